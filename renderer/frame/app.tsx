@@ -4,21 +4,21 @@ import type { ReactNode } from "react";
 import { useEffect, useRef } from "react";
 import type { PanelProps } from "react-resizable-panels";
 import { Group, Panel, Separator, usePanelRef } from "react-resizable-panels";
-import { Canvas } from "../canvas/canvas.tsx";
-import { useActiveTab } from "../flows/tabs.ts";
-import { InspectorDialogs } from "../inspector/dialogs.tsx";
-import { EnvironmentPicker } from "../inspector/environment-picker.tsx";
-import { Inspector } from "../inspector/inspector.tsx";
-import { useProject } from "../project/project.ts";
-import { Welcome } from "../project/welcome.tsx";
-import { RunStatus } from "../runs/run-status.tsx";
-import { Boundary } from "../ui/boundary.tsx";
-import { Overlays } from "../ui/overlays.tsx";
-import { Toasts } from "../ui/toast.tsx";
-import { Badges } from "./badges.tsx";
+import { Canvas } from "../areas/canvas/canvas.tsx";
+import { useActiveTab } from "../state/flows/tabs.ts";
+import { RequestedDialogs } from "./dialogs.tsx";
+import { EnvironmentPicker } from "../areas/environments/environment-picker.tsx";
+import { Inspector } from "../areas/inspector/inspector.tsx";
+import { useProject } from "../state/project/project.ts";
+import { Welcome } from "../areas/project/welcome.tsx";
+import { RunStatus } from "../areas/runs/run-status.tsx";
+import { Boundary } from "../controls/basics/boundary.tsx";
+import { Overlays } from "../controls/basics/overlays.tsx";
+import { Toasts } from "../controls/basics/toast.tsx";
+import { Badges } from "../state/window/badges.tsx";
 import { Banners, BrokenFlow, ConnectionBanner } from "./banners.tsx";
-import type { Side } from "./layout.ts";
-import { useLayout } from "./layout.ts";
+import type { Side } from "../state/window/layout.ts";
+import { useLayout } from "../state/window/layout.ts";
 import { BottomTabs, LeftPanes } from "./panes.tsx";
 import { TopBar } from "./top-bar.tsx";
 
@@ -122,7 +122,7 @@ export function App() {
         </footer>
       </div>
       <Boundary>
-        <InspectorDialogs />
+        <RequestedDialogs />
         <Badges place="window" of={{}} />
       </Boundary>
       <Overlays />

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import { fileNameOf } from "../../shared/flow-files.ts";
-import { runCommand } from "../commands/registry.ts";
-import { reloadTab } from "../flows/opening.ts";
-import { activeTab, useActiveTab } from "../flows/tabs.ts";
+import { runCommand } from "../controls/commands/registry.ts";
+import { reloadTab } from "../state/flows/opening.ts";
+import { activeTab, useActiveTab } from "../state/flows/tabs.ts";
 import { useConnection } from "../host.ts";
-import { useProject } from "../project/project.ts";
-import { grantTrust, useTrustAnswer, useTrustStore } from "../project/trust.ts";
-import { Button, Empty, Icon, toastError } from "../ui/index.ts";
+import { useProject } from "../state/project/project.ts";
+import { grantTrust, useTrustAnswer, useTrustStore } from "../state/flows/trust.ts";
+import { Button, Empty, Icon, toastError } from "../controls/basics/index.ts";
 
 function Banner({
   icon,

@@ -1,16 +1,24 @@
 import { flowLabel } from "../../shared/flow-files.ts";
-import { placingBySelection, stepTypeChoices } from "../canvas/adding.tsx";
-import { stepChoices } from "../canvas/finding.tsx";
-import { focusCanvas } from "../canvas/view.ts";
-import { pick } from "../commands/picker.tsx";
-import { allCommands, isEnabled, menuItemOf, registerCommands, runCommand } from "../commands/registry.ts";
-import { openFlow } from "../flows/opening.ts";
-import { activeDocument, hasFlow, useTabs } from "../flows/tabs.ts";
-import { FlowIcon } from "../project/flow-icon.tsx";
-import { currentProject } from "../project/project.ts";
-import { Icon } from "../ui/index.ts";
-import { bottomTabs, leftPanes, showBottomTab, showLeftPane, toggleEnlarged, toggleSide, useLayout } from "./layout.ts";
-import { setPreferences } from "./preferences.ts";
+import { placingBySelection, stepTypeChoices } from "../areas/canvas/adding.tsx";
+import { stepChoices } from "../areas/canvas/finding.tsx";
+import { focusCanvas } from "../areas/canvas/view.ts";
+import { pick } from "../controls/commands/picker.tsx";
+import { allCommands, isEnabled, menuItemOf, registerCommands, runCommand } from "../controls/commands/registry.ts";
+import { openFlow } from "../state/flows/opening.ts";
+import { activeDocument, hasFlow, useTabs } from "../state/flows/tabs.ts";
+import { FlowIcon } from "../controls/basics/flow-icon.tsx";
+import { currentProject } from "../state/project/project.ts";
+import { Icon } from "../controls/basics/index.ts";
+import {
+  bottomTabs,
+  leftPanes,
+  showBottomTab,
+  showLeftPane,
+  toggleEnlarged,
+  toggleSide,
+  useLayout,
+} from "../state/window/layout.ts";
+import { setPreferences } from "../state/window/preferences.ts";
 
 function searchEverything(): Promise<void> {
   const commands = allCommands()

@@ -1,11 +1,11 @@
 import type { Desktop, MenuCommand } from "../../shared/desktop.ts";
-import { isTextEntry } from "../commands/keys.ts";
-import { isEnabled, menuCommands, runCommand, shortcutsOf } from "../commands/registry.ts";
-import { useTabs } from "../flows/tabs.ts";
-import { closeProject, openPath } from "../project/actions.ts";
-import { useProjectStore } from "../project/project.ts";
-import { useRuns } from "../runs/store.ts";
-import { ask, toastError } from "../ui/index.ts";
+import { isTextEntry } from "../controls/commands/keys.ts";
+import { isEnabled, menuCommands, runCommand, shortcutsOf } from "../controls/commands/registry.ts";
+import { useTabs } from "../state/flows/tabs.ts";
+import { closeProject, openPath } from "../state/flows/project-actions.ts";
+import { useProjectStore } from "../state/project/project.ts";
+import { useRuns } from "../state/runs/store.ts";
+import { ask, toastError } from "../controls/basics/index.ts";
 
 /** On macOS a text box gets these keys only through the menu. */
 const textCommands: Record<string, string> = {

@@ -1,18 +1,25 @@
 import { Tabs } from "radix-ui";
 import type { ComponentType } from "react";
-import { DataPanel } from "../data/data-panel.tsx";
-import { ErrorsPanel } from "../errors/errors-panel.tsx";
-import { LogPanel } from "../log/log-panel.tsx";
-import { Palette } from "../palette/palette.tsx";
-import { PerformancePanel } from "../performance/performance-panel.tsx";
-import { ProblemsPanel } from "../problems/problems-panel.tsx";
-import { ProjectPane } from "../project/project-pane.tsx";
-import { RunList } from "../runs/run-list.tsx";
-import { Boundary } from "../ui/boundary.tsx";
-import { IconButton } from "../ui/button.tsx";
-import { Badges } from "./badges.tsx";
-import type { BottomTab, LeftPane } from "./layout.ts";
-import { bottomTabs, leftPanes, showBottomTab, showLeftPane, toggleEnlarged, useLayout } from "./layout.ts";
+import { DataPanel } from "../areas/data/data-panel.tsx";
+import { ErrorsPanel } from "../areas/errors/errors-panel.tsx";
+import { LogPanel } from "../areas/log/log-panel.tsx";
+import { Palette } from "../areas/palette/palette.tsx";
+import { PerformancePanel } from "../areas/performance/performance-panel.tsx";
+import { ProblemsPanel } from "../areas/problems/problems-panel.tsx";
+import { ProjectPane } from "../areas/project/project-pane.tsx";
+import { RunList } from "../areas/runs/run-list.tsx";
+import { Boundary } from "../controls/basics/boundary.tsx";
+import { IconButton } from "../controls/basics/button.tsx";
+import { Badges } from "../state/window/badges.tsx";
+import type { BottomTab, LeftPane } from "../state/window/layout.ts";
+import {
+  bottomTabs,
+  leftPanes,
+  showBottomTab,
+  showLeftPane,
+  toggleEnlarged,
+  useLayout,
+} from "../state/window/layout.ts";
 
 const contents: Record<BottomTab | LeftPane, ComponentType> = {
   Project: ProjectPane,

@@ -1,16 +1,16 @@
 import { flowLabel } from "../../shared/flow-files.ts";
-import { listenForShortcuts } from "../commands/shortcuts.ts";
-import { guardWork } from "../flows/keeping.ts";
-import { showProject } from "../flows/opening.ts";
-import { loadStepTypes } from "../flows/step-types.ts";
-import { activeTab, useTabs } from "../flows/tabs.ts";
+import { listenForShortcuts } from "../controls/commands/shortcuts.ts";
+import { guardWork } from "../state/flows/keeping.ts";
+import { showProject } from "../state/flows/opening.ts";
+import { loadStepTypes } from "../state/flows/step-types.ts";
+import { activeTab, useTabs } from "../state/flows/tabs.ts";
 import { desktop, onHostEvent } from "../host.ts";
-import { currentProject, useProjectStore } from "../project/project.ts";
-import { watchTrust } from "../project/trust.ts";
-import { toastError } from "../ui/index.ts";
+import { currentProject, useProjectStore } from "../state/project/project.ts";
+import { watchTrust } from "../state/flows/trust.ts";
+import { toastError } from "../controls/basics/index.ts";
 import { joinDesktop } from "./desktop-shell.ts";
-import { useLayout } from "./layout.ts";
-import { loadPreferences } from "./preferences.ts";
+import { useLayout } from "../state/window/layout.ts";
+import { loadPreferences } from "../state/window/preferences.ts";
 
 /** The address names the open project, so that a reload comes back to it. */
 function showPlace(): void {

@@ -1,15 +1,15 @@
 import { memo, useEffect, useRef } from "react";
 import { flowLabel } from "../../shared/flow-files.ts";
-import { shortcutLabel } from "../commands/keys.ts";
-import { menuBarItems, newItems, runCommand } from "../commands/registry.ts";
-import { activate } from "../flows/opening.ts";
-import { closeTab } from "../flows/saving.ts";
-import type { Tab } from "../flows/tabs.ts";
-import { isDirty, useTabs } from "../flows/tabs.ts";
-import { FlowIcon } from "../project/flow-icon.tsx";
-import { RunButtons } from "../runs/run-buttons.tsx";
-import { Boundary } from "../ui/boundary.tsx";
-import { Button, Icon, IconButton, Menu, toastError } from "../ui/index.ts";
+import { shortcutLabel } from "../controls/commands/keys.ts";
+import { menuBarItems, newItems, runCommand } from "../controls/commands/registry.ts";
+import { activate } from "../state/flows/opening.ts";
+import { closeTab } from "../state/flows/saving.ts";
+import type { Tab } from "../state/flows/tabs.ts";
+import { isDirty, useTabs } from "../state/flows/tabs.ts";
+import { FlowIcon } from "../controls/basics/flow-icon.tsx";
+import { RunButtons } from "../areas/runs/run-buttons.tsx";
+import { Boundary } from "../controls/basics/boundary.tsx";
+import { Button, Icon, IconButton, Menu, toastError } from "../controls/basics/index.ts";
 
 const FlowTab = memo(function FlowTab({ tab, active }: { tab: Tab; active: boolean }) {
   const element = useRef<HTMLDivElement>(null);

@@ -1,0 +1,188 @@
+import "@xyflow/react/base.css";
+import "./canvas.css";
+import type { NodeChangeset, Viewport } from "@xyflow/react";
+import { Background, Panel, ReactFlow, SelectionMode, useViewportStore } from "@xyflow/react";
+import type { MouseEvent } from "react";
+import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { runCommand } from "../../controls/commands/registry.ts";
+import { useAnalysis } from "../../state/design/analysis.ts";
+import { activeDocument, activeTab, useActiveDocument, useSelection, useTabs } from "../../state/flows/tabs.ts";
+import { usePreferences } from "../../state/window/preferences.ts";
+import { Empty, IconButton } from "../../controls/basics/index.ts";
+import { placingAt, quickAdd } from "./adding.tsx";
+import type { HopEdge, Moving, ViewNode } from "./elements.ts";
+import { createElements } from "./elements.ts";
+import { boundsOf, boxesOf, cardsOf, GRID } from "../../state/flows/geometry.ts";
+import * as gestures from "./gestures.ts";
+import { HopLine } from "./hop-line.tsx";
+import { Minimap } from "./minimap.tsx";
+import { NoteCard } from "./note-card.tsx";
+import { StepCard } from "./step-card.tsx";
+import { bringIntoView, toFlowPoint, view, viewportFor, ZOOM } from "./view.ts";
+
+/** With more steps than this, those out of sight are not drawn, and the minimap shows unless it was turned off. */
+const MANY_STEPS = 40;
+
+const fixed = {
+  nodeTypes: { step: StepCard, note: NoteCard },
+  edgeTypes: { hop: HopLine },
+  snapGrid: [GRID, GRID] as [number, number],
+  multiSelectionKeyCode: ["Control", "Meta", "Shift"],
+  attributionPosition: "top-right" as const,
+};
+
+/** Where each tab was looking, by its id. */
+const viewports = new Map<number, Viewport>();
+
+function Controls({ minimap }: { minimap: boolean }) {
+  const zoom = useViewportStore(({ transform }) => Math.round(transform[2] * 100));
+  const button = (icon: string, label: string, id: string) => (
+    <IconButton icon={icon} label={label} onClick={() => runCommand(id)} />
+  );
+  return (
+    <Panel position="bottom-left" className="canvas-controls" role="toolbar" aria-label="View">
+      {button("minus", "Zoom out", "view.zoom-out")}
+      <button
+        className="canvas-zoom"
+        aria-label={`Zoom ${zoom}%: go to actual size`}
+        onClick={() => runCommand("view.actual-size")}
+      >
+        {zoom}%
+      </button>
+      {button("plus", "Zoom in", "view.zoom-in")}
+      {button("maximize", "Fit to view", "view.fit")}
+      {button("network", "Lay out automatically", "flow.lay-out")}
+      {button("sticky-note", "Add a note", "flow.add-note")}
+      <IconButton icon="map" label="Minimap" aria-pressed={minimap} onClick={() => runCommand("view.minimap")} />
+    </Panel>
+  );
+}
+
+/** Keeps positions here during a drag, so that the flow is edited once, when it ends. */
+function useMoving() {
+  const [moving, setMoving] = useState<Moving>({});
+  const latest = useRef(moving);
+  const onNodesChange = useCallback((changes: NodeChangeset<ViewNode>) => {
+    gestures.selectNodes(changes);
+    const moves = changes.getByType("position");
+    const sizes = changes.getByType("dimensions").filter(({ resizing }) => resizing !== undefined);
+    if (moves.length + sizes.length === 0) return;
+    const wasDragged = Object.keys(latest.current).length > 0;
+    const next = { ...latest.current };
+    for (const { id, position } of moves) next[id] = { ...next[id], ...position };
+    for (const { id, dimensions } of sizes) next[id] = { ...next[id], ...dimensions };
+    const goesOn = moves.some(({ dragging }) => dragging) || sizes.some(({ resizing }) => resizing);
+    gestures.showSpliceTarget(goesOn ? gestures.spliceTarget(next)?.hop : undefined);
+    if (!goesOn) gestures.commitMoves(next, wasDragged);
+    setMoving((latest.current = goesOn ? next : {}));
+  }, []);
+  return { moving, onNodesChange };
+}
+
+function Drawing({ element }: { element: HTMLElement }) {
+  const { flow } = useActiveDocument()!;
+  const analysis = useAnalysis();
+  const selection = useSelection();
+  const { moving, onNodesChange } = useMoving();
+  const [elementsOf] = useState(createElements);
+  const { nodes, edges } = useMemo(
+    () => elementsOf(flow, analysis, selection, moving),
+    [elementsOf, flow, analysis, selection, moving],
+  );
+  const many = flow.steps.length > MANY_STEPS;
+  const minimap = usePreferences((preferences) => preferences.minimap) ?? many;
+  const [start] = useState(() => {
+    const { id } = activeTab()!;
+    // No zoom would show a large flow whole, so it starts at its actual size, with the minimap for a guide.
+    const fitted =
+      nodes.length > 0 ? viewportFor(boundsOf(boxesOf(flow)), element, many ? 1 : ZOOM.legible) : undefined;
+    return {
+      viewport: viewports.get(id) ?? fitted,
+      remember: (_: unknown, viewport: Viewport) => void viewports.set(id, viewport),
+    };
+  });
+  useLayoutEffect(() => void Object.assign(view, { analysis, element, minimap }));
+  useEffect(
+    () =>
+      useTabs.subscribe(({ reveal }, earlier) => {
+        const shown = activeDocument()?.flow;
+        if (reveal === earlier.reveal || !reveal?.steps.length || !shown) return;
+        bringIntoView(boundsOf(cardsOf(shown, reveal.steps)), boundsOf(boxesOf(shown)));
+      }),
+    [],
+  );
+  return (
+    <ReactFlow<ViewNode, HopEdge>
+      {...fixed}
+      nodes={nodes}
+      edges={edges}
+      width={element.clientWidth}
+      height={element.clientHeight}
+      style={{ width: "100%", height: "100%" }}
+      defaultViewport={start.viewport}
+      onMoveEnd={start.remember}
+      onInit={(instance) => (view.instance = instance)}
+      onNodesChange={onNodesChange}
+      onEdgesChange={gestures.selectEdges}
+      onConnectEnd={gestures.endConnection}
+      onlyRenderVisibleElements={many}
+      minZoom={ZOOM.least}
+      maxZoom={ZOOM.most}
+      snapToGrid
+      panOnScroll
+      selectionMode={SelectionMode.Partial}
+      deleteKeyCode={null}
+      connectOnClick={false}
+      connectionRadius={0}
+      zoomOnDoubleClick={false}
+      elevateNodesOnSelect={false}
+      elevateEdgesOnSelect={false}
+    >
+      <Background gap={2 * GRID} size={1.2} color="var(--dots)" />
+      <Controls minimap={minimap} />
+      {minimap && <Minimap flow={flow} />}
+    </ReactFlow>
+  );
+}
+
+function doubleClick(event: MouseEvent): void {
+  const target = event.target as Element;
+  if (target.closest(".card")) runCommand("step.settings");
+  else if (target.matches(".react-flow__pane, .hop *")) void quickAdd(placingAt(toFlowPoint(event)));
+}
+
+export function Canvas() {
+  const [element, setElement] = useState<HTMLElement | null>(null);
+  const flow = useActiveDocument()?.flow;
+  return (
+    <section
+      ref={setElement}
+      className="canvas"
+      aria-label="Canvas"
+      tabIndex={0}
+      onPointerMove={(event) =>
+        (view.pointer =
+          view.instance && !(event.target as Element).closest(".react-flow__panel") ? toFlowPoint(event) : undefined)
+      }
+      onPointerLeave={({ relatedTarget }) => {
+        if (!(relatedTarget instanceof Element && relatedTarget.closest(".menu"))) view.pointer = undefined;
+      }}
+      onPointerDownCapture={({ target }) => (target as Element).matches(".react-flow__pane") && element?.focus()}
+      onDoubleClick={doubleClick}
+      onContextMenu={gestures.openContextMenu}
+      onDragOver={gestures.dragOver}
+      onDragLeave={() => gestures.showSpliceTarget(undefined)}
+      onDrop={gestures.drop}
+    >
+      {element && flow && <Drawing element={element} />}
+      {flow?.steps.length === 0 && flow.notes.length === 0 && (
+        <Empty
+          icon="file-input"
+          title={flow.kind === "job" ? "Add an entry to begin" : "Drop a data file here to begin"}
+        >
+          Or drag a step from the left, or point here and type its name.
+        </Empty>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,128 @@
+import type { Box, Point } from "../../state/flows/geometry.ts";
+import { boundsOf, middleOf, overlap, pointBox } from "../../state/flows/geometry.ts";
+
+/** `branch` leaves by the top or bottom, as rejected rows do. `side` arrives there, as a lookup's rows do. */
+export type Manner = "main" | "branch" | "side";
+
+const LEAST_GAP = 16;
+const DETOUR = 24;
+const CORNER = 10;
+const LABEL_ROOM = { width: 64, height: 28 };
+
+const flipPoint = ({ x, y }: Point): Point => ({ x: y, y: x });
+const flip = ({ x, y, width, height }: Box): Box => ({ x: y, y: x, width: height, height: width });
+
+type Shape = (from: Box, to: Box, lane: number) => Point[] | undefined;
+
+const upright =
+  (shape: Shape): Shape =>
+  (from, to, lane) =>
+    shape(flip(from), flip(to), lane)?.map(flipPoint);
+
+/** From one side to the facing side. `turn` says how far along the gap it changes height. */
+const across =
+  (turn: (start: number, end: number) => number): Shape =>
+  (from, to, lane) => {
+    const rightwards = to.x > from.x;
+    const [start, end] = rightwards ? [from.x + from.width, to.x] : [from.x, to.x + to.width];
+    if ((rightwards ? end - start : start - end) < LEAST_GAP) return undefined;
+    const [first, last] = [middleOf(from).y + lane, middleOf(to).y + lane];
+    if (Math.abs(first - last) <= from.height / 2) return [start, end].map((x) => ({ x, y: (first + last) / 2 }));
+    const x = turn(start, end) + lane;
+    return [
+      { x: start, y: first },
+      { x, y: first },
+      { x, y: last },
+      { x: end, y: last },
+    ];
+  };
+
+const midway = across((start, end) => (start + end) / 2);
+const early = across((start, end) => start + Math.sign(end - start) * Math.min(DETOUR, Math.abs(end - start) / 2));
+const late = across((start, end) => end - Math.sign(end - start) * Math.min(DETOUR, Math.abs(end - start) / 2));
+
+/** Out of a side, and in at the top or bottom. */
+const elbow: Shape = (from, to, lane) => {
+  const corner = { x: middleOf(to).x + lane, y: middleOf(from).y + lane };
+  if (overlap(from, pointBox(corner), LEAST_GAP) || overlap(to, pointBox(corner), LEAST_GAP)) return undefined;
+  const start = { x: corner.x > from.x ? from.x + from.width : from.x, y: corner.y };
+  return [start, corner, { x: corner.x, y: corner.y < to.y ? to.y : to.y + to.height }];
+};
+
+/** Over or under whatever lies between. */
+const around =
+  (under: boolean): Shape =>
+  (from, to, lane) => {
+    const edge = (box: Box) => (under ? box.y + box.height : box.y);
+    const y = under ? Math.max(edge(from), edge(to)) + DETOUR : Math.min(edge(from), edge(to)) - DETOUR;
+    const inwards = Math.sign(to.x - from.x) * DETOUR;
+    const [first, last] = [middleOf(from).x + inwards + lane, middleOf(to).x - inwards + lane];
+    if (Math.abs(to.x - from.x) < from.width) return undefined;
+    return [
+      { x: first, y: edge(from) },
+      { x: first, y: y + lane },
+      { x: last, y: y + lane },
+      { x: last, y: edge(to) },
+    ];
+  };
+
+const sideways = [midway, early, late];
+const vertical = sideways.map(upright);
+const detours = [around(false), around(true), upright(around(true)), upright(around(false))];
+
+function shapesFor(from: Box, to: Box, manner: Manner): Shape[] {
+  const preferred = { main: [], branch: [upright(elbow)], side: [elbow] }[manner];
+  const [first, second] = to.x > from.x ? [sideways, vertical] : [vertical, sideways];
+  return [...preferred, ...first, ...second, elbow, upright(elbow), ...detours];
+}
+
+export const segmentsOf = (points: Point[]) =>
+  points.slice(1).map((point, index) => boundsOf([pointBox(points[index]), pointBox(point)]));
+
+/** The only cards that can change a hop's way. */
+export function cardsNear(from: Box, to: Box, cards: Box[]): Box[] {
+  const area = boundsOf([from, to]);
+  return cards.filter((card) => card !== from && card !== to && overlap(card, area, 2 * DETOUR));
+}
+
+/** The corners of a hop, in any direction, crossing as few cards as it can. `lane` sets it beside its twins. */
+export function route(from: Box, to: Box, cards: Box[], manner: Manner = "main", lane = 0): Point[] {
+  const near = cardsNear(from, to, cards);
+  let best = { points: [middleOf(from), middleOf(to)], crossed: Infinity };
+  for (const shape of shapesFor(from, to, manner)) {
+    const points = shape(from, to, lane);
+    if (!points) continue;
+    const segments = segmentsOf(points);
+    const crossed = near.filter((card) => segments.some((segment) => overlap(card, segment, 4))).length;
+    if (crossed === 0) return points;
+    if (crossed < best.crossed) best = { points, crossed };
+  }
+  return best.points;
+}
+
+/** A point at a distance from `from`, on the way to `to`. */
+export function towards(from: Point, to: Point, distance: number): Point {
+  const share = Math.min(0.5, distance / (Math.hypot(to.x - from.x, to.y - from.y) || 1));
+  return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+}
+
+/** An SVG path through the points, with rounded corners. */
+export function pathThrough(points: Point[]): string {
+  const text = ({ x, y }: Point) => `${x} ${y}`;
+  const parts = points.map((point, index) => {
+    if (index === 0 || index === points.length - 1) return `${index === 0 ? "M" : "L"}${text(point)}`;
+    const [before, after] = [points[index - 1], points[index + 1]].map((other) => towards(point, other, CORNER));
+    return `L${text(before)}Q${text(point)} ${text(after)}`;
+  });
+  return parts.join("");
+}
+
+/** On the last straight part if that has room, since hops from one step share their first. Otherwise on the longest. */
+export function labelPoint(points: Point[]): Point {
+  const segments = segmentsOf(points);
+  const last = segments.at(-1)!;
+  if (last.width >= LABEL_ROOM.width || last.height >= LABEL_ROOM.height) return middleOf(last);
+  return middleOf(
+    segments.reduce((best, each) => (each.width + each.height >= best.width + best.height ? each : best)),
+  );
+}

@@ -1,0 +1,15 @@
+import { activeDocument, currentSelection, hasFlow } from "../../state/flows/tabs.ts";
+import { boxesOf } from "../../state/flows/geometry.ts";
+
+// What the canvas's commands ask about the active flow and its selection.
+
+export const flowNow = () => activeDocument()!.flow;
+export const hasContent = () => hasFlow() && boxesOf(flowNow()).length > 0;
+export const hasSteps = () => hasFlow() && flowNow().steps.length > 0;
+export const stepCount = () => currentSelection().steps.length;
+
+export const selectedSteps = (flow = activeDocument()?.flow) =>
+  flow?.steps.filter(({ name }) => currentSelection().steps.includes(name)) ?? [];
+
+/** Hops that a box took in along with steps are not meant. */
+export const selectedHops = () => (stepCount() > 0 ? [] : currentSelection().hops);

@@ -1,0 +1,130 @@
+import { useState } from "react";
+import type { Connection } from "../../../shared/connection.ts";
+import type { Flow, Settings } from "../../../shared/flow.ts";
+import { withValueAt } from "../../../shared/setting-paths.ts";
+import type { SettingSchema } from "../../../shared/settings.ts";
+import { currentDraft } from "../../state/design/draft.ts";
+import { activeDocument, editFlow, useActiveDocument, useProject, useTrusted } from "../../state/flows/store.ts";
+import { host } from "../../host.ts";
+import { changeProject } from "../../state/project/project-settings.ts";
+import { useReference } from "../../state/design/reference.ts";
+import { applies, propertiesOf } from "../../forms/model/schema.ts";
+import { SchemaForm } from "../../forms/schema-form.tsx";
+import { renameConnection } from "../repository/renaming.ts";
+import { ask, Button, Dialog } from "../../controls/basics/index.ts";
+import { TrustNeeded, useAttempt } from "./use-attempt.tsx";
+
+interface EditorProps {
+  /** Of a connection that exists, or for a new one. */
+  name?: string;
+  onSaved?(name: string): void;
+  onClose(): void;
+}
+
+/** Folds the settings that would stand between the user and the box for the keychain's password. */
+const withPasswordLast = (schema: SettingSchema) =>
+  ["password", "tls"].reduce((changed, key) => withValueAt(changed, ["properties", key, "advanced"], true), schema);
+
+export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorProps) {
+  const schema = withPasswordLast(useReference()?.connectionSchema ?? {});
+  const own = useActiveDocument()?.flow.connections ?? {};
+  const all = { ...useProject()?.settings.connections, ...own };
+  const trusted = useTrusted();
+  const [exists] = useState(Object.hasOwn(all, given));
+  const [typedName, setName] = useState(given);
+  const [values, setValues] = useState<Settings>(exists ? { ...all[given] } : { type: "sqlite" });
+  const [password, setPassword] = useState("");
+  const { attempt, outcome, busy } = useAttempt();
+
+  const name = typedName.trim();
+  const used = propertiesOf(schema).filter((property) => applies(property, schema, values) && property.key in values);
+  const connection = Object.fromEntries(used.map(({ key }) => [key, values[key]])) as unknown as Connection;
+  const usesKeychain = connection.type !== "sqlite" && !connection.password;
+  const typedPassword = usesKeychain ? password : "";
+
+  async function store(replacement: Record<string, Connection>, uses: Partial<Flow> = {}) {
+    const replaced = (connections: Record<string, Connection> = {}) => {
+      const { [given]: _, ...others } = connections;
+      return { ...(name === given && given in replacement ? connections : others), ...replacement };
+    };
+    if (Object.hasOwn(own, given)) editFlow((flow) => Object.assign(flow, uses, { connections: replaced(own) }));
+    else await changeProject(({ connections }) => ({ connections: replaced(connections) }));
+    onClose();
+  }
+  async function save() {
+    if (name !== given && Object.hasOwn(all, name)) throw new Error(`There is already a connection "${name}"`);
+    if (typedPassword) await host.keepPassword(currentDraft(), name, connection, typedPassword);
+    const isRenamed = exists && name !== given;
+    const isOwn = Object.hasOwn(own, given);
+    if (isRenamed && !isOwn) await renameConnection(given, name);
+    const uses = isRenamed && isOwn ? await host.renameConnectionUses(activeDocument()!.flow, given, name) : {};
+    await store({ [name]: connection }, uses);
+    onSaved?.(name);
+  }
+  async function remove() {
+    if (await ask(`Remove ${given}?`, "Steps that use it will need another connection.", ["Remove"])) await store({});
+  }
+  const test = async () =>
+    `Connected to ${await host.testConnection(currentDraft(), name || "new", connection, typedPassword)}`;
+
+  const footer = (
+    <>
+      <span className="footer-start">
+        <Button icon="plug" disabled={busy || !trusted} onClick={() => attempt("Connecting…", test)}>
+          Test
+        </Button>
+        {exists && (
+          <Button variant="danger" onClick={() => attempt("Removing…", remove)}>
+            Remove
+          </Button>
+        )}
+      </span>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button variant="primary" disabled={!name} onClick={() => attempt("Saving…", save)}>
+        Save
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={exists ? `Connection ${given}` : "New connection"} width={480} footer={footer} onClose={onClose}>
+      <div className="form">
+        <label className="setting">
+          <span className="form-label">Name</span>
+          <input
+            className="input"
+            placeholder="warehouse"
+            value={typedName}
+            onChange={({ target }) => setName(target.value)}
+          />
+        </label>
+        {exists && name !== given && <p className="form-note">Steps that use "{given}" will get the new name.</p>}
+        <SchemaForm schema={schema} value={values} onChange={setValues}>
+          {usesKeychain && (
+            <label className="setting">
+              <span className="form-label">Password</span>
+              <input
+                className="input"
+                type="password"
+                autoComplete="off"
+                placeholder={
+                  exists ? "As it is in the system keychain" : "Kept in the system keychain, never in a file"
+                }
+                value={password}
+                onChange={({ target }) => setPassword(target.value)}
+              />
+            </label>
+          )}
+          {connection.type !== "sqlite" && (
+            <p className="form-note">
+              {usesKeychain
+                ? "To take the password from a variable, see Advanced."
+                : `The password is the variable ${connection.password}.`}
+            </p>
+          )}
+        </SchemaForm>
+      </div>
+      <TrustNeeded />
+      {outcome}
+    </Dialog>
+  );
+}

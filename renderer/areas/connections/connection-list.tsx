@@ -1,0 +1,41 @@
+import { databaseLabels } from "../../../shared/connection.ts";
+import { useActiveTab } from "../../state/flows/tabs.ts";
+import { useProject } from "../../state/flows/store.ts";
+import { openDialog } from "../../state/window/open-dialog.ts";
+import { Icon, IconButton } from "../../controls/basics/index.ts";
+import "./connections.css";
+
+export function ConnectionList() {
+  const project = useProject();
+  const own = useActiveTab((tab) => tab?.document?.flow.connections);
+  const connections = Object.entries({ ...project?.settings.connections, ...own });
+  if (!project) return null;
+  return (
+    <section className="connections" aria-label="Connections">
+      <div>
+        <h2 className="section-title">Connections</h2>
+        <IconButton icon="plus" label="Add a connection" onClick={() => openDialog({ kind: "connection" })} />
+      </div>
+      {connections.map(([name, { type }]) => (
+        <div key={name}>
+          <button
+            type="button"
+            className="list-row"
+            aria-label={`Explore ${name}`}
+            onClick={() => openDialog({ kind: "explorer", connection: name })}
+          >
+            <Icon name="database" />
+            <span className="truncate">{name}</span>
+            <small className="muted truncate">{own?.[name] ? "this flow" : databaseLabels[type]}</small>
+          </button>
+          <IconButton
+            icon="pencil"
+            label={`Edit the connection ${name}`}
+            onClick={() => openDialog({ kind: "connection", name })}
+          />
+        </div>
+      ))}
+      {connections.length === 0 && <p className="muted">Add one to read and write tables.</p>}
+    </section>
+  );
+}

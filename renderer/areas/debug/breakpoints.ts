@@ -1,0 +1,68 @@
+import { create } from "zustand";
+import type { FlowDocument } from "../../../shared/api/document.ts";
+import type { Breakpoint, DebugSettings } from "../../../shared/debug.ts";
+import { usualDebugSettings } from "../../../shared/debug.ts";
+import { activeDocument, onActiveDocument, useActiveDocument } from "../../state/flows/store.ts";
+import { host } from "../../host.ts";
+import { currentRun } from "../../state/runs/store.ts";
+import { toastError } from "../../controls/basics/index.ts";
+
+export type Place = Pick<Breakpoint, "step" | "from">;
+
+const useByFile = create<Record<string, DebugSettings | undefined>>(() => ({}));
+
+export const isAt = (place: Place) => (other: Place) => other.step === place.step && other.from === place.from;
+
+export const describePlace = ({ step, from }: Place) => (from === undefined ? step : `${from} → ${step}`);
+
+export const debugSettings = () => useByFile.getState()[activeDocument()?.file ?? ""] ?? usualDebugSettings;
+
+export function useDebugSettings(): DebugSettings {
+  const file = useActiveDocument()?.file ?? "";
+  return useByFile((byFile) => byFile[file] ?? usualDebugSettings);
+}
+
+async function keep(file: string, settings: DebugSettings): Promise<void> {
+  useByFile.setState({ [file]: settings });
+  await host.saveDebugSettings(file, settings);
+}
+
+/** A debug run that is going takes the change from its next row on. If it refuses, nothing changes. */
+export async function changeDebugSettings(change: Partial<DebugSettings>): Promise<void> {
+  const [{ file }, run] = [activeDocument()!, currentRun()];
+  const settings = { ...debugSettings(), ...change };
+  if (run?.debug) await host.configureDebug(run.id, settings);
+  await keep(file, settings);
+}
+
+/** Without a condition, even an empty one, the breakpoint is removed. */
+export function setBreakpoint(place: Place, condition: string | undefined): Promise<void> {
+  const others = debugSettings().breakpoints.filter((other) => !isAt(place)(other));
+  return changeDebugSettings({ breakpoints: condition === undefined ? others : [...others, { ...place, condition }] });
+}
+
+function followRename({ flow: before }: FlowDocument, { file, flow }: FlowDocument): void {
+  const settings = useByFile.getState()[file];
+  if (!settings?.breakpoints.length || before.steps.length !== flow.steps.length) return;
+  const renamed = (name: string) =>
+    flow.steps.some((step) => step.name === name)
+      ? name
+      : (flow.steps[before.steps.findIndex((step) => step.name === name)]?.name ?? name);
+  const breakpoints = settings.breakpoints.map((each) => ({
+    ...each,
+    step: renamed(each.step),
+    from: each.from && renamed(each.from),
+  }));
+  if (breakpoints.some((each, index) => !isAt(each)(settings.breakpoints[index])))
+    keep(file, { ...settings, breakpoints }).catch(toastError);
+}
+
+export function watchBreakpoints(): void {
+  let last: FlowDocument | undefined;
+  onActiveDocument((document) => {
+    if (document && last?.file === document.file) followRename(last, document);
+    else if (document)
+      host.debugSettings(document.file).then((saved) => useByFile.setState({ [document.file]: saved }), toastError);
+    last = document;
+  });
+}

@@ -1,0 +1,135 @@
+import { useCallback, useEffect, useState } from "react";
+import type { Pause } from "../../../shared/debug.ts";
+import type { OfferedRemedy } from "../../../shared/rejects.ts";
+import { describeFailure } from "../../../shared/run.ts";
+import { runCommand } from "../../controls/commands/registry.ts";
+import { applyRemedy } from "../errors/actions.ts";
+import { selectStep, useActiveDocument } from "../../state/flows/store.ts";
+import { useLayout } from "../../state/window/layout.ts";
+import { host } from "../../host.ts";
+import type { ShownRun } from "../../state/runs/store.ts";
+import { useRun } from "../../state/runs/store.ts";
+import { Button, Icon, toastError } from "../../controls/basics/index.ts";
+import { useAnswer } from "../../controls/basics/use-answer.ts";
+import { changeDebugSettings, describePlace, useDebugSettings } from "./breakpoints.ts";
+import { editedSettings, goOn, useDraft } from "./pause.ts";
+import { PausedRow } from "./paused-row.tsx";
+import "./debug.css";
+
+/** Why the row failed, and the step's first remedy. The flow takes new settings only once the run has. */
+function Failure({ run, pause }: { run: string; pause: Pause }) {
+  const { answer = [] } = useAnswer(useCallback(() => host.pauseRemedies(run), [run]));
+  const flow = useActiveDocument()?.flow;
+  const remedy = answer.find(({ sql }) => sql ?? !(pause.whyFixedSettings ?? pause.whyNoRetry));
+  async function apply(offer: OfferedRemedy) {
+    const settings = { ...(editedSettings(flow, pause) ?? pause.settings), ...offer.settings };
+    if (offer.sql || (await goOn({ settings }))) applyRemedy(pause.step, offer);
+  }
+  return (
+    <div className="debug-line">
+      <p className="debug-failure">{pause.failures.map(describeFailure).join("; ")}</p>
+      {remedy && (
+        <Button icon="wand-sparkles" onClick={() => apply(remedy).catch(toastError)}>
+          {remedy.label}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function noteOn(pause: Pause, settingsEdited: boolean): string {
+  if (pause.whyNoRetry) return `${pause.whyNoRetry}, so it can only be skipped.`;
+  if (!settingsEdited)
+    return pause.whyFixedSettings ? "Edit the values and go on." : "Edit the values or the step’s settings, and go on.";
+  return pause.whyFixedSettings
+    ? `${pause.whyFixedSettings}: its new settings apply to the next run.`
+    : "The step’s new settings apply from this row on.";
+}
+
+function Debugger({ run }: { run: ShownRun }) {
+  const pause = run.debug?.pause;
+  // Between two pauses the last row stays, dimmed, so that the buttons keep their place.
+  const [last, setLast] = useState(pause);
+  if (pause && pause.id !== last?.id) setLast(pause);
+  const shown = pause ?? last;
+  const { values, refusal } = useDraft(run.id, shown);
+  const { pauseOnFailure } = useDebugSettings();
+  const flow = useActiveDocument()?.flow;
+  const step = last?.step;
+  useEffect(() => {
+    if (step !== undefined) selectStep(step);
+  }, [step]);
+  const failed = shown?.why === "failure";
+  const paused = run.state === "paused";
+  const action = (command: string, enabled: boolean) => ({
+    "aria-disabled": !enabled,
+    onClick: () => enabled && runCommand(command),
+  });
+  return (
+    <section aria-label="Debugger" className="debugger" data-failed={pause?.why === "failure"}>
+      <div className="debug-line">
+        <Icon name={pause?.why === "failure" ? "circle-alert" : "bug"} size={16} />
+        <p className="truncate" aria-live="polite">
+          {pause ? (
+            <>
+              <b>{`${failed ? "Failed in" : "Paused at"} ${describePlace(pause)}`}</b> {pause.place}
+            </>
+          ) : paused ? (
+            "Paused between rows"
+          ) : (
+            "Running to the next breakpoint"
+          )}
+        </p>
+        <Button
+          title={failed ? "Sets the row aside" : "Leaves the row out"}
+          {...action("debug.skip", pause !== undefined)}
+        >
+          Skip row
+        </Button>
+        <Button icon="step-forward" {...action("debug.next-row", paused && !pause?.whyNoRetry)}>
+          Next row
+        </Button>
+        <Button
+          variant="primary"
+          icon={failed ? "rotate-cw" : "play"}
+          {...action(pause ? "debug.continue" : "run.resume", paused && !pause?.whyNoRetry)}
+        >
+          {pause?.why === "failure" ? "Retry row" : "Continue"}
+        </Button>
+      </div>
+      {shown && (
+        <fieldset disabled={!pause}>
+          {failed && <Failure key={shown.id} run={run.id} pause={shown} />}
+          <PausedRow pause={shown} edits={values} />
+        </fieldset>
+      )}
+      <div className="debug-line debug-foot">
+        {refusal ? (
+          <p role="alert" className="debug-failure">
+            {refusal}
+          </p>
+        ) : (
+          <p>{pause && noteOn(pause, editedSettings(flow, pause) !== undefined)}</p>
+        )}
+        <label>
+          <input
+            type="checkbox"
+            checked={pauseOnFailure}
+            onChange={() => changeDebugSettings({ pauseOnFailure: !pauseOnFailure }).catch(toastError)}
+          />
+          Pause on failing rows
+        </label>
+      </div>
+    </section>
+  );
+}
+
+export function DebugPanel() {
+  const run = useRun();
+  const pause = run?.debug?.pause?.id;
+  // A held row needs the room that an enlarged bottom panel has taken.
+  useEffect(() => {
+    if (pause !== undefined) useLayout.setState({ enlarged: false });
+  }, [pause]);
+  return run?.debug ? <Debugger key={run.id} run={run} /> : null;
+}

@@ -1,0 +1,141 @@
+import type { ReactNode } from "react";
+import { useCallback, useState } from "react";
+import type { OfferedRemedy, OpenCause } from "../../../shared/rejects.ts";
+import { counted, formatCount } from "../../../shared/run-words.ts";
+import { runCommand } from "../../controls/commands/registry.ts";
+import { activeDocument, useActiveDocument, useTrusted } from "../../state/flows/store.ts";
+import { host } from "../../host.ts";
+import { runInputsOf } from "../../state/project/run-inputs.ts";
+import type { ShownRun } from "../../state/runs/store.ts";
+import { Button, Icon, IconButton, toastError } from "../../controls/basics/index.ts";
+import { useAnswer } from "../../controls/basics/use-answer.ts";
+import { applyRemedy, exportRows, retry, setRowsAside } from "./actions.ts";
+
+const TYPING_MILLISECONDS = 300;
+const MOST_REMEDIES = 3;
+
+function Bar({ icon, text, children }: { icon: string; text: string; children?: ReactNode }) {
+  return (
+    <div className="run-bar cause-bar" data-icon={icon}>
+      <Icon name={icon} size={16} />
+      <p>{text}</p>
+      {children}
+    </div>
+  );
+}
+
+function remedyText({ cures, message }: OfferedRemedy, { waiting }: OpenCause): string {
+  if (cures === 1) return `${waiting === 1 ? "This" : "One"} value seems to ${message.replace(/^are /, "be ")}.`;
+  if (cures < waiting) return `${formatCount(cures)} of ${counted(waiting, "value")} ${message}.`;
+  return `These ${counted(cures, "value")} ${message}.`;
+}
+
+function situation(run: ShownRun, { fate, waiting, rows, retried, finished }: OpenCause): string {
+  if (fate === "stopped-run") return "This row stopped the run.";
+  if (fate === "sent-on") return `${counted(rows, "row")} went down the error hop.`;
+  if (run.active) return `${counted(rows, "row")} set aside so far.`;
+  if (!finished) return `${counted(rows, "row")} set aside. The run did not finish, so there is nothing to retry.`;
+  if (waiting === 0) return `${counted(retried, "row")} retried.`;
+  return `${counted(waiting, "row")} set aside. Edit values here or the step’s settings, then retry.`;
+}
+
+function useAdvice({ run, id, waiting }: OpenCause, active: boolean) {
+  const flow = useActiveDocument()?.flow;
+  const trusted = useTrusted();
+  const [steps, hops] = [flow?.steps, flow?.hops];
+  const ask = useCallback(async () => {
+    const document = activeDocument()!;
+    return { steps, hops, ...(await host.rejectAdvice(run, id, document, runInputsOf(document.file))) };
+  }, [run, id, steps, hops]);
+  const { answer } = useAnswer(trusted && !active && waiting > 0 ? ask : undefined, TYPING_MILLISECONDS);
+  const isCurrent = answer?.steps === steps && answer?.hops === hops;
+  return { whyNoRetry: answer?.whyNoRetry, remedies: answer && isCurrent ? answer.remedies : [] };
+}
+
+interface CauseBarProps {
+  run: ShownRun;
+  cause: OpenCause;
+  causes: OpenCause[];
+  onChange(): void;
+}
+
+/** What became of a cause's rows, and what can be done about them. */
+export function CauseBar({ run, cause, causes, onChange }: CauseBarProps) {
+  const { remedies, whyNoRetry } = useAdvice(cause, run.active);
+  const [applied, setApplied] = useState<OfferedRemedy[]>([]);
+  const setsAside = useActiveDocument()?.flow.steps.find(({ name }) => name === cause.step)?.onError === "set-aside";
+  const sameStep = causes.filter(
+    (other) => other.run === cause.run && other.step === cause.step && other.fate === "set-aside",
+  );
+  const [waiting, uncertain] = (["waiting", "uncertain"] as const).map((state) =>
+    sameStep.reduce((rows, other) => rows + other[state], 0),
+  );
+  const retriable = cause.fate === "set-aside" && cause.finished && waiting > 0 && !run.active;
+  const [best, ...others] = remedies
+    .filter(({ label }) => !applied.some((done) => done.label === label))
+    .slice(0, MOST_REMEDIES);
+
+  const remedyButton = (remedy: OfferedRemedy) => (
+    <Button
+      icon="wand-sparkles"
+      onClick={() => {
+        applyRemedy(cause.step, remedy);
+        if (remedy.settings) setApplied([...applied, remedy]);
+      }}
+    >
+      {remedy.label}
+    </Button>
+  );
+  const settle = (state: "waiting" | "retried") =>
+    host.settleUncertain(cause.run, cause.step, state).then(onChange, toastError);
+  const cured = applied.reduce((rows, { cures }) => rows + cures, 0);
+  const text = cured > 0 ? `The new settings of ${cause.step} cure ${counted(cured, "row")}.` : situation(run, cause);
+  return (
+    <div className="cause-bars">
+      <Bar icon={best ? "lightbulb" : cured > 0 ? "check" : "info"} text={best ? remedyText(best, cause) : text}>
+        {best && remedyButton(best)}
+        {cause.fate === "stopped-run" && !setsAside && (
+          <Button onClick={() => setRowsAside(cause.step)}>Set such rows aside</Button>
+        )}
+        {retriable && !whyNoRetry && (
+          <Button
+            variant="primary"
+            icon="rotate-cw"
+            title={`Sends on the ${counted(waiting, "row")} that ${cause.step} set aside`}
+            onClick={() => retry(cause, run.id).catch(toastError)}
+          >
+            Retry rows
+          </Button>
+        )}
+        <IconButton
+          icon="download"
+          label="Export these rows"
+          onClick={() => exportRows(cause, run.name).catch(toastError)}
+        />
+      </Bar>
+      {others
+        .filter(() => best.cures < cause.waiting)
+        .map((remedy) => (
+          <Bar key={remedy.label} icon="lightbulb" text={remedyText(remedy, cause)}>
+            {remedyButton(remedy)}
+          </Bar>
+        ))}
+      {retriable && whyNoRetry && (
+        <Bar icon="triangle-alert" text={`These rows cannot be retried by themselves: ${whyNoRetry}.`}>
+          <Button icon="play" onClick={() => runCommand("run.start")}>
+            Run the whole flow
+          </Button>
+        </Bar>
+      )}
+      {uncertain > 0 && !run.active && (
+        <Bar
+          icon="triangle-alert"
+          text={`A retry of ${counted(uncertain, "row")} was interrupted. Look whether they reached the target.`}
+        >
+          <Button onClick={() => settle("retried")}>They were loaded</Button>
+          <Button onClick={() => settle("waiting")}>They were not</Button>
+        </Bar>
+      )}
+    </div>
+  );
+}

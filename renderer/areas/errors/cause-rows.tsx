@@ -1,0 +1,100 @@
+import { useCallback, useState } from "react";
+import type { GridRow } from "../../../shared/api/preview.ts";
+import { findField } from "../../../shared/fields.ts";
+import type { OpenCause, RejectedRow } from "../../../shared/rejects.ts";
+import { describeOrigin } from "../../../shared/rejects.ts";
+import { describeFailure } from "../../../shared/run.ts";
+import { formatCount } from "../../../shared/run-words.ts";
+import { Grid } from "../../controls/grid/grid.tsx";
+import { showTrace } from "../trace/trace-dialog.tsx";
+import { host } from "../../host.ts";
+import { saveAsTest } from "../migration/record-test.ts";
+import { Marked } from "../../controls/basics/marked.tsx";
+import { Badge, Button, IconButton, toastError } from "../../controls/basics/index.ts";
+import { useAnswer } from "../../controls/basics/use-answer.ts";
+
+function gridRow(row: RejectedRow, { fields }: OpenCause): GridRow {
+  const failed = row.failures.flatMap(({ field }) => (field === undefined ? [] : findField(fields, field)));
+  const notes = [row.edited.length > 0 && "edited", row.state !== "waiting" && row.state];
+  return {
+    values: row.values,
+    source: [describeOrigin(row), ...notes].filter(Boolean).join(" · "),
+    marked: failed.filter((column) => !row.edited.includes(column)),
+  };
+}
+
+/** Where a row came from, all that is wrong with it, and its own line in the file. */
+function RowDetails({ run, step, row }: { run: string; step: string; row: RejectedRow }) {
+  const { id, origin, failures } = row;
+  const { answer } = useAnswer(
+    useCallback(async () => ({ id, ...(await host.sourceLine(run, id)) }), [run, id]),
+    60,
+  );
+  const line = answer?.id === id ? answer : undefined;
+  const reasons = failures.map(describeFailure).join("; ");
+  return (
+    <section aria-label="The chosen row" className="row-details">
+      <header>
+        {origin && (
+          <strong>
+            {origin.unit === "line" ? "Line" : "Row"} {formatCount(origin.position)} of {origin.label}
+          </strong>
+        )}
+        <p className="muted" title={reasons}>
+          {reasons}
+        </p>
+        {line?.warning && <Badge tone="warning">{line.warning}</Badge>}
+        {origin && (
+          <Button variant="quiet" icon="footprints" onClick={() => showTrace({ origin }, run)}>
+            Trace this row
+          </Button>
+        )}
+        <IconButton
+          icon="flask-conical"
+          label="Save as a test"
+          onClick={() => void saveAsTest({ step, rejected: { run, row: id } })}
+        />
+      </header>
+      {origin?.file !== undefined && origin.unit === "line" && (
+        <pre tabIndex={0} aria-label="Its line in the file">
+          <Marked text={line?.text ?? " "} parts={failures.map(({ value }) => value?.slice(0, 200))} />
+        </pre>
+      )}
+    </section>
+  );
+}
+
+export function CauseRows({ cause }: { cause: OpenCause }) {
+  const [index, setIndex] = useState(0);
+  const [edits, setEdits] = useState(0);
+  const { run, id, fields, rows, fate } = cause;
+  const fetchRows = useCallback(
+    async (start: number, count: number) =>
+      (await host.rejectedRows(run, id, start, count)).map((row) => gridRow(row, cause)),
+    // oxlint-disable-next-line react/exhaustive-deps -- an edit changes what the host answers
+    [run, id, cause, edits],
+  );
+  const { answer: chosen } = useAnswer(
+    useCallback(async () => (await host.rejectedRows(run, id, index, 1))[0], [run, id, index]),
+  );
+  async function edit(at: number, column: number, text: string | null) {
+    const [row] = await host.rejectedRows(run, id, at, 1);
+    await host.editRejectedRow(run, row.id, column, text);
+    setEdits((count) => count + 1);
+  }
+  return (
+    <>
+      <Grid
+        label="Rejected rows"
+        fields={fields}
+        rowCount={rows}
+        fetchRows={fetchRows}
+        showSource
+        revealColumn={cause.field === undefined ? undefined : findField(fields, cause.field)}
+        onSelectRow={setIndex}
+        onEdit={fate === "set-aside" ? (...change) => void edit(...change).catch(toastError) : undefined}
+      />
+      {chosen && <RowDetails run={run} step={cause.step} row={chosen} />}
+    </>
+  );
+}

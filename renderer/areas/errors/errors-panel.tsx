@@ -1,0 +1,110 @@
+import { useCallback, useState } from "react";
+import type { OpenCause } from "../../../shared/rejects.ts";
+import { describeCause } from "../../../shared/rejects.ts";
+import { describeState, formatCount } from "../../../shared/run-words.ts";
+import { selectStep, showBottomTab } from "../../state/flows/store.ts";
+import { host } from "../../host.ts";
+import { ChildErrors } from "../jobs/child-errors.tsx";
+import type { ShownRun } from "../../state/runs/store.ts";
+import { useRun } from "../../state/runs/store.ts";
+import { useLatest } from "../../controls/basics/use-latest.ts";
+import { Badge, Button, Empty } from "../../controls/basics/index.ts";
+import { CauseBar } from "./cause-bar.tsx";
+import { CauseRows } from "./cause-rows.tsx";
+import "./errors.css";
+
+const keyOf = ({ run, id }: OpenCause) => `${run} ${id}`;
+
+function CauseButton({ cause, chosen, onChoose }: { cause: OpenCause; chosen: boolean; onChoose(): void }) {
+  const { step, example, rows, retried, uncertain } = cause;
+  const title = describeCause(cause);
+  return (
+    <button type="button" className="cause" aria-current={chosen} title={title} onClick={onChoose}>
+      <strong>{title}</strong>
+      <Badge tone={retried === rows ? "accent" : uncertain > 0 ? "warning" : "danger"}>
+        {formatCount(retried === rows ? rows : rows - retried)}
+        {retried === rows && " retried"}
+      </Badge>
+      <span className="truncate muted">{example === undefined ? step : `${step} · “${example}”`}</span>
+    </button>
+  );
+}
+
+function NoRows({ run }: { run: ShownRun }) {
+  const { error } = run;
+  const children = run.kind === "job" && <ChildErrors run={run} />;
+  if (!error && children && run.rejectedRows > 0) {
+    return (
+      <Empty icon="circle-alert" title="Rows failed in flows that this job ran">
+        <p>Open a run to see its rows, mend them and retry.</p>
+        {children}
+      </Empty>
+    );
+  }
+  if (!error) {
+    const title = run.active
+      ? "No row has failed so far"
+      : run.retryOf && run.state === "success"
+        ? "Every retried row went through"
+        : "No row failed";
+    return <Empty icon="circle-check" title={title} />;
+  }
+  return (
+    <Empty icon="circle-x" title={error.step === undefined ? describeState(run) : `${error.step} failed`}>
+      <p>{error.message}</p>
+      {error.step !== undefined && (
+        <Button onClick={() => selectStep(error.step!)}>Show the {children ? "entry" : "step"}</Button>
+      )}
+      <Button onClick={() => showBottomTab("Log")}>Show the log</Button>
+      {children}
+    </Empty>
+  );
+}
+
+function RunErrors({ run }: { run: ShownRun }) {
+  const [chosenKey, setChosenKey] = useState<string>();
+  const [changes, setChanges] = useState(0);
+  const { id, rejectedRows, state } = run;
+  const { answer, error } = useLatest(
+    useCallback(
+      async () => ({ asOf: [rejectedRows, state, changes], causes: await host.rejectCauses(id) }),
+      [id, rejectedRows, state, changes],
+    ),
+  );
+  if (error) return <Empty icon="circle-alert" title={error} />;
+  if (!answer) return null;
+  const { causes } = answer;
+  if (causes.length === 0) return <NoRows run={run} />;
+  const chosen = causes.find((cause) => keyOf(cause) === chosenKey) ?? causes[0];
+  // The largest cause may change during a run, but the one in view should not.
+  if (chosenKey === undefined) setChosenKey(keyOf(chosen));
+  return (
+    <div className="errors">
+      <nav aria-label="Causes">
+        {causes.map((cause) => (
+          <CauseButton
+            key={keyOf(cause)}
+            cause={cause}
+            chosen={cause === chosen}
+            onChoose={() => setChosenKey(keyOf(cause))}
+          />
+        ))}
+      </nav>
+      <div key={keyOf(chosen)} className="run-panel">
+        <CauseBar run={run} cause={chosen} causes={causes} onChange={() => setChanges(changes + 1)} />
+        <CauseRows cause={chosen} />
+      </div>
+    </div>
+  );
+}
+
+export function ErrorsPanel() {
+  const run = useRun();
+  if (run) return <RunErrors key={run.id} run={run} />;
+  return (
+    <Empty icon="circle-alert" title="No failing rows yet">
+      Rows that fail in a run appear here, grouped by cause. To mend and retry them, choose “Set aside” in a step’s
+      settings.
+    </Empty>
+  );
+}

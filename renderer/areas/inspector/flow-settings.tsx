@@ -1,0 +1,145 @@
+import type { Conventions, Flow, Settings } from "../../../shared/flow.ts";
+import { defaultConventions } from "../../../shared/flow.ts";
+import { foreignLogTables } from "../../../shared/log-tables.ts";
+import type { SettingSchema } from "../../../shared/settings.ts";
+import { editFlow } from "../../state/flows/store.ts";
+import { LogTableSqlButton } from "../log/log-table-sql.tsx";
+import { Icon } from "../../controls/basics/index.ts";
+import { Fold } from "../../forms/controls/form-parts.tsx";
+import { useReference } from "../../state/design/reference.ts";
+import { renameVariable } from "../../state/design/rename.ts";
+import { isSet } from "../../forms/model/schema.ts";
+import { SchemaForm } from "../../forms/schema-form.tsx";
+
+const general: SettingSchema = {
+  properties: {
+    description: {
+      title: "Description",
+      type: "string",
+      control: "long-text",
+      verbatim: true,
+      placeholder: "What this flow is for",
+    },
+    parameters: {
+      title: "Parameters",
+      type: "object",
+      description: "Values that a run may give. Use one in any setting as `${NAME}`.",
+      placeholder: "Values that a run may give, used as ${NAME}",
+      additionalProperties: {
+        type: "object",
+        properties: {
+          default: { title: "Default", type: "string" },
+          description: { title: "Description", type: "string", verbatim: true },
+        },
+      },
+    },
+  },
+};
+
+const choice = (title: string, labels: Record<string, string>, description: string): SettingSchema => {
+  return { title, type: "string", enum: Object.keys(labels), labels, description };
+};
+
+const conventions: Record<keyof Conventions, SettingSchema> = {
+  zone: {
+    title: "Time zone",
+    type: "string",
+    enum: ["local", "UTC", ...Intl.supportedValuesOf("timeZone").filter((zone) => zone !== "UTC")],
+    labels: { local: "The machine's" },
+    description: "It relates a datetime to an instant, and counts hours.",
+  },
+  defaultMasks: choice(
+    "A field with no mask",
+    { plain: "Plain and ISO", kettle: "As in Kettle" },
+    "How numbers and times are spelt as text.",
+  ),
+  undefinedVariables: choice(
+    "An undefined variable",
+    { error: "Is an error", keep: "Stays as written" },
+    "Kettle leaves it as written.",
+  ),
+  mixedTypes: choice(
+    "Mixed types",
+    { error: "Are an error", convert: "Are converted" },
+    "In an expression, and between hops into one step. Kettle lets them pass.",
+  ),
+  emptyTextIsNull: {
+    title: "Empty text is null",
+    type: "boolean",
+    description: "In filters, null tests and database writes.",
+  },
+};
+
+const conventionsSchema: SettingSchema = {
+  properties: Object.fromEntries(
+    Object.entries(conventions).map(([key, schema]) => [
+      key,
+      { ...schema, default: defaultConventions[key as keyof Conventions] },
+    ]),
+  ),
+};
+
+/** A parameter that has given its place to a new one was renamed, and its uses follow. */
+function applyValues(flow: Flow, values: Partial<Flow>): void {
+  const before = Object.keys(flow.parameters);
+  const after = Object.keys(Object.assign(flow, values).parameters);
+  const gone = before.filter((name) => !after.includes(name));
+  const added = after.filter((name) => !before.includes(name));
+  if (gone.length === 1 && added.length === 1) renameVariable(flow, gone[0], added[0]);
+}
+
+const change = (values: Partial<Flow>, typedAt?: string) =>
+  editFlow((flow) => applyValues(flow, values), { merge: typedAt && `flow ${Object.keys(values).join()} ${typedAt}` });
+
+export function FlowSettings({ flow }: { flow: Flow }) {
+  const { loggingSchema, checkpointSchema = {} } = useReference() ?? {};
+  const foreign: string[] = foreignLogTables(flow.kind);
+  const own = Object.entries(loggingSchema?.properties ?? {}).filter(([key]) => !foreign.includes(key));
+  const logging = { ...loggingSchema, properties: Object.fromEntries(own) };
+  const summary = (schema: SettingSchema = {}, values: Settings = {}) => {
+    const set = Object.entries(values).filter(([key, value]) => isSet(value, schema.properties?.[key] ?? {}));
+    return set.length > 0 ? `${set.length} set` : "";
+  };
+  return (
+    <>
+      <header className="inspector-head">
+        <Icon name={flow.kind === "job" ? "list-checks" : "workflow"} />
+        <b className="truncate">{flow.name}</b>
+        <span className="muted truncate">{flow.kind === "job" ? "Job" : "Transformation"}</span>
+      </header>
+      <div className="inspector-body">
+        <SchemaForm
+          schema={general}
+          value={{ description: flow.description, parameters: flow.parameters }}
+          onChange={(values, typedAt) => change({ description: undefined, ...values }, typedAt)}
+        >
+          <Fold title="Conventions" summary={summary(conventionsSchema, flow.conventions)}>
+            <SchemaForm
+              literal
+              schema={conventionsSchema}
+              value={flow.conventions ?? {}}
+              onChange={(values, typedAt) => change({ conventions: values }, typedAt)}
+            />
+          </Fold>
+          {flow.kind === "job" && (
+            <Fold title="Checkpoints" summary={summary(checkpointSchema, flow.checkpoints)}>
+              <SchemaForm
+                schema={checkpointSchema}
+                value={flow.checkpoints ?? {}}
+                onChange={(checkpoints, typedAt) => change({ checkpoints }, typedAt)}
+              />
+            </Fold>
+          )}
+          <Fold title="Logging" summary={summary(logging, flow.logging)}>
+            <SchemaForm
+              schema={logging}
+              value={flow.logging ?? {}}
+              onChange={(values, typedAt) => change({ logging: values }, typedAt)}
+            />
+            <LogTableSqlButton />
+          </Fold>
+        </SchemaForm>
+      </div>
+    </>
+  );
+}

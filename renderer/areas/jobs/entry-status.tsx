@@ -1,0 +1,48 @@
+import { formatBriefly, formatCount, formatDuration } from "../../../shared/run-words.ts";
+import { useRun } from "../../state/runs/store.ts";
+import { Badge, Icon, toastError } from "../../controls/basics/index.ts";
+import { openChild } from "./open-child.ts";
+import { elapsedOf, rowsSoFar, visitsOf, visitStates } from "./visit-words.ts";
+import "./jobs.css";
+
+/** How an entry's latest visit went, on its card. */
+export function EntryStatus({ name }: { name: string }) {
+  const run = useRun();
+  const visits = visitsOf(run, name).filter(({ state }, index, all) => state !== "skipped" || index === all.length - 1);
+  const visit = visits.at(-1);
+  if (!run || !visit) return null;
+  const { label, icon, colour } = visitStates[visit.state];
+  const rows = rowsSoFar(run, name);
+  const time = visit.state === "skipped" ? [] : [formatDuration(elapsedOf(visit))];
+  const first = rows > 0 && visit.state !== "failure" ? `${formatBriefly(rows)} ${rows === 1 ? "row" : "rows"}` : label;
+  const runs = visits.flatMap((each) => each.runs);
+  return (
+    <div className="card-figures entry-status" data-state={run.steps[name]?.state}>
+      <span style={{ color: `var(${colour})` }}>
+        <Icon name={icon} size={12} />
+      </span>
+      <span
+        className="truncate"
+        title={visit.error ?? (visit.state === "skipped" ? "An earlier run got past it" : label)}
+      >
+        {[first, ...time].join(" · ")}
+      </span>
+      {visits.length > 1 && (
+        <Badge title={visit.attempt > 1 ? `Attempt ${visit.attempt}` : `It ran ${formatCount(visits.length)} times`}>
+          ×{formatBriefly(visits.length)}
+        </Badge>
+      )}
+      {runs.length > 0 && (
+        <button
+          type="button"
+          className="nodrag"
+          aria-label={`Open the run of ${name}`}
+          title="Open its run"
+          onClick={(event) => openChild(runs, event).catch(toastError)}
+        >
+          <Icon name="square-arrow-out-up-right" size={12} />
+        </button>
+      )}
+    </div>
+  );
+}

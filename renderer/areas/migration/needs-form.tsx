@@ -1,0 +1,126 @@
+import type { ReactNode } from "react";
+import type { Lack, Needs } from "../../../shared/api/migration.ts";
+import { flowLabel } from "../../../shared/flow-files.ts";
+import { counted } from "../../../shared/run-words.ts";
+import { pickAbsolutePath } from "../../state/flows/pick-path.tsx";
+import { Button, IconButton, toastError } from "../../controls/basics/index.ts";
+
+/** What the user has filled in, by the name of what was lacking. */
+export interface Answers {
+  folders: Record<string, string>;
+  variables: Record<string, string>;
+  passwords: Record<string, string>;
+  encoding: string;
+}
+
+const encodings = ["UTF-8", "windows-1252", "windows-1251", "windows-1250", "ISO-8859-1", "GBK", "Shift_JIS"];
+
+function Lacks<Kind extends Lack>(props: {
+  title: string;
+  help: string;
+  lacks: Kind[];
+  control?(lack: Kind): ReactNode;
+}) {
+  if (props.lacks.length === 0) return null;
+  return (
+    <section aria-label={props.title}>
+      <h3 className="section-title">{props.title}</h3>
+      <p className="muted">{props.help}</p>
+      {props.lacks.map((lack) => (
+        <div key={lack.name} className="lack">
+          <code>{lack.name}</code>
+          <span className="muted" title={lack.files.slice(0, 20).map(flowLabel).join("\n")}>
+            {counted(lack.files.length, "file")}
+          </span>
+          <span className="lack-answer">{props.control?.(lack)}</span>
+        </div>
+      ))}
+    </section>
+  );
+}
+
+export function NeedsForm({
+  needs,
+  answers,
+  onChange,
+}: {
+  needs: Needs;
+  answers: Answers;
+  onChange(answers: Answers): void;
+}) {
+  type Group = Exclude<keyof Answers, "encoding">;
+  const answer = (group: Group, name: string, value: string) =>
+    onChange({ ...answers, [group]: { ...answers[group], [name]: value } });
+  const box = (group: Group, name: string, placeholder?: string) => (
+    <input
+      className="input"
+      type={group === "passwords" ? "password" : "text"}
+      autoComplete="off"
+      aria-label={name}
+      placeholder={placeholder}
+      value={answers[group][name] ?? ""}
+      onChange={({ target }) => answer(group, name, target.value)}
+    />
+  );
+  const browse = (name: string) =>
+    pickAbsolutePath({ title: `The folder that stands for ${name}`, mode: "folder" }).then(
+      (folder) => folder && answer("folders", name, folder),
+      toastError,
+    );
+  return (
+    <>
+      <Lacks
+        title="Folders on other machines"
+        help="Say once which folder stands for each here."
+        lacks={needs.folders}
+        control={({ name, suggestion }) => (
+          <>
+            {box("folders", name, suggestion && `Its files are in ${suggestion}`)}
+            {suggestion && !answers.folders[name] && (
+              <Button title={suggestion} onClick={() => answer("folders", name, suggestion)}>
+                Use it
+              </Button>
+            )}
+            <IconButton icon="folder-open" label={`Choose the folder for ${name}`} onClick={() => void browse(name)} />
+          </>
+        )}
+      />
+      <Lacks
+        title="Variables with no value"
+        help="They are saved with the project. Leave out those that each run is given."
+        lacks={needs.variables}
+        control={({ name }) => box("variables", name)}
+      />
+      <Lacks
+        title="Passwords"
+        help="They go to the system keychain. On a server, set environment variables of these names."
+        lacks={needs.passwords}
+        control={({ name }) => box("passwords", name)}
+      />
+      <Lacks
+        title="Connections that no file defines"
+        help="Add each under Connections, by this name."
+        lacks={needs.connections}
+      />
+      <section aria-label="Encoding">
+        <h3 className="section-title">Encoding</h3>
+        <label className="lack">
+          <span>For steps that name none</span>
+          <span />
+          <input
+            className="input"
+            list="encodings"
+            placeholder="UTF-8. Kettle used that of its machine"
+            value={answers.encoding}
+            onChange={({ target }) => onChange({ ...answers, encoding: target.value })}
+          />
+        </label>
+        <datalist id="encodings">
+          {encodings.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </datalist>
+      </section>
+    </>
+  );
+}

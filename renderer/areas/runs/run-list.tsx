@@ -1,0 +1,101 @@
+import { useCallback, useEffect, useState } from "react";
+import type { RunRecord } from "../../../shared/run-record.ts";
+import { isActive } from "../../../shared/run-record.ts";
+import { counted, describeState, formatBriefly, formatDuration } from "../../../shared/run-words.ts";
+import { useActiveDocument } from "../../state/flows/store.ts";
+import { host } from "../../host.ts";
+import { ask, Badge, Button, Empty, Icon, IconButton, toastError } from "../../controls/basics/index.ts";
+import { useAnswer } from "../../controls/basics/use-answer.ts";
+import { RetentionDialog } from "./retention-dialog.tsx";
+import { startLabel } from "../../state/runs/start-label.ts";
+import { hideRun, historyChanged, showRun, useRun, useRuns } from "../../state/runs/store.ts";
+import "./runs.css";
+
+const PAGE = 100;
+/** Runs of the command line send no events. */
+const REFRESH_MILLISECONDS = 3000;
+
+const icons = {
+  running: "play",
+  paused: "pause",
+  success: "check",
+  failure: "circle-x",
+  stopped: "square",
+  killed: "zap-off",
+};
+
+async function remove(run: RunRecord, shown: boolean): Promise<void> {
+  const rows = run.setAside > 0 ? `, and the ${counted(run.setAside, "row")} that it set aside` : "";
+  if (!(await ask("Delete from the history?", `Its log and charts will be gone${rows}.`, ["Delete"]))) return;
+  await host.deleteRun(run.id);
+  if (shown) hideRun(run.file);
+  historyChanged();
+}
+
+function RunRow({ run, shown }: { run: RunRecord; shown: boolean }) {
+  const when = startLabel(run);
+  return (
+    <li className="run-row" data-state={run.state}>
+      <button
+        type="button"
+        className="list-row"
+        aria-label={`${when}: ${describeState(run)}`}
+        aria-current={shown}
+        title={run.error?.message ?? describeState(run)}
+        onClick={() => showRun(run)}
+      >
+        <Icon name={run.retryOf && run.state === "success" ? "rotate-cw" : icons[run.state]} />
+        <span className="truncate">{when}</span>
+        {run.rejectedRows > 0 && <Badge tone="danger">{formatBriefly(run.rejectedRows)}</Badge>}
+        <span className="run-time">{run.state === "killed" ? "killed" : formatDuration(run.elapsed)}</span>
+      </button>
+      {!isActive(run) && (
+        <IconButton icon="trash-2" label={`Delete ${when}`} onClick={() => remove(run, shown).catch(toastError)} />
+      )}
+    </li>
+  );
+}
+
+/** The history of the active flow. */
+export function RunList() {
+  const file = useActiveDocument()?.file;
+  const shown = useRun();
+  const version = useRuns(({ historyVersion }) => historyVersion);
+  const [most, setMost] = useState(PAGE);
+  const [choosing, setChoosing] = useState(false);
+  const { answer, error } = useAnswer(
+    useCallback(
+      async () => ({ version, runs: file === undefined ? [] : await host.listRuns(file, most) }),
+      [file, most, version],
+    ),
+  );
+  useEffect(() => {
+    const timer = setInterval(historyChanged, REFRESH_MILLISECONDS);
+    return () => clearInterval(timer);
+  }, []);
+  const runs = answer?.runs.filter((run) => run.file === file);
+  return (
+    <div className="run-list">
+      <header>
+        <h2 className="section-title">History</h2>
+        <IconButton icon="settings-2" label="How long to keep the history" onClick={() => setChoosing(true)} />
+      </header>
+      {(error ?? runs?.length === 0) && (
+        <Empty icon="history" title={error ?? "No runs yet"}>
+          Each run of the open flow is kept here, with its log, errors and charts.
+        </Empty>
+      )}
+      <ul aria-label="History">
+        {runs?.map((run) => (
+          <RunRow key={run.id} run={run.id === shown?.id ? shown : run} shown={run.id === shown?.id} />
+        ))}
+      </ul>
+      {runs?.length === most && (
+        <Button variant="quiet" onClick={() => setMost(most + PAGE)}>
+          Show older
+        </Button>
+      )}
+      {choosing && <RetentionDialog onClose={() => setChoosing(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,35 @@
+import { lazy, Suspense } from "react";
+import type { Problem } from "../../../shared/analysis.ts";
+import type { DatabaseType } from "../../../shared/connection.ts";
+import type { Language, Vocabulary } from "./code-languages.ts";
+import "./code-editor.css";
+
+export interface CodeEditorProps {
+  label: string;
+  language: Language;
+  value: string;
+  /** Without it the text is read-only. */
+  onChange?(text: string): void;
+  dialect?: DatabaseType;
+  vocabulary?: Vocabulary;
+  /** Those with a range are underlined. */
+  problems?: Problem[];
+  placeholder?: string;
+  numbered?: boolean;
+  autoFocus?: boolean;
+}
+
+const CodeMirror = lazy(() => import("./code-mirror.tsx"));
+
+export function CodeEditor(props: CodeEditorProps) {
+  const meanwhile = (
+    <div className="code-editor" data-language={props.language}>
+      <pre>{props.value}</pre>
+    </div>
+  );
+  return (
+    <Suspense fallback={meanwhile}>
+      <CodeMirror {...props} />
+    </Suspense>
+  );
+}

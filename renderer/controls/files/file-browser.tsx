@@ -1,0 +1,102 @@
+import { useId, useState } from "react";
+import type { FolderListing, PickOptions } from "../../../shared/api/workspace.ts";
+import { fileNameOf } from "../../../shared/flow-files.ts";
+import { host } from "../../host.ts";
+import { Button, Dialog, Icon, IconButton, messageOf } from "../basics/index.ts";
+import "./file-browser.css";
+
+const MOST_SHOWN = 500;
+
+interface FileBrowserProps {
+  options: PickOptions;
+  first: FolderListing;
+  firstName: string;
+  close(path?: string): void;
+}
+
+export function FileBrowser({
+  options: { title, mode = "open", extensions },
+  first,
+  firstName,
+  close,
+}: FileBrowserProps) {
+  const [listing, setListing] = useState(first);
+  const [typed, setTyped] = useState(firstName);
+  const [error, setError] = useState<string>();
+  const form = useId();
+  const attempt = (work: () => Promise<void>) => void work().catch((thrown) => setError(messageOf(thrown)));
+
+  const enter = (next: FolderListing) => {
+    setListing(next);
+    setError(undefined);
+    setTyped(mode === "save" ? firstName : "");
+  };
+  const go = (path: string) => attempt(async () => enter(await host.listFolder(listing.folder, path)));
+  const submit = async () => {
+    const found = await host.listFolder(listing.folder, typed);
+    if (found.missing.length === 0) return mode === "folder" ? close(found.folder) : enter(found);
+    const file = found.entries.find(({ name }) => name === found.missing.join());
+    if (mode === "open" ? file : !file || mode === "save")
+      return close([found.folder, ...found.missing].join(found.separator));
+    setError(file ? `${file.name} is not a folder` : `There is no file ${typed}`);
+  };
+
+  const wanted = (name: string) =>
+    !extensions?.length || extensions.some((end) => name.toLowerCase().endsWith(`.${end}`));
+  const filter = mode === "save" || /[\\/]/.test(typed) ? "" : fileNameOf(typed).toLowerCase();
+  const entries = listing.entries.filter(
+    ({ name, isFolder }) => (isFolder || (mode !== "folder" && wanted(name))) && name.toLowerCase().includes(filter),
+  );
+  return (
+    <Dialog
+      title={title ?? (mode === "folder" ? "Choose a folder" : "Choose a file")}
+      width={560}
+      onClose={() => close()}
+      footer={
+        <>
+          <Button onClick={() => close()}>Cancel</Button>
+          <Button variant="primary" type="submit" form={form} disabled={mode !== "folder" && !typed}>
+            {mode === "folder" && !typed ? "Choose this folder" : "Choose"}
+          </Button>
+        </>
+      }
+    >
+      <form
+        id={form}
+        className="question"
+        onSubmit={(event) => {
+          event.preventDefault();
+          attempt(submit);
+        }}
+      >
+        <input
+          className="input"
+          aria-label="Name or path"
+          placeholder="Type a name or a path"
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+        {error && <p role="alert">{error}</p>}
+        <div className="file-browser-place">
+          <IconButton icon="corner-left-up" label="Parent folder" disabled={!listing.parent} onClick={() => go("..")} />
+          <span className="mono muted">{listing.folder}</span>
+        </div>
+        <div className="file-browser-list">
+          {entries.slice(0, MOST_SHOWN).map(({ name, path, isFolder }) => (
+            <button
+              type="button"
+              key={name}
+              className="list-row"
+              onClick={() => (isFolder ? go(path) : mode === "save" ? setTyped(name) : close(path))}
+            >
+              <Icon name={isFolder ? "folder" : "file"} className="muted" />
+              <span className="truncate">{name}</span>
+            </button>
+          ))}
+          {entries.length === 0 && <p className="muted">Nothing here matches.</p>}
+          {entries.length > MOST_SHOWN && <p className="muted">There are more. Type part of a name to find them.</p>}
+        </div>
+      </form>
+    </Dialog>
+  );
+}

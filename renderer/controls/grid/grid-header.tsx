@@ -1,0 +1,124 @@
+import type { PointerEvent } from "react";
+import { memo, useCallback } from "react";
+import type { ColumnProfile, GridField } from "../../../shared/api/preview.ts";
+import { isNumeric } from "../../../shared/fields.ts";
+import { Tooltip } from "../basics/tooltip.tsx";
+import { useAnswer } from "../basics/use-answer.ts";
+import { shortTypes, valueText } from "./cell-text.ts";
+import type { ColumnLayout } from "./column-layout.ts";
+import type { GridProps } from "./grid-props.ts";
+
+/** Columns that only fly past in a scroll are not profiled. */
+const PROFILE_DELAY_MILLISECONDS = 120;
+
+const compact = new Intl.NumberFormat("en", { notation: "compact" });
+
+function ProfileDetails({ profile, field }: { profile: ColumnProfile; field: GridField }) {
+  const { nulls, empty, distinct, range, histogram } = profile;
+  const facts = [
+    ["Nulls", nulls.toLocaleString("en")],
+    ["Empty", field.type === "text" && empty.toLocaleString("en")],
+    ["Distinct", distinct.toLocaleString("en")],
+    ["Least", range && valueText(range[0] || '""', field.type)],
+    ["Most", range && valueText(range[1] || '""', field.type)],
+  ];
+  const bars = histogram.filter(({ rows }) => rows > 0).map(({ label, rows }) => [label || '""', rows]);
+  return [facts, bars].map((pairs, list) => (
+    <dl key={list} className="grid-profile-details">
+      {pairs
+        .filter(([, value]) => value)
+        .map(([name, value], index) => (
+          <div key={index}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  ));
+}
+
+const Profile = memo(function Profile({
+  field,
+  column,
+  profile,
+}: { field: GridField; column: number } & Required<Pick<GridProps, "profile">>) {
+  const ask = useCallback(() => profile(column), [profile, column]);
+  const { answer } = useAnswer(ask, PROFILE_DELAY_MILLISECONDS);
+  if (!answer || answer.rows === 0) return null;
+  const tallest = Math.max(...answer.histogram.map(({ rows }) => rows));
+  const share = Math.min(answer.nulls < answer.rows ? 99 : 100, Math.ceil((100 * answer.nulls) / answer.rows));
+  const summary = answer.nulls > 0 ? `${share}% null` : `${compact.format(answer.distinct)} distinct`;
+  return (
+    <Tooltip content={<ProfileDetails profile={answer} field={field} />}>
+      <button type="button" className="grid-profile" aria-label={`Profile of ${field.name}: ${summary}`}>
+        <span className="grid-bars">
+          {answer.histogram.map(({ rows }, index) => (
+            <span key={index} style={{ height: `${rows > 0 ? Math.max(12, (100 * rows) / tallest) : 0}%` }} />
+          ))}
+        </span>
+        {summary}
+      </button>
+    </Tooltip>
+  );
+});
+
+export function GridHeader(props: GridProps & { columns: number[]; layout: ColumnLayout; height: number }) {
+  const { fields, columns, layout, height, sort, onSort, onSelectField, profile, showSource } = props;
+  const drag = (event: PointerEvent<HTMLElement>, column: number) => {
+    if (!event.currentTarget.hasPointerCapture(event.pointerId)) return;
+    layout.resize(column, event.clientX - event.currentTarget.parentElement!.getBoundingClientRect().left);
+  };
+  return (
+    <div role="row" aria-rowindex={1} className="grid-row grid-header" style={{ height }}>
+      <div role="columnheader" className="grid-gutter" style={{ width: layout.gutter }} aria-label="Row">
+        {showSource && "Source"}
+      </div>
+      {columns.map((column) => {
+        const field = fields[column];
+        const order = sort?.column === column ? (sort.descending ? "descending" : "ascending") : undefined;
+        return (
+          <div
+            key={column}
+            role="columnheader"
+            aria-colindex={column + 2}
+            aria-sort={order}
+            className="grid-heading"
+            data-mark={field.mark}
+            data-numeric={isNumeric(field.type) || undefined}
+            style={layout.place(column)}
+          >
+            <div className="grid-title">
+              <button
+                type="button"
+                disabled={!onSelectField}
+                title={onSelectField ? `Show where ${field.name} comes from and goes` : field.name}
+                onClick={() => onSelectField?.(field)}
+              >
+                <b>{field.name}</b> <small>{shortTypes[field.type]}</small>
+                {field.mark && <small className="grid-mark"> {field.mark}</small>}
+              </button>
+              {onSort && (
+                <button
+                  type="button"
+                  className="grid-sort"
+                  aria-label={`Sort by ${field.name}`}
+                  onClick={() =>
+                    onSort(order === "descending" ? undefined : { column, descending: order === "ascending" })
+                  }
+                >
+                  {order === "descending" ? "↓" : "↑"}
+                </button>
+              )}
+            </div>
+            {profile && <Profile field={field} column={column} profile={profile} />}
+            <span
+              className="grid-resizer"
+              onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
+              onPointerMove={(event) => drag(event, column)}
+            />
+          </div>
+        );
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,59 @@
+import { useState } from "react";
+import { databaseLabels } from "../../../shared/connection.ts";
+import { useColumns, useTables } from "../../state/design/catalog.ts";
+import { useAnalysis } from "../../state/design/analysis.ts";
+import { IconButton } from "../../controls/basics/button.tsx";
+import type { ControlProps } from "../model/form-context.ts";
+import { asText, useForm } from "../model/form-context.ts";
+import { openDialog } from "../../state/window/open-dialog.ts";
+import { TextSetting } from "./text-setting.tsx";
+
+export function ConnectionControl(control: ControlProps) {
+  const form = useForm();
+  const connections = useAnalysis()?.connections ?? {};
+  const name = asText(control.value);
+  const exists = Object.hasOwn(connections, name);
+  const suggestions = Object.entries(connections).map(([value, { type }]) => ({ value, detail: databaseLabels[type] }));
+  const edit = () =>
+    openDialog({ kind: "connection", name, onSaved: (saved) => saved !== name && form.set(control.path, saved) });
+  return (
+    <TextSetting
+      control={control}
+      suggestions={suggestions}
+      note={suggestions.length === 0 ? "There are no connections yet. Add one with +" : undefined}
+    >
+      {exists && !control.compact && <small>{databaseLabels[connections[name].type]}</small>}
+      <IconButton icon={exists ? "pencil" : "plus"} label={exists ? `Edit ${name}` : "New connection"} onClick={edit} />
+    </TextSetting>
+  );
+}
+
+export function TableControl(control: ControlProps) {
+  const connection = asText(useForm().root.connection);
+  const [wanted, setWanted] = useState(false);
+  const { answer = [], note } = useTables(wanted ? connection : "");
+  const table = asText(control.value);
+  return (
+    <TextSetting
+      control={control}
+      suggestions={answer.map(({ reference, view }) => ({ value: reference, detail: view && "view" }))}
+      note={connection ? note : "Choose a connection first"}
+      onOpen={() => setWanted(true)}
+    >
+      {connection && !control.compact && (
+        <IconButton
+          icon="table-2"
+          label="Explore the database"
+          onClick={() => openDialog({ kind: "explorer", connection, table })}
+        />
+      )}
+    </TextSetting>
+  );
+}
+
+export function ColumnControl(control: ControlProps) {
+  const { root } = useForm();
+  const { answer = [], note } = useColumns(asText(root.connection), asText(root.table));
+  const suggestions = answer.map(({ name, declared }) => ({ value: name, detail: declared }));
+  return <TextSetting control={control} suggestions={suggestions} note={note} />;
+}

@@ -1,0 +1,60 @@
+import { useMemo } from "react";
+import { runCommand } from "../../controls/commands/registry.ts";
+import { currentDraft } from "../../state/design/draft.ts";
+import { useAnalysis } from "../../state/design/analysis.ts";
+import { pickPath, useProject } from "../../state/flows/store.ts";
+import { host } from "../../host.ts";
+import { IconButton } from "../../controls/basics/button.tsx";
+import { toastError } from "../../controls/basics/toast.tsx";
+import { useAnswer } from "../../controls/basics/use-answer.ts";
+import type { ControlProps } from "../model/form-context.ts";
+import { asText, problemsAt, useForm } from "../model/form-context.ts";
+import { TextSetting } from "./text-setting.tsx";
+
+function fileSize(bytes: number): string {
+  const units = ["bytes", "kB", "MB", "GB", "TB"];
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(bytes || 1) / 3));
+  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${units[power]}`;
+}
+
+export function PathControl(control: ControlProps) {
+  const form = useForm();
+  const { schema, path, label, compact } = control;
+  const text = asText(control.value);
+  const project = useProject();
+  // Only in a real project do relative paths start at its folder.
+  const flows = schema.control === "flow" && project?.version ? project.flows : undefined;
+  const variables = useAnalysis()?.variables;
+  const describe = useMemo(() => variables && (() => host.describePath(currentDraft(), text)), [text, variables]);
+  const { answer } = useAnswer(text && !compact ? describe : undefined, 100);
+
+  async function browse() {
+    const mode = schema.control === "folder" ? "folder" : schema.control === "output-file" ? "save" : "open";
+    const picked = await pickPath({ mode, title: `Choose: ${schema.title}`, start: answer?.path });
+    if (picked) form.set(path, picked);
+  }
+  const shown = answer?.path;
+  const absent = schema.control === "output-file" ? "a new file" : /[*?]/.test(text) ? "a pattern" : "not found";
+  const found = answer?.found;
+  const facts = [
+    shown !== text && shown,
+    typeof found === "number" ? fileSize(found) : found === "nothing" ? absent : found,
+  ];
+  return (
+    <>
+      <TextSetting control={control} code suggestions={flows?.map((flow) => ({ value: flow.path, detail: flow.kind }))}>
+        {schema.control === "flow" && text && (
+          <IconButton
+            icon="square-arrow-out-up-right"
+            label="Open its flow"
+            onClick={() => runCommand("job.open-child")}
+          />
+        )}
+        <IconButton icon="folder-open" label={`Browse for ${label}`} onClick={() => void browse().catch(toastError)} />
+      </TextSetting>
+      {facts.some(Boolean) && problemsAt(form, path).length === 0 && (
+        <p className="form-note">{facts.filter(Boolean).join(" · ")}</p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,101 @@
+import type { Version } from "../../../shared/api/workspace.ts";
+import type { Flow } from "../../../shared/flow.ts";
+import { fileNameOf, flowLabel, isNativeFlow } from "../../../shared/flow-files.ts";
+import { host } from "../../host.ts";
+import { currentProject, refreshProject } from "../project/project.ts";
+import { ask, askText, toast } from "../../controls/basics/index.ts";
+import { activate, tabOfFile } from "./opening.ts";
+import type { Tab } from "./tabs.ts";
+import { isDirty, tabById, updateTab, useTabs } from "./tabs.ts";
+
+export const isUntitled = (tab: Tab) => tab.version === null && tab.document !== undefined;
+
+/** Points a tab at the file that now holds its flow. */
+export function moveTab(id: number, file: string, change: Partial<Tab> = {}): void {
+  const document = change.document ?? tabById(id)?.document;
+  const same = document?.file === file;
+  updateTab(id, { ...change, file, document: document && !same ? { ...document, file } : document });
+}
+
+/** Gives the file that was in the way, if nothing was written. Edits made meanwhile stay unsaved. */
+async function write(tab: Tab, file: string, flow: Flow, expected: Version): Promise<string | undefined> {
+  const saved = await host.saveFlow({ file, flow }, expected);
+  if ("conflict" in saved) return saved.conflict;
+  const current = tabById(tab.id)?.document;
+  const document = current?.flow === tab.document!.flow && current.flow !== flow ? { file, flow } : current;
+  const twin = tabOfFile(saved.file);
+  if (twin && twin.id !== tab.id) removeTab(twin.id);
+  moveTab(tab.id, saved.file, { document, saved: flow, version: saved.version, notice: undefined, merge: undefined });
+  if (saved.file !== file) toast(`Saved as ${fileNameOf(saved.file)}. ${fileNameOf(file)} is unchanged.`);
+  if (saved.file !== tab.file || tab.version === null) await refreshProject();
+  return undefined;
+}
+
+/** Gives whether it was saved. */
+export async function saveTabAs(id: number): Promise<boolean> {
+  const { file: earlier } = tabById(id)!;
+  const { folder, flows } = currentProject()!;
+  const subfolder = flows.find(({ file }) => file === earlier)?.path.replace(/[^/]*$/, "") ?? "";
+  const accept = async (name: string) => {
+    const tab = tabById(id)!;
+    const file = await host.flowFile(folder, name, tab.document!.flow.kind);
+    const flow = await host.flowSavedAs(tab.document!, file);
+    const isOwn = file === tab.file;
+    const refused =
+      (!isOwn && tabOfFile(file)) ||
+      (await write(tab, file, { ...flow, name: flowLabel(file) }, isOwn ? tab.version : null));
+    if (refused) throw new Error(`There is already a flow called ${name}. Choose another name.`);
+  };
+  const value = subfolder + flowLabel(earlier).replace(/\.(ktr|kjb|hpl|hwf|xml)$/i, "");
+  return (await askText({ title: "Save flow", label: "Name", value, button: "Save", accept })) !== undefined;
+}
+
+/** Gives whether it was saved. A file that has changed on disk is replaced only if the user says so. */
+export async function saveTab(id: number): Promise<boolean> {
+  const tab = tabById(id)!;
+  if (!tab.document) return true;
+  if (isUntitled(tab)) return saveTabAs(id);
+  if (!isDirty(tab) && !tab.notice && isNativeFlow(tab.file)) return true;
+  const inTheWay = await write(tab, tab.file, tab.document.flow, tab.version);
+  if (inTheWay === undefined) return true;
+  const other = tabOfFile(inTheWay);
+  if (other && other.id !== id && isDirty(other)) return saveTabAs(id);
+  const [version] = await host.versions([inTheWay]);
+  const title = `${fileNameOf(inTheWay)} ${inTheWay === tab.file ? "has changed on disk" : "already exists"}`;
+  const answer = await ask(title, "Replacing it loses what is in that file now.", [
+    "Replace",
+    "Save under another name",
+  ]);
+  if (answer !== "Replace") return answer !== undefined && saveTabAs(id);
+  return (await write(tab, inTheWay, tab.document.flow, version)) === undefined || saveTab(id);
+}
+
+export async function saveAll(): Promise<void> {
+  for (const tab of useTabs.getState().tabs.filter(isDirty)) {
+    if (isUntitled(tab)) activate(tab);
+    if (!(await saveTab(tab.id))) return;
+  }
+}
+
+/** Asks about unsaved edits, and gives whether the tabs may go. */
+export async function mayClose(tabs = useTabs.getState().tabs): Promise<boolean> {
+  for (const tab of tabs.filter(isDirty)) {
+    activate(tab);
+    const text = "Your changes will be lost if you do not save them.";
+    const answer = await ask(`Save the changes to ${flowLabel(tab.file)}?`, text, ["Don't save", "Save"]);
+    if (answer === undefined || (answer === "Save" && !(await saveTab(tab.id)))) return false;
+  }
+  return true;
+}
+
+export function removeTab(id: number): void {
+  useTabs.setState(({ tabs, activeId }) => {
+    const index = tabs.findIndex((tab) => tab.id === id);
+    const neighbour = tabs[index + 1] ?? tabs[index - 1];
+    return { tabs: tabs.filter((tab) => tab.id !== id), activeId: activeId === id ? neighbour?.id : activeId };
+  });
+}
+
+export async function closeTab(id: number): Promise<void> {
+  if (await mayClose([tabById(id)!])) removeTab(id);
+}
