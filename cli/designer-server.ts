@@ -10,17 +10,18 @@ import { receiveFlow } from "../engine/host/dropped-flow.ts";
 import type { Host } from "../engine/host/host.ts";
 import { receiveFile } from "../engine/host/upload.ts";
 import { windowFile } from "../engine/host/window-files.ts";
+import { MOST_MESSAGE_BYTES } from "../shared/codec.ts";
 import { flowKindOf } from "../shared/flow-files.ts";
 
 const LOOPBACK = "127.0.0.1";
 
 function attachSocket(host: Host, socket: WebSocket): void {
   const detach = host.attach({
-    send: (message) => socket.send(JSON.stringify(message), () => {}),
+    send: (text) => socket.send(text, () => {}),
     listen: (receive) =>
       socket.on("message", async (data: Buffer) => {
         try {
-          await Promise.resolve(receive(JSON.parse(data.toString())));
+          await receive(data.toString());
         } catch {
           socket.close(1007, "Not a message of Samovar");
         }
@@ -76,7 +77,7 @@ export async function serveDesigner(host: Host, { port, path }: { port: number; 
   const server = createServer({ requestTimeout: 0 }, (request, response) => {
     answer(request, response).catch((error) => say(response, 500, messageOf(error)));
   });
-  const sockets = new WebSocketServer({ noServer: true });
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: MOST_MESSAGE_BYTES });
   server.on("upgrade", (request, socket, head) => {
     if (request.headers.origin && admit(request)?.route === "host") {
       sockets.handleUpgrade(request, socket, head, (opened) => attachSocket(host, opened));

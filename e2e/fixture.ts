@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { test as base, expect } from "@playwright/test";
+import { canStart, startServer } from "../engine/testing/servers.mjs";
 
 export { expect };
 
@@ -19,6 +20,10 @@ function createDesigner(page, scratch) {
     folder,
     home,
     address: "",
+    /** More of the environment that `samovar ui` is started in. */
+    env: {},
+    /** Set by a test that cuts the connection on purpose. Otherwise a lost connection fails the test. */
+    mayLoseConnection: false,
     path: (name) => join(folder, name),
     read: (name) => readFileSync(join(folder, name), "utf8"),
     write(files) {
@@ -30,11 +35,12 @@ function createDesigner(page, scratch) {
     /** Starts `samovar ui` with these arguments and goes to its address. */
     async launch(...flags) {
       server = spawn(process.execPath, [program, "ui", "--no-open", ...flags], {
-        env: { ...process.env, SAMOVAR_HOME: home },
+        env: { ...process.env, ...designer.env, SAMOVAR_HOME: home },
         stdio: ["ignore", "pipe", "inherit"],
       });
       [designer.address] = await once(createInterface(server.stdout), "line");
       await page.goto(designer.address);
+      designer.mayLoseConnection = false;
       await expect(page.getByRole("main")).toBeVisible();
     },
     /** Writes the files, and opens `path` or else the project, which shows its first flow. */
@@ -46,6 +52,7 @@ function createDesigner(page, scratch) {
       await expect(page.getByRole("button", { name: "Trust", exact: true })).toBeHidden();
     },
     async stop(signal = "SIGTERM") {
+      designer.mayLoseConnection = true;
       if (server?.kill(signal)) await once(server, "exit");
       server = undefined;
     },
@@ -63,18 +70,40 @@ function createDesigner(page, scratch) {
   return designer;
 }
 
+/** Collects what goes wrong in any window. A panel that failed, and a lost connection, show only in the console. */
+function watchForFaults(context, designer) {
+  const faults = [];
+  context.on("weberror", (thrown) => faults.push(thrown.error().stack));
+  context.on("console", (line) => {
+    const isExpected = designer.mayLoseConnection && /connection to Samovar|^WebSocket connection/.test(line.text());
+    if (line.type() === "error" && !isExpected) faults.push(line.text());
+  });
+  return faults;
+}
+
 export const test = base.extend({
-  async designer({ page }, provide) {
+  async designer({ page, context }, provide) {
     const scratch = realpathSync(mkdtempSync(join(tmpdir(), "samovar-window-")));
     const designer = createDesigner(page, scratch);
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.stack));
-    // A panel that has failed is caught by its boundary, and shows only in the console.
-    page.on("console", (line) => line.type() === "error" && /^\w+Error/.test(line.text()) && faults.push(line.text()));
+    const faults = watchForFaults(context, designer);
     await provide(designer);
     const seen = [...faults];
     await designer.stop();
     rmSync(scratch, { recursive: true, force: true });
     expect(seen).toEqual([]);
   },
+  /** `await servers("postgres")` or `("mysql")` gives a real server. It is started on first use, for all tests. */
+  servers: [
+    // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+    async ({}, provide) => {
+      const started = new Map();
+      await provide((kind) => {
+        base.skip(!canStart(kind), `There is no ${kind} server`);
+        if (!started.has(kind)) started.set(kind, startServer(kind));
+        return started.get(kind);
+      });
+      await Promise.allSettled([...started.values()].map(async (server) => (await server).close()));
+    },
+    { scope: "worker" },
+  ],
 });

@@ -92,6 +92,7 @@ test("from the welcome page to a Kettle file, trust, and a Samovar file beside i
   await page.routeWebSocket(/host$/, (route) => (socket = route).connectToServer());
   await designer.launch("--no-project");
   await expect(page.getByRole("navigation", { name: "Examples" })).toContainText("load-orders");
+  designer.mayLoseConnection = true;
   await socket.close();
   await expect(page.getByRole("alert")).toContainText("Samovar does not answer");
   await expect(page.getByRole("alert")).toBeHidden();

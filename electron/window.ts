@@ -73,8 +73,8 @@ export function openWindow(host: Host, path: string | undefined) {
 
   const tell = (name: string, text: string) => window.isDestroyed() || page.isCrashed() || page.send(name, text);
   const detach = host.attach({
-    send: (message) => tell("host", JSON.stringify(message)),
-    listen: (receive) => listen(page, "host", (text: string) => receive(JSON.parse(text))),
+    send: (text) => tell("host", text),
+    listen: (receive) => listen(page, "host", receive),
   });
   window.on("closed", detach);
   page.ipc.handle("pick-path", (event, options: PickOptions) =>

@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { connectChannel } from "../shared/channel.ts";
+import { connectChannel, encoded } from "../shared/channel.ts";
 import type { Desktop } from "../shared/desktop.ts";
 import type { HostApi, HostEvents } from "../shared/host-api.ts";
 
@@ -23,8 +23,9 @@ function socketLine(): Pick<Desktop, "send" | "onMessage"> {
       for (const text of waiting.splice(0)) socket.send(text);
       useConnection.setState(({ lost, returns }) => ({ lost: false, returns: returns + Number(lost) }));
     };
-    socket.onclose = () => {
+    socket.onclose = ({ code }) => {
       if (!useConnection.getState().lost) {
+        console.error(`The connection to Samovar was lost (WebSocket status ${code})`);
         waiting.length = 0;
         void remote.$rejectPendingCalls(({ reject }) => reject(new Error("The connection to Samovar was lost")));
       }
@@ -52,13 +53,7 @@ const events = new Proxy(
 );
 
 const line = desktop ?? socketLine();
-const remote = connectChannel<HostApi>(
-  {
-    send: (message) => line.send(JSON.stringify(message)),
-    listen: (receive) => line.onMessage((text) => receive(JSON.parse(text))),
-  },
-  events,
-);
+const remote = connectChannel<HostApi>(encoded({ send: line.send, listen: line.onMessage }), events);
 
 export const host = remote as HostApi;
 

@@ -20,7 +20,7 @@ export interface MenuCommand {
 
 /** What Electron's preload script adds to the window. A browser has none of it. */
 export interface Desktop {
-  /** The line to the host. Messages are JSON, as they are over a WebSocket. */
+  /** The connection to the host. Messages are the same text as over a WebSocket. */
   send(text: string): void;
   onMessage(receive: (text: string) => void): void;
   pickPath(options: PickOptions): Promise<string | undefined>;

@@ -1,5 +1,5 @@
-import type { Channel, Remote } from "../../shared/channel.ts";
-import { connectChannel } from "../../shared/channel.ts";
+import type { Remote, TextChannel } from "../../shared/channel.ts";
+import { connectChannel, encoded } from "../../shared/channel.ts";
 import type { HostApi, HostEvents } from "../../shared/host-api.ts";
 import { messageOf } from "../errors.ts";
 import { articles } from "../reference/articles.ts";
@@ -16,7 +16,7 @@ import { workspaceApi } from "./workspace.ts";
 export interface Host {
   api: HostApi;
   /** Serves a window until the returned function is called. Its runs go on without it. */
-  attach(channel: Channel): () => void;
+  attach(channel: TextChannel): () => void;
   close(): Promise<void>;
 }
 
@@ -43,7 +43,7 @@ export function createHost(): Host {
   return {
     api,
     attach(channel) {
-      const window = connectChannel<HostEvents>(channel, api, (error) => redact(messageOf(error)));
+      const window = connectChannel<HostEvents>(encoded(channel), api, (error) => redact(messageOf(error)));
       windows.add(window);
       return () => {
         windows.delete(window);

@@ -1,7 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { fork } from "node:child_process";
 import type { Remote } from "../../shared/channel.ts";
-import { connectChannel } from "../../shared/channel.ts";
+import { connectChannel, encoded } from "../../shared/channel.ts";
 import { builtFile } from "../built-file.ts";
 
 export interface ServiceProcess<Service extends object> {
@@ -60,9 +60,11 @@ export class Processes {
     clearTimeout(this.#warming);
     this.#warming = setTimeout(() => this.warmUp(), 500).unref();
 
-    const send = (message: unknown) => void child.send(message as object, () => {});
-    send({ service: name });
-    const service = connectChannel<Service>({ send, listen: (receive) => child.on("message", receive) }, callbacks);
+    const send = (text: string) => void child.send(text, () => {});
+    // The first message names the service.
+    send(name);
+    const pipe = encoded({ send, listen: (receive) => child.on("message", receive) });
+    const service = connectChannel<Service>(pipe, callbacks);
     void ended.then((reason) => {
       void service.$rejectPendingCalls(({ reject }) => reject(new Error(reason)));
       service.$close();

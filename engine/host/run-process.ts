@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Remote } from "../../shared/channel.ts";
-import { connectChannel } from "../../shared/channel.ts";
+import { connectChannel, encoded } from "../../shared/channel.ts";
 import { messageOf } from "../errors.ts";
 import { redact } from "../runtime/secrets.ts";
 import { endAfterParent } from "../system/watchdog.ts";
@@ -18,18 +18,18 @@ endAfterParent(GRACE_MILLISECONDS);
 // Ctrl+C in a terminal reaches the whole process group. The host decides what happens to its runs.
 process.on("SIGINT", () => {});
 
-const early: unknown[] = [];
-let receive: (message: unknown) => void = (message) => early.push(message);
-process.on("message", (message) => receive(message));
+const early: string[] = [];
+let receive: (message: string) => unknown = (message) => early.push(message);
+process.on("message", (message: string) => receive(message));
 const named = once(process, "message");
 // What a run needs loads while the process waits to be used.
 void import("../run-flow.ts");
 
-const [{ service: name }] = await named;
+const [name] = await named;
 const create = await services[`./services/${name}.ts`]();
 const service = {};
 const host = connectChannel<object>(
-  { send: (message) => void process.send?.(message, () => {}), listen: (listener) => (receive = listener) },
+  encoded({ send: (text) => void process.send?.(text, () => {}), listen: (listener) => (receive = listener) }),
   service,
   (error) => redact(messageOf(error)),
 );

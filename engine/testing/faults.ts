@@ -6,7 +6,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { WebSocket } from "ws";
-import { connectChannel } from "../../shared/channel.ts";
+import { connectChannel, encoded } from "../../shared/channel.ts";
 import type { HostApi } from "../../shared/host-api.ts";
 import { commandLine } from "./run.ts";
 
@@ -42,10 +42,10 @@ export async function connectTo(ui: ReturnType<typeof start>) {
   const socket = new WebSocket(`${origin}/${searchParams.get("token")}/host`, { origin }).on("error", () => {});
   await once(socket, "open");
   return connectChannel<HostApi>(
-    {
-      send: (message) => socket.send(JSON.stringify(message)),
-      listen: (receive) => socket.on("message", (text: Buffer) => receive(JSON.parse(text.toString()))),
-    },
+    encoded({
+      send: (text) => socket.send(text),
+      listen: (receive) => socket.on("message", (text: Buffer) => receive(text.toString())),
+    }),
     { runChanged() {}, trustChanged() {} },
   );
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { DatabaseApi, Draft } from "../../../shared/api/design.ts";
+import type { ColumnSummary, DatabaseApi, Draft } from "../../../shared/api/design.ts";
 import { demandTable, describeTable, listTables } from "../../databases/catalog.ts";
 import { resolveConnection } from "../../databases/connection-settings.ts";
 import type { OpenOptions } from "../../databases/connect.ts";
@@ -21,6 +21,8 @@ async function using<Result>(
   return withDatabase(name, await environmentOf(draft), options, work);
 }
 
+const summaryOf = ({ name, type, declared, required }: ColumnSummary) => ({ name, type, declared, required });
+
 export default function databaseService(): DatabaseApi {
   return {
     async testConnection(draft, name, connection, password) {
@@ -33,7 +35,7 @@ export default function databaseService(): DatabaseApi {
       savePassword(resolveConnection(name, await environmentOf(draft), connection), password),
     listTables: (draft, name) => using(draft, name, listTables),
     listColumns: (draft, name, table) =>
-      using(draft, name, async (database) => (await describeTable(database, table))?.columns ?? []),
+      using(draft, name, async (database) => ((await describeTable(database, table))?.columns ?? []).map(summaryOf)),
     previewTable: (draft, name, table, rows) =>
       using(draft, name, async (database) =>
         database.table(`SELECT * FROM ${(await demandTable(database, table)).quoted}`, rows),
