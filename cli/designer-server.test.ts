@@ -4,7 +4,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
-import { createHost } from "../engine/host/host.ts";
+import { createHost } from "../engine/app/host/host.ts";
 import { scratch } from "../engine/testing/scratch.ts";
 import { serveDesigner } from "./designer-server.ts";
 

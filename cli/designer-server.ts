@@ -5,11 +5,11 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { WebSocket } from "ws";
 import { WebSocketServer } from "ws";
-import { errorCode, messageOf } from "../engine/errors.ts";
-import { receiveFlow } from "../engine/host/dropped-flow.ts";
-import type { Host } from "../engine/host/host.ts";
-import { receiveFile } from "../engine/host/upload.ts";
-import { windowFile } from "../engine/host/window-files.ts";
+import { errorCode, messageOf } from "../engine/base/errors.ts";
+import { receiveFlow } from "../engine/app/host/dropped-flow.ts";
+import type { Host } from "../engine/app/host/host.ts";
+import { receiveFile } from "../engine/app/host/upload.ts";
+import { windowFile } from "../engine/app/host/window-files.ts";
 import { MOST_MESSAGE_BYTES } from "../shared/codec.ts";
 import { flowKindOf } from "../shared/flow-files.ts";
 

@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { createRequire } from "node:module";
-import { packageFolder } from "../engine/built-file.ts";
-import { inheritedEnvironment } from "../engine/system/inherited-environment.ts";
+import { packageFolder } from "../engine/base/built-file.ts";
+import { inheritedEnvironment } from "../engine/connectors/programs/inherited-environment.ts";
 import { OPENED } from "../shared/desktop.ts";
 
 const DOWNLOAD_MILLISECONDS = 180_000;

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { isRunning } from "../engine/formats/leftovers.ts";
-import { runFolder } from "../engine/history/folder.ts";
-import { listRuns } from "../engine/history/records.ts";
-import { loadFlow } from "../engine/repository/load-flow.ts";
+import { isRunning } from "../engine/connectors/files/leftovers.ts";
+import { runFolder } from "../engine/storage/history/folder.ts";
+import { listRuns } from "../engine/storage/history/records.ts";
+import { loadFlow } from "../engine/app/flows/load-flow.ts";
 import { chain, connectTo, listen, start, until } from "../engine/testing/faults.ts";
 import { samovar } from "../engine/testing/run.ts";
 import { ownHome } from "../engine/testing/runs.ts";

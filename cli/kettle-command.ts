@@ -1,23 +1,23 @@
 import { readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import type { Command } from "commander";
-import { messageOf } from "../engine/errors.ts";
-import { logLevelOf } from "../engine/kettle/log-level.ts";
-import { isPasswordName } from "../engine/kettle/passwords.ts";
-import { kettleRepositories, repositoryFolder } from "../engine/kettle/repositories.ts";
-import { openLogFile } from "../engine/logging/log-file.ts";
-import { loadToRun } from "../engine/plugins/load-to-run.ts";
-import { findFlow } from "../engine/repository/find-flow.ts";
-import type { OpenedFlow } from "../engine/repository/load-flow.ts";
-import { runFlow } from "../engine/run-flow.ts";
-import { formatLogLine } from "../engine/runtime/logger.ts";
-import { withoutFileScheme } from "../engine/runtime/paths.ts";
-import { redact } from "../engine/runtime/secrets.ts";
+import { messageOf } from "../engine/base/errors.ts";
+import { logLevelOf } from "../engine/kettle/mapping/log-level.ts";
+import { isPasswordName } from "../engine/base/obfuscated-passwords.ts";
+import { kettleRepositories, repositoryFolder } from "../engine/kettle/importer/repositories.ts";
+import { openLogFile } from "../engine/storage/logging/log-file.ts";
+import { loadToRun } from "../engine/app/flows/load-to-run.ts";
+import { findFlow } from "../engine/storage/repositories/find-flow.ts";
+import { runFlow } from "../engine/app/runs/run-flow.ts";
+import { formatLogLine } from "../engine/base/logger.ts";
+import { withoutFileScheme } from "../engine/sdk/environment/flow-paths.ts";
+import { redact } from "../engine/base/secrets.ts";
 import { version } from "../package.json";
 import type { FlowKind } from "../shared/flow.ts";
 import type { KettleFlags } from "./kettle-flags.ts";
 import { parseKettleFlags } from "./kettle-flags.ts";
 import { stopSignal } from "./options.ts";
+import type { OpenedFlow } from "../engine/runtime/planning/flow-source.ts";
 
 /** Pan's and Kitchen's own. Kitchen has no 3, and both end a listing with 7. */
 const EXIT = { success: 0, errors: 1, unexpected: 2, notPrepared: 3, version: 6, notLoaded: 7, usage: 9 };

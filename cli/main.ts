@@ -1,12 +1,15 @@
 import { Command, CommanderError } from "commander";
-import { messageOf } from "../engine/errors.ts";
-import { redact } from "../engine/runtime/secrets.ts";
+import { messageOf } from "../engine/base/errors.ts";
+import { redact } from "../engine/base/secrets.ts";
 import { description, version } from "../package.json";
 import { EXIT } from "./options.ts";
+import { setUpEngine } from "../engine/app/set-up.ts";
 
 // Each file in commands/ defines the command of its name. Only the one that is asked for is loaded.
 const files = import.meta.glob<(program: Command) => void>(["./commands/*.ts", "!**/*.test.ts"], { import: "default" });
 const asked = files[`./commands/${process.argv[2]}.ts`];
+
+setUpEngine();
 
 const program = new Command("samovar")
   .description(description)

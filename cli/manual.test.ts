@@ -4,9 +4,9 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, write
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { packageFolder } from "../engine/built-file.ts";
-import { flowFileSchema, parseFlow, reservedSettings } from "../engine/repository/flow-file.ts";
-import { projectFileSchema } from "../engine/repository/project-format.ts";
+import { packageFolder } from "../engine/base/built-file.ts";
+import { flowFileSchema, parseFlow, reservedSettings } from "../engine/storage/repositories/flow-file.ts";
+import { projectFileSchema } from "../engine/storage/repositories/project-format.ts";
 import { commandsIn, FENCE, fencesOf, pages } from "../engine/testing/manual.ts";
 import { samovar } from "../engine/testing/run.ts";
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { InvalidArgumentError } from "commander";
-import { onInterrupt } from "../engine/system/watchdog.ts";
+import { onInterrupt } from "../engine/base/system/watchdog.ts";
 import type { RunInputs } from "../shared/run.ts";
 
 export const EXIT = { success: 0, failure: 1, notStarted: 2 };

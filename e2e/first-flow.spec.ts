@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadSqlite } from "../engine/databases/sqlite-module.ts";
+import { loadSqlite } from "../engine/base/sqlite-module.ts";
 import { drawing } from "./drawing.ts";
 import { expect, test } from "./fixture.ts";
 

@@ -1,4 +1,4 @@
-import { loadSqlite } from "../engine/databases/sqlite-module.ts";
+import { loadSqlite } from "../engine/base/sqlite-module.ts";
 import { drawing } from "./drawing.ts";
 import { expect, test } from "./fixture.ts";
 import { button } from "./orders.ts";

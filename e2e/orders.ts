@@ -1,4 +1,4 @@
-import { loadSqlite } from "../engine/databases/sqlite-module.ts";
+import { loadSqlite } from "../engine/base/sqlite-module.ts";
 
 /** A dirty file on its way into SQLite, through one step. */
 export const ordersProject = (through = "type: dummy") => ({

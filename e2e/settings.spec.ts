@@ -1,5 +1,5 @@
 import { utils, write } from "@e965/xlsx";
-import { loadSqlite } from "../engine/databases/sqlite-module.ts";
+import { loadSqlite } from "../engine/base/sqlite-module.ts";
 import { expect, test } from "./fixture.ts";
 
 const orders = "id,price,sku\n1,10,SKU-1\n2,20,SKU-22\n3,30,other\n";

@@ -1,6 +1,6 @@
 // Follows docs/tutorial.md. `npm run screenshots` runs it to take the manual's pictures.
 import { join } from "node:path";
-import { loadSqlite } from "../engine/databases/sqlite-module.ts";
+import { loadSqlite } from "../engine/base/sqlite-module.ts";
 import { drawing } from "./drawing.ts";
 import { expect, test } from "./fixture.ts";
 import { button } from "./orders.ts";

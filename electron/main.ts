@@ -1,11 +1,11 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { app, dialog, protocol } from "electron";
-import { messageOf } from "../engine/errors.ts";
-import { homeFolder } from "../engine/home.ts";
-import { exampleProject } from "../engine/host/example.ts";
-import { createHost } from "../engine/host/host.ts";
-import { windowFile } from "../engine/host/window-files.ts";
+import { messageOf } from "../engine/base/errors.ts";
+import { homeFolder } from "../engine/base/home.ts";
+import { exampleProject } from "../engine/app/host/example.ts";
+import { createHost } from "../engine/app/host/host.ts";
+import { windowFile } from "../engine/app/host/window-files.ts";
 import { OPENED } from "../shared/desktop.ts";
 import { pathAmong } from "./arguments.ts";
 import { openWindow, SCHEME } from "./window.ts";

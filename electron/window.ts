@@ -1,7 +1,7 @@
 import type { IpcMainEvent, IpcMainInvokeEvent, WebContents } from "electron";
 import { BrowserWindow, dialog, Menu, nativeTheme } from "electron";
-import { builtFile } from "../engine/built-file.ts";
-import type { Host } from "../engine/host/host.ts";
+import { builtFile } from "../engine/base/built-file.ts";
+import type { Host } from "../engine/app/host/host.ts";
 import type { PickOptions } from "../shared/api/workspace.ts";
 import type { MenuCommand } from "../shared/desktop.ts";
 import { menuTemplate } from "./menu.ts";

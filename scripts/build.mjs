@@ -19,10 +19,10 @@ const external = ["electron", ...installed.filter((name) => !bundled.includes(na
 const entries = {
   cli: "cli/main.ts",
   index: "engine/index.ts",
-  worker: "engine/runtime/threads/worker.ts",
-  "child-worker": "engine/jobs/child-worker.ts",
-  "script-thread": "engine/script/thread.ts",
-  "run-process": "engine/host/run-process.ts",
+  worker: "engine/app/threads/step-worker.ts",
+  "child-worker": "engine/app/threads/child-worker.ts",
+  "script-thread": "engine/compute/script/thread.ts",
+  "run-process": "engine/app/host/run-process.ts",
   electron: "electron/main.ts",
 };
 

@@ -17,7 +17,7 @@ const server = await createServer({
   server: { middlewareMode: true, ws: false, watch: null },
 });
 try {
-  const { referenceFiles } = await server.ssrLoadModule("/engine/reference/files.ts");
+  const { referenceFiles } = await server.ssrLoadModule("/engine/app/reference/files.ts");
   for (const [name, text] of Object.entries(await referenceFiles())) {
     const file = join(root, "docs", name);
     if (existsSync(file) && readFileSync(file, "utf8").replaceAll("\r\n", "\n") === text) continue;

@@ -9,7 +9,7 @@ const LARGE = 1_000_000;
 const connections = { db: { type: "sqlite", file: "orders.sqlite" } };
 
 const stepTypes = () =>
-  readdirSync(new URL("../../engine/steps/", import.meta.url), { recursive: true })
+  readdirSync(new URL("../../engine/library/steps/", import.meta.url), { recursive: true })
     .filter((path) => basename(path) !== path && /(?<!\.test)\.ts$/.test(path))
     .map((path) => basename(path, ".ts"));
 

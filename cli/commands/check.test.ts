@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { packageFolder } from "../../engine/built-file.ts";
+import { packageFolder } from "../../engine/base/built-file.ts";
 import { scratch } from "../../engine/testing/scratch.ts";
 
 const check = (cwd, ...flags) =>

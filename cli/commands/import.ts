@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { convertTree } from "../../engine/migration/convert.ts";
+import { convertTree } from "../../engine/kettle/migration/convert.ts";
 import type { Lack, RankedFinding, TreeReport } from "../../shared/api/migration.ts";
 import { ranked, summaryOf } from "../../shared/api/migration.ts";
 import { counted } from "../../shared/run-words.ts";
@@ -66,7 +66,7 @@ export default function define(program: Command): void {
     .option("--replace", "write over converted files that have changed since")
     .option("--no-keychain", "do not store passwords in the system keychain")
     .action(async (paths: string[], { out, json, map, encoding, keychain, ...flags }: Flags) => {
-      if (encoding) await (await import("../../engine/formats/encoding.ts")).loadEncoding(encoding);
+      if (encoding) await (await import("../../engine/connectors/files/encoding.ts")).loadEncoding(encoding);
       const options = { ...flags, settings: { paths: map, encoding }, keepPassword: keychain && undefined };
       const report = await convertTree(paths, out, options);
       const listed = report.files.map(({ error, unsupported, ...file }) => {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { isInDirectory, listFlows, plainDirectory } from "../../engine/repository/find-flow.ts";
-import { existingRepository } from "../../engine/repository/open-repository.ts";
-import { projectFolderOf } from "../../engine/repository/project-file.ts";
+import { isInDirectory, listFlows, plainDirectory } from "../../engine/storage/repositories/find-flow.ts";
+import { existingRepository } from "../../engine/storage/repositories/open-repository.ts";
+import { projectFolderOf } from "../../engine/storage/repositories/project-file.ts";
 import { printTable } from "../print.ts";
 
 interface Flags {
@@ -33,7 +33,7 @@ export default function define(program: Command): void {
         const heads = ["Directory", "Name", "Kind"];
         return print(await listFlows(repository), heads, (flow) => [flow.directory, flow.name, flow.kind]);
       }
-      const { searchFlows } = await import("../../engine/repository/search.ts");
+      const { searchFlows } = await import("../../engine/app/flows/search.ts");
       const { matches, unreadable } = await searchFlows(repository, flags.search);
       for (const path of unreadable) console.error(`${path} cannot be opened, so it was not searched`);
       print(matches, ["Flow", "Step", "Setting", "Text"], ({ path, step = "", setting, text }) => [

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { messageOf } from "../../engine/errors.ts";
+import { messageOf } from "../../engine/base/errors.ts";
 import { runDesktop } from "../desktop.ts";
 import type { DesignerFlags } from "./ui.ts";
 import { checkedPath, serve, withDesignerFlags } from "./ui.ts";

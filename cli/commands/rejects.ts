@@ -1,8 +1,13 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { findRun, readRecord } from "../../engine/history/records.ts";
-import { describedRows, exportRejects, rejectsAsCsv, rejectsUnder } from "../../engine/history/reject-export.ts";
-import type { RejectedRows, RowChoice } from "../../engine/history/rejected-rows.ts";
+import { findRun, readRecord } from "../../engine/storage/history/records.ts";
+import {
+  describedRows,
+  exportRejects,
+  rejectsAsCsv,
+  rejectsUnder,
+} from "../../engine/storage/history/reject-export.ts";
+import type { RejectedRows, RowChoice } from "../../engine/storage/history/rejected-rows.ts";
 import { describeCause, describeFate, describeOrigin } from "../../shared/rejects.ts";
 import { describeFailure } from "../../shared/run.ts";
 import { counted } from "../../shared/run-words.ts";

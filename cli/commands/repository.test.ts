@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openRepository } from "../../engine/repository/open-repository.ts";
+import { openRepository } from "../../engine/storage/repositories/open-repository.ts";
 import { samovar } from "../../engine/testing/run.ts";
 import { scratch } from "../../engine/testing/scratch.ts";
 

@@ -1,14 +1,14 @@
 import type { Command } from "commander";
-import { findFlow, flowEnding, plainDirectory } from "../../engine/repository/find-flow.ts";
-import { existingRepository, openRepository } from "../../engine/repository/open-repository.ts";
-import { restore } from "../../engine/repository/repository.ts";
-import { pathWithin } from "../../engine/system/paths.ts";
+import { findFlow, flowEnding, plainDirectory } from "../../engine/storage/repositories/find-flow.ts";
+import { existingRepository, openRepository } from "../../engine/storage/repositories/open-repository.ts";
+import { restore } from "../../engine/storage/repositories/repository.ts";
+import { pathWithin } from "../../engine/base/system/paths.ts";
 import type { Renamed } from "../../shared/api/repositories.ts";
 import { flowKindOf } from "../../shared/flow-files.ts";
 import { counted, formatTime } from "../../shared/run-words.ts";
 import { printTable } from "../print.ts";
 
-const renaming = () => import("../../engine/repository/rename.ts");
+const renaming = () => import("../../engine/app/flows/rename.ts");
 
 async function flowIn(root: string, name: string) {
   const repository = existingRepository(root);
@@ -27,7 +27,7 @@ export default function define(program: Command): void {
     .command("copy <from> <to>")
     .description("copy the flows and settings into a folder, or into a SQLite file such as sales.samovar")
     .action(async (from: string, to: string) => {
-      const { copyRepository } = await import("../../engine/repository/copy.ts");
+      const { copyRepository } = await import("../../engine/app/flows/copy.ts");
       const { flows, warnings } = await copyRepository(existingRepository(from), openRepository(to));
       console.log(`Copied ${counted(flows, "flow")} to ${to}`);
       for (const warning of warnings) console.error(warning);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { listRuns } from "../../engine/history/records.ts";
+import { listRuns } from "../../engine/storage/history/records.ts";
 import { commandLine, samovar } from "../../engine/testing/run.ts";
 import { dirtyOrders, ordersFlow, ownHome } from "../../engine/testing/runs.ts";
 import { scratch } from "../../engine/testing/scratch.ts";

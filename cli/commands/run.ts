@@ -1,22 +1,22 @@
 import type { Command } from "commander";
 import { InvalidArgumentError, Option } from "commander";
-import { messageOf } from "../../engine/errors.ts";
-import { logLevelOf } from "../../engine/kettle/log-level.ts";
-import { openLogFile } from "../../engine/logging/log-file.ts";
-import { loadToRun } from "../../engine/plugins/load-to-run.ts";
-import { findFlow } from "../../engine/repository/find-flow.ts";
-import type { OpenedFlow } from "../../engine/repository/load-flow.ts";
-import type { FinishedRun, RunOptions } from "../../engine/run-flow.ts";
-import { runFlow } from "../../engine/run-flow.ts";
-import { formatLogLine } from "../../engine/runtime/logger.ts";
-import { parseMemory } from "../../engine/runtime/memory.ts";
-import { redact } from "../../engine/runtime/secrets.ts";
+import { messageOf } from "../../engine/base/errors.ts";
+import { logLevelOf } from "../../engine/kettle/mapping/log-level.ts";
+import { openLogFile } from "../../engine/storage/logging/log-file.ts";
+import { loadToRun } from "../../engine/app/flows/load-to-run.ts";
+import { findFlow } from "../../engine/storage/repositories/find-flow.ts";
+import { runFlow } from "../../engine/app/runs/run-flow.ts";
+import { formatLogLine } from "../../engine/base/logger.ts";
+import { parseMemory } from "../../engine/data/memory.ts";
+import { redact } from "../../engine/base/secrets.ts";
 import type { JobStart } from "../../shared/job.ts";
 import type { LogLevel, RunResult } from "../../shared/run.ts";
 import { logLevels } from "../../shared/run.ts";
 import type { InputFlags } from "../options.ts";
 import { EXIT, repeated, runInputs, stopSignal, wholeNumber, withInputFlags } from "../options.ts";
 import { progressBar } from "../progress-bar.ts";
+import type { OpenedFlow } from "../../engine/runtime/planning/flow-source.ts";
+import type { FinishedRun, RunOptions } from "../../engine/runtime/transformations/flow-run.ts";
 
 interface Flags extends InputFlags, JobStart {
   repository?: string;
@@ -65,7 +65,7 @@ async function run(file: string, flags: Flags): Promise<FinishedRun> {
   };
   if (!/\.xaction$/i.test(file)) return runFlow(await open(file, flags), options);
   if (flags.dir !== undefined) throw new Error("An action sequence names its own directories, so leave out --dir");
-  const { runActionSequence } = await import("../../engine/embedding/run-action-sequence.ts");
+  const { runActionSequence } = await import("../../engine/app/embedding/run-action-sequence.ts");
   return runActionSequence(file, { ...options, repository: flags.repository });
 }
 
@@ -107,7 +107,7 @@ export default function define(program: Command): void {
       if (record?.setAside && flags.logLevel !== "nothing")
         console.error(`To see the rows: samovar rejects ${record.id}`);
       if (record && flags.report !== undefined) {
-        const { writeReport } = await import("../../engine/history/report.ts");
+        const { writeReport } = await import("../../engine/storage/history/report.ts");
         // The rows are committed by now, and a failing status would have them loaded again.
         await writeReport(record.id, flags.report).catch(complain);
       }

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { openLog } from "../../engine/history/log-reader.ts";
-import { deleteRun, findRun, listRuns } from "../../engine/history/records.ts";
-import { writeReport } from "../../engine/history/report.ts";
-import { readRetention, setRetention } from "../../engine/history/retention.ts";
-import { formatLogLine } from "../../engine/runtime/logger.ts";
+import { openLog } from "../../engine/storage/history/log-reader.ts";
+import { deleteRun, findRun, listRuns } from "../../engine/storage/history/records.ts";
+import { writeReport } from "../../engine/storage/history/report.ts";
+import { readRetention, setRetention } from "../../engine/storage/history/retention.ts";
+import { formatLogLine } from "../../engine/base/logger.ts";
 import { accountColumns, stepTotals } from "../../shared/performance.ts";
 import type { RunRecord } from "../../shared/run-record.ts";
 import { counted, describeState, formatCount, formatDuration, formatTime } from "../../shared/run-words.ts";

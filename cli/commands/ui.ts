@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { locate } from "../../engine/repository/locate.ts";
-import { inheritedEnvironment } from "../../engine/system/inherited-environment.ts";
+import { locate } from "../../engine/storage/repositories/locate.ts";
+import { inheritedEnvironment } from "../../engine/connectors/programs/inherited-environment.ts";
 import { wholeNumber } from "../options.ts";
 
 function openInBrowser(address: string): void {
@@ -34,8 +34,8 @@ export function checkedPath(given: string): string {
 }
 
 export async function serve(given: string | undefined, flags: DesignerFlags): Promise<void> {
-  const { createHost } = await import("../../engine/host/host.ts");
-  const { exampleProject } = await import("../../engine/host/example.ts");
+  const { createHost } = await import("../../engine/app/host/host.ts");
+  const { exampleProject } = await import("../../engine/app/host/example.ts");
   const { serveDesigner } = await import("../designer-server.ts");
   const path = flags.project ? checkedPath(given ?? exampleProject()) : undefined;
   const host = createHost();

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { Field, FieldType } from "../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../shared/fields.ts";
-import { ValueError } from "../errors.ts";
+import { ValueError } from "../base/errors.ts";
 import type { Column } from "./column.ts";
 import { asNumbers, asText, columnOf } from "./column.ts";
 import { columnReader, valueWriter, writeColumn } from "./convert-text.ts";

@@ -1,5 +1,5 @@
 import type { Rounding } from "../../shared/fields.ts";
-import { ValueError } from "../errors.ts";
+import { ValueError } from "../base/errors.ts";
 
 export type Integer = number | bigint;
 export type Decimal = number | string;

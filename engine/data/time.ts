@@ -1,4 +1,4 @@
-import { ValueError } from "../errors.ts";
+import { ValueError } from "../base/errors.ts";
 import { narrow } from "./exact.ts";
 
 /** Microseconds since 1970, in the Gregorian calendar throughout. */

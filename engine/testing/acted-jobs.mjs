@@ -2,11 +2,11 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { batchFromJson, batchToJson } from "../data/json.ts";
-import { entryRegistry } from "../jobs/registry.ts";
-import { formatFlow } from "../repository/flow-file.ts";
-import { loadFlow } from "../repository/load-flow.ts";
-import { runFlow } from "../run-flow.ts";
-import { setting } from "../steps/settings.ts";
+import { entryRegistry } from "../sdk/registry.ts";
+import { formatFlow } from "../storage/repositories/flow-file.ts";
+import { loadFlow } from "../app/flows/load-flow.ts";
+import { runFlow } from "../app/runs/run-flow.ts";
+import { setting } from "../sdk/settings.ts";
 import { scratch } from "./scratch.ts";
 import { flowOf } from "./test-steps.ts";
 

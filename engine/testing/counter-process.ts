@@ -1,7 +1,7 @@
 // A program that adds one to a number in a repository, 25 times, and starts again after each conflict.
 import { once } from "node:events";
-import { openRepository } from "../repository/open-repository.ts";
-import { ConflictError, save } from "../repository/repository.ts";
+import { openRepository } from "../storage/repositories/open-repository.ts";
+import { ConflictError, save } from "../storage/repositories/repository.ts";
 
 const repository = openRepository(process.argv[2]);
 process.send!("ready");

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { describe, onTestFinished } from "vitest";
 import { emptyFlow } from "../../shared/flow.ts";
-import { describeTable } from "../databases/catalog.ts";
-import { withDatabase } from "../databases/connect.ts";
-import { createEnvironment } from "../runtime/environment.ts";
+import { describeTable } from "../connectors/databases/tables/catalog.ts";
+import { withDatabase } from "../connectors/databases/connections/connect.ts";
+import { createEnvironment } from "../sdk/environment/environment.ts";
 import { runStep, runTestFlow } from "./run.ts";
 import { scratch } from "./scratch.ts";
 import { canStart, variablesOf } from "./servers.mjs";

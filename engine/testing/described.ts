@@ -1,9 +1,9 @@
 import { iconNames } from "lucide-react/dynamic";
 import { expect } from "vitest";
-import type { EntryDefinition } from "../jobs/entry.ts";
-import { reservedSettings } from "../repository/flow-file.ts";
-import { describeSettings } from "../steps/parse-settings.ts";
-import type { StepDefinition } from "../steps/step.ts";
+import type { EntryDefinition } from "../sdk/entry.ts";
+import { reservedSettings } from "../storage/repositories/flow-file.ts";
+import { describeSettings } from "../sdk/parse-settings.ts";
+import type { StepDefinition } from "../sdk/step.ts";
 
 /** What the palette and the form need of every step and entry. */
 export function expectDescribed(definition: StepDefinition | EntryDefinition): void {

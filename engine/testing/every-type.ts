@@ -1,4 +1,4 @@
-import type { ExampleTable } from "../steps/step.ts";
+import type { ExampleTable } from "../sdk/step.ts";
 
 /** Awkward values of every type, for formats that must give back what they were given. */
 export const everyType: ExampleTable = {

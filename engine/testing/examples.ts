@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import type { SqliteDatabase } from "../databases/sqlite-module.ts";
-import { loadSqlite } from "../databases/sqlite-module.ts";
-import type { Outcome } from "../runtime/transformation.ts";
-import { stepRegistry } from "../steps/registry.ts";
-import type { StepDefinition } from "../steps/step.ts";
+import type { SqliteDatabase } from "../base/sqlite-module.ts";
+import { loadSqlite } from "../base/sqlite-module.ts";
+import type { Outcome } from "../runtime/transformations/transformation.ts";
+import { stepRegistry } from "../sdk/registry.ts";
+import type { StepDefinition } from "../sdk/step.ts";
 import type { TestOptions } from "./run.ts";
 import { flowAround, runTestFlow } from "./run.ts";
 import { scratch } from "./scratch.ts";

@@ -2,8 +2,8 @@ import type { Conventions } from "../../shared/flow.ts";
 import { emptyFlow } from "../../shared/flow.ts";
 import { describeFailure } from "../../shared/run.ts";
 import { batchFromJson, toJson } from "../data/json.ts";
-import { compileExpression } from "../expression/compile.ts";
-import { createEnvironment } from "../runtime/environment.ts";
+import { compileExpression } from "../compute/expression/compile.ts";
+import { createEnvironment } from "../sdk/environment/environment.ts";
 import type { TestTable } from "./run.ts";
 import { fieldsOf } from "./run.ts";
 

@@ -2,13 +2,14 @@ import { join } from "node:path";
 import type { Flow, Settings } from "../../shared/flow.ts";
 import { emptyFlow } from "../../shared/flow.ts";
 import { batchFromJson, batchToJson } from "../data/json.ts";
-import { Job } from "../jobs/job.ts";
-import type { RunOptions } from "../run-flow.ts";
-import { Run } from "../run-flow.ts";
+import { Job } from "../runtime/jobs/job.ts";
+import { Run } from "../app/runs/run-flow.ts";
 import type { TestTable } from "./run.ts";
 import { fieldsOf } from "./run.ts";
 import type { Files } from "./scratch.ts";
 import { scratch, writeFiles } from "./scratch.ts";
+import { checkpointStorage } from "../storage/checkpoints/storage.ts";
+import type { RunOptions } from "../runtime/transformations/flow-run.ts";
 
 export interface EntryTestOptions extends RunOptions {
   /** By default a new one. */
@@ -45,7 +46,7 @@ export async function runTestJob(
         const fields = input ? fieldsOf(input) : [];
         const batches = input ? [batchFromJson(input.rows, fields)] : [];
         given.environment.previous = { fields, batches, files: resultFiles.map((file) => join(folder, file)) };
-        return (job = new Job(created, given, { run: own }));
+        return (job = new Job(created, given, { run: own, storage: checkpointStorage }));
       },
     },
   );

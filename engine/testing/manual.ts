@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { packageFolder } from "../built-file.ts";
+import { packageFolder } from "../base/built-file.ts";
 
 const names = [
   "README.md",

@@ -4,7 +4,7 @@ import * as fs from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { fingerprintOf } from "../network/host-keys.ts";
+import { fingerprintOf } from "../connectors/network/host-keys.ts";
 
 export const HOST = "127.0.0.1";
 export const PASSWORD = "not-a-real-password";

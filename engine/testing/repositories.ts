@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { RepositoryKind } from "../../shared/api/repositories.ts";
-import { openRepository } from "../repository/open-repository.ts";
+import { openRepository } from "../storage/repositories/open-repository.ts";
 import { scratch } from "./scratch.ts";
 
 export const repositoryKinds: RepositoryKind[] = ["folder", "sqlite"];

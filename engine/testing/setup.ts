@@ -1,8 +1,11 @@
 import fc from "fast-check";
 import { afterAll } from "vitest";
-import { entryRegistry } from "../jobs/registry.ts";
-import { forgetSecrets } from "../runtime/secrets.ts";
-import { stepRegistry } from "../steps/registry.ts";
+import { entryRegistry } from "../sdk/registry.ts";
+import { forgetSecrets } from "../base/secrets.ts";
+import { stepRegistry } from "../sdk/registry.ts";
+import { setUpEngine } from "../app/set-up.ts";
+
+setUpEngine();
 
 fc.configureGlobal({ seed: Number(process.env.SAMOVAR_TEST_SEED ?? 1) });
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import type { JsonValue } from "../../shared/fields.ts";
-import type { ExampleTable } from "../steps/step.ts";
+import type { ExampleTable } from "../sdk/step.ts";
 
 const orNull = (...values: JsonValue[]) => fc.constantFrom(...values, null);
 

@@ -1,9 +1,9 @@
 import { onTestFinished } from "vitest";
 import type { Flow, Hop, Step } from "../../shared/flow.ts";
 import { emptyFlow } from "../../shared/flow.ts";
-import { stepRegistry } from "../steps/registry.ts";
-import { setting } from "../steps/settings.ts";
-import type { StepDefinition, StepPlan } from "../steps/step.ts";
+import { stepRegistry } from "../sdk/registry.ts";
+import { setting } from "../sdk/settings.ts";
+import type { StepDefinition, StepPlan } from "../sdk/step.ts";
 
 let count = 0;
 

@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { ZipFile } from "yazl";
-import { BLANK_PARTS, LINK_TYPES, MAIN_NAMESPACE } from "../formats/excel/xlsx-parts.ts";
+import { BLANK_PARTS, LINK_TYPES, MAIN_NAMESPACE } from "../connectors/formats/excel/xlsx-parts.ts";
 
 export function zipOf(parts: Record<string, string | Buffer>): Promise<Buffer> {
   const zip = new ZipFile();

@@ -1,12 +1,12 @@
-import { JOB_OBJECTS } from "../../script/job-objects.ts";
-import { parseScript } from "../../script/syntax.ts";
-import { carriedScripts } from "../script-text.ts";
-import { quoteField, quoteTemplate, quoteText } from "../../expression/references.ts";
-import { chosenFiles, tableOf } from "../entry-parts.ts";
-import { localPath } from "../files.ts";
-import type { MappingContext, Mappings, StepMapping } from "../mapping.ts";
-import { numberOrVariable } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import { JOB_OBJECTS } from "../../compute/script/job-objects.ts";
+import { parseScript } from "../../compute/script/syntax.ts";
+import { carriedScripts } from "../settings/script-text.ts";
+import { quoteField, quoteTemplate, quoteText } from "../../compute/expression/references.ts";
+import { chosenFiles, tableOf } from "../settings/entry-parts.ts";
+import { localPath } from "../mapping/files.ts";
+import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
+import { numberOrVariable } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const operators: Record<string, string> = {
   equal: "=",

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { localPath } from "../files.ts";
-import { logLevelOf } from "../log-level.ts";
-import type { MappingContext, Mappings, StepMapping } from "../mapping.ts";
-import type { XmlNode } from "../xml.ts";
-import { numberedArguments } from "../entry-parts.ts";
+import { localPath } from "../mapping/files.ts";
+import { logLevelOf } from "../mapping/log-level.ts";
+import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
+import type { XmlNode } from "../mapping/xml.ts";
+import { numberedArguments } from "../settings/entry-parts.ts";
 
 /** A flow that is named by its place in a repository is looked for in the project, under the same folders. */
 export function fileOf(node: XmlNode, ending: string, context: MappingContext): string | undefined {

@@ -1,8 +1,8 @@
-import { localPath } from "../files.ts";
-import { logLevelOf } from "../log-level.ts";
-import type { MappingContext, Mappings, StepMapping } from "../mapping.ts";
-import { numberOrVariable } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import { localPath } from "../mapping/files.ts";
+import { logLevelOf } from "../mapping/log-level.ts";
+import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
+import { numberOrVariable } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const dummy = () => ({ type: "dummy", settings: {} });
 

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { analyseJob } from "../../jobs/job-graph.ts";
-import { loadFlow } from "../../repository/load-flow.ts";
-import { runFlow } from "../../run-flow.ts";
-import { createEnvironment } from "../../runtime/environment.ts";
+import { analyseJob } from "../../runtime/jobs/job-graph.ts";
+import { loadFlow } from "../../app/flows/load-flow.ts";
+import { runFlow } from "../../app/runs/run-flow.ts";
+import { createEnvironment } from "../../sdk/environment/environment.ts";
 import { xml } from "../../testing/kettle.ts";
 import { PASSWORD, startSmtp } from "../../testing/network-servers.mjs";
 import { scratch } from "../../testing/scratch.ts";

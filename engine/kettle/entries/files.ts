@@ -6,10 +6,10 @@ import {
   noteSuccessCondition,
   refuseOptions,
   stampBeforeEnding,
-} from "../entry-parts.ts";
-import { localPath } from "../files.ts";
-import type { MappingContext, Mappings, StepMapping } from "../mapping.ts";
-import type { XmlNode } from "../xml.ts";
+} from "../settings/entry-parts.ts";
+import { localPath } from "../mapping/files.ts";
+import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const rowsOf = (node: XmlNode, tag: string) => node.all("fields/field").filter((field) => field.text(tag));
 

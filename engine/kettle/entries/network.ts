@@ -7,12 +7,12 @@ import {
   numberedArguments,
   refuseOptions,
   stampBeforeEnding,
-} from "../entry-parts.ts";
-import { localPath } from "../files.ts";
-import type { MappingContext, Mappings, StepMapping } from "../mapping.ts";
-import { numberOrVariable } from "../values.ts";
-import { passwordOf, serverOf } from "../servers.ts";
-import type { XmlNode } from "../xml.ts";
+} from "../settings/entry-parts.ts";
+import { localPath } from "../mapping/files.ts";
+import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
+import { numberOrVariable } from "../mapping/values.ts";
+import { passwordOf, serverOf } from "../settings/servers.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const MAIL: StepMapping = (node, context) => {
   const signsIn = node.flag("use_auth");

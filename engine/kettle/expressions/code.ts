@@ -1,5 +1,5 @@
-import { strengthOf } from "../../expression/parse.ts";
-import { tokenize } from "../../expression/tokens.ts";
+import { strengthOf } from "../../compute/expression/parse.ts";
+import { tokenize } from "../../compute/expression/tokens.ts";
 
 /** The text of an expression, and how tightly its outermost operator binds, so that brackets go only where needed. */
 export interface Code {

@@ -1,7 +1,7 @@
 import type { Field, FieldType } from "../../../shared/fields.ts";
-import { quoteField } from "../../expression/references.ts";
-import type { MappedStep, MappingContext } from "../mapping.ts";
-import type { XmlNode } from "../xml.ts";
+import { quoteField } from "../../compute/expression/references.ts";
+import type { MappedStep, MappingContext } from "../mapping/mapping.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 import type { Code } from "./code.ts";
 import { call, Untranslatable } from "./code.ts";
 

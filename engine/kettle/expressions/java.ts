@@ -1,5 +1,5 @@
-import { DEEPEST } from "../../expression/parse.ts";
-import { quoteField, quoteText } from "../../expression/references.ts";
+import { DEEPEST } from "../../compute/expression/parse.ts";
+import { quoteField, quoteText } from "../../compute/expression/references.ts";
 import type { Code } from "./code.ts";
 import { atom, call, fill, infix, negative, not, templateFor, Untranslatable } from "./code.ts";
 import { calendarParts, casts, constants, givingNumbers, givingOthers, givingText } from "./java-library.ts";

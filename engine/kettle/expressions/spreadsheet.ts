@@ -1,7 +1,7 @@
-import type { Syntax } from "../../expression/parse.ts";
-import { DEEPEST, parse } from "../../expression/parse.ts";
-import { quoteField, quoteTemplate, quoteText } from "../../expression/references.ts";
-import { ExpressionError, tokenize } from "../../expression/tokens.ts";
+import type { Syntax } from "../../compute/expression/parse.ts";
+import { DEEPEST, parse } from "../../compute/expression/parse.ts";
+import { quoteField, quoteTemplate, quoteText } from "../../compute/expression/references.ts";
+import { ExpressionError, tokenize } from "../../compute/expression/tokens.ts";
 import type { Code } from "./code.ts";
 import { atom, call, chain, fill, infix, negative, not, templateFor, Untranslatable } from "./code.ts";
 import {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { evaluateRows } from "../../testing/expression.ts";
-import { conditionToExpression } from "../condition.ts";
-import { parseXml } from "../xml.ts";
+import { conditionToExpression } from "../settings/condition.ts";
+import { parseXml } from "../mapping/xml.ts";
 import { Untranslatable } from "./code.ts";
 import { translateJava } from "./java.ts";
 import { translateSpreadsheet } from "./spreadsheet.ts";

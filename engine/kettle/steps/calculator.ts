@@ -1,8 +1,8 @@
-import { quoteField, quoteText } from "../../expression/references.ts";
+import { quoteField, quoteText } from "../../compute/expression/references.ts";
 import { added, formulaStep, named } from "../expressions/formulas.ts";
-import type { MappingContext, Mappings } from "../mapping.ts";
-import { fieldFormat, fieldType } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { MappingContext, Mappings } from "../mapping/mapping.ts";
+import { fieldFormat, fieldType } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 /** Java's rounding modes by number, and Kettle's own -1. */
 const customRounding = (places: string, mode: string) =>

@@ -1,8 +1,8 @@
-import { quoteField } from "../../expression/references.ts";
+import { quoteField } from "../../compute/expression/references.ts";
 import { call } from "../expressions/code.ts";
 import { formulaStep, named, replaced } from "../expressions/formulas.ts";
-import type { Mappings } from "../mapping.ts";
-import { fieldType } from "../values.ts";
+import type { Mappings } from "../mapping/mapping.ts";
+import { fieldType } from "../mapping/values.ts";
 
 export default {
   Coalesce(node, context) {

@@ -1,10 +1,10 @@
-import { quoteField, quoteTemplate, quoteText } from "../../expression/references.ts";
+import { quoteField, quoteTemplate, quoteText } from "../../compute/expression/references.ts";
 import type { Code } from "../expressions/code.ts";
 import { atom, call, chain, not } from "../expressions/code.ts";
 import { added, formulaStep, named, trimmedAs } from "../expressions/formulas.ts";
-import type { MappingContext, Mappings } from "../mapping.ts";
-import { declaredField, withHexCharacters } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { MappingContext, Mappings } from "../mapping/mapping.ts";
+import { declaredField, withHexCharacters } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 function joined(parts: (Code | string)[], separator: string): Code {
   const all = separator === "" ? parts : parts.flatMap((part) => [quoteTemplate(separator), part]).slice(1);

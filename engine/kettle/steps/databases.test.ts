@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { loadSqlite } from "../../databases/sqlite-module.ts";
+import { loadSqlite } from "../../base/sqlite-module.ts";
 import { runTestFlow } from "../../testing/run.ts";
 import { scratch } from "../../testing/scratch.ts";
 

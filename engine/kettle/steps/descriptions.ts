@@ -1,9 +1,9 @@
-import { quoteText } from "../../expression/references.ts";
-import { refuseOptions } from "../entry-parts.ts";
+import { quoteText } from "../../compute/expression/references.ts";
+import { refuseOptions } from "../settings/entry-parts.ts";
 import { call } from "../expressions/code.ts";
 import { formulaStep, replaced } from "../expressions/formulas.ts";
-import type { MappedStep, Mappings, StepMapping } from "../mapping.ts";
-import { textIf } from "../record-steps.ts";
+import type { MappedStep, Mappings, StepMapping } from "../mapping/mapping.ts";
+import { textIf } from "../settings/record-steps.ts";
 
 /** A Formula step that leaves only these fields, under Kettle's names, of those that `listing` gives. */
 function asInKettle(listing: MappedStep, given: string[], fields: [name: string | undefined, expression: string][]) {

@@ -1,7 +1,7 @@
-import type { Mappings } from "../mapping.ts";
-import { tableOf, writingOf } from "../tables.ts";
-import { fieldType } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { Mappings } from "../mapping/mapping.ts";
+import { tableOf, writingOf } from "../mapping/tables.ts";
+import { fieldType } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const pairOf = (node: XmlNode) => ({ field: node.text("name"), column: node.text("lookup") });
 

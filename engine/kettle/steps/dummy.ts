@@ -1,4 +1,4 @@
-import type { Mappings } from "../mapping.ts";
+import type { Mappings } from "../mapping/mapping.ts";
 
 export default {
   Dummy: () => ({ type: "dummy", settings: {} }),

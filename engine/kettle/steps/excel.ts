@@ -1,8 +1,8 @@
-import { columnOfReference } from "../../formats/excel/cell-values.ts";
-import { fileList, localPath } from "../files.ts";
-import type { Mappings, StepMapping } from "../mapping.ts";
-import { plainPassword } from "../passwords.ts";
-import { fileFieldsOf, limitOf, outputFiles, recordField, refuseErrorFiles, textIf } from "../record-steps.ts";
+import { columnOfReference } from "../../connectors/formats/excel/cell-values.ts";
+import { fileList, localPath } from "../mapping/files.ts";
+import type { Mappings, StepMapping } from "../mapping/mapping.ts";
+import { plainPassword } from "../../base/obfuscated-passwords.ts";
+import { fileFieldsOf, limitOf, outputFiles, recordField, refuseErrorFiles, textIf } from "../settings/record-steps.ts";
 
 const excelInput: StepMapping = (node, context) => {
   const ignoresErrors = node.flag("error_ignored");

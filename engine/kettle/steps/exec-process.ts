@@ -1,6 +1,6 @@
 import { named } from "../expressions/formulas.ts";
-import type { Mappings } from "../mapping.ts";
-import { withHexCharacters } from "../values.ts";
+import type { Mappings } from "../mapping/mapping.ts";
+import { withHexCharacters } from "../mapping/values.ts";
 
 export default {
   ExecProcess(node) {

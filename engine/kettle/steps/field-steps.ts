@@ -1,7 +1,7 @@
 import { named } from "../expressions/formulas.ts";
-import type { Mappings } from "../mapping.ts";
-import { declaredField, fieldType, numberOrVariable, withHexCharacters } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { Mappings } from "../mapping/mapping.ts";
+import { declaredField, fieldType, numberOrVariable, withHexCharacters } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const part = (item: XmlNode) => ({
   ...declaredField(item),

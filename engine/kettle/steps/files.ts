@@ -1,8 +1,8 @@
-import { fileList, localPath, trimOf } from "../files.ts";
-import type { MappingContext, Mappings, StepMapping } from "../mapping.ts";
-import { documentSource, fileFieldsOf, limitOf, recordField, textIf } from "../record-steps.ts";
-import { fieldType } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import { fileList, localPath, trimOf } from "../mapping/files.ts";
+import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
+import { documentSource, fileFieldsOf, limitOf, recordField, textIf } from "../settings/record-steps.ts";
+import { fieldType } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const access = { ishidden: "hidden", isreadable: "readable", iswriteable: "writable", lastmodifiedtime: "modified" };
 const addresses = { uri: "url", rooturi: "root-url" };

@@ -1,9 +1,9 @@
 import { sameName } from "../../../shared/names.ts";
-import { conditionToExpression, isEmptyCondition } from "../condition.ts";
+import { conditionToExpression, isEmptyCondition } from "../settings/condition.ts";
 import { translated } from "../expressions/formulas.ts";
 import { translateJava } from "../expressions/java.ts";
-import type { MappedStep, MappingContext, Mappings } from "../mapping.ts";
-import type { XmlNode } from "../xml.ts";
+import type { MappedStep, MappingContext, Mappings } from "../mapping/mapping.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 /** With no targets, the rows that pass go to every next step. With any, other hops get no rows. */
 function filter(condition: string, node: XmlNode, { next }: MappingContext): MappedStep {

@@ -5,7 +5,7 @@ import { ktr } from "../../testing/kettle.ts";
 import { startFileHttp, startSftp } from "../../testing/network-servers.mjs";
 import { runTestFlow } from "../../testing/run.ts";
 import { scratch } from "../../testing/scratch.ts";
-import { importFlow } from "../import-flow.ts";
+import { importFlow } from "../importer/import-flow.ts";
 
 /** Runs Kettle's steps one after another, and gives the last one's rows. */
 async function chain(folder, ...steps) {

@@ -1,12 +1,12 @@
-import { quoteField } from "../../expression/references.ts";
+import { quoteField } from "../../compute/expression/references.ts";
 import type { Code } from "../expressions/code.ts";
 import { call } from "../expressions/code.ts";
 import { added, assigned, formulaStep, replaced, translated } from "../expressions/formulas.ts";
 import { translateJava } from "../expressions/java.ts";
 import { dated, translateSpreadsheet } from "../expressions/spreadsheet.ts";
-import type { MappingContext, Mappings, StepMapping } from "../mapping.ts";
-import { fieldFormat, fieldType } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
+import { fieldFormat, fieldType } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 type Translate = (source: string, item: XmlNode, context: MappingContext) => Code;
 

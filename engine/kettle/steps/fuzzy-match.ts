@@ -1,5 +1,5 @@
-import type { Mappings } from "../mapping.ts";
-import { numberOrVariable } from "../values.ts";
+import type { Mappings } from "../mapping/mapping.ts";
+import { numberOrVariable } from "../mapping/values.ts";
 
 const measures: Record<string, string | undefined> = {
   levenshtein: "levenshtein",

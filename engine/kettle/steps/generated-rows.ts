@@ -1,6 +1,6 @@
-import type { Mappings, StepMapping } from "../mapping.ts";
-import { declaredField, numberOrVariable } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { Mappings, StepMapping } from "../mapping/mapping.ts";
+import { declaredField, numberOrVariable } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const namedFields = (node: XmlNode) => node.all("fields/field").filter((field) => field.text("name"));
 

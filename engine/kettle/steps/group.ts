@@ -1,8 +1,8 @@
-import type { AggregateName } from "../../rows/aggregates/functions.ts";
-import { aggregateFunctions } from "../../rows/aggregates/functions.ts";
-import type { MappingContext, Mappings, StepMapping } from "../mapping.ts";
-import { fieldType, numberOrVariable } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { AggregateName } from "../../compute/rows/aggregates/functions.ts";
+import { aggregateFunctions } from "../../compute/rows/aggregates/functions.ts";
+import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
+import { fieldType, numberOrVariable } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const functions: Record<string, AggregateName | undefined> = {
   SUM: "sum",

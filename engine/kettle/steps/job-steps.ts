@@ -1,6 +1,6 @@
-import { logLevelOf } from "../log-level.ts";
-import type { Mappings, StepMapping } from "../mapping.ts";
-import { declaredField, numberOrVariable } from "../values.ts";
+import { logLevelOf } from "../mapping/log-level.ts";
+import type { Mappings, StepMapping } from "../mapping/mapping.ts";
+import { declaredField, numberOrVariable } from "../mapping/values.ts";
 
 const scopes: Record<string, string> = {
   PARENT_JOB: "parent",

@@ -1,6 +1,6 @@
-import { conditionToExpression, isEmptyCondition } from "../condition.ts";
-import type { MappedStep, MappingContext, Mappings } from "../mapping.ts";
-import type { XmlNode } from "../xml.ts";
+import { conditionToExpression, isEmptyCondition } from "../settings/condition.ts";
+import type { MappedStep, MappingContext, Mappings } from "../mapping/mapping.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const kinds: Record<string, string | undefined> = {
   INNER: "inner",

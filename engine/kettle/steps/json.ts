@@ -1,8 +1,8 @@
-import { messageOf } from "../../errors.ts";
-import { parsePath } from "../../formats/json/json-path.ts";
-import type { Mappings, StepMapping } from "../mapping.ts";
-import { documentSource, fetching, outputFiles, recordField } from "../record-steps.ts";
-import { numberOrVariable } from "../values.ts";
+import { messageOf } from "../../base/errors.ts";
+import { parsePath } from "../../connectors/formats/json/json-path.ts";
+import type { Mappings, StepMapping } from "../mapping/mapping.ts";
+import { documentSource, fetching, outputFiles, recordField } from "../settings/record-steps.ts";
+import { numberOrVariable } from "../mapping/values.ts";
 
 const jsonInput: StepMapping = (node, context) => {
   const fields = node.all("fields/field").map((field) => {

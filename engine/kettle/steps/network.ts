@@ -1,11 +1,11 @@
-import { quoteField } from "../../expression/references.ts";
-import { mailSecurity, refuseOptions } from "../entry-parts.ts";
+import { quoteField } from "../../compute/expression/references.ts";
+import { mailSecurity, refuseOptions } from "../settings/entry-parts.ts";
 import { formulaStep, named, replaced } from "../expressions/formulas.ts";
-import { localPath } from "../files.ts";
-import type { MappedStep, MappingContext, Mappings, StepMapping } from "../mapping.ts";
-import { plainPassword } from "../passwords.ts";
-import { serverOf } from "../servers.ts";
-import type { XmlNode } from "../xml.ts";
+import { localPath } from "../mapping/files.ts";
+import type { MappedStep, MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
+import { plainPassword } from "../../base/obfuscated-passwords.ts";
+import { serverOf } from "../settings/servers.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const contentTypes: Record<string, string> = {
   XML: "application/xml",

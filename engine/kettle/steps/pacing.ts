@@ -1,7 +1,7 @@
 import { named } from "../expressions/formulas.ts";
-import type { Mappings, StepMapping } from "../mapping.ts";
-import { numberOrVariable } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { Mappings, StepMapping } from "../mapping/mapping.ts";
+import { numberOrVariable } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const listedSteps = (node: XmlNode) => [...named(node, "steps/step"), ...named(node, "transforms/transform")];
 

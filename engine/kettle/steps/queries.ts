@@ -1,7 +1,7 @@
-import type { Mappings } from "../mapping.ts";
-import { keysOf, positive, sqlOf, tableOf } from "../tables.ts";
-import { fieldType } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { Mappings } from "../mapping/mapping.ts";
+import { keysOf, positive, sqlOf, tableOf } from "../mapping/tables.ts";
+import { fieldType } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const names = (node: XmlNode, path: string) => node.all(path).flatMap((each) => each.text("name") ?? []);
 

@@ -1,6 +1,6 @@
-import type { Mappings } from "../mapping.ts";
-import { textIf } from "../record-steps.ts";
-import { numberOrVariable, withHexCharacters } from "../values.ts";
+import type { Mappings } from "../mapping/mapping.ts";
+import { textIf } from "../settings/record-steps.ts";
+import { numberOrVariable, withHexCharacters } from "../mapping/values.ts";
 
 export default {
   Normaliser: (node) => ({

@@ -1,6 +1,6 @@
-import type { Mappings, StepMapping } from "../mapping.ts";
-import { carriedScripts } from "../script-text.ts";
-import { declaredField } from "../values.ts";
+import type { Mappings, StepMapping } from "../mapping/mapping.ts";
+import { carriedScripts } from "../settings/script-text.ts";
+import { declaredField } from "../mapping/values.ts";
 
 const NOTHING = "// Does nothing";
 

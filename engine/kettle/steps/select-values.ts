@@ -1,8 +1,8 @@
 import { isNumeric, withUniqueNames } from "../../../shared/fields.ts";
 import { sameName } from "../../../shared/names.ts";
-import type { MappingContext, Mappings, StepMapping } from "../mapping.ts";
-import { fieldFormat, fieldType } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
+import { fieldFormat, fieldType } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 /** -2 leaves a length as it is, and -1 takes it away. */
 function sizeOf(node: XmlNode) {

@@ -1,9 +1,9 @@
-import { quoteField, quoteTemplate, quoteText } from "../../expression/references.ts";
+import { quoteField, quoteTemplate, quoteText } from "../../compute/expression/references.ts";
 import { atom, call, chain, infix } from "../expressions/code.ts";
 import { added, assigned, formulaStep, named, replaced, trimmedAs } from "../expressions/formulas.ts";
-import type { Mappings } from "../mapping.ts";
-import { fieldFormat, fieldType, withHexCharacters } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { Mappings } from "../mapping/mapping.ts";
+import { fieldFormat, fieldType, withHexCharacters } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 function constant(item: XmlNode, text: string | undefined, quote = quoteText): string {
   if (item.flag("set_empty_string")) return "''";

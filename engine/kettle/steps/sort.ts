@@ -1,4 +1,4 @@
-import type { Mappings, StepMapping } from "../mapping.ts";
+import type { Mappings, StepMapping } from "../mapping/mapping.ts";
 
 const sort =
   (merges: boolean): StepMapping =>

@@ -1,12 +1,12 @@
-import { quoteField, quoteTemplate, quoteText } from "../../expression/references.ts";
-import { quoteRegex } from "../../expression/java-regex.ts";
+import { quoteField, quoteTemplate, quoteText } from "../../compute/expression/references.ts";
+import { quoteRegex } from "../../base/java-regex.ts";
 import type { Code } from "../expressions/code.ts";
 import { atom, call, chain, infix, not } from "../expressions/code.ts";
 import type { Formula } from "../expressions/formulas.ts";
 import { added, formulaStep, named, replaced, trimmedAs } from "../expressions/formulas.ts";
-import type { MappingContext, Mappings } from "../mapping.ts";
-import { withHexCharacters } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { MappingContext, Mappings } from "../mapping/mapping.ts";
+import { withHexCharacters } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 type Edit = (text: Code, item: XmlNode, context: MappingContext) => Code;
 

@@ -1,9 +1,9 @@
 import { MAIN } from "../../../shared/flow.ts";
 import { fileOf } from "../entries/children.ts";
 import { named } from "../expressions/formulas.ts";
-import type { Mappings, StepMapping } from "../mapping.ts";
-import { declaredField, numberOrVariable } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { Mappings, StepMapping } from "../mapping/mapping.ts";
+import { declaredField, numberOrVariable } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const connectorsOf = (path: XmlNode) =>
   path.all("connector").flatMap((connector) => {

@@ -2,10 +2,10 @@ import type { Field } from "../../../shared/fields.ts";
 import { sameName } from "../../../shared/names.ts";
 import { valueConverter } from "../../data/convert.ts";
 import { toJson } from "../../data/json.ts";
-import { quoteField } from "../../expression/references.ts";
-import type { Mappings } from "../mapping.ts";
-import { fieldType } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import { quoteField } from "../../compute/expression/references.ts";
+import type { Mappings } from "../mapping/mapping.ts";
+import { fieldType } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 /** Rewrites the cases' values from the step's own mask to their plain spelling. */
 function plainSpeller(node: XmlNode): (text: string) => string {

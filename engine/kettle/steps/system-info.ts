@@ -1,8 +1,8 @@
 import type { FieldType } from "../../../shared/fields.ts";
-import { quoteText } from "../../expression/references.ts";
-import { LOG_TIME_MASK, logVariables } from "../../logging/columns.ts";
+import { quoteText } from "../../compute/expression/references.ts";
+import { LOG_TIME_MASK, logVariables } from "../../base/log-columns.ts";
 import { added, formulaStep, named } from "../expressions/formulas.ts";
-import type { MappingContext, Mappings } from "../mapping.ts";
+import type { MappingContext, Mappings } from "../mapping/mapping.ts";
 
 type Source = [expression: string, type?: FieldType];
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadFlow } from "../../repository/load-flow.ts";
+import { loadFlow } from "../../app/flows/load-flow.ts";
 import { scratch } from "../../testing/scratch.ts";
 
 async function settingsOf(type, tags) {

@@ -1,6 +1,6 @@
-import type { MappedStep, MappingContext, Mappings } from "../mapping.ts";
-import { keysOf, tableOf, writingOf } from "../tables.ts";
-import type { XmlNode } from "../xml.ts";
+import type { MappedStep, MappingContext, Mappings } from "../mapping/mapping.ts";
+import { keysOf, tableOf, writingOf } from "../mapping/tables.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const TRUNCATES = /^(truncate|replace)$/i;
 

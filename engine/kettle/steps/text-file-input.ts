@@ -1,9 +1,9 @@
 import { isTemporal } from "../../../shared/fields.ts";
-import { additionalFileFields, compressionOf, fileList, localPath, markOf, trimOf } from "../files.ts";
-import type { Mappings, MappingContext, StepMapping } from "../mapping.ts";
-import { refuseErrorFiles } from "../record-steps.ts";
-import { declaredField, numberOrVariable } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import { additionalFileFields, compressionOf, fileList, localPath, markOf, trimOf } from "../mapping/files.ts";
+import type { Mappings, MappingContext, StepMapping } from "../mapping/mapping.ts";
+import { refuseErrorFiles } from "../settings/record-steps.ts";
+import { declaredField, numberOrVariable } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const type = "text-file-input";
 

@@ -1,7 +1,7 @@
-import { compressionOf, localPath, markOf, stampOf, trimOf } from "../files.ts";
-import type { Mappings, MappingContext, StepMapping } from "../mapping.ts";
-import { fieldFormat, numberOrVariable } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import { compressionOf, localPath, markOf, stampOf, trimOf } from "../mapping/files.ts";
+import type { Mappings, MappingContext, StepMapping } from "../mapping/mapping.ts";
+import { fieldFormat, numberOrVariable } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 const lineEnds: Record<string, string> = { dos: "crlf", unix: "lf", cr: "cr", none: "none" };
 

@@ -1,11 +1,11 @@
 import { sameName } from "../../../shared/names.ts";
-import { quoteField, quoteTemplate } from "../../expression/references.ts";
+import { quoteField, quoteTemplate } from "../../compute/expression/references.ts";
 import type { Code } from "../expressions/code.ts";
 import { call, infix, not } from "../expressions/code.ts";
 import { named } from "../expressions/formulas.ts";
-import type { MappingContext, Mappings } from "../mapping.ts";
-import { fieldType } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import type { MappingContext, Mappings } from "../mapping/mapping.ts";
+import { fieldType } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 /** Kettle's codes for the checks of `conditions`, in their order. */
 const checkCodes = [15, 3, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 4];

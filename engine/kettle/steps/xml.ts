@@ -1,10 +1,10 @@
-import { refuseOptions } from "../entry-parts.ts";
-import { localPath } from "../files.ts";
-import type { Mappings, StepMapping } from "../mapping.ts";
-import { documentSource, fetching, outputFiles, recordField, textIf } from "../record-steps.ts";
-import { positive } from "../tables.ts";
-import { fieldFormat } from "../values.ts";
-import type { XmlNode } from "../xml.ts";
+import { refuseOptions } from "../settings/entry-parts.ts";
+import { localPath } from "../mapping/files.ts";
+import type { Mappings, StepMapping } from "../mapping/mapping.ts";
+import { documentSource, fetching, outputFiles, recordField, textIf } from "../settings/record-steps.ts";
+import { positive } from "../mapping/tables.ts";
+import { fieldFormat } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
 
 function pathOf(field: XmlNode): string {
   const path = field.text("xpath") ?? ".";

@@ -1,10 +1,10 @@
 import type { LogLine } from "../../../shared/run.ts";
 import type { Batch } from "../../data/batch.ts";
-import { messageOf } from "../../errors.ts";
-import type { Product, StepCopy } from "../step-copy.ts";
-import type { Tally } from "../tally.ts";
-import { emptyTally } from "../tally.ts";
-import type { Board } from "./board.ts";
+import { messageOf } from "../../base/errors.ts";
+import type { Product, StepCopy } from "../steps/step-copy.ts";
+import type { Tally } from "../steps/tally.ts";
+import { emptyTally } from "../steps/tally.ts";
+import type { Board } from "./piece-board.ts";
 import type { PieceEvent, PieceResult, ThreadStep } from "./protocol.ts";
 
 export interface OpenStep extends Pick<ThreadStep, "step" | "routes" | "keepsRows"> {

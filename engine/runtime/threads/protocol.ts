@@ -4,11 +4,11 @@ import type { Step } from "../../../shared/flow.ts";
 import type { Failure, LogLevel, LogLine, RowSource } from "../../../shared/run.ts";
 import type { Batch } from "../../data/batch.ts";
 import { packBatch, unpackBatch } from "../../data/pack.ts";
-import type { EnvironmentData } from "../environment.ts";
-import type { PackedFailures } from "../pack-failures.ts";
-import { packFailures, unpackFailures } from "../pack-failures.ts";
-import type { StepCopy } from "../step-copy.ts";
-import type { Tally } from "../tally.ts";
+import type { EnvironmentData } from "../../sdk/environment/environment.ts";
+import type { PackedFailures } from "../planning/pack-failures.ts";
+import { packFailures, unpackFailures } from "../planning/pack-failures.ts";
+import type { StepCopy } from "../steps/step-copy.ts";
+import type { Tally } from "../steps/tally.ts";
 
 /** Where a thread takes the rows of one output. */
 export interface Route {

@@ -1,0 +1,60 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { Environment } from "../../sdk/environment/environment.ts";
+import type { Ask } from "../../runtime/planning/plan-step.ts";
+import { Unanswered } from "../../runtime/planning/plan-step.ts";
+import { digest, fingerprint } from "./fingerprint.ts";
+
+const MOST_ANSWERS = 2000;
+/** A failure is kept for a while, so that a server which is down is not asked again at every keystroke. */
+const FAILURE_MILLISECONDS = 15_000;
+const PATIENCE_MILLISECONDS = 400;
+
+interface Answer {
+  value: Promise<unknown>;
+  /** Settles when the answer comes, or when it has been waited for long enough. */
+  patience: Promise<unknown>;
+  arrived: boolean;
+  missed: boolean;
+}
+
+/** Remembers what files and servers told the steps that asked. */
+export class Answers {
+  readonly #known = new Map<string, Answer>();
+  readonly #onLateAnswer: (() => void) | undefined;
+
+  /** With `onLateAnswer`, a slow source is not waited for: its fields are unknown until that is called. */
+  constructor(onLateAnswer?: () => void) {
+    this.#onLateAnswer = onLateAnswer;
+  }
+
+  forget(): void {
+    this.#known.clear();
+  }
+
+  asker(environment: Environment): Ask {
+    return async ({ step, inputs, index }, look) => {
+      const key = digest(await fingerprint(step, environment), inputs, index);
+      const answer = this.#known.get(key) ?? this.#look(key, look);
+      if (!this.#onLateAnswer) return answer.value;
+      await answer.patience;
+      if (answer.arrived) return answer.value;
+      answer.missed = true;
+      throw new Unanswered();
+    };
+  }
+
+  #look(key: string, look: () => unknown): Answer {
+    const value = Promise.resolve().then(look);
+    const arrival = value
+      .catch(() => setTimeout(() => this.#known.delete(key), FAILURE_MILLISECONDS).unref())
+      .then(() => {
+        answer.arrived = true;
+        if (answer.missed) this.#onLateAnswer?.();
+      });
+    const patience = Promise.race([arrival, delay(PATIENCE_MILLISECONDS, undefined, { ref: false })]);
+    const answer: Answer = { value, patience, arrived: false, missed: false };
+    this.#known.set(key, answer);
+    if (this.#known.size > MOST_ANSWERS) this.#known.delete(this.#known.keys().next().value!);
+    return answer;
+  }
+}

@@ -1,0 +1,135 @@
+import { once } from "node:events";
+import { PassThrough } from "node:stream";
+import { fileURLToPath } from "node:url";
+import type { FlowKind } from "../../../shared/flow.ts";
+import type { JobStart } from "../../../shared/job.ts";
+import type { LogLevel, LogLine, MonitoredRows, RunResult } from "../../../shared/run.ts";
+import type { RunRecord } from "../../../shared/run-record.ts";
+import { messageOf } from "../../base/errors.ts";
+import { loadToRun } from "../flows/load-to-run.ts";
+import { findFlow } from "../../storage/repositories/find-flow.ts";
+import { runFlow } from "../runs/run-flow.ts";
+import { parseMemory } from "../../data/memory.ts";
+import { redact } from "../../base/secrets.ts";
+import { setEmbedded } from "../../base/system/v8-flags.ts";
+import type { CheckedOptions } from "./options.ts";
+import { checkOptions } from "./options.ts";
+
+/** A Samovar, Kettle or Hop file, or a flow in a repository, which is a folder or a SQLite file. */
+export type FlowChoice = { file: string | URL } | { repository: string; directory?: string; name: string };
+
+export type Rows = MonitoredRows;
+
+export type Progress = Pick<RunRecord, "id" | "state" | "elapsed" | "progress" | "rejectedRows" | "metrics" | "visits">;
+
+type Given = string | number | bigint | boolean;
+
+interface CommonOptions {
+  parameters?: Record<string, Given | null | undefined>;
+  variables?: Record<string, Given | null | undefined>;
+  arguments?: Given[];
+  /** One of the project's named environments. */
+  environment?: string;
+  logLevel?: LogLevel;
+  logFile?: string;
+  /** Stops the run, and undoes what it has not committed. */
+  signal?: AbortSignal;
+  threads?: number;
+  /** As in `512M`. */
+  memory?: string;
+  onLog?(line: LogLine): void;
+  /** When the run has started, a few times a second after that, and when it has ended. */
+  onProgress?(progress: Progress): void;
+}
+
+export interface TransformationOptions extends CommonOptions {
+  /** Steps whose rows and counts are returned. */
+  monitor?: string | string[];
+  /** Takes the monitored rows as they come, in place of the result. The run waits for it, and fails if it throws. */
+  onRows?(rows: Rows): void | Promise<void>;
+}
+
+export interface JobOptions extends CommonOptions, JobStart {}
+
+/** A file's path, or a choice that may carry the options too. */
+type Target<Options> = string | URL | (FlowChoice & Options);
+
+const merged = <Options>(target: Target<Options>, options?: Options) =>
+  ({ ...(typeof target === "string" || target instanceof URL ? { file: target } : target), ...options }) as FlowChoice &
+    Options;
+
+async function open(kind: FlowKind, { file, repository, directory = "/", name }: CheckedOptions) {
+  if (repository !== undefined && name !== undefined) file ??= await findFlow(repository, directory, name, kind);
+  if (file === undefined) throw new Error("Name a file, or a repository and a name");
+  const loaded = await loadToRun(file instanceof URL ? fileURLToPath(file) : file);
+  if (loaded.flow.kind !== kind) throw new Error(`${loaded.file} is a ${loaded.flow.kind}, not a ${kind}`);
+  return loaded;
+}
+
+/** What only watches a run cannot change how it ends: its outputs may be committed by then. */
+function watching<Seen>(name: string, watch?: (seen: Seen) => unknown) {
+  let hasWarned = false;
+  function warn(error: unknown): void {
+    if (!hasWarned) process.emitWarning(`Samovar's ${name} callback failed: ${messageOf(error)}`);
+    hasWarned = true;
+  }
+  return watch && ((seen: Seen) => void new Promise((resolve) => resolve(watch(seen))).catch(warn));
+}
+
+async function run(kind: FlowKind, options: FlowChoice & TransformationOptions & JobOptions) {
+  setEmbedded(true);
+  try {
+    const given = checkOptions(options);
+    const { result, record } = await runFlow(await open(kind, given), {
+      ...given,
+      onLog: watching("onLog", given.onLog),
+      onProgress: watching("onProgress", given.onProgress),
+      memory: given.memory === undefined ? undefined : parseMemory(given.memory),
+    });
+    return { result, error: record.error?.message };
+  } catch (thrown) {
+    const error = redact(messageOf(thrown));
+    return { result: { status: "failure", log: error, monitored: {} } satisfies RunResult, error };
+  }
+}
+
+/** Runs a transformation in this process. It never rejects: what went wrong is in the status and the log. */
+export async function runTransformation(
+  target: Target<TransformationOptions>,
+  options?: TransformationOptions,
+): Promise<RunResult> {
+  return (await run("transformation", merged(target, options))).result;
+}
+
+/** Runs a job in this process, from its checkpoint if it has one. It never rejects. */
+export async function runJob(target: Target<JobOptions>, options?: JobOptions): Promise<RunResult> {
+  return (await run("job", merged(target, options))).result;
+}
+
+/**
+ * Gives the monitored rows a batch at a time, and runs only as fast as they are taken. It throws unless the run succeeds.
+ * Leaving the loop early stops the run.
+ */
+export async function* streamTransformation(
+  target: Target<Omit<TransformationOptions, "onRows">>,
+  options?: Omit<TransformationOptions, "onRows">,
+): AsyncGenerator<Rows, RunResult> {
+  const given = merged(target, options);
+  if (!given.monitor?.length) throw new Error("Name the step to monitor");
+  const left = new AbortController();
+  const signal = AbortSignal.any([left.signal, ...(given.signal ? [given.signal] : [])]);
+  const waiting = new PassThrough({ objectMode: true, highWaterMark: 1 });
+  async function onRows(rows: Rows): Promise<void> {
+    if (!waiting.write(rows)) await once(waiting, "drain", { signal });
+  }
+  const ended = run("transformation", { ...given, signal, onRows }).finally(() => waiting.end());
+  try {
+    yield* waiting.iterator({ destroyOnReturn: false });
+    const { result, error = "The run was stopped" } = await ended;
+    if (result.status !== "success") throw new Error(error, { cause: result });
+    return result;
+  } finally {
+    left.abort();
+    await ended;
+  }
+}

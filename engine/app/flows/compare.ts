@@ -1,0 +1,106 @@
+import { isDeepStrictEqual } from "node:util";
+import { stringify } from "yaml";
+import type { ChangedSetting, Comparison } from "../../../shared/api/repositories.ts";
+import type { Flow, FlowKind, Hop, Step } from "../../../shared/flow.ts";
+import { flowSuffix } from "../../../shared/flow.ts";
+import { hopKey } from "../../../shared/graph.ts";
+import { registries, tidyFlow } from "../../sdk/catalog.ts";
+import { describeSettings } from "../../sdk/parse-settings.ts";
+import { formatFlow, parseFlow } from "../../storage/repositories/flow-file.ts";
+
+const oneLine = (value: unknown) =>
+  typeof value === "string" ? value : stringify(value, { collectionStyle: "flow", lineWidth: 0 }).trim();
+
+/** One line for each item of a list or map, so that the line that differs can be found. */
+function linesOf(value: unknown): string {
+  if (value === undefined) return "";
+  if (value === "") return '""';
+  if (Array.isArray(value)) return value.map(oneLine).join("\n");
+  if (typeof value !== "object" || value === null) return oneLine(value);
+  return Object.entries(value)
+    .map(([key, item]) => `${key}: ${oneLine(item)}`)
+    .join("\n");
+}
+
+const inWords = (key: string) =>
+  key[0].toUpperCase() + key.slice(1).replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+
+type Values = Record<string, unknown>;
+
+const changedSettings = (before: Values, after: Values, titleOf?: (key: string) => string | undefined) =>
+  [...new Set([...Object.keys(after), ...Object.keys(before)])]
+    .filter((key) => !isDeepStrictEqual(before[key], after[key]))
+    .map((key): ChangedSetting => ({
+      label: titleOf?.(key) ?? inWords(key),
+      before: linesOf(before[key]),
+      after: linesOf(after[key]),
+    }));
+
+function valuesOf(step?: Step): Values {
+  const { settings, ...common } = step ?? {};
+  return { ...common, ...settings };
+}
+
+async function compareStep(kind: FlowKind, before: Step | undefined, after: Step | undefined) {
+  const { name, type } = (after ?? before)!;
+  const definition = await registries[kind].get(type)?.load();
+  const titles = definition && describeSettings(definition.settings).properties;
+  const settings = changedSettings(valuesOf(before), valuesOf(after), (key) => titles?.[key]?.title);
+  const difference = before ? (after ? "changed" : "removed") : "added";
+  return settings.length > 0 ? [{ name, difference, settings } as const] : [];
+}
+
+/** The later name of each earlier step that is still there. One that went was renamed if a new one is its only twin. */
+function laterNames(before: Flow, after: Flow): Map<string, string> {
+  const [earlier, later] = [before, after].map(({ steps }) => new Set(steps.map(({ name }) => name)));
+  const gone = before.steps.filter(({ name }) => !later.has(name));
+  const come = after.steps.filter(({ name }) => !earlier.has(name));
+  const twins = (step: Step, others: Step[]) =>
+    others.filter((other) => other.type === step.type && isDeepStrictEqual(other.settings, step.settings));
+  const names = new Map([...earlier].filter((name) => later.has(name)).map((name) => [name, name]));
+  for (const step of gone) {
+    const found = twins(step, come);
+    if (found.length === 1 && twins(step, gone).length === 1) names.set(step.name, found[0].name);
+  }
+  return names;
+}
+
+function compareHops(before: Hop[], after: Hop[]): Comparison["hops"] {
+  const [earlier, later] = [before, after].map((hops) => new Map(hops.map((hop) => [hopKey(hop), hop])));
+  return [...new Map([...earlier, ...later])].flatMap(([key, hop]): Comparison["hops"] => {
+    if (!later.has(key)) return [{ hop, difference: "removed" }];
+    if (!earlier.has(key)) return [{ hop, difference: "added" }];
+    return earlier.get(key)!.disabled === hop.disabled ? [] : [{ hop, difference: "changed" }];
+  });
+}
+
+/** As it would be after a save, where a default is the same as nothing. */
+const asSaved = async (flow: Flow): Promise<Flow> => ({
+  ...parseFlow(formatFlow(await tidyFlow(flow)), flow.name + flowSuffix[flow.kind]).flow,
+  kind: flow.kind,
+});
+
+export async function compareFlows(...versions: [before: Flow, after: Flow]): Promise<Comparison> {
+  const [before, after] = await Promise.all(versions.map(asSaved));
+  const names = laterNames(before, after);
+  const earlier = new Map(before.steps.map((step) => [names.get(step.name), step]));
+  const removed = before.steps.filter(({ name }) => !names.has(name));
+  const steps = await Promise.all([
+    ...after.steps.map((step) => compareStep(after.kind, earlier.get(step.name), step)),
+    ...removed.map((step) => compareStep(before.kind, step, undefined)),
+  ]);
+  const renamed = (hop: Hop) => ({ ...hop, from: names.get(hop.from) ?? hop.from, to: names.get(hop.to) ?? hop.to });
+  const hops = compareHops(before.hops.map(renamed), after.hops);
+  const own = ({ steps: _steps, hops: _hops, layout: _layout, notes, ...rest }: Flow) => ({
+    ...rest,
+    notes: notes.map(({ text }) => text),
+  });
+  const drawing = {
+    ...after,
+    steps: [...after.steps, ...removed],
+    hops: [...after.hops, ...hops.filter(({ difference }) => difference === "removed").map(({ hop }) => hop)],
+    notes: [],
+    layout: { ...before.layout, ...after.layout },
+  };
+  return { drawing, steps: steps.flat(), hops, settings: changedSettings(own(before), own(after)) };
+}

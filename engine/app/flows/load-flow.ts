@@ -1,0 +1,54 @@
+import { basename, dirname, resolve } from "node:path";
+import type { FlowDocument } from "../../../shared/api/document.ts";
+import type { Flow } from "../../../shared/flow.ts";
+import { loadPlugins } from "../plugins/load.ts";
+import type { LoadedFlow } from "../../sdk/environment/environment.ts";
+import { placeOnDisk } from "../../sdk/environment/flow-paths.ts";
+import { locate, readFlowBytes } from "../../storage/repositories/locate.ts";
+import type { Project } from "../../storage/repositories/project-file.ts";
+import { findProject } from "../../storage/repositories/project-file.ts";
+import type { OpenedFlow } from "../../runtime/planning/flow-source.ts";
+
+export const isKettleFile = (file: string) => /\.(ktr|kjb|hpl|hwf|xml)$/i.test(file);
+
+/** Kettle lets a flow that another one runs have any ending. */
+const holdsKettle = (bytes: Buffer, file: string) =>
+  isKettleFile(file) || (!/\.ya?ml$/i.test(file) && /^\s*</.test(bytes.toString("utf8", 0, 100)));
+
+async function withVariables(loaded: LoadedFlow): Promise<LoadedFlow> {
+  if (!loaded.flow.imported) return loaded;
+  const { keptVariables } = await import("../../kettle/importer/kept-variables.ts");
+  return { ...loaded, variables: await keptVariables(loaded) };
+}
+
+async function parseBytes(bytes: Buffer, file: string, project?: Project): Promise<OpenedFlow> {
+  await loadPlugins(project);
+  if (holdsKettle(bytes, file)) {
+    const { importFlow } = await import("../../kettle/importer/import-flow.ts");
+    return { file, project, ...(await importFlow(bytes, placeOnDisk({ file, project }))) };
+  }
+  const { parseFlow } = await import("../../storage/repositories/flow-file.ts");
+  return { file, project, ...parseFlow(new TextDecoder().decode(bytes), basename(file)) };
+}
+
+/** The flow in some bytes that are, or once were, at `file`. */
+export async function flowOfBytes(bytes: Buffer, file: string): Promise<Flow> {
+  const { repository } = locate(file);
+  const project = { folder: repository.folder, repository: repository.root, settings: {} };
+  return (await parseBytes(bytes, file, project)).flow;
+}
+
+/** Opens a Samovar, Kettle or Hop file with its project, in a folder or a SQLite repository. It runs none of it, and connects nowhere. */
+export async function loadFlow(path: string): Promise<OpenedFlow> {
+  const file = resolve(path);
+  const bytes = await readFlowBytes(file);
+  const opened = await parseBytes(bytes, file, await findProject(dirname(file)));
+  return { ...opened, ...(await withVariables(opened)) };
+}
+
+/** A flow from the window, with its project and, if it came from a Kettle file, that file's variables. */
+export async function loadDocument({ file, flow }: FlowDocument): Promise<LoadedFlow> {
+  const project = await findProject(dirname(file));
+  await loadPlugins(project);
+  return withVariables({ file, flow, project });
+}

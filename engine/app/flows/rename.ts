@@ -1,0 +1,96 @@
+import { join } from "node:path";
+import type { Renamed } from "../../../shared/api/repositories.ts";
+import { fileNameOf, flowKindOf, flowLabel, isNativeFlow } from "../../../shared/flow-files.ts";
+import { findName } from "../../../shared/names.ts";
+import { PROJECT_FILE } from "../../../shared/project.ts";
+import type { Edit } from "../../storage/repositories/edits.ts";
+import { withEdits } from "../../storage/repositories/edits.ts";
+import { isInDirectory, listFlows, plainDirectory } from "../../storage/repositories/find-flow.ts";
+import { renameConnectionIn } from "../../storage/repositories/project-format.ts";
+import type { ReadFlow } from "./read-all.ts";
+import { readAll } from "./read-all.ts";
+import { connectionsOf, unknownStepsWith } from "../../sdk/references.ts";
+import { relink } from "./relink.ts";
+import type { Change, Repository } from "../../storage/repositories/repository.ts";
+
+/** Gathers the changes of one renaming, which are applied together. */
+function createRenaming(note: string, oldNames: string[]) {
+  const changes: Change[] = [];
+  const result: Renamed = { moved: [], updated: [], warnings: [] };
+  function add({ path, bytes, version, loaded, error }: ReadFlow, edits: Edit[], to = path): void {
+    if (error) result.warnings.push(`${path} cannot be opened, so its references were not checked: ${error}`);
+    for (const { name } of new Set(loaded && oldNames.flatMap((old) => unknownStepsWith(loaded.flow, old))))
+      result.warnings.push(`${to}: "${name}" is of a type that is not installed, and may still use the old name`);
+    const made = isNativeFlow(path) ? edits : [];
+    const toCheck = to === path ? "It still uses the old name" : "Check the paths that start at its own folder";
+    if (made.length < edits.length)
+      result.warnings.push(`${to} is a Kettle or Hop file, and is not rewritten. ${toCheck}`);
+    if (to !== path) result.moved.push({ from: path, to });
+    else if (made.length > 0) result.updated.push(path);
+    else return;
+    const from = to === path ? undefined : path;
+    changes.push({ path: to, from, content: withEdits(bytes, made), expected: version, note });
+  }
+  return { changes, result, add };
+}
+
+async function moveFlows(repository: Repository, moves: Map<string, string>, note: string): Promise<Renamed> {
+  const fileOf = (path: string) => join(repository.root, path);
+  const files = new Map([...moves].map(([from, to]) => [fileOf(from), fileOf(to)]));
+  const { changes, result, add } = createRenaming(note, [...moves.keys()].map(fileNameOf));
+  for await (const read of readAll(repository)) {
+    const { path, loaded } = read;
+    const to = moves.get(path) ?? path;
+    const { edits, doubts } = loaded
+      ? await relink(loaded, { ...loaded, file: fileOf(to) }, files)
+      : { edits: [], doubts: [] };
+    if (loaded?.flow.name === flowLabel(path) && flowLabel(to) !== flowLabel(path))
+      edits.push({ at: ["name"], text: flowLabel(to) });
+    for (const text of doubts) result.warnings.push(`${path} runs ${text}, which depends on a variable. Check it`);
+    add(read, edits, to);
+  }
+  if (result.moved.length === 0) throw new Error(`${repository.root} has no flow ${[...moves.keys()][0]}`);
+  await repository.apply(changes);
+  return result;
+}
+
+/** Renames or moves a flow, and rewrites the paths in it and to it. Paths start at the repository. */
+export async function moveFlow(repository: Repository, from: string, to: string): Promise<Renamed> {
+  if (flowKindOf(from) !== flowKindOf(to) || isNativeFlow(from) !== isNativeFlow(to))
+    throw new Error(`${to} must have the same ending as ${from}`);
+  return moveFlows(repository, new Map([[from, to]]), `Moved ${from} to ${to}`);
+}
+
+/** Moves the flows of a directory and of those inside it. Data files stay where they are, and are still found. */
+export async function moveDirectory(repository: Repository, from: string, to: string): Promise<Renamed> {
+  const [source, target] = [from, to].map(plainDirectory);
+  const paths = (await listFlows(repository)).map(({ path }) => path).filter((path) => isInDirectory(path, source));
+  if (paths.length === 0) throw new Error(`${repository.root} has no flows in ${source}`);
+  const moved = (path: string) => plainDirectory(`${target}/${`/${path}`.slice(source.length)}`).slice(1);
+  return moveFlows(repository, new Map(paths.map((path) => [path, moved(path)])), `Moved ${source} to ${target}`);
+}
+
+/** Renames one of the project's connections, and its uses in every flow that has none of its own by that name. */
+export async function renameConnection(repository: Repository, from: string, to: string): Promise<Renamed> {
+  const stored = await repository.read(PROJECT_FILE);
+  if (!stored) throw new Error(`The project has no connection "${from}"`);
+  const note = `Renamed the connection ${from} to ${to}`;
+  const { changes, result, add } = createRenaming(note, [from]);
+  const content = renameConnectionIn(stored.bytes.toString(), from, to);
+  changes.push({ path: PROJECT_FILE, content, expected: stored.version, note });
+  for await (const read of readAll(repository)) {
+    const flow = read.loaded?.flow;
+    const own = Object.keys(flow?.connections ?? {});
+    if (read.projectRoot !== repository.root || own.includes(from)) continue;
+    const names = Object.keys({ ...read.loaded?.project?.settings.connections, ...flow?.connections });
+    const uses = flow ? await connectionsOf(flow) : [];
+    const edits = uses.filter(({ text }) => findName(names, text) === from).map(({ at }) => ({ at, text: to }));
+    if (edits.length > 0 && own.includes(to))
+      throw new Error(`${read.path} uses "${from}" and has a connection "${to}" of its own. Choose another name`);
+    for (const { text } of uses.filter((use) => use.text.includes("${")))
+      result.warnings.push(`${read.path} uses the connection ${text}, which depends on a variable. Check it`);
+    add(read, edits);
+  }
+  await repository.apply(changes);
+  return result;
+}

@@ -1,0 +1,91 @@
+import { dirname } from "node:path";
+import type { DatabaseApi, DesignApi, Draft } from "../../../shared/api/design.ts";
+import type { Remote } from "../../../shared/channel.ts";
+import { connectionSettings } from "../../connectors/databases/drivers/connection-settings.ts";
+import { analyseDraft, environmentOf } from "../design/analyse.ts";
+import { calledFlow } from "../design/called-flows.ts";
+import { followRename } from "../design/rename.ts";
+import { sampleMasks, tryRegex, whatIsAt } from "../design/try-out.ts";
+import { expressionFunctions } from "../../compute/expression/reference.ts";
+import { checkpointSettings } from "../../storage/checkpoints/keeper.ts";
+import { loggingSettings } from "../../sdk/logging-settings.ts";
+import { neverLook } from "../../runtime/planning/plan-step.ts";
+import { scriptFunctions } from "../../compute/script/reference.ts";
+import { loadPlugins } from "../plugins/load.ts";
+import { findProject } from "../../storage/repositories/project-file.ts";
+import { stepTypes } from "../../sdk/catalog.ts";
+import { commonestFirst } from "../../sdk/commonest.ts";
+import { describeSettings } from "../../sdk/parse-settings.ts";
+import { pathForFlow } from "./browse.ts";
+import type { HostContext } from "./context.ts";
+import { keptService } from "./kept-service.ts";
+import { previews } from "./previews.ts";
+import type designService from "./services/design.ts";
+import { demandTrust, isTrusted } from "../../storage/user/trust.ts";
+
+type DesignService = ReturnType<typeof designService>;
+
+export function designApi(context: HostContext): DesignApi {
+  const analysisOutdated = () => context.emit("analysisOutdated");
+  const designer = keptService<DesignService>(context.processes, "design", { analysisOutdated });
+  const previewing = previews(context);
+
+  const analyse = (draft: Draft) =>
+    isTrusted(draft.file) ? designer.get().analyse(draft) : analyseDraft(draft, () => neverLook);
+
+  async function forgetAnswers() {
+    await Promise.all([designer.peek()?.forget(), previewing.forget()]);
+    analysisOutdated();
+  }
+
+  /** Work that may take long gets a process of its own, so that it holds up neither analyses nor previews. */
+  async function apart<Service extends object, Result>(
+    name: string,
+    draft: Draft,
+    work: (service: Remote<Service>) => Promise<Result>,
+  ): Promise<Result> {
+    demandTrust(draft.file);
+    return context.processes.once(name, work);
+  }
+  const onDatabase = <Result>(draft: Draft, work: (service: Remote<DatabaseApi>) => Promise<Result>) =>
+    apart("database", draft, work);
+
+  return {
+    ...previewing.api,
+    async stepTypes(file) {
+      const project = file === undefined ? undefined : await findProject(dirname(file)).catch(() => undefined);
+      return commonestFirst(await stepTypes((await loadPlugins(project)).loaded));
+    },
+    analyse,
+    forgetAnswers,
+    reference: async () => ({
+      expressionFunctions,
+      scriptFunctions,
+      connectionSchema: describeSettings(connectionSettings),
+      loggingSchema: describeSettings(loggingSettings),
+      checkpointSchema: describeSettings(checkpointSettings),
+    }),
+    followRename: (draft, rename) => followRename(draft.flow, rename, (flow) => analyse({ ...draft, flow })),
+    runStepAction: (draft, step, action) =>
+      apart("design", draft, (service: Remote<DesignService>) => service.runStepAction(draft, step, action)),
+    async describePath(draft, text) {
+      const environment = await environmentOf(draft);
+      const path = environment.path(environment.expand(text));
+      return { path: await pathForFlow(draft.file, path), found: isTrusted(draft.file) ? whatIsAt(path) : undefined };
+    },
+    listParameters: async (draft, file) => (await calledFlow(await environmentOf(draft), file)).parameters,
+    listSheets: (draft, file) =>
+      apart("design", draft, (service: Remote<DesignService>) => service.listSheets(draft, file)),
+    sampleMasks: async (field, masks, value) => sampleMasks(field, masks, value),
+    tryRegex: async (pattern, texts) => tryRegex(pattern, texts),
+    testConnection: (draft, ...rest) => onDatabase(draft, (service) => service.testConnection(draft, ...rest)),
+    keepPassword: (draft, ...rest) =>
+      onDatabase(draft, (service) => service.keepPassword(draft, ...rest)).then(forgetAnswers),
+    listTables: (draft, ...rest) => onDatabase(draft, (service) => service.listTables(draft, ...rest)),
+    listColumns: (draft, ...rest) => onDatabase(draft, (service) => service.listColumns(draft, ...rest)),
+    previewTable: (draft, ...rest) => onDatabase(draft, (service) => service.previewTable(draft, ...rest)),
+    tableQuery: (draft, ...rest) => onDatabase(draft, (service) => service.tableQuery(draft, ...rest)),
+    runSql: (draft, statement) =>
+      onDatabase(draft, (service) => service.runSql(draft, statement)).finally(forgetAnswers),
+  };
+}

@@ -1,0 +1,37 @@
+import type { MigrationApi, MigrationEvents } from "../../../shared/api/migration.ts";
+import { savePassword } from "../../connectors/databases/connections/keychain.ts";
+import { loadDocument } from "../flows/load-flow.ts";
+import { readFlowBytes } from "../../storage/repositories/locate.ts";
+import { movedOrigin } from "../flows/relink.ts";
+import type { HostContext } from "./context.ts";
+import type { ServiceWork } from "./processes.ts";
+import type migrationService from "./services/migration.ts";
+import { demandTrust } from "../../storage/user/trust.ts";
+
+type Service = ReturnType<typeof migrationService>;
+
+export function migrationApi({ processes, emit }: HostContext): MigrationApi {
+  const callbacks: MigrationEvents = { importProgress: (done, all) => emit("importProgress", done, all) };
+  let cancelImport: (() => void) | undefined;
+
+  const apart = <Result>(work: ServiceWork<Service, Result>) => processes.once("migration", work, callbacks);
+
+  return {
+    importTree: (paths, out) => apart((service, kill) => ((cancelImport = kill), service.convert(paths, out))),
+    cancelImport: async () => cancelImport?.(),
+    surveyProject: (folder) => apart((service) => service.survey(folder)),
+    async importReport(file) {
+      const { importFlow } = await import("../../kettle/importer/import-flow.ts");
+      return (await importFlow(await readFlowBytes(file), file)).report;
+    },
+    async flowSavedAs(document, file) {
+      const loaded = await loadDocument(document);
+      return { ...document.flow, imported: movedOrigin(loaded, { ...loaded, file }) };
+    },
+    keepPasswordVariable: (project, variable, value) => savePassword({ project, variable }, value),
+    async recordTest(draft, source) {
+      demandTrust(draft.file);
+      return apart((service) => service.recordTest(draft, source));
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import type { ColumnSummary, DatabaseApi, Draft } from "../../../../shared/api/design.ts";
+import { demandTable, describeTable, listTables } from "../../../connectors/databases/tables/catalog.ts";
+import { resolveConnection } from "../../../connectors/databases/drivers/connection-settings.ts";
+import type { OpenOptions } from "../../../connectors/databases/connections/connect.ts";
+import type { Database } from "../../../connectors/databases/connections/database.ts";
+import { withDatabase } from "../../../connectors/databases/connections/connect.ts";
+import { savePassword } from "../../../connectors/databases/connections/keychain.ts";
+import { nameParts } from "../../../connectors/databases/drivers/sql-text.ts";
+import { environmentOf } from "../../design/analyse.ts";
+import { keepSecret } from "../../../base/secrets.ts";
+
+const looking: OpenOptions = { readOnly: true, mayBeMissing: true };
+
+async function using<Result>(
+  draft: Draft,
+  name: string,
+  work: (database: Database) => Promise<Result>,
+  options: OpenOptions = looking,
+): Promise<Result> {
+  return withDatabase(name, await environmentOf(draft), options, work);
+}
+
+const summaryOf = ({ name, type, declared, required }: ColumnSummary) => ({ name, type, declared, required });
+
+export default function databaseService(): DatabaseApi {
+  return {
+    async testConnection(draft, name, connection, password) {
+      const options = { ...looking, connection, password: password ? keepSecret(password) : undefined };
+      const version = await using(draft, name, (database) => database.version(), options);
+      const { file } = resolveConnection(name, await environmentOf(draft), connection);
+      return file && !existsSync(file) ? `${version}. The file does not exist yet: the first write makes it` : version;
+    },
+    keepPassword: async (draft, name, connection, password) =>
+      savePassword(resolveConnection(name, await environmentOf(draft), connection), password),
+    listTables: (draft, name) => using(draft, name, listTables),
+    listColumns: (draft, name, table) =>
+      using(draft, name, async (database) => ((await describeTable(database, table))?.columns ?? []).map(summaryOf)),
+    previewTable: (draft, name, table, rows) =>
+      using(draft, name, async (database) =>
+        database.table(`SELECT * FROM ${(await demandTable(database, table)).quoted}`, rows),
+      ),
+    tableQuery: (draft, name, reference) =>
+      using(draft, name, async (database) => {
+        const table = await demandTable(database, reference);
+        const from = nameParts(table.reference).map(database.dialect.quote).join(".");
+        return `SELECT\n${table.columns.map(({ quoted }) => `  ${quoted}`).join(",\n")}\nFROM ${from}`;
+      }),
+    runSql: (draft, { connection, text }) =>
+      using(draft, connection, (database) => database.runScript(text), { readOnly: false }),
+  };
+}

@@ -1,0 +1,38 @@
+import type { ActionOutcome, DesignEvents, Draft } from "../../../../shared/api/design.ts";
+import { analyseDraft, environmentOf } from "../../design/analyse.ts";
+import { Answers } from "../../design/answers.ts";
+import { listFiles } from "../../../connectors/files/list-files.ts";
+import { planFlow } from "../../../runtime/planning/plan.ts";
+import { alwaysLook, withPlanContext } from "../../../runtime/planning/plan-step.ts";
+import { reachable } from "../../../../shared/graph.ts";
+
+export default function designService(host: DesignEvents) {
+  const answers = new Answers(() => host.analysisOutdated());
+  return {
+    analyse: (draft: Draft) => analyseDraft(draft, (environment) => answers.asker(environment)),
+    forget: () => answers.forget(),
+    async listSheets(draft: Draft, path: string) {
+      const environment = await environmentOf(draft);
+      const [file] = listFiles({ file: environment.expand(path), files: [] }, environment);
+      const { openWorkbook } = await import("../../../connectors/formats/excel/open-workbook.ts");
+      const book = await openWorkbook(file);
+      book.close();
+      return book.sheets.map(({ name, hidden }) => ({ name, hidden }));
+    },
+    async runStepAction(draft: Draft, name: string, action: string): Promise<ActionOutcome> {
+      const options = { environment: await environmentOf(draft), ask: alwaysLook };
+      const needed = reachable(draft.flow.hops, name, "upstream").add(name);
+      const flow = { ...draft.flow, steps: draft.flow.steps.filter((step) => needed.has(step.name)) };
+      const { step, definition, inputFields, incoming } = (await planFlow(flow, options)).steps.get(name) ?? {};
+      const chosen = definition?.actions?.[action];
+      if (!step || !inputFields || !chosen) throw new Error(`"${name}" has no action "${action}"`);
+      const unknown = incoming?.find(({ input }) => !inputFields[input]);
+      if (unknown) throw new Error(`The fields from "${unknown.from}" are not known. See the Problems tab`);
+      const { result, problems } = await withPlanContext(step, definition, inputFields, options, (settings, context) =>
+        chosen.run(settings, context),
+      );
+      if (result) return result;
+      throw new Error(problems.map(({ message }) => message).join(". "));
+    },
+  };
+}

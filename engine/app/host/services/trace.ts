@@ -1,0 +1,48 @@
+import type { FlowDocument } from "../../../../shared/api/document.ts";
+import type { Trace, TraceQuery } from "../../../../shared/debug.ts";
+import type { RunInputs } from "../../../../shared/run.ts";
+import type { TraceOptions } from "../../../runtime/debugging/trace.ts";
+import { traceRows } from "../../../runtime/debugging/trace.ts";
+import { readRecord, readRunFlow } from "../../../storage/history/records.ts";
+import { RejectedRows } from "../../../storage/history/rejected-rows.ts";
+import { inputsForRetry } from "../../rejects/retry.ts";
+import { loadDocument } from "../../flows/load-flow.ts";
+import { createEnvironment } from "../../../sdk/environment/environment.ts";
+import { Logger } from "../../../base/logger.ts";
+import { describeFailures } from "../../../runtime/planning/rejections.ts";
+
+export type TraceService = ReturnType<typeof createTraceService>;
+
+function pastRun(run: string): NonNullable<TraceOptions["run"]> {
+  const stored = new RejectedRows(run);
+  return {
+    startedAt: readRecord(run).startedAt,
+    rejection(step, { position, ...source }) {
+      const failures = stored.failuresOf(step, stored.sources.base(source) + position);
+      return failures && describeFailures(failures);
+    },
+  };
+}
+
+export default function createTraceService(_host: object, signal: AbortSignal) {
+  return {
+    async trace(query: TraceQuery, document: FlowDocument, given: RunInputs, run?: string): Promise<Trace> {
+      const { steps, hops } = run === undefined ? document.flow : readRunFlow(run);
+      const flow = { ...document.flow, steps, hops };
+      const inputs = run === undefined ? given : inputsForRetry(readRecord(run), given);
+      const trace = await traceRows(flow, query, {
+        environment: createEnvironment(await loadDocument({ ...document, flow }), inputs),
+        log: new Logger(() => {}, "nothing", flow.name),
+        signal,
+        run: run === undefined ? undefined : pastRun(run),
+      });
+      if (JSON.stringify(flow) !== JSON.stringify(document.flow))
+        trace.caveats.push("This is the flow as it was in that run. It has been edited since.");
+      if (run !== undefined && readRecord(run).state !== "success")
+        trace.caveats.push(
+          "That run has not finished, so the row may not have come this far, or may have been rolled back.",
+        );
+      return trace;
+    },
+  };
+}

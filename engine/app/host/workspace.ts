@@ -1,0 +1,46 @@
+import type { WorkspaceApi } from "../../../shared/api/workspace.ts";
+import { listFolder, pathForFlow } from "./browse.ts";
+import type { HostContext } from "./context.ts";
+import { createProject, openPath, personalProject, readProject, saveProject, welcome } from "./projects.ts";
+import {
+  blankFlow,
+  flowFile,
+  flowFromText,
+  flowToText,
+  readFlow,
+  removeFlow,
+  saveFlow,
+  versionOf,
+} from "./stored-flows.ts";
+import { isTrusted, trust, trustedUnit } from "../../storage/user/trust.ts";
+import { dropDraft, keepDraft, keepSession, preferences } from "../../storage/user/user-state.ts";
+
+export function workspaceApi({ emit }: HostContext): WorkspaceApi {
+  return {
+    async trust(file) {
+      trust(file);
+      emit("trustChanged", trustedUnit(file));
+    },
+    isTrusted: async (file) => isTrusted(file),
+    openPath,
+    readProject,
+    createProject,
+    saveProject,
+    personalProject,
+    blankFlow,
+    readFlow,
+    saveFlow,
+    flowFile,
+    removeFlow,
+    flowToText,
+    flowFromText,
+    versions: (files) => Promise.all(files.map(versionOf)),
+    keepDraft,
+    dropDraft,
+    keepSession,
+    preferences,
+    welcome,
+    listFolder,
+    pathForFlow,
+  };
+}

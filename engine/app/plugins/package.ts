@@ -1,0 +1,77 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
+import { z } from "zod";
+import type { EntryDefinition } from "../../sdk/entry.ts";
+import type { Mappings } from "../../kettle/mapping/mapping.ts";
+import { reservedSettings } from "../../storage/repositories/flow-file.ts";
+import { describeSettings } from "../../sdk/parse-settings.ts";
+import type { StepDefinition } from "../../sdk/step.ts";
+import * as api from "./api.ts";
+
+const API_VERSION = 1;
+const PATIENCE_SECONDS = 10;
+
+/** What a plugin adds: steps and entries by their types in flow files, and mappings by the types in Kettle's files. */
+export interface PluginParts {
+  steps?: Record<string, StepDefinition>;
+  entries?: Record<string, EntryDefinition>;
+  kettleSteps?: Mappings;
+  kettleEntries?: Mappings;
+}
+
+/** The default export of a plugin. */
+export type Plugin = (samovar: typeof api) => PluginParts | Promise<PluginParts>;
+
+const aFunction = z.custom((value) => typeof value === "function", "must be a function");
+const described = {
+  label: z.string("must be text"),
+  icon: z.string("must be text"),
+  help: z.string("must be text"),
+  keywords: z.array(z.string(), "must be a list").optional(),
+  settings: z.instanceof(z.ZodObject, { error: "must be made by setting.object" }),
+  caption: aFunction,
+};
+const byType = (item: z.ZodType) => z.record(z.string(), item).optional();
+const partsSchema = z.strictObject({
+  steps: byType(z.object({ ...described, plan: aFunction })),
+  entries: byType(z.object({ ...described, run: aFunction })),
+  kettleSteps: byType(aFunction),
+  kettleEntries: byType(aFunction),
+});
+
+function check(parts: PluginParts): PluginParts {
+  const [issue] = partsSchema.safeParse(parts).error?.issues ?? [];
+  if (issue) throw new Error(`${issue.path.join(".") || "What it returns:"} ${issue.message}`);
+  for (const [type, { settings }] of [parts.steps, parts.entries].flatMap((each) =>
+    Object.entries<Pick<StepDefinition, "settings">>(each ?? {}),
+  )) {
+    const taken = Object.keys(describeSettings(settings).properties ?? {}).find((key) =>
+      reservedSettings.includes(key),
+    );
+    if (taken) throw new Error(`${type} cannot have a setting called "${taken}", as every step has one`);
+  }
+  return parts;
+}
+
+async function importParts(folder: string): Promise<PluginParts> {
+  const manifest = join(folder, "package.json");
+  const { samovar: version } = JSON.parse(readFileSync(manifest, "utf8"));
+  if (version > API_VERSION) throw new Error("It is written for a newer version of Samovar");
+  if (version !== API_VERSION) throw new Error(`Its package.json does not say "samovar": ${API_VERSION}`);
+  const main = pathToFileURL(createRequire(manifest).resolve("./")).href;
+  const { default: plugin }: { default: unknown } = await import(/* @vite-ignore */ main);
+  if (typeof plugin !== "function") throw new Error("Its default export is not a function");
+  return check(await (plugin as Plugin)(api));
+}
+
+/** Runs the package in a folder, and checks what it gives. Throws if it is broken. */
+export async function readPlugin(folder: string): Promise<PluginParts> {
+  const loaded = new AbortController();
+  const tooLong = setTimeout(PATIENCE_SECONDS * 1000, undefined, { signal: loaded.signal }).then(() => {
+    throw new Error(`It did not load within ${PATIENCE_SECONDS} seconds`);
+  });
+  return Promise.race([importParts(folder), tooLong]).finally(() => loaded.abort());
+}

@@ -1,0 +1,16 @@
+import { registerBuiltIns } from "../library/built-ins.ts";
+import { flowSource } from "../runtime/planning/flow-source.ts";
+import { runStarter } from "../runtime/transformations/flow-run.ts";
+
+/** Hands the lower layers what they need of the higher ones. Each process and thread calls it first. */
+export function setUpEngine(): void {
+  registerBuiltIns();
+  flowSource.provide({
+    load: async (file) => (await import("./flows/load-flow.ts")).loadFlow(file),
+    findCalled: async (caller, path) =>
+      (await import("../storage/repositories/called-flow.ts")).findChild(caller, path),
+  });
+  runStarter.provide({
+    start: async (loaded, options) => new (await import("./runs/run-flow.ts")).Run(loaded, options),
+  });
+}

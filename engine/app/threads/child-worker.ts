@@ -1,0 +1,66 @@
+import { parentPort } from "node:worker_threads";
+import { connectChannel } from "../../../shared/channel.ts";
+import type { Field } from "../../../shared/fields.ts";
+import type { Fate } from "../../../shared/rejects.ts";
+import { packBatch, unpackBatch } from "../../data/pack.ts";
+import { loadPluginsToRun } from "../plugins/load.ts";
+import { Environment } from "../../sdk/environment/environment.ts";
+import { Logger } from "../../base/logger.ts";
+import { MemoryBudget } from "../../data/memory.ts";
+import type { Rejection } from "../../runtime/planning/rejections.ts";
+import { keepSecret, knownSecrets } from "../../base/secrets.ts";
+import { Transformation } from "../../runtime/transformations/transformation.ts";
+import type { ChildThread, ChildThreadParent } from "../../runtime/jobs/child-protocol.ts";
+import { setUpEngine } from "../set-up.ts";
+
+const METRICS_MILLISECONDS = 200;
+
+setUpEngine();
+
+let transformation: Transformation;
+
+function reportRejected(step: string, { batch, failures }: Rejection, fields: Field[], fate: Fate): Promise<void> {
+  return parent.rejected(step, { fields, packed: [packBatch(batch)] }, failures, fate, transformation.sources.list);
+}
+
+const thread: ChildThread = {
+  async run({
+    flow,
+    previous: { fields, files, packed },
+    secrets,
+    logLevel,
+    memory,
+    threads,
+    batchRows,
+    environment: data,
+  }) {
+    secrets.forEach(keepSecret);
+    await loadPluginsToRun(data.project);
+    const environment = new Environment(data);
+    environment.previous = { fields, files, batches: packed.map(unpackBatch) };
+    transformation = new Transformation(flow, {
+      environment,
+      threads,
+      batchRows,
+      memory: new MemoryBudget(memory),
+      log: new Logger((line) => void parent.log(line), logLevel, flow.name),
+      advise: (step, advice) => void parent.advise(step, advice),
+      setAside: (step, rejection, rejectedFields) => reportRejected(step, rejection, rejectedFields, "set-aside"),
+      beforeCommit: () => parent.beforeCommit(),
+      failedRows: (...values) => void reportRejected(...values),
+    });
+    const ticker = setInterval(() => void parent.metrics(transformation.metrics()), METRICS_MILLISECONDS);
+    const outcome = await transformation.run();
+    clearInterval(ticker);
+    await parent.metrics(transformation.metrics());
+    const { resultRows, assigned } = environment;
+    const rows = resultRows && { fields: resultRows.fields, packed: resultRows.batches.map(packBatch) };
+    return { outcome, rows, assigned, secrets: knownSecrets() };
+  },
+  command: (name) => transformation[name](),
+};
+
+const parent = connectChannel<ChildThreadParent>(
+  { send: (message) => parentPort!.postMessage(message), listen: (receive) => parentPort!.on("message", receive) },
+  thread,
+);

@@ -1,0 +1,85 @@
+import { on } from "node:events";
+import { parentPort, workerData } from "node:worker_threads";
+import type { Batch } from "../../data/batch.ts";
+import { unpackBatch } from "../../data/pack.ts";
+import { loadPluginsToRun } from "../plugins/load.ts";
+import { stepRegistry } from "../../sdk/registry.ts";
+import { Environment } from "../../sdk/environment/environment.ts";
+import type { LogSink } from "../../base/logger.ts";
+import { Logger } from "../../base/logger.ts";
+import { MemoryBudget } from "../../data/memory.ts";
+import { planStep } from "../../runtime/planning/plan-step.ts";
+import { keepSecret } from "../../base/secrets.ts";
+import { SharedThings } from "../../runtime/transformations/shared-things.ts";
+import { Sources } from "../../runtime/transformations/sources.ts";
+import { StepCopy } from "../../runtime/steps/step-copy.ts";
+import { Board } from "../../runtime/threads/piece-board.ts";
+import type { OpenStep } from "../../runtime/threads/piece-work.ts";
+import { PieceWork } from "../../runtime/threads/piece-work.ts";
+import type { PieceResult, ThreadStep, ThreadTask } from "../../runtime/threads/protocol.ts";
+import { packResult } from "../../runtime/threads/protocol.ts";
+import { setUpEngine } from "../set-up.ts";
+
+setUpEngine();
+
+const task: ThreadTask = workerData;
+const environment = new Environment(task.environment);
+const sources = new Sources(task.sources);
+const shared = new SharedThings();
+// The main thread has logged whatever a step says as it opens.
+let sink: LogSink = () => {};
+const log = new Logger((line) => sink(line), task.logLevel, task.environment.flow.name);
+
+function mainThreadOnly(): never {
+  throw new Error("A step that may run on threads cannot do this; declare it as ordered");
+}
+
+async function open(given: ThreadStep): Promise<OpenStep> {
+  const { step, inputFields, answers } = given;
+  if (!stepRegistry.has(step.type)) await loadPluginsToRun(task.environment.project);
+  const definition = await stepRegistry.get(step.type)!.load();
+  const { result: plan, problems } = await planStep(step, definition, inputFields, {
+    environment,
+    batchRows: task.batchRows,
+    ask: ({ index }) => answers[index],
+  });
+  if (!plan) throw new Error(`${step.name}: ${problems.at(-1)?.message}`);
+  const copy = new StepCopy(given, plan);
+  if (given.routes) {
+    await copy.open({
+      log: log.forStep(step.name),
+      signal: new AbortController().signal,
+      copy: 0,
+      copies: 1,
+      memory: new MemoryBudget(Infinity),
+      agree: async <Answer>() => given.agreed.shift() as Answer,
+      source: (source) => sources.base({ step: step.name, label: step.name, unit: "row", ...source }),
+      shared: (key, make) => shared.get(key, make),
+      // The main thread has opened the step too, and has seen to these.
+      resultFile() {},
+      advise() {},
+      output: mainThreadOnly,
+      beforeCommit: mainThreadOnly,
+      enough: mainThreadOnly,
+    });
+  }
+  for (const [port, packed] of given.sideBatches.splice(0)) await copy.runner.gather?.(unpackBatch(packed), port);
+  return { ...given, copy };
+}
+
+for (const secret of task.secrets) keepSecret(secret);
+const steps: OpenStep[] = [];
+for (const given of task.steps) steps.push(await open(given));
+const work = new PieceWork(steps);
+sink = work.log;
+
+// Copied, not transferred: once a thread has given one buffer away, V8 checks for that at every use of any other.
+const report = (result: PieceResult<Batch>) => parentPort!.postMessage(packResult(result));
+
+if (task.board) {
+  const board = new Board(task.board);
+  const { count } = steps[0].copy.runner.pieces!;
+  for (let index; (index = board.claim(count)) !== undefined;) report(await work.read(index, board));
+} else {
+  for await (const [packed] of on(parentPort!, "message")) report(await work.prepare(unpackBatch(packed)));
+}

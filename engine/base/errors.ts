@@ -1,0 +1,60 @@
+import type { Failure } from "../../shared/run.ts";
+import { describeFailure } from "../../shared/run.ts";
+import type { SettingPath } from "../../shared/settings.ts";
+
+/** A fault in a step's settings. The designer shows it on that setting. */
+export class SettingError extends Error {
+  readonly setting: SettingPath;
+  readonly range?: [from: number, to: number];
+
+  constructor(setting: SettingPath | string, message: string, range?: [from: number, to: number]) {
+    super(message);
+    this.setting = typeof setting === "string" ? [setting] : setting;
+    this.range = range;
+  }
+}
+
+/** A fault in one value. Whoever loops over the rows catches it and rejects that row. */
+export class ValueError extends Error {
+  readonly failure: Failure;
+
+  constructor(failure: Failure) {
+    // Every row of a large file may fail, and a stack trace costs more than the rest of a row's work.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
+    super(describeFailure(failure));
+    Error.stackTraceLimit = stackTraceLimit;
+    this.failure = failure;
+  }
+}
+
+export const errorCode = (error: unknown): string | undefined =>
+  typeof error === "object" && error !== null && "code" in error ? String(error.code) : undefined;
+
+const systemErrors: Record<string, string> = {
+  ENOENT: "there is no such file or folder",
+  EACCES: "permission is denied",
+  EPERM: "permission is denied",
+  EISDIR: "it is a folder, not a file",
+  ENOTDIR: "part of the path is not a folder",
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file is larger than the system allows",
+  EROFS: "the disk is read-only",
+  EBUSY: "another program is using it",
+  ENAMETOOLONG: "the name is too long for a file",
+  E2BIG: "the arguments are longer than the system allows",
+  EMFILE: "too many files are open",
+};
+
+const SHOWN_PATH = 400;
+
+/** The words to show a user for anything thrown. Never a stack trace. */
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const cause = systemErrors[errorCode(error) ?? ""];
+  if (!cause) return error.message || (errorCode(error) ?? error.name);
+  if (!("path" in error)) return cause;
+  const path = String(error.path);
+  return `${path.length > SHOWN_PATH ? `${path.slice(0, SHOWN_PATH)}…` : path}: ${cause}`;
+}

@@ -1,0 +1,137 @@
+import type { Field } from "../../../../shared/fields.ts";
+import type { NumberType } from "../../../data/number-column.ts";
+import type { Room } from "../room.ts";
+import type { Accumulator } from "./accumulator.ts";
+import { counter } from "./accumulator.ts";
+import type { Cells } from "./cells.ts";
+import { concatenation, distinctCounter, percentile, percentilePlaces } from "./collections.ts";
+import type { Pick } from "./picks.ts";
+import { picker } from "./picks.ts";
+import { deviation, movingAverage, summer } from "./sums.ts";
+
+export interface AggregateOptions {
+  separator?: string;
+  percent?: number;
+  size?: number;
+  wholeAverages?: boolean;
+  /** Then joining nothing gives empty text, which only a script can tell from null. */
+  emptyTextIsNull?: boolean;
+}
+
+export interface Aggregate {
+  result: Omit<Field, "name">;
+  start(room: Room, cells: Cells): Accumulator;
+}
+
+export interface AggregateFunction {
+  label: string;
+  /** By default values of any type. For `text`, other values are spelt first. */
+  takes?: "nothing" | "numbers" | "text";
+  /** It has a value at each row, not one for the group. */
+  running?: boolean;
+  /** It needs a `percent`. */
+  needsPercent?: boolean;
+  plan(field: Field, options: AggregateOptions): Aggregate;
+}
+
+const INTEGER = { type: "integer" } as const;
+const FLOAT = { type: "float" } as const;
+
+/** A result that may be longer than the values, and is spelt like them if it has their type. */
+function like({ length: _length, ...field }: Field, type = field.type): Omit<Field, "name"> {
+  return type === field.type ? field : { type };
+}
+
+const picking = (label: string, pick: Pick, takesNulls?: boolean): AggregateFunction => ({
+  label,
+  plan: (field) => ({ result: field, start: () => picker(field, pick, takesNulls) }),
+});
+
+const summing = (label: string, gives: "sum" | "average", running = false): AggregateFunction => ({
+  label,
+  takes: "numbers",
+  running,
+  plan(field, { wholeAverages }) {
+    const from = field.type as NumberType;
+    const type = gives === "average" && from === "integer" && (running || !wholeAverages) ? "float" : from;
+    return { result: like(field, type), start: (_room, cells) => summer(cells, from, gives, type, running) };
+  },
+});
+
+const ranking = (label: string, method: keyof typeof percentilePlaces, fixed?: number): AggregateFunction => ({
+  label,
+  takes: "numbers",
+  needsPercent: fixed === undefined,
+  plan(field, { percent = 50 }) {
+    const type = field.type === "decimal" ? "decimal" : "float";
+    const place = (count: number) => percentilePlaces[method](fixed ?? percent, count);
+    return { result: like(field, type), start: (room) => percentile(type, place, room) };
+  },
+});
+
+const spread = (label: string, of: "population" | "sample"): AggregateFunction => ({
+  label,
+  takes: "numbers",
+  plan: () => ({ result: FLOAT, start: (_room, cells) => deviation(cells, of) }),
+});
+
+const functions = {
+  sum: summing("Sum", "sum"),
+  average: summing("Average", "average"),
+  "count-rows": {
+    label: "Count rows",
+    takes: "nothing",
+    plan: () => ({ result: INTEGER, start: (_room, cells) => counter(cells, "rows") }),
+  },
+  count: {
+    label: "Count values",
+    plan: () => ({ result: INTEGER, start: (_room, cells) => counter(cells, "values") }),
+  },
+  "count-distinct": {
+    label: "Count distinct values",
+    plan: (field) => ({ result: INTEGER, start: (room) => distinctCounter(field, room) }),
+  },
+  minimum: picking("Minimum", "minimum"),
+  maximum: picking("Maximum", "maximum"),
+  first: picking("First value", "first"),
+  last: picking("Last value", "last"),
+  "first-or-null": picking("First value, even if null", "first", true),
+  "last-or-null": picking("Last value, even if null", "last", true),
+  concatenate: {
+    label: "Join as text",
+    takes: "text",
+    plan: (_, { separator = ", ", emptyTextIsNull }) => ({
+      result: { type: "text" },
+      start: (room) => concatenation(separator, room, emptyTextIsNull),
+    }),
+  },
+  median: ranking("Median", "inclusive", 50),
+  percentile: ranking("Percentile", "inclusive"),
+  "percentile-exclusive": ranking("Percentile, exclusive", "exclusive"),
+  "percentile-nearest": ranking("Percentile, nearest rank", "nearest"),
+  deviation: spread("Standard deviation of a population", "population"),
+  "sample-deviation": spread("Standard deviation of a sample", "sample"),
+  "row-number": {
+    label: "Row number",
+    takes: "nothing",
+    running: true,
+    plan: () => ({ result: INTEGER, start: (_room, cells) => counter(cells, "rows", true) }),
+  },
+  "running-sum": summing("Running sum", "sum", true),
+  "running-average": summing("Running average", "average", true),
+  "moving-average": {
+    label: "Moving average",
+    takes: "numbers",
+    running: true,
+    plan: (_, { size = 3 }) => ({ result: FLOAT, start: () => movingAverage(size) }),
+  },
+} satisfies Record<string, AggregateFunction>;
+
+export type AggregateName = keyof typeof functions;
+
+export const aggregateFunctions: Record<AggregateName, AggregateFunction> = functions;
+
+export const aggregateLabels = (wanted: (each: AggregateFunction) => boolean = () => true) =>
+  Object.fromEntries(
+    Object.entries(aggregateFunctions).flatMap(([name, each]) => (wanted(each) ? [[name, each.label]] : [])),
+  ) as Record<AggregateName, string>;

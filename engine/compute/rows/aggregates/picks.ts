@@ -1,0 +1,132 @@
+import { rowRange } from "../../../data/batch.ts";
+import { asNumbers, asText } from "../../../data/column.ts";
+import { compareExact } from "../../../data/exact.ts";
+import { grown, grownBuffer } from "../../../data/grow.ts";
+import type { KeyPart } from "../../../data/keys.ts";
+import { compareBytes, keyBytes } from "../../../data/keys.ts";
+import type { NumberType } from "../../../data/number-column.ts";
+import { NumberColumn } from "../../../data/number-column.ts";
+import type { Slices } from "../../../data/slices.ts";
+import { copyBytes } from "../../../data/slices.ts";
+import type { TextType } from "../../../data/text-column.ts";
+import { TextColumn } from "../../../data/text-column.ts";
+import type { Wide } from "../../../data/value.ts";
+import type { Accumulator } from "./accumulator.ts";
+import { skippingNulls } from "./accumulator.ts";
+
+export type Pick = "first" | "last" | "minimum" | "maximum";
+
+/** The sign of the comparison by which a value replaces the one that is held. */
+const signOf = (pick: Pick) => (pick === "minimum" ? -1 : pick === "maximum" ? 1 : 0);
+
+function numberPicker(type: NumberType, pick: Pick): Accumulator {
+  let held = new Float64Array(0);
+  let seen = new Uint8Array(0);
+  const wide = new Map<number, Wide>();
+  const sign = signOf(pick);
+  return {
+    add(groups, count, column) {
+      const { values, wide: given } = asNumbers(column);
+      const [all, has] = [(held = grown(held, count, NaN)), (seen = grown(seen, count))];
+      const anyWide = given !== undefined || wide.size > 0;
+      for (let row = 0; row < groups.length; row++) {
+        const group = groups[row];
+        if (group < 0) continue;
+        const value = values[row];
+        if (has[group] === 1 && pick !== "last" && !(value * sign > all[group] * sign)) {
+          if (sign === 0 || !anyWide || value !== all[group]) continue;
+          if (compareExact(given?.get(row) ?? value, wide.get(group) ?? value) * sign <= 0) continue;
+        }
+        has[group] = 1;
+        all[group] = value;
+        if (anyWide && given?.has(row)) wide.set(group, given.get(row)!);
+        else if (anyWide) wide.delete(group);
+      }
+    },
+    results: (from, to) => new NumberColumn(type, held, wide.size > 0 ? wide : undefined).take(rowRange(from, to)),
+    bytes: () => held.byteLength + seen.length + wide.size * 100,
+  };
+}
+
+const UNSEEN = -2;
+
+/** Some bytes for each group, which may be replaced. */
+class Slots implements Slices {
+  bytes: Buffer = Buffer.alloc(0);
+  starts = new Int32Array(0);
+  ends = new Int32Array(0);
+  #places = new Int32Array(0);
+  #sizes = new Int32Array(0);
+  #used = 0;
+
+  get memory(): number {
+    return this.bytes.length + this.starts.length * 16;
+  }
+
+  growTo(count: number): void {
+    this.starts = grown(this.starts, count, UNSEEN);
+    this.ends = grown(this.ends, count, UNSEEN);
+    this.#places = grown(this.#places, count);
+    this.#sizes = grown(this.#sizes, count);
+  }
+
+  set(group: number, { bytes, starts, ends }: Slices, row: number): void {
+    const length = ends[row] - starts[row];
+    if (length > this.#sizes[group]) {
+      const size = (this.#sizes[group] = Math.max(length, this.#sizes[group] * 2));
+      if (this.#used + size >= 2 ** 31) throw new Error("The text kept for the groups is over the limit of 2 GB");
+      this.bytes = grownBuffer(this.bytes, this.#used + size, this.#used);
+      this.#places[group] = this.#used;
+      this.#used += size;
+    }
+    const place = this.#places[group];
+    this.starts[group] = starts[row] < 0 ? -1 : place;
+    this.ends[group] = starts[row] < 0 ? -1 : copyBytes(bytes, starts[row], ends[row], this.bytes, place);
+  }
+}
+
+function textPicker(type: TextType, pick: Pick, ignoreCase = false): Accumulator {
+  const sign = signOf(pick);
+  const held = new Slots();
+  const ranks = ignoreCase && sign !== 0 ? new Slots() : held;
+  return {
+    add(groups, count, column) {
+      const { slices } = asText(column);
+      const given = ranks === held ? slices : keyBytes([column], [{ type, ignoreCase }], column.length);
+      held.growTo(count);
+      ranks.growTo(count);
+      const { starts, ends } = ranks;
+      for (let row = 0; row < groups.length; row++) {
+        const group = groups[row];
+        if (group < 0) continue;
+        if (starts[group] !== UNSEEN && pick !== "last") {
+          if (sign === 0) continue;
+          const { bytes } = given;
+          const order = compareBytes(
+            bytes,
+            given.starts[row],
+            given.ends[row],
+            ranks.bytes,
+            starts[group],
+            ends[group],
+          );
+          if (order * sign <= 0) continue;
+        }
+        held.set(group, slices, row);
+        if (ranks !== held) ranks.set(group, given, row);
+      }
+    },
+    results(from, to) {
+      const part = (all: Int32Array) => all.slice(from, to).map((position) => Math.max(position, -1));
+      return TextColumn.fromSlices({ bytes: held.bytes, starts: part(held.starts), ends: part(held.ends) }, type);
+    },
+    bytes: () => held.memory + (ranks === held ? 0 : ranks.memory),
+  };
+}
+
+/** Keeps one of each group's values. Of equal ones, the minimum and the maximum are the first. */
+export function picker({ type, ignoreCase }: KeyPart, pick: Pick, takesNulls = false): Accumulator {
+  const inner = type === "text" || type === "binary" ? textPicker(type, pick, ignoreCase) : numberPicker(type, pick);
+  if (takesNulls) return inner;
+  return { ...inner, add: (groups, count, column) => inner.add(skippingNulls(groups, column), count, column) };
+}

@@ -1,0 +1,26 @@
+import type { Field } from "../../../shared/fields.ts";
+import type { Column } from "../../data/column.ts";
+import { converter } from "../../data/convert.ts";
+import { commonKeyType } from "../../data/keys.ts";
+import type { Reject } from "../../data/value.ts";
+import type { PlanContext } from "../../sdk/step.ts";
+
+/** A field that can hold the values of all of these: of a kindred type if there is one, or else text. */
+export function commonField(fields: Field[]): Field {
+  return fields.reduce((common, field) => {
+    if (common.type !== field.type) {
+      const type = commonKeyType(common.type, field.type) ?? "text";
+      const isFloat = type === "decimal" && [common.type, field.type].includes("float");
+      return { name: common.name, type: isFloat ? "float" : type };
+    }
+    const fits = common.length === undefined || (field.length ?? Infinity) <= common.length;
+    return fits ? common : { ...common, length: field.length };
+  });
+}
+
+export const widener = (
+  from: Field,
+  to: Field,
+  { conventions }: PlanContext,
+): ((column: Column, reject: Reject) => Column) =>
+  from.type === to.type ? (column) => column : converter(from, { ...from, type: to.type }, conventions);

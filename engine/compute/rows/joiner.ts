@@ -1,0 +1,163 @@
+import type { Batch } from "../../data/batch.ts";
+import { rowRange } from "../../data/batch.ts";
+import { asNumbers, asText } from "../../data/column.ts";
+import { NumberColumn } from "../../data/number-column.ts";
+import { usedBytes } from "../../data/slices.ts";
+import { TextColumn } from "../../data/text-column.ts";
+import type { BatchStore } from "../../data/batch-store.ts";
+import { MEGABYTE } from "../../data/memory.ts";
+import { withPlaces } from "./by-group.ts";
+import type { Joined, JoinShape } from "./join-table.ts";
+import { JoinTable } from "./join-table.ts";
+import { rangeReader } from "./neighbours.ts";
+import type { Room } from "./room.ts";
+import { Allowance, newStore, PAUSE } from "./room.ts";
+import { Sorter } from "./sorter.ts";
+
+const MOST_PARTITIONS = 4096;
+/** The slots, links and stored key of a row, beside its columns. */
+const TABLE_BYTES_OF_A_ROW = 56;
+
+/** The memory that it takes to make a table of these rows, which holds them twice for a moment. */
+function tableBytes(batch: Batch, width: number): number {
+  const text = batch.columns.reduce((sum, each) => sum + (each instanceof TextColumn ? usedBytes(each.slices) : 0), 0);
+  const keys = usedBytes(asText(batch.column(width)).slices);
+  return (text + keys + batch.length * (batch.width + 1) * 8) * 2 + batch.length * TABLE_BYTES_OF_A_ROW;
+}
+
+/** One side's rows, dealt by the hashes of their keys. Each has its place in the input after its key columns. */
+class Partitions {
+  rows = 0;
+  readonly #sorter: Sorter;
+  readonly #width: number;
+  readonly #count: number;
+  /** The rows of the partition before this one. Partitions are read in turn. */
+  readonly before: (partition: number) => Generator<Batch>;
+
+  constructor(room: Room, width: number, count: number) {
+    this.#sorter = new Sorter(room);
+    this.#width = width;
+    this.#count = count;
+    this.before = rangeReader(this.#sorter.batches(), width + 3);
+  }
+
+  add(batch: Batch): void {
+    const hashes = asNumbers(batch.column(this.#width + 1)).values;
+    const numbers = hashes.map((hash) => Math.floor(((hash >>> 0) * this.#count) / 2 ** 32));
+    const column = new NumberColumn("integer", numbers);
+    this.#sorter.addBy(withPlaces(batch, this.rows).append([column]), column);
+    this.rows += batch.length;
+  }
+}
+
+/**
+ * Joins left rows to gathered right rows: in the order of the left rows, and then the right rows that matched nothing.
+ * If the right rows do not fit in memory, both sides are partitioned and the result is sorted back into that order.
+ * A partition that still does not fit, as when one key is very common, is joined a part at a time.
+ */
+export class Joiner {
+  readonly #room: Room;
+  readonly #shape: JoinShape;
+  readonly #gathered: BatchStore;
+  readonly #allowance: Allowance;
+  #bytes = 0;
+  #table: JoinTable | undefined;
+  #spilled: { left: Partitions; count: number; partBytes: number } | undefined;
+
+  constructor(room: Room, shape: JoinShape) {
+    this.#room = room;
+    this.#shape = shape;
+    this.#gathered = newStore(room);
+    this.#allowance = new Allowance(room);
+  }
+
+  gather(right: Batch): void {
+    this.#gathered.push(right);
+    this.#bytes += tableBytes(right, this.#shape.right.length);
+  }
+
+  #start(): void {
+    if (this.#table || this.#spilled) return;
+    if (this.#allowance.allows(this.#bytes)) {
+      this.#table = new JoinTable(this.#shape, [...this.#gathered]);
+      this.#gathered.clear();
+      return;
+    }
+    const share = Math.min(this.#room.memory.limit / 4, 128 * MEGABYTE);
+    const partBytes = Math.max(this.#allowance.allows(share) ? share : share / 4, 1024);
+    const count = Math.min(Math.ceil((this.#bytes * 1.5) / partBytes), MOST_PARTITIONS);
+    this.#spilled = { left: new Partitions(this.#room, this.#shape.left.length, count), count, partBytes };
+  }
+
+  *join(left: Batch): Generator<Batch> {
+    this.#start();
+    this.#spilled?.left.add(left);
+    for (const { batch } of this.#table?.join(left, this.#room.batchRows) ?? []) yield batch;
+  }
+
+  *finish(): Generator<Batch> {
+    if (this.#shape.keepsRight) this.#start();
+    if (this.#spilled) yield* this.#joinSpilled(this.#spilled);
+    else if (this.#shape.keepsRight) for (const { batch } of this.#table!.unmatched(this.#room.batchRows)) yield batch;
+    this.#table = undefined;
+    this.#allowance.release();
+  }
+
+  *#joinSpilled({ left, count, partBytes }: { left: Partitions; count: number; partBytes: number }): Generator<Batch> {
+    // An earlier part's match is final, so the last match is found as the first of the rows reversed.
+    const reverses = this.#shape.only === "last";
+    const shape: JoinShape = reverses ? { ...this.#shape, only: "first" } : this.#shape;
+    const right = new Partitions(this.#room, shape.right.length, count);
+    for (let index = 0; index < this.#gathered.length; index++) {
+      const batch = this.#gathered.at(reverses ? this.#gathered.length - 1 - index : index);
+      right.add(reverses ? batch.select(rowRange(0, batch.length).reverse()) : batch);
+      yield PAUSE;
+    }
+    this.#gathered.clear();
+
+    const results = new Sorter(this.#room);
+    function* keep(joined: Iterable<Joined>, side: Batch, width: number, firstPlace: number) {
+      for (const { batch, rows } of joined) {
+        const places = asNumbers(side.column(width + 2).take(rows)).values.map((place) => place + firstPlace);
+        results.addBy(batch, new NumberColumn("integer", places));
+        yield PAUSE;
+      }
+    }
+    const { batchRows } = this.#room;
+    const lefts = newStore(this.#room);
+    for (let partition = 1; partition <= count; partition++) {
+      const matched: Uint8Array<ArrayBuffer>[] = [];
+      for (const batch of left.before(partition)) {
+        lefts.push(batch);
+        matched.push(new Uint8Array(batch.length));
+        yield PAUSE;
+      }
+      for (const { parts, isLast } of inParts(right.before(partition), shape.right.length, partBytes)) {
+        if (lefts.length + parts.length === 0) continue;
+        const table = new JoinTable(shape, parts);
+        for (let index = 0; index < lefts.length; index++) {
+          const batch = lefts.at(index);
+          yield* keep(table.join(batch, batchRows, matched[index], isLast), batch, shape.left.length, 0);
+        }
+        if (shape.keepsRight) yield* keep(table.unmatched(batchRows), table.rows, shape.right.length, left.rows);
+      }
+      lefts.clear();
+    }
+    this.#allowance.release();
+    yield* results.batches();
+  }
+}
+
+function* inParts(batches: Iterable<Batch>, width: number, mostBytes: number) {
+  let parts: Batch[] = [];
+  let bytes = 0;
+  for (const batch of batches) {
+    if (bytes >= mostBytes) {
+      yield { parts, isLast: false };
+      [parts, bytes] = [[], 0];
+    }
+    parts.push(batch);
+    bytes += tableBytes(batch, width);
+  }
+  yield { parts, isLast: true };
+}

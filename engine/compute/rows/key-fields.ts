@@ -1,0 +1,43 @@
+import type { Field } from "../../../shared/fields.ts";
+import type { Batch } from "../../data/batch.ts";
+import type { KeyPart, Keys } from "../../data/keys.ts";
+import { keysOf } from "../../data/keys.ts";
+import { setting } from "../../sdk/settings.ts";
+import type { PlanContext } from "../../sdk/step.ts";
+
+export const ignoreCaseSetting = setting.flag("Ignore case").default(false);
+
+export const neighboursSetting = setting
+  .flag("Neighbours only", {
+    advanced: true,
+    description: "Starts a new group whenever the key changes, as Kettle does. Unsorted rows then repeat a group.",
+  })
+  .default(false);
+
+export const groupSetting = setting
+  .list("Group by", setting.field(), { placeholder: "All rows are one group" })
+  .default([]);
+
+export const wholeAveragesSetting = setting
+  .flag("Cut averages of integers to whole numbers", { advanced: true })
+  .default(false);
+
+export const keyPartOf = (field: Field, { conventions }: PlanContext, own: Partial<KeyPart> = {}): KeyPart => ({
+  type: field.type,
+  emptyIsNull: conventions.emptyTextIsNull,
+  ...own,
+  ignoreCase: own.ignoreCase ?? field.ignoreCase,
+});
+
+/** Makes the keys of main batches from the columns at these positions. Case counts as a field says, unless given. */
+export function keyMaker(
+  indexes: number[],
+  context: PlanContext,
+  ignoreCase: (boolean | undefined)[] = [],
+): (batch: Batch) => Keys {
+  const parts = indexes.map((index, at) => keyPartOf(context.input[index], context, { ignoreCase: ignoreCase[at] }));
+  return (batch) => keysOf(batch.with(indexes).columns, parts, batch.length);
+}
+
+export const fieldIndexes = (names: string[], path: string, context: PlanContext, port?: string) =>
+  names.map((name, index) => context.field(name, [path, index], port));

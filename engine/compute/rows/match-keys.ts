@@ -1,0 +1,81 @@
+import type { Field } from "../../../shared/fields.ts";
+import { isTemporal } from "../../../shared/fields.ts";
+import { describeFailure } from "../../../shared/run.ts";
+import type { SettingPath } from "../../../shared/settings.ts";
+import type { Batch } from "../../data/batch.ts";
+import type { Column } from "../../data/column.ts";
+import { converter } from "../../data/convert.ts";
+import { commonKeyType, keyColumns, keysOf } from "../../data/keys.ts";
+import type { Reject } from "../../data/value.ts";
+import { SettingError } from "../../base/errors.ts";
+import { setting } from "../../sdk/settings.ts";
+import type { PlanContext } from "../../sdk/step.ts";
+import { keyPartOf } from "./key-fields.ts";
+
+export const matchSettings = {
+  nullsMatch: setting.flag("Null keys match each other", { advanced: true }).default(false),
+  convertKeys: setting
+    .flag("Convert keys of different types", {
+      advanced: true,
+      description: "Lets text match a number or a date, say. Kinds of numbers, and of times, always match.",
+    })
+    .default(false),
+};
+
+/** The key fields of one input, each with the setting that names it. */
+export interface KeySide {
+  port: string;
+  keys: [name: string, setting: SettingPath][];
+}
+
+/** Gives the two key columns of a batch. */
+export type Keyer = (batch: Batch, reject?: Reject) => Column[];
+
+interface Matching {
+  /** Where it is not given, case is ignored if it is for any of the fields. */
+  ignoreCase: (boolean | undefined)[];
+  nullsMatch: boolean;
+  convertKeys: boolean;
+}
+
+const stop: Reject = (_, failure) => {
+  throw new Error(`The key ${describeFailure(failure)}`);
+};
+
+/** For each side, what makes keys that compare with those of the others. Keys are converted to the first side's types. */
+export function planKeyers(sides: KeySide[], matching: Matching, context: PlanContext): Keyer[] {
+  const indexes = sides.map(({ port, keys }) => keys.map(([name, path]) => context.field(name, path, port)));
+  const fieldAt = (side: number, key: number) => context.inputs[sides[side].port][indexes[side][key]];
+  const parts = sides[0].keys.map((_, key) => {
+    const all = sides.map((_side, side) => fieldAt(side, key));
+    const type = all.reduce((common, { type: own }) => commonKeyType(common, own) ?? common, all[0].type);
+    const ignoreCase = matching.ignoreCase[key] ?? all.some((field) => field.ignoreCase);
+    return keyPartOf(all[0], context, { type, ignoreCase });
+  });
+  function conversion(side: number, key: number) {
+    const [from, to] = [fieldAt(side, key), fieldAt(0, key)];
+    if (commonKeyType(from.type, to.type)) return undefined;
+    if (!matching.convertKeys && !(isTemporal(from.type) && isTemporal(to.type))) {
+      const types = `"${from.name}" is of type ${from.type} and "${to.name}" of type ${to.type}`;
+      throw new SettingError(
+        sides[side].keys[key][1],
+        `${types}. Change one, or turn on "Convert keys of different types"`,
+      );
+    }
+    const target: Field = { ...from, type: to.type === "date" ? "datetime" : to.type };
+    return converter(
+      from,
+      from.type === "text" && !from.mask ? { ...to, name: from.name } : target,
+      context.conventions,
+    );
+  }
+  return sides.map((_, side) => {
+    const conversions = parts.map((_part, key) => conversion(side, key));
+    return (batch, reject = stop) => {
+      const columns = batch
+        .with(indexes[side])
+        .columns.map((column, key) => conversions[key]?.(column, reject) ?? column);
+      return keyColumns(keysOf(columns, parts, batch.length, matching.nullsMatch));
+    };
+  });
+}

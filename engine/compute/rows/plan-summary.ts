@@ -1,0 +1,112 @@
+import type { Field } from "../../../shared/fields.ts";
+import { isNumeric } from "../../../shared/fields.ts";
+import type { SettingPath } from "../../../shared/settings.ts";
+import { Batch } from "../../data/batch.ts";
+import type { Column } from "../../data/column.ts";
+import { converter } from "../../data/convert.ts";
+import { keyColumns, keysFromColumns, withEmptyAsNull } from "../../data/keys.ts";
+import type { Reject, Value } from "../../data/value.ts";
+import { SettingError } from "../../base/errors.ts";
+import type { PlanContext, StepPlan } from "../../sdk/step.ts";
+import type { AggregateName, AggregateOptions } from "./aggregates/functions.ts";
+import { aggregateFunctions } from "./aggregates/functions.ts";
+import { byGroup } from "./by-group.ts";
+import { keyMaker } from "./key-fields.ts";
+import { positions, roomOf } from "./room.ts";
+import type { Measure, SummaryShape } from "./summary.ts";
+import { summary } from "./summary.ts";
+
+/** The result of an aggregate of a field, and how the field's values are made ready for it. */
+export function planAggregate(
+  given: AggregateOptions & { name: string; function: AggregateName; convertToNumbers?: boolean },
+  from: Field,
+  setting: SettingPath,
+  { conventions }: PlanContext,
+) {
+  const chosen = aggregateFunctions[given.function];
+  const lacksNumbers = chosen.takes === "numbers" && !isNumeric(from.type);
+  if (lacksNumbers && !given.convertToNumbers) {
+    throw new SettingError(setting, `${chosen.label} needs numbers, but "${from.name}" is of type ${from.type}`);
+  }
+  const field: Field = lacksNumbers
+    ? { name: from.name, type: "float" }
+    : { ...from, type: chosen.takes === "text" ? "text" : from.type };
+  const { result, start } = chosen.plan(field, { ...given, emptyTextIsNull: conventions.emptyTextIsNull });
+  const values: (column: Column, reject: Reject) => Column =
+    field.type !== from.type
+      ? converter(from, field, conventions)
+      : (column) => (conventions.emptyTextIsNull ? withEmptyAsNull(column) : column);
+  return { field: { ...result, name: given.name }, start, values, type: field.type };
+}
+
+/** A column that aggregates need. Those with the same id are made once. */
+export interface Source {
+  id: string;
+  values(batch: Batch, reject: Reject): Column;
+}
+
+export interface Summarised {
+  by: number[];
+  /** The incoming fields that come out before the aggregates. */
+  kept: number[];
+  aggregates: { field: Field; start: Measure["start"]; source?: Source; only?: { source: Source; value: number } }[];
+  neighbours: boolean;
+  /** For all the keys, where it is not as each field says. */
+  ignoreCase?: boolean;
+  keepRows?: boolean;
+  /** Comes out if no row arrives. */
+  emptyRow?: Value[];
+}
+
+/** A step that gives aggregates of groups. Threads make the keys, and send only the columns that are needed. */
+export function planSummary(
+  { by, kept, aggregates, neighbours, ignoreCase, keepRows, emptyRow }: Summarised,
+  context: PlanContext,
+) {
+  const fields = [...kept.map((index) => context.input[index]), ...aggregates.map(({ field }) => field)];
+  const wanted = aggregates.flatMap(({ source, only }) => [source ?? [], only?.source ?? []].flat());
+  const sources = [...new Map(wanted.map((source) => [source.id, source])).values()];
+  const columnOf = ({ id }: Source) => kept.length + sources.findIndex((source) => source.id === id);
+  const shape: SummaryShape = {
+    rows: keepRows ? "all" : neighbours ? "last" : "first",
+    kept: positions(0, kept.length),
+    measures: aggregates.map(({ start, source, only }) => ({
+      start,
+      column: source ? columnOf(source) : 0,
+      only: only && { column: columnOf(only.source), value: only.value },
+    })),
+  };
+  const keysOf = keyMaker(
+    by,
+    context,
+    by.map(() => ignoreCase),
+  );
+  return {
+    kind: "gathering",
+    fields,
+    merges: true,
+    preparedOnly: true,
+    prepare: (batch, reject) => [
+      ...keyColumns(keysOf(batch)),
+      ...batch.with(kept).columns,
+      ...sources.map((source) => source.values(batch, reject)),
+    ],
+    open(run) {
+      const room = roomOf(run, context);
+      const grouping = byGroup(room, neighbours || by.length === 0 ? "neighbours" : "anywhere", () =>
+        summary(room, shape),
+      );
+      let isEmpty = true;
+      return {
+        process(batch, _reject, [bytes, hashes, ...columns]) {
+          isEmpty = false;
+          return grouping.add(batch.with(columns), keysFromColumns(bytes, hashes));
+        },
+        finish: () =>
+          isEmpty && emptyRow
+            ? Batch.fromRows(fields, [emptyRow], Float64Array.of(run.source() + 1))
+            : grouping.finish(),
+      };
+    },
+  } satisfies StepPlan;
+}

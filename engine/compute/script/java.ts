@@ -1,0 +1,167 @@
+import { createHash, randomUUID } from "node:crypto";
+import type { Spelling } from "../../../shared/fields.ts";
+import { optionalText } from "./optional-text.ts";
+import { ScriptDate } from "./dates.ts";
+import { javaRoundings, ScriptDecimal } from "./decimal.ts";
+import { formatDate, parseDate } from "./functions/dates.ts";
+import { formatNumber, parseNumber } from "./functions/numbers.ts";
+import { calendarClass } from "./java-calendar.ts";
+import { arrayList, hashMap } from "./java-collections.ts";
+import { JavaString } from "./java-strings.ts";
+import type { ScriptValues } from "./values.ts";
+import { plain } from "./values.ts";
+
+/** Rhino lets a class be called with or without `new`. */
+function javaClass<Statics extends object>(make: (...given: never[]) => object, statics?: Statics) {
+  function construct(...given: never[]) {
+    return make(...given);
+  }
+  return Object.assign(construct, statics);
+}
+
+const locale = (...parts: unknown[]) => ({ toString: () => parts.map(String).join("-") });
+const namedLocales = {
+  US: "en-US",
+  UK: "en-GB",
+  ENGLISH: "en",
+  ROOT: "en",
+  GERMAN: "de",
+  GERMANY: "de-DE",
+  FRENCH: "fr",
+  FRANCE: "fr-FR",
+  ITALIAN: "it",
+  ITALY: "it-IT",
+};
+
+function simpleDateFormat(values: ScriptValues, mask?: unknown, language?: unknown) {
+  const spelling: Spelling = { mask: optionalText(mask), locale: optionalText(language), lenient: true };
+  return {
+    format: (date: unknown) => new JavaString(formatDate(values, date, spelling)),
+    parse: (text: unknown) => parseDate(values, text, spelling),
+    applyPattern: (pattern: unknown) => void (spelling.mask = String(pattern)),
+    toPattern: () => spelling.mask,
+    setLenient: (lenient: boolean) => void (spelling.lenient = lenient),
+    setTimeZone: (zone: unknown) => void (spelling.zone = String(zone)),
+  };
+}
+
+/** As in a form, which is how Java escapes text for an address. */
+function formCoder(code: (text: string) => string) {
+  return (text: unknown, encoding: unknown = "UTF-8") => {
+    if (!/^utf-?8$/i.test(String(encoding))) throw new Error(`Addresses are coded in UTF-8, not ${String(encoding)}`);
+    return new JavaString(code(String(text)));
+  };
+}
+
+const net = {
+  URLEncoder: { encode: formCoder((text) => new URLSearchParams([["", text]]).toString().slice(1)) },
+  URLDecoder: { decode: formCoder((text) => decodeURIComponent(text.replaceAll("+", " "))) },
+};
+
+const Normalizer = {
+  Form: { NFC: "NFC", NFD: "NFD", NFKC: "NFKC", NFKD: "NFKD" },
+  normalize: (text: unknown, form: string) => new JavaString(String(text).normalize(form)),
+};
+
+function stringBuilder(start: unknown = "") {
+  let text = typeof start === "number" ? "" : String(start);
+  const builder = {
+    append(more: unknown) {
+      text += String(more);
+      return builder;
+    },
+    reverse() {
+      text = Array.from(text).toReversed().join("");
+      return builder;
+    },
+    substring: (from: number, to?: number) => new JavaString(text.slice(from, to)),
+    length: () => text.length,
+    toString: () => new JavaString(text),
+    [Symbol.toPrimitive]: () => text,
+  };
+  return builder;
+}
+
+/** The parts of Java that scripts use most, by package. Nothing else of it exists. */
+export function javaPackages(values: ScriptValues, log: (message: unknown) => void) {
+  const readWhole = (text: unknown) => values.convert(String(text).replace(/^\+/, ""), "text", "integer") ?? NaN;
+  const wholeNumbers = { parseInt: readWhole, parseLong: readWhole, valueOf: readWhole, toString: String };
+  const readFloat = (text: unknown) =>
+    values.convert(String(text).trim().toUpperCase().replace(/\+/g, ""), "text", "float") ?? NaN;
+  const Calendar = calendarClass(values);
+  const roundings = Object.keys(javaRoundings).map((name, number) => [`ROUND_${name}`, number]);
+  const decimal = (given: unknown) => new ScriptDecimal(given);
+  const boxedWhole = (given: unknown) => decimal(typeof given === "number" ? Math.trunc(given) : readWhole(given));
+  const StringBuilder = javaClass(stringBuilder);
+  const javaDate = (...given: number[]) =>
+    values.dateAt(
+      values.instantOf(Reflect.construct(values.Date, given.length > 1 ? given.with(0, given[0] + 1900) : given)),
+    );
+  const printer = { println: log, print: log };
+  const java = {
+    lang: {
+      String: javaClass((text: unknown, encoding: unknown) => new JavaString(text, encoding), {
+        valueOf: (given: unknown) => new JavaString(given),
+      }),
+      StringBuilder,
+      StringBuffer: StringBuilder,
+      Integer: javaClass(boxedWhole, { ...wholeNumbers, MAX_VALUE: 2 ** 31 - 1, MIN_VALUE: -(2 ** 31) }),
+      Long: javaClass(boxedWhole, { ...wholeNumbers, MAX_VALUE: 2n ** 63n - 1n, MIN_VALUE: -(2n ** 63n) }),
+      Double: javaClass((given: unknown) => new ScriptDecimal(readFloat(given), 1), {
+        parseDouble: readFloat,
+        valueOf: readFloat,
+        isNaN: Number.isNaN,
+      }),
+      Math,
+      System: { currentTimeMillis: Date.now, out: printer, err: printer },
+    },
+    math: {
+      BigDecimal: javaClass(decimal, {
+        valueOf: decimal,
+        ZERO: decimal(0),
+        ONE: decimal(1),
+        TEN: decimal(10),
+        ...Object.fromEntries(roundings),
+      }),
+      RoundingMode: javaRoundings,
+    },
+    net,
+    text: {
+      Normalizer,
+      SimpleDateFormat: javaClass((mask: unknown, language: unknown) => simpleDateFormat(values, mask, language)),
+      DecimalFormat: javaClass((mask: unknown) => ({
+        format: (given: unknown) => new JavaString(formatNumber(values, plain(given), { mask: optionalText(mask) })),
+        parse: (text: unknown) => parseNumber(values, text, { mask: optionalText(mask) }),
+      })),
+    },
+    util: {
+      Date: Object.defineProperty(javaClass(javaDate), Symbol.hasInstance, {
+        value: (given: unknown) => given instanceof ScriptDate,
+      }),
+      Calendar,
+      GregorianCalendar: Calendar,
+      Locale: javaClass(locale, { ...namedLocales, getDefault: () => "en-US" }),
+      TimeZone: { getTimeZone: String, getDefault: () => values.zone.name },
+      ArrayList: javaClass(arrayList),
+      HashMap: javaClass(hashMap),
+      UUID: { randomUUID: () => new JavaString(randomUUID()) },
+    },
+  };
+  const bytesOf = (given: unknown) =>
+    ArrayBuffer.isView(given) ? Buffer.from(given as Uint8Array) : Buffer.from(String(given));
+  const encodeBase64String = (given: unknown) => bytesOf(given).toString("base64");
+  const Base64 = {
+    encodeBase64String,
+    encodeBase64: (given: unknown) => Buffer.from(encodeBase64String(given)),
+    decodeBase64: (given: unknown) => Buffer.from(bytesOf(given).toString(), "base64"),
+  };
+  const capitalize = (text: unknown) =>
+    optionalText(text)?.replace(/(?<!\S)\S/gu, (letter) => letter.toUpperCase()) ?? null;
+  const WordUtils = { capitalize, capitalizeFully: (text: unknown) => capitalize(optionalText(text)?.toLowerCase()) };
+  const hexOf = (algorithm: string) => (given: unknown) => createHash(algorithm).update(bytesOf(given)).digest("hex");
+  const DigestUtils = { md5Hex: hexOf("md5"), sha1Hex: hexOf("sha1"), sha256Hex: hexOf("sha256") };
+  return {
+    java,
+    org: { apache: { commons: { codec: { binary: { Base64 }, digest: { DigestUtils } }, lang: { WordUtils } } } },
+  };
+}

@@ -1,0 +1,77 @@
+import type { Field } from "../../../shared/fields.ts";
+import type { Failure } from "../../../shared/run.ts";
+import type { Column } from "../../data/column.ts";
+import { columnOf, joinColumns } from "../../data/column.ts";
+import { NumberColumn } from "../../data/number-column.ts";
+import type { Value } from "../../data/value.ts";
+
+/** What scripts made of the first `done` rows of a batch. */
+export interface Outcome {
+  done: number;
+  /** For each outgoing row, the incoming row that it came from. */
+  rows: Int32Array;
+  /** The output fields that the scripts set, and their columns. The others are as they came. */
+  fields: number[];
+  columns: Column[];
+  failures: [row: number, failure: Failure][];
+  /** The script has asked for the flow to end. */
+  aborted: boolean;
+}
+
+/** Collects one output field's values, a batch at a time. */
+export interface Collector {
+  start(length: number): void;
+  store(row: number, given: unknown): void;
+  column(): Column;
+}
+
+export function collector({ type }: Field, receive: (given: unknown) => Value): Collector {
+  if (type === "text" || type === "binary") {
+    let values: Value[] = [];
+    const text = type === "text";
+    return {
+      start: (length) => void (values = new Array<Value>(length).fill(null)),
+      store: (row, given) => void (values[row] = text && typeof given === "string" ? given : receive(given)),
+      column: () => columnOf(type, values),
+    };
+  }
+  let column = new NumberColumn(type, new Float64Array(0));
+  const [float, integer] = [type === "float", type === "integer"];
+  return {
+    start: (length) => void (column = new NumberColumn(type, new Float64Array(length).fill(NaN))),
+    store(row, given) {
+      const fits = typeof given === "number" && (float ? !Number.isNaN(given) : integer && Number.isSafeInteger(given));
+      if (fits) column.values[row] = given + 0;
+      else column.set(row, receive(given));
+    },
+    column: () => column,
+  };
+}
+
+/** Rows that a script added, each ahead of the row that it was made from. */
+export interface AddedRow {
+  from: number;
+  values: Value[];
+}
+
+/** Leaves out the rows that are `gone`, and puts the added ones in their places. */
+export function arranged(done: number, gone: Set<number>, added: AddedRow[], fields: number[], columns: Column[]) {
+  const length = columns[0]?.length ?? done;
+  const rows = new Int32Array(done - gone.size + added.length);
+  const picks = new Int32Array(rows.length);
+  for (let row = 0, next = 0, at = 0; row < done; row++) {
+    for (; next < added.length && added[next].from === row; at++) [rows[at], picks[at]] = [row, length + next++];
+    if (gone.size === 0 || !gone.has(row)) rows[at] = picks[at++] = row;
+  }
+  if (added.length === 0)
+    return { rows, columns: rows.length === length ? columns : columns.map((column) => column.take(picks)) };
+  const withAdded = (column: Column, at: number) =>
+    joinColumns([
+      column,
+      columnOf(
+        column.type,
+        added.map(({ values }) => values[fields[at]]),
+      ),
+    ]).take(picks);
+  return { rows, columns: columns.map(withAdded) };
+}

@@ -1,0 +1,59 @@
+import { Batch } from "../../data/batch.ts";
+import type { Awaitable, PlanContext, Runner, StepRun } from "../../sdk/step.ts";
+import type { WaitingHost } from "./host.ts";
+import { createHost } from "./host.ts";
+import { ownThread } from "./own-thread.ts";
+import type { Program } from "./program.ts";
+import type { Outcome } from "./results.ts";
+import { Session } from "./session.ts";
+
+interface Scripts {
+  run(batch?: Batch): Awaitable<Outcome>;
+  close?(): Promise<void>;
+}
+
+function inThisThread(program: Program, host: WaitingHost): Scripts {
+  const session = new Session(program, host);
+  return { run: (batch) => (batch ? session.process(batch.columns, batch.length) : session.finish()) };
+}
+
+export function scriptRunner(
+  program: Program,
+  options: { apart: boolean; withoutRows: boolean },
+  context: PlanContext,
+  run: StepRun,
+): Runner {
+  const host = createHost(context, run);
+  let opened: Scripts | undefined;
+  const scripts = () =>
+    (opened ??= options.apart
+      ? ownThread(program, host, run.signal)
+      : inThisThread(program, host as unknown as WaitingHost));
+  let lastOrigin: number | undefined;
+  let aborted = false;
+  return {
+    async *process(batch, reject) {
+      lastOrigin = batch.origins[batch.length - 1];
+      for (let start = 0; start < batch.length && !aborted;) {
+        const rest = batch.slice(start);
+        const { rows, fields, columns, failures, ...outcome } = await scripts().run(rest.with(program.columns));
+        for (const [row, failure] of failures) reject(start + row, failure);
+        const kept = rows.length === rest.length && rows.every((row, at) => row === at) ? rest : rest.select(rows);
+        yield kept.with(program.output.map((_, index) => columns[fields.indexOf(index)] ?? index));
+        start += outcome.done;
+        aborted = outcome.aborted;
+        if (aborted) run.enough();
+      }
+    },
+    async finish() {
+      if (!program.scripts.some(({ role }) => role === "start" || role === "end")) return undefined;
+      if (lastOrigin === undefined && !options.withoutRows) return undefined;
+      const { rows, columns } = await scripts().run();
+      return Batch.of(columns, new Float64Array(rows.length).fill(lastOrigin ?? run.source() + 1));
+    },
+    async close() {
+      await opened?.close?.();
+      await host.close();
+    },
+  };
+}

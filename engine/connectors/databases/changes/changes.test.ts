@@ -1,0 +1,193 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { onDatabases, testDatabase } from "../../../testing/databases.ts";
+
+const caseless = {
+  sqlite: "COLLATE NOCASE",
+  mysql: "COLLATE utf8mb4_general_ci",
+  sqlserver: "COLLATE Latin1_General_CI_AS",
+};
+const keys = [{ column: "code" }];
+const fields = { code: "text", amount: "integer", change: "text" };
+
+const someRows = (count, seed) =>
+  fc.sample(
+    fc.tuple(
+      fc.option(
+        fc.tuple(fc.constantFrom("k", "K"), fc.nat(count / 2)).map((parts) => parts.join("")),
+        { freq: 30 },
+      ),
+      fc.option(fc.integer({ min: -1, max: 200 }), { freq: 10 }),
+      fc.constantFrom("new", "changed", "changed", "deleted", "identical"),
+    ),
+    { numRuns: count, seed, unbiased: true },
+  );
+
+onDatabases((type) => {
+  const create = (db, table = db.table) =>
+    db.sql(`CREATE TABLE ${table} (code varchar(8) ${caseless[type] ?? ""}, amount int CHECK (amount >= 0))`);
+  const columns = [{ field: "code" }, { field: "amount" }];
+  const contents = async (db) =>
+    (await db.sql(`SELECT * FROM ${db.table}`)).map((row) => JSON.stringify(row)).toSorted();
+
+  test.for([
+    ["insert-update", { keys, columns }],
+    [
+      "insert-update",
+      { keys: [{ column: "code", comparison: "same" }], columns: columns.slice(0, 2), onlyInsert: true },
+    ],
+    ["update", { keys, columns: columns.slice(1), foundField: "found" }],
+    ["update", { keys: [{ column: "code", comparison: ">=" }], columns: columns.slice(1) }],
+    ["delete", { keys: [...keys, { column: "amount", comparison: "<" }] }],
+    ["synchronize-table", { keys, flagField: "change" }],
+  ])("%s gives on a whole batch what it gives row by row: %j", async ([step, settings]) => {
+    const outcomes = [];
+    for (const batchRows of [1, 8192]) {
+      const db = await testDatabase(type);
+      await create(db);
+      await db.step("table-output", { table: db.table, columns }, { input: { fields, rows: someRows(70, 1) } });
+      const input = { fields, rows: someRows(70, 2) };
+      const { rows, rejected, error } = await db.step(step, { table: db.table, ...settings }, { input, batchRows });
+      expect(error).toBeUndefined();
+      outcomes.push({ rows, rejected: rejected.length, table: await contents(db) });
+    }
+    expect(outcomes[1]).toEqual(outcomes[0]);
+  });
+
+  test("many updates are joined, unchanged rows are left alone, and a missing index is pointed out", async () => {
+    const db = await testDatabase(type);
+    await create(db);
+    const rowsOf = (count, amount) => Array.from({ length: count }, (_, at) => [`k${at}`, amount(at)]);
+    const advice = [];
+    const merge = (rows) =>
+      db.step(
+        "insert-update",
+        { table: db.table, keys },
+        { input: { fields: { code: "text", amount: "integer" }, rows }, advise: (_, each) => advice.push(each) },
+      );
+    await merge(rowsOf(600, () => 1));
+    await db.sql(advice[0].sql.text);
+    const { counts, rejected } = await merge(rowsOf(700, (at) => (at === 550 ? -1 : at < 100 ? 1 : 2)));
+    expect([counts.output, counts.updated, rejected.length, advice.length]).toEqual([100, 499, 1, 1]);
+    expect(await db.sql(`SELECT COUNT(*) FROM ${db.table} WHERE amount = 2`)).toEqual([[599]]);
+  });
+
+  test("a joined update writes each column that any row changes, and names the others", async () => {
+    const db = await testDatabase(type);
+    const given = (change) => ({
+      input: {
+        fields: { id: "integer", each: "text", last: "text", never: "text", at: "datetime" },
+        rows: Array.from({ length: 300 }, (_, id) => change([id, "a", "b", "c", "2020-01-01T00:00:00"])),
+      },
+    });
+    await db.step(
+      "table-output",
+      { table: db.table, createTable: true },
+      given((row) => row),
+    );
+    if (type === "mysql") await db.sql(`ALTER TABLE ${db.table} MODIFY at datetime ON UPDATE CURRENT_TIMESTAMP`);
+    const changed = given((row) => row.with(1, "A").with(2, row[0] === 299 ? null : "b"));
+    await db.step("update", { table: db.table, keys: [{ column: "id" }] }, changed);
+    const stored = await db.step("table-input", { sql: `SELECT * FROM ${db.table} ORDER BY 1` });
+    expect(stored.rows).toEqual(changed.input.rows);
+  });
+
+  test.for([1, 1000])("integer keys %i apart are merged, repeats and all", async (gap) => {
+    const db = await testDatabase(type);
+    const merge = (rows) =>
+      db.step(
+        "insert-update",
+        { table: db.table, keys: [{ column: "id" }], createTable: true },
+        { input: { fields: { id: "integer", n: "integer" }, rows } },
+      );
+    await merge([-1, 0, 1].map((at) => [at * gap, 0]));
+    await merge([
+      [gap, 1],
+      [2 * gap, 2],
+      [-gap, 3],
+      [2 * gap, 4],
+    ]);
+    expect(await db.sql(`SELECT * FROM ${db.table} ORDER BY id`)).toEqual([
+      [-gap, 3],
+      [0, 0],
+      [gap, 1],
+      [2 * gap, 4],
+    ]);
+  });
+
+  test("a lookup gives the same answers however it remembers them", async () => {
+    const db = await testDatabase(type);
+    await db.sql(
+      `CREATE TABLE ${db.table} (id int, name varchar(8))`,
+      `CREATE INDEX ${db.table}_id ON ${db.table} (id)`,
+    );
+    const stored = Array.from({ length: 1500 }, (_, at) => [at * 2, `n${at}`]);
+    await db.step(
+      "table-output",
+      { table: db.table },
+      { input: { fields: { id: "integer", name: "text" }, rows: [...stored, [null, "none"]] } },
+    );
+    const ids = [null, ...fc.sample(fc.nat(3500), { numRuns: 2500, seed: 3, unbiased: true })];
+    const expected = ids.map((id) => [id, stored[id === null ? -1 : id / 2]?.[1] ?? "?"]);
+    const input = { fields: { id: "integer" }, rows: ids.map((id) => [id]) };
+    for (const [cache, memory] of [["keys"], ["keys", 1], ["none"], ["table"], ["table", 1]]) {
+      const settings = { table: db.table, keys: [{ column: "id" }], values: [{ column: "name", default: "?" }], cache };
+      expect((await db.step("database-lookup", settings, { input, memory, batchRows: 400 })).rows).toEqual(expected);
+    }
+  });
+
+  test("a lookup compares as the database does, and takes the first match in order", async () => {
+    const db = await testDatabase(type);
+    await create(db);
+    await db.sql(...["'a', 1", "'a', 5", "'b', 9"].map((values) => `INSERT INTO ${db.table} VALUES (${values})`));
+    const look = async (settings, rows, given = { code: "text" }) => {
+      const all = { table: db.table, values: [{ column: "amount", name: "got" }], orderBy: "amount DESC", ...settings };
+      return (await db.step("database-lookup", all, { input: { fields: given, rows } })).rows.map((row) => row.at(-1));
+    };
+    expect(await look({ keys }, [["a"], ["B"], ["a' OR '1'='1"]])).toEqual([5, caseless[type] ? 9 : null, null]);
+    expect(await look({ keys, cache: "table" }, [["a"], ["B"]])).toEqual([5, null]);
+    expect(await look({ keys, whenSeveral: "fail", whenMissing: "drop" }, [["a"], ["b"], ["c"]])).toEqual([9]);
+    expect(
+      await look({ keys: [{ column: "amount", comparison: "<" }] }, [[5.5], [5], [-1]], { amount: "float" }),
+    ).toEqual([5, 1, null]);
+    expect(await look({ keys: [{ column: "amount" }] }, [[4.6], [5]], { amount: "float" })).toEqual([null, 5]);
+  });
+
+  test.for(["largest", "column"])(
+    "a dimension keyed by %s gets the same history whatever the batches",
+    async (newKeys) => {
+      const rows = someRows(12, 4).flatMap(([code], at) =>
+        [0, 1, 2].map((step) => [
+          code,
+          `city${(at * step) % 3}`,
+          `name${at % 2}`,
+          at + step,
+          `${2000 + at}-0${step + 1}-01`,
+        ]),
+      );
+      const input = { fields: { code: "text", city: "text", name: "text", phone: "integer", seen: "date" }, rows };
+      const attributes = [
+        { field: "city" },
+        { field: "name", onChange: "everywhere" },
+        { field: "phone", onChange: "overwrite" },
+      ];
+      const outcomes = [];
+      for (const batchRows of [1, 7, 100]) {
+        const db = await testDatabase(type);
+        const settings = { table: db.table, keys: [{ field: "code" }], keyColumn: "id", dateField: "seen", newKeys };
+        const loading = { ...settings, createTable: true, columns: attributes, currentColumn: "latest" };
+        const loaded = await db.step("dimension", loading, { input, batchRows });
+        expect(loaded.rows).toHaveLength(rows.length);
+        expect((await db.step("dimension", { ...settings, mode: "look-up" }, { input })).rows).toEqual(loaded.rows);
+        outcomes.push([loaded.rows, await contents(db)]);
+      }
+      expect(outcomes.slice(1)).toEqual([outcomes[0], outcomes[0]]);
+    },
+  );
+
+  test("a change with no key is refused before the run", async () => {
+    const db = await testDatabase(type);
+    const { started, error } = await db.step("insert-update", { table: db.table }, { input: { fields, rows: [] } });
+    expect([started, error.message]).toEqual([false, expect.stringContaining("at least one key")]);
+  });
+});

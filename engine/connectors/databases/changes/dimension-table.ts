@@ -1,0 +1,166 @@
+import type { Field } from "../../../../shared/fields.ts";
+import { describeFailure } from "../../../../shared/run.ts";
+import { Batch, originRange, rowRange } from "../../../data/batch.ts";
+import type { Column } from "../../../data/column.ts";
+import { columnOf } from "../../../data/column.ts";
+import { valueConverter } from "../../../data/convert.ts";
+import type { Reject, Value } from "../../../data/value.ts";
+import { messageOf } from "../../../base/errors.ts";
+import type { TableColumn, TableDescription } from "../tables/catalog.ts";
+import { columnNamed } from "../tables/catalog.ts";
+import { RefusedError } from "../connections/database-error.ts";
+import type { Database } from "../connections/database.ts";
+import type { DimensionSettings } from "./dimension-settings.ts";
+import { ownColumns } from "./dimension-settings.ts";
+import type { PlannedKey } from "../tables/key-settings.ts";
+import type { Binding } from "../tables/mapping.ts";
+import { bind } from "../tables/mapping.ts";
+import type { Wanted } from "../tables/matching.ts";
+import { findMatches } from "../tables/matching.ts";
+import type { Session } from "../connections/session.ts";
+import { insertWithKeys } from "./surrogate-keys.ts";
+import { TableKeys } from "../tables/table-keys.ts";
+import { Updates } from "./updates.ts";
+import type { Version } from "./versions.ts";
+
+const refuse: Reject = (_, failure) => {
+  throw new RefusedError("REFUSED", describeFailure(failure));
+};
+
+/** Reads and writes the versions in a dimension's table. */
+export class DimensionTable {
+  readonly keys: TableKeys;
+  /** The key of the row that stands for all unknown members. */
+  readonly unknownKey: number;
+  readonly #settings: DimensionSettings;
+  readonly #database: Database;
+  readonly #table: TableDescription;
+  readonly #key: TableColumn;
+  readonly #own: ReturnType<typeof ownColumns>;
+  readonly #ownBinding: Binding;
+  readonly #attributes: Wanted;
+  readonly #updates: Updates;
+
+  constructor(
+    settings: DimensionSettings,
+    natural: PlannedKey[],
+    attributes: Wanted,
+    table: TableDescription,
+    session: Session,
+  ) {
+    const database = (this.#database = session.database);
+    this.#settings = settings;
+    this.#table = table;
+    this.#attributes = attributes;
+    this.keys = new TableKeys(natural, table, session);
+    this.#key = columnNamed(table, settings.keyColumn);
+    this.#own = ownColumns(settings);
+    const mapped = this.#own.map(({ field }, index) => ({ index, field, column: field.name }));
+    this.#ownBinding = bind(mapped, table, database, true);
+    const operand = { index: 0, field: { name: settings.keyColumn, type: "integer" } satisfies Field };
+    const byKey = new TableKeys([{ column: settings.keyColumn, comparison: "=", operands: [operand] }], table, session);
+    this.#updates = new Updates(session, byKey, [...this.#ownBinding.targets, ...attributes.columns]);
+    // A column that numbers itself takes no 0 there.
+    this.unknownKey = settings.newKeys === "column" && ["mysql", "sqlserver"].includes(database.type) ? 1 : 0;
+  }
+
+  /** The last millisecond of a second, in microseconds, unless the column of ends would round that up. */
+  get lastFraction(): number {
+    const { type, scale = 6, declared } = columnNamed(this.#table, this.#settings.toColumn);
+    // SQL Server's datetime counts in three-hundredths.
+    return type === "date" || scale < 3 || (this.#database.type === "sqlserver" && declared === "datetime")
+      ? 0
+      : 999_000;
+  }
+
+  /** Facts whose member is unknown refer to this row. */
+  async addUnknownMember(): Promise<void> {
+    const [database, table, key] = [this.#database, this.#table.quoted, this.#key.quoted];
+    const byItself = this.unknownKey > 0 && database.type === "sqlserver";
+    const query = `SELECT COUNT(*) FROM ${table}${byItself ? "" : ` WHERE ${key} = ${this.unknownKey}`}`;
+    if ((await database.queryAll(query, [{ name: "rows", type: "integer" }])).columns[0].get(0) !== 0) return;
+    const version = this.#ownBinding.targets[0].quoted;
+    const row = byItself ? `(${version}) VALUES (1)` : `(${key}, ${version}) VALUES (${this.unknownKey}, 1)`;
+    const special =
+      this.#key.generated && database.dialect.insertWithKey?.(table, [key, version], [this.unknownKey, 1]);
+    await database.execute(special || `INSERT INTO ${table} ${row}`).catch((error: unknown) => {
+      const what = `The table ${this.#table.reference} needs a row with the key ${this.unknownKey} for unknown members`;
+      throw new Error(`${what}. Add one, as it did not take an empty one: ${messageOf(error)}`, { cause: error });
+    });
+  }
+
+  /** All the versions of each row's natural key. */
+  async read(keyValues: Column[], rows: Iterable<number>): Promise<Map<number, Version[]>> {
+    const own = this.#own;
+    const { targets } = this.#ownBinding;
+    const stored = own.map(({ field }, at) =>
+      targets[at].type === "instant" ? { ...field, type: targets[at].type } : field,
+    );
+    const readers = stored.map((field, at) => valueConverter(field, own[at].field, this.#database.conventions));
+    const matches = await findMatches(this.#database, this.keys, keyValues, rows, {
+      columns: [this.#key, ...targets, ...this.#attributes.columns],
+      fields: [{ name: this.#key.name, type: "integer" }, ...stored, ...this.#attributes.fields],
+    });
+    const versionOf = ([key, ...values]: Value[]): Version => ({
+      key,
+      own: Object.fromEntries(own.map(({ part }, at) => [part, readers[at](values[at])])),
+      attributes: values.slice(own.length),
+    });
+    // In a table that was filled some other way, 1 is the key of a real member.
+    const isUnknown = ({ key, own: { from, to } }: Version) =>
+      key === this.unknownKey && (key === 0 || (from === null && to === null));
+    const versions = new Map<number, Version[]>();
+    for (const [row, found] of matches) {
+      for (const { failure } of found) if (failure) refuse(row, failure);
+      versions.set(
+        row,
+        found
+          .map((match) => versionOf(match.columns.map((column) => column.get(match.row))))
+          .filter((version) => !isUnknown(version)),
+      );
+    }
+    return versions;
+  }
+
+  async update(versions: Version[]): Promise<void> {
+    const keyValues = [
+      columnOf(
+        "integer",
+        versions.map(({ key }) => key),
+      ),
+    ];
+    await this.#updates.updateDistinct({ keyValues, columns: this.#columnsOf(versions) }, [
+      ...rowRange(0, versions.length),
+    ]);
+  }
+
+  /** Gives the versions their keys. `natural` has the columns of the natural key, for the rows of the batch. */
+  async insert(versions: Version[], targets: TableColumn[], natural: Column[]): Promise<void> {
+    const sources = Int32Array.from(versions, ({ source }) => source!);
+    const place = {
+      table: this.#table,
+      key: this.#key,
+      targets: [...targets, ...this.#ownBinding.targets, ...this.#attributes.columns],
+    };
+    const columns = [...natural.map((column) => column.take(sources)), ...this.#columnsOf(versions)];
+    const keys = await insertWithKeys(this.#database, this.#settings, place, columns);
+    for (const [at, version] of versions.entries()) version.key = keys[at];
+  }
+
+  #columnsOf(versions: Version[]): Column[] {
+    const own = this.#own.map(({ part, field }) =>
+      columnOf(
+        field.type,
+        versions.map((each) => each.own[part] ?? null),
+      ),
+    );
+    const fitted = this.#ownBinding.fit(Batch.of(own, originRange(0, versions.length)), refuse);
+    const attributes = this.#attributes.fields.map(({ type }, at) =>
+      columnOf(
+        type,
+        versions.map((each) => each.attributes[at]),
+      ),
+    );
+    return [...fitted, ...attributes];
+  }
+}

@@ -1,0 +1,122 @@
+import type { Column } from "../../../data/column.ts";
+import type { TableColumn } from "../tables/catalog.ts";
+import { RefusedError } from "../connections/database-error.ts";
+import type { Database } from "../connections/database.ts";
+import { inParts } from "../connections/database.ts";
+import type { Sql } from "../drivers/driver.ts";
+import { parametersOf } from "../tables/mapping.ts";
+import type { Session } from "../connections/session.ts";
+import type { KeyGroup, TableKeys } from "../tables/table-keys.ts";
+
+/** From this many rows, loading them into a temporary table and joining beats a statement each. */
+const STAGED_FROM = 150;
+const CONDITIONS_IN_A_DELETE = 200;
+const STAGE = "samovar_stage";
+
+/** Rows of a batch, as the values of their keys and of the columns to set. */
+export interface Changes {
+  keyValues: Column[];
+  columns: Column[];
+  /** For each column, whether any of the rows changes it, if that is known. */
+  differs?: boolean[];
+}
+
+/** Updates and deletes in one table, as few statements as will do. */
+export class Updates {
+  readonly #database: Database;
+  readonly #keys: TableKeys;
+  readonly #targets: TableColumn[];
+  readonly #session: Session;
+  #mayStage: boolean;
+
+  constructor(session: Session, keys: TableKeys, targets: TableColumn[]) {
+    this.#database = session.database;
+    this.#session = session;
+    this.#keys = keys;
+    this.#targets = targets;
+    this.#mayStage = session.database.dialect.staging !== undefined && !keys.table.view;
+  }
+
+  /** A statement for each row, in the order of the rows. */
+  statements({ keyValues, columns }: Changes, rows: number[]): Sql[] {
+    const set = `UPDATE ${this.#keys.table.quoted} SET ${this.#targets.map(({ quoted }) => `${quoted} = ?`).join()}`;
+    const conditions = this.#keys.rowConditions(keyValues, rows);
+    return rows.flatMap((row) => {
+      const where = conditions.get(row);
+      if (!where) return [];
+      return { text: `${set} WHERE ${where.text}`, parameters: [...parametersOf(columns, row), ...where.parameters] };
+    });
+  }
+
+  isWorthJoining(rows: number[]): boolean {
+    return this.#mayStage && rows.length >= STAGED_FROM;
+  }
+
+  /** For rows, in rising order, whose keys are all different. */
+  async updateDistinct(changes: Changes, rows: number[]): Promise<void> {
+    for (const group of this.#keys.groups(changes.keyValues, rows)) {
+      const joined = this.isWorthJoining(group.rows) && (await this.#join(changes, group));
+      if (!joined) await this.#database.execute(this.statements(changes, group.rows));
+    }
+  }
+
+  /** Gives the number of rows that it deleted. */
+  async delete(keyValues: Column[], given: Iterable<number>): Promise<number> {
+    const rows = [...given];
+    const conditions = [...this.#keys.rowConditions(keyValues, rows).values()];
+    const { table, conditions: all } = this.#keys;
+    const oneColumn = conditions.every(({ text }) => text === `${all[0].target.quoted} = ?`);
+    const statements = [...inParts(conditions, ({ text }) => text.length, CONDITIONS_IN_A_DELETE)].map((part) => {
+      const texts = part.map(({ text }) => (oneColumn ? "?" : `(${text})`));
+      const where = oneColumn ? `${all[0].target.quoted} IN (${texts.join()})` : texts.join(" OR ");
+      return {
+        text: `DELETE FROM ${table.quoted} WHERE ${where}`,
+        parameters: part.flatMap((each) => each.parameters),
+      };
+    });
+    const counts = await this.#keys.search(keyValues, rows, () => this.#database.execute(statements));
+    return (counts ?? []).reduce((sum, count) => sum + count, 0);
+  }
+
+  /** False if the user may not make temporary tables. */
+  async #join({ keyValues, columns, differs = columns.map(() => true) }: Changes, group: KeyGroup): Promise<boolean> {
+    const database = this.#database;
+    const { table, operands } = this.#keys;
+    const { update, drop } = database.dialect.staging!;
+    const keys = group.given.map((at) => ({ ...operands[at].target, as: `key${at}` }));
+    const values = this.#targets.map((target, at) => ({ ...target, as: `value${at}` })).filter((_, at) => differs[at]);
+    const list = [...keys, ...values].map(({ quoted, as }) => `${quoted} AS ${as}`).join();
+    const create = `CREATE TEMPORARY TABLE ${STAGE} AS SELECT ${list} FROM ${table.quoted} WHERE 1 = 0`;
+    this.#mayStage = "result" in (await this.#session.attempt(() => database.execute(create), true));
+    if (!this.#mayStage) return false;
+    try {
+      const sent = this.#keys.sent(keyValues);
+      await database.insert({
+        table: STAGE,
+        targets: [...keys, ...values].map(({ as, declared }) => ({ quoted: as, declared })),
+        columns: [...group.given.map((at) => sent[at]), ...columns.filter((_, at) => differs[at])],
+        rows: Int32Array.from(group.rows),
+      });
+      // A column that stays the same is set too, since triggers and `ON UPDATE` go by which are named.
+      const set = this.#targets.map(({ quoted }, at): [string, string] => [
+        quoted,
+        differs[at] ? `s.value${at}` : `t.${quoted}`,
+      ]);
+      await database.execute(
+        update(
+          table.quoted,
+          STAGE,
+          set,
+          this.#keys.where(group, (at) => `s.key${at}`, "t."),
+        ),
+      );
+    } catch (error) {
+      // PostgreSQL drops it in undoing the refused work, and takes no statement until then.
+      if (error instanceof RefusedError && database.dialect.definitionsCommit)
+        await database.execute(`${drop} ${STAGE}`);
+      throw error;
+    }
+    await database.execute(`${drop} ${STAGE}`);
+    return true;
+  }
+}

@@ -1,0 +1,246 @@
+import type { DatabaseType } from "../../../../shared/connection.ts";
+import type { Field, Table } from "../../../../shared/fields.ts";
+import type { Conventions } from "../../../../shared/flow.ts";
+import { describeFailure } from "../../../../shared/run.ts";
+import { toJson } from "../../../data/json.ts";
+import { errorCode, messageOf } from "../../../base/errors.ts";
+import { isLost, RefusedError } from "./database-error.ts";
+import { dialects } from "../kinds/index.ts";
+import { valuesList } from "../drivers/standard.ts";
+import type { ColumnType, Dialect, Driver, Parameter, Sql } from "../drivers/driver.ts";
+import type { Rows } from "./results.ts";
+import { collectRows, rowReader } from "./results.ts";
+import { columnList, isPlain, literalOf, splitScript } from "../drivers/sql-text.ts";
+import type { Load } from "../../formats/text/load-text.ts";
+
+/** Text that is sent at once stays under the smallest packet limit that servers are set to. */
+const MOST_CHARACTERS = 300_000;
+const MOST_STATEMENTS = 1000;
+
+/** Values count by their bytes, as they may be sent in hexadecimal. */
+const bytesOf = ({ value }: Parameter) =>
+  typeof value === "string" || value instanceof Uint8Array ? Buffer.byteLength(value) : 20;
+
+const sizeOf = ({ text, parameters = [] }: Sql) => parameters.reduce((sum, each) => sum + bytesOf(each), text.length);
+
+/** Cuts a list into parts that each suit one round trip. */
+export function* inParts<Item>(items: Item[], size: (item: Item) => number, most = MOST_STATEMENTS): Generator<Item[]> {
+  for (let start = 0, end = 0; start < items.length; start = end) {
+    let total = size(items[end++]);
+    while (end < items.length && end - start < most && (total += size(items[end])) <= MOST_CHARACTERS) end++;
+    yield items.slice(start, end);
+  }
+}
+
+export const lengthOfAll = (texts: string[]) => texts.reduce((sum, text) => sum + text.length + 1, 0);
+
+const asList = (sql: string | Sql | Sql[]) => (typeof sql === "string" ? [{ text: sql }] : [sql].flat());
+
+export const fieldOfColumn = (name: string, { type, length, scale }: ColumnType): Field =>
+  length && (type === "decimal" || type === "text") ? { name, type, length, scale } : { name, type };
+
+export interface QueryOptions {
+  batchRows?: number;
+  /** Each statement is known to give exactly one set of rows, whatever it looks like. */
+  oneResultEach?: boolean;
+}
+
+/** A connection to any kind of database. It takes one call at a time, and commits each unless `begin` was called. */
+export class Database {
+  readonly name: string;
+  readonly type: DatabaseType;
+  readonly dialect: Dialect;
+  readonly conventions: Conventions;
+  readonly #driver: Driver;
+  readonly #insertsOnly = new Map<string, boolean>();
+  #busy = 0;
+  #closing: Promise<void> | undefined;
+  #loads = true;
+  #owed = "";
+
+  constructor(name: string, type: DatabaseType, driver: Driver, conventions: Conventions) {
+    this.name = name;
+    this.type = type;
+    this.dialect = dialects[type];
+    this.conventions = conventions;
+    this.#driver = driver;
+  }
+
+  get isClosed(): boolean {
+    return this.#closing !== undefined;
+  }
+
+  /** The SQL for the name of something that is to be made, in its parts. */
+  quoteNew(...parts: string[]): string {
+    const { quote, newName } = this.dialect;
+    return parts.map((part) => quote(newName?.(part) ?? part)).join(".");
+  }
+
+  /** The fields that a query would give. */
+  async describe(sql: string | Sql): Promise<Field[]> {
+    const columns = await this.#call(() => this.#driver.describe(asList(sql)[0]));
+    return columns.map(({ name, declared }, index) =>
+      fieldOfColumn(name || `column_${index + 1}`, this.dialect.typeOf(declared, this.conventions.zone)),
+    );
+  }
+
+  /** Streams the rows of one query, or of several in turn. To stop before their end closes the connection. */
+  async *query(sql: string | Sql | Sql[], fields: Field[], options: QueryOptions = {}): AsyncGenerator<Rows> {
+    const read = rowReader(fields, this.conventions, this.dialect.looseTimes);
+    const types = fields.map(({ type }) => type);
+    let first = 0;
+    for (const part of this.#trips(asList(sql), options.oneResultEach)) {
+      const results = this.#driver.query(part, types, options.batchRows ?? 8192)[Symbol.asyncIterator]();
+      const next = () => this.#call(() => results.next());
+      for (let result = await next(); !result.done; result = await next()) {
+        const { columns, statements } = result.value;
+        if (statements.length === 0) continue;
+        if (part.length === 1) statements.fill(0);
+        let abandoned = true;
+        try {
+          yield read({ columns, statements: first > 0 ? statements.map((index) => index + first) : statements });
+          abandoned = false;
+        } finally {
+          if (abandoned) await this.#abandon(results);
+        }
+      }
+      first += part.length;
+    }
+  }
+
+  /** All the rows of queries that are known to give few. */
+  queryAll(sql: string | Sql | Sql[], fields: Field[], options?: QueryOptions): Promise<Rows> {
+    return collectRows(this.query(sql, fields, options), fields);
+  }
+
+  /** The first rows of a query, as JSON values. If it has more than `mostRows`, the connection is then closed. */
+  async table(sql: string | Sql, mostRows = Infinity, given?: Field[]): Promise<Table> {
+    const fields = given ?? (await this.describe(sql));
+    const rows: Table["rows"] = [];
+    for await (const { columns, length, failures } of this.query(sql, fields, { batchRows: 1000 })) {
+      if (failures.length > 0) throw new Error(describeFailure(failures[0][1]));
+      for (let row = 0; row < length; row++) {
+        if (rows.length === mostRows) return { fields, rows };
+        rows.push(columns.map((column, index) => toJson(column.get(row), fields[index])));
+      }
+    }
+    return { fields, rows };
+  }
+
+  /** Runs statements, many in a round trip, and gives the number of rows that each matched. */
+  async execute(sql: string | Sql | Sql[]): Promise<number[]> {
+    const counts: number[] = [];
+    for (const part of this.#trips(asList(sql))) {
+      const given = await this.#call(() => this.#driver.execute(part));
+      counts.push(...(part.length > 1 ? given : [given.reduce((sum, count) => sum + count, 0)]));
+    }
+    return counts;
+  }
+
+  /** Runs the statements of a script one after another. */
+  async runScript(script: string): Promise<void> {
+    for (const statement of splitScript(script, this.dialect.syntax)) await this.execute(statement);
+  }
+
+  /** Inserts rows whose values fit their columns. If it fails, some may be in the table. */
+  async insert(load: Load): Promise<void> {
+    const isLone = load.rows.length === 1 && this.dialect.loadStyle?.lenient;
+    if (this.#loads && !isLone && !(await this.#needsInserts(load.table))) {
+      const before = this.#takeOwed();
+      this.#loads = await this.#call(() => this.#driver.load(load, before));
+      if (this.#loads) return;
+    }
+    await this.#insertAsText("INSERT", load);
+  }
+
+  /** Whether rows that repeat a key of `catalog.uniqueKeys` are all refused indeed. If not, some are now in the table. */
+  async confirmRefused(load: Load): Promise<boolean> {
+    if (!this.dialect.loadStyle?.lenient) return true;
+    if (!this.#loads) return (await this.#insertAsText("INSERT IGNORE", load)) === 0;
+    const storedNone = (error: Error & { stored?: number }) =>
+      error.stored === undefined ? Promise.reject(error) : error.stored === 0;
+    return this.#call(() => this.#driver.load(load, "").then(() => false, storedNone));
+  }
+
+  /** Runs a statement that cannot be refused. Where it can, it waits to share the next load's or commit's round trip. */
+  async executeSoon(text: string): Promise<void> {
+    if (this.dialect.loadStyle) this.#owed += `${text};`;
+    else await this.execute(text);
+  }
+
+  async begin(): Promise<void> {
+    await this.executeSoon(this.dialect.transactions.begin);
+  }
+
+  async commit(): Promise<void> {
+    await this.execute(this.#takeOwed() + (this.dialect.transactions.commit ?? "COMMIT"));
+  }
+
+  /** The server's name and version. */
+  async version(): Promise<string> {
+    return String((await this.table(this.dialect.version)).rows[0][0]);
+  }
+
+  /** Ends a statement that is under way, and undoes whatever is not committed. */
+  close(): Promise<void> {
+    return (this.#closing ??= this.#driver.close(this.#busy > 0));
+  }
+
+  async #needsInserts(table: string): Promise<boolean> {
+    const text = this.dialect.catalog.needsInserts;
+    if (text && !this.#insertsOnly.has(table)) {
+      const query: Sql = { text, parameters: [{ type: "text", value: table }] };
+      this.#insertsOnly.set(table, (await this.queryAll(query, [{ name: "found", type: "integer" }])).length > 0);
+    }
+    return this.#insertsOnly.get(table) ?? false;
+  }
+
+  /** Gives the number of rows that went in. */
+  async #insertAsText(verb: string, { table, targets, columns, rows }: Load): Promise<number> {
+    const literals = Array.from(rows, (row) =>
+      columns.map((column) => literalOf(this.dialect, { type: column.type, value: column.get(row) })),
+    );
+    let count = 0;
+    for (const part of inParts(literals, lengthOfAll)) {
+      count += (await this.execute(`${verb} INTO ${table} (${columnList(targets)}) VALUES ${valuesList(part)}`))[0];
+    }
+    return count;
+  }
+
+  #takeOwed(): string {
+    const owed = this.#owed;
+    this.#owed = "";
+    return owed;
+  }
+
+  async #abandon(results: AsyncIterator<unknown>): Promise<void> {
+    await results.return?.();
+    // A server would go on sending the rest; SQLite has simply stopped.
+    if (this.type !== "sqlite") await (this.#closing ??= this.#driver.close(true));
+  }
+
+  #trips(statements: Sql[], oneResultEach = false): Iterable<Sql[]> {
+    const together = () =>
+      [...new Set(statements.map(({ text }) => text))].every((text) => isPlain(text, this.dialect.syntax));
+    return inParts(statements, sizeOf, statements.length > 1 && (oneResultEach || together()) ? MOST_STATEMENTS : 1);
+  }
+
+  async #call<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.#closing) throw new Error(`The connection "${this.name}" is closed`);
+    this.#busy++;
+    try {
+      if (this.#owed) await this.#driver.execute([{ text: this.#takeOwed() }]);
+      return await work();
+    } catch (error) {
+      const refusal = error instanceof Error ? this.dialect.refusal(error) : undefined;
+      if (refusal) throw new RefusedError(refusal, messageOf(error));
+      if (errorCode(error)?.startsWith("SQLITE_BUSY")) {
+        throw new Error(`The file of "${this.name}" is locked by another program or run`, { cause: error });
+      }
+      if (!isLost(error)) throw error;
+      throw new Error(`The connection "${this.name}" was lost: ${messageOf(error)}`, { cause: error });
+    } finally {
+      this.#busy--;
+    }
+  }
+}

@@ -1,0 +1,188 @@
+import type { Field, FieldType } from "../../../../shared/fields.ts";
+import type { Column } from "../../../data/column.ts";
+import type { Value } from "../../../data/value.ts";
+import type { ResolvedConnection } from "./connection-settings.ts";
+import type { Load, LoadStyle } from "../../formats/text/load-text.ts";
+
+export interface Parameter {
+  type: FieldType;
+  value: Value;
+}
+
+/** A statement. If it has parameters, each `?` outside quotes and comments stands for one. */
+export interface Sql {
+  text: string;
+  parameters?: Parameter[];
+  /** It calls a procedure, which may give results of its own before the one that is wanted. */
+  isCall?: boolean;
+}
+
+export interface ResultColumn {
+  name: string;
+  /** The type as a CREATE TABLE would spell it. */
+  declared: string;
+}
+
+export interface RawRows {
+  /** Each is of its field's type already, or is text in plain or ISO 8601 spelling. */
+  columns: Column[];
+  /** For each row, the position of the statement that gave it. */
+  statements: Int32Array;
+}
+
+/** One open connection. It is given one call at a time. */
+export interface Driver {
+  describe(sql: Sql): Promise<ResultColumn[]>;
+  /** Runs the statements in as few round trips as it can. `types` are those that the columns will be read as. */
+  query(statements: Sql[], types: FieldType[], batchRows: number): AsyncIterable<RawRows>;
+  /** Gives the number of rows that each statement matched. */
+  execute(statements: Sql[]): Promise<number[]>;
+  /** Inserts rows the fastest way. False means that the server has that way turned off, and nothing was inserted. `before` is
+   * SQL to run first in the same round trip; it is empty unless the dialect has a `loadStyle`. */
+  load(load: Load, before: string): Promise<boolean>;
+  /** Also ends a statement that is under way. Whatever is not committed is undone. */
+  close(busy: boolean): Promise<void>;
+}
+
+export interface DriverOptions extends ResolvedConnection {
+  readOnly: boolean;
+  /** The flow's zone. */
+  zone: string;
+  /** Undefined for a connection in the clear. */
+  encryption?: { optional: boolean; verify: boolean; authority?: string };
+}
+
+export const CONNECT_SECONDS = 20;
+
+/** Why a database refuses one row, where it would have taken another. */
+export const refusals = {
+  DUPLICATE_KEY: "repeats a key that is already in the table",
+  FOREIGN_KEY: "breaks a foreign key",
+  NULL_NOT_ALLOWED: "has no value for a column that needs one",
+  CHECK_FAILED: "fails a check of the table",
+  UNKNOWN_CHARACTER: "has a character that its column cannot hold",
+  REFUSED: "was refused by the database",
+};
+
+export type Refusal = keyof typeof refusals;
+
+/** What a column can hold. */
+export interface ColumnType extends Pick<Field, "type" | "length" | "scale"> {
+  /** The least and greatest integer. */
+  range?: [bigint, bigint];
+  /** The most bytes, where the limit is not in characters. */
+  bytes?: number;
+  /** A float of 32 bits. */
+  single?: boolean;
+  /** The microseconds between the times that it holds, where `scale` cannot say. */
+  tick?: number;
+  /** The texts that it is made for, where it takes a number for the place of one. */
+  members?: string[];
+  /** It takes a value of any type as it is. */
+  untyped?: boolean;
+  /** Set where times are kept as numbers: whether those are known to be milliseconds since 1970. */
+  milliseconds?: boolean;
+}
+
+export type DeclaredColumn = ColumnType & { declared: string };
+
+/** Runs a query of `width` text columns. */
+export type AskCatalog = (text: string, width: number, values?: string[]) => Promise<string[][]>;
+
+/** What differs between databases, apart from how they are talked to. */
+export interface Dialect {
+  connect(options: DriverOptions): Promise<Driver>;
+  /** Statements that make a new connection behave as this code expects. */
+  setUp?(options: Pick<DriverOptions, "zone" | "schema">): string[];
+  syntax: Syntax;
+  quote(name: string): string;
+  /** The name to give a new table or column, where it is not the one asked for. */
+  newName?(name: string): string;
+  /** A value that is not null, as SQL. */
+  literal(value: NonNullable<Value>, type: FieldType): string;
+  typeOf(declared: string, zone: string): ColumnType;
+  /** The type of a new column that holds all the values of a field. */
+  declare(field: Field, isKey: boolean): string;
+  /** The definition of a primary key that numbers rows by itself. */
+  generatedKey: string;
+  addColumn(table: string, definition: string): string;
+  /** Undefined where a column's size is not enforced. `rest` is what `catalog.columns` says must be restated. */
+  changeColumn?(table: string, column: string, declared: string, rest: string): string;
+  refusal(error: Error): Refusal | undefined;
+  version: string;
+  /** Set where `load` reads lines of text. */
+  loadStyle?: LoadStyle;
+  /** A name is added to the statements about savepoints. */
+  transactions: { begin: string; commit?: string; readOnly?: string; mark: string; undo: string; release?: string };
+  /** Statements that empty a table at once, or fail soon if it is in use. `after` runs in either case. */
+  truncate?(table: string): { statements: string[]; after?: string };
+  /** Where a plain DELETE would not do. */
+  deleteAll?(table: string): string;
+  /** An insert of one row that keeps the key that it is given, even in a column that numbers itself. */
+  insertWithKey?(table: string, columns: string[], values: number[]): string;
+  /** A column for times takes numbers as well, and any spelling. */
+  looseTimes?: boolean;
+  /** CREATE TABLE and TRUNCATE commit whatever came before them. */
+  definitionsCommit?: boolean;
+  /** One connection keeps all others out, so the steps of a run must share it. */
+  locksWholeFile?: boolean;
+  /** Queries of text columns. Their parameters are named below. */
+  catalog: {
+    /** Schema, name, `view` or else, `default` if the schema is searched, `permanent` if changes cannot be undone. */
+    tables: string;
+    /** Schema and table in; name, declared type, `required`, `generated` and the rest of the definition. */
+    columns: string;
+    /** Schema and table in; index and column, in the order of each index. */
+    indexes: string;
+    /** Like `indexes`, but only those that refuse every row whose columns equal another's, whatever triggers there are. */
+    uniqueKeys?: string;
+    /** Gives a row if the loader would not do to a table what inserts do. It takes the table's name as SQL. */
+    needsInserts?: string;
+    /** A name in; a row if it is a function's. */
+    functions?: string;
+    /** Schema and table in; schema and name of the other tables whose rows a DELETE from it would change. */
+    cascades?: string;
+    /** Schema and view in; a row if changes made through it cannot be undone. */
+    permanentView?: string;
+    /** Schema, if any, and name in; the schema and name that it is a synonym of. */
+    synonym?: string;
+    /** Describes what has no row in `tables`, by its name as SQL: its `columns` are none if it does not exist. */
+    unlisted?(table: string, ask: AskCatalog): Promise<{ columns: string[][]; permanent?: boolean }>;
+  };
+  /** A query whose rows are these lists of literals, under these column names. */
+  rowsOf(names: string[], rows: string[][]): string;
+  /** Cuts a query short. */
+  firstRows(query: string, count: number): string;
+  /** Makes a literal in a table of keys compare as the column's own values do. */
+  comparable?(literal: string, type: FieldType, column: DeclaredColumn): string;
+  /** The condition that a column equals a value, where `=` would miss some. It may use `value` only once. */
+  equals?(name: string, value: string, type: FieldType, column: DeclaredColumn): string | undefined;
+  /** Turns an insert of one row into a query of the key that it generated. */
+  returning(insert: string, column: string): string;
+  /** Sets columns of the table `t` from the rows of the temporary table `s`, where that beats a statement a row. */
+  staging?: { update(table: string, stage: string, set: [string, string][], where: string): string; drop: string };
+  /** A query of the next `count` values of a sequence. */
+  nextValues?(sequence: string, count: number): string;
+  /** A query of one row: a function's result, then the procedure's `out` arguments. Its parameters are the others. */
+  call?(procedure: string, signature: CallSignature): string;
+}
+
+export interface CallSignature {
+  /** Types as `declare` spells them. */
+  result?: string;
+  /** It is a function, whether or not it has a `result`. */
+  isFunction: boolean;
+  arguments: { direction: "in" | "out" | "inout"; declared: string }[];
+}
+
+/** How a database's SQL is cut into words, quotes and comments. */
+export interface Syntax {
+  /** Matches one quoted text, quoted name or comment. */
+  opaque: RegExp;
+  /** Matches the start of a statement whose body holds semicolons of its own. */
+  compound?: RegExp;
+  /** Matches a line that ends a statement whatever it holds. */
+  separator?: RegExp;
+  /** Matches a line that names, as its first group, what ends the statements after it. */
+  delimiter?: RegExp;
+}

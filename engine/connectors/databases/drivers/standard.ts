@@ -1,0 +1,66 @@
+import type { Field, FieldType } from "../../../../shared/fields.ts";
+import { decimalToText } from "../../../data/exact.ts";
+import { toJson } from "../../../data/json.ts";
+import type { Value } from "../../../data/value.ts";
+import type { CallSignature, ColumnType } from "./driver.ts";
+
+/** A number with all its digits, or a time as SQL spells it, an instant in UTC with no offset. */
+export function plainText(value: NonNullable<Value>, type: FieldType): string {
+  if (type === "decimal") return decimalToText(value as number | string);
+  if (type === "boolean") return value ? "1" : "0";
+  if (type === "date" || type === "datetime" || type === "instant") {
+    return String(toJson(value, { type })).replace("T", " ").replace("Z", "");
+  }
+  return String(value);
+}
+
+/** The number with the fewest digits that a float of 32 bits stands for. */
+export function shortestSingle(single: number): number {
+  const spellings = [6, 7, 8, 9].map((digits) => Number(single.toPrecision(digits)));
+  return spellings.find((number) => Math.fround(number) === single) ?? single;
+}
+
+export const signed = (bits: number): ColumnType => ({
+  type: "integer",
+  range: [-(2n ** BigInt(bits - 1)), 2n ** BigInt(bits - 1) - 1n],
+});
+
+/** The name of a declared type, and the numbers in its brackets: `timestamp(3) with time zone` has the size 3. */
+export function parseDeclared(declared: string): { name: string; size?: number; scale?: number } {
+  const [brackets, size, scale] = /\(\s*(\d+)[^,)]*(?:,\s*(-?\d+))?\s*\)/.exec(declared) ?? [""];
+  const name = declared.replace(brackets, "").replaceAll(/\s+/g, " ").trim().toLowerCase();
+  return { name, size: size ? Number(size) : undefined, scale: scale ? Number(scale) : undefined };
+}
+
+/** The size of a decimal column for a field. Where the field does not say, it has `usualScale` and all the digits. */
+export function decimalSize({ length, scale }: Field, mostDigits: number, usualScale: number): string {
+  const known = length !== undefined && scale !== undefined && scale <= length && length <= mostDigits;
+  return known ? `(${length},${scale})` : `(${mostDigits},${Math.min(Math.max(scale ?? 0, usualScale), 30)})`;
+}
+
+export const valuesList = (rows: string[][]) => rows.map((row) => `(${row.join(",")})`).join(",");
+
+export const unionOfRows = (names: string[], rows: string[][], from = "") =>
+  rows
+    .map((row, at) => `SELECT ${at === 0 ? row.map((value, index) => `${value} ${names[index]}`).join() : row.join()}`)
+    .join(`${from} UNION ALL `) + from;
+
+export const savepoints = {
+  mark: "SAVEPOINT",
+  undo: "ROLLBACK TO SAVEPOINT",
+  release: "RELEASE SAVEPOINT",
+};
+
+export const addColumn = (table: string, definition: string) => `ALTER TABLE ${table} ADD ${definition}`;
+
+export const returningClause = (insert: string, column: string) => `${insert} RETURNING ${column}`;
+
+/** A decimal with no size holds any. One that rounds to tens or hundreds is left to the database. */
+export const decimalType = (size?: number, scale = 0): ColumnType =>
+  size && scale >= 0 ? { type: "decimal", length: size, scale } : { type: "decimal" };
+
+/** Names the arguments of a call: `direction` and `declared` as given, and a variable for those that come out. */
+export const callArguments = ({ arguments: given }: CallSignature, prefix: string) =>
+  given.map((argument, index) => ({ ...argument, variable: `${prefix}argument${index}` }));
+
+export const limited = (query: string, count: number) => `${query} LIMIT ${count}`;

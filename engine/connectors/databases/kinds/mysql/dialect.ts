@@ -1,0 +1,200 @@
+import type { Field, FieldType } from "../../../../../shared/fields.ts";
+import type { AskCatalog, ColumnType, Dialect, Refusal } from "../../drivers/driver.ts";
+import { singleQuoted } from "../../drivers/sql-text.ts";
+import {
+  addColumn,
+  callArguments,
+  decimalSize,
+  decimalType,
+  parseDeclared,
+  plainText,
+} from "../../drivers/standard.ts";
+import { limited, savepoints, signed, unionOfRows } from "../../drivers/standard.ts";
+import { hexOf } from "../../../formats/text/load-text.ts";
+
+const integerBits: Record<string, number> = { tinyint: 8, smallint: 16, mediumint: 24, int: 32, bigint: 64 };
+const largeBytes: Record<string, number> = { tiny: 2 ** 8 - 1, "": 2 ** 16 - 1, medium: 2 ** 24 - 1 };
+
+const declarations: Record<FieldType, string> = {
+  text: "LONGTEXT",
+  integer: "BIGINT",
+  decimal: "DECIMAL",
+  float: "DOUBLE",
+  boolean: "BOOLEAN",
+  date: "DATE",
+  datetime: "DATETIME(6)",
+  instant: "TIMESTAMP(6) NULL",
+  binary: "LONGBLOB",
+};
+
+/** Longer text goes outside the row, whose columns may have 65,535 bytes between them. */
+const LONGEST_VARCHAR = 1000;
+
+const errorsOf: Record<Refusal, number[]> = {
+  DUPLICATE_KEY: [1022, 1062, 1169, 1586],
+  FOREIGN_KEY: [1216, 1217, 1451, 1452],
+  NULL_NOT_ALLOWED: [1048, 1263, 1364],
+  CHECK_FAILED: [1369, 3819, 4025],
+  UNKNOWN_CHARACTER: [1267, 1270, 1271],
+  REFUSED: [1242, 1264, 1265, 1292, 1365, 1366, 1367, 1406, 1411, 1526, 1644, 1690, 3140],
+};
+
+function integerType(bits: number, unsigned: boolean): ColumnType {
+  if (!unsigned) return signed(bits);
+  return bits === 64 ? decimalType(20) : { type: "integer", range: [0n, 2n ** BigInt(bits) - 1n] };
+}
+
+const membersOf = (declared: string) => Array.from(declared.matchAll(/'((?:[^']|'')*)'/g), ([, member]) => member);
+
+function typeOf(declared: string, zone: string): ColumnType {
+  const { size, scale } = parseDeclared(declared);
+  const [name] = /^\w*/.exec(declared.toLowerCase())!;
+  if (name === "bit") return { ...integerType(size ?? 1, true), ...(size === 1 && { type: "boolean" }) };
+  if (Object.hasOwn(integerBits, name)) {
+    const integer = integerType(integerBits[name], /unsigned/i.test(declared));
+    return name === "tinyint" && size === 1 ? { ...integer, type: "boolean" } : integer;
+  }
+  if (name === "year") return signed(16);
+  if (name === "decimal") return decimalType(size, scale);
+  if (name === "float" || name === "double") return { type: "float", single: name === "float", scale };
+  if (name === "date") return { type: "date" };
+  if (name === "datetime") return { type: "datetime", scale: size ?? 0 };
+  if (name === "timestamp") return { type: zone === "local" ? "datetime" : "instant", scale: size ?? 0 };
+  if (name === "enum" || name === "set") return { type: "text", members: membersOf(declared) };
+  if (name === "char" || name === "varchar") return { type: "text", length: size };
+  if (name === "binary" || name === "varbinary") return { type: "binary", bytes: size };
+  const [, prefix, kind] = /^(\w*?)(text|blob|geometry|point|linestring|polygon)/.exec(name) ?? [];
+  return { type: kind && kind !== "text" ? "binary" : "text", bytes: largeBytes[prefix] };
+}
+
+function declare(field: Field, isKey: boolean): string {
+  const { type, length = isKey ? 255 : Infinity } = field;
+  if (type === "decimal") return `DECIMAL${decimalSize(field, 65, 20)}`;
+  if (type === "binary" && isKey) return "VARBINARY(255)";
+  return type === "text" && length <= LONGEST_VARCHAR ? `VARCHAR(${length})` : declarations[type];
+}
+
+const A_YEAR = 31_536_000;
+const PERMANENT_ENGINES = "MyISAM|MRG_MyISAM|Aria|MEMORY|ARCHIVE|CSV";
+
+/** Starts a statement that `sql_safe_updates` would take for a slip. MariaDB reads one comment, and MySQL the other. */
+const sweeping = (verb: string) =>
+  `/*M! SET STATEMENT sql_safe_updates = 0 FOR */ ${verb} /*+ SET_VAR(sql_safe_updates = OFF) */`;
+
+/** No such database or table, or none that the user may know of. */
+const MISSING = [1044, 1049, 1059, 1064, 1102, 1103, 1109, 1142, 1146];
+
+async function unlisted(table: string, ask: AskCatalog) {
+  const shown = await ask(`SHOW COLUMNS FROM ${table}`, 6).catch((error: Error & { errno: number }) =>
+    MISSING.includes(error.errno) ? [] : Promise.reject(error),
+  );
+  if (shown.length === 0) return { columns: [] };
+  const columns = shown.map(([name, declared, nullable, , , extra]) => [
+    name,
+    declared,
+    nullable === "NO" ? "required" : "",
+    extra.includes("auto_increment") ? "generated" : "",
+    "",
+  ]);
+  // A view shows more columns, and no engine.
+  const [[, definition]] = await ask(`SHOW CREATE TABLE ${table}`, 2).catch(() => [["", ""]]);
+  return { columns, permanent: new RegExp(`^\\) ENGINE=(${PERMANENT_ENGINES})\\b`, "m").test(definition) };
+}
+
+export const mysql: Dialect = {
+  connect: async (options) => (await import("./driver.ts")).connect(options),
+  // A flow in the machine's zone sees TIMESTAMP columns and NOW() as the server's wall clock, as JDBC does.
+  setUp: ({ zone }) => [
+    `SET sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES'), autocommit = 1,
+    sql_select_limit = 18446744073709551615,
+    net_write_timeout = ${A_YEAR}, wait_timeout = 2147483${zone === "local" ? "" : ", time_zone = '+00:00'"}`,
+  ],
+  syntax: {
+    opaque: /'(?:[^'\\]|\\[^])*'|"(?:[^"\\]|\\[^])*"|`[^`]*`|(?:--(?=\s|$)|#)[^\n]*|\/\*[^]*?\*\//g,
+    compound: /^(CREATE\s[^;(]*?\b(FUNCTION|PROCEDURE|TRIGGER|EVENT)|BEGIN\s+NOT\s+ATOMIC)\b/i,
+    delimiter: /^DELIMITER[ \t]+(\S+)/i,
+  },
+  quote: (name) => `\`${name.replaceAll("`", "``")}\``,
+  literal(value, type) {
+    if (type === "binary") return `X'${hexOf(value)}'`;
+    const text = plainText(value, type);
+    // A backslash means one thing or another by the server's mode, so text that has one goes as its bytes.
+    if (type === "text") return /[\\\0]/.test(text) ? `_utf8mb4 X'${hexOf(value)}'` : singleQuoted(text);
+    if (type === "float") return Number.isFinite(value) ? (value as number).toExponential() : `'${text}'`;
+    if (type === "date") return `DATE '${text}'`;
+    return type === "datetime" || type === "instant" ? `TIMESTAMP '${text}'` : text;
+  },
+  typeOf,
+  declare,
+  generatedKey: "BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY",
+  addColumn,
+  changeColumn: (table, column, declared, rest) => `ALTER TABLE ${table} MODIFY ${column} ${declared}${rest}`,
+  refusal(error) {
+    const { errno = 0, isWarning } = error as { errno?: number; isWarning?: boolean };
+    const known = Object.entries(errorsOf).find(([, numbers]) => numbers.includes(errno));
+    return known ? (known[0] as Refusal) : isWarning ? "REFUSED" : undefined;
+  },
+  version: "SELECT CONCAT(IF(VERSION() LIKE '%MariaDB%', 'MariaDB ', 'MySQL '), SUBSTRING_INDEX(VERSION(), '-', 1))",
+  loadStyle: { binaryPrefix: "", utc: "", bare: true, lenient: true },
+  transactions: {
+    // Unlike START TRANSACTION, this outlasts a statement that commits by itself.
+    begin: "SET autocommit = 0",
+    commit: "COMMIT; SET autocommit = 1",
+    readOnly: "SET SESSION TRANSACTION READ ONLY; START TRANSACTION READ ONLY",
+    // A savepoint replaces the one of the same name, so it needs no release.
+    ...savepoints,
+    release: undefined,
+  },
+  truncate: (table) => ({
+    statements: ["SET lock_wait_timeout = 2", `TRUNCATE TABLE ${table}`],
+    after: "SET lock_wait_timeout = DEFAULT",
+  }),
+  deleteAll: (table) => `${sweeping("DELETE")} FROM ${table}`,
+  insertWithKey: (table, columns, values) =>
+    `SET @samovar = @@sql_mode, sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO');
+    INSERT INTO ${table} (${columns.join()}) VALUES (${values.join()}); SET sql_mode = @samovar`,
+  definitionsCommit: true,
+  catalog: {
+    tables: `SELECT table_schema AS owner, table_name AS name, IF(table_type = 'VIEW', 'view', '') AS kind,
+        IF(table_schema = DATABASE(), 'default', '') AS searched,
+        IF(engine REGEXP '^(${PERMANENT_ENGINES})$', 'permanent', '') AS lasting
+      FROM information_schema.tables
+      WHERE table_schema NOT IN ('information_schema', 'performance_schema', 'mysql', 'sys')`,
+    columns: `SELECT column_name, column_type, IF(is_nullable = 'NO', 'required', ''),
+        IF(extra REGEXP 'auto_increment|(VIRTUAL|STORED) GENERATED', 'generated', ''),
+        CONCAT_WS('', CONCAT(' COLLATE ', collation_name), IF(is_nullable = 'NO', ' NOT NULL', ''),
+          CASE WHEN column_default IS NULL THEN '' WHEN VERSION() LIKE '%MariaDB%'
+            THEN CONCAT(' DEFAULT ', column_default) ELSE CONCAT(' DEFAULT ', QUOTE(column_default)) END,
+          IF(column_comment = '', '', CONCAT(' COMMENT ', QUOTE(column_comment))))
+      FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position`,
+    indexes: `SELECT index_name, column_name FROM information_schema.statistics
+      WHERE table_schema = ? AND table_name = ? ORDER BY index_name, seq_in_index`,
+    // Triggers may be hidden from the user, so what these keys foretell is confirmed by a load.
+    uniqueKeys: `SELECT index_name, column_name FROM information_schema.statistics
+      WHERE table_schema = ? AND table_name = ? AND non_unique = 0 ORDER BY index_name, seq_in_index`,
+    cascades: `SELECT constraint_schema, table_name FROM information_schema.referential_constraints
+      WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND table_name <> referenced_table_name
+        AND delete_rule IN ('CASCADE', 'SET NULL') AND @@foreign_key_checks`,
+    permanentView: `SELECT 1 FROM information_schema.views v JOIN information_schema.tables t
+        ON LOCATE(CONCAT(t.table_schema, '\`.\`', t.table_name, '\`'), view_definition)
+      WHERE v.table_schema = ? AND v.table_name = ? AND engine REGEXP '^(${PERMANENT_ENGINES})$'`,
+    unlisted,
+  },
+  rowsOf: unionOfRows,
+  firstRows: limited,
+  returning: (insert) => `${insert}; SELECT LAST_INSERT_ID()`,
+  staging: {
+    update: (table, stage, set, where) =>
+      `${sweeping("UPDATE")} ${table} t JOIN ${stage} s ON ${where} SET ${set.map((pair) => `t.${pair.join(" = ")}`).join()}`,
+    drop: "DROP TEMPORARY TABLE",
+  },
+  nextValues: (sequence, count) => `SELECT NEXTVAL(${sequence}) FROM seq_1_to_${count}`,
+  call(routine, signature) {
+    const all = callArguments(signature, "@");
+    if (signature.result) return `SELECT ${routine}(${all.map(() => "?").join(", ")})`;
+    const set = all.map(({ direction, variable }) => `SET ${variable} = ${direction === "out" ? "NULL" : "?"};`);
+    const out = all.filter(({ direction }) => direction !== "in").map(({ variable }) => variable);
+    const call = `${set.join(" ")} CALL ${routine}(${all.map(({ variable }) => variable).join(", ")})`;
+    return out.length > 0 ? `${call}; SELECT ${out.join(", ")}` : call;
+  },
+};

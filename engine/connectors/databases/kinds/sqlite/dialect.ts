@@ -1,0 +1,126 @@
+import type { FieldType } from "../../../../../shared/fields.ts";
+import { isTemporal } from "../../../../../shared/fields.ts";
+import { errorCode } from "../../../../base/errors.ts";
+import type { Dialect, Refusal } from "../../drivers/driver.ts";
+import { doubleQuoted, singleQuoted, standardQuoting } from "../../drivers/sql-text.ts";
+import {
+  addColumn,
+  limited,
+  parseDeclared,
+  plainText,
+  returningClause,
+  savepoints,
+  valuesList,
+} from "../../drivers/standard.ts";
+import { hexOf } from "../../../formats/text/load-text.ts";
+
+/** SQLite takes any words as a type. The first pattern that fits decides. */
+const types: [RegExp, FieldType][] = [
+  [/^(decimal|numeric|money|number)/, "decimal"],
+  [/^bool/, "boolean"],
+  [/^timestamptz|with time zone/, "instant"],
+  [/^(datetime|timestamp)/, "datetime"],
+  [/^date$/, "date"],
+  [/int/, "integer"],
+  [/char|clob|text/, "text"],
+  [/blob|binary/, "binary"],
+  [/real|floa|doub/, "float"],
+];
+
+const declarations: Record<FieldType, string> = {
+  text: "TEXT",
+  integer: "INTEGER",
+  decimal: "DECIMAL",
+  float: "REAL",
+  boolean: "BOOLEAN",
+  date: "DATE",
+  datetime: "DATETIME",
+  instant: "TIMESTAMPTZ",
+  binary: "BLOB",
+};
+
+const constraints: Record<string, Refusal> = {
+  PRIMARYKEY: "DUPLICATE_KEY",
+  UNIQUE: "DUPLICATE_KEY",
+  FOREIGNKEY: "FOREIGN_KEY",
+  NOTNULL: "NULL_NOT_ALLOWED",
+  CHECK: "CHECK_FAILED",
+};
+
+const indexesWhere = (table: string, index: string) =>
+  `WITH asked (owner, name) AS (VALUES (?, ?)), given AS (SELECT * FROM asked given WHERE ${table})
+  SELECT owner, name FROM (
+    SELECT '' AS owner, c.name, c.pk AS place FROM given, pragma_table_info(given.name, given.owner) c WHERE c.pk
+    UNION ALL SELECT i.name, c.name, c.seqno
+      FROM given, pragma_index_list(given.name, given.owner) i, pragma_index_info(i.name, given.owner) c WHERE ${index}
+  ) ORDER BY owner, place`;
+
+/** The usual ways to spell the time that `value` spells. As a list, they still let an index be used. */
+const spellingsOf = (value: string) =>
+  `WITH given (moment) AS (SELECT rtrim(${value}, 'Z')),
+    whole (moment) AS (SELECT moment || substr('0000-00-00 00:00:00.000000', length(moment) + 1) FROM given)
+  SELECT replace(substr(moment, 1, size.column1), ' ', gap.column1) || zone.column1
+  FROM whole, (VALUES (10), (16), (19), (23), (26)) size, (VALUES (' '), ('T')) gap, (VALUES (''), ('Z')) zone
+  WHERE trim(substr(moment, size.column1 + 1), ' :.0') = '' UNION ALL SELECT moment || column1 FROM given, (VALUES (''), ('Z'))`;
+
+export const sqlite: Dialect = {
+  connect: async (options) => (await import("./driver.ts")).connect(options),
+  syntax: {
+    opaque: new RegExp(String.raw`${standardQuoting}|\x60[^\x60]*\x60|\[[^\]]*\]`, "g"),
+    compound: /^CREATE\s+(TEMP(ORARY)?\s+)?TRIGGER\b/i,
+  },
+  quote: doubleQuoted,
+  literal(value, type) {
+    if (type === "binary") return `X'${hexOf(value)}'`;
+    const text = plainText(value, type);
+    if (type === "text") return text.includes("\0") ? `CAST(X'${hexOf(value)}' AS TEXT)` : singleQuoted(text);
+    if (type === "decimal" && typeof value === "string") return `X'${hexOf(value)}'`;
+    if (type === "float") return text.replace("Infinity", "9e999");
+    return type === "date" || type === "datetime" ? `'${text}'` : type === "instant" ? `'${text}Z'` : text;
+  },
+  typeOf(declared) {
+    const { name, size, scale } = parseDeclared(declared);
+    const type = types.find(([pattern]) => pattern.test(name))?.[1];
+    if (!type) return { type: "text", untyped: true };
+    return type === "text" || type === "decimal" ? { type, length: size, scale } : { type };
+  },
+  declare({ type, length, scale }) {
+    if (type !== "decimal" || scale === undefined) return declarations[type];
+    // A column with TEXT in its type keeps all its digits as they are written.
+    return `${(length ?? 0) > 15 ? "DECIMAL TEXT" : "DECIMAL"}(${length ?? 15},${scale})`;
+  },
+  generatedKey: "INTEGER PRIMARY KEY",
+  addColumn,
+  locksWholeFile: true,
+  looseTimes: true,
+  refusal(error) {
+    const [found, kind] = /^SQLITE_(?:CONSTRAINT_?(\w*)|MISMATCH|TOOBIG)/.exec(errorCode(error) ?? "") ?? [];
+    return found ? (constraints[kind] ?? "REFUSED") : undefined;
+  },
+  version: "SELECT 'SQLite ' || sqlite_version()",
+  transactions: { begin: "BEGIN IMMEDIATE", readOnly: "PRAGMA query_only = ON", ...savepoints },
+  catalog: {
+    tables: `SELECT schema AS owner, name, type AS kind, iif(schema IN ('main', 'temp'), 'default', '') AS searched,
+      '' AS lasting FROM pragma_table_list WHERE name NOT LIKE 'sqlite!_%' ESCAPE '!'`,
+    columns: `WITH given (owner, name) AS (VALUES (?, ?)),
+      listed AS (SELECT c.* FROM given, pragma_table_xinfo(given.name, given.owner) c WHERE hidden <> 1)
+      SELECT name, type, iif("notnull" AND NOT pk, 'required', ''),
+        iif(hidden OR (pk AND upper(type) = 'INTEGER' AND (SELECT max(pk) FROM listed) = 1), 'generated', ''), ''
+      FROM listed ORDER BY cid`,
+    indexes: indexesWhere("1", "1"),
+    uniqueKeys: indexesWhere(
+      `given.owner = 'main' AND NOT EXISTS (SELECT 1 FROM sqlite_schema WHERE tbl_name = given.name COLLATE NOCASE
+        AND (type = 'trigger' OR sql LIKE '%CONFLICT%' OR sql LIKE '%COLLATE%'))`,
+      `i."unique" AND NOT i.partial AND i.origin <> 'pk'`,
+    ),
+    cascades: `WITH given (owner, name) AS (VALUES (?, ?))
+      SELECT t.schema, t.name FROM given, pragma_table_list t, pragma_foreign_key_list(t.name, t.schema) k
+      WHERE t.schema = given.owner AND t.name <> given.name AND k."table" = given.name COLLATE NOCASE
+        AND k.on_delete NOT IN ('NO ACTION', 'RESTRICT') AND (SELECT * FROM pragma_foreign_keys)`,
+  },
+  equals: (name, value, type) => (isTemporal(type) ? `${name} IN (${spellingsOf(value)})` : undefined),
+  rowsOf: (names, rows) =>
+    `SELECT ${names.map((name, at) => `column${at + 1} ${name}`).join()} FROM (VALUES ${valuesList(rows)})`,
+  firstRows: limited,
+  returning: returningClause,
+};

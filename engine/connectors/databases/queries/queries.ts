@@ -1,0 +1,143 @@
+import type { Field, FieldType } from "../../../../shared/fields.ts";
+import { findField } from "../../../../shared/fields.ts";
+import type { Batch } from "../../../data/batch.ts";
+import type { Value } from "../../../data/value.ts";
+import { messageOf, SettingError } from "../../../base/errors.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import type { Database } from "../connections/database.ts";
+import { dialectOf, withDatabase } from "../connections/connect.ts";
+import type { Parameter } from "../drivers/driver.ts";
+import { outgoing, parametersOf } from "../tables/mapping.ts";
+import { cutAtParameters, isProcedureCall, splitScript, trimStatement } from "../drivers/sql-text.ts";
+
+/** What the steps that run the user's own SQL have in common. */
+
+export const parametersSetting = setting
+  .list("Parameters", setting.field(), { description: "The fields for each ? in turn. By default, all the fields." })
+  .default([]);
+
+export const resultSettings = {
+  limit: setting
+    .count("Most rows", { minimum: 1, advanced: true, description: "For each run of the query." })
+    .optional(),
+  types: setting
+    .list("Types", setting.object({ name: setting.text("Column").min(1), type: setting.type() }), {
+      advanced: true,
+      description: "For columns that are to be read as another type than the database says.",
+    })
+    .default([]),
+  kettleTypes: setting
+    .flag("Read types as Kettle does", {
+      advanced: true,
+      description: "Short decimals become floats or integers, and dates become datetimes.",
+    })
+    .default(false),
+};
+
+export const sqlCaption = (sql = "") => sql.replaceAll(/\s+/g, " ").trim().slice(0, 40);
+
+const MISSING_TABLE =
+  /no such table|There is no table|(relation|table).* (does not|doesn't) exist|Invalid object name/i;
+const IF_MADE_HERE =
+  "Its fields are needed before any rows move. If this flow makes it, do so in an Execute SQL that has no hop into it " +
+  "and runs before all other steps; previews work once it exists";
+
+/** SQL Server says this of dynamic SQL and temporary tables. */
+const UNKNOWN_UNTIL_RUN = /metadata could not be determined/;
+
+const ONE_QUERY = "Write one query, and put statements such as SET in the connection's initial SQL";
+
+function advising(error: unknown): never {
+  throw MISSING_TABLE.test(messageOf(error)) ? new Error(`${messageOf(error)}. ${IF_MADE_HERE}`) : error;
+}
+
+/** Asks a database about its tables while a step is planned. What goes wrong is shown on the setting `at`. */
+export function askDatabase<Answer>(
+  connection: string,
+  context: PlanContext,
+  at: string,
+  look: (database: Database) => Promise<Answer>,
+): Promise<Answer> {
+  dialectOf(connection, context.environment);
+  const blaming = (key: string) => (error: unknown) =>
+    Promise.reject(error instanceof SettingError ? error : new SettingError(key, messageOf(error)));
+  const guarded = (database: Database) => look(database).catch(advising).catch(blaming(at));
+  return context.ask(() =>
+    withDatabase(connection, context.environment, { readOnly: true }, guarded).catch(blaming("connection")),
+  );
+}
+
+/** The positions of the fields that fill `count` question marks. With `allRows`, several rows do so between them. */
+export function parameterFields(names: string[], count: number, context: PlanContext, allRows = false): number[] {
+  const listed = names.map((name, at) => context.field(name, ["parameters", at]));
+  const fields = names.length > 0 || count === 0 ? listed : [...context.input.keys()];
+  if (fields.length === count || (allRows && count % fields.length === 0)) return fields;
+  const message = `The number of ? in the SQL is ${count}, but the number of fields for them is ${fields.length}`;
+  throw new SettingError("parameters", message);
+}
+
+export function parameterRows(batch: Batch, fields: number[], { conventions }: PlanContext) {
+  const columns = fields.map((index) => outgoing(batch, index, conventions));
+  return (row: number): Parameter[] => parametersOf(columns, row);
+}
+
+/** Values that let a query be described before any row has come. Null would leave their types open. */
+const standIns: Partial<Record<FieldType, Value>> = { text: null, binary: null, decimal: 0.5, boolean: false };
+
+function asInKettle(field: Field): Field {
+  const { name, type, length = Infinity, scale } = field;
+  if (type === "date") return { name, type: "datetime" };
+  if (type === "datetime" || type === "instant") return { ...field, scale: 6 };
+  if (type !== "decimal") return field;
+  return { name, type: scale === 0 && length <= 18 ? "integer" : length <= 15 ? "float" : "decimal" };
+}
+
+export interface QuerySettings {
+  connection: string;
+  sql: string;
+  parameters: string[];
+  types: { name: string; type: FieldType }[];
+  kettleTypes: boolean;
+}
+
+/** A query's text, the incoming fields that fill it, and the fields that it gives. */
+export async function planQuery(settings: QuerySettings, context: PlanContext, allRows = false) {
+  const { syntax } = dialectOf(settings.connection, context.environment);
+  const text = trimStatement(settings.sql, syntax);
+  // With no rows to fill it, a ? is one of PostgreSQL's operators.
+  const count = context.input.length > 0 ? cutAtParameters(text, syntax).length - 1 : 0;
+  const parameters = parameterFields(settings.parameters, count, context, allRows);
+  const sample = Array.from({ length: count }, (_, at) => {
+    const { type } = context.input[parameters[at % parameters.length]];
+    return { type, value: standIns[type] === undefined ? 0 : standIns[type] };
+  });
+  const described = await askDatabase(settings.connection, context, "sql", async (database) => {
+    const fields = await database.describe({ text, parameters: sample }).catch((error: unknown): Field[] => {
+      if (splitScript(text, syntax).length > 1) throw new Error(`${messageOf(error)}. ${ONE_QUERY}`);
+      const writes = isProcedureCall(text) && /READ ONLY/.test(messageOf(error));
+      if (!writes && !UNKNOWN_UNTIL_RUN.test(messageOf(error))) throw error;
+      if (settings.types.length > 0) return settings.types;
+      const reason = writes ? "This procedure writes, so it is not run to learn its columns" : messageOf(error);
+      throw new Error(`${reason.replace(/\.$/, "")}. List ${writes ? "them all" : "all its columns"} under Types`);
+    });
+    if (fields.length === 0) throw new Error("This statement gives no rows. Run it with Execute SQL");
+    return fields;
+  });
+  const fields = settings.kettleTypes ? described.map(asInKettle) : [...described];
+  for (const [at, { name, type }] of settings.types.entries()) {
+    const index = findField(fields, name);
+    if (index < 0) throw new SettingError(["types", at, "name"], `The query has no column "${name}"`);
+    fields[index] = { name: fields[index].name, type };
+  }
+  return { text, count, parameters, fields };
+}
+
+/** Says of each row of some queries in turn whether it is among the first `limit` of its own. */
+export function withinLimit(limit = Infinity): (statement: number) => boolean {
+  let [current, count] = [-1, 0];
+  return (statement) => {
+    if (statement !== current) [current, count] = [statement, 0];
+    return ++count <= limit;
+  };
+}

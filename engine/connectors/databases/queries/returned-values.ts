@@ -1,0 +1,58 @@
+import type { Field, FieldType } from "../../../../shared/fields.ts";
+import { isTemporal } from "../../../../shared/fields.ts";
+import { converter } from "../../../data/convert.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import type { TableColumn, TableDescription } from "../tables/catalog.ts";
+import { columnNamed, demandTable } from "../tables/catalog.ts";
+import { fieldOfColumn } from "../connections/database.ts";
+import { holdsClocks, storedType } from "../tables/fit.ts";
+import { askDatabase } from "./queries.ts";
+
+/** Columns that a lookup adds to its rows. */
+
+export const returnedValue = {
+  column: setting.column(),
+  name: setting.newField("Name", { placeholder: "The same" }).optional(),
+  type: setting.type("Type", { placeholder: "Same" }).optional(),
+};
+
+const clockSpellings = [{ mask: "HH:mm:ss" }, { mask: "HH:mm:ss.SSSSSS" }];
+
+interface Returned {
+  connection: string;
+  table: string;
+  values: { column: string; name?: string; type?: FieldType }[];
+}
+
+/** The database is asked only if a type is not given. */
+export async function returnedFields({ connection, table, values }: Returned, context: PlanContext): Promise<Field[]> {
+  const look = () => askDatabase(connection, context, "table", (database) => demandTable(database, table));
+  const described = values.every(({ type }) => type) ? undefined : await look();
+  return values.map(({ column, name = column, type }) =>
+    type ? { name, type } : fieldOfColumn(name, columnNamed(described!, column)),
+  );
+}
+
+function readAs(wanted: Field, column: TableColumn, { conventions }: PlanContext): FieldType {
+  // Kettle reads a short decimal as a float, which it rounds to an integer where it would cut a decimal.
+  const rounds = conventions.defaultMasks === "kettle" && column.type === "decimal" && wanted.type === "integer";
+  if (rounds && (column.length ?? Infinity) <= 15) return "float";
+  // A number in a column for times becomes a time only as it is read, where its unit is checked.
+  if (column.milliseconds) return column.type;
+  return column.milliseconds === false && isTemporal(wanted.type) ? wanted.type : storedType(wanted, column);
+}
+
+/** The columns, the fields to read them as, and what makes the returned fields of those. */
+export function returnedColumns({ values }: Returned, fields: Field[], table: TableDescription, context: PlanContext) {
+  const columns = values.map(({ column }) => columnNamed(table, column));
+  const stored = columns.map((column, at) => ({
+    name: column.name,
+    type: readAs(fields[at], column, context),
+  }));
+  const converters = stored.map((field, at) => {
+    const alsoAccept = holdsClocks(columns[at]) && isTemporal(fields[at].type) ? clockSpellings : undefined;
+    return converter(field, { ...fields[at], alsoAccept }, context.conventions);
+  });
+  return { columns, fields: stored, converters };
+}

@@ -1,0 +1,44 @@
+import type { Database } from "../connections/database.ts";
+import type { Sql } from "../drivers/driver.ts";
+
+export const countedKinds = ["inserted", "updated", "deleted", "read"] as const;
+
+export type Counts = Record<(typeof countedKinds)[number], number>;
+
+const kindsByWord: Record<string, keyof Counts> = {
+  INSERT: "inserted",
+  REPLACE: "inserted",
+  UPDATE: "updated",
+  MERGE: "updated",
+  DELETE: "deleted",
+  SELECT: "read",
+};
+
+const kindOf = ({ text }: Sql): keyof Counts | undefined => kindsByWord[/^\s*([a-z]*)/i.exec(text)![1].toUpperCase()];
+
+async function countRows(database: Database, query: Sql): Promise<number> {
+  const fields = await database.describe(query);
+  if (fields.length === 0) return (await database.execute(query))[0];
+  let count = 0;
+  for await (const { length } of database.query(query, fields)) count += length;
+  return count;
+}
+
+/** Runs scripts in their order, and gives what each did. Rows that queries give are counted only if `countsReads`. */
+export async function runScripts(database: Database, scripts: Sql[][], countsReads: boolean): Promise<Counts[]> {
+  const statements = scripts.flat();
+  const isRead = (sql: Sql) => countsReads && kindOf(sql) === "read";
+  const matched = statements.some(isRead) ? [] : await database.execute(statements);
+  for (const sql of statements.slice(matched.length)) {
+    matched.push(isRead(sql) ? await countRows(database, sql) : (await database.execute(sql))[0]);
+  }
+  let next = 0;
+  return scripts.map((script) => {
+    const counts = { inserted: 0, updated: 0, deleted: 0, read: 0 };
+    for (const sql of script) {
+      const [kind, rows] = [kindOf(sql), matched[next++]];
+      if (kind && (kind !== "read" || countsReads)) counts[kind] += rows;
+    }
+    return counts;
+  });
+}

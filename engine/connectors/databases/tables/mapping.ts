@@ -1,0 +1,84 @@
+import type { Field } from "../../../../shared/fields.ts";
+import type { Conventions } from "../../../../shared/flow.ts";
+import type { Batch } from "../../../data/batch.ts";
+import type { Column } from "../../../data/column.ts";
+import { asText } from "../../../data/column.ts";
+import { TextColumn } from "../../../data/text-column.ts";
+import type { Reject } from "../../../data/value.ts";
+import { SettingError } from "../../../base/errors.ts";
+import { trimmed } from "../../formats/text/tidy-cells.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import type { TableColumn, TableDescription } from "./catalog.ts";
+import { columnNamed } from "./catalog.ts";
+import type { Database } from "../connections/database.ts";
+import type { Parameter } from "../drivers/driver.ts";
+import { fitter, storedType } from "./fit.ts";
+
+/** An incoming field, and the name of the column that it goes to. */
+export interface Mapped {
+  index: number;
+  field: Field;
+  column: string;
+}
+
+export interface MappingSetting {
+  field: string;
+  column?: string;
+}
+
+/** With no pairs given, each incoming field that is `wanted` goes to the column of its name. */
+export function mapFields<Pair extends MappingSetting>(
+  pairs: Pair[],
+  context: PlanContext,
+  wanted: (index: number) => boolean = () => true,
+  setting = "columns",
+): (Mapped & { pair?: Pair })[] {
+  const mapped = pairs.map((pair, at) => {
+    const index = context.field(pair.field, [setting, at, "field"]);
+    return { index, field: context.input[index], column: pair.column ?? pair.field, pair };
+  });
+  const names = mapped.map(({ column }) => column.toLowerCase());
+  const twice = names.findIndex((name, at) => names.indexOf(name) < at);
+  if (twice >= 0) throw new SettingError([setting, twice], `The column ${mapped[twice].column} is written twice`);
+  if (pairs.length > 0) return mapped;
+  return context.input.flatMap((field, index) => (wanted(index) ? { index, field, column: field.name } : []));
+}
+
+/** The columns that would hold the fields. */
+export const fieldsAsColumns = (mapped: Mapped[]): Field[] =>
+  mapped.map(({ field, column }) => ({ ...field, name: column }));
+
+/** A column of a batch as a database is to see it. */
+export function outgoing(batch: Batch, index: number, { emptyTextIsNull }: Conventions): Column {
+  const column = batch.column(index);
+  if (!emptyTextIsNull || column.type !== "text") return column;
+  const { slices } = asText(column);
+  const tidy = trimmed(slices, "none", true);
+  return tidy === slices ? column : TextColumn.fromSlices(tidy);
+}
+
+export const parametersOf = (columns: Column[], row: number): Parameter[] =>
+  columns.map((column) => ({ type: column.type, value: column.get(row) }));
+
+/** Fields that go into the columns of one table. */
+export interface Binding {
+  mapped: Mapped[];
+  targets: TableColumn[];
+  /** The columns as fields of the types that `fit` gives. */
+  fields: Field[];
+  fit(batch: Batch, reject: Reject): Column[];
+}
+
+export function bind(mapped: Mapped[], table: TableDescription, database: Database, round: boolean): Binding {
+  const { conventions, dialect } = database;
+  const targets = mapped.map(({ column }) => columnNamed(table, column));
+  // Where a column's size is not enforced, nothing is lost by going past it.
+  const sizes = dialect.changeColumn ? {} : { length: undefined, scale: undefined };
+  const fits = mapped.map(({ field }, at) => fitter(field, { ...targets[at], ...sizes }, { conventions, round }));
+  return {
+    mapped,
+    targets,
+    fields: targets.map((target, at) => ({ name: target.name, type: storedType(mapped[at].field, target) })),
+    fit: (batch, reject) => mapped.map(({ index }, at) => fits[at](outgoing(batch, index, conventions), reject)),
+  };
+}

@@ -1,0 +1,231 @@
+import type { Field } from "../../../../shared/fields.ts";
+import type { Failure } from "../../../../shared/run.ts";
+import type { Column } from "../../../data/column.ts";
+import { asText, valuesOf } from "../../../data/column.ts";
+import type { Integer } from "../../../data/exact.ts";
+import { KeyTable } from "../../../data/key-table.ts";
+import { compareKeys, keysOf } from "../../../data/keys.ts";
+import type { Value } from "../../../data/value.ts";
+import type { TableColumn } from "./catalog.ts";
+import type { Database } from "../connections/database.ts";
+import { inParts, lengthOfAll } from "../connections/database.ts";
+import { takeRows } from "../../formats/text/load-text.ts";
+import type { KeyGroup, TableKeys } from "./table-keys.ts";
+
+/** The most keys in one statement. */
+export const MOST_KEYS = 2048;
+
+/** Oracle takes no more, and from 1,000 on MariaDB turns a list into a join. */
+const MOST_IN_A_LIST = 999;
+
+const ROW: Field = { name: "samovar_row", type: "integer" };
+const operandName = (at: number) => `samovar_key${at}`;
+
+function literalRows({ dialect }: Database, keys: TableKeys, values: Column[], { rows, given }: KeyGroup): string[][] {
+  const sent = keys.sent(values);
+  const literal = (at: number, row: number) => {
+    const { target, comparison } = keys.operands[at];
+    const text = dialect.literal(sent[at].get(row)!, sent[at].type);
+    return (comparison !== "like" && dialect.comparable?.(text, sent[at].type, target)) || text;
+  };
+  return rows.map((row) => [String(row), ...given.map((at) => literal(at, row))]);
+}
+
+/** Keys as a table. Text follows an empty selection of its own column, and thereby takes on that column's collation. */
+function keyTable({ dialect }: Database, keys: TableKeys, { given }: KeyGroup, rows: string[][]): string {
+  const listed = dialect.rowsOf([ROW.name, ...given.map(operandName)], rows);
+  if (!given.some((at) => keys.operands[at].target.type === "text")) return `(${listed}) k`;
+  const own = given.map((at, index) => {
+    const { target, comparison } = keys.operands[at];
+    const lends = target.type === "text" && (comparison !== "like" || !dialect.comparable);
+    return `${lends ? target.quoted : rows[0][index + 1]} ${operandName(at)}`;
+  });
+  return `(SELECT 0 ${ROW.name}, ${own.join()} FROM ${keys.table.quoted} WHERE 1 = 0 UNION ALL ${listed}) k`;
+}
+
+/** A row of the table: where the values that were asked for are, and why one of them could not be read. */
+export interface Match {
+  columns: Column[];
+  row: number;
+  failure?: Failure;
+}
+
+export const matchedValue = ({ columns, row }: Match, at: number) => columns[at].get(row);
+
+export interface Wanted {
+  columns: TableColumn[];
+  /** The columns as they are to be read. */
+  fields: Field[];
+  /** Only two matches are kept for a row, which is enough to know of several. */
+  firstTwo?: boolean;
+  orderBy?: string;
+}
+
+/** A query whose first column says which rows of the batch each result belongs to. */
+interface Search {
+  text: string;
+  rowsOf(first: Value): number[];
+}
+
+const selection = ({ columns }: Wanted) => columns.map(({ quoted }, at) => `t.${quoted} samovar_value${at}`);
+
+const ordering = ({ orderBy }: Wanted) => (orderBy ? ` ORDER BY ${orderBy}` : "");
+
+/** Integers are equal here exactly when they are equal there, so a list will do, which costs far less than a join. */
+function* byList(keys: TableKeys, column: Column, group: KeyGroup, wanted: Wanted): Generator<Search> {
+  const rowsByKey = new Map<Value, number[]>();
+  for (const row of group.rows) {
+    const key = column.get(row);
+    if (!rowsByKey.get(key)?.push(row)) rowsByKey.set(key, [row]);
+  }
+  const key = `t.${keys.operands[0].target.quoted}`;
+  const select = `SELECT ${[key, ...selection(wanted)].join()} FROM ${keys.table.quoted} t`;
+  const all = [...rowsByKey.keys()] as Integer[];
+  const [least, greatest] = [all.reduce((a, b) => (a < b ? a : b)), all.reduce((a, b) => (a > b ? a : b))];
+  // Keys that lie close together are read faster as one range, even with the strangers between them.
+  const tests =
+    BigInt(greatest) - BigInt(least) < 2 * all.length
+      ? [`BETWEEN ${least} AND ${greatest}`]
+      : Array.from(
+          inParts(all, () => 0, MOST_IN_A_LIST),
+          (part) => `IN (${part.join()})`,
+        );
+  for (const test of tests) {
+    yield { text: `${select} WHERE ${key} ${test}${ordering(wanted)}`, rowsOf: (found) => rowsByKey.get(found) ?? [] };
+  }
+}
+
+function* byJoin(
+  database: Database,
+  keys: TableKeys,
+  values: Column[],
+  group: KeyGroup,
+  wanted: Wanted,
+): Generator<Search> {
+  const list = [ROW.name, ...selection(wanted)].join();
+  const place = `ROW_NUMBER() OVER (PARTITION BY ${ROW.name} ORDER BY ${wanted.orderBy ?? ROW.name}\n) samovar_place`;
+  const names = [ROW.name, ...wanted.columns.map((_, at) => `samovar_value${at}`)].join();
+  const on = keys.where(group, operandName, "t.");
+  for (const part of inParts(literalRows(database, keys, values, group), lengthOfAll, MOST_KEYS)) {
+    const from = `FROM ${keyTable(database, keys, group, part)} JOIN ${keys.table.quoted} t ON ${on}`;
+    const text =
+      wanted.firstTwo && !keys.areEqualities
+        ? `SELECT ${names} FROM (SELECT ${list}, ${place} ${from}) ranked WHERE samovar_place <= 2 ORDER BY samovar_place`
+        : `SELECT ${list} ${from}${ordering(wanted)}`;
+    yield { text, rowsOf: (row) => [row as number] };
+  }
+}
+
+/** For each of the given rows that has any, the rows of the table that match it, as the database compares them. */
+export async function findMatches(
+  database: Database,
+  keys: TableKeys,
+  values: Column[],
+  given: Iterable<number>,
+  wanted: Wanted,
+): Promise<Map<number, Match[]>> {
+  const rows = [...given];
+  return (await keys.search(values, rows, () => readMatches(database, keys, values, rows, wanted))) ?? new Map();
+}
+
+async function readMatches(database: Database, keys: TableKeys, values: Column[], rows: number[], wanted: Wanted) {
+  const [first] = keys.sent(values);
+  const isOneInteger =
+    keys.conditions.length === 1 &&
+    keys.areEqualities &&
+    keys.operands[0]?.target.type === "integer" &&
+    first.type === "integer";
+  const searches = keys
+    .groups(values, rows)
+    .flatMap((group) => [
+      ...(isOneInteger && group.given.length === 1
+        ? byList(keys, first, group, wanted)
+        : byJoin(database, keys, values, group, wanted)),
+    ]);
+  const matches = new Map<number, Match[]>();
+  for (const { text, rowsOf } of searches) {
+    for await (const found of database.query(text, [ROW, ...wanted.fields])) {
+      const [owners, ...columns] = found.columns;
+      const failures = new Map(found.failures);
+      for (let at = 0; at < found.length; at++) {
+        const match = { columns, row: at, failure: failures.get(at) };
+        for (const row of rowsOf(owners.get(at))) {
+          const known = matches.get(row);
+          if (!known) matches.set(row, [match]);
+          else if (!wanted.firstTwo || known.length < 2) known.push(match);
+        }
+      }
+    }
+  }
+  return matches;
+}
+
+/**
+ * For each of the given rows, the first of them that has the same key. Whether texts are the same is the database's
+ * to say. The keys are equalities; if any is text, there are at most `MOST_KEYS` rows.
+ */
+export async function firstWithSameKey(
+  database: Database,
+  keys: TableKeys,
+  values: Column[],
+  rows: Int32Array,
+): Promise<(row: number) => number> {
+  const firsts = new Map<number, number>();
+  const table = new KeyTable();
+  const numbers = table.add(keysOf(takeRows(values, rows), keys.operands, rows.length));
+  const hasText = values.some(({ type }) => type === "text");
+  if (table.size === rows.length && !hasText) return (row) => row;
+  const canMatch = new Set(keys.groups(values, rows).flatMap((group) => group.rows));
+  const distinct: number[] = [];
+  for (const [at, row] of rows.entries()) {
+    if (!canMatch.has(row)) continue;
+    const first = (distinct[numbers[at]] ??= row);
+    if (first !== row) firsts.set(row, first);
+  }
+  const collated = new Map<number, number>();
+  for (const group of keys.groups(
+    values,
+    distinct.filter(() => true),
+  )) {
+    if (group.rows.length < 2 || !group.given.some((at) => values[at].type === "text")) continue;
+    const first = `MIN(${ROW.name}) OVER (PARTITION BY ${group.given.map(operandName).join()}) samovar_first`;
+    const listed = keyTable(database, keys, group, literalRows(database, keys, values, group));
+    const query = `SELECT * FROM (SELECT ${ROW.name}, ${first} FROM ${listed}) pairs WHERE ${ROW.name} <> samovar_first`;
+    const [later, earlier] = (await database.queryAll(query, [ROW, ROW])).columns.map(valuesOf);
+    for (const [at, row] of later.entries()) collated.set(row as number, earlier[at] as number);
+  }
+  return (row) => {
+    const first = firsts.get(row) ?? row;
+    return collated.get(first) ?? first;
+  };
+}
+
+const PADDED = /^n?char(acter)?\(/i;
+
+/** Whether writing `given` would leave a column as it is. */
+export function sameValue({
+  type,
+  declared,
+  single,
+  scale = 6,
+}: TableColumn): (stored: Value, given: Value) => boolean {
+  const same = (compare: (stored: never, given: never) => boolean) => (stored: Value, given: Value) =>
+    stored === given || (stored !== null && given !== null && compare(stored as never, given as never));
+  const unpadded = (text: string) => String(text).replace(/(?<! ) +$/, "");
+  if (type === "binary") return same((stored, given) => Buffer.compare(stored, given) === 0);
+  if (single) return same((stored, given) => Math.fround(stored) === Math.fround(given));
+  if (PADDED.test(declared)) return same((stored, given) => unpadded(stored) === unpadded(given));
+  if (type !== "datetime" && type !== "instant") return (stored, given) => stored === given;
+  return same((stored, given) => Math.abs(Number(BigInt(stored) - BigInt(given))) < 10 ** (6 - scale));
+}
+
+/** The same for rows of columns, without decoding text. */
+export function sameCell(
+  target: TableColumn,
+): (stored: Column, storedRow: number, given: Column, row: number) => boolean {
+  const [same, isExact] = [sameValue(target), !PADDED.test(target.declared)];
+  return (stored, storedRow, given, row) =>
+    isExact && stored.type === "text" && given.type === "text" && !stored.isNull(storedRow) && !given.isNull(row)
+      ? compareKeys(asText(stored).slices, storedRow, asText(given).slices, row) === 0
+      : same(stored.get(storedRow), given.get(row));
+}

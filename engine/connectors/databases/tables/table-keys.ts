@@ -1,0 +1,207 @@
+import type { FieldType } from "../../../../shared/fields.ts";
+import { isNumeric } from "../../../../shared/fields.ts";
+import type { Failure } from "../../../../shared/run.ts";
+import type { Batch } from "../../../data/batch.ts";
+import type { Column } from "../../../data/column.ts";
+import { hasNull } from "../../../data/column.ts";
+import { NumberColumn } from "../../../data/number-column.ts";
+import type { Reject } from "../../../data/value.ts";
+import type { StepRun } from "../../../sdk/step.ts";
+import type { TableColumn, TableDescription } from "./catalog.ts";
+import { columnNamed, listIndexes } from "./catalog.ts";
+import { RefusedError } from "../connections/database-error.ts";
+import type { Database } from "../connections/database.ts";
+import { plainText } from "../drivers/standard.ts";
+import type { Parameter, Refusal } from "../drivers/driver.ts";
+import { asMilliseconds, conversion, storedType } from "./fit.ts";
+import type { Comparison, PlannedKey } from "./key-settings.ts";
+import { outgoing, parametersOf } from "./mapping.ts";
+import type { Session } from "../connections/session.ts";
+import { createIndexSql } from "./table-sql.ts";
+
+/** One value that a column is compared with. */
+export interface Operand {
+  target: TableColumn;
+  comparison: Comparison;
+  /** The name and position of its field. */
+  name: string;
+  index: number;
+  type: FieldType;
+}
+
+/** Rows that are null in the same operands, and so need the same SQL. */
+export interface KeyGroup {
+  rows: number[];
+  /** The positions of the operands that are not null. */
+  given: number[];
+}
+
+interface Condition {
+  text: string;
+  parameters: Parameter[];
+}
+
+const operators: Partial<Record<Comparison, string>> = { same: "=", like: "LIKE" };
+
+/** Values are compared as the column's type, unless that would change them: 1.5 does not equal 2. */
+function comparedType(own: FieldType, stored: FieldType): FieldType {
+  if (stored === "integer" && isNumeric(own) && own !== "integer") return "decimal";
+  return stored === "date" && own !== "date" && own !== "text" ? "datetime" : stored;
+}
+
+/** A server uses an integer column's index only for integers. */
+function wholeIfPossible(column: Column): Column {
+  if (!(column instanceof NumberColumn) || column.wide) return column;
+  const whole = column.values.every((value) => Number.isNaN(value) || Number.isSafeInteger(value));
+  return whole ? new NumberColumn("integer", column.values) : column;
+}
+
+/** How incoming rows are matched with those of one table. */
+export class TableKeys {
+  readonly table: TableDescription;
+  readonly operands: Operand[];
+  readonly conditions: { target: TableColumn; comparison: Comparison; first: number }[] = [];
+  readonly #session: Session;
+  readonly #names: string;
+  readonly #readers: ((batch: Batch, reject: Reject) => Column)[] = [];
+
+  constructor(keys: PlannedKey[], table: TableDescription, session: Session) {
+    const { conventions } = session.database;
+    this.#session = session;
+    this.table = table;
+    this.operands = keys.flatMap(({ column, comparison, operands }) => {
+      const target = columnNamed(table, column);
+      this.conditions.push({ target, comparison, first: this.#readers.length });
+      return operands.map(({ index, field }) => {
+        const to = (type: FieldType) => conversion(field, field.type, type, conventions);
+        const compared = comparison === "like" ? "text" : comparedType(field.type, storedType(field, target));
+        const type = target.milliseconds ? "integer" : compared;
+        const convert = target.milliseconds
+          ? asMilliseconds(field, target, () => to(target.type), conventions)
+          : to(type);
+        this.#readers.push((batch, reject) => convert(outgoing(batch, index, conventions), reject));
+        return { target, comparison, name: field.name, index, type };
+      });
+    });
+    this.#names = this.operands.map(({ name }) => name).join(", ");
+  }
+
+  /** Whether two rows match either the same rows of the table, or none in common. */
+  get areEqualities(): boolean {
+    return this.operands.every(({ comparison }) => comparison === "=" || comparison === "same");
+  }
+
+  /** A column for each operand. */
+  values(batch: Batch, reject: Reject): Column[] {
+    return this.#readers.map((read) => read(batch, reject));
+  }
+
+  /** The values as they are best sent. */
+  sent(values: Column[]): Column[] {
+    const mayBeWhole = (at: number) => values[at].type === "decimal" && this.operands[at].target.type === "integer";
+    return values.map((column, at) => (mayBeWhole(at) ? wholeIfPossible(column) : column));
+  }
+
+  /** Leaves out the rows that match nothing for being null. */
+  groups(values: Column[], rows: Iterable<number>): KeyGroup[] {
+    const groups = new Map<string, KeyGroup | undefined>();
+    const all = [...values.keys()];
+    if (!values.some(hasNull)) return [{ rows: [...rows], given: all }].filter((group) => group.rows.length > 0);
+    for (const row of rows) {
+      let nulls = "";
+      for (let at = 0; at < values.length; at++) if (values[at].isNull(row)) nulls += `${at},`;
+      if (!groups.has(nulls)) {
+        const possible = all.every((at) => !values[at].isNull(row) || this.operands[at].comparison === "same");
+        groups.set(nulls, possible ? { rows: [], given: all.filter((at) => !values[at].isNull(row)) } : undefined);
+      }
+      groups.get(nulls)?.rows.push(row);
+    }
+    return [...groups.values()].filter((group) => group !== undefined);
+  }
+
+  /** The condition for a group. `operand` gives the SQL of the value at a position. */
+  where({ given }: Pick<KeyGroup, "given">, operand: (at: number) => string, alias = ""): string {
+    const parts = this.conditions.map(({ target, comparison, first }) => {
+      const column = alias + target.quoted;
+      if (comparison === "not-null") return `${column} IS NOT NULL`;
+      if (comparison === "null" || !given.includes(first)) return `${column} IS NULL`;
+      if (comparison === "between") return `${column} BETWEEN ${operand(first)} AND ${operand(first + 1)}`;
+      const operator = operators[comparison] ?? comparison;
+      const { equals } = this.#session.database.dialect;
+      const special = operator === "=" && equals?.(column, operand(first), this.operands[first].type, target);
+      return special || `${column} ${operator} ${operand(first)}`;
+    });
+    return parts.join(" AND ");
+  }
+
+  /** The condition that a row of the table meets if any key could match it. */
+  canMatch(): string {
+    const tests = this.conditions.map(({ target, comparison }) =>
+      comparison === "same" ? "1 = 1" : `${target.quoted} IS ${comparison === "null" ? "NULL" : "NOT NULL"}`,
+    );
+    return tests.join(" AND ");
+  }
+
+  /** The condition of each row that can match, with its parameters. */
+  rowConditions(values: Column[], rows: Iterable<number>): Map<number, Condition> {
+    const sent = this.sent(values);
+    const conditions = new Map<number, Condition>();
+    for (const group of this.groups(values, rows)) {
+      const text = this.where(group, () => "?");
+      const columns = group.given.map((at) => sent[at]);
+      for (const row of group.rows) conditions.set(row, { text, parameters: parametersOf(columns, row) });
+    }
+    return conditions;
+  }
+
+  /**
+   * Runs a search for some rows' keys. Gives undefined if there is one, with a character that its column cannot hold,
+   * as that matches nothing. Among several it is refused, so that they are narrowed down to it.
+   */
+  async search<Result>(values: Column[], rows: number[], work: () => Promise<Result>): Promise<Result | undefined> {
+    const isDoubtful = (column: Column) => column.type === "text" && /[^\t-~]/.test(String(column.get(rows[0])));
+    if (rows.length !== 1 || !values.some(isDoubtful)) return work();
+    const outcome = await this.#session.attempt(work);
+    if ("result" in outcome) return outcome.result;
+    const { code, detail = "" } = outcome.failure;
+    if (code === "UNKNOWN_CHARACTER") return undefined;
+    throw new RefusedError(code as Refusal, detail);
+  }
+
+  /** A failure that shows a row's key. The table's name follows `reason`. */
+  failure(values: Column[], row: number, code: string, reason: string): Failure {
+    const shown = (column: Column) => (column.isNull(row) ? "null" : plainText(column.get(row)!, column.type));
+    return {
+      code,
+      field: this.#names,
+      value: values.map(shown).join(", "),
+      reason: `${reason} ${this.table.reference}`,
+    };
+  }
+
+  missing(values: Column[], row: number): Failure {
+    return this.failure(values, row, "NOT_FOUND", "is not in the table");
+  }
+
+  /** Without an index that starts with a key, the database reads the whole table for every batch, or every row. */
+  async adviseIndex(database: Database, run: StepRun): Promise<void> {
+    const { table, operands } = this;
+    if (run.copy > 0 || table.view || operands.length === 0) return;
+    const isEqual = ({ comparison }: Operand) => Number(comparison === "=" || comparison === "same");
+    const targets = [...new Set(operands.toSorted((a, b) => isEqual(b) - isEqual(a)).map(({ target }) => target))];
+    const names = targets.map(({ name }) => name);
+    if ((await listIndexes(database, table)).some(([first]) => names.includes(first))) return;
+    // MySQL indexes only the start of a long column.
+    const start = ({ declared }: TableColumn) =>
+      database.type === "mysql" && /text|blob/.test(declared) ? "(100)" : "";
+    const text = createIndexSql(
+      database,
+      table.quoted,
+      targets.map((target) => target.quoted + start(target)),
+    );
+    run.advise({
+      message: `The table ${table.reference} has no index on ${names.join(", ")}, so each search reads all of it`,
+      sql: { connection: database.name, text },
+    });
+  }
+}

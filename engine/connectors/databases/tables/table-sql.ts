@@ -1,0 +1,76 @@
+import { hash } from "node:crypto";
+import type { Field } from "../../../../shared/fields.ts";
+import { findField } from "../../../../shared/fields.ts";
+import type { TableColumn, TableDescription } from "./catalog.ts";
+import { describeTable } from "./catalog.ts";
+import type { Database } from "../connections/database.ts";
+import { nameParts } from "../drivers/sql-text.ts";
+
+export interface TableShape {
+  /** The columns that are wanted, as fields. */
+  fields: Field[];
+  /** Columns that rows are found by, and that a new table gets an index on. */
+  keys?: string[];
+  /** A column that numbers the rows: by itself if `generated`. */
+  primaryKey?: { name: string; generated: boolean };
+}
+
+/** A name that is cut short ends with a hash of the whole, so that it stays distinct. */
+function shortened(name: string, bytes: number): string {
+  if (Buffer.byteLength(name) <= bytes) return name;
+  const { read } = new TextEncoder().encodeInto(name, new Uint8Array(bytes - 7));
+  return `${name.slice(0, read)}_${hash("sha256", name).slice(0, 6)}`;
+}
+
+/** The table and columns are quoted. */
+export function createIndexSql(database: Database, table: string, columns: string[]): string {
+  const words = [nameParts(table).at(-1), ...columns].join().match(/[\p{L}\p{N}]+/gu) ?? [];
+  // Oracle 12.1 allows the shortest names.
+  const name = `${shortened(words.join("_").toLowerCase(), database.type === "oracle" ? 24 : 56)}_index`;
+  // SQLite puts the schema before the index's name, and finds the table without it.
+  const on = database.type === "sqlite" ? database.quoteNew(nameParts(table).at(-1)!) : table;
+  return `CREATE INDEX ${database.quoteNew(name)} ON ${on} (${columns.join(", ")})`;
+}
+
+export function createTableSql(database: Database, table: string, { fields, keys = [], primaryKey }: TableShape) {
+  const { declare, generatedKey } = database.dialect;
+  const quote = (name: string) => database.quoteNew(name);
+  const definitions = fields.map((field) => `${quote(field.name)} ${declare(field, keys.includes(field.name))}`);
+  if (primaryKey) {
+    const given = `${declare({ name: primaryKey.name, type: "integer" }, true)} NOT NULL PRIMARY KEY`;
+    definitions.unshift(`${quote(primaryKey.name)} ${primaryKey.generated ? generatedKey : given}`);
+  }
+  const quoted = database.quoteNew(...nameParts(table));
+  const create = `CREATE TABLE ${quoted} (\n  ${definitions.join(",\n  ")}\n)`;
+  return keys.length > 0 ? [create, createIndexSql(database, quoted, keys.map(quote))] : [create];
+}
+
+/** The field that a column must be widened to, if it is too small for this one. Nothing is ever narrowed. */
+function widened(column: TableColumn, field: Field): Field | undefined {
+  if (column.type !== field.type || column.length === undefined || field.length === undefined) return undefined;
+  if (field.type !== "decimal") return field.length > column.length ? field : undefined;
+  const [has, needs] = [column.scale ?? 0, field.scale ?? 0];
+  const scale = Math.max(has, needs);
+  const length = Math.max(column.length - has, field.length - needs) + scale;
+  return length > column.length ? { ...field, length, scale } : undefined;
+}
+
+export function alterTableSql(database: Database, table: TableDescription, fields: Field[]): string[] {
+  const { dialect } = database;
+  return fields.flatMap((field) => {
+    const column = table.columns[findField(table.columns, field.name)];
+    if (!column)
+      return dialect.addColumn(table.quoted, `${database.quoteNew(field.name)} ${dialect.declare(field, false)}`);
+    const wider = column.generated ? undefined : widened(column, field);
+    return (
+      (wider && dialect.changeColumn?.(table.quoted, column.quoted, dialect.declare(wider, false), column.rest)) ?? []
+    );
+  });
+}
+
+/** The script that creates a table, or adds and widens its columns. It is empty if the table fits already. */
+export async function tableSql(database: Database, table: string, shape: TableShape): Promise<string> {
+  const found = await describeTable(database, table);
+  const statements = found ? alterTableSql(database, found, shape.fields) : createTableSql(database, table, shape);
+  return statements.map((statement) => `${statement};`).join("\n");
+}

@@ -1,0 +1,104 @@
+import { isAscii, isUtf8 } from "node:buffer";
+import { SettingError } from "../../base/errors.ts";
+import type { Environment } from "../../sdk/environment/environment.ts";
+import { setting } from "../../sdk/settings.ts";
+
+const usual = ["UTF-8", "windows-1252", "ISO-8859-1", "ISO-8859-15", "windows-1250", "windows-1251", "UTF-16LE"];
+
+export const encodingSetting = setting
+  .text("Encoding", {
+    advanced: true,
+    placeholder: "The project's, or UTF-8",
+    labels: Object.fromEntries(usual.map((name) => [name, name])),
+  })
+  .optional();
+
+/** Turns chunks into UTF-8, one after another and then none. What does not fit the encoding gives invalid UTF-8. */
+export type Decoder = (chunk?: Buffer) => Buffer;
+
+export interface Encoding {
+  name: string;
+  utf8: boolean;
+  /** Each character is one byte, and ASCII is itself. */
+  singleByte: boolean;
+  decoder(): Decoder;
+  /** From UTF-8, with no byte-order mark. */
+  encode(utf8: Buffer): Buffer;
+  /** Whether `encode` would keep every character. */
+  holds(utf8: Buffer): boolean;
+}
+
+const NOTHING = Buffer.alloc(0);
+const REPLACEMENT = Buffer.from("\uFFFD");
+const ASCII = Buffer.from([...Array(128).keys()]);
+
+const utf8: Encoding = {
+  name: "UTF-8",
+  utf8: true,
+  singleByte: false,
+  decoder: () => (chunk) => chunk ?? NOTHING,
+  encode: (bytes) => bytes,
+  holds: () => true,
+};
+
+function withUnfitBytesMarked(text: string): Buffer {
+  const bytes = Buffer.from(text);
+  for (let at = -1; (at = bytes.indexOf(REPLACEMENT, at + 1)) >= 0;) bytes[at] = 0xff;
+  return bytes;
+}
+
+export async function loadEncoding(name: string): Promise<Encoding> {
+  if (/^utf-?8$/i.test(name)) return utf8;
+  const { default: iconv } = await import("iconv-lite");
+  if (!iconv.encodingExists(name) || /^(base64|hex)$/i.test(name)) {
+    throw new SettingError("encoding", `The encoding "${name}" is not known. Usual ones are ${usual.join(", ")}`);
+  }
+  const keepsAscii = ASCII.equals(iconv.encode(ASCII.toString(), name));
+  const singleByte = keepsAscii && iconv.encode("é日한€ж", name).length === 5;
+  // The library takes both for windows-1252, as browsers do. That suits reading, but whoever gets a file may be strict.
+  const beyond = /ascii/i.test(name) ? /[^\0-\x7f]/ : /8859[-_]?1$|^latin-?1$/i.test(name) ? /[^\0-\xff]/ : undefined;
+  const encode = (bytes: Buffer) =>
+    keepsAscii && isAscii(bytes) ? bytes : Buffer.from(iconv.encode(bytes.toString(), name, { addBOM: false }));
+  return {
+    name,
+    utf8: false,
+    singleByte,
+    decoder() {
+      const decoder = iconv.getDecoder(name);
+      return (chunk) =>
+        singleByte && chunk && isAscii(chunk)
+          ? chunk
+          : withUnfitBytesMarked((chunk ? decoder.write(chunk) : decoder.end()) ?? "");
+    },
+    encode,
+    holds(bytes) {
+      if (isAscii(bytes)) return true;
+      const text = bytes.toString();
+      return !beyond?.test(text) && iconv.decode(encode(bytes), name, { stripBOM: false }) === text;
+    },
+  };
+}
+
+/** The encoding of a step: its own, else the project's, else UTF-8. */
+export const encodingOf = (chosen: string | undefined, environment: Environment) =>
+  loadEncoding(chosen || (environment.data.project?.settings.encoding ?? "UTF-8"));
+
+const marks = { "UTF-8": "efbbbf", "UTF-16LE": "fffe", "UTF-16BE": "feff" };
+
+/** The encoding that a file declares by its first bytes, and how many they are. */
+export function byteOrderMark(start: Buffer): { name: string; length: number } | undefined {
+  const found = Object.entries(marks).find(([, mark]) => start.toString("hex", 0, 3).startsWith(mark));
+  return found && { name: found[0], length: found[1].length / 2 };
+}
+
+/** Throws for the first line that does not fit. `decoded` starts on line `firstLine`. */
+export function checkDecoded(decoded: Buffer, { name }: Encoding, label: string, firstLine: number): void {
+  if (isUtf8(decoded)) return;
+  const lines = decoded.toString("latin1").split(/\r\n|\r|\n/);
+  const line = firstLine + lines.findIndex((each) => !isUtf8(Buffer.from(each, "latin1")));
+  const hint = name === "UTF-8" ? ", such as windows-1252" : "";
+  throw new SettingError(
+    "encoding",
+    `${label} line ${line} is not valid ${name}. Set Encoding to the file's own${hint}`,
+  );
+}

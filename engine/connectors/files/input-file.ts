@@ -1,0 +1,59 @@
+import { createReadStream } from "node:fs";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { messageOf } from "../../base/errors.ts";
+import { setting } from "../../sdk/settings.ts";
+import type { ListedFile } from "./list-files.ts";
+import { refuseBombs, zipEntries } from "./zip.ts";
+
+const compressions = { none: "None", gzip: "gzip", zip: "zip" };
+
+export type Compression = keyof typeof compressions;
+
+export const compressionSetting = setting
+  .choice("Compression", compressions, { advanced: true, placeholder: "By the file's ending" })
+  .optional();
+
+export const compressionOf = (path: string, chosen?: Compression): Compression =>
+  chosen ?? (/\.gz$/i.test(path) ? "gzip" : /\.zip$/i.test(path) ? "zip" : "none");
+
+/** The bytes of a file, or of one file in a zip. They must be read, or left, before the next is asked for. */
+export interface Content {
+  label: string;
+  chunks: AsyncIterable<Buffer>;
+  /** How much of the file on disk has been read, from 0 to 1. */
+  progress(): number;
+}
+
+/** What archivers on macOS add to a zip. */
+const isClutter = (name: string) => /(^|\/)(__MACOSX\/|\.DS_Store$)/.test(name);
+
+async function* named(chunks: AsyncIterable<Buffer>, label: string, compression: Compression) {
+  try {
+    yield* chunks;
+  } catch (error) {
+    const what = compression === "none" ? label : `${label} as ${compression}`;
+    throw new Error(`Cannot read ${what}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** Opens a file, unpacking it if it is compressed. A zip gives each file in it. */
+export async function* openContents(file: ListedFile, chosen?: Compression): AsyncGenerator<Content> {
+  const compression = compressionOf(file.path, chosen);
+  if (compression === "zip") {
+    for await (const { name, chunks, progress } of zipEntries(file.path)) {
+      const label = `${file.label}/${name}`;
+      if (!isClutter(name)) yield { label, chunks: named(chunks, label, compression), progress };
+    }
+    return;
+  }
+  const stream = createReadStream(file.path, { highWaterMark: 2 ** 18 });
+  try {
+    const gunzip = compression === "gzip" && pipeline(stream, createGunzip({ chunkSize: 2 ** 18 }), () => {});
+    const chunks = gunzip ? refuseBombs(gunzip, () => gunzip.bytesWritten) : stream;
+    const progress = () => Math.min(1, stream.bytesRead / (file.size || 1));
+    yield { label: file.label, chunks: named(chunks, file.label, compression), progress };
+  } finally {
+    stream.destroy();
+  }
+}

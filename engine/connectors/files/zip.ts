@@ -1,0 +1,105 @@
+import { createReadStream, statSync } from "node:fs";
+import { basename } from "node:path";
+import { promisify } from "node:util";
+import { pipeline } from "node:stream";
+import { crc32, createInflateRaw } from "node:zlib";
+import type { Entry, Options, ZipFile } from "yauzl";
+import { messageOf } from "../../base/errors.ts";
+
+/** Packed data may grow to any size up to this, and beyond it by `MOST_GROWTH` times. Real text grows 5 to 50 times. */
+const FREE_BYTES = 2 ** 27;
+const MOST_GROWTH = 500;
+const CHUNK_BYTES = 2 ** 16;
+/** With room for several chunks, the next is unpacked on another thread while one is read. */
+const INFLATING = { chunkSize: CHUNK_BYTES, readableHighWaterMark: 4 * CHUNK_BYTES };
+
+function checkGrowth(unpacked: number, packed: number): void {
+  if (unpacked <= FREE_BYTES || unpacked <= packed * MOST_GROWTH) return;
+  throw new Error(
+    `it unpacks to over ${FREE_BYTES / 2 ** 20} MB and over ${MOST_GROWTH} times its size, which is the limit for ` +
+      "compressed files. If you trust it, unpack it first",
+  );
+}
+
+/** Passes unpacked bytes on, until they are out of all proportion to those that were `packed` so far. */
+export async function* refuseBombs(chunks: AsyncIterable<Buffer>, packed: () => number): AsyncGenerator<Buffer> {
+  let unpacked = 0;
+  for await (const chunk of chunks) {
+    checkGrowth((unpacked += chunk.length), packed());
+    yield chunk;
+  }
+}
+
+export interface ZipEntry {
+  name: string;
+  /** Nothing is unpacked until these are asked for. */
+  chunks: AsyncIterable<Buffer>;
+  /** How much of the whole zip lies behind, from 0 to 1. */
+  progress: () => number;
+}
+
+/** Lists the files of a zip, and refuses a bomb before anything is unpacked. They can be read in any order until `close`. */
+export async function openZip(path: string): Promise<{ entries: ZipEntry[]; close(): void }> {
+  const yauzl = await import("yauzl");
+  let zip: ZipFile | undefined;
+  try {
+    const opened = (zip = await promisify<string, Options, ZipFile>(yauzl.open)(path, {
+      autoClose: false,
+    }));
+    const listed: Entry[] = [];
+    await new Promise((resolve, reject) =>
+      opened
+        .on("entry", (entry) => listed.push(entry))
+        .on("end", resolve)
+        .on("error", reject),
+    );
+    // An entry that unpacks to more than it declares fails when it is read.
+
+    const total = listed.reduce((bytes, entry) => bytes + entry.uncompressedSize, 0);
+    checkGrowth(total, statSync(path).size);
+    let done = 0;
+    async function* read(entry: Entry): AsyncGenerator<Buffer> {
+      if (entry.compressedSize === 0 && entry.uncompressedSize === 0) return;
+      if (entry.isEncrypted()) throw new Error("it is protected by a password");
+      if (entry.compressionMethod !== 0 && !entry.isCompressed()) throw new Error("it is compressed in an unusual way");
+      const { fileDataStart: start } = await opened.readLocalFileHeaderPromise(entry, { minimal: true });
+      // The library's own streams work in small chunks, which costs more than the unpacking.
+      const packed = createReadStream(path, {
+        start,
+        end: start + Math.max(0, entry.compressedSize - 1),
+        highWaterMark: CHUNK_BYTES,
+      });
+      const stream: AsyncIterable<Buffer> = entry.isCompressed()
+        ? pipeline(packed, createInflateRaw(INFLATING), () => {})
+        : packed;
+      let [checksum, size] = [0, 0];
+      for await (const chunk of stream) {
+        if ((size += chunk.length) > entry.uncompressedSize) throw new Error("it unpacks to more than it declares");
+        done += chunk.length;
+        checksum = crc32(chunk, checksum);
+        yield chunk;
+      }
+      if (checksum !== entry.crc32) throw new Error("it is damaged (its checksum is wrong)");
+    }
+    const entries = listed
+      .filter(({ fileName }) => !fileName.endsWith("/"))
+      .map((entry) => ({
+        name: entry.fileName,
+        chunks: { [Symbol.asyncIterator]: () => read(entry) },
+        progress: () => done / (total || 1),
+      }));
+    return { entries, close: () => opened.close() };
+  } catch (error) {
+    zip?.close();
+    throw new Error(`Cannot read ${basename(path)} as zip: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+export async function* zipEntries(path: string): AsyncGenerator<ZipEntry> {
+  const zip = await openZip(path);
+  try {
+    yield* zip.entries;
+  } finally {
+    zip.close();
+  }
+}

@@ -1,0 +1,103 @@
+import type { Spelling } from "../../../../shared/fields.ts";
+import type { Reading, Readings } from "./detect-type.ts";
+
+/** More digits than this make an id, which arithmetic in other programs would damage. */
+const MOST_WHOLE_DIGITS = 15;
+const MOST_SPELLINGS = 6;
+
+const SPACE = "[ \\u00a0\\u202f]?";
+const CURRENCY = "(?:[A-Z]{0,2}\\$|\\p{Sc}|CHF|EUR|USD|GBP|kr\\.?|zł|Kč)";
+/** What comes before the digits, the digits with their marks, and what comes after. */
+const PARTS = new RegExp(
+  `^(\\(?[-−+]?(?:${CURRENCY}${SPACE})?-?)([.,]?\\d(?:[\\d.,'’ \\u00a0\\u202f]{0,80}\\d)?)((?:${SPACE}(?:${CURRENCY}|%))?[-)]?)$`,
+  "u",
+);
+const WHOLE = new RegExp(`^-?(?:0|[1-9]\\d{0,${MOST_WHOLE_DIGITS - 1}})$`);
+const INTERNET_ADDRESS = /^(?:(?:1?\d?\d|2[0-4]\d|25[0-5])(?:\.|$)){4}$/;
+const SCIENTIFIC = /^-?(?:0|[1-9]\d{0,14})(?:\.\d+(?:[eE][+-]?\d{1,3})?|[eE][+-]\d{1,3})?$/;
+
+export const looksLikeNumber = (text: string) => PARTS.test(text) || SCIENTIFIC.test(text);
+
+/** The reading of digits with this decimal symbol, if they all fit it and agree on a thousands separator. */
+function readDigits(all: readonly string[], decimal: string): (Reading & { grouping?: string }) | undefined {
+  const grouping = new RegExp(`[^\\d${decimal}]`).exec(
+    all.find((digits) => /\D/.test(digits.replace(decimal, ""))) ?? "",
+  )?.[0];
+  const grouped = grouping ? `|[1-9]\\d{0,2}(?:[${grouping}]\\d{3})+` : "";
+  const fits = new RegExp(`^(?:0|[1-9]\\d*${grouped})?(?:[${decimal}]\\d+)?$`);
+  const scales = new Set<number>();
+  for (const digits of all) {
+    if (!fits.test(digits)) return undefined;
+    const point = digits.indexOf(decimal);
+    if (point < 0 && !grouping && digits.length > MOST_WHOLE_DIGITS) return undefined;
+    scales.add(point < 0 ? 0 : digits.length - point - 1);
+  }
+  const [scale] = scales;
+  if (scales.size === 1 && scale === 0) return { type: "integer", grouping };
+  return { type: "decimal", grouping, ...(scales.size === 1 && { scale }) };
+}
+
+/** The masks for what stands around the digits. In both, NUL stands for the digits. */
+function signPatterns(affixes: ReadonlySet<string>): { patterns: string[]; currencySymbol?: string } | undefined {
+  const symbols = new Set([...affixes].flatMap((each) => each.match(new RegExp(CURRENCY, "gu")) ?? []));
+  const [currencySymbol] = symbols;
+  const patterns = [...affixes].map((each) => {
+    const signed = currencySymbol ? each.replace(currencySymbol, "¤") : each;
+    const plain = signed.replace(/[()−-]/g, "");
+    const wellSigned = /^\([^−-]*\)$|^[^()−-]*[−-]?[^()−-]*$/.test(signed);
+    if (signed.startsWith("+")) return signed === plain ? `${plain};-${plain.slice(1)}` : "";
+    return !wellSigned ? "" : signed === plain || signed === `-${plain}` ? plain : `${plain};${signed}`;
+  });
+  // `(1)` on its own is a label as often as a negative number.
+  const onlyBrackets = [...affixes].every((each) => each === "(\0)");
+  // So is a plus sign the start of a telephone number, unless there are minus signs too.
+  const onlyPlus = /\+/.test([...affixes].join("")) && !/[−-]/.test([...affixes].join(""));
+  const somePercent = new Set(patterns.map((each) => each.includes("%"))).size > 1;
+  if (symbols.size > 1 || patterns.includes("") || onlyBrackets || onlyPlus || somePercent) return undefined;
+  const distinct = [...new Set(patterns)];
+  return distinct.length > MOST_SPELLINGS ? undefined : { patterns: distinct, currencySymbol };
+}
+
+export function detectNumber(values: readonly string[]): Readings | undefined {
+  const habit = "decimalMark";
+  if (values.every((value) => WHOLE.test(value))) return { habit, readings: { any: { type: "integer" } } };
+  if (values.every((value) => INTERNET_ADDRESS.test(value))) return undefined;
+  const affixes = new Set<string>();
+  const digits: string[] = [];
+  for (const value of values) {
+    const parts = PARTS.exec(value);
+    if (!parts) {
+      return values.every((each) => SCIENTIFIC.test(each))
+        ? { habit, readings: { any: { type: "float" } } }
+        : undefined;
+    }
+    affixes.add(`${parts[1]}\0${parts[3]}`);
+    digits.push(parts[2]);
+  }
+  const signs = signPatterns(affixes);
+  if (!signs) return undefined;
+
+  const read = (decimal: string): Reading | undefined => {
+    const found = readDigits(digits, decimal);
+    if (!found) return undefined;
+    const { grouping, ...reading } = found;
+    const fraction = reading.type === "integer" ? "" : `.${reading.scale ? "0".repeat(reading.scale) : "#".repeat(12)}`;
+    const groupingSymbol = grouping ?? (decimal === "," ? "." : undefined);
+    const [own, ...alsoAccept] = signs.patterns.map((pattern): Spelling => ({
+      ...((grouping || pattern !== "\0") && {
+        mask: pattern.replaceAll("\0", `${grouping ? "#,##0" : "0"}${fraction}`),
+      }),
+      ...(decimal === "," && { decimalSymbol: decimal }),
+      ...(groupingSymbol && groupingSymbol !== "," && { groupingSymbol }),
+      ...(pattern.includes("¤") && { currencySymbol: signs.currencySymbol }),
+    }));
+    const percent = signs.patterns[0].includes("%") && {
+      type: "decimal" as const,
+      scale: reading.type === "integer" ? 2 : reading.scale && reading.scale + 2,
+    };
+    return { ...reading, ...percent, ...own, ...(alsoAccept.length > 0 && { alsoAccept }) };
+  };
+  const [point, comma] = [read("."), read(",")];
+  if (point && !digits.some((each) => /[.,]/.test(each))) return { habit, readings: { any: point } };
+  return point || comma ? { habit, readings: { ...(point && { point }), ...(comma && { comma }) } } : undefined;
+}

@@ -1,0 +1,140 @@
+import type { Field } from "../../../../shared/fields.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { detectNumber, looksLikeNumber } from "./detect-number.ts";
+import { detectTime, looksLikeTime } from "./detect-time.ts";
+
+/** The answers to what a file may leave open. Each is needed only when no value settles it. */
+export const detectionSettings = {
+  dateOrder: setting
+    .choice(
+      "Day and month",
+      { "day-first": "Day first: 31/12", "month-first": "Month first: 12/31", "year-first": "Year first: 99-12-31" },
+      { advanced: true, placeholder: "Detect", description: "For detecting dates such as 03/04/2024." },
+    )
+    .optional(),
+  decimalMark: setting
+    .choice(
+      "Decimal mark",
+      { point: "Point: 1,234.5", comma: "Comma: 1.234,5" },
+      { advanced: true, placeholder: "Detect", description: "For detecting numbers such as 1,234." },
+    )
+    .optional(),
+};
+
+export interface Habits {
+  dateOrder?: "day-first" | "month-first" | "year-first";
+  decimalMark?: "point" | "comma";
+}
+
+export type DetectedField = Field & { nullIf?: string };
+
+export type Reading = Omit<Field, "name">;
+
+/** The ways to read all of a column's values. With several, each is right under one value of the setting `habit`. */
+export interface Readings {
+  habit: keyof Habits;
+  readings: Partial<Record<NonNullable<Habits[keyof Habits]> | "any", Reading>>;
+}
+
+/** A column that can be read in two ways. It is text until `setting` decides. */
+export interface Doubt {
+  column: number;
+  setting: keyof Habits;
+  message: string;
+}
+
+export const looksLikeValue = (text: string) => looksLikeNumber(text.trim()) || looksLikeTime(text.trim());
+
+const filled = (column: readonly (string | null)[]) => column.map((value) => value?.trim() ?? "").filter(Boolean);
+
+const NULL_WORD = /^(null|\(null\)|nil|none|nan|#?n\/a|na|n\.a\.|#nv|\\n|--?|[–—]|0000-00-00( 00:00:00)?)\s*$/i;
+
+/** A column's values, less the first word among them that programs write for no value. */
+export function withoutNullWord(column: readonly (string | null)[]): { values: string[]; nullIf?: string } {
+  const nullIf = column.find((value) => value && NULL_WORD.test(value))?.trim();
+  const others = nullIf ? column.filter((value) => value?.trimEnd().toLowerCase() !== nullIf.toLowerCase()) : column;
+  return { values: filled(others), nullIf };
+}
+
+/** As spreadsheets write them in other languages, true first. */
+const BOOLEANS = ["wahr;falsch", "vrai;faux", "verdadero;falso", "verdadeiro;falso", "vero;falso", "waar;onwaar"];
+
+function readingsOf(values: readonly string[], { dateOrder }: Habits = {}): Readings | undefined {
+  if (values.length === 0) return undefined;
+  const speaks = (words: string) => values.every((value) => words.split(";").includes(value.toLowerCase()));
+  const mask = BOOLEANS.find(speaks);
+  if (!mask && !speaks("true;false")) return detectTime(values, dateOrder) ?? detectNumber(values);
+  return { habit: "decimalMark", readings: { any: { type: "boolean", ...(mask && { mask }) } } };
+}
+
+const questions = {
+  dateOrder: (ways: string[]) =>
+    `could have ${ways.map((way) => `the ${way.replace("-first", "")}`).join(" or ")} first. Set Day and month (dateOrder), or give the field a mask`,
+  decimalMark: () =>
+    "could have a decimal mark or a thousands separator. Set Decimal mark (decimalMark), or give the field its symbols",
+};
+
+/**
+ * The types and spellings of columns of sample text. What one column leaves open is settled by `chosen`, else by the
+ * other columns, else by `usual`, which may say what the kind of file implies for a column's first value.
+ */
+export function detectFields(
+  names: readonly string[],
+  columns: readonly (readonly (string | null)[])[],
+  chosen: Habits = {},
+  usual?: (value: string) => Habits,
+): { fields: DetectedField[]; doubts: Doubt[] } {
+  const marked = columns.map(withoutNullWord);
+  const samples = marked.map(({ values }) => values);
+  const found = samples.map((values) => readingsOf(values, chosen));
+  const shown = (habit: keyof Habits) => {
+    const settled = found.map((each) => (each?.habit === habit ? Object.keys(each.readings) : []));
+    return [...new Set(settled.filter((keys) => keys.length === 1 && keys[0] !== "any").flat())];
+  };
+  const doubts: Doubt[] = [];
+  const fields = names.map((name, column): DetectedField => {
+    if (!found[column]) return { name, type: "text" };
+    const { habit, readings } = found[column];
+    const ways = new Map(Object.entries(readings));
+    const [others, [example]] = [shown(habit), samples[column]];
+    const answer = chosen[habit] ?? (others.length === 1 ? others[0] : usual?.(example)[habit]);
+    const reading = ways.size === 1 ? [...ways.values()][0] : ways.get(answer ?? "");
+    if (!reading)
+      doubts.push({ column, setting: habit, message: `${name} "${example}" ${questions[habit]([...ways.keys()])}` });
+    const { nullIf } = marked[column];
+    return reading ? { name, ...reading, ...(nullIf && { nullIf }) } : { name, type: "text" };
+  });
+  return { fields, doubts };
+}
+
+const FEWEST_ALIKE = 3;
+const MOST_ODD = 2;
+const TOTAL = /^((grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?|total général):?$/i;
+/** What a spreadsheet saves of a number that has 12 digits or more. */
+const SHORTENED = /^[1-9]\.\d{1,5}E\+1[1-9]$/;
+
+function remarkOn({ name, type }: Field, column: readonly (string | null)[]): string | undefined {
+  const values = type === "text" || type === "float" ? filled(column) : [];
+  if (type === "float") {
+    const shortened = values.find((value) => SHORTENED.test(value));
+    return shortened && `${name} has "${shortened}". If that is an id, a spreadsheet has dropped its last digits`;
+  }
+  const odd: string[] = [];
+  for (const value of values) if (!looksLikeValue(value) && odd.push(value) > MOST_ODD) break;
+  const others = odd.length > 0 && odd.length <= MOST_ODD ? values.filter((value) => !odd.includes(value)) : [];
+  if (others.length >= FEWEST_ALIKE && readingsOf(others)) {
+    const quoted = odd.map((value) => `"${value.slice(0, 40)}"`).join(" and ");
+    return `${name} is text only because of ${quoted}, which may be a total, a unit or a heading`;
+  }
+  const last = values.at(-1) ?? "";
+  return TOTAL.test(last)
+    ? `${name} ends in "${last}". A row of totals is read like any other, unless it is set to be below the table`
+    : undefined;
+}
+
+/** A remark for each column with values that are likely not data, or are damaged. */
+export const oddValues = (fields: readonly Field[], columns: readonly (readonly (string | null)[])[]): string[] =>
+  fields.flatMap((field, index) => remarkOn(field, columns[index]) ?? []);
+
+/** A field as later steps should see it when nobody chose its spelling: the same whichever way the file was saved. */
+export const withoutSpelling = ({ name, type, scale }: Field): Field => ({ name, type, ...(scale && { scale }) });

@@ -1,0 +1,42 @@
+import { SettingError } from "../../../base/errors.ts";
+import type { ActionResult, PlanContext } from "../../../sdk/step.ts";
+import type { Doubt } from "./detect-type.ts";
+
+export interface Detected<Found> {
+  /** The settings that were found. */
+  found: Found;
+  doubts: Doubt[];
+  remarks: string[];
+  /** What only the Detect button tells. */
+  notes?: string[];
+}
+
+export type Detect<Settings> = (settings: Settings, context: PlanContext) => Promise<Detected<Partial<Settings>>>;
+
+/** The settings, with what `detect` finds if they list no fields. */
+export async function withDetected<Settings extends { fields: unknown[] }>(
+  settings: Settings,
+  context: PlanContext,
+  detect: Detect<Settings>,
+): Promise<Settings> {
+  if (settings.fields.length > 0) return settings;
+  const { found, doubts, remarks } = await context.ask(() => detect(settings, context));
+  if (doubts.length > 0) throw new SettingError(doubts[0].setting, doubts[0].message);
+  for (const remark of remarks) context.warn(remark, "fields");
+  if (!found.fields?.length) context.warn("The file holds no rows, so there are no fields", "file");
+  return { ...settings, ...found, keepZeros: true };
+}
+
+/** The Detect button of a reader. */
+export const detectAction = <Settings extends { fields: unknown[] }>(detect: Detect<Settings>) => ({
+  label: "Detect",
+  at: "fields",
+  async run(settings: Settings, context: PlanContext): Promise<ActionResult> {
+    const { found, doubts, remarks, notes = [] } = await detect({ ...settings, fields: [] }, context);
+    const open = doubts.map(({ message }) => `${message}, and detect again. Until then it is text`);
+    return {
+      settings: { ...found, keepZeros: true },
+      message: [`Found ${found.fields?.length ?? 0} fields`, ...notes, ...open, ...remarks].join(". "),
+    };
+  },
+});

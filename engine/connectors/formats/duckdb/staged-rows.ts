@@ -1,0 +1,105 @@
+import { randomUUID } from "node:crypto";
+import { appendFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Field, FieldType } from "../../../../shared/fields.ts";
+import type { Batch } from "../../../data/batch.ts";
+import type { Column } from "../../../data/column.ts";
+import { asNumbers, asText } from "../../../data/column.ts";
+import { decimalToText, scaleOf } from "../../../data/exact.ts";
+import { NumberColumn } from "../../../data/number-column.ts";
+
+import { TextColumn } from "../../../data/text-column.ts";
+import { encodeLines } from "../text/load-text.ts";
+import { joinedLines } from "../text/file-writer.ts";
+import type { Session } from "./session.ts";
+import { sqlName, sqlPath } from "./session.ts";
+
+const MOST_DIGITS = 38;
+/** Up to this many digits DuckDB holds a decimal in 64 bits, and reads it much faster. */
+const QUICK_DIGITS = 18;
+
+const sqlTypes: Record<Exclude<FieldType, "decimal">, string> = {
+  text: "VARCHAR",
+  integer: "BIGINT",
+  float: "DOUBLE",
+  boolean: "BOOLEAN",
+  date: "DATE",
+  datetime: "TIMESTAMP",
+  instant: "TIMESTAMPTZ",
+  binary: "BLOB",
+};
+
+/** The digits that each decimal needs before and after its point. */
+function digitsOf({ values, wide }: NumberColumn): Column[] {
+  const [before, after] = [new Float64Array(values.length), new Float64Array(values.length)];
+  for (let row = 0; row < values.length; row++) {
+    const size = Math.abs(values[row]);
+    if (!(size > 0)) continue;
+    before[row] = Math.ceil(Math.log10(size + 2));
+    after[row] = scaleOf(values[row]);
+  }
+  for (const [row, value] of wide ?? []) {
+    const [whole, fraction = ""] = decimalToText(value).replace(/^-?0?/, "").split(".");
+    [before[row], after[row]] = [whole.length, fraction.length];
+  }
+  return [new NumberColumn("integer", before), new NumberColumn("integer", after)];
+}
+
+/** What `StagedRows.add` takes: the rows as lines of CSV, and the digits of their decimals. */
+export function stagedColumns(columns: Column[]): Column[] {
+  const lines = TextColumn.fromSlices(encodeLines(columns, { binaryPrefix: "", utc: "Z" }));
+  return [lines, ...columns.flatMap((column) => (column.type === "decimal" ? digitsOf(asNumbers(column)) : []))];
+}
+
+/** Rows on their way into DuckDB, which reads them fastest from a file. A decimal's size is known once all have come. */
+export function stagedRows(fields: readonly Field[], session: Session) {
+  const path = join(session.folder, `${randomUUID()}.csv`);
+  const most = fields.flatMap(({ type, scale = 0 }) => (type === "decimal" ? [1, scale] : []));
+  let longestLine = 0;
+
+  function decimalTypes(field: Field, index: number, declared: boolean): [read: string, kept: string] {
+    const place = 2 * fields.slice(0, index).filter(({ type }) => type === "decimal").length;
+    const [digits, scale] = [most[place] + most[place + 1], most[place + 1]];
+    if (digits > MOST_DIGITS)
+      throw new Error(
+        `${field.name} needs ${digits} digits, ${scale} of them decimals, and a column holds ${MOST_DIGITS}. Round it first`,
+      );
+    const { length = 0 } = field;
+    const kept = declared && length >= digits && length <= MOST_DIGITS ? length : MOST_DIGITS;
+    return [`DECIMAL(${digits <= QUICK_DIGITS ? QUICK_DIGITS : MOST_DIGITS}, ${scale})`, `DECIMAL(${kept}, ${scale})`];
+  }
+
+  return {
+    add(staged: Batch): void {
+      const lines = asText(staged.column(0)).slices;
+      const { starts, ends } = lines;
+      for (let row = 0; row < starts.length; row++) longestLine = Math.max(longestLine, ends[row] - starts[row]);
+      appendFileSync(path, joinedLines(lines));
+      for (const [index, known] of most.entries())
+        most[index] = asNumbers(staged.column(index + 1)).values.reduce((one, other) => Math.max(one, other), known);
+    },
+    /** A query for the rows. With `declared`, decimals get their fields' lengths where the values fit. */
+    query(declared = false): string {
+      const types = fields.map((field, index) =>
+        field.type === "decimal"
+          ? decimalTypes(field, index, declared)
+          : [field.type === "binary" ? "VARCHAR" : sqlTypes[field.type], sqlTypes[field.type]],
+      );
+      const value = ({ type }: Field, index: number) =>
+        longestLine === 0 ? "NULL" : type === "binary" ? `unhex(c${index})` : `c${index}`;
+      const list = fields
+        .map((field, index) => `${value(field, index)}::${types[index][1]} AS ${sqlName(field.name)}`)
+        .join(", ");
+      if (longestLine === 0) return `SELECT ${list} LIMIT 0`;
+      const columns = types.map(([read], index) => `c${index}: '${read}'`).join(", ");
+      const room = Math.max(2 ** 21, longestLine + 16);
+      return (
+        `SELECT ${list} FROM read_csv(${sqlPath(path)}, auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', ` +
+        `new_line = '\\n', nullstr = 'NULL', allow_quoted_nulls = false, max_line_size = ${room}, buffer_size = ${room * 4}, columns = {${columns}})`
+      );
+    },
+    remove: () => rmSync(path, { force: true }),
+  };
+}
+
+export type StagedRows = ReturnType<typeof stagedRows>;

@@ -1,0 +1,50 @@
+import type { z } from "zod";
+import { setting } from "../../../sdk/settings.ts";
+import { detectionSettings } from "../detection/detect-type.ts";
+import { fileListSettings } from "../../files/list-files.ts";
+import { exampleFileSetting, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
+
+const advanced = true;
+const inline = true;
+
+const corner = {
+  firstRow: setting.count("Table starts in row", { advanced, inline, minimum: 1, placeholder: "Detect" }).optional(),
+  firstColumn: setting.count("In column", { advanced, inline, minimum: 1, placeholder: "Detect" }).optional(),
+};
+
+const field = setting.object({
+  ...recordFieldSettings,
+  column: setting.text("Column heading", { advanced, placeholder: "Same name", sameAs: "name" }).optional(),
+});
+
+export const excelInputSettings = setting.object({
+  file: fileListSettings.file,
+  sheet: setting
+    .text("Sheet", {
+      control: "sheet",
+      inline,
+      placeholder: "First with a table",
+      description: "* stands for any characters.",
+    })
+    .optional(),
+  header: setting.flag("Header row", { inline, placeholder: "Detect" }).optional(),
+  fields: setting.list("Fields", field, { placeholder: "Detected each time the file is read" }).default([]),
+  ...corner,
+  sheets: setting.list("More sheets", setting.object({ name: setting.sheet(), ...corner }), { advanced }).default([]),
+  optionalSheets: setting.flag("Skip sheets that a workbook lacks", { advanced }).default(false),
+  match: setting.choice("Match columns", { name: "By heading", position: "By position" }, { advanced }).default("name"),
+  emptyRows: setting
+    .choice("Empty rows", { skip: "Skip them", keep: "Keep them", stop: "End the sheet there" }, { advanced })
+    .default("skip"),
+  footerRows: setting
+    .count("Rows below the table", { advanced, description: "Totals and notes to leave out." })
+    .default(0),
+  ...detectionSettings,
+  sheetField: setting.newField("Field for the sheet's name", { advanced, inline }).optional(),
+  rowField: setting.newField("Field for the row in the sheet", { advanced, inline }).optional(),
+  ...sourceSettings,
+  exampleFile: exampleFileSetting,
+  ...valueSettings,
+});
+
+export type ExcelInputSettings = z.output<typeof excelInputSettings>;

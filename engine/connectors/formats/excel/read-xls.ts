@@ -1,0 +1,70 @@
+import { isUtf8 } from "node:buffer";
+import { readFileSync } from "node:fs";
+import type { CellObject } from "@e965/xlsx";
+import { loadEncoding } from "../../files/encoding.ts";
+import type { RawRecord } from "../records/record.ts";
+import { Kind } from "../records/record.ts";
+import type { Shown, Workbook } from "./cell-values.ts";
+import { putNumber, shownBy } from "./cell-values.ts";
+
+/** These formats cannot be streamed, so the whole file is held in memory. */
+const MOST_BYTES = 2 ** 28;
+
+/** A web page or XML, in the encoding that it declares. */
+async function markupOf(bytes: Buffer): Promise<string> {
+  const declared = /<(?:meta|\?xml)[^>]*(?:charset|encoding)=["']?([\w-]+)/i.exec(bytes.toString("latin1", 0, 4096));
+  const encoding = await loadEncoding(declared?.[1] ?? "UTF-8");
+  const decoded = encoding.decoder()(bytes);
+  if (!isUtf8(decoded)) throw new Error(`it is a web page or XML that is not valid ${encoding.name}. Save it as xlsx`);
+  return decoded.toString().trimStart();
+}
+
+/** Opens xls and xlsb files, and the web pages and XML that some programs save as xls. */
+export async function openXls(path: string, size: number, isMarkup = false): Promise<Workbook> {
+  if (size > MOST_BYTES)
+    throw new Error(`it is over ${MOST_BYTES / 2 ** 20} MB, the limit for this format. Save it as xlsx`);
+  const library = await import("@e965/xlsx");
+  const bytes = readFileSync(path);
+  const book = library.read(isMarkup ? await markupOf(bytes) : bytes, {
+    type: isMarkup ? "string" : "buffer",
+    dense: true,
+    raw: true,
+    cellNF: true,
+    cellText: false,
+    cellFormula: false,
+    cellHTML: false,
+  });
+  const from1904 = Boolean(book.Workbook?.WBProps?.date1904);
+  const formats = new Map<string, Shown>();
+  let progress = 0;
+
+  function put(row: RawRecord, column: number, { t: type, v: value, z: format = "" }: CellObject): void {
+    if (value === undefined || type === "z") return;
+    if (type === "n") {
+      const code = String(format);
+      if (!formats.has(code)) formats.set(code, shownBy(code));
+      return putNumber(row, column, String(value), formats.get(code)!, from1904);
+    }
+    if (value instanceof Date) row.cells[column] = value.toISOString().replace(/(T00:00:00)?(\.000)?Z$/, "");
+    else row.cells[column] = type === "e" ? library.utils.format_cell({ t: type, v: value }) : String(value);
+    row.kinds[column] = { b: Kind.boolean, e: Kind.error, d: Kind.time, s: Kind.text }[type];
+  }
+
+  return {
+    sheets: book.SheetNames.map((name, index) => ({ name, hidden: Boolean(book.Workbook?.Sheets?.[index]?.Hidden) })),
+    *rows(sheet) {
+      const data = book.Sheets[book.SheetNames[sheet]]?.["!data"];
+      if (!data) throw new Error(`its sheet ${book.SheetNames[sheet]} is damaged`);
+      const some: RawRecord[] = [];
+      for (const [index, cells] of data.entries()) {
+        const row: RawRecord = { number: index + 1, cells: [], kinds: [] };
+        cells?.forEach((cell, column) => cell && put(row, column, cell));
+        progress = index / data.length;
+        if (some.push(row) >= 4096) yield some.splice(0);
+      }
+      yield some;
+    },
+    progress: () => progress,
+    close() {},
+  };
+}

@@ -1,0 +1,105 @@
+import type { Field } from "../../../../shared/fields.ts";
+import { isTemporal } from "../../../../shared/fields.ts";
+import type { Conventions } from "../../../../shared/flow.ts";
+import { formatCount } from "../../../../shared/run-words.ts";
+import type { Column } from "../../../data/column.ts";
+import { asNumbers, asText } from "../../../data/column.ts";
+import { converter } from "../../../data/convert.ts";
+import { decimalToText } from "../../../data/exact.ts";
+import { toJson } from "../../../data/json.ts";
+import { TextColumn } from "../../../data/text-column.ts";
+import { DAY, daysFromDate } from "../../../data/time.ts";
+import type { Reject } from "../../../data/value.ts";
+import { epochOf } from "./cell-values.ts";
+
+const LONGEST_TEXT = 32_767;
+const FIRST_TIME = daysFromDate(1900, 3, 1) * DAY;
+
+export type Cell = string | number | boolean | null;
+
+/** What a writer puts on one sheet. */
+export interface SheetContent {
+  name: string;
+  /** Rows go below those that the sheet has. Otherwise they replace it. */
+  append: boolean;
+  /** Where the table starts, from 0. */
+  firstRow: number;
+  firstColumn: number;
+  /** The header is written only on a sheet without rows. */
+  headings?: string[];
+  formats: (string | undefined)[];
+  widths: number[];
+  rows: number;
+  /** The cells of some rows at a time, by column. */
+  cells(from1904: boolean): Iterable<(readonly Cell[])[]>;
+}
+
+export function checkRoom(rows: number, most: number): void {
+  if (rows <= most) return;
+  const advice = `${most < 100_000 ? "Write xlsx, or set" : "Set"} "New file every so many rows"`;
+  throw new Error(`a sheet holds ${formatCount(most)} rows, and there are more. ${advice}`);
+}
+
+/** Excel's format for a mask, which may have Java's letters for dates. */
+export function numberFormat({ type, scale = 0 }: Field, mask: string | undefined): string | undefined {
+  if (!isTemporal(type))
+    return (
+      mask?.replaceAll("¤", "$") ??
+      (type === "decimal" && scale > 0 ? `0.${"0".repeat(Math.min(scale, 30))}` : undefined)
+    );
+  const letters: Record<string, string> = { M: "m", H: "h", S: "0", E: "d" };
+  const translate = (part: string) =>
+    part.startsWith("'") ? `"${part.slice(1, -1)}"` : part === "a" ? "AM/PM" : (letters[part] ?? part);
+  return (
+    mask?.replace(/'[^']*'|"[^"]*"|\[[^\]]*\]|AM\/PM|[MHSEa]/g, translate) ??
+    (type === "date" ? "yyyy-mm-dd" : "yyyy-mm-dd hh:mm:ss")
+  );
+}
+
+/** Makes a column fit for a sheet: instants become the flow's wall clock, and binary base64. Long text is rejected. */
+export function sheetColumn(field: Field, conventions: Conventions) {
+  const toWall = converter(field, { ...field, type: field.type === "instant" ? "datetime" : field.type }, conventions);
+  const failure = {
+    field: field.name,
+    code: "TOO_LONG",
+    reason: "is longer than the 32,767 characters that a cell holds",
+  };
+  return (column: Column, reject: Reject): Column => {
+    if (!(column instanceof TextColumn)) return toWall(column, reject);
+    const encoded = () =>
+      Array.from({ length: column.length }, (_, row) => toJson(column.get(row), field) as string | null);
+    const text = field.type === "binary" ? TextColumn.fromStrings(encoded()) : column;
+    const { starts, ends } = text.slices;
+    for (let row = 0; row < starts.length; row++)
+      if (ends[row] - starts[row] > LONGEST_TEXT && text.get(row)!.length > LONGEST_TEXT) reject(row, failure);
+    return text;
+  };
+}
+
+/** A value that Excel's 15 digits or its calendar cannot hold becomes text, so that nothing is lost. */
+export function cellsOf(column: Column, from1904: boolean): readonly Cell[] {
+  if (column instanceof TextColumn) return asText(column).strings;
+  const { values, type, wide } = asNumbers(column);
+  const [temporal, epoch] = [isTemporal(type), epochOf(from1904)];
+  const earliest = from1904 ? -epoch * DAY : FIRST_TIME;
+  const cells = new Array<Cell>(values.length);
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    if (Number.isNaN(value)) cells[row] = null;
+    else if (temporal) cells[row] = value >= earliest ? value / DAY + epoch : toJson(column.get(row), { type });
+    else if (type === "boolean") cells[row] = value === 1;
+    else if (type === "float") cells[row] = Number.isFinite(value) ? value : String(value);
+    else cells[row] = wide?.has(row) || Math.abs(value) >= 1e15 ? decimalToText(wide?.get(row) ?? value) : value;
+  }
+  return cells;
+}
+
+/** Wide enough for the heading and the first rows. */
+export function columnWidth(heading: string, { type }: Field, cells: readonly Cell[]): number {
+  const longest = isTemporal(type)
+    ? type === "date"
+      ? 10
+      : 19
+    : Math.max(0, ...cells.slice(0, 500).map((cell) => String(cell ?? "").length + 2));
+  return Math.min(60, Math.max(8, heading.length + 1, longest) + 1);
+}

@@ -1,0 +1,177 @@
+import { readFileSync } from "node:fs";
+import { sameName } from "../../../../shared/names.ts";
+import type { Cell, SheetContent } from "./sheet-content.ts";
+import { checkRoom } from "./sheet-content.ts";
+import {
+  AFTER_FORMULA,
+  BIFF8,
+  blankWorkbook,
+  fontRecord,
+  formatRecord,
+  IN_ROWS,
+  kindOf,
+  readRecords,
+  RECORD,
+  record,
+  sheetName,
+  sheetRecord,
+  startRecord,
+  stringRecords,
+  styleRecord,
+} from "./xls-records.ts";
+import { FIRST_OWN_FORMAT } from "./xlsx-parts.ts";
+
+export const XLS_ROWS = 65_536;
+export const XLS_COLUMNS = 256;
+const USUAL_STYLE = 15;
+
+const ofKind = (records: Buffer[], kind: number) => records.filter((each) => kindOf(each) === kind);
+const lastOf = (records: Buffer[], ...kinds: number[]) => records.findLastIndex((each) => kinds.includes(kindOf(each)));
+const lengthOf = (records: Buffer[]) => records.reduce((bytes, each) => bytes + each.length, 0);
+
+/** The position of a record among those of its kind. If it is new, it goes after them, or else after those of `before`. */
+function positionOf(book: Buffer[], wanted: Buffer, ...before: number[]): number {
+  const others = ofKind(book, kindOf(wanted));
+  const known = others.findIndex((each) => each.equals(wanted));
+  if (known < 0) book.splice(lastOf(book, kindOf(wanted), ...before) + 1, 0, wanted);
+  return known < 0 ? others.length : known;
+}
+
+function addStyles(book: Buffer[], formats: (string | undefined)[]) {
+  function formatId(code: string): number {
+    const ids = ofKind(book, RECORD.format).map((each) => each.readUInt16LE(4));
+    const known = ofKind(book, RECORD.format).findIndex((each, index) => each.equals(formatRecord(ids[index], code)));
+    const id = ids[known] ?? Math.max(FIRST_OWN_FORMAT - 1, ...ids) + 1;
+    positionOf(book, formatRecord(id, code), RECORD.font);
+    return id;
+  }
+  const bold = positionOf(book, fontRecord(700));
+  return {
+    // No font has the number 4.
+    header: positionOf(book, styleRecord(bold < 4 ? bold : bold + 1, 0)),
+    columns: formats.map((format) => (format ? positionOf(book, styleRecord(0, formatId(format))) : USUAL_STYLE)),
+  };
+}
+
+function cellRecords(
+  columns: (readonly Cell[])[],
+  firstRow: number,
+  firstColumn: number,
+  styles: number[],
+  numberOf: (text: string) => number,
+): Buffer {
+  const rows = columns[0]?.length ?? 0;
+  const out = Buffer.alloc(rows * columns.length * 18);
+  let at = 0;
+  for (let row = 0; row < rows; row++) {
+    for (let index = 0; index < columns.length; index++) {
+      const cell = columns[index][row];
+      if (cell === null) continue;
+      const [kind, size] =
+        typeof cell === "number"
+          ? [RECORD.numberCell, 14]
+          : typeof cell === "string"
+            ? [RECORD.textCell, 10]
+            : [RECORD.booleanCell, 8];
+      for (const word of [kind, size, firstRow + row, firstColumn + index, styles[index]])
+        at = out.writeUInt16LE(word, at);
+      if (typeof cell === "number") at = out.writeDoubleLE(cell, at);
+      else at = typeof cell === "string" ? out.writeUInt32LE(numberOf(cell), at) : out.writeUInt16LE(Number(cell), at);
+    }
+  }
+  return out.subarray(0, at);
+}
+
+const blankSheet = ({ widths, firstColumn }: SheetContent, selected: boolean) => [
+  startRecord(0x10),
+  ...widths.map((width, index) =>
+    record(RECORD.columnWidth, firstColumn + index, firstColumn + index, width * 256, USUAL_STYLE, 0, 0),
+  ),
+  record(RECORD.size, 0, 0, 0, 0, 0, 0, 0),
+  record(RECORD.sheetWindow, selected ? 0x6b6 : 0xb6, 0, 0, 64, 0, 0, 0, 0, 0),
+  record(RECORD.end),
+];
+
+/** Adds the content's cells to a sheet, and what they need to the workbook's own records. */
+function fillSheet(book: Buffer[], sheet: Buffer[], content: SheetContent): void {
+  const styles = addStyles(book, content.formats);
+  const [[table], [size]] = [ofKind(book, RECORD.strings), ofKind(sheet, RECORD.size)];
+  if (!table || !size) throw new Error("it is laid out in an unusual way. Save it from Excel first");
+  const texts = new Map<string, number>();
+  let uses = 0;
+  function numberOf(text: string): number {
+    uses++;
+    if (!texts.has(text)) texts.set(text, table.readUInt32LE(8) + texts.size);
+    return texts.get(text)!;
+  }
+  const window = sheet.findIndex((each) => kindOf(each) === RECORD.sheetWindow);
+  const chart = sheet.findIndex((each, index) => index > 0 && kindOf(each) === RECORD.start);
+  const own = sheet.slice(0, chart > 0 ? Math.min(chart, window) : window);
+  const used = own.reduce(
+    (rows, each) => (IN_ROWS.has(kindOf(each)) ? Math.max(rows, each.readUInt16LE(4) + 1) : rows),
+    0,
+  );
+  const headings = used > content.firstRow ? undefined : content.headings;
+  let next = Math.max(used, content.firstRow);
+  checkRoom(next + Number(!!headings) + content.rows, XLS_ROWS);
+  const cells: Buffer[] = [];
+  function add(columns: (readonly Cell[])[], chosen: number[]): void {
+    cells.push(cellRecords(columns, next, content.firstColumn, chosen, numberOf));
+    next += columns[0]?.length ?? 0;
+  }
+  if (headings)
+    add(
+      headings.map((heading) => [heading]),
+      headings.map(() => styles.header),
+    );
+  for (const columns of content.cells(ofKind(book, RECORD.from1904)[0]?.[4] === 1)) add(columns, styles.columns);
+
+  let end = lastOf(own, RECORD.size, ...IN_ROWS) + 1;
+  while (AFTER_FORMULA.has(kindOf(sheet[end]))) end++;
+  sheet.splice(end, 0, Buffer.concat(cells));
+  size.writeUInt32LE(next, 8);
+  size.writeUInt16LE(Math.max(size.readUInt16LE(14), content.firstColumn + content.formats.length), 14);
+
+  let after = book.indexOf(table) + 1;
+  while (kindOf(book[after]) === RECORD.continued) after++;
+  const added = stringRecords(texts.keys());
+  const wasEmpty = table.readUInt32LE(8) === 0;
+  table.writeUInt32LE(table.readUInt32LE(4) + uses, 4);
+  table.writeUInt32LE(table.readUInt32LE(8) + texts.size, 8);
+  // Some readers expect the first text in the table's own record.
+  if (wasEmpty && added.length > 0)
+    book[book.indexOf(table)] = record(RECORD.strings, table.subarray(4, 12), added.shift()!.subarray(4));
+  book.splice(after, 0, ...added);
+}
+
+/** As `writeXlsx`. The file is put together in memory, which the format's 65,536 rows keep in bounds. */
+export async function* writeXls(content: SheetContent, base: string | undefined): AsyncGenerator<Buffer> {
+  const { default: compound } = await import("cfb");
+  const container = base ? compound.parse(readFileSync(base)) : compound.utils.cfb_new();
+  const stream = base
+    ? Buffer.from(compound.find(container, "/Workbook")?.content ?? [])
+    : Buffer.concat(blankWorkbook());
+  if (stream.length < 6 || stream.readUInt16LE(4) !== BIFF8)
+    throw new Error("it is not in the format of Excel 97 to 2003");
+  const book = readRecords(stream, 0);
+  if (ofKind(book, RECORD.password).length > 0) throw new Error("it is protected by a password");
+  const sheets = ofKind(book, RECORD.sheet).map((entry) => ({
+    entry,
+    records: readRecords(stream, entry.readUInt32LE(4)),
+  }));
+
+  let sheet = sheets.find(({ entry }) => sameName(sheetName(entry), content.name));
+  if (!sheet) {
+    sheets.push((sheet = { entry: sheetRecord(content.name), records: blankSheet(content, sheets.length === 0) }));
+    positionOf(book, sheet.entry, RECORD.namedStyle);
+  } else if (!content.append) sheet.records = blankSheet(content, sheets.length === 1);
+  fillSheet(book, sheet.records, content);
+
+  let offset = lengthOf(book);
+  for (const { entry, records } of sheets) {
+    entry.writeUInt32LE(offset, 4);
+    offset += lengthOf(records);
+  }
+  compound.utils.cfb_add(container, "/Workbook", Buffer.concat([book, ...sheets.map(({ records }) => records)].flat()));
+  yield Buffer.from(compound.write(container, { type: "buffer" }) as Uint8Array);
+}

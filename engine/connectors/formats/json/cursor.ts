@@ -1,0 +1,210 @@
+import { viewOf } from "../../../data/slices.ts";
+import { Malformed } from "../records/record.ts";
+import { markTable, WORD } from "../text/marks.ts";
+import type { Json } from "./value.ts";
+import { JsonNumber } from "./value.ts";
+
+const DEEPEST = 500;
+const [TAB, NEWLINE, RETURN, SPACE, COMMA, COLON, BACKSLASH] = Buffer.from("\t\n\r ,:\\");
+const [PLUS, MINUS, POINT, ZERO, NINE, LETTER_E] = Buffer.from("+-.09e");
+export const [QUOTE, ARRAY, OBJECT] = Buffer.from('"[{');
+
+/** Bytes to look for. */
+export interface Spelt {
+  bytes: Buffer;
+  view: DataView;
+}
+
+export const speltOf = (text: string, bytes = Buffer.from(text)): Spelt => ({ bytes, view: viewOf(bytes) });
+
+const WORDS = [true, false, null].map((value) => ({ value, spelt: speltOf(String(value)) }));
+const ENDS_PLAIN_TEXT = markTable([QUOTE, BACKSLASH, NEWLINE]);
+const LONGEST_WORD = 5;
+
+/** Thrown when the bytes in hand end too soon. */
+export const MORE = new Error("More text is needed");
+
+/** What lies between the quotes of a text. */
+export const Spelling = { ascii: 0, utf8: 1, escaped: 2 } as const;
+type Spelling = (typeof Spelling)[keyof typeof Spelling];
+
+function afterDigits(bytes: Buffer, at: number): number {
+  while (at < bytes.length && bytes[at] >= ZERO && bytes[at] <= NINE) at++;
+  return at;
+}
+
+/** A place in JSON, which is valid UTF-8 and may end anywhere unless `ended` is set. */
+export class Cursor {
+  bytes: Buffer = Buffer.alloc(0);
+  at = 0;
+  line = 1;
+  ended = false;
+  /** Arrays and objects end where the bytes in hand do. */
+  partial = false;
+  /** A character for each byte. Cutting this up is several times faster than decoding each value. */
+  #latin: string | undefined;
+  #view = viewOf(this.bytes);
+
+  /** Drops what lies behind, and adds to what lies ahead. */
+  add(chunks: Buffer[]): void {
+    this.bytes = Buffer.concat([this.bytes.subarray(this.at), ...chunks]);
+    this.#view = viewOf(this.bytes);
+    this.at = 0;
+    this.#latin = undefined;
+  }
+
+  fail(wanted: string): never {
+    const [next] = this.bytes
+      .toString("utf8", this.at, this.at + 80)
+      .slice(0, 20)
+      .split("\n");
+    throw new Malformed(
+      "JSON",
+      `expected ${wanted}, found ${this.at < this.bytes.length ? `"${next}"` : "the end"}`,
+      this.line,
+    );
+  }
+
+  /** The next byte that is not a space, or -1 at the end. */
+  peek(): number {
+    const { bytes } = this;
+    for (let { at } = this; at < bytes.length; at++) {
+      const code = bytes[at];
+      if (code > SPACE || (code !== SPACE && code !== NEWLINE && code !== RETURN && code !== TAB)) {
+        this.at = at;
+        return code;
+      }
+      if (code === NEWLINE) this.line++;
+    }
+    this.at = bytes.length;
+    if (this.ended) return -1;
+    throw MORE;
+  }
+
+  /** Moves past these bytes, if they are next. */
+  pass({ bytes: wanted, view }: Spelt): boolean {
+    const { bytes, at } = this;
+    const { length } = wanted;
+    if (at + length > bytes.length) return false;
+    let index = 0;
+    for (; index + WORD <= length; index += WORD)
+      if (this.#view.getInt32(at + index, true) !== view.getInt32(index, true)) return false;
+    for (; index < length; index++) if (bytes[at + index] !== wanted[index]) return false;
+    this.at = at + length;
+    return true;
+  }
+
+  /** Moves from a text's opening quote to after its closing one. */
+  passText(): Spelling {
+    const { bytes } = this;
+    const view = this.#view;
+    let at = this.at + 1;
+    let bits = 0;
+    let escaped = false;
+    for (const last = bytes.length - WORD; at <= last; at += WORD) {
+      const word = view.getInt32(at, true);
+      if ((ENDS_PLAIN_TEXT[word & 0xffff] | ENDS_PLAIN_TEXT[word >>> 16]) !== 0) break;
+      bits |= word;
+    }
+    for (; at < bytes.length; at++) {
+      const code = bytes[at];
+      bits |= code;
+      if (code === QUOTE) {
+        this.at = at + 1;
+        return escaped ? Spelling.escaped : (bits & 0x80808080) === 0 ? Spelling.ascii : Spelling.utf8;
+      }
+      if (code === BACKSLASH) {
+        escaped = true;
+        at++;
+      } else if (code === NEWLINE) this.fail("text that is closed on its line");
+    }
+    if (!this.ended) throw MORE;
+    return this.fail("text with a closing quote");
+  }
+
+  /** The text that was just passed, whose opening quote is at `start`. */
+  textFrom(start: number, spelling: Spelling): string {
+    if (spelling === Spelling.ascii) return this.#ascii(start + 1, this.at - 1);
+    if (spelling === Spelling.utf8) return this.bytes.toString("utf8", start + 1, this.at - 1);
+    try {
+      return JSON.parse(this.bytes.toString("utf8", start, this.at)) as string;
+    } catch {
+      this.at = start;
+      return this.fail("text with valid escapes");
+    }
+  }
+
+  /** Moves past a number, if one is next. */
+  passNumber(): boolean {
+    const { bytes } = this;
+    const first = this.at + Number(bytes[this.at] === MINUS);
+    let end = afterDigits(bytes, first);
+    const isNumber = end > first && (bytes[first] !== ZERO || end === first + 1);
+    if (isNumber && bytes[end] === POINT) {
+      const after = afterDigits(bytes, end + 1);
+      if (after > end + 1) end = after;
+    }
+    if (isNumber && (bytes[end] | 32) === LETTER_E) {
+      const digits = end + (bytes[end + 1] === PLUS || bytes[end + 1] === MINUS ? 2 : 1);
+      const after = afterDigits(bytes, digits);
+      if (after > digits) end = after;
+    }
+    if (!this.ended && end + LONGEST_WORD > bytes.length) throw MORE;
+    if (isNumber) this.at = end;
+    return isNumber;
+  }
+
+  /** What is next where `passNumber` found nothing. */
+  word(): boolean | null {
+    for (const { spelt, value } of WORDS) if (this.pass(spelt)) return value;
+    return this.fail("a value");
+  }
+
+  /** Moves to the next member of the array or object that `opener` began. False at its end. */
+  next(opener: number, first: boolean): boolean {
+    const code = this.peek();
+    // In ASCII each closing bracket is two after its opening one.
+    if (code === opener + 2) this.at++;
+    else if (first) return true;
+    else if (code === COMMA) this.at++;
+    else this.fail(`a comma or ${String.fromCharCode(opener + 2)}`);
+    return code === COMMA;
+  }
+
+  key(): string {
+    if (this.peek() !== QUOTE) this.fail("a key in double quotes");
+    const key = this.textFrom(this.at, this.passText());
+    this.passColon();
+    return key;
+  }
+
+  passColon(): void {
+    if (this.peek() !== COLON) this.fail("a colon");
+    this.at++;
+  }
+
+  value(depth = 0): Json {
+    const code = this.peek();
+    const start = this.at;
+    if (code === QUOTE) return this.textFrom(start, this.passText());
+    if (code !== ARRAY && code !== OBJECT)
+      return this.passNumber() ? new JsonNumber(this.#ascii(start, this.at)) : this.word();
+    if (depth >= DEEPEST) throw new Malformed("JSON", `values are nested more than ${DEEPEST} deep`, this.line);
+    this.at++;
+    const whole: Json = code === ARRAY ? [] : new Map<string, Json>();
+    try {
+      for (let first = true; this.next(code, first); first = false) {
+        if (Array.isArray(whole)) whole.push(this.value(depth + 1));
+        else whole.set(this.key(), this.value(depth + 1));
+      }
+    } catch (error) {
+      if (error !== MORE || !this.partial) throw error;
+      this.at = this.bytes.length;
+    }
+    return whole;
+  }
+
+  #ascii(start: number, end: number): string {
+    return (this.#latin ??= this.bytes.toString("latin1")).slice(start, end);
+  }
+}

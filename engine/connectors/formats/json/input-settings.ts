@@ -1,0 +1,43 @@
+import type { z } from "zod";
+import { setting } from "../../../sdk/settings.ts";
+import { encodingSetting } from "../../files/encoding.ts";
+import { compressionSetting } from "../../files/input-file.ts";
+import { fileListSettings } from "../../files/list-files.ts";
+import { documentSettings, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
+
+const advanced = true;
+const { textField, ...aboutDocuments } = documentSettings;
+const { name, ...typing } = recordFieldSettings;
+
+const field = setting.object({
+  name,
+  path: setting
+    .text("Path", {
+      placeholder: "Same name",
+      sameAs: "name",
+      description: "From the row, as in `address.city`, or from the top, as in `$.page`.",
+    })
+    .optional(),
+  ...typing,
+});
+
+export const jsonInputSettings = setting.object({
+  file: fileListSettings.file,
+  textField,
+  rows: setting.text("Rows", { placeholder: "Detect", description: "A JSONPath, such as `$.orders[*]`." }).optional(),
+  fields: setting.list("Fields", field, { placeholder: "Detected each time the file is read" }).default([]),
+  skipNullRows: setting.flag("Skip rows that hold only nulls", { advanced }).default(false),
+  padLists: setting
+    .flag("An object without the key counts as null", {
+      advanced,
+      description: "For paths such as `$..price`, whose lists are laid side by side.",
+    })
+    .default(true),
+  encoding: encodingSetting,
+  compression: compressionSetting,
+  ...sourceSettings,
+  ...aboutDocuments,
+  ...valueSettings,
+});
+
+export type JsonInputSettings = z.output<typeof jsonInputSettings>;

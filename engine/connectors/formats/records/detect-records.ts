@@ -1,0 +1,107 @@
+import type { Field } from "../../../../shared/fields.ts";
+import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
+import type { Failure } from "../../../../shared/run.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import type { DetectedField, Habits } from "../detection/detect-type.ts";
+import { detectFields, oddValues, withoutNullWord } from "../detection/detect-type.ts";
+import type { Detect } from "../detection/detection.ts";
+import type { DocumentFormat } from "./documents.ts";
+import { readDocuments } from "./documents.ts";
+import type { Records } from "./record-source.ts";
+import { filesToDetect } from "./record-source.ts";
+import type { SourceSettings, ValueSettings } from "./settings.ts";
+import { recordRemedies } from "./typed-records.ts";
+import type { RawRecord } from "./record.ts";
+import { Kind, kindOfType } from "./record.ts";
+
+/** Types are judged by about this many values. */
+export const SAMPLED_CELLS = 50_000;
+
+export const MOST_DETECTED_FIELDS = 2000;
+
+/** The first records of the settings' files. */
+export async function sampleFiles(
+  settings: SourceSettings & { encoding?: string },
+  format: Omit<DocumentFormat, "readBytes">,
+  context: PlanContext,
+  enough = SAMPLED_CELLS,
+) {
+  const sample: RawRecord[] = [];
+  let cells = 0;
+  for (const file of filesToDetect(settings, context)) {
+    for await (const piece of readDocuments(file, format, settings, context.environment)) {
+      for (const record of (piece as Records).records) {
+        sample.push(record);
+        if ((cells += record.cells.length || 1) >= enough) break;
+      }
+      if (cells >= enough) return sample;
+    }
+  }
+  return sample;
+}
+
+function typeOfKind(kind: Kind, values: string[]): Field["type"] {
+  if (kind === Kind.time) return values.every((value) => value.length === 10) ? "date" : "datetime";
+  if (kind !== Kind.number) return kind === Kind.boolean ? "boolean" : "text";
+  if (values.every((value) => /^-?\d{1,18}$/.test(value))) return "integer";
+  return values.some((value) => /e[+-]?\d{3}/i.test(value)) ? "float" : "decimal";
+}
+
+/** The type for a column in which the file has typed some cells and others are `spelt`. */
+function joined(typed: Field["type"], spelt: DetectedField): DetectedField {
+  if (kindOfType(typed) !== kindOfType(spelt.type)) return { name: spelt.name, type: "text" };
+  const wider = (isNumeric(typed) && spelt.type === "integer") || (isTemporal(typed) && spelt.type === "date");
+  return { ...spelt, type: wider ? typed : spelt.type, scale: undefined };
+}
+
+/** The fields of sample records. Text that was `quoted` is taken for nothing but times, and in `data` a point is a decimal mark. */
+export function detectRecords(
+  names: string[],
+  records: readonly RawRecord[],
+  habits: Habits,
+  text: "typed in" | "data" | "quoted",
+) {
+  const columns = names.map((_, index) => {
+    const byKind = new Map<Kind, Set<string>>();
+    for (const { cells, kinds } of records) {
+      const cell = cells[index];
+      const kind = kinds[index] ?? Kind.text;
+      if (!cell?.trim() || kind === Kind.error) continue;
+      if (!byKind.get(kind)?.add(cell)) byKind.set(kind, new Set([cell]));
+    }
+    const texts = [...(byKind.get(Kind.text) ?? [])];
+    byKind.delete(Kind.text);
+    const { values, nullIf } = withoutNullWord(texts);
+    const isText = text === "quoted" && !values.every((each) => /^\d{4}-\d\d-\d\d/.test(each));
+    return { texts, values, nullIf, isText, typed: [...byKind].map(([kind, values]) => typeOfKind(kind, [...values])) };
+  });
+  const texts = columns.map((column) => (column.isText ? [] : column.texts));
+  const spelt = detectFields(names, texts, habits, (value) =>
+    text === "data" && value.includes(".") ? { decimalMark: "point" } : {},
+  );
+  const fields = columns.map(({ values, nullIf, typed }, index): DetectedField => {
+    if (typed.length === 0) return spelt.fields[index];
+    if (typed.length > 1) return { name: names[index], type: "text" };
+    if (values.length > 0) return joined(typed[0], spelt.fields[index]);
+    return { name: names[index], type: typed[0], ...(nullIf && typed[0] !== "text" && { nullIf }) };
+  });
+  const remarks = columns.flatMap(({ values, typed }, index) =>
+    typed.length === 1 && typed[0] !== "text" && fields[index].type === "text"
+      ? [`${names[index]} is text because of "${values[0].slice(0, 40)}"`]
+      : oddValues([spelt.fields[index]], [texts[index]]),
+  );
+  return { fields, doubts: spelt.doubts, remarks };
+}
+
+/** A remedy lists the fields, so it must also keep whatever else was detected. */
+export const detectedRemedies =
+  <Settings extends ValueSettings>(detect: Detect<Settings>) =>
+  async (given: Settings, failures: Failure[], context: PlanContext) => {
+    const { found } = given.fields.length > 0 ? { found: undefined } : await context.ask(() => detect(given, context));
+    const remedies = recordRemedies(
+      { ...given, ...(found && { ...found, keepZeros: true }) },
+      failures,
+      context.conventions,
+    );
+    return remedies.map((remedy) => ({ ...remedy, settings: { ...found, ...remedy.settings } }));
+  };

@@ -1,0 +1,36 @@
+import type { FieldType } from "../../../../shared/fields.ts";
+import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
+import type { Failure } from "../../../../shared/run.ts";
+
+/** What a file says that a value is. A number is spelt plainly and a time as in ISO 8601, whatever the field's mask. */
+export const Kind = { text: 0, number: 1, time: 2, boolean: 3, clock: 4, error: 5 } as const;
+export type Kind = (typeof Kind)[keyof typeof Kind];
+
+/** A row as a reader found it. Cells and kinds may have holes, which are null and text. */
+export interface RawRecord {
+  /** Its line or row, from 1. */
+  number: number;
+  cells: (string | null | undefined)[];
+  kinds: (Kind | undefined)[];
+  fault?: Failure;
+}
+
+export const kindOfType = (type: FieldType): Kind =>
+  isNumeric(type) ? Kind.number : isTemporal(type) ? Kind.time : type === "boolean" ? Kind.boolean : Kind.text;
+
+/** A document that breaks the rules of its format. One that came in a field fails its row, and not the run. */
+export class Malformed extends Error {
+  readonly format: string;
+  readonly line: number | undefined;
+
+  constructor(format: string, message: string, line?: number) {
+    super(message);
+    this.format = format;
+    this.line = line;
+  }
+
+  in(label: string): Error {
+    const place = this.line === undefined ? label : `${label} line ${this.line}`;
+    return new Error(`${place} cannot be read as ${this.format}: ${this.message}`, { cause: this });
+  }
+}

@@ -1,0 +1,134 @@
+import type { Field } from "../../../../shared/fields.ts";
+import { isNumeric } from "../../../../shared/fields.ts";
+import type { Conventions } from "../../../../shared/flow.ts";
+import type { Failure } from "../../../../shared/run.ts";
+import { Batch, rowRange } from "../../../data/batch.ts";
+import type { Column } from "../../../data/column.ts";
+import { asNumbers, asText } from "../../../data/column.ts";
+import { converter } from "../../../data/convert.ts";
+import { TextColumn } from "../../../data/text-column.ts";
+import type { Reject } from "../../../data/value.ts";
+import { onSetting } from "../../../sdk/field-settings.ts";
+import { inputSettings } from "../text/input-settings.ts";
+import { readingRemedies } from "../text/remedies.ts";
+import { rowConverter } from "../text/typed-rows.ts";
+import type { RawTable } from "./raw-table.ts";
+import { Kind, kindOfType } from "./record.ts";
+import type { ValueSettings } from "./settings.ts";
+
+const textDefaults = inputSettings.parse({});
+const asTextSettings = ({ fields, keepZeros = false, badValues = "fail" }: ValueSettings) => ({
+  ...textDefaults,
+  fields,
+  keepZeros,
+  badValues,
+});
+
+export const recordRemedies = (settings: ValueSettings, failures: Failure[], conventions: Conventions) =>
+  readingRemedies(asTextSettings(settings), failures, conventions);
+
+interface Cells {
+  texts: TextColumn;
+  kinds: Uint8Array;
+}
+
+const ignore: Reject = () => {};
+
+function overlay(column: Column, other: Column): Column {
+  const [to, from] = [asNumbers(column), asNumbers(other)];
+  for (let row = 0; row < to.length; row++) if (!Number.isNaN(from.values[row])) to.values[row] = from.values[row];
+  for (const [row, wide] of from.wide ?? []) to.set(row, wide);
+  return to;
+}
+
+/** Gives records their fields' types. Text is read by the field's spelling; what the file has typed needs none. */
+export function recordConverter(settings: ValueSettings, conventions: Conventions) {
+  const { fields, badValues } = settings;
+  const plain = { ...conventions, defaultMasks: "plain" as const };
+  const textSettings = asTextSettings({ ...settings, fields: fields.map((field) => ({ ...field, repeat: false })) });
+  const convertText = rowConverter(textSettings, 0, conventions);
+  const reader = ({ name, type, rounding }: Field, decimalSymbol?: string) =>
+    converter({ name, type: "text" }, { name, type, rounding, decimalSymbol }, plain);
+  const readers = fields.map((field, index) => onSetting(["fields", index], () => reader(field)));
+  const last = fields.map((): { text: string | null; kind: number } => ({ text: null, kind: Kind.text }));
+
+  /** A field's cells, with the empty ones filled from above if it asks for that. */
+  function cellsOf(table: RawTable, index: number): Cells {
+    const [texts, kinds] = [table.cells[index], table.kinds[index]];
+    if (!fields[index].repeat) return { texts, kinds };
+    const filled = texts.strings.map((text, row) => (text ? (last[index] = { text, kind: kinds[row] }) : last[index]));
+    return {
+      texts: TextColumn.fromStrings(filled.map(({ text }) => text)),
+      kinds: Uint8Array.from(filled, ({ kind }) => kind),
+    };
+  }
+
+  /** One field's cells, as those to read by its spelling and those that are already of its type. */
+  function split({ texts, kinds }: Cells, index: number, reject: Reject) {
+    const { name, type, nullIf } = fields[index];
+    const own = kindOfType(type);
+    let row = 0;
+    while (row < kinds.length && kinds[row] === Kind.text) row++;
+    if (row === kinds.length) return { spelt: texts };
+    const [spelt, typed] = [rowRange(0, kinds.length), new Int32Array(kinds.length).fill(-1)];
+    for (; row < kinds.length; row++) {
+      const kind = kinds[row];
+      if (kind === Kind.text) continue;
+      if (nullIf !== undefined && texts.get(row) === nullIf) spelt[row] = -1;
+      else if (kind === own) {
+        spelt[row] = -1;
+        typed[row] = row;
+      } else if (kind === Kind.error) {
+        spelt[row] = -1;
+        const value = String(texts.get(row) ?? "");
+        reject(row, { field: name, value, code: "CELL_ERROR", reason: "is the error of a formula" });
+      }
+    }
+    return { spelt: texts.take(spelt), typed: own === Kind.text ? undefined : texts.take(typed) };
+  }
+
+  function asWritten({ texts, kinds }: Cells, { type, decimalSymbol = "." }: Field): TextColumn {
+    if (!isNumeric(type) || decimalSymbol === ".") return texts;
+    const spell = (text: string | null, row: number) =>
+      text && kinds[row] === Kind.number ? text.replace(".", decimalSymbol) : text;
+    return TextColumn.fromStrings(texts.strings.map(spell));
+  }
+
+  return {
+    read(table: RawTable) {
+      const cells = fields.map((_, index) => cellsOf(table, index));
+      return {
+        /** The values as text, to be shown with rejected rows and read again by `retry`. */
+        written: fields.map((field, index) => () => asWritten(cells[index], field)),
+
+        typed(reject: Reject): Column[] {
+          for (const [row, fault] of table.faults) reject(row, fault);
+          const fail = badValues === "null" ? ignore : reject;
+          const parts = cells.map((each, index) => split(each, index, fail));
+          const spelt = Batch.of(
+            parts.map((part) => part.spelt),
+            table.numbers,
+          );
+          return convertText(spelt, reject).columns.map((column, index) => {
+            const { typed } = parts[index];
+            return typed ? overlay(column, readers[index](typed, fail)) : column;
+          });
+        },
+      };
+    },
+
+    /** Reads `written` values, which no longer tell which of them the file had typed. */
+    retry(written: Batch, reject: Reject): Column[] {
+      const failures: [number, Failure][] = [];
+      const { columns } = convertText(written, (row, failure) => void failures.push([row, failure]));
+      for (const [row, failure] of failures) {
+        const index = fields.findIndex(({ name }) => name === failure.field);
+        const cell = asText(written.column(index)).take(Int32Array.of(row));
+        const value = reader(fields[index], fields[index].decimalSymbol)(cell, ignore).get(0);
+        if (value === null || failure.code === "LEADING_ZEROS") reject(row, failure);
+        else asNumbers(columns[index]).set(row, value);
+      }
+      return columns;
+    },
+  };
+}

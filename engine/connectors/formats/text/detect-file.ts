@@ -1,0 +1,120 @@
+import { slicesToStrings } from "../../../data/slices.ts";
+import { SettingError } from "../../../base/errors.ts";
+import type { Environment } from "../../../sdk/environment/environment.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import type { Habits } from "../detection/detect-type.ts";
+import { detectFields, oddValues } from "../detection/detect-type.ts";
+import type { Detected } from "../detection/detection.ts";
+import { encodingOf } from "../../files/encoding.ts";
+import { openContents } from "../../files/input-file.ts";
+import { checkFileList, listFiles } from "../../files/list-files.ts";
+import { looseName } from "../detection/match-columns.ts";
+import type { Line } from "./detect-widths.ts";
+import { detectWidths } from "./detect-widths.ts";
+import type { InputSettings } from "./input-settings.ts";
+import { openText, readCuts } from "./read-stream.ts";
+import { checkDialect } from "./shared-settings.ts";
+import { trimmed } from "./tidy-cells.ts";
+
+/** Types are judged by this many values in all, and a doubt is followed for this many rows. */
+const SAMPLED_CELLS = 200_000;
+const SAMPLED_BYTES = 2 ** 24;
+const MOST_ROWS_FOR_A_DOUBT = 2_000_000;
+const MEASURED_BYTES = 2 ** 22;
+const CUT_ROWS = 2048;
+
+/** Files with semicolons mostly come from where the comma is the decimal mark, so there `1.234` stays in doubt. */
+const usualIn =
+  (separator: string) =>
+  (value: string): Habits =>
+    separator.startsWith(",") || (!separator.startsWith(";") && value.includes(".")) ? { decimalMark: "point" } : {};
+
+/** The cuts of all the files, each with its layout. A file without rows gives its layout alone. */
+async function* everything(settings: InputSettings, environment: Environment) {
+  const encoding = await encodingOf(settings.encoding, environment);
+  for (const file of listFiles(settings, environment)) {
+    if (!file.regular)
+      throw new SettingError("fields", `${file.label} can be read only once, so its fields must be set`);
+    for await (const content of openContents(file, settings.compression)) {
+      const text = await openText(content, settings, encoding);
+      yield { layout: text.layout, records: undefined, firstLine: 0 };
+      for await (const cut of readCuts(text, settings, CUT_ROWS)) yield { layout: text.layout, ...cut };
+    }
+  }
+}
+
+/** The first lines of the first fixed-width file that has any. */
+async function firstLines(settings: InputSettings, environment: Environment): Promise<Line[]> {
+  const fields = [{ name: "line", type: "text" as const, width: MEASURED_BYTES }];
+  const lines: Line[] = [];
+  const inBytes = settings.countBytes && (await encodingOf(settings.encoding, environment)).utf8;
+  const placesOf = (text: string) =>
+    Array.from(text).flatMap((each) => [each, ...Array<string>(inBytes ? Buffer.byteLength(each) - 1 : 0).fill("")]);
+  let bytes = 0;
+  for await (const cut of everything({ ...settings, header: false, fields }, environment)) {
+    if (lines.length > 0 && (!cut.records || bytes > MEASURED_BYTES)) break;
+    const { records, firstLine } = cut;
+    if (!records) continue;
+    slicesToStrings(records.column(0)).forEach((text, row) => {
+      if (text?.trim()) lines.push({ number: firstLine + records.lines[row], characters: placesOf(text) });
+    });
+    bytes += records.end;
+  }
+  return lines;
+}
+
+/** Finds the layout of the first file that holds anything, and the fields' types from the first rows. */
+export async function detectFile(
+  given: InputSettings,
+  { environment }: PlanContext,
+): Promise<Detected<Partial<InputSettings>>> {
+  checkFileList(given);
+  if (given.fileField)
+    throw new SettingError("fields", "List the fields: those of files that a field names cannot be detected");
+  const fixed = given.format === "fixed";
+  if (!fixed) checkDialect(given);
+  const widths = fixed ? detectWidths(await firstLines(given, environment), given) : undefined;
+  const settings = { ...given, fields: [], ...widths };
+  let found = { names: [] as string[], separator: ",", spaced: false, header: true, skipped: 0 };
+  let samples: Set<string | null>[] = [];
+  let doubtful: number[] | undefined;
+  let [rows, bytes, nextLook] = [0, 0, 0];
+  function judge() {
+    const { names, separator, spaced, header, skipped } = found;
+    const columns = samples.map((sample) => [...sample]);
+    const { fields, doubts } = detectFields(names, columns, settings, usualIn(separator));
+    return {
+      found: widths
+        ? { ...widths, fields: fields.map((field, index) => ({ ...widths.fields[index], ...field })) }
+        : { ...(!spaced && { separator }), header, fields },
+      doubts,
+      remarks: oddValues(fields, columns),
+      notes: [
+        ...(skipped > 0 ? [`The table starts on line ${skipped + 1}`] : []),
+        ...(fixed ? ["Fields are cut where every line has a space, so split those that touch"] : []),
+      ],
+    };
+  }
+
+  for await (const { layout, records } of everything(settings, environment)) {
+    if (found.names.length === 0) [found, samples] = [layout, layout.names.map(() => new Set())];
+    if (!records) continue;
+    const faulty = new Set(records.faults.map(({ row }) => row));
+    const columns = new Map(layout.names.map((name, column) => [looseName(name), column]));
+    for (const index of doubtful ?? found.names.keys()) {
+      const name = found.names[index];
+      const column =
+        settings.match === "position" || layout.names[index] === name ? index : columns.get(looseName(name));
+      if (column === undefined || column >= layout.names.length) continue;
+      const cells = trimmed(records.column(column), fixed ? "both" : "none", false);
+      slicesToStrings(cells).forEach((value, row) => faulty.has(row) || samples[index].add(value));
+    }
+    rows += records.count;
+    bytes += records.end;
+    if ((rows * samples.length < SAMPLED_CELLS && bytes < SAMPLED_BYTES) || rows < nextLook) continue;
+    const judged = judge();
+    if (judged.doubts.length === 0 || rows > MOST_ROWS_FOR_A_DOUBT) return judged;
+    [doubtful, nextLook] = [judged.doubts.map(({ column }) => column), rows * 2];
+  }
+  return judge();
+}

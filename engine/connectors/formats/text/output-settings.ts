@@ -1,0 +1,80 @@
+import type { z } from "zod";
+import { fieldFormatSettings } from "../../../sdk/field-settings.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { encodingSetting } from "../../files/encoding.ts";
+import { compressionSetting } from "../../files/input-file.ts";
+import { outputNameSettings } from "../../files/output-names.ts";
+import { formatSetting, separatorLabels, trimSetting } from "./shared-settings.ts";
+
+const advanced = true;
+const inline = true;
+const when = { format: ["delimited"] };
+const { file, ...otherNameSettings } = outputNameSettings;
+const { mask, decimalSymbol, groupingSymbol, currencySymbol, rounding, locale, zone, length, scale } =
+  fieldFormatSettings;
+
+const field = setting.object({
+  name: setting.field(),
+  heading: setting.text("Heading", { placeholder: "Same name" }).optional(),
+  ...{ mask, decimalSymbol, groupingSymbol, currencySymbol, rounding, locale, zone, length, scale },
+  width: setting.count("Width", { advanced, inline, minimum: 1, description: "In a fixed-width file." }).optional(),
+  trim: trimSetting,
+  nullText: setting.text("Null as", { advanced, inline }).optional(),
+});
+
+export const outputSettings = setting.object({
+  file,
+  separator: setting
+    .text("Separator", {
+      inline,
+      labels: separatorLabels,
+      when,
+      placeholder: "Comma",
+      description: "If left empty, a .tsv file gets tabs.",
+    })
+    .optional(),
+  header: setting.flag("Header row", { inline }).default(true),
+  append: setting.flag("Append", { inline, description: "A file that has rows gets no second header." }).default(false),
+  fields: setting.list("Fields", field, { placeholder: "All" }).default([]),
+  format: formatSetting,
+  encoding: encodingSetting,
+  byteOrderMark: setting
+    .flag("Byte-order mark", { advanced, description: "Excel needs it to show accents in UTF-8." })
+    .default(false),
+  lineEnd: setting
+    .choice("Line ends", { lf: "LF", crlf: "CR LF (Windows)", cr: "CR", none: "None" }, { advanced })
+    .default("lf"),
+  quote: setting.text("Quote", { advanced, inline, when }).default('"'),
+  quoting: setting
+    .choice(
+      "Put in quotes",
+      { needed: "Where needed", text: "All text", all: "Everything", never: "Nothing, even where needed" },
+      { advanced, inline, when },
+    )
+    .default("needed"),
+  guardFormulas: setting
+    .flag("Keep spreadsheets from running text", {
+      advanced,
+      description: "Puts an apostrophe before text that starts with =, +, -, @, a tab or a return.",
+    })
+    .default(false),
+  compression: compressionSetting,
+  ...otherNameSettings,
+  noRows: setting
+    .choice(
+      "With no rows",
+      { header: "Write the header", empty: "Write an empty file", none: "Write no file" },
+      { advanced },
+    )
+    .default("header"),
+  footer: setting.flag("Repeat the header at the end", { advanced }).default(false),
+  lastLine: setting.text("Last line", { advanced, description: "It gets no line end." }).optional(),
+  fitLengths: setting
+    .flag("Pad or cut text to its length", { advanced, when, description: "Text that is longer loses its end." })
+    .default(false),
+});
+
+export type OutputSettings = z.output<typeof outputSettings>;
+export type OutputField = OutputSettings["fields"][number];
+
+export const lineEnds = { lf: "\n", crlf: "\r\n", cr: "\r", none: "" };

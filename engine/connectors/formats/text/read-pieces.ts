@@ -1,0 +1,126 @@
+import { countCharacters } from "../../../data/text-search.ts";
+import type { Relay } from "../../../sdk/step.ts";
+import type { Encoding } from "../../files/encoding.ts";
+import { byteOrderMark } from "../../files/encoding.ts";
+import { compressionOf, openContents } from "../../files/input-file.ts";
+import type { ListedFile } from "../../files/list-files.ts";
+import { readRange } from "../../files/read-range.ts";
+import type { InputSettings } from "./input-settings.ts";
+import type { Cut, OpenText } from "./read-stream.ts";
+import { BYTES_PER_ROW, checkCut, MOST_OVERSHOOT, openText } from "./read-stream.ts";
+import type { Records } from "./records.ts";
+import { afterLineEnd, findLineEnd } from "./records.ts";
+
+const FIRST_LOOK_BACK = 2 ** 11;
+const MOST_GUESSES = 24;
+/** Handed on as the start of the next record once a stop line has been met. */
+const STOPPED = Infinity;
+
+/** Records of the file with this index, after so many rows of all files and of this one. */
+export interface PieceCut extends Cut {
+  file: number;
+  text: OpenText;
+  rowsBefore: number;
+  rowsBeforeInFile: number;
+}
+
+/** Whether any part of the files can be read without reading all that comes before it. */
+export function canReadInPieces(files: ListedFile[], settings: InputSettings, encoding: Encoding): boolean {
+  const { footerLines, limit, recordLength, fields, compression } = settings;
+  if (footerLines || limit || recordLength || fields.some(({ repeat }) => repeat)) return false;
+  const isPlain = ({ path, regular }: ListedFile) =>
+    regular &&
+    compressionOf(path, compression) === "none" &&
+    !byteOrderMark(readRange(path, 0, 3))?.name.includes("16");
+  return (encoding.utf8 || encoding.singleByte) && files.some(({ size }) => size > 0) && files.every(isPlain);
+}
+
+/** A range of a file as UTF-8, and the way back from a position in it to one in the file. */
+function readWindow({ path, label }: ListedFile, { encoding }: OpenText, start: number, end: number) {
+  const raw = readRange(path, start, end);
+  if (raw.length < end - start) throw new Error(`${label} became shorter while it was being read`);
+  const bytes = encoding.decoder()(raw);
+  const offsetOf = (at: number) => (bytes === raw ? start + at : end - countCharacters(bytes, at, bytes.length));
+  return { bytes, offsetOf };
+}
+
+/**
+ * Where the record that is under way at `boundary` probably starts. A line may begin inside quotes, so the lines before
+ * the boundary are tried in turn until the records from one of them are well formed.
+ */
+function guessStart(file: ListedFile, text: OpenText, first: number, boundary: number, reach: number) {
+  for (let back = FIRST_LOOK_BACK; ; back *= 8) {
+    const start = Math.max(first, boundary - back);
+    const { bytes, offsetOf } = readWindow(file, text, start, boundary);
+    if (start === first) return offsetOf(text.layout.cut(bytes, 0, false, Infinity).end);
+    let likely: number | undefined;
+    for (let at = 0, tries = 0; tries < MOST_GUESSES; tries++) {
+      at = afterLineEnd(bytes, findLineEnd(bytes, at), false);
+      if (at < 0) break;
+      const { count, faults, end } = text.layout.cut(bytes, at, false, Infinity);
+      if (count > 1 && faults.length === 0) return offsetOf(end);
+      if (count > 2) likely = offsetOf(end);
+    }
+    if (likely !== undefined || back >= reach) return likely;
+  }
+}
+
+/**
+ * Cuts files into ranges of bytes. A piece holds the records that end in its range: it cuts them from a guessed start,
+ * and learns the true one from the piece before. So pieces overlap in time, and a wrong guess costs only time.
+ */
+export function textPieces(files: ListedFile[], settings: InputSettings, encoding: Encoding, batchRows: number) {
+  const pieceBytes = batchRows * BYTES_PER_ROW;
+  const mostRows = batchRows * MOST_OVERSHOOT;
+  let count = 0;
+  const firstPieces = files.map(({ size }) => (count += Math.ceil(size / pieceBytes)) - Math.ceil(size / pieceBytes));
+  let current: { index: number; text: OpenText } | undefined;
+  let index = 0;
+
+  async function textOf(file: number): Promise<OpenText> {
+    if (current?.index === file) return current.text;
+    for await (const content of openContents(files[file], "none")) {
+      current = { index: file, text: await openText(content, settings, encoding) };
+    }
+    return current!.text;
+  }
+
+  async function* read(piece: number, relay: Relay): AsyncGenerator<PieceCut> {
+    // Each thread takes pieces in rising order.
+    while (firstPieces[index + 1] <= piece) index++;
+    const [file, text, part] = [files[index], await textOf(index), piece - firstPieces[index]];
+    const { cut, start: headEnd, firstLine: firstRowLine } = text.layout;
+    const first = text.marked + (text.encoding.utf8 ? headEnd : countCharacters(text.head, 0, headEnd));
+    const [boundary, end] = [part * pieceBytes, Math.min(file.size, (part + 1) * pieceBytes)];
+    const atEnd = end === file.size;
+    const cutFrom = (start: number) => {
+      const window = readWindow(file, text, start, end);
+      return { start, ...window, records: cut(window.bytes, 0, atEnd, mostRows) };
+    };
+    const guess = boundary <= first ? first : guessStart(file, text, first, boundary, pieceBytes / 4);
+    const guessed = guess !== undefined && guess < end ? cutFrom(guess) : undefined;
+
+    const received = relay.receive();
+    let [start, firstLine, rowsBeforeInFile] = part === 0 ? [first, firstRowLine, 0] : received;
+    let rowsBefore = received[3];
+    // A record that spans many pieces is tried again only when its length has doubled.
+    const spanned = part - Math.floor(start / pieceBytes);
+    if (start >= end || (!atEnd && (spanned & (spanned - 1)) !== 0)) {
+      return relay.pass(start, firstLine, rowsBeforeInFile, rowsBefore);
+    }
+    const { bytes, offsetOf, records: firstRecords } = guessed?.start === start ? guessed : cutFrom(start);
+    for (let records: Records | undefined = firstRecords, from = 0; records;) {
+      const { count: rows, ending, end: next, endLine }: Records = records;
+      const made = { records, firstLine, file: index, text, rowsBefore, rowsBeforeInFile };
+      [firstLine, rowsBefore, rowsBeforeInFile] = [firstLine + endLine, rowsBefore + rows, rowsBeforeInFile + rows];
+      start = ending === "stop" ? STOPPED : offsetOf(next);
+      if (ending !== "full") relay.pass(start, firstLine, rowsBeforeInFile, rowsBefore);
+      checkCut(bytes, from, atEnd, made, text);
+      if (rows > 0) yield made;
+      from = next;
+      records = ending === "full" ? cut(bytes, from, atEnd, mostRows) : undefined;
+    }
+  }
+
+  return { count, read };
+}

@@ -1,0 +1,73 @@
+import type { SampleRow } from "../detection/find-header.ts";
+import { findTable, rowWithNames } from "../detection/find-header.ts";
+import { delimitedCutter } from "./delimited.ts";
+import type { Dialect } from "./dialect.ts";
+import type { InputSettings } from "./input-settings.ts";
+import { lineRuleOf } from "./line-rules.ts";
+import type { Cutter, LineRule } from "./records.ts";
+
+export interface Row extends SampleRow {
+  /** From 0. */
+  line: number;
+  faulty: boolean;
+}
+
+/** In the order of preference: a comma is the likeliest to be part of a value. */
+const SEPARATORS = ["\t", "; ", ";", "||", "|", ", ", ","];
+const SURVEYED_ROWS = 120;
+export const MOST_COLUMNS = 20_000;
+
+/** With no columns, every row is a fault that tells its text and its number of cells. */
+export const counter = (dialect: Dialect, emptyRows: "skip" | "keep", lineRule?: LineRule) =>
+  delimitedCutter({ ...dialect, width: 0, fewest: Infinity, spare: Infinity, emptyRows, lineRule });
+
+function survey(bytes: Buffer, atEnd: boolean, dialect: Dialect, lineRule?: LineRule): Row[] {
+  const { faults, lines } = counter(dialect, "skip", lineRule)(bytes, 0, atEnd, SURVEYED_ROWS);
+  const cutters = new Map<number, Cutter>();
+  return faults.map(({ row, cells: count, text, kind }) => {
+    const width = Math.min(count, MOST_COLUMNS + 1);
+    if (!cutters.has(width))
+      cutters.set(width, delimitedCutter({ ...dialect, width, fewest: 0, spare: 0, emptyRows: "keep" }));
+    const record = cutters.get(width)!(Buffer.from(text), 0, true, 1);
+    const cells = Array.from({ length: width }, (_, index) => {
+      const { bytes: cut, starts, ends } = record.column(index);
+      return starts[0] < 0 ? null : cut.toString("utf8", starts[0], ends[0]);
+    });
+    const beforeGap = lines[row + 1] > lines[row] + text.split(/\r\n|\r|\n/).length;
+    return { cells, line: lines[row], beforeGap, faulty: kind === "quote" };
+  });
+}
+
+/** The commonest number, and how often it occurs. Of equals, the first. */
+export function commonest(numbers: readonly number[]): [value: number, count: number] {
+  const counts = new Map<number, number>();
+  for (const number of numbers) counts.set(number, (counts.get(number) ?? 0) + 1);
+  return [...counts].reduce((best, each) => (each[1] > best[1] ? each : best), [0, 0]);
+}
+
+/** How well a separator explains the rows: by the wanted names that it finds, then by the rows that it cuts alike. */
+function merit(rows: readonly Row[], wanted: readonly string[]): number {
+  const split = rows.filter(({ cells, faulty }) => cells.length > 1 && !faulty);
+  const [, alike] = commonest(split.map(({ cells }) => cells.length));
+  const startsSplit = rows.length > 0 && split.includes(rows[findTable(rows)]);
+  const share = startsSplit || alike * 2 > rows.length ? (alike + split.length / 100) / rows.length : 0;
+  return rowWithNames(rows, wanted).matches * 2 + share;
+}
+
+/** The first rows of `bytes`, cut by the given separator or else by the one that fits best. */
+export function surveyRows(
+  bytes: Buffer,
+  atEnd: boolean,
+  { separator: given, quote, escape, comment }: InputSettings,
+  wanted: readonly string[],
+): { separator: string; rows: Row[] } {
+  const comments = lineRuleOf({ comment, lineFilters: [] });
+  const cutBy = (separator: string) => ({
+    separator,
+    rows: survey(bytes, atEnd, { separator, quote, escape }, comments),
+  });
+  if (given !== undefined) return cutBy(given);
+  const tried = SEPARATORS.filter((each) => bytes.includes(each)).map(cutBy);
+  const [best] = tried.map((each) => ({ ...each, merit: merit(each.rows, wanted) })).sort((a, b) => b.merit - a.merit);
+  return best?.merit > 0 ? best : cutBy(",");
+}

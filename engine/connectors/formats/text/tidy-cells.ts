@@ -1,0 +1,68 @@
+import type { Slices } from "../../../data/slices.ts";
+import { slicesToStrings, stringsToSlices } from "../../../data/slices.ts";
+import { SPACE, TAB } from "./records.ts";
+
+export type Trim = "none" | "left" | "right" | "both";
+
+function hasEmpty(starts: Int32Array, ends: Int32Array): boolean {
+  for (let row = 0; row < starts.length; row++) if (ends[row] <= starts[row] && starts[row] >= 0) return true;
+  return false;
+}
+
+/** The cells without the spaces and tabs on the given sides. With `emptyIsNull`, one with nothing left is null. */
+export function trimmed(slices: Slices, trim: Trim, emptyIsNull: boolean): Slices {
+  const { bytes, starts, ends } = slices;
+  const [left, right] = [trim === "left" || trim === "both", trim === "right" || trim === "both"];
+  let result = slices;
+  if (trim === "none" && !(emptyIsNull && hasEmpty(starts, ends))) return slices;
+  for (let row = 0; row < starts.length; row++) {
+    let start = starts[row];
+    let end = ends[row];
+    if (start < 0) continue;
+    while (left && start < end && (bytes[start] === SPACE || bytes[start] === TAB)) start++;
+    while (right && start < end && (bytes[end - 1] === SPACE || bytes[end - 1] === TAB)) end--;
+    if (start === end && emptyIsNull) start = end = -1;
+    if (start === starts[row] && end === ends[row]) continue;
+    if (result === slices) result = { bytes, starts: starts.slice(), ends: ends.slice() };
+    result.starts[row] = start;
+    result.ends[row] = end;
+  }
+  return result;
+}
+
+/** Makes null of the cells that are `word`, in any letter case and whatever spaces follow. */
+export function nullWhere(slices: Slices, word: string): Slices {
+  const { bytes, starts, ends } = trimmed(slices, "right", false);
+  const [lowered, length] = [word.trimEnd().toLowerCase(), Buffer.byteLength(word.trimEnd())];
+  const firstBytes = [lowered, word.toUpperCase()].map((each) => Buffer.from(each)[0]);
+  const result = { bytes, starts: slices.starts.slice(), ends: slices.ends.slice() };
+  for (let row = 0; row < starts.length; row++) {
+    if (ends[row] - starts[row] !== length || (length > 0 && !firstBytes.includes(bytes[starts[row]]))) continue;
+    if (bytes.toString("utf8", starts[row], ends[row]).toLowerCase() === lowered)
+      result.starts[row] = result.ends[row] = -1;
+  }
+  return result;
+}
+
+export function filledWith(slices: Slices, otherwise: string): Slices {
+  return slices.starts.includes(-1)
+    ? stringsToSlices(slicesToStrings(slices).map((value) => value ?? otherwise))
+    : slices;
+}
+
+/** A function that fills the nulls of one batch after another with the last value. */
+export function repeater(): (slices: Slices) => Slices {
+  let last: string | null = null;
+  return (slices) => stringsToSlices(slicesToStrings(slices).map((value) => (last = value ?? last)));
+}
+
+const [ZERO, NINE] = [48, 57];
+
+/** Calls `found` for each cell whose first digit is a zero with another digit after it. */
+export function findLeadingZeros({ bytes, starts, ends }: Slices, found: (row: number) => void): void {
+  for (let row = 0; row < starts.length; row++) {
+    let at = starts[row];
+    if (at >= 0 && bytes[at] === 45) at++;
+    if (at + 1 < ends[row] && bytes[at] === ZERO && bytes[at + 1] >= ZERO && bytes[at + 1] <= NINE) found(row);
+  }
+}

@@ -1,0 +1,79 @@
+import { readFileSync } from "node:fs";
+import { posix } from "node:path";
+import type { FileEntryWithStats, SFTPWrapper, Stats } from "ssh2";
+import ssh from "ssh2";
+import { messageOf } from "../../base/errors.ts";
+import type { Environment } from "../../sdk/environment/environment.ts";
+import { hostKeyCheck } from "./host-keys.ts";
+import type { Remote, RemoteServer } from "./remote.ts";
+
+type Done<Result> = (error?: Error | null, result?: Result) => void;
+
+/** The connection lasts until `ended` is aborted. */
+export async function connect(server: RemoteServer, environment: Environment, ended: AbortSignal): Promise<Remote> {
+  const { host, port, user, password, keyFile, keyPassword } = server;
+  const client = new ssh.Client();
+  const { objection, algorithms } = hostKeyCheck(server);
+  // The library may never answer a request once its connection is gone.
+  const waiting = new Set<(error: Error) => void>();
+  let lost: Error | undefined;
+  function lose(error: Error): void {
+    lost ??= error;
+    for (const reject of waiting) reject(lost);
+  }
+  const call = <Result = void>(subject: string, start: (done: Done<Result>) => unknown) =>
+    new Promise<Result>((resolve, reject) => {
+      if (lost) throw lost;
+      waiting.add(reject);
+      start((error, result) => {
+        waiting.delete(reject);
+        if (error) reject(new Error(`${subject}: ${messageOf(error)}`, { cause: error }));
+        else resolve(result as Result);
+      });
+    });
+  client.on("error", lose).on("close", () => lose(new Error("it broke off the connection")));
+  client.on("keyboard-interactive", (_name, _words, _language, prompts, finish) =>
+    finish(prompts.map(() => password ?? "")),
+  );
+  ended.addEventListener("abort", () => client.end().destroy());
+
+  const timeout = Math.ceil(server.silenceSeconds * 1000);
+  await call("Connecting", (done) =>
+    client
+      .on("ready", () => done())
+      .connect({
+        ...{ host, port, username: user, password, tryKeyboard: password !== undefined, passphrase: keyPassword },
+        ...{ readyTimeout: timeout, keepaliveInterval: Math.ceil(timeout / 3), keepaliveCountMax: 2, algorithms },
+        privateKey: keyFile && readFileSync(environment.path(keyFile)),
+        hostVerifier(key: Buffer) {
+          const refusal = objection(key);
+          if (refusal) lose(new Error(refusal));
+          return !refusal;
+        },
+      }),
+  );
+  const sftp = await call<SFTPWrapper>("Starting SFTP", (done) => client.sftp(done));
+  const exists = (path: string) => call<Stats>(path, (done) => sftp.stat(path, done)).then(Boolean, () => false);
+
+  const remote: Remote = {
+    async list(folder) {
+      const entries = await call<FileEntryWithStats[]>(folder, (done) => sftp.readdir(folder, done));
+      return entries.filter(({ attrs }) => !attrs.isDirectory()).map(({ filename }) => filename);
+    },
+    download: (path, localFile) => call(path, (done) => sftp.fastGet(path, localFile, done)),
+    upload: (localFile, path) => call(path, (done) => sftp.fastPut(localFile, path, done)),
+    remove: (path) => call(path, (done) => sftp.unlink(path, done)),
+    // Only OpenSSH's extension replaces a file in one move.
+    rename: (from, to) =>
+      call(to, (done) => sftp.ext_openssh_rename(from, to, done)).catch(async () => {
+        if ((await exists(to)) && (await exists(from))) await remote.remove(to);
+        await call(to, (done) => sftp.rename(from, to, done));
+      }),
+    async makeFolder(folder) {
+      if (posix.dirname(folder) === folder || (await exists(folder))) return;
+      await remote.makeFolder(posix.dirname(folder));
+      await call(folder, (done) => sftp.mkdir(folder, done));
+    },
+  };
+  return remote;
+}

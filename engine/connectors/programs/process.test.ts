@@ -1,0 +1,78 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { isRunning } from "../files/leftovers.ts";
+import { runEntry } from "../../testing/jobs.ts";
+import { scratch } from "../../testing/scratch.ts";
+import { isWindows, runProcess } from "./process.ts";
+
+const awkward = `a  b; echo "$(echo c)" 'd' * \\ %PATH% & é`;
+const node = (code, more) =>
+  runProcess({
+    program: process.execPath,
+    arguments: ["-e", code, awkward],
+    folder: scratch(),
+    signal: new AbortController().signal,
+    ...more,
+  });
+
+test("an argument arrives as it is, and the status and both outputs come back", async () => {
+  expect(
+    await node("process.stdout.write(process.argv[1]); process.stderr.write('bad'); process.exitCode = 3"),
+  ).toEqual({ exitStatus: 3, output: awkward, errors: "bad" });
+});
+
+test("a program that is missing is named", async () => {
+  await expect(node("", { program: "no-such-program-here" })).rejects.toThrow(
+    "There is no program no-such-program-here",
+  );
+});
+
+test("Stop ends a program with what it started", async () => {
+  const stop = new AbortController();
+  let started;
+  const code = `console.log(String(child_process.spawn(process.execPath, ["-e", "setTimeout(() => {}, 60000)"]).pid))`;
+  await expect(
+    node(code, { signal: stop.signal, onLine: (line) => stop.abort((started = Number(line))) }),
+  ).rejects.toBeDefined();
+  const isZombie = () => process.platform === "linux" && / Z /.test(readFileSync(`/proc/${started}/stat`, "utf8"));
+  await expect.poll(() => isRunning(started) && !isZombie()).toBe(false);
+});
+
+test.skipIf(isWindows)("a variable is one word of text wherever it stands in a script", async () => {
+  const script = [
+    "# It's a comment",
+    "own=mine",
+    `printf '%s\\n' \${V} "<\${V}>" '<\${V}>' \${a.b} \${own} "$1" > out`,
+    "cat >> out <<END",
+    "it's ${V}",
+    "END",
+    "echo '${a.b}' >> out",
+  ].join("\r\n");
+  const { folder } = await runEntry(
+    "shell",
+    { script, arguments: ["${V}"] },
+    { variables: { V: awkward, "a.b": "dotted" } },
+  );
+  const lines = [awkward, `<${awkward}>`, `<${awkward}>`, "dotted", "mine", awkward, `it's ${awkward}`, "dotted", ""];
+  expect(readFileSync(join(folder, "out"), "utf8").split("\n")).toEqual(lines);
+});
+
+test("Shell runs once for each result row, until one fails", async () => {
+  const settings = {
+    program: process.execPath,
+    arguments: ["-e", "console.log('got', process.argv[1]); process.exit(+process.argv[2])"],
+    rows: "each",
+  };
+  const { log } = await runEntry("shell", settings, {
+    input: {
+      fields: { shop: "text", status: "integer" },
+      rows: [
+        ["a b", 0],
+        ["c", 2],
+        ["d", 0],
+      ],
+    },
+  });
+  expect(log.match(/got .*/g)).toEqual(["got a b", "got c"]);
+});

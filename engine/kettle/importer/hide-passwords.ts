@@ -1,0 +1,107 @@
+// Passwords that stand where no mapping looks for one: in URLs, headers, commands and parameters.
+import type { Flow, Settings } from "../../../shared/flow.ts";
+import type { SettingSchema } from "../../../shared/settings.ts";
+import { mapSettings } from "../../../shared/settings.ts";
+import { quoteTemplate } from "../../compute/expression/references.ts";
+import { passwordVariables } from "../../sdk/environment/stored-inputs.ts";
+import type { MappingContext } from "../mapping/mapping.ts";
+import type { Passwords } from "../../base/obfuscated-passwords.ts";
+import { isPasswordName } from "../../base/obfuscated-passwords.ts";
+import type { XmlNode } from "../mapping/xml.ts";
+
+const HIDDEN = "••••";
+
+/** In each, the first group leads up to a password and the second is the password. */
+const spellings = [
+  /(:\/\/[^\s/:@]{1,200}:)(?!\d+[?#])([^\s/]{1,200})(?=@)/g,
+  /([?&;](?:password|passwd|pass|pwd|secret|client_secret|token|access_token|api_?key|(?:appid|key)(?==[\w-]{24}))=)([^\s&;#"'<]{1,2000})/gi,
+  /((?:--password|PGPASSWORD|MYSQL_PWD|\s[-/]pass)[=:]["']?)([^\s"']{1,200})/g,
+  /(\b(?:mysql|mysqldump|mariadb)\b[^\n]{0,200}? -p["']?)([^\s"']{1,200})/g,
+  /(\bBearer )((?=[\w+/.~-]{0,200}\d)[\w+/.~-]{10,4000}={0,2})/g,
+  /(\bBasic )([\w+/]{8,4000}={0,2})/g,
+  /(\bidentified\s+by\s+["'])([^"']{1,200})/gi,
+  /()(\bEncrypted [\da-f]{16,200}\b)/g,
+];
+
+/** It may be a variable of the flow or a shell, or a word that follows "Basic" and does not encode `user:password`. */
+function isPassword(lead: string, text: string): boolean {
+  if (/\$\{|^\$[A-Z_]+$|^%\w+%$/.test(text)) return false;
+  return lead !== "Basic " || /^[ -~]*:[ -~]*$/.test(Buffer.from(text, "base64").toString("latin1"));
+}
+
+function replacePasswords(text: string, replace: (password: string) => string, patterns = spellings): string {
+  if (text.length < 8) return text;
+  return patterns.reduce(
+    (changed, pattern) =>
+      changed.replace(pattern, (all, lead: string, password: string) =>
+        isPassword(lead, password) ? lead + replace(password) : all,
+      ),
+    text,
+  );
+}
+
+const assignedInCode =
+  /((?:passw(?:or)?d|pwd|secret|token|api_?key)\w{0,20}["']?\s{0,5}[=:]\s{0,5}["'])([^"'\n]{1,2000})/gi;
+
+/** Text to be shown and never run, with what looks like a password blotted out. */
+export const scrubbed = (text: string) => replacePasswords(text, () => HIDDEN, [...spellings, assignedInCode]);
+
+const isWrittenOut = (value: unknown): value is string =>
+  typeof value === "string" && value !== "" && !value.includes("${");
+
+/** An expression that is one piece of text, as a constant is. */
+const CONSTANT = /^'([^']*)'$/;
+
+function hideInConstant(expression: string, hide: MappingContext["password"]): string {
+  const [, text] = CONSTANT.exec(expression) ?? [];
+  if (text === undefined || replacePasswords(text, () => HIDDEN) === text) return expression;
+  // Obfuscated text would come back plain, and whatever reads the field expects it as it was.
+  return text.startsWith("Encrypted ") ? expression : quoteTemplate(hide(text));
+}
+
+/** A step's settings with a variable in place of each password. */
+export function hideInSettings(schema: SettingSchema, settings: Settings, { password }: MappingContext): Settings {
+  return mapSettings(schema, settings, (value, { verbatim, control }, path) => {
+    if (typeof value !== "string") return value;
+    if (control === "expression") return hideInConstant(value, password);
+    if (verbatim) return value;
+    const [list, row, key] = path;
+    const name =
+      key === "value" &&
+      /^(headers|parameters)$/.test(String(list)) &&
+      (settings[list] as Settings[])[row as number].name;
+    const isWhole = control === "password" || (typeof name === "string" && isPasswordName(name) && isWrittenOut(value));
+    return isWhole ? password(value) : replacePasswords(value, password);
+  }) as Settings;
+}
+
+/** A parameter's default is a password if it feeds one, or is named like one. */
+export function hideInParameters(flow: Flow, passwords: Passwords): void {
+  const feeding = passwordVariables({ flow, file: "" });
+  for (const [name, parameter] of Object.entries(flow.parameters)) {
+    const hide = (text: string) => passwords.reference(name, text);
+    const isWhole = (feeding.has(name) || isPasswordName(name)) && isWrittenOut(parameter.default);
+    parameter.default = isWhole ? hide(parameter.default!) : replacePasswords(parameter.default ?? "", hide);
+  }
+}
+
+const layoutTags = /^(name|type|gui|distribute|copies|partitioning|remotesteps|xloc|yloc|draw|nr)$/;
+const passwordTags = /pass(word|wd|phrase|$)|pwd|secret|token$|(api|access|private|account)_?key$/;
+
+function settingLines(node: XmlNode, depth: number): string[] {
+  const named = node.children.some(
+    ({ name, content }) => /(name|key|header|parameter)$/.test(name) && isPasswordName(content),
+  );
+  return node.children.flatMap((child) => {
+    if (depth === 0 && layoutTags.test(child.name)) return [];
+    const inner = settingLines(child, depth + 1);
+    const text = child.children.length === 0 ? child.content.trim() : "";
+    if (!text && inner.length === 0) return [];
+    const isSecret = passwordTags.test(child.name) || (depth > 0 && named && /(value|input|nullif)$/.test(child.name));
+    const shown = isWrittenOut(text) && (isSecret || text.startsWith("Encrypted ")) ? HIDDEN : scrubbed(text);
+    return [`${"  ".repeat(depth)}${child.name}: ${shown}`.trimEnd(), ...inner];
+  });
+}
+
+/** The settings of a step as indented text, less any password. */
+export const originalSettings = (node: XmlNode) => settingLines(node, 0).join("\n");

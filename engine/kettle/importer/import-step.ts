@@ -1,0 +1,123 @@
+import type { FlowKind, Step } from "../../../shared/flow.ts";
+import type { ImportReport } from "../../../shared/api/migration.ts";
+import { qualified } from "../../connectors/databases/drivers/sql-text.ts";
+import { messageOf } from "../../base/errors.ts";
+import { registries } from "../../sdk/catalog.ts";
+import { describeSettings, parseSettings } from "../../sdk/parse-settings.ts";
+import { stepRegistry } from "../../sdk/registry.ts";
+import { tidySettings } from "../../sdk/tidy-settings.ts";
+import { hideInSettings, originalSettings, scrubbed } from "./hide-passwords.ts";
+import type { MappedStep, MappingContext, Mappings } from "../mapping/mapping.ts";
+import type { Passwords } from "../../base/obfuscated-passwords.ts";
+import { copiesOf } from "./running.ts";
+import type { XmlNode } from "../mapping/xml.ts";
+import { claimedTypes } from "../mapping/claimed-types.ts";
+
+export interface Importing {
+  kind: FlowKind;
+  dialect: MappingContext["dialect"];
+  passwords: Passwords;
+  report: ImportReport;
+  /** The values that are known before a run: the surroundings' variables and the parameters' defaults. */
+  known: Record<string, string | undefined>;
+  /** By name in small letters, why a connection of the file cannot be used. */
+  unusableConnections: Map<string, string>;
+  /** By name in small letters, a connection's schema for tables that name none, where it cannot apply that itself. */
+  preferredSchemas: Map<string, string>;
+}
+
+/** The mappings by the type ids of Kettle and Hop. */
+export const mappings: Record<FlowKind, Mappings> = {
+  transformation: Object.assign(
+    {},
+    ...Object.values(
+      import.meta.glob<Mappings>(["../steps/*.ts", "!**/*.test.ts"], { import: "default", eager: true }),
+    ),
+  ),
+  job: Object.assign(
+    {},
+    ...Object.values(
+      import.meta.glob<Mappings>(["../entries/*.ts", "!**/*.test.ts"], { import: "default", eager: true }),
+    ),
+  ),
+};
+
+const inAnyCase = (byId: Mappings) => new Map(Object.entries(byId).map(([id, mapping]) => [id.toLowerCase(), mapping]));
+const lookUp = { transformation: inAnyCase(mappings.transformation), job: inAnyCase(mappings.job) };
+
+/** Ids that old versions gave to types which have another now. */
+const renamed = new Map([
+  ["flatterner", "flattener"],
+  ["splitfieldtorows", "splitfieldtorows3"],
+]);
+
+/** Some versions write all of a type's ids, as in `SplitFieldToRows,SplitFieldToRows3`. */
+const mappingOf = (kind: FlowKind, type: string) =>
+  type
+    .split(",")
+    .map((id) => id.trim().toLowerCase())
+    .map((id) => claimedTypes[kind].get(id) ?? lookUp[kind].get(renamed.get(id) ?? id))
+    .find(Boolean);
+
+type Neighbours = Pick<MappingContext, "previous" | "next" | "upstream" | "routesErrors" | "heading">;
+
+function applyConnection(settings: Step["settings"], context: MappingContext, importing: Importing): void {
+  const { connection, table } = settings;
+  if (typeof connection !== "string") return;
+  const unusable = importing.unusableConnections.get(connection.toLowerCase());
+  if (unusable) context.unsupported(`Its connection cannot be used: ${unusable}`);
+  if (typeof table === "string" && !table.includes("."))
+    settings.table = qualified(importing.preferredSchemas.get(connection.toLowerCase()), table);
+}
+
+async function takesNoRows(type: string, given: Step["settings"]): Promise<boolean> {
+  const { inputs, settings } = await stepRegistry.get(type)!.load();
+  if (typeof inputs !== "function") return inputs?.length === 0;
+  const parsed = parseSettings(settings, given);
+  return !parsed.errors && inputs(parsed.settings).length === 0;
+}
+
+async function tidied({ type, settings }: MappedStep, kind: FlowKind, context: MappingContext) {
+  const schema = describeSettings((await registries[kind].get(type)!.load()).settings);
+  return { type, settings: hideInSettings(schema, tidySettings(schema, settings), context) };
+}
+
+/** Maps one step or entry. One that cannot be carried over whole becomes a placeholder. */
+export async function importStep(
+  node: XmlNode,
+  name: string,
+  neighbours: Neighbours,
+  importing: Importing,
+): Promise<MappedStep & Pick<Step, "copies">> {
+  const { kind, dialect, passwords, report } = importing;
+  const type = node.text("type")?.trim() ?? "";
+  const reasons = new Set<string>();
+  const context: MappingContext = {
+    ...neighbours,
+    name,
+    dialect,
+    unsupported: (reason) => void reasons.add(scrubbed(reason)),
+    differs: (reason) => void report.differences.push({ step: name, type, reason: scrubbed(reason) }),
+    password: (text) => passwords.reference(name, text),
+  };
+  const copies = kind === "transformation" ? copiesOf(node, context, importing.known) : undefined;
+  let mapped: MappedStep | undefined;
+  try {
+    mapped = mappingOf(kind, type)?.(node, context);
+  } catch (error) {
+    context.unsupported(messageOf(error));
+  }
+  const parts = mapped ? [...(mapped.before ?? []), mapped] : [];
+  for (const { settings } of parts) applyConnection(settings, context, importing);
+  if (mapped && registries[kind].get(mapped.type) && reasons.size === 0) {
+    const before = await Promise.all(parts.map((part) => tidied(part, kind, context)));
+    const [first] = before;
+    const isSource =
+      kind === "transformation" && context.previous.length > 0 && (await takesNoRows(first.type, first.settings));
+    return { ...mapped, ...before.pop(), before, copies, ...(isSource && { unread: context.previous }) };
+  }
+  if (reasons.size === 0) reasons.add(`Samovar has no ${kind === "job" ? "entry" : "step"} like it`);
+  for (const reason of reasons) report.unsupported.push({ step: name, type, reason });
+  const settings = { originalType: type, reasons: [...reasons], original: originalSettings(node) || undefined };
+  return { type: "placeholder", settings };
+}

@@ -1,0 +1,92 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadFlow } from "../../app/flows/load-flow.ts";
+import { runFlow } from "../../app/runs/run-flow.ts";
+import { kjb, ktr } from "../../testing/kettle.ts";
+import { runTestFlow } from "../../testing/run.ts";
+import { scratch } from "../../testing/scratch.ts";
+import { importFlow } from "./import-flow.ts";
+
+const field = [
+  { name: "word", type: "String", nullif: "tea" },
+  { name: "price", type: "BigNumber", nullif: "1.25" },
+  { name: "day", type: "Date", format: "yyyy-MM-dd", nullif: "2020-03-04" },
+];
+const source = { name: "Rows", type: "RowGenerator", limit: 1, fields: { field } };
+const withScripts = (texts, compatible = "N") => {
+  const jsScript = texts.map((text, role) => ({ jsScript_type: role, jsScript_name: "Tab", jsScript_script: text }));
+  const fields = { field: { name: "result", type: "String" } };
+  return ktr([source, { name: "Script", type: "ScriptValueMod", compatible, jsScripts: { jsScript }, fields }]);
+};
+const withEntry = (script) => kjb([{ name: "Script", type: "EVAL", script }]);
+const reasons = async (text) =>
+  (await importFlow(Buffer.from(text), join(scratch(), "flow"))).report.unsupported.map(({ reason }) => reason);
+
+test.for([
+  ['new java.text.SimpleDateFormat("yyyy-MM-dd").format(day).replace("-", "")', "20200304"],
+  ['java.util.UUID.randomUUID().toString().replace("-", "").length()', "32"],
+  [
+    'new java.lang.StringBuffer("a-b-c").reverse().toString().replace("-", "") + new java.lang.StringBuffer("!")',
+    "cba!",
+  ],
+  ['_step_.getVariable("NOT_SET", "a") == _step_.environmentSubstitute("a")', "true"],
+  ["new java.lang.String(word).charAt(1)", "101"],
+  ['new java.lang.String("é".getBytes("UTF-8"), "ISO-8859-1")', "Ã©"],
+  ['price.setScale(1, java.math.BigDecimal.ROUND_HALF_UP) + "|" + price.intValue()', "1.3|1"],
+  ['new java.lang.Long("5") + 1 + "|" + new java.lang.Double(2).toString()', "6|2.0"],
+  ['("" + day.clone()).replace(/00 \\S+/, "00")', "Wed Mar 04 00:00:00 2020"],
+  ["day instanceof java.util.Date", "true"],
+  ['getInputRowMeta().getString(row, "word", "") + getInputRowMeta().getValueMeta(1).getNumber(row[1])', "tea1.25"],
+  [
+    '(map = new java.util.HashMap(), map.put("a", 1), map.put("b", 2), map.remove("a"), map.keySet().iterator().next())',
+    "b",
+  ],
+])("%s is %s", async ([code, wanted]) => {
+  const result = await runTestFlow(withScripts([`var result = ${code};`]));
+  expect(result.error?.message ?? result.rows("Script")[0].at(-1)).toBe(wanted);
+});
+
+test.for([
+  [withScripts(["var now = java.util.Calendar.getInstance();\nnow.roll(5, 1);"]), "Tab line 2 uses the method roll"],
+  [withScripts(["importPackage(java.util);\nnew Random();"]), "Tab line 2 uses Random"],
+  [withScripts(["word.getString();"]), "Tab line 1 uses word.getString"],
+  [withScripts(['word.instr("e");'], "Y"), "Tab line 1 uses word.instr"],
+  [withScripts(["String.trim(word);"]), "Tab line 1 uses String.trim"],
+  [
+    withScripts(["java.util.Calendar.getInstance(java.util.Locale.UK);"]),
+    "Tab line 1 uses a Calendar of another zone or language",
+  ],
+  [withEntry('true;\nnew java.io.File("a").exists();'), "Script line 2 uses java.io.File"],
+  [withEntry("previous_result.setNrErrors(0);"), "Script line 1 uses the method setNrErrors"],
+  [withEntry("nr > 1;"), "Script line 1 uses nr"],
+  [withEntry("previous_result.getRows().clear();"), "A script cannot change the result rows"],
+])("what would throw is reported on import (%#)", async ([text, reason]) => {
+  expect(await reasons(text)).toEqual([reason]);
+});
+
+test("what another tab defines is not reported", async () => {
+  const start = "String.prototype.shout = function () {}; var tools = { tidy: function () {} }; function clean() {}";
+  expect(await reasons(withScripts(["clean(tools.tidy(word.shout()));", start]))).toEqual([]);
+});
+
+test("a job's script keeps the result rows in a variable, and takes them apart again", async () => {
+  const script = `var all = previous_result.getRows();
+    if (all == null && (all.size() = 0)) false;
+    parent_job.setVariable("WORDS", all);
+    var words = parent_job.getVariable("WORDS").replace("[", "").replace("]", "").split(",");
+    for each (var each in all.toArray()) parent_job.setParameterValue("LAST", each.getString("word", "").length());
+    parent_job.activateParameters();
+    words.join() == "tea, tea" && parent_job.getVariable("LAST") == 3;`;
+  const folder = scratch({
+    "rows.ktr": ktr([
+      { ...source, limit: 2, fields: { field: field[0] } },
+      { name: "Keep", type: "RowsToResult" },
+    ]),
+    "main.kjb": kjb([
+      { name: "Rows", type: "TRANS", filename: "rows.ktr" },
+      { name: "Script", type: "EVAL", script },
+    ]),
+  });
+  const { result } = await runFlow(await loadFlow(join(folder, "main.kjb")));
+  expect(result.status, result.log).toBe("success");
+});

@@ -1,0 +1,121 @@
+// The files around a Kettle or Hop file that define its variables and connections.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { parseLines } from "dot-properties";
+import { fillVariables } from "../../../shared/variables.ts";
+import { messageOf } from "../../base/errors.ts";
+import { foldersUpFrom } from "../../storage/repositories/called-flow.ts";
+import { keepSecret } from "../../base/secrets.ts";
+import { connectionAt, hopConnection, hopProject } from "./foreign-connections.ts";
+import { isPasswordName, plainPassword } from "../../base/obfuscated-passwords.ts";
+import type { XmlNode } from "../mapping/xml.ts";
+import { readXml } from "../mapping/xml.ts";
+
+export interface Surroundings {
+  variables: Record<string, string>;
+  /** The names of the variables that were obfuscated, or are named like passwords. */
+  secret: Set<string>;
+  /** Shared connections. As in Kettle, they hide a file's own of the same name. */
+  connections: XmlNode[];
+  /** The connections of simple-JNDI. */
+  dataSources: XmlNode[];
+  /** Why some of these files could not be read. */
+  faults: string[];
+}
+
+/** The folders where Kettle's own files may be, the one that counts first. The search ends at the top of a Git checkout. */
+export function settingsFolders(folder: string, more: string[] = []): string[] {
+  const above = foldersUpFrom(folder);
+  const top = above.findIndex((each) => existsSync(join(each, ".git")));
+  const nearby = above.slice(0, top < 0 ? undefined : top + 1).flatMap((each) => [each, join(each, ".kettle")]);
+  const { KETTLE_HOME, KETTLE_JNDI_ROOT } = process.env;
+  const stated = [KETTLE_HOME && join(KETTLE_HOME, ".kettle"), KETTLE_JNDI_ROOT];
+  return [...stated, ...nearby, ...more, !KETTLE_HOME && join(homedir(), ".kettle")].flatMap((each) => each || []);
+}
+
+export const firstIn = (folders: string[], ...names: string[]) =>
+  folders.flatMap((folder) => names.map((name) => join(folder, name))).find((file) => existsSync(file));
+
+/** Java reads properties as Latin-1. */
+export const readProperties = (file: string): Record<string, string> =>
+  Object.fromEntries(parseLines(readFileSync(file, "latin1")).filter((line) => Array.isArray(line)));
+
+const filesIn = (folder: string, ending: string) =>
+  existsSync(folder) ? readdirSync(folder).flatMap((name) => (name.endsWith(ending) ? join(folder, name) : [])) : [];
+
+function dataSourcesIn(file: string): XmlNode[] {
+  const values = readProperties(file);
+  return Object.keys(values).flatMap((key) => {
+    const [, stem, name] = /^((.+)[/.])url$/.exec(key) ?? [];
+    const [url, driver, user, password] = ["url", "driver", "user", "password"].map((part) => values[stem + part]);
+    return name ? connectionAt(name, { url, driver, user, password }) : [];
+  });
+}
+
+/** Adds variables, with Kettle's obfuscation undone and their references to one another filled in. */
+export function addVariables(
+  { variables, secret }: Pick<Surroundings, "variables" | "secret">,
+  given: Record<string, string>,
+) {
+  const filled = (text: string, depth: number): string =>
+    fillVariables(text, (name) => {
+      const value = Object.hasOwn(given, name) ? given[name] : undefined;
+      return value === undefined || depth > 4 ? undefined : filled(plainPassword(value), depth + 1);
+    });
+  for (const [name, written] of Object.entries(given)) {
+    variables[name] = filled(plainPassword(written), 0);
+    if (!isPasswordName(name) && !written.startsWith("Encrypted ")) continue;
+    secret.add(name);
+    keepSecret(variables[name]);
+  }
+}
+
+export interface Whereabouts {
+  folder: string;
+  dialect: "kettle" | "hop";
+  /** The top of its file repository, where Kettle keeps a `.kdb` file for each connection. */
+  repository?: string;
+  /** The file of shared objects that it names in place of shared.xml. */
+  sharedFile?: string;
+  /** Other folders that hold such files. */
+  more?: string[];
+}
+
+export function readSurroundings({
+  folder,
+  dialect,
+  repository = folder,
+  sharedFile,
+  more,
+}: Whereabouts): Surroundings {
+  const found: Surroundings = { variables: {}, secret: new Set(), connections: [], dataSources: [], faults: [] };
+  const read = (file: string | undefined, take: (file: string) => unknown) => {
+    try {
+      if (file) take(file);
+    } catch (error) {
+      // A parser's message may quote the text at fault, and these files hold passwords.
+      found.faults.push(
+        `${file} cannot be read: ${error instanceof SyntaxError ? "it is not JSON" : messageOf(error)}`,
+      );
+    }
+  };
+  const xmlIn = (file: string) => readXml(readFileSync(file), basename(file));
+  const folders = settingsFolders(folder, more);
+  if (dialect === "hop") {
+    read(firstIn(folders, "project-config.json"), (config) => {
+      const { variables, metadata } = hopProject(readFileSync(config, "utf8"), dirname(config));
+      addVariables(found, variables);
+      for (const each of filesIn(join(metadata, "rdbms"), ".json"))
+        read(each, (file) => found.connections.push(hopConnection(readFileSync(file, "utf8"))));
+    });
+    return found;
+  }
+  read(firstIn(folders, "kettle.properties"), (file) => addVariables(found, readProperties(file)));
+  const shared = [sharedFile, found.variables.KETTLE_SHARED_OBJECTS].find((file) => file && existsSync(file));
+  read(shared ?? firstIn(folders, "shared.xml"), (file) => found.connections.push(...xmlIn(file).all("connection")));
+  for (const each of filesIn(repository, ".kdb")) read(each, (file) => found.connections.push(xmlIn(file)));
+  const jndi = firstIn(folders, join("simple-jndi", "jdbc.properties"), "jdbc.properties");
+  read(jndi, (file) => (found.dataSources = dataSourcesIn(file)));
+  return found;
+}

@@ -1,0 +1,160 @@
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { TreeReport } from "../../../shared/api/migration.ts";
+import { flowSuffix } from "../../../shared/flow.ts";
+import type { ProjectSettings } from "../../../shared/project.ts";
+import { PROJECT_FILE } from "../../../shared/project.ts";
+import { savePassword } from "../../connectors/databases/connections/keychain.ts";
+import { messageOf } from "../../base/errors.ts";
+import { saveFile } from "../../connectors/files/write-whole.ts";
+import { formatFlow } from "../../storage/repositories/flow-file.ts";
+import type { Project } from "../../storage/repositories/project-file.ts";
+import { findProject, projectFolderOf, readProject } from "../../storage/repositories/project-file.ts";
+import { formatProject } from "../../storage/repositories/project-format.ts";
+import { testFileOf } from "../../storage/step-tests/test-file.ts";
+import { pathWithin } from "../../base/system/paths.ts";
+import { Nearby } from "./folders.ts";
+import { needsOf } from "./needs.ts";
+import type { OpenedOriginal, Progress } from "./open-tree.ts";
+import { openTree } from "./open-tree.ts";
+import { projectVariables } from "./project-variables.ts";
+import { linkFlows } from "./references.ts";
+import { readTree } from "./tree.ts";
+
+export interface ConvertOptions {
+  /** Settings for the project, over any that it has. */
+  settings?: Pick<ProjectSettings, "paths" | "variables" | "encoding">;
+  /** Also map the folders for which there is a suggestion. */
+  mapSuggested?: boolean;
+  /** Write over converted files that have changed since. */
+  replace?: boolean;
+  /** Stores a password. By default in the system keychain; with `false`, nowhere. */
+  keepPassword?: typeof savePassword | false;
+  progress?: Progress;
+}
+
+/** Where each flow goes. Two that differ only in their ending or letter case are told apart by a number. */
+function placeFlows(opened: OpenedOriginal[], root: string, out: string) {
+  const taken = new Set<string>();
+  return opened.map((each) => {
+    const stem = join(out, relative(root, each.original)).replace(/\.\w+$/, "");
+    let file = stem + flowSuffix[each.flow.kind];
+    for (let count = 2; taken.has(file.toLowerCase()); count++) file = `${stem}-${count}${flowSuffix[each.flow.kind]}`;
+    taken.add(file.toLowerCase());
+    const way = (to: string) => pathWithin(dirname(file), to) || ".";
+    const folder = projectFolderOf(dirname(each.original));
+    each.flow.imported = {
+      ...each.flow.imported,
+      from: way(each.original),
+      folder: way(folder === undefined || folder === out ? dirname(each.original) : folder),
+    };
+    return { ...each, file };
+  });
+}
+
+/** Later settings win, name by name. */
+function merged(...layers: ProjectSettings[]): ProjectSettings {
+  const settings: Record<string, string | object> = {};
+  for (const [key, value] of layers.flatMap((layer) => Object.entries<string | object | undefined>({ ...layer }))) {
+    if (typeof value === "string") settings[key] = value;
+    else if (value && Object.keys(value).length > 0) settings[key] = { ...(settings[key] as object), ...value };
+  }
+  return settings;
+}
+
+/** Mapped folders as a project in `out` spells them. They were written from the folder `from`. */
+function mappedFrom(from: string, out: string, paths: Record<string, string> = {}) {
+  const moved = (folder: string) =>
+    folder.includes("${") || isAbsolute(folder) ? folder : pathWithin(out, resolve(from, folder)) || ".";
+  return Object.fromEntries(Object.entries(paths).map(([prefix, folder]) => [prefix, moved(folder)]));
+}
+
+async function writeFlow(file: string, text: string, replace = false): Promise<void> {
+  if (!existsSync(file)) {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: "wx" });
+  } else if (readFileSync(file, "utf8") !== text) {
+    if (!replace) throw new Error(`${basename(file)} is already there and differs, so it was left alone`);
+    await saveFile(file, text);
+  }
+}
+
+/** The names of the passwords that were stored. Where there is no keychain, that is none. */
+async function keepPasswords(
+  values: Record<string, string>,
+  project: string,
+  keep: ConvertOptions["keepPassword"] = savePassword,
+) {
+  const kept = new Set<string>();
+  try {
+    for (const [variable, value] of keep ? Object.entries(values) : []) {
+      if (keep) await keep({ project, variable }, value);
+      kept.add(variable);
+    }
+  } catch {
+    // The rest are reported as variables to be given.
+  }
+  return kept;
+}
+
+/** Converts Kettle and Hop files into a project. It leaves them as they are, runs nothing and connects nowhere. */
+export async function convertTree(
+  paths: string[],
+  outFolder: string,
+  options: ConvertOptions = {},
+): Promise<TreeReport> {
+  const out = resolve(outFolder);
+  const tree = readTree(paths.map((path) => resolve(path)));
+  if (tree.originals.length === 0) throw new Error(`There are no Kettle or Hop files in ${paths.join(", ")}`);
+  const existing = existsSync(join(out, PROJECT_FILE)) ? (await readProject(out)).settings : undefined;
+  const source = await findProject(tree.root);
+  const { opened, reports, passwords } = await openTree(tree, { searchesWhole: true, progress: options.progress });
+  const placed = placeFlows(opened, tree.root, out);
+  const found = projectVariables(placed, tree, out);
+  const settings = merged(
+    found.settings,
+    source ? { ...source.settings, paths: mappedFrom(source.folder, out, source.settings.paths) } : {},
+    existing ?? {},
+    { ...options.settings, paths: mappedFrom(process.cwd(), out, options.settings?.paths) },
+  );
+  const project: Project = { folder: out, settings };
+
+  const secrets = { ...found.passwords, ...passwords.variables };
+  const used = new Set(placed.flatMap(({ flow }) => flow.imported?.passwords ?? []));
+  const wanted = Object.fromEntries(Object.entries(secrets).filter(([name]) => used.has(name)));
+  const kept = await keepPasswords(wanted, out, options.keepPassword);
+  const loaded = placed.map(({ flow, file, variables }) => {
+    const there = Object.entries(variables).filter(([name]) => kept.has(name) || !Object.hasOwn(wanted, name));
+    return { flow, file, project, variables: Object.fromEntries(there) };
+  });
+
+  const outputs = new Map(placed.map(({ original, file }) => [original.toLowerCase(), file]));
+  const originals = new Nearby(
+    tree.root,
+    placed.map(({ original }) => original),
+  );
+  for (const [index, each] of loaded.entries()) {
+    const { report } = placed[index];
+    try {
+      await linkFlows(each, outputs, originals);
+      await writeFlow((report.output = each.file), formatFlow(each.flow), options.replace);
+      const [tests, copy] = [placed[index].original, each.file].map(testFileOf);
+      if (each.flow.kind === "transformation" && existsSync(tests) && !existsSync(copy)) copyFileSync(tests, copy);
+    } catch (error) {
+      Object.assign(report, { complete: false, error: messageOf(error) });
+    }
+  }
+
+  const needs = await needsOf(loaded, tree.root, new Nearby(tree.root, tree.files));
+  if (options.mapSuggested) {
+    const suggested = needs.folders.flatMap(({ name, suggestion }) =>
+      suggestion ? [[name, pathWithin(out, suggestion) || "."]] : [],
+    );
+    project.settings = merged(settings, { paths: Object.fromEntries(suggested) });
+    needs.folders = needs.folders.filter(({ suggestion }) => !suggestion);
+  }
+  if (placed.length > 0 && !isDeepStrictEqual(existing, project.settings))
+    await saveFile(join(out, PROJECT_FILE), formatProject(project.settings));
+  return { files: reports, needs, keptPasswords: kept.size };
+}

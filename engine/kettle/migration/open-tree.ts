@@ -1,0 +1,71 @@
+import { readFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import type { FileReport } from "../../../shared/api/migration.ts";
+import { variablesIn } from "../../../shared/variables.ts";
+import { messageOf } from "../../base/errors.ts";
+import type { ImportedFlow } from "../importer/import-flow.ts";
+import { importRoot } from "../importer/import-flow.ts";
+import { Passwords } from "../../base/obfuscated-passwords.ts";
+import type { Surroundings, Whereabouts } from "../importer/surroundings.ts";
+import { readSurroundings } from "../importer/surroundings.ts";
+import type { Tree } from "./tree.ts";
+import { flowsIn } from "./tree.ts";
+
+export type Progress = (done: number, all: number) => void;
+
+export interface OpenedOriginal extends Omit<ImportedFlow, "report"> {
+  original: string;
+  around: Surroundings;
+  report: FileReport;
+}
+
+/** The folders of Kettle's own files of which the tree has just one, wherever in it that is. */
+function soleSettings({ files }: Tree): string[] {
+  return ["kettle.properties", "shared.xml", "jdbc.properties"].flatMap((name) => {
+    const found = files.filter((file) => basename(file) === name);
+    return found.length === 1 ? dirname(found[0]) : [];
+  });
+}
+
+/** Imports every flow of a tree. One that cannot be opened gets a report that says why, and stops no other. */
+export async function openTree(
+  tree: Tree,
+  { searchesWhole = false, progress }: { searchesWhole?: boolean; progress?: Progress },
+) {
+  const [opened, reports]: [OpenedOriginal[], FileReport[]] = [[], []];
+  const passwords = new Passwords();
+  const more = searchesWhole ? soleSettings(tree) : [];
+  const known = new Map<string, Surroundings>();
+  let around: Surroundings;
+  function surroundings(whereabouts: Whereabouts): Surroundings {
+    const key = JSON.stringify(whereabouts);
+    if (!known.has(key)) known.set(key, readSurroundings({ ...whereabouts, more }));
+    return (around = known.get(key)!);
+  }
+  const unopened = new Set<string>();
+  async function guarded(file: string, work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      unopened.add(file);
+      reports.push({ file, output: null, complete: false, error: messageOf(error), unsupported: [], differences: [] });
+    }
+  }
+  for (const file of tree.originals)
+    await guarded(file, () => variablesIn(readFileSync(file, "latin1")).forEach((name) => passwords.taken.add(name)));
+  for (const [index, file] of tree.originals.entries()) {
+    progress?.(index, tree.originals.length);
+    if (unopened.has(file)) continue;
+    await guarded(file, async () => {
+      for (const { root, original } of flowsIn(file)) {
+        await guarded(file, async () => {
+          const imported = await importRoot(root, original, { passwords, surroundings });
+          const report = { file, output: null, complete: imported.report.unsupported.length === 0, ...imported.report };
+          reports.push(report);
+          opened.push({ ...imported, original, around, report });
+        });
+      }
+    });
+  }
+  return { opened, reports, passwords };
+}

@@ -1,0 +1,36 @@
+import { rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { z } from "zod";
+import { SettingError } from "../../../base/errors.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { EntryContext } from "../../../sdk/entry.ts";
+import { moveWhole, placer } from "./placing.ts";
+import { changeResultFiles } from "./result-files.ts";
+
+/** What becomes of the files that an entry has packed, unpacked or sent. */
+export const afterwardsSettings = {
+  afterwards: setting
+    .choice("Afterwards, the originals are", { keep: "Kept", delete: "Deleted", move: "Moved" })
+    .default("keep"),
+  moveTo: setting.folder("Moved to", { when: { afterwards: ["move"] } }).optional(),
+};
+
+type Afterwards = z.output<z.ZodObject<typeof afterwardsSettings>>;
+
+export function checkAfterwards({ afterwards, moveTo }: Afterwards): void {
+  if (afterwards === "move" && !moveTo) throw new SettingError("moveTo", "Moved to needs a value");
+}
+
+export async function clearAway(
+  { afterwards, moveTo }: Afterwards,
+  paths: string[],
+  context: EntryContext,
+): Promise<void> {
+  if (afterwards === "keep") return;
+  const place = placer("number");
+  for (const path of paths) {
+    if (afterwards === "delete") rmSync(path);
+    else await moveWhole(path, place(join(context.environment.path(moveTo!), basename(path)))!);
+  }
+  changeResultFiles(context, [], paths);
+}

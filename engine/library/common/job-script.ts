@@ -1,0 +1,91 @@
+import type { Field } from "../../../shared/fields.ts";
+import { describeFailure } from "../../../shared/run.ts";
+import { batchFromJson, batchToJson } from "../../data/json.ts";
+import { SettingError } from "../../base/errors.ts";
+import type { VariableScope } from "../../sdk/environment/environment.ts";
+import type { Host, WaitingHost } from "../../compute/script/host.ts";
+import { createHost } from "../../compute/script/host.ts";
+import { JOB_OBJECTS } from "../../compute/script/job-objects.ts";
+import { ownThread } from "../../compute/script/own-thread.ts";
+import type { Source } from "../../compute/script/program.ts";
+import { buildProgram } from "../../compute/script/program.ts";
+import { Session } from "../../compute/script/session.ts";
+import type { Edit } from "../../compute/script/syntax.ts";
+import { eachNode, edited, isFunction, parseScript, ScriptSyntaxError } from "../../compute/script/syntax.ts";
+import type { EntryContext } from "../../sdk/entry.ts";
+import { rowTexts } from "../../sdk/result-rows.ts";
+
+const given: Field = { name: "$_given", type: "text" };
+const answer: Field = { name: "$_answer", type: "boolean" };
+
+/** A step's parent is its job. For an entry, that is the flow itself. */
+const oneLower: Record<VariableScope, VariableScope> = {
+  flow: "flow",
+  parent: "flow",
+  grandparent: "parent",
+  root: "root",
+};
+
+export function parseJobScript(script: string) {
+  try {
+    return parseScript(script);
+  } catch (error) {
+    throw error instanceof ScriptSyntaxError
+      ? new SettingError("script", `Script ${error.message}`, error.range)
+      : error;
+  }
+}
+
+/** The script, with each of its own statements leaving its value as the answer so far. */
+function answering(script: string): Source {
+  const edits: Edit[] = [];
+  eachNode(parseJobScript(script).program, (node, ancestors) => {
+    if (node.type !== "ExpressionStatement" || ancestors.some(isFunction)) return;
+    const end = script[node.end - 1] === ";" ? node.end - 1 : node.end;
+    edits.push([node.start, node.start, "$_answer = !!("], [end, end, ")"]);
+  });
+  return { ...parseScript(edited(script, edits)), role: "row", title: "Script", setting: ["script"] };
+}
+
+function factsOf({ results, previous, environment }: EntryContext, withRows: boolean): string {
+  const rows = { ...results, batches: withRows ? results.batches : [] };
+  return JSON.stringify({
+    ...previous,
+    names: rows.fields.map(({ name }) => name),
+    values: rows.batches.flatMap((batch) => batchToJson(batch, rows.fields)),
+    texts: [...rowTexts(rows, environment.conventions)],
+    files: results.files,
+    job: environment.data.flow.name,
+    kettle: environment.conventions.defaultMasks === "kettle",
+    isWindows: process.platform === "win32",
+  });
+}
+
+/** Whether the value of the script's last statement is true. */
+export async function runJobScript(script: string, context: EntryContext): Promise<boolean> {
+  const { environment, signal } = context;
+  const own = answering(script);
+  const prelude: Source = { ...parseScript(JOB_OBJECTS), role: "start", title: "The job's objects", setting: [] };
+  const surroundings = {
+    ...{ input: [given], output: [given, answer], stores: [{ name: answer.name, field: 1 }] },
+    ...{ compatibility: false, preview: false, batchRows: 1, conventions: environment.conventions },
+    names: { step: context.name, flow: environment.data.flow.name },
+  };
+  const { waits, mayNotEnd } = buildProgram([own], surroundings);
+  const { program } = buildProgram([own, prelude], surroundings);
+  const host: Host = {
+    ...createHost({ environment, preview: false }, context),
+    setVariable: (name, value, scope) => environment.set(name, value, oneLower[scope]),
+  };
+  const batch = batchFromJson([[factsOf(context, /rows/i.test(script))]], [given]);
+  const thread = waits || mayNotEnd ? ownThread(program, host, signal) : undefined;
+  try {
+    const { failures, fields, columns } = await (thread?.run(batch) ??
+      new Session(program, host as unknown as WaitingHost).process(batch.columns, 1));
+    if (failures.length > 0) throw new Error(describeFailure(failures[0][1]));
+    return columns[fields.indexOf(1)].get(0) === true;
+  } finally {
+    await thread?.close();
+    await host.close();
+  }
+}

@@ -1,0 +1,41 @@
+import { dialectOf, withDatabase } from "../../../connectors/databases/connections/connect.ts";
+import { messageOf, SettingError } from "../../../base/errors.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { defineEntry } from "../../../sdk/entry.ts";
+
+export default defineEntry({
+  label: "Check connections",
+  icon: "plug-zap",
+  help: "Fails unless every one of the databases answers. Give it retries to wait for a database that is starting.",
+  keywords: ["database", "ping", "available"],
+  settings: setting.object({ connections: setting.list("Connections", setting.connection()).min(1) }),
+  check({ connections }, environment) {
+    connections.forEach((name, at) => {
+      try {
+        dialectOf(name, environment);
+      } catch (error) {
+        throw new SettingError(["connections", at], messageOf(error));
+      }
+    });
+  },
+  caption: ({ connections }) => connections.join(", "),
+  async run({ connections }, { environment, signal, log }) {
+    const ask = (name: string) =>
+      withDatabase(name, environment, { signal, readOnly: true }, (database) => database.version());
+    const failures: string[] = [];
+    for (const [at, answer] of (await Promise.allSettled(connections.map(ask))).entries()) {
+      if (answer.status === "fulfilled") log.basic(`"${connections[at]}" answers: ${answer.value}`);
+      else failures.push(messageOf(answer.reason));
+    }
+    if (failures.length > 0) throw new Error(failures.join(". "));
+  },
+  examples: [
+    {
+      title: "It answers",
+      settings: { connections: ["db"] },
+      sql: "CREATE TABLE orders (id INTEGER)",
+      logs: '"db" answers',
+    },
+    { title: "Its file is missing", settings: { connections: ["db"] }, outcome: "failure" },
+  ],
+});

@@ -1,0 +1,28 @@
+import { basename } from "node:path";
+import { expandWildcards } from "../../../connectors/files/list-files.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { defineEntry } from "../../../sdk/entry.ts";
+
+export default defineEntry({
+  label: "Files exist",
+  icon: "file-check",
+  help: "Answers yes if every one of the files or folders is there. A name with * or ? needs at least one that fits.",
+  keywords: ["check", "file exists", "folder"],
+  settings: setting.object({ files: setting.list("Files or folders", setting.file()).min(1) }),
+  caption: ({ files }) => files.map((file) => basename(file)).join(", "),
+  run({ files }, { environment, log }) {
+    const missing = files.map((file) => environment.path(file)).filter((path) => expandWildcards(path).length === 0);
+    for (const path of missing) log.basic(`${path} is not there`);
+    return missing.length === 0;
+  },
+  examples: [
+    { title: "Any order file", settings: { files: ["in/orders-*.csv"] }, files: { "in/orders-1.csv": "" } },
+    {
+      title: "One is missing",
+      settings: { files: ["a.csv", "b.csv"] },
+      files: { "a.csv": "" },
+      outcome: "no",
+      logs: "b.csv is not there",
+    },
+  ],
+});

@@ -1,0 +1,54 @@
+import { basename } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { formatDuration } from "../../../../shared/run-words.ts";
+import { expandWildcards } from "../../../connectors/files/list-files.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { statOf } from "../../../base/system/paths.ts";
+import { defineEntry } from "../../../sdk/entry.ts";
+import { changeResultFiles } from "../../common/files/result-files.ts";
+
+export default defineEntry({
+  label: "Wait for file",
+  icon: "file-clock",
+  help: "Waits until a file is there and has stopped growing. If the time runs out first, it answers no.",
+  keywords: ["poll", "watch", "arrive"],
+  settings: setting.object({
+    file: setting.file("File", { description: "In a name, * stands for any characters and ? for one." }),
+    mostSeconds: setting.number("Most seconds", { placeholder: "For ever" }).positive().optional(),
+    checkSeconds: setting.number("Seconds between looks").positive().max(86_400).default(5),
+    untilSteady: setting.flag("Wait until it is the same at two looks", { advanced: true }).default(true),
+    goOnAnyway: setting.flag("Answer yes even if the time runs out", { advanced: true }).default(false),
+    addToResult: setting.flag("Add it to the result files", { advanced: true }).default(false),
+  }),
+  caption: ({ file }) => basename(file),
+  async run({ file, mostSeconds = Infinity, checkSeconds, untilSteady, goOnAnyway, addToResult }, context) {
+    const path = context.environment.path(file);
+    const deadline = Date.now() + mostSeconds * 1000;
+    context.log.basic(`Waiting for ${path}`);
+    for (let before = ""; ;) {
+      const found = expandWildcards(path);
+      const state = found.map((each) => [each, statOf(each)?.size, statOf(each)?.mtimeMs]).join();
+      if (found.length > 0 && (!untilSteady || state === before)) {
+        changeResultFiles(context, addToResult ? found : []);
+        return true;
+      }
+      // A file that has only just come gets its second look, even if that is late.
+      const isNew = found.length > 0 && before === "";
+      if (Date.now() >= deadline && !isNew) break;
+      before = state;
+      const wait = Math.min(checkSeconds * 1000, found.length > 0 ? Infinity : deadline - Date.now());
+      await setTimeout(Math.max(1, wait), undefined, { signal: context.signal });
+    }
+    context.log.basic(`It was not ready within ${formatDuration(mostSeconds * 1000)}`);
+    return goOnAnyway;
+  },
+  examples: [
+    {
+      title: "It is there",
+      settings: { file: "in/*.csv", checkSeconds: 0.01, addToResult: true },
+      files: { "in/a.csv": "a" },
+      resultFiles: ["in/a.csv"],
+    },
+    { title: "It never comes", settings: { file: "a.csv", mostSeconds: 0.01 }, outcome: "no" },
+  ],
+});

@@ -1,0 +1,95 @@
+import { join, posix } from "node:path";
+import { writeWhole } from "../../../connectors/files/write-whole.ts";
+import { remoteSettings, withRemote } from "../../../connectors/network/remote.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { defineEntry } from "../../../sdk/entry.ts";
+import { afterwardsSettings, checkAfterwards } from "../../common/files/afterwards.ts";
+import { existingSetting, placer, stamped, stampSetting } from "../../common/files/placing.ts";
+import { addToResultSetting, changeResultFiles } from "../../common/files/result-files.ts";
+import { atLeastSetting, countFiles, demandAtLeast, nameSettings, nameTest } from "../../common/files/selection.ts";
+
+const isPlainName = (name: string) =>
+  !/[\\/\0\r\n]|^\.{0,2}$/.test(name) && !(process.platform === "win32" && name.includes(":"));
+
+const server = { host: "${HOST}", port: "${PORT}", user: "ana", password: "${PASSWORD}" };
+
+export default defineEntry({
+  label: "Download files",
+  icon: "cloud-download",
+  help: "Gets files from a folder of an SFTP or FTP server. Each appears whole or not at all, and only then is the original deleted or moved.",
+  keywords: ["sftp", "ftp", "ftps", "get", "fetch"],
+  settings: setting.object({
+    ...remoteSettings,
+    ...nameSettings,
+    to: setting.folder("To"),
+    existing: existingSetting,
+    ...afterwardsSettings,
+    moveTo: setting
+      .text("Moved to", { when: { afterwards: ["move"] }, description: "A folder on the server." })
+      .optional(),
+    stamp: stampSetting,
+    atLeast: atLeastSetting,
+    addToResult: addToResultSetting,
+  }),
+  check: checkAfterwards,
+  caption: ({ host, remoteFolder }) => [host, remoteFolder].filter(Boolean).join(":"),
+  run: (given, context) =>
+    withRemote(given, context, async (remote) => {
+      const { environment, log, figures } = context;
+      const [folder, place, now] = [given.remoteFolder || ".", placer(given.existing), Date.now()];
+      const names = (await remote.list(folder)).filter(nameTest(given.match, given.except)).toSorted();
+      demandAtLeast(given.atLeast, names.length);
+      const wanted = names.flatMap((name) => {
+        if (!isPlainName(name)) throw new Error(`it lists a file as ${JSON.stringify(name)}, which is no plain name`);
+        const path = place(stamped(join(environment.path(given.to), name), given.stamp, context, now));
+        return path ? [{ name, path }] : [];
+      });
+      const moveTo = given.afterwards === "move" && wanted.length > 0 ? given.moveTo : undefined;
+      if (moveTo && posix.join(moveTo, ".") === posix.join(folder, "."))
+        throw new Error(`The files are already in ${moveTo}`);
+      if (moveTo) await remote.makeFolder(moveTo);
+      const got: string[] = [];
+      try {
+        for (const { name, path } of wanted) {
+          const original = posix.join(folder, name);
+          await writeWhole(path, (file) => remote.download(original, file.draft));
+          figures.files = got.push(path);
+          if (given.afterwards === "delete") await remote.remove(original);
+          if (moveTo) await remote.rename(original, posix.join(moveTo, name));
+          log.detailed(`${original} → ${path}`);
+        }
+      } finally {
+        changeResultFiles(context, given.addToResult ? got : []);
+      }
+      log.basic(
+        `Got ${countFiles(got.length)}${names.length > got.length ? `, and skipped ${names.length - got.length}` : ""}`,
+      );
+    }),
+  examples: [
+    {
+      title: "By SFTP, moving the originals",
+      server: "sftp",
+      settings: {
+        ...server,
+        hostKey: "${HOST_KEY}",
+        remoteFolder: "out",
+        match: String.raw`.*\.csv`,
+        to: "in",
+        afterwards: "move",
+        moveTo: "out/done",
+      },
+      files: { "server/out/a.csv": "a", "server/out/b.txt": "b" },
+      writes: { "in/a.csv": "a", "server/out/done/a.csv": "a" },
+      removes: ["server/out/a.csv", "in/b.txt"],
+    },
+    {
+      title: "By FTP, deleting the originals",
+      server: "ftp",
+      settings: { ...server, protocol: "ftp", remoteFolder: "out", to: "in", afterwards: "delete", addToResult: true },
+      files: { "server/out/a.csv": "a" },
+      writes: { "in/a.csv": "a" },
+      removes: ["server/out/a.csv"],
+      resultFiles: ["in/a.csv"],
+    },
+  ],
+});

@@ -1,0 +1,108 @@
+import { posix } from "node:path";
+import { remoteSettings, uploadWhole, withRemote } from "../../../connectors/network/remote.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { defineEntry } from "../../../sdk/entry.ts";
+import { afterwardsSettings, checkAfterwards, clearAway } from "../../common/files/afterwards.ts";
+import { changeResultFiles } from "../../common/files/result-files.ts";
+import {
+  atLeastSetting,
+  checkSelection,
+  countFiles,
+  demandAtLeast,
+  distinct,
+  selectFiles,
+  selectionSettings,
+} from "../../common/files/selection.ts";
+
+const server = { host: "${HOST}", port: "${PORT}", user: "ana", password: "${PASSWORD}" };
+
+export default defineEntry({
+  label: "Upload files",
+  icon: "cloud-upload",
+  help: "Puts files into a folder of an SFTP or FTP server, which is made if it is missing. Each gets its name once it is whole, so no reader sees half a file.",
+  keywords: ["sftp", "ftp", "ftps", "put", "send"],
+  settings: setting.object({
+    ...selectionSettings,
+    ...remoteSettings,
+    existing: setting
+      .choice("If a file is there", { fail: "Fail", replace: "Replace it", skip: "Leave it, and skip" })
+      .default("fail"),
+    ...afterwardsSettings,
+    direct: setting
+      .flag("Write under the final name", { advanced: true, description: "For a server that forbids renaming." })
+      .default(false),
+    addToResult: setting
+      .flag("Add the sent files to the result files", { advanced: true, when: { afterwards: ["keep"] } })
+      .default(false),
+    atLeast: atLeastSetting,
+  }),
+  check(given) {
+    checkSelection(given);
+    checkAfterwards(given);
+  },
+  caption: ({ host, remoteFolder }) => [host, remoteFolder].filter(Boolean).join(":"),
+  async run(given, context) {
+    const files = distinct(selectFiles(given, context)).map(({ path, name }) => ({
+      path,
+      to: posix.join(given.remoteFolder || ".", name),
+    }));
+    demandAtLeast(given.atLeast, files.length);
+    const targets = new Set<string>();
+    for (const { to } of files) {
+      if (targets.has(to)) throw new Error(`Two files would both become ${to}`);
+      targets.add(to);
+    }
+    const sent: string[] = [];
+    await withRemote(given, context, async (remote) => {
+      const there = new Set<string>();
+      for (const folder of new Set(files.map(({ to }) => posix.dirname(to)))) {
+        if (folder !== ".") await remote.makeFolder(folder);
+        if (given.existing !== "replace")
+          for (const name of await remote.list(folder)) there.add(posix.join(folder, name));
+      }
+      const clash = given.existing === "fail" && files.find(({ to }) => there.has(to));
+      if (clash) throw new Error(`${clash.to} is already there. Choose what to do if a file is there`);
+      for (const { path, to } of files.filter((file) => !there.has(file.to))) {
+        await (given.direct ? remote.upload(path, to) : uploadWhole(remote, path, to));
+        context.figures.files = sent.push(path);
+        context.log.detailed(`${path} → ${to}`);
+      }
+    }).finally(() => clearAway(given, sent, context));
+    if (given.addToResult && given.afterwards === "keep") changeResultFiles(context, sent);
+    context.log.basic(
+      `Sent ${countFiles(sent.length)}${files.length > sent.length ? `, and skipped ${files.length - sent.length}` : ""}`,
+    );
+  },
+  examples: [
+    {
+      title: "By SFTP, over an older file",
+      server: "sftp",
+      settings: {
+        ...server,
+        hostKey: "${HOST_KEY}",
+        file: "out/**/*.csv",
+        remoteFolder: "in",
+        existing: "replace",
+        addToResult: true,
+      },
+      files: { "out/a.csv": "new", "out/north/b.csv": "b", "server/in/a.csv": "old" },
+      writes: { "server/in/a.csv": "new", "server/in/north/b.csv": "b" },
+      resultFiles: ["out/a.csv", "out/north/b.csv"],
+    },
+    {
+      title: "By FTP, and then to an archive",
+      server: "ftp",
+      settings: {
+        ...server,
+        protocol: "ftp",
+        file: "a.csv",
+        remoteFolder: "in/today",
+        afterwards: "move",
+        moveTo: "sent",
+      },
+      files: { "a.csv": "a" },
+      writes: { "server/in/today/a.csv": "a", "sent/a.csv": "a" },
+      removes: ["a.csv"],
+    },
+  ],
+});

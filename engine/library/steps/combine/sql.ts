@@ -1,0 +1,147 @@
+import type { Field } from "../../../../shared/fields.ts";
+import { MAIN } from "../../../../shared/flow.ts";
+import { Batch } from "../../../data/batch.ts";
+import { converter } from "../../../data/convert.ts";
+import { messageOf, SettingError } from "../../../base/errors.ts";
+import { describeQuery, readResult } from "../../../connectors/formats/duckdb/results.ts";
+import type { Session } from "../../../connectors/formats/duckdb/session.ts";
+import { openSession, sqlName, sqlText, withSession } from "../../../connectors/formats/duckdb/session.ts";
+import type { StagedRows } from "../../../connectors/formats/duckdb/staged-rows.ts";
+import { stagedColumns, stagedRows } from "../../../connectors/formats/duckdb/staged-rows.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const RESULT = sqlName("samovar result");
+
+/** DuckDB knows zones by name alone. Those for whole hours are named with the opposite sign. */
+function zoneForSql(zone: string): string {
+  if (zone === "local") return new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return zone.replace(/^([+-])(\d\d):?00$/, (_, sign, hours) => `Etc/GMT${sign === "+" ? "-" : "+"}${Number(hours)}`);
+}
+
+/** Makes tables of the rows, and then shuts the database off from files, the network and changes of settings. */
+async function loadAndSeal(session: Session, tables: Map<string, StagedRows>, zone: string): Promise<void> {
+  for (const [name, rows] of tables) {
+    await session.run(`CREATE TABLE ${sqlName(name)} AS ${rows.query()}`);
+    rows.remove();
+  }
+  await session.run(
+    `SET TimeZone = ${sqlText(zone)}; SET enable_external_access = false; SET lock_configuration = true`,
+  );
+}
+
+async function fieldsOfQuery(session: Session, sql: string): Promise<Field[]> {
+  const { StatementType } = await import("@duckdb/node-api");
+  try {
+    await session.attend(async (connection) => {
+      const statements = await connection.extractStatements(sql);
+      if (statements.count === 1 && (await statements.prepare(0)).statementType === StatementType.SELECT) return;
+      throw new Error("Write one SELECT. Use WITH for its parts, and give a PIVOT its values with IN");
+    });
+    return (await describeQuery(session, sql)).map(({ field }) => field);
+  } catch (error) {
+    throw new SettingError("sql", messageOf(error));
+  }
+}
+
+export default defineStep({
+  label: "SQL",
+  icon: "database-zap",
+  help: "Queries the incoming rows as tables, in DuckDB's SQL. It needs no connection, and the query can reach no file or server.",
+  keywords: ["duckdb", "query", "select", "join", "window"],
+  settings: setting.object({
+    sql: setting.sql("Query", { placeholder: "SELECT * FROM input" }),
+    mainTable: setting.text("Table for the main input").min(1).default("input"),
+    tables: setting
+      .list("More tables", setting.object({ name: setting.text("Table").min(1) }), {
+        description: "Each becomes an input of the step.",
+      })
+      .default([]),
+  }),
+  inputs: ({ tables }) => [{ name: MAIN, optional: true }, ...tables.map(({ name }) => ({ name }))],
+  caption: ({ sql }) => sql.trim().replace(/\s+/g, " ").slice(0, 40),
+
+  async plan({ sql, mainTable, tables }, context) {
+    const { conventions, inputs } = context;
+    const taken = new Set([MAIN, mainTable.toLowerCase()]);
+    const twice = tables.findIndex(({ name }) => taken.size === taken.add(name.toLowerCase()).size);
+    if (twice >= 0) throw new SettingError(["tables", twice, "name"], `The name ${tables[twice].name} is taken`);
+    const tableOf = (port: string) => (port === MAIN ? mainTable : port);
+    const bare = Object.keys(inputs).find((port) => inputs[port].length === 0);
+    if (bare) throw new SettingError("tables", `The rows of ${tableOf(bare)} have no fields, and a table needs one`);
+    const stage = (session: Session) =>
+      new Map(Object.entries(inputs).map(([port, own]) => [tableOf(port), stagedRows(own, session)]));
+    const zone = zoneForSql(conventions.zone);
+    const planned = await context.ask(() =>
+      withSession(async (session) => {
+        await loadAndSeal(session, stage(session), zone);
+        return fieldsOfQuery(session, sql);
+      }),
+    );
+    return {
+      kind: inputs[MAIN] ? "gathering" : "source",
+      merges: true,
+      fields: planned,
+      ...(inputs[MAIN] && { preparedOnly: true, prepare: (batch: Batch) => stagedColumns(batch.columns) }),
+      async open(run) {
+        const session = await openSession(run);
+        const staged = stage(session);
+        async function* query(): AsyncGenerator<Batch> {
+          await loadAndSeal(session, staged, zone);
+          await session.run(`CREATE TABLE ${RESULT} AS ${sql}`);
+          const columns = await describeQuery(session, `FROM ${RESULT}`);
+          const converters = columns.map(({ field }, index) => converter(field, planned[index], conventions));
+          const base = run.source({ label: "the query's result", unit: "row" });
+          for await (const { batch } of readResult(session, columns, RESULT)) {
+            const rows = Batch.of(
+              batch.columns,
+              batch.origins.map((number) => base + number),
+            );
+            const reject = run.rejecter(rows);
+            yield rows.with(converters.map((convert, index) => convert(rows.column(index), reject)));
+          }
+        }
+        return {
+          gather: (batch, port) => staged.get(port)!.add(batch.with(stagedColumns(batch.columns))),
+          process: (batch, _reject, prepared) => staged.get(mainTable)!.add(batch.with(prepared)),
+          [inputs[MAIN] ? "finish" : "read"]: query,
+          close: () => session.close(),
+        };
+      },
+    };
+  },
+
+  examples: [
+    {
+      title: "Totals of a join",
+      settings: {
+        sql: "SELECT name, sum(amount) AS total FROM input JOIN shops USING (shop) GROUP BY name ORDER BY total DESC",
+        tables: [{ name: "shops" }],
+      },
+      input: {
+        fields: { shop: "integer", amount: "decimal" },
+        rows: [
+          [1, "0.1"],
+          [2, "5"],
+          [1, "0.25"],
+        ],
+      },
+      sideInputs: {
+        shops: {
+          fields: { shop: "integer", name: "text" },
+          rows: [
+            [1, "north"],
+            [2, "south"],
+          ],
+        },
+      },
+      output: {
+        fields: { name: "text", total: "decimal" },
+        rows: [
+          ["south", "5"],
+          ["north", "0.35"],
+        ],
+      },
+    },
+  ],
+});

@@ -1,0 +1,153 @@
+import type { Batch } from "../../../data/batch.ts";
+import type { Column } from "../../../data/column.ts";
+import { columnOf, joinColumns } from "../../../data/column.ts";
+import { valueConverter } from "../../../data/convert.ts";
+import type { Reject } from "../../../data/value.ts";
+import { demandTable } from "../../../connectors/databases/tables/catalog.ts";
+import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
+import { keysSetting, planKeys } from "../../../connectors/databases/tables/key-settings.ts";
+import { takeRows } from "../../../connectors/formats/text/load-text.ts";
+import type { Answers } from "../../../connectors/databases/queries/lookup-cache.ts";
+import { LookupCache } from "../../../connectors/databases/queries/lookup-cache.ts";
+import { Faults, pick, RowWorker } from "../../../connectors/databases/connections/pieces.ts";
+import {
+  returnedColumns,
+  returnedFields,
+  returnedValue,
+} from "../../../connectors/databases/queries/returned-values.ts";
+import { TableKeys } from "../../../connectors/databases/tables/table-keys.ts";
+import { tableCaption, tableSettings } from "../../../connectors/databases/tables/table-settings.ts";
+import { onSetting } from "../../../sdk/field-settings.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const settings = setting.object({
+  ...tableSettings,
+  keys: keysSetting,
+  values: setting
+    .list(
+      "Columns to add",
+      setting.object({ ...returnedValue, default: setting.text("If there is no match").optional() }),
+    )
+    .default([]),
+  whenMissing: setting
+    .choice("If no row matches", { default: "Use the defaults", drop: "Drop the row", fail: "Fail the row" })
+    .default("default"),
+  whenSeveral: setting
+    .choice("If several rows match", { first: "Use the first", fail: "Fail the row" })
+    .default("first"),
+  orderBy: setting
+    .text("Order by", { advanced: true, description: "SQL that says which match is the first." })
+    .min(1)
+    .optional(),
+  cache: setting
+    .choice(
+      "Remember",
+      { keys: "Each key's answer", none: "Nothing", table: "The whole table, and compare text exactly" },
+      { advanced: true, description: "Choose Nothing if the table changes during the run." },
+    )
+    .default("keys"),
+});
+
+/** The column with `fallback` in the rows that found nothing. */
+function withDefault(column: Column, fallback: Column, matches: Uint8Array): Column {
+  if (fallback.isNull(0) || !matches.includes(0)) return column;
+  return joinColumns([fallback, column]).take(Int32Array.from(matches, (count, row) => (count === 0 ? 0 : row + 1)));
+}
+
+export default defineStep({
+  label: "Database lookup",
+  icon: "database-search",
+  help: "Adds columns from the row of a table that matches a row's keys. The keys of a whole batch are asked for at once.",
+  keywords: ["sql", "find", "vlookup", "table"],
+  settings,
+  caption: tableCaption,
+
+  async plan(given, context) {
+    const { connection, orderBy, cache, whenMissing, whenSeveral } = given;
+    const planned = planKeys(given.keys, context);
+    dialectOf(connection, context.environment);
+    const added = await returnedFields(given, context);
+    const fallbacks = added.map((field, at) =>
+      onSetting(["values", at, "default"], () => {
+        const read = valueConverter({ name: field.name, type: "text" }, field, context.conventions);
+        return columnOf(field.type, [read(given.values[at].default ?? null)]);
+      }),
+    );
+    return {
+      kind: "ordered",
+      forgetful: true,
+      copies: true,
+      fields: [...context.input, ...added],
+      async open(run) {
+        const worker = await RowWorker.open({ connection }, context, run);
+        const { session } = worker;
+        const table = await session.use((database) => demandTable(database, given.table));
+        const keys = new TableKeys(planned, table, session);
+        const { converters, ...wanted } = returnedColumns(given, added, table, context);
+        const known = new LookupCache(keys, { ...wanted, orderBy, firstTwo: true }, run.memory, cache === "keys");
+        await session.use((database) =>
+          cache === "table" ? known.loadExactly(database) : keys.adviseIndex(database, run),
+        );
+
+        function joined(batch: Batch, values: Column[], { columns, matches, failures }: Answers, reject: Reject) {
+          for (const [row, failure] of failures) reject(row, failure);
+          for (let row = 0; row < batch.length && (whenMissing === "fail" || whenSeveral === "fail"); row++) {
+            if (matches[row] === 0 && whenMissing === "fail") reject(row, keys.missing(values, row));
+            if (matches[row] < 2 || whenSeveral !== "fail") continue;
+            reject(row, keys.failure(values, row, "SEVERAL_FOUND", "matches several rows of the table"));
+          }
+          const typed = columns.map((column, at) =>
+            withDefault(converters[at](column, reject), fallbacks[at], matches),
+          );
+          const all = batch.append(typed);
+          return whenMissing === "drop" ? all.filter((row) => matches[row] > 0) : all;
+        }
+
+        return {
+          process(batch, reject) {
+            if (cache === "none") known.clear();
+            const faults = new Faults();
+            const values = keys.values(batch, faults.add);
+            const answers = known.known(values, batch.length);
+            if (answers) {
+              faults.release(0, batch.length, reject);
+              return joined(batch, values, answers, reject);
+            }
+            return worker.process(batch, reject, faults, async (rows, database) => {
+              const own = takeRows(values, rows);
+              const asked = await known.ask(database, own, rows.length);
+              const input = asked.matches.reduce((sum, count) => sum + Math.sign(count), 0);
+              return {
+                input,
+                batch: joined(pick(batch, rows), own, asked, (at, failure) => faults.add(rows[at], failure)),
+              };
+            });
+          },
+        };
+      },
+    };
+  },
+
+  examples: [
+    {
+      title: "Add a customer's name",
+      sql: "CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT); INSERT INTO customers VALUES (1, 'Ana')",
+      settings: {
+        connection: "db",
+        table: "customers",
+        keys: [{ column: "id", field: "customer" }],
+        values: [{ column: "name", default: "unknown" }],
+      },
+      input: { fields: { customer: "integer" }, rows: [[1], [2], [1]] },
+      output: {
+        fields: { customer: "integer", name: "text" },
+        rows: [
+          [1, "Ana"],
+          [2, "unknown"],
+          [1, "Ana"],
+        ],
+      },
+    },
+  ],
+});

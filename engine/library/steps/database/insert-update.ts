@@ -1,0 +1,68 @@
+import { changedColumns, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
+import { keysSetting } from "../../../connectors/databases/tables/key-settings.ts";
+import {
+  createTableSetting,
+  fitRemedies,
+  sqlAction,
+  tableCaption,
+} from "../../../connectors/databases/tables/table-settings.ts";
+import {
+  tableSettings,
+  updatedColumnsSetting,
+  writeSettings,
+} from "../../../connectors/databases/tables/table-settings.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const settings = setting.object({
+  ...tableSettings,
+  createTable: createTableSetting,
+  keys: keysSetting,
+  columns: updatedColumnsSetting,
+  onlyInsert: setting
+    .flag("Only insert", { description: "Rows that are in the table stay as they are." })
+    .default(false),
+  ...writeSettings,
+});
+
+export default defineStep({
+  label: "Insert/update",
+  icon: "database-backup",
+  help: "Updates the rows of a table that have a row's key, or inserts it if there are none. Unchanged rows are not written.",
+  keywords: ["upsert", "merge", "database", "sql"],
+  settings,
+  caption: tableCaption,
+  actions: sqlAction(settings, changeShape),
+  remedies: (given, failures, context) => fitRemedies(given, changedColumns(given, context), failures, context),
+  plan: (given, context) =>
+    planChanges(given, context, { intents: () => () => "merge", mayInsert: true, neverUpdates: given.onlyInsert }),
+  examples: [
+    {
+      title: "Keep the last row of each key",
+      sql: "CREATE TABLE people (id INTEGER PRIMARY KEY, name TEXT); INSERT INTO people VALUES (1, 'Ana')",
+      settings: { connection: "db", table: "people", keys: [{ column: "id" }] },
+      input: {
+        fields: { id: "integer", name: "text" },
+        rows: [
+          [2, "Bo"],
+          [1, "Anna"],
+          [2, "Bob"],
+        ],
+      },
+      output: {
+        fields: { id: "integer", name: "text" },
+        rows: [
+          [2, "Bo"],
+          [1, "Anna"],
+          [2, "Bob"],
+        ],
+      },
+      queries: {
+        "SELECT * FROM people": [
+          [1, "Anna"],
+          [2, "Bob"],
+        ],
+      },
+    },
+  ],
+});

@@ -1,0 +1,186 @@
+import type { z } from "zod";
+import type { Field } from "../../../../shared/fields.ts";
+import type { Batch } from "../../../data/batch.ts";
+import { columnOf, constantColumn } from "../../../data/column.ts";
+import { columnNamed } from "../../../connectors/databases/tables/catalog.ts";
+import {
+  naturalKeysSetting,
+  planNaturalKeys,
+  startOfRun,
+} from "../../../connectors/databases/changes/dimension-settings.ts";
+import { javaHashes } from "../../../connectors/databases/tables/java-hash.ts";
+import { bind, fieldsAsColumns, mapFields, outgoing } from "../../../connectors/databases/tables/mapping.ts";
+import {
+  findMatches,
+  firstWithSameKey,
+  matchedValue,
+  MOST_KEYS,
+} from "../../../connectors/databases/tables/matching.ts";
+import { Faults, pick, RowWorker } from "../../../connectors/databases/connections/pieces.ts";
+import {
+  checkKeySettings,
+  insertWithKeys,
+  surrogateKeySettings,
+} from "../../../connectors/databases/changes/surrogate-keys.ts";
+import { TableKeys } from "../../../connectors/databases/tables/table-keys.ts";
+import {
+  createTableSetting,
+  sqlAction,
+  tableCaption,
+  tableSettings,
+  writeSettings,
+} from "../../../connectors/databases/tables/table-settings.ts";
+import type { TableShape } from "../../../connectors/databases/tables/table-sql.ts";
+import { openTarget } from "../../../connectors/databases/tables/target-table.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const settings = setting.object({
+  ...tableSettings,
+  createTable: createTableSetting,
+  keys: naturalKeysSetting,
+  ...surrogateKeySettings,
+  removeFields: setting.flag("Remove the natural key's fields").default(false),
+  insertedColumn: setting.column("Column for the time of the insert", { advanced: true }).optional(),
+  hashColumn: setting
+    .column("Column for the key's hash", {
+      advanced: true,
+      description: "Filled as Kettle fills it, for a table that Kettle also uses. Searches go by the key itself.",
+    })
+    .optional(),
+  ...writeSettings,
+});
+
+const ownFields = (insertedColumn?: string, hashColumn?: string): Field[] => [
+  ...(insertedColumn ? [{ name: insertedColumn, type: "datetime" as const }] : []),
+  ...(hashColumn ? [{ name: hashColumn, type: "integer" as const }] : []),
+];
+
+function shapeOf(
+  { keys, keyColumn, newKeys, insertedColumn, hashColumn }: z.output<typeof settings>,
+  context: PlanContext,
+): TableShape {
+  const fields = fieldsAsColumns(mapFields(keys, context, () => false, "keys"));
+  return {
+    fields: [...fields, ...ownFields(insertedColumn, hashColumn)],
+    keys: fields.slice(0, 3).map(({ name }) => name),
+    primaryKey: { name: keyColumn, generated: newKeys === "column" },
+  };
+}
+
+export default defineStep({
+  label: "Surrogate key",
+  icon: "key-round",
+  help: "Adds the key that a table has for a combination of values, and inserts the combinations that are new.",
+  keywords: ["combination", "junk dimension", "warehouse", "star", "id"],
+  settings,
+  caption: tableCaption,
+  actions: sqlAction(settings, shapeOf),
+
+  plan(given, context) {
+    const { keyColumn, keyField = keyColumn, insertedColumn, hashColumn } = given;
+    const { input } = context;
+    checkKeySettings(given);
+    const natural = planNaturalKeys(given.keys, context);
+    const mapped = mapFields(given.keys, context, () => false, "keys");
+    const kept = [...input.keys()].filter((at) => !given.removeFields || !mapped.some(({ index }) => index === at));
+    const keyFields = [...mapped];
+    const own = ownFields(insertedColumn, hashColumn);
+    mapped.push(...own.map((field, at) => ({ index: input.length + at, field, column: field.name })));
+    const hashesOf = (batch: Batch) =>
+      javaHashes(
+        keyFields.map(({ index }) => outgoing(batch, index, context.conventions)),
+        keyFields.map(({ field }) => field),
+        context.conventions,
+      );
+    const field = { name: keyField, type: "integer" as const };
+    return {
+      kind: "sink",
+      fields: [...kept.map((index) => input[index]), field],
+      async open(run) {
+        const worker = await RowWorker.open({ ...given, changes: `rows of table ${given.table}` }, context, run);
+        const table = await openTarget(given, shapeOf(given, context), worker, context, run);
+        const { session } = worker;
+        const keys = new TableKeys(natural, table, session);
+        const binding = bind(mapped, table, session.database, given.round);
+        const place = { table, key: columnNamed(table, keyColumn), targets: binding.targets };
+        const wanted = { columns: [place.key], fields: [field], firstTwo: true };
+        worker.mostRows = Math.min(worker.mostRows, MOST_KEYS);
+        await session.use((database) => keys.adviseIndex(database, run));
+        return {
+          process(batch, reject) {
+            const faults = new Faults();
+            const stamped = batch.append(
+              own.map(({ type }) =>
+                type === "integer" ? hashesOf(batch) : constantColumn(type, startOfRun(context), batch.length),
+              ),
+            );
+            const columns = binding.fit(stamped, faults.add);
+            const values = keys.values(batch, () => {});
+            return worker.process(batch, reject, faults, async (rows, database) => {
+              const firstOf = await firstWithSameKey(database, keys, values, rows);
+              const distinct = rows.filter((row) => firstOf(row) === row);
+              const found = await findMatches(database, keys, values, distinct, wanted);
+              const fresh = distinct.filter((row) => !found.has(row));
+              const made = await insertWithKeys(
+                database,
+                given,
+                place,
+                columns.map((column) => column.take(fresh)),
+              );
+              const madeKeys = [columnOf("integer", made)];
+              for (const [at, row] of fresh.entries()) found.set(row, [{ columns: madeKeys, row: at }]);
+              const column = columnOf(
+                "integer",
+                Array.from(rows, (row) => matchedValue(found.get(firstOf(row))![0], 0)),
+              );
+              return {
+                input: distinct.length - fresh.length,
+                output: fresh.length,
+                batch: pick(batch, rows).with([...kept, column]),
+              };
+            });
+          },
+        };
+      },
+    };
+  },
+
+  examples: [
+    {
+      title: "Number the combinations of colour and size",
+      settings: {
+        connection: "db",
+        table: "styles",
+        createTable: true,
+        keys: [{ field: "colour" }, { field: "size" }],
+        keyColumn: "id",
+      },
+      input: {
+        fields: { colour: "text", size: "integer" },
+        rows: [
+          ["red", 1],
+          ["red", null],
+          ["red", 1],
+          ["red", null],
+        ],
+      },
+      output: {
+        fields: { colour: "text", size: "integer", id: "integer" },
+        rows: [
+          ["red", 1, 1],
+          ["red", null, 2],
+          ["red", 1, 1],
+          ["red", null, 2],
+        ],
+      },
+      queries: {
+        "SELECT * FROM styles": [
+          [1, "red", 1],
+          [2, "red", null],
+        ],
+      },
+    },
+  ],
+});

@@ -1,0 +1,91 @@
+import type { z } from "zod";
+import { asText } from "../../../data/column.ts";
+import { changedColumns, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
+import type { Intent } from "../../../connectors/databases/changes/changes.ts";
+import { keysSetting } from "../../../connectors/databases/tables/key-settings.ts";
+import {
+  fitRemedies,
+  sqlAction,
+  tableCaption,
+  tableSettings,
+} from "../../../connectors/databases/tables/table-settings.ts";
+import {
+  updatedColumnsSetting,
+  whenMissingSetting,
+  writeSettings,
+} from "../../../connectors/databases/tables/table-settings.ts";
+import { SettingError } from "../../../base/errors.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const settings = setting.object({
+  ...tableSettings,
+  flagField: setting.field("Field that says what to do"),
+  insertWhen: setting.text("Insert on", { inline: true }).default("new"),
+  updateWhen: setting.text("Update on", { inline: true }).default("changed"),
+  deleteWhen: setting.text("Delete on", { inline: true }).default("deleted"),
+  keys: keysSetting,
+  columns: updatedColumnsSetting,
+  whenMissing: whenMissingSetting,
+  ...writeSettings,
+});
+
+const flagOf = ({ flagField }: z.output<typeof settings>, context: PlanContext) =>
+  context.field(flagField, "flagField");
+
+export default defineStep({
+  label: "Synchronize table",
+  icon: "refresh-cw",
+  help: "Inserts, updates or deletes for each row, as one of its fields says. Rows with any other value there just pass.",
+  keywords: ["database", "merge", "diff", "cdc", "apply changes"],
+  settings,
+  caption: tableCaption,
+  actions: sqlAction(settings, (given, context) => changeShape(given, context, flagOf(given, context))),
+  remedies: (given, failures, context) => fitRemedies(given, changedColumns(given, context), failures, context),
+  plan(given, context) {
+    const flag = flagOf(given, context);
+    if (context.input[flag].type !== "text") throw new SettingError("flagField", `"${given.flagField}" is not text`);
+    const intents = new Map<string | null, Intent>([
+      [given.deleteWhen, "delete"],
+      [given.updateWhen, "update"],
+      [given.insertWhen, "insert"],
+    ]);
+    intents.delete("");
+    return planChanges(given, context, {
+      intents: (batch) => (row) => intents.get(asText(batch.column(flag)).strings[row]) ?? "nothing",
+      mayInsert: true,
+      demandsKey: given.whenMissing === "fail",
+      skipped: flag,
+    });
+  },
+  examples: [
+    {
+      title: "Apply the differences between two versions",
+      sql: "CREATE TABLE people (id INTEGER PRIMARY KEY, name TEXT); INSERT INTO people VALUES (1, 'Ana'), (2, 'Bo')",
+      settings: { connection: "db", table: "people", flagField: "change", keys: [{ column: "id" }] },
+      input: {
+        fields: { id: "integer", name: "text", change: "text" },
+        rows: [
+          [1, "Anna", "changed"],
+          [2, "Bo", "deleted"],
+          [3, "Cy", "new"],
+        ],
+      },
+      output: {
+        fields: { id: "integer", name: "text", change: "text" },
+        rows: [
+          [1, "Anna", "changed"],
+          [2, "Bo", "deleted"],
+          [3, "Cy", "new"],
+        ],
+      },
+      queries: {
+        "SELECT * FROM people": [
+          [1, "Anna"],
+          [3, "Cy"],
+        ],
+      },
+    },
+  ],
+});

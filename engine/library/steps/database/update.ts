@@ -1,0 +1,64 @@
+import { changedColumns, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
+import { keysSetting } from "../../../connectors/databases/tables/key-settings.ts";
+import {
+  columnsSetting,
+  fitRemedies,
+  sqlAction,
+  tableCaption,
+} from "../../../connectors/databases/tables/table-settings.ts";
+import {
+  tableSettings,
+  whenMissingSetting,
+  writeSettings,
+} from "../../../connectors/databases/tables/table-settings.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const settings = setting.object({
+  ...tableSettings,
+  keys: keysSetting,
+  columns: columnsSetting,
+  whenMissing: whenMissingSetting,
+  foundField: setting.newField("Field for whether it was found", { advanced: true }).optional(),
+  ...writeSettings,
+});
+
+export default defineStep({
+  label: "Update",
+  icon: "square-pen",
+  help: "Sets columns in all the rows of a table that match a row's keys.",
+  keywords: ["database", "sql", "change"],
+  settings,
+  caption: tableCaption,
+  actions: sqlAction(settings, changeShape),
+  remedies: (given, failures, context) => fitRemedies(given, changedColumns(given, context), failures, context),
+  plan: (given, context) =>
+    planChanges(given, context, {
+      intents: () => () => "update",
+      mayInsert: false,
+      demandsKey: given.whenMissing === "fail",
+      foundField: given.foundField,
+    }),
+  examples: [
+    {
+      title: "Change prices",
+      sql: "CREATE TABLE prices (sku TEXT PRIMARY KEY, cents INTEGER); INSERT INTO prices VALUES ('a', 100), ('b', 200)",
+      settings: { connection: "db", table: "prices", keys: [{ column: "sku" }] },
+      input: {
+        fields: { sku: "text", cents: "integer" },
+        rows: [
+          ["b", 250],
+          ["z", 1],
+        ],
+      },
+      output: { fields: { sku: "text", cents: "integer" }, rows: [["b", 250]] },
+      rejected: ['sku "z" is not in the table prices'],
+      queries: {
+        "SELECT * FROM prices ORDER BY sku": [
+          ["a", 100],
+          ["b", 250],
+        ],
+      },
+    },
+  ],
+});

@@ -1,0 +1,45 @@
+import { toJson } from "../../../data/json.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { ExampleTable } from "../../../sdk/step.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const orders = (...ids: number[]): ExampleTable => ({ fields: { id: "integer" }, rows: ids.map((id) => [id]) });
+
+export default defineStep({
+  label: "Abort",
+  icon: "octagon-x",
+  help: "Fails the run when a row arrives, or when more arrive than are allowed. Nothing that waits to be committed is kept.",
+  keywords: ["fail", "stop", "error", "assert", "safe stop"],
+  settings: setting.object({
+    message: setting.text("Message").default("The run was aborted"),
+    allowedRows: setting.count("Rows that may pass first").default(0),
+    ending: setting
+      .choice("Then", { fail: "Fail the run", finish: "Take no more rows, and let the run finish" }, { advanced: true })
+      .default("fail"),
+  }),
+  caption: ({ message, allowedRows }) => (allowedRows > 0 ? `After ${allowedRows} rows` : message),
+  plan: ({ message, allowedRows, ending }, { input }) => ({
+    kind: "ordered",
+    fields: input,
+    open(run) {
+      let seen = 0;
+      return {
+        process(batch) {
+          const room = allowedRows - seen;
+          seen += batch.length;
+          if (room < 0) return undefined;
+          if (batch.length <= room) return batch;
+          const values = batch.row(room).map((value, at) => `${input[at].name} = ${toJson(value, input[at])}`);
+          const said = `${message} (row ${allowedRows + 1}: ${values.join(", ").slice(0, 500)})`;
+          if (ending === "fail") throw new Error(said);
+          run.log.warn(said);
+          run.enough();
+          return batch.slice(0, room);
+        },
+      };
+    },
+  }),
+  examples: [
+    { title: "Few enough rows pass", settings: { allowedRows: 2 }, input: orders(1, 2), output: orders(1, 2) },
+  ],
+});

@@ -1,0 +1,43 @@
+import { Batch, originRange } from "../../../data/batch.ts";
+import { fieldSettings } from "../../../sdk/field-settings.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+export default defineStep({
+  label: "Rows from result",
+  icon: "list-start",
+  help: "Gives the rows that an earlier entry of the job left, with their own fields.",
+  keywords: ["get rows from result", "job", "previous"],
+  settings: setting.object({
+    fields: setting
+      .list("Expected fields", setting.object(fieldSettings), {
+        description: "They stand in for the real ones while you design, and when no rows were left.",
+      })
+      .default([]),
+  }),
+  inputs: [],
+  caption: () => "From the entry before",
+  async plan({ fields: expected }, context) {
+    const { fields, batches } = context.environment.previous;
+    return {
+      kind: "source",
+      fields: batches.length > 0 ? fields : expected.length > 0 ? expected : await context.ask(() => fields),
+      open: (run) => ({
+        *read() {
+          let origin = run.source() + 1;
+          for (const batch of batches) {
+            yield Batch.of(batch.columns, originRange(origin, batch.length));
+            origin += batch.length;
+          }
+        },
+      }),
+    };
+  },
+  examples: [
+    {
+      title: "Outside a job there are none",
+      settings: { fields: [{ name: "shop" }] },
+      output: { fields: { shop: "text" }, rows: [] },
+    },
+  ],
+});

@@ -1,0 +1,186 @@
+import type { Field } from "../../../../shared/fields.ts";
+import { findField } from "../../../../shared/fields.ts";
+import type { Conventions } from "../../../../shared/flow.ts";
+import { MAIN } from "../../../../shared/flow.ts";
+import type { StepCounts } from "../../../../shared/run.ts";
+import { Batch } from "../../../data/batch.ts";
+import { converter } from "../../../data/convert.ts";
+import type { Reject, Value } from "../../../data/value.ts";
+import { keyOf } from "../../../compute/expression/comparing.ts";
+import { runChild } from "../../../runtime/nesting/run-child.ts";
+import { flowCaption, parametersSetting, passParametersSetting } from "../../../runtime/nesting/child-settings.ts";
+import type { Results } from "../../../sdk/environment/environment.ts";
+import { describeFailure } from "../../../../shared/run.ts";
+import { fieldSettings } from "../../../sdk/field-settings.ts";
+import { textOfField } from "../../../sdk/row-by-row.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { Routed, StepRun } from "../../../sdk/step.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+type Ended = Awaited<ReturnType<typeof runChild>>;
+
+const advanced = true;
+
+const most = (counter: keyof StepCounts) => (end: Ended) =>
+  Math.max(0, ...end.record.metrics.map((metrics) => metrics[counter]));
+
+const facts = {
+  success: ["Succeeded", "boolean", ({ failure }) => failure === undefined],
+  error: ["Its error", "text", ({ failure }) => failure ?? null],
+  milliseconds: ["Milliseconds", "integer", ({ record }) => Math.round(record.elapsed)],
+  errors: ["Number of errors", "integer", ({ failure }) => (failure === undefined ? 0 : 1)],
+  read: ["Rows read", "integer", most("read")],
+  written: ["Rows written", "integer", most("written")],
+  input: ["Rows in from outside", "integer", most("input")],
+  output: ["Rows out to outside", "integer", most("output")],
+  rejected: ["Rows rejected", "integer", most("rejected")],
+  updated: ["Rows updated", "integer", most("updated")],
+  zero: ["Always 0", "integer", () => 0],
+  exitStatus: ["Exit status", "integer", ({ exitStatus }) => exitStatus],
+  log: ["Its log", "text", ({ log }) => log],
+  id: ["The run's id", "text", ({ record }) => record.id],
+} satisfies Record<string, [label: string, type: Field["type"], read: (end: Ended) => Value]>;
+
+const factLabels = Object.fromEntries(Object.entries(facts).map(([key, [label]]) => [key, label])) as Record<
+  keyof typeof facts,
+  string
+>;
+
+/** Result rows in the declared fields: by name where all the names are there, and otherwise by position unless a name speaks against it. */
+function* fitted(
+  { fields, batches }: Pick<Results, "fields" | "batches">,
+  wanted: Field[],
+  origin: number,
+  conventions: Conventions,
+) {
+  if (batches.length === 0) return;
+  const named = wanted.map(({ name }) => findField(fields, name));
+  const order = named.includes(-1) ? [...wanted.keys()] : named;
+  const present = `they have: ${fields.map(({ name }) => name).join(", ")}`;
+  if (wanted.length > fields.length) throw new Error(`The result rows have too few fields (${present})`);
+  const isMisplaced = named.some((index, at) => index >= 0 && index !== order[at]);
+  if (isMisplaced && conventions.mixedTypes === "error")
+    throw new Error(`The result rows have no field "${wanted[named.indexOf(-1)].name}" (${present})`);
+  const refuse: Reject = (_, failure) => {
+    throw new Error(`In the result rows, ${describeFailure(failure)}`);
+  };
+  const converters = wanted.map((field, at) => converter(fields[order[at]], field, conventions));
+  for (const batch of batches) {
+    const columns = converters.map((convert, at) => convert(batch.column(order[at]), refuse));
+    yield Batch.of(columns, new Float64Array(batch.length).fill(origin));
+  }
+}
+
+export default defineStep({
+  label: "Run flow",
+  icon: "repeat",
+  help: "Runs a transformation or job for each row, or each group of rows, which it gets as its result rows. Each run commits by itself. The outputs give the incoming rows, the result rows that the runs leave, a row about each run, and their result files.",
+  keywords: ["transformation executor", "job executor", "pipeline executor", "loop", "for each"],
+  settings: setting.object({
+    file: setting.flow(),
+    parameters: parametersSetting(setting.field("Or field", { description: "Its value in the group's first row." })),
+    rowsPerRun: setting.count("Rows for each run", { description: "With 0, there is no limit." }).default(1),
+    groupField: setting.field("Start another run when this changes").optional(),
+    rowFields: setting.list("Fields of its result rows", setting.object(fieldSettings)).default([]),
+    ifItFails: setting
+      .choice("If a run fails", { reject: "Its rows fail", report: "Go on, and only report it" })
+      .default("reject"),
+    runFields: setting
+      .list(
+        "Fields about each run",
+        setting.object({ name: setting.newField(), value: setting.choice("Value", factLabels) }),
+        { advanced },
+      )
+      .default((["success", "error", "milliseconds"] as const).map((value) => ({ name: value, value }))),
+    fileField: setting.newField("Field for its result files", { advanced }).default("file"),
+    groupMilliseconds: setting.count("Start another run after milliseconds", { advanced, minimum: 1 }).optional(),
+    passParameters: passParametersSetting,
+  }),
+  outputs: [MAIN, "rows", "runs", "files"].map((name) => ({ name })),
+  caption: ({ file }) => flowCaption(file),
+  plan(given, context) {
+    const { input, conventions } = context;
+    const { file, rowsPerRun, passParameters, groupMilliseconds = Infinity } = given;
+    const parameters = given.parameters.map(({ name, value = "", field }, at) => {
+      const read = field ? textOfField(field, ["parameters", at, "field"], context) : () => null;
+      return (first: Batch) => [name, read(first) || value] as const;
+    });
+    const keyAt = given.groupField ? context.field(given.groupField, "groupField") : undefined;
+    const runFields = given.runFields.map(({ name, value }): Field => ({ name, type: facts[value][1] }));
+    const fileFields: Field[] = [{ name: given.fileField, type: "text" }];
+    const keepLog = given.runFields.some(({ value }) => value === "log");
+
+    async function* runFor(parts: Batch[], run: StepRun): AsyncGenerator<Routed> {
+      const group = Batch.join(parts);
+      const results = { fields: input, batches: [group], files: [] };
+      const values = Object.fromEntries(parameters.map((read) => read(group)));
+      const end = await runChild({ file, parameters: values, passParameters, results, keepLog }, context, run);
+      const [origin] = group.origins;
+      const made = (fields: Field[], rows: Value[][]) =>
+        Batch.fromRows(fields, rows, new Float64Array(rows.length).fill(origin));
+      if (end.failure !== undefined && given.ifItFails === "reject") {
+        const reject = run.rejecter(group);
+        for (let row = 0; row < group.length; row++)
+          reject(row, { code: "FLOW_FAILED", reason: "made the flow fail", message: end.failure });
+      }
+      yield { [MAIN]: group, runs: made(runFields, [given.runFields.map(({ value }) => facts[value][2](end))]) };
+      if (end.rows && given.rowFields.length > 0)
+        for (const rows of fitted(end.rows, given.rowFields, origin, conventions)) yield { rows };
+      yield {
+        files: made(
+          fileFields,
+          end.files.map((path) => [path]),
+        ),
+      };
+    }
+
+    return {
+      kind: "ordered",
+      fields: input,
+      portFields: { rows: given.rowFields, runs: runFields, files: fileFields },
+      effects: true,
+      ...(rowsPerRun === 1 && { copies: true, forgetful: true, mostRows: 1 }),
+      open(run) {
+        let group = { parts: [] as Batch[], rows: 0, key: null as Value, since: 0 };
+        async function* flush(last?: Batch) {
+          const parts = last?.length ? [...group.parts, last] : group.parts;
+          group = { ...group, parts: [], rows: 0 };
+          if (parts.length > 0) yield* runFor(parts, run);
+        }
+        return {
+          async *process(batch) {
+            let start = 0;
+            for (let row = 0; row < batch.length; row++) {
+              const key = keyAt === undefined ? null : batch.column(keyAt).get(row);
+              if (group.rows > 0 && (keyOf(key) !== keyOf(group.key) || Date.now() - group.since > groupMilliseconds))
+                yield* flush(batch.slice(start, (start = row)));
+              if (group.rows === 0) Object.assign(group, { key, since: Date.now() });
+              if (++group.rows === rowsPerRun) yield* flush(batch.slice(start, (start = row + 1)));
+            }
+            if (start < batch.length) group.parts.push(batch.slice(start));
+          },
+          finish: () => flush(),
+        };
+      },
+    };
+  },
+  examples: [
+    {
+      title: "A file for each shop",
+      settings: { file: "report.job.yaml", parameters: [{ name: "SHOP", field: "shop" }] },
+      files: {
+        "report.job.yaml": `samovar: 1
+name: report
+entries:
+  - { name: Start, type: start }
+  - { name: Write, type: write-file, file: "\${SHOP}.txt", text: "Report for \${SHOP}" }
+hops:
+  - { from: Start, to: Write }
+`,
+      },
+      input: { fields: { shop: "text" }, rows: [["north"], ["south"]] },
+      output: { fields: { shop: "text" }, rows: [["north"], ["south"]] },
+      writes: { "north.txt": "Report for north", "south.txt": "Report for south" },
+    },
+  ],
+});

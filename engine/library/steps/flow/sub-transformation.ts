@@ -1,0 +1,146 @@
+import { MAIN } from "../../../../shared/flow.ts";
+import type { Batch } from "../../../data/batch.ts";
+import { planChild, subTransformationSettings } from "../../../runtime/nesting/plan-child.ts";
+import { flowCaption } from "../../../runtime/nesting/child-settings.ts";
+import { ChildStream } from "../../../runtime/nesting/stream.ts";
+import { BatchStore } from "../../../data/batch-store.ts";
+import type { Tap } from "../../../runtime/transformations/execution.ts";
+import { Logger } from "../../../base/logger.ts";
+import { Transformation } from "../../../runtime/transformations/transformation.ts";
+import type { Runner, StepRun } from "../../../sdk/step.ts";
+import { defineStep } from "../../../sdk/step.ts";
+import { executionOf } from "../../../runtime/transformations/execution.ts";
+
+type Child = Awaited<ReturnType<typeof planChild>>;
+
+/** The child's log lines, advice and failing rows are the parent's, under names such as `Add tax › Check`. */
+function createChild(
+  { flow, environment, plan, feeds, outputs }: Child,
+  name: string,
+  run: StepRun,
+  stream: ChildStream,
+) {
+  const execution = executionOf(run);
+  const { setAside, failedRows, advise, sampleRows, threads, batchRows, preview, owner } = execution.options;
+  const inside = (step?: string) => (step === undefined ? name : `${name} › ${step}`);
+  const tapOf = (port: string): Tap => ({
+    rows: (batch) => stream.output(port, batch),
+    hasEnough: () => stream.hasEnough,
+  });
+  const isFed = feeds.size > 0;
+  return new Transformation(flow, {
+    ...{ environment, threads, batchRows, preview, owner },
+    beforeCommit: execution.options.beforeCommit,
+    log: new Logger((line) => run.log.sink({ ...line, step: inside(line.step) }), run.log.level, flow.name),
+    signal: run.signal,
+    memory: execution.memory,
+    within: { execution, step: name, plan },
+    taps: new Map(outputs.map(({ port, step }) => [step, tapOf(port)])),
+    setAside: setAside && ((step, ...rows) => setAside(inside(step), ...rows)),
+    failedRows: failedRows && ((step, ...rows) => failedRows(inside(step), ...rows)),
+    advise: advise && ((step, advice) => advise(inside(step), advice)),
+    sampleRows: sampleRows && (() => (isFed ? Infinity : sampleRows(name))),
+  });
+}
+
+function runnerOf(
+  child: Child,
+  name: string,
+  run: StepRun,
+  stream: ChildStream,
+  sides: Map<string, BatchStore>,
+): Runner {
+  const transformation = createChild(child, name, run, stream);
+  const abandon = () => stream.abandon();
+  run.signal.addEventListener("abort", abandon);
+  let running: Promise<unknown> | undefined;
+  const start = () => (running ??= transformation.run().finally(() => stream.childEnded()));
+  return {
+    gather: (batch, port) => sides.get(port)!.push(batch),
+    process(batch) {
+      void start();
+      return stream.offer(batch);
+    },
+    finish() {
+      void start();
+      return stream.rest();
+    },
+    async close() {
+      abandon();
+      await running;
+      run.signal.removeEventListener("abort", abandon);
+    },
+  };
+}
+
+export default defineStep({
+  label: "Sub-transformation",
+  icon: "boxes",
+  help: "Streams its rows through another transformation, from its Rows from parent step to its Rows to parent step. What that one writes is committed with this one.",
+  keywords: ["mapping", "simple mapping", "reuse", "child", "include"],
+  settings: subTransformationSettings,
+  inputs: ({ moreInputs }) => [{ name: MAIN, optional: true }, ...moreInputs.map((name) => ({ name }))],
+  outputs: ({ moreOutputs }) => [MAIN, ...moreOutputs].map((name) => ({ name })),
+  caption: ({ file }) => flowCaption(file),
+  async plan(given, context) {
+    let rowsOf: (port: string) => Iterable<Batch> | AsyncIterable<Batch>;
+    const child = await planChild(given, context, (port) => rowsOf(port));
+    const portFields = Object.fromEntries(child.outputs.map(({ port, fields }) => [port, fields]));
+    const plans = [...child.plan.steps].flatMap(([name, { plan }]) => (plan && !child.feeds.has(name) ? [plan] : []));
+    const remembers = plans.some(
+      ({ kind, forgetful, whyNoRetry }) => whyNoRetry || (kind !== "stateless" && !forgetful),
+    );
+    return {
+      kind: "ordered",
+      fields: portFields[MAIN] ?? [],
+      portFields,
+      // A preview opens the child, whose own steps with effects then do nothing.
+      effects: !context.preview && plans.some(({ effects }) => effects),
+      forgetful: !remembers,
+      open(run) {
+        const stream = new ChildStream();
+        const sides = new Map(given.moreInputs.map((port) => [port, new BatchStore(run.memory, run.spill())]));
+        rowsOf = (port) => sides.get(port) ?? stream.input();
+        return runnerOf(child, context.name, run, stream, sides);
+      },
+    };
+  },
+  examples: [
+    {
+      title: "Add tax by a shared rule",
+      settings: {
+        file: "add-tax.transform.yaml",
+        renameIn: [{ field: "price", to: "net" }],
+        parameters: [{ name: "RATE", value: "0.2" }],
+      },
+      files: {
+        "add-tax.transform.yaml": `samovar: 1
+name: add-tax
+steps:
+  - { name: In, type: rows-from-parent, fields: [{ name: net, type: decimal }] }
+  - { name: Tax, type: formula, formulas: [{ field: tax, expression: "net * to_decimal('\${RATE}')" }] }
+  - { name: Out, type: rows-to-parent }
+hops:
+  - { from: In, to: Tax }
+  - { from: Tax, to: Out }
+`,
+      },
+      input: {
+        fields: { item: "text", price: "decimal" },
+        rows: [
+          ["tea", "10"],
+          ["jam", "2.5"],
+          ["rye", "5"],
+        ],
+      },
+      output: {
+        fields: { item: "text", price: "decimal", tax: "decimal" },
+        rows: [
+          ["tea", "10", "2"],
+          ["jam", "2.5", "0.5"],
+          ["rye", "5", "1"],
+        ],
+      },
+    },
+  ],
+});

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { Batch, originRange } from "../../../data/batch.ts";
+import { typedInReader } from "../../../data/typed-in.ts";
+import { SettingError } from "../../../base/errors.ts";
+import { fieldSettings, onSetting } from "../../../sdk/field-settings.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const cell = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+
+export default defineStep({
+  label: "Data grid",
+  icon: "table-2",
+  help: "Gives rows that you type in. Each value is read by its field's mask, and a missing one is null.",
+  keywords: ["constant rows", "test data", "values", "table"],
+  settings: setting.object({
+    fields: setting.list("Fields", setting.object(fieldSettings)).default([]),
+    rows: setting.list("Rows", z.array(cell), { control: "rows", verbatim: true }).default([]),
+  }),
+  inputs: [],
+  caption: ({ rows }) => `${rows.length} ${rows.length === 1 ? "row" : "rows"}`,
+  plan({ fields, rows }, { conventions, batchRows }) {
+    const readers = fields.map((field, at) =>
+      onSetting(["fields", at, "mask"], () => typedInReader(field, conventions)),
+    );
+    const values = rows.map((cells, row) => {
+      if (cells.slice(fields.length).some((extra) => extra !== null && extra !== "")) {
+        throw new SettingError(["rows", row], `Row ${row + 1} has ${cells.length} values for ${fields.length} fields`);
+      }
+      return readers.map((read, at) => onSetting(["rows", row, at], () => read(cells[at] ?? null), `Row ${row + 1}: `));
+    });
+    return {
+      kind: "source",
+      fields,
+      open: (run) => ({
+        *read() {
+          const base = run.source();
+          for (let start = 0; start < values.length; start += batchRows) {
+            const part = values.slice(start, start + batchRows);
+            yield Batch.fromRows(fields, part, originRange(base + start + 1, part.length));
+          }
+        },
+      }),
+    };
+  },
+  examples: [
+    {
+      title: "Prices, with dates as they are written in Germany",
+      settings: {
+        fields: [
+          { name: "item" },
+          { name: "price", type: "decimal" },
+          { name: "since", type: "date", mask: "dd.MM.yyyy" },
+        ],
+        rows: [
+          ["Tea", "4.50", "29.02.2024"],
+          ["Cup", 12, null],
+        ],
+      },
+      output: {
+        fields: { item: "text", price: "decimal", since: "date" },
+        rows: [
+          ["Tea", "4.5", "2024-02-29"],
+          ["Cup", "12", null],
+        ],
+      },
+    },
+  ],
+});

@@ -1,0 +1,274 @@
+import * as sheetjs from "@e965/xlsx";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { scanPart } from "../../../connectors/formats/excel/scan-part.ts";
+import { runStep } from "../../../testing/run.ts";
+import { xlsxOf, zipOf } from "../../../testing/workbooks.ts";
+
+const read = (content, settings = {}, options = {}) =>
+  runStep("excel-input", { file: "a.xlsx", ...settings }, { files: { "a.xlsx": content }, ...options });
+const typesOf = ({ fields }) => fields.map(({ name, type }) => `${name} ${type}`);
+const formatted = (v, z) => ({ t: "n", v, z });
+
+function workbook(sheets, bookType = "xlsx", more = {}) {
+  const book = Object.assign(sheetjs.utils.book_new(), more);
+  for (const [name, rows] of Object.entries(sheets))
+    sheetjs.utils.book_append_sheet(book, sheetjs.utils.aoa_to_sheet(rows), name);
+  return sheetjs.write(book, { bookType, type: "buffer", bookSST: true });
+}
+
+const inline = (reference, text) => `<c r="${reference}" t="inlineStr"><is><t>${text}</t></is></c>`;
+const header = `<row r="1">${inline("A1", "a")}${inline("B1", "b")}${inline("C1", "c")}</row>`;
+
+describe.each(["xlsx", "xls", "xlsb"])("%s", (bookType) => {
+  test("with only a file chosen, finds the table and its types", async () => {
+    const rows = [
+      [],
+      [null, "Sales report"],
+      [],
+      [null, "Code", "Zip", "Day", "At", "Clock", "Amount", "Count", "Paid", "Typed in"],
+      [
+        null,
+        "007",
+        formatted(1234, "00000"),
+        formatted(45322, "dd/mm/yyyy"),
+        formatted(45322.5, "d-mmm h:mm"),
+        formatted(0.75, "h:mm"),
+        0.1 + 0.2,
+        3,
+        true,
+        "31.01.2024",
+      ],
+      [],
+      [
+        null,
+        12,
+        formatted(98765, "00000"),
+        formatted(59, "m/d/yy"),
+        formatted(45323, "d-mmm h:mm"),
+        formatted(1.5, "[h]:mm"),
+        "1.204,50",
+        4,
+        false,
+        formatted(45323, "m/d/yy"),
+      ],
+    ];
+    const result = await read(workbook({ Empty: [[]], Sales: rows, Notes: [["x"]] }, bookType));
+    expect(typesOf(result).join()).toBe(
+      "Code text,Zip text,Day date,At datetime,Clock text,Amount decimal,Count integer,Paid boolean,Typed in date",
+    );
+    expect(result.rows).toEqual([
+      ["007", "01234", "2024-01-31", "2024-01-31T12:00:00", "18:00:00", "0.3", 3, true, "2024-01-31"],
+      ["12", "98765", "1900-02-28", "2024-02-01T00:00:00", "36:00:00", "1204.5", 4, false, "2024-02-01"],
+    ]);
+    expect(result.log).toContain("Only the sheet Sales is read, not Notes");
+  });
+
+  test("reads postcodes, negative durations and early dates as they are shown, and n/a among numbers as null", async () => {
+    const shown = [
+      formatted(1234, "[$-409]00000"),
+      formatted(12345678, "00000\\-0000;@"),
+      formatted(-1 / 24, "[h]:mm"),
+      formatted(-18109, "yyyy-mm-dd"),
+    ];
+    const content = workbook(
+      {
+        One: [
+          ["a", "b", "c", "d", "n"],
+          [...shown, 1],
+          [null, null, null, null, "n/a"],
+        ],
+      },
+      bookType,
+    );
+    expect((await read(content)).rows).toEqual([
+      ["01234", "012345678", "-01:00:00", "1850-06-01", 1],
+      [null, null, null, null, null],
+    ]);
+  });
+
+  test("a late value beside the table fails its row, however the sheet is cut into chunks", async () => {
+    const rows = [...Array.from({ length: 2000 }, () => [null, 1]), ["left", 2], [null, 3, "right"]];
+    const content = workbook({ One: rows }, bookType);
+    expect((await read(content)).rejected).toEqual([
+      expect.stringContaining("column A; set the column where the table starts"),
+      expect.stringContaining("column C; list the fields"),
+    ]);
+    const listed = await read(content, { header: false, fields: [{ name: "n", type: "integer" }] });
+    expect([listed.rows.at(-1), listed.rejected]).toEqual([[3], [expect.stringContaining("column A")]]);
+  });
+
+  test("counts days from 1904 where the workbook does", async () => {
+    const content = workbook({ One: [["day"], [formatted(1, "yyyy-mm-dd")]] }, bookType, {
+      Workbook: { WBProps: { date1904: true } },
+    });
+    expect((await read(content)).rows).toEqual([["1904-01-02"]]);
+  });
+});
+
+test("an empty cell between inline strings leaves later cells in their columns", async () => {
+  const rows = `<row r="2">${inline("A2", "x")}${inline("C2", "z")}</row><row><c t="inlineStr"><is><t>p</t></is></c><c/><c t="str"><v>r</v></c></row>`;
+  expect((await read(await xlsxOf(header + rows))).rows).toEqual([
+    ["x", null, "z"],
+    ["p", null, "r"],
+  ]);
+});
+
+test("a formula gives its stored result, and fails its row if that is an error or missing", async () => {
+  const cells = ["<c><f>25/2</f><v>12.5</v></c>", '<c t="e"><f>1/0</f><v>#DIV/0!</v></c>', "<c><f>A2</f></c>"];
+  const result = await read(
+    await xlsxOf(`<row>${inline("A1", "a")}</row>${cells.map((cell) => `<row>${cell}</row>`).join("")}`),
+  );
+  expect(result.rows).toEqual([["12.5"]]);
+  expect(result.rejected).toEqual([
+    'a "#DIV/0!" is the error of a formula',
+    'a "a formula with no stored result" is the error of a formula',
+  ]);
+});
+
+test("reads rich text, escapes and prefixes, without phonetic readings", async () => {
+  const texts =
+    '<x:sst><x:si><x:r><x:t>a &amp;</x:t></x:r><x:r><x:t xml:space="preserve"> b_x000D_</x:t></x:r><x:rPh><x:t>no</x:t></x:rPh></x:si><x:si><x:t><![CDATA[<&>]]></x:t></x:si></x:sst>';
+  const rows = `<row><c t = 's' r='A2'><v>0</v></c><!-- <c> --><c t="s"><v>1</v></c></row>`;
+  expect((await read(await xlsxOf(header + rows, { "xl/texts.xml": texts }))).rows).toEqual([["a & b\r", "<&>", null]]);
+});
+
+test("reads ods, with repeats, spaces and comments", async () => {
+  const cell = (attributes, inner = "") => `<table:table-cell ${attributes}>${inner}</table:table-cell>`;
+  const words = (text) => cell('office:value-type="string"', `<text:p>${text}</text:p>`);
+  const content = `<o><table:table table:name="One"><table:table-row>${["a", "b", "c", "d"].map(words).join("")}</table:table-row>
+    <table:table-row table:number-rows-repeated="2">
+      ${cell('office:value-type="float" office:value="1.5" table:number-columns-repeated="2"', "<text:p>1,50</text:p>")}
+      ${cell('office:value-type="date" office:date-value="2024-01-31"')}
+      ${cell("", '<office:annotation><text:p>no</text:p></office:annotation><text:p>x<text:s text:c="2"/>y</text:p><text:p>z</text:p>')}
+      ${cell('table:number-columns-repeated="16000"')}</table:table-row>
+    <table:table-row table:number-rows-repeated="1048000">${cell("")}</table:table-row></table:table></o>`;
+  const row = ["1.5", "1.5", "2024-01-31", "x  y\nz"];
+  expect((await read(await zipOf({ "content.xml": content }))).rows).toEqual([row, row]);
+});
+
+test("finds listed fields by heading on each sheet, and names what is missing", async () => {
+  const content = workbook({
+    Jan: [
+      ["Order ID", "n"],
+      [1, 1.5],
+      ["Total", 1.5],
+    ],
+    Feb: [["Title"], [], ["N", "order_id"], [2.5, 2], [2.5, "Total"]],
+  });
+  const fields = [
+    { name: "order id", type: "integer" },
+    { name: "n", type: "decimal", decimalSymbol: "," },
+  ];
+  expect((await read(content, { sheet: "*", fields, footerRows: 1 })).rows).toEqual([
+    [1, "1.5"],
+    [2, "2.5"],
+  ]);
+  expect((await read(content, { fields: [...fields, { name: "gone" }] })).error.message).toContain(
+    'a.xlsx (Jan) has no column "gone"',
+  );
+  expect((await read(content, { sheet: "Mar" })).error.message).toContain('no sheet "Mar" (its sheets are: Jan, Feb)');
+});
+
+test("passes over a cover sheet, unless there is no other", async () => {
+  const content = workbook({
+    About: [["Exported today"]],
+    Data: [
+      ["a", "b"],
+      [1, 2],
+    ],
+  });
+  expect((await read(content)).rows).toEqual([[1, 2]]);
+  expect((await read(content, { fields: [{ name: "b" }] })).rows).toEqual([["2"]]);
+  expect((await read(workbook({ One: [["a"], [1]], Two: [["b"], [2]] }))).rows).toEqual([[1]]);
+});
+
+test("empty rows are skipped, kept or end the sheet, and values repeat", async () => {
+  const content = workbook({ One: [["a", "b"], [1, "x"], [null, "y"], [], [3, "z"]] });
+  const rowsWith = async (settings) => (await read(content, settings)).rows.join(" ");
+  expect(await rowsWith({ emptyRows: "keep" })).toBe("1,x ,y , 3,z");
+  expect(await rowsWith({ emptyRows: "stop" })).toBe("1,x ,y");
+  expect(await rowsWith({ fields: [{ name: "a", type: "integer", repeat: true }], limit: 2 })).toBe("1 1");
+});
+
+test("never guesses day and month, and never drops a value outside the detected columns", async () => {
+  expect((await read(workbook({ One: [["day"], ["03/04/2024"]] }))).error.message).toContain(
+    "could have the day or the month first",
+  );
+  const long = await read(
+    workbook({ One: [["a"], ...Array.from({ length: 3000 }, (_, index) => [index]), [1, "late"]] }),
+  );
+  expect(long.rejected).toEqual([expect.stringContaining("outside the detected columns (column B")]);
+});
+
+test("refuses what is no workbook, is cut short, declares entities or is a bomb", async () => {
+  const errorOf = async (content) => (await read(content)).error.message;
+  expect(await errorOf("a,b\n1,2\n")).toContain("use Text file input");
+  expect(await errorOf(await xlsxOf("", { "xl/one.xml": `<worksheet><sheetData>${header}` }))).toContain("cut short");
+  expect(await errorOf(await xlsxOf("", { "xl/one.xml": '<!DOCTYPE a [<!ENTITY b SYSTEM "b.txt">]><a/>' }))).toContain(
+    "refused",
+  );
+  const bomb = await xlsxOf(header);
+  bomb.writeUInt32LE(2 ** 31, bomb.lastIndexOf("PK\x01\x02") + 24);
+  expect(await errorOf(bomb)).toContain("over 500 times its size");
+  bomb.writeUInt32LE(5, bomb.lastIndexOf("PK\x01\x02") + 24);
+  expect(await errorOf(bomb)).toContain("more than it declares");
+});
+
+test("a damaged sheet gives the same tags or error wherever its chunks are cut", async () => {
+  const pieces = fc.constantFrom(
+    "<c",
+    ' r="A1"',
+    ">",
+    "/>",
+    "</c>",
+    "<v>",
+    "1",
+    "</v>",
+    "<!--",
+    "-->",
+    "<![CDATA[",
+    "]]>",
+    "&amp;",
+    "<",
+    '"',
+    "<t>x</t>",
+  );
+  async function tagsOf(chunks) {
+    const tags = [];
+    const listener = {
+      pattern: /<t>(x)<\/t>/y,
+      usual: () => tags.push("t", undefined, "t", "x"),
+      open: (name, attribute) => tags.push(name, attribute("r")),
+      close: (name, text) => tags.push(name, text()),
+    };
+    try {
+      for await (const _ of scanPart(chunks, listener));
+      return tags;
+    } catch (error) {
+      return error.message;
+    }
+  }
+  await fc.assert(
+    fc.asyncProperty(fc.array(pieces, { maxLength: 20 }), async (parts) => {
+      const whole = await tagsOf([parts.join("")]);
+      expect(await tagsOf(parts.join("").split(""))).toEqual(whole);
+      if (typeof whole === "string") expect(whole).toBe("it is cut short");
+    }),
+    { numRuns: 300 },
+  );
+});
+
+test("a web page or XML is read in the encoding that it declares, and never garbled", async () => {
+  const table = "<table><tr><td>name</td></tr><tr><td>Zoë</td></tr></table>";
+  const sheet = ["name", "Zoë"].map((text) => `<Row><Cell><Data ss:Type="String">${text}</Data></Cell></Row>`).join("");
+  const book = `<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"><Worksheet ss:Name="One"><Table>${sheet}</Table></Worksheet></Workbook>`;
+  for (const content of [
+    `\uFEFF${table}`,
+    `\uFEFF<?xml version="1.0"?>${book}`,
+    Buffer.from(`<html><meta content="text/html; charset=windows-1252">${table}</html>`, "latin1"),
+    Buffer.from(`<?xml version="1.0" encoding="ISO-8859-1"?>${book}`, "latin1"),
+  ])
+    expect((await read(content)).rows).toEqual([["Zoë"]]);
+  expect((await read(Buffer.from(table, "latin1"))).error.message).toContain("not valid UTF-8. Save it as xlsx");
+});

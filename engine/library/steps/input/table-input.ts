@@ -1,0 +1,112 @@
+import { Batch, originRange } from "../../../data/batch.ts";
+import type { Database } from "../../../connectors/databases/connections/database.ts";
+import { dialectOf, openDatabase } from "../../../connectors/databases/connections/connect.ts";
+import type { Parameter, Sql } from "../../../connectors/databases/drivers/driver.ts";
+import {
+  parameterRows,
+  parametersSetting,
+  planQuery,
+  resultSettings,
+} from "../../../connectors/databases/queries/queries.ts";
+import { sqlCaption, withinLimit } from "../../../connectors/databases/queries/queries.ts";
+import { sessionOf } from "../../../connectors/databases/connections/session.ts";
+import { BatchStore } from "../../../data/batch-store.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+export default defineStep({
+  label: "Table input",
+  icon: "database",
+  help: "Streams the rows of a query. If rows arrive, their fields fill each ? in it.",
+  keywords: ["select", "query", "sql", "database", "extract"],
+  settings: setting.object({
+    connection: setting.connection(),
+    sql: setting.sql("Query", { placeholder: "SELECT * FROM orders", offersTables: true }),
+    parameters: parametersSetting,
+    run: setting
+      .choice("If rows arrive, run it", { "each-row": "For each row", once: "Once, with the values of all rows" })
+      .default("each-row"),
+    ...resultSettings,
+  }),
+  inputs: [{ name: "main", optional: true }],
+  caption: ({ sql }) => sqlCaption(/\bfrom\s+([^\s(),;]+)/i.exec(sql)?.[1].replaceAll(/["`[\]]/g, "") ?? sql),
+
+  async plan(settings, context) {
+    const { connection, limit = Infinity } = settings;
+    const { environment, preview, batchRows } = context;
+    const { text, count, parameters, fields } = await planQuery(settings, context, settings.run === "once");
+    const isSource = !context.inputs.main;
+    const forEachRow = !isSource && settings.run === "each-row";
+    // A reader of a file would block its writers, so there they share a connection.
+    const shares = dialectOf(connection, environment).locksWholeFile;
+    return {
+      readsServer: !shares,
+      kind: isSource ? "source" : "ordered",
+      fields,
+      rejectedFields: fields,
+      merges: !isSource,
+      async open(run) {
+        const session = shares ? await sessionOf(connection, context, run) : undefined;
+        const database: Database =
+          session?.database ?? (await openDatabase(connection, environment, { readOnly: preview, signal: run.signal }));
+        let origin = run.source() + 1;
+
+        async function* batches(statements: Sql[]): AsyncGenerator<Batch> {
+          const wanted = withinLimit(limit);
+          let seen = 0;
+          for await (const rows of database.query(statements, fields, { batchRows })) {
+            const all = Batch.of(rows.columns, originRange(origin, rows.length));
+            const isWanted = limit === Infinity ? undefined : Array.from(rows.statements, wanted);
+            const kept = isWanted ? all.filter((row) => isWanted[row]) : all;
+            const reject = run.rejecter(all);
+            for (const [row, failure] of rows.failures) if (isWanted?.[row] !== false) reject(row, failure);
+            origin += rows.length;
+            run.count("input", kept.length);
+            yield kept;
+            if (!forEachRow && (seen += rows.length) >= limit) return;
+          }
+        }
+        const read = (statements: Sql[]) =>
+          session?.read(batches(statements), new BatchStore(run.memory, run.spill())) ?? batches(statements);
+
+        const gathered: Parameter[] = [];
+        return {
+          process(batch) {
+            const valuesOf = parameterRows(batch, parameters, context);
+            const all = Array.from({ length: batch.length }, (_, row) => valuesOf(row));
+            if (forEachRow) return read(all.map((values) => ({ text, parameters: values })));
+            if (gathered.push(...all.flat().slice(0, count + 1)) <= count) return undefined;
+            throw new Error(`More values arrive than the query has ? for (${count}). Run it for each row instead`);
+          },
+          [isSource ? "read" : "finish"]() {
+            const lacksValues = count > 0 && gathered.length === 0;
+            return forEachRow || lacksValues ? undefined : read([{ text, parameters: gathered }]);
+          },
+          close: () => (session ? undefined : database.close()),
+        };
+      },
+    };
+  },
+
+  examples: [
+    {
+      title: "Read a table",
+      sql: "CREATE TABLE orders (id INTEGER, day DATE); INSERT INTO orders VALUES (1, '2024-02-29'), (2, NULL)",
+      settings: { connection: "db", sql: "SELECT * FROM orders" },
+      output: {
+        fields: { id: "integer", day: "date" },
+        rows: [
+          [1, "2024-02-29"],
+          [2, null],
+        ],
+      },
+    },
+    {
+      title: "Query for each incoming row",
+      sql: "CREATE TABLE orders (id INTEGER, who TEXT); INSERT INTO orders VALUES (1, 'Ana'), (2, 'Bo'), (3, 'Ana')",
+      settings: { connection: "db", sql: "SELECT id FROM orders WHERE who = ? ORDER BY id" },
+      input: { fields: { name: "text" }, rows: [["Bo"], ["Ana"]] },
+      output: { fields: { id: "integer" }, rows: [[2], [1], [3]] },
+    },
+  ],
+});

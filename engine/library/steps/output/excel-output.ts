@@ -1,0 +1,168 @@
+import { SettingError } from "../../../base/errors.ts";
+import { MOST_COLUMNS, MOST_ROWS } from "../../../connectors/formats/excel/cell-values.ts";
+import {
+  cellsOf,
+  checkRoom,
+  columnWidth,
+  numberFormat,
+  sheetColumn,
+} from "../../../connectors/formats/excel/sheet-content.ts";
+import { isXls, saveSheet } from "../../../connectors/formats/excel/workbook-file.ts";
+import { XLS_COLUMNS, XLS_ROWS } from "../../../connectors/formats/excel/write-xls.ts";
+import type { Part } from "../../../connectors/files/file-series.ts";
+import { chosenFields, explainWriting, planSink, sinkSettings } from "../../../connectors/files/file-sink.ts";
+import { outputCaption, outputNameSettings } from "../../../connectors/files/output-names.ts";
+import type { Extent, SpillFile } from "../../../data/spill-file.ts";
+import { statOf } from "../../../base/system/paths.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { ExampleTable, StepRun } from "../../../sdk/step.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const advanced = true;
+const inline = true;
+
+const isSheetName = (name: string) => name.length <= 31 && !/[\\/?*[\]:\0-\x1f]|^'|'$/.test(name);
+
+const sales: ExampleTable = {
+  fields: { day: "date", note: "text", amount: "decimal" },
+  rows: [
+    ["2024-01-31", "=1+1", "1204.5"],
+    ["2024-02-01", null, "8"],
+  ],
+};
+
+export default defineStep({
+  label: "Excel output",
+  icon: "sheet",
+  help:
+    "Writes a sheet of an xlsx workbook, or of an xls one if the name ends so. Several steps may each write a sheet of " +
+    "one file. Text is never a formula, and a number with more digits than Excel keeps is written as text.",
+  keywords: ["xlsx", "xls", "spreadsheet", "workbook", "writer", "export", "report"],
+  settings: setting.object({
+    file: outputNameSettings.file,
+    sheet: setting
+      .text("Sheet", { inline })
+      .min(1)
+      .refine(isSheetName, "A sheet's name has at most 31 characters, none of \\ / ? * [ ] : and no ' at either end")
+      .default("Sheet1"),
+    header: setting.flag("Header row", { inline }).default(true),
+    existing: setting
+      .choice("If the file exists", {
+        replace: "Replace it",
+        sheet: "Keep its other sheets",
+        append: "Add rows to the sheet",
+      })
+      .default("replace"),
+    fields: setting
+      .list(
+        "Fields",
+        setting.object({
+          name: setting.field(),
+          heading: setting.text("Heading", { placeholder: "Same name" }).optional(),
+          format: setting.text("Cell format", { placeholder: "#,##0.00" }).max(255).optional(),
+        }),
+        { placeholder: "All" },
+      )
+      .default([]),
+    template: setting
+      .file("Template", {
+        advanced,
+        description: "A new file starts as a copy of it. Rows go below those of its sheet.",
+      })
+      .optional(),
+    footer: setting.flag("Repeat the headings below the rows", { advanced }).default(false),
+    firstRow: setting.count("Start in row", { advanced, inline, minimum: 1 }).default(1),
+    firstColumn: setting.count("In column", { advanced, inline, minimum: 1 }).default(1),
+    ...sinkSettings,
+  }),
+  caption: outputCaption,
+
+  plan(settings, context) {
+    const { sheet, existing, header, footer, firstRow, firstColumn } = settings;
+    const chosen = chosenFields(settings.fields, context);
+    const headings = chosen.map(({ field, choice }) => choice?.heading ?? field.name);
+    const fitters = chosen.map(({ field }) => sheetColumn(field, context.conventions));
+    const template = settings.template && context.environment.path(settings.template);
+    const spills = new WeakMap<StepRun, SpillFile>();
+
+    /** Throws if the settings do not suit a file of this name. */
+    function rowsThatFit(path: string): number {
+      const [mostRows, mostColumns] = isXls(path) ? [XLS_ROWS, XLS_COLUMNS] : [MOST_ROWS, MOST_COLUMNS];
+      if (/\.(ods|xlsb|csv)$/i.test(path)) throw new SettingError("file", "Only xlsx and xls files can be written");
+      if (firstColumn - 1 + chosen.length > mostColumns)
+        throw new SettingError("fields", `A sheet of ${path} holds ${mostColumns} columns, and there are more`);
+      return mostRows;
+    }
+    if (settings.file) rowsThatFit(settings.file + (settings.extension ?? ""));
+
+    function begin(path: string, run: StepRun): Part {
+      const mostRows = rowsThatFit(path);
+      if (template && !statOf(template)) throw new SettingError("template", `${template}: there is no such file`);
+      const held = spills.get(run) ?? run.spill();
+      spills.set(run, held);
+      const extents: Extent[] = [];
+      let rows = Number(footer);
+      function* cells(from1904: boolean) {
+        for (const extent of extents) {
+          run.signal.throwIfAborted();
+          yield held.readBatch(extent).columns.map((column) => cellsOf(column, from1904));
+        }
+        if (footer) yield headings.map((heading) => [heading]);
+      }
+      return {
+        add(batch) {
+          try {
+            checkRoom(firstRow - 1 + Number(header) + (rows += batch.length), mostRows);
+          } catch (error) {
+            explainWriting(path, error);
+          }
+          extents.push(held.appendBatch(batch));
+        },
+        end() {
+          const [first = []] = cells(false);
+          const keep = existing !== "replace";
+          const content = {
+            name: sheet,
+            append: existing === "append" || (!!template && !(keep && statOf(path))),
+            firstRow: firstRow - 1,
+            firstColumn: firstColumn - 1,
+            headings: header ? headings : undefined,
+            formats: chosen.map(({ field, choice }) => numberFormat(field, choice?.format)),
+            widths: chosen.map(({ field }, index) => columnWidth(headings[index], field, first[index] ?? [])),
+            rows,
+            cells,
+          };
+          return saveSheet(path, content, { keep, template }, run);
+        },
+      };
+    }
+
+    return planSink(
+      settings,
+      {
+        appends: existing === "append",
+        encode: (batch, reject) => chosen.map(({ position }, index) => fitters[index](batch.column(position), reject)),
+        begin,
+      },
+      context,
+    );
+  },
+
+  examples: [
+    { title: "A workbook", settings: { file: "sales.xlsx" }, input: sales, output: sales },
+    {
+      title: "More rows on a sheet of an xls file",
+      settings: {
+        file: "sales.xls",
+        sheet: "Sales",
+        existing: "append",
+        fields: [
+          { name: "day", format: "dd.MM.yyyy" },
+          { name: "amount", heading: "Amount", format: "#,##0.00" },
+        ],
+      },
+      input: sales,
+      output: sales,
+    },
+  ],
+});

@@ -1,0 +1,85 @@
+import { withUniqueNames } from "../../../../shared/fields.ts";
+import { SettingError } from "../../../base/errors.ts";
+import { openSession, sqlText } from "../../../connectors/formats/duckdb/session.ts";
+import { stagedColumns, stagedRows } from "../../../connectors/formats/duckdb/staged-rows.ts";
+import type { Part } from "../../../connectors/files/file-series.ts";
+import { chosenFields, explainWriting, planSink, sinkSettings } from "../../../connectors/files/file-sink.ts";
+import { createOutputFile } from "../../../connectors/files/output-file.ts";
+import { outputCaption, outputNameSettings } from "../../../connectors/files/output-names.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { ExampleTable, StepRun } from "../../../sdk/step.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const sales: ExampleTable = {
+  fields: { day: "date", amount: "decimal" },
+  rows: [
+    ["2024-01-31", "1204.5"],
+    ["2024-02-01", null],
+  ],
+};
+
+export default defineStep({
+  label: "Parquet output",
+  icon: "columns-4",
+  help: "Writes Parquet files. A decimal column gets as many decimals as its field states or its values need.",
+  keywords: ["columnar", "data lake", "write", "export"],
+  settings: setting.object({
+    file: outputNameSettings.file,
+    fields: setting
+      .list(
+        "Fields",
+        setting.object({
+          name: setting.field(),
+          column: setting.text("Column", { placeholder: "Same name" }).optional(),
+        }),
+        { placeholder: "All" },
+      )
+      .default([]),
+    compression: setting
+      .choice(
+        "Compression",
+        { snappy: "Snappy", zstd: "Zstandard", gzip: "gzip", uncompressed: "None" },
+        { advanced: true },
+      )
+      .default("snappy"),
+    ...sinkSettings,
+  }),
+  caption: outputCaption,
+
+  plan(settings, context) {
+    const chosen = chosenFields(settings.fields, context);
+    if (chosen.length === 0) throw new SettingError("fields", "No fields arrive, and a Parquet file needs one");
+    const fields = withUniqueNames(
+      chosen.map(({ field, choice }) => ({ ...field, name: choice?.column || field.name })),
+    );
+    async function begin(path: string, run: StepRun): Promise<Part> {
+      const session = await run.shared(
+        `DuckDB for ${context.name} ${run.copy}`,
+        () => openSession(run),
+        (own) => own.close(),
+      );
+      const [file, staged] = [await createOutputFile(run, path), stagedRows(fields, session)];
+      return {
+        add: (rows) => staged.add(rows),
+        async end() {
+          try {
+            await session.run(
+              `COPY (${staged.query(true)}) TO ${sqlText(file.draft)} (FORMAT parquet, COMPRESSION ${settings.compression}, USE_TMP_FILE false)`,
+            );
+          } catch (error) {
+            run.signal.throwIfAborted();
+            explainWriting(path, error);
+          }
+          staged.remove();
+        },
+      };
+    }
+    return planSink(
+      settings,
+      { encode: (batch) => stagedColumns(chosen.map(({ position }) => batch.column(position))), begin },
+      context,
+    );
+  },
+
+  examples: [{ title: "A file", settings: { file: "sales.parquet" }, input: sales, output: sales }],
+});

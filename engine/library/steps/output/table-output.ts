@@ -1,0 +1,201 @@
+import type { z } from "zod";
+import type { Batch } from "../../../data/batch.ts";
+import type { Reject } from "../../../data/value.ts";
+import { describeTable } from "../../../connectors/databases/tables/catalog.ts";
+import { bind, fieldsAsColumns, mapFields } from "../../../connectors/databases/tables/mapping.ts";
+import { Faults, pick, RowWorker } from "../../../connectors/databases/connections/pieces.ts";
+import { loadingByGroup, planRowTables, rowTableSettings } from "../../../connectors/databases/queries/row-tables.ts";
+import { TableLoader } from "../../../connectors/databases/tables/table-loader.ts";
+import {
+  columnsSetting,
+  createTableSetting,
+  fitRemedies,
+  generateSql,
+} from "../../../connectors/databases/tables/table-settings.ts";
+import { tableCaption, tableSettings, writeSettings } from "../../../connectors/databases/tables/table-settings.ts";
+import { emptyTable, openTarget, warnOfMissingTable } from "../../../connectors/databases/tables/target-table.ts";
+import { SettingError } from "../../../base/errors.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const settings = setting.object({
+  ...tableSettings,
+  table: tableSettings.table.optional(),
+  createTable: createTableSetting,
+  existingRows: setting
+    .choice(
+      "Rows already in the table",
+      { keep: "Keep", replace: "Replace", truncate: "Truncate first" },
+      {
+        description:
+          "Replace deletes them in the load's transaction, so a failed run leaves them. " +
+          "Truncate is faster on large tables, but with a commit size MySQL and Oracle cannot undo it.",
+      },
+    )
+    .default("keep"),
+  columns: columnsSetting,
+  ...writeSettings,
+  keyField: setting
+    .newField("Generated key field", { advanced: true, description: "Adds the key that the database gave each row." })
+    .optional(),
+  ...rowTableSettings,
+});
+
+function planLoad(given: z.output<typeof settings>, context: PlanContext) {
+  const rowTables = planRowTables(given, context);
+  const mapped = mapFields(given.columns, context, (index) => index !== rowTables?.skipped);
+  const primaryKey = given.keyField ? { name: given.keyField, generated: true } : undefined;
+  const target = { ...given, table: given.table ?? "" };
+  return { rowTables, mapped, target, shape: { fields: fieldsAsColumns(mapped), primaryKey } };
+}
+
+export default defineStep({
+  label: "Table output",
+  icon: "database",
+  help: "Inserts rows into a table, by the database's fastest way. A value that a column cannot hold fails its row.",
+  keywords: ["insert", "load", "bulk", "database", "sql", "copy"],
+  settings,
+  caption: ({ connection, table, tableField }) =>
+    tableCaption({ connection, table: [table, tableField && `[${tableField}]`].filter(Boolean).join("_") }),
+  actions: {
+    sql: {
+      label: "Generate SQL",
+      at: "table",
+      run(given, context) {
+        const { rowTables, target, shape } = planLoad(given, context);
+        if (rowTables) throw new SettingError("tablePer", "The rows name the tables. Turn on Create the table instead");
+        return generateSql(target, shape, context);
+      },
+    },
+  },
+  remedies(given, failures, context) {
+    const { rowTables, target, mapped } = planLoad(given, context);
+    return fitRemedies(target, rowTables ? [] : mapped, failures, context);
+  },
+
+  async plan(given, context) {
+    const { existingRows, keyField } = given;
+    const { rowTables, mapped, target, shape } = planLoad(given, context);
+    if (!rowTables) await warnOfMissingTable(target, context);
+    const changes = rowTables ? `rows of "${context.name}"` : `rows of table ${target.table}`;
+    return {
+      kind: "sink",
+      fields: keyField ? [...context.input, { name: keyField, type: "integer" }] : context.input,
+      copies: true,
+      whyNoRetry: existingRows === "keep" ? undefined : "replaces the table",
+      async open(run) {
+        const worker = await RowWorker.open({ ...given, changes }, context, run);
+        const { session } = worker;
+        async function open(name: string) {
+          const table = await openTarget({ ...target, table: name }, shape, worker, context, run);
+          const binding = bind(mapped, table, session.database, given.round);
+          const empty = async () => {
+            if (existingRows !== "keep") await emptyTable(session, table, existingRows === "truncate");
+            if (run.copies > 1 && given.commitRows) await worker.commit();
+          };
+          // Not before the first row: by then a step that reads this table has begun.
+          const emptied = () => run.shared(`emptying of ${table.quoted} for ${context.name}`, empty);
+          return { loader: new TableLoader(session, table, binding, Boolean(keyField)), emptied };
+        }
+        const only = rowTables ? undefined : await open(target.table);
+        const others = new Map<string, typeof only>();
+
+        async function loadingOf(batch: Batch, reject: Reject) {
+          await only?.emptied();
+          if (only) return only.loader.loading(batch, reject);
+          const groups: [TableLoader, number[]][] = [];
+          for (const [name, rows] of rowTables!.group(batch, reject)) {
+            const exists = () => session.use((database) => describeTable(database, name));
+            if (!others.has(name))
+              others.set(name, given.createTable || (await exists()) ? await open(name) : undefined);
+            const other = others.get(name);
+            await other?.emptied();
+            if (other) groups.push([other.loader, rows]);
+            else for (const row of rows) reject(row, { code: "NO_TABLE", reason: `There is no table ${name}` });
+          }
+          return loadingByGroup(batch, groups, reject);
+        }
+
+        return {
+          async *process(batch, reject) {
+            if (mapped.length === 0) throw new Error("No fields arrive, so there is nothing to write");
+            const faults = new Faults();
+            const loading = await loadingOf(batch, faults.add);
+            yield* worker.process(batch, reject, faults, async (rows, database) => {
+              const { keys, ...done } = await loading(rows, database);
+              return { ...done, batch: keys && pick(batch, rows).append([keys]) };
+            });
+          },
+          finish: only?.emptied,
+        };
+      },
+    };
+  },
+
+  examples: [
+    {
+      title: "Load a new table",
+      settings: { connection: "db", table: "people", createTable: true },
+      input: {
+        fields: { id: "integer", name: "text" },
+        rows: [
+          [1, "Ana"],
+          [2, null],
+        ],
+      },
+      output: {
+        fields: { id: "integer", name: "text" },
+        rows: [
+          [1, "Ana"],
+          [2, null],
+        ],
+      },
+      queries: {
+        "SELECT * FROM people": [
+          [1, "Ana"],
+          [2, null],
+        ],
+      },
+    },
+    {
+      title: "A table for each month",
+      settings: { connection: "db", table: "sales", createTable: true, tablePer: "month", tableField: "day" },
+      input: { fields: { day: "date" }, rows: [["2024-01-31"], ["2024-02-01"], ["2024-01-01"]] },
+      output: { fields: { day: "date" }, rows: [["2024-01-31"], ["2024-02-01"], ["2024-01-01"]] },
+      queries: { "SELECT * FROM sales_202401": [["2024-01-31"], ["2024-01-01"]] },
+    },
+    {
+      title: "Replace the rows, and reject one that the table refuses",
+      sql: "CREATE TABLE people (id INTEGER PRIMARY KEY, name TEXT); INSERT INTO people VALUES (9, 'Old')",
+      settings: {
+        connection: "db",
+        table: "people",
+        existingRows: "replace",
+        columns: [{ field: "number", column: "id" }, { field: "name" }],
+      },
+      input: {
+        fields: { number: "integer", name: "text" },
+        rows: [
+          [1, "Ana"],
+          [1, "Bo"],
+          [2, "Cy"],
+        ],
+      },
+      output: {
+        fields: { number: "integer", name: "text" },
+        rows: [
+          [1, "Ana"],
+          [2, "Cy"],
+        ],
+      },
+      rejected: ["repeats a key that is already in the table (UNIQUE constraint failed: people.id)"],
+      queries: {
+        "SELECT * FROM people": [
+          [1, "Ana"],
+          [2, "Cy"],
+        ],
+      },
+    },
+  ],
+});

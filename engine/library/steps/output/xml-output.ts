@@ -1,0 +1,182 @@
+import { basename } from "node:path";
+import type { z } from "zod";
+import type { Batch } from "../../../data/batch.ts";
+import { TextColumn } from "../../../data/text-column.ts";
+import type { Reject } from "../../../data/value.ts";
+import { SettingError } from "../../../base/errors.ts";
+import { withoutSpelling } from "../../../connectors/formats/detection/detect-type.ts";
+import {
+  checkDestination,
+  documentCaption,
+  framedFile,
+  valueSpeller,
+} from "../../../connectors/formats/documents/document-output.ts";
+import { encodingSetting, loadEncoding } from "../../../connectors/files/encoding.ts";
+import { chosenFields, planSink, sinkSettings } from "../../../connectors/files/file-sink.ts";
+import type { RowPart } from "../../../connectors/formats/documents/join-parts.ts";
+import { joinParts } from "../../../connectors/formats/documents/join-parts.ts";
+import { outputNameSettings } from "../../../connectors/files/output-names.ts";
+import { byteRange, markTable } from "../../../connectors/formats/text/marks.ts";
+import { escapeAttribute, escapeText, UNFIT_FOR_XML } from "../../../connectors/formats/xml/parse-xml.ts";
+import { fieldFormatSettings, onSetting } from "../../../sdk/field-settings.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { ExampleTable, PlanContext } from "../../../sdk/step.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const advanced = true;
+const inline = true;
+const { mask, decimalSymbol, groupingSymbol, currencySymbol, length, scale } = fieldFormatSettings;
+
+const xmlSettings = setting.object({
+  file: outputNameSettings.file,
+  outputField: setting.newField("Or each row to field").optional(),
+  rootElement: setting.text("Outer element", { inline }).default("rows"),
+  rowElement: setting.text("Row element", { inline }).default("row"),
+  fields: setting
+    .list(
+      "Fields",
+      setting.object({
+        name: setting.field(),
+        element: setting.text("Element", { placeholder: "Same name" }).optional(),
+        attribute: setting.flag("As an attribute").optional(),
+        mask,
+        decimalSymbol,
+        groupingSymbol,
+        currencySymbol,
+        length,
+        scale,
+        nullText: setting.text("Null as", { advanced }).optional(),
+      }),
+      { placeholder: "All" },
+    )
+    .default([]),
+  nulls: setting
+    .choice("Nulls", { omit: "Leave the element out", empty: "An empty element" }, { advanced })
+    .default("omit"),
+  namespace: setting.text("Namespace", { advanced }).optional(),
+  declaration: setting.flag("Start with <?xml …?>", { advanced, placeholder: "In files" }).optional(),
+  likeKettle: setting.flag("Spaces and quotes as Kettle writes them", { advanced }).default(false),
+  encoding: encodingSetting,
+  ...sinkSettings,
+});
+
+/** The first bytes of the characters that must be escaped, or that XML cannot hold. */
+const SPECIAL = [...byteRange(0, 31), ...Buffer.from('&<>"'), Buffer.from("\uffff")[0]];
+const UNFIT = "has a control character, which XML cannot hold";
+
+/** What XML does not allow in a name becomes `_`. */
+const xmlName = (name: string) => name.replace(/[^\p{L}\p{M}\d_.:-]|[ªºµ]/gu, "_").replace(/^(?![\p{L}_])/u, "_");
+
+/** Makes an element of each row, after `lead` and with the attributes in `extra`. */
+function elementWriter(settings: z.output<typeof xmlSettings>, lead: string, extra: string, context: PlanContext) {
+  const attributes = new Set<string>();
+  let elements = 0;
+  const parts = chosenFields(settings.fields, context).map(({ position, field, choice }, index) => {
+    const own = choice ? withoutSpelling(field) : field;
+    const spell = onSetting(["fields", index], () => valueSpeller(own, choice, context.conventions));
+    const [name, attribute] = [xmlName(choice?.element || field.name), choice?.attribute ?? false];
+    if (attribute && attributes.size === attributes.add(name).size)
+      throw new SettingError(["fields", index], `There are two attributes ${name}`);
+    const gap = settings.likeKettle && !attribute && elements++ > 0 ? " " : "";
+    const [opening, closing] = attribute ? [` ${name}="`, '"'] : [`${gap}<${name}>`, `</${name}>`];
+    const [escape, nothing] = attribute
+      ? [escapeAttribute, ""]
+      : [escapeText, settings.nulls === "empty" ? `${gap}<${name}/>` : ""];
+    const whole = (text: string) => opening + escape(text) + closing;
+    const nullText = choice?.nullText;
+    if (nullText && UNFIT_FOR_XML.test(nullText)) throw new SettingError(["fields", index, "nullText"], `It ${UNFIT}`);
+    const write = (batch: Batch, reject: Reject): RowPart => ({
+      opening,
+      texts: spell(batch.column(position), reject),
+      closing,
+      nothing: nullText === undefined ? nothing : whole(nullText),
+      rewrite: {
+        table: markTable(SPECIAL),
+        spell(text, row) {
+          if (UNFIT_FOR_XML.test(text))
+            reject(row, { field: field.name, value: text, code: "NOT_FOR_XML", reason: UNFIT });
+          return whole(text);
+        },
+      },
+    });
+    return { attribute, write };
+  });
+  const row = xmlName(settings.rowElement);
+  return (batch: Batch, reject: Reject) => {
+    const written = (wanted: boolean) =>
+      parts.filter(({ attribute }) => attribute === wanted).map(({ write }) => write(batch, reject));
+    const all = [{ opening: `${lead}<${row}${extra}` }, ...written(true), { opening: ">" }, ...written(false)];
+    return TextColumn.fromSlices(joinParts(batch.length, [...all, { opening: `</${row}>` }]));
+  };
+}
+
+const sales: ExampleTable = {
+  fields: { id: "integer", "short note": "text" },
+  rows: [
+    [1, "salt & <pepper>"],
+    [2, null],
+  ],
+};
+
+export default defineStep({
+  label: "XML output",
+  icon: "file-code",
+  help: "Writes an XML element for each row, to a file or to a field. What XML does not allow in a name becomes an underscore.",
+  keywords: ["add xml", "write", "export"],
+  settings: xmlSettings,
+  caption: documentCaption,
+
+  async plan(settings, context) {
+    const { outputField, namespace, declaration = !outputField } = settings;
+    checkDestination(settings);
+    const encoding = await loadEncoding(settings.encoding || "UTF-8");
+    const stated = declaration ? `<?xml version="1.0" encoding="${escapeAttribute(encoding.name)}"?>` : "";
+    const declared = settings.likeKettle ? stated.replaceAll('"', "'") : stated;
+    const spaced = namespace ? ` xmlns="${escapeAttribute(namespace)}"` : "";
+    if (outputField) {
+      const elements = elementWriter(settings, declared, spaced, context);
+      return {
+        kind: "stateless",
+        fields: [...context.input, { name: outputField, type: "text" }],
+        open: () => ({ process: (batch, reject) => batch.append([elements(batch, reject)]) }),
+      };
+    }
+    const elements = elementWriter(settings, "", "", context);
+    const fitted = (text: string | null) =>
+      text!.replace(/[^\0-\x7f]/gu, (each) => (encoding.holds(Buffer.from(each)) ? each : `&#${each.codePointAt(0)};`));
+    const root = xmlName(settings.rootElement);
+    const opening = `${/^utf-?16/i.test(encoding.name) ? "\uFEFF" : ""}${declared && `${declared}\n`}<${root}${spaced}>\n`;
+    const frame = { opening, between: "\n", closing: `\n</${root}>\n`, empty: `${opening}</${root}>\n` };
+    return planSink(
+      settings,
+      {
+        encode(batch, reject) {
+          const texts = elements(batch, reject);
+          return [encoding.utf8 ? texts : TextColumn.fromStrings(texts.strings.map(fitted))];
+        },
+        begin: (path, run) =>
+          framedFile(path, frame, encoding, run, { entry: basename(path).replace(/(\.xml)?\.zip$/i, ".xml") }),
+      },
+      context,
+    );
+  },
+
+  examples: [
+    {
+      title: "A file",
+      settings: { file: "sales.xml" },
+      input: sales,
+      output: sales,
+      writes: {
+        "sales.xml":
+          '<?xml version="1.0" encoding="UTF-8"?>\n<rows>\n<row><id>1</id><short_note>salt &amp; &lt;pepper&gt;</short_note></row>\n<row><id>2</id></row>\n</rows>\n',
+      },
+    },
+    {
+      title: "To a field, with an attribute",
+      settings: { outputField: "xml", rowElement: "sale", fields: [{ name: "id", attribute: true, mask: "000" }] },
+      input: { fields: { id: "integer" }, rows: [[7]] },
+      output: { fields: { id: "integer", xml: "text" }, rows: [[7, '<sale id="007"></sale>']] },
+    },
+  ],
+});

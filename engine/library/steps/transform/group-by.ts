@@ -1,0 +1,150 @@
+import type { z } from "zod";
+import type { Field } from "../../../../shared/fields.ts";
+import type { Batch } from "../../../data/batch.ts";
+import type { Reject } from "../../../data/value.ts";
+import { SettingError } from "../../../base/errors.ts";
+import { aggregateFunctions, aggregateLabels } from "../../../compute/rows/aggregates/functions.ts";
+import {
+  fieldIndexes,
+  groupSetting,
+  neighboursSetting,
+  wholeAveragesSetting,
+} from "../../../compute/rows/key-fields.ts";
+import { planAggregate, planSummary } from "../../../compute/rows/plan-summary.ts";
+import { positions } from "../../../compute/rows/room.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { ExampleTable, PlanContext } from "../../../sdk/step.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const aggregate = setting.object({
+  name: setting.newField(),
+  function: setting.choice("Function", aggregateLabels()),
+  field: setting.field("Of field").optional(),
+  separator: setting.text("Separator", { when: { function: ["concatenate"] } }).default(", "),
+  percent: setting
+    .number("Percent", {
+      when: { function: ["percentile", "percentile-exclusive", "percentile-nearest"] },
+    })
+    .min(0)
+    .max(100)
+    .default(50),
+  size: setting.count("Last values", { minimum: 1, when: { function: ["moving-average"] } }).default(3),
+});
+
+const settings = setting.object({
+  by: groupSetting,
+  aggregates: setting.list("Aggregates", aggregate).default([]),
+  keepRows: setting
+    .flag("Keep all rows", { description: "Adds the aggregates to every row. Running aggregates need this." })
+    .default(false),
+  rowWhenEmpty: setting
+    .flag("Give one row if none arrive", { advanced: true, description: "Its counts are 0, and the rest is null." })
+    .default(false),
+  letterCase: setting
+    .choice(
+      "Letter case of keys",
+      { sorted: "Ignored if a Sort ignored it", matters: "Matters", ignored: "Ignored" },
+      { advanced: true },
+    )
+    .default("sorted"),
+  neighbours: neighboursSetting,
+  convertToNumbers: setting.flag("Read other types as floats to sum them", { advanced: true }).default(false),
+  wholeAverages: wholeAveragesSetting,
+});
+
+function planOne(
+  given: z.output<typeof aggregate>,
+  index: number,
+  all: z.output<typeof settings>,
+  context: PlanContext,
+) {
+  const { label, takes, running } = aggregateFunctions[given.function];
+  const path = ["aggregates", index, "field"];
+  if (running && !all.keepRows) {
+    throw new SettingError(["aggregates", index, "function"], `${label} needs "Keep all rows"`);
+  }
+  if (takes !== "nothing" && !given.field) throw new SettingError(path, `${label} needs a field`);
+  const position = takes === "nothing" ? -1 : context.field(given.field!, path);
+  const field: Field = context.input[position] ?? { name: given.name, type: "integer" };
+  const planned = planAggregate({ ...all, ...given }, field, path, context);
+  const source = {
+    id: `${position} ${planned.type}`,
+    values: (batch: Batch, reject: Reject) => planned.values(batch.column(position), reject),
+  };
+  return { ...planned, source: position < 0 ? undefined : source, counts: given.function.startsWith("count") };
+}
+
+const sales: ExampleTable = {
+  fields: { shop: "text", amount: "decimal" },
+  rows: [
+    ["A", "0.1"],
+    ["B", "2"],
+    ["A", "0.2"],
+    ["B", null],
+  ],
+};
+
+export default defineStep({
+  label: "Group by",
+  icon: "sigma",
+  help: "Gives one row for each group, with sums, counts and other aggregates, in the order in which the groups first appear. The rows need not be sorted. Aggregates skip nulls.",
+  keywords: ["memory group by", "aggregate", "summarise", "total", "count", "running sum", "cumulative"],
+  settings,
+  caption: ({ by }) => by.join(", ") || "all rows",
+  plan(given, context) {
+    const by = fieldIndexes(given.by, "by", context);
+    const aggregates = given.aggregates.map((each, index) => planOne(each, index, given, context));
+    if (by.length + aggregates.length === 0) context.warn("Choose fields to group by, or an aggregate", "by");
+    const kept = given.keepRows ? positions(0, context.input.length) : by;
+    const emptyRow = [...kept.map(() => null), ...aggregates.map(({ counts }) => (counts ? 0 : null))];
+    const ignoreCase = given.letterCase === "sorted" ? undefined : given.letterCase === "ignored";
+    const summarised = {
+      ...given,
+      ignoreCase,
+      by,
+      kept,
+      aggregates,
+      emptyRow: given.rowWhenEmpty ? emptyRow : undefined,
+    };
+    return planSummary(summarised, context);
+  },
+  examples: [
+    {
+      title: "Totals for each shop",
+      settings: {
+        by: ["shop"],
+        aggregates: [
+          { name: "total", function: "sum", field: "amount" },
+          { name: "sales", function: "count-rows" },
+          { name: "median", function: "median", field: "amount" },
+        ],
+      },
+      input: sales,
+      output: {
+        fields: { shop: "text", total: "decimal", sales: "integer", median: "decimal" },
+        rows: [
+          ["A", "0.3", 2, "0.15"],
+          ["B", "2", 2, "2"],
+        ],
+      },
+    },
+    {
+      title: "A running sum beside every row",
+      settings: {
+        by: ["shop"],
+        keepRows: true,
+        aggregates: [{ name: "so_far", function: "running-sum", field: "amount" }],
+      },
+      input: sales,
+      output: {
+        fields: { ...sales.fields, so_far: "decimal" },
+        rows: [
+          ["A", "0.1", "0.1"],
+          ["B", "2", "2"],
+          ["A", "0.2", "0.3"],
+          ["B", null, "2"],
+        ],
+      },
+    },
+  ],
+});

@@ -1,0 +1,141 @@
+import type { Field } from "../../../../shared/fields.ts";
+import type { Batch } from "../../../data/batch.ts";
+import { asNumbers, columnOf } from "../../../data/column.ts";
+import { converter, valueConverter } from "../../../data/convert.ts";
+import { KeyTable } from "../../../data/key-table.ts";
+import { keysOf } from "../../../data/keys.ts";
+import { NumberColumn } from "../../../data/number-column.ts";
+import type { Reject } from "../../../data/value.ts";
+import { aggregateLabels } from "../../../compute/rows/aggregates/functions.ts";
+import {
+  fieldIndexes,
+  groupSetting,
+  keyPartOf,
+  neighboursSetting,
+  wholeAveragesSetting,
+} from "../../../compute/rows/key-fields.ts";
+import type { Source } from "../../../compute/rows/plan-summary.ts";
+import { planAggregate, planSummary } from "../../../compute/rows/plan-summary.ts";
+import { positions } from "../../../compute/rows/room.ts";
+import { fieldFormatSettings, onSetting } from "../../../sdk/field-settings.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const column = setting.object({
+  name: setting.newField(),
+  key: setting.text("For key"),
+  field: setting.field("Value from"),
+  function: setting
+    .choice(
+      "If repeated",
+      aggregateLabels(({ running, needsPercent }) => !running && !needsPercent),
+    )
+    .default("last-or-null"),
+  separator: setting.text("Separator", { when: { function: ["concatenate"] } }).default(", "),
+  type: setting.type("Convert to", { advanced: true, placeholder: "Same type" }).optional(),
+  ...fieldFormatSettings,
+  mask: fieldFormatSettings.mask.meta({ advanced: true }),
+});
+
+/** Numbers the keys of the columns, and finds the number of each row's key. */
+function planKeys(texts: string[], position: number, context: PlanContext) {
+  const field = context.input[position];
+  const read = valueConverter({ name: field.name, type: "text" }, field, context.conventions);
+  const values = texts.map((text, index) => onSetting(["columns", index, "key"], () => read(text)));
+  const parts = [keyPartOf(field, context, { ignoreCase: false })];
+  const table = new KeyTable();
+  const numbers = table.add(keysOf([columnOf(field.type, values)], parts, values.length, false));
+  const found = new WeakMap<Batch, NumberColumn>();
+  const source: Source = {
+    id: "key",
+    values(batch) {
+      if (!found.has(batch)) {
+        const ofRows = table.find(keysOf([batch.column(position)], parts, batch.length));
+        found.set(batch, new NumberColumn("integer", new Float64Array(ofRows)));
+      }
+      return found.get(batch)!;
+    },
+  };
+  return { numbers: Array.from(numbers, (number) => (number < 0 ? NaN : number)), source };
+}
+
+export default defineStep({
+  label: "Pivot",
+  icon: "table-columns-split",
+  help: "Turns rows of keys and values into one row for each group, with a column for each key. The rows need not be sorted. Keys that have no column are left out.",
+  keywords: ["row denormaliser", "crosstab", "spread", "rows to columns"],
+  settings: setting.object({
+    by: groupSetting,
+    keyField: setting.field("Key field"),
+    columns: setting.list("Columns", column),
+    keepOtherFields: setting
+      .flag("Keep the other fields", { description: "From one row of the group." })
+      .default(false),
+    neighbours: neighboursSetting,
+    wholeAverages: wholeAveragesSetting,
+  }),
+  caption: ({ keyField }) => keyField,
+  plan({ columns, keepOtherFields, neighbours, wholeAverages, ...given }, context) {
+    const by = fieldIndexes(given.by, "by", context);
+    const keyAt = context.field(given.keyField, "keyField");
+    const keys = planKeys(
+      columns.map(({ key }) => key),
+      keyAt,
+      context,
+    );
+    const used = new Set([keyAt]);
+    const aggregates = columns.map(({ key: _key, field: fieldName, function: chosen, separator, ...target }, index) => {
+      const position = context.field(fieldName, ["columns", index, "field"]);
+      used.add(position);
+      const from = context.input[position];
+      const isCount = chosen.startsWith("count");
+      const type = isCount ? from.type : (target.type ?? from.type);
+      const to: Field = { ...(target.type ? {} : from), ...target, type, name: from.name };
+      const convert =
+        type !== from.type && onSetting(["columns", index, "mask"], () => converter(from, to, context.conventions));
+      const options = { name: target.name, function: chosen, separator, wholeAverages };
+      const planned = planAggregate(options, to, ["columns", index, "field"], context);
+      const only = { source: keys.source, value: keys.numbers[index] };
+      function values(batch: Batch, reject: Reject) {
+        if (!convert) return planned.values(batch.column(position), reject);
+        const { values: numbers } = asNumbers(keys.source.values(batch, reject));
+        const rows = new Int32Array(batch.length).map((_zero, row) => (numbers[row] === only.value ? row : -1));
+        return planned.values(convert(batch.column(position).take(rows), reject), reject);
+      }
+      const id = convert ? `column ${index}` : `field ${position} ${planned.type}`;
+      return { ...planned, only, source: { id, values } };
+    });
+    const kept = keepOtherFields ? positions(0, context.input.length).filter((index) => !used.has(index)) : by;
+    return planSummary({ by, kept, aggregates, neighbours }, context);
+  },
+  examples: [
+    {
+      title: "A column for each quarter",
+      settings: {
+        by: ["shop"],
+        keyField: "quarter",
+        columns: [
+          { name: "q1", key: "1", field: "sales", function: "sum" },
+          { name: "q2", key: "2", field: "sales", function: "sum" },
+        ],
+      },
+      input: {
+        fields: { shop: "text", quarter: "integer", sales: "integer" },
+        rows: [
+          ["A", 1, 10],
+          ["B", 2, 5],
+          ["A", 2, 7],
+          ["A", 1, 1],
+        ],
+      },
+      output: {
+        fields: { shop: "text", q1: "integer", q2: "integer" },
+        rows: [
+          ["A", 11, 7],
+          ["B", null, 5],
+        ],
+      },
+    },
+  ],
+});

@@ -1,0 +1,114 @@
+import type { z } from "zod";
+import type { Field } from "../../../../shared/fields.ts";
+import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
+import { converter } from "../../../data/convert.ts";
+import { byteWriter } from "../../../data/spelling.ts";
+import { fieldFormatSettings, onSetting } from "../../../sdk/field-settings.ts";
+import { setting } from "../../../sdk/settings.ts";
+import { spellingRemedies } from "../../../sdk/spelling-remedies.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const entry = setting.object({
+  field: setting.field(),
+  rename: setting.newField("Rename to", { placeholder: "Same" }).optional(),
+  type: setting.type("Type", { placeholder: "Same" }).optional(),
+  ...fieldFormatSettings,
+  amongOthers: setting.flag("Leave it among the other fields", { advanced: true }).optional(),
+});
+
+/** A mask and size outlive a change of type only where they still mean something. */
+function changed(from: Field, given: z.output<typeof entry>, context: PlanContext): Field {
+  const { field: _, rename, amongOthers: __, ...change } = given;
+  const types = [from.type, change.type ?? from.type];
+  const alike = types.includes("text") || types.every(isNumeric) || types.every(isTemporal);
+  const carries = types[0] === types[1] || (alike && context.conventions.defaultMasks === "kettle");
+  const { length, ...field } = { ...(carries && from), ...change, name: rename ?? from.name, type: types[1] };
+  return length ? { ...field, length } : field;
+}
+
+export default defineStep({
+  label: "Select fields",
+  icon: "columns-3",
+  help: "Chooses, orders, renames and removes fields, and changes their type or mask. A field that is listed twice is copied.",
+  keywords: ["select values", "rename", "remove", "reorder", "convert", "cast", "change type", "format", "metadata"],
+  settings: setting.object({
+    fields: setting.list("Fields", entry, { placeholder: "All fields" }).default([]),
+    others: setting
+      .choice("Other fields", {
+        drop: "Drop them",
+        keep: "Keep all in their order",
+        after: "Put them after these",
+        "after-by-name": "Put them after these, by name",
+      })
+      .default("drop"),
+    remove: setting.list("Remove", setting.field()).default([]),
+  }),
+  caption: ({ fields, remove }) =>
+    [...fields.map(({ field, rename }) => rename ?? field), ...remove.map((field) => `−${field}`)].join(", "),
+  plan({ fields, others, remove }, context) {
+    const { input, conventions } = context;
+    const listed = fields.map((given, at) => {
+      const index = context.field(given.field, ["fields", at, "field"]);
+      const [from, field] = [input[index], changed(input[index], given, context)];
+      const convert = onSetting(["fields", at, given.mask ? "mask" : "type"], () => {
+        if (given.mask && field.type !== "text" && field.type !== "binary") byteWriter(field, conventions);
+        return from.type === field.type ? undefined : converter(from, field, conventions);
+      });
+      return { index, field, convert, stays: others === "keep" || (others !== "drop" && given.amongOthers) };
+    });
+    const removed = remove.map((name, at) => context.field(name, ["remove", at]));
+    const indexes = others === "drop" && listed.length > 0 ? [] : [...input.keys()];
+    if (others === "after-by-name") indexes.sort((a, b) => (input[a].name < input[b].name ? -1 : 1));
+    const rest = indexes.flatMap((index) => {
+      const own = listed.filter((each) => each.index === index);
+      if (own.length > 0) return own.filter(({ stays }) => stays);
+      return removed.includes(index) ? [] : [{ index, field: input[index], convert: undefined, stays: true }];
+    });
+    const chosen = [...listed.filter(({ stays }) => !stays), ...rest];
+    return {
+      kind: "stateless",
+      fields: chosen.map(({ field }) => field),
+      open: () => ({
+        process: (batch, reject) =>
+          batch.with(chosen.map(({ index, convert }) => convert?.(batch.column(index), reject) ?? index)),
+      }),
+    };
+  },
+  remedies: ({ fields }, failures, context) =>
+    fields.flatMap((given, at) => {
+      const from = context.input[context.field(given.field, ["fields", at, "field"])];
+      if (from.type !== "text") return [];
+      return spellingRemedies(changed(from, given, context), failures, context.conventions, (alsoAccept) => ({
+        fields: fields.with(at, { ...given, alsoAccept }),
+      }));
+    }),
+  examples: [
+    {
+      title: "Choose, order and rename",
+      settings: { fields: [{ field: "city" }, { field: "name", rename: "customer" }] },
+      input: { fields: { id: "integer", name: "text", city: "text" }, rows: [[1, "Ana", "Porto"]] },
+      output: { fields: { city: "text", customer: "text" }, rows: [["Porto", "Ana"]] },
+    },
+    {
+      title: "Turn text into a decimal and a date",
+      settings: {
+        fields: [
+          { field: "price", type: "decimal" },
+          { field: "day", type: "date", mask: "dd/MM/yyyy" },
+        ],
+        others: "keep",
+        remove: ["note"],
+      },
+      input: {
+        fields: { day: "text", note: "text", price: "text" },
+        rows: [
+          ["29/02/2024", "a", "4.50"],
+          ["01/03/2024", "b", "1.204,50"],
+        ],
+      },
+      output: { fields: { day: "date", price: "decimal" }, rows: [["2024-02-29", "4.5"]] },
+      rejected: ['price "1.204,50" is not a decimal (expected like 1204.50)'],
+    },
+  ],
+});

@@ -1,0 +1,86 @@
+import { asText } from "../../../data/column.ts";
+import { keyBytes } from "../../../data/keys.ts";
+import { toRecords } from "../../../data/records.ts";
+import { TextColumn } from "../../../data/text-column.ts";
+import { keyPartOf } from "../../../compute/rows/key-fields.ts";
+import { firstOfEachKey } from "../../../compute/rows/neighbours.ts";
+import { roomOf } from "../../../compute/rows/room.ts";
+import { Sorter } from "../../../compute/rows/sorter.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { ExampleTable } from "../../../sdk/step.ts";
+import { defineStep } from "../../../sdk/step.ts";
+
+const people = (...rows: ExampleTable["rows"]): ExampleTable => ({ fields: { name: "text", age: "integer" }, rows });
+
+export default defineStep({
+  label: "Sort",
+  icon: "arrow-down-a-z",
+  help: "Puts rows in order. Rows with equal keys keep their order. Text is ordered by character code, so é follows z.",
+  keywords: ["sort rows", "order by", "sorted merge", "rank"],
+  settings: setting.object({
+    by: setting
+      .list(
+        "Sort by",
+        setting.object({
+          field: setting.field(),
+          descending: setting.flag("Descending").default(false),
+          ignoreCase: setting
+            .flag("Ignore case", { description: "A later Group by or Join on this field ignores case too." })
+            .default(false),
+          nulls: setting
+            .choice("Nulls", { smallest: "As the smallest value", first: "First", last: "Last" }, { advanced: true })
+            .default("smallest"),
+        }),
+      )
+      .min(1),
+    unique: setting.flag("Keep only the first row of each key").default(false),
+    caseAsBefore: setting.flag("Ignore case where an earlier Sort did", { advanced: true }).default(false),
+  }),
+  caption: ({ by }) => by.map(({ field, descending }) => `${field}${descending ? " ↓" : ""}`).join(", "),
+  plan({ by, unique, caseAsBefore }, context) {
+    const indexes = by.map(({ field }, index) => context.field(field, ["by", index, "field"]));
+    const parts = by.map(({ descending, ignoreCase, nulls }, index) =>
+      keyPartOf(context.input[indexes[index]], context, {
+        descending,
+        ignoreCase: ignoreCase || (caseAsBefore ? undefined : false),
+        nullIsLargest: nulls === (descending ? "first" : "last"),
+      }),
+    );
+    const fields = context.input.map((field, index) => {
+      if (field.type !== "text" || !indexes.includes(index)) return field;
+      const { ignoreCase: _before, ...plain } = field;
+      return parts[indexes.indexOf(index)].ignoreCase ? { ...plain, ignoreCase: true } : plain;
+    });
+    const types = fields.map(({ type }) => type);
+    return {
+      kind: "gathering",
+      fields,
+      preparedOnly: true,
+      prepare(batch) {
+        const keys = keyBytes(batch.with(indexes).columns, parts, batch.length);
+        return [TextColumn.fromSlices(toRecords(batch, keys), "binary")];
+      },
+      open(run) {
+        const sorter = new Sorter(roomOf(run, context));
+        return {
+          process: (_batch, _reject, [records]) => sorter.addRecords(asText(records).slices, types),
+          finish: () => (unique ? firstOfEachKey(sorter.sorted()) : sorter.batches()),
+        };
+      },
+    };
+  },
+  examples: [
+    {
+      title: "Oldest first, then by name",
+      settings: { by: [{ field: "age", descending: true }, { field: "name" }] },
+      input: people(["Zoe", 30], ["Bo", null], ["Ana", 30], ["Cy", 41]),
+      output: people(["Cy", 41], ["Ana", 30], ["Zoe", 30], ["Bo", null]),
+    },
+    {
+      title: "One row for each name, in any letter case",
+      settings: { by: [{ field: "name", ignoreCase: true }], unique: true },
+      input: people(["bo", 1], ["Ana", 2], ["ANA", 3]),
+      output: people(["Ana", 2], ["bo", 1]),
+    },
+  ],
+});

@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Field } from "../../../shared/fields.ts";
+import { MAIN } from "../../../shared/flow.ts";
+import { reachable } from "../../../shared/graph.ts";
+import type { Batch } from "../../data/batch.ts";
+import type { Execution, Variant } from "../transformations/execution.ts";
+import type { Link } from "../planning/graph.ts";
+import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
+import { rejectedFieldsOf } from "../planning/plan.ts";
+import { StepTask } from "../transformations/step-task.ts";
+import type { StepPlan } from "../../sdk/step.ts";
+
+const linksOf = (plan: FlowPlan) => [...plan.steps.values()].flatMap(({ outgoing }) => outgoing);
+
+/** The steps that retried rows pass, and the steps that fill their side inputs. */
+function scopeOf(plan: FlowPlan, start: string) {
+  const links = linksOf(plan);
+  const passed = new Set([start, ...reachable(links, start, "downstream")]);
+  const sideLinks = links.filter((link) => passed.has(link.to) && link.input !== MAIN);
+  const helping = new Set(sideLinks.flatMap(({ from }) => [from, ...reachable(links, from, "upstream")]));
+  return { passed, helping, sideLinks };
+}
+
+function whyNotThrough({ kind, forgetful, whyNoRetry }: StepPlan): string | undefined {
+  if (whyNoRetry) return whyNoRetry;
+  if (kind === "gathering") return "works on all rows together";
+  return kind === "ordered" && !forgetful ? "depends on the rows that came before" : undefined;
+}
+
+/** Why sending only some rows on from a step would give another result than a full run, if it would. */
+export function whyNoRetry(plan: FlowPlan, start: string, fields: readonly Field[]): string | undefined {
+  const first = plan.steps.get(start);
+  if (!first?.plan) return first?.active ? `"${start}" has a problem` : `"${start}" is no longer part of the flow`;
+  const shape = (list: readonly Field[]) => list.map(({ name, type }) => [name, type]);
+  if (!isDeepStrictEqual(shape(fields), shape(rejectedFieldsOf(first))))
+    return `The fields that reach "${start}" have changed`;
+  const { passed, helping, sideLinks } = scopeOf(plan, start);
+  for (const [name, { plan: stepPlan }] of plan.steps) {
+    if (!passed.has(name) && !helping.has(name)) continue;
+    if (!stepPlan) return `"${name}" has a problem`;
+    const reason = passed.has(name)
+      ? whyNotThrough(stepPlan)
+      : stepPlan.effects && "would have to run again, and it writes";
+    if (reason) return `"${name}" ${reason}`;
+  }
+  const side = sideLinks.find(({ from }) => passed.has(from));
+  return side && `The rows go to the ${side.input} input of "${side.to}", which the rows already done would need too`;
+}
+
+/** The step that rejected the rows, which takes them in place of its usual input. */
+class RetryTask extends StepTask {
+  readonly #batches: Iterable<Batch> | AsyncIterable<Batch>;
+
+  constructor(
+    planned: PlannedStep,
+    plan: StepPlan,
+    execution: Execution,
+    batches: Iterable<Batch> | AsyncIterable<Batch>,
+  ) {
+    super(planned, plan, execution);
+    this.#batches = batches;
+  }
+
+  protected override async read(): Promise<void> {
+    const [lane] = this.lanes;
+    const { runner } = lane.copy;
+    const converts = this.plan.rejectedFields !== undefined;
+    if (!(converts ? runner.retry : runner.process))
+      throw new Error("This step cannot take single rows again. Run the whole flow");
+    for await (const batch of this.#batches) {
+      const { mostRows = batch.length } = this.plan;
+      for (let start = 0; start < batch.length; start += mostRows) {
+        const part = batch.slice(start, start + mostRows);
+        await (converts ? this.deliver(lane.copy.retry(part), lane) : this.work(part));
+      }
+    }
+  }
+}
+
+/**
+ * The `variant` of a run that sends only these rows on from the step that set them aside. Rows that fail there again are
+ * set aside again. Where `whyNoRetry` has a reason, the run is refused.
+ */
+export function retryRows(
+  start: string,
+  fields: readonly Field[],
+  batches: Iterable<Batch> | AsyncIterable<Batch>,
+): Variant {
+  return {
+    partial: true,
+    adjust(plan) {
+      const reason = whyNoRetry(plan, start, fields);
+      if (reason) throw new Error(`These rows cannot be retried by themselves: ${reason}. Run the whole flow instead`);
+      const { passed, helping } = scopeOf(plan, start);
+      const isUsed = ({ from, to, input }: Link) =>
+        passed.has(to) ? passed.has(from) || input !== MAIN : helping.has(to);
+      for (const [name, planned] of plan.steps) {
+        if (!passed.has(name) && !helping.has(name)) planned.plan = undefined;
+        planned.incoming = planned.incoming.filter(isUsed);
+        planned.outgoing = planned.outgoing.filter(isUsed);
+        // A limit is meant for a whole file, and these are its worst rows.
+        if (passed.has(name)) planned.step = { ...planned.step, errorLimit: undefined };
+        if (name === start) planned.step = { ...planned.step, onError: "set-aside", copies: 1 };
+      }
+    },
+    createTask: (planned, plan, execution) =>
+      planned.step.name === start ? new RetryTask(planned, plan, execution, batches) : undefined,
+  };
+}

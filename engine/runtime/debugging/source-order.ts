@@ -1,0 +1,49 @@
+import type { Batch } from "../../data/batch.ts";
+import type { Rejection } from "../planning/rejections.ts";
+import type { Product } from "../steps/step-copy.ts";
+
+type Outputs = [port: string, batch: Batch][];
+
+function between(outputs: Outputs, after: number, before: number): Product {
+  const part = (batch: Batch) => batch.filter((row) => batch.origins[row] > after && batch.origins[row] < before);
+  return {
+    outputs: outputs
+      .map(([port, batch]): Outputs[number] => [port, part(batch)])
+      .filter(([, batch]) => batch.length > 0),
+  };
+}
+
+/**
+ * A source reports the failures of a batch ahead of its good rows. This puts each failing row in its place among them,
+ * for as long as `singly` holds. Given `after`, it leaves out everything up to and including that origin.
+ */
+export async function* inSourceOrder(
+  products: AsyncIterable<Product>,
+  after: number | undefined,
+  singly: () => boolean,
+) {
+  let found = after === undefined;
+  let rejections: Rejection[] = [];
+  for await (const product of products) {
+    if ("rejection" in product) {
+      rejections.push(product.rejection);
+      continue;
+    }
+    const batches = [...rejections.map(({ batch }) => batch), ...product.outputs.map(([, batch]) => batch)];
+    let done = found ? -1 : after!;
+    found ||= batches.some(({ origins }) => origins.includes(done));
+    for (const { batch, failures } of found ? rejections : []) {
+      for (let row = batch.origins.findIndex((origin) => origin > done); row >= 0 && row < batch.length; row++) {
+        if (!singly()) {
+          yield { rejection: { batch: batch.slice(row), failures: failures.slice(row) } };
+          break;
+        }
+        yield between(product.outputs, done, (done = batch.origins[row]));
+        yield { rejection: { batch: batch.slice(row, row + 1), failures: [failures[row]] } };
+      }
+    }
+    if (found) yield between(product.outputs, done, Infinity);
+    rejections = [];
+  }
+  if (!found) throw new Error("With the edited settings, the paused row is no longer read");
+}

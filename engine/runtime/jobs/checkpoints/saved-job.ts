@@ -1,0 +1,86 @@
+import type { Table } from "../../../../shared/fields.ts";
+import { batchFromJson, batchToJson } from "../../../data/json.ts";
+import type { Fingerprint, RowSet, SetVariable, Strand, StrandState } from "../strand.ts";
+import { latestVariables } from "../strand.ts";
+
+interface SavedStrand {
+  /** As JSON, with each set of rows replaced by its serial. */
+  state: unknown;
+  first?: string;
+  branches?: SavedStrand[];
+}
+
+/** One job at its last checkpoint, as plain JSON. Those of its nested jobs are inside it. */
+export interface SavedJob {
+  strand: SavedStrand;
+  rowSets: Record<number, Table>;
+  serial: number;
+  /** The variables that its entries have set. One that feeds a password has no value. */
+  variables: SetVariable[];
+  /** All that will be skipped, in nested jobs too. */
+  done: Fingerprint[];
+}
+
+/** The entries of one file that will not run again. */
+export const skippedEntries = ({ done }: SavedJob, file: string) => [
+  ...new Set(done.flatMap((print) => (print.file === file ? (print.entry ?? []) : []))),
+];
+
+const tables = new WeakMap<RowSet, Table>();
+
+function tableOf(rows: RowSet): Table {
+  if (!tables.has(rows))
+    tables.set(rows, { fields: rows.fields, rows: rows.batches.flatMap((batch) => batchToJson(batch, rows.fields)) });
+  return tables.get(rows)!;
+}
+
+/** Copies a state with the value under each `rows` key changed. What nested jobs saved is left as it is. */
+function mapRows(value: unknown, change: (rows: never) => unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapRows(item, change));
+  if (typeof value !== "object" || value === null) return value;
+  const mapped = (key: string, item: unknown) =>
+    key === "inner" ? item : key === "rows" ? change(item as never) : mapRows(item, change);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapped(key, item)]));
+}
+
+export function saveStrands(root: Strand): Omit<SavedJob, "serial"> {
+  const rowSets: SavedJob["rowSets"] = {};
+  const done: Fingerprint[] = [];
+  const variables: SetVariable[] = [];
+  const note = (rows: RowSet) => {
+    rowSets[rows.serial] = tableOf(rows);
+    return rows.serial;
+  };
+  function save({ durable: { state, branches }, first }: Strand): SavedStrand {
+    const nested = [...state.stack, ...state.failed].flatMap(
+      ({ inner }) => Object.values(inner?.jobs ?? {}) as SavedJob[],
+    );
+    done.push(...Object.values(state.done), ...nested.flatMap((job) => job.done));
+    variables.push(...state.variables);
+    return { state: mapRows({ ...state, variables: [] }, note), first, branches: branches?.map(save) };
+  }
+  return { strand: save(root), rowSets, done, variables: latestVariables(variables) };
+}
+
+/** The strands as they were, with each failure that no hop took about to be tried again. */
+export function restoreStrands({ strand, rowSets, variables }: SavedJob): Strand {
+  const sets = new Map(
+    Object.entries(rowSets).map(([serial, { fields, rows }]): [number, RowSet] => [
+      Number(serial),
+      { serial: Number(serial), fields, batches: rows.length > 0 ? [batchFromJson(rows, fields)] : [] },
+    ]),
+  );
+  function restore(saved: SavedStrand, parent?: Strand): Strand {
+    const was = mapRows(saved.state, (serial: number) => sets.get(serial)) as StrandState;
+    const state = {
+      ...was,
+      stack: [...was.stack, ...was.failed.toReversed()],
+      failed: [],
+      variables: parent ? [] : variables,
+    };
+    const restored: Strand = { state, first: saved.first, parent, durable: { state } };
+    restored.branches = restored.durable.branches = saved.branches?.map((branch) => restore(branch, restored));
+    return restored;
+  }
+  return restore(strand);
+}

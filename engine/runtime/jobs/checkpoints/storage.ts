@@ -1,0 +1,36 @@
+import type { Flow } from "../../../../shared/flow.ts";
+import type { JobStart, ResumePoint } from "../../../../shared/job.ts";
+import type { Environment } from "../../../sdk/environment/environment.ts";
+import type { Logger } from "../../../base/logger.ts";
+import type { Outcome } from "../../transformations/transformation.ts";
+import type { SavedJob } from "./saved-job.ts";
+
+/** Where a job's checkpoints go: to the store, or into the checkpoint of the job that runs it. */
+export interface Keeper {
+  saved: SavedJob | undefined;
+  save(job: SavedJob, after: string[]): void;
+}
+
+/** The checkpoint of a job that no other job runs. */
+export interface RootCheckpoint extends Keeper {
+  attempt: number;
+  runs: string[];
+  resumed: ResumePoint | undefined;
+  parameters: Record<string, string>;
+  begin(run: string, start: JobStart, log: Logger): Promise<void>;
+  close(succeeded?: boolean): void;
+}
+
+/** One attempt's row in the checkpoint log table. */
+export interface AttemptLog {
+  begin(run: string, checkpoint: RootCheckpoint): Promise<void>;
+  checkpoint(after: string[]): void;
+  end(outcome: Outcome): Promise<void>;
+}
+
+/** What a job needs of the storage layer. */
+export interface CheckpointStorage {
+  open(flow: Flow, environment: Environment): RootCheckpoint;
+  /** Nothing, if the job has no checkpoint log table. */
+  openAttemptLog(flow: Flow, environment: Environment, log: Logger): Promise<AttemptLog | undefined>;
+}

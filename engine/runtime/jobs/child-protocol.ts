@@ -1,0 +1,37 @@
+import type { Field } from "../../../shared/fields.ts";
+import type { Flow } from "../../../shared/flow.ts";
+import type { Fate } from "../../../shared/rejects.ts";
+import type { Failure, LogLevel, LogLine, RowSource, StepMetrics } from "../../../shared/run.ts";
+import type { Assignment, EnvironmentData } from "../../sdk/environment/environment.ts";
+import type { TransformationOptions } from "../transformations/execution.ts";
+import type { Outcome } from "../transformations/transformation.ts";
+import type { Advice } from "../../sdk/step.ts";
+
+interface PackedRows {
+  fields: Field[];
+  packed: Uint8Array[];
+}
+
+interface ChildTask extends Pick<TransformationOptions, "threads" | "batchRows"> {
+  flow: Flow;
+  environment: EnvironmentData;
+  previous: PackedRows & { files: string[] };
+  secrets: string[];
+  logLevel: LogLevel;
+  memory?: number;
+}
+
+export interface ChildThread {
+  run(
+    task: ChildTask,
+  ): Promise<{ outcome: Outcome; rows?: PackedRows; assigned: Map<string, Assignment>; secrets: string[] }>;
+  command(name: "stop" | "pause" | "resume"): void;
+}
+
+export interface ChildThreadParent {
+  log(line: LogLine): void;
+  metrics(metrics: StepMetrics[]): void;
+  advise(step: string, advice: Advice): void;
+  beforeCommit(): void | Promise<void>;
+  rejected(step: string, rows: PackedRows, failures: Failure[][], fate: Fate, sources: RowSource[]): Promise<void>;
+}

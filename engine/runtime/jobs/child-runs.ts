@@ -1,0 +1,115 @@
+import type { Flow } from "../../../shared/flow.ts";
+import { flowsBelow } from "../planning/flows-below.ts";
+import { openChild } from "../planning/child-flow.ts";
+import type { Environment } from "../../sdk/environment/environment.ts";
+import type { TransformationOptions } from "../transformations/execution.ts";
+import { Transformation } from "../transformations/transformation.ts";
+import { fingerprint } from "./checkpoints/fingerprint.ts";
+import type { SavedJob } from "./checkpoints/saved-job.ts";
+import { onOwnThread } from "./child-thread.ts";
+import type { ChildFlow, ChildResult, Figures } from "../../sdk/entry.ts";
+import type { Fingerprint, Handover } from "./strand.ts";
+import { figuresOf } from "./visits.ts";
+import type { Visit } from "./walk.ts";
+import type { FlowRun, Runnable } from "../transformations/flow-run.ts";
+import { runStarter } from "../transformations/flow-run.ts";
+import type { Keeper } from "./checkpoints/storage.ts";
+
+/** An entry may run for each of very many rows, so only its latest runs are listed. */
+const MOST_LISTED_RUNS = 200;
+
+/** What a job that another one runs is told. `width` is the number of entries that may be running at the same time. */
+export interface Nesting {
+  keeper: Keeper;
+  width: number;
+}
+
+/** The entry that starts a child. The child's id is added to `runs`, and its flow to `ran` once it has succeeded. */
+interface Starter {
+  visit: Visit;
+  environment: Environment;
+  signal: AbortSignal;
+  runs: string[];
+  ran: Fingerprint[];
+}
+
+type NestedJob = Runnable & { last: Handover | undefined };
+type CreateJob = (flow: Flow, options: TransformationOptions, run: FlowRun, nested: Nesting) => NestedJob;
+
+/** The runs that a job's entries start. */
+export class ChildRuns {
+  setAside = 0;
+  readonly #parent: FlowRun;
+  readonly #options: TransformationOptions;
+  readonly #createJob: CreateJob;
+  /** With the entry that started each. */
+  readonly #running = new Map<FlowRun, string>();
+  #paused = false;
+
+  constructor(parent: FlowRun, options: TransformationOptions, createJob: CreateJob) {
+    this.#parent = parent;
+    this.#options = options;
+    this.#createJob = createJob;
+  }
+
+  setPaused(paused: boolean): void {
+    this.#paused = paused;
+    for (const child of this.#running.keys()) child[paused ? "pause" : "resume"]();
+  }
+
+  figuresOf(entry: string): Figures {
+    return figuresOf([...this.#running].flatMap(([child, owner]) => (owner === entry ? child.record.metrics : [])));
+  }
+
+  /** Throws if the child fails. */
+  async run(child: ChildFlow, { visit, environment, signal, runs, ran }: Starter): Promise<ChildResult> {
+    const { threads, batchRows, memory } = this.#options;
+    const { index = 0, atOnce = 1, results, logLevel, logFile } = child;
+    const { loaded, inputs } = await openChild(environment, child.file, child);
+    const width = visit.width * atOnce;
+    const keeper: Keeper = {
+      saved: visit.inner(index) as SavedJob | undefined,
+      save: (job, after) => visit.saveInner(index, job, after),
+    };
+    let job: NestedJob | undefined;
+    const run = await runStarter.get().start(loaded, {
+      ...inputs,
+      logLevel,
+      signal,
+      threads,
+      batchRows,
+      parent: { run: this.#parent, entry: visit.entry, environment },
+      logFile: logFile && environment.path(logFile),
+      memory: memory && memory.limit / (loaded.flow.kind === "job" ? 1 : width),
+      create: (flow, options, own) => {
+        options.environment.previous = results;
+        if (flow.kind === "job") return (job = this.#createJob(flow, options, own, { keeper, width }));
+        return width > 1 && threads !== 1 ? onOwnThread(flow, options) : new Transformation(flow, options);
+      },
+    });
+    if (runs.push(run.id) > MOST_LISTED_RUNS) runs.shift();
+    this.#running.set(run, visit.entry);
+    if (this.#paused) run.pause();
+    const { record, resultFiles } = await run.finished.finally(() => this.#running.delete(run));
+    this.setAside += record.setAside;
+    if (record.state !== "success") {
+      signal.throwIfAborted();
+      const { step, message = "it was stopped" } = record.error ?? {};
+      throw new Error(`${loaded.flow.name} failed${step === undefined ? "" : ` at "${step}"`}: ${message}`);
+    }
+    if (!ran.some(({ file }) => file === loaded.file)) {
+      const flows = [loaded, ...(await flowsBelow(loaded.flow, run.environment!))];
+      for (const { flow, file } of flows) ran.push(await fingerprint(flow, file));
+    }
+    if (job) {
+      const { success, rows, files, figures } = job.last!;
+      return { success, figures, results: { fields: rows.fields, batches: rows.batches, files } };
+    }
+    const files = [...new Set([...results.files, ...resultFiles])];
+    return {
+      success: true,
+      figures: figuresOf(record.metrics),
+      results: { ...results, ...run.environment!.resultRows, files },
+    };
+  }
+}

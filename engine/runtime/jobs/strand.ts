@@ -1,0 +1,131 @@
+import type { Assignment, Results } from "../../sdk/environment/environment.ts";
+import type { Figures } from "../../sdk/entry.ts";
+import type { JobGraph } from "./job-graph.ts";
+import { shapeOf } from "../../sdk/result-rows.ts";
+
+/** Result rows. A later set has a higher serial, which tells a Join what its branches made from what they inherited. */
+export interface RowSet extends Pick<Results, "fields" | "batches"> {
+  serial: number;
+}
+
+/** What an entry leaves for those after it. */
+export interface Handover {
+  entry?: string;
+  success: boolean;
+  error?: string;
+  rows: RowSet;
+  files: string[];
+  figures: Figures;
+}
+
+/** An entry, or a whole child flow, as it was when it ran. */
+export interface Fingerprint {
+  file: string;
+  entry?: string;
+  hash: string;
+  /** The variables that it names. */
+  variables: string[];
+}
+
+/** A variable that an entry set. A later one has a higher serial. A password that was not saved has no value. */
+export interface SetVariable extends Omit<Assignment, "value"> {
+  name: string;
+  value?: string;
+  entry: string;
+  serial: number;
+}
+
+/** Of each name, the one that was set last. */
+export const latestVariables = (variables: SetVariable[]) => [
+  ...new Map(variables.toSorted((one, other) => one.serial - other.serial).map((each) => [each.name, each])).values(),
+];
+
+/** An entry that has run, and whose hops are being followed. They are looked up late, so a resumed job may have others. */
+export interface Frame {
+  /** Missing before the first entry. */
+  from?: string;
+  handover: Handover;
+  /** The entries that have been run from here. */
+  taken: string[];
+  /** Follow only the hop to this entry. */
+  only?: string;
+  /** The checkpoints of the nested jobs of the entry that is running from here, by their index. */
+  inner?: { entry: string; jobs: Record<number, unknown> };
+  /** The first entry that failed on the way here since the last checkpoint. */
+  retry?: Frame;
+}
+
+export function targetsOf({ from, handover, taken, only }: Frame, graph: JobGraph): string[] {
+  const all = only !== undefined ? [only] : graph.next(from!, handover.success);
+  return all.filter((name) => !taken.includes(name));
+}
+
+/** All that one line of control knows. It is replaced and never changed, so a checkpoint can simply keep it. */
+export interface StrandState {
+  stack: Frame[];
+  /** While parallel branches run, the frame that they started from. */
+  fork?: Frame;
+  /** How to try again each failure that no hop took. */
+  failed: Frame[];
+  /** Branches that have come to a Join. */
+  arrivals: { entry: string; handover: Handover }[];
+  /** The first serial of rows made since the branches parted. */
+  partedAt: number;
+  last: Handover;
+  /** The entries that have succeeded, and the flows that they ran. */
+  done: Record<string, Fingerprint>;
+  variables: SetVariable[];
+}
+
+/** A job has one strand, and each parallel branch has its own. */
+export interface Strand {
+  state: StrandState;
+  /** The entry that a branch started with. */
+  first?: string;
+  parent?: Strand;
+  /** While these run, the strand waits. */
+  branches?: Strand[];
+  /** The strand as of its last checkpoint, or of one in its branches. */
+  durable: { state: StrandState; branches?: Strand[] };
+}
+
+export function newStrand(frame: Frame, partedAt: number, parent?: Strand): Strand {
+  const state = { stack: [frame], failed: [], arrivals: [], partedAt, last: frame.handover, done: {}, variables: [] };
+  return { state, first: frame.only, parent, durable: { state } };
+}
+
+export const branchOf = (parent: Strand, fork: Frame, entry: string) =>
+  newStrand({ ...fork, only: entry }, parent.state.partedAt, parent);
+
+/** A checkpoint fixes its own strand and those that wait for it. Other branches stay at their own last one. */
+export function makeDurable(strand: Strand): void {
+  strand.durable = { state: strand.state, branches: strand.branches };
+  if (strand.parent) makeDurable(strand.parent);
+}
+
+/** What several branches hand on together: the rows that they made, or else once the rows that they all inherited. */
+export function mergeHandovers(
+  handovers: Handover[],
+  partedAt: number,
+  serial: () => number,
+  warn: (message: string) => void,
+): Handover {
+  const made = [...new Map(handovers.map(({ rows }) => [rows.serial, rows])).values()].filter(
+    (rows) => rows.serial >= partedAt,
+  );
+  const [first = handovers[0].rows, ...others] = made.filter(
+    ({ batches }, index) => batches.length > 0 || (index === 0 && made.every((rows) => rows.batches.length === 0)),
+  );
+  const alike = others.filter((rows) => shapeOf(rows) === shapeOf(first));
+  if (alike.length < others.length)
+    warn("The branches left result rows with different fields. Only those like the first branch's go on");
+  return {
+    ...(handovers.find(({ success }) => !success) ?? handovers[0]),
+    rows:
+      alike.length > 0
+        ? { ...first, batches: [first, ...alike].flatMap(({ batches }) => batches), serial: serial() }
+        : first,
+    files: [...new Set(handovers.flatMap(({ files }) => files))],
+    figures: {},
+  };
+}

@@ -1,0 +1,161 @@
+import type { Logger } from "../../base/logger.ts";
+import type { JobGraph } from "./job-graph.ts";
+import { JOIN } from "./job-graph.ts";
+import type { Fingerprint, Frame, Handover, SetVariable, Strand, StrandState } from "./strand.ts";
+import { branchOf, latestVariables, makeDurable, mergeHandovers, targetsOf } from "./strand.ts";
+
+export interface Visit {
+  entry: string;
+  handover: Handover;
+  /** The number of entries that may be running at the same time. */
+  width: number;
+  /** For a Join: how many of its branches failed. */
+  failedBranches?: number;
+  /** The checkpoint of the entry's nested job of this index, to read and to replace. */
+  inner(index: number): unknown;
+  saveInner(index: number, saved: unknown, after: string[]): void;
+}
+
+export interface Visited {
+  handover: Handover;
+  /** It threw, as opposed to answering no. */
+  failed: boolean;
+  fingerprints: Fingerprint[];
+  variables: SetVariable[];
+  /** Logs its end. For a checkpoint that waits until it is saved, so the log never promises more than the store holds. */
+  announce(): void;
+}
+
+interface Walker {
+  graph: JobGraph;
+  log: Logger;
+  /** Throws if the job is stopped or aborted. */
+  visit(visit: Visit): Promise<Visited>;
+  /** Stores the durable state of every strand. */
+  save(after: string[]): void;
+  serial(): number;
+}
+
+const update = (strand: Strand, change: Partial<StrandState>) => void (strand.state = { ...strand.state, ...change });
+
+const replaceTop = (strand: Strand, ...frames: Frame[]) =>
+  update(strand, { stack: [...strand.state.stack.slice(0, -1), ...frames] });
+
+/** Runs the next entry of the frame on top, and puts that entry's frame above it. */
+async function visit(strand: Strand, entry: string, width: number, walker: Walker, joined?: Frame[]): Promise<void> {
+  let frame = strand.state.stack.at(-1)!;
+  const innerJobs = () => (frame.inner?.entry === entry ? frame.inner.jobs : {});
+  const { handover, failed, fingerprints, ...visited } = await walker.visit({
+    entry,
+    width,
+    handover: frame.handover,
+    failedBranches: joined?.length,
+    inner: (index) => innerJobs()[index],
+    saveInner(index, saved, after) {
+      replaceTop(strand, (frame = { ...frame, inner: { entry, jobs: { ...innerJobs(), [index]: saved } } }));
+      makeDurable(strand);
+      walker.save([entry, ...after]);
+    },
+  });
+
+  const isCheckpoint = handover.success && walker.graph.entry(entry).checkpoint;
+  const retry = isCheckpoint ? undefined : (frame.retry ?? (failed ? { ...frame, only: entry, taken: [] } : undefined));
+  const rest: Frame = { ...frame, taken: [...frame.taken, entry], inner: undefined };
+  const next: Frame = { from: entry, handover, taken: [], retry };
+  // A frame with nothing left is dropped, so a loop can turn for ever.
+  replaceTop(strand, ...(targetsOf(rest, walker.graph).length > 0 ? [rest] : []), next);
+  const isUnhandled = failed && targetsOf(next, walker.graph).length === 0;
+  const done = Object.fromEntries(fingerprints.map((each) => [JSON.stringify([each.file, each.entry]), each]));
+  update(strand, {
+    last: handover,
+    done: { ...strand.state.done, ...done },
+    variables: latestVariables([...strand.state.variables, ...visited.variables]),
+    failed: [...strand.state.failed, ...(isUnhandled ? (joined?.length ? joined : [retry!]) : [])],
+  });
+  if (isCheckpoint) {
+    makeDurable(strand);
+    walker.save([entry]);
+  }
+  visited.announce();
+}
+
+/** Runs a Join that branches have come to, unless a branch of another strand may still come. */
+async function join(strand: Strand, width: number, walker: Walker): Promise<boolean> {
+  const { graph } = walker;
+  const { arrivals, failed, partedAt } = strand.state;
+  const othersMayCome = (branch: Strand, entry: string): boolean =>
+    branch.parent !== undefined &&
+    (othersMayCome(branch.parent, entry) ||
+      branch.parent.branches!.some((other) => other !== branch && graph.leadsTo(other.first!, entry)) ||
+      branch.parent.state.stack.some((frame) =>
+        targetsOf(frame, graph).some((target) => graph.leadsTo(target, entry)),
+      ));
+  const ready = [...new Set(arrivals.map(({ entry }) => entry))].filter((entry) => !othersMayCome(strand, entry));
+  const entry = ready.find((each) => ready.every((other) => other === each || !graph.leadsTo(other, each))) ?? ready[0];
+  if (entry === undefined) return false;
+
+  const handovers = arrivals.filter((arrival) => arrival.entry === entry).map(({ handover }) => handover);
+  const handover = mergeHandovers(
+    handovers,
+    partedAt,
+    () => walker.serial(),
+    (message) => walker.log.forStep(entry).warn(message),
+  );
+  const joined = failed.filter((frame) => graph.leadsTo(frame.only!, entry));
+  update(strand, {
+    stack: [{ handover, taken: [], only: entry }],
+    arrivals: arrivals.filter((arrival) => arrival.entry !== entry),
+    failed: failed.filter((frame) => !joined.includes(frame)),
+  });
+  await visit(strand, entry, width, walker, joined);
+  return true;
+}
+
+async function awaitBranches(strand: Strand, branches: Strand[], width: number, walker: Walker): Promise<void> {
+  const ends = await Promise.allSettled(branches.map((branch) => walk(branch, walker, width * branches.length)));
+  for (const end of ends) if (end.status === "rejected") throw end.reason;
+  const states = [strand.state, ...branches.map(({ state }) => state)];
+  strand.branches = undefined;
+  update(strand, {
+    fork: undefined,
+    failed: states.flatMap(({ failed }) => failed),
+    arrivals: states.flatMap(({ arrivals }) => arrivals),
+    done: Object.assign({}, ...states.map(({ done }) => done)),
+    variables: latestVariables(states.flatMap(({ variables }) => variables)),
+    last: mergeHandovers(
+      states.slice(1).map(({ last }) => last),
+      strand.state.partedAt,
+      () => walker.serial(),
+      () => {},
+    ),
+  });
+}
+
+/** Follows hops in their order, each branch to its end, or all at once where an entry launches them in parallel. */
+export async function walk(strand: Strand, walker: Walker, width = 1): Promise<void> {
+  const { graph } = walker;
+  for (;;) {
+    if (strand.branches) await awaitBranches(strand, strand.branches, width, walker);
+    const { stack, arrivals } = strand.state;
+    const frame = stack.at(-1);
+    if (!frame) {
+      if (await join(strand, width, walker)) continue;
+      return;
+    }
+    const targets = targetsOf(frame, graph);
+    if (targets.length > 1 && stack.length === 1 && frame.taken.length === 0 && arrivals.length === 0)
+      update(strand, { partedAt: walker.serial() });
+    if (targets.length === 0) {
+      replaceTop(strand);
+    } else if (targets.length > 1 && graph.entry(frame.from!).parallel) {
+      replaceTop(strand);
+      update(strand, { fork: frame });
+      strand.branches = targets.map((entry) => branchOf(strand, frame, entry));
+    } else if (graph.entry(targets[0]).type === JOIN) {
+      replaceTop(strand, { ...frame, taken: [...frame.taken, targets[0]] });
+      update(strand, { arrivals: [...arrivals, { entry: targets[0], handover: frame.handover }] });
+    } else {
+      await visit(strand, targets[0], width, walker);
+    }
+  }
+}

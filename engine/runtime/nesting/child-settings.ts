@@ -1,0 +1,25 @@
+import { basename } from "node:path";
+import type { z } from "zod";
+import { setting } from "../../sdk/settings.ts";
+
+/** A child's parameters, each from a value or from `field`. */
+export const parametersSetting = (field: z.ZodString) =>
+  setting
+    .list(
+      "Parameters",
+      setting.object({
+        name: setting.parameter(),
+        value: setting.text("Value").optional(),
+        field: field.optional(),
+      }),
+    )
+    .default([]);
+
+export const passParametersSetting = setting
+  .flag("Pass this flow's values to parameters of the same name", {
+    advanced: true,
+    description: "Otherwise those that are not listed take their defaults.",
+  })
+  .default(true);
+
+export const flowCaption = (file: string) => basename(file).replace(/(\.transform|\.job)\.yaml$/, "");

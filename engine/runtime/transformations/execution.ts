@@ -1,0 +1,84 @@
+import type { Field } from "../../../shared/fields.ts";
+import type { RowSource } from "../../../shared/run.ts";
+import type { Batch } from "../../data/batch.ts";
+import type { Advice, StepPlan, StepRun } from "../../sdk/step.ts";
+import type { Logger } from "../../base/logger.ts";
+import type { MemoryBudget } from "../../data/memory.ts";
+import type { Outputs } from "../../sdk/outputs.ts";
+import type { FlowPlan, FlowPlanOptions, PlannedStep } from "../planning/plan.ts";
+import type { Rejection } from "../planning/rejections.ts";
+import type { Scheduler } from "./scheduler.ts";
+import type { SharedThings } from "./shared-things.ts";
+import type { Sources } from "./sources.ts";
+import type { StepTask } from "./step-task.ts";
+import type { FlowRun } from "./flow-run.ts";
+
+/** Sees a step's rows as they leave it. */
+export interface Tap {
+  /** `written` is false for rows that the step filtered out, by an output with no hop. */
+  rows?(batch: Batch, port: string, written: boolean): void | Promise<void>;
+  rejected?(rejection: Rejection): void | Promise<void>;
+  hasEnough?(): boolean;
+}
+
+/** Another way to run a flow: under the debugger, or only the part that retried rows go through. */
+export interface Variant {
+  /** Only some steps will run, so none may be opened before `adjust` has chosen them. */
+  partial?: boolean;
+  /** Changes the plan before it runs. What it throws refuses the run. */
+  adjust?(plan: FlowPlan): void;
+  createTask?(planned: PlannedStep, plan: StepPlan, execution: Execution): StepTask | undefined;
+}
+
+export interface TransformationOptions extends Omit<FlowPlanOptions, "ask">, Partial<Pick<FlowPlanOptions, "ask">> {
+  log: Logger;
+  signal?: AbortSignal;
+  /** By default one for each core, up to eight. With 1, no thread is started. */
+  threads?: number;
+  /** To test steps on few rows: one other thread reads every piece of a source. */
+  alwaysThreaded?: boolean;
+  memory?: MemoryBudget;
+  taps?: ReadonlyMap<string, Tap>;
+  /** Stores rows that a step sets aside. `fields` are theirs. */
+  setAside?(step: string, rejection: Rejection, fields: Field[]): void | Promise<void>;
+  /** Is awaited before anything is committed. What it throws fails the commit. */
+  beforeCommit?(): void | Promise<void>;
+  /** Sees the failing rows that are not set aside. */
+  failedRows?(step: string, rejection: Rejection, fields: Field[], fate: "sent-on" | "stopped-run"): void;
+  /** For a preview: a source stops once it has given this many rows, and no failing row stops the run. */
+  sampleRows?(step: string): number;
+  advise?(step: string, advice: Advice): void;
+  /** The sources of an earlier run, so that its origins mean the same in this one. */
+  sources?: readonly RowSource[];
+  variant?: Variant;
+  /** The run that this is, which the flows that its steps run belong to. */
+  owner?: FlowRun;
+  /** For a sub-transformation, which is planned already. It has its parent's connections, and commits with it. */
+  within?: { execution: Execution; step: string; plan: FlowPlan };
+}
+
+/** What the steps of one run have in common. */
+export interface Execution {
+  options: TransformationOptions;
+  scheduler: Scheduler;
+  memory: MemoryBudget;
+  sources: Sources;
+  outputs: Outputs;
+  shared: SharedThings;
+  resultFiles: Set<string>;
+  tasks: ReadonlyMap<string, StepTask>;
+  /** Ends the run, unless it is ending already. */
+  fail(error: unknown, step?: string): void;
+}
+
+/** What a step is opened with on the main thread. */
+export interface MainStepRun extends StepRun {
+  execution: Execution;
+}
+
+/** The run as a whole, for a step that runs another flow inside it or watches other steps. */
+export function executionOf(run: StepRun | MainStepRun): Execution {
+  if (!("execution" in run))
+    throw new Error("A step that may run on threads cannot see its run; declare it as ordered");
+  return run.execution;
+}

@@ -1,0 +1,78 @@
+import type { Batch } from "../../data/batch.ts";
+import { BatchStore } from "../../data/batch-store.ts";
+import type { Link } from "../planning/graph.ts";
+import type { MemoryBudget } from "../../data/memory.ts";
+import type { Scheduler, Sleepers } from "./scheduler.ts";
+
+const CAPACITY = 3;
+
+/** The batches in one hop. A full hop holds up its step, unless that would hold up the whole run: then it spills. */
+export class HopQueue {
+  readonly link: Link;
+  /** Set where threads have already run the next step's `prepare`: its columns start at this position. */
+  preparedFrom: number | undefined;
+  /** Whether the next step is itself held up, so that making room in this hop would not help. */
+  readerIsBlocked = () => false;
+  abandoned = false;
+  readonly #scheduler: Scheduler;
+  readonly #batches: Batch[] = [];
+  readonly #overflow: BatchStore;
+  readonly #sleepers: Sleepers = new Set();
+  #unbounded = false;
+  #ended = false;
+
+  constructor(link: Link, scheduler: Scheduler, memory: MemoryBudget) {
+    this.link = link;
+    this.#scheduler = scheduler;
+    // A quarter, so that rows which merely wait cannot starve a sort or join of memory.
+    this.#overflow = new BatchStore(memory.account(memory.limit / 4));
+  }
+
+  get rows(): number {
+    return this.#batches.reduce((rows, batch) => rows + batch.length, this.#overflow.rows);
+  }
+
+  get isEmpty(): boolean {
+    return this.#batches.length === 0 && this.#overflow.length === 0;
+  }
+
+  get #isFull(): boolean {
+    return this.#batches.length >= CAPACITY || this.#overflow.length > 0;
+  }
+
+  async push(batch: Batch): Promise<void> {
+    const giveWay = () => {
+      if (this.readerIsBlocked()) return false;
+      this.#unbounded = true;
+      this.#scheduler.wake(this.#sleepers);
+      return true;
+    };
+    await this.#scheduler.until(() => !this.#isFull || this.#unbounded, this.#sleepers, giveWay);
+    if (this.abandoned) return;
+    if (this.#isFull) this.#overflow.push(batch);
+    else this.#batches.push(batch);
+    this.#scheduler.wake(this.#sleepers);
+  }
+
+  /** The next batch, or undefined at the end. */
+  async shift(): Promise<Batch | undefined> {
+    await this.#scheduler.until(() => !this.isEmpty || this.#ended, this.#sleepers);
+    this.#unbounded = false;
+    const batch = this.#batches.shift() ?? this.#overflow.shift();
+    this.#scheduler.wake(this.#sleepers);
+    return batch;
+  }
+
+  end(): void {
+    this.#ended = true;
+    this.#scheduler.wake(this.#sleepers);
+  }
+
+  /** The next step wants no more rows. */
+  abandon(): void {
+    this.abandoned = true;
+    this.#batches.length = 0;
+    this.#overflow.clear();
+    this.end();
+  }
+}

@@ -1,0 +1,122 @@
+import { REJECTED } from "../../../shared/flow.ts";
+import { formatCount } from "../../../shared/run-words.ts";
+import type { Batch } from "../../data/batch.ts";
+import { logRows } from "./row-lines.ts";
+import type { Execution, Tap } from "./execution.ts";
+import type { GraphStep } from "../planning/graph.ts";
+import type { HopQueue } from "./hop-queue.ts";
+import type { PlannedStep } from "../planning/plan.ts";
+import { rejectedFieldsOf } from "../planning/plan.ts";
+import type { Rejection } from "../planning/rejections.ts";
+import { byFailure, describeFailures, errorHopRows } from "../planning/rejections.ts";
+import type { Product } from "../steps/step-copy.ts";
+import { Stopwatch } from "../steps/stopwatch.ts";
+import type { Tally } from "../steps/tally.ts";
+
+/** Before this many rows, a limit in percent is not watched: one early failure would be 100%. */
+const PERCENT_AFTER_ROWS = 1000;
+
+/** The outputs whose rows count as written: those with a hop or, on a last step, the first. */
+export function writtenPorts({ outgoing, outputs }: Pick<GraphStep, "outgoing" | "outputs">): Set<string> {
+  const ports = outgoing.map((link) => link.output).filter((port) => port !== REJECTED);
+  return new Set(ports.length > 0 ? ports : outputs.slice(0, 1).map((port) => port.name));
+}
+
+/** Where a step's rows go: down its hops, to whoever watches it, and for failing rows, where the user chose. */
+export class Outlet {
+  readonly queues: HopQueue[] = [];
+  readonly blocked = new Stopwatch();
+  readonly tap: Tap | undefined;
+  isBlocked = false;
+  setAsideRows = 0;
+  readonly #planned: PlannedStep;
+  readonly #execution: Execution;
+  readonly #written: Set<string>;
+  readonly #dealt = new Map<string, number>();
+  readonly #totals: () => Tally;
+  #lastFailure = () => "";
+
+  constructor(planned: PlannedStep, execution: Execution, totals: () => Tally) {
+    this.#planned = planned;
+    this.#execution = execution;
+    this.#totals = totals;
+    this.#written = writtenPorts(planned);
+    this.tap = execution.options.taps?.get(planned.step.name);
+  }
+
+  /** True once the step has hops or a tap, and none of them wants more rows. */
+  get unwanted(): boolean {
+    return (
+      (this.tap ? this.tap.hasEnough?.() === true : this.queues.length > 0) &&
+      this.queues.every((queue) => queue.abandoned)
+    );
+  }
+
+  async take(product: Product, tally: Tally): Promise<void> {
+    if ("rejection" in product) return this.reject(product.rejection, tally);
+    for (const [port, batch] of product.outputs) {
+      tally[this.#written.has(port) ? "written" : "unwanted"] += batch.length;
+      await this.send(port, batch);
+    }
+  }
+
+  /** Sends rows that are counted already, to the hops that `wants` them. */
+  async send(port: string, batch: Batch, wants: (queue: HopQueue) => boolean = () => true): Promise<void> {
+    const { step, outputFields } = this.#planned;
+    logRows(this.#execution.options.log, step.name, port, batch, outputFields[port]);
+    await this.tap?.rows?.(batch, port, this.#written.has(port));
+    const queues = this.queues.filter((queue) => queue.link.output === port && wants(queue));
+    const dealt = this.#dealt.get(port) ?? 0;
+    this.#dealt.set(port, dealt + batch.length);
+    for (const [turn, queue] of queues.entries()) {
+      const share = step.roundRobin ? batch.filter((row) => (dealt + row) % queues.length === turn) : batch;
+      if (share.length > 0) await this.push(queue, share);
+    }
+  }
+
+  async push(queue: HopQueue, batch: Batch): Promise<void> {
+    this.isBlocked = true;
+    await this.blocked.time(() => queue.push(batch));
+    this.isBlocked = false;
+  }
+
+  /** Rows that the user `skipped` in the debugger never stop the run. */
+  async reject(rejection: Rejection, tally: Tally, skipped?: "skipped"): Promise<void> {
+    const { step, plan } = this.#planned;
+    const { options } = this.#execution;
+    const routed = this.queues.some((queue) => queue.link.output === REJECTED);
+    const stops = !routed && step.onError !== "set-aside" && !options.sampleRows && !skipped;
+    tally.rejected += stops ? 1 : rejection.batch.length;
+    await this.tap?.rejected?.(rejection);
+    const fields = rejectedFieldsOf(this.#planned);
+    if (stops || routed) options.failedRows?.(step.name, rejection, fields, stops ? "stopped-run" : "sent-on");
+    if (stops) throw new Error(this.#describe(rejection, 0));
+    if (routed) await this.send(REJECTED, errorHopRows(plan?.rowPerFailure ? byFailure(rejection) : rejection, step));
+    else {
+      this.setAsideRows += rejection.batch.length;
+      await options.setAside?.(step.name, rejection, fields);
+    }
+    this.#lastFailure = () => this.#describe(rejection, rejection.batch.length - 1);
+    this.checkLimits(false);
+  }
+
+  /** The percentage is of rows that have been answered, so it is checked after a batch, and once more at the end. */
+  checkLimits(answered: boolean | "finally"): void {
+    const { rows, percent, afterRows = PERCENT_AFTER_ROWS } = this.#planned.step.errorLimit ?? {};
+    if ((rows === undefined && percent === undefined) || this.#execution.options.sampleRows) return;
+    const { rejected, read, written } = this.#totals();
+    const seen = read || written + rejected;
+    const fail = (limit: string) => {
+      const count = `${formatCount(rejected)} of ${formatCount(seen)} rows failed`;
+      throw new Error(`${count}, more than the limit of ${limit}. The last: ${this.#lastFailure()}`);
+    };
+    if (rows !== undefined && rejected > rows) fail(formatCount(rows));
+    const due = answered === "finally" || (answered && seen >= afterRows);
+    if (percent !== undefined && due && rejected * 100 > percent * seen) fail(`${percent}%`);
+  }
+
+  #describe({ batch, failures }: Rejection, row: number): string {
+    const place = this.#execution.sources.describe(batch.origins[row]);
+    return `${place ? `${place}: ` : ""}${describeFailures(failures[row])}`;
+  }
+}

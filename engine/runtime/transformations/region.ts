@@ -1,0 +1,85 @@
+import { MAIN, REJECTED } from "../../../shared/flow.ts";
+import type { Execution } from "./execution.ts";
+import type { HopQueue } from "./hop-queue.ts";
+import { writtenPorts } from "./outlet.ts";
+import type { Scheduler } from "./scheduler.ts";
+import type { StepTask } from "./step-task.ts";
+import type { Route, ThreadStep } from "../threads/protocol.ts";
+
+/** The steps that threads take on with a source, and the hops that they thereby bypass. */
+export interface Region {
+  tasks: StepTask[];
+  steps: ThreadStep[];
+  inside: Set<HopQueue>;
+}
+
+/** Waits for a step to open and take its side inputs. They may never come before the source has run; the step then stays behind. */
+async function sideInputsArrive(task: StepTask, scheduler: Scheduler): Promise<boolean> {
+  let givenUp = false;
+  await scheduler.until(
+    () => task.gathered || givenUp,
+    task.watchers,
+    () => {
+      givenUp = true;
+      scheduler.wake(task.watchers);
+      return true;
+    },
+  );
+  return task.gathered && task.sideBatches !== undefined;
+}
+
+const isOnlyInput = (queue: HopQueue, { inputs }: StepTask) =>
+  queue.link.input === MAIN && inputs.every((other) => other === queue || other.link.input !== MAIN);
+
+/** A sink passes its rows on, so it needs them if anything follows it or looks at it. */
+export const keepsRows = ({ plan, outlet }: StepTask) =>
+  !plan.preparedOnly || (plan.kind === "sink" && (outlet.tap !== undefined || outlet.queues.length > 0));
+
+export function threadStep(task: StepTask, role: Pick<ThreadStep, "routes" | "keepsRows">): ThreadStep {
+  const { step, inputFields, outputs, answers } = task.planned;
+  const sideBatches = role.routes ? (task.sideBatches ?? []) : [];
+  return { step, inputFields, outputs, answers, agreed: task.agreed, sideBatches, ...role };
+}
+
+/** Follows the source's hops through stateless steps, up to and including the `prepare` of the steps beyond. */
+export async function findRegion(source: StepTask, { tasks, scheduler }: Execution) {
+  const region: Region = { tasks: [], steps: [], inside: new Set() };
+  const add = (task: StepTask, role: Pick<ThreadStep, "routes" | "keepsRows">) => {
+    region.tasks.push(task);
+    region.steps.push(threadStep(task, role));
+  };
+
+  async function include(task: StepTask): Promise<void> {
+    const written = writtenPorts(task.planned);
+    const emptyRoute = (port: string): Route => ({
+      next: [],
+      send: task.outlet.tap?.rows !== undefined,
+      written: written.has(port),
+    });
+    const routes = Object.fromEntries(task.planned.outputs.map(({ name }) => [name, emptyRoute(name)]));
+    add(task, { routes });
+    for (const queue of task.outlet.queues.filter(({ link }) => link.output !== REJECTED)) {
+      const next = tasks.get(queue.link.to)!;
+      const route = routes[queue.link.output];
+      const dealt =
+        task.planned.step.roundRobin &&
+        task.outlet.queues.filter(({ link }) => link.output === queue.link.output).length > 1;
+      const follows = !dealt && isOnlyInput(queue, next) && !next.planned.step.waitFor?.length;
+      const pure =
+        next.plan.kind === "stateless" && !next.plan.effects && !next.plan.prepare && next.lanes.length === 1;
+      if (follows && pure && (await sideInputsArrive(next, scheduler))) await include(next);
+      else if (follows && next.plan.prepare) {
+        queue.preparedFrom = keepsRows(next) ? next.mainFields.length : 0;
+        add(next, { keepsRows: keepsRows(next) });
+      } else {
+        route.send = true;
+        continue;
+      }
+      route.next.push(next.name);
+      region.inside.add(queue);
+    }
+  }
+
+  await include(source);
+  return region;
+}

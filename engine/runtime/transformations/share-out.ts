@@ -1,0 +1,144 @@
+import { setImmediate } from "node:timers/promises";
+import type { Batch } from "../../data/batch.ts";
+import type { Pieces } from "../../sdk/step.ts";
+import type { Execution } from "./execution.ts";
+import { StepCopy } from "../steps/step-copy.ts";
+import type { StepTask } from "./step-task.ts";
+import type { Tally } from "../steps/tally.ts";
+import { Board } from "../threads/piece-board.ts";
+import { PieceWork } from "../threads/piece-work.ts";
+import type { PieceEvent, PieceResult } from "../threads/protocol.ts";
+import { unpackResult } from "../threads/protocol.ts";
+import type { Region } from "./region.ts";
+import { findRegion } from "./region.ts";
+import { startThread, threadsFor } from "./start-thread.ts";
+
+/** A thread takes about as long to start and warm up as this many pieces take to read. */
+const PIECES_FOR_A_THREAD = 12;
+const PIECES_AHEAD_PER_THREAD = 4;
+
+/** This thread's own share. It uses the steps that are open here already, and keeps their log lines for their turn. */
+function ownWork({ tasks, steps }: Region): (index: number, board: Board) => Promise<PieceResult<Batch>> {
+  const running = tasks.filter((_, at) => steps[at].routes);
+  const copyOf = (task: StepTask) =>
+    running.includes(task) ? task.lanes[0].copy : new StepCopy(task.planned, task.plan);
+  const work = new PieceWork(tasks.map((task, at) => ({ ...steps[at], copy: copyOf(task) })));
+  return async (index, board) => {
+    for (const task of running) task.divertLog = work.log;
+    const result = await work.read(index, board);
+    for (const task of running) task.divertLog = undefined;
+    return result;
+  };
+}
+
+/** Gives the results in the order of the pieces. Whenever the next is not there yet, this thread reads a piece too. */
+async function* results(region: Region, threads: number, count: number, execution: Execution) {
+  const { signal } = execution.scheduler;
+  const board = new Board();
+  const arrived = new Map<number, PieceResult<Batch>>();
+  const readHere = ownWork(region);
+  let failure: Error | undefined;
+  let wake = () => {};
+  const onAbort = () => wake();
+  signal.addEventListener("abort", onAbort);
+  const workers = Array.from({ length: threads - 1 }, () =>
+    startThread(region.steps, execution, board.buffer)
+      .on("message", (result: PieceResult<Uint8Array>) => {
+        arrived.set(result.index, unpackResult(result));
+        wake();
+      })
+      .on("error", (error: Error) => {
+        failure = error;
+        wake();
+      }),
+  );
+  try {
+    for (let index = 0; index < count; index++) {
+      board.allow(index + threads * PIECES_AHEAD_PER_THREAD);
+      for (await setImmediate(); !arrived.has(index); await setImmediate()) {
+        signal.throwIfAborted();
+        if (failure) throw failure;
+        const own = execution.options.alwaysThreaded ? undefined : board.tryClaim(count);
+        if (own === undefined) await new Promise<void>((resolve) => (wake = resolve));
+        else arrived.set(own, await readHere(own, board));
+      }
+      yield arrived.get(index)!;
+      arrived.delete(index);
+    }
+  } finally {
+    signal.removeEventListener("abort", onAbort);
+    await Promise.all(workers.map((worker) => worker.terminate()));
+  }
+}
+
+function account({ tasks }: Region, { work }: PieceResult<Batch>, threads: number): void {
+  work.forEach(({ tally, busy, counted }, index) => {
+    const [lane] = tasks[index].lanes;
+    for (const key of Object.keys(tally) as (keyof Tally)[]) lane.tally[key] += tally[key];
+    for (const key of Object.keys(counted) as (keyof typeof counted)[]) {
+      lane.copy.counted[key] = (lane.copy.counted[key] ?? 0) + counted[key]!;
+    }
+    lane.copy.busy.add(busy / threads);
+  });
+}
+
+async function playBack(
+  event: Exclude<PieceEvent<Batch>, { kind: "log" }>,
+  region: Region,
+  tasks: ReadonlyMap<string, StepTask>,
+) {
+  if (event.kind === "error") throw new Error(event.message);
+  const { outlet, lanes, inputs } = tasks.get(event.step)!;
+  const batch = event.rows;
+  if (event.kind === "rows") await outlet.send(event.port, batch, (queue) => !region.inside.has(queue));
+  else if (event.kind === "rejected") await outlet.reject({ batch, failures: event.failures }, lanes[0].tally);
+  else
+    await tasks.get(event.from)!.outlet.push(
+      inputs.find((queue) => region.inside.has(queue))!,
+      batch,
+    );
+}
+
+/**
+ * Has threads read a source's pieces and run the stateless steps after it. What they did is played back here piece by
+ * piece, so rows, failures and log lines come in the order that one thread would give.
+ */
+export async function shareOut(source: StepTask, { count }: Pieces, execution: Execution): Promise<boolean> {
+  const { options, scheduler, tasks, fail } = execution;
+  const threads = options.alwaysThreaded ? 2 : Math.min(threadsFor(execution), Math.floor(count / PIECES_FOR_A_THREAD));
+  if (threads < 2) return false;
+  const region = await findRegion(source, execution);
+  source.log.detailed(`${threads} threads share the work of ${region.tasks.map(({ name }) => `"${name}"`).join(", ")}`);
+  const running = region.tasks.filter((_, index) => region.steps[index].routes);
+  const exits = running
+    .flatMap(({ outlet }) => outlet.queues)
+    .filter((queue) => !running.includes(tasks.get(queue.link.to)!));
+  const isWanted = () =>
+    exits.length === 0 || exits.some((queue) => !queue.abandoned) || running.some(({ outlet }) => outlet.tap);
+
+  let playing = source.name;
+  try {
+    for await (const result of results(region, threads, count, execution)) {
+      account(region, result, threads);
+      for (const event of result.events) {
+        if (event.kind === "log") options.log.sink(event.line);
+        else {
+          playing = event.step;
+          await playBack(event, region, tasks);
+        }
+      }
+      for (const { name, outlet } of running) {
+        playing = name;
+        outlet.checkLimits(true);
+      }
+      playing = source.name;
+      source.lanes[0].copy.progress = (result.index + 1) / count;
+      await scheduler.breathe(source.name);
+      if (!isWanted()) break;
+    }
+  } catch (error) {
+    fail(error, playing);
+    throw error;
+  }
+  return true;
+}

@@ -1,0 +1,284 @@
+import type { Field } from "../../../shared/fields.ts";
+import { MAIN } from "../../../shared/flow.ts";
+import type { StepMetrics } from "../../../shared/run.ts";
+import type { Batch } from "../../data/batch.ts";
+import { packBatch } from "../../data/pack.ts";
+import type { Awaitable, StepPlan } from "../../sdk/step.ts";
+import type { Execution, MainStepRun } from "./execution.ts";
+import type { HopQueue } from "./hop-queue.ts";
+import type { Logger, LogSink } from "../../base/logger.ts";
+import { Outlet } from "./outlet.ts";
+import type { PlannedStep } from "../planning/plan.ts";
+import type { Sleepers } from "./scheduler.ts";
+import type { Product } from "../steps/step-copy.ts";
+import { StepCopy } from "../steps/step-copy.ts";
+import { Stopwatch } from "../steps/stopwatch.ts";
+import type { Tally } from "../steps/tally.ts";
+import { countsOf, emptyTally } from "../steps/tally.ts";
+import type { Arrival } from "./prepare-ahead.ts";
+import { prepareAhead } from "./prepare-ahead.ts";
+import { shareOut } from "./share-out.ts";
+import { threadsFor } from "./start-thread.ts";
+import type { Services } from "../steps/step-copy.ts";
+
+/** Side inputs are kept for threads while they fit in this part of the memory budget, as each thread gets a copy. */
+const SHARED_PART = 1 / 8;
+
+export interface Lane {
+  copy: StepCopy;
+  tally: Tally;
+}
+
+/** Drives one step through a run on the main thread: waits, opens, feeds, finishes and closes it. */
+export class StepTask {
+  readonly planned: PlannedStep;
+  plan: StepPlan;
+  readonly log: Logger;
+  readonly outlet: Outlet;
+  readonly inputs: HopQueue[] = [];
+  readonly lanes: Lane[];
+  /** Woken when `state` or `gathered` changes. */
+  readonly watchers: Sleepers = new Set();
+  state: StepMetrics["state"] = "idle";
+  gathered = false;
+  /** The side inputs, until they prove too large to give to threads. */
+  sideBatches: [port: string, packed: Uint8Array][] | undefined = [];
+  /** What the step found out while it opened, for threads. */
+  readonly agreed: unknown[] = [];
+  /** Takes the step's log lines while it works on a piece out of turn. */
+  divertLog: LogSink | undefined;
+  /** The source was cut short for a preview. */
+  sampled = false;
+  protected readonly execution: Execution;
+  readonly #waiting = new Stopwatch();
+  #enough = false;
+
+  constructor(planned: PlannedStep, plan: StepPlan, execution: Execution) {
+    this.planned = planned;
+    this.plan = plan;
+    this.execution = execution;
+    const { log } = execution.options;
+    this.log = log.forStep(this.name, (line) => (this.divertLog ?? log.sink)(line));
+    this.lanes = Array.from({ length: plan.copies ? (planned.step.copies ?? 1) : 1 }, () => ({
+      copy: new StepCopy(planned, plan),
+      tally: emptyTally(),
+    }));
+    this.outlet = new Outlet(planned, execution, () => this.totals());
+  }
+
+  get name(): string {
+    return this.planned.step.name;
+  }
+
+  get mainFields(): Field[] {
+    return this.planned.inputFields[MAIN] ?? [];
+  }
+
+  totals(): Tally {
+    const sum = emptyTally();
+    for (const { tally } of this.lanes) for (const key of Object.keys(sum) as (keyof Tally)[]) sum[key] += tally[key];
+    return sum;
+  }
+
+  metrics(): StepMetrics[] {
+    const buffered = (queues: HopQueue[]) => queues.reduce((rows, queue) => rows + queue.rows, 0);
+    return this.lanes.map(({ copy, tally }, index) => ({
+      step: this.name,
+      copy: index,
+      state: this.state,
+      ...countsOf(tally, this.plan, copy.counted, this.state === "finished"),
+      errors: this.state === "failed" && index === 0 ? 1 : 0,
+      inputBuffer: index === 0 ? buffered(this.inputs) : 0,
+      outputBuffer: index === 0 ? buffered(this.outlet.queues) : 0,
+      busy: copy.busy.elapsed,
+      blocked: this.outlet.blocked.elapsed,
+      waiting: this.#waiting.elapsed,
+      progress: copy.progress,
+    }));
+  }
+
+  /** Whether the step can do nothing more until another step does. */
+  get isIdle(): boolean {
+    return this.state === "finished" || this.outlet.isBlocked || this.#waiting.isRunning;
+  }
+
+  async start(): Promise<void> {
+    this.state = "running";
+    for (const [index, { copy }] of this.lanes.entries()) await this.open(copy, index);
+  }
+
+  async run(): Promise<void> {
+    const { scheduler, outputs, tasks } = this.execution;
+    for (const other of (this.planned.step.waitFor ?? []).flatMap((name) => tasks.get(name) ?? [])) {
+      await this.#waiting.time(() => scheduler.until(() => other.state === "finished", other.watchers));
+    }
+    try {
+      if (this.state === "idle") await this.start();
+      await this.#gather();
+      await this.read();
+      await this.#process();
+      for (const lane of this.lanes) await this.finish(lane);
+      this.outlet.checkLimits("finally");
+    } catch (error) {
+      // At once, so that the other steps stop while this one closes.
+      this.execution.fail(error, this.name);
+    } finally {
+      for (const queue of this.inputs) queue.abandon();
+      for (const { copy } of this.lanes) await copy.close();
+    }
+    scheduler.signal.throwIfAborted();
+    const isAwaited = [...tasks.values()].some(({ planned }) => planned.step.waitFor?.includes(this.name));
+    if (isAwaited) await outputs.commit(this.log, this.name);
+    this.state = "finished";
+    for (const queue of this.outlet.queues) queue.end();
+    scheduler.wake(this.watchers);
+  }
+
+  /** Whether the step should stop before its rows have ended. */
+  get satisfied(): boolean {
+    const { sampleRows } = this.execution.options;
+    if (sampleRows && this.plan.kind === "source") {
+      const { written, rejected } = this.totals();
+      this.sampled = written + rejected >= sampleRows(this.name);
+    }
+    return this.sampled || (this.outlet.unwanted && !this.plan.effects);
+  }
+
+  protected async open(copy: StepCopy, index: number): Promise<void> {
+    const { scheduler, memory, sources, outputs, shared, resultFiles, options } = this.execution;
+    scheduler.signal.throwIfAborted();
+    const services: Services & Pick<MainStepRun, "execution"> = {
+      log: this.log,
+      signal: scheduler.signal,
+      copy: index,
+      copies: this.lanes.length,
+      memory: memory.account(),
+      agree: async <Answer>(look: () => Awaitable<Answer>) => {
+        const answer = await look();
+        this.agreed.push(answer);
+        return answer;
+      },
+      source: (source) => sources.base({ step: this.name, label: this.name, unit: "row", ...source }),
+      output: (output) => outputs.add(this.name, output),
+      beforeCommit: () => options.beforeCommit?.(),
+      shared: (key, open, close) => shared.get(key, open, close),
+      resultFile: (path) => void resultFiles.add(path),
+      advise: (advice) => (options.advise ? options.advise(this.name, advice) : this.log.warn(advice.message)),
+      enough: () => void (this.#enough = true),
+      execution: this.execution,
+    };
+    await copy.open(services);
+  }
+
+  /** The batches of an input, hop by hop, so that their order never depends on timing. */
+  protected async *batches(port: string, beforeWaiting?: () => Promise<boolean>): AsyncGenerator<[Batch, HopQueue]> {
+    for (const queue of this.inputs.filter(({ link }) => link.input === port)) {
+      const fit = this.planned.fitters.get(queue.link);
+      while (!this.#enough && !this.satisfied) {
+        while (queue.isEmpty && (await beforeWaiting?.()));
+        const batch = await this.#waiting.time(() => queue.shift());
+        if (!batch) break;
+        await this.execution.scheduler.breathe(this.name);
+        yield [fit && queue.preparedFrom === undefined ? fit(batch) : batch, queue];
+      }
+    }
+  }
+
+  async #gather(): Promise<void> {
+    let room = (this.execution.memory.limit * SHARED_PART) / threadsFor(this.execution);
+    for (const { name: port } of this.planned.inputs.filter(({ name }) => name !== MAIN)) {
+      for await (const [batch] of this.batches(port)) {
+        const packed = this.sideBatches && this.plan.kind !== "gathering" ? packBatch(batch) : undefined;
+        if (packed && (room -= packed.length) >= 0) this.sideBatches?.push([port, packed]);
+        else this.sideBatches = undefined;
+        for (const { copy } of this.lanes) await copy.busy.time(() => copy.runner.gather?.(batch.detached(), port));
+      }
+    }
+    this.gathered = true;
+    this.execution.scheduler.wake(this.watchers);
+  }
+
+  protected async read(): Promise<void> {
+    const [lane] = this.lanes;
+    const { pieces } = lane.copy.runner;
+    if (!pieces || !(await shareOut(this, pieces, this.execution))) await this.deliver(lane.copy.read(), lane);
+  }
+
+  protected finish(lane: Lane): Promise<void> {
+    return this.deliver(lane.copy.finish(), lane);
+  }
+
+  /** Works on one batch of the main input, with the step's only copy. */
+  protected work(batch: Batch, preparedFrom?: number): Promise<void> {
+    const [lane] = this.lanes;
+    lane.tally.read += batch.length;
+    return this.deliver(lane.copy.answer(batch, preparedFrom), lane);
+  }
+
+  async *#arrivals(beforeWaiting: () => Promise<boolean>): AsyncGenerator<Arrival> {
+    for await (const [batch, { preparedFrom }] of this.batches(MAIN, beforeWaiting)) yield { batch, preparedFrom };
+  }
+
+  /** With several copies, each works on a batch while the answers are delivered in the order of the batches. */
+  async #process(): Promise<void> {
+    const underWay: { lane: Lane; products: Promise<Product[]> }[] = [];
+    const deliverOldest = async () => {
+      const oldest = underWay.shift();
+      if (oldest) await this.deliver(await oldest.products, oldest.lane);
+      return oldest !== undefined;
+    };
+    let turn = 0;
+    try {
+      for await (const { batch: whole, preparedFrom, rejections = [] } of prepareAhead(
+        this.#arrivals(deliverOldest),
+        this,
+        this.execution,
+      )) {
+        for (const rejection of rejections) {
+          this.lanes[0].tally.read += rejection.batch.length;
+          await this.outlet.reject(rejection, this.lanes[0].tally);
+        }
+        if (!whole) continue;
+        const { mostRows = whole.length } = this.plan;
+        for (let start = 0; start < whole.length && !this.#enough; start += mostRows) {
+          if (underWay.length === this.lanes.length) await deliverOldest();
+          const batch = whole.slice(start, start + mostRows);
+          if (this.lanes.length === 1) {
+            await this.work(batch, preparedFrom);
+          } else {
+            const lane = this.lanes[turn++ % this.lanes.length];
+            lane.tally.read += batch.length;
+            underWay.push({ lane, products: collect(lane.copy.answer(batch, preparedFrom)) });
+          }
+        }
+      }
+      while (await deliverOldest());
+    } catch (error) {
+      // The other copies must end before they are closed; this stops them.
+      this.execution.fail(error, this.name);
+      await Promise.allSettled(underWay.map(({ products }) => products));
+      throw error;
+    }
+  }
+
+  protected async deliver(products: AsyncIterable<Product> | Product[], { tally }: Lane): Promise<void> {
+    for await (const product of products) {
+      await this.outlet.take(product, tally);
+      if ("outputs" in product) this.outlet.checkLimits(true);
+      await this.execution.scheduler.breathe(this.name);
+      if (this.satisfied) break;
+    }
+    tally.answered = tally.read;
+  }
+}
+
+export function collect(products: AsyncIterable<Product>): Promise<Product[]> {
+  const all = (async () => {
+    const list: Product[] = [];
+    for await (const product of products) list.push(product);
+    return list;
+  })();
+  // The failure is raised when this batch's turn comes.
+  all.catch(() => {});
+  return all;
+}

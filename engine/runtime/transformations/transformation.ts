@@ -1,0 +1,226 @@
+import { setMaxListeners } from "node:events";
+import type { Problem } from "../../../shared/analysis.ts";
+import type { Flow } from "../../../shared/flow.ts";
+import type { RunStatus, StepMetrics } from "../../../shared/run.ts";
+import { messageOf } from "../../base/errors.ts";
+import type { Execution, TransformationOptions } from "./execution.ts";
+import { HopQueue } from "./hop-queue.ts";
+import { MemoryBudget } from "../../data/memory.ts";
+import { Outputs } from "../../sdk/outputs.ts";
+import type { FlowPlan } from "../planning/plan.ts";
+import { planFlow } from "../planning/plan.ts";
+import { planRun } from "../planning/plan-run.ts";
+import { alwaysLook } from "../planning/plan-step.ts";
+import { Scheduler } from "./scheduler.ts";
+import { redact } from "../../base/secrets.ts";
+import { SharedThings } from "./shared-things.ts";
+import { Sources } from "./sources.ts";
+import { StepTask } from "./step-task.ts";
+
+export interface Outcome {
+  status: RunStatus;
+  /** False if the flow was refused before any step ran. */
+  started: boolean;
+  /** The first thing that went wrong. */
+  error?: Pick<Problem, "step" | "message">;
+  /** The number of rows that were set aside. */
+  setAside: number;
+  /** Whether any output was committed, wholly or in part. */
+  committed: boolean;
+  resultFiles: string[];
+}
+
+/** One run of a transformation. It starts with `run`, and can be watched, paused and stopped meanwhile. */
+export class Transformation {
+  readonly flow: Flow;
+  readonly sources: Sources;
+  /** Known once the sources have described their fields. */
+  plan: FlowPlan | undefined;
+  readonly #options: TransformationOptions;
+  readonly #abort = new AbortController();
+  readonly #tasks = new Map<string, StepTask>();
+  #execution: Execution | undefined;
+  #paused = false;
+  #completed = false;
+  #error: Outcome["error"];
+
+  constructor(flow: Flow, options: TransformationOptions) {
+    this.flow = structuredClone(flow);
+    this.#options = options;
+    this.sources = options.within?.execution.sources ?? new Sources(options.sources);
+  }
+
+  metrics(): StepMetrics[] {
+    return [...this.#tasks.values()].flatMap((task) => task.metrics());
+  }
+
+  /** The sources that a preview cut short. */
+  get sampled(): string[] {
+    return [...this.#tasks.values()].filter((task) => task.sampled).map((task) => task.name);
+  }
+
+  get paused(): boolean {
+    return this.#paused;
+  }
+
+  pause(): void {
+    this.#paused = true;
+    this.#execution?.scheduler.pause();
+  }
+
+  resume(): void {
+    this.#paused = false;
+    this.#execution?.scheduler.resume();
+  }
+
+  stop(): void {
+    this.#abort.abort();
+  }
+
+  /** Never throws: what goes wrong is in the log and the outcome. */
+  async run(): Promise<Outcome> {
+    const { signal } = this.#options;
+    const stop = () => this.stop();
+    signal?.addEventListener("abort", stop);
+    try {
+      if (signal?.aborted) stop();
+      const plan = await this.#plan();
+      const execution = plan ? await this.#execute(plan) : this.#execution;
+      const refused = { started: false, setAside: 0, committed: false, resultFiles: [] };
+      return { ...(execution ? await this.#end(execution) : refused), status: this.#status, error: this.#error };
+    } finally {
+      signal?.removeEventListener("abort", stop);
+    }
+  }
+
+  get #status(): RunStatus {
+    return this.#error ? "failure" : this.#completed ? "success" : "stopped";
+  }
+
+  #fail(error: unknown, step?: string): void {
+    if (this.#abort.signal.aborted) return;
+    this.#error = { step, message: redact(messageOf(error)) };
+    const { within } = this.#options;
+    const log = step === undefined ? this.#options.log : this.#options.log.forStep(step);
+    if (within) within.execution.fail(`${this.flow.name} failed at "${step}": ${this.#error.message}`, within.step);
+    else log.error(this.#error.message);
+    if (error instanceof Error && error.stack) log.write("debug", error.stack);
+    this.#abort.abort();
+  }
+
+  async #plan(): Promise<FlowPlan | undefined> {
+    const { log, ask = alwaysLook, preview, within, variant } = this.#options;
+    const options = { ...this.#options, ask };
+    const planning = () =>
+      variant?.partial ? planFlow(this.flow, options) : planRun(this.flow, options, (draft) => this.#openFirst(draft));
+    const plan = (this.plan = within?.plan ?? (await planning()));
+    for (const { severity, step, message } of plan.problems) {
+      const stepLog = step === undefined ? log : log.forStep(step);
+      if (severity === "warning") stepLog.warn(message);
+      else stepLog.error(message);
+      if (severity === "error" && !preview) this.#error ??= { step, message };
+    }
+    const parked = [...plan.steps].filter(([, step]) => !step.active).map(([name]) => `"${name}"`);
+    if (parked.length > 0) log.basic(`Not run, being disabled or cut off: ${parked.join(", ")}`);
+    try {
+      if (!this.#error) this.#options.variant?.adjust?.(plan);
+    } catch (error) {
+      this.#fail(error);
+    }
+    return this.#error || this.#abort.signal.aborted ? undefined : plan;
+  }
+
+  /** A preview runs the steps that could be planned; in any other run, that is all of them. */
+  #connect(plan: FlowPlan): Execution {
+    const runnable = [...plan.steps.values()].filter((step) => step.plan);
+    // Each copy of each step may listen.
+    setMaxListeners(Infinity, this.#abort.signal);
+    const scheduler = new Scheduler(runnable.length, this.#abort.signal);
+    if (this.#paused) scheduler.pause();
+    const { within } = this.#options;
+    const first: Omit<Execution, "scheduler"> = this.#execution ?? {
+      options: this.#options,
+      memory: this.#options.memory ?? new MemoryBudget(),
+      sources: this.sources,
+      outputs: new Outputs(
+        within && ((output) => within.execution.outputs.add(within.step, output)),
+        this.#options.beforeCommit,
+      ),
+      shared: within?.execution.shared ?? new SharedThings(),
+      resultFiles: within?.execution.resultFiles ?? new Set(),
+      tasks: this.#tasks,
+      fail: (error, step) => this.#fail(error, step),
+    };
+    const execution = (this.#execution = { ...first, scheduler });
+    const earlier = new Map(this.#tasks);
+    this.#tasks.clear();
+    for (const planned of runnable) {
+      const special = this.#options.variant?.createTask?.(planned, planned.plan!, execution);
+      const task = special ?? new StepTask(planned, planned.plan!, execution);
+      this.#tasks.set(task.name, task);
+      const opened = earlier.get(task.name);
+      if (opened?.state !== "running") continue;
+      task.lanes.splice(0, Infinity, ...opened.lanes);
+      task.state = opened.state;
+    }
+    const queues = new Map<object, HopQueue>();
+    for (const task of this.#tasks.values()) {
+      for (const link of task.planned.incoming) {
+        const queue = new HopQueue(link, scheduler, execution.memory);
+        queue.readerIsBlocked = () => task.outlet.isBlocked;
+        task.inputs.push(queue);
+        queues.set(link, queue);
+      }
+    }
+    for (const { outlet, planned } of this.#tasks.values()) {
+      outlet.queues.push(...planned.outgoing.flatMap((link) => queues.get(link) ?? []));
+    }
+    return execution;
+  }
+
+  /** Connects the steps, and opens those that open first unless they are open already. False if the run has ended. */
+  async #openFirst(plan: FlowPlan): Promise<boolean> {
+    this.#connect(plan);
+    for (const task of this.flow.steps.flatMap(({ name }) => this.#tasks.get(name) ?? [])) {
+      if (!task.plan.opensFirst || task.planned.step.waitFor?.length || task.state !== "idle") continue;
+      await task.start().catch((error: unknown) => this.#fail(error, task.name));
+    }
+    return !this.#abort.signal.aborted;
+  }
+
+  async #execute(plan: FlowPlan): Promise<Execution> {
+    await this.#openFirst(plan);
+    const execution = this.#execution!;
+    const tasks = [...this.#tasks.values()];
+    const drive = (task: StepTask) => task.run().catch((error: unknown) => this.#fail(error, task.name));
+    await Promise.all(tasks.map((task) => drive(task).finally(() => execution.scheduler.leave())));
+    return execution;
+  }
+
+  async #end(execution: Execution): Promise<Omit<Outcome, "status">> {
+    const { log } = this.#options;
+    const tasks = [...this.#tasks.values()];
+    for (const task of tasks) {
+      if (task.name === this.#error?.step) task.state = "failed";
+      else if (task.state !== "finished") task.state = "stopped";
+      for (const queue of task.inputs) queue.abandon();
+    }
+    const setAside = tasks.reduce((rows, task) => rows + task.outlet.setAsideRows, 0);
+    if (this.#options.within) {
+      this.#completed = !this.#abort.signal.aborted;
+      return { started: true, setAside, committed: false, resultFiles: [] };
+    }
+    if (!this.#abort.signal.aborted && !this.#error) {
+      try {
+        await execution.outputs.commit(log);
+        this.#completed = true;
+      } catch (error) {
+        this.#error = { message: redact(messageOf(error)) };
+        log.error(this.#error.message);
+      }
+    }
+    const committed = this.#completed || (await execution.outputs.rollBack(log));
+    await execution.shared.close(log);
+    return { started: true, setAside, committed, resultFiles: [...execution.resultFiles] };
+  }
+}

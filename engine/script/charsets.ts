@@ -1,6 +1,0 @@
-import { onFirstUse } from "../expression/on-first-use.ts";
-
-export const charsets = onFirstUse<{
-  decode(bytes: Buffer, encoding: string): string;
-  encode(text: string, encoding: string): Buffer;
-}>("iconv-lite");

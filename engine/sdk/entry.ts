@@ -1,0 +1,97 @@
+import type { z } from "zod";
+import type { Port } from "../../shared/analysis.ts";
+import type { JsonValue } from "../../shared/fields.ts";
+import type { LogLevel, StepCounts } from "../../shared/run.ts";
+import type { Environment, Results } from "./environment/environment.ts";
+import type { Logger } from "../base/logger.ts";
+import type { Awaitable, Example, StepDefinition, WithVariables } from "./step.ts";
+
+/** Everything about a type of entry. Its file is `engine/jobs/entries/GROUP/TYPE.ts`, and exports it as the default. */
+export interface EntryDefinition<Schema extends z.ZodObject = z.ZodObject> extends Pick<
+  StepDefinition<Schema>,
+  "label" | "icon" | "help" | "keywords" | "hidden" | "settings" | "caption"
+> {
+  /** By default one, `main`. */
+  inputs?: Port[];
+  /** By default `success`, `failure` and `always`. */
+  outputs?: Port[];
+  /** The entry may set variables, so one that later entries use may be undefined until then. */
+  setsVariables?: boolean;
+  /** The entry only sets variables. A resumed job runs it again if it set a password, as those are never saved. */
+  repeatable?: boolean;
+  /** Throws `SettingError` for settings that could never work. It is called before the job starts and before `run`, and must do nothing else. */
+  check?(settings: z.output<Schema>, environment: Environment): void;
+  /**
+   * Variables are replaced just before this. A check returns false for no, which takes the failure hops. So does an
+   * error that is thrown, but if no hop takes that, the job fails.
+   */
+  run(settings: z.output<Schema>, context: EntryContext): Awaitable<boolean | void>;
+  examples?: EntryExample<WithVariables<z.input<Schema>>>[];
+}
+
+export const defineEntry = <Schema extends z.ZodObject>(definition: EntryDefinition<Schema>) => definition;
+
+/** Numbers about what an entry did, which the next one may test. */
+export type Figures = Partial<StepCounts & { exitStatus: number; files: number }>;
+
+export interface EntryContext {
+  name: string;
+  environment: Environment;
+  log: Logger;
+  /** Aborted when the job is stopped, or the entry's time is up. Anything that may take long must heed it. */
+  signal: AbortSignal;
+  /** How the entry before this one ended. */
+  previous: { entry?: string; success: boolean; error?: string; figures: Figures };
+  /** The result rows and files so far. To hand on others, assign new arrays; never change these in place. */
+  results: Results;
+  /** Empty at first. */
+  figures: Figures;
+  /** Ends the whole job as failed once this entry returns, parallel branches too. */
+  abort(message: string): void;
+  /** Runs another flow as a child of this run. Throws if it fails. */
+  runFlow(child: ChildFlow): Promise<ChildResult>;
+}
+
+export interface ChildFlow {
+  file: string;
+  parameters?: Record<string, string>;
+  /** A parameter of the child that is not given takes the parent's value of that name. By default it does. */
+  passParameters?: boolean;
+  /** By default the parent's. */
+  arguments?: string[];
+  results: Results;
+  logLevel?: LogLevel;
+  logFile?: string;
+  /** Which of the entry's runs this is, where it has several, and how many of them run at a time. */
+  index?: number;
+  atOnce?: number;
+}
+
+export interface ChildResult {
+  /** False for a job whose last entry answered no. */
+  success: boolean;
+  results: Results;
+  figures: Figures;
+}
+
+export interface EntryExample<Given> extends Pick<
+  Example<Given>,
+  "title" | "settings" | "files" | "sql" | "writes" | "queries"
+> {
+  variables?: Record<string, string>;
+  /** A server of this kind is at `${HOST}` and `${PORT}`, for the user `ana` with `${PASSWORD}`. It serves the folder `server`. */
+  server?: "http" | "smtp" | "sftp" | "ftp";
+  /** The result rows before the entry. */
+  input?: Example["input"];
+  /** By default success. */
+  outcome?: "no" | "failure";
+  /** Variables, result rows and result files after the entry. */
+  sets?: Record<string, string>;
+  rows?: JsonValue[][];
+  resultFiles?: string[];
+  /** Folders that are there after the entry. */
+  folders?: string[];
+  /** Files and folders that are gone after the entry. */
+  removes?: string[];
+  logs?: string;
+}

@@ -1,0 +1,204 @@
+import { existsSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { basename, dirname, resolve, sep } from "node:path";
+import type { VariableValue } from "../../../shared/analysis.ts";
+import type { Connection } from "../../../shared/connection.ts";
+import type { Field } from "../../../shared/fields.ts";
+import type { Conventions, Flow } from "../../../shared/flow.ts";
+import { defaultConventions } from "../../../shared/flow.ts";
+import type { ProjectSettings } from "../../../shared/project.ts";
+import type { RunInputs } from "../../../shared/run.ts";
+import { fillVariables } from "../../../shared/variables.ts";
+import type { Batch } from "../../data/batch.ts";
+import { importedVariables } from "./imported.ts";
+import { isWindowsPath, mappedPath, placeOnDisk, withoutFileScheme } from "./flow-paths.ts";
+
+export const MOST_ARGUMENTS = 10;
+
+/** A flow and where it lives. It is plain data, so it can be sent to another process. */
+export interface LoadedFlow {
+  flow: Flow;
+  /** The absolute path of its file, or of where that would be. */
+  file: string;
+  /** `repository` is the SQLite file that holds its flows, if the folder does not. */
+  project?: { folder: string; repository?: string; settings: ProjectSettings };
+  /** Variables that come with an imported file: those of kettle.properties or a Hop project, and passwords. They are never saved. */
+  variables?: Record<string, string>;
+  /** The variables that feed a password anywhere in its run, as far as that is known. */
+  passwordNames?: string[];
+}
+
+/** Rows and files that one entry of a job hands to the next. */
+export interface Results {
+  fields: Field[];
+  batches: Batch[];
+  files: string[];
+}
+
+export type VariableScope = "flow" | "parent" | "grandparent" | "root";
+
+export interface Assignment {
+  value: string;
+  scope: VariableScope;
+}
+
+/** The part of an environment that can be sent to a thread. */
+export interface EnvironmentData extends Omit<LoadedFlow, "flow" | "variables"> {
+  flow: Pick<Flow, "kind" | "name" | "conventions" | "connections" | "imported">;
+  variables: Map<string, VariableValue>;
+  arguments: string[];
+  /** The project's environment, if one is in use. */
+  environmentName?: string;
+  startedAt: number;
+}
+
+/** What surrounds one run of one flow: its variables, arguments, folders and connections. */
+export class Environment {
+  readonly data: EnvironmentData;
+  readonly conventions: Conventions;
+  /** The job or transformation that started this flow. */
+  readonly parent: Environment | undefined;
+  /** What the entry before this flow left. */
+  previous: Results = { fields: [], batches: [], files: [] };
+  /** What this flow leaves for the next entry, if it leaves rows. */
+  resultRows: Pick<Results, "fields" | "batches"> | undefined;
+  /** The variables that have been set while the flow runs. */
+  readonly assigned = new Map<string, Assignment>();
+  onUndefined: (name: string) => void = () => {};
+
+  constructor(data: EnvironmentData, parent?: Environment) {
+    this.data = data;
+    this.parent = parent;
+    this.conventions = { ...defaultConventions, ...data.flow.conventions };
+  }
+
+  /** The project's folder, or the flow's if there is none. */
+  get projectFolder(): string {
+    return this.data.project?.folder ?? dirname(this.data.file);
+  }
+
+  /** Where relative paths start. */
+  get folder(): string {
+    const { imported } = this.data.flow;
+    return imported?.folder ? resolve(dirname(placeOnDisk(this.data)), imported.folder) : this.projectFolder;
+  }
+
+  lookUp(name: string): VariableValue | undefined {
+    const system = Object.hasOwn(process.env, name) ? process.env[name] : undefined;
+    return this.data.variables.get(name) ?? (system === undefined ? undefined : { value: system, source: "system" });
+  }
+
+  /** The value of a variable. If it is undefined, that is an error, or the reference itself where the flow says so. */
+  variable(name: string): string {
+    const found = this.lookUp(name);
+    const lacking = this.data.flow.imported?.passwords?.find((each) =>
+      found ? found.value.includes(`\${${each}}`) : each === name,
+    );
+    if (lacking)
+      throw new Error(`The variable \${${lacking}} stands for a password of the original file. Give it a value`);
+    if (found) return found.value;
+    if (this.conventions.undefinedVariables === "error") {
+      throw new Error(
+        `The variable \${${name}} is not defined. Give it a value for the run, or a default as a parameter`,
+      );
+    }
+    this.onUndefined(name);
+    return `\${${name}}`;
+  }
+
+  /** Replaces each `${NAME}` once: what a value contains stays as it is. */
+  expand(text: string): string {
+    return fillVariables(text, (name) => this.variable(name));
+  }
+
+  /** Sets a variable here, and in the flows above this one as far as `scope`. */
+  set(name: string, value: string, scope: VariableScope = "flow"): void {
+    this.data.variables.set(name, { value, source: "variable" });
+    this.assigned.set(name, { value, scope });
+    const above = ({ flow: undefined, parent: "flow", grandparent: "parent", root: "root" } as const)[scope];
+    // Scopes count jobs, so a transformation within another stands where that one does.
+    const isNested = this.data.flow.kind === "transformation" && this.parent?.data.flow.kind === "transformation";
+    if (above) this.parent?.set(name, value, isNested ? scope : above);
+  }
+
+  /** The absolute path for a path or `file:` URL whose variables are already replaced. Either slash divides it. */
+  path(text: string): string {
+    const path = withoutFileScheme(text);
+    const mapped = mappedPath(path, this.data.project?.settings.paths);
+    if (mapped) return resolve(this.projectFolder, this.expand(mapped.folder), mapped.rest);
+    if (sep === "\\" || existsSync(resolve(this.folder, path))) return resolve(this.folder, path);
+    if (isWindowsPath(path)) {
+      throw new Error(`${path} is a Windows path. Say which folder stands for it here, under the project's paths`);
+    }
+    return resolve(this.folder, path.replaceAll("\\", "/"));
+  }
+
+  /** The flow's connections and the project's, with their variables not yet replaced. */
+  get connections(): Record<string, Connection> {
+    return { ...this.data.project?.settings.connections, ...this.data.flow.connections };
+  }
+}
+
+function environmentVariables({ project }: LoadedFlow, name?: string) {
+  const known = project?.settings.environments ?? {};
+  if (name === undefined || Object.hasOwn(known, name)) return name === undefined ? {} : known[name];
+  throw new Error(`The project has no environment "${name}" (it has ${Object.keys(known).join(", ") || "none"})`);
+}
+
+/**
+ * A later layer hides an earlier one: the system's environment, built-in variables, parameter defaults, the project's
+ * variables, its chosen environment, the run's variables (a parent's among them), and the run's parameters.
+ */
+export function createEnvironment(loaded: LoadedFlow, inputs: RunInputs = {}, parent?: Environment): Environment {
+  const { flow, file, project } = loaded;
+  const given = inputs.arguments ?? [];
+  if (given.length > MOST_ARGUMENTS) throw new Error(`A run takes at most ${MOST_ARGUMENTS} arguments`);
+  const variables = new Map<string, VariableValue>();
+  const { kind, name, conventions, connections, imported } = flow;
+  const data = { flow: { kind, name, conventions, connections, imported }, file, project, variables, arguments: given };
+  const environmentName = inputs.environment ?? project?.settings.environment;
+  const environment = new Environment({ ...data, environmentName, startedAt: Date.now() }, parent);
+
+  const written = new Set<VariableValue>();
+  const layer = (source: VariableValue["source"], values: Record<string, string | undefined> = {}, stored = false) => {
+    for (const [key, value] of Object.entries(values)) {
+      if (value === undefined) continue;
+      const variable = { value, source };
+      variables.set(key, variable);
+      if (stored) written.add(variable);
+    }
+  };
+  layer("built-in", {
+    ...loaded.variables,
+    ...importedVariables(loaded),
+    FLOW_NAME: name,
+    FLOW_FILE: basename(file),
+    FLOW_FOLDER: dirname(placeOnDisk(loaded)),
+    PROJECT_FOLDER: environment.projectFolder,
+    TEMP_FOLDER: tmpdir(),
+    HOME_FOLDER: homedir(),
+  });
+  const defaults = Object.entries(flow.parameters).map(([key, parameter]) => [key, parameter.default] as const);
+  layer("default", Object.fromEntries(defaults), true);
+  layer("project", project?.settings.variables, true);
+  layer("environment", environmentVariables(loaded, environmentName), true);
+  layer("variable", inputs.variables);
+  // As in Kettle, where empty text is null, an empty value leaves a parameter at its default.
+  const isSet = ([key, value]: [string, string]) =>
+    value !== "" || !conventions?.emptyTextIsNull || !flow.parameters[key]?.default;
+  layer("parameter", Object.fromEntries(Object.entries(inputs.parameters ?? {}).filter(isSet)));
+  layer("argument", Object.fromEntries(given.map((value, index) => [index + 1, value])));
+
+  // Values that are written in a flow or project may refer to other variables; those given to the run are only text.
+  const settle = (variable: VariableValue): string => {
+    if (written.delete(variable)) {
+      variable.value = fillVariables(variable.value, (key) => {
+        const found = environment.lookUp(key);
+        return found && found !== variable ? settle(found) : undefined;
+      });
+    }
+    return variable.value;
+  };
+  for (const variable of written) settle(variable);
+  return environment;
+}

@@ -1,0 +1,55 @@
+import { EOL, homedir, tmpdir } from "node:os";
+import { basename, delimiter, dirname, resolve, sep } from "node:path";
+import type { Flow } from "../../../shared/flow.ts";
+import { sameName } from "../../../shared/names.ts";
+import type { Place } from "./flow-paths.ts";
+import { placeOnDisk } from "./flow-paths.ts";
+
+interface Placed extends Place {
+  flow: Pick<Flow, "kind" | "name" | "imported">;
+}
+
+/** The Kettle or Hop file that a flow is or came from, or else its own. */
+export const originalOf = ({ flow, ...place }: Placed) =>
+  flow.imported ? resolve(dirname(placeOnDisk(place)), flow.imported.from) : placeOnDisk(place);
+
+/** The top of the file repository that a file is in, if its folder ends as its `directory` there does. */
+export function repositoryRootOf(original: string, directory = "/"): string {
+  let root = dirname(original);
+  for (const name of directory.split("/").filter(Boolean).reverse()) {
+    if (!sameName(basename(root), name)) return dirname(original);
+    root = dirname(root);
+  }
+  return root;
+}
+
+/** The version whose behaviour imported flows follow. */
+const KETTLE_VERSION = "9.4.0.0";
+
+/** What Kettle, Hop and Java define for an imported flow. A transformation also inherits its job's. */
+export function importedVariables(placed: Placed): Record<string, string> {
+  const { kind, name, imported } = placed.flow;
+  if (!imported) return {};
+  const original = originalOf(placed);
+  const [kettle, hop] = kind === "job" ? ["Job", "Workflow"] : ["Transformation", "Pipeline"];
+  return {
+    "Internal.Entry.Current.Directory": dirname(original),
+    "Internal.Entry.Current.Folder": dirname(original),
+    [`Internal.${kettle}.Filename.Directory`]: dirname(original),
+    [`Internal.${kettle}.Repository.Directory`]: dirname(original),
+    [`Internal.${kettle}.Filename.Name`]: basename(original),
+    [`Internal.${kettle}.Name`]: name,
+    [`Internal.${hop}.Filename.Folder`]: dirname(original),
+    [`Internal.${hop}.Filename.Name`]: basename(original),
+    [`Internal.${hop}.Name`]: name,
+    "Internal.Kettle.Version": KETTLE_VERSION,
+    "Internal.Kettle.Build.Version": KETTLE_VERSION,
+    "java.io.tmpdir": tmpdir(),
+    "user.home": homedir(),
+    "user.dir": process.cwd(),
+    "user.name": process.env.USER ?? process.env.USERNAME ?? basename(homedir()),
+    "file.separator": sep,
+    "path.separator": delimiter,
+    "line.separator": EOL,
+  };
+}

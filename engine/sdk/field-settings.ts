@@ -1,0 +1,75 @@
+import type { SettingPath } from "../../shared/settings.ts";
+import { messageOf, SettingError } from "../base/errors.ts";
+import { setting } from "./settings.ts";
+
+const advanced = true;
+
+const spelling = {
+  mask: setting
+    .mask("Mask", { description: "How the value is spelt as text: `#,##0.00`, `dd/MM/yyyy` or `Y;N`." })
+    .optional(),
+  decimalSymbol: setting.text("Decimal symbol", { advanced, inline: true, placeholder: "." }).optional(),
+  groupingSymbol: setting.text("Grouping symbol", { advanced, inline: true, placeholder: "," }).optional(),
+  currencySymbol: setting
+    .text("Currency symbol", { advanced, inline: true, placeholder: "$", description: "Stands for `¤` in the mask." })
+    .optional(),
+  rounding: setting
+    .choice(
+      "Rounding",
+      {
+        "half-even": "Halves to even",
+        "half-away": "Halves away from zero",
+        "half-up": "Halves upwards",
+        "half-truncate": "Halves towards zero",
+        floor: "Downwards",
+        ceiling: "Upwards",
+        away: "Away from zero",
+        truncate: "Towards zero",
+      },
+      {
+        advanced,
+        description:
+          "A mask rounds halves to even unless this says otherwise. An integer takes a fraction only if this is set.",
+      },
+    )
+    .optional(),
+  locale: setting
+    .text("Language", { advanced, inline: true, placeholder: "en-US", description: "Of month and day names." })
+    .optional(),
+  zone: setting.text("Time zone of the text", { advanced, inline: true, placeholder: "The flow's" }).optional(),
+  lenient: setting
+    .flag("Lenient dates", { advanced, description: "February 30 is read as a day in March." })
+    .optional(),
+  ignoreSpaces: setting
+    .flag("Ignore spaces around it", { advanced, description: "Needed only in a flow with Kettle's masks." })
+    .optional(),
+};
+
+/** How a field is spelt, and its size. Spread it into a field's settings; with a name and type they make a `Field`. */
+export const fieldFormatSettings = {
+  ...spelling,
+  length: setting.count("Length", { advanced, inline: true }).optional(),
+  scale: setting.count("Decimals", { advanced, inline: true }).optional(),
+  alsoAccept: setting
+    .list("Also accept", setting.object(spelling), {
+      advanced,
+      description: "Spellings that are tried in turn when text does not fit the field's own.",
+    })
+    .optional(),
+};
+
+/** A whole `Field`. */
+export const fieldSettings = {
+  name: setting.newField(),
+  type: setting.type().default("text"),
+  ...fieldFormatSettings,
+};
+
+/** Shows what `make` throws, such as a fault in a mask or a value, on a setting. */
+export function onSetting<Made>(path: SettingPath | string, make: () => Made, before = ""): Made {
+  try {
+    return make();
+  } catch (error) {
+    throw error instanceof SettingError ? error : new SettingError(path, before + messageOf(error));
+  }
+}

@@ -1,0 +1,73 @@
+import { messageOf } from "../base/errors.ts";
+import type { Logger } from "../base/logger.ts";
+
+/** Work that becomes visible outside the run only when it is committed. Several steps may share one. */
+export interface Output {
+  /** As the log names it: `table orders`, `out/orders.csv`. */
+  name: string;
+  /** Databases commit before files, as their commit is the likelier to fail. */
+  kind: "database" | "file";
+  /** May be called early, for a step that waits, and then again at the end. */
+  commit(): void | Promise<void>;
+  /** Undoes whatever is not committed yet. */
+  rollback(): void | Promise<void>;
+  /** What the output has committed by itself so far, as in `20,000 rows of table orders`. */
+  committed?(): string | undefined;
+  /** Likewise, what a commit would add to that. */
+  pending?(): string | undefined;
+}
+
+/** The outputs of a run, which commit together or not at all as far as their systems allow. */
+export class Outputs {
+  readonly #stepsOf = new Map<Output, Set<string>>();
+  readonly #committed = new Set<Output>();
+  readonly #onAdd: ((output: Output) => void) | undefined;
+  readonly #beforeCommit: (() => void | Promise<void>) | undefined;
+
+  constructor(onAdd?: (output: Output) => void, beforeCommit?: () => void | Promise<void>) {
+    this.#beforeCommit = beforeCommit;
+    this.#onAdd = onAdd;
+  }
+
+  add(step: string, output: Output): void {
+    this.#onAdd?.(output);
+    this.#stepsOf.set(output, (this.#stepsOf.get(output) ?? new Set<string>()).add(step));
+  }
+
+  /** Commits the outputs of one step, or all of them. */
+  async commit(log: Logger, step?: string): Promise<void> {
+    const chosen = [...this.#stepsOf].filter(([, steps]) => step === undefined || steps.has(step));
+    await this.#beforeCommit?.();
+    for (const kind of ["database", "file"]) {
+      for (const [output, steps] of chosen.filter(([each]) => each.kind === kind)) {
+        const shared = step !== undefined && steps.size > 1 && output.pending?.();
+        if (shared)
+          log.basic(`A step waits for this one, so the transaction that it shares is committed now: ${shared}`);
+        try {
+          await output.commit();
+        } catch (error) {
+          throw new Error(`Could not commit ${output.name}: ${messageOf(error)}`, { cause: error });
+        }
+        this.#committed.add(output);
+        log.detailed(`Committed ${output.name}`);
+      }
+    }
+  }
+
+  /** Undoes what can be undone, and logs what cannot. Returns whether anything stays committed. */
+  async rollBack(log: Logger): Promise<boolean> {
+    const kept: string[] = [];
+    for (const output of this.#stepsOf.keys()) {
+      try {
+        await output.rollback();
+      } catch (error) {
+        log.error(`Could not roll back ${output.name}: ${messageOf(error)}`);
+      }
+      const committed = output.committed?.() ?? (this.#committed.has(output) ? output.name : undefined);
+      if (committed) kept.push(committed);
+    }
+    if (kept.length > 0) log.write("minimal", `Already committed, and kept: ${kept.join("; ")}`);
+    else if (this.#stepsOf.size > 0) log.write("minimal", "Nothing was committed");
+    return kept.length > 0;
+  }
+}

@@ -1,0 +1,91 @@
+import { z } from "zod";
+import type { Settings } from "../../shared/flow.ts";
+import type { SettingPath, SettingSchema } from "../../shared/settings.ts";
+import { mapSettings } from "../../shared/settings.ts";
+import { isVariable } from "../../shared/variables.ts";
+import { messageOf, SettingError } from "../base/errors.ts";
+import { plainPassword } from "../base/obfuscated-passwords.ts";
+import { keepSecret } from "../base/secrets.ts";
+
+const schemas = new WeakMap<z.ZodType, SettingSchema>();
+
+/** The JSON Schema of some settings, with their labels and controls. */
+export function describeSettings(settings: z.ZodType): SettingSchema {
+  if (!schemas.has(settings)) schemas.set(settings, z.toJSONSchema(settings, { io: "input" }) as SettingSchema);
+  return schemas.get(settings)!;
+}
+
+/** A file, or a variable, may spell a number or a flag as text, and text as a number. */
+function coerced(value: unknown, { type }: SettingSchema): unknown {
+  if (type === "string" && (typeof value === "number" || typeof value === "boolean")) return String(value);
+  if (typeof value !== "string" || value.trim() === "") return value;
+  if ((type === "number" || type === "integer") && !Number.isNaN(Number(value))) return Number(value);
+  if (type === "boolean" && /^(true|yes|y|false|no|n)$/i.test(value)) return /^[ty]/i.test(value);
+  return value;
+}
+
+function locate(schema: SettingSchema, path: SettingPath): { label: string; schema: SettingSchema } {
+  const labels: string[] = [];
+  for (const key of path) {
+    schema = (typeof key === "number" ? schema.items : schema.properties?.[key]) ?? {};
+    labels.push(typeof key === "number" ? `row ${key + 1}` : (schema.title ?? key));
+  }
+  return { label: labels.join(", "), schema };
+}
+
+function explain(issue: z.core.$ZodIssue, root: SettingSchema): SettingError {
+  const path = issue.path.filter((key) => typeof key !== "symbol");
+  const { label, schema } = locate(root, path);
+  const say = (words: string) => new SettingError(path, `${label} ${words}`.trim());
+  if (issue.code === "unrecognized_keys") {
+    const known = Object.keys(schema.properties ?? {}).join(", ") || "none";
+    return new SettingError(
+      [...path, issue.keys[0]],
+      `There is no setting "${issue.keys[0]}" (the settings are: ${known})`,
+    );
+  }
+  if (issue.code === "custom") return new SettingError(path, issue.message);
+  if (issue.input === undefined || issue.input === null || issue.input === "") return say("needs a value");
+  const given = schema.control === "password" ? "" : `, not ${JSON.stringify(issue.input).slice(0, 60)}`;
+  if (issue.code === "invalid_value") return say(`must be one of ${issue.values.join(", ")}${given}`);
+  if (issue.code === "too_small" && issue.origin === "array") return say(`needs at least ${issue.minimum}`);
+  if (issue.code === "too_small" && issue.origin !== "string") return say(`must be at least ${issue.minimum}${given}`);
+  if (issue.code !== "invalid_type") return say(`is not valid: ${issue.message}`);
+  const kinds: Record<string, string> = {
+    string: "text",
+    int: "a whole number",
+    boolean: "true or false",
+    array: "a list",
+  };
+  return say(
+    `must be ${issue.expected === "number" ? "a number" : (kinds[issue.expected] ?? "a group of settings")}${given}`,
+  );
+}
+
+export type ParsedSettings<Parsed> = { settings: Parsed; errors?: undefined } | { errors: SettingError[] };
+
+/** Replaces variables (if given `expand`), fills in defaults and validates. */
+export function parseSettings<Schema extends z.ZodType>(
+  settings: Schema,
+  given: Settings,
+  expand?: (text: string) => string,
+): ParsedSettings<z.output<Schema>> {
+  const root = describeSettings(settings);
+  const errors: SettingError[] = [];
+  const prepared = mapSettings(root, given, (value, schema, path) => {
+    if (!expand || typeof value !== "string" || schema.verbatim) return coerced(value, schema);
+    try {
+      if (schema.control !== "password" || value === "") return coerced(expand(value), schema);
+      if (isVariable(value)) return keepSecret(plainPassword(expand(value)));
+      throw new Error("A password is never saved in a flow. Give it as a variable, as in ${API_PASSWORD}");
+    } catch (error) {
+      errors.push(new SettingError(path, messageOf(error)));
+      return value;
+    }
+  });
+  if (errors.length > 0) return { errors };
+  const result = settings.safeParse(prepared, { reportInput: true });
+  return result.success
+    ? { settings: result.data }
+    : { errors: result.error.issues.map((issue) => explain(issue, root)) };
+}

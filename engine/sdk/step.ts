@@ -1,0 +1,250 @@
+import type { z } from "zod";
+import type { Port, StepKind } from "../../shared/analysis.ts";
+import type { Field, FieldType, JsonValue } from "../../shared/fields.ts";
+import type { Conventions, Settings } from "../../shared/flow.ts";
+import type { Failure, RowSource } from "../../shared/run.ts";
+import type { SettingPath } from "../../shared/settings.ts";
+import type { Batch } from "../data/batch.ts";
+import type { Column } from "../data/column.ts";
+import type { Reject } from "../data/value.ts";
+import type { Environment } from "./environment/environment.ts";
+import type { Logger } from "../base/logger.ts";
+import type { MemoryBudget } from "../data/memory.ts";
+import type { Output } from "./outputs.ts";
+import type { SpillFile } from "../data/spill-file.ts";
+
+export type Awaitable<Result> = Result | Promise<Result>;
+
+/** Everything about a type of step. Its file is `engine/steps/GROUP/TYPE.ts`, and exports it as the default. */
+export interface StepDefinition<Schema extends z.ZodObject = z.ZodObject> {
+  label: string;
+  /** The name of a Lucide icon, as in `file-text`. */
+  icon: string;
+  help: string;
+  keywords?: string[];
+  hidden?: boolean;
+  settings: Schema;
+  /** By default one, `main`. The others are side inputs: each is read to its end, in this order, before `main`. */
+  inputs?: Port[] | ((settings: z.output<Schema>) => Port[]);
+  /** By default one, `main`. */
+  outputs?: Port[] | ((settings: z.output<Schema>) => Port[]);
+  /** A few words for the canvas. Variables are not replaced. */
+  caption(settings: z.output<Schema>): string;
+  /** Checks the settings against the incoming fields, and changes nothing outside. Throws `SettingError`. */
+  plan(settings: z.output<Schema>, context: PlanContext): Awaitable<StepPlan>;
+  /** Shown in the reference, and run by the suite that all steps share. */
+  examples?: Example<WithVariables<z.input<Schema>>>[];
+  /** Buttons of the form, such as Detect, each beside the setting `at`. */
+  actions?: Record<string, StepAction<z.output<Schema>>>;
+  /** Endings of the data files that become this step when dropped: `file` is set, and a `detect` action is run. */
+  opens?: string[];
+  /** Changes of settings that would cure rows which failed with one cause. */
+  remedies?(settings: z.output<Schema>, failures: Failure[], context: PlanContext): Awaitable<Remedy[]>;
+}
+
+/** A number may be given as a variable. */
+export type WithVariables<Given> = {
+  [Key in keyof Given]: number extends Given[Key] ? Given[Key] | string : Given[Key];
+};
+
+export const defineStep = <Schema extends z.ZodObject>(definition: StepDefinition<Schema>) => definition;
+
+export interface PlanContext {
+  /** The step's name. */
+  name: string;
+  /** The fields of the main input; none if no hop arrives. */
+  input: Field[];
+  /** The fields of each input that has a hop. */
+  inputs: Record<string, Field[]>;
+  environment: Environment;
+  conventions: Conventions;
+  /** The number of rows to aim for in a batch. */
+  batchRows: number;
+  /** In a preview nothing may be changed, and databases are read in read-only transactions. */
+  preview: boolean;
+  /** The position of an incoming field. Throws an error on `setting` that names the fields which do arrive. */
+  field(name: string, setting: SettingPath | string, port?: string): number;
+  /**
+   * Looks at a file or server. Where that is not allowed, planning this step ends here and its fields are unknown.
+   * Threads are given the answer, so it must survive `structuredClone`.
+   */
+  ask<Answer>(look: () => Awaitable<Answer>): Promise<Answer>;
+  warn(message: string, setting?: SettingPath | string, range?: [from: number, to: number]): void;
+}
+
+export interface StepPlan {
+  kind: StepKind;
+  /** The fields of every output. The runtime makes their names unique. */
+  fields: Field[];
+  /** The fields of those outputs that have others. */
+  portFields?: Record<string, Field[]>;
+  /** The fields of rejected rows, where they are not the main input's: a reader's unconverted text, say. */
+  rejectedFields?: Field[];
+  /**
+   * The step changes something outside the run, as every sink does. A preview does not open it: rows pass, with
+   * any new fields null.
+   */
+  effects?: boolean;
+  /** Rows that go in and do not come out were `filtered`, unless this says that they were `merged` into others. */
+  merges?: boolean;
+  /** The step may be opened several times, to work on several batches at once. Their order is kept. */
+  copies?: boolean;
+  /** Unless it waits for other steps, it is opened before any other is. Several such are opened in turn. */
+  opensFirst?: boolean;
+  /** With `opensFirst`: it may make or alter tables, so it is opened before the steps that ask a database are planned. */
+  makesTables?: boolean;
+  /** Its rows come from a server, which may well be using a core of this machine. */
+  readsServer?: boolean;
+  /** An error hop gets a row once for each of its failures, in place of once with all of them. */
+  rowPerFailure?: boolean;
+  /** The most rows that `process` takes at once, for a step that is slow for each row. */
+  mostRows?: number;
+  /** Why sending rejected rows through this step later would be wrong, as in `replaces the table`. */
+  whyNoRetry?: string;
+  /** Rows from a later run may be sent through although the step is `ordered`: it remembers nothing that matters. */
+  forgetful?: boolean;
+  /**
+   * Pure work on each main batch that threads can take off a sink or gathering step, such as encoding rows or
+   * making keys. `process` gets the columns that it returns.
+   */
+  prepare?(batch: Batch, reject: Reject): Column[];
+  /** With `prepare`: `process` reads no other columns and rejects no row, so a thread need not send the batch's own. */
+  preparedOnly?: boolean;
+  /** Starts the work. A stateless step, and a source in pieces, is opened again on each thread. */
+  open(run: StepRun): Awaitable<Runner>;
+}
+
+/** A batch for the step's first output, or batches by output. */
+export type Routed = Batch | Record<string, Batch | undefined>;
+
+/** A generator is pulled only as fast as the next steps take its batches. */
+export type Emitted = Awaitable<Routed | void> | Iterable<Routed> | AsyncIterable<Routed>;
+
+/** The runtime calls these one at a time, in this order, and `close` whatever happens. */
+export interface Runner {
+  /** A source's rows. */
+  read?(): Emitted;
+  /** In place of `read`, for a source that threads can share. */
+  pieces?: Pieces;
+  /** Takes a batch of a side input. */
+  gather?(batch: Batch, port: string): Awaitable<void>;
+  /** Answers a batch of the main input. It is never empty. */
+  process?(batch: Batch, reject: Reject, prepared: Column[]): Emitted;
+  /** Gives what is left once the input has ended. */
+  finish?(): Emitted;
+  close?(): Awaitable<void>;
+  /** For a step with `rejectedFields`: takes such rows again, after they or the settings were edited. */
+  retry?(batch: Batch, reject: Reject): Emitted;
+}
+
+/** A source cut into parts of about a batch each, which may be read on any thread, at the same time. */
+export interface Pieces {
+  count: number;
+  read(index: number, relay: Relay): Emitted;
+}
+
+/**
+ * Hands up to four numbers from each piece to the next, such as where its last row really ended and on which line.
+ * A piece calls `pass` once, as early as it can; `receive` waits for that. The first piece receives zeros.
+ */
+export interface Relay {
+  receive(): number[];
+  pass(...numbers: number[]): void;
+}
+
+export interface StepRun {
+  log: Logger;
+  /** Aborted when the run is stopped or has failed. Anything that may take long must heed it. */
+  signal: AbortSignal;
+  /** Which copy of the step this is, from 0, and how many there are. */
+  copy: number;
+  copies: number;
+  memory: MemoryBudget;
+  /** Looks on the main thread, while the step opens. Threads that open it again are given the same answer. */
+  agree<Answer>(look: () => Awaitable<Answer>): Promise<Answer>;
+  /** A temporary file, closed for the step when it ends. */
+  spill(): SpillFile;
+  /** The `reject` of any batch: of rows that a source made, or of input that was kept for later. */
+  rejecter(batch: Batch): Reject;
+  /** Registers where rows come from. A row's origin is the result plus its line or row number, from 1. */
+  source(source?: Partial<Omit<RowSource, "step">>): number;
+  /** A source's `input` and a sink's `output` are counted for it, unless it counts any of these itself. */
+  count(counter: "input" | "output" | "updated", rows: number): void;
+  /** How far a source has come, from 0 to 1. Pieces need not say. */
+  progress(fraction: number): void;
+  /** Registers something to commit when the run succeeds, and to roll back when it does not. */
+  output(output: Output): void;
+  /** Await it before a commit of the step's own, so that the rows set aside so far are on the disk first. */
+  beforeCommit(): Awaitable<void>;
+  /** One thing for all steps that ask by this key, such as a connection. It is closed after the run has committed. */
+  shared<Thing>(key: string, open: () => Awaitable<Thing>, close?: (thing: Thing) => Awaitable<void>): Promise<Thing>;
+  /** Adds a file to those that the flow hands to the next entry of its job. */
+  resultFile(path: string): void;
+  /** Advice for the Performance tab, such as an index that is missing. */
+  advise(advice: Advice): void;
+  /** No more rows are wanted. Steps before this one stop too, unless their rows are needed elsewhere. */
+  enough(): void;
+}
+
+export interface Advice {
+  message: string;
+  sql?: Statement;
+}
+
+export interface Statement {
+  connection: string;
+  text: string;
+}
+
+export interface StepAction<Parsed> {
+  label: string;
+  at: string;
+  run(settings: Parsed, context: PlanContext): Awaitable<ActionResult>;
+}
+
+export interface ActionResult {
+  /** Replaces these settings. */
+  settings?: Settings;
+  /** Shown, and run only if the user says so. */
+  sql?: Statement;
+  message?: string;
+}
+
+export interface Remedy extends ActionResult {
+  /** For the button: `Also accept #.##0,00`. */
+  label: string;
+  /** What the values have in common, to follow "These 12 values": `use a decimal comma`. */
+  message: string;
+  cures(failure: Failure): boolean;
+}
+
+export interface ExampleTable {
+  fields: Record<string, FieldType>;
+  rows: JsonValue[][];
+}
+
+export interface Example<Given = Settings> {
+  title: string;
+  settings: Given;
+  input?: ExampleTable;
+  sideInputs?: Record<string, ExampleTable>;
+  /** Files in the flow's folder before the run. */
+  files?: Record<string, string | { base64: string }>;
+  /**
+   * The example needs a server of this kind, so that server's tests run it in place of the shared suite. A database is
+   * `db`. Another is at `${HOST}` and `${PORT}`, for the user `ana` with `${PASSWORD}`, and serves the folder `server`.
+   */
+  server?: "postgres" | "http" | "smtp" | "sftp";
+  /** Statements that prepare the SQLite connection `db`. */
+  sql?: string;
+  /** The rows of the first output. */
+  output: ExampleTable;
+  /** The rows of other outputs. */
+  otherOutputs?: Record<string, JsonValue[][]>;
+  /** The descriptions of the rows that are rejected. */
+  rejected?: string[];
+  /** Text files after the run. */
+  writes?: Record<string, string>;
+  /** Queries of `db` after the run, with their rows. */
+  queries?: Record<string, JsonValue[][]>;
+}

@@ -1,0 +1,10 @@
+import type { CheckpointStorage } from "../../runtime/jobs/checkpoints/storage.ts";
+import { RootKeeper } from "./keeper.ts";
+
+export const checkpointStorage: CheckpointStorage = {
+  open: (flow, environment) => new RootKeeper(flow, environment),
+  async openAttemptLog(flow, environment, log) {
+    if (!flow.logging?.checkpointTable) return undefined;
+    return (await import("./attempt-log.ts")).openAttemptLog(flow, environment, log);
+  },
+};

@@ -1,0 +1,106 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { RunInputs } from "../../../shared/run.ts";
+import type { SqliteDatabase } from "../../base/sqlite-module.ts";
+import { loadSqlite } from "../../base/sqlite-module.ts";
+import { errorCode, messageOf } from "../../base/errors.ts";
+import { homeFolder } from "../../base/home.ts";
+import type { SavedJob } from "../../runtime/jobs/checkpoints/saved-job.ts";
+
+const VERSION = 1;
+
+export interface Checkpoint {
+  job: SavedJob;
+  /** The variables that the first run was given, less any that feed a password. */
+  inputs: RunInputs;
+  /** For each variable that the skipped entries name and that is no password, a hash of what the job started with. */
+  values: Record<string, string>;
+  after: string[];
+  savedAt: number;
+  /** The ids of the first and the latest run that have had it. */
+  runs: string[];
+  attempts: number;
+}
+
+/**
+ * The checkpoint of one job with one set of parameters, in a SQLite file of its own. Whoever opens it holds the system's
+ * lock on it, which ends with the process, however that ends.
+ */
+export class CheckpointStore {
+  readonly #file: string;
+  #database: SqliteDatabase | undefined;
+
+  /** `identity` is whatever tells this job and its parameters from others. */
+  constructor(identity: unknown) {
+    const name = createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 32);
+    this.#file = join(homeFolder(), "checkpoints", `${name}.sqlite`);
+  }
+
+  get exists(): boolean {
+    return existsSync(this.#file);
+  }
+
+  lock(): SqliteDatabase {
+    if (this.#database) return this.#database;
+    mkdirSync(dirname(this.#file), { recursive: true, mode: 0o700 });
+    const database = new (loadSqlite())(this.#file, { timeout: 0 });
+    try {
+      database.exec(`PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; BEGIN EXCLUSIVE;
+        CREATE TABLE IF NOT EXISTS checkpoint (id INTEGER PRIMARY KEY, version INTEGER NOT NULL, json TEXT NOT NULL); COMMIT`);
+    } catch (error) {
+      database.close();
+      if (/^SQLITE_(NOTADB|CORRUPT)/.test(errorCode(error) ?? ""))
+        throw new Error(`The job's checkpoint is damaged. To start afresh, delete ${this.#file}`, { cause: error });
+      if (errorCode(error) !== "SQLITE_BUSY") throw this.#unwritable(error);
+      throw new Error("Another run of this job, with the same parameters, holds its checkpoint", { cause: error });
+    }
+    return (this.#database = database);
+  }
+
+  read(): Checkpoint | undefined {
+    if (!this.exists) return undefined;
+    const row = this.lock()
+      .prepare<[], { version: number; json: string }>("SELECT version, json FROM checkpoint")
+      .get();
+    if (row && row.version > VERSION)
+      throw new Error("The job's checkpoint is from a newer Samovar. Upgrade, or run it from the start");
+    return row && (JSON.parse(row.json) as Checkpoint);
+  }
+
+  /** Returns once it is on the disk. */
+  write(checkpoint: Checkpoint): void {
+    const database = this.lock();
+    try {
+      database.prepare("REPLACE INTO checkpoint VALUES (1, ?, ?)").run(VERSION, JSON.stringify(checkpoint));
+    } catch (error) {
+      throw this.#unwritable(error);
+    }
+  }
+
+  #unwritable(cause: unknown): Error {
+    return new Error(`Cannot write the job's checkpoint in ${dirname(this.#file)}: ${messageOf(cause)}`, { cause });
+  }
+
+  clear(): void {
+    if (this.exists) this.lock().exec("DELETE FROM checkpoint");
+  }
+
+  /** Gives up the lock, and removes the file if it holds nothing. */
+  close(): void {
+    const isEmpty = this.#database && !this.#database.prepare("SELECT 1 FROM checkpoint").get();
+    // While the lock is held no other run can have written to it. Windows allows this only afterwards, and only if no other has.
+    const remove = () => {
+      try {
+        for (const ending of isEmpty ? ["-journal", ""] : []) rmSync(this.#file + ending, { force: true });
+        return true;
+      } catch {
+        return false;
+      }
+    };
+    const removed = remove();
+    this.#database?.close();
+    this.#database = undefined;
+    if (!removed) remove();
+  }
+}

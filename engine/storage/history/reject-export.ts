@@ -1,0 +1,60 @@
+import { resolve } from "node:path";
+import type { Field, JsonValue } from "../../../shared/fields.ts";
+import { isNumeric, withUniqueNames } from "../../../shared/fields.ts";
+import { describeFailure } from "../../../shared/run.ts";
+import { writeWhole } from "../../connectors/files/write-whole.ts";
+import { readRecord, withRejectingChildren } from "./records.ts";
+import type { RowChoice } from "./rejected-rows.ts";
+import { RejectedRows } from "./rejected-rows.ts";
+
+const ABOUT = ["rejected_step", "rejected_source", "rejected_position", "rejected_because", "rejected_state"];
+
+/** Where a spreadsheet would start to calculate. One that separates by semicolons or tabs starts cells after those too. */
+const FORMULA_START = /(?<=^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])/g;
+const SIGNED_NUMBER = /^ *[+-][\d.,]+ *$/;
+
+function cell(value: JsonValue | undefined, field?: Field): string {
+  if (value === null || value === undefined) return "";
+  if (typeof value !== "string" || (field && isNumeric(field.type))) return String(value);
+  const text = SIGNED_NUMBER.test(value) ? value : value.replace(FORMULA_START, "'");
+  return text === "" || /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/** The stores of a run and of its children. */
+export const rejectsUnder = (run: string) =>
+  withRejectingChildren(readRecord(run)).map(({ id }) => new RejectedRows(id));
+
+export function* describedRows(runs: RejectedRows[], choice: RowChoice) {
+  for (const stored of runs) for (const part of stored.batches(choice)) yield { part, rows: stored.describe(part) };
+}
+
+/** The rows as CSV, in pieces. Steps share the columns that have the same name. */
+export function* rejectsAsCsv(runs: RejectedRows[], choice: RowChoice): Generator<{ text: string; rows: number }> {
+  const steps = runs
+    .flatMap((stored) => stored.causes())
+    .filter(({ id, step }) => (choice.cause ?? id) === id && (choice.step ?? step) === step);
+  const names = [...new Set(steps.flatMap(({ fields }) => fields.map(({ name }) => name)))];
+  const heads = withUniqueNames([...names, ...ABOUT].map((name) => ({ name })));
+  yield { text: `${heads.map(({ name }) => cell(name)).join()}\n`, rows: 0 };
+  for (const { part, rows } of describedRows(runs, choice)) {
+    const places = names.map((name) => part.fields.findIndex((field) => field.name === name));
+    const lines = rows.map(({ values, origin, failures, state }) => {
+      const about = [part.step, origin?.label, origin?.position, failures.map(describeFailure).join("; "), state];
+      return `${[...places.map((at) => cell(values[at], part.fields[at])), ...about.map((value) => cell(value))].join()}\n`;
+    });
+    yield { text: lines.join(""), rows: lines.length };
+  }
+}
+
+/** Returns the number of rows. The byte-order mark tells spreadsheets that the file is UTF-8. */
+export async function exportRejects(run: string, choice: RowChoice, path: string): Promise<number> {
+  let total = 0;
+  await writeWhole(resolve(path), (file) => {
+    file.write("\uFEFF");
+    for (const { text, rows } of rejectsAsCsv(rejectsUnder(run), choice)) {
+      file.write(text);
+      total += rows;
+    }
+  });
+  return total;
+}

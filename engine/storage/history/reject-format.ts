@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import type { Field, FieldType } from "../../../shared/fields.ts";
+import type { Cause } from "../../../shared/rejects.ts";
+import type { RowSource } from "../../../shared/run.ts";
+import type { Column } from "../../data/column.ts";
+import { NumberColumn } from "../../data/number-column.ts";
+import { joinSlices } from "../../data/slices.ts";
+import { TextColumn } from "../../data/text-column.ts";
+import { runFolder } from "./folder.ts";
+
+export const rejectFiles = (run: string) => {
+  const file = (ending: string) => join(runFolder(run), `rejects.${ending}`);
+  return { rows: file("rows"), index: file("index.jsonl"), states: file("states"), edits: file("edits.jsonl") };
+};
+
+/**
+ * The rows of one rejection, as columns. For each row: its origin, its cause, its number of failures, then its own
+ * values. For each failure: its kind and its value. Last, one JSON list of the kinds, which are failures without a value.
+ */
+export interface Block {
+  step: string;
+  at: number;
+  size: number;
+  rows: number;
+  /** By cause, its number of rows. */
+  counts: Record<number, number>;
+}
+
+/** A line of the index. A block's line is written after its rows and all that it refers to. */
+export type IndexLine = { source: RowSource } | { step: string; fields: Field[] } | { cause: Cause } | { block: Block };
+
+const bytesOf = (view: ArrayBufferView) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+
+const padding = (size: number) => -size & 7;
+
+/**
+ * Each column is eight bytes a row (a number, or the start and end of some text), then the size of its tail, then the
+ * tail up to a multiple of eight: the text, or the numbers that a float cannot hold, as JSON.
+ */
+export function encodeColumns(columns: readonly Column[]): Buffer {
+  const parts = columns.flatMap((column) => {
+    const withTail = (head: ArrayBufferView[], tail: Uint8Array) => [
+      ...[...head, Float64Array.of(tail.length)].map(bytesOf),
+      tail,
+      new Uint8Array(padding(tail.length)),
+    ];
+    if (column instanceof TextColumn) {
+      const { starts, ends, bytes } = column.hasSlices ? joinSlices([column.slices]) : column.slices;
+      return withTail([starts, ends], bytes);
+    }
+    const wide = [...(column.wide ?? [])].map(([row, value]) => [row, String(value)]);
+    return withTail([column.values], Buffer.from(JSON.stringify(wide)));
+  });
+  return Buffer.concat(parts);
+}
+
+/** Gives one column after another. They are views of `bytes`, which must start at a multiple of eight. */
+export function columnReader(bytes: Buffer): (type: FieldType, rows: number) => Column {
+  let at = 0;
+  return (type, rows) => {
+    const head = bytes.byteOffset + at;
+    const size = bytes.readDoubleLE((at += rows * 8));
+    const tail = bytes.subarray((at += 8), (at += size));
+    at += padding(size);
+    if (type === "text" || type === "binary") {
+      const [starts, ends] = [head, head + rows * 4].map((offset) => new Int32Array(bytes.buffer, offset, rows));
+      return TextColumn.fromSlices({ bytes: tail, starts, ends }, type);
+    }
+    const column = new NumberColumn(type, new Float64Array(bytes.buffer, head, rows));
+    for (const [row, text] of JSON.parse(tail.toString())) column.set(row, type === "decimal" ? text : BigInt(text));
+    return column;
+  };
+}

@@ -1,0 +1,198 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { batchFromJson } from "../../data/json.ts";
+import { Run, runFlow } from "../../app/runs/run-flow.ts";
+import { dirtyOrders, ordersFlow, placed, saved, testSource } from "../../testing/runs.ts";
+import { flowOf, testStep } from "../../testing/test-steps.ts";
+import { newRunId, runFolder } from "./folder.ts";
+import { adviseOnRejects } from "../../app/rejects/reject-advice.ts";
+import { editRejectedRow } from "../../app/rejects/reject-edits.ts";
+import { rejectsAsCsv } from "./reject-export.ts";
+import { RejectWriter } from "./reject-writer.ts";
+import { RejectedRows } from "./rejected-rows.ts";
+import { openCauses, retryOptions, settleUncertain } from "../../app/rejects/retry.ts";
+import { sourceLine } from "../../app/rejects/source-line.ts";
+
+function store(fields, rows, failureOf) {
+  const run = newRunId("test");
+  mkdirSync(runFolder(run), { recursive: true });
+  const writer = new RejectWriter(run);
+  for (let start = 0; start < rows.length; start += 7) {
+    const batch = batchFromJson(rows.slice(start, start + 7), fields, start + 1);
+    const failures = Array.from({ length: batch.length }, (_, row) => failureOf(start + row));
+    writer.add("Step", "set-aside", { batch, failures }, fields, []);
+  }
+  writer.close();
+  return new RejectedRows(run);
+}
+
+const bad = (reason, value) => ({ code: "BAD", reason, field: "id", value });
+const id = [{ name: "id", type: "integer" }];
+const numbers = (count) => Array.from({ length: count }, (_, row) => [row]);
+
+test("every type comes back as it was", () => {
+  const fields = ["text", "integer", "decimal", "float", "boolean", "date", "datetime", "instant", "binary"].map(
+    (type) => ({ name: type, type }),
+  );
+  const rows = [
+    [
+      "é\n日",
+      "9223372036854775807",
+      "123456789012345678901234.5678",
+      0.1,
+      true,
+      "0001-01-01",
+      "9999-12-31T23:59:59.999999",
+      "2024-01-01T00:00:00Z",
+      "AP8=",
+    ],
+    ["", -1, "1.5", -2, false, "2024-02-29", "1970-01-01T00:00:00", "1969-12-31T23:59:59.500Z", ""],
+    fields.map(() => null),
+  ];
+  const failures = [[bad("is bad", "1")], [bad("is bad"), bad("is worse", "2")], [bad("is bad", "")]];
+  const page = store(fields, rows, (row) => failures[row]).page(0, 0, 10);
+  expect(page.map(({ values }) => values)).toEqual(rows);
+  expect(page.map((row) => row.failures)).toEqual(failures);
+});
+
+test("rows are paged by cause, and batches keep the order that they failed in", () => {
+  const stored = store(id, numbers(100), (row) => [bad(row % 10 === 0 ? "is round" : "is odd")]);
+  expect(stored.causes()).toMatchObject([
+    { reason: "is odd", rows: 90, waiting: 90 },
+    { id: 0, rows: 10 },
+  ]);
+  expect(stored.page(0, 3, 4).map(({ values }) => values[0])).toEqual([30, 40, 50, 60]);
+  stored.setStates([1, 2, 3, 50], "retried");
+  expect(stored.causes().map(({ retried }) => retried)).toEqual([3, 1]);
+  expect([...stored.batches({ state: "waiting" })].flatMap(({ ids }) => [...ids]).slice(0, 3)).toEqual([0, 4, 5]);
+  expect(stored.failuresOf("Step", 21)).toEqual([bad("is round")]);
+});
+
+test("a reason for each row makes a bounded list of causes, and loses no reason", () => {
+  const stored = store(id, numbers(300), (row) => [bad(`is ${row}`)]);
+  const [others, ...rest] = stored.causes();
+  expect([others.reason, others.rows, rest.length]).toEqual(["other causes", 200, 100]);
+  expect(stored.page(others.id, 199, 5)).toMatchObject([{ failures: [{ reason: "is 299" }] }]);
+});
+
+test("exported text never becomes a formula, and numbers stay numbers", () => {
+  const fields = [
+    { name: "=name", type: "text" },
+    { name: "amount", type: "decimal" },
+  ];
+  const texts = ["=1+1", "+A1", "-2+3", " @SUM(A1)", "a;=1", "-12.5", "", null];
+  const stored = store(
+    fields,
+    texts.map((text) => [text, "-1.5"]),
+    () => [{ code: "BAD", reason: "=bad" }],
+  );
+  const lines = [...rejectsAsCsv([stored], {})]
+    .map(({ text }) => text)
+    .join("")
+    .split("\n");
+  expect(lines[1]).toBe("'=1+1,-1.5,Step,,,'=bad,waiting");
+  expect(lines.slice(0, -1).map((line) => line.split(",")[0])).toEqual([
+    "'=name",
+    "'=1+1",
+    "'+A1",
+    "'-2+3",
+    "' @SUM(A1)",
+    `"a;'=1"`,
+    "-12.5",
+    '""',
+    "",
+  ]);
+});
+
+test("rows down an error hop, and the row that stopped a run, are kept too", async () => {
+  const routed = ordersFlow.replace(
+    "hops:",
+    "  - { name: Bad, type: dummy }\nhops:\n  - { from: Read, output: rejected, to: Bad }",
+  );
+  const sent = await runFlow(await saved(routed, dirtyOrders));
+  expect(sent.result.rejected).toBeUndefined();
+  expect(openCauses(sent.record)).toMatchObject([
+    { fate: "sent-on", rows: 2 },
+    { fate: "sent-on", rows: 1 },
+  ]);
+  const stopped = await runFlow(await saved(ordersFlow.replace("set-aside", "stop"), dirtyOrders));
+  expect(openCauses(stopped.record)).toMatchObject([
+    { fate: "stopped-run", rows: 1, field: "price", example: "1.204,50" },
+  ]);
+  expect(() => retryOptions(stopped.record.id, "Read", {})).toThrow("Only the rows of a run that finished");
+});
+
+test.each([
+  ["LF", "orders.csv", (text) => text],
+  ["CRLF", "orders.csv", (text) => text.replaceAll("\n", "\r\n")],
+  ["CR", "orders.csv", (text) => text.replaceAll("\n", "\r")],
+  ["UTF-16", "orders.csv", (text) => Buffer.from("\uFEFF".concat(text), "utf16le")],
+  ["gzip", "orders.csv.gz", gzipSync],
+])("the source's own line is shown for %s", async (_, name, spell) => {
+  const text = `id,price,note\n1,2,"two\nlines"\n${"2,3,x\n".repeat(50_000)}3,dear,é`;
+  const { record } = await runFlow(await saved(ordersFlow.replace("orders.csv", name), { [name]: spell(text) }));
+  expect(await sourceLine(record.id, 0)).toEqual({ text: "3,dear,é" });
+});
+
+test("a remedy and an edit cure the rows, and retries load each exactly once", async () => {
+  const loaded = await saved(ordersFlow, dirtyOrders);
+  const first = (await runFlow(loaded)).record;
+  const [prices] = openCauses(first);
+  const { remedies, whyNoRetry } = await adviseOnRejects(first.id, prices.id, loaded, {});
+  expect([remedies[0].cures, whyNoRetry]).toEqual([2, undefined]);
+  Object.assign(loaded.flow.steps[0].settings, remedies[0].settings);
+
+  const second = (await runFlow(loaded, retryOptions(first.id, "Read", {}))).record;
+  const open = openCauses(second);
+  expect(open).toMatchObject([{ run: second.id, field: "id", waiting: 1 }]);
+  expect((await runFlow(loaded, retryOptions(first.id, "Read", {}))).record.error.message).toContain(
+    "No set-aside row",
+  );
+  editRejectedRow(second.id, 0, 0, "3");
+  expect(new RejectedRows(second.id).page(open[0].id, 0, 1)).toMatchObject([{ edited: [0], origin: { position: 4 } }]);
+  const third = (await runFlow(loaded, retryOptions(second.id, "Read", {}))).record;
+  expect(openCauses(third)).toEqual([]);
+  const output = readFileSync(join(dirname(loaded.file), "out.csv"), "utf8");
+  expect(output.match(/^\d/gm).sort()).toEqual(["1", "2", "3", "4", "5"]);
+
+  writeFileSync(join(dirname(loaded.file), "orders.csv"), "");
+  expect((await sourceLine(first.id, 0)).warning).toBe("orders.csv has changed since the run.");
+});
+
+test("rows are uncertain while their retry goes on, and stay so if it may have committed some", async () => {
+  const mode = { failing: true, committed: undefined, seen: [] };
+  const source = testSource(() => batchFromJson(numbers(2), id), id);
+  const sink = testStep({
+    kind: "sink",
+    open(run) {
+      run.output({ name: "table", kind: "database", commit() {}, rollback() {}, committed: () => mode.committed });
+      return {
+        process(_, reject) {
+          if (mode.failing) return reject(0, bad("is bad"));
+          mode.seen = new RejectedRows(first.id).causes();
+          throw new Error("The server went away");
+        },
+      };
+    },
+  });
+  const loaded = placed(flowOf({ Source: source, Sink: { ...sink, onError: "set-aside" } }, "Source > Sink"));
+  const first = new Run(loaded);
+  await first.finished;
+  const retry = async () => (
+    await runFlow(loaded, retryOptions(first.id, "Sink", {})),
+    new RejectedRows(first.id).causes()
+  );
+  mode.failing = false;
+  expect(await retry()).toMatchObject([{ waiting: 1 }]);
+  expect(mode.seen).toMatchObject([{ uncertain: 1 }]);
+  mode.committed = "1 row";
+  expect(await retry()).toMatchObject([{ uncertain: 1 }]);
+  mode.seen = [];
+  await retry();
+  expect(mode.seen).toEqual([]);
+  settleUncertain(first.id, "Sink", "waiting");
+  expect(new RejectedRows(first.id).causes()).toMatchObject([{ waiting: 1 }]);
+  expect(() => editRejectedRow(first.id, 0, 0, "many")).toThrow("is not an integer");
+});

@@ -1,0 +1,51 @@
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Retention, RunRecord } from "../../../shared/run-record.ts";
+import { isActive } from "../../../shared/run-record.ts";
+import { millisecondsIn } from "../../base/system/wait.ts";
+import { HISTORY_FORMAT, historyFolder, replaceFile, runIds, startOf, unlessMissing } from "./folder.ts";
+import { deleteRun, readableRecords, withRejectingChildren } from "./records.ts";
+
+const usual: Retention = { days: 90, runs: 50 };
+
+const settingsFile = () => join(historyFolder(), "retention.json");
+
+export function readRetention(): Retention {
+  const text = unlessMissing(() => readFileSync(settingsFile(), "utf8"));
+  const { format = HISTORY_FORMAT, ...retention } = JSON.parse(text ?? "{}");
+  if (format > HISTORY_FORMAT) throw new Error(`${settingsFile()} was written by a newer Samovar`);
+  return { ...usual, ...retention };
+}
+
+export async function setRetention({ days, runs }: Retention): Promise<void> {
+  if (![days, runs].every((limit) => Number.isInteger(limit) && limit >= 1))
+    throw new Error("The days and the runs to keep must be whole numbers from 1");
+  mkdirSync(historyFolder(), { recursive: true, mode: 0o700 });
+  replaceFile(settingsFile(), JSON.stringify({ format: HISTORY_FORMAT, days, runs }));
+  await removeOldRuns();
+}
+
+const mayHoldRows = ({ setAside, state }: RunRecord) => setAside > 0 || state === "killed";
+
+/** Rows that were set aside from a load that committed are nowhere else. */
+async function holdsRows(root: RunRecord): Promise<boolean> {
+  const { RejectedRows } = await import("./rejected-rows.ts");
+  return withRejectingChildren(root)
+    .filter(({ committed, state }) => committed || state === "killed")
+    .some(({ id }) =>
+      new RejectedRows(id).causes().some(({ fate, rows, retried }) => fate === "set-aside" && retried < rows),
+    );
+}
+
+export async function removeOldRuns(now = Date.now()): Promise<void> {
+  const { days, runs } = readRetention();
+  const newer = new Map<string, number>();
+  const old = runIds().filter((run) => {
+    const flow = run.slice(run.lastIndexOf("-"));
+    const count = newer.get(flow) ?? 0;
+    newer.set(flow, count + 1);
+    return count >= runs || startOf(run) < now - days * millisecondsIn.days;
+  });
+  for (const run of readableRecords(old))
+    if (!isActive(run) && !(mayHoldRows(run) && (await holdsRows(run)))) deleteRun(run.id);
+}

@@ -1,0 +1,164 @@
+import { z } from "zod";
+import type { Flow, FlowKind, Step } from "../../../shared/flow.ts";
+import { FORMAT_VERSION } from "../../../shared/flow.ts";
+import type { SettingPath } from "../../../shared/settings.ts";
+import { formatYaml, parseYaml, refusePasswords, validateYaml } from "./yaml.ts";
+
+const name = z.string().min(1);
+const count = z.int().min(0);
+const pair = z.tuple([z.number(), z.number()]);
+const free = z.record(z.string(), z.unknown());
+
+/** The keys of a step or entry that are not its settings, in the order that they are written. */
+const commonKeys = {
+  name,
+  type: name,
+  description: z.string().optional(),
+  disabled: z.boolean().optional(),
+  checkpoint: z.boolean().optional(),
+  parallel: z.boolean().optional(),
+  copies: z.int().min(1).max(256).optional(),
+  roundRobin: z.boolean().optional(),
+  waitFor: z.array(name).optional(),
+  onError: z.enum(["stop", "set-aside"]).optional(),
+  errorLimit: z
+    .strictObject({ rows: count, percent: z.number().min(0).max(100), afterRows: count })
+    .partial()
+    .optional(),
+  errorFields: z
+    .strictObject({ count: z.string(), description: z.string(), field: z.string(), code: z.string() })
+    .partial()
+    .optional(),
+  retry: z
+    .strictObject({ attempts: count, delaySeconds: z.number().min(0), backOff: z.number().min(1) })
+    .partial()
+    .optional(),
+  timeoutSeconds: z.number().positive().optional(),
+};
+
+export const reservedSettings = Object.keys(commonKeys);
+
+export const flowFileSchema = z.strictObject({
+  samovar: z.int().min(1),
+  name: name.optional(),
+  description: z.string().optional(),
+  parameters: z
+    .record(z.string(), z.strictObject({ default: z.string(), description: z.string() }).partial())
+    .optional(),
+  conventions: z
+    .strictObject({
+      zone: name,
+      emptyTextIsNull: z.boolean(),
+      defaultMasks: z.enum(["plain", "kettle"]),
+      undefinedVariables: z.enum(["error", "keep"]),
+      mixedTypes: z.enum(["error", "convert"]),
+    })
+    .partial()
+    .optional(),
+  imported: z
+    .strictObject({
+      from: name,
+      folder: name.optional(),
+      directory: name.optional(),
+      passwords: z.array(name).optional(),
+    })
+    .optional(),
+  connections: z.record(z.string(), free).optional(),
+  logging: free.optional(),
+  checkpoints: free.optional(),
+  steps: z.array(z.looseObject(commonKeys)).optional(),
+  entries: z.array(z.looseObject(commonKeys)).optional(),
+  hops: z
+    .array(
+      z.strictObject({
+        from: name,
+        output: name.optional(),
+        to: name,
+        input: name.optional(),
+        disabled: z.boolean().optional(),
+      }),
+    )
+    .optional(),
+  notes: z.array(z.strictObject({ text: z.string(), position: pair, size: pair.optional() })).optional(),
+  layout: z.record(z.string(), pair).optional(),
+});
+
+function toStep(written: Record<string, unknown>): Step {
+  const entries = Object.entries(written);
+  const settings = Object.fromEntries(entries.filter(([key]) => !Object.hasOwn(commonKeys, key)));
+  const common = Object.fromEntries(entries.filter(([key]) => Object.hasOwn(commonKeys, key)));
+  return { ...(common as Omit<Step, "settings">), settings };
+}
+
+interface ParsedFlow {
+  flow: Flow;
+  /** The line of a step, or of one of its settings. */
+  lineOf(step: string, setting?: SettingPath): number;
+}
+
+/** Reads a flow's structure. Settings are checked when it is planned, so a half-made flow still opens. */
+export function parseFlow(text: string, fileName: string): ParsedFlow {
+  const file = parseYaml(text, fileName);
+  const { samovar: _, steps, entries, connections, ...rest } = validateYaml(file, flowFileSchema);
+  refusePasswords(connections, file.refuse);
+  const kind: FlowKind = entries || /\.job\.ya?ml$/i.test(fileName) ? "job" : "transformation";
+  const listKey = kind === "job" ? "entries" : "steps";
+  if (kind === "job" && steps) file.refuse(["steps"], "A job has entries, not steps");
+  const flow: Flow = {
+    kind,
+    name: fileName.replace(/(\.transform|\.job)?\.ya?ml$/i, ""),
+    parameters: {},
+    hops: [],
+    notes: [],
+    layout: {},
+    ...rest,
+    ...(connections && { connections: connections as unknown as Flow["connections"] }),
+    steps: (entries ?? steps ?? []).map(toStep),
+  };
+  const names = new Set<string>();
+  flow.steps.forEach((step, index) => {
+    if (names.has(step.name)) file.refuse([listKey, index, "name"], `Two ${listKey} are called "${step.name}"`);
+    names.add(step.name);
+  });
+  flow.hops.forEach((hop, index) => {
+    for (const end of ["from", "to"] as const) {
+      if (!names.has(hop[end]))
+        file.refuse(["hops", index, end], `The hop goes ${end} "${hop[end]}", which is not among the ${listKey}`);
+    }
+  });
+  const indexOf = (step: string) => flow.steps.findIndex((each) => each.name === step);
+  return { flow, lineOf: (step, setting = []) => file.lineOf([listKey, indexOf(step), ...setting]) };
+}
+
+const isIdle = (value: unknown) =>
+  value === undefined || value === false || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
+
+/** The given keys in their order, less those that say nothing. */
+function inOrder(value: object, keys: string[]): Record<string, unknown> {
+  const all: Record<string, unknown> = { ...value };
+  return Object.fromEntries(keys.filter((key) => !isIdle(all[key])).map((key) => [key, all[key]]));
+}
+
+/** Settings are written as they are given: see `tidySettings`. */
+export function formatFlow(flow: Flow): string {
+  refusePasswords(flow.connections);
+  const [first, last] = [reservedSettings.slice(0, 6), reservedSettings.slice(6)];
+  const steps = flow.steps.map((step) => ({
+    ...inOrder(step, first),
+    ...step.settings,
+    ...inOrder(
+      { ...step, copies: step.copies !== 1 && step.copies, onError: step.onError !== "stop" && step.onError },
+      last,
+    ),
+  }));
+  const placed = flow.steps.filter((step) => Object.hasOwn(flow.layout, step.name));
+  const file = {
+    ...flow,
+    samovar: FORMAT_VERSION,
+    steps: flow.kind === "job" ? undefined : steps,
+    entries: flow.kind === "job" ? steps : undefined,
+    hops: flow.hops.map((hop) => inOrder(hop, ["from", "output", "to", "input", "disabled"])),
+    layout: Object.fromEntries(placed.map((step) => [step.name, flow.layout[step.name].map(Math.round)])),
+  };
+  return formatYaml(inOrder(file, Object.keys(flowFileSchema.shape)));
+}

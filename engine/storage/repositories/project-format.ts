@@ -1,0 +1,44 @@
+import type { Scalar, YAMLMap } from "yaml";
+import { parseDocument } from "yaml";
+import { z } from "zod";
+import { FORMAT_VERSION } from "../../../shared/flow.ts";
+import type { ProjectSettings } from "../../../shared/project.ts";
+import { PROJECT_FILE } from "../../../shared/project.ts";
+import { formatScalar, formatYaml, parseYaml, refusePasswords, validateYaml } from "./yaml.ts";
+
+const texts = z.record(z.string(), z.string());
+
+export const projectFileSchema = z.strictObject({
+  samovar: z.int().min(1),
+  name: z.string().optional(),
+  // A connection is checked when it is used, so one that is half made does not lock the project.
+  connections: z.record(z.string(), z.record(z.string(), z.unknown())).optional(),
+  variables: texts.optional(),
+  environments: z.record(z.string(), texts).optional(),
+  environment: z.string().optional(),
+  paths: texts.optional(),
+  encoding: z.string().optional(),
+});
+
+export function parseProject(text: string): ProjectSettings {
+  const file = parseYaml(text, PROJECT_FILE);
+  const { samovar: _, ...settings } = validateYaml(file, projectFileSchema);
+  refusePasswords(settings.connections, file.refuse);
+  return settings as ProjectSettings;
+}
+
+export function formatProject(settings: ProjectSettings): string {
+  refusePasswords(settings.connections);
+  const file: Record<string, unknown> = { samovar: FORMAT_VERSION, ...settings };
+  return formatYaml(Object.fromEntries(Object.keys(projectFileSchema.shape).map((key) => [key, file[key]])));
+}
+
+/** The text of a project's file with one connection renamed, and nothing else changed. */
+export function renameConnectionIn(text: string, from: string, to: string): string {
+  const { connections = {} } = parseProject(text);
+  if (!Object.hasOwn(connections, from)) throw new Error(`The project has no connection "${from}"`);
+  if (Object.hasOwn(connections, to)) throw new Error(`There is already a connection "${to}"`);
+  const { items } = parseDocument(text).get("connections") as YAMLMap<Scalar>;
+  const [start, end] = items.find(({ key }) => key.source === from)!.key.range!;
+  return text.slice(0, start) + formatScalar(to) + text.slice(end);
+}
