@@ -1,0 +1,97 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { isActive } from "../../shared/run-record.ts";
+import { createHost } from "./host/host.ts";
+import { loadFlow } from "./flows/load-flow.ts";
+import { runFlow } from "./runs/run-flow.ts";
+import { storedByRelease } from "../testing/released.ts";
+import { samovar } from "../testing/run.ts";
+
+const JOB = "shop/nightly.job.yaml";
+const ORDERS = "shop/sales/load-orders.transform.yaml";
+const TOTALS = "shop/sales/totals.transform.yaml";
+const LOADED = 'id,price,day,note,gross\n1,2.5,2024-01-31,a,3\n4,6.125,2024-02-29,"d, e",7.35\n';
+
+function upgraded() {
+  const place = storedByRelease();
+  const host = createHost();
+  onTestFinished(() => host.close());
+  return { place, api: host.api, read: (path) => readFileSync(place(path), "utf8") };
+}
+
+const run = async (file, options) => (await runFlow(await loadFlow(file), options)).result;
+
+test("native and imported flows give the rows that they gave", async () => {
+  const { place, read } = upgraded();
+  for (const [path, rows] of Object.entries(JSON.parse(read("results.json")))) {
+    const { status, monitored } = await run(place(path), { monitor: ["Result"] });
+    expect([path, status, monitored.Result.successRows]).toEqual([path, "success", rows]);
+  }
+  const job = await run(place("imported/optional-file.job.yaml"));
+  expect(job).toMatchObject({ status: "success", log: expect.stringContaining("Answered no") });
+});
+
+test("the project opens with its settings, tabs, draft, trust and breakpoints", async () => {
+  const { place, api } = upgraded();
+  expect(await api.openPath(place("shop"))).toMatchObject({
+    project: {
+      name: "Shop",
+      settings: { variables: { DATA: "data" }, connections: { warehouse: { type: "sqlite" } } },
+    },
+    files: [place(ORDERS), place(TOTALS)],
+    active: place(ORDERS),
+    drafts: [{ file: place(TOTALS), flow: { description: "Not saved yet", steps: { length: 3 } } }],
+  });
+  expect([await api.isTrusted(place(JOB)), await api.preferences()]).toEqual([true, { theme: "dark" }]);
+  expect(await api.debugSettings(place(ORDERS))).toEqual({
+    breakpoints: [
+      { step: "Tax", condition: "id = 4" },
+      { step: "Write", from: "Tax" },
+    ],
+    pauseOnFailure: false,
+  });
+});
+
+test("the SQLite repository opens with its revisions and runs", async () => {
+  const { place, api } = upgraded();
+  const totals = place("archive/shop.samovar/sales/totals.transform.yaml");
+  const revisions = await api.revisions(totals);
+  const flows = await Promise.all(revisions.map(({ id }) => api.readRevision(totals, id)));
+  expect(flows.map(({ description }) => description)).toEqual(["Totals by region", undefined]);
+  expect((await run(totals, { monitor: ["Result"] })).monitored.Result.successCount).toBe(2);
+  expect(await api.listRuns(place("archive/shop.samovar/sales/load-orders.transform.yaml"), 5)).toMatchObject([
+    { state: "success", setAside: 2 },
+  ]);
+});
+
+test("runs are listed with their children and logs, and set-aside rows are retried with their edits", async () => {
+  const { place, api, read } = upgraded();
+  expect((await api.listRuns(undefined, 10)).map(({ name }) => name)).toEqual(["load-orders", "strict", "nightly"]);
+  const [job] = await api.listRuns(place(JOB), 5);
+  expect(job).toMatchObject({ state: "failure", error: { step: "Publish" }, file: place(JOB) });
+  expect((await api.readLog(job.id, { search: "checkpoint saved" }, 0, 5)).lines).toMatchObject([{ step: "Load" }]);
+  const [, load] = await api.childRuns(job.id);
+  expect((await api.rejectCauses(load.id)).map(({ field, waiting }) => [field, waiting])).toEqual([
+    ["price", 1],
+    ["id", 1],
+  ]);
+
+  const document = { file: load.file, flow: (await api.readFlow(load.file)).flow };
+  const { id } = await api.retryRows({ run: load.id, step: "Read", after: load.id }, document, {});
+  await vi.waitUntil(async () => !isActive(await api.readRun(id)), { timeout: 30_000 });
+  expect(await api.readRun(id)).toMatchObject({ state: "success", setAside: 1 });
+  expect(read("shop/loaded.csv").slice(LOADED.length)).toMatch(/^2,1204\.50?,2024-02-01,b,1445\.40*\n$/);
+});
+
+test("the job resumes after its checkpoint, with the variables that it had set", async () => {
+  const { place, read } = upgraded();
+  writeFileSync(place("shop/approval.txt"), "");
+  const { status, log } = await run(place(JOB), { parameters: { DAY: "2024-03-01" } });
+  expect([status, log]).toEqual(["success", expect.stringContaining('Resuming after the checkpoint "Load"')]);
+  expect([read("shop/loaded.csv"), read("shop/done.txt").trim()]).toEqual([LOADED, "orders of 2024-03-01"]);
+});
+
+test("the step test passes", () => {
+  const { place } = upgraded();
+  expect(samovar(["test", place("shop")])).toMatchObject({ status: 0, stdout: expect.stringContaining("1 passed") });
+});
