@@ -13,17 +13,26 @@ const manifestOf = (folder) => {
   return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
 };
 
-/** Runs `npm ci` unless every dependency is there in its pinned version, and says whether it did. */
-export function ensureInstalled() {
+function hasPinnedVersions() {
   const { dependencies, devDependencies } = manifestOf(root);
-  const wanted = Object.entries({ ...dependencies, ...devDependencies });
-  if (wanted.every(([name, version]) => manifestOf(join(root, "node_modules", name)).version === version)) return false;
-  console.error("Installing Samovar's dependencies. On Node 20, compiling SQLite takes a minute or two.");
-  const command = "npm ci --include=dev --global=false --loglevel=error";
+  return Object.entries({ ...dependencies, ...devDependencies }).every(
+    ([name, version]) => manifestOf(join(root, "node_modules", name)).version === version,
+  );
+}
+
+/** No dependency needs its install script, and several of those scripts would need Python and a compiler. */
+function installDependencies() {
+  console.error("Installing Samovar's dependencies.");
+  const command = "npm ci --ignore-scripts --include=dev --include=optional --global=false --loglevel=error";
   // On Windows npm is a batch file, which only a shell can start.
   const { status } = spawnSync(command, { cwd: root, stdio: "inherit", shell: true });
   if (status !== 0) process.exit(status ?? 1);
-  return true;
+}
+
+/** Installs whatever is missing. SQLite is checked each time, since its build may have failed or Node been changed. */
+export function ensureInstalled() {
+  if (!hasPinnedVersions()) installDependencies();
+  runScript("scripts/postinstall.mjs");
 }
 
 /** Runs one of the checkout's scripts, and ends this process if it fails. */

@@ -1,7 +1,8 @@
 // On Node 20, SQLite comes from an older better-sqlite3, which has to be built for the runtime.
 import { spawnSync } from "node:child_process";
+import { closeSync, openSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { isGitClone } from "./install.mjs";
 
 const require = createRequire(import.meta.url);
@@ -18,17 +19,25 @@ function olderFolder() {
 const works = (folder) =>
   spawnSync(process.execPath, ["-e", "new (require(process.argv[1]))(':memory:')", folder]).status === 0;
 
+/** Downloads or compiles the module. What the tools print goes to a file, which is named if they fail. */
 function build(folder) {
-  console.log("Building SQLite for Node 20, which takes a minute or two. Node 22 and later need no build.");
+  console.error("Preparing SQLite for Node 20, which can take two minutes. Node 22 and later need no such step.");
+  const log = join(folder, "build.log");
+  const output = openSync(log, "w");
   const env = { JOBS: "max", ...process.env };
-  spawnSync("npm run install", { cwd: folder, env, shell: true, stdio: ["ignore", "ignore", "inherit"] });
-  return works(folder);
+  spawnSync("npm run install", { cwd: folder, env, shell: true, stdio: ["ignore", output, output] });
+  closeSync(output);
+  if (!works(folder)) fail(` The details are in ${log}`);
+}
+
+function fail(details = "") {
+  const advice = "Use Node 22 or later, or install Python and a C++ compiler.";
+  console.error(`SQLite for Node 20 could be neither downloaded nor compiled. ${advice}${details}`);
+  process.exitCode = 1;
 }
 
 if (Number(process.versions.napi) < 10 && !isGitClone) {
   const folder = olderFolder();
-  if (!folder || !(works(folder) || build(folder))) {
-    console.error("SQLite could not be built. Install Python and a C++ compiler, or use Node 22 or later.");
-    process.exitCode = 1;
-  }
+  if (!folder) fail();
+  else if (!works(folder)) build(folder);
 }

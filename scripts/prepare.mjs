@@ -9,5 +9,5 @@ if (isGitClone && process.env.npm_config_global === "true") {
   process.exit(1);
 }
 
-// If the build's tools are missing, installing them runs this script once more.
-if (!ensureInstalled()) await (await import("./build.mjs")).buildAll();
+ensureInstalled();
+await (await import("./build.mjs")).buildAll();
