@@ -1,7 +1,5 @@
 import type { Connection } from "./connection.ts";
 
-export const FORMAT_VERSION = 1;
-
 /** The port that a hop uses when it names none, unless the step has no such port: then it is the step's first. */
 export const MAIN = "main";
 /** The output that every step has for its failing rows. */

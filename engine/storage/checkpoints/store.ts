@@ -7,8 +7,9 @@ import { loadSqlite } from "../../base/sqlite-module.ts";
 import { errorCode, messageOf } from "../../base/errors.ts";
 import { homeFolder } from "../../base/home.ts";
 import type { SavedJob } from "../../runtime/jobs/checkpoints/saved-job.ts";
+import { StoredFormat } from "../formats/stored-format.ts";
 
-const VERSION = 1;
+const checkpointFormat = new StoredFormat<Checkpoint>([]);
 
 export interface Checkpoint {
   job: SavedJob;
@@ -63,16 +64,16 @@ export class CheckpointStore {
     const row = this.lock()
       .prepare<[], { version: number; json: string }>("SELECT version, json FROM checkpoint")
       .get();
-    if (row && row.version > VERSION)
-      throw new Error("The job's checkpoint is from a newer Samovar. Upgrade, or run it from the start");
-    return row && (JSON.parse(row.json) as Checkpoint);
+    return row && checkpointFormat.upgrade(JSON.parse(row.json), row.version, "The job's checkpoint");
   }
 
   /** Returns once it is on the disk. */
   write(checkpoint: Checkpoint): void {
     const database = this.lock();
     try {
-      database.prepare("REPLACE INTO checkpoint VALUES (1, ?, ?)").run(VERSION, JSON.stringify(checkpoint));
+      database
+        .prepare("REPLACE INTO checkpoint VALUES (1, ?, ?)")
+        .run(checkpointFormat.version, JSON.stringify(checkpoint));
     } catch (error) {
       throw this.#unwritable(error);
     }

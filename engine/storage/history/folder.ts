@@ -5,9 +5,6 @@ import { errorCode } from "../../base/errors.ts";
 import { homeFolder } from "../../base/home.ts";
 import { renamePatiently } from "../../base/system/rename.ts";
 
-/** Of everything in a run's folder. It stands in the run's record. */
-export const HISTORY_FORMAT = 1;
-
 /** The start in UTC, then milliseconds and chance, then a mark of the flow's file: so ids sort by time. */
 const RUN_ID = /^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)-\d{7}-[\da-f]{8}(\.\d+)*$/;
 

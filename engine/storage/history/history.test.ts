@@ -78,7 +78,7 @@ test("a run from a newer version is refused, and hides no other", async () => {
   const [{ record }] = await Promise.all([runFlow(loaded), runFlow(loaded)]);
   const file = join(runFolder(record.id), "run.json");
   writeFileSync(file, readFileSync(file, "utf8").replace('"format":1', '"format":2'));
-  expect(() => readRecord(record.id)).toThrow("recorded by a newer Samovar");
+  expect(() => readRecord(record.id)).toThrow("from a newer Samovar");
   expect(listRuns(loaded.file)).toHaveLength(1);
   expect(() => readRecord("../elsewhere")).toThrow("There is no run");
 });

@@ -5,7 +5,9 @@ import type { Flow } from "../../../shared/flow.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
 import { isRunning } from "../../connectors/files/leftovers.ts";
-import { HISTORY_FORMAT, replaceFile, runFolder, runIds, unlessMissing } from "./folder.ts";
+import { replaceFile, runFolder, runIds, unlessMissing } from "./folder.ts";
+import { StoredFormat } from "../formats/stored-format.ts";
+import { flowFormat } from "../formats/flow-format.ts";
 
 interface StoredRecord {
   format: number;
@@ -14,6 +16,9 @@ interface StoredRecord {
   run: RunRecord;
 }
 
+/** Of everything in a run's folder but its flow. The version stands in the run's record. */
+const runFormat = new StoredFormat<StoredRecord>([]);
+
 /** The system's uptime and its clock drift apart a little. */
 const BOOT_MARGIN = 60_000;
 
@@ -21,7 +26,7 @@ const recordFile = (run: string) => join(runFolder(run), "run.json");
 const flowFile = (run: string) => join(runFolder(run), "flow.json");
 
 export function writeRecord(run: RunRecord): void {
-  const stored: StoredRecord = { format: HISTORY_FORMAT, machine: hostname(), process: process.pid, run };
+  const stored: StoredRecord = { format: runFormat.version, machine: hostname(), process: process.pid, run };
   replaceFile(recordFile(run.id), JSON.stringify(stored), run.setAside > 0);
 }
 
@@ -51,10 +56,10 @@ export function readRecord(run: string): RunRecord {
   const read = (): StoredRecord => {
     const text = unlessMissing(() => readFileSync(recordFile(run), "utf8"));
     if (text === undefined) throw new Error(`There is no run "${run}"`);
-    return JSON.parse(text);
+    const stored: StoredRecord = JSON.parse(text);
+    return runFormat.upgrade(stored, stored.format, `Run ${run}`);
   };
   const stored = read();
-  if (stored.format > HISTORY_FORMAT) throw new Error(`Run ${run} was recorded by a newer Samovar. Update to open it`);
   if (!hasDied(stored)) return stored.run;
   // Its process may have ended in the ordinary way since the first look.
   const last = read().run;
@@ -102,7 +107,10 @@ export function deleteRun(run: string): void {
 }
 
 export const writeRunFlow = (run: string, flow: Flow, flush = false) =>
-  replaceFile(flowFile(run), JSON.stringify(flow), flush);
+  replaceFile(flowFile(run), JSON.stringify({ samovar: flowFormat.version, ...flow }), flush);
 
 /** The flow as it was when the run started. */
-export const readRunFlow = (run: string): Flow => JSON.parse(readFileSync(flowFile(run), "utf8"));
+export function readRunFlow(run: string): Flow {
+  const { samovar = 1, ...flow } = JSON.parse(readFileSync(flowFile(run), "utf8"));
+  return flowFormat.upgrade(flow, samovar, `The flow of run ${run}`);
+}

@@ -3,25 +3,27 @@ import { join } from "node:path";
 import type { Retention, RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
 import { millisecondsIn } from "../../base/system/wait.ts";
-import { HISTORY_FORMAT, historyFolder, replaceFile, runIds, startOf, unlessMissing } from "./folder.ts";
+import { historyFolder, replaceFile, runIds, startOf, unlessMissing } from "./folder.ts";
 import { deleteRun, readableRecords, withRejectingChildren } from "./records.ts";
+import { StoredFormat } from "../formats/stored-format.ts";
 
 const usual: Retention = { days: 90, runs: 50 };
+
+const retentionFormat = new StoredFormat<Partial<Retention>>([]);
 
 const settingsFile = () => join(historyFolder(), "retention.json");
 
 export function readRetention(): Retention {
   const text = unlessMissing(() => readFileSync(settingsFile(), "utf8"));
-  const { format = HISTORY_FORMAT, ...retention } = JSON.parse(text ?? "{}");
-  if (format > HISTORY_FORMAT) throw new Error(`${settingsFile()} was written by a newer Samovar`);
-  return { ...usual, ...retention };
+  const { format = 1, ...retention } = JSON.parse(text ?? "{}");
+  return { ...usual, ...retentionFormat.upgrade(retention, format, settingsFile()) };
 }
 
 export async function setRetention({ days, runs }: Retention): Promise<void> {
   if (![days, runs].every((limit) => Number.isInteger(limit) && limit >= 1))
     throw new Error("The days and the runs to keep must be whole numbers from 1");
   mkdirSync(historyFolder(), { recursive: true, mode: 0o700 });
-  replaceFile(settingsFile(), JSON.stringify({ format: HISTORY_FORMAT, days, runs }));
+  replaceFile(settingsFile(), JSON.stringify({ format: retentionFormat.version, days, runs }));
   await removeOldRuns();
 }
 

@@ -47,7 +47,7 @@ test.for([
     `a0: &a0 [x]\n${[1, 2, 3, 4, 5, 6].map((n) => `a${n}: &a${n} [${`*a${n - 1},`.repeat(9)}]`).join("\n")}`,
     "line 1: Its aliases stand for too many",
   ],
-  ["samovar: 2", "line 1: This file has format 2, from a newer Samovar"],
+  ["samovar: 99", "line 1: This file has format 99, from a newer Samovar"],
   ["samovar: 1\nsteps:\n  - name: A\n   type: b", "line 4: "],
   ["samovar: 1\nstep: []", 'line 2: There is no setting "step"'],
   ["samovar: 1\nsteps:\n  - name: A", "line 3: steps, row 1, type needs a value"],

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { Flow, FlowKind, Step } from "../../../shared/flow.ts";
-import { FORMAT_VERSION } from "../../../shared/flow.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
-import { formatYaml, parseYaml, refusePasswords, validateYaml } from "./yaml.ts";
+import { formatYaml, parseYaml, readStoredYaml, refusePasswords } from "./yaml.ts";
+import { flowFormat, oldestVersionOf } from "../formats/flow-format.ts";
+import type { YamlFile } from "./yaml.ts";
 
 const name = z.string().min(1);
 const count = z.int().min(0);
@@ -96,13 +97,13 @@ interface ParsedFlow {
   lineOf(step: string, setting?: SettingPath): number;
 }
 
-/** Reads a flow's structure. Settings are checked when it is planned, so a half-made flow still opens. */
-export function parseFlow(text: string, fileName: string): ParsedFlow {
-  const file = parseYaml(text, fileName);
-  const { samovar: _, steps, entries, connections, ...rest } = validateYaml(file, flowFileSchema);
+const listKeys = { transformation: "steps", job: "entries" };
+
+function toFlow(written: z.output<typeof flowFileSchema>, file: YamlFile, fileName: string): Flow {
+  const { samovar: _, steps, entries, connections, ...rest } = written;
   refusePasswords(connections, file.refuse);
   const kind: FlowKind = entries || /\.job\.ya?ml$/i.test(fileName) ? "job" : "transformation";
-  const listKey = kind === "job" ? "entries" : "steps";
+  const listKey = listKeys[kind];
   if (kind === "job" && steps) file.refuse(["steps"], "A job has entries, not steps");
   const flow: Flow = {
     kind,
@@ -126,8 +127,15 @@ export function parseFlow(text: string, fileName: string): ParsedFlow {
         file.refuse(["hops", index, end], `The hop goes ${end} "${hop[end]}", which is not among the ${listKey}`);
     }
   });
+  return flow;
+}
+
+/** Reads a flow's structure. Settings are checked when it is planned, so a half-made flow still opens. */
+export function parseFlow(text: string, fileName: string): ParsedFlow {
+  const file = parseYaml(text, fileName);
+  const flow = readStoredYaml(file, flowFileSchema, flowFormat, (written) => toFlow(written, file, fileName));
   const indexOf = (step: string) => flow.steps.findIndex((each) => each.name === step);
-  return { flow, lineOf: (step, setting = []) => file.lineOf([listKey, indexOf(step), ...setting]) };
+  return { flow, lineOf: (step, setting = []) => file.lineOf([listKeys[flow.kind], indexOf(step), ...setting]) };
 }
 
 const isIdle = (value: unknown) =>
@@ -154,7 +162,7 @@ export function formatFlow(flow: Flow): string {
   const placed = flow.steps.filter((step) => Object.hasOwn(flow.layout, step.name));
   const file = {
     ...flow,
-    samovar: FORMAT_VERSION,
+    samovar: oldestVersionOf(flow),
     steps: flow.kind === "job" ? undefined : steps,
     entries: flow.kind === "job" ? steps : undefined,
     hops: flow.hops.map((hop) => inOrder(hop, ["from", "output", "to", "input", "disabled"])),

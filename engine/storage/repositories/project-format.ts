@@ -1,10 +1,10 @@
 import type { Scalar, YAMLMap } from "yaml";
 import { parseDocument } from "yaml";
 import { z } from "zod";
-import { FORMAT_VERSION } from "../../../shared/flow.ts";
 import type { ProjectSettings } from "../../../shared/project.ts";
 import { PROJECT_FILE } from "../../../shared/project.ts";
-import { formatScalar, formatYaml, parseYaml, refusePasswords, validateYaml } from "./yaml.ts";
+import { formatScalar, formatYaml, parseYaml, readStoredYaml, refusePasswords } from "./yaml.ts";
+import { StoredFormat } from "../formats/stored-format.ts";
 
 const texts = z.record(z.string(), z.string());
 
@@ -20,16 +20,19 @@ export const projectFileSchema = z.strictObject({
   encoding: z.string().optional(),
 });
 
+const projectFormat = new StoredFormat<ProjectSettings>([]);
+
 export function parseProject(text: string): ProjectSettings {
   const file = parseYaml(text, PROJECT_FILE);
-  const { samovar: _, ...settings } = validateYaml(file, projectFileSchema);
-  refusePasswords(settings.connections, file.refuse);
-  return settings as ProjectSettings;
+  return readStoredYaml(file, projectFileSchema, projectFormat, ({ samovar: _, ...settings }) => {
+    refusePasswords(settings.connections, file.refuse);
+    return settings as ProjectSettings;
+  });
 }
 
 export function formatProject(settings: ProjectSettings): string {
   refusePasswords(settings.connections);
-  const file: Record<string, unknown> = { samovar: FORMAT_VERSION, ...settings };
+  const file: Record<string, unknown> = { samovar: projectFormat.version, ...settings };
   return formatYaml(Object.fromEntries(Object.keys(projectFileSchema.shape).map((key) => [key, file[key]])));
 }
 

@@ -8,8 +8,11 @@ import { errorCode, messageOf } from "../../base/errors.ts";
 import { statOf } from "../../base/system/paths.ts";
 import type { Change, Repository } from "./repository.ts";
 import { checkChange, checkPath, ConflictError, versionOf } from "./repository.ts";
+import { StoredFormat } from "../formats/stored-format.ts";
 
-const FORMAT = 1;
+/** Migrations alter the database in place, within the transaction that found it old. */
+const repositoryFormat = new StoredFormat<SqliteDatabase>([]);
+
 /** "Smvr", in the header, tells a repository from any other database. */
 const APPLICATION_ID = 0x536d7672;
 const WAIT_MILLISECONDS = 10_000;
@@ -22,7 +25,7 @@ const SCHEMA = `
   CREATE INDEX revisions_by_path ON revisions (path);
   CREATE TABLE files (path TEXT PRIMARY KEY, revision INTEGER NOT NULL REFERENCES revisions);
   PRAGMA application_id = ${APPLICATION_ID};
-  PRAGMA user_version = ${FORMAT}`;
+  PRAGMA user_version = ${repositoryFormat.version}`;
 
 const LATEST = "FROM files JOIN revisions ON id = revision WHERE files.path = ?";
 
@@ -32,8 +35,8 @@ function checkFormat(database: SqliteDatabase, mayCreate: boolean): void {
     if (!mayCreate || header("schema_version") !== 0) throw new Error("it is not a Samovar repository");
     database.exec(SCHEMA);
   }
-  if (header("user_version") > FORMAT)
-    throw new Error(`it has format ${header("user_version")}, from a newer Samovar. Upgrade to open it`);
+  if (header("user_version") === repositoryFormat.version) return;
+  repositoryFormat.upgrade(database, header("user_version"), "it").pragma(`user_version = ${repositoryFormat.version}`);
 }
 
 /** One transaction on a connection of its own: between them nothing is held open, and the repository is a single file. */

@@ -2,14 +2,15 @@ import jsYaml, { FAILSAFE_SCHEMA, load, Type, YAMLException } from "js-yaml";
 import type { Node } from "yaml";
 import { Document, isMap, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
-import { FORMAT_VERSION } from "../../../shared/flow.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
 import { isVariable } from "../../../shared/variables.ts";
 import { messageOf } from "../../base/errors.ts";
 import { parseSettings } from "../../sdk/parse-settings.ts";
+import type { StoredFormat } from "../formats/stored-format.ts";
+import type { Settings } from "../../../shared/flow.ts";
 
 /** A YAML file, and the means to blame one of its lines. */
-interface YamlFile {
+export interface YamlFile {
   value: unknown;
   lineOf(path: SettingPath): number;
   refuse(path: SettingPath, cause: string): never;
@@ -67,17 +68,26 @@ export function refusePasswords(connections: Record<string, object> = {}, refuse
   }
 }
 
-/** Checks a stored file's version and shape. */
-export function validateYaml<Schema extends z.ZodType>(file: YamlFile, schema: Schema): z.output<Schema> {
+/** The version of its format that a stored file starts with. */
+function versionIn(file: YamlFile): number {
   const { value } = file;
-  if (typeof value !== "object" || value === null || !("samovar" in value)) {
-    return file.refuse([], `This is not a Samovar file: it does not start with "samovar: ${FORMAT_VERSION}"`);
-  }
-  if (Number(value.samovar) > FORMAT_VERSION) {
-    file.refuse(["samovar"], `This file has format ${String(value.samovar)}, from a newer Samovar. Upgrade to open it`);
-  }
-  const parsed = parseSettings(schema, value);
-  return parsed.errors ? file.refuse(parsed.errors[0].setting, parsed.errors[0].message) : parsed.settings;
+  if (typeof value !== "object" || value === null || !("samovar" in value))
+    return file.refuse([], `This is not a Samovar file: it does not start with "samovar: 1"`);
+  return Number(value.samovar);
+}
+
+/** Checks a stored file's version and shape, makes a value of it with `read`, and brings that to the current version. */
+export function readStoredYaml<Schema extends z.ZodType, Value>(
+  file: YamlFile,
+  schema: Schema,
+  format: StoredFormat<Value>,
+  read: (written: z.output<Schema>) => Value,
+): Value {
+  const version = versionIn(file);
+  if (version > format.version) file.refuse(["samovar"], format.tooNew("This file", version));
+  const parsed = parseSettings(schema, file.value as Settings);
+  if (parsed.errors) return file.refuse(parsed.errors[0].setting, parsed.errors[0].message);
+  return format.upgrade(read(parsed.settings), version, "This file");
 }
 
 const LONGEST_ONE_LINER = 100;

@@ -2,9 +2,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { z } from "zod";
 import { fieldTypes } from "../../../shared/fields.ts";
-import { FORMAT_VERSION, flowSuffix } from "../../../shared/flow.ts";
+import { flowSuffix } from "../../../shared/flow.ts";
 import { saveFile } from "../../connectors/files/write-whole.ts";
-import { formatYaml, parseYaml, validateYaml } from "../repositories/yaml.ts";
+import { formatYaml, parseYaml, readStoredYaml } from "../repositories/yaml.ts";
+import { StoredFormat } from "../formats/stored-format.ts";
 
 export const TEST_SUFFIX = ".test.yaml";
 
@@ -35,13 +36,15 @@ const testFileSchema = z.strictObject({
   tests: z.array(stepTest).min(1),
 });
 
+const testFormat = new StoredFormat<z.output<typeof testFileSchema>>([]);
+
 export type StepTest = z.output<typeof stepTest>;
 
 export const testFileOf = (flowFile: string) => flowFile.replace(/(\.transform\.ya?ml|\.\w+)$/i, TEST_SUFFIX);
 
 function parseTests(text: string, name: string) {
   const file = parseYaml(text, name);
-  const parsed = validateYaml(file, testFileSchema);
+  const parsed = readStoredYaml(file, testFileSchema, testFormat, (written) => written);
   parsed.tests.forEach(({ given = [], expect }, index) => {
     const tables = [
       ...given.map((each, at) => [["given", at], each] as const),
@@ -75,7 +78,7 @@ export async function addTest(file: string, test: StepTest): Promise<string> {
   const taken = new Set(known?.tests.map(({ name }) => name));
   let { name } = test;
   for (let count = 2; taken.has(name); count++) name = `${test.name} ${count}`;
-  const whole = formatYaml({ samovar: FORMAT_VERSION, tests: [{ ...test, name }] });
+  const whole = formatYaml({ samovar: testFormat.version, tests: [{ ...test, name }] });
   const text = earlier === undefined ? whole : `${earlier.replace(/\n?$/, "\n")}${whole.split(/^tests:\n/m)[1]}`;
   try {
     parseTests(text, basename(file));

@@ -4,18 +4,18 @@ import type { DebugSettings } from "../../../shared/debug.ts";
 import { usualDebugSettings } from "../../../shared/debug.ts";
 import { flowMark, replaceFile, unlessMissing } from "../history/folder.ts";
 import { homeFolder } from "../../base/home.ts";
+import { StoredFormat } from "../formats/stored-format.ts";
 
-const FORMAT = 1;
+const debugFormat = new StoredFormat<Partial<DebugSettings>>([]);
 
 const placeOf = (flow: string) => join(homeFolder(), "breakpoints", `${flowMark(flow)}.json`);
 
 export function readDebugSettings(flow: string): DebugSettings {
-  const { format = FORMAT, ...saved } = JSON.parse(unlessMissing(() => readFileSync(placeOf(flow), "utf8")) ?? "{}");
-  if (format > FORMAT) throw new Error(`The breakpoints in ${placeOf(flow)} were saved by a newer Samovar`);
-  return { ...usualDebugSettings, ...saved };
+  const { format = 1, ...saved } = JSON.parse(unlessMissing(() => readFileSync(placeOf(flow), "utf8")) ?? "{}");
+  return { ...usualDebugSettings, ...debugFormat.upgrade(saved, format, placeOf(flow)) };
 }
 
 export function saveDebugSettings(flow: string, settings: DebugSettings): void {
   mkdirSync(dirname(placeOf(flow)), { recursive: true });
-  replaceFile(placeOf(flow), JSON.stringify({ format: FORMAT, ...settings }));
+  replaceFile(placeOf(flow), JSON.stringify({ format: debugFormat.version, ...settings }));
 }

@@ -1,0 +1,19 @@
+import type { Flow, Settings } from "../../../shared/flow.ts";
+
+/**
+ * By type of step or entry, the settings under which an imported flow keeps Kettle's behaviour where version 2 has a
+ * stricter default. A setting that the file has stays as it is.
+ */
+const kettleSettings: Record<string, (settings: Settings) => Settings> = {};
+
+function withKettleSettings(flow: Flow): Flow {
+  if (!flow.imported) return flow;
+  const steps = flow.steps.map((step) =>
+    Object.hasOwn(kettleSettings, step.type)
+      ? { ...step, settings: { ...kettleSettings[step.type](step.settings), ...step.settings } }
+      : step,
+  );
+  return { ...flow, steps };
+}
+
+export const toVersion2 = (flow: Flow): Flow => withKettleSettings(flow);
