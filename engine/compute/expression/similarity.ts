@@ -15,7 +15,15 @@ function demandComparable(one: string, other: string): void {
 /** The last three rows of the table of distances, kept between calls because allocating costs more than comparing. */
 let table = new Int32Array(0);
 
-function editDistance(one: string, other: string, swaps: boolean): number {
+const edits = onFirstUse<typeof import("fastest-levenshtein")>("fastest-levenshtein");
+
+export function levenshtein(one: string, other: string): number {
+  demandComparable(one, other);
+  return edits().distance(one, other);
+}
+
+/** Also counts a swap of neighbours as one edit. On names, the package damerau-levenshtein took 4.8 µs to this one's 2.4. */
+export function damerauLevenshtein(one: string, other: string): number {
   demandComparable(one, other);
   const width = other.length + 1;
   if (table.length < 3 * width) table = new Int32Array(6 * width);
@@ -29,16 +37,13 @@ function editDistance(one: string, other: string, swaps: boolean): number {
     for (let column = 1; column < width; column++) {
       const change = cells[above + column - 1] + (letter === other.charCodeAt(column - 1) ? 0 : 1);
       let best = Math.min(change, cells[above + column] + 1, cells[here + column - 1] + 1);
-      if (swaps && row > 1 && column > 1 && one[row - 1] === other[column - 2] && one[row - 2] === other[column - 1])
+      if (row > 1 && column > 1 && one[row - 1] === other[column - 2] && one[row - 2] === other[column - 1])
         best = Math.min(best, cells[((row + 1) % 3) * width + column - 2] + 1);
       cells[here + column] = best;
     }
   }
   return cells[(one.length % 3) * width + other.length];
 }
-
-export const levenshtein = (one: string, other: string) => editDistance(one, other, false);
-export const damerauLevenshtein = (one: string, other: string) => editDistance(one, other, true);
 
 /** Characters match if they are the same and no further apart than half the longer text. */
 export function jaro(one: string, other: string): number {

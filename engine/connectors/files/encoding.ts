@@ -1,7 +1,11 @@
+import type Iconv from "iconv-lite";
 import { isAscii, isUtf8 } from "node:buffer";
 import { SettingError } from "../../base/errors.ts";
+import { onFirstUse } from "../../base/on-first-use.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { setting } from "../../sdk/settings.ts";
+
+const library = onFirstUse<typeof Iconv>("iconv-lite");
 
 const usual = ["UTF-8", "windows-1252", "ISO-8859-1", "ISO-8859-15", "windows-1250", "windows-1251", "UTF-16LE"];
 
@@ -47,10 +51,13 @@ function withUnfitBytesMarked(text: string): Buffer {
   return bytes;
 }
 
-export async function loadEncoding(name: string): Promise<Encoding> {
+export const loadEncoding = async (name: string) => encodingNamed(name);
+
+function encodingNamed(name: string, label?: string): Encoding {
   if (/^utf-?8$/i.test(name)) return utf8;
-  const { default: iconv } = await import("iconv-lite");
+  const iconv = library();
   if (!iconv.encodingExists(name) || /^(base64|hex)$/i.test(name)) {
+    if (label) throw new SettingError("encoding", `${label}: its encoding, ${name}, is not known`);
     throw new SettingError("encoding", `The encoding "${name}" is not known. Usual ones are ${usual.join(", ")}`);
   }
   const keepsAscii = ASCII.equals(iconv.encode(ASCII.toString(), name));
@@ -92,13 +99,40 @@ export function byteOrderMark(start: Buffer): { name: string; length: number } |
 }
 
 /** Throws for the first line that does not fit. `decoded` starts on line `firstLine`. */
-export function checkDecoded(decoded: Buffer, { name }: Encoding, label: string, firstLine: number): void {
+export function checkDecoded(
+  decoded: Buffer,
+  { name }: Encoding,
+  label: string,
+  firstLine: number,
+  advice = `. Set Encoding to the file's own${name === "UTF-8" ? ", such as windows-1252" : ""}`,
+): void {
   if (isUtf8(decoded)) return;
   const lines = decoded.toString("latin1").split(/\r\n|\r|\n/);
   const line = firstLine + lines.findIndex((each) => !isUtf8(Buffer.from(each, "latin1")));
-  const hint = name === "UTF-8" ? ", such as windows-1252" : "";
-  throw new SettingError(
-    "encoding",
-    `${label} line ${line} is not valid ${name}. Set Encoding to the file's own${hint}`,
-  );
+  throw new SettingError("encoding", `${label} line ${line} is not valid ${name}${advice}`);
+}
+
+/**
+ * The encoding that an XML declaration or a web page's `meta` names. A document in which that can be read a byte at a
+ * time is not UTF-16, whatever it says.
+ */
+export function declaredEncoding(start: Buffer): string | undefined {
+  const text = start.toString("latin1", 0, 4096);
+  const declaration = /^\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf-?16)([\w.:-]+)/i.exec(text);
+  const isPage = /<(html|head)[\s>]|^\s*<meta/i.test(text) && !/^\s*<\?xml/.test(text);
+  const meta = isPage ? /<meta[^>]*charset\s*=\s*["']?(?!utf-?16)([\w.:-]+)/i.exec(text) : undefined;
+  return (declaration ?? meta)?.[1];
+}
+
+/**
+ * Bytes as text, in the encoding that their byte-order mark names, or else in `encoding`. It throws for an unknown
+ * encoding and for bytes that do not fit, naming `label` and the line.
+ */
+export function decodeText(bytes: Buffer, label: string, encoding = "UTF-8"): string {
+  const mark = byteOrderMark(bytes);
+  const chosen = encodingNamed(mark?.name ?? encoding, label);
+  const decode = chosen.decoder();
+  const decoded = Buffer.concat([decode(bytes.subarray(mark?.length)), decode()]);
+  checkDecoded(decoded, chosen, label, 1, "");
+  return decoded.toString();
 }

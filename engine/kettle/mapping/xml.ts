@@ -1,8 +1,5 @@
-import type Iconv from "iconv-lite";
 import { SaxesParser } from "saxes";
-import { onFirstUse } from "../../base/on-first-use.ts";
-
-const iconv = onFirstUse<typeof Iconv>("iconv-lite");
+import { declaredEncoding, decodeText } from "../../connectors/files/encoding.ts";
 
 /** An element of a Kettle or Hop file. Paths are tag names joined by `/`, and match in any letter case. */
 export class XmlNode {
@@ -102,10 +99,5 @@ export function parseXml(text: string, fileName: string): XmlNode {
 }
 
 /** Reads a file in the encoding that its byte-order mark or XML declaration names. */
-export function readXml(bytes: Buffer, fileName: string): XmlNode {
-  const declared = /^\W*<\?xml[^>]*encoding=["']([\w.:-]+)/.exec(bytes.toString("latin1", 0, 200));
-  const encoding = /^(fffe|feff)/.test(bytes.toString("hex", 0, 2)) ? "utf16" : (declared?.[1] ?? "utf8");
-  if (/^utf-?8$/i.test(encoding)) return parseXml(new TextDecoder().decode(bytes), fileName);
-  if (!iconv().encodingExists(encoding)) throw new Error(`${fileName}: its encoding, ${declared?.[1]}, is not known`);
-  return parseXml(iconv().decode(bytes, encoding), fileName);
-}
+export const readXml = (bytes: Buffer, fileName: string): XmlNode =>
+  parseXml(decodeText(bytes, fileName, declaredEncoding(bytes)), fileName);

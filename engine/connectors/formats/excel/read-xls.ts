@@ -1,7 +1,6 @@
-import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import type { CellObject } from "@e965/xlsx";
-import { loadEncoding } from "../../files/encoding.ts";
+import { declaredEncoding, decodeText } from "../../files/encoding.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Kind } from "../records/record.ts";
 import type { Shown, Workbook } from "./cell-values.ts";
@@ -10,14 +9,7 @@ import { putNumber, shownBy } from "./cell-values.ts";
 /** These formats cannot be streamed, so the whole file is held in memory. */
 const MOST_BYTES = 2 ** 28;
 
-/** A web page or XML, in the encoding that it declares. */
-async function markupOf(bytes: Buffer): Promise<string> {
-  const declared = /<(?:meta|\?xml)[^>]*(?:charset|encoding)=["']?([\w-]+)/i.exec(bytes.toString("latin1", 0, 4096));
-  const encoding = await loadEncoding(declared?.[1] ?? "UTF-8");
-  const decoded = encoding.decoder()(bytes);
-  if (!isUtf8(decoded)) throw new Error(`it is a web page or XML that is not valid ${encoding.name}. Save it as xlsx`);
-  return decoded.toString().trimStart();
-}
+const markupOf = (bytes: Buffer) => decodeText(bytes, "its text", declaredEncoding(bytes)).trimStart();
 
 /** Opens xls and xlsb files, and the web pages and XML that some programs save as xls. */
 export async function openXls(path: string, size: number, isMarkup = false): Promise<Workbook> {
@@ -25,7 +17,7 @@ export async function openXls(path: string, size: number, isMarkup = false): Pro
     throw new Error(`it is over ${MOST_BYTES / 2 ** 20} MB, the limit for this format. Save it as xlsx`);
   const library = await import("@e965/xlsx");
   const bytes = readFileSync(path);
-  const book = library.read(isMarkup ? await markupOf(bytes) : bytes, {
+  const book = library.read(isMarkup ? markupOf(bytes) : bytes, {
     type: isMarkup ? "string" : "buffer",
     dense: true,
     raw: true,

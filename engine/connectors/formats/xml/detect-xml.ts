@@ -6,7 +6,7 @@ import { detectRecords, MOST_DETECTED_FIELDS, sampleFiles } from "../records/det
 import type { DocumentFormat } from "../records/documents.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Malformed } from "../records/record.ts";
-import { declaredEncoding, parseXml } from "./parse-xml.ts";
+import { xmlEncoding, parseXml } from "./parse-xml.ts";
 import { rowPath } from "./xml-paths.ts";
 import type { XmlInputSettings } from "./xml-reader.ts";
 import { eachValue } from "./xml-reader.ts";
@@ -20,7 +20,7 @@ async function findRows(settings: XmlInputSettings, context: PlanContext): Promi
   const seen = new Map<string, { depth: number; count: number; structured: boolean }>();
   const format: DocumentFormat = {
     unit: "line",
-    declared: declaredEncoding,
+    declared: xmlEncoding,
     async *read(text) {
       const open = [""];
       let elements = 0;
@@ -75,7 +75,7 @@ export async function detectXml(
   }
   const format: DocumentFormat = {
     unit: "line",
-    declared: declaredEncoding,
+    declared: xmlEncoding,
     read: (text) => xmlRows(text, path, 0, recordOf),
   };
   const sample = await sampleFiles(settings, format, context);

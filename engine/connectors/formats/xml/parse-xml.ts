@@ -1,4 +1,5 @@
 import { SaxesParser } from "saxes";
+import { declaredEncoding } from "../../files/encoding.ts";
 import type { TextChunks } from "../records/documents.ts";
 import { Malformed } from "../records/record.ts";
 
@@ -17,9 +18,7 @@ export interface XmlListener {
 
 export const localName = (name: string) => name.slice(name.indexOf(":") + 1);
 
-/** The encoding that a document's declaration names. */
-export const declaredEncoding = (start: Buffer) =>
-  /^\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf-?16)([\w.:-]+)/i.exec(start.toString("latin1", 0, 200))?.[1] ?? "UTF-8";
+export const xmlEncoding = (start: Buffer) => declaredEncoding(start) ?? "UTF-8";
 
 /** Entities that stand for short plain text. No other can be used, so none reads a file or multiplies. */
 function plainEntities(doctype: string, refuse: (message: string) => never): Attributes {

@@ -10,7 +10,7 @@ import type { DocumentFormat } from "../records/documents.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Malformed } from "../records/record.ts";
 import { documentSettings, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
-import { declaredEncoding } from "./parse-xml.ts";
+import { xmlEncoding } from "./parse-xml.ts";
 import { fieldPath, rowPath } from "./xml-paths.ts";
 import { xmlRows } from "./xml-rows.ts";
 import type { TreeNode } from "./xml-tree.ts";
@@ -95,7 +95,7 @@ export function xmlFormat(settings: XmlInputSettings, detected: boolean): Docume
 
   return {
     unit: "line",
-    declared: declaredEncoding,
+    declared: xmlEncoding,
     async *read(text) {
       let missing = [...fields.keys()];
       let found = 0;

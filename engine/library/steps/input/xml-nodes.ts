@@ -4,7 +4,7 @@ import type { DocumentFormat, TextChunks } from "../../../connectors/formats/rec
 import { readDocuments } from "../../../connectors/formats/records/documents.ts";
 import { planSource, sourceCaption, sourceInputs } from "../../../connectors/formats/records/record-source.ts";
 import { documentSettings, sourceSettings } from "../../../connectors/formats/records/settings.ts";
-import { declaredEncoding, localName, parseXml } from "../../../connectors/formats/xml/parse-xml.ts";
+import { xmlEncoding, localName, parseXml } from "../../../connectors/formats/xml/parse-xml.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
@@ -96,7 +96,7 @@ export default defineStep({
   plan(settings, context) {
     const format: DocumentFormat = {
       unit: "line",
-      declared: declaredEncoding,
+      declared: xmlEncoding,
       async *read(chunks) {
         for await (const nodes of nodesOf(chunks, settings)) {
           yield nodes.map((node) => ({
