@@ -1,18 +1,19 @@
-const databaseTypes = ["sqlite", "postgres", "mysql", "oracle", "sqlserver"] as const;
+import type { SettingSchema } from "./settings.ts";
 
-export type DatabaseType = (typeof databaseTypes)[number];
+export type SqlHighlighting = "sqlite" | "postgresql" | "mysql" | "plsql" | "transact-sql";
 
-export const databaseLabels: Record<DatabaseType, string> = {
-  sqlite: "SQLite",
-  postgres: "PostgreSQL",
-  mysql: "MySQL or MariaDB",
-  oracle: "Oracle",
-  sqlserver: "SQL Server",
-};
+/** A type of database, as the window knows it. */
+export interface DatabaseType {
+  type: string;
+  label: string;
+  highlighting?: SqlHighlighting;
+  /** The form of a connection of this type. */
+  schema: SettingSchema;
+}
 
-/** Any text here may use variables. */
+/** Any text here may use variables. A plugin's type has settings of its own. */
 export interface Connection {
-  type: DatabaseType;
+  type: string;
   /** SQLite's file. */
   file?: string;
   host?: string;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, onTestFinished } from "vitest";
 import { emptyFlow } from "../../shared/flow.ts";
-import { describeTable } from "../connectors/databases/tables/catalog.ts";
+import { describeTable } from "../connectors/databases/connections/catalog.ts";
 import { withDatabase } from "../connectors/databases/connections/connect.ts";
 import { createEnvironment } from "../sdk/environment/environment.ts";
 import { runStep, runTestFlow } from "./run.ts";

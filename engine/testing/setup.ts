@@ -4,6 +4,7 @@ import { entryRegistry } from "../sdk/registry.ts";
 import { forgetSecrets } from "../base/secrets.ts";
 import { stepRegistry } from "../sdk/registry.ts";
 import { setUpEngine } from "../app/set-up.ts";
+import { pluginDatabases } from "../connectors/databases/drivers/definition.ts";
 
 setUpEngine();
 
@@ -12,6 +13,7 @@ fc.configureGlobal({ seed: Number(process.env.SAMOVAR_TEST_SEED ?? 1) });
 // Test files share their modules, so the plugins and passwords of one must not stay for the next.
 afterAll(() => {
   forgetSecrets();
+  pluginDatabases.clear();
   for (const registry of [stepRegistry, entryRegistry]) {
     for (const [type, { plugin }] of registry) if (plugin) registry.delete(type);
   }

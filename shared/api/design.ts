@@ -1,5 +1,5 @@
 import type { Analysis, FunctionHelp, StepType, VariableValue } from "../analysis.ts";
-import type { Connection } from "../connection.ts";
+import type { Connection, DatabaseType } from "../connection.ts";
 import type { Field, JsonValue, Table } from "../fields.ts";
 import type { Flow, Settings } from "../flow.ts";
 
@@ -29,7 +29,6 @@ export interface DraftAnalysis extends Analysis {
 export interface Reference {
   expressionFunctions: FunctionHelp[];
   scriptFunctions: FunctionHelp[];
-  connectionSchema: SettingSchema;
   loggingSchema: SettingSchema;
   checkpointSchema: SettingSchema;
 }
@@ -88,6 +87,7 @@ export interface DatabaseApi {
 export interface DesignApi extends PreviewApi, DatabaseApi {
   /** With the user's plugins and, if it is trusted, those of the file's project. */
   stepTypes(file?: string): Promise<StepType[]>;
+  databaseTypes(file?: string): Promise<DatabaseType[]>;
   reference(): Promise<Reference>;
   /** Runs nothing. Sources describe their fields only in a trusted project. */
   analyse(draft: Draft): Promise<DraftAnalysis>;

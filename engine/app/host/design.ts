@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { DatabaseApi, DesignApi, Draft } from "../../../shared/api/design.ts";
 import type { Remote } from "../../../shared/channel.ts";
-import { connectionSettings } from "../../connectors/databases/drivers/connection-settings.ts";
+import { databaseTypes } from "../../connectors/databases/connections/connection-settings.ts";
 import { analyseDraft, environmentOf } from "../design/analyse.ts";
 import { calledFlow } from "../design/called-flows.ts";
 import { followRename } from "../design/rename.ts";
@@ -24,6 +24,11 @@ import type designService from "./services/design.ts";
 import { demandTrust, isTrusted } from "../../storage/user/trust.ts";
 
 type DesignService = ReturnType<typeof designService>;
+
+async function pluginsFor(file?: string): Promise<string[]> {
+  const project = file === undefined ? undefined : await findProject(dirname(file)).catch(() => undefined);
+  return (await loadPlugins(project)).loaded;
+}
 
 export function designApi(context: HostContext): DesignApi {
   const analysisOutdated = () => context.emit("analysisOutdated");
@@ -52,16 +57,13 @@ export function designApi(context: HostContext): DesignApi {
 
   return {
     ...previewing.api,
-    async stepTypes(file) {
-      const project = file === undefined ? undefined : await findProject(dirname(file)).catch(() => undefined);
-      return commonestFirst(await stepTypes((await loadPlugins(project)).loaded));
-    },
+    stepTypes: async (file) => commonestFirst(await stepTypes(await pluginsFor(file))),
+    databaseTypes: async (file) => databaseTypes(await pluginsFor(file)),
     analyse,
     forgetAnswers,
     reference: async () => ({
       expressionFunctions,
       scriptFunctions,
-      connectionSchema: describeSettings(connectionSettings),
       loggingSchema: describeSettings(loggingSettings),
       checkpointSchema: describeSettings(checkpointSettings),
     }),

@@ -1,4 +1,4 @@
-// What a step or entry is written with. A plugin is handed all of it, and the library exports it.
+// What a step, entry or database is written with. A plugin is handed all of it, and the library exports it.
 export { z } from "zod";
 export type { Field, FieldType, JsonValue } from "../../../shared/fields.ts";
 export type { Failure } from "../../../shared/run.ts";
@@ -14,3 +14,10 @@ export type { MappedStep, MappingContext, StepMapping } from "../../kettle/mappi
 export { setting } from "../../sdk/settings.ts";
 export type { PlanContext, Runner, StepDefinition, StepPlan, StepRun } from "../../sdk/step.ts";
 export { defineStep } from "../../sdk/step.ts";
+export type { DatabaseDefinition } from "../../connectors/databases/drivers/definition.ts";
+export { defineDatabase } from "../../connectors/databases/drivers/definition.ts";
+export type { Dialect, Driver, DriverContext, Sql } from "../../connectors/databases/drivers/driver.ts";
+export { RowCollector } from "../../connectors/databases/drivers/raw-rows.ts";
+export { serverSettings } from "../../connectors/databases/drivers/server-settings.ts";
+export { asScript } from "../../connectors/databases/drivers/sql-text.ts";
+export { builtInDatabase } from "../../connectors/databases/kinds/index.ts";

@@ -10,6 +10,7 @@ import type { Registered } from "../../sdk/registry.ts";
 import { stepRegistry } from "../../sdk/registry.ts";
 import type { PluginParts } from "./package.ts";
 import { claimedTypes } from "../../kettle/mapping/claimed-types.ts";
+import { pluginDatabases } from "../../connectors/databases/drivers/definition.ts";
 
 type Place = Pick<Project, "folder" | "repository">;
 
@@ -39,7 +40,13 @@ function register(plugin: string, parts: PluginParts, earlier: string[]): void {
         throw new Error(`The type "${type}" is taken by ${taken.plugin ?? "Samovar"}`);
       return () => registry.set(type, { group: "plugins", plugin, load: async () => definition });
     });
+  const databases = Object.entries(parts.databases ?? {});
+  for (const [type] of databases) {
+    const taken = pluginDatabases.get(type);
+    if (taken && earlier.includes(taken.plugin)) throw new Error(`The type "${type}" is taken by ${taken.plugin}`);
+  }
   for (const add of [...additions(stepRegistry, parts.steps), ...additions(entryRegistry, parts.entries)]) add();
+  for (const [type, definition] of databases) pluginDatabases.set(type, { plugin, definition });
   const claims = [
     ["transformation", parts.kettleSteps],
     ["job", parts.kettleEntries],

@@ -10,14 +10,17 @@ import { reservedSettings } from "../../storage/repositories/flow-file.ts";
 import { describeSettings } from "../../sdk/parse-settings.ts";
 import type { StepDefinition } from "../../sdk/step.ts";
 import * as api from "./api.ts";
+import type { DatabaseDefinition } from "../../connectors/databases/drivers/definition.ts";
+import { builtInDatabases } from "../../connectors/databases/kinds/index.ts";
 
 const API_VERSION = 1;
 const PATIENCE_SECONDS = 10;
 
-/** What a plugin adds: steps and entries by their types in flow files, and mappings by the types in Kettle's files. */
+/** What a plugin adds: steps, entries and databases by their types in flow files, and mappings by the types in Kettle's files. */
 export interface PluginParts {
   steps?: Record<string, StepDefinition>;
   entries?: Record<string, EntryDefinition>;
+  databases?: Record<string, DatabaseDefinition>;
   kettleSteps?: Mappings;
   kettleEntries?: Mappings;
 }
@@ -38,9 +41,26 @@ const byType = (item: z.ZodType) => z.record(z.string(), item).optional();
 const partsSchema = z.strictObject({
   steps: byType(z.object({ ...described, plan: aFunction })),
   entries: byType(z.object({ ...described, run: aFunction })),
+  databases: byType(
+    z.object({
+      label: described.label,
+      settings: described.settings,
+      dialect: z.object({ quote: aFunction, literal: aFunction, typeOf: aFunction }, "must be a dialect"),
+      driver: aFunction,
+    }),
+  ),
   kettleSteps: byType(aFunction),
   kettleEntries: byType(aFunction),
 });
+
+function checkDatabase(type: string, { settings }: DatabaseDefinition): void {
+  if (builtInDatabases.has(type)) throw new Error(`The type "${type}" is taken by Samovar`);
+  for (const [key, { control }] of Object.entries(describeSettings(settings).properties ?? {})) {
+    if (key === "type") throw new Error(`${type} cannot have a setting called "type", as every connection has one`);
+    // Only that setting is kept out of flow files and in the keychain.
+    if (control === "password" && key !== "password") throw new Error(`${type} must call its password "password"`);
+  }
+}
 
 function check(parts: PluginParts): PluginParts {
   const [issue] = partsSchema.safeParse(parts).error?.issues ?? [];
@@ -53,6 +73,7 @@ function check(parts: PluginParts): PluginParts {
     );
     if (taken) throw new Error(`${type} cannot have a setting called "${taken}", as every step has one`);
   }
+  for (const [type, definition] of Object.entries(parts.databases ?? {})) checkDatabase(type, definition);
   return parts;
 }
 

@@ -1,7 +1,7 @@
 import type { StepType } from "../../../shared/analysis.ts";
 import type { FlowKind } from "../../../shared/flow.ts";
 import type { SettingSchema } from "../../../shared/settings.ts";
-import { connectionSettings } from "../../connectors/databases/drivers/connection-settings.ts";
+import { anyConnectionSettings } from "../../connectors/databases/connections/connection-settings.ts";
 import { checkpointSettings } from "../../storage/checkpoints/keeper.ts";
 import { loggingSettings } from "../../sdk/logging-settings.ts";
 import { flowFileSchema, reservedSettings } from "../../storage/repositories/flow-file.ts";
@@ -56,7 +56,7 @@ export async function flowSchema(kind: FlowKind): Promise<object> {
   const types = (await stepTypes()).filter(({ flowKind }) => flowKind === kind);
   const known = {
     ...properties,
-    connections: { type: "object", additionalProperties: describeSettings(connectionSettings) } as const,
+    connections: { type: "object", additionalProperties: describeSettings(anyConnectionSettings()) } as const,
     logging: describeSettings(loggingSettings),
     checkpoints: describeSettings(checkpointSettings),
   };

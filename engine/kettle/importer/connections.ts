@@ -1,7 +1,9 @@
-import type { Connection, DatabaseType } from "../../../shared/connection.ts";
+import type { Connection } from "../../../shared/connection.ts";
 import type { Passwords } from "../../base/obfuscated-passwords.ts";
 import { numberOrVariable } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
+
+type DatabaseType = "sqlite" | "postgres" | "mysql" | "oracle" | "sqlserver";
 
 const types: Record<string, DatabaseType> = {
   SQLITE: "sqlite",

@@ -6,7 +6,7 @@ import type { Flow } from "../../../shared/flow.ts";
 import type { SettingPath, SettingSchema } from "../../../shared/settings.ts";
 import { mapSettings } from "../../../shared/settings.ts";
 import { fillVariables, variablesIn } from "../../../shared/variables.ts";
-import { connectionSettings } from "../../connectors/databases/drivers/connection-settings.ts";
+import { anyConnectionSettings } from "../../connectors/databases/connections/connection-settings.ts";
 import { passwordVariables } from "../../sdk/environment/stored-inputs.ts";
 import { isPasswordName } from "../../base/obfuscated-passwords.ts";
 import { readProperties } from "../importer/surroundings.ts";
@@ -21,6 +21,8 @@ import type { ForeignPath, Nearby } from "./folders.ts";
 import { missingFolders } from "./folders.ts";
 
 type Change = (text: string, schema: SettingSchema, path: SettingPath, type: string) => string | void;
+
+const connectionSchema = describeSettings(anyConnectionSettings());
 
 /** Shows `change` each text among the settings of a flow's steps, and keeps what it gives back. */
 export async function changeTexts(flow: Flow, change: Change): Promise<void> {
@@ -97,7 +99,7 @@ export async function needsOf(flows: LoadedFlow[], root: string, nearby: Nearby)
     };
     await changeTexts(flow, look);
     for (const connection of Object.values(flow.connections ?? {})) {
-      mapSettings(describeSettings(connectionSettings), connection, (value, schema, path) => {
+      mapSettings(connectionSchema, connection, (value, schema, path) => {
         if (typeof value === "string") look(value, schema, path, "connection");
       });
     }

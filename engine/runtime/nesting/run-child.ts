@@ -1,4 +1,4 @@
-import { Session } from "../../connectors/databases/connections/session.ts";
+import { Session } from "../../connectors/databases/sessions/session.ts";
 import type { Figures } from "../../sdk/entry.ts";
 import { Job } from "../jobs/job.ts";
 import type { ChildInputs } from "../planning/child-flow.ts";
@@ -11,10 +11,10 @@ import type { PlanContext, StepRun } from "../../sdk/step.ts";
 import { executionOf } from "../transformations/execution.ts";
 import { runStarter } from "../transformations/flow-run.ts";
 
-/** A query that is under way on SQLite keeps the child from committing. Using its session sets the rest of its rows aside. */
+/** A query that is under way may keep the child from committing. Using its session sets the rest of its rows aside. */
 async function finishQueries({ shared }: Execution): Promise<void> {
   for (const thing of await shared.all())
-    if (thing instanceof Session && thing.database.type === "sqlite") await thing.use(async () => {});
+    if (thing instanceof Session && thing.database.dialect.readersBlock) await thing.use(async () => {});
 }
 
 /** Runs a flow to its end for a step, as a run of its own that commits by itself. It throws only if the flow cannot be opened. */

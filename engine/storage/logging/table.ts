@@ -7,8 +7,8 @@ import type { SpellingConventions } from "../../data/spelling.ts";
 import { timeFromMilliseconds } from "../../data/time.ts";
 import type { Value } from "../../data/value.ts";
 import { zoneOf } from "../../data/zone.ts";
-import type { TableColumn, TableDescription } from "../../connectors/databases/tables/catalog.ts";
-import { columnNamed, describeTable } from "../../connectors/databases/tables/catalog.ts";
+import type { TableColumn, TableDescription } from "../../connectors/databases/connections/catalog.ts";
+import { columnNamed, describeTable } from "../../connectors/databases/connections/catalog.ts";
 import type { Database } from "../../connectors/databases/connections/database.ts";
 import { withDatabase } from "../../connectors/databases/connections/connect.ts";
 import { inParts } from "../../connectors/databases/connections/database.ts";
@@ -63,7 +63,7 @@ export function hasConnection({ connection, table }: WantedTable, environment: E
 function scriptFor(database: Database, { kind, table, columns }: WantedTable): Promise<string> {
   // PostgreSQL reads ID_BATCH in a query as id_batch, and that is how Kettle creates it there.
   const spelt = (column: string) =>
-    database.type === "postgres" && column === column.toUpperCase() ? column.toLowerCase() : column;
+    database.dialect.foldsToLowerCase && column === column.toUpperCase() ? column.toLowerCase() : column;
   const fields = columns.map(({ value, column }) => ({ ...columnsOf(kind)[value], name: spelt(column) }));
   const keys = columns.filter(({ value }) => value === "ID_BATCH").map(({ column }) => spelt(column));
   return tableSql(database, table, { fields, keys });
@@ -110,7 +110,7 @@ export class LogTable {
     const names = [...this.#columns.keys()];
     const columns = [...this.#columns.values()].map(({ quoted }) => quoted);
     // A transaction left open between calls would lock out the other runs of this thread, so SQLite gets long statements.
-    const parts = inParts(rows, () => 1, this.database.type === "sqlite" ? SQLITE_ROWS : 1);
+    const parts = inParts(rows, () => 1, this.database.dialect.locksWholeFile ? SQLITE_ROWS : 1);
     const marks = `(${names.map(() => "?").join(", ")})`;
     const statements = Array.from(parts, (part) => ({
       text: `INSERT INTO ${this.#table} (${columns.join(", ")}) VALUES ${part.map(() => marks).join(", ")}`,

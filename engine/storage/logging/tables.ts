@@ -89,7 +89,7 @@ export class LogTables {
     if (this.#writing || Date.now() - this.#lastWrite < WRITE_MILLISECONDS) return;
     this.#lastWrite = Date.now();
     // SQLite has one writer at a time, and that may be this very run.
-    const isFree = (table?: LogTable) => table && table.database.type !== "sqlite";
+    const isFree = (table?: LogTable) => table && !table.database.dialect.locksWholeFile;
     this.#writing = this.#attempt(async () => {
       if (isFree(performanceTable)) await this.#writeSnapshots(run);
       if (isFree(runTable)) await this.#updateRun(run);

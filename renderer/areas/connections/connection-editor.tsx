@@ -1,13 +1,11 @@
 import { useState } from "react";
 import type { Connection } from "../../../shared/connection.ts";
 import type { Flow, Settings } from "../../../shared/flow.ts";
-import { withValueAt } from "../../../shared/setting-paths.ts";
-import type { SettingSchema } from "../../../shared/settings.ts";
 import { currentDraft } from "../../state/design/draft.ts";
 import { activeDocument, editFlow, useActiveDocument, useProject, useTrusted } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
 import { changeProject } from "../../state/project/project-settings.ts";
-import { useReference } from "../../state/design/reference.ts";
+import { useDatabaseTypes } from "../../state/design/database-types.ts";
 import { applies, propertiesOf } from "../../forms/model/schema.ts";
 import { SchemaForm } from "../../forms/schema-form.tsx";
 import { renameConnection } from "../repository/renaming.ts";
@@ -21,25 +19,27 @@ interface EditorProps {
   onClose(): void;
 }
 
-/** Folds the settings that would stand between the user and the box for the keychain's password. */
-const withPasswordLast = (schema: SettingSchema) =>
-  ["password", "tls"].reduce((changed, key) => withValueAt(changed, ["properties", key, "advanced"], true), schema);
-
 export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorProps) {
-  const schema = withPasswordLast(useReference()?.connectionSchema ?? {});
+  const types = useDatabaseTypes();
   const own = useActiveDocument()?.flow.connections ?? {};
   const all = { ...useProject()?.settings.connections, ...own };
   const trusted = useTrusted();
   const [exists] = useState(Object.hasOwn(all, given));
   const [typedName, setName] = useState(given);
-  const [values, setValues] = useState<Settings>(exists ? { ...all[given] } : { type: "sqlite" });
+  const [edited, setValues] = useState<Settings>(exists ? { ...all[given] } : {});
   const [password, setPassword] = useState("");
   const { attempt, outcome, busy } = useAttempt();
 
   const name = typedName.trim();
+  const values: Settings = { type: types[0]?.type, ...edited };
+  const known = types.find(({ type }) => type === values.type);
+  // A type that is a variable, or whose plugin is missing, can only be changed. Its settings are kept as they are.
+  const schema = known?.schema ?? { properties: { type: types[0]?.schema.properties?.type ?? {} } };
   const used = propertiesOf(schema).filter((property) => applies(property, schema, values) && property.key in values);
-  const connection = Object.fromEntries(used.map(({ key }) => [key, values[key]])) as unknown as Connection;
-  const usesKeychain = connection.type !== "sqlite" && !connection.password;
+  const kept = known ? Object.fromEntries(used.map(({ key }) => [key, values[key]])) : values;
+  const connection = kept as unknown as Connection;
+  const hasPassword = schema.properties?.password !== undefined;
+  const usesKeychain = hasPassword && !connection.password;
   const typedPassword = usesKeychain ? password : "";
 
   async function store(replacement: Record<string, Connection>, uses: Partial<Flow> = {}) {
@@ -114,7 +114,7 @@ export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorP
               />
             </label>
           )}
-          {connection.type !== "sqlite" && (
+          {hasPassword && (
             <p className="form-note">
               {usesKeychain
                 ? "To take the password from a variable, see Advanced."

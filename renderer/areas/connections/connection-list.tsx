@@ -1,12 +1,13 @@
-import { databaseLabels } from "../../../shared/connection.ts";
 import { useActiveTab } from "../../state/flows/tabs.ts";
 import { useProject } from "../../state/flows/store.ts";
 import { openDialog } from "../../state/window/open-dialog.ts";
 import { Icon, IconButton } from "../../controls/basics/index.ts";
+import { useDatabaseType } from "../../state/design/database-types.ts";
 import "./connections.css";
 
 export function ConnectionList() {
   const project = useProject();
+  const typeOf = useDatabaseType();
   const own = useActiveTab((tab) => tab?.document?.flow.connections);
   const connections = Object.entries({ ...project?.settings.connections, ...own });
   if (!project) return null;
@@ -26,7 +27,7 @@ export function ConnectionList() {
           >
             <Icon name="database" />
             <span className="truncate">{name}</span>
-            <small className="muted truncate">{own?.[name] ? "this flow" : databaseLabels[type]}</small>
+            <small className="muted truncate">{own?.[name] ? "this flow" : (typeOf(type)?.label ?? type)}</small>
           </button>
           <IconButton
             icon="pencil"

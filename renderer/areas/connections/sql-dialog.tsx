@@ -6,6 +6,7 @@ import { host } from "../../host.ts";
 import { CodeEditor } from "../../controls/editor/code-editor.tsx";
 import { Button, Dialog, toast, toastError } from "../../controls/basics/index.ts";
 import { TrustNeeded, useAttempt } from "./use-attempt.tsx";
+import { useDatabaseType } from "../../state/design/database-types.ts";
 
 export function SqlDialog({
   statement,
@@ -18,7 +19,8 @@ export function SqlDialog({
 }) {
   const { connection } = statement;
   const [text, setText] = useState(statement.text);
-  const dialect = useAnalysis()?.connections[connection]?.type;
+  const typeOf = useDatabaseType();
+  const dialect = typeOf(useAnalysis()?.connections[connection]?.type)?.highlighting;
   const { attempt, outcome, busy } = useAttempt();
   async function run() {
     await host.runSql(currentDraft(), { connection, text });

@@ -1,6 +1,6 @@
 import { lazy, Suspense } from "react";
 import type { Problem } from "../../../shared/analysis.ts";
-import type { DatabaseType } from "../../../shared/connection.ts";
+import type { SqlHighlighting } from "../../../shared/connection.ts";
 import type { Language, Vocabulary } from "./code-languages.ts";
 import "./code-editor.css";
 
@@ -10,7 +10,7 @@ export interface CodeEditorProps {
   value: string;
   /** Without it the text is read-only. */
   onChange?(text: string): void;
-  dialect?: DatabaseType;
+  dialect?: SqlHighlighting;
   vocabulary?: Vocabulary;
   /** Those with a range are underlined. */
   problems?: Problem[];

@@ -8,7 +8,7 @@ import type { Tooltip } from "@codemirror/view";
 import { Decoration, hoverTooltip, MatchDecorator, showTooltip, ViewPlugin } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import type { FunctionHelp } from "../../../shared/analysis.ts";
-import type { DatabaseType } from "../../../shared/connection.ts";
+import type { SqlHighlighting } from "../../../shared/connection.ts";
 import type { Field } from "../../../shared/fields.ts";
 
 export type Language = "expression" | "sql" | "script";
@@ -22,7 +22,7 @@ export interface Vocabulary {
   tables?: string[];
 }
 
-const dialects = { sqlite: SQLite, postgres: PostgreSQL, mysql: MySQL, oracle: PLSQL, sqlserver: MSSQL };
+const dialects = { sqlite: SQLite, postgresql: PostgreSQL, mysql: MySQL, plsql: PLSQL, "transact-sql": MSSQL };
 
 const expression = StreamLanguage.define({
   token(stream) {
@@ -144,7 +144,11 @@ function functionHelp(vocabulary: () => Vocabulary): Extension {
   ];
 }
 
-export function languageSupport(language: Language, vocabulary: () => Vocabulary, dialect?: DatabaseType): Extension {
+export function languageSupport(
+  language: Language,
+  vocabulary: () => Vocabulary,
+  dialect?: SqlHighlighting,
+): Extension {
   const syntax = {
     expression: () => [expression, variables],
     sql: () => [sql({ dialect: dialect && dialects[dialect], upperCaseKeywords: true }), variables],

@@ -18,6 +18,7 @@ import { useReference } from "../../state/design/reference.ts";
 
 import { FunctionList } from "./function-list.tsx";
 import { storedText, VariableNotes } from "./text-setting.tsx";
+import { useDatabaseType } from "../../state/design/database-types.ts";
 
 const MOST_SHOWN_FIELDS = 6;
 
@@ -77,6 +78,7 @@ export function CodeControl(control: ControlProps) {
   const language = schema.control as Language;
   const [enlarged, setEnlarged] = useState(false);
   const [used, setUsed] = useState(false);
+  const typeOf = useDatabaseType();
   const analysis = useAnalysis();
   const reference = useReference();
   const connection = asText(form.root.connection);
@@ -97,7 +99,7 @@ export function CodeControl(control: ControlProps) {
       language={language}
       value={text}
       onChange={(typed) => form.set(path, storedText(typed, control), true)}
-      dialect={analysis?.connections[connection]?.type}
+      dialect={typeOf(analysis?.connections[connection]?.type)?.highlighting}
       vocabulary={{
         fields,
         functions,

@@ -1,5 +1,4 @@
 import { useState } from "react";
-import { databaseLabels } from "../../../shared/connection.ts";
 import { useColumns, useTables } from "../../state/design/catalog.ts";
 import { useAnalysis } from "../../state/design/analysis.ts";
 import { IconButton } from "../../controls/basics/button.tsx";
@@ -7,13 +6,15 @@ import type { ControlProps } from "../model/form-context.ts";
 import { asText, useForm } from "../model/form-context.ts";
 import { openDialog } from "../../state/window/open-dialog.ts";
 import { TextSetting } from "./text-setting.tsx";
+import { useDatabaseType } from "../../state/design/database-types.ts";
 
 export function ConnectionControl(control: ControlProps) {
   const form = useForm();
+  const typeOf = useDatabaseType();
   const connections = useAnalysis()?.connections ?? {};
   const name = asText(control.value);
   const exists = Object.hasOwn(connections, name);
-  const suggestions = Object.entries(connections).map(([value, { type }]) => ({ value, detail: databaseLabels[type] }));
+  const suggestions = Object.entries(connections).map(([value, { type }]) => ({ value, detail: typeOf(type)?.label }));
   const edit = () =>
     openDialog({ kind: "connection", name, onSaved: (saved) => saved !== name && form.set(control.path, saved) });
   return (
@@ -22,7 +23,7 @@ export function ConnectionControl(control: ControlProps) {
       suggestions={suggestions}
       note={suggestions.length === 0 ? "There are no connections yet. Add one with +" : undefined}
     >
-      {exists && !control.compact && <small>{databaseLabels[connections[name].type]}</small>}
+      {exists && !control.compact && <small>{typeOf(connections[name].type)?.label}</small>}
       <IconButton icon={exists ? "pencil" : "plus"} label={exists ? `Edit ${name}` : "New connection"} onClick={edit} />
     </TextSetting>
   );

@@ -7,7 +7,7 @@ import type { KeySetting } from "../tables/key-settings.ts";
 import { planKeys } from "../tables/key-settings.ts";
 import type { MappingSetting } from "../tables/mapping.ts";
 import { fieldsAsColumns, mapFields } from "../tables/mapping.ts";
-import { Faults, pick, RowWorker } from "../connections/pieces.ts";
+import { Faults, pick, RowWorker } from "../sessions/row-worker.ts";
 import type { TableShape } from "../tables/table-sql.ts";
 import { openTarget } from "../tables/target-table.ts";
 

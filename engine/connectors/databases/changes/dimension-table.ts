@@ -6,8 +6,8 @@ import { columnOf } from "../../../data/column.ts";
 import { valueConverter } from "../../../data/convert.ts";
 import type { Reject, Value } from "../../../data/value.ts";
 import { messageOf } from "../../../base/errors.ts";
-import type { TableColumn, TableDescription } from "../tables/catalog.ts";
-import { columnNamed } from "../tables/catalog.ts";
+import type { TableColumn, TableDescription } from "../connections/catalog.ts";
+import { columnNamed } from "../connections/catalog.ts";
 import { RefusedError } from "../connections/database-error.ts";
 import type { Database } from "../connections/database.ts";
 import type { DimensionSettings } from "./dimension-settings.ts";
@@ -17,7 +17,7 @@ import type { Binding } from "../tables/mapping.ts";
 import { bind } from "../tables/mapping.ts";
 import type { Wanted } from "../tables/matching.ts";
 import { findMatches } from "../tables/matching.ts";
-import type { Session } from "../connections/session.ts";
+import type { Session } from "../sessions/session.ts";
 import { insertWithKeys } from "./surrogate-keys.ts";
 import { TableKeys } from "../tables/table-keys.ts";
 import { Updates } from "./updates.ts";
@@ -60,23 +60,19 @@ export class DimensionTable {
     const operand = { index: 0, field: { name: settings.keyColumn, type: "integer" } satisfies Field };
     const byKey = new TableKeys([{ column: settings.keyColumn, comparison: "=", operands: [operand] }], table, session);
     this.#updates = new Updates(session, byKey, [...this.#ownBinding.targets, ...attributes.columns]);
-    // A column that numbers itself takes no 0 there.
-    this.unknownKey = settings.newKeys === "column" && ["mysql", "sqlserver"].includes(database.type) ? 1 : 0;
+    this.unknownKey = settings.newKeys === "column" && database.dialect.generatedKeyRefuses ? 1 : 0;
   }
 
   /** The last millisecond of a second, in microseconds, unless the column of ends would round that up. */
   get lastFraction(): number {
-    const { type, scale = 6, declared } = columnNamed(this.#table, this.#settings.toColumn);
-    // SQL Server's datetime counts in three-hundredths.
-    return type === "date" || scale < 3 || (this.#database.type === "sqlserver" && declared === "datetime")
-      ? 0
-      : 999_000;
+    const { type, scale = 6, tick } = columnNamed(this.#table, this.#settings.toColumn);
+    return type === "date" || scale < 3 || tick !== undefined ? 0 : 999_000;
   }
 
   /** Facts whose member is unknown refer to this row. */
   async addUnknownMember(): Promise<void> {
     const [database, table, key] = [this.#database, this.#table.quoted, this.#key.quoted];
-    const byItself = this.unknownKey > 0 && database.type === "sqlserver";
+    const byItself = this.unknownKey > 0 && database.dialect.generatedKeyRefuses === "any";
     const query = `SELECT COUNT(*) FROM ${table}${byItself ? "" : ` WHERE ${key} = ${this.unknownKey}`}`;
     if ((await database.queryAll(query, [{ name: "rows", type: "integer" }])).columns[0].get(0) !== 0) return;
     const version = this.#ownBinding.targets[0].quoted;

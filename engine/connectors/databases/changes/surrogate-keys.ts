@@ -6,7 +6,7 @@ import type { Value } from "../../../data/value.ts";
 import { rowRange } from "../../../data/batch.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
-import type { TableColumn, TableDescription } from "../tables/catalog.ts";
+import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { insertReturning } from "../tables/inserts.ts";
 import { objectName } from "../drivers/sql-text.ts";

@@ -1,20 +1,19 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import type { Connection } from "../../../../shared/connection.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
-import type { ResolvedConnection } from "../drivers/connection-settings.ts";
-import { findConnection, resolveConnection } from "../drivers/connection-settings.ts";
+import type { ResolvedConnection } from "./connection-settings.ts";
+import { definitionOf, resolveConnection } from "./connection-settings.ts";
 import { Database } from "./database.ts";
-import { dialects } from "../kinds/index.ts";
-import type { Dialect, Driver, DriverOptions } from "../drivers/driver.ts";
+import type { DatabaseDefinition } from "../drivers/definition.ts";
+import type { Dialect, Driver, DriverContext } from "../drivers/driver.ts";
 import { readPassword } from "./keychain.ts";
 
 /** Known without connecting, and without the variables that the connection needs. */
 export function dialectOf(name: string, environment: Environment): Dialect {
   try {
-    const { type } = findConnection(name, environment);
-    return dialects[type] ?? dialects[resolveConnection(name, environment).type];
+    return definitionOf(name, environment).definition.dialect;
   } catch (error) {
     throw new SettingError("connection", messageOf(error));
   }
@@ -32,32 +31,41 @@ export interface OpenOptions {
   password?: string;
 }
 
-function encryptionOf({ host = "localhost", tls, authorityFile }: ResolvedConnection): DriverOptions["encryption"] {
+function encryptionOf({ host = "localhost", tls, authorityFile }: ResolvedConnection): DriverContext["encryption"] {
   const mode = tls ?? (/^(localhost|127(\.\d+){3}|::1)$/i.test(host) && !authorityFile ? "prefer" : "verify");
   if (mode === "off") return undefined;
   const authority = authorityFile && readFileSync(authorityFile, "utf8");
   return { optional: mode === "prefer", verify: mode === "verify", authority };
 }
 
-async function connect(given: ResolvedConnection, { zone }: Conventions, options: OpenOptions): Promise<Driver> {
-  const { readOnly = false } = options;
-  const server = given.type !== "sqlite" && {
-    host: given.host || "localhost",
-    password: options.password ?? given.password ?? (await readPassword(given)),
-    encryption: encryptionOf(given),
-  };
-  const empty = readOnly && options.mayBeMissing && given.file && !existsSync(given.file) && { file: ":memory:" };
-  return dialects[given.type].connect({ ...given, ...server, ...empty, readOnly, zone });
+async function connect(
+  definition: DatabaseDefinition,
+  given: ResolvedConnection,
+  { zone }: Conventions,
+  options: OpenOptions,
+): Promise<Driver> {
+  const { readOnly = false, mayBeMissing = false } = options;
+  const { shape } = definition.settings;
+  return definition.driver({
+    ...given,
+    ...("host" in shape && { host: given.host || "localhost" }),
+    ...("password" in shape && { password: options.password ?? given.password ?? (await readPassword(given)) }),
+    ...("tls" in shape && { encryption: encryptionOf(given) }),
+    readOnly,
+    mayBeMissing,
+    zone,
+  });
 }
 
 /** Opens a connection of the flow or project. Opening it and asking for its `version` is a test of it. */
 export async function openDatabase(name: string, environment: Environment, options: OpenOptions = {}) {
   const { signal, readOnly } = options;
   const connection = resolveConnection(name, environment, options.connection);
+  const { definition } = definitionOf(name, environment, options.connection);
   let database: Database | undefined;
   try {
-    const driver = await connect(connection, environment.conventions, options);
-    const opened = (database = new Database(name, connection.type, driver, environment.conventions));
+    const driver = await connect(definition, connection, environment.conventions, options);
+    const opened = (database = new Database(name, definition.dialect, driver, environment.conventions));
     signal?.throwIfAborted();
     signal?.addEventListener("abort", () => void opened.close().catch(() => {}), { once: true });
     const { zone } = environment.conventions;

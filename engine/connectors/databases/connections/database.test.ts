@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { runStep } from "../../../testing/run.ts";
 import { stepRegistry } from "../../../sdk/registry.ts";
 import { onDatabases, testDatabase } from "../../../testing/databases.ts";
-import { describeTable, listTables } from "../tables/catalog.ts";
+import { describeTable, listTables } from "./catalog.ts";
 import { tableSql } from "../tables/table-sql.ts";
 
 const numbers = (...all) => ({ input: { fields: { n: "integer" }, rows: all.map((each) => [each]) } });

@@ -1,11 +1,9 @@
-import type { DatabaseType } from "../../../../shared/connection.ts";
 import type { Field, Table } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import { describeFailure } from "../../../../shared/run.ts";
 import { toJson } from "../../../data/json.ts";
 import { errorCode, messageOf } from "../../../base/errors.ts";
 import { isLost, RefusedError } from "./database-error.ts";
-import { dialects } from "../kinds/index.ts";
 import { valuesList } from "../drivers/standard.ts";
 import type { ColumnType, Dialect, Driver, Parameter, Sql } from "../drivers/driver.ts";
 import type { Rows } from "./results.ts";
@@ -48,7 +46,6 @@ export interface QueryOptions {
 /** A connection to any kind of database. It takes one call at a time, and commits each unless `begin` was called. */
 export class Database {
   readonly name: string;
-  readonly type: DatabaseType;
   readonly dialect: Dialect;
   readonly conventions: Conventions;
   readonly #driver: Driver;
@@ -58,10 +55,9 @@ export class Database {
   #loads = true;
   #owed = "";
 
-  constructor(name: string, type: DatabaseType, driver: Driver, conventions: Conventions) {
+  constructor(name: string, dialect: Dialect, driver: Driver, conventions: Conventions) {
     this.name = name;
-    this.type = type;
-    this.dialect = dialects[type];
+    this.dialect = dialect;
     this.conventions = conventions;
     this.#driver = driver;
   }
@@ -215,8 +211,7 @@ export class Database {
 
   async #abandon(results: AsyncIterator<unknown>): Promise<void> {
     await results.return?.();
-    // A server would go on sending the rest; SQLite has simply stopped.
-    if (this.type !== "sqlite") await (this.#closing ??= this.#driver.close(true));
+    if (!this.#driver.stopsQueries) await (this.#closing ??= this.#driver.close(true));
   }
 
   #trips(statements: Sql[], oneResultEach = false): Iterable<Sql[]> {

@@ -1,6 +1,6 @@
 import { messageOf } from "../../../base/errors.ts";
 import { keepSecret } from "../../../base/secrets.ts";
-import type { ResolvedConnection } from "../drivers/connection-settings.ts";
+import type { ResolvedConnection } from "./connection-settings.ts";
 
 /** A variable that holds a password, and the folder of the project that it belongs to. */
 export interface PasswordVariable {

@@ -1,7 +1,7 @@
 import type { Field, FieldType } from "../../../../shared/fields.ts";
 import type { Column } from "../../../data/column.ts";
 import type { Value } from "../../../data/value.ts";
-import type { ResolvedConnection } from "./connection-settings.ts";
+import type { ServerSettings } from "./server-settings.ts";
 import type { Load, LoadStyle } from "../../formats/text/load-text.ts";
 
 export interface Parameter {
@@ -35,6 +35,8 @@ export interface Driver {
   describe(sql: Sql): Promise<ResultColumn[]>;
   /** Runs the statements in as few round trips as it can. `types` are those that the columns will be read as. */
   query(statements: Sql[], types: FieldType[], batchRows: number): AsyncIterable<RawRows>;
+  /** A query that is left before its end stops by itself. Otherwise the connection is closed to stop it. */
+  stopsQueries?: boolean;
   /** Gives the number of rows that each statement matched. */
   execute(statements: Sql[]): Promise<number[]>;
   /** Inserts rows the fastest way. False means that the server has that way turned off, and nothing was inserted. `before` is
@@ -44,13 +46,18 @@ export interface Driver {
   close(busy: boolean): Promise<void>;
 }
 
-export interface DriverOptions extends ResolvedConnection {
+/** What a driver is told beside the settings of its connection. */
+export interface DriverContext {
   readOnly: boolean;
+  /** With `readOnly`: a database that the first write would make is taken for an empty one. */
+  mayBeMissing: boolean;
   /** The flow's zone. */
   zone: string;
   /** Undefined for a connection in the clear. */
   encryption?: { optional: boolean; verify: boolean; authority?: string };
 }
+
+export type ServerOptions = ServerSettings & DriverContext;
 
 export const CONNECT_SECONDS = 20;
 
@@ -91,9 +98,8 @@ export type AskCatalog = (text: string, width: number, values?: string[]) => Pro
 
 /** What differs between databases, apart from how they are talked to. */
 export interface Dialect {
-  connect(options: DriverOptions): Promise<Driver>;
   /** Statements that make a new connection behave as this code expects. */
-  setUp?(options: Pick<DriverOptions, "zone" | "schema">): string[];
+  setUp?(options: { zone: string; schema?: string }): string[];
   syntax: Syntax;
   quote(name: string): string;
   /** The name to give a new table or column, where it is not the one asked for. */
@@ -105,6 +111,16 @@ export interface Dialect {
   declare(field: Field, isKey: boolean): string;
   /** The definition of a primary key that numbers rows by itself. */
   generatedKey: string;
+  /** The keys that an insert cannot give to such a column: 0, or any at all. */
+  generatedKeyRefuses?: "zero" | "any";
+  /** The most bytes in a name, if fewer than 62. */
+  longestName?: number;
+  /** A name without quotes is read in small letters. */
+  foldsToLowerCase?: boolean;
+  /** CREATE INDEX names its table without the schema. */
+  indexTakesNoSchema?: boolean;
+  /** A column as an index names it, where that is not just its name. */
+  indexed?(quoted: string, declared: string): string;
   addColumn(table: string, definition: string): string;
   /** Undefined where a column's size is not enforced. `rest` is what `catalog.columns` says must be restated. */
   changeColumn?(table: string, column: string, declared: string, rest: string): string;
@@ -126,6 +142,8 @@ export interface Dialect {
   definitionsCommit?: boolean;
   /** One connection keeps all others out, so the steps of a run must share it. */
   locksWholeFile?: boolean;
+  /** A query and another connection's changes wait for each other, so a run reads through the connection that it writes by. */
+  readersBlock?: boolean;
   /** Queries of text columns. Their parameters are named below. */
   catalog: {
     /** Schema, name, `view` or else, `default` if the schema is searched, `permanent` if changes cannot be undone. */

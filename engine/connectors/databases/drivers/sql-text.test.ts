@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { dialects } from "../kinds/index.ts";
+import { builtInDatabase } from "../kinds/index.ts";
 import { asScript, joinName, nameParts, splitScript } from "./sql-text.ts";
 
 test.for([
@@ -33,14 +33,14 @@ test.for([
   ],
   ["sqlserver", "DECLARE @a int; SELECT @a\r\ngo\r\nSELECT 2", ["DECLARE @a int; SELECT @a", "SELECT 2"]],
 ])("a script for %s is cut into its statements: %j", ([type, script, statements]) => {
-  expect(splitScript(script, dialects[type].syntax)).toEqual(statements);
+  expect(splitScript(script, builtInDatabase(type).dialect.syntax)).toEqual(statements);
 });
 
 test("a parameter stays a value", () => {
   const filled = (type, value) =>
     asScript(
       [{ text: "1-?", parameters: [{ type: typeof value === "string" ? "text" : "integer", value }] }],
-      dialects[type],
+      builtInDatabase(type).dialect,
     );
   expect(filled("mysql", -1)).toBe("1- -1 ");
   expect(filled("mysql", "\\'")).toBe("1- _utf8mb4 X'5c27' ");

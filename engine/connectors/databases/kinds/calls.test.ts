@@ -3,16 +3,21 @@ import oracledb from "oracledb";
 import { Connection } from "tedious";
 import { afterEach, expect, test, vi } from "vitest";
 import { defaultConventions } from "../../../../shared/flow.ts";
-import { describeTable } from "../tables/catalog.ts";
+import { describeTable } from "../connections/catalog.ts";
 import { Database } from "../connections/database.ts";
-import { dialects } from "./index.ts";
+import { builtInDatabase } from "./index.ts";
 import { TableKeys } from "../tables/table-keys.ts";
 import { createIndexSql } from "../tables/table-sql.ts";
 
 afterEach(() => void vi.restoreAllMocks());
 
 const open = async (type) =>
-  new Database("db", type, await dialects[type].connect({ host: "127.0.0.1" }), defaultConventions);
+  new Database(
+    "db",
+    builtInDatabase(type).dialect,
+    await builtInDatabase(type).driver({ host: "127.0.0.1" }),
+    defaultConventions,
+  );
 
 async function oracleThat(rowsFor = (_text, _binds) => [], metaData = []) {
   const calls = [];
@@ -85,9 +90,9 @@ test.for([
   ["sqlserver", "datetime", "k = CAST(? AS datetime)"],
   ["sqlserver", "datetime2(3)", "k = ?"],
 ])("%s: a key is compared with a %s as that is stored", ([kind, declared, condition]) => {
-  const column = { ...dialects[kind].typeOf(declared), name: "k", quoted: "k", declared };
+  const column = { ...builtInDatabase(kind).dialect.typeOf(declared), name: "k", quoted: "k", declared };
   const key = { column: "k", comparison: "=", operands: [{ index: 0, field: { name: "k", type: column.type } }] };
-  const database = new Database("db", kind, undefined, defaultConventions);
+  const database = new Database("db", builtInDatabase(kind).dialect, undefined, defaultConventions);
   expect(new TableKeys([key], { columns: [column] }, { database }).where({ given: [0] }, () => "?")).toBe(condition);
 });
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
-import { dialects } from "./index.ts";
+import { builtInDatabase } from "./index.ts";
 
 const encryption = { optional: false, verify: true };
 
@@ -17,11 +17,11 @@ test("SQL Server is not sent a password when it declines the encryption that is 
   onTestFinished(() => void server.close());
   await once(server, "listening");
   const options = { host: "127.0.0.1", port: server.address().port, user: "ana", password: "word", encryption };
-  await expect(dialects.sqlserver.connect(options)).rejects.toThrow(/does not support TLS/);
+  await expect(builtInDatabase("sqlserver").driver(options)).rejects.toThrow(/does not support TLS/);
   expect(received).toEqual([0x12]);
 });
 
 test("Oracle's driver takes no authority without a key, and that is said before connecting", async () => {
   const options = { host: "127.0.0.1", encryption: { ...encryption, authority: "-----BEGIN CERTIFICATE-----" } };
-  await expect(dialects.oracle.connect(options)).rejects.toThrow(/NODE_EXTRA_CA_CERTS/);
+  await expect(builtInDatabase("oracle").driver(options)).rejects.toThrow(/NODE_EXTRA_CA_CERTS/);
 });

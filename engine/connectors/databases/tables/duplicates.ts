@@ -1,12 +1,12 @@
 import type { Failure } from "../../../../shared/run.ts";
 import type { Column } from "../../../data/column.ts";
-import type { TableDescription } from "./catalog.ts";
-import { listUniqueKeys } from "./catalog.ts";
+import type { TableDescription } from "../connections/catalog.ts";
+import { listUniqueKeys } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { refusals } from "../drivers/driver.ts";
 import type { Binding } from "./mapping.ts";
 import { findMatches, firstWithSameKey, MOST_KEYS } from "./matching.ts";
-import type { Session } from "../connections/session.ts";
+import type { Session } from "../sessions/session.ts";
 import { TableKeys } from "./table-keys.ts";
 
 const NOTHING = { columns: [], fields: [], firstTwo: true };

@@ -19,7 +19,7 @@ import { TextColumn } from "../../../data/text-column.ts";
 import type { Time } from "../../../data/time.ts";
 import { clockOf, DAY } from "../../../data/time.ts";
 import type { Reject } from "../../../data/value.ts";
-import type { TableColumn } from "./catalog.ts";
+import type { TableColumn } from "../connections/catalog.ts";
 import { plainText } from "../drivers/standard.ts";
 import { spellTimes } from "../../formats/text/load-text.ts";
 

@@ -1,5 +1,5 @@
 import type { Column } from "../../../data/column.ts";
-import type { TableColumn, TableDescription } from "./catalog.ts";
+import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { parametersOf } from "./mapping.ts";
 import { columnList } from "../drivers/sql-text.ts";

@@ -6,7 +6,7 @@ import type { Integer } from "../../../data/exact.ts";
 import { KeyTable } from "../../../data/key-table.ts";
 import { compareKeys, keysOf } from "../../../data/keys.ts";
 import type { Value } from "../../../data/value.ts";
-import type { TableColumn } from "./catalog.ts";
+import type { TableColumn } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { inParts, lengthOfAll } from "../connections/database.ts";
 import { takeRows } from "../../formats/text/load-text.ts";

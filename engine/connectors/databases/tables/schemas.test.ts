@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { onDatabases, testDatabase } from "../../../testing/databases.ts";
-import { describeTable } from "./catalog.ts";
+import { describeTable } from "../connections/catalog.ts";
 
 const asInKettle = { conventions: { defaultMasks: "kettle" } };
 const given = (fields, ...rows) => ({ input: { fields, rows } });

@@ -7,8 +7,8 @@ import { hasNull } from "../../../data/column.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import type { Reject } from "../../../data/value.ts";
 import type { StepRun } from "../../../sdk/step.ts";
-import type { TableColumn, TableDescription } from "./catalog.ts";
-import { columnNamed, listIndexes } from "./catalog.ts";
+import type { TableColumn, TableDescription } from "../connections/catalog.ts";
+import { columnNamed, listIndexes } from "../connections/catalog.ts";
 import { RefusedError } from "../connections/database-error.ts";
 import type { Database } from "../connections/database.ts";
 import { plainText } from "../drivers/standard.ts";
@@ -16,7 +16,7 @@ import type { Parameter, Refusal } from "../drivers/driver.ts";
 import { asMilliseconds, conversion, storedType } from "./fit.ts";
 import type { Comparison, PlannedKey } from "./key-settings.ts";
 import { outgoing, parametersOf } from "./mapping.ts";
-import type { Session } from "../connections/session.ts";
+import type { Session } from "../sessions/session.ts";
 import { createIndexSql } from "./table-sql.ts";
 
 /** One value that a column is compared with. */
@@ -191,13 +191,10 @@ export class TableKeys {
     const targets = [...new Set(operands.toSorted((a, b) => isEqual(b) - isEqual(a)).map(({ target }) => target))];
     const names = targets.map(({ name }) => name);
     if ((await listIndexes(database, table)).some(([first]) => names.includes(first))) return;
-    // MySQL indexes only the start of a long column.
-    const start = ({ declared }: TableColumn) =>
-      database.type === "mysql" && /text|blob/.test(declared) ? "(100)" : "";
     const text = createIndexSql(
       database,
       table.quoted,
-      targets.map((target) => target.quoted + start(target)),
+      targets.map(({ quoted, declared }) => database.dialect.indexed?.(quoted, declared) ?? quoted),
     );
     run.advise({
       message: `The table ${table.reference} has no index on ${names.join(", ")}, so each search reads all of it`,

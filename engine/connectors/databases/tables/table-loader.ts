@@ -1,15 +1,15 @@
 import type { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import type { Reject } from "../../../data/value.ts";
-import type { TableDescription } from "./catalog.ts";
+import type { TableDescription } from "../connections/catalog.ts";
 import { RefusedError } from "../connections/database-error.ts";
 import type { Database } from "../connections/database.ts";
 import { Duplicates } from "./duplicates.ts";
 import { insertReturning } from "./inserts.ts";
 import { takeRows } from "../../formats/text/load-text.ts";
 import type { Binding } from "./mapping.ts";
-import type { Done } from "../connections/pieces.ts";
-import type { Session } from "../connections/session.ts";
+import type { Done } from "../sessions/row-worker.ts";
+import type { Session } from "../sessions/session.ts";
 import type { Load } from "../../formats/text/load-text.ts";
 
 /** With fewer rows, narrowing down is quick, and gives the database's own words. */

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import type { Field } from "../../../../shared/fields.ts";
 import { findField } from "../../../../shared/fields.ts";
-import type { TableColumn, TableDescription } from "./catalog.ts";
-import { describeTable } from "./catalog.ts";
+import type { TableColumn, TableDescription } from "../connections/catalog.ts";
+import { describeTable } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { nameParts } from "../drivers/sql-text.ts";
 
@@ -25,10 +25,9 @@ function shortened(name: string, bytes: number): string {
 /** The table and columns are quoted. */
 export function createIndexSql(database: Database, table: string, columns: string[]): string {
   const words = [nameParts(table).at(-1), ...columns].join().match(/[\p{L}\p{N}]+/gu) ?? [];
-  // Oracle 12.1 allows the shortest names.
-  const name = `${shortened(words.join("_").toLowerCase(), database.type === "oracle" ? 24 : 56)}_index`;
-  // SQLite puts the schema before the index's name, and finds the table without it.
-  const on = database.type === "sqlite" ? database.quoteNew(nameParts(table).at(-1)!) : table;
+  const { longestName = 62, indexTakesNoSchema } = database.dialect;
+  const name = `${shortened(words.join("_").toLowerCase(), longestName - "_index".length)}_index`;
+  const on = indexTakesNoSchema ? database.quoteNew(nameParts(table).at(-1)!) : table;
   return `CREATE INDEX ${database.quoteNew(name)} ON ${on} (${columns.join(", ")})`;
 }
 

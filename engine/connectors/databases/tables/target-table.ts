@@ -1,10 +1,10 @@
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
-import type { TableDescription } from "./catalog.ts";
-import { demandTable, describeTable, findDependent } from "./catalog.ts";
+import type { TableDescription } from "../connections/catalog.ts";
+import { demandTable, describeTable, findDependent } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { dialectOf, withDatabase } from "../connections/connect.ts";
-import type { RowWorker } from "../connections/pieces.ts";
-import type { Session } from "../connections/session.ts";
+import type { RowWorker } from "../sessions/row-worker.ts";
+import type { Session } from "../sessions/session.ts";
 import type { TableShape } from "./table-sql.ts";
 import { createTableSql } from "./table-sql.ts";
 

@@ -4,7 +4,7 @@ import { findField } from "../../../../shared/fields.ts";
 import { describeFailure } from "../../../../shared/run.ts";
 import { Batch, originRange } from "../../../data/batch.ts";
 import type { Value } from "../../../data/value.ts";
-import { demandTable } from "../../../connectors/databases/tables/catalog.ts";
+import { demandTable } from "../../../connectors/databases/connections/catalog.ts";
 import type { Database } from "../../../connectors/databases/connections/database.ts";
 import { dialectOf, withDatabase } from "../../../connectors/databases/connections/connect.ts";
 import { trimStatement } from "../../../connectors/databases/drivers/sql-text.ts";

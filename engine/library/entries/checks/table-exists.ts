@@ -1,5 +1,5 @@
 import { findField } from "../../../../shared/fields.ts";
-import { describeTable } from "../../../connectors/databases/tables/catalog.ts";
+import { describeTable } from "../../../connectors/databases/connections/catalog.ts";
 import { dialectOf, withDatabase } from "../../../connectors/databases/connections/connect.ts";
 import { tableSettings } from "../../../connectors/databases/tables/table-settings.ts";
 import { setting } from "../../../sdk/settings.ts";

@@ -1,6 +1,6 @@
-import { demandTable } from "../../../connectors/databases/tables/catalog.ts";
+import { demandTable } from "../../../connectors/databases/connections/catalog.ts";
 import { dialectOf, withDatabase } from "../../../connectors/databases/connections/connect.ts";
-import { Session } from "../../../connectors/databases/connections/session.ts";
+import { Session } from "../../../connectors/databases/sessions/session.ts";
 import { emptyTable } from "../../../connectors/databases/tables/target-table.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";

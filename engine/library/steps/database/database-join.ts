@@ -1,6 +1,6 @@
 import { asText } from "../../../data/column.ts";
 import type { Database } from "../../../connectors/databases/connections/database.ts";
-import { Faults, RowWorker } from "../../../connectors/databases/connections/pieces.ts";
+import { Faults, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import {
   parameterRows,
   parametersSetting,

@@ -3,13 +3,13 @@ import type { Column } from "../../../data/column.ts";
 import { columnOf, joinColumns } from "../../../data/column.ts";
 import { valueConverter } from "../../../data/convert.ts";
 import type { Reject } from "../../../data/value.ts";
-import { demandTable } from "../../../connectors/databases/tables/catalog.ts";
+import { demandTable } from "../../../connectors/databases/connections/catalog.ts";
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
 import { keysSetting, planKeys } from "../../../connectors/databases/tables/key-settings.ts";
 import { takeRows } from "../../../connectors/formats/text/load-text.ts";
 import type { Answers } from "../../../connectors/databases/queries/lookup-cache.ts";
 import { LookupCache } from "../../../connectors/databases/queries/lookup-cache.ts";
-import { Faults, pick, RowWorker } from "../../../connectors/databases/connections/pieces.ts";
+import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import {
   returnedColumns,
   returnedFields,

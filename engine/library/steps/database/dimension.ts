@@ -5,7 +5,7 @@ import { columnOf, constantColumn } from "../../../data/column.ts";
 import type { Time } from "../../../data/time.ts";
 import { shiftTime, timeOf } from "../../../data/time.ts";
 import type { Reject } from "../../../data/value.ts";
-import { demandTable } from "../../../connectors/databases/tables/catalog.ts";
+import { demandTable } from "../../../connectors/databases/connections/catalog.ts";
 import type { DimensionSettings } from "../../../connectors/databases/changes/dimension-settings.ts";
 import {
   attributesOf,
@@ -16,7 +16,7 @@ import { planNaturalKeys, startOfRun, timesOf } from "../../../connectors/databa
 import { DimensionTable } from "../../../connectors/databases/changes/dimension-table.ts";
 import { bind, mapFields } from "../../../connectors/databases/tables/mapping.ts";
 import { firstWithSameKey, MOST_KEYS, sameValue } from "../../../connectors/databases/tables/matching.ts";
-import { Faults, pick, RowWorker } from "../../../connectors/databases/connections/pieces.ts";
+import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import { returnedColumns, returnedFields } from "../../../connectors/databases/queries/returned-values.ts";
 import { checkKeySettings } from "../../../connectors/databases/changes/surrogate-keys.ts";
 import { fitRemedies, sqlAction, tableCaption } from "../../../connectors/databases/tables/table-settings.ts";

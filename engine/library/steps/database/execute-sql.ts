@@ -1,12 +1,12 @@
 import { Batch, originRange } from "../../../data/batch.ts";
 import { columnOf, constantColumn } from "../../../data/column.ts";
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
-import { Faults, pick, RowWorker } from "../../../connectors/databases/connections/pieces.ts";
+import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import { parametersSetting, sqlCaption } from "../../../connectors/databases/queries/queries.ts";
 import { planRowScripts, statementsOf } from "../../../connectors/databases/queries/row-scripts.ts";
 import type { Counts } from "../../../connectors/databases/queries/scripts.ts";
 import { countedKinds, runScripts } from "../../../connectors/databases/queries/scripts.ts";
-import { sessionOf } from "../../../connectors/databases/connections/session.ts";
+import { sessionOf } from "../../../connectors/databases/sessions/session.ts";
 import { commitEachSetting, commitRowsSetting } from "../../../connectors/databases/tables/table-settings.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";

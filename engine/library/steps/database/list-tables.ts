@@ -2,10 +2,10 @@ import { joinName } from "../../../connectors/databases/drivers/sql-text.ts";
 import { sameName } from "../../../../shared/names.ts";
 import { Batch } from "../../../data/batch.ts";
 import { columnOf } from "../../../data/column.ts";
-import type { TableEntry } from "../../../connectors/databases/tables/catalog.ts";
-import { listTables } from "../../../connectors/databases/tables/catalog.ts";
+import type { TableEntry } from "../../../connectors/databases/connections/catalog.ts";
+import { listTables } from "../../../connectors/databases/connections/catalog.ts";
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
-import { sessionOf } from "../../../connectors/databases/connections/session.ts";
+import { sessionOf } from "../../../connectors/databases/sessions/session.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 

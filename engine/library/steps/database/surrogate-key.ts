@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { columnOf, constantColumn } from "../../../data/column.ts";
-import { columnNamed } from "../../../connectors/databases/tables/catalog.ts";
+import { columnNamed } from "../../../connectors/databases/connections/catalog.ts";
 import {
   naturalKeysSetting,
   planNaturalKeys,
@@ -16,7 +16,7 @@ import {
   matchedValue,
   MOST_KEYS,
 } from "../../../connectors/databases/tables/matching.ts";
-import { Faults, pick, RowWorker } from "../../../connectors/databases/connections/pieces.ts";
+import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import {
   checkKeySettings,
   insertWithKeys,

@@ -9,7 +9,7 @@ import {
   resultSettings,
 } from "../../../connectors/databases/queries/queries.ts";
 import { sqlCaption, withinLimit } from "../../../connectors/databases/queries/queries.ts";
-import { sessionOf } from "../../../connectors/databases/connections/session.ts";
+import { sessionOf } from "../../../connectors/databases/sessions/session.ts";
 import { BatchStore } from "../../../data/batch-store.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";

@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import type { Batch } from "../../../data/batch.ts";
 import type { Reject } from "../../../data/value.ts";
-import { describeTable } from "../../../connectors/databases/tables/catalog.ts";
+import { describeTable } from "../../../connectors/databases/connections/catalog.ts";
 import { bind, fieldsAsColumns, mapFields } from "../../../connectors/databases/tables/mapping.ts";
-import { Faults, pick, RowWorker } from "../../../connectors/databases/connections/pieces.ts";
+import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import { loadingByGroup, planRowTables, rowTableSettings } from "../../../connectors/databases/queries/row-tables.ts";
 import { TableLoader } from "../../../connectors/databases/tables/table-loader.ts";
 import {

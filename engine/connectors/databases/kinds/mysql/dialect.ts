@@ -102,7 +102,6 @@ async function unlisted(table: string, ask: AskCatalog) {
 }
 
 export const mysql: Dialect = {
-  connect: async (options) => (await import("./driver.ts")).connect(options),
   // A flow in the machine's zone sees TIMESTAMP columns and NOW() as the server's wall clock, as JDBC does.
   setUp: ({ zone }) => [
     `SET sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES'), autocommit = 1,
@@ -127,6 +126,9 @@ export const mysql: Dialect = {
   typeOf,
   declare,
   generatedKey: "BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY",
+  generatedKeyRefuses: "zero",
+  // Only the start of a long column can be indexed.
+  indexed: (quoted, declared) => (/text|blob/.test(declared) ? `${quoted}(100)` : quoted),
   addColumn,
   changeColumn: (table, column, declared, rest) => `ALTER TABLE ${table} MODIFY ${column} ${declared}${rest}`,
   refusal(error) {

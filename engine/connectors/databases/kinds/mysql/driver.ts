@@ -7,7 +7,7 @@ import { asText } from "../../../../data/column.ts";
 import { TextColumn } from "../../../../data/text-column.ts";
 import { errorCode } from "../../../../base/errors.ts";
 import { mysql } from "./dialect.ts";
-import type { Driver, DriverOptions, RawRows } from "../../drivers/driver.ts";
+import type { Driver, ServerOptions, RawRows } from "../../drivers/driver.ts";
 import { CONNECT_SECONDS } from "../../drivers/driver.ts";
 import { encodeLines, partsOf } from "../../../formats/text/load-text.ts";
 import { asScript, isProcedureCall } from "../../drivers/sql-text.ts";
@@ -16,6 +16,8 @@ import { PacketRows } from "./rows.ts";
 import { pulled, widthError } from "../../drivers/raw-rows.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
 import type { Load } from "../../../formats/text/load-text.ts";
+
+type DriverOptions = ServerOptions & { zeroDatesAreNull?: boolean };
 
 const { createConnection, Types } = createRequire(import.meta.url)("mysql2") as typeof Mysql;
 

@@ -88,7 +88,6 @@ const block = (variables: string[], body: string, values: string[]) =>
 const asVariable = (declared: string) => (declared === declarations.text ? "VARCHAR2(32767)" : declared);
 
 export const oracle: Dialect = {
-  connect: async (options) => (await import("./driver.ts")).connect(options),
   setUp: ({ schema }) => [
     "ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,'",
     ...(schema ? [`ALTER SESSION SET CURRENT_SCHEMA = ${/^\w+$/.test(schema) ? schema : doubleQuoted(schema)}`] : []),
@@ -105,6 +104,8 @@ export const oracle: Dialect = {
   // Oracle reads a name without quotes in capitals, so a name in small letters is made one that needs none.
   newName: (name) => (/^[a-z][a-z\d_]*$/.test(name) ? name.toUpperCase() : name),
   quote: doubleQuoted,
+  // Before 12.2.
+  longestName: 30,
   literal(value, type) {
     if (type === "binary") return `HEXTORAW('${hexOf(value)}')`;
     const text = asSentText(value, type);

@@ -4,11 +4,13 @@ import type { Value } from "../../../../data/value.ts";
 import { messageOf } from "../../../../base/errors.ts";
 import { asSentText, fromText, oracle, timeAsText } from "./dialect.ts";
 import { shortestSingle } from "../../drivers/standard.ts";
-import type { Driver, DriverOptions, ResultColumn, Sql } from "../../drivers/driver.ts";
+import type { Driver, ServerOptions, ResultColumn, Sql } from "../../drivers/driver.ts";
 import { CONNECT_SECONDS } from "../../drivers/driver.ts";
 import { columnList, fillParameters } from "../../drivers/sql-text.ts";
 import type { RawCell } from "../../drivers/raw-rows.ts";
 import { RowCollector } from "../../drivers/raw-rows.ts";
+
+type DriverOptions = ServerOptions & { sid?: boolean };
 
 const FETCHED_ROWS = 1000;
 

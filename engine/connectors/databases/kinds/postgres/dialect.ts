@@ -65,7 +65,6 @@ const columnsOf = (table: string) => `SELECT attname, (
   WHERE attrelid = ${table} AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
 
 export const postgres: Dialect = {
-  connect: async (options) => (await import("./driver.ts")).connect(options),
   setUp: ({ zone, schema }) => [
     `SET DateStyle = ISO; SET bytea_output = hex; SET extra_float_digits = 3; SET standard_conforming_strings = on;
     SET idle_in_transaction_session_timeout = 0;
@@ -80,6 +79,7 @@ export const postgres: Dialect = {
     compound: /^CREATE\s+(OR\s+REPLACE\s+)?(FUNCTION|PROCEDURE)\b/i,
   },
   quote: doubleQuoted,
+  foldsToLowerCase: true,
   literal(value, type) {
     if (type === "text") return textLiteral(value as string);
     if (type === "binary") return `decode('${hexOf(value)}', 'hex')`;

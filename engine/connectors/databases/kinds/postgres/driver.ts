@@ -2,13 +2,15 @@ import { createConnection } from "node:net";
 import pg from "pg";
 import { messageOf } from "../../../../base/errors.ts";
 import { postgres } from "./dialect.ts";
-import type { Driver, DriverOptions } from "../../drivers/driver.ts";
+import type { Driver, ServerOptions } from "../../drivers/driver.ts";
 import { CONNECT_SECONDS } from "../../drivers/driver.ts";
 import { encodeLines, partsOf } from "../../../formats/text/load-text.ts";
 import { asScript, columnList } from "../../drivers/sql-text.ts";
 import { BINARY_HEADER, BINARY_TRAILER, binaryEncoder } from "./rows.ts";
 import type { RawCell } from "../../drivers/raw-rows.ts";
 import { pulled, RowCollector, widthError } from "../../drivers/raw-rows.ts";
+
+type DriverOptions = ServerOptions & { schema?: string };
 
 const { builtins } = pg.types;
 const sized = (name: string, modifier: number) => (modifier < 4 ? name : `${name}(${modifier - 4})`);

@@ -64,7 +64,6 @@ const spellingsOf = (value: string) =>
   WHERE trim(substr(moment, size.column1 + 1), ' :.0') = '' UNION ALL SELECT moment || column1 FROM given, (VALUES (''), ('Z'))`;
 
 export const sqlite: Dialect = {
-  connect: async (options) => (await import("./driver.ts")).connect(options),
   syntax: {
     opaque: new RegExp(String.raw`${standardQuoting}|\x60[^\x60]*\x60|\[[^\]]*\]`, "g"),
     compound: /^CREATE\s+(TEMP(ORARY)?\s+)?TRIGGER\b/i,
@@ -91,7 +90,9 @@ export const sqlite: Dialect = {
   },
   generatedKey: "INTEGER PRIMARY KEY",
   addColumn,
+  indexTakesNoSchema: true,
   locksWholeFile: true,
+  readersBlock: true,
   looseTimes: true,
   refusal(error) {
     const [found, kind] = /^SQLITE_(?:CONSTRAINT_?(\w*)|MISMATCH|TOOBIG)/.exec(errorCode(error) ?? "") ?? [];

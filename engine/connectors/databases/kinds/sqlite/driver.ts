@@ -8,12 +8,14 @@ import { valuesOf } from "../../../../data/column.ts";
 import { NumberColumn } from "../../../../data/number-column.ts";
 import type { Value } from "../../../../data/value.ts";
 import { plainText } from "../../drivers/standard.ts";
-import type { Driver, DriverOptions, Sql } from "../../drivers/driver.ts";
+import type { Driver, DriverContext, Sql } from "../../drivers/driver.ts";
 import { partsOf, spellTimes } from "../../../formats/text/load-text.ts";
 import { columnList } from "../../drivers/sql-text.ts";
 import { loadSqlite } from "../../../../base/sqlite-module.ts";
 import type { RawCell } from "../../drivers/raw-rows.ts";
 import { RowCollector } from "../../drivers/raw-rows.ts";
+
+type DriverOptions = DriverContext & { file: string };
 
 const KEPT_STATEMENTS = 64;
 const VALUES_IN_AN_INSERT = 500;
@@ -58,7 +60,9 @@ function handingOver(query: string, width: number): string {
     SELECT 1 FROM (SELECT * FROM samovar_rows LIMIT -1 OFFSET 0) WHERE samovar_take(${names})`;
 }
 
-export function connect({ file = "", readOnly }: DriverOptions): Driver {
+export function connect(options: DriverOptions): Driver {
+  const { readOnly, mayBeMissing } = options;
+  const file = readOnly && mayBeMissing && !existsSync(options.file) ? ":memory:" : options.file;
   const inMemory = file === ":memory:";
   if (!inMemory && readOnly && !existsSync(file)) throw new Error(`${file}: there is no such file`);
   if (!inMemory && !readOnly) mkdirSync(dirname(file), { recursive: true });
@@ -91,6 +95,7 @@ export function connect({ file = "", readOnly }: DriverOptions): Driver {
   }
 
   return {
+    stopsQueries: true,
     async describe(sql) {
       const statement = database.prepare(sql.text);
       const columns = statement.reader ? statement.columns() : [];

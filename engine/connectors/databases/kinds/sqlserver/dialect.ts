@@ -79,7 +79,6 @@ const columnsOf = (table: string) =>
   );
 
 export const sqlserver: Dialect = {
-  connect: async (options) => (await import("./driver.ts")).connect(options),
   syntax: {
     opaque: new RegExp(String.raw`${nestedComment}|${standardQuoting}|\[(?:[^\]]|\]\])*\]`, "g"),
     // The server takes several statements at once, and their variables last only that long.
@@ -107,6 +106,7 @@ export const sqlserver: Dialect = {
   },
   declare,
   generatedKey: "bigint IDENTITY PRIMARY KEY",
+  generatedKeyRefuses: "any",
   addColumn,
   changeColumn: (table, column, declared, rest) => `ALTER TABLE ${table} ALTER COLUMN ${column} ${declared}${rest}`,
   refusal(error) {

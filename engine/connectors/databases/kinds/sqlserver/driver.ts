@@ -2,11 +2,13 @@ import { Connection, Request } from "tedious";
 import { messageOf } from "../../../../base/errors.ts";
 import { describing, nationalText, sqlserver } from "./dialect.ts";
 import { parseDeclared, shortestSingle } from "../../drivers/standard.ts";
-import type { Driver, DriverOptions, ResultColumn, Sql } from "../../drivers/driver.ts";
+import type { Driver, ServerOptions, ResultColumn, Sql } from "../../drivers/driver.ts";
 import { CONNECT_SECONDS } from "../../drivers/driver.ts";
 import { asScript, isPlain } from "../../drivers/sql-text.ts";
 import type { RawCell } from "../../drivers/raw-rows.ts";
 import { pulled, RowCollector } from "../../drivers/raw-rows.ts";
+
+type DriverOptions = ServerOptions & { instance?: string };
 
 interface Cell {
   value: unknown;

@@ -1,8 +1,8 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { findField, isTemporal } from "../../../../shared/fields.ts";
-import type { Database } from "../connections/database.ts";
+import type { Database } from "./database.ts";
 import type { ColumnType } from "../drivers/driver.ts";
-import { isMilliseconds } from "../connections/results.ts";
+import { isMilliseconds } from "./results.ts";
 import { joinName, nameParts, objectName } from "../drivers/sql-text.ts";
 
 const SAMPLED_ROWS = 1000;

@@ -3,7 +3,7 @@ import type { Batch } from "../../../data/batch.ts";
 import { rowRange } from "../../../data/batch.ts";
 import type { Reject } from "../../../data/value.ts";
 import type { PlanContext, Routed, StepRun } from "../../../sdk/step.ts";
-import type { Database } from "./database.ts";
+import type { Database } from "../connections/database.ts";
 import type { Session } from "./session.ts";
 import { sessionOf } from "./session.ts";
 

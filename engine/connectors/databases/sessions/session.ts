@@ -4,10 +4,10 @@ import { messageOf } from "../../../base/errors.ts";
 import type { BatchStore } from "../../../data/batch-store.ts";
 import type { Output } from "../../../sdk/outputs.ts";
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
-import { resolveConnection } from "../drivers/connection-settings.ts";
-import { RefusedError } from "./database-error.ts";
-import type { Database } from "./database.ts";
-import { openDatabase } from "./connect.ts";
+import { resolveConnection } from "../connections/connection-settings.ts";
+import { RefusedError } from "../connections/database-error.ts";
+import type { Database } from "../connections/database.ts";
+import { dialectOf, openDatabase } from "../connections/connect.ts";
 
 const listed = (account: Map<string, number>) =>
   [...account].map(([what, rows]) => `${rows.toLocaleString("en")} ${what}`).join("; ") || undefined;
@@ -140,9 +140,11 @@ export class Session implements Output {
 
 /** The run's session on a connection. Each of several copies of a step has its own, except on SQLite. */
 export function sessionOf(connection: string, { environment, name, preview }: PlanContext, run: StepRun) {
-  const { type, file, ...server } = resolveConnection(connection, environment);
+  const settings = resolveConnection(connection, environment);
   const own = run.copies > 1 ? [name, run.copy] : [];
-  const place = type === "sqlite" ? [file] : [type, { ...server, password: undefined }, own];
+  const place = dialectOf(connection, environment).locksWholeFile
+    ? [settings.file]
+    : [{ ...settings, password: undefined }, own];
   const open = async () => {
     const database = await openDatabase(connection, environment, { readOnly: preview });
     const session = new Session(database, preview, run.beforeCommit);

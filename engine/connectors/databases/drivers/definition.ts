@@ -1,0 +1,20 @@
+import type { z } from "zod";
+import type { SqlHighlighting } from "../../../../shared/connection.ts";
+import type { Dialect, Driver, DriverContext } from "./driver.ts";
+
+/** Everything about a type of database. Its file is `kinds/TYPE/database.ts`, and exports it as the default. */
+export interface DatabaseDefinition<Schema extends z.ZodObject = z.ZodObject> {
+  label: string;
+  /** How the window colours its SQL. By default as the standard has it. */
+  highlighting?: SqlHighlighting;
+  /** The settings of a connection, and so its form. Every connection also has `type` and `initialSql`. */
+  settings: Schema;
+  dialect: Dialect;
+  /** Opens a connection. Variables in the settings are replaced, and paths are absolute. */
+  driver(options: z.output<Schema> & DriverContext): Driver | Promise<Driver>;
+}
+
+export const defineDatabase = <Schema extends z.ZodObject>(definition: DatabaseDefinition<Schema>) => definition;
+
+/** The types that plugins have added, each with the folder of its plugin. */
+export const pluginDatabases = new Map<string, { plugin: string; definition: DatabaseDefinition }>();

@@ -1,0 +1,39 @@
+import type { z } from "zod";
+import { setting } from "../../../sdk/settings.ts";
+
+/** The settings of a database that is reached over a network. */
+export const serverSettings = {
+  host: setting.text("Host", { inline: true, placeholder: "localhost" }).optional(),
+  port: setting.count("Port", { inline: true, minimum: 1, placeholder: "The usual one" }).max(65535).optional(),
+  database: setting.text("Database").optional(),
+  user: setting.text("User").optional(),
+  password: setting
+    .password("Password variable", {
+      advanced: true,
+      placeholder: "${DB_PASSWORD}",
+      description: "Leave it empty to use the password in the system keychain.",
+    })
+    .optional(),
+  tls: setting
+    .choice(
+      "TLS",
+      {
+        verify: "Encrypt, and check the server's certificate",
+        require: "Encrypt",
+        prefer: "Encrypt if the server can",
+        off: "Off",
+      },
+      { advanced: true, description: "By default the certificate is checked, unless the server is on this machine." },
+    )
+    .optional(),
+  authorityFile: setting
+    .file("Certificate authority", {
+      advanced: true,
+      description: "A PEM file to trust in place of the system's authorities.",
+    })
+    .optional(),
+};
+
+export const schemaSetting = setting.text("Default schema", { advanced: true }).optional();
+
+export type ServerSettings = z.output<z.ZodObject<typeof serverSettings>>;

@@ -1,0 +1,12 @@
+import { setting } from "../../../../sdk/settings.ts";
+import { defineDatabase } from "../../drivers/definition.ts";
+import { schemaSetting, serverSettings } from "../../drivers/server-settings.ts";
+import { postgres } from "./dialect.ts";
+
+export default defineDatabase({
+  label: "PostgreSQL",
+  highlighting: "postgresql",
+  settings: setting.object({ ...serverSettings, schema: schemaSetting }),
+  dialect: postgres,
+  driver: async (options) => (await import("./driver.ts")).connect(options),
+});

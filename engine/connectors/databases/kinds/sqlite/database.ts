@@ -1,0 +1,11 @@
+import { setting } from "../../../../sdk/settings.ts";
+import { defineDatabase } from "../../drivers/definition.ts";
+import { sqlite } from "./dialect.ts";
+
+export default defineDatabase({
+  label: "SQLite",
+  highlighting: "sqlite",
+  settings: setting.object({ file: setting.outputFile("File", { placeholder: "data/warehouse.sqlite" }) }),
+  dialect: sqlite,
+  driver: async (options) => (await import("./driver.ts")).connect(options),
+});
