@@ -126,13 +126,13 @@ export function declaredEncoding(start: Buffer): string | undefined {
 
 /**
  * Bytes as text, in the encoding that their byte-order mark names, or else in `encoding`. It throws for an unknown
- * encoding and for bytes that do not fit, naming `label` and the line.
+ * encoding and for bytes that do not fit, naming `label` and the line, with any `advice` after them.
  */
-export function decodeText(bytes: Buffer, label: string, encoding = "UTF-8"): string {
+export function decodeText(bytes: Buffer, label: string, encoding = "UTF-8", advice = ""): string {
   const mark = byteOrderMark(bytes);
   const chosen = encodingNamed(mark?.name ?? encoding, label);
   const decode = chosen.decoder();
   const decoded = Buffer.concat([decode(bytes.subarray(mark?.length)), decode()]);
-  checkDecoded(decoded, chosen, label, 1, "");
+  checkDecoded(decoded, chosen, label, 1, advice && `. ${advice}`);
   return decoded.toString();
 }

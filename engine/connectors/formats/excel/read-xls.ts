@@ -9,7 +9,8 @@ import { putNumber, shownBy } from "./cell-values.ts";
 /** These formats cannot be streamed, so the whole file is held in memory. */
 const MOST_BYTES = 2 ** 28;
 
-const markupOf = (bytes: Buffer) => decodeText(bytes, "its text", declaredEncoding(bytes)).trimStart();
+const markupOf = (bytes: Buffer) =>
+  decodeText(bytes, "its text", declaredEncoding(bytes), "Save it as xlsx").trimStart();
 
 /** Opens xls and xlsb files, and the web pages and XML that some programs save as xls. */
 export async function openXls(path: string, size: number, isMarkup = false): Promise<Workbook> {
