@@ -1,6 +1,7 @@
 import type { Field, FieldType } from "./fields.ts";
 import type { FlowKind } from "./flow.ts";
 import type { SettingPath, SettingSchema } from "./settings.ts";
+import type { Fix } from "./fixes.ts";
 
 export interface Port {
   name: string;
@@ -44,6 +45,7 @@ export interface Problem {
   setting?: SettingPath;
   /** The characters at fault within the setting's text. */
   range?: [from: number, to: number];
+  fixes?: Fix[];
 }
 
 export interface StepAnalysis {

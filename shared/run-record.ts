@@ -2,6 +2,7 @@ import type { Pause } from "./debug.ts";
 import type { FlowKind } from "./flow.ts";
 import type { EntryVisit } from "./job.ts";
 import type { RunInputs, RunStatus, StepMetrics } from "./run.ts";
+import type { Fix } from "./fixes.ts";
 
 /** `killed` is a run whose process ended without saying how the run went. */
 type RunState = "running" | "paused" | RunStatus | "killed";
@@ -38,7 +39,7 @@ export interface RunRecord {
   retryOf?: string;
   /** Stored once the run has ended, less the values that feed passwords. */
   inputs?: RunInputs;
-  error?: { step?: string; message: string };
+  error?: { step?: string; message: string; fixes?: Fix[] };
   /** Whether any output was committed, wholly or in part. */
   committed: boolean;
   /** Rows that failed, whatever became of them, and those of them that were set aside. A job counts its children's. */

@@ -1,3 +1,5 @@
+import type { Problem } from "../../shared/analysis.ts";
+import type { Fix } from "../../shared/fixes.ts";
 import type { Failure } from "../../shared/run.ts";
 import { describeFailure } from "../../shared/run.ts";
 import type { SettingPath } from "../../shared/settings.ts";
@@ -12,6 +14,25 @@ export class SettingError extends Error {
     this.setting = typeof setting === "string" ? [setting] : setting;
     this.range = range;
   }
+}
+
+/** Adds to an error the changes of its step's settings that would settle it, the likeliest first. */
+export const withFixes = <Thrown extends Error>(error: Thrown, fixes: Fix[] | undefined): Thrown =>
+  Object.assign(error, { fixes });
+
+/** The fixes of an error, or of the one that caused it. */
+export function fixesOf(error: unknown): Fix[] | undefined {
+  if (!(error instanceof Error)) return undefined;
+  return (error as { fixes?: Fix[] }).fixes ?? fixesOf(error.cause);
+}
+
+/** What the designer shows of an error beside its message: the setting at fault, and the fixes. */
+export function detailsOf(error: unknown): Pick<Problem, "setting" | "range" | "fixes"> {
+  const fixes = fixesOf(error);
+  return {
+    ...(error instanceof SettingError && { setting: error.setting, range: error.range }),
+    ...(fixes && { fixes }),
+  };
 }
 
 /** A fault in one value. Whoever loops over the rows catches it and rejects that row. */

@@ -69,7 +69,8 @@ export interface PlanContext {
    * Threads are given the answer, so it must survive `structuredClone`.
    */
   ask<Answer>(look: () => Awaitable<Answer>): Promise<Answer>;
-  warn(message: string, setting?: SettingPath | string, range?: [from: number, to: number]): void;
+  /** To offer fixes with a warning, give an error alone, made by `withFixes`. */
+  warn(message: string | Error, setting?: SettingPath | string, range?: [from: number, to: number]): void;
 }
 
 export interface StepPlan {

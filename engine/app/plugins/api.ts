@@ -7,7 +7,7 @@ export type { Column } from "../../data/column.ts";
 export { columnOf, constantColumn, valuesOf } from "../../data/column.ts";
 export { batchToRecords, fromJson, toJson } from "../../data/json.ts";
 export type { Reject, Value } from "../../data/value.ts";
-export { SettingError } from "../../base/errors.ts";
+export { SettingError, withFixes } from "../../base/errors.ts";
 export type { EntryContext, EntryDefinition } from "../../sdk/entry.ts";
 export { defineEntry } from "../../sdk/entry.ts";
 export type { MappedStep, MappingContext, StepMapping } from "../../kettle/mapping/mapping.ts";

@@ -3,7 +3,7 @@ import type { Flow, Hop, Step } from "../../../shared/flow.ts";
 import { MAIN } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { ALWAYS, FAILURE, SUCCESS } from "../../../shared/job.ts";
-import { messageOf, SettingError } from "../../base/errors.ts";
+import { detailsOf, messageOf, SettingError } from "../../base/errors.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { parseSettings } from "../../sdk/parse-settings.ts";
 import type { EntryDefinition } from "../../sdk/entry.ts";
@@ -73,12 +73,11 @@ function problemsOf(
   ofSettings: Problem["severity"],
 ): Problem[] {
   const problem = (error: unknown): Problem => {
-    const place = error instanceof SettingError && { setting: error.setting, range: error.range };
     return {
       severity: typeof error === "string" ? "error" : ofSettings,
       step: entry.name,
       message: messageOf(error),
-      ...place,
+      ...detailsOf(error),
     };
   };
   if (!definition) return [problem(`There is no type of entry called "${entry.type}"`)];

@@ -5,7 +5,7 @@ import type { Settings, Step } from "../../../shared/flow.ts";
 import { MAIN } from "../../../shared/flow.ts";
 import type { Batch } from "../../data/batch.ts";
 import { constantColumn } from "../../data/column.ts";
-import { messageOf, SettingError } from "../../base/errors.ts";
+import { detailsOf, messageOf, SettingError } from "../../base/errors.ts";
 import { parseSettings } from "../../sdk/parse-settings.ts";
 import type { Awaitable, PlanContext, StepDefinition, StepPlan } from "../../sdk/step.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
@@ -62,10 +62,9 @@ export async function withPlanContext<Result>(
   const problems: Problem[] = [];
   const answers: unknown[] = [];
   const report = (severity: Problem["severity"], error: unknown) => {
-    const place = error instanceof SettingError && { setting: error.setting, range: error.range };
     const message = redact(messageOf(error));
     if (!problems.some((known) => known.message === message))
-      problems.push({ severity, step: step.name, message, ...place });
+      problems.push({ severity, step: step.name, message, ...detailsOf(error) });
   };
   environment.onUndefined = (name) =>
     report("warning", `The variable \${${name}} is not defined, and stays as written`);
@@ -99,7 +98,7 @@ export async function withPlanContext<Result>(
         return answers[index] as Answer;
       },
       warn: (message, setting, range) =>
-        report("warning", setting ? new SettingError(setting, message, range) : message),
+        report("warning", setting ? new SettingError(setting, messageOf(message), range) : message),
     });
     return { result, problems, answers };
   } catch (error) {

@@ -1,6 +1,6 @@
 import type { LogLine } from "../../../shared/run.ts";
 import type { Batch } from "../../data/batch.ts";
-import { messageOf } from "../../base/errors.ts";
+import { fixesOf, messageOf } from "../../base/errors.ts";
 import type { Product, StepCopy } from "../steps/step-copy.ts";
 import type { Tally } from "../steps/tally.ts";
 import { emptyTally } from "../steps/tally.ts";
@@ -57,7 +57,12 @@ export class PieceWork {
     try {
       await work();
     } catch (error) {
-      this.#events.push({ kind: "error", step: this.#working.step.name, message: messageOf(error) });
+      this.#events.push({
+        kind: "error",
+        step: this.#working.step.name,
+        message: messageOf(error),
+        fixes: fixesOf(error),
+      });
     }
     const done = steps.map(({ copy, tally }, at) => {
       const [busy, { counted }] = [copy.busy.elapsed - before[at].busy, copy];

@@ -1,5 +1,6 @@
 import type { Port } from "../../../shared/analysis.ts";
 import type { Field } from "../../../shared/fields.ts";
+import type { Fix } from "../../../shared/fixes.ts";
 import type { Step } from "../../../shared/flow.ts";
 import type { Failure, LogLevel, LogLine, RowSource } from "../../../shared/run.ts";
 import type { Batch } from "../../data/batch.ts";
@@ -50,7 +51,7 @@ export type PieceEvent<Rows> =
   | { kind: "prepared"; step: string; from: string; rows: Rows }
   | { kind: "rejected"; step: string; rows: Rows; failures: Rows extends Batch ? Failure[][] : PackedFailures }
   | { kind: "log"; line: LogLine }
-  | { kind: "error"; step: string; message: string };
+  | { kind: "error"; step: string; message: string; fixes?: Fix[] };
 
 /** Its rows are batches, or packed batches on the way between threads. */
 export interface PieceResult<Rows> {

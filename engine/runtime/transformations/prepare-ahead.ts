@@ -8,6 +8,7 @@ import type { PieceResult } from "../threads/protocol.ts";
 import { unpackResult } from "../threads/protocol.ts";
 import { keepsRows, threadStep } from "./region.ts";
 import { startThread, threadsFor } from "./start-thread.ts";
+import { withFixes } from "../../base/errors.ts";
 
 /** A batch for a step, with the position of its prepared columns if it has them, and the rows that failed on the way. */
 export interface Arrival {
@@ -24,7 +25,7 @@ const MOST_WAITING = 6;
 function arrivalOf(result: PieceResult<Uint8Array>): Arrival {
   const arrival: Arrival = { preparedFrom: 0, rejections: [] };
   for (const event of unpackResult(result).events) {
-    if (event.kind === "error") throw new Error(event.message);
+    if (event.kind === "error") throw withFixes(new Error(event.message), event.fixes);
     if (event.kind === "prepared") arrival.batch = event.rows;
     if (event.kind === "rejected") arrival.rejections!.push({ batch: event.rows, failures: event.failures });
   }

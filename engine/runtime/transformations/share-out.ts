@@ -12,6 +12,7 @@ import { unpackResult } from "../threads/protocol.ts";
 import type { Region } from "./region.ts";
 import { findRegion } from "./region.ts";
 import { startThread, threadsFor } from "./start-thread.ts";
+import { withFixes } from "../../base/errors.ts";
 
 /** A thread takes about as long to start and warm up as this many pieces take to read. */
 const PIECES_FOR_A_THREAD = 12;
@@ -87,7 +88,7 @@ async function playBack(
   region: Region,
   tasks: ReadonlyMap<string, StepTask>,
 ) {
-  if (event.kind === "error") throw new Error(event.message);
+  if (event.kind === "error") throw withFixes(new Error(event.message), event.fixes);
   const { outlet, lanes, inputs } = tasks.get(event.step)!;
   const batch = event.rows;
   if (event.kind === "rows") await outlet.send(event.port, batch, (queue) => !region.inside.has(queue));

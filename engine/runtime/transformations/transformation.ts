@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Problem } from "../../../shared/analysis.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import type { RunStatus, StepMetrics } from "../../../shared/run.ts";
-import { messageOf } from "../../base/errors.ts";
+import { fixesOf, messageOf } from "../../base/errors.ts";
 import type { Execution, TransformationOptions } from "./execution.ts";
 import { HopQueue } from "./hop-queue.ts";
 import { MemoryBudget } from "../../data/memory.ts";
@@ -22,7 +22,7 @@ export interface Outcome {
   /** False if the flow was refused before any step ran. */
   started: boolean;
   /** The first thing that went wrong. */
-  error?: Pick<Problem, "step" | "message">;
+  error?: Pick<Problem, "step" | "message" | "fixes">;
   /** The number of rows that were set aside. */
   setAside: number;
   /** Whether any output was committed, wholly or in part. */
@@ -99,7 +99,7 @@ export class Transformation {
 
   #fail(error: unknown, step?: string): void {
     if (this.#abort.signal.aborted) return;
-    this.#error = { step, message: redact(messageOf(error)) };
+    this.#error = { step, message: redact(messageOf(error)), fixes: fixesOf(error) };
     const { within } = this.#options;
     const log = step === undefined ? this.#options.log : this.#options.log.forStep(step);
     if (within) within.execution.fail(`${this.flow.name} failed at "${step}": ${this.#error.message}`, within.step);
@@ -114,11 +114,11 @@ export class Transformation {
     const planning = () =>
       variant?.partial ? planFlow(this.flow, options) : planRun(this.flow, options, (draft) => this.#openFirst(draft));
     const plan = (this.plan = within?.plan ?? (await planning()));
-    for (const { severity, step, message } of plan.problems) {
+    for (const { severity, step, message, fixes } of plan.problems) {
       const stepLog = step === undefined ? log : log.forStep(step);
       if (severity === "warning") stepLog.warn(message);
       else stepLog.error(message);
-      if (severity === "error" && !preview) this.#error ??= { step, message };
+      if (severity === "error" && !preview) this.#error ??= { step, message, fixes };
     }
     const parked = [...plan.steps].filter(([, step]) => !step.active).map(([name]) => `"${name}"`);
     if (parked.length > 0) log.basic(`Not run, being disabled or cut off: ${parked.join(", ")}`);

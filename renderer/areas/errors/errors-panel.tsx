@@ -11,6 +11,7 @@ import { useLatest } from "../../controls/basics/use-latest.ts";
 import { Badge, Button, Empty } from "../../controls/basics/index.ts";
 import { CauseBar } from "./cause-bar.tsx";
 import { CauseRows } from "./cause-rows.tsx";
+import { FixButtons } from "../problems/fix-buttons.tsx";
 import "./errors.css";
 
 const keyOf = ({ run, id }: OpenCause) => `${run} ${id}`;
@@ -52,6 +53,7 @@ function NoRows({ run }: { run: ShownRun }) {
   return (
     <Empty icon="circle-x" title={error.step === undefined ? describeState(run) : `${error.step} failed`}>
       <p>{error.message}</p>
+      <FixButtons step={error.step} fixes={error.fixes} />
       {error.step !== undefined && (
         <Button onClick={() => selectStep(error.step!)}>Show the {children ? "entry" : "step"}</Button>
       )}

@@ -4,6 +4,7 @@ import { useTrusted } from "../../state/flows/store.ts";
 import type { BottomTab } from "../../state/window/layout.ts";
 import { revealSetting } from "../../state/design/reveal.ts";
 import { Badge, Empty, Icon } from "../../controls/basics/index.ts";
+import { FixButtons } from "./fix-buttons.tsx";
 import "./problems.css";
 
 const isError = ({ severity }: Problem) => severity === "error";
@@ -47,6 +48,7 @@ export function ProblemsPanel() {
               />
               <b>{problem.step ?? "Flow"}</b> <span>{problem.message}</span>
             </button>
+            <FixButtons step={problem.step} fixes={problem.fixes} />
           </li>
         ))}
     </ul>

@@ -1,6 +1,7 @@
 import { describeProgress, describeState, formatDuration } from "../../../shared/run-words.ts";
 import type { ShownRun } from "../../state/runs/store.ts";
 import { useRun, useStarting } from "../../state/runs/store.ts";
+import { FixButtons } from "../problems/fix-buttons.tsx";
 import "./runs.css";
 
 function describe(run: ShownRun): string {
@@ -27,6 +28,7 @@ export function RunStatus() {
       <span className="truncate" title={text}>
         {text}
       </span>
+      <FixButtons step={run?.error?.step} fixes={run?.error?.fixes} />
     </div>
   );
 }

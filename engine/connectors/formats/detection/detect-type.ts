@@ -1,4 +1,5 @@
 import type { Field } from "../../../../shared/fields.ts";
+import type { Fix } from "../../../../shared/fixes.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { detectNumber, looksLikeNumber } from "./detect-number.ts";
 import { detectTime, looksLikeTime } from "./detect-time.ts";
@@ -41,6 +42,7 @@ export interface Doubt {
   column: number;
   setting: keyof Habits;
   message: string;
+  fixes: Fix[];
 }
 
 export const looksLikeValue = (text: string) => looksLikeNumber(text.trim()) || looksLikeTime(text.trim());
@@ -66,6 +68,14 @@ function readingsOf(values: readonly string[], { dateOrder }: Habits = {}): Read
   if (!mask && !speaks("true;false")) return detectTime(values, dateOrder) ?? detectNumber(values);
   return { habit: "decimalMark", readings: { any: { type: "boolean", ...(mask && { mask }) } } };
 }
+
+const answers: Record<string, string> = {
+  "day-first": "Day first",
+  "month-first": "Month first",
+  "year-first": "Year first",
+  point: "The point is the decimal mark",
+  comma: "The comma is the decimal mark",
+};
 
 const questions = {
   dateOrder: (ways: string[]) =>
@@ -100,7 +110,12 @@ export function detectFields(
     const answer = chosen[habit] ?? (others.length === 1 ? others[0] : usual?.(example)[habit]);
     const reading = ways.size === 1 ? [...ways.values()][0] : ways.get(answer ?? "");
     if (!reading)
-      doubts.push({ column, setting: habit, message: `${name} "${example}" ${questions[habit]([...ways.keys()])}` });
+      doubts.push({
+        column,
+        setting: habit,
+        message: `${name} "${example}" ${questions[habit]([...ways.keys()])}`,
+        fixes: [...ways.keys()].map((way) => ({ label: answers[way], settings: { [habit]: way } })),
+      });
     const { nullIf } = marked[column];
     return reading ? { name, ...reading, ...(nullIf && { nullIf }) } : { name, type: "text" };
   });

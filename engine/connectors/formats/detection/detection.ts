@@ -1,4 +1,4 @@
-import { SettingError } from "../../../base/errors.ts";
+import { SettingError, withFixes } from "../../../base/errors.ts";
 import type { ActionResult, PlanContext } from "../../../sdk/step.ts";
 import type { Doubt } from "./detect-type.ts";
 
@@ -21,7 +21,7 @@ export async function withDetected<Settings extends { fields: unknown[] }>(
 ): Promise<Settings> {
   if (settings.fields.length > 0) return settings;
   const { found, doubts, remarks } = await context.ask(() => detect(settings, context));
-  if (doubts.length > 0) throw new SettingError(doubts[0].setting, doubts[0].message);
+  if (doubts.length > 0) throw withFixes(new SettingError(doubts[0].setting, doubts[0].message), doubts[0].fixes);
   for (const remark of remarks) context.warn(remark, "fields");
   if (!found.fields?.length) context.warn("The file holds no rows, so there are no fields", "file");
   return { ...settings, ...found, keepZeros: true };
