@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { isRunning } from "../engine/connectors/files/leftovers.ts";
+import { isRunning } from "../engine/base/system/running.ts";
 import { runFolder } from "../engine/storage/history/folder.ts";
 import { listRuns } from "../engine/storage/history/records.ts";
 import { loadFlow } from "../engine/app/flows/load-flow.ts";

@@ -25,7 +25,7 @@ export async function receiveFile(flowFile: string, givenName: string, chunks: A
     join(locate(flowFile).repository.folder, "data", copy > 1 ? `${name}-${copy}${ext}` : name + ext);
   const taken: string[] = [];
   while (existsSync(pathOf(taken.length + 1))) taken.push(pathOf(taken.length + 1));
-  const file = new OutputFile(pathOf(taken.length + 1));
+  const file = await OutputFile.start(pathOf(taken.length + 1));
   try {
     await file.writeAll(chunks);
     for (const path of taken) if (await sameContent(path, file.draft)) return path;
@@ -33,6 +33,6 @@ export async function receiveFile(flowFile: string, givenName: string, chunks: A
     await file.commit();
     return file.name;
   } finally {
-    file.rollback();
+    await file.rollback();
   }
 }

@@ -39,7 +39,7 @@ export async function sourceLine(run: string, row: number): Promise<SourceLine> 
   if (origin?.file === undefined || origin.unit !== "line") return {};
   const { file, startedAt } = readRecord(run);
   try {
-    const listed = describeFile(origin.file);
+    const listed = await describeFile(origin.file);
     if (!listed.regular) return { warning: `${origin.label} cannot be read a second time.` };
     const settings: { encoding?: string; compression?: Compression } =
       readRunFlow(run).steps.find(({ name }) => name === origin.step)?.settings ?? {};

@@ -1,9 +1,14 @@
-import { statSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
 
 export const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
 
 export const isFolder = (path: string) => statOf(path)?.isDirectory() ?? false;
+
+/** Makes a folder and those above it. It looks first, as Windows refuses to make a drive's root although it is there. */
+export function makeFolder(path: string): void {
+  if (!isFolder(path)) mkdirSync(path, { recursive: true });
+}
 
 /** The way from a folder to a path, divided by `/` on every system. */
 export const pathWithin = (folder: string, path: string) => relative(folder, path).replaceAll(sep, "/");

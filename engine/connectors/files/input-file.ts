@@ -1,8 +1,9 @@
-import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { messageOf } from "../../base/errors.ts";
+import { FileChanged } from "../../sdk/file-system.ts";
 import { setting } from "../../sdk/settings.ts";
+import { openFile } from "../file-systems/file-systems.ts";
 import type { ListedFile } from "./list-files.ts";
 import { refuseBombs, zipEntries } from "./zip.ts";
 
@@ -32,6 +33,7 @@ async function* named(chunks: AsyncIterable<Buffer>, label: string, compression:
   try {
     yield* chunks;
   } catch (error) {
+    if (error instanceof FileChanged) throw error;
     const what = compression === "none" ? label : `${label} as ${compression}`;
     throw new Error(`Cannot read ${what}: ${messageOf(error)}`, { cause: error });
   }
@@ -41,19 +43,28 @@ async function* named(chunks: AsyncIterable<Buffer>, label: string, compression:
 export async function* openContents(file: ListedFile, chosen?: Compression): AsyncGenerator<Content> {
   const compression = compressionOf(file.path, chosen);
   if (compression === "zip") {
-    for await (const { name, chunks, progress } of zipEntries(file.path)) {
+    for await (const { name, chunks, progress } of zipEntries(file)) {
       const label = `${file.label}/${name}`;
       if (!isClutter(name)) yield { label, chunks: named(chunks, label, compression), progress };
     }
     return;
   }
-  const stream = createReadStream(file.path, { highWaterMark: 2 ** 18 });
+  const opened = await openFile(file);
+  let bytesRead = 0;
+  async function* counted() {
+    for await (const chunk of opened.chunks()) {
+      bytesRead += chunk.length;
+      yield chunk;
+    }
+  }
+  const gunzip =
+    compression === "gzip" ? pipeline(counted(), createGunzip({ chunkSize: 2 ** 18 }), () => {}) : undefined;
   try {
-    const gunzip = compression === "gzip" && pipeline(stream, createGunzip({ chunkSize: 2 ** 18 }), () => {});
-    const chunks = gunzip ? refuseBombs(gunzip, () => gunzip.bytesWritten) : stream;
-    const progress = () => Math.min(1, stream.bytesRead / (file.size || 1));
+    const chunks = gunzip ? refuseBombs(gunzip, () => gunzip.bytesWritten) : counted();
+    const progress = () => Math.min(1, bytesRead / (file.size || 1));
     yield { label: file.label, chunks: named(chunks, file.label, compression), progress };
   } finally {
-    stream.destroy();
+    gunzip?.destroy();
+    await opened.close();
   }
 }

@@ -1,12 +1,14 @@
-import { readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename } from "node:path";
+import { flatMapInTurn } from "../../base/in-turn.ts";
 import { javaRegex } from "../../base/java-regex.ts";
 import type { z } from "zod";
 import { messageOf, SettingError } from "../../base/errors.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
+import type { FileInfo, Location } from "../../sdk/file-system.ts";
 import { setting } from "../../sdk/settings.ts";
-import { isFolder, pathWithin, statOf } from "../../base/system/paths.ts";
-import { isDraft } from "./leftovers.ts";
+import { pathWithin } from "../../base/system/paths.ts";
+import { fileSystemOf, isFolder, statFile } from "../file-systems/file-systems.ts";
+import { contentsOf, expandWildcards, hasWildcard } from "./wildcards.ts";
 
 const fileChoice = setting.object({
   path: setting.file("File or folder"),
@@ -35,73 +37,49 @@ export interface FileListSettings {
   fileField?: string;
 }
 
-export interface ListedFile {
-  path: string;
+export interface ListedFile extends FileInfo {
   /** As messages name it: the file's name, with its folders where two have the same. */
   label: string;
-  size: number;
-  /** Milliseconds since 1970. */
-  modified: number;
-  /** False for a pipe or device, which can only be read once, from its start. */
-  regular: boolean;
-}
-
-export const hasWildcard = (path: string) => /[*?]/.test(path);
-
-/** The pattern for one name with `*` and `?`. As in a shell, they do not match a leading dot. */
-export function wildcardPattern(name: string): RegExp {
-  const escaped = name.replace(/[.+^${}()|[\]\\]/g, "\\$&");
-  return new RegExp(
-    `^${name.startsWith(".") ? "" : "(?!\\.)"}${escaped.replace(/\*+/g, ".*").replaceAll("?", ".")}$`,
-    "is",
-  );
-}
-
-const inside = (folder: string) =>
-  (isFolder(folder) ? readdirSync(folder).sort() : [])
-    .filter((name) => !isDraft(name))
-    .map((name) => join(folder, name));
-
-/** A folder and all those under it. Links are followed, each folder once. */
-function foldersUnder(folder: string, seen = new Set<string>()): string[] {
-  if (!isFolder(folder) || seen.has(realpathSync(folder))) return [];
-  seen.add(realpathSync(folder));
-  return [folder, ...inside(folder).flatMap((path) => foldersUnder(path, seen))];
-}
-
-/** The files and folders that a path with wildcards stands for, in the order of their names. */
-export function expandWildcards(path: string): string[] {
-  if (!hasWildcard(path)) return statOf(path) ? [path] : [];
-  const name = basename(path);
-  const parents = expandWildcards(dirname(path));
-  if (name === "**") return parents.flatMap((parent) => foldersUnder(parent));
-  const pattern = wildcardPattern(name);
-  return parents.flatMap(inside).filter((each) => pattern.test(basename(each)));
 }
 
 const wholeName = (source?: string) => (source === undefined ? undefined : javaRegex(source, { whole: true }));
 
-/** The paths of one choice, files and folders alike. A folder stands for what it holds. */
-export function choosePaths(choice: Omit<FileChoice, "optional">, environment: Environment): string[] {
+const labelled = (file: FileInfo): ListedFile => ({ ...file, label: basename(file.path) });
+
+/** What one choice finds, files and folders alike. A folder stands for what it holds. */
+export async function findChosen(
+  choice: Omit<FileChoice, "optional">,
+  environment: Environment,
+): Promise<ListedFile[]> {
   const path = environment.path(choice.path);
-  const [match, except] = [wholeName(choice.match), wholeName(choice.except)];
-  const found = isFolder(path)
-    ? (choice.subfolders ? foldersUnder(path) : [path]).flatMap(inside)
-    : expandWildcards(path);
-  return found.filter((each) => (match?.test(basename(each)) ?? true) && !except?.test(basename(each)));
+  const match = wholeName(choice.match);
+  const except = wholeName(choice.except);
+  const found = await ((await isFolder(path)) ? contentsOf(path, choice.subfolders) : expandWildcards(path));
+  const wanted = found.filter((each) => (match?.test(basename(each)) ?? true) && !except?.test(basename(each)));
+  return flatMapInTurn(wanted, async (each) => {
+    const file = await statFile(each);
+    return file ? [labelled(file)] : [];
+  });
 }
 
-export function describeFile(path: string): ListedFile {
-  const stats = statSync(path);
-  if (stats.isDirectory()) throw new Error(`${path}: it is a folder, not a file`);
-  return { path, label: basename(path), size: stats.size, modified: stats.mtimeMs, regular: stats.isFile() };
+/** The version of a file that is there now. One that is missing is an error. */
+export async function describeFile(path: Location): Promise<ListedFile> {
+  const file = await statFile(path);
+  if (!file) throw noSuchFile(path);
+  if (file.folder) throw new Error(`${path}: it is a folder, not a file`);
+  return labelled(file);
 }
 
-function chooseFiles(choice: FileChoice, environment: Environment): ListedFile[] {
-  const paths = choosePaths(choice, environment).filter((path) => statOf(path)?.isDirectory() === false);
-  if (paths.length > 0 || choice.optional) return paths.map(describeFile);
+export function noSuchFile(path: Location): Error {
+  const code = fileSystemOf(path).nameFault(path)?.includes("too long") ? "ENAMETOOLONG" : "ENOENT";
+  return new Error(messageOf(Object.assign(new Error(), { code, path })));
+}
+
+async function chooseFiles(choice: FileChoice, environment: Environment): Promise<ListedFile[]> {
+  const files = (await findChosen(choice, environment)).filter(({ folder }) => !folder);
+  if (files.length > 0 || choice.optional) return files;
   const path = environment.path(choice.path);
-  if (isFolder(path)) throw new Error(`No file in ${path} matches ${choice.match ?? "*"}`);
+  if (await isFolder(path)) throw new Error(`No file in ${path} matches ${choice.match ?? "*"}`);
   throw new Error(hasWildcard(path) ? `No file matches ${path}` : `${path}: there is no such file`);
 }
 
@@ -113,12 +91,13 @@ export function checkFileList({ file, files, fileField }: FileListSettings): voi
 }
 
 /** The files of `file` and `files`, in that order. One that is missing is an error, unless it is optional. */
-export function listFiles({ file, files }: FileListSettings, environment: Environment): ListedFile[] {
+export async function listFiles({ file, files }: FileListSettings, environment: Environment): Promise<ListedFile[]> {
   const first = file === undefined ? [] : [{ path: file, subfolders: false, optional: false }];
-  const listed = [...first, ...files].flatMap((choice, index) => {
+  const listed = await flatMapInTurn([...first, ...files], async (choice, index) => {
     try {
-      if (index < first.length && isFolder(environment.path(choice.path))) describeFile(environment.path(choice.path));
-      return chooseFiles(choice, environment);
+      const path = environment.path(choice.path);
+      if (index < first.length && (await isFolder(path))) await describeFile(path);
+      return await chooseFiles(choice, environment);
     } catch (error) {
       throw new SettingError(index < first.length ? "file" : ["files", index - first.length], messageOf(error));
     }

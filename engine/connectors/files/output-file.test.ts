@@ -4,28 +4,6 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commandLine } from "../../testing/run.ts";
 import { scratch } from "../../testing/scratch.ts";
-import { appendingName, draftName, removeLeftovers } from "./leftovers.ts";
-
-const killedDraft = (name) =>
-  draftName(name).replace(`-${process.pid}-`, `-${spawnSync(process.execPath, ["-v"]).pid}-`);
-
-test("what a killed run left is cleared up, and what a live one is writing is not", () => {
-  const live = draftName("live.csv");
-  const folder = scratch({
-    [live]: "",
-    [killedDraft("a.csv")]: "half",
-    [appendingName(killedDraft("torn.csv"), 4, 0)]: "new rows\n",
-    "torn.csv": "old\nnew r",
-    [appendingName(killedDraft("since.csv"), 4, 0)]: "new rows\n",
-    "since.csv": "old\nother\n",
-  });
-  removeLeftovers(folder);
-  expect(readdirSync(folder).sort()).toEqual([live, "since.csv", "torn.csv"]);
-  expect(["torn.csv", "since.csv"].map((name) => readFileSync(join(folder, name), "utf8"))).toEqual([
-    "old\n",
-    "old\nother\n",
-  ]);
-});
 
 // A limit on the size of files stands in for a full disk.
 test.skipIf(process.platform !== "linux").each([

@@ -1,16 +1,25 @@
+import type { Location } from "../../sdk/file-system.ts";
+import type { OutputFileOptions } from "./output-file.ts";
 import { OutputFile } from "./output-file.ts";
 
 /** Makes a file that appears whole or not at all. */
-export async function writeWhole(path: string, fill: (file: OutputFile) => unknown, append = false): Promise<void> {
-  const file = new OutputFile(path, { append });
+export async function writeWhole(
+  path: Location,
+  fill: (file: OutputFile) => unknown,
+  options?: OutputFileOptions,
+): Promise<void> {
+  const file = await OutputFile.start(path, options);
   try {
     await fill(file);
     await file.commit();
   } finally {
-    file.rollback();
+    await file.rollback();
   }
 }
 
 /** Replaces a small file, which is on the disk before it takes the old one's place. */
-export const saveFile = (path: string, content: string | Uint8Array) =>
-  writeWhole(path, (file) => file.writeFlushed(content));
+export const saveFile = (path: Location, content: string | Uint8Array) =>
+  writeWhole(path, async (file) => {
+    await file.write(content);
+    await file.flush();
+  });

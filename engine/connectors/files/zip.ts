@@ -1,10 +1,12 @@
-import { createReadStream, statSync } from "node:fs";
 import { basename } from "node:path";
 import { promisify } from "node:util";
 import { pipeline } from "node:stream";
 import { crc32, createInflateRaw } from "node:zlib";
-import type { Entry, Options, ZipFile } from "yauzl";
+import type { Entry, Options, RandomAccessReader, ZipFile } from "yauzl";
 import { messageOf } from "../../base/errors.ts";
+import type { FileInfo } from "../../sdk/file-system.ts";
+import { FileChanged } from "../../sdk/file-system.ts";
+import { openFile } from "../file-systems/file-systems.ts";
 
 /** Packed data may grow to any size up to this, and beyond it by `MOST_GROWTH` times. Real text grows 5 to 50 times. */
 const FREE_BYTES = 2 ** 27;
@@ -39,13 +41,23 @@ export interface ZipEntry {
 }
 
 /** Lists the files of a zip, and refuses a bomb before anything is unpacked. They can be read in any order until `close`. */
-export async function openZip(path: string): Promise<{ entries: ZipEntry[]; close(): void }> {
+export async function openZip(file: FileInfo): Promise<{ entries: ZipEntry[]; close(): Promise<void> }> {
   const yauzl = await import("yauzl");
-  let zip: ZipFile | undefined;
+  const source = await openFile(file);
+  class Reader extends yauzl.RandomAccessReader {
+    override read(
+      into: Buffer,
+      offset: number,
+      length: number,
+      at: number,
+      done: (error: Error | null, bytes?: number) => void,
+    ) {
+      source.read(at, at + length).then((bytes) => done(null, bytes.copy(into, offset)), done);
+    }
+  }
   try {
-    const opened = (zip = await promisify<string, Options, ZipFile>(yauzl.open)(path, {
-      autoClose: false,
-    }));
+    const open = promisify<RandomAccessReader, number, Options, ZipFile>(yauzl.fromRandomAccessReader);
+    const opened = await open(new Reader(), file.size, { autoClose: false });
     const listed: Entry[] = [];
     await new Promise((resolve, reject) =>
       opened
@@ -54,9 +66,8 @@ export async function openZip(path: string): Promise<{ entries: ZipEntry[]; clos
         .on("error", reject),
     );
     // An entry that unpacks to more than it declares fails when it is read.
-
     const total = listed.reduce((bytes, entry) => bytes + entry.uncompressedSize, 0);
-    checkGrowth(total, statSync(path).size);
+    checkGrowth(total, file.size);
     let done = 0;
     async function* read(entry: Entry): AsyncGenerator<Buffer> {
       if (entry.compressedSize === 0 && entry.uncompressedSize === 0) return;
@@ -64,11 +75,7 @@ export async function openZip(path: string): Promise<{ entries: ZipEntry[]; clos
       if (entry.compressionMethod !== 0 && !entry.isCompressed()) throw new Error("it is compressed in an unusual way");
       const { fileDataStart: start } = await opened.readLocalFileHeaderPromise(entry, { minimal: true });
       // The library's own streams work in small chunks, which costs more than the unpacking.
-      const packed = createReadStream(path, {
-        start,
-        end: start + Math.max(0, entry.compressedSize - 1),
-        highWaterMark: CHUNK_BYTES,
-      });
+      const packed = source.chunks({ start, end: start + entry.compressedSize, chunkBytes: CHUNK_BYTES });
       const stream: AsyncIterable<Buffer> = entry.isCompressed()
         ? pipeline(packed, createInflateRaw(INFLATING), () => {})
         : packed;
@@ -88,18 +95,19 @@ export async function openZip(path: string): Promise<{ entries: ZipEntry[]; clos
         chunks: { [Symbol.asyncIterator]: () => read(entry) },
         progress: () => done / (total || 1),
       }));
-    return { entries, close: () => opened.close() };
+    return { entries, close: () => source.close() };
   } catch (error) {
-    zip?.close();
-    throw new Error(`Cannot read ${basename(path)} as zip: ${messageOf(error)}`, { cause: error });
+    await source.close();
+    if (error instanceof FileChanged) throw error;
+    throw new Error(`Cannot read ${basename(file.path)} as zip: ${messageOf(error)}`, { cause: error });
   }
 }
 
-export async function* zipEntries(path: string): AsyncGenerator<ZipEntry> {
-  const zip = await openZip(path);
+export async function* zipEntries(file: FileInfo): AsyncGenerator<ZipEntry> {
+  const zip = await openZip(file);
   try {
     yield* zip.entries;
   } finally {
-    zip.close();
+    await zip.close();
   }
 }

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Algorithms, ServerHostKeyAlgorithm } from "ssh2";
-import { wildcardPattern } from "../files/list-files.ts";
+import { wildcardPattern } from "../files/wildcards.ts";
 import type { RemoteServer } from "./remote.ts";
 
 export const fingerprintOf = (key: Buffer) =>

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isRunning } from "../files/leftovers.ts";
+import { isRunning } from "../../base/system/running.ts";
 import { runEntry } from "../../testing/jobs.ts";
 import { scratch } from "../../testing/scratch.ts";
 import { isWindows, runProcess } from "./process.ts";

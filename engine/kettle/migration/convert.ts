@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { TreeReport } from "../../../shared/api/migration.ts";
@@ -13,7 +13,7 @@ import type { Project } from "../../storage/repositories/project-file.ts";
 import { findProject, projectFolderOf, readProject } from "../../storage/repositories/project-file.ts";
 import { formatProject } from "../../storage/repositories/project-format.ts";
 import { testFileOf } from "../../storage/step-tests/test-file.ts";
-import { pathWithin } from "../../base/system/paths.ts";
+import { makeFolder, pathWithin } from "../../base/system/paths.ts";
 import { Nearby } from "./folders.ts";
 import { needsOf } from "./needs.ts";
 import type { OpenedOriginal, Progress } from "./open-tree.ts";
@@ -72,7 +72,7 @@ function mappedFrom(from: string, out: string, paths: Record<string, string> = {
 
 async function writeFlow(file: string, text: string, replace = false): Promise<void> {
   if (!existsSync(file)) {
-    mkdirSync(dirname(file), { recursive: true });
+    makeFolder(dirname(file));
     writeFileSync(file, text, { flag: "wx" });
   } else if (readFileSync(file, "utf8") !== text) {
     if (!replace) throw new Error(`${basename(file)} is already there and differs, so it was left alone`);

@@ -11,7 +11,7 @@ import type { RunInputs } from "../../../shared/run.ts";
 import { fillVariables } from "../../../shared/variables.ts";
 import type { Batch } from "../../data/batch.ts";
 import { importedVariables } from "./imported.ts";
-import { isWindowsPath, mappedPath, placeOnDisk, withoutFileScheme } from "./flow-paths.ts";
+import { isWindowsPath, mappedPath, placeOnDisk, refuseUnknownScheme, withoutFileScheme } from "./flow-paths.ts";
 
 export const MOST_ARGUMENTS = 10;
 
@@ -125,7 +125,12 @@ export class Environment {
   path(text: string): string {
     const path = withoutFileScheme(text);
     const mapped = mappedPath(path, this.data.project?.settings.paths);
-    if (mapped) return resolve(this.projectFolder, this.expand(mapped.folder), mapped.rest);
+    if (mapped) {
+      const folder = this.expand(mapped.folder);
+      refuseUnknownScheme(folder);
+      return resolve(this.projectFolder, folder, mapped.rest);
+    }
+    refuseUnknownScheme(path);
     if (sep === "\\" || existsSync(resolve(this.folder, path))) return resolve(this.folder, path);
     if (isWindowsPath(path)) {
       throw new Error(`${path} is a Windows path. Say which folder stands for it here, under the project's paths`);

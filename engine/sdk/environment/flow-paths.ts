@@ -14,6 +14,17 @@ export function withoutFileScheme(text: string): string {
   return start + rest.replace(/(%[\da-f]{2})+/gi, decoded);
 }
 
+/** Throws for an address such as `s3://bucket/key`, which would otherwise be taken for a folder named `s3:`. */
+export function refuseUnknownScheme(location: string): void {
+  const scheme = /^(?:[a-z][a-z\d+.-]+:)+\/\//i.exec(location)?.[0];
+  if (!scheme) return;
+  // The rest of the address may hold a password.
+  throw new Error(
+    `Samovar cannot read or write files at ${scheme} addresses. Use a path on this machine or a network drive, ` +
+      "and move the file with a job's Download, Upload or HTTP entry",
+  );
+}
+
 /** The folder that stands for the longest prefix of a path, and what follows that prefix. */
 export function mappedPath(path: string, folders: Record<string, string> = {}) {
   const plain = (spelling: string) => `${spelling.replaceAll("\\", "/").replace(/\/$/, "")}/`;

@@ -2,8 +2,8 @@ import { readFileSync, rmSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import type { LogFilter, LogPage } from "../../../shared/api/runs.ts";
 import type { LogLine } from "../../../shared/run.ts";
-import { readRange } from "../../connectors/files/read-range.ts";
 import { statOf } from "../../base/system/paths.ts";
+import { readRange } from "../../base/system/read-range.ts";
 import { replaceFile, unlessMissing } from "./folder.ts";
 import { decodeLogLine, escapeLogText, levelLetters, logFileOf } from "./log-format.ts";
 

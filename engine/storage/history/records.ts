@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Flow } from "../../../shared/flow.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
-import { isRunning } from "../../connectors/files/leftovers.ts";
+import { isRunning } from "../../base/system/running.ts";
 import { replaceFile, runFolder, runIds, unlessMissing } from "./folder.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
 import { flowFormat } from "../formats/flow-format.ts";

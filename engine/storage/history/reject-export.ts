@@ -49,10 +49,10 @@ export function* rejectsAsCsv(runs: RejectedRows[], choice: RowChoice): Generato
 /** Returns the number of rows. The byte-order mark tells spreadsheets that the file is UTF-8. */
 export async function exportRejects(run: string, choice: RowChoice, path: string): Promise<number> {
   let total = 0;
-  await writeWhole(resolve(path), (file) => {
-    file.write("\uFEFF");
+  await writeWhole(resolve(path), async (file) => {
+    await file.write("\uFEFF");
     for (const { text, rows } of rejectsAsCsv(rejectsUnder(run), choice)) {
-      file.write(text);
+      await file.write(text);
       total += rows;
     }
   });

@@ -1,8 +1,9 @@
-import { appendFileSync, closeSync, mkdirSync, openSync } from "node:fs";
+import { appendFileSync, closeSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import type { LogLine } from "../../../shared/run.ts";
 import { messageOf } from "../../base/errors.ts";
 import { formatLogLine } from "../../base/logger.ts";
+import { makeFolder } from "../../base/system/paths.ts";
 
 export interface LogFile {
   path: string;
@@ -15,7 +16,7 @@ export function openLogFile(path: string, append: boolean, onFailure: (message: 
   const explain = (error: unknown) => `Cannot write the log file ${path}: ${messageOf(error).replace(`${path}: `, "")}`;
   let descriptor: number | undefined;
   try {
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     descriptor = openSync(path, append ? "a" : "w");
   } catch (error) {
     throw new Error(explain(error), { cause: error });

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { flowKindOf } from "../../../shared/flow-files.ts";
 import { sameName } from "../../../shared/names.ts";
+import { makeFolder } from "../../base/system/paths.ts";
 import { saveFile } from "../../connectors/files/write-whole.ts";
 import { renamePatiently } from "../../base/system/rename.ts";
 import { withFolderLock } from "./folder-lock.ts";
@@ -51,7 +52,7 @@ export function folderRepository(root: string): Repository {
     const { path, from, content } = change;
     const file = join(root, path);
     if (from !== undefined) {
-      mkdirSync(dirname(file), { recursive: true });
+      makeFolder(dirname(file));
       renamePatiently(join(root, from), file);
     }
     if (content === null) rmSync(file, { force: true });
@@ -64,12 +65,9 @@ export function folderRepository(root: string): Repository {
     list: () => listFlows(root),
     read: async (path) => read(path),
     apply: (changes) =>
-      withFolderLock(root, async (keep) => {
+      withFolderLock(root, async () => {
         for (const change of changes) check(change);
-        for (const change of changes) {
-          keep();
-          await applyOne(change);
-        }
+        for (const change of changes) await applyOne(change);
       }),
     revisions: async (path) => (await import("./git-history.ts")).commitsOf(root, checkPath(path)),
     readRevision: async (path, id) => (await import("./git-history.ts")).committedFile(root, checkPath(path), id),

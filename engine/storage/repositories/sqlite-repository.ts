@@ -1,11 +1,10 @@
-import { mkdirSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname } from "node:path";
 import { flowKindOf } from "../../../shared/flow-files.ts";
 import type { SqliteDatabase } from "../../base/sqlite-module.ts";
 import { loadSqlite } from "../../base/sqlite-module.ts";
 import { errorCode, messageOf } from "../../base/errors.ts";
-import { statOf } from "../../base/system/paths.ts";
+import { makeFolder, statOf } from "../../base/system/paths.ts";
 import type { Change, Repository } from "./repository.ts";
 import { checkChange, checkPath, ConflictError, versionOf } from "./repository.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
@@ -44,7 +43,7 @@ function transact<Result>(file: string, mode: "deferred" | "immediate", work: (d
   const writes = mode === "immediate";
   let database: SqliteDatabase | undefined;
   try {
-    if (writes) mkdirSync(dirname(file), { recursive: true });
+    if (writes) makeFolder(dirname(file));
     const opened = (database = new (loadSqlite())(file, { timeout: WAIT_MILLISECONDS, fileMustExist: !writes }));
     const checked = () => {
       checkFormat(opened, writes);

@@ -13,10 +13,10 @@ export default function designService(host: DesignEvents) {
     forget: () => answers.forget(),
     async listSheets(draft: Draft, path: string) {
       const environment = await environmentOf(draft);
-      const [file] = listFiles({ file: environment.expand(path), files: [] }, environment);
+      const [file] = await listFiles({ file: environment.expand(path), files: [] }, environment);
       const { openWorkbook } = await import("../../../connectors/formats/excel/open-workbook.ts");
       const book = await openWorkbook(file);
-      book.close();
+      await book.close();
       return book.sheets.map(({ name, hidden }) => ({ name, hidden }));
     },
     async runStepAction(draft: Draft, name: string, action: string): Promise<ActionOutcome> {

@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
+import { crc32 } from "node:zlib";
 import { ValueError } from "../../../base/errors.ts";
 import type { Functions } from "../define.ts";
 import { choose, eachRow, scalar } from "../define.ts";
 import { escapeHtml, escapeXml, unescapeHtml, unescapeXml } from "../markup.ts";
 import { onFirstUse } from "../../../base/on-first-use.ts";
 
-const crc = onFirstUse<typeof import("crc-32")>("crc-32");
 const adler = onFirstUse<typeof import("adler-32")>("adler-32");
 
 export const hashNames = ["md5", "sha1", "sha256", "sha384", "sha512"] as const;
@@ -32,7 +32,7 @@ export default {
     takes: someBytes,
     help: "The CRC-32 checksum of text or binary.",
     example: ["crc32('abc')", 891568578],
-    ...scalar("integer", (bytes: Uint8Array) => crc().buf(bytes) >>> 0),
+    ...scalar("integer", (bytes: Uint8Array) => crc32(bytes)),
   },
   adler32: {
     takes: someBytes,

@@ -3,7 +3,6 @@ import {
   constants,
   copyFileSync,
   existsSync,
-  mkdirSync,
   readFileSync,
   renameSync,
   statSync,
@@ -13,7 +12,7 @@ import { basename, dirname, extname } from "node:path";
 import type { LogLine } from "../../../../shared/run.ts";
 import { fromJson } from "../../../data/json.ts";
 import type { VariableScope } from "../../../sdk/environment/environment.ts";
-import { isFolder, statOf } from "../../../base/system/paths.ts";
+import { isFolder, makeFolder, statOf } from "../../../base/system/paths.ts";
 import type { Kit, Trait } from "../built-in.ts";
 import { builtIn, chosen } from "../built-in.ts";
 import { charsets } from "../charsets.ts";
@@ -154,12 +153,7 @@ export const surroundingFunctions = [
   ofPath("loadFileContent(path, encoding?)", "A file's text.", (path, _, encoding) =>
     charsets().decode(readFileSync(path), optionalText(encoding) ?? "utf8"),
   ),
-  ofPath(
-    "createFolder(path)",
-    "Makes a folder, and those above it.",
-    (path) => void mkdirSync(path, { recursive: true }),
-    "effect",
-  ),
+  ofPath("createFolder(path)", "Makes a folder, and those above it.", (path) => makeFolder(path), "effect"),
   ofPath("deleteFile(path)", "Deletes a file.", unlinkSync, "effect"),
   ofPath("touch(path)", "Makes an empty file, unless one is there.", (path) => appendFileSync(path, ""), "effect"),
   ofPath(

@@ -18,6 +18,8 @@ type ReadCell = (table: TableBuilder, column: number, start: number) => void;
 export interface CellFormat {
   format: Omit<Field, "name">;
   read: ReadCell;
+  /** For a cell that points into the memo file: its block, which must be fetched before `read`, or 0. */
+  memoBlock?(row: Buffer, start: number): number;
 }
 
 const isPadding = (byte: number) => byte === SPACE || byte === 0;
@@ -103,8 +105,9 @@ export function cellFormat(
   if (letter === "Y" && length === 8) return respelt(8, { type: "decimal", scale: 4 }, moneyOf);
   if (letter === "T" && length === 8) return respelt(8, { type: "datetime" }, timeOf);
   if (letter !== "M") return undefined;
-  return respelt(length, { type: "text" }, (bytes) => {
-    const block = plain(bytes) && (length === 4 ? bytes.readUInt32LE() : Number(plain(bytes)));
-    return block ? decode(memo(block)) : null;
-  });
+  const blockOf = (bytes: Buffer) => (plain(bytes) ? (length === 4 ? bytes.readUInt32LE() : Number(plain(bytes))) : 0);
+  return {
+    ...respelt(length, { type: "text" }, (bytes) => (blockOf(bytes) ? decode(memo(blockOf(bytes))) : null)),
+    memoBlock: (row, start) => blockOf(row.subarray(start, start + length)),
+  };
 }

@@ -1,16 +1,16 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { readFileSync } from "node:fs";
 import type { Field } from "../../../../shared/fields.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
+import { FileChanged } from "../../../sdk/file-system.ts";
+import { openFile, readBytes } from "../../file-systems/file-systems.ts";
 import { encodingOf } from "../../files/encoding.ts";
 import type { ListedFile } from "../../files/list-files.ts";
-import { readRange } from "../../files/read-range.ts";
 import type { RawTable } from "../records/raw-table.ts";
 import { TableBuilder } from "../records/raw-table.ts";
 import type { CellFormat } from "./cells.ts";
 import { cellFormat } from "./cells.ts";
-import { companion, memoReader } from "./memos.ts";
+import { companion, openMemos } from "./memos.ts";
 
 /** The marks that stand for each encoding in byte 29 of the header. */
 const codePages = Object.entries({
@@ -42,6 +42,7 @@ const BYTES_AT_ONCE = 2 ** 20;
 interface DbfColumn {
   field: Field;
   read: CellFormat["read"];
+  memoBlock: CellFormat["memoBlock"];
   /** Its first byte in a row. */
   start: number;
   /** Which of the row's flags says that it is null, or -1. */
@@ -49,24 +50,22 @@ interface DbfColumn {
 }
 
 /** Opens a table of dBase III or IV, FoxPro or Clipper. */
-export async function openDbf(
-  { path, size, label }: ListedFile,
-  chosenEncoding: string | undefined,
-  environment: Environment,
-) {
+export async function openDbf(file: ListedFile, chosenEncoding: string | undefined, environment: Environment) {
+  const { path, size, label } = file;
   function fail(reason: string): never {
     throw new Error(`${label} cannot be read as a dBase table: ${reason}`);
   }
-  const head = readRange(path, 0, 32);
+  const head = await readBytes(file, 0, 32);
   if (head.length < 32) fail("it is too short");
   const [count, headerSize, recordSize] = [head.readUInt32LE(4), head.readUInt16LE(8), head.readUInt16LE(10)];
   if (headerSize < 65 || headerSize > size || head[2] > 12 || head[3] > 31) fail("its header is not that of one");
   if ((head[0] & 7) === 4) fail("the format of dBase 7 is not supported");
   if (headerSize + count * recordSize > size) fail(`it is cut short, and lacks some of its ${count} rows`);
-  const page = companion(path, ".cpg");
+  const page = await companion(path, ".cpg");
   const named =
     page &&
-    readFileSync(page, "latin1")
+    (await readBytes(page))
+      .toString("latin1")
       .trim()
       .replace(/^(ANSI )?(?=\d{3,4}$)/, "cp");
   const encoding = await encodingOf(
@@ -84,10 +83,10 @@ export async function openDbf(
     );
   }
 
-  let memos: ReturnType<typeof memoReader> | undefined;
-  const texts = { decode, memo: (block: number) => (memos ??= memoReader(path))(block) };
+  const memosOfRow = new Map<number, Buffer>();
+  const texts = { decode, memo: (block: number) => memosOfRow.get(block)! };
 
-  const header = readRange(path, 0, headerSize);
+  const header = await readBytes(file, 0, headerSize);
   const columns: DbfColumn[] = [];
   let [offset, nullables, nullFlags] = [1, 0, -1];
   for (let at = 32; at + 32 <= headerSize && header[at] !== END_OF_FIELDS; at += 32) {
@@ -99,40 +98,60 @@ export async function openDbf(
       nullFlags = start;
       continue;
     }
-    const { format, read } =
+    const { format, read, memoBlock } =
       cellFormat(letter, length, header[at + 17], texts) ??
       fail(`the type ${letter} of its column ${name} is not supported`);
     const bit = header[at + 18] & NULLABLE ? nullables++ : -1;
-    columns.push({ field: { name: name || `field_${columns.length + 1}`, ...format }, read, start, bit });
+    columns.push({ field: { name: name || `field_${columns.length + 1}`, ...format }, read, memoBlock, start, bit });
   }
   if (offset > recordSize || columns.length === 0) fail("its columns do not fit its rows");
 
+  const isNull = ({ bit }: DbfColumn, bytes: Buffer, at: number) =>
+    bit >= 0 && nullFlags >= 0 && (bytes[at + nullFlags + (bit >> 3)] >> (bit & 7)) & 1;
+
   function readRow(chosen: DbfColumn[], table: TableBuilder, at: number): void {
     for (let index = 0; index < chosen.length; index++) {
-      const { read, start, bit } = chosen[index];
-      const isNull = bit >= 0 && nullFlags >= 0 && (table.bytes[at + nullFlags + (bit >> 3)] >> (bit & 7)) & 1;
-      if (!isNull) read(table, index, at + start);
+      const column = chosen[index];
+      if (!isNull(column, table.bytes, at)) column.read(table, index, at + column.start);
     }
   }
 
   /** The rows that are not marked as deleted, with the columns at these positions. */
-  function* tables(places: number[]): Generator<{ table: RawTable; progress: number }> {
+  async function* tables(places: number[]): AsyncGenerator<{ table: RawTable; progress: number }> {
     const chosen = places.map((place) => columns[place]);
-    for (let row = 0; row < count;) {
-      const end = Math.min(count, row + Math.ceil(BYTES_AT_ONCE / recordSize));
-      const bytes = readRange(path, headerSize + row * recordSize, headerSize + end * recordSize);
-      const table = new TableBuilder(bytes, chosen.length);
-      try {
-        for (let at = 0; row < end && !table.isFull; row++, at += recordSize) {
-          if (bytes[at] === DELETED) continue;
-          readRow(chosen, table, at);
-          table.endRow(row + 1);
-        }
-      } catch (error) {
-        if (error instanceof SettingError) throw error;
-        fail(`${messageOf(error)} (row ${row + 1})`);
+    const withMemos = chosen.filter(({ memoBlock }) => memoBlock);
+    const memoFile = withMemos.length > 0 ? await companion(path, ".fpt", ".dbt") : undefined;
+    let memos: Awaited<ReturnType<typeof openMemos>> | undefined;
+    async function fetchMemos(bytes: Buffer, at: number): Promise<void> {
+      memosOfRow.clear();
+      for (const column of withMemos) {
+        const block = isNull(column, bytes, at) ? 0 : column.memoBlock!(bytes, at + column.start);
+        if (block) memosOfRow.set(block, await (memos ??= await openMemos(memoFile)).read(block));
       }
-      yield { table: table.finish(), progress: row / count };
+    }
+
+    const opened = await openFile(file);
+    try {
+      for (let row = 0; row < count;) {
+        const end = Math.min(count, row + Math.ceil(BYTES_AT_ONCE / recordSize));
+        const bytes = await opened.read(headerSize + row * recordSize, headerSize + end * recordSize);
+        const table = new TableBuilder(bytes, chosen.length);
+        try {
+          for (let at = 0; row < end && !table.isFull; row++, at += recordSize) {
+            if (bytes[at] === DELETED) continue;
+            if (withMemos.length > 0) await fetchMemos(bytes, at);
+            readRow(chosen, table, at);
+            table.endRow(row + 1);
+          }
+        } catch (error) {
+          if (error instanceof SettingError || error instanceof FileChanged) throw error;
+          fail(`${messageOf(error)} (row ${row + 1})`);
+        }
+        yield { table: table.finish(), progress: row / count };
+      }
+    } finally {
+      await opened.close();
+      await memos?.close();
     }
   }
 

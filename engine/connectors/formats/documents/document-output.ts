@@ -65,14 +65,14 @@ export async function framedFile(
   const write = (bytes: Buffer) => file.write(encoding.encode(bytes));
   let started = false;
   return {
-    add(rows: Batch) {
+    async add(rows: Batch) {
       const { bytes } = joinParts(rows.length, [{ texts: asText(rows.column(0)).slices, opening: frame.between }]);
-      if (!started) write(Buffer.from(frame.opening));
-      write(bytes.subarray(started ? 0 : Buffer.byteLength(frame.between)));
+      if (!started) await write(Buffer.from(frame.opening));
+      await write(bytes.subarray(started ? 0 : Buffer.byteLength(frame.between)));
       started = true;
     },
-    end() {
-      write(Buffer.from(started ? frame.closing : frame.empty));
+    async end() {
+      await write(Buffer.from(started ? frame.closing : frame.empty));
       return file.end();
     },
   };

@@ -1,8 +1,8 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { messageOf } from "../../../base/errors.ts";
+import { TemporaryFolder } from "../../../base/system/temporary-folder.ts";
 import type { StepRun } from "../../../sdk/step.ts";
 
 export const sqlText = (text: string) => `'${text.replaceAll("'", "''")}'`;
@@ -15,7 +15,7 @@ const BYTES_A_THREAD = 2 ** 27;
 
 export interface Session {
   /** For temporary files. It is removed on `close`. */
-  folder: string;
+  folder: TemporaryFolder;
   /** Does work that Stop interrupts. */
   attend<Result>(work: (connection: DuckDBConnection) => Promise<Result>): Promise<Result>;
   run(sql: string): Promise<unknown>;
@@ -28,14 +28,14 @@ export async function openSession(run?: Pick<StepRun, "memory" | "signal">): Pro
   const share = Math.floor(Math.min(run?.memory.limit ?? 0, 2 ** 40) / 2);
   const bytes = Math.max(2 * BYTES_A_THREAD, share);
   const reserved = run?.memory.reserve(share) ? share : 0;
-  const folder = mkdtempSync(join(tmpdir(), "samovar-"));
+  const folder = new TemporaryFolder();
   const instance = await DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
     allow_community_extensions: "false",
     memory_limit: `${bytes}B`,
     threads: String(Math.min(availableParallelism(), Math.floor(bytes / BYTES_A_THREAD))),
-    temp_directory: join(folder, "spill"),
+    temp_directory: join(folder.path, "spill"),
   });
   const connection = await instance.connect();
 
@@ -62,7 +62,7 @@ export async function openSession(run?: Pick<StepRun, "memory" | "signal">): Pro
       connection.closeSync();
       instance.closeSync();
       run?.memory.release(reserved);
-      rmSync(folder, { recursive: true, force: true });
+      folder.remove();
     },
   };
 }

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Field, FieldType } from "../../../../shared/fields.ts";
 import type { Batch } from "../../../data/batch.ts";
@@ -53,7 +52,8 @@ export function stagedColumns(columns: Column[]): Column[] {
 
 /** Rows on their way into DuckDB, which reads them fastest from a file. A decimal's size is known once all have come. */
 export function stagedRows(fields: readonly Field[], session: Session) {
-  const path = join(session.folder, `${randomUUID()}.csv`);
+  const fileName = `${randomUUID()}.csv`;
+  const path = join(session.folder.path, fileName);
   const most = fields.flatMap(({ type, scale = 0 }) => (type === "decimal" ? [1, scale] : []));
   let longestLine = 0;
 
@@ -74,7 +74,7 @@ export function stagedRows(fields: readonly Field[], session: Session) {
       const lines = asText(staged.column(0)).slices;
       const { starts, ends } = lines;
       for (let row = 0; row < starts.length; row++) longestLine = Math.max(longestLine, ends[row] - starts[row]);
-      appendFileSync(path, joinedLines(lines));
+      session.folder.append(fileName, joinedLines(lines));
       for (const [index, known] of most.entries())
         most[index] = asNumbers(staged.column(index + 1)).values.reduce((one, other) => Math.max(one, other), known);
     },
@@ -98,7 +98,7 @@ export function stagedRows(fields: readonly Field[], session: Session) {
         `new_line = '\\n', nullstr = 'NULL', allow_quoted_nulls = false, max_line_size = ${room}, buffer_size = ${room * 4}, columns = {${columns}})`
       );
     },
-    remove: () => rmSync(path, { force: true }),
+    remove: () => session.folder.remove(fileName),
   };
 }
 

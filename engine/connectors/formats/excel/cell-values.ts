@@ -7,7 +7,7 @@ export interface Workbook {
   sheets: { name: string; hidden: boolean }[];
   rows(sheet: number): AsyncIterable<RawRecord[]> | Iterable<RawRecord[]>;
   progress(): number;
-  close(): void;
+  close(): void | Promise<void>;
 }
 
 export const MOST_COLUMNS = 16_384;

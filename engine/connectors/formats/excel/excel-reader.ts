@@ -21,7 +21,7 @@ export async function detectWorkbook(
   settings: ExcelInputSettings,
   context: PlanContext,
 ): Promise<Detected<Partial<ExcelInputSettings>>> {
-  for (const file of filesToDetect(settings, context)) {
+  for (const file of await filesToDetect(settings, context)) {
     for await (const { names, headed, first, header, rows, sheet, passedOver } of sheetTables(file, settings)) {
       const sample: RawRecord[] = [];
       const judge = () => detectRecords(names, sample, settings, "typed in");

@@ -26,7 +26,7 @@ function putCell(row: RawRecord, column: number, cell: Attributes, text: string 
   else putNumber(row, column, number, text && /^0\d+$/.test(text) ? text.length : 0, false);
 }
 
-export async function openOds(content: ZipEntry, close: () => void): Promise<Workbook> {
+export async function openOds(content: ZipEntry, close: () => Promise<void>): Promise<Workbook> {
   const textOf = () => decodeChunks(content.chunks, content.name);
   const sheets: Workbook["sheets"] = [];
   const hiddenStyles = new Set<string>();

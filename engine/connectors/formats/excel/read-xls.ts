@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
 import type { CellObject } from "@e965/xlsx";
+import type { FileInfo } from "../../../sdk/file-system.ts";
+import { readBytes } from "../../file-systems/file-systems.ts";
 import { declaredEncoding, decodeText } from "../../files/encoding.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Kind } from "../records/record.ts";
@@ -13,11 +14,11 @@ const markupOf = (bytes: Buffer) =>
   decodeText(bytes, "its text", declaredEncoding(bytes), "Save it as xlsx").trimStart();
 
 /** Opens xls and xlsb files, and the web pages and XML that some programs save as xls. */
-export async function openXls(path: string, size: number, isMarkup = false): Promise<Workbook> {
-  if (size > MOST_BYTES)
+export async function openXls(file: FileInfo, isMarkup = false): Promise<Workbook> {
+  if (file.size > MOST_BYTES)
     throw new Error(`it is over ${MOST_BYTES / 2 ** 20} MB, the limit for this format. Save it as xlsx`);
   const library = await import("@e965/xlsx");
-  const bytes = readFileSync(path);
+  const bytes = await readBytes(file);
   const book = library.read(isMarkup ? markupOf(bytes) : bytes, {
     type: isMarkup ? "string" : "buffer",
     dense: true,

@@ -126,7 +126,7 @@ function sharedStrings({ partOf, textOf }: Package) {
   };
 }
 
-export async function openXlsx(entries: ZipEntry[], close: () => void): Promise<Workbook> {
+export async function openXlsx(entries: ZipEntry[], close: () => Promise<void>): Promise<Workbook> {
   const book = await readPackage(entries);
   const [styles, shared] = [await readStyles(book), sharedStrings(book)];
 

@@ -1,5 +1,5 @@
 import type { ListedFile } from "../../files/list-files.ts";
-import { hasWildcard, wildcardPattern } from "../../files/list-files.ts";
+import { hasWildcard, wildcardPattern } from "../../files/wildcards.ts";
 import { findTable, isHeader, rowWithNames } from "../detection/find-header.ts";
 import { columnNames, looseName } from "../detection/match-columns.ts";
 import type { RawRecord } from "../records/record.ts";
@@ -158,6 +158,6 @@ export async function* sheetTables(file: ListedFile, settings: ExcelInputSetting
       if (!chosen) return;
     }
   } finally {
-    book.close();
+    await book.close();
   }
 }

@@ -1,60 +1,119 @@
-import { existsSync, renameSync } from "node:fs";
 import { sameName } from "../../../../shared/names.ts";
+import type { FileInfo, Location } from "../../../sdk/file-system.ts";
+import type { Output } from "../../../sdk/outputs.ts";
 import type { StepRun } from "../../../sdk/step.ts";
-import { statOf } from "../../../base/system/paths.ts";
+import { fileKey, statFile, withLocks } from "../../file-systems/file-systems.ts";
 import { explainWriting } from "../../files/file-sink.ts";
-import { createOutputFile, OutputFile } from "../../files/output-file.ts";
+import { OutputFile, startOutputFile, waitingFor } from "../../files/output-file.ts";
 import type { SheetContent } from "./sheet-content.ts";
 import { writeXls } from "./write-xls.ts";
 import { writeXlsx } from "./write-xlsx.ts";
 
 export const isXls = (path: string) => /\.xls$/i.test(path);
 
-/** A workbook that the steps of a run take turns to put their sheets in. */
-interface Shared {
-  turn: Promise<unknown>;
-  sheets: string[];
-  file?: OutputFile;
-  draft?: string;
-}
-
 export interface WorkbookOptions {
   /** Whether the workbook that is there is kept. */
   keep: boolean;
-  /** The path of a workbook to start from otherwise. */
-  template?: string;
+  /** A workbook to start from otherwise. */
+  template?: FileInfo;
+}
+
+interface Sheet extends WorkbookOptions {
+  content: SheetContent;
+}
+
+/**
+ * A workbook that the steps of a run take turns to put their sheets in. Each sheet goes into the draft at once, so a
+ * fault shows before anything is committed. If another run has changed the file by the commit, the draft is made again.
+ */
+class WorkbookFile implements Output {
+  readonly kind = "file";
+  readonly name: Location;
+  readonly #run: StepRun;
+  readonly #sheetNames: string[] = [];
+  #turn: Promise<unknown> = Promise.resolve();
+  #wasCommitted = false;
+  /** The sheets that are not committed yet, and the version of the file that they were added to. */
+  #pending: { file: OutputFile; sheets: Sheet[]; baseVersion?: string } | undefined;
+
+  constructor(path: Location, run: StepRun) {
+    this.name = path;
+    this.#run = run;
+  }
+
+  add(sheet: Sheet): Promise<void> {
+    const { name, append } = sheet.content;
+    return this.#inTurn(async () => {
+      if (!append && this.#sheetNames.some((each) => sameName(each, name)))
+        throw new Error(`its sheet ${name} would be written twice in this run, and the first rows lost`);
+      this.#sheetNames.push(name);
+      if (!this.#pending) return this.#start({ ...sheet, keep: sheet.keep || this.#wasCommitted });
+      this.#pending.sheets.push(sheet);
+      await this.#addToDraft(sheet);
+    });
+  }
+
+  commit(modified?: number): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.#pending?.file.commit(modified);
+      this.#pending = undefined;
+      this.#wasCommitted = true;
+    });
+  }
+
+  rollback(): Promise<void> {
+    return this.#inTurn(async () => this.#pending?.file.rollback());
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.#turn.then(work);
+    this.#turn = done.catch(() => {});
+    return done;
+  }
+
+  async #start(sheet: Sheet): Promise<void> {
+    const waiting = waitingFor(this.name, this.#run);
+    const options = { ...waiting, beforePublishing: (current?: FileInfo) => this.#catchUp(current) };
+    const file = await (this.#wasCommitted
+      ? OutputFile.start(this.name, options)
+      : startOutputFile(this.#run, this.name, options));
+    this.#pending = { file, sheets: [sheet] };
+    if (!sheet.keep) return this.#build(undefined);
+    await withLocks([this.name], async () => this.#build(await statFile(this.name)), waiting);
+  }
+
+  async #catchUp(current: FileInfo | undefined): Promise<void> {
+    const { sheets, baseVersion } = this.#pending!;
+    if (sheets[0].keep && current?.version !== baseVersion) await this.#build(current);
+  }
+
+  /** Makes the draft of all pending sheets, on the workbook that is kept or else on the template. */
+  async #build(current: FileInfo | undefined): Promise<void> {
+    const pending = this.#pending!;
+    const [first, ...others] = pending.sheets;
+    pending.baseVersion = current?.version;
+    const base = current?.size ? current : first.template;
+    await pending.file.rewrite(() => this.#write(first, base, !current?.size));
+    for (const sheet of others) await this.#addToDraft(sheet);
+  }
+
+  #addToDraft(sheet: Sheet): Promise<void> {
+    const { file, baseVersion } = this.#pending!;
+    return file.rewrite((written) => this.#write(sheet, written, baseVersion === undefined));
+  }
+
+  async #write({ content, template, keep }: Sheet, base: FileInfo | undefined, isNew: boolean): Promise<void> {
+    const append = content.append || (template !== undefined && (isNew || !keep));
+    const write = isXls(this.name) ? writeXls : writeXlsx;
+    await this.#pending!.file.writeAll(write({ ...content, append }, base));
+  }
 }
 
 /** Writes a sheet, into the draft that the run will commit. */
-export async function saveSheet(
-  path: string,
-  content: SheetContent,
-  { keep, template }: WorkbookOptions,
-  run: StepRun,
-) {
-  const shared = await run.shared(`workbook ${path}`, (): Shared => ({ turn: Promise.resolve(), sheets: [] }));
-  const isPending = () => shared.draft !== undefined && existsSync(shared.draft);
-
-  async function save(): Promise<void> {
-    if (!content.append && shared.sheets.some((name) => sameName(name, content.name)))
-      throw new Error(`its sheet ${content.name} would be written twice in this run, and the first rows lost`);
-    shared.sheets.push(content.name);
-    const there = (keep || shared.file) && statOf(path)?.size;
-    const base = isPending() ? shared.draft : there ? path : template;
-    const file = shared.file ? new OutputFile(path) : await createOutputFile(run, path);
-    try {
-      await file.writeAll((isXls(path) ? writeXls : writeXlsx)(content, base));
-    } catch (error) {
-      file.rollback();
-      throw error;
-    }
-    const isFirst = shared.file === undefined;
-    if (isPending()) renameSync(file.draft, shared.draft!);
-    else Object.assign(shared, { file, draft: file.draft });
-    if (!isFirst) run.output(shared.file!);
-  }
-
-  const saved = shared.turn.then(save);
-  shared.turn = saved.catch(() => {});
-  await saved.catch((error: unknown) => explainWriting(path, error));
+export async function saveSheet(path: Location, content: SheetContent, options: WorkbookOptions, run: StepRun) {
+  const workbook = await run.shared(`workbook ${await fileKey(path)}`, () => new WorkbookFile(path, run));
+  const added = workbook.add({ content, ...options });
+  run.output(workbook);
+  await added.catch((error: unknown) => explainWriting(path, error));
+  return workbook;
 }

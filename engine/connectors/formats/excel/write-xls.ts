@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
 import { sameName } from "../../../../shared/names.ts";
+import type { FileInfo } from "../../../sdk/file-system.ts";
+import { readBytes } from "../../file-systems/file-systems.ts";
 import type { Cell, SheetContent } from "./sheet-content.ts";
 import { checkRoom } from "./sheet-content.ts";
 import {
@@ -145,9 +146,9 @@ function fillSheet(book: Buffer[], sheet: Buffer[], content: SheetContent): void
 }
 
 /** As `writeXlsx`. The file is put together in memory, which the format's 65,536 rows keep in bounds. */
-export async function* writeXls(content: SheetContent, base: string | undefined): AsyncGenerator<Buffer> {
+export async function* writeXls(content: SheetContent, base: FileInfo | undefined): AsyncGenerator<Buffer> {
   const { default: compound } = await import("cfb");
-  const container = base ? compound.parse(readFileSync(base)) : compound.utils.cfb_new();
+  const container = base ? compound.parse(await readBytes(base)) : compound.utils.cfb_new();
   const stream = base
     ? Buffer.from(compound.find(container, "/Workbook")?.content ?? [])
     : Buffer.concat(blankWorkbook());

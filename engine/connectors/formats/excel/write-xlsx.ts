@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { Readable } from "node:stream";
 import { sameName } from "../../../../shared/names.ts";
+import type { FileInfo } from "../../../sdk/file-system.ts";
 import { escapeAttribute, escapeText, parseWholeXml, UNFIT_FOR_XML } from "../xml/parse-xml.ts";
 import type { ZipEntry } from "../../files/zip.ts";
 import { openZip } from "../../files/zip.ts";
@@ -71,7 +72,7 @@ const entryOf = (name: string, text: string): ZipEntry => ({
 });
 
 /** The bytes of the workbook at `base`, or of a new one, with the content on its sheet. All else in it stays as it is. */
-export async function* writeXlsx(content: SheetContent, base: string | undefined): AsyncGenerator<Buffer> {
+export async function* writeXlsx(content: SheetContent, base: FileInfo | undefined): AsyncGenerator<Buffer> {
   const zip = base ? await openZip(base) : undefined;
   try {
     const entries = zip?.entries ?? Object.entries(BLANK_PARTS).map(([name, text]) => entryOf(name, text));
@@ -167,6 +168,6 @@ export async function* writeXlsx(content: SheetContent, base: string | undefined
     packed.end();
     yield* output;
   } finally {
-    zip?.close();
+    await zip?.close();
   }
 }

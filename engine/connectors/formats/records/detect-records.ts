@@ -28,7 +28,7 @@ export async function sampleFiles(
 ) {
   const sample: RawRecord[] = [];
   let cells = 0;
-  for (const file of filesToDetect(settings, context)) {
+  for (const file of await filesToDetect(settings, context)) {
     for await (const piece of readDocuments(file, format, settings, context.environment)) {
       for (const record of (piece as Records).records) {
         sample.push(record);

@@ -21,7 +21,7 @@ export async function ownFields(
 ) {
   const namesOf = (fields: { name: string }[]) => fields.map(({ name }) => name);
   const fields = await context.ask(async () => {
-    const first = filesToDetect(settings, context).at(0);
+    const first = (await filesToDetect(settings, context)).at(0);
     const all = first ? await describe(first) : [];
     if (!first || settings.fields.length === 0) return all;
     const places = matchColumns(namesOf(settings.fields), namesOf(all), first.label);

@@ -7,8 +7,7 @@ import { asText } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
 import { spellingOf } from "../../../data/spelling.ts";
 import type { Reject } from "../../../data/value.ts";
-import { SettingError } from "../../../base/errors.ts";
-import { onSetting } from "../../../sdk/field-settings.ts";
+import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { PlanContext, Runner, StepPlan, StepRun } from "../../../sdk/step.ts";
 import { withoutSpelling } from "../detection/detect-type.ts";
 import { factColumns, factFields } from "../../files/file-facts.ts";
@@ -62,13 +61,18 @@ export function sourceCaption({ file, files, fileField, textField }: SourceSetti
 }
 
 /** The files to detect fields in. */
-export function filesToDetect(settings: SourceSettings, { environment }: PlanContext): ListedFile[] {
+export async function filesToDetect(settings: SourceSettings, { environment }: PlanContext): Promise<ListedFile[]> {
   const { exampleFile, fileField, textField } = settings;
-  if (exampleFile && (fileField || textField))
-    return [onSetting("exampleFile", () => describeFile(environment.path(exampleFile)))];
+  if (exampleFile && (fileField || textField)) {
+    try {
+      return [await describeFile(environment.path(exampleFile))];
+    } catch (error) {
+      throw new SettingError("exampleFile", messageOf(error));
+    }
+  }
   if (fileField || textField) throw new SettingError("exampleFile", "Choose an example file to detect the fields in");
   checkFileList(settings);
-  const files = listFiles(settings, environment);
+  const files = await listFiles(settings, environment);
   const once = files.find(({ regular }) => !regular);
   if (once) throw new SettingError("fields", `${once.label} can be read only once, so its fields must be set`);
   return files.filter(({ size }) => size > 0 || !settings.skipEmptyFiles);
@@ -123,7 +127,7 @@ async function* gathered(
   if (builder) yield whole();
 }
 
-const NO_FILE = { path: "", label: "", size: 0, modified: 0, regular: false };
+const NO_FILE = { path: "", label: "", size: 0, modified: 0, folder: false, regular: false, version: "" };
 
 /** The plan of a step that makes rows of files, of the files that a field names, or of the documents that one holds. */
 export function planSource(settings: SourceSettings & ValueSettings, reader: Reader, context: PlanContext): StepPlan {
@@ -226,7 +230,7 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
           for (const [row, name] of asText(batch.column(position)).strings.entries()) {
             if (!name) throw new Error(`${settings.fileField} is empty, where it should name a file`);
             yield* read(
-              describeFile(environment.path(settings.expandNames ? environment.expand(name) : name)),
+              await describeFile(environment.path(settings.expandNames ? environment.expand(name) : name)),
               batch.slice(row, row + 1).with(kept),
             );
           }
@@ -236,7 +240,7 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
     return {
       retry,
       async *read() {
-        const files = listFiles(settings, environment);
+        const files = await listFiles(settings, environment);
         if (files.length === 0) run.log.warn("There is no file to read");
         for (const [index, file] of files.entries())
           yield* read(file, undefined, (fraction) => run.progress((index + fraction) / files.length));

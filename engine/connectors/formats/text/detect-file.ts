@@ -32,7 +32,7 @@ const usualIn =
 /** The cuts of all the files, each with its layout. A file without rows gives its layout alone. */
 async function* everything(settings: InputSettings, environment: Environment) {
   const encoding = await encodingOf(settings.encoding, environment);
-  for (const file of listFiles(settings, environment)) {
+  for (const file of await listFiles(settings, environment)) {
     if (!file.regular)
       throw new SettingError("fields", `${file.label} can be read only once, so its fields must be set`);
     for await (const content of openContents(file, settings.compression)) {

@@ -2,7 +2,7 @@ import type { Field } from "../../../../shared/fields.ts";
 import { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import { TextColumn } from "../../../data/text-column.ts";
-import type { PlanContext, Pieces, StepRun } from "../../../sdk/step.ts";
+import type { Pieces, PlanContext, Runner, StepRun } from "../../../sdk/step.ts";
 import type { Encoding } from "../../files/encoding.ts";
 import type { RowPlace } from "../../files/file-facts.ts";
 import { factColumns } from "../../files/file-facts.ts";
@@ -105,14 +105,14 @@ export function fileReader({ settings, detected, kept, encoding }: Reading, cont
     }
   }
 
-  function pieces(files: ListedFile[]): Pieces {
+  function inPieces(files: ListedFile[]): Pick<Runner, "pieces" | "close"> {
     for (const file of files) {
       // Threads must find these registered, in the same order.
       sourceOf(file, file.label);
       if (settings.resultFiles) run.resultFile(file.path);
     }
     const cuts = textPieces(files, settings, encoding, batchRows);
-    return {
+    const pieces: Pieces = {
       count: cuts.count,
       async *read(index, relay) {
         for await (const cut of cuts.read(index, relay)) {
@@ -121,7 +121,8 @@ export function fileReader({ settings, detected, kept, encoding }: Reading, cont
         }
       },
     };
+    return { pieces, close: cuts.close };
   }
 
-  return { read, readAll, pieces, convert };
+  return { read, readAll, inPieces, convert };
 }

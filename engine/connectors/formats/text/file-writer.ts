@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { basename } from "node:path";
 import type { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
@@ -7,13 +6,13 @@ import type { Slices } from "../../../data/slices.ts";
 import { joinSlices, usedBytes } from "../../../data/slices.ts";
 import { SettingError } from "../../../base/errors.ts";
 import type { StepRun } from "../../../sdk/step.ts";
+import { readBytes, statFile } from "../../file-systems/file-systems.ts";
 import type { Encoding } from "../../files/encoding.ts";
 import { compressionOf } from "../../files/input-file.ts";
 import type { Part } from "../../files/file-series.ts";
 import { fileSeries } from "../../files/file-series.ts";
 import { createOutputFile } from "../../files/output-file.ts";
 import type { OutputNames } from "../../files/output-names.ts";
-import { readRange } from "../../files/read-range.ts";
 import type { OutputSettings } from "./output-settings.ts";
 import { lineEnds } from "./output-settings.ts";
 
@@ -43,35 +42,33 @@ export function fileWriter(
 
   async function begin(path: string, titled: boolean): Promise<Part> {
     const compression = compressionOf(path, settings.compression);
-    const endsLine = (size: number) => readRange(path, size - lineEnd.length, size).subarray(-lineEnd.length);
+    const existing = await statFile(path);
     // What a plain file needs before more rows is known only at the commit, as other steps may append to it too.
-    const late =
-      settings.append && compression === "none" && statSync(path, { throwIfNoEntry: false })?.isFile() !== false;
+    const late = settings.append && compression === "none" && existing?.regular !== false;
     const file = await createOutputFile(run, path, {
       append: settings.append,
       compression,
       entry: basename(path)
         .replace(/\.zip$/i, "")
         .replace(/^[^.]*$/, "$&.txt"),
-      beforeAppending(size) {
-        if (!late) return Buffer.alloc(0);
-        if (size === 0) return opening(titled);
-        return size >= lineEnd.length && /[\r\n]\0*$/.test(endsLine(size).toString("latin1"))
-          ? Buffer.alloc(0)
-          : lineEnd;
+      async beforePublishing(current) {
+        if (!late) return;
+        if (!current?.size) return opening(titled);
+        const end = await readBytes(current, Math.max(0, current.size - lineEnd.length));
+        return /[\r\n]\0*$/.test(end.toString("latin1")) ? undefined : lineEnd;
       },
     });
-    if (!late && !(settings.append && statSync(path, { throwIfNoEntry: false })?.size)) file.write(opening(titled));
+    if (!late && !(settings.append && existing?.size)) await file.write(opening(titled));
     if (settings.resultFiles) run.resultFile(path);
     let hasRows = false;
     return {
-      add(lines) {
-        file.write(encoding.encode(joinedLines(asText(lines.column(0)).slices)));
+      async add(lines) {
+        await file.write(encoding.encode(joinedLines(asText(lines.column(0)).slices)));
         hasRows = true;
       },
-      end(last) {
-        if (settings.footer && hasRows) file.write(encoding.encode(header));
-        if (last && settings.lastLine) file.write(encode(settings.lastLine));
+      async end(last) {
+        if (settings.footer && hasRows) await file.write(encoding.encode(header));
+        if (last && settings.lastLine) await file.write(encode(settings.lastLine));
         return file.end();
       },
     };

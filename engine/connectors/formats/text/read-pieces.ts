@@ -1,10 +1,11 @@
 import { countCharacters } from "../../../data/text-search.ts";
+import type { OpenFile } from "../../../sdk/file-system.ts";
 import type { Relay } from "../../../sdk/step.ts";
+import { openFile, readBytes } from "../../file-systems/file-systems.ts";
 import type { Encoding } from "../../files/encoding.ts";
 import { byteOrderMark } from "../../files/encoding.ts";
-import { compressionOf, openContents } from "../../files/input-file.ts";
+import { compressionOf } from "../../files/input-file.ts";
 import type { ListedFile } from "../../files/list-files.ts";
-import { readRange } from "../../files/read-range.ts";
 import type { InputSettings } from "./input-settings.ts";
 import type { Cut, OpenText } from "./read-stream.ts";
 import { BYTES_PER_ROW, checkCut, MOST_OVERSHOOT, openText } from "./read-stream.ts";
@@ -25,20 +26,23 @@ export interface PieceCut extends Cut {
 }
 
 /** Whether any part of the files can be read without reading all that comes before it. */
-export function canReadInPieces(files: ListedFile[], settings: InputSettings, encoding: Encoding): boolean {
+export async function canReadInPieces(
+  files: ListedFile[],
+  settings: InputSettings,
+  encoding: Encoding,
+): Promise<boolean> {
   const { footerLines, limit, recordLength, fields, compression } = settings;
   if (footerLines || limit || recordLength || fields.some(({ repeat }) => repeat)) return false;
-  const isPlain = ({ path, regular }: ListedFile) =>
-    regular &&
-    compressionOf(path, compression) === "none" &&
-    !byteOrderMark(readRange(path, 0, 3))?.name.includes("16");
-  return (encoding.utf8 || encoding.singleByte) && files.some(({ size }) => size > 0) && files.every(isPlain);
+  for (const file of files) {
+    if (!file.regular || compressionOf(file.path, compression) !== "none") return false;
+    if (byteOrderMark(await readBytes(file, 0, 3))?.name.includes("16")) return false;
+  }
+  return (encoding.utf8 || encoding.singleByte) && files.some(({ size }) => size > 0);
 }
 
 /** A range of a file as UTF-8, and the way back from a position in it to one in the file. */
-function readWindow({ path, label }: ListedFile, { encoding }: OpenText, start: number, end: number) {
-  const raw = readRange(path, start, end);
-  if (raw.length < end - start) throw new Error(`${label} became shorter while it was being read`);
+async function readWindow(file: OpenFile, { encoding }: OpenText, start: number, end: number) {
+  const raw = await file.read(start, end);
   const bytes = encoding.decoder()(raw);
   const offsetOf = (at: number) => (bytes === raw ? start + at : end - countCharacters(bytes, at, bytes.length));
   return { bytes, offsetOf };
@@ -48,10 +52,10 @@ function readWindow({ path, label }: ListedFile, { encoding }: OpenText, start: 
  * Where the record that is under way at `boundary` probably starts. A line may begin inside quotes, so the lines before
  * the boundary are tried in turn until the records from one of them are well formed.
  */
-function guessStart(file: ListedFile, text: OpenText, first: number, boundary: number, reach: number) {
+async function guessStart(file: OpenFile, text: OpenText, first: number, boundary: number, reach: number) {
   for (let back = FIRST_LOOK_BACK; ; back *= 8) {
     const start = Math.max(first, boundary - back);
-    const { bytes, offsetOf } = readWindow(file, text, start, boundary);
+    const { bytes, offsetOf } = await readWindow(file, text, start, boundary);
     if (start === first) return offsetOf(text.layout.cut(bytes, 0, false, Infinity).end);
     let likely: number | undefined;
     for (let at = 0, tries = 0; tries < MOST_GUESSES; tries++) {
@@ -74,31 +78,44 @@ export function textPieces(files: ListedFile[], settings: InputSettings, encodin
   const mostRows = batchRows * MOST_OVERSHOOT;
   let count = 0;
   const firstPieces = files.map(({ size }) => (count += Math.ceil(size / pieceBytes)) - Math.ceil(size / pieceBytes));
-  let current: { index: number; text: OpenText } | undefined;
+  let current: { index: number; opened: OpenFile; text: OpenText } | undefined;
   let index = 0;
 
-  async function textOf(file: number): Promise<OpenText> {
-    if (current?.index === file) return current.text;
-    for await (const content of openContents(files[file], "none")) {
-      current = { index: file, text: await openText(content, settings, encoding) };
+  async function close(): Promise<void> {
+    await current?.opened.close();
+    current = undefined;
+  }
+
+  /** Each thread keeps open the file that it is in, in the version that was listed for all. */
+  async function enter(file: number) {
+    if (current?.index === file) return current;
+    await close();
+    const opened = await openFile(files[file]);
+    try {
+      const content = { label: files[file].label, chunks: opened.chunks(), progress: () => 0 };
+      return (current = { index: file, opened, text: await openText(content, settings, encoding) });
+    } catch (error) {
+      await opened.close();
+      throw error;
     }
-    return current!.text;
   }
 
   async function* read(piece: number, relay: Relay): AsyncGenerator<PieceCut> {
     // Each thread takes pieces in rising order.
     while (firstPieces[index + 1] <= piece) index++;
-    const [file, text, part] = [files[index], await textOf(index), piece - firstPieces[index]];
+    const file = files[index];
+    const part = piece - firstPieces[index];
+    const { opened, text } = await enter(index);
     const { cut, start: headEnd, firstLine: firstRowLine } = text.layout;
     const first = text.marked + (text.encoding.utf8 ? headEnd : countCharacters(text.head, 0, headEnd));
     const [boundary, end] = [part * pieceBytes, Math.min(file.size, (part + 1) * pieceBytes)];
     const atEnd = end === file.size;
-    const cutFrom = (start: number) => {
-      const window = readWindow(file, text, start, end);
+    const cutFrom = async (start: number) => {
+      const window = await readWindow(opened, text, start, end);
       return { start, ...window, records: cut(window.bytes, 0, atEnd, mostRows) };
     };
-    const guess = boundary <= first ? first : guessStart(file, text, first, boundary, pieceBytes / 4);
-    const guessed = guess !== undefined && guess < end ? cutFrom(guess) : undefined;
+    const guess = boundary <= first ? first : await guessStart(opened, text, first, boundary, pieceBytes / 4);
+    const guessed = guess !== undefined && guess < end ? await cutFrom(guess) : undefined;
 
     const received = relay.receive();
     let [start, firstLine, rowsBeforeInFile] = part === 0 ? [first, firstRowLine, 0] : received;
@@ -108,7 +125,7 @@ export function textPieces(files: ListedFile[], settings: InputSettings, encodin
     if (start >= end || (!atEnd && (spanned & (spanned - 1)) !== 0)) {
       return relay.pass(start, firstLine, rowsBeforeInFile, rowsBefore);
     }
-    const { bytes, offsetOf, records: firstRecords } = guessed?.start === start ? guessed : cutFrom(start);
+    const { bytes, offsetOf, records: firstRecords } = guessed?.start === start ? guessed : await cutFrom(start);
     for (let records: Records | undefined = firstRecords, from = 0; records;) {
       const { count: rows, ending, end: next, endLine }: Records = records;
       const made = { records, firstLine, file: index, text, rowsBefore, rowsBeforeInFile };
@@ -122,5 +139,5 @@ export function textPieces(files: ListedFile[], settings: InputSettings, encodin
     }
   }
 
-  return { count, read };
+  return { count, read, close };
 }

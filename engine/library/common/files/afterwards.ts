@@ -1,10 +1,11 @@
-import { rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import type { z } from "zod";
 import { SettingError } from "../../../base/errors.ts";
+import { inFolder, removeFile } from "../../../connectors/file-systems/file-systems.ts";
+import { moveWhole } from "../../../connectors/files/copy-file.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { EntryContext } from "../../../sdk/entry.ts";
-import { moveWhole, placer } from "./placing.ts";
+import { placed, placer } from "./placing.ts";
 import { changeResultFiles } from "./result-files.ts";
 
 /** What becomes of the files that an entry has packed, unpacked or sent. */
@@ -29,8 +30,12 @@ export async function clearAway(
   if (afterwards === "keep") return;
   const place = placer("number");
   for (const path of paths) {
-    if (afterwards === "delete") rmSync(path);
-    else await moveWhole(path, place(join(context.environment.path(moveTo!), basename(path)))!);
+    if (afterwards === "delete") {
+      await removeFile(path);
+      continue;
+    }
+    const to = (await place(inFolder(context.environment.path(moveTo!), basename(path))))!;
+    await moveWhole(path, to, placed("number", to, context));
   }
   changeResultFiles(context, [], paths);
 }

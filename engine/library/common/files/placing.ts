@@ -1,13 +1,12 @@
-import { lstatSync, mkdirSync, rmSync, statSync, utimesSync } from "node:fs";
-import { copyFile } from "node:fs/promises";
-import { dirname, join, parse } from "node:path";
-import { errorCode } from "../../../base/errors.ts";
-import { removeLeftovers } from "../../../connectors/files/leftovers.ts";
+import { dirname, parse } from "node:path";
+import { fileKey, fileSystemOf, inFolder, statFile } from "../../../connectors/file-systems/file-systems.ts";
+import type { OutputFileOptions } from "../../../connectors/files/output-file.ts";
+import { waitingFor } from "../../../connectors/files/output-file.ts";
 import { stampText } from "../../../connectors/files/output-names.ts";
-import { writeWhole } from "../../../connectors/files/write-whole.ts";
+import type { Location } from "../../../sdk/file-system.ts";
 import { setting } from "../../../sdk/settings.ts";
-import { renamePatiently } from "../../../base/system/rename.ts";
 import type { EntryContext } from "../../../sdk/entry.ts";
+import type { StepRun } from "../../../sdk/step.ts";
 
 export const existingLabels = {
   fail: "Fail",
@@ -28,9 +27,11 @@ export const stampSetting = setting
   })
   .optional();
 
+const isThere = async (path: Location) => (await statFile(path)) !== undefined || fileSystemOf(path).isLink(path);
+
 function withSuffix(path: string, suffix: string): string {
-  const { dir, name, ext } = parse(path);
-  return join(dir, name + suffix + ext);
+  const { name, ext } = parse(path);
+  return inFolder(dirname(path), name + suffix + ext);
 }
 
 export const stamped = (path: string, mask: string | undefined, { environment }: EntryContext, now = Date.now()) =>
@@ -40,35 +41,37 @@ export const stamped = (path: string, mask: string | undefined, { environment }:
  * Decides where each of an entry's new files goes, or that it is skipped. Ask for all before writing any, so that a
  * refusal leaves nothing half done. Two files never get the same place.
  */
-export function placer(existing: Existing): (wanted: string) => string | undefined {
+export function placer(existing: Existing): (wanted: Location) => Promise<Location | undefined> {
   const given = new Set<string>();
   const folders = new Set<string>();
-  const isTaken = (path: string) => given.has(path) || lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-  return (wanted) => {
-    if (!folders.has(dirname(wanted))) removeLeftovers(dirname(wanted));
-    folders.add(dirname(wanted));
+  const isGiven = async (path: Location) => given.has(await fileKey(path));
+  const isTaken = async (path: Location) => (await isGiven(path)) || isThere(path);
+  return async (wanted) => {
+    const folder = dirname(wanted);
+    if (!folders.has(folder)) await fileSystemOf(folder).removeLeftovers(folder);
+    folders.add(folder);
     let path = wanted;
-    if (isTaken(path) && existing === "skip") return undefined;
-    if (given.has(path) && existing !== "number") throw new Error(`Two files would both become ${path}`);
-    if (isTaken(path) && existing === "fail")
-      throw new Error(`${path} is already there. Choose what to do if a file is there`);
-    for (let count = 2; existing === "number" && isTaken(path); count++) path = withSuffix(wanted, `_${count}`);
-    given.add(path);
+    if (await isTaken(path)) {
+      if (existing === "skip") return undefined;
+      if (existing !== "number" && (await isGiven(path))) throw new Error(`Two files would both become ${path}`);
+      if (existing === "fail") throw new Error(`${path} is already there. Choose what to do if a file is there`);
+      for (let count = 2; existing === "number" && (await isTaken(path)); count++)
+        path = withSuffix(wanted, `_${count}`);
+    }
+    given.add(await fileKey(path));
     return path;
   };
 }
 
-export const copyWhole = (from: string, to: string) => writeWhole(to, (file) => copyFile(from, file.draft));
-
-export async function moveWhole(from: string, to: string): Promise<void> {
-  mkdirSync(dirname(to), { recursive: true });
-  try {
-    renamePatiently(from, to);
-  } catch (error) {
-    if (errorCode(error) !== "EXDEV") throw error;
-    const { atime, mtime } = statSync(from);
-    await copyWhole(from, to);
-    utimesSync(to, atime, mtime);
-    rmSync(from);
-  }
-}
+/** How to write to a place that `placer` gave. Another run may have taken it since. */
+export const placed = (
+  existing: Existing,
+  path: Location,
+  run: Pick<StepRun, "signal" | "log">,
+): OutputFileOptions => ({
+  ...waitingFor(path, run),
+  beforePublishing(current) {
+    if (current && existing !== "replace")
+      throw new Error(`Another run or program has just made ${path}, so it is not replaced`);
+  },
+});

@@ -1,13 +1,16 @@
-import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { z } from "zod";
 import { counted } from "../../../../shared/run-words.ts";
 import { SettingError } from "../../../base/errors.ts";
+import { flatMapInTurn } from "../../../base/in-turn.ts";
 import { javaRegex } from "../../../base/java-regex.ts";
+import { isFolder, nameKey, realPath, statFile } from "../../../connectors/file-systems/file-systems.ts";
 import type { FileChoice } from "../../../connectors/files/list-files.ts";
-import { choosePaths, fileListSettings, hasWildcard } from "../../../connectors/files/list-files.ts";
+import { fileListSettings, findChosen, noSuchFile } from "../../../connectors/files/list-files.ts";
+import { hasWildcard } from "../../../connectors/files/wildcards.ts";
+import type { Location } from "../../../sdk/file-system.ts";
 import { setting } from "../../../sdk/settings.ts";
-import { isFolder, isWithin, pathWithin, statOf } from "../../../base/system/paths.ts";
+import { isWithin, pathWithin } from "../../../base/system/paths.ts";
 import type { EntryContext } from "../../../sdk/entry.ts";
 import { rowTexts } from "../../../sdk/result-rows.ts";
 
@@ -71,8 +74,8 @@ export function selectionCaption({ file, files, fromResult, fromRows }: Selectio
 }
 
 /** The folder that a choice starts from. */
-export function baseOf(path: string): string {
-  return hasWildcard(path) ? baseOf(dirname(path)) : isFolder(path) ? path : dirname(path);
+export async function baseOf(path: Location): Promise<Location> {
+  return hasWildcard(path) ? baseOf(dirname(path)) : (await isFolder(path)) ? path : dirname(path);
 }
 
 export function choicesOf<Choice extends FileChoice>(
@@ -98,35 +101,42 @@ export function choicesOf<Choice extends FileChoice>(
  * The chosen files. A path that is missing is an error unless it may be, but a folder or wildcard may give no files.
  * Links to folders are not followed, so nothing outside the chosen folder is moved or deleted.
  */
-export function selectFiles<Choice extends FileChoice>(
+export async function selectFiles<Choice extends FileChoice>(
   given: Omit<Selection, "files"> & { files: Choice[] },
   context: EntryContext,
 ) {
   const { environment, results } = context;
   type Chosen = ChosenFile<FileChoice & Partial<Choice>>;
-  const listed = choicesOf(given, context).flatMap((choice): Chosen[] => {
+  const listed = await flatMapInTurn(choicesOf(given, context), async (choice): Promise<Chosen[]> => {
     const path = environment.path(choice.path);
-    const base = baseOf(path);
+    const base = await baseOf(path);
     const needed = hasWildcard(path) ? base : path;
-    if (!statOf(needed) && choice.optional) return [];
-    if (!statOf(needed)) throw new Error(`${needed}: there is no such file or folder`);
-    const realBase = realpathSync(base);
+    if (!(await statFile(needed))) {
+      if (choice.optional) return [];
+      throw noSuchFile(needed);
+    }
+    const realBase = await realPath(base);
     const fits = nameTest(choice.match, choice.except);
-    return choosePaths({ path: choice.path, subfolders: choice.subfolders }, environment)
-      .filter((each) => (each === path || fits(basename(each))) && statOf(each)?.isDirectory() === false)
-      .filter((each) => dirname(each) === base || isWithin(realBase, realpathSync(dirname(each))))
-      .map((each) => ({ path: each, name: pathWithin(base, each), choice }));
+    const found = await findChosen({ path: choice.path, subfolders: choice.subfolders }, environment);
+    return flatMapInTurn(found, async ({ path: each, folder }) => {
+      if (folder || (each !== path && !fits(basename(each)))) return [];
+      const isInside = dirname(each) === base || isWithin(realBase, await realPath(dirname(each)));
+      return isInside ? [{ path: each, name: pathWithin(base, each), choice }] : [];
+    });
   });
   const fits = nameTest(given.resultMatch, given.resultExcept);
-  const left = (given.fromResult ? results.files : [])
-    .filter((path) => fits(basename(path)) && !lstatSync(path).isDirectory())
-    .map((path): Chosen => ({ path, name: basename(path) }));
+  const named = (given.fromResult ? results.files : []).filter((path) => fits(basename(path)));
+  const left = await flatMapInTurn(named, async (path): Promise<Chosen[]> => {
+    const found = await statFile(path);
+    if (!found) throw noSuchFile(path);
+    return found.folder ? [] : [{ path, name: basename(path) }];
+  });
   return [...listed, ...left];
 }
 
 /** Each file once, though several choices may find it. */
 export const distinct = <File extends ChosenFile>(files: File[]) => [
-  ...new Map(files.map((file) => [file.path, file])).values(),
+  ...new Map(files.map((file) => [nameKey(file.path), file])).values(),
 ];
 
 export function demandAtLeast(least: number, count: number): void {

@@ -1,11 +1,12 @@
-import { realpathSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import type { z } from "zod";
 import { SettingError } from "../../../base/errors.ts";
+import { flatMapInTurn } from "../../../base/in-turn.ts";
+import { fileKey, inFolder, nameKey } from "../../../connectors/file-systems/file-systems.ts";
+import { copyWhole, moveWhole } from "../../../connectors/files/copy-file.ts";
 import { setting } from "../../../sdk/settings.ts";
-import { statOf } from "../../../base/system/paths.ts";
 import type { EntryDefinition } from "../../../sdk/entry.ts";
-import { copyWhole, existingSetting, moveWhole, placer, stamped, stampSetting } from "./placing.ts";
+import { existingSetting, placed, placer, stamped, stampSetting } from "./placing.ts";
 import { addToResultSetting, changeResultFiles } from "./result-files.ts";
 import {
   atLeastSetting,
@@ -53,33 +54,34 @@ export const transferEntry = (action: "copy" | "move") =>
     caption: (given) => `${selectionCaption(given)}${given.to ? ` → ${basename(given.to)}` : ""}`,
     async run(given, context) {
       const { environment, log, signal } = context;
-      const files = selectFiles(given, context);
+      const files = await selectFiles(given, context);
       demandAtLeast(given.atLeast, files.length);
       const [place, now, seen] = [placer(given.existing), Date.now(), new Set<string>()];
-      const moves = files.flatMap(({ path, name, choice }) => {
+      const moves = await flatMapInTurn(files, async ({ path, name, choice }) => {
         const target = environment.path(choice?.to ?? given.to!);
         const wanted = stamped(
-          given.toFile ? target : join(target, given.flatten ? basename(name) : name),
+          given.toFile ? target : inFolder(target, given.flatten ? basename(name) : name),
           given.stamp,
           context,
           now,
         );
-        const key = action === "move" ? path : JSON.stringify([path, wanted]);
+        const key = action === "move" ? nameKey(path) : JSON.stringify([path, wanted].map(nameKey));
         if (seen.has(key)) return [];
         seen.add(key);
-        const to = place(wanted);
-        if (to && statOf(to) && realpathSync(to) === realpathSync(path))
-          throw new Error(`${path} would replace itself`);
+        const to = await place(wanted);
+        if (to && (await fileKey(to)) === (await fileKey(path))) throw new Error(`${path} would replace itself`);
         return to ? [{ from: path, to }] : [];
       });
-      const sources = new Set(moves.map(({ from }) => from));
-      const overtaken = moves.find(({ to }) => sources.has(to));
-      if (overtaken) throw new Error(`${overtaken.to} is one of the chosen files, and would be replaced by another`);
+      const sources = new Set(await flatMapInTurn(moves, async ({ from }) => [await fileKey(from)]));
+      for (const { to } of moves) {
+        if (sources.has(await fileKey(to)))
+          throw new Error(`${to} is one of the chosen files, and would be replaced by another`);
+      }
       let done = 0;
       try {
         for (const { from, to } of moves) {
           signal.throwIfAborted();
-          await (action === "move" ? moveWhole : copyWhole)(from, to);
+          await (action === "move" ? moveWhole : copyWhole)(from, to, placed(given.existing, to, context));
           log.detailed(`${from} → ${to}`);
           context.figures.files = ++done;
         }

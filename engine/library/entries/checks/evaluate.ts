@@ -2,6 +2,8 @@ import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
 import { findField } from "../../../../shared/fields.ts";
 import { describeFailure } from "../../../../shared/run.ts";
+import { flatMapInTurn } from "../../../base/in-turn.ts";
+import { statFile } from "../../../connectors/file-systems/file-systems.ts";
 import { Batch, originRange } from "../../../data/batch.ts";
 import type { Value } from "../../../data/value.ts";
 import { demandTable } from "../../../connectors/databases/connections/catalog.ts";
@@ -14,7 +16,6 @@ import { parse } from "../../../compute/expression/parse.ts";
 import { fieldsUsed } from "../../../compute/expression/references.ts";
 import { ExpressionError } from "../../../compute/expression/tokens.ts";
 import { setting } from "../../../sdk/settings.ts";
-import { statOf } from "../../../base/system/paths.ts";
 import type { EntryContext } from "../../../sdk/entry.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { checkSelection, distinct, selectFiles, selectionSettings } from "../../common/files/selection.ts";
@@ -85,10 +86,9 @@ async function factsOf(given: Settings, used: string[], context: EntryContext): 
       factsOfTable(database, given, used, context),
     );
   if (given.of === "files") {
-    const stats = distinct(selectFiles({ ...given, fromRows: false }, context)).flatMap(
-      ({ path }) => statOf(path) ?? [],
-    );
-    const newest = stats.reduce((latest, { mtimeMs }) => Math.max(latest, mtimeMs), 0);
+    const chosen = distinct(await selectFiles({ ...given, fromRows: false }, context));
+    const stats = await flatMapInTurn(chosen, async ({ path }) => [(await statFile(path)) ?? []].flat());
+    const newest = stats.reduce((latest, { modified }) => Math.max(latest, modified), 0);
     const total_bytes = stats.reduce((sum, { size }) => sum + size, 0);
     const newest_minutes = stats.length > 0 ? Math.max(0, Math.floor((Date.now() - newest) / 60_000)) : null;
     return { numbers: { file_count: stats.length, total_bytes, newest_minutes } };

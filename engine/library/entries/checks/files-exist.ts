@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { expandWildcards } from "../../../connectors/files/list-files.ts";
+import { flatMapInTurn } from "../../../base/in-turn.ts";
+import { expandWildcards } from "../../../connectors/files/wildcards.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 
@@ -10,8 +11,11 @@ export default defineEntry({
   keywords: ["check", "file exists", "folder"],
   settings: setting.object({ files: setting.list("Files or folders", setting.file()).min(1) }),
   caption: ({ files }) => files.map((file) => basename(file)).join(", "),
-  run({ files }, { environment, log }) {
-    const missing = files.map((file) => environment.path(file)).filter((path) => expandWildcards(path).length === 0);
+  async run({ files }, { environment, log }) {
+    const paths = files.map((file) => environment.path(file));
+    const missing = await flatMapInTurn(paths, async (path) =>
+      (await expandWildcards(path)).length === 0 ? [path] : [],
+    );
     for (const path of missing) log.basic(`${path} is not there`);
     return missing.length === 0;
   },

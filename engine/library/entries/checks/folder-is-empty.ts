@@ -1,5 +1,5 @@
-import { statSync } from "node:fs";
 import { basename } from "node:path";
+import { statFile } from "../../../connectors/file-systems/file-systems.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { countFiles, nameSettings, selectFiles } from "../../common/files/selection.ts";
@@ -15,10 +15,10 @@ export default defineEntry({
     subfolders: setting.flag("Look in subfolders").default(false),
   }),
   caption: ({ folder }) => basename(folder),
-  run({ folder, ...choice }, context) {
+  async run({ folder, ...choice }, context) {
     const path = context.environment.path(folder);
-    if (!statSync(path).isDirectory()) throw new Error(`${path}: it is a file, not a folder`);
-    const { length } = selectFiles(
+    if ((await statFile(path))?.folder === false) throw new Error(`${path}: it is a file, not a folder`);
+    const { length } = await selectFiles(
       { files: [{ ...choice, path: folder, optional: false }], fromResult: false, fromRows: false },
       context,
     );

@@ -1,9 +1,10 @@
 import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { formatDuration } from "../../../../shared/run-words.ts";
-import { expandWildcards } from "../../../connectors/files/list-files.ts";
+import { flatMapInTurn } from "../../../base/in-turn.ts";
+import { statFile } from "../../../connectors/file-systems/file-systems.ts";
+import { expandWildcards } from "../../../connectors/files/wildcards.ts";
 import { setting } from "../../../sdk/settings.ts";
-import { statOf } from "../../../base/system/paths.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { changeResultFiles } from "../../common/files/result-files.ts";
 
@@ -26,8 +27,8 @@ export default defineEntry({
     const deadline = Date.now() + mostSeconds * 1000;
     context.log.basic(`Waiting for ${path}`);
     for (let before = ""; ;) {
-      const found = expandWildcards(path);
-      const state = found.map((each) => [each, statOf(each)?.size, statOf(each)?.mtimeMs]).join();
+      const found = await expandWildcards(path);
+      const state = (await flatMapInTurn(found, async (each) => [each, (await statFile(each))?.version])).join();
       if (found.length > 0 && (!untilSteady || state === before)) {
         changeResultFiles(context, addToResult ? found : []);
         return true;

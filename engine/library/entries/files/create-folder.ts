@@ -1,7 +1,6 @@
-import { mkdirSync } from "node:fs";
 import { basename } from "node:path";
+import { fileSystemOf, statFile } from "../../../connectors/file-systems/file-systems.ts";
 import { setting } from "../../../sdk/settings.ts";
-import { statOf } from "../../../base/system/paths.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 
 export default defineEntry({
@@ -11,12 +10,12 @@ export default defineEntry({
   keywords: ["directory", "mkdir"],
   settings: setting.object({ folder: setting.folder(), mustBeNew: setting.flag("Fail if it is there").default(false) }),
   caption: ({ folder }) => basename(folder),
-  run({ folder, mustBeNew }, { environment }) {
+  async run({ folder, mustBeNew }, { environment }) {
     const path = environment.path(folder);
-    const found = statOf(path);
-    if (found && (mustBeNew || !found.isDirectory()))
-      throw new Error(`${path} is already there${found.isDirectory() ? "" : ", as a file"}`);
-    mkdirSync(path, { recursive: true });
+    const found = await statFile(path);
+    if (found && (mustBeNew || !found.folder))
+      throw new Error(`${path} is already there${found.folder ? "" : ", as a file"}`);
+    await fileSystemOf(path).makeFolder(path);
   },
   examples: [
     {

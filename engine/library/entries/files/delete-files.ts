@@ -1,9 +1,11 @@
-import { lstatSync, realpathSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname } from "node:path";
+import { flatMapInTurn } from "../../../base/in-turn.ts";
+import { fileKey, isFolder, removeFile, statFile } from "../../../connectors/file-systems/file-systems.ts";
+import { noSuchFile } from "../../../connectors/files/list-files.ts";
+import type { Location } from "../../../sdk/file-system.ts";
 import { setting } from "../../../sdk/settings.ts";
-import { isFolder, isWithin, statOf } from "../../../base/system/paths.ts";
+import { isWithin } from "../../../base/system/paths.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { changeResultFiles } from "../../common/files/result-files.ts";
 import {
@@ -18,14 +20,15 @@ import {
 } from "../../common/files/selection.ts";
 
 /** An empty variable turns `${FOLDER}/` into the root, and `./${FOLDER}` into the project. */
-function refusePrecious(folder: string, project: string): void {
-  const real = realpathSync(folder);
-  if (
-    dirname(real) === real ||
-    [project, homedir(), tmpdir()].some((precious) => statOf(precious) && isWithin(real, realpathSync(precious)))
-  )
+async function refusePrecious(folder: Location, project: string): Promise<void> {
+  const real = await fileKey(folder);
+  const precious = await Promise.all([project, homedir(), tmpdir()].map(fileKey));
+  if (dirname(real) === real || precious.some((each) => isWithin(real, each)))
     throw new Error(`${folder} holds the project, or the home or temporary folder, so it is not emptied or deleted`);
 }
+
+const onlyExisting = (paths: Location[]) =>
+  flatMapInTurn(paths, async (path) => ((await statFile(path)) ? [path] : []));
 
 export default defineEntry({
   label: "Delete files",
@@ -44,7 +47,7 @@ export default defineEntry({
     [selectionCaption(given), ...given.folders.map((folder) => basename(folder))].filter(Boolean).join(", "),
   async run(given, context) {
     const { environment, log, signal, results } = context;
-    if (given.file && isFolder(environment.path(given.file)))
+    if (given.file && (await isFolder(environment.path(given.file))))
       throw new Error(
         `${environment.path(given.file)} is a folder. List it under Folders, or add /* to delete the files in it`,
       );
@@ -54,21 +57,23 @@ export default defineEntry({
     }));
     for (const { path, match } of choices) {
       const whole = environment.path(path);
-      const takesAll = (!match || match === ".*") && (isFolder(whole) || /^\*(\.\*)?$/.test(basename(whole)));
-      if (takesAll && statOf(baseOf(whole))) refusePrecious(baseOf(whole), environment.folder);
+      const takesAll = (!match || match === ".*") && ((await isFolder(whole)) || /^\*(\.\*)?$/.test(basename(whole)));
+      const base = await baseOf(whole);
+      if (takesAll && (await statFile(base))) await refusePrecious(base, environment.folder);
     }
-    if (!given.mustExist && given.fromResult) results.files = results.files.filter(statOf);
-    const files = distinct(selectFiles({ ...given, file: undefined, fromRows: false, files: choices }, context));
-    const folders = given.folders
-      .map((folder) => environment.path(folder))
-      .filter((folder) => given.mustExist || statOf(folder));
+    if (!given.mustExist && given.fromResult) results.files = await onlyExisting(results.files);
+    const files = distinct(await selectFiles({ ...given, file: undefined, fromRows: false, files: choices }, context));
+    const named = given.folders.map((folder) => environment.path(folder));
+    const folders = given.mustExist ? named : await onlyExisting(named);
     for (const folder of folders) {
-      if (lstatSync(folder).isFile()) throw new Error(`${folder}: it is a file, not a folder`);
-      refusePrecious(folder, environment.folder);
+      const found = await statFile(folder);
+      if (!found) throw noSuchFile(folder);
+      if (!found.folder) throw new Error(`${folder}: it is a file, not a folder`);
+      await refusePrecious(folder, environment.folder);
     }
     for (const path of [...files.map((file) => file.path), ...folders]) {
       signal.throwIfAborted();
-      await rm(path, { recursive: true, force: true });
+      await removeFile(path);
       log.detailed(`Deleted ${path}`);
     }
     const inFolders = results.files.filter((path) => folders.some((folder) => isWithin(folder, path)));

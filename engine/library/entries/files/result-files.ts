@@ -30,10 +30,10 @@ export default defineEntry({
     if (!given.forget) checkSelection({ ...given, fromResult: false });
   },
   caption: (given) => selectionCaption({ ...given, fromResult: false }) || "Forget them",
-  run(given, context) {
+  async run(given, context) {
     const fits = nameTest(given.forgetMatch, given.forgetExcept);
     const forgotten = context.results.files.filter((path) => given.forget && fits(basename(path)));
-    const added = selectFiles({ ...given, fromResult: false }, context).map(({ path }) => path);
+    const added = (await selectFiles({ ...given, fromResult: false }, context)).map(({ path }) => path);
     changeResultFiles(context, added, forgotten);
     context.figures.files = context.results.files.length;
   },

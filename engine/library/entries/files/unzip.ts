@@ -1,14 +1,18 @@
-import { lstatSync, realpathSync } from "node:fs";
-import { dirname, join, parse, posix } from "node:path";
+import { parse, posix } from "node:path";
 import { messageOf } from "../../../base/errors.ts";
+import { flatMapInTurn } from "../../../base/in-turn.ts";
+import { inFolder, realPath } from "../../../connectors/file-systems/file-systems.ts";
+import { describeFile } from "../../../connectors/files/list-files.ts";
+import type { OutputFileOptions } from "../../../connectors/files/output-file.ts";
 import { OutputFile } from "../../../connectors/files/output-file.ts";
 import type { ZipEntry } from "../../../connectors/files/zip.ts";
 import { openZip } from "../../../connectors/files/zip.ts";
+import type { Location } from "../../../sdk/file-system.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { isWithin } from "../../../base/system/paths.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { afterwardsSettings, checkAfterwards, clearAway } from "../../common/files/afterwards.ts";
-import { existingSetting, placer, stamped, stampSetting } from "../../common/files/placing.ts";
+import { existingSetting, placed, placer, stamped, stampSetting } from "../../common/files/placing.ts";
 import { addToResultSetting, changeResultFiles } from "../../common/files/result-files.ts";
 import {
   atLeastSetting,
@@ -22,28 +26,22 @@ import {
   selectionSettings,
 } from "../../common/files/selection.ts";
 
-/** Where a path really is, or would be, once the links on the way to it are followed. */
-function realPlace(path: string): string {
-  return lstatSync(path, { throwIfNoEntry: false })
-    ? realpathSync(path)
-    : join(realPlace(dirname(path)), parse(path).base);
-}
-
 /** No file appears until all have been unpacked. */
 async function unpack(
   wanted: { entry: ZipEntry; path: string }[],
   zipName: string,
-  signal: AbortSignal,
+  optionsFor: (path: Location) => OutputFileOptions,
 ): Promise<void> {
   const drafts: OutputFile[] = [];
   try {
     for (const { entry, path } of wanted) {
-      const draft = new OutputFile(path);
+      const options = optionsFor(path);
+      const draft = await OutputFile.start(path, options);
       drafts.push(draft);
       try {
         for await (const chunk of entry.chunks) {
-          signal.throwIfAborted();
-          draft.write(chunk);
+          options.signal?.throwIfAborted();
+          await draft.write(chunk);
         }
       } catch (error) {
         throw new Error(`Cannot unpack ${entry.name} from ${zipName}: ${messageOf(error)}`, { cause: error });
@@ -51,7 +49,7 @@ async function unpack(
     }
     for (const draft of drafts) await draft.commit();
   } finally {
-    for (const draft of drafts) draft.rollback();
+    for (const draft of drafts) await draft.rollback();
   }
 }
 
@@ -80,7 +78,7 @@ export default defineEntry({
   },
   caption: selectionCaption,
   async run(given, context) {
-    const { environment, log, signal, figures } = context;
+    const { environment, log, figures } = context;
     const [place, isWanted, isKept] = [
       placer(given.existing),
       nameTest(given.match),
@@ -90,23 +88,23 @@ export default defineEntry({
       [name, posix.basename(name)].some(isWanted) && [name, posix.basename(name)].every(isKept);
     const top = environment.path(given.to);
     figures.files = 0;
-    for (const file of distinct(selectFiles(given, context))) {
-      const folder = given.ownFolder ? join(top, parse(file.path).name) : top;
-      const zip = await openZip(file.path);
+    for (const file of distinct(await selectFiles(given, context))) {
+      const folder = given.ownFolder ? inFolder(top, parse(file.path).name) : top;
+      const zip = await openZip(await describeFile(file.path));
       let made: string[];
       try {
-        const realTop = realPlace(top);
-        const wanted = zip.entries.filter(isChosen).flatMap((entry) => {
-          const path = stamped(join(folder, entry.name), given.stamp, context);
-          if (!isWithin(realTop, realPlace(path)))
+        const realTop = await realPath(top);
+        const wanted = await flatMapInTurn(zip.entries.filter(isChosen), async (entry) => {
+          const path = stamped(inFolder(folder, entry.name), given.stamp, context);
+          if (!isWithin(realTop, await realPath(path)))
             throw new Error(`${entry.name} in ${file.name} would land outside ${top}`);
-          const placed = place(path);
-          return placed ? [{ entry, path: placed }] : [];
+          const free = await place(path);
+          return free ? [{ entry, path: free }] : [];
         });
-        await unpack(wanted, file.name, signal);
+        await unpack(wanted, file.name, (path) => placed(given.existing, path, context));
         made = wanted.map(({ path }) => path);
       } finally {
-        zip.close();
+        await zip.close();
       }
       await clearAway(given, [file.path], context);
       changeResultFiles(context, given.addToResult ? made : []);

@@ -3,7 +3,7 @@ import { encodingOf, encodingSetting } from "../../../connectors/files/encoding.
 import { writeWhole } from "../../../connectors/files/write-whole.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
-import { existingLabels, placer } from "../../common/files/placing.ts";
+import { existingLabels, placed, placer } from "../../common/files/placing.ts";
 import { addToResultSetting, changeResultFiles } from "../../common/files/result-files.ts";
 
 export default defineEntry({
@@ -21,11 +21,17 @@ export default defineEntry({
   caption: ({ file }) => basename(file),
   async run({ file, text = "", existing, addToResult, ...given }, context) {
     const { environment } = context;
-    const path = placer(existing === "append" ? "replace" : existing)(environment.path(file));
+    const append = existing === "append";
+    const choice = append ? "replace" : existing;
+    const path = await placer(choice)(environment.path(file));
     const encoding = await encodingOf(given.encoding, environment);
     if (!encoding.holds(Buffer.from(text)))
       throw new Error(`The text has characters that ${encoding.name} cannot hold`);
-    if (path) await writeWhole(path, (draft) => draft.write(encoding.encode(Buffer.from(text))), existing === "append");
+    if (path)
+      await writeWhole(path, (draft) => draft.write(encoding.encode(Buffer.from(text))), {
+        ...placed(choice, path, context),
+        append,
+      });
     if (addToResult) changeResultFiles(context, [path ?? environment.path(file)]);
   },
   examples: [

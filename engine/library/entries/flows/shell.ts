@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { SettingError } from "../../../base/errors.ts";
+import { statFile } from "../../../connectors/file-systems/file-systems.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { exportedVariables, runProcess } from "../../../connectors/programs/process.ts";
 import { runScript } from "../../../connectors/programs/script.ts";
@@ -42,7 +42,7 @@ export default defineEntry({
     program ? basename(program) : (script.split("\n").find((line) => /^\s*[^#\s]/.test(line)) ?? ""),
   async run({ program, script, folder, rows, ...given }, { environment, signal, log, results, figures }) {
     const all = rows === "ignore" ? [] : [...rowTexts(results, environment.conventions)];
-    const isPath = program && (/[\\/]/.test(program) || existsSync(environment.path(program)));
+    const isPath = program && (/[\\/]/.test(program) || (await statFile(environment.path(program))) !== undefined);
     const namesArguments = /\$\{\d+\}/.test(script ?? "");
     const inherits = namesArguments && given.arguments.length === 0 && rows === "ignore";
     for (const row of rows === "each" ? all : [rows === "all" ? all.flat() : (all[0] ?? [])]) {

@@ -1,10 +1,12 @@
-import { join, posix } from "node:path";
+import { posix } from "node:path";
+import { flatMapInTurn } from "../../../base/in-turn.ts";
+import { inFolder } from "../../../connectors/file-systems/file-systems.ts";
 import { writeWhole } from "../../../connectors/files/write-whole.ts";
 import { remoteSettings, withRemote } from "../../../connectors/network/remote.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { afterwardsSettings, checkAfterwards } from "../../common/files/afterwards.ts";
-import { existingSetting, placer, stamped, stampSetting } from "../../common/files/placing.ts";
+import { existingSetting, placed, placer, stamped, stampSetting } from "../../common/files/placing.ts";
 import { addToResultSetting, changeResultFiles } from "../../common/files/result-files.ts";
 import { atLeastSetting, countFiles, demandAtLeast, nameSettings, nameTest } from "../../common/files/selection.ts";
 
@@ -39,9 +41,9 @@ export default defineEntry({
       const [folder, place, now] = [given.remoteFolder || ".", placer(given.existing), Date.now()];
       const names = (await remote.list(folder)).filter(nameTest(given.match, given.except)).toSorted();
       demandAtLeast(given.atLeast, names.length);
-      const wanted = names.flatMap((name) => {
+      const wanted = await flatMapInTurn(names, async (name) => {
         if (!isPlainName(name)) throw new Error(`it lists a file as ${JSON.stringify(name)}, which is no plain name`);
-        const path = place(stamped(join(environment.path(given.to), name), given.stamp, context, now));
+        const path = await place(stamped(inFolder(environment.path(given.to), name), given.stamp, context, now));
         return path ? [{ name, path }] : [];
       });
       const moveTo = given.afterwards === "move" && wanted.length > 0 ? given.moveTo : undefined;
@@ -52,7 +54,11 @@ export default defineEntry({
       try {
         for (const { name, path } of wanted) {
           const original = posix.join(folder, name);
-          await writeWhole(path, (file) => remote.download(original, file.draft));
+          await writeWhole(
+            path,
+            (file) => remote.download(original, file.draft),
+            placed(given.existing, path, context),
+          );
           figures.files = got.push(path);
           if (given.afterwards === "delete") await remote.remove(original);
           if (moveTo) await remote.rename(original, posix.join(moveTo, name));

@@ -1,3 +1,4 @@
+import { waitingFor } from "../../../connectors/files/output-file.ts";
 import { writeWhole } from "../../../connectors/files/write-whole.ts";
 import {
   describeAnswer,
@@ -65,7 +66,11 @@ export default defineEntry({
     async function read(response: HttpResponse): Promise<void> {
       if (!isSuccess(response)) throw new Error(await describeAnswer(response));
       if (given.variable) environment.set(given.variable, await bodyText(response));
-      if (path) await writeWhole(path, (file) => file.writeAll(response.chunks), given.append);
+      if (path)
+        await writeWhole(path, (file) => file.writeAll(response.chunks), {
+          append: given.append,
+          ...waitingFor(path, context),
+        });
       log.basic(`${response.place} answered ${response.status}`);
     }
     const client = await openHttp(given, environment, context.signal);

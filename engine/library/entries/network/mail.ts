@@ -31,7 +31,7 @@ export default defineEntry({
   caption: ({ to, cc, bcc }) => to ?? cc ?? bcc ?? "",
   async run(given, context) {
     const { environment, previous, log } = context;
-    const attachments = distinct(selectFiles({ ...given, fromRows: false }, context)).map(({ path }) => path);
+    const attachments = distinct(await selectFiles({ ...given, fromRows: false }, context)).map(({ path }) => path);
     const ending =
       previous.error === undefined ? (previous.success ? "succeeded." : "answered no.") : `failed: ${previous.error}`;
     const outcome = `In ${environment.data.flow.name}, "${previous.entry ?? "Start"}" ${ending}`;

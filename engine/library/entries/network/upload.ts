@@ -42,7 +42,7 @@ export default defineEntry({
   },
   caption: ({ host, remoteFolder }) => [host, remoteFolder].filter(Boolean).join(":"),
   async run(given, context) {
-    const files = distinct(selectFiles(given, context)).map(({ path, name }) => ({
+    const files = distinct(await selectFiles(given, context)).map(({ path, name }) => ({
       path,
       to: posix.join(given.remoteFolder || ".", name),
     }));

@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { readChunks } from "../../../connectors/file-systems/file-systems.ts";
 import type { ListedFile } from "../../../connectors/files/list-files.ts";
 import { fileListSettings } from "../../../connectors/files/list-files.ts";
 import { planSource, sourceCaption, sourceInputs } from "../../../connectors/formats/records/record-source.ts";
@@ -24,18 +24,24 @@ export default defineStep({
 
   plan(settings, context) {
     const end = Buffer.from(settings.lineEnd ?? "\n");
-    async function* read({ path, label }: ListedFile, { signal }: StepRun) {
+    async function* read(file: ListedFile, { signal }: StepRun) {
       let count = 0;
       // The last bytes of a line that is still open, where its end may have begun.
       let rest = Buffer.alloc(0);
-      for await (const chunk of createReadStream(path, { signal })) {
+      for await (const chunk of readChunks(file)) {
+        signal.throwIfAborted();
         const bytes = Buffer.concat([rest, chunk]);
         let from = 0;
         for (let at; (at = bytes.indexOf(end, from)) >= 0; count++) from = at + end.length;
         rest = bytes.subarray(Math.max(from, bytes.length - end.length));
       }
       if (settings.unended && rest.length > 0) count++;
-      yield { label, unit: "row" as const, progress: 1, records: [{ number: 1, cells: [String(count)], kinds: [] }] };
+      yield {
+        label: file.label,
+        unit: "row" as const,
+        progress: 1,
+        records: [{ number: 1, cells: [String(count)], kinds: [] }],
+      };
     }
     return planSource({ ...settings, fields: [{ name: settings.countField, type: "integer" }] }, { read }, context);
   },

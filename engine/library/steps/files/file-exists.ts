@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { statFile } from "../../../connectors/file-systems/file-systems.ts";
 import { columnOf } from "../../../data/column.ts";
 import { textOfField } from "../../../connectors/files/path-fields.ts";
 import { sourceSettings } from "../../../connectors/formats/records/settings.ts";
@@ -28,14 +28,13 @@ export default defineStep({
         ...(kindField ? [{ name: kindField, type: "text" as const }] : []),
       ],
       open: (run) => ({
-        process(batch) {
-          const kinds = paths(batch).map((name) => {
-            const path = name && context.environment.path(name);
-            if (!path || !existsSync(path)) return null;
-            if (statSync(path).isDirectory()) return "folder";
-            if (resultFiles) run.resultFile(path);
-            return "file";
-          });
+        async process(batch) {
+          const kinds: ("file" | "folder" | null)[] = [];
+          for (const name of paths(batch)) {
+            const found = name ? await statFile(context.environment.path(name)) : undefined;
+            if (found && !found.folder && resultFiles) run.resultFile(found.path);
+            kinds.push(found ? (found.folder ? "folder" : "file") : null);
+          }
           return batch.append([
             columnOf("boolean", kinds.map(Boolean)),
             ...(kindField ? [columnOf("text", kinds)] : []),

@@ -1,44 +1,37 @@
-import { accessSync, constants, readdirSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import type { FieldType } from "../../../../shared/fields.ts";
 import { MAIN } from "../../../../shared/flow.ts";
+import { flatMapInTurn } from "../../../base/in-turn.ts";
+import { fileSystemOf, listFolder, statFile } from "../../../connectors/file-systems/file-systems.ts";
+import { hasWildcard } from "../../../connectors/files/wildcards.ts";
 import { Batch, originRange } from "../../../data/batch.ts";
+import type { Column } from "../../../data/column.ts";
 import { columnOf } from "../../../data/column.ts";
 import type { Value } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
 import type { FileFact } from "../../../connectors/files/file-facts.ts";
 import { factColumns, factFields, fileFieldsSetting } from "../../../connectors/files/file-facts.ts";
 import type { FileChoice, ListedFile } from "../../../connectors/files/list-files.ts";
-import { choosePaths, fileListSettings, hasWildcard } from "../../../connectors/files/list-files.ts";
+import { fileListSettings, findChosen, noSuchFile } from "../../../connectors/files/list-files.ts";
 import { textOfField } from "../../../connectors/files/path-fields.ts";
 import { sourceSettings } from "../../../connectors/formats/records/settings.ts";
-import { statOf } from "../../../base/system/paths.ts";
 import { setting } from "../../../sdk/settings.ts";
-import type { StepRun } from "../../../sdk/step.ts";
+import type { Awaitable, StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const advanced = true;
 
-interface Found extends ListedFile {
-  folder: boolean;
-}
-
-function may(path: string, mode: number): boolean {
-  try {
-    accessSync(path, mode);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 const ownFacts = {
   kind: ["File or folder", "text", ({ folder }) => (folder ? "folder" : "file")],
-  exists: ["Exists", "boolean", ({ path }) => may(path, constants.F_OK)],
-  readable: ["Is readable", "boolean", ({ path }) => may(path, constants.R_OK)],
-  writable: ["Is writable", "boolean", ({ path }) => may(path, constants.W_OK)],
-  entries: ["Entries of a folder", "integer", ({ path, folder }) => (folder ? readdirSync(path).length : null)],
-} satisfies Record<string, [label: string, type: FieldType, value: (found: Found) => Value]>;
+  exists: ["Exists", "boolean", ({ path }) => statFile(path).then(Boolean)],
+  readable: ["Is readable", "boolean", ({ path }) => fileSystemOf(path).allows(path, "read")],
+  writable: ["Is writable", "boolean", ({ path }) => fileSystemOf(path).allows(path, "write")],
+  entries: [
+    "Entries of a folder",
+    "integer",
+    async ({ path, folder }) => (folder ? (await listFolder(path)).length : null),
+  ],
+} satisfies Record<string, [label: string, type: FieldType, value: (found: ListedFile) => Awaitable<Value>]>;
 
 type Fact = FileFact | keyof typeof ownFacts;
 const isOwn = (value: Fact): value is keyof typeof ownFacts => value in ownFacts;
@@ -85,31 +78,21 @@ export default defineStep({
       isOwn(value) ? { name, type: ownFacts[value][1] } : factFields([{ name, value }])[0],
     );
 
-    function find(choice: FileChoice): Found[] {
+    async function find(choice: FileChoice): Promise<ListedFile[]> {
       const start = environment.path(choice.path);
-      if (!choice.optional && !hasWildcard(start)) statSync(start);
-      return choosePaths(choice, environment).flatMap((path) => {
-        const stats = statOf(path);
-        if (!stats || (kinds !== "all" && stats.isDirectory() !== (kinds === "folders"))) return [];
-        return {
-          path,
-          label: basename(path),
-          size: stats.size,
-          modified: stats.mtimeMs,
-          regular: stats.isFile(),
-          folder: stats.isDirectory(),
-        };
-      });
+      if (!choice.optional && !hasWildcard(start) && !(await statFile(start))) throw noSuchFile(start);
+      const found = await findChosen(choice, environment);
+      return found.filter((each) => kinds === "all" || each.folder === (kinds === "folders"));
     }
 
     function open(run: StepRun) {
       let listed = 0;
       /** The columns for a batch at a time. */
-      function* describe(all: Found[]) {
+      async function* describe(all: ListedFile[]) {
         const wanted = all.slice(0, (settings.limit || Infinity) - listed);
         for (let first = 0; first < wanted.length; first += batchRows) {
           const some = wanted.slice(first, first + batchRows);
-          const valueOf = (value: Fact, file: Found, row: number) => {
+          const valueOf = (value: Fact, file: ListedFile, row: number) => {
             if (isOwn(value)) return ownFacts[value][2](file);
             if (value === "size" && file.folder) return null;
             return factColumns(
@@ -118,12 +101,12 @@ export default defineStep({
               1,
             )[0].get(0);
           };
-          const columns = fields.map(({ value }, index) =>
-            columnOf(
-              own[index].type,
-              some.map((file, row) => valueOf(value, file, row)),
-            ),
-          );
+          const columns: Column[] = [];
+          for (const [index, { value }] of fields.entries()) {
+            const values: Value[] = [];
+            for (const [row, file] of some.entries()) values.push(await valueOf(value, file, row));
+            columns.push(columnOf(own[index].type, values));
+          }
           for (const { path } of settings.resultFiles ? some : []) run.resultFile(path);
           listed += some.length;
           yield { columns, count: some.length };
@@ -132,14 +115,14 @@ export default defineStep({
       function finish(): void {
         if (settings.failIfNone && listed === 0) throw new Error("No file or folder was found");
       }
-      function* read() {
+      async function* read() {
         const base = run.source();
         const choices = [...(folder ? [{ path: folder, match, subfolders, optional: false }] : []), ...files];
-        for (const { columns, count } of describe(choices.flatMap(find)))
+        for await (const { columns, count } of describe(await flatMapInTurn(choices, find)))
           yield Batch.of(columns, originRange(base + listed - count + 1, count));
         finish();
       }
-      function* process(batch: Batch) {
+      async function* process(batch: Batch) {
         const [paths, patterns, excepted] = [folders(batch), matches(batch), exceptions(batch)];
         for (const [row, path] of paths.entries()) {
           const choice = {
@@ -148,7 +131,7 @@ export default defineStep({
             subfolders,
             optional: true,
           };
-          for (const { columns, count } of describe(path ? find({ path, ...choice }) : []))
+          for await (const { columns, count } of describe(path ? await find({ path, ...choice }) : []))
             yield batch.select(new Int32Array(count).fill(row)).append(columns);
         }
       }

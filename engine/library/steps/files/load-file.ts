@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readBytes } from "../../../connectors/file-systems/file-systems.ts";
 import { Batch } from "../../../data/batch.ts";
 import { columnOf } from "../../../data/column.ts";
 import { encodingOf, encodingSetting } from "../../../connectors/files/encoding.ts";
@@ -35,17 +35,18 @@ export default defineStep({
 
   plan(settings, context) {
     const { contentField, readAs, trim } = settings;
-    async function* read({ path, label, size }: ListedFile) {
+    async function* read(file: ListedFile) {
+      const { label, size } = file;
       if (readAs !== "no" && size > MOST_BYTES)
         throw new Error(`${label} is over ${MOST_BYTES / 2 ** 20} MB, the limit for one value`);
       const piece = { label, unit: "row" as const, progress: 1 };
       if (readAs !== "text") {
-        const columns = readAs === "no" ? [] : [columnOf("binary", [readFileSync(path)])];
+        const columns = readAs === "no" ? [] : [columnOf("binary", [await readBytes(file)])];
         yield { ...piece, batch: Batch.of(columns, Float64Array.of(1)) };
         return;
       }
       let text = "";
-      for await (const chunk of decodeChunks([readFileSync(path)], label, () =>
+      for await (const chunk of decodeChunks([await readBytes(file)], label, () =>
         encodingOf(settings.encoding, context.environment),
       ))
         text += chunk;

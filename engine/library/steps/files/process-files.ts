@@ -1,16 +1,17 @@
-import { rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { messageOf, SettingError } from "../../../base/errors.ts";
+import { inFolder, isFolder, nameKey, removeFile } from "../../../connectors/file-systems/file-systems.ts";
+import { copyWhole, moveWhole } from "../../../connectors/files/copy-file.ts";
 import { describeFile } from "../../../connectors/files/list-files.ts";
 import { textOfField } from "../../../connectors/files/path-fields.ts";
 import { sourceSettings } from "../../../connectors/formats/records/settings.ts";
-import { copyWhole, existingSetting, moveWhole, placer } from "../../common/files/placing.ts";
-import { isFolder } from "../../../base/system/paths.ts";
+import { existingSetting, placed, placer } from "../../common/files/placing.ts";
+import {} from "../../../base/system/paths.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const transfers = { operation: ["copy", "move"] };
-const operations = { copy: copyWhole, move: moveWhole, delete: async (path: string) => rmSync(path) };
+const operations = { copy: copyWhole, move: moveWhole, delete: removeFile };
 
 export default defineStep({
   label: "Process files",
@@ -49,23 +50,23 @@ export default defineStep({
         let done = 0;
         async function commit(): Promise<void> {
           for (const [from, to] of waiting.splice(0)) {
-            await operations[operation](from, to);
+            await operations[operation](from, to, placed(existing, to, run));
             done++;
           }
         }
-        function add(source: string | null, target: string | null): void {
+        async function add(source: string | null, target: string | null): Promise<void> {
           if (!source || (operation !== "delete" && !target))
             throw new Error(`${source ? targetField : fileField} is empty`);
-          const from = describeFile(environment.path(source)).path;
+          const from = (await describeFile(environment.path(source))).path;
           const wanted = environment.path(target ?? source);
-          const intoFolder = /[\\/]$/.test(target ?? "") || isFolder(wanted);
-          const named = intoFolder ? join(wanted, basename(from)) : wanted;
+          const intoFolder = /[\\/]$/.test(target ?? "") || (await isFolder(wanted));
+          const named = intoFolder ? inFolder(wanted, basename(from)) : wanted;
           // Each row that was read from a file may name it.
-          const request = `${from}\0${named}`;
+          const request = `${nameKey(from)}\0${nameKey(named)}`;
           if (taken.has(request)) return;
-          if (taken.has(from)) throw new Error(`${from} is already being moved elsewhere`);
-          const to = operation === "delete" ? from : (atOnce ? placer(existing) : place)(named);
-          if (!atOnce) taken.add(request).add(operation === "move" ? from : request);
+          if (taken.has(nameKey(from))) throw new Error(`${from} is already being moved elsewhere`);
+          const to = operation === "delete" ? from : await (atOnce ? placer(existing) : place)(named);
+          if (!atOnce) taken.add(request).add(operation === "move" ? nameKey(from) : request);
           if (!to) return;
           waiting.push([from, to]);
           if (resultFiles && operation !== "delete") run.resultFile(to);
@@ -83,7 +84,7 @@ export default defineStep({
             for (const [row, source] of sources(batch).entries()) {
               run.signal.throwIfAborted();
               try {
-                add(source, named[row]);
+                await add(source, named[row]);
                 if (atOnce) await commit();
               } catch (error) {
                 reject(row, {

@@ -34,7 +34,7 @@ export default defineStep({
     );
     async function* read(file: ListedFile) {
       const table = await open(file);
-      for (const some of table.tables(own.placesIn(table.fields, file.label)))
+      for await (const some of table.tables(own.placesIn(table.fields, file.label)))
         yield { label: file.label, unit: "row" as const, ...some };
     }
     return planSource({ ...settings, fields }, { read }, context);

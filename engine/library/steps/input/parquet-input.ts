@@ -1,4 +1,5 @@
 import { describeFailure } from "../../../../shared/run.ts";
+import { openFile, withOpenFile } from "../../../connectors/file-systems/file-systems.ts";
 import { converter } from "../../../data/convert.ts";
 import { messageOf, ValueError } from "../../../base/errors.ts";
 import { describeQuery, readResult } from "../../../connectors/formats/duckdb/results.ts";
@@ -9,18 +10,27 @@ import { fileListSettings } from "../../../connectors/files/list-files.ts";
 import { columnsSetting, ownFields } from "../../../connectors/formats/records/own-fields.ts";
 import { planSource, sourceCaption, sourceInputs } from "../../../connectors/formats/records/record-source.ts";
 import { exampleFileSetting, sourceSettings } from "../../../connectors/formats/records/settings.ts";
+import type { OpenFile } from "../../../sdk/file-system.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
-const tableOf = ({ path }: ListedFile) => `read_parquet(${sqlPath(path)}, hive_partitioning = false)`;
+const tableOf = async (opened: OpenFile) =>
+  `read_parquet(${sqlPath(await opened.localPath())}, hive_partitioning = false)`;
 
 function explain({ label }: ListedFile, error: unknown): never {
   throw new Error(`${label} cannot be read as Parquet: ${messageOf(error)}`, { cause: error });
 }
 
-const columnsOf = (session: Session, file: ListedFile) =>
-  describeQuery(session, `FROM ${tableOf(file)}`).catch((error: unknown) => explain(file, error));
+async function columnsOf(session: Session, file: ListedFile, opened: OpenFile) {
+  try {
+    return await describeQuery(session, `FROM ${await tableOf(opened)}`);
+  } catch (error) {
+    explain(file, error);
+  } finally {
+    await opened.checkLocalPath();
+  }
+}
 
 export default defineStep({
   label: "Parquet input",
@@ -39,22 +49,25 @@ export default defineStep({
 
   async plan(settings, context) {
     const describe = async (file: ListedFile) =>
-      (await withSession((session) => columnsOf(session, file))).map(({ field }) => field);
+      (await withOpenFile(file, (opened) => withSession((session) => columnsOf(session, file, opened)))).map(
+        ({ field }) => field,
+      );
     const { fields, placesIn } = await ownFields(settings, context, describe);
-    async function* read(file: ListedFile, run: StepRun) {
+    async function* readOpened(file: ListedFile, opened: OpenFile, run: StepRun) {
       const session = await run.shared(
         `DuckDB for ${context.name} ${run.copy}`,
         () => openSession(run),
         (own) => own.close(),
       );
-      const all = await columnsOf(session, file);
+      const all = await columnsOf(session, file, opened);
       const columns = placesIn(
         all.map(({ field }) => field),
         file.label,
       ).map((place) => all[place]);
       try {
         const converters = columns.map(({ field }, index) => converter(field, fields[index], context.conventions));
-        for await (const { batch, progress } of readResult(session, columns, tableOf(file))) {
+        for await (const { batch, progress } of readResult(session, columns, await tableOf(opened))) {
+          await opened.checkLocalPath();
           const fitted = converters.map((convert, index) =>
             convert(batch.column(index), (row, failure) => {
               throw new ValueError({
@@ -68,6 +81,16 @@ export default defineStep({
       } catch (error) {
         run.signal.throwIfAborted();
         explain(file, error);
+      } finally {
+        await opened.checkLocalPath();
+      }
+    }
+    async function* read(file: ListedFile, run: StepRun) {
+      const opened = await openFile(file);
+      try {
+        yield* readOpened(file, opened, run);
+      } finally {
+        await opened.close();
       }
     }
     return planSource({ ...settings, fields }, { read }, context);

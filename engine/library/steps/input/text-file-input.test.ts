@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { ZipFile } from "yazl";
-import { draftName } from "../../../connectors/files/leftovers.ts";
+import { draftName } from "../../../connectors/file-systems/local/names.ts";
 import { REJECTED } from "../../../../shared/flow.ts";
 import { flowAround, runStep, runTestFlow } from "../../../testing/run.ts";
 import { withPlanContext, alwaysLook } from "../../../runtime/planning/plan-step.ts";
@@ -389,7 +389,7 @@ describe("several files", () => {
   });
 
   test("a file that is still being written is not read", async () => {
-    const files = { "in/1.csv": "a\n1\n", [`in/${draftName("2.csv")}`]: "a\n2\n" };
+    const files = { "in/1.csv": "a\n1\n", [`in/${draftName("2.csv", { machine: "abcdef", processId: 1, token: "0a" }, 0)}`]: "a\n2\n" };
     expect((await run({ files: [{ path: "in" }] }, files)).rows).toEqual([[1]]);
   });
 

@@ -72,12 +72,12 @@ export default defineStep({
       const reader = fileReader({ settings, detected, kept, encoding }, context, run);
       const retry: Runner["retry"] = (batch, reject) => reader.convert(batch, reject);
       if (nameAt < 0) {
-        const { files, inPieces } = await run.agree(() => {
-          const listed = listFiles(settings, environment);
-          return { files: listed, inPieces: canReadInPieces(listed, settings, encoding) };
+        const { files, inPieces } = await run.agree(async () => {
+          const listed = await listFiles(settings, environment);
+          return { files: listed, inPieces: await canReadInPieces(listed, settings, encoding) };
         });
         if (files.length === 0) run.log.warn("There is no file to read");
-        return inPieces ? { retry, pieces: reader.pieces(files) } : { retry, read: () => reader.readAll(files) };
+        return inPieces ? { retry, ...reader.inPieces(files) } : { retry, read: () => reader.readAll(files) };
       }
       return {
         retry,
@@ -85,7 +85,7 @@ export default defineStep({
           for (const [row, name] of asText(batch.column(nameAt)).strings.entries()) {
             if (!name) throw new Error(`${settings.fileField} is empty, where it should name a file`);
             yield* reader.read(
-              describeFile(environment.path(name)),
+              await describeFile(environment.path(name)),
               kept.length > 0 ? batch.slice(row, row + 1) : undefined,
             );
           }

@@ -66,7 +66,7 @@ export default defineStep({
         throw new SettingError(needed[0], `${parts[needed[0]]} needs a value or a field`);
     }
 
-    function mailFor(row: Batch): { mail: Mail; server: MailServer } {
+    async function mailFor(row: Batch): Promise<{ mail: Mail; server: MailServer }> {
       const own: Partial<Record<keyof typeof parts, string>> = Object.fromEntries(
         readers.flatMap(([part, read]) => (read(row) ? [[part, read(row)!]] : [])),
       );
@@ -74,7 +74,7 @@ export default defineStep({
       if (!host) throw new Error("The row names no mail server");
       if (port !== undefined && !/^\d+$/.test(String(port).trim())) throw new Error(`"${port}" is not a port`);
       const files = file ? [{ ...rest, path: file, optional: false }] : [];
-      const attachments = listFiles({ files }, environment).map(({ path }) => path);
+      const attachments = (await listFiles({ files }, environment)).map(({ path }) => path);
       const server = {
         ...given,
         host,
@@ -95,7 +95,7 @@ export default defineStep({
         return {
           async process(row, reject) {
             try {
-              const { mail, server } = mailFor(row);
+              const { mail, server } = await mailFor(row);
               const key = JSON.stringify([server.host, server.port, server.user, server.password]);
               if (current?.key !== key) {
                 current?.mailer.close();

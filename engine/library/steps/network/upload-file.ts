@@ -1,4 +1,5 @@
 import { basename, posix } from "node:path";
+import { flatMapInTurn } from "../../../base/in-turn.ts";
 import { asText } from "../../../data/column.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { describeFile } from "../../../connectors/files/list-files.ts";
@@ -37,10 +38,12 @@ export default defineStep({
       open: (run) => ({
         async process(batch) {
           const [files, folders, names] = positions.map((at) => (at < 0 ? [] : asText(batch.column(at)).strings));
-          const transfers = files.map((file, row) => {
+          const transfers = await flatMapInTurn(files, async (file, row) => {
             if (!file) throw new Error(`${settings.fileField} is empty, where it should name a file`);
-            const { path } = describeFile(environment.path(file));
-            return { path, to: posix.join(folders[row] || settings.remoteFolder || ".", names[row] || basename(path)) };
+            const { path } = await describeFile(environment.path(file));
+            return [
+              { path, to: posix.join(folders[row] || settings.remoteFolder || ".", names[row] || basename(path)) },
+            ];
           });
           await withRemote(settings, { environment, signal: run.signal }, async (remote) => {
             for (const { path, to } of transfers) {

@@ -1,4 +1,5 @@
 import { SettingError } from "../../../base/errors.ts";
+import { statFile } from "../../../connectors/file-systems/file-systems.ts";
 import { MOST_COLUMNS, MOST_ROWS } from "../../../connectors/formats/excel/cell-values.ts";
 import {
   cellsOf,
@@ -12,8 +13,8 @@ import { XLS_COLUMNS, XLS_ROWS } from "../../../connectors/formats/excel/write-x
 import type { Part } from "../../../connectors/files/file-series.ts";
 import { chosenFields, explainWriting, planSink, sinkSettings } from "../../../connectors/files/file-sink.ts";
 import { outputCaption, outputNameSettings } from "../../../connectors/files/output-names.ts";
-import type { Extent, SpillFile } from "../../../data/spill-file.ts";
-import { statOf } from "../../../base/system/paths.ts";
+import type { Extent } from "../../../data/spill-file.ts";
+import { SpillFile } from "../../../data/spill-file.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable, StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
@@ -83,7 +84,6 @@ export default defineStep({
     const headings = chosen.map(({ field, choice }) => choice?.heading ?? field.name);
     const fitters = chosen.map(({ field }) => sheetColumn(field, context.conventions));
     const template = settings.template && context.environment.path(settings.template);
-    const spills = new WeakMap<StepRun, SpillFile>();
 
     /** Throws if the settings do not suit a file of this name. */
     function rowsThatFit(path: string): number {
@@ -95,11 +95,16 @@ export default defineStep({
     }
     if (settings.file) rowsThatFit(settings.file + (settings.extension ?? ""));
 
-    function begin(path: string, run: StepRun): Part {
+    async function begin(path: string, run: StepRun): Promise<Part> {
       const mostRows = rowsThatFit(path);
-      if (template && !statOf(template)) throw new SettingError("template", `${template}: there is no such file`);
-      const held = spills.get(run) ?? run.spill();
-      spills.set(run, held);
+      const templateFile = template ? await statFile(template) : undefined;
+      if (template && !templateFile) throw new SettingError("template", `${template}: there is no such file`);
+      // The rows are kept until the commit, which may have to add them to a newer version of the workbook.
+      const held = await run.shared(
+        "rows for workbooks",
+        () => new SpillFile(),
+        (spill) => spill.close(),
+      );
       const extents: Extent[] = [];
       let rows = Number(footer);
       function* cells(from1904: boolean) {
@@ -118,12 +123,12 @@ export default defineStep({
           }
           extents.push(held.appendBatch(batch));
         },
-        end() {
+        async end() {
           const [first = []] = cells(false);
           const keep = existing !== "replace";
           const content = {
             name: sheet,
-            append: existing === "append" || (!!template && !(keep && statOf(path))),
+            append: existing === "append",
             firstRow: firstRow - 1,
             firstColumn: firstColumn - 1,
             headings: header ? headings : undefined,
@@ -132,7 +137,7 @@ export default defineStep({
             rows,
             cells,
           };
-          return saveSheet(path, content, { keep, template }, run);
+          await saveSheet(path, content, { keep, template: templateFile }, run);
         },
       };
     }

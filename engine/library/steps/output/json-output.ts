@@ -1,5 +1,6 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric } from "../../../../shared/fields.ts";
+import { readBytes } from "../../../connectors/file-systems/file-systems.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { asText } from "../../../data/column.ts";
 import { TextColumn } from "../../../data/text-column.ts";
@@ -17,9 +18,9 @@ import { chosenFields, planSink, sinkSettings } from "../../../connectors/files/
 import type { RowPart } from "../../../connectors/formats/documents/join-parts.ts";
 import { joinParts } from "../../../connectors/formats/documents/join-parts.ts";
 import { outputNameSettings } from "../../../connectors/files/output-names.ts";
-import { readRange } from "../../../connectors/files/read-range.ts";
 import { byteRange, firstBytes, markTable } from "../../../connectors/formats/text/marks.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
+import type { FileInfo } from "../../../sdk/file-system.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable, PlanContext, StepPlan } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
@@ -183,12 +184,10 @@ export default defineStep({
     }
     if (append && !lines)
       throw new SettingError("append", "Only JSON Lines can be appended to: two arrays in a file are not JSON");
-    const beforeAppending = (path: string) => (size: number) =>
-      Buffer.from(
-        size > 0 && !/\.gz$/i.test(path) && encoding.utf8 && readRange(path, size - 1, size).toString() !== "\n"
-          ? "\n"
-          : "",
-      );
+    async function endLastLine(current: FileInfo | undefined): Promise<Buffer | undefined> {
+      if (!append || !current?.size || /\.gz$/i.test(current.path) || !encoding.utf8) return undefined;
+      return (await readBytes(current, current.size - 1)).toString() === "\n" ? undefined : Buffer.from("\n");
+    }
     return planSink(
       settings,
       {
@@ -197,7 +196,7 @@ export default defineStep({
         begin: (path, run) =>
           framedFile(path, frameOf(lines, arrayKey, "\n"), encoding, run, {
             append,
-            beforeAppending: beforeAppending(path),
+            beforePublishing: endLastLine,
           }),
       },
       context,

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type Sqlite from "better-sqlite3";
 import type { FieldType } from "../../../../../shared/fields.ts";
 import { isTemporal } from "../../../../../shared/fields.ts";
+import { makeFolder } from "../../../../base/system/paths.ts";
 import type { Column } from "../../../../data/column.ts";
 import { valuesOf } from "../../../../data/column.ts";
 import { NumberColumn } from "../../../../data/number-column.ts";
@@ -65,7 +66,7 @@ export function connect(options: DriverOptions): Driver {
   const file = readOnly && mayBeMissing && !existsSync(options.file) ? ":memory:" : options.file;
   const inMemory = file === ":memory:";
   if (!inMemory && readOnly && !existsSync(file)) throw new Error(`${file}: there is no such file`);
-  if (!inMemory && !readOnly) mkdirSync(dirname(file), { recursive: true });
+  if (!inMemory && !readOnly) makeFolder(dirname(file));
   const database = new (loadSqlite())(file, { readonly: readOnly && !inMemory }).defaultSafeIntegers();
   const prepared = new Map<string, Sqlite.Statement<Value[]>>();
   let reading: Iterator<unknown> | undefined;

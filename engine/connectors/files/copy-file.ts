@@ -1,0 +1,35 @@
+import type { Location } from "../../sdk/file-system.ts";
+import { FileChanged } from "../../sdk/file-system.ts";
+import { fileSystemOf, statFile, withLocks, withOpenFile } from "../file-systems/file-systems.ts";
+import { describeFile } from "./list-files.ts";
+import type { OutputFileOptions } from "./output-file.ts";
+import { writeWhole } from "./write-whole.ts";
+
+/** Copies one version of a file. The copy appears whole or not at all. */
+export const copyWhole = (from: Location, to: Location, options?: OutputFileOptions) =>
+  writeWhole(
+    to,
+    async (copy) => withOpenFile(await describeFile(from), (opened) => opened.copyTo(copy.draft)),
+    options,
+  );
+
+/** Renames a file or, between two disks, copies it and then removes it. No other run writes to either meanwhile. */
+export function moveWhole(from: Location, to: Location, options: OutputFileOptions = {}): Promise<void> {
+  const system = fileSystemOf(from);
+  async function move(): Promise<void> {
+    await options.beforePublishing?.(await statFile(to));
+    if (system === fileSystemOf(to) && (await system.rename(from, to))) return;
+    const original = await describeFile(from);
+    const draft = await fileSystemOf(to).draft(to);
+    try {
+      await withOpenFile(original, (opened) => opened.copyTo(draft.localPath));
+      await draft.flush();
+      if ((await statFile(from))?.version !== original.version) throw new FileChanged(from);
+      await draft.publish(original.modified);
+    } finally {
+      await draft.discard();
+    }
+    await system.remove(from);
+  }
+  return withLocks([from, to], move, options);
+}
