@@ -11,7 +11,7 @@ let hasSystemLocks = true;
 
 const LEASE_MILLISECONDS = 60_000;
 const TELL_AFTER_MILLISECONDS = 3000;
-const { O_CREAT, O_EXCL, O_NOFOLLOW = 0, O_RDWR } = fs.constants;
+const { O_CREAT, O_EXCL, O_NOFOLLOW, O_RDWR } = fs.constants;
 
 export interface Lock {
   /** The holder before may have been killed. */

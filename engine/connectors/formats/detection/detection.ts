@@ -1,5 +1,7 @@
 import { SettingError, withFixes } from "../../../base/errors.ts";
 import type { ActionResult, PlanContext } from "../../../sdk/step.ts";
+import { askFiles } from "../../files/detected-files.ts";
+import type { FileListSettings } from "../../files/list-files.ts";
 import type { Doubt } from "./detect-type.ts";
 
 export interface Detected<Found> {
@@ -13,14 +15,17 @@ export interface Detected<Found> {
 
 export type Detect<Settings> = (settings: Settings, context: PlanContext) => Promise<Detected<Partial<Settings>>>;
 
+/** What a plan takes from a detection. */
+const conclusionOf = <Found>({ found, doubts }: Detected<Found>) => ({ found, isCertain: doubts.length === 0 });
+
 /** The settings, with what `detect` finds if they list no fields. */
-export async function withDetected<Settings extends { fields: unknown[] }>(
+export async function withDetected<Settings extends FileListSettings & { fields: unknown[] }>(
   settings: Settings,
   context: PlanContext,
   detect: Detect<Settings>,
 ): Promise<Settings> {
   if (settings.fields.length > 0) return settings;
-  const { found, doubts, remarks } = await context.ask(() => detect(settings, context));
+  const { found, doubts, remarks } = await askFiles(settings, context, () => detect(settings, context), conclusionOf);
   if (doubts.length > 0) throw withFixes(new SettingError(doubts[0].setting, doubts[0].message), doubts[0].fixes);
   for (const remark of remarks) context.warn(remark, "fields");
   if (!found.fields?.length) context.warn("The file holds no rows, so there are no fields", "file");

@@ -1,6 +1,7 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
+import { askFiles } from "../../files/detected-files.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import { matchColumns } from "../detection/match-columns.ts";
 import { filesToDetect } from "./record-source.ts";
@@ -20,7 +21,7 @@ export async function ownFields(
   describe: (file: ListedFile) => Promise<Field[]>,
 ) {
   const namesOf = (fields: { name: string }[]) => fields.map(({ name }) => name);
-  const fields = await context.ask(async () => {
+  const fields = await askFiles(settings, context, async () => {
     const first = (await filesToDetect(settings, context)).at(0);
     const all = first ? await describe(first) : [];
     if (!first || settings.fields.length === 0) return all;

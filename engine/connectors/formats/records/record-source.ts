@@ -9,6 +9,7 @@ import { spellingOf } from "../../../data/spelling.ts";
 import type { Reject } from "../../../data/value.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { PlanContext, Runner, StepPlan, StepRun } from "../../../sdk/step.ts";
+import { filesToRead } from "../../files/detected-files.ts";
 import { withoutSpelling } from "../detection/detect-type.ts";
 import { factColumns, factFields } from "../../files/file-facts.ts";
 import type { ListedFile } from "../../files/list-files.ts";
@@ -240,7 +241,7 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
     return {
       retry,
       async *read() {
-        const files = await listFiles(settings, environment);
+        const files = await filesToRead(settings, context);
         if (files.length === 0) run.log.warn("There is no file to read");
         for (const [index, file] of files.entries())
           yield* read(file, undefined, (fraction) => run.progress((index + fraction) / files.length));

@@ -389,7 +389,10 @@ describe("several files", () => {
   });
 
   test("a file that is still being written is not read", async () => {
-    const files = { "in/1.csv": "a\n1\n", [`in/${draftName("2.csv", { machine: "abcdef", processId: 1, token: "0a" }, 0)}`]: "a\n2\n" };
+    const files = {
+      "in/1.csv": "a\n1\n",
+      [`in/${draftName("2.csv", { machine: "abcdef", processId: 1, token: "0a" }, 0)}`]: "a\n2\n",
+    };
     expect((await run({ files: [{ path: "in" }] }, files)).rows).toEqual([[1]]);
   });
 

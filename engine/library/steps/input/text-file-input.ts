@@ -1,13 +1,14 @@
 import { basename } from "node:path";
 import type { Field } from "../../../../shared/fields.ts";
 import { MAIN } from "../../../../shared/flow.ts";
+import { filesToRead } from "../../../connectors/files/detected-files.ts";
 import { asText } from "../../../data/column.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { withoutSpelling } from "../../../connectors/formats/detection/detect-type.ts";
 import { detectAction, withDetected } from "../../../connectors/formats/detection/detection.ts";
 import { encodingOf } from "../../../connectors/files/encoding.ts";
 import { factFields } from "../../../connectors/files/file-facts.ts";
-import { checkFileList, describeFile, listFiles } from "../../../connectors/files/list-files.ts";
+import { checkFileList, describeFile } from "../../../connectors/files/list-files.ts";
 import { detectFile } from "../../../connectors/formats/text/detect-file.ts";
 import { fileReader } from "../../../connectors/formats/text/file-reader.ts";
 import type { InputSettings } from "../../../connectors/formats/text/input-settings.ts";
@@ -73,7 +74,7 @@ export default defineStep({
       const retry: Runner["retry"] = (batch, reject) => reader.convert(batch, reject);
       if (nameAt < 0) {
         const { files, inPieces } = await run.agree(async () => {
-          const listed = await listFiles(settings, environment);
+          const listed = await filesToRead(settings, context);
           return { files: listed, inPieces: await canReadInPieces(listed, settings, encoding) };
         });
         if (files.length === 0) run.log.warn("There is no file to read");
