@@ -55,7 +55,7 @@ export interface Step {
   /** Entries only: launch the next entries at the same time. */
   parallel?: boolean;
   /** Entries only: try again after a failure, waiting `backOff` times longer each time. */
-  retry?: { attempts?: number; delaySeconds?: number; backOff?: number };
+  retry?: { attempts?: number; delaySeconds?: number; backOff?: number; afterCommit?: boolean };
   /** Entries only. */
   timeoutSeconds?: number;
 }

@@ -21,6 +21,8 @@ export interface EntryVisit {
   files?: number;
   error?: string;
   checkpoint?: boolean;
+  /** Its flow failed after committing rows that it would insert again. */
+  keptInserts?: boolean;
 }
 
 /** The one number of rows that is shown for an entry: those that it stored, or else the most that a step passed on. */

@@ -42,6 +42,10 @@ export interface RunRecord {
   error?: { step?: string; message: string; fixes?: Fix[] };
   /** Whether any output was committed, wholly or in part. */
   committed: boolean;
+  /** Changes that may or may not be committed, as the server's answer was lost. */
+  unknownCommit?: string;
+  /** The run did not finish, but has committed rows that another run of its flow would insert again. */
+  keptInserts?: boolean;
   /** Rows that failed, whatever became of them, and those of them that were set aside. A job counts its children's. */
   rejectedRows: number;
   setAside: number;

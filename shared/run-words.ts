@@ -38,7 +38,9 @@ const stateWords = {
 };
 
 /** As in `Finished with 3 rejected rows`. */
-export function describeState({ state, rejectedRows }: Pick<RunRecord, "state" | "rejectedRows">): string {
+export function describeState(run: Pick<RunRecord, "state" | "rejectedRows" | "unknownCommit">): string {
+  const { state, rejectedRows } = run;
+  if (run.unknownCommit) return "Outcome unknown";
   const rejected = state === "success" && rejectedRows > 0;
   return rejected ? `Finished with ${counted(rejectedRows, "rejected row")}` : stateWords[state];
 }

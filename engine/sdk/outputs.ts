@@ -1,5 +1,6 @@
 import { messageOf } from "../base/errors.ts";
 import type { Logger } from "../base/logger.ts";
+import type { RunScope } from "./environment/run-scope.ts";
 
 /** Work that becomes visible outside the run only when it is committed. Several steps may share one. */
 export interface Output {
@@ -54,8 +55,8 @@ export class Outputs {
     }
   }
 
-  /** Undoes what can be undone, and logs what cannot. Returns whether anything stays committed. */
-  async rollBack(log: Logger): Promise<boolean> {
+  /** Undoes what can be undone, and logs what cannot. Returns whether anything stays committed, or may. */
+  async rollBack(log: Logger, scope?: Pick<RunScope, "unknownCommit">): Promise<boolean> {
     const kept: string[] = [];
     for (const output of this.#stepsOf.keys()) {
       try {
@@ -67,7 +68,9 @@ export class Outputs {
       if (committed) kept.push(committed);
     }
     if (kept.length > 0) log.write("minimal", `Already committed, and kept: ${kept.join("; ")}`);
-    else if (this.#stepsOf.size > 0) log.write("minimal", "Nothing was committed");
-    return kept.length > 0;
+    const unknown = scope?.unknownCommit;
+    if (unknown) log.write("minimal", `It is unknown whether this was committed: ${unknown}`);
+    else if (kept.length === 0 && this.#stepsOf.size > 0) log.write("minimal", "Nothing was committed");
+    return kept.length > 0 || unknown !== undefined;
   }
 }

@@ -12,6 +12,7 @@ import type { Logger } from "../base/logger.ts";
 import type { MemoryBudget } from "../data/memory.ts";
 import type { Output } from "./outputs.ts";
 import type { SpillFile } from "../data/spill-file.ts";
+import type { PlannedWrite } from "./environment/run-scope.ts";
 
 export type Awaitable<Result> = Result | Promise<Result>;
 
@@ -94,6 +95,8 @@ export interface StepPlan {
   opensFirst?: boolean;
   /** With `opensFirst`: it may make or alter tables, so it is opened before the steps that ask a database are planned. */
   makesTables?: boolean;
+  /** The tables that it writes. The run waits for its turn at all of them before it uses a database. */
+  writes?: PlannedWrite[];
   /** Its rows come from a server, which may well be using a core of this machine. */
   readsServer?: boolean;
   /** An error hop gets a row once for each of its failures, in place of once with all of them. */

@@ -250,13 +250,13 @@ export class Run implements FlowRun {
     this.#recorder.open(this.record, storableFlow(this.#loaded.flow, passwords), !parent);
     onProgress?.(this.record);
 
-    const { status, started, error, committed, resultFiles } = await this.#execute(passwords).catch(
-      (thrown: unknown) => {
-        const error = { message: redact(messageOf(thrown)) };
-        this.#log.error(error.message);
-        return { status: "failure" as const, started: false, error, committed: false, resultFiles: [] };
-      },
-    );
+    const { status, started, error, committed, resultFiles, unknownCommit, keptInserts } = await this.#execute(
+      passwords,
+    ).catch((thrown: unknown): Outcome => {
+      const error = { message: redact(messageOf(thrown)) };
+      this.#log.error(error.message);
+      return { status: "failure", started: false, setAside: 0, error, committed: false, resultFiles: [] };
+    });
     signal?.removeEventListener("abort", stop);
     this.#progress.running = false;
     const { environment = this.#loaded.project?.settings.environment } = this.#options;
@@ -264,6 +264,8 @@ export class Run implements FlowRun {
       state: status,
       error,
       committed,
+      unknownCommit,
+      keptInserts: status === "success" ? undefined : keptInserts,
       inputs: storableInputs({ ...this.#options, environment }, passwords),
     });
     this.#logEnding(this.record);

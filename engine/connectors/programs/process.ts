@@ -7,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, messageOf } from "../../base/errors.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { inheritedEnvironment } from "./inherited-environment.ts";
+import { lineageVariable } from "../../sdk/environment/run-scope.ts";
 
 export const isWindows = process.platform === "win32";
 
@@ -40,17 +41,18 @@ export interface Ended {
 export const exportedName = (name: string) => name.replace(/\W/g, "_");
 
 /** A flow's variables, for a program's environment. */
-export function exportedVariables({ data }: Environment): Record<string, string> {
+export function exportedVariables({ data, run }: Environment): Record<string, string> {
   const fit = [...data.variables].filter(
     ([, { value, source }]) => source !== "argument" && value.length < LONGEST_VARIABLE && !value.includes("\0"),
   );
   const renamed = fit.filter(([name]) => name !== exportedName(name));
-  return Object.fromEntries(
+  const exported = Object.fromEntries(
     [...renamed, ...fit.filter((each) => !renamed.includes(each))].map(([name, { value }]) => [
       exportedName(name),
       value,
     ]),
   );
+  return { ...exported, ...lineageVariable(run) };
 }
 
 /** Ends a program with all that it started. */

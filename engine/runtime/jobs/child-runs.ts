@@ -14,6 +14,7 @@ import type { Visit } from "./walk.ts";
 import type { FlowRun, Runnable } from "../transformations/flow-run.ts";
 import { runStarter } from "../transformations/flow-run.ts";
 import type { Keeper } from "./checkpoints/storage.ts";
+import type { RunRecord } from "../../../shared/run-record.ts";
 
 /** An entry may run for each of very many rows, so only its latest runs are listed. */
 const MOST_LISTED_RUNS = 200;
@@ -35,6 +36,16 @@ interface Starter {
 
 type NestedJob = Runnable & { last: Handover | undefined };
 type CreateJob = (flow: Flow, options: TransformationOptions, run: FlowRun, nested: Nesting) => NestedJob;
+
+/** A flow that an entry ran did not succeed. */
+export class ChildFailure extends Error {
+  readonly keptInserts: boolean;
+
+  constructor(message: string, { keptInserts = false }: RunRecord) {
+    super(message);
+    this.keptInserts = keptInserts;
+  }
+}
 
 /** The runs that a job's entries start. */
 export class ChildRuns {
@@ -92,10 +103,14 @@ export class ChildRuns {
     if (this.#paused) run.pause();
     const { record, resultFiles } = await run.finished.finally(() => this.#running.delete(run));
     this.setAside += record.setAside;
+    if (environment.run) environment.run.unknownCommit ??= record.unknownCommit;
     if (record.state !== "success") {
       signal.throwIfAborted();
       const { step, message = "it was stopped" } = record.error ?? {};
-      throw new Error(`${loaded.flow.name} failed${step === undefined ? "" : ` at "${step}"`}: ${message}`);
+      throw new ChildFailure(
+        `${loaded.flow.name} failed${step === undefined ? "" : ` at "${step}"`}: ${message}`,
+        record,
+      );
     }
     if (!ran.some(({ file }) => file === loaded.file)) {
       const flows = [loaded, ...(await flowsBelow(loaded.flow, run.environment!))];

@@ -24,6 +24,8 @@ import type { Visit, Visited } from "./walk.ts";
 import { walk } from "./walk.ts";
 import type { AttemptLog, CheckpointStorage, Keeper, RootCheckpoint } from "./checkpoints/storage.ts";
 import type { FlowRun, Runnable } from "../transformations/flow-run.ts";
+import { openScope } from "../../sdk/environment/run-scope.ts";
+import { SharedThings } from "../transformations/shared-things.ts";
 
 export interface JobOptions extends JobStart {
   /** The run that the job is, which the runs of its entries belong to. */
@@ -47,6 +49,8 @@ export class Job implements Runnable {
   readonly #prints = new Map<string, Fingerprint>();
   /** The errors of entries that have no hop for them, though a Join after them may have one. */
   readonly #untaken = new Map<string, string>();
+  /** The errors of entries whose commits may have gone through. They never run again, and the job fails. */
+  readonly #unknown = new Map<string, string>();
   #keeper: Keeper = { saved: undefined, save() {} };
   #attemptLog: AttemptLog | undefined;
   #lastCheckpoint: string[] | undefined;
@@ -93,6 +97,9 @@ export class Job implements Runnable {
     const stop = () => this.stop();
     signal?.addEventListener("abort", stop);
     if (signal?.aborted) stop();
+    const { log } = this.#options;
+    const shared = new SharedThings();
+    const scope = openScope(environment, { log, signal: this.#abort.signal, shared, writes: () => [] });
     let root: RootCheckpoint | undefined;
     let started = false;
     let completed = false;
@@ -106,16 +113,19 @@ export class Job implements Runnable {
         started = true;
         completed = await this.#walk(graph);
       }
-      root?.close(completed);
+      root?.close(completed, scope.unknownCommit);
     } catch (error) {
       completed = false;
       if (!this.#abort.signal.aborted) this.#fail(redact(messageOf(error)));
-      root?.close();
+      root?.close(false, scope.unknownCommit);
     }
+    await shared.close(log);
+    environment.ownRun = undefined;
     signal?.removeEventListener("abort", stop);
     const outcome: Outcome = {
       status: completed ? "success" : this.#error ? "failure" : "stopped",
       ...{ started, committed: started, error: this.#error },
+      unknownCommit: scope.unknownCommit,
       setAside: this.#children.setAside,
       resultFiles: this.last?.files ?? [],
     };
@@ -181,6 +191,11 @@ export class Job implements Runnable {
     this.#abort.signal.throwIfAborted();
     this.last = root.state.last;
 
+    for (const [entry, message] of this.#unknown) {
+      this.#error = { step: entry, message };
+      log.error(`The outcome of "${entry}" is unknown`);
+      return false;
+    }
     const [unhandled] = root.state.failed;
     if (unhandled) {
       const from = unhandled.only!;
@@ -219,6 +234,10 @@ export class Job implements Runnable {
 
   async #visit(graph: JobGraph, visit: Visit): Promise<Visited> {
     const { entry } = visit;
+    if (this.#unknown.has(entry)) {
+      this.#fail("It is not run again, as its outcome is unknown", entry);
+      this.stop();
+    }
     const log = this.#options.log.forStep(entry);
     const serial = () => ++this.#serial;
     const environment = new EntryEnvironment(this.#options.environment, entry, serial);
@@ -246,6 +265,7 @@ export class Job implements Runnable {
       this.#abort.signal.throwIfAborted();
     }
     const failed = record.state === "failure";
+    if (failed && environment.run?.unknownCommit) this.#unknown.set(entry, record.error!);
     if (failed && graph.next(entry, false).length === 0) this.#untaken.set(entry, record.error!);
     record.checkpoint = handover.success && graph.entry(entry).checkpoint;
     const ending = `${handover.success ? "Succeeded" : "Answered no"} after ${formatDuration(record.elapsed)}`;

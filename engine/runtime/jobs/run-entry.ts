@@ -12,6 +12,7 @@ import type { ChildFlow, ChildResult, EntryContext } from "../../sdk/entry.ts";
 import type { GraphEntry } from "./job-graph.ts";
 import type { Handover } from "./strand.ts";
 import type { Visit } from "./walk.ts";
+import { ChildFailure } from "./child-runs.ts";
 
 interface EntryHost {
   environment: Environment;
@@ -65,6 +66,7 @@ async function attempt(
       : redact(messageOf(error));
     log.error(record.error);
     context.figures.errors ||= 1;
+    if (error instanceof ChildFailure && error.keptInserts) record.keptInserts = true;
   } finally {
     record.elapsed = Date.now() - record.startedAt;
   }
@@ -79,17 +81,29 @@ async function attempt(
   };
 }
 
+/** Why another attempt might load rows twice. */
+function objectionToRetry({ keptInserts }: EntryVisit, { run }: Environment, afterCommit: boolean): string | undefined {
+  if (run?.unknownCommit) return `it is unknown whether this was committed: ${run.unknownCommit}`;
+  if (!keptInserts || afterCommit) return undefined;
+  return 'it has committed rows that it would insert again. If the flow skips those, turn on "Also after a commit" under Retry';
+}
+
 /** Runs an entry, with its timeout, and again after an error as often as it may. Throws only if the job is stopped. */
 export async function runEntry(
   graphEntry: GraphEntry,
   visit: Visit,
   host: EntryHost,
 ): Promise<{ handover: Handover; record: EntryVisit }> {
-  const { attempts = 1, delaySeconds = 1, backOff = 2 } = graphEntry.entry.retry ?? {};
+  const { attempts = 1, delaySeconds = 1, backOff = 2, afterCommit = false } = graphEntry.entry.retry ?? {};
   for (let count = 1; ; count++) {
     const record = host.begin(count);
     const handover = await attempt(graphEntry, visit, host, record);
     if (record.state !== "failure" || count >= attempts) return { handover, record };
+    const objection = objectionToRetry(record, host.environment, afterCommit);
+    if (objection) {
+      host.log.warn(`Not tried again, as ${objection}`);
+      return { handover, record };
+    }
     const wait = Math.min(delaySeconds * 1000 * backOff ** (count - 1), LONGEST_TIMER);
     host.log.warn(`Trying again in ${formatDuration(wait)} (attempt ${count + 1} of ${attempts})`);
     await setTimeout(wait, undefined, { signal: host.signal });

@@ -17,7 +17,7 @@ async function finishQueries({ shared }: Execution): Promise<void> {
     if (thing instanceof Session && thing.database.dialect.readersBlock) await thing.use(async () => {});
 }
 
-/** Runs a flow to its end for a step, as a run of its own that commits by itself. It throws only if the flow cannot be opened. */
+/** Runs a flow to its end for a step, as a run of its own that commits by itself. It throws only if the flow cannot be opened, or its outcome is unknown. */
 export async function runChild(
   { file, results, keepLog, ...given }: ChildInputs & { file: string; results: Results; keepLog: boolean },
   context: PlanContext,
@@ -46,7 +46,11 @@ export async function runChild(
     },
   });
   const { result, record, resultFiles } = await child.finished;
+  const scope = context.environment.run;
+  if (scope) scope.unknownCommit ??= record.unknownCommit;
   run.signal.throwIfAborted();
+  // As a failing row, it could be set aside and retried.
+  if (record.unknownCommit) throw new Error(`${record.name}: ${record.error?.message ?? record.unknownCommit}`);
   const { step, message = "its last entry answered no" } = record.error ?? {};
   const succeeded = record.state === "success" && job?.last?.success !== false;
   const figures: Figures = job?.last?.figures ?? {};

@@ -16,8 +16,11 @@ import { redact } from "../../base/secrets.ts";
 import { SharedThings } from "./shared-things.ts";
 import { Sources } from "./sources.ts";
 import { StepTask } from "./step-task.ts";
+import type { RunScope } from "../../sdk/environment/run-scope.ts";
+import { openScope } from "../../sdk/environment/run-scope.ts";
+import { plannedWrites } from "../planning/planned-writes.ts";
 
-export interface Outcome {
+export interface Outcome extends Pick<RunScope, "unknownCommit" | "keptInserts"> {
   status: RunStatus;
   /** False if the flow was refused before any step ran. */
   started: boolean;
@@ -39,6 +42,7 @@ export class Transformation {
   readonly #options: TransformationOptions;
   readonly #abort = new AbortController();
   readonly #tasks = new Map<string, StepTask>();
+  readonly #shared = new SharedThings();
   #execution: Execution | undefined;
   #paused = false;
   #completed = false;
@@ -82,15 +86,27 @@ export class Transformation {
     const { signal } = this.#options;
     const stop = () => this.stop();
     signal?.addEventListener("abort", stop);
+    const scope = this.#openScope();
     try {
       if (signal?.aborted) stop();
       const plan = await this.#plan();
       const execution = plan ? await this.#execute(plan) : this.#execution;
       const refused = { started: false, setAside: 0, committed: false, resultFiles: [] };
-      return { ...(execution ? await this.#end(execution) : refused), status: this.#status, error: this.#error };
+      const ended = execution ? await this.#end(execution) : refused;
+      const { unknownCommit, keptInserts } = scope ?? {};
+      return { ...ended, status: this.#status, error: this.#error, unknownCommit, keptInserts };
     } finally {
+      if (scope) this.#options.environment.ownRun = undefined;
       signal?.removeEventListener("abort", stop);
     }
+  }
+
+  /** A sub-transformation has none, as it is a part of its parent's run. */
+  #openScope(): RunScope | undefined {
+    const { environment, log, within, preview } = this.#options;
+    if (within) return undefined;
+    const writes = () => (preview ? [] : plannedWrites(Array.from(this.#tasks.values(), ({ planned }) => planned)));
+    return openScope(environment, { log, signal: this.#abort.signal, shared: this.#shared, writes });
   }
 
   get #status(): RunStatus {
@@ -146,7 +162,7 @@ export class Transformation {
         within && ((output) => within.execution.outputs.add(within.step, output)),
         this.#options.beforeCommit,
       ),
-      shared: within?.execution.shared ?? new SharedThings(),
+      shared: within?.execution.shared ?? this.#shared,
       resultFiles: within?.execution.resultFiles ?? new Set(),
       tasks: this.#tasks,
       fail: (error, step) => this.#fail(error, step),
@@ -219,7 +235,7 @@ export class Transformation {
         log.error(this.#error.message);
       }
     }
-    const committed = this.#completed || (await execution.outputs.rollBack(log));
+    const committed = this.#completed || (await execution.outputs.rollBack(log, this.#options.environment.run));
     await execution.shared.close(log);
     return { started: true, setAside, committed, resultFiles: [...execution.resultFiles] };
   }

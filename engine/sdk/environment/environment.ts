@@ -12,6 +12,8 @@ import { fillVariables } from "../../../shared/variables.ts";
 import type { Batch } from "../../data/batch.ts";
 import { importedVariables } from "./imported.ts";
 import { isWindowsPath, mappedPath, placeOnDisk, refuseUnknownScheme, withoutFileScheme } from "./flow-paths.ts";
+import type { RunScope } from "./run-scope.ts";
+import { inheritedLineage } from "./run-scope.ts";
 
 export const MOST_ARGUMENTS = 10;
 
@@ -50,6 +52,8 @@ export interface EnvironmentData extends Omit<LoadedFlow, "flow" | "variables"> 
   /** The project's environment, if one is in use. */
   environmentName?: string;
   startedAt: number;
+  /** The lineage of the run that started this flow. */
+  parentRuns?: string[];
 }
 
 /** What surrounds one run of one flow: its variables, arguments, folders and connections. */
@@ -65,11 +69,18 @@ export class Environment {
   /** The variables that have been set while the flow runs. */
   readonly assigned = new Map<string, Assignment>();
   onUndefined: (name: string) => void = () => {};
+  /** Set while the flow is being run. */
+  ownRun: RunScope | undefined;
 
   constructor(data: EnvironmentData, parent?: Environment) {
     this.data = data;
     this.parent = parent;
     this.conventions = { ...defaultConventions, ...data.flow.conventions };
+  }
+
+  /** The run in progress: the flow's own, or that of which a sub-transformation is a part. */
+  get run(): RunScope | undefined {
+    return this.ownRun ?? this.parent?.run;
   }
 
   /** The project's folder, or the flow's if there is none. */
@@ -162,7 +173,8 @@ export function createEnvironment(loaded: LoadedFlow, inputs: RunInputs = {}, pa
   const { kind, name, conventions, connections, imported } = flow;
   const data = { flow: { kind, name, conventions, connections, imported }, file, project, variables, arguments: given };
   const environmentName = inputs.environment ?? project?.settings.environment;
-  const environment = new Environment({ ...data, environmentName, startedAt: Date.now() }, parent);
+  const parentRuns = parent?.run?.lineage ?? inheritedLineage();
+  const environment = new Environment({ ...data, environmentName, startedAt: Date.now(), parentRuns }, parent);
 
   const written = new Set<VariableValue>();
   const layer = (source: VariableValue["source"], values: Record<string, string | undefined> = {}, stored = false) => {

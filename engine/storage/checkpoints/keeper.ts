@@ -106,6 +106,8 @@ export class RootKeeper implements RootCheckpoint {
     const now = this.#hashesOf(Object.keys(checkpoint.values), { ...checkpoint.inputs.variables, ...this.#given });
     const differing = Object.keys(now).filter((name) => now[name] !== checkpoint.values[name]);
     const objections = [...passed, ...(await changesSince(job.done, { flow: this.#flow, file }, differing))];
+    if (checkpoint.unknownCommit)
+      objections.push(`it is unknown whether this was committed: ${checkpoint.unknownCommit}`);
     const skipped = [...new Set([file, ...job.done.map((print) => print.file)])].flatMap((each) =>
       skippedEntries(job, each).map((entry) => (each === file ? entry : `${entry} (${basename(each)})`)),
     );
@@ -136,7 +138,7 @@ export class RootKeeper implements RootCheckpoint {
     this.attempt = checkpoint.attempts + 1;
     this.resumed = point;
     this.runs = [checkpoint.runs[0], checkpoint.runs.at(-1)!, run];
-    this.#store.write({ ...checkpoint, attempts: this.attempt, runs: this.runs });
+    this.#store.write({ ...checkpoint, unknownCommit: undefined, attempts: this.attempt, runs: this.runs });
     this.#given = { ...checkpoint.inputs.variables, ...this.#given };
     const { variables } = this.#environment.data;
     for (const [name, value] of Object.entries(checkpoint.inputs.variables ?? {})) {
@@ -166,9 +168,11 @@ export class RootKeeper implements RootCheckpoint {
   }
 
   /** Gives up the lock. After a success, the checkpoint is cleared. */
-  close(succeeded = false): void {
+  close(succeeded = false, unknownCommit?: string): void {
     try {
       if (succeeded) this.#store.clear();
+      const checkpoint = unknownCommit && this.#store.read();
+      if (checkpoint) this.#store.write({ ...checkpoint, unknownCommit });
     } finally {
       this.#store.close();
     }

@@ -22,6 +22,8 @@ export interface Checkpoint {
   /** The ids of the first and the latest run that have had it. */
   runs: string[];
   attempts: number;
+  /** Changes after the checkpoint that may have been committed, so that resuming could make them twice. */
+  unknownCommit?: string;
 }
 
 /**

@@ -31,7 +31,12 @@ const commonKeys = {
     .partial()
     .optional(),
   retry: z
-    .strictObject({ attempts: count, delaySeconds: z.number().min(0), backOff: z.number().min(1) })
+    .strictObject({
+      attempts: count,
+      delaySeconds: z.number().min(0),
+      backOff: z.number().min(1),
+      afterCommit: z.boolean(),
+    })
     .partial()
     .optional(),
   timeoutSeconds: z.number().positive().optional(),

@@ -76,6 +76,7 @@ const entrySettings = {
       minimum: 1,
       description: "Each wait is this many times the last.",
     }),
+    afterCommit: flag("Also after a commit", "For a flow that skips the rows which a failed attempt has committed."),
   }),
 };
 

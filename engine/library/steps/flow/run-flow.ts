@@ -139,6 +139,7 @@ export default defineStep({
       fields: input,
       portFields: { rows: given.rowFields, runs: runFields, files: fileFields },
       effects: true,
+      writes: ["unknown"],
       ...(rowsPerRun === 1 && { copies: true, forgetful: true, mostRows: 1 }),
       open(run) {
         let group = { parts: [] as Batch[], rows: 0, key: null as Value, since: 0 };

@@ -68,6 +68,7 @@ export default defineStep({
     }
     return {
       kind: "ordered",
+      writes: ["unknown"],
       fields: [...context.input, ...added.fields],
       effects: true,
       forgetful: true,

@@ -10,6 +10,7 @@ import { Transformation } from "../../../runtime/transformations/transformation.
 import type { Runner, StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 import { executionOf } from "../../../runtime/transformations/execution.ts";
+import { plannedWrites } from "../../../runtime/planning/planned-writes.ts";
 
 type Child = Awaited<ReturnType<typeof planChild>>;
 
@@ -94,6 +95,7 @@ export default defineStep({
       kind: "ordered",
       fields: portFields[MAIN] ?? [],
       portFields,
+      writes: plannedWrites([...child.plan.steps.values()]),
       // A preview opens the child, whose own steps with effects then do nothing.
       effects: !context.preview && plans.some(({ effects }) => effects),
       forgetful: !remembers,

@@ -18,7 +18,7 @@ export interface RootCheckpoint extends Keeper {
   resumed: ResumePoint | undefined;
   parameters: Record<string, string>;
   begin(run: string, start: JobStart, log: Logger): Promise<void>;
-  close(succeeded?: boolean): void;
+  close(succeeded?: boolean, unknownCommit?: string): void;
 }
 
 /** One attempt's row in the checkpoint log table. */

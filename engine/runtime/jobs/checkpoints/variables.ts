@@ -16,6 +16,7 @@ export class EntryEnvironment extends Environment {
 
   constructor(job: Environment, entry: string, serial: () => number) {
     super(job.data, job.parent);
+    this.ownRun = job.ownRun;
     this.#job = job;
     this.#entry = entry;
     this.#serial = serial;

@@ -1,0 +1,53 @@
+import type { Logger } from "../../base/logger.ts";
+import type { Environment } from "./environment.ts";
+
+/** A table that a step will write, so that the run can wait for its turn before any row moves. */
+export interface TableWrite {
+  /** The environment in which the connection has its name. */
+  environment: Environment;
+  connection: string;
+  table: string;
+  /** Runs that only add rows to a table may do so at the same time. */
+  how: "adds" | "changes" | "empties";
+  /** The step makes the table if it is missing. */
+  creates?: boolean;
+  /** Some of the run's changes are committed before its end. */
+  commitsEarly?: boolean;
+}
+
+/** `unknown` stands for tables that are known only while the step runs, such as those of a flow that it starts. */
+export type PlannedWrite = TableWrite | "unknown";
+
+/** A run in progress, as the code that connects to other systems on its behalf sees it. */
+export interface RunScope {
+  /** Random ids of the runs that this one is inside, outermost first, and then its own. */
+  lineage: string[];
+  log: Logger;
+  signal: AbortSignal;
+  /** One thing for all who ask by a key. It is closed when the run has ended. */
+  shared: {
+    get<Thing>(key: string, open: () => Promise<Thing>, close?: (thing: Thing) => Promise<void>): Promise<Thing>;
+  };
+  /** What the steps that are planned so far will write. */
+  writes(): PlannedWrite[];
+  /** Set once it is unknown whether some changes were committed. It names them. */
+  unknownCommit?: string;
+  /** Set once rows have been committed that another run of the flow would insert again. */
+  keptInserts?: boolean;
+}
+
+/** Begins a run of the environment's flow. */
+export function openScope(
+  environment: Environment,
+  parts: Pick<RunScope, "log" | "signal" | "shared" | "writes">,
+): RunScope {
+  return (environment.ownRun = { ...parts, lineage: [...(environment.data.parentRuns ?? []), crypto.randomUUID()] });
+}
+
+const LINEAGE_VARIABLE = "SAMOVAR_PARENT_RUNS";
+
+/** A Samovar that a flow starts as a program is inside that flow's run, and must not wait for its tables. */
+export const lineageVariable = (scope?: RunScope): Record<string, string> =>
+  scope ? { [LINEAGE_VARIABLE]: scope.lineage.join() } : {};
+
+export const inheritedLineage = (): string[] => process.env[LINEAGE_VARIABLE]?.split(",") ?? [];
