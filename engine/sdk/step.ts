@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Port, StepKind } from "../../shared/analysis.ts";
+import type { Port } from "../../shared/analysis.ts";
 import type { Field, FieldType, JsonValue } from "../../shared/fields.ts";
 import type { Conventions, Settings } from "../../shared/flow.ts";
 import type { Failure, RowSource } from "../../shared/run.ts";
@@ -74,8 +74,7 @@ export interface PlanContext {
   warn(message: string | Error, setting?: SettingPath | string, range?: [from: number, to: number]): void;
 }
 
-export interface StepPlan {
-  kind: StepKind;
+interface CommonPlan {
   /** The fields of every output. The runtime makes their names unique. */
   fields: Field[];
   /** The fields of those outputs that have others. */
@@ -87,36 +86,82 @@ export interface StepPlan {
    * any new fields null.
    */
   effects?: boolean;
-  /** Rows that go in and do not come out were `filtered`, unless this says that they were `merged` into others. */
-  merges?: boolean;
-  /** The step may be opened several times, to work on several batches at once. Their order is kept. */
-  copies?: boolean;
-  /** Unless it waits for other steps, it is opened before any other is. Several such are opened in turn. */
-  opensFirst?: boolean;
-  /** With `opensFirst`: it may make or alter tables, so it is opened before the steps that ask a database are planned. */
-  makesTables?: boolean;
   /** The tables that it writes. The run waits for its turn at all of them before it uses a database. */
   writes?: PlannedWrite[];
-  /** Its rows come from a server, which may well be using a core of this machine. */
-  readsServer?: boolean;
-  /** An error hop gets a row once for each of its failures, in place of once with all of them. */
-  rowPerFailure?: boolean;
-  /** The most rows that `process` takes at once, for a step that is slow for each row. */
-  mostRows?: number;
   /** Why sending rejected rows through this step later would be wrong, as in `replaces the table`. */
   whyNoRetry?: string;
-  /** Rows from a later run may be sent through although the step is `ordered`: it remembers nothing that matters. */
-  forgetful?: boolean;
+  /** Starts the work. A stateless step, and a source in pieces, is opened again on each thread. */
+  open(run: StepRun): Awaitable<Runner>;
+}
+
+/**
+ * What a step does to the number of its rows. The runtime fails a step whose counts do not bear this out.
+ * - `keeps`: each row comes out once, or is rejected.
+ * - `filters`: it may also leave rows out, and counts them with `run.dropped`.
+ * - `merges`: likewise, but they have become part of other rows. If no row arrives, it may still give one.
+ * - `expands`: as `filters`, and a row may come out several times, or new ones with it.
+ * - `replaces`: its rows only say what to fetch or calculate, as a query's parameters do. Nothing is checked.
+ * - `delegates`: other steps, which are checked themselves, decide what comes out.
+ */
+export type RowAccounting = "keeps" | "filters" | "merges" | "expands" | "replaces" | "delegates";
+
+interface TakesRows extends CommonPlan {
+  /** By default, `keeps`. */
+  rows?: RowAccounting;
+}
+
+interface Preparing {
   /**
-   * Pure work on each main batch that threads can take off a sink or gathering step, such as encoding rows or
-   * making keys. `process` gets the columns that it returns.
+   * Pure work on each main batch that threads can take off the step, such as encoding rows or making keys. `process`
+   * gets the columns that it returns.
    */
   prepare?(batch: Batch, reject: Reject): Column[];
   /** With `prepare`: `process` reads no other columns and rejects no row, so a thread need not send the batch's own. */
   preparedOnly?: boolean;
-  /** Starts the work. A stateless step, and a source in pieces, is opened again on each thread. */
-  open(run: StepRun): Awaitable<Runner>;
 }
+
+interface OpensEarly {
+  /**
+   * Unless it waits for other steps, it is opened `first`, before any other is. One that may make or alter tables is opened
+   * `before-planning` the steps that ask a database for their fields.
+   */
+  opens?: "first" | "before-planning";
+}
+
+interface RowByRow {
+  /** What it does with a row does not depend on earlier rows, so rows that are retried later may be sent through. */
+  independentRows?: boolean;
+  /** The step may be opened several times, to work on several batches at once. Their order is kept. */
+  copies?: boolean;
+  /** The most rows that `process` takes at once, for a step that is slow for each row. */
+  mostRows?: number;
+}
+
+export interface SourcePlan extends CommonPlan, OpensEarly {
+  kind: "source";
+  /** Its rows come from a server, which may well be using a core of this machine. */
+  readsServer?: boolean;
+}
+
+export interface StatelessPlan extends TakesRows {
+  kind: "stateless";
+  /** An error hop gets a row once for each of its failures, in place of once with all of them. */
+  rowPerFailure?: boolean;
+}
+
+export interface OrderedPlan extends TakesRows, Preparing, RowByRow {
+  kind: "ordered";
+}
+
+export interface GatheringPlan extends TakesRows, Preparing {
+  kind: "gathering";
+}
+
+export interface SinkPlan extends TakesRows, Preparing, RowByRow, OpensEarly {
+  kind: "sink";
+}
+
+export type StepPlan = SourcePlan | StatelessPlan | OrderedPlan | GatheringPlan | SinkPlan;
 
 /** A batch for the step's first output, or batches by output. */
 export type Routed = Batch | Record<string, Batch | undefined>;
@@ -174,6 +219,8 @@ export interface StepRun {
   source(source?: Partial<Omit<RowSource, "step">>): number;
   /** A source's `input` and a sink's `output` are counted for it, unless it counts any of these itself. */
   count(counter: "input" | "output" | "updated", rows: number): void;
+  /** Counts rows of the main input that the step leaves out on purpose. A rejected row is not one of them. */
+  dropped(rows: number): void;
   /** How far a source has come, from 0 to 1. Pieces need not say. */
   progress(fraction: number): void;
   /** Registers something to commit when the run succeeds, and to roll back when it does not. */

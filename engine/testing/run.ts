@@ -65,15 +65,21 @@ export async function runTestFlow(source: Flow | string, options: TestOptions = 
   writeFiles(folder, options.files ?? {});
   const loaded = await load(source, folder);
   const lines: string[] = [];
-  const seen = (): { ports: Record<string, JsonValue[][]>; rejected: string[] } => ({ ports: {}, rejected: [] });
+  const seen = () => ({
+    ports: {} as Record<string, JsonValue[][]>,
+    rejected: [] as string[],
+    origins: [] as number[],
+  });
   const steps = Object.fromEntries(loaded.flow.steps.map(({ name }) => [name, seen()]));
   const planned = (name: string) => run.plan!.steps.get(name)!;
   const tapOf = (name: string): Tap => ({
     rows(batch, port) {
       const rows = (steps[name].ports[port] ??= []);
+      if (port !== REJECTED) for (const origin of batch.origins) steps[name].origins.push(origin);
       for (const row of batchToJson(batch, planned(name).outputFields[port])) rows.push(row);
     },
-    rejected({ failures }) {
+    rejected({ batch, failures }) {
+      for (const origin of batch.origins) steps[name].origins.push(origin);
       for (const each of failures) steps[name].rejected.push(describeFailures(each));
     },
   });
@@ -101,6 +107,9 @@ export async function runTestFlow(source: Flow | string, options: TestOptions = 
     /** The rows of one of a step's outputs, by default its first. */
     rows: (name: string, port = firstPort(name)) => steps[name].ports[port] ?? [],
     fields: (name: string, port = firstPort(name)) => planned(name).outputFields[port],
+    plan: (name: string) => planned(name).plan,
+    /** The origin of each row that a step gave or rejected. */
+    origins: (name: string) => steps[name].origins,
     /** The description of each row that a step rejected. */
     rejected: (name: string) => steps[name].rejected,
   };

@@ -16,7 +16,7 @@ export default ({ Batch, batchToRecords, defineStep, setting }) => ({
       plan: (settings, { input }) => ({
         kind: "sink",
         fields: input,
-        forgetful: true,
+        independentRows: true,
         open(run) {
           /** Rows arrive in batches of any size, so some wait here for the next. */
           let waiting;

@@ -15,6 +15,7 @@ import { describeFailures, errorHopRows } from "../../runtime/planning/rejection
 import type { Sources } from "../../runtime/transformations/sources.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
 import { SampleTable } from "./sample-table.ts";
+import { mergesRows } from "../../sdk/plan-traits.ts";
 
 /** A step that multiplies rows may give this many, or as many as the sample has. */
 const MOST_MADE_ROWS = 100_000;
@@ -142,7 +143,7 @@ export async function sampleStep(current: GraphStep, supplies: Supply[], options
   const problem = error ?? run.plan!.problems.find(({ severity }) => severity === "error");
   const notRun = plan?.effects ?? false;
   const joins = plan?.kind !== "stateless" && supplies.some(({ link }) => link.input !== MAIN);
-  const gathers = joins || plan?.kind === "gathering" || (plan?.merges ?? false);
+  const gathers = joins || plan?.kind === "gathering" || (plan !== undefined && mergesRows(plan));
   const sample: StepSample = {
     tables: new Map(),
     notRun,

@@ -13,7 +13,7 @@ import * as api from "./api.ts";
 import type { DatabaseDefinition } from "../../connectors/databases/drivers/definition.ts";
 import { builtInDatabases } from "../../connectors/databases/kinds/index.ts";
 
-const API_VERSION = 1;
+const API_VERSION = 2;
 const PATIENCE_SECONDS = 10;
 
 /** What a plugin adds: steps, entries and databases by their types in flow files, and mappings by the types in Kettle's files. */
@@ -77,15 +77,27 @@ function check(parts: PluginParts): PluginParts {
   return parts;
 }
 
+/** Version 1 had no way to say that a step leaves rows out, so its steps are checked only if they declare their `rows`. */
+function upgradeFromVersion1(parts: PluginParts): PluginParts {
+  const upgrade = (step: StepDefinition): StepDefinition => ({
+    ...step,
+    plan: async (settings, context) => ({ rows: "delegates", ...(await step.plan(settings, context)) }),
+  });
+  const steps = Object.entries(parts.steps ?? {}).map(([type, step]) => [type, upgrade(step)] as const);
+  return { ...parts, steps: Object.fromEntries(steps) };
+}
+
 async function importParts(folder: string): Promise<PluginParts> {
   const manifest = join(folder, "package.json");
   const { samovar: version } = JSON.parse(readFileSync(manifest, "utf8"));
   if (version > API_VERSION) throw new Error("It is written for a newer version of Samovar");
-  if (version !== API_VERSION) throw new Error(`Its package.json does not say "samovar": ${API_VERSION}`);
+  if (!Number.isInteger(version) || version < 1)
+    throw new Error(`Its package.json does not say "samovar": ${API_VERSION}`);
   const main = pathToFileURL(createRequire(manifest).resolve("./")).href;
   const { default: plugin }: { default: unknown } = await import(/* @vite-ignore */ main);
   if (typeof plugin !== "function") throw new Error("Its default export is not a function");
-  return check(await (plugin as Plugin)(api));
+  const parts = check(await (plugin as Plugin)(api));
+  return version === 1 ? upgradeFromVersion1(parts) : parts;
 }
 
 /** Runs the package in a folder, and checks what it gives. Throws if it is broken. */

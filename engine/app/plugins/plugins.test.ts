@@ -91,7 +91,7 @@ test("broken plugins are reported and skipped", async () => {
     ...plugin("a", "throw new Error('No licence')"),
     ...plugin("b", giving(`half: { ${described} }`)),
     ...plugin("c", giving(`fine: { ${described}, plan() {} }, filter: { ${described}, plan() {} }`)),
-    ...plugin("d", giving(""), 2),
+    ...plugin("d", giving(""), 99),
     ...plugin(
       "e",
       giving(`named: { ${described}, plan() {}, settings: setting.object({ name: setting.text("Name") }) }`),

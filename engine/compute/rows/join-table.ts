@@ -69,7 +69,7 @@ export class JoinTable {
    * Joins left rows, each with its matches in their order. `matched` marks the left rows that have found one, here or
    * in earlier tables; those that have not come out only if this table `isLast`.
    */
-  *join(left: Batch, most: number, matched = new Uint8Array(left.length), isLast = true): Generator<Joined> {
+  *join(left: Batch, most: number, matched: Uint8Array, isLast = true): Generator<Joined> {
     const numbers = this.#keys.find(keysAfter(left, this.#shape.left.length));
     const addsBlank = this.#shape.keepsLeft && isLast;
     const size = Math.max(most, left.length) + 1;

@@ -92,7 +92,17 @@ export class Joiner {
   *join(left: Batch): Generator<Batch> {
     this.#start();
     this.#spilled?.left.add(left);
-    for (const { batch } of this.#table?.join(left, this.#room.batchRows) ?? []) yield batch;
+    if (!this.#table) return;
+    const matched = new Uint8Array(left.length);
+    for (const { batch } of this.#table.join(left, this.#room.batchRows, matched)) yield batch;
+    this.#dropUnmatched(matched);
+  }
+
+  #dropUnmatched(matched: Uint8Array): void {
+    if (this.#shape.keepsLeft) return;
+    let unmatched = matched.length;
+    for (let row = 0; row < matched.length; row++) unmatched -= matched[row];
+    this.#room.dropped(unmatched);
   }
 
   *finish(): Generator<Batch> {
@@ -141,6 +151,7 @@ export class Joiner {
         }
         if (shape.keepsRight) yield* keep(table.unmatched(batchRows), table.rows, shape.right.length, left.rows);
       }
+      for (const each of matched) this.#dropUnmatched(each);
       lefts.clear();
     }
     this.#allowance.release();

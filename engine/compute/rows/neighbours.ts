@@ -18,11 +18,13 @@ export function keyChanges(): (keys: Slices) => Uint8Array {
   };
 }
 
-export function* firstOfEachKey(sorted: Iterable<SortedRows>): Generator<Batch> {
+export function* firstOfEachKey(sorted: Iterable<SortedRows>, dropped?: (rows: number) => void): Generator<Batch> {
   const changesOf = keyChanges();
   for (const { batch, keys } of sorted) {
     const changes = changesOf(keys);
-    yield batch.filter((row) => changes[row] === 1);
+    const firsts = batch.filter((row) => changes[row] === 1);
+    dropped?.(batch.length - firsts.length);
+    yield firsts;
   }
 }
 

@@ -84,7 +84,7 @@ export function planSummary(
   return {
     kind: "gathering",
     fields,
-    merges: true,
+    rows: keepRows && !emptyRow ? "keeps" : "merges",
     preparedOnly: true,
     prepare: (batch, reject) => [
       ...keyColumns(keysOf(batch)),

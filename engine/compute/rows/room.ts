@@ -5,11 +5,16 @@ import { MEGABYTE } from "../../data/memory.ts";
 import type { PlanContext, StepRun } from "../../sdk/step.ts";
 
 /** Where a step may keep rows, and how many it should give at once. */
-export interface Room extends Pick<StepRun, "memory" | "spill"> {
+export interface Room extends Pick<StepRun, "memory" | "spill" | "dropped"> {
   batchRows: number;
 }
 
-export const roomOf = ({ memory, spill }: StepRun, { batchRows }: PlanContext): Room => ({ memory, spill, batchRows });
+export const roomOf = ({ memory, spill, dropped }: StepRun, { batchRows }: PlanContext): Room => ({
+  memory,
+  spill,
+  dropped,
+  batchRows,
+});
 
 /** Rows that are only read in order are nearly as fast from disk, so they leave half of the budget to tables. */
 export const spareMemory = ({ memory }: Room) => memory.account(memory.limit / 2);

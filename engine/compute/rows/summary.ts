@@ -89,6 +89,7 @@ export function summary(room: Room, { rows, kept, measures }: SummaryShape): Gro
       );
       cells.settle(groups, count);
       keepRows(batch, groups, count, running);
+      if (rows !== "all") room.dropped(batch.length - (count - known));
       known = count;
     },
     *finish() {

@@ -17,6 +17,14 @@ function inThisThread(program: Program, host: WaitingHost): Scripts {
   return { run: (batch) => (batch ? session.process(batch.columns, batch.length) : session.finish()) };
 }
 
+/** How many of the first rows of a batch neither failed nor gave a row. */
+function leftOut(count: number, rows: Int32Array, failures: Outcome["failures"]): number {
+  const answered = new Uint8Array(count);
+  for (const row of rows) answered[row] = 1;
+  for (const [row] of failures) answered[row] = 1;
+  return answered.reduce((left, each) => left - each, count);
+}
+
 export function scriptRunner(
   program: Program,
   options: { apart: boolean; withoutRows: boolean },
@@ -38,7 +46,9 @@ export function scriptRunner(
         const rest = batch.slice(start);
         const { rows, fields, columns, failures, ...outcome } = await scripts().run(rest.with(program.columns));
         for (const [row, failure] of failures) reject(start + row, failure);
-        const kept = rows.length === rest.length && rows.every((row, at) => row === at) ? rest : rest.select(rows);
+        const keepsAll = rows.length === rest.length && rows.every((row, at) => row === at);
+        const kept = keepsAll ? rest : rest.select(rows);
+        if (!keepsAll) run.dropped(leftOut(outcome.aborted ? rest.length : outcome.done, rows, failures));
         yield kept.with(program.output.map((_, index) => columns[fields.indexOf(index)] ?? index));
         start += outcome.done;
         aborted = outcome.aborted;

@@ -24,6 +24,13 @@ const TAKE_ALL_FIELDS = [
 /** These name fields in SQL or as columns, and have tests of their own for odd names. */
 const NAME_COLUMNS = ["sql", "insert-update", "synchronize-table", "update"];
 
+/** Their rows have only the fields that their settings name. */
+const GIVE_OWN_FIELDS = ["describe-fields", "group-by", "pivot", "select-fields", "sql"];
+
+/** A row that only a side input had has no values of the main one. */
+const isOfSideInput = (type, row) =>
+  (type === "compare" && row.includes("deleted")) || (type === "join" && row[0] === null);
+
 const LOADS = [
   ["a million characters", { memo: "text" }, MEMO],
   ["2,000 more fields", WIDE, 7],
@@ -77,11 +84,13 @@ describe.each(cases)("$type", ({ type, definition, example }) => {
     expect(result.error).toBeUndefined();
     if (type === "excel-output" && value === MEMO)
       return expect(result.rejected("Step")[0]).toContain("32,767 characters");
-    const at = result.fields("Step").findIndex(({ name }) => name === Object.keys(fields).at(-1));
-    expect([rows.length, rows.every((row) => at < 0 || [value, null].includes(row[at]))]).toEqual([
-      example.output.rows.length,
-      true,
-    ]);
+    expect(rows).toHaveLength(example.output.rows.length);
+    const names = result.fields("Step").map(({ name }) => name);
+    const places = Object.keys(fields).map((name) => names.indexOf(name));
+    if (GIVE_OWN_FIELDS.includes(type)) return expect(names).toEqual(Object.keys(example.output.fields));
+    // Comparing booleans keeps a million characters out of a failure's message.
+    const carried = rows.map((row) => places.every((at) => row[at] === value));
+    expect(carried).toEqual(rows.map((row) => !isOfSideInput(type, row)));
   });
 
   test("works on a million characters, or says why not", async () => {

@@ -5,14 +5,26 @@ import { describe, expect, test } from "vitest";
 import { MAIN } from "../../../shared/flow.ts";
 import { formatFlow, parseFlow } from "../../storage/repositories/flow-file.ts";
 import { expectDescribed } from "../../testing/described.ts";
-import { exampleSteps, expectNoCrash, inDatabase, runExample as run } from "../../testing/examples.ts";
+import { exampleSteps, inDatabase, runExample as run } from "../../testing/examples.ts";
 import { fieldsOf } from "../../testing/run.ts";
 import { tidyFlow } from "../../sdk/catalog.ts";
+import { accountingOf } from "../../sdk/plan-traits.ts";
 
+/** Follows the rows by their origins, which owes nothing to what the step or the runtime has counted. */
 function expectCountsToAddUp(result) {
-  for (const { read, added, written, rejected, filtered, merged } of result.metrics) {
-    expect(read + added).toBe(written + rejected + filtered + merged);
-  }
+  const counts = result.metrics.find(({ step }) => step === "Step");
+  const accounting = accountingOf(result.plan("Step"));
+  const origins = result.origins("Step");
+  const unwanted = origins.length - counts.written - counts.rejected;
+  const dropped = counts.filtered + counts.merged - unwanted;
+  expect(counts.read + counts.added).toBe(origins.length + dropped);
+  if (counts.read === 0 || ["replaces", "delegates"].includes(accounting)) return;
+  const arrived = result.origins(MAIN).slice(0, counts.read);
+  const gone = arrived.filter((origin) => !origins.includes(origin));
+  if (accounting === "keeps") expect(origins.toSorted()).toEqual(arrived.toSorted());
+  // Rows of a side input have the same origins as those of the main one.
+  else if (result.metrics.length > 2) expect(gone.length).toBeLessThanOrEqual(dropped);
+  else expect(gone).toHaveLength(dropped);
 }
 
 async function expectExample(result, example) {
@@ -69,22 +81,44 @@ async function expectThreadsToChangeNothing(type, example) {
   expect(await outcome({ alwaysThreaded: true })).toEqual(await outcome({ threads: 1 }));
 }
 
+/** These give rows although none arrive. */
+const GIVE_ROWS_OF_NONE = ["describe-fields", "row-if-empty"];
+
+async function expectNothingOfNoRows(type, example) {
+  const result = await run(type, example, { change: withRows(() => []) });
+  expect(result.error).toBeUndefined();
+  expect(result.origins("Step").length > 0).toBe(GIVE_ROWS_OF_NONE.includes(type));
+  expectCountsToAddUp(result);
+}
+
+/** A row of nulls is answered or rejected like any other, and no null turns into a word or another value. */
+async function expectNullsToStayNull(type, example) {
+  const result = await run(type, example, { change: withRows(({ fields }) => [Object.keys(fields).map(() => null)]) });
+  if (type === "load-file") return expect(result.error.message).toContain("is empty, where it should name a file");
+  expect(result.error).toBeUndefined();
+  expectCountsToAddUp(result);
+  const passed = result.fields("Step").map(({ name }) => type !== "fill-nulls" && name in example.input.fields);
+  for (const row of result.rows("Step")) {
+    expect(row.filter((value, at) => passed[at] && value !== null)).toEqual([]);
+    expect(row.filter((value) => ["null", "undefined", "NaN"].includes(value))).toEqual([]);
+  }
+}
+
 describe.each(exampleSteps)("$type", ({ type, definition }) => {
   test("is described for the palette and the form", () => expectDescribed(definition));
 
   test.for(definition.examples.filter(({ server }) => !server))("$title", async (example) => {
-    let transformation;
-    await expectExample(await run(type, example, { onRun: (started) => (transformation = started) }), example);
-    const { kind, prepare } = transformation.plan.steps.get("Step").plan;
+    const first = await run(type, example);
+    await expectExample(first, example);
+    const { kind, prepare } = first.plan("Step");
     if (kind === "source" || kind === "stateless" || prepare) await expectThreadsToChangeNothing(type, example);
     for (const options of [{ batchRows: 1 }, { batchRows: 2, memory: 1 }, { change: saveAndReload }]) {
       await expectExample(await run(type, example, options), example);
     }
 
-    for (const change of [withRows(() => []), withRows(({ fields }) => [Object.keys(fields).map(() => null)])]) {
-      const result = await run(type, example, { change });
-      expectNoCrash(result);
-      if (result.status === "success") expectCountsToAddUp(result);
+    if (example.input) {
+      await expectNothingOfNoRows(type, example);
+      await expectNullsToStayNull(type, example);
     }
 
     const stop = new AbortController();

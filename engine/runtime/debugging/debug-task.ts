@@ -23,6 +23,7 @@ import type { Breakpoints, Place } from "./breakpoints.ts";
 import { stopsOnEntry } from "./breakpoints.ts";
 import { editRow } from "./edit-row.ts";
 import { inSourceOrder } from "./source-order.ts";
+import { allowsCopies, hasIndependentRows, isPure } from "../../sdk/plan-traits.ts";
 
 export interface Hold {
   pause: Omit<Pause, "id">;
@@ -47,6 +48,7 @@ export class DebugTask extends StepTask {
   readonly #holder: Holder;
   /** For a source whose settings were edited: it reads again, and goes on after this origin. */
   #rereadAfter: number | undefined;
+  #edited = false;
   #finishing = false;
   #unflushed = false;
   /** Copies with earlier settings, which may still hold rows. */
@@ -74,11 +76,20 @@ export class DebugTask extends StepTask {
     }
   }
 
+  /** The rows before an edit went by another plan. */
+  protected override checkRows(): void {
+    if (!this.#edited) super.checkRows();
+  }
+
   protected override async *batches(port: string): AsyncGenerator<[Batch, HopQueue]> {
     for await (const [batch, queue] of super.batches(port)) {
       const hop = { step: this.name, from: queue.link.from };
       const places = port === MAIN && stopsOnEntry(this.planned) ? [hop, { step: this.name }] : [hop];
-      const onSkip = () => (this.#lane.tally.read += port === MAIN ? 1 : 0);
+      const onSkip = () => {
+        if (port !== MAIN) return;
+        this.#lane.tally.read++;
+        this.#lane.tally.unwanted++;
+      };
       for await (const part of this.#cut(batch, places, this.planned.inputFields[port], onSkip)) yield [part, queue];
     }
   }
@@ -103,7 +114,6 @@ export class DebugTask extends StepTask {
       this.#lane.tally.read += part.length;
       await this.#answer((copy) => copy.answer(part));
       await this.#finishRetired();
-      this.#lane.tally.answered = this.#lane.tally.read;
     }
   }
 
@@ -133,12 +143,13 @@ export class DebugTask extends StepTask {
   async #quietRows(batch: Batch): Promise<number> {
     const { pauseOnFailure, breakpoints } = this.#holder;
     if (!pauseOnFailure && !this.#exit.some((place) => breakpoints.watches(place))) return batch.length;
-    if (this.plan.kind === "ordered" && !this.plan.forgetful) return 1;
+    if (this.plan.kind === "ordered" && !hasIndependentRows(this.plan)) return 1;
     const { copy } = this.#lane;
-    const pure = this.plan.kind === "stateless" && !this.plan.effects;
-    const products = pure
+    const counted = { ...copy.counted };
+    const products = isPure(this.plan)
       ? await collect(copy.answer(batch))
       : copy.prepare(batch).rejections.map((rejection) => ({ rejection }));
+    copy.counted = counted;
     const stops = products.flatMap((product) => {
       if ("rejection" in product) return pauseOnFailure ? [rootRow(product.rejection.batch.lineage, 0)] : [];
       return product.outputs.flatMap(([, output]) => {
@@ -236,14 +247,16 @@ export class DebugTask extends StepTask {
   }
 
   #whyFixedSettings(): string | undefined {
-    const { kind, copies, whyNoRetry, forgetful } = this.plan;
+    const { kind, whyNoRetry } = this.plan;
     if (kind === "source")
       return this.#lane.copy.runner.retry && this.inputs.length === 0
         ? undefined
         : "This step cannot read its rows again";
     if (whyNoRetry) return `This step cannot start over, as it ${whyNoRetry}`;
     if (!this.sideBatches) return "This step's other input is too large to give it again";
-    return kind === "stateless" || forgetful || copies ? undefined : "This step would forget the rows that it has seen";
+    return hasIndependentRows(this.plan) || allowsCopies(this.plan)
+      ? undefined
+      : "This step would forget the rows that it has seen";
   }
 
   async #changeSettings(settings: Settings, origin: number, place = "the paused row"): Promise<void> {
@@ -266,6 +279,7 @@ export class DebugTask extends StepTask {
     await this.open(copy, 0);
     for (const [port, packed] of this.sideBatches ?? []) await copy.runner.gather?.(unpackBatch(packed), port);
     copy.busy.add(old.busy.elapsed);
+    // The old copy may still count rows that it holds.
     copy.counted = old.counted;
     lane.copy = copy;
     if (plan.kind === "source") this.#rereadAfter = origin;
@@ -275,5 +289,6 @@ export class DebugTask extends StepTask {
     this.log.write("minimal", `From ${place} on, with settings edited in the debugger: ${changed.join(", ")}`);
     Object.assign(planned, { step, plan });
     this.plan = plan;
+    this.#edited = true;
   }
 }

@@ -9,6 +9,7 @@ import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
 import { rejectedFieldsOf } from "../planning/plan.ts";
 import { StepTask } from "../transformations/step-task.ts";
 import type { StepPlan } from "../../sdk/step.ts";
+import { hasIndependentRows, mostRowsAtOnce } from "../../sdk/plan-traits.ts";
 
 const linksOf = (plan: FlowPlan) => [...plan.steps.values()].flatMap(({ outgoing }) => outgoing);
 
@@ -21,10 +22,11 @@ function scopeOf(plan: FlowPlan, start: string) {
   return { passed, helping, sideLinks };
 }
 
-function whyNotThrough({ kind, forgetful, whyNoRetry }: StepPlan): string | undefined {
+function whyNotThrough(plan: StepPlan): string | undefined {
+  const { kind, whyNoRetry } = plan;
   if (whyNoRetry) return whyNoRetry;
   if (kind === "gathering") return "works on all rows together";
-  return kind === "ordered" && !forgetful ? "depends on the rows that came before" : undefined;
+  return kind === "ordered" && !hasIndependentRows(plan) ? "depends on the rows that came before" : undefined;
 }
 
 /** Why sending only some rows on from a step would give another result than a full run, if it would. */
@@ -68,7 +70,7 @@ class RetryTask extends StepTask {
     if (!(converts ? runner.retry : runner.process))
       throw new Error("This step cannot take single rows again. Run the whole flow");
     for await (const batch of this.#batches) {
-      const { mostRows = batch.length } = this.plan;
+      const mostRows = mostRowsAtOnce(this.plan) ?? batch.length;
       for (let start = 0; start < batch.length; start += mostRows) {
         const part = batch.slice(start, start + mostRows);
         await (converts ? this.deliver(lane.copy.retry(part), lane) : this.work(part));

@@ -15,6 +15,7 @@ import { Sources } from "../transformations/sources.ts";
 import { Transformation } from "../transformations/transformation.ts";
 import { statOf } from "../../base/system/paths.ts";
 import { typedValue } from "./edit-row.ts";
+import { mergesRows } from "../../sdk/plan-traits.ts";
 
 const MOST_TRACES = 10;
 const MOST_ROWS_AT_A_STEP = 20;
@@ -132,11 +133,13 @@ function stopsAt(planned: PlannedStep, sightings: Sightings, refusal: string | u
     return [{ ...base, fields: before.fields, rows: before.rows, fate: "rejected", reason: refusal }];
   const own = sightings.get(step.name);
   if (!own && arrivals.length === 0) return [];
-  if (!own) return [{ ...base, fate: !plan ? "not-run" : !before ? "looked-up" : plan.merges ? "merged" : "filtered" }];
+  if (!own)
+    return [{ ...base, fate: !plan ? "not-run" : !before ? "looked-up" : mergesRows(plan) ? "merged" : "filtered" }];
   return own.map((seen): TraceStop => {
     const { port, fields, rows, reason, written } = seen;
     const ends = !outgoing.some(({ output }) => output === port);
-    const passed = plan?.effects && ends ? "written" : plan?.merges && plan.kind === "gathering" ? "merged" : "passed";
+    const passed =
+      plan?.effects && ends ? "written" : plan?.kind === "gathering" && mergesRows(plan) ? "merged" : "passed";
     const output = outputs.length > 1 && port !== REJECTED ? port : undefined;
     return {
       ...base,

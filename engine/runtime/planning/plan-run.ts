@@ -2,6 +2,7 @@ import type { Flow } from "../../../shared/flow.ts";
 import type { FlowPlan, FlowPlanOptions } from "./plan.ts";
 import { planFlow } from "./plan.ts";
 import type { Ask } from "./plan-step.ts";
+import { openingOf } from "../../sdk/plan-traits.ts";
 
 /**
  * Plans a flow that is about to run. Where a step that opens first makes tables, and others ask a database for their
@@ -18,7 +19,9 @@ export async function planRun(
     return options.ask(question, look);
   };
   const draft = await planFlow(flow, { ...options, ask });
-  const makesTables = [...draft.steps.values()].some(({ plan, step }) => plan?.makesTables && !step.waitFor?.length);
+  const makesTables = [...draft.steps.values()].some(
+    ({ plan, step }) => plan && openingOf(plan) === "before-planning" && !step.waitFor?.length,
+  );
   const curable = draft.problems.every(({ severity, step }) => severity !== "error" || askers.has(step));
   if (!makesTables || askers.size === 0 || !curable) return draft;
   return (await openFirst(draft)) ? planFlow(flow, options) : { ...draft, problems: [] };

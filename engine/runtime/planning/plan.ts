@@ -12,6 +12,7 @@ import { lineUp } from "./line-up.ts";
 import type { PlanOptions } from "./plan-step.ts";
 import { planStep, withPlanContext } from "./plan-step.ts";
 import { errorHopFields } from "./rejections.ts";
+import { allowsCopies } from "../../sdk/plan-traits.ts";
 
 /** Rows that stand in for a step: it is not planned, nothing flows into it, and these leave by its first output. */
 export interface Feed {
@@ -101,7 +102,7 @@ async function planOne(current: PlannedStep, flowPlan: FlowPlan, options: FlowPl
   problems.push(...outcome.problems);
   current.answers = outcome.answers;
   const plan = outcome.result;
-  if (plan && (step.copies ?? 1) > 1 && !plan.copies && plan.kind !== "stateless") {
+  if (plan && (step.copies ?? 1) > 1 && !allowsCopies(plan) && plan.kind !== "stateless") {
     problems.push({
       severity: "warning",
       step: step.name,
@@ -142,7 +143,16 @@ export function analysisOf({ steps, problems }: FlowPlan): Analysis {
     inputFields,
     outputFields,
   }: PlannedStep): StepAnalysis => {
-    return { caption, inputs, outputs, active, kind: plan?.kind, copies: plan?.copies, inputFields, outputFields };
+    return {
+      caption,
+      inputs,
+      outputs,
+      active,
+      kind: plan?.kind,
+      copies: plan && allowsCopies(plan),
+      inputFields,
+      outputFields,
+    };
   };
   return { steps: Object.fromEntries([...steps].map(([name, step]) => [name, describe(step)])), problems };
 }

@@ -7,12 +7,13 @@ import type { Rejection } from "../planning/rejections.ts";
 import { Rejections } from "../planning/rejections.ts";
 import { SpillFile } from "../../data/spill-file.ts";
 import { WorkClock } from "./work-clock.ts";
+import { prepares } from "../../sdk/plan-traits.ts";
 
 /** What a step gave: batches by output, none of them empty, or rows that failed. */
 export type Product = { outputs: [port: string, batch: Batch][] } | { rejection: Rejection };
 
 /** What the surroundings provide of a `StepRun`. The copy adds the rest. */
-export type Services = Omit<StepRun, "spill" | "rejecter" | "count" | "progress">;
+export type Services = Omit<StepRun, "spill" | "rejecter" | "count" | "dropped" | "progress">;
 
 type Pulled = IteratorResult<Routed | void, unknown>;
 
@@ -26,7 +27,7 @@ function iterate(emitted: Emitted): Iterator<Routed | void> | AsyncIterator<Rout
 export class StepCopy {
   readonly busy = new WorkClock();
   /** What the step has counted itself. */
-  counted: Partial<Record<"input" | "output" | "updated", number>> = {};
+  counted: Partial<Record<"input" | "output" | "updated" | "dropped", number>> = {};
   progress: number | undefined;
   runner: Runner = {};
   readonly #plan: StepPlan;
@@ -44,11 +45,15 @@ export class StepCopy {
 
   async open(services: Services): Promise<void> {
     this.#services = services;
+    const count = (counter: keyof StepCopy["counted"], rows: number) => {
+      this.counted[counter] = (this.counted[counter] ?? 0) + rows;
+    };
     const run: StepRun = {
       ...services,
       spill: () => this.#spills[this.#spills.push(new SpillFile()) - 1],
       rejecter: (batch) => this.#rejections.rejecter(batch),
-      count: (counter, rows) => void (this.counted[counter] = (this.counted[counter] ?? 0) + rows),
+      count,
+      dropped: (rows) => count("dropped", rows),
       progress: (fraction) => void (this.progress = fraction),
     };
     this.runner = await this.busy.time(() => this.#plan.open(run));
@@ -66,7 +71,8 @@ export class StepCopy {
   /** Runs the plan's `prepare`. The batch that it returns has the prepared columns after its own. */
   prepare(input: Batch): { batch: Batch; rejections: Rejection[] } {
     const batch = input.detached();
-    const prepared = this.busy.time(() => this.#plan.prepare?.(batch, this.#rejections.rejecter(batch)) ?? []);
+    const plan = this.#plan;
+    const prepared = prepares(plan) ? this.busy.time(() => plan.prepare(batch, this.#rejections.rejecter(batch))) : [];
     return { batch: this.#rejections.without(batch.append(prepared)), rejections: this.#takeRejections() };
   }
 

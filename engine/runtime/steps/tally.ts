@@ -1,6 +1,8 @@
 import type { StepCounts } from "../../../shared/run.ts";
 import type { StepPlan } from "../../sdk/step.ts";
 import type { StepCopy } from "./step-copy.ts";
+import { accountingOf, mergesRows } from "../../sdk/plan-traits.ts";
+import { formatCount } from "../../../shared/run-words.ts";
 
 /** The rows that the runtime saw go in and out of one copy of a step. */
 export interface Tally {
@@ -9,26 +11,46 @@ export interface Tally {
   rejected: number;
   /** Sent to an output with no hop. */
   unwanted: number;
-  /** The part of `read` that the step has answered. */
-  answered: number;
 }
 
-export const emptyTally = (): Tally => ({ read: 0, written: 0, rejected: 0, unwanted: 0, answered: 0 });
+export const emptyTally = (): Tally => ({ read: 0, written: 0, rejected: 0, unwanted: 0 });
 
-/** Accounts for the difference between the rows in and out. Until a step has finished, it may only be holding them. */
+/** The rows that went in and are accounted for nowhere. It is negative if more came out than went in. */
+const missingRows = ({ read, written, rejected, unwanted }: Tally, dropped: number) =>
+  read - written - rejected - unwanted - dropped;
+
+const isChecked = (plan: StepPlan) => !["replaces", "delegates"].includes(accountingOf(plan));
+
+/** Throws unless a finished step's rows add up as its plan declares. */
+export function checkRows(tally: Tally, plan: StepPlan, dropped: number): void {
+  if (!isChecked(plan)) return;
+  const accounting = accountingOf(plan);
+  const missing = missingRows(tally, accounting === "keeps" ? 0 : dropped);
+  const totalOfNothing = accounting === "merges" && tally.read === tally.rejected ? 1 : 0;
+  const mostAdded = accounting === "expands" ? Infinity : totalOfNothing;
+  if (missing <= 0 && -missing <= mostAdded) return;
+  const [read, difference] = [tally.read, Math.abs(missing)].map(formatCount);
+  const fault =
+    missing > 0 ? `lost ${difference} of its ${read} rows` : `gave ${difference} more than its ${read} rows`;
+  throw new Error(
+    `The step ${fault}, although it declares that it ${accounting} rows. This is a fault in the step's code`,
+  );
+}
+
+/** Rows are filtered or merged only where the step says so, or where nothing can be checked and it has finished. */
 export function countsOf(tally: Tally, plan: StepPlan, counted: StepCopy["counted"], finished: boolean): StepCounts {
-  const { read, written, rejected, unwanted, answered } = tally;
-  const added = Math.max(0, written + rejected + unwanted - read);
-  const settled = finished ? read : plan.kind === "stateless" ? answered : 0;
-  const gone = Math.max(0, settled - written - rejected - unwanted);
-  const countsItself = Object.keys(counted).length > 0;
+  const { read, written, rejected, unwanted } = tally;
+  const { dropped: reported = 0, ...outside } = counted;
+  const missing = missingRows(tally, reported);
+  const dropped = reported + (finished && !isChecked(plan) ? Math.max(0, missing) : 0);
+  const countsItself = Object.keys(outside).length > 0;
   return {
     read,
     written,
-    added,
+    added: Math.max(0, -missing),
     rejected,
-    filtered: unwanted + (plan.merges ? 0 : gone),
-    merged: plan.merges ? gone : 0,
+    filtered: unwanted + (mergesRows(plan) ? 0 : dropped),
+    merged: mergesRows(plan) ? dropped : 0,
     input: counted.input ?? (plan.kind === "source" && !countsItself ? written + rejected : 0),
     output: counted.output ?? (plan.kind === "sink" && !countsItself ? written : 0),
     updated: counted.updated ?? 0,

@@ -103,7 +103,7 @@ export class PieceWork {
         for (const name of route.next) {
           const next = (this.#working = this.#steps.get(name)!);
           if (next.routes) {
-            next.tally.read = next.tally.answered += rows.length;
+            next.tally.read += rows.length;
             await this.#follow(name, next.copy.answer(rows));
           } else this.#prepare(name, rows, step);
         }

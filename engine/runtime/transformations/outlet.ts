@@ -91,7 +91,8 @@ export class Outlet {
     const fields = rejectedFieldsOf(this.#planned);
     if (stops || routed) options.failedRows?.(step.name, rejection, fields, stops ? "stopped-run" : "sent-on");
     if (stops) throw new Error(this.#describe(rejection, 0));
-    if (routed) await this.send(REJECTED, errorHopRows(plan?.rowPerFailure ? byFailure(rejection) : rejection, step));
+    const repeats = plan?.kind === "stateless" && plan.rowPerFailure;
+    if (routed) await this.send(REJECTED, errorHopRows(repeats ? byFailure(rejection) : rejection, step));
     else {
       this.setAsideRows += rejection.batch.length;
       await options.setAside?.(step.name, rejection, fields);

@@ -9,6 +9,7 @@ import { unpackResult } from "../threads/protocol.ts";
 import { keepsRows, threadStep } from "./region.ts";
 import { startThread, threadsFor } from "./start-thread.ts";
 import { withFixes } from "../../base/errors.ts";
+import { prepares } from "../../sdk/plan-traits.ts";
 
 /** A batch for a step, with the position of its prepared columns if it has them, and the rows that failed on the way. */
 export interface Arrival {
@@ -35,7 +36,7 @@ function arrivalOf(result: PieceResult<Uint8Array>): Arrival {
 /** With two threads, a reader of pieces or of a server has the other core, and handing rows over would only add work. */
 function hasCoreToSpare(execution: Execution): boolean {
   const takesACore = ({ state, plan, lanes }: StepTask) =>
-    state === "running" && (plan.readsServer === true || lanes[0].copy.runner.pieces !== undefined);
+    state === "running" && ((plan.kind === "source" && plan.readsServer) || lanes[0].copy.runner.pieces !== undefined);
   return threadsFor(execution) > 2 || ![...execution.tasks.values()].some(takesACore);
 }
 
@@ -48,7 +49,7 @@ export async function* prepareAhead(
   task: StepTask,
   execution: Execution,
 ): AsyncGenerator<Arrival> {
-  if (!task.plan.prepare || keepsRows(task) || threadsFor(execution) < 2) return yield* arrivals;
+  if (!prepares(task.plan) || keepsRows(task) || threadsFor(execution) < 2) return yield* arrivals;
   const waiting: { take?: () => Arrival }[] = [];
   const atThread: typeof waiting = [];
   let thread: Worker | undefined;

@@ -5,6 +5,7 @@ import { writtenPorts } from "./outlet.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { StepTask } from "./step-task.ts";
 import type { Route, ThreadStep } from "../threads/protocol.ts";
+import { isPure, prepares } from "../../sdk/plan-traits.ts";
 
 /** The steps that threads take on with a source, and the hops that they thereby bypass. */
 export interface Region {
@@ -33,7 +34,8 @@ const isOnlyInput = (queue: HopQueue, { inputs }: StepTask) =>
 
 /** A sink passes its rows on, so it needs them if anything follows it or looks at it. */
 export const keepsRows = ({ plan, outlet }: StepTask) =>
-  !plan.preparedOnly || (plan.kind === "sink" && (outlet.tap !== undefined || outlet.queues.length > 0));
+  !(prepares(plan) && plan.preparedOnly) ||
+  (plan.kind === "sink" && (outlet.tap !== undefined || outlet.queues.length > 0));
 
 export function threadStep(task: StepTask, role: Pick<ThreadStep, "routes" | "keepsRows">): ThreadStep {
   const { step, inputFields, outputs, answers } = task.planned;
@@ -65,10 +67,9 @@ export async function findRegion(source: StepTask, { tasks, scheduler }: Executi
         task.planned.step.roundRobin &&
         task.outlet.queues.filter(({ link }) => link.output === queue.link.output).length > 1;
       const follows = !dealt && isOnlyInput(queue, next) && !next.planned.step.waitFor?.length;
-      const pure =
-        next.plan.kind === "stateless" && !next.plan.effects && !next.plan.prepare && next.lanes.length === 1;
+      const pure = isPure(next.plan);
       if (follows && pure && (await sideInputsArrive(next, scheduler))) await include(next);
-      else if (follows && next.plan.prepare) {
+      else if (follows && prepares(next.plan)) {
         queue.preparedFrom = keepsRows(next) ? next.mainFields.length : 0;
         add(next, { keepsRows: keepsRows(next) });
       } else {

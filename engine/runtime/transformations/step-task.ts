@@ -14,12 +14,13 @@ import type { Product } from "../steps/step-copy.ts";
 import { StepCopy } from "../steps/step-copy.ts";
 import { Stopwatch } from "../steps/stopwatch.ts";
 import type { Tally } from "../steps/tally.ts";
-import { countsOf, emptyTally } from "../steps/tally.ts";
+import { checkRows, countsOf, emptyTally } from "../steps/tally.ts";
 import type { Arrival } from "./prepare-ahead.ts";
 import { prepareAhead } from "./prepare-ahead.ts";
 import { shareOut } from "./share-out.ts";
 import { threadsFor } from "./start-thread.ts";
 import type { Services } from "../steps/step-copy.ts";
+import { allowsCopies, mostRowsAtOnce } from "../../sdk/plan-traits.ts";
 
 /** Side inputs are kept for threads while they fit in this part of the memory budget, as each thread gets a copy. */
 const SHARED_PART = 1 / 8;
@@ -59,7 +60,7 @@ export class StepTask {
     this.execution = execution;
     const { log } = execution.options;
     this.log = log.forStep(this.name, (line) => (this.divertLog ?? log.sink)(line));
-    this.lanes = Array.from({ length: plan.copies ? (planned.step.copies ?? 1) : 1 }, () => ({
+    this.lanes = Array.from({ length: allowsCopies(plan) ? (planned.step.copies ?? 1) : 1 }, () => ({
       copy: new StepCopy(planned, plan),
       tally: emptyTally(),
     }));
@@ -78,6 +79,12 @@ export class StepTask {
     const sum = emptyTally();
     for (const { tally } of this.lanes) for (const key of Object.keys(sum) as (keyof Tally)[]) sum[key] += tally[key];
     return sum;
+  }
+
+  protected checkRows(): void {
+    const dropped = this.lanes.reduce((rows, { copy }) => rows + (copy.counted.dropped ?? 0), 0);
+    // A step whose rows are no longer wanted was stopped in the middle of them.
+    if (!this.satisfied) checkRows(this.totals(), this.plan, dropped);
   }
 
   metrics(): StepMetrics[] {
@@ -119,6 +126,7 @@ export class StepTask {
       await this.#process();
       for (const lane of this.lanes) await this.finish(lane);
       this.outlet.checkLimits("finally");
+      this.checkRows();
     } catch (error) {
       // At once, so that the other steps stop while this one closes.
       this.execution.fail(error, this.name);
@@ -239,7 +247,7 @@ export class StepTask {
           await this.outlet.reject(rejection, this.lanes[0].tally);
         }
         if (!whole) continue;
-        const { mostRows = whole.length } = this.plan;
+        const mostRows = mostRowsAtOnce(this.plan) ?? whole.length;
         for (let start = 0; start < whole.length && !this.#enough; start += mostRows) {
           if (underWay.length === this.lanes.length) await deliverOldest();
           const batch = whole.slice(start, start + mostRows);
@@ -268,7 +276,6 @@ export class StepTask {
       await this.execution.scheduler.breathe(this.name);
       if (this.satisfied) break;
     }
-    tally.answered = tally.read;
   }
 }
 

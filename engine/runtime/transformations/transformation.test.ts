@@ -148,11 +148,14 @@ describe("failing rows", () => {
   });
 
   test("are taken out of rows that were picked or multiplied from them", async () => {
-    const process = (batch, reject) => {
-      reject(1, odd);
-      return batch.select(Int32Array.of(2, 1, 1, 0)).slice(1);
-    };
-    const flow = flowOf({ Step: { ...testStep({ open: () => ({ process }) }), onError: "set-aside" } }, "In > Step");
+    const open = (run) => ({
+      process(batch, reject) {
+        reject(1, odd);
+        run.dropped(batch.length - 2);
+        return batch.select(Int32Array.of(2, 1, 1, 0)).slice(1);
+      },
+    });
+    const flow = flowOf({ Step: { ...testStep({ rows: "expands", open }), onError: "set-aside" } }, "In > Step");
     const run = await runTestFlow(flow, { feeds });
     expect(run).toMatchObject({ status: "success", setAside: 1 });
     expect(run.rows("Step")).toEqual([[1]]);

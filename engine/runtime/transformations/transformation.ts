@@ -19,6 +19,7 @@ import { StepTask } from "./step-task.ts";
 import type { RunScope } from "../../sdk/environment/run-scope.ts";
 import { openScope } from "../../sdk/environment/run-scope.ts";
 import { plannedWrites } from "../planning/planned-writes.ts";
+import { openingOf } from "../../sdk/plan-traits.ts";
 
 export interface Outcome extends Pick<RunScope, "unknownCommit" | "keptInserts"> {
   status: RunStatus;
@@ -198,7 +199,7 @@ export class Transformation {
   async #openFirst(plan: FlowPlan): Promise<boolean> {
     this.#connect(plan);
     for (const task of this.flow.steps.flatMap(({ name }) => this.#tasks.get(name) ?? [])) {
-      if (!task.plan.opensFirst || task.planned.step.waitFor?.length || task.state !== "idle") continue;
+      if (!openingOf(task.plan) || task.planned.step.waitFor?.length || task.state !== "idle") continue;
       await task.start().catch((error: unknown) => this.#fail(error, task.name));
     }
     return !this.#abort.signal.aborted;

@@ -36,6 +36,8 @@ export interface Done {
   input?: number;
   output?: number;
   updated?: number;
+  /** Rows that are left out of `batch` on purpose. */
+  dropped?: number;
 }
 
 /** Work on the given rows of a batch. It may be undone, and tried again on fewer. */
@@ -135,6 +137,7 @@ export class RowWorker {
 
   #count(done: Done, rows: number): void {
     for (const counter of ["input", "output", "updated"] as const) this.#run.count(counter, done[counter] ?? 0);
+    this.#run.dropped(done.dropped ?? 0);
     const { changes } = this.#options;
     if (changes) this.session.note(changes, rows - (done.failures?.length ?? 0), this.#permanent);
   }

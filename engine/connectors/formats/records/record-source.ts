@@ -251,11 +251,11 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
 
   if (textField) {
     const remembers = limit < Infinity || fileFields.length > 0 || fields.some(({ repeat }) => repeat);
-    return { kind: remembers ? "ordered" : "stateless", fields: around(own), open: fromDocuments };
+    return { kind: remembers ? "ordered" : "stateless", rows: "replaces", fields: around(own), open: fromDocuments };
   }
   return {
     kind: position < 0 ? "source" : "ordered",
-    merges: position >= 0,
+    rows: "replaces",
     fields: around(own),
     rejectedFields: around(own.map(({ name }) => ({ name, type: "text" }))),
     open: fromFiles,

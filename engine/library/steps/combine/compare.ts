@@ -160,7 +160,7 @@ export default defineStep({
     }
     return {
       kind: "gathering",
-      merges: true,
+      rows: "expands",
       fields: [
         ...fields,
         ...[flagField, changesField].flatMap((name): Field[] => (name ? [{ name, type: "text" }] : [])),

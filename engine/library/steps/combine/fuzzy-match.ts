@@ -86,7 +86,8 @@ export default defineStep({
     return {
       // Threads take whole pieces of a file, which is too much work to wait for and may be too many rows to hold.
       kind: "ordered",
-      forgetful: true,
+      rows: give === "list" ? "keeps" : "expands",
+      independentRows: true,
       mostRows: measure.kind === "sound" ? undefined : ROWS_AT_ONCE,
       fields: [...context.input, match, ...(scoreField ? [{ name: scoreField, type: scoreType }] : []), ...added],
       open(run) {

@@ -116,7 +116,8 @@ export default defineStep({
     return {
       // One batch may give millions of rows, which a thread would have to hold all at once.
       kind: "ordered",
-      forgetful: kind !== "right" && kind !== "full",
+      rows: "expands",
+      independentRows: kind !== "right" && kind !== "full",
       fields,
       rejectedFields: condition && fields,
       prepare: (batch) => mainKeys(batch),

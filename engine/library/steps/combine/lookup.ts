@@ -104,6 +104,7 @@ export default defineStep({
     });
     return {
       kind: "stateless",
+      rows: shape.keepsLeft ? "keeps" : "filters",
       fields,
       open(run) {
         const joiner = new Joiner(roomOf(run, context), shape);

@@ -80,7 +80,7 @@ export default defineStep({
     );
     return {
       kind: inputs[MAIN] ? "gathering" : "source",
-      merges: true,
+      rows: "replaces",
       fields: planned,
       ...(inputs[MAIN] && { preparedOnly: true, prepare: (batch: Batch) => stagedColumns(batch.columns) }),
       async open(run) {

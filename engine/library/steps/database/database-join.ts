@@ -51,7 +51,8 @@ export default defineStep({
 
     return {
       kind: "ordered",
-      forgetful: true,
+      rows: "expands",
+      independentRows: true,
       copies: true,
       mostRows: ROWS_AT_ONCE,
       fields: [...context.input, ...fields],
@@ -80,6 +81,7 @@ export default defineStep({
                 batch: batch.select(Int32Array.from(left)).append(results.columns.map((column) => column.take(taken))),
                 failures: results.failures.map(([result, failure]) => [rows[results.statements[result]], failure]),
                 input: results.length,
+                dropped: rows.length - new Set(left).size,
               };
             });
           },

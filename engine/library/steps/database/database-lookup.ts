@@ -76,7 +76,8 @@ export default defineStep({
     );
     return {
       kind: "ordered",
-      forgetful: true,
+      rows: whenMissing === "drop" ? "filters" : "keeps",
+      independentRows: true,
       copies: true,
       fields: [...context.input, ...added],
       async open(run) {
@@ -112,6 +113,8 @@ export default defineStep({
             const answers = known.known(values, batch.length);
             if (answers) {
               faults.release(0, batch.length, reject);
+              if (whenMissing === "drop")
+                run.dropped(faults.soundRows(0, batch.length).filter((row) => answers.matches[row] === 0).length);
               return joined(batch, values, answers, reject);
             }
             return worker.process(batch, reject, faults, async (rows, database) => {
@@ -120,6 +123,7 @@ export default defineStep({
               const input = asked.matches.reduce((sum, count) => sum + Math.sign(count), 0);
               return {
                 input,
+                dropped: whenMissing === "drop" ? rows.length - input : 0,
                 batch: joined(pick(batch, rows), own, asked, (at, failure) => faults.add(rows[at], failure)),
               };
             });

@@ -22,7 +22,7 @@ export default defineStep({
     }
     return {
       kind: "ordered",
-      forgetful: true,
+      independentRows: true,
       effects: true,
       fields: [...context.input, { name: field, type: "integer" }],
       async open(run) {

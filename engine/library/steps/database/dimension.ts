@@ -38,7 +38,7 @@ async function planLookUp(settings: DimensionSettings, context: PlanContext): Pr
   const added = await returnedFields(settings, context);
   return {
     kind: "ordered",
-    forgetful: true,
+    independentRows: true,
     copies: true,
     fields: [...context.input, keyFieldOf(settings), ...added],
     async open(run) {

@@ -124,8 +124,7 @@ export default defineStep({
       kind: context.inputs.main ? "sink" : "source",
       fields,
       effects: true,
-      opensFirst: timing === "first",
-      makesTables: timing === "first" && /\b(CREATE|ALTER|RENAME)\b/i.test(given.sql!),
+      ...(timing === "first" && { opens: /\b(CREATE|ALTER|RENAME)\b/i.test(given.sql!) ? "before-planning" : "first" }),
       whyNoRetry: "runs its script once for a whole run",
       async open(run) {
         if (timing === "last") return { process: (batch) => batch, finish: () => runOnce(run).then(() => {}) };

@@ -25,7 +25,7 @@ export default defineStep({
     if (context.input[index].type !== "text") throw new SettingError("tableField", `"${tableField}" is not text`);
     return {
       kind: "ordered",
-      forgetful: true,
+      independentRows: true,
       fields: [...context.input, { name: field, type: "boolean" }],
       async open(run) {
         const session = await sessionOf(connection, context, run);

@@ -21,7 +21,7 @@ export default defineStep({
     const paths = textOfField(fileField, "fileField", context);
     return {
       kind: "ordered",
-      forgetful: true,
+      independentRows: true,
       fields: [
         ...context.input,
         { name: resultField, type: "boolean" },

@@ -138,7 +138,7 @@ export default defineStep({
       return folderField ? { process, finish } : { read };
     }
 
-    return { kind: folderField ? "ordered" : "source", fields: [...context.input, ...own], open };
+    return { kind: folderField ? "ordered" : "source", rows: "replaces", fields: [...context.input, ...own], open };
   },
 
   examples: [

@@ -41,7 +41,7 @@ export default defineStep({
     return {
       kind: "ordered",
       effects: true,
-      forgetful: true,
+      independentRows: true,
       fields: context.input,
       open(run) {
         const waiting: [from: string, to: string][] = [];

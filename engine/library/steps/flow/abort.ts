@@ -20,6 +20,7 @@ export default defineStep({
   caption: ({ message, allowedRows }) => (allowedRows > 0 ? `After ${allowedRows} rows` : message),
   plan: ({ message, allowedRows, ending }, { input }) => ({
     kind: "ordered",
+    rows: "filters",
     fields: input,
     open(run) {
       let seen = 0;
@@ -27,13 +28,13 @@ export default defineStep({
         process(batch) {
           const room = allowedRows - seen;
           seen += batch.length;
-          if (room < 0) return undefined;
           if (batch.length <= room) return batch;
           const values = batch.row(room).map((value, at) => `${input[at].name} = ${toJson(value, input[at])}`);
           const said = `${message} (row ${allowedRows + 1}: ${values.join(", ").slice(0, 500)})`;
           if (ending === "fail") throw new Error(said);
           run.log.warn(said);
           run.enough();
+          run.dropped(batch.length - room);
           return batch.slice(0, room);
         },
       };

@@ -26,7 +26,7 @@ export default defineStep({
     return {
       kind: "ordered",
       fields: input,
-      forgetful: true,
+      independentRows: true,
       copies: true,
       mostRows: time > 0 ? 1 : undefined,
       open: ({ signal }) => ({

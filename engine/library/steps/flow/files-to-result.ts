@@ -16,7 +16,7 @@ export default defineStep({
     return {
       kind: "ordered",
       fields: context.input,
-      forgetful: true,
+      independentRows: true,
       open: (run) => ({
         process(batch, reject) {
           const paths = batch.column(index);

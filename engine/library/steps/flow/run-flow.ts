@@ -136,11 +136,12 @@ export default defineStep({
 
     return {
       kind: "ordered",
+      rows: "expands",
       fields: input,
       portFields: { rows: given.rowFields, runs: runFields, files: fileFields },
       effects: true,
       writes: ["unknown"],
-      ...(rowsPerRun === 1 && { copies: true, forgetful: true, mostRows: 1 }),
+      ...(rowsPerRun === 1 && { copies: true, independentRows: true, mostRows: 1 }),
       open(run) {
         let group = { parts: [] as Batch[], rows: 0, key: null as Value, since: 0 };
         async function* flush(last?: Batch) {

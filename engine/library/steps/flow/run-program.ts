@@ -71,7 +71,7 @@ export default defineStep({
       writes: ["unknown"],
       fields: [...context.input, ...added.fields],
       effects: true,
-      forgetful: true,
+      independentRows: true,
       copies: true,
       mostRows: 1,
       open: ({ signal }) => ({

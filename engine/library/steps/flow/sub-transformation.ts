@@ -11,6 +11,7 @@ import type { Runner, StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 import { executionOf } from "../../../runtime/transformations/execution.ts";
 import { plannedWrites } from "../../../runtime/planning/planned-writes.ts";
+import { hasIndependentRows } from "../../../sdk/plan-traits.ts";
 
 type Child = Awaited<ReturnType<typeof planChild>>;
 
@@ -88,17 +89,16 @@ export default defineStep({
     const child = await planChild(given, context, (port) => rowsOf(port));
     const portFields = Object.fromEntries(child.outputs.map(({ port, fields }) => [port, fields]));
     const plans = [...child.plan.steps].flatMap(([name, { plan }]) => (plan && !child.feeds.has(name) ? [plan] : []));
-    const remembers = plans.some(
-      ({ kind, forgetful, whyNoRetry }) => whyNoRetry || (kind !== "stateless" && !forgetful),
-    );
+    const remembers = plans.some((plan) => plan.whyNoRetry || !hasIndependentRows(plan));
     return {
       kind: "ordered",
+      rows: "delegates",
       fields: portFields[MAIN] ?? [],
       portFields,
       writes: plannedWrites([...child.plan.steps.values()]),
       // A preview opens the child, whose own steps with effects then do nothing.
       effects: !context.preview && plans.some(({ effects }) => effects),
-      forgetful: !remembers,
+      independentRows: !remembers,
       open(run) {
         const stream = new ChildStream();
         const sides = new Map(given.moreInputs.map((port) => [port, new BatchStore(run.memory, run.spill())]));

@@ -27,7 +27,7 @@ export default defineStep({
     return {
       kind: "ordered",
       fields: input,
-      forgetful: true,
+      independentRows: true,
       open({ log }) {
         let left = log.keeps(level) ? mostRows : 0;
         return {

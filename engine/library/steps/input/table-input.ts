@@ -44,7 +44,7 @@ export default defineStep({
       kind: isSource ? "source" : "ordered",
       fields,
       rejectedFields: fields,
-      merges: !isSource,
+      rows: "replaces",
       async open(run) {
         const session = shares ? await sessionOf(connection, context, run) : undefined;
         const database: Database =

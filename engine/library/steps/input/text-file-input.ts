@@ -96,7 +96,7 @@ export default defineStep({
 
     return {
       kind: nameAt < 0 ? "source" : "ordered",
-      merges: nameAt >= 0,
+      rows: "replaces",
       fields: [...kept, ...own, ...reportFields(settings).map(({ field }) => field), ...facts],
       rejectedFields: [...kept, ...own.map(({ name }): Field => ({ name, type: "text" })), ...facts],
       open,

@@ -87,7 +87,7 @@ export default defineStep({
     return {
       kind: "sink",
       fields: context.input,
-      forgetful: true,
+      independentRows: true,
       copies: true,
       mostRows: 1,
       open({ signal }) {

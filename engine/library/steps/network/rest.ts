@@ -74,9 +74,10 @@ export default defineStep({
 
     return {
       kind: isSource ? "source" : "ordered",
+      rows: "expands",
       fields: [...context.input, ...added.fields],
       effects: !isSafeRead(given),
-      forgetful: true,
+      independentRows: true,
       copies: !isSource,
       mostRows: 1,
       async open(run) {
@@ -114,6 +115,7 @@ export default defineStep({
                 pages++;
                 yield row.append(columns);
               }
+              if (pages === 0) run.dropped(1);
             } catch (error) {
               // Its earlier pages have gone on, so the row cannot be set aside as if nothing had come of it.
               if (pages > 0) throw new Error(`At page ${pages + 1}: ${messageOf(error)}`, { cause: error });

@@ -32,7 +32,7 @@ export default defineStep({
     });
     return {
       kind: "ordered",
-      forgetful: true,
+      independentRows: true,
       effects: true,
       fields: input,
       open: (run) => ({

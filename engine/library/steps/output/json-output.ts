@@ -96,9 +96,9 @@ function planDocuments(
 ): StepPlan {
   return {
     kind: size === 1 ? "stateless" : "ordered",
-    merges: size > 1,
+    rows: size > 1 ? "merges" : "keeps",
     fields,
-    open() {
+    open(run) {
       const held: (string | null)[] = [];
       let last: Batch | undefined;
       const documentOf = () => frame.opening + held.splice(0).join(frame.between) + frame.closing;
@@ -111,6 +111,7 @@ function planDocuments(
           texts.forEach((text, row) => {
             if (failed.has(row)) return;
             latest = row;
+            if (held.length > 0) run.dropped(1);
             if (held.push(text) < size) return;
             rows.push(row);
             documents.push(documentOf());

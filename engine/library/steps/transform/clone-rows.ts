@@ -67,7 +67,8 @@ export default defineStep({
     }
     return {
       kind: position < 0 && clones <= MOST_ON_THREADS ? "stateless" : "ordered",
-      forgetful: true,
+      rows: "expands",
+      independentRows: true,
       fields: [...context.input, ...added],
       open: () => ({ process }),
     };

@@ -29,7 +29,7 @@ export default defineStep({
     const positions = chosen.length > 0 ? chosen : [...context.input.keys()];
     return {
       kind: "gathering",
-      merges: true,
+      rows: "replaces",
       fields: facts.map(([name, type]) => ({ name, type })),
       open(run) {
         let rows = 0;

@@ -2,6 +2,7 @@ import { Batch } from "../../../data/batch.ts";
 import { positions } from "../../../compute/rows/room.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import type { StepRun } from "../../../sdk/step.ts";
 
 export default defineStep({
   label: "Flatten",
@@ -16,8 +17,9 @@ export default defineStep({
   plan({ field, into }, context) {
     const position = context.field(field, "field");
     const kept = positions(0, context.input.length).filter((index) => index !== position);
-    function flatten(batch: Batch): Batch {
+    function flatten(batch: Batch, run: StepRun): Batch {
       const firsts = new Int32Array(Math.ceil(batch.length / into.length)).map((_, index) => index * into.length);
+      run.dropped(batch.length - firsts.length);
       const values = into.map((_, turn) =>
         batch.column(position).take(firsts.map((first) => (first + turn < batch.length ? first + turn : -1))),
       );
@@ -27,24 +29,24 @@ export default defineStep({
     }
     return {
       kind: "ordered",
-      merges: true,
+      rows: "merges",
       fields: [
         ...kept.map((index) => context.input[index]),
         ...into.map((name) => ({ ...context.input[position], name })),
       ],
-      open() {
+      open(run) {
         let held: Batch | undefined;
         return {
           *process(batch) {
             const missing = held ? into.length - held.length : 0;
             if (held) held = Batch.join([held, batch.slice(0, missing)]);
             if (batch.length < missing) return;
-            if (held) yield flatten(held);
+            if (held) yield flatten(held, run);
             const end = batch.length - ((batch.length - missing) % into.length);
             held = end < batch.length ? batch.slice(end) : undefined;
-            yield flatten(batch.slice(missing, end));
+            yield flatten(batch.slice(missing, end), run);
           },
-          finish: () => held && flatten(held),
+          finish: () => held && flatten(held, run),
         };
       },
     };

@@ -118,8 +118,9 @@ export default defineStep({
     const apart = facts.waits || (facts.mayNotEnd && (isMainThread || !facts.stateless));
     return {
       kind: facts.stateless ? "stateless" : "ordered",
+      rows: "expands",
       fields: output,
-      forgetful: !facts.remembers,
+      independentRows: !facts.remembers,
       open: (run) => scriptRunner(program, { apart, withoutRows }, context, run),
     };
   },

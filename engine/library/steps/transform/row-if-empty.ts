@@ -11,13 +11,14 @@ export default defineStep({
   caption: () => "",
   plan: ({ dropRows }, { input }) => ({
     kind: "ordered",
+    rows: "expands",
     fields: input,
     open(run) {
       let isEmpty = true;
       return {
         process(batch) {
           isEmpty = false;
-          return dropRows ? undefined : batch;
+          return dropRows ? run.dropped(batch.length) : batch;
         },
         finish: () =>
           isEmpty ? Batch.fromRows(input, [input.map(() => null)], Float64Array.of(run.source() + 1)) : undefined,

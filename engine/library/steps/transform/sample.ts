@@ -74,6 +74,7 @@ export default defineStep({
     const answer = (batch: Batch) => (numberField ? batch : withoutLast(batch));
     return {
       kind: keep === "random" || keep === "last" ? "gathering" : "ordered",
+      rows: "filters",
       fields: numberField ? [...context.input, { name: numberField, type: "integer" }] : context.input,
       open(run) {
         const chosen =
@@ -92,9 +93,14 @@ export default defineStep({
           process(batch) {
             const first = next;
             next += batch.length;
-            if (chosen) return chosen.add(withPlaces(batch, first));
+            if (chosen) {
+              // Once the sample is full, each row is either left out or takes the place of one that is.
+              run.dropped(Math.min(batch.length, Math.max(0, next - 1 - rows)));
+              return chosen.add(withPlaces(batch, first));
+            }
             const kept = withPlaces(batch, first).filter((row) => isWanted(first + row));
             if (!isWanted(next) && range === ranges.length) run.enough();
+            run.dropped(batch.length - kept.length);
             return answer(kept);
           },
           finish: () => chosen && mapBatches(chosen.finish(), answer),

@@ -54,6 +54,7 @@ export default defineStep({
     const types = fields.map(({ type }) => type);
     return {
       kind: "gathering",
+      rows: unique ? "filters" : "keeps",
       fields,
       preparedOnly: true,
       prepare(batch) {
@@ -64,7 +65,7 @@ export default defineStep({
         const sorter = new Sorter(roomOf(run, context));
         return {
           process: (_batch, _reject, [records]) => sorter.addRecords(asText(records).slices, types),
-          finish: () => (unique ? firstOfEachKey(sorter.sorted()) : sorter.batches()),
+          finish: () => (unique ? firstOfEachKey(sorter.sorted(), run.dropped) : sorter.batches()),
         };
       },
     };

@@ -34,6 +34,7 @@ export default defineStep({
     const numbered: Field[] = numberField ? [{ name: numberField, type: "integer" }] : [];
     return {
       kind: countOn ? "ordered" : "stateless",
+      rows: "expands",
       fields: [...context.input, { name: partField, type: "text" }, ...numbered],
       open() {
         let next = 1;

@@ -90,7 +90,8 @@ export default defineStep({
       for (let row = 0; row < found.length; row++) for (const target of targets[found[row] + 1]) rows[target].push(row);
       return Object.fromEntries(outputs.map((name, index) => [name, batch.select(new Int32Array(rows[index]))]));
     }
-    return { kind: "stateless", fields: context.input, open: () => ({ process }) };
+    const rows = targets.some((each) => each.length > 1) ? "expands" : "keeps";
+    return { kind: "stateless", rows, fields: context.input, open: () => ({ process }) };
   },
 
   examples: [

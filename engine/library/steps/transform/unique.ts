@@ -13,12 +13,14 @@ import { summary } from "../../../compute/rows/summary.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import type { StepRun } from "../../../sdk/step.ts";
 
-function firstOfEach(): GroupWork {
+function firstOfEach(run: StepRun): GroupWork {
   let known = 0;
   return {
     add(batch, groups, count) {
       const rows = firstRows(groups, known, count);
+      run.dropped(batch.length - (count - known));
       known = count;
       return [batch.select(rows)];
     },
@@ -85,11 +87,12 @@ export default defineStep({
     const failure = { reason: field ? "is a duplicate" : "The row is a duplicate", code: "DUPLICATE", field, message };
     return {
       kind: countField ? "gathering" : "ordered",
+      rows: rejects ? "keeps" : "filters",
       fields: countField ? [...context.input, { name: countField, type: "integer" }] : context.input,
       prepare: (batch) => keyColumns(keysOf(batch)),
       open(run) {
         const room = roomOf(run, context);
-        const start = countField ? () => summary(room, counted) : rejects ? rowNumbers : firstOfEach;
+        const start = countField ? () => summary(room, counted) : rejects ? rowNumbers : () => firstOfEach(run);
         const grouping = byGroup(room, neighbours ? "neighbours" : "anywhere", start);
         function rejectRepeats(numbered: Batch): Batch {
           const batch = withoutLast(numbered).detached();

@@ -79,6 +79,7 @@ export default defineStep({
     }
     return {
       kind: "stateless",
+      rows: "expands",
       fields: [
         ...kept.map((index) => context.input[index]),
         { name: keyField, type: "text" },
