@@ -37,7 +37,7 @@ export interface Spelling {
   zone?: string;
   /** Dates roll over when read: February 30 is a day in March. */
   lenient?: boolean;
-  /** Spaces around the value are ignored when read, also in a flow with Kettle's masks. */
+  /** Spaces around the value are ignored when read, whatever the flow's rules say. */
   ignoreSpaces?: boolean;
 }
 

@@ -1,4 +1,6 @@
 import type { Connection } from "./connection.ts";
+import type { ConversionRules, PresetName } from "./conversion-rules.ts";
+import { plainRules } from "./conversion-rules.ts";
 
 /** The port that a hop uses when it names none, unless the step has no such port: then it is the step's first. */
 export const MAIN = "main";
@@ -82,13 +84,13 @@ export interface Parameter {
 }
 
 /** The rules that a flow's steps share. Imported flows set them to match Kettle. */
-export interface Conventions {
+export interface Conventions extends ConversionRules {
   /** An IANA zone, or `local` for the machine's. It relates a datetime to an instant, and counts hours. */
   zone: string;
   /** Filters, null tests and database writes take empty text as null. */
   emptyTextIsNull: boolean;
-  /** How a field with no mask is spelt: plain numbers and ISO 8601, or as Kettle does. */
-  defaultMasks: "plain" | "kettle";
+  /** The preset that gives each conversion rule which the flow does not set itself. */
+  conversion: PresetName;
   /** `keep` leaves `${NAME}` as written, with a warning. */
   undefinedVariables: "error" | "keep";
   /** `convert`: as in Kettle, an expression converts a value of another type than it wants, and unlike hops may be merged. */
@@ -98,7 +100,8 @@ export interface Conventions {
 export const defaultConventions: Conventions = {
   zone: "UTC",
   emptyTextIsNull: false,
-  defaultMasks: "plain",
+  conversion: "plain",
+  ...plainRules,
   undefinedVariables: "error",
   mixedTypes: "error",
 };

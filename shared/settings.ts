@@ -41,6 +41,8 @@ export interface SettingHints {
   control?: Control;
   /** Folded under Advanced; in a grid, under the row's details. */
   advanced?: boolean;
+  /** It exists only so that imported flows behave as they did, so the form shows it only while it is set. */
+  importedOnly?: boolean;
   /** Shares a line with the inline settings next to it. */
   inline?: boolean;
   /** Shown while the setting is empty: what happens then, or an example. */

@@ -1,3 +1,4 @@
+import { provideKettleRules } from "../kettle/set-up.ts";
 import { registerBuiltIns } from "../library/built-ins.ts";
 import { flowSource } from "../runtime/planning/flow-source.ts";
 import { runStarter } from "../runtime/transformations/flow-run.ts";
@@ -5,6 +6,7 @@ import { runStarter } from "../runtime/transformations/flow-run.ts";
 /** Hands the lower layers what they need of the higher ones. Each process and thread calls it first. */
 export function setUpEngine(): void {
   registerBuiltIns();
+  provideKettleRules();
   flowSource.provide({
     load: async (file) => (await import("./flows/load-flow.ts")).loadFlow(file),
     findCalled: async (caller, path) =>

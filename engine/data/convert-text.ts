@@ -2,6 +2,7 @@ import type { Field } from "../../shared/fields.ts";
 import { isTemporal } from "../../shared/fields.ts";
 import type { Fault } from "./masks/reading.ts";
 import { misspelt } from "./masks/reading.ts";
+import { nonFiniteFromText } from "./non-finite.ts";
 import type { NumberType } from "./number-column.ts";
 import { NumberColumn } from "./number-column.ts";
 import type { Slices } from "./slices.ts";
@@ -39,7 +40,8 @@ function expectation(field: Field, conventions: SpellingConventions): string {
 /** For text that the field's own spelling does not read as it stands: spaces around it, then the other spellings. */
 function secondChance(field: Field, conventions: SpellingConventions, read: ByteReader): ByteReader {
   const { name, type } = field;
-  const trims = ({ ignoreSpaces = conventions.defaultMasks === "plain" }: Pick<Field, "ignoreSpaces">) => ignoreSpaces;
+  const trims = ({ ignoreSpaces = conventions.surroundingSpaces === "ignore" }: Pick<Field, "ignoreSpaces">) =>
+    ignoreSpaces;
   const others = (field.alsoAccept ?? []).map((spelling) => ({
     read: byteReader({ name, type, zone: field.zone, locale: field.locale, ...spelling }, conventions),
     trims: trims(spelling),
@@ -56,7 +58,11 @@ function secondChance(field: Field, conventions: SpellingConventions, read: Byte
     for (const other of others) {
       if (!other.read(bytes, other.trims ? first : start, other.trims ? last : end, column, row)) return undefined;
     }
-    return found;
+    if (conventions.nonFiniteWords === "error") return found;
+    const nonFinite = nonFiniteFromText(bytes.toString("latin1", first, last), type);
+    if (nonFinite === undefined) return found;
+    column.set(row, nonFinite);
+    return undefined;
   };
 }
 

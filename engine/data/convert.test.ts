@@ -4,12 +4,13 @@ import { columnOf, valuesOf } from "./column.ts";
 import { converter, valueConverter } from "./convert.ts";
 import { decimalFromText, narrow, placePoint } from "./exact.ts";
 import { fromJson, toJson } from "./json.ts";
+import { conventionsOf } from "./masks/presets.ts";
 import { NumberColumn } from "./number-column.ts";
 import { byteReader, byteWriter } from "./spelling.ts";
 import { DAY, FIRST_DAY, LAST_DAY, timeAt } from "./time.ts";
 
-const plain = { zone: "UTC", defaultMasks: "plain" };
-const kettle = { zone: "UTC", defaultMasks: "kettle" };
+const plain = conventionsOf();
+const kettle = conventionsOf({ conversion: "kettle" });
 const berlin = { ...plain, zone: "Europe/Berlin" };
 const text = { name: "v", type: "text" };
 const field = (type, spelling = {}) => ({

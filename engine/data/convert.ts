@@ -1,13 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import type { Field, FieldType } from "../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../shared/fields.ts";
+import { defaultConventions } from "../../shared/flow.ts";
 import { ValueError } from "../base/errors.ts";
 import type { Column } from "./column.ts";
 import { asNumbers, asText, columnOf } from "./column.ts";
 import { columnReader, valueWriter, writeColumn } from "./convert-text.ts";
 import type { Exact } from "./exact.ts";
 import { compareExact, decimalToText, toDecimal, toInteger } from "./exact.ts";
-import { hasFraction } from "./masks/reading.ts";
+import { hasFraction, misspelt } from "./masks/reading.ts";
+import { isNonFinite, nonFiniteOf } from "./non-finite.ts";
 import type { NumberType } from "./number-column.ts";
 import { NumberColumn } from "./number-column.ts";
 import { allocateSlices, writeText } from "./slices.ts";
@@ -26,30 +28,33 @@ const holdsBytes = (type: FieldType) => type === "text" || type === "binary";
 /** A value is written by its own spelling, with whatever the text field states laid over it. */
 const writtenAs = (from: Field, to: Field): Field => ({ ...from, ...spellingOf(to) });
 
-/** In Kettle, text is read by the mask that it carries when no other is given. */
-const readAs = (from: Field, to: Field, { defaultMasks }: SpellingConventions): Field =>
-  defaultMasks === "kettle" && !to.mask ? { ...to, ...spellingOf(from), ...spellingOf(to) } : to;
+/** Where masks outlive their types, text is read by the one that it carries when no other is given. */
+const readAs = (from: Field, to: Field, { carriedMasks }: SpellingConventions): Field =>
+  carriedMasks === "always" && !to.mask ? { ...to, ...spellingOf(from), ...spellingOf(to) } : to;
 
-function betweenNumbers(from: Field, to: Field, kettle: boolean): (value: Exact) => Value {
+function betweenNumbers(from: Field, to: Field, rules: SpellingConventions): (value: Exact) => Value {
   if (to.type === "decimal") return toDecimal;
   if (to.type === "integer") {
-    const rounding = to.rounding ?? (kettle ? (from.type === "float" ? "half-up" : "truncate") : undefined);
+    const usual = from.type === "float" ? "half-up" : "truncate";
+    const rounding = to.rounding ?? (rules.fractionToInteger === "allow" ? usual : undefined);
     return (value) => {
       const whole = toInteger(value, rounding);
       if (rounding || compareExact(whole, value) === 0) return whole;
       throw new ValueError({ ...hasFraction, detail: "round it first, or set the field's Rounding" });
     };
   }
+  const dropsDigits = rules.extraDigits === "drop";
   return (value) => {
-    if (typeof value !== "bigint" || kettle || decimalToText(Number(value)) === String(value)) return Number(value);
+    if (typeof value !== "bigint" || dropsDigits || decimalToText(Number(value)) === String(value))
+      return Number(value);
     throw new ValueError({ reason: "has more digits than a float holds", code: "TOO_PRECISE" });
   };
 }
 
-/** Between numbers, times and booleans, for values that are not null. A time as a number is milliseconds since 1970. */
-function betweenValues(from: Field, to: Field, conventions: SpellingConventions): (value: never) => Value {
+/** A time as a number is milliseconds since 1970. */
+function betweenFinite(from: Field, to: Field, conventions: SpellingConventions): (value: never) => Value {
   const [source, target] = [from.type, to.type];
-  if (isNumeric(source) && isNumeric(target)) return betweenNumbers(from, to, conventions.defaultMasks === "kettle");
+  if (isNumeric(source) && isNumeric(target)) return betweenNumbers(from, to, conventions);
   if (source === "boolean" && isNumeric(target)) return Number;
   if (isNumeric(source) && target === "boolean") return (value: Exact) => value !== 0;
   if (source === "boolean" || target === "boolean")
@@ -69,11 +74,23 @@ function betweenValues(from: Field, to: Field, conventions: SpellingConventions)
   };
 }
 
+/** Between numbers, times and booleans, for values that are not null. */
+function betweenValues(from: Field, to: Field, conventions: SpellingConventions): (value: never) => Value {
+  const convert = betweenFinite(from, to, conventions);
+  const alike = isTemporal(from.type) === isTemporal(to.type);
+  return (value: Exact) => {
+    if (value !== Infinity && value !== -Infinity && !isNonFinite(value)) return convert(value as never);
+    const kept = alike ? nonFiniteOf(Number(value), to.type) : undefined;
+    if (kept === undefined) throw new ValueError(misspelt[to.type as NumberType]);
+    return kept;
+  };
+}
+
 function failureOf({ failure }: ValueError, value: Value, from: Field, to: Field) {
   const plain = { name: from.name, type: from.type };
   const shown = isNumeric(from.type)
     ? decimalToText(value as Exact)
-    : valueWriter(plain, { zone: "UTC", defaultMasks: "plain" })(value as Time);
+    : valueWriter(plain, defaultConventions)(value as Time);
   return { ...failure, field: to.name, value: shown };
 }
 

@@ -1,5 +1,6 @@
 import type { Rounding } from "../../shared/fields.ts";
 import { ValueError } from "../base/errors.ts";
+import { isNonFinite, notFinite } from "./non-finite.ts";
 
 export type Integer = number | bigint;
 export type Decimal = number | string;
@@ -74,6 +75,7 @@ export function scaleOf(value: number): number {
 
 /** The decimal for an integer, or for the shortest spelling of a float. */
 export function toDecimal(value: Exact): Decimal {
+  if (isNonFinite(value)) throw new ValueError(notFinite(value));
   if (typeof value !== "number") return decimalFromText(String(value));
   if (scaleOf(value) >= 0) return value + 0;
   if (Number.isFinite(value)) return decimalFromText(decimalToText(value));
@@ -127,6 +129,7 @@ const sizeOf = (units: bigint) => (units < 0n ? -units : units);
 function scaled(value: Exact): Scaled {
   const scale = typeof value === "number" ? scaleOf(value) : -1;
   if (scale >= 0) return [BigInt(Math.round((value as number) * powersOfTen[scale])), scale];
+  if (isNonFinite(value)) throw new ValueError(notFinite(value));
   const [whole, fraction = ""] = decimalToText(value).split(".");
   return [BigInt(whole + fraction), fraction.length];
 }
@@ -268,11 +271,17 @@ export const roundInteger = (value: Integer, places = 0, rounding?: Rounding): I
 export const roundFloat = (value: number, places = 0, rounding?: Rounding): number =>
   Number.isFinite(value) ? Number(roundDecimal(value, places, rounding)) : value;
 
+const nonFiniteRanks: Record<string, number> = { "-Infinity": -1, Infinity: 1, NaN: 2 };
+const rankOf = (value: Exact) => nonFiniteRanks[String(value)] ?? 0;
+
 /** Negative, zero or positive, for any two integers, decimals or times. */
 export function compareExact(a: Exact, b: Exact): number {
-  const [nearA, nearB] = [Number(a), Number(b)];
-  if (nearA !== nearB) return nearA < nearB ? -1 : 1;
   if (a === b) return 0;
+  const nearA = Number(a);
+  const nearB = Number(b);
+  if (nearA < nearB) return -1;
+  if (nearA > nearB) return 1;
+  if (isNonFinite(a) || isNonFinite(b)) return Math.sign(rankOf(a) - rankOf(b));
   const [unitsA, unitsB] = aligned(a, b);
   return Math.sign(Number(unitsA - unitsB));
 }

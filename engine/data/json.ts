@@ -1,8 +1,10 @@
 import type { Field, FieldType, JsonValue } from "../../shared/fields.ts";
+import { isNumeric } from "../../shared/fields.ts";
 import { defaultConventions } from "../../shared/flow.ts";
 import { Batch, originRange } from "./batch.ts";
 import { valueConverter } from "./convert.ts";
 import { decimalFromText, decimalToText, narrow } from "./exact.ts";
+import { isNonFinite, nonFiniteFromText } from "./non-finite.ts";
 import type { Value } from "./value.ts";
 
 const timeSpellings: Partial<Record<FieldType, Record<"write" | "read", (value: Value) => Value>>> = {};
@@ -18,6 +20,7 @@ export function toJson(value: Value, { type, scale = 0 }: Pick<Field, "type" | "
   if (value === null || typeof value === "boolean") return value;
   if (value instanceof Uint8Array) return Buffer.from(value).toString("base64");
   if (type === "text") return String(value);
+  if (isNonFinite(value) && isNumeric(type)) return value;
   if (type === "decimal") {
     const [whole, fraction = ""] = decimalToText(value as number | string).split(".");
     return fraction || scale > 0 ? `${whole}.${fraction.padEnd(scale, "0")}` : whole;
@@ -30,6 +33,8 @@ export function toJson(value: Value, { type, scale = 0 }: Pick<Field, "type" | "
 export function fromJson(value: JsonValue, { type }: Pick<Field, "type">): Value {
   if (value === null || type === "text" || typeof value === "boolean") return value;
   if (type === "binary") return Buffer.from(String(value), "base64");
+  const nonFinite = typeof value === "string" ? nonFiniteFromText(value, type) : undefined;
+  if (nonFinite !== undefined) return nonFinite;
   if (type === "float") return Number(value);
   if (type === "integer") return narrow(BigInt(value));
   return type === "decimal" ? decimalFromText(decimalToText(value)) : isoSpellingOf(type).read(String(value));

@@ -13,6 +13,7 @@ export interface KeyWriter {
 
 const NUMBER_BYTES = 9;
 const MIDDLE = 0x80;
+const BEYOND_ALL_TIMES = 2n ** 63n - 1n;
 
 function addToAll(sizes: Int32Array, bytes: number): void {
   for (let row = 0; row < sizes.length; row++) sizes[row] += bytes;
@@ -34,7 +35,7 @@ export const wholeWriter = ({ values, wide }: NumberColumn, nullByte: number): K
       let high = (Math.abs(value) / 2 ** 32) | 0;
       let low = Math.abs(value) | 0;
       if (wide !== undefined && wide.has(row)) {
-        const magnitude = BigInt(wide.get(row)!) * (sign ? -1n : 1n);
+        const magnitude = Number.isFinite(value) ? BigInt(wide.get(row)!) * (sign ? -1n : 1n) : BEYOND_ALL_TIMES;
         high = Number(magnitude >> 32n) | 0;
         low = Number(magnitude & 0xffffffffn) | 0;
       }
@@ -58,6 +59,7 @@ function comparableDigits(spelt: string): string {
 
 /** Tells a wide value from the others that have the same nearest number. */
 function tieBreak(value: Wide, nearest: number): Uint8Array {
+  if (value === "NaN") return Uint8Array.of(MIDDLE + 1);
   const digits = comparableDigits(String(value));
   const usual = comparableDigits(String(nearest));
   if (digits === usual) return Uint8Array.of(MIDDLE);

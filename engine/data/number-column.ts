@@ -1,4 +1,6 @@
 import type { FieldType } from "../../shared/fields.ts";
+import type { NonFinite } from "./non-finite.ts";
+import { isNonFinite } from "./non-finite.ts";
 import type { Value, Wide } from "./value.ts";
 
 export type NumberType = Exclude<FieldType, "text" | "binary">;
@@ -41,8 +43,20 @@ export class NumberColumn {
       this.values[row] = value;
       return;
     }
-    this.values[row] = value === null ? NaN : Number(value);
+    this.values[row] = value === null ? NaN : value === "NaN" ? Infinity : Number(value);
     if (typeof value === "bigint" || typeof value === "string") (this.wide ??= new Map()).set(row, value);
+  }
+
+  /** Sets a wide value from its `String`. */
+  setWide(row: number, text: string): void {
+    this.set(row, this.type === "decimal" || isNonFinite(text) ? text : BigInt(text));
+  }
+
+  /** The rows whose values are `NonFinite`. */
+  nonFinite(): [row: number, value: NonFinite][] {
+    const found: [number, NonFinite][] = [];
+    for (const [row, value] of this.wide ?? []) if (isNonFinite(value)) found.push([row, value]);
+    return found;
   }
 
   /** The given rows, in that order. Row -1 gives null. */

@@ -12,7 +12,7 @@ import { TextColumn } from "./text-column.ts";
  * A record is a row and its key in one piece, so that sorting moves it with one copy. It lives only as long as a run:
  *
  *   size (4) | key length (4) | key, with zeros up to a multiple of 4 | origin and numbers (8 each)
- *   | text lengths (4 each, -1 for null) | text | wide values, if any, as `column:value` and a space each, so at least 16 bytes
+ *   | text lengths (4 each, -1 for null) | text | wide values, if any, as `column:value` and a space each, filled up to 8 bytes
  *   | zeros up to a multiple of 8
  */
 export const KEY_AT = 8;
@@ -60,7 +60,9 @@ function wideTails(columns: readonly Column[]): Map<number, string> {
   const tails = new Map<number, string>();
   for (const [index, column] of columns.entries()) {
     if (!(column instanceof NumberColumn)) continue;
-    for (const [row, value] of column.wide ?? []) tails.set(row, `${tails.get(row) ?? ""}${index}:${value} `);
+    for (const [row, value] of column.wide ?? []) {
+      tails.set(row, `${tails.get(row) ?? ""}${index}:${value} `.padEnd(8));
+    }
   }
   return tails;
 }
@@ -174,6 +176,6 @@ export function fromRecords(bytes: Buffer, rows: number, types: readonly FieldTy
 function restoreWide(columns: Column[], row: number, tail: string): void {
   for (const [, index, value] of tail.matchAll(/(\d+):(\S+) /g)) {
     const column = columns[Number(index)] as NumberColumn;
-    column.set(row, column.type === "decimal" ? value : BigInt(value));
+    column.setWide(row, value);
   }
 }

@@ -1,3 +1,4 @@
+import type { ConversionRules } from "../../shared/conversion-rules.ts";
 import type { Field, Spelling } from "../../shared/fields.ts";
 import { isNumeric } from "../../shared/fields.ts";
 import type { Conventions } from "../../shared/flow.ts";
@@ -11,7 +12,7 @@ import type { ByteReader, ByteWriter } from "./masks/reading.ts";
 export type { ByteReader, ByteWriter };
 
 /** The conventions that spelling depends on. */
-export type SpellingConventions = Pick<Conventions, "zone" | "defaultMasks">;
+export type SpellingConventions = Pick<Conventions, "zone"> & ConversionRules;
 
 const spellingKeys = [
   "mask",
@@ -30,15 +31,13 @@ export const spellingOf = (field: Spelling): Spelling =>
   Object.fromEntries(spellingKeys.flatMap((key) => (field[key] === undefined ? [] : [[key, field[key]]])));
 
 /** For numbers, times and booleans. Throws if the field's mask, zone or language is faulty. */
-export function byteWriter(field: Field, { zone, defaultMasks }: SpellingConventions): ByteWriter {
-  const kettle = defaultMasks === "kettle";
-  if (field.type === "boolean") return booleanWriter(field, kettle);
-  return isNumeric(field.type) ? numberWriter(field, kettle) : dateWriter(field, zone, kettle);
+export function byteWriter(field: Field, rules: SpellingConventions): ByteWriter {
+  if (field.type === "boolean") return booleanWriter(field, rules);
+  return isNumeric(field.type) ? numberWriter(field, rules) : dateWriter(field, rules.zone, rules);
 }
 
 /** Reads text that is not empty, by the field's own spelling alone. */
-export function byteReader(field: Field, { zone, defaultMasks }: SpellingConventions): ByteReader {
-  const kettle = defaultMasks === "kettle";
-  if (field.type === "boolean") return booleanReader(field, kettle);
-  return isNumeric(field.type) ? numberReader(field, kettle) : dateReader(field, zone, kettle);
+export function byteReader(field: Field, rules: SpellingConventions): ByteReader {
+  if (field.type === "boolean") return booleanReader(field, rules);
+  return isNumeric(field.type) ? numberReader(field, rules) : dateReader(field, rules.zone, rules);
 }

@@ -1,5 +1,6 @@
 import { ValueError } from "../base/errors.ts";
 import { narrow } from "./exact.ts";
+import { isNonFinite, notFinite } from "./non-finite.ts";
 
 /** Microseconds since 1970, in the Gregorian calendar throughout. */
 export type Time = number | bigint;
@@ -41,12 +42,14 @@ export interface TimeParts {
 /** Whole days since 1970. */
 export function daysOf(time: Time): number {
   if (typeof time === "number") return Math.floor(time / DAY);
+  if (isNonFinite(time)) throw new ValueError(notFinite(time));
   return Number(time / WIDE_DAY) - (time % WIDE_DAY < 0n ? 1 : 0);
 }
 
 /** Microseconds since midnight. */
 export function clockOf(time: Time): number {
-  return typeof time === "number" ? time - daysOf(time) * DAY : Number(((time % WIDE_DAY) + WIDE_DAY) % WIDE_DAY);
+  const days = daysOf(time);
+  return typeof time === "number" ? time - days * DAY : Number(time - BigInt(days) * WIDE_DAY);
 }
 
 /** `clock` may be negative or more than a day. */

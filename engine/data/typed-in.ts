@@ -1,3 +1,4 @@
+import { withPlainRules } from "../../shared/conversion-rules.ts";
 import type { Field, JsonValue } from "../../shared/fields.ts";
 import { isNumeric } from "../../shared/fields.ts";
 import { valueConverter } from "./convert.ts";
@@ -9,7 +10,7 @@ import type { Value } from "./value.ts";
 export function typedInReader(field: Field, conventions: SpellingConventions): (given: JsonValue) => Value {
   const { name, type } = field;
   const read = valueConverter({ name, type: "text" }, field, conventions);
-  const readPlain = valueConverter({ name, type: "text" }, { name, type }, { ...conventions, defaultMasks: "plain" });
+  const readPlain = valueConverter({ name, type: "text" }, { name, type }, withPlainRules(conventions));
   return (given) => {
     if (given === null || typeof given === "string") return read(given);
     if (typeof given === "boolean") return readPlain(String(given));

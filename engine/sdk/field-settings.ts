@@ -41,7 +41,11 @@ const spelling = {
     .flag("Lenient dates", { advanced, description: "February 30 is read as a day in March." })
     .optional(),
   ignoreSpaces: setting
-    .flag("Ignore spaces around it", { advanced, description: "Needed only in a flow with Kettle's masks." })
+    .flag("Ignore spaces around it", {
+      advanced,
+      importedOnly: true,
+      description: "Needed only where the flow's rules refuse them.",
+    })
     .optional(),
 };
 

@@ -1,3 +1,4 @@
+import { withPlainRules } from "../../shared/conversion-rules.ts";
 import type { Field, Spelling } from "../../shared/fields.ts";
 import { isNumeric } from "../../shared/fields.ts";
 import type { Settings } from "../../shared/flow.ts";
@@ -133,12 +134,14 @@ export function spellingRemedies(
   const column = new NumberColumn(field.type as NumberType, new Float64Array(1));
   const tried = candidatesFor(field, samples).map((candidate) => {
     const { spelling } = candidate;
-    // Kettle's masks would take 31/12/24 for the year 24, so a candidate must also fit by the strict rules.
-    const readers = [conventions, { ...conventions, defaultMasks: "plain" as const }]
+    // Loose rules would take 31/12/24 for the year 24, so a candidate must also fit by the strict rules.
+    const readers = [conventions, withPlainRules(conventions)]
       .slice(0, spelling.ignoreSpaces ? 1 : 2)
       .map((rules) => byteReader({ name: field.name, type: field.type, locale: field.locale, ...spelling }, rules));
     const read = (text: string) => {
-      const bytes = Buffer.from(spelling.ignoreSpaces || conventions.defaultMasks === "plain" ? text.trim() : text);
+      const bytes = Buffer.from(
+        spelling.ignoreSpaces || conventions.surroundingSpaces === "ignore" ? text.trim() : text,
+      );
       return readers.some((each) => each(bytes, 0, bytes.length, column, 0)) ? undefined : column.get(0);
     };
     const results = samples.map(read);

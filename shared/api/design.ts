@@ -1,5 +1,6 @@
 import type { Analysis, FunctionHelp, StepType, VariableValue } from "../analysis.ts";
 import type { Connection, DatabaseType } from "../connection.ts";
+import type { ConversionRules } from "../conversion-rules.ts";
 import type { Field, JsonValue, Table } from "../fields.ts";
 import type { Flow, Settings } from "../flow.ts";
 
@@ -31,6 +32,7 @@ export interface Reference {
   scriptFunctions: FunctionHelp[];
   loggingSchema: SettingSchema;
   checkpointSchema: SettingSchema;
+  conversionPresets: Record<string, ConversionRules>;
 }
 
 export interface SqlStatement {

@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import type { DatabaseApi, DesignApi, Draft } from "../../../shared/api/design.ts";
 import type { Remote } from "../../../shared/channel.ts";
 import { databaseTypes } from "../../connectors/databases/connections/connection-settings.ts";
+import { conversionPresets } from "../../data/masks/presets.ts";
 import { analyseDraft, environmentOf } from "../design/analyse.ts";
 import { calledFlow } from "../design/called-flows.ts";
 import { followRename } from "../design/rename.ts";
@@ -66,6 +67,7 @@ export function designApi(context: HostContext): DesignApi {
       scriptFunctions,
       loggingSchema: describeSettings(loggingSettings),
       checkpointSchema: describeSettings(checkpointSettings),
+      conversionPresets: Object.fromEntries([...conversionPresets].map(([name, { rules }]) => [name, rules])),
     }),
     followRename: (draft, rename) => followRename(draft.flow, rename, (flow) => analyse({ ...draft, flow })),
     runStepAction: (draft, step, action) =>

@@ -1,3 +1,4 @@
+import { withPlainRules } from "../../../shared/conversion-rules.ts";
 import type { Field, FieldType } from "../../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../../shared/fields.ts";
 import { converter, valueConverter } from "../../data/convert.ts";
@@ -64,7 +65,7 @@ function readings(type: FieldType): FieldType[] {
 
 /** Reads written text or a variable as a value like `model`: plainly, as the flow does, or as the model is spelt. */
 function readWritten(term: Term, model: Target, scope: Scope): Term {
-  const plain: Scope = { ...scope, conventions: { ...scope.conventions, defaultMasks: "plain" } };
+  const plain: Scope = { ...scope, conventions: { ...withPlainRules(scope.conventions), nonFiniteWords: "read" } };
   const whole = model.type === "integer" && /^-?\d{1,18}$/.test(String(term.constant));
   const types =
     whole || (model.type === "date" && !String(term.constant).includes(":")) ? [model.type] : readings(model.type);

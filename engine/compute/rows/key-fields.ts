@@ -19,7 +19,7 @@ export const groupSetting = setting
   .default([]);
 
 export const wholeAveragesSetting = setting
-  .flag("Cut averages of integers to whole numbers", { advanced: true })
+  .flag("Cut averages of integers to whole numbers", { advanced: true, importedOnly: true })
   .default(false);
 
 export const keyPartOf = (field: Field, { conventions }: PlanContext, own: Partial<KeyPart> = {}): KeyPart => ({

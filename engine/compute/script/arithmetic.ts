@@ -10,6 +10,7 @@ import {
   subtractDecimals,
 } from "../../data/exact.ts";
 import { ScriptDecimal } from "./decimal.ts";
+import type { ScriptDialect } from "./language.ts";
 
 /** Which numbers a script calculates with exactly. With `integers`, a fraction is a float. */
 export type Exactness = "integers" | "decimals";
@@ -82,9 +83,9 @@ const chooser =
 
 /**
  * What stands for the operators and `Math` functions of a script, by their spelling. Where an operand is not exact, each
- * does what JavaScript does. In Kettle, a quotient of two numbers that never ends is a float.
+ * does what JavaScript does.
  */
-export function exactArithmetic(exactness: Exactness, kettle: boolean) {
+export function exactArithmetic(exactness: Exactness, { endlessQuotients }: ScriptDialect) {
   const decimals = exactness === "decimals";
   function operator(native: Operator<number>, exact: (a: Exact, b: Exact) => Decimal | undefined): Operator {
     return (a, b) => {
@@ -103,7 +104,8 @@ export function exactArithmetic(exactness: Exactness, kettle: boolean) {
   const difference = operator((a, b) => a - b, subtractDecimals);
   const quotient = (a: Exact, b: Exact) => {
     const value = divideDecimals(a, b);
-    return kettle && typeof value === "string" && typeof a === "number" && typeof b === "number" ? undefined : value;
+    const isFloat = endlessQuotients === "float" && typeof a === "number" && typeof b === "number";
+    return isFloat && typeof value === "string" ? undefined : value;
   };
   const joinable = (given: unknown) => (isDecimal(given) ? String(given) : (given as string));
   const operators: Record<string, Operator> = {

@@ -1,10 +1,12 @@
 import type { Field } from "../../../shared/fields.ts";
 import type { WaitingHost } from "./host.ts";
+import type { ScriptLibrary } from "./language.ts";
 import type { ScriptValues } from "./values.ts";
 
 /** What built-in functions work with. */
 export interface Kit {
   values: ScriptValues;
+  library: ScriptLibrary;
   host: WaitingHost;
   names: { step: string; flow: string };
   input: Field[];

@@ -7,15 +7,15 @@ const STATES_ZONE = /^\d{4}(-\d\d){0,2}$|\d\s*(Z|UTC?|GMT|[ECMP][SD]T)\b|:\d\d(\
 /** A date as scripts have it. It keeps the microseconds that JavaScript's has no room for, and has Java's comparisons. */
 export class ScriptDate extends Date {
   #microseconds = 0;
-  #isJava = false;
+  #isGiven = false;
 
-  /** In Kettle only `new Date` makes a date of JavaScript's. The others are Java's, which are spelt otherwise. */
-  markAsJava(): void {
-    this.#isJava = true;
+  /** For a date that does not come from `new Date`, in a dialect that spells those its own way. */
+  markAsGiven(): void {
+    this.#isGiven = true;
   }
 
-  get isJava(): boolean {
-    return this.#isJava;
+  get isGiven(): boolean {
+    return this.#isGiven;
   }
 
   /** Throws `ValueError` for an invalid date, or one outside the years 1 to 9999. */
@@ -46,7 +46,7 @@ export class ScriptDate extends Date {
 }
 
 /** A `Date` whose local time is that of the flow's zone, whatever the machine's is. */
-export function dateClassIn(zone: Zone, spellAsJava: (instant: Time) => string): typeof ScriptDate {
+export function dateClassIn(zone: Zone, spellGiven: (instant: Time) => string): typeof ScriptDate {
   const toWall = (time: number) => (Number.isNaN(time) ? NaN : time + zone.offsetAt(time * 1000) / 1000);
   const fromWall = (wall: number) =>
     Number.isNaN(wall) ? NaN : millisecondsOf(zone.toInstant(timeFromMilliseconds(wall)));
@@ -102,12 +102,12 @@ export function dateClassIn(zone: Zone, spellAsJava: (instant: Time) => string):
     clone(): ZonedDate {
       const copy = new ZonedDate(0);
       copy.instant = this.instant;
-      if (this.isJava) copy.markAsJava();
+      if (this.isGiven) copy.markAsGiven();
       return copy;
     }
 
     override toString(): string {
-      if (this.isJava) return spellAsJava(this.instant);
+      if (this.isGiven) return spellGiven(this.instant);
       return Number.isNaN(this.getTime()) ? "Invalid Date" : `${this.toDateString()} ${this.toTimeString()}`;
     }
   }

@@ -1,3 +1,4 @@
+import { defaultConventions } from "../../../shared/flow.ts";
 import type { Decimal, Rounding } from "../../data/exact.ts";
 import {
   addDecimals,
@@ -28,11 +29,7 @@ export const javaRoundings: Record<string, Rounding> = {
 const roundingOf = (given?: Rounding | number) =>
   typeof given === "number" ? Object.values(javaRoundings)[given] : given;
 
-const readDecimal = valueConverter(
-  { name: "", type: "text" },
-  { name: "", type: "decimal" },
-  { zone: "UTC", defaultMasks: "plain" },
-);
+const readDecimal = valueConverter({ name: "", type: "text" }, { name: "", type: "decimal" }, defaultConventions);
 
 function decimalOf(given: unknown): Decimal {
   if (given instanceof ScriptDecimal) return given.value;

@@ -4,7 +4,8 @@ import type { SpellingConventions } from "../../data/spelling.ts";
 import type { Exactness } from "./arithmetic.ts";
 import type { Trait } from "./built-in.ts";
 import { carriedVariables } from "./carried.ts";
-import { statusVariables, stepObjectNames } from "./globals.ts";
+import { statusVariables } from "./globals.ts";
+import type { DialectName, ScriptLibrary } from "./language.ts";
 import { builtIns } from "./reference.ts";
 import { outerVariables, rewrite } from "./rewrite.ts";
 import { calculates } from "./rewrite-arithmetic.ts";
@@ -41,6 +42,7 @@ export interface Program {
   /** Without it, the scripts have JavaScript's own arithmetic. */
   exactness?: Exactness;
   compatibility: boolean;
+  dialect: DialectName;
   conventions: SpellingConventions;
   preview: boolean;
   batchRows: number;
@@ -88,7 +90,7 @@ function exactnessOf(fields: Field[], sources: Source[], floats: Set<Node>): Exa
 }
 
 /** Works out what the scripts need and keep. `sources` has the row script first. */
-export function buildProgram(sources: Source[], given: Given) {
+export function buildProgram(sources: Source[], given: Given, library: ScriptLibrary) {
   const { input, stores, compatibility } = given;
   const [row, ...others] = sources;
   const [named, written, elsewhere] = [namesIn(sources), namesIn(sources, true), namesIn(others)];
@@ -127,7 +129,7 @@ export function buildProgram(sources: Source[], given: Given) {
   const functions = row.program.body.flatMap((node) => (node.type === "FunctionDeclaration" ? [node.id.name] : []));
   const own = new Set([...namesIn([row], true), ...fieldNames.filter((name) => named.has(name))]);
   const locals = open ? [] : [...own].filter((name) => !carried.has(name) && !elsewhere.has(name));
-  const javaStrings = compatibility || ["java", "Packages", ...stepObjectNames].some((name) => named.has(name));
+  const wrappedText = compatibility || library.wrappingNames.some((name) => named.has(name));
   const isFloat = (name: string) => !written.has(name) && input.find((each) => each.name === name)?.type === "float";
   const floats = new Set<Node>(references.map(({ node }) => node).filter(({ name }) => isFloat(name)));
   const reached = [...columns.map((index) => input[index]), ...stores.map(({ field }) => given.output[field])];
@@ -138,7 +140,7 @@ export function buildProgram(sources: Source[], given: Given) {
     scripts: sources.map((source, number) => ({
       role: source.role,
       title: source.title,
-      code: rewrite(source, { number, dropsVar: source === row, javaStrings, floats: exactness && floats }),
+      code: rewrite(source, { number, dropsVar: source === row, wrappedText, floats: exactness && floats }),
     })),
     columns,
     loads,

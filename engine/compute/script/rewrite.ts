@@ -26,15 +26,15 @@ export interface Rewriting {
   number: number;
   /** The script becomes a function's body, where `var` would start afresh for each row. */
   dropsVar: boolean;
-  /** Java strings are objects, and must still compare by their text. */
-  javaStrings: boolean;
+  /** Text may be wrapped in objects, and must still compare by their text. */
+  wrappedText: boolean;
   /** Given if arithmetic is to be exact, with the uses of float fields, for which it is not. */
   floats?: Set<Node>;
 }
 
 /** The text to run. Every line keeps its number. */
 export function rewrite({ text, program }: ParsedScript, rewriting: Rewriting): string {
-  const { number, dropsVar, javaStrings, floats } = rewriting;
+  const { number, dropsVar, wrappedText, floats } = rewriting;
   const marks: Edit[] = [];
   const edits: Edit[] = [];
   const unwrap = ({ type, start, end }: Node) =>
@@ -48,9 +48,9 @@ export function rewrite({ text, program }: ParsedScript, rewriting: Rewriting): 
       const parent = ancestors.at(-1)!;
       edits.push([node.start, node.start + 3, "left" in parent && parent.left === node ? "" : "0,"]);
     }
-    if (javaStrings && node.type === "BinaryExpression" && /^[=!]=/.test(node.operator))
+    if (wrappedText && node.type === "BinaryExpression" && /^[=!]=/.test(node.operator))
       [node.left, node.right].forEach(unwrap);
-    if (javaStrings && node.type === "SwitchStatement") unwrap(node.discriminant);
+    if (wrappedText && node.type === "SwitchStatement") unwrap(node.discriminant);
     if (floats) edits.push(...arithmeticEdits(text, node, floats));
   });
   // At one place, inner brackets close first and outer ones open first.

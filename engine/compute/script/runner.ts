@@ -2,6 +2,7 @@ import { Batch } from "../../data/batch.ts";
 import type { Awaitable, PlanContext, Runner, StepRun } from "../../sdk/step.ts";
 import type { WaitingHost } from "./host.ts";
 import { createHost } from "./host.ts";
+import type { ScriptLanguage } from "./language.ts";
 import { ownThread } from "./own-thread.ts";
 import type { Program } from "./program.ts";
 import type { Outcome } from "./results.ts";
@@ -12,8 +13,8 @@ interface Scripts {
   close?(): Promise<void>;
 }
 
-function inThisThread(program: Program, host: WaitingHost): Scripts {
-  const session = new Session(program, host);
+function inThisThread(program: Program, host: WaitingHost, language: ScriptLanguage): Scripts {
+  const session = new Session(program, host, language);
   return { run: (batch) => (batch ? session.process(batch.columns, batch.length) : session.finish()) };
 }
 
@@ -27,7 +28,7 @@ function leftOut(count: number, rows: Int32Array, failures: Outcome["failures"])
 
 export function scriptRunner(
   program: Program,
-  options: { apart: boolean; withoutRows: boolean },
+  options: { apart: boolean; withoutRows: boolean; language: ScriptLanguage },
   context: PlanContext,
   run: StepRun,
 ): Runner {
@@ -36,7 +37,7 @@ export function scriptRunner(
   const scripts = () =>
     (opened ??= options.apart
       ? ownThread(program, host, run.signal)
-      : inThisThread(program, host as unknown as WaitingHost));
+      : inThisThread(program, host as unknown as WaitingHost, options.language));
   let lastOrigin: number | undefined;
   let aborted = false;
   return {

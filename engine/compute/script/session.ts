@@ -8,11 +8,10 @@ import { limitBacktracking } from "../../base/java-regex.ts";
 import { exactArithmetic } from "./arithmetic.ts";
 import type { Kit } from "./built-in.ts";
 import { SKIP_ROW } from "./built-in.ts";
-import { FieldValue } from "./compatibility.ts";
+import { FASTER_SPLIT } from "./faster-split.ts";
 import { scriptGlobals, statuses } from "./globals.ts";
 import type { WaitingHost } from "./host.ts";
-import { prepareNumbers } from "./java-numbers.ts";
-import { prepareStrings } from "./java-strings.ts";
+import type { HeldValue, ScriptLanguage, ScriptLibrary } from "./language.ts";
 import type { Program } from "./program.ts";
 import type { AddedRow, Collector, Outcome } from "./results.ts";
 import { arranged, collector } from "./results.ts";
@@ -26,6 +25,7 @@ const MOST_ADDED_ROWS = 2_000_000;
 /** One step's scripts in one JavaScript realm, from the start script to the end script. */
 export class Session {
   readonly #program: Program;
+  readonly #library: ScriptLibrary;
   readonly #values: ScriptValues;
   // The globals of an ordinary context go through an interceptor, which is hundreds of times slower.
   readonly #scope: Record<string, unknown> = createContext(constants.DONT_CONTEXTIFY);
@@ -40,22 +40,25 @@ export class Session {
   #failures: Outcome["failures"] = [];
   /** By position, incoming fields that a script has changed in place. */
   #changed = new Map<number, Value[]>();
-  #held: FieldValue[] = [];
+  #held: HeldValue[] = [];
   #rowArray: { given: unknown[]; array: unknown[] } | undefined;
   #status = statuses.CONTINUE;
   #started = false;
 
-  constructor(program: Program, host: WaitingHost) {
+  constructor(program: Program, host: WaitingHost, { dialect, library }: ScriptLanguage) {
     this.#program = program;
-    this.#values = new ScriptValues(program.conventions);
+    this.#library = library;
+    this.#values = new ScriptValues(program.conventions, dialect);
     this.#receivers = program.output.map((field) => this.#values.receiver(field));
     this.#collectors = program.stores.map(({ field }) => collector(program.output[field], this.#receivers[field]));
     const scope = this.#scope;
-    Object.assign(scope, scriptGlobals(this.#kit(host), program.preview, scope));
-    if (program.exactness) scope.$_exact = exactArithmetic(program.exactness, this.#values.kettle);
+    const kit = this.#kit(host);
+    Object.assign(scope, scriptGlobals(kit, program.preview));
+    if (program.exactness) scope.$_exact = exactArithmetic(program.exactness, dialect);
     limitBacktracking();
-    prepareStrings(scope, this.#values.kettle);
-    prepareNumbers(scope);
+    runInContext(FASTER_SPLIT, scope);
+    library.install(scope, kit);
+    dialect.prepare?.(scope);
     for (const name of program.declared) scope[name] ??= undefined;
     const parts: LoopParts = {
       position: this.#position,
@@ -160,7 +163,8 @@ export class Session {
   #loader(column: number, index: number): (row: number) => unknown {
     const { input, columns, compatibility } = this.#program;
     const field = input[columns[column]];
-    if (compatibility) return () => (this.#held[index] = new FieldValue(this.#values, field, this.#valueAt(column)));
+    if (compatibility)
+      return () => (this.#held[index] = this.#library.holdValue(this.#values, field, this.#valueAt(column)));
     let from: Column | undefined;
     if (field.type === "text") {
       let strings: readonly Value[] = [];
@@ -194,7 +198,7 @@ export class Session {
     };
     this.#held.forEach((held, index) => held.changed && keep(loads[index].column, held.value));
     const { given = [], array = [] } = this.#rowArray ?? {};
-    given.forEach((value, column) => array[column] !== value && keep(column, array[column]));
+    given.forEach((value, column) => !Object.is(array[column], value) && keep(column, array[column]));
   }
 
   #outcome(done: number): Outcome {
@@ -224,7 +228,11 @@ export class Session {
   #kit(host: WaitingHost): Kit {
     const { input, output, names, scripts } = this.#program;
     return {
-      ...{ host, input, output, names },
+      host,
+      input,
+      output,
+      names,
+      library: this.#library,
       values: this.#values,
       counts: () => {
         const { read, written, rejected } = this.#before;

@@ -1,8 +1,9 @@
 import type { Field, FieldType, Spelling } from "../../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../../shared/fields.ts";
 import { valueConverter } from "../../data/convert.ts";
-import { checkedInteger, decimalToText, scaleOf, toDecimal, toInteger } from "../../data/exact.ts";
+import { checkedInteger, scaleOf, toDecimal, toInteger } from "../../data/exact.ts";
 import { hasFraction, misspelt } from "../../data/masks/reading.ts";
+import { isNonFinite } from "../../data/non-finite.ts";
 import type { SpellingConventions } from "../../data/spelling.ts";
 import type { Time, Zone } from "../../data/time.ts";
 import type { Value } from "../../data/value.ts";
@@ -10,14 +11,13 @@ import { zoneOf } from "../../data/zone.ts";
 import { ValueError } from "../../base/errors.ts";
 import { dateClassIn, ScriptDate } from "./dates.ts";
 import { ScriptDecimal } from "./decimal.ts";
-import { JavaString } from "./java-strings.ts";
+import type { ScriptDialect } from "./language.ts";
 
 /** The method by which an object that stands for a value, such as a Calendar, gives that value. */
 export const standsFor = Symbol("standsFor");
 
 export function plain(given: unknown): unknown {
   if (typeof given !== "object" || given === null) return given;
-  if (given instanceof JavaString) return given.valueOf();
   return standsFor in given ? (given[standsFor] as () => unknown)() : given;
 }
 
@@ -30,27 +30,27 @@ function withoutNoise(value: number): number {
   return Math.abs(short - value) <= Math.abs(value) * 5e-16 && !Number.isInteger(value) ? short : value;
 }
 
-/** Takes values into a script and out of it, by one flow's conventions. */
+/** Takes values into a script and out of it, by its dialect and its flow's conventions. */
 export class ScriptValues {
   readonly conventions: SpellingConventions;
-  readonly kettle: boolean;
+  readonly dialect: ScriptDialect;
   readonly zone: Zone;
   readonly Date: typeof ScriptDate;
   readonly #converters = new Map<string, (value: Value) => Value>();
 
-  constructor(conventions: SpellingConventions) {
+  constructor(conventions: SpellingConventions, dialect: ScriptDialect) {
     this.conventions = conventions;
-    this.kettle = conventions.defaultMasks === "kettle";
+    this.dialect = dialect;
     this.zone = zoneOf(conventions.zone);
     this.Date = dateClassIn(this.zone, (instant) =>
-      String(this.convert(instant, "instant", "text", { mask: "EEE MMM dd HH:mm:ss zzz yyyy", locale: "en-US" })),
+      String(this.convert(instant, "instant", "text", dialect.givenDates)),
     );
   }
 
   dateAt(instant: Time): ScriptDate {
     const date = new this.Date(0);
     date.instant = instant;
-    if (this.kettle) date.markAsJava();
+    if (this.dialect.givenDates) date.markAsGiven();
     return date;
   }
 
@@ -71,6 +71,7 @@ export class ScriptValues {
 
   toScript(value: Value, type: FieldType): unknown {
     if (value === null) return null;
+    if (type !== "text" && isNonFinite(value)) return Number(value);
     if (isTemporal(type)) return type === "instant" ? this.dateAt(value as Time) : this.dateOnWall(value as Time);
     if (type === "binary") return Buffer.from(value as Uint8Array);
     return type === "decimal" && typeof value === "string" ? new ScriptDecimal(value) : value;
@@ -100,7 +101,7 @@ export class ScriptValues {
         "calculate with BigInt() or decimal()",
       );
     }
-    if (type === "integer" && this.kettle) return toInteger(given);
+    if (type === "integer" && this.dialect.storedFractions === "cut") return toInteger(given);
     const meant = withoutNoise(given);
     if (type === "decimal") return toDecimal(meant);
     if (Number.isInteger(meant)) return meant + 0;
@@ -121,19 +122,19 @@ export class ScriptValues {
       if (given instanceof ScriptDate)
         return type === "text" && !field.mask ? from("datetime", this.wallOf(given)) : from("instant", given.instant);
       if (ArrayBuffer.isView(given)) return from("binary", Buffer.from(given as Uint8Array));
-      if (type === "text") return textOf(given, this.kettle);
+      if (type === "text") return textOf(given, this.dialect);
       if (typeof given === "number") return from("float", this.#fromNumber(given, { name, type: "float" }));
       if (typeof given === "boolean") return from("boolean", given);
       if (typeof given === "bigint")
         return type === "decimal" ? toDecimal(given) : from("integer", checkedInteger(given));
-      return given instanceof ScriptDecimal ? from("decimal", given.value) : from("text", textOf(given, this.kettle));
+      return given instanceof ScriptDecimal ? from("decimal", given.value) : from("text", textOf(given, this.dialect));
     };
   }
 }
 
 /** A plain object would be `[object Object]`, so it becomes JSON. */
-function textOf(given: unknown, kettle: boolean): string {
-  if (typeof given === "number" && !kettle) return decimalToText(given);
+function textOf(given: unknown, dialect: ScriptDialect): string {
+  if (typeof given === "number") return dialect.numberText(given);
   const text = String(given);
   return typeof given === "object" && text.includes("[object Object]") ? JSON.stringify(given) : text;
 }

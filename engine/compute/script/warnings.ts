@@ -4,6 +4,7 @@ import { isNumeric } from "../../../shared/fields.ts";
 import { sameName } from "../../../shared/names.ts";
 import type { PlanContext } from "../../sdk/step.ts";
 import { otherGlobals, statusVariables } from "./globals.ts";
+import type { ScriptLibrary } from "./language.ts";
 import type { Source } from "./program.ts";
 import { namesIn } from "./program.ts";
 import { builtIns } from "./reference.ts";
@@ -61,9 +62,15 @@ function warnOfJoins(source: Source, input: Field[], { warn }: PlanContext): voi
 
 let standardGlobals: string[] | undefined;
 
-function warnOfUnknownNames(sources: Source[], { input, warn }: PlanContext): void {
+function warnOfUnknownNames(sources: Source[], library: ScriptLibrary, { input, warn }: PlanContext): void {
   const fields = input.map(({ name }) => name);
-  const known = new Set([...namesIn(sources, true), ...fields, ...otherGlobals, ...builtIns.map(({ name }) => name)]);
+  const known = new Set([
+    ...namesIn(sources, true),
+    ...fields,
+    ...otherGlobals,
+    ...library.names,
+    ...builtIns.map(({ name }) => name),
+  ]);
   for (const { references, setting } of sources.filter(({ role }) => role !== "library")) {
     for (const { node, ancestors } of references) {
       if (known.has(node.name) || Reflect.get(ancestors.at(-1)!, "operator") === "typeof") continue;
@@ -83,11 +90,13 @@ function warnOfUnknownNames(sources: Source[], { input, warn }: PlanContext): vo
 export function warnOfMistakes(
   sources: Source[],
   facts: { open: boolean; carried: Set<string> },
+  library: ScriptLibrary,
   context: PlanContext,
 ): void {
   const named = namesIn(sources);
   for (const source of sources) warnOfJoins(source, context.input, context);
-  if (!facts.open && !named.has("importPackage") && !named.has("importClass")) warnOfUnknownNames(sources, context);
+  if (!facts.open && !named.has("importPackage") && !named.has("importClass"))
+    warnOfUnknownNames(sources, library, context);
   const [{ references, setting }] = sources;
   const status = references.find(
     ({ node }) => statusVariables.includes(node.name) && facts.carried.has(node.name),

@@ -1,4 +1,6 @@
+import type { ConversionRules } from "../../../shared/conversion-rules.ts";
 import type { Field } from "../../../shared/fields.ts";
+import { defaultMasksOf } from "./presets.ts";
 import type { ByteReader, ByteWriter } from "./reading.ts";
 import { maskError, misspelt, putBytes, Words } from "./reading.ts";
 
@@ -6,15 +8,15 @@ const USUAL_WORDS = ["true;false", "yes;no", "y;n", "t;f", "1;0"];
 
 const isPair = (mask: string) => /^[^;]+;[^;]+$/.test(mask);
 
-/** Kettle ignores a boolean's mask, so its files hold any there. */
-function ownMask({ mask }: Field, kettle: boolean): string | undefined {
-  if (!mask || (kettle && (!isPair(mask) || mask.includes("#")))) return undefined;
+/** Where doubtful masks are allowed, one that was meant for another type is ignored. */
+function ownMask({ mask }: Field, rules: ConversionRules): string | undefined {
+  if (!mask || (rules.doubtfulMasks === "allow" && (!isPair(mask) || mask.includes("#")))) return undefined;
   if (!isPair(mask)) throw maskError(mask, "does not suit a boolean (expected like Y;N)");
   return mask;
 }
 
-export function booleanReader(field: Field, kettle: boolean): ByteReader {
-  const mask = ownMask(field, kettle);
+export function booleanReader(field: Field, rules: ConversionRules): ByteReader {
+  const mask = ownMask(field, rules);
   const words = new Words(
     (mask ? [mask] : USUAL_WORDS).flatMap((pair) =>
       pair.split(";").map((word, at): [string, number] => [word, 1 - at]),
@@ -27,8 +29,8 @@ export function booleanReader(field: Field, kettle: boolean): ByteReader {
   };
 }
 
-export function booleanWriter(field: Field, kettle: boolean): ByteWriter {
-  const mask = ownMask(field, kettle) ?? (kettle && (field.length ?? 0) < 3 ? "Y;N" : "true;false");
+export function booleanWriter(field: Field, rules: ConversionRules): ByteWriter {
+  const mask = ownMask(field, rules) ?? defaultMasksOf(rules).boolean(field);
   const [yes, no] = mask.split(";").map((word) => Buffer.from(word));
   return {
     mostBytes: () => Math.max(yes.length, no.length),

@@ -1,5 +1,7 @@
+import type { ConversionRules } from "../../../shared/conversion-rules.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { WeekRule } from "../time.ts";
+import { defaultMasksOf } from "./presets.ts";
 import { maskError } from "./reading.ts";
 
 /** A run of one pattern letter, or text that stands for itself. */
@@ -27,22 +29,23 @@ const slips: [present: string, absent: string, advice: string][] = [
   ["my", "MHhkK", "m is minutes; write MM for the month"],
 ];
 
-/** The field's mask, or else Kettle's. Only Kettle's rules let the usual slips pass. */
-export function dateTokensOf(field: Field, kettle: boolean): DateToken[] {
-  const mask = field.mask || `yyyy/MM/dd HH:mm:ss.${isTimestamp(field) ? "SSSSSSSSS" : "SSS"}`;
+/** The field's mask, or else its flow's default one. Undefined for ISO 8601. */
+export function dateTokensOf(field: Field, rules: ConversionRules): DateToken[] | undefined {
+  const mask = field.mask || defaultMasksOf(rules).time(field);
+  if (!mask) return undefined;
   const tokens = parseDateMask(mask);
   const has = (wanted: string) => tokens.some(({ letter }) => letter === wanted);
   const slip = slips.find(([present, absent]) => present.split("").every(has) && !absent.split("").some(has));
   const advice = slip?.[2] ?? (/[Hh]:MM/.test(mask) ? "M is the month; write mm for minutes" : undefined);
-  if (advice && !kettle) throw maskError(mask, `has a letter in the wrong case: ${advice}`);
+  if (advice && rules.doubtfulMasks === "error") throw maskError(mask, `has a letter in the wrong case: ${advice}`);
   return tokens;
 }
 
 export const isTimestamp = ({ scale = 0 }: Field) => scale > 3;
 
-/** Kettle's `S` counts milliseconds, so `.5` is 5 of them. Everywhere else it is a fraction of a second. */
-export const countsMilliseconds = (count: number, field: Field, kettle: boolean) =>
-  kettle && count <= 3 && !isTimestamp(field);
+/** Whether `.5` is 5 milliseconds, and not half a second. */
+export const countsMilliseconds = (count: number, field: Field, rules: ConversionRules) =>
+  rules.secondFractions === "milliseconds" && count <= 3 && !isTimestamp(field);
 
 export const isWord = (token: DateToken) =>
   token.letter !== undefined && ("GEa".includes(token.letter) || (token.letter === "M" && token.count >= 3));

@@ -1,3 +1,4 @@
+import type { ConversionRules } from "../../../shared/conversion-rules.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { NumberColumn } from "../number-column.ts";
 import type { Time } from "../time.ts";
@@ -86,15 +87,14 @@ const skipped: Fault = { reason: "is a time that a clock change skipped", code: 
 const tooFine: Fault = { reason: "is finer than a microsecond", code: "TOO_PRECISE" };
 
 /** Checks the parts that were read, moves them from the text's zone to the field's, and stores them. */
-export function partsStorer(field: Field, flowZone: string, kettle: boolean, hasDay: boolean) {
+export function partsStorer(field: Field, flowZone: string, rules: ConversionRules, hasDay: boolean) {
   const { type, lenient = false } = field;
   const rule = weekRuleOf(field);
   const textZone = field.zone ?? flowZone;
-  // In Kettle every time is an instant, so one that a clock change skipped does not exist.
-  const moves =
-    type === "instant" || (type === "datetime" && (textZone !== flowZone || (kettle && !zoneOf(flowZone).fixed)));
+  const checksClockChanges = rules.skippedTimes === "error" && !zoneOf(flowZone).fixed;
+  const moves = type === "instant" || (type === "datetime" && (textZone !== flowZone || checksClockChanges));
   let zones = field.zone ? { from: zoneOf(textZone), flow: zoneOf(flowZone) } : undefined;
-  const keepsFiner = kettle || /S{7}/.test(field.mask ?? "");
+  const keepsFiner = rules.extraDigits === "drop" || /S{7}/.test(field.mask ?? "");
 
   function daysByWeekOrYear(parts: ReadParts): number {
     const { year, week, weekday, dayOfYear } = parts;

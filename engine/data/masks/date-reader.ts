@@ -1,3 +1,4 @@
+import type { ConversionRules } from "../../../shared/conversion-rules.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { DateToken } from "./date-mask.ts";
 import { countsMilliseconds, isDigits, isTimestamp, isWord, dateTokensOf, readableNames } from "./date-mask.ts";
@@ -6,8 +7,8 @@ import type { ByteReader, Fault } from "./reading.ts";
 import { generated, misspelt, Words } from "./reading.ts";
 
 /** ISO 8601, with `T` or a space, and with or without the time, its seconds, their decimals and an offset. */
-function isoReader(field: Field, flowZone: string, kettle: boolean): ByteReader {
-  const store = partsStorer(field, flowZone, kettle, true);
+function isoReader(field: Field, flowZone: string, rules: ConversionRules): ByteReader {
+  const store = partsStorer(field, flowZone, rules, true);
   const fault = misspelt[field.type as "date"];
   const parts = new ReadParts();
   return (bytes, start, end, column, row) => {
@@ -54,14 +55,15 @@ function keepingCode(
   { letter, count }: { letter: string; count: number },
   tokens: DateToken[],
   field: Field,
-  kettle: boolean,
+  rules: ConversionRules,
 ) {
   const within = (least: number, most: number) =>
     field.lenient ? "" : `if (n < ${least} || n > ${most}) return outsideLetter;`;
   const hasHalf = tokens.some((token) => token.letter === "a");
+  const strict = rules.dateParts === "strict";
   const short = firstShortYear();
   // Java reads 24 by `yyyy` as the year 24, which nobody means.
-  const long = count === 4 && !kettle ? "if (at - first !== 4) return fault;" : "";
+  const long = count === 4 && strict ? "if (at - first !== 4) return fault;" : "";
   const year = `${count <= 2 ? `if (at - first === 2) n = ${short} + (n + 100 - ${short % 100}) % 100;` : long} parts.year = n;`;
   const code: Record<string, string> = {
     y: year,
@@ -76,7 +78,7 @@ function keepingCode(
     H: "parts.hour = n;",
     k: `${within(1, 24)} parts.hour = n === 24 ? 0 : n;`,
     K: `${within(0, 11)} parts.hour = n;`,
-    h: `${within(1, 12)} parts.hour = n === 12 && ${hasHalf || kettle} ? 0 : n;`,
+    h: `${within(1, 12)} parts.hour = n === 12 && ${hasHalf || !strict} ? 0 : n;`,
     m: "parts.minute = n;",
     s: "parts.second = n;",
     S: "parts.microsecond = n * 1000;",
@@ -125,8 +127,8 @@ function everydayReader(tokens: DateToken[], store: ReturnType<typeof partsStore
   );
 }
 
-function maskReader(field: Field, flowZone: string, kettle: boolean): ByteReader {
-  const tokens = dateTokensOf(field, kettle);
+function maskReader(tokens: DateToken[], field: Field, flowZone: string, rules: ConversionRules): ByteReader {
+  const strict = rules.dateParts === "strict";
   const has = (letters: string) => tokens.some(({ letter }) => letter !== undefined && letters.includes(letter));
   const words = tokens.map((token) =>
     isWord(token) ? new Words(readableNames(token.letter!, field.locale)) : undefined,
@@ -137,7 +139,7 @@ function maskReader(field: Field, flowZone: string, kettle: boolean): ByteReader
       const differs = bytes.map((byte, at) => `bytes[at + ${at}] !== ${byte}`).join(" || ");
       return `if (at + ${bytes.length} > end || ${differs}) return fault; at += ${bytes.length};`;
     }
-    const keep = keepingCode(token, tokens, field, kettle);
+    const keep = keepingCode(token, tokens, field, rules);
     const call = (read: string, limit = "end") =>
       `${SKIP_SPACES} first = at; at = ${read}(bytes, at, ${limit}); if (at < 0) return fault;`;
     if (words[index]) return `${call(`words[${index}].read`)} n = words[${index}].value; ${keep}`;
@@ -146,15 +148,15 @@ function maskReader(field: Field, flowZone: string, kettle: boolean): ByteReader
     const limit = abuts ? `Math.min(end, at + ${token.count})` : "end";
     if (token.letter === "S") {
       const counted = `if (at - first < 3) parts.microsecond /= at - first === 1 ? 100 : 10;`;
-      return call("parts.readFraction", limit) + (countsMilliseconds(token.count, field, kettle) ? counted : "");
+      return call("parts.readFraction", limit) + (countsMilliseconds(token.count, field, rules) ? counted : "");
     }
     // Where numbers touch, a missing digit would move the rest: 2024111 could be January or November.
-    const exact = !kettle && token.count > 1 && (abuts || isDigits(tokens[index - 1]));
+    const exact = strict && token.count > 1 && (abuts || isDigits(tokens[index - 1]));
     return `${SKIP_SPACES} first = at; n = 0; limit = ${limit};
       for (; at < limit; at++) { const digit = bytes[at] - 48; if (digit < 0 || digit > 9) break; n = n * 10 + digit; }
       if (${exact ? `at - first !== ${token.count}` : "at === first || at - first > 9"}) return fault; ${keep}`;
   });
-  const store = partsStorer(field, flowZone, kettle, has("d"));
+  const store = partsStorer(field, flowZone, rules, has("d"));
   const read = generated<ByteReader>(
     { parts: new ReadParts(), words, store, outsideLetter, fault: misspelt[field.type as "date"] },
     `(bytes, at, end, column, row) => {
@@ -162,8 +164,8 @@ function maskReader(field: Field, flowZone: string, kettle: boolean): ByteReader
       parts.finer = false;
       ${steps.join("\n")}
       ${has("a") && has("hK") ? "parts.hour += half * 12;" : ""}
-      ${has("a") && has("Hk") && !kettle ? "if (half !== (parts.hour >= 12 ? 1 : 0)) return fault;" : ""}
-      ${kettle ? "" : "if (at !== end) return fault;"}
+      ${has("a") && has("Hk") && strict ? "if (half !== (parts.hour >= 12 ? 1 : 0)) return fault;" : ""}
+      ${rules.trailingText === "ignore" ? "" : "if (at !== end) return fault;"}
       return store(parts, column, row);
     }`,
   );
@@ -171,11 +173,12 @@ function maskReader(field: Field, flowZone: string, kettle: boolean): ByteReader
   return read;
 }
 
-export function dateReader(field: Field, flowZone: string, kettle: boolean): ByteReader {
-  if (!field.mask && !kettle) return isoReader(field, flowZone, kettle);
-  const read = maskReader(field, flowZone, kettle);
+export function dateReader(field: Field, flowZone: string, rules: ConversionRules): ByteReader {
+  const tokens = dateTokensOf(field, rules);
+  if (!tokens) return isoReader(field, flowZone, rules);
+  const read = maskReader(tokens, field, flowZone, rules);
   if (field.mask || !isTimestamp(field)) return read;
-  const readIso = isoReader(field, flowZone, kettle);
+  const readIso = isoReader(field, flowZone, rules);
   return (bytes, start, end, column, row) =>
     readIso(bytes, start, end, column, row) && read(bytes, start, end, column, row);
 }

@@ -1,3 +1,4 @@
+import type { ConversionRules } from "../../../shared/conversion-rules.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { NumberColumn } from "../number-column.ts";
 import type { Time, WeekRule, Zone } from "../time.ts";
@@ -33,8 +34,7 @@ const LONGEST_WORD = 80;
 /** Three decimals, six, or none, as the value needs. */
 const NEEDED_DECIMALS: DateToken = { letter: "fraction", count: 7 };
 
-function tokensOf(field: Field, kettle: boolean): DateToken[] {
-  if (field.mask || kettle) return dateTokensOf(field, kettle);
+function isoTokens(field: Field): DateToken[] {
   if (field.type === "date") return parseDateMask("yyyy-MM-dd");
   return [
     ...parseDateMask("yyyy-MM-dd'T'HH:mm:ss"),
@@ -103,14 +103,14 @@ const wordCode: Record<string, string> = {
 
 const digitsCode = (value: string, width: number) => `at = putFewDigits(${value}, ${width}, out, at);`;
 
-function tokenCode(token: DateToken, index: number, field: Field, kettle: boolean): string {
+function tokenCode(token: DateToken, index: number, field: Field, rules: ConversionRules): string {
   if (token.letter === undefined) return bytesCode(token.text);
   const { letter, count } = token;
   if (isWord(token)) return `at = putBytes(words[${index}][${wordCode[letter]}], out, at);`;
   if (token === NEEDED_DECIMALS) {
     return `n = parts.microsecond; if (n !== 0) { out[at++] = 46; ${digitsCode("n", 6)} if (n % 1000 === 0) at -= 3; }`;
   }
-  if (letter === "S" && countsMilliseconds(count, field, kettle))
+  if (letter === "S" && countsMilliseconds(count, field, rules))
     return digitsCode("(parts.microsecond / 1000) | 0", count);
   if (letter === "S" && count > 6) return digitsCode("parts.microsecond", 6) + digitsCode("0", count - 6);
   if (letter === "S") return digitsCode(`(parts.microsecond / ${10 ** (6 - count)}) | 0`, count);
@@ -125,11 +125,12 @@ function tokenCode(token: DateToken, index: number, field: Field, kettle: boolea
   return `if (parts.year > 9999) { ${digits} } else { n = (parts.year / 100) | 0; ${pairCode("n")} ${pairCode("parts.year - n * 100")} }`;
 }
 
-export function dateWriter(field: Field, flowZone: string, kettle: boolean): ByteWriter {
+export function dateWriter(field: Field, flowZone: string, rules: ConversionRules): ByteWriter {
   const { type } = field;
-  const tokens = tokensOf(field, kettle);
+  const masked = dateTokensOf(field, rules);
+  const tokens = masked ?? isoTokens(field);
   const showsZone = tokens.some(({ letter }) => letter === "z" || letter === "Z" || letter === "X");
-  const textZone = (type !== "date" && field.zone) || (type === "instant" && !field.mask && !kettle ? "UTC" : flowZone);
+  const textZone = (type !== "date" && field.zone) || (type === "instant" && !masked ? "UTC" : flowZone);
   const moves = type === "instant" || textZone !== flowZone;
   const [flow, zone] = moves || showsZone ? [zoneOf(flowZone), zoneOf(textZone)] : [];
   const hasDay = tokens.some(({ letter }) => letter === "d");
@@ -139,20 +140,18 @@ export function dateWriter(field: Field, flowZone: string, kettle: boolean): Byt
       : [],
   );
   const scope = {
-    ...{
-      putBytes,
-      putFewDigits,
-      putOffset,
-      partsOf,
-      shiftTime,
-      weekOf,
-      weekOfMonth,
-      weekdayOf,
-      dayOfYear,
-      words,
-      flow,
-      zone,
-    },
+    putBytes,
+    putFewDigits,
+    putOffset,
+    partsOf,
+    shiftTime,
+    weekOf,
+    weekOfMonth,
+    weekdayOf,
+    dayOfYear,
+    words,
+    flow,
+    zone,
     digitPairs,
     parts: emptyParts(),
     rule: weekRuleOf(field),
@@ -162,10 +161,11 @@ export function dateWriter(field: Field, flowZone: string, kettle: boolean): Byt
     scope,
     `(column, row, out, at) => {
       let time = column.wide === undefined ? column.values[row] : column.get(row), n = 0, pair = 0;
+      if (typeof time === "string") return at + out.write(time.toLowerCase(), at);
       ${zone ? `const instant = ${type === "instant" ? "time" : "flow.toInstant(time)"}, offset = zone.offsetAt(instant);` : ""}
       ${moves ? "time = shiftTime(instant, offset);" : ""}
       partsOf(time, parts);
-      ${tokens.map((token, index) => tokenCode(token, index, field, kettle)).join("\n")}
+      ${tokens.map((token, index) => tokenCode(token, index, field, rules)).join("\n")}
       return at;
     }`,
   );
@@ -175,6 +175,6 @@ export function dateWriter(field: Field, flowZone: string, kettle: boolean): Byt
       : isWord(token) || token.letter === "z"
         ? LONGEST_WORD
         : Math.max(token.count, 6);
-  const most = tokens.reduce((bytes, token) => bytes + mostOf(token), 0);
+  const most = tokens.reduce((bytes, token) => bytes + mostOf(token), "-infinity".length);
   return { mostBytes: () => most, write };
 }

@@ -1,4 +1,6 @@
+import type { ConversionRules } from "../../../shared/conversion-rules.ts";
 import type { Field } from "../../../shared/fields.ts";
+import { defaultMasksOf } from "./presets.ts";
 import { maskError } from "./reading.ts";
 
 /** A DecimalFormat pattern with its symbols filled in. */
@@ -28,13 +30,14 @@ const SUFFIX = String.raw`(?:'[^']*'|[^'#0;,.])(?:'[^']*'|[^'#0;])*`;
 const HALF = `(${AFFIX})([#0,.]*)(?:E(0+))?(${SUFFIX})?`;
 const PATTERN = new RegExp(`^${HALF}(?:;${HALF})?$`);
 
-function symbolsOf({ decimalSymbol, groupingSymbol }: Field, kettle: boolean) {
+function symbolsOf({ decimalSymbol, groupingSymbol }: Field, rules: ConversionRules) {
+  const checked = rules.doubtfulMasks === "error";
   const [given, grouping] = [decimalSymbol, groupingSymbol].map(
-    (symbol) => (kettle ? symbol?.[0] : symbol) || undefined,
+    (symbol) => (checked ? symbol : symbol?.[0]) || undefined,
   );
-  const point = given ?? (grouping === "." && !kettle ? "," : ".");
-  const separator = grouping ?? (point === "," && !kettle ? "." : ",");
-  if (!kettle && (point === separator || /\d/.test(point + separator))) {
+  const point = given ?? (grouping === "." && checked ? "," : ".");
+  const separator = grouping ?? (point === "," && checked ? "." : ",");
+  if (checked && (point === separator || /\d/.test(point + separator))) {
     throw new Error(`"${point}" as the decimal symbol and "${separator}" as the grouping symbol cannot be told apart`);
   }
   return { point, separator };
@@ -62,9 +65,9 @@ function digitsOf(digits: string, mask: string) {
   };
 }
 
-export function parseNumberMask(mask: string, field: Field, kettle: boolean): NumberMask {
+export function parseNumberMask(mask: string, field: Field, rules: ConversionRules): NumberMask {
   const match = mask.length <= LONGEST_MASK ? PATTERN.exec(mask) : null;
-  if (!match || (!kettle && !/[#0]/.test(match[2])))
+  if (!match || (rules.doubtfulMasks === "error" && !/[#0]/.test(match[2])))
     throw maskError(mask, "does not suit a number (expected like #,##0.00)");
   const [, prefix, digits, exponent, suffix, negativePrefix, , , negativeSuffix] = match;
   const affix = (text = "") =>
@@ -76,7 +79,7 @@ export function parseNumberMask(mask: string, field: Field, kettle: boolean): Nu
   const hasNegative = /[^;]/.test(mask.slice(mask.lastIndexOf(";"))) && negativePrefix !== undefined;
   const unquoted = (prefix + (suffix ?? "")).replace(/'[^']*'/g, "");
   return {
-    ...symbolsOf(field, kettle),
+    ...symbolsOf(field, rules),
     ...digitsOf(digits, mask),
     positive,
     negative: hasNegative && negative.join("\0") !== positive.join("\0") ? negative : [`-${positive[0]}`, positive[1]],
@@ -85,26 +88,15 @@ export function parseNumberMask(mask: string, field: Field, kettle: boolean): Nu
   };
 }
 
-function kettlePaddedMask({ type, length = 0, scale }: Field): string {
-  const zeros = (count: number) => "0".repeat(Math.min(Math.max(count, 0), 100));
-  const decimals = scale === undefined ? ".00" : `.${zeros(scale)}`;
-  const digits = type === "integer" ? zeros(length) : zeros(length - (scale ?? 0)) + decimals;
-  return ` ${digits};-${digits}`;
-}
-
 /** The field's own mask, or the one that its flow writes it with. */
-export function maskForWriting(field: Field, kettle: boolean): NumberMask {
-  if (field.mask) return parseNumberMask(field.mask, field, kettle);
-  if (kettle && field.length) return parseNumberMask(kettlePaddedMask(field), field, kettle);
-  const { type, scale = 0 } = field;
-  return {
-    ...parseNumberMask("0", field, kettle),
-    fewestDecimals: type === "integer" ? 0 : kettle ? 1 : type === "decimal" ? Math.min(scale, 100) : 0,
-    mostDecimals: kettle && type === "float" ? 10 : Infinity,
-  };
+export function maskForWriting(field: Field, rules: ConversionRules): NumberMask {
+  const mask = field.mask || defaultMasksOf(rules).number(field);
+  if (typeof mask === "string") return parseNumberMask(mask, field, rules);
+  return { ...parseNumberMask("0", field, rules), ...mask };
 }
 
-export function maskForReading(field: Field, kettle: boolean): NumberMask {
-  const mask = parseNumberMask(field.mask || "0", field, kettle);
-  return !kettle && field.groupingSymbol && mask.group === 0 ? { ...mask, group: 3 } : mask;
+export function maskForReading(field: Field, rules: ConversionRules): NumberMask {
+  const mask = parseNumberMask(field.mask || "0", field, rules);
+  const impliesGroups = rules.numberForms === "usual" && field.groupingSymbol && mask.group === 0;
+  return impliesGroups ? { ...mask, group: 3 } : mask;
 }

@@ -1,3 +1,4 @@
+import type { ConversionRules } from "../../../shared/conversion-rules.ts";
 import type { Field } from "../../../shared/fields.ts";
 import {
   decimalFromText,
@@ -53,14 +54,15 @@ function separatorFinder({ group, separator, point }: NumberMask) {
   };
 }
 
-function readExponent(bytes: Buffer, at: number, end: number, kettle: boolean): number {
+function readExponent(bytes: Buffer, at: number, end: number, rules: ConversionRules): number {
   const text = bytes.toString("latin1", at, Math.min(end, at + 10));
-  return (kettle ? /^E-?\d{1,6}$/ : /^e[-+]?\d{1,6}$/i).test(text) ? Number(text.slice(1)) : NaN;
+  return (rules.numberForms === "mask" ? /^E-?\d{1,6}$/ : /^e[-+]?\d{1,6}$/i).test(text) ? Number(text.slice(1)) : NaN;
 }
 
-/** Reads what stands between the prefix and the suffix. Kettle takes grouping symbols anywhere; that reads 1,5 as 15. */
-function digitsReader(field: Field, mask: NumberMask, kettle: boolean) {
+/** Reads what stands between the prefix and the suffix. */
+function digitsReader(field: Field, mask: NumberMask, rules: ConversionRules) {
   const { group, shift } = mask;
+  const groupsAnywhere = rules.grouping === "anywhere";
   const point = Buffer.from(mask.point);
   const [pointByte, pointLength] = [point[0], point.length];
   const separatorAt = separatorFinder(mask);
@@ -82,11 +84,11 @@ function digitsReader(field: Field, mask: NumberMask, kettle: boolean) {
       const length = group === 0 ? 0 : separatorAt(bytes, at, end);
       if (length === 0) break;
       const size = grouped < 0 ? digits : digits - grouped;
-      if (!kettle && (size > group || (grouped < 0 ? units === 0 : size < 2))) return fault;
+      if (!groupsAnywhere && (size > group || (grouped < 0 ? units === 0 : size < 2))) return fault;
       grouped = digits;
       at += length;
     }
-    if (grouped >= 0 && (kettle ? digits === grouped : digits - grouped !== group)) return fault;
+    if (grouped >= 0 && (groupsAnywhere ? digits === grouped : digits - grouped !== group)) return fault;
     let scale = shift;
     if (at < end && bytes[at] === pointByte && (pointLength === 1 || hasBytesAt(bytes, at, end, point))) {
       const first = (at += pointLength);
@@ -100,7 +102,7 @@ function digitsReader(field: Field, mask: NumberMask, kettle: boolean) {
     }
     if (digits === 0) return fault;
     if (at < end) {
-      const exponent = (bytes[at] | 32) === 101 ? readExponent(bytes, at, end, kettle) : NaN;
+      const exponent = (bytes[at] | 32) === 101 ? readExponent(bytes, at, end, rules) : NaN;
       if (Number.isNaN(exponent)) return fault;
       scale -= exponent;
     }
@@ -155,11 +157,12 @@ function readAllBare({ bytes, starts, ends }: Slices, point: number, values: Flo
   return leftAny;
 }
 
-export function numberReader(field: Field, kettle: boolean): ByteReader {
-  const mask = maskForReading(field, kettle);
-  const readDigits = digitsReader(field, mask, kettle);
+export function numberReader(field: Field, rules: ConversionRules): ByteReader {
+  const mask = maskForReading(field, rules);
+  const readDigits = digitsReader(field, mask, rules);
   const fault = misspelt[field.type as "integer"];
-  const plus = kettle ? -1 : 43;
+  const onlyByMask = rules.numberForms === "mask";
+  const plus = onlyByMask ? -1 : 43;
   const point = field.type === "integer" || Buffer.byteLength(mask.point) > 1 ? -1 : mask.point.charCodeAt(0);
   const readPlain: ByteReader = (bytes, start, end, column, row) => {
     if (end > start && end - start <= MOST_BARE_BYTES && readBare(bytes, start, end, point, column.values, row))
@@ -191,7 +194,7 @@ export function numberReader(field: Field, kettle: boolean): ByteReader {
   };
   // A bare number among amounts in a currency is safe to read. One among percentages could mean two things.
   const [usual, other] = hasAffixes
-    ? [readAffixed, kettle || mask.shift > 0 ? undefined : readPlain]
+    ? [readAffixed, onlyByMask || mask.shift > 0 ? undefined : readPlain]
     : [readPlain, readAffixed];
   const read: ByteReader = (bytes, start, end, column, row) => {
     const found = usual(bytes, start, end, column, row);

@@ -1,9 +1,12 @@
+import type { ConversionRules } from "../../../shared/conversion-rules.ts";
 import type { Field, Rounding } from "../../../shared/fields.ts";
 import type { Exact } from "../exact.ts";
 import { decimalToText, multiplyDecimals, placePoint, powersOfTen, roundDecimal, scaleOf } from "../exact.ts";
+import { isNonFinite } from "../non-finite.ts";
 import type { NumberColumn } from "../number-column.ts";
 import type { NumberMask } from "./number-mask.ts";
 import { maskForWriting } from "./number-mask.ts";
+import { defaultMasksOf } from "./presets.ts";
 import type { ByteWriter } from "./reading.ts";
 import { bytesCode, digitPairs, generated, pairCode, putBytes, putDigits, putFewDigits } from "./reading.ts";
 
@@ -94,8 +97,8 @@ function everydayWriter(field: Field, mask: NumberMask, general: ByteWriter["wri
   );
 }
 
-export function numberWriter(field: Field, kettle: boolean): ByteWriter {
-  const mask = maskForWriting(field, kettle);
+export function numberWriter(field: Field, rules: ConversionRules): ByteWriter {
+  const mask = maskForWriting(field, rules);
   const { fewestDecimals, mostDecimals, alwaysPoint, exponentDigits, shift } = mask;
   const [prefix, suffix, minusPrefix, minusSuffix, point, separator] = [
     ...mask.positive,
@@ -106,6 +109,7 @@ export function numberWriter(field: Field, kettle: boolean): ByteWriter {
   const group = exponentDigits > 0 ? 0 : mask.group;
   const fewestWhole =
     exponentDigits > 0 && mask.mostWhole > mask.fewestWhole ? Math.min(1, mask.fewestWhole) : mask.fewestWhole;
+  const { infinity } = defaultMasksOf(rules);
   const float = field.type === "float";
   const rounding = field.rounding ?? "half-even";
   const factor = powersOfTen[shift];
@@ -146,8 +150,10 @@ export function numberWriter(field: Field, kettle: boolean): ByteWriter {
   }
 
   function putAny(given: Exact, out: Buffer, at: number): number {
+    if (given === "NaN") return at + out.write(given, at);
+    if (isNonFinite(given)) return at + out.write(infinity, at);
     const value = shift === 0 ? given : float ? (given as number) * factor : multiplyDecimals(given, factor);
-    if (typeof value === "number" && !Number.isFinite(value)) return at + out.write(kettle ? "∞" : "Infinity", at);
+    if (typeof value === "number" && !Number.isFinite(value)) return at + out.write(infinity, at);
     if (exponentDigits === 0) return putText(roundedText(value, mostDecimals, rounding, float), out, at);
     const [text, exponent] = scientific(value, mask, rounding, float);
     let end = putText(text, out, at);

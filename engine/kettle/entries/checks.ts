@@ -1,4 +1,4 @@
-import { JOB_OBJECTS } from "../../compute/script/job-objects.ts";
+import { JOB_OBJECTS } from "../script/job-objects.ts";
 import { parseScript } from "../../compute/script/syntax.ts";
 import { carriedScripts } from "../settings/script-text.ts";
 import { quoteField, quoteTemplate, quoteText } from "../../compute/expression/references.ts";
@@ -149,7 +149,7 @@ export default {
     );
     if (script.includes("getRows") && /\.(remove|clear)\(/.test(script))
       context.unsupported("A script cannot change the result rows");
-    return { type: "javascript", settings: { script } };
+    return { type: "javascript", settings: { script, dialect: "kettle" } };
   },
   FILE_EXISTS: (node, context) => ({
     type: "files-exist",

@@ -7,7 +7,7 @@ import { Untranslatable } from "./code.ts";
 import { translateJava } from "./java.ts";
 import { translateSpreadsheet } from "./spreadsheet.ts";
 
-const conventions = { emptyTextIsNull: true, mixedTypes: "convert", defaultMasks: "kettle" };
+const conventions = { emptyTextIsNull: true, mixedTypes: "convert", conversion: "kettle" };
 const table = {
   fields: { s: "text", n: "integer", x: "float", d: "datetime" },
   rows: [

@@ -17,10 +17,10 @@ import { readSurroundings } from "./surroundings.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { parseXml, readXml } from "../mapping/xml.ts";
 
-const kettleConventions: Conventions = {
+const kettleConventions: Partial<Conventions> = {
   zone: "local",
   emptyTextIsNull: true,
-  defaultMasks: "kettle",
+  conversion: "kettle",
   undefinedVariables: "keep",
   mixedTypes: "convert",
 };

@@ -1,7 +1,7 @@
 import { messageOf } from "../../base/errors.ts";
-import type { ScriptSetting } from "../../compute/script/lacking.ts";
-import { lackingIn } from "../../compute/script/lacking.ts";
-import { asStandard } from "../../compute/script/rhino.ts";
+import type { ScriptSetting } from "../script/lacking.ts";
+import { lackingIn } from "../script/lacking.ts";
+import { asStandard } from "../script/rhino.ts";
 import type { ParsedScript } from "../../compute/script/syntax.ts";
 import { parseScript } from "../../compute/script/syntax.ts";
 import type { MappingContext } from "../mapping/mapping.ts";

@@ -34,7 +34,7 @@ const scriptValues: StepMapping = (node, context) => {
   const withoutRows = startScript || endScript ? false : undefined;
   return {
     type: "javascript",
-    settings: { script, fields, startScript, endScript, withoutRows, libraries, compatibility },
+    settings: { script, fields, startScript, endScript, withoutRows, libraries, dialect: "kettle", compatibility },
   };
 };
 

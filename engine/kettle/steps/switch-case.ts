@@ -3,6 +3,7 @@ import { sameName } from "../../../shared/names.ts";
 import { valueConverter } from "../../data/convert.ts";
 import { toJson } from "../../data/json.ts";
 import { quoteField } from "../../compute/expression/references.ts";
+import { kettlePreset } from "../conversion/preset.ts";
 import type { Mappings } from "../mapping/mapping.ts";
 import { fieldType } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
@@ -17,7 +18,7 @@ function plainSpeller(node: XmlNode): (text: string) => string {
     groupingSymbol: node.text("case_value_group"),
   };
   if (field.type === "text" || !(field.mask ?? field.decimalSymbol ?? field.groupingSymbol)) return (text) => text;
-  const read = valueConverter({ name: field.name, type: "text" }, field, { zone: "UTC", defaultMasks: "kettle" });
+  const read = valueConverter({ name: field.name, type: "text" }, field, { zone: "UTC", ...kettlePreset.rules });
   return (text) => (text.includes("${") ? text : String(toJson(read(text.trim()), field)));
 }
 

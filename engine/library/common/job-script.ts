@@ -1,11 +1,12 @@
 import type { Field } from "../../../shared/fields.ts";
 import { describeFailure } from "../../../shared/run.ts";
+import type { DialectName } from "../../compute/script/language.ts";
+import { scriptLanguages } from "../../compute/script/language.ts";
 import { batchFromJson, batchToJson } from "../../data/json.ts";
 import { SettingError } from "../../base/errors.ts";
 import type { VariableScope } from "../../sdk/environment/environment.ts";
 import type { Host, WaitingHost } from "../../compute/script/host.ts";
 import { createHost } from "../../compute/script/host.ts";
-import { JOB_OBJECTS } from "../../compute/script/job-objects.ts";
 import { ownThread } from "../../compute/script/own-thread.ts";
 import type { Source } from "../../compute/script/program.ts";
 import { buildProgram } from "../../compute/script/program.ts";
@@ -56,23 +57,35 @@ function factsOf({ results, previous, environment }: EntryContext, withRows: boo
     texts: [...rowTexts(rows, environment.conventions)],
     files: results.files,
     job: environment.data.flow.name,
-    kettle: environment.conventions.defaultMasks === "kettle",
     isWindows: process.platform === "win32",
   });
 }
 
 /** Whether the value of the script's last statement is true. */
-export async function runJobScript(script: string, context: EntryContext): Promise<boolean> {
+export async function runJobScript(script: string, dialect: DialectName, context: EntryContext): Promise<boolean> {
   const { environment, signal } = context;
+  const language = await scriptLanguages.get().load(dialect);
+  const { library } = language;
   const own = answering(script);
-  const prelude: Source = { ...parseScript(JOB_OBJECTS), role: "start", title: "The job's objects", setting: [] };
+  const prelude: Source = {
+    ...parseScript(library.jobObjects),
+    role: "start",
+    title: "The job's objects",
+    setting: [],
+  };
   const surroundings = {
-    ...{ input: [given], output: [given, answer], stores: [{ name: answer.name, field: 1 }] },
-    ...{ compatibility: false, preview: false, batchRows: 1, conventions: environment.conventions },
+    input: [given],
+    output: [given, answer],
+    stores: [{ name: answer.name, field: 1 }],
+    compatibility: false,
+    dialect,
+    preview: false,
+    batchRows: 1,
+    conventions: environment.conventions,
     names: { step: context.name, flow: environment.data.flow.name },
   };
-  const { waits, mayNotEnd } = buildProgram([own], surroundings);
-  const { program } = buildProgram([own, prelude], surroundings);
+  const { waits, mayNotEnd } = buildProgram([own], surroundings, library);
+  const { program } = buildProgram([own, prelude], surroundings, library);
   const host: Host = {
     ...createHost({ environment, preview: false }, context),
     setVariable: (name, value, scope) => environment.set(name, value, oneLower[scope]),
@@ -81,7 +94,7 @@ export async function runJobScript(script: string, context: EntryContext): Promi
   const thread = waits || mayNotEnd ? ownThread(program, host, signal) : undefined;
   try {
     const { failures, fields, columns } = await (thread?.run(batch) ??
-      new Session(program, host as unknown as WaitingHost).process(batch.columns, 1));
+      new Session(program, host as unknown as WaitingHost, language).process(batch.columns, 1));
     if (failures.length > 0) throw new Error(describeFailure(failures[0][1]));
     return columns[fields.indexOf(1)].get(0) === true;
   } finally {

@@ -5,11 +5,11 @@ import type { VariableValue } from "../../../shared/analysis.ts";
 import type { Connection } from "../../../shared/connection.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { Conventions, Flow } from "../../../shared/flow.ts";
-import { defaultConventions } from "../../../shared/flow.ts";
 import type { ProjectSettings } from "../../../shared/project.ts";
 import type { RunInputs } from "../../../shared/run.ts";
 import { fillVariables } from "../../../shared/variables.ts";
 import type { Batch } from "../../data/batch.ts";
+import { conventionsOf } from "../../data/masks/presets.ts";
 import { importedVariables } from "./imported.ts";
 import { isWindowsPath, mappedPath, placeOnDisk, refuseUnknownScheme, withoutFileScheme } from "./flow-paths.ts";
 import type { RunScope } from "./run-scope.ts";
@@ -75,7 +75,7 @@ export class Environment {
   constructor(data: EnvironmentData, parent?: Environment) {
     this.data = data;
     this.parent = parent;
-    this.conventions = { ...defaultConventions, ...data.flow.conventions };
+    this.conventions = conventionsOf(data.flow.conventions);
   }
 
   /** The run in progress: the flow's own, or that of which a sub-transformation is a part. */

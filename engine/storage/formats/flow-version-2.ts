@@ -16,4 +16,16 @@ function withKettleSettings(flow: Flow): Flow {
   return { ...flow, steps };
 }
 
-export const toVersion2 = (flow: Flow): Flow => withKettleSettings(flow);
+/** In version 1, `defaultMasks: kettle` stood for all of Kettle's conversion rules, and for its dialect of scripts. */
+function withNamedRules(flow: Flow): Flow {
+  if (flow.conventions?.defaultMasks !== "kettle") return flow;
+  const { defaultMasks: _, ...others } = flow.conventions;
+  const steps = flow.steps.map((step) =>
+    step.type === "javascript"
+      ? { ...step, settings: { ...step.settings, dialect: step.settings.dialect ?? "kettle" } }
+      : step,
+  );
+  return { ...flow, conventions: { conversion: "kettle", ...others }, steps };
+}
+
+export const toVersion2 = (flow: Flow): Flow => withKettleSettings(withNamedRules(flow));

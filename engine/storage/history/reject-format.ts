@@ -67,7 +67,7 @@ export function columnReader(bytes: Buffer): (type: FieldType, rows: number) => 
       return TextColumn.fromSlices({ bytes: tail, starts, ends }, type);
     }
     const column = new NumberColumn(type, new Float64Array(bytes.buffer, head, rows));
-    for (const [row, text] of JSON.parse(tail.toString())) column.set(row, type === "decimal" ? text : BigInt(text));
+    for (const [row, text] of JSON.parse(tail.toString())) column.setWide(row, text);
     return column;
   };
 }

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { ConversionRules, PresetName } from "../../../shared/conversion-rules.ts";
+import { conversionRules, presetLabels } from "../../../shared/conversion-rules.ts";
 import type { Flow, FlowKind, Step } from "../../../shared/flow.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
 import { formatYaml, parseYaml, readStoredYaml, refusePasswords } from "./yaml.ts";
@@ -44,6 +46,10 @@ const commonKeys = {
 
 export const reservedSettings = Object.keys(commonKeys);
 
+const ruleSchemas = Object.fromEntries(
+  Object.entries(conversionRules).map(([rule, { labels }]) => [rule, z.enum(Object.keys(labels))]),
+) as { [Rule in keyof ConversionRules]: z.ZodEnum<{ [Choice in ConversionRules[Rule]]: Choice }> };
+
 export const flowFileSchema = z.strictObject({
   samovar: z.int().min(1),
   name: name.optional(),
@@ -55,9 +61,10 @@ export const flowFileSchema = z.strictObject({
     .strictObject({
       zone: name,
       emptyTextIsNull: z.boolean(),
-      defaultMasks: z.enum(["plain", "kettle"]),
+      conversion: z.enum(Object.keys(presetLabels) as PresetName[]),
       undefinedVariables: z.enum(["error", "keep"]),
       mixedTypes: z.enum(["error", "convert"]),
+      ...ruleSchemas,
     })
     .partial()
     .optional(),

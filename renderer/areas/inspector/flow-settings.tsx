@@ -1,3 +1,5 @@
+import type { ConversionRules } from "../../../shared/conversion-rules.ts";
+import { conversionRules, presetLabels } from "../../../shared/conversion-rules.ts";
 import type { Conventions, Flow, Settings } from "../../../shared/flow.ts";
 import { defaultConventions } from "../../../shared/flow.ts";
 import { foreignLogTables } from "../../../shared/log-tables.ts";
@@ -40,7 +42,7 @@ const choice = (title: string, labels: Record<string, string>, description: stri
   return { title, type: "string", enum: Object.keys(labels), labels, description };
 };
 
-const conventions: Record<keyof Conventions, SettingSchema> = {
+const conventions: Record<Exclude<keyof Conventions, keyof ConversionRules>, SettingSchema> = {
   zone: {
     title: "Time zone",
     type: "string",
@@ -48,10 +50,10 @@ const conventions: Record<keyof Conventions, SettingSchema> = {
     labels: { local: "The machine's" },
     description: "It relates a datetime to an instant, and counts hours.",
   },
-  defaultMasks: choice(
-    "A field with no mask",
-    { plain: "Plain and ISO", kettle: "As in Kettle" },
-    "How numbers and times are spelt as text.",
+  conversion: choice(
+    "Conversion rules",
+    presetLabels,
+    "How values are read, spelt and converted. Each rule is under Advanced.",
   ),
   undefinedVariables: choice(
     "An undefined variable",
@@ -70,14 +72,19 @@ const conventions: Record<keyof Conventions, SettingSchema> = {
   },
 };
 
-const conventionsSchema: SettingSchema = {
-  properties: Object.fromEntries(
-    Object.entries(conventions).map(([key, schema]) => [
-      key,
-      { ...schema, default: defaultConventions[key as keyof Conventions] },
-    ]),
-  ),
-};
+const ruleSchemas = Object.entries(conversionRules).map(
+  ([rule, { title, labels, description }]): [string, SettingSchema] => [
+    rule,
+    { ...choice(title, labels, description), advanced: true },
+  ],
+);
+
+/** A rule that the flow does not set shows as its preset has it. */
+function conventionsSchemaOf(preset: ConversionRules | undefined): SettingSchema {
+  const defaults: Settings = { ...defaultConventions, ...preset };
+  const all = [...Object.entries(conventions), ...ruleSchemas];
+  return { properties: Object.fromEntries(all.map(([key, schema]) => [key, { ...schema, default: defaults[key] }])) };
+}
 
 /** A parameter that has given its place to a new one was renamed, and its uses follow. */
 function applyValues(flow: Flow, values: Partial<Flow>): void {
@@ -92,7 +99,8 @@ const change = (values: Partial<Flow>, typedAt?: string) =>
   editFlow((flow) => applyValues(flow, values), { merge: typedAt && `flow ${Object.keys(values).join()} ${typedAt}` });
 
 export function FlowSettings({ flow }: { flow: Flow }) {
-  const { loggingSchema, checkpointSchema = {} } = useReference() ?? {};
+  const { loggingSchema, checkpointSchema = {}, conversionPresets } = useReference() ?? {};
+  const conventionsSchema = conventionsSchemaOf(conversionPresets?.[flow.conventions?.conversion ?? "plain"]);
   const foreign: string[] = foreignLogTables(flow.kind);
   const own = Object.entries(loggingSchema?.properties ?? {}).filter(([key]) => !foreign.includes(key));
   const logging = { ...loggingSchema, properties: Object.fromEntries(own) };

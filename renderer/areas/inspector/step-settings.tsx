@@ -37,7 +37,7 @@ function ActionButton({ step, action }: { step: string; action: StepType["action
 }
 
 function Help({ type }: { type: StepType }) {
-  const explained = propertiesOf(type.schema).filter(({ schema }) => schema.description);
+  const explained = propertiesOf(type.schema).filter(({ schema }) => schema.description && !schema.importedOnly);
   return (
     <section className="inspector-help" aria-label="Help">
       <p>

@@ -54,7 +54,7 @@ export function listShape(schema: SettingSchema, root: Settings, wide: boolean, 
   const usual = properties.filter((property) => !property.schema.advanced);
   const needsLine = ({ schema: part }: Property) => isLarge(part) || part.control === "regex";
   let room = wide ? Infinity : NARROW_COLUMNS;
-  const cells = (wide ? properties : usual)
+  const cells = (wide ? properties.filter((property) => !property.schema.importedOnly) : usual)
     .filter((property) => !needsLine(property) && !(forSample && property.schema.control === "mask"))
     .filter((property) => (room -= property.schema.type === "boolean" ? 0.5 : 1) >= 0);
   // What only some rows need is shown under just those rows.

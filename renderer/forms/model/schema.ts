@@ -24,9 +24,10 @@ export const asSettings = (value: unknown) => (typeof value === "object" && valu
 
 export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
-export function applies({ schema }: Property, parent: SettingSchema, values: Settings): boolean {
-  return Object.entries(schema.when ?? {}).every(([key, allowed]) =>
-    allowed.some((each) => (each ?? undefined) === (values[key] ?? parent.properties?.[key]?.default)),
+export function applies({ key, schema }: Property, parent: SettingSchema, values: Settings): boolean {
+  if (schema.importedOnly && !isSet(values[key], schema)) return false;
+  return Object.entries(schema.when ?? {}).every(([other, allowed]) =>
+    allowed.some((each) => (each ?? undefined) === (values[other] ?? parent.properties?.[other]?.default)),
   );
 }
 

@@ -14,13 +14,10 @@ import { builtIn, chosen } from "../built-in.ts";
 import { optionalText } from "../optional-text.ts";
 import type { ScriptValues } from "../values.ts";
 
-/** What Java's SimpleDateFormat uses in the United States when it is given no mask. */
-const JAVA_MASK = "M/d/yy, h:mm a";
-
-const withDefaults = ({ kettle }: ScriptValues, { mask, lenient = kettle, ...rest }: Spelling): Spelling => ({
-  mask: mask ?? (kettle ? JAVA_MASK : undefined),
-  lenient,
-  ...rest,
+const withDefaults = ({ dialect }: ScriptValues, spelling: Spelling): Spelling => ({
+  ...spelling,
+  mask: spelling.mask ?? dialect.dateDefaults.mask,
+  lenient: spelling.lenient ?? dialect.dateDefaults.lenient,
 });
 
 export const formatDate = (values: ScriptValues, date: unknown, spelling: Spelling) =>

@@ -14,9 +14,9 @@ export interface Rows extends RawRows {
   failures: [row: number, failure: Failure][];
 }
 
-/** Kettle takes any integer for milliseconds since 1970. Otherwise, one must be too large to be seconds. */
-export const isMilliseconds = (text: string, { defaultMasks }: Conventions) =>
-  (defaultMasks === "kettle" ? /^-?\d{1,14}$/ : /^-?\d{12,13}$/).test(text);
+/** Unless casts are loose, an integer must be too large to be seconds since 1970. */
+export const isMilliseconds = (text: string, { databaseCasts }: Conventions) =>
+  (databaseCasts === "loose" ? /^-?\d{1,14}$/ : /^-?\d{12,13}$/).test(text);
 
 /** Gives a driver's columns the types of their fields. An instant with no offset is in UTC. */
 export function rowReader(fields: Field[], given: Conventions, looseTimes = false): (raw: RawRows) => Rows {
@@ -27,7 +27,7 @@ export function rowReader(fields: Field[], given: Conventions, looseTimes = fals
   /** Whether a text is an integer that stands for a value of the field. */
   const standsFor = (text: string, { type }: Field) =>
     type === "boolean"
-      ? given.defaultMasks === "kettle" && /^-?\d+$/.test(text)
+      ? given.databaseCasts === "loose" && /^-?\d+$/.test(text)
       : looseTimes && isTemporal(type) && isMilliseconds(text, given);
   return ({ columns, statements }) => {
     const failures: Rows["failures"] = [];

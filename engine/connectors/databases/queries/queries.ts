@@ -30,6 +30,7 @@ export const resultSettings = {
   kettleTypes: setting
     .flag("Read types as Kettle does", {
       advanced: true,
+      importedOnly: true,
       description: "Short decimals become floats or integers, and dates become datetimes.",
     })
     .default(false),

@@ -6,7 +6,7 @@ test("with Kettle's conventions, a short decimal that is looked up as an integer
   await sql(`CREATE TABLE ${table} (id int, price decimal(10, 2))`, `INSERT INTO ${table} VALUES (1, 1.5)`);
   const settings = { table, keys: [{ column: "id" }], values: [{ column: "price", type: "integer" }] };
   const input = { fields: { id: "integer" }, rows: [[1]] };
-  const conventions = { defaultMasks: "kettle", mixedTypes: "convert" };
+  const conventions = { conversion: "kettle", mixedTypes: "convert" };
   expect((await step("database-lookup", settings, { input, conventions })).rows).toEqual([[1, 2]]);
   expect((await step("database-lookup", settings, { input })).rejected).toHaveLength(1);
 });

@@ -35,8 +35,8 @@ export async function returnedFields({ connection, table, values }: Returned, co
 }
 
 function readAs(wanted: Field, column: TableColumn, { conventions }: PlanContext): FieldType {
-  // Kettle reads a short decimal as a float, which it rounds to an integer where it would cut a decimal.
-  const rounds = conventions.defaultMasks === "kettle" && column.type === "decimal" && wanted.type === "integer";
+  // A loose cast reads a short decimal as a float, which is rounded to an integer where a decimal would be cut.
+  const rounds = conventions.databaseCasts === "loose" && column.type === "decimal" && wanted.type === "integer";
   if (rounds && (column.length ?? Infinity) <= 15) return "float";
   // A number in a column for times becomes a time only as it is read, where its unit is checked.
   if (column.milliseconds) return column.type;

@@ -59,12 +59,12 @@ const asSqlTimes: Stage = (column) => TextColumn.fromStrings(spellTimes(asNumber
 export function conversion(field: Field, from: FieldType, to: FieldType, conventions: Conventions): Stage {
   if (from === to) return (column) => column;
   const { name } = field;
-  const asInKettle = conventions.defaultMasks === "kettle";
-  if (isNumeric(from) && (to === "boolean" || (asInKettle && (isTemporal(to) || to === "binary")))) {
+  const loose = conventions.databaseCasts === "loose";
+  if (isNumeric(from) && (to === "boolean" || (loose && (isTemporal(to) || to === "binary")))) {
     const plain = { name, type: from };
     return inTurn(conversion(plain, from, "text", conventions), conversion(plain, "text", to, conventions));
   }
-  if (asInKettle && isTemporal(from) && to === "text") {
+  if (loose && isTemporal(from) && to === "text") {
     return inTurn(conversion(field, from, from === "date" ? from : "datetime", conventions), asSqlTimes);
   }
   const kind = (type: FieldType) => (isTemporal(type) ? "time" : type === "binary" ? type : "number");

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { onDatabases, testDatabase } from "../../../testing/databases.ts";
 import { describeTable } from "../connections/catalog.ts";
 
-const asInKettle = { conventions: { defaultMasks: "kettle" } };
+const asInKettle = { conventions: { conversion: "kettle" } };
 const given = (fields, ...rows) => ({ input: { fields, rows } });
 const people = (...rows) => given({ id: "integer", name: "text" }, ...rows);
 const PEOPLE = "(id int PRIMARY KEY, name varchar(8))";
@@ -222,7 +222,7 @@ onDatabases(
         `CREATE TABLE ${table} (seen DATETIME, n int)`,
         `INSERT INTO ${table} VALUES (0, 0), (1700000000123, 0)`,
       );
-      const options = { conventions: { defaultMasks: "kettle", zone: "Europe/Berlin" } };
+      const options = { conventions: { conversion: "kettle", zone: "Europe/Berlin" } };
       const times = ["1970-01-01T01:00:00", "2023-11-14T23:13:20.123", "2024-01-01T01:00:00"];
       await step("insert-update", { table, ...bySeen }, { ...visits(...times), ...options });
       expect((await sql(`SELECT seen + 0, n FROM ${table}`)).flat()).toEqual([

@@ -28,10 +28,10 @@ export function checkDestination({ file, fileField, outputField }: Destination):
   if (outputField && (file || fileField)) throw new SettingError("outputField", "Choose a file or a field, not both");
 }
 
-/** Spells a column for a document: plainly unless `chosen` says otherwise, and binary as base64. Kettle's flows keep their masks. */
+/** Spells a column for a document: plainly unless `chosen` says otherwise, and binary as base64. The flow's rules may keep its own mask. */
 export function valueSpeller(field: Field, chosen: Partial<Field> | undefined, conventions: Conventions) {
   const from = {
-    ...(conventions.defaultMasks === "kettle" ? field : withoutSpelling(field)),
+    ...(conventions.carriedMasks === "always" ? field : withoutSpelling(field)),
     ...spellingOf(chosen ?? {}),
     ...(chosen?.length !== undefined && { length: chosen.length }),
     ...(chosen?.scale !== undefined && { scale: chosen.scale }),

@@ -1,3 +1,4 @@
+import { withPlainRules } from "../../../../shared/conversion-rules.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import { isTemporal } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
@@ -55,9 +56,9 @@ const asShown = (text: string) =>
 /** Spells a typed cell for a text field, by that field's mask. */
 function speller(field: Field, type: "float" | "datetime", conventions: Conventions) {
   const text: Field = { name: field.name, type: "text" };
-  const read = valueConverter(text, { ...text, type }, { ...conventions, defaultMasks: "plain" });
+  const read = valueConverter(text, { ...text, type }, withPlainRules(conventions));
   const suits = /[#0]/.test(field.mask ?? "") === (type === "float");
-  if (!(field.mask && suits) && conventions.defaultMasks !== "kettle") return (cell: string) => cell;
+  if (!(field.mask && suits) && conventions.defaultMasks === "plain") return (cell: string) => cell;
   const write = valueConverter({ ...text, type, ...(suits && spellingOf(field)) }, text, conventions);
   return (cell: string) => String(write(read(cell)));
 }

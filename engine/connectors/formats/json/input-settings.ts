@@ -30,6 +30,7 @@ export const jsonInputSettings = setting.object({
   padLists: setting
     .flag("An object without the key counts as null", {
       advanced,
+      importedOnly: true,
       description: "For paths such as `$..price`, whose lists are laid side by side.",
     })
     .default(true),

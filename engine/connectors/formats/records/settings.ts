@@ -17,7 +17,7 @@ export const sourceSettings = {
   files: fileListSettings.files,
   fileField: fileListSettings.fileField,
   keepInput: text.keepInput,
-  expandNames: setting.flag("Replace variables in names from a field", { advanced }).default(false),
+  expandNames: setting.flag("Replace variables in names from a field", { advanced, importedOnly: true }).default(false),
 
   fileFields: fileFieldsSetting,
   limit: text.limit,

@@ -1,3 +1,4 @@
+import { withPlainRules } from "../../../../shared/conversion-rules.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
@@ -44,7 +45,7 @@ function overlay(column: Column, other: Column): Column {
 /** Gives records their fields' types. Text is read by the field's spelling; what the file has typed needs none. */
 export function recordConverter(settings: ValueSettings, conventions: Conventions) {
   const { fields, badValues } = settings;
-  const plain = { ...conventions, defaultMasks: "plain" as const };
+  const plain = withPlainRules(conventions);
   const textSettings = asTextSettings({ ...settings, fields: fields.map((field) => ({ ...field, repeat: false })) });
   const convertText = rowConverter(textSettings, 0, conventions);
   const reader = ({ name, type, rounding }: Field, decimalSymbol?: string) =>

@@ -1,3 +1,4 @@
+import { dialectSetting } from "../../../compute/script/language.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { parseJobScript, runJobScript } from "../../common/job-script.ts";
@@ -7,11 +8,11 @@ export default defineEntry({
   icon: "braces",
   help: "Runs a script, and answers yes if its last statement is true. It has the JavaScript step's functions, `parent_job` to get and set variables, and `previous_result`, `rows`, `errors` and `exit_status` for what the last entry left.",
   keywords: ["script", "evaluate", "condition", "code"],
-  settings: setting.object({ script: setting.script() }),
+  settings: setting.object({ script: setting.script(), dialect: dialectSetting }),
   setsVariables: true,
   check: ({ script }) => void parseJobScript(script),
   caption: ({ script }) => script.trim().split("\n")[0].slice(0, 40),
-  run: ({ script }, context) => runJobScript(script, context),
+  run: ({ script, dialect }, context) => runJobScript(script, dialect, context),
   examples: [
     {
       title: "Count the turns of a loop",

@@ -46,6 +46,7 @@ const settings = setting.object({
   hashColumn: setting
     .column("Column for the key's hash", {
       advanced: true,
+      importedOnly: true,
       description: "Filled as Kettle fills it, for a table that Kettle also uses. Searches go by the key itself.",
     })
     .optional(),

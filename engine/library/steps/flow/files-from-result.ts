@@ -23,7 +23,11 @@ export default defineStep({
   keywords: ["get files from result", "job"],
   settings: setting.object({
     kettleFields: setting
-      .flag("Add Kettle's other fields", { advanced: true, description: "`type` is GENERAL, and the rest are null." })
+      .flag("Add Kettle's other fields", {
+        advanced: true,
+        importedOnly: true,
+        description: "`type` is GENERAL, and the rest are null.",
+      })
       .default(false),
   }),
   inputs: [],

@@ -15,7 +15,9 @@ export default defineStep({
         description: "The parent must send them. They stand in for its fields while you design.",
       })
       .default([]),
-    neededFirst: setting.flag("Put these first, and the others after them by name", { advanced: true }).default(false),
+    neededFirst: setting
+      .flag("Put these first, and the others after them by name", { advanced: true, importedOnly: true })
+      .default(false),
   }),
   inputs: [],
   caption: ({ fields }) => fields.map(({ name }) => name).join(", "),

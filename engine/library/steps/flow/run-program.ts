@@ -28,7 +28,9 @@ export default defineStep({
       .flag("Accept any exit status", { description: "Otherwise the row fails unless it is 0." })
       .default(false),
     programField: setting.field("Take the program from a field", { advanced }).optional(),
-    splitProgram: setting.flag("Words after the program are arguments", { advanced }).default(false),
+    splitProgram: setting
+      .flag("Words after the program are arguments", { advanced, importedOnly: true })
+      .default(false),
     folder: setting.folder("Run in", { advanced, placeholder: "The project's folder" }).optional(),
     betweenLines: setting.text("Join its lines with", { advanced, placeholder: "Line breaks" }).optional(),
   }),

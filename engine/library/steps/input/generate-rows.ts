@@ -27,7 +27,9 @@ export default defineStep({
           name: fieldSettings.name,
           type: fieldSettings.type,
           value: setting.text("Value", { placeholder: "null" }).optional(),
-          literal: setting.text("Or a value with ${…} as written", { advanced: true, verbatim: true }).optional(),
+          literal: setting
+            .text("Or a value with ${…} as written", { advanced: true, importedOnly: true, verbatim: true })
+            .optional(),
           ...fieldFormatSettings,
         }),
       )

@@ -1,3 +1,4 @@
+import { withPlainRules } from "../../../../shared/conversion-rules.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric } from "../../../../shared/fields.ts";
 import { readBytes } from "../../../connectors/file-systems/file-systems.ts";
@@ -54,7 +55,7 @@ function objectWriter(
   const inText = markTable([...byteRange(0, 31), ...Buffer.from('"\\'), ...(ascii ? byteRange(128, 255) : [])]);
   const members = chosenFields(fields, context).map(({ position, field, choice }, index) => {
     const bare = !choice?.mask && (isNumeric(field.type) || field.type === "boolean");
-    const conventions = bare ? { ...context.conventions, defaultMasks: "plain" as const } : context.conventions;
+    const conventions = bare ? withPlainRules(context.conventions) : context.conventions;
     const spell = onSetting(["fields", index], () => valueSpeller(field, choice, conventions));
     const key = escaped(`${index > 0 ? "," : ""}${JSON.stringify(choice?.key ?? field.name)}:`);
     const quote = bare ? "" : '"';

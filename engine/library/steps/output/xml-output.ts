@@ -55,7 +55,7 @@ const xmlSettings = setting.object({
     .default("omit"),
   namespace: setting.text("Namespace", { advanced }).optional(),
   declaration: setting.flag("Start with <?xml …?>", { advanced, placeholder: "In files" }).optional(),
-  likeKettle: setting.flag("Spaces and quotes as Kettle writes them", { advanced }).default(false),
+  likeKettle: setting.flag("Spaces and quotes as Kettle writes them", { advanced, importedOnly: true }).default(false),
   encoding: encodingSetting,
   ...sinkSettings,
 });

@@ -23,7 +23,11 @@ const formula = setting.object({
   mask: fieldFormatSettings.mask.meta({ advanced }),
   temporary: setting.flag("Temporary", { advanced, description: "Only for the formulas below." }).default(false),
   keepBoth: setting
-    .flag("Never replace", { advanced, description: "If the name is taken, the new field gets a number after it." })
+    .flag("Never replace", {
+      advanced,
+      importedOnly: true,
+      description: "If the name is taken, the new field gets a number after it.",
+    })
     .default(false),
 });
 

@@ -48,7 +48,9 @@ const settings = setting.object({
     )
     .default("sorted"),
   neighbours: neighboursSetting,
-  convertToNumbers: setting.flag("Read other types as floats to sum them", { advanced: true }).default(false),
+  convertToNumbers: setting
+    .flag("Read other types as floats to sum them", { advanced: true, importedOnly: true })
+    .default(false),
   wholeAverages: wholeAveragesSetting,
 });
 

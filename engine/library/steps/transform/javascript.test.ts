@@ -9,7 +9,7 @@ import { runStep } from "../../../testing/run.ts";
 import javascript from "./javascript.ts";
 
 const numbers = { fields: { n: "integer" }, rows: [[1], [2], [3]] };
-const kettle = { defaultMasks: "kettle" };
+const kettle = { conversion: "kettle" };
 
 function run(script, made = {}, { settings = {}, ...options } = {}) {
   const fields = Object.entries(made).map(([name, type]) => ({ name, type }));
@@ -42,7 +42,7 @@ describe("variables", () => {
     ["Math.seen = (Math.seen || 0) + 1; var x = Math.seen", "ordered"],
     ["var x = eval('1')", "ordered"],
     ["var x = getProcessCount('r')", "ordered"],
-  ])("%s is %s", (script, kind) => expect(plan(script).kind).toBe(kind));
+  ])("%s is %s", async (script, kind) => expect((await plan(script)).kind).toBe(kind));
 
   test("last from the start script, over batches, to the end script", async () => {
     const settings = {
@@ -101,8 +101,8 @@ describe("rows", () => {
       expect.stringMatching(/^Script line 2 failed \(Cannot read/),
       expect.stringMatching(/^"x" is not a.*Script line 5/),
     ]);
-    expect(() => plan("var x = 1;\nvar = 2")).toThrow("Script line 2: Unexpected token");
-    expect(() => plan("var y = 1")).toThrow("never sets the variable x");
+    await expect(plan("var x = 1;\nvar = 2")).rejects.toThrow("Script line 2: Unexpected token");
+    await expect(plan("var y = 1")).rejects.toThrow("never sets the variable x");
   });
 
   test("stay skipped or rejected if the script catches that", async () => {
@@ -227,11 +227,9 @@ describe("scripts from Kettle", () => {
     const script = `var c = java.util.Calendar.getInstance(); c.setTime(new Date(2024, 0, 31));
       c.set(java.util.Calendar.MONTH, n); c.set(c.DATE, 1); c.add(c.DAY_OF_MONTH, -1);
       var x = new java.text.SimpleDateFormat("d MMM", java.util.Locale.US).format(c.getTime()).replaceAll("\\\\s", "-");`;
-    expect(lastColumn(await run(script, { x: "text" }, { conventions: kettle }))).toEqual([
-      "31-Jan",
-      "29-Feb",
-      "31-Mar",
-    ]);
+    expect(
+      lastColumn(await run(script, { x: "text" }, { conventions: kettle, settings: { dialect: "kettle" } })),
+    ).toEqual(["31-Jan", "29-Feb", "31-Mar"]);
   });
 
   test("have Value objects in compatibility mode", async () => {
@@ -239,7 +237,13 @@ describe("scripts from Kettle", () => {
     const script =
       "var x = (a.getString() == b.getString()) + a.getString().split('\\\\.')[1]; b.replace('.', '').lpad(3, '0')";
     expect(
-      (await run(script, { x: "text" }, { input, conventions: kettle, settings: { compatibility: true } })).rows,
+      (
+        await run(
+          script,
+          { x: "text" },
+          { input, conventions: kettle, settings: { compatibility: true, dialect: "kettle" } },
+        )
+      ).rows,
     ).toEqual([["1.2", "012", "true2"]]);
   });
 
@@ -264,10 +268,10 @@ describe("scripts from Kettle", () => {
 });
 
 describe("in the designer", () => {
-  test("a + that joins text to a number is pointed out", () => {
+  test("a + that joins text to a number is pointed out", async () => {
     const script = 'var x = "Total: " + n + s; var t = s.trim(); x = t + n * 2; x = N';
     const marked = [];
-    void plan(script, (_message, _setting, range) => marked.push(script.slice(...range)));
+    await plan(script, (_message, _setting, range) => marked.push(script.slice(...range)));
     expect(marked).toEqual(["t + n * 2", "N"]);
   });
 

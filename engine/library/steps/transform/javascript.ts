@@ -4,6 +4,7 @@ import type { Field } from "../../../../shared/fields.ts";
 import { findField } from "../../../../shared/fields.ts";
 import type { SettingPath } from "../../../../shared/settings.ts";
 import { SettingError } from "../../../base/errors.ts";
+import { dialectSetting, scriptLanguages } from "../../../compute/script/language.ts";
 import type { Source } from "../../../compute/script/program.ts";
 import { buildProgram, namesIn } from "../../../compute/script/program.ts";
 import { scriptRunner } from "../../../compute/script/runner.ts";
@@ -27,7 +28,7 @@ const outputField = setting.object({
         "replace-variable": "Named like the variable is replaced",
         keep: "Is never replaced",
       },
-      { advanced },
+      { advanced, importedOnly: true },
     )
     .default("replace"),
   ...fieldFormatSettings,
@@ -68,7 +69,9 @@ export default defineStep({
       .script("Start script", { advanced, description: "Runs once, before the first row." })
       .optional(),
     endScript: setting.script("End script", { advanced, description: "Runs once, after the last row." }).optional(),
-    withoutRows: setting.flag("Run the start and end scripts even if no row arrives", { advanced }).default(true),
+    withoutRows: setting
+      .flag("Run the start and end scripts even if no row arrives", { advanced, importedOnly: true })
+      .default(true),
     libraries: setting
       .list(
         "Other scripts",
@@ -79,16 +82,18 @@ export default defineStep({
         },
       )
       .default([]),
+    dialect: dialectSetting,
     compatibility: setting
       .flag("Fields are Value objects", {
         advanced,
+        importedOnly: true,
         description: "As in Kettle 2: `name.getString()`, `price.setValue(1)`.",
       })
       .default(false),
   }),
   caption: ({ fields, script }) =>
     fields.map(({ name }) => name).join(", ") || script.trim().split("\n")[0].slice(0, 40),
-  plan({ script, fields, startScript, endScript, withoutRows, libraries, compatibility }, context) {
+  async plan({ script, fields, startScript, endScript, withoutRows, libraries, dialect, compatibility }, context) {
     const { input, conventions, preview, batchRows } = context;
     const sources = [
       ...sourceOf("row", "Script", ["script"], script),
@@ -98,22 +103,28 @@ export default defineStep({
     ];
     const { output, stores } = outputOf(input, fields);
     const names = { step: context.name, flow: context.environment.data.flow.name };
-    const { program, ...facts } = buildProgram(sources, {
-      input,
-      output,
-      stores,
-      compatibility,
-      conventions,
-      preview,
-      batchRows,
-      names,
-    });
+    const language = await scriptLanguages.get().load(dialect);
+    const { program, ...facts } = buildProgram(
+      sources,
+      {
+        input,
+        output,
+        stores,
+        compatibility,
+        dialect,
+        conventions,
+        preview,
+        batchRows,
+        names,
+      },
+      language.library,
+    );
     const known = new Set([...namesIn(sources, true), ...input.map(({ name }) => name)]);
     const unset = stores.findIndex(({ name }) => !known.has(name));
     if (unset >= 0 && !facts.open && !["addRow", "putRow"].some((name) => program.variables.includes(name))) {
       throw new SettingError(["fields", unset, "name"], `The script never sets the variable ${stores[unset].name}`);
     }
-    warnOfMistakes(sources, facts, context);
+    warnOfMistakes(sources, facts, language.library, context);
     // The threads that share stateless steps are ended when the run stops, so a script there needs none of its own.
     const apart = facts.waits || (facts.mayNotEnd && (isMainThread || !facts.stateless));
     return {
@@ -121,7 +132,7 @@ export default defineStep({
       rows: "expands",
       fields: output,
       independentRows: !facts.remembers,
-      open: (run) => scriptRunner(program, { apart, withoutRows }, context, run),
+      open: (run) => scriptRunner(program, { apart, withoutRows, language }, context, run),
     };
   },
   examples: [

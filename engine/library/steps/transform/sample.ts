@@ -65,7 +65,12 @@ export default defineStep({
     seed: setting.number("Seed", { when: random, description: "The same seed picks the same rows." }).int().default(1),
     numberField: setting.newField("Field for the row's number", { placeholder: "No field" }).optional(),
     likeKettle: setting
-      .flag("Pick as Kettle does", { advanced: true, when: random, description: "The same rows, in its order." })
+      .flag("Pick as Kettle does", {
+        advanced: true,
+        importedOnly: true,
+        when: random,
+        description: "The same rows, in its order.",
+      })
       .default(false),
   }),
   caption: ({ keep, rows, numbers }) => (keep === "numbers" ? `rows ${numbers}` : `${keep} ${rows}`),

@@ -14,7 +14,7 @@ const entry = setting.object({
   rename: setting.newField("Rename to", { placeholder: "Same" }).optional(),
   type: setting.type("Type", { placeholder: "Same" }).optional(),
   ...fieldFormatSettings,
-  amongOthers: setting.flag("Leave it among the other fields", { advanced: true }).optional(),
+  amongOthers: setting.flag("Leave it among the other fields", { advanced: true, importedOnly: true }).optional(),
 });
 
 /** A mask and size outlive a change of type only where they still mean something. */
@@ -22,7 +22,7 @@ function changed(from: Field, given: z.output<typeof entry>, context: PlanContex
   const { field: _, rename, amongOthers: __, ...change } = given;
   const types = [from.type, change.type ?? from.type];
   const alike = types.includes("text") || types.every(isNumeric) || types.every(isTemporal);
-  const carries = types[0] === types[1] || (alike && context.conventions.defaultMasks === "kettle");
+  const carries = types[0] === types[1] || (alike && context.conventions.carriedMasks === "always");
   const { length, ...field } = { ...(carries && from), ...change, name: rename ?? from.name, type: types[1] };
   return length ? { ...field, length } : field;
 }

@@ -34,7 +34,9 @@ export default defineStep({
       )
       .min(1),
     unique: setting.flag("Keep only the first row of each key").default(false),
-    caseAsBefore: setting.flag("Ignore case where an earlier Sort did", { advanced: true }).default(false),
+    caseAsBefore: setting
+      .flag("Ignore case where an earlier Sort did", { advanced: true, importedOnly: true })
+      .default(false),
   }),
   caption: ({ by }) => by.map(({ field, descending }) => `${field}${descending ? " ↓" : ""}`).join(", "),
   plan({ by, unique, caseAsBefore }, context) {

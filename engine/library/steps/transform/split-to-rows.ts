@@ -21,7 +21,7 @@ export default defineStep({
     isPattern: setting.flag("It is a regular expression").default(false),
     partField: setting.newField("Field for each part").default("part"),
     numberField: setting.newField("Field for the part's number", { placeholder: "No field" }).optional(),
-    countOn: setting.flag("Keep counting from row to row", { advanced: true }).default(false),
+    countOn: setting.flag("Keep counting from row to row", { advanced: true, importedOnly: true }).default(false),
   }),
   caption: ({ field, separator }) => `${field} at "${separator}"`,
   plan({ field, separator, isPattern, partField, numberField, countOn }, context) {

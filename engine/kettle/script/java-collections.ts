@@ -1,4 +1,4 @@
-import { plain } from "./values.ts";
+import { plain } from "../../compute/script/values.ts";
 
 /** An array that also has the methods of Java's lists. */
 export function arrayList(given: Iterable<unknown> | number = []) {

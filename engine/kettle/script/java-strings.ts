@@ -1,7 +1,8 @@
 import { runInContext } from "node:vm";
 import { javaRegex, regexReplacer } from "../../base/java-regex.ts";
-import { charsets } from "./charsets.ts";
-import { optionalText } from "./optional-text.ts";
+import { charsets } from "../../compute/script/charsets.ts";
+import { optionalText } from "../../compute/script/optional-text.ts";
+import { standsFor } from "../../compute/script/values.ts";
 
 function compareTexts(one: string, other: string): number {
   let at = 0;
@@ -63,6 +64,10 @@ export class JavaString {
     return this.#text;
   }
 
+  [standsFor](): string {
+    return this.#text;
+  }
+
   toString(): this {
     return this;
   }
@@ -102,29 +107,16 @@ addTextMethods(
   asJava,
 );
 
-/** V8 splits by plain text outside compiled code, which takes twice as long as this. Scripts split a lot. */
-const FASTER_SPLIT = `{
-  const usual = String.prototype.split;
-  String.prototype.split = function split(separator, limit) {
-    "use strict";
-    const plain = typeof this === "string" && typeof separator === "string" && separator !== "" && limit === undefined;
-    if (!plain) return usual.call(this, separator, limit);
-    const parts = [];
-    let at = 0;
-    for (let found; (found = this.indexOf(separator, at)) >= 0; at = found + separator.length) parts.push(this.slice(at, found));
-    parts.push(this.slice(at));
-    return parts;
-  };
-}`;
+/** Gives the text of a script's realm its added methods. */
+export function prepareStrings(scope: object): void {
+  addTextMethods(runInContext("String.prototype", scope), addedTextMethods);
+}
 
-/** Gives the text of a script's realm its added methods. Kettle knows only Java's `replaceAll`, which takes a pattern. */
-export function prepareStrings(scope: object, kettle: boolean): void {
+/** Kettle knows only Java's `replaceAll`, which takes a pattern. */
+export function useJavaReplaceAll(scope: object): void {
   const replaceAll: TextMethod = (text, pattern, by) =>
     typeof pattern === "string" && typeof by === "string"
       ? differingTextMethods.replaceAll(text, pattern, by)
       : text.replaceAll(pattern, by);
-  addTextMethods(runInContext(`${FASTER_SPLIT}; String.prototype`, scope), {
-    ...addedTextMethods,
-    ...(kettle && { replaceAll }),
-  });
+  addTextMethods(runInContext("String.prototype", scope), { replaceAll });
 }

@@ -5,7 +5,6 @@ export const JOB_OBJECTS = `
 var $_answer = false;
 var $_facts = JSON.parse($_given);
 var $_list = (items) => new java.util.ArrayList(items);
-var $_text = (text) => ($_facts.kettle && text != null ? new java.lang.String(text) : text);
 var rows = $_list($_facts.values.map((values, row) => {
   const getter = (convert) => (field, otherwise) => {
     const at = typeof field === "number" ? field : $_facts.names.findIndex((name) => name.toLowerCase() === String(field).toLowerCase());

@@ -1,9 +1,9 @@
 import type { Time, TimeUnit } from "../../data/time.ts";
 import { addTime, dayOfYear, daysInMonth, isLeapYear, partsOf, weekdayOf, weekOf } from "../../data/time.ts";
-import type { ScriptDate } from "./dates.ts";
-import { addToDate } from "./functions/dates.ts";
-import type { ScriptValues } from "./values.ts";
-import { standsFor } from "./values.ts";
+import type { ScriptDate } from "../../compute/script/dates.ts";
+import { addToDate } from "../../compute/script/functions/dates.ts";
+import type { ScriptValues } from "../../compute/script/values.ts";
+import { standsFor } from "../../compute/script/values.ts";
 
 /** The calendar's fields in the order of Java's numbers: their names, how each is read, and the step that it counts. */
 const parts: [names: string[], read: (wall: Time) => number, unit: TimeUnit, size?: number][] = [

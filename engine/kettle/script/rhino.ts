@@ -1,5 +1,5 @@
-import type { Edit } from "./syntax.ts";
-import { edited, parser } from "./syntax.ts";
+import type { Edit } from "../../compute/script/syntax.ts";
+import { edited, parser } from "../../compute/script/syntax.ts";
 
 /**
  * Kettle's engine has `for each (x in list)`, which goes through the values. It also takes `list.size() = 0`, a slip

@@ -1,5 +1,5 @@
 import { runInContext } from "node:vm";
-import { ScriptDecimal } from "./decimal.ts";
+import { ScriptDecimal } from "../../compute/script/decimal.ts";
 
 /** Gives a script's numbers the methods of Java's, since a decimal field is a plain number while it fits one. */
 export function prepareNumbers(scope: object): void {

@@ -1,12 +1,16 @@
 import { parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
+import { scriptLanguages } from "../../compute/script/language.ts";
 import { Batch } from "../../data/batch.ts";
 import { packBatch, unpackBatch } from "../../data/pack.ts";
 import { messageOf } from "../../base/errors.ts";
-import type { WaitingHost } from "./host.ts";
-import type { HostAnswer, ThreadMessage, ThreadSetup } from "./own-thread.ts";
-import { Session } from "./session.ts";
+import type { WaitingHost } from "../../compute/script/host.ts";
+import type { HostAnswer, ThreadMessage, ThreadSetup } from "../../compute/script/own-thread.ts";
+import { Session } from "../../compute/script/session.ts";
+import { provideKettleRules } from "../../kettle/set-up.ts";
 
 const { program, answers, answered }: ThreadSetup = workerData;
+provideKettleRules();
+const language = await scriptLanguages.get().load(program.dialect);
 const send = (message: ThreadMessage) => parentPort!.postMessage(message);
 
 function ask(call: keyof WaitingHost, given: unknown[]): unknown {
@@ -37,7 +41,7 @@ let session: Session | undefined;
 parentPort!.on("message", (packed: Uint8Array | undefined) => {
   try {
     variables.clear();
-    session ??= new Session(program, host);
+    session ??= new Session(program, host, language);
     const batch = packed && unpackBatch(packed);
     const { columns, ...outcome } = batch ? session.process(batch.columns, batch.length) : session.finish();
     send({ outcome, packed: packBatch(Batch.of(columns, new Float64Array(outcome.rows.length))) });

@@ -1,19 +1,22 @@
 // What a script from Kettle uses of Java, Kettle or its engine that does not exist here.
 import { runInNewContext } from "node:vm";
 import type { Field } from "../../../shared/fields.ts";
-import type { Kit } from "./built-in.ts";
+import { defaultConventions } from "../../../shared/flow.ts";
+import type { Kit } from "../../compute/script/built-in.ts";
 import { FieldValue } from "./compatibility.ts";
-import { ScriptDecimal } from "./decimal.ts";
-import { describeFields } from "./functions/rows.ts";
-import { classesIn, otherGlobals, stepObject, stepObjectNames } from "./globals.ts";
+import { ScriptDecimal } from "../../compute/script/decimal.ts";
+import { javaLibrary, kettleDialect } from "./languages.ts";
+import { describeFields } from "./row-meta.ts";
+import { otherGlobals } from "../../compute/script/globals.ts";
 import { arrayList, hashMap } from "./java-collections.ts";
 import { JavaString } from "./java-strings.ts";
-import { javaPackages } from "./java.ts";
-import { namesIn } from "./program.ts";
-import { builtIns } from "./reference.ts";
-import type { Node, ParsedScript, Reference } from "./syntax.ts";
-import { eachNode } from "./syntax.ts";
-import { ScriptValues } from "./values.ts";
+import { classesIn, javaPackages } from "./java.ts";
+import { namesIn } from "../../compute/script/program.ts";
+import { builtIns } from "../../compute/script/reference.ts";
+import type { Node, ParsedScript, Reference } from "../../compute/script/syntax.ts";
+import { eachNode } from "../../compute/script/syntax.ts";
+import { ScriptValues } from "../../compute/script/values.ts";
+import { stepObject, stepObjectNames } from "./step-object.ts";
 
 const JAVA_ROOTS = ["java", "javax", "org", "com", "net", "edu", "Packages"];
 const LACKING = ["JavaImporter", "XML", "XMLList", "Namespace", "rowMeta"];
@@ -29,10 +32,10 @@ function methodsOf(object: unknown): string[] {
 
 /** One of everything that a script can get hold of. */
 function takeStock() {
-  const values = new ScriptValues({ zone: "UTC", defaultMasks: "kettle" });
+  const values = new ScriptValues(defaultConventions, kettleDialect);
   const packages = javaPackages(values, () => {});
   const { lang, text, util } = packages.java;
-  const step = stepObject({} as Kit);
+  const step = stepObject({} as Kit, String);
   const realm: Record<string, { prototype?: unknown } | undefined> = runInNewContext("globalThis");
   const standard = Object.fromEntries(Object.getOwnPropertyNames(realm).map((name) => [name, realm[name]]));
   const classes = Object.fromEntries(classesIn(packages));
@@ -49,7 +52,12 @@ function takeStock() {
     roots: roots as Record<string, unknown>,
     standard,
     classes,
-    globals: new Set([...Object.keys(standard), ...otherGlobals, ...builtIns.map(({ name }) => name)]),
+    globals: new Set([
+      ...Object.keys(standard),
+      ...otherGlobals,
+      ...javaLibrary.names,
+      ...builtIns.map(({ name }) => name),
+    ]),
     fieldMethods: new Set(ofFields.flatMap(methodsOf)),
     valueMethods: new Set(methodsOf(FieldValue.prototype)),
     methods: new Set([...ofFields, ...others].flatMap(methodsOf)),

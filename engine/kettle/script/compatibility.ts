@@ -1,15 +1,15 @@
 import type { Field, FieldType, Spelling } from "../../../shared/fields.ts";
 import { roundFloat } from "../../data/exact.ts";
 import { addTime, daysInMonth, partsOf } from "../../data/time.ts";
-import { initCap, padLeft, padRight } from "../expression/text.ts";
-import { optionalText } from "./optional-text.ts";
-import { ScriptDecimal } from "./decimal.ts";
-import { addToDate, formatDate, parseDate, truncateDate } from "./functions/dates.ts";
-import { formatNumber, parseNumber } from "./functions/numbers.ts";
-import { describeField } from "./functions/rows.ts";
+import { initCap, padLeft, padRight } from "../../compute/expression/text.ts";
+import { optionalText } from "../../compute/script/optional-text.ts";
+import { ScriptDecimal } from "../../compute/script/decimal.ts";
+import { addToDate, formatDate, parseDate, truncateDate } from "../../compute/script/functions/dates.ts";
+import { formatNumber, parseNumber } from "../../compute/script/functions/numbers.ts";
+import { describeField } from "./row-meta.ts";
 import { JavaString } from "./java-strings.ts";
-import type { ScriptValues } from "./values.ts";
-import { plain, standsFor } from "./values.ts";
+import type { ScriptValues } from "../../compute/script/values.ts";
+import { plain, standsFor } from "../../compute/script/values.ts";
 
 const LONGEST_PADDED = 100_000;
 

@@ -1,15 +1,15 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { Spelling } from "../../../shared/fields.ts";
-import { optionalText } from "./optional-text.ts";
-import { ScriptDate } from "./dates.ts";
-import { javaRoundings, ScriptDecimal } from "./decimal.ts";
-import { formatDate, parseDate } from "./functions/dates.ts";
-import { formatNumber, parseNumber } from "./functions/numbers.ts";
+import { optionalText } from "../../compute/script/optional-text.ts";
+import { ScriptDate } from "../../compute/script/dates.ts";
+import { javaRoundings, ScriptDecimal } from "../../compute/script/decimal.ts";
+import { formatDate, parseDate } from "../../compute/script/functions/dates.ts";
+import { formatNumber, parseNumber } from "../../compute/script/functions/numbers.ts";
 import { calendarClass } from "./java-calendar.ts";
 import { arrayList, hashMap } from "./java-collections.ts";
 import { JavaString } from "./java-strings.ts";
-import type { ScriptValues } from "./values.ts";
-import { plain } from "./values.ts";
+import type { ScriptValues } from "../../compute/script/values.ts";
+import { plain } from "../../compute/script/values.ts";
 
 /** Rhino lets a class be called with or without `new`. */
 function javaClass<Statics extends object>(make: (...given: never[]) => object, statics?: Statics) {
@@ -81,6 +81,9 @@ function stringBuilder(start: unknown = "") {
   };
   return builder;
 }
+
+export const classesIn = (group: object): [string, unknown][] =>
+  Object.entries(group).flatMap(([name, member]) => (/^[A-Z]/.test(name) ? [[name, member]] : classesIn(member)));
 
 /** The parts of Java that scripts use most, by package. Nothing else of it exists. */
 export function javaPackages(values: ScriptValues, log: (message: unknown) => void) {

@@ -1,0 +1,63 @@
+import type { DialectName, ScriptDialect, ScriptLanguage, ScriptLibrary } from "../../compute/script/language.ts";
+import { standardDialect } from "../../compute/script/language.ts";
+import { plain } from "../../compute/script/values.ts";
+import { FieldValue } from "./compatibility.ts";
+import { prepareNumbers } from "./java-numbers.ts";
+import { JavaString, prepareStrings, useJavaReplaceAll } from "./java-strings.ts";
+import { classesIn, javaPackages } from "./java.ts";
+import { JOB_OBJECTS } from "./job-objects.ts";
+import { describeFields } from "./row-meta.ts";
+import { stepObject, stepObjectNames } from "./step-object.ts";
+
+type Scope = Record<string, unknown> & {
+  console: { log(message: unknown): void };
+  /** Makes the text that the step and job objects return. */
+  $_text(text: unknown): unknown;
+};
+
+/** The parts of Java and of Kettle's own objects that scripts use most. */
+export const javaLibrary: ScriptLibrary = {
+  names: [...stepObjectNames, "_TransformationName_", "java", "org", "Packages", "importClass", "importPackage"],
+  wrappingNames: ["java", "Packages", ...stepObjectNames],
+  install(scope: Scope, kit) {
+    const packages = javaPackages(kit.values, scope.console.log);
+    const bringIn = (classes: [string, unknown][]) => classes.forEach(([name, member]) => (scope[name] ??= member));
+    for (const name of stepObjectNames) scope[name] = stepObject(kit, (text) => scope.$_text(text));
+    Object.assign(scope, packages, {
+      Packages: packages,
+      importPackage: (...groups: object[]) => bringIn(groups.flatMap(classesIn)),
+      importClass: (...wanted: unknown[]) =>
+        bringIn(classesIn(packages).filter(([, member]) => wanted.includes(member))),
+      _TransformationName_: kit.names.flow,
+      $_text: (text: unknown) => text,
+    });
+    prepareStrings(scope);
+    prepareNumbers(scope);
+  },
+  unwrapText: (given) => (given instanceof JavaString ? given.valueOf() : given),
+  argumentOf: (given) => (given instanceof FieldValue ? given.valueOf() : plain(given)),
+  holdValue: (values, field, value) => new FieldValue(values, field, value),
+  describeFields,
+  jobObjects: JOB_OBJECTS,
+};
+
+/** JavaScript as Kettle's engine, Rhino, runs it. */
+export const kettleDialect: ScriptDialect = {
+  storedFractions: "cut",
+  endlessQuotients: "float",
+  numberText: String,
+  // What Java's SimpleDateFormat uses in the United States when it is given no mask.
+  dateDefaults: { mask: "M/d/yy, h:mm a", lenient: true },
+  givenDates: { mask: "EEE MMM dd HH:mm:ss zzz yyyy", locale: "en-US" },
+  prepare(scope) {
+    scope.$_text = (text: unknown) => (text === null || text === undefined ? text : new JavaString(text));
+    useJavaReplaceAll(scope);
+  },
+};
+
+const dialects: Record<DialectName, ScriptDialect> = { standard: standardDialect, kettle: kettleDialect };
+
+export const languageOf = (dialect: DialectName): ScriptLanguage => ({
+  dialect: dialects[dialect],
+  library: javaLibrary,
+});

@@ -1,0 +1,89 @@
+/** The rules by which values are read, spelt and converted. The first choice of each is the plain one. */
+export const conversionRules = {
+  defaultMasks: {
+    title: "A field with no mask",
+    labels: { plain: "Plain and ISO", kettle: "As in Kettle" },
+    description: "How numbers, times and booleans are spelt as text.",
+  },
+  fractionToInteger: {
+    title: "A fraction that becomes an integer",
+    labels: { error: "Fails its row", allow: "Is rounded or cut" },
+    description: "If allowed, a float's halves round upwards, and a decimal loses its fraction.",
+  },
+  extraDigits: {
+    title: "More digits than a type holds",
+    labels: { error: "Fail the row", drop: "Are dropped" },
+    description: "An integer beyond 2^53 that becomes a float, and text that is finer than a microsecond.",
+  },
+  trailingText: {
+    title: "Text after a date",
+    labels: { error: "Fails the row", ignore: "Is ignored" },
+    description: "What is left when the mask has been read.",
+  },
+  grouping: {
+    title: "Grouping symbols",
+    labels: { strict: "Only between groups", anywhere: "Anywhere" },
+    description: "Anywhere, `1,5` is read as 15.",
+  },
+  surroundingSpaces: {
+    title: "Spaces around a value",
+    labels: { ignore: "Are ignored", error: "Fail the row" },
+    description: "For numbers, times and booleans. A field can ignore them by its own setting.",
+  },
+  numberForms: {
+    title: "Numbers are read",
+    labels: { usual: "Also in the usual forms", mask: "Only as the mask says" },
+    description: "The usual forms are `+5`, `1e3`, and a bare number among amounts in a currency.",
+  },
+  nonFiniteWords: {
+    title: "The words NaN and infinity",
+    labels: { error: "Fail the row", read: "Are values" },
+    description: "In text that is read as a decimal, float or time.",
+  },
+  dateParts: {
+    title: "Parts of a date",
+    labels: { strict: "Must fit their letters", loose: "May have any digits" },
+    description: "Loosely, `yyyy` reads 24 as the year 24, and `hh` reads 12 as midnight.",
+  },
+  secondFractions: {
+    title: "Up to three S in a mask",
+    labels: { decimals: "Are decimals", milliseconds: "Count milliseconds" },
+    description: "Whether `.5` is half a second or 5 milliseconds.",
+  },
+  skippedTimes: {
+    title: "A datetime that a clock change skipped",
+    labels: { keep: "Is read", error: "Fails the row" },
+    description: "By the flow's zone.",
+  },
+  doubtfulMasks: {
+    title: "A mask that looks mistaken",
+    labels: { error: "Is refused", allow: "Is used" },
+    description: "Such as `YYYY-MM-DD`, or one symbol for both the point and grouping.",
+  },
+  carriedMasks: {
+    title: "A field's mask",
+    labels: { "same-type": "Ends with its type", always: "Outlives its type" },
+    description: "Whether it still applies after a conversion, and in JSON and XML output.",
+  },
+  databaseCasts: {
+    title: "A database column of another type",
+    labels: { strict: "Needs a conversion", loose: "Is cast loosely" },
+    description: "Loosely, a number may go into a column for times, and any integer is read as a boolean or a time.",
+  },
+} as const;
+
+export type ConversionRules = {
+  [Rule in keyof typeof conversionRules]: keyof (typeof conversionRules)[Rule]["labels"];
+};
+
+export const plainRules = Object.fromEntries(
+  Object.entries(conversionRules).map(([rule, { labels }]) => [rule, Object.keys(labels)[0]]),
+) as ConversionRules;
+
+/** For values that no person spelt, such as those that a file or a database has typed. */
+export const withPlainRules = <Rules extends ConversionRules>(rules: Rules): Rules => ({ ...rules, ...plainRules });
+
+/** A whole set of rules goes by one of these names. */
+export const presetLabels = { plain: "Plain and strict", kettle: "As in Kettle" };
+
+export type PresetName = keyof typeof presetLabels;
