@@ -1,6 +1,4 @@
-import { on } from "node:events";
-import { parentPort, workerData } from "node:worker_threads";
-import type { Batch } from "../../data/batch.ts";
+import { workerData } from "node:worker_threads";
 import { unpackBatch } from "../../data/pack.ts";
 import { loadPluginsToRun } from "../plugins/load.ts";
 import { stepRegistry } from "../../sdk/registry.ts";
@@ -13,12 +11,13 @@ import { keepSecret } from "../../base/secrets.ts";
 import { SharedThings } from "../../runtime/transformations/shared-things.ts";
 import { Sources } from "../../runtime/transformations/sources.ts";
 import { StepCopy } from "../../runtime/steps/step-copy.ts";
-import { Board } from "../../runtime/threads/piece-board.ts";
+import { PieceClaims } from "../../runtime/threads/piece-claims.ts";
 import type { OpenStep } from "../../runtime/threads/piece-work.ts";
 import { PieceWork } from "../../runtime/threads/piece-work.ts";
-import type { PieceResult, ThreadStep, ThreadTask } from "../../runtime/threads/protocol.ts";
+import type { StepThread, StepThreadParent, ThreadStep, ThreadTask } from "../../runtime/threads/protocol.ts";
 import { packResult } from "../../runtime/threads/protocol.ts";
 import { setUpEngine } from "../set-up.ts";
+import { serveParent } from "../../base/threads/thread.ts";
 
 setUpEngine();
 
@@ -73,13 +72,12 @@ for (const given of task.steps) steps.push(await open(given));
 const work = new PieceWork(steps);
 sink = work.log;
 
-// Copied, not transferred: once a thread has given one buffer away, V8 checks for that at every use of any other.
-const report = (result: PieceResult<Batch>) => parentPort!.postMessage(packResult(result));
-
-if (task.board) {
-  const board = new Board(task.board);
-  const { count } = steps[0].copy.runner.pieces!;
-  for (let index; (index = board.claim(count)) !== undefined;) report(await work.read(index, board));
-} else {
-  for await (const [packed] of on(parentPort!, "message")) report(await work.prepare(unpackBatch(packed)));
-}
+const parent = serveParent<StepThreadParent>({
+  async readPieces(buffer) {
+    const claims = new PieceClaims(buffer);
+    const { count } = steps[0].copy.runner.pieces!;
+    for (let index; (index = claims.claim(count)) !== undefined;)
+      await parent.pieceRead.asEvent(packResult(await work.read(index, claims)));
+  },
+  prepare: async (batch) => packResult(await work.prepare(unpackBatch(batch))),
+} satisfies StepThread);

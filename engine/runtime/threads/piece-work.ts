@@ -4,7 +4,7 @@ import { fixesOf, messageOf } from "../../base/errors.ts";
 import type { Product, StepCopy } from "../steps/step-copy.ts";
 import type { Tally } from "../steps/tally.ts";
 import { emptyTally } from "../steps/tally.ts";
-import type { Board } from "./piece-board.ts";
+import type { PieceClaims } from "./piece-claims.ts";
 import type { PieceEvent, PieceResult, ThreadStep } from "./protocol.ts";
 
 export interface OpenStep extends Pick<ThreadStep, "step" | "routes" | "keepsRows"> {
@@ -26,15 +26,15 @@ export class PieceWork {
 
   readonly log = (line: LogLine): void => void this.#events.push({ kind: "log", line });
 
-  read(index: number, board: Board): Promise<PieceResult<Batch>> {
+  read(index: number, claims: PieceClaims): Promise<PieceResult<Batch>> {
     const { copy, step } = this.#first;
-    const relay = board.relay(index, (milliseconds) => copy.busy.add(-milliseconds));
+    const relay = claims.relay(index, (milliseconds) => copy.busy.add(-milliseconds));
     return this.#noting(index, () =>
       this.#follow(
         step.name,
         copy.call((runner) => runner.pieces!.read(index, relay)),
       ).catch((error: unknown) => {
-        board.giveUpAfter(index);
+        claims.giveUpAfter(index);
         throw error;
       }),
     );

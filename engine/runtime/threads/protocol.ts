@@ -41,8 +41,17 @@ export interface ThreadTask {
   secrets: string[];
   batchRows?: number;
   logLevel: LogLevel;
-  /** Without one there is no source: the thread prepares each batch that it is sent for its one step. */
-  board?: SharedArrayBuffer;
+}
+
+export interface StepThread {
+  /** Claims pieces of the source until none is left, and reports each. */
+  readPieces(claims: SharedArrayBuffer): Promise<void>;
+  /** For a task of one step, and no source. */
+  prepare(batch: Uint8Array): Promise<PieceResult<Uint8Array>>;
+}
+
+export interface StepThreadParent {
+  pieceRead(result: PieceResult<Uint8Array>): void;
 }
 
 /** What happened while a piece was worked on, in order. The main thread plays it back. */

@@ -1,15 +1,15 @@
-import type { Worker } from "node:worker_threads";
 import type { Batch } from "../../data/batch.ts";
 import { packBatch } from "../../data/pack.ts";
 import type { Execution } from "./execution.ts";
 import type { Rejection } from "../planning/rejections.ts";
 import type { StepTask } from "./step-task.ts";
-import type { PieceResult } from "../threads/protocol.ts";
+import type { PieceResult, StepThread } from "../threads/protocol.ts";
 import { unpackResult } from "../threads/protocol.ts";
 import { keepsRows, threadStep } from "./region.ts";
 import { startThread, threadsFor } from "./start-thread.ts";
 import { withFixes } from "../../base/errors.ts";
 import { prepares } from "../../sdk/plan-traits.ts";
+import type { Thread } from "../../base/threads/thread.ts";
 
 /** A batch for a step, with the position of its prepared columns if it has them, and the rows that failed on the way. */
 export interface Arrival {
@@ -40,9 +40,57 @@ function hasCoreToSpare(execution: Execution): boolean {
   return threadsFor(execution) > 2 || ![...execution.tasks.values()].some(takesACore);
 }
 
+/** A batch on its way to the step. It has its `arrival` once it is prepared. */
+interface Slot {
+  arrival?: Arrival;
+  ready: Promise<Arrival>;
+}
+
+const filled = (arrival: Arrival): Slot => ({ arrival, ready: Promise.resolve(arrival) });
+
+/** Prepares batches on another thread or, whenever that has enough to do, on this one. */
+class Preparer {
+  readonly #task: StepTask;
+  readonly #thread: Thread<StepThread>;
+  #atThread = 0;
+  #hasAnswered = false;
+  #failure: Error | undefined;
+
+  constructor(task: StepTask, execution: Execution) {
+    this.#task = task;
+    this.#thread = startThread([threadStep(task, { keepsRows: false })], execution);
+  }
+
+  prepare(batch: Batch): Slot {
+    if (this.#failure) throw this.#failure;
+    if (this.#atThread < BATCHES_AT_THE_THREAD) {
+      const slot = this.#send(batch);
+      // Its first batches only warm it up, so that this thread never waits for it to start.
+      if (this.#hasAnswered) return slot;
+    }
+    return filled({ ...this.#task.lanes[0].copy.prepare(batch), preparedFrom: batch.width });
+  }
+
+  end(): Promise<void> {
+    return this.#thread.end();
+  }
+
+  #send(batch: Batch): Slot {
+    this.#atThread++;
+    const ready = this.#thread.call("prepare", packBatch(batch)).then((result) => {
+      this.#atThread--;
+      this.#hasAnswered = true;
+      return (slot.arrival = arrivalOf(result));
+    });
+    ready.catch((error: Error) => (this.#failure ??= error));
+    const slot: Slot = { ready };
+    return slot;
+  }
+}
+
 /**
  * Shares a step's `prepare` with one other thread, where its rows come from the main thread: from a sort or a database,
- * say. Whenever that thread has enough to do, this one prepares the next batch itself. The order is kept.
+ * say. The order is kept.
  */
 export async function* prepareAhead(
   arrivals: AsyncIterable<Arrival>,
@@ -50,59 +98,24 @@ export async function* prepareAhead(
   execution: Execution,
 ): AsyncGenerator<Arrival> {
   if (!prepares(task.plan) || keepsRows(task) || threadsFor(execution) < 2) return yield* arrivals;
-  const waiting: { take?: () => Arrival }[] = [];
-  const atThread: typeof waiting = [];
-  let thread: Worker | undefined;
-  let wake = () => {};
+  const waiting: Slot[] = [];
+  let preparer: Preparer | undefined;
   let unprepared = 0;
-  let hasAnswered = false;
-  let failure: Error | undefined;
-
-  function start(): Worker {
-    const settle = (slots: typeof waiting, take: () => Arrival) => {
-      for (const slot of slots) slot.take = take;
-      hasAnswered = true;
-      wake();
-    };
-    return startThread([threadStep(task, { keepsRows: false })], execution)
-      .on("message", (result: PieceResult<Uint8Array>) => settle(atThread.splice(0, 1), () => arrivalOf(result)))
-      .on("error", (error: Error) => {
-        failure = error;
-        settle(atThread, () => {
-          throw error;
-        });
-      });
-  }
-
-  function place(batch: Batch): (typeof waiting)[number] {
-    if (failure) throw failure;
-    thread ??= start();
-    if (atThread.length < BATCHES_AT_THE_THREAD) {
-      thread.postMessage(packBatch(batch));
-      atThread.push({});
-      // Its first batches only warm it up, so that this thread never waits for it to start.
-      if (hasAnswered) return atThread.at(-1)!;
-    }
-    const prepared = task.lanes[0].copy.prepare(batch);
-    return { take: () => ({ ...prepared, preparedFrom: batch.width }) };
-  }
 
   async function* drain(leave: number): AsyncGenerator<Arrival> {
-    while (waiting[0]?.take || waiting.length > leave) {
-      if (waiting[0].take) yield waiting.shift()!.take!();
-      else await new Promise<void>((resolve) => (wake = resolve));
-    }
+    while (waiting[0]?.arrival || waiting.length > leave) yield await waiting.shift()!.ready;
   }
 
   try {
     for await (const arrival of arrivals) {
       const { batch, preparedFrom } = arrival;
-      const shared = batch && preparedFrom === undefined && ++unprepared > BATCHES_BEFORE_A_THREAD;
-      waiting.push(shared && (thread || hasCoreToSpare(execution)) ? place(batch) : { take: () => arrival });
+      const isShared = batch && preparedFrom === undefined && ++unprepared > BATCHES_BEFORE_A_THREAD;
+      if (isShared && !preparer && hasCoreToSpare(execution)) preparer = new Preparer(task, execution);
+      waiting.push(isShared && preparer ? preparer.prepare(batch) : filled(arrival));
       yield* drain(MOST_WAITING);
     }
     yield* drain(0);
   } finally {
-    await thread?.terminate();
+    await preparer?.end();
   }
 }

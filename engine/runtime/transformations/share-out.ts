@@ -5,7 +5,7 @@ import type { Execution } from "./execution.ts";
 import { StepCopy } from "../steps/step-copy.ts";
 import type { StepTask } from "./step-task.ts";
 import type { Tally } from "../steps/tally.ts";
-import { Board } from "../threads/piece-board.ts";
+import { PieceClaims } from "../threads/piece-claims.ts";
 import { PieceWork } from "../threads/piece-work.ts";
 import type { PieceEvent, PieceResult } from "../threads/protocol.ts";
 import { unpackResult } from "../threads/protocol.ts";
@@ -19,14 +19,14 @@ const PIECES_FOR_A_THREAD = 12;
 const PIECES_AHEAD_PER_THREAD = 4;
 
 /** This thread's own share. It uses the steps that are open here already, and keeps their log lines for their turn. */
-function ownWork({ tasks, steps }: Region): (index: number, board: Board) => Promise<PieceResult<Batch>> {
+function ownWork({ tasks, steps }: Region): (index: number, claims: PieceClaims) => Promise<PieceResult<Batch>> {
   const running = tasks.filter((_, at) => steps[at].routes);
   const copyOf = (task: StepTask) =>
     running.includes(task) ? task.lanes[0].copy : new StepCopy(task.planned, task.plan);
   const work = new PieceWork(tasks.map((task, at) => ({ ...steps[at], copy: copyOf(task) })));
-  return async (index, board) => {
+  return async (index, claims) => {
     for (const task of running) task.divertLog = work.log;
-    const result = await work.read(index, board);
+    const result = await work.read(index, claims);
     for (const task of running) task.divertLog = undefined;
     return result;
   };
@@ -35,40 +35,40 @@ function ownWork({ tasks, steps }: Region): (index: number, board: Board) => Pro
 /** Gives the results in the order of the pieces. Whenever the next is not there yet, this thread reads a piece too. */
 async function* results(region: Region, threads: number, count: number, execution: Execution) {
   const { signal } = execution.scheduler;
-  const board = new Board();
+  const claims = new PieceClaims();
   const arrived = new Map<number, PieceResult<Batch>>();
   const readHere = ownWork(region);
   let failure: Error | undefined;
   let wake = () => {};
   const onAbort = () => wake();
   signal.addEventListener("abort", onAbort);
-  const workers = Array.from({ length: threads - 1 }, () =>
-    startThread(region.steps, execution, board.buffer)
-      .on("message", (result: PieceResult<Uint8Array>) => {
-        arrived.set(result.index, unpackResult(result));
-        wake();
-      })
-      .on("error", (error: Error) => {
-        failure = error;
-        wake();
-      }),
-  );
+  function pieceRead(result: PieceResult<Uint8Array>): void {
+    arrived.set(result.index, unpackResult(result));
+    wake();
+  }
+  const workers = Array.from({ length: threads - 1 }, () => startThread(region.steps, execution, { pieceRead }));
+  for (const worker of workers) {
+    worker.call("readPieces", claims.buffer).catch((error: Error) => {
+      failure = error;
+      wake();
+    });
+  }
   try {
     for (let index = 0; index < count; index++) {
-      board.allow(index + threads * PIECES_AHEAD_PER_THREAD);
+      claims.allow(index + threads * PIECES_AHEAD_PER_THREAD);
       for (await setImmediate(); !arrived.has(index); await setImmediate()) {
         signal.throwIfAborted();
         if (failure) throw failure;
-        const own = execution.options.alwaysThreaded ? undefined : board.tryClaim(count);
+        const own = execution.options.alwaysThreaded ? undefined : claims.tryClaim(count);
         if (own === undefined) await new Promise<void>((resolve) => (wake = resolve));
-        else arrived.set(own, await readHere(own, board));
+        else arrived.set(own, await readHere(own, claims));
       }
       yield arrived.get(index)!;
       arrived.delete(index);
     }
   } finally {
     signal.removeEventListener("abort", onAbort);
-    await Promise.all(workers.map((worker) => worker.terminate()));
+    await Promise.all(workers.map((worker) => worker.end()));
   }
 }
 

@@ -12,7 +12,7 @@ const SLOTS = 256;
 const NUMBERS = 4;
 
 /** The memory that the threads of one source share: who takes which piece, how far ahead they may be, and the relay. */
-export class Board {
+export class PieceClaims {
   readonly buffer: SharedArrayBuffer;
   readonly #counters: Int32Array;
   readonly #handed: Float64Array;
