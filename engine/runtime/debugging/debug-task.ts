@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Pause, Resumption } from "../../../shared/debug.ts";
+import type { Pause } from "../../../shared/debug.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { Settings } from "../../../shared/flow.ts";
 import { MAIN } from "../../../shared/flow.ts";
@@ -11,37 +11,21 @@ import type { Execution } from "../transformations/execution.ts";
 import type { HopQueue } from "../transformations/hop-queue.ts";
 import type { PlannedStep } from "../planning/plan.ts";
 import { rejectedFieldsOf } from "../planning/plan.ts";
-import { alwaysLook, planStep } from "../planning/plan-step.ts";
 import type { Rejection } from "../planning/rejections.ts";
-import { rootRow } from "../planning/rejections.ts";
 import type { Product } from "../steps/step-copy.ts";
 import { StepCopy } from "../steps/step-copy.ts";
-import type { Lane } from "../transformations/step-task.ts";
-import { collect, StepTask } from "../transformations/step-task.ts";
+import type { Lane } from "../steps/copies-in-turn.ts";
+import { StepTask } from "../transformations/step-task.ts";
 import type { StepPlan } from "../../sdk/step.ts";
-import type { Breakpoints, Place } from "./breakpoints.ts";
+import type { Place } from "./breakpoints.ts";
 import { stopsOnEntry } from "./breakpoints.ts";
 import { editRow } from "./edit-row.ts";
 import { inSourceOrder } from "./source-order.ts";
-import { allowsCopies, hasIndependentRows, isPure } from "../../sdk/plan-traits.ts";
-
-export interface Hold {
-  pause: Omit<Pause, "id">;
-  /** Makes the user's edits, or throws and makes none. */
-  apply(resumption: Resumption): Promise<void>;
-}
-
-export interface Holder {
-  breakpoints: Breakpoints;
-  pauseOnFailure: boolean;
-  ready(): Promise<void>;
-  /** Returns once the user has gone on. */
-  hold(hold: Hold): Promise<void>;
-}
+import type { Holder } from "./holder.ts";
+import { changedSettings, planEdit, whyNoEdit } from "./edit-settings.ts";
+import { rowsBeforeStop } from "./rows-before-stop.ts";
 
 type Stop = Place & Pick<Pause, "why"> & { fields: Field[]; failures?: Failure[]; whyNoRetry?: string };
-
-const shape = (fields: Field[] = []) => fields.map(({ name, type }) => [name, type]);
 
 /** A step under the debugger: batches are cut at the row that stops, and the step can be swapped for an edited one. */
 export class DebugTask extends StepTask {
@@ -109,7 +93,8 @@ export class DebugTask extends StepTask {
 
   protected override async work(batch: Batch): Promise<void> {
     for (let start = 0; start < batch.length;) {
-      const part = batch.slice(start, start + Math.max(1, await this.#quietRows(batch.slice(start))));
+      const quiet = await rowsBeforeStop(batch.slice(start), this, this.#holder, this.#exit);
+      const part = batch.slice(start, start + Math.max(1, quiet));
       start += part.length;
       this.#lane.tally.read += part.length;
       await this.#answer((copy) => copy.answer(part));
@@ -137,27 +122,6 @@ export class DebugTask extends StepTask {
       await this.#answer(() => this.#retired[0].finish());
       await this.#retired.shift()!.close();
     }
-  }
-
-  /** How many rows can go through before one that stops. Pure work is tried; a step with a memory takes one at a time. */
-  async #quietRows(batch: Batch): Promise<number> {
-    const { pauseOnFailure, breakpoints } = this.#holder;
-    if (!pauseOnFailure && !this.#exit.some((place) => breakpoints.watches(place))) return batch.length;
-    if (this.plan.kind === "ordered" && !hasIndependentRows(this.plan)) return 1;
-    const { copy } = this.#lane;
-    const counted = { ...copy.counted };
-    const products = isPure(this.plan)
-      ? await collect(copy.answer(batch))
-      : copy.prepare(batch).rejections.map((rejection) => ({ rejection }));
-    copy.counted = counted;
-    const stops = products.flatMap((product) => {
-      if ("rejection" in product) return pauseOnFailure ? [rootRow(product.rejection.batch.lineage, 0)] : [];
-      return product.outputs.flatMap(([, output]) => {
-        const hit = breakpoints.firstHit(this.#exit, output);
-        return hit ? [rootRow(output.lineage, hit.row)] : [];
-      });
-    });
-    return Math.min(batch.length, ...stops);
   }
 
   /** Lets a call end before anything stops, as a row that is tried again needs the step to itself. */
@@ -224,7 +188,7 @@ export class DebugTask extends StepTask {
   async #pause(given: Batch, stop: Stop): Promise<Batch | undefined> {
     const [origin] = given.origins;
     const place = this.execution.sources.describe(origin);
-    const whyFixedSettings = this.#whyFixedSettings();
+    const whyFixedSettings = whyNoEdit(this);
     let row: Batch | undefined;
     const shown = { place, whyFixedSettings, settings: this.planned.step.settings };
     await this.#holder.hold({
@@ -246,33 +210,11 @@ export class DebugTask extends StepTask {
     return row;
   }
 
-  #whyFixedSettings(): string | undefined {
-    const { kind, whyNoRetry } = this.plan;
-    if (kind === "source")
-      return this.#lane.copy.runner.retry && this.inputs.length === 0
-        ? undefined
-        : "This step cannot read its rows again";
-    if (whyNoRetry) return `This step cannot start over, as it ${whyNoRetry}`;
-    if (!this.sideBatches) return "This step's other input is too large to give it again";
-    return hasIndependentRows(this.plan) || allowsCopies(this.plan)
-      ? undefined
-      : "This step would forget the rows that it has seen";
-  }
-
   async #changeSettings(settings: Settings, origin: number, place = "the paused row"): Promise<void> {
     const { planned } = this;
     const step = { ...planned.step, settings };
-    const { result: plan, problems } = await planStep(step, planned.definition!, planned.inputFields, {
-      ...this.execution.options,
-      ask: alwaysLook,
-    });
-    if (!plan) throw new Error(problems.at(-1)?.message);
-    const same = (key: "fields" | "rejectedFields") => isDeepStrictEqual(shape(plan[key]), shape(this.plan[key]));
-    if (!same("fields") || !same("rejectedFields")) {
-      throw new Error("The names and types of a step's fields cannot change during a run. Stop, and run it again");
-    }
-    if (plan.whyNoRetry && plan.kind !== "source")
-      throw new Error(`This step cannot start over, as it now ${plan.whyNoRetry}`);
+    const plan = await planEdit(this, step, this.execution);
+    const changed = changedSettings(planned.step.settings, settings);
     const lane = this.#lane;
     const old = lane.copy;
     const copy = new StepCopy(planned, plan);
@@ -284,8 +226,6 @@ export class DebugTask extends StepTask {
     lane.copy = copy;
     if (plan.kind === "source") this.#rereadAfter = origin;
     else this.#retired.push(old);
-    const keys = new Set([...Object.keys(settings), ...Object.keys(planned.step.settings)]);
-    const changed = [...keys].filter((key) => !isDeepStrictEqual(settings[key], planned.step.settings[key]));
     this.log.write("minimal", `From ${place} on, with settings edited in the debugger: ${changed.join(", ")}`);
     Object.assign(planned, { step, plan });
     this.plan = plan;

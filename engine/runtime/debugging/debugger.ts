@@ -6,7 +6,7 @@ import type { Execution, Variant } from "../transformations/execution.ts";
 import type { FlowPlan } from "../planning/plan.ts";
 import { alwaysLook } from "../planning/plan-step.ts";
 import { Breakpoints } from "./breakpoints.ts";
-import type { Hold, Holder } from "./debug-task.ts";
+import type { Hold, Holder } from "./holder.ts";
 import { DebugTask } from "./debug-task.ts";
 import { findRemedies } from "./remedies.ts";
 

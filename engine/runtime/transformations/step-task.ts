@@ -3,8 +3,8 @@ import { MAIN } from "../../../shared/flow.ts";
 import type { StepMetrics } from "../../../shared/run.ts";
 import type { Batch } from "../../data/batch.ts";
 import { packBatch } from "../../data/pack.ts";
-import type { Awaitable, StepPlan } from "../../sdk/step.ts";
-import type { Execution, MainStepRun } from "./execution.ts";
+import type { StepPlan } from "../../sdk/step.ts";
+import type { Execution } from "./execution.ts";
 import type { HopQueue } from "./hop-queue.ts";
 import type { Logger, LogSink } from "../../base/logger.ts";
 import { Outlet } from "./outlet.ts";
@@ -19,16 +19,13 @@ import type { Arrival } from "./prepare-ahead.ts";
 import { prepareAhead } from "./prepare-ahead.ts";
 import { shareOut } from "./share-out.ts";
 import { threadsFor } from "./start-thread.ts";
-import type { Services } from "../steps/step-copy.ts";
 import { allowsCopies, mostRowsAtOnce } from "../../sdk/plan-traits.ts";
+import type { Lane } from "../steps/copies-in-turn.ts";
+import { CopiesInTurn } from "../steps/copies-in-turn.ts";
+import { servicesOf } from "./step-services.ts";
 
 /** Side inputs are kept for threads while they fit in this part of the memory budget, as each thread gets a copy. */
 const SHARED_PART = 1 / 8;
-
-export interface Lane {
-  copy: StepCopy;
-  tally: Tally;
-}
 
 /** Drives one step through a run on the main thread: waits, opens, feeds, finishes and closes it. */
 export class StepTask {
@@ -50,9 +47,10 @@ export class StepTask {
   divertLog: LogSink | undefined;
   /** The source was cut short for a preview. */
   sampled = false;
+  /** The step has said that it wants no more rows. */
+  hasEnough = false;
   protected readonly execution: Execution;
   readonly #waiting = new Stopwatch();
-  #enough = false;
 
   constructor(planned: PlannedStep, plan: StepPlan, execution: Execution) {
     this.planned = planned;
@@ -153,36 +151,15 @@ export class StepTask {
   }
 
   protected async open(copy: StepCopy, index: number): Promise<void> {
-    const { scheduler, memory, sources, outputs, shared, resultFiles, options } = this.execution;
-    scheduler.signal.throwIfAborted();
-    const services: Services & Pick<MainStepRun, "execution"> = {
-      log: this.log,
-      signal: scheduler.signal,
-      copy: index,
-      copies: this.lanes.length,
-      memory: memory.account(),
-      agree: async <Answer>(look: () => Awaitable<Answer>) => {
-        const answer = await look();
-        this.agreed.push(answer);
-        return answer;
-      },
-      source: (source) => sources.base({ step: this.name, label: this.name, unit: "row", ...source }),
-      output: (output) => outputs.add(this.name, output),
-      beforeCommit: () => options.beforeCommit?.(),
-      shared: (key, open, close) => shared.get(key, open, close),
-      resultFile: (path) => void resultFiles.add(path),
-      advise: (advice) => (options.advise ? options.advise(this.name, advice) : this.log.warn(advice.message)),
-      enough: () => void (this.#enough = true),
-      execution: this.execution,
-    };
-    await copy.open(services);
+    this.execution.scheduler.signal.throwIfAborted();
+    await copy.open(servicesOf(this, this.execution, index));
   }
 
   /** The batches of an input, hop by hop, so that their order never depends on timing. */
   protected async *batches(port: string, beforeWaiting?: () => Promise<boolean>): AsyncGenerator<[Batch, HopQueue]> {
     for (const queue of this.inputs.filter(({ link }) => link.input === port)) {
       const fit = this.planned.fitters.get(queue.link);
-      while (!this.#enough && !this.satisfied) {
+      while (!this.hasEnough && !this.satisfied) {
         while (queue.isEmpty && (await beforeWaiting?.()));
         const batch = await this.#waiting.time(() => queue.shift());
         if (!batch) break;
@@ -227,45 +204,31 @@ export class StepTask {
     for await (const [batch, { preparedFrom }] of this.batches(MAIN, beforeWaiting)) yield { batch, preparedFrom };
   }
 
-  /** With several copies, each works on a batch while the answers are delivered in the order of the batches. */
   async #process(): Promise<void> {
-    const underWay: { lane: Lane; products: Promise<Product[]> }[] = [];
-    const deliverOldest = async () => {
-      const oldest = underWay.shift();
-      if (oldest) await this.deliver(await oldest.products, oldest.lane);
-      return oldest !== undefined;
-    };
-    let turn = 0;
+    const copies = new CopiesInTurn(this.lanes, (products, lane) => this.deliver(products, lane));
+    const arrivals = this.#arrivals(() => copies.deliverOldest());
     try {
-      for await (const { batch: whole, preparedFrom, rejections = [] } of prepareAhead(
-        this.#arrivals(deliverOldest),
-        this,
-        this.execution,
-      )) {
-        for (const rejection of rejections) {
-          this.lanes[0].tally.read += rejection.batch.length;
-          await this.outlet.reject(rejection, this.lanes[0].tally);
-        }
-        if (!whole) continue;
-        const mostRows = mostRowsAtOnce(this.plan) ?? whole.length;
-        for (let start = 0; start < whole.length && !this.#enough; start += mostRows) {
-          if (underWay.length === this.lanes.length) await deliverOldest();
-          const batch = whole.slice(start, start + mostRows);
-          if (this.lanes.length === 1) {
-            await this.work(batch, preparedFrom);
-          } else {
-            const lane = this.lanes[turn++ % this.lanes.length];
-            lane.tally.read += batch.length;
-            underWay.push({ lane, products: collect(lane.copy.answer(batch, preparedFrom)) });
-          }
-        }
-      }
-      while (await deliverOldest());
+      for await (const arrival of prepareAhead(arrivals, this, this.execution)) await this.#take(arrival, copies);
+      while (await copies.deliverOldest());
     } catch (error) {
       // The other copies must end before they are closed; this stops them.
       this.execution.fail(error, this.name);
-      await Promise.allSettled(underWay.map(({ products }) => products));
+      await copies.settled();
       throw error;
+    }
+  }
+
+  async #take({ batch, preparedFrom, rejections = [] }: Arrival, copies: CopiesInTurn): Promise<void> {
+    const [{ tally }] = this.lanes;
+    for (const rejection of rejections) {
+      tally.read += rejection.batch.length;
+      await this.outlet.reject(rejection, tally);
+    }
+    if (!batch) return;
+    const mostRows = mostRowsAtOnce(this.plan) ?? batch.length;
+    for (let start = 0; start < batch.length && !this.hasEnough; start += mostRows) {
+      const part = batch.slice(start, start + mostRows);
+      await (this.lanes.length === 1 ? this.work(part, preparedFrom) : copies.give(part, preparedFrom));
     }
   }
 
@@ -277,15 +240,4 @@ export class StepTask {
       if (this.satisfied) break;
     }
   }
-}
-
-export function collect(products: AsyncIterable<Product>): Promise<Product[]> {
-  const all = (async () => {
-    const list: Product[] = [];
-    for await (const product of products) list.push(product);
-    return list;
-  })();
-  // The failure is raised when this batch's turn comes.
-  all.catch(() => {});
-  return all;
 }

@@ -1,0 +1,34 @@
+import type { Awaitable } from "../../sdk/step.ts";
+import type { Services } from "../steps/step-copy.ts";
+import type { Execution, MainStepRun } from "./execution.ts";
+import type { StepTask } from "./step-task.ts";
+
+/** What one copy of a step may ask of its run, on the main thread. */
+export function servicesOf(
+  task: StepTask,
+  execution: Execution,
+  copy: number,
+): Services & Pick<MainStepRun, "execution"> {
+  const { scheduler, memory, sources, outputs, shared, resultFiles, options } = execution;
+  const { name, log } = task;
+  return {
+    log,
+    signal: scheduler.signal,
+    copy,
+    copies: task.lanes.length,
+    memory: memory.account(),
+    async agree<Answer>(look: () => Awaitable<Answer>) {
+      const answer = await look();
+      task.agreed.push(answer);
+      return answer;
+    },
+    source: (source) => sources.base({ step: name, label: name, unit: "row", ...source }),
+    output: (output) => outputs.add(name, output),
+    beforeCommit: () => options.beforeCommit?.(),
+    shared: (key, open, close) => shared.get(key, open, close),
+    resultFile: (path) => void resultFiles.add(path),
+    advise: (advice) => (options.advise ? options.advise(name, advice) : log.warn(advice.message)),
+    enough: () => void (task.hasEnough = true),
+    execution,
+  };
+}
