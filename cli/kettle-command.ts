@@ -3,7 +3,7 @@ import { join, parse } from "node:path";
 import type { Command } from "commander";
 import { messageOf } from "../engine/base/errors.ts";
 import { logLevelOf } from "../engine/kettle/mapping/log-level.ts";
-import { isPasswordName } from "../engine/base/obfuscated-passwords.ts";
+import { isPasswordName } from "../engine/base/credentials.ts";
 import { kettleRepositories, repositoryFolder } from "../engine/kettle/importer/repositories.ts";
 import { openLogFile } from "../engine/storage/logging/log-file.ts";
 import { loadToRun } from "../engine/app/flows/load-to-run.ts";

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { chain, filesHolding, listen, start } from "../engine/testing/faults.ts";
+import { startHttp } from "../engine/testing/network-servers.mjs";
 import { samovar } from "../engine/testing/run.ts";
 import { ownHome } from "../engine/testing/runs.ts";
 import { scratch } from "../engine/testing/scratch.ts";
@@ -66,6 +67,10 @@ test("nor is one from a Kettle file, when that is run or imported", async () => 
     <result><name>answer</name></result></step>
     <step><name>Once</name><type>RowGenerator</type><limit>1</limit></step>
     <order><hop><from>Once</from><to>Ask</to></hop></order></transformation>`,
+    "b.kjb": `<job><name>b</name><entries>
+    <entry><name>Dump</name><type>SHELL</type><insertScript>Y</insertScript><script>PGPASSWORD=${PLANTED}4 pg_dump</script></entry>
+    <entry><name>Send</name><type>SHELL</type><filename>send</filename><argument0>--password</argument0><argument1>${PLANTED}5</argument1></entry>
+    </entries></job>`,
   });
   const cwd = scratch();
   const runs = [
@@ -98,4 +103,57 @@ test("a short or common password garbles no count and changes no row", () => {
   expect(readFileSync(join(cwd, "bad.csv"), "utf8")).toMatch(
     /^test,1,"n ""test"" is.*\npostgres,1,"n ""postgres"" is/m,
   );
+});
+
+test("nor is one that only a header, an argument or a program's environment carries", async () => {
+  const home = ownHome();
+  const { url } = await startHttp(({ headers, url: path }, response) =>
+    response.writeHead(401).end(`${headers.authorization.slice(7)} ${path}`),
+  );
+  const print = "console.log(process.argv[2], process.env.PGPASSWORD, process.env.MYSQL_PWD, process.env.SSH_PASS)";
+  const cwd = scratch({
+    "site.properties": `SSH_PASS=${PLANTED}6`,
+    "keys.csv": `word\n${PLANTED}7\n`,
+    "a.transform.yaml": chain({
+      Read: { type: "text-file-input", file: "keys.csv" },
+      Ask: {
+        type: "rest",
+        url,
+        parameters: [
+          { name: "Authorization", in: "header", value: "Bearer ${INNER}" },
+          { name: "key", value: "${MAPS}" },
+          { name: "sig", field: "word" },
+        ],
+      },
+    }),
+    "a.job.yaml": chain({
+      Start: { type: "start" },
+      Site: { type: "set-variables", file: "site.properties" },
+      Print: { type: "shell", program: process.execPath, arguments: ["-e", print, "--", "--token", "${ARG}"], checkpoint: true },
+      A: { type: "transformation", file: "a.transform.yaml", parameters: [{ name: "INNER", value: "${CRM}" }] },
+    }),
+  });
+  const variables = ["CRM", "MAPS", "ARG", "PGPASSWORD"].flatMap((name, at) => ["--var", `${name}=${PLANTED}${at}`]);
+  const job = start(["run", "a.job.yaml", "--report", "r.html", ...variables], cwd, { MYSQL_PWD: `${PLANTED}5` });
+  await job.ended;
+  expect(job.printed).toContain("Print: •••• •••• •••• ••••");
+  expect(job.printed).toContain("401 Unauthorized: •••• /?key=••••&sig=••••");
+  expect(job.printed).not.toContain(PLANTED);
+  for (const number of [0, 1, 2, 3, 5, 6]) expect(filesHolding(home, PLANTED + number)).toEqual([]);
+  expect(readFileSync(join(cwd, "r.html"), "utf8")).not.toMatch(/planted[0-6]/);
+});
+
+test("a password that is written into a project is named by check, and stops a run before it starts", () => {
+  const home = ownHome();
+  const cwd = scratch({
+    "samovar.yaml": `samovar: 1\nconnections: { dw: { type: postgres, password: "\${DW}" } }\nenvironments: { prod: { DW: ${PLANTED} } }`,
+    "a.transform.yaml": chain({ Rows: { type: "generate-rows", count: 1 } }),
+  });
+  const results = ["run", "check"].map((command) => samovar([command, "a.transform.yaml"], { cwd }));
+  expect(results.map(({ status }) => status)).toEqual([2, 1]);
+  for (const { stdout, stderr } of results) {
+    expect(stdout + stderr).toContain('written out in samovar.yaml, as DW of the environment "prod"');
+    expect(stdout + stderr).not.toContain(PLANTED);
+  }
+  expect(filesHolding(home, PLANTED)).toEqual([]);
 });

@@ -1,5 +1,6 @@
 import { isVariable } from "../../shared/variables.ts";
 import { keepSecret } from "./secrets.ts";
+import { isPasswordName } from "./credentials.ts";
 
 /** Kettle obfuscates a password by XOR with this published number. */
 const SEED = 933910847463829827159347601486730416058n;
@@ -12,12 +13,6 @@ export function plainPassword(text: string): string {
   const digits = plain === 0n ? "" : plain.toString(16);
   return Buffer.from(digits.padStart(digits.length + (digits.length % 2), "0"), "hex").toString();
 }
-
-/** Whether a variable, parameter or header of this name would hold a password. */
-export const isPasswordName = (name: string) =>
-  /passw|passphrase|(^|[^a-z]|db|ftp)pass($|[._-]?\d)|pwd|senha|contrasena|secret(?!ar)|token$|api[_.-]?key|authorization/i.test(
-    name,
-  ) && !/(file|path|url|field|type)$/i.test(name);
 
 /** Takes passwords out of files. Each becomes a variable, whose value stays in memory. */
 export class Passwords {

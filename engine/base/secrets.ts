@@ -1,16 +1,43 @@
 const secrets = new Set<string>();
+/** Those that rows bring, oldest first. Each row may have its own, so only the latest are kept. */
+const recent = new Set<string>();
+const MOST_RECENT = 1000;
+
+/** A password as it is, and as an address, a form and JSON spell it. Of `Bearer abc` or `id=abc`, also the `abc`. */
+function spellingsOf(password: string): string[] {
+  const parts = password.split(/;\s*/).flatMap((part) => /^(?:[A-Z]\w+ |[\w.-]+=)([^\s=]\S{7,})$/.exec(part)?.[1] ?? []);
+  return [password, ...parts].flatMap((text) => [
+    text,
+    encodeURIComponent(text.toWellFormed()),
+    new URLSearchParams({ "": text }).toString().slice(1),
+    JSON.stringify(text).slice(1, -1),
+  ]);
+}
 
 /** Notes a password, so that this process hides it in every log line and error from now on. */
 export function keepSecret(password: string): string {
-  if (password) secrets.add(password).add(encodeURIComponent(password.toWellFormed()));
+  if (password && !secrets.has(password)) for (const spelling of spellingsOf(password)) secrets.add(spelling);
   return password;
 }
 
-export const knownSecrets = () => [...secrets];
+/** The same for one that may be among very many. */
+export function keepRecentSecret(password: string): void {
+  if (!password || secrets.has(password) || recent.has(password)) return;
+  for (const spelling of spellingsOf(password)) recent.add(spelling);
+  for (const oldest of recent) {
+    if (recent.size <= MOST_RECENT) break;
+    recent.delete(oldest);
+  }
+}
 
-export const forgetSecrets = () => secrets.clear();
+export const knownSecrets = () => [...secrets, ...recent];
 
-const HIDDEN = "••••";
+export function forgetSecrets(): void {
+  secrets.clear();
+  recent.clear();
+}
+
+export const HIDDEN = "••••";
 /** Hiding every `1` or `test` would garble counts and names, and so give the password away. */
 const SHORT = 6;
 /** One word or number, as data may well hold by chance. */
@@ -20,9 +47,11 @@ const LABEL = /(?:(?:pass(?:word|wd|phrase)?|pwd|secret|token|api_?key)["']?\s*[
 const LABEL_CHARACTERS = 40;
 const IN_ADDRESS = /(:\/\/[^\s/:@]*:)(?!\$\{)[^\s/]+@/g;
 
-function hide(text: string, passwords: Iterable<string>, isData: boolean): string {
-  for (const password of passwords) {
-    if (!text.includes(password)) continue;
+function hide(text: string, lists: Iterable<string>[], isData: boolean): string {
+  const present: string[] = [];
+  for (const list of lists) for (const password of list) if (text.includes(password)) present.push(password);
+  // One password may be part of another, whose rest would then show.
+  for (const password of present.sort((one, other) => other.length - one.length)) {
     const [short, ordinary] = [password.length < SHORT, ORDINARY.test(password)];
     text = text.replaceAll(password, (match, at: number, whole: string) => {
       if (!short && !ordinary) return HIDDEN;
@@ -35,9 +64,15 @@ function hide(text: string, passwords: Iterable<string>, isData: boolean): strin
 }
 
 /** A message without passwords. A short one is hidden only where it stands as one: in an address, or after `password=`. */
-export const redact = (text: string) => hide(text, secrets, false);
+export const redact = (text: string) => hide(text, [secrets, recent], false);
 
-export const holdsAny = (text: string, passwords: string[]) => hide(text, passwords, false) !== text;
+const QUOTED_CHARACTERS = 300;
+
+/** The start of what a server or program said, on one line. Passwords are hidden first, as a cut one would not be known. */
+export const quoted = (text: string) =>
+  redact(text.slice(0, 2 ** 16)).replace(/\s+/g, " ").trim().slice(0, QUOTED_CHARACTERS);
+
+export const holdsAny = (text: string, passwords: string[]) => hide(text, [passwords], false) !== text;
 
 /** The same for a row's value, where a password that is an ordinary word counts as short. */
-export const redactValue = (text: string) => hide(text, secrets, true);
+export const redactValue = (text: string) => hide(text, [secrets, recent], true);

@@ -1,4 +1,4 @@
-import type { Analysis } from "../../../shared/analysis.ts";
+import type { Analysis, Problem } from "../../../shared/analysis.ts";
 import type { Draft, DraftAnalysis, ShownVariable } from "../../../shared/api/design.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import { variablesIn } from "../../../shared/variables.ts";
@@ -7,12 +7,14 @@ import { analyseJob } from "../../runtime/jobs/job-graph.ts";
 import { loadPlugins } from "../plugins/load.ts";
 import { loadDocument } from "../flows/load-flow.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
-import { isPasswordName } from "../../base/obfuscated-passwords.ts";
+import { isPasswordName } from "../../base/credentials.ts";
 import { holdsAny } from "../../base/secrets.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
 import { analysisOf, planFlow } from "../../runtime/planning/plan.ts";
 import type { Ask } from "../../runtime/planning/plan-step.ts";
 import { calledFlowWarnings, settingsWith } from "./called-flows.ts";
+import { passwordProblem, plainPasswords } from "../../sdk/environment/plain-passwords.ts";
+import { passwordUses, textsOfFlow } from "../../sdk/environment/password-places.ts";
 
 export type Asker = (environment: Environment) => Ask;
 
@@ -25,7 +27,10 @@ export async function analyseFlow(flow: Flow, environment: Environment, ask: Ask
     flow.kind === "job" ? await analyseJob(flow, environment) : analysisOf(await planFlow(flow, { environment, ask }));
   const warnings = plugins.problems.map((message) => ({ severity: "warning" as const, message }));
   const ofCalls = await calledFlowWarnings(flow, analysis, environment);
-  return { ...analysis, problems: [...analysis.problems, ...ofCalls, ...warnings] };
+  const isTold = ({ step, setting }: Problem) =>
+    step !== undefined && analysis.problems.some((each) => each.step === step && String(each.setting) === String(setting));
+  const ofPasswords = plainPasswords([flow], environment.data.project?.settings).map((found) => passwordProblem(found, flow)).filter((problem) => !isTold(problem));
+  return { ...analysis, problems: [...analysis.problems, ...ofPasswords, ...ofCalls, ...warnings] };
 }
 
 async function passwordSettings(flow: Flow, { connections }: Environment): Promise<unknown[]> {
@@ -54,13 +59,16 @@ function shownVariables(flow: Flow, environment: Environment, passwords: string[
 export async function analyseDraft(draft: Draft, asker: Asker): Promise<DraftAnalysis> {
   const environment = await environmentOf(draft);
   const analysis = await analyseFlow(draft.flow, environment, asker(environment));
-  const passwords = [...new Set(variablesIn(JSON.stringify(await passwordSettings(draft.flow, environment))))];
+  const ofSettings = variablesIn(JSON.stringify(await passwordSettings(draft.flow, environment)));
+  const uses = passwordUses(textsOfFlow(draft.flow));
+  const inFlow = variablesIn(JSON.stringify(draft.flow.steps)).filter((name) => uses.get(name));
+  const passwords = [...new Set([...ofSettings, ...inFlow])];
   const fields = Object.values(analysis.steps).flatMap(({ outputFields }) => Object.values(outputFields).flat());
   const spellings = [...new Set(fields.map(({ name }) => name))].map((name) => [name, quoteField(name)]);
   return {
     ...analysis,
     passwords,
-    variables: shownVariables(draft.flow, environment, passwords),
+    variables: shownVariables(draft.flow, environment, [...passwords, ...uses.keys()]),
     quotedFields: Object.fromEntries(spellings.filter(([name, quoted]) => name !== quoted)),
     connections: environment.connections,
   };

@@ -16,6 +16,7 @@ import { exampleProject } from "./example.ts";
 import { readFlow } from "./stored-flows.ts";
 import { trust } from "../../storage/user/trust.ts";
 import { allDrafts, designerState } from "../../storage/user/user-state.ts";
+import { refuseInProject } from "./refuse-passwords.ts";
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
@@ -40,6 +41,7 @@ export async function readProject(folder: string): Promise<ProjectView> {
 export async function saveProject(folder: string, settings: ProjectSettings, expected: Version): Promise<ProjectView> {
   const text = formatProject(settings);
   parseProject(text);
+  await refuseInProject(folder, settings, (await readProject(folder)).settings);
   const repository = openRepository(folder);
   await save(repository, PROJECT_FILE, withCommentsOf((await repository.read(PROJECT_FILE))?.bytes, text), expected);
   return readProject(folder);

@@ -12,6 +12,7 @@ import { flowOfBytes, isKettleFile } from "../flows/load-flow.ts";
 import { locate, readStored } from "../../storage/repositories/locate.ts";
 import { ConflictError, save } from "../../storage/repositories/repository.ts";
 import { tidyFlow } from "../../sdk/catalog.ts";
+import { refuseInFlow } from "./refuse-passwords.ts";
 
 export const versionOf = async (file: string): Promise<Version> =>
   (await readStored(file).catch(() => undefined))?.version ?? null;
@@ -50,6 +51,7 @@ export async function saveFlow({ file: given, flow }: FlowDocument, expected: Ve
   const stored = await readFlow(file);
   // The same flow leaves the file as it was written.
   if ("flow" in stored && (await flowToText(stored.flow)) === text) return { file, version: stored.version };
+  await refuseInFlow(file, flow, "flow" in stored ? stored.flow : undefined);
   const { repository, path } = locate(file);
   const commented = withCommentsOf((await repository.read(path))?.bytes, text);
   try {

@@ -5,6 +5,7 @@ import type { LogLine } from "../../../shared/run.ts";
 import { formatCount } from "../../../shared/run-words.ts";
 import type { VariableScope } from "../../sdk/environment/environment.ts";
 import type { PlanContext, StepRun } from "../../sdk/step.ts";
+import { inheritedEnvironment } from "../../connectors/programs/inherited-environment.ts";
 
 const MOST_QUERY_ROWS = 1_000_000;
 const MOST_PROGRAM_OUTPUT = 2 ** 26;
@@ -32,7 +33,7 @@ export function createHost(
       throw new Error(`The query gives more than ${formatCount(MOST_QUERY_ROWS)} rows`);
     },
     async execute([program, ...parameters]: string[]): Promise<string> {
-      const options = { cwd: environment.folder, signal: run.signal, maxBuffer: MOST_PROGRAM_OUTPUT };
+      const options = { cwd: environment.folder, env: inheritedEnvironment(), signal: run.signal, maxBuffer: MOST_PROGRAM_OUTPUT };
       return (await promisify(execFile)(program, parameters, options)).stdout;
     },
     async close(): Promise<void> {

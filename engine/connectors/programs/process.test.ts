@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { createHost } from "../../compute/script/host.ts";
+import { runStep } from "../../testing/run.ts";
+import { numbered } from "../../testing/test-steps.ts";
 import { isRunning } from "../../base/system/running.ts";
 import { runEntry } from "../../testing/jobs.ts";
 import { scratch } from "../../testing/scratch.ts";
@@ -19,7 +22,7 @@ const node = (code, more) =>
 test("an argument arrives as it is, and the status and both outputs come back", async () => {
   expect(
     await node("process.stdout.write(process.argv[1]); process.stderr.write('bad'); process.exitCode = 3"),
-  ).toEqual({ exitStatus: 3, output: awkward, errors: "bad" });
+  ).toEqual({ exitStatus: 3, output: Buffer.from(awkward), errors: Buffer.from("bad") });
 });
 
 test("a program that is missing is named", async () => {
@@ -75,4 +78,23 @@ test("Shell runs once for each result row, until one fails", async () => {
     },
   });
   expect(log.match(/got .*/g)).toEqual(["got a b", "got c"]);
+});
+
+test("no program is told to run Electron as Node", async () => {
+  vi.stubEnv("ELECTRON_RUN_AS_NODE", "1");
+  onTestFinished(() => vi.unstubAllEnvs());
+  const words = ["-p", "process.env.ELECTRON_RUN_AS_NODE"];
+  const host = createHost({ environment: { folder: scratch() } }, {});
+  expect(await host.execute([process.execPath, ...words])).toBe("undefined\n");
+  expect(String((await node("", { arguments: words })).output)).toBe("undefined\n");
+});
+
+test("Run program fails a row whose output does not fit the encoding", async () => {
+  const settings = {
+    program: process.execPath,
+    arguments: [{ value: "-e" }, { value: "process.stdout.write(Buffer.from([0x63, 0x82]))" }],
+  };
+  const run = (more) => runStep("run-program", { ...settings, ...more }, { input: numbered(1) });
+  expect((await run()).rejected).toEqual([expect.stringContaining("not valid UTF-8. Set Encoding")]);
+  expect((await run({ encoding: "cp850" })).rows).toEqual([[1, "cé"]]);
 });

@@ -8,13 +8,15 @@ import { errorCode, messageOf } from "../../base/errors.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { inheritedEnvironment } from "./inherited-environment.ts";
 import { lineageVariable } from "../../sdk/environment/run-scope.ts";
+import { isPasswordName } from "../../base/credentials.ts";
+import { keepRecentSecret } from "../../base/secrets.ts";
 
 export const isWindows = process.platform === "win32";
 
 const GRACE_MILLISECONDS = 2000;
 /** What a program leaves running in the background may keep its output open for ever. */
 const DRAIN_MILLISECONDS = 500;
-const MOST_KEPT_CHARACTERS = 2 ** 26;
+const MOST_KEPT_BYTES = 2 ** 26;
 const LONGEST_LINE = 2 ** 16;
 /** Windows' limit for one variable, and under Linux's. */
 const LONGEST_VARIABLE = 32_000;
@@ -33,8 +35,8 @@ export interface Command {
 
 export interface Ended {
   exitStatus: number;
-  output: string;
-  errors: string;
+  output: Buffer;
+  errors: Buffer;
 }
 
 /** The name under which a program finds a variable: `Internal.Job.Name` is `Internal_Job_Name`. */
@@ -68,14 +70,44 @@ async function endTree({ pid }: ChildProcess, exited: Promise<unknown>): Promise
   }
 }
 
+/** Keeps what a program prints. The function that it returns gives that. */
+function readBytes(stream: Readable, onOverflow: () => void): () => Buffer {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  stream.on("data", (chunk: Buffer) => {
+    if (size > MOST_KEPT_BYTES) return;
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > MOST_KEPT_BYTES) onOverflow();
+  });
+  return () => Buffer.concat(chunks);
+}
+
+/** Hands on what a program prints, and keeps none. The function that it returns hands on an unfinished last line. */
+function readLines(stream: Readable, onLine: (line: string) => void): () => Buffer {
+  let rest = "";
+  stream.setEncoding("utf8").on("data", (text: string) => {
+    const lines = (rest + text).split(/\r?\n/);
+    rest = lines.at(-1)!.length > LONGEST_LINE ? "" : lines.pop()!;
+    for (const line of lines) onLine(line);
+  });
+  return () => {
+    if (rest) onLine(rest);
+    return Buffer.alloc(0);
+  };
+}
+
 /** Runs a program to its end. It throws if the program cannot start, or is ended, but not for its exit status. */
 export async function runProcess({ program, folder, variables, signal, onLine, ...command }: Command): Promise<Ended> {
   const { default: spawn } = await import("cross-spawn");
   signal.throwIfAborted();
   if (!existsSync(folder)) throw new Error(`There is no folder ${folder} to run in`);
+  const env = inheritedEnvironment(variables);
+  // The program may print any of them.
+  for (const [name, value = ""] of Object.entries(env)) if (isPasswordName(name)) keepRecentSecret(value);
   const child = spawn(program, command.arguments, {
     cwd: folder,
-    env: { ...inheritedEnvironment(), ...variables },
+    env,
     stdio: ["ignore", "pipe", "pipe"],
     detached: !isWindows,
     windowsHide: true,
@@ -83,21 +115,15 @@ export async function runProcess({ program, folder, variables, signal, onLine, .
   const exited = once(child, "exit") as Promise<[number | null, string | null]>;
   const closed = once(child, "close").catch(() => {});
   const end = () => void endTree(child, exited);
-  const texts = { output: "", errors: "" };
   let overflowed = false;
-  function listen(stream: Readable, name: keyof typeof texts): void {
-    stream.setEncoding("utf8").on("data", (text: string) => {
-      if (overflowed) return;
-      texts[name] += text;
-      if ((overflowed = texts[name].length > MOST_KEPT_CHARACTERS)) end();
-      if (!onLine) return;
-      const lines = texts[name].split(/\r?\n/);
-      texts[name] = lines.at(-1)!.length > LONGEST_LINE ? "" : lines.pop()!;
-      for (const line of lines) onLine(line, name);
-    });
+  function overflow(): void {
+    overflowed = true;
+    end();
   }
-  listen(child.stdout!, "output");
-  listen(child.stderr!, "errors");
+  const [takeOutput, takeErrors] = (["output", "errors"] as const).map((name) => {
+    const stream = name === "output" ? child.stdout! : child.stderr!;
+    return onLine ? readLines(stream, (line) => onLine(line, name)) : readBytes(stream, overflow);
+  });
   signal.addEventListener("abort", end);
   try {
     const [exitStatus, killedBy] = await exited.catch((error: unknown) => {
@@ -105,11 +131,11 @@ export async function runProcess({ program, folder, variables, signal, onLine, .
       throw new Error(cause, { cause: error });
     });
     await Promise.race([closed, sleep(DRAIN_MILLISECONDS, undefined, { ref: false })]);
-    for (const name of ["output", "errors"] as const) if (texts[name]) onLine?.(texts[name], name);
+    const [output, errors] = [takeOutput(), takeErrors()];
     signal.throwIfAborted();
-    if (overflowed) throw new Error(`${program} wrote more than ${MOST_KEPT_CHARACTERS / 2 ** 20} MB`);
+    if (overflowed) throw new Error(`${program} wrote more than ${MOST_KEPT_BYTES / 2 ** 20} MB`);
     if (exitStatus === null) throw new Error(`${program} was ended by ${killedBy}`);
-    return { exitStatus, ...texts };
+    return { exitStatus, output, errors };
   } finally {
     signal.removeEventListener("abort", end);
     child.stdout!.destroy();

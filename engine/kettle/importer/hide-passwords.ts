@@ -3,48 +3,20 @@ import type { Flow, Settings } from "../../../shared/flow.ts";
 import type { SettingSchema } from "../../../shared/settings.ts";
 import { mapSettings } from "../../../shared/settings.ts";
 import { quoteTemplate } from "../../compute/expression/references.ts";
-import { passwordVariables } from "../../sdk/environment/stored-inputs.ts";
+import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import type { MappingContext } from "../mapping/mapping.ts";
 import type { Passwords } from "../../base/obfuscated-passwords.ts";
-import { isPasswordName } from "../../base/obfuscated-passwords.ts";
+import { HIDDEN } from "../../base/secrets.ts";
+import { isPasswordName, passwordSpellings, replacePasswords } from "../../base/credentials.ts";
 import type { XmlNode } from "../mapping/xml.ts";
-
-const HIDDEN = "••••";
-
-/** In each, the first group leads up to a password and the second is the password. */
-const spellings = [
-  /(:\/\/[^\s/:@]{1,200}:)(?!\d+[?#])([^\s/]{1,200})(?=@)/g,
-  /([?&;](?:password|passwd|pass|pwd|secret|client_secret|token|access_token|api_?key|(?:appid|key)(?==[\w-]{24}))=)([^\s&;#"'<]{1,2000})/gi,
-  /((?:--password|PGPASSWORD|MYSQL_PWD|\s[-/]pass)[=:]["']?)([^\s"']{1,200})/g,
-  /(\b(?:mysql|mysqldump|mariadb)\b[^\n]{0,200}? -p["']?)([^\s"']{1,200})/g,
-  /(\bBearer )((?=[\w+/.~-]{0,200}\d)[\w+/.~-]{10,4000}={0,2})/g,
-  /(\bBasic )([\w+/]{8,4000}={0,2})/g,
-  /(\bidentified\s+by\s+["'])([^"']{1,200})/gi,
-  /()(\bEncrypted [\da-f]{16,200}\b)/g,
-];
-
-/** It may be a variable of the flow or a shell, or a word that follows "Basic" and does not encode `user:password`. */
-function isPassword(lead: string, text: string): boolean {
-  if (/\$\{|^\$[A-Z_]+$|^%\w+%$/.test(text)) return false;
-  return lead !== "Basic " || /^[ -~]*:[ -~]*$/.test(Buffer.from(text, "base64").toString("latin1"));
-}
-
-function replacePasswords(text: string, replace: (password: string) => string, patterns = spellings): string {
-  if (text.length < 8) return text;
-  return patterns.reduce(
-    (changed, pattern) =>
-      changed.replace(pattern, (all, lead: string, password: string) =>
-        isPassword(lead, password) ? lead + replace(password) : all,
-      ),
-    text,
-  );
-}
+import { emptyFlow } from "../../../shared/flow.ts";
+import { plainPasswords } from "../../sdk/environment/plain-passwords.ts";
 
 const assignedInCode =
   /((?:passw(?:or)?d|pwd|secret|token|api_?key)\w{0,20}["']?\s{0,5}[=:]\s{0,5}["'])([^"'\n]{1,2000})/gi;
 
 /** Text to be shown and never run, with what looks like a password blotted out. */
-export const scrubbed = (text: string) => replacePasswords(text, () => HIDDEN, [...spellings, assignedInCode]);
+export const scrubbed = (text: string) => replacePasswords(text, () => HIDDEN, [...passwordSpellings, assignedInCode]);
 
 const isWrittenOut = (value: unknown): value is string =>
   typeof value === "string" && value !== "" && !value.includes("${");
@@ -61,16 +33,19 @@ function hideInConstant(expression: string, hide: MappingContext["password"]): s
 
 /** A step's settings with a variable in place of each password. */
 export function hideInSettings(schema: SettingSchema, settings: Settings, { password }: MappingContext): Settings {
+  const written = plainPasswords([{ ...emptyFlow("job", ""), steps: [{ name: "", type: "", settings }] }]);
+  const wholes = written.filter((found) => found.password === found.text).map(({ path }) => String(path));
   return mapSettings(schema, settings, (value, { verbatim, control }, path) => {
     if (typeof value !== "string") return value;
     if (control === "expression") return hideInConstant(value, password);
-    if (verbatim) return value;
+    // A shell script reads its variables itself, and other code does not.
+    if (verbatim) return control === "long-text" && path[0] === "script" ? replacePasswords(value, password) : value;
     const [list, row, key] = path;
     const name =
       key === "value" &&
       /^(headers|parameters)$/.test(String(list)) &&
       (settings[list] as Settings[])[row as number].name;
-    const isWhole = control === "password" || (typeof name === "string" && isPasswordName(name) && isWrittenOut(value));
+    const isWhole = control === "password" || wholes.includes(String(path)) || (typeof name === "string" && isPasswordName(name) && isWrittenOut(value));
     return isWhole ? password(value) : replacePasswords(value, password);
   }) as Settings;
 }

@@ -1,13 +1,13 @@
 import { dirname, join, relative } from "node:path";
 import { variablesIn } from "../../../shared/variables.ts";
 import { readPassword } from "../../connectors/databases/connections/keychain.ts";
-import { passwordVariables } from "../../sdk/environment/stored-inputs.ts";
+import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import { readStored } from "../../storage/repositories/locate.ts";
 import type { LoadedFlow } from "../../sdk/environment/environment.ts";
 import { originalOf } from "../../sdk/environment/imported.ts";
 import { placeOnDisk } from "../../sdk/environment/flow-paths.ts";
 import { isWithin } from "../../base/system/paths.ts";
-import { isPasswordName } from "../../base/obfuscated-passwords.ts";
+import { isPasswordName } from "../../base/credentials.ts";
 import { readSurroundings } from "./surroundings.ts";
 
 /** A flow that was saved beside its original still reads its passwords there. */

@@ -8,7 +8,8 @@ import { messageOf } from "../../base/errors.ts";
 import { foldersUpFrom } from "../../storage/repositories/called-flow.ts";
 import { keepSecret } from "../../base/secrets.ts";
 import { connectionAt, hopConnection, hopProject } from "./foreign-connections.ts";
-import { isPasswordName, plainPassword } from "../../base/obfuscated-passwords.ts";
+import { plainPassword } from "../../base/obfuscated-passwords.ts";
+import { isPasswordName } from "../../base/credentials.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { readXml } from "../mapping/xml.ts";
 

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, relative } from "node:path";
 import type { ProjectSettings } from "../../../shared/project.ts";
-import { passwordVariables } from "../../sdk/environment/stored-inputs.ts";
+import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import { hopProject } from "../importer/foreign-connections.ts";
 import { scrubbed } from "../importer/hide-passwords.ts";
 import type { Surroundings } from "../importer/surroundings.ts";

@@ -14,6 +14,8 @@ import { importedVariables } from "./imported.ts";
 import { isWindowsPath, mappedPath, placeOnDisk, refuseUnknownScheme, withoutFileScheme } from "./flow-paths.ts";
 import type { RunScope } from "./run-scope.ts";
 import { inheritedLineage } from "./run-scope.ts";
+import { isPasswordName } from "../../base/credentials.ts";
+import { keepRecentSecret } from "../../base/secrets.ts";
 
 export const MOST_ARGUMENTS = 10;
 
@@ -96,7 +98,10 @@ export class Environment {
 
   lookUp(name: string): VariableValue | undefined {
     const system = Object.hasOwn(process.env, name) ? process.env[name] : undefined;
-    return this.data.variables.get(name) ?? (system === undefined ? undefined : { value: system, source: "system" });
+    const found = this.data.variables.get(name) ?? (system === undefined ? undefined : { value: system, source: "system" });
+    // A script may ask for a variable that no setting names.
+    if (found && isPasswordName(name)) keepRecentSecret(found.value);
+    return found;
   }
 
   /** The value of a variable. If it is undefined, that is an error, or the reference itself where the flow says so. */
@@ -124,6 +129,7 @@ export class Environment {
 
   /** Sets a variable here, and in the flows above this one as far as `scope`. */
   set(name: string, value: string, scope: VariableScope = "flow"): void {
+    if (isPasswordName(name) || this.data.passwordNames?.includes(name)) keepRecentSecret(value);
     this.data.variables.set(name, { value, source: "variable" });
     this.assigned.set(name, { value, scope });
     const above = ({ flow: undefined, parent: "flow", grandparent: "parent", root: "root" } as const)[scope];

@@ -1,42 +1,16 @@
-import type { Flow } from "../../../shared/flow.ts";
+import type { Flow, Settings } from "../../../shared/flow.ts";
 import type { RunInputs } from "../../../shared/run.ts";
-import { variablesIn } from "../../../shared/variables.ts";
-import { isPasswordName } from "../../base/obfuscated-passwords.ts";
-import type { LoadedFlow } from "./environment.ts";
-import { redact } from "../../base/secrets.ts";
+import { isPasswordName } from "../../base/credentials.ts";
+import { HIDDEN, redact } from "../../base/secrets.ts";
+import type { SettingPath } from "../../../shared/settings.ts";
+import { mapSettings } from "../../../shared/settings.ts";
+import { plainPasswords } from "./plain-passwords.ts";
 
-const SECRET_NAME = /passw|passphrase|pwd|secret|token|api_?key|authorization/i;
-
-const references = (text: unknown) => (typeof text === "string" ? variablesIn(text) : []);
-
-function referencesUnderSecretKeys(value: unknown): string[] {
-  if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([key, inner]) => [
-    ...(SECRET_NAME.test(key) ? references(inner) : []),
-    ...referencesUnderSecretKeys(inner),
-  ]);
-}
-
-/** The variables that feed a password, directly or through others. This is known even if no step gets to use it. */
-export function passwordVariables({ flow, project, passwordNames = [] }: LoadedFlow): Set<string> {
-  const { connections, variables, environments = {} } = project?.settings ?? {};
-  const settings = [flow.connections, flow.steps, connections];
-  const everything = JSON.stringify([settings, flow.parameters, variables, environments]);
-  const inAddresses = Array.from(everything.matchAll(/:\/\/[^\s/:@"]*:\$\{([^{}]+)\}@/g), ([, name]) => name);
-  // PWD is the shell's word for the current folder.
-  const named = [...references(everything), ...Object.keys(flow.parameters)].filter(
-    (name) => isPasswordName(name) && name !== "PWD",
-  );
-  const names = new Set([...referencesUnderSecretKeys(settings), ...inAddresses, ...named, ...passwordNames]);
-  for (const name of names) {
-    const written = [variables, ...Object.values(environments)].map((values) => values?.[name]);
-    for (const inner of [flow.parameters[name]?.default, ...written].flatMap(references)) names.add(inner);
-  }
-  return names;
-}
+/** Leaving out a harmless value costs little, so more names count here than elsewhere. */
+const DOUBTFUL_NAME = /passw|passphrase|pwd|secret|token|api_?key|authorization/i;
 
 const holdsSecret = (name: string, value: string, passwords: Set<string>) =>
-  passwords.has(name) || SECRET_NAME.test(name) || redact(value) !== value;
+  passwords.has(name) || isPasswordName(name) || DOUBTFUL_NAME.test(name) || redact(value) !== value;
 
 /** A run's inputs without anything that is, or looks like, a password. Such an argument is left empty. */
 export function storableInputs(inputs: RunInputs, passwords: Set<string>): RunInputs {
@@ -51,10 +25,26 @@ export function storableInputs(inputs: RunInputs, passwords: Set<string>): RunIn
   };
 }
 
+/** A flow without the defaults of its `passwords`, and with any that is written out in it blotted out. */
 export function storableFlow(flow: Flow, passwords: Set<string>): Flow {
-  const parameters = Object.entries(flow.parameters).map(([name, parameter]) => [
-    name,
-    passwords.has(name) ? { description: parameter.description } : parameter,
-  ]);
-  return { ...flow, parameters: Object.fromEntries(parameters) };
+  const parameters = Object.fromEntries(
+    Object.entries(flow.parameters).map(([name, parameter]) => [
+      name,
+      passwords.has(name) ? { description: parameter.description } : parameter,
+    ]),
+  );
+  const written = plainPasswords([flow]);
+  const blotted = (value: unknown, step: string | undefined, start: SettingPath = []) =>
+    mapSettings({}, value, (inner, _, path) =>
+      written
+        .filter((found) => found.step === step && String(found.path) === String([...start, ...path]))
+        .reduce((text, { password }) => String(text).replaceAll(password, HIDDEN), inner),
+    );
+  if (written.length === 0) return { ...flow, parameters };
+  return {
+    ...flow,
+    parameters: blotted(parameters, undefined, ["parameters"]) as Flow["parameters"],
+    connections: blotted(flow.connections, undefined, ["connections"]) as Flow["connections"],
+    steps: flow.steps.map((step) => ({ ...step, settings: blotted(step.settings, step.name) as Settings })),
+  };
 }

@@ -1,12 +1,13 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import type { Revision } from "../../../shared/api/repositories.ts";
+import { inheritedEnvironment } from "../../connectors/programs/inherited-environment.ts";
 
 const MOST_COMMITS = 100;
 
 /** Undefined if there is no git, or it knows no such thing. A folder's own git settings get no chance to run or fetch anything. */
 async function git(folder: string, ...words: string[]): Promise<Buffer | undefined> {
-  const env = { ...process.env, GIT_ALLOW_PROTOCOL: "", GIT_LITERAL_PATHSPECS: "1" };
+  const env = inheritedEnvironment({ GIT_ALLOW_PROTOCOL: "", GIT_LITERAL_PATHSPECS: "1" });
   const options = { cwd: folder, env, encoding: "buffer", maxBuffer: 2 ** 28, windowsHide: true } as const;
   const ran = promisify(execFile)("git", ["-c", "core.fsmonitor=false", ...words], options);
   return (await ran.catch(() => undefined))?.stdout;

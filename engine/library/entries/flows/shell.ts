@@ -6,6 +6,7 @@ import { exportedVariables, runProcess } from "../../../connectors/programs/proc
 import { runScript } from "../../../connectors/programs/script.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { rowTexts } from "../../../sdk/result-rows.ts";
+import { quoted } from "../../../base/secrets.ts";
 
 export default defineEntry({
   label: "Shell",
@@ -63,7 +64,7 @@ export default defineEntry({
       const { exitStatus } = await running;
       figures.exitStatus = exitStatus;
       if (exitStatus !== 0)
-        throw new Error(`It ended with exit status ${exitStatus}${complaint && `: ${complaint.slice(0, 300)}`}`);
+        throw new Error(`It ended with exit status ${exitStatus}${complaint && `: ${quoted(complaint)}`}`);
     }
   },
   examples: [

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { flatMapInTurn } from "../../../base/in-turn.ts";
 import { inFolder } from "../../../connectors/file-systems/file-systems.ts";
 import { writeWhole } from "../../../connectors/files/write-whole.ts";
-import { remoteSettings, withRemote } from "../../../connectors/network/remote.ts";
+import { isWorkingName, remoteSettings, replaceFile, withRemote } from "../../../connectors/network/remote.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { afterwardsSettings, checkAfterwards } from "../../common/files/afterwards.ts";
@@ -39,7 +39,7 @@ export default defineEntry({
     withRemote(given, context, async (remote) => {
       const { environment, log, figures } = context;
       const [folder, place, now] = [given.remoteFolder || ".", placer(given.existing), Date.now()];
-      const names = (await remote.list(folder)).filter(nameTest(given.match, given.except)).toSorted();
+      const names = (await remote.list(folder)).filter((name) => !isWorkingName(name)).filter(nameTest(given.match, given.except)).toSorted();
       demandAtLeast(given.atLeast, names.length);
       const wanted = await flatMapInTurn(names, async (name) => {
         if (!isPlainName(name)) throw new Error(`it lists a file as ${JSON.stringify(name)}, which is no plain name`);
@@ -61,7 +61,7 @@ export default defineEntry({
           );
           figures.files = got.push(path);
           if (given.afterwards === "delete") await remote.remove(original);
-          if (moveTo) await remote.rename(original, posix.join(moveTo, name));
+          if (moveTo) await replaceFile(remote, original, posix.join(moveTo, name));
           log.detailed(`${original} → ${path}`);
         }
       } finally {

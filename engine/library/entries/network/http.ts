@@ -1,14 +1,8 @@
 import { waitingFor } from "../../../connectors/files/output-file.ts";
 import { writeWhole } from "../../../connectors/files/write-whole.ts";
-import {
-  describeAnswer,
-  httpMethods,
-  httpSettings,
-  isSuccess,
-  openHttp,
-  bodyText,
-} from "../../../connectors/network/http.ts";
-import type { HttpResponse } from "../../../connectors/network/http.ts";
+import type { HttpResponse } from "../../../connectors/network/answer.ts";
+import { bodyBytes, bodyText, isSuccess, placeOf, refusalOf } from "../../../connectors/network/answer.ts";
+import { httpMethods, httpSettings, openHttp } from "../../../connectors/network/http.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
@@ -43,8 +37,10 @@ export default defineEntry({
     addToResult: addToResultSetting,
   }),
   setsVariables: true,
-  check({ body, bodyFile, to, variable }) {
+  check({ body, bodyFile, to, variable, answerEncoding }) {
     if (body && bodyFile) throw new SettingError("bodyFile", "Send either a body or a file");
+    if (answerEncoding && !variable)
+      throw new SettingError("answerEncoding", "An encoding is only for an answer that is kept in a variable");
     if (to && variable) throw new SettingError("variable", "Keep the answer either in a file or in a variable");
   },
   caption: ({ method, url }) => `${method} ${url.replace(/^https?:\/\/([^/@]*@)?|\?.*/g, "")}`,
@@ -64,14 +60,14 @@ export default defineEntry({
             : given.body,
     };
     async function read(response: HttpResponse): Promise<void> {
-      if (!isSuccess(response)) throw new Error(await describeAnswer(response));
-      if (given.variable) environment.set(given.variable, await bodyText(response));
+      if (!isSuccess(response)) throw await refusalOf(response);
+      if (given.variable) environment.set(given.variable, await bodyText(response, given.answerEncoding));
       if (path)
-        await writeWhole(path, (file) => file.writeAll(response.chunks), {
+        await writeWhole(path, (file) => file.writeAll(bodyBytes(response, given.to)), {
           append: given.append,
           ...waitingFor(path, context),
         });
-      log.basic(`${response.place} answered ${response.status}`);
+      log.basic(`${placeOf(response.url)} answered ${response.status}`);
     }
     const client = await openHttp(given, environment, context.signal);
     await client.send(request, read).finally(() => client.close());

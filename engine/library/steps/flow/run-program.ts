@@ -4,6 +4,8 @@ import { exportedVariables, runProcess } from "../../../connectors/programs/proc
 import { failureOf, namedFields, textOfField } from "../../../sdk/row-by-row.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { redact } from "../../../base/secrets.ts";
+import { decodeText, encodingOf, encodingSetting } from "../../../connectors/files/encoding.ts";
 
 const advanced = true;
 const QUOTED_CHARACTERS = 300;
@@ -33,9 +35,10 @@ export default defineStep({
       .default(false),
     folder: setting.folder("Run in", { advanced, placeholder: "The project's folder" }).optional(),
     betweenLines: setting.text("Join its lines with", { advanced, placeholder: "Line breaks" }).optional(),
+    encoding: encodingSetting,
   }),
   caption: ({ program, programField }) => programField ?? program ?? "",
-  plan(given, context) {
+  async plan(given, context) {
     const { program, programField, betweenLines = "\n" } = given;
     if (!program && !programField) throw new SettingError("program", "Program needs a value");
     const { environment } = context;
@@ -44,11 +47,13 @@ export default defineStep({
       field ? textOfField(field, ["arguments", at, "field"], context) : () => value,
     );
     const added = namedFields(given, { outputField: "text", errorsField: "text", statusField: "integer" });
-    const joined = (text: string) =>
-      text
-        .replace(/\r?\n$/, "")
-        .split(/\r?\n/)
-        .join(betweenLines);
+    const encoding = await encodingOf(given.encoding, environment);
+
+    function textOf(printed: Buffer, field: string | undefined): string | null {
+      if (!field) return null;
+      const text = decodeText(printed, "its output", encoding.name, "Set Encoding to the one that the program writes");
+      return text.replace(/\r?\n$/, "").split(/\r?\n/).join(betweenLines);
+    }
 
     async function runFor(row: Batch, signal: AbortSignal) {
       const command = programOf(row)?.trim();
@@ -61,11 +66,11 @@ export default defineStep({
         variables: exportedVariables(environment),
         signal,
       });
-      const said = (errors || output).trim().slice(-QUOTED_CHARACTERS);
+      const said = () => redact(String(errors.length > 0 ? errors : output)).trim().slice(-QUOTED_CHARACTERS);
       if (exitStatus !== 0 && !given.anyStatus)
-        throw new Error(`${first} ended with status ${exitStatus}${said && `: ${said}`}`);
+        throw new Error(`${first} ended with status ${exitStatus}${said() && `: ${said()}`}`);
       return row.append(
-        added.columns({ outputField: joined(output), errorsField: joined(errors), statusField: exitStatus }),
+        added.columns({ outputField: textOf(output, given.outputField), errorsField: textOf(errors, given.errorsField), statusField: exitStatus }),
       );
     }
     return {

@@ -2,9 +2,11 @@ import { MAIN } from "../../../../shared/flow.ts";
 import { Batch } from "../../../data/batch.ts";
 import { messageOf } from "../../../base/errors.ts";
 import { encodingOf, encodingSetting } from "../../../connectors/files/encoding.ts";
-import type { HttpResponse } from "../../../connectors/network/http.ts";
-import { bodyText, describeAnswer, httpSettings, isSuccess, openHttp } from "../../../connectors/network/http.ts";
-import { checkPaging, Pager, pagingSettings } from "../../../connectors/network/paging.ts";
+import type { HttpResponse } from "../../../connectors/network/answer.ts";
+import { bodyText, isSuccess, refusalOf } from "../../../connectors/network/answer.ts";
+import { httpSettings, openHttp } from "../../../connectors/network/http.ts";
+import { pager } from "../../../connectors/network/paging/pages.ts";
+import { checkPaging, pagingSettings } from "../../../connectors/network/paging/settings.ts";
 import { isSafeRead, planRequest, requestSettings } from "../../../connectors/network/row-request.ts";
 import { failureOf, namedFields } from "../../../sdk/row-by-row.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -58,13 +60,14 @@ export default defineStep({
     const isSource = !context.inputs[MAIN];
 
     async function read(response: HttpResponse) {
-      const { status, headers, speltHeaders } = response;
+      const { status } = response;
       const fails =
         given.failOn === "errors" || given.paging !== "none"
           ? !isSuccess(response)
           : given.failOn === "unauthorized" && status === 401;
-      if (fails) throw new Error(await describeAnswer(response));
-      return { status, headers, speltHeaders, text: await bodyText(response, encoding.name) };
+      if (fails) throw await refusalOf(response);
+      const needsText = given.answerField !== "" || given.paging !== "none";
+      return { ...response, text: needsText ? await bodyText(response, given.answerEncoding, encoding.name) : "" };
     }
     function encoded(text: string): Uint8Array {
       if (!encoding.holds(Buffer.from(text)))
@@ -82,21 +85,21 @@ export default defineStep({
       mostRows: 1,
       async open(run) {
         const client = await openHttp(given, context.environment, run.signal);
+        const answersFrom = pager(paging, (message) => run.log.warn(message));
         async function* pagesFor(row: Batch) {
           const request = requestFor(row);
           const body = typeof request.body === "string" ? encoded(request.body) : request.body;
-          for (
-            const pager = new Pager(paging, request.url, (message) => run.log.warn(message));
-            pager.url !== undefined;
-          ) {
+          async function send(url: string) {
             const start = performance.now();
-            const page = await client.send({ ...request, body, url: pager.url }, read);
+            const answer = await client.send({ ...request, body, url, chosenUrl: request.url }, read);
             run.count(isSafeRead(given) ? "input" : "output", 1);
-            if (!pager.take(page)) return;
+            return { ...answer, milliseconds: Math.round(performance.now() - start) };
+          }
+          for await (const page of answersFrom(request.url, send)) {
             yield added.columns({
               answerField: page.text,
               statusField: page.status,
-              millisecondsField: Math.round(performance.now() - start),
+              millisecondsField: page.milliseconds,
               headersField: given.headersField ? JSON.stringify(page.speltHeaders) : null,
             });
           }

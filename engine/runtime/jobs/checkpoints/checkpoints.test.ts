@@ -152,8 +152,10 @@ steps: [{ name: G, type: generate-rows, count: "\${N}" }, { name: S, type: sub-t
     const run = project(jobOf({ A: set("${OLD}"), B: { ...set("${NEW}"), ...checkpoint } }, "Start > A > B > C"));
     await run({ variables: { OLD: "old", NEW: "new" } });
     seen = undefined;
-    await run();
-    expect(seen).toBe("new");
+    // What feeds a password is not kept either, so it is given again.
+    expect((await run()).error.message).toContain("${NEW}");
+    await run({ variables: { NEW: "newer" } });
+    expect(seen).toBe("newer");
   });
 
   test("attempts are limited", async () => {

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import type { Flow } from "../../../../shared/flow.ts";
 import { variablesIn } from "../../../../shared/variables.ts";
-import { passwordVariables } from "../../../sdk/environment/stored-inputs.ts";
+import { passwordVariables } from "../../../sdk/environment/password-places.ts";
 import { tidyFlow } from "../../../sdk/catalog.ts";
 import type { Fingerprint } from "../strand.ts";
 import { flowSource } from "../../planning/flow-source.ts";

@@ -1,5 +1,6 @@
 import type { Flow } from "../../../../shared/flow.ts";
-import { passwordVariables, storableInputs } from "../../../sdk/environment/stored-inputs.ts";
+import { storableInputs } from "../../../sdk/environment/stored-inputs.ts";
+import { passwordVariables } from "../../../sdk/environment/password-places.ts";
 import type { VariableScope } from "../../../sdk/environment/environment.ts";
 import { Environment } from "../../../sdk/environment/environment.ts";
 import type { SetVariable } from "../strand.ts";
