@@ -11,7 +11,9 @@ export async function runDesktop(words: string[]): Promise<number> {
   if (process.platform === "linux" && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
     throw new Error("there is no display");
   }
-  const [program, ...leading] = process.versions.electron ? [process.execPath] : [await electronProgram(), packageFolder()];
+  const [program, ...leading] = process.versions.electron
+    ? [process.execPath]
+    : [await electronProgram(), packageFolder()];
   const child = spawn(program, [...leading, ...words], {
     env: inheritedEnvironment(),
     stdio: ["ignore", "pipe", "pipe"],

@@ -22,8 +22,13 @@ test("the download goes through the system's proxy or npm's", () => {
 });
 
 test("the download says that it has started, and why it failed", async () => {
-  const installer = join(scratch({ "install.js": "console.error(new TypeError('fetch failed').stack); process.exit(1)" }), "install.js");
+  const installer = join(
+    scratch({ "install.js": "console.error(new TypeError('fetch failed').stack); process.exit(1)" }),
+    "install.js",
+  );
   const said = [];
-  await expect(download(installer, (line) => said.push(line))).rejects.toThrow(/^it could not be downloaded: fetch failed$/);
+  await expect(download(installer, (line) => said.push(line))).rejects.toThrow(
+    /^it could not be downloaded: fetch failed$/,
+  );
   expect(said).toEqual([expect.stringContaining("Downloading Electron")]);
 });

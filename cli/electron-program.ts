@@ -19,7 +19,13 @@ export function programIn(copy: string, platform: string = process.platform): st
 
 /** Electron's installer uses a proxy only when told to, and knows nothing of the one that npm was given. */
 export function downloadEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const proxy = env.https_proxy || env.HTTPS_PROXY || env.npm_config_https_proxy || env.http_proxy || env.HTTP_PROXY || env.npm_config_proxy;
+  const proxy =
+    env.https_proxy ||
+    env.HTTPS_PROXY ||
+    env.npm_config_https_proxy ||
+    env.http_proxy ||
+    env.HTTP_PROXY ||
+    env.npm_config_proxy;
   const exceptions = env.no_proxy || env.NO_PROXY || env.npm_config_noproxy;
   return {
     NODE_USE_SYSTEM_CA: "1",

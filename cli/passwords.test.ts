@@ -129,7 +129,12 @@ test("nor is one that only a header, an argument or a program's environment carr
     "a.job.yaml": chain({
       Start: { type: "start" },
       Site: { type: "set-variables", file: "site.properties" },
-      Print: { type: "shell", program: process.execPath, arguments: ["-e", print, "--", "--token", "${ARG}"], checkpoint: true },
+      Print: {
+        type: "shell",
+        program: process.execPath,
+        arguments: ["-e", print, "--", "--token", "${ARG}"],
+        checkpoint: true,
+      },
       A: { type: "transformation", file: "a.transform.yaml", parameters: [{ name: "INNER", value: "${CRM}" }] },
     }),
   });

@@ -22,7 +22,9 @@ export const isSurePasswordName = (name: string) => SURELY_PASSWORD.test(name) &
 
 /** Whether a value that stands under a doubtful name, such as `key`, looks made to be hard to guess. */
 export const looksLikeKey = (value: string) =>
-  value.split(/[\s;]/).some((word) => /^[\w+/=.~-]{16,}$/.test(word) && /\d[a-z]|[a-z]\d/i.test(word) && !/^\.?\//.test(word));
+  value
+    .split(/[\s;]/)
+    .some((word) => /^[\w+/=.~-]{16,}$/.test(word) && /\d[a-z]|[a-z]\d/i.test(word) && !/^\.?\//.test(word));
 
 /** In each, the first group leads up to a password and the second is the password. */
 export const passwordSpellings = [
@@ -67,7 +69,8 @@ const LEADS_TO_PASSWORD = [
   /\bsqlplus\b.* [^\s/]+\/["']?$/,
 ];
 /** `name=`, `"name": "`, `Name: Scheme `, `--name ` and `<name>`. */
-const LEADING_NAME = /(?:([?&]|\s-+|^-+)?([\w.-]+)["']?\s*[=:]\s*["']?(?:[A-Z]\w+ )?|(?:^|\s)(-+)([\w-]+)\s+["']?|<(?:\w+:)?([\w-]+)>)$/;
+const LEADING_NAME =
+  /(?:([?&]|\s-+|^-+)?([\w.-]+)["']?\s*[=:]\s*["']?(?:[A-Z]\w+ )?|(?:^|\s)(-+)([\w-]+)\s+["']?|<(?:\w+:)?([\w-]+)>)$/;
 
 /** The name of the credential that stands between two pieces of text, if they show that one does. */
 export function credentialBetween(before: string, after: string): string | undefined {

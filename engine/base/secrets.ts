@@ -5,7 +5,9 @@ const MOST_RECENT = 1000;
 
 /** A password as it is, and as an address, a form and JSON spell it. Of `Bearer abc` or `id=abc`, also the `abc`. */
 function spellingsOf(password: string): string[] {
-  const parts = password.split(/;\s*/).flatMap((part) => /^(?:[A-Z]\w+ |[\w.-]+=)([^\s=]\S{7,})$/.exec(part)?.[1] ?? []);
+  const parts = password
+    .split(/;\s*/)
+    .flatMap((part) => /^(?:[A-Z]\w+ |[\w.-]+=)([^\s=]\S{7,})$/.exec(part)?.[1] ?? []);
   return [password, ...parts].flatMap((text) => [
     text,
     encodeURIComponent(text.toWellFormed()),
@@ -70,7 +72,10 @@ const QUOTED_CHARACTERS = 300;
 
 /** The start of what a server or program said, on one line. Passwords are hidden first, as a cut one would not be known. */
 export const quoted = (text: string) =>
-  redact(text.slice(0, 2 ** 16)).replace(/\s+/g, " ").trim().slice(0, QUOTED_CHARACTERS);
+  redact(text.slice(0, 2 ** 16))
+    .replace(/\s+/g, " ")
+    .trim()
+    .slice(0, QUOTED_CHARACTERS);
 
 export const holdsAny = (text: string, passwords: string[]) => hide(text, [passwords], false) !== text;
 

@@ -56,35 +56,52 @@ export async function startSmtp(_folder, { tls = false } = {}) {
   return { variables: variablesOf(smtp.server), mails };
 }
 
-/** With `tls`, it offers that under a certificate that no authority signed. */
-export async function startFtp(folder, { tls = false } = {}) {
+/** With `tls`, it offers that under a certificate that no authority signed. `refuses` is asked before each rename. */
+export async function startFtp(folder, { tls = false, refuses = () => false } = {}) {
   const { key, cert } = (await import("smtp-server/lib/tls-options.js")).default({});
-  const { FtpSrv } = await import("ftp-srv");
+  const { FileSystem, FtpSrv } = await import("ftp-srv");
   const log = new Proxy({}, { get: (_, name) => () => (name === "child" ? log : undefined) });
   // It would close itself, and end the process, on a signal.
   const signals = ["SIGTERM", "SIGINT", "SIGQUIT"].map((name) => [name, process.listeners(name)]);
+  let listing = folder;
   const ftp = new FtpSrv({
     tls: tls && { key, cert },
     url: `ftp://${HOST}:0`,
     pasv_url: HOST,
     pasv_min: 20_000 + (process.pid % 10_000),
     log,
+    file_format({ name, size }) {
+      const entry = fs.lstatSync(join(listing, name), { throwIfNoEntry: false });
+      const kind = entry?.isSymbolicLink() ? "l" : entry?.isDirectory() ? "d" : "-";
+      return `${kind}rw-r--r-- 1 ana ana ${size} Jan 01 2024 ${name}${kind === "l" ? " -> elsewhere" : ""}`;
+    },
   });
   for (const [name, before] of signals)
     for (const added of process.listeners(name)) if (!before.includes(added)) process.off(name, added);
-  ftp.on("login", ({ username, password }, accept, refuse) =>
-    isAna(username, password) ? accept({ root: folder }) : refuse(new Error("Wrong password")),
+  class Files extends FileSystem {
+    rename(from, to) {
+      return refuses(from, to) ? Promise.reject(new Error("Not allowed")) : super.rename(from, to);
+    }
+    async list(path) {
+      listing = this._resolvePath(path).fsPath;
+      return super.list(path);
+    }
+  }
+  ftp.on("login", ({ connection, username, password }, accept, refuse) =>
+    isAna(username, password)
+      ? accept({ fs: new Files(connection, { root: folder }) })
+      : refuse(new Error("Wrong password")),
   );
   await listen(ftp.server, () => ftp.close());
   return { variables: variablesOf(ftp.server) };
 }
 
-function serveFiles(sftp, folder, listed) {
+function serveFiles(sftp, folder, { listed = (name) => name, refuses = () => false }) {
   const handles = [];
   const handleOf = (thing) => Buffer.from(String(handles.push(thing) - 1));
   const local = (path) => join(folder, path);
-  const attributes = (path) => {
-    const { mode, size, uid, gid } = typeof path === "number" ? fs.fstatSync(path) : fs.statSync(path);
+  const attributes = (path, stat = fs.statSync) => {
+    const { mode, size, uid, gid } = typeof path === "number" ? fs.fstatSync(path) : stat(path);
     return { mode, size, uid, gid, atime: 0, mtime: 0 };
   };
   const [OK, END, MISSING, FAILED] = [0, 1, 2, 4];
@@ -101,7 +118,11 @@ function serveFiles(sftp, folder, listed) {
     STAT: (id, path) => sftp.attrs(id, attributes(local(path))),
     FSTAT: (id, handle) => sftp.attrs(id, attributes(handles[handle])),
     OPENDIR(id, path) {
-      const entry = (name) => ({ filename: listed(name), longname: name, attrs: attributes(join(local(path), name)) });
+      const entry = (name) => ({
+        filename: listed(name),
+        longname: name,
+        attrs: attributes(join(local(path), name), fs.lstatSync),
+      });
       sftp.handle(id, handleOf(fs.readdirSync(local(path)).map(entry)));
     },
     READDIR: (id, handle) =>
@@ -110,7 +131,9 @@ function serveFiles(sftp, folder, listed) {
     REMOVE: (id, path) => done(id, fs.rmSync(local(path))),
     // As the protocol says, a rename replaces nothing.
     RENAME: (id, from, to) =>
-      fs.existsSync(local(to)) ? sftp.status(id, FAILED) : done(id, fs.renameSync(local(from), local(to))),
+      fs.existsSync(local(to)) || refuses(from, to)
+        ? sftp.status(id, FAILED)
+        : done(id, fs.renameSync(local(from), local(to))),
   };
   for (const [name, answer] of Object.entries(requests)) {
     sftp.on(name, (id, ...given) => {
@@ -126,12 +149,15 @@ function serveFiles(sftp, folder, listed) {
 export const newSshKey = () =>
   generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ type: "sec1", format: "pem" });
 
-/** `listed` changes the names that it lists. `userKey` is a private key that may sign in too. */
-export async function startSftp(folder, { listed = (name) => name, userKey } = {}) {
+/**
+ * `listed` changes the names that it lists. `userKey` is a private key that may sign in too. `otherKeys` are further
+ * keys of the server, and `refuses` is asked before each rename.
+ */
+export async function startSftp(folder, { userKey, otherKeys = [], ...behaviour } = {}) {
   const { default: ssh } = await import("ssh2");
   const key = newSshKey();
   const passwords = [];
-  const server = new ssh.Server({ hostKeys: [key] }, (client) => {
+  const server = new ssh.Server({ hostKeys: [key, ...otherKeys] }, (client) => {
     client.setNoDelay(true);
     client.on("error", () => {});
     client.on("authentication", (attempt) => {
@@ -139,7 +165,7 @@ export async function startSftp(folder, { listed = (name) => name, userKey } = {
       const hasKey = userKey && attempt.key?.data.equals(ssh.utils.parseKey(userKey).getPublicSSH());
       return hasKey || isAna(attempt.username, attempt.password) ? attempt.accept() : attempt.reject();
     });
-    client.on("session", (accept) => accept().on("sftp", (open) => serveFiles(open(), folder, listed)));
+    client.on("session", (accept) => accept().on("sftp", (open) => serveFiles(open(), folder, behaviour)));
   });
   await listen(server);
   const publicKey = ssh.utils.parseKey(key).getPublicSSH();

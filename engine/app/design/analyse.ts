@@ -28,8 +28,11 @@ export async function analyseFlow(flow: Flow, environment: Environment, ask: Ask
   const warnings = plugins.problems.map((message) => ({ severity: "warning" as const, message }));
   const ofCalls = await calledFlowWarnings(flow, analysis, environment);
   const isTold = ({ step, setting }: Problem) =>
-    step !== undefined && analysis.problems.some((each) => each.step === step && String(each.setting) === String(setting));
-  const ofPasswords = plainPasswords([flow], environment.data.project?.settings).map((found) => passwordProblem(found, flow)).filter((problem) => !isTold(problem));
+    step !== undefined &&
+    analysis.problems.some((each) => each.step === step && String(each.setting) === String(setting));
+  const ofPasswords = plainPasswords([flow], environment.data.project?.settings)
+    .map((found) => passwordProblem(found, flow))
+    .filter((problem) => !isTold(problem));
   return { ...analysis, problems: [...analysis.problems, ...ofPasswords, ...ofCalls, ...warnings] };
 }
 

@@ -28,7 +28,8 @@ async function below(loaded: LoadedFlow): Promise<LoadedFlow[]> {
   }
 }
 
-const passwordNames = (flow: Flow) => [...passwordUses(textsOfFlow(flow))].flatMap(([name, isSure]) => (isSure ? name : []));
+const passwordNames = (flow: Flow) =>
+  [...passwordUses(textsOfFlow(flow))].flatMap(([name, isSure]) => (isSure ? name : []));
 
 /** Throws if saving a flow would leave a password written out in it, in its project or in a flow that runs it. */
 export async function refuseInFlow(file: string, flow: Flow, stored: Flow | undefined): Promise<void> {

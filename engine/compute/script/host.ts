@@ -33,7 +33,12 @@ export function createHost(
       throw new Error(`The query gives more than ${formatCount(MOST_QUERY_ROWS)} rows`);
     },
     async execute([program, ...parameters]: string[]): Promise<string> {
-      const options = { cwd: environment.folder, env: inheritedEnvironment(), signal: run.signal, maxBuffer: MOST_PROGRAM_OUTPUT };
+      const options = {
+        cwd: environment.folder,
+        env: inheritedEnvironment(),
+        signal: run.signal,
+        maxBuffer: MOST_PROGRAM_OUTPUT,
+      };
       return (await promisify(execFile)(program, parameters, options)).stdout;
     },
     async close(): Promise<void> {

@@ -3,6 +3,13 @@ import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Remote, RemoteServer } from "./remote.ts";
 import { tlsOptions } from "./tls.ts";
 
+/** Whether the server accepts a command. It throws if the connection fails. */
+const isAccepted = (command: Promise<unknown>) =>
+  command.then(
+    () => true,
+    (error: unknown) => (error instanceof FTPError ? false : Promise.reject(error)),
+  );
+
 /** The connection lasts until `ended` is aborted. Transfers are passive and binary, and only with the server itself. */
 export async function connect(server: RemoteServer, environment: Environment, ended: AbortSignal): Promise<Remote> {
   const { host, port, user, password, protocol } = server;
@@ -21,18 +28,21 @@ export async function connect(server: RemoteServer, environment: Environment, en
     list: (folder) =>
       visiting(async () => {
         if (folder !== ".") await client.cd(folder);
-        return (await client.list()).filter(({ isDirectory }) => !isDirectory).map(({ name }) => name);
+        const here = await client.pwd();
+        const names: string[] = [];
+        for (const { name, isDirectory, isSymbolicLink } of await client.list()) {
+          // Only entering a link tells whether it leads to a folder.
+          if (isSymbolicLink && (await isAccepted(client.cd(name)))) await client.cd(here);
+          else if (!isDirectory) names.push(name);
+        }
+        return names;
       }),
+    async isFile(path) {
+      return !(await visiting(() => isAccepted(client.cd(path)))) && isAccepted(client.size(path));
+    },
     download: (path, localFile) => client.downloadTo(localFile, path),
     upload: (localFile, path) => client.uploadFrom(localFile, path),
-    async rename(from, to) {
-      await client.rename(from, to).catch(async (error: unknown) => {
-        if (!(error instanceof FTPError)) throw error;
-        await client.size(from);
-        await client.remove(to).catch(() => Promise.reject(error));
-        await client.rename(from, to);
-      });
-    },
+    rename: (from, to) => client.rename(from, to),
     remove: (path) => client.remove(path),
     makeFolder: (folder) => visiting(() => client.ensureDir(folder)),
   };

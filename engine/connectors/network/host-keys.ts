@@ -2,7 +2,7 @@ import { createHash, createHmac } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Algorithms, ServerHostKeyAlgorithm } from "ssh2";
+import type { ServerHostKeyAlgorithm } from "ssh2";
 import { wildcardPattern } from "../files/wildcards.ts";
 import type { RemoteServer } from "./remote.ts";
 
@@ -27,23 +27,52 @@ function knownKeys(host: string, port: number) {
   });
 }
 
-/** Says why a server's key may not be trusted, and asks the server for a kind of key that is known. */
+/** The kinds of key that a server may have, in the order that they are asked for. */
+const KINDS = ["ssh-ed25519", "ecdsa-sha2-nistp256", "ecdsa-sha2-nistp384", "ecdsa-sha2-nistp521", "ssh-rsa"];
+
+const algorithmsOf = (kind: string) =>
+  (kind === "ssh-rsa" ? ["rsa-sha2-512", "rsa-sha2-256", kind] : [kind]) as ServerHostKeyAlgorithm[];
+
+/** A key starts with the name of its kind, after that name's length. */
+const kindOf = (key: Buffer) => key.toString("latin1", 4, 4 + key.readUInt32BE(0));
+
+/** From a fingerprint, also amid what `ssh-keygen -l` prints, or from the public key itself. */
+function fingerprintsIn(text: string): string[] {
+  const keys = text.match(/\bAAAA[\w+/]{60,}/g) ?? [];
+  const found = [
+    ...(text.match(/SHA256:[\w+/]+/g) ?? []),
+    ...keys.map((key) => fingerprintOf(Buffer.from(key, "base64"))),
+  ];
+  return found.length > 0 ? found : [text.trim()];
+}
+
+export type HostKeyCheck = ReturnType<typeof hostKeyCheck>;
+
+/** Decides whether to trust the keys that a server shows, over one or more connections. */
 export function hostKeyCheck({ host, port, hostKey, checkIdentity }: RemoteServer) {
   const known = hostKey || !checkIdentity ? [] : knownKeys(host, port);
-  const trusted = hostKey ? [hostKey.trim()] : known.filter(({ revoked }) => !revoked).map((each) => each.fingerprint);
-  const kinds = known
-    .filter(({ type, revoked }) => !revoked && /^(ssh-(rsa|ed25519)|ecdsa-sha2-nistp\d+)$/.test(type))
-    .flatMap(({ type }) => (type === "ssh-rsa" ? ["rsa-sha2-512", "rsa-sha2-256", type] : [type]));
-  const algorithms: Algorithms | undefined =
-    kinds.length > 0 ? { serverHostKey: [...new Set(kinds)] as ServerHostKeyAlgorithm[] } : undefined;
-  function objection(key: Buffer): string | undefined {
-    const given = fingerprintOf(key);
-    if (known.some(({ fingerprint, revoked }) => revoked && fingerprint === given))
-      return `its key ${given} is revoked`;
-    if (trusted.includes(given) || (!checkIdentity && !hostKey)) return undefined;
-    return trusted.length > 0
-      ? `its key is ${given}, not ${trusted.join(" or ")}. Either the key was changed, or this is another server`
-      : `its key is not known. If its owner confirms ${given}, enter that as the server's key`;
-  }
-  return { objection, algorithms };
+  const valid = known.filter(({ revoked }) => !revoked);
+  const trusted = hostKey ? fingerprintsIn(hostKey) : valid.map(({ fingerprint }) => fingerprint);
+  const knownKinds = KINDS.filter((kind) => valid.some(({ type }) => type === kind));
+  /** Fingerprints by kind. */
+  const refused = new Map<string, string>();
+  const kindsLeft = () => (knownKinds.length > 0 ? knownKinds : KINDS).filter((kind) => !refused.has(kind));
+  return {
+    algorithms: () => kindsLeft().flatMap(algorithmsOf),
+    refusedKeys: () => refused.size,
+    /** A fingerprint does not say what kind of key it is of. */
+    mayHaveAnother: () => Boolean(hostKey) && kindsLeft().length > 0,
+    /** Why a key may not be trusted. */
+    objection(key: Buffer): string | undefined {
+      const given = fingerprintOf(key);
+      if (known.some(({ fingerprint, revoked }) => revoked && fingerprint === given))
+        return `its key ${given} is revoked`;
+      if (trusted.includes(given) || (!checkIdentity && !hostKey)) return undefined;
+      refused.set(kindOf(key), given);
+      if (trusted.length === 0)
+        return `its key is not known. If its owner confirms ${given}, enter that as the server's key`;
+      const shown = refused.size > 1 ? `keys are ${[...refused.values()].join(" and ")}` : `key is ${given}`;
+      return `its ${shown}, not ${trusted.join(" or ")}. Either the key was changed, or this is another server`;
+    },
+  };
 }

@@ -1,20 +1,24 @@
 import { createReadStream, statSync } from "node:fs";
-import { STATUS_CODES } from "node:http";
 import { setTimeout } from "node:timers/promises";
-import type { Dispatcher } from "undici";
 import type { z } from "zod";
-import { errorCode } from "../../base/errors.ts";
+import { isCredentialParameter } from "../../base/credentials.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
-import { keepSecret } from "../../base/secrets.ts";
+import { errorCode } from "../../base/errors.ts";
+import { keepRecentSecret } from "../../base/secrets.ts";
 import { setting } from "../../sdk/settings.ts";
-import { isNetworkError, serverError, silenceSetting } from "./reach.ts";
+import { encodingSetting } from "../files/encoding.ts";
+import type { Headers, HttpResponse } from "./answer.ts";
+import { placeOf } from "./answer.ts";
+import { isNetworkError, serverError, silenceSetting } from "./server-errors.ts";
 import { tlsOptions, tlsSettings } from "./tls.ts";
 
 const MOST_REDIRECTS = 10;
 const FIRST_WAIT = 250;
 const LONGEST_WAIT = 120_000;
-const MOST_BODY_BYTES = 2 ** 28;
-const QUOTED_CHARACTERS = 300;
+const NEVER_SENT = ["ECONNREFUSED", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
+const BUSY = [408, 429, 502, 503, 504];
+/** A gateway gave up, and the server behind it may have acted. */
+const GATEWAY_FAILED = [502, 504];
 
 export const httpMethods = {
   GET: "GET",
@@ -40,6 +44,18 @@ export const httpSettings = {
       description: "A POST or PATCH is sent again only if the server is known not to have acted on it.",
     })
     .default(3),
+  postRedirect: setting
+    .choice(
+      "If a POST is redirected",
+      { stop: "Do not follow", resend: "Send the data there", fetch: "Only fetch the answer there" },
+      { advanced: true, description: "Status 301 or 302 does not say whether the server took the data." },
+    )
+    .default("stop"),
+  answerEncoding: encodingSetting.meta({
+    title: "Encoding of the answer",
+    advanced: true,
+    placeholder: "As the server says",
+  }),
   silenceSeconds: silenceSetting,
   proxy: setting.text("Proxy", { advanced: true, placeholder: "None, or http://host:port" }).optional(),
   ...tlsSettings,
@@ -52,41 +68,11 @@ export interface HttpRequest {
   url: string;
   headers?: Record<string, string>;
   body?: string | Uint8Array | { file: string };
+  /** The address that the user gave, if `url` came from a server. Only its server gets the password and headers. */
+  chosenUrl?: string;
 }
 
-type Headers = Dispatcher.ResponseData["headers"];
-
-export interface HttpResponse {
-  status: number;
-  /** By names in lower case. */
-  headers: Headers;
-  /** By names as the server spelt them. */
-  speltHeaders: Headers;
-  chunks: AsyncIterable<Buffer>;
-  /** Where it came from, without the query, which may hold a key. */
-  place: string;
-}
-
-export const isSuccess = ({ status }: HttpResponse) => status >= 200 && status < 300;
-
-/** The whole body, in the character set that the server names, or else in `encoding`. */
-export async function bodyText({ chunks, headers }: HttpResponse, encoding = "utf8"): Promise<string> {
-  const parts: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of chunks) {
-    if ((size += chunk.length) > MOST_BODY_BYTES) throw new Error(`the answer is over ${MOST_BODY_BYTES / 2 ** 20} MB`);
-    parts.push(chunk);
-  }
-  const { default: iconv } = await import("iconv-lite");
-  const named = /charset="?([\w.:-]+)/i.exec(String(headers["content-type"]))?.[1];
-  return iconv.decode(Buffer.concat(parts), named && iconv.encodingExists(named) ? named : encoding);
-}
-
-/** The status in words, with the start of what the server said. */
-export async function describeAnswer(response: HttpResponse): Promise<string> {
-  const said = (await bodyText(response)).slice(0, QUOTED_CHARACTERS).replace(/\s+/g, " ").trim();
-  return `it answered ${response.status} ${STATUS_CODES[response.status] ?? ""}`.trim() + (said && `: ${said}`);
-}
+type Hop = Pick<HttpRequest, "method" | "body"> & { url: URL };
 
 function webAddress(text: string, base?: URL): URL {
   const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
@@ -94,16 +80,26 @@ function webAddress(text: string, base?: URL): URL {
   throw new Error(`"${text.split("?")[0]}" is not an address that starts with http:// or https://`);
 }
 
-const placeOf = (url: URL) => url.origin + url.pathname;
-
-const basic = (user: string, password: string) =>
-  `Basic ${keepSecret(Buffer.from(`${user}:${password}`).toString("base64"))}`;
+function basic(user: string, password: string): string {
+  keepRecentSecret(password);
+  return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
+}
 
 function authorizationOf({ authentication, user = "", password = "" }: HttpSettings, url: URL): string | undefined {
   if (authentication !== "none") return authentication === "basic" ? basic(user, password) : `Bearer ${password}`;
-  return url.username
-    ? basic(decodeURIComponent(url.username), keepSecret(decodeURIComponent(url.password)))
-    : undefined;
+  return url.username ? basic(decodeURIComponent(url.username), decodeURIComponent(url.password)) : undefined;
+}
+
+/** The headers for the user's own server. A credential may have come from a field, so this is where it is first known. */
+function ownHeaders(settings: HttpSettings, chosen: URL, given: HttpRequest): Record<string, string> {
+  const authorization = authorizationOf(settings, chosen);
+  const headers: Record<string, string> = authorization ? { authorization } : {};
+  for (const [name, value] of Object.entries(given.headers ?? {})) headers[name.toLowerCase()] = value;
+  const isForm = headers["content-type"]?.includes("urlencoded") && given.body instanceof Buffer;
+  const form = isForm ? new URLSearchParams((given.body as Buffer).toString()) : [];
+  for (const [name, value] of [...Object.entries(headers), ...chosen.searchParams, ...form])
+    if (isCredentialParameter(name)) keepRecentSecret(value);
+  return headers;
 }
 
 /** Milliseconds until the next attempt: what the server asks for, or twice as long each time. */
@@ -122,50 +118,65 @@ function headersOf(raw: string[], spell: (name: string) => string): Headers {
   return Object.fromEntries(headers);
 }
 
-const NEVER_SENT = ["ECONNREFUSED", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
+/** The request that a redirect asks for, if it is one to follow. */
+function redirected(hop: Hop, status: number, { location }: Headers, { postRedirect }: HttpSettings): Hop | undefined {
+  if (![301, 302, 303, 307, 308].includes(status) || typeof location !== "string") return undefined;
+  const isUnclear = status < 303 && hop.method === "POST";
+  if (isUnclear && postRedirect === "stop") return undefined;
+  const url = webAddress(location, hop.url);
+  if (hop.url.protocol === "https:" && url.protocol === "http:")
+    throw new Error("it redirects from HTTPS to plain HTTP");
+  const onlyFetches = status === 303 ? hop.method !== "HEAD" : isUnclear && postRedirect === "fetch";
+  return onlyFetches ? { method: "GET", url } : { ...hop, url };
+}
 
 /** A client that keeps its connections open until `close`. It may be asked for many requests at once. */
 export async function openHttp(settings: HttpSettings, environment: Environment, signal: AbortSignal) {
   const { Agent, ProxyAgent, request } = await import("undici");
   const timeout = Math.ceil(settings.silenceSeconds * 1000);
-  const tls = tlsOptions(settings, environment);
-  const options = { headersTimeout: timeout, bodyTimeout: timeout, connect: { ...tls, timeout } };
-  const dispatcher = settings.proxy
-    ? new ProxyAgent({ ...options, uri: webAddress(settings.proxy).href, requestTls: tls })
-    : new Agent(options);
+  const connect = { ...tlsOptions(settings, environment), timeout };
+  const proxy = settings.proxy ? webAddress(settings.proxy) : undefined;
+  // Many proxies allow a tunnel only to port 443, so plain HTTP is handed to the proxy as it is.
+  const dispatcher = proxy
+    ? new ProxyAgent({ uri: proxy.href, proxyTunnel: false, requestTls: connect, proxyTls: connect })
+    : new Agent({ connect });
 
-  /** Headers may hold keys, so only the first server gets them. */
-  async function follow(first: URL, given: HttpRequest, progress: { answered: boolean }) {
-    let { method, body } = given;
-    const authorization = authorizationOf(settings, first);
-    let headers: Record<string, string> = { "user-agent": "Samovar", ...(authorization && { authorization }) };
-    for (const [name, value] of Object.entries(given.headers ?? {})) headers[name.toLowerCase()] = value;
-    for (let url = first, count = 0; count <= MOST_REDIRECTS; count++) {
-      const file = typeof body === "object" && "file" in body ? body.file : undefined;
-      const length = file && { "content-length": String(statSync(file).size) };
-      const sent = file ? createReadStream(file) : (body as string | Uint8Array | undefined);
-      const asked = { method, headers: { ...headers, ...length }, body: sent, responseHeaders: "raw" as const };
-      const got = await request(url, { ...asked, dispatcher, signal });
-      const raw = got.headers as unknown as string[];
-      const answer = {
-        ...got,
-        headers: headersOf(raw, (name) => name.toLowerCase()),
-        speltHeaders: headersOf(raw, String),
-      };
-      progress.answered = true;
-      const { location } = answer.headers;
-      if (![301, 302, 303, 307, 308].includes(answer.statusCode) || typeof location !== "string")
-        return { answer, url };
-      await answer.body.dump();
-      const next = webAddress(location, url);
-      if (url.protocol === "https:" && next.protocol === "http:")
-        throw new Error("it redirects from HTTPS to plain HTTP");
-      if (answer.statusCode === 303 ? method !== "HEAD" : answer.statusCode < 303 && method === "POST")
-        [method, body] = ["GET", undefined];
-      if (next.origin !== url.origin && body !== undefined)
-        throw new Error(`it asks for the data to be sent to another server, ${next.origin}`);
-      if (next.origin !== url.origin) headers = { "user-agent": "Samovar" };
-      url = next;
+  async function exchange({ method, url, body }: Hop, own: Record<string, string>) {
+    const headers: Record<string, string> = { "user-agent": "Samovar", ...own };
+    const file = typeof body === "object" && "file" in body ? body.file : undefined;
+    if (file) headers["content-length"] = String(statSync(file).size);
+    const answer = await request(url, {
+      method,
+      headers,
+      body: file ? createReadStream(file) : (body as string | Uint8Array | undefined),
+      responseHeaders: "raw",
+      headersTimeout: timeout,
+      bodyTimeout: timeout,
+      dispatcher,
+      signal,
+    });
+    const raw = answer.headers as unknown as string[];
+    return {
+      status: answer.statusCode,
+      headers: headersOf(raw, (name) => name.toLowerCase()),
+      speltHeaders: headersOf(raw, String),
+      chunks: answer.body,
+      url,
+    };
+  }
+
+  /** Headers may hold keys, so only the user's own server gets them, and no other gets the body. */
+  async function follow(first: Hop, chosen: URL, headers: Record<string, string>, onAnswer: () => void) {
+    for (let hop = first, count = 0; count <= MOST_REDIRECTS; count++) {
+      const isOwn = hop.url.origin === chosen.origin;
+      if (!isOwn && hop.body !== undefined)
+        throw new Error(`it asks for the data to be sent to another server, ${hop.url.origin}`);
+      const answer = await exchange(hop, isOwn ? headers : {});
+      onAnswer();
+      const next = redirected(hop, answer.status, answer.headers, settings);
+      if (!next) return answer;
+      await answer.chunks.dump();
+      hop = next;
     }
     throw new Error(`it redirects more than ${MOST_REDIRECTS} times`);
   }
@@ -173,28 +184,31 @@ export async function openHttp(settings: HttpSettings, environment: Environment,
   return {
     /** Gives the answer, whatever its status, to `read`. If that is cut off midway, `read` may be called again. */
     async send<Result>(given: HttpRequest, read: (response: HttpResponse) => Promise<Result>): Promise<Result> {
-      const first = webAddress(given.url);
+      const url = webAddress(given.url);
+      const chosen = given.chosenUrl ? webAddress(given.chosenUrl) : url;
+      const headers = ownHeaders(settings, chosen, given);
       const isRepeatable = given.method !== "POST" && given.method !== "PATCH";
+      let resent = false;
       for (let attempt = 1; ; attempt++) {
         const mayRepeat = attempt < settings.attempts;
-        const progress = { answered: false };
+        let answered = false;
         let asked: string | string[] | undefined;
         try {
-          const { answer, url } = await follow(first, given, progress);
-          const { statusCode: status, headers, speltHeaders, body } = answer;
-          const isBusy = isRepeatable ? [408, 429, 502, 503, 504].includes(status) : status === 429 && url === first;
+          const answer = await follow({ ...given, url }, chosen, headers, () => (answered = true));
+          const isBusy = isRepeatable ? BUSY.includes(answer.status) : answer.status === 429 && answer.url === url;
           try {
-            if (!isBusy || !mayRepeat)
-              return await read({ status, headers, speltHeaders, chunks: body, place: placeOf(url) });
+            if (!isBusy || !mayRepeat) return await read({ ...answer, resent });
           } finally {
-            await body.dump().catch(() => {});
+            await answer.chunks.dump().catch(() => {});
           }
-          asked = headers["retry-after"];
+          asked = answer.headers["retry-after"];
+          resent ||= GATEWAY_FAILED.includes(answer.status);
         } catch (error) {
           signal.throwIfAborted();
-          const neverSent = !progress.answered && NEVER_SENT.includes(errorCode(error) ?? "");
+          const neverSent = !answered && NEVER_SENT.includes(errorCode(error) ?? "");
           if (!mayRepeat || !(isRepeatable ? isNetworkError(error) : neverSent))
-            throw serverError(placeOf(first), error);
+            throw serverError(placeOf(url) + (proxy ? ` through the proxy ${proxy.host}` : ""), error);
+          resent ||= !neverSent;
         }
         await setTimeout(waitAfter(attempt, asked), undefined, { signal });
       }

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import type { z } from "zod";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { setting } from "../../sdk/settings.ts";
-import { serverError, silenceSetting } from "./reach.ts";
+import { serverError, silenceSetting } from "./server-errors.ts";
 import { tlsOptions, tlsSettings } from "./tls.ts";
 
 const advanced = true;
@@ -67,9 +67,18 @@ export async function openMailer(server: MailServer, environment: Environment, s
   const { host, security, port = usualPorts[security], user, password } = server;
   const timeout = server.silenceSeconds * 1000;
   const transport = createTransport({
-    ...{ host, port, pool: true, maxConnections: 1, maxRequeues: 0, disableUrlAccess: true },
-    ...{ secure: security === "tls", requireTLS: security === "starttls", ignoreTLS: security === "none" },
-    ...{ connectionTimeout: timeout, greetingTimeout: timeout, socketTimeout: timeout },
+    host,
+    port,
+    pool: true,
+    maxConnections: 1,
+    maxRequeues: 0,
+    disableUrlAccess: true,
+    secure: security === "tls",
+    requireTLS: security === "starttls",
+    ignoreTLS: security === "none",
+    connectionTimeout: timeout,
+    greetingTimeout: timeout,
+    socketTimeout: timeout,
     tls: tlsOptions(server, environment),
     auth: user ? { user, pass: password ?? "" } : undefined,
   });
@@ -86,7 +95,12 @@ export async function openMailer(server: MailServer, environment: Environment, s
       if (!sender || to.length + cc.length + bcc.length === 0) throw new Error("A mail needs a sender and a recipient");
       for (const path of mail.attachments ?? []) statSync(path);
       const sending = transport.sendMail({
-        ...{ to, cc, bcc, replyTo, subject: mail.subject, priority: mail.priority },
+        to,
+        cc,
+        bcc,
+        replyTo,
+        subject: mail.subject,
+        priority: mail.priority,
         from: { ...sender, name: mail.fromName ?? sender.name },
         [mail.html ? "html" : "text"]: mail.body ?? "",
         attachments: mail.attachments?.map((path) => ({ path, filename: basename(path) })),

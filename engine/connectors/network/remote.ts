@@ -1,9 +1,11 @@
+import { randomBytes } from "node:crypto";
 import { posix } from "node:path";
 import type { z } from "zod";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { setting } from "../../sdk/settings.ts";
-import { serverError, silenceSetting } from "./reach.ts";
+import { serverError, silenceSetting } from "./server-errors.ts";
 import { tlsSettings } from "./tls.ts";
+import { messageOf } from "../../base/errors.ts";
 
 const protocols = {
   sftp: "SFTP",
@@ -38,21 +40,59 @@ export type RemoteServer = z.output<z.ZodObject<typeof remoteSettings>> & { port
 
 /** A server of files. Its paths are divided by `/`. */
 export interface Remote {
-  /** The names of the files in a folder. They are the server's word, and may be anything. */
+  /** The names of the files in a folder, and of links to files. They are the server's word, and may be anything. */
   list(folder: string): Promise<string[]>;
   download(path: string, localFile: string): Promise<unknown>;
   upload(localFile: string, path: string): Promise<unknown>;
-  /** Replaces a file that is there. */
-  rename(from: string, to: string): Promise<void>;
+  /** Some servers replace a file that is there, and others refuse. */
+  rename(from: string, to: string): Promise<unknown>;
+  isFile(path: string): Promise<boolean>;
   remove(path: string): Promise<unknown>;
   makeFolder(folder: string): Promise<void>;
 }
 
+/** A hidden name beside a file, which no other run will choose. */
+const nameBeside = (path: string, ending: "part" | "old") =>
+  posix.join(posix.dirname(path), `.${posix.basename(path)}.${randomBytes(4).toString("hex")}.${ending}`);
+
+/** Whether a name is that of a file that is being uploaded or replaced. */
+export const isWorkingName = (name: string) => /^\..+\.[\da-f]{8}\.(part|old)$/.test(name);
+
+/** Renames a file, in place of any of that name. The old one is removed only once the new one has its name. */
+export async function replaceFile(remote: Remote, from: string, to: string): Promise<void> {
+  try {
+    await remote.rename(from, to);
+    return;
+  } catch (refusal) {
+    if (!(await remote.isFile(to)) || !(await remote.isFile(from))) throw refusal;
+  }
+  const old = nameBeside(to, "old");
+  await remote.rename(to, old);
+  try {
+    await remote.rename(from, to);
+  } catch (refusal) {
+    await remote.rename(old, to).catch(() => {
+      throw new Error(`${messageOf(refusal)}. The file that was there is now ${old}`, { cause: refusal });
+    });
+    throw refusal;
+  }
+  await remote.remove(old).catch((error: unknown) => {
+    throw new Error(`${to} is replaced, but the old file stays as ${old}: ${messageOf(error)}`, { cause: error });
+  });
+}
+
 /** The file gets its name once it is whole. */
 export async function uploadWhole(remote: Remote, localFile: string, path: string): Promise<void> {
-  const draft = posix.join(posix.dirname(path), `.${posix.basename(path)}.part`);
-  await remote.upload(localFile, draft);
-  await remote.rename(draft, path);
+  const draft = nameBeside(path, "part");
+  try {
+    await remote.upload(localFile, draft);
+    await replaceFile(remote, draft, path).catch((error: unknown) => {
+      throw new Error(`the upload could not be renamed to ${path}: ${messageOf(error)}`, { cause: error });
+    });
+  } catch (error) {
+    await remote.remove(draft).catch(() => {});
+    throw error;
+  }
 }
 
 /** Connects for some work, and disconnects after it or when `signal` is aborted. */

@@ -10,13 +10,19 @@ function batch(script, command) {
   const { content, variables } = prepareScript(script, { arguments: [], ...command }, windows);
   const seen = Object.entries(inheritedEnvironment(variables, windows));
   const valueOf = (name) => seen.find(([each]) => each.toUpperCase() === name.toUpperCase())?.[1];
-  return content.replace(/!(\w+)!/g, (whole, name) => (valueOf(name) === undefined ? whole : `<${valueOf(name)}>`)).split("\r\n").slice(2);
+  return content
+    .replace(/!(\w+)!/g, (whole, name) => (valueOf(name) === undefined ? whole : `<${valueOf(name)}>`))
+    .split("\r\n")
+    .slice(2);
 }
 
 test("on Windows a flow's variable takes the place of the system's in any case, but leaves the path", () => {
   expect(inheritedEnvironment({ temp: "21", path: "data" }, windows)).toEqual({ temp: "21", Path: "C:\\Windows" });
   expect(inheritedEnvironment({ PATH: "tools" }, windows)).toEqual({ TEMP: "C:\\Temp", PATH: "tools" });
-  expect(inheritedEnvironment({ temp: "21" }, { ...windows, platform: "linux" })).toMatchObject({ temp: "21", TEMP: "C:\\Temp" });
+  expect(inheritedEnvironment({ temp: "21" }, { ...windows, platform: "linux" })).toMatchObject({
+    temp: "21",
+    TEMP: "C:\\Temp",
+  });
 });
 
 test("each variable and argument has its own value in a batch file, and none is in its text", () => {
@@ -40,5 +46,8 @@ test("a batch file's own ! and ^ survive beside variables", () => {
 
 test("a batch file turns to UTF-8 before its first own line", () => {
   const { name, content } = prepareScript("echo é", { arguments: [] }, windows);
-  expect([name, content]).toEqual(["script.cmd", expect.stringMatching(/^@echo off\r\n.*chcp\.com" 65001 >nul\r\necho é$/)]);
+  expect([name, content]).toEqual([
+    "script.cmd",
+    expect.stringMatching(/^@echo off\r\n.*chcp\.com" 65001 >nul\r\necho é$/),
+  ]);
 });

@@ -77,7 +77,9 @@ export function prepareScript(
       const name = exportedName(written);
       // On Windows another variable may have taken its name.
       if (Object.hasOwn(given, name)) return spell(seen[name] === given[name] ? name : pass(given[name]));
-      return isBatch && Object.keys(seen).some((each) => each.toUpperCase() === name.toUpperCase()) ? spell(name) : whole;
+      return isBatch && Object.keys(seen).some((each) => each.toUpperCase() === name.toUpperCase())
+        ? spell(name)
+        : whole;
     });
   const isShell = interpreter?.some((word) => /(^|\/)(ba|da|k|z)?sh$/.test(word)) ?? true;
   const content = isBatch ? batchScript(text, bind, pass) : isShell ? shellScript(text, bind) : text;

@@ -45,7 +45,10 @@ export function hideInSettings(schema: SettingSchema, settings: Settings, { pass
       key === "value" &&
       /^(headers|parameters)$/.test(String(list)) &&
       (settings[list] as Settings[])[row as number].name;
-    const isWhole = control === "password" || wholes.includes(String(path)) || (typeof name === "string" && isPasswordName(name) && isWrittenOut(value));
+    const isWhole =
+      control === "password" ||
+      wholes.includes(String(path)) ||
+      (typeof name === "string" && isPasswordName(name) && isWrittenOut(value));
     return isWhole ? password(value) : replacePasswords(value, password);
   }) as Settings;
 }

@@ -98,7 +98,8 @@ export class Environment {
 
   lookUp(name: string): VariableValue | undefined {
     const system = Object.hasOwn(process.env, name) ? process.env[name] : undefined;
-    const found = this.data.variables.get(name) ?? (system === undefined ? undefined : { value: system, source: "system" });
+    const found =
+      this.data.variables.get(name) ?? (system === undefined ? undefined : { value: system, source: "system" });
     // A script may ask for a variable that no setting names.
     if (found && isPasswordName(name)) keepRecentSecret(found.value);
     return found;

@@ -50,18 +50,33 @@ test.for([
 
 test.for(places(KEY))("one that is written out is found, and not stored or told, in %j", (settings) => {
   const found = plainPasswords([flowOf(settings)]);
-  expect(found.map(describePlainPassword)[0]).toMatch(/^A password is written out in "Step 1" in nightly, under \S+\. /);
-  expect(JSON.stringify([found.map(describePlainPassword), storableFlow(flowOf(settings), new Set())])).not.toContain(KEY);
+  expect(found.map(describePlainPassword)[0]).toMatch(
+    /^A password is written out in "Step 1" in nightly, under \S+\. /,
+  );
+  expect(JSON.stringify([found.map(describePlainPassword), storableFlow(flowOf(settings), new Set())])).not.toContain(
+    KEY,
+  );
 });
 
 test.for([
   { url: `${url}?key=name&page_token=${KEY}&token={token}` },
-  { url, headers: [{ name: "Idempotency-Key", value: KEY }, { name: "X-Auth", value: "basic" }] },
+  {
+    url,
+    headers: [
+      { name: "Idempotency-Key", value: KEY },
+      { name: "X-Auth", value: "basic" },
+    ],
+  },
   { sql: "SELECT password FROM users WHERE key = '${DAY}' AND token = ?" },
   { script: 'const address = "https://"+user+":"+word+"@example.com/?token=" + token' },
   { script: "PGPASSWORD=$(cat file) psql; mkdir -p out" },
   { arguments: ["--no-password", "shop", "--password", "--verbose", "--key", "./keys/client2024a.pem"] },
-  { variables: [{ name: "ASK_PASSWORD", value: "no" }, { name: "PASSWORD_FILE", value: "a.txt" }] },
+  {
+    variables: [
+      { name: "ASK_PASSWORD", value: "no" },
+      { name: "PASSWORD_FILE", value: "a.txt" },
+    ],
+  },
   { passwordField: "word", fields: [{ name: "password", type: "text" }] },
 ])("there is none in %j", (settings) => {
   expect(plainPasswords([flowOf(settings)])).toEqual([]);

@@ -59,7 +59,11 @@ export function describePlainPassword(found: PlainPassword): string {
 /** An imported flow runs as its original did, so there it is only a warning. */
 export function passwordProblem(found: PlainPassword, running: Flow): Problem {
   const place = found.step !== undefined && { step: found.step, setting: found.path };
-  return { severity: (found.flow ?? running).imported ? "warning" : "error", ...place, message: describePlainPassword(found) };
+  return {
+    severity: (found.flow ?? running).imported ? "warning" : "error",
+    ...place,
+    message: describePlainPassword(found),
+  };
 }
 
 /** Throws if an edit writes a password out. One that was there before does not stand in the way of other edits. */

@@ -39,7 +39,10 @@ export default defineEntry({
     withRemote(given, context, async (remote) => {
       const { environment, log, figures } = context;
       const [folder, place, now] = [given.remoteFolder || ".", placer(given.existing), Date.now()];
-      const names = (await remote.list(folder)).filter((name) => !isWorkingName(name)).filter(nameTest(given.match, given.except)).toSorted();
+      const names = (await remote.list(folder))
+        .filter((name) => !isWorkingName(name))
+        .filter(nameTest(given.match, given.except))
+        .toSorted();
       demandAtLeast(given.atLeast, names.length);
       const wanted = await flatMapInTurn(names, async (name) => {
         if (!isPlainName(name)) throw new Error(`it lists a file as ${JSON.stringify(name)}, which is no plain name`);

@@ -52,7 +52,10 @@ export default defineStep({
     function textOf(printed: Buffer, field: string | undefined): string | null {
       if (!field) return null;
       const text = decodeText(printed, "its output", encoding.name, "Set Encoding to the one that the program writes");
-      return text.replace(/\r?\n$/, "").split(/\r?\n/).join(betweenLines);
+      return text
+        .replace(/\r?\n$/, "")
+        .split(/\r?\n/)
+        .join(betweenLines);
     }
 
     async function runFor(row: Batch, signal: AbortSignal) {
@@ -66,11 +69,18 @@ export default defineStep({
         variables: exportedVariables(environment),
         signal,
       });
-      const said = () => redact(String(errors.length > 0 ? errors : output)).trim().slice(-QUOTED_CHARACTERS);
+      const said = () =>
+        redact(String(errors.length > 0 ? errors : output))
+          .trim()
+          .slice(-QUOTED_CHARACTERS);
       if (exitStatus !== 0 && !given.anyStatus)
         throw new Error(`${first} ended with status ${exitStatus}${said() && `: ${said()}`}`);
       return row.append(
-        added.columns({ outputField: textOf(output, given.outputField), errorsField: textOf(errors, given.errorsField), statusField: exitStatus }),
+        added.columns({
+          outputField: textOf(output, given.outputField),
+          errorsField: textOf(errors, given.errorsField),
+          statusField: exitStatus,
+        }),
       );
     }
     return {

@@ -16,6 +16,7 @@ import { PacketRows } from "./rows.ts";
 import { pulled, widthError } from "../../drivers/raw-rows.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
 import type { Load } from "../../../formats/text/load-text.ts";
+import { authoritiesOf } from "../../../../base/system/authorities.ts";
 
 type DriverOptions = ServerOptions & { zeroDatesAreNull?: boolean };
 
@@ -75,7 +76,7 @@ function respelt(column: Column, { columnType }: Mysql.FieldPacket, { zeroDatesA
 
 function openConnection(options: DriverOptions): Promise<Mysql.Connection> {
   const { host, port, database, user, password, encryption } = options;
-  const { verify, authority } = encryption ?? {};
+  const { verify } = encryption ?? {};
   return new Promise((resolve, reject) => {
     const connection = createConnection({
       host,
@@ -83,7 +84,7 @@ function openConnection(options: DriverOptions): Promise<Mysql.Connection> {
       database,
       user,
       password,
-      ssl: encryption && { rejectUnauthorized: verify, verifyIdentity: verify, ca: authority },
+      ssl: encryption && { rejectUnauthorized: verify, verifyIdentity: verify, ca: authoritiesOf(encryption) },
       charset: "UTF8MB4_GENERAL_CI",
       multipleStatements: true,
       connectTimeout: CONNECT_SECONDS * 1000,

@@ -9,6 +9,7 @@ import { asScript, columnList } from "../../drivers/sql-text.ts";
 import { BINARY_HEADER, BINARY_TRAILER, binaryEncoder } from "./rows.ts";
 import type { RawCell } from "../../drivers/raw-rows.ts";
 import { pulled, RowCollector, widthError } from "../../drivers/raw-rows.ts";
+import { authoritiesOf } from "../../../../base/system/authorities.ts";
 
 type DriverOptions = ServerOptions & { schema?: string };
 
@@ -69,7 +70,7 @@ async function openClient(options: DriverOptions): Promise<pg.Client> {
     database,
     user,
     password: () => password,
-    ssl: encryption ? { rejectUnauthorized: encryption.verify, ca: encryption.authority } : false,
+    ssl: encryption ? { rejectUnauthorized: encryption.verify, ca: authoritiesOf(encryption) } : false,
     application_name: "Samovar",
     keepAlive: true,
     keepAliveInitialDelayMillis: 60_000,

@@ -7,6 +7,7 @@ import { CONNECT_SECONDS } from "../../drivers/driver.ts";
 import { asScript, isPlain } from "../../drivers/sql-text.ts";
 import type { RawCell } from "../../drivers/raw-rows.ts";
 import { pulled, RowCollector } from "../../drivers/raw-rows.ts";
+import { authoritiesOf } from "../../../../base/system/authorities.ts";
 
 type DriverOptions = ServerOptions & { instance?: string };
 
@@ -72,7 +73,7 @@ function openConnection(options: DriverOptions): Promise<Connection> {
       appName: "Samovar",
       encrypt: encryption !== undefined,
       trustServerCertificate: !encryption?.verify,
-      cryptoCredentialsDetails: { ca: encryption?.authority },
+      cryptoCredentialsDetails: { ca: authoritiesOf(encryption) },
       connectTimeout: CONNECT_SECONDS * 1000,
       requestTimeout: 0,
       // The most that an encrypted connection takes.

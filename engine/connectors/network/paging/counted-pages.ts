@@ -1,0 +1,74 @@
+import { SettingError } from "../../../base/errors.ts";
+import type { Json } from "../../formats/json/value.ts";
+import { findFirstNumber } from "./first-number.ts";
+import { demandLastPage, saysMore } from "./last-page.ts";
+import type { AskForPage, Page } from "./page.ts";
+import { hashOf } from "./page.ts";
+import type { PagingSettings } from "./settings.ts";
+import { addressWith, valueInAddress } from "./settings.ts";
+
+/** What a step has learnt about its server, and need not find out again for each row. */
+export interface Learnt {
+  firstNumber?: number;
+}
+
+/** A later page may leave out a list that is empty. */
+function itemsOf({ pagePath }: PagingSettings, page: Page, isFirst: boolean): Json[] {
+  const items = page.answer.status === 204 ? [] : page.at(pagePath);
+  if (Array.isArray(items)) return items;
+  if (items === null || (items === undefined && !isFirst)) return [];
+  const lack = pagePath ? `The answer has no list at ${pagePath}` : "The answer is not a list";
+  throw new SettingError("pagePath", `${lack}: ${page.quoted}. Check "Where in the JSON answer"`);
+}
+
+function chosenStart(given: PagingSettings, address: string): number | undefined {
+  const written = valueInAddress(given, address) ?? "";
+  return given.firstNumber ?? (/^\d+$/.test(written) ? Number(written) : undefined);
+}
+
+/** Pages that are asked for by their number, or by that of their first item. */
+export async function* countedPages(given: PagingSettings, address: string, ask: AskForPage, learnt: Learnt) {
+  const byPage = given.paging === "page";
+  const chosen = chosenStart(given, address);
+  const known = chosen ?? (byPage ? learnt.firstNumber : 0);
+  const start = known === undefined ? await findFirstNumber(given, address, ask) : { number: known, read: undefined };
+  const seen = new Set<string>();
+  let before: { page: Page; items: Json[]; hash: string } | undefined;
+  let fullSize = 0;
+
+  for (let number = start.number; ;) {
+    const page = start.read?.get(number) ?? (await ask(addressWith(given, address, number)));
+    const items = itemsOf(given, page, !before);
+    if (items.length === 0) return demandLastPage(given, page, before?.page, page.at(given.pagePath) !== undefined);
+    const hash = hashOf(items);
+    if (seen.has(hash)) {
+      // Some servers give their last page for any later one. So do those that ignore the parameter, or limit it.
+      const wasLast = items.length < fullSize || saysMore(page) === false || (seen.size === 1 && given.mayBeOnePage);
+      if (hash === before?.hash && (wasLast || (seen.size > 1 && !given.checkLastPage))) return;
+      throw repeated(seen.size, hash === before?.hash);
+    }
+    if (!byPage && chosen === undefined && seen.size === 1 && hashOf([items[0]]) === hashOf(before!.items.slice(-1))) {
+      throw new SettingError(
+        "firstNumber",
+        `The second page starts with the item that ends the first. Set "Count from" to the number of the server's first item, such as 1`,
+      );
+    }
+    // Two different pages prove the numbering, where a server may give its only page under any number.
+    if (seen.add(hash).size === 2 && chosen === undefined) learnt.firstNumber = start.number;
+    yield page;
+    before = { page, items, hash };
+    fullSize = Math.max(fullSize, items.length);
+    number += byPage ? 1 : items.length;
+  }
+}
+
+function repeated(pages: number, isLatest: boolean): Error {
+  const fault = "The server gives the same page again";
+  if (!isLatest) return new Error(`${fault}. Check the paging settings`);
+  return pages === 1
+    ? new SettingError(
+        "mayBeOnePage",
+        `${fault}. Check "Query parameter", or turn on "The first page may be the only one"`,
+      )
+    : new SettingError("checkLastPage", `${fault}. If that is how its pages end, turn off "Check the last page"`);
+}

@@ -1,0 +1,90 @@
+// Some servers report an error with status 200. Such an answer leads to no next page, just as the real last one does.
+import { SettingError } from "../../../base/errors.ts";
+import type { Json } from "../../formats/json/value.ts";
+import { JsonNumber, stringify } from "../../formats/json/value.ts";
+import type { Page } from "./page.ts";
+import { isBlank } from "./page.ts";
+import type { PagingSettings } from "./settings.ts";
+
+const ERROR =
+  /^((meta|response|result|status)\.)?(errors?|error_?(code|message|msg)s?|err(code|msg)|fault|exception)(\.|$)/i;
+const MESSAGE = /(^|\.)(message|msg|detail|reason|note|information|warning)$/i;
+const HAS_MORE = /(^|\.)(has_?more|has_?next(_?page)?|more(_?results)?|is_?truncated)$/i;
+const IS_LAST = /(^|\.)(is_?last(_?page)?|end_of_stream)$/i;
+/** Members that describe an answer, and are never the way to its next page. */
+const DESCRIPTIVE =
+  /(^|\.)(@odata\.context|kind|etag|object|ok|success|status|self(\.href)?|limit|per_?page|page_?size|request_?id)$/i;
+
+const hasValue = (value: Json | undefined) => !isBlank(value);
+
+function reportsError(page: Page, before: Page | undefined): boolean {
+  return [...page.members].some(([path, value]) => {
+    if (/^(ok|success)$/i.test(path)) return value === false;
+    if (/^status$/i.test(path)) return /^"?(error|fail(ed|ure)?|[45]\d\d)"?$/i.test(stringify(value));
+    const isNew = hasValue(value) && !hasValue(before?.members.get(path));
+    return isNew && (ERROR.test(path) || (MESSAGE.test(path) && before !== undefined && page.items.length === 0));
+  });
+}
+
+/** What a page says about whether more follow, if it says anything. */
+export function saysMore({ members }: Page): boolean | undefined {
+  for (const [path, value] of members) {
+    if (typeof value !== "boolean") continue;
+    if (HAS_MORE.test(path)) return value;
+    if (IS_LAST.test(path)) return !value;
+  }
+  return undefined;
+}
+
+/** A last page may leave out an empty list, but then it has nothing else to say that is new. */
+function isUnlike(page: Page, before: Page, marksEnd: boolean): boolean {
+  if (page.answer.status === 204) return false;
+  if (!before.isJson) return typeOf(page) !== typeOf(before);
+  if (!page.isJson) return true;
+  const lists = before.listPaths;
+  if (lists.some((path) => Array.isArray(page.members.get(path)))) return false;
+  const topKeys = ({ members }: Page) => [...members.keys()].map((path) => path.split(".")[0]);
+  const known = new Set(topKeys(before));
+  if (lists.length === 0 && topKeys(page).some((key) => known.has(key))) return false;
+  return [...page.members].some(([path, value]) => {
+    const earlier = before.members.get(path) ?? null;
+    return hasValue(value) && (marksEnd ? isBlank(earlier) : stringify(value) !== stringify(earlier));
+  });
+}
+
+const typeOf = ({ answer }: Page) => String(answer.headers["content-type"]).split(";")[0];
+
+function doubtAbout(page: Page, before: Page | undefined, marksEnd: boolean): string | undefined {
+  if (reportsError(page, before)) return "reports an error";
+  if (saysMore(page)) return "says that there is more";
+  return before && isUnlike(page, before, marksEnd) ? "is unlike the page before it" : undefined;
+}
+
+/** Throws unless a page that leads nowhere looks like the last. `marksEnd` is for one that says so, as with null. */
+export function demandLastPage(given: PagingSettings, page: Page, before: Page | undefined, marksEnd: boolean): void {
+  const doubt = given.checkLastPage && doubtAbout(page, before, marksEnd);
+  if (!doubt) return;
+  throw new SettingError(
+    "checkLastPage",
+    `The answer leads to no next page, but ${doubt}: ${page.quoted}. If this server's last page is like that, turn off "Check the last page"`,
+  );
+}
+
+/** Throws if a first page with nothing at the path has anything else that may be the cursor or address. */
+export function demandOnlyPage({ mayBeOnePage, pagePath, paging }: PagingSettings, page: Page): void {
+  if (mayBeOnePage || saysMore(page) === false) return;
+  const isCount = (value: Json) => value instanceof JsonNumber && Number(value.text) === page.items.length;
+  const others = [...page.members]
+    .filter(([path, value]) => hasValue(value) && !Array.isArray(value) && !DESCRIPTIVE.test(path))
+    .filter(([path, value]) => !(isCount(value) && /total|count|size/i.test(path)))
+    .map(([path]) => path);
+  if (page.answer.headers.link) others.push("a Link header");
+  // A path into the items, as in `data[-1].id`, can only be missing from a page that has some by mistake.
+  if (/\[-?\d+\]/.test(pagePath ?? "") && page.items.length > 0) others.push(...page.listPaths);
+  if (others.length === 0) return;
+  throw new SettingError(
+    "mayBeOnePage",
+    `The first answer has no ${paging} at ${pagePath}. It has ${others.slice(0, 8).join(", ")}. ` +
+      `Correct "Where in the JSON answer", or if that is right, turn on "The first page may be the only one"`,
+  );
+}

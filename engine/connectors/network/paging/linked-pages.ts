@@ -1,0 +1,87 @@
+import { SettingError } from "../../../base/errors.ts";
+import { JsonNumber } from "../../formats/json/value.ts";
+import { demandLastPage, demandOnlyPage, saysMore } from "./last-page.ts";
+import type { AskForPage, Page } from "./page.ts";
+import { hashOf } from "./page.ts";
+import type { PagingSettings } from "./settings.ts";
+import { addressWith } from "./settings.ts";
+
+const MOST_EMPTY_PAGES = 1000;
+
+function nextInLinkHeader({ answer }: Page): string | undefined {
+  for (const [, address, about] of String(answer.headers.link ?? "").matchAll(/<([^>]*)>([^<]*)/g)) {
+    const [, inQuotes, bare] = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i.exec(about) ?? [];
+    if (/(^|\s)next($|\s)/i.test(inQuotes ?? bare ?? "")) return address;
+  }
+  return undefined;
+}
+
+/** The cursor or address that a page gives. It is null where the page says that there is none. */
+function pointerOf({ paging, pagePath }: PagingSettings, page: Page): string | null | undefined {
+  if (paging === "link") return nextInLinkHeader(page);
+  const found = page.at(pagePath);
+  if (found === null || found === false || found === "") return null;
+  if (found instanceof JsonNumber) return found.text;
+  if (found === undefined || typeof found === "string") return found;
+  throw new SettingError("pagePath", `What the answer has at ${pagePath} is neither text nor a number`);
+}
+
+/** A relative address starts from where the page came from, which after a redirect is not where it was asked for. */
+function resolved(pointer: string, { answer }: Page, first: string): string {
+  const url = new URL(pointer, answer.url);
+  if (url.origin === answer.url.origin || url.origin === new URL(first).origin) return url.href;
+  throw new Error(`The next page is on another server, ${url.origin}`);
+}
+
+function hasSameItems(page: Page, other: Page): boolean {
+  const { items } = page;
+  return items.length > 0 ? hashOf(items) === hashOf(other.items) : page.answer.text === other.answer.text;
+}
+
+/** Pages of which each leads to the next, by a cursor or an address. */
+export async function* linkedPages(given: PagingSettings, first: string, ask: AskForPage) {
+  const asked = new Set<string>();
+  let before: Page | undefined;
+  let count = 0;
+  let emptyPages = 0;
+  /** One address gives page after page, as the server keeps the position. */
+  let scrolls = false;
+
+  for (let address = first; ;) {
+    const page = await ask(address);
+    asked.add(address);
+    count++;
+    const pointer = pointerOf(given, page);
+    const next =
+      pointer && (given.paging === "cursor" ? addressWith(given, first, pointer) : resolved(pointer, page, first));
+    const isEmpty = page.items.length === 0 && (before ?? page).listPaths.length > 0;
+    const staysHere = next === address;
+    if (staysHere && before && !isEmpty && hasSameItems(page, before)) {
+      // With only one page so far, it may be the parameter that the server ignores.
+      if (count > 2 || given.mayBeOnePage || saysMore(page) === false) return demandLastPage(given, page, before, true);
+      throw new Error("The server gives the same page again. Check the paging settings");
+    }
+    scrolls ||= staysHere && !isEmpty;
+    if (scrolls && page.answer.resent)
+      throw new Error("An answer was lost, and the server has moved on to the page after it. Run it again");
+
+    if (!next || (isEmpty && (staysHere || saysMore(page) === false))) {
+      demandLastPage(given, page, before, pointer !== undefined);
+      if (!before && pointer === undefined && given.paging !== "link") demandOnlyPage(given, page);
+      yield page;
+      return;
+    }
+    if (!staysHere && asked.has(next))
+      throw new Error("The server leads back to an earlier page. Check the paging settings");
+    emptyPages = isEmpty ? emptyPages + 1 : 0;
+    if (emptyPages > MOST_EMPTY_PAGES && given.checkLastPage)
+      throw new SettingError(
+        "checkLastPage",
+        `The server gave ${MOST_EMPTY_PAGES} empty pages in a row. To go on regardless, turn off "Check the last page"`,
+      );
+    yield page;
+    // An empty page shows too little of what a page looks like.
+    if (!isEmpty || !before) before = page;
+    address = next;
+  }
+}

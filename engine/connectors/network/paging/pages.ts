@@ -1,0 +1,25 @@
+import type { Learnt } from "./counted-pages.ts";
+import { countedPages } from "./counted-pages.ts";
+import { linkedPages } from "./linked-pages.ts";
+import type { Answer } from "./page.ts";
+import { Page } from "./page.ts";
+import type { PagingSettings } from "./settings.ts";
+import { isCounted } from "./settings.ts";
+
+/** Makes the function that gives all the answers to one request. */
+export function pager(given: PagingSettings, warn: (message: string) => void) {
+  const learnt: Learnt = {};
+  return async function* answersFrom(address: string, send: (address: string) => Promise<Answer>) {
+    if (given.paging === "none") {
+      yield await send(address);
+      return;
+    }
+    const ask = async (each: string) => new Page(await send(each));
+    const pages = isCounted(given) ? countedPages(given, address, ask, learnt) : linkedPages(given, address, ask);
+    let count = 0;
+    for await (const { answer } of pages) {
+      yield answer;
+      if (++count === given.mostPages) return warn(`Stopped after ${count} pages. There may be more`);
+    }
+  };
+}

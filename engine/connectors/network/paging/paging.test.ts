@@ -1,0 +1,198 @@
+import { describe, expect, test } from "vitest";
+import { startHttp } from "../../../testing/network-servers.mjs";
+import { runStep } from "../../../testing/run.ts";
+import { numbered } from "../../../testing/test-steps.ts";
+
+const ALL = [1, 2, 3, 4, 5, 6, 7];
+const three = (from) => (from < 0 ? [] : ALL.slice(from, from + 3));
+
+/** `answer` gets the query and the count of requests. It gives a value, JSON text, a status, or a function that answers. */
+async function read(settings, answer, { path = "", ...options } = {}) {
+  const { url, requests } = await startHttp((request, response, count) => {
+    const { searchParams, pathname } = new URL(request.url, "http://here");
+    const given = answer({ ...Object.fromEntries(searchParams), pathname }, count);
+    if (typeof given === "function") given(response);
+    else if (typeof given === "number") response.writeHead(given).end();
+    else response.end(typeof given === "string" ? given : JSON.stringify(given));
+  });
+  const { rows, error } = await runStep("rest", { url: url + path, ...settings }, options);
+  const ids = rows.flatMap((row) => JSON.parse(row.at(-1)).items ?? []);
+  return { result: error?.message ?? ids, requests };
+}
+
+const resultOf = async (...given) => (await read(...given)).result;
+const refusal = (words) => expect.stringContaining(words);
+
+describe("by cursor", () => {
+  const settings = { paging: "cursor", pagePath: "next" };
+  const first = { ok: true, items: [1, 2, 3, 4], next: "a" };
+  const rest = [5, 6, 7];
+  const inTurn =
+    (...pages) =>
+    (_, count) =>
+      pages[Math.min(count, pages.length) - 1];
+
+  test.for([
+    ["left out", [{ items: rest }]],
+    [
+      "null, on a page with no list",
+      [
+        { items: rest, next: "b" },
+        { items: null, next: null },
+      ],
+    ],
+    ["left out with the empty list", [{ ok: true, items: rest, next: "b" }, { ok: true }]],
+    [
+      "repeated on an empty page",
+      [
+        { items: rest, next: "b" },
+        { items: [], next: "b" },
+      ],
+    ],
+    ["repeated with the last page", [{ items: rest, next: "a" }]],
+    [
+      "new, though there is no more",
+      [
+        { items: rest, next: "b" },
+        { items: [], next: "c", has_more: false },
+      ],
+    ],
+    ["the same for every page", [5, 6, 7, []].map((id) => ({ items: [id].flat(), next: "a" }))],
+    [
+      "empty, after an empty page on the way",
+      [
+        { items: [], next: "b" },
+        { items: rest, next: "" },
+      ],
+    ],
+  ])("the last cursor is %s", async ([, pages]) => {
+    expect(await resultOf(settings, inTurn(first, ...pages))).toEqual(ALL);
+  });
+
+  test.for([
+    [{ ok: false, error: "ratelimited" }, "reports an error"],
+    [{ items: [], next: null, errors: [{ message: "Timeout" }] }, "reports an error"],
+    [{ items: [], message: "Slow down" }, "reports an error"],
+    [{ Warten: "bitte" }, "is unlike the page before it"],
+    [{ items: rest, has_more: true }, "says that there is more"],
+    ["<html>Sign in</html>", "is not JSON"],
+    ["", "is not JSON"],
+    [first, "the same page again"],
+  ])("%j is no last page", async ([page, words]) => {
+    expect(await resultOf(settings, inTurn(first, page))).toEqual(refusal(words));
+  });
+
+  test("unless the last page is not checked", async () => {
+    const pages = inTurn(first, { message: "That is all" });
+    expect(await resultOf({ ...settings, checkLastPage: false }, pages)).toEqual([1, 2, 3, 4]);
+  });
+
+  test("a wrong path is refused with what the answer has, and a real only page is not", async () => {
+    const elsewhere = () => ({ items: [1], meta: { bookmark: "a" } });
+    expect(await resultOf(settings, elsewhere)).toEqual(refusal("no cursor at next. It has meta.bookmark"));
+    expect(await resultOf({ ...settings, mayBeOnePage: true }, elsewhere)).toEqual([1]);
+    expect(await resultOf(settings, () => ({ "@odata.context": "x", total: 1, items: [1] }))).toEqual([1]);
+    expect(await resultOf(settings, () => ({ error: "No such shop" }))).toEqual(refusal("No such shop"));
+  });
+
+  test.for([
+    ["next", "1374004777531007833", "1374004777531007833"],
+    ["$['next']", '"a+b/c=="', "a+b/c=="],
+    ["items[-1]", "null", "4"],
+  ])("the cursor at %s goes back exactly", async ([pagePath, next, sent]) => {
+    const answer = ({ cursor }) =>
+      cursor === undefined ? `{"items":[1,2,3,4],"next":${next}}` : { items: cursor === sent ? rest : [] };
+    expect(await resultOf({ ...settings, pagePath }, answer)).toEqual(ALL);
+  });
+
+  test("a lost answer is not asked for again where the server keeps the position", async () => {
+    const pages = inTurn(first, (response) => response.destroy(), { items: [7], next: "a" });
+    expect(await resultOf(settings, pages)).toEqual(refusal("An answer was lost"));
+  });
+
+  test("a circle is refused, and a limit is kept", async () => {
+    const circle = ({ cursor }, count) => ({ items: [count], next: cursor === "a" ? "b" : "a" });
+    expect(await resultOf(settings, circle)).toEqual(refusal("leads back to an earlier page"));
+    expect(await resultOf({ ...settings, mostPages: 2 }, circle)).toEqual([1, 2]);
+  });
+});
+
+describe("by address", () => {
+  test.for([["link"], ["address", "['@odata.nextLink']"]])(
+    "a relative %s follows a redirect",
+    async ([paging, pagePath]) => {
+      const answer = ({ pathname, page }) => {
+        if (pathname === "/old/items") return (response) => response.writeHead(301, { location: "/new/items" }).end();
+        if (page) return { items: [5, 6, 7] };
+        const link = '<wrong>; rel="next-archive", <items?page=2>; rel="last next"';
+        return (response) =>
+          response.writeHead(200, { link }).end('{"items":[1,2,3,4],"@odata.nextLink":"items?page=2"}');
+      };
+      const { result, requests } = await read({ paging, pagePath }, answer, { path: "/old/items" });
+      expect([result, requests.at(-1).url]).toEqual([ALL, "/new/items?page=2"]);
+    },
+  );
+
+  test("an error with no Link header is no last page", async () => {
+    const answer = (_, count) => (response) =>
+      count === 1 ? response.writeHead(200, { link: "<?p=2>; rel=next" }).end("[1]") : response.end("<p>Busy");
+    const { url } = await startHttp((_, response, count) => answer(_, count)(response));
+    expect((await runStep("rest", { url, paging: "link" })).error.message).toContain("unlike the page before it");
+  });
+
+  test("the pages of a server that was redirected to get no key", async () => {
+    const other = await startHttp(({ url }, response) => response.end(url === "/" ? '{"next":"/2"}' : '{"next":null}'));
+    const settings = { paging: "address", pagePath: "next", authentication: "bearer", password: "${KEY}" };
+    const moved = () => (response) => response.writeHead(302, { location: other.url }).end();
+    await read(settings, moved, { variables: { KEY: "made-up-key-1" } });
+    expect(other.requests.map(({ headers }) => headers.authorization)).toEqual([undefined, undefined]);
+  });
+});
+
+describe("by number", () => {
+  const settings = { paging: "page", pagePath: "items" };
+
+  test.for([
+    ["from 0", ({ page }) => ({ items: three(page * 3) })],
+    ["from 1, with page 0 empty", ({ page }) => ({ items: three(page * 3 - 3) })],
+    ["from 1, with page 0 refused", ({ page }) => (page === "0" ? 400 : { items: three(page * 3 - 3) })],
+    ["from 1, with page 0 a fault", ({ page = 1 }) => (page === "0" ? 500 : { items: three(page * 3 - 3) })],
+    ["from 1, with page 0 the same", ({ page }, at) => ({ at, items: three(Math.max(0, page * 3 - 3)) })],
+    ["from 1, with the last given again", ({ page }) => ({ items: three(Math.min(page, 3) * 3 - 3) })],
+    ["from 0, with the empty list left out", ({ page }) => (page < 3 ? { items: three(page * 3) } : {})],
+  ])("pages count %s", async ([, answer]) => {
+    expect(await resultOf(settings, answer)).toEqual(ALL);
+  });
+
+  test.for([
+    ["page 0 is everything", ({ page }) => ({ items: page === "0" ? ALL : three(page * 3 - 3) })],
+    ["items change with each request", (_, count) => ({ items: [count] })],
+    ["page 0 fails by chance", ({ page = 0 }, count) => (count === 1 ? 500 : { items: three(page * 3) })],
+  ])("where %s, it asks for the first number", async ([, answer]) => {
+    expect(await resultOf(settings, answer)).toEqual(refusal('Set "Count from"'));
+  });
+
+  test("a number that is given is where it starts, and the rest of the query stays", async () => {
+    const answer = ({ page }) => ({ items: three(page * 3) });
+    expect(await resultOf({ ...settings, firstNumber: 1 }, answer)).toEqual([4, 5, 6, 7]);
+    const { result, requests } = await read(settings, answer, { path: "/?q=a%20b,c&page=2" });
+    expect([result, requests[0].url]).toEqual([[7], "/?q=a%20b,c&page=2"]);
+  });
+
+  test("the first number is found once for all rows", async () => {
+    const { requests } = await read(settings, ({ page }) => ({ items: three(page * 3 - 3) }), { input: numbered(2) });
+    expect(requests.map(({ url }) => url.at(-1)).join("")).toBe("012341234");
+  });
+
+  test("an error is no empty page", async () => {
+    const answer = ({ page }) => (page === "2" ? { ok: false } : { items: three(page * 3 - 3) });
+    expect(await resultOf(settings, answer)).toEqual(refusal("reports an error"));
+  });
+
+  test("items that count from 1 are not read twice", async () => {
+    const answer = ({ offset }) => ({ items: three(Math.max(0, offset - 1)) });
+    const byOffset = { ...settings, paging: "offset" };
+    expect(await resultOf(byOffset, answer)).toEqual(refusal('Set "Count from"'));
+    expect(await resultOf({ ...byOffset, firstNumber: 1 }, answer)).toEqual(ALL);
+  });
+});
