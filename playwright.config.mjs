@@ -12,6 +12,7 @@ export const launchOptions = { executablePath: installed, args: ["--disable-gpu"
 
 export default defineConfig({
   testDir: "e2e",
+  testMatch: "*.spec.ts",
   workers: 1,
   timeout: 120_000,
   expect: { timeout: 20_000 },

@@ -7,9 +7,6 @@ import { parseSync, Visitor } from "vite";
 /** A layer imports only those before it. */
 const engineLayers = ["base", "data", "sdk", "connectors", "compute", "runtime", "library", "storage", "kettle", "app"];
 
-/** Cycles under these folders are not yet undone. */
-const exceptions = ["renderer"];
-
 const isSource = (file) => /\.tsx?$/.test(file) && !/\.test\.tsx?$|^engine\/testing\//.test(file);
 
 const isGlob = ({ callee }) => callee.object?.type === "MetaProperty" && callee.property.name === "glob";
@@ -77,9 +74,7 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
     readdirSync(join(root, top), { recursive: true }).map((name) => `${top}/${name.replaceAll("\\", "/")}`),
   );
   const sources = files.filter(isSource).map((file) => [file, readFileSync(join(root, file), "utf8")]);
-  const faults = layerFaults(Object.fromEntries(sources)).filter(
-    ({ parent }) => process.argv.includes("--all") || !exceptions.some((top) => parent.startsWith(top)),
-  );
+  const faults = layerFaults(Object.fromEntries(sources));
   for (const { file, target, rule } of faults) console.error(`${file} imports ${target}: ${rule}`);
   process.exitCode = faults.length > 0 ? 1 : 0;
 }

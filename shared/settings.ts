@@ -53,6 +53,10 @@ export interface SettingHints {
   when?: Record<string, unknown[]>;
   /** The input whose fields a `field` or `expression` refers to, if not the main one. */
   port?: string;
+  /** An `expression` sees the fields of all inputs in a row, with a number after each name that is taken. */
+  allPorts?: boolean;
+  /** Why a `new-field` cannot get another name here, as in `reads its columns by name`. */
+  whyNoRename?: string;
   /** While it is empty it means this neighbour's value. When a field's renaming changes that, the old value is written here. */
   sameAs?: string;
   /** For `sql` that reads the step's `connection`: offers to write the query for a table. */

@@ -77,3 +77,9 @@ export function onSetting<Made>(path: SettingPath | string, make: () => Made, be
     throw error instanceof SettingError ? error : new SettingError(path, before + messageOf(error));
   }
 }
+
+/** A field that another flow sends. */
+export const receivedFieldSettings = {
+  ...fieldSettings,
+  name: setting.newField("Name", { whyNoRename: "is sent the field under that name by another flow" }),
+};

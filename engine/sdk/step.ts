@@ -39,6 +39,8 @@ export interface StepDefinition<Schema extends z.ZodObject = z.ZodObject> {
   actions?: Record<string, StepAction<z.output<Schema>>>;
   /** Endings of the data files that become this step when dropped: `file` is set, and a `detect` action is run. */
   opens?: string[];
+  /** Why the incoming fields must keep their names, as in `hands its rows to another flow`. */
+  whyNoRename?: string;
   /** Changes of settings that would cure rows which failed with one cause. */
   remedies?(settings: z.output<Schema>, failures: Failure[], context: PlanContext): Awaitable<Remedy[]>;
 }
@@ -65,6 +67,8 @@ export interface PlanContext {
   preview: boolean;
   /** The position of an incoming field. Throws an error on `setting` that names the fields which do arrive. */
   field(name: string, setting: SettingPath | string, port?: string): number;
+  /** Says what an empty setting stands for with these fields. It is written out before one of them is renamed. */
+  implied(setting: string, value: unknown): void;
   /**
    * Looks at a file or server. Where that is not allowed, planning this step ends here and its fields are unknown.
    * Threads are given the answer, so it must survive `structuredClone`.

@@ -5,9 +5,10 @@ import type { Field, JsonValue, Table } from "../fields.ts";
 import type { Flow, Settings } from "../flow.ts";
 
 import type { RunInputs } from "../run.ts";
-import type { SettingPath, SettingSchema } from "../settings.ts";
+import type { SettingSchema } from "../settings.ts";
 import type { FlowDocument } from "./document.ts";
 import type { PreviewApi } from "./preview.ts";
+import type { RenamingApi } from "./renaming.ts";
 
 /** A flow in the window, with the values that its next run would be given. */
 export interface Draft extends FlowDocument {
@@ -46,22 +47,6 @@ export interface ActionOutcome {
   message?: string;
 }
 
-export interface SettingChange {
-  step: string;
-  path: SettingPath;
-  before?: string;
-  after: string;
-}
-
-/** A setting of `step`, at `path`, is about to become `value`, so that the field `from` is called `to`. */
-export interface FieldRename {
-  step: string;
-  path: SettingPath;
-  value: unknown;
-  from: string;
-  to: string;
-}
-
 export interface ColumnSummary extends Pick<Field, "name" | "type"> {
   declared: string;
   required: boolean;
@@ -86,7 +71,7 @@ export interface DatabaseApi {
 }
 
 /** What the designer knows of flows while they are edited. */
-export interface DesignApi extends PreviewApi, DatabaseApi {
+export interface DesignApi extends PreviewApi, DatabaseApi, RenamingApi {
   /** With the user's plugins and, if it is trusted, those of the file's project. */
   stepTypes(file?: string): Promise<StepType[]>;
   databaseTypes(file?: string): Promise<DatabaseType[]>;
@@ -95,8 +80,6 @@ export interface DesignApi extends PreviewApi, DatabaseApi {
   analyse(draft: Draft): Promise<DraftAnalysis>;
   /** Drops what files and servers have said, and the rows of previews. */
   forgetAnswers(): Promise<void>;
-  /** The other settings that must change for a field to keep its uses. */
-  followRename(draft: Draft, rename: FieldRename): Promise<SettingChange[]>;
   runStepAction(draft: Draft, step: string, action: string): Promise<ActionOutcome>;
   /** Where a path setting leads. In a trusted project, also what is there. */
   describePath(draft: Draft, text: string): Promise<{ path: string; found?: number | "folder" | "nothing" }>;

@@ -1,5 +1,6 @@
 import type { Flow, FlowKind } from "../flow.ts";
 import type { ProjectSettings } from "../project.ts";
+import type { Rename } from "../renames.ts";
 import type { FlowDocument } from "./document.ts";
 import type { RepositoryKind } from "./repositories.ts";
 
@@ -37,6 +38,8 @@ export type Saved = { file: string; version: Version } | { conflict: string };
 
 /** Unsaved edits, and the version of the file that they started from. */
 export interface Draft extends FlowDocument {
+  /** Those since the flow was last saved. */
+  renames?: Rename[];
   version: Version;
 }
 

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Ask } from "../../runtime/planning/plan-step.ts";
@@ -11,6 +12,7 @@ const PATIENCE_MILLISECONDS = 400;
 
 interface Answer {
   value: Promise<unknown>;
+  arrival: Promise<unknown>;
   /** Settles when the answer comes, or when it has been waited for long enough. */
   patience: Promise<unknown>;
   arrived: boolean;
@@ -31,12 +33,14 @@ export class Answers {
     this.#known.clear();
   }
 
-  asker(environment: Environment): Ask {
+  /** With `deadline`, slow sources are waited for until then. */
+  asker(environment: Environment, deadline?: AbortSignal): Ask {
+    const timeUp = deadline && once(deadline, "abort");
     return async ({ step, inputs, index }, look) => {
       const key = digest(await fingerprint(step, environment), inputs, index);
       const answer = this.#known.get(key) ?? this.#look(key, look);
       if (!this.#onLateAnswer) return answer.value;
-      await answer.patience;
+      await (timeUp ? Promise.race([answer.arrival, timeUp]) : answer.patience);
       if (answer.arrived) return answer.value;
       answer.missed = true;
       throw new Unanswered();
@@ -52,7 +56,7 @@ export class Answers {
         if (answer.missed) this.#onLateAnswer?.();
       });
     const patience = Promise.race([arrival, delay(PATIENCE_MILLISECONDS, undefined, { ref: false })]);
-    const answer: Answer = { value, patience, arrived: false, missed: false };
+    const answer: Answer = { value, arrival, patience, arrived: false, missed: false };
     this.#known.set(key, answer);
     if (this.#known.size > MOST_ANSWERS) this.#known.delete(this.#known.keys().next().value!);
     return answer;

@@ -5,7 +5,9 @@ import { databaseTypes } from "../../connectors/databases/connections/connection
 import { conversionPresets } from "../../data/masks/presets.ts";
 import { analyseDraft, environmentOf } from "../design/analyse.ts";
 import { calledFlow } from "../design/called-flows.ts";
-import { followRename } from "../design/rename.ts";
+import { renameFields } from "../design/renaming/fields.ts";
+import { renameInTests } from "../../storage/step-tests/follow-renames.ts";
+import { locate } from "../../storage/repositories/locate.ts";
 import { sampleMasks, tryRegex, whatIsAt } from "../design/try-out.ts";
 import { expressionFunctions } from "../../compute/expression/reference.ts";
 import { checkpointSettings } from "../../storage/checkpoints/keeper.ts";
@@ -69,7 +71,14 @@ export function designApi(context: HostContext): DesignApi {
       checkpointSchema: describeSettings(checkpointSettings),
       conversionPresets: Object.fromEntries([...conversionPresets].map(([name, { rules }]) => [name, rules])),
     }),
-    followRename: (draft, rename) => followRename(draft.flow, rename, (flow) => analyse({ ...draft, flow })),
+    renameFields: async (draft, step, changes) =>
+      isTrusted(draft.file)
+        ? designer.get().renameFields(draft, step, changes)
+        : renameFields(draft.flow, step, changes, { environment: await environmentOf(draft), ask: neverLook }),
+    renameParameters: (draft, names) => designer.get().renameParameters(draft, names),
+    async renameInTests(file, renames) {
+      if (locate(file).repository.kind === "folder") await renameInTests(file, renames);
+    },
     runStepAction: (draft, step, action) =>
       apart("design", draft, (service: Remote<DesignService>) => service.runStepAction(draft, step, action)),
     async describePath(draft, text) {

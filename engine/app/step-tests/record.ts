@@ -11,9 +11,9 @@ import { locate } from "../../storage/repositories/locate.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
 import { resolveGraph } from "../../runtime/planning/graph.ts";
 import { redact } from "../../base/secrets.ts";
-import { outputsOf, tableOf, UNCONVERTED } from "./run-test.ts";
+import { outputsOf, tableOf } from "./run-test.ts";
 import type { StepTest } from "../../storage/step-tests/test-file.ts";
-import { addTest, testFileOf } from "../../storage/step-tests/test-file.ts";
+import { addTest, testFileOf, UNCONVERTED } from "../../storage/step-tests/test-file.ts";
 
 const MAIN_ROWS = 20;
 /** Enough of a lookup's rows for most of the main ones to find theirs. */

@@ -12,12 +12,10 @@ import { resolveGraph } from "../../runtime/planning/graph.ts";
 import { alwaysLook } from "../../runtime/planning/plan-step.ts";
 import { Sources } from "../../runtime/transformations/sources.ts";
 import { differences } from "./differences.ts";
+import { UNCONVERTED } from "../../storage/step-tests/test-file.ts";
 import type { StepTest } from "../../storage/step-tests/test-file.ts";
 
 const MOST_ROWS = 100_000;
-
-/** The input of a source that stands for what it has read and not yet converted, as in its rejected rows. */
-export const UNCONVERTED = "unconverted";
 
 /** Rows as a person wrote them, where text may look like a number. */
 function batchOf({ fields, rows }: Table, what: string) {

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { SettingError } from "../../base/errors.ts";
 import { evaluateRows, valueOf } from "../../testing/expression.ts";
 import { functions } from "./reference.ts";
-import { fieldsUsed, quoteField, quoteText, renameField } from "./references.ts";
+import { fieldsUsed, quoteField, quoteText, renameInExpression } from "./references.ts";
 
 const orders = {
   fields: {
@@ -133,7 +133,9 @@ test("a flow's conventions decide on empty text, mixed types and the zone", () =
 test("fields are found and renamed, but not in text or as functions", () => {
   const text = "day(day) & [DAY] & 'day' & cast([a]]b] as date";
   expect(fieldsUsed(text)).toEqual(["day", "DAY", "a]b"]);
-  expect(renameField(text, "day", "end")).toBe("day([end]) & [end] & 'day' & cast([a]]b] as date");
+  expect(renameInExpression(text, (name) => ({ day: "end" })[name.toLowerCase()])).toBe(
+    "day([end]) & [end] & 'day' & cast([a]]b] as date",
+  );
 });
 
 test("any name and any text can be quoted", () => {

@@ -1,4 +1,3 @@
-import { sameName } from "../../../shared/names.ts";
 import { isBareName, tokenize } from "./tokens.ts";
 
 const fieldTokens = (text: string) => tokenize(text).filter(({ kind }) => kind === "field");
@@ -17,8 +16,10 @@ export function quoteText(text: string): string {
   return parts.length === 1 ? parts[0] : `concat(${parts.join(", ")})`;
 }
 
-export function renameField(text: string, from: string, to: string): string {
-  return fieldTokens(text)
-    .filter((token) => sameName(token.text, from))
-    .reduceRight((changed, { range }) => changed.slice(0, range[0]) + quoteField(to) + changed.slice(range[1]), text);
+/** `newName` gives nothing for a field that keeps its name. */
+export function renameInExpression(text: string, newName: (name: string) => string | undefined): string {
+  return fieldTokens(text).reduceRight((changed, { text: name, range }) => {
+    const to = newName(name);
+    return to === undefined ? changed : changed.slice(0, range[0]) + quoteField(to) + changed.slice(range[1]);
+  }, text);
 }

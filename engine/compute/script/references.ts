@@ -1,36 +1,81 @@
 import type { Literal } from "acorn";
-import type { Edit, ParsedScript } from "./syntax.ts";
-import { edited, isVariableName, parses } from "./syntax.ts";
+import { findName, hasWord } from "../../../shared/names.ts";
+import type { Edit, Node, ParsedScript, Reference } from "./syntax.ts";
+import { eachNode, edited, isVariableName, parses } from "./syntax.ts";
 
-/** The names in calls such as `field("unit price")`. */
-export function quotedFields({ references }: ParsedScript): Literal[] {
-  return references.flatMap(({ node, ancestors }) => {
-    const call = ancestors.at(-1);
-    const name =
-      node.name === "field" && call?.type === "CallExpression" && call.callee === node ? call.arguments[0] : undefined;
-    return name?.type === "Literal" && typeof name.value === "string" ? [name] : [];
-  });
+/** What the calls of a built-in function are given at one place. */
+function argumentsOf({ references }: ParsedScript, called: string, place: number): Node[] {
+  return references.flatMap((reference) =>
+    reference.node.name === called ? (callOf(reference)?.arguments[place] ?? []) : [],
+  );
 }
 
-/** Follows a field's new name. A script that does not parse is left as it is. */
-export function renameInScript(text: string, from: string, to: string): string {
+function callOf({ node, ancestors }: Reference) {
+  const parent = ancestors.at(-1);
+  return parent?.type === "CallExpression" && parent.callee === node ? parent : undefined;
+}
+
+const isText = (node: Node): node is Literal => node.type === "Literal" && typeof node.value === "string";
+
+/** The names in calls such as `field("unit price")`. */
+export const quotedFields = (script: ParsedScript): Literal[] => argumentsOf(script, "field", 0).filter(isText);
+
+/** The fields, built-ins and variables of its own that a script names. None if it does not parse. */
+export const variablesUsed = (text: string) => parses(text)?.references.map(({ node }) => node.name) ?? [];
+
+/** Whether a script may come by one of these fields in a way that no renaming can follow. */
+export function mayLookUp(text: string, names: string[]): boolean {
   const script = parses(text);
-  if (!script || from === to) return text;
-  const quoted = JSON.stringify(to);
-  const edits = quotedFields(script).flatMap(({ value, start, end }): Edit[] =>
-    value === from ? [[start, end, quoted]] : [],
-  );
-  const uses = script.references.filter(({ node, ancestors }) => {
-    const parent = ancestors.at(-1);
-    return node.name === from && !(parent?.type === "CallExpression" && parent.callee === node);
+  if (!script) return false;
+  const calls = (...functions: string[]) => script.references.some(({ node }) => functions.includes(node.name));
+  if (calls("getInputRowMeta", "getOutputRowMeta", "eval") || !argumentsOf(script, "field", 0).every(isText))
+    return true;
+  const followed: Node[] = quotedNames(script);
+  let reachesByKey = calls("addRow", "globalThis");
+  let hasKey = false;
+  eachNode(script.program, (node) => {
+    reachesByKey ||= node.type === "ThisExpression";
+    const key = node.type === "Property" ? node.key : node.type === "MemberExpression" ? node.property : node;
+    const name = isText(key) ? String(key.value) : key !== node && key.type === "Identifier" ? key.name : undefined;
+    hasKey ||= !followed.includes(key) && findName(names, name) !== undefined;
   });
-  // An output field may be read from a variable that the script assigns to, so that one keeps its name.
-  if (uses.some(({ writes }) => writes)) return `var ${from} = field(${quoted});\n${edited(text, edits)}`;
-  const taken = new RegExp(`(?<![\\w$.])${to.replace(/\W/g, "\\$&")}(?![\\w$])`).test(text);
-  const spelt = isVariableName(to) && !taken ? to : `field(${quoted})`;
-  for (const { node, ancestors } of uses) {
-    const parent = ancestors.at(-1);
-    edits.push([node.start, node.end, parent?.type === "Property" && parent.shorthand ? `${from}: ${spelt}` : spelt]);
+  return reachesByKey && hasKey;
+}
+
+const quotedNames = (script: ParsedScript) => [
+  ...quotedFields(script),
+  ...argumentsOf(script, "rejectRow", 1).filter(isText),
+];
+
+function renameIn(script: ParsedScript, names: Map<string, string>, kept: string[]): string {
+  const edits = quotedNames(script).flatMap(({ value, start, end }): Edit[] => {
+    const from = findName([...names.keys()], String(value));
+    return from === undefined ? [] : [[start, end, JSON.stringify(names.get(from))]];
+  });
+  for (const reference of script.references) {
+    const { name, start, end } = reference.node;
+    const to = names.get(name);
+    if (to === undefined || kept.includes(name) || callOf(reference)) continue;
+    const isTaken = kept.includes(to) || hasWord(script.text.replaceAll(/\.\w+/g, ""), to);
+    const spelt = isVariableName(to) && !isTaken ? to : `field(${JSON.stringify(to)})`;
+    const parent = reference.ancestors.at(-1);
+    edits.push([start, end, parent?.type === "Property" && parent.shorthand ? `${name}: ${spelt}` : spelt]);
   }
-  return edited(text, edits);
+  return edited(script.text, edits);
+}
+
+/**
+ * Follows fields' new names in the scripts of one step, of which the first runs for each row. A variable that a script
+ * assigns to, or that is `read` afterwards, keeps its name. A script that does not parse is left as it is.
+ */
+export function renameInScripts(texts: string[], names: Map<string, string>, read: string[] = []): string[] {
+  const scripts = texts.map((text) => parses(text));
+  const written = scripts.flatMap((script) => script?.references.filter(({ writes }) => writes) ?? []);
+  const kept = [...names.keys()].filter(
+    (name) => written.some(({ node }) => node.name === name) || (read.includes(name) && isVariableName(name)),
+  );
+  const declarations = kept.map((name) => `var ${name} = field(${JSON.stringify(names.get(name))});\n`).join("");
+  return scripts.map((script, index) =>
+    script ? (index === 0 ? declarations : "") + renameIn(script, names, kept) : texts[index],
+  );
 }

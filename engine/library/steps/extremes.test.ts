@@ -2,8 +2,8 @@
 import { describe, expect, test } from "vitest";
 import { MAIN } from "../../../shared/flow.ts";
 import { mapSettings } from "../../../shared/settings.ts";
-import { renameField } from "../../compute/expression/references.ts";
-import { renameInScript } from "../../compute/script/references.ts";
+import { renameInExpression } from "../../compute/expression/references.ts";
+import { renameInScripts } from "../../compute/script/references.ts";
 import { exampleSteps, expectNoCrash, runExample } from "../../testing/examples.ts";
 import { describeSettings } from "../../sdk/parse-settings.ts";
 
@@ -55,7 +55,9 @@ const withOddNames =
   ({ flow, feeds }) => {
     const names = [...new Set(Object.values(feeds).flatMap(({ fields }) => Object.keys(fields)))];
     const whole = (text, from, to) => (text === from ? to : text);
-    const renamers = { expression: renameField, script: renameInScript, field: whole, "new-field": whole };
+    const expression = (text, from, to) => renameInExpression(text, (name) => (name === from ? to : undefined));
+    const script = (text, from, to) => renameInScripts([text], new Map([[from, to]]))[0];
+    const renamers = { expression, script, field: whole, "new-field": whole };
     const step = flow.steps.at(-1);
     const settings = mapSettings(describeSettings(definition.settings), step.settings, (value, { control }) =>
       typeof value === "string" && renamers[control]

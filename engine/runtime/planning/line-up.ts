@@ -16,7 +16,7 @@ export interface LineUp {
 }
 
 /** Lines up the fields of a second hop with those of the first: by name, or failing that by position. */
-function matched(first: Field[], other: Field[]): { order: number[]; byPosition: boolean } | string {
+export function matched(first: Field[], other: Field[]): { order: number[]; byPosition: boolean } | string {
   if (first.length !== other.length) return `one has ${first.length} fields and the other ${other.length}`;
   const byName = first.map((field) => findField(other, field.name));
   const byPosition = byName.includes(-1);

@@ -3,6 +3,7 @@ import type { Field } from "../../../shared/fields.ts";
 import { findField, withUniqueNames } from "../../../shared/fields.ts";
 import type { Settings, Step } from "../../../shared/flow.ts";
 import { MAIN } from "../../../shared/flow.ts";
+import type { SettingPath } from "../../../shared/settings.ts";
 import type { Batch } from "../../data/batch.ts";
 import { constantColumn } from "../../data/column.ts";
 import { detailsOf, messageOf, SettingError } from "../../base/errors.ts";
@@ -31,7 +32,20 @@ export const neverLook: Ask = () => {
   throw new Unanswered();
 };
 
+/** Is told how each step's settings were read against its fields. */
+export interface PlanObserver {
+  fieldUsed(step: string, use: FieldUse): void;
+  implied(step: string, setting: string, value: unknown): void;
+}
+
+export interface FieldUse {
+  setting: SettingPath;
+  port: string;
+  index: number;
+}
+
 export interface PlanOptions {
+  observer?: PlanObserver;
   environment: Environment;
   ask: Ask;
   preview?: boolean;
@@ -56,7 +70,7 @@ export async function withPlanContext<Result>(
   step: Step,
   definition: Pick<StepDefinition, "settings">,
   inputs: Record<string, Field[]>,
-  { environment, ask, preview = false, batchRows = BATCH_ROWS }: PlanOptions,
+  { environment, ask, observer, preview = false, batchRows = BATCH_ROWS }: PlanOptions,
   work: (settings: Settings, context: PlanContext) => Awaitable<Result>,
 ): Promise<StepOutcome<Result>> {
   const problems: Problem[] = [];
@@ -85,8 +99,10 @@ export async function withPlanContext<Result>(
       field(name, setting, port = MAIN) {
         const index = findField(inputs[port] ?? [], name);
         if (index < 0) throw new SettingError(setting, missingField(name, inputs[port] ?? []));
+        observer?.fieldUsed(step.name, { setting: [setting].flat(), port, index });
         return index;
       },
+      implied: (setting, value) => observer?.implied(step.name, setting, value),
       async ask<Answer>(look: () => Awaitable<Answer>) {
         const index = asked++;
         try {

@@ -14,9 +14,17 @@ export function withEdits(bytes: Buffer, edits: Edit[]): string | Buffer {
   if (edits.length === 0) return bytes;
   const source = bytes.toString();
   const document = parseDocument(source);
-  const ranges = edits.flatMap(({ at, text }) => {
-    // A value that is reached through an alias is changed where it is written.
-    const range = (document.getIn(at, true) as Node | undefined)?.range;
+  // A value that is reached through an alias is changed where it is written.
+  return withScalars(
+    source,
+    edits.map(({ at, text }) => ({ node: document.getIn(at, true) as Node | undefined, text })),
+  );
+}
+
+/** The source of a YAML document with some of its nodes replaced by texts. */
+export function withScalars(source: string, edits: { node: Node | undefined; text: string }[]): string {
+  const ranges = edits.flatMap(({ node, text }) => {
+    const range = node?.range;
     return range ? [{ start: range[0], end: range[0] + source.slice(range[0], range[1]).trimEnd().length, text }] : [];
   });
   return ranges

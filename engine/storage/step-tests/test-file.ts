@@ -9,6 +9,9 @@ import { StoredFormat } from "../formats/stored-format.ts";
 
 export const TEST_SUFFIX = ".test.yaml";
 
+/** The input of a source that stands for what it has read and not yet converted, as in its rejected rows. */
+export const UNCONVERTED = "unconverted";
+
 const texts = z.record(z.string(), z.string());
 const table = {
   fields: z.array(z.looseObject({ name: z.string(), type: z.enum(fieldTypes) })),

@@ -5,7 +5,7 @@ import { currentDraft } from "../../state/design/draft.ts";
 import { activeDocument, editFlow, useActiveDocument, useProject, useTrusted } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
 import { changeProject } from "../../state/project/project-settings.ts";
-import { useDatabaseTypes } from "../../state/design/database-types.ts";
+import { useDatabaseTypes } from "../../state/project/database-types.ts";
 import { applies, propertiesOf } from "../../forms/model/schema.ts";
 import { SchemaForm } from "../../forms/schema-form.tsx";
 import { renameConnection } from "../repository/renaming.ts";

@@ -2,7 +2,7 @@ import { useActiveTab } from "../../state/flows/tabs.ts";
 import { useProject } from "../../state/flows/store.ts";
 import { openDialog } from "../../state/window/open-dialog.ts";
 import { Icon, IconButton } from "../../controls/basics/index.ts";
-import { useDatabaseType } from "../../state/design/database-types.ts";
+import { useDatabaseType } from "../../state/project/database-types.ts";
 import "./connections.css";
 
 export function ConnectionList() {

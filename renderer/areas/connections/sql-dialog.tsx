@@ -6,7 +6,7 @@ import { host } from "../../host.ts";
 import { CodeEditor } from "../../controls/editor/code-editor.tsx";
 import { Button, Dialog, toast, toastError } from "../../controls/basics/index.ts";
 import { TrustNeeded, useAttempt } from "./use-attempt.tsx";
-import { useDatabaseType } from "../../state/design/database-types.ts";
+import { useDatabaseType } from "../../state/project/database-types.ts";
 
 export function SqlDialog({
   statement,

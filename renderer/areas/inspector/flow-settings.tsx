@@ -9,7 +9,7 @@ import { LogTableSqlButton } from "../log/log-table-sql.tsx";
 import { Icon } from "../../controls/basics/index.ts";
 import { Fold } from "../../forms/controls/form-parts.tsx";
 import { useReference } from "../../state/design/reference.ts";
-import { renameVariable } from "../../state/design/rename.ts";
+import { renameParameters } from "../../state/design/rename.ts";
 import { isSet } from "../../forms/model/schema.ts";
 import { SchemaForm } from "../../forms/schema-form.tsx";
 
@@ -86,17 +86,10 @@ function conventionsSchemaOf(preset: ConversionRules | undefined): SettingSchema
   return { properties: Object.fromEntries(all.map(([key, schema]) => [key, { ...schema, default: defaults[key] }])) };
 }
 
-/** A parameter that has given its place to a new one was renamed, and its uses follow. */
-function applyValues(flow: Flow, values: Partial<Flow>): void {
-  const before = Object.keys(flow.parameters);
-  const after = Object.keys(Object.assign(flow, values).parameters);
-  const gone = before.filter((name) => !after.includes(name));
-  const added = after.filter((name) => !before.includes(name));
-  if (gone.length === 1 && added.length === 1) renameVariable(flow, gone[0], added[0]);
-}
-
 const change = (values: Partial<Flow>, typedAt?: string) =>
-  editFlow((flow) => applyValues(flow, values), { merge: typedAt && `flow ${Object.keys(values).join()} ${typedAt}` });
+  editFlow((flow) => Object.assign(flow, values), {
+    merge: typedAt && `flow ${Object.keys(values).join()} ${typedAt}`,
+  });
 
 export function FlowSettings({ flow }: { flow: Flow }) {
   const { loggingSchema, checkpointSchema = {}, conversionPresets } = useReference() ?? {};
@@ -120,6 +113,7 @@ export function FlowSettings({ flow }: { flow: Flow }) {
           schema={general}
           value={{ description: flow.description, parameters: flow.parameters }}
           onChange={(values, typedAt) => change({ description: undefined, ...values }, typedAt)}
+          renameKeys={renameParameters}
         >
           <Fold title="Conventions" summary={summary(conventionsSchema, flow.conventions)}>
             <SchemaForm

@@ -5,12 +5,12 @@ import type { SettingPath } from "../../../shared/settings.ts";
 import { usePreview } from "../../state/design/preview.ts";
 import { useAnalysis } from "../../state/design/analysis.ts";
 import { editStep, useStepTypes } from "../../state/flows/store.ts";
-import { Button, IconButton, StepIcon, toast, toastError } from "../../controls/basics/index.ts";
+import { Button, IconButton, StepIcon, toast } from "../../controls/basics/index.ts";
 import { AdvancedSettings, advancedSummary, FailureSettings } from "./common-settings.tsx";
 import { TextBox } from "../../forms/controls/text-box.tsx";
 import { ProblemList, Prose } from "../../forms/controls/form-parts.tsx";
 import { OutputFields } from "./output-fields.tsx";
-import { renameField, renameStep } from "../../state/design/rename.ts";
+import { renameFields, renameStep } from "../../state/design/rename.ts";
 import { propertiesOf } from "../../forms/model/schema.ts";
 import { SchemaForm } from "../../forms/schema-form.tsx";
 import { runStepAction } from "../../state/design/step-actions.ts";
@@ -115,7 +115,7 @@ export function StepSettings({ flow, step }: { flow: Flow; step: Step }) {
           step={analysis && { ...analysis, name }}
           preview={{ input, tables: tables ?? [] }}
           actionsAt={actionsAt}
-          rename={(change) => void renameField({ ...change, step: name }).catch(toastError)}
+          rename={(changes, andThen) => renameFields(name, changes, andThen)}
           advanced={{ content: <AdvancedSettings {...common} />, summary: advancedSummary(step) }}
         >
           {flow.kind === "transformation" && (

@@ -1,18 +1,26 @@
 import { create } from "zustand";
-import { IconButton } from "./button.tsx";
+import { Button, IconButton } from "./button.tsx";
 import { Icon } from "./icon.tsx";
 
 type Tone = "info" | "error";
 
+/** A button in a toast. */
+export interface ToastAction {
+  label: string;
+  run(): unknown;
+}
+
 const SHOWN_MILLISECONDS: Record<Tone, number> = { info: 5000, error: 12_000 };
 
-const useToasts = create<{ toasts: { message: string; tone: Tone }[] }>(() => ({ toasts: [] }));
+export const useToasts = create<{ toasts: { message: string; tone: Tone; action?: ToastAction }[] }>(() => ({
+  toasts: [],
+}));
 
 const dismiss = (gone: object) =>
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((each) => each !== gone) }));
 
-export function toast(message: string, tone: Tone = "info"): void {
-  const added = { message, tone };
+export function toast(message: string, tone: Tone = "info", action?: ToastAction): void {
+  const added = { message, tone, action };
   useToasts.setState(({ toasts }) => ({
     toasts: [...toasts.filter((each) => each.message !== message).slice(-2), added],
   }));
@@ -35,6 +43,16 @@ export function Toasts() {
         >
           <Icon name={each.tone === "error" ? "circle-alert" : "info"} />
           <span>{each.message}</span>
+          {each.action && (
+            <Button
+              onClick={() => {
+                dismiss(each);
+                each.action!.run();
+              }}
+            >
+              {each.action.label}
+            </Button>
+          )}
           <IconButton icon="x" label="Dismiss" onClick={() => dismiss(each)} />
         </div>
       ))}

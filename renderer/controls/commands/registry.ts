@@ -3,6 +3,7 @@ import { menuNames } from "../../../shared/desktop.ts";
 import type { MenuItem } from "../basics/menu.tsx";
 import { toastError } from "../basics/toast.tsx";
 import { shortcutLabel } from "./keys.ts";
+import { pendingEdits } from "./pending-edits.ts";
 
 /** What was right-clicked. It is selected before its menu opens, so commands act on the selection. */
 export type ContextTarget = "step" | "hop" | "note" | "canvas";
@@ -38,8 +39,10 @@ export const isEnabled = (command: Command) => command.enabled?.() ?? true;
 
 export const shortcutsOf = (command: Command) => [command.shortcut ?? []].flat();
 
-/** Does nothing while the command is disabled. A failure is shown to the user. */
+/** Does nothing while the command is disabled. It waits for edits that are under way. A failure is shown to the user. */
 export function runCommand(id: string): void {
+  const edits = pendingEdits();
+  if (edits) return void edits.then(() => runCommand(id));
   const command = commands.get(id);
   if (command && isEnabled(command)) (async () => command.run())().catch(toastError);
 }

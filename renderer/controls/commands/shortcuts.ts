@@ -1,4 +1,5 @@
 import { isTextEntry, matchesShortcut } from "./keys.ts";
+import { pendingEdits } from "./pending-edits.ts";
 import type { Command } from "./registry.ts";
 import { allCommands, isEnabled, runCommand, shortcutsOf } from "./registry.ts";
 
@@ -20,7 +21,13 @@ export function listenForShortcuts(): void {
       (command) => shortcutsOf(command).some((keys) => matchesShortcut(event, keys)) && inScope(command, event.target),
     );
     if (matching.length > 0) event.preventDefault();
-    const command = matching.find(isEnabled);
-    if (command) runCommand(command.id);
+    const run = () => {
+      const command = matching.find(isEnabled);
+      if (command) runCommand(command.id);
+    };
+    // An edit that is under way may enable the command.
+    const edits = pendingEdits();
+    if (edits) void edits.then(run);
+    else run();
   });
 }

@@ -18,7 +18,7 @@ import { useReference } from "../../state/design/reference.ts";
 
 import { FunctionList } from "./function-list.tsx";
 import { storedText, VariableNotes } from "./text-setting.tsx";
-import { useDatabaseType } from "../../state/design/database-types.ts";
+import { useDatabaseType } from "../../state/project/database-types.ts";
 
 const MOST_SHOWN_FIELDS = 6;
 

@@ -6,7 +6,7 @@ import type { ControlProps } from "../model/form-context.ts";
 import { asText, useForm } from "../model/form-context.ts";
 import { openDialog } from "../../state/window/open-dialog.ts";
 import { TextSetting } from "./text-setting.tsx";
-import { useDatabaseType } from "../../state/design/database-types.ts";
+import { useDatabaseType } from "../../state/project/database-types.ts";
 
 export function ConnectionControl(control: ControlProps) {
   const form = useForm();

@@ -1,3 +1,4 @@
+import type { NameChange } from "../../../shared/api/renaming.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { Settings } from "../../../shared/flow.ts";
 import { schemaAt, valueAt, withValueAt } from "../../../shared/setting-paths.ts";
@@ -89,6 +90,22 @@ export function withPasted(rows: unknown[], shape: ListShape, [row, column]: num
     );
   });
   return changed;
+}
+
+/**
+ * The names that a paste gives to fields which the list had already. A row is another field, and no renamed one, if it
+ * now takes another field or column, or has the name of another row and differs in more than that.
+ */
+export function pastedNames(rows: unknown[], pasted: unknown[], shape: ListShape, path: SettingPath): NameChange[] {
+  const named = shape.pasted.find(({ schema }) => schema.control === "new-field");
+  if (!named) return [];
+  return rows.flatMap((row, index) => {
+    const name = asText(valueAt(pasted[index], named.at)) || undefined;
+    const differing = shape.pasted.filter(({ at }) => valueAt(row, at) !== valueAt(pasted[index], at));
+    const takesOther = differing.some(({ schema }) => schema.control === "field" || schema.control === "column");
+    const hasMoved = differing.length > 1 && rows.some((other) => valueAt(other, named.at) === name);
+    return differing.includes(named) && !takesOther && !hasMoved ? { path: [...path, index, ...named.at], name } : [];
+  });
 }
 
 /** The settings with only the rows of a list that `order` names. The cells of `rows` go with the `fields` that head them. */

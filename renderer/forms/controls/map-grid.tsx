@@ -1,5 +1,6 @@
 import { useState } from "react";
 import type { Settings } from "../../../shared/flow.ts";
+import type { NamePairs } from "../../../shared/renames.ts";
 import { startsWith, valueAt, withValueAt } from "../../../shared/setting-paths.ts";
 import type { SettingSchema } from "../../../shared/settings.ts";
 import type { ControlProps, Form } from "../model/form-context.ts";
@@ -9,7 +10,10 @@ import { asList, asSettings, simplified } from "../model/schema.ts";
 import { ListGrid } from "./list-grid.tsx";
 import type { ListRowsProps } from "./list-rows.tsx";
 
-/** A map with free keys, edited as a list. Rows with no name, or with one that is taken, wait here until they have one. */
+/**
+ * A map with free keys, edited as a list. Rows with no name, or with one that is taken, wait here until they have one.
+ * Where other things follow the keys, a row stays in the map under its `storedName` until its renaming is made.
+ */
 export function MapGrid(props: ControlProps & Pick<ListRowsProps, "Details">) {
   const form = useForm();
   const { schema, path } = props;
@@ -21,6 +25,7 @@ export function MapGrid(props: ControlProps & Pick<ListRowsProps, "Details">) {
       ? edited.rows
       : Object.entries(asSettings(props.value)).map(([name, value]) => ({
           name,
+          storedName: form.renameKeys && name,
           ...(entry.properties ? asSettings(value) : { value }),
         }));
 
@@ -38,27 +43,50 @@ export function MapGrid(props: ControlProps & Pick<ListRowsProps, "Details">) {
     }),
     set(at, value, typed) {
       const next = asList(valueAt(withValueAt(root, at, value), path)).map(asSettings);
+      const keyOf = (row: Settings) => asText(row.storedName ?? row.name);
       const named = next.filter(
-        (row, index) => row.name && next.findIndex((other) => other.name === row.name) === index,
+        (row, index) =>
+          row.storedName ||
+          (row.name && !next.some((other, at) => keyOf(other) === row.name && (other.storedName || at < index))),
       );
       const map = Object.fromEntries(
-        named.map(({ name: key, ...rest }) => [key, entry.properties ? rest : (rest.value ?? "")]),
+        named.map((row) => {
+          const { name: _, storedName: __, ...rest } = row;
+          return [keyOf(row), entry.properties ? rest : (rest.value ?? "")];
+        }),
       );
-      setEdited({ rows: next, stored: JSON.stringify(map) });
+      const kept = next.map((row) =>
+        form.renameKeys && named.includes(row) ? { ...row, storedName: keyOf(row) } : row,
+      );
+      setEdited({ rows: kept, stored: JSON.stringify(map) });
       if (JSON.stringify(map) !== stored) form.set(path, map, typed);
+      const names = renamedKeys(kept);
+      if (names.length > 0 && JSON.stringify(names) !== JSON.stringify(renamedKeys(rows)))
+        void form.renameKeys!(names).then(() => setEdited(undefined));
     },
   };
-  const repeated = rows.find((row, index) => row.name && rows.findIndex((other) => other.name === row.name) < index);
+  const message = troubleWith(rows);
   return (
     <FormContext value={inner}>
       <ListGrid {...props} schema={{ ...schema, type: "array", items: { type: "object", properties } }} value={rows} />
-      {repeated && (
-        <ProblemList
-          problems={[
-            { severity: "error", message: `${asText(repeated.name)} is listed twice, and only the first counts` },
-          ]}
-        />
-      )}
+      {message && <ProblemList problems={[{ severity: "error", message }]} />}
     </FormContext>
   );
 }
+
+/** What keeps the rows from being the map as they stand. */
+function troubleWith(rows: Settings[]): string | undefined {
+  const isRepeated = ({ name }: Settings) => name && rows.filter((other) => other.name === name).length > 1;
+  const waiting = rows.find((row) => row.storedName && row.name !== row.storedName && (!row.name || isRepeated(row)));
+  if (waiting) return `${asText(waiting.storedName)} keeps its name until it has one that is free`;
+  const repeated = rows.find(isRepeated);
+  return repeated && `${asText(repeated.name)} is listed twice, and only the first counts`;
+}
+
+/** None while a name is missing or repeated, so that two may be swapped. */
+const renamedKeys = (rows: Settings[]): NamePairs =>
+  troubleWith(rows)
+    ? []
+    : rows
+        .filter(({ name, storedName }) => storedName && name !== storedName)
+        .map(({ name, storedName }) => [asText(storedName), asText(name)]);

@@ -1,9 +1,8 @@
-import { useRef } from "react";
-import { settingsSameAs, startsWith, valueAt, withValueAt } from "../../../shared/setting-paths.ts";
+import { useRef, useState } from "react";
 import { shortTypes } from "../../controls/grid/cell-text.ts";
 import { useActiveDocument } from "../../state/flows/store.ts";
 import type { ControlProps } from "../model/form-context.ts";
-import { asText, incomingFields, sampleOf, textBeside, useForm } from "../model/form-context.ts";
+import { asText, incomingFields, problemsAt, sampleOf, useForm } from "../model/form-context.ts";
 import { storedText, TextSetting } from "./text-setting.tsx";
 
 /** What an empty setting means, where the step does not say. */
@@ -27,26 +26,30 @@ export function FieldControl(control: ControlProps) {
   );
 }
 
-/** While it is empty, the field keeps the name of the `field` beside it. */
+/** A new name is shown at once, and is the field's when its uses have followed. */
 export function NewFieldControl(control: ControlProps) {
   const form = useForm();
-  const { path, schema } = control;
-  const fallback = asText(schema.default) || (control.required ? "" : textBeside(form, path, "field"));
-  const typed = useRef<string>(undefined);
+  const { path } = control;
+  const [asked, setAsked] = useState<string>();
+  /** The name, if it was typed here and no rows have shown it to be right. */
+  const untried = useRef<string>(undefined);
+  const wasMistake = useRef(false);
   function change(text: string) {
-    const value = storedText(text, control);
-    const [from, to] = [asText(control.value) || fallback, value ?? fallback];
-    const isFresh = typed.current === from;
-    typed.current = to;
-    if (!form.rename || !from || !to || from === to) return form.set(path, value);
-    // A name that is at fault, or was just typed and gives no rows, is being corrected: what follows it goes on following.
-    const isFaulty = form.problems?.some(({ setting }) => setting && startsWith(setting, path.slice(0, -1)));
-    const works = sampleOf(form, from)?.values.length || !(isFresh || isFaulty);
-    const kept = works ? settingsSameAs(form.schema, form.root, path) : [];
-    const changed = kept.reduce((root, at) => withValueAt(root, at, from), withValueAt(form.root, path, value));
-    form.rename({ path: path.slice(0, -1), value: valueAt(changed, path.slice(0, -1)), from, to });
+    const name = storedText(text, control);
+    if (!form.rename) return form.set(path, name);
+    const from = asText(control.value);
+    // A name that is at fault, or was just typed and gives no rows, is a mistake. That is remembered while it is cleared.
+    const isFaulty = [path, path.slice(0, -1)].some((place) => problemsAt(form, place).length > 0);
+    if (from) wasMistake.current = !sampleOf(form, from)?.values.length && (isFaulty || untried.current === from);
+    const corrects = wasMistake.current;
+    untried.current = corrects || !from ? text : undefined;
+    setAsked(text);
+    void form
+      .rename([{ path, name, corrects }])
+      .then(() => setAsked((latest) => (latest === text ? undefined : latest)));
   }
-  return <TextSetting control={control} whenDone onChange={change} {...whenEmpty(control)} />;
+  const shown = { ...control, value: asked ?? control.value };
+  return <TextSetting control={shown} whenDone onChange={change} {...whenEmpty(control)} />;
 }
 
 export function StepControl(control: ControlProps) {

@@ -1,6 +1,9 @@
 import { Popover } from "radix-ui";
 import type { KeyboardEvent, ReactNode } from "react";
 import { useEffect, useEffectEvent, useId, useRef, useState } from "react";
+import { matchesShortcut } from "../../controls/commands/keys.ts";
+import type { Command } from "../../controls/commands/registry.ts";
+import { allCommands, runCommand, shortcutsOf } from "../../controls/commands/registry.ts";
 import { CellValue } from "../../controls/grid/cell-value.tsx";
 import { useAnalysis } from "../../state/design/analysis.ts";
 import { activeDocument } from "../../state/flows/store.ts";
@@ -46,6 +49,13 @@ const OPEN_VARIABLE = /\$\{([^{}]*)$/;
 const isCommand = ({ key, ctrlKey, metaKey, altKey }: KeyboardEvent) =>
   /^F\d/.test(key) || ((ctrlKey || metaKey) && !altKey && /^([^acvxyz]|Tab|Page\w+)$/i.test(key));
 
+/** Once a name is confirmed, Undo is the flow's: the box's own would bring back only the text. */
+function historyCommand({ nativeEvent, currentTarget }: KeyboardEvent): string | undefined {
+  if (currentTarget.closest(".dialog")) return undefined;
+  const isPressed = (command: Command) => shortcutsOf(command).some((keys) => matchesShortcut(nativeEvent, keys));
+  return allCommands().find((command) => /^edit\.(undo|redo)$/.test(command.id) && isPressed(command))?.id;
+}
+
 function VariableMarks({ text }: { text: string }) {
   return text.split(/(\$\{[^{}]+\})/).map((part, index) => (
     <span key={index} className={index % 2 === 1 ? "variable" : undefined}>
@@ -60,7 +70,13 @@ export function TextBox(props: TextBoxProps) {
   const id = useId();
   const input = useRef<HTMLInputElement>(null);
   const known = useAnalysis()?.variables ?? {};
-  const [draft, setDraft] = useState<string>();
+  const [draft, showDraft] = useState<string>();
+  // Enter may move the focus before the box is drawn again, and the blur must not tell of the same change once more.
+  const untold = useRef<string>(undefined);
+  const setDraft = (typed: string | undefined) => {
+    untold.current = typed;
+    showDraft(typed);
+  };
   const [list, setList] = useState<{ filter: string; active: number }>();
   const text = draft ?? value;
 
@@ -75,9 +91,10 @@ export function TextBox(props: TextBoxProps) {
   const isOpen = list !== undefined && (shown.length > 0 || note !== undefined);
 
   const finish = () => {
+    const typed = untold.current;
     setDraft(undefined);
     setList(undefined);
-    if (draft !== undefined && draft !== value) onChange(draft, false);
+    if (typed !== undefined && typed !== value) onChange(typed, false);
   };
   // Selecting another step takes the box away without a blur.
   const [file] = useState(activeDocument()?.file);
@@ -109,7 +126,8 @@ export function TextBox(props: TextBoxProps) {
     else if (event.key === "Escape" && (isOpen || draft !== undefined)) {
       setDraft(undefined);
       setList(undefined);
-    } else {
+    } else if (whenDone && draft === undefined && historyCommand(event)) runCommand(historyCommand(event)!);
+    else {
       if (event.key === "Enter" || isCommand(event)) finish();
       return;
     }

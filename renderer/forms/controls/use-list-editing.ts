@@ -1,12 +1,13 @@
 import type { ClipboardEvent, KeyboardEvent, RefObject } from "react";
 import { useLayoutEffect, useRef, useState } from "react";
+import { valueAt, withValueAt } from "../../../shared/setting-paths.ts";
 import type { Cell } from "../../controls/grid/grid-cell.tsx";
 import { parseTabSeparated } from "../../controls/grid/tab-separated.ts";
 import type { ControlProps } from "../model/form-context.ts";
 import { useForm } from "../model/form-context.ts";
 import { asList } from "../model/schema.ts";
 import type { ListShape } from "./list-shape.ts";
-import { reordered, withPasted } from "./list-shape.ts";
+import { pastedNames, reordered, withPasted } from "./list-shape.ts";
 
 const ROWS_AT_ONCE = 60;
 
@@ -65,7 +66,10 @@ export function useListEditing(
       // What was half typed in the cell is applied first, or it would overwrite the paste later.
       (event.target as HTMLElement).blur();
       moveTo(cell);
-      form.set(path, withPasted(rows, shape, cell, parseTabSeparated(text)));
+      const paste = (given: unknown) => withPasted(asList(given), shape, cell, parseTabSeparated(text));
+      const names = pastedNames(rows, paste(rows), shape, path);
+      if (!form.rename || names.length === 0) return form.set(path, paste(rows));
+      void form.rename(names, (settings) => withValueAt(settings, path, paste(valueAt(settings, path))));
     },
     onKeyDown(event: KeyboardEvent, [row, column]: Cell) {
       const to = row + ({ ArrowUp: -1, ArrowDown: 1 }[event.key] ?? 0);

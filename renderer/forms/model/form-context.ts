@@ -1,10 +1,11 @@
 import type { ReactNode } from "react";
 import { createContext, use } from "react";
 import type { Problem, StepAnalysis } from "../../../shared/analysis.ts";
-import type { FieldRename } from "../../../shared/api/design.ts";
+import type { NameChange } from "../../../shared/api/renaming.ts";
 import type { Preview } from "../../../shared/api/preview.ts";
 import type { Settings } from "../../../shared/flow.ts";
 import { MAIN } from "../../../shared/flow.ts";
+import type { NamePairs } from "../../../shared/renames.ts";
 import { schemaAt, valueAt } from "../../../shared/setting-paths.ts";
 import type { Control, SettingPath, SettingSchema } from "../../../shared/settings.ts";
 
@@ -17,8 +18,10 @@ export interface Surroundings {
   literal?: boolean;
   /** Buttons for a setting's heading. */
   actionsAt?(path: SettingPath): ReactNode;
-  /** Takes the place of the usual change when a field that the step makes gets another name. */
-  rename?(rename: Omit<FieldRename, "step">): void;
+  /** Takes the place of the usual change when fields that the step makes get other names. */
+  rename?(changes: NameChange[], andThen?: (settings: Settings) => Settings): Promise<void>;
+  /** Takes the place of the usual change when keys of a map get other names. */
+  renameKeys?(names: NamePairs): Promise<void>;
 }
 
 export interface Form extends Surroundings {

@@ -1,12 +1,17 @@
-import type { FieldRename } from "../../../shared/api/design.ts";
-import type { Flow } from "../../../shared/flow.ts";
-import { valueAt, withValueAt } from "../../../shared/setting-paths.ts";
+import type { Draft } from "../../../shared/api/design.ts";
+import type { NameChange, RenameOutcome } from "../../../shared/api/renaming.ts";
+import type { Flow, Settings } from "../../../shared/flow.ts";
+import type { NamePairs } from "../../../shared/renames.ts";
+import { schemaAt, valueAt, withValueAt } from "../../../shared/setting-paths.ts";
+import type { SettingPath } from "../../../shared/settings.ts";
 import { mapSettings } from "../../../shared/settings.ts";
-import { counted } from "../../../shared/run-words.ts";
-import { currentDraft } from "./draft.ts";
-import { activeDocument, editFlow, stepTypes } from "../flows/store.ts";
+import { toast } from "../../controls/basics/toast.tsx";
+import { queueEdit } from "../../controls/commands/pending-edits.ts";
 import { host } from "../../host.ts";
-import { toast } from "../../controls/basics/index.ts";
+import { stepType, stepTypes } from "../flows/step-types.ts";
+import type { Tab } from "../flows/tabs.ts";
+import { activeDocument, activeTab, editFlow, tabById } from "../flows/tabs.ts";
+import { renameGivenParameters, runInputsOf } from "../project/run-inputs.ts";
 import { currentReference } from "./reference.ts";
 
 /** Renames a step of the active flow, and everything that names it. Gives the reason if it cannot. */
@@ -17,49 +22,127 @@ export function renameStep(from: string, to: string): string | undefined {
   const renamed = (name: string) => (name === from ? to : name);
   const follow = (settings: unknown, schema = {}) =>
     mapSettings(schema, settings, (value, { control }) => (control === "step" && value === from ? to : value));
-  editFlow((flow) => {
-    for (const step of flow.steps) {
-      step.name = renamed(step.name);
-      if (step.waitFor) step.waitFor = step.waitFor.map(renamed);
-      const { schema } = stepTypes().find(({ type, flowKind }) => type === step.type && flowKind === flow.kind) ?? {};
-      Object.assign(step.settings, follow(step.settings, schema));
-    }
-    for (const hop of flow.hops) Object.assign(hop, { from: renamed(hop.from), to: renamed(hop.to) });
-    if (flow.logging) Object.assign(flow.logging, follow(flow.logging, currentReference()?.loggingSchema));
-    flow.layout = Object.fromEntries(Object.entries(flow.layout).map(([name, place]) => [renamed(name), place]));
-  });
+  editFlow(
+    (flow) => {
+      for (const step of flow.steps) {
+        step.name = renamed(step.name);
+        if (step.waitFor) step.waitFor = step.waitFor.map(renamed);
+        const { schema } = stepTypes().find(({ type, flowKind }) => type === step.type && flowKind === flow.kind) ?? {};
+        Object.assign(step.settings, follow(step.settings, schema));
+      }
+      for (const hop of flow.hops) Object.assign(hop, { from: renamed(hop.from), to: renamed(hop.to) });
+      if (flow.logging) Object.assign(flow.logging, follow(flow.logging, currentReference()?.loggingSchema));
+      flow.layout = Object.fromEntries(Object.entries(flow.layout).map(([name, place]) => [renamed(name), place]));
+    },
+    { renames: [{ of: "steps", names: [[from, to]] }] },
+  );
   return undefined;
 }
 
-/** Makes all that uses a variable, as `${NAME}` or through a script's `getVariable`, use another. Takes a draft. */
-export function renameVariable(flow: Flow, from: string, to: string): void {
-  const follow = (text: string) =>
-    text.replaceAll(/\$\{([^{}]+)\}|\bgetVariable\(\s*["']([^"']+)/g, (use, written, asked) =>
-      written === from ? `\${${to}}` : asked === from ? use.slice(0, -from.length) + to : use,
-    );
-  const { steps, parameters, connections, logging, checkpoints } = flow;
-  const parts = [...steps.map(({ settings }) => settings), parameters, connections, logging, checkpoints];
-  for (const part of parts) {
-    const changed = mapSettings({}, part, (value) => (typeof value === "string" ? follow(value) : value));
-    if (part && JSON.stringify(changed) !== JSON.stringify(part)) Object.assign(part, changed);
-  }
+/** Takes over what differs, so that the rest is not drawn again. */
+function adopt(draft: Flow, { steps, ...rest }: Flow): void {
+  const update = (target: object, source: object) => {
+    for (const [key, value] of Object.entries(source))
+      if (JSON.stringify(value) !== JSON.stringify(valueAt(target, [key]))) Object.assign(target, { [key]: value });
+  };
+  update(draft, rest);
+  steps.forEach((step, index) => update(draft.steps[index], step));
 }
 
-/** Changes the setting at once, and the field's uses when the host has found them. They are undone together. */
-export async function renameField(rename: FieldRename): Promise<void> {
-  const draft = currentDraft();
-  const options = { file: draft.file, merge: `rename ${crypto.randomUUID()}` };
-  editFlow(({ steps }) => {
-    const step = steps.find(({ name }) => name === rename.step);
-    if (step) step.settings = withValueAt(step.settings, rename.path, rename.value);
-  }, options);
-  const changes = await host.followRename(draft, rename);
-  editFlow(({ steps }) => {
-    for (const { step: name, path, before, after } of changes) {
-      const step = steps.find((each) => each.name === name);
-      if (step && valueAt(step.settings, path) === before) step.settings = withValueAt(step.settings, path, after);
+/** Works out a renaming of a tab's flow. Nothing if what was to be renamed is gone. */
+type Renamer = (draft: Draft, tab: Tab) => Promise<RenameOutcome | undefined>;
+
+/** Makes a whole renaming as one edit, or none of it. If the flow is edited meanwhile, it is worked out again. */
+function renameInTab(id: number, renamer: Renamer, onRenamed?: (file: string) => void, insist = false): Promise<void> {
+  return queueEdit(async () => {
+    for (let tab = tabById(id); tab?.document; tab = tabById(id)) {
+      const { document, file } = tab;
+      const outcome = await renamer({ ...document, inputs: runInputsOf(file) }, tab);
+      if (!outcome) return;
+      if (tabById(id)?.document !== document) continue;
+      const { flow, renames, refusal, note } = outcome;
+      if (refusal && !insist) {
+        const action = { label: "Rename anyway", run: () => renameInTab(id, renamer, onRenamed, true) };
+        return toast(`Not renamed, as results could change: ${refusal}`, "error", action);
+      }
+      editFlow((draft) => adopt(draft, flow), { file, renames });
+      onRenamed?.(file);
+      if (note && !refusal) toast(note);
+      return;
     }
-  }, options);
-  const others = new Set(changes.map(({ step }) => step).filter((step) => step !== rename.step));
-  if (others.size > 0) toast(`${rename.from} is now ${rename.to} in ${counted(others.size, "later step")} too`);
+  });
+}
+
+const stepIn = (flow: Flow, name: string) => flow.steps.find((step) => step.name === name);
+
+const withSettings = (flow: Flow, name: string, change: (settings: Settings) => Settings): Flow => ({
+  ...flow,
+  steps: flow.steps.map((step) => (step.name === name ? { ...step, settings: change(step.settings) } : step)),
+});
+
+/** The list that a setting is a cell of. Empty if it is in none. */
+function rowsAround(settings: Settings | undefined, path: SettingPath): unknown[] {
+  const rows = valueAt(
+    settings,
+    path.slice(
+      0,
+      Math.max(
+        0,
+        path.findLastIndex((key) => typeof key === "number"),
+      ),
+    ),
+  );
+  return Array.isArray(rows) ? rows : [];
+}
+
+/** The name that an empty setting had before it was cleared, by which later steps still know its field. */
+function clearedName({ document, past }: Tab, step: string, path: SettingPath): unknown {
+  const { type, settings } = stepIn(document!.flow, step)!;
+  const root = stepType(type, document!.flow.kind)?.schema ?? {};
+  const isRequired = schemaAt(root, path.slice(0, -1))?.required?.includes(String(path.at(-1)));
+  // Where an empty name means another one, clearing it was a renaming of its own.
+  if (valueAt(settings, path) || schemaAt(root, path)?.default || (path.length > 1 && !isRequired)) return undefined;
+  const rows = rowsAround(settings, path);
+  for (const flow of past.toReversed()) {
+    const earlier = stepIn(flow, step)?.settings;
+    if (!earlier || rowsAround(earlier, path).length !== rows.length) return undefined;
+    const name = valueAt(earlier, path);
+    if (name) return rows.some((row) => valueAt(row, path.slice(-1)) === name) ? undefined : name;
+  }
+  return undefined;
+}
+
+/** Gives fields that a step of the active flow makes other names. `andThen` makes the rest of the same edit. */
+export function renameFields(
+  step: string,
+  changes: NameChange[],
+  andThen: (settings: Settings) => Settings = (settings) => settings,
+): Promise<void> {
+  let first: string | undefined;
+  return renameInTab(activeTab()!.id, async (draft, tab) => {
+    const settings = stepIn(draft.flow, step)?.settings;
+    // If rows were removed or moved since, the paths lead to other fields.
+    const names = JSON.stringify(changes.map(({ path }) => valueAt(settings, path) || ""));
+    first ??= names;
+    if (!settings || names !== first) return undefined;
+    const withCleared = (given: Settings, { path }: NameChange) => {
+      const name = clearedName(tab, step, path);
+      return name ? withValueAt(given, path, name) : given;
+    };
+    const flow = withSettings(draft.flow, step, (given) => changes.reduce(withCleared, given));
+    const outcome = await host.renameFields({ ...draft, flow }, step, changes);
+    return { ...outcome, flow: withSettings(outcome.flow, step, andThen) };
+  });
+}
+
+/** Renames parameters of the active flow. */
+export function renameParameters(names: NamePairs): Promise<void> {
+  return renameInTab(
+    activeTab()!.id,
+    async (draft) =>
+      names.every(([from]) => Object.hasOwn(draft.flow.parameters, from))
+        ? host.renameParameters(draft, names)
+        : undefined,
+    (file) => renameGivenParameters(file, names),
+  );
 }

@@ -3,7 +3,7 @@ import { desktop, host, useConnection } from "../../host.ts";
 import { currentProject, refreshProject, useProjectStore } from "../project/project.ts";
 import { messageOf, toast } from "../../controls/basics/index.ts";
 import { reloadTab } from "./opening.ts";
-import { activeTab, isDirty, tabById, updateTab, useTabs } from "./tabs.ts";
+import { activeTab, isDirty, tabById, unsavedRenames, updateTab, useTabs } from "./tabs.ts";
 
 const DRAFT_MILLISECONDS = 300;
 const LOOK_MILLISECONDS = 1500;
@@ -17,9 +17,10 @@ let session = "";
 async function send(): Promise<void> {
   const { tabs } = useTabs.getState();
   const dirty = tabs.filter(isDirty);
-  for (const { document, file, version } of dirty) {
+  for (const tab of dirty) {
+    const { document, file, version } = tab;
     if (!doubtful.delete(file) && drafts.get(file) === document!.flow) continue;
-    await host.keepDraft({ ...document!, version });
+    await host.keepDraft({ ...document!, version, renames: unsavedRenames(tab) });
     drafts.set(file, document!.flow);
   }
   for (const [file, flow] of drafts) {

@@ -5,6 +5,7 @@ import { showLeftPane } from "../window/layout.ts";
 import { host } from "../../host.ts";
 import { currentProject, useProjectStore } from "../project/project.ts";
 import { messageOf } from "../../controls/basics/index.ts";
+import { logRenames } from "./rename-log.ts";
 import { nothing } from "./selection.ts";
 import type { Tab } from "./tabs.ts";
 import { replaceFlow, tabById, updateTab, useTabs } from "./tabs.ts";
@@ -19,6 +20,7 @@ function newTab(file: string, stored: StoredFlow, draft?: Draft): Tab {
   const saved = "flow" in stored ? withPlaces(stored.flow) : undefined;
   const tab: Tab = { id: ++lastId, file, saved, version: stored.version, past: [], future: [], selection: nothing };
   if (!draft) return saved ? { ...tab, document: { file, flow: saved } } : { ...tab, ...stored };
+  logRenames(draft.flow, draft.renames ?? []);
   const notice = stored.version === draft.version || stored.version === null ? "recovered" : "changed";
   return { ...tab, document: { file, flow: draft.flow }, version: draft.version, past: saved ? [saved] : [], notice };
 }
@@ -72,5 +74,6 @@ export async function reloadTab(id: number, unless?: (tab: Tab) => boolean): Pro
     return updateTab(id, { ...fresh, past, error: stored.error, document: undefined, selection: nothing });
   }
   const saved = withPlaces(stored.flow);
+  logRenames(saved, tab.savedRenames ?? []);
   replaceFlow(tab, saved, { ...fresh, saved });
 }

@@ -1,12 +1,15 @@
 import type { Version } from "../../../shared/api/workspace.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import { fileNameOf, flowLabel, isNativeFlow } from "../../../shared/flow-files.ts";
+import type { Rename } from "../../../shared/renames.ts";
+import { pendingEdits } from "../../controls/commands/pending-edits.ts";
 import { host } from "../../host.ts";
 import { currentProject, refreshProject } from "../project/project.ts";
-import { ask, askText, toast } from "../../controls/basics/index.ts";
+import { ask, askText, messageOf, toast } from "../../controls/basics/index.ts";
 import { activate, tabOfFile } from "./opening.ts";
+import { logRenames, renamesOf } from "./rename-log.ts";
 import type { Tab } from "./tabs.ts";
-import { isDirty, tabById, updateTab, useTabs } from "./tabs.ts";
+import { isDirty, tabById, unsavedRenames, updateTab, useTabs } from "./tabs.ts";
 
 export const isUntitled = (tab: Tab) => tab.version === null && tab.document !== undefined;
 
@@ -17,15 +20,33 @@ export function moveTab(id: number, file: string, change: Partial<Tab> = {}): vo
   updateTab(id, { ...change, file, document: document && !same ? { ...document, file } : document });
 }
 
+async function followInTests(file: string, renames: Rename[]): Promise<void> {
+  if (renames.length === 0) return;
+  await host
+    .renameInTests(file, renames)
+    .catch((error) => toast(`The flow is saved, but its tests still have the old names. ${messageOf(error)}`, "error"));
+}
+
 /** Gives the file that was in the way, if nothing was written. Edits made meanwhile stay unsaved. */
 async function write(tab: Tab, file: string, flow: Flow, expected: Version): Promise<string | undefined> {
   const saved = await host.saveFlow({ file, flow }, expected);
   if ("conflict" in saved) return saved.conflict;
+  const savedRenames = renamesOf(tab.document!.flow);
+  logRenames(flow, savedRenames);
   const current = tabById(tab.id)?.document;
   const document = current?.flow === tab.document!.flow && current.flow !== flow ? { file, flow } : current;
   const twin = tabOfFile(saved.file);
   if (twin && twin.id !== tab.id) removeTab(twin.id);
-  moveTab(tab.id, saved.file, { document, saved: flow, version: saved.version, notice: undefined, merge: undefined });
+  moveTab(tab.id, saved.file, {
+    document,
+    saved: flow,
+    savedRenames,
+    version: saved.version,
+    notice: undefined,
+    merge: undefined,
+  });
+  // A copy under another name leaves the tests with the flow that it was made from.
+  if (file === tab.file || tab.version === null) await followInTests(saved.file, unsavedRenames(tab));
   if (saved.file !== file) toast(`Saved as ${fileNameOf(saved.file)}. ${fileNameOf(file)} is unchanged.`);
   if (saved.file !== tab.file || tab.version === null) await refreshProject();
   return undefined;
@@ -79,7 +100,8 @@ export async function saveAll(): Promise<void> {
 
 /** Asks about unsaved edits, and gives whether the tabs may go. */
 export async function mayClose(tabs = useTabs.getState().tabs): Promise<boolean> {
-  for (const tab of tabs.filter(isDirty)) {
+  await pendingEdits();
+  for (const tab of tabs.flatMap(({ id }) => tabById(id) ?? []).filter(isDirty)) {
     activate(tab);
     const text = "Your changes will be lost if you do not save them.";
     const answer = await ask(`Save the changes to ${flowLabel(tab.file)}?`, text, ["Don't save", "Save"]);

@@ -3,7 +3,7 @@ import type { StepType } from "../../../shared/analysis.ts";
 import type { FlowKind } from "../../../shared/flow.ts";
 import { host } from "../../host.ts";
 import { activeDocument, useActiveTab } from "./tabs.ts";
-import { loadDatabaseTypes } from "../design/database-types.ts";
+import { loadDatabaseTypes } from "../project/database-types.ts";
 
 const useCatalog = create<{ types: StepType[] }>(() => ({ types: [] }));
 

@@ -3,6 +3,9 @@ import { create } from "zustand";
 import type { FlowDocument } from "../../../shared/api/document.ts";
 import type { Version } from "../../../shared/api/workspace.ts";
 import type { Flow, Step } from "../../../shared/flow.ts";
+import type { Rename } from "../../../shared/renames.ts";
+import { renamesBetween } from "../../../shared/renames.ts";
+import { logRenames, renamesOf } from "./rename-log.ts";
 import type { Selection } from "./selection.ts";
 import { nothing, sameSelection, selectionAfter } from "./selection.ts";
 
@@ -18,6 +21,8 @@ export interface Tab {
   /** The flow as it was last read or saved, and the file's version then. */
   saved?: Flow;
   version: Version;
+  /** The renames that the saved flow has been through, and that its tests have followed. */
+  savedRenames?: Rename[];
   /** What the user should know about the file. */
   notice?: "changed" | "deleted" | "recovered";
   past: Flow[];
@@ -51,6 +56,8 @@ export const useSelection = () => useActiveTab((tab) => tab?.selection ?? nothin
 
 export const isDirty = (tab: Tab) => tab.document !== undefined && tab.document.flow !== tab.saved;
 
+export const unsavedRenames = (tab: Tab) => renamesBetween(tab.savedRenames ?? [], renamesOf(tab.document?.flow));
+
 /** Calls `listener` whenever the active flow is edited, or another becomes active. */
 export function onActiveDocument(listener: (document: FlowDocument | undefined) => void): () => void {
   return useTabs.subscribe((state, earlier) => {
@@ -65,6 +72,8 @@ export function updateTab(id: number, change: Partial<Tab>): void {
 /** Puts another flow in a tab, as one step that can be undone. */
 export function replaceFlow(tab: Tab, flow: Flow, change: Partial<Tab> = {}): void {
   const before = tab.document?.flow;
+  if (before) logRenames(before, []);
+  logRenames(flow, renamesOf(before));
   updateTab(tab.id, {
     document: { file: tab.file, flow },
     selection: before ? selectionAfter(tab.selection, before, flow) : nothing,
@@ -80,16 +89,19 @@ export interface EditOptions {
   merge?: string;
   /** The flow to edit, if the user may have gone to another tab since the work began. */
   file?: string;
+  /** What the edit renames. */
+  renames?: Rename[];
 }
 
 /** Changes the active flow. The recipe is given a draft, as in immer. */
-export function editFlow(recipe: (flow: Flow) => void, { merge, file }: EditOptions = {}): void {
+export function editFlow(recipe: (flow: Flow) => void, { merge, file, renames }: EditOptions = {}): void {
   const tab = file === undefined ? activeTab() : useTabs.getState().tabs.find((each) => each.file === file);
   if (!tab?.document) return;
   const flow = produce(tab.document.flow, (draft) => {
     recipe(draft);
   });
   if (flow === tab.document.flow) return;
+  if (renames) logRenames(flow, [...renamesOf(tab.document.flow), ...renames]);
   replaceFlow(tab, flow, merge !== undefined && merge === tab.merge ? { merge, past: tab.past } : { merge });
 }
 

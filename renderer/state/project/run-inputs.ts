@@ -1,6 +1,8 @@
 import { create } from "zustand";
 import type { ProjectView } from "../../../shared/api/workspace.ts";
 import { PROJECT_FILE } from "../../../shared/project.ts";
+import type { NamePairs } from "../../../shared/renames.ts";
+import { withKeysRenamed } from "../../../shared/renames.ts";
 import type { RunInputs } from "../../../shared/run.ts";
 import { currentProject, useProject } from "./project.ts";
 
@@ -34,4 +36,10 @@ export function runInputsOf(file: string): RunInputs {
 
 export function setRunInputs(file: string, inputs: Omit<RunInputs, "environment">): void {
   useGivenInputs.setState(({ byFile }) => ({ byFile: { ...byFile, [file]: inputs } }));
+}
+
+/** The values for the next run go with their parameters. */
+export function renameGivenParameters(file: string, names: NamePairs): void {
+  const given = useGivenInputs.getState().byFile[file];
+  if (given?.parameters) setRunInputs(file, { ...given, parameters: withKeysRenamed(given.parameters, names) });
 }

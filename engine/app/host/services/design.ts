@@ -1,15 +1,29 @@
 import type { ActionOutcome, DesignEvents, Draft } from "../../../../shared/api/design.ts";
 import { analyseDraft, environmentOf } from "../../design/analyse.ts";
+import type { NameChange } from "../../../../shared/api/renaming.ts";
+import type { NamePairs } from "../../../../shared/renames.ts";
+import { renameFields } from "../../design/renaming/fields.ts";
+import { renameParameters } from "../../design/renaming/parameters.ts";
 import { Answers } from "../../design/answers.ts";
 import { listFiles } from "../../../connectors/files/list-files.ts";
 import { planFlow } from "../../../runtime/planning/plan.ts";
 import { alwaysLook, withPlanContext } from "../../../runtime/planning/plan-step.ts";
 import { reachable } from "../../../../shared/graph.ts";
 
+/** How long a renaming waits for files and servers to describe their fields. */
+const RENAME_MILLISECONDS = 15_000;
+
 export default function designService(host: DesignEvents) {
   const answers = new Answers(() => host.analysisOutdated());
   return {
     analyse: (draft: Draft) => analyseDraft(draft, (environment) => answers.asker(environment)),
+    async renameFields(draft: Draft, step: string, changes: NameChange[]) {
+      const environment = await environmentOf(draft);
+      const ask = answers.asker(environment, AbortSignal.timeout(RENAME_MILLISECONDS));
+      return renameFields(draft.flow, step, changes, { environment, ask });
+    },
+    renameParameters: async (draft: Draft, names: NamePairs) =>
+      renameParameters(draft.flow, names, await environmentOf(draft)),
     forget: () => answers.forget(),
     async listSheets(draft: Draft, path: string) {
       const environment = await environmentOf(draft);

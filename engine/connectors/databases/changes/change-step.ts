@@ -46,6 +46,16 @@ export function changedColumns({ keys, columns }: ChangeSettings, context: PlanC
   });
 }
 
+/** The list of columns that would write the same. Only a step that inserts has columns that it does not update. */
+const asSettings = (mapped: ReturnType<typeof changedColumns>, mayInsert: boolean) =>
+  mapped
+    .filter(({ update }) => update || mayInsert)
+    .map(({ field: { name }, column, update }) => ({
+      field: name,
+      ...(column !== name && { column }),
+      ...(!update && { update }),
+    }));
+
 export function changeShape(settings: ChangeSettings, context: PlanContext, skipped?: number): TableShape {
   const fields = fieldsAsColumns(changedColumns(settings, context, skipped));
   const names = new Set(settings.keys.map(({ column }) => column.toLowerCase()));
@@ -55,6 +65,7 @@ export function changeShape(settings: ChangeSettings, context: PlanContext, skip
 export function planChanges(settings: ChangeSettings, context: PlanContext, kind: ChangeKind): StepPlan {
   const { mayInsert, demandsKey = false, neverUpdates, foundField, skipped } = kind;
   const mapped = changedColumns(settings, context, skipped);
+  if (settings.columns?.length === 0) context.implied("columns", asSettings(mapped, mayInsert));
   const updated = mapped.filter(({ update }) => update && !neverUpdates);
   const insertedOnly = mayInsert ? mapped.filter((each) => !updated.includes(each)) : [];
   const keys = planKeys(settings.keys, context);

@@ -41,7 +41,10 @@ export function mapFields<Pair extends MappingSetting>(
   const twice = names.findIndex((name, at) => names.indexOf(name) < at);
   if (twice >= 0) throw new SettingError([setting, twice], `The column ${mapped[twice].column} is written twice`);
   if (pairs.length > 0) return mapped;
-  return context.input.flatMap((field, index) => (wanted(index) ? { index, field, column: field.name } : []));
+  const all = context.input.flatMap((field, index) => (wanted(index) ? { index, field, column: field.name } : []));
+  const implied = all.map(({ column }) => ({ field: column }));
+  context.implied(setting, implied);
+  return all;
 }
 
 /** The columns that would hold the fields. */

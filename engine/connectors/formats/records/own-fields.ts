@@ -7,9 +7,11 @@ import { matchColumns } from "../detection/match-columns.ts";
 import { filesToDetect } from "./record-source.ts";
 import type { SourceSettings } from "./settings.ts";
 
+const whyNoRename = "finds its columns by name. Rename the field in a Select fields step";
+
 /** For a format whose files state their own fields. */
 export const columnsSetting = setting
-  .list("Columns", setting.object({ name: setting.newField("Column") }), { placeholder: "All" })
+  .list("Columns", setting.object({ name: setting.newField("Column", { whyNoRename }) }), { placeholder: "All" })
   .default([]);
 
 type Settings = SourceSettings & { fields: { name: string }[] };

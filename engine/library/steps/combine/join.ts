@@ -41,6 +41,7 @@ const settings = setting.object({
   condition: setting
     .expression("Only where", {
       placeholder: "Always",
+      allPorts: true,
       description: "Sees the fields of a pair of rows, by the names that they come out with.",
     })
     .optional(),

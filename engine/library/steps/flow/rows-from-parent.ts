@@ -1,6 +1,6 @@
 import { findField } from "../../../../shared/fields.ts";
 import { MAIN } from "../../../../shared/flow.ts";
-import { fieldSettings } from "../../../sdk/field-settings.ts";
+import { receivedFieldSettings } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
@@ -11,7 +11,7 @@ export default defineStep({
   keywords: ["mapping input specification", "sub-transformation"],
   settings: setting.object({
     fields: setting
-      .list("Needed fields", setting.object(fieldSettings), {
+      .list("Needed fields", setting.object(receivedFieldSettings), {
         description: "The parent must send them. They stand in for its fields while you design.",
       })
       .default([]),

@@ -1,5 +1,5 @@
 import { Batch, originRange } from "../../../data/batch.ts";
-import { fieldSettings } from "../../../sdk/field-settings.ts";
+import { receivedFieldSettings } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
@@ -10,7 +10,7 @@ export default defineStep({
   keywords: ["get rows from result", "job", "previous"],
   settings: setting.object({
     fields: setting
-      .list("Expected fields", setting.object(fieldSettings), {
+      .list("Expected fields", setting.object(receivedFieldSettings), {
         description: "They stand in for the real ones while you design, and when no rows were left.",
       })
       .default([]),

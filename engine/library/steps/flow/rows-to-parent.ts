@@ -7,4 +7,5 @@ export default defineStep({
   icon: "log-out",
   help: "Hands its rows back to the Sub-transformation step that runs this transformation.",
   keywords: ["mapping output specification", "sub-transformation"],
+  whyNoRename: "hands its rows to another flow, which finds the fields by name",
 });

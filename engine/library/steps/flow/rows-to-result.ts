@@ -35,5 +35,6 @@ export default defineStep({
       };
     },
   }),
+  whyNoRename: "hands its rows to other flows, which find the fields by name",
   examples: [{ title: "Shops to load one by one", settings: {}, input: shops, output: shops }],
 });

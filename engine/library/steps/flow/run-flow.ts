@@ -166,6 +166,7 @@ export default defineStep({
       },
     };
   },
+  whyNoRename: "hands its rows to another flow, which finds the fields by name",
   examples: [
     {
       title: "A file for each shop",

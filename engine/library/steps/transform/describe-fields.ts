@@ -52,6 +52,7 @@ export default defineStep({
       },
     };
   },
+  whyNoRename: "gives the names of fields as values",
   examples: [
     {
       title: "Two fields",

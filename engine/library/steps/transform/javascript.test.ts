@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { defaultConventions } from "../../../../shared/flow.ts";
 import { importFlow } from "../../../kettle/importer/import-flow.ts";
 import { scriptFunctions } from "../../../compute/script/reference.ts";
-import { renameInScript } from "../../../compute/script/references.ts";
+import { renameInScripts } from "../../../compute/script/references.ts";
 import { runStep } from "../../../testing/run.ts";
 import javascript from "./javascript.ts";
 
@@ -276,6 +276,7 @@ describe("in the designer", () => {
   });
 
   test("a renamed field is followed, and names of inner scopes are not", () => {
+    const renameInScript = (text, from, to) => renameInScripts([text], new Map([[from, to]]))[0];
     const script = 'var x = { a, b: o.a + field("a") }; list.map((a) => a)';
     expect(renameInScript(script, "a", "c")).toBe('var x = { a: c, b: o.a + field("c") }; list.map((a) => a)');
     expect(renameInScript("var x = a", "a", "unit price")).toBe('var x = field("unit price")');

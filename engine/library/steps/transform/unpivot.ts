@@ -21,7 +21,7 @@ export default defineStep({
         "Columns",
         setting.object({
           field: setting.field(),
-          key: setting.text("Key", { placeholder: "Same name" }).optional(),
+          key: setting.text("Key", { placeholder: "Same name", sameAs: "field" }).optional(),
           into: setting.newField("Value field").default("value"),
         }),
       )

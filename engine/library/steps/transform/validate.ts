@@ -29,7 +29,7 @@ const rule = setting.object({
       description: "Any name: it adds an input for a hop.",
     })
     .optional(),
-  listedAs: setting.text("In its field", { advanced, placeholder: "The same name" }).optional(),
+  listedAs: setting.text("In its field", { advanced, placeholder: "The same name", sameAs: "field" }).optional(),
 });
 
 type Rule = z.output<typeof rule>;

@@ -1,0 +1,123 @@
+import type { Field } from "../../../../shared/fields.ts";
+import { findField } from "../../../../shared/fields.ts";
+import { MAIN, REJECTED } from "../../../../shared/flow.ts";
+import { hasWord, sameName } from "../../../../shared/names.ts";
+import { fieldsUsed } from "../../../compute/expression/references.ts";
+import { mayLookUp, variablesUsed } from "../../../compute/script/references.ts";
+import { matched } from "../../../runtime/planning/line-up.ts";
+import { namesFor, textsOf } from "./follow-in-step.ts";
+import type { PortNames } from "./name-map.ts";
+import { NameMap, noNames } from "./name-map.ts";
+import type { ObservedPlan, ObservedStep } from "./observed-plan.ts";
+import { samePath } from "./text-settings.ts";
+
+// Each check gives the reason why a step would no longer do the same, to follow the step's name; or nothing.
+
+export const takenName = (name: string) => `already has a field "${name}"`;
+
+export const scriptLooksUp = (step: ObservedStep, { pairs }: NameMap) =>
+  textsOf(step, "script").some(({ text }) => mayLookUp(text, pairs.flat()))
+    ? "has a script that looks fields up by name as it runs"
+    : undefined;
+
+/** What can be told from the step's settings, before they are changed. */
+export function whyNotFollowed(step: ObservedStep, arriving: PortNames): string | undefined {
+  const all = NameMap.joined([...arriving.values()]);
+  if (all.isEmpty) return undefined;
+  if (!step.definition) return "is of a type that is not installed, so its settings cannot follow";
+  if (step.definition.whyNoRename) return step.definition.whyNoRename;
+
+  // SQL that goes to no connection queries the incoming rows.
+  const queries = step.schema.properties?.connection ? [] : textsOf(step, "sql");
+  const inQuery = all.pairs.flat().find((name) => queries.some(({ text }) => hasWord(text, name)));
+  if (inQuery !== undefined) return `has "${inQuery}" in its SQL, which is not rewritten`;
+
+  const main = arriving.get(MAIN) ?? noNames;
+  const variables = textsOf(step, "script").flatMap(({ text }) => variablesUsed(text));
+  const variable = variables.find((name) => main.captures(name) && main.pairs.some(([, to]) => to === name));
+  if (variable !== undefined && step.plan) return `has a script that already uses the name "${variable}"`;
+
+  for (const setting of textsOf(step, "expression")) {
+    const names = namesFor(setting, step, arriving);
+    const used = fieldsUsed(setting.text);
+    const made = textsOf(step, "new-field").map(({ text }) => text);
+    // In a step with an error, the new name may be the very one that is missing.
+    const mayMend = !step.plan && !used.some((name) => names.newName(name));
+    const captured = [...made, ...(mayMend ? [] : used)].find((name) => names.captures(name));
+    if (captured !== undefined) return takenName(captured);
+  }
+  return scriptLooksUp(step, main);
+}
+
+/** Several hops into one input are lined up by name, or else by position. */
+export function whyNotLinedUp({ incoming }: ObservedStep, before: ObservedPlan, after: ObservedPlan) {
+  for (const link of incoming) {
+    const first = incoming.find(({ input }) => input === link.input)!;
+    const [was, is] = [before, after].map((plan) => {
+      const [one, other] = [first, link].map(({ from, output }) => plan.get(from)?.outputFields[output]);
+      const match = one && other && matched(one, other);
+      return typeof match === "object" ? match.order.join() : match && NameMap.between(one, other)?.pairs.join();
+    });
+    if (link !== first && was !== undefined && was !== is)
+      return `would line up the fields of "${first.from}" and "${link.from}" in another way`;
+  }
+  return undefined;
+}
+
+/** A name without the numbers that it gets where it is taken. */
+const stemOf = (name: string) => name.replace(/(_\d+)+$/, "").toLowerCase();
+
+/** `made` are the names that the step gives to fields of its own. */
+function whyNotSameFields(was: Field[], is: Field[], renamed: NameMap, main: NameMap, made: string[]) {
+  const names = NameMap.between(was, is);
+  if (!names) {
+    const merged = was.find(({ name }) => renamed.captures(name));
+    return merged ? takenName(merged.name) : "would give other fields than it does now";
+  }
+  const displaced = names.pairs.find(([from]) => renamed.captures(from) && findField(is, from) >= 0);
+  if (displaced) return takenName(displaced[0]);
+  const hasMoved = ({ name }: Field, index: number) => {
+    const isOwn = made.some((own) => stemOf(own) === stemOf(name));
+    const passedOn = isOwn ? undefined : main.newName(name);
+    const possible = passedOn ? [passedOn] : [name, renamed.newName(name), renamed.newName(stemOf(name))];
+    return !possible.some((each) => each !== undefined && stemOf(each) === stemOf(is[index].name));
+  };
+  return was.some(hasMoved) ? "would give its fields in another order" : undefined;
+}
+
+/** Compares a step with itself after a renaming: each setting must mean the same field, and the same fields must leave. */
+export function whyNotSame(was: ObservedStep, is: ObservedStep, arriving: PortNames, own = noNames) {
+  if (!was.plan) return undefined;
+  if (!is.plan) return is.error ? `would fail: ${is.error}` : "has fields that are not known yet";
+  const isLost = was.uses.some(
+    ({ setting, port, index }) =>
+      !is.uses.some((use) => samePath(use.setting, setting) && use.port === port && use.index === index),
+  );
+  if (isLost) return "would use another field than it does now";
+
+  const made = textsOf(was, "new-field");
+  const madeNow = textsOf(is, "new-field");
+  for (const { path, text } of made) {
+    const now = madeNow.find((each) => samePath(each.path, path))?.text ?? text;
+    const [replaced, replacedNow] = [
+      findField(was.inputFields[MAIN] ?? [], text),
+      findField(is.inputFields[MAIN] ?? [], now),
+    ];
+    if (replaced >= 0 && replacedNow >= 0 && replaced !== replacedNow && sameName(text, now)) return takenName(now);
+  }
+
+  const renamed = NameMap.joined([own, ...arriving.values()]);
+  const madeNames = made.map(({ text }) => text);
+  for (const [port, fields] of Object.entries(was.outputFields)) {
+    if (port === REJECTED && !was.outgoing.some(({ output }) => output === port)) continue;
+    const reason = whyNotSameFields(
+      fields,
+      is.outputFields[port] ?? [],
+      renamed,
+      arriving.get(MAIN) ?? noNames,
+      madeNames,
+    );
+    if (reason) return reason;
+  }
+  return undefined;
+}
