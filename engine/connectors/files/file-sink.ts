@@ -3,8 +3,8 @@ import type { Column } from "../../data/column.ts";
 import type { Reject } from "../../data/value.ts";
 import { messageOf } from "../../base/errors.ts";
 import { setting } from "../../sdk/settings.ts";
-import type { Awaitable, PlanContext, StepPlan, StepRun } from "../../sdk/step.ts";
-import type { Part } from "./file-series.ts";
+import type { PlanContext, StepPlan } from "../../sdk/step.ts";
+import type { PartWriter } from "./file-series.ts";
 import { fileSeries } from "./file-series.ts";
 import type { OutputNameSettings } from "./output-names.ts";
 import { outputNames, outputNameSettings } from "./output-names.ts";
@@ -17,16 +17,14 @@ export const sinkSettings = {
   evenIfEmpty: setting.flag("Write the file even if there are no rows", { advanced: true }).default(true),
 };
 
-export interface SinkFormat {
-  appends?: boolean;
+export interface SinkFormat extends PartWriter {
   /** What a file gets of each row. It may run on threads. */
   encode(batch: Batch, reject: Reject): Column[];
-  begin(path: string, run: StepRun): Awaitable<Part>;
 }
 
 /** The plan of a step that writes its rows to files, and passes them on. */
 export function planSink(
-  settings: OutputNameSettings & { evenIfEmpty: boolean; resultFiles: boolean },
+  settings: OutputNameSettings & { evenIfEmpty: boolean },
   format: SinkFormat,
   context: PlanContext,
 ): StepPlan {
@@ -34,18 +32,17 @@ export function planSink(
   return {
     kind: "sink",
     fields: context.input,
-    whyNoRetry: format.appends ? undefined : "replaces the file",
-    preparedOnly: true,
+    whyNoRetry: format.existing === "append" ? undefined : "replaces the file",
+    // A row whose file cannot be written is rejected in `process`.
+    preparedOnly: !settings.fileField,
     prepare: (batch, reject) => [names.values(batch, reject) ?? [], format.encode(batch, reject)].flat(),
-    open(run) {
-      const series = fileSeries(settings, names, (path) => {
-        if (settings.resultFiles) run.resultFile(path);
-        return format.begin(path, run);
-      });
+    async open(run) {
+      await names.checkFile();
+      const series = fileSeries(settings, names, format, run);
       return {
-        async process(batch, _reject, prepared) {
+        async process(batch, reject, prepared) {
           const named = settings.fileField ? 1 : 0;
-          await series.write(batch.with(prepared.slice(named)), named ? prepared[0] : undefined);
+          await series.write(batch.with(prepared.slice(named)), named ? prepared[0] : undefined, reject);
           return batch;
         },
         finish: () => series.finish(settings.evenIfEmpty),

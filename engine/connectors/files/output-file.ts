@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { createGzip } from "node:zlib";
+import { createGzip, gzipSync } from "node:zlib";
 import { messageOf } from "../../base/errors.ts";
 import type { Draft, FileInfo, Location, WaitOptions } from "../../sdk/file-system.ts";
 import type { Output } from "../../sdk/outputs.ts";
@@ -16,7 +16,7 @@ export interface OutputFileOptions extends WaitOptions {
   entry?: string;
   /**
    * Called at the commit, under the file's lock, with what is there then. It may refuse, or write the draft anew.
-   * The bytes that it gives are appended before the draft.
+   * The bytes that it gives are compressed like the draft, and appended before it.
    */
   beforePublishing?(current: FileInfo | undefined): Awaitable<Uint8Array | void>;
 }
@@ -102,11 +102,13 @@ export class OutputFile implements Output {
   /** `modified` is the time that a new file gets, in place of that of its last write. */
   async commit(modified?: number): Promise<void> {
     if (!this.#draft) return;
-    const { append, beforePublishing } = this.#options;
+    const { append, compression, beforePublishing } = this.#options;
     const publish = async () => {
       const lead = await beforePublishing?.(await statFile(this.name));
       const draft = this.#unfinished();
-      await (append ? draft.append(lead ?? Buffer.alloc(0)) : draft.publish(modified));
+      if (!append) return draft.publish(modified);
+      // A gzip file may be a series of gzip files.
+      await draft.append(!lead?.length ? Buffer.alloc(0) : compression === "gzip" ? gzipSync(lead) : lead);
     };
     await withLocks([this.name], publish, this.#options);
     await this.rollback();

@@ -1,14 +1,16 @@
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import type { Conventions } from "../../../shared/flow.ts";
+import type { Failure } from "../../../shared/run.ts";
 import type { Column } from "../../data/column.ts";
-import { asText } from "../../data/column.ts";
 import type { Batch } from "../../data/batch.ts";
 import { converter, valueConverter } from "../../data/convert.ts";
 import type { Reject } from "../../data/value.ts";
-import { SettingError } from "../../base/errors.ts";
+import { messageOf, SettingError } from "../../base/errors.ts";
 import { onSetting } from "../../sdk/field-settings.ts";
+import type { Location } from "../../sdk/file-system.ts";
 import { setting } from "../../sdk/settings.ts";
 import type { PlanContext } from "../../sdk/step.ts";
+import { fileSystemOf, statFile } from "../file-systems/file-systems.ts";
 
 const advanced = true;
 
@@ -25,6 +27,13 @@ export const outputNameSettings = {
     .mask("Add the run's start to the name", { advanced, placeholder: "_yyyyMMdd", description: "As a date mask." })
     .optional(),
   splitRows: setting.count("New file every so many rows", { advanced, description: "Numbered _0, _1…" }).optional(),
+  oldParts: setting
+    .choice(
+      "Further parts from an earlier run",
+      { own: "Remove those known to be its own", all: "Remove all that follow in number", keep: "Keep them" },
+      { advanced, description: "Where rows are split, and an earlier run wrote more files than this one." },
+    )
+    .default("own"),
   extension: setting
     .text("Ending", { advanced, placeholder: "The name's own", description: "Added after the date and the number." })
     .optional(),
@@ -36,7 +45,9 @@ export interface OutputNameSettings {
   fileField?: string;
   stamp?: string;
   splitRows?: number;
+  oldParts?: "own" | "all" | "keep";
   extension?: string;
+  resultFiles?: boolean;
 }
 
 export const outputCaption = ({ file, fileField, extension = "" }: OutputNameSettings) =>
@@ -50,6 +61,18 @@ export function stampText(mask: string, startedAt: number, conventions: Conventi
 /** A value that goes into a name may not lead out of its folder, nor hold what some file system forbids. */
 const isUnsafe = (value: string) => /[\\/:*?"<>|\0-\x1f]|^\.\.?$/.test(value);
 
+const SAMPLE_VALUE = "samovar";
+
+/** What is in the way of a file, in words that follow its name. */
+async function obstacleTo(path: Location): Promise<string | undefined> {
+  for (let at = path; at !== dirname(at); at = dirname(at)) {
+    const found = await statFile(at);
+    if (found && at === path) return found.folder ? "names a folder, not a file" : undefined;
+    if (found) return found.folder ? undefined : `leads through ${at}, which is not a folder`;
+  }
+  return undefined;
+}
+
 /** Checks the settings, and works out the files' paths. */
 export function outputNames(settings: OutputNameSettings, context: PlanContext) {
   const { file, fileField, stamp, splitRows, extension } = settings;
@@ -57,26 +80,45 @@ export function outputNames(settings: OutputNameSettings, context: PlanContext) 
   if (!file && !fileField) throw new SettingError("file", "File needs a value");
   if (file && fileField && !file.includes("*"))
     throw new SettingError("file", `Put * where the value of ${fileField} goes`);
+  if (file?.includes("://")) onSetting("file", () => environment.path(file));
   const stamped = stamp ? onSetting("stamp", () => stampText(stamp, environment.data.startedAt, conventions)) : "";
   const index = fileField ? context.field(fileField, "fileField") : -1;
   const spell = index < 0 ? undefined : converter(context.input[index], { name: "", type: "text" }, conventions);
 
+  /** The path for a value of the field (or for none), and for a part from 0 where files are split. */
+  function path(value: string | undefined, part: number): Location {
+    const name = value === undefined ? file! : (file?.split("*").join(value) ?? value);
+    const own = extension === undefined ? /(?<=[^\\/])(\.\w+)(\.gz|\.zip)?$/i.exec(name)?.[0] : undefined;
+    const base = name.slice(0, name.length - (own?.length ?? 0));
+    return environment.path(`${base}${stamped}${splitRows ? `_${part}` : ""}${own ?? extension ?? ""}`);
+  }
+
+  /** Why a value cannot name a file, in words that follow the value. */
+  async function faultOf(value: string): Promise<string | undefined> {
+    if (file ? isUnsafe(value) : /[\\/]$/.test(value)) return "cannot name a file";
+    try {
+      const location = path(value, 0);
+      return fileSystemOf(location).nameFault(location) ?? (await obstacleTo(location));
+    } catch (error) {
+      return `cannot name a file: ${messageOf(error)}`;
+    }
+  }
+
   return {
-    /** The value that names each row's file, if a field does. Rows whose value cannot are rejected. */
-    values(batch: Batch, reject: Reject): Column | undefined {
-      const column = spell?.(batch.column(index), reject);
-      (column ? asText(column).strings : []).forEach((value, row) => {
-        if (value && !(file && isUnsafe(value))) return;
-        reject(row, { field: fileField, value: value ?? "", code: "BAD_FILE_NAME", reason: "cannot name a file" });
-      });
-      return column;
+    path,
+    /** The value that names each row's file, if a field does. */
+    values: (batch: Batch, reject: Reject): Column | undefined => spell?.(batch.column(index), reject),
+    /** The failure of the rows that have this value, if it names no file that can be written. */
+    async failureOf(value: string | null): Promise<Failure | undefined> {
+      const reason = value ? await faultOf(value) : "cannot name a file";
+      return reason ? { field: fileField, value: value ?? "", code: "BAD_FILE_NAME", reason } : undefined;
     },
-    /** The path for a value of the field (or for none), and for a part from 0 where files are split. */
-    path(value: string | undefined, part: number): string {
-      const name = value === undefined ? file! : (file?.split("*").join(value) ?? value);
-      const own = extension === undefined ? /(?<=[^\\/])(\.\w+)(\.gz|\.zip)?$/i.exec(name)?.[0] : undefined;
-      const base = name.slice(0, name.length - (own?.length ?? 0));
-      return environment.path(`${base}${stamped}${splitRows ? `_${part}` : ""}${own ?? extension ?? ""}`);
+    /** Throws if no value could name a file, as that is no row's fault. */
+    async checkFile(): Promise<void> {
+      if (!file || !fileField) return;
+      const sample = onSetting("file", () => path(SAMPLE_VALUE, 0));
+      const fault = fileSystemOf(sample).nameFault(sample) ?? (await obstacleTo(sample));
+      if (fault) throw new SettingError("file", `${file} ${fault}`);
     },
   };
 }

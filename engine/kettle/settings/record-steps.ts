@@ -93,6 +93,7 @@ export function outputFiles(
   const file = localPath(node.text("file/name"), context);
   if (node.flag("file/servlet_output")) context.unsupported("Rows cannot be passed to a servlet");
   return {
+    ...(splitRows && { oldParts: "keep" }),
     ...(stamp || splitRows ? { file, extension, stamp, splitRows } : { file: file && file + extension }),
     evenIfEmpty: !node.flag(["file/do_not_open_newfile_init", "file/DoNotOpenNewFileInit"]),
     resultFiles: node.flag(["add_to_result_filenames", "file/add_to_result_filenames", "addtoresult"]),

@@ -21,9 +21,11 @@ function naming(node: XmlNode, context: MappingContext) {
   const whole = name && !stamp && !splitRows;
   const plain = compression === "none" && whole && !/\.(gz|zip)$|\}$/i.test(name + extension);
   return {
+    ...(splitRows && { oldParts: "keep" }),
     ...(whole ? { file: name + extension } : { file: name, fileField, extension, stamp, splitRows }),
     compression: plain ? undefined : compression,
     append,
+    appendBy: append ? "position" : undefined,
   };
 }
 
@@ -58,6 +60,7 @@ const textFileOutput: StepMapping = (node, context) => {
       encoding: node.text("encoding"),
       noRows: node.flag("file/do_not_open_new_file_init") ? "none" : "empty",
       fitLengths: !fast,
+      guardFormulas: false,
       fields: fields.filter(({ name }) => name),
       resultFiles: node.flag("file/add_to_result_filenames", true),
     },

@@ -73,7 +73,8 @@ export async function framedFile(
     },
     async end() {
       await write(Buffer.from(started ? frame.closing : frame.empty));
-      return file.end();
+      await file.end();
+      return file;
     },
   };
 }

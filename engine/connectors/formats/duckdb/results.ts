@@ -155,7 +155,8 @@ async function* chunksOf(session: Session, result: DuckDBResult): AsyncGenerator
       yield chunk;
     }
   } finally {
-    await next.settled;
+    // A result that was not read to its end keeps its file open until the next query, and Windows renames no open file.
+    if ((await next.settled)?.rowCount) await session.run("SELECT 1").catch(() => {});
   }
 }
 

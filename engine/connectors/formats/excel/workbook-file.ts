@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { sameName } from "../../../../shared/names.ts";
 import type { FileInfo, Location } from "../../../sdk/file-system.ts";
 import type { Output } from "../../../sdk/outputs.ts";
@@ -6,6 +7,7 @@ import { fileKey, statFile, withLocks } from "../../file-systems/file-systems.ts
 import { explainWriting } from "../../files/file-sink.ts";
 import { OutputFile, startOutputFile, waitingFor } from "../../files/output-file.ts";
 import type { SheetContent } from "./sheet-content.ts";
+import { underHeadings } from "./under-headings.ts";
 import { writeXls } from "./write-xls.ts";
 import { writeXlsx } from "./write-xlsx.ts";
 
@@ -16,6 +18,8 @@ export interface WorkbookOptions {
   keep: boolean;
   /** A workbook to start from otherwise. */
   template?: FileInfo;
+  /** Rows that are added to a sheet go under these headings of it. */
+  byHeadings?: string[];
 }
 
 interface Sheet extends WorkbookOptions {
@@ -102,10 +106,19 @@ class WorkbookFile implements Output {
     return file.rewrite((written) => this.#write(sheet, written, baseVersion === undefined));
   }
 
-  async #write({ content, template, keep }: Sheet, base: FileInfo | undefined, isNew: boolean): Promise<void> {
+  async #write(
+    { content, template, keep, byHeadings }: Sheet,
+    base: FileInfo | undefined,
+    isNew: boolean,
+  ): Promise<void> {
     const append = content.append || (template !== undefined && (isNew || !keep));
     const write = isXls(this.name) ? writeXls : writeXlsx;
-    await this.#pending!.file.writeAll(write({ ...content, append }, base));
+    // A template's headings are often worded for its readers, and not as the fields are named.
+    const required = content.headings !== undefined && !template;
+    const label = basename(this.name);
+    const placed =
+      append && base && byHeadings ? await underHeadings(content, byHeadings, { ...base, label }, required) : content;
+    await this.#pending!.file.writeAll(write({ ...placed, append }, base));
   }
 }
 

@@ -1,18 +1,15 @@
 import { basename } from "node:path";
-import type { Batch } from "../../../data/batch.ts";
-import type { Column } from "../../../data/column.ts";
 import { asText } from "../../../data/column.ts";
 import type { Slices } from "../../../data/slices.ts";
-import { joinSlices, usedBytes } from "../../../data/slices.ts";
+import { joinSlices, slicesToStrings, usedBytes } from "../../../data/slices.ts";
 import { SettingError } from "../../../base/errors.ts";
-import type { StepRun } from "../../../sdk/step.ts";
-import { readBytes, statFile } from "../../file-systems/file-systems.ts";
+import type { FileInfo } from "../../../sdk/file-system.ts";
 import type { Encoding } from "../../files/encoding.ts";
+import type { SinkFormat } from "../../files/file-sink.ts";
 import { compressionOf } from "../../files/input-file.ts";
-import type { Part } from "../../files/file-series.ts";
-import { fileSeries } from "../../files/file-series.ts";
 import { createOutputFile } from "../../files/output-file.ts";
-import type { OutputNames } from "../../files/output-names.ts";
+import type { LineShape } from "./appending.ts";
+import { appendTo } from "./appending.ts";
 import type { OutputSettings } from "./output-settings.ts";
 import { lineEnds } from "./output-settings.ts";
 
@@ -22,68 +19,54 @@ export function joinedLines(lines: Slices): Buffer {
   return usedBytes(lines) === end - start ? lines.bytes.subarray(start, end) : joinSlices([lines]).bytes;
 }
 
-/** Puts the lines of one run of Text file output into their files. */
-export function fileWriter(
-  settings: OutputSettings,
-  names: OutputNames,
-  header: Buffer,
-  encoding: Encoding,
-  run: StepRun,
-) {
+const reorderedLines = (lines: Slices, reorder: (line: string) => string) =>
+  Buffer.from(
+    slicesToStrings(lines)
+      .map((line) => reorder(line!))
+      .join(""),
+  );
+
+/** Starts the files of Text file output. Their parts take lines of UTF-8, in their one column. */
+export function textFiles(settings: OutputSettings, shape: LineShape, encoding: Encoding): SinkFormat["begin"] {
   const encode = (text: string) => encoding.encode(Buffer.from(text));
   if (settings.byteOrderMark && !/^(utf|ucs)/i.test(encoding.name)) {
     throw new SettingError("byteOrderMark", `${encoding.name} has no byte-order mark`);
   }
-  const lineEnd = encode(lineEnds[settings.lineEnd]);
-  const opening = (titled: boolean) =>
-    encode(
-      `${settings.byteOrderMark || /^utf-?16$/i.test(encoding.name) ? "\uFEFF" : ""}${titled ? header.toString() : ""}`,
-    );
+  const mark = settings.byteOrderMark || /^utf-?16$/i.test(encoding.name) ? "\uFEFF" : "";
+  const { append } = settings;
 
-  async function begin(path: string, titled: boolean): Promise<Part> {
+  return async (path, run, willHaveRows) => {
     const compression = compressionOf(path, settings.compression);
-    const existing = await statFile(path);
-    // What a plain file needs before more rows is known only at the commit, as other steps may append to it too.
-    const late = settings.append && compression === "none" && existing?.regular !== false;
+    const entry = basename(path)
+      .replace(/\.zip$/i, "")
+      .replace(/^[^.]*$/, "$&.txt");
+    /** Other steps and runs may append too, so what must go before the rows is known only at the commit. */
+    async function lead(current: FileInfo | undefined): Promise<Buffer> {
+      const { isEmpty, hasRows, endsLine } = await target!.check(current);
+      return encode((isEmpty ? mark : "") + (endsLine ? "" : lineEnds[settings.lineEnd]) + (hasRows ? "" : title));
+    }
     const file = await createOutputFile(run, path, {
-      append: settings.append,
+      append,
       compression,
-      entry: basename(path)
-        .replace(/\.zip$/i, "")
-        .replace(/^[^.]*$/, "$&.txt"),
-      async beforePublishing(current) {
-        if (!late) return;
-        if (!current?.size) return opening(titled);
-        const end = await readBytes(current, Math.max(0, current.size - lineEnd.length));
-        return /[\r\n]\0*$/.test(end.toString("latin1")) ? undefined : lineEnd;
-      },
+      entry,
+      beforePublishing: append ? lead : undefined,
     });
-    if (!late && !(settings.append && existing?.size)) await file.write(opening(titled));
-    if (settings.resultFiles) run.resultFile(path);
-    let hasRows = false;
+    const target = append ? await appendTo(path, compression, settings, shape, encoding, run) : undefined;
+    const reorder = target?.reorder;
+    const header = reorder?.(shape.header.toString()) ?? shape.header.toString();
+    const title = settings.header && (willHaveRows || settings.noRows === "header") ? header : "";
+    if (!append) await file.write(encode(mark + title));
     return {
-      async add(lines) {
-        await file.write(encoding.encode(joinedLines(asText(lines.column(0)).slices)));
-        hasRows = true;
+      add(batch) {
+        const lines = asText(batch.column(0)).slices;
+        return file.write(encoding.encode(reorder ? reorderedLines(lines, reorder) : joinedLines(lines)));
       },
       async end(last) {
-        if (settings.footer && hasRows) await file.write(encoding.encode(header));
+        if (settings.footer && willHaveRows) await file.write(encode(header));
         if (last && settings.lastLine) await file.write(encode(settings.lastLine));
-        return file.end();
+        await file.end();
+        return file;
       },
     };
-  }
-
-  let started = false;
-  const series = fileSeries(settings, names, (path) =>
-    begin(path, settings.header && (started || settings.noRows === "header")),
-  );
-  return {
-    /** The one column of `lines` holds them. `values` names the file of each, where a field does. */
-    write(lines: Batch, values?: Column): Promise<void> {
-      started ||= lines.length > 0;
-      return series.write(lines, values);
-    },
-    finish: () => series.finish(settings.noRows !== "none"),
   };
 }

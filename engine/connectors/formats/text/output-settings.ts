@@ -4,6 +4,7 @@ import { setting } from "../../../sdk/settings.ts";
 import { encodingSetting } from "../../files/encoding.ts";
 import { compressionSetting } from "../../files/input-file.ts";
 import { outputNameSettings } from "../../files/output-names.ts";
+import { appendBySetting } from "../detection/append-by-heading.ts";
 import { formatSetting, separatorLabels, trimSetting } from "./shared-settings.ts";
 
 const advanced = true;
@@ -35,6 +36,7 @@ export const outputSettings = setting.object({
     .optional(),
   header: setting.flag("Header row", { inline }).default(true),
   append: setting.flag("Append", { inline, description: "A file that has rows gets no second header." }).default(false),
+  appendBy: appendBySetting.meta({ ...appendBySetting.unwrap().meta(), when: { append: [true] } }),
   fields: setting.list("Fields", field, { placeholder: "All" }).default([]),
   format: formatSetting,
   encoding: encodingSetting,
@@ -53,11 +55,14 @@ export const outputSettings = setting.object({
     )
     .default("needed"),
   guardFormulas: setting
-    .flag("Keep spreadsheets from running text", {
+    .flag("The file is for a spreadsheet", {
       advanced,
-      description: "Puts an apostrophe before text that starts with =, +, -, @, a tab or a return.",
+      placeholder: "Not said",
+      description:
+        "Yes puts an apostrophe before text that starts with =, +, -, @, a tab or a return. No, for a program, writes it " +
+        "as it is. Until you say, text that a spreadsheet would run fails its row.",
     })
-    .default(false),
+    .optional(),
   compression: compressionSetting,
   ...otherNameSettings,
   noRows: setting

@@ -15,6 +15,7 @@ import type { PlanContext } from "../../../sdk/step.ts";
 import type { Encoding } from "../../files/encoding.ts";
 import type { Cells } from "./encode-lines.ts";
 import { lineEncoder } from "./encode-lines.ts";
+import { guarded, refuseFormulaHeading, rejectFormulas } from "./formulas.ts";
 import type { OutputField, OutputSettings } from "./output-settings.ts";
 import { lineEnds } from "./output-settings.ts";
 import { checkDialect } from "./shared-settings.ts";
@@ -26,7 +27,6 @@ const characters = (text: string) => (/[\ud800-\udbff]/.test(text) ? Array.from(
 const cutTo = (text: string, length: number) => [characters(text).slice(0, length)].flat().join("");
 const padding = (text: string, length: number) => " ".repeat(Math.max(0, length - characters(text).length));
 const fit = (text: string, length: number) => cutTo(text, length) + padding(text, length);
-const guarded = (text: string | null) => (text !== null && /^[=+\-@\t\r]/.test(text) ? `'${text}` : text);
 
 /** What is done to a field's text before it is written, in order. */
 function changesOf(field: Field, given: OutputField, settings: OutputSettings & { separator: string }): Change[] {
@@ -86,6 +86,7 @@ export function rowSpeller(chosen: OutputSettings, encoding: Encoding, context: 
   const { quoting } = settings;
   const quote = fixed || quoting === "never" ? "" : settings.quote;
   checkDialect({ separator, quote });
+  const refusesFormulas = !fixed && settings.guardFormulas === undefined;
   const listed = settings.fields.length > 0;
   const encode = lineEncoder({
     separator,
@@ -119,11 +120,13 @@ export function rowSpeller(chosen: OutputSettings, encoding: Encoding, context: 
       const toText = isText ? undefined : converter(field, { name: field.name, type: "text" }, conventions);
       return (column: Column, reject: Reject): Cells => {
         const slices = trimmed(asText(toText?.(column, reject) ?? column).slices, given.trim ?? "none", false);
+        if (refusesFormulas && isText) rejectFormulas(slices, field.name, reject);
         return { nullText, slices: changes.length > 0 ? changed(slices, changes, field.name, reject) : slices, quoted };
       };
     });
     const title = fixed ? fit(heading, given.width!) : settings.guardFormulas ? guarded(heading) : heading;
-    return { index, cellsOf, heading: { nullText, slices: stringsToSlices([title]), quoted } };
+    if (refusesFormulas && (settings.header || settings.footer)) refuseFormulaHeading(heading);
+    return { index, cellsOf, title: title!, heading: { nullText, slices: stringsToSlices([title]), quoted } };
   });
 
   function encodeNull(text = ""): Buffer {
@@ -160,6 +163,9 @@ export function rowSpeller(chosen: OutputSettings, encoding: Encoding, context: 
 
   return {
     header,
+    headings: columns.map(({ title }) => title),
+    separator,
+    quote,
     lines(batch: Batch, reject: Reject): TextColumn {
       const cells = columns.map(({ index, cellsOf }) => cellsOf(batch.column(index), reject));
       const lines = encode(cells, batch.length);

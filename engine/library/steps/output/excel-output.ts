@@ -1,5 +1,6 @@
 import { SettingError } from "../../../base/errors.ts";
 import { statFile } from "../../../connectors/file-systems/file-systems.ts";
+import { appendBySetting } from "../../../connectors/formats/detection/append-by-heading.ts";
 import { MOST_COLUMNS, MOST_ROWS } from "../../../connectors/formats/excel/cell-values.ts";
 import {
   cellsOf,
@@ -71,6 +72,7 @@ export default defineStep({
         description: "A new file starts as a copy of it. Rows go below those of its sheet.",
       })
       .optional(),
+    appendBy: appendBySetting,
     footer: setting.flag("Repeat the headings below the rows", { advanced }).default(false),
     firstRow: setting.count("Start in row", { advanced, inline, minimum: 1 }).default(1),
     firstColumn: setting.count("In column", { advanced, inline, minimum: 1 }).default(1),
@@ -123,7 +125,7 @@ export default defineStep({
           }
           extents.push(held.appendBatch(batch));
         },
-        async end() {
+        end() {
           const [first = []] = cells(false);
           const keep = existing !== "replace";
           const content = {
@@ -137,7 +139,8 @@ export default defineStep({
             rows,
             cells,
           };
-          await saveSheet(path, content, { keep, template: templateFile }, run);
+          const byHeadings = settings.appendBy === "heading" ? headings : undefined;
+          return saveSheet(path, content, { keep, template: templateFile, byHeadings }, run);
         },
       };
     }
@@ -145,7 +148,7 @@ export default defineStep({
     return planSink(
       settings,
       {
-        appends: existing === "append",
+        existing: existing === "sheet" ? "edit" : existing,
         encode: (batch, reject) => chosen.map(({ position }, index) => fitters[index](batch.column(position), reject)),
         begin,
       },

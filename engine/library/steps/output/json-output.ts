@@ -1,7 +1,13 @@
 import { withPlainRules } from "../../../../shared/conversion-rules.ts";
+import { basename } from "node:path";
 import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric } from "../../../../shared/fields.ts";
-import { readBytes } from "../../../connectors/file-systems/file-systems.ts";
+import { statFile, withLocks } from "../../../connectors/file-systems/file-systems.ts";
+import type { Encoding } from "../../../connectors/files/encoding.ts";
+import { readEnds } from "../../../connectors/files/file-ends.ts";
+import type { Part } from "../../../connectors/files/file-series.ts";
+import { compressionOf } from "../../../connectors/files/input-file.ts";
+import { waitingFor } from "../../../connectors/files/output-file.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { asText } from "../../../data/column.ts";
 import { TextColumn } from "../../../data/text-column.ts";
@@ -14,19 +20,20 @@ import {
   framedFile,
   valueSpeller,
 } from "../../../connectors/formats/documents/document-output.ts";
-import { encodingSetting, loadEncoding } from "../../../connectors/files/encoding.ts";
+import { byteOrderMark, encodingSetting, loadEncoding } from "../../../connectors/files/encoding.ts";
 import { chosenFields, planSink, sinkSettings } from "../../../connectors/files/file-sink.ts";
 import type { RowPart } from "../../../connectors/formats/documents/join-parts.ts";
 import { joinParts } from "../../../connectors/formats/documents/join-parts.ts";
 import { outputNameSettings } from "../../../connectors/files/output-names.ts";
 import { byteRange, firstBytes, markTable } from "../../../connectors/formats/text/marks.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
-import type { FileInfo } from "../../../sdk/file-system.ts";
+import type { FileInfo, Location } from "../../../sdk/file-system.ts";
 import { setting } from "../../../sdk/settings.ts";
-import type { ExampleTable, PlanContext, StepPlan } from "../../../sdk/step.ts";
+import type { ExampleTable, PlanContext, StepPlan, StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const advanced = true;
+const HEAD_BYTES = 2 ** 16;
 
 const fieldChoice = setting.object({
   name: setting.field(),
@@ -86,6 +93,33 @@ function frameOf(lines: boolean, key: string | undefined, gap: string): Frame {
   if (lines) return { opening: "", between: "\n", closing: gap, empty: "" };
   const [before, after] = key === undefined ? ["[", "]"] : [`{${JSON.stringify(key)}:[`, "]}"];
   return { opening: before + gap, between: `,${gap}`, closing: gap + after + gap, empty: before + after + gap };
+}
+
+/** A file of JSON Lines that gets more of them. */
+async function appendedLines(path: Location, encoding: Encoding, run: StepRun): Promise<Part> {
+  async function lead(current: FileInfo | undefined): Promise<Buffer | undefined> {
+    const { head, endsLine } = await readEnds(current, compressionOf(path), HEAD_BYTES);
+    const start = encoding
+      .decoder()(head.subarray(byteOrderMark(head)?.length))
+      .toString()
+      .trimStart();
+    // A first line that is no whole object starts an array, a document laid out over lines, or something else.
+    const [line, more] = start.split("\n", 2);
+    const isWhole = more !== undefined || head.length < HEAD_BYTES;
+    if (start && (!start.startsWith("{") || (isWhole && !isJsonText(line))))
+      throw new SettingError(
+        "append",
+        `Cannot add lines to ${basename(path)}: it does not hold a JSON object on each line`,
+      );
+    return endsLine ? undefined : encoding.encode(Buffer.from("\n"));
+  }
+  const part = await framedFile(path, frameOf(true, undefined, "\n"), encoding, run, {
+    append: true,
+    beforePublishing: lead,
+  });
+  // A refusal should come before anything is committed.
+  await withLocks([path], async () => lead(await statFile(path)), waitingFor(path, run));
+  return part;
 }
 
 /** Gives the last row of each group, with the group's document. */
@@ -186,20 +220,13 @@ export default defineStep({
     }
     if (append && !lines)
       throw new SettingError("append", "Only JSON Lines can be appended to: two arrays in a file are not JSON");
-    async function endLastLine(current: FileInfo | undefined): Promise<Buffer | undefined> {
-      if (!append || !current?.size || /\.gz$/i.test(current.path) || !encoding.utf8) return undefined;
-      return (await readBytes(current, current.size - 1)).toString() === "\n" ? undefined : Buffer.from("\n");
-    }
     return planSink(
       settings,
       {
-        appends: append,
+        existing: append ? "append" : "replace",
         encode: (batch, reject) => [objectsOf(batch, reject)],
         begin: (path, run) =>
-          framedFile(path, frameOf(lines, arrayKey, "\n"), encoding, run, {
-            append,
-            beforePublishing: endLastLine,
-          }),
+          append ? appendedLines(path, encoding, run) : framedFile(path, frameOf(lines, arrayKey, "\n"), encoding, run),
       },
       context,
     );

@@ -71,12 +71,17 @@ export default defineStep({
             explainWriting(path, error);
           }
           staged.remove();
+          return file;
         },
       };
     }
     return planSink(
       settings,
-      { encode: (batch) => stagedColumns(chosen.map(({ position }) => batch.column(position))), begin },
+      {
+        existing: "replace",
+        encode: (batch) => stagedColumns(chosen.map(({ position }) => batch.column(position))),
+        begin,
+      },
       context,
     );
   },

@@ -36,7 +36,7 @@ test("a number or date that holds the separator is quoted", async () => {
   expect((await write(input, { separator: "-", header: false })).text).toBe('1204.5-"2024-01-31"\n');
 });
 
-test("text is only guarded against spreadsheets on request", async () => {
+test("text is guarded for a spreadsheet, and left alone for a program", async () => {
   const input = {
     fields: { a: "text", n: "integer" },
     rows: [
@@ -44,7 +44,7 @@ test("text is only guarded against spreadsheets on request", async () => {
       ["@x", 2],
     ],
   };
-  expect((await write(input)).text).toBe("a,n\n=1+1,-1\n@x,2\n");
+  expect((await write(input, { guardFormulas: false })).text).toBe("a,n\n=1+1,-1\n@x,2\n");
   expect((await write(input, { guardFormulas: true })).text).toBe("a,n\n'=1+1,-1\n'@x,2\n");
 });
 

@@ -1,6 +1,8 @@
 import { encodingOf } from "../../../connectors/files/encoding.ts";
-import { outputCaption, outputNames } from "../../../connectors/files/output-names.ts";
-import { fileWriter } from "../../../connectors/formats/text/file-writer.ts";
+import { planSink } from "../../../connectors/files/file-sink.ts";
+import { outputCaption } from "../../../connectors/files/output-names.ts";
+import { textFiles } from "../../../connectors/formats/text/file-writer.ts";
+import { formulaRemedies } from "../../../connectors/formats/text/formulas.ts";
 import { outputSettings } from "../../../connectors/formats/text/output-settings.ts";
 import { rowSpeller } from "../../../connectors/formats/text/spell-rows.ts";
 import type { ExampleTable } from "../../../sdk/step.ts";
@@ -25,27 +27,20 @@ export default defineStep({
   caption: outputCaption,
 
   async plan(settings, context) {
-    const names = outputNames(settings, context);
     const encoding = await encodingOf(settings.encoding, context.environment);
     const speller = rowSpeller(settings, encoding, context);
-    return {
-      kind: "sink",
-      fields: context.input,
-      whyNoRetry: settings.append ? undefined : "replaces the file",
-      preparedOnly: true,
-      prepare: (batch, reject) => [speller.lines(batch, reject), names.values(batch, reject) ?? []].flat(),
-      open(run) {
-        const writer = fileWriter(settings, names, speller.header, encoding, run);
-        return {
-          async process(batch, _, [lines, values]) {
-            await writer.write(batch.with([lines]), values);
-            return batch;
-          },
-          finish: () => writer.finish(),
-        };
+    return planSink(
+      { ...settings, evenIfEmpty: settings.noRows !== "none" },
+      {
+        existing: settings.append ? "append" : "replace",
+        encode: (batch, reject) => [speller.lines(batch, reject)],
+        begin: textFiles(settings, speller, encoding),
       },
-    };
+      context,
+    );
   },
+
+  remedies: (_, failures) => formulaRemedies(failures),
 
   examples: [
     {

@@ -150,6 +150,7 @@ export default defineStep({
     return planSink(
       settings,
       {
+        existing: "replace",
         encode(batch, reject) {
           const texts = elements(batch, reject);
           return [encoding.utf8 ? texts : TextColumn.fromStrings(texts.strings.map(fitted))];
