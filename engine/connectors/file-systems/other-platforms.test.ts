@@ -1,47 +1,40 @@
-import { readdirSync, readFileSync } from "node:fs";
+import fs, { readdirSync, readFileSync } from "node:fs";
+import { createRequire, syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { runEntry } from "../../testing/jobs.ts";
 import { runStep, runTestFlow } from "../../testing/run.ts";
 import { scratch } from "../../testing/scratch.ts";
 
-const windows = vi.hoisted(() => ({ refusesOpenFiles: false, driveRoot: "", platform: undefined }));
+const systemLocks = createRequire(import.meta.url)("fs-native-extensions");
+const failure = (code, path) => Object.assign(new Error(code), { code, path });
 
-vi.mock("node:fs", async (original) => {
-  const fs = await original();
-  const refuse = (path) => {
-    throw Object.assign(new Error("EPERM"), { code: "EPERM", path });
-  };
-  const isOpen = (path) =>
-    fs
-      .readdirSync("/proc/self/fd")
-      .some((each) => fs.existsSync(`/proc/self/fd/${each}`) && fs.readlinkSync(`/proc/self/fd/${each}`) === path);
-  return {
-    ...fs,
-    mkdirSync: (path, options) => (path === windows.driveRoot ? refuse(path) : fs.mkdirSync(path, options)),
-    renameSync: (from, to) =>
-      windows.refusesOpenFiles && [from, to].some(isOpen) ? refuse(to) : fs.renameSync(from, to),
-  };
+/** Makes a function of node:fs fail where Windows would. Gives the spy. */
+function refuse(name, isRefused) {
+  const real = fs[name];
+  const spy = vi.spyOn(fs, name).mockImplementation((...given) => {
+    if (isRefused(...given)) throw failure("EPERM", given[0]);
+    return real(...given);
+  });
+  syncBuiltinESMExports();
+  return spy;
+}
+
+const isOpen = (path) =>
+  readdirSync("/proc/self/fd")
+    .map((each) => `/proc/self/fd/${each}`)
+    .some((link) => fs.existsSync(link) && fs.readlinkSync(link) === path);
+
+afterEach(() => {
+  vi.restoreAllMocks();
+  syncBuiltinESMExports();
 });
-
-vi.mock("./local/names.ts", async (original) => {
-  const names = await original();
-  return { ...names, nameKey: (path) => names.nameKey(path, windows.platform) };
-});
-
-// As on Alpine Linux, for which the library has no binary.
-vi.mock("../../base/on-first-use.ts", async (original) => {
-  const { onFirstUse } = await original();
-  return { onFirstUse: (name) => onFirstUse(name === "fs-native-extensions" ? "not-installed" : name) };
-});
-
-afterEach(() => Object.assign(windows, { refusesOpenFiles: false, driveRoot: "", platform: undefined }));
 
 const input = { fields: { a: "text" }, rows: [["Report"], ["report"]] };
 
 describe.for(["win32", "darwin"])("where letter case does not count: %s", (platform) => {
   test("no file takes the place of one that differs only in case", async () => {
-    windows.platform = platform;
+    vi.spyOn(process, "platform", "get").mockReturnValue(platform);
     const files = { "in/a/Report.csv": "one", "in/b/report.csv": "two" };
     const move = (existing) =>
       runEntry("move-files", { file: "in/**/*.csv", to: "out", flatten: true, existing }, { files });
@@ -53,7 +46,8 @@ describe.for(["win32", "darwin"])("where letter case does not count: %s", (platf
 });
 
 test("a drive's root, which Windows refuses to make, can be written to", async () => {
-  const folder = (windows.driveRoot = scratch({ "in/a.csv": "a" }));
+  const folder = scratch({ "in/a.csv": "a" });
+  refuse("mkdirSync", (path) => path === folder);
   await runStep("text-file-output", { file: "out.csv" }, { input, folder });
   await runEntry("move-files", { file: "in/a.csv", to: "." }, { folder });
   expect((await runEntry("create-folder", { folder }, { folder })).outcome).toBe("success");
@@ -66,7 +60,7 @@ test.skipIf(process.platform !== "linux").for([
   ["json", "jsonl", 50_000],
   ["excel", "xlsx", 20_000],
 ])("a %s file is closed before it is replaced, read to its end or not", async ([kind, ending, count]) => {
-  windows.refusesOpenFiles = true;
+  const rename = refuse("renameSync", (from, to) => isOpen(from) || isOpen(to));
   const folder = scratch();
   const copy = (source) =>
     runTestFlow(
@@ -76,9 +70,13 @@ test.skipIf(process.platform !== "linux").for([
   const read = `type: ${kind}-input, file: a.${ending}`;
   for (const source of [`type: generate-rows, count: ${count}, numberField: n`, `${read}, limit: 5`, read])
     expect((await copy(source)).error).toBeUndefined();
+  expect(rename).toHaveBeenCalledTimes(3);
 });
 
 test("without the system's locks, runs still take turns", async () => {
+  const tryLock = vi.spyOn(systemLocks, "tryLock").mockImplementation(() => {
+    throw failure("ENOLCK");
+  });
   const folder = scratch();
   await Promise.all(
     [1, 2, 3].map(() => runStep("text-file-output", { file: "o.csv", append: true }, { input, folder })),
@@ -87,4 +85,5 @@ test("without the system's locks, runs still take turns", async () => {
     ["o.csv"],
     `a\n${"Report\nreport\n".repeat(3)}`,
   ]);
+  expect(tryLock).toHaveBeenCalled();
 });

@@ -7,8 +7,8 @@ import { scratch } from "../../testing/scratch.ts";
 
 // A limit on the size of files stands in for a full disk.
 test.skipIf(process.platform !== "linux").each([
-  ["a draft", 600_000, "old\n"],
-  ["an append", 150_000, "old\n".repeat(100_000)],
+  ["a draft", 600_000, "n\n"],
+  ["an append", 150_000, `n\n${"old\n".repeat(100_000)}`],
 ])("%s that does not fit is a clear error, and leaves the file as it was", (_, rows, before) => {
   const flow = `samovar: 1
 name: copy

@@ -21,13 +21,17 @@ export interface OutputFileOptions extends WaitOptions {
   beforePublishing?(current: FileInfo | undefined): Awaitable<Uint8Array | void>;
 }
 
+/** The path in a system error would be that of a draft or a lock. */
+function withoutPath(error: unknown): unknown {
+  if (error instanceof Error) Reflect.deleteProperty(error, "path");
+  return error;
+}
+
 async function explained<Result>(path: Location, work: () => Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (error) {
-    // The path in a system error would be the draft's.
-    if (error instanceof Error) Reflect.deleteProperty(error, "path");
-    throw new Error(`Cannot write ${path}: ${messageOf(error)}`, { cause: error });
+    throw new Error(`Cannot write ${path}: ${messageOf(withoutPath(error))}`, { cause: error });
   }
 }
 
@@ -106,9 +110,9 @@ export class OutputFile implements Output {
     const publish = async () => {
       const lead = await beforePublishing?.(await statFile(this.name));
       const draft = this.#unfinished();
-      if (!append) return draft.publish(modified);
       // A gzip file may be a series of gzip files.
-      await draft.append(!lead?.length ? Buffer.alloc(0) : compression === "gzip" ? gzipSync(lead) : lead);
+      const before = !lead?.length ? Buffer.alloc(0) : compression === "gzip" ? gzipSync(lead) : lead;
+      await explained(this.name, () => (append ? draft.append(before) : draft.publish(modified)));
     };
     await withLocks([this.name], publish, this.#options);
     await this.rollback();

@@ -1,10 +1,24 @@
 import type { Flow, Settings } from "../../../shared/flow.ts";
 
+const keptParts = ({ splitRows }: Settings): Settings => (splitRows ? { oldParts: "keep" } : {});
+
 /**
  * By type of step or entry, the settings under which an imported flow keeps Kettle's behaviour where version 2 has a
  * stricter default. A setting that the file has stays as it is.
  */
-const kettleSettings: Record<string, (settings: Settings) => Settings> = {};
+const kettleSettings: Record<string, (settings: Settings) => Settings> = {
+  "text-file-output": (settings) => ({
+    guardFormulas: false,
+    ...(settings.append ? { appendBy: "position" } : {}),
+    ...keptParts(settings),
+  }),
+  "excel-output": (settings) => ({
+    ...(settings.existing === "append" || settings.template ? { appendBy: "position" } : {}),
+    ...keptParts(settings),
+  }),
+  "json-output": keptParts,
+  "xml-output": keptParts,
+};
 
 function withKettleSettings(flow: Flow): Flow {
   if (!flow.imported) return flow;

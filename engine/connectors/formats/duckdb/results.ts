@@ -46,9 +46,14 @@ function resultColumn(name: string, given: DuckDBType, position: number): Result
 export const describeQuery = (session: Session, query: string): Promise<ResultColumn[]> =>
   session.attend(async (connection) => {
     const prepared = await connection.prepare(query);
-    return Array.from({ length: prepared.columnCount }, (_, index) =>
-      resultColumn(prepared.columnName(index), prepared.columnType(index), index),
-    );
+    try {
+      return Array.from({ length: prepared.columnCount }, (_, index) =>
+        resultColumn(prepared.columnName(index), prepared.columnType(index), index),
+      );
+    } finally {
+      // A statement keeps its file open, and Windows renames no open file.
+      prepared.destroySync();
+    }
   });
 
 /** A bit for each row, which is set unless its value is null. There is none if no value is. */
@@ -155,8 +160,8 @@ async function* chunksOf(session: Session, result: DuckDBResult): AsyncGenerator
       yield chunk;
     }
   } finally {
-    // A result that was not read to its end keeps its file open until the next query, and Windows renames no open file.
-    if ((await next.settled)?.rowCount) await session.run("SELECT 1").catch(() => {});
+    await next.settled;
+    await session.endResult();
   }
 }
 

@@ -19,6 +19,8 @@ export interface Session {
   /** Does work that Stop interrupts. */
   attend<Result>(work: (connection: DuckDBConnection) => Promise<Result>): Promise<Result>;
   run(sql: string): Promise<unknown>;
+  /** Closes the files of a result that was not read to its end, also after Stop. Closing the session would not. */
+  endResult(): Promise<void>;
   close(): void;
 }
 
@@ -58,6 +60,11 @@ export async function openSession(run?: Pick<StepRun, "memory" | "signal">): Pro
     folder,
     attend,
     run: (sql) => attend((own) => own.run(sql)),
+    endResult: () =>
+      connection.run("SELECT 1").then(
+        () => {},
+        () => {},
+      ),
     close() {
       connection.closeSync();
       instance.closeSync();

@@ -1,0 +1,98 @@
+import { withPlainRules } from "../../../../shared/conversion-rules.ts";
+import type { Field } from "../../../../shared/fields.ts";
+import { isNumeric } from "../../../../shared/fields.ts";
+import type { Conventions } from "../../../../shared/flow.ts";
+import { Batch } from "../../../data/batch.ts";
+import type { Column } from "../../../data/column.ts";
+import { TextColumn } from "../../../data/text-column.ts";
+import type { Reject } from "../../../data/value.ts";
+import { onSetting } from "../../../sdk/field-settings.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import { chosenFields } from "../../files/file-sink.ts";
+import { valueSpeller } from "../documents/document-output.ts";
+import type { RowPart } from "../documents/join-parts.ts";
+import { joinParts } from "../documents/join-parts.ts";
+import { byteRange, firstBytes, markTable } from "../text/marks.ts";
+
+export interface Member {
+  name: string;
+  key?: string;
+  mask?: string;
+  isJson?: boolean;
+}
+
+/** Makes a JSON object of each row. */
+export type ObjectWriter = (batch: Batch, reject: Reject) => TextColumn;
+
+export function isJsonText(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const toAscii = (text: string) =>
+  text.replace(/[^\0-\x7f]/g, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+/** How values of one kind are written. Only those with a byte of `table` need `rewrite`; with no table, all do. */
+interface ValueStyle {
+  quote: string;
+  table?: Uint8Array;
+  rewrite(text: string, refuse: () => void): string;
+}
+
+const bareValues = (): ValueStyle => ({
+  quote: "",
+  table: markTable(firstBytes(Buffer.from("Infinity"))),
+  rewrite: (text) => (text.endsWith("Infinity") ? JSON.stringify(text) : text),
+});
+
+const quotedValues = (ascii: boolean): ValueStyle => ({
+  quote: '"',
+  table: markTable([...byteRange(0, 31), ...Buffer.from('"\\'), ...(ascii ? byteRange(128, 255) : [])]),
+  rewrite: (text) => JSON.stringify(text),
+});
+
+const nestedValues: ValueStyle = {
+  quote: "",
+  rewrite(text, refuse) {
+    if (!isJsonText(text)) refuse();
+    return text.replace(/[\r\n]/g, "");
+  },
+};
+
+function memberWriter(
+  field: Field,
+  choice: Member | undefined,
+  index: number,
+  ascii: boolean,
+  conventions: Conventions,
+) {
+  const isBare = !choice?.mask && (isNumeric(field.type) || field.type === "boolean");
+  const { quote, table, rewrite } = isBare ? bareValues() : choice?.isJson ? nestedValues : quotedValues(ascii);
+  const spell = valueSpeller(field, choice, isBare ? withPlainRules(conventions) : conventions);
+  const escaped = ascii ? toAscii : (text: string) => text;
+  const key = escaped(`${index > 0 ? "," : ""}${JSON.stringify(choice?.key ?? field.name)}:`);
+  const notJson = (value: string) => ({ field: field.name, value, code: "BAD_JSON", reason: "is not JSON" });
+  return (column: Column, reject: Reject): RowPart => ({
+    opening: key + quote,
+    texts: spell(column, reject),
+    closing: quote,
+    nothing: `${key}null`,
+    rewrite: { table, spell: (text, row) => key + escaped(rewrite(text, () => reject(row, notJson(text)))) },
+  });
+}
+
+/** With `ascii`, all other characters are written as escapes. */
+export function objectWriter(fields: Member[], ascii: boolean, context: PlanContext): ObjectWriter {
+  const members = chosenFields(fields, context).map(({ position, field, choice }, index) => ({
+    position,
+    write: onSetting(["fields", index], () => memberWriter(field, choice, index, ascii, context.conventions)),
+  }));
+  return (batch, reject) => {
+    const parts = members.map(({ position, write }) => write(batch.column(position), reject));
+    return TextColumn.fromSlices(joinParts(batch.length, [{ opening: "{" }, ...parts, { opening: "}" }]));
+  };
+}
