@@ -94,4 +94,7 @@ export function zoneOf(name: string): Zone {
   return zone;
 }
 
+/** For when the process's own zone has changed. */
+export const forgetLocalZone = () => void zones.delete("local");
+
 export const instantNow = (): Time => timeFromMilliseconds(Date.now());
