@@ -89,3 +89,18 @@ test("any names and text survive saving", () => {
     { numRuns: 300 },
   );
 });
+
+test("a quoted text or a list may go on at the indentation of its key", () => {
+  const text = `samovar: 1
+steps:
+  - name: Read
+    type: table-input
+    sql: "SELECT id
+    FROM orders"
+    waitFor: [
+    Read
+    ]`;
+  expect(parseFlow(text, "a.transform.yaml").flow.steps).toMatchObject([
+    { settings: { sql: "SELECT id FROM orders" }, waitFor: ["Read"] },
+  ]);
+});

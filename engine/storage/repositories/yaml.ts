@@ -27,7 +27,10 @@ const valueSchema = FAILSAFE_SCHEMA.extend({ implicit: [types.null, types.bool, 
 
 const MOST_VALUES_PER_CHARACTER = 10;
 
-/** js-yaml reads values several times faster than `yaml`, which is asked only for what it alone knows: their lines. */
+/**
+ * Values are read by js-yaml, and `yaml` is asked only for what it alone knows: lines and comments. `yaml` refuses a quoted
+ * text or a [list] whose later lines are not indented, as people write them, and takes 220 ms over 500 steps against 33.
+ */
 export function parseYaml(text: string, fileName: string): YamlFile {
   const refuseAt = (line: number, cause: string): never => {
     throw new Error(`${fileName} line ${line}: ${cause}`);
