@@ -52,7 +52,7 @@ export function replacePasswords(
   replace: (password: string) => string,
   patterns = passwordSpellings,
 ): string {
-  if (text.length < 8) return text;
+  if (text.length < 8 || !/[=:\s]/.test(text)) return text;
   return patterns.reduce(
     (changed, pattern) =>
       changed.replace(pattern, (all, lead: string, password: string) =>

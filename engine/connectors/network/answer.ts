@@ -1,9 +1,10 @@
 // Reading what a web server has answered.
 import { STATUS_CODES } from "node:http";
-import { messageOf, SettingError } from "../../base/errors.ts";
+import { messageOf } from "../../base/errors.ts";
 import { quoted } from "../../base/secrets.ts";
 import { declaredEncoding, decodeText } from "../files/encoding.ts";
 import { codingsOf, decompressed } from "./content-coding.ts";
+import { unclear } from "./doubts.ts";
 
 const MOST_TEXT_BYTES = 2 ** 28;
 const MOST_ERROR_BYTES = 2 ** 16;
@@ -62,7 +63,7 @@ export async function bodyText(response: HttpResponse, chosen?: string, usual = 
     );
   } catch (error) {
     // The status matters, as a request that the server took should not be sent again.
-    throw new SettingError("answerEncoding", `it answered ${response.status}, but ${messageOf(error)}`);
+    throw unclear("answerEncoding", `it answered ${response.status}, but ${messageOf(error)}`);
   }
 }
 
@@ -72,7 +73,7 @@ export async function refusalOf(response: HttpResponse): Promise<Error> {
   const answered = `it answered ${status} ${STATUS_CODES[status] ?? ""}`.trim();
   if ((status === 301 || status === 302) && typeof headers.location === "string") {
     const message = `${answered}, which does not say whether it took the data. Send to ${placeOf(new URL(headers.location, url))}, or set "If a POST is redirected"`;
-    return Object.assign(new SettingError("postRedirect", message), { status });
+    return Object.assign(unclear("postRedirect", message), { status });
   }
   const said = await gathered(response, MOST_ERROR_BYTES).then((bytes) => quoted(bytes.toString()), messageOf);
   return Object.assign(new Error(said ? `${answered}: ${said}` : answered), { status });

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { ServerHostKeyAlgorithm } from "ssh2";
 import { wildcardPattern } from "../files/wildcards.ts";
 import type { RemoteServer } from "./remote.ts";
+import { withFixes } from "../../base/errors.ts";
 
 export const fingerprintOf = (key: Buffer) =>
   `SHA256:${createHash("sha256").update(key).digest("base64").replace(/=+$/, "")}`;
@@ -63,16 +64,21 @@ export function hostKeyCheck({ host, port, hostKey, checkIdentity }: RemoteServe
     /** A fingerprint does not say what kind of key it is of. */
     mayHaveAnother: () => Boolean(hostKey) && kindsLeft().length > 0,
     /** Why a key may not be trusted. */
-    objection(key: Buffer): string | undefined {
+    objection(key: Buffer): Error | undefined {
       const given = fingerprintOf(key);
       if (known.some(({ fingerprint, revoked }) => revoked && fingerprint === given))
-        return `its key ${given} is revoked`;
+        return new Error(`its key ${given} is revoked`);
       if (trusted.includes(given) || (!checkIdentity && !hostKey)) return undefined;
       refused.set(kindOf(key), given);
       if (trusted.length === 0)
-        return `its key is not known. If its owner confirms ${given}, enter that as the server's key`;
+        return withFixes(
+          new Error(`its key is not known. If its owner confirms ${given}, enter that as the server's key`),
+          [{ label: "Trust this key", settings: { hostKey: given } }],
+        );
       const shown = refused.size > 1 ? `keys are ${[...refused.values()].join(" and ")}` : `key is ${given}`;
-      return `its ${shown}, not ${trusted.join(" or ")}. Either the key was changed, or this is another server`;
+      return new Error(
+        `its ${shown}, not ${trusted.join(" or ")}. Either the key was changed, or this is another server`,
+      );
     },
   };
 }

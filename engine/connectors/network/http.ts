@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from "node:fs";
+import { Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import type { z } from "zod";
 import { isCredentialParameter } from "../../base/credentials.ts";
@@ -11,6 +11,8 @@ import type { Headers, HttpResponse } from "./answer.ts";
 import { placeOf } from "./answer.ts";
 import { isNetworkError, serverError, silenceSetting } from "./server-errors.ts";
 import { tlsOptions, tlsSettings } from "./tls.ts";
+import { readChunks } from "../file-systems/file-systems.ts";
+import { describeFile } from "../files/list-files.ts";
 
 const MOST_REDIRECTS = 10;
 const FIRST_WAIT = 250;
@@ -143,12 +145,12 @@ export async function openHttp(settings: HttpSettings, environment: Environment,
 
   async function exchange({ method, url, body }: Hop, own: Record<string, string>) {
     const headers: Record<string, string> = { "user-agent": "Samovar", ...own };
-    const file = typeof body === "object" && "file" in body ? body.file : undefined;
-    if (file) headers["content-length"] = String(statSync(file).size);
+    const file = typeof body === "object" && "file" in body ? await describeFile(body.file) : undefined;
+    if (file?.regular) headers["content-length"] = String(file.size);
     const answer = await request(url, {
       method,
       headers,
-      body: file ? createReadStream(file) : (body as string | Uint8Array | undefined),
+      body: file ? Readable.from(readChunks(file), { objectMode: false }) : (body as string | Uint8Array | undefined),
       responseHeaders: "raw",
       headersTimeout: timeout,
       bodyTimeout: timeout,

@@ -1,12 +1,14 @@
-import { statSync } from "node:fs";
 import { basename } from "node:path";
 import type { z } from "zod";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { setting } from "../../sdk/settings.ts";
 import { serverError, silenceSetting } from "./server-errors.ts";
 import { tlsOptions, tlsSettings } from "./tls.ts";
+import { readBytes } from "../file-systems/file-systems.ts";
+import { describeFile } from "../files/list-files.ts";
 
 const advanced = true;
+const MOST_ATTACHMENT_BYTES = 2 ** 28;
 const usualPorts = { starttls: 587, tls: 465, none: 25 };
 
 /** The SMTP server. Spread it into the settings of a step or entry. */
@@ -93,7 +95,14 @@ export async function openMailer(server: MailServer, environment: Environment, s
       signal.throwIfAborted();
       const [[sender], to, cc, bcc, replyTo] = [mail.from, mail.to, mail.cc, mail.bcc, mail.replyTo].map(addressesIn);
       if (!sender || to.length + cc.length + bcc.length === 0) throw new Error("A mail needs a sender and a recipient");
-      for (const path of mail.attachments ?? []) statSync(path);
+      // Each is read first, so that a file which changes meanwhile fails the mail before any of it is sent.
+      const attachments: { filename: string; content: Buffer }[] = [];
+      for (const path of mail.attachments ?? []) {
+        const file = await describeFile(path);
+        if (file.size > MOST_ATTACHMENT_BYTES)
+          throw new Error(`${path} is over ${MOST_ATTACHMENT_BYTES / 2 ** 20} MB, which is too large to mail`);
+        attachments.push({ filename: basename(path), content: await readBytes(file) });
+      }
       const sending = transport.sendMail({
         to,
         cc,
@@ -103,7 +112,7 @@ export async function openMailer(server: MailServer, environment: Environment, s
         priority: mail.priority,
         from: { ...sender, name: mail.fromName ?? sender.name },
         [mail.html ? "html" : "text"]: mail.body ?? "",
-        attachments: mail.attachments?.map((path) => ({ path, filename: basename(path) })),
+        attachments,
       });
       const { accepted, rejected } = await Promise.race([sending, aborted]).catch((error: unknown) => {
         throw serverError(`${host}:${port}`, error);

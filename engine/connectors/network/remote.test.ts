@@ -1,11 +1,13 @@
-import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import ssh from "ssh2";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { runEntry } from "../../testing/jobs.ts";
 import { startFtp, startSftp } from "../../testing/network-servers.mjs";
 import { scratch } from "../../testing/scratch.ts";
 import { fingerprintOf } from "./host-keys.ts";
+import { describeFile } from "../files/list-files.ts";
+import { uploadWhole } from "./remote.ts";
 
 const login = { host: "${HOST}", port: "${PORT}", user: "ana", password: "${PASSWORD}" };
 
@@ -25,6 +27,7 @@ describe.for([
 
   test.for([
     ["every rename", () => true],
+    ["every rename to its name", (_, to) => to === "a.csv"],
     ["the new file's rename", (from) => from.endsWith(".part")],
   ])("the old file stays where the server refuses %s", async ([, refuses]) => {
     const folder = scratch({ "a.csv": "old" });
@@ -74,4 +77,15 @@ test("any of a server's keys may be the one that is given, as a fingerprint or i
   expect(server.passwords).toEqual([]);
   for (const hostKey of [fingerprint, `2048 ${fingerprint} host (RSA)`, rsa.public])
     expect((await download(hostKey)).log).toContain("Got 1 file");
+});
+
+test("a file that changes while it is sent gets no name on the server", async () => {
+  const path = join(scratch({ "a.csv": "first" }), "a.csv");
+  const remote = {
+    upload: async () => appendFileSync(path, " and more"),
+    rename: vi.fn(),
+    remove: vi.fn(async () => {}),
+  };
+  await expect(uploadWhole(remote, await describeFile(path), "a.csv")).rejects.toThrow("changed");
+  expect([remote.rename.mock.calls, remote.remove.mock.calls]).toEqual([[], [[expect.stringMatching(/\.part$/)]]]);
 });

@@ -1,11 +1,15 @@
 import { randomBytes } from "node:crypto";
-import { posix } from "node:path";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, posix } from "node:path";
 import type { z } from "zod";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { setting } from "../../sdk/settings.ts";
 import { serverError, silenceSetting } from "./server-errors.ts";
 import { tlsSettings } from "./tls.ts";
 import { messageOf } from "../../base/errors.ts";
+import type { FileInfo } from "../../sdk/file-system.ts";
+import { withOpenFile } from "../file-systems/file-systems.ts";
 
 const protocols = {
   sftp: "SFTP",
@@ -58,20 +62,34 @@ const nameBeside = (path: string, ending: "part" | "old") =>
 /** Whether a name is that of a file that is being uploaded or replaced. */
 export const isWorkingName = (name: string) => /^\..+\.[\da-f]{8}\.(part|old)$/.test(name);
 
+/** Gives an old file its name back. A server may let no file be renamed to that name, and yet let it be written. */
+async function putBack(remote: Remote, old: string, path: string): Promise<void> {
+  await remote.rename(old, path).catch(async () => {
+    const folder = await mkdtemp(join(tmpdir(), "samovar-remote-"));
+    try {
+      await remote.download(old, join(folder, "old"));
+      await remote.upload(join(folder, "old"), path);
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+    await remote.remove(old);
+  });
+}
+
 /** Renames a file, in place of any of that name. The old one is removed only once the new one has its name. */
 export async function replaceFile(remote: Remote, from: string, to: string): Promise<void> {
+  const old = nameBeside(to, "old");
   try {
     await remote.rename(from, to);
     return;
   } catch (refusal) {
     if (!(await remote.isFile(to)) || !(await remote.isFile(from))) throw refusal;
+    await remote.rename(to, old).catch(() => Promise.reject(refusal));
   }
-  const old = nameBeside(to, "old");
-  await remote.rename(to, old);
   try {
     await remote.rename(from, to);
   } catch (refusal) {
-    await remote.rename(old, to).catch(() => {
+    await putBack(remote, old, to).catch(() => {
       throw new Error(`${messageOf(refusal)}. The file that was there is now ${old}`, { cause: refusal });
     });
     throw refusal;
@@ -81,11 +99,18 @@ export async function replaceFile(remote: Remote, from: string, to: string): Pro
   });
 }
 
+/** It throws if the file changes while it is sent. */
+export const uploadDirectly = (remote: Remote, file: FileInfo, path: string) =>
+  withOpenFile(file, async (opened) => {
+    await remote.upload(await opened.localPath(), path);
+    await opened.checkLocalPath();
+  });
+
 /** The file gets its name once it is whole. */
-export async function uploadWhole(remote: Remote, localFile: string, path: string): Promise<void> {
+export async function uploadWhole(remote: Remote, file: FileInfo, path: string): Promise<void> {
   const draft = nameBeside(path, "part");
   try {
-    await remote.upload(localFile, draft);
+    await uploadDirectly(remote, file, draft);
     await replaceFile(remote, draft, path).catch((error: unknown) => {
       throw new Error(`the upload could not be renamed to ${path}: ${messageOf(error)}`, { cause: error });
     });

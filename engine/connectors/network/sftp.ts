@@ -76,7 +76,7 @@ async function connectOnce(
         privateKey: keyFile && readFileSync(environment.path(keyFile)),
         hostVerifier(key: Buffer) {
           const refusal = check.objection(key);
-          if (refusal) lose(new Error(refusal));
+          if (refusal) lose(refusal);
           return !refusal;
         },
       }),

@@ -20,7 +20,8 @@ const cases = readdirSync(FIXTURES, { recursive: true })
 function comparable(value, kind) {
   if (value === null || value === "") return null;
   if (kind === "float" && Number.isFinite(Number(value))) return Number(Number(value).toPrecision(10)) + 0;
-  if (kind === "exact" && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(value)) return String(value).replace(/\.0+$|(\.\d*[1-9])0+$/, "$1");
+  if (kind === "exact" && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(value))
+    return String(value).replace(/\.0+$|(\.\d*[1-9])0+$/, "$1");
   const time = kind === "date" && /^(\d{4}-\d\d-\d\d)(?:T([\d:]{8})(?:\.(\d+))?Z?)?$/.exec(value);
   return time ? `${time[1]} ${time[2] ?? "00:00:00"}.${(time[3] ?? "").padEnd(3, "0").slice(0, 3)}` : value;
 }

@@ -33,6 +33,7 @@ export type PasswordUses = Map<string, boolean>;
 
 /** A variable of a flow, or of a shell. */
 const REFERENCE = /\$\{([^{}]+)\}|\$([A-Za-z_]\w*|\d)|%(\w+)%/g;
+const MAY_MATTER = /[$%=]|:\/\/|\s-|Bearer |Basic |Encrypted |identified\s/i;
 const LEAD_CHARACTERS = 120;
 
 const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
@@ -63,8 +64,11 @@ function* textsInSettings(settings: Record<string, unknown>, step?: string, star
     if (!isRecord(value)) return;
     const list = String(path.findLast((key) => typeof key === "string"));
     if (Array.isArray(value)) {
-      for (const [index, item] of value.entries())
+      for (const [index, item] of value.entries()) {
+        // A grid may have very many cells, and few can hold a variable or the words that lead to a password.
+        if (list !== "arguments" && !isRecord(item) && !MAY_MATTER.test(String(item))) continue;
         yield* textsIn(item, [...path, index], list === "arguments" ? asArgument(value, index) : asSetting(""));
+      }
     } else {
       for (const [key, inner] of Object.entries(value))
         yield* textsIn(inner, [...path, key], roleOf(value, key, list, role));

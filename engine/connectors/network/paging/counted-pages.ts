@@ -1,11 +1,12 @@
 import { SettingError } from "../../../base/errors.ts";
 import type { Json } from "../../formats/json/value.ts";
 import { findFirstNumber } from "./first-number.ts";
-import { demandLastPage, saysMore } from "./last-page.ts";
+import { demandLastPage, samePageAgain, saysMore } from "./last-page.ts";
 import type { AskForPage, Page } from "./page.ts";
 import { hashOf } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
 import { addressWith, valueInAddress } from "./settings.ts";
+import { unclear } from "../doubts.ts";
 
 /** What a step has learnt about its server, and need not find out again for each row. */
 export interface Learnt {
@@ -48,7 +49,7 @@ export async function* countedPages(given: PagingSettings, address: string, ask:
       throw repeated(seen.size, hash === before?.hash);
     }
     if (!byPage && chosen === undefined && seen.size === 1 && hashOf([items[0]]) === hashOf(before!.items.slice(-1))) {
-      throw new SettingError(
+      throw unclear(
         "firstNumber",
         `The second page starts with the item that ends the first. Set "Count from" to the number of the server's first item, such as 1`,
       );
@@ -63,12 +64,10 @@ export async function* countedPages(given: PagingSettings, address: string, ask:
 }
 
 function repeated(pages: number, isLatest: boolean): Error {
-  const fault = "The server gives the same page again";
-  if (!isLatest) return new Error(`${fault}. Check the paging settings`);
-  return pages === 1
-    ? new SettingError(
-        "mayBeOnePage",
-        `${fault}. Check "Query parameter", or turn on "The first page may be the only one"`,
-      )
-    : new SettingError("checkLastPage", `${fault}. If that is how its pages end, turn off "Check the last page"`);
+  if (!isLatest) return new Error("The server gives an earlier page again. Check the paging settings");
+  if (pages === 1) return samePageAgain();
+  return unclear(
+    "checkLastPage",
+    `The server gives the same page again. If that is how its pages end, turn off "Check the last page"`,
+  );
 }

@@ -1,5 +1,4 @@
 // Servers number their pages from 0 or from 1. Starting at the wrong one loses the first page, or reads it twice.
-import { SettingError } from "../../../base/errors.ts";
 import type { Json } from "../../formats/json/value.ts";
 import { stringify } from "../../formats/json/value.ts";
 import { statusOf } from "../answer.ts";
@@ -7,6 +6,7 @@ import type { AskForPage, Page } from "./page.ts";
 import { hashOf } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
 import { addressWith } from "./settings.ts";
+import { unclear } from "../doubts.ts";
 
 /** Statuses by which a server says that it has no such page. */
 const NO_SUCH_PAGE = [400, 404, 416, 422];
@@ -51,7 +51,7 @@ export async function findFirstNumber(given: PagingSettings, address: string, as
 
   const number = await decide();
   if (number !== undefined) return { number, read };
-  throw new SettingError(
+  throw unclear(
     "firstNumber",
     `The answers do not show whether the first page is 0 or 1. Set "Count from" to the server's first page`,
   );

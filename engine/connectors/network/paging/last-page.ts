@@ -1,10 +1,10 @@
 // Some servers report an error with status 200. Such an answer leads to no next page, just as the real last one does.
-import { SettingError } from "../../../base/errors.ts";
 import type { Json } from "../../formats/json/value.ts";
 import { JsonNumber, stringify } from "../../formats/json/value.ts";
 import type { Page } from "./page.ts";
 import { isBlank } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
+import { unclear } from "../doubts.ts";
 
 const ERROR =
   /^((meta|response|result|status)\.)?(errors?|error_?(code|message|msg)s?|err(code|msg)|fault|exception)(\.|$)/i;
@@ -64,7 +64,7 @@ function doubtAbout(page: Page, before: Page | undefined, marksEnd: boolean): st
 export function demandLastPage(given: PagingSettings, page: Page, before: Page | undefined, marksEnd: boolean): void {
   const doubt = given.checkLastPage && doubtAbout(page, before, marksEnd);
   if (!doubt) return;
-  throw new SettingError(
+  throw unclear(
     "checkLastPage",
     `The answer leads to no next page, but ${doubt}: ${page.quoted}. If this server's last page is like that, turn off "Check the last page"`,
   );
@@ -82,9 +82,16 @@ export function demandOnlyPage({ mayBeOnePage, pagePath, paging }: PagingSetting
   // A path into the items, as in `data[-1].id`, can only be missing from a page that has some by mistake.
   if (/\[-?\d+\]/.test(pagePath ?? "") && page.items.length > 0) others.push(...page.listPaths);
   if (others.length === 0) return;
-  throw new SettingError(
+  throw unclear(
     "mayBeOnePage",
     `The first answer has no ${paging} at ${pagePath}. It has ${others.slice(0, 8).join(", ")}. ` +
       `Correct "Where in the JSON answer", or if that is right, turn on "The first page may be the only one"`,
   );
 }
+
+/** For a second page that repeats the first. */
+export const samePageAgain = () =>
+  unclear(
+    "mayBeOnePage",
+    `The server gives the same page again. Check the paging settings, or turn on "The first page may be the only one"`,
+  );

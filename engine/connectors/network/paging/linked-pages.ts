@@ -1,10 +1,11 @@
 import { SettingError } from "../../../base/errors.ts";
 import { JsonNumber } from "../../formats/json/value.ts";
-import { demandLastPage, demandOnlyPage, saysMore } from "./last-page.ts";
+import { demandLastPage, demandOnlyPage, samePageAgain, saysMore } from "./last-page.ts";
 import type { AskForPage, Page } from "./page.ts";
 import { hashOf } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
 import { addressWith } from "./settings.ts";
+import { unclear } from "../doubts.ts";
 
 const MOST_EMPTY_PAGES = 1000;
 
@@ -59,7 +60,7 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
     if (staysHere && before && !isEmpty && hasSameItems(page, before)) {
       // With only one page so far, it may be the parameter that the server ignores.
       if (count > 2 || given.mayBeOnePage || saysMore(page) === false) return demandLastPage(given, page, before, true);
-      throw new Error("The server gives the same page again. Check the paging settings");
+      throw samePageAgain();
     }
     scrolls ||= staysHere && !isEmpty;
     if (scrolls && page.answer.resent)
@@ -75,7 +76,7 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
       throw new Error("The server leads back to an earlier page. Check the paging settings");
     emptyPages = isEmpty ? emptyPages + 1 : 0;
     if (emptyPages > MOST_EMPTY_PAGES && given.checkLastPage)
-      throw new SettingError(
+      throw unclear(
         "checkLastPage",
         `The server gave ${MOST_EMPTY_PAGES} empty pages in a row. To go on regardless, turn off "Check the last page"`,
       );

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { startHttp } from "../../../testing/network-servers.mjs";
 import { runStep } from "../../../testing/run.ts";
 import { numbered } from "../../../testing/test-steps.ts";
+import { remediesFor } from "../doubts.ts";
 
 const ALL = [1, 2, 3, 4, 5, 6, 7];
 const three = (from) => (from < 0 ? [] : ALL.slice(from, from + 3));
@@ -195,4 +196,13 @@ describe("by number", () => {
     expect(await resultOf(byOffset, answer)).toEqual(refusal('Set "Count from"'));
     expect(await resultOf({ ...byOffset, firstNumber: 1 }, answer)).toEqual(ALL);
   });
+});
+
+test("a refusal offers the setting that settles it, for a run and for a row", async () => {
+  const { url } = await startHttp((_, response) => response.end('{"items":[1],"made":"today"}'));
+  const settings = { url, paging: "cursor", pagePath: "next" };
+  const [fix] = (await runStep("rest", settings)).error.fixes;
+  const { rejected } = await runStep("rest", settings, { input: numbered(1) });
+  expect(remediesFor([{ message: rejected[0] }])).toMatchObject([fix]);
+  expect((await runStep("rest", { ...settings, ...fix.settings })).rows).toHaveLength(1);
 });

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { remoteSettings, uploadWhole, withRemote } from "../../../connectors/network/remote.ts";
+import { remoteSettings, uploadDirectly, uploadWhole, withRemote } from "../../../connectors/network/remote.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { afterwardsSettings, checkAfterwards, clearAway } from "../../common/files/afterwards.ts";
@@ -13,6 +13,7 @@ import {
   selectFiles,
   selectionSettings,
 } from "../../common/files/selection.ts";
+import { describeFile } from "../../../connectors/files/list-files.ts";
 
 const server = { host: "${HOST}", port: "${PORT}", user: "ana", password: "${PASSWORD}" };
 
@@ -42,9 +43,9 @@ export default defineEntry({
   },
   caption: ({ host, remoteFolder }) => [host, remoteFolder].filter(Boolean).join(":"),
   async run(given, context) {
-    const files = distinct(await selectFiles(given, context)).map(({ path, name }) => ({
-      path,
-      to: posix.join(given.remoteFolder || ".", name),
+    const files = distinct(await selectFiles(given, context)).map((file) => ({
+      file,
+      to: posix.join(given.remoteFolder || ".", file.name),
     }));
     demandAtLeast(given.atLeast, files.length);
     const targets = new Set<string>();
@@ -62,10 +63,10 @@ export default defineEntry({
       }
       const clash = given.existing === "fail" && files.find(({ to }) => there.has(to));
       if (clash) throw new Error(`${clash.to} is already there. Choose what to do if a file is there`);
-      for (const { path, to } of files.filter((file) => !there.has(file.to))) {
-        await (given.direct ? remote.upload(path, to) : uploadWhole(remote, path, to));
-        context.figures.files = sent.push(path);
-        context.log.detailed(`${path} → ${to}`);
+      for (const { file, to } of files.filter((each) => !there.has(each.to))) {
+        await (given.direct ? uploadDirectly : uploadWhole)(remote, await describeFile(file.path), to);
+        context.figures.files = sent.push(file.path);
+        context.log.detailed(`${file.path} → ${to}`);
       }
     }).finally(() => clearAway(given, sent, context));
     if (given.addToResult && given.afterwards === "keep") changeResultFiles(context, sent);

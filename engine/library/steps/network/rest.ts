@@ -11,6 +11,7 @@ import { isSafeRead, planRequest, requestSettings } from "../../../connectors/ne
 import { failureOf, namedFields } from "../../../sdk/row-by-row.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { remediesFor } from "../../../connectors/network/doubts.ts";
 
 const advanced = true;
 const PREVIEW_PAGES = 5;
@@ -44,6 +45,7 @@ export default defineStep({
   inputs: [{ name: MAIN, optional: true }],
   caption: ({ method, methodField, url = "", urlField }) =>
     `${methodField ?? method} ${urlField ?? url.replace(/^https?:\/\/([^/@]*@)?|\?.*/g, "")}`,
+  remedies: (_, failures) => remediesFor(failures),
   async plan(given, context) {
     checkPaging(given);
     const requestFor = planRequest(given, context);
@@ -137,7 +139,9 @@ export default defineStep({
       settings: {
         url: "http://${HOST}:${PORT}/rates/{code}.json",
         parameters: [{ name: "code", in: "path", field: "currency" }],
-        ...{ authentication: "basic", user: "ana", password: "${PASSWORD}" },
+        authentication: "basic",
+        user: "ana",
+        password: "${PASSWORD}",
       },
       files: { "server/rates/EUR.json": '{"rate": 1.08}' },
       input: { fields: { currency: "text" }, rows: [["EUR"]] },

@@ -40,17 +40,20 @@ export default defineStep({
           const [files, folders, names] = positions.map((at) => (at < 0 ? [] : asText(batch.column(at)).strings));
           const transfers = await flatMapInTurn(files, async (file, row) => {
             if (!file) throw new Error(`${settings.fileField} is empty, where it should name a file`);
-            const { path } = await describeFile(environment.path(file));
+            const source = await describeFile(environment.path(file));
             return [
-              { path, to: posix.join(folders[row] || settings.remoteFolder || ".", names[row] || basename(path)) },
+              {
+                source,
+                to: posix.join(folders[row] || settings.remoteFolder || ".", names[row] || basename(source.path)),
+              },
             ];
           });
           await withRemote(settings, { environment, signal: run.signal }, async (remote) => {
-            for (const { path, to } of transfers) {
+            for (const { source, to } of transfers) {
               const { dir } = posix.parse(to);
               if (dir) await remote.makeFolder(dir);
-              await uploadWhole(remote, path, to);
-              if (settings.resultFiles) run.resultFile(path);
+              await uploadWhole(remote, source, to);
+              if (settings.resultFiles) run.resultFile(source.path);
             }
           });
           return batch;
