@@ -63,7 +63,7 @@ export const conversionRules = {
   carriedMasks: {
     title: "A field's mask",
     labels: { "same-type": "Ends with its type", always: "Outlives its type" },
-    description: "Whether it still applies after a conversion, and in JSON and XML output.",
+    description: "Whether it still applies after a conversion or a reader, and in JSON and XML output.",
   },
   databaseCasts: {
     title: "A database column of another type",

@@ -67,9 +67,10 @@ export function joinColumns(parts: readonly Column[]): Column {
   }
   const joined = new NumberColumn(first.type, new Float64Array(parts.reduce((rows, part) => rows + part.length, 0)));
   let offset = 0;
-  for (const { values, wide } of parts.map(asNumbers)) {
+  for (const { values, wide, decimals } of parts.map(asNumbers)) {
     joined.values.set(values, offset);
     for (const [row, value] of wide ?? []) joined.set(offset + row, value);
+    if (decimals) (joined.decimals ??= new Int8Array(joined.length)).set(decimals, offset);
     offset += values.length;
   }
   return joined;

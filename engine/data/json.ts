@@ -2,10 +2,12 @@ import type { Field, FieldType, JsonValue } from "../../shared/fields.ts";
 import { isNumeric } from "../../shared/fields.ts";
 import { defaultConventions } from "../../shared/flow.ts";
 import { Batch, originRange } from "./batch.ts";
+import type { Column } from "./column.ts";
 import { valueConverter } from "./convert.ts";
 import { decimalFromText, decimalToText, narrow } from "./exact.ts";
 import { isNonFinite, nonFiniteFromText } from "./non-finite.ts";
 import type { Value } from "./value.ts";
+import { decimalsByNote } from "./written-decimals.ts";
 
 const timeSpellings: Partial<Record<FieldType, Record<"write" | "read", (value: Value) => Value>>> = {};
 
@@ -40,10 +42,16 @@ export function fromJson(value: JsonValue, { type }: Pick<Field, "type">): Value
   return type === "decimal" ? decimalFromText(decimalToText(value)) : isoSpellingOf(type).read(String(value));
 }
 
+/** As `toJson`, with the decimals that the value was written with. */
+export function cellToJson(column: Column, row: number, field: Pick<Field, "type" | "scale">): JsonValue {
+  const note = "decimals" in column ? column.decimals?.[row] : 0;
+  return toJson(column.get(row), note ? { type: field.type, scale: decimalsByNote(note, field.scale ?? 0) } : field);
+}
+
 export function batchToJson(batch: Batch, fields: readonly Field[]): JsonValue[][] {
   const { columns } = batch;
   return Array.from({ length: batch.length }, (_, row) =>
-    fields.map((field, at) => toJson(columns[at].get(row), field)),
+    fields.map((field, at) => cellToJson(columns[at], row, field)),
   );
 }
 

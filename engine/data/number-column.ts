@@ -14,11 +14,14 @@ export class NumberColumn {
   readonly values: Float64Array;
   /** By row, the exact value where `values` is not. Most columns have none. */
   wide: Map<number, Wide> | undefined;
+  /** By row, how decimals were written where they were read: see `written-decimals.ts`. Most columns have none. */
+  decimals: Int8Array | undefined;
 
-  constructor(type: NumberType, values: Float64Array, wide?: Map<number, Wide>) {
+  constructor(type: NumberType, values: Float64Array, wide?: Map<number, Wide>, decimals?: Int8Array) {
     this.type = type;
     this.values = values;
     this.wide = wide;
+    this.decimals = decimals;
   }
 
   get length(): number {
@@ -67,7 +70,11 @@ export class NumberColumn {
       const row = rows[index];
       values[index] = row < 0 ? NaN : from[row];
     }
-    const taken = new NumberColumn(this.type, values);
+    const { decimals } = this;
+    const taken = new NumberColumn(this.type, values, undefined, decimals && new Int8Array(rows.length));
+    for (let index = 0; decimals !== undefined && index < rows.length; index++) {
+      if (rows[index] >= 0) taken.decimals![index] = decimals[rows[index]];
+    }
     for (let index = 0; this.wide !== undefined && index < rows.length; index++) {
       const wide = this.wide.get(rows[index]);
       if (wide !== undefined) taken.set(index, wide);

@@ -9,7 +9,9 @@ import type { TextType } from "./text-column.ts";
 import { TextColumn } from "./text-column.ts";
 import type { Wide } from "./value.ts";
 
-type PackedColumn = { type: NumberType; wide?: Map<number, Wide> } | { type: TextType; at: number; size: number };
+type PackedColumn =
+  | { type: NumberType; wide?: Map<number, Wide>; decimals?: Int8Array }
+  | { type: TextType; at: number; size: number };
 
 /** A buffer is copied whole if its columns use at least this much of it, as that is faster than value by value. */
 const DENSE = 1 / 3;
@@ -53,7 +55,9 @@ export function packBatch(batch: Batch): Buffer<ArrayBuffer> {
   const offsetOf = (index: number) => PREFIX + (index + 1) * rows * 8;
   const { whole, places, end } = placeText(columns.filter(isText), offsetOf(columns.length));
   const described = columns.map((column): PackedColumn =>
-    isText(column) ? { type: column.type, ...places.get(column)! } : { type: column.type, wide: column.wide },
+    isText(column)
+      ? { type: column.type, ...places.get(column)! }
+      : { type: column.type, wide: column.wide, decimals: column.decimals },
   );
   const description = serialize(described);
 
@@ -82,7 +86,8 @@ export function unpackBatch(bytes: Uint8Array): Batch {
   const buffers = new Map<string, Buffer>();
   const columns = described.map((column, index) => {
     const offset = PREFIX + (index + 1) * rows * 8;
-    if (!("at" in column)) return new NumberColumn(column.type, numbersAt(packed, offset, rows), column.wide);
+    if (!("at" in column))
+      return new NumberColumn(column.type, numbersAt(packed, offset, rows), column.wide, column.decimals);
     const place = `${column.at}+${column.size}`;
     if (!buffers.has(place)) buffers.set(place, packed.subarray(column.at, column.at + column.size));
     return TextColumn.fromSlices(slicesAt(packed, offset, rows, buffers.get(place)!), column.type);

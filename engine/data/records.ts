@@ -13,6 +13,7 @@ import { TextColumn } from "./text-column.ts";
  *
  *   size (4) | key length (4) | key, with zeros up to a multiple of 4 | origin and numbers (8 each)
  *   | text lengths (4 each, -1 for null) | text | wide values, if any, as `column:value` and a space each, filled up to 8 bytes
+ *   | notes of written decimals, if any, as `column/note`, with spaces up to 8 bytes each
  *   | zeros up to a multiple of 8
  */
 export const KEY_AT = 8;
@@ -63,6 +64,9 @@ function wideTails(columns: readonly Column[]): Map<number, string> {
     for (const [row, value] of column.wide ?? []) {
       tails.set(row, `${tails.get(row) ?? ""}${index}:${value} `.padEnd(8));
     }
+    column.decimals?.forEach((note, row) => {
+      if (note !== 0) tails.set(row, (tails.get(row) ?? "") + `${index}/${note} `.padEnd(8));
+    });
   }
   return tails;
 }
@@ -174,8 +178,9 @@ export function fromRecords(bytes: Buffer, rows: number, types: readonly FieldTy
 }
 
 function restoreWide(columns: Column[], row: number, tail: string): void {
-  for (const [, index, value] of tail.matchAll(/(\d+):(\S+) /g)) {
+  for (const [, index, mark, value] of tail.matchAll(/(\d+)([:/])(\S+) /g)) {
     const column = columns[Number(index)] as NumberColumn;
-    column.setWide(row, value);
+    if (mark === "/") (column.decimals ??= new Int8Array(column.length))[row] = Number(value);
+    else column.setWide(row, value);
   }
 }

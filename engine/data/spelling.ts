@@ -30,6 +30,16 @@ const spellingKeys = [
 export const spellingOf = (field: Spelling): Spelling =>
   Object.fromEntries(spellingKeys.flatMap((key) => (field[key] === undefined ? [] : [[key, field[key]]])));
 
+/**
+ * A field that was read from text, as later steps see it. Its mask says how that text was spelt, not how an output should
+ * be, so an output has one format wherever its values came from.
+ */
+export function fieldAfterReading(field: Field, { carriedMasks }: SpellingConventions): Field {
+  const { name, type, length, scale } = field;
+  const spelling = carriedMasks === "always" && spellingOf(field);
+  return { name, type, ...spelling, ...(length !== undefined && { length }), ...(scale !== undefined && { scale }) };
+}
+
 /** For numbers, times and booleans. Throws if the field's mask, zone or language is faulty. */
 export function byteWriter(field: Field, rules: SpellingConventions): ByteWriter {
   if (field.type === "boolean") return booleanWriter(field, rules);

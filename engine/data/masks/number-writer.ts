@@ -4,6 +4,7 @@ import type { Exact } from "../exact.ts";
 import { decimalToText, multiplyDecimals, placePoint, powersOfTen, roundDecimal, scaleOf } from "../exact.ts";
 import { isNonFinite } from "../non-finite.ts";
 import type { NumberColumn } from "../number-column.ts";
+import { decimalsByNote, fitZeros } from "../written-decimals.ts";
 import type { NumberMask } from "./number-mask.ts";
 import { maskForWriting } from "./number-mask.ts";
 import { defaultMasksOf } from "./presets.ts";
@@ -63,6 +64,8 @@ function scientific(
   return [placePoint(digits, digits.length - magnitude + exponent), exponent];
 }
 
+const keepsDecimals = ({ type, mask }: Field) => type === "decimal" && !mask;
+
 /**
  * Writes everyday values, of up to nine digits, with code made for the mask. That is three times as fast as `general`,
  * which takes the rest.
@@ -83,6 +86,7 @@ function everydayWriter(field: Field, mask: NumberMask, general: ByteWriter["wri
     `(column, row, out, at) => {
       const value = column.values[row], size = Math.abs(value), scaled = size * ${unit * 10 ** mask.shift};
       if (!(scaled < 2e9) || column.wide !== undefined) return general(column, row, out, at);
+      ${keepsDecimals(field) ? "if (column.decimals !== undefined && column.decimals[row] !== 0) return general(column, row, out, at);" : ""}
       const units = (scaled + 0.5) | 0;
       if (${rounds ? "Math.abs(scaled - units) > 0.4999" : `units / ${unit} !== size`}) return general(column, row, out, at);
       const whole = (units / ${unit}) | 0, rest = units - whole * ${unit};
@@ -186,8 +190,8 @@ export function numberWriter(field: Field, rules: ConversionRules): ByteWriter {
 
   const around = Math.max(prefix.length + suffix.length, minusPrefix.length + minusSuffix.length) + point.length;
   return {
-    mostBytes({ values, wide }) {
-      let digits = 24;
+    mostBytes({ values, wide, decimals }) {
+      let digits = decimals ? 150 : 24;
       for (let row = 0; float && row < values.length; row++) {
         const size = Math.abs(values[row]);
         if (size >= 1e21 || (size < 1e-5 && size > 0)) digits = 345;
@@ -201,6 +205,11 @@ export function numberWriter(field: Field, rules: ConversionRules): ByteWriter {
     },
     write: everydayWriter(field, mask, (column, row, out, at) => {
       const value = column.values[row];
+      const note = column.decimals?.[row];
+      if (note && keepsDecimals(field) && plain && prefix.length === 0) {
+        const end = putSize(column, row, Math.abs(value), out, value < 0 ? putBytes(minusPrefix, out, at) : at);
+        return fitZeros(out, at, end, point, decimalsByNote(note, fewestDecimals));
+      }
       if (value < 0)
         return putBytes(minusSuffix, out, putSize(column, row, -value, out, putBytes(minusPrefix, out, at)));
       return putBytes(suffix, out, putSize(column, row, value, out, putBytes(prefix, out, at)));

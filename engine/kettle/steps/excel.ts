@@ -3,6 +3,7 @@ import { fileList, localPath } from "../mapping/files.ts";
 import type { Mappings, StepMapping } from "../mapping/mapping.ts";
 import { plainPassword } from "../../base/obfuscated-passwords.ts";
 import { fileFieldsOf, limitOf, outputFiles, recordField, refuseErrorFiles, textIf } from "../settings/record-steps.ts";
+import { everyRow } from "./text-file-input.ts";
 
 const excelInput: StepMapping = (node, context) => {
   const ignoresErrors = node.flag("error_ignored");
@@ -40,6 +41,7 @@ const excelInput: StepMapping = (node, context) => {
       optionalSheets: sheets.length > 1 || !source?.file,
       header: node.flag("header"),
       match: "position",
+      ...everyRow,
       emptyRows: node.flag("stoponempty") ? "stop" : node.flag("noempty", true) ? "skip" : "keep",
       fields: fields.map((field) => (field.type === "integer" ? { ...field, rounding: "half-up" } : field)),
       badValues: ignoresErrors && !setsAside ? "null" : "fail",

@@ -16,8 +16,11 @@ function fieldOf(field: XmlNode) {
   };
 }
 
+/** Kettle reads totals, notes and further tables as rows. */
+export const everyRow = { totals: "keep", otherTables: "rows" };
+
 /** Kettle mostly takes columns by position, and minds neither short rows nor stray quotes. */
-const habits = { match: "position", skipLines: 0, shortRows: "fill", strayQuotes: true };
+const habits = { ...everyRow, match: "position", skipLines: 0, shortRows: "fill", strayQuotes: true };
 
 const named = (name: string | undefined, value: string) => (name ? [{ name, value }] : []);
 
@@ -55,6 +58,7 @@ const fixedInput: StepMapping = (node, context) => ({
   type,
   settings: {
     file: localPath(node.text("filename"), context),
+    ...everyRow,
     format: "fixed",
     countBytes: true,
     recordLength: node.flag("line_feed") ? undefined : numberOrVariable(node, "line_width"),
@@ -134,7 +138,7 @@ const textFileInput: StepMapping = (node, context) => {
     type,
     settings: {
       ...(fixed
-        ? { format: "fixed", countBytes: node.text("length")?.toLowerCase() === "bytes" }
+        ? { ...everyRow, format: "fixed", countBytes: node.text("length")?.toLowerCase() === "bytes" }
         : { ...habits, ...dialect(node), escape: markOf(node, "escapechar"), longRows: "cut" }),
       ...(fromField
         ? { fileField: node.text("accept_field"), keepInput: node.flag("passing_through_fields") }

@@ -18,6 +18,8 @@ const kettleSettings: Record<string, (settings: Settings) => Settings> = {
   }),
   "json-output": keptParts,
   "xml-output": keptParts,
+  "text-file-input": () => ({ totals: "keep", otherTables: "rows", emptyRows: "skip" }),
+  "excel-input": () => ({ totals: "keep", otherTables: "rows", emptyRows: "skip" }),
 };
 
 function withKettleSettings(flow: Flow): Flow {

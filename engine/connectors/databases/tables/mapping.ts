@@ -6,7 +6,7 @@ import { asText } from "../../../data/column.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
-import { trimmed } from "../../formats/text/tidy-cells.ts";
+import { trimmed } from "../../formats/records/tidy-cells.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import { columnNamed } from "../connections/catalog.ts";

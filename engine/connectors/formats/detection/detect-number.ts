@@ -1,9 +1,11 @@
 import type { Spelling } from "../../../../shared/fields.ts";
+import { fitsFloat } from "../../../data/written-decimals.ts";
 import type { Reading, Readings } from "./detect-type.ts";
 
 /** More digits than this make an id, which arithmetic in other programs would damage. */
 const MOST_WHOLE_DIGITS = 15;
 const MOST_SPELLINGS = 6;
+const MOST_EXPONENT = 30;
 
 const SPACE = "[ \\u00a0\\u202f]?";
 const CURRENCY = "(?:[A-Z]{0,2}\\$|\\p{Sc}|CHF|EUR|USD|GBP|kr\\.?|zł|Kč)";
@@ -58,6 +60,28 @@ function signPatterns(affixes: ReadonlySet<string>): { patterns: string[]; curre
   return distinct.length > MOST_SPELLINGS ? undefined : { patterns: distinct, currencySymbol };
 }
 
+/** An exponent is only a way to write a decimal, unless that would have more digits than a decimal column takes. */
+function withExponents(values: readonly string[]): Readings | undefined {
+  const hasComma = values.some((value) => value.includes(","));
+  const plain = hasComma ? values.map((value) => value.replace(".", "x").replace(",", ".")) : values;
+  if (!plain.every((value) => SCIENTIFIC.test(value))) return undefined;
+  const isExtreme = plain.some((value) => Math.abs(Number(/e(.*)/i.exec(value)?.[1] ?? 0)) > MOST_EXPONENT);
+  const type = isExtreme && plain.every((value) => fitsFloat(value)) ? "float" : "decimal";
+  return { habit: "decimalMark", readings: { any: { type, ...(hasComma && { decimalSymbol: "," }) } } };
+}
+
+/** Two values that differ only in the zeros that end their decimals, as the versions `1.1` and `1.10` do. */
+export function sameButForZeros(values: readonly string[], decimalSymbol = "."): [string, string] | undefined {
+  const seen = new Map<string, string>();
+  for (const value of values) {
+    if (!/^\d+[.,]\d+$/.test(value) || !value.includes(decimalSymbol)) continue;
+    const number = value.replace(/0+$/, "");
+    if ((seen.get(number) ?? value) !== value) return [seen.get(number)!, value];
+    seen.set(number, value);
+  }
+  return undefined;
+}
+
 export function detectNumber(values: readonly string[]): Readings | undefined {
   const habit = "decimalMark";
   if (values.every((value) => WHOLE.test(value))) return { habit, readings: { any: { type: "integer" } } };
@@ -66,11 +90,7 @@ export function detectNumber(values: readonly string[]): Readings | undefined {
   const digits: string[] = [];
   for (const value of values) {
     const parts = PARTS.exec(value);
-    if (!parts) {
-      return values.every((each) => SCIENTIFIC.test(each))
-        ? { habit, readings: { any: { type: "float" } } }
-        : undefined;
-    }
+    if (!parts) return withExponents(values);
     affixes.add(`${parts[1]}\0${parts[3]}`);
     digits.push(parts[2]);
   }

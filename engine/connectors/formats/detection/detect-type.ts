@@ -1,8 +1,9 @@
 import type { Field } from "../../../../shared/fields.ts";
 import type { Fix } from "../../../../shared/fixes.ts";
 import { setting } from "../../../sdk/settings.ts";
-import { detectNumber, looksLikeNumber } from "./detect-number.ts";
+import { detectNumber, looksLikeNumber, sameButForZeros } from "./detect-number.ts";
 import { detectTime, looksLikeTime } from "./detect-time.ts";
+import { headingKind } from "./heading-words.ts";
 
 /** The answers to what a file may leave open. Each is needed only when no value settles it. */
 export const detectionSettings = {
@@ -20,7 +21,21 @@ export const detectionSettings = {
       { advanced: true, placeholder: "Detect", description: "For detecting numbers such as 1,234." },
     )
     .optional(),
+  trailingZeros: setting
+    .choice(
+      "1.1 and 1.10",
+      { differ: "Differ, so their column is text", same: "Are the same number" },
+      { advanced: true, placeholder: "The same only in amounts", description: "For detecting a column that has both." },
+    )
+    .optional(),
 };
+
+/** Something that a user should know of what was detected. */
+export type Remark = string | { message: string; fixes: Fix[] };
+
+export interface Choices extends Habits {
+  trailingZeros?: "differ" | "same";
+}
 
 export interface Habits {
   dateOrder?: "day-first" | "month-first" | "year-first";
@@ -84,6 +99,18 @@ const questions = {
     "could have a decimal mark or a thousands separator. Set Decimal mark (decimalMark), or give the field its symbols",
 };
 
+/** Why a column that reads as decimals is text, if it is: as numbers, two of its values would be one. */
+function codesRemark(name: string, reading: Reading, values: string[], { trailingZeros }: Choices): Remark | undefined {
+  const { type, scale, mask, decimalSymbol } = reading;
+  const areAmounts = trailingZeros ? trailingZeros === "same" : mask !== undefined || headingKind(name) === "amount";
+  const pair = type === "decimal" && scale === undefined && !areAmounts && sameButForZeros(values, decimalSymbol);
+  if (!pair) return undefined;
+  return {
+    message: `${name} is text, as it has both "${pair[0]}" and "${pair[1]}". If they are the same number, set trailingZeros`,
+    fixes: [{ label: "Read them as numbers", settings: { trailingZeros: "same" } }],
+  };
+}
+
 /**
  * The types and spellings of columns of sample text. What one column leaves open is settled by `chosen`, else by the
  * other columns, else by `usual`, which may say what the kind of file implies for a column's first value.
@@ -91,9 +118,9 @@ const questions = {
 export function detectFields(
   names: readonly string[],
   columns: readonly (readonly (string | null)[])[],
-  chosen: Habits = {},
+  chosen: Choices = {},
   usual?: (value: string) => Habits,
-): { fields: DetectedField[]; doubts: Doubt[] } {
+): { fields: DetectedField[]; doubts: Doubt[]; remarks: Remark[] } {
   const marked = columns.map(withoutNullWord);
   const samples = marked.map(({ values }) => values);
   const found = samples.map((values) => readingsOf(values, chosen));
@@ -102,6 +129,7 @@ export function detectFields(
     return [...new Set(settled.filter((keys) => keys.length === 1 && keys[0] !== "any").flat())];
   };
   const doubts: Doubt[] = [];
+  const remarks: Remark[] = [];
   const fields = names.map((name, column): DetectedField => {
     if (!found[column]) return { name, type: "text" };
     const { habit, readings } = found[column];
@@ -116,24 +144,28 @@ export function detectFields(
         message: `${name} "${example}" ${questions[habit]([...ways.keys()])}`,
         fixes: [...ways.keys()].map((way) => ({ label: answers[way], settings: { [habit]: way } })),
       });
+    const codes = reading && codesRemark(name, reading, samples[column], chosen);
+    if (codes && !chosen.trailingZeros) remarks.push(codes);
+    if (codes) return { name, type: "text" };
     const { nullIf } = marked[column];
     return reading ? { name, ...reading, ...(nullIf && { nullIf }) } : { name, type: "text" };
   });
-  return { fields, doubts };
+  return { fields, doubts, remarks };
 }
 
 const FEWEST_ALIKE = 3;
 const MOST_ODD = 2;
-const TOTAL = /^((grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?|total général):?$/i;
 /** What a spreadsheet saves of a number that has 12 digits or more. */
 const SHORTENED = /^[1-9]\.\d{1,5}E\+1[1-9]$/;
 
 function remarkOn({ name, type }: Field, column: readonly (string | null)[]): string | undefined {
-  const values = type === "text" || type === "float" ? filled(column) : [];
-  if (type === "float") {
-    const shortened = values.find((value) => SHORTENED.test(value));
-    return shortened && `${name} has "${shortened}". If that is an id, a spreadsheet has dropped its last digits`;
+  if (type === "float" || type === "decimal") {
+    const shortened = column.find((value) => value && SHORTENED.test(value));
+    return shortened
+      ? `${name} has "${shortened}". If that is an id, a spreadsheet has dropped its last digits`
+      : undefined;
   }
+  const values = type === "text" ? filled(column) : [];
   const odd: string[] = [];
   for (const value of values) if (!looksLikeValue(value) && odd.push(value) > MOST_ODD) break;
   const others = odd.length > 0 && odd.length <= MOST_ODD ? values.filter((value) => !odd.includes(value)) : [];
@@ -141,10 +173,7 @@ function remarkOn({ name, type }: Field, column: readonly (string | null)[]): st
     const quoted = odd.map((value) => `"${value.slice(0, 40)}"`).join(" and ");
     return `${name} is text only because of ${quoted}, which may be a total, a unit or a heading`;
   }
-  const last = values.at(-1) ?? "";
-  return TOTAL.test(last)
-    ? `${name} ends in "${last}". A row of totals is read like any other, unless it is set to be below the table`
-    : undefined;
+  return undefined;
 }
 
 /** A remark for each column with values that are likely not data, or are damaged. */

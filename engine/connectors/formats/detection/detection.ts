@@ -1,19 +1,22 @@
+import { counted } from "../../../../shared/run-words.ts";
 import { SettingError, withFixes } from "../../../base/errors.ts";
 import type { ActionResult, PlanContext } from "../../../sdk/step.ts";
 import { askFiles } from "../../files/detected-files.ts";
 import type { FileListSettings } from "../../files/list-files.ts";
-import type { Doubt } from "./detect-type.ts";
+import type { Doubt, Remark } from "./detect-type.ts";
 
 export interface Detected<Found> {
   /** The settings that were found. */
   found: Found;
   doubts: Doubt[];
-  remarks: string[];
+  remarks: Remark[];
   /** What only the Detect button tells. */
   notes?: string[];
 }
 
 export type Detect<Settings> = (settings: Settings, context: PlanContext) => Promise<Detected<Partial<Settings>>>;
+
+const textOf = (remark: Remark) => (typeof remark === "string" ? remark : remark.message);
 
 /** What a plan takes from a detection. */
 const conclusionOf = <Found>({ found, doubts }: Detected<Found>) => ({ found, isCertain: doubts.length === 0 });
@@ -27,7 +30,11 @@ export async function withDetected<Settings extends FileListSettings & { fields:
   if (settings.fields.length > 0) return settings;
   const { found, doubts, remarks } = await askFiles(settings, context, () => detect(settings, context), conclusionOf);
   if (doubts.length > 0) throw withFixes(new SettingError(doubts[0].setting, doubts[0].message), doubts[0].fixes);
-  for (const remark of remarks) context.warn(remark, "fields");
+  for (const remark of remarks) {
+    context.warn(
+      withFixes(new SettingError("fields", textOf(remark)), typeof remark === "string" ? undefined : remark.fixes),
+    );
+  }
   if (!found.fields?.length) context.warn("The file holds no rows, so there are no fields", "file");
   return { ...settings, ...found, keepZeros: true };
 }
@@ -41,7 +48,9 @@ export const detectAction = <Settings extends { fields: unknown[] }>(detect: Det
     const open = doubts.map(({ message }) => `${message}, and detect again. Until then it is text`);
     return {
       settings: { ...found, keepZeros: true },
-      message: [`Found ${found.fields?.length ?? 0} fields`, ...notes, ...open, ...remarks].join(". "),
+      message: [`Found ${counted(found.fields?.length ?? 0, "field")}`, ...notes, ...open, ...remarks.map(textOf)].join(
+        ". ",
+      ),
     };
   },
 });

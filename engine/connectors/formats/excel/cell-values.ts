@@ -5,6 +5,8 @@ import { Kind } from "../records/record.ts";
 /** The sheets of a spreadsheet file. Cells are by column, from 0. */
 export interface Workbook {
   sheets: { name: string; hidden: boolean }[];
+  /** Its cells have no types, as those of a web page have none. */
+  untyped?: boolean;
   rows(sheet: number): AsyncIterable<RawRecord[]> | Iterable<RawRecord[]>;
   progress(): number;
   close(): void | Promise<void>;

@@ -5,45 +5,91 @@ import type { Conventions } from "../../../../shared/flow.ts";
 import { valueConverter } from "../../../data/convert.ts";
 import { decimalToText } from "../../../data/exact.ts";
 import { spellingOf } from "../../../data/spelling.ts";
-import type { PlanContext } from "../../../sdk/step.ts";
+import { SettingError, withFixes } from "../../../base/errors.ts";
+import type { PlanContext, StepRun } from "../../../sdk/step.ts";
 import type { ListedFile } from "../../files/list-files.ts";
-import { matchColumns } from "../detection/match-columns.ts";
+import { looseName, matchColumns } from "../detection/match-columns.ts";
+import type { Remark } from "../detection/detect-type.ts";
 import type { Detected } from "../detection/detection.ts";
 import { detectRecords, SAMPLED_CELLS } from "../records/detect-records.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Kind } from "../records/record.ts";
-import type { Records } from "../records/record-source.ts";
+import type { Records } from "../records/reader.ts";
 import { filesToDetect } from "../records/record-source.ts";
+import { isFilled } from "../tables/sample-row.ts";
+import type { LeftOut } from "../tables/table-messages.ts";
+import { describeLeftOut, describeTitles, leftOutRemarks } from "../tables/table-messages.ts";
 import { columnLetters } from "./cell-values.ts";
 import type { ExcelInputSettings } from "./input-settings.ts";
-import { isFilled, sheetTables } from "./sheet-tables.ts";
+import type { SheetSettings, SheetTable } from "./sheet-tables.ts";
+import { sheetTables } from "./sheet-tables.ts";
+
+/** The first of the sheets that are passed over which has the same headings as the one that is read. */
+async function sheetAlike(
+  file: ListedFile,
+  { names, headerRows, passedOver }: SheetTable,
+  settings: ExcelInputSettings,
+) {
+  if (headerRows === 0 || passedOver.length === 0) return undefined;
+  const sheets = passedOver.map((name) => ({ name }));
+  const headings = (all: string[]) => all.map(looseName).sort().join();
+  for await (const other of sheetTables(file, { ...settings, sheets, header: true, otherTables: "ignore" }))
+    if (headings(other.names) === headings(names)) return other.sheet;
+  return undefined;
+}
+
+/** Tells of the sheets that are not read. Throws if one of them seems to go on with the same table. */
+async function remarkOnSheets(file: ListedFile, table: SheetTable, settings: ExcelInputSettings): Promise<Remark[]> {
+  const { sheet, passedOver } = table;
+  const advice = "Set Sheet to choose, or to * for all";
+  const only = { label: `Read only ${sheet}`, settings: { sheet } };
+  const alike = await sheetAlike(file, table, settings);
+  if (alike !== undefined) {
+    const error = new SettingError(
+      "sheet",
+      `${file.label} has the same columns on the sheets ${sheet} and ${alike}. ${advice}`,
+    );
+    throw withFixes(error, [{ label: "Read all sheets", settings: { sheet: "*" } }, only]);
+  }
+  const message = `Only the sheet ${sheet} is read, not ${passedOver.join(", ")}. ${advice}`;
+  return passedOver.length > 0 ? [{ message, fixes: [only] }] : [];
+}
 
 export async function detectWorkbook(
   settings: ExcelInputSettings,
   context: PlanContext,
 ): Promise<Detected<Partial<ExcelInputSettings>>> {
   for (const file of await filesToDetect(settings, context)) {
-    for await (const { names, headed, first, header, rows, sheet, passedOver } of sheetTables(file, settings)) {
+    for await (const table of sheetTables(file, settings)) {
+      const { names, headed, first, headerRows, place } = table;
       const sample: RawRecord[] = [];
-      const judge = () => detectRecords(names, sample, settings, "typed in");
+      const leftOut: LeftOut[] = [];
+      const judge = () => detectRecords(names, sample, settings, table.untyped ? "typed in" : "cells");
       let enough = SAMPLED_CELLS;
       const isEnough = () =>
         sample.length * names.length >= enough && (judge().doubts.length === 0 || (enough *= 2) > SAMPLED_CELLS * 40);
       function add(row: RawRecord): boolean {
-        sample.push({ ...row, cells: row.cells.slice(first), kinds: row.kinds.slice(first) });
+        if (!row.fault) sample.push({ ...row, cells: row.cells.slice(first), kinds: row.kinds.slice(first) });
         return isEnough();
       }
-      for await (const some of rows) if (some.some(add)) break;
+      for await (const some of table.rows) {
+        leftOut.push(...some.leftOut.filter(({ kind }) => kind !== "empty"));
+        if (some.records.some(add)) break;
+      }
       const { fields, doubts, remarks } = judge();
-      const byName = header && settings.match === "name";
+      const byName = headerRows > 0 && settings.match === "name";
       const used = fields.filter(
         (_, column) => !byName || headed[column] || sample.some(({ cells }) => isFilled(cells[column])),
       );
-      if (passedOver.length > 0)
-        remarks.push(
-          `Only the sheet ${sheet} is read, not ${passedOver.join(", ")}. Set Sheet to choose, or to * for all`,
-        );
-      return { found: { header, fields: used }, doubts, remarks };
+      return {
+        found: { header: headerRows > 0, ...(headerRows > 1 && { headerRows }), fields: used },
+        doubts,
+        remarks: [
+          ...remarks,
+          ...leftOutRemarks(place, leftOut, settings),
+          ...(await remarkOnSheets(file, table, settings)),
+        ],
+      };
     }
   }
   return { found: {}, doubts: [], remarks: [] };
@@ -77,15 +123,17 @@ function cellFitter(field: Field, index: number, conventions: Conventions) {
   };
 }
 
-/** Reads the settings' fields from a workbook, and after them the sheet's name and the row, where those are wanted. */
-export function workbookReader(settings: ExcelInputSettings, detected: boolean, conventions: Conventions) {
-  const { fields, sheetField, rowField, match } = settings;
+/** Reads the settings' fields from a workbook. */
+export function workbookReader(settings: SheetSettings, conventions: Conventions) {
+  const { fields, match, detected } = settings;
   const fitters = fields.map((field, index) => cellFitter(field, index, conventions));
-  return async function* (file: ListedFile): AsyncGenerator<Records> {
+  return async function* (file: ListedFile, { log }: StepRun): AsyncGenerator<Records> {
     for await (const table of sheetTables(file, settings)) {
-      const { label, first, names, sheet } = table;
+      const { place, first, names, sheet, titles } = table;
+      const { label } = place;
+      if (titles.length > 0) log.basic(describeTitles(place, titles, table.start));
       const wanted = fields.map(({ name, column }) => column ?? name);
-      const byName = table.header && match === "name";
+      const byName = table.headerRows > 0 && match === "name";
       const places = byName ? matchColumns(wanted, names, label) : [...fields.keys()];
       const columns = places.map((place) => first + place);
       const taken: boolean[] = [];
@@ -97,18 +145,16 @@ export function workbookReader(settings: ExcelInputSettings, detected: boolean, 
       function recordOf(row: RawRecord): RawRecord {
         const cells = columns.map((column) => row.cells[column]);
         const kinds = columns.map((column) => row.kinds[column]);
-        const record: RawRecord = { number: row.number, cells, kinds };
+        const record: RawRecord = { number: row.number, cells, kinds, fault: row.fault };
         for (let index = 0; index < columns.length; index++) {
           const cell = cells[index];
           const kind = kinds[index];
           if (kind && cell) fitters[index](record, cell, kind);
         }
-        if (sheetField) record.cells.push(sheet);
-        if (rowField) record.kinds[record.cells.push(String(row.number)) - 1] = Kind.number;
         const end = Math.min(watched, row.cells.length);
         let stray = left;
         while (stray < end && (taken[stray] || !isFilled(row.cells[stray]))) stray++;
-        if (stray >= end) return record;
+        if (stray >= end || row.fault) return record;
         const detail = `column ${columnLetters(stray)}; ${stray < first ? "set the column where the table starts" : "list the fields that you want"}`;
         return {
           ...record,
@@ -121,8 +167,10 @@ export function workbookReader(settings: ExcelInputSettings, detected: boolean, 
         };
       }
 
-      for await (const rows of table.rows)
-        yield { label, unit: "row", records: rows.map(recordOf), progress: table.progress() };
+      for await (const { records, leftOut } of table.rows) {
+        for (const line of describeLeftOut(place, leftOut)) log.warn(line);
+        yield { label, sheet, unit: "row", records: records.map(recordOf), progress: table.progress() };
+      }
     }
   };
 }

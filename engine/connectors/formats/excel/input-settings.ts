@@ -3,6 +3,7 @@ import { setting } from "../../../sdk/settings.ts";
 import { detectionSettings } from "../detection/detect-type.ts";
 import { fileListSettings } from "../../files/list-files.ts";
 import { exampleFileSetting, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
+import { tableSettings } from "../tables/table-settings.ts";
 
 const advanced = true;
 const inline = true;
@@ -34,11 +35,21 @@ export const excelInputSettings = setting.object({
   optionalSheets: setting.flag("Skip sheets that a workbook lacks", { advanced }).default(false),
   match: setting.choice("Match columns", { name: "By heading", position: "By position" }, { advanced }).default("name"),
   emptyRows: setting
-    .choice("Empty rows", { skip: "Skip them", keep: "Keep them", stop: "End the sheet there" }, { advanced })
-    .default("skip"),
+    .choice(
+      "Empty rows",
+      {
+        between: "Keep them in a table of one column",
+        skip: "Skip them",
+        keep: "Keep them",
+        stop: "End the sheet there",
+      },
+      { advanced },
+    )
+    .default("between"),
   footerRows: setting
     .count("Rows below the table", { advanced, description: "Totals and notes to leave out." })
     .default(0),
+  ...tableSettings,
   ...detectionSettings,
   sheetField: setting.newField("Field for the sheet's name", { advanced, inline }).optional(),
   rowField: setting.newField("Field for the row in the sheet", { advanced, inline }).optional(),

@@ -46,6 +46,7 @@ export async function openXls(file: FileInfo, isMarkup = false): Promise<Workboo
 
   return {
     sheets: book.SheetNames.map((name, index) => ({ name, hidden: Boolean(book.Workbook?.Sheets?.[index]?.Hidden) })),
+    untyped: isMarkup && !/<(\w+:)?Workbook\b/.test(bytes.toString("latin1", 0, 4096)),
     *rows(sheet) {
       const data = book.Sheets[book.SheetNames[sheet]]?.["!data"];
       if (!data) throw new Error(`its sheet ${book.SheetNames[sheet]} is damaged`);

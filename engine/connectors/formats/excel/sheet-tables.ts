@@ -1,32 +1,46 @@
 import type { ListedFile } from "../../files/list-files.ts";
 import { hasWildcard, wildcardPattern } from "../../files/wildcards.ts";
-import { findTable, isHeader, rowWithNames } from "../detection/find-header.ts";
 import { columnNames, looseName } from "../detection/match-columns.ts";
 import type { RawRecord } from "../records/record.ts";
+import { rowWithNames } from "../tables/find-table.ts";
+import { locateTable } from "../tables/locate-table.ts";
+import type { SampleRow } from "../tables/sample-row.ts";
+import { isFilled } from "../tables/sample-row.ts";
+import { firstTable, TableBody } from "../tables/table-body.ts";
+import type { TablePlace } from "../tables/table-messages.ts";
 import type { Workbook } from "./cell-values.ts";
 import type { ExcelInputSettings } from "./input-settings.ts";
 import { openWorkbook } from "./open-workbook.ts";
+import type { SheetRows } from "./sheet-rows.ts";
+import { sampleOf, withoutFooter, withoutOddRows } from "./sheet-rows.ts";
 
 /** So many filled rows show where the table starts, and so many which columns it has. */
 const LOOKED_AT = 200;
 const MEASURED = 2000;
 
+/** With `detected`, nobody chose the fields, so a column or a table beyond them must not go unseen. */
+export type SheetSettings = ExcelInputSettings & { detected?: boolean };
+
 export interface SheetTable {
   sheet: string;
-  label: string;
+  place: TablePlace;
+  /** Its cells have no types, as those of a web page have none. */
+  untyped: boolean;
   /** The other sheets, where none was chosen. */
   passedOver: string[];
-  header: boolean;
+  /** 0 for no header. */
+  headerRows: number;
+  /** The rows above the table, and the row where it starts. */
+  titles: SampleRow[];
+  start: number;
   /** The table's first column, from 0, and the names of those from there on. */
   first: number;
   names: string[];
   /** Whether each of them has a heading. */
   headed: boolean[];
-  rows: AsyncIterable<RawRecord[]>;
+  rows: AsyncIterable<SheetRows>;
   progress(): number;
 }
-
-export const isFilled = (cell: string | null | undefined) => !!cell?.trim();
 
 function chooseSheets({ sheets: all }: Workbook, settings: ExcelInputSettings, label: string) {
   const { sheet, sheets, firstRow, firstColumn } = settings;
@@ -49,12 +63,6 @@ function chooseSheets({ sheets: all }: Workbook, settings: ExcelInputSettings, l
   });
 }
 
-const sampleOf = (head: RawRecord[]) =>
-  head.map(({ number, cells }, index) => ({
-    cells: Array.from(cells, (cell) => cell ?? null),
-    beforeGap: (head[index + 1]?.number ?? 0) > number + 1,
-  }));
-
 const headingsOf = ({ fields, match, header }: ExcelInputSettings) =>
   header !== false && match === "name"
     ? fields.map(({ name, column }) => column ?? name).filter((name) => !/^field_\d+$/.test(name))
@@ -67,39 +75,68 @@ function isCover(head: RawRecord[], settings: ExcelInputSettings): boolean {
   return head.length < 10 && head.every(({ cells }) => cells.filter(isFilled).length === 1);
 }
 
-/** The row of `head` where the table starts, and whether that is a header. */
-function findStart(head: RawRecord[], fixed: boolean, settings: ExcelInputSettings) {
-  const [sample, wanted, { header }] = [sampleOf(head), headingsOf(settings), settings];
-  if (wanted.length > 0) {
-    const { index, matches } = rowWithNames(fixed ? sample.slice(0, 1) : sample, wanted);
-    return { start: matches > 0 || fixed ? index : findTable(sample), header: true };
-  }
-  const start = fixed ? 0 : findTable(sample);
-  return { start, header: header ?? isHeader(sample, start) };
-}
+const placeOf = (label: string): TablePlace => ({
+  label,
+  unit: "row",
+  startSetting: "Table starts in row (firstRow)",
+  startAt: (firstRow) => ({ firstRow }),
+});
 
-/** Applies the settings for empty rows and footers to the filled rows after row `above`. */
-async function* tidyRows(
-  chunks: AsyncIterable<RawRecord[]>,
-  above: number,
-  { emptyRows, footerRows }: ExcelInputSettings,
-): AsyncGenerator<RawRecord[], void, void> {
-  const held: RawRecord[] = [];
-  const ready = () => held.splice(0, Math.max(0, held.length - footerRows));
-  for await (const rows of chunks) {
-    for (const row of rows) {
-      if (emptyRows === "stop" && row.number > above + 1) return yield ready();
-      while (emptyRows === "keep" && ++above < row.number)
-        if (held.push({ number: above, cells: [], kinds: [] }) > footerRows + 8192) yield ready();
-      above = row.number;
-      held.push(row);
-    }
-    yield ready();
+/** The table of a sheet whose first filled rows are `head`, and whose others are yet to come in `rest`. */
+function tableOf(
+  head: RawRecord[],
+  rest: AsyncIterable<RawRecord[]>,
+  { firstRow, firstColumn }: Pick<ExcelInputSettings, "firstRow" | "firstColumn">,
+  settings: SheetSettings,
+  place: TablePlace,
+) {
+  const left = (firstColumn ?? 1) - 1;
+  const sample = sampleOf(head.slice(0, MEASURED), left);
+  const wanted = headingsOf(settings);
+  const listed = settings.fields.length > 0 && !settings.detected;
+  const query = {
+    ...settings,
+    header: wanted.length > 0 || settings.header,
+    wanted,
+    listed,
+    placed: firstRow !== undefined,
+  };
+  const located = locateTable(sample.slice(0, LOOKED_AT), query, place);
+  const { index, headerRows } = located;
+  const start = firstRow ?? sample[index].number;
+  // A header that is set to be in an empty row has no headings.
+  const headings = headerRows > 0 ? (sample[index].number === start ? located.headings! : []) : undefined;
+  const below = index + (headings?.length ? headerRows : 0);
+  const above = below > index ? sample[below - 1].number : start - Number(!headings);
+  const { data } = firstTable(headings, sample.slice(below), settings);
+  const measured = [headings ?? [], ...data.map(({ cells }) => cells)].filter((cells) => cells.some(isFilled));
+  const offset =
+    firstColumn || measured.length === 0 ? 0 : Math.min(...measured.map((cells) => cells.findIndex(isFilled)));
+  const end = Math.max(offset, ...measured.map((cells) => cells.findLastIndex(isFilled) + 1));
+  const cells = Array.from({ length: end - offset }, (_, column) => headings?.[offset + column]);
+  const first = left + offset;
+  const body = new TableBody(headings && cells, sampleOf(head.slice(below, below + LOOKED_AT), first), settings);
+  async function* all() {
+    yield head.slice(below);
+    yield* rest;
   }
+  return {
+    headerRows,
+    titles: sample.slice(0, index),
+    start,
+    first,
+    names: columnNames(cells),
+    headed: cells.map(isFilled),
+    rows: withoutOddRows(
+      withoutFooter(all(), above, settings),
+      { body, place, above, first, width: cells.length },
+      settings,
+    ),
+  };
 }
 
 /** The table of each chosen sheet that holds anything. Each must be read, or left, before the next is asked for. */
-export async function* sheetTables(file: ListedFile, settings: ExcelInputSettings): AsyncGenerator<SheetTable> {
+export async function* sheetTables(file: ListedFile, settings: SheetSettings): AsyncGenerator<SheetTable> {
   const book = await openWorkbook(file);
   const chosen = settings.sheet !== undefined || settings.sheets.length > 0;
   try {
@@ -125,34 +162,18 @@ export async function* sheetTables(file: ListedFile, settings: ExcelInputSetting
         await reading.return(undefined);
         continue;
       }
-      const { start, header } = findStart(head.slice(0, LOOKED_AT), firstRow !== undefined, settings);
-      const table = head.slice(start);
-      const above = firstRow === undefined ? table[0].number - Number(!header) : firstRow - Number(!header);
-      const headings = header && table[0].number === above ? table.shift()!.cells : [];
-      const measured = head.slice(start, MEASURED);
-      const first = firstColumn
-        ? left
-        : measured.reduce((least, { cells }) => Math.min(least, cells.findIndex(isFilled)), Infinity);
-      const end = measured.reduce((most, { cells }) => Math.max(most, cells.findLastIndex(isFilled) + 1), 0);
-      const cells = Array.from({ length: end - first }, (_, column) => headings[first + column]);
-      async function* all() {
-        yield table;
-        yield* reading;
-      }
       const { name } = book.sheets[index];
+      const place = placeOf(book.sheets.length > 1 ? `${file.label} (${name})` : file.label);
       yield {
+        ...tableOf(head, reading, choice, settings, place),
         sheet: name,
-        label: book.sheets.length > 1 ? `${file.label} (${name})` : file.label,
+        place,
+        untyped: book.untyped ?? false,
         passedOver: chosen
           ? []
           : choices
               .filter((other) => other !== choice && (other.index > index || covers.includes(other)))
               .map((other) => book.sheets[other.index].name),
-        header,
-        first,
-        names: columnNames(cells),
-        headed: cells.map(isFilled),
-        rows: tidyRows(all(), above, settings),
         progress: () => book.progress(),
       };
       if (!chosen) return;

@@ -2,15 +2,15 @@ import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
-import type { DetectedField, Habits } from "../detection/detect-type.ts";
+import type { Choices, DetectedField } from "../detection/detect-type.ts";
 import { detectFields, oddValues, withoutNullWord } from "../detection/detect-type.ts";
 import type { Detect } from "../detection/detection.ts";
 import type { DocumentFormat } from "./documents.ts";
 import { readDocuments } from "./documents.ts";
-import type { Records } from "./record-source.ts";
+import type { Records } from "./reader.ts";
 import { filesToDetect } from "./record-source.ts";
 import type { SourceSettings, ValueSettings } from "./settings.ts";
-import { recordRemedies } from "./typed-records.ts";
+import { readingRemedies } from "./remedies.ts";
 import type { RawRecord } from "./record.ts";
 import { Kind, kindOfType } from "./record.ts";
 
@@ -54,12 +54,24 @@ function joined(typed: Field["type"], spelt: DetectedField): DetectedField {
   return { ...spelt, type: wider ? typed : spelt.type, scale: undefined };
 }
 
-/** The fields of sample records. Text that was `quoted` is taken for nothing but times, and in `data` a point is a decimal mark. */
+/**
+ * Whether the text cells of a workbook hold digits that someone stored as text to keep them as they are. Among numbers
+ * they are numbers too, unless that would drop a zero.
+ */
+function areCodes(texts: readonly string[], amongNumbers: boolean): boolean {
+  const areBare = texts.every((text) => /^\d+([.,]\d+)?(e\d+)?$/i.test(text));
+  return areBare && (!amongNumbers || texts.some((text) => /[.,]\d*0$|e/i.test(text)));
+}
+
+/**
+ * The fields of sample records. Text that was `quoted` is taken for nothing but times, in `data` a point is a decimal
+ * mark, and in `cells` bare digits stay text.
+ */
 export function detectRecords(
   names: string[],
   records: readonly RawRecord[],
-  habits: Habits,
-  text: "typed in" | "data" | "quoted",
+  habits: Choices,
+  text: "typed in" | "cells" | "data" | "quoted",
 ) {
   const columns = names.map((_, index) => {
     const byKind = new Map<Kind, Set<string>>();
@@ -72,7 +84,9 @@ export function detectRecords(
     const texts = [...(byKind.get(Kind.text) ?? [])];
     byKind.delete(Kind.text);
     const { values, nullIf } = withoutNullWord(texts);
-    const isText = text === "quoted" && !values.every((each) => /^\d{4}-\d\d-\d\d/.test(each));
+    const isText =
+      (text === "quoted" && !values.every((each) => /^\d{4}-\d\d-\d\d/.test(each))) ||
+      (text === "cells" && areCodes(values, byKind.size > 0));
     return { texts, values, nullIf, isText, typed: [...byKind].map(([kind, values]) => typeOfKind(kind, [...values])) };
   });
   const texts = columns.map((column) => (column.isText ? [] : column.texts));
@@ -90,7 +104,7 @@ export function detectRecords(
       ? [`${names[index]} is text because of "${values[0].slice(0, 40)}"`]
       : oddValues([spelt.fields[index]], [texts[index]]),
   );
-  return { fields, doubts: spelt.doubts, remarks };
+  return { fields, doubts: spelt.doubts, remarks: [...spelt.remarks, ...remarks] };
 }
 
 /** A remedy lists the fields, so it must also keep whatever else was detected. */
@@ -98,7 +112,7 @@ export const detectedRemedies =
   <Settings extends ValueSettings>(detect: Detect<Settings>) =>
   async (given: Settings, failures: Failure[], context: PlanContext) => {
     const { found } = given.fields.length > 0 ? { found: undefined } : await context.ask(() => detect(given, context));
-    const remedies = recordRemedies(
+    const remedies = readingRemedies(
       { ...given, ...(found && { ...found, keepZeros: true }) },
       failures,
       context.conventions,

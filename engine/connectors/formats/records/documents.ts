@@ -8,7 +8,7 @@ import type { ListedFile } from "../../files/list-files.ts";
 import type { RawTable } from "./raw-table.ts";
 import type { RawRecord } from "./record.ts";
 import { Malformed } from "./record.ts";
-import type { RawRows, Records } from "./record-source.ts";
+import type { RawRows, Records } from "./reader.ts";
 
 const NEWLINE = 10;
 

@@ -11,6 +11,7 @@ export interface RawTable {
   /** Each row's line or row in its file. */
   numbers: Float64Array;
   cells: TextColumn[];
+  /** None, where the file types no value. */
   kinds: Uint8Array[];
   faults: [row: number, failure: Failure][];
 }

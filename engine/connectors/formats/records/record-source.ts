@@ -1,54 +1,26 @@
 import { basename } from "node:path";
 import type { Field } from "../../../../shared/fields.ts";
 import { MAIN } from "../../../../shared/flow.ts";
-import { Batch } from "../../../data/batch.ts";
-import type { Column } from "../../../data/column.ts";
 import { asText } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
-import { spellingOf } from "../../../data/spelling.ts";
+import { fieldAfterReading } from "../../../data/spelling.ts";
 import type { Reject } from "../../../data/value.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { PlanContext, Runner, StepPlan, StepRun } from "../../../sdk/step.ts";
-import { filesToRead } from "../../files/detected-files.ts";
-import { withoutSpelling } from "../detection/detect-type.ts";
-import { factColumns, factFields } from "../../files/file-facts.ts";
+import { factColumns } from "../../files/file-facts.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import { checkFileList, describeFile, listFiles } from "../../files/list-files.ts";
 import type { DocumentFormat } from "./documents.ts";
-import type { RawTable } from "./raw-table.ts";
-import { partOfTable, roomFor, TableBuilder, tableOf } from "./raw-table.ts";
+import { tableOf } from "./raw-table.ts";
 import type { RawRecord } from "./record.ts";
 import { Malformed } from "./record.ts";
 import type { SourceSettings, ValueSettings } from "./settings.ts";
 import { recordConverter } from "./typed-records.ts";
+import { FileRows, placeFields } from "./file-rows.ts";
+import type { FileReader } from "./reader.ts";
+import { reportFields } from "./typed-rows.ts";
 
-interface Piece {
-  /** The file, or the sheet or zip entry of it, as messages name it. */
-  label: string;
-  unit: "line" | "row";
-  /** How much of the file lies behind, from 0 to 1. */
-  progress: number;
-}
-
-export interface Records extends Piece {
-  records: RawRecord[];
-}
-
-export interface RawRows extends Piece {
-  table: RawTable;
-}
-
-/** Rows that need no converting. Their origins are their numbers in the file. */
-export interface TypedRows extends Piece {
-  batch: Batch;
-}
-
-type Found = Records | RawRows | TypedRows;
-
-export interface Reader {
-  /** The fields were detected, so their spelling is not passed on. */
-  detected?: boolean;
-  read(file: ListedFile, run: StepRun): AsyncIterable<Found> | Iterable<Found>;
+export interface Reader extends FileReader {
   /** Reads the documents of `textField`. */
   format?: DocumentFormat;
 }
@@ -94,56 +66,23 @@ function sourcePosition(settings: SourceSettings, context: PlanContext): number 
   return position;
 }
 
-/**
- * A reader gives what each chunk of bytes held, which makes batches too small. Records go into a table as they come, which
- * spares the garbage collector. A file's tables start small, as it may have only one row.
- */
-async function* gathered(
-  pieces: ReturnType<Reader["read"]>,
-  rows: number,
-  width: number,
-): AsyncGenerator<RawRows | TypedRows> {
-  let builder: TableBuilder | undefined;
-  let last: Piece | undefined;
-  let seen = 0;
-  function whole(): RawRows {
-    const table = builder!.finish();
-    builder = undefined;
-    return { label: last!.label, unit: last!.unit, progress: last!.progress, table };
-  }
-  for await (const piece of pieces) {
-    if (builder && last?.label !== piece.label) yield whole();
-    last = piece;
-    if (!("records" in piece)) yield piece;
-    else {
-      seen += piece.records.length;
-      for (const record of piece.records) {
-        (builder ??= new TableBuilder(Buffer.alloc(0), width, roomFor(width, Math.min(rows, 2 * seen)))).addRecord(
-          record,
-        );
-        if (builder.isFull) yield whole();
-      }
-    }
-  }
-  if (builder) yield whole();
-}
-
 const NO_FILE = { path: "", label: "", size: 0, modified: 0, folder: false, regular: false, version: "" };
 
 /** The plan of a step that makes rows of files, of the files that a field names, or of the documents that one holds. */
 export function planSource(settings: SourceSettings & ValueSettings, reader: Reader, context: PlanContext): StepPlan {
-  const { environment, conventions, batchRows, input } = context;
+  const { conventions, batchRows, input } = context;
   const { textField, fileFields, fields } = settings;
   const limit = settings.limit || Infinity;
   const position = sourcePosition(settings, context);
   const keeps = textField !== undefined || (position >= 0 && settings.keepInput);
   const kept = [...input.keys()].filter((index) => keeps && !(settings.dropSource && index === position));
-  recordConverter(settings, conventions);
-  const own = fields.map((field): Field => {
-    const { name, type, length, scale } = field;
-    return reader.detected ? withoutSpelling(field) : { name, type, ...spellingOf(field), length, scale };
-  });
-  const around = (middle: Field[]) => [...kept.map((index) => input[index]), ...middle, ...factFields(fileFields)];
+  // Built here as well, so that a bad mask is reported before the run.
+  recordConverter(settings, conventions, reader.allText);
+  const own = [
+    ...fields.map((field) => fieldAfterReading(field, conventions)),
+    ...reportFields(settings).map(({ field }) => field),
+  ];
+  const around = (middle: Field[]) => [...kept.map((index) => input[index]), ...middle, ...placeFields(settings)];
 
   function fromDocuments(): Runner {
     const convert = recordConverter(settings, conventions);
@@ -187,66 +126,9 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
     };
   }
 
-  function fromFiles(run: StepRun): Runner {
-    const convert = recordConverter(settings, conventions);
-    const withOwn = (batch: Batch, columns: readonly (Column | (() => Column))[]) => {
-      const all = [...Array(batch.width).keys()];
-      return batch.with([...all.slice(0, kept.length), ...columns, ...all.slice(batch.width - fileFields.length)]);
-    };
-    let rowsBefore = 0;
-
-    async function* read(file: ListedFile, leading?: Batch, progress?: (fraction: number) => void) {
-      if (rowsBefore >= limit || (settings.skipEmptyFiles && file.regular && file.size === 0)) return;
-      if (settings.resultFiles) run.resultFile(file.path);
-      const firstRow = rowsBefore;
-      for await (const piece of gathered(reader.read(file, run), Math.min(batchRows, limit), fields.length)) {
-        run.signal.throwIfAborted();
-        const base = run.source({ label: piece.label, unit: piece.unit, file: file.path });
-        const numbers = "batch" in piece ? piece.batch.origins : piece.table.numbers;
-        for (let first = 0; first < numbers.length; first += batchRows) {
-          const count = Math.min(batchRows, numbers.length - first, limit - rowsBefore);
-          const place = { file, rowsBefore, rowsBeforeInFile: rowsBefore - firstRow };
-          const frame = Batch.of(
-            [...(leading?.select(new Int32Array(count)).columns ?? []), ...factColumns(fileFields, place, count)],
-            numbers.slice(first, first + count).map((number) => base + number),
-          );
-          if ("batch" in piece) yield withOwn(frame, piece.batch.slice(first, first + count).columns);
-          else {
-            const cells = convert.read(partOfTable(piece.table, first, first + count));
-            const written = withOwn(frame, cells.written);
-            yield withOwn(written, cells.typed(run.rejecter(written)));
-          }
-          if ((rowsBefore += count) >= limit) return;
-        }
-        progress?.(piece.progress);
-      }
-    }
-
-    const retry: Runner["retry"] = (batch, reject) =>
-      withOwn(batch, convert.retry(batch.with(fields.map((_, index) => kept.length + index)), reject));
-    if (position >= 0) {
-      return {
-        retry,
-        async *process(batch) {
-          for (const [row, name] of asText(batch.column(position)).strings.entries()) {
-            if (!name) throw new Error(`${settings.fileField} is empty, where it should name a file`);
-            yield* read(
-              await describeFile(environment.path(settings.expandNames ? environment.expand(name) : name)),
-              batch.slice(row, row + 1).with(kept),
-            );
-          }
-        },
-      };
-    }
-    return {
-      retry,
-      async *read() {
-        const files = await filesToRead(settings, context);
-        if (files.length === 0) run.log.warn("There is no file to read");
-        for (const [index, file] of files.entries())
-          yield* read(file, undefined, (fraction) => run.progress((index + fraction) / files.length));
-      },
-    };
+  function fromFiles(run: StepRun) {
+    const rows = new FileRows(settings, reader, kept, context, run);
+    return position < 0 ? rows.ofListedFiles() : rows.ofNamedFiles(position);
   }
 
   if (textField) {
@@ -257,7 +139,7 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
     kind: position < 0 ? "source" : "ordered",
     rows: "replaces",
     fields: around(own),
-    rejectedFields: around(own.map(({ name }) => ({ name, type: "text" }))),
+    rejectedFields: around(fields.map(({ name }) => ({ name, type: "text" }))),
     open: fromFiles,
   };
 }

@@ -3,25 +3,32 @@ import { fieldSettings } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { fileFieldsSetting } from "../../files/file-facts.ts";
 import { fileListSettings } from "../../files/list-files.ts";
-import { inputSettings } from "../text/input-settings.ts";
 
 const advanced = true;
-const text = inputSettings.shape;
-const { trim, nullIf, repeat } = text.fields.unwrap().element.shape;
+const inline = true;
+
+export const trimSetting = setting
+  .choice("Trim", { none: "No", left: "Left", right: "Right", both: "Both sides" }, { advanced: true, inline: true })
+  .optional();
 
 /** What every reader's field has, beside the place of its values. */
-export const recordFieldSettings = { ...fieldSettings, trim, nullIf, repeat };
+export const recordFieldSettings = {
+  ...fieldSettings,
+  trim: trimSetting,
+  nullIf: setting.text("Null if", { advanced, inline, description: "In any letter case." }).optional(),
+  repeat: setting.flag("Repeat the last value where there is none", { advanced }).optional(),
+};
 
 /** What every step has that makes rows of files, beside `file`. */
 export const sourceSettings = {
   files: fileListSettings.files,
   fileField: fileListSettings.fileField,
-  keepInput: text.keepInput,
+  keepInput: setting.flag("Keep the incoming fields", { advanced }).default(false),
   expandNames: setting.flag("Replace variables in names from a field", { advanced, importedOnly: true }).default(false),
 
   fileFields: fileFieldsSetting,
-  limit: text.limit,
-  resultFiles: text.resultFiles,
+  limit: setting.count("Most rows", { advanced, inline, placeholder: "All" }).optional(),
+  resultFiles: setting.flag("Hand the files to the job's next entry", { advanced }).default(false),
 };
 
 export const exampleFileSetting = setting
@@ -32,7 +39,18 @@ export const exampleFileSetting = setting
   .optional();
 
 /** For a step that converts what it reads to the types of its fields. */
-export const valueSettings = { keepZeros: text.keepZeros, badValues: text.badValues };
+export const valueSettings = {
+  keepZeros: setting
+    .flag("Keep numbers as written", {
+      advanced,
+      description:
+        "1.10 keeps its zero, and 007 fails its row rather than become 7. Always so while the fields are detected.",
+    })
+    .default(false),
+  badValues: setting
+    .choice("Values that do not fit", { fail: "Fail the row", null: "Make them null" }, { advanced })
+    .default("fail"),
+};
 
 export const skipEmptyFilesSetting = setting.flag("Skip empty files", { advanced }).default(false);
 
@@ -52,7 +70,19 @@ export const documentSettings = {
 
 type Parsed<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
-export type RecordField = Parsed<typeof recordFieldSettings>;
-export type ValueSettings = Partial<Parsed<typeof valueSettings>> & { fields: RecordField[] };
-export type SourceSettings = Parsed<typeof sourceSettings> &
-  Partial<Parsed<typeof documentSettings>> & { file?: string };
+export type RecordField = Parsed<typeof recordFieldSettings> & { ifEmpty?: string };
+
+export interface ValueSettings extends Partial<Parsed<typeof valueSettings>> {
+  fields: RecordField[];
+  /** In a fixed-width file, spaces around a value only fill its place. */
+  format?: "delimited" | "fixed";
+  badValueFields?: { count?: string; names?: string; reasons?: string };
+}
+
+export type SourceSettings = Omit<Parsed<typeof sourceSettings>, "expandNames"> &
+  Partial<Parsed<typeof documentSettings>> & {
+    file?: string;
+    expandNames?: boolean;
+    sheetField?: string;
+    rowField?: string;
+  };

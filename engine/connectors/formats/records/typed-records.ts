@@ -3,35 +3,30 @@ import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import type { Failure } from "../../../../shared/run.ts";
-import { Batch, rowRange } from "../../../data/batch.ts";
+import type { Batch } from "../../../data/batch.ts";
+import { rowRange } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import { asNumbers, asText } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
-import { inputSettings } from "../text/input-settings.ts";
-import { readingRemedies } from "../text/remedies.ts";
-import { rowConverter } from "../text/typed-rows.ts";
+import { rowConverter } from "./typed-rows.ts";
 import type { RawTable } from "./raw-table.ts";
 import { Kind, kindOfType } from "./record.ts";
 import type { ValueSettings } from "./settings.ts";
-
-const textDefaults = inputSettings.parse({});
-const asTextSettings = ({ fields, keepZeros = false, badValues = "fail" }: ValueSettings) => ({
-  ...textDefaults,
-  fields,
-  keepZeros,
-  badValues,
-});
-
-export const recordRemedies = (settings: ValueSettings, failures: Failure[], conventions: Conventions) =>
-  readingRemedies(asTextSettings(settings), failures, conventions);
+import { isLoss } from "./written-numbers.ts";
 
 interface Cells {
   texts: TextColumn;
   kinds: Uint8Array;
 }
+
+const NO_KINDS = new Uint8Array(0);
+
+type Columns = (Column | (() => Column))[];
+
+const made = (column: Columns[number]) => (typeof column === "function" ? column() : column);
 
 const ignore: Reject = () => {};
 
@@ -43,11 +38,12 @@ function overlay(column: Column, other: Column): Column {
 }
 
 /** Gives records their fields' types. Text is read by the field's spelling; what the file has typed needs none. */
-export function recordConverter(settings: ValueSettings, conventions: Conventions) {
+export function recordConverter(settings: ValueSettings, conventions: Conventions, allText = false) {
   const { fields, badValues } = settings;
   const plain = withPlainRules(conventions);
-  const textSettings = asTextSettings({ ...settings, fields: fields.map((field) => ({ ...field, repeat: false })) });
-  const convertText = rowConverter(textSettings, 0, conventions);
+  // Where cells have kinds, a value is repeated with its kind, before it is converted.
+  const textFields = allText ? fields : fields.map((field) => ({ ...field, repeat: false }));
+  const convertText = rowConverter({ ...settings, fields: textFields }, conventions);
   const reader = ({ name, type, rounding }: Field, decimalSymbol?: string) =>
     converter({ name, type: "text" }, { name, type, rounding, decimalSymbol }, plain);
   const readers = fields.map((field, index) => onSetting(["fields", index], () => reader(field)));
@@ -56,6 +52,7 @@ export function recordConverter(settings: ValueSettings, conventions: Convention
   /** A field's cells, with the empty ones filled from above if it asks for that. */
   function cellsOf(table: RawTable, index: number): Cells {
     const [texts, kinds] = [table.cells[index], table.kinds[index]];
+    if (allText) return { texts, kinds: NO_KINDS };
     if (!fields[index].repeat) return { texts, kinds };
     const filled = texts.strings.map((text, row) => (text ? (last[index] = { text, kind: kinds[row] }) : last[index]));
     return {
@@ -89,7 +86,7 @@ export function recordConverter(settings: ValueSettings, conventions: Convention
   }
 
   function asWritten({ texts, kinds }: Cells, { type, decimalSymbol = "." }: Field): TextColumn {
-    if (!isNumeric(type) || decimalSymbol === ".") return texts;
+    if (allText || !isNumeric(type) || decimalSymbol === ".") return texts;
     const spell = (text: string | null, row: number) =>
       text && kinds[row] === Kind.number ? text.replace(".", decimalSymbol) : text;
     return TextColumn.fromStrings(texts.strings.map(spell));
@@ -102,31 +99,35 @@ export function recordConverter(settings: ValueSettings, conventions: Convention
         /** The values as text, to be shown with rejected rows and read again by `retry`. */
         written: fields.map((field, index) => () => asWritten(cells[index], field)),
 
-        typed(reject: Reject): Column[] {
-          for (const [row, fault] of table.faults) reject(row, fault);
+        typed(rejectAny: Reject): Columns {
+          for (const [row, fault] of table.faults) rejectAny(row, fault);
+          // What is wrong with the values of a misshapen row is beside the point.
+          const faulty = new Set(table.faults.map(([row]) => row));
+          const reject: Reject = (row, failure) => faulty.has(row) || rejectAny(row, failure);
           const fail = badValues === "null" ? ignore : reject;
           const parts = cells.map((each, index) => split(each, index, fail));
-          const spelt = Batch.of(
-            parts.map((part) => part.spelt),
-            table.numbers,
-          );
-          return convertText(spelt, reject).columns.map((column, index) => {
-            const { typed } = parts[index];
-            return typed ? overlay(column, readers[index](typed, fail)) : column;
+          const spelt = parts.map((part) => part.spelt);
+          return convertText(spelt, table.numbers.length, reject).map((column, index) => {
+            const typed = parts.at(index)?.typed;
+            return typed ? overlay(made(column), readers[index](typed, fail)) : column;
           });
         },
       };
     },
 
     /** Reads `written` values, which no longer tell which of them the file had typed. */
-    retry(written: Batch, reject: Reject): Column[] {
+    retry(written: Batch, reject: Reject): Columns {
+      const texts = written.columns.map(asText);
+      if (allText) return convertText(texts, written.length, reject);
       const failures: [number, Failure][] = [];
-      const { columns } = convertText(written, (row, failure) => void failures.push([row, failure]));
+      const columns = convertText(texts, written.length, (row, failure) => void failures.push([row, failure])).map(
+        made,
+      );
       for (const [row, failure] of failures) {
         const index = fields.findIndex(({ name }) => name === failure.field);
         const cell = asText(written.column(index)).take(Int32Array.of(row));
         const value = reader(fields[index], fields[index].decimalSymbol)(cell, ignore).get(0);
-        if (value === null || failure.code === "LEADING_ZEROS") reject(row, failure);
+        if (value === null || isLoss(failure.code)) reject(row, failure);
         else asNumbers(columns[index]).set(row, value);
       }
       return columns;

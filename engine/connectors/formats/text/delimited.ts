@@ -8,6 +8,8 @@ import { afterLineEnd, cellTable, CR, findLineEnd, LF, SPACE, toRecords } from "
 
 /** Marks are found this many bytes at a time, so that they stay in the processor's cache. */
 const STRETCH = 2 ** 14;
+/** Empty rows that fill more bytes than this are the unused part of a sheet, whatever follows them. */
+const MOST_EMPTY_BYTES = 2 ** 24;
 
 /** One cut. It is a class because fields of one shape are faster than the variables of many closures. */
 class Cutting {
@@ -16,6 +18,9 @@ class Cutting {
   endLine = 0;
   ending: Records["ending"] = "bytes";
   readonly faults: Fault[] = [];
+  readonly gaps: number[] = [];
+  readonly empties: number[] = [];
+  padding = 0;
   /** Row, column and whether it is quoted, for each cell with escapes. */
   readonly escaped: number[] = [];
   readonly shape: ByteShape;
@@ -29,6 +34,8 @@ class Cutting {
   #stray = false;
   /** The next of the marks that has not been passed. */
   #mark = 0;
+  /** Where the empty lines in hand end, once that has been looked for. */
+  #emptyUntil = -1;
 
   constructor(shape: ByteShape, bytes: Buffer, from: number, table: CellTable) {
     this.shape = shape;
@@ -188,9 +195,40 @@ class Cutting {
     if ((first > SPACE && first !== separatorByte) || !holdsNothing(shape, bytes, this.end, at)) {
       if (column !== width || this.#stray || width < shape.fewest) this.#misshapen(column, long, rest, at);
       cells[this.count++] = this.endLine;
-    }
+    } else if (!this.#emptyRow(column, long, at, atEnd)) return false;
     this.end = next;
     this.endLine = this.#line + 1;
+    return true;
+  }
+
+  /** Whether a whole line that holds something comes after the empty lines in hand. */
+  #rowFollows(atEnd: boolean): boolean {
+    const { bytes, shape } = this;
+    for (let at = this.end; this.#emptyUntil < this.end;) {
+      const lineEnd = findLineEnd(bytes, at);
+      const next = afterLineEnd(bytes, lineEnd, atEnd);
+      if (next < 0 || at === bytes.length) this.#emptyUntil = Infinity;
+      else if (holdsNothing(shape, bytes, at, lineEnd)) at = next;
+      else this.#emptyUntil = at;
+    }
+    return this.#emptyUntil < Infinity;
+  }
+
+  /** Keeps or skips an empty line of `found` cells that ends at `end`; false if that depends on bytes yet to come. */
+  #emptyRow(found: number, long: boolean, end: number, atEnd: boolean): boolean {
+    const { width, fewest, emptyRows } = this.shape;
+    if (emptyRows === "between") {
+      const follows = this.#rowFollows(atEnd);
+      if (!follows && !atEnd && this.bytes.length - this.end < MOST_EMPTY_BYTES) return false;
+      const isRow = !long && found >= Math.max(fewest, Math.min(width, 2));
+      if (isRow && !follows) this.padding++;
+      else if (isRow) {
+        if (found < width) this.#misshapen(found, false, end, end);
+        this.empties.push(this.count);
+        this.table.cells[this.count++] = this.endLine;
+      }
+    }
+    if (this.gaps.at(-1) !== this.count) this.gaps.push(this.count);
     return true;
   }
 
@@ -234,8 +272,8 @@ export function delimitedCutter(given: DelimitedShape): Cutter {
       cutting.cutUpTo(limit, atEnd, findMarks(view, start, limit, shape.marks));
       stretch = cutting.end > start ? STRETCH : stretch * 4;
     }
-    const { count, faults, end, endLine, ending, escaped, table } = cutting;
-    return toRecords(bytes, table, { count, faults, end, endLine, ending }, (column) => {
+    const { count, faults, gaps, empties, padding, end, endLine, ending, escaped, table } = cutting;
+    return toRecords(bytes, table, { count, faults, gaps, empties, padding, end, endLine, ending }, (column) => {
       if (escaped.length > 0)
         unescapeAll(
           shape,

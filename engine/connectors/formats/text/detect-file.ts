@@ -14,7 +14,11 @@ import { detectWidths } from "./detect-widths.ts";
 import type { InputSettings } from "./input-settings.ts";
 import { openText, readCuts } from "./read-stream.ts";
 import { checkDialect } from "./shared-settings.ts";
-import { trimmed } from "./tidy-cells.ts";
+import { trimmed } from "../records/tidy-cells.ts";
+import type { LeftOut } from "../tables/table-messages.ts";
+import { leftOutRemarks } from "../tables/table-messages.ts";
+import type { Layout } from "./layout.ts";
+import { describeLayout } from "./text-reader.ts";
 
 /** Types are judged by this many values in all, and a doubt is followed for this many rows. */
 const SAMPLED_CELLS = 200_000;
@@ -37,7 +41,7 @@ async function* everything(settings: InputSettings, environment: Environment) {
       throw new SettingError("fields", `${file.label} can be read only once, so its fields must be set`);
     for await (const content of openContents(file, settings.compression)) {
       const text = await openText(content, settings, encoding);
-      yield { layout: text.layout, records: undefined, firstLine: 0 };
+      yield { layout: text.layout, records: undefined, firstLine: 0, leftOut: [] };
       for await (const cut of readCuts(text, settings, CUT_ROWS)) yield { layout: text.layout, ...cut };
     }
   }
@@ -51,7 +55,10 @@ async function firstLines(settings: InputSettings, environment: Environment): Pr
   const placesOf = (text: string) =>
     Array.from(text).flatMap((each) => [each, ...Array<string>(inBytes ? Buffer.byteLength(each) - 1 : 0).fill("")]);
   let bytes = 0;
-  for await (const cut of everything({ ...settings, header: false, fields }, environment)) {
+  for await (const cut of everything(
+    { ...settings, header: false, fields, totals: "keep", otherTables: "rows" },
+    environment,
+  )) {
     if (lines.length > 0 && (!cut.records || bytes > MEASURED_BYTES)) break;
     const { records, firstLine } = cut;
     if (!records) continue;
@@ -75,37 +82,50 @@ export async function detectFile(
   if (!fixed) checkDialect(given);
   const widths = fixed ? detectWidths(await firstLines(given, environment), given) : undefined;
   const settings = { ...given, fields: [], ...widths };
-  let found = { names: [] as string[], separator: ",", spaced: false, header: true, skipped: 0 };
+  let found: Layout | undefined;
   let samples: Set<string | null>[] = [];
   let doubtful: number[] | undefined;
+  const leftOut: LeftOut[] = [];
   let [rows, bytes, nextLook] = [0, 0, 0];
-  function judge() {
-    const { names, separator, spaced, header, skipped } = found;
-    const columns = samples.map((sample) => [...sample]);
-    const { fields, doubts } = detectFields(names, columns, settings, usualIn(separator));
+  function judge(): Detected<Partial<InputSettings>> {
+    if (!found) return { found: { fields: [] }, doubts: [], remarks: [] };
+    const { separator, quote, spaced, headerRows, used, place } = found;
+    const all = samples.map((sample) => [...sample]);
+    const columns = all.slice(
+      0,
+      Math.max(used, all.findLastIndex((values) => values.some((value) => value?.trim())) + 1),
+    );
+    const { fields, doubts, remarks } = detectFields(
+      found.names.slice(0, columns.length),
+      columns,
+      settings,
+      usualIn(separator),
+    );
+    const dialect = { ...(!spaced && separator && { separator }), ...(quote !== given.quote && { quote }) };
     return {
       found: widths
         ? { ...widths, fields: fields.map((field, index) => ({ ...widths.fields[index], ...field })) }
-        : { ...(!spaced && { separator }), header, fields },
+        : { ...dialect, header: headerRows > 0, ...(headerRows > 1 && { headerRows }), fields },
       doubts,
-      remarks: oddValues(fields, columns),
+      remarks: [...remarks, ...oddValues(fields, columns), ...leftOutRemarks(place, leftOut, settings)],
       notes: [
-        ...(skipped > 0 ? [`The table starts on line ${skipped + 1}`] : []),
+        ...describeLayout(found, given),
         ...(fixed ? ["Fields are cut where every line has a space, so split those that touch"] : []),
       ],
     };
   }
 
-  for await (const { layout, records } of everything(settings, environment)) {
-    if (found.names.length === 0) [found, samples] = [layout, layout.names.map(() => new Set())];
-    if (!records) continue;
+  for await (const { layout, records, leftOut: odd } of everything(settings, environment)) {
+    if (!found && layout.used > 0) [found, samples] = [layout, layout.names.map(() => new Set())];
+    if (!records || !found) continue;
+    if (layout === found) leftOut.push(...odd);
     const faulty = new Set(records.faults.map(({ row }) => row));
     const columns = new Map(layout.names.map((name, column) => [looseName(name), column]));
     for (const index of doubtful ?? found.names.keys()) {
       const name = found.names[index];
       const column =
         settings.match === "position" || layout.names[index] === name ? index : columns.get(looseName(name));
-      if (column === undefined || column >= layout.names.length) continue;
+      if (column === undefined || column >= layout.width) continue;
       const cells = trimmed(records.column(column), fixed ? "both" : "none", false);
       slicesToStrings(cells).forEach((value, row) => faulty.has(row) || samples[index].add(value));
     }

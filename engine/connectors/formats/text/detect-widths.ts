@@ -1,4 +1,4 @@
-import { isHeader } from "../detection/find-header.ts";
+import { isHeader } from "../tables/find-header.ts";
 import { columnNames } from "../detection/match-columns.ts";
 import type { InputField, InputSettings } from "./input-settings.ts";
 import { isRule } from "./line-rules.ts";
@@ -46,8 +46,8 @@ export function detectWidths(lines: readonly Line[], settings: InputSettings) {
   const found = filledSpans(table);
   const sample = table
     .slice(0, 21)
-    .map((line) => ({ cells: found.map((span) => textIn(line, span)), beforeGap: false }));
-  const headed = rule > 0 || (settings.header ?? isHeader(sample, 0));
+    .map((line) => ({ number: line.number, cells: found.map((span) => textIn(line, span)), beforeGap: false }));
+  const headed = rule > 0 || (settings.header ?? isHeader(sample, 0) ?? true);
   const rows = lines.slice(rule > 0 ? rule + 1 : first + Number(headed));
   // Words that happen to line up make no column without a heading, nor does a word of a heading without values.
   const spans: Span[] = [];

@@ -85,10 +85,10 @@ export function unescape(shape: ByteShape, bytes: Buffer, start: number, end: nu
 
 const END_OF_DOS_FILE = 0x1a;
 
-/** Whether a line counts as an empty row that is skipped. */
+/** Whether a line counts as an empty row. */
 export function holdsNothing({ emptyRows, separator }: ByteShape, bytes: Buffer, start: number, end: number): boolean {
   if (end === start + 1 && bytes[start] === END_OF_DOS_FILE) return emptyRows !== "keep";
-  if (emptyRows !== "skip") return emptyRows === "separators" && start === end;
+  if (emptyRows === "keep" || emptyRows === "separators") return emptyRows === "separators" && start === end;
   while (start < end) {
     if (startsWith(bytes, start, separator)) start += separator.length;
     else if (isBlank(bytes, start, start + 1)) start++;

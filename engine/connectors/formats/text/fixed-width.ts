@@ -31,6 +31,7 @@ export function fixedCutter({ spans, inBytes, recordLength, emptyRows, lineRule 
     const advance = (at: number, limit: number, count: number) =>
       direct ? at + count : skipCharacters(bytes, at, limit, count);
     const faults: Fault[] = [];
+    const gaps: number[] = [];
     let ending: Records["ending"] = "bytes";
     let [count, end, endLine] = [0, from, 0];
 
@@ -46,7 +47,7 @@ export function fixedCutter({ spans, inBytes, recordLength, emptyRows, lineRule 
       }
       let filled = end;
       while (filled < lineEnd && bytes[filled] <= SPACE) filled++;
-      const onlySpace = filled === lineEnd && (emptyRows === "skip" || wanted > lineEnd);
+      const onlySpace = filled === lineEnd && (emptyRows === "skip" || emptyRows === "between" || wanted > lineEnd);
       if (verdict === "keep" && !onlySpace && (lineEnd > end || emptyRows === "keep")) {
         let slot = count;
         let at = end;
@@ -69,10 +70,10 @@ export function fixedCutter({ spans, inBytes, recordLength, emptyRows, lineRule 
         if (split)
           faults.push({ row: count, kind: "split", cells: spans.length, text: bytes.toString("utf8", end, lineEnd) });
         count++;
-      }
+      } else if (verdict === "keep") gaps.push(count);
       end = next;
       endLine++;
     }
-    return toRecords(bytes, table, { count, faults, end, endLine, ending });
+    return toRecords(bytes, table, { count, faults, gaps, empties: [], padding: 0, end, endLine, ending });
   };
 }

@@ -6,22 +6,26 @@ import { encodingSetting } from "../../files/encoding.ts";
 import { fileFieldsSetting } from "../../files/file-facts.ts";
 import { compressionSetting } from "../../files/input-file.ts";
 import { fileListSettings } from "../../files/list-files.ts";
-import { formatSetting, separatorLabels, trimSetting } from "./shared-settings.ts";
+import { recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
+import { tableSettings } from "../tables/table-settings.ts";
+import { formatSetting, separatorLabels } from "./shared-settings.ts";
 
 const advanced = true;
 const inline = true;
 const delimited = { format: ["delimited"] };
 const fixed = { format: ["fixed"] };
 
+const { trim, nullIf, repeat } = recordFieldSettings;
+
 const field = setting.object({
   ...fieldSettings,
   column: setting.text("Column heading", { advanced, placeholder: "Same name", sameAs: "name" }).optional(),
   position: setting.count("Starts at", { advanced, inline, minimum: 1, placeholder: "After the last" }).optional(),
   width: setting.count("Width", { advanced, inline, description: "In a fixed-width file." }).optional(),
-  trim: trimSetting,
-  nullIf: setting.text("Null if", { advanced, inline, description: "In any letter case." }).optional(),
+  trim,
+  nullIf,
   ifEmpty: setting.text("If empty", { advanced, inline, description: "Spelt as it would be in the file." }).optional(),
-  repeat: setting.flag("Repeat the last value where there is none", { advanced }).optional(),
+  repeat,
 });
 
 const lineFilter = setting.object({
@@ -55,21 +59,39 @@ export const inputSettings = setting.object({
   ...detectionSettings,
   files: fileListSettings.files,
   fileField: fileListSettings.fileField,
-  keepInput: setting.flag("Keep the incoming fields", { advanced }).default(false),
+  keepInput: sourceSettings.keepInput,
   compression: compressionSetting,
   fileFields: fileFieldsSetting,
   skipLines: setting.count("Lines above the table", { advanced, inline, placeholder: "Detect" }).optional(),
   footerLines: setting.count("Lines below it", { advanced, inline }).default(0),
-  limit: setting.count("Most rows", { advanced, inline, placeholder: "All" }).optional(),
+  ...tableSettings,
+  limit: sourceSettings.limit,
   comment: setting.text("Comment lines start with", { advanced }).optional(),
   lineFilters: setting.list("Line filters", lineFilter, { advanced }).default([]),
   emptyRows: setting
     .choice(
       "Empty rows",
-      { skip: "Skip them", separators: "Skip blank lines, keep rows of separators", keep: "Keep them all" },
+      {
+        between: "Keep rows of separators that other rows follow",
+        skip: "Skip them",
+        separators: "Skip blank lines, keep rows of separators",
+        keep: "Keep them all",
+      },
       { advanced },
     )
-    .default("skip"),
+    .default("between"),
+  unnamedColumn: setting
+    .choice(
+      "Column without a heading",
+      { first: "The first", last: "The last" },
+      {
+        advanced,
+        when: delimited,
+        placeholder: "Detect",
+        description: "Where every row has one more value than the header.",
+      },
+    )
+    .optional(),
   shortRows: setting
     .choice("Too few values", { fail: "Fail the row", fill: "Fill with nulls" }, { advanced, when: delimited })
     .default("fail"),
@@ -83,15 +105,8 @@ export const inputSettings = setting.object({
       description: "It is taken as written, less any quotes around it all.",
     })
     .default(false),
-  keepZeros: setting
-    .flag("Fail numbers with leading zeros", {
-      advanced,
-      description: "So that 007 never becomes 7. Always so while the fields are detected.",
-    })
-    .default(false),
-  badValues: setting
-    .choice("Values that do not fit", { fail: "Fail the row", null: "Make them null" }, { advanced })
-    .default("fail"),
+  keepZeros: valueSettings.keepZeros,
+  badValues: valueSettings.badValues,
   badValueFields: setting
     .group(
       "Fields about values made null",
@@ -107,8 +122,11 @@ export const inputSettings = setting.object({
   recordLength: setting
     .count("Record length", { advanced, minimum: 1, when: fixed, description: "For a file without line ends." })
     .optional(),
-  resultFiles: setting.flag("Hand the files to the job's next entry", { advanced }).default(false),
+  resultFiles: sourceSettings.resultFiles,
 });
 
 export type InputSettings = z.output<typeof inputSettings>;
 export type InputField = InputSettings["fields"][number];
+
+/** With `detected`, nobody chose the fields, so a column or a table beyond them must not go unseen. */
+export type ReadSettings = InputSettings & { detected?: boolean };

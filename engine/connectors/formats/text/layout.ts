@@ -1,38 +1,57 @@
-import { looksLikeNumber } from "../detection/detect-number.ts";
-import type { SampleRow } from "../detection/find-header.ts";
-import { findTable, headsValues, isComment, isHeader, rowWithNames } from "../detection/find-header.ts";
-import { columnNames, matchColumns, matchColumnsOrPlaces } from "../detection/match-columns.ts";
+import { locateTable } from "../tables/locate-table.ts";
+import type { Cells, SampleRow } from "../tables/sample-row.ts";
+import { firstTable, TableBody } from "../tables/table-body.ts";
+import type { TablePlace } from "../tables/table-messages.ts";
+import { trimmed } from "../records/tidy-cells.ts";
+import { columnsOf, headingsOf } from "./columns.ts";
 import { delimitedCutter } from "./delimited.ts";
 import { fixedCutter } from "./fixed-width.ts";
-import type { InputSettings } from "./input-settings.ts";
+import type { ReadSettings } from "./input-settings.ts";
 import { isRule, lineRuleOf } from "./line-rules.ts";
 import type { Cutter } from "./records.ts";
-import { afterLineEnd, findLineEnd } from "./records.ts";
-import type { Row } from "./survey.ts";
-import { commonest, counter, MOST_COLUMNS, surveyRows } from "./survey.ts";
-import { trimmed } from "./tidy-cells.ts";
+import { afterLineEnd, findLineEnd, sampleRows } from "./records.ts";
+import { detectDialect } from "./separator.ts";
+import type { Survey } from "./survey.ts";
+import { counter, SURVEYED_ROWS, surveyRows } from "./survey.ts";
 
 /** How one file is laid out: what the settings say, and the rest as its first lines show it. */
 export interface Layout {
+  place: TablePlace;
   separator: string;
+  quote: string;
   /** Spaces follow the separators, and are no part of the values. */
   spaced: boolean;
-  header: boolean;
-  /** The lines above the header, or above the first row if there is no header. */
+  /** 0 for no header. */
+  headerRows: number;
+  headings?: Cells;
+  /** How many lines are above the table, and those of them that were found to be titles. */
   skipped: number;
+  titles: SampleRow[];
   /** The byte and the line (from 1) where the rows start. */
   start: number;
   firstLine: number;
-  /** A name for each column of the file. */
+  /** A name for each column of the file. Those from `used` on have no heading, and no value in the first rows. */
   names: string[];
+  used: number;
+  /** The names of the columns that every row leaves off. */
+  absent: string[];
   /** For each field, its column. */
   columns: number[];
   /** How many columns a row has. */
   width: number;
+  /** What the first rows show of the table. */
+  profile: TableBody;
   cut: Cutter;
 }
 
 const ENOUGH_ROWS = 3;
+
+const placeOf = (label: string): TablePlace => ({
+  label,
+  unit: "line",
+  startSetting: "Lines above the table (skipLines)",
+  startAt: (line) => ({ skipLines: line - 1 }),
+});
 
 /** The position after `count` lines; -1 if more bytes are needed. */
 function afterLines(bytes: Buffer, count: number, atEnd: boolean): number {
@@ -43,26 +62,6 @@ function afterLines(bytes: Buffer, count: number, atEnd: boolean): number {
   return at;
 }
 
-/** One word above `Smith, John` may be the heading of a single column, so it is not passed over as a title. */
-function mayBeOneColumn(rows: readonly Row[]): boolean {
-  const [{ cells, beforeGap }] = rows;
-  return (
-    cells.length === 1 &&
-    !beforeGap &&
-    /^[\p{L}\d_]+$/u.test(cells[0] ?? "") &&
-    rows.length > 1 &&
-    !headsValues(rows, 1)
-  );
-}
-
-/** Below a lone heading, the commas of `1,5` or `Smith, John` separate nothing. */
-function hasCommasInOneColumn(rows: readonly Row[], separator: string): boolean {
-  if (!separator.startsWith(",") || rows.length < 2 || rows[0].cells.length > 1 || rows[0].beforeGap) return false;
-  const below = rows.slice(1).filter(({ cells }) => cells.length > 1);
-  const isProse = separator === ", " && !headsValues(rows, findTable(rows)) && !isComment(rows[0]);
-  return below.length > 0 && (isProse || below.every(({ cells }) => looksLikeNumber(cells.join(separator))));
-}
-
 const withoutLeadingSpaces =
   (cut: Cutter): Cutter =>
   (...given) => {
@@ -70,101 +69,76 @@ const withoutLeadingSpaces =
     return { ...records, column: (index) => trimmed(records.column(index), "left", true) };
   };
 
-const headingsOf = ({ fields }: InputSettings) => fields.map((field) => field.column ?? field.name);
-
-function locateTable(rows: readonly Row[], wanted: readonly string[], { skipLines, header }: InputSettings) {
-  if (rows.length === 0) return { index: 0, header: false };
-  const named = rowWithNames(skipLines === undefined ? rows : rows.slice(0, 1), wanted);
-  if (named.matches > 0) return { index: named.index, header: true };
-  if (skipLines !== undefined || mayBeOneColumn(rows)) return { index: 0, header: header ?? isHeader(rows, 0) };
-  // Without a header nothing shows where titles end, so only what is set apart from the rows is passed over.
-  const index =
-    header === false ? rows.findIndex(({ cells, beforeGap }) => cells.length > 1 || !beforeGap) : findTable(rows);
-  return { index: Math.max(0, index), header: header ?? isHeader(rows, index) };
-}
-
-const lastFilled = ({ cells }: SampleRow) => cells.findLastIndex((cell) => cell?.trim()) + 1;
-
-/** The columns of a table, which of them the fields take, and how many cells a row may have. */
-function columnsOf(table: readonly Row[], header: boolean, settings: InputSettings, label: string) {
-  const { fields, match } = settings;
-  const first = table[0]?.cells ?? [];
-  if (first.length > MOST_COLUMNS) {
-    throw new Error(`${label} has over ${MOST_COLUMNS.toLocaleString("en")} columns, which is the limit`);
-  }
-  const [usualCells] = commonest(table.slice(header && table.length > 1 ? 1 : 0).map(({ cells }) => cells.length));
-  const used = table.filter(({ cells }) => cells.length <= (header ? first.length : usualCells)).map(lastFilled);
-  const names = columnNames(Array.from({ length: Math.max(0, ...used) }, (_, at) => (header ? first[at] : null)));
-  const byPosition = fields.length > 0 && (!header || match === "position");
-  const byHeading = () =>
-    match === "name"
-      ? matchColumns(headingsOf(settings), columnNames(first), label)
-      : matchColumnsOrPlaces(headingsOf(settings), first);
-  const columns = fields.length === 0 ? [...names.keys()] : byPosition ? [...fields.keys()] : byHeading();
-  const width = byPosition ? fields.length : columns.reduce((most, column) => Math.max(most, column + 1), names.length);
-  // Only a file whose lines usually end in a separator may have empty cells to spare; elsewhere one shows a shifted row.
-  const trailing = Math.max(0, Math.max(usualCells, header ? first.length : 0) - width);
-  return {
-    names,
-    columns,
-    width,
-    fewest: settings.shortRows === "fill" ? 0 : header && !byPosition ? lastFilled(table[0]) : width,
-    spare: settings.longRows === "cut" ? Infinity : trailing,
-  };
-}
-
-function delimitedLayout(head: Buffer, atEnd: boolean, settings: InputSettings, label: string): Layout | undefined {
-  const { quote, escape, skipLines, emptyRows, strayQuotes, match } = settings;
+/** The first rows below the lines that the settings skip, and below a line such as `sep=;`. Undefined if more bytes are needed. */
+function surveyHead(head: Buffer, atEnd: boolean, settings: ReadSettings, wanted: string[], place: TablePlace) {
+  const { skipLines } = settings;
   const declared =
     skipLines === undefined ? /^"?sep=([^\r\n])"?[;,\t]*[\r\n]/i.exec(head.toString("utf8", 0, 2000)) : null;
   const above = skipLines ?? (declared ? 1 : 0);
   const from = afterLines(head, above, atEnd);
   if (from < 0) return undefined;
-  const wanted = match === "name" && settings.header !== false ? headingsOf(settings) : [];
-  const stated = { ...settings, separator: settings.separator ?? declared?.[1] };
-  const surveyBy = (separator?: string) => surveyRows(head.subarray(from), atEnd, { ...stated, separator }, wanted);
-  const likeliest = surveyBy(stated.separator);
-  const detects = stated.separator === undefined;
-  const oneColumn =
-    detects &&
-    settings.header !== false &&
-    settings.fields.length <= 1 &&
-    rowWithNames(likeliest.rows.slice(1), wanted).matches === 0 &&
-    hasCommasInOneColumn(likeliest.rows, likeliest.separator);
-  const { separator, rows } = oneColumn ? surveyBy("") : likeliest;
-  if (rows.length < ENOUGH_ROWS && !atEnd) return undefined;
+  const bytes = head.subarray(from);
+  const separator = settings.separator ?? declared?.[1];
+  const surveyBy = (dialect: Partial<Omit<Survey, "rows">>) =>
+    surveyRows(bytes, above + 1, atEnd, { ...settings, ...dialect }, wanted);
+  const detects = separator === undefined;
+  const survey = detects ? detectDialect(surveyBy, bytes, settings, wanted, place) : surveyBy({ separator });
+  return survey.rows.length < ENOUGH_ROWS && !atEnd ? undefined : { ...survey, above, detects };
+}
 
-  const { index, header } = locateTable(rows, wanted, settings);
-  const exactlyPlaced = skipLines !== undefined && (match === "position" || !header);
-  const skipped = above + (exactlyPlaced || (index === 0 && !header) ? 0 : rows[index].line);
+function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, place: TablePlace): Layout | undefined {
+  const { escape, skipLines, emptyRows, strayQuotes, match, fields } = settings;
+  const wanted = match === "name" && settings.header !== false ? headingsOf(settings) : [];
+  const survey = surveyHead(head, atEnd, settings, wanted, place);
+  if (!survey) return undefined;
+  const { separator, quote, rows, above, detects } = survey;
+  const placed = skipLines !== undefined;
+  const listed = fields.length > 0 && !settings.detected;
+  const { index, headerRows, headings } = locateTable(rows, { ...settings, wanted, listed, placed }, place);
+  const header = headerRows > 0;
+  const exactlyPlaced = placed && (match === "position" || !header);
+  const skipped = exactlyPlaced || (index === 0 && !header) ? above : rows[index].number - 1;
   const tableStart = afterLines(head, skipped, atEnd);
   const dialect = { separator, quote, escape };
-  const below = rows.at(index + 1);
-  const ruled =
-    skipLines === undefined && header && !!below && !rows[index].beforeGap && isRule(below.cells.join(separator));
+  const below = rows.at(index + headerRows);
+  const ruled = !placed && header && !!below && !rows[index].beforeGap && isRule(below.text);
+  const headerRecords = headerRows + Number(ruled);
   const { end: start, endLine } = header
-    ? counter(dialect, "keep")(head, tableStart, atEnd, ruled ? 2 : 1)
+    ? counter(dialect, headerRecords > 1 ? "skip" : "keep")(head, tableStart, atEnd, headerRecords)
     : { end: tableStart, endLine: 0 };
-  const table = rows.slice(index).filter((row) => !ruled || row !== below);
-  const { names, columns, ...cells } = columnsOf(table, header, settings, label);
-  const headings = header ? table[0].cells.slice(1, names.length) : [];
-  const spaced = detects && headings.length > 0 && headings.every((cell) => cell?.startsWith(" "));
+  const { profile, data } = firstTable(headings, rows.slice(index + headerRecords), settings);
+  const { names, used, absent, columns, ...cells } = columnsOf(headings, data, settings, place.label);
+  const laterHeadings = headings?.slice(1, used) ?? [];
+  const spaced = detects && laterHeadings.length > 0 && laterHeadings.every((cell) => cell?.startsWith(" "));
   const cut = delimitedCutter({ ...dialect, ...cells, strayQuotes, emptyRows, lineRule: lineRuleOf(settings) });
   return {
+    place,
     separator,
+    quote,
     spaced,
-    header,
+    headerRows,
+    headings,
     skipped,
+    titles: rows.slice(0, index),
     start,
     firstLine: skipped + endLine + 1,
     names,
+    used,
+    absent,
     columns,
     width: cells.width,
+    profile,
     cut: spaced ? withoutLeadingSpaces(cut) : cut,
   };
 }
 
-function fixedLayout(head: Buffer, atEnd: boolean, settings: InputSettings, singleByte: boolean): Layout | undefined {
+function fixedLayout(
+  head: Buffer,
+  atEnd: boolean,
+  settings: ReadSettings,
+  place: TablePlace,
+  singleByte: boolean,
+): Layout | undefined {
   const { fields, skipLines: skipped = 0, header = false, recordLength, emptyRows } = settings;
   let next = 0;
   const spans = fields.map(({ position, width = 0 }) => {
@@ -172,30 +146,40 @@ function fixedLayout(head: Buffer, atEnd: boolean, settings: InputSettings, sing
     next = start + width;
     return { start, width };
   });
-  const shape = { inBytes: settings.countBytes && !singleByte, recordLength };
-  const lines = skipped + Number(header);
-  const above =
-    lines === 0 ? undefined : fixedCutter({ ...shape, spans: [], emptyRows: "keep" })(head, 0, atEnd, lines);
+  const shape = { inBytes: settings.countBytes && !singleByte, recordLength, spans };
+  const headerRows = header ? (settings.headerRows ?? 1) : 0;
+  const lines = skipped + headerRows;
+  const above = lines === 0 ? undefined : fixedCutter({ ...shape, emptyRows: "keep" })(head, 0, atEnd, lines);
   if (above && above.count < lines && !atEnd) return undefined;
-  const cut = fixedCutter({ ...shape, spans, emptyRows, lineRule: lineRuleOf(settings) });
+  const cut = fixedCutter({ ...shape, emptyRows, lineRule: lineRuleOf(settings) });
   const names = fields.map(({ name }) => name);
+  const start = above?.end ?? 0;
+  const headings = header ? sampleRows(above!, 1, spans.length)(skipped, 1).at(0)?.cells : undefined;
+  const rows = sampleRows(cut(head, start, atEnd, SURVEYED_ROWS), lines + 1, spans.length)(0, SURVEYED_ROWS);
   return {
+    place,
     separator: "",
+    quote: "",
     spaced: false,
-    header,
+    headerRows,
+    headings,
     skipped,
-    start: above?.end ?? 0,
+    titles: [],
+    start,
     firstLine: lines + 1,
     names,
+    used: names.length,
+    absent: [],
     columns: [...names.keys()],
     width: names.length,
+    profile: new TableBody(headings, rows, settings),
     cut,
   };
 }
 
 /** The layout of a file that starts with `head`, in UTF-8; undefined if more of it is needed. */
-export function findLayout(head: Buffer, atEnd: boolean, settings: InputSettings, label: string, singleByte: boolean) {
+export function findLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, label: string, singleByte: boolean) {
   return settings.format === "fixed"
-    ? fixedLayout(head, atEnd, settings, singleByte)
-    : delimitedLayout(head, atEnd, settings, label);
+    ? fixedLayout(head, atEnd, settings, placeOf(label), singleByte)
+    : delimitedLayout(head, atEnd, settings, placeOf(label));
 }

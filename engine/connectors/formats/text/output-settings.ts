@@ -5,7 +5,8 @@ import { encodingSetting } from "../../files/encoding.ts";
 import { compressionSetting } from "../../files/input-file.ts";
 import { outputNameSettings } from "../../files/output-names.ts";
 import { appendBySetting } from "../detection/append-by-heading.ts";
-import { formatSetting, separatorLabels, trimSetting } from "./shared-settings.ts";
+import { formatSetting, separatorLabels } from "./shared-settings.ts";
+import { trimSetting } from "../records/settings.ts";
 
 const advanced = true;
 const inline = true;

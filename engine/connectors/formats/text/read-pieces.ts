@@ -6,7 +6,7 @@ import type { Encoding } from "../../files/encoding.ts";
 import { byteOrderMark } from "../../files/encoding.ts";
 import { compressionOf } from "../../files/input-file.ts";
 import type { ListedFile } from "../../files/list-files.ts";
-import type { InputSettings } from "./input-settings.ts";
+import type { ReadSettings } from "./input-settings.ts";
 import type { Cut, OpenText } from "./read-stream.ts";
 import { BYTES_PER_ROW, checkCut, MOST_OVERSHOOT, openText } from "./read-stream.ts";
 import type { Records } from "./records.ts";
@@ -28,11 +28,11 @@ export interface PieceCut extends Cut {
 /** Whether any part of the files can be read without reading all that comes before it. */
 export async function canReadInPieces(
   files: ListedFile[],
-  settings: InputSettings,
+  settings: ReadSettings,
   encoding: Encoding,
 ): Promise<boolean> {
-  const { footerLines, limit, recordLength, fields, compression } = settings;
-  if (footerLines || limit || recordLength || fields.some(({ repeat }) => repeat)) return false;
+  const { footerLines, recordLength, compression } = settings;
+  if (footerLines || recordLength) return false;
   for (const file of files) {
     if (!file.regular || compressionOf(file.path, compression) !== "none") return false;
     if (byteOrderMark(await readBytes(file, 0, 3))?.name.includes("16")) return false;
@@ -73,7 +73,7 @@ async function guessStart(file: OpenFile, text: OpenText, first: number, boundar
  * Cuts files into ranges of bytes. A piece holds the records that end in its range: it cuts them from a guessed start,
  * and learns the true one from the piece before. So pieces overlap in time, and a wrong guess costs only time.
  */
-export function textPieces(files: ListedFile[], settings: InputSettings, encoding: Encoding, batchRows: number) {
+export function textPieces(files: ListedFile[], settings: ReadSettings, encoding: Encoding, batchRows: number) {
   const pieceBytes = batchRows * BYTES_PER_ROW;
   const mostRows = batchRows * MOST_OVERSHOOT;
   let count = 0;
@@ -127,13 +127,20 @@ export function textPieces(files: ListedFile[], settings: InputSettings, encodin
     }
     const { bytes, offsetOf, records: firstRecords } = guessed?.start === start ? guessed : await cutFrom(start);
     for (let records: Records | undefined = firstRecords, from = 0; records;) {
-      const { count: rows, ending, end: next, endLine }: Records = records;
-      const made = { records, firstLine, file: index, text, rowsBefore, rowsBeforeInFile };
+      const made: PieceCut = {
+        ...text.sift(records, firstLine),
+        firstLine,
+        file: index,
+        text,
+        rowsBefore,
+        rowsBeforeInFile,
+      };
+      const { count: rows, ending, end: next, endLine } = made.records;
       [firstLine, rowsBefore, rowsBeforeInFile] = [firstLine + endLine, rowsBefore + rows, rowsBeforeInFile + rows];
       start = ending === "stop" ? STOPPED : offsetOf(next);
       if (ending !== "full") relay.pass(start, firstLine, rowsBeforeInFile, rowsBefore);
       checkCut(bytes, from, atEnd, made, text);
-      if (rows > 0) yield made;
+      if (records.count > 0 || records.padding > 0) yield made;
       from = next;
       records = ending === "full" ? cut(bytes, from, atEnd, mostRows) : undefined;
     }

@@ -2,9 +2,11 @@ import { SettingError } from "../../../base/errors.ts";
 import type { Encoding } from "../../files/encoding.ts";
 import { byteOrderMark, checkDecoded, loadEncoding } from "../../files/encoding.ts";
 import type { Content } from "../../files/input-file.ts";
-import type { InputSettings } from "./input-settings.ts";
+import type { ReadSettings } from "./input-settings.ts";
 import type { Layout } from "./layout.ts";
 import { findLayout } from "./layout.ts";
+import type { Sifted } from "./odd-rows.ts";
+import { rowSifter } from "./odd-rows.ts";
 import type { Records } from "./records.ts";
 import { CR, LF } from "./records.ts";
 
@@ -13,7 +15,7 @@ export const MOST_RECORD_BYTES = 2 ** 26;
 export const BYTES_PER_ROW = 128;
 /** Rows of a few bytes make a batch at most this many times larger than it should be. */
 export const MOST_OVERSHOOT = 4;
-const HEAD_BYTES = 2 ** 16;
+const HEAD_BYTES = 2 ** 18;
 
 /** A file whose start has been looked at. */
 export interface OpenText {
@@ -23,13 +25,14 @@ export interface OpenText {
   /** The length of the byte-order mark, and the UTF-8 that was read after it. */
   marked: number;
   head: Buffer;
+  /** Takes totals, notes and other tables out of records that start on this line. */
+  sift(records: Records, firstLine: number): Sifted;
   /** Adds to `kept` until it has `size` bytes or the file ends. */
   extend(kept: Buffer, size: number): Promise<{ bytes: Buffer; atEnd: boolean }>;
 }
 
 /** Records, and the line of the file where they start. */
-export interface Cut {
-  records: Records;
+export interface Cut extends Sifted {
   firstLine: number;
 }
 
@@ -40,16 +43,17 @@ function tooLong(label: string, line: number, inQuotes: boolean): Error {
   );
 }
 
-/** Throws if the bytes that records were cut from do not fit the encoding, or if what is left can never be a record. */
+/** Throws if the bytes that records were cut from do not fit the encoding, if another table starts, or if what is left can never be a record. */
 export function checkCut(
   bytes: Buffer,
   from: number,
   atEnd: boolean,
-  { records, firstLine }: Cut,
+  { records, firstLine, error }: Cut,
   text: OpenText,
 ): void {
   const { end, endLine, ending } = records;
   checkDecoded(bytes.subarray(from, end), text.encoding, text.label, firstLine);
+  if (error) throw error;
   if (ending === "quote" && atEnd) {
     throw new Error(`${text.label} line ${firstLine + endLine} has a quote that is never closed`);
   }
@@ -70,7 +74,7 @@ function checkIsText(head: Buffer, label: string): void {
 
 export async function openText(
   { label, chunks }: Content,
-  settings: InputSettings,
+  settings: ReadSettings,
   chosen: Encoding,
 ): Promise<OpenText> {
   const iterator = chunks[Symbol.asyncIterator]();
@@ -108,7 +112,9 @@ export async function openText(
     if (!settings.recordLength) checkDecoded(wholeLines, encoding, label, 1);
     if (lastChance && !atEnd && wholeLines.length === 0 && !settings.recordLength) throw tooLong(label, 1, false);
     const layout = findLayout(head, lastChance, settings, label, encoding.singleByte);
-    if (layout) return { label, layout, encoding, marked: mark?.length ?? 0, head, extend };
+    if (!layout) continue;
+    const sift = rowSifter(layout, head, atEnd, settings);
+    return { label, layout, encoding, marked: mark?.length ?? 0, head, sift, extend };
   }
 }
 
@@ -124,11 +130,7 @@ function beforeLastLines(bytes: Buffer, count: number): number {
 }
 
 /** The records of a file, from its start to its end, about a batch at a time. */
-export async function* readCuts(
-  text: OpenText,
-  { footerLines }: InputSettings,
-  batchRows: number,
-): AsyncGenerator<Cut> {
+export async function* readCuts(text: OpenText, { footerLines }: ReadSettings, batchRows: number): AsyncGenerator<Cut> {
   const step = batchRows * BYTES_PER_ROW;
   let kept = text.head.subarray(text.layout.start);
   let { firstLine } = text.layout;
@@ -138,10 +140,11 @@ export async function* readCuts(
     const bytes = read.subarray(0, footer === 0 && read.length >= MOST_RECORD_BYTES ? read.length : footer);
     let from = 0;
     for (let full = true; full;) {
-      const cut = { records: text.layout.cut(bytes, from, atEnd, batchRows * MOST_OVERSHOOT), firstLine };
-      const { count, ending, end, endLine } = cut.records;
+      const records = text.layout.cut(bytes, from, atEnd, batchRows * MOST_OVERSHOOT);
+      const cut = { ...text.sift(records, firstLine), firstLine };
+      const { ending, end, endLine } = cut.records;
       checkCut(bytes, from, atEnd, cut, text);
-      if (count > 0) yield cut;
+      if (records.count > 0 || records.padding > 0) yield cut;
       if (ending === "stop") return;
       [from, firstLine, full] = [end, firstLine + endLine, ending === "full"];
     }

@@ -1,4 +1,6 @@
+import { rowRange } from "../../../data/batch.ts";
 import type { Slices } from "../../../data/slices.ts";
+import type { SampleRow } from "../tables/sample-row.ts";
 
 export const LF = 10;
 export const CR = 13;
@@ -8,7 +10,7 @@ export const TAB = 9;
 /** A record whose shape is wrong. `cells` is how many it has. */
 export interface Fault {
   row: number;
-  kind: "long" | "short" | "quote" | "split";
+  kind: "long" | "short" | "quote" | "split" | "total";
   cells: number;
   /** The record as it was written. */
   text: string;
@@ -20,6 +22,11 @@ export interface Records {
   /** For each record, how many line ends come before it. */
   lines: Int32Array;
   faults: Fault[];
+  /** The records that come after an empty line, and those that are empty lines themselves. */
+  gaps: number[];
+  empties: number[];
+  /** How many empty rows were left out because no other follows them. */
+  padding: number;
   /** Where the next record starts, and how many line ends come before it. */
   end: number;
   endLine: number;
@@ -27,6 +34,8 @@ export interface Records {
   ending: "bytes" | "quote" | "full" | "stop";
   /** The cells of a column. Escapes are resolved in place at the first call. */
   column(index: number): Slices;
+  /** The same without changing a byte, so escapes may be left in. */
+  peek(index: number): Slices;
 }
 
 /** Cuts from `from` on. Unless `atEnd`, more bytes follow, so a record without its line end is left. */
@@ -36,8 +45,11 @@ export type Cutter = (bytes: Buffer, from: number, atEnd: boolean, mostRows: num
 export type LineRule = (bytes: Buffer, start: number, end: number) => "keep" | "skip" | "stop";
 
 export interface RowRules {
-  /** What becomes of rows without a value: `separators` skips blank lines but keeps `,,,`. */
-  emptyRows: "skip" | "separators" | "keep";
+  /**
+   * What becomes of rows without a value: `separators` skips blank lines but keeps `,,,`. `between` keeps only those that
+   * other rows follow, and also blank lines where there is one column.
+   */
+  emptyRows: "between" | "skip" | "separators" | "keep";
   lineRule?: LineRule;
 }
 
@@ -82,7 +94,7 @@ export function cellTable(width: number, mostRows: number): CellTable {
 export function toRecords(
   bytes: Buffer,
   { cells, rows, width }: CellTable,
-  outcome: Omit<Records, "lines" | "column">,
+  outcome: Omit<Records, "lines" | "column" | "peek">,
   resolve?: (column: (index: number) => Slices) => void,
 ): Records {
   const { count } = outcome;
@@ -95,10 +107,61 @@ export function toRecords(
   return {
     ...outcome,
     lines: part(0),
+    peek: column,
     column(index) {
       resolve?.(column);
       resolve = undefined;
       return column(index);
     },
+  };
+}
+
+/** The records before `end` that are not `dropped`. */
+export function withoutRows(records: Records, dropped: ReadonlySet<number>, end: number): Records {
+  if (dropped.size === 0 && end === records.count) return records;
+  const faults = records.faults.filter(({ row }) => row < end && !dropped.has(row));
+  const rows = rowRange(0, end).filter((row) => !dropped.has(row));
+  const places = new Int32Array(end);
+  rows.forEach((row, place) => (places[row] = place));
+  const pick = ({ bytes, starts, ends }: Slices) => ({
+    bytes,
+    starts: rows.map((row) => starts[row]),
+    ends: rows.map((row) => ends[row]),
+  });
+  return {
+    ...records,
+    count: rows.length,
+    lines: rows.map((row) => records.lines[row]),
+    faults: faults.map((fault) => ({ ...fault, row: places[fault.row] })),
+    gaps: [],
+    empties: [],
+    column: (index) => pick(records.column(index)),
+    peek: (index) => pick(records.peek(index)),
+  };
+}
+
+/** The last column of a row that is too long holds the rest of it, which is cut roughly. */
+const MOST_CELLS_BEYOND = 1000;
+
+/** Gives up to `count` rows that hold anything, from a position on. */
+export function sampleRows(records: Records, firstLine: number, width: number, separator = "") {
+  const [gaps, empties] = [new Set(records.gaps), new Set(records.empties)];
+  const long = new Set(records.faults.flatMap(({ kind, row }) => (kind === "long" ? row : [])));
+  const columns = Array.from({ length: width }, (_, column) => records.peek(column));
+  return (from: number, count: number): SampleRow[] => {
+    const rows: SampleRow[] = [];
+    for (let row = from; row < records.count && rows.length < count; row++) {
+      if (empties.has(row)) continue;
+      const cells = columns.map(({ bytes, starts, ends }) =>
+        starts[row] < 0 ? null : bytes.toString("utf8", starts[row], ends[row]).trim(),
+      );
+      if (long.has(row)) cells.push(...cells.pop()!.split(separator, MOST_CELLS_BEYOND));
+      rows.push({
+        number: firstLine + records.lines[row],
+        cells,
+        beforeGap: gaps.has(row + 1) || empties.has(row + 1),
+      });
+    }
+    return rows;
   };
 }

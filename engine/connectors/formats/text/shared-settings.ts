@@ -8,10 +8,6 @@ export const formatSetting = setting
   .choice("Format", { delimited: "Delimited", fixed: "Fixed width" }, { advanced: true })
   .default("delimited");
 
-export const trimSetting = setting
-  .choice("Trim", { none: "No", left: "Left", right: "Right", both: "Both sides" }, { advanced: true, inline: true })
-  .optional();
-
 /** Refuses marks that could not be told apart in a file. */
 export function checkDialect(dialect: Partial<Dialect>): void {
   const { separator, quote, escape } = dialect;

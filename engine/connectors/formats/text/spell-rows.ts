@@ -19,7 +19,7 @@ import { guarded, refuseFormulaHeading, rejectFormulas } from "./formulas.ts";
 import type { OutputField, OutputSettings } from "./output-settings.ts";
 import { lineEnds } from "./output-settings.ts";
 import { checkDialect } from "./shared-settings.ts";
-import { trimmed } from "./tidy-cells.ts";
+import { trimmed } from "../records/tidy-cells.ts";
 
 type Change = (text: string | null, refuse: (code: string, reason: string) => void) => string | null;
 

@@ -1,5 +1,5 @@
-import type { SampleRow } from "../detection/find-header.ts";
-import { findTable, rowWithNames } from "../detection/find-header.ts";
+import { findTable, rowWithNames } from "../tables/find-table.ts";
+import type { SampleRow } from "../tables/sample-row.ts";
 import { delimitedCutter } from "./delimited.ts";
 import type { Dialect } from "./dialect.ts";
 import type { InputSettings } from "./input-settings.ts";
@@ -7,22 +7,29 @@ import { lineRuleOf } from "./line-rules.ts";
 import type { Cutter, LineRule } from "./records.ts";
 
 export interface Row extends SampleRow {
-  /** From 0. */
-  line: number;
+  /** As it was written. */
+  text: string;
   faulty: boolean;
+}
+
+/** A file's first rows, as a separator and a quote cut them. */
+export interface Survey {
+  separator: string;
+  quote: string;
+  rows: Row[];
 }
 
 /** In the order of preference: a comma is the likeliest to be part of a value. */
 const SEPARATORS = ["\t", "; ", ";", "||", "|", ", ", ","];
-const SURVEYED_ROWS = 120;
+export const SURVEYED_ROWS = 120;
 export const MOST_COLUMNS = 20_000;
 
 /** With no columns, every row is a fault that tells its text and its number of cells. */
 export const counter = (dialect: Dialect, emptyRows: "skip" | "keep", lineRule?: LineRule) =>
   delimitedCutter({ ...dialect, width: 0, fewest: Infinity, spare: Infinity, emptyRows, lineRule });
 
-function survey(bytes: Buffer, atEnd: boolean, dialect: Dialect, lineRule?: LineRule): Row[] {
-  const { faults, lines } = counter(dialect, "skip", lineRule)(bytes, 0, atEnd, SURVEYED_ROWS);
+function survey(bytes: Buffer, firstLine: number, atEnd: boolean, dialect: Dialect, lineRule?: LineRule): Row[] {
+  const { faults, lines, gaps } = counter(dialect, "skip", lineRule)(bytes, 0, atEnd, SURVEYED_ROWS);
   const cutters = new Map<number, Cutter>();
   return faults.map(({ row, cells: count, text, kind }) => {
     const width = Math.min(count, MOST_COLUMNS + 1);
@@ -33,8 +40,8 @@ function survey(bytes: Buffer, atEnd: boolean, dialect: Dialect, lineRule?: Line
       const { bytes: cut, starts, ends } = record.column(index);
       return starts[0] < 0 ? null : cut.toString("utf8", starts[0], ends[0]);
     });
-    const beforeGap = lines[row + 1] > lines[row] + text.split(/\r\n|\r|\n/).length;
-    return { cells, line: lines[row], beforeGap, faulty: kind === "quote" };
+    const beforeGap = row + 1 < faults.length && gaps.includes(row + 1);
+    return { cells, text, number: firstLine + lines[row], beforeGap, faulty: kind === "quote" };
   });
 }
 
@@ -57,14 +64,16 @@ function merit(rows: readonly Row[], wanted: readonly string[]): number {
 /** The first rows of `bytes`, cut by the given separator or else by the one that fits best. */
 export function surveyRows(
   bytes: Buffer,
+  firstLine: number,
   atEnd: boolean,
   { separator: given, quote, escape, comment }: InputSettings,
   wanted: readonly string[],
-): { separator: string; rows: Row[] } {
+): Survey {
   const comments = lineRuleOf({ comment, lineFilters: [] });
   const cutBy = (separator: string) => ({
     separator,
-    rows: survey(bytes, atEnd, { separator, quote, escape }, comments),
+    quote,
+    rows: survey(bytes, firstLine, atEnd, { separator, quote, escape }, comments),
   });
   if (given !== undefined) return cutBy(given);
   const tried = SEPARATORS.filter((each) => bytes.includes(each)).map(cutBy);

@@ -29,15 +29,8 @@ export default defineStep({
 
   async plan(given, context) {
     const settings = await withDetected(given, context, detectWorkbook);
-    const { fields, sheetField, rowField } = settings;
-    const detected = settings !== given;
-    const all = [
-      ...fields,
-      ...(sheetField ? [{ name: sheetField, type: "text" as const }] : []),
-      ...(rowField ? [{ name: rowField, type: "integer" as const }] : []),
-    ];
-    const read = workbookReader(settings, detected, context.conventions);
-    return planSource({ ...settings, fields: all }, { detected, read }, context);
+    const read = workbookReader({ ...settings, detected: settings !== given }, context.conventions);
+    return planSource(settings, { read }, context);
   },
 
   actions: { detect: detectAction(detectWorkbook) },

@@ -25,7 +25,7 @@ export default defineStep({
     const format = jsonFormat(settings, detected);
     return planSource(
       settings,
-      { detected, format, read: (file) => readDocuments(file, format, settings, context.environment) },
+      { format, read: (file) => readDocuments(file, format, settings, context.environment) },
       context,
     );
   },

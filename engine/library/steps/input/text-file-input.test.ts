@@ -93,8 +93,6 @@ describe("files as people save them", () => {
       "2023 integer",
     ]);
     expect((await read("# of items,name\nfew,a\nmany,b\n")).rows).toHaveLength(2);
-    expect((await read("tags\na|b\nc|d\n")).rejected).toHaveLength(2);
-    expect((await read("a,b\n1,2,3\n4,5,6\n")).rejected).toHaveLength(2);
   });
 
   test("dates or rates over amounts are headings, and a word for no value is not", async () => {
@@ -121,8 +119,7 @@ describe("files as people save them", () => {
   });
 
   test.each([
-    ["what,n\na,1\nTotal,1\n", 'what ends in "Total"'],
-    ["n,m\n1,a\n2,b\nn,m\n3,c\n", 'n is text only because of "n"'],
+    ["n,m\nkg,a\n1,a\n2,b\n3,c\n", 'n is text only because of "kg"'],
     ["ean\n4.00638E+12\n", "a spreadsheet has dropped its last digits"],
   ])("%j is pointed out", async (content, remark) => {
     expect((await read(content)).problems[0].message).toContain(remark);
@@ -133,11 +130,11 @@ describe("files as people save them", () => {
     expect(await errorOf(Buffer.from("a\n1\n", "utf16le"))).toContain("Set Encoding, such as UTF-16LE");
   });
 
-  test("a total row that turns a column into text is kept, and pointed out", async () => {
+  test("a total turns no column into text, and the designer is told that it is left out", async () => {
     const { rows, problems } = await read("id,n\n1,5\n2,6\n3,7\nTotal,18\n");
-    expect([rows.at(-1), problems[0].message]).toEqual([
-      ["Total", 18],
-      expect.stringContaining('id is text only because of "Total"'),
+    expect(rows.at(-1)).toEqual([3, 7]);
+    expect(problems).toMatchObject([
+      { message: expect.stringContaining('line 5: "Total, 18" adds up'), fixes: [{ settings: { totals: "keep" } }] },
     ]);
   });
 

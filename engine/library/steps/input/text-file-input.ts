@@ -1,23 +1,15 @@
-import { basename } from "node:path";
-import type { Field } from "../../../../shared/fields.ts";
-import { MAIN } from "../../../../shared/flow.ts";
-import { filesToRead } from "../../../connectors/files/detected-files.ts";
-import { asText } from "../../../data/column.ts";
 import { SettingError } from "../../../base/errors.ts";
-import { withoutSpelling } from "../../../connectors/formats/detection/detect-type.ts";
-import { detectAction, withDetected } from "../../../connectors/formats/detection/detection.ts";
 import { encodingOf } from "../../../connectors/files/encoding.ts";
-import { factFields } from "../../../connectors/files/file-facts.ts";
-import { checkFileList, describeFile } from "../../../connectors/files/list-files.ts";
+import { checkFileList } from "../../../connectors/files/list-files.ts";
+import { detectAction, withDetected } from "../../../connectors/formats/detection/detection.ts";
+import { planSource, sourceCaption, sourceInputs } from "../../../connectors/formats/records/record-source.ts";
+import { readingRemedies } from "../../../connectors/formats/records/remedies.ts";
 import { detectFile } from "../../../connectors/formats/text/detect-file.ts";
-import { fileReader } from "../../../connectors/formats/text/file-reader.ts";
 import type { InputSettings } from "../../../connectors/formats/text/input-settings.ts";
 import { inputSettings } from "../../../connectors/formats/text/input-settings.ts";
-import { canReadInPieces } from "../../../connectors/formats/text/read-pieces.ts";
-import { readingRemedies } from "../../../connectors/formats/text/remedies.ts";
 import { checkDialect } from "../../../connectors/formats/text/shared-settings.ts";
-import { fieldOf, reportFields, rowConverter } from "../../../connectors/formats/text/typed-rows.ts";
-import type { PlanContext, Runner, StepRun } from "../../../sdk/step.ts";
+import { textReader } from "../../../connectors/formats/text/text-reader.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 function checkSettings(settings: InputSettings): void {
@@ -46,11 +38,8 @@ export default defineStep({
   keywords: ["csv", "tsv", "delimited", "fixed width", "read", "gzip", "zip"],
   opens: [".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".csv.gz", ".tsv.gz", ".txt.gz", ".csv.zip"],
   settings: inputSettings,
-  inputs: ({ fileField }) => (fileField ? [{ name: MAIN }] : []),
-  caption: ({ file, files, fileField }) =>
-    fileField
-      ? `files in ${fileField}`
-      : basename(file ?? files[0]?.path ?? "") + (files.length > Number(!file) ? ", …" : ""),
+  inputs: sourceInputs,
+  caption: sourceCaption,
 
   async plan(given, context) {
     checkSettings(given);
@@ -60,47 +49,8 @@ export default defineStep({
       throw new SettingError("countBytes", `Widths in ${encoding.name} can only count characters`);
     }
     const settings = await withFields(given, context);
-    const nameAt = settings.fileField ? context.field(settings.fileField, "fileField") : -1;
-    if (nameAt >= 0 && context.input[nameAt].type !== "text")
-      throw new SettingError("fileField", "File names must be text");
-    const [detected, kept] = [settings !== given, nameAt >= 0 && settings.keepInput ? context.input : []];
-    // Built here as well, so that a bad mask is reported before the run.
-    rowConverter(settings, kept.length, context.conventions);
-    const facts = factFields(settings.fileFields);
-    const own = settings.fields.map(detected ? withoutSpelling : fieldOf);
-
-    async function open(run: StepRun): Promise<Runner> {
-      const reader = fileReader({ settings, detected, kept, encoding }, context, run);
-      const retry: Runner["retry"] = (batch, reject) => reader.convert(batch, reject);
-      if (nameAt < 0) {
-        const { files, inPieces } = await run.agree(async () => {
-          const listed = await filesToRead(settings, context);
-          return { files: listed, inPieces: await canReadInPieces(listed, settings, encoding) };
-        });
-        if (files.length === 0) run.log.warn("There is no file to read");
-        return inPieces ? { retry, ...reader.inPieces(files) } : { retry, read: () => reader.readAll(files) };
-      }
-      return {
-        retry,
-        async *process(batch) {
-          for (const [row, name] of asText(batch.column(nameAt)).strings.entries()) {
-            if (!name) throw new Error(`${settings.fileField} is empty, where it should name a file`);
-            yield* reader.read(
-              await describeFile(environment.path(name)),
-              kept.length > 0 ? batch.slice(row, row + 1) : undefined,
-            );
-          }
-        },
-      };
-    }
-
-    return {
-      kind: nameAt < 0 ? "source" : "ordered",
-      rows: "replaces",
-      fields: [...kept, ...own, ...reportFields(settings).map(({ field }) => field), ...facts],
-      rejectedFields: [...kept, ...own.map(({ name }): Field => ({ name, type: "text" })), ...facts],
-      open,
-    };
+    const reader = textReader({ ...settings, detected: settings !== given }, encoding, context.batchRows);
+    return planSource(settings, reader, context);
   },
 
   actions: { detect: detectAction(detectFile) },

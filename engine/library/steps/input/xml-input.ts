@@ -29,7 +29,7 @@ export default defineStep({
     const format = xmlFormat(settings, detected);
     return planSource(
       settings,
-      { detected, format, read: (file) => readDocuments(file, format, settings, context.environment) },
+      { format, read: (file) => readDocuments(file, format, settings, context.environment) },
       context,
     );
   },

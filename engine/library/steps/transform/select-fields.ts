@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
 import { converter } from "../../../data/convert.ts";
-import { byteWriter } from "../../../data/spelling.ts";
+import { byteWriter, fieldAfterReading } from "../../../data/spelling.ts";
 import { fieldFormatSettings, onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { spellingRemedies } from "../../../sdk/spelling-remedies.ts";
@@ -55,7 +55,13 @@ export default defineStep({
         if (given.mask && field.type !== "text" && field.type !== "binary") byteWriter(field, conventions);
         return from.type === field.type ? undefined : converter(from, field, conventions);
       });
-      return { index, field, convert, stays: others === "keep" || (others !== "drop" && given.amongOthers) };
+      const isRead = from.type === "text" && field.type !== "text" && conventions.carriedMasks === "same-type";
+      return {
+        index,
+        field: isRead ? fieldAfterReading(field, conventions) : field,
+        convert,
+        stays: others === "keep" || (others !== "drop" && given.amongOthers),
+      };
     });
     const removed = remove.map((name, at) => context.field(name, ["remove", at]));
     const indexes = others === "drop" && listed.length > 0 ? [] : [...input.keys()];

@@ -1,6 +1,8 @@
 import type { Slices } from "../../../data/slices.ts";
 import { slicesToStrings, stringsToSlices } from "../../../data/slices.ts";
-import { SPACE, TAB } from "./records.ts";
+
+const SPACE = 32;
+const TAB = 9;
 
 export type Trim = "none" | "left" | "right" | "both";
 
@@ -54,15 +56,4 @@ export function filledWith(slices: Slices, otherwise: string): Slices {
 export function repeater(): (slices: Slices) => Slices {
   let last: string | null = null;
   return (slices) => stringsToSlices(slicesToStrings(slices).map((value) => (last = value ?? last)));
-}
-
-const [ZERO, NINE] = [48, 57];
-
-/** Calls `found` for each cell whose first digit is a zero with another digit after it. */
-export function findLeadingZeros({ bytes, starts, ends }: Slices, found: (row: number) => void): void {
-  for (let row = 0; row < starts.length; row++) {
-    let at = starts[row];
-    if (at >= 0 && bytes[at] === 45) at++;
-    if (at + 1 < ends[row] && bytes[at] === ZERO && bytes[at + 1] >= ZERO && bytes[at + 1] <= NINE) found(row);
-  }
 }

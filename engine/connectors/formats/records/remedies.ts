@@ -2,30 +2,42 @@ import type { Conventions } from "../../../../shared/flow.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import { spellingRemedies } from "../../../sdk/spelling-remedies.ts";
 import type { Remedy } from "../../../sdk/step.ts";
+import type { Choices } from "../detection/detect-type.ts";
 import { detectFields } from "../detection/detect-type.ts";
-import type { InputField, InputSettings } from "./input-settings.ts";
+import type { RecordField, ValueSettings } from "./settings.ts";
+import { isLoss } from "./written-numbers.ts";
 
 /** Changes to the settings, whose fields are filled in, that would let these rows through. */
-export function readingRemedies(settings: InputSettings, failures: Failure[], conventions: Conventions): Remedy[] {
+export function readingRemedies(
+  settings: ValueSettings & Choices,
+  failures: Failure[],
+  conventions: Conventions,
+): Remedy[] {
   const [{ code, field: name }] = failures;
   const cures = (failure: Failure) => failure.code === code && failure.field === name;
   if (code === "TOO_FEW_FIELDS") {
     return [{ label: "Fill them with nulls", message: "end early", settings: { shortRows: "fill" }, cures }];
   }
+  if (code === "TOTAL_ROW") {
+    return [
+      { label: "Leave them out", message: "are totals", settings: { totals: "skip" }, cures },
+      { label: "Read them as rows", message: "are data", settings: { totals: "keep" }, cures },
+    ];
+  }
   const field = settings.fields.find((each) => each.name === name);
   const values = failures.flatMap((failure) => (cures(failure) ? (failure.value ?? []) : []));
   if (!field || values.length === 0) return [];
-  const change = (changed: Partial<InputField>) => ({
+  const change = (changed: Partial<RecordField>) => ({
     fields: settings.fields.map((each) => (each === field ? { ...field, ...changed } : each)),
     keepZeros: settings.keepZeros,
   });
-  const remedy = (label: string, message: string, changed: Partial<InputField>): Remedy => ({
+  const remedy = (label: string, message: string, changed: Partial<RecordField>): Remedy => ({
     label,
     message,
     settings: change(changed),
     cures,
   });
-  if (code === "LEADING_ZEROS") return [remedy("Read as text", "have leading zeros", { type: "text" })];
+  if (isLoss(code)) return [remedy("Read as text", "would change as numbers", { type: "text" })];
 
   const remedies = spellingRemedies(field, failures, conventions, (alsoAccept) => change({ alsoAccept }));
   const [detected] = detectFields([field.name], [values], settings).fields;

@@ -1,0 +1,235 @@
+import type { Field } from "../../../../shared/fields.ts";
+import { messageOf } from "../../../base/errors.ts";
+import { Batch } from "../../../data/batch.ts";
+import type { Column } from "../../../data/column.ts";
+import { asText, constantColumn } from "../../../data/column.ts";
+import { NumberColumn } from "../../../data/number-column.ts";
+import type { Reject } from "../../../data/value.ts";
+import type { PlanContext, Runner, StepRun } from "../../../sdk/step.ts";
+import { filesToRead } from "../../files/detected-files.ts";
+import type { RowPlace } from "../../files/file-facts.ts";
+import { factColumns, factFields } from "../../files/file-facts.ts";
+import type { ListedFile } from "../../files/list-files.ts";
+import { describeFile } from "../../files/list-files.ts";
+import { partOfTable, roomFor, TableBuilder } from "./raw-table.ts";
+import type { FilePieces, FileReader, Part, RawRows, TypedRows } from "./reader.ts";
+import type { SourceSettings, ValueSettings } from "./settings.ts";
+import { recordConverter } from "./typed-records.ts";
+
+type Settings = SourceSettings & ValueSettings;
+
+/** The fields that say where a row was read. They come last, and keep their types in a rejected row. */
+export function placeFields({ sheetField, rowField, fileFields }: SourceSettings): Field[] {
+  return [
+    ...(sheetField ? [{ name: sheetField, type: "text" as const }] : []),
+    ...(rowField ? [{ name: rowField, type: "integer" as const }] : []),
+    ...factFields(fileFields),
+  ];
+}
+
+/**
+ * A reader gives what each chunk of bytes held, which makes batches too small. Records go into a table as they come, which
+ * spares the garbage collector. A file's tables start small, as it may have only one row.
+ */
+async function* gathered(
+  parts: ReturnType<FileReader["read"]>,
+  rows: number,
+  width: number,
+): AsyncGenerator<RawRows | TypedRows> {
+  let builder: TableBuilder | undefined;
+  let last: Part | undefined;
+  let seen = 0;
+  function whole(): RawRows {
+    const { label, unit, sheet, progress } = last!;
+    const table = builder!.finish();
+    builder = undefined;
+    return { label, unit, sheet, progress, table };
+  }
+  for await (const part of parts) {
+    if (builder && last?.label !== part.label) yield whole();
+    last = part;
+    if (!("records" in part)) {
+      yield part;
+      continue;
+    }
+    seen += part.records.length;
+    for (const record of part.records) {
+      builder ??= new TableBuilder(Buffer.alloc(0), width, roomFor(width, Math.min(rows, 2 * seen)));
+      builder.addRecord(record);
+      if (builder.isFull) yield whole();
+    }
+  }
+  if (builder) yield whole();
+}
+
+/** A loop of its own, as one inside a large function has all of that function compiled again and again. */
+function originsOf(numbers: Float64Array, base: number): Float64Array {
+  const origins = new Float64Array(numbers.length);
+  for (let row = 0; row < numbers.length; row++) origins[row] = base + numbers[row];
+  return origins;
+}
+
+const numbersOf = (part: RawRows | TypedRows) => ("batch" in part ? part.batch.origins : part.table.numbers);
+
+/** Turns files into batches, for one run of a step on one thread. */
+export class FileRows {
+  readonly #settings: Settings;
+  readonly #reader: FileReader;
+  readonly #context: PlanContext;
+  readonly #run: StepRun;
+  /** The positions of the incoming fields that go before each row. */
+  readonly #kept: number[];
+  readonly #placeFields: Field[];
+  readonly #convert: ReturnType<typeof recordConverter>;
+  readonly #limit: number;
+  #rowsBefore = 0;
+
+  constructor(settings: Settings, reader: FileReader, kept: number[], context: PlanContext, run: StepRun) {
+    this.#settings = settings;
+    this.#reader = reader;
+    this.#context = context;
+    this.#run = run;
+    this.#kept = kept;
+    this.#placeFields = placeFields(settings);
+    this.#convert = recordConverter(settings, context.conventions, reader.allText);
+    this.#limit = settings.limit || Infinity;
+  }
+
+  /** Reads the files that the settings list. */
+  async ofListedFiles(): Promise<Runner> {
+    const { pieces } = this.#reader;
+    const { files, inPieces } = await this.#run.agree(async () => {
+      const listed = await filesToRead(this.#settings, this.#context);
+      const dependsOnEarlierRows = this.#limit < Infinity || this.#settings.fields.some(({ repeat }) => repeat);
+      return { files: listed, inPieces: !dependsOnEarlierRows && (await pieces?.suit(listed)) };
+    });
+    if (files.length === 0) this.#run.log.warn("There is no file to read");
+    const retry = (batch: Batch, reject: Reject) => this.#retry(batch, reject);
+    if (inPieces) return { retry, ...this.#inPieces(files, pieces!.open(files, this.#run)) };
+    return { retry, read: () => this.#readAll(files) };
+  }
+
+  /** Reads the file that each incoming row names in the field at `position`. */
+  ofNamedFiles(position: number): Runner {
+    const { fileField: field, fields } = this.#settings;
+    return {
+      process: (batch) => this.#readNamed(batch, position),
+      retry: (batch, reject) => {
+        const reason = "stands for a file that was not read. Run the whole flow to read it";
+        for (let row = 0; row < batch.length; row++) {
+          if (fields.every((_, index) => batch.column(this.#kept.length + index).isNull(row)))
+            reject(row, { field, code: "BAD_FILE_NAME", reason });
+        }
+        return this.#retry(batch, reject);
+      },
+    };
+  }
+
+  /** Puts the step's own columns between those that are kept and those about the place. */
+  #withOwn(batch: Batch, columns: readonly (Column | (() => Column))[]): Batch {
+    const all = [...Array(batch.width).keys()];
+    return batch.with([
+      ...all.slice(0, this.#kept.length),
+      ...columns,
+      ...all.slice(batch.width - this.#placeFields.length),
+    ]);
+  }
+
+  #retry(batch: Batch, reject: Reject): Batch {
+    const written = batch.with(this.#settings.fields.map((_, index) => this.#kept.length + index));
+    return this.#withOwn(batch, this.#convert.retry(written, reject));
+  }
+
+  /** `leading` is the one row that goes before each of the part's. */
+  *#batches(part: RawRows | TypedRows, place: RowPlace, leading?: Batch): Generator<Batch> {
+    const { sheetField, rowField, fileFields } = this.#settings;
+    const { batchRows } = this.#context;
+    const { file, rowsBefore, rowsBeforeInFile } = place;
+    const base = this.#run.source({ label: part.label, unit: part.unit, file: file.path });
+    const wanted = Math.min(numbersOf(part).length, this.#limit - rowsBefore);
+    const step = wanted < 2 * batchRows ? wanted : batchRows;
+    for (let first = 0; first < wanted; first += step) {
+      const end = Math.min(wanted, first + step);
+      const numbers = numbersOf(part).subarray(first, end);
+      const here = { file, rowsBefore: rowsBefore + first, rowsBeforeInFile: rowsBeforeInFile + first };
+      const around = [
+        ...(leading?.select(new Int32Array(numbers.length)).columns ?? []),
+        ...(sheetField ? [constantColumn("text", part.sheet ?? null, numbers.length)] : []),
+        ...(rowField ? [new NumberColumn("integer", numbers)] : []),
+        ...factColumns(fileFields, here, numbers.length),
+      ];
+      const frame = Batch.of(around, originsOf(numbers, base));
+      if ("batch" in part) {
+        yield this.#withOwn(frame, part.batch.slice(first, end).columns);
+        continue;
+      }
+      const cells = this.#convert.read(partOfTable(part.table, first, end));
+      const written = this.#withOwn(frame, cells.written);
+      yield this.#withOwn(written, cells.typed(this.#run.rejecter(written)));
+    }
+  }
+
+  async *#read(file: ListedFile, leading?: Batch, progress?: (fraction: number) => void): AsyncGenerator<Batch> {
+    const { skipEmptyFiles, resultFiles, fields } = this.#settings;
+    if (this.#rowsBefore >= this.#limit || (skipEmptyFiles && file.regular && file.size === 0)) return;
+    if (resultFiles) this.#run.resultFile(file.path);
+    const firstRow = this.#rowsBefore;
+    const parts = this.#reader.read(file, this.#run);
+    for await (const part of gathered(parts, Math.min(this.#context.batchRows, this.#limit), fields.length)) {
+      this.#run.signal.throwIfAborted();
+      const rowsBefore = this.#rowsBefore;
+      yield* this.#batches(part, { file, rowsBefore, rowsBeforeInFile: rowsBefore - firstRow }, leading);
+      this.#rowsBefore += numbersOf(part).length;
+      if (this.#rowsBefore >= this.#limit) return;
+      progress?.(part.progress);
+    }
+  }
+
+  async *#readAll(files: ListedFile[]): AsyncGenerator<Batch> {
+    const total = files.reduce((bytes, { size }) => bytes + size, 0) || 1;
+    let done = 0;
+    for (const file of files) {
+      yield* this.#read(file, undefined, (fraction) => this.#run.progress((done + fraction * file.size) / total));
+      done += file.size;
+    }
+  }
+
+  async #fileNamed(name: string | null): Promise<ListedFile> {
+    const { environment } = this.#context;
+    if (!name) throw new Error("it is empty");
+    return describeFile(environment.path(this.#settings.expandNames ? environment.expand(name) : name));
+  }
+
+  async *#readNamed(batch: Batch, position: number): AsyncGenerator<Batch> {
+    const { fileField: field, fields } = this.#settings;
+    for (const [row, name] of asText(batch.column(position)).strings.entries()) {
+      if (this.#rowsBefore >= this.#limit) return;
+      const leading = batch.slice(row, row + 1).with(this.#kept);
+      const file = await this.#fileNamed(name).catch((error: unknown) => {
+        const types = [...fields.map(() => "text" as const), ...this.#placeFields.map(({ type }) => type)];
+        const rejected = leading.append(types.map((type) => constantColumn(type, null, 1))).detached();
+        const failure = { field, value: name ?? undefined, code: "BAD_FILE_NAME", reason: "names no file to read" };
+        this.#run.rejecter(rejected)(0, { ...failure, detail: messageOf(error) });
+      });
+      if (file) yield* this.#read(file, leading);
+    }
+  }
+
+  #inPieces(files: ListedFile[], pieces: FilePieces): Pick<Runner, "pieces" | "close"> {
+    for (const file of files) {
+      // Threads must find these registered, in the same order.
+      this.#run.source({ label: file.label, unit: pieces.unit, file: file.path });
+      if (this.#settings.resultFiles) this.#run.resultFile(file.path);
+    }
+    const batchesOf = (part: RawRows & RowPlace) => this.#batches(part, part);
+    return {
+      pieces: {
+        count: pieces.count,
+        async *read(index, relay) {
+          for await (const part of pieces.read(index, relay)) yield* batchesOf(part);
+        },
+      },
+      close: () => pieces.close(),
+    };
+  }
+}

@@ -1,0 +1,51 @@
+import type { Batch } from "../../../data/batch.ts";
+import type { Relay, StepRun } from "../../../sdk/step.ts";
+import type { RowPlace } from "../../files/file-facts.ts";
+import type { ListedFile } from "../../files/list-files.ts";
+import type { RawTable } from "./raw-table.ts";
+import type { RawRecord } from "./record.ts";
+
+/** Some of a file's rows. */
+export interface Part {
+  /** The file, or the sheet or zip entry of it, as messages name it. */
+  label: string;
+  unit: "line" | "row";
+  sheet?: string;
+  /** How much of the file lies behind, from 0 to 1. */
+  progress: number;
+}
+
+export interface Records extends Part {
+  records: RawRecord[];
+}
+
+export interface RawRows extends Part {
+  table: RawTable;
+}
+
+/** Rows that need no converting. Their origins are their numbers in the file. */
+export interface TypedRows extends Part {
+  batch: Batch;
+}
+
+export type Found = Records | RawRows | TypedRows;
+
+/** Files cut into pieces that any thread may read. Each piece knows how many rows come before it. */
+export interface FilePieces {
+  count: number;
+  unit: Part["unit"];
+  read(index: number, relay: Relay): AsyncIterable<RawRows & RowPlace>;
+  close(): Promise<void>;
+}
+
+/** What a format gives to `planSource`, which does the rest: listing files, converting, limits and fields about the file. */
+export interface FileReader {
+  read(file: ListedFile, run: StepRun): AsyncIterable<Found> | Iterable<Found>;
+  /** Its files type no value, so its tables have no kinds. */
+  allText?: boolean;
+  /** For a format that threads can share. */
+  pieces?: {
+    suit(files: ListedFile[]): Promise<boolean>;
+    open(files: ListedFile[], run: StepRun): FilePieces;
+  };
+}

@@ -1,0 +1,72 @@
+import type { Field } from "../../../../shared/fields.ts";
+import { isNumeric } from "../../../../shared/fields.ts";
+import type { Conventions } from "../../../../shared/flow.ts";
+import type { Failure } from "../../../../shared/run.ts";
+import { describeFailure } from "../../../../shared/run.ts";
+import type { Column } from "../../../data/column.ts";
+import { asNumbers, columnOf } from "../../../data/column.ts";
+import { converter } from "../../../data/convert.ts";
+import { TextColumn } from "../../../data/text-column.ts";
+import type { Reject } from "../../../data/value.ts";
+import { onSetting } from "../../../sdk/field-settings.ts";
+import type { RecordField, ValueSettings } from "./settings.ts";
+import { filledWith, nullWhere, repeater, trimmed } from "./tidy-cells.ts";
+import { keepAsWritten } from "./written-numbers.ts";
+
+function cellReader(field: RecordField, { format, keepZeros }: ValueSettings, conventions: Conventions) {
+  const { name, type, nullIf, ifEmpty, repeat } = field;
+  const { trim = format === "fixed" ? "both" : "none" } = field;
+  const emptyIsNull = type === "text" ? conventions.emptyTextIsNull || format === "fixed" : !!(ifEmpty ?? repeat);
+  const convert = type === "text" ? undefined : converter({ name, type: "text" }, field, conventions);
+  const repeated = repeat ? repeater() : undefined;
+  return (written: TextColumn, reject: Reject): Column => {
+    let cells = trimmed(written.slices, trim, emptyIsNull);
+    if (ifEmpty !== undefined) cells = filledWith(cells, ifEmpty);
+    if (nullIf !== undefined) cells = nullWhere(cells, nullIf);
+    const text = TextColumn.fromSlices(repeated?.(cells) ?? cells);
+    const column = convert?.(text, reject) ?? text;
+    if (keepZeros && isNumeric(type)) keepAsWritten(field, text, asNumbers(column), reject);
+    return column;
+  };
+}
+
+const reports = {
+  count: (failures: Failure[]) => failures.length,
+  names: (failures: Failure[]) => failures.map(({ field }) => field).join("\t"),
+  reasons: (failures: Failure[]) => failures.map(describeFailure).join("\n"),
+};
+
+/** The fields that tell which values were made null. */
+export function reportFields({ badValues, badValueFields }: ValueSettings) {
+  return (["count", "names", "reasons"] as const).flatMap((part) => {
+    const name = badValues === "null" ? badValueFields?.[part] : undefined;
+    const field: Field = { name: name ?? "", type: part === "count" ? "integer" : "text" };
+    return name ? [{ field, value: reports[part] }] : [];
+  });
+}
+
+/** Converts the settings' fields from the text that they were written as, and puts the `reportFields` after them. */
+export function rowConverter(settings: ValueSettings, conventions: Conventions) {
+  const readers = settings.fields.map((field, index) =>
+    onSetting(["fields", index], () => cellReader(field, settings, conventions)),
+  );
+  const reported = reportFields(settings);
+  return (written: readonly TextColumn[], rows: number, reject: Reject): (Column | (() => Column))[] => {
+    const failures: Failure[][] = [];
+    const fail: Reject =
+      settings.badValues !== "null" ? reject : (row, failure) => (failures[row] ??= []).push(failure);
+    const typed = readers.map((read, index) => {
+      const column = () => read(written[index], fail);
+      // Text cannot fail, so unless it fills later rows it can wait until a step asks for it.
+      const { type, repeat } = settings.fields[index];
+      return type === "text" && !repeat ? column : column();
+    });
+    const told = reported.map(({ field, value }) =>
+      columnOf(
+        field.type,
+        Array.from({ length: rows }, (_, row) => value(failures[row] ?? [])),
+      ),
+    );
+    return [...typed, ...told];
+  };
+}

@@ -1,0 +1,63 @@
+import type { Field } from "../../../../shared/fields.ts";
+import type { NumberColumn } from "../../../data/number-column.ts";
+import type { Slices } from "../../../data/slices.ts";
+import type { TextColumn } from "../../../data/text-column.ts";
+import type { Reject } from "../../../data/value.ts";
+import { fitsFloat, noteDecimals } from "../../../data/written-decimals.ts";
+
+const ZERO = 48;
+const NINE = 57;
+const MINUS = 45;
+const PLUS = 43;
+/** A float tells apart any numbers of up to this many digits. */
+const FLOAT_DIGITS = 15;
+
+/** The ways in which a value that reads as a number may be a code, or be more than its type holds. */
+const losses = {
+  LEADING_ZEROS: "would lose its leading zeros as a number",
+  PLUS_SIGN: "would lose its plus sign as a number",
+  LETTER_IN_NUMBER: "would lose its letter as a number",
+  TOO_PRECISE: "has more digits than a float holds",
+};
+
+type Found = (row: number, loss: keyof typeof losses) => void;
+
+export const isLoss = (code: string) => Object.hasOwn(losses, code);
+
+function findLeadingMarks({ bytes, starts, ends }: Slices, mayHavePlus: boolean, found: Found): void {
+  for (let row = 0; row < starts.length; row++) {
+    let at = starts[row];
+    if (at < 0 || bytes[at] > ZERO) continue;
+    while (at < ends[row] && (bytes[at] <= 32 || bytes[at] === MINUS)) at++;
+    if (at + 1 >= ends[row]) continue;
+    if (bytes[at] === ZERO && bytes[at + 1] >= ZERO && bytes[at + 1] <= NINE) found(row, "LEADING_ZEROS");
+    else if (bytes[at] === PLUS && !mayHavePlus) found(row, "PLUS_SIGN");
+  }
+}
+
+/** Finds codes such as `12E3`, which programs do not write for a number. */
+function findLetters({ bytes, starts, ends }: Slices, values: Float64Array, found: Found): void {
+  for (let row = 0; row < starts.length; row++) {
+    const end = ends[row];
+    if (end - starts[row] < 3 || (bytes[end - 2] <= NINE && bytes[end - 3] <= NINE)) continue;
+    if (!Number.isNaN(values[row]) && /^\d+e\d+$/i.test(bytes.toString("latin1", starts[row], end)))
+      found(row, "LETTER_IN_NUMBER");
+  }
+}
+
+/** Sees to it that numbers which were written differently stay different: by their decimals, or else by failing the row. */
+export function keepAsWritten(field: Field, text: TextColumn, column: NumberColumn, reject: Reject): void {
+  const { name, type, scale, decimalSymbol = ".", alsoAccept = [] } = field;
+  const cells = text.slices;
+  const found: Found = (row, code) => {
+    if (!column.isNull(row)) reject(row, { field: name, code, reason: losses[code], value: String(text.get(row)) });
+  };
+  const mayHavePlus = type !== "integer" || [field, ...alsoAccept].some(({ mask }) => mask?.includes("+"));
+  findLeadingMarks(cells, mayHavePlus, found);
+  if (type === "integer") findLetters(cells, column.values, found);
+  if (type === "decimal") noteDecimals(column, cells, decimalSymbol.charCodeAt(0), scale);
+  for (let row = 0; type === "float" && row < column.length; row++) {
+    const isLong = cells.ends[row] - cells.starts[row] > FLOAT_DIGITS;
+    if (isLong && !fitsFloat(String(text.get(row)), column.values[row])) found(row, "TOO_PRECISE");
+  }
+}

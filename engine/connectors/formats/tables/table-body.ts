@@ -1,0 +1,146 @@
+import { looksLikeValue, withoutNullWord } from "../detection/detect-type.ts";
+import { headingShare, headsValues, namesYears } from "./find-header.ts";
+import { looseName } from "../detection/match-columns.ts";
+import type { Cells, SampleRow } from "./sample-row.ts";
+import { filledCells, isAllWords, isFilled } from "./sample-row.ts";
+import type { TableSettings } from "./table-settings.ts";
+import { Totals } from "./totals.ts";
+
+/** What a row below the header is, where it is not data. `table` is the title or the header of another table. */
+export type OddRow = "total" | "likely-total" | "header" | "table" | "note";
+
+/** The table's first rows show what its columns hold, and so many rows below a title are looked at for a header. */
+const PROFILED_ROWS = 50;
+export const ROWS_AHEAD = 8;
+
+/** As in `* estimated`, `Source: census` and `(3 rows)`. */
+const NOTE_START = /^\s*([*†#©]|\(\d+ rows?|[\p{L} ]+:(\s|$))/u;
+
+const namesIn = (cells: Cells) => cells.map((cell) => looseName(cell?.replace("\uFEFF", "") ?? ""));
+
+/** Tells a table's rows of data from its totals, copies of its header, notes and the tables below it. */
+export class TableBody {
+  readonly #settings: TableSettings;
+  readonly #headings: string[];
+  readonly #header: SampleRow | undefined;
+  /** The columns that hold numbers or dates. */
+  readonly #typed: number[];
+  readonly #width: number;
+  /** Blank lines are too many to part anything. */
+  readonly isSpacedOut: boolean;
+  readonly totals = new Totals();
+  #last: OddRow | undefined;
+
+  /** `first` are the first rows below the header. */
+  constructor(header: Cells | undefined, first: readonly SampleRow[], settings: TableSettings) {
+    this.#settings = settings;
+    this.#headings = namesIn(header ?? []);
+    this.#header = header && { number: 0, cells: header, beforeGap: false };
+    const top = first.slice(0, PROFILED_ROWS);
+    const gaps = top.filter(({ beforeGap }) => beforeGap).length;
+    this.isSpacedOut = gaps > 0 && gaps >= top.length - 1 && top.length > 2;
+    const end = top.findIndex((row, index) => index > 0 && top[index - 1].beforeGap && isAllWords(row));
+    const own = end < 0 || this.isSpacedOut ? top : top.slice(0, end);
+    const filledWidth = (cells: Cells) => cells.findLastIndex(isFilled) + 1;
+    this.#width = Math.max(filledWidth(header ?? []), filledWidth(own[0]?.cells ?? []));
+    this.#typed = [...Array(this.#width).keys()].filter((column) => {
+      const { values } = withoutNullWord(own.map(({ cells }) => cells[column] ?? null));
+      return values.length > 0 && looksLikeValue(values[0]) && values.filter(looksLikeValue).length * 2 > values.length;
+    });
+  }
+
+  get typedColumns(): readonly number[] {
+    return this.#typed;
+  }
+
+  /** Judges the first of `rows`, which is the table's next row. The others follow it. */
+  next(rows: readonly SampleRow[], afterGap: boolean): OddRow | undefined {
+    const odd = this.#outsideTable(rows, afterGap, this.#last);
+    const total = odd || this.#settings.totals === "keep" ? undefined : this.totals.next(rows[0].cells, afterGap);
+    return (this.#last = odd ?? (total && (total === "sure" ? "total" : "likely-total")));
+  }
+
+  /** The same for a row further down, with rows in between that `next` has not seen. */
+  later(rows: readonly SampleRow[], afterGap: boolean): OddRow | undefined {
+    const isTotal = () => this.#settings.totals !== "keep" && this.totals.later(rows[0].cells);
+    return this.#outsideTable(rows, afterGap) ?? (isTotal() ? "likely-total" : undefined);
+  }
+
+  /** Whether a row that no gap sets apart needs the rows after it to be judged. */
+  mayBeHeader(row: SampleRow): boolean {
+    return this.#wordsAmongValues(row).length > 0;
+  }
+
+  #isHeaderAgain({ cells }: SampleRow): boolean {
+    const headings = this.#headings;
+    // A lone word may well be a value of its column.
+    if (headings.filter(Boolean).length < 2 && this.#typed.length === 0) return false;
+    const first = headings.findIndex(Boolean);
+    if (first < 0 || namesIn([cells[first]])[0] !== headings[first]) return false;
+    const names = namesIn(cells);
+    return [...headings, ...names].every((_, column) => (names[column] ?? "") === (headings[column] ?? ""));
+  }
+
+  #wordsAmongValues({ cells }: SampleRow): string[] {
+    const { values } = withoutNullWord(this.#typed.map((column) => cells[column] ?? null));
+    return values.filter((value) => !looksLikeValue(value));
+  }
+
+  /** Whether the first of `rows` is a header, though not this table's. */
+  #isOtherHeader(rows: readonly SampleRow[], isSetApart: boolean): boolean {
+    const [row] = rows;
+    const isOtherWidth = row.cells.findLastIndex(isFilled) + 1 !== this.#width;
+    if (!isSetApart && !isOtherWidth && this.#typed.length < 2) return false;
+    if (!isSetApart && this.#typed.some((column) => /^[\d-]/.test(row.cells[column] ?? ""))) return false;
+    if (filledCells(row).length < 2) return false;
+    if (!isAllWords(row)) return isSetApart && namesYears(row) && !rows.slice(1, 3).some(namesYears);
+    const words = new Set(this.#wordsAmongValues(row)).size;
+    const isWorded = headingShare(row) > 0 || namesIn(row.cells).some((name) => name && this.#headings.includes(name));
+    if (!isSetApart) return words >= (isOtherWidth ? 1 : 2) && isWorded && headsValues(rows, 0);
+    if (words > 0 || headsValues(rows, 0)) return true;
+    // Among rows that are all words, nothing shows that a new block is more of the same.
+    return this.#typed.length === 0 && this.#header !== undefined && rows.length > 1;
+  }
+
+  /** What rows of one cell each are, at the end of the table and set apart from it. */
+  #loneCells(rows: readonly SampleRow[], isOutOfPlace: boolean, last?: OddRow): OddRow | undefined {
+    const [text] = filledCells(rows[0]);
+    if (this.#width < 2 && !isOutOfPlace) return undefined;
+    if (headsValues(rows, 0)) return "table";
+    const words = text.trim().split(/\s+/).length;
+    return NOTE_START.test(text) || words >= (isOutOfPlace || last === "note" ? 3 : 8) ? "note" : undefined;
+  }
+
+  #outsideTable(rows: readonly SampleRow[], afterGap: boolean, last?: OddRow): OddRow | undefined {
+    if (this.#settings.otherTables === "rows") return undefined;
+    const [row] = rows;
+    if (this.#isHeaderAgain(row)) return "header";
+    const isSetApart = (afterGap && !this.isSpacedOut) || last === "note";
+    if (this.#isOtherHeader(rows, isSetApart)) return "table";
+    if (!isSetApart || filledCells(row).length > 1 || !isAllWords(row)) return undefined;
+
+    const isOutOfPlace = this.#wordsAmongValues(row).length > 0;
+    const next = rows.findIndex((each) => filledCells(each).length > 1);
+    if (next < 0) return this.#loneCells(rows, isOutOfPlace, last);
+    const isTitle = isOutOfPlace || last === "total" || /:\s*$/.test(filledCells(row)[0]);
+    return isTitle || this.#isHeaderAgain(rows[next]) || this.#isOtherHeader(rows.slice(next), true)
+      ? "table"
+      : undefined;
+  }
+}
+
+/** What the first rows below a header show of their table, and those of them that are its data. */
+export function firstTable<Row extends SampleRow>(
+  header: Cells | undefined,
+  rows: readonly Row[],
+  settings: TableSettings,
+) {
+  const profile = new TableBody(header, rows, settings);
+  const data: Row[] = [];
+  for (const [index, row] of rows.entries()) {
+    const odd = profile.next(rows.slice(index, index + ROWS_AHEAD), rows[index - 1]?.beforeGap ?? false);
+    if (odd === "table") break;
+    if (!odd) data.push(row);
+  }
+  return { profile, data };
+}

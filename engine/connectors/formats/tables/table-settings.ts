@@ -1,0 +1,25 @@
+import type { z } from "zod";
+import { setting } from "../../../sdk/settings.ts";
+
+const advanced = true;
+
+/** What a text file and a sheet may hold beside the rows of one table. */
+export const tableSettings = {
+  headerRows: setting.count("Rows of the header", { advanced, minimum: 1, placeholder: "Detect" }).optional(),
+  totals: setting
+    .choice(
+      "Rows of totals",
+      { check: "Leave out those that add up, fail others", skip: "Leave them all out", keep: "Read them as rows" },
+      { advanced },
+    )
+    .default("check"),
+  otherTables: setting
+    .choice(
+      "Other tables",
+      { fail: "Stop the run", ignore: "Read only the first table", rows: "Read everything as rows" },
+      { advanced, description: "Notes and copies of the header are left out, unless everything is read as rows." },
+    )
+    .default("fail"),
+};
+
+export type TableSettings = z.output<z.ZodObject<typeof tableSettings>>;

@@ -1,0 +1,216 @@
+import * as sheetjs from "@e965/xlsx";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { applyFix } from "../../../../shared/fixes.ts";
+import { runStep } from "../../../testing/run.ts";
+
+const common = { onError: undefined };
+const readText = (content, settings = {}, options = {}) =>
+  runStep("text-file-input", { file: "a.csv", ...settings }, { files: { "a.csv": content }, common, ...options });
+
+/** The same lines as a sheet, with numbers as numbers. */
+function readSheet(content, settings = {}) {
+  const cellOf = (text) => (text === "" ? null : /^-?[\d.]+$/.test(text) ? Number(text) : text);
+  const rows = content.split("\n").map((line) => line.split(",").map(cellOf));
+  const book = sheetjs.utils.book_new(sheetjs.utils.aoa_to_sheet(rows), "One");
+  const files = { "a.xlsx": sheetjs.write(book, { bookType: "xlsx", type: "buffer" }) };
+  return runStep("excel-input", { file: "a.xlsx", ...settings }, { files, common });
+}
+
+function shown({ error, fields, rows }) {
+  if (error) throw new Error(error.message);
+  return [fields.map(({ name }) => name), ...rows].map((cells) => cells.join(",")).join(" ");
+}
+
+/** The result after each fix that the run's error offers. */
+async function afterFixes(read, content) {
+  const { error } = await read(content);
+  const results = { message: error?.message };
+  for (const fix of error?.fixes ?? []) {
+    const settings = {};
+    applyFix(settings, fix);
+    const result = await read(content, settings);
+    results[fix.label.replace(/ on (line|row)/, " at")] = result.error ? "fails" : shown(result);
+  }
+  return results;
+}
+
+const many = (count, line) => Array.from({ length: count }, (_, index) => `${line(index)}\n`).join("");
+
+describe.each([
+  ["a text file", readText],
+  ["a sheet", readSheet],
+])("in %s", (_, read) => {
+  test.each([
+    ["a subtotal", "item,qty\ntea,3\ncup,4\nSubtotal,7\npot,5\nTotal:,12", "item,qty tea,3 cup,4 pot,5"],
+    ["totals named for groups", "at,n\nN,1\nN,2\nN Total,3\nS,5\nS Total,5\nGrand Total,8", "at,n N,1 N,2 S,5"],
+    ["a total below ids", "id,name,n\n1,a,5.5\n2,b,6.25\n\nSumme,,11.75", "id,name,n 1,a,5.5 2,b,6.25"],
+    ["a note", "id,n\n1,5\n2,6\n\nSource: our shop\n* all in kg", "id,n 1,5 2,6"],
+    ["the header again", "id,n\n1,5\n2,6\nid,n\n3,7", "id,n 1,5 2,6 3,7"],
+  ])("%s is left out, and the log says so", async (_name, content, expected) => {
+    const result = await read(content);
+    expect(shown(result)).toBe(expected);
+    expect(result.log).toMatch(/WARNING.*left out/);
+    expect((await read(content, { totals: "keep", otherTables: "rows" })).log).not.toContain("left out");
+  });
+
+  test.each([
+    ["firms called Total", "firm,n\nShell,3\nTotal Gas Ltd,9\nBP,4"],
+    ["a supplier called Total", "id,firm,n\n1,Shell,10\n2,BP,20\n3,Total,25"],
+    ["a word among numbers", "name,a,b\nAna,1,2\nBo,absent,ill\nCy,3,4"],
+  ])("%s is data", async (_name, content) => {
+    expect(shown(await read(content))).toBe(content.replaceAll("\n", " "));
+  });
+
+  test.each([
+    ["does not add up", "item,qty\ntea,3\ncup,4\nTotal,9"],
+    ["has no label", "item,qty\ntea,3\ncup,4\n,7"],
+    ["may be a category", "town,sex,n\nOslo,m,3\nOslo,f,4\nOslo,Total,7"],
+  ])("a total that %s fails its row until the step says what it is", async (_name, content) => {
+    expect((await read(content)).error.message).toMatch(/(line|row) 4.*may be a row of totals.*totals/);
+    expect((await read(content, { totals: "skip" })).rows).toHaveLength(2);
+    expect((await read(content, { totals: "keep" })).rows).toHaveLength(3);
+  });
+
+  test.each([
+    ["wider", "item,qty\ntea,3\ncup,4", "shop,staff,town,zip,boss\nA,2,Oslo,x,p\nB,5,Bonn,y,q\nC,1,Cork,z,r"],
+    ["narrower", "shop,staff,town\nA,2,Oslo\nB,5,Bonn", "item,qty\ntea,3"],
+    ["of words", "name,town\nAna,Porto\nBo,Oslo", "shop,owner\nNorth,Cy"],
+    ["below a list", "name\nAna\nBo", "shop,staff,town\nA,2,Oslo\nB,5,Bonn\nC,1,Cork"],
+  ])("a second table, %s, stops the run, and either can be chosen", async (_name, first, second) => {
+    const { message, ...fixed } = await afterFixes(read, `${first}\n\n${second}`);
+    expect(message).toMatch(/another.*otherTables/);
+    expect(Object.values(fixed).slice(0, 2)).toEqual([first, second].map((each) => each.replaceAll("\n", " ")));
+  });
+
+  test.each([
+    ["with no gap", "item,qty,price\ntea,3,1\ncup,4,2\nshop,staff,age\nA,2,9"],
+    ["below a title", "item,qty\ntea,3\ncup,4\n\nSecond half\nitem,qty\npot,5"],
+    ["far down", `item,qty\n${many(3000, (index) => `${"x".repeat(100)},${index}`)}\nshop,staff\nA,2`],
+  ])("so does one %s", async (_name, content) => {
+    expect((await read(content)).error.message).toContain("seems to start another table");
+  });
+
+  test.each([
+    ["empty names", "name,,\nAna,Porto,PT\nBo,Oslo,NO", "name,field_2,field_3 Ana,Porto,PT Bo,Oslo,NO"],
+    ["a title over words", "Staff list,,\nname,town,land\nAna,Porto,PT", "name,town,land Ana,Porto,PT"],
+    ["facts above it", "Account,1204\nOwner,Ana\n\nday,text,n\nx,y,1\nz,y,2", "day,text,n x,y,1 z,y,2"],
+    ["two rows", "who,Travel,,cost\n,air,rail,\nAna,1,2,4", "who,Travel air,Travel rail,cost Ana,1,2,4"],
+    ["groups above it", "a,,b,\nx,y,x,y\n1,2,3,4", "a x,a y,b x,b y 1,2,3,4"],
+    ["nothing, over addresses", "ana,a@x.pt\nbo,b@x.no\ncy,c@x.fr", "field_1,field_2 ana,a@x.pt bo,b@x.no cy,c@x.fr"],
+  ])("a header of %s", async (_name, content, expected) => {
+    expect(shown(await read(content))).toBe(expected);
+  });
+
+  test("a header can be set to have several rows", async () => {
+    expect(shown(await read("len,mass\nm,kg\n1,2", { headerRows: 2 }))).toBe("len m,mass kg 1,2");
+  });
+
+  test("a first row that is like the others is not guessed to be a header", async () => {
+    expect(await afterFixes(read, "alice,london\nbob,paris\ncarol,rome")).toEqual({
+      message: expect.stringMatching(/1: "alice, london" could be a header or a row of data/),
+      "It is the header": "alice,london bob,paris carol,rome",
+      "It is data": "field_1,field_2 alice,london bob,paris carol,rome",
+    });
+  });
+
+  test("an empty value in a table of one column is a row", async () => {
+    expect((await read("qty\n1\n\n3\n")).rows).toEqual([[1], [null], [3]]);
+  });
+});
+
+describe("in a text file", () => {
+  test("rows of nulls are kept, but not those that a spreadsheet adds at the end", async () => {
+    const result = await readText("a,b\n1,x\n,\n3,y\n,\n,\n");
+    expect(shown(result)).toBe("a,b 1,x , 3,y");
+    expect(result.log).toContain("left out 2 empty rows at the end");
+  });
+
+  test.each([
+    ["remark\nfine\nlate;damaged\n", "remark fine late;damaged"],
+    ["tags\na|b\nc|d\n", "tags a|b c|d"],
+    [`note\n${many(200, () => "x")}a,b;c\n`, `note ${"x ".repeat(200)}a,b;c`],
+    ["Made by Ana, on Monday,for you\ncm,t\n1,2\n3,4\n", "cm,t 1,2 3,4"],
+    ['"x" "y"\n"r1" 1 2\n"r2" 3 4\n'.replaceAll(" ", ";"), "field_1,x,y r1,1,2 r2,3,4"],
+    ["id,name\n1,Ana,x\n2,Bo,y\n", "id,name,field_3 1,Ana,x 2,Bo,y"],
+    ["a,b,c,d\n1,2,3\n4,5,6\n7,8,9\n", "a,b,c,d 1,2,3, 4,5,6, 7,8,9,"],
+    ["n,s\n1,'a,b'\n2,'it''s'\n3,'c'\n", "n,s 1,a,b 2,it's 3,c"],
+  ])("%j is read", async (content, expected) => {
+    expect(shown(await readText(content))).toBe(expected);
+  });
+
+  test("a column without a heading is found far down", async () => {
+    expect((await readText(`a,b,\n${many(500, () => "1,2,")}3,4,x\n`)).rows.at(-1)).toEqual([3, 4, "x"]);
+  });
+
+  test("where it cannot be known which columns there are, each answer is offered", async () => {
+    expect(await afterFixes(readText, "Readings\n1,2\n3,4\n")).toEqual({
+      message: expect.stringContaining("could be the heading of one column, or a title"),
+      "It is a title": "field_1,field_2 1,2 3,4",
+      "It heads one column": "Readings 1.2 3.4",
+    });
+    expect(await afterFixes(readText, "a,b\n1,2,3\n4,5,6\n")).toEqual({
+      message: expect.stringContaining("line 2 has 3 values, as every row has, but the header names 2"),
+      "The first column has no heading": "field_1,a,b 1,2,3 4,5,6",
+      "The last column has no heading": "a,b,field_3 1,2,3 4,5,6",
+    });
+    for (const content of ["item,price\ntea,1,50\ncup,2,75\n", "name,amount\nSmith, John,5\nDoe, Jane,6\n"])
+      expect((await readText(content)).error.message).toContain("If no value holds the separator");
+  });
+
+  const long = `item,qty\n${many(40_000, (index) => `thing ${index},1`)}`;
+  const threaded = { threads: 2, alwaysThreaded: true, batchRows: 1024 };
+
+  test("totals and tables are found past the sample, on threads, and in later files", async () => {
+    const fields = [{ name: "item" }, { name: "qty", type: "integer" }];
+    const total = await readText(`${long}Total Gas,1\nTotal sales,40001\n`, { fields }, threaded);
+    expect(total.error.message).toContain('line 40003: "Total sales,40001" may be a row of totals');
+    const { error } = await readText(`${long}\nshop,staff\nA,2\n`, { fields }, threaded);
+    expect([error.message, error.fixes[0].settings]).toEqual([
+      expect.stringContaining("line 40003"),
+      { otherTables: "ignore" },
+    ]);
+    const files = { "1.csv": long.repeat(3), "2.csv": "a,b,c\nx,1,2\ny,3,4\n\nitem,qty\ntea,1\n" };
+    expect((await readText("", { file: "*.csv" }, { files })).error.message).toMatch(
+      /2.csv line 1.*another starts on line 5/,
+    );
+  });
+
+  test("fixed-width lines have totals too", async () => {
+    const fields = [
+      { name: "item", width: 6 },
+      { name: "n", type: "integer", width: 3 },
+    ];
+    expect(shown(await readText("tea     3\ncup     4\nTotal   7\n", { format: "fixed", fields }))).toBe(
+      "item,n tea,3 cup,4",
+    );
+  });
+
+  test("the rows do not depend on where the file is cut into pieces", async () => {
+    const line = fc.constantFrom(
+      "tea,1",
+      "cup,2",
+      "tea,1",
+      ",",
+      "",
+      "item,qty",
+      "Total,3",
+      '"a\n\nb",4',
+      `${"x".repeat(150)},5`,
+    );
+    const settings = { fields: [{ name: "item" }, { name: "qty" }], fileFields: [{ name: "n", value: "row" }] };
+    await fc.assert(
+      fc.asyncProperty(fc.array(line, { maxLength: 40, size: "max" }), async (lines) => {
+        const outcome = async (batchRows) => {
+          const { rows, rejected, error } = await readText(["item,qty", "pot,9", ...lines].join("\n"), settings, {
+            batchRows,
+            common: {},
+          });
+          return error?.message ?? { rows, rejected };
+        };
+        expect(await outcome(1)).toEqual(await outcome(8192));
+      }),
+      { numRuns: 60, seed: 1 },
+    );
+  });
+});

@@ -1,0 +1,145 @@
+import { looksLikeNumber } from "../detection/detect-number.ts";
+import type { Cells } from "./sample-row.ts";
+import { isFilled } from "./sample-row.ts";
+
+/** What reports call a total, in the languages whose months are read too. */
+export const TOTAL_WORDS = `total totals subtotal subtotals sub-total grand-total sum totale subtotale totaal subtotaal
+  eindtotaal totalt summa summe zwischensumme gesamt gesamtsumme gesamtergebnis ergebnis insgesamt sous-total somme suma
+  soma razem итого итог всего`.split(/\s+/);
+/** Words that may stand with them and name no group. */
+export const TOTAL_QUALIFIERS = ["grand", "sub", "overall", "general", "général", "geral", "generale", "общий"];
+
+const MOST_LABEL_WORDS = 6;
+/** A label is looked for in this many of a row's first cells that hold anything. */
+const LABEL_CELLS = 3;
+/** A total may add up the rows since any of this many earlier totals or gaps. */
+const MOST_STARTS = 200;
+
+const TOTAL_STEM = /tota|s[uo]m|gesamt|ergebnis|razem|итог|всего/i;
+const TOTAL_WORD = new RegExp(`(?<!\\p{L})(${TOTAL_WORDS.join("|")})(?!\\p{L})`, "iu");
+
+/** Whether a word for a total stands anywhere in some text. */
+export const mentionsTotal = (text: string) => TOTAL_STEM.test(text) && TOTAL_WORD.test(text);
+
+/** `plain` for `Total` or `Grand total:`, and `named` for `North total` or `Total Gas Ltd`, which may be data. */
+function totalLabel(text: string): "plain" | "named" | undefined {
+  if (!mentionsTotal(text)) return undefined;
+  const words = text.toLowerCase().match(/[\p{L}\d][\p{L}\d-]*/gu) ?? [];
+  const own = words.filter((word) => !TOTAL_QUALIFIERS.includes(word));
+  if (own.length > MOST_LABEL_WORDS || ![own[0], own.at(-1)!].some((word) => TOTAL_WORDS.includes(word)))
+    return undefined;
+  return own.length === 1 ? "plain" : "named";
+}
+
+function labelColumn(cells: Cells): number {
+  for (let column = 0, seen = 0; column < cells.length && seen < LABEL_CELLS; column++) {
+    const cell = cells[column];
+    if (!isFilled(cell)) continue;
+    if (totalLabel(cell)) return column;
+    seen++;
+  }
+  return -1;
+}
+
+const isAmount = (cell: Cells[number]) => isFilled(cell) && looksLikeNumber(cell.trim());
+
+export function hasTotalLabel(cells: Cells): boolean {
+  const column = labelColumn(cells);
+  return column >= 0 && cells.slice(column + 1).some(isAmount);
+}
+
+/** A number as it reads with a decimal point, and with a decimal comma. */
+function readings(cell: Cells[number]): [point: number, comma: number] {
+  const plain = Number(cell ?? 0);
+  if (Number.isFinite(plain)) return [plain, cell?.at(-4) === "." ? Math.round(plain * 1000) : plain];
+  if (!isAmount(cell)) return [0, 0];
+  const text = cell!;
+  const sign = /[-−(]/.test(text.replace(/e-/i, "")) ? -1 : 1;
+  const read = (digits: string) => sign * Number(digits) || 0;
+  return [read(text.replace(/[^\d.]/g, "")), read(text.replace(/[^\d,]/g, "").replace(",", "."))];
+}
+
+/** The sums of the rows so far, two for each column as `readings` gives them, and the count of those rows. */
+interface Sums {
+  values: number[];
+  rows: number;
+}
+
+/** `sure` is a total by its label and its sums. `likely` is one by either. */
+export type TotalKind = "sure" | "likely";
+
+/** Tells totals from data, by a row's label and by whether its numbers add up the rows above. */
+export class Totals {
+  readonly #sums: Sums = { values: [], rows: 0 };
+  readonly #starts: Sums[] = [{ values: [], rows: 0 }];
+  #hasSure = false;
+  #hasNamed = false;
+  #firstIsAlwaysFilled = true;
+
+  /** Whether a total that has no label would stand out among the rows so far. */
+  get firstIsAlwaysFilled(): boolean {
+    return this.#firstIsAlwaysFilled;
+  }
+
+  /** Judges the next row of the table. */
+  next(cells: Cells, afterGap: boolean): TotalKind | undefined {
+    const kind = this.#judge(cells, (column) => this.#rowsAddedUp(cells[column], column));
+    if (kind || afterGap) this.#starts.splice(1, this.#starts.push(structuredClone(this.#sums)) - MOST_STARTS);
+    if (kind === "sure") {
+      this.#hasSure = true;
+      this.#hasNamed ||= totalLabel(cells[labelColumn(cells)]!) === "named";
+    }
+    if (kind) return kind;
+    const { values } = this.#sums;
+    for (let column = 0; column < cells.length; column++) {
+      const [point, comma] = readings(cells[column]);
+      values[2 * column] = (values[2 * column] ?? 0) + point;
+      values[2 * column + 1] = (values[2 * column + 1] ?? 0) + comma;
+    }
+    this.#sums.rows++;
+    this.#firstIsAlwaysFilled &&= isFilled(cells[0]);
+    return undefined;
+  }
+
+  /** Judges a row further down, with rows in between that `next` has not seen. Nothing then proves a total. */
+  later(cells: Cells): TotalKind | undefined {
+    const { values, rows } = this.#sums;
+    const exceedsAll = (column: number) =>
+      readings(cells[column]).every((value, way) => Math.abs(value) > Math.abs(values[2 * column + way] ?? Infinity));
+    const isAlone = labelColumn(cells) === cells.findIndex(isFilled) && isWordless(cells, labelColumn(cells));
+    if (labelColumn(cells) >= 0 && !isAlone) return undefined;
+    return this.#judge(cells, (column) => ((isAlone && this.#hasNamed) || exceedsAll(column) ? rows : 0)) && "likely";
+  }
+
+  /** How many rows directly above add up to this cell; 0 if none do. */
+  #rowsAddedUp(cell: Cells[number], column: number): number {
+    const { values, rows } = this.#sums;
+    const addsUp = (start: Sums) =>
+      readings(cell).some((value, way) => {
+        const sum = (values[2 * column + way] ?? 0) - (start.values[2 * column + way] ?? 0);
+        // A report rounds each amount, and its total apart from them.
+        const rounding = Number.isInteger(value) && Number.isInteger(sum) ? 0 : Math.min(0.025, Math.abs(value) / 1000);
+        return value !== 0 && Math.abs(sum - value) <= rounding + Math.abs(value) * 1e-12;
+      });
+    return rows - (this.#starts.find(addsUp)?.rows ?? rows);
+  }
+
+  #judge(cells: Cells, rowsAddedUp: (column: number) => number): TotalKind | undefined {
+    const at = labelColumn(cells);
+    if (at < 0 && (isFilled(cells[0]) || !this.#firstIsAlwaysFilled || !isWordless(cells, at))) return undefined;
+    const amounts = [...cells.keys()].filter((column) => column > at && isAmount(cells[column]));
+    const added = amounts.map(rowsAddedUp).filter((rows) => rows > 0);
+    const zeros = amounts.filter((column) => readings(cells[column]).every((value) => value === 0));
+    const mostAddUp = added.length * 2 > amounts.length - zeros.length;
+    const addsSeveral = Math.max(0, ...added) > 1;
+    if (at < 0) return mostAddUp && addsSeveral ? "likely" : undefined;
+    const isAlone = at === cells.findIndex(isFilled) && isWordless(cells, at);
+    if (isAlone && mostAddUp && (addsSeveral || this.#hasSure)) return "sure";
+    const isPlain = totalLabel(cells[at]!) === "plain";
+    return addsSeveral || (isAlone && (mostAddUp || (isPlain && amounts.length > 0))) ? "likely" : undefined;
+  }
+}
+
+/** Whether a row holds nothing but numbers and dashes, beside its label. */
+const isWordless = (cells: Cells, label: number) =>
+  cells.every((cell, column) => column === label || !isFilled(cell) || isAmount(cell) || /^\s*[-–—]+\s*$/.test(cell));

@@ -1,0 +1,175 @@
+/*
+ * Finds the rows of a text file that are no data of its table. The head of the file is judged row by row, with sums to
+ * prove a total. Further down a row is judged by itself, so that any thread comes to the same verdict. Either happens
+ * only for a row whose bytes look odd, which keeps plain files fast.
+ */
+import type { Slices } from "../../../data/slices.ts";
+import type { SampleRow } from "../tables/sample-row.ts";
+import { filledCells } from "../tables/sample-row.ts";
+import type { OddRow } from "../tables/table-body.ts";
+import { ROWS_AHEAD, TableBody } from "../tables/table-body.ts";
+import type { LeftOut } from "../tables/table-messages.ts";
+import { tableBelowError } from "../tables/table-messages.ts";
+import { mentionsTotal, TOTAL_QUALIFIERS, TOTAL_WORDS } from "../tables/totals.ts";
+import type { InputSettings } from "./input-settings.ts";
+import type { Layout } from "./layout.ts";
+import type { Fault, Records } from "./records.ts";
+import { sampleRows, withoutRows } from "./records.ts";
+
+/** Records without those that are left out. `error` is to be thrown once the bytes are known to be sound. */
+export interface Sifted {
+  records: Records;
+  leftOut: LeftOut[];
+  error?: Error;
+}
+
+const LETTERS = 65;
+const BYTE_ORDER_MARK = 0xef;
+
+const hashAt = (bytes: Uint8Array, at: number) =>
+  ((bytes[at] | 32) * 1369 + (bytes[at + 1] | 32) * 37 + (bytes[at + 2] | 32)) & 0xffff;
+
+/** By the hash of three bytes: 1 where a label of totals may start with them, and 2 where one may end with them. */
+const labelEdges = new Uint8Array(2 ** 16);
+for (const word of [...TOTAL_WORDS, ...TOTAL_QUALIFIERS]) {
+  for (const spelt of [word, word.toUpperCase(), word[0].toUpperCase() + word.slice(1)]) {
+    const bytes = Buffer.from(spelt);
+    labelEdges[hashAt(bytes, 0)] |= 1;
+    labelEdges[hashAt(bytes, bytes.length - 3)] |= 2;
+  }
+}
+
+function mayBeLabel(bytes: Buffer, start: number, end: number): boolean {
+  while (start < end && bytes[start] < 48) start++;
+  while (end > start && bytes[end - 1] < LETTERS) end--;
+  if (end - start < 3 || ((labelEdges[hashAt(bytes, start)] & 1) | (labelEdges[hashAt(bytes, end - 3)] & 2)) === 0)
+    return false;
+  return mentionsTotal(bytes.toString("utf8", start, end));
+}
+
+/** Adds the rows whose first value may be the label of a total, or the first heading again, or that lack a first value. */
+function findOddStarts(
+  records: Records,
+  width: number,
+  heading: Buffer,
+  unlabelled: boolean,
+  found: Set<number>,
+): void {
+  const { bytes, starts, ends } = records.peek(0);
+  const columns: Slices[] = [];
+  for (let row = 0; row < starts.length; row++) {
+    const start = starts[row];
+    const end = ends[row];
+    if (start < end) {
+      const first = bytes[start];
+      if (first >= 48 && first <= 57 && bytes[end - 1] <= 57) continue;
+      const mayBeHeading = end - start === heading.length && first === heading[0];
+      if (mayBeHeading ? heading.equals(bytes.subarray(start, end)) : first === BYTE_ORDER_MARK) found.add(row);
+      else if (mayBeLabel(bytes, start, end)) found.add(row);
+      continue;
+    }
+    if (unlabelled || heading.length === 0) found.add(row);
+    for (let column = 1; column < width; column++) {
+      const cells = (columns[column] ??= records.peek(column));
+      if (cells.starts[row] >= cells.ends[row]) continue;
+      if (mayBeLabel(bytes, cells.starts[row], cells.ends[row])) found.add(row);
+      break;
+    }
+  }
+}
+
+/** Adds the rows that have two different words where numbers or dates are usual. */
+function findWords(one: Slices, other: Slices, found: Set<number>): void {
+  const { bytes, starts } = one;
+  for (let row = 0; row < starts.length; row++) {
+    if (starts[row] < 0 || bytes[starts[row]] < LETTERS || other.starts[row] < 0 || bytes[other.starts[row]] < LETTERS)
+      continue;
+    if (bytes.compare(bytes, starts[row], one.ends[row], other.starts[row], other.ends[row]) !== 0) found.add(row);
+  }
+}
+
+function judgeHead(records: Records, layout: Layout, atEnd: boolean, settings: InputSettings) {
+  const rows = sampleRows(records, layout.firstLine, layout.width, layout.separator)(0, Infinity);
+  const body = new TableBody(layout.headings, rows, settings);
+  const judged = atEnd && records.ending !== "full" ? rows : rows.slice(0, -ROWS_AHEAD);
+  const odd = new Map<number, { kind: OddRow; rows: SampleRow[] }>();
+  for (const [index, { number }] of judged.entries()) {
+    const ahead = rows.slice(index, index + ROWS_AHEAD);
+    const kind = body.next(ahead, rows[index - 1]?.beforeGap ?? false);
+    if (kind) odd.set(number, { kind, rows: ahead });
+    if (kind === "table") break;
+  }
+  return { body, odd, lastLine: judged.at(-1)?.number ?? 0 };
+}
+
+/** The function that takes the odd rows out of a file's records, which start on `firstLine`. */
+export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings: InputSettings) {
+  const { width, place, profile } = layout;
+  const { totals, otherTables } = settings;
+  if (width === 0 || (totals === "keep" && otherTables === "rows"))
+    return (records: Records): Sifted => ({ records, leftOut: [] });
+  let judged: ReturnType<typeof judgeHead> | undefined;
+  const inHead = layout.cut(head, layout.start, atEnd, Infinity);
+  const ofHead = () => (judged ??= judgeHead(inHead, layout, atEnd, settings));
+  const hasGaps = !profile.isSpacedOut && inHead.gaps.some((row) => row < inHead.count);
+  const headIsOdd =
+    hasGaps || inHead.faults.length > 0 || (totals !== "keep" && mentionsTotal(head.toString("utf8", layout.start)));
+  const heading = Buffer.from(layout.headings ? (layout.headings[0] ?? "") : "\n");
+  const typed = profile.typedColumns.filter((column) => column < width);
+
+  function suspects(records: Records, firstLine: number): number[] {
+    const found = new Set(profile.isSpacedOut ? [] : records.gaps);
+    findOddStarts(records, width, heading, profile.totals.firstIsAlwaysFilled, found);
+    if (typed.length > 1) findWords(records.peek(typed[0]), records.peek(typed[1]), found);
+    for (let row = 0; headIsOdd && row < records.count && firstLine + records.lines[row] <= ofHead().lastLine; row++)
+      found.add(row);
+    for (const row of [...records.empties, records.count]) found.delete(row);
+    return [...found].sort((one, other) => one - other);
+  }
+
+  /** In a report, which has titles, totals or notes, an empty row only makes room. */
+  const emptiesAreData = () => layout.titles.length === 0 && !profile.isSpacedOut && ofHead().odd.size === 0;
+
+  return (records: Records, firstLine: number): Sifted => {
+    const rows = suspects(records, firstLine);
+    if (rows.length === 0 && records.empties.length === 0) return { records, leftOut: [] };
+    const rowsAt = sampleRows(records, firstLine, width, layout.separator);
+    const gaps = new Set(records.gaps);
+    const emptyRow = (row: number) => ({ number: firstLine + records.lines[row], cells: [], beforeGap: false });
+    const dropped = new Set(records.empties.length === 0 || emptiesAreData() ? [] : records.empties);
+    const leftOut = [...dropped].map((row): LeftOut => ({ kind: "empty", row: emptyRow(row) }));
+    const faults = new Map(records.faults.map((fault) => [fault.row, fault]));
+    const sifted = (end = records.count): Records => ({
+      ...withoutRows({ ...records, faults: [...faults.values()] }, dropped, end),
+      ending: end < records.count ? "stop" : records.ending,
+    });
+
+    function verdictOn(row: number) {
+      const { body, odd, lastLine } = ofHead();
+      const line = firstLine + records.lines[row];
+      if (line <= lastLine) return odd.get(line);
+      const [own] = rowsAt(row, 1);
+      const ahead = gaps.has(row) || body.mayBeHeader(own) ? rowsAt(row, ROWS_AHEAD) : [own];
+      const kind = body.later(ahead, gaps.has(row));
+      return kind && { kind, rows: ahead };
+    }
+
+    for (const row of rows) {
+      const verdict = verdictOn(row);
+      if (!verdict) continue;
+      const [own] = verdict.rows;
+      const kind = verdict.kind === "likely-total" && totals === "skip" ? "total" : verdict.kind;
+      if (kind === "likely-total") {
+        const fault: Fault = { row, kind: "total", cells: width, text: filledCells(own).join(layout.separator || " ") };
+        faults.set(row, fault);
+        continue;
+      }
+      leftOut.push({ kind, row: own });
+      dropped.add(row);
+      if (kind !== "table") continue;
+      const error = otherTables === "fail" ? tableBelowError(place, verdict.rows) : undefined;
+      return { records: sifted(row), leftOut: leftOut.filter((each) => each.row.number <= own.number), error };
+    }
+    return { records: sifted(), leftOut };
+  };
+}
