@@ -56,6 +56,8 @@ function loadOf(node: XmlNode) {
     ...Object.fromEntries(
       fields.filter(({ kind }) => stamps[kind]).map(({ field, kind }) => [stamps[kind], field.text("lookup")]),
     ),
+    lateRows: "as-they-come",
+    similarKeys: "same",
     firstStart,
     startField: firstStart === "field" ? node.text("start_date_field_name") : undefined,
     firstYear: node.number("min_year"),
@@ -90,6 +92,7 @@ export default {
       settings: {
         ...writingOf(node),
         ...keysOf(node),
+        similarKeys: "same",
         hashColumn: node.flag("crc") ? node.text("crcfield") : undefined,
         removeFields: node.flag("replace"),
         insertedColumn: node.text("last_update_field"),

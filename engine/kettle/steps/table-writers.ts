@@ -36,11 +36,14 @@ const valuesOf = (node: XmlNode) =>
     update: value.flag("update", true),
   }));
 
+/** Kettle leaves it to the database which keys are equal. */
+const matching = { nullKeys: "never", similarKeys: "same" };
+
 function keyed(node: XmlNode, context: MappingContext) {
   const columns = valuesOf(node);
   if (columns.length === 0) context.unsupported("No columns are listed");
   if (node.flag("tablename_in_field")) context.unsupported("A table name that comes from a field");
-  return { ...writingOf(node), keys: keysOf(node, context), columns };
+  return { ...writingOf(node), ...matching, keys: keysOf(node, context), columns };
 }
 
 function rowTablesOf(node: XmlNode) {
@@ -102,7 +105,7 @@ export default {
   },
   Delete(node, context) {
     const { round: _, ...settings } = writingOf(node);
-    return { type: "delete", settings: { ...settings, keys: keysOf(node, context) } };
+    return { type: "delete", settings: { ...settings, ...matching, keys: keysOf(node, context) } };
   },
   SynchronizeAfterMerge: (node, context) => ({
     type: "synchronize-table",
@@ -112,6 +115,7 @@ export default {
       insertWhen: node.text("order_insert") ?? "",
       updateWhen: node.text("order_update") ?? "",
       deleteWhen: node.text("order_delete") ?? "",
+      whenPresent: "insert",
       whenMissing: node.flag("perform_lookup") ? "fail" : "ignore",
     },
   }),

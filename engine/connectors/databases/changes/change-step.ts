@@ -1,11 +1,13 @@
+import type { Failure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import type { PlanContext, StepPlan } from "../../../sdk/step.ts";
+import { fitRemedies } from "../tables/table-settings.ts";
 import type { Intent } from "./changes.ts";
 import { TableChanger } from "./changes.ts";
-import type { KeySetting } from "../tables/key-settings.ts";
-import { planKeys } from "../tables/key-settings.ts";
-import type { MappingSetting } from "../tables/mapping.ts";
+import type { KeySetting, PlannedKey } from "../tables/key-settings.ts";
+import { isEquality, keyRemedies, planKeys } from "../tables/key-settings.ts";
+import type { Mapped, MappingSetting } from "../tables/mapping.ts";
 import { fieldsAsColumns, mapFields } from "../tables/mapping.ts";
 import { Faults, pick, RowWorker } from "../sessions/row-worker.ts";
 import type { TableShape } from "../tables/table-sql.ts";
@@ -22,12 +24,14 @@ export interface ChangeSettings {
   columns?: (MappingSetting & { update?: boolean })[];
   commitRows?: number;
   round?: boolean;
+  nullKeys: "one-row" | "match" | "never";
+  similarKeys: "fail" | "same";
 }
 
 export interface ChangeKind {
   intents(batch: Batch): (row: number) => Intent;
   mayInsert: boolean;
-  demandsKey?: boolean;
+  demandsKey?: Intent[];
   /** Rows that are in the table already stay as they are. */
   neverUpdates?: boolean;
   /** An incoming field that is not written unless it is listed. */
@@ -35,10 +39,10 @@ export interface ChangeKind {
   foundField?: string;
 }
 
-export function changedColumns({ keys, columns }: ChangeSettings, context: PlanContext, skipped?: number) {
+function changedColumns({ keys, columns }: ChangeSettings, context: PlanContext, skipped?: number) {
   const planned = planKeys(keys, context);
   const keyOf = (index: number) =>
-    planned.find(({ comparison, operands }) => ["=", "same"].includes(comparison) && operands[0].index === index);
+    planned.find(({ comparison, operands }) => isEquality(comparison) && operands[0].index === index);
   const mapped = columns ? mapFields(columns, context, (index) => index !== skipped) : [];
   return mapped.map(({ pair, ...each }) => {
     const key = pair ? undefined : keyOf(each.index);
@@ -59,17 +63,46 @@ const asSettings = (mapped: ReturnType<typeof changedColumns>, mayInsert: boolea
 export function changeShape(settings: ChangeSettings, context: PlanContext, skipped?: number): TableShape {
   const fields = fieldsAsColumns(changedColumns(settings, context, skipped));
   const names = new Set(settings.keys.map(({ column }) => column.toLowerCase()));
-  return { fields, keys: fields.map(({ name }) => name).filter((name) => names.has(name.toLowerCase())) };
+  const keys = fields.map(({ name }) => name).filter((name) => names.has(name.toLowerCase()));
+  const unique = keys.length === names.size && settings.keys.every(({ comparison }) => isEquality(comparison));
+  return { fields, keys, unique };
+}
+
+export const changeRemedies = async (settings: ChangeSettings, failures: Failure[], context: PlanContext) => [
+  ...(await fitRemedies(settings, changedColumns(settings, context), failures, context)),
+  ...keyRemedies(failures),
+];
+
+/** The keys as they are searched for. `inserted` is what an insert writes. */
+function searchedKeys({ keys, nullKeys, round }: ChangeSettings, inserted: Mapped[], context: PlanContext) {
+  return planKeys(keys, context).map(({ column, comparison, operands }): PlannedKey => {
+    const writesKey = (each: Mapped) =>
+      each.column.toLowerCase() === column.toLowerCase() && each.index === operands[0].index;
+    return {
+      column,
+      operands,
+      comparison: comparison === "=" && nullKeys !== "never" ? "same" : comparison,
+      rounded: round && isEquality(comparison) && inserted.some(writesKey),
+    };
+  });
 }
 
 export function planChanges(settings: ChangeSettings, context: PlanContext, kind: ChangeKind): StepPlan {
-  const { mayInsert, demandsKey = false, neverUpdates, foundField, skipped } = kind;
+  const { mayInsert, demandsKey = [], neverUpdates, foundField, skipped } = kind;
   const mapped = changedColumns(settings, context, skipped);
   if (settings.columns?.length === 0) context.implied("columns", asSettings(mapped, mayInsert));
   const updated = mapped.filter(({ update }) => update && !neverUpdates);
   const insertedOnly = mayInsert ? mapped.filter((each) => !updated.includes(each)) : [];
-  const keys = planKeys(settings.keys, context);
-  const rules = { keys, updated, insertedOnly, mayInsert, demandsKey, round: settings.round ?? false };
+  const rules = {
+    keys: searchedKeys(settings, mayInsert ? mapped : [], context),
+    updated,
+    insertedOnly,
+    mayInsert,
+    demandsKey,
+    guardsNulls: settings.nullKeys === "one-row" && settings.keys.some(({ comparison }) => comparison === "="),
+    guardsSpelling: settings.similarKeys === "fail",
+    round: settings.round ?? false,
+  };
   return {
     kind: "sink",
     fields: foundField ? [...context.input, { name: foundField, type: "boolean" }] : context.input,

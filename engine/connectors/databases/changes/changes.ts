@@ -4,12 +4,14 @@ import type { Column } from "../../../data/column.ts";
 import type { Database } from "../connections/database.ts";
 import type { TableDescription } from "../connections/catalog.ts";
 import type { PlannedKey } from "../tables/key-settings.ts";
+import { KeySpellings } from "../tables/key-spellings.ts";
 import type { Binding, Mapped } from "../tables/mapping.ts";
-import { bind } from "../tables/mapping.ts";
 import type { Match, Wanted } from "../tables/matching.ts";
 import { findMatches, firstWithSameKey, MOST_KEYS, sameCell } from "../tables/matching.ts";
 import type { Done, Faults, RowWorker } from "../sessions/row-worker.ts";
+import { bindAsStored } from "../tables/stored-values.ts";
 import { TableKeys } from "../tables/table-keys.ts";
+import { NullKeys } from "./null-keys.ts";
 import type { Changes } from "./updates.ts";
 import { Updates } from "./updates.ts";
 
@@ -22,14 +24,19 @@ export interface ChangeRules {
   updated: Mapped[];
   insertedOnly: Mapped[];
   mayInsert: boolean;
-  /** An update or delete whose key is not in the table fails its row. */
-  demandsKey: boolean;
+  /** The intents that fail their row if its key is not in the table. */
+  demandsKey: Intent[];
+  /** A key of only nulls may change no row but its own. */
+  guardsNulls: boolean;
+  /** A key may not match one that is spelt otherwise. */
+  guardsSpelling: boolean;
   round: boolean;
 }
 
 /** What is known of one key, as the rows that have it go by. */
 interface KeyState {
-  exists: boolean;
+  /** The rows that have the key, as far as their keys' spelling goes. */
+  matches: Match[];
   /** The one row that has the key: in the table, or the row of the batch that last wrote it. */
   holder: Match | undefined;
   /** The number of changes so far. A key's nth change is made in the nth wave. */
@@ -55,6 +62,8 @@ export class TableChanger {
   readonly #updated: Binding;
   readonly #insertedOnly: Binding;
   readonly #updates: Updates;
+  readonly #spellings: KeySpellings;
+  readonly #nulls: NullKeys;
   readonly #wanted: Wanted;
   readonly #same: ReturnType<typeof sameCell>[];
   /** Rows may overlap in what they match, but no change alters what any matches. */
@@ -64,11 +73,13 @@ export class TableChanger {
     const { database } = worker.session;
     const keys = (this.keys = new TableKeys(rules.keys, table, worker.session));
     this.#rules = rules;
-    this.#updated = bind(rules.updated, table, database, rules.round);
-    this.#insertedOnly = bind(rules.insertedOnly, table, database, rules.round);
+    this.#updated = bindAsStored(rules.updated, table, database, rules.round, keys.targets);
+    this.#insertedOnly = bindAsStored(rules.insertedOnly, table, database, rules.round, keys.targets);
     const { targets, fields } = this.#updated;
     this.#updates = new Updates(worker.session, keys, targets);
-    this.#wanted = { columns: targets, fields, firstTwo: true };
+    this.#spellings = new KeySpellings(keys, rules.guardsSpelling);
+    this.#nulls = new NullKeys(keys, rules.guardsNulls);
+    this.#wanted = this.#spellings.including({ columns: targets, fields, firstTwo: true });
     this.#same = targets.map(sameCell);
 
     const written = [...targets, ...this.#insertedOnly.targets];
@@ -80,7 +91,7 @@ export class TableChanger {
     const keysAreStable = keys.areEqualities && keys.conditions.every(staysTrue);
     const onlyUpdates = !rules.mayInsert && targets.length > 0;
     this.#inOrder = !keysAreStable && onlyUpdates && !keys.conditions.some(({ target }) => targets.includes(target));
-    const onlyDeletes = written.length === 0 && !rules.demandsKey;
+    const onlyDeletes = written.length === 0 && rules.demandsKey.length === 0;
     if (!keysAreStable && !this.#inOrder && !onlyDeletes) worker.mostRows = 1;
     else if (keys.operands.some(({ type }) => type === "text")) worker.mostRows = Math.min(worker.mostRows, MOST_KEYS);
   }
@@ -100,9 +111,11 @@ export class TableChanger {
       insertedOnly: this.#insertedOnly.fit(batch, note(unfit.insert)),
       unfit,
     };
+    const mustLook =
+      this.#rules.demandsKey.includes("delete") || this.#spellings.comparesAny || this.#nulls.concerns(fitted.keyValues);
     return async (given: Int32Array, database: Database): Promise<Done> => {
       const rows = given.filter((row) => intentOf(row) !== "nothing");
-      if (!this.#rules.demandsKey && rows.every((row) => intentOf(row) === "delete")) {
+      if (!mustLook && rows.every((row) => intentOf(row) === "delete")) {
         return { updated: await this.#updates.delete(fitted.keyValues, rows) };
       }
       const matches = await findMatches(database, this.keys, fitted.keyValues, rows, this.#wanted);
@@ -116,7 +129,7 @@ export class TableChanger {
       for (const row of rows) {
         let state = states.get(firstOf(row));
         if (!state) states.set(row, (state = initialState(matches.get(row))));
-        found[row] = Number(state.exists);
+        found[row] = Number(state.matches.length > 0);
         const action = this.#decide(row, intentOf(row), state, fitted);
         if (Array.isArray(action)) failures.push(...action.map((failure): [number, Failure] => [row, failure]));
         else if (action) (waves[state.changes++] ??= { insert: [], update: [], delete: [] })[action].push(row);
@@ -126,17 +139,24 @@ export class TableChanger {
   }
 
   #decide(row: number, intent: Intent, state: KeyState, fitted: Fitted): keyof Wave | Failure[] | undefined {
-    const { exists, holder } = state;
-    const { columns, differs } = fitted;
-    if (intent === "insert" || (intent === "merge" && !exists)) {
+    const { matches, holder } = state;
+    const { columns, differs, keyValues } = fitted;
+    const nullKey = this.#nulls.refuseChange(keyValues, row, this.#rules.mayInsert && matches.length < 2);
+    if (intent === "insert" || (intent === "merge" && matches.length === 0)) {
       if (fitted.unfit.insert.has(row)) return fitted.unfit.insert.get(row);
-      state.exists = true;
-      state.holder = exists ? undefined : { columns, row };
+      const numbered = this.#nulls.refuseInsert(keyValues, row);
+      if (numbered) return [numbered];
+      state.matches = [...matches.slice(0, 1), this.#spellings.ofRow(keyValues, row)];
+      state.holder = matches.length > 0 ? undefined : { columns, row };
       return "insert";
     }
-    if (!exists) return this.#rules.demandsKey ? [this.keys.missing(fitted.keyValues, row)] : undefined;
+    if (matches.length === 0) {
+      return this.#rules.demandsKey.includes(intent) ? [this.keys.missing(keyValues, row)] : undefined;
+    }
+    const doubt = nullKey ?? this.#spellings.conflict(keyValues, row, matches);
+    if (doubt) return [doubt];
     if (intent === "delete") {
-      state.exists = false;
+      state.matches = [];
       return "delete";
     }
     if (fitted.unfit.update.has(row)) return fitted.unfit.update.get(row);
@@ -183,5 +203,5 @@ export class TableChanger {
 
 function initialState(matches: Match[] = []): KeyState {
   const holder = matches.length === 1 && !matches[0].failure ? matches[0] : undefined;
-  return { exists: matches.length > 0, holder, changes: 0 };
+  return { matches, holder, changes: 0 };
 }

@@ -1,5 +1,7 @@
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
+import { findField } from "../../../../shared/fields.ts";
+import { SettingError } from "../../../base/errors.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { constantColumn } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
@@ -8,8 +10,9 @@ import type { Reject } from "../../../data/value.ts";
 import { zoneOf } from "../../../data/zone.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
+import type { TableDescription } from "../connections/catalog.ts";
 import type { PlannedKey } from "../tables/key-settings.ts";
-import { planKeys } from "../tables/key-settings.ts";
+import { planKeys, similarKeysSetting } from "../tables/key-settings.ts";
 import type { MappingSetting } from "../tables/mapping.ts";
 import { fieldsAsColumns, mapFields } from "../tables/mapping.ts";
 import { returnedValue } from "../queries/returned-values.ts";
@@ -24,11 +27,11 @@ export const naturalKeysSetting = setting
   .list("Natural key", setting.object(columnPair), { control: "column-mapping", description: "Null matches null." })
   .default([]);
 
-export const planNaturalKeys = (keys: MappingSetting[], context: PlanContext): PlannedKey[] =>
+export const planNaturalKeys = (keys: MappingSetting[], context: PlanContext, rounded = false): PlannedKey[] =>
   planKeys(
     keys.map(({ field, column = field }) => ({ field, column, comparison: "same" })),
     context,
-  );
+  ).map((key) => ({ ...key, rounded }));
 
 const onChange = setting
   .choice("When it changes", {
@@ -56,6 +59,24 @@ export const dimensionSettings = setting.object({
   insertedColumn: setting.column("Column for the time of the insert", { when, advanced }).optional(),
   updatedColumn: setting.column("Column for the time of an update", { when, advanced }).optional(),
   changedColumn: setting.column("Column for the time of either", { when, advanced }).optional(),
+  firstSeenColumn: setting
+    .column("Column for a version's first date", { when, advanced, placeholder: "seen_from, if the table has it" })
+    .optional(),
+  lastSeenColumn: setting
+    .column("Column for its last date", { when, advanced, placeholder: "seen_to, if the table has it" })
+    .optional(),
+  lateRows: setting
+    .choice(
+      "Late rows",
+      {
+        fail: "Go by date, and fail in doubt",
+        interrupt: "Go by date, and interrupt versions",
+        "as-they-come": "Take rows as they come",
+      },
+      { when, advanced, description: "A row is in doubt if it differs from a version that was seen before and after it." },
+    )
+    .default("fail"),
+  similarKeys: similarKeysSetting.meta({ ...similarKeysSetting.unwrap().meta(), when }),
   firstStart: setting
     .choice(
       "A first version starts",
@@ -71,8 +92,28 @@ export const dimensionSettings = setting.object({
 
 export type DimensionSettings = z.output<typeof dimensionSettings>;
 
+/**
+ * The columns for the first and last date at which a version was seen, which its range does not tell: a first version
+ * starts in the first year, and a last one has no end. With a `table`, the usual names count only if it has both.
+ */
+function sightingColumns(settings: DimensionSettings, table?: TableDescription) {
+  const { firstSeenColumn = "seen_from", lastSeenColumn = "seen_to" } = settings;
+  const none = { firstSeenColumn: undefined, lastSeenColumn: undefined };
+  if (settings.mode !== "load") return none;
+  const isUsable = settings.dateField !== undefined && settings.lateRows !== "as-they-come";
+  if (settings.firstSeenColumn ?? settings.lastSeenColumn) {
+    if (isUsable) return { firstSeenColumn, lastSeenColumn };
+    const setting = settings.firstSeenColumn ? "firstSeenColumn" : "lastSeenColumn";
+    throw new SettingError(setting, 'This column needs "Date of the row", and "Late rows" that go by date');
+  }
+  const written = [...settings.keys, ...settings.columns].map(({ field, column = field }) => ({ name: column }));
+  const isFree = (name: string) => findField(written, name) < 0 && (!table || findField(table.columns, name) >= 0);
+  return isUsable && isFree(firstSeenColumn) && isFree(lastSeenColumn) ? { firstSeenColumn, lastSeenColumn } : none;
+}
+
 /** The columns that the step fills by itself, by what they hold. */
-export function ownColumns(settings: DimensionSettings) {
+export function ownColumns(settings: DimensionSettings, table?: TableDescription) {
+  const names = { ...settings, ...sightingColumns(settings, table) };
   const parts = {
     version: "integer",
     from: "datetime",
@@ -81,9 +122,11 @@ export function ownColumns(settings: DimensionSettings) {
     inserted: "datetime",
     updated: "datetime",
     changed: "datetime",
+    firstSeen: "datetime",
+    lastSeen: "datetime",
   } as const;
   return (Object.keys(parts) as (keyof typeof parts)[]).flatMap((part) => {
-    const name = settings[`${part}Column`];
+    const name = names[`${part}Column`];
     return name ? { part, field: { name, type: parts[part] } satisfies Field } : [];
   });
 }
@@ -95,13 +138,17 @@ export const attributesOf = ({ columns }: DimensionSettings, context: PlanContex
 
 export function dimensionShape(settings: DimensionSettings, context: PlanContext): TableShape {
   const keys = fieldsAsColumns(mapFields(settings.keys, context, () => false, "keys"));
+  const own = ownColumns(settings);
+  const isSighting = ({ part }: (typeof own)[number]) => part.endsWith("Seen");
   return {
     fields: [
-      ...ownColumns(settings).map(({ field }) => field),
+      ...own.filter((each) => !isSighting(each)).map(({ field }) => field),
       ...keys,
       ...fieldsAsColumns(attributesOf(settings, context)),
+      ...own.filter(isSighting).map(({ field }) => field),
     ],
-    keys: keys.map(({ name }) => name),
+    keys: [...keys.map(({ name }) => name), settings.versionColumn],
+    unique: true,
     primaryKey: { name: settings.keyColumn, generated: settings.newKeys === "column" },
   };
 }

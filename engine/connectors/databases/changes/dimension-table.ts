@@ -1,6 +1,6 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { describeFailure } from "../../../../shared/run.ts";
-import { Batch, originRange, rowRange } from "../../../data/batch.ts";
+import { Batch, originRange } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import { columnOf } from "../../../data/column.ts";
 import { valueConverter } from "../../../data/convert.ts";
@@ -10,12 +10,13 @@ import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import { columnNamed } from "../connections/catalog.ts";
 import { RefusedError } from "../connections/database-error.ts";
 import type { Database } from "../connections/database.ts";
+import { KeySpellings } from "../tables/key-spellings.ts";
 import type { DimensionSettings } from "./dimension-settings.ts";
 import { ownColumns } from "./dimension-settings.ts";
 import type { PlannedKey } from "../tables/key-settings.ts";
 import type { Binding } from "../tables/mapping.ts";
 import { bind } from "../tables/mapping.ts";
-import type { Wanted } from "../tables/matching.ts";
+import type { Match, Wanted } from "../tables/matching.ts";
 import { findMatches } from "../tables/matching.ts";
 import type { Session } from "../sessions/session.ts";
 import { insertWithKeys } from "./surrogate-keys.ts";
@@ -30,6 +31,7 @@ const refuse: Reject = (_, failure) => {
 /** Reads and writes the versions in a dimension's table. */
 export class DimensionTable {
   readonly keys: TableKeys;
+  readonly spellings: KeySpellings;
   /** The key of the row that stands for all unknown members. */
   readonly unknownKey: number;
   readonly #settings: DimensionSettings;
@@ -53,14 +55,19 @@ export class DimensionTable {
     this.#table = table;
     this.#attributes = attributes;
     this.keys = new TableKeys(natural, table, session);
+    this.spellings = new KeySpellings(this.keys, settings.mode === "load" && settings.similarKeys === "fail");
     this.#key = columnNamed(table, settings.keyColumn);
-    this.#own = ownColumns(settings);
+    this.#own = ownColumns(settings, table);
     const mapped = this.#own.map(({ field }, index) => ({ index, field, column: field.name }));
     this.#ownBinding = bind(mapped, table, database, true);
     const operand = { index: 0, field: { name: settings.keyColumn, type: "integer" } satisfies Field };
     const byKey = new TableKeys([{ column: settings.keyColumn, comparison: "=", operands: [operand] }], table, session);
     this.#updates = new Updates(session, byKey, [...this.#ownBinding.targets, ...attributes.columns]);
     this.unknownKey = settings.newKeys === "column" && database.dialect.generatedKeyRefuses ? 1 : 0;
+  }
+
+  get keepsSightings(): boolean {
+    return this.#own.some(({ part }) => part === "lastSeen");
   }
 
   /** The last millisecond of a second, in microseconds, unless the column of ends would round that up. */
@@ -93,14 +100,16 @@ export class DimensionTable {
       targets[at].type === "instant" ? { ...field, type: targets[at].type } : field,
     );
     const readers = stored.map((field, at) => valueConverter(field, own[at].field, this.#database.conventions));
-    const matches = await findMatches(this.#database, this.keys, keyValues, rows, {
+    const wanted = this.spellings.including({
       columns: [this.#key, ...targets, ...this.#attributes.columns],
       fields: [{ name: this.#key.name, type: "integer" }, ...stored, ...this.#attributes.fields],
     });
-    const versionOf = ([key, ...values]: Value[]): Version => ({
+    const matches = await findMatches(this.#database, this.keys, keyValues, rows, wanted);
+    const versionOf = (match: Match, [key, ...values]: Value[]): Version => ({
       key,
+      match,
       own: Object.fromEntries(own.map(({ part }, at) => [part, readers[at](values[at])])),
-      attributes: values.slice(own.length),
+      attributes: values.slice(own.length, own.length + this.#attributes.fields.length),
     });
     // In a table that was filled some other way, 1 is the key of a real member.
     const isUnknown = ({ key, own: { from, to } }: Version) =>
@@ -111,23 +120,24 @@ export class DimensionTable {
       versions.set(
         row,
         found
-          .map((match) => versionOf(match.columns.map((column) => column.get(match.row))))
+          .map((match) => versionOf(match, match.columns.map((column) => column.get(match.row))))
           .filter((version) => !isUnknown(version)),
       );
     }
     return versions;
   }
 
-  async update(versions: Version[]): Promise<void> {
-    const keyValues = [
-      columnOf(
-        "integer",
-        versions.map(({ key }) => key),
-      ),
-    ];
-    await this.#updates.updateDistinct({ keyValues, columns: this.#columnsOf(versions) }, [
-      ...rowRange(0, versions.length),
-    ]);
+  async update(given: Version[]): Promise<void> {
+    // Numbers only rise, so with the highest first no two versions ever share one.
+    const versions = given.toSorted((one, other) => Number(other.own.version) - Number(one.own.version));
+    const keys = columnOf(
+      "integer",
+      versions.map(({ key }) => key),
+    );
+    const changes = { keyValues: [keys], columns: this.#columnsOf(versions) };
+    const rows = [...versions.keys()];
+    await this.#database.execute(this.#updates.statements(changes, rows.filter((row) => versions[row].renumbered)));
+    await this.#updates.updateDistinct(changes, rows.filter((row) => !versions[row].renumbered));
   }
 
   /** Gives the versions their keys. `natural` has the columns of the natural key, for the rows of the batch. */

@@ -1,6 +1,7 @@
 import type { Time } from "../../../data/time.ts";
 import type { Value } from "../../../data/value.ts";
-import type { OwnPart } from "./dimension-settings.ts";
+import type { Match } from "../tables/matching.ts";
+import type { DimensionSettings, OwnPart } from "./dimension-settings.ts";
 
 /** One row of a dimension, as it is in the table or is going to be. */
 export interface Version {
@@ -8,21 +9,22 @@ export interface Version {
   key: Value;
   own: Partial<Record<OwnPart, Value>>;
   attributes: Value[];
+  /** Where the texts of its natural key are, unless it is new. */
+  match?: Match;
   /** For a new version, the row of the batch that it came from. */
   source?: number;
   altered?: boolean;
-}
-
-/** A range includes its start and not its end. Null is no limit. */
-export function versionAt(versions: Version[], time: Time): Version | undefined {
-  return versions.findLast(
-    ({ own }) => ((own.from ?? time) as Time) <= time && (own.to === null || time < (own.to as Time)),
-  );
+  renumbered?: boolean;
+  /** The dates at which it was seen have changed. */
+  seenAgain?: boolean;
 }
 
 export interface HistoryRules {
   onChange: ("version" | "overwrite" | "everywhere")[];
   same: ((stored: Value, given: Value) => boolean)[];
+  lateRows: DimensionSettings["lateRows"];
+  /** The table keeps the first and last date at which each version was seen. */
+  keepsSightings: boolean;
   now: Time;
   end: Time;
 }
@@ -33,49 +35,161 @@ export interface Arrival {
   /** Where a first version would start. */
   start: Value;
   attributes: Value[];
+  /** A later row of the run has the same member and date, and has been loaded. */
+  superseded: boolean;
 }
 
-/** Brings the versions of one natural key up to date with a row, and gives the one that the row belongs to. */
-export function follow(versions: Version[], { row, time, start, attributes }: Arrival, rules: HistoryRules): Version {
-  const { onChange, same, now, end } = rules;
-  const add = (own: Version["own"]) => {
-    const stamps = { inserted: now, changed: now, updated: null };
-    const added = { key: null, own: { ...stamps, ...own }, attributes: [...attributes], source: row };
-    versions.push(added);
+/** False if either is unknown. */
+const isBefore = (one: Value | undefined, other: Value | undefined) =>
+  one !== null && one !== undefined && other !== null && other !== undefined && (one as Time) < (other as Time);
+
+/** A range includes its start and not its end. Null is no limit. */
+export function versionAt(versions: Version[], time: Time): Version | undefined {
+  return versions.findLast(({ own }) => !isBefore(time, own.from) && (own.to === null || isBefore(time, own.to)));
+}
+
+/** The versions of one member. */
+export class History {
+  readonly versions: Version[];
+  readonly #rules: HistoryRules;
+  readonly #byDate: boolean;
+
+  constructor(versions: Version[], rules: HistoryRules) {
+    this.versions = versions;
+    this.#rules = rules;
+    this.#byDate = rules.lateRows !== "as-they-come";
+  }
+
+  /**
+   * Brings the history up to date with a row, and gives the version that the row belongs to. Gives none, and changes
+   * nothing, for a row that contradicts a version between two dates at which that was seen.
+   */
+  follow(arrival: Arrival): Version | undefined {
+    const { time, attributes } = arrival;
+    const found = versionAt(this.versions, time);
+    if (found && arrival.superseded) return found;
+    const changes = found !== undefined && this.#differs(found, attributes, "version");
+    const contradicts = changes && !isBefore(time, found.own.firstSeen) && isBefore(time, found.own.lastSeen);
+    if (contradicts && this.#rules.lateRows === "fail") return undefined;
+
+    const latest = this.#latest();
+    const isLate = this.#byDate && (isBefore(time, latest?.own.from) || isBefore(time, latest?.own.lastSeen));
+    const row = isLate ? { ...arrival, attributes: this.#withShared(attributes, latest!.attributes) } : arrival;
+    if (!isLate) this.#changeEverywhere(attributes);
+    if (!found) return this.#addOutside(row);
+    if (!changes) return this.#confirm(found, row);
+    if (contradicts) return this.#interrupt(found, row);
+    return isBefore(time, found.own.firstSeen) ? this.#precede(found, row) : this.#succeed(found, row);
+  }
+
+  #differs(version: Version, attributes: Value[], kind: HistoryRules["onChange"][number]): boolean {
+    const { onChange, same } = this.#rules;
+    return onChange.some((each, at) => each === kind && !same[at](version.attributes[at], attributes[at]));
+  }
+
+  #latest(): Version | undefined {
+    let latest = this.versions.at(0);
+    for (const version of this.versions) {
+      if (latest!.own.to !== null && !isBefore(version.own.to, latest!.own.to)) latest = version;
+    }
+    return latest;
+  }
+
+  /** The attributes, with those that all versions share taken from `source`. */
+  #withShared(attributes: Value[], source: Value[]): Value[] {
+    return attributes.map((value, at) => (this.#rules.onChange[at] === "everywhere" ? source[at] : value));
+  }
+
+  #changeEverywhere(attributes: Value[]): void {
+    for (const version of this.versions) {
+      if (!this.#differs(version, attributes, "everywhere")) continue;
+      version.attributes = this.#withShared(version.attributes, attributes);
+      this.#alter(version);
+    }
+  }
+
+  /** The row agrees with the version in all that would make a new one. */
+  #confirm(version: Version, { time, attributes }: Arrival): Version {
+    const { firstSeen = null, lastSeen = null } = version.own;
+    if (!isBefore(time, lastSeen) && this.#differs(version, attributes, "overwrite")) {
+      version.attributes = [...attributes];
+      this.#alter(version);
+    }
+    if (!this.#rules.keepsSightings) return version;
+    // Where the first sighting is unknown, it may lie anywhere from the version's start on.
+    if (isBefore(time, firstSeen)) version.own.firstSeen = time;
+    if (lastSeen === null || isBefore(lastSeen, time)) version.own.lastSeen = time;
+    version.seenAgain ||= lastSeen !== version.own.lastSeen || isBefore(time, firstSeen);
+    return version;
+  }
+
+  /** The row falls outside the history that there is, and its version must overlap none of that. */
+  #addOutside(row: Arrival): Version {
+    const { time, start } = row;
+    const { end } = this.#rules;
+    if (this.versions.length === 0) {
+      return this.#add(row, { from: this.#byDate && isBefore(time, start) ? time : start, to: end, current: true });
+    }
+    const next = this.versions
+      .filter(({ own }) => isBefore(time, own.from))
+      .toSorted((one, other) => (isBefore(one.own.from, other.own.from) ? -1 : 1))
+      .at(0);
+    if (next) return this.#add(row, { from: time, to: next.own.from, current: false }, Number(next.own.version));
+    for (const other of this.versions) if (other.own.current) this.#alter(other, { current: false });
+    return this.#add(row, { from: time, to: end, current: true });
+  }
+
+  /** The row is older than anything known of the version, which gives up the time before it was first seen. */
+  #precede(found: Version, row: Arrival): Version {
+    const { from, firstSeen, version } = found.own;
+    this.#alter(found, { from: firstSeen });
+    return this.#add(row, { from, to: firstSeen, current: false }, Number(version));
+  }
+
+  /** The row takes over the rest of the version's time. */
+  #succeed(found: Version, row: Arrival): Version {
+    const { to, version } = found.own;
+    const later = this.versions.filter(({ own }) => to !== null && own.from !== null && !isBefore(own.from, to));
+    const next = this.#byDate && later.length > 0 ? versionAt(later, to as Time) : undefined;
+    this.#alter(found, { to: row.time, current: false });
+    if (later.length === 0) return this.#add(row, { from: row.time, to: this.#rules.end, current: true });
+    if (!next || this.#differs(next, row.attributes, "version")) {
+      return this.#add(row, { from: row.time, to, current: false }, Number(version) + 1);
+    }
+    this.#alter(next, { from: row.time });
+    return this.#confirm(next, row);
+  }
+
+  /** The row holds until the version was last seen, and a copy of the version from then on. */
+  #interrupt(found: Version, row: Arrival): Version {
+    const { to, current, firstSeen, lastSeen, version } = found.own;
+    this.#alter(found, { to: row.time, current: false, lastSeen: firstSeen });
+    const added = this.#add(row, { from: row.time, to: lastSeen, current: false }, Number(version) + 1);
+    const resumed = { ...row, time: lastSeen as Time, attributes: found.attributes };
+    this.#add(resumed, { from: lastSeen, to, current }, Number(version) + 2);
     return added;
-  };
-  const alter = (version: Version, own?: Version["own"]) => {
+  }
+
+  /** `wanted` is the number that keeps versions in the order of their dates. Later ones move up to make room. */
+  #add({ row, time, attributes }: Arrival, range: Version["own"], wanted = Infinity): Version {
+    const { now, keepsSightings } = this.#rules;
+    const highest = this.versions.reduce((most, { own }) => Math.max(most, Number(own.version)), 0);
+    const version = this.#byDate ? Math.min(wanted, highest + 1) : highest + 1;
+    for (const other of this.versions) {
+      if (Number(other.own.version) < version) continue;
+      other.renumbered = true;
+      this.#alter(other, { version: Number(other.own.version) + 1 });
+    }
+    const seen = keepsSightings ? time : null;
+    const own = { inserted: now, changed: now, updated: null, firstSeen: seen, lastSeen: seen, version, ...range };
+    const added = { key: null, own, attributes: [...attributes], source: row };
+    this.versions.push(added);
+    return added;
+  }
+
+  #alter(version: Version, own?: Version["own"]): void {
+    const { now } = this.#rules;
     version.altered = true;
     Object.assign(version.own, { updated: now, changed: now }, own);
-  };
-  const found = versionAt(versions, time);
-  if (!found) {
-    if (versions.length === 0) return add({ version: 1, from: start, to: end, current: true });
-    // The row falls outside the history that there is, and its version must overlap none of that.
-    const [next] = versions
-      .map(({ own }) => own.from as Time)
-      .filter((from) => from > time)
-      .toSorted((a, b) => (a < b ? -1 : 1));
-    for (const other of versions) if (next === undefined && other.own.current) alter(other, { current: false });
-    return add({ version: nextNumber(versions), from: time, to: next ?? end, current: next === undefined });
   }
-
-  const changed = onChange.filter((_, at) => !same[at](found.attributes[at], attributes[at]));
-  if (changed.length === 0) return found;
-  for (const other of changed.includes("everywhere") ? versions : []) {
-    other.attributes = other.attributes.map((value, at) => (onChange[at] === "everywhere" ? attributes[at] : value));
-    alter(other);
-  }
-  if (!changed.includes("version")) {
-    found.attributes = [...attributes];
-    alter(found);
-    return found;
-  }
-  const { to } = found.own;
-  const isLast = to === null || !versions.some(({ own }) => own.from !== null && (own.from as Time) >= (to as Time));
-  alter(found, { to: time, current: false });
-  return add({ version: nextNumber(versions), from: time, to: isLast ? end : to, current: isLast });
 }
-
-const nextNumber = (versions: Version[]) =>
-  versions.reduce((most, { own }) => Math.max(most, Number(own.version)), 0) + 1;

@@ -93,6 +93,17 @@ export interface ColumnType extends Pick<Field, "type" | "length" | "scale"> {
 
 export type DeclaredColumn = ColumnType & { declared: string };
 
+export interface Comparing {
+  /** The column as SQL. */
+  name: string;
+  column: DeclaredColumn;
+  /** `=`, `<>`, `<`, `<=`, `>` or `>=`. */
+  operator: string;
+  /** Gives the value as SQL. It may be a parameter, so call this once for each use, in their order in the text. */
+  value: () => string;
+  type: FieldType;
+}
+
 /** Runs a query of `width` text columns. */
 export type AskCatalog = (text: string, width: number, values?: string[]) => Promise<string[][]>;
 
@@ -109,6 +120,12 @@ export interface Dialect {
   typeOf(declared: string, zone: string): ColumnType;
   /** The type of a new column that holds all the values of a field. */
   declare(field: Field, isKey: boolean): string;
+  /** What follows the columns of a new table. */
+  tableOptions?: string;
+  /** The most that an index takes of columns, and of bytes at four to a character. */
+  indexLimits?: { columns: number; bytes?: number };
+  /** The part of a second that a column has no room for is cut off, and not rounded. */
+  truncatesTimes?: boolean;
   /** The definition of a primary key that numbers rows by itself. */
   generatedKey: string;
   /** The keys that an insert cannot give to such a column: 0, or any at all. */
@@ -173,8 +190,10 @@ export interface Dialect {
   firstRows(query: string, count: number): string;
   /** Makes a literal in a table of keys compare as the column's own values do. */
   comparable?(literal: string, type: FieldType, column: DeclaredColumn): string;
-  /** The condition that a column equals a value, where `=` would miss some. It may use `value` only once. */
-  equals?(name: string, value: string, type: FieldType, column: DeclaredColumn): string | undefined;
+  /** The condition that a column compares so with a value, where the plain operator would get some wrong. */
+  compare?(comparing: Comparing): string | undefined;
+  /** For a column that spells texts in its own way, turns a literal into SQL that gives the column's spelling. */
+  respell?(column: DeclaredColumn): ((literal: string) => string) | undefined;
   /** Turns an insert of one row into a query of the key that it generated. */
   returning(insert: string, column: string): string;
   /** Sets columns of the table `t` from the rows of the temporary table `s`, where that beats a statement a row. */

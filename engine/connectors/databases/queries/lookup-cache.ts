@@ -4,6 +4,7 @@ import { columnOf } from "../../../data/column.ts";
 import { KeyTable } from "../../../data/key-table.ts";
 import { keysOf } from "../../../data/keys.ts";
 import type { MemoryBudget } from "../../../data/memory.ts";
+import { KeySpellings } from "../tables/key-spellings.ts";
 import { ColumnStore } from "./column-store.ts";
 import type { Database } from "../connections/database.ts";
 import type { Wanted } from "../tables/matching.ts";
@@ -48,9 +49,14 @@ export class LookupCache {
   #asked = 0;
   #nextScan: number;
   #exact = false;
+  #spellings: KeySpellings;
 
-  /** With `mayScan`, it reads the whole table once that has become the cheaper way. */
-  constructor(keys: TableKeys, wanted: Wanted, memory: MemoryBudget, mayScan: boolean) {
+  /**
+   * With `mayScan`, it reads the whole table once that has become the cheaper way. With `prefersExact`, a row whose key
+   * only the collation makes equal matches if no other does.
+   */
+  constructor(keys: TableKeys, wanted: Wanted, memory: MemoryBudget, { mayScan, prefersExact }: { mayScan: boolean; prefersExact: boolean }) {
+    this.#spellings = new KeySpellings(keys, prefersExact && keys.areEqualities);
     this.#keys = keys;
     this.#wanted = wanted;
     this.#memory = memory;
@@ -70,7 +76,9 @@ export class LookupCache {
   /** Compares keys exactly from now on, whatever the collation, and reads the whole table if it fits. */
   async loadExactly(database: Database): Promise<void> {
     this.#exact = this.#keys.areEqualities;
-    if (this.#exact) await this.#scan(database);
+    if (!this.#exact) return;
+    this.#spellings = new KeySpellings(this.#keys, true);
+    await this.#scan(database);
   }
 
   /** The answers for the rows of a batch, if all its keys are known. */
@@ -93,18 +101,13 @@ export class LookupCache {
         return this.known(values, length) ?? this.ask(database, values, length);
       }
     }
-    const { operands } = this.#keys;
-    const wanted = this.#exact ? { ...this.#withKeys(), firstTwo: false } : this.#wanted;
+    const wanted = this.#spellings.including(this.#wanted);
     const found = await findMatches(database, this.#keys, values, firstRows.values(), wanted);
     const { fields } = this.#wanted;
     const answers = [...firstRows].flatMap(([key, row]) => {
-      const matches = (found.get(row) ?? []).filter(
-        (match) =>
-          !this.#exact ||
-          operands.every(
-            ({ type }, at) => type !== "text" || matchedValue(match, fields.length + at) === values[at].get(row),
-          ),
-      );
+      const all = found.get(row) ?? [];
+      const exact = all.filter((match) => this.#spellings.isExact(values, row, match));
+      const matches = this.#exact || exact.length > 0 ? exact : all;
       this.#rowOf[key] = MISSING;
       this.#matches[key] = Math.min(matches.length, 2);
       return matches.length > 0 ? { key, ...matches[0] } : [];

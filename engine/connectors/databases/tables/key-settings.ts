@@ -1,8 +1,10 @@
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
+import type { Settings } from "../../../../shared/flow.ts";
+import type { Failure } from "../../../../shared/run.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
-import type { PlanContext } from "../../../sdk/step.ts";
+import type { PlanContext, Remedy } from "../../../sdk/step.ts";
 
 const comparisons = {
   "=": "=",
@@ -20,6 +22,8 @@ const comparisons = {
 
 export type Comparison = keyof typeof comparisons;
 
+export const isEquality = (comparison: Comparison) => comparison === "=" || comparison === "same";
+
 const key = setting.object({
   column: setting.column(),
   comparison: setting.choice("Comparison", comparisons).default("="),
@@ -31,6 +35,44 @@ export const keysSetting = setting
   .list("Keys", key, { description: "A row of the table matches when its columns compare like this with the fields." })
   .default([]);
 
+export const NULL_KEY = "NULL_KEY";
+export const SIMILAR_KEY = "SIMILAR_KEY";
+
+export const similarKeysSetting = setting
+  .choice(
+    "Keys that differ in case, accents or spaces",
+    { fail: "Fail the row", same: "Are the same key" },
+    { advanced: true, description: "Where the table's collation makes them equal." },
+  )
+  .default("fail");
+
+/** For the steps that change the rows that match. */
+export const matchSettings = {
+  nullKeys: setting
+    .choice(
+      "A null in a key",
+      { "one-row": "Matches null, with care", match: "Always matches null", never: "Matches nothing" },
+      { advanced: true, description: "With care, a key of only nulls fails its row if it would change another's." },
+    )
+    .default("one-row"),
+  similarKeys: similarKeysSetting,
+};
+
+export function keyRemedies(failures: Failure[]): Remedy[] {
+  const remedy = (code: string, label: string, message: string, settings: Settings): Remedy => ({
+    label,
+    message,
+    settings,
+    cures: (failure) => failure.code === code,
+  });
+  return [
+    remedy(NULL_KEY, "Let null match nothing", "are null keys", { nullKeys: "never" }),
+    remedy(SIMILAR_KEY, "Take them for the same key", "differ from a key only in case, accents or spaces", {
+      similarKeys: "same",
+    }),
+  ].filter((each) => failures.some((failure) => each.cures(failure)));
+}
+
 export type KeySetting = z.output<typeof key>;
 
 /** A condition on a column, with the incoming fields that it is compared with. */
@@ -38,6 +80,8 @@ export interface PlannedKey {
   column: string;
   comparison: Comparison;
   operands: { index: number; field: Field }[];
+  /** The step rounds the field as it writes this column, so it must search for the rounded value. */
+  rounded?: boolean;
 }
 
 export function planKeys(keys: KeySetting[], context: PlanContext): PlannedKey[] {

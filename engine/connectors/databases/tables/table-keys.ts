@@ -13,10 +13,12 @@ import { RefusedError } from "../connections/database-error.ts";
 import type { Database } from "../connections/database.ts";
 import { plainText } from "../drivers/standard.ts";
 import type { Parameter, Refusal } from "../drivers/driver.ts";
-import { asMilliseconds, conversion, storedType } from "./fit.ts";
+import { asMilliseconds, conversion, storedType, TOO_LONG } from "./fit.ts";
 import type { Comparison, PlannedKey } from "./key-settings.ts";
+import { isEquality } from "./key-settings.ts";
 import { outgoing, parametersOf } from "./mapping.ts";
 import type { Session } from "../sessions/session.ts";
+import { asWidenedSingles, bindAsStored } from "./stored-values.ts";
 import { createIndexSql } from "./table-sql.ts";
 
 /** One value that a column is compared with. */
@@ -40,8 +42,6 @@ interface Condition {
   text: string;
   parameters: Parameter[];
 }
-
-const operators: Partial<Record<Comparison, string>> = { same: "=", like: "LIKE" };
 
 /** Values are compared as the column's type, unless that would change them: 1.5 does not equal 2. */
 function comparedType(own: FieldType, stored: FieldType): FieldType {
@@ -69,10 +69,19 @@ export class TableKeys {
     const { conventions } = session.database;
     this.#session = session;
     this.table = table;
-    this.operands = keys.flatMap(({ column, comparison, operands }) => {
+    this.operands = keys.flatMap(({ column, comparison, operands, rounded }) => {
       const target = columnNamed(table, column);
       this.conditions.push({ target, comparison, first: this.#readers.length });
       return operands.map(({ index, field }) => {
+        if (rounded) {
+          const binding = bindAsStored([{ index, field, column }], table, session.database, true, [target]);
+          // Text that is too long stays as it is, and matches nothing.
+          const unlessTooLong = (reject: Reject): Reject => (row, failure) => {
+            if (failure.code !== TOO_LONG) reject(row, failure);
+          };
+          this.#readers.push((batch, reject) => binding.fit(batch, unlessTooLong(reject))[0]);
+          return { target, comparison, name: field.name, index, type: binding.fields[0].type };
+        }
         const to = (type: FieldType) => conversion(field, field.type, type, conventions);
         const compared = comparison === "like" ? "text" : comparedType(field.type, storedType(field, target));
         const type = target.milliseconds ? "integer" : compared;
@@ -86,9 +95,13 @@ export class TableKeys {
     this.#names = this.operands.map(({ name }) => name).join(", ");
   }
 
+  get targets(): TableColumn[] {
+    return this.conditions.map(({ target }) => target);
+  }
+
   /** Whether two rows match either the same rows of the table, or none in common. */
   get areEqualities(): boolean {
-    return this.operands.every(({ comparison }) => comparison === "=" || comparison === "same");
+    return this.operands.every(({ comparison }) => isEquality(comparison));
   }
 
   /** A column for each operand. */
@@ -98,8 +111,11 @@ export class TableKeys {
 
   /** The values as they are best sent. */
   sent(values: Column[]): Column[] {
-    const mayBeWhole = (at: number) => values[at].type === "decimal" && this.operands[at].target.type === "integer";
-    return values.map((column, at) => (mayBeWhole(at) ? wholeIfPossible(column) : column));
+    return values.map((column, at) => {
+      const { target } = this.operands[at];
+      if (column.type === "float" && target.single) return asWidenedSingles(column);
+      return column.type === "decimal" && target.type === "integer" ? wholeIfPossible(column) : column;
+    });
   }
 
   /** Leaves out the rows that match nothing for being null. */
@@ -125,11 +141,14 @@ export class TableKeys {
       const column = alias + target.quoted;
       if (comparison === "not-null") return `${column} IS NOT NULL`;
       if (comparison === "null" || !given.includes(first)) return `${column} IS NULL`;
-      if (comparison === "between") return `${column} BETWEEN ${operand(first)} AND ${operand(first + 1)}`;
-      const operator = operators[comparison] ?? comparison;
-      const { equals } = this.#session.database.dialect;
-      const special = operator === "=" && equals?.(column, operand(first), this.operands[first].type, target);
-      return special || `${column} ${operator} ${operand(first)}`;
+      if (comparison === "like") return `${column} LIKE ${operand(first)}`;
+      const compare = (operator: string, at: number) => {
+        const value = () => operand(at);
+        const comparing = { name: column, column: target, operator, value, type: this.operands[at].type };
+        return this.#session.database.dialect.compare?.(comparing) ?? `${column} ${operator} ${value()}`;
+      };
+      if (comparison === "between") return `${compare(">=", first)} AND ${compare("<=", first + 1)}`;
+      return compare(comparison === "same" ? "=" : comparison, first);
     });
     return parts.join(" AND ");
   }
@@ -147,8 +166,11 @@ export class TableKeys {
     const sent = this.sent(values);
     const conditions = new Map<number, Condition>();
     for (const group of this.groups(values, rows)) {
-      const text = this.where(group, () => "?");
-      const columns = group.given.map((at) => sent[at]);
+      const columns: Column[] = [];
+      const text = this.where(group, (at) => {
+        columns.push(sent[at]);
+        return "?";
+      });
       for (const row of group.rows) conditions.set(row, { text, parameters: parametersOf(columns, row) });
     }
     return conditions;
@@ -187,7 +209,7 @@ export class TableKeys {
   async adviseIndex(database: Database, run: StepRun): Promise<void> {
     const { table, operands } = this;
     if (run.copy > 0 || table.view || operands.length === 0) return;
-    const isEqual = ({ comparison }: Operand) => Number(comparison === "=" || comparison === "same");
+    const isEqual = ({ comparison }: Operand) => Number(isEquality(comparison));
     const targets = [...new Set(operands.toSorted((a, b) => isEqual(b) - isEqual(a)).map(({ target }) => target))];
     const names = targets.map(({ name }) => name);
     if ((await listIndexes(database, table)).some(([first]) => names.includes(first))) return;

@@ -11,6 +11,8 @@ export interface TableShape {
   fields: Field[];
   /** Columns that rows are found by, and that a new table gets an index on. */
   keys?: string[];
+  /** No two rows have the same `keys`. */
+  unique?: boolean;
   /** A column that numbers the rows: by itself if `generated`. */
   primaryKey?: { name: string; generated: boolean };
 }
@@ -23,25 +25,53 @@ function shortened(name: string, bytes: number): string {
 }
 
 /** The table and columns are quoted. */
-export function createIndexSql(database: Database, table: string, columns: string[]): string {
+export function createIndexSql(database: Database, table: string, columns: string[], unique = false): string {
   const words = [nameParts(table).at(-1), ...columns].join().match(/[\p{L}\p{N}]+/gu) ?? [];
   const { longestName = 62, indexTakesNoSchema } = database.dialect;
   const name = `${shortened(words.join("_").toLowerCase(), longestName - "_index".length)}_index`;
   const on = indexTakesNoSchema ? database.quoteNew(nameParts(table).at(-1)!) : table;
-  return `CREATE INDEX ${database.quoteNew(name)} ON ${on} (${columns.join(", ")})`;
+  return `CREATE ${unique ? "UNIQUE " : ""}INDEX ${database.quoteNew(name)} ON ${on} (${columns.join(", ")})`;
 }
 
-export function createTableSql(database: Database, table: string, { fields, keys = [], primaryKey }: TableShape) {
-  const { declare, generatedKey } = database.dialect;
+const USUAL_KEY_LENGTH = 255;
+const SHORTEST_KEY_LENGTH = 40;
+const BYTES_OF_OTHER_KEYS = 30;
+/** Of a key that no index takes whole, so many columns get one. */
+const LEADING_KEYS = 3;
+
+/** The key's fields, with the room that an index has shared among texts of no length. Undefined if it has too little. */
+function fittedToIndex({ dialect }: Database, keys: Field[]): Field[] | undefined {
+  const { columns = Infinity, bytes = Infinity } = dialect.indexLimits ?? {};
+  if (keys.length > columns) return undefined;
+  const open = keys.filter(({ type, length }) => type === "text" && length === undefined);
+  const size = ({ type, length = 0 }: Field) =>
+    type === "text" ? length * 4 : type === "binary" ? USUAL_KEY_LENGTH : type === "decimal" ? BYTES_OF_OTHER_KEYS : 8;
+  const left = keys.reduce((room, field) => room - size(field), bytes);
+  if (left >= open.length * USUAL_KEY_LENGTH * 4) return keys;
+  const length = Math.floor(left / 4 / open.length);
+  if (length < SHORTEST_KEY_LENGTH) return undefined;
+  return keys.map((field) => (open.includes(field) ? { ...field, length } : field));
+}
+
+export function createTableSql(database: Database, table: string, shape: TableShape) {
+  const { fields, keys = [], unique, primaryKey } = shape;
+  const { declare, generatedKey, tableOptions } = database.dialect;
   const quote = (name: string) => database.quoteNew(name);
-  const definitions = fields.map((field) => `${quote(field.name)} ${declare(field, keys.includes(field.name))}`);
+  const keyFields = fields.filter(({ name }) => keys.includes(name));
+  const fitted = fittedToIndex(database, keyFields);
+  const definitions = fields.map((field) => {
+    const at = keyFields.indexOf(field);
+    return `${quote(field.name)} ${declare(fitted?.[at] ?? field, at >= 0)}`;
+  });
   if (primaryKey) {
     const given = `${declare({ name: primaryKey.name, type: "integer" }, true)} NOT NULL PRIMARY KEY`;
     definitions.unshift(`${quote(primaryKey.name)} ${primaryKey.generated ? generatedKey : given}`);
   }
   const quoted = database.quoteNew(...nameParts(table));
-  const create = `CREATE TABLE ${quoted} (\n  ${definitions.join(",\n  ")}\n)`;
-  return keys.length > 0 ? [create, createIndexSql(database, quoted, keys.map(quote))] : [create];
+  const create = `CREATE TABLE ${quoted} (\n  ${definitions.join(",\n  ")}\n)${tableOptions ? ` ${tableOptions}` : ""}`;
+  if (keys.length === 0) return [create];
+  const indexed = fitted ? keys : keys.slice(0, LEADING_KEYS);
+  return [create, createIndexSql(database, quoted, indexed.map(quote), unique && indexed.length === keys.length)];
 }
 
 /** The field that a column must be widened to, if it is too small for this one. Nothing is ever narrowed. */

@@ -36,6 +36,13 @@ const settings = setting.object({
   whenSeveral: setting
     .choice("If several rows match", { first: "Use the first", fail: "Fail the row" })
     .default("first"),
+  similarKeys: setting
+    .choice(
+      "Keys that differ in case, accents or spaces",
+      { fallback: "Match if none is spelt exactly", same: "Are the same key" },
+      { advanced: true, description: "Where the table's collation makes them equal." },
+    )
+    .default("fallback"),
   orderBy: setting
     .text("Order by", { advanced: true, description: "SQL that says which match is the first." })
     .min(1)
@@ -86,7 +93,8 @@ export default defineStep({
         const table = await session.use((database) => demandTable(database, given.table));
         const keys = new TableKeys(planned, table, session);
         const { converters, ...wanted } = returnedColumns(given, added, table, context);
-        const known = new LookupCache(keys, { ...wanted, orderBy, firstTwo: true }, run.memory, cache === "keys");
+        const known = new LookupCache(keys, { ...wanted, orderBy, firstTwo: true }, run.memory, {
+ mayScan: cache === "keys", prefersExact: given.similarKeys === "fallback" });
         await session.use((database) =>
           cache === "table" ? known.loadExactly(database) : keys.adviseIndex(database, run),
         );

@@ -1,5 +1,5 @@
-import { planChanges } from "../../../connectors/databases/changes/change-step.ts";
-import { keysSetting } from "../../../connectors/databases/tables/key-settings.ts";
+import { changeRemedies, planChanges } from "../../../connectors/databases/changes/change-step.ts";
+import { keysSetting, matchSettings } from "../../../connectors/databases/tables/key-settings.ts";
 import { commitRowsSetting, tableCaption, tableSettings } from "../../../connectors/databases/tables/table-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
@@ -9,8 +9,9 @@ export default defineStep({
   icon: "trash-2",
   help: "Deletes all the rows of a table that match a row's keys.",
   keywords: ["database", "sql", "remove"],
-  settings: setting.object({ ...tableSettings, keys: keysSetting, commitRows: commitRowsSetting }),
+  settings: setting.object({ ...tableSettings, keys: keysSetting, ...matchSettings, commitRows: commitRowsSetting }),
   caption: tableCaption,
+  remedies: changeRemedies,
   plan: (given, context) => planChanges(given, context, { intents: () => () => "delete", mayInsert: false }),
   examples: [
     {

@@ -1,9 +1,15 @@
 import type { Field } from "../../../../shared/fields.ts";
-import type { Batch } from "../../../data/batch.ts";
+import type { Failure } from "../../../../shared/run.ts";
+import type { OrderedRows } from "../../../compute/rows/history-order.ts";
+import { HistoryOrder } from "../../../compute/rows/history-order.ts";
+import { lastColumn, roomOf } from "../../../compute/rows/room.ts";
+import { DimensionLoader, LATE_ROW, planLoading } from "../../../connectors/databases/changes/dimension-loader.ts";
+import { keyRemedies } from "../../../connectors/databases/tables/key-settings.ts";
+import { takeRows } from "../../../connectors/formats/text/load-text.ts";
+import { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
-import { columnOf, constantColumn } from "../../../data/column.ts";
+import { columnOf } from "../../../data/column.ts";
 import type { Time } from "../../../data/time.ts";
-import { shiftTime, timeOf } from "../../../data/time.ts";
 import type { Reject } from "../../../data/value.ts";
 import { demandTable } from "../../../connectors/databases/connections/catalog.ts";
 import type { DimensionSettings } from "../../../connectors/databases/changes/dimension-settings.ts";
@@ -12,19 +18,16 @@ import {
   dimensionSettings,
   dimensionShape,
 } from "../../../connectors/databases/changes/dimension-settings.ts";
-import { planNaturalKeys, startOfRun, timesOf } from "../../../connectors/databases/changes/dimension-settings.ts";
+import { planNaturalKeys, timesOf } from "../../../connectors/databases/changes/dimension-settings.ts";
 import { DimensionTable } from "../../../connectors/databases/changes/dimension-table.ts";
-import { bind, mapFields } from "../../../connectors/databases/tables/mapping.ts";
-import { firstWithSameKey, MOST_KEYS, sameValue } from "../../../connectors/databases/tables/matching.ts";
+import { MOST_KEYS } from "../../../connectors/databases/tables/matching.ts";
 import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import { returnedColumns, returnedFields } from "../../../connectors/databases/queries/returned-values.ts";
 import { checkKeySettings } from "../../../connectors/databases/changes/surrogate-keys.ts";
 import { fitRemedies, sqlAction, tableCaption } from "../../../connectors/databases/tables/table-settings.ts";
 import { openTarget } from "../../../connectors/databases/tables/target-table.ts";
-import type { Version } from "../../../connectors/databases/changes/versions.ts";
-import { follow, versionAt } from "../../../connectors/databases/changes/versions.ts";
-import { SettingError } from "../../../base/errors.ts";
-import type { PlanContext, StepPlan } from "../../../sdk/step.ts";
+import { versionAt } from "../../../connectors/databases/changes/versions.ts";
+import type { PlanContext, Remedy, Runner, StepPlan, StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const keyFieldOf = ({ keyColumn, keyField = keyColumn }: DimensionSettings): Field => ({
@@ -75,81 +78,76 @@ async function planLookUp(settings: DimensionSettings, context: PlanContext): Pr
   };
 }
 
-function startsOf({ firstStart, startField, firstYear }: DimensionSettings, context: PlanContext) {
-  if (firstStart === "field" && !startField)
-    throw new SettingError("startField", "Choose the field for a version's start");
-  if (firstStart === "field" || firstStart === "now") {
-    return timesOf(firstStart === "now" ? undefined : startField, "startField", context);
-  }
-  const start = firstStart === "null" ? null : timeOf(firstYear);
-  return (batch: Batch, _reject: Reject): Column => constantColumn("datetime", start, batch.length);
+/** Gives the rows with their keys, and then with their `places` if there are any. */
+function load(loader: DimensionLoader, worker: RowWorker, given: Omit<OrderedRows, "places"> & { places?: Column }, reject: Reject) {
+  const { batch, isSuperseded, places } = given;
+  const faults = new Faults();
+  const fitted = loader.fit(batch, faults.add);
+  return worker.process(batch, reject, faults, async (rows, database) => {
+    const { keys, ...done } = await loader.load(fitted, rows, isSuperseded, database);
+    return { ...done, batch: pick(batch, rows).append(places ? [keys, places.take(rows)] : [keys]) };
+  });
+}
+
+/** Any row may be older than those before it, so none is loaded until all have arrived. */
+function loadByDate(loader: DimensionLoader, worker: RowWorker, run: StepRun, context: PlanContext): Runner {
+  const order = new HistoryOrder(roomOf(run, context));
+  return {
+    process(batch, reject) {
+      const faults = new Faults();
+      const { keyValues, dates, exactDates } = loader.fit(batch, faults.add);
+      const rows = faults.soundRows(0, batch.length);
+      faults.release(0, batch.length, reject);
+      if (rows.length === 0) return;
+      order.add(pick(batch, rows), takeRows(keyValues, rows), dates.take(rows), exactDates.take(rows));
+    },
+    async *finish() {
+      for (const rows of order.ordered()) {
+        if (rows.batch.length === 0) {
+          yield {};
+          continue;
+        }
+        const failed = new Set<number>();
+        const reject: Reject = (row, failure) => {
+          failed.add(rows.places.get(row) as number);
+          run.rejecter(rows.batch)(row, failure);
+        };
+        for await (const loaded of load(loader, worker, rows, reject)) {
+          const kept = loaded instanceof Batch && loaded.filter((row) => !failed.has(lastColumn(loaded).get(row) as number));
+          yield (kept && kept.length > 0 && order.answer(kept)) || {};
+        }
+      }
+      yield* order.rest();
+    },
+  };
+}
+
+function lateRowRemedies(failures: Failure[]): Remedy[] {
+  const cures = ({ code }: Failure) => code === LATE_ROW;
+  if (!failures.some(cures)) return [];
+  const message = "are older than the last sight of a version that they contradict";
+  return [{ label: "Let them hold until then", message, settings: { lateRows: "interrupt" }, cures }];
 }
 
 function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
   checkKeySettings(settings);
-  const natural = planNaturalKeys(settings.keys, context);
-  const mapped = attributesOf(settings, context);
-  const [datesOf, firstStarts] = [timesOf(settings.dateField, "dateField", context), startsOf(settings, context)];
-  const undated = {
-    code: "NO_DATE",
-    field: settings.dateField,
-    reason: "is null, so the row has no place in the history",
-  };
+  const loading = planLoading(settings, context);
+  const shape = dimensionShape(settings, context);
   return {
     kind: "sink",
     fields: [...context.input, keyFieldOf(settings)],
     async open(run) {
       const worker = await RowWorker.open({ ...settings, changes: `rows of table ${settings.table}` }, context, run);
       const { session } = worker;
-      const table = await openTarget(settings, dimensionShape(settings, context), worker, context, run);
-      const attributes = bind(mapped, table, session.database, settings.round);
-      const members = bind(mapFields(settings.keys, context), table, session.database, settings.round);
-      const wanted = { columns: attributes.targets, fields: attributes.fields };
-      const dimension = new DimensionTable(settings, natural, wanted, table, session);
-      const rules = {
-        onChange: settings.columns.map(({ onChange }) => onChange),
-        same: attributes.targets.map(sameValue),
-        now: startOfRun(context),
-        end: shiftTime(timeOf(settings.lastYear, 12, 31, 23, 59, 59), dimension.lastFraction),
-      };
+      const table = await openTarget(settings, shape, worker, context, run);
+      const loader = new DimensionLoader(loading, table, session);
       worker.mostRows = Math.min(worker.mostRows, MOST_KEYS);
-      await session.change((database) =>
-        dimension.addUnknownMember().then(() => dimension.keys.adviseIndex(database, run)),
-      );
-      return {
-        process(batch, reject) {
-          const faults = new Faults();
-          const keyValues = dimension.keys.values(batch, () => {});
-          const [keyColumns, given] = [members, attributes].map((binding) => binding.fit(batch, faults.add));
-          const [dates, starts] = [datesOf(batch, faults.add), firstStarts(batch, faults.add)];
-          for (const row of faults.soundRows(0, batch.length)) if (dates.isNull(row)) faults.add(row, undated);
-          return worker.process(batch, reject, faults, async (rows, database) => {
-            const firstOf = await firstWithSameKey(database, dimension.keys, keyValues, rows);
-            const history = await dimension.read(
-              keyValues,
-              rows.filter((row) => firstOf(row) === row),
-            );
-            const input = history.size;
-            const chosen = Array.from(rows, (row): Version => {
-              if (!history.has(firstOf(row))) history.set(row, []);
-              const values = given.map((column) => column.get(row));
-              const arrival = { row, time: dates.get(row) as Time, start: starts.get(row), attributes: values };
-              return follow(history.get(firstOf(row))!, arrival, rules);
-            });
-            const altered = [...history.values()]
-              .flat()
-              .filter((version) => version.altered && version.source === undefined);
-            const added = chosen.filter(({ source }, at) => source === rows[at]);
-            await dimension.update(altered);
-            await dimension.insert(added, members.targets, keyColumns);
-            const keys = columnOf(
-              "integer",
-              chosen.map(({ key }) => key),
-            );
-            return { input, output: added.length, updated: altered.length, batch: pick(batch, rows).append([keys]) };
-          });
-        },
-      };
+      await session.change(async (database) => {
+        await loader.table.addUnknownMember();
+        await loader.table.keys.adviseIndex(database, run);
+      });
+      if (settings.lateRows !== "as-they-come") return loadByDate(loader, worker, run, context);
+      return { process: (batch, reject) => load(loader, worker, { batch, isSuperseded: () => false }, reject) };
     },
   };
 }
@@ -164,7 +162,8 @@ export default defineStep({
   settings: dimensionSettings,
   caption: tableCaption,
   actions: sqlAction(dimensionSettings, dimensionShape),
-  remedies: (settings, failures, context) => fitRemedies(settings, attributesOf(settings, context), failures, context),
+  remedies: async (settings, failures, context) => [
+...(await fitRemedies(settings, attributesOf(settings, context), failures, context)), ...keyRemedies(failures), ...lateRowRemedies(failures)],
   plan: (settings, context) => (settings.mode === "load" ? planLoad : planLookUp)(settings, context),
   examples: [
     {

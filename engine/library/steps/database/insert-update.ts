@@ -1,11 +1,6 @@
-import { changedColumns, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
-import { keysSetting } from "../../../connectors/databases/tables/key-settings.ts";
-import {
-  createTableSetting,
-  fitRemedies,
-  sqlAction,
-  tableCaption,
-} from "../../../connectors/databases/tables/table-settings.ts";
+import { changeRemedies, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
+import { keysSetting, matchSettings } from "../../../connectors/databases/tables/key-settings.ts";
+import { createTableSetting, sqlAction, tableCaption } from "../../../connectors/databases/tables/table-settings.ts";
 import {
   tableSettings,
   updatedColumnsSetting,
@@ -22,6 +17,7 @@ const settings = setting.object({
   onlyInsert: setting
     .flag("Only insert", { description: "Rows that are in the table stay as they are." })
     .default(false),
+  ...matchSettings,
   ...writeSettings,
 });
 
@@ -33,7 +29,7 @@ export default defineStep({
   settings,
   caption: tableCaption,
   actions: sqlAction(settings, changeShape),
-  remedies: (given, failures, context) => fitRemedies(given, changedColumns(given, context), failures, context),
+  remedies: changeRemedies,
   plan: (given, context) =>
     planChanges(given, context, { intents: () => () => "merge", mayInsert: true, neverUpdates: given.onlyInsert }),
   examples: [

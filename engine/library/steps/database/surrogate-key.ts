@@ -1,5 +1,9 @@
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
+import type { Failure } from "../../../../shared/run.ts";
+import { keyRemedies, similarKeysSetting } from "../../../connectors/databases/tables/key-settings.ts";
+import { KeySpellings } from "../../../connectors/databases/tables/key-spellings.ts";
+import { bindAsStored } from "../../../connectors/databases/tables/stored-values.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { columnOf, constantColumn } from "../../../data/column.ts";
 import { columnNamed } from "../../../connectors/databases/connections/catalog.ts";
@@ -9,7 +13,7 @@ import {
   startOfRun,
 } from "../../../connectors/databases/changes/dimension-settings.ts";
 import { javaHashes } from "../../../connectors/databases/tables/java-hash.ts";
-import { bind, fieldsAsColumns, mapFields, outgoing } from "../../../connectors/databases/tables/mapping.ts";
+import { fieldsAsColumns, mapFields, outgoing } from "../../../connectors/databases/tables/mapping.ts";
 import {
   findMatches,
   firstWithSameKey,
@@ -25,6 +29,7 @@ import {
 import { TableKeys } from "../../../connectors/databases/tables/table-keys.ts";
 import {
   createTableSetting,
+  fitRemedies,
   sqlAction,
   tableCaption,
   tableSettings,
@@ -50,6 +55,7 @@ const settings = setting.object({
       description: "Filled as Kettle fills it, for a table that Kettle also uses. Searches go by the key itself.",
     })
     .optional(),
+  similarKeys: similarKeysSetting,
   ...writeSettings,
 });
 
@@ -65,7 +71,8 @@ function shapeOf(
   const fields = fieldsAsColumns(mapFields(keys, context, () => false, "keys"));
   return {
     fields: [...fields, ...ownFields(insertedColumn, hashColumn)],
-    keys: fields.slice(0, 3).map(({ name }) => name),
+    keys: fields.map(({ name }) => name),
+    unique: true,
     primaryKey: { name: keyColumn, generated: newKeys === "column" },
   };
 }
@@ -78,12 +85,16 @@ export default defineStep({
   settings,
   caption: tableCaption,
   actions: sqlAction(settings, shapeOf),
+  remedies: async (given, failures, context) => [
+    ...(await fitRemedies(given, mapFields(given.keys, context), failures, context)),
+    ...keyRemedies(failures),
+  ],
 
   plan(given, context) {
     const { keyColumn, keyField = keyColumn, insertedColumn, hashColumn } = given;
     const { input } = context;
     checkKeySettings(given);
-    const natural = planNaturalKeys(given.keys, context);
+    const natural = planNaturalKeys(given.keys, context, given.round);
     const mapped = mapFields(given.keys, context, () => false, "keys");
     const kept = [...input.keys()].filter((at) => !given.removeFields || !mapped.some(({ index }) => index === at));
     const keyFields = [...mapped];
@@ -104,9 +115,10 @@ export default defineStep({
         const table = await openTarget(given, shapeOf(given, context), worker, context, run);
         const { session } = worker;
         const keys = new TableKeys(natural, table, session);
-        const binding = bind(mapped, table, session.database, given.round);
+        const binding = bindAsStored(mapped, table, session.database, given.round, keys.targets);
         const place = { table, key: columnNamed(table, keyColumn), targets: binding.targets };
-        const wanted = { columns: [place.key], fields: [field], firstTwo: true };
+        const spellings = new KeySpellings(keys, given.similarKeys === "fail");
+        const wanted = spellings.including({ columns: [place.key], fields: [field], firstTwo: true });
         worker.mostRows = Math.min(worker.mostRows, MOST_KEYS);
         await session.use((database) => keys.adviseIndex(database, run));
         return {
@@ -124,6 +136,12 @@ export default defineStep({
               const distinct = rows.filter((row) => firstOf(row) === row);
               const found = await findMatches(database, keys, values, distinct, wanted);
               const fresh = distinct.filter((row) => !found.has(row));
+              const failures: [number, Failure][] = [];
+              for (const row of spellings.comparesAny ? rows : []) {
+                const matches = found.get(firstOf(row)) ?? [spellings.ofRow(values, firstOf(row))];
+                const conflict = spellings.conflict(values, row, matches);
+                if (conflict) failures.push([row, conflict]);
+              }
               const made = await insertWithKeys(
                 database,
                 given,
@@ -139,6 +157,7 @@ export default defineStep({
               return {
                 input: distinct.length - fresh.length,
                 output: fresh.length,
+ failures,
                 batch: pick(batch, rows).with([...kept, column]),
               };
             });

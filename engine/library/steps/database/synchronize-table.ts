@@ -1,19 +1,10 @@
 import type { z } from "zod";
 import { asText } from "../../../data/column.ts";
-import { changedColumns, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
+import { changeRemedies, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
 import type { Intent } from "../../../connectors/databases/changes/changes.ts";
-import { keysSetting } from "../../../connectors/databases/tables/key-settings.ts";
-import {
-  fitRemedies,
-  sqlAction,
-  tableCaption,
-  tableSettings,
-} from "../../../connectors/databases/tables/table-settings.ts";
-import {
-  updatedColumnsSetting,
-  whenMissingSetting,
-  writeSettings,
-} from "../../../connectors/databases/tables/table-settings.ts";
+import { keysSetting, matchSettings } from "../../../connectors/databases/tables/key-settings.ts";
+import { sqlAction, tableCaption, tableSettings } from "../../../connectors/databases/tables/table-settings.ts";
+import { updatedColumnsSetting, writeSettings } from "../../../connectors/databases/tables/table-settings.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
@@ -27,9 +18,21 @@ const settings = setting.object({
   deleteWhen: setting.text("Delete on", { inline: true }).default("deleted"),
   keys: keysSetting,
   columns: updatedColumnsSetting,
-  whenMissing: whenMissingSetting,
+  whenMissing: setting
+    .choice("If the key is not in the table", {
+      "fail-update": "Fail an update",
+      fail: "Fail an update or delete",
+      ignore: "Go on",
+    })
+    .default("fail-update"),
+  whenPresent: setting
+    .choice("If a new key is in the table", { update: "Update its row", insert: "Insert all the same" })
+    .default("update"),
+  ...matchSettings,
   ...writeSettings,
 });
+
+const demanding = { "fail-update": ["update"], fail: ["update", "delete"], ignore: [] } satisfies Record<string, Intent[]>;
 
 const flagOf = ({ flagField }: z.output<typeof settings>, context: PlanContext) =>
   context.field(flagField, "flagField");
@@ -42,20 +45,20 @@ export default defineStep({
   settings,
   caption: tableCaption,
   actions: sqlAction(settings, (given, context) => changeShape(given, context, flagOf(given, context))),
-  remedies: (given, failures, context) => fitRemedies(given, changedColumns(given, context), failures, context),
+  remedies: changeRemedies,
   plan(given, context) {
     const flag = flagOf(given, context);
     if (context.input[flag].type !== "text") throw new SettingError("flagField", `"${given.flagField}" is not text`);
     const intents = new Map<string | null, Intent>([
       [given.deleteWhen, "delete"],
       [given.updateWhen, "update"],
-      [given.insertWhen, "insert"],
+      [given.insertWhen, given.whenPresent === "update" ? "merge" : "insert"],
     ]);
     intents.delete("");
     return planChanges(given, context, {
       intents: (batch) => (row) => intents.get(asText(batch.column(flag)).strings[row]) ?? "nothing",
       mayInsert: true,
-      demandsKey: given.whenMissing === "fail",
+      demandsKey: demanding[given.whenMissing],
       skipped: flag,
     });
   },

@@ -1,11 +1,6 @@
-import { changedColumns, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
-import { keysSetting } from "../../../connectors/databases/tables/key-settings.ts";
-import {
-  columnsSetting,
-  fitRemedies,
-  sqlAction,
-  tableCaption,
-} from "../../../connectors/databases/tables/table-settings.ts";
+import { changeRemedies, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
+import { keysSetting, matchSettings } from "../../../connectors/databases/tables/key-settings.ts";
+import { columnsSetting, sqlAction, tableCaption } from "../../../connectors/databases/tables/table-settings.ts";
 import {
   tableSettings,
   whenMissingSetting,
@@ -20,6 +15,7 @@ const settings = setting.object({
   columns: columnsSetting,
   whenMissing: whenMissingSetting,
   foundField: setting.newField("Field for whether it was found", { advanced: true }).optional(),
+  ...matchSettings,
   ...writeSettings,
 });
 
@@ -31,12 +27,12 @@ export default defineStep({
   settings,
   caption: tableCaption,
   actions: sqlAction(settings, changeShape),
-  remedies: (given, failures, context) => fitRemedies(given, changedColumns(given, context), failures, context),
+  remedies: changeRemedies,
   plan: (given, context) =>
     planChanges(given, context, {
       intents: () => () => "update",
       mayInsert: false,
-      demandsKey: given.whenMissing === "fail",
+      demandsKey: given.whenMissing === "fail" ? ["update"] : [],
       foundField: given.foundField,
     }),
   examples: [

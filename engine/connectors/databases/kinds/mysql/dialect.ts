@@ -125,6 +125,10 @@ export const mysql: Dialect = {
   },
   typeOf,
   declare,
+  // The usual collations take `abc`, `ABC`, `abc ` and `ábc` for one text. MariaDB reads one comment, and MySQL the other.
+  tableOptions: "DEFAULT CHARSET utf8mb4 /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */",
+  indexLimits: { columns: 16, bytes: 3072 },
+  truncatesTimes: true,
   generatedKey: "BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY",
   generatedKeyRefuses: "zero",
   // Only the start of a long column can be indexed.
@@ -183,6 +187,17 @@ export const mysql: Dialect = {
     unlisted,
   },
   rowsOf: unionOfRows,
+  // A float with a scale is stored a hair away from its literal. Beside a decimal, it is compared to their decimals only.
+  compare: ({ name, operator, value, type, column: { scale } }) =>
+    operator === "=" && type === "float" && scale !== undefined
+      ? `${name} = CAST(${value()} AS DECIMAL(65,${Math.min(scale + 4, 30)}))`
+      : undefined,
+  respell({ declared }) {
+    const members = /^enum\((.*)\)$/is.exec(declared)?.[1];
+    if (members) return (literal) => `COALESCE(ELT(FIELD(${literal}, ${members}), ${members}), ${literal})`;
+    if (!/^(time|json|uuid|inet[46])(\(\d\))?$/i.test(declared)) return undefined;
+    return (literal) => `COALESCE(CAST(CAST(${literal} AS ${declared}) AS CHAR), ${literal})`;
+  },
   firstRows: limited,
   returning: (insert) => `${insert}; SELECT LAST_INSERT_ID()`,
   staging: {

@@ -1,5 +1,4 @@
 import type { FieldType } from "../../../../../shared/fields.ts";
-import { isTemporal } from "../../../../../shared/fields.ts";
 import { errorCode } from "../../../../base/errors.ts";
 import type { Dialect, Refusal } from "../../drivers/driver.ts";
 import { doubleQuoted, singleQuoted, standardQuoting } from "../../drivers/sql-text.ts";
@@ -13,6 +12,7 @@ import {
   valuesList,
 } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
+import { compare } from "./comparisons.ts";
 
 /** SQLite takes any words as a type. The first pattern that fits decides. */
 const types: [RegExp, FieldType][] = [
@@ -55,14 +55,6 @@ const indexesWhere = (table: string, index: string) =>
       FROM given, pragma_index_list(given.name, given.owner) i, pragma_index_info(i.name, given.owner) c WHERE ${index}
   ) ORDER BY owner, place`;
 
-/** The usual ways to spell the time that `value` spells. As a list, they still let an index be used. */
-const spellingsOf = (value: string) =>
-  `WITH given (moment) AS (SELECT rtrim(${value}, 'Z')),
-    whole (moment) AS (SELECT moment || substr('0000-00-00 00:00:00.000000', length(moment) + 1) FROM given)
-  SELECT replace(substr(moment, 1, size.column1), ' ', gap.column1) || zone.column1
-  FROM whole, (VALUES (10), (16), (19), (23), (26)) size, (VALUES (' '), ('T')) gap, (VALUES (''), ('Z')) zone
-  WHERE trim(substr(moment, size.column1 + 1), ' :.0') = '' UNION ALL SELECT moment || column1 FROM given, (VALUES (''), ('Z'))`;
-
 export const sqlite: Dialect = {
   syntax: {
     opaque: new RegExp(String.raw`${standardQuoting}|\x60[^\x60]*\x60|\[[^\]]*\]`, "g"),
@@ -74,6 +66,8 @@ export const sqlite: Dialect = {
     const text = plainText(value, type);
     if (type === "text") return text.includes("\0") ? `CAST(X'${hexOf(value)}' AS TEXT)` : singleQuoted(text);
     if (type === "decimal" && typeof value === "string") return `X'${hexOf(value)}'`;
+    // Without an exponent, a large float would be read as the integer that its shortest digits spell.
+    if (type === "float" && Number.isFinite(value)) return (value as number).toExponential();
     if (type === "float") return text.replace("Infinity", "9e999");
     return type === "date" || type === "datetime" ? `'${text}'` : type === "instant" ? `'${text}Z'` : text;
   },
@@ -119,7 +113,7 @@ export const sqlite: Dialect = {
       WHERE t.schema = given.owner AND t.name <> given.name AND k."table" = given.name COLLATE NOCASE
         AND k.on_delete NOT IN ('NO ACTION', 'RESTRICT') AND (SELECT * FROM pragma_foreign_keys)`,
   },
-  equals: (name, value, type) => (isTemporal(type) ? `${name} IN (${spellingsOf(value)})` : undefined),
+  compare,
   rowsOf: (names, rows) =>
     `SELECT ${names.map((name, at) => `column${at + 1} ${name}`).join()} FROM (VALUES ${valuesList(rows)})`,
   firstRows: limited,

@@ -15,6 +15,7 @@ import { columnList } from "../../drivers/sql-text.ts";
 import { loadSqlite } from "../../../../base/sqlite-module.ts";
 import type { RawCell } from "../../drivers/raw-rows.ts";
 import { RowCollector } from "../../drivers/raw-rows.ts";
+import { ORDER_FUNCTION, orderOfNumbers } from "./comparisons.ts";
 
 type DriverOptions = DriverContext & { file: string };
 
@@ -72,6 +73,7 @@ export function connect(options: DriverOptions): Driver {
   let reading: Iterator<unknown> | undefined;
 
   let take: (row: RawCell[]) => boolean;
+  database.function(ORDER_FUNCTION, { deterministic: true, directOnly: true }, orderOfNumbers);
   database.function("samovar_take", { varargs: true, directOnly: true }, (...row) => Number(take(row as RawCell[])));
 
   function prepare(text: string) {

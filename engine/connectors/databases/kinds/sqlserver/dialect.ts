@@ -57,7 +57,9 @@ function declare(field: Field, isKey: boolean): string {
   const { type, length = isKey ? 255 : Infinity } = field;
   if (type === "decimal") return `decimal${decimalSize(field, 38, 12)}`;
   if (type === "binary" && isKey) return "varbinary(255)";
-  return type === "text" && length <= 4000 ? `nvarchar(${length})` : declarations[type];
+  // The usual collations take `abc` and `ABC` for one key.
+  const collation = isKey ? " COLLATE Latin1_General_100_BIN2" : "";
+  return type === "text" && length <= 4000 ? `nvarchar(${length})${collation}` : declarations[type];
 }
 
 /** A backslash before a line break would swallow both, so it gets one of each to swallow. */
@@ -105,6 +107,7 @@ export const sqlserver: Dialect = {
     return Object.hasOwn(plainTypes, name) ? plainTypes[name] : { type: "text" };
   },
   declare,
+  indexLimits: { columns: 16 },
   generatedKey: "bigint IDENTITY PRIMARY KEY",
   generatedKeyRefuses: "any",
   addColumn,
@@ -140,8 +143,8 @@ export const sqlserver: Dialect = {
     unlisted: async (table, ask) => ({ columns: await ask(columnsOf("?"), 5, [table]) }),
   },
   // Beside a datetime2, the datetime that is shown as .003 is .0033333.
-  equals: (name, value, _, { declared }) =>
-    declared === "datetime" ? `${name} = CAST(${value} AS datetime)` : undefined,
+  compare: ({ name, operator, value, column }) =>
+    operator === "=" && column.declared === "datetime" ? `${name} = CAST(${value()} AS datetime)` : undefined,
   rowsOf: (names, rows) => `SELECT * FROM (VALUES ${valuesList(rows)}) given (${names.join()})`,
   firstRows: (query, count) => query.replace("SELECT", `SELECT TOP ${count}`),
   returning: (insert) => `${insert}; SELECT CAST(SCOPE_IDENTITY() AS bigint)`,

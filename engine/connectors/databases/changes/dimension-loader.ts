@@ -1,0 +1,180 @@
+import type { Failure } from "../../../../shared/run.ts";
+import type { Batch } from "../../../data/batch.ts";
+import type { Column } from "../../../data/column.ts";
+import { columnOf, constantColumn } from "../../../data/column.ts";
+import type { Time } from "../../../data/time.ts";
+import { shiftTime, timeOf } from "../../../data/time.ts";
+import type { Reject, Value } from "../../../data/value.ts";
+import { SettingError } from "../../../base/errors.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import type { TableDescription } from "../connections/catalog.ts";
+import { columnNamed } from "../connections/catalog.ts";
+import type { Database } from "../connections/database.ts";
+import { plainText } from "../drivers/standard.ts";
+import type { Done } from "../sessions/row-worker.ts";
+import type { Session } from "../sessions/session.ts";
+import type { Binding } from "../tables/mapping.ts";
+import { mapFields } from "../tables/mapping.ts";
+import { firstWithSameKey, sameValue } from "../tables/matching.ts";
+import { bindAsStored, spellingsIn, timesIn } from "../tables/stored-values.ts";
+import type { DimensionSettings } from "./dimension-settings.ts";
+import { attributesOf, planNaturalKeys, startOfRun, timesOf } from "./dimension-settings.ts";
+import { DimensionTable } from "./dimension-table.ts";
+import type { HistoryRules, Version } from "./versions.ts";
+import { History, versionAt } from "./versions.ts";
+
+export const LATE_ROW = "LATE_ROW";
+
+function startsOf({ firstStart, startField, firstYear }: DimensionSettings, context: PlanContext) {
+  if (firstStart === "field" && !startField)
+    throw new SettingError("startField", "Choose the field for a version's start");
+  if (firstStart === "field" || firstStart === "now") {
+    return timesOf(firstStart === "now" ? undefined : startField, "startField", context);
+  }
+  const start = firstStart === "null" ? null : timeOf(firstYear);
+  return (batch: Batch, _reject: Reject): Column => constantColumn("datetime", start, batch.length);
+}
+
+/** Checks the settings against the incoming fields. */
+export const planLoading = (settings: DimensionSettings, context: PlanContext) => ({
+  settings,
+  natural: planNaturalKeys(settings.keys, context, settings.round),
+  members: mapFields(settings.keys, context),
+  attributes: attributesOf(settings, context),
+  datesOf: timesOf(settings.dateField, "dateField", context),
+  startsOf: startsOf(settings, context),
+  now: startOfRun(context),
+});
+
+/** A batch, as the table would hold it. */
+export interface DimensionRows {
+  keyValues: Column[];
+  keyColumns: Column[];
+  attributes: Column[];
+  /** The rows' dates as they came, and as finely as the table tells dates apart. */
+  exactDates: Column;
+  dates: Column;
+  starts: Column;
+}
+
+/** Loads rows into a dimension, each member's in the order in which they are given. */
+export class DimensionLoader {
+  readonly table: DimensionTable;
+  readonly #plan: ReturnType<typeof planLoading>;
+  readonly #members: Binding;
+  readonly #attributes: Binding;
+  readonly #rules: HistoryRules;
+  readonly #storedDates: (dates: Column) => Column;
+
+  constructor(plan: ReturnType<typeof planLoading>, table: TableDescription, session: Session) {
+    const { settings } = plan;
+    const { round, lateRows, lastYear } = settings;
+    this.#plan = plan;
+    this.#attributes = bindAsStored(plan.attributes, table, session.database, round);
+    const { targets, fields } = this.#attributes;
+    this.table = new DimensionTable(settings, plan.natural, { columns: targets, fields }, table, session);
+    this.#members = bindAsStored(plan.members, table, session.database, round, this.table.keys.targets);
+    this.#rules = {
+      onChange: settings.columns.map(({ onChange }) => onChange),
+      same: targets.map(sameValue),
+      lateRows,
+      keepsSightings: this.table.keepsSightings,
+      now: plan.now,
+      end: shiftTime(timeOf(lastYear, 12, 31, 23, 59, 59), this.table.lastFraction),
+    };
+    const from = columnNamed(table, settings.fromColumn);
+    this.#storedDates = (dates) => (lateRows === "as-they-come" ? dates : timesIn(from, dates, "down"));
+  }
+
+  /** Rejects the rows that the table could not hold. */
+  fit(batch: Batch, reject: Reject): DimensionRows {
+    const { settings, datesOf, startsOf } = this.#plan;
+    const field = settings.dateField;
+    const unreadable = new Set<number>();
+    const exactDates = datesOf(batch, (row, failure) => {
+      unreadable.add(row);
+      reject(row, failure);
+    });
+    for (let row = 0; row < batch.length && field; row++) {
+      const date = exactDates.get(row) as Time | null;
+      if (date === null) {
+        if (unreadable.has(row)) continue;
+        reject(row, { code: "NO_DATE", field, reason: "is null, so the row has no place in the history" });
+      } else if (settings.lateRows !== "as-they-come" && date >= timeOf(settings.lastYear, 12, 31)) {
+        const reason = `is where the history ends, in ${settings.lastYear}, or later. Set "Last year"`;
+        reject(row, { code: "OUT_OF_RANGE", field, value: plainText(date, "datetime"), reason });
+      }
+    }
+    return {
+      keyValues: this.table.keys.values(batch, () => {}),
+      keyColumns: this.#members.fit(batch, reject),
+      attributes: this.#attributes.fit(batch, reject),
+      exactDates,
+      dates: this.#storedDates(exactDates),
+      starts: startsOf(batch, reject),
+    };
+  }
+
+  /** Loads some rows of a batch, and gives the key of each one's version. */
+  async load(
+    given: DimensionRows,
+    rows: Int32Array,
+    isSuperseded: (row: number) => boolean,
+    database: Database,
+  ): Promise<Done & { keys: Column }> {
+    const { keyValues, dates, starts } = given;
+    const { keys, spellings } = this.table;
+    const firstOf = await firstWithSameKey(database, keys, keyValues, rows);
+    const firsts = rows.filter((row) => firstOf(row) === row);
+    const stored = await this.table.read(keyValues, firsts);
+    const histories = new Map(Array.from(firsts, (row) => [row, new History(stored.get(row) ?? [], this.#rules)]));
+    const attributesOf = await this.#attributeReader(given, rows, database);
+    const failures: [number, Failure][] = [];
+    const chosen = Array.from(rows, (row) => {
+      const history = histories.get(firstOf(row))!;
+      const matches = history.versions.map(({ match, source }) => match ?? spellings.ofRow(keyValues, source!));
+      const conflict = spellings.conflict(keyValues, row, matches);
+      if (conflict) return void failures.push([row, conflict]);
+      const time = dates.get(row) as Time;
+      const arrival = { row, time, start: starts.get(row), attributes: attributesOf(row) };
+      const version = history.follow({ ...arrival, superseded: isSuperseded(row) });
+      if (!version) failures.push([row, this.#lateRow(time, versionAt(history.versions, time)!)]);
+      return version;
+    });
+
+    const versions = [...histories.values()].flatMap((history) => history.versions);
+    const changed = versions.filter(({ source, altered, seenAgain }) => source === undefined && (altered || seenAgain));
+    const added = versions.filter(({ source }) => source !== undefined).sort((a, b) => a.source! - b.source!);
+    await this.table.update(changed);
+    await this.table.insert(added, this.#members.targets, given.keyColumns);
+    return {
+      input: stored.size,
+      output: added.length,
+      updated: changed.filter(({ altered }) => altered).length,
+      failures,
+      keys: columnOf(
+        "integer",
+        chosen.map((version) => version?.key ?? null),
+      ),
+    };
+  }
+
+  /** A text that the database spells in its own way would otherwise look like a change in every run. */
+  async #attributeReader({ attributes }: DimensionRows, rows: Int32Array, database: Database) {
+    const spellings: (Map<Value, Value> | undefined)[] = [];
+    for (const [at, target] of this.#attributes.targets.entries()) {
+      spellings.push(await spellingsIn(database, target, attributes[at], rows));
+    }
+    return (row: number) => attributes.map((column, at) => spellings[at]?.get(column.get(row)) ?? column.get(row));
+  }
+
+  #lateRow(time: Time, { own }: Version): Failure {
+    return {
+      code: LATE_ROW,
+      field: this.#plan.settings.dateField,
+      value: plainText(time, "datetime"),
+      reason: "contradicts a version that was seen again later, so it is not known how long the row held",
+      detail: `version ${Number(own.version)} was last seen at ${plainText(own.lastSeen!, "datetime")}. Set "Late rows"`,
+    };
+  }
+}
