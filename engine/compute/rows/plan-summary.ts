@@ -1,5 +1,6 @@
 import type { Field } from "../../../shared/fields.ts";
 import { isNumeric } from "../../../shared/fields.ts";
+import type { Failure } from "../../../shared/run.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
 import { Batch } from "../../data/batch.ts";
 import type { Column } from "../../data/column.ts";
@@ -12,6 +13,7 @@ import type { AggregateName, AggregateOptions } from "./aggregates/functions.ts"
 import { aggregateFunctions } from "./aggregates/functions.ts";
 import { byGroup } from "./by-group.ts";
 import { keyMaker } from "./key-fields.ts";
+import { withoutRepeats } from "./repeats.ts";
 import { positions, roomOf } from "./room.ts";
 import type { Measure, SummaryShape } from "./summary.ts";
 import { summary } from "./summary.ts";
@@ -56,11 +58,13 @@ export interface Summarised {
   keepRows?: boolean;
   /** Comes out if no row arrives. */
   emptyRow?: Value[];
+  /** A group may have only one row for each value of `source` that is `single`. `failure` is given the incoming fields. */
+  repeats?: { source: Source; single: boolean[]; failure(batch: Batch, row: number): Failure };
 }
 
 /** A step that gives aggregates of groups. Threads make the keys, and send only the columns that are needed. */
 export function planSummary(
-  { by, kept, aggregates, neighbours, ignoreCase, keepRows, emptyRow }: Summarised,
+  { by, kept, aggregates, neighbours, ignoreCase, keepRows, emptyRow, repeats }: Summarised,
   context: PlanContext,
 ) {
   const fields = [...kept.map((index) => context.input[index]), ...aggregates.map(({ field }) => field)];
@@ -85,7 +89,7 @@ export function planSummary(
     kind: "gathering",
     fields,
     rows: keepRows && !emptyRow ? "keeps" : "merges",
-    preparedOnly: true,
+    preparedOnly: !repeats,
     prepare: (batch, reject) => [
       ...keyColumns(keysOf(batch)),
       ...batch.with(kept).columns,
@@ -93,14 +97,25 @@ export function planSummary(
     ],
     open(run) {
       const room = roomOf(run, context);
-      const grouping = byGroup(room, neighbours || by.length === 0 ? "neighbours" : "anywhere", () =>
-        summary(room, shape),
-      );
+      // A row that may still be rejected takes its incoming fields along, after the prepared ones.
+      const carried = repeats ? positions(0, context.input.length) : [];
+      const incoming = new WeakMap<Batch, Batch>();
+      function refuse(batch: Batch, row: number): void {
+        const own = incoming.get(batch) ?? batch.with(carried.map((at) => kept.length + sources.length + at));
+        incoming.set(batch, own);
+        run.rejecter(own)(row, repeats!.failure(own, row));
+      }
+      const grouping = byGroup(room, neighbours || by.length === 0 ? "neighbours" : "anywhere", () => {
+        const work = summary(room, shape);
+        return repeats
+          ? withoutRepeats(work, { column: columnOf(repeats.source), single: repeats.single }, refuse)
+          : work;
+      });
       let isEmpty = true;
       return {
         process(batch, _reject, [bytes, hashes, ...columns]) {
           isEmpty = false;
-          return grouping.add(batch.with(columns), keysFromColumns(bytes, hashes));
+          return grouping.add(batch.with([...columns, ...carried]), keysFromColumns(bytes, hashes));
         },
         finish: () =>
           isEmpty && emptyRow

@@ -128,6 +128,8 @@ const pivot: StepMapping = (node, context) => {
     by: namesAt(node, "group/field"),
     keyField: node.text("key_field"),
     columns,
+    repeats: "last",
+    otherKeys: "ignore",
     keepOtherFields: true,
     neighbours: true,
     wholeAverages: columns.some((column) => column.function === "average"),

@@ -62,6 +62,7 @@ export default {
       type: "database-lookup",
       settings: {
         ...tableOf(node),
+        similarKeys: "same",
         // Where Kettle compares keys itself, null equals null.
         keys: keysOf(node, context).map((key) =>
           whole && key.comparison === "=" ? { ...key, comparison: "same" } : key,

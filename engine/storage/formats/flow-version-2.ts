@@ -7,6 +7,14 @@ const keptParts = ({ splitRows }: Settings): Settings => (splitRows ? { oldParts
  * stricter default. A setting that the file has stays as it is.
  */
 const kettleSettings: Record<string, (settings: Settings) => Settings> = {
+  "insert-update": () => ({ nullKeys: "never", similarKeys: "same" }),
+  update: () => ({ nullKeys: "never", similarKeys: "same" }),
+  delete: () => ({ nullKeys: "never", similarKeys: "same" }),
+  "synchronize-table": () => ({ nullKeys: "never", similarKeys: "same", whenMissing: "fail", whenPresent: "insert" }),
+  dimension: ({ mode }) => (mode === "look-up" ? {} : { lateRows: "as-they-come", similarKeys: "same" }),
+  "surrogate-key": () => ({ similarKeys: "same" }),
+  "database-lookup": () => ({ similarKeys: "same" }),
+  pivot: () => ({ repeats: "last", otherKeys: "ignore" }),
   "text-file-output": (settings) => ({
     guardFormulas: false,
     ...(settings.append ? { appendBy: "position" } : {}),

@@ -40,6 +40,7 @@ onDatabases((type) => {
     ["update", { keys: [{ column: "code", comparison: ">=" }], columns: columns.slice(1) }],
     ["delete", { keys: [...keys, { column: "amount", comparison: "<" }] }],
     ["synchronize-table", { keys, flagField: "change" }],
+    ["synchronize-table", { keys, flagField: "change", similarKeys: "same", nullKeys: "never", whenPresent: "insert" }],
   ])("%s gives on a whole batch what it gives row by row: %j", async ([step, settings]) => {
     const outcomes = [];
     for (const batchRows of [1, 8192]) {

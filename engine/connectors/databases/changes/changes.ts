@@ -1,6 +1,8 @@
 import type { Failure } from "../../../../shared/run.ts";
+import { describeFailure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
+import { RefusedError } from "../connections/database-error.ts";
 import type { Database } from "../connections/database.ts";
 import type { TableDescription } from "../connections/catalog.ts";
 import type { PlannedKey } from "../tables/key-settings.ts";
@@ -68,6 +70,7 @@ export class TableChanger {
   readonly #same: ReturnType<typeof sameCell>[];
   /** Rows may overlap in what they match, but no change alters what any matches. */
   readonly #inOrder: boolean;
+  readonly #deletesOverlap: boolean;
 
   constructor(rules: ChangeRules, table: TableDescription, worker: RowWorker) {
     const { database } = worker.session;
@@ -92,6 +95,7 @@ export class TableChanger {
     const onlyUpdates = !rules.mayInsert && targets.length > 0;
     this.#inOrder = !keysAreStable && onlyUpdates && !keys.conditions.some(({ target }) => targets.includes(target));
     const onlyDeletes = written.length === 0 && rules.demandsKey.length === 0;
+    this.#deletesOverlap = onlyDeletes && !keysAreStable;
     if (!keysAreStable && !this.#inOrder && !onlyDeletes) worker.mostRows = 1;
     else if (keys.operands.some(({ type }) => type === "text")) worker.mostRows = Math.min(worker.mostRows, MOST_KEYS);
   }
@@ -112,7 +116,9 @@ export class TableChanger {
       unfit,
     };
     const mustLook =
-      this.#rules.demandsKey.includes("delete") || this.#spellings.comparesAny || this.#nulls.concerns(fitted.keyValues);
+      this.#rules.demandsKey.includes("delete") ||
+      this.#spellings.comparesAny ||
+      this.#nulls.concerns(fitted.keyValues);
     return async (given: Int32Array, database: Database): Promise<Done> => {
       const rows = given.filter((row) => intentOf(row) !== "nothing");
       if (!mustLook && rows.every((row) => intentOf(row) === "delete")) {
@@ -134,6 +140,10 @@ export class TableChanger {
         if (Array.isArray(action)) failures.push(...action.map((failure): [number, Failure] => [row, failure]));
         else if (action) (waves[state.changes++] ??= { insert: [], update: [], delete: [] })[action].push(row);
       }
+      // An earlier row may delete what this one is refused for, so the batch is narrowed down to it.
+      if (this.#deletesOverlap && rows.length > 1 && failures.length > 0) {
+        throw new RefusedError("REFUSED", describeFailure(failures[0][1]));
+      }
       return { ...(await this.#apply(waves, fitted, database)), input: matches.size, failures };
     };
   }
@@ -153,9 +163,10 @@ export class TableChanger {
     if (matches.length === 0) {
       return this.#rules.demandsKey.includes(intent) ? [this.keys.missing(keyValues, row)] : undefined;
     }
-    const doubt = nullKey ?? this.#spellings.conflict(keyValues, row, matches);
-    if (doubt) return [doubt];
+    const conflict = this.#spellings.conflict(keyValues, row, matches);
+    if (conflict) return [conflict];
     if (intent === "delete") {
+      if (nullKey) return [nullKey];
       state.matches = [];
       return "delete";
     }
@@ -167,6 +178,7 @@ export class TableChanger {
       if (!isKnown || !this.#same[at](holder.columns[at], holder.row, columns[at], row)) changes = differs[at] = true;
     }
     if (!changes) return undefined;
+    if (nullKey) return [nullKey];
     state.holder = { columns, row };
     return "update";
   }

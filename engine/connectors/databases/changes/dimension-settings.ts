@@ -73,7 +73,11 @@ export const dimensionSettings = setting.object({
         interrupt: "Go by date, and interrupt versions",
         "as-they-come": "Take rows as they come",
       },
-      { when, advanced, description: "A row is in doubt if it differs from a version that was seen before and after it." },
+      {
+        when,
+        advanced,
+        description: "A row is in doubt if it differs from a version that was seen before and after it.",
+      },
     )
     .default("fail"),
   similarKeys: similarKeysSetting.meta({ ...similarKeysSetting.unwrap().meta(), when }),
@@ -106,8 +110,8 @@ function sightingColumns(settings: DimensionSettings, table?: TableDescription) 
     const setting = settings.firstSeenColumn ? "firstSeenColumn" : "lastSeenColumn";
     throw new SettingError(setting, 'This column needs "Date of the row", and "Late rows" that go by date');
   }
-  const written = [...settings.keys, ...settings.columns].map(({ field, column = field }) => ({ name: column }));
-  const isFree = (name: string) => findField(written, name) < 0 && (!table || findField(table.columns, name) >= 0);
+  const written = [...settings.keys, ...settings.columns].map(({ field, column = field }) => column.toLowerCase());
+  const isFree = (name: string) => !written.includes(name) && (!table || findField(table.columns, name) >= 0);
   return isUsable && isFree(firstSeenColumn) && isFree(lastSeenColumn) ? { firstSeenColumn, lastSeenColumn } : none;
 }
 

@@ -120,7 +120,12 @@ export class DimensionTable {
       versions.set(
         row,
         found
-          .map((match) => versionOf(match, match.columns.map((column) => column.get(match.row))))
+          .map((match) =>
+            versionOf(
+              match,
+              match.columns.map((column) => column.get(match.row)),
+            ),
+          )
           .filter((version) => !isUnknown(version)),
       );
     }
@@ -136,8 +141,16 @@ export class DimensionTable {
     );
     const changes = { keyValues: [keys], columns: this.#columnsOf(versions) };
     const rows = [...versions.keys()];
-    await this.#database.execute(this.#updates.statements(changes, rows.filter((row) => versions[row].renumbered)));
-    await this.#updates.updateDistinct(changes, rows.filter((row) => !versions[row].renumbered));
+    await this.#database.execute(
+      this.#updates.statements(
+        changes,
+        rows.filter((row) => versions[row].renumbered),
+      ),
+    );
+    await this.#updates.updateDistinct(
+      changes,
+      rows.filter((row) => !versions[row].renumbered),
+    );
   }
 
   /** Gives the versions their keys. `natural` has the columns of the natural key, for the rows of the batch. */

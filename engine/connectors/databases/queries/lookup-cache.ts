@@ -55,7 +55,12 @@ export class LookupCache {
    * With `mayScan`, it reads the whole table once that has become the cheaper way. With `prefersExact`, a row whose key
    * only the collation makes equal matches if no other does.
    */
-  constructor(keys: TableKeys, wanted: Wanted, memory: MemoryBudget, { mayScan, prefersExact }: { mayScan: boolean; prefersExact: boolean }) {
+  constructor(
+    keys: TableKeys,
+    wanted: Wanted,
+    memory: MemoryBudget,
+    { mayScan, prefersExact }: { mayScan: boolean; prefersExact: boolean },
+  ) {
     this.#spellings = new KeySpellings(keys, prefersExact && keys.areEqualities);
     this.#keys = keys;
     this.#wanted = wanted;

@@ -49,7 +49,9 @@ export class KeySpellings {
 
   isExact(values: Column[], row: number, match: Match): boolean {
     const first = match.columns.length - this.#texts.length;
-    return this.#texts.every((operand, at) => this.#same[at](match.columns[first + at], match.row, values[operand], row));
+    return this.#texts.every((operand, at) =>
+      this.#same[at](match.columns[first + at], match.row, values[operand], row),
+    );
   }
 
   /** The failure of a row, if any of its matches is spelt otherwise. */

@@ -79,7 +79,9 @@ export function bindAsStored(
   return {
     ...binding,
     fit: (batch, reject) =>
-      binding.fit(batch, reject).map((column, at) => rounded(column, targets[at], database, keys.includes(targets[at]))),
+      binding
+        .fit(batch, reject)
+        .map((column, at) => rounded(column, targets[at], database, keys.includes(targets[at]))),
   };
 }
 

@@ -76,9 +76,11 @@ export class TableKeys {
         if (rounded) {
           const binding = bindAsStored([{ index, field, column }], table, session.database, true, [target]);
           // Text that is too long stays as it is, and matches nothing.
-          const unlessTooLong = (reject: Reject): Reject => (row, failure) => {
-            if (failure.code !== TOO_LONG) reject(row, failure);
-          };
+          const unlessTooLong =
+            (reject: Reject): Reject =>
+            (row, failure) => {
+              if (failure.code !== TOO_LONG) reject(row, failure);
+            };
           this.#readers.push((batch, reject) => binding.fit(batch, unlessTooLong(reject))[0]);
           return { target, comparison, name: field.name, index, type: binding.fields[0].type };
         }
@@ -193,12 +195,10 @@ export class TableKeys {
   /** A failure that shows a row's key. The table's name follows `reason`. */
   failure(values: Column[], row: number, code: string, reason: string): Failure {
     const shown = (column: Column) => (column.isNull(row) ? "null" : plainText(column.get(row)!, column.type));
-    return {
-      code,
-      field: this.#names,
-      value: values.map(shown).join(", "),
-      reason: `${reason} ${this.table.reference}`,
-    };
+    const ending = `${reason} ${this.table.reference}`;
+    if (values.every((column) => column.isNull(row)))
+      return { code, field: this.#names, reason: `is null, and ${ending}` };
+    return { code, field: this.#names, value: values.map(shown).join(", "), reason: ending };
   }
 
   missing(values: Column[], row: number): Failure {

@@ -94,7 +94,9 @@ export default defineStep({
         const keys = new TableKeys(planned, table, session);
         const { converters, ...wanted } = returnedColumns(given, added, table, context);
         const known = new LookupCache(keys, { ...wanted, orderBy, firstTwo: true }, run.memory, {
- mayScan: cache === "keys", prefersExact: given.similarKeys === "fallback" });
+          mayScan: cache === "keys",
+          prefersExact: given.similarKeys === "fallback",
+        });
         await session.use((database) =>
           cache === "table" ? known.loadExactly(database) : keys.adviseIndex(database, run),
         );

@@ -79,7 +79,12 @@ async function planLookUp(settings: DimensionSettings, context: PlanContext): Pr
 }
 
 /** Gives the rows with their keys, and then with their `places` if there are any. */
-function load(loader: DimensionLoader, worker: RowWorker, given: Omit<OrderedRows, "places"> & { places?: Column }, reject: Reject) {
+function load(
+  loader: DimensionLoader,
+  worker: RowWorker,
+  given: Omit<OrderedRows, "places"> & { places?: Column },
+  reject: Reject,
+) {
   const { batch, isSuperseded, places } = given;
   const faults = new Faults();
   const fitted = loader.fit(batch, faults.add);
@@ -113,7 +118,8 @@ function loadByDate(loader: DimensionLoader, worker: RowWorker, run: StepRun, co
           run.rejecter(rows.batch)(row, failure);
         };
         for await (const loaded of load(loader, worker, rows, reject)) {
-          const kept = loaded instanceof Batch && loaded.filter((row) => !failed.has(lastColumn(loaded).get(row) as number));
+          const kept =
+            loaded instanceof Batch && loaded.filter((row) => !failed.has(lastColumn(loaded).get(row) as number));
           yield (kept && kept.length > 0 && order.answer(kept)) || {};
         }
       }
@@ -163,7 +169,10 @@ export default defineStep({
   caption: tableCaption,
   actions: sqlAction(dimensionSettings, dimensionShape),
   remedies: async (settings, failures, context) => [
-...(await fitRemedies(settings, attributesOf(settings, context), failures, context)), ...keyRemedies(failures), ...lateRowRemedies(failures)],
+    ...(await fitRemedies(settings, attributesOf(settings, context), failures, context)),
+    ...keyRemedies(failures),
+    ...lateRowRemedies(failures),
+  ],
   plan: (settings, context) => (settings.mode === "load" ? planLoad : planLookUp)(settings, context),
   examples: [
     {

@@ -157,7 +157,7 @@ export default defineStep({
               return {
                 input: distinct.length - fresh.length,
                 output: fresh.length,
- failures,
+                failures,
                 batch: pick(batch, rows).with([...kept, column]),
               };
             });

@@ -32,7 +32,10 @@ const settings = setting.object({
   ...writeSettings,
 });
 
-const demanding = { "fail-update": ["update"], fail: ["update", "delete"], ignore: [] } satisfies Record<string, Intent[]>;
+const demanding = { "fail-update": ["update"], fail: ["update", "delete"], ignore: [] } satisfies Record<
+  string,
+  Intent[]
+>;
 
 const flagOf = ({ flagField }: z.output<typeof settings>, context: PlanContext) =>
   context.field(flagField, "flagField");

@@ -1,4 +1,7 @@
+import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
+import { findField, isNumeric } from "../../../../shared/fields.ts";
+import type { Failure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { asNumbers, columnOf } from "../../../data/column.ts";
 import { converter, valueConverter } from "../../../data/convert.ts";
@@ -19,7 +22,7 @@ import { planAggregate, planSummary } from "../../../compute/rows/plan-summary.t
 import { positions } from "../../../compute/rows/room.ts";
 import { fieldFormatSettings, onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
-import type { PlanContext } from "../../../sdk/step.ts";
+import type { PlanContext, Remedy } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const column = setting.object({
@@ -30,16 +33,35 @@ const column = setting.object({
     .choice(
       "If repeated",
       aggregateLabels(({ running, needsPercent }) => !running && !needsPercent),
+      { placeholder: "One value" },
     )
-    .default("last-or-null"),
+    .optional(),
   separator: setting.text("Separator", { when: { function: ["concatenate"] } }).default(", "),
   type: setting.type("Convert to", { advanced: true, placeholder: "Same type" }).optional(),
   ...fieldFormatSettings,
   mask: fieldFormatSettings.mask.meta({ advanced: true }),
 });
 
+const settings = setting.object({
+  by: groupSetting,
+  keyField: setting.field("Key field"),
+  columns: setting.list("Columns", column),
+  repeats: setting
+    .choice("A repeat in a column for one value", { fail: "Fails its row", last: "Replaces the value" })
+    .default("fail"),
+  otherKeys: setting
+    .choice("A key that has no column", { fail: "Fails its row", ignore: "Is left out" })
+    .default("fail"),
+  keepOtherFields: setting.flag("Keep the other fields", { description: "From one row of the group." }).default(false),
+  neighbours: neighboursSetting,
+  wholeAverages: wholeAveragesSetting,
+});
+
+const REPEATED_KEY = "REPEATED_KEY";
+const OTHER_KEY = "OTHER_KEY";
+
 /** Numbers the keys of the columns, and finds the number of each row's key. */
-function planKeys(texts: string[], position: number, context: PlanContext) {
+function planKeys(texts: string[], position: number, refusesOthers: boolean, context: PlanContext) {
   const field = context.input[position];
   const read = valueConverter({ name: field.name, type: "text" }, field, context.conventions);
   const values = texts.map((text, index) => onSetting(["columns", index, "key"], () => read(text)));
@@ -47,34 +69,55 @@ function planKeys(texts: string[], position: number, context: PlanContext) {
   const table = new KeyTable();
   const numbers = table.add(keysOf([columnOf(field.type, values)], parts, values.length, false));
   const found = new WeakMap<Batch, NumberColumn>();
+  const spell = valueConverter(field, { ...field, type: "text" }, context.conventions);
+  function failure(batch: Batch, row: number, code: string, reason: string, detail: string): Failure {
+    const value = (spell(batch.column(position).get(row)) as string | null) ?? undefined;
+    return { code, field: field.name, value, reason: value === undefined ? `is null, and ${reason}` : reason, detail };
+  }
   const source: Source = {
     id: "key",
-    values(batch) {
+    values(batch, reject) {
       if (!found.has(batch)) {
         const ofRows = table.find(keysOf([batch.column(position)], parts, batch.length));
         found.set(batch, new NumberColumn("integer", new Float64Array(ofRows)));
+        for (let row = refusesOthers ? ofRows.indexOf(-1) : -1; row >= 0; row = ofRows.indexOf(-1, row + 1)) {
+          reject(row, failure(batch, row, OTHER_KEY, "has no column", 'add one, or set "A key that has no column"'));
+        }
       }
       return found.get(batch)!;
     },
   };
-  return { numbers: Array.from(numbers, (number) => (number < 0 ? NaN : number)), source };
+  return { numbers: Array.from(numbers, (number) => (number < 0 ? NaN : number)), source, failure };
+}
+
+function remedies(given: z.output<typeof settings>, failures: Failure[], context: PlanContext): Remedy[] {
+  const { columns } = given;
+  const repeated = { message: "repeat a key within their group", cures: ({ code }: Failure) => code === REPEATED_KEY };
+  const unlisted = { message: "have no column", cures: ({ code }: Failure) => code === OTHER_KEY };
+  const isSummable = ({ field, type, function: chosen }: (typeof columns)[number]) =>
+    !chosen && isNumeric(type ?? context.input[findField(context.input, field)]?.type ?? "text");
+  const summed = columns.map((each) => (isSummable(each) ? { ...each, function: "sum" } : each));
+  const others = new Set(failures.filter(unlisted.cures).flatMap(({ value }) => value || []));
+  const firsts = columns.filter(({ key }) => key === columns[0].key);
+  const added = [...others].flatMap((key) =>
+    firsts.map((each) => ({ ...each, key, name: firsts.length > 1 ? `${key}_${each.field}` : key })),
+  );
+  const all: (Remedy | false)[] = [
+    columns.some(isSummable) && { ...repeated, label: "Add them up", settings: { columns: summed } },
+    { ...repeated, label: "Keep the last", settings: { repeats: "last" } },
+    added.length > 0 && { ...unlisted, label: "Add their columns", settings: { columns: [...columns, ...added] } },
+    { ...unlisted, label: "Leave them out", settings: { otherKeys: "ignore" } },
+  ];
+  return all.flatMap((remedy) => (remedy && failures.some((failure) => remedy.cures(failure)) ? remedy : []));
 }
 
 export default defineStep({
   label: "Pivot",
   icon: "table-columns-split",
-  help: "Turns rows of keys and values into one row for each group, with a column for each key. The rows need not be sorted. Keys that have no column are left out.",
+  help: "Turns rows of keys and values into one row for each group, with a column for each key. The rows need not be sorted.",
   keywords: ["row denormaliser", "crosstab", "spread", "rows to columns"],
-  settings: setting.object({
-    by: groupSetting,
-    keyField: setting.field("Key field"),
-    columns: setting.list("Columns", column),
-    keepOtherFields: setting
-      .flag("Keep the other fields", { description: "From one row of the group." })
-      .default(false),
-    neighbours: neighboursSetting,
-    wholeAverages: wholeAveragesSetting,
-  }),
+  settings,
+  remedies,
   caption: ({ keyField }) => keyField,
   plan({ columns, keepOtherFields, neighbours, wholeAverages, ...given }, context) {
     const by = fieldIndexes(given.by, "by", context);
@@ -82,32 +125,44 @@ export default defineStep({
     const keys = planKeys(
       columns.map(({ key }) => key),
       keyAt,
+      given.otherKeys === "fail",
       context,
     );
     const used = new Set([keyAt]);
-    const aggregates = columns.map(({ key: _key, field: fieldName, function: chosen, separator, ...target }, index) => {
-      const position = context.field(fieldName, ["columns", index, "field"]);
-      used.add(position);
-      const from = context.input[position];
-      const isCount = chosen.startsWith("count");
-      const type = isCount ? from.type : (target.type ?? from.type);
-      const to: Field = { ...(target.type ? {} : from), ...target, type, name: from.name };
-      const convert =
-        type !== from.type && onSetting(["columns", index, "mask"], () => converter(from, to, context.conventions));
-      const options = { name: target.name, function: chosen, separator, wholeAverages };
-      const planned = planAggregate(options, to, ["columns", index, "field"], context);
-      const only = { source: keys.source, value: keys.numbers[index] };
-      function values(batch: Batch, reject: Reject) {
-        if (!convert) return planned.values(batch.column(position), reject);
-        const { values: numbers } = asNumbers(keys.source.values(batch, reject));
-        const rows = new Int32Array(batch.length).map((_zero, row) => (numbers[row] === only.value ? row : -1));
-        return planned.values(convert(batch.column(position).take(rows), reject), reject);
-      }
-      const id = convert ? `column ${index}` : `field ${position} ${planned.type}`;
-      return { ...planned, only, source: { id, values } };
-    });
+    const aggregates = columns.map(
+      ({ key: _key, field: fieldName, function: chosen = "last-or-null", separator, ...target }, index) => {
+        const position = context.field(fieldName, ["columns", index, "field"]);
+        used.add(position);
+        const from = context.input[position];
+        const isCount = chosen.startsWith("count");
+        const type = isCount ? from.type : (target.type ?? from.type);
+        const to: Field = { ...(target.type ? {} : from), ...target, type, name: from.name };
+        const convert =
+          type !== from.type && onSetting(["columns", index, "mask"], () => converter(from, to, context.conventions));
+        const options = { name: target.name, function: chosen, separator, wholeAverages };
+        const planned = planAggregate(options, to, ["columns", index, "field"], context);
+        const only = { source: keys.source, value: keys.numbers[index] };
+        function values(batch: Batch, reject: Reject) {
+          if (!convert) return planned.values(batch.column(position), reject);
+          const { values: numbers } = asNumbers(keys.source.values(batch, reject));
+          const rows = new Int32Array(batch.length).map((_zero, row) => (numbers[row] === only.value ? row : -1));
+          return planned.values(convert(batch.column(position).take(rows), reject), reject);
+        }
+        const id = convert ? `column ${index}` : `field ${position} ${planned.type}`;
+        return { ...planned, only, source: { id, values } };
+      },
+    );
     const kept = keepOtherFields ? positions(0, context.input.length).filter((index) => !used.has(index)) : by;
-    return planSummary({ by, kept, aggregates, neighbours }, context);
+    const single = columns.map((_, slot) => columns.some((each, at) => !each.function && keys.numbers[at] === slot));
+    const advice = 'choose a function under "If repeated"';
+    const repeats = {
+      source: keys.source,
+      single,
+      failure: (batch: Batch, row: number) =>
+        keys.failure(batch, row, REPEATED_KEY, "comes twice in its group", advice),
+    };
+    const refuses = given.repeats === "fail" && single.includes(true);
+    return planSummary({ by, kept, aggregates, neighbours, repeats: refuses ? repeats : undefined }, context);
   },
   examples: [
     {

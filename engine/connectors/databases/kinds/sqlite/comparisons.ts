@@ -47,11 +47,17 @@ function candidates({ name, operator, value, column }: Comparing): string | unde
   const cast = (type: string) => `CAST(${value()} AS ${type})`;
   if (operator === "=" && !holdsText) return `${name} IN (${value()}, ${cast("NUMERIC")})`;
   if (operator === "=") {
-    const spellings = [value(), ...["TEXT", "REAL", "INTEGER"].map(cast), `printf('%.${column.scale ?? 0}f', ${value()})`];
+    const spellings = [
+      value(),
+      ...["TEXT", "REAL", "INTEGER"].map(cast),
+      `printf('%.${column.scale ?? 0}f', ${value()})`,
+    ];
     return `${name} IN (${spellings.join()})`;
   }
   if (operator === "<>" || holdsText) return undefined;
-  return operator.startsWith(">") ? `${name} >= ${cast("NUMERIC")}` : `(${name} <= ${cast("NUMERIC")} OR ${name} >= '')`;
+  return operator.startsWith(">")
+    ? `${name} >= ${cast("NUMERIC")}`
+    : `(${name} <= ${cast("NUMERIC")} OR ${name} >= '')`;
 }
 
 export const compare: Dialect["compare"] = (comparing) => {
