@@ -5,7 +5,7 @@ import { isRunning } from "../engine/base/system/running.ts";
 import { runFolder } from "../engine/storage/history/folder.ts";
 import { listRuns } from "../engine/storage/history/records.ts";
 import { loadFlow } from "../engine/app/flows/load-flow.ts";
-import { chain, connectTo, listen, start, until } from "../engine/testing/faults.ts";
+import { chain, childProcesses, connectTo, listen, start, until } from "../engine/testing/faults.ts";
 import { samovar } from "../engine/testing/run.ts";
 import { ownHome } from "../engine/testing/runs.ts";
 import { scratch } from "../engine/testing/scratch.ts";
@@ -20,15 +20,26 @@ const backtracking = chain({
   Stuck: { type: "javascript", script: "var found = /(a+)+\\1b/.test('a'.repeat(80))" },
 });
 
-describe.skipIf(process.platform === "win32")("Ctrl+C", () => {
-  test("ends a run whose step is stuck", async () => {
-    const run = start(["run", FLOW], scratch({ [FLOW]: backtracking }));
+describe.skipIf(process.platform === "win32")("Ctrl+C or SIGTERM", () => {
+  test.each(["SIGINT", "SIGTERM"])("%s ends a run whose step is stuck, and says so", async (signal) => {
+    ownHome();
+    const run = start(["run", FLOW, "--json"], scratch({ [FLOW]: backtracking }));
     await until(() => run.printed.includes("Here goes"));
     // The log line comes just before the step gets stuck, and a signal that is heard in time would only stop the run.
     await new Promise((resolve) => setTimeout(resolve, 1000));
-    run.child.kill("SIGINT");
-    expect(await run.ended).toEqual([null, "SIGINT"]);
+    run.child.kill(signal);
+    expect(await run.ended).toEqual([null, signal]);
     expect(run.printed).toContain("did not stop when asked");
+    expect([run.printed, listRuns()[0].state]).toEqual([expect.stringContaining('{"status":"stopped"'), "stopped"]);
+  });
+
+  test("stops a script that loops for ever, and rolls back", async () => {
+    const Loop = { type: "javascript", script: 'writeToLog("Here goes"); while (true) {}' };
+    const cwd = scratch({ [FLOW]: chain({ Rows: rows({ count: 1 }), Loop, Write }) });
+    const run = start(["run", FLOW], cwd);
+    await until(() => run.printed.includes("Here goes"));
+    run.child.kill("SIGTERM");
+    expect([await run.ended, readdirSync(cwd)]).toEqual([[1, null], [FLOW]]);
   });
 
   test("stops a run whose connection hangs", async () => {
@@ -147,9 +158,9 @@ test("a run ends when its host dies, even if a step is stuck", async () => {
   const { file, flow } = await loadFlow(join(cwd, FLOW));
   await api.trust(file);
   const { id } = await api.startRun({ file, flow }, {});
-  const run = JSON.parse(read(runFolder(id), "run.json")).process;
+  const children = childProcesses(host.child.pid);
   onTestFinished(() => {
-    if (isRunning(run)) process.kill(run, "SIGKILL");
+    for (const child of children.filter(isRunning)) process.kill(child, "SIGKILL");
   });
   await until(() => read(runFolder(id), "log.tsv").includes("Here goes"));
   host.child.kill("SIGKILL");

@@ -8,7 +8,6 @@ import { kettleRepositories, repositoryFolder } from "../engine/kettle/importer/
 import { openLogFile } from "../engine/storage/logging/log-file.ts";
 import { loadToRun } from "../engine/app/flows/load-to-run.ts";
 import { findFlow } from "../engine/storage/repositories/find-flow.ts";
-import { runFlow } from "../engine/app/runs/run-flow.ts";
 import { formatLogLine } from "../engine/base/logger.ts";
 import { withoutFileScheme } from "../engine/sdk/environment/flow-paths.ts";
 import { redact } from "../engine/base/secrets.ts";
@@ -16,8 +15,9 @@ import { version } from "../package.json";
 import type { FlowKind } from "../shared/flow.ts";
 import type { KettleFlags } from "./kettle-flags.ts";
 import { parseKettleFlags } from "./kettle-flags.ts";
-import { stopSignal } from "./options.ts";
 import type { OpenedFlow } from "../engine/runtime/planning/flow-source.ts";
+import type { RunRequest } from "../engine/app/runs/executor.ts";
+import { execute } from "./execute.ts";
 
 /** Pan's and Kitchen's own. Kitchen has no 3, and both end a listing with 7. */
 const EXIT = { success: 0, errors: 1, unexpected: 2, notPrepared: 3, version: 6, notLoaded: 7, usage: 9 };
@@ -67,24 +67,31 @@ function parameterLines({ flow }: OpenedFlow, given: KettleFlags["parameters"]):
   });
 }
 
-async function run(kind: FlowKind, loaded: OpenedFlow, { options, parameters, positional }: KettleFlags) {
+async function run(kind: FlowKind, loaded: OpenedFlow, flags: KettleFlags): Promise<number> {
+  const { options, parameters, positional } = flags;
   const isDeclared = ([name]: string[]) => Object.hasOwn(loaded.flow.parameters, name);
   // Kettle passes on only the parameters that the flow declares, and takes an empty one as not given.
   const passed = Object.entries(parameters).filter((pair) => isDeclared(pair) && pair[1] !== "");
   for (const [name] of Object.entries(parameters).filter((pair) => !isDeclared(pair)))
     console.error(`samovar: ${loaded.flow.name} has no parameter ${name}, so it is not set`);
   process.stdout.on("error", () => {});
-  const { result, started } = await runFlow(loaded, {
+  const request: RunRequest = {
+    flow: { file: loaded.file },
     parameters: Object.fromEntries(passed),
     arguments: positional,
     logLevel: logLevelOf(options.level),
     logFile: options.logfile ?? options.log,
-    signal: stopSignal(),
     returnLog: false,
-    onLog: (line) => process.stdout.write(`${formatLogLine(line)}\n`),
+  };
+  let exit = EXIT.unexpected;
+  await execute(request, { onLog: (line) => process.stdout.write(`${formatLogLine(line)}\n`) }, async (ended) => {
+    exit = await ended.then(
+      ({ status, started }) =>
+        status === "success" ? EXIT.success : started || kind === "job" ? EXIT.errors : EXIT.notPrepared,
+      (error: unknown) => refuse(error, EXIT.notLoaded, flags),
+    );
   });
-  if (result.status === "success") return EXIT.success;
-  return started || kind === "job" ? EXIT.errors : EXIT.notPrepared;
+  return exit;
 }
 
 function refuse(error: unknown, status: number, { options }: KettleFlags): number {
@@ -101,7 +108,7 @@ function refuse(error: unknown, status: number, { options }: KettleFlags): numbe
   return status;
 }
 
-async function execute(kind: FlowKind, flags: KettleFlags): Promise<number> {
+async function perform(kind: FlowKind, flags: KettleFlags): Promise<number> {
   const { options } = flags;
   const print = (lines: string[], status: number) => (lines.forEach((line) => console.log(line)), status);
   if (options.version && !options.file && !options.rep) return print([`Samovar ${version}`], EXIT.version);
@@ -129,5 +136,5 @@ export function defineKettleCommand(program: Command, kind: FlowKind): void {
     .helpOption(false)
     .allowUnknownOption()
     .configureHelp({ formatHelp: () => `${usage(kind)}\n` })
-    .action(async (words: string[]) => void (process.exitCode = await execute(kind, parseKettleFlags(words))));
+    .action(async (words: string[]) => void (process.exitCode = await perform(kind, parseKettleFlags(words))));
 }

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import { InvalidArgumentError } from "commander";
-import { onInterrupt } from "../engine/base/system/watchdog.ts";
 import type { RunInputs } from "../shared/run.ts";
 
 export const EXIT = { success: 0, failure: 1, notStarted: 2 };
@@ -38,15 +37,4 @@ export const withInputFlags = (command: Command) =>
 
 export function runInputs(flags: InputFlags): RunInputs {
   return { parameters: flags.param, variables: flags.var, arguments: flags.arg, environment: flags.env };
-}
-
-const GRACE_MILLISECONDS = 4000;
-const FORCED = "samovar: The run did not stop when asked, so it was ended. What it had not committed is undone\n";
-
-/** Aborts when the process is interrupted or told to end. A run that does not stop then is ended by force. */
-export function stopSignal(): AbortSignal {
-  const stop = new AbortController();
-  onInterrupt(() => stop.abort(), GRACE_MILLISECONDS, FORCED);
-  process.once("SIGTERM", () => process.kill(process.pid, "SIGINT"));
-  return stop.signal;
 }

@@ -21,6 +21,7 @@ const entries = {
   index: "engine/index.ts",
   worker: "engine/app/threads/step-worker.ts",
   "child-worker": "engine/app/threads/child-worker.ts",
+  "run-thread": "engine/app/threads/run-thread.ts",
   "script-thread": "engine/app/threads/script-worker.ts",
   "run-process": "engine/app/host/run-process.ts",
   electron: "electron/main.ts",

@@ -60,6 +60,8 @@ export interface Step {
   retry?: { attempts?: number; delaySeconds?: number; backOff?: number; afterCommit?: boolean };
   /** Entries only. */
   timeoutSeconds?: number;
+  /** Entries only: what a check's no does when no hop takes it. By default the job fails. */
+  onNo?: "fail" | "end-branch";
 }
 
 export interface Hop {

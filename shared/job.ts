@@ -1,9 +1,15 @@
 import type { StepCounts } from "./run.ts";
+import type { Fix } from "./fixes.ts";
 
 /** The outputs of an entry. A hop that names none follows success. */
 export const SUCCESS = "success";
 export const FAILURE = "failure";
 export const ALWAYS = "always";
+
+const CHECKS = ["evaluate", "javascript", "files-exist", "folder-is-empty", "wait-for-file", "table-exists", "job"];
+
+/** Of Samovar's own types of entry. A job answers no if its last entry did. */
+export const mayAnswerNo = (type: string) => CHECKS.includes(type);
 
 /** One time that an entry ran, for the canvas and the timeline. */
 export interface EntryVisit {
@@ -20,6 +26,7 @@ export interface EntryVisit {
   rows?: number;
   files?: number;
   error?: string;
+  fixes?: Fix[];
   checkpoint?: boolean;
   /** Its flow failed after committing rows that it would insert again. */
   keptInserts?: boolean;

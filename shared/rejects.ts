@@ -73,9 +73,18 @@ export interface RejectAdvice {
   whyNoRetry?: string;
 }
 
+/** A later run of the whole flow, which may have loaded the rows that an earlier one set aside. */
+export interface Rerun {
+  startedAt: number;
+  /** It read the very same files with the same values, so it has loaded the rows or set them aside again. */
+  certain: boolean;
+}
+
 /** A cause, and the run that keeps its rows. */
 export interface OpenCause extends CauseSummary {
   run: string;
   /** Whether that run committed all its other rows. */
   finished: boolean;
+  /** While there is one, the rows are not retried. */
+  rerun?: Rerun;
 }

@@ -27,6 +27,9 @@ export interface RunRecord {
   id: string;
   kind: FlowKind;
   name: string;
+  /** Stays the same when the flow is renamed or moved. */
+  flowId: string;
+  /** Where the flow is now or, if it has been removed, where it was. */
   file: string;
   state: RunState;
   /** Milliseconds since 1970. */
@@ -39,6 +42,8 @@ export interface RunRecord {
   retryOf?: string;
   /** Stored once the run has ended, less the values that feed passwords. */
   inputs?: RunInputs;
+  /** Equal for runs whose rows all came from the same, unchanged files. */
+  sourceMark?: string;
   error?: { step?: string; message: string; fixes?: Fix[] };
   /** Whether any output was committed, wholly or in part. */
   committed: boolean;
@@ -62,6 +67,23 @@ export interface RunRecord {
 }
 
 export const isActive = ({ state }: Pick<RunRecord, "state">) => state === "running" || state === "paused";
+
+/** The record of a run that was cut off, with the steps that were at work marked as stopped. */
+export function cutOff(run: RunRecord, state: "killed" | "stopped", message: string): RunRecord {
+  const metrics = run.metrics.map((copy) => (copy.state === "running" ? { ...copy, state: "stopped" as const } : copy));
+  const visits = run.visits?.map((visit) =>
+    visit.state === "running" ? { ...visit, state: "stopped" as const } : visit,
+  );
+  return {
+    ...run,
+    state,
+    metrics,
+    visits,
+    progress: undefined,
+    debug: undefined,
+    error: state === "killed" ? { message } : undefined,
+  };
+}
 
 export interface Retention {
   /** Runs are removed after this many days, or once their flow has this many newer ones. */

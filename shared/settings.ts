@@ -61,6 +61,8 @@ export interface SettingHints {
   sameAs?: string;
   /** For `sql` that reads the step's `connection`: offers to write the query for a table. */
   offersTables?: boolean;
+  /** For a `folder`: the step reads which files it holds. */
+  listed?: boolean;
   /** `${NAME}` is not replaced before the step sees the text. */
   verbatim?: boolean;
 }

@@ -1,18 +1,14 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { findRun, readRecord } from "../../engine/storage/history/records.ts";
-import {
-  describedRows,
-  exportRejects,
-  rejectsAsCsv,
-  rejectsUnder,
-} from "../../engine/storage/history/reject-export.ts";
-import type { RejectedRows, RowChoice } from "../../engine/storage/history/rejected-rows.ts";
+import { describedRows, exportRejects, rejectsAsCsv } from "../../engine/storage/history/reject-export.ts";
+import type { RowChoice } from "../../engine/storage/history/rejected-rows.ts";
 import { describeCause, describeFate, describeOrigin } from "../../shared/rejects.ts";
 import { describeFailure } from "../../shared/run.ts";
 import { counted } from "../../shared/run-words.ts";
 import { wholeNumber } from "../options.ts";
 import { printAll, printTable } from "../print.ts";
+import { runStore } from "../../engine/storage/history/store.ts";
+import type { StoredRows } from "../../engine/storage/history/run-store.ts";
 
 interface Flags {
   flow?: string;
@@ -23,14 +19,14 @@ interface Flags {
   json?: boolean;
 }
 
-function printCauses(run: string, runs: RejectedRows[], { step, limit }: Flags): void {
+async function printCauses(run: string, runs: StoredRows[], { step, limit }: Flags): Promise<void> {
   const causes = runs
     .flatMap((stored) => stored.causes().map((cause) => ({ stored, cause })))
     .filter(({ cause }) => (step ?? cause.step) === cause.step);
   if (causes.length === 0) console.log("The run rejected no rows");
   let heading = run;
   for (const { stored, cause } of causes) {
-    if (stored.run !== heading) printTable([[`In ${readRecord(stored.run).name}, run ${stored.run}:`]]);
+    if (stored.run !== heading) printTable([[`In ${(await runStore.read(stored.run)).name}, run ${stored.run}:`]]);
     heading = stored.run;
     printTable([[`${cause.step}: ${describeCause(cause)} (${counted(cause.rows, "row")}, ${describeFate(cause)})`]]);
     const rows = stored.page(cause.id, 0, limit);
@@ -39,7 +35,7 @@ function printCauses(run: string, runs: RejectedRows[], { step, limit }: Flags):
   }
 }
 
-function* asJson(runs: RejectedRows[], choice: RowChoice): Generator<string> {
+function* asJson(runs: StoredRows[], choice: RowChoice): Generator<string> {
   let separator = "";
   yield "[";
   for (const { part, rows } of describedRows(runs, choice)) {
@@ -53,20 +49,20 @@ function* asJson(runs: RejectedRows[], choice: RowChoice): Generator<string> {
   yield "]\n";
 }
 
-function* asCsv(runs: RejectedRows[], choice: RowChoice): Generator<string> {
+function* asCsv(runs: StoredRows[], choice: RowChoice): Generator<string> {
   for (const { text } of rejectsAsCsv(runs, choice)) yield text;
 }
 
 async function rejects(id: string | undefined, flags: Flags): Promise<void> {
-  const run = findRun(id, flags.flow && resolve(flags.flow));
+  const run = await runStore.find(id, flags.flow && resolve(flags.flow));
   const { step, out } = flags;
   if (step !== undefined && run.kind !== "job" && !run.metrics.some((copy) => copy.step === step))
     throw new Error(`The run has no step "${step}"`);
   if (out !== undefined)
     return console.error(`Wrote ${counted(await exportRejects(run.id, { step }, out), "row")} to ${out}`);
-  const stored = rejectsUnder(run.id);
+  const stored = await runStore.rejectedRowsUnder(run.id);
   if (flags.json || flags.csv) await printAll((flags.json ? asJson : asCsv)(stored, { step }));
-  else printCauses(run.id, stored, flags);
+  else await printCauses(run.id, stored, flags);
 }
 
 export default function define(program: Command): void {

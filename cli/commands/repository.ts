@@ -7,6 +7,7 @@ import type { Renamed } from "../../shared/api/repositories.ts";
 import { flowKindOf } from "../../shared/flow-files.ts";
 import { counted, formatTime } from "../../shared/run-words.ts";
 import { printTable } from "../print.ts";
+import { resolve } from "node:path";
 
 const renaming = () => import("../../engine/app/flows/rename.ts");
 
@@ -46,6 +47,13 @@ export default function define(program: Command): void {
     .action(async (root: string, from: string, to: string) =>
       report(await (await renaming()).moveDirectory(existingRepository(root), from, to)),
     );
+  command
+    .command("moved <from> <to>")
+    .description("after moving a repository to another disk, give its flows their runs and checkpoints back")
+    .action(async (from: string, to: string) => {
+      const flows = await (await renaming()).adoptMoved(resolve(from), existingRepository(to));
+      console.log(`${counted(flows, "flow")} in ${to} now continue those that were in ${from}`);
+    });
   command
     .command("rename-connection <repository> <from> <to>")
     .description("rename a connection, and its uses in every flow")

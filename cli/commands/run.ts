@@ -3,9 +3,6 @@ import { InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../../engine/base/errors.ts";
 import { logLevelOf } from "../../engine/kettle/mapping/log-level.ts";
 import { openLogFile } from "../../engine/storage/logging/log-file.ts";
-import { loadToRun } from "../../engine/app/flows/load-to-run.ts";
-import { findFlow } from "../../engine/storage/repositories/find-flow.ts";
-import { runFlow } from "../../engine/app/runs/run-flow.ts";
 import { formatLogLine } from "../../engine/base/logger.ts";
 import { parseMemory } from "../../engine/data/memory.ts";
 import { redact } from "../../engine/base/secrets.ts";
@@ -13,10 +10,10 @@ import type { JobStart } from "../../shared/job.ts";
 import type { LogLevel, RunResult } from "../../shared/run.ts";
 import { logLevels } from "../../shared/run.ts";
 import type { InputFlags } from "../options.ts";
-import { EXIT, repeated, runInputs, stopSignal, wholeNumber, withInputFlags } from "../options.ts";
+import { EXIT, repeated, runInputs, wholeNumber, withInputFlags } from "../options.ts";
 import { progressBar } from "../progress-bar.ts";
-import type { OpenedFlow } from "../../engine/runtime/planning/flow-source.ts";
-import type { FinishedRun, RunOptions } from "../../engine/runtime/transformations/flow-run.ts";
+import type { RequestedFlow, RunEnd, RunListener, RunRequest } from "../../engine/app/runs/executor.ts";
+import { execute } from "../execute.ts";
 
 interface Flags extends InputFlags, JobStart {
   repository?: string;
@@ -36,38 +33,29 @@ function logLevel(text: string): LogLevel {
   throw new InvalidArgumentError(`Allowed choices are ${logLevels.join(", ")}.`);
 }
 
-async function open(name: string, { repository, dir, fromEntry }: Flags): Promise<OpenedFlow> {
-  if (repository === undefined && dir !== undefined) throw new Error("--dir needs --repository");
-  const loaded = await loadToRun(repository === undefined ? name : await findFlow(repository, dir ?? "/", name));
-  if (fromEntry !== undefined && loaded.flow.kind !== "job") throw new Error("--from-entry needs a job");
-  return loaded;
+function requested(name: string, { repository, dir }: Flags): RequestedFlow {
+  if (/\.xaction$/i.test(name)) {
+    if (dir !== undefined) throw new Error("An action sequence names its own directories, so leave out --dir");
+    return { actionSequence: name, repository };
+  }
+  if (repository !== undefined) return { repository, directory: dir ?? "/", name };
+  if (dir !== undefined) throw new Error("--dir needs --repository");
+  return { file: name };
 }
 
-async function run(file: string, flags: Flags): Promise<FinishedRun> {
-  const signal = stopSignal();
-  // Whoever reads the log may leave, as `head` does. That is no reason to lose the load.
-  process.stderr.on("error", () => {});
-  const bar = progressBar(process.stderr);
-  const options: RunOptions = {
-    ...runInputs(flags),
-    logLevel: flags.logLevel,
-    logFile: flags.logFile,
-    fromStart: flags.fromStart,
-    resume: flags.resume,
-    fromEntry: flags.fromEntry,
-    monitor: flags.monitor,
-    threads: flags.threads,
-    memory: flags.memory === undefined ? undefined : parseMemory(flags.memory),
-    signal,
-    returnLog: flags.json === true,
-    onLog: (line) => bar.print(formatLogLine(line)),
-    onProgress: bar.show,
-  };
-  if (!/\.xaction$/i.test(file)) return runFlow(await open(file, flags), options);
-  if (flags.dir !== undefined) throw new Error("An action sequence names its own directories, so leave out --dir");
-  const { runActionSequence } = await import("../../engine/app/embedding/run-action-sequence.ts");
-  return runActionSequence(file, { ...options, repository: flags.repository });
-}
+const requestOf = (name: string, flags: Flags): RunRequest => ({
+  ...runInputs(flags),
+  flow: requested(name, flags),
+  logLevel: flags.logLevel,
+  logFile: flags.logFile,
+  fromStart: flags.fromStart,
+  resume: flags.resume,
+  fromEntry: flags.fromEntry,
+  monitor: flags.monitor,
+  threads: flags.threads,
+  memory: flags.memory === undefined ? undefined : parseMemory(flags.memory),
+  returnLog: flags.json === true,
+});
 
 function complain(error: unknown): string {
   const message = redact(messageOf(error));
@@ -75,8 +63,8 @@ function complain(error: unknown): string {
   return message;
 }
 
-/** The result of a flow that could not even be opened. */
-function refuse(error: unknown, { logFile }: Flags, flow: string): Partial<FinishedRun> & { result: RunResult } {
+/** Reports a flow that could not even be opened. */
+function refuse(error: unknown, { logFile, json }: Flags, flow: string): void {
   const message = complain(error);
   try {
     const file = logFile === undefined ? undefined : openLogFile(logFile, true, complain);
@@ -85,7 +73,32 @@ function refuse(error: unknown, { logFile }: Flags, flow: string): Partial<Finis
   } catch (unwritable) {
     complain(unwritable);
   }
-  return { result: { status: "failure", log: message, monitored: {} } };
+  if (json) console.log(JSON.stringify({ status: "failure", log: message, monitored: {} } satisfies RunResult));
+  process.exitCode = EXIT.notStarted;
+}
+
+async function report({ status, started, record, resultJson }: RunEnd, flags: Flags): Promise<void> {
+  if (record.setAside && flags.logLevel !== "nothing") console.error(`To see the rows: samovar rejects ${record.id}`);
+  if (flags.report !== undefined) {
+    const { writeReport } = await import("../../engine/storage/history/report.ts");
+    // The rows are committed by now, and a failing status would have them loaded again.
+    await writeReport(record.id, flags.report).catch(complain);
+  }
+  if (flags.json) console.log(resultJson);
+  process.exitCode = status === "success" ? EXIT.success : started ? EXIT.failure : EXIT.notStarted;
+}
+
+async function run(name: string, flags: Flags): Promise<void> {
+  // Whoever reads the log may leave, as `head` does. That is no reason to lose the load.
+  process.stderr.on("error", () => {});
+  const bar = progressBar(process.stderr);
+  const listener: RunListener = { onLog: (line) => bar.print(formatLogLine(line)), onProgress: bar.show };
+  await execute(requestOf(name, flags), listener, (ended) =>
+    ended.then(
+      (end) => report(end, flags),
+      (error: unknown) => refuse(error, flags, name),
+    ),
+  );
 }
 
 export default function define(program: Command): void {
@@ -102,16 +115,5 @@ export default function define(program: Command): void {
     .option("--from-start", "start a job afresh, and drop its checkpoint")
     .addOption(new Option("--resume", "resume a job from its checkpoint even if it has changed").conflicts("fromStart"))
     .addOption(new Option("--from-entry <name>", "run a job from this entry").conflicts(["fromStart", "resume"]))
-    .action(async (file: string, flags: Flags) => {
-      const { result, started, record } = await run(file, flags).catch((error: unknown) => refuse(error, flags, file));
-      if (record?.setAside && flags.logLevel !== "nothing")
-        console.error(`To see the rows: samovar rejects ${record.id}`);
-      if (record && flags.report !== undefined) {
-        const { writeReport } = await import("../../engine/storage/history/report.ts");
-        // The rows are committed by now, and a failing status would have them loaded again.
-        await writeReport(record.id, flags.report).catch(complain);
-      }
-      if (flags.json) console.log(JSON.stringify(result));
-      process.exitCode = result.status === "success" ? EXIT.success : started ? EXIT.failure : EXIT.notStarted;
-    });
+    .action((name: string, flags: Flags) => run(name, flags).catch((error: unknown) => refuse(error, flags, name)));
 }

@@ -1,9 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { openLog } from "../../engine/storage/history/log-reader.ts";
-import { deleteRun, findRun, listRuns } from "../../engine/storage/history/records.ts";
 import { writeReport } from "../../engine/storage/history/report.ts";
-import { readRetention, setRetention } from "../../engine/storage/history/retention.ts";
 import { formatLogLine } from "../../engine/base/logger.ts";
 import { accountColumns, stepTotals } from "../../shared/performance.ts";
 import type { RunRecord } from "../../shared/run-record.ts";
@@ -11,6 +8,7 @@ import { counted, describeState, formatCount, formatDuration, formatTime } from 
 import { verdictSentence } from "../../shared/verdict.ts";
 import { wholeNumber } from "../options.ts";
 import { printAll, printTable } from "../print.ts";
+import { runStore } from "../../engine/storage/history/store.ts";
 
 interface Flags {
   flow?: string;
@@ -56,7 +54,7 @@ function printRun(run: RunRecord): void {
 }
 
 async function printLog(run: string): Promise<void> {
-  const log = await openLog(run);
+  const log = await runStore.openLog(run);
   function* pieces() {
     for (let start = 0; start < log.total; start += LINES_AT_ONCE)
       yield `${log.lines(start, LINES_AT_ONCE).map(formatLogLine).join("\n")}\n`;
@@ -65,9 +63,9 @@ async function printLog(run: string): Promise<void> {
 }
 
 async function keep({ keepDays, keepRuns }: Flags): Promise<void> {
-  const { days, runs } = readRetention();
+  const { days, runs } = await runStore.retention();
   const retention = { days: keepDays ?? days, runs: keepRuns ?? runs };
-  await setRetention(retention);
+  await runStore.setRetention(retention);
   console.log(`Each flow's last ${counted(retention.runs, "run")} will be kept for ${counted(retention.days, "day")}`);
 }
 
@@ -77,11 +75,12 @@ async function runs(id: string | undefined, flags: Flags): Promise<void> {
   if (flags.keepDays ?? flags.keepRuns) return keep(flags);
   if (flags.delete && id === undefined) throw new Error("Name the run to delete");
   const file = flags.flow && resolve(flags.flow);
-  if (id === undefined && !flags.log && flags.report === undefined) return show(listRuns(file, flags.limit), printRuns);
-  const run = findRun(id, file);
+  if (id === undefined && !flags.log && flags.report === undefined)
+    return show(await runStore.list(file, flags.limit), printRuns);
+  const run = await runStore.find(id, file);
   if (flags.report !== undefined) await writeReport(run.id, flags.report);
   if (flags.log) await printLog(run.id);
-  if (flags.delete) deleteRun(run.id);
+  if (flags.delete) await runStore.delete(run.id);
   if (!flags.log && !flags.delete && flags.report === undefined) show(run, printRun);
 }
 

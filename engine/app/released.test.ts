@@ -6,6 +6,8 @@ import { loadFlow } from "./flows/load-flow.ts";
 import { runFlow } from "./runs/run-flow.ts";
 import { storedByRelease } from "../testing/released.ts";
 import { samovar } from "../testing/run.ts";
+import { moveFlow } from "./flows/rename.ts";
+import { openRepository } from "../storage/repositories/open-repository.ts";
 
 const JOB = "shop/nightly.job.yaml";
 const ORDERS = "shop/sales/load-orders.transform.yaml";
@@ -81,6 +83,26 @@ test("runs are listed with their children and logs, and set-aside rows are retri
   await vi.waitUntil(async () => !isActive(await api.readRun(id)), { timeout: 30_000 });
   expect(await api.readRun(id)).toMatchObject({ state: "success", setAside: 1 });
   expect(read("shop/loaded.csv").slice(LOADED.length)).toMatch(/^2,1204\.50?,2024-02-01,b,1445\.40*\n$/);
+});
+
+test("the row that stopped a run is read, though the failures of the next bad row were stored with it", async () => {
+  const { place, api } = upgraded();
+  const [{ id }] = await api.listRuns(place("shop/sales/strict.transform.yaml"), 5);
+  expect(await api.rejectedRows(id, 0, 0, 5)).toMatchObject([
+    { origin: { position: 3 }, values: ["2", "1.204,50", "2024-02-01", "b"], failures: [{ value: "1.204,50" }] },
+  ]);
+});
+
+test("a renamed job keeps its runs and its checkpoint", async () => {
+  const { place, api, read } = upgraded();
+  await moveFlow(openRepository(place("shop")), "nightly.job.yaml", "jobs/every-night.job.yaml");
+  await moveFlow(openRepository(place("shop")), "sales/load-orders.transform.yaml", "load.transform.yaml");
+  const file = place("shop/jobs/every-night.job.yaml");
+  expect(await api.listRuns(file, 5)).toMatchObject([{ file, state: "failure" }]);
+  expect((await api.debugSettings(place("shop/load.transform.yaml"))).breakpoints).toHaveLength(2);
+  writeFileSync(place("shop/approval.txt"), "");
+  expect((await run(file, { parameters: { DAY: "2024-03-01" } })).status).toBe("success");
+  expect(read("shop/loaded.csv")).toBe(LOADED);
 });
 
 test("the job resumes after its checkpoint, with the variables that it had set", async () => {

@@ -1,5 +1,6 @@
 import type { Field } from "../../shared/fields.ts";
 import type { LogTableKind } from "../../shared/log-tables.ts";
+import type { Flow } from "../../shared/flow.ts";
 
 interface LogColumn extends Omit<Field, "name"> {
   /** Written only if the flow lists it. */
@@ -97,3 +98,12 @@ export const columnsOf = (kind: LogTableKind): Record<string, LogColumn> => logC
 
 export const usualColumns = (kind: LogTableKind) =>
   Object.entries(columnsOf(kind)).flatMap(([value, { optional }]) => (optional ? [] : [value]));
+
+/** The variables of a flow with a run table, until that table has been read: as for its first run. */
+export function firstLogVariables({ kind, logging }: Flow): Record<string, string> {
+  const { table } = (logging?.[kind === "job" ? "jobTable" : "runTable"] ?? {}) as { table?: string };
+  if (!table) return {};
+  const { batch, start, end } = logVariables[kind];
+  const now = new Date().toISOString().replace("T", " ").slice(0, -1);
+  return { [batch]: "0", [start]: "1900-01-01 00:00:00.000", [end]: now };
+}

@@ -23,7 +23,7 @@ export interface EntryDefinition<Schema extends z.ZodObject = z.ZodObject> exten
   check?(settings: z.output<Schema>, environment: Environment): void;
   /**
    * Variables are replaced just before this. A check returns false for no, which takes the failure hops. So does an
-   * error that is thrown, but if no hop takes that, the job fails.
+   * error that is thrown. If no hop takes either, the job fails.
    */
   run(settings: z.output<Schema>, context: EntryContext): Awaitable<boolean | void>;
   examples?: EntryExample<WithVariables<z.input<Schema>>>[];
@@ -40,6 +40,8 @@ export interface EntryContext {
   log: Logger;
   /** Aborted when the job is stopped, or the entry's time is up. Anything that may take long must heed it. */
   signal: AbortSignal;
+  /** When the time of this entry, or of one that runs its job, is up. In milliseconds since 1970. */
+  deadline?: number;
   /** How the entry before this one ended. */
   previous: { entry?: string; success: boolean; error?: string; figures: Figures };
   /** The result rows and files so far. To hand on others, assign new arrays; never change these in place. */

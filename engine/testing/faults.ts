@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import type { AddressInfo, Socket } from "node:net";
@@ -66,3 +66,10 @@ export const filesHolding = (folder: string, text: string) =>
     .filter((file) =>
       (["utf8", "utf16le"] as const).some((encoding) => readFileSync(file).includes(text, 0, encoding)),
     );
+
+/** The ids of the processes that one has started. There are none on Windows. */
+export const childProcesses = (parent: number) =>
+  (spawnSync("pgrep", ["-P", String(parent)], { encoding: "utf8" }).stdout ?? "")
+    .split("\n")
+    .filter(Boolean)
+    .map(Number);

@@ -32,7 +32,7 @@ steps:
     file: orders.csv
     fields: [{ name: id, type: integer }, { name: price, type: decimal }, { name: note }]
     onError: set-aside
-  - { name: Write, type: text-file-output, file: out.csv, append: true }
+  - { name: Write, type: text-file-output, file: out.csv, append: true, guardFormulas: false }
 hops:
   - { from: Read, to: Write }
 `;

@@ -71,6 +71,8 @@ export interface RunsApi extends DebuggingApi {
   retryRows(rows: RetriedRows, document: FlowDocument, inputs: RunInputs): Promise<RunRecord>;
   /** Says whether the rows of an interrupted retry were loaded (`retried`) or not. */
   settleUncertain(run: string, step: string, state: "waiting" | "retried"): Promise<void>;
+  /** Says whether the later runs of the whole flow loaded a step's waiting rows (`retried`) or not. */
+  settleRerun(run: string, step: string, state: "waiting" | "retried"): Promise<void>;
   /** Writes a CSV file, and returns the number of rows. */
   exportRejects(run: string, cause: number | undefined, file: string): Promise<number>;
 

@@ -100,9 +100,14 @@ export interface WorkspaceApi {
 
   /** What a new flow starts as. */
   blankFlow(kind: FlowKind, name: string): Promise<Flow>;
+  /** A new flow will stand at this file until it is saved. It gets none of the runs, breakpoints or tests of an earlier one. */
+  beginFlow(file: string): Promise<void>;
   readFlow(file: string): Promise<StoredFlow>;
-  /** Writes nothing unless the file is at the `expected` version. A Kettle file gets a Samovar file beside it. */
-  saveFlow(document: FlowDocument, expected: Version): Promise<Saved>;
+  /**
+   * Writes nothing unless the file is at the `expected` version. A Kettle file gets a Samovar file beside it. `from` is
+   * the file that the flow has had so far, if that is another.
+   */
+  saveFlow(document: FlowDocument, expected: Version, from?: string): Promise<Saved>;
   /** The file that a flow of this name would have in a folder. The name may start with subfolders. */
   flowFile(folder: string, name: string, kind: FlowKind): Promise<string>;
   /** Moves a flow to the bin in the user's data folder, and says where it is now. */

@@ -6,14 +6,13 @@ import type { JobStart } from "../../../shared/job.ts";
 import type { LogLevel, LogLine, MonitoredRows, RunResult } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { messageOf } from "../../base/errors.ts";
-import { loadToRun } from "../flows/load-to-run.ts";
-import { findFlow } from "../../storage/repositories/find-flow.ts";
-import { runFlow } from "../runs/run-flow.ts";
 import { parseMemory } from "../../data/memory.ts";
 import { redact } from "../../base/secrets.ts";
 import { setEmbedded } from "../../base/system/v8-flags.ts";
 import type { CheckedOptions } from "./options.ts";
 import { checkOptions } from "./options.ts";
+import type { RequestedFlow } from "../runs/executor.ts";
+import { runRequest } from "../runs/run-request.ts";
 
 /** A Samovar, Kettle or Hop file, or a flow in a repository, which is a folder or a SQLite file. */
 export type FlowChoice = { file: string | URL } | { repository: string; directory?: string; name: string };
@@ -58,12 +57,10 @@ const merged = <Options>(target: Target<Options>, options?: Options) =>
   ({ ...(typeof target === "string" || target instanceof URL ? { file: target } : target), ...options }) as FlowChoice &
     Options;
 
-async function open(kind: FlowKind, { file, repository, directory = "/", name }: CheckedOptions) {
-  if (repository !== undefined && name !== undefined) file ??= await findFlow(repository, directory, name, kind);
-  if (file === undefined) throw new Error("Name a file, or a repository and a name");
-  const loaded = await loadToRun(file instanceof URL ? fileURLToPath(file) : file);
-  if (loaded.flow.kind !== kind) throw new Error(`${loaded.file} is a ${loaded.flow.kind}, not a ${kind}`);
-  return loaded;
+function requested(kind: FlowKind, { file, repository, directory = "/", name }: CheckedOptions): RequestedFlow {
+  if (file !== undefined) return { file: file instanceof URL ? fileURLToPath(file) : file, kind };
+  if (repository === undefined || name === undefined) throw new Error("Name a file, or a repository and a name");
+  return { repository, directory, name, kind };
 }
 
 /** What only watches a run cannot change how it ends: its outputs may be committed by then. */
@@ -79,13 +76,12 @@ function watching<Seen>(name: string, watch?: (seen: Seen) => unknown) {
 async function run(kind: FlowKind, options: FlowChoice & TransformationOptions & JobOptions) {
   setEmbedded(true);
   try {
-    const given = checkOptions(options);
-    const { result, record } = await runFlow(await open(kind, given), {
-      ...given,
-      onLog: watching("onLog", given.onLog),
-      onProgress: watching("onProgress", given.onProgress),
-      memory: given.memory === undefined ? undefined : parseMemory(given.memory),
-    });
+    const { signal, onRows, onLog, onProgress, ...given } = checkOptions(options);
+    const memory = given.memory === undefined ? undefined : parseMemory(given.memory);
+    const { result, record } = await runRequest(
+      { ...given, flow: requested(kind, given), memory },
+      { signal, onRows, onLog: watching("onLog", onLog), onProgress: watching("onProgress", onProgress) },
+    );
     return { result, error: record.error?.message };
   } catch (thrown) {
     const error = redact(messageOf(thrown));

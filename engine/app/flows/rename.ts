@@ -12,6 +12,9 @@ import { readAll } from "./read-all.ts";
 import { connectionsOf, unknownStepsWith } from "../../sdk/references.ts";
 import { relink } from "./relink.ts";
 import type { Change, Repository } from "../../storage/repositories/repository.ts";
+import { applyRenaming } from "./follow-move.ts";
+import { existsSync } from "node:fs";
+import { identifyFlow, placeFlow } from "../../storage/identity/flow-identity.ts";
 
 /** Gathers the changes of one renaming, which are applied together. */
 function createRenaming(note: string, oldNames: string[]) {
@@ -50,7 +53,7 @@ async function moveFlows(repository: Repository, moves: Map<string, string>, not
     add(read, edits, to);
   }
   if (result.moved.length === 0) throw new Error(`${repository.root} has no flow ${[...moves.keys()][0]}`);
-  await repository.apply(changes);
+  await applyRenaming(repository, changes);
   return result;
 }
 
@@ -91,6 +94,14 @@ export async function renameConnection(repository: Repository, from: string, to:
       result.warnings.push(`${read.path} uses the connection ${text}, which depends on a variable. Check it`);
     add(read, edits);
   }
-  await repository.apply(changes);
+  await applyRenaming(repository, changes);
   return result;
+}
+
+/** Tells Samovar that a repository has been moved to another disk, which it cannot see for itself. Gives the flows' number. */
+export async function adoptMoved(from: string, repository: Repository): Promise<number> {
+  if (existsSync(from)) throw new Error(`${from} is still there, so ${repository.root} is a copy of it`);
+  const flows = await listFlows(repository);
+  for (const { path } of flows) placeFlow(identifyFlow(join(from, path)), join(repository.root, path));
+  return flows.length;
 }

@@ -10,7 +10,7 @@ import { renameInTests } from "../../storage/step-tests/follow-renames.ts";
 import { locate } from "../../storage/repositories/locate.ts";
 import { sampleMasks, tryRegex, whatIsAt } from "../design/try-out.ts";
 import { expressionFunctions } from "../../compute/expression/reference.ts";
-import { checkpointSettings } from "../../storage/checkpoints/keeper.ts";
+import { checkpointSettings } from "../../storage/checkpoints/settings.ts";
 import { loggingSettings } from "../../sdk/logging-settings.ts";
 import { neverLook } from "../../runtime/planning/plan-step.ts";
 import { scriptFunctions } from "../../compute/script/reference.ts";

@@ -26,7 +26,7 @@ let receive: (message: string) => unknown = (message) => early.push(message);
 process.on("message", (message: string) => receive(message));
 const named = once(process, "message");
 // What a run needs loads while the process waits to be used.
-void import("../runs/run-flow.ts");
+void import("../runs/run-service.ts");
 
 const [name] = await named;
 const create = await services[`./services/${name}.ts`]();

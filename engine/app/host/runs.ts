@@ -1,18 +1,17 @@
 import type { RunsApi } from "../../../shared/api/runs.ts";
 import { isActive } from "../../../shared/run-record.ts";
 import { rootRun } from "../../storage/history/folder.ts";
-import { clearLog, readLog } from "../../storage/history/log-reader.ts";
-import { childRuns, deleteRun, listRuns, readRecord } from "../../storage/history/records.ts";
-import { RejectedRows } from "../../storage/history/rejected-rows.ts";
-import { readRetention, setRetention } from "../../storage/history/retention.ts";
 import { openCauses, settleUncertain } from "../rejects/retry.ts";
-import { readSnapshots } from "../../storage/history/snapshots.ts";
 import type { HostContext } from "./context.ts";
 import { debuggingApi } from "./debugging.ts";
 import { LiveRuns } from "./live-runs.ts";
 import type { ServiceWork } from "./processes.ts";
 import type { HistoryService } from "./services/history.ts";
 import { demandTrust } from "../../storage/user/trust.ts";
+import { runStore } from "../../storage/history/store.ts";
+import type { FlowDocument } from "../../../shared/api/document.ts";
+import type { RunRequest } from "../runs/executor.ts";
+import { settleRerun } from "../rejects/reruns.ts";
 
 export function runsApi(context: HostContext): RunsApi {
   const live = new LiveRuns(context);
@@ -20,11 +19,16 @@ export function runsApi(context: HostContext): RunsApi {
 
   const apart = <Result>(work: ServiceWork<HistoryService, Result>) => context.processes.once("history", work);
 
+  async function launch(document: FlowDocument, request: Omit<RunRequest, "flow">) {
+    demandTrust(document.file);
+    return live.launch({ ...request, flow: { document } });
+  }
+
   return {
-    startRun: async (document, inputs, options) => live.start({ ...options, document, inputs }),
+    startRun: (document, inputs, options) => launch(document, { ...inputs, ...options }),
     async stopRun(child) {
       const run = rootRun(child);
-      if (!live.record(run) && isActive(readRecord(run)))
+      if (!live.record(run) && isActive(await runStore.read(run)))
         throw new Error("Another program started this run. Stop it there");
       await live.stop(run);
     },
@@ -32,20 +36,21 @@ export function runsApi(context: HostContext): RunsApi {
     resumeRun: async (run) => live.service(run).resume(),
     ...debuggingApi(context, live),
 
-    listRuns: async (file, most) => listRuns(file ?? undefined, most).map((run) => live.record(run.id) ?? run),
-    childRuns: async (run) => childRuns(run),
-    readRun: async (run) => live.record(run) ?? readRecord(run),
-    deleteRun: async (run) => deleteRun(run),
-    retention: async () => readRetention(),
-    setRetention,
-    runSnapshots: async (run, after) => readSnapshots(run).filter(({ at }) => at > after),
+    listRuns: async (file, most) =>
+      (await runStore.list(file ?? undefined, most)).map((run) => live.record(run.id) ?? run),
+    childRuns: (run) => runStore.children(run),
+    readRun: async (run) => live.record(run) ?? runStore.read(run),
+    deleteRun: (run) => runStore.delete(run),
+    retention: () => runStore.retention(),
+    setRetention: (retention) => runStore.setRetention(retention),
+    runSnapshots: async (run, after) => (await runStore.snapshots(run)).filter(({ at }) => at > after),
     writeReport: (run, file) => apart((service) => service.writeReport(run, file)),
 
-    readLog,
-    clearLog: async (run, cleared) => clearLog(run, cleared),
+    readLog: (...page) => runStore.readLog(...page),
+    clearLog: (run, cleared) => runStore.clearLog(run, cleared),
 
-    rejectCauses: async (run) => openCauses(readRecord(run)),
-    rejectedRows: async (run, cause, start, count) => new RejectedRows(run).page(cause, start, count),
+    rejectCauses: async (run) => openCauses(await runStore.read(run)),
+    rejectedRows: async (run, cause, start, count) => (await runStore.rejectedRows(run)).page(cause, start, count),
     editRejectedRow: async (...edit) => (await import("../rejects/reject-edits.ts")).editRejectedRow(...edit),
     sourceLine: async (run, row) => (await import("../rejects/source-line.ts")).sourceLine(run, row),
     async rejectAdvice(run, cause, document, inputs) {
@@ -56,8 +61,9 @@ export function runsApi(context: HostContext): RunsApi {
         return service.rejectAdvice(run, cause, document, inputs);
       });
     },
-    retryRows: async (retry, document, inputs) => live.start({ document, inputs, retry }),
-    settleUncertain: async (run, step, state) => settleUncertain(run, step, state),
+    retryRows: (retry, document, inputs) => launch(document, { ...inputs, retry }),
+    settleUncertain: (run, step, state) => settleUncertain(run, step, state),
+    settleRerun,
     exportRejects: (run, cause, file) =>
       apart((service) => service.exportRejects(run, { cause: cause ?? undefined }, file)),
 

@@ -13,6 +13,11 @@ import { locate, readStored } from "../../storage/repositories/locate.ts";
 import { ConflictError, save } from "../../storage/repositories/repository.ts";
 import { tidyFlow } from "../../sdk/catalog.ts";
 import { refuseInFlow } from "./refuse-passwords.ts";
+import { flowKindOf } from "../../../shared/flow-files.ts";
+import { renamePatiently } from "../../base/system/rename.ts";
+import { forgetFlow, identifyFlow, placeFlow } from "../../storage/identity/flow-identity.ts";
+import { isFile } from "../../storage/repositories/open-repository.ts";
+import { readTests, testFileOf } from "../../storage/step-tests/test-file.ts";
 
 export const versionOf = async (file: string): Promise<Version> =>
   (await readStored(file).catch(() => undefined))?.version ?? null;
@@ -43,7 +48,7 @@ export async function flowFromText(text: string): Promise<Flow> {
   return parseFlow(text, "The clipboard's").flow;
 }
 
-export async function saveFlow({ file: given, flow }: FlowDocument, expected: Version): Promise<Saved> {
+async function writeFlow({ file: given, flow }: FlowDocument, expected: Version): Promise<Saved> {
   const file = isKettleFile(given) ? join(dirname(given), parse(given).name + flowSuffix[flow.kind]) : given;
   const text = await flowToText(flow);
   // A file that would not open again must not replace one that does.
@@ -62,6 +67,21 @@ export async function saveFlow({ file: given, flow }: FlowDocument, expected: Ve
   }
 }
 
+/** A flow that had no file brings all that it has gathered. A copy of one that has starts with nothing. */
+export async function saveFlow(document: FlowDocument, expected: Version, from = document.file): Promise<Saved> {
+  const saved = await writeFlow(document, expected);
+  if ("conflict" in saved || expected !== null || from === document.file) return saved;
+  if ((await versionOf(from)) !== null) {
+    forgetFlow(saved.file);
+    return saved;
+  }
+  placeFlow(identifyFlow(from), saved.file);
+  const [tests, movedTests] = [from, saved.file].map(testFileOf);
+  if (document.flow.kind === "transformation" && isFile(tests) && !isFile(movedTests))
+    renamePatiently(tests, movedTests);
+  return saved;
+}
+
 /** The parts of a name that may start with directories. */
 export function checkName(name: string): string[] {
   const parts = name.split(/[\\/]/).map((part) => part.trim());
@@ -74,12 +94,38 @@ export function checkName(name: string): string[] {
 export const flowFile = async (folder: string, name: string, kind: FlowKind) =>
   join(folder, ...checkName(name)) + flowSuffix[kind];
 
-export async function removeFlow(file: string): Promise<string> {
+const newBinFolder = () => join(homeFolder(), "bin", new Date().toISOString().replaceAll(":", "-"));
+
+async function moveToBin(file: string, folder: string): Promise<string> {
   const { repository, path } = locate(file);
-  const kept = join(homeFolder(), "bin", new Date().toISOString().replaceAll(":", "-"), basename(file));
+  const kept = join(folder, basename(file));
   const stored = await repository.read(path);
   if (!stored) throw new Error(`${file}: there is no such file`);
   await saveFile(kept, stored.bytes);
   await repository.apply([{ path, content: null, expected: stored.version }]);
+  return kept;
+}
+
+/** Whether these are the tests of the flow at `file`, and of no flow that is there. */
+function areLeftBehind(tests: string, file: string): boolean {
+  try {
+    const { flowFile: tested } = readTests(tests);
+    return flowKindOf(file) === "transformation" && testFileOf(tested) === tests && !isFile(tested);
+  } catch {
+    return false;
+  }
+}
+
+/** Leaves nothing of the flow that was at a file for the next one there. */
+export async function clearPlace(file: string, bin = newBinFolder()): Promise<void> {
+  if ((await versionOf(file)) !== null) throw new Error(`${file} already exists`);
+  forgetFlow(file);
+  if (areLeftBehind(testFileOf(file), file)) await moveToBin(testFileOf(file), bin);
+}
+
+export async function removeFlow(file: string): Promise<string> {
+  const bin = newBinFolder();
+  const kept = await moveToBin(file, bin);
+  await clearPlace(file, bin);
   return kept;
 }

@@ -4,6 +4,7 @@ import type { HostContext } from "./context.ts";
 import { createProject, openPath, personalProject, readProject, saveProject, welcome } from "./projects.ts";
 import {
   blankFlow,
+  clearPlace,
   flowFile,
   flowFromText,
   flowToText,
@@ -28,6 +29,7 @@ export function workspaceApi({ emit }: HostContext): WorkspaceApi {
     saveProject,
     personalProject,
     blankFlow,
+    beginFlow: (file) => clearPlace(file),
     readFlow,
     saveFlow,
     flowFile,

@@ -2,7 +2,7 @@ import type { StepType } from "../../../shared/analysis.ts";
 import type { FlowKind } from "../../../shared/flow.ts";
 import type { SettingSchema } from "../../../shared/settings.ts";
 import { anyConnectionSettings } from "../../connectors/databases/connections/connection-settings.ts";
-import { checkpointSettings } from "../../storage/checkpoints/keeper.ts";
+import { checkpointSettings } from "../../storage/checkpoints/settings.ts";
 import { loggingSettings } from "../../sdk/logging-settings.ts";
 import { flowFileSchema, reservedSettings } from "../../storage/repositories/flow-file.ts";
 import { stepTypes } from "../../sdk/catalog.ts";

@@ -1,44 +1,15 @@
-import { mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import type { OpenCause, RowState } from "../../../shared/rejects.ts";
 import type { RunInputs } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
-import { counted } from "../../../shared/run-words.ts";
+import { counted, formatTime } from "../../../shared/run-words.ts";
 import { retryRows } from "../../runtime/debugging/retry.ts";
-import { errorCode } from "../../base/errors.ts";
 import type { Outcome } from "../../runtime/transformations/transformation.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
-import { statOf } from "../../base/system/paths.ts";
-import { runFolder } from "../../storage/history/folder.ts";
-import { listRuns, readableRecords, readRecord } from "../../storage/history/records.ts";
-import { RejectedRows } from "../../storage/history/rejected-rows.ts";
 import type { RunOptions } from "../../runtime/transformations/flow-run.ts";
-
-/** The lock is held for a moment, so an older one was left by a process that was killed. */
-const ABANDONED_LOCK_MILLISECONDS = 30_000;
-
-/** Gives a step's rows in one state another, and returns them. No two processes get the same row. */
-function changeStates(run: string, step: string, from: RowState, to: RowState) {
-  const lock = join(runFolder(run), "rejects.lock");
-  const held = statOf(lock);
-  if (held && Date.now() - held.mtimeMs > ABANDONED_LOCK_MILLISECONDS) rmSync(lock, { recursive: true, force: true });
-  try {
-    mkdirSync(lock);
-  } catch (error) {
-    throw errorCode(error) === "EEXIST"
-      ? new Error("Another retry of these rows is starting. Try again in a moment")
-      : error;
-  }
-  try {
-    const stored = new RejectedRows(run);
-    const ids = stored.idsOf(step, from);
-    stored.setStates(ids, to);
-    return { stored, ids };
-  } finally {
-    rmSync(lock, { recursive: true });
-  }
-}
+import { runStore } from "../../storage/history/store.ts";
+import { rerunOf } from "./reruns.ts";
+import type { RetriedRows } from "../../../shared/api/runs.ts";
 
 /** The values that the rows' own run had, and from those given now, the passwords that were not stored. */
 export function inputsForRetry({ inputs: first }: RunRecord, given: RunInputs): RunInputs {
@@ -62,15 +33,24 @@ function stateAfter({ status, started, committed, error }: Outcome): RowState {
  * The options of a run that retries the waiting rows which one step set aside. They are uncertain from before it starts
  * until its outcome is known, so that no kill can have one loaded twice.
  */
-export function retryOptions(run: string, step: string, inputs: RunInputs): RunOptions {
-  const first = readRecord(run);
+export async function retryOptions({ run, step, after }: RetriedRows, inputs: RunInputs): Promise<RunOptions> {
+  const first = await runStore.read(run);
   if (first.state !== "success")
     throw new Error("Only the rows of a run that finished can be retried. Run the whole flow");
+  const rerun = await rerunOf(first, step);
+  if (rerun) {
+    const when = formatTime(rerun.startedAt).slice(0, 19);
+    throw new Error(
+      rerun.certain
+        ? `The whole flow read the same files again at ${when}, so a retry would load these rows twice. Retry the rows of that run`
+        : `The whole flow ran again at ${when}, and may have loaded these rows. Look in the target, and say in the Errors tab whether it did`,
+    );
+  }
   return {
     ...inputsForRetry(first, inputs),
-    retryOf: run,
-    create(flow, options) {
-      const { stored, ids } = changeStates(run, step, "waiting", "uncertain");
+    retryOf: after,
+    async create(flow, options) {
+      const { rows: stored, ids } = await runStore.changeRowStates(run, step, "waiting", "uncertain");
       if (ids.length === 0) throw new Error(`No set-aside row of "${step}" waits for a retry`);
       options.log.write("minimal", `Retrying ${counted(ids.length, "row")} that "${step}" set aside in run ${run}`);
       function* batches() {
@@ -89,22 +69,28 @@ export function retryOptions(run: string, step: string, inputs: RunInputs): RunO
 }
 
 /** Records what the user has found out about the rows of an interrupted retry. */
-export function settleUncertain(run: string, step: string, state: "waiting" | "retried"): void {
-  if (listRuns(readRecord(run).file).some((other) => other.retryOf && isActive(other)))
+export async function settleUncertain(run: string, step: string, state: "waiting" | "retried"): Promise<void> {
+  const others = await runStore.list((await runStore.read(run)).file);
+  if (others.some((other) => other.retryOf && isActive(other)))
     throw new Error("A retry is still going. Wait for it, or stop it");
-  changeStates(run, step, "uncertain", state);
+  await runStore.changeRowStates(run, step, "uncertain", state);
 }
 
-function causesOf({ id, state }: RunRecord): OpenCause[] {
-  return new RejectedRows(id).causes().map((cause) => ({ ...cause, run: id, finished: state === "success" }));
+async function causesOf(run: RunRecord): Promise<OpenCause[]> {
+  const finished = run.state === "success";
+  const causes = (await runStore.rejectedRows(run.id)).causes();
+  const retriable = causes.filter(({ fate, waiting }) => finished && fate === "set-aside" && waiting > 0);
+  const steps = [...new Set(retriable.map(({ step }) => step))];
+  const reruns = await Promise.all(steps.map((step) => rerunOf(run, step)));
+  return causes.map((cause) => ({ ...cause, run: run.id, finished, rerun: reruns[steps.indexOf(cause.step)] }));
 }
 
 /** A run's own causes and, after a retry, what is still open of the runs before it. */
-export function openCauses(run: RunRecord): OpenCause[] {
-  const causes = causesOf(run);
-  for (let earlier = run; earlier?.retryOf;) {
-    [earlier] = readableRecords([earlier.retryOf]);
-    const own = earlier?.state === "success" ? causesOf(earlier) : [];
+export async function openCauses(run: RunRecord): Promise<OpenCause[]> {
+  const causes = await causesOf(run);
+  for (let earlier: RunRecord | undefined = run; earlier?.retryOf;) {
+    earlier = await runStore.readIfKept(earlier.retryOf);
+    const own = earlier?.state === "success" ? await causesOf(earlier) : [];
     causes.push(...own.filter(({ fate, rows, retried }) => fate === "set-aside" && retried < rows));
   }
   return causes;

@@ -6,8 +6,7 @@ import type { Compression } from "../../connectors/files/input-file.ts";
 import { openContents } from "../../connectors/files/input-file.ts";
 import { describeFile } from "../../connectors/files/list-files.ts";
 import { findProject } from "../../storage/repositories/project-file.ts";
-import { readRecord, readRunFlow } from "../../storage/history/records.ts";
-import { RejectedRows } from "../../storage/history/rejected-rows.ts";
+import { runStore } from "../../storage/history/store.ts";
 
 const SHOWN_BYTES = 20_000;
 const LF = 10;
@@ -34,15 +33,15 @@ async function lineOf(chunks: AsyncIterable<Buffer>, position: number, encoding:
 
 /** The line that a rejected row came from, as its file has it now. */
 export async function sourceLine(run: string, row: number): Promise<SourceLine> {
-  const stored = new RejectedRows(run);
+  const stored = await runStore.rejectedRows(run);
   const origin = stored.sources.find(stored.row(row).batch.origins[0]);
   if (origin?.file === undefined || origin.unit !== "line") return {};
-  const { file, startedAt } = readRecord(run);
+  const { file, startedAt } = await runStore.read(run);
   try {
     const listed = await describeFile(origin.file);
     if (!listed.regular) return { warning: `${origin.label} cannot be read a second time.` };
     const settings: { encoding?: string; compression?: Compression } =
-      readRunFlow(run).steps.find(({ name }) => name === origin.step)?.settings ?? {};
+      (await runStore.flowOf(run)).steps.find(({ name }) => name === origin.step)?.settings ?? {};
     const encoding = settings.encoding || (await findProject(dirname(file)))?.settings.encoding;
     const warning = listed.modified > startedAt + 1 ? `${origin.label} has changed since the run.` : undefined;
     for await (const { label, chunks } of openContents(listed, settings.compression)) {

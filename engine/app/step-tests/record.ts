@@ -3,7 +3,6 @@ import type { TestSource } from "../../../shared/api/migration.ts";
 import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import { batchToJson } from "../../data/json.ts";
 import { Previewer } from "../design/previewer.ts";
-import { RejectedRows } from "../../storage/history/rejected-rows.ts";
 import { storableInputs } from "../../sdk/environment/stored-inputs.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import { loadDocument } from "../flows/load-flow.ts";
@@ -14,6 +13,7 @@ import { redact } from "../../base/secrets.ts";
 import { outputsOf, tableOf } from "./run-test.ts";
 import type { StepTest } from "../../storage/step-tests/test-file.ts";
 import { addTest, testFileOf, UNCONVERTED } from "../../storage/step-tests/test-file.ts";
+import { runStore } from "../../storage/history/store.ts";
 
 const MAIN_ROWS = 20;
 /** Enough of a lookup's rows for most of the main ones to find theirs. */
@@ -36,7 +36,7 @@ export async function recordTest(
 
   const given: NonNullable<StepTest["given"]> = [];
   if (rejected) {
-    const { batch, fields } = new RejectedRows(rejected.run).row(rejected.row);
+    const { batch, fields } = (await runStore.rejectedRows(rejected.run)).row(rejected.row);
     const input = current.incoming.length > 0 ? undefined : UNCONVERTED;
     given.push({ input, fields: fields.map((field) => ({ ...field })), rows: batchToJson(batch, fields) });
   }

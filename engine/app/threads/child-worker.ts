@@ -1,5 +1,3 @@
-import { parentPort } from "node:worker_threads";
-import { connectChannel } from "../../../shared/channel.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { Fate } from "../../../shared/rejects.ts";
 import { packBatch, unpackBatch } from "../../data/pack.ts";
@@ -12,12 +10,15 @@ import { keepSecret, knownSecrets } from "../../base/secrets.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
 import type { ChildThread, ChildThreadParent } from "../../runtime/jobs/child-protocol.ts";
 import { setUpEngine } from "../set-up.ts";
+import { serveParent } from "../../base/threads/thread.ts";
 
 const METRICS_MILLISECONDS = 200;
 
 setUpEngine();
 
 let transformation: Transformation;
+/** Settles once the latest task has its transformation, which a command that follows close behind must wait for. */
+let ready: Promise<unknown> = Promise.resolve();
 
 function reportRejected(step: string, { batch, failures }: Rejection, fields: Field[], fate: Fate): Promise<void> {
   return parent.rejected(step, { fields, packed: [packBatch(batch)] }, failures, fate, transformation.sources.list);
@@ -35,7 +36,8 @@ const thread: ChildThread = {
     environment: data,
   }) {
     secrets.forEach(keepSecret);
-    await loadPluginsToRun(data.project);
+    ready = loadPluginsToRun(data.project);
+    await ready;
     const environment = new Environment(data);
     environment.previous = { fields, files, batches: packed.map(unpackBatch) };
     transformation = new Transformation(flow, {
@@ -46,21 +48,22 @@ const thread: ChildThread = {
       log: new Logger((line) => void parent.log(line), logLevel, flow.name),
       advise: (step, advice) => void parent.advise(step, advice),
       setAside: (step, rejection, rejectedFields) => reportRejected(step, rejection, rejectedFields, "set-aside"),
-      beforeCommit: () => parent.beforeCommit(),
+      beforeCommit() {
+        void parent.metrics(transformation.metrics());
+        return parent.beforeCommit();
+      },
       failedRows: (...values) => void reportRejected(...values),
     });
     const ticker = setInterval(() => void parent.metrics(transformation.metrics()), METRICS_MILLISECONDS);
+    void parent.metrics([]);
     const outcome = await transformation.run();
     clearInterval(ticker);
     await parent.metrics(transformation.metrics());
     const { resultRows, assigned } = environment;
     const rows = resultRows && { fields: resultRows.fields, packed: resultRows.batches.map(packBatch) };
-    return { outcome, rows, assigned, secrets: knownSecrets() };
+    return { outcome, rows, assigned, secrets: knownSecrets(), sources: transformation.sources.list };
   },
-  command: (name) => transformation[name](),
+  command: (name) => ready.then(() => transformation[name]()),
 };
 
-const parent = connectChannel<ChildThreadParent>(
-  { send: (message) => parentPort!.postMessage(message), listen: (receive) => parentPort!.on("message", receive) },
-  thread,
-);
+const parent = serveParent<ChildThreadParent>(thread);

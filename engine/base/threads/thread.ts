@@ -19,12 +19,16 @@ export class Thread<Theirs extends Functions<Theirs>> {
   readonly #remote: Remote<Theirs>;
   #death: Error | undefined;
 
-  constructor(file: string, ours: object = {}, options: Pick<WorkerOptions, "workerData" | "transferList"> = {}) {
-    this.#worker = new Worker(builtFile(file), { ...options, execArgv: [] });
+  constructor(
+    file: string,
+    ours: object = {},
+    options: Pick<WorkerOptions, "workerData" | "transferList" | "execArgv"> = {},
+  ) {
+    this.#worker = new Worker(builtFile(file), { execArgv: [], ...options });
     this.#remote = connectChannel<Theirs>(channelOf(this.#worker), ours);
-    this.#worker.on("exit", () => this.#die(new Error("Its thread ended")));
+    this.#worker.on("exit", () => this.giveUp(new Error("Its thread ended")));
     this.#worker.on("error", (error: Error) =>
-      this.#die(errorCode(error) === "ERR_WORKER_OUT_OF_MEMORY" ? new Error("Its thread ran out of memory") : error),
+      this.giveUp(errorCode(error) === "ERR_WORKER_OUT_OF_MEMORY" ? new Error("Its thread ran out of memory") : error),
     );
   }
 
@@ -48,11 +52,12 @@ export class Thread<Theirs extends Functions<Theirs>> {
 
   /** Ends the thread wherever it is. Calls that are under way fail with `reason`. */
   async end(reason = new Error("Its thread was ended")): Promise<void> {
-    this.#die(reason);
+    this.giveUp(reason);
     await this.#worker.terminate();
   }
 
-  #die(reason: Error): void {
+  /** Stops listening to the thread, and leaves it running. Calls that are under way fail with `reason`. */
+  giveUp(reason: Error): void {
     if (this.#death) return;
     this.#death = reason;
     this.#remote.$close(reason);

@@ -6,6 +6,7 @@ import { importStep } from "./import-step.ts";
 import { importCheckpointLimits } from "./logging.ts";
 import { positionOf } from "./layout.ts";
 import type { XmlNode } from "../mapping/xml.ts";
+import { withKettleJobSettings } from "../../storage/formats/kettle-job-settings.ts";
 
 const keyOf = (name: string | undefined, number: number | undefined) => `${number ?? 0} ${name ?? ""}`;
 
@@ -65,10 +66,10 @@ export async function importJob(
     });
   }
   const starts = new Set(steps.filter(({ type }) => type === "start").map(({ name }) => name));
-  return {
+  return withKettleJobSettings({
     steps,
     checkpoints: importCheckpointLimits(root),
     hops: drawn.map((hop) => (starts.has(hop.from) ? { ...hop, output: ALWAYS } : hop)),
     layout: Object.fromEntries([...named].map(([name, node]) => [name, positionOf(node)])),
-  };
+  });
 }

@@ -91,7 +91,7 @@ export async function runJobScript(script: string, dialect: DialectName, context
     setVariable: (name, value, scope) => environment.set(name, value, oneLower[scope]),
   };
   const batch = batchFromJson([[factsOf(context, /rows/i.test(script))]], [given]);
-  const thread = waits || mayNotEnd ? ownThread(program, host, signal) : undefined;
+  const thread = waits || mayNotEnd || context.deadline !== undefined ? ownThread(program, host, signal) : undefined;
   try {
     const { failures, fields, columns } = await (thread?.run(batch) ??
       new Session(program, host as unknown as WaitingHost, language).process(batch.columns, 1));

@@ -24,8 +24,14 @@ interface ChildTask extends Pick<TransformationOptions, "threads" | "batchRows">
 export interface ChildThread {
   run(
     task: ChildTask,
-  ): Promise<{ outcome: Outcome; rows?: PackedRows; assigned: Map<string, Assignment>; secrets: string[] }>;
-  command(name: "stop" | "pause" | "resume"): void;
+  ): Promise<{
+    outcome: Outcome;
+    rows?: PackedRows;
+    assigned: Map<string, Assignment>;
+    secrets: string[];
+    sources: RowSource[];
+  }>;
+  command(name: "stop" | "pause" | "resume"): Promise<void>;
 }
 
 export interface ChildThreadParent {

@@ -6,32 +6,42 @@ import type { TransformationOptions } from "../transformations/execution.ts";
 import { Transformation } from "../transformations/transformation.ts";
 import { fingerprint } from "./checkpoints/fingerprint.ts";
 import type { SavedJob } from "./checkpoints/saved-job.ts";
-import { onOwnThread } from "./child-thread.ts";
+import { ThreadedTransformation } from "./child-thread.ts";
 import type { ChildFlow, ChildResult, Figures } from "../../sdk/entry.ts";
-import type { Fingerprint, Handover } from "./strand.ts";
+import type { Fingerprint, Handover } from "./branch.ts";
 import { figuresOf } from "./visits.ts";
 import type { Visit } from "./walk.ts";
 import type { FlowRun, Runnable } from "../transformations/flow-run.ts";
 import { runStarter } from "../transformations/flow-run.ts";
-import type { Keeper } from "./checkpoints/storage.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
+import type { CheckpointSlot } from "./checkpoints/storage.ts";
+import type { RunInputs } from "../../../shared/run.ts";
+import type { OpenedFlow } from "../planning/flow-source.ts";
+import type { FileUse } from "../transformations/file-use.ts";
+import type { Limits } from "./run-entry.ts";
 
 /** An entry may run for each of very many rows, so only its latest runs are listed. */
 const MOST_LISTED_RUNS = 200;
 
-/** What a job that another one runs is told. `width` is the number of entries that may be running at the same time. */
+/** What a job that another flow runs is told. */
 export interface Nesting {
-  keeper: Keeper;
+  slot: CheckpointSlot;
+  /** The number of entries that may be running at the same time. */
   width: number;
+  deadline?: number;
 }
 
-/** The entry that starts a child. The child's id is added to `runs`, and its flow to `ran` once it has succeeded. */
-interface Starter {
+/** The entry that starts a child. */
+interface Starter extends Limits {
   visit: Visit;
   environment: Environment;
-  signal: AbortSignal;
+  slot: CheckpointSlot;
+  /** Gets the child's id. */
   runs: string[];
+  /** Gets the child's flow, and those that it runs, once it has succeeded. */
   ran: Fingerprint[];
+  /** Gets the files of a transformation. A job's entries report their own. */
+  files: FileUse;
 }
 
 type NestedJob = Runnable & { last: Handover | undefined };
@@ -73,37 +83,18 @@ export class ChildRuns {
   }
 
   /** Throws if the child fails. */
-  async run(child: ChildFlow, { visit, environment, signal, runs, ran }: Starter): Promise<ChildResult> {
-    const { threads, batchRows, memory } = this.#options;
-    const { index = 0, atOnce = 1, results, logLevel, logFile } = child;
+  async run(child: ChildFlow, starter: Starter): Promise<ChildResult> {
+    const { visit, environment, signal, runs, ran } = starter;
     const { loaded, inputs } = await openChild(environment, child.file, child);
-    const width = visit.width * atOnce;
-    const keeper: Keeper = {
-      saved: visit.inner(index) as SavedJob | undefined,
-      save: (job, after) => visit.saveInner(index, job, after),
-    };
     let job: NestedJob | undefined;
-    const run = await runStarter.get().start(loaded, {
-      ...inputs,
-      logLevel,
-      signal,
-      threads,
-      batchRows,
-      parent: { run: this.#parent, entry: visit.entry, environment },
-      logFile: logFile && environment.path(logFile),
-      memory: memory && memory.limit / (loaded.flow.kind === "job" ? 1 : width),
-      create: (flow, options, own) => {
-        options.environment.previous = results;
-        if (flow.kind === "job") return (job = this.#createJob(flow, options, own, { keeper, width }));
-        return width > 1 && threads !== 1 ? onOwnThread(flow, options) : new Transformation(flow, options);
-      },
-    });
+    const run = await this.#start(loaded, inputs, child, starter, (created) => (job = created));
     if (runs.push(run.id) > MOST_LISTED_RUNS) runs.shift();
     this.#running.set(run, visit.entry);
     if (this.#paused) run.pause();
     const { record, resultFiles } = await run.finished.finally(() => this.#running.delete(run));
     this.setAside += record.setAside;
     if (environment.run) environment.run.unknownCommit ??= record.unknownCommit;
+    if (!job) starter.files.add(run.files);
     if (record.state !== "success") {
       signal.throwIfAborted();
       const { step, message = "it was stopped" } = record.error ?? {};
@@ -120,11 +111,44 @@ export class ChildRuns {
       const { success, rows, files, figures } = job.last!;
       return { success, figures, results: { fields: rows.fields, batches: rows.batches, files } };
     }
-    const files = [...new Set([...results.files, ...resultFiles])];
+    const files = [...new Set([...child.results.files, ...resultFiles])];
     return {
       success: true,
       figures: figuresOf(record.metrics),
-      results: { ...results, ...run.environment!.resultRows, files },
+      results: { ...child.results, ...run.environment!.resultRows, files },
     };
+  }
+
+  #start(
+    loaded: OpenedFlow,
+    inputs: RunInputs,
+    { index = 0, atOnce = 1, results, logLevel, logFile }: ChildFlow,
+    { visit, environment, signal, deadline, slot: outer }: Starter,
+    onJob: (job: NestedJob) => NestedJob,
+  ): Promise<FlowRun> {
+    const { threads, batchRows, memory } = this.#options;
+    const width = visit.width * atOnce;
+    const slot: CheckpointSlot = {
+      saved: visit.inner(index) as SavedJob | undefined,
+      save: (job, after) => visit.saveInner(index, job, after),
+      entryEnded: (ended) => outer.entryEnded(ended),
+    };
+    // A step that is stuck calculating hears nothing, so a time limit can only be kept by ending its thread.
+    const needsThread = deadline !== undefined || (width > 1 && threads !== 1);
+    return runStarter.get().start(loaded, {
+      ...inputs,
+      logLevel,
+      signal,
+      threads,
+      batchRows,
+      parent: { run: this.#parent, entry: visit.entry, environment },
+      logFile: logFile && environment.path(logFile),
+      memory: memory && memory.limit / (loaded.flow.kind === "job" ? 1 : width),
+      create: (flow, options, own) => {
+        options.environment.previous = results;
+        if (flow.kind === "job") return onJob(this.#createJob(flow, options, own, { slot, width, deadline }));
+        return needsThread ? new ThreadedTransformation(flow, options) : new Transformation(flow, options);
+      },
+    });
   }
 }

@@ -9,79 +9,139 @@ import type { Outcome } from "../transformations/transformation.ts";
 import type { ChildThread, ChildThreadParent } from "./child-protocol.ts";
 import { giveBack, takeThread } from "./spare-threads.ts";
 import type { Runnable } from "../transformations/flow-run.ts";
+import type { LentThread } from "./spare-threads.ts";
 
-/** A thread that does not answer Stop within this time is ended. */
-const STOP_MILLISECONDS = 5000;
+/** After Stop, a thread is ended once it has been silent this long, as it is then stuck calculating. */
+const SILENT_MILLISECONDS = 1500;
+/** One that still reports is rolling back or waiting for a server, and has this long. */
+const STOP_MILLISECONDS = 10_000;
+const CHECK_MILLISECONDS = 250;
 
-/** A transformation on a thread of its own, so that those of a job's parallel branches use several cores. */
-export function onOwnThread(flow: Flow, options: TransformationOptions): Runnable {
-  const { environment, log, threads, batchRows, memory } = options;
-  const sources = new Sources();
-  let metrics: StepMetrics[] = [];
-  const parent: ChildThreadParent = {
-    log: (line) => log.sink(line),
-    metrics: (latest) => void (metrics = latest),
-    advise: (step, advice) => options.advise?.(step, advice),
-    beforeCommit: () => options.beforeCommit?.(),
-    async rejected(step, { fields, packed }, failures, fate, list) {
-      for (const source of list) sources.base(source);
-      const rejection = { batch: unpackBatch(packed[0]), failures };
-      if (fate === "set-aside") await options.setAside?.(step, rejection, fields);
-      else options.failedRows?.(step, rejection, fields, fate);
-    },
-  };
-  const thread = takeThread(parent);
-  const died = new Promise<never>((_, reject) => (thread.onDeath = reject));
-  let hasEnded = false;
-  const command = (name: Parameters<ChildThread["command"]>[0]) => {
-    if (!hasEnded) thread.calls.command(name).catch(() => {});
-  };
-  let stopping: NodeJS.Timeout | undefined;
+type Command = Parameters<ChildThread["command"]>[0];
 
-  async function run(): Promise<Outcome> {
-    const { fields, batches, files } = environment.previous;
-    const previous = { fields, files, packed: batches.map(packBatch) };
-    const task = { flow, environment: environment.data, previous, threads, batchRows, memory: memory?.limit };
-    const running = thread.calls.run({ ...task, secrets: knownSecrets(), logLevel: log.level });
-    if (options.signal?.aborted) command("stop");
-    let isSound = false;
+/** A transformation on a thread of its own. Parallel branches then use several cores, and one that is stuck can be ended. */
+export class ThreadedTransformation implements Runnable {
+  readonly sources = new Sources();
+  readonly #flow: Flow;
+  readonly #options: TransformationOptions;
+  readonly #lent: LentThread;
+  #metrics: StepMetrics[] = [];
+  /** Undefined while the thread is still starting. */
+  #lastHeard: number | undefined;
+  #beganCommit = false;
+  #hasEnded = false;
+  #stopping: NodeJS.Timeout | undefined;
+
+  constructor(flow: Flow, options: TransformationOptions) {
+    this.#flow = flow;
+    this.#options = options;
+    this.#lent = takeThread(this.#listener());
+  }
+
+  metrics(): StepMetrics[] {
+    return this.#metrics;
+  }
+
+  pause(): void {
+    this.#command("pause");
+  }
+
+  resume(): void {
+    this.#command("resume");
+  }
+
+  stop(): void {
+    if (this.#hasEnded || this.#stopping) return;
+    this.#command("stop");
+    const askedAt = Date.now();
+    this.#stopping = setInterval(() => {
+      const isSilent = this.#lastHeard && Date.now() - Math.max(askedAt, this.#lastHeard) > SILENT_MILLISECONDS;
+      if (isSilent || Date.now() - askedAt > STOP_MILLISECONDS) void this.#lent.thread.end();
+    }, CHECK_MILLISECONDS);
+  }
+
+  async run(): Promise<Outcome> {
+    let outcome: Outcome | undefined;
     try {
-      const { outcome, rows, assigned, secrets } = await Promise.race([running, died]);
-      secrets.forEach(keepSecret);
-      for (const [name, { value, scope }] of assigned) environment.set(name, value, scope);
-      environment.resultRows = rows && { fields: rows.fields, batches: rows.packed.map(unpackBatch) };
-      isSound = outcome.status === "success";
+      outcome = await this.#runOnThread();
       return outcome;
-    } catch (thrown) {
-      const error = stopping ? undefined : { message: messageOf(thrown) };
-      if (error) log.error(error.message);
-      return {
-        status: error ? "failure" : "stopped",
-        error,
-        started: true,
-        setAside: 0,
-        committed: false,
-        resultFiles: [],
-      };
+    } catch (error) {
+      return this.#cutOff(error);
     } finally {
-      clearTimeout(stopping);
-      hasEnded = true;
-      thread.onDeath = undefined;
-      if (isSound) giveBack(thread);
-      else await thread.worker.terminate();
+      clearInterval(this.#stopping);
+      this.#hasEnded = true;
+      if (outcome?.status === "success") giveBack(this.#lent);
+      else await this.#lent.thread.end();
     }
   }
 
-  return {
-    sources,
-    run,
-    metrics: () => metrics,
-    pause: () => command("pause"),
-    resume: () => command("resume"),
-    stop() {
-      if (hasEnded) return;
-      command("stop");
-      stopping ??= setTimeout(() => void thread.worker.terminate(), STOP_MILLISECONDS).unref();
-    },
-  };
+  async #runOnThread(): Promise<Outcome> {
+    const { environment, log, threads, batchRows, memory, signal } = this.#options;
+    const { fields, batches, files } = environment.previous;
+    const running = this.#lent.thread.call("run", {
+      flow: this.#flow,
+      environment: environment.data,
+      previous: { fields, files, packed: batches.map(packBatch) },
+      threads,
+      batchRows,
+      memory: memory?.limit,
+      secrets: knownSecrets(),
+      logLevel: log.level,
+    });
+    if (signal?.aborted) this.stop();
+    const { outcome, rows, assigned, secrets, sources } = await running;
+    secrets.forEach(keepSecret);
+    for (const source of sources) this.sources.base(source);
+    for (const [name, { value, scope }] of assigned) environment.set(name, value, scope);
+    environment.resultRows = rows && { fields: rows.fields, batches: rows.packed.map(unpackBatch) };
+    return outcome;
+  }
+
+  /** The outcome of a run whose thread has died, or has been ended. */
+  #cutOff(cause: unknown): Outcome {
+    const { log } = this.#options;
+    const error = this.#stopping ? undefined : { message: messageOf(cause) };
+    if (error) log.error(error.message);
+    else log.warn("It did not stop when asked, so its thread was ended. What it had not committed is undone");
+    this.#metrics = this.#metrics.map((copy) => (copy.state === "running" ? { ...copy, state: "stopped" } : copy));
+    const committed =
+      this.#beganCommit || this.#flow.steps.some(({ settings }) => settings.commitRows || settings.commitEach);
+    const wasCommitting = this.#beganCommit && this.#metrics.every(({ state }) => state === "finished");
+    return {
+      status: error ? "failure" : "stopped",
+      error,
+      started: true,
+      setAside: 0,
+      committed,
+      keptInserts: committed,
+      unknownCommit: wasCommitting ? `the outputs of ${this.#flow.name}` : undefined,
+      resultFiles: [],
+    };
+  }
+
+  #command(name: Command): void {
+    if (!this.#hasEnded) this.#lent.thread.call("command", name).catch(() => {});
+  }
+
+  #listener(): ChildThreadParent {
+    const options = this.#options;
+    return {
+      log: (line) => options.log.sink(line),
+      metrics: (latest) => {
+        this.#metrics = latest;
+        this.#lastHeard = Date.now();
+      },
+      advise: (step, advice) => options.advise?.(step, advice),
+      beforeCommit: () => {
+        this.#beganCommit = true;
+        return options.beforeCommit?.();
+      },
+      rejected: async (step, { fields, packed }, failures, fate, sources) => {
+        for (const source of sources) this.sources.base(source);
+        const rejection = { batch: unpackBatch(packed[0]), failures };
+        if (fate === "set-aside") await options.setAside?.(step, rejection, fields);
+        else options.failedRows?.(step, rejection, fields, fate);
+      },
+    };
+  }
 }

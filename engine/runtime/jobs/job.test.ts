@@ -3,7 +3,19 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { beforeEach, describe, expect, test } from "vitest";
 import { isWindows } from "../../connectors/programs/process.ts";
-import { fail, jobOf, leaveRows, parallel, project, rows, rowsOf, setStage, stage } from "../../testing/acted-jobs.mjs";
+import {
+  child,
+  fail,
+  jobOf,
+  leaveRows,
+  parallel,
+  project,
+  rows,
+  rowsOf,
+  setStage,
+  stage,
+} from "../../testing/acted-jobs.mjs";
+import { chain } from "../../testing/faults.ts";
 
 beforeEach(setStage);
 
@@ -34,6 +46,29 @@ describe("hops", () => {
       step: "A",
       message: "broken",
     });
+  });
+
+  test("a check that answers no fails the job, unless a hop takes that or it may end its branch", async () => {
+    stage.acts = { Check: () => false };
+    const run = (Check, ...more) => project(jobOf({ Check }, "Start > Check > Load", ...more))();
+    expect(await run({})).toMatchObject({
+      status: "failure",
+      ran: "Check",
+      error: { step: "Check", message: expect.stringContaining("answered no, and no hop takes") },
+    });
+    expect(await run({}, "Check:failure > Tell")).toMatchObject({ status: "success", ran: "Check Tell" });
+    expect(await run({ onNo: "end-branch" })).toMatchObject({ status: "success", ran: "Check" });
+  });
+
+  test("so does a no in a nested job, or before a Join", async () => {
+    stage.acts = { Check: () => false };
+    for (const Check of [{}, { onNo: "end-branch" }]) {
+      const inner = { "inner.job.yaml": jobOf({ Check }, "Start > Check") };
+      const run = project(jobOf({ Inner: child("inner.job.yaml") }, "Start > Inner > Load"), inner);
+      expect(await run()).toMatchObject({ status: "failure", ran: "Check", error: { step: "Inner" } });
+    }
+    const forked = jobOf({ Start: parallel }, "Start > Check > Join > Load", "Start > Other > Join");
+    expect(await project(forked)()).toMatchObject({ status: "failure", ran: expect.not.stringContaining("Load") });
   });
 
   test("a loop turns until its check says no, and hears Stop", async () => {
@@ -70,6 +105,43 @@ test("an entry is tried again after an error, and ended when its time is up", as
     jobOf({ A: { retry: { attempts: 3, delaySeconds: 0.001 } }, B: { timeoutSeconds: 0.01 } }, "Start > A > B"),
   )();
   expect(result).toMatchObject({ ran: "A", error: { step: "B", message: "It did not finish within 0.01 s" } });
+});
+
+describe("a time limit ends an entry that is stuck calculating", () => {
+  const text = "a".repeat(60);
+  const pattern = "(a+)+\\1b";
+  const timeoutSeconds = 0.2;
+  const files = {
+    [`in/${text}`]: "",
+    "stuck.transform.yaml": chain({
+      Rows: { type: "generate-rows", count: 1, fields: [{ name: "text", value: text }] },
+      Stuck: { type: "regex", field: "text", pattern, result: "fits" },
+      Write: { type: "text-file-output", file: "out.csv" },
+    }),
+    "good.transform.yaml": chain({
+      Rows: { type: "generate-rows", count: 1, numberField: "n" },
+      Write: { type: "text-file-output", file: "out.csv" },
+    }),
+    "inner.job.yaml": jobOf(
+      { Inner: { type: "transformation", settings: { file: "stuck.transform.yaml" } } },
+      "Start > Inner",
+    ),
+  };
+  const Good = { type: "transformation", settings: { file: "good.transform.yaml" } };
+
+  test.each([
+    ["a transformation in a nested job", { type: "job", settings: { file: "inner.job.yaml" }, timeoutSeconds: 2 }],
+    ["a condition", { type: "evaluate", settings: { condition: `matches('${text}', '${pattern}')` } }],
+    ["a script", { type: "javascript", settings: { script: `/${pattern}/.test("${text}")` } }],
+    ["a pattern for names", { type: "delete-files", settings: { files: [{ path: "in", match: pattern }] } }],
+  ])("in %s, and the job goes on", async (_, Stuck) => {
+    const run = project(jobOf({ Stuck: { timeoutSeconds, ...Stuck }, Good }, "Start > Stuck:failure > Good"), files);
+    expect(await run()).toMatchObject({
+      status: "success",
+      log: expect.stringContaining("Stuck: It did not finish within"),
+    });
+    expect(readFileSync(join(run.folder, "out.csv"), "utf8")).toBe("n\n1\n");
+  });
 });
 
 describe("parallel branches", () => {

@@ -1,29 +1,28 @@
-import { setImmediate } from "node:timers/promises";
 import type { Flow } from "../../../shared/flow.ts";
 import type { EntryVisit, JobStart } from "../../../shared/job.ts";
 import type { StepMetrics } from "../../../shared/run.ts";
-import { formatDuration } from "../../../shared/run-words.ts";
 import { messageOf } from "../../base/errors.ts";
-import type { TransformationOptions } from "../transformations/execution.ts";
-import { Scheduler } from "../transformations/scheduler.ts";
 import { redact } from "../../base/secrets.ts";
+import type { TransformationOptions } from "../transformations/execution.ts";
+import type { FlowRun, Runnable } from "../transformations/flow-run.ts";
+import { Scheduler } from "../transformations/scheduler.ts";
 import type { Outcome } from "../transformations/transformation.ts";
-import { fingerprint } from "./checkpoints/fingerprint.ts";
-import { refit } from "./checkpoints/refit.ts";
-import { restoreStrands, saveStrands, skippedEntries } from "./checkpoints/saved-job.ts";
-import { EntryEnvironment, restoreVariables, storableVariables } from "./checkpoints/variables.ts";
+import type { Branch, Handover } from "./branch.ts";
+import { newBranch } from "./branch.ts";
+import { Checkpointer } from "./checkpoints/checkpointer.ts";
+import { fitToJob } from "./checkpoints/fit-to-job.ts";
+import type { SavedJob } from "./checkpoints/saved-job.ts";
+import { restoreBranches, skippedEntries } from "./checkpoints/saved-job.ts";
+import type { CheckpointStorage } from "./checkpoints/storage.ts";
+import { restoreVariables } from "./checkpoints/variables.ts";
 import type { Nesting } from "./child-runs.ts";
 import { ChildRuns } from "./child-runs.ts";
+import { EntryVisitor } from "./entry-visitor.ts";
 import { analyseGraph, JobGraph } from "./job-graph.ts";
 import { notImportedBelow } from "./not-imported.ts";
-import { runEntry } from "./run-entry.ts";
-import type { Fingerprint, Handover, Strand } from "./strand.ts";
-import { newStrand } from "./strand.ts";
 import { Visits } from "./visits.ts";
-import type { Visit, Visited } from "./walk.ts";
+import type { Walker } from "./walk.ts";
 import { walk } from "./walk.ts";
-import type { AttemptLog, CheckpointStorage, Keeper, RootCheckpoint } from "./checkpoints/storage.ts";
-import type { FlowRun, Runnable } from "../transformations/flow-run.ts";
 import { openScope } from "../../sdk/environment/run-scope.ts";
 import { SharedThings } from "../transformations/shared-things.ts";
 
@@ -46,21 +45,16 @@ export class Job implements Runnable {
   readonly #scheduler = new Scheduler(1, this.#abort.signal);
   readonly #visits = new Visits();
   readonly #children: ChildRuns;
-  readonly #prints = new Map<string, Fingerprint>();
-  /** The errors of entries that have no hop for them, though a Join after them may have one. */
-  readonly #untaken = new Map<string, string>();
-  /** The errors of entries whose commits may have gone through. They never run again, and the job fails. */
-  readonly #unknown = new Map<string, string>();
-  #keeper: Keeper = { saved: undefined, save() {} };
-  #attemptLog: AttemptLog | undefined;
-  #lastCheckpoint: string[] | undefined;
+  readonly #checkpointer: Checkpointer;
   #serial = 0;
+  #started = false;
   #error: Outcome["error"];
 
   constructor(flow: Flow, options: TransformationOptions, job: JobOptions) {
     this.#flow = flow;
     this.#options = options;
     this.#job = job;
+    this.#checkpointer = new Checkpointer(flow, options.environment, job.nested?.slot);
     this.#children = new ChildRuns(
       job.run,
       options,
@@ -70,6 +64,10 @@ export class Job implements Runnable {
 
   get visits(): EntryVisit[] {
     return this.#visits.list;
+  }
+
+  get skipped(): string[] | undefined {
+    return this.#checkpointer.skipped;
   }
 
   metrics(): StepMetrics[] {
@@ -92,45 +90,45 @@ export class Job implements Runnable {
 
   /** Never throws: what goes wrong is in the log and the outcome. */
   async run(): Promise<Outcome> {
-    const { environment, signal } = this.#options;
-    const { nested, fromEntry, storage } = this.#job;
+    const { environment, log, signal } = this.#options;
     const stop = () => this.stop();
     signal?.addEventListener("abort", stop);
     if (signal?.aborted) stop();
-    const { log } = this.#options;
     const shared = new SharedThings();
     const scope = openScope(environment, { log, signal: this.#abort.signal, shared, writes: () => [] });
-    let root: RootCheckpoint | undefined;
-    let started = false;
-    let completed = false;
-    try {
-      const graph = await JobGraph.of(this.#flow);
-      if (fromEntry !== undefined) graph.entry(fromEntry);
-      if (await this.#isSound(graph)) {
-        root = fromEntry === undefined ? storage?.open(this.#flow, environment) : undefined;
-        if (root) await this.#takeCheckpoint(root);
-        this.#keeper = root ?? nested?.keeper ?? this.#keeper;
-        started = true;
-        completed = await this.#walk(graph);
-      }
-      root?.close(completed, scope.unknownCommit);
-    } catch (error) {
-      completed = false;
+    const succeeded = await this.#attempt().catch((error: unknown) => {
       if (!this.#abort.signal.aborted) this.#fail(redact(messageOf(error)));
-      root?.close(false, scope.unknownCommit);
-    }
+      this.#checkpointer.release(false);
+      return false;
+    });
     await shared.close(log);
     environment.ownRun = undefined;
     signal?.removeEventListener("abort", stop);
     const outcome: Outcome = {
-      status: completed ? "success" : this.#error ? "failure" : "stopped",
-      ...{ started, committed: started, error: this.#error },
+      status: succeeded ? "success" : this.#error ? "failure" : "stopped",
+      started: this.#started,
+      committed: this.#started,
+      error: this.#error,
       unknownCommit: scope.unknownCommit,
       setAside: this.#children.setAside,
       resultFiles: this.last?.files ?? [],
     };
-    await this.#attemptLog?.end(outcome);
+    await this.#checkpointer.logEnd(outcome);
     return outcome;
+  }
+
+  /** Returns whether the job succeeded. */
+  async #attempt(): Promise<boolean> {
+    const { run, fromEntry, storage } = this.#job;
+    const graph = await JobGraph.of(this.#flow);
+    if (fromEntry !== undefined) graph.entry(fromEntry);
+    if (!(await this.#check(graph))) return false;
+    if (storage && fromEntry === undefined)
+      await this.#checkpointer.take(storage, run.id, this.#job, this.#options.log);
+    this.#started = true;
+    const succeeded = await this.#walk(graph);
+    this.#checkpointer.release(succeeded);
+    return succeeded;
   }
 
   #fail(message: string, step?: string): void {
@@ -138,7 +136,13 @@ export class Job implements Runnable {
     (step === undefined ? this.#options.log : this.#options.log.forStep(step)).error(message);
   }
 
-  async #isSound(graph: JobGraph): Promise<boolean> {
+  #failAndStop(message: string, step: string): void {
+    this.#fail(message, step);
+    this.stop();
+  }
+
+  /** Logs the job's problems, and returns whether it may run. */
+  async #check(graph: JobGraph): Promise<boolean> {
     const { environment, log } = this.#options;
     const { fromEntry, nested } = this.#job;
     const { problems } = analyseGraph(graph, environment, fromEntry);
@@ -150,131 +154,104 @@ export class Job implements Runnable {
     return this.#error === undefined;
   }
 
-  async #takeCheckpoint(keeper: RootCheckpoint): Promise<void> {
-    const { environment, log } = this.#options;
-    this.#attemptLog = await this.#job.storage?.openAttemptLog(this.#flow, environment, log);
-    await keeper.begin(this.#job.run.id, this.#job, log);
-    await this.#attemptLog?.begin(this.#job.run.id, keeper);
+  #visitorOf(graph: JobGraph): EntryVisitor {
+    return new EntryVisitor({
+      flow: this.#flow,
+      graph,
+      environment: this.#options.environment,
+      log: this.#options.log,
+      signal: this.#abort.signal,
+      deadline: this.#job.nested?.deadline,
+      visits: this.#visits,
+      children: this.#children,
+      slot: this.#checkpointer.slot,
+      serial: () => ++this.#serial,
+      beforeEntry: (entry) => this.#scheduler.breathe(entry),
+      abort: (message, entry) => this.#failAndStop(message, entry),
+    });
   }
 
-  async #firstStrand(graph: JobGraph): Promise<Strand> {
+  /** What the first entry is given. */
+  #firstHandover(): Handover {
+    const { fields, batches, files } = this.#options.environment.previous;
+    return { success: true, rows: { fields, batches, serial: 0 }, files, figures: {} };
+  }
+
+  async #restore(saved: SavedJob, graph: JobGraph, visitor: EntryVisitor): Promise<Branch> {
     const { environment } = this.#options;
-    const { previous, data } = environment;
-    const { saved } = this.#keeper;
-    const { fields, batches, files } = previous;
-    const handover: Handover = { success: true, rows: { fields, batches, serial: 0 }, files, figures: {} };
-    if (!saved) return newStrand({ handover, taken: [], only: this.#job.fromEntry ?? graph.starts[0] }, 1);
-    const strand = restoreStrands(saved);
-    refit(strand, graph);
+    const root = restoreBranches(saved);
+    fitToJob(root, graph);
     this.#serial = saved.serial;
-    for (const entry of skippedEntries(saved, data.file)) this.#visits.begin(entry, 1, "skipped");
+    for (const entry of skippedEntries(saved, environment.data.file)) this.#visits.begin(entry, 1, "skipped");
     await restoreVariables(saved.variables, environment, async (entry) => {
       if (!graph.entries.get(entry)?.definition?.repeatable) return [];
-      const again = await this.#visit(graph, { entry, handover, width: 1, inner() {}, saveInner() {} });
+      const again = await visitor.visit({
+        entry,
+        handover: this.#firstHandover(),
+        width: 1,
+        inner() {},
+        saveInner() {},
+      });
       if (again.failed) throw new Error(`"${entry}" could not set its passwords again: ${again.handover.error}`);
       return again.variables;
     });
-    return strand;
+    return root;
   }
 
   /** Returns whether the job succeeded. */
   async #walk(graph: JobGraph): Promise<boolean> {
-    const { log } = this.#options;
-    const { nested } = this.#job;
-    const root = await this.#firstStrand(graph);
-    const save = (after: string[]) => this.#save(root, after);
-    await walk(
-      root,
-      { graph, log, save, visit: (visit) => this.#visit(graph, visit), serial: () => ++this.#serial },
-      nested?.width,
-    );
+    const { nested, fromEntry = graph.starts[0] } = this.#job;
+    const { saved } = this.#checkpointer.slot;
+    const visitor = this.#visitorOf(graph);
+    const root = saved
+      ? await this.#restore(saved, graph, visitor)
+      : newBranch({ handover: this.#firstHandover(), taken: [], only: fromEntry }, 1);
+    const atStart = root.state.done;
+    const walker: Walker = {
+      graph,
+      log: this.#options.log,
+      visit: (visit) => visitor.visit(visit),
+      save: (after) => this.#save(root, after),
+      serial: () => ++this.#serial,
+    };
+    await walk(root, walker, nested?.width);
     this.#abort.signal.throwIfAborted();
     this.last = root.state.last;
 
-    for (const [entry, message] of this.#unknown) {
+    for (const [entry, message] of visitor.unknown) {
       this.#error = { step: entry, message };
-      log.error(`The outcome of "${entry}" is unknown`);
+      this.#options.log.error(`The outcome of "${entry}" is unknown`);
       return false;
     }
     const [unhandled] = root.state.failed;
     if (unhandled) {
-      const from = unhandled.only!;
-      const [entry, message] = [...this.#untaken].find(([name]) => graph.leadsTo(from, name)) ?? [from, "It failed"];
-      this.#error = { step: entry, message };
-      log.error(`"${entry}" failed, and no hop takes its failure`);
+      this.#failForWantOfHop(unhandled.only!, graph, visitor);
       return false;
     }
     // The job above may fail later and resume from here, and must then not run this one's last entries again.
-    if (nested && (this.#lastCheckpoint || this.#keeper.saved)) {
+    // If nothing ran, nothing is saved, as that would make an old checkpoint look new.
+    const { latest } = this.#checkpointer;
+    if (nested && (latest || saved) && root.state.done !== atStart) {
       root.durable = { state: root.state };
-      save(this.#lastCheckpoint ?? []);
+      this.#save(root, latest ?? []);
     }
     return true;
   }
 
-  #save(root: Strand, after: string[]): void {
-    try {
-      const { variables, ...strands } = saveStrands(root);
-      this.#keeper.save(
-        {
-          ...strands,
-          serial: this.#serial,
-          variables: storableVariables(variables, this.#flow, this.#options.environment),
-        },
-        after,
-      );
-    } catch (error) {
-      this.#fail(`Could not save the checkpoint: ${messageOf(error)}`, after[0]);
-      this.stop();
-      throw error;
-    }
-    this.#lastCheckpoint = after;
-    this.#attemptLog?.checkpoint(after);
+  /** `from` is where a later run would try again: the entry that failed, or one before it. */
+  #failForWantOfHop(from: string, graph: JobGraph, { unhandled }: EntryVisitor): void {
+    const failure = [...unhandled.values()].find((each) => graph.leadsTo(from, each.entry));
+    const { entry = from, error: message = "It failed", fixes } = failure ?? {};
+    this.#error = { step: entry, message, ...(fixes && { fixes }) };
+    this.#options.log.error(`"${entry}" failed, and no hop takes its failure`);
   }
 
-  async #visit(graph: JobGraph, visit: Visit): Promise<Visited> {
-    const { entry } = visit;
-    if (this.#unknown.has(entry)) {
-      this.#fail("It is not run again, as its outcome is unknown", entry);
-      this.stop();
+  #save(root: Branch, after: string[]): void {
+    try {
+      this.#checkpointer.save(root, this.#serial, after);
+    } catch (error) {
+      this.#failAndStop(`Could not save the checkpoint: ${messageOf(error)}`, after[0]);
+      throw error;
     }
-    const log = this.#options.log.forStep(entry);
-    const serial = () => ++this.#serial;
-    const environment = new EntryEnvironment(this.#options.environment, entry, serial);
-    if (!this.#prints.has(entry)) this.#prints.set(entry, await fingerprint(this.#flow, environment.data.file, entry));
-    // Even a loop of entries that take no time must hear Stop.
-    await setImmediate();
-    await this.#scheduler.breathe(entry);
-    const ran = [this.#prints.get(entry)!];
-    let abortedWith: string | undefined;
-    const { handover, record } = await runEntry(graph.entries.get(entry)!, visit, {
-      ...{ environment, log, serial, signal: this.#abort.signal },
-      abort: (message) => void (abortedWith = redact(message)),
-      runFlow: (child, signal, begun) =>
-        this.#children.run(child, { visit, environment, signal, runs: begun.runs, ran }),
-      begin: (attempt) => {
-        log.detailed("Started");
-        return this.#visits.begin(entry, attempt);
-      },
-    });
-    this.#visits.end(record, handover.figures);
-    if (abortedWith !== undefined) {
-      Object.assign(record, { state: "failure", error: abortedWith });
-      this.#fail(abortedWith, entry);
-      this.stop();
-      this.#abort.signal.throwIfAborted();
-    }
-    const failed = record.state === "failure";
-    if (failed && environment.run?.unknownCommit) this.#unknown.set(entry, record.error!);
-    if (failed && graph.next(entry, false).length === 0) this.#untaken.set(entry, record.error!);
-    record.checkpoint = handover.success && graph.entry(entry).checkpoint;
-    const ending = `${handover.success ? "Succeeded" : "Answered no"} after ${formatDuration(record.elapsed)}`;
-    return {
-      ...{ handover, failed, fingerprints: failed ? [] : ran },
-      variables: [...environment.own.values()],
-      announce() {
-        if (!failed) log.basic(record.checkpoint ? `${ending}. Checkpoint saved` : ending);
-      },
-    };
   }
 }

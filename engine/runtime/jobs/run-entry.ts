@@ -1,8 +1,8 @@
-import { setMaxListeners } from "node:events";
-import { setTimeout } from "node:timers/promises";
+import { once, setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { EntryVisit } from "../../../shared/job.ts";
 import { formatDuration } from "../../../shared/run-words.ts";
-import { messageOf } from "../../base/errors.ts";
+import { fixesOf, messageOf } from "../../base/errors.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Logger } from "../../base/logger.ts";
 import { redact } from "../../base/secrets.ts";
@@ -10,19 +10,34 @@ import { parseSettings } from "../../sdk/parse-settings.ts";
 import { LONGEST_TIMER } from "../../base/system/wait.ts";
 import type { ChildFlow, ChildResult, EntryContext } from "../../sdk/entry.ts";
 import type { GraphEntry } from "./job-graph.ts";
-import type { Handover } from "./strand.ts";
+import type { Handover } from "./branch.ts";
 import type { Visit } from "./walk.ts";
 import { ChildFailure } from "./child-runs.ts";
+import { DeadlineError } from "../../base/system/deadline.ts";
 
-interface EntryHost {
+/** What ends an attempt early. */
+export type Limits = Pick<EntryContext, "signal" | "deadline">;
+
+interface EntryHost extends Limits {
   environment: Environment;
   log: Logger;
-  signal: AbortSignal;
   serial(): number;
   abort(message: string): void;
   /** Notes that an attempt has begun. The record is filled in as it goes. */
   begin(attempt: number): EntryVisit;
-  runFlow(child: ChildFlow, signal: AbortSignal, record: EntryVisit): Promise<ChildResult>;
+  runFlow(child: ChildFlow, limits: Limits, record: EntryVisit): Promise<ChildResult>;
+}
+
+/** The job's own limits, narrowed by an entry's time limit. */
+function limitsOf(job: Limits, seconds: number | undefined): Limits & { timer?: NodeJS.Timeout } {
+  if (seconds === undefined) return { signal: job.signal, deadline: job.deadline };
+  const timeout = new AbortController();
+  const milliseconds = Math.min(Math.ceil(seconds * 1000), LONGEST_TIMER);
+  return {
+    signal: AbortSignal.any([job.signal, timeout.signal]),
+    timer: setTimeout(() => timeout.abort(), milliseconds),
+    deadline: Math.min(job.deadline ?? Infinity, Date.now() + milliseconds),
+  };
 }
 
 async function attempt(
@@ -34,23 +49,19 @@ async function attempt(
   const { environment, log } = host;
   const { rows, files, ...previous } = visit.handover;
   const { timeoutSeconds } = entry;
-  const timeout =
-    timeoutSeconds === undefined
-      ? undefined
-      : AbortSignal.timeout(Math.min(Math.ceil(timeoutSeconds * 1000), LONGEST_TIMER));
-  const signal = timeout ? AbortSignal.any([host.signal, timeout]) : host.signal;
+  const { timer, ...limits } = limitsOf(host, timeoutSeconds);
   // Each parallel branch listens, and each run for a row.
-  setMaxListeners(Infinity, signal, host.signal);
+  setMaxListeners(Infinity, limits.signal, host.signal);
   const context: EntryContext = {
     name: entry.name,
     environment,
     log,
-    signal,
+    ...limits,
     previous,
     results: { fields: rows.fields, batches: rows.batches, files },
     figures: {},
     abort: (message) => host.abort(message),
-    runFlow: (child) => host.runFlow(child, signal, record),
+    runFlow: (child) => host.runFlow(child, limits, record),
   };
   try {
     if (visit.failedBranches) throw new Error(`${visit.failedBranches} of the branches that it waits for failed`);
@@ -59,15 +70,19 @@ async function attempt(
     definition!.check?.(parsed.settings, environment);
     record.state = (await definition!.run(parsed.settings, context)) === false ? "no" : "success";
   } catch (error) {
+    // No timer has fired while the entry was calculating. Its own is due now, or that of an entry above.
+    if (error instanceof DeadlineError && !limits.signal.aborted) await once(limits.signal, "abort");
     record.state = host.signal.aborted ? "stopped" : "failure";
     host.signal.throwIfAborted();
-    record.error = timeout?.aborted
+    record.error = limits.signal.aborted
       ? `It did not finish within ${formatDuration(timeoutSeconds! * 1000)}`
       : redact(messageOf(error));
+    record.fixes = fixesOf(error);
     log.error(record.error);
     context.figures.errors ||= 1;
     if (error instanceof ChildFailure && error.keptInserts) record.keptInserts = true;
   } finally {
+    clearTimeout(timer);
     record.elapsed = Date.now() - record.startedAt;
   }
   const { fields, batches } = context.results;
@@ -106,6 +121,6 @@ export async function runEntry(
     }
     const wait = Math.min(delaySeconds * 1000 * backOff ** (count - 1), LONGEST_TIMER);
     host.log.warn(`Trying again in ${formatDuration(wait)} (attempt ${count + 1} of ${attempts})`);
-    await setTimeout(wait, undefined, { signal: host.signal });
+    await sleep(wait, undefined, { signal: host.signal });
   }
 }

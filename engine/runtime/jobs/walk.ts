@@ -1,8 +1,8 @@
 import type { Logger } from "../../base/logger.ts";
 import type { JobGraph } from "./job-graph.ts";
 import { JOIN } from "./job-graph.ts";
-import type { Fingerprint, Frame, Handover, SetVariable, Strand, StrandState } from "./strand.ts";
-import { branchOf, latestVariables, makeDurable, mergeHandovers, targetsOf } from "./strand.ts";
+import type { Fingerprint, Frame, Handover, SetVariable, Branch, BranchState } from "./branch.ts";
+import { forkedBranch, latestVariables, makeDurable, mergeHandovers, targetsOf } from "./branch.ts";
 
 export interface Visit {
   entry: string;
@@ -18,7 +18,7 @@ export interface Visit {
 
 export interface Visited {
   handover: Handover;
-  /** It threw, as opposed to answering no. */
+  /** It threw, or it answered no where the job has no way to go on from that. */
   failed: boolean;
   fingerprints: Fingerprint[];
   variables: SetVariable[];
@@ -26,24 +26,24 @@ export interface Visited {
   announce(): void;
 }
 
-interface Walker {
+export interface Walker {
   graph: JobGraph;
   log: Logger;
   /** Throws if the job is stopped or aborted. */
   visit(visit: Visit): Promise<Visited>;
-  /** Stores the durable state of every strand. */
+  /** Stores the durable state of every branch. */
   save(after: string[]): void;
   serial(): number;
 }
 
-const update = (strand: Strand, change: Partial<StrandState>) => void (strand.state = { ...strand.state, ...change });
+const update = (branch: Branch, change: Partial<BranchState>) => void (branch.state = { ...branch.state, ...change });
 
-const replaceTop = (strand: Strand, ...frames: Frame[]) =>
-  update(strand, { stack: [...strand.state.stack.slice(0, -1), ...frames] });
+const replaceTop = (branch: Branch, ...frames: Frame[]) =>
+  update(branch, { stack: [...branch.state.stack.slice(0, -1), ...frames] });
 
 /** Runs the next entry of the frame on top, and puts that entry's frame above it. */
-async function visit(strand: Strand, entry: string, width: number, walker: Walker, joined?: Frame[]): Promise<void> {
-  let frame = strand.state.stack.at(-1)!;
+async function visit(branch: Branch, entry: string, width: number, walker: Walker, joined?: Frame[]): Promise<void> {
+  let frame = branch.state.stack.at(-1)!;
   const innerJobs = () => (frame.inner?.entry === entry ? frame.inner.jobs : {});
   const { handover, failed, fingerprints, ...visited } = await walker.visit({
     entry,
@@ -52,8 +52,8 @@ async function visit(strand: Strand, entry: string, width: number, walker: Walke
     failedBranches: joined?.length,
     inner: (index) => innerJobs()[index],
     saveInner(index, saved, after) {
-      replaceTop(strand, (frame = { ...frame, inner: { entry, jobs: { ...innerJobs(), [index]: saved } } }));
-      makeDurable(strand);
+      replaceTop(branch, (frame = { ...frame, inner: { entry, jobs: { ...innerJobs(), [index]: saved } } }));
+      makeDurable(branch);
       walker.save([entry, ...after]);
     },
   });
@@ -63,34 +63,32 @@ async function visit(strand: Strand, entry: string, width: number, walker: Walke
   const rest: Frame = { ...frame, taken: [...frame.taken, entry], inner: undefined };
   const next: Frame = { from: entry, handover, taken: [], retry };
   // A frame with nothing left is dropped, so a loop can turn for ever.
-  replaceTop(strand, ...(targetsOf(rest, walker.graph).length > 0 ? [rest] : []), next);
+  replaceTop(branch, ...(targetsOf(rest, walker.graph).length > 0 ? [rest] : []), next);
   const isUnhandled = failed && targetsOf(next, walker.graph).length === 0;
   const done = Object.fromEntries(fingerprints.map((each) => [JSON.stringify([each.file, each.entry]), each]));
-  update(strand, {
+  update(branch, {
     last: handover,
-    done: { ...strand.state.done, ...done },
-    variables: latestVariables([...strand.state.variables, ...visited.variables]),
-    failed: [...strand.state.failed, ...(isUnhandled ? (joined?.length ? joined : [retry!]) : [])],
+    done: { ...branch.state.done, ...done },
+    variables: latestVariables([...branch.state.variables, ...visited.variables]),
+    failed: [...branch.state.failed, ...(isUnhandled ? (joined?.length ? joined : [retry!]) : [])],
   });
   if (isCheckpoint) {
-    makeDurable(strand);
+    makeDurable(branch);
     walker.save([entry]);
   }
   visited.announce();
 }
 
-/** Runs a Join that branches have come to, unless a branch of another strand may still come. */
-async function join(strand: Strand, width: number, walker: Walker): Promise<boolean> {
+/** Runs a Join that branches have come to, unless another branch may still come. */
+async function join(branch: Branch, width: number, walker: Walker): Promise<boolean> {
   const { graph } = walker;
-  const { arrivals, failed, partedAt } = strand.state;
-  const othersMayCome = (branch: Strand, entry: string): boolean =>
-    branch.parent !== undefined &&
-    (othersMayCome(branch.parent, entry) ||
-      branch.parent.branches!.some((other) => other !== branch && graph.leadsTo(other.first!, entry)) ||
-      branch.parent.state.stack.some((frame) =>
-        targetsOf(frame, graph).some((target) => graph.leadsTo(target, entry)),
-      ));
-  const ready = [...new Set(arrivals.map(({ entry }) => entry))].filter((entry) => !othersMayCome(strand, entry));
+  const { arrivals, failed, partedAt } = branch.state;
+  const othersMayCome = (own: Branch, entry: string): boolean =>
+    own.parent !== undefined &&
+    (othersMayCome(own.parent, entry) ||
+      own.parent.branches!.some((other) => other !== own && graph.leadsTo(other.first!, entry)) ||
+      own.parent.state.stack.some((frame) => targetsOf(frame, graph).some((target) => graph.leadsTo(target, entry))));
+  const ready = [...new Set(arrivals.map(({ entry }) => entry))].filter((entry) => !othersMayCome(branch, entry));
   const entry = ready.find((each) => ready.every((other) => other === each || !graph.leadsTo(other, each))) ?? ready[0];
   if (entry === undefined) return false;
 
@@ -102,21 +100,21 @@ async function join(strand: Strand, width: number, walker: Walker): Promise<bool
     (message) => walker.log.forStep(entry).warn(message),
   );
   const joined = failed.filter((frame) => graph.leadsTo(frame.only!, entry));
-  update(strand, {
+  update(branch, {
     stack: [{ handover, taken: [], only: entry }],
     arrivals: arrivals.filter((arrival) => arrival.entry !== entry),
     failed: failed.filter((frame) => !joined.includes(frame)),
   });
-  await visit(strand, entry, width, walker, joined);
+  await visit(branch, entry, width, walker, joined);
   return true;
 }
 
-async function awaitBranches(strand: Strand, branches: Strand[], width: number, walker: Walker): Promise<void> {
-  const ends = await Promise.allSettled(branches.map((branch) => walk(branch, walker, width * branches.length)));
+async function awaitBranches(branch: Branch, branches: Branch[], width: number, walker: Walker): Promise<void> {
+  const ends = await Promise.allSettled(branches.map((each) => walk(each, walker, width * branches.length)));
   for (const end of ends) if (end.status === "rejected") throw end.reason;
-  const states = [strand.state, ...branches.map(({ state }) => state)];
-  strand.branches = undefined;
-  update(strand, {
+  const states = [branch.state, ...branches.map(({ state }) => state)];
+  branch.branches = undefined;
+  update(branch, {
     fork: undefined,
     failed: states.flatMap(({ failed }) => failed),
     arrivals: states.flatMap(({ arrivals }) => arrivals),
@@ -124,7 +122,7 @@ async function awaitBranches(strand: Strand, branches: Strand[], width: number, 
     variables: latestVariables(states.flatMap(({ variables }) => variables)),
     last: mergeHandovers(
       states.slice(1).map(({ last }) => last),
-      strand.state.partedAt,
+      branch.state.partedAt,
       () => walker.serial(),
       () => {},
     ),
@@ -132,30 +130,30 @@ async function awaitBranches(strand: Strand, branches: Strand[], width: number, 
 }
 
 /** Follows hops in their order, each branch to its end, or all at once where an entry launches them in parallel. */
-export async function walk(strand: Strand, walker: Walker, width = 1): Promise<void> {
+export async function walk(branch: Branch, walker: Walker, width = 1): Promise<void> {
   const { graph } = walker;
   for (;;) {
-    if (strand.branches) await awaitBranches(strand, strand.branches, width, walker);
-    const { stack, arrivals } = strand.state;
+    if (branch.branches) await awaitBranches(branch, branch.branches, width, walker);
+    const { stack, arrivals } = branch.state;
     const frame = stack.at(-1);
     if (!frame) {
-      if (await join(strand, width, walker)) continue;
+      if (await join(branch, width, walker)) continue;
       return;
     }
     const targets = targetsOf(frame, graph);
     if (targets.length > 1 && stack.length === 1 && frame.taken.length === 0 && arrivals.length === 0)
-      update(strand, { partedAt: walker.serial() });
+      update(branch, { partedAt: walker.serial() });
     if (targets.length === 0) {
-      replaceTop(strand);
+      replaceTop(branch);
     } else if (targets.length > 1 && graph.entry(frame.from!).parallel) {
-      replaceTop(strand);
-      update(strand, { fork: frame });
-      strand.branches = targets.map((entry) => branchOf(strand, frame, entry));
+      replaceTop(branch);
+      update(branch, { fork: frame });
+      branch.branches = targets.map((entry) => forkedBranch(branch, frame, entry));
     } else if (graph.entry(targets[0]).type === JOIN) {
-      replaceTop(strand, { ...frame, taken: [...frame.taken, targets[0]] });
-      update(strand, { arrivals: [...arrivals, { entry: targets[0], handover: frame.handover }] });
+      replaceTop(branch, { ...frame, taken: [...frame.taken, targets[0]] });
+      update(branch, { arrivals: [...arrivals, { entry: targets[0], handover: frame.handover }] });
     } else {
-      await visit(strand, targets[0], width, walker);
+      await visit(branch, targets[0], width, walker);
     }
   }
 }

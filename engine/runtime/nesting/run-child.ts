@@ -10,6 +10,7 @@ import { Transformation } from "../transformations/transformation.ts";
 import type { PlanContext, StepRun } from "../../sdk/step.ts";
 import { executionOf } from "../transformations/execution.ts";
 import { runStarter } from "../transformations/flow-run.ts";
+import { noCheckpoint } from "../jobs/checkpoints/storage.ts";
 
 /** A query that is under way may keep the child from committing. Using its session sets the rest of its rows aside. */
 async function finishQueries({ shared }: Execution): Promise<void> {
@@ -41,7 +42,7 @@ export async function runChild(
       // The flow above is the step's, which in a sub-transformation is not the run's.
       own.environment = environment;
       if (flow.kind !== "job") return new Transformation(flow, { ...options, environment });
-      const nested = { keeper: { saved: undefined, save() {} }, width: run.copies };
+      const nested = { slot: noCheckpoint, width: run.copies };
       return (job = new Job(flow, { ...options, environment }, { run: own, nested }));
     },
   });

@@ -9,10 +9,15 @@ import type { OpenedFlow } from "../planning/flow-source.ts";
 import type { TransformationOptions } from "./execution.ts";
 import type { OnRows } from "./monitor.ts";
 import type { Transformation } from "./transformation.ts";
+import type { FileUse } from "./file-use.ts";
 
 /** What a run drives. One that has a plan can be monitored, and one with sources can say where rows came from. */
 export type Runnable = Pick<Transformation, "run" | "stop" | "pause" | "resume" | "metrics"> &
-  Partial<Pick<Transformation, "plan" | "sources">> & { visits?: EntryVisit[] };
+  Partial<Pick<Transformation, "plan" | "sources">> & {
+    visits?: EntryVisit[];
+    /** The entries that a resumed job does not repeat. */
+    skipped?: string[];
+  };
 
 export interface RunOptions
   extends RunInputs, JobStart, Pick<TransformationOptions, "signal" | "threads" | "batchRows"> {
@@ -33,7 +38,6 @@ export interface RunOptions
   parent?: { run: FlowRun; entry: string; environment?: Environment };
   /** Makes what is run, where that is not a plain transformation. */
   create?(flow: Flow, options: TransformationOptions, run: FlowRun): Runnable | Promise<Runnable>;
-  id?: string;
   retryOf?: string;
 }
 
@@ -53,6 +57,8 @@ export interface FlowRun {
   /** Never rejects: what goes wrong is in the log and the record. */
   readonly finished: Promise<FinishedRun>;
   environment: Environment | undefined;
+  /** Of a child run that has ended. */
+  readonly files: FileUse;
   pause(): void;
   resume(): void;
 }

@@ -16,6 +16,7 @@ import type { RunScope } from "./run-scope.ts";
 import { inheritedLineage } from "./run-scope.ts";
 import { isPasswordName } from "../../base/credentials.ts";
 import { keepRecentSecret } from "../../base/secrets.ts";
+import { firstLogVariables } from "../../base/log-columns.ts";
 
 export const MOST_ARGUMENTS = 10;
 
@@ -195,6 +196,7 @@ export function createEnvironment(loaded: LoadedFlow, inputs: RunInputs = {}, pa
   layer("built-in", {
     ...loaded.variables,
     ...importedVariables(loaded),
+    ...firstLogVariables(flow),
     FLOW_NAME: name,
     FLOW_FILE: basename(file),
     FLOW_FOLDER: dirname(placeOnDisk(loaded)),

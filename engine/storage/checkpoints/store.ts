@@ -1,30 +1,14 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { RunInputs } from "../../../shared/run.ts";
 import type { SqliteDatabase } from "../../base/sqlite-module.ts";
 import { loadSqlite } from "../../base/sqlite-module.ts";
 import { errorCode, messageOf } from "../../base/errors.ts";
 import { homeFolder } from "../../base/home.ts";
-import type { SavedJob } from "../../runtime/jobs/checkpoints/saved-job.ts";
-import { StoredFormat } from "../formats/stored-format.ts";
+import type { Checkpoint } from "./checkpoint.ts";
+import { checkpointFormat } from "./checkpoint.ts";
 
-const checkpointFormat = new StoredFormat<Checkpoint>([]);
-
-export interface Checkpoint {
-  job: SavedJob;
-  /** The variables that the first run was given, less any that feed a password. */
-  inputs: RunInputs;
-  /** For each variable that the skipped entries name and that is no password, a hash of what the job started with. */
-  values: Record<string, string>;
-  after: string[];
-  savedAt: number;
-  /** The ids of the first and the latest run that have had it. */
-  runs: string[];
-  attempts: number;
-  /** Changes after the checkpoint that may have been committed, so that resuming could make them twice. */
-  unknownCommit?: string;
-}
+const checkpointsFolder = () => join(homeFolder(), "checkpoints");
 
 /**
  * The checkpoint of one job with one set of parameters, in a SQLite file of its own. Whoever opens it holds the system's
@@ -34,10 +18,18 @@ export class CheckpointStore {
   readonly #file: string;
   #database: SqliteDatabase | undefined;
 
-  /** `identity` is whatever tells this job and its parameters from others. */
-  constructor(identity: unknown) {
-    const name = createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 32);
-    this.#file = join(homeFolder(), "checkpoints", `${name}.sqlite`);
+  private constructor(name: string) {
+    this.#file = join(checkpointsFolder(), name);
+  }
+
+  /** `key` is whatever tells this job and its parameters from others. */
+  static of(key: unknown): CheckpointStore {
+    return new CheckpointStore(`${createHash("sha256").update(JSON.stringify(key)).digest("hex").slice(0, 32)}.sqlite`);
+  }
+
+  static all(): CheckpointStore[] {
+    const names = existsSync(checkpointsFolder()) ? readdirSync(checkpointsFolder()) : [];
+    return names.filter((name) => name.endsWith(".sqlite")).map((name) => new CheckpointStore(name));
   }
 
   get exists(): boolean {

@@ -1,4 +1,5 @@
 import type { Flow, Settings } from "../../../shared/flow.ts";
+import { withKettleJobSettings } from "./kettle-job-settings.ts";
 
 const keptParts = ({ splitRows }: Settings): Settings => (splitRows ? { oldParts: "keep" } : {});
 
@@ -37,7 +38,7 @@ function withKettleSettings(flow: Flow): Flow {
       ? { ...step, settings: { ...kettleSettings[step.type](step.settings), ...step.settings } }
       : step,
   );
-  return { ...flow, steps };
+  return flow.kind === "job" ? withKettleJobSettings({ ...flow, steps }) : { ...flow, steps };
 }
 
 /** In version 1, `defaultMasks: kettle` stood for all of Kettle's conversion rules, and for its dialect of scripts. */

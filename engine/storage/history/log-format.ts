@@ -1,9 +1,4 @@
-import { join } from "node:path";
 import type { LogLine } from "../../../shared/run.ts";
-import { rootRun, runFolder } from "./folder.ts";
-
-/** A run and its children share one log. */
-export const logFileOf = (run: string) => join(runFolder(rootRun(run)), "log.tsv");
 
 /** The first character of a stored line, from quietest to loudest. */
 export const levelLetters = { error: "E", warning: "W", minimal: "M", basic: "B", detailed: "T", debug: "D", row: "R" };

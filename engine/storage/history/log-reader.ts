@@ -2,19 +2,21 @@ import { readFileSync, rmSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import type { LogFilter, LogPage } from "../../../shared/api/runs.ts";
 import type { LogLine } from "../../../shared/run.ts";
-import { statOf } from "../../base/system/paths.ts";
-import { readRange } from "../../base/system/read-range.ts";
-import { replaceFile, unlessMissing } from "./folder.ts";
-import { decodeLogLine, escapeLogText, levelLetters, logFileOf } from "./log-format.ts";
+import { decodeLogLine, escapeLogText, levelLetters } from "./log-format.ts";
+import { replaceFile, unlessMissing } from "../formats/stored-files.ts";
+import { join } from "node:path";
+import { rootRun, runFolder } from "./folder.ts";
+import { LogBytes } from "./log-segments.ts";
+import type { StoredLog } from "./run-store.ts";
 
 /** A piece takes a few milliseconds to search, and other calls are answered between pieces. */
 const PIECE_BYTES = 1_000_000;
 const KEPT_VIEWS = 4;
 
-const markFile = (run: string) => `${logFileOf(run)}.cleared`;
-const sizeOf = (file: string) => statOf(file)?.size ?? 0;
+/** Holds the position in the log at which it was last cleared. */
+const markFile = (run: string) => join(runFolder(rootRun(run)), "log.tsv.cleared");
 
-/** The file is searched as one character for each byte, so that positions in the text are positions in the file. */
+/** The log is searched as one character for each byte, so that positions in the text are positions in the log. */
 const bytePattern = (text: string) =>
   [...Buffer.from(escapeLogText(text))].map((byte) => `\\x${byte.toString(16).padStart(2, "0")}`).join("");
 
@@ -35,14 +37,14 @@ function patternOf({ search, level = "row", step }: LogFilter): RegExp {
 
 /** Where the lines that pass one filter are. It catches up as the log grows. */
 class LogView {
-  readonly #file: string;
+  readonly #log: LogBytes;
   readonly #pattern: RegExp;
   readonly #starts: number[] = [];
   readonly #lengths: number[] = [];
   #scanned: number;
 
-  constructor(file: string, filter: LogFilter, from: number) {
-    this.#file = file;
+  constructor(run: string, filter: LogFilter, from: number) {
+    this.#log = new LogBytes(run);
     this.#pattern = patternOf(filter);
     this.#scanned = from;
   }
@@ -52,10 +54,10 @@ class LogView {
   }
 
   async catchUp(isWanted = () => true): Promise<void> {
-    const size = sizeOf(this.#file);
+    const size = this.#log.refresh();
     for (let bytes = PIECE_BYTES; this.#scanned < size && isWanted();) {
       const end = Math.min(size, this.#scanned + bytes);
-      if (this.#scan(readRange(this.#file, this.#scanned, end).toString("latin1"))) await setImmediate();
+      if (this.#scan(this.#log.read(this.#scanned, end).toString("latin1"))) await setImmediate();
       else if (end === size) return;
       else bytes *= 2;
     }
@@ -77,7 +79,7 @@ class LogView {
   lines(start: number, count: number): LogLine[] {
     return this.#starts
       .slice(start, start + count)
-      .map((at, index) => decodeLogLine(readRange(this.#file, at, at + this.#lengths[start + index]).toString()));
+      .map((at, index) => decodeLogLine(this.#log.read(at, at + this.#lengths[start + index]).toString()));
   }
 }
 
@@ -86,8 +88,8 @@ const views = new Map<string, LogView>();
 /** A page of the log as the window shows it: filtered, and without what was cleared. */
 export async function readLog(run: string, filter: LogFilter, start: number, count: number): Promise<LogPage> {
   const from = Number(unlessMissing(() => readFileSync(markFile(run), "utf8")) ?? 0);
-  const key = JSON.stringify([logFileOf(run), from, filter.search, filter.level, filter.step]);
-  const view = views.get(key) ?? new LogView(logFileOf(run), filter, from);
+  const key = JSON.stringify([markFile(run), from, filter.search, filter.level, filter.step]);
+  const view = views.get(key) ?? new LogView(run, filter, from);
   views.delete(key);
   views.set(key, view);
   for (const old of [...views.keys()].slice(0, -KEPT_VIEWS)) views.delete(old);
@@ -96,13 +98,13 @@ export async function readLog(run: string, filter: LogFilter, start: number, cou
 }
 
 /** The whole log, to be read by the page. */
-export async function openLog(run: string, filter: LogFilter = {}): Promise<Pick<LogView, "total" | "lines">> {
-  const view = new LogView(logFileOf(run), filter, 0);
+export async function openLog(run: string, filter: LogFilter = {}): Promise<StoredLog> {
+  const view = new LogView(run, filter, 0);
   await view.catchUp();
   return view;
 }
 
 export function clearLog(run: string, cleared: boolean): void {
-  if (cleared) replaceFile(markFile(run), String(sizeOf(logFileOf(run))));
+  if (cleared) replaceFile(markFile(run), String(new LogBytes(run).refresh()));
   else rmSync(markFile(run), { force: true });
 }

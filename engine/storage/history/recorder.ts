@@ -1,66 +1,57 @@
-import { appendFileSync, closeSync, mkdirSync, openSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import type { Flow } from "../../../shared/flow.ts";
 import type { Snapshot } from "../../../shared/performance.ts";
 import { thinned } from "../../../shared/performance.ts";
 import type { LogLine } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { messageOf } from "../../base/errors.ts";
-import { historyFolder, runFolder } from "./folder.ts";
-import { encodeLogLine, logFileOf } from "./log-format.ts";
-import { deleteRun, writeRecord, writeRunFlow } from "./records.ts";
+import { historyFolder, rootRun, runFolder } from "./folder.ts";
+import { encodeLogLine } from "./log-format.ts";
+import { deleteRun, leaseFile, writeRecord, writeRunFlow } from "./records.ts";
 import { RejectWriter } from "./reject-writer.ts";
 import { removeOldRuns } from "./retention.ts";
 import { appendSnapshot, replaceSnapshots } from "./snapshots.ts";
+import { noteRun } from "./full-runs.ts";
+import { takeLease } from "./lease.ts";
+import { LogWriter } from "./log-segments.ts";
+import type { RunWriter } from "./run-store.ts";
 
 // A job may loop for days, or run a flow for each of very many rows.
 const MOST_CHILDREN = 200;
-const MOST_LOG_CHARACTERS = 256 * 2 ** 20;
-const LAST_LOG_LINES = 1000;
 
-/** Writes one run into the history. Where that fails the run goes on, unless rows that it set aside would be lost. */
-export class Recorder {
+/** Writes one run into its folder. */
+export class Recorder implements RunWriter {
   snapshots: Snapshot[] = [];
   readonly #run: string;
   readonly #warn: (message: string) => void;
   /** By entry and ending, the child runs that may be removed, oldest first. */
   readonly #children = new Map<string, string[]>();
-  /** Once the log is full, its latest lines wait here for the run's end. */
-  readonly #lastLines: string[] = [];
-  #logCharacters = 0;
-  #log: number | undefined;
+  #log: LogWriter | undefined;
+  #releaseLease = () => {};
   /** The flow, until it is known to be on the disk. */
   #flow: Flow | undefined;
   #rejects: RejectWriter | undefined;
   #failure: string | undefined;
 
-  constructor(run: string, warn: (message: string) => void) {
-    this.#run = run;
+  constructor(record: RunRecord, flow: Flow, warn: (message: string) => void) {
+    this.#run = record.id;
     this.#warn = warn;
-  }
-
-  /** A child run has no log of its own. */
-  open(record: RunRecord, flow: Flow, withLog: boolean): void {
+    this.#flow = flow;
     this.#attempt(() => {
       mkdirSync(runFolder(this.#run), { recursive: true, mode: 0o700 });
-      writeRunFlow(this.#run, (this.#flow = flow));
+      noteRun(record);
+      // A child run shares its parent's lease and log.
+      const isRoot = rootRun(this.#run) === this.#run;
+      if (isRoot) this.#releaseLease = takeLease(leaseFile(this.#run));
+      writeRunFlow(this.#run, flow);
       writeRecord(record);
-      if (withLog) this.#log = openSync(logFileOf(this.#run), "a");
+      if (isRoot) this.#log = new LogWriter(this.#run);
     });
   }
 
   log(line: LogLine): void {
     const log = this.#log;
-    if (log === undefined) return;
-    let text = encodeLogLine(line);
-    if (this.#logCharacters > MOST_LOG_CHARACTERS) {
-      if (this.#lastLines.push(text) > LAST_LOG_LINES) this.#lastLines.shift();
-      return;
-    }
-    if ((this.#logCharacters += text.length) > MOST_LOG_CHARACTERS) {
-      const message = "The history's log is full. Its last lines follow when the run ends; a log file gets them all";
-      text += encodeLogLine({ ...line, level: "minimal", warning: true, step: undefined, message });
-    }
-    this.#attempt(() => appendFileSync(log, text));
+    if (log) this.#attempt(() => log.append(encodeLogLine(line)));
   }
 
   /** Keeps an entry's latest runs, its latest failures, and every run that set rows aside. */
@@ -93,10 +84,10 @@ export class Recorder {
 
   reject(...rows: Parameters<RejectWriter["add"]>): void {
     this.#attempt(() => (this.#rejects ??= new RejectWriter(this.#run)).add(...rows));
-    if (rows[1] === "set-aside") this.#demandSound();
+    if (rows[1] === "set-aside") this.#demandWritable();
   }
 
-  /** Puts the rows that were set aside on the disk, with what a retry needs. After a commit they are nowhere else. */
+  /** A retry needs the flow and the record too. */
   secureRows(record: RunRecord): void {
     try {
       this.#rejects?.flush();
@@ -107,11 +98,11 @@ export class Recorder {
       this.#flow = undefined;
     } catch (error) {
       this.#failure = messageOf(error);
-      this.#demandSound();
+      this.#demandWritable();
     }
   }
 
-  #demandSound(): void {
+  #demandWritable(): void {
     if (this.#failure !== undefined)
       throw new Error(`Failing rows cannot be set aside in ${historyFolder()}: ${this.#failure}`);
   }
@@ -121,8 +112,8 @@ export class Recorder {
     const closings = [
       () => this.#rejects?.close(),
       () => writeRecord(record),
-      () => this.#log !== undefined && appendFileSync(this.#log, this.#lastLines.join("")),
-      () => this.#log !== undefined && closeSync(this.#log),
+      () => this.#log?.close(),
+      () => this.#releaseLease(),
       () => record.entry === undefined && removeOldRuns(),
     ];
     await Promise.allSettled(closings.map(async (close) => close()));

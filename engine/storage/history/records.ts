@@ -1,83 +1,78 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
-import { hostname, uptime } from "node:os";
 import { join } from "node:path";
 import type { Flow } from "../../../shared/flow.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
-import { isActive } from "../../../shared/run-record.ts";
-import { isRunning } from "../../base/system/running.ts";
-import { replaceFile, runFolder, runIds, unlessMissing } from "./folder.ts";
+import { cutOff, isActive } from "../../../shared/run-record.ts";
+import { rootRun, runFolder, runIds } from "./folder.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
 import { flowFormat } from "../formats/flow-format.ts";
+import { replaceFile, unlessMissing } from "../formats/stored-files.ts";
+import { statOf } from "../../base/system/paths.ts";
+import { firstFlowId, flowFiles, identifyFlow } from "../identity/flow-identity.ts";
+import { isLeased } from "./lease.ts";
 
 interface StoredRecord {
   format: number;
-  machine: string;
-  process: number;
   run: RunRecord;
 }
 
 /** Of everything in a run's folder but its flow. The version stands in the run's record. */
-const runFormat = new StoredFormat<StoredRecord>([]);
+const runFormat = new StoredFormat<StoredRecord>([
+  ({ format, run }) => ({ format, run: { ...run, flowId: firstFlowId(run.file) } }),
+]);
 
-/** The system's uptime and its clock drift apart a little. */
-const BOOT_MARGIN = 60_000;
+/** A run that is going rewrites its record every second or so. */
+const SILENT_MILLISECONDS = 60_000;
 
+/** A run's lease covers its children. */
+export const leaseFile = (run: string) => join(runFolder(rootRun(run)), "lease");
 const recordFile = (run: string) => join(runFolder(run), "run.json");
 const flowFile = (run: string) => join(runFolder(run), "flow.json");
 
 export function writeRecord(run: RunRecord): void {
-  const stored: StoredRecord = { format: runFormat.version, machine: hostname(), process: process.pid, run };
+  const stored: StoredRecord = { format: runFormat.version, run };
   replaceFile(recordFile(run.id), JSON.stringify(stored), run.setAside > 0);
 }
 
-function hasDied({ machine, process, run }: StoredRecord): boolean {
-  if (!isActive(run) || machine !== hostname()) return false;
-  return run.startedAt < Date.now() - uptime() * 1000 - BOOT_MARGIN || !isRunning(process);
+/** A run has no lease if version 0.1 started it, or if the disk has no locks. */
+function hasDied(run: RunRecord): boolean {
+  if (!isActive(run)) return false;
+  const leased = isLeased(leaseFile(run.id));
+  if (leased !== undefined) return !leased;
+  return Date.now() - (statOf(recordFile(rootRun(run.id)))?.mtimeMs ?? 0) > SILENT_MILLISECONDS;
 }
 
-/** The record of a run that was cut off, with the steps that were at work marked as stopped. */
-export function cutOff(run: RunRecord, state: "killed" | "stopped", message: string): RunRecord {
-  const metrics = run.metrics.map((copy) => (copy.state === "running" ? { ...copy, state: "stopped" as const } : copy));
-  const visits = run.visits?.map((visit) =>
-    visit.state === "running" ? { ...visit, state: "stopped" as const } : visit,
-  );
-  return {
-    ...run,
-    state,
-    metrics,
-    visits,
-    progress: undefined,
-    debug: undefined,
-    error: state === "killed" ? { message } : undefined,
-  };
-}
-
-export function readRecord(run: string): RunRecord {
-  const read = (): StoredRecord => {
+export function readRecord(run: string, fileOf = flowFiles()): RunRecord {
+  const read = (): RunRecord => {
     const text = unlessMissing(() => readFileSync(recordFile(run), "utf8"));
     if (text === undefined) throw new Error(`There is no run "${run}"`);
     const stored: StoredRecord = JSON.parse(text);
-    return runFormat.upgrade(stored, stored.format, `Run ${run}`);
+    const record = runFormat.upgrade(stored, stored.format, `Run ${run}`).run;
+    return { ...record, file: fileOf(record.flowId) ?? record.file };
   };
-  const stored = read();
-  if (!hasDied(stored)) return stored.run;
-  // Its process may have ended in the ordinary way since the first look.
-  const last = read().run;
+  const first = read();
+  if (!hasDied(first)) return first;
+  // It may have ended in the ordinary way since the first look.
+  const last = read();
   return isActive(last) ? cutOff(last, "killed", "Its process ended before the run did") : last;
 }
 
 /** One run that is half removed, damaged or from a newer version does not hide the others. */
 export function readableRecords(runs: string[]): RunRecord[] {
+  if (runs.length === 0) return [];
+  const fileOf = flowFiles();
   return runs.flatMap((run) => {
     try {
-      return [readRecord(run)];
+      return [readRecord(run, fileOf)];
     } catch {
       return [];
     }
   });
 }
 
-export const listRuns = (file?: string, most = Infinity) => readableRecords(runIds(file).slice(0, most));
+const runIdsOf = (file?: string) => runIds(file === undefined ? undefined : identifyFlow(file).id);
+
+export const listRuns = (file?: string, most = Infinity) => readableRecords(runIdsOf(file).slice(0, most));
 
 export function childRuns(run: string): RunRecord[] {
   const numbers = (unlessMissing(() => readdirSync(runFolder(run))) ?? []).filter((name) => /^\d+$/.test(name));
@@ -95,7 +90,7 @@ export const withRejectingChildren = (run: RunRecord): RunRecord[] => [
 /** The run whose id starts with this text. Without any, the latest. */
 export function findRun(start = "", file?: string): RunRecord {
   if (start.includes(".")) return readRecord(start);
-  const found = runIds(file).filter((run) => run.startsWith(start));
+  const found = runIdsOf(file).filter((run) => run.startsWith(start));
   if (found.length === 0) throw new Error(start ? `There is no run "${start}"` : "Nothing has been run yet");
   if (start && found.length > 1) throw new Error(`${found.length} runs start with "${start}". Give more of the id`);
   return readRecord(found[0]);

@@ -3,9 +3,9 @@ import type { Field, JsonValue } from "../../../shared/fields.ts";
 import { isNumeric, withUniqueNames } from "../../../shared/fields.ts";
 import { describeFailure } from "../../../shared/run.ts";
 import { writeWhole } from "../../connectors/files/write-whole.ts";
-import { readRecord, withRejectingChildren } from "./records.ts";
 import type { RowChoice } from "./rejected-rows.ts";
-import { RejectedRows } from "./rejected-rows.ts";
+import { runStore } from "./store.ts";
+import type { StoredRows } from "./run-store.ts";
 
 const ABOUT = ["rejected_step", "rejected_source", "rejected_position", "rejected_because", "rejected_state"];
 
@@ -20,16 +20,12 @@ function cell(value: JsonValue | undefined, field?: Field): string {
   return text === "" || /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-/** The stores of a run and of its children. */
-export const rejectsUnder = (run: string) =>
-  withRejectingChildren(readRecord(run)).map(({ id }) => new RejectedRows(id));
-
-export function* describedRows(runs: RejectedRows[], choice: RowChoice) {
+export function* describedRows(runs: StoredRows[], choice: RowChoice) {
   for (const stored of runs) for (const part of stored.batches(choice)) yield { part, rows: stored.describe(part) };
 }
 
 /** The rows as CSV, in pieces. Steps share the columns that have the same name. */
-export function* rejectsAsCsv(runs: RejectedRows[], choice: RowChoice): Generator<{ text: string; rows: number }> {
+export function* rejectsAsCsv(runs: StoredRows[], choice: RowChoice): Generator<{ text: string; rows: number }> {
   const steps = runs
     .flatMap((stored) => stored.causes())
     .filter(({ id, step }) => (choice.cause ?? id) === id && (choice.step ?? step) === step);
@@ -48,10 +44,11 @@ export function* rejectsAsCsv(runs: RejectedRows[], choice: RowChoice): Generato
 
 /** Returns the number of rows. The byte-order mark tells spreadsheets that the file is UTF-8. */
 export async function exportRejects(run: string, choice: RowChoice, path: string): Promise<number> {
+  const runs = await runStore.rejectedRowsUnder(run);
   let total = 0;
   await writeWhole(resolve(path), async (file) => {
     await file.write("\uFEFF");
-    for (const { text, rows } of rejectsAsCsv(rejectsUnder(run), choice)) {
+    for (const { text, rows } of rejectsAsCsv(runs, choice)) {
       await file.write(text);
       total += rows;
     }

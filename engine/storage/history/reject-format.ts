@@ -7,10 +7,18 @@ import { NumberColumn } from "../../data/number-column.ts";
 import { joinSlices } from "../../data/slices.ts";
 import { TextColumn } from "../../data/text-column.ts";
 import { runFolder } from "./folder.ts";
+import { asNumbers } from "../../data/column.ts";
 
 export const rejectFiles = (run: string) => {
   const file = (ending: string) => join(runFolder(run), `rejects.${ending}`);
-  return { rows: file("rows"), index: file("index.jsonl"), states: file("states"), edits: file("edits.jsonl") };
+  return {
+    rows: file("rows"),
+    index: file("index.jsonl"),
+    states: file("states"),
+    edits: file("edits.jsonl"),
+    checked: file("checked.jsonl"),
+    lock: file("changing"),
+  };
 };
 
 /**
@@ -54,14 +62,25 @@ export function encodeColumns(columns: readonly Column[]): Buffer {
   return Buffer.concat(parts);
 }
 
+/** The tail of a column of numbers that all fit a float, after its size. */
+const EMPTY_TAIL = Buffer.from("[]\0\0\0\0\0\0");
+
 /** Gives one column after another. They are views of `bytes`, which must start at a multiple of eight. */
-export function columnReader(bytes: Buffer): (type: FieldType, rows: number) => Column {
-  let at = 0;
-  return (type, rows) => {
-    const head = bytes.byteOffset + at;
-    const size = bytes.readDoubleLE((at += rows * 8));
-    const tail = bytes.subarray((at += 8), (at += size));
-    at += padding(size);
+export class ColumnReader {
+  readonly #bytes: Buffer;
+  #at = 0;
+
+  constructor(bytes: Buffer) {
+    this.#bytes = bytes;
+  }
+
+  next(type: FieldType, rows: number): Column {
+    const bytes = this.#bytes;
+    const head = bytes.byteOffset + this.#at;
+    const tailStart = this.#at + rows * 8 + 8;
+    const size = bytes.readDoubleLE(tailStart - 8);
+    const tail = bytes.subarray(tailStart, tailStart + size);
+    this.#at = tailStart + size + padding(size);
     if (type === "text" || type === "binary") {
       const [starts, ends] = [head, head + rows * 4].map((offset) => new Int32Array(bytes.buffer, offset, rows));
       return TextColumn.fromSlices({ bytes: tail, starts, ends }, type);
@@ -69,5 +88,18 @@ export function columnReader(bytes: Buffer): (type: FieldType, rows: number) => 
     const column = new NumberColumn(type, new Float64Array(bytes.buffer, head, rows));
     for (const [row, text] of JSON.parse(tail.toString())) column.setWide(row, text);
     return column;
-  };
+  }
+
+  numbers(rows: number): Float64Array {
+    return asNumbers(this.next("integer", rows)).values;
+  }
+
+  /**
+   * A column of at least `rows` counts. With a row that stopped the run, version 0.1 also stored the failures of the
+   * bad rows just after it, so the column may be longer than its block says.
+   */
+  counts(rows: number): Float64Array {
+    const tailStart = this.#bytes.indexOf(EMPTY_TAIL, this.#at + rows * 8 + 8);
+    return this.numbers((tailStart - 8 - this.#at) / 8);
+  }
 }

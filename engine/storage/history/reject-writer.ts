@@ -10,9 +10,9 @@ import { isCause, packFailures } from "../../runtime/planning/pack-failures.ts";
 import type { Rejection } from "../../runtime/planning/rejections.ts";
 import { withoutSecrets } from "../../runtime/planning/rejections.ts";
 import { redactValue } from "../../base/secrets.ts";
-import { jsonLines } from "./folder.ts";
 import type { IndexLine } from "./reject-format.ts";
 import { encodeColumns, rejectFiles } from "./reject-format.ts";
+import { jsonLines } from "../formats/stored-files.ts";
 
 /** A script can give each row a reason of its own. Past this many causes, a step's further ones are grouped as one. */
 const MOST_CAUSES = 100;

@@ -16,7 +16,7 @@ import { openCauses, retryOptions, settleUncertain } from "../../app/rejects/ret
 import { sourceLine } from "../../app/rejects/source-line.ts";
 
 function store(fields, rows, failureOf) {
-  const run = newRunId("test");
+  const run = newRunId("0123abcd");
   mkdirSync(runFolder(run), { recursive: true });
   const writer = new RejectWriter(run);
   for (let start = 0; start < rows.length; start += 7) {
@@ -106,6 +106,8 @@ test("exported text never becomes a formula, and numbers stay numbers", () => {
   ]);
 });
 
+const retryOf = ({ id: run }, step) => retryOptions({ run, step, after: run }, {});
+
 test("rows down an error hop, and the row that stopped a run, are kept too", async () => {
   const routed = ordersFlow.replace(
     "hops:",
@@ -113,15 +115,19 @@ test("rows down an error hop, and the row that stopped a run, are kept too", asy
   );
   const sent = await runFlow(await saved(routed, dirtyOrders));
   expect(sent.result.rejected).toBeUndefined();
-  expect(openCauses(sent.record)).toMatchObject([
+  expect(await openCauses(sent.record)).toMatchObject([
     { fate: "sent-on", rows: 2 },
     { fate: "sent-on", rows: 1 },
   ]);
   const stopped = await runFlow(await saved(ordersFlow.replace("set-aside", "stop"), dirtyOrders));
-  expect(openCauses(stopped.record)).toMatchObject([
+  expect(await openCauses(stopped.record)).toMatchObject([
     { fate: "stopped-run", rows: 1, field: "price", example: "1.204,50" },
   ]);
-  expect(() => retryOptions(stopped.record.id, "Read", {})).toThrow("Only the rows of a run that finished");
+  // The next two rows are bad as well, and in the same batch.
+  expect(new RejectedRows(stopped.record.id).page(0, 0, 5)).toMatchObject([
+    { values: ["2", "1.204,50", "=1+1"], failures: [{ field: "price", value: "1.204,50" }] },
+  ]);
+  await expect(retryOf(stopped.record, "Read")).rejects.toThrow("Only the rows of a run that finished");
 });
 
 test.each([
@@ -139,21 +145,19 @@ test.each([
 test("a remedy and an edit cure the rows, and retries load each exactly once", async () => {
   const loaded = await saved(ordersFlow, dirtyOrders);
   const first = (await runFlow(loaded)).record;
-  const [prices] = openCauses(first);
+  const [prices] = await openCauses(first);
   const { remedies, whyNoRetry } = await adviseOnRejects(first.id, prices.id, loaded, {});
   expect([remedies[0].cures, whyNoRetry]).toEqual([2, undefined]);
   Object.assign(loaded.flow.steps[0].settings, remedies[0].settings);
 
-  const second = (await runFlow(loaded, retryOptions(first.id, "Read", {}))).record;
-  const open = openCauses(second);
+  const second = (await runFlow(loaded, await retryOf(first, "Read"))).record;
+  const open = await openCauses(second);
   expect(open).toMatchObject([{ run: second.id, field: "id", waiting: 1 }]);
-  expect((await runFlow(loaded, retryOptions(first.id, "Read", {}))).record.error.message).toContain(
-    "No set-aside row",
-  );
-  editRejectedRow(second.id, 0, 0, "3");
+  expect((await runFlow(loaded, await retryOf(first, "Read"))).record.error.message).toContain("No set-aside row");
+  await editRejectedRow(second.id, 0, 0, "3");
   expect(new RejectedRows(second.id).page(open[0].id, 0, 1)).toMatchObject([{ edited: [0], origin: { position: 4 } }]);
-  const third = (await runFlow(loaded, retryOptions(second.id, "Read", {}))).record;
-  expect(openCauses(third)).toEqual([]);
+  const third = (await runFlow(loaded, await retryOf(second, "Read"))).record;
+  expect(await openCauses(third)).toEqual([]);
   const output = readFileSync(join(dirname(loaded.file), "out.csv"), "utf8");
   expect(output.match(/^\d/gm).sort()).toEqual(["1", "2", "3", "4", "5"]);
 
@@ -169,8 +173,11 @@ test("rows are uncertain while their retry goes on, and stay so if it may have c
     open(run) {
       run.output({ name: "table", kind: "database", commit() {}, rollback() {}, committed: () => mode.committed });
       return {
-        process(_, reject) {
-          if (mode.failing) return reject(0, bad("is bad"));
+        process(batch, reject) {
+          if (mode.failing) {
+            reject(0, bad("is bad"));
+            return batch;
+          }
           mode.seen = new RejectedRows(first.id).causes();
           throw new Error("The server went away");
         },
@@ -180,10 +187,7 @@ test("rows are uncertain while their retry goes on, and stay so if it may have c
   const loaded = placed(flowOf({ Source: source, Sink: { ...sink, onError: "set-aside" } }, "Source > Sink"));
   const first = new Run(loaded);
   await first.finished;
-  const retry = async () => (
-    await runFlow(loaded, retryOptions(first.id, "Sink", {})),
-    new RejectedRows(first.id).causes()
-  );
+  const retry = async () => (await runFlow(loaded, await retryOf(first, "Sink")), new RejectedRows(first.id).causes());
   mode.failing = false;
   expect(await retry()).toMatchObject([{ waiting: 1 }]);
   expect(mode.seen).toMatchObject([{ uncertain: 1 }]);
@@ -192,7 +196,7 @@ test("rows are uncertain while their retry goes on, and stay so if it may have c
   mode.seen = [];
   await retry();
   expect(mode.seen).toEqual([]);
-  settleUncertain(first.id, "Sink", "waiting");
+  await settleUncertain(first.id, "Sink", "waiting");
   expect(new RejectedRows(first.id).causes()).toMatchObject([{ waiting: 1 }]);
-  expect(() => editRejectedRow(first.id, 0, 0, "many")).toThrow("is not an integer");
+  await expect(editRejectedRow(first.id, 0, 0, "many")).rejects.toThrow("is not an integer");
 });

@@ -8,9 +8,10 @@ import { Batch, rowRange } from "../../data/batch.ts";
 import { asNumbers, asText, columnOf, valuesOf } from "../../data/column.ts";
 import { batchToJson, fromJson } from "../../data/json.ts";
 import { Sources } from "../../runtime/transformations/sources.ts";
-import { jsonLines, readJsonLines, unlessMissing } from "./folder.ts";
 import type { Block, IndexLine } from "./reject-format.ts";
-import { columnReader, rejectFiles } from "./reject-format.ts";
+import { ColumnReader, rejectFiles } from "./reject-format.ts";
+import { jsonLines, readJsonLines, unlessMissing } from "../formats/stored-files.ts";
+import { waitForLock } from "../../connectors/file-systems/local/lock-file.ts";
 
 /** Rejected rows of one step, in the order that they failed and with their edits. */
 interface StoredBatch {
@@ -31,11 +32,12 @@ export interface RowChoice {
 type PlacedBlock = Block & { firstId: number };
 
 /** Reads the columns at the end of a block. `sizes` are the rows' numbers of failures. */
-function failureReader(next: ReturnType<typeof columnReader>, sizes: Float64Array): (row: number) => Failure[] {
+function failureReader(reader: ColumnReader, sizes: Float64Array): (row: number) => Failure[] {
   let total = 0;
   const ends = sizes.map((size) => (total += size));
-  const [numbers, values] = [asNumbers(next("integer", total)).values, asText(next("text", total))];
-  const kinds: Failure[] = JSON.parse(asText(next("text", 1)).strings[0]!);
+  const numbers = reader.numbers(total);
+  const values = asText(reader.next("text", total));
+  const kinds: Failure[] = JSON.parse(asText(reader.next("text", 1)).strings[0]!);
   return (row) => {
     const failures = [];
     for (let at = ends[row] - sizes[row]; at < ends[row]; at++)
@@ -176,14 +178,24 @@ export class RejectedRows {
     this.#noteEdit(id, field, value);
   }
 
+  /** The start of the latest full run that the user has found not to have loaded a step's rows. */
+  checkedUpTo(step: string): number {
+    const checks = readJsonLines<[step: string, startedAt: number]>(this.#files.checked);
+    return checks.findLast(([checked]) => checked === step)?.[1] ?? 0;
+  }
+
+  setCheckedUpTo(step: string, startedAt: number): void {
+    appendFileSync(this.#files.checked, jsonLines([[step, startedAt]]));
+  }
+
   #noteEdit(id: number, field: number, value: JsonValue): void {
     this.#edits.set(id, (this.#edits.get(id) ?? new Map<number, JsonValue>()).set(field, value));
   }
 
   /** The first two columns, which can be read without the rest. */
   #numbers({ at, size, rows }: Block) {
-    const next = columnReader(readRange(this.#files.rows, at, at + Math.min(size, (rows + 2) * 16)));
-    return { origins: asNumbers(next("integer", rows)).values, causes: asNumbers(next("integer", rows)).values };
+    const reader = new ColumnReader(readRange(this.#files.rows, at, at + Math.min(size, (rows + 2) * 16)));
+    return { origins: reader.numbers(rows), causes: reader.numbers(rows) };
   }
 
   #rowsOf(block: Block, cause?: number): Int32Array {
@@ -195,10 +207,11 @@ export class RejectedRows {
 
   #read({ step, at, size, rows: length, firstId }: PlacedBlock, rows: Int32Array): StoredBatch {
     const fields = this.fields.get(step)!;
-    const next = columnReader(readRange(this.#files.rows, at, at + size));
-    const [origins, , sizes] = [0, 1, 2].map(() => asNumbers(next("integer", length)));
-    const columns = fields.map(({ type }) => next(type, length).take(rows));
-    const failuresAt = failureReader(next, sizes.values);
+    const reader = new ColumnReader(readRange(this.#files.rows, at, at + size));
+    const [origins] = [0, 1].map(() => asNumbers(reader.next("integer", length)));
+    const sizes = reader.counts(length);
+    const columns = fields.map(({ type }) => reader.next(type, length).take(rows));
+    const failuresAt = failureReader(reader, sizes);
     const ids = rows.map((row) => firstId + row);
     const edits = [...ids].flatMap((id, row) => (this.#edits.has(id) ? [{ row, edited: this.#edits.get(id)! }] : []));
     const editedColumns = columns.map((column, index) => {
@@ -210,5 +223,18 @@ export class RejectedRows {
     });
     const failures = (row: number) => failuresAt(rows[row]);
     return { step, fields, batch: Batch.of(editedColumns, origins.take(rows).values), ids, failures };
+  }
+}
+
+/** Gives a step's rows in one state another, and returns them. No two processes get the same row. */
+export async function changeRowStates(run: string, step: string, from: RowState, to: RowState) {
+  const lock = await waitForLock(rejectFiles(run).lock);
+  try {
+    const rows = new RejectedRows(run);
+    const ids = rows.idsOf(step, from);
+    rows.setStates(ids, to);
+    return { rows, ids };
+  } finally {
+    lock.release();
   }
 }

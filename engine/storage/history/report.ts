@@ -24,10 +24,7 @@ import {
 import { verdictSentence } from "../../../shared/verdict.ts";
 import { writeWhole } from "../../connectors/files/write-whole.ts";
 import { formatLogLine } from "../../base/logger.ts";
-import { openLog } from "./log-reader.ts";
-import { childRuns, readRecord } from "./records.ts";
-import { RejectedRows } from "./rejected-rows.ts";
-import { readSnapshots } from "./snapshots.ts";
+import { runStore } from "./store.ts";
 
 const ROWS_OF_A_CAUSE = 100;
 /** Of a longer log, the page has this many lines from each end. */
@@ -99,9 +96,9 @@ function chart(run: RunRecord, points: Snapshot[], measure: Measure): Markup {
 <p>${lines.map(({ step, colour }) => markup`<span class="key"><span style="color: ${colour}">●</span> ${step}</span> `)}</p>`;
 }
 
-function performance(run: RunRecord): Content {
+async function performance(run: RunRecord): Promise<Content> {
   if (run.metrics.length === 0) return [];
-  const points = timeline(run, readSnapshots(run.id));
+  const points = timeline(run, await runStore.snapshots(run.id));
   const totals = stepTotals(run);
   const columns = accountColumns(totals);
   const rows = totals.map((step) => [
@@ -118,8 +115,8 @@ function performance(run: RunRecord): Content {
   ];
 }
 
-function errors(run: RunRecord): Content {
-  const stored = new RejectedRows(run.id);
+async function errors(run: RunRecord): Promise<Content> {
+  const stored = await runStore.rejectedRows(run.id);
   const sections = stored.causes().map((cause) => {
     const rows = stored.page(cause.id, 0, ROWS_OF_A_CAUSE).map((row) => {
       const failed = (at: number) => row.failures.some(({ field }) => field === cause.fields[at].name);
@@ -137,19 +134,19 @@ function errors(run: RunRecord): Content {
   return sections.length > 0 ? [markup`<h2>Errors</h2>`, sections] : [];
 }
 
-function section(run: RunRecord): Content {
+async function section(run: RunRecord): Promise<Content> {
   return [
     markup`<h1>${run.entry ?? run.name}</h1>`,
     markup`<p><b>${describeState(run)}</b> · ${formatTime(run.startedAt).slice(0, 19)} · ${formatDuration(run.elapsed)} · ${run.file}</p>`,
     run.error && markup`<p class="bad">${run.error.step && `${run.error.step}: `}${run.error.message}</p>`,
-    performance(run),
-    errors(run),
-    childRuns(run.id).map(section),
+    await performance(run),
+    await errors(run),
+    await Promise.all((await runStore.children(run.id)).map(section)),
   ];
 }
 
 async function logOf(run: string): Promise<string> {
-  const log = await openLog(run);
+  const log = await runStore.openLog(run);
   const lines = (start: number, count: number) => log.lines(start, count).map(formatLogLine);
   const left = log.total - 2 * LOG_LINES;
   if (left <= 0) return lines(0, log.total).join("\n");
@@ -159,12 +156,12 @@ async function logOf(run: string): Promise<string> {
 
 /** Writes a run's verdict, steps, charts, errors and log as one page, which has no script and loads nothing. */
 export async function writeReport(id: string, path: string): Promise<void> {
-  const run = readRecord(id);
+  const run = await runStore.read(id);
   const page = markup`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${run.name}: ${describeState(run)}</title><style>${new Markup(STYLE)}</style>
-${section(run)}<h2>Log</h2><pre>${await logOf(id)}</pre></html>
+${await section(run)}<h2>Log</h2><pre>${await logOf(id)}</pre></html>
 `;
   await writeWhole(resolve(path), (file) => file.write(page.text));
 }

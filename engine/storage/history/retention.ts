@@ -3,9 +3,10 @@ import { join } from "node:path";
 import type { Retention, RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
 import { millisecondsIn } from "../../base/system/wait.ts";
-import { historyFolder, replaceFile, runIds, startOf, unlessMissing } from "./folder.ts";
+import { historyFolder, runIds, startOf } from "./folder.ts";
 import { deleteRun, readableRecords, withRejectingChildren } from "./records.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
+import { replaceFile, unlessMissing } from "../formats/stored-files.ts";
 
 const usual: Retention = { days: 90, runs: 50 };
 

@@ -1,7 +1,8 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Snapshot } from "../../../shared/performance.ts";
-import { jsonLines, readJsonLines, replaceFile, runFolder } from "./folder.ts";
+import { runFolder } from "./folder.ts";
+import { jsonLines, readJsonLines, replaceFile } from "../formats/stored-files.ts";
 
 const snapshotFile = (run: string) => join(runFolder(run), "snapshots.jsonl");
 

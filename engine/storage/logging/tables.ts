@@ -7,7 +7,6 @@ import { isActive } from "../../../shared/run-record.ts";
 import type { Database } from "../../connectors/databases/connections/database.ts";
 import { openDatabase } from "../../connectors/databases/connections/connect.ts";
 import { messageOf } from "../../base/errors.ts";
-import { openLog } from "../history/log-reader.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Logger } from "../../base/logger.ts";
 import { formatLogLine } from "../../base/logger.ts";
@@ -16,6 +15,7 @@ import { lineCounts, logVariables } from "../../base/log-columns.ts";
 import type { Logging } from "../../sdk/logging-settings.ts";
 import type { LogValues, WantedTable } from "./table.ts";
 import { hasConnection, LogTable, wantedTables } from "./table.ts";
+import { runStore } from "../history/store.ts";
 
 const WRITE_MILLISECONDS = 5000;
 /** Past this many snapshots that wait to be written, neighbours are merged. */
@@ -43,7 +43,7 @@ async function lastGoodEnd(table: LogTable, run: RunRecord) {
 }
 
 async function logText(run: RunRecord, step?: string): Promise<string> {
-  const log = await openLog(run.id, { step });
+  const log = await runStore.openLog(run.id, { step });
   return log
     .lines(Math.max(0, log.total - LOG_LINES), LOG_LINES)
     .map(formatLogLine)
@@ -74,7 +74,7 @@ export class LogTables {
         if (wanted.kind !== "checkpointTable" && hasConnection(wanted, environment, log))
           await tables.#open(wanted, environment, run);
       await tables.#begin(run);
-      await tables.#setVariables(run, environment);
+      await tables.#setVariables(logging, run, environment);
       return tables;
     } catch (error) {
       await tables.#close();
@@ -133,16 +133,22 @@ export class LogTables {
     return this.#begin(run);
   }
 
-  async #setVariables(run: RunRecord, { data, conventions }: Environment): Promise<void> {
+  /** Until a run has succeeded, the start keeps the value that the environment gave it. */
+  async #setVariables(logging: Logging, run: RunRecord, { data, conventions }: Environment): Promise<void> {
     const { runTable } = this.#tables;
     const names = logVariables[run.kind];
     const set = (name: string, value: string) => data.variables.set(name, { value, source: "built-in" });
-    if (!runTable) return;
+    if (!runTable) {
+      // The flow's run table has been left out, and its first-run values would pass for real ones.
+      const wanted = logging[run.kind === "job" ? "jobTable" : "runTable"]?.table;
+      for (const name of wanted ? Object.values(names) : [])
+        if (data.variables.get(name)?.source === "built-in") data.variables.delete(name);
+      return;
+    }
     const since = await lastGoodEnd(runTable, run);
     set(names.batch, String(this.#batch));
     set(names.end, runTable.timeText(run.startedAt, conventions));
     if (since) set(names.start, runTable.timeText(since, conventions));
-    else data.variables.delete(names.start);
   }
 
   /** As in Kettle, STARTDATE to ENDDATE is the time since the last good run, and REPLAYDATE is this one's start. */

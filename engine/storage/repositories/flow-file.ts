@@ -42,6 +42,7 @@ const commonKeys = {
     .partial()
     .optional(),
   timeoutSeconds: z.number().positive().optional(),
+  onNo: z.enum(["fail", "end-branch"]).optional(),
 };
 
 export const reservedSettings = Object.keys(commonKeys);

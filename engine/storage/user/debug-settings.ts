@@ -2,20 +2,23 @@ import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { DebugSettings } from "../../../shared/debug.ts";
 import { usualDebugSettings } from "../../../shared/debug.ts";
-import { flowMark, replaceFile, unlessMissing } from "../history/folder.ts";
 import { homeFolder } from "../../base/home.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
+import { replaceFile, unlessMissing } from "../formats/stored-files.ts";
+import { identifyFlow } from "../identity/flow-identity.ts";
 
 const debugFormat = new StoredFormat<Partial<DebugSettings>>([]);
 
-const placeOf = (flow: string) => join(homeFolder(), "breakpoints", `${flowMark(flow)}.json`);
+const placeOf = (flow: string) => join(homeFolder(), "breakpoints", `${identifyFlow(flow).id}.json`);
 
 export function readDebugSettings(flow: string): DebugSettings {
-  const { format = 1, ...saved } = JSON.parse(unlessMissing(() => readFileSync(placeOf(flow), "utf8")) ?? "{}");
-  return { ...usualDebugSettings, ...debugFormat.upgrade(saved, format, placeOf(flow)) };
+  const place = placeOf(flow);
+  const { format = 1, ...saved } = JSON.parse(unlessMissing(() => readFileSync(place, "utf8")) ?? "{}");
+  return { ...usualDebugSettings, ...debugFormat.upgrade(saved, format, place) };
 }
 
 export function saveDebugSettings(flow: string, settings: DebugSettings): void {
-  mkdirSync(dirname(placeOf(flow)), { recursive: true });
-  replaceFile(placeOf(flow), JSON.stringify({ format: debugFormat.version, ...settings }));
+  const place = placeOf(flow);
+  mkdirSync(dirname(place), { recursive: true });
+  replaceFile(place, JSON.stringify({ format: debugFormat.version, ...settings }));
 }

@@ -6,6 +6,7 @@ import { activeDocument, onActiveDocument, useActiveDocument } from "../../state
 import { host } from "../../host.ts";
 import { currentRun } from "../../state/runs/store.ts";
 import { toastError } from "../../controls/basics/index.ts";
+import { onFlowMoved } from "../../state/project/flow-moves.ts";
 
 export type Place = Pick<Breakpoint, "step" | "from">;
 
@@ -59,6 +60,10 @@ function followRename({ flow: before }: FlowDocument, { file, flow }: FlowDocume
 
 export function watchBreakpoints(): void {
   let last: FlowDocument | undefined;
+  onFlowMoved((from, to) => {
+    const settings = useByFile.getState()[from];
+    useByFile.setState({ [from]: undefined, ...(to !== undefined && { [to]: settings }) });
+  });
   onActiveDocument((document) => {
     if (document && last?.file === document.file) followRename(last, document);
     else if (document)

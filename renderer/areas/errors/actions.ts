@@ -5,11 +5,8 @@ import { editStep, selectStep } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
 import { showSql } from "../../state/design/step-actions.ts";
 import { pickAbsolutePath } from "../../state/flows/pick-path.tsx";
-import { startLabel } from "../../state/runs/start-label.ts";
 import { launch } from "../../state/runs/store.ts";
-import { ask, toast } from "../../controls/basics/index.ts";
-
-const RUNS_LOOKED_AT = 100;
+import { toast } from "../../controls/basics/index.ts";
 
 function editAndShow(name: string, change: (step: Step) => void): void {
   editStep(name, change);
@@ -23,17 +20,10 @@ export function applyRemedy(name: string, { settings, sql }: OfferedRemedy): voi
 
 export const setRowsAside = (name: string) => editAndShow(name, (step) => (step.onError = "set-aside"));
 
-export async function retry({ run, step }: OpenCause, after: string): Promise<void> {
-  const { file, startedAt } = await host.readRun(run);
-  const later = (await host.listRuns(file, RUNS_LOOKED_AT)).find(
-    (other) => other.startedAt > startedAt && other.committed && other.retryOf === undefined,
-  );
-  const caution =
-    later &&
-    `The whole flow has run again since (${startLabel(later)}). If that loaded these rows, a retry loads them twice.`;
-  if (caution && !(await ask("Retry the rows of an earlier run?", caution, ["Retry anyway"]))) return;
-  await launch((document, inputs) => host.retryRows({ run, step, after }, document, inputs));
-}
+export const endBranchOnNo = (name: string) => editAndShow(name, (entry) => (entry.onNo = "end-branch"));
+
+export const retry = ({ run, step }: OpenCause, after: string) =>
+  launch((document, inputs) => host.retryRows({ run, step, after }, document, inputs));
 
 export async function exportRows({ run, id }: OpenCause, flow: string): Promise<void> {
   const file = await pickAbsolutePath({ mode: "save", title: "Export rejected rows", start: `${flow}-rejected.csv` });

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useCallback, useState } from "react";
-import type { OfferedRemedy, OpenCause } from "../../../shared/rejects.ts";
+import type { OfferedRemedy, OpenCause, Rerun } from "../../../shared/rejects.ts";
 import { counted, formatCount } from "../../../shared/run-words.ts";
 import { runCommand } from "../../controls/commands/registry.ts";
 import { activeDocument, useActiveDocument, useTrusted } from "../../state/flows/store.ts";
@@ -10,6 +10,7 @@ import type { ShownRun } from "../../state/runs/store.ts";
 import { Button, Icon, IconButton, toastError } from "../../controls/basics/index.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import { applyRemedy, exportRows, retry, setRowsAside } from "./actions.ts";
+import { startLabel } from "../../state/runs/start-label.ts";
 
 const TYPING_MILLISECONDS = 300;
 const MOST_REMEDIES = 3;
@@ -30,12 +31,13 @@ function remedyText({ cures, message }: OfferedRemedy, { waiting }: OpenCause): 
   return `These ${counted(cures, "value")} ${message}.`;
 }
 
-function situation(run: ShownRun, { fate, waiting, rows, retried, finished }: OpenCause): string {
+function situation(run: ShownRun, { fate, waiting, rows, retried, finished, rerun }: OpenCause): string {
   if (fate === "stopped-run") return "This row stopped the run.";
   if (fate === "sent-on") return `${counted(rows, "row")} went down the error hop.`;
   if (run.active) return `${counted(rows, "row")} set aside so far.`;
   if (!finished) return `${counted(rows, "row")} set aside. The run did not finish, so there is nothing to retry.`;
   if (waiting === 0) return `${counted(retried, "row")} retried.`;
+  if (rerun) return `${counted(waiting, "row")} set aside.`;
   return `${counted(waiting, "row")} set aside. Edit values here or the step’s settings, then retry.`;
 }
 
@@ -59,6 +61,23 @@ interface CauseBarProps {
   onChange(): void;
 }
 
+/** Stands in the way of a retry that might load rows twice. */
+function RerunBar({ cause, rerun, onChange }: Pick<CauseBarProps, "cause" | "onChange"> & { rerun: Rerun }) {
+  const when = startLabel(rerun);
+  const settle = (state: "waiting" | "retried") =>
+    host.settleRerun(cause.run, cause.step, state).then(onChange, toastError);
+  if (rerun.certain) {
+    const text = `The run of ${when} read the same files, so it has loaded these rows or set them aside again.`;
+    return <Bar icon="triangle-alert" text={text} />;
+  }
+  return (
+    <Bar icon="triangle-alert" text={`The whole flow ran again (${when}). Look whether it loaded these rows.`}>
+      <Button onClick={() => settle("retried")}>It loaded them</Button>
+      <Button onClick={() => settle("waiting")}>It did not</Button>
+    </Bar>
+  );
+}
+
 /** What became of a cause's rows, and what can be done about them. */
 export function CauseBar({ run, cause, causes, onChange }: CauseBarProps) {
   const { remedies, whyNoRetry } = useAdvice(cause, run.active);
@@ -70,7 +89,8 @@ export function CauseBar({ run, cause, causes, onChange }: CauseBarProps) {
   const [waiting, uncertain] = (["waiting", "uncertain"] as const).map((state) =>
     sameStep.reduce((rows, other) => rows + other[state], 0),
   );
-  const retriable = cause.fate === "set-aside" && cause.finished && waiting > 0 && !run.active;
+  const isWaiting = cause.fate === "set-aside" && cause.finished && waiting > 0 && !run.active;
+  const retriable = isWaiting && !cause.rerun;
   const [best, ...others] = remedies
     .filter(({ label }) => !applied.some((done) => done.label === label))
     .slice(0, MOST_REMEDIES);
@@ -127,6 +147,7 @@ export function CauseBar({ run, cause, causes, onChange }: CauseBarProps) {
           </Button>
         </Bar>
       )}
+      {isWaiting && cause.rerun && <RerunBar cause={cause} rerun={cause.rerun} onChange={onChange} />}
       {uncertain > 0 && !run.active && (
         <Bar
           icon="triangle-alert"

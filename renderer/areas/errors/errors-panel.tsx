@@ -13,6 +13,7 @@ import { CauseBar } from "./cause-bar.tsx";
 import { CauseRows } from "./cause-rows.tsx";
 import { FixButtons } from "../problems/fix-buttons.tsx";
 import "./errors.css";
+import { endBranchOnNo } from "./actions.ts";
 
 const keyOf = ({ run, id }: OpenCause) => `${run} ${id}`;
 
@@ -50,10 +51,16 @@ function NoRows({ run }: { run: ShownRun }) {
         : "No row failed";
     return <Empty icon="circle-check" title={title} />;
   }
+  const saidNo = run.visits?.findLast(({ entry }) => entry === error.step)?.state === "no";
   return (
     <Empty icon="circle-x" title={error.step === undefined ? describeState(run) : `${error.step} failed`}>
       <p>{error.message}</p>
       <FixButtons step={error.step} fixes={error.fixes} />
+      {saidNo && (
+        <Button icon="wand-sparkles" onClick={() => endBranchOnNo(error.step!)}>
+          Let a no end its branch
+        </Button>
+      )}
       {error.step !== undefined && (
         <Button onClick={() => selectStep(error.step!)}>Show the {children ? "entry" : "step"}</Button>
       )}

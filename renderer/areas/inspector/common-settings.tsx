@@ -8,6 +8,7 @@ import { Segmented, Select } from "../../controls/basics/index.ts";
 import { Labelled } from "../../forms/controls/form-parts.tsx";
 import { SchemaForm } from "../../forms/schema-form.tsx";
 import { useState } from "react";
+import { mayAnswerNo } from "../../../shared/job.ts";
 
 export interface StepProps {
   flow: Flow;
@@ -62,6 +63,14 @@ const errorFields = group(
   },
   "Added to each row that goes down the rejected hop. An empty name leaves that field out.",
 );
+
+const onNo: SettingSchema = {
+  title: "A no that no hop takes",
+  type: "string",
+  enum: ["fail", "end-branch"],
+  labels: { fail: "Fails the job", "end-branch": "Ends its branch" },
+  default: "fail",
+};
 
 const entrySettings = {
   checkpoint: flag("Checkpoint", "A failed job starts again after the last checkpoint that it passed."),
@@ -192,7 +201,10 @@ function WaitFor(props: StepProps) {
 export function AdvancedSettings(props: StepProps) {
   const { flow, step, analysis } = props;
   const description: SettingSchema = { title: "Description", type: "string", control: "long-text", verbatim: true };
-  if (flow.kind === "job") return <StepKeys step={step} properties={{ ...entrySettings, description }} />;
+  if (flow.kind === "job") {
+    const ofCheck = mayAnswerNo(step.type) || step.onNo ? { onNo } : undefined;
+    return <StepKeys step={step} properties={{ ...ofCheck, ...entrySettings, description }} />;
+  }
   const leaving = flow.hops.filter(({ from }) => from === step.name);
   const properties = {
     ...((analysis?.copies || step.copies) && {

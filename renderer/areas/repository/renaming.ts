@@ -9,6 +9,7 @@ import { host } from "../../host.ts";
 import { currentProject, refreshProject } from "../../state/project/project.ts";
 import { ask, askText } from "../../controls/basics/index.ts";
 import { report } from "./warnings.tsx";
+import { flowMoved } from "../../state/project/flow-moves.ts";
 
 const hasUnsaved = () => useTabs.getState().tabs.some(isDirty);
 
@@ -24,8 +25,10 @@ const mayRename = () => saveFirst("Renaming rewrites the saved flows that use th
 async function rename(work: (root: string) => Promise<Renamed>): Promise<void> {
   const fileOf = (path: string) => currentProject()!.flows.find((flow) => flow.path === path)?.file ?? "";
   const tabs = new Map(currentProject()!.flows.map(({ path, file }) => [path, tabOfFile(file)]));
+  const before = new Map(currentProject()!.flows.map(({ path, file }) => [path, file]));
   const { moved, updated, warnings } = await work(currentProject()!.folder);
   await refreshProject();
+  for (const { from, to } of moved) flowMoved(before.get(from) ?? "", fileOf(to));
   for (const { from, to } of [...moved, ...updated.map((path) => ({ from: path, to: path }))]) {
     const tab = tabs.get(from);
     if (!tab) continue;

@@ -9,6 +9,7 @@ import { logRenames } from "./rename-log.ts";
 import { nothing } from "./selection.ts";
 import type { Tab } from "./tabs.ts";
 import { replaceFlow, tabById, updateTab, useTabs } from "./tabs.ts";
+import { flowMoved } from "../project/flow-moves.ts";
 
 let lastId = 0;
 
@@ -58,6 +59,8 @@ export async function newFlow(kind: FlowKind): Promise<void> {
     const name = count === 1 ? "untitled" : `untitled-${count}`;
     const file = await host.flowFile(currentProject()!.folder, name, kind);
     if ((await host.versions([file]))[0] !== null || tabOfFile(file)) continue;
+    await host.beginFlow(file);
+    flowMoved(file);
     showLeftPane("Steps");
     return addTab(newTab(file, { version: null, flow: await host.blankFlow(kind, name) }));
   }

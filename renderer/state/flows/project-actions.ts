@@ -9,6 +9,7 @@ import { host } from "../../host.ts";
 import { ask, toast } from "../../controls/basics/index.ts";
 import { pickAbsolutePath } from "./pick-path.tsx";
 import { currentProject, refreshProject, useProjectStore } from "../project/project.ts";
+import { flowMoved } from "../project/flow-moves.ts";
 
 /** Gives whether it was closed: the user may keep it open for the sake of unsaved edits. */
 export async function closeProject(): Promise<boolean> {
@@ -57,6 +58,7 @@ export async function deleteFlow({ file }: ProjectFlow): Promise<void> {
   const text = "The file goes to the bin in Samovar's data folder. Unsaved edits to it are lost.";
   if (!(await ask(`Delete ${fileNameOf(file)}?`, text, ["Delete"]))) return;
   const kept = await host.removeFlow(file);
+  flowMoved(file);
   const tab = tabOfFile(file);
   if (tab) removeTab(tab.id);
   toast(`Moved to ${kept}`);

@@ -10,6 +10,7 @@ import { activate, tabOfFile } from "./opening.ts";
 import { logRenames, renamesOf } from "./rename-log.ts";
 import type { Tab } from "./tabs.ts";
 import { isDirty, tabById, unsavedRenames, updateTab, useTabs } from "./tabs.ts";
+import { flowMoved } from "../project/flow-moves.ts";
 
 export const isUntitled = (tab: Tab) => tab.version === null && tab.document !== undefined;
 
@@ -29,7 +30,7 @@ async function followInTests(file: string, renames: Rename[]): Promise<void> {
 
 /** Gives the file that was in the way, if nothing was written. Edits made meanwhile stay unsaved. */
 async function write(tab: Tab, file: string, flow: Flow, expected: Version): Promise<string | undefined> {
-  const saved = await host.saveFlow({ file, flow }, expected);
+  const saved = await host.saveFlow({ file, flow }, expected, tab.file);
   if ("conflict" in saved) return saved.conflict;
   const savedRenames = renamesOf(tab.document!.flow);
   logRenames(flow, savedRenames);
@@ -37,6 +38,9 @@ async function write(tab: Tab, file: string, flow: Flow, expected: Version): Pro
   const document = current?.flow === tab.document!.flow && current.flow !== flow ? { file, flow } : current;
   const twin = tabOfFile(saved.file);
   if (twin && twin.id !== tab.id) removeTab(twin.id);
+  // A copy leaves its original as it was, and starts with nothing.
+  if (isUntitled(tab)) flowMoved(tab.file, saved.file);
+  else if (saved.file !== tab.file) flowMoved(saved.file);
   moveTab(tab.id, saved.file, {
     document,
     saved: flow,

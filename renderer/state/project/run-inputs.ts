@@ -5,6 +5,7 @@ import type { NamePairs } from "../../../shared/renames.ts";
 import { withKeysRenamed } from "../../../shared/renames.ts";
 import type { RunInputs } from "../../../shared/run.ts";
 import { currentProject, useProject } from "./project.ts";
+import { onFlowMoved } from "./flow-moves.ts";
 
 interface GivenInputs {
   byFile: Record<string, Omit<RunInputs, "environment">>;
@@ -43,3 +44,8 @@ export function renameGivenParameters(file: string, names: NamePairs): void {
   const given = useGivenInputs.getState().byFile[file];
   if (given?.parameters) setRunInputs(file, { ...given, parameters: withKeysRenamed(given.parameters, names) });
 }
+
+onFlowMoved((from, to) => {
+  const { [from]: given = {}, ...others } = useGivenInputs.getState().byFile;
+  useGivenInputs.setState({ byFile: to === undefined ? others : { ...others, [to]: given } });
+});

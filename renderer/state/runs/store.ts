@@ -9,6 +9,7 @@ import { refreshDesign } from "../design/analysis.ts";
 import { activeDocument, askTrust, onActiveDocument, useActiveDocument } from "../flows/store.ts";
 import { host, onHostEvent, useConnection } from "../../host.ts";
 import { runInputsOf } from "../project/run-inputs.ts";
+import { onFlowMoved } from "../project/flow-moves.ts";
 
 export interface ShownRun extends RunRecord {
   active: boolean;
@@ -137,7 +138,15 @@ function askAfterQuietRuns(): void {
   }
 }
 
+function followFlow(from: string, to?: string): void {
+  const run = shownFor(from);
+  hideRun(from);
+  if (to !== undefined && run) showRun({ ...run, file: to });
+  historyChanged();
+}
+
 export function watchRuns(): void {
+  onFlowMoved(followFlow);
   const known = new Set<string>();
   onHostEvent("runChanged", (record) => {
     const isNew = !known.has(record.id);

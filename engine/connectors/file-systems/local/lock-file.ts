@@ -6,7 +6,9 @@ import type { WaitOptions } from "../../../sdk/file-system.ts";
 
 // The system's own locks end the moment their holder dies, and never before. proper-lockfile, which has only leases,
 // gave a lock to a second holder whenever the first was paused or busy for its 10 seconds.
-const systemLocks = onFirstUse<{ tryLock(descriptor: number): boolean }>("fs-native-extensions");
+export const systemLocks = onFirstUse<{ tryLock(descriptor: number, options?: { shared: boolean }): boolean }>(
+  "fs-native-extensions",
+);
 let hasSystemLocks = true;
 
 const LEASE_MILLISECONDS = 60_000;

@@ -13,6 +13,7 @@ import { setting } from "../../../sdk/settings.ts";
 import { isWithin, pathWithin } from "../../../base/system/paths.ts";
 import type { EntryContext } from "../../../sdk/entry.ts";
 import { rowTexts } from "../../../sdk/result-rows.ts";
+import { beforeDeadline } from "../../../base/system/deadline.ts";
 
 const advanced = true;
 
@@ -57,11 +58,12 @@ export interface ChosenFile<Choice = FileChoice> {
 
 export const countFiles = (count: number) => counted(count, "file");
 
-export function nameTest(match?: string, except?: string): (name: string) => boolean {
+export function nameTest(match?: string, except?: string, deadline?: number): (name: string) => boolean {
   const [wanted, unwanted] = [match, except].map((pattern) =>
     pattern ? javaRegex(pattern, { whole: true }) : undefined,
   );
-  return (name) => (wanted?.test(name) ?? true) && !unwanted?.test(name);
+  if (!wanted && !unwanted) return () => true;
+  return (name) => beforeDeadline(deadline, () => (wanted?.test(name) ?? true) && !unwanted?.test(name));
 }
 
 export function checkSelection({ file, files, fromResult, fromRows }: Selection): void {
@@ -116,7 +118,7 @@ export async function selectFiles<Choice extends FileChoice>(
       throw noSuchFile(needed);
     }
     const realBase = await realPath(base);
-    const fits = nameTest(choice.match, choice.except);
+    const fits = nameTest(choice.match, choice.except, context.deadline);
     const found = await findChosen({ path: choice.path, subfolders: choice.subfolders }, environment);
     return flatMapInTurn(found, async ({ path: each, folder }) => {
       if (folder || (each !== path && !fits(basename(each)))) return [];
@@ -124,7 +126,7 @@ export async function selectFiles<Choice extends FileChoice>(
       return isInside ? [{ path: each, name: pathWithin(base, each), choice }] : [];
     });
   });
-  const fits = nameTest(given.resultMatch, given.resultExcept);
+  const fits = nameTest(given.resultMatch, given.resultExcept, context.deadline);
   const named = (given.fromResult ? results.files : []).filter((path) => fits(basename(path)));
   const left = await flatMapInTurn(named, async (path): Promise<Chosen[]> => {
     const found = await statFile(path);

@@ -19,6 +19,7 @@ import { setting } from "../../../sdk/settings.ts";
 import type { EntryContext } from "../../../sdk/entry.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { checkSelection, distinct, selectFiles, selectionSettings } from "../../common/files/selection.ts";
+import { beforeDeadline } from "../../../base/system/deadline.ts";
 
 const forTable = { when: { of: ["table"] } };
 const forFiles = { when: { of: ["files"] } };
@@ -141,9 +142,11 @@ export default defineEntry({
       "condition",
     ]);
     if (given.of !== "values") context.log.basic(named.map(([name, value]) => `${name} is ${value}`).join(", "));
-    const answer = condition.evaluate(row, (_, failure) => {
-      throw new Error(describeFailure(failure));
-    });
+    const answer = beforeDeadline(context.deadline, () =>
+      condition.evaluate(row, (_, failure) => {
+        throw new Error(describeFailure(failure));
+      }),
+    );
     return Boolean(answer.get(0));
   },
   examples: [

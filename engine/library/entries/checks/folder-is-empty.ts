@@ -10,7 +10,7 @@ export default defineEntry({
   help: "Answers yes if a folder holds no files. A folder that is missing is an error.",
   keywords: ["check", "directory"],
   settings: setting.object({
-    folder: setting.folder(),
+    folder: setting.folder("Folder", { listed: true }),
     ...nameSettings,
     subfolders: setting.flag("Look in subfolders").default(false),
   }),

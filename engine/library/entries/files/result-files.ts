@@ -31,7 +31,7 @@ export default defineEntry({
   },
   caption: (given) => selectionCaption({ ...given, fromResult: false }) || "Forget them",
   async run(given, context) {
-    const fits = nameTest(given.forgetMatch, given.forgetExcept);
+    const fits = nameTest(given.forgetMatch, given.forgetExcept, context.deadline);
     const forgotten = context.results.files.filter((path) => given.forget && fits(basename(path)));
     const added = (await selectFiles({ ...given, fromResult: false }, context)).map(({ path }) => path);
     changeResultFiles(context, added, forgotten);

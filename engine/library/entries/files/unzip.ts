@@ -81,8 +81,8 @@ export default defineEntry({
     const { environment, log, figures } = context;
     const [place, isWanted, isKept] = [
       placer(given.existing),
-      nameTest(given.match),
-      nameTest(undefined, given.except),
+      nameTest(given.match, undefined, context.deadline),
+      nameTest(undefined, given.except, context.deadline),
     ];
     const isChosen = ({ name }: ZipEntry) =>
       [name, posix.basename(name)].some(isWanted) && [name, posix.basename(name)].every(isKept);

@@ -41,7 +41,7 @@ export default defineEntry({
       const [folder, place, now] = [given.remoteFolder || ".", placer(given.existing), Date.now()];
       const names = (await remote.list(folder))
         .filter((name) => !isWorkingName(name))
-        .filter(nameTest(given.match, given.except))
+        .filter(nameTest(given.match, given.except, context.deadline))
         .toSorted();
       demandAtLeast(given.atLeast, names.length);
       const wanted = await flatMapInTurn(names, async (name) => {

@@ -47,7 +47,9 @@ export default defineStep({
   help: "Gives a row for each file or folder that matches, in the order of their names.",
   keywords: ["get file names", "get subfolder names", "directory", "glob"],
   settings: setting.object({
-    folder: setting.folder("Folder", { description: "Or a name with wildcards, such as `in/*.csv`." }).optional(),
+    folder: setting
+      .folder("Folder", { listed: true, description: "Or a name with wildcards, such as `in/*.csv`." })
+      .optional(),
     match: setting.regex("Names that match", { description: "A regular expression for the whole name." }).optional(),
     subfolders: setting.flag("Subfolders").default(false),
     kinds: setting.choice("List", { files: "Files", folders: "Folders", all: "Both" }).default("files"),

@@ -1,4 +1,3 @@
-import { isMainThread } from "node:worker_threads";
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
 import { findField } from "../../../../shared/fields.ts";
@@ -13,6 +12,7 @@ import { warnOfMistakes } from "../../../compute/script/warnings.ts";
 import { fieldFormatSettings, fieldSettings } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { drivesRun } from "../../../base/threads/run-thread-data.ts";
 
 const advanced = true;
 
@@ -126,7 +126,7 @@ export default defineStep({
     }
     warnOfMistakes(sources, facts, language.library, context);
     // The threads that share stateless steps are ended when the run stops, so a script there needs none of its own.
-    const apart = facts.waits || (facts.mayNotEnd && (isMainThread || !facts.stateless));
+    const apart = facts.waits || (facts.mayNotEnd && (drivesRun || !facts.stateless));
     return {
       kind: facts.stateless ? "stateless" : "ordered",
       rows: "expands",

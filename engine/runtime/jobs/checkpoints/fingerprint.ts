@@ -4,7 +4,7 @@ import type { Flow } from "../../../../shared/flow.ts";
 import { variablesIn } from "../../../../shared/variables.ts";
 import { passwordVariables } from "../../../sdk/environment/password-places.ts";
 import { tidyFlow } from "../../../sdk/catalog.ts";
-import type { Fingerprint } from "../strand.ts";
+import type { Fingerprint } from "../branch.ts";
 import { flowSource } from "../../planning/flow-source.ts";
 
 export const hashOf = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 16);
@@ -35,28 +35,25 @@ export async function fingerprint(flow: Flow, file: string, entry?: string): Pro
   return { file, entry, hash: hashOf(all), variables: [...new Set(variablesIn(all))] };
 }
 
+/** Undefined if it does not open. */
+export async function storedFlow(file: string): Promise<Flow | undefined> {
+  const source = flowSource.get();
+  return (await source.load(file).catch(() => undefined))?.flow;
+}
+
 /**
  * In words, what is no longer as it was. `job` is the job that is about to run, which may differ from its file.
  * `differing` are the variables that it has other values for.
  */
 export async function changesSince(
-  prints: Fingerprint[],
+  fingerprints: Fingerprint[],
   job: { flow: Flow; file: string },
   differing: string[],
 ): Promise<string[]> {
   const flows = new Map<string, Flow | undefined>([[job.file, job.flow]]);
   const changes = new Set<string>();
-  for (const { file, entry, hash, variables } of prints) {
-    if (!flows.has(file))
-      flows.set(
-        file,
-        (
-          await flowSource
-            .get()
-            .load(file)
-            .catch(() => undefined)
-        )?.flow,
-      );
+  for (const { file, entry, hash, variables } of fingerprints) {
+    if (!flows.has(file)) flows.set(file, await storedFlow(file));
     const flow = flows.get(file);
     const subject =
       entry === undefined ? basename(file) : `"${entry}"${file === job.file ? "" : ` in ${basename(file)}`}`;

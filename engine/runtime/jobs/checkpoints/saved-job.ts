@@ -1,18 +1,18 @@
 import type { Table } from "../../../../shared/fields.ts";
 import { batchFromJson, batchToJson } from "../../../data/json.ts";
-import type { Fingerprint, RowSet, SetVariable, Strand, StrandState } from "../strand.ts";
-import { latestVariables } from "../strand.ts";
+import type { Fingerprint, RowSet, SetVariable, Branch, BranchState } from "../branch.ts";
+import { latestVariables } from "../branch.ts";
 
-interface SavedStrand {
+interface SavedBranch {
   /** As JSON, with each set of rows replaced by its serial. */
   state: unknown;
   first?: string;
-  branches?: SavedStrand[];
+  branches?: SavedBranch[];
 }
 
 /** One job at its last checkpoint, as plain JSON. Those of its nested jobs are inside it. */
 export interface SavedJob {
-  strand: SavedStrand;
+  root: SavedBranch;
   rowSets: Record<number, Table>;
   serial: number;
   /** The variables that its entries have set. One that feeds a password has no value. */
@@ -43,7 +43,7 @@ function mapRows(value: unknown, change: (rows: never) => unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapped(key, item)]));
 }
 
-export function saveStrands(root: Strand): Omit<SavedJob, "serial"> {
+export function saveBranches(root: Branch): Omit<SavedJob, "serial"> {
   const rowSets: SavedJob["rowSets"] = {};
   const done: Fingerprint[] = [];
   const variables: SetVariable[] = [];
@@ -51,7 +51,7 @@ export function saveStrands(root: Strand): Omit<SavedJob, "serial"> {
     rowSets[rows.serial] = tableOf(rows);
     return rows.serial;
   };
-  function save({ durable: { state, branches }, first }: Strand): SavedStrand {
+  function save({ durable: { state, branches }, first }: Branch): SavedBranch {
     const nested = [...state.stack, ...state.failed].flatMap(
       ({ inner }) => Object.values(inner?.jobs ?? {}) as SavedJob[],
     );
@@ -59,28 +59,28 @@ export function saveStrands(root: Strand): Omit<SavedJob, "serial"> {
     variables.push(...state.variables);
     return { state: mapRows({ ...state, variables: [] }, note), first, branches: branches?.map(save) };
   }
-  return { strand: save(root), rowSets, done, variables: latestVariables(variables) };
+  return { root: save(root), rowSets, done, variables: latestVariables(variables) };
 }
 
-/** The strands as they were, with each failure that no hop took about to be tried again. */
-export function restoreStrands({ strand, rowSets, variables }: SavedJob): Strand {
+/** The branches as they were, with each failure that no hop took about to be tried again. */
+export function restoreBranches({ root, rowSets, variables }: SavedJob): Branch {
   const sets = new Map(
     Object.entries(rowSets).map(([serial, { fields, rows }]): [number, RowSet] => [
       Number(serial),
       { serial: Number(serial), fields, batches: rows.length > 0 ? [batchFromJson(rows, fields)] : [] },
     ]),
   );
-  function restore(saved: SavedStrand, parent?: Strand): Strand {
-    const was = mapRows(saved.state, (serial: number) => sets.get(serial)) as StrandState;
+  function restore(saved: SavedBranch, parent?: Branch): Branch {
+    const was = mapRows(saved.state, (serial: number) => sets.get(serial)) as BranchState;
     const state = {
       ...was,
       stack: [...was.stack, ...was.failed.toReversed()],
       failed: [],
       variables: parent ? [] : variables,
     };
-    const restored: Strand = { state, first: saved.first, parent, durable: { state } };
+    const restored: Branch = { state, first: saved.first, parent, durable: { state } };
     restored.branches = restored.durable.branches = saved.branches?.map((branch) => restore(branch, restored));
     return restored;
   }
-  return restore(strand);
+  return restore(root);
 }

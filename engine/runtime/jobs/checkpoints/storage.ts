@@ -3,16 +3,31 @@ import type { JobStart, ResumePoint } from "../../../../shared/job.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import type { Logger } from "../../../base/logger.ts";
 import type { Outcome } from "../../transformations/transformation.ts";
+import type { FileUse } from "../../transformations/file-use.ts";
 import type { SavedJob } from "./saved-job.ts";
 
-/** Where a job's checkpoints go: to the store, or into the checkpoint of the job that runs it. */
-export interface Keeper {
-  saved: SavedJob | undefined;
-  save(job: SavedJob, after: string[]): void;
+export interface EndedEntry {
+  /** The file of its job. */
+  file: string;
+  entry: string;
+  failed: boolean;
+  isCheckpoint?: boolean;
+  files: FileUse;
 }
 
+/** Where a job's checkpoints go: to the store, or into the checkpoint of the job that runs it. */
+export interface CheckpointSlot {
+  saved: SavedJob | undefined;
+  save(job: SavedJob, after: string[]): void;
+  /** Called before any checkpoint of that entry is saved. */
+  entryEnded(ended: EndedEntry): Promise<void>;
+}
+
+/** For a job that is never resumed. */
+export const noCheckpoint: CheckpointSlot = { saved: undefined, save() {}, async entryEnded() {} };
+
 /** The checkpoint of a job that no other job runs. */
-export interface RootCheckpoint extends Keeper {
+export interface RootCheckpoint extends CheckpointSlot {
   attempt: number;
   runs: string[];
   resumed: ResumePoint | undefined;

@@ -3,7 +3,7 @@ import { storableInputs } from "../../../sdk/environment/stored-inputs.ts";
 import { passwordVariables } from "../../../sdk/environment/password-places.ts";
 import type { VariableScope } from "../../../sdk/environment/environment.ts";
 import { Environment } from "../../../sdk/environment/environment.ts";
-import type { SetVariable } from "../strand.ts";
+import type { SetVariable } from "../branch.ts";
 
 /**
  * A job's environment as one entry, and the flows that it runs, see it. Branches share their job's variables, but each

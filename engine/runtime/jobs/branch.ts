@@ -60,8 +60,8 @@ export function targetsOf({ from, handover, taken, only }: Frame, graph: JobGrap
   return all.filter((name) => !taken.includes(name));
 }
 
-/** All that one line of control knows. It is replaced and never changed, so a checkpoint can simply keep it. */
-export interface StrandState {
+/** All that a branch knows. It is replaced and never changed, so a checkpoint can simply keep it. */
+export interface BranchState {
   stack: Frame[];
   /** While parallel branches run, the frame that they started from. */
   fork?: Frame;
@@ -77,30 +77,30 @@ export interface StrandState {
   variables: SetVariable[];
 }
 
-/** A job has one strand, and each parallel branch has its own. */
-export interface Strand {
-  state: StrandState;
+/** One line of control. A job starts as one, which forks where entries start in parallel. */
+export interface Branch {
+  state: BranchState;
   /** The entry that a branch started with. */
   first?: string;
-  parent?: Strand;
-  /** While these run, the strand waits. */
-  branches?: Strand[];
-  /** The strand as of its last checkpoint, or of one in its branches. */
-  durable: { state: StrandState; branches?: Strand[] };
+  parent?: Branch;
+  /** While these run, the branch waits. */
+  branches?: Branch[];
+  /** The branch as of its last checkpoint, or of one in its branches. */
+  durable: { state: BranchState; branches?: Branch[] };
 }
 
-export function newStrand(frame: Frame, partedAt: number, parent?: Strand): Strand {
+export function newBranch(frame: Frame, partedAt: number, parent?: Branch): Branch {
   const state = { stack: [frame], failed: [], arrivals: [], partedAt, last: frame.handover, done: {}, variables: [] };
   return { state, first: frame.only, parent, durable: { state } };
 }
 
-export const branchOf = (parent: Strand, fork: Frame, entry: string) =>
-  newStrand({ ...fork, only: entry }, parent.state.partedAt, parent);
+export const forkedBranch = (parent: Branch, fork: Frame, entry: string) =>
+  newBranch({ ...fork, only: entry }, parent.state.partedAt, parent);
 
-/** A checkpoint fixes its own strand and those that wait for it. Other branches stay at their own last one. */
-export function makeDurable(strand: Strand): void {
-  strand.durable = { state: strand.state, branches: strand.branches };
-  if (strand.parent) makeDurable(strand.parent);
+/** A checkpoint saves its own branch and those that wait for it. Other branches stay at their own last checkpoint. */
+export function makeDurable(branch: Branch): void {
+  branch.durable = { state: branch.state, branches: branch.branches };
+  if (branch.parent) makeDurable(branch.parent);
 }
 
 /** What several branches hand on together: the rows that they made, or else once the rows that they all inherited. */

@@ -7,35 +7,28 @@ import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import { Environment } from "../../sdk/environment/environment.ts";
 import type { Logger } from "../../base/logger.ts";
 import { parseSettings } from "../../sdk/parse-settings.ts";
-import { setting } from "../../sdk/settings.ts";
 import { millisecondsIn } from "../../base/system/wait.ts";
 import { changesSince, hashOf } from "../../runtime/jobs/checkpoints/fingerprint.ts";
 import type { SavedJob } from "../../runtime/jobs/checkpoints/saved-job.ts";
 import { skippedEntries } from "../../runtime/jobs/checkpoints/saved-job.ts";
-import type { Checkpoint } from "./store.ts";
+import type { Checkpoint } from "./checkpoint.ts";
 import { CheckpointStore } from "./store.ts";
-import type { RootCheckpoint } from "../../runtime/jobs/checkpoints/storage.ts";
+import type { EndedEntry, RootCheckpoint } from "../../runtime/jobs/checkpoints/storage.ts";
+import { identifyFlow } from "../identity/flow-identity.ts";
+import { afterUpgrade, hasMovedTo, rebased, withPresentPaths } from "./follow-flows.ts";
+import { changedInputs, InputWatch } from "./input-files.ts";
+import { checkpointSettings } from "./settings.ts";
 
-/** A job's `checkpoints`. */
-export const checkpointSettings = setting.object({
-  attempts: setting
-    .count("Most attempts", {
-      minimum: 1,
-      placeholder: "No limit",
-      description: "Runs of the job, the first included.",
-    })
-    .optional(),
-  hours: setting
-    .number("Resume within hours", { placeholder: "No limit", description: "Counted from the last checkpoint." })
-    .positive()
-    .optional(),
-  pastLimit: setting
-    .choice("Past a limit", { refuse: "Refuse to run", "start-afresh": "Start afresh" })
-    .default("refuse"),
-});
+/** A checkpoint, and whether a run may go on from it. */
+interface Found {
+  checkpoint: Checkpoint;
+  point: ResumePoint;
+  /** Why the job's settings have it start afresh, if they do. */
+  startsAfresh: string | undefined;
+}
 
 /** The checkpoint of a job that no other job runs. Runs with the same parameters, arguments and environment share it. */
-export class RootKeeper implements RootCheckpoint {
+export class JobCheckpoint implements RootCheckpoint {
   saved: SavedJob | undefined;
   /** This run's number among the job's attempts. */
   attempt = 1;
@@ -52,11 +45,16 @@ export class RootKeeper implements RootCheckpoint {
   readonly #atStart: Environment;
   /** The variables that the attempts so far were given. */
   #given: Record<string, string>;
+  readonly #flowIds = new Map<string, string>();
+  #watch: InputWatch;
+  /** As the store has it, once this run has taken or saved it. */
+  #stored: Checkpoint | undefined;
 
   constructor(flow: Flow, environment: Environment) {
     const { file, project, variables, arguments: given, environmentName, passwordNames } = environment.data;
     this.#flow = flow;
     this.#environment = environment;
+    this.#watch = new InputWatch(environment);
     this.#atStart = new Environment({ ...environment.data, variables: new Map(variables) });
     this.#passwords = passwordVariables({ flow, file, project, passwordNames });
     const named = [...variables].filter(
@@ -71,8 +69,8 @@ export class RootKeeper implements RootCheckpoint {
     this.#given = Object.fromEntries(
       [...variables].flatMap(([name, { source, value }]) => (source === "variable" ? [[name, value]] : [])),
     );
-    this.#store = new CheckpointStore([
-      file,
+    this.#store = CheckpointStore.of([
+      identifyFlow(file).seed,
       Object.keys(parameters)
         .toSorted()
         .map((name) => [name, parameters[name]]),
@@ -81,41 +79,74 @@ export class RootKeeper implements RootCheckpoint {
     ]);
   }
 
-  #hashesOf(names: string[], given: Record<string, string>): Record<string, string> {
+  #hashesOf(names: string[], given: Record<string, string>, reword = (value: string) => value): Record<string, string> {
     const valueOf = (name: string) => (Object.hasOwn(given, name) ? given[name] : this.#atStart.lookUp(name)?.value);
     const values = Object.fromEntries(names.map((name) => [name, valueOf(name) ?? ""]));
     const { variables = {} } = storableInputs({ variables: values }, this.#passwords);
-    return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, hashOf(value)]));
+    return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, hashOf(reword(value))]));
+  }
+
+  /** The stored checkpoint, as it would be if the job and its files had always been where they are now. */
+  async #read(): Promise<Checkpoint | undefined> {
+    const stored = this.#store.read();
+    if (!stored) return undefined;
+    const folder = this.#environment.projectFolder;
+    const checkpoint = await afterUpgrade(withPresentPaths(stored, folder));
+    if (!hasMovedTo(folder, stored)) return checkpoint;
+    const names = Object.keys(stored.values);
+    const given = { ...checkpoint.inputs.variables, ...this.#given };
+    const now = this.#hashesOf(names, given);
+    const beforeMove = this.#hashesOf(names, given, (value) => rebased(value, folder, stored.folder));
+    const values = names.map((name) => [
+      name,
+      beforeMove[name] === stored.values[name] ? now[name] : stored.values[name],
+    ]);
+    return { ...checkpoint, values: Object.fromEntries(values) };
+  }
+
+  #settings() {
+    const parsed = parseSettings(checkpointSettings, this.#flow.checkpoints ?? {}, (text) =>
+      this.#environment.expand(text),
+    );
+    if (parsed.errors) throw parsed.errors[0];
+    return parsed.settings;
+  }
+
+  /** In words, the edits and other values that the skipped entries did not run with. */
+  #edits({ job, values, inputs }: Checkpoint): Promise<string[]> {
+    const now = this.#hashesOf(Object.keys(values), { ...inputs.variables, ...this.#given });
+    const differing = Object.keys(now).filter((name) => now[name] !== values[name]);
+    return changesSince(job.done, { flow: this.#flow, file: this.#environment.data.file }, differing);
+  }
+
+  #skipped(job: SavedJob): string[] {
+    const { file } = this.#environment.data;
+    return [...new Set([file, ...job.done.map((done) => done.file)])].flatMap((each) =>
+      skippedEntries(job, each).map((entry) => (each === file ? entry : `${entry} (${basename(each)})`)),
+    );
   }
 
   /** Where the job would go on from, if anywhere. The checkpoint stays locked until `close`. */
-  async look(): Promise<{ checkpoint: Checkpoint; point: ResumePoint; startsAfresh: boolean } | undefined> {
-    const checkpoint = this.#store.read();
+  async look(): Promise<Found | undefined> {
+    const checkpoint = await this.#read();
     if (!checkpoint) return undefined;
-    const { after, savedAt, attempts, job } = checkpoint;
-    const { file } = this.#environment.data;
-    const limits = parseSettings(checkpointSettings, this.#flow.checkpoints ?? {}, (text) =>
-      this.#environment.expand(text),
-    );
-    if (limits.errors) throw limits.errors[0];
-    const { attempts: most = Infinity, hours = Infinity, pastLimit } = limits.settings;
+    const { after, savedAt, attempts, job, inputFiles } = checkpoint;
+    const { attempts: most = Infinity, hours, pastLimit, changedFiles } = this.#settings();
     const age = Date.now() - savedAt;
-    const passed = [
-      ...(attempts >= most ? [`the job has had its ${most} attempts`] : []),
-      ...(age > hours * millisecondsIn.hours ? [`the checkpoint is ${formatDuration(age)} old`] : []),
-    ];
-    const now = this.#hashesOf(Object.keys(checkpoint.values), { ...checkpoint.inputs.variables, ...this.#given });
-    const differing = Object.keys(now).filter((name) => now[name] !== checkpoint.values[name]);
-    const objections = [...passed, ...(await changesSince(job.done, { flow: this.#flow, file }, differing))];
+    const limits: string[] = [];
+    if (attempts >= most) limits.push(`the job has had its ${most} attempts`);
+    if (hours > 0 && age > hours * millisecondsIn.hours)
+      limits.push(`the checkpoint is ${formatDuration(age)} old (checkpoints.hours is ${hours})`);
+    const files = changedFiles === "resume" ? [] : await changedInputs(inputFiles, job.done, this.#environment);
+    const objections = [...limits, ...files, ...(await this.#edits(checkpoint))];
     if (checkpoint.unknownCommit)
       objections.push(`it is unknown whether this was committed: ${checkpoint.unknownCommit}`);
-    const skipped = [...new Set([file, ...job.done.map((print) => print.file)])].flatMap((each) =>
-      skippedEntries(job, each).map((entry) => (each === file ? entry : `${entry} (${basename(each)})`)),
-    );
     return {
       checkpoint,
-      point: { after, savedAt, attempts, skipped, objections },
-      startsAfresh: passed.length > 0 && pastLimit === "start-afresh",
+      point: { after, savedAt, attempts, skipped: this.#skipped(job), objections },
+      startsAfresh:
+        (pastLimit === "start-afresh" ? limits[0] : undefined) ??
+        (changedFiles === "start-afresh" ? files[0] : undefined),
     };
   }
 
@@ -125,7 +156,7 @@ export class RootKeeper implements RootCheckpoint {
     if (this.#flow.steps.some((entry) => entry.checkpoint)) this.#store.lock();
     const found = fromStart ? undefined : await this.look();
     if (!found || (found.startsAfresh && !resume)) {
-      if (found) log.warn(`Starting afresh, as ${found.point.objections[0]}`);
+      if (found) log.warn(`Starting afresh, as ${found.startsAfresh}`);
       return this.#store.clear();
     }
     const { checkpoint, point } = found;
@@ -139,7 +170,8 @@ export class RootKeeper implements RootCheckpoint {
     this.attempt = checkpoint.attempts + 1;
     this.resumed = point;
     this.runs = [checkpoint.runs[0], checkpoint.runs.at(-1)!, run];
-    this.#store.write({ ...checkpoint, unknownCommit: undefined, attempts: this.attempt, runs: this.runs });
+    this.#watch = new InputWatch(this.#environment, checkpoint.inputFiles);
+    this.#write({ ...checkpoint, unknownCommit: undefined, attempts: this.attempt, runs: this.runs });
     this.#given = { ...checkpoint.inputs.variables, ...this.#given };
     const { variables } = this.#environment.data;
     for (const [name, value] of Object.entries(checkpoint.inputs.variables ?? {})) {
@@ -154,11 +186,14 @@ export class RootKeeper implements RootCheckpoint {
 
   save(job: SavedJob, after: string[]): void {
     const { variables } = storableInputs({ variables: this.#given }, this.#passwords);
-    this.#store.write({
+    this.#write({
       job,
+      inputFiles: this.#watch.inputs,
+      flows: [...new Set(job.done.map(({ file }) => file))].map((file) => ({ file, id: this.#idOf(file) })),
+      folder: this.#environment.projectFolder,
       inputs: { variables },
       values: this.#hashesOf(
-        job.done.flatMap((print) => print.variables),
+        job.done.flatMap((done) => done.variables),
         this.#given,
       ),
       after,
@@ -166,6 +201,26 @@ export class RootKeeper implements RootCheckpoint {
       attempts: this.attempt,
       runs: this.runs,
     });
+  }
+
+  async entryEnded(ended: EndedEntry): Promise<void> {
+    const hasChanged = await this.#watch.entryEnded(ended, Boolean(this.#stored ?? ended.isCheckpoint));
+    if (!hasChanged || !this.#stored) return;
+    try {
+      this.#write({ ...this.#stored, inputFiles: this.#watch.inputs });
+    } catch {
+      // The checkpoint holds as it was. At worst a later run objects to a change that the job made itself.
+    }
+  }
+
+  #write(checkpoint: Checkpoint): void {
+    this.#store.write(checkpoint);
+    this.#stored = checkpoint;
+  }
+
+  #idOf(file: string): string {
+    if (!this.#flowIds.has(file)) this.#flowIds.set(file, identifyFlow(file).id);
+    return this.#flowIds.get(file)!;
   }
 
   /** Gives up the lock. After a success, the checkpoint is cleared. */
@@ -182,11 +237,11 @@ export class RootKeeper implements RootCheckpoint {
 
 /** For asking the user before a run. */
 export async function findResumePoint(flow: Flow, environment: Environment): Promise<ResumePoint | undefined> {
-  const keeper = new RootKeeper(flow, environment);
+  const checkpoint = new JobCheckpoint(flow, environment);
   try {
-    const found = await keeper.look();
+    const found = await checkpoint.look();
     return found?.startsAfresh ? undefined : found?.point;
   } finally {
-    keeper.close();
+    checkpoint.close();
   }
 }

@@ -6,7 +6,7 @@ import type { Action } from "../../kettle/importer/action-sequence.ts";
 import { readActionSequence } from "../../kettle/importer/action-sequence.ts";
 import { loadToRun } from "../flows/load-to-run.ts";
 import { findFlow } from "../../storage/repositories/find-flow.ts";
-import { runFlow } from "../runs/run-flow.ts";
+import { runFlow } from "./run-flow.ts";
 import type { FinishedRun, RunOptions } from "../../runtime/transformations/flow-run.ts";
 
 type Options = RunOptions & { repository?: string };

@@ -1,6 +1,6 @@
 import type { JobGraph } from "../job-graph.ts";
-import type { Frame, Strand } from "../strand.ts";
-import { branchOf, targetsOf } from "../strand.ts";
+import type { Frame, Branch } from "../branch.ts";
+import { forkedBranch, targetsOf } from "../branch.ts";
 
 /** The entry that a frame needs, if the job no longer has it in that place. */
 function displacedIn({ from, only, handover }: Frame, graph: JobGraph): string | undefined {
@@ -10,12 +10,12 @@ function displacedIn({ from, only, handover }: Frame, graph: JobGraph): string |
 }
 
 /**
- * Fits a saved strand to the job as it is now: parallel branches that were added start, and those that were removed do
+ * Fits a saved branch to the job as it is now: parallel branches that were added start, and those that were removed do
  * not. Throws where it cannot be told how the job should go on.
  */
-export function refit(strand: Strand, graph: JobGraph): void {
-  const { branches } = strand;
-  const { stack, arrivals, fork } = strand.state;
+export function fitToJob(branch: Branch, graph: JobGraph): void {
+  const { branches } = branch;
+  const { stack, arrivals, fork } = branch.state;
   const displaced = [
     ...[...stack, ...(fork && branches ? [fork] : [])].flatMap((frame) => displacedIn(frame, graph) ?? []),
     ...arrivals.map(({ entry }) => entry).filter((entry) => !graph.isOn(entry)),
@@ -27,8 +27,8 @@ export function refit(strand: Strand, graph: JobGraph): void {
   }
   if (!fork || !branches) return;
   const fitted = targetsOf(fork, graph).map(
-    (entry) => branches.find(({ first }) => first === entry) ?? branchOf(strand, fork, entry),
+    (entry) => branches.find(({ first }) => first === entry) ?? forkedBranch(branch, fork, entry),
   );
-  strand.branches = strand.durable.branches = fitted.length > 0 ? fitted : undefined;
-  for (const branch of fitted) refit(branch, graph);
+  branch.branches = branch.durable.branches = fitted.length > 0 ? fitted : undefined;
+  for (const each of fitted) fitToJob(each, graph);
 }

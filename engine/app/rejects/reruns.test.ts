@@ -1,0 +1,78 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { runStore } from "../../storage/history/store.ts";
+import { chain } from "../../testing/faults.ts";
+import { dirtyOrders, ordersFlow } from "../../testing/runs.ts";
+import { scratch } from "../../testing/scratch.ts";
+import { runRequest } from "../runs/run-request.ts";
+import { editRejectedRow } from "./reject-edits.ts";
+import { settleRerun } from "./reruns.ts";
+import { openCauses } from "./retry.ts";
+
+const FLOW = "orders.transform.yaml";
+const job = (more) => chain({ Start: { type: "start" }, Load: { type: "transformation", file: FLOW, ...more } });
+
+async function afterFirstRun() {
+  const folder = scratch({ ...dirtyOrders, [FLOW]: ordersFlow, "night.job.yaml": job() });
+  const run = async (name, more) => (await runRequest({ flow: { file: join(folder, name) }, ...more })).record;
+  const first = await run(FLOW);
+  await editRejectedRow(first.id, 0, 1, "1204.50");
+  return {
+    first,
+    run,
+    retry: () => run(FLOW, { retry: { run: first.id, step: "Read", after: first.id } }),
+    rerun: async () => (await openCauses(first))[0].rerun,
+    replaceOrders: (rows) => writeFileSync(join(folder, "orders.csv"), `id,price,note\n${rows}`),
+    timesLoaded: () => readFileSync(join(folder, "out.csv"), "utf8").match(/^2,/gm)?.length ?? 0,
+  };
+}
+
+test.each([FLOW, "night.job.yaml"])("rows are never retried once %s has read the same file again", async (name) => {
+  const { first, run, retry, rerun } = await afterFirstRun();
+  await run(name);
+  expect(await rerun()).toMatchObject({ certain: true });
+  await expect(retry()).rejects.toThrow("would load these rows twice");
+  await expect(settleRerun(first.id, "Read", "waiting")).rejects.toThrow("read the same files");
+});
+
+test("after a run on a mended file, rows are not loaded again, even once that run is deleted", async () => {
+  const { first, run, retry, rerun, replaceOrders, timesLoaded } = await afterFirstRun();
+  replaceOrders("2,1204.50,b\n");
+  await runStore.delete((await run("night.job.yaml")).id);
+  expect(await rerun()).toMatchObject({ certain: false });
+  await expect(retry()).rejects.toThrow("may have loaded these rows");
+  await settleRerun(first.id, "Read", "retried");
+  expect([(await openCauses(first)).map(({ waiting }) => waiting), timesLoaded()]).toEqual([[0, 0], 1]);
+});
+
+test("rows that the user finds missing after later runs are retried, until there is yet another", async () => {
+  const { first, run, retry, rerun, replaceOrders, timesLoaded } = await afterFirstRun();
+  replaceOrders("9,1,next day\n");
+  await run(FLOW);
+  await settleRerun(first.id, "Read", "waiting");
+  await run(FLOW);
+  expect(await rerun()).toBeDefined();
+  await settleRerun(first.id, "Read", "waiting");
+  expect([(await retry()).state, timesLoaded()]).toEqual(["success", 1]);
+});
+
+test("a later run that committed nothing is no obstacle", async () => {
+  const { run, retry, timesLoaded } = await afterFirstRun();
+  expect((await run(FLOW, { monitor: ["No such step"] })).state).toBe("failure");
+  expect([(await retry()).state, timesLoaded()]).toEqual(["success", 1]);
+});
+
+test("a row that fails the flow which a step runs is counted once", async () => {
+  const rows = { type: "generate-rows", count: 1, numberField: "n" };
+  const folder = scratch({
+    "child.transform.yaml": chain({
+      Rows: rows,
+      Divide: { type: "formula", formulas: [{ field: "x", expression: "1 / (n - n)" }] },
+    }),
+    [FLOW]: chain({ Rows: rows, Each: { type: "run-flow", file: "child.transform.yaml", onError: "set-aside" } }),
+  });
+  const { record, result } = await runRequest({ flow: { file: join(folder, FLOW) } });
+  expect([record.rejectedRows, record.setAside]).toEqual([1, 1]);
+  expect(result.log).toContain("Finished with 1 rejected row ");
+});

@@ -1,0 +1,53 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Rerun } from "../../../shared/rejects.ts";
+import type { RunRecord } from "../../../shared/run-record.ts";
+import { isActive } from "../../../shared/run-record.ts";
+import { rootRun } from "../../storage/history/folder.ts";
+import { runStore } from "../../storage/history/store.ts";
+
+/** Looking at this many tells whether there is one, and nearly always whether one is certain. */
+const MOST_LOOKED_AT = 200;
+
+const valuesOf = ({ inputs = {} }: RunRecord) => [
+  inputs.parameters,
+  inputs.variables,
+  inputs.arguments ?? [],
+  inputs.environment,
+];
+
+const readTheSame = (first: RunRecord, later: RunRecord) =>
+  first.sourceMark !== undefined &&
+  first.sourceMark === later.sourceMark &&
+  isDeepStrictEqual(valuesOf(first), valuesOf(later));
+
+/** A run that was cut off has not said what it committed. */
+const mayHaveLoaded = (run: RunRecord) =>
+  run.committed || run.unknownCommit !== undefined || isActive(run) || run.inputs === undefined;
+
+/**
+ * The latest run of the whole flow that may have loaded the rows which this one set aside, unless the user has found
+ * that it did not. A job that runs the flow for each of some rows gives each run its own share, so those do not count.
+ */
+export async function rerunOf(first: RunRecord, step: string): Promise<Rerun | undefined> {
+  const checkedUpTo = (await runStore.rejectedRows(first.id)).checkedUpTo(step);
+  const unchecked = (await runStore.fullRunsAfter(first)).filter(({ startedAt }) => startedAt > checkedUpTo);
+  let rerun: Rerun | undefined;
+  for (const [index, { id, startedAt }] of unchecked.toReversed().entries()) {
+    if (rerun && index >= MOST_LOOKED_AT) break;
+    const later = await runStore.readIfKept(id);
+    if (later && readTheSame(first, later)) return { startedAt, certain: true };
+    if (rootRun(id) !== rootRun(first.id) && (!later || mayHaveLoaded(later))) rerun ??= { startedAt, certain: false };
+  }
+  return rerun;
+}
+
+/** Records what the user has found in the target: whether the later runs loaded a step's waiting rows. */
+export async function settleRerun(run: string, step: string, state: "waiting" | "retried"): Promise<void> {
+  const first = await runStore.read(run);
+  if ((await runStore.list(first.file)).some(isActive))
+    throw new Error("The flow is still running. Wait for it to end");
+  if (state === "retried") return void (await runStore.changeRowStates(run, step, "waiting", "retried"));
+  const rerun = await rerunOf(first, step);
+  if (rerun?.certain) throw new Error("A later run read the same files, so it has loaded these rows or set them aside");
+  if (rerun) (await runStore.rejectedRows(run)).setCheckedUpTo(step, rerun.startedAt);
+}

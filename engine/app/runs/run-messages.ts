@@ -1,0 +1,50 @@
+import { basename } from "node:path";
+import type { Problem } from "../../../shared/analysis.ts";
+import type { Flow } from "../../../shared/flow.ts";
+import type { LogLine, RunInputs, StepMetrics } from "../../../shared/run.ts";
+import type { RunRecord } from "../../../shared/run-record.ts";
+import { describeState, formatCount, formatDuration } from "../../../shared/run-words.ts";
+import { verdictSentence } from "../../../shared/verdict.ts";
+import type { Logger } from "../../base/logger.ts";
+import type { OpenedFlow } from "../../runtime/planning/flow-source.ts";
+
+const MOST_NAMED_ENTRIES = 20;
+
+/** A misspelt parameter would otherwise leave the real one at its default without a word. */
+export function warnOfStrayParameters(flow: Flow, { parameters = {} }: RunInputs, log: Logger): void {
+  const declared = Object.keys(flow.parameters);
+  for (const name of Object.keys(parameters).filter((given) => !declared.includes(given)))
+    log.warn(`The flow has no parameter ${name} (it has ${declared.join(", ") || "none"}), so that is only a variable`);
+}
+
+/** A problem in the flow itself is told with its file and line. */
+export function withPlaceInFile(line: LogLine, { file, lineOf }: OpenedFlow, problems: Problem[] = []): LogLine {
+  if (line.level !== "error") return line;
+  const problem = problems.find(({ step, message }) => step === line.step && message === line.message);
+  if (!problem) return line;
+  const at = problem.step !== undefined && lineOf ? ` line ${lineOf(problem.step, problem.setting)}` : "";
+  return { ...line, message: `${basename(file)}${at}: ${line.message}` };
+}
+
+function describeCounts(metrics: StepMetrics): string {
+  return (["read", "written", "rejected", "filtered", "merged", "updated"] as const)
+    .filter((counter) => metrics[counter] > 0 || counter === "written")
+    .map((counter) => `${formatCount(metrics[counter])} ${counter}`)
+    .join(", ");
+}
+
+function describeSkipped(entries: string[]): string {
+  const named = entries.slice(0, MOST_NAMED_ENTRIES).map((entry) => `"${entry}"`);
+  const more = entries.length - named.length;
+  return `. It resumed from a checkpoint, and skipped ${named.join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
+}
+
+/** The last line is often all that is read of a log, so it says what a resumed job left out. */
+export function logEnding(record: RunRecord, log: Logger, skipped?: string[]): void {
+  if (record.kind === "transformation") {
+    for (const metrics of record.metrics) log.forStep(metrics.step).basic(describeCounts(metrics));
+    if (record.verdict?.trouble) log.basic(verdictSentence(record.verdict));
+  }
+  const ending = `${describeState(record)} after ${formatDuration(record.elapsed)}`;
+  log.write("minimal", skipped?.length ? ending + describeSkipped(skipped) : ending);
+}

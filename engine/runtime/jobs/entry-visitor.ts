@@ -1,0 +1,136 @@
+import { setImmediate } from "node:timers/promises";
+import type { Flow } from "../../../shared/flow.ts";
+import type { EntryVisit } from "../../../shared/job.ts";
+import { formatDuration } from "../../../shared/run-words.ts";
+import type { Logger } from "../../base/logger.ts";
+import { redact } from "../../base/secrets.ts";
+import type { Environment } from "../../sdk/environment/environment.ts";
+import type { Fingerprint } from "./branch.ts";
+import { fingerprint } from "./checkpoints/fingerprint.ts";
+import type { CheckpointSlot } from "./checkpoints/storage.ts";
+import { EntryEnvironment } from "./checkpoints/variables.ts";
+import type { ChildRuns } from "./child-runs.ts";
+import { FileUse } from "../transformations/file-use.ts";
+import type { JobGraph } from "./job-graph.ts";
+import { runEntry } from "./run-entry.ts";
+import type { Visits } from "./visits.ts";
+import type { Visit, Visited } from "./walk.ts";
+
+const UNEXPECTED_NO =
+  "It answered no, and no hop takes that answer. Add a failure hop, or let a no end its branch (onNo: end-branch)";
+
+/** The job that the entries run in. */
+export interface VisitedJob {
+  flow: Flow;
+  graph: JobGraph;
+  environment: Environment;
+  log: Logger;
+  signal: AbortSignal;
+  /** When the time of the entry that runs this job is up. */
+  deadline: number | undefined;
+  visits: Visits;
+  children: ChildRuns;
+  slot: CheckpointSlot;
+  serial(): number;
+  /** Waits while the job is paused. */
+  beforeEntry(entry: string): Promise<void> | void;
+  /** Ends the whole job as failed. */
+  abort(message: string, entry: string): void;
+}
+
+/** Runs a job's entries as its walk comes to them, and notes how each ended. */
+export class EntryVisitor {
+  /** The entries that failed and have no hop for that, though a Join after them may have one. */
+  readonly unhandled = new Map<string, EntryVisit>();
+  /** The errors of entries whose commits may have gone through. They never run again, and the job fails. */
+  readonly unknown = new Map<string, string>();
+  readonly #job: VisitedJob;
+  readonly #fingerprints = new Map<string, Fingerprint>();
+
+  constructor(job: VisitedJob) {
+    this.#job = job;
+  }
+
+  /** Throws if the job is stopped or aborted. */
+  async visit(visit: Visit): Promise<Visited> {
+    const { flow, graph, slot } = this.#job;
+    const { entry } = visit;
+    if (this.unknown.has(entry)) this.#job.abort("It is not run again, as its outcome is unknown", entry);
+    const environment = new EntryEnvironment(this.#job.environment, entry, this.#job.serial);
+    const ran = [await this.#fingerprintOf(entry)];
+    // Even a loop of entries that take no time must hear Stop.
+    await setImmediate();
+    await this.#job.beforeEntry(entry);
+
+    const files = new FileUse();
+    await files.addNamed({ kind: flow.kind, steps: [graph.entry(entry)] }, environment);
+    const { handover, record } = await this.#run(visit, environment, ran, files);
+    const failed = this.#judge(record);
+    record.checkpoint = handover.success && graph.entry(entry).checkpoint;
+    await slot.entryEnded({ file: environment.data.file, entry, failed, isCheckpoint: record.checkpoint, files });
+    return {
+      handover,
+      failed,
+      fingerprints: failed ? [] : ran,
+      variables: [...environment.own.values()],
+      announce: () => this.#announce(record, failed),
+    };
+  }
+
+  async #fingerprintOf(entry: string): Promise<Fingerprint> {
+    const { flow, environment } = this.#job;
+    if (!this.#fingerprints.has(entry))
+      this.#fingerprints.set(entry, await fingerprint(flow, environment.data.file, entry));
+    return this.#fingerprints.get(entry)!;
+  }
+
+  async #run(visit: Visit, environment: Environment, ran: Fingerprint[], files: FileUse) {
+    const { graph, signal, deadline, serial, visits, children, slot } = this.#job;
+    const { entry } = visit;
+    const log = this.#job.log.forStep(entry);
+    let abortedWith: string | undefined;
+    const ended = await runEntry(graph.entries.get(entry)!, visit, {
+      environment,
+      log,
+      serial,
+      signal,
+      deadline,
+      abort: (message) => void (abortedWith = redact(message)),
+      runFlow: (child, limits, { runs }) =>
+        children.run(child, { ...limits, visit, environment, runs, ran, files, slot }),
+      begin(attempt) {
+        log.detailed("Started");
+        return visits.begin(entry, attempt);
+      },
+    });
+    visits.end(ended.record, ended.handover.figures);
+    if (abortedWith !== undefined) {
+      Object.assign(ended.record, { state: "failure", error: abortedWith });
+      this.#job.abort(abortedWith, entry);
+      signal.throwIfAborted();
+    }
+    return ended;
+  }
+
+  /** Whether the entry counts as failed. A check does if it answered no where nothing was planned for that. */
+  #judge(record: EntryVisit): boolean {
+    const { graph, log, environment } = this.#job;
+    const { entry, state } = record;
+    const hasHop = graph.next(entry, false).length > 0;
+    const isUnexpectedNo = state === "no" && !hasHop && graph.entry(entry).onNo !== "end-branch";
+    if (isUnexpectedNo) {
+      record.error = UNEXPECTED_NO;
+      log.forStep(entry).error(UNEXPECTED_NO);
+    }
+    const failed = state === "failure" || isUnexpectedNo;
+    if (failed && environment.run?.unknownCommit) this.unknown.set(entry, record.error!);
+    if (failed && !hasHop) this.unhandled.set(entry, record);
+    return failed;
+  }
+
+  #announce({ entry, state, elapsed, checkpoint }: EntryVisit, failed: boolean): void {
+    if (failed) return;
+    const ending = `${state === "no" ? "Answered no" : "Succeeded"} after ${formatDuration(elapsed)}`;
+    this.#job.log.forStep(entry).basic(checkpoint ? `${ending}. Checkpoint saved` : ending);
+  }
+}
