@@ -41,6 +41,9 @@ export interface Spelling {
   ignoreSpaces?: boolean;
 }
 
+/** What a value is beyond its type. An array is in PostgreSQL's spelling, and `time` is a time of day or a duration. */
+export type Content = "json" | "bits" | "time" | `${"text" | "number" | "boolean" | "json"}-array`;
+
 /** A column's name and type, and the spelling that it carries from step to step. */
 export interface Field extends Spelling {
   name: string;
@@ -51,6 +54,10 @@ export interface Field extends Spelling {
    * With Kettle's masks, a time with more than 3 is spelt as Kettle's Timestamp is.
    */
   scale?: number;
+  /** What its source says that it holds. Writers that have a form for that use it. */
+  content?: Content;
+  /** For a number whose content is bits: how many. */
+  bitCount?: number;
   /** Sorting, grouping and joining on this field ignore letter case. */
   ignoreCase?: boolean;
   /** Spellings that are tried in turn when text does not fit the field's own. */

@@ -143,7 +143,7 @@ export function converter(from: Field, to: Field, conventions: SpellingConventio
   };
 }
 
-const throwFailure: Reject = (_row, failure) => {
+export const throwFailure: Reject = (_row, failure) => {
   throw new ValueError(failure);
 };
 

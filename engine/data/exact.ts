@@ -140,7 +140,8 @@ function aligned(a: Exact, b: Exact): [a: bigint, b: bigint, scale: number] {
   return [unitsA * widePower(scale - scaleA), unitsB * widePower(scale - scaleB), scale];
 }
 
-function unscaled(units: bigint, scale: number): Decimal {
+/** The decimal `units` × 10^-`scale`. */
+export function decimalFromUnits(units: bigint, scale: number): Decimal {
   const plain = placePoint(String(sizeOf(units)), scale);
   if (plain.length <= 2 * MOST_DECIMAL_DIGITS) return decimalFromText(units < 0n ? `-${plain}` : plain);
   throw new ValueError({ reason: "has too many digits for a decimal", code: "OVERFLOW" });
@@ -179,7 +180,7 @@ export function addDecimals(a: Exact, b: Exact): Decimal {
     if (unit > 0) return (Math.round(a * unit) + Math.round(b * unit)) / unit + 0;
   }
   const [unitsA, unitsB, scale] = aligned(a, b);
-  return unscaled(unitsA + unitsB, scale);
+  return decimalFromUnits(unitsA + unitsB, scale);
 }
 
 export function negateDecimal(value: Decimal): Decimal {
@@ -200,7 +201,7 @@ export function multiplyDecimals(a: Exact, b: Exact): Decimal {
     }
   }
   const [[unitsA, scaleA], [unitsB, scaleB]] = [scaled(a), scaled(b)];
-  return unscaled(unitsA * unitsB, scaleA + scaleB);
+  return decimalFromUnits(unitsA * unitsB, scaleA + scaleB);
 }
 
 /** Rounds a number that is off by a few of its last bits, where those cannot matter. NaN where they could. */
@@ -229,7 +230,7 @@ export function divideDecimals(a: Exact, b: Exact, places?: number, rounding: Ro
   const [unitsA, unitsB] = aligned(a, b);
   const scale = places ?? Math.max(6, QUOTIENT_DIGITS - String(sizeOf(unitsA)).length + String(sizeOf(unitsB)).length);
   const [up, down] = [widePower(Math.max(scale, 0)), widePower(Math.max(-scale, 0))];
-  return unscaled(roundedQuotient(unitsA * up, unitsB * down, rounding), scale);
+  return decimalFromUnits(roundedQuotient(unitsA * up, unitsB * down, rounding), scale);
 }
 
 /** Has the sign of `a`. */
@@ -238,7 +239,7 @@ export function remainderDecimals(a: Exact, b: Exact): Decimal {
   const unit = typeof a === "number" && typeof b === "number" ? commonUnit(a, b) : 0;
   if (unit > 0) return (Math.round(Number(a) * unit) % Math.round(Number(b) * unit)) / unit + 0;
   const [unitsA, unitsB, scale] = aligned(a, b);
-  return unscaled(unitsA % unitsB, scale);
+  return decimalFromUnits(unitsA % unitsB, scale);
 }
 
 /** Rounds an integer, a decimal, or a finite float as it is spelt. Negative `places` round to tens, hundreds… */
@@ -259,9 +260,9 @@ export function roundDecimal(value: Exact, places = 0, rounding: Rounding = "hal
     }
   }
   const [units, scale] = scaled(value);
-  if (scale <= places) return unscaled(units, scale);
+  if (scale <= places) return decimalFromUnits(units, scale);
   const kept = Math.max(places, -MOST_DECIMAL_DIGITS);
-  return unscaled(roundedQuotient(units, widePower(scale - kept), rounding), kept);
+  return decimalFromUnits(roundedQuotient(units, widePower(scale - kept), rounding), kept);
 }
 
 export const roundInteger = (value: Integer, places = 0, rounding?: Rounding): Integer =>

@@ -35,9 +35,9 @@ export const spellingOf = (field: Spelling): Spelling =>
  * be, so an output has one format wherever its values came from.
  */
 export function fieldAfterReading(field: Field, { carriedMasks }: SpellingConventions): Field {
-  const { name, type, length, scale } = field;
+  const { name, type, length, scale, content } = field;
   const spelling = carriedMasks === "always" && spellingOf(field);
-  return { name, type, ...spelling, ...(length !== undefined && { length }), ...(scale !== undefined && { scale }) };
+  return { name, type, ...spelling, ...(length !== undefined && { length }), ...(scale !== undefined && { scale }), ...(content && { content }) };
 }
 
 /** For numbers, times and booleans. Throws if the field's mask, zone or language is faulty. */

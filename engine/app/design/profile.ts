@@ -15,7 +15,7 @@ export function compareValues(type: FieldType): (one: Value, other: Value) => nu
   return (one, other) => {
     if (one === null || other === null) return Number(other === null) - Number(one === null);
     if (type === "binary") return Buffer.compare(one as Uint8Array, other as Uint8Array);
-    if (type === "decimal") return compareExact(one as number | string, other as number | string);
+    if (isNumeric(type) || isTemporal(type)) return compareExact(one as number | string, other as number | string);
     return one < other ? -1 : Number(one > other);
   };
 }

@@ -1,6 +1,7 @@
 import type { FieldType, JsonValue } from "../../../shared/fields.ts";
 import type { Column } from "../../data/column.ts";
 import { columnOf, valuesOf } from "../../data/column.ts";
+import { isNonFinite, notFinite } from "../../data/non-finite.ts";
 import { NumberColumn } from "../../data/number-column.ts";
 import type { Reject, Value } from "../../data/value.ts";
 import { ValueError } from "../../base/errors.ts";
@@ -47,7 +48,14 @@ function fail(error: unknown, row: number, reject: Reject): null {
 type Read = (row: number) => Value;
 
 function reader(column: Column): Read {
-  if (column instanceof NumberColumn) return (row) => column.get(row);
+  if (column instanceof NumberColumn && !column.wide) return (row) => column.get(row);
+  if (column instanceof NumberColumn) {
+    return (row) => {
+      const value = column.get(row);
+      if (isNonFinite(value)) throw new ValueError(notFinite(value));
+      return value;
+    };
+  }
   const values = valuesOf(column);
   return (row) => values[row];
 }

@@ -81,10 +81,10 @@ export function twoDigits(bytes: Buffer, at: number, end: number): number {
 }
 
 const noSuchDate: Fault = { reason: "is not in the calendar", code: "NO_SUCH_DATE" };
-const outOfRange: Fault = { reason: "is outside the years 1 to 9999", code: "DATE_OUT_OF_RANGE" };
+export const outOfRange: Fault = { reason: "is outside the years 1 to 9999", code: "DATE_OUT_OF_RANGE" };
 const hasClock: Fault = { reason: "has a time of day, which a date cannot hold", code: "NOT_A_DATE" };
 const skipped: Fault = { reason: "is a time that a clock change skipped", code: "NO_SUCH_DATE" };
-const tooFine: Fault = { reason: "is finer than a microsecond", code: "TOO_PRECISE" };
+export const tooFine: Fault = { reason: "is finer than a microsecond", code: "TOO_PRECISE" };
 
 /** Checks the parts that were read, moves them from the text's zone to the field's, and stores them. */
 export function partsStorer(field: Field, flowZone: string, rules: ConversionRules, hasDay: boolean) {

@@ -70,6 +70,7 @@ const excelOutput: StepMapping = (node, context) => {
   return {
     type: "excel-output",
     settings: {
+      microseconds: "drop",
       ...files,
       resultFiles: node.flag("add_to_result_filenames", true),
       sheet: node.text("file/sheetname"),
@@ -112,6 +113,7 @@ const excelWriter: StepMapping = (node, context) => {
   return {
     type: "excel-output",
     settings: {
+      microseconds: "drop",
       ...outputFiles(node, context),
       ...(fileField && { file: undefined, fileField, extension }),
       resultFiles: node.flag("add_to_result_filenames", true),

@@ -22,6 +22,7 @@ const kettleSettings: Record<string, (settings: Settings) => Settings> = {
     ...keptParts(settings),
   }),
   "excel-output": (settings) => ({
+    microseconds: "drop",
     ...(settings.existing === "append" || settings.template ? { appendBy: "position" } : {}),
     ...keptParts(settings),
   }),

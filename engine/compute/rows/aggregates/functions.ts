@@ -1,4 +1,7 @@
 import type { Field } from "../../../../shared/fields.ts";
+import { describeFailure } from "../../../../shared/run.ts";
+import { asNumbers } from "../../../data/column.ts";
+import { notFinite } from "../../../data/non-finite.ts";
 import type { NumberType } from "../../../data/number-column.ts";
 import type { Room } from "../room.ts";
 import type { Accumulator } from "./accumulator.ts";
@@ -129,7 +132,29 @@ const functions = {
 
 export type AggregateName = keyof typeof functions;
 
-export const aggregateFunctions: Record<AggregateName, AggregateFunction> = functions;
+/** A group's result belongs to no one row, so a value that nothing can be calculated from stops the run. */
+function onFiniteValues(aggregate: AggregateFunction): AggregateFunction {
+  if (aggregate.takes !== "numbers") return aggregate;
+  const guarded = (accumulator: Accumulator, { name }: Field): Accumulator => ({
+    ...accumulator,
+    add(groups, count, column) {
+      const found = asNumbers(column).nonFinite().find(([row]) => groups[row] >= 0);
+      if (found) throw new Error(`${describeFailure({ ...notFinite(found[1]), field: name })}. Filter such rows out first`);
+      return accumulator.add(groups, count, column);
+    },
+  });
+  return {
+    ...aggregate,
+    plan(field, options) {
+      const { result, start } = aggregate.plan(field, options);
+      return { result, start: (...given) => guarded(start(...given), field) };
+    },
+  };
+}
+
+export const aggregateFunctions = Object.fromEntries(
+  Object.entries(functions).map(([name, aggregate]) => [name, onFiniteValues(aggregate)]),
+) as Record<AggregateName, AggregateFunction>;
 
 export const aggregateLabels = (wanted: (each: AggregateFunction) => boolean = () => true) =>
   Object.fromEntries(

@@ -103,6 +103,7 @@ class Sums {
   sum(group: number): Value {
     if (this.#cells.get(group, this.#offset + 1) === 0) return null;
     const total = this.#total(group);
+    if (Number.isNaN(total)) return "NaN";
     if (this.#type !== "integer" || typeof total === "number") return total;
     const whole = BigInt(total);
     if (fitsInteger(whole)) return narrow(whole);
@@ -113,7 +114,7 @@ class Sums {
     const count = this.#cells.get(group, this.#offset + 1);
     if (count === 0) return null;
     const total = this.#total(group);
-    if (type === "float") return Number(total) / count;
+    if (type === "float") return Number.isNaN(total) ? "NaN" : Number(total) / count;
     if (type === "decimal") return divideDecimals(total, count);
     return typeof total === "number" ? (total - (total % count)) / count : narrow(BigInt(total) / BigInt(count));
   }

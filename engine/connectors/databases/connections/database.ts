@@ -1,4 +1,4 @@
-import type { Field, Table } from "../../../../shared/fields.ts";
+import type { Field, FieldType, Table } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import { describeFailure } from "../../../../shared/run.ts";
 import { toJson } from "../../../data/json.ts";
@@ -34,8 +34,14 @@ export const lengthOfAll = (texts: string[]) => texts.reduce((sum, text) => sum 
 
 const asList = (sql: string | Sql | Sql[]) => (typeof sql === "string" ? [{ text: sql }] : [sql].flat());
 
-export const fieldOfColumn = (name: string, { type, length, scale }: ColumnType): Field =>
-  length && (type === "decimal" || type === "text") ? { name, type, length, scale } : { name, type };
+export function fieldOfColumn(name: string, { type, length, scale, content, bitCount }: ColumnType): Field {
+  const field: Field = { name, type, ...(content && { content }), ...(bitCount && { bitCount }) };
+  if (!length || (type !== "decimal" && type !== "text")) return field;
+  return scale !== undefined && scale < 0 ? { ...field, length: length - scale, scale: 0 } : { ...field, length, scale };
+}
+
+/** Of a column that may hold booleans or small integers, this many rows are looked at. */
+const ROWS_TO_TELL_BOOLEANS = 1_000_000;
 
 export interface QueryOptions {
   batchRows?: number;
@@ -74,10 +80,31 @@ export class Database {
 
   /** The fields that a query would give. */
   async describe(sql: string | Sql): Promise<Field[]> {
-    const columns = await this.#call(() => this.#driver.describe(asList(sql)[0]));
-    return columns.map(({ name, declared }, index) =>
-      fieldOfColumn(name || `column_${index + 1}`, this.dialect.typeOf(declared, this.conventions.zone)),
-    );
+    const [query] = asList(sql);
+    const columns = await this.#call(() => this.#driver.describe(query));
+    const fields: Field[] = [];
+    for (const [index, { name, declared, origin }] of columns.entries()) {
+      const own = this.dialect.typeOf(declared, this.conventions.zone);
+      const inQuery = { table: `(${query.text}\n) described`, column: this.dialect.quote(name), parameters: query.parameters };
+      const type = await this.typeAsUsed(own, origin ? [origin, inQuery] : [inQuery]);
+      fields.push(fieldOfColumn(name || `column_${index + 1}`, { ...own, type }));
+    }
+    return fields;
+  }
+
+  /**
+   * MySQL's boolean is a small integer, and is read as one where it holds more than 0 and 1. The first of `places` that
+   * can be read tells.
+   */
+  async typeAsUsed({ type, range }: ColumnType, places: { table: string; column: string; parameters?: Parameter[] }[]): Promise<FieldType> {
+    if (type !== "boolean" || !range || range[1] === 1n || this.conventions.databaseCasts === "loose") return type;
+    for (const { table, column, parameters } of places) {
+      const sample = this.dialect.firstRows(`SELECT ${column} AS flag FROM ${table}`, ROWS_TO_TELL_BOOLEANS);
+      const text = this.dialect.firstRows(`SELECT flag FROM (${sample}) sampled WHERE flag NOT IN (0, 1)`, 1);
+      const others = await this.queryAll({ text, parameters }, [{ name: "flag", type: "integer" }]).catch(() => undefined);
+      if (others) return others.length > 0 ? "integer" : type;
+    }
+    return type;
   }
 
   /** Streams the rows of one query, or of several in turn. To stop before their end closes the connection. */

@@ -6,6 +6,7 @@ import type { Failure } from "../../../../shared/run.ts";
 import type { Column } from "../../../data/column.ts";
 import { asNumbers, asText, columnOf, joinColumns } from "../../../data/column.ts";
 import { converter, valueConverter } from "../../../data/convert.ts";
+import type { Reject } from "../../../data/value.ts";
 import type { RawRows } from "../drivers/driver.ts";
 
 export interface Rows extends RawRows {
@@ -18,12 +19,20 @@ export interface Rows extends RawRows {
 export const isMilliseconds = (text: string, { databaseCasts }: Conventions) =>
   (databaseCasts === "loose" ? /^-?\d{1,14}$/ : /^-?\d{12,13}$/).test(text);
 
+/** How databases spell values, whatever the flow's own rules are. */
+export const databaseRules = ({ zone }: Conventions): Conventions => ({ ...defaultConventions, zone, nonFiniteWords: "read" });
+
+/** A time of day that is read as a datetime is on the first day of 1970. */
+export const clockSpellings = ["HH:mm:ss", "HH:mm:ss.SSSSSS", "HH:mm:ssX", "HH:mm:ss.SSSSSSX"].map((mask) => ({ mask }));
+
 /** Gives a driver's columns the types of their fields. An instant with no offset is in UTC. */
 export function rowReader(fields: Field[], given: Conventions, looseTimes = false): (raw: RawRows) => Rows {
-  const conventions: Conventions = { ...defaultConventions, zone: given.zone };
-  const converters = fields.map(({ name, type }) =>
-    converter({ name, type: "text" }, { name, type, zone: type === "instant" ? "UTC" : undefined }, conventions),
-  );
+  const conventions: Conventions = databaseRules(given);
+  const converters = fields.map(({ name, type, content }) => {
+    const alsoAccept = content === "time" ? clockSpellings : undefined;
+    const read: Field = { name, type, zone: type === "instant" ? "UTC" : undefined, alsoAccept };
+    return converter({ name, type: "text" }, read, conventions);
+  });
   /** Whether a text is an integer that stands for a value of the field. */
   const standsFor = (text: string, { type }: Field) =>
     type === "boolean"
@@ -31,14 +40,16 @@ export function rowReader(fields: Field[], given: Conventions, looseTimes = fals
       : looseTimes && isTemporal(type) && isMilliseconds(text, given);
   return ({ columns, statements }) => {
     const failures: Rows["failures"] = [];
-    function read(column: Column, index: number) {
+    const fail: Reject = (row, failure) => void failures.push([row, failure]);
+    function read(raw: Column, index: number) {
       const field = fields[index];
-      if (column.type === field.type) return column;
+      if (raw.type === field.type) return raw;
+      const column = converter({ name: field.name, type: raw.type }, { name: field.name, type: "text" }, conventions)(raw, fail);
       const counted: number[] = [];
       const textAt = (row: number) => asText(column).strings[row]!;
       const typed = converters[index](column, (row, failure) => {
         if (standsFor(textAt(row), field)) counted.push(row);
-        else failures.push([row, failure]);
+        else fail(row, failure);
       });
       if (counted.length === 0) return typed;
       const valueOf = valueConverter({ name: field.name, type: "integer" }, field, conventions);

@@ -15,16 +15,20 @@ export interface Sql {
   parameters?: Parameter[];
   /** It calls a procedure, which may give results of its own before the one that is wanted. */
   isCall?: boolean;
+  /** Some of its columns are read as another type than their own. */
+  retyped?: boolean;
 }
 
 export interface ResultColumn {
   name: string;
   /** The type as a CREATE TABLE would spell it. */
   declared: string;
+  /** The table and column that it comes from as it is, as SQL, where the driver knows. */
+  origin?: { table: string; column: string };
 }
 
 export interface RawRows {
-  /** Each is of its field's type already, or is text in plain or ISO 8601 spelling. */
+  /** Each is of its field's type already, or is text in plain or ISO 8601 spelling, or the bytes of such text. */
   columns: Column[];
   /** For each row, the position of the statement that gave it. */
   statements: Int32Array;
@@ -74,11 +78,17 @@ export const refusals = {
 export type Refusal = keyof typeof refusals;
 
 /** What a column can hold. */
-export interface ColumnType extends Pick<Field, "type" | "length" | "scale"> {
+export interface ColumnType extends Pick<Field, "type" | "length" | "scale" | "content" | "bitCount"> {
   /** The least and greatest integer. */
   range?: [bigint, bigint];
   /** The most bytes, where the limit is not in characters. */
   bytes?: number;
+  /** It fills shorter values up to `bytes` with zeros. */
+  padded?: boolean;
+  /** It holds NaN and the infinities. */
+  nonFinite?: boolean;
+  /** It stores text that looks like a number as that number. */
+  readsNumbers?: boolean;
   /** A float of 32 bits. */
   single?: boolean;
   /** The microseconds between the times that it holds, where `scale` cannot say. */

@@ -55,7 +55,7 @@ export class RowCollector {
 const isBytes = (cell: RawCell): cell is Uint8Array => typeof cell === "object" && cell !== null;
 const isSpelt = (cell: RawCell) => typeof cell === "string" || cell === null;
 const asBytes = (cell: RawCell) => (cell === null || isBytes(cell) ? cell : Buffer.from(String(cell)));
-const asString = (cell: RawCell) => (cell === null ? null : String(isBytes(cell) ? Buffer.from(cell) : cell));
+const asString = (cell: RawCell) => (cell === null ? null : String(cell));
 
 /** Whether a number is a value of the type as it stands. */
 const standsAs: Partial<Record<FieldType, (number: number, isInteger: boolean) => boolean>> = {
@@ -80,8 +80,10 @@ function numberColumn(cells: RawCell[], type: FieldType): Column | undefined {
 }
 
 function columnOfCells(cells: RawCell[], type: FieldType): Column {
-  if (type === "binary") return columnOf(type, cells.map(asBytes));
-  return numberColumn(cells, type) ?? columnOf("text", cells.every(isSpelt) ? cells : cells.map(asString));
+  if (type !== "binary" && cells.every(isSpelt)) return columnOf("text", cells);
+  const numbers = numberColumn(cells, type);
+  if (numbers) return numbers;
+  return type === "binary" || cells.some(isBytes) ? columnOf("binary", cells.map(asBytes)) : columnOf("text", cells.map(asString));
 }
 
 export interface Flowing {

@@ -1,3 +1,4 @@
+import { isNonFinite } from "../../../data/non-finite.ts";
 import type { Dialect, Parameter, Sql, Syntax } from "./driver.ts";
 
 /** What all databases quote and comment with. Each adds its own ways. */
@@ -36,8 +37,15 @@ export function fillParameters(sql: Sql, syntax: Syntax, fill: (parameter: Param
   return parameters.reduce((filled, each, index) => filled + fill(each, index) + parts[index + 1], parts[0]);
 }
 
-export const literalOf = (dialect: Dialect, { value, type }: Parameter) =>
-  value === null ? "NULL" : dialect.literal(value, type);
+export function literalOf(dialect: Dialect, { value, type }: Parameter): string {
+  if (value === null) return "NULL";
+  const isFinite = type === "text" || !(isNonFinite(value) || value === Infinity || value === -Infinity);
+  // MySQL would compare the word as the number 0.
+  if (!isFinite && !dialect.typeOf(dialect.declare({ name: "", type }, false), "UTC").nonFinite) {
+    throw new Error(`This database has no ${String(value)}, so it cannot be a key or a parameter. Filter such rows out first`);
+  }
+  return dialect.literal(value, type);
+}
 
 /** Statements as one text, with their parameters written as literals. The spaces keep a minus from making a comment. */
 export function asScript(statements: Sql[], dialect: Dialect): string {

@@ -16,8 +16,16 @@ export function plainText(value: NonNullable<Value>, type: FieldType): string {
 
 /** The number with the fewest digits that a float of 32 bits stands for. */
 export function shortestSingle(single: number): number {
-  const spellings = [6, 7, 8, 9].map((digits) => Number(single.toPrecision(digits)));
-  return spellings.find((number) => Math.fround(number) === single) ?? single;
+  // Most have a few decimals, which are found much faster than by spelling them.
+  for (let unit = 1; unit <= 1e4 && Math.abs(single) * unit < 1e7; unit *= 10) {
+    const short = Math.round(single * unit) / unit;
+    if (Math.fround(short) === single) return short;
+  }
+  for (let digits = 6; digits <= 9; digits++) {
+    const spelt = Number(single.toPrecision(digits));
+    if (Math.fround(spelt) === single) return spelt;
+  }
+  return single;
 }
 
 export const signed = (bits: number): ColumnType => ({
@@ -55,9 +63,11 @@ export const addColumn = (table: string, definition: string) => `ALTER TABLE ${t
 
 export const returningClause = (insert: string, column: string) => `${insert} RETURNING ${column}`;
 
-/** A decimal with no size holds any. One that rounds to tens or hundreds is left to the database. */
+/** A decimal with no size holds any. With a negative scale it holds tens, hundreds… */
 export const decimalType = (size?: number, scale = 0): ColumnType =>
-  size && scale >= 0 ? { type: "decimal", length: size, scale } : { type: "decimal" };
+  size ? { type: "decimal", length: size, scale } : { type: "decimal" };
+
+export const timeOfDay = (scale?: number): ColumnType => ({ type: "text", content: "time", scale });
 
 /** Names the arguments of a call: `direction` and `declared` as given, and a variable for those that come out. */
 export const callArguments = ({ arguments: given }: CallSignature, prefix: string) =>

@@ -1,10 +1,11 @@
 import type { Field, FieldType } from "../../../../shared/fields.ts";
 import { findField } from "../../../../shared/fields.ts";
+import type { Failure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
 import type { Value } from "../../../data/value.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
-import type { PlanContext } from "../../../sdk/step.ts";
+import type { PlanContext, Remedy } from "../../../sdk/step.ts";
 import type { Database } from "../connections/database.ts";
 import { dialectOf, withDatabase } from "../connections/connect.ts";
 import type { Parameter } from "../drivers/driver.ts";
@@ -31,7 +32,7 @@ export const resultSettings = {
     .flag("Read types as Kettle does", {
       advanced: true,
       importedOnly: true,
-      description: "Short decimals become floats or integers, and dates become datetimes.",
+      description: "Short decimals become floats or integers, and dates and times of day become datetimes.",
     })
     .default(false),
 };
@@ -89,8 +90,9 @@ const standIns: Partial<Record<FieldType, Value>> = { text: null, binary: null, 
 function asInKettle(field: Field): Field {
   const { name, type, length = Infinity, scale } = field;
   if (type === "date") return { name, type: "datetime" };
+  if (field.content === "time") return { name, type: "datetime", content: "time" };
   if (type === "datetime" || type === "instant") return { ...field, scale: 6 };
-  if (type !== "decimal") return field;
+  if (type !== "decimal") return field.content === "bits" ? field : { ...field, content: undefined };
   return { name, type: scale === 0 && length <= 18 ? "integer" : length <= 15 ? "float" : "decimal" };
 }
 
@@ -129,9 +131,26 @@ export async function planQuery(settings: QuerySettings, context: PlanContext, a
   for (const [at, { name, type }] of settings.types.entries()) {
     const index = findField(fields, name);
     if (index < 0) throw new SettingError(["types", at, "name"], `The query has no column "${name}"`);
-    fields[index] = { name: fields[index].name, type };
+    const { name: own, content } = fields[index];
+    fields[index] = { name: own, type, ...(content === "time" && { content }) };
   }
-  return { text, count, parameters, fields };
+  return { text, count, parameters, fields, retyped: settings.types.length > 0 };
+}
+
+/** Offers to read a column as a type that holds the values which its own does not. */
+export function readingRemedies({ types }: Pick<QuerySettings, "types">, failures: Failure[]): Remedy[] {
+  const isUnread = ({ code }: Failure) => /^(NOT_AN?_|NO_SUCH_DATE|DATE_OUT_OF_RANGE|NOT_TEXT|OVERFLOW)/.test(code ?? "");
+  const unread = new Map(failures.filter(isUnread).flatMap((failure) => (failure.field ? [[failure.field, failure]] : [])));
+  return Array.from(unread, ([name, { code, value = "" }]) => {
+    const isCount = code === "NOT_A_BOOLEAN" && /^-?\d+$/.test(value);
+    const type = isCount ? "integer" : code === "NOT_TEXT" ? "binary" : "text";
+    return {
+      label: `Read ${name} as ${type}`,
+      message: `do not fit the type that the database gives ${name}`,
+      cures: (failure: Failure) => failure.field === name && isUnread(failure),
+      settings: { types: [...types.filter((each) => each.name !== name), { name, type }] },
+    };
+  });
 }
 
 /** Says of each row of some queries in turn whether it is among the first `limit` of its own. */

@@ -6,7 +6,9 @@ import type { PlanContext } from "../../../sdk/step.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import { columnNamed, demandTable } from "../connections/catalog.ts";
 import { fieldOfColumn } from "../connections/database.ts";
-import { holdsClocks, storedType } from "../tables/fit.ts";
+import type { Database } from "../connections/database.ts";
+import { clockSpellings } from "../connections/results.ts";
+import { storedType } from "../tables/fit.ts";
 import { askDatabase } from "./queries.ts";
 
 /** Columns that a lookup adds to its rows. */
@@ -17,8 +19,6 @@ export const returnedValue = {
   type: setting.type("Type", { placeholder: "Same" }).optional(),
 };
 
-const clockSpellings = [{ mask: "HH:mm:ss" }, { mask: "HH:mm:ss.SSSSSS" }];
-
 interface Returned {
   connection: string;
   table: string;
@@ -27,11 +27,21 @@ interface Returned {
 
 /** The database is asked only if a type is not given. */
 export async function returnedFields({ connection, table, values }: Returned, context: PlanContext): Promise<Field[]> {
-  const look = () => askDatabase(connection, context, "table", (database) => demandTable(database, table));
-  const described = values.every(({ type }) => type) ? undefined : await look();
-  return values.map(({ column, name = column, type }) =>
-    type ? { name, type } : fieldOfColumn(name, columnNamed(described!, column)),
-  );
+  const look = async (database: Database) => {
+    const described = await demandTable(database, table);
+    const fields: Field[] = [];
+    for (const { column, name = column, type } of values) {
+      if (type) fields.push({ name, type });
+      else {
+        const own = columnNamed(described, column);
+        const used = await database.typeAsUsed(own, [{ table: described.quoted, column: own.quoted }]);
+        fields.push(fieldOfColumn(name, { ...own, type: used }));
+      }
+    }
+    return fields;
+  };
+  const given = values.flatMap(({ column, name = column, type }) => (type ? { name, type } : []));
+  return given.length === values.length ? given : askDatabase(connection, context, "table", look);
 }
 
 function readAs(wanted: Field, column: TableColumn, { conventions }: PlanContext): FieldType {
@@ -51,7 +61,7 @@ export function returnedColumns({ values }: Returned, fields: Field[], table: Ta
     type: readAs(fields[at], column, context),
   }));
   const converters = stored.map((field, at) => {
-    const alsoAccept = holdsClocks(columns[at]) && isTemporal(fields[at].type) ? clockSpellings : undefined;
+    const alsoAccept = columns[at].content === "time" && isTemporal(fields[at].type) ? clockSpellings : undefined;
     return converter(field, { ...fields[at], alsoAccept }, context.conventions);
   });
   return { columns, fields: stored, converters };

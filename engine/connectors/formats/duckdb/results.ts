@@ -1,15 +1,17 @@
 import type { DuckDBDataChunk, DuckDBResult, DuckDBType } from "@duckdb/node-api";
 import type { Field, FieldType } from "../../../../shared/fields.ts";
-import { isTemporal } from "../../../../shared/fields.ts";
+import type { Failure } from "../../../../shared/run.ts";
 import { Batch, originRange } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
-import { decimalFromText, NARROW_LIMIT, narrow, placePoint, powersOfTen } from "../../../data/exact.ts";
+import { decimalFromUnits, narrow, NARROW_DIGITS, NARROW_LIMIT, powersOfTen } from "../../../data/exact.ts";
+import { outOfRange, tooFine } from "../../../data/masks/date-parts.ts";
 import type { NumberType } from "../../../data/number-column.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import { allocateSlices, copyRange, viewOf } from "../../../data/slices.ts";
 import type { TextType } from "../../../data/text-column.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import { isInRange } from "../../../data/time.ts";
+import type { Reject } from "../../../data/value.ts";
 import type { Session } from "./session.ts";
 
 /** A column of a query: its field, the SQL that makes it one of the few forms read here, and that form's bytes. */
@@ -17,6 +19,8 @@ export interface ResultColumn {
   field: Field;
   sql: string;
   bytes: 1 | 8 | 16;
+  /** For a column of nanoseconds: SQL that spells the values which `sql` would cut, and is null for the others. */
+  finer?: string;
 }
 
 function resultColumn(name: string, given: DuckDBType, position: number): ResultColumn {
@@ -37,9 +41,16 @@ function resultColumn(name: string, given: DuckDBType, position: number): Result
   if (spelt === "BOOLEAN") return column("boolean", spelt, 1);
   if (spelt === "DATE") return column("date", "TIMESTAMP");
   if (spelt === "TIMESTAMP WITH TIME ZONE") return column("instant", spelt);
+  if (spelt === "TIMESTAMP_NS") {
+    const finer = `CASE WHEN isfinite(${own}) AND epoch_ns(${own}) % 1000 <> 0 THEN ${own}::VARCHAR END`;
+    return { ...column("datetime", "TIMESTAMP"), finer };
+  }
   if (/^TIMESTAMP\w*$/.test(spelt)) return column("datetime", "TIMESTAMP");
   if (spelt === "BLOB") return column("binary", spelt, 16);
-  return column("text", /^(STRUCT|MAP|UNION|VARIANT)|\]$/.test(spelt) ? "JSON::VARCHAR" : "VARCHAR", 16);
+  const isJson = /^(STRUCT|MAP|UNION|VARIANT)|\]$/.test(spelt) || given.alias === "JSON";
+  const text = column("text", isJson ? "JSON::VARCHAR" : "VARCHAR", 16);
+  const content = isJson ? "json" : spelt === "BIT" ? "bits" : spelt.startsWith("TIME") ? "time" : undefined;
+  return content ? { ...text, field: { ...text.field, content } } : text;
 }
 
 /** The columns of a query, which is not run. */
@@ -60,16 +71,21 @@ export const describeQuery = (session: Session, query: string): Promise<ResultCo
 type Validity = Uint8Array | null;
 const isValid = (validity: Validity, row: number) => validity === null || ((validity[row >> 3] >> (row & 7)) & 1) === 1;
 
-function numberColumn({ field, bytes }: ResultColumn, data: DataView, validity: Validity, rows: number): Column {
+/** The time that DuckDB keeps for infinity. */
+const INFINITY = 2n ** 63n - 1n;
+
+function numberColumn({ field, bytes }: ResultColumn, data: DataView, validity: Validity, rows: number, reject: Reject): Column {
   const { name, type, scale = 0 } = field;
   const column = new NumberColumn(type as NumberType, new Float64Array(rows));
   const { values } = column;
-  const limit = type === "decimal" ? (scale < powersOfTen.length ? NARROW_LIMIT : 0) : Number.MAX_SAFE_INTEGER;
+  const limit = type === "decimal" ? (scale <= NARROW_DIGITS ? NARROW_LIMIT : 0) : Number.MAX_SAFE_INTEGER;
   for (let row = 0, at = 0; row < rows; row++, at += bytes) {
     if (!isValid(validity, row)) values[row] = NaN;
     else if (type === "boolean") values[row] = data.getUint8(at);
-    else if (type === "float") values[row] = data.getFloat64(at, true);
-    else {
+    else if (type === "float") {
+      values[row] = data.getFloat64(at, true);
+      if (Number.isNaN(values[row])) column.set(row, "NaN");
+    } else {
       const high = data.getInt32(at + 4, true);
       const value = high * 2 ** 32 + data.getUint32(at, true);
       const fits =
@@ -82,14 +98,13 @@ function numberColumn({ field, bytes }: ResultColumn, data: DataView, validity: 
         bytes === 8
           ? data.getBigInt64(at, true)
           : (data.getBigInt64(at + 8, true) << 64n) + data.getBigUint64(at, true);
-      if (isTemporal(type) && !isInRange(narrow(whole)))
-        throw new Error(`${name} has a time outside the years 1 to 9999`);
-      column.set(
-        row,
-        type === "decimal"
-          ? decimalFromText((whole < 0n ? "-" : "") + placePoint(String(whole).replace("-", ""), scale))
-          : narrow(whole),
-      );
+      if (type === "decimal") column.set(row, decimalFromUnits(whole, scale));
+      else if (type === "integer" || isInRange(narrow(whole))) column.set(row, narrow(whole));
+      else if (whole === INFINITY || whole === -INFINITY) column.set(row, whole > 0n ? "Infinity" : "-Infinity");
+      else {
+        values[row] = NaN;
+        reject(row, { ...outOfRange, field: name, value: `${whole} microseconds from 1970` });
+      }
     }
   }
   return column;
@@ -170,29 +185,40 @@ export async function* readResult(
   session: Session,
   columns: ResultColumn[],
   from: string,
-): AsyncGenerator<{ batch: Batch; progress: number }> {
+): AsyncGenerator<{ batch: Batch; failures: [row: number, Failure][]; progress: number }> {
   const { default: native } = await import("@duckdb/node-bindings");
   const counted = await session.attend((connection) => connection.runAndReadAll(`SELECT count(*) FROM ${from}`));
   const total = Number(counted.getRows()[0][0]);
+  const checks = columns.flatMap(({ field: { name }, finer }): ResultColumn[] =>
+    finer ? [{ field: { name, type: "text" }, sql: finer, bytes: 16 }] : [],
+  );
+  const selected = [...columns, ...checks];
   const result = await session.attend((connection) =>
-    connection.stream(`SELECT ${columns.map(({ sql }) => sql).join(", ")} FROM ${from}`),
+    connection.stream(`SELECT ${selected.map(({ sql }) => sql).join(", ")} FROM ${from}`),
   );
   let done = 0;
   for await (const chunk of chunksOf(session, result)) {
     const rows = chunk.rowCount;
-    const read = columns.map((column, index) => {
+    const failures: [number, Failure][] = [];
+    const reject: Reject = (row, failure) => void failures.push([row, failure]);
+    const read = selected.map((column, index) => {
       const vector = native.data_chunk_get_vector(chunk.chunk, index);
       const data = native.vector_get_data(vector, rows * column.bytes);
       const validity = native.vector_get_validity(vector, Math.ceil(rows / 64) * 8);
       const { type } = column.field;
-      if (type !== "text" && type !== "binary") return numberColumn(column, viewOf(data), validity, rows);
+      if (type !== "text" && type !== "binary") return numberColumn(column, viewOf(data), validity, rows, reject);
       return textColumn(type, data, validity, rows, (at, length) =>
         native.get_data_from_pointer(data.buffer as ArrayBuffer, data.byteOffset + at, length),
       );
     });
+    read.splice(columns.length).forEach((finer, index) => {
+      for (let row = 0; row < rows; row++) {
+        if (!finer.isNull(row)) reject(row, { ...tooFine, field: checks[index].field.name, value: String(finer.get(row)) });
+      }
+    });
     // The chunk's memory is outside the heap, so the collector is in no hurry to free it.
     chunk.reset();
-    yield { batch: Batch.of(read, originRange(done + 1, rows)), progress: (done += rows) / total };
+    yield { batch: Batch.of(read, originRange(done + 1, rows)), failures, progress: (done += rows) / total };
   }
   // A stream that fails may just end.
   if (done < total) throw new Error(`only ${done} of the ${total} rows could be read`);

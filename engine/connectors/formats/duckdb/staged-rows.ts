@@ -5,9 +5,11 @@ import type { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import { asNumbers, asText } from "../../../data/column.ts";
 import { decimalToText, scaleOf } from "../../../data/exact.ts";
+import { isNonFinite } from "../../../data/non-finite.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 
 import { TextColumn } from "../../../data/text-column.ts";
+import type { Reject } from "../../../data/value.ts";
 import { encodeLines } from "../text/load-text.ts";
 import { joinedLines } from "../text/file-writer.ts";
 import type { Session } from "./session.ts";
@@ -33,11 +35,12 @@ function digitsOf({ values, wide }: NumberColumn): Column[] {
   const [before, after] = [new Float64Array(values.length), new Float64Array(values.length)];
   for (let row = 0; row < values.length; row++) {
     const size = Math.abs(values[row]);
-    if (!(size > 0)) continue;
+    if (!(size > 0 && size < Infinity)) continue;
     before[row] = Math.ceil(Math.log10(size + 2));
     after[row] = scaleOf(values[row]);
   }
   for (const [row, value] of wide ?? []) {
+    if (isNonFinite(value)) continue;
     const [whole, fraction = ""] = decimalToText(value).replace(/^-?0?/, "").split(".");
     [before[row], after[row]] = [whole.length, fraction.length];
   }
@@ -45,7 +48,13 @@ function digitsOf({ values, wide }: NumberColumn): Column[] {
 }
 
 /** What `StagedRows.add` takes: the rows as lines of CSV, and the digits of their decimals. */
-export function stagedColumns(columns: Column[]): Column[] {
+export function stagedColumns(columns: Column[], fields: readonly Field[], reject: Reject): Column[] {
+  fields.forEach(({ name, type }, index) => {
+    for (const [row, value] of type === "decimal" ? asNumbers(columns[index]).nonFinite() : []) {
+      const reason = "is not finite, as a decimal must be in Parquet and the SQL step";
+      reject(row, { field: name, value, code: "NOT_FINITE", reason, detail: "make the field a float" });
+    }
+  });
   const lines = TextColumn.fromSlices(encodeLines(columns, { binaryPrefix: "", utc: "Z" }));
   return [lines, ...columns.flatMap((column) => (column.type === "decimal" ? digitsOf(asNumbers(column)) : []))];
 }

@@ -3,13 +3,16 @@ import { isTemporal } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import { formatCount } from "../../../../shared/run-words.ts";
 import type { Column } from "../../../data/column.ts";
-import { asNumbers, asText } from "../../../data/column.ts";
+import { asNumbers, asText, columnOf, valuesOf } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
 import { decimalToText } from "../../../data/exact.ts";
 import { toJson } from "../../../data/json.ts";
+import { isNonFinite } from "../../../data/non-finite.ts";
+import type { NumberColumn } from "../../../data/number-column.ts";
 import { TextColumn } from "../../../data/text-column.ts";
-import { DAY, daysFromDate } from "../../../data/time.ts";
-import type { Reject } from "../../../data/value.ts";
+import { clockOf, DAY, daysFromDate, truncateTime } from "../../../data/time.ts";
+import type { Time } from "../../../data/time.ts";
+import type { Reject, Value } from "../../../data/value.ts";
 import { epochOf } from "./cell-values.ts";
 
 const LONGEST_TEXT = 32_767;
@@ -56,8 +59,14 @@ export function numberFormat({ type, scale = 0 }: Field, mask: string | undefine
   );
 }
 
+function toMilliseconds(times: NumberColumn): Column {
+  const cut = (time: Value) => (time === null || isNonFinite(time) ? time : truncateTime(time as Time, "millisecond"));
+  return columnOf(times.type, valuesOf(times).map(cut));
+}
+
 /** Makes a column fit for a sheet: instants become the flow's wall clock, and binary base64. Long text is rejected. */
-export function sheetColumn(field: Field, conventions: Conventions) {
+export function sheetColumn(field: Field, conventions: Conventions, microseconds: "text" | "drop") {
+  const cuts = microseconds === "drop" && isTemporal(field.type);
   const toWall = converter(field, { ...field, type: field.type === "instant" ? "datetime" : field.type }, conventions);
   const failure = {
     field: field.name,
@@ -65,7 +74,10 @@ export function sheetColumn(field: Field, conventions: Conventions) {
     reason: "is longer than the 32,767 characters that a cell holds",
   };
   return (column: Column, reject: Reject): Column => {
-    if (!(column instanceof TextColumn)) return toWall(column, reject);
+    if (!(column instanceof TextColumn)) {
+ const wall = toWall(column, reject);
+ return cuts ? toMilliseconds(asNumbers(wall)) : wall;
+}
     const encoded = () =>
       Array.from({ length: column.length }, (_, row) => toJson(column.get(row), field) as string | null);
     const text = field.type === "binary" ? TextColumn.fromStrings(encoded()) : column;
@@ -76,7 +88,7 @@ export function sheetColumn(field: Field, conventions: Conventions) {
   };
 }
 
-/** A value that Excel's 15 digits or its calendar cannot hold becomes text, so that nothing is lost. */
+/** A value that Excel's 15 digits, its calendar or its milliseconds cannot hold becomes text, so that nothing is lost. */
 export function cellsOf(column: Column, from1904: boolean): readonly Cell[] {
   if (column instanceof TextColumn) return asText(column).strings;
   const { values, type, wide } = asNumbers(column);
@@ -86,9 +98,14 @@ export function cellsOf(column: Column, from1904: boolean): readonly Cell[] {
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
     if (Number.isNaN(value)) cells[row] = null;
-    else if (temporal) cells[row] = value >= earliest ? value / DAY + epoch : toJson(column.get(row), { type });
+    else if (!Number.isFinite(value)) cells[row] = toJson(column.get(row), { type });
+    else if (temporal) {
+      const time = column.get(row) as Time;
+      const fits = value >= earliest && clockOf(time) % 1000 === 0;
+      cells[row] = fits ? value / DAY + epoch : toJson(time, { type });
+    }
     else if (type === "boolean") cells[row] = value === 1;
-    else if (type === "float") cells[row] = Number.isFinite(value) ? value : String(value);
+    else if (type === "float") cells[row] = value;
     else cells[row] = wide?.has(row) || Math.abs(value) >= 1e15 ? decimalToText(wide?.get(row) ?? value) : value;
   }
   return cells;

@@ -1,4 +1,5 @@
 import type { Field } from "../../../../shared/fields.ts";
+import type { Failure } from "../../../../shared/run.ts";
 import { messageOf } from "../../../base/errors.ts";
 import { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
@@ -14,7 +15,7 @@ import { describeFile } from "../../files/list-files.ts";
 import { partOfTable, roomFor, TableBuilder } from "./raw-table.ts";
 import type { FilePieces, FileReader, Part, RawRows, TypedRows } from "./reader.ts";
 import type { SourceSettings, ValueSettings } from "./settings.ts";
-import { recordConverter } from "./typed-records.ts";
+import { recordConverter, typedAsText } from "./typed-records.ts";
 
 type Settings = SourceSettings & ValueSettings;
 
@@ -140,6 +141,16 @@ export class FileRows {
     return this.#withOwn(batch, this.#convert.retry(written, reject));
   }
 
+  #typed(frame: Batch, { batch, failures: all = [] }: TypedRows, first: number, end: number): Batch {
+    const { columns } = batch.slice(first, end);
+    const failures = all.flatMap(([row, failure]): [number, Failure][] => (row >= first && row < end ? [[row - first, failure]] : []));
+    if (failures.length === 0) return this.#withOwn(frame, columns);
+    const written = this.#withOwn(frame, typedAsText(columns, this.#settings.fields, failures));
+    const reject = this.#run.rejecter(written);
+    for (const [row, failure] of failures) reject(row, failure);
+    return this.#withOwn(written, columns);
+  }
+
   /** `leading` is the one row that goes before each of the part's. */
   *#batches(part: RawRows | TypedRows, place: RowPlace, leading?: Batch): Generator<Batch> {
     const { sheetField, rowField, fileFields } = this.#settings;
@@ -160,7 +171,7 @@ export class FileRows {
       ];
       const frame = Batch.of(around, originsOf(numbers, base));
       if ("batch" in part) {
-        yield this.#withOwn(frame, part.batch.slice(first, end).columns);
+        yield this.#typed(frame, part, first, end);
         continue;
       }
       const cells = this.#convert.read(partOfTable(part.table, first, end));

@@ -1,3 +1,4 @@
+import type { Failure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
 import type { Relay, StepRun } from "../../../sdk/step.ts";
 import type { RowPlace } from "../../files/file-facts.ts";
@@ -26,6 +27,8 @@ export interface RawRows extends Part {
 /** Rows that need no converting. Their origins are their numbers in the file. */
 export interface TypedRows extends Part {
   batch: Batch;
+  /** Values that their fields cannot hold. */
+  failures?: [row: number, failure: Failure][];
 }
 
 export type Found = Records | RawRows | TypedRows;

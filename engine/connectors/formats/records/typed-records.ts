@@ -2,6 +2,7 @@ import { withPlainRules } from "../../../../shared/conversion-rules.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
+import { defaultConventions } from "../../../../shared/flow.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { rowRange } from "../../../data/batch.ts";
@@ -35,6 +36,17 @@ function overlay(column: Column, other: Column): Column {
   for (let row = 0; row < to.length; row++) if (!Number.isNaN(from.values[row])) to.values[row] = from.values[row];
   for (const [row, wide] of from.wide ?? []) to.set(row, wide);
   return to;
+}
+
+/** Typed columns as the text that is kept with rejected rows. A value that failed is as its failure shows it. */
+export function typedAsText(columns: readonly Column[], fields: Field[], failures: [number, Failure][]): Column[] {
+  return fields.map(({ name, type }, index) => {
+    if (type === "binary") return TextColumn.fromSlices(asText(columns[index]).slices);
+    const toText = converter({ name, type }, { name, type: "text" }, defaultConventions);
+    const texts = [...asText(toText(columns[index], ignore)).strings];
+    for (const [row, { field, value }] of failures) if (field === name) texts[row] = value ?? null;
+    return TextColumn.fromStrings(texts);
+  });
 }
 
 /** Gives records their fields' types. Text is read by the field's spelling; what the file has typed needs none. */

@@ -56,8 +56,9 @@ export function spellTimes(times: NumberColumn, utc: "" | "Z"): readonly (string
     else {
       starts[row] = at;
       at = writer.write(column, row, bytes, at);
-      if (times.type !== "date") bytes[starts[row] + DATE_BYTES] = SPACE;
-      if (times.type === "instant" && utc) bytes[at++] = LETTER_Z;
+      const hasClock = times.type !== "date" && Number.isFinite(column.values[row]);
+      if (hasClock) bytes[starts[row] + DATE_BYTES] = SPACE;
+      if (hasClock && times.type === "instant" && utc) bytes[at++] = LETTER_Z;
       ends[row] = at;
     }
   }

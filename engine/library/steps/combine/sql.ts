@@ -1,13 +1,14 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { MAIN } from "../../../../shared/flow.ts";
 import { Batch } from "../../../data/batch.ts";
-import { converter } from "../../../data/convert.ts";
+import { converter, throwFailure } from "../../../data/convert.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import { describeQuery, readResult } from "../../../connectors/formats/duckdb/results.ts";
 import type { Session } from "../../../connectors/formats/duckdb/session.ts";
 import { openSession, sqlName, sqlText, withSession } from "../../../connectors/formats/duckdb/session.ts";
 import type { StagedRows } from "../../../connectors/formats/duckdb/staged-rows.ts";
 import { stagedColumns, stagedRows } from "../../../connectors/formats/duckdb/staged-rows.ts";
+import type { Reject } from "../../../data/value.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
@@ -82,7 +83,7 @@ export default defineStep({
       kind: inputs[MAIN] ? "gathering" : "source",
       rows: "replaces",
       fields: planned,
-      ...(inputs[MAIN] && { preparedOnly: true, prepare: (batch: Batch) => stagedColumns(batch.columns) }),
+      ...(inputs[MAIN] && { preparedOnly: true, prepare: (batch: Batch, reject: Reject) => stagedColumns(batch.columns, inputs[MAIN], reject) }),
       async open(run) {
         const session = await openSession(run);
         const staged = stage(session);
@@ -92,17 +93,18 @@ export default defineStep({
           const columns = await describeQuery(session, `FROM ${RESULT}`);
           const converters = columns.map(({ field }, index) => converter(field, planned[index], conventions));
           const base = run.source({ label: "the query's result", unit: "row" });
-          for await (const { batch } of readResult(session, columns, RESULT)) {
+          for await (const { batch, failures } of readResult(session, columns, RESULT)) {
             const rows = Batch.of(
               batch.columns,
               batch.origins.map((number) => base + number),
             );
             const reject = run.rejecter(rows);
+            for (const [row, failure] of failures) reject(row, failure);
             yield rows.with(converters.map((convert, index) => convert(rows.column(index), reject)));
           }
         }
         return {
-          gather: (batch, port) => staged.get(port)!.add(batch.with(stagedColumns(batch.columns))),
+          gather: (batch, port) => staged.get(port)!.add(batch.with(stagedColumns(batch.columns, inputs[port], throwFailure))),
           process: (batch, _reject, prepared) => staged.get(mainTable)!.add(batch.with(prepared)),
           [inputs[MAIN] ? "finish" : "read"]: query,
           close: () => session.close(),

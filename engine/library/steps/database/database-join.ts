@@ -41,7 +41,7 @@ export default defineStep({
     const source = sqlField === undefined ? -1 : context.field(sqlField, "sqlField");
     if (sqlField && context.input[source].type !== "text")
       throw new SettingError("sqlField", `"${sqlField}" is not text`);
-    const { text, parameters, fields } = await planQuery(settings, context);
+    const { text, parameters, fields, retyped } = await planQuery(settings, context);
 
     function queryFrom(given: string | null, { dialect: { syntax } }: Database): string {
       const count = splitScript(given ?? "", syntax).length;
@@ -66,6 +66,7 @@ export default defineStep({
               const statements = Array.from(rows, (row) => ({
                 text: texts ? queryFrom(texts[row], database) : text,
                 parameters: valuesOf(row),
+retyped,
               }));
               const results = await database.queryAll(statements, fields);
               const wanted = withinLimit(limit);

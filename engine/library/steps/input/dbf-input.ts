@@ -28,7 +28,7 @@ export default defineStep({
 
   async plan(settings, context) {
     const open = (file: ListedFile) => openDbf(file, settings.encoding, context.environment);
-    const own = await ownFields(settings, context, async (file) => (await open(file)).fields);
+    const own = await ownFields(settings, context, (work) => work(async (file) => (await open(file)).fields));
     const fields = own.fields.map((field) =>
       settings.floats && isNumeric(field.type) ? { ...field, type: "float" as const } : field,
     );

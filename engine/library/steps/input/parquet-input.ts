@@ -1,10 +1,8 @@
-import { describeFailure } from "../../../../shared/run.ts";
 import { openFile, withOpenFile } from "../../../connectors/file-systems/file-systems.ts";
-import { converter } from "../../../data/convert.ts";
-import { messageOf, ValueError } from "../../../base/errors.ts";
-import { describeQuery, readResult } from "../../../connectors/formats/duckdb/results.ts";
+import { openParquet } from "../../../connectors/formats/parquet/parquet-file.ts";
+import { messageOf } from "../../../base/errors.ts";
 import type { Session } from "../../../connectors/formats/duckdb/session.ts";
-import { openSession, sqlPath, withSession } from "../../../connectors/formats/duckdb/session.ts";
+import { openSession, withSession } from "../../../connectors/formats/duckdb/session.ts";
 import type { ListedFile } from "../../../connectors/files/list-files.ts";
 import { fileListSettings } from "../../../connectors/files/list-files.ts";
 import { columnsSetting, ownFields } from "../../../connectors/formats/records/own-fields.ts";
@@ -15,21 +13,8 @@ import { setting } from "../../../sdk/settings.ts";
 import type { StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
-const tableOf = async (opened: OpenFile) =>
-  `read_parquet(${sqlPath(await opened.localPath())}, hive_partitioning = false)`;
-
 function explain({ label }: ListedFile, error: unknown): never {
   throw new Error(`${label} cannot be read as Parquet: ${messageOf(error)}`, { cause: error });
-}
-
-async function columnsOf(session: Session, file: ListedFile, opened: OpenFile) {
-  try {
-    return await describeQuery(session, `FROM ${await tableOf(opened)}`);
-  } catch (error) {
-    explain(file, error);
-  } finally {
-    await opened.checkLocalPath();
-  }
 }
 
 export default defineStep({
@@ -41,6 +26,9 @@ export default defineStep({
   settings: setting.object({
     file: fileListSettings.file,
     fields: columnsSetting,
+    nanoseconds: setting
+      .choice("Nanoseconds", { keep: "Keep them", drop: "Drop them" }, { advanced: true, description: "A time holds microseconds, so a column that has finer ones is read as text." })
+      .default("keep"),
     ...sourceSettings,
     exampleFile: exampleFileSetting,
   }),
@@ -48,35 +36,29 @@ export default defineStep({
   caption: sourceCaption,
 
   async plan(settings, context) {
-    const describe = async (file: ListedFile) =>
-      (await withOpenFile(file, (opened) => withSession((session) => columnsOf(session, file, opened)))).map(
-        ({ field }) => field,
-      );
-    const { fields, placesIn } = await ownFields(settings, context, describe);
+    const open = (session: Session, file: ListedFile, opened: OpenFile) =>
+      openParquet(session, opened, file.size, settings.nanoseconds === "keep").catch((error: unknown) => explain(file, error));
+    const describe = (session: Session, file: ListedFile) =>
+      withOpenFile(file, async (opened) => {
+        try {
+          return await (await open(session, file, opened)).fields();
+        } finally {
+          await opened.checkLocalPath();
+        }
+      });
+    const { fields, placesIn } = await ownFields(settings, context, (work) => withSession((session) => work((file) => describe(session, file))));
     async function* readOpened(file: ListedFile, opened: OpenFile, run: StepRun) {
       const session = await run.shared(
         `DuckDB for ${context.name} ${run.copy}`,
         () => openSession(run),
         (own) => own.close(),
       );
-      const all = await columnsOf(session, file, opened);
-      const columns = placesIn(
-        all.map(({ field }) => field),
-        file.label,
-      ).map((place) => all[place]);
+      const parquet = await open(session, file, opened).finally(() => opened.checkLocalPath());
+      const places = placesIn(parquet.names, file.label);
       try {
-        const converters = columns.map(({ field }, index) => converter(field, fields[index], context.conventions));
-        for await (const { batch, progress } of readResult(session, columns, await tableOf(opened))) {
+        for await (const rows of parquet.read(places, fields)) {
           await opened.checkLocalPath();
-          const fitted = converters.map((convert, index) =>
-            convert(batch.column(index), (row, failure) => {
-              throw new ValueError({
-                ...failure,
-                message: `in row ${batch.origins[row]}, ${describeFailure(failure)}. The first file sets the types`,
-              });
-            }),
-          );
-          yield { label: file.label, unit: "row" as const, batch: batch.with(fitted), progress };
+          yield { label: file.label, unit: "row" as const, ...rows };
         }
       } catch (error) {
         run.signal.throwIfAborted();

@@ -2,12 +2,7 @@ import { Batch, originRange } from "../../../data/batch.ts";
 import type { Database } from "../../../connectors/databases/connections/database.ts";
 import { dialectOf, openDatabase } from "../../../connectors/databases/connections/connect.ts";
 import type { Parameter, Sql } from "../../../connectors/databases/drivers/driver.ts";
-import {
-  parameterRows,
-  parametersSetting,
-  planQuery,
-  resultSettings,
-} from "../../../connectors/databases/queries/queries.ts";
+import { parameterRows, parametersSetting, planQuery, readingRemedies, resultSettings } from "../../../connectors/databases/queries/queries.ts";
 import { sqlCaption, withinLimit } from "../../../connectors/databases/queries/queries.ts";
 import { sessionOf } from "../../../connectors/databases/sessions/session.ts";
 import { BatchStore } from "../../../data/batch-store.ts";
@@ -30,11 +25,12 @@ export default defineStep({
   }),
   inputs: [{ name: "main", optional: true }],
   caption: ({ sql }) => sqlCaption(/\bfrom\s+([^\s(),;]+)/i.exec(sql)?.[1].replaceAll(/["`[\]]/g, "") ?? sql),
+  remedies: readingRemedies,
 
   async plan(settings, context) {
     const { connection, limit = Infinity } = settings;
     const { environment, preview, batchRows } = context;
-    const { text, count, parameters, fields } = await planQuery(settings, context, settings.run === "once");
+    const { text, count, parameters, fields, retyped } = await planQuery(settings, context, settings.run === "once");
     const isSource = !context.inputs.main;
     const forEachRow = !isSource && settings.run === "each-row";
     // A reader of a file would block its writers, so there they share a connection.
@@ -74,13 +70,13 @@ export default defineStep({
           process(batch) {
             const valuesOf = parameterRows(batch, parameters, context);
             const all = Array.from({ length: batch.length }, (_, row) => valuesOf(row));
-            if (forEachRow) return read(all.map((values) => ({ text, parameters: values })));
+            if (forEachRow) return read(all.map((values) => ({ text, parameters: values, retyped })));
             if (gathered.push(...all.flat().slice(0, count + 1)) <= count) return undefined;
             throw new Error(`More values arrive than the query has ? for (${count}). Run it for each row instead`);
           },
           [isSource ? "read" : "finish"]() {
             const lacksValues = count > 0 && gathered.length === 0;
-            return forEachRow || lacksValues ? undefined : read([{ text, parameters: gathered }]);
+            return forEachRow || lacksValues ? undefined : read([{ text, parameters: gathered, retyped }]);
           },
           close: () => (session ? undefined : database.close()),
         };

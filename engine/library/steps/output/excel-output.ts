@@ -73,6 +73,9 @@ export default defineStep({
       })
       .optional(),
     appendBy: appendBySetting,
+    microseconds: setting
+      .choice("A time with microseconds", { text: "Is written as text", drop: "Is cut to milliseconds" }, { advanced, description: "Excel's times have only milliseconds." })
+      .default("text"),
     footer: setting.flag("Repeat the headings below the rows", { advanced }).default(false),
     firstRow: setting.count("Start in row", { advanced, inline, minimum: 1 }).default(1),
     firstColumn: setting.count("In column", { advanced, inline, minimum: 1 }).default(1),
@@ -84,7 +87,7 @@ export default defineStep({
     const { sheet, existing, header, footer, firstRow, firstColumn } = settings;
     const chosen = chosenFields(settings.fields, context);
     const headings = chosen.map(({ field, choice }) => choice?.heading ?? field.name);
-    const fitters = chosen.map(({ field }) => sheetColumn(field, context.conventions));
+    const fitters = chosen.map(({ field }) => sheetColumn(field, context.conventions, settings.microseconds));
     const template = settings.template && context.environment.path(settings.template);
 
     /** Throws if the settings do not suit a file of this name. */

@@ -79,7 +79,7 @@ export default defineStep({
       settings,
       {
         existing: "replace",
-        encode: (batch) => stagedColumns(chosen.map(({ position }) => batch.column(position))),
+        encode: (batch, reject) => stagedColumns(chosen.map(({ position }) => batch.column(position)), fields, reject),
         begin,
       },
       context,

@@ -1,14 +1,7 @@
 import type { Field, FieldType } from "../../../../../shared/fields.ts";
 import type { AskCatalog, ColumnType, Dialect, Refusal } from "../../drivers/driver.ts";
 import { singleQuoted } from "../../drivers/sql-text.ts";
-import {
-  addColumn,
-  callArguments,
-  decimalSize,
-  decimalType,
-  parseDeclared,
-  plainText,
-} from "../../drivers/standard.ts";
+import { addColumn, callArguments, decimalSize, decimalType, parseDeclared, plainText, timeOfDay } from "../../drivers/standard.ts";
 import { limited, savepoints, signed, unionOfRows } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
 
@@ -44,17 +37,20 @@ function integerType(bits: number, unsigned: boolean): ColumnType {
   return bits === 64 ? decimalType(20) : { type: "integer", range: [0n, 2n ** BigInt(bits) - 1n] };
 }
 
-const membersOf = (declared: string) => Array.from(declared.matchAll(/'((?:[^']|'')*)'/g), ([, member]) => member);
+const membersOf = (declared: string) => Array.from(declared.matchAll(/'((?:[^']|'')*)'/g), ([, member]) => member.replaceAll("''", "'"));
 
 function typeOf(declared: string, zone: string): ColumnType {
   const { size, scale } = parseDeclared(declared);
   const [name] = /^\w*/.exec(declared.toLowerCase())!;
-  if (name === "bit") return { ...integerType(size ?? 1, true), ...(size === 1 && { type: "boolean" }) };
+  if (name === "bit" && size === 1) return { ...integerType(1, true), type: "boolean" };
+  if (name === "bit") return { ...integerType(size ?? 1, true), content: "bits", bitCount: size };
   if (Object.hasOwn(integerBits, name)) {
     const integer = integerType(integerBits[name], /unsigned/i.test(declared));
     return name === "tinyint" && size === 1 ? { ...integer, type: "boolean" } : integer;
   }
-  if (name === "year") return signed(16);
+  if (name === "year") return { type: "integer", range: [1901n, 2155n] };
+  if (name === "time") return timeOfDay(size ?? 0);
+  if (name === "json") return { type: "text", content: "json" };
   if (name === "decimal") return decimalType(size, scale);
   if (name === "float" || name === "double") return { type: "float", single: name === "float", scale };
   if (name === "date") return { type: "date" };
@@ -62,8 +58,8 @@ function typeOf(declared: string, zone: string): ColumnType {
   if (name === "timestamp") return { type: zone === "local" ? "datetime" : "instant", scale: size ?? 0 };
   if (name === "enum" || name === "set") return { type: "text", members: membersOf(declared) };
   if (name === "char" || name === "varchar") return { type: "text", length: size };
-  if (name === "binary" || name === "varbinary") return { type: "binary", bytes: size };
-  const [, prefix, kind] = /^(\w*?)(text|blob|geometry|point|linestring|polygon)/.exec(name) ?? [];
+  if (name === "binary" || name === "varbinary") return { type: "binary", bytes: size, padded: name === "binary" };
+  const [, prefix, kind] = /^(\w*?)(text|blob|geom|point|linestring|polygon)/.exec(name) ?? [];
   return { type: kind && kind !== "text" ? "binary" : "text", bytes: largeBytes[prefix] };
 }
 
@@ -119,7 +115,7 @@ export const mysql: Dialect = {
     const text = plainText(value, type);
     // A backslash means one thing or another by the server's mode, so text that has one goes as its bytes.
     if (type === "text") return /[\\\0]/.test(text) ? `_utf8mb4 X'${hexOf(value)}'` : singleQuoted(text);
-    if (type === "float") return Number.isFinite(value) ? (value as number).toExponential() : `'${text}'`;
+    if (type === "float") return (value as number).toExponential();
     if (type === "date") return `DATE '${text}'`;
     return type === "datetime" || type === "instant" ? `TIMESTAMP '${text}'` : text;
   },

@@ -2,77 +2,27 @@ import { createRequire } from "node:module";
 import type { Socket } from "node:net";
 import { Readable } from "node:stream";
 import type * as Mysql from "mysql2";
-import type { Column } from "../../../../data/column.ts";
-import { asText } from "../../../../data/column.ts";
-import { TextColumn } from "../../../../data/text-column.ts";
 import { errorCode } from "../../../../base/errors.ts";
+import { binaryOptions, binaryRespelling, isCutAsText, respelt, resultColumn } from "./columns.ts";
 import { mysql } from "./dialect.ts";
-import type { Driver, ServerOptions, RawRows } from "../../drivers/driver.ts";
+import type { Driver, RawRows, ServerOptions, Sql } from "../../drivers/driver.ts";
 import { CONNECT_SECONDS } from "../../drivers/driver.ts";
 import { encodeLines, partsOf } from "../../../formats/text/load-text.ts";
 import { asScript, isProcedureCall } from "../../drivers/sql-text.ts";
 import type { Packet } from "./rows.ts";
 import { PacketRows } from "./rows.ts";
-import { pulled, widthError } from "../../drivers/raw-rows.ts";
-import { hexOf } from "../../../formats/text/load-text.ts";
+import { pulled, RowCollector, widthError } from "../../drivers/raw-rows.ts";
 import type { Load } from "../../../formats/text/load-text.ts";
 import { authoritiesOf } from "../../../../base/system/authorities.ts";
 
 type DriverOptions = ServerOptions & { zeroDatesAreNull?: boolean };
 
-const { createConnection, Types } = createRequire(import.meta.url)("mysql2") as typeof Mysql;
+const { createConnection } = createRequire(import.meta.url)("mysql2") as typeof Mysql;
 
-const BINARY_CHARACTERS = 63;
-const UNSIGNED = 32;
-const ZERO = "0".charCodeAt(0);
 const PACKET_BYTES = 2 ** 17;
 
 /** MySQL and MariaDB each have their own errors for a `LOAD DATA LOCAL` that is turned off, or is into a join's view. */
 const LOADING_IS_OFF = [1148, 1221, 1288, 3948, 3950, 4166];
-
-const typeNames: Record<number, string> = {
-  [Types.SHORT]: "int",
-  [Types.INT24]: "int",
-  [Types.LONG]: "int",
-  [Types.YEAR]: "year",
-  [Types.FLOAT]: "float",
-  [Types.DOUBLE]: "double",
-  [Types.DATE]: "date",
-  [Types.NEWDATE]: "date",
-  [Types.DATETIME]: "datetime",
-  [Types.TIMESTAMP]: "timestamp",
-  [Types.TIME]: "time",
-  [Types.JSON]: "json",
-  [Types.NULL]: "text",
-};
-
-function declaredOf({ columnType = 0, columnLength = 0, decimals, flags, characterSet, orgName }: Mysql.FieldPacket) {
-  const unsigned = (Number(flags) & UNSIGNED) !== 0;
-  if (columnType === Types.TINY) return `tinyint(${columnLength})`;
-  if (columnType === Types.BIT) return `bit(${columnLength})`;
-  if (columnType === Types.LONGLONG) return unsigned && orgName ? "bigint unsigned" : "bigint";
-  if (columnType === Types.NEWDECIMAL || columnType === Types.DECIMAL) {
-    // The length counts a sign and a point.
-    return `decimal(${columnLength - (unsigned ? 0 : 1) - (decimals > 0 ? 1 : 0)},${decimals})`;
-  }
-  if (columnType in typeNames) return typeNames[columnType];
-  if (characterSet === BINARY_CHARACTERS) return "longblob";
-  const isSized = columnType === Types.VAR_STRING || columnType === Types.STRING;
-  return isSized ? `varchar(${Math.ceil(columnLength / 4)})` : "longtext";
-}
-
-/** Bits arrive as bytes, and a zero date is not a date. */
-function respelt(column: Column, { columnType }: Mysql.FieldPacket, { zeroDatesAreNull }: DriverOptions): Column {
-  if (columnType === Types.BIT) {
-    const bits = TextColumn.fromSlices(asText(column).slices, "binary");
-    const numbers = Array.from({ length: bits.length }, (_, row) => bits.get(row));
-    return TextColumn.fromStrings(numbers.map((bytes) => bytes && String(BigInt(`0x${hexOf(bytes)}`))));
-  }
-  if (!zeroDatesAreNull || !/^(date|timestamp)/.test(typeNames[columnType ?? 0] ?? "")) return column;
-  const { bytes, starts } = asText(column).slices;
-  const isZero = (at: number) => bytes[at] === ZERO && bytes.toString("latin1", at, at + 10) === "0000-00-00";
-  return starts.some(isZero) ? column.take(starts.map((at, row) => (isZero(at) ? -1 : row))) : column;
-}
 
 function openConnection(options: DriverOptions): Promise<Mysql.Connection> {
   const { host, port, database, user, password, encryption } = options;
@@ -180,16 +130,23 @@ export async function connect(options: DriverOptions): Promise<Driver> {
       query.on("end", () => done(null, first ?? []));
     });
 
-  return {
-    async describe(sql) {
-      const text = asScript([sql], mysql);
-      const prepared = await call<unknown>((done) => connection.prepare(text, done));
-      connection.unprepare(text);
-      const isCall = options.readOnly && isProcedureCall(text);
-      const columns = isCall ? await firstColumns(text) : (prepared as { columns: Mysql.FieldPacket[] }).columns;
-      return columns.map((column) => ({ name: column.name, declared: declaredOf(column) }));
-    },
-    query: (statements, types, batchRows) =>
+  async function preparedColumns(text: string): Promise<Mysql.FieldPacket[]> {
+    const prepared = await call<unknown>((done) => connection.prepare(text, done));
+    connection.unprepare(text);
+    return (prepared as { columns: Mysql.FieldPacket[] }).columns;
+  }
+
+  let lastAsked: { text: string; columns: Mysql.FieldPacket[] } | undefined;
+
+  /** None for what cannot be prepared, such as several statements. */
+  async function columnsOf(sql: Sql): Promise<Mysql.FieldPacket[]> {
+    if (lastAsked?.text !== sql.text) {
+      lastAsked = { text: sql.text, columns: await preparedColumns(asScript([sql], mysql)).catch(() => []) };
+    }
+    return lastAsked.columns;
+  }
+
+  const textRows: Driver["query"] = (statements, types, batchRows) =>
       pulled(connection, ({ emit, end }) => {
         if (lost) return end(lost);
         failWaiting = end;
@@ -199,7 +156,7 @@ export async function connect(options: DriverOptions): Promise<Driver> {
         const take = (): RawRows => {
           const taken = rows.take();
           if (taken.statements.length === 0) return taken;
-          return { ...taken, columns: taken.columns.map((column, at) => respelt(column, fields[at], options)) };
+          return { ...taken, columns: taken.columns.map((column, at) => respelt(column, fields[at], options.zeroDatesAreNull)) };
         };
         const query = connection.query(asScript(statements, mysql));
         const states = query as unknown as { row: RowState };
@@ -218,7 +175,63 @@ export async function connect(options: DriverOptions): Promise<Driver> {
           if (fields.length !== types.length && !statements[0].isCall) end(widthError(fields.length, types));
         });
         query.on("error", end).on("end", () => end(fields.length === types.length ? emit(take()) : undefined));
-      }),
+      });
+
+  /** Each statement takes two round trips. */
+  const binaryRows = (columns: Mysql.FieldPacket[]): Driver["query"] => (statements, types, batchRows) =>
+    pulled(connection, ({ emit, end }) => {
+      if (lost) return end(lost);
+      failWaiting = end;
+      const collector = new RowCollector(types, batchRows);
+      function run(statement: number): void {
+        if (statement === statements.length) return end(emit(collector.take()));
+        const query = { sql: asScript([statements[statement]], mysql), ...binaryOptions(columns) };
+        let respellings: ReturnType<typeof binaryRespelling>[] = [];
+        let failed = false;
+        const fail = (error: unknown) => {
+          failed = true;
+          end(error);
+        };
+        const execution = connection.execute(query).on("error", fail);
+        execution.on("fields", (given: unknown) => {
+          if (!given) return;
+          respellings = (given as Mysql.FieldPacket[]).map((field) => binaryRespelling(field, options.zeroDatesAreNull));
+          if (respellings.length !== types.length && !statements[0].isCall) fail(widthError(respellings.length, types));
+        });
+        execution.on("result", (row: unknown) => {
+          if (!Array.isArray(row) || row.length !== types.length) return;
+          for (let at = 0; at < row.length; at++) {
+            const respell = respellings[at];
+            if (respell && row[at] !== null) row[at] = respell(row[at] as never);
+          }
+          collector.add(row, statement);
+          if (collector.isFull) emit(collector.take());
+        });
+        execution.on("end", () => {
+          if (lost) return;
+          connection.unprepare(query as never);
+          if (!failed) run(statement + 1);
+        });
+      }
+      run(0);
+    });
+
+  return {
+    async describe(sql) {
+      const text = asScript([sql], mysql);
+      const prepared = await preparedColumns(text);
+      const isCall = options.readOnly && isProcedureCall(text);
+      const columns = isCall ? await firstColumns(text) : prepared;
+      return columns.map(resultColumn);
+    },
+    async *query(statements, types, batchRows) {
+      const mayHaveFloats = types.includes("float") || statements[0].retyped;
+      const columns = mayHaveFloats ? await columnsOf(statements[0]) : [];
+      // What a procedure gives is not known beforehand.
+      const isUnknown = mayHaveFloats && statements.length === 1 && isProcedureCall(statements[0].text);
+      const read = isUnknown || columns.some(isCutAsText) ? binaryRows(columns) : textRows;
+      yield* read(statements, types, batchRows);
+    },
     async execute(statements) {
       const query = { sql: asScript(statements, mysql), infileStreamFactory: refuseFile };
       const results = await send<{ affectedRows?: number } | { affectedRows?: number }[]>(query);

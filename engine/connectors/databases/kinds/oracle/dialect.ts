@@ -63,7 +63,7 @@ function typeOf(declared: string): ColumnType {
     return { type: "integer", range: [-most, most] };
   }
   if (name === "number" || name === "float") return decimalType(name === "number" ? size : undefined, scale);
-  if (name.startsWith("binary_")) return { type: "float", single: name === "binary_float" };
+  if (name.startsWith("binary_")) return { type: "float", single: name === "binary_float", nonFinite: true };
   if (name === "boolean") return { type: "boolean" };
   if (name === "date") return { type: "datetime", scale: 0 };
   if (name.startsWith("timestamp")) return { type: name.endsWith("zone") ? "instant" : "datetime", scale: size };

@@ -19,6 +19,7 @@ const sized = (name: string, modifier: number) => (modifier < 4 ? name : `${name
 const typeNames: Record<number, (modifier: number) => string> = {
   [builtins.BOOL]: () => "boolean",
   [builtins.BYTEA]: () => "bytea",
+  [builtins.TEXT]: () => "text",
   [builtins.INT2]: () => "smallint",
   [builtins.INT4]: () => "integer",
   [builtins.INT8]: () => "bigint",
@@ -126,6 +127,16 @@ export async function connect(options: DriverOptions): Promise<Driver> {
       } as unknown as pg.Submittable);
     });
 
+  async function namesOfTypes(ids: number[]): Promise<Map<RawCell, string>> {
+    const names = new Map<RawCell, string>();
+    if (ids.length === 0) return names;
+    await exchange({
+      submit: (connection) => connection.query(`SELECT id, format_type(id, NULL) FROM unnest('{${ids.join()}}'::oid[]) id`),
+      handleDataRow: ({ fields: [id, name] }) => void names.set(id, name as string),
+    });
+    return names;
+  }
+
   return {
     async describe(sql) {
       let described: pg.FieldDef[] = [];
@@ -137,9 +148,10 @@ export async function connect(options: DriverOptions): Promise<Driver> {
         },
         handleRowDescription: ({ fields }) => void (described = fields),
       });
+      const others = await namesOfTypes(described.map(({ dataTypeID }) => dataTypeID).filter((id) => !typeNames[id]));
       return described.map(({ name, dataTypeID, dataTypeModifier }) => ({
         name,
-        declared: typeNames[dataTypeID]?.(dataTypeModifier) ?? "text",
+        declared: typeNames[dataTypeID]?.(dataTypeModifier) ?? others.get(String(dataTypeID)) ?? "text",
       }));
     },
     query: (statements, types, batchRows) =>

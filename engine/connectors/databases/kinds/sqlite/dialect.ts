@@ -1,5 +1,6 @@
 import type { FieldType } from "../../../../../shared/fields.ts";
 import { errorCode } from "../../../../base/errors.ts";
+import { isNonFinite } from "../../../../data/non-finite.ts";
 import type { Dialect, Refusal } from "../../drivers/driver.ts";
 import { doubleQuoted, singleQuoted, standardQuoting } from "../../drivers/sql-text.ts";
 import {
@@ -65,6 +66,7 @@ export const sqlite: Dialect = {
     if (type === "binary") return `X'${hexOf(value)}'`;
     const text = plainText(value, type);
     if (type === "text") return text.includes("\0") ? `CAST(X'${hexOf(value)}' AS TEXT)` : singleQuoted(text);
+    if (isNonFinite(value)) return singleQuoted(text);
     if (type === "decimal" && typeof value === "string") return `X'${hexOf(value)}'`;
     // Without an exponent, a large float would be read as the integer that its shortest digits spell.
     if (type === "float" && Number.isFinite(value)) return (value as number).toExponential();
@@ -74,8 +76,11 @@ export const sqlite: Dialect = {
   typeOf(declared) {
     const { name, size, scale } = parseDeclared(declared);
     const type = types.find(([pattern]) => pattern.test(name))?.[1];
-    if (!type) return { type: "text", untyped: true };
-    return type === "text" || type === "decimal" ? { type, length: size, scale } : { type };
+    // Any column takes text, and so the words for NaN and the infinities.
+    if (type === "text" || type === "decimal") return { type, length: size, scale, nonFinite: true };
+    if (type) return { type, nonFinite: true };
+    const content = name === "json" || name === "time" ? name : undefined;
+    return { type: "text", untyped: true, nonFinite: true, readsNumbers: name !== "" && name !== "any", content };
   },
   declare({ type, length, scale }) {
     if (type !== "decimal" || scale === undefined) return declarations[type];

@@ -6,6 +6,7 @@ import { isTemporal } from "../../../../../shared/fields.ts";
 import { makeFolder } from "../../../../base/system/paths.ts";
 import type { Column } from "../../../../data/column.ts";
 import { valuesOf } from "../../../../data/column.ts";
+import { isNonFinite } from "../../../../data/non-finite.ts";
 import { NumberColumn } from "../../../../data/number-column.ts";
 import type { Value } from "../../../../data/value.ts";
 import { plainText } from "../../drivers/standard.ts";
@@ -32,6 +33,7 @@ const SAMPLED_ROWS = 1000;
  */
 function bound(value: Value, type: FieldType): Value {
   if (value === null) return null;
+  if (type !== "text" && isNonFinite(value)) return plainText(value, type);
   if (type === "integer" || type === "boolean") return BigInt(value as number | boolean);
   if (type === "decimal" && typeof value === "string") return Buffer.from(value);
   return isTemporal(type) ? plainText(value, type) + (type === "instant" ? "Z" : "") : value;

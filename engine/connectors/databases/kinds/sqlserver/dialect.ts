@@ -1,14 +1,7 @@
 import type { Field, FieldType } from "../../../../../shared/fields.ts";
 import type { ColumnType, Dialect, Refusal } from "../../drivers/driver.ts";
 import { nestedComment, singleQuoted, standardQuoting } from "../../drivers/sql-text.ts";
-import {
-  addColumn,
-  callArguments,
-  decimalSize,
-  decimalType,
-  parseDeclared,
-  plainText,
-} from "../../drivers/standard.ts";
+import { addColumn, callArguments, decimalSize, decimalType, parseDeclared, plainText, timeOfDay } from "../../drivers/standard.ts";
 import { signed, valuesList } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
 
@@ -92,7 +85,7 @@ export const sqlserver: Dialect = {
     if (type === "binary") return `0x${hexOf(value)}`;
     const text = plainText(value, type);
     if (type === "text") return nationalText(text);
-    if (type === "float") return Number.isFinite(value) ? (value as number).toExponential() : `'${text}'`;
+    if (type === "float") return (value as number).toExponential();
     return type === "date" || type === "datetime" || type === "instant"
       ? `CAST('${text}' AS ${declarations[type]})`
       : text;
@@ -102,7 +95,8 @@ export const sqlserver: Dialect = {
     if (name === "decimal" || name === "numeric") return decimalType(size, scale);
     if (name === "datetime2") return { type: "datetime", scale: size };
     if (name === "datetimeoffset") return { type: "instant", scale: size };
-    if (name.includes("binary")) return { type: "binary", bytes: size };
+    if (name.includes("binary")) return { type: "binary", bytes: size, padded: name === "binary" };
+    if (name === "time") return timeOfDay(size ?? 7);
     if (name.includes("char")) return { type: "text", length: size };
     return Object.hasOwn(plainTypes, name) ? plainTypes[name] : { type: "text" };
   },

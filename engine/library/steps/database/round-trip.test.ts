@@ -1,0 +1,176 @@
+import Big from "big.js";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { emptyFlow } from "../../../../shared/flow.ts";
+import { columnTypes, literalOf, spellingOf } from "../../../testing/column-types.ts";
+import { testDatabase } from "../../../testing/databases.ts";
+import { runTestFlow } from "../../../testing/run.ts";
+import { scratch } from "../../../testing/scratch.ts";
+import { canStart } from "../../../testing/servers.mjs";
+
+// Each row of a source has one value, so a row that fails takes no other value with it.
+
+const databases = Object.keys(columnTypes);
+const formats = { csv: "text-file", json: "json", xml: "xml", xlsx: "excel", parquet: "parquet" };
+const truth = { true: "1", t: "1", false: "0", f: "0" };
+
+const canonical = {
+  number: (text) => truth[text] ?? (/^-?\d/.test(text) ? new Big(text).toFixed() : text),
+  time: (text) =>
+    text
+      .replace(/(?<=\d)T/, " ")
+      .replace(/(Z|\+00)$/, "")
+      .replace(/(\.\d*?)0*$/, "$1")
+      .replace(/( 00:00:00)?\.?$/, ""),
+  clock: (text) => text.replace(/(\.\d*?)0*$/, "$1").replace(/\.$/, "").replace(/\+00$/, ""),
+  json: (text) => text.replaceAll(" ", ""),
+};
+
+function isSame({ kind, value }, text, declared = "") {
+  if (text === null) return false;
+  if (kind === "bits" && !declared.includes("bit") && text === String(BigInt(`0b${value}`))) return true;
+  if (kind === "bits") return declared.startsWith("bit") ? BigInt(`0b${text}`) === BigInt(`0b${value}`) : text === value;
+  if (/^(float|real)$/.test(declared) && Math.fround(value) === Number(text)) return true;
+  if (declared.startsWith("char")) return text.trimEnd() === value;
+  const spell = canonical[kind] ?? String;
+  return spell(text) === spell(value);
+}
+
+async function openLab() {
+  const folder = scratch();
+  const lab = { folder, connections: {}, variables: {}, sql: {}, prefix: "" };
+  for (const type of databases) {
+    const { table, variables } = await testDatabase(type);
+    const { DB_HOST: host, DB_PORT: port, DB_NAME: database, DB_USER: user, DB_PASSWORD: password } = variables;
+    lab.variables[`${type}_password`] = password ?? "";
+    lab.connections[type] = type === "sqlite" ? { type, file: `${folder}/db.sqlite` } : { type, host, port, database, user, password: `\${${type}_password}` };
+    lab.sql[type] = (await testDatabase(type, type === "sqlite" ? lab.connections[type] : {})).connected;
+    lab.prefix = table;
+  }
+  return lab;
+}
+
+function dropLater(lab, database, table) {
+  onTestFinished(() => lab.sql[database]((open) => open.execute(`DROP TABLE IF EXISTS ${table}`)));
+  return table;
+}
+
+const run = (lab, source, writers) =>
+  runTestFlow(
+    {
+      ...emptyFlow("transformation", "test"),
+      connections: lab.connections,
+      steps: [{ name: "Read", ...source }, ...writers].map((step) => ({ ...step, onError: "set-aside" })),
+      hops: writers.map(({ name }) => ({ from: "Read", to: name })),
+    },
+    { folder: lab.folder, variables: lab.variables },
+  );
+
+/** A table with every column type of a database. */
+async function tableSource(lab, database) {
+  const table = dropLater(lab, database, `${lab.prefix}_source`);
+  const types = columnTypes[database];
+  const cells = types
+    .flatMap(([kind, declared, ...values], at) => values.map((value) => ({ kind, declared, value, column: `c${at}`, type: types[at] })))
+    .map((cell, id) => ({ ...cell, id }));
+  await lab.sql[database]((open) =>
+    open.execute([
+      { text: `CREATE TABLE ${table} (id integer, ${types.map(([, declared], at) => `c${at} ${declared}`).join()})` },
+      ...cells.map(({ id, column, type, value }) => ({ text: `INSERT INTO ${table} (id, ${column}) VALUES (${id}, ${literalOf(database, type, value)})` })),
+    ]),
+  );
+  return { cells, step: { type: "table-input", settings: { connection: database, sql: `SELECT * FROM ${table} ORDER BY id` } } };
+}
+
+/** Only Parquet has a type for bytes. The others spell them, as their own tests check. */
+const cellsFor = (format, cells) => cells.filter(({ kind }) => kind !== "binary" || format === "parquet");
+const columnsOf = (cells) => [...new Set(cells.map(({ column }) => column))];
+
+function fileWriter(format, name, cells) {
+  const fields = ["id", ...columnsOf(cells)].map((column) => ({ name: column }));
+  return { name, type: `${formats[format]}-output`, settings: { file: `${name}.${format}`, fields } };
+}
+
+/** PostgreSQL's table as a file, which is read with nothing but its name set. */
+async function fileSource(lab, format) {
+  const table = await tableSource(lab, "postgres");
+  const cells = cellsFor(format, table.cells);
+  const written = await run(lab, table.step, [fileWriter(format, "source", cells)]);
+  const kept = new Set(written.rows("source").map(([id]) => id));
+  return { cells: cells.filter(({ id }) => kept.has(id)), step: { type: `${formats[format]}-input`, settings: { file: `source.${format}` } } };
+}
+
+/** Copies a source to a file of each format, a new table in each database, and an old table of each column type. */
+async function copyEverywhere(lab, { cells, step }) {
+  const tables = databases.flatMap((database) =>
+    [undefined, ...columnTypes[database]].map((type, at) => ({
+      name: `${database} ${type ? `${type[1]} ${at}` : "new"}`,
+      database,
+      type,
+      table: dropLater(lab, database, `${lab.prefix}_${at}`),
+      cells: cells.filter(({ kind }) => !type || kind === type[0] || (type[1] === "text" && kind !== "binary")),
+    })),
+  );
+  for (const database of databases) {
+    const creations = tables.filter((each) => each.database === database && each.type).map(({ table, type, cells: own }) => ({
+      text: `CREATE TABLE ${table} (${["id integer", ...columnsOf(own).map((column) => `${column} ${type[1]}`)].join()})`,
+    }));
+    await lab.sql[database]((open) => open.execute(creations));
+  }
+  const files = Object.keys(formats).map((format) => ({ name: format, cells: cellsFor(format, cells) }));
+  const copied = await run(lab, step, [
+    ...tables.map(({ name, database, table, type, cells: own }) => ({
+      name,
+      type: "table-output",
+      settings: { connection: database, table, createTable: !type, columns: ["id", ...columnsOf(own)].map((field) => ({ field })) },
+    })),
+    ...files.map(({ name, cells: own }) => fileWriter(name, name, own)),
+  ]);
+  expect([copied.error?.message, copied.rejected("Read")]).toEqual([undefined, []]);
+
+  const arrivals = [];
+  const note = ({ name, type, cells: own }, rows) => {
+    const columns = columnsOf(own);
+    const passed = new Set(copied.rows(name).map(([id]) => Number(id)));
+    const stored = new Map(rows.map(([id, ...texts]) => [Number(id), texts]));
+    for (const cell of own) {
+      const text = stored.get(cell.id)?.[columns.indexOf(cell.column)] ?? null;
+      const failed = !passed.has(cell.id) && !stored.has(cell.id);
+      arrivals.push({ ...cell, target: name, into: type?.[1], failed, text, changed: !failed && !isSame(cell, text, type?.[1]) });
+    }
+  };
+  for (const database of databases) {
+    await lab.sql[database](async (open) => {
+      for (const target of tables.filter((each) => each.database === database)) {
+        const typeOf = (column) => target.type ?? [target.cells.find((cell) => cell.column === column).kind, ""];
+        const list = ["id", ...columnsOf(target.cells).map((column) => spellingOf(database, typeOf(column), column))];
+        const fields = list.map((name) => ({ name, type: "text" }));
+        note(target, (await open.table(`SELECT ${list.join()} FROM ${target.table}`, Infinity, fields)).rows);
+      }
+    });
+  }
+  for (const file of files) note(file, await textsOfFile(lab, file));
+  return arrivals;
+}
+
+async function textsOfFile(lab, { name: format, cells }) {
+  const columns = ["id", ...columnsOf(cells)];
+  const fields = format === "parquet" ? [] : columns.map((name) => ({ name, type: "text" }));
+  const read = await run(lab, { type: `${formats[format]}-input`, settings: { file: `${format}.${format}`, fields } }, []);
+  expect([read.error?.message, read.rejected("Read")]).toEqual([undefined, []]);
+  const spell = (value, at) => (read.fields("Read")[at].type === "binary" ? Buffer.from(value, "base64").toString("hex") : String(value));
+  return read.rows("Read").map((row) => row.map((value, at) => (value === null ? null : spell(value, at))));
+}
+
+const described = (arrivals) => arrivals.map(({ declared, value, target, text }) => `${declared} ${value} → ${target}: ${text}`);
+
+describe.runIf(canStart("postgres") && canStart("mysql"))("a value arrives, or its row fails", () => {
+  test.for([...databases, ...Object.keys(formats)])("from %s", { timeout: 120_000 }, async (from) => {
+    const lab = await openLab();
+    const arrivals = await copyEverywhere(lab, await (formats[from] ? fileSource : tableSource)(lab, from));
+    expect.soft(described(arrivals.filter(({ changed }) => changed))).toEqual([]);
+
+    const mustArrive = ({ target, into, declared }) =>
+      /^(sqlite new|postgres new|csv|json|xml|xlsx)$/.test(target) || into === "text" || (target.startsWith(from) && into === declared);
+    expect(described(arrivals.filter((arrival) => arrival.failed && mustArrive(arrival)))).toEqual([]);
+  });
+});
