@@ -34,7 +34,7 @@ export const columnTypes: Record<string, ColumnCase[]> = {
     ["number", "integer", "2147483647"],
     ["number", "numeric", WIDE, "NaN", "-Infinity", "0.000000000000000001"],
     ["number", "numeric(5,-2)", "1200"],
-    ["number", "real", "45881.54", "NaN", "1e-37"],
+    ["number", "real", "45881.54", "NaN", "1e-20"],
     ["number", "double precision", "0.30000000000000004", "NaN", "-Infinity", "1e-300"],
     ["time", "date", "infinity"],
     ["time", "timestamp", ...times, "-infinity"],

@@ -152,7 +152,7 @@ export function fitter(field: Field, target: TableColumn, options: FitOptions): 
     return asMilliseconds(field, target, toTime, options.conventions);
   }
   const type = storedType(field, target);
-  const respelt = respelling(field, target);
+  const respelt = respelling(field, target, options.round);
   const fitting: Fitting = { ...options, field: respelt?.field ?? field, target, type };
   return inTurn(
     ...(respelt ? [respelt.stage] : []),

@@ -30,51 +30,61 @@ const sqlTypes: Record<Exclude<FieldType, "decimal">, string> = {
   binary: "BLOB",
 };
 
-/** The digits that each decimal needs before and after its point. */
-function digitsOf({ values, wide }: NumberColumn): Column[] {
+const notFinite = {
+  code: "NOT_FINITE",
+  reason: "is not finite, as a decimal must be in Parquet and the SQL step",
+  detail: "make the field a float",
+};
+const tooWide = {
+  code: "TOO_PRECISE",
+  reason: `has more than the ${MOST_DIGITS} digits that a decimal holds in Parquet and the SQL step`,
+  detail: "round it, or make the field text",
+};
+
+/** The digits that each decimal needs before and after its point. One that no column holds is rejected. */
+function digitsOf({ values, wide }: NumberColumn, { name }: Field, reject: Reject): Column[] {
   const [before, after] = [new Float64Array(values.length), new Float64Array(values.length)];
   for (let row = 0; row < values.length; row++) {
     const size = Math.abs(values[row]);
     if (!(size > 0 && size < Infinity)) continue;
-    before[row] = Math.ceil(Math.log10(size + 2));
+    before[row] = size < 1 ? 0 : Math.ceil(Math.log10(size + 2));
     after[row] = scaleOf(values[row]);
   }
   for (const [row, value] of wide ?? []) {
-    if (isNonFinite(value)) continue;
     const [whole, fraction = ""] = decimalToText(value).replace(/^-?0?/, "").split(".");
     [before[row], after[row]] = [whole.length, fraction.length];
+    const failure = isNonFinite(value) ? notFinite : whole.length + fraction.length > MOST_DIGITS ? tooWide : undefined;
+    if (failure) reject(row, { ...failure, field: name, value: decimalToText(value) });
   }
   return [new NumberColumn("integer", before), new NumberColumn("integer", after)];
 }
 
 /** What `StagedRows.add` takes: the rows as lines of CSV, and the digits of their decimals. */
 export function stagedColumns(columns: Column[], fields: readonly Field[], reject: Reject): Column[] {
-  fields.forEach(({ name, type }, index) => {
-    for (const [row, value] of type === "decimal" ? asNumbers(columns[index]).nonFinite() : []) {
-      const reason = "is not finite, as a decimal must be in Parquet and the SQL step";
-      reject(row, { field: name, value, code: "NOT_FINITE", reason, detail: "make the field a float" });
-    }
-  });
   const lines = TextColumn.fromSlices(encodeLines(columns, { binaryPrefix: "", utc: "Z" }));
-  return [lines, ...columns.flatMap((column) => (column.type === "decimal" ? digitsOf(asNumbers(column)) : []))];
+  const digits = fields.flatMap((field, index) => (field.type === "decimal" ? digitsOf(asNumbers(columns[index]), field, reject) : []));
+  return [lines, ...digits];
 }
 
 /** Rows on their way into DuckDB, which reads them fastest from a file. A decimal's size is known once all have come. */
 export function stagedRows(fields: readonly Field[], session: Session) {
   const fileName = `${randomUUID()}.csv`;
   const path = join(session.folder.path, fileName);
-  const most = fields.flatMap(({ type, scale = 0 }) => (type === "decimal" ? [1, scale] : []));
+  const most = fields.flatMap(({ type }) => (type === "decimal" ? [0, 0] : []));
   let longestLine = 0;
 
   function decimalTypes(field: Field, index: number, declared: boolean): [read: string, kept: string] {
     const place = 2 * fields.slice(0, index).filter(({ type }) => type === "decimal").length;
-    const [digits, scale] = [most[place] + most[place + 1], most[place + 1]];
+    const whole = most[place];
+    // The field's own decimals are only zeros beyond those that its values need, so they give way to whole digits.
+    const scale = Math.max(most[place + 1], Math.min(field.scale ?? 0, MOST_DIGITS - whole));
+    const digits = whole + scale;
     if (digits > MOST_DIGITS)
       throw new Error(
         `${field.name} needs ${digits} digits, ${scale} of them decimals, and a column holds ${MOST_DIGITS}. Round it first`,
       );
     const { length = 0 } = field;
-    const kept = declared && length >= digits && length <= MOST_DIGITS ? length : MOST_DIGITS;
+    const kept = declared && length >= Math.max(digits, 1) && length <= MOST_DIGITS ? length : MOST_DIGITS;
     return [`DECIMAL(${digits <= QUICK_DIGITS ? QUICK_DIGITS : MOST_DIGITS}, ${scale})`, `DECIMAL(${kept}, ${scale})`];
   }
 

@@ -37,22 +37,32 @@ function isSame({ kind, value }, text, declared = "") {
 
 async function openLab() {
   const folder = scratch();
-  const lab = { folder, connections: {}, variables: {}, sql: {}, prefix: "" };
+  const lab = { folder, connections: {}, variables: {}, sql: {}, prefix: "", tables: {} };
   for (const type of databases) {
-    const { table, variables } = await testDatabase(type);
+    const file = `${folder}/db.sqlite`;
+    const { table, variables, connected } = await testDatabase(type, type === "sqlite" ? { file } : {});
     const { DB_HOST: host, DB_PORT: port, DB_NAME: database, DB_USER: user, DB_PASSWORD: password } = variables;
     lab.variables[`${type}_password`] = password ?? "";
-    lab.connections[type] = type === "sqlite" ? { type, file: `${folder}/db.sqlite` } : { type, host, port, database, user, password: `\${${type}_password}` };
-    lab.sql[type] = (await testDatabase(type, type === "sqlite" ? lab.connections[type] : {})).connected;
+    lab.connections[type] = type === "sqlite" ? { type, file } : { type, host, port, database, user, password: `\${${type}_password}` };
+    lab.sql[type] = connected;
     lab.prefix = table;
+    lab.tables[type] = [];
+    if (type !== "sqlite") onTestFinished(() => connected((open) => open.execute(`DROP TABLE IF EXISTS ${lab.tables[type].join()}`)));
   }
   return lab;
 }
 
 function dropLater(lab, database, table) {
-  onTestFinished(() => lab.sql[database]((open) => open.execute(`DROP TABLE IF EXISTS ${table}`)));
+  lab.tables[database].push(table);
   return table;
 }
+
+const inTransaction = (lab, database, statements) =>
+  lab.sql[database](async (open) => {
+    await open.begin();
+    await open.execute(statements);
+    await open.commit();
+  });
 
 const run = (lab, source, writers) =>
   runTestFlow(
@@ -72,17 +82,19 @@ async function tableSource(lab, database) {
   const cells = types
     .flatMap(([kind, declared, ...values], at) => values.map((value) => ({ kind, declared, value, column: `c${at}`, type: types[at] })))
     .map((cell, id) => ({ ...cell, id }));
-  await lab.sql[database]((open) =>
-    open.execute([
+  await inTransaction(lab, database, [
       { text: `CREATE TABLE ${table} (id integer, ${types.map(([, declared], at) => `c${at} ${declared}`).join()})` },
       ...cells.map(({ id, column, type, value }) => ({ text: `INSERT INTO ${table} (id, ${column}) VALUES (${id}, ${literalOf(database, type, value)})` })),
-    ]),
-  );
+    ]);
   return { cells, step: { type: "table-input", settings: { connection: database, sql: `SELECT * FROM ${table} ORDER BY id` } } };
 }
 
+/** A cell holds the whole float, but a field that is not listed as a float is given the 15 digits that Excel shows. */
+const asExcelShows = (cell) => (cell.value === "0.30000000000000004" ? { ...cell, value: "0.3" } : cell);
+
 /** Only Parquet has a type for bytes. The others spell them, as their own tests check. */
-const cellsFor = (format, cells) => cells.filter(({ kind }) => kind !== "binary" || format === "parquet");
+const cellsFor = (format, cells) =>
+  cells.filter(({ kind }) => kind !== "binary" || format === "parquet").map((cell) => (format === "xlsx" ? asExcelShows(cell) : cell));
 const columnsOf = (cells) => [...new Set(cells.map(({ column }) => column))];
 
 function fileWriter(format, name, cells) {
@@ -93,7 +105,8 @@ function fileWriter(format, name, cells) {
 /** PostgreSQL's table as a file, which is read with nothing but its name set. */
 async function fileSource(lab, format) {
   const table = await tableSource(lab, "postgres");
-  const cells = cellsFor(format, table.cells);
+  // JSON input gives the members of a nested object fields of their own.
+  const cells = cellsFor(format, table.cells).filter(({ kind }) => kind !== "json" || format !== "json");
   const written = await run(lab, table.step, [fileWriter(format, "source", cells)]);
   const kept = new Set(written.rows("source").map(([id]) => id));
   return { cells: cells.filter(({ id }) => kept.has(id)), step: { type: `${formats[format]}-input`, settings: { file: `source.${format}` } } };
@@ -114,7 +127,7 @@ async function copyEverywhere(lab, { cells, step }) {
     const creations = tables.filter((each) => each.database === database && each.type).map(({ table, type, cells: own }) => ({
       text: `CREATE TABLE ${table} (${["id integer", ...columnsOf(own).map((column) => `${column} ${type[1]}`)].join()})`,
     }));
-    await lab.sql[database]((open) => open.execute(creations));
+    await inTransaction(lab, database, creations);
   }
   const files = Object.keys(formats).map((format) => ({ name: format, cells: cellsFor(format, cells) }));
   const copied = await run(lab, step, [
@@ -155,7 +168,8 @@ async function copyEverywhere(lab, { cells, step }) {
 async function textsOfFile(lab, { name: format, cells }) {
   const columns = ["id", ...columnsOf(cells)];
   const fields = format === "parquet" ? [] : columns.map((name) => ({ name, type: "text" }));
-  const read = await run(lab, { type: `${formats[format]}-input`, settings: { file: `${format}.${format}`, fields } }, []);
+  const rows = format === "xml" ? { rows: "/*/*" } : {};
+  const read = await run(lab, { type: `${formats[format]}-input`, settings: { file: `${format}.${format}`, fields, ...rows } }, []);
   expect([read.error?.message, read.rejected("Read")]).toEqual([undefined, []]);
   const spell = (value, at) => (read.fields("Read")[at].type === "binary" ? Buffer.from(value, "base64").toString("hex") : String(value));
   return read.rows("Read").map((row) => row.map((value, at) => (value === null ? null : spell(value, at))));
