@@ -68,7 +68,9 @@ const NULL_WORD = /^(null|\(null\)|nil|none|nan|#?n\/a|na|n\.a\.|#nv|\\n|--?|[â€
 
 /** A column's values, less the first word among them that programs write for no value. */
 export function withoutNullWord(column: readonly (string | null)[]): { values: string[]; nullIf?: string } {
-  const nullIf = column.find((value) => value && NULL_WORD.test(value))?.trim();
+  const word = column.find((value) => value && NULL_WORD.test(value))?.trim();
+  // Beside empty cells, NaN is a value of its own.
+  const nullIf = word?.toLowerCase() === "nan" && column.some((value) => !value) ? undefined : word;
   const others = nullIf ? column.filter((value) => value?.trimEnd().toLowerCase() !== nullIf.toLowerCase()) : column;
   return { values: filled(others), nullIf };
 }

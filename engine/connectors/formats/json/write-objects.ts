@@ -1,5 +1,5 @@
 import { withPlainRules } from "../../../../shared/conversion-rules.ts";
-import type { Field } from "../../../../shared/fields.ts";
+import type { Content, Field } from "../../../../shared/fields.ts";
 import { isNumeric } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import { Batch } from "../../../data/batch.ts";
@@ -12,7 +12,8 @@ import { chosenFields } from "../../files/file-sink.ts";
 import { valueSpeller } from "../documents/document-output.ts";
 import type { RowPart } from "../documents/join-parts.ts";
 import { joinParts } from "../documents/join-parts.ts";
-import { byteRange, firstBytes, markTable } from "../text/marks.ts";
+import { byteRange, markTable } from "../text/marks.ts";
+import { arrayAsJson, isArray } from "./postgres-arrays.ts";
 
 export interface Member {
   name: string;
@@ -45,8 +46,8 @@ interface ValueStyle {
 
 const bareValues = (): ValueStyle => ({
   quote: "",
-  table: markTable(firstBytes(Buffer.from("Infinity"))),
-  rewrite: (text) => (text.endsWith("Infinity") ? JSON.stringify(text) : text),
+  table: markTable(Array.from(Buffer.from("IN"))),
+  rewrite: (text) => (/(Infinity|NaN)$/.test(text) ? JSON.stringify(text) : text),
 });
 
 const quotedValues = (ascii: boolean): ValueStyle => ({
@@ -63,6 +64,21 @@ const nestedValues: ValueStyle = {
   },
 };
 
+/** For what its source gave as JSON or as an array. A step on the way may have changed it, and then it is plain text. */
+const nestedWhereJson = (content: Content): ValueStyle => ({
+  quote: "",
+  rewrite(given) {
+    const text = (isArray(content) ? arrayAsJson(given, content) : undefined) ?? given;
+    return isJsonText(text) ? text.replace(/[\r\n]/g, "") : JSON.stringify(given);
+  },
+});
+
+function textStyle({ content }: Field, isJson: boolean | undefined, ascii: boolean): ValueStyle {
+  if (isJson !== false && isArray(content)) return nestedWhereJson(content);
+  if (isJson) return nestedValues;
+  return isJson === undefined && content === "json" ? nestedWhereJson(content) : quotedValues(ascii);
+}
+
 function memberWriter(
   field: Field,
   choice: Member | undefined,
@@ -71,7 +87,7 @@ function memberWriter(
   conventions: Conventions,
 ) {
   const isBare = !choice?.mask && (isNumeric(field.type) || field.type === "boolean");
-  const { quote, table, rewrite } = isBare ? bareValues() : choice?.isJson ? nestedValues : quotedValues(ascii);
+  const { quote, table, rewrite } = isBare ? bareValues() : textStyle(field, choice?.isJson, ascii);
   const spell = valueSpeller(field, choice, isBare ? withPlainRules(conventions) : conventions);
   const escaped = ascii ? toAscii : (text: string) => text;
   const key = escaped(`${index > 0 ? "," : ""}${JSON.stringify(choice?.key ?? field.name)}:`);
