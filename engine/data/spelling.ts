@@ -37,7 +37,14 @@ export const spellingOf = (field: Spelling): Spelling =>
 export function fieldAfterReading(field: Field, { carriedMasks }: SpellingConventions): Field {
   const { name, type, length, scale, content } = field;
   const spelling = carriedMasks === "always" && spellingOf(field);
-  return { name, type, ...spelling, ...(length !== undefined && { length }), ...(scale !== undefined && { scale }), ...(content && { content }) };
+  return {
+    name,
+    type,
+    ...spelling,
+    ...(length !== undefined && { length }),
+    ...(scale !== undefined && { scale }),
+    ...(content && { content }),
+  };
 }
 
 /** For numbers, times and booleans. Throws if the field's mask, zone or language is faulty. */

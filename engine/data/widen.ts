@@ -40,7 +40,8 @@ export function losslessConverter(from: Field, to: Field): Converter {
   return (column, reject) => {
     for (let row = 0; row < column.length; row++) {
       const value = column.get(row);
-      if (!survives(value)) reject(row, { field: to.name, value: String(toJson(value, from)), code: "OTHER_TYPE", reason });
+      if (!survives(value))
+        reject(row, { field: to.name, value: String(toJson(value, from)), code: "OTHER_TYPE", reason });
     }
     return convert(column, reject);
   };

@@ -138,8 +138,11 @@ function onFiniteValues(aggregate: AggregateFunction): AggregateFunction {
   const guarded = (accumulator: Accumulator, { name }: Field): Accumulator => ({
     ...accumulator,
     add(groups, count, column) {
-      const found = asNumbers(column).nonFinite().find(([row]) => groups[row] >= 0);
-      if (found) throw new Error(`${describeFailure({ ...notFinite(found[1]), field: name })}. Filter such rows out first`);
+      const found = asNumbers(column)
+        .nonFinite()
+        .find(([row]) => groups[row] >= 0);
+      if (found)
+        throw new Error(`${describeFailure({ ...notFinite(found[1]), field: name })}. Filter such rows out first`);
       return accumulator.add(groups, count, column);
     },
   });

@@ -87,7 +87,7 @@ onDatabases(
 
     test("a value that no field can hold fails its row alone", async () => {
       const db = await testDatabase(type);
-      const odd = type === "mysql" ? "0000-00-00" : "infinity";
+      const odd = type === "mysql" ? "0000-00-00" : "10000-01-01";
       await db.sql(`CREATE TABLE ${db.table} (day date)`, `INSERT INTO ${db.table} VALUES ('${odd}'), ('2024-02-29')`);
       const { rows, rejected } = await db.step("table-input", { sql: `SELECT * FROM ${db.table}` });
       expect([rows, rejected]).toEqual([[["2024-02-29"]], [expect.stringContaining(`day "${odd}"`)]]);

@@ -37,7 +37,9 @@ const asList = (sql: string | Sql | Sql[]) => (typeof sql === "string" ? [{ text
 export function fieldOfColumn(name: string, { type, length, scale, content, bitCount }: ColumnType): Field {
   const field: Field = { name, type, ...(content && { content }), ...(bitCount && { bitCount }) };
   if (!length || (type !== "decimal" && type !== "text")) return field;
-  return scale !== undefined && scale < 0 ? { ...field, length: length - scale, scale: 0 } : { ...field, length, scale };
+  return scale !== undefined && scale < 0
+    ? { ...field, length: length - scale, scale: 0 }
+    : { ...field, length, scale };
 }
 
 /** Of a column that may hold booleans or small integers, this many rows are looked at. */
@@ -85,7 +87,11 @@ export class Database {
     const fields: Field[] = [];
     for (const [index, { name, declared, origin }] of columns.entries()) {
       const own = this.dialect.typeOf(declared, this.conventions.zone);
-      const inQuery = { table: `(${query.text}\n) described`, column: this.dialect.quote(name), parameters: query.parameters };
+      const inQuery = {
+        table: `(${query.text}\n) described`,
+        column: this.dialect.quote(name),
+        parameters: query.parameters,
+      };
       const type = await this.typeAsUsed(own, origin ? [origin, inQuery] : [inQuery]);
       fields.push(fieldOfColumn(name || `column_${index + 1}`, { ...own, type }));
     }
@@ -96,12 +102,17 @@ export class Database {
    * MySQL's boolean is a small integer, and is read as one where it holds more than 0 and 1. The first of `places` that
    * can be read tells.
    */
-  async typeAsUsed({ type, range }: ColumnType, places: { table: string; column: string; parameters?: Parameter[] }[]): Promise<FieldType> {
+  async typeAsUsed(
+    { type, range }: ColumnType,
+    places: { table: string; column: string; parameters?: Parameter[] }[],
+  ): Promise<FieldType> {
     if (type !== "boolean" || !range || range[1] === 1n || this.conventions.databaseCasts === "loose") return type;
     for (const { table, column, parameters } of places) {
       const sample = this.dialect.firstRows(`SELECT ${column} AS flag FROM ${table}`, ROWS_TO_TELL_BOOLEANS);
       const text = this.dialect.firstRows(`SELECT flag FROM (${sample}) sampled WHERE flag NOT IN (0, 1)`, 1);
-      const others = await this.queryAll({ text, parameters }, [{ name: "flag", type: "integer" }]).catch(() => undefined);
+      const others = await this.queryAll({ text, parameters }, [{ name: "flag", type: "integer" }]).catch(
+        () => undefined,
+      );
       if (others) return others.length > 0 ? "integer" : type;
     }
     return type;

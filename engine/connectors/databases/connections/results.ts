@@ -20,10 +20,16 @@ export const isMilliseconds = (text: string, { databaseCasts }: Conventions) =>
   (databaseCasts === "loose" ? /^-?\d{1,14}$/ : /^-?\d{12,13}$/).test(text);
 
 /** How databases spell values, whatever the flow's own rules are. */
-export const databaseRules = ({ zone }: Conventions): Conventions => ({ ...defaultConventions, zone, nonFiniteWords: "read" });
+export const databaseRules = ({ zone }: Conventions): Conventions => ({
+  ...defaultConventions,
+  zone,
+  nonFiniteWords: "read",
+});
 
 /** A time of day that is read as a datetime is on the first day of 1970. */
-export const clockSpellings = ["HH:mm:ss", "HH:mm:ss.SSSSSS", "HH:mm:ssX", "HH:mm:ss.SSSSSSX"].map((mask) => ({ mask }));
+export const clockSpellings = ["HH:mm:ss", "HH:mm:ss.SSSSSS", "HH:mm:ssX", "HH:mm:ss.SSSSSSX"].map((mask) => ({
+  mask,
+}));
 
 /** Gives a driver's columns the types of their fields. An instant with no offset is in UTC. */
 export function rowReader(fields: Field[], given: Conventions, looseTimes = false): (raw: RawRows) => Rows {
@@ -44,7 +50,11 @@ export function rowReader(fields: Field[], given: Conventions, looseTimes = fals
     function read(raw: Column, index: number) {
       const field = fields[index];
       if (raw.type === field.type) return raw;
-      const column = converter({ name: field.name, type: raw.type }, { name: field.name, type: "text" }, conventions)(raw, fail);
+      const column = converter(
+        { name: field.name, type: raw.type },
+        { name: field.name, type: "text" },
+        conventions,
+      )(raw, fail);
       const counted: number[] = [];
       const textAt = (row: number) => asText(column).strings[row]!;
       const typed = converters[index](column, (row, failure) => {

@@ -83,7 +83,9 @@ function columnOfCells(cells: RawCell[], type: FieldType): Column {
   if (type !== "binary" && cells.every(isSpelt)) return columnOf("text", cells);
   const numbers = numberColumn(cells, type);
   if (numbers) return numbers;
-  return type === "binary" || cells.some(isBytes) ? columnOf("binary", cells.map(asBytes)) : columnOf("text", cells.map(asString));
+  return type === "binary" || cells.some(isBytes)
+    ? columnOf("binary", cells.map(asBytes))
+    : columnOf("text", cells.map(asString));
 }
 
 export interface Flowing {

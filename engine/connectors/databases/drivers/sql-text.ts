@@ -42,7 +42,9 @@ export function literalOf(dialect: Dialect, { value, type }: Parameter): string 
   const isFinite = type === "text" || !(isNonFinite(value) || value === Infinity || value === -Infinity);
   // MySQL would compare the word as the number 0.
   if (!isFinite && !dialect.typeOf(dialect.declare({ name: "", type }, false), "UTC").nonFinite) {
-    throw new Error(`This database has no ${String(value)}, so it cannot be a key or a parameter. Filter such rows out first`);
+    throw new Error(
+      `This database has no ${String(value)}, so it cannot be a key or a parameter. Filter such rows out first`,
+    );
   }
   return dialect.literal(value, type);
 }

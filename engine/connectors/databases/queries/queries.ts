@@ -139,8 +139,11 @@ export async function planQuery(settings: QuerySettings, context: PlanContext, a
 
 /** Offers to read a column as a type that holds the values which its own does not. */
 export function readingRemedies({ types }: Pick<QuerySettings, "types">, failures: Failure[]): Remedy[] {
-  const isUnread = ({ code }: Failure) => /^(NOT_AN?_|NO_SUCH_DATE|DATE_OUT_OF_RANGE|NOT_TEXT|OVERFLOW)/.test(code ?? "");
-  const unread = new Map(failures.filter(isUnread).flatMap((failure) => (failure.field ? [[failure.field, failure]] : [])));
+  const isUnread = ({ code }: Failure) =>
+    /^(NOT_AN?_|NO_SUCH_DATE|DATE_OUT_OF_RANGE|NOT_TEXT|OVERFLOW)/.test(code ?? "");
+  const unread = new Map(
+    failures.filter(isUnread).flatMap((failure) => (failure.field ? [[failure.field, failure]] : [])),
+  );
   return Array.from(unread, ([name, { code, value = "" }]) => {
     const isCount = code === "NOT_A_BOOLEAN" && /^-?\d+$/.test(value);
     const type = isCount ? "integer" : code === "NOT_TEXT" ? "binary" : "text";

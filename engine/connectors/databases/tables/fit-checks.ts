@@ -2,7 +2,15 @@ import type { Field } from "../../../../shared/fields.ts";
 import type { Column } from "../../../data/column.ts";
 import { asNumbers, asText } from "../../../data/column.ts";
 import type { Exact } from "../../../data/exact.ts";
-import { compareExact, decimalFromText, decimalToText, NARROW_LIMIT, placePoint, powersOfTen, roundDecimal } from "../../../data/exact.ts";
+import {
+  compareExact,
+  decimalFromText,
+  decimalToText,
+  NARROW_LIMIT,
+  placePoint,
+  powersOfTen,
+  roundDecimal,
+} from "../../../data/exact.ts";
 import { isNonFinite } from "../../../data/non-finite.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import type { Time } from "../../../data/time.ts";
@@ -80,7 +88,8 @@ export function lengthCheck(destination: Destination, round: boolean): Stage {
   return (column, reject) => {
     const { starts, ends } = asText(column).slices;
     for (let row = 0; row < starts.length; row++) {
-      if (ends[row] - starts[row] > bytesThatAlwaysFit && !fits(asText(column).get(row)!)) complain(column, row, reject);
+      if (ends[row] - starts[row] > bytesThatAlwaysFit && !fits(asText(column).get(row)!))
+        complain(column, row, reject);
     }
     return column;
   };
@@ -112,13 +121,17 @@ export function numberLookalikeCheck(destination: Destination): Stage {
   const reason = "would be stored as a number, as its column is not declared as text";
   const looksLikeNumber = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
   const comesBack = (text: string) => /^-?[1-9]\d{0,17}$/.test(text) || String(Number(text)) === text;
-  return textCheck(complaint(destination, "NOT_TEXT", reason), (text) => !looksLikeNumber.test(text) || comesBack(text));
+  return textCheck(
+    complaint(destination, "NOT_TEXT", reason),
+    (text) => !looksLikeNumber.test(text) || comesBack(text),
+  );
 }
 
 /** For text that the database reads as a time, an interval or money, with `scale` decimals. */
 export function decimalsCheck(destination: Destination): Stage {
   const { scale = 6, content } = destination.target;
-  const reason = content === "time" ? "has a part of a second that its column would drop" : "has more decimals than its column";
+  const reason =
+    content === "time" ? "has a part of a second that its column would drop" : "has more decimals than its column";
   const tooFine = new RegExp(String.raw`\.\d{${scale},}[1-9]\d*(?![\d.,]*,)`);
   return textCheck(complaint(destination, TOO_PRECISE, reason), (text) => !tooFine.test(text));
 }
@@ -185,7 +198,8 @@ export function rangeCheck(destination: Destination, low: Exact, high: Exact): S
   return valueCheck(complaint(destination, "OUT_OF_RANGE", reason), Number(low), Number(high), fits);
 }
 
-const tooManyDigits = (destination: Destination) => complaint(destination, TOO_PRECISE, "has more digits than its column");
+const tooManyDigits = (destination: Destination) =>
+  complaint(destination, TOO_PRECISE, "has more digits than its column");
 
 export function floatCheck(destination: Destination): Stage {
   const { single, scale } = destination.target;
@@ -214,7 +228,10 @@ export function spelledFloatCheck(destination: Destination): Stage {
 export function timeCheck(destination: Destination): Stage {
   const { type, scale = 6, tick } = destination.target;
   const unit = type === "date" ? Infinity : 10 ** (6 - scale);
-  const reason = type === "date" ? "has a time of day that its column would drop" : "has a part of a second that its column would drop";
+  const reason =
+    type === "date"
+      ? "has a time of day that its column would drop"
+      : "has a part of a second that its column would drop";
   const fits = (clock: number) =>
     clock % unit === 0 && (!tick || Math.abs(Math.round(clock / tick) * tick - clock) < unit / 2);
   return valueCheck(complaint(destination, TOO_PRECISE, reason), 0, 0, (value) => fits(clockOf(value as Time)));

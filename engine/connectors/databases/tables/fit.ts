@@ -10,7 +10,23 @@ import type { TableColumn } from "../connections/catalog.ts";
 import { databaseRules } from "../connections/results.ts";
 import { spellTimes } from "../../formats/text/load-text.ts";
 import type { Destination, Stage } from "./fit-checks.ts";
-import { clockCheck, decimalRange, decimalsCheck, finiteCheck, firstDayCheck, floatCheck, floatsAsDecimals, lengthCheck, memberCheck, numberLookalikeCheck, paddingCheck, rangeCheck, scaleCheck, spelledFloatCheck, timeCheck } from "./fit-checks.ts";
+import {
+  clockCheck,
+  decimalRange,
+  decimalsCheck,
+  finiteCheck,
+  firstDayCheck,
+  floatCheck,
+  floatsAsDecimals,
+  lengthCheck,
+  memberCheck,
+  numberLookalikeCheck,
+  paddingCheck,
+  rangeCheck,
+  scaleCheck,
+  spelledFloatCheck,
+  timeCheck,
+} from "./fit-checks.ts";
 import { respelling } from "./respelling.ts";
 
 export interface FitOptions {

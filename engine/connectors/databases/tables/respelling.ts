@@ -36,14 +36,22 @@ function bitsOrNumbers({ name }: Field, { name: columnName, declared, bitCount }
  * Where two databases spell one content differently, the values as text in the column's spelling. PostgreSQL has bits as
  * a string of 0 and 1, and MySQL as their number.
  */
-export function respelling(field: Field, target: TableColumn, round: boolean): { field: Field; stage: Stage } | undefined {
+export function respelling(
+  field: Field,
+  target: TableColumn,
+  round: boolean,
+): { field: Field; stage: Stage } | undefined {
   const { type, content, bitCount = 1 } = field;
   if (type === "text" && isArray(content) && target.content === "json") {
     return spelt(field, (text) => arrayAsJson(text as string, content) ?? (text as string));
   }
   if (target.content === "bits" && target.type === "text") {
     if (type !== "boolean" && !(content === "bits" && isNumeric(type))) return undefined;
-    return spelt(field, (number) => BigInt(number as number).toString(2).padStart(bitCount, "0"));
+    return spelt(field, (number) =>
+      BigInt(number as number)
+        .toString(2)
+        .padStart(bitCount, "0"),
+    );
   }
   if (type !== "text" || !isNumeric(target.type)) return undefined;
   if (content === "bits") return { field, stage: spelt(field, (text) => numberOfBits(text as string)).stage };

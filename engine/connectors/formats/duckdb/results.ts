@@ -74,7 +74,13 @@ const isValid = (validity: Validity, row: number) => validity === null || ((vali
 /** The time that DuckDB keeps for infinity. */
 const INFINITY = 2n ** 63n - 1n;
 
-function numberColumn({ field, bytes }: ResultColumn, data: DataView, validity: Validity, rows: number, reject: Reject): Column {
+function numberColumn(
+  { field, bytes }: ResultColumn,
+  data: DataView,
+  validity: Validity,
+  rows: number,
+  reject: Reject,
+): Column {
   const { name, type, scale = 0 } = field;
   const column = new NumberColumn(type as NumberType, new Float64Array(rows));
   const { values } = column;
@@ -213,7 +219,8 @@ export async function* readResult(
     });
     read.splice(columns.length).forEach((finer, index) => {
       for (let row = 0; row < rows; row++) {
-        if (!finer.isNull(row)) reject(row, { ...tooFine, field: checks[index].field.name, value: String(finer.get(row)) });
+        if (!finer.isNull(row))
+          reject(row, { ...tooFine, field: checks[index].field.name, value: String(finer.get(row)) });
       }
     });
     // The chunk's memory is outside the heap, so the collector is in no hurry to free it.

@@ -62,7 +62,9 @@ function digitsOf({ values, wide }: NumberColumn, { name }: Field, reject: Rejec
 /** What `StagedRows.add` takes: the rows as lines of CSV, and the digits of their decimals. */
 export function stagedColumns(columns: Column[], fields: readonly Field[], reject: Reject): Column[] {
   const lines = TextColumn.fromSlices(encodeLines(columns, { binaryPrefix: "", utc: "Z" }));
-  const digits = fields.flatMap((field, index) => (field.type === "decimal" ? digitsOf(asNumbers(columns[index]), field, reject) : []));
+  const digits = fields.flatMap((field, index) =>
+    field.type === "decimal" ? digitsOf(asNumbers(columns[index]), field, reject) : [],
+  );
   return [lines, ...digits];
 }
 

@@ -67,7 +67,11 @@ export function putNumber(row: RawRecord, column: number, stored: string, shown:
   if (!Number.isFinite(value)) kind = Kind.text;
   else if (value < 0 && value > -LAST_SERIAL && (shown === "duration" || shown === "clock"))
     [text, kind] = [`-${clockText(Math.round(-value * DAY))}`, Kind.clock];
-  else if (typeof shown === "string" && value >= FIRST_SERIAL && value <= LAST_SERIAL + (from1904 ? 0 : 1462.999999994)) {
+  else if (
+    typeof shown === "string" &&
+    value >= FIRST_SERIAL &&
+    value <= LAST_SERIAL + (from1904 ? 0 : 1462.999999994)
+  ) {
     const isClock = shown === "duration" || (value >= 0 && value < 1 && (shown === "clock" || !from1904));
     text = isClock ? clockText(Math.round(value * DAY)) : timeText(value, from1904);
     kind = isClock ? Kind.clock : Kind.time;

@@ -75,9 +75,9 @@ export function sheetColumn(field: Field, conventions: Conventions, microseconds
   };
   return (column: Column, reject: Reject): Column => {
     if (!(column instanceof TextColumn)) {
- const wall = toWall(column, reject);
- return cuts ? toMilliseconds(asNumbers(wall)) : wall;
-}
+      const wall = toWall(column, reject);
+      return cuts ? toMilliseconds(asNumbers(wall)) : wall;
+    }
     const encoded = () =>
       Array.from({ length: column.length }, (_, row) => toJson(column.get(row), field) as string | null);
     const text = field.type === "binary" ? TextColumn.fromStrings(encoded()) : column;
@@ -103,8 +103,7 @@ export function cellsOf(column: Column, from1904: boolean): readonly Cell[] {
       const time = column.get(row) as Time;
       const fits = value >= earliest && clockOf(time) % 1000 === 0;
       cells[row] = fits ? value / DAY + epoch : toJson(time, { type });
-    }
-    else if (type === "boolean") cells[row] = value === 1;
+    } else if (type === "boolean") cells[row] = value === 1;
     else if (type === "float") cells[row] = value;
     else cells[row] = wide?.has(row) || Math.abs(value) >= 1e15 ? decimalToText(wide?.get(row) ?? value) : value;
   }

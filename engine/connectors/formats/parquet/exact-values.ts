@@ -26,7 +26,9 @@ export async function openExactValues(opened: OpenFile, size: number) {
   const stated = await parquetMetadataAsync(file);
   // Without their annotation, wide decimals are given as their bytes.
   const schema = stated.schema.map((element) =>
-    (element.precision ?? 0) > MOST_DUCKDB_DIGITS ? { ...element, converted_type: undefined, logical_type: undefined } : element,
+    (element.precision ?? 0) > MOST_DUCKDB_DIGITS
+      ? { ...element, converted_type: undefined, logical_type: undefined }
+      : element,
   );
   const metadata: FileMetaData = { ...stated, schema };
 
@@ -89,8 +91,12 @@ export async function openExactValues(opened: OpenFile, size: number) {
 }
 
 export function wideDecimals(stored: Stored[], scale: number): Column {
-  const unitsOf = (bytes: Uint8Array) => BigInt.asIntN(bytes.length * 8, BigInt(`0x0${Buffer.from(bytes).toString("hex")}`));
-  return columnOf("decimal", stored.map((bytes) => (bytes ? decimalFromUnits(unitsOf(bytes as Uint8Array), scale) : null)));
+  const unitsOf = (bytes: Uint8Array) =>
+    BigInt.asIntN(bytes.length * 8, BigInt(`0x0${Buffer.from(bytes).toString("hex")}`));
+  return columnOf(
+    "decimal",
+    stored.map((bytes) => (bytes ? decimalFromUnits(unitsOf(bytes as Uint8Array), scale) : null)),
+  );
 }
 
 /** Times of the field's type, or with `asText` in ISO 8601 with all their digits. */
@@ -108,5 +114,8 @@ export function nanosecondTimes(stored: Stored[], { name, type }: Field, asText:
     if (!asText) reject(row, { ...tooFine, field: name, value: text });
     return asText ? text : null;
   }
-  return columnOf(asText ? "text" : type, stored.map((each, row) => (typeof each === "bigint" ? valueOf(each, row) : null)));
+  return columnOf(
+    asText ? "text" : type,
+    stored.map((each, row) => (typeof each === "bigint" ? valueOf(each, row) : null)),
+  );
 }

@@ -28,11 +28,13 @@ async function statedColumns(session: Session, path: string): Promise<Stated[]> 
   const columns: Stated[] = [];
   let pending = 0;
   for (const [name, type, logical, children, precision, scale] of elements as (string | null)[][]) {
-    if (pending === 0) columns.push({ name: name!, nested: Number(children) > 0, empty: logical === "NullType()", nanoseconds: false });
+    if (pending === 0)
+      columns.push({ name: name!, nested: Number(children) > 0, empty: logical === "NullType()", nanoseconds: false });
     pending = Math.max(pending - 1, 0) + Number(children);
     const column = columns.at(-1)!;
     column.nanoseconds ||= type === "INT96" || /^Timestamp.*NanoSeconds/.test(logical ?? "");
-    if (Number(precision) > MOST_DUCKDB_DIGITS) column.wideDecimal = { length: Number(precision), scale: Number(scale) };
+    if (Number(precision) > MOST_DUCKDB_DIGITS)
+      column.wideDecimal = { length: Number(precision), scale: Number(scale) };
   }
   return columns;
 }
@@ -72,7 +74,8 @@ export async function openParquet(session: Session, opened: OpenFile, size: numb
   }
 
   async function checkNested({ name, nanoseconds, wideDecimal }: Stated): Promise<void> {
-    if (wideDecimal) throw new Error(`${name} has decimals of over ${MOST_DUCKDB_DIGITS} digits nested in it. List the other columns`);
+    if (wideDecimal)
+      throw new Error(`${name} has decimals of over ${MOST_DUCKDB_DIGITS} digits nested in it. List the other columns`);
     if (nanoseconds && keepsNanoseconds && (await (await exactValues()).hasNanoseconds(name))) {
       throw new Error(`${name} has nanoseconds nested in it. Set Nanoseconds to Drop them, or list the other columns`);
     }
@@ -85,14 +88,18 @@ export async function openParquet(session: Session, opened: OpenFile, size: numb
     const asText = wanted.type === "text";
     const needsExact = wideDecimal || (nanoseconds && keepsNanoseconds && (asText || !finer));
     if (nested) await checkNested(stated[place]);
-    if (nested || !needsExact) return { selected: { ...results[place], field: own, finer }, finish: losslessConverter(own, wanted) };
+    if (nested || !needsExact)
+      return { selected: { ...results[place], field: own, finer }, finish: losslessConverter(own, wanted) };
     const next = (await exactValues()).reader(name);
     const convert = losslessConverter({ ...own, type: wideDecimal ? "decimal" : asText ? "text" : own.type }, wanted);
     return {
       selected: NO_COLUMN,
       async finish({ length }, reject) {
         const stored = await next(length);
-        return convert(wideDecimal ? wideDecimals(stored, wideDecimal.scale) : nanosecondTimes(stored, own, asText, reject), reject);
+        return convert(
+          wideDecimal ? wideDecimals(stored, wideDecimal.scale) : nanosecondTimes(stored, own, asText, reject),
+          reject,
+        );
       },
     };
   }

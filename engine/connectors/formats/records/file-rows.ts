@@ -143,7 +143,9 @@ export class FileRows {
 
   #typed(frame: Batch, { batch, failures: all = [] }: TypedRows, first: number, end: number): Batch {
     const { columns } = batch.slice(first, end);
-    const failures = all.flatMap(([row, failure]): [number, Failure][] => (row >= first && row < end ? [[row - first, failure]] : []));
+    const failures = all.flatMap(([row, failure]): [number, Failure][] =>
+      row >= first && row < end ? [[row - first, failure]] : [],
+    );
     if (failures.length === 0) return this.#withOwn(frame, columns);
     const written = this.#withOwn(frame, typedAsText(columns, this.#settings.fields, failures));
     const reject = this.#run.rejecter(written);

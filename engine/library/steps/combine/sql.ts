@@ -83,7 +83,10 @@ export default defineStep({
       kind: inputs[MAIN] ? "gathering" : "source",
       rows: "replaces",
       fields: planned,
-      ...(inputs[MAIN] && { preparedOnly: true, prepare: (batch: Batch, reject: Reject) => stagedColumns(batch.columns, inputs[MAIN], reject) }),
+      ...(inputs[MAIN] && {
+        preparedOnly: true,
+        prepare: (batch: Batch, reject: Reject) => stagedColumns(batch.columns, inputs[MAIN], reject),
+      }),
       async open(run) {
         const session = await openSession(run);
         const staged = stage(session);
@@ -104,7 +107,8 @@ export default defineStep({
           }
         }
         return {
-          gather: (batch, port) => staged.get(port)!.add(batch.with(stagedColumns(batch.columns, inputs[port], throwFailure))),
+          gather: (batch, port) =>
+            staged.get(port)!.add(batch.with(stagedColumns(batch.columns, inputs[port], throwFailure))),
           process: (batch, _reject, prepared) => staged.get(mainTable)!.add(batch.with(prepared)),
           [inputs[MAIN] ? "finish" : "read"]: query,
           close: () => session.close(),

@@ -66,7 +66,7 @@ export default defineStep({
               const statements = Array.from(rows, (row) => ({
                 text: texts ? queryFrom(texts[row], database) : text,
                 parameters: valuesOf(row),
-retyped,
+                retyped,
               }));
               const results = await database.queryAll(statements, fields);
               const wanted = withinLimit(limit);

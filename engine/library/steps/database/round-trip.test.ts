@@ -21,14 +21,19 @@ const canonical = {
       .replace(/(Z|\+00)$/, "")
       .replace(/(\.\d*?)0*$/, "$1")
       .replace(/( 00:00:00)?\.?$/, ""),
-  clock: (text) => text.replace(/(\.\d*?)0*$/, "$1").replace(/\.$/, "").replace(/\+00$/, ""),
+  clock: (text) =>
+    text
+      .replace(/(\.\d*?)0*$/, "$1")
+      .replace(/\.$/, "")
+      .replace(/\+00$/, ""),
   json: (text) => text.replaceAll(" ", ""),
 };
 
 function isSame({ kind, value }, text, declared = "") {
   if (text === null) return false;
   if (kind === "bits" && !declared.includes("bit") && text === String(BigInt(`0b${value}`))) return true;
-  if (kind === "bits") return declared.startsWith("bit") ? BigInt(`0b${text}`) === BigInt(`0b${value}`) : text === value;
+  if (kind === "bits")
+    return declared.startsWith("bit") ? BigInt(`0b${text}`) === BigInt(`0b${value}`) : text === value;
   if (/^(float|real)$/.test(declared) && Math.fround(value) === Number(text)) return true;
   if (declared.startsWith("char")) return text.trimEnd() === value;
   const spell = canonical[kind] ?? String;
@@ -43,11 +48,13 @@ async function openLab() {
     const { table, variables, connected } = await testDatabase(type, type === "sqlite" ? { file } : {});
     const { DB_HOST: host, DB_PORT: port, DB_NAME: database, DB_USER: user, DB_PASSWORD: password } = variables;
     lab.variables[`${type}_password`] = password ?? "";
-    lab.connections[type] = type === "sqlite" ? { type, file } : { type, host, port, database, user, password: `\${${type}_password}` };
+    lab.connections[type] =
+      type === "sqlite" ? { type, file } : { type, host, port, database, user, password: `\${${type}_password}` };
     lab.sql[type] = connected;
     lab.prefix = table;
     lab.tables[type] = [];
-    if (type !== "sqlite") onTestFinished(() => connected((open) => open.execute(`DROP TABLE IF EXISTS ${lab.tables[type].join()}`)));
+    if (type !== "sqlite")
+      onTestFinished(() => connected((open) => open.execute(`DROP TABLE IF EXISTS ${lab.tables[type].join()}`)));
   }
   return lab;
 }
@@ -80,13 +87,20 @@ async function tableSource(lab, database) {
   const table = dropLater(lab, database, `${lab.prefix}_source`);
   const types = columnTypes[database];
   const cells = types
-    .flatMap(([kind, declared, ...values], at) => values.map((value) => ({ kind, declared, value, column: `c${at}`, type: types[at] })))
+    .flatMap(([kind, declared, ...values], at) =>
+      values.map((value) => ({ kind, declared, value, column: `c${at}`, type: types[at] })),
+    )
     .map((cell, id) => ({ ...cell, id }));
   await inTransaction(lab, database, [
-      { text: `CREATE TABLE ${table} (id integer, ${types.map(([, declared], at) => `c${at} ${declared}`).join()})` },
-      ...cells.map(({ id, column, type, value }) => ({ text: `INSERT INTO ${table} (id, ${column}) VALUES (${id}, ${literalOf(database, type, value)})` })),
-    ]);
-  return { cells, step: { type: "table-input", settings: { connection: database, sql: `SELECT * FROM ${table} ORDER BY id` } } };
+    { text: `CREATE TABLE ${table} (id integer, ${types.map(([, declared], at) => `c${at} ${declared}`).join()})` },
+    ...cells.map(({ id, column, type, value }) => ({
+      text: `INSERT INTO ${table} (id, ${column}) VALUES (${id}, ${literalOf(database, type, value)})`,
+    })),
+  ]);
+  return {
+    cells,
+    step: { type: "table-input", settings: { connection: database, sql: `SELECT * FROM ${table} ORDER BY id` } },
+  };
 }
 
 /** A cell holds the whole float, but a field that is not listed as a float is given the 15 digits that Excel shows. */
@@ -94,7 +108,9 @@ const asExcelShows = (cell) => (cell.value === "0.30000000000000004" ? { ...cell
 
 /** Only Parquet has a type for bytes. The others spell them, as their own tests check. */
 const cellsFor = (format, cells) =>
-  cells.filter(({ kind }) => kind !== "binary" || format === "parquet").map((cell) => (format === "xlsx" ? asExcelShows(cell) : cell));
+  cells
+    .filter(({ kind }) => kind !== "binary" || format === "parquet")
+    .map((cell) => (format === "xlsx" ? asExcelShows(cell) : cell));
 const columnsOf = (cells) => [...new Set(cells.map(({ column }) => column))];
 
 function fileWriter(format, name, cells) {
@@ -109,7 +125,10 @@ async function fileSource(lab, format) {
   const cells = cellsFor(format, table.cells).filter(({ kind }) => kind !== "json" || format !== "json");
   const written = await run(lab, table.step, [fileWriter(format, "source", cells)]);
   const kept = new Set(written.rows("source").map(([id]) => id));
-  return { cells: cells.filter(({ id }) => kept.has(id)), step: { type: `${formats[format]}-input`, settings: { file: `source.${format}` } } };
+  return {
+    cells: cells.filter(({ id }) => kept.has(id)),
+    step: { type: `${formats[format]}-input`, settings: { file: `source.${format}` } },
+  };
 }
 
 /** Copies a source to a file of each format, a new table in each database, and an old table of each column type. */
@@ -124,9 +143,11 @@ async function copyEverywhere(lab, { cells, step }) {
     })),
   );
   for (const database of databases) {
-    const creations = tables.filter((each) => each.database === database && each.type).map(({ table, type, cells: own }) => ({
-      text: `CREATE TABLE ${table} (${["id integer", ...columnsOf(own).map((column) => `${column} ${type[1]}`)].join()})`,
-    }));
+    const creations = tables
+      .filter((each) => each.database === database && each.type)
+      .map(({ table, type, cells: own }) => ({
+        text: `CREATE TABLE ${table} (${["id integer", ...columnsOf(own).map((column) => `${column} ${type[1]}`)].join()})`,
+      }));
     await inTransaction(lab, database, creations);
   }
   const files = Object.keys(formats).map((format) => ({ name: format, cells: cellsFor(format, cells) }));
@@ -134,7 +155,12 @@ async function copyEverywhere(lab, { cells, step }) {
     ...tables.map(({ name, database, table, type, cells: own }) => ({
       name,
       type: "table-output",
-      settings: { connection: database, table, createTable: !type, columns: ["id", ...columnsOf(own)].map((field) => ({ field })) },
+      settings: {
+        connection: database,
+        table,
+        createTable: !type,
+        columns: ["id", ...columnsOf(own)].map((field) => ({ field })),
+      },
     })),
     ...files.map(({ name, cells: own }) => fileWriter(name, name, own)),
   ]);
@@ -148,7 +174,14 @@ async function copyEverywhere(lab, { cells, step }) {
     for (const cell of own) {
       const text = stored.get(cell.id)?.[columns.indexOf(cell.column)] ?? null;
       const failed = !passed.has(cell.id) && !stored.has(cell.id);
-      arrivals.push({ ...cell, target: name, into: type?.[1], failed, text, changed: !failed && !isSame(cell, text, type?.[1]) });
+      arrivals.push({
+        ...cell,
+        target: name,
+        into: type?.[1],
+        failed,
+        text,
+        changed: !failed && !isSame(cell, text, type?.[1]),
+      });
     }
   };
   for (const database of databases) {
@@ -169,13 +202,19 @@ async function textsOfFile(lab, { name: format, cells }) {
   const columns = ["id", ...columnsOf(cells)];
   const fields = format === "parquet" ? [] : columns.map((name) => ({ name, type: "text" }));
   const rows = format === "xml" ? { rows: "/*/*" } : {};
-  const read = await run(lab, { type: `${formats[format]}-input`, settings: { file: `${format}.${format}`, fields, ...rows } }, []);
+  const read = await run(
+    lab,
+    { type: `${formats[format]}-input`, settings: { file: `${format}.${format}`, fields, ...rows } },
+    [],
+  );
   expect([read.error?.message, read.rejected("Read")]).toEqual([undefined, []]);
-  const spell = (value, at) => (read.fields("Read")[at].type === "binary" ? Buffer.from(value, "base64").toString("hex") : String(value));
+  const spell = (value, at) =>
+    read.fields("Read")[at].type === "binary" ? Buffer.from(value, "base64").toString("hex") : String(value);
   return read.rows("Read").map((row) => row.map((value, at) => (value === null ? null : spell(value, at))));
 }
 
-const described = (arrivals) => arrivals.map(({ declared, value, target, text }) => `${declared} ${value} → ${target}: ${text}`);
+const described = (arrivals) =>
+  arrivals.map(({ declared, value, target, text }) => `${declared} ${value} → ${target}: ${text}`);
 
 describe.runIf(canStart("postgres") && canStart("mysql"))("a value arrives, or its row fails", () => {
   test.for([...databases, ...Object.keys(formats)])("from %s", { timeout: 120_000 }, async (from) => {
@@ -184,7 +223,9 @@ describe.runIf(canStart("postgres") && canStart("mysql"))("a value arrives, or i
     expect.soft(described(arrivals.filter(({ changed }) => changed))).toEqual([]);
 
     const mustArrive = ({ target, into, declared }) =>
-      /^(sqlite new|postgres new|csv|json|xml|xlsx)$/.test(target) || into === "text" || (target.startsWith(from) && into === declared);
+      /^(sqlite new|postgres new|csv|json|xml|xlsx)$/.test(target) ||
+      into === "text" ||
+      (target.startsWith(from) && into === declared);
     expect(described(arrivals.filter((arrival) => arrival.failed && mustArrive(arrival)))).toEqual([]);
   });
 });

@@ -27,7 +27,11 @@ export default defineStep({
     file: fileListSettings.file,
     fields: columnsSetting,
     nanoseconds: setting
-      .choice("Nanoseconds", { keep: "Keep them", drop: "Drop them" }, { advanced: true, description: "A time holds microseconds, so a column that has finer ones is read as text." })
+      .choice(
+        "Nanoseconds",
+        { keep: "Keep them", drop: "Drop them" },
+        { advanced: true, description: "A time holds microseconds, so a column that has finer ones is read as text." },
+      )
       .default("keep"),
     ...sourceSettings,
     exampleFile: exampleFileSetting,
@@ -37,7 +41,9 @@ export default defineStep({
 
   async plan(settings, context) {
     const open = (session: Session, file: ListedFile, opened: OpenFile) =>
-      openParquet(session, opened, file.size, settings.nanoseconds === "keep").catch((error: unknown) => explain(file, error));
+      openParquet(session, opened, file.size, settings.nanoseconds === "keep").catch((error: unknown) =>
+        explain(file, error),
+      );
     const describe = (session: Session, file: ListedFile) =>
       withOpenFile(file, async (opened) => {
         try {
@@ -46,7 +52,9 @@ export default defineStep({
           await opened.checkLocalPath();
         }
       });
-    const { fields, placesIn } = await ownFields(settings, context, (work) => withSession((session) => work((file) => describe(session, file))));
+    const { fields, placesIn } = await ownFields(settings, context, (work) =>
+      withSession((session) => work((file) => describe(session, file))),
+    );
     async function* readOpened(file: ListedFile, opened: OpenFile, run: StepRun) {
       const session = await run.shared(
         `DuckDB for ${context.name} ${run.copy}`,

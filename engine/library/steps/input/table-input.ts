@@ -2,7 +2,13 @@ import { Batch, originRange } from "../../../data/batch.ts";
 import type { Database } from "../../../connectors/databases/connections/database.ts";
 import { dialectOf, openDatabase } from "../../../connectors/databases/connections/connect.ts";
 import type { Parameter, Sql } from "../../../connectors/databases/drivers/driver.ts";
-import { parameterRows, parametersSetting, planQuery, readingRemedies, resultSettings } from "../../../connectors/databases/queries/queries.ts";
+import {
+  parameterRows,
+  parametersSetting,
+  planQuery,
+  readingRemedies,
+  resultSettings,
+} from "../../../connectors/databases/queries/queries.ts";
 import { sqlCaption, withinLimit } from "../../../connectors/databases/queries/queries.ts";
 import { sessionOf } from "../../../connectors/databases/sessions/session.ts";
 import { BatchStore } from "../../../data/batch-store.ts";

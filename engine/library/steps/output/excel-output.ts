@@ -74,7 +74,11 @@ export default defineStep({
       .optional(),
     appendBy: appendBySetting,
     microseconds: setting
-      .choice("A time with microseconds", { text: "Is written as text", drop: "Is cut to milliseconds" }, { advanced, description: "Excel's times have only milliseconds." })
+      .choice(
+        "A time with microseconds",
+        { text: "Is written as text", drop: "Is cut to milliseconds" },
+        { advanced, description: "Excel's times have only milliseconds." },
+      )
       .default("text"),
     footer: setting.flag("Repeat the headings below the rows", { advanced }).default(false),
     firstRow: setting.count("Start in row", { advanced, inline, minimum: 1 }).default(1),

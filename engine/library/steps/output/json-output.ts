@@ -24,7 +24,13 @@ const fieldChoice = setting.object({
   name: setting.field(),
   key: setting.text("Key", { placeholder: "Same name" }).optional(),
   mask: setting.mask("Mask", { description: "With one, the value is written as text." }).optional(),
-  isJson: setting.flag("The text is JSON", { advanced, placeholder: "If its source says so", description: "It is nested, not quoted." }).optional(),
+  isJson: setting
+    .flag("The text is JSON", {
+      advanced,
+      placeholder: "If its source says so",
+      description: "It is nested, not quoted.",
+    })
+    .optional(),
 });
 
 /** Gathers the objects of every so many rows into a document, which the last of those rows passes on. */

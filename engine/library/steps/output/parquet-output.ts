@@ -79,7 +79,12 @@ export default defineStep({
       settings,
       {
         existing: "replace",
-        encode: (batch, reject) => stagedColumns(chosen.map(({ position }) => batch.column(position)), fields, reject),
+        encode: (batch, reject) =>
+          stagedColumns(
+            chosen.map(({ position }) => batch.column(position)),
+            fields,
+            reject,
+          ),
         begin,
       },
       context,

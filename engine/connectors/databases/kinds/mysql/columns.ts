@@ -59,7 +59,10 @@ function declaredOf(column: Mysql.FieldPacket): string {
 export function resultColumn(column: Mysql.FieldPacket): ResultColumn {
   const { name, schema, orgTable, orgName } = column;
   const { quote } = mysql;
-  const origin = schema && orgTable && orgName ? { table: `${quote(schema)}.${quote(orgTable)}`, column: quote(orgName) } : undefined;
+  const origin =
+    schema && orgTable && orgName
+      ? { table: `${quote(schema)}.${quote(orgTable)}`, column: quote(orgName) }
+      : undefined;
   return { name, declared: declaredOf(column), origin };
 }
 
@@ -98,7 +101,10 @@ export function binaryOptions(columns: Mysql.FieldPacket[]) {
 }
 
 /** What is left to do to a value of the binary protocol that is not null. */
-export function binaryRespelling(field: Mysql.FieldPacket, zeroDatesAreNull = false): ((cell: never) => RawCell) | undefined {
+export function binaryRespelling(
+  field: Mysql.FieldPacket,
+  zeroDatesAreNull = false,
+): ((cell: never) => RawCell) | undefined {
   const { columnType, decimals } = field;
   if (isCutAsText(field)) return shortestSingle;
   if (columnType === Types.FLOAT) return (single: number) => single.toFixed(decimals);

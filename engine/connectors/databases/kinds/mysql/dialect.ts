@@ -1,7 +1,15 @@
 import type { Field, FieldType } from "../../../../../shared/fields.ts";
 import type { AskCatalog, ColumnType, Dialect, Refusal } from "../../drivers/driver.ts";
 import { singleQuoted } from "../../drivers/sql-text.ts";
-import { addColumn, callArguments, decimalSize, decimalType, parseDeclared, plainText, timeOfDay } from "../../drivers/standard.ts";
+import {
+  addColumn,
+  callArguments,
+  decimalSize,
+  decimalType,
+  parseDeclared,
+  plainText,
+  timeOfDay,
+} from "../../drivers/standard.ts";
 import { limited, savepoints, signed, unionOfRows } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
 
@@ -37,7 +45,8 @@ function integerType(bits: number, unsigned: boolean): ColumnType {
   return bits === 64 ? decimalType(20) : { type: "integer", range: [0n, 2n ** BigInt(bits) - 1n] };
 }
 
-const membersOf = (declared: string) => Array.from(declared.matchAll(/'((?:[^']|'')*)'/g), ([, member]) => member.replaceAll("''", "'"));
+const membersOf = (declared: string) =>
+  Array.from(declared.matchAll(/'((?:[^']|'')*)'/g), ([, member]) => member.replaceAll("''", "'"));
 
 function typeOf(declared: string, zone: string): ColumnType {
   const { size, scale } = parseDeclared(declared);

@@ -147,74 +147,82 @@ export async function connect(options: DriverOptions): Promise<Driver> {
   }
 
   const textRows: Driver["query"] = (statements, types, batchRows) =>
-      pulled(connection, ({ emit, end }) => {
-        if (lost) return end(lost);
-        failWaiting = end;
-        const rows = new PacketRows(types, batchRows);
-        let fields: Mysql.FieldPacket[] = [];
-        let statement = -1;
-        const take = (): RawRows => {
-          const taken = rows.take();
-          if (taken.statements.length === 0) return taken;
-          return { ...taken, columns: taken.columns.map((column, at) => respelt(column, fields[at], options.zeroDatesAreNull)) };
-        };
-        const query = connection.query(asScript(statements, mysql));
-        const states = query as unknown as { row: RowState };
-        const ownRow = states.row.bind(query);
-        const row: RowState = (packet, from) => {
-          if (packet.isEOF()) return ownRow(packet, from);
-          if (fields.length === types.length) rows.add(packet, statement);
-          if (rows.isFull) emit(take());
-          return row;
-        };
-        states.row = row;
-        query.on("fields", (given: unknown) => {
-          if (!given) return;
-          fields = given as Mysql.FieldPacket[];
-          statement++;
-          if (fields.length !== types.length && !statements[0].isCall) end(widthError(fields.length, types));
-        });
-        query.on("error", end).on("end", () => end(fields.length === types.length ? emit(take()) : undefined));
-      });
-
-  /** Each statement takes two round trips. */
-  const binaryRows = (columns: Mysql.FieldPacket[]): Driver["query"] => (statements, types, batchRows) =>
     pulled(connection, ({ emit, end }) => {
       if (lost) return end(lost);
       failWaiting = end;
-      const collector = new RowCollector(types, batchRows);
-      function run(statement: number): void {
-        if (statement === statements.length) return end(emit(collector.take()));
-        const query = { sql: asScript([statements[statement]], mysql), ...binaryOptions(columns) };
-        let respellings: ReturnType<typeof binaryRespelling>[] = [];
-        let failed = false;
-        const fail = (error: unknown) => {
-          failed = true;
-          end(error);
+      const rows = new PacketRows(types, batchRows);
+      let fields: Mysql.FieldPacket[] = [];
+      let statement = -1;
+      const take = (): RawRows => {
+        const taken = rows.take();
+        if (taken.statements.length === 0) return taken;
+        return {
+          ...taken,
+          columns: taken.columns.map((column, at) => respelt(column, fields[at], options.zeroDatesAreNull)),
         };
-        const execution = connection.execute(query).on("error", fail);
-        execution.on("fields", (given: unknown) => {
-          if (!given) return;
-          respellings = (given as Mysql.FieldPacket[]).map((field) => binaryRespelling(field, options.zeroDatesAreNull));
-          if (respellings.length !== types.length && !statements[0].isCall) fail(widthError(respellings.length, types));
-        });
-        execution.on("result", (row: unknown) => {
-          if (!Array.isArray(row) || row.length !== types.length) return;
-          for (let at = 0; at < row.length; at++) {
-            const respell = respellings[at];
-            if (respell && row[at] !== null) row[at] = respell(row[at] as never);
-          }
-          collector.add(row, statement);
-          if (collector.isFull) emit(collector.take());
-        });
-        execution.on("end", () => {
-          if (lost) return;
-          connection.unprepare(query as never);
-          if (!failed) run(statement + 1);
-        });
-      }
-      run(0);
+      };
+      const query = connection.query(asScript(statements, mysql));
+      const states = query as unknown as { row: RowState };
+      const ownRow = states.row.bind(query);
+      const row: RowState = (packet, from) => {
+        if (packet.isEOF()) return ownRow(packet, from);
+        if (fields.length === types.length) rows.add(packet, statement);
+        if (rows.isFull) emit(take());
+        return row;
+      };
+      states.row = row;
+      query.on("fields", (given: unknown) => {
+        if (!given) return;
+        fields = given as Mysql.FieldPacket[];
+        statement++;
+        if (fields.length !== types.length && !statements[0].isCall) end(widthError(fields.length, types));
+      });
+      query.on("error", end).on("end", () => end(fields.length === types.length ? emit(take()) : undefined));
     });
+
+  /** Each statement takes two round trips. */
+  const binaryRows =
+    (columns: Mysql.FieldPacket[]): Driver["query"] =>
+    (statements, types, batchRows) =>
+      pulled(connection, ({ emit, end }) => {
+        if (lost) return end(lost);
+        failWaiting = end;
+        const collector = new RowCollector(types, batchRows);
+        function run(statement: number): void {
+          if (statement === statements.length) return end(emit(collector.take()));
+          const query = { sql: asScript([statements[statement]], mysql), ...binaryOptions(columns) };
+          let respellings: ReturnType<typeof binaryRespelling>[] = [];
+          let failed = false;
+          const fail = (error: unknown) => {
+            failed = true;
+            end(error);
+          };
+          const execution = connection.execute(query).on("error", fail);
+          execution.on("fields", (given: unknown) => {
+            if (!given) return;
+            respellings = (given as Mysql.FieldPacket[]).map((field) =>
+              binaryRespelling(field, options.zeroDatesAreNull),
+            );
+            if (respellings.length !== types.length && !statements[0].isCall)
+              fail(widthError(respellings.length, types));
+          });
+          execution.on("result", (row: unknown) => {
+            if (!Array.isArray(row) || row.length !== types.length) return;
+            for (let at = 0; at < row.length; at++) {
+              const respell = respellings[at];
+              if (respell && row[at] !== null) row[at] = respell(row[at] as never);
+            }
+            collector.add(row, statement);
+            if (collector.isFull) emit(collector.take());
+          });
+          execution.on("end", () => {
+            if (lost) return;
+            connection.unprepare(query as never);
+            if (!failed) run(statement + 1);
+          });
+        }
+        run(0);
+      });
 
   return {
     async describe(sql) {

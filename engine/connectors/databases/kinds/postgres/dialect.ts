@@ -4,7 +4,14 @@ import { errorCode } from "../../../../base/errors.ts";
 import { isNonFinite } from "../../../../data/non-finite.ts";
 import type { ColumnType, Dialect, Refusal } from "../../drivers/driver.ts";
 import { doubleQuoted, nestedComment, singleQuoted, standardQuoting } from "../../drivers/sql-text.ts";
-import { addColumn, decimalType, parseDeclared, plainText, returningClause, timeOfDay } from "../../drivers/standard.ts";
+import {
+  addColumn,
+  decimalType,
+  parseDeclared,
+  plainText,
+  returningClause,
+  timeOfDay,
+} from "../../drivers/standard.ts";
 import { limited, savepoints, signed, valuesList } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
 
@@ -49,7 +56,8 @@ function typeOf(declared: string): ColumnType {
   if (name === "numeric") return { ...decimalType(size, scale), nonFinite: true };
   if (name === "timestamp without time zone") return { type: "datetime", scale: size, nonFinite: true };
   if (name === "timestamp with time zone") return { type: "instant", scale: size, nonFinite: true };
-  if (name === "timestamp" || name === "timestamptz") return typeOf(`timestamp ${name === "timestamp" ? "without" : "with"} time zone`);
+  if (name === "timestamp" || name === "timestamptz")
+    return typeOf(`timestamp ${name === "timestamp" ? "without" : "with"} time zone`);
   if (/^time with(out)? time zone$/.test(name)) return timeOfDay(size);
   if (name.startsWith("interval")) return { type: "text", scale: size ?? 6 };
   if (name === "character" || name === "character varying") return { type: "text", length: size };

@@ -131,7 +131,8 @@ export async function connect(options: DriverOptions): Promise<Driver> {
     const names = new Map<RawCell, string>();
     if (ids.length === 0) return names;
     await exchange({
-      submit: (connection) => connection.query(`SELECT id, format_type(id, NULL) FROM unnest('{${ids.join()}}'::oid[]) id`),
+      submit: (connection) =>
+        connection.query(`SELECT id, format_type(id, NULL) FROM unnest('{${ids.join()}}'::oid[]) id`),
       handleDataRow: ({ fields: [id, name] }) => void names.set(id, name as string),
     });
     return names;

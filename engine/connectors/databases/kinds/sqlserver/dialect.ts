@@ -1,7 +1,15 @@
 import type { Field, FieldType } from "../../../../../shared/fields.ts";
 import type { ColumnType, Dialect, Refusal } from "../../drivers/driver.ts";
 import { nestedComment, singleQuoted, standardQuoting } from "../../drivers/sql-text.ts";
-import { addColumn, callArguments, decimalSize, decimalType, parseDeclared, plainText, timeOfDay } from "../../drivers/standard.ts";
+import {
+  addColumn,
+  callArguments,
+  decimalSize,
+  decimalType,
+  parseDeclared,
+  plainText,
+  timeOfDay,
+} from "../../drivers/standard.ts";
 import { signed, valuesList } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
 
