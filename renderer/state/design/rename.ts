@@ -40,13 +40,13 @@ export function renameStep(from: string, to: string): string | undefined {
 }
 
 /** Takes over what differs, so that the rest is not drawn again. */
-function adopt(draft: Flow, { steps, ...rest }: Flow): void {
-  const update = (target: object, source: object) => {
+function adopt(draft: Flow, before: Flow, { steps, ...rest }: Flow): void {
+  const update = (target: object, old: object, source: object) => {
     for (const [key, value] of Object.entries(source))
-      if (JSON.stringify(value) !== JSON.stringify(valueAt(target, [key]))) Object.assign(target, { [key]: value });
+      if (JSON.stringify(value) !== JSON.stringify(valueAt(old, [key]))) Object.assign(target, { [key]: value });
   };
-  update(draft, rest);
-  steps.forEach((step, index) => update(draft.steps[index], step));
+  update(draft, before, rest);
+  steps.forEach((step, index) => update(draft.steps[index], before.steps[index], step));
 }
 
 /** Works out a renaming of a tab's flow. Nothing if what was to be renamed is gone. */
@@ -65,7 +65,7 @@ function renameInTab(id: number, renamer: Renamer, onRenamed?: (file: string) =>
         const action = { label: "Rename anyway", run: () => renameInTab(id, renamer, onRenamed, true) };
         return toast(`Not renamed, as results could change: ${refusal}`, "error", action);
       }
-      editFlow((draft) => adopt(draft, flow), { file, renames });
+      editFlow((draft) => adopt(draft, document.flow, flow), { file, renames });
       onRenamed?.(file);
       if (note && !refusal) toast(note);
       return;

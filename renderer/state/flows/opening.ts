@@ -19,6 +19,7 @@ export const activate = (tab: Tab) => useTabs.setState({ activeId: tab.id });
 
 function newTab(file: string, stored: StoredFlow, draft?: Draft): Tab {
   const saved = "flow" in stored ? withPlaces(stored.flow) : undefined;
+  if (saved) logRenames(saved, []);
   const tab: Tab = { id: ++lastId, file, saved, version: stored.version, past: [], future: [], selection: nothing };
   if (!draft) return saved ? { ...tab, document: { file, flow: saved } } : { ...tab, ...stored };
   logRenames(draft.flow, draft.renames ?? []);

@@ -72,7 +72,6 @@ export function updateTab(id: number, change: Partial<Tab>): void {
 /** Puts another flow in a tab, as one step that can be undone. */
 export function replaceFlow(tab: Tab, flow: Flow, change: Partial<Tab> = {}): void {
   const before = tab.document?.flow;
-  if (before) logRenames(before, []);
   logRenames(flow, renamesOf(before));
   updateTab(tab.id, {
     document: { file: tab.file, flow },

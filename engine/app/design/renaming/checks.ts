@@ -1,15 +1,17 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { findField } from "../../../../shared/fields.ts";
 import { MAIN, REJECTED } from "../../../../shared/flow.ts";
-import { hasWord, sameName } from "../../../../shared/names.ts";
+import { hasWord } from "../../../../shared/names.ts";
 import { fieldsUsed } from "../../../compute/expression/references.ts";
 import { mayLookUp, variablesUsed } from "../../../compute/script/references.ts";
 import { matched } from "../../../runtime/planning/line-up.ts";
-import { namesFor, textsOf } from "./follow-in-step.ts";
+import type { FieldUse } from "../../../runtime/planning/plan-step.ts";
+import { namesFor } from "./follow-in-step.ts";
 import type { PortNames } from "./name-map.ts";
 import { NameMap, noNames } from "./name-map.ts";
 import type { ObservedPlan, ObservedStep } from "./observed-plan.ts";
-import { samePath } from "./text-settings.ts";
+import { textsOf } from "./observed-plan.ts";
+import { keyOf } from "./text-settings.ts";
 
 // Each check gives the reason why a step would no longer do the same, to follow the step's name; or nothing.
 
@@ -67,8 +69,8 @@ export function whyNotLinedUp({ incoming }: ObservedStep, before: ObservedPlan, 
 /** A name without the numbers that it gets where it is taken. */
 const stemOf = (name: string) => name.replace(/(_\d+)+$/, "").toLowerCase();
 
-/** `made` are the names that the step gives to fields of its own. */
-function whyNotSameFields(was: Field[], is: Field[], renamed: NameMap, main: NameMap, made: string[]) {
+/** `made` are the stems of the names that the step gives to fields of its own. */
+function whyNotSameFields(was: Field[], is: Field[], renamed: NameMap, main: NameMap, made: Set<string>) {
   const names = NameMap.between(was, is);
   if (!names) {
     const merged = was.find(({ name }) => renamed.captures(name));
@@ -77,8 +79,7 @@ function whyNotSameFields(was: Field[], is: Field[], renamed: NameMap, main: Nam
   const displaced = names.pairs.find(([from]) => renamed.captures(from) && findField(is, from) >= 0);
   if (displaced) return takenName(displaced[0]);
   const hasMoved = ({ name }: Field, index: number) => {
-    const isOwn = made.some((own) => stemOf(own) === stemOf(name));
-    const passedOn = isOwn ? undefined : main.newName(name);
+    const passedOn = made.has(stemOf(name)) ? undefined : main.newName(name);
     const possible = passedOn ? [passedOn] : [name, renamed.newName(name), renamed.newName(stemOf(name))];
     return !possible.some((each) => each !== undefined && stemOf(each) === stemOf(is[index].name));
   };
@@ -89,34 +90,23 @@ function whyNotSameFields(was: Field[], is: Field[], renamed: NameMap, main: Nam
 export function whyNotSame(was: ObservedStep, is: ObservedStep, arriving: PortNames, own = noNames) {
   if (!was.plan) return undefined;
   if (!is.plan) return is.error ? `would fail: ${is.error}` : "has fields that are not known yet";
-  const isLost = was.uses.some(
-    ({ setting, port, index }) =>
-      !is.uses.some((use) => samePath(use.setting, setting) && use.port === port && use.index === index),
-  );
-  if (isLost) return "would use another field than it does now";
+  const isKept = ({ setting, port, index }: FieldUse) =>
+    is.uses.get(keyOf(setting))?.some((use) => use.port === port && use.index === index);
+  if (![...was.uses.values()].flat().every(isKept)) return "would use another field than it does now";
 
+  // After a swap, a name that the step makes may be that of another incoming field, which it would then replace.
+  const main = arriving.get(MAIN) ?? noNames;
   const made = textsOf(was, "new-field");
-  const madeNow = textsOf(is, "new-field");
-  for (const { path, text } of made) {
-    const now = madeNow.find((each) => samePath(each.path, path))?.text ?? text;
-    const [replaced, replacedNow] = [
-      findField(was.inputFields[MAIN] ?? [], text),
-      findField(is.inputFields[MAIN] ?? [], now),
-    ];
-    if (replaced >= 0 && replacedNow >= 0 && replaced !== replacedNow && sameName(text, now)) return takenName(now);
-  }
+  const swapped = made.find(
+    ({ path, text }) => main.gives(text) && main.newName(text) && is.texts.get(keyOf(path))?.text === text,
+  );
+  if (swapped) return takenName(swapped.text);
 
   const renamed = NameMap.joined([own, ...arriving.values()]);
-  const madeNames = made.map(({ text }) => text);
+  const madeNames = new Set(made.map(({ text }) => stemOf(text)));
   for (const [port, fields] of Object.entries(was.outputFields)) {
     if (port === REJECTED && !was.outgoing.some(({ output }) => output === port)) continue;
-    const reason = whyNotSameFields(
-      fields,
-      is.outputFields[port] ?? [],
-      renamed,
-      arriving.get(MAIN) ?? noNames,
-      madeNames,
-    );
+    const reason = whyNotSameFields(fields, is.outputFields[port] ?? [], renamed, main, madeNames);
     if (reason) return reason;
   }
   return undefined;

@@ -8,11 +8,11 @@ import { counted } from "../../../../shared/run-words.ts";
 import { schemaAt } from "../../../../shared/setting-paths.ts";
 import type { PlanOptions } from "../../../runtime/planning/plan-step.ts";
 import { scriptLooksUp, takenName, whyNotFollowed, whyNotLinedUp, whyNotSame } from "./checks.ts";
-import { followInStep, textsOf } from "./follow-in-step.ts";
+import { followInStep } from "./follow-in-step.ts";
 import type { PortNames } from "./name-map.ts";
 import { NameMap, noNames } from "./name-map.ts";
 import type { ObservedPlan, ObservedStep } from "./observed-plan.ts";
-import { observePlan } from "./observed-plan.ts";
+import { observePlan, textsOf } from "./observed-plan.ts";
 import { ownNames, repeatedName, replacedName, withNames, withOwnUses } from "./origin.ts";
 
 const NOT_KNOWN = "has fields that are not known until the project is trusted and its sources have answered";

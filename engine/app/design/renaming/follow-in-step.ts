@@ -2,24 +2,22 @@ import { withUniqueNames } from "../../../../shared/fields.ts";
 import type { Settings } from "../../../../shared/flow.ts";
 import { MAIN } from "../../../../shared/flow.ts";
 import { schemaAt, settingsSameAs, valueAt, withValueAt } from "../../../../shared/setting-paths.ts";
-import type { Control } from "../../../../shared/settings.ts";
+import type { SettingSchema } from "../../../../shared/settings.ts";
 import { renameInExpression } from "../../../compute/expression/references.ts";
 import { renameInScripts } from "../../../compute/script/references.ts";
 import type { PortNames } from "./name-map.ts";
 import { NameMap, noNames } from "./name-map.ts";
 import type { ObservedStep } from "./observed-plan.ts";
+import { textsOf } from "./observed-plan.ts";
 import type { TextSetting } from "./text-settings.ts";
-import { samePath, textSettings, withName, withText } from "./text-settings.ts";
+import { keyOf, textSettings, withName, withText } from "./text-settings.ts";
 
 // The settings with which one step goes on doing the same when its incoming fields have other names.
-
-export const textsOf = ({ schema, step }: ObservedStep, ...controls: Control[]) =>
-  textSettings(schema, step.settings).filter(({ schema: { control } }) => control && controls.includes(control));
 
 /** The new names as a setting sees them. */
 export function namesFor({ schema, path }: TextSetting, step: ObservedStep, arriving: PortNames): NameMap {
   if (!schema.allPorts) {
-    const port = step.uses.find(({ setting }) => samePath(setting, path))?.port ?? schema.port ?? MAIN;
+    const port = step.uses.get(keyOf(path))?.[0].port ?? schema.port ?? MAIN;
     return arriving.get(port) ?? noNames;
   }
   if (step.inputs.some(({ name }) => !step.inputFields[name])) return NameMap.joined([...arriving.values()]);
@@ -49,41 +47,43 @@ function withScripts(step: ObservedStep, settings: Settings, names: NameMap): Se
   return scripts.reduce((changed, { path }, index) => withValueAt(changed, path, renamed[index]), settings);
 }
 
-/** With `madeToo`, a field that the step makes under an incoming field's name is renamed with it, to go on replacing it. */
-export function followInStep(step: ObservedStep, arriving: PortNames, madeToo: boolean): Settings {
-  const main = arriving.get(MAIN) ?? noNames;
-  let settings = withImplied(step, main);
-  const given = settings;
-  for (const setting of textSettings(step.schema, given)) {
-    const { path, schema, text } = setting;
-    const names = namesFor(setting, step, arriving);
-    const isUse = schema.control === "field" || step.uses.some((use) => samePath(use.setting, path));
-    const name = isUse || (madeToo && schema.control === "new-field") ? names.newName(text) : undefined;
-    if (name !== undefined) settings = withName(step.schema, settings, setting, name);
-    else if (schema.control === "expression")
-      settings = withValueAt(
-        settings,
-        path,
-        renameInExpression(text, (field) => names.newName(field)),
-      );
-  }
-  // A setting that was left to be the same as its neighbour may mean a field, and then it must now name that field.
-  for (const setting of textSettings(step.schema, given)) {
-    for (const path of settingsSameAs(step.schema, given, setting.path)) {
-      const implied = { path, schema: schemaAt(step.schema, path)!, text: setting.text };
-      const isUse = implied.schema.control === "field" || step.uses.some((use) => samePath(use.setting, path));
-      const name = isUse ? namesFor(implied, step, arriving).newName(setting.text) : undefined;
-      if (name !== undefined) settings = withText(step.schema, settings, path, name);
-    }
-  }
-  return withScripts(step, withoutRepeats(step, given, settings), main);
-}
+const namesAField = ({ schema, path }: TextSetting, { uses }: ObservedStep) =>
+  schema.control === "field" || uses.has(keyOf(path));
+
+/** The settings that are empty, and so stand for a neighbour's text. */
+const unwrittenSettings = (root: SettingSchema, settings: Settings): TextSetting[] =>
+  textSettings(root, settings).flatMap(({ path, text }) =>
+    settingsSameAs(root, settings, path).map((at) => ({ path: at, schema: schemaAt(root, at)!, text })),
+  );
 
 /** Empties each renamed setting that now says the same as it would if it were empty. */
-function withoutRepeats({ schema: root }: ObservedStep, before: Settings, after: Settings): Settings {
+function withoutRepeats(root: SettingSchema, before: Settings, after: Settings): Settings {
   const repeats = textSettings(root, after).filter(
     ({ path, schema: { sameAs }, text }) =>
       sameAs && text !== valueAt(before, path) && text === valueAt(after, path.with(-1, sameAs)),
   );
   return repeats.reduce((settings, { path }) => withValueAt(settings, path, undefined), after);
+}
+
+/** With `madeToo`, a field that the step makes under an incoming field's name is renamed with it, to go on replacing it. */
+export function followInStep(step: ObservedStep, arriving: PortNames, madeToo: boolean): Settings {
+  const main = arriving.get(MAIN) ?? noNames;
+  const given = withImplied(step, main);
+  let settings = given;
+  for (const setting of textSettings(step.schema, given)) {
+    const { path, schema, text } = setting;
+    const names = namesFor(setting, step, arriving);
+    if (schema.control === "expression") {
+      const renamed = renameInExpression(text, (field) => names.newName(field));
+      if (renamed !== text) settings = withValueAt(settings, path, renamed);
+    } else if (namesAField(setting, step) || (madeToo && schema.control === "new-field")) {
+      const name = names.newName(text);
+      if (name !== undefined) settings = withName(step.schema, settings, setting, name);
+    }
+  }
+  for (const setting of unwrittenSettings(step.schema, given).filter((each) => namesAField(each, step))) {
+    const name = namesFor(setting, step, arriving).newName(setting.text);
+    if (name !== undefined) settings = withText(step.schema, settings, setting.path, name);
+  }
+  return withScripts(step, withoutRepeats(step.schema, given, settings), main);
 }

@@ -5,10 +5,10 @@ import { MAIN } from "../../../../shared/flow.ts";
 import type { NamePairs } from "../../../../shared/renames.ts";
 import { schemaAt, startsWith, withValueAt } from "../../../../shared/setting-paths.ts";
 import { renameInExpression } from "../../../compute/expression/references.ts";
-import { textsOf } from "./follow-in-step.ts";
 import { NameMap } from "./name-map.ts";
 import type { ObservedStep } from "./observed-plan.ts";
-import { samePath, withName, withText } from "./text-settings.ts";
+import { textsOf } from "./observed-plan.ts";
+import { keyOf, withName, withText } from "./text-settings.ts";
 
 // The step in which a field is given its new name.
 
@@ -21,8 +21,7 @@ function unwrittenName(step: ObservedStep, { path }: NameChange): string | undef
   return textsOf(step, "field", "column").find((each) => startsWith(each.path, parent))?.text;
 }
 
-const writtenName = (step: ObservedStep, { path }: NameChange) =>
-  textsOf(step, "new-field").find((each) => samePath(each.path, path));
+const writtenName = (step: ObservedStep, { path }: NameChange) => step.texts.get(keyOf(path));
 
 /** A name that is given for the first time, or taken away, is no renaming. */
 export function ownNames(step: ObservedStep, changes: NameChange[]): NameMap {
@@ -57,9 +56,8 @@ export function withOwnUses(step: ObservedStep, changes: NameChange[], names: Na
 
 /** A new name that another of the step's own fields has. */
 export function repeatedName(step: ObservedStep, changes: NameChange[], names: NameMap): string | undefined {
-  const others = textsOf(step, "new-field").filter(
-    ({ path }) => !changes.some((change) => samePath(change.path, path)),
-  );
+  const changed = new Set(changes.map(({ path }) => keyOf(path)));
+  const others = textsOf(step, "new-field").filter(({ path }) => !changed.has(keyOf(path)));
   const given = names.pairs.map(([, to]) => to.toLowerCase());
   const givenTwice = names.pairs.find((_, index) => given.indexOf(given[index]) < index);
   return others.find(({ text }) => names.gives(text))?.text ?? givenTwice?.[1];

@@ -20,7 +20,7 @@ export function textSettings(schema: SettingSchema, given: unknown, path: Settin
   );
 }
 
-export const samePath = (one: SettingPath, other: SettingPath) => one.join(".") === other.join(".");
+export const keyOf = (path: SettingPath) => path.join(".");
 
 /** Sets a text. A list or group around it that still has its default is written out first. */
 export function withText(root: SettingSchema, settings: Settings, path: SettingPath, text: string | undefined) {
