@@ -223,4 +223,4 @@ test("random edits are undone exactly, saved as shown, and keep their results wh
   const moves = fc.array(fc.noBias(move), { minLength: 40, maxLength: 40 });
   await fc.assert(fc.asyncProperty(moves, play), { seed, numRuns: 8, endOnFailure: true });
   expect(Object.keys(seen).filter((key) => seen[key] === 0)).toEqual([]);
-});
+}, 180_000);

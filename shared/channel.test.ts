@@ -34,7 +34,9 @@ test("any value comes back as it went", async () => {
   const { echo } = remote({ echo: (value) => value });
   const odd = { withBigInt: true, withDate: true, withMap: true, withSet: true, withTypedArray: true };
   await fc.assert(
-    fc.asyncProperty(fc.anything(odd), async (value) => void expect(await echo(value)).toEqual(value)),
+    fc.asyncProperty(fc.anything(odd), async (value) => {
+      expect(await echo(value)).toEqual(value);
+    }),
     { seed: 1, numRuns: 300 },
   );
   const values = [2n ** 64n, NaN, -Infinity, -0, "\ud800", "\0"];

@@ -145,3 +145,8 @@ export const flowSuffix: Record<FlowKind, string> = { transformation: ".transfor
 export function emptyFlow(kind: FlowKind, name: string): Flow {
   return { kind, name, parameters: {}, steps: [], hops: [], notes: [], layout: {} };
 }
+
+export const withStepChanged = (flow: Flow, name: string, change: Partial<Step>): Flow => ({
+  ...flow,
+  steps: flow.steps.map((step) => (step.name === name ? { ...step, ...change } : step)),
+});

@@ -5,6 +5,7 @@ import type { Draft } from "./design.ts";
 
 /** A new value for a setting that names a field which its step makes. */
 export interface NameChange {
+  /** In the step's settings, or to one of its `errorFields`. */
   path: SettingPath;
   name: string | undefined;
   /** The old name was a mistake, so the step is not to go on reading the column or variable of that name. */

@@ -3,6 +3,7 @@ import type { Flow, Settings, Step } from "../../../shared/flow.ts";
 import { defaultErrorFields, REJECTED } from "../../../shared/flow.ts";
 import { dependencies, reachable } from "../../../shared/graph.ts";
 import type { SettingSchema } from "../../../shared/settings.ts";
+import { renameFields } from "../../state/design/rename.ts";
 import { editStep } from "../../state/flows/store.ts";
 import { Segmented, Select } from "../../controls/basics/index.ts";
 import { Labelled } from "../../forms/controls/form-parts.tsx";
@@ -48,6 +49,7 @@ const errorLimit = group(
 const errorField = (title: string, key: keyof typeof defaultErrorFields, inline?: boolean): SettingSchema => ({
   title,
   type: "string",
+  control: "new-field",
   default: defaultErrorFields[key],
   placeholder: "Left out",
   verbatim: true,
@@ -97,7 +99,15 @@ function StepKeys({ step, properties }: { step: Step; properties: Record<string,
       (draft) => Object.assign(draft, ...Object.keys(properties).map((key) => ({ [key]: changed[key] }))),
       typedAt,
     );
-  return <SchemaForm literal schema={{ properties }} value={{ ...step }} onChange={change} />;
+  return (
+    <SchemaForm
+      rename={(changes) => renameFields(step.name, changes)}
+      literal
+      schema={{ properties }}
+      value={{ ...step }}
+      onChange={change}
+    />
+  );
 }
 
 /** The steps that a hop or a wait could tie to this one without making a loop. */

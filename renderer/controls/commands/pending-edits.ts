@@ -13,7 +13,9 @@ export function queueEdit(edit: () => Promise<void>): Promise<void> {
   const done = (pending ?? Promise.resolve())
     .then(edit)
     .catch(toastError)
-    .then(() => void (pending === done && (pending = undefined)));
+    .then(() => {
+      if (pending === done) pending = undefined;
+    });
   pending = done;
   return done;
 }

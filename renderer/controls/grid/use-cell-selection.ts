@@ -16,8 +16,10 @@ export function useCellSelection(props: GridProps, view: GridView, open: (cell: 
   const selection = chosen && chosen.focus[0] < rowCount && chosen.focus[1] < fields.length ? chosen : undefined;
 
   // Choosing a row may open a panel that takes space from the grid.
-  const keepInView = useEffectEvent(() => selection && view.scrollToRow(selection.focus[0]));
-  useEffect(() => void keepInView(), [view.viewport.height]);
+  const keepInView = useEffectEvent(() => {
+    if (selection) view.scrollToRow(selection.focus[0]);
+  });
+  useEffect(() => keepInView(), [view.viewport.height]);
 
   function select([toRow, toColumn]: Cell, extend: boolean) {
     const row = clamp(toRow, rowCount);

@@ -1,6 +1,7 @@
 import type { Draft } from "../../../shared/api/design.ts";
 import type { NameChange, RenameOutcome } from "../../../shared/api/renaming.ts";
 import type { Flow, Settings } from "../../../shared/flow.ts";
+import { withStepChanged } from "../../../shared/flow.ts";
 import type { NamePairs } from "../../../shared/renames.ts";
 import { schemaAt, valueAt, withValueAt } from "../../../shared/setting-paths.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
@@ -75,10 +76,8 @@ function renameInTab(id: number, renamer: Renamer, onRenamed?: (file: string) =>
 
 const stepIn = (flow: Flow, name: string) => flow.steps.find((step) => step.name === name);
 
-const withSettings = (flow: Flow, name: string, change: (settings: Settings) => Settings): Flow => ({
-  ...flow,
-  steps: flow.steps.map((step) => (step.name === name ? { ...step, settings: change(step.settings) } : step)),
-});
+const withSettings = (flow: Flow, name: string, change: (settings: Settings) => Settings) =>
+  withStepChanged(flow, name, { settings: change(stepIn(flow, name)!.settings) });
 
 /** The list that a setting is a cell of. Empty if it is in none. */
 function rowsAround(settings: Settings | undefined, path: SettingPath): unknown[] {

@@ -34,6 +34,12 @@ export function whyNotFollowed(step: ObservedStep, arriving: PortNames): string 
   const inQuery = all.pairs.flat().find((name) => queries.some(({ text }) => hasWord(text, name)));
   if (inQuery !== undefined) return `has "${inQuery}" in its SQL, which is not rewritten`;
 
+  // Without a plan to compare, any other field that is known to have the name may be displaced.
+  const others = Object.entries(step.inputFields).flatMap(([port, fields]) => (arriving.has(port) ? [] : fields));
+  const known = [...others.map(({ name }) => name), ...textsOf(step, "new-field").map(({ text }) => text)];
+  const taken = step.plan ? undefined : known.find((name) => all.captures(name));
+  if (taken !== undefined) return takenName(taken);
+
   const main = arriving.get(MAIN) ?? noNames;
   const variables = textsOf(step, "script").flatMap(({ text }) => variablesUsed(text));
   const variable = variables.find((name) => main.captures(name) && main.pairs.some(([, to]) => to === name));

@@ -8,7 +8,6 @@ import { createEnvironment } from "../../../sdk/environment/environment.ts";
 import { parseFlow } from "../../../storage/repositories/flow-file.ts";
 import { exampleSteps, runExample } from "../../../testing/examples.ts";
 import { fieldsOf, runTestFlow } from "../../../testing/run.ts";
-import { scratch } from "../../../testing/scratch.ts";
 import { analyseDraft } from "../analyse.ts";
 import { renameFields } from "./fields.ts";
 
@@ -51,7 +50,7 @@ async function rename(step, path, name, given = flow, options = optionsFor(given
     mapSettings({}, settings, (value, _, at) => {
       const isOwn = changed === step && at.join() === path.join();
       if (!isOwn && value !== valueAt(given.steps[index].settings, at))
-        changes.push(`${changed} ${at.join(".")}: ${value}`);
+        changes.push(`${changed} ${at.join(".")}: ${String(value)}`);
     });
   }
   return changes;
@@ -185,6 +184,12 @@ test("a file's field is still read from its column, and renaming back restores t
   expect(await to(await to(given, "b"), "a")).toEqual(given);
 });
 
+test("an error field is followed down its hop", async () => {
+  const given = chain({ type: "sort", by: [{ field: "error_code" }] });
+  given.hops[0].output = "rejected";
+  expect(await rename("Grid", ["errorFields", "code"], "why", given)).toEqual(["S1 by.0.field: why"]);
+});
+
 test("disabled steps, and those after a step with an error, follow too", async () => {
   const sorting = { type: "sort", by: [{ field: "a" }] };
   for (const between of [
@@ -199,6 +204,7 @@ test.for([
   ["a formula would replace it", [formula("c", "b")], "c", '"S1" already has a field "c"'],
   ["a temporary formula would hide it", [formula("c", "1", { temporary: true })], "c", '"S1" already has a field "c"'],
   ["it would take a joined field's name", [joining], "city", '"S1" already has a field "city"'],
+  ["a join with an error has the name", [{ ...joining, condition: "nope" }], "city", 'already has a field "city"'],
   ["it would take a later field's name", [{ type: "sequence" }], "id", '"S1" already has a field "id"'],
   ["a script has such a variable", [{ type: "javascript", script: "var c = 1" }], "c", 'uses the name "c"'],
   ["a script works names out", [{ type: "javascript", script: "x = field(name)" }], "c", "looks fields up by name"],
@@ -207,7 +213,7 @@ test.for([
   ["fields are ordered by name", [{ type: "select-fields", others: "after-by-name" }], "c", "in another order"],
   ["another flow gets it", [{ type: "rows-to-result" }], "c", "find the fields by name"],
 ])("it is refused where %s", async ([, steps, name, refusal]) => {
-  expect(await rename("Grid", nameOf(0), name, chain(...steps))).toContain(refusal);
+  expect(await rename("Grid", nameOf(0), name, chain(...[steps].flat()))).toContain(refusal);
 });
 
 test("it is refused where a formula would stop or start replacing a field", async () => {

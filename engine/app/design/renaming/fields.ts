@@ -1,132 +1,15 @@
 import type { NameChange, RenameOutcome } from "../../../../shared/api/renaming.ts";
-import { findField } from "../../../../shared/fields.ts";
-import type { Flow, Settings } from "../../../../shared/flow.ts";
-import { MAIN, REJECTED } from "../../../../shared/flow.ts";
-import { defaultPort, inFlowOrder } from "../../../../shared/graph.ts";
-import type { Rename } from "../../../../shared/renames.ts";
+import type { Flow } from "../../../../shared/flow.ts";
+import { defaultErrorFields, REJECTED, withStepChanged } from "../../../../shared/flow.ts";
 import { counted } from "../../../../shared/run-words.ts";
 import { schemaAt } from "../../../../shared/setting-paths.ts";
 import type { PlanOptions } from "../../../runtime/planning/plan-step.ts";
-import { scriptLooksUp, takenName, whyNotFollowed, whyNotLinedUp, whyNotSame } from "./checks.ts";
-import { followInStep } from "./follow-in-step.ts";
-import type { PortNames } from "./name-map.ts";
+import { scriptLooksUp, takenName, whyNotSame } from "./checks.ts";
 import { NameMap, noNames } from "./name-map.ts";
-import type { ObservedPlan, ObservedStep } from "./observed-plan.ts";
-import { observePlan, textsOf } from "./observed-plan.ts";
+import type { ObservedStep } from "./observed-plan.ts";
+import { observePlan } from "./observed-plan.ts";
 import { ownNames, repeatedName, replacedName, withNames, withOwnUses } from "./origin.ts";
-
-const NOT_KNOWN = "has fields that are not known until the project is trusted and its sources have answered";
-
-/**
- * Carries new names down a flow. A renaming moves no field, so a field is known by its position: each step's settings
- * are rewritten for the names that now arrive, and the step is planned again, to check that it does the same and to learn
- * the names that leave. A step that cannot be planned, as it has an error or is disabled, is taken to pass its fields on.
- */
-class Renaming {
-  flow: Flow;
-  refusal: string | undefined;
-  readonly renames: Rename[] = [];
-  readonly #before: ObservedPlan;
-  #after: ObservedPlan;
-  readonly #options: PlanOptions;
-  readonly #leaving = new Map<string, PortNames>();
-
-  constructor(flow: Flow, before: ObservedPlan, options: PlanOptions) {
-    this.flow = flow;
-    this.#before = before;
-    this.#after = before;
-    this.#options = options;
-  }
-
-  /** Gives the step as it is planned with these settings. */
-  async set(name: string, settings: Settings): Promise<ObservedStep> {
-    if (JSON.stringify(settings) !== JSON.stringify(this.#after.get(name)!.step.settings)) {
-      this.flow = withSettings(this.flow, name, settings);
-      this.#after = await observePlan(this.flow, this.#options);
-    }
-    return this.#after.get(name)!;
-  }
-
-  refuse({ step }: ObservedStep, reason: string | undefined): void {
-    this.refusal ??= reason && `"${step.name}" ${reason}`;
-  }
-
-  /** Notes the names that leave a step. `assumed` stands in where its fields cannot be compared. */
-  leave(was: ObservedStep, assumed: NameMap): void {
-    const { name: step } = was.step;
-    const hasErrors = [...this.#before.values()].some(({ error }) => error);
-    if (was.active && !was.plan && !hasErrors) this.refuse(was, NOT_KNOWN);
-    const leaving: PortNames = new Map();
-    for (const port of [...was.outputs.map(({ name }) => name), REJECTED]) {
-      const names = NameMap.between(was.outputFields[port], this.#after.get(step)!.outputFields[port]) ?? assumed;
-      if (names.isEmpty) continue;
-      leaving.set(port, names);
-      this.renames.push({ of: "output", step, port, names: names.pairs });
-    }
-    this.#leaving.set(step, leaving);
-  }
-
-  async followDownstream(): Promise<void> {
-    const { steps, hops } = this.flow;
-    const names = steps.map(({ name }) => name);
-    // Disabled hops may form a loop.
-    const enabled = hops.filter(({ disabled }) => !disabled);
-    for (const name of new Set([...inFlowOrder(names, hops), ...inFlowOrder(names, enabled)])) {
-      const was = this.#before.get(name);
-      const arriving = was && !this.#leaving.has(name) && this.#arriving(was);
-      if (arriving) await this.#follow(was, arriving);
-    }
-  }
-
-  /** Nothing if no hop brings a new name. */
-  #arriving(was: ObservedStep): PortNames | undefined {
-    const { name } = was.step;
-    const links = was.active ? was.incoming : this.#hopsInto(was);
-    const brought = links.flatMap(({ from, output, input }) => {
-      const names = this.#leaving.get(from)?.get(output);
-      return names ? { input, names } : [];
-    });
-    if (brought.length === 0) return undefined;
-    const { inputFields } = this.#after.get(name)!;
-    return new Map(
-      brought.map(({ input, names }) => [input, NameMap.between(was.inputFields[input], inputFields[input]) ?? names]),
-    );
-  }
-
-  #hopsInto({ step, inputs }: ObservedStep) {
-    return this.flow.hops
-      .filter(({ to }) => to === step.name)
-      .map(({ from, output, input = defaultPort(inputs) }) => {
-        return { from, input, output: output ?? defaultPort(this.#before.get(from)?.outputs ?? []) };
-      });
-  }
-
-  async #follow(was: ObservedStep, arriving: PortNames): Promise<void> {
-    const { name } = was.step;
-    if (was.active) {
-      this.refuse(was, whyNotLinedUp(was, this.#before, this.#after));
-      this.refuse(was, whyNotFollowed(was, arriving));
-    }
-    // Whether a step replaces the incoming field of a name, or makes another one, shows only when it is planned.
-    const mayReplace = !was.plan || textsOf(was, "expression", "script").length > 0;
-    const attempt = async (madeToo: boolean) =>
-      whyNotSame(was, await this.set(name, followInStep(was, arriving, madeToo)), arriving);
-    let reason = await attempt(mayReplace);
-    if (reason && !mayReplace) reason = await attempt(true);
-    this.refuse(was, reason);
-
-    for (const [port, { pairs }] of arriving) this.renames.push({ of: "input", step: name, port, names: pairs });
-    // Of two fields with one name, the main input's keeps it.
-    const sides = [...arriving].flatMap(([port, { pairs }]) => (port === MAIN ? [] : pairs));
-    const passing = sides.filter(([from]) => findField(was.inputFields[MAIN] ?? [], from) < 0);
-    this.leave(was, NameMap.joined([arriving.get(MAIN) ?? noNames, new NameMap(passing)]));
-  }
-}
-
-const withSettings = (flow: Flow, name: string, settings: Settings): Flow => ({
-  ...flow,
-  steps: flow.steps.map((step) => (step.name === name ? { ...step, settings } : step)),
-});
+import { Renaming } from "./renaming.ts";
 
 function noteOn(before: Flow, { flow, renames }: Renaming, origin: string, own: NameMap): string | undefined {
   const others = flow.steps.filter((step, index) => step !== before.steps[index] && step.name !== origin);
@@ -135,6 +18,26 @@ function noteOn(before: Flow, { flow, renames }: Renaming, origin: string, own: 
   const sentences = new Set(displaced.map(([from, to]) => `Further on, "${from}" is now "${to}".`));
   if (others.length > 0) sentences.add(`Updated ${counted(others.length, "later step")}.`);
   return sentences.size > 0 ? ["Renamed.", ...sentences].join(" ") : undefined;
+}
+
+async function renameErrorField(
+  renaming: Renaming,
+  was: ObservedStep,
+  { path, name }: NameChange,
+): Promise<RenameOutcome> {
+  const { flow: before } = renaming;
+  const { name: origin, errorFields } = was.step;
+  const key = path[1] as keyof typeof defaultErrorFields;
+  const from = errorFields?.[key] ?? defaultErrorFields[key];
+  const is = await renaming.set(origin, { errorFields: { ...errorFields, [key]: name } });
+  if (!from || !name) return { flow: renaming.flow, renames: [] };
+  const own = new NameMap([[from, name]]);
+  renaming.refuse(was, whyNotSame(was, is, new Map(), own));
+  renaming.leave(was, own);
+  await renaming.followDownstream();
+  // The step's own tests always see its error fields under their usual names.
+  const renames = renaming.renames.filter((rename) => !("step" in rename && rename.step === origin));
+  return { flow: renaming.flow, renames, refusal: renaming.refusal, note: noteOn(before, renaming, origin, own) };
 }
 
 /** Gives fields that a step makes other names, so that the flow's results stay the same, or says why it cannot. */
@@ -147,8 +50,10 @@ export async function renameFields(
   const before = await observePlan(flow, options);
   const was = before.get(origin);
   if (!was) throw new Error(`The flow no longer has a step "${origin}"`);
+  const renaming = new Renaming(flow, before, options);
+  if (changes[0]?.path[0] === "errorFields") return renameErrorField(renaming, was, changes[0]);
   const own = ownNames(was, changes);
-  const namesOnly = { flow: withSettings(flow, origin, withNames(was, changes)), renames: [] };
+  const namesOnly = { flow: withStepChanged(flow, origin, { settings: withNames(was, changes) }), renames: [] };
   if (own.isEmpty) return namesOnly;
   const refused = (reason: string) => ({ ...namesOnly, refusal: `"${origin}" ${reason}` });
 
@@ -160,8 +65,7 @@ export async function renameFields(
   if (replaced !== undefined)
     return refused(own.gives(replaced) ? takenName(replaced) : `would no longer replace the field "${replaced}"`);
 
-  const renaming = new Renaming(flow, before, options);
-  const is = await renaming.set(origin, withOwnUses(was, changes, own));
+  const is = await renaming.set(origin, { settings: withOwnUses(was, changes, own) });
   const reason = whyNotSame(was, is, new Map(), own) ?? numberedName(is, was, own);
   if (reason) return refused(reason);
   for (const { path, corrects } of changes)
