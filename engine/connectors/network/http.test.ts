@@ -7,6 +7,7 @@ import { startHttp } from "../../testing/network-servers.mjs";
 import { runStep } from "../../testing/run.ts";
 import { numbered } from "../../testing/test-steps.ts";
 import { decompressed } from "./content-coding.ts";
+import { parseFlow } from "../../storage/repositories/flow-file.ts";
 
 const TEXT = "é,€\n".repeat(5000);
 const serving = (body, headers = {}, status = 200) =>
@@ -114,4 +115,9 @@ test("plain HTTP is handed to a proxy with no tunnel, and the proxy's refusal or
     "in time",
   );
   expect(target.requests).toEqual([]);
+});
+
+test("an imported POST that is already stored goes on fetching the answer, as Kettle does", () => {
+  const text = "samovar: 1\nimported: { from: a.kjb }\nentries: [{ name: Send, type: http, method: POST }]";
+  expect(parseFlow(text, "a.job.yaml").flow.steps[0].settings.postRedirect).toBe("fetch");
 });

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import type { z } from "zod";
-import { isCredentialParameter } from "../../base/credentials.ts";
+import { isCredentialParameter, looksLikeKey } from "../../base/credentials.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { errorCode } from "../../base/errors.ts";
 import { keepRecentSecret } from "../../base/secrets.ts";
@@ -100,7 +100,8 @@ function ownHeaders(settings: HttpSettings, chosen: URL, given: HttpRequest): Re
   const isForm = headers["content-type"]?.includes("urlencoded") && given.body instanceof Buffer;
   const form = isForm ? new URLSearchParams((given.body as Buffer).toString()) : [];
   for (const [name, value] of [...Object.entries(headers), ...chosen.searchParams, ...form])
-    if (isCredentialParameter(name)) keepRecentSecret(value);
+    // From a field, `key` is as likely to be a row's key, which its error should show.
+    if (name === "key" ? looksLikeKey(value) : isCredentialParameter(name)) keepRecentSecret(value);
   return headers;
 }
 

@@ -98,3 +98,12 @@ test("Run program fails a row whose output does not fit the encoding", async () 
   expect((await run()).rejected).toEqual([expect.stringContaining("not valid UTF-8. Set Encoding")]);
   expect((await run({ encoding: "cp850" })).rows).toEqual([[1, "cé"]]);
 });
+
+test("a token that a row hands to a program is not in that row's error", async () => {
+  const words = ["-e", "console.error('Refused', process.argv[2]); process.exit(1)", "--", "--token"];
+  const settings = { program: process.execPath, arguments: [...words.map((value) => ({ value })), { field: "word" }] };
+  const input = { fields: { word: "text" }, rows: [["Zq7-made-up"]] };
+  expect((await runStep("run-program", settings, { input })).rejected).toEqual([
+    expect.stringContaining("Refused ••••"),
+  ]);
+});

@@ -97,14 +97,22 @@ function readLines(stream: Readable, onLine: (line: string) => void): () => Buff
   };
 }
 
+/** A program may print any password that it is given, and one from a row's field is known only now. */
+function hideCredentials(words: string[], env: NodeJS.ProcessEnv): void {
+  for (const [name, value = ""] of Object.entries(env)) if (isPasswordName(name)) keepRecentSecret(value);
+  for (const [index, word] of words.entries()) {
+    const [, flag = "", value = words[index + 1] ?? ""] = /^--?([\w-]+)(?:=(.*))?$/s.exec(word) ?? [];
+    if (isPasswordName(flag) && !value.startsWith("-")) keepRecentSecret(value);
+  }
+}
+
 /** Runs a program to its end. It throws if the program cannot start, or is ended, but not for its exit status. */
 export async function runProcess({ program, folder, variables, signal, onLine, ...command }: Command): Promise<Ended> {
   const { default: spawn } = await import("cross-spawn");
   signal.throwIfAborted();
   if (!existsSync(folder)) throw new Error(`There is no folder ${folder} to run in`);
   const env = inheritedEnvironment(variables);
-  // The program may print any of them.
-  for (const [name, value = ""] of Object.entries(env)) if (isPasswordName(name)) keepRecentSecret(value);
+  hideCredentials(command.arguments, env);
   const child = spawn(program, command.arguments, {
     cwd: folder,
     env,

@@ -13,7 +13,6 @@ const FIXTURES = join(import.meta.dirname, "fixtures");
 
 const cases = readdirSync(FIXTURES, { recursive: true })
   .filter((path) => path.endsWith(".case.json"))
-  .toSorted()
   .map((path) => ({ path, ...JSON.parse(readFileSync(join(FIXTURES, path), "utf8")) }));
 
 /** One spelling for each value. Kettle takes empty text for null, and its times end at milliseconds. */

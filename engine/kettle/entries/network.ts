@@ -57,6 +57,7 @@ const HTTP: StepMapping = (node, context) => {
   const ending = isStamped && node.text("targetfilename_extension", "targetfilename_extention");
   const settings = {
     method: upload ? "POST" : "GET",
+    postRedirect: upload ? "fetch" : undefined,
     url: node.text("url"),
     headers: node.all("headers/header").map((header) => headerOf(header, context)),
     bodyFile: localPath(upload, context),

@@ -51,7 +51,7 @@ test.for([
 test.for(places(KEY))("one that is written out is found, and not stored or told, in %j", (settings) => {
   const found = plainPasswords([flowOf(settings)]);
   expect(found.map(describePlainPassword)[0]).toMatch(
-    /^A password is written out in "Step 1" in nightly, under \S+\. /,
+    /^A password is written out in "Step 1" in the flow "nightly", under \S+\. /,
   );
   expect(JSON.stringify([found.map(describePlainPassword), storableFlow(flowOf(settings), new Set())])).not.toContain(
     KEY,

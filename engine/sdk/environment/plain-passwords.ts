@@ -40,7 +40,7 @@ export function plainPasswords(flows: Flow[], project?: ProjectSettings): PlainP
 }
 
 function placeOf({ flow, step, path, name, assigns }: PlainPassword): string {
-  const file = flow?.name ?? PROJECT_FILE;
+  const file = flow ? `the flow "${flow.name}"` : PROJECT_FILE;
   if (step !== undefined) return `"${step}" in ${file}, under ${name && name !== "value" ? name : String(path[0])}`;
   if (!assigns) return `${file}, under ${path.join(" › ")}`;
   if (flow) return `${file}, as the default of ${name}`;
@@ -70,7 +70,7 @@ export function passwordProblem(found: PlainPassword, running: Flow): Problem {
 export function refuseNewPasswords(after: PlainPassword[], before: PlainPassword[]): void {
   const known = before.map(({ password }) => password);
   for (const found of after) {
-    if (!known.includes(found.password)) throw new Error(describePlainPassword(found));
+    if (!known.includes(found.password)) throw new Error(`Nothing was saved. ${describePlainPassword(found)}`);
     known.splice(known.indexOf(found.password), 1);
   }
 }

@@ -16,6 +16,7 @@ const kettleSettings: Record<string, (settings: Settings) => Settings> = {
   "surrogate-key": () => ({ similarKeys: "same" }),
   "database-lookup": () => ({ similarKeys: "same" }),
   pivot: () => ({ repeats: "last", otherKeys: "ignore" }),
+  http: ({ method }) => (method === "POST" ? { postRedirect: "fetch" } : {}),
   "text-file-output": (settings) => ({
     guardFormulas: false,
     ...(settings.append ? { appendBy: "position" } : {}),

@@ -67,7 +67,7 @@ describe("by cursor", () => {
       ],
     ],
   ])("the last cursor is %s", async ([, pages]) => {
-    expect(await resultOf(settings, inTurn(first, ...pages))).toEqual(ALL);
+    expect(await resultOf(settings, inTurn(...[first].concat(pages)))).toEqual(ALL);
   });
 
   test.for([
