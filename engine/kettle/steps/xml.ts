@@ -30,7 +30,7 @@ const xmlInput: StepMapping = (node, context) => {
       })),
       encoding: /^utf-?8$/i.test(encoding ?? "") ? undefined : encoding,
       requirePaths: false,
-      rowIfEmpty: false,
+      repeats: "first",
     },
   };
   return fetching(step, node, context);

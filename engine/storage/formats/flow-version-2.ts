@@ -15,6 +15,7 @@ const kettleSettings: Record<string, (settings: Settings) => Settings> = {
   dimension: ({ mode }) => (mode === "look-up" ? {} : { lateRows: "as-they-come", similarKeys: "same" }),
   "surrogate-key": () => ({ similarKeys: "same" }),
   "database-lookup": () => ({ similarKeys: "same" }),
+  "xml-input": () => ({ repeats: "first" }),
   pivot: () => ({ repeats: "last", otherKeys: "ignore" }),
   http: ({ method }) => (method === "POST" ? { postRedirect: "fetch" } : {}),
   "text-file-output": (settings) => ({

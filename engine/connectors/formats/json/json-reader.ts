@@ -1,51 +1,31 @@
+import { withFixes } from "../../../base/errors.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import type { DocumentFormat } from "../records/documents.ts";
+import { NO_ROWS, noRowsFix } from "../records/outside-rows.ts";
 import { TableBuilder, tableOf } from "../records/raw-table.ts";
+import type { RawTable } from "../records/raw-table.ts";
 import type { RawRecord } from "../records/record.ts";
-import { Kind, Malformed } from "../records/record.ts";
+import { Malformed } from "../records/record.ts";
 import type { Cursor } from "./cursor.ts";
 import type { JsonInputSettings } from "./input-settings.ts";
+import { keysOf, keyTree, picker, putJson, strayKeys } from "./json-fields.ts";
 import type { PathStep } from "./json-path.ts";
 import { parsePath, pathOfKeys, select } from "./json-path.ts";
+import { outerField, OuterValues } from "./outer-values.ts";
 import type { Descent, Item } from "./parse-json.ts";
-import { parseJson, walkJson } from "./parse-json.ts";
+import { walkJson } from "./parse-json.ts";
 import { plainRowReader } from "./plain-rows.ts";
 import type { Json } from "./value.ts";
-import { JsonNumber, stringify } from "./value.ts";
+import { stringify } from "./value.ts";
 
 const BYTES_AT_ONCE = 2 ** 20;
+/** Tables of about that size. */
+const MOST_WAITING = 1000;
 
 interface FieldPath {
   steps: PathStep[];
   /** It starts at the top of the document, and not at the row. */
   fromTop: boolean;
-}
-
-export function putJson({ cells, kinds }: RawRecord, index: number, value: Json | undefined): void {
-  if (typeof value === "string" || value === null || value === undefined) cells[index] = value;
-  else {
-    cells[index] = stringify(value);
-    kinds[index] = value instanceof JsonNumber ? Kind.number : typeof value === "boolean" ? Kind.boolean : Kind.text;
-  }
-}
-
-/** The keys of a path that has nothing else. */
-const keysOf = (steps: PathStep[]) =>
-  steps.every(({ key, deep, single }) => key !== undefined && single && !deep)
-    ? steps.map(({ key }) => key!)
-    : undefined;
-
-/** A path that can find several values gives them as an array. */
-function picker(steps: PathStep[]): (value: Json) => Json | undefined {
-  const keys = keysOf(steps);
-  if (!steps.every(({ single }) => single)) return (value) => select(value, steps);
-  if (!keys) return (value) => select(value, steps)[0];
-  return (value) => {
-    let found: Json | undefined = value;
-    for (let index = 0; index < keys.length && found !== null; index++)
-      found = found instanceof Map ? found.get(keys[index]) : undefined;
-    return found;
-  };
 }
 
 /** Paths that are the same up to their last list, as `$.a[*].x` and `$.a[*].y` are, take their rows from that list. */
@@ -67,38 +47,19 @@ export function splitRows(rows: PathStep[] | undefined): { descent: Descent; res
 /** The rows that a path finds. One that ends at an array, as `$.orders` does, means its members. */
 export function selectRows(value: Json, steps: PathStep[], spread: boolean): Json[] {
   const found = steps.length === 0 ? [value] : select(value, steps);
+  if (spread && found[0] === null) return [];
   return spread && Array.isArray(found[0]) ? found[0] : found;
 }
 
-type KeyTree = Map<string, KeyTree>;
-
-function keyTree(paths: FieldPath[]): KeyTree {
-  const top: KeyTree = new Map();
-  for (const { steps } of paths)
-    steps.reduce((tree, { key = "" }) => tree.get(key) ?? tree.set(key, new Map()).get(key)!, top);
-  return top;
-}
-
-/** The keys to a value that no field reads. */
-function strayKeys(value: Json, tree: KeyTree): string[] | undefined {
-  if (tree.size === 0 || value === null) return undefined;
-  if (!(value instanceof Map)) return [];
-  for (const [key, each] of value) {
-    const inner = tree.get(key);
-    const stray = inner
-      ? strayKeys(each, inner)
-      : each === null || (each instanceof Map && each.size === 0)
-        ? undefined
-        : [];
-    if (stray) return [key, ...stray];
-  }
-  return undefined;
-}
-
-/** Reads the settings' fields from JSON. If they were `detected`, a row with any other value fails. */
-export function jsonFormat(settings: JsonInputSettings, detected: boolean): DocumentFormat {
+/**
+ * Reads the settings' fields from JSON. If they were `detected`, a row with any other value fails. If the rows were
+ * detected too, so does a document with any other value beside them.
+ */
+export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsDetected: boolean): DocumentFormat {
   const { fields, textField, skipNullRows, padLists } = settings;
-  const { requirePaths = !textField, rowIfEmpty = !!textField } = settings;
+  const { requirePaths = !textField, rowIfEmpty = false } = settings;
+  // An answer that lacks its list may be an error page, and without a row of nulls it would leave no trace.
+  const requiresRows = settings.requirePaths ?? (!textField || !rowIfEmpty);
   const spelt = fields.map(({ name, path }) => path || pathOfKeys([name]));
   let paths = spelt.map((path, index): FieldPath => ({
     steps: onSetting(["fields", index, "path"], () => parsePath(path)),
@@ -111,10 +72,20 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean): Docu
     paths = paths.map(({ steps }) => ({ steps: steps.slice(rows!.length), fromTop: false }));
     sideBySide = false;
   }
-  const whole = paths.some(({ fromTop }) => fromTop);
-  const { descent, rest } = whole ? { descent: "none" as const, rest: rows ?? [] } : splitRows(rows);
+  const split = splitRows(rows);
+  const outerFields = paths.flatMap(({ steps, fromTop }, index) =>
+    fromTop && Array.isArray(split.descent) ? (outerField(index, steps, split.descent) ?? []) : [],
+  );
+  const whole = paths.filter(({ fromTop }) => fromTop).length > outerFields.length;
+  const { descent, rest } = whole ? { descent: "none" as const, rest: rows ?? [] } : split;
+  const outer = whole ? [] : outerFields;
+  /** The fields that are read with each row. */
+  const inner = [...paths.keys()].filter((index) => !outer.some((field) => field.index === index));
   const pickers = paths.map(({ steps }) => picker(steps));
-  const known = detected ? keyTree(paths) : undefined;
+  const known = detected ? keyTree(inner.map((index) => paths[index])) : undefined;
+  /** The steps to the first list, where the parser does not go there itself. */
+  const firstList = rest.findIndex(({ single }) => !single);
+  const toRows = descent === "none" ? rest.slice(0, firstList < 0 ? undefined : firstList) : [];
 
   function listsOf(document: Json, line: number): Json[][] {
     const lists = paths.map(({ steps }) => select(document, steps, padLists));
@@ -132,11 +103,13 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean): Docu
 
   /** The reading of one document. */
   function begin() {
-    const state = { seen: fields.map(() => false), found: 0, given: 0, arrived: !Array.isArray(descent) };
+    const state = { seen: fields.map(() => false), found: 0, given: 0, arrived: !Array.isArray(descent) && toRows.length === 0 };
+    const guardedRows = rowsDetected ? settings.rows : undefined;
+    const beside = new OuterValues(outer, state.seen, guardedRows);
 
     function recordOf(row: Json, { value, line }: Item): RawRecord {
       const record: RawRecord = { number: line, cells: [], kinds: [] };
-      for (let index = 0; index < pickers.length; index++) {
+      for (const index of inner) {
         const cell = sideBySide ? (row as Json[])[index] : pickers[index](paths[index].fromTop ? value : row);
         if (cell !== undefined && !(sideBySide && cell === null)) state.seen[index] = true;
         putJson(record, index, cell);
@@ -150,6 +123,8 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean): Docu
 
     function addRecords(item: Item, records: RawRecord[]): RawRecord[] {
       const { value, line } = item;
+      const before = records.length;
+      state.arrived ||= select(value, toRows).length > 0;
       for (const row of sideBySide ? listsOf(value, line) : selectRows(value, rest, spread || (whole && !rows))) {
         const record = recordOf(row, item);
         state.found++;
@@ -157,42 +132,45 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean): Docu
         state.given++;
         records.push(record);
       }
+      beside.addRows(records.length - before);
       return records;
     }
 
     /** Checks that the paths found something, and gives what stands for a document without rows. */
     function end(): RawRecord[] {
-      if (requirePaths && !state.arrived)
-        throw new Malformed("JSON", `it has nothing at ${settings.rows ?? spelt[0]}. Check the path`);
+      if (requiresRows && !state.arrived) {
+        const message = `${NO_ROWS} ${settings.rows ?? spelt[0]}. Check the path, or turn off "Fail if a path finds nothing"`;
+        throw withFixes(new Malformed("JSON", message), [noRowsFix]);
+      }
       const missing = state.seen.indexOf(false);
       if (requirePaths && !detected && missing >= 0 && (state.found > 0 || settings.requirePaths))
         throw new Malformed(
           "JSON",
-          `no row has ${spelt[missing].replace(/^\./, "")}. Check the path, or turn off "Fail if no row has a field"`,
+          `no row has ${spelt[missing].replace(/^\./, "")}. Check the path, or turn off "Fail if a path finds nothing"`,
         );
       return state.given === 0 && rowIfEmpty ? [{ number: 1, cells: [], kinds: [] }] : [];
     }
 
-    return { state, addRecords, end, arrived: () => void (state.arrived = true) };
+    return { state, beside, addRecords, end, arrived: () => void (state.arrived = true) };
   }
 
   return {
     unit: "line",
     declared: () => "UTF-8",
     async *read(text) {
-      const { addRecords, end, arrived } = begin();
-      for await (const items of parseJson(text, descent, arrived)) {
-        const records: RawRecord[] = [];
-        for (const item of items) addRecords(item, records);
-        yield records;
+      const { beside, addRecords, end, arrived } = begin();
+      const records: RawRecord[] = [];
+      const take = (cursor: Cursor) => void addRecords({ line: cursor.line, value: cursor.value() }, records);
+      for await (const _ of walkJson(text, { descent, take, arrived, beside })) {
+        if (beside.areKnown) yield beside.fillRecords(records.splice(0));
       }
       yield end();
     },
     async *readBytes(chunks) {
-      const { state, addRecords, end, arrived } = begin();
-      const keys = paths.map(({ steps }) => keysOf(steps));
-      const isPlain = !whole && rest.length === 0 && keys.every((each) => each !== undefined);
-      const readPlain = isPlain && plainRowReader(keys, detected, state.seen);
+      const { state, beside, addRecords, end, arrived } = begin();
+      const keyed = inner.map((index) => [index, keysOf(paths[index].steps)] as const);
+      const isPlain = !whole && rest.length === 0 && keyed.every(([, keys]) => keys !== undefined);
+      const readPlain = isPlain && plainRowReader(keyed as [number, string[]][], detected, state.seen);
       const builders: TableBuilder[] = [];
 
       function tableFor({ bytes }: Cursor): TableBuilder {
@@ -206,6 +184,7 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean): Docu
         if (readPlain && readPlain(cursor, table) && !(skipNullRows && table.isBlank)) {
           state.found++;
           state.given++;
+          beside.addRows(1);
           return table.endRow(line);
         }
         table.clearRow();
@@ -213,8 +192,14 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean): Docu
         for (const record of addRecords({ line, value: cursor.value() }, [])) tableFor(cursor).addRecord(record);
       }
 
-      for await (const _ of walkJson(chunks, { descent, take, arrived, atOnce: BYTES_AT_ONCE }))
-        while (builders.length > 0) yield builders.shift()!.finish();
+      const waiting: RawTable[] = [];
+      for await (const _ of walkJson(chunks, { descent, take, arrived, beside, atOnce: BYTES_AT_ONCE })) {
+        waiting.push(...builders.splice(0).map((builder) => builder.finish()));
+        while (beside.areKnown && waiting.length > 0) yield beside.fillTable(waiting.shift()!);
+        if (waiting.length > MOST_WAITING) {
+          throw new Malformed("JSON", "too many rows would wait for a field that comes after them. Read it in another step");
+        }
+      }
       yield tableOf(end(), fields.length);
     },
   };

@@ -27,18 +27,27 @@ export interface Item {
 /** Which values to give: each top-level one; the members of a top-level array; or those of what these keys lead to. */
 export type Descent = "none" | "arrays" | string[];
 
+/** Hears of what lies beside the keys that lead to the items. */
+export interface Beside {
+  wants(keys: string[]): boolean;
+  found(keys: string[], value: Json, line: number): void;
+  /** A top-level value has ended. */
+  ended?(): void;
+}
+
 export interface Walk {
   descent: Descent;
   /** Moves past the item that is next. It is called again if the cursor throws for more bytes. */
   take(cursor: Cursor): void;
   /** Tells that the keys led somewhere. */
   arrived?: (() => void) | undefined;
+  beside?: Beside;
   /** So many bytes are gathered before they are read. */
   atOnce?: number;
 }
 
 /** Finds the items, and pauses whenever it needs more text. */
-function* walk(cursor: Cursor, { descent, take: takeItem, arrived }: Walk): Generator<void> {
+function* walk(cursor: Cursor, { descent, take: takeItem, arrived, beside }: Walk): Generator<void> {
   function* attempt<Result>(work: () => Result): Generator<void, Result> {
     for (;;) {
       const { at, line } = cursor;
@@ -58,7 +67,7 @@ function* walk(cursor: Cursor, { descent, take: takeItem, arrived }: Walk): Gene
     takeItem(cursor);
   }
   /** Goes down by `keys`, and does `each` to the members there. Other values are passed over a member at a time. */
-  function* descend(keys: string[], each: () => void): Generator<void> {
+  function* descend(keys: string[], each: () => void, passed: string[] = []): Generator<void> {
     if (keys.length === 0 && each === take) arrived?.();
     const opener = yield* attempt(peek);
     if (opener !== ARRAY && opener !== OBJECT) return yield* attempt(skip);
@@ -66,12 +75,16 @@ function* walk(cursor: Cursor, { descent, take: takeItem, arrived }: Walk): Gene
     for (let first = true; yield* attempt(() => cursor.next(opener, first)); first = false) {
       const key = opener === OBJECT ? yield* attempt(() => cursor.key()) : undefined;
       if (keys.length === 0) yield* attempt(each);
-      else yield* key === keys[0] ? descend(keys.slice(1), each) : descend([], skip);
+      else if (key === keys[0]) yield* descend(keys.slice(1), each, [...passed, key]);
+      else if (key === undefined || !beside?.wants([...passed, key])) yield* descend([], skip);
+      else beside.found([...passed, key], yield* attempt(() => cursor.value()), cursor.line);
     }
   }
   for (let code; (code = yield* attempt(peek)) >= 0;) {
-    if (Array.isArray(descent)) yield* descend(descent, take);
-    else yield* descent === "arrays" && code === ARRAY ? descend([], take) : attempt(take);
+    if (Array.isArray(descent)) {
+ yield* descend(descent, take);
+ beside?.ended?.();
+ } else yield* descent === "arrays" && code === ARRAY ? descend([], take) : attempt(take);
   }
 }
 
@@ -103,8 +116,8 @@ export async function* walkJson(chunks: Chunks, given: Walk): AsyncGenerator<voi
 }
 
 /** The items as values. */
-export async function* parseJson(chunks: Chunks, descent: Descent, arrived?: () => void): AsyncGenerator<Item[]> {
+export async function* parseJson(chunks: Chunks, descent: Descent): AsyncGenerator<Item[]> {
   const items: Item[] = [];
   const take = (cursor: Cursor) => void items.push({ line: cursor.line, value: cursor.value() });
-  for await (const _ of walkJson(chunks, { descent, take, arrived })) if (items.length > 0) yield items.splice(0);
+  for await (const _ of walkJson(chunks, { descent, take })) if (items.length > 0) yield items.splice(0);
 }

@@ -25,9 +25,9 @@ const memberOf = (key: string): Member => ({
 });
 
 /** Undefined if a field reads what another does, or a part of it. */
-function shapeOf(paths: string[][]): Member | undefined {
+function shapeOf(paths: [field: number, keys: string[]][]): Member | undefined {
   const row = memberOf("");
-  for (const [field, keys] of paths.entries()) {
+  for (const [field, keys] of paths) {
     let member = row;
     for (const key of keys) {
       if (member.fields.length > 0 && !member.inner) return undefined;
@@ -44,7 +44,7 @@ function shapeOf(paths: string[][]): Member | undefined {
  * Reads rows whose fields are found by keys alone, and leaves their values where they lie. The reader gives false
  * for a row that needs a closer look, as one with other keys does if `strict`. It marks in `seen` the fields that it meets.
  */
-export function plainRowReader(paths: string[][], strict: boolean, seen: boolean[]) {
+export function plainRowReader(paths: [field: number, keys: string[]][], strict: boolean, seen: boolean[]) {
   const shape = shapeOf(paths);
 
   function readValue(cursor: Cursor, field: number, table: TableBuilder, depth: number): void {

@@ -74,7 +74,7 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
   const { textField, fileFields, fields } = settings;
   const limit = settings.limit || Infinity;
   const position = sourcePosition(settings, context);
-  const keeps = textField !== undefined || (position >= 0 && settings.keepInput);
+  const keeps = position >= 0 && (settings.keepInput ?? textField !== undefined);
   const kept = [...input.keys()].filter((index) => keeps && !(settings.dropSource && index === position));
   // Built here as well, so that a bad mask is reported before the run.
   recordConverter(settings, conventions, reader.allText);

@@ -23,7 +23,7 @@ export const recordFieldSettings = {
 export const sourceSettings = {
   files: fileListSettings.files,
   fileField: fileListSettings.fileField,
-  keepInput: setting.flag("Keep the incoming fields", { advanced }).default(false),
+  keepInput: setting.flag("Keep the incoming fields", { advanced, placeholder: "Only for documents in a field" }).optional(),
   expandNames: setting.flag("Replace variables in names from a field", { advanced, importedOnly: true }).default(false),
 
   fileFields: fileFieldsSetting,
@@ -61,9 +61,9 @@ export const documentSettings = {
   dropSource: setting
     .flag("Leave out the source field", { advanced, description: "The one with the document or the file's name." })
     .default(false),
-  requirePaths: setting.flag("Fail if no row has a field", { advanced, placeholder: "For files" }).optional(),
+  requirePaths: setting.flag("Fail if a path finds nothing", { advanced, placeholder: "Rows always, fields in files" }).optional(),
   rowIfEmpty: setting
-    .flag("A document without rows gives a row of nulls", { advanced, placeholder: "For documents from a field" })
+    .flag("A document without rows gives a row of nulls", { advanced })
     .optional(),
   skipEmptyFiles: skipEmptyFilesSetting,
 };

@@ -1,67 +1,73 @@
 import { onSetting } from "../../../sdk/field-settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
-import { columnNames } from "../detection/match-columns.ts";
 import type { Detected } from "../detection/detection.ts";
 import { detectRecords, MOST_DETECTED_FIELDS, sampleFiles } from "../records/detect-records.ts";
-import type { DocumentFormat } from "../records/documents.ts";
+import type { DocumentFormat, TextChunks } from "../records/documents.ts";
+import { namesWithOuter } from "../records/outside-rows.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Malformed } from "../records/record.ts";
-import { xmlEncoding, parseXml } from "./parse-xml.ts";
-import { rowPath } from "./xml-paths.ts";
+import { findRows } from "./find-rows.ts";
+import { xmlEncoding } from "./parse-xml.ts";
+import { fieldPath, rowPath } from "./xml-paths.ts";
+import type { RowPath } from "./xml-paths.ts";
 import type { XmlInputSettings } from "./xml-reader.ts";
-import { eachValue } from "./xml-reader.ts";
 import { xmlRows } from "./xml-rows.ts";
 import type { TreeNode } from "./xml-tree.ts";
+import { eachOuterValue, eachValue } from "./xml-values.ts";
 
-const LOOKED_AT = 50_000;
+/** Of a longer document, only so many characters are searched for values beside its rows. */
+const SEARCHED = 2 ** 24;
 
-/** The outermost element that repeats. Failing that, the innermost one that holds all the rest. */
-async function findRows(settings: XmlInputSettings, context: PlanContext): Promise<string | undefined> {
-  const seen = new Map<string, { depth: number; count: number; structured: boolean }>();
-  const format: DocumentFormat = {
-    unit: "line",
-    declared: xmlEncoding,
-    async *read(text) {
-      const open = [""];
-      let elements = 0;
-      const reading = parseXml(text, {
-        open(name, attributes) {
-          const parent = seen.get(open.at(-1)!);
-          if (parent) parent.structured = true;
-          const path = `${open.at(-1)}/${name}`;
-          if (!seen.has(path))
-            seen.set(path, { depth: open.length, count: 0, structured: Object.keys(attributes).length > 0 });
-          seen.get(path)!.count++;
-          open.push(path);
-          elements++;
-        },
-        close: () => void open.pop(),
-      });
-      for await (const _ of reading) if (elements > LOOKED_AT) break;
-      yield [];
-    },
-  };
-  await sampleFiles(settings, format, context, 0);
-  const all = [...seen].map(([path, facts]) => ({ path, ...facts }));
-  const repeated = all
-    .filter(({ count }) => count > 1)
-    .sort((one, other) => +other.structured - +one.structured || one.depth - other.depth || other.count - one.count);
-  const isAlone = (depth: number) => all.filter((each) => each.depth <= depth).length === depth;
-  const lone = all.findLast(({ depth, structured }) => structured && isAlone(depth)) ?? all[0];
-  const [first] = repeated;
-  return (first && (first.structured || isAlone(first.depth)) ? first : lone)?.path;
+/** What `look` makes of the first document. */
+async function inFirstDocument<Result>(
+  settings: XmlInputSettings,
+  context: PlanContext,
+  look: (text: TextChunks, label: string) => Promise<Result>,
+): Promise<Result | undefined> {
+  let result: Result | undefined;
+  async function* read(text: TextChunks, label: string) {
+    result = await look(text, label);
+    yield [];
+  }
+  await sampleFiles(settings, { unit: "line", declared: xmlEncoding, read }, context, 0);
+  return result;
 }
+
+/** By its path, each value that lies in no row. */
+async function valuesBeside(text: TextChunks, rows: RowPath): Promise<Map<string, string>> {
+  let passed = 0;
+  async function* counted() {
+    for await (const chunk of text) {
+      passed += chunk.length;
+      yield chunk;
+    }
+  }
+  let document: TreeNode | undefined;
+  const note = (node: TreeNode) => void (document ??= node.ownerDocument);
+  for await (const _ of xmlRows(counted(), rows, 0, note, { wants: () => true, closed: note })) {
+    if (passed > SEARCHED) break;
+  }
+  const values = new Map<string, string>();
+  if (document) eachOuterValue(document, (path, value) => values.set(path, value));
+  // Leaves out the rows' own ancestors, and the row that the search may have stopped in.
+  return new Map([...values].filter(([path]) => fieldPath(path, rows).outer));
+}
+
+const nameFor = (path: string) =>
+  path === "." ? "value" : path === "name()" ? "element" : path.replace(/[\w.-]+:|[@\]]/g, "").replace(/[/[]/g, "_");
 
 export async function detectXml(
   settings: XmlInputSettings,
   context: PlanContext,
 ): Promise<Detected<Partial<XmlInputSettings>>> {
-  const rows = settings.rows || (await findRows(settings, context));
+  const rows = settings.rows || (await inFirstDocument(settings, context, findRows));
   if (!rows) return { found: { rows: "/*" }, doubts: [], remarks: [] };
   const path = onSetting("rows", () => rowPath(rows));
-  const columns = new Map<string, number>();
+  const outer = settings.rows ? [] : [...((await inFirstDocument(settings, context, (text) => valuesBeside(text, path))) ?? [])];
+  const hasKinds = (path.levels?.at(-1)?.names.length ?? 0) > 1;
+  const columns = new Map<string, number>(hasKinds ? [["name()", 0]] : []);
   function recordOf(element: TreeNode): RawRecord {
-    const cells: string[] = [];
+    const cells: string[] = hasKinds ? [element.nodeName] : [];
     eachValue(element, (key, text) => {
       if (!columns.has(key)) columns.set(key, columns.size);
       if (columns.size > MOST_DETECTED_FIELDS)
@@ -79,13 +85,19 @@ export async function detectXml(
     read: (text) => xmlRows(text, path, 0, recordOf),
   };
   const sample = await sampleFiles(settings, format, context);
-  const paths = [...columns.keys()];
-  const names = columnNames(
-    paths.map((each) => (each === "." ? "value" : each.replace(/[\w.-]+:|[@\]]/g, "").replace(/[/[]/g, "_"))),
+  const inner = [...columns.keys()];
+  const paths = [...inner, ...outer.map(([each]) => each)];
+  const names = namesWithOuter(
+    inner.map(nameFor),
+    outer.map(([each]) => nameFor(each.replace(/^\/[^/]*\//, ""))),
   );
-  const { fields, doubts, remarks } = detectRecords(names, sample, settings, "data");
-  const list = paths.find((each) => each.includes("[2]"))?.split("[2]")[0];
-  if (list) remarks.push(`${list} repeats within a row. For a row for each, set Rows to ${rows}/${list}`);
+  const beside = { number: 1, cells: [...inner.map(() => null), ...outer.map(([, value]) => value)], kinds: [] };
+  const { fields, doubts, remarks } = detectRecords(names, [...sample, beside], settings, "data");
+  const list = inner.find((each) => each.includes("[2]"))?.split("[2]")[0];
+  if (list) {
+    const lists = rows.split(" | ").map((kind) => `${kind}/${list}`);
+    remarks.push(`${list} repeats within a row. For a row for each, set Rows to ${lists.join(" | ")}`);
+  }
   const placed = fields.map((field, index) => (paths[index] === field.name ? field : { ...field, path: paths[index] }));
   return { found: { rows, fields: placed }, doubts, remarks };
 }

@@ -1,106 +1,134 @@
-import { createRequire } from "node:module";
-import { messageOf } from "../../../base/errors.ts";
 import type { TreeNode } from "./xml-tree.ts";
-import { ELEMENT, textOf, xmlOf } from "./xml-tree.ts";
-
-interface Evaluated {
-  toArray?(): TreeNode[];
-  stringValue(): string;
-}
-
-/** The library's `parse`, which its declarations leave out. */
-interface XPathLibrary {
-  parse(path: string): { evaluate(options: { node: TreeNode; namespaces(prefix: string): string }): Evaluated };
-}
-
-function compile(path: string): (node: TreeNode) => Evaluated {
-  const explain = (error: unknown) =>
-    new Error(
-      `The XPath ${path} is not understood: ${messageOf(error).replace(/^XPath parse error$/, "check its spelling")}`,
-    );
-  try {
-    const parsed = (createRequire(import.meta.url)("xpath") as XPathLibrary).parse(path);
-    return (node) => {
-      try {
-        return parsed.evaluate({ node, namespaces: (prefix) => prefix });
-      } catch (error) {
-        throw explain(error);
-      }
-    };
-  } catch (error) {
-    throw explain(error);
-  }
-}
+import { ancestorOf, ELEMENT } from "./xml-tree.ts";
+import type { Evaluated } from "./xpath.ts";
+import { compileXPath } from "./xpath.ts";
 
 const NAME = String.raw`(?:[\p{L}_][\p{L}\d_.-]*:)?[\p{L}_][\p{L}\d_.-]*`;
 const PLAIN_ROWS = new RegExp(String.raw`^/?(?:${NAME}|\*)(?:/(?:${NAME}|\*))*$`, "u");
-const PLAIN_FIELD = new RegExp(String.raw`^((?:\.\./)*)((?:${NAME}/)*)(?:@(${NAME})/)?$`, "u");
+const PLAIN_FIELD = new RegExp(String.raw`^(/|(?:\.\./)*)((?:${NAME}(?:\[[1-9]\d*\])?/)*)(?:@(${NAME})/)?$`, "u");
 
-const isNamed = (node: TreeNode, name: string) => node.nodeName === name || (name === "*" && node.nodeType === ELEMENT);
+/** One level of a plain path: the names that it takes, and perhaps which of the elements that have them, from 1. */
+export interface Level {
+  names: string[];
+  place?: number;
+}
 
-/** The elements that names lead to, at most `most` of them. */
+export const takesName = ({ names }: Level, name: string) => names[0] === name || names.includes(name) || names[0] === "*";
+
+/** The elements that the levels lead to, at most `most` of them. */
 export function elementsAt(
   node: TreeNode,
-  names: readonly string[],
+  levels: readonly Level[],
   most = Infinity,
-  level = 0,
+  depth = 0,
   found: TreeNode[] = [],
 ): TreeNode[] {
-  if (level === names.length) found.push(node);
-  else {
-    for (let child = node.firstChild; child && found.length < most; child = child.nextSibling)
-      if (isNamed(child, names[level])) elementsAt(child, names, most, level + 1, found);
+  if (depth === levels.length) {
+    found.push(node);
+    return found;
+  }
+  const level = levels[depth];
+  for (let child = node.firstChild, count = 0; child && found.length < most; child = child.nextSibling) {
+    if (child.nodeType !== ELEMENT || !takesName(level, child.nodeName)) continue;
+    if (level.place === undefined) elementsAt(child, levels, most, depth + 1, found);
+    else if (++count === level.place) return elementsAt(child, levels, most, depth + 1, found);
   }
   return found;
 }
 
 export interface RowPath {
-  /** Its names, if it is nothing else. */
-  names?: string[];
+  /** Its levels, if it is only names. Paths that differ in their last name, as in `/a/b | /a/c`, count as one. */
+  levels?: Level[];
   select(document: TreeNode): TreeNode[];
 }
 
 export function rowPath(given: string): RowPath {
   const path = given.trim().replace(/(?<=.)\/$/, "");
-  const names = PLAIN_ROWS.test(path) ? path.split("/").filter(Boolean) : undefined;
-  if (names) return { names, select: (document) => elementsAt(document, names) };
-  const evaluate = compile(path);
-  return { select: (document) => evaluate(document).toArray?.() ?? [] };
+  const choices = path.split("|").map((choice) => choice.trim());
+  const parts = choices.map((choice) => choice.split("/").filter(Boolean));
+  const haveOneParent = new Set(parts.map((names) => names.slice(0, -1).join("/"))).size === 1;
+  if (!haveOneParent || !choices.every((choice) => PLAIN_ROWS.test(choice))) {
+    const evaluate = compileXPath(path);
+    return { select: (document) => evaluate(document).toArray?.() ?? [] };
+  }
+  const levels = parts[0].map((_, depth) => {
+    const names = [...new Set(parts.map((each) => each[depth]))];
+    return { names: names.includes("*") ? ["*"] : names };
+  });
+  return { levels, select: (document) => elementsAt(document, levels) };
+}
+
+/** A plain path that goes up from a row, and down again to something that neither holds rows nor lies in one. */
+export interface OuterPath {
+  /** The depth of the ancestor that it goes down from. The document's is 0. */
+  anchorDepth: number;
+  names: string[];
 }
 
 export interface FieldPath {
   /** How many levels above the row it looks at elements. The attributes of ancestors are always at hand. */
   reach: number;
-  /** Undefined if it finds nothing. */
-  read(row: TreeNode): string | undefined;
+  outer?: OuterPath;
+  /** The node that a row's value depends on, which other rows may share. */
+  anchorOf(row: TreeNode): TreeNode | null;
+  /** The nodes that it finds from there, or the text that it computes. It may leave out those after the first `most`. */
+  find(anchor: TreeNode, most: number): TreeNode[] | string;
+  /** It finds elements, and the value is this attribute of theirs. */
+  attribute?: string;
+  /** For a plain path, how it would be spelt to find just this node. */
+  pathTo?(node: TreeNode): string;
 }
 
-export function fieldPath(given: string, asXml: boolean): FieldPath {
-  const path = given.trim();
-  const spell = asXml ? xmlOf : textOf;
-  const plain = PLAIN_FIELD.exec(`${path}/`.replace(/^\.\//, ""));
-  if (!plain) {
-    const evaluate = compile(path);
-    const looksAround =
-      /\.\.|(^|[^\w\]*./)\s-]|[\s(,]\s*)\/|(parent|ancestor|preceding|following)[\w-]*::|\b(id|lang)\(/.test(path);
-    function read(row: TreeNode): string | undefined {
-      const result = evaluate(row);
-      if (!result.toArray) return result.stringValue();
-      const [first] = result.toArray();
-      return first && spell(first);
-    }
-    return { reach: looksAround ? Infinity : 0, read };
+function generalPath(path: string): FieldPath {
+  if (path === "name()") return { reach: 0, anchorOf: (row) => row, find: (row) => row.nodeName };
+  const evaluate = compileXPath(path);
+  const looksAround =
+    /\.\.|(^|[^\w\]*./)\s-]|[\s(,]\s*)\/|(parent|ancestor|preceding|following)[\w-]*::|\b(id|lang)\(/.test(path);
+  let last: { result: Evaluated; found: TreeNode[] | string } | undefined;
+  function find(row: TreeNode) {
+    const result = evaluate(row);
+    if (last?.result !== result) last = { result, found: result.toArray?.() ?? result.stringValue() };
+    return last.found;
   }
-  const [ups, names, attribute] = [plain[1].length / 3, plain[2].split("/").filter(Boolean), plain[3]];
+  return { reach: looksAround ? Infinity : 0, anchorOf: (row) => row, find };
+}
+
+function placeOf(element: TreeNode): number {
+  let place = 1;
+  for (let other = element.previousSibling; other; other = other.previousSibling) {
+    if (other.nodeName === element.nodeName) place++;
+  }
+  return place;
+}
+
+export function fieldPath(given: string, rows: RowPath): FieldPath {
+  const path = given.trim();
+  const plain = PLAIN_FIELD.exec(`${path}/`.replace(/^\.\/(?!\/)/, ""));
+  if (!plain) return generalPath(path);
+  const [, start, steps, attribute] = plain;
+  const ups = start === "/" ? Infinity : start.length / 3;
+  const levels = Array.from(steps.matchAll(/([^/[]+)(?:\[(\d+)\])?\//g), ([, name, place]): Level => ({
+    names: [name],
+    place: place === undefined ? undefined : Number(place),
+  }));
+  const names = levels.map((level) => level.names[0]);
+  const anchorDepth = start === "/" ? 0 : (rows.levels?.length ?? -1) - ups;
+  const toRows = rows.levels && anchorDepth >= 0 ? rows.levels.slice(anchorDepth) : [];
+  const leavesRows = toRows.some((level, depth) => depth < names.length && !takesName(level, names[depth]));
+  const isOfAncestor = attribute !== undefined && names.length > 0 && names.length < toRows.length;
   return {
     reach: attribute && names.length === 0 ? 0 : ups,
-    read(row) {
-      let from: TreeNode | null = row;
-      for (let level = 0; level < ups; level++) from = from?.parentNode ?? null;
-      const found = from ? elementsAt(from, names, attribute ? Infinity : 1) : [];
-      return attribute
-        ? found.find(({ given: own }) => own?.[attribute] !== undefined)?.given![attribute]
-        : found[0] && spell(found[0]);
+    outer: leavesRows || isOfAncestor ? { anchorDepth, names } : undefined,
+    attribute,
+    anchorOf: (row) => ancestorOf(row, ups),
+    find: (anchor, most) =>
+      attribute
+        ? elementsAt(anchor, levels).filter(({ given: own }) => own?.[attribute] !== undefined)
+        : elementsAt(anchor, levels, most),
+    pathTo(node) {
+      const places = names.map((_, depth) => placeOf(ancestorOf(node, names.length - 1 - depth)!));
+      const spelt = names.map((name, depth) => (places[depth] > 1 ? `${name}[${places[depth]}]` : name));
+      return start + [...spelt, ...(attribute ? [`@${attribute}`] : [])].join("/");
     },
   };
 }

@@ -1,24 +1,37 @@
 import type { z } from "zod";
-import { SettingError } from "../../../base/errors.ts";
+import type { Failure } from "../../../../shared/run.ts";
+import { describeFailure } from "../../../../shared/run.ts";
+import { SettingError, withFixes } from "../../../base/errors.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
+import type { Remedy } from "../../../sdk/step.ts";
 import { detectionSettings } from "../detection/detect-type.ts";
 import { encodingSetting } from "../../files/encoding.ts";
 import { compressionSetting } from "../../files/input-file.ts";
 import { fileListSettings } from "../../files/list-files.ts";
 import type { DocumentFormat } from "../records/documents.ts";
+import { NO_ROWS, noRowsFix, onlyRowsFix } from "../records/outside-rows.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Malformed } from "../records/record.ts";
 import { documentSettings, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
+import type { OuterField } from "./outer-fields.ts";
+import { OuterFields } from "./outer-fields.ts";
 import { xmlEncoding } from "./parse-xml.ts";
-import { fieldPath, rowPath } from "./xml-paths.ts";
+import { fieldPath, rowPath, takesName } from "./xml-paths.ts";
 import { xmlRows } from "./xml-rows.ts";
+import type { Surroundings } from "./xml-rows.ts";
 import type { TreeNode } from "./xml-tree.ts";
-import { ELEMENT } from "./xml-tree.ts";
+import { eachOuterValue, eachValue, valueReader } from "./xml-values.ts";
 
 const advanced = true;
 const { textField, ...aboutDocuments } = documentSettings;
 const { name, ...typing } = recordFieldSettings;
+
+const REPEATED_FIELD = "REPEATED_FIELD";
+const repeatFixes = [
+  { label: "Join the values", settings: { repeats: "join" } },
+  { label: "Take the first", settings: { repeats: "first" } },
+];
 
 const field = setting.object({
   name,
@@ -38,6 +51,9 @@ export const xmlInputSettings = setting.object({
   textField,
   rows: setting.text("Rows", { placeholder: "Detect", description: "An XPath, such as `/orders/order`." }).optional(),
   fields: setting.list("Fields", field, { placeholder: "Detected each time the file is read" }).default([]),
+  repeats: setting
+    .choice("If a field repeats", { fail: "Fail the row", first: "Take the first", join: "Join them with commas" }, { advanced })
+    .default("fail"),
   encoding: encodingSetting.meta({ ...encodingSetting.unwrap().meta(), placeholder: "As the file declares" }),
   compression: compressionSetting,
   ...detectionSettings,
@@ -48,37 +64,46 @@ export const xmlInputSettings = setting.object({
 
 export type XmlInputSettings = z.output<typeof xmlInputSettings>;
 
-/** Calls `found` with the path and text of each attribute and innermost element of a row. A second of a name has `[2]`. */
-export function eachValue(element: TreeNode, found: (path: string, text: string) => void, path = ""): void {
-  for (const key in element.given) if (!/^(xmlns|xsi)(:|$)/.test(key)) found(`${path}@${key}`, element.given[key]);
-  let counts: Map<string, number> | undefined;
-  let text = "";
-  for (let child = element.firstChild; child; child = child.nextSibling) {
-    if (child.nodeType !== ELEMENT) text += child.nodeValue;
-    else {
-      const count = ((counts ??= new Map()).get(child.nodeName) ?? 0) + 1;
-      counts.set(child.nodeName, count);
-      eachValue(child, found, `${path}${child.nodeName}${count > 1 ? `[${count}]` : ""}/`);
-    }
-  }
-  if (text.trim() || (!counts && path && Object.keys(element.given!).length === 0))
-    found(path.slice(0, -1) || ".", text);
-}
-
-/** Reads the settings' fields from XML. If they were `detected`, a row with any other value fails. */
-export function xmlFormat(settings: XmlInputSettings, detected: boolean): DocumentFormat {
-  const { fields, requirePaths = !settings.textField, rowIfEmpty = !!settings.textField } = settings;
+/**
+ * Reads the settings' fields from XML. If they were `detected`, a row with any other value fails. If the rows were
+ * detected too, so does a document with any other value beside them.
+ */
+export function xmlFormat(settings: XmlInputSettings, detected: boolean, rowsDetected: boolean): DocumentFormat {
+  const { fields, textField, repeats, requirePaths = !textField, rowIfEmpty = false } = settings;
+  // An answer of another kind may be an error page, and without a row of nulls it would leave no trace.
+  const requiresRows = settings.requirePaths ?? (!textField || !rowIfEmpty);
   if (!settings.rows) throw new SettingError("rows", "Rows needs a path, such as /orders/order");
   const rows = onSetting("rows", () => rowPath(settings.rows!));
   const spelt = fields.map((each) => each.path || each.name);
-  const paths = fields.map(({ asXml = false }, index) =>
-    onSetting(["fields", index, "path"], () => fieldPath(spelt[index], asXml)),
+  const paths = spelt.map((path, index) => onSetting(["fields", index, "path"], () => fieldPath(path, rows)));
+  const known = new Set(spelt.map((path) => path.trim().replaceAll("[1]", "")));
+  // Detected fields have one for each repeat, and any further one is a value outside them.
+  const readers = paths.map((path, index) => valueReader(path, fields[index].asXml ?? false, detected ? "first" : repeats, known));
+  const streams = paths.every(({ reach, outer }) => reach === 0 || outer);
+  const reach = streams ? 0 : Math.max(...paths.map((path) => path.reach));
+  const outerFields = paths.flatMap(({ outer }, index): OuterField[] =>
+    streams && outer ? [{ ...outer, index, read: (anchor) => readOuter(index, anchor) }] : [],
   );
-  const reach = Math.max(0, ...paths.map((path) => path.reach));
-  const known = new Set(spelt);
+  const inner = [...paths.keys()].filter((index) => !outerFields.some((field) => field.index === index));
+
+  function repeatFailure(index: number, value: string): Failure {
+    const detail = `${spelt[index]} finds several values. Set "If a field repeats", or choose one, as in ${spelt[index]}[2]`;
+    return { code: REPEATED_FIELD, field: fields[index].name, value, reason: "would be left out", detail };
+  }
+
+  function readOuter(index: number, anchor: TreeNode): string | undefined {
+    const found = readers[index].fresh(anchor);
+    if (typeof found !== "object") return found;
+    throw withFixes(new Malformed("XML", describeFailure(repeatFailure(index, found.lost)), anchor.line), repeatFixes);
+  }
 
   function recordOf(element: TreeNode): RawRecord {
-    const record: RawRecord = { number: element.line, cells: paths.map((path) => path.read(element)), kinds: [] };
+    const record: RawRecord = { number: element.line, cells: paths.map(() => undefined), kinds: [] };
+    for (const index of inner) {
+      const found = readers[index].ofRow(element);
+      record.cells[index] = typeof found === "object" ? found.first : found;
+      if (typeof found === "object") record.fault ??= repeatFailure(index, found.lost);
+    }
     if (!detected) return record;
     eachValue(element, (path, value) => {
       if (known.has(path) || !value) return;
@@ -88,9 +113,20 @@ export function xmlFormat(settings: XmlInputSettings, detected: boolean): Docume
     return record;
   }
 
-  function checkOuter(outer: string): void {
-    if (requirePaths && rows.names && ![outer, "*"].includes(rows.names[0]))
-      throw new Malformed("XML", `its outer element is ${outer}, so it has nothing at ${settings.rows}`);
+  function checkOuterElement(name: string): void {
+    if (!requiresRows || !rows.levels || takesName(rows.levels[0], name)) return;
+    throw withFixes(new Malformed("XML", `its outer element is ${name}, so ${NO_ROWS} ${settings.rows}`), [noRowsFix]);
+  }
+
+  /** Refuses a document, given without its rows, that has a value which no row carries. */
+  function checkRest(document: TreeNode, hasRows: boolean): void {
+    eachOuterValue(document, (path, value) => {
+      if (!value.trim() || (known.has(path) && hasRows)) return;
+      const message = known.has(path)
+        ? `it has a value at ${path}, but no row at ${settings.rows} to carry it. Set Rows`
+        : `${path} lies outside the rows at ${settings.rows} and the detected fields. Set Rows, or list the fields`;
+      throw withFixes(new Malformed("XML", message), [onlyRowsFix(settings.rows!)]);
+    });
   }
 
   return {
@@ -99,17 +135,37 @@ export function xmlFormat(settings: XmlInputSettings, detected: boolean): Docume
     async *read(text) {
       let missing = [...fields.keys()];
       let found = 0;
-      for await (const records of xmlRows(text, rows, reach, recordOf, checkOuter)) {
+      const outer = new OuterFields(outerFields, rows.levels?.length ?? 0, repeats === "join");
+      const around: Surroundings = {
+        began: checkOuterElement,
+        wants: (depth, name) => rowsDetected || outer.wants(depth, name),
+        closed(ancestor, depth) {
+          outer.closed(ancestor, depth);
+          if (rowsDetected && depth === 0) checkRest(ancestor, found > 0);
+        },
+      };
+      function make(element: TreeNode): RawRecord {
+        const record = recordOf(element);
+        if (outerFields.length > 0) outer.add(record, element);
+        found++;
+        return record;
+      }
+      for await (const made of xmlRows(text, rows, reach, make, around)) {
+        const records = outerFields.length > 0 ? outer.take() : made;
         missing = missing.filter((index) => records.every(({ cells }) => cells[index] === undefined));
-        found += records.length;
         yield records;
       }
       if (requirePaths && !detected && found > 0 && missing.length > 0)
         throw new Malformed(
           "XML",
-          `no row has ${spelt[missing[0]]}. Check the path, or turn off "Fail if no row has a field"`,
+          `no row has ${spelt[missing[0]]}. Check the path, or turn off "Fail if a path finds nothing"`,
         );
       if (found === 0 && rowIfEmpty) yield [{ number: 1, cells: [], kinds: [] }];
     },
   };
+}
+
+export function repeatRemedies(failures: Failure[]): Remedy[] {
+  const cures = ({ code }: Failure) => code === REPEATED_FIELD;
+  return failures.some(cures) ? repeatFixes.map((fix) => ({ ...fix, message: "repeat a field", cures })) : [];
 }

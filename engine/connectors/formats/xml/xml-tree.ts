@@ -73,9 +73,23 @@ export class TreeNode {
     return this.prefix;
   }
 
+  removeLastChild(): void {
+    this.lastChild = this.lastChild!.previousSibling;
+    if (this.lastChild) this.lastChild.nextSibling = null;
+    else this.firstChild = null;
+  }
+
   compareDocumentPosition(other: TreeNode): number {
     return other.order < this.order ? PRECEDING : FOLLOWING;
   }
+}
+
+/** The node so many levels up. `Infinity` means the document. */
+export function ancestorOf(node: TreeNode, levels: number): TreeNode | null {
+  if (levels === Infinity) return node.ownerDocument;
+  let ancestor: TreeNode | null = node;
+  for (let level = 0; level < levels; level++) ancestor = ancestor?.parentNode ?? null;
+  return ancestor;
 }
 
 /** All the text within a node. */

@@ -41,7 +41,7 @@ test.each(["a.json", "a.jsonl.gz"])("%s gives back every type", async (file) => 
 test.each([
   ["an array", '[{"a":1,"b":{"c":"é"}},{"b":{"c":"y"},"a":2}]'],
   ["lines", '{"a":1,"b":{"c":"é"}}\r\n\r\n{"a":2,"b":{"c":"y"}}\r\n'],
-  ["an envelope", '\uFEFF{"tags":[],"x":{"data":[{"a":1,"b":{"c":"é"}},{"a":2,"b":{"c":"y"}}]},"n":2}'],
+  ["an envelope", '\uFEFF{"tags":[],"x":{"data":[{"a":1,"b":{"c":"é"}},{"a":2,"b":{"c":"y"}}]},"n":{}}'],
   ["UTF-16", Buffer.from('\uFEFF[{"a":1,"b":{"c":"é"}},{"a":2,"b":{"c":"y"}}]', "utf16le")],
 ])("detects the rows of %s", async (_, content) => {
   const result = await read(content);
@@ -175,5 +175,45 @@ test("rows, escapes and characters that lie across chunks and tables are whole, 
 });
 
 test("an object whose only list is empty tells how to read it as one row", async () => {
-  expect((await read('{"id": 7, "tags": []}')).problems[0].message).toContain("$ for one row");
+  const { problems, error } = await read('{"id": 7, "tags": []}');
+  expect([problems[0].message, error.message]).toEqual(Array(2).fill(expect.stringContaining("$ for one row")));
+  expect((await read('{"id": 7, "tags": []}', error.fixes[1].settings)).rows).toEqual([[7, "[]"]]);
+  expect(await read('{"count": 0, "items": []}')).toMatchObject({ error: undefined, rows: [] });
+});
+
+test("values beside the detected rows become fields, before or after them and in each file", async () => {
+  const order = (id, lines) => JSON.stringify({ id, to: { city: "Faro" }, lines, tags: ["x"] });
+  const many = Array.from({ length: 90_000 }, (_, id) => ({ id, sku: "a" }));
+  const files = { "1.json": order(7, many), "2.json": order(8, [{ id: 1, sku: "b" }]) };
+  const { fields, rows } = await runStep("json-input", { file: "*.json" }, { files });
+  expect(fields.map(({ name }) => name)).toEqual(["id", "sku", "parent_id", "to_city", "tags"]);
+  expect([rows.length, rows[0], rows.at(-1)]).toEqual([90_001, [0, "a", 7, "Faro", '["x"]'], [1, "b", 8, "Faro", '["x"]']]);
+});
+
+test("each document of a file gives its own outer values", async () => {
+  const lines = ['{"a":[{"x":1},{"x":2}],"n":1}', '{"a":[],"n":2}', '{"a":[{"x":3}]}', '{"n":4,"a":[{"x":4}]}'];
+  const { rows } = await read(lines.join("\n"), { rows: "$.a[*]", fields: [{ name: "n", path: "$.n" }, { name: "x" }] });
+  expect(rows.join(" ")).toBe("1,1 1,2 ,3 4,4");
+});
+
+test("a second list, or a value that only a later file has, is refused until the rows are chosen", async () => {
+  const both = '{"orders":[{"id":1},{"id":3}],"refunds":[{"id":2}]}';
+  const { error } = await read(both);
+  expect(error.message).toContain("a.json holds several lists: $.orders[*], $.refunds[*]");
+  expect((await read(both, error.fixes[1].settings)).rows).toEqual([[2]]);
+  const files = { "1.json": '{"orders":[{"id":1}],"refunds":[]}', "2.json": both };
+  const later = await runStep("json-input", { file: "*.json" }, { files });
+  expect(later.error.message).toContain("2.json line 1 cannot be read as JSON: $.refunds lies outside the rows");
+  expect((await runStep("json-input", { file: "*.json", ...later.error.fixes[0].settings }, { files })).rows).toHaveLength(3);
+});
+
+test.each(["$.items[*]", "$.items"])("from a field, an empty list at %s gives no row, and a missing one fails", async (path) => {
+  const bodies = ['{"items":[{"id":1}]}', '{"items":[]}', '{"items":null}', '{"error":"busy"}'];
+  const input = { fields: { token: "text", body: "text" }, rows: bodies.map((body) => ["secret", body]) };
+  const run = (more) =>
+    runStep("json-input", { textField: "body", rows: path, fields: [{ name: "id" }], keepInput: false, ...more }, { input });
+  const { rows, rejected } = await run();
+  expect([rows, rejected]).toEqual([[["1"]], [expect.stringContaining(`it has nothing at ${path}`)]]);
+  expect(await run({ requirePaths: false })).toMatchObject({ rows: [["1"]], rejected: [] });
+  expect((await run({ rowIfEmpty: true })).rows).toEqual([["1"], [null], [null], [null]]);
 });

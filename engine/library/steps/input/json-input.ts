@@ -4,6 +4,7 @@ import { jsonFormat } from "../../../connectors/formats/json/json-reader.ts";
 import { detectAction, withDetected } from "../../../connectors/formats/detection/detection.ts";
 import { detectedRemedies } from "../../../connectors/formats/records/detect-records.ts";
 import { readDocuments } from "../../../connectors/formats/records/documents.ts";
+import { noRowsRemedies } from "../../../connectors/formats/records/outside-rows.ts";
 import { planSource, sourceCaption, sourceInputs } from "../../../connectors/formats/records/record-source.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
@@ -22,7 +23,7 @@ export default defineStep({
   async plan(given, context) {
     const settings = await withDetected(given, context, detectJson);
     const detected = settings !== given;
-    const format = jsonFormat(settings, detected);
+    const format = jsonFormat(settings, detected, detected && !given.rows);
     return planSource(
       settings,
       { format, read: (file) => readDocuments(file, format, settings, context.environment) },
@@ -31,7 +32,8 @@ export default defineStep({
   },
 
   actions: { detect: detectAction(detectJson) },
-  remedies: detectedRemedies(detectJson),
+  remedies: async (given, failures, context) => [
+...(await detectedRemedies(detectJson)(given, failures, context)), ...noRowsRemedies(failures)],
 
   examples: [
     {
@@ -42,10 +44,10 @@ export default defineStep({
           '{"page": 1, "orders": [\n{"id": 9007199254740993, "to": {"zip": "01234"}, "total": 12.5},\n{"id": 2, "to": null, "total": 8}]}',
       },
       output: {
-        fields: { id: "integer", to_zip: "text", total: "decimal" },
+        fields: { id: "integer", to_zip: "text", total: "decimal", page: "integer" },
         rows: [
-          ["9007199254740993", "01234", "12.5"],
-          [2, null, "8"],
+          ["9007199254740993", "01234", "12.5", 1],
+          [2, null, "8", 1],
         ],
       },
     },

@@ -39,6 +39,11 @@ test.each([
   ["@s:k", ",x,"],
   ["@*[1]", ",x,"],
   ["text()", "a,b&,c"],
+  ["/s:shop/@v", "1,1,1"],
+  ["/s:shop/order[2]/zip", "02,02,02"],
+  ["../line[1]", "a,a,c"],
+  ["ancestor::order/zip", "01,01,02"],
+  ["count(../line)", "2,2,1"],
   ["name(..)", "order,order,order"],
 ])("the path %s gives the same whether or not the file is streamed", async (path, expected) => {
   for (const rows of ["/s:shop/order/line", "//line"])
@@ -50,15 +55,16 @@ test("plain paths give rows before the document has ended", async () => {
     yield "<a>";
     for (;;) yield "<b/>";
   }
-  expect((await xmlRows(endless(), rowPath("/a/b"), 0, (row) => row.nodeName).next()).value).toEqual(["b"]);
+  const reading = xmlRows(endless(), rowPath("/a/b"), 0, (row) => row.nodeName);
+  expect([(await reading.next()).value, (await reading.next()).value]).toEqual([[], ["b"]]);
 });
 
 test("detects the rows, also of a lone one, and tells of lists within them", async () => {
   const result = await read(shop);
   expect([result.fields.map(({ name }) => name), ...result.rows]).toEqual([
-    ["id", "line", "line_2_k", "line_2", "zip"],
-    [1, "a", "x", "b&", "01"],
-    [2, "c", null, null, "02"],
+    ["id", "line", "line_2_k", "line_2", "zip", "v", "head", "foot"],
+    [1, "a", "x", "b&", "01", 1, "H", "F"],
+    [2, "c", null, null, "02", 1, "H", "F"],
   ]);
   expect(result.log).toContain("set Rows to /s:shop/order/line");
   expect((await read("<a><b><c>1</c><d>x</d></b></a>")).fields.map(({ name }) => name)).toEqual(["c", "d"]);
@@ -84,4 +90,51 @@ test("errors name the place and the cause", async () => {
   expect((await read(shop, { rows: "//order[", fields: fieldsAt("zip") })).error.message).toContain(
     "is not understood",
   );
+});
+
+const tableOf = ({ fields, rows }) => [fields.map(({ name }) => name), ...rows].join(" ");
+
+test.each([
+  ["<r><order><id>1</id></order><refund><id>2</id></refund><order><id>3</id></order></r>", "element,id order,1 refund,2 order,3"],
+  ['<r id="9"><a id="1" n="2"/><a id="2" n="3"/><total n="5"/></r>', "id,n,parent_id,total_n 1,2,9,5 2,3,9,5"],
+  ['<a v="x"><b><c>1</c></b></a>', "c,v 1,x"],
+])("detection leaves nothing of %s out", async (content, expected) => {
+  expect(tableOf(await read(content))).toBe(expected);
+});
+
+test("a second list, or a value that only a later file has, is refused until the rows are chosen", async () => {
+  const list = (name, part) => `<${name}><${part}>1</${part}></${name}>`.repeat(2);
+  const both = `<r>${list("order", "id")}${list("shop", "city")}</r>`;
+  const { error } = await read(both);
+  expect(error.message).toContain("a.xml holds several lists: /r/order, /r/shop");
+  expect(tableOf(await read(both, error.fixes[1].settings))).toBe("city 1 1");
+  const files = { "1.xml": `<r>${list("order", "id")}</r>`, "2.xml": both };
+  expect((await runStep("xml-input", { file: "*.xml" }, { files })).error.message).toContain(
+    "2.xml cannot be read as XML: /r/shop/city lies outside the rows",
+  );
+});
+
+test("a listed field that repeats fails its row, unless another field or the setting takes the repeat", async () => {
+  const people = "<r><p><tel>a</tel><tel>b</tel></p><p><tel>c</tel><tel/></p></r>";
+  const run = (paths, more) => read(people, { rows: "/r/p", fields: fieldsAt(...paths), ...more });
+  for (const path of ["tel", ".//tel"]) {
+    expect(await run([path])).toMatchObject({ rows: [["c"]], rejected: [expect.stringContaining('f0 "b" would be left out')] });
+    expect((await run([path], { repeats: "first" })).rows).toEqual([["a"], ["c"]]);
+    expect((await run([path], { repeats: "join" })).rows).toEqual([["a, b"], ["c"]]);
+  }
+  expect((await run(["tel", "tel[2]"])).rejected).toEqual([]);
+  const grouped = "<r><day>1</day><p/><day>2</day><p/></r>";
+  expect((await read(grouped, { rows: "/r/p", fields: fieldsAt("../day") })).error.message).toContain("finds several values");
+});
+
+test.each(["../c", "/r/o/c", "concat(//c, '')"])("the outer field %s is not searched for again by each row", async (path) => {
+  const { rows } = await read(`<r><o>${"<l/>".repeat(30_000)}<c>z</c></o></r>`, { rows: "/r/o/l", fields: fieldsAt(path) });
+  expect([rows.length, new Set(rows.flat())]).toEqual([30_000, new Set(["z"])]);
+});
+
+test("from a field, a document without rows gives none, and one of another kind fails", async () => {
+  const input = { fields: { xml: "text" }, rows: [["<a><b>1</b></a>"], ["<a/>"], ["<fault/>"]] };
+  const settings = { textField: "xml", keepInput: false, rows: "/a/b", fields: fieldsAt(".") };
+  const { rows, rejected } = await runStep("xml-input", settings, { input });
+  expect([rows, rejected]).toEqual([[["1"]], [expect.stringContaining("its outer element is fault")]]);
 });

@@ -1,9 +1,10 @@
 import { detectAction, withDetected } from "../../../connectors/formats/detection/detection.ts";
 import { detectedRemedies } from "../../../connectors/formats/records/detect-records.ts";
 import { readDocuments } from "../../../connectors/formats/records/documents.ts";
+import { noRowsRemedies } from "../../../connectors/formats/records/outside-rows.ts";
 import { planSource, sourceCaption, sourceInputs } from "../../../connectors/formats/records/record-source.ts";
 import { detectXml } from "../../../connectors/formats/xml/detect-xml.ts";
-import { xmlFormat, xmlInputSettings } from "../../../connectors/formats/xml/xml-reader.ts";
+import { repeatRemedies, xmlFormat, xmlInputSettings } from "../../../connectors/formats/xml/xml-reader.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const orders = `<orders>
@@ -26,7 +27,7 @@ export default defineStep({
   async plan(given, context) {
     const settings = await withDetected(given, context, detectXml);
     const detected = settings !== given;
-    const format = xmlFormat(settings, detected);
+    const format = xmlFormat(settings, detected, detected && !given.rows);
     return planSource(
       settings,
       { format, read: (file) => readDocuments(file, format, settings, context.environment) },
@@ -35,7 +36,8 @@ export default defineStep({
   },
 
   actions: { detect: detectAction(detectXml) },
-  remedies: detectedRemedies(detectXml),
+  remedies: async (given, failures, context) => [
+...(await detectedRemedies(detectXml)(given, failures, context)), ...noRowsRemedies(failures), ...repeatRemedies(failures)],
 
   examples: [
     {

@@ -1,0 +1,66 @@
+import type { FieldPath } from "./xml-paths.ts";
+import type { TreeNode } from "./xml-tree.ts";
+import { ELEMENT, textOf, xmlOf } from "./xml-tree.ts";
+
+/** Calls `found` with the path and text of each attribute and innermost element of a row. A second of a name has `[2]`. */
+export function eachValue(element: TreeNode, found: (path: string, text: string) => void, path = ""): void {
+  for (const key in element.given) if (!/^(xmlns|xsi)(:|$)/.test(key)) found(`${path}@${key}`, element.given[key]);
+  let counts: Map<string, number> | undefined;
+  let text = "";
+  for (let child = element.firstChild; child; child = child.nextSibling) {
+    if (child.nodeType !== ELEMENT) text += child.nodeValue;
+    else {
+      const count = ((counts ??= new Map()).get(child.nodeName) ?? 0) + 1;
+      counts.set(child.nodeName, count);
+      eachValue(child, found, `${path}${child.nodeName}${count > 1 ? `[${count}]` : ""}/`);
+    }
+  }
+  if (text.trim() || (!counts && path && Object.keys(element.given!).length === 0))
+    found(path.slice(0, -1) || ".", text);
+}
+
+/** The same for what is left of a document without its rows, with paths from the top. */
+export function eachOuterValue(document: TreeNode, found: (path: string, text: string) => void): void {
+  const outer = document.firstChild;
+  if (outer) eachValue(outer, found, `/${outer.nodeName}/`);
+}
+
+/** A field's text, nothing, or the first of its values with one that would be lost. */
+type Reading = string | undefined | { first: string; lost: string };
+
+/** Reads a field. A repeat loses nothing if it is blank, the same again, or what one of the `known` paths finds. */
+export function valueReader(path: FieldPath, asXml: boolean, repeats: "fail" | "first" | "join", known: Set<string>) {
+  const { attribute } = path;
+  const spell = attribute ? (node: TreeNode) => node.given![attribute] : asXml ? xmlOf : textOf;
+  const most = repeats === "first" ? 1 : Infinity;
+
+  function valueOf(found: TreeNode[] | string): Reading {
+    if (typeof found === "string") return found;
+    if (found.length === 0) return undefined;
+    const first = spell(found[0]);
+    if (found.length === 1 || repeats === "first") return first;
+    if (repeats === "join") return found.map(spell).filter((text) => text.trim()).join(", ");
+    const isLost = (node: TreeNode, text = spell(node)) =>
+      text !== first && text.trim() !== "" && !(path.pathTo && known.has(path.pathTo(node)));
+    const lost = found.find((node) => isLost(node));
+    return lost ? { first, lost: spell(lost) } : first;
+  }
+
+  let anchor: TreeNode | null = null;
+  let found: TreeNode[] | string = [];
+  let reading: Reading;
+  return {
+    fresh: (from: TreeNode) => valueOf(path.find(from, most)),
+
+    /** Rows that share the ancestor which the path starts at share one reading. */
+    ofRow(row: TreeNode): Reading {
+      const next = path.anchorOf(row);
+      if (next === anchor) return reading;
+      anchor = next;
+      const nodes = next ? path.find(next, most) : [];
+      if (nodes !== found) reading = valueOf(nodes);
+      found = nodes;
+      return reading;
+    },
+  };
+}
