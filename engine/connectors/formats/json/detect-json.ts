@@ -92,7 +92,8 @@ async function findRows(settings: JsonInputSettings, context: PlanContext) {
 
 function refuseOtherLists(rows: string, outer: Located[], label: string): void {
   const others = outer.filter(
-    ([, value]) => Array.isArray(value) && (value.length > LONGEST_OUTER_ARRAY || value.some((each) => each instanceof Map)),
+    ([, value]) =>
+      Array.isArray(value) && (value.length > LONGEST_OUTER_ARRAY || value.some((each) => each instanceof Map)),
   );
   if (others.length === 0) return;
   const choices = [rows, ...others.slice(0, 4).map(([keys]) => listPath(keys))];

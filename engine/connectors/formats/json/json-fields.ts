@@ -42,7 +42,8 @@ export function keyTree(paths: { steps: PathStep[] }[]): KeyTree {
 }
 
 const holdsNothing = (value: Json): boolean =>
-  value === null || (Array.isArray(value) ? value.length === 0 : value instanceof Map && [...value.values()].every(holdsNothing));
+  value === null ||
+  (Array.isArray(value) ? value.length === 0 : value instanceof Map && [...value.values()].every(holdsNothing));
 
 /** The keys to a value that no field reads. An empty tree stands for a field that reads all of it, except at the top. */
 export function strayKeys(value: Json, tree: KeyTree, isTop = false): string[] | undefined {
@@ -50,13 +51,8 @@ export function strayKeys(value: Json, tree: KeyTree, isTop = false): string[] |
   if (!(value instanceof Map)) return [];
   for (const [key, each] of value) {
     const inner = tree.get(key);
-    const stray = inner
-      ? strayKeys(each, inner)
-      : holdsNothing(each)
-        ? undefined
-        : [];
+    const stray = inner ? strayKeys(each, inner) : holdsNothing(each) ? undefined : [];
     if (stray) return [key, ...stray];
   }
   return undefined;
 }
-

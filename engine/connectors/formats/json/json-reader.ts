@@ -103,7 +103,12 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
 
   /** The reading of one document. */
   function begin() {
-    const state = { seen: fields.map(() => false), found: 0, given: 0, arrived: !Array.isArray(descent) && toRows.length === 0 };
+    const state = {
+      seen: fields.map(() => false),
+      found: 0,
+      given: 0,
+      arrived: !Array.isArray(descent) && toRows.length === 0,
+    };
     const guardedRows = rowsDetected ? settings.rows : undefined;
     const beside = new OuterValues(outer, state.seen, guardedRows);
 
@@ -197,7 +202,10 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
         waiting.push(...builders.splice(0).map((builder) => builder.finish()));
         while (beside.areKnown && waiting.length > 0) yield beside.fillTable(waiting.shift()!);
         if (waiting.length > MOST_WAITING) {
-          throw new Malformed("JSON", "too many rows would wait for a field that comes after them. Read it in another step");
+          throw new Malformed(
+            "JSON",
+            "too many rows would wait for a field that comes after them. Read it in another step",
+          );
         }
       }
       yield tableOf(end(), fields.length);

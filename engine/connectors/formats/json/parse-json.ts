@@ -82,9 +82,9 @@ function* walk(cursor: Cursor, { descent, take: takeItem, arrived, beside }: Wal
   }
   for (let code; (code = yield* attempt(peek)) >= 0;) {
     if (Array.isArray(descent)) {
- yield* descend(descent, take);
- beside?.ended?.();
- } else yield* descent === "arrays" && code === ARRAY ? descend([], take) : attempt(take);
+      yield* descend(descent, take);
+      beside?.ended?.();
+    } else yield* descent === "arrays" && code === ARRAY ? descend([], take) : attempt(take);
   }
 }
 

@@ -23,7 +23,9 @@ export const recordFieldSettings = {
 export const sourceSettings = {
   files: fileListSettings.files,
   fileField: fileListSettings.fileField,
-  keepInput: setting.flag("Keep the incoming fields", { advanced, placeholder: "Only for documents in a field" }).optional(),
+  keepInput: setting
+    .flag("Keep the incoming fields", { advanced, placeholder: "Only for documents in a field" })
+    .optional(),
   expandNames: setting.flag("Replace variables in names from a field", { advanced, importedOnly: true }).default(false),
 
   fileFields: fileFieldsSetting,
@@ -61,10 +63,10 @@ export const documentSettings = {
   dropSource: setting
     .flag("Leave out the source field", { advanced, description: "The one with the document or the file's name." })
     .default(false),
-  requirePaths: setting.flag("Fail if a path finds nothing", { advanced, placeholder: "Rows always, fields in files" }).optional(),
-  rowIfEmpty: setting
-    .flag("A document without rows gives a row of nulls", { advanced })
+  requirePaths: setting
+    .flag("Fail if a path finds nothing", { advanced, placeholder: "Rows always, fields in files" })
     .optional(),
+  rowIfEmpty: setting.flag("A document without rows gives a row of nulls", { advanced }).optional(),
   skipEmptyFiles: skipEmptyFilesSetting,
 };
 

@@ -63,7 +63,9 @@ export async function detectXml(
   const rows = settings.rows || (await inFirstDocument(settings, context, findRows));
   if (!rows) return { found: { rows: "/*" }, doubts: [], remarks: [] };
   const path = onSetting("rows", () => rowPath(rows));
-  const outer = settings.rows ? [] : [...((await inFirstDocument(settings, context, (text) => valuesBeside(text, path))) ?? [])];
+  const outer = settings.rows
+    ? []
+    : [...((await inFirstDocument(settings, context, (text) => valuesBeside(text, path))) ?? [])];
   const hasKinds = (path.levels?.at(-1)?.names.length ?? 0) > 1;
   const columns = new Map<string, number>(hasKinds ? [["name()", 0]] : []);
   function recordOf(element: TreeNode): RawRecord {

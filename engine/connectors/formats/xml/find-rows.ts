@@ -52,7 +52,9 @@ const isStructured = ({ parts }: Kind) => parts.size > 0;
 function mainKind(all: Kind[]): Kind | undefined {
   const [repeated] = all
     .filter(({ count }) => count > 1)
-    .sort((one, other) => +isStructured(other) - +isStructured(one) || one.depth - other.depth || other.count - one.count);
+    .sort(
+      (one, other) => +isStructured(other) - +isStructured(one) || one.depth - other.depth || other.count - one.count,
+    );
   const isAlone = (depth: number) => all.filter((each) => each.depth <= depth).length === depth;
   if (repeated && (isStructured(repeated) || isAlone(repeated.depth))) return repeated;
   return all.findLast((each) => isStructured(each) && isAlone(each.depth)) ?? all[0];
@@ -65,7 +67,6 @@ function isAlsoRow(kind: Kind, main: Kind): boolean {
   const isAmongRows = kind.first > main.first && kind.first < main.last;
   return kind.count > 1 || isAmongRows || (shared === kind.parts.size && shared === main.parts.size);
 }
-
 
 /** The path of a document's rows, of all their kinds. It refuses a document that holds unlike lists. */
 export async function findRows(text: TextChunks, label: string): Promise<string | undefined> {

@@ -13,7 +13,8 @@ export interface Level {
   place?: number;
 }
 
-export const takesName = ({ names }: Level, name: string) => names[0] === name || names.includes(name) || names[0] === "*";
+export const takesName = ({ names }: Level, name: string) =>
+  names[0] === name || names.includes(name) || names[0] === "*";
 
 /** The elements that the levels lead to, at most `most` of them. */
 export function elementsAt(

@@ -52,7 +52,11 @@ export const xmlInputSettings = setting.object({
   rows: setting.text("Rows", { placeholder: "Detect", description: "An XPath, such as `/orders/order`." }).optional(),
   fields: setting.list("Fields", field, { placeholder: "Detected each time the file is read" }).default([]),
   repeats: setting
-    .choice("If a field repeats", { fail: "Fail the row", first: "Take the first", join: "Join them with commas" }, { advanced })
+    .choice(
+      "If a field repeats",
+      { fail: "Fail the row", first: "Take the first", join: "Join them with commas" },
+      { advanced },
+    )
     .default("fail"),
   encoding: encodingSetting.meta({ ...encodingSetting.unwrap().meta(), placeholder: "As the file declares" }),
   compression: compressionSetting,
@@ -78,7 +82,9 @@ export function xmlFormat(settings: XmlInputSettings, detected: boolean, rowsDet
   const paths = spelt.map((path, index) => onSetting(["fields", index, "path"], () => fieldPath(path, rows)));
   const known = new Set(spelt.map((path) => path.trim().replaceAll("[1]", "")));
   // Detected fields have one for each repeat, and any further one is a value outside them.
-  const readers = paths.map((path, index) => valueReader(path, fields[index].asXml ?? false, detected ? "first" : repeats, known));
+  const readers = paths.map((path, index) =>
+    valueReader(path, fields[index].asXml ?? false, detected ? "first" : repeats, known),
+  );
   const streams = paths.every(({ reach, outer }) => reach === 0 || outer);
   const reach = streams ? 0 : Math.max(...paths.map((path) => path.reach));
   const outerFields = paths.flatMap(({ outer }, index): OuterField[] =>

@@ -39,7 +39,11 @@ export function valueReader(path: FieldPath, asXml: boolean, repeats: "fail" | "
     if (found.length === 0) return undefined;
     const first = spell(found[0]);
     if (found.length === 1 || repeats === "first") return first;
-    if (repeats === "join") return found.map(spell).filter((text) => text.trim()).join(", ");
+    if (repeats === "join")
+      return found
+        .map(spell)
+        .filter((text) => text.trim())
+        .join(", ");
     const isLost = (node: TreeNode, text = spell(node)) =>
       text !== first && text.trim() !== "" && !(path.pathTo && known.has(path.pathTo(node)));
     const lost = found.find((node) => isLost(node));

@@ -11,7 +11,10 @@ export interface Evaluated {
 /** What is used here of the library, whose declarations leave it out. */
 interface PathExpression {
   filter?: object;
-  locationPath?: { absolute: boolean; steps: { axis: number; nodeTest: { toString(): string }; predicates: object[] }[] };
+  locationPath?: {
+    absolute: boolean;
+    steps: { axis: number; nodeTest: { toString(): string }; predicates: object[] }[];
+  };
   evaluate(context: { contextNode: TreeNode }): Evaluated;
 }
 

@@ -187,12 +187,19 @@ test("values beside the detected rows become fields, before or after them and in
   const files = { "1.json": order(7, many), "2.json": order(8, [{ id: 1, sku: "b" }]) };
   const { fields, rows } = await runStep("json-input", { file: "*.json" }, { files });
   expect(fields.map(({ name }) => name)).toEqual(["id", "sku", "parent_id", "to_city", "tags"]);
-  expect([rows.length, rows[0], rows.at(-1)]).toEqual([90_001, [0, "a", 7, "Faro", '["x"]'], [1, "b", 8, "Faro", '["x"]']]);
+  expect([rows.length, rows[0], rows.at(-1)]).toEqual([
+    90_001,
+    [0, "a", 7, "Faro", '["x"]'],
+    [1, "b", 8, "Faro", '["x"]'],
+  ]);
 });
 
 test("each document of a file gives its own outer values", async () => {
   const lines = ['{"a":[{"x":1},{"x":2}],"n":1}', '{"a":[],"n":2}', '{"a":[{"x":3}]}', '{"n":4,"a":[{"x":4}]}'];
-  const { rows } = await read(lines.join("\n"), { rows: "$.a[*]", fields: [{ name: "n", path: "$.n" }, { name: "x" }] });
+  const { rows } = await read(lines.join("\n"), {
+    rows: "$.a[*]",
+    fields: [{ name: "n", path: "$.n" }, { name: "x" }],
+  });
   expect(rows.join(" ")).toBe("1,1 1,2 ,3 4,4");
 });
 
@@ -204,16 +211,25 @@ test("a second list, or a value that only a later file has, is refused until the
   const files = { "1.json": '{"orders":[{"id":1}],"refunds":[]}', "2.json": both };
   const later = await runStep("json-input", { file: "*.json" }, { files });
   expect(later.error.message).toContain("2.json line 1 cannot be read as JSON: $.refunds lies outside the rows");
-  expect((await runStep("json-input", { file: "*.json", ...later.error.fixes[0].settings }, { files })).rows).toHaveLength(3);
+  expect(
+    (await runStep("json-input", { file: "*.json", ...later.error.fixes[0].settings }, { files })).rows,
+  ).toHaveLength(3);
 });
 
-test.each(["$.items[*]", "$.items"])("from a field, an empty list at %s gives no row, and a missing one fails", async (path) => {
-  const bodies = ['{"items":[{"id":1}]}', '{"items":[]}', '{"items":null}', '{"error":"busy"}'];
-  const input = { fields: { token: "text", body: "text" }, rows: bodies.map((body) => ["secret", body]) };
-  const run = (more) =>
-    runStep("json-input", { textField: "body", rows: path, fields: [{ name: "id" }], keepInput: false, ...more }, { input });
-  const { rows, rejected } = await run();
-  expect([rows, rejected]).toEqual([[["1"]], [expect.stringContaining(`it has nothing at ${path}`)]]);
-  expect(await run({ requirePaths: false })).toMatchObject({ rows: [["1"]], rejected: [] });
-  expect((await run({ rowIfEmpty: true })).rows).toEqual([["1"], [null], [null], [null]]);
-});
+test.each(["$.items[*]", "$.items"])(
+  "from a field, an empty list at %s gives no row, and a missing one fails",
+  async (path) => {
+    const bodies = ['{"items":[{"id":1}]}', '{"items":[]}', '{"items":null}', '{"error":"busy"}'];
+    const input = { fields: { token: "text", body: "text" }, rows: bodies.map((body) => ["secret", body]) };
+    const run = (more) =>
+      runStep(
+        "json-input",
+        { textField: "body", rows: path, fields: [{ name: "id" }], keepInput: false, ...more },
+        { input },
+      );
+    const { rows, rejected } = await run();
+    expect([rows, rejected]).toEqual([[["1"]], [expect.stringContaining(`it has nothing at ${path}`)]]);
+    expect(await run({ requirePaths: false })).toMatchObject({ rows: [["1"]], rejected: [] });
+    expect((await run({ rowIfEmpty: true })).rows).toEqual([["1"], [null], [null], [null]]);
+  },
+);

@@ -33,7 +33,9 @@ export default defineStep({
 
   actions: { detect: detectAction(detectJson) },
   remedies: async (given, failures, context) => [
-...(await detectedRemedies(detectJson)(given, failures, context)), ...noRowsRemedies(failures)],
+    ...(await detectedRemedies(detectJson)(given, failures, context)),
+    ...noRowsRemedies(failures),
+  ],
 
   examples: [
     {

@@ -95,7 +95,10 @@ test("errors name the place and the cause", async () => {
 const tableOf = ({ fields, rows }) => [fields.map(({ name }) => name), ...rows].join(" ");
 
 test.each([
-  ["<r><order><id>1</id></order><refund><id>2</id></refund><order><id>3</id></order></r>", "element,id order,1 refund,2 order,3"],
+  [
+    "<r><order><id>1</id></order><refund><id>2</id></refund><order><id>3</id></order></r>",
+    "element,id order,1 refund,2 order,3",
+  ],
   ['<r id="9"><a id="1" n="2"/><a id="2" n="3"/><total n="5"/></r>', "id,n,parent_id,total_n 1,2,9,5 2,3,9,5"],
   ['<a v="x"><b><c>1</c></b></a>', "c,v 1,x"],
 ])("detection leaves nothing of %s out", async (content, expected) => {
@@ -118,19 +121,30 @@ test("a listed field that repeats fails its row, unless another field or the set
   const people = "<r><p><tel>a</tel><tel>b</tel></p><p><tel>c</tel><tel/></p></r>";
   const run = (paths, more) => read(people, { rows: "/r/p", fields: fieldsAt(...paths), ...more });
   for (const path of ["tel", ".//tel"]) {
-    expect(await run([path])).toMatchObject({ rows: [["c"]], rejected: [expect.stringContaining('f0 "b" would be left out')] });
+    expect(await run([path])).toMatchObject({
+      rows: [["c"]],
+      rejected: [expect.stringContaining('f0 "b" would be left out')],
+    });
     expect((await run([path], { repeats: "first" })).rows).toEqual([["a"], ["c"]]);
     expect((await run([path], { repeats: "join" })).rows).toEqual([["a, b"], ["c"]]);
   }
   expect((await run(["tel", "tel[2]"])).rejected).toEqual([]);
   const grouped = "<r><day>1</day><p/><day>2</day><p/></r>";
-  expect((await read(grouped, { rows: "/r/p", fields: fieldsAt("../day") })).error.message).toContain("finds several values");
+  expect((await read(grouped, { rows: "/r/p", fields: fieldsAt("../day") })).error.message).toContain(
+    "finds several values",
+  );
 });
 
-test.each(["../c", "/r/o/c", "concat(//c, '')"])("the outer field %s is not searched for again by each row", async (path) => {
-  const { rows } = await read(`<r><o>${"<l/>".repeat(30_000)}<c>z</c></o></r>`, { rows: "/r/o/l", fields: fieldsAt(path) });
-  expect([rows.length, new Set(rows.flat())]).toEqual([30_000, new Set(["z"])]);
-});
+test.each(["../c", "/r/o/c", "concat(//c, '')"])(
+  "the outer field %s is not searched for again by each row",
+  async (path) => {
+    const { rows } = await read(`<r><o>${"<l/>".repeat(30_000)}<c>z</c></o></r>`, {
+      rows: "/r/o/l",
+      fields: fieldsAt(path),
+    });
+    expect([rows.length, new Set(rows.flat())]).toEqual([30_000, new Set(["z"])]);
+  },
+);
 
 test("from a field, a document without rows gives none, and one of another kind fails", async () => {
   const input = { fields: { xml: "text" }, rows: [["<a><b>1</b></a>"], ["<a/>"], ["<fault/>"]] };

@@ -37,7 +37,10 @@ export default defineStep({
 
   actions: { detect: detectAction(detectXml) },
   remedies: async (given, failures, context) => [
-...(await detectedRemedies(detectXml)(given, failures, context)), ...noRowsRemedies(failures), ...repeatRemedies(failures)],
+    ...(await detectedRemedies(detectXml)(given, failures, context)),
+    ...noRowsRemedies(failures),
+    ...repeatRemedies(failures),
+  ],
 
   examples: [
     {
