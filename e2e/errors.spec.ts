@@ -48,3 +48,39 @@ test("where a retry would be wrong, the tab says why and offers a full run", asy
   await expect(button(page, "Retry rows")).toBeHidden();
   await expect(button(page, "Run the whole flow")).toBeVisible();
 });
+
+test("a formula on its way into a CSV file is settled by one click", async ({ page, designer }) => {
+  await designer.open({
+    "notes.csv": "id,note\n1,=SUM(A1)\n2,-5 apples\n",
+    "notes.transform.yaml": `samovar: 1
+steps:
+  - { name: Read, type: text-file-input, file: notes.csv }
+  - { name: Write, type: text-file-output, file: out.csv }
+hops: [{ from: Read, to: Write }]
+layout: { Read: [40, 80], Write: [280, 80] }
+`,
+  });
+  await button(page, "Run").click();
+  await expect(page.getByRole("status")).toContainText("would run as a formula");
+  await page.getByRole("tab", { name: "Errors" }).click();
+  await expect(button(page, "The file is for a spreadsheet")).toBeVisible();
+  await designer.step("Write").click();
+  await page
+    .getByText(/^Advanced/)
+    .first()
+    .click();
+  await page
+    .getByText("The file is for a spreadsheet", { exact: true })
+    .and(page.locator("label,span,div"))
+    .last()
+    .scrollIntoViewIfNeeded();
+  await page.setViewportSize({ width: 1280, height: 720 });
+  for (const colorScheme of ["light", "dark"]) {
+    await page.emulateMedia({ colorScheme });
+    await page.screenshot({ path: `/work/scratch/files/${colorScheme}.png` });
+  } //SHOT
+  await button(page, "The file is for a program").click();
+  await button(page, "Run").click();
+  await expect(page.getByRole("status")).toContainText("Finished");
+  expect(designer.read("out.csv")).toBe(designer.read("notes.csv"));
+});

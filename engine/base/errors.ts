@@ -70,12 +70,14 @@ const systemErrors: Record<string, string> = {
 
 const SHOWN_PATH = 400;
 
+/** A path for a message. One that comes from a field may be of any length. */
+export const shownPath = (path: string) => (path.length > SHOWN_PATH ? `${path.slice(0, SHOWN_PATH)}…` : path);
+
 /** The words to show a user for anything thrown. Never a stack trace. */
 export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const cause = systemErrors[errorCode(error) ?? ""];
   if (!cause) return error.message || (errorCode(error) ?? error.name);
   if (!("path" in error)) return cause;
-  const path = String(error.path);
-  return `${path.length > SHOWN_PATH ? `${path.slice(0, SHOWN_PATH)}…` : path}: ${cause}`;
+  return `${shownPath(String(error.path))}: ${cause}`;
 }

@@ -84,7 +84,7 @@ export interface FileSystem {
   join(folder: Location, name: string): Location;
   /** Equal for spellings that name one file, such as those that differ in letter case where that does not count. */
   nameKey(location: Location): string;
-  /** Why no file can have this location, as in `is too long for a file's name`. It looks at nothing. */
+  /** Why no file can have this location, as in `is too long for a file name`. It looks at nothing. */
   nameFault(location: Location): string | undefined;
 }
 

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { flatMapInTurn } from "../../base/in-turn.ts";
 import { javaRegex } from "../../base/java-regex.ts";
 import type { z } from "zod";
-import { messageOf, SettingError } from "../../base/errors.ts";
+import { messageOf, SettingError, shownPath } from "../../base/errors.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import type { FileInfo, Location } from "../../sdk/file-system.ts";
 import { setting } from "../../sdk/settings.ts";
@@ -70,9 +70,9 @@ export async function describeFile(path: Location): Promise<ListedFile> {
   return labelled(file);
 }
 
-export function noSuchFile(path: Location): Error {
-  const code = fileSystemOf(path).nameFault(path)?.includes("too long") ? "ENAMETOOLONG" : "ENOENT";
-  return new Error(messageOf(Object.assign(new Error(), { code, path })));
+export function noSuchFile(path: Location, what = "file or folder"): Error {
+  const fault = fileSystemOf(path).nameFault(path);
+  return new Error(fault ? `${shownPath(path)} ${fault}` : `${path}: there is no such ${what}`);
 }
 
 async function chooseFiles(choice: FileChoice, environment: Environment): Promise<ListedFile[]> {
@@ -80,7 +80,7 @@ async function chooseFiles(choice: FileChoice, environment: Environment): Promis
   if (files.length > 0 || choice.optional) return files;
   const path = environment.path(choice.path);
   if (await isFolder(path)) throw new Error(`No file in ${path} matches ${choice.match ?? "*"}`);
-  throw new Error(hasWildcard(path) ? `No file matches ${path}` : `${path}: there is no such file`);
+  throw hasWildcard(path) ? new Error(`No file matches ${shownPath(path)}`) : noSuchFile(path, "file");
 }
 
 /** Throws unless the settings name files in exactly one way. It looks at none. */

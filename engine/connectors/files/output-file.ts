@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip, gzipSync } from "node:zlib";
-import { messageOf } from "../../base/errors.ts";
+import { messageOf, shownPath } from "../../base/errors.ts";
 import type { Draft, FileInfo, Location, WaitOptions } from "../../sdk/file-system.ts";
 import type { Output } from "../../sdk/outputs.ts";
 import type { Awaitable, StepRun } from "../../sdk/step.ts";
@@ -31,7 +31,7 @@ async function explained<Result>(path: Location, work: () => Promise<Result>): P
   try {
     return await work();
   } catch (error) {
-    throw new Error(`Cannot write ${path}: ${messageOf(withoutPath(error))}`, { cause: error });
+    throw new Error(`Cannot write ${shownPath(path)}: ${messageOf(withoutPath(error))}`, { cause: error });
   }
 }
 

@@ -18,9 +18,9 @@ export function nameFault(path: string, platform = process.platform): string | u
   const { root } = (isWindows ? win32 : posix).parse(path);
   const names = path.slice(root.length).split(isWindows ? /[\\/]/ : "/");
   const lengthOf = (name: string) => (isWindows || platform === "darwin" ? name.length : Buffer.byteLength(name));
-  if (names.some((name) => lengthOf(name) > LONGEST_NAME)) return "is too long for a file's name";
+  if (names.some((name) => lengthOf(name) > LONGEST_NAME)) return "is too long for a file name";
   const longestPath = isWindows ? 32_767 : platform === "darwin" ? 1023 : 4095;
-  if (Buffer.byteLength(path) + HIDDEN_BYTES > longestPath) return "is too long for a file's path";
+  if (Buffer.byteLength(path) + HIDDEN_BYTES > longestPath) return "is too long for a path";
   if (path.includes("\0")) return "has a character that a file's name cannot have";
   if (!isWindows) return undefined;
   if (names.some((name) => /[:*?"<>|\0-\x1f]/.test(name))) return "has a character that Windows allows in no name";
