@@ -63,23 +63,8 @@ layout: { Read: [40, 80], Write: [280, 80] }
   await button(page, "Run").click();
   await expect(page.getByRole("status")).toContainText("would run as a formula");
   await page.getByRole("tab", { name: "Errors" }).click();
-  await expect(button(page, "The file is for a spreadsheet")).toBeVisible();
-  await designer.step("Write").click();
-  await page
-    .getByText(/^Advanced/)
-    .first()
-    .click();
-  await page
-    .getByText("The file is for a spreadsheet", { exact: true })
-    .and(page.locator("label,span,div"))
-    .last()
-    .scrollIntoViewIfNeeded();
-  await page.setViewportSize({ width: 1280, height: 720 });
-  for (const colorScheme of ["light", "dark"]) {
-    await page.emulateMedia({ colorScheme });
-    await page.screenshot({ path: `/work/scratch/files/${colorScheme}.png` });
-  } //SHOT
-  await button(page, "The file is for a program").click();
+  await expect(button(page, "Write it for a spreadsheet")).toBeVisible();
+  await button(page, "Write it for a program").click();
   await button(page, "Run").click();
   await expect(page.getByRole("status")).toContainText("Finished");
   expect(designer.read("out.csv")).toBe(designer.read("notes.csv"));

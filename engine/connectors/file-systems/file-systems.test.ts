@@ -48,6 +48,15 @@ describe("an open file", () => {
     expect(await readAfter((path) => chmodSync(path, 0o400))).toEqual({ open: "old", later: "old" });
   });
 
+  test("can be copied though it grows, as a log does", async () => {
+    const folder = scratch({ a: "old" });
+    await withOpenFile(await statFile(join(folder, "a")), (opened) => {
+      appendFileSync(join(folder, "a"), "er");
+      return opened.copyTo(join(folder, "b"));
+    });
+    expect(String(await readBytes(await statFile(join(folder, "b"))))).toBe("older");
+  });
+
   test("notices a change in place", async () => {
     const changed = { open: "changed", later: "changed" };
     expect(await readAfter((path) => writeFileSync(path, "new"))).toEqual(changed);

@@ -9,11 +9,11 @@ import { scratch } from "../../testing/scratch.ts";
 const systemLocks = createRequire(import.meta.url)("fs-native-extensions");
 const failure = (code, path) => Object.assign(new Error(code), { code, path });
 
-/** Makes a function of node:fs fail where Windows would. Gives the spy. */
-function refuse(name, isRefused) {
+/** Makes a function of node:fs fail where another system would. Gives the spy. */
+function refuse(name, isRefused, code = "EPERM") {
   const real = fs[name];
   const spy = vi.spyOn(fs, name).mockImplementation((...given) => {
-    if (isRefused(...given)) throw failure("EPERM", given[0]);
+    if (isRefused(...given)) throw failure(code, given[0]);
     return real(...given);
   });
   syncBuiltinESMExports();
@@ -86,4 +86,21 @@ test("without the system's locks, runs still take turns", async () => {
     `a\n${"Report\nreport\n".repeat(3)}`,
   ]);
   expect(tryLock).toHaveBeenCalled();
+});
+
+test("between two disks, a move keeps the file's time and permissions", async () => {
+  const folder = scratch({ "in/a.csv": "a" });
+  const [from, to] = [join(folder, "in", "a.csv"), join(folder, "out", "a.csv")];
+  fs.utimesSync(from, 1000, 1000);
+  fs.chmodSync(from, 0o444);
+  const rename = refuse("renameSync", (path) => path === from, "EXDEV");
+  await runEntry("move-files", { file: "in/a.csv", to: "out" }, { folder });
+  const { mtimeMs, mode } = fs.statSync(to);
+  expect([readFileSync(to, "utf8"), mtimeMs, mode & 0o777, readdirSync(join(folder, "in"))]).toEqual([
+    "a",
+    1_000_000,
+    0o444,
+    [],
+  ]);
+  expect(rename).toHaveBeenCalledTimes(2);
 });

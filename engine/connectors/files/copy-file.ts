@@ -14,7 +14,7 @@ export const copyWhole = (from: Location, to: Location, options?: OutputFileOpti
   );
 
 /** Renames a file or, between two disks, copies it and then removes it. No other run writes to either meanwhile. */
-export function moveWhole(from: Location, to: Location, options: OutputFileOptions = {}): Promise<void> {
+export async function moveWhole(from: Location, to: Location, options: OutputFileOptions = {}): Promise<void> {
   const system = fileSystemOf(from);
   async function move(): Promise<void> {
     await options.beforePublishing?.(await statFile(to));
@@ -31,5 +31,6 @@ export function moveWhole(from: Location, to: Location, options: OutputFileOptio
     }
     await system.remove(from);
   }
-  return withLocks([from, to], move, options);
+  // Moving a link leaves its file alone.
+  return withLocks((await system.isLink(from)) ? [to] : [from, to], move, options);
 }

@@ -16,11 +16,12 @@ import { editedSettings, goOn, useDraft } from "./pause.ts";
 import { PausedRow } from "./paused-row.tsx";
 import "./debug.css";
 
-/** Why the row failed, and the step's first remedy. The flow takes new settings only once the run has. */
+/** Why the row failed, and the step's best remedies. The flow takes new settings only once the run has. */
 function Failure({ run, pause }: { run: string; pause: Pause }) {
   const { answer = [] } = useAnswer(useCallback(() => host.pauseRemedies(run), [run]));
   const flow = useActiveDocument()?.flow;
-  const remedy = answer.find(({ sql }) => sql ?? !(pause.whyFixedSettings ?? pause.whyNoRetry));
+  const usable = answer.filter(({ sql }) => sql ?? !(pause.whyFixedSettings ?? pause.whyNoRetry));
+  const remedies = usable.filter(({ message }) => message === usable[0].message);
   async function apply(offer: OfferedRemedy) {
     const settings = { ...(editedSettings(flow, pause) ?? pause.settings), ...offer.settings };
     if (offer.sql || (await goOn({ settings }))) applyRemedy(pause.step, offer);
@@ -28,11 +29,11 @@ function Failure({ run, pause }: { run: string; pause: Pause }) {
   return (
     <div className="debug-line">
       <p className="debug-failure">{pause.failures.map(describeFailure).join("; ")}</p>
-      {remedy && (
-        <Button icon="wand-sparkles" onClick={() => apply(remedy).catch(toastError)}>
+      {remedies.map((remedy) => (
+        <Button key={remedy.label} icon="wand-sparkles" onClick={() => apply(remedy).catch(toastError)}>
           {remedy.label}
         </Button>
-      )}
+      ))}
     </div>
   );
 }

@@ -95,8 +95,11 @@ export function CauseBar({ run, cause, causes, onChange }: CauseBarProps) {
     .filter(({ label }) => !applied.some((done) => done.label === label))
     .slice(0, MOST_REMEDIES);
 
+  // Remedies for the same finding are a choice that only the user can make.
+  const isAlternative = ({ message }: OfferedRemedy) => message === best.message;
   const remedyButton = (remedy: OfferedRemedy) => (
     <Button
+      key={remedy.label}
       icon="wand-sparkles"
       onClick={() => {
         applyRemedy(cause.step, remedy);
@@ -113,7 +116,7 @@ export function CauseBar({ run, cause, causes, onChange }: CauseBarProps) {
   return (
     <div className="cause-bars">
       <Bar icon={best ? "lightbulb" : cured > 0 ? "check" : "info"} text={best ? remedyText(best, cause) : text}>
-        {best && remedyButton(best)}
+        {best && [best, ...others.filter(isAlternative)].map(remedyButton)}
         {cause.fate === "stopped-run" && !setsAside && (
           <Button onClick={() => setRowsAside(cause.step)}>Set such rows aside</Button>
         )}
@@ -134,7 +137,7 @@ export function CauseBar({ run, cause, causes, onChange }: CauseBarProps) {
         />
       </Bar>
       {others
-        .filter(() => best.cures < cause.waiting)
+        .filter((remedy) => best.cures < cause.waiting && !isAlternative(remedy))
         .map((remedy) => (
           <Bar key={remedy.label} icon="lightbulb" text={remedyText(remedy, cause)}>
             {remedyButton(remedy)}

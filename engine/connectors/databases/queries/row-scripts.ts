@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs";
 import type { Batch } from "../../../data/batch.ts";
 import { asText } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
 import type { Reject } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
-import type { PlanContext } from "../../../sdk/step.ts";
+import type { Awaitable, PlanContext } from "../../../sdk/step.ts";
+import { readBytes } from "../../file-systems/file-systems.ts";
+import { describeFile } from "../../files/list-files.ts";
 import type { Dialect, Sql } from "../drivers/driver.ts";
 import { parameterFields, parameterRows } from "./queries.ts";
 import { cutAtParameters, splitScript, trimStatement } from "../drivers/sql-text.ts";
@@ -21,15 +22,16 @@ export interface ScriptSettings {
 export const statementsOf = (script: string, { singleStatement }: ScriptSettings, { syntax }: Dialect): Sql[] =>
   (singleStatement ? [trimStatement(script, syntax)] : splitScript(script, syntax)).map((text) => ({ text }));
 
-type RowScripts = (batch: Batch, reject: Reject) => (row: number) => Sql[];
+type RowScripts = (batch: Batch, reject: Reject) => (row: number) => Awaitable<Sql[]>;
 
 function fromField(settings: ScriptSettings, name: string, context: PlanContext, dialect: Dialect): RowScripts {
   const index = context.field(name, "sqlField");
   if (context.input[index].type !== "text") throw new SettingError("sqlField", `"${name}" is not text`);
-  return (batch) => (row) => {
+  return (batch) => async (row) => {
     const text = asText(batch.column(index)).strings[row];
     if (!text) return [];
-    const script = settings.fieldNamesFile ? readFileSync(context.environment.path(text), "utf8") : text;
+    const file = settings.fieldNamesFile && (await describeFile(context.environment.path(text)));
+    const script = file ? (await readBytes(file)).toString() : text;
     return statementsOf(script, settings, dialect);
   };
 }

@@ -44,7 +44,12 @@ export class LocalDraft implements Draft {
   }
 
   async flush(): Promise<void> {
+    // The copy of a read-only file is read-only too.
+    const { mode } = fs.statSync(this.localPath);
+    const isReadOnly = (mode & fs.constants.S_IWUSR) === 0;
+    if (isReadOnly) fs.chmodSync(this.localPath, mode | fs.constants.S_IWUSR);
     this.#whileOpen(fs.fsyncSync);
+    if (isReadOnly) fs.chmodSync(this.localPath, mode);
   }
 
   async publish(modified?: number): Promise<void> {

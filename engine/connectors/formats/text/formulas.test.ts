@@ -87,7 +87,7 @@ test("either remedy lets the rows through, and only the one for a spreadsheet ch
       )
     ).rows.flat();
   };
-  expect(remedies.map(({ label }) => label)).toEqual(["The file is for a spreadsheet", "The file is for a program"]);
+  expect(remedies.map(({ label }) => label)).toEqual(["Write it for a spreadsheet", "Write it for a program"]);
   expect(await readBack(remedies[0])).toEqual(formulas.map((text) => `'${text}`));
   expect(await readBack(remedies[1])).toEqual(formulas);
 });

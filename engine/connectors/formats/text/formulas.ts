@@ -16,7 +16,7 @@ const OUTSIDE_REFERENCE = /^[^|]*\|.*!\s*[\w'$]|[\w\]']!\$?[a-z]{1,3}\$?\d/is;
 const NUMBER = /^\s*[-+]?[\d.,]+(e[-+]?\d+)?%?\s*$/i;
 const CELL = /\$?\b[a-z]{1,3}\$?\d+\b/gi;
 /** Digits, with the marks and the extension that telephone numbers have. */
-const PHONE = /^\s*\+[\d\s()./-]*((x|ext\.?)\s*\d+)?\s*$/i;
+const PHONE = /^\s*\+[\d\s()./-]*((x|ext\.?)\s*\d+\s*)?$/i;
 
 /** Whether a spreadsheet would run this text. Negative numbers, telephone numbers, `@names` and dashed lists are not. */
 export function isFormula(text: string): boolean {
@@ -61,8 +61,8 @@ export function rejectFormulas(texts: Slices, field: string, reject: Reject): vo
 }
 
 const choices = [
-  { label: "The file is for a spreadsheet", settings: { guardFormulas: true } },
-  { label: "The file is for a program", settings: { guardFormulas: false } },
+  { label: "Write it for a spreadsheet", settings: { guardFormulas: true } },
+  { label: "Write it for a program", settings: { guardFormulas: false } },
 ];
 
 export function refuseFormulaHeading(heading: string): void {
@@ -74,7 +74,7 @@ export function refuseFormulaHeading(heading: string): void {
 export function formulaRemedies([first]: Failure[]): Remedy[] {
   if (first.code !== CODE) return [];
   const cures = ({ code }: Failure) => code === CODE;
-  return choices.map((choice) => ({ ...choice, message: "would run as formulas in a spreadsheet", cures }));
+  return choices.map((choice) => ({ ...choice, message: "hold a formula", cures }));
 }
 
 /** Text that a spreadsheet shows as it is. */

@@ -1,3 +1,4 @@
+import { flatMapInTurn } from "../../../base/in-turn.ts";
 import { Batch, originRange } from "../../../data/batch.ts";
 import { columnOf, constantColumn } from "../../../data/column.ts";
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
@@ -92,7 +93,8 @@ export default defineStep({
               const faults = new Faults();
               const scriptOf = scriptsOf(batch, faults.add);
               return worker.process(batch, reject, faults, async (rows, database) => {
-                const all = await runScripts(database, Array.from(rows, scriptOf), countsReads);
+                const scripts = await flatMapInTurn([...rows], async (row) => [await scriptOf(row)]);
+                const all = await runScripts(database, scripts, countsReads);
                 const columns = counted.map((kind) =>
                   columnOf(
                     "integer",

@@ -40,7 +40,7 @@ export default defineStep({
     );
   },
 
-  remedies: (_, failures) => formulaRemedies(failures),
+  remedies: ({ guardFormulas }, failures) => (guardFormulas === undefined ? formulaRemedies(failures) : []),
 
   examples: [
     {
