@@ -12,7 +12,7 @@ import { scratch } from "../../testing/scratch.ts";
 import { readBytes, statFile, withLocks, withOpenFile } from "./file-systems.ts";
 import { nameFault } from "./local/names.ts";
 
-test.for(["s3://bucket/out.csv", "sftp://ana:secret@host/a.csv", "zip:file:///a.zip!/a.csv"])(
+test.for(["s3://bucket/out.csv", "sftp://ana@host/a.csv", "zip:file:///a.zip!/a.csv"])(
   "%s is refused",
   async (file) => {
     const folder = scratch({ "a.csv": "a\n" });

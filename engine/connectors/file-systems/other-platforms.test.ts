@@ -102,5 +102,5 @@ test("between two disks, a move keeps the file's time and permissions", async ()
     0o444,
     [],
   ]);
-  expect(rename).toHaveBeenCalledTimes(2);
+  expect(rename).toHaveBeenCalledWith(from, to);
 });

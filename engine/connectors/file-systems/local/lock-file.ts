@@ -5,7 +5,7 @@ import { onFirstUse } from "../../../base/on-first-use.ts";
 import type { WaitOptions } from "../../../sdk/file-system.ts";
 
 // The system's own locks end the moment their holder dies, and never before. proper-lockfile, which has only leases,
-// gave a lock to a second holder whenever the first was paused or busy for its 10 seconds.
+// gave a lock to a second holder when the first was paused or busy for longer than its lease.
 export const systemLocks = onFirstUse<{ tryLock(descriptor: number, options?: { shared: boolean }): boolean }>(
   "fs-native-extensions",
 );

@@ -66,3 +66,13 @@ test("List files fails on a missing folder, and on an empty list if asked", asyn
   expect((await list({ folder: "*.csv" })).status).toBe("success");
   expect((await list({ folder: "*.csv", failIfNone: true })).error.message).toContain("No file or folder was found");
 });
+
+test("Execute SQL runs the file that a field names, and a missing one fails its row", async () => {
+  const settings = { connection: "db", run: "each-row", sqlField: "path", fieldNamesFile: true };
+  const input = { fields: { path: "text" }, rows: [["make.sql"], ["gone.sql"]] };
+  const { rows, rejected } = await runStep("execute-sql", settings, {
+    input,
+    files: { "make.sql": "CREATE TABLE t (a)" },
+  });
+  expect([rows, rejected]).toEqual([[["make.sql"]], [expect.stringContaining("gone.sql: there is no such file")]]);
+});

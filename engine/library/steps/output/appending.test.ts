@@ -131,7 +131,7 @@ describe.each(["a.xlsx", "a.xls"])("%s", (file) => {
     expect(
       sheetOf(folder, file)
         .map(([, debit]) => String(debit))
-        .sort(),
+        .sort((one, other) => one.localeCompare(other)),
     ).toEqual(["1", "2", "3", "debit"]);
     expect([sheetOf(folder, file, "A")[1], sheetOf(folder, file, "B")[1], readdirSync(folder)]).toEqual([
       ["x", 9],
