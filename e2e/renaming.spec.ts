@@ -42,6 +42,7 @@ test("a field's renaming is whole or refused, however it is typed, pasted or det
 
   await type(page, "Fields 1: Name", "c");
   await expect(sums).toContainText("rest = c - b");
+  await expect(page.getByRole("alert")).toBeHidden();
   await page.keyboard.press("ControlOrMeta+z");
   await expect(sums).toContainText("rest = a - b");
   await expect(button(page, "a unsaved")).toBeHidden();

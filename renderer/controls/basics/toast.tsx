@@ -16,6 +16,10 @@ export const useToasts = create<{ toasts: { message: string; tone: Tone; action?
   toasts: [],
 }));
 
+/** For an offer that no longer holds. */
+export const dismissAction = (label: string) =>
+  useToasts.setState(({ toasts }) => ({ toasts: toasts.filter(({ action }) => action?.label !== label) }));
+
 const dismiss = (gone: object) =>
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((each) => each !== gone) }));
 

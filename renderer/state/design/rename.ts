@@ -6,7 +6,7 @@ import type { NamePairs } from "../../../shared/renames.ts";
 import { schemaAt, valueAt, withValueAt } from "../../../shared/setting-paths.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
 import { mapSettings } from "../../../shared/settings.ts";
-import { toast } from "../../controls/basics/toast.tsx";
+import { dismissAction, toast } from "../../controls/basics/toast.tsx";
 import { queueEdit } from "../../controls/commands/pending-edits.ts";
 import { host } from "../../host.ts";
 import { stepType, stepTypes } from "../flows/step-types.ts";
@@ -50,12 +50,15 @@ function adopt(draft: Flow, before: Flow, { steps, ...rest }: Flow): void {
   steps.forEach((step, index) => update(draft.steps[index], before.steps[index], step));
 }
 
+const INSIST = "Rename anyway";
+
 /** Works out a renaming of a tab's flow. Nothing if what was to be renamed is gone. */
 type Renamer = (draft: Draft, tab: Tab) => Promise<RenameOutcome | undefined>;
 
 /** Makes a whole renaming as one edit, or none of it. If the flow is edited meanwhile, it is worked out again. */
 function renameInTab(id: number, renamer: Renamer, onRenamed?: (file: string) => void, insist = false): Promise<void> {
   return queueEdit(async () => {
+    dismissAction(INSIST);
     for (let tab = tabById(id); tab?.document; tab = tabById(id)) {
       const { document, file } = tab;
       const outcome = await renamer({ ...document, inputs: runInputsOf(file) }, tab);
@@ -63,7 +66,7 @@ function renameInTab(id: number, renamer: Renamer, onRenamed?: (file: string) =>
       if (tabById(id)?.document !== document) continue;
       const { flow, renames, refusal, note } = outcome;
       if (refusal && !insist) {
-        const action = { label: "Rename anyway", run: () => renameInTab(id, renamer, onRenamed, true) };
+        const action = { label: INSIST, run: () => renameInTab(id, renamer, onRenamed, true) };
         return toast(`Not renamed, as results could change: ${refusal}`, "error", action);
       }
       editFlow((draft) => adopt(draft, document.flow, flow), { file, renames });
