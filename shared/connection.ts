@@ -34,6 +34,12 @@ export interface Connection {
   sid?: boolean;
   /** MySQL: `0000-00-00` is read as null. */
   zeroDatesAreNull?: boolean;
+  /** PostgreSQL: `transaction` or `none`. By default a pooler is detected. */
+  pooler?: string;
+  /** How long a server may be silent before it is asked whether it is still working. */
+  silenceSeconds?: number | string;
+  /** The longest wait for another writer of a table. */
+  waitSeconds?: number | string;
   /** Statements to run on connecting. */
   initialSql?: string;
 }

@@ -47,6 +47,8 @@ export async function testDatabase(type: string, overrides = {}) {
     certificate,
     environment,
     variables,
+    folder,
+    connections,
     connected,
     /** Runs statements, and then gives the rows of the last if it is a query. */
     sql: (...statements: string[]) =>

@@ -46,7 +46,7 @@ export async function runTestJob(
         const fields = input ? fieldsOf(input) : [];
         const batches = input ? [batchFromJson(input.rows, fields)] : [];
         given.environment.previous = { fields, batches, files: resultFiles.map((file) => join(folder, file)) };
-        return (job = new Job(created, given, { run: own, storage: checkpointStorage }));
+        return (job = new Job(created, given, { run: own, resume: options.resume, storage: checkpointStorage }));
       },
     },
   );

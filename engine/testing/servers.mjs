@@ -84,10 +84,13 @@ const kinds = {
   },
 };
 
-/** Whether a kind of server, `postgres` or `mysql`, can be started. If not, this says so loudly, and throws in CI. */
+const pooler = { programs: ["pgbouncer"], install: "sudo apt-get install pgbouncer" };
+
+/** Whether a kind of server, `postgres`, `mysql` or `pgbouncer`, can be started. If not, this says so loudly, and throws in CI. */
 export function canStart(kind) {
-  if (kinds[kind].programs.every(findProgram)) return true;
-  const message = `The tests on ${kind} need its server. Install it with: ${kinds[kind].install}`;
+  const { programs, install } = kind === "pgbouncer" ? pooler : kinds[kind];
+  if (programs.every(findProgram)) return true;
+  const message = `The tests on ${kind} need its server. Install it with: ${install}`;
   if (process.env.CI) throw new Error(message);
   console.warn(`\nSKIPPED. ${message}\n`);
   return false;
@@ -171,4 +174,33 @@ export async function startServer(kind, { durable = false, tls = false } = {}) {
   }
   const address = `${kind}://${NAME}:${PASSWORD}@127.0.0.1:${port}/${database}`;
   return { address, variables: variablesOf(address), certificate: certificate?.file, start, stop, close };
+}
+
+/** Starts PgBouncer in transaction mode before a PostgreSQL server, with `sessions` connections to it. */
+export async function startPooler({ DB_PORT, DB_NAME }, sessions) {
+  const folder = mkdtempSync(join(tmpdir(), "samovar-pgbouncer-"));
+  const user = ordinaryUser();
+  if (user.uid) chownSync(folder, user.uid, user.gid);
+  const port = await freePort();
+  writeFileSync(join(folder, "users"), `"${NAME}" "${PASSWORD}"\n`);
+  const lines = ["[databases]", `${DB_NAME} = host=127.0.0.1 port=${DB_PORT}`, "[pgbouncer]"];
+  lines.push("listen_addr = 127.0.0.1", `listen_port = ${port}`, "unix_socket_dir =", "auth_type = scram-sha-256");
+  lines.push("auth_file = users", "pool_mode = transaction", `default_pool_size = ${sessions}`);
+  writeFileSync(join(folder, "settings.ini"), lines.join("\n") + "\n");
+  const child = spawn(findProgram("pgbouncer"), ["settings.ini"], {
+    ...user,
+    cwd: folder,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  const exited = once(child, "exit");
+  let log = "";
+  child.stderr.on("data", (text) => (log = (log + text).slice(-4000)));
+  while (child.exitCode === null && !log.includes("process up")) await sleep(20);
+  if (child.exitCode !== null) throw new Error(`pgbouncer did not start:\n${log}`);
+  async function close() {
+    child.kill("SIGKILL");
+    await exited;
+    rmSync(folder, { recursive: true, force: true });
+  }
+  return { port, close };
 }

@@ -10,3 +10,12 @@ export async function waitFor(milliseconds: number, signal: AbortSignal): Promis
   for (let left = milliseconds; left > 0; left -= LONGEST_TIMER)
     await setTimeout(Math.min(left, LONGEST_TIMER), undefined, { signal });
 }
+
+/** Settles as `work` does, or with undefined if that takes too long. */
+export async function within<Result>(milliseconds: number, work: Promise<Result>): Promise<Result | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<undefined>((resolve) => {
+    timer = globalThis.setTimeout(() => resolve(undefined), Math.min(milliseconds, LONGEST_TIMER));
+  });
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}

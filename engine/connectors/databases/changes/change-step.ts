@@ -12,6 +12,7 @@ import { fieldsAsColumns, mapFields } from "../tables/mapping.ts";
 import { Faults, pick, RowWorker } from "../sessions/row-worker.ts";
 import type { TableShape } from "../tables/table-sql.ts";
 import { openTarget } from "../tables/target-table.ts";
+import { tableWrite } from "../sessions/table-writes.ts";
 
 /** What Insert/update, Update, Delete and Synchronize table have in common. */
 
@@ -105,6 +106,7 @@ export function planChanges(settings: ChangeSettings, context: PlanContext, kind
   };
   return {
     kind: "sink",
+    writes: [tableWrite(settings, context)],
     fields: foundField ? [...context.input, { name: foundField, type: "boolean" }] : context.input,
     async open(run) {
       const worker = await RowWorker.open({ ...settings, changes: `rows of table ${settings.table}` }, context, run);

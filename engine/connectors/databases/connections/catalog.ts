@@ -36,16 +36,9 @@ export interface TableDescription extends TableEntry {
   columns: TableColumn[];
 }
 
-async function texts(database: Database, text: string, width: number, values: string[] = []): Promise<string[][]> {
-  const fields = Array.from({ length: width }, (): Field => ({ name: "catalog", type: "text" }));
-  const parameters = values.map((value) => ({ type: "text" as const, value }));
-  const { rows } = await database.table({ text, parameters }, Infinity, fields);
-  return rows.map((row) => row.map((value) => String(value ?? "")));
-}
-
 async function entries(database: Database, where: string, values?: string[]) {
   const query = `SELECT * FROM (${database.dialect.catalog.tables}) listed ${where} ORDER BY 1, 2`;
-  return (await texts(database, query, 5, values)).map(([schema, name, kind, searched, lasting]) => ({
+  return (await database.texts(query, 5, values)).map(([schema, name, kind, searched, lasting]) => ({
     schema,
     name,
     reference: searched === "default" ? joinName(name) : joinName(schema, name),
@@ -66,13 +59,13 @@ async function findEntry(database: Database, name: string, schema?: string): Pro
   const entry = exact ?? found.find((each) => each.name === folded) ?? found[0];
   const { synonym, permanentView } = database.dialect.catalog;
   if (!entry && synonym) {
-    const [target] = await texts(database, synonym, 2, [schema ?? "", name]);
+    const [target] = await database.texts(synonym, 2, [schema ?? "", name]);
     return target && (await entries(database, "WHERE owner = ? AND name = ?", target))[0];
   }
   if (!entry?.view || !permanentView) return entry;
   return {
     ...entry,
-    transactional: (await texts(database, permanentView, 1, [entry.schema, entry.name])).length === 0,
+    transactional: (await database.texts(permanentView, 1, [entry.schema, entry.name])).length === 0,
   };
 }
 
@@ -92,7 +85,7 @@ function columnsOf({ dialect, conventions }: Database, listed: string[][]): Tabl
 async function describeUnlisted(database: Database, reference: string): Promise<TableDescription | undefined> {
   const { dialect } = database;
   const quoted = objectName(dialect, reference);
-  const found = await dialect.catalog.unlisted?.(quoted, (...query) => texts(database, ...query));
+  const found = await dialect.catalog.unlisted?.(quoted, (...query) => database.texts(...query));
   if (!found?.columns.length) return undefined;
   const [name, schema = ""] = nameParts(reference).toReversed();
   const columns = columnsOf(database, found.columns);
@@ -104,11 +97,20 @@ async function asUsed(database: Database, table: string, column: TableColumn): P
   if (!isTemporal(column.type)) return column;
   const query = `SELECT typeof(kept), kept FROM (SELECT ${column.quoted} kept FROM ${table} LIMIT ${SAMPLED_ROWS})
     WHERE kept IS NOT NULL LIMIT 1`;
-  const [[kind, value] = []] = await texts(database, query, 2);
+  const [[kind, value] = []] = await database.texts(query, 2);
   if (kind !== "integer" && kind !== "real") return column;
   if (!isMilliseconds(value, database.conventions))
     return { ...column, type: kind === "real" ? "float" : kind, milliseconds: false };
   return { ...column, type: column.type === "date" ? "datetime" : column.type, milliseconds: true };
+}
+
+/** The schema and name of a table, or those that it would have if it were made now. */
+export async function locateTable(database: Database, reference: string) {
+  const [name, schema, more] = nameParts(reference).toReversed();
+  const entry = name && !more ? await findEntry(database, name, schema) : undefined;
+  if (entry) return { schema: entry.schema, name: entry.name, exists: true };
+  const query = database.dialect.sessions?.defaultSchema;
+  return { schema: schema ?? (query ? await database.value(query) : ""), name, exists: false };
 }
 
 /** Finds `table` or `schema.table`. */
@@ -119,7 +121,7 @@ export async function describeTable(database: Database, reference: string): Prom
   const entry = more ? undefined : await findEntry(database, name, schema);
   if (!entry) return describeUnlisted(database, reference);
   const quoted = [entry.schema, entry.name].map(dialect.quote).join(".");
-  const columns = columnsOf(database, await texts(database, dialect.catalog.columns, 5, [entry.schema, entry.name]));
+  const columns = columnsOf(database, await database.texts(dialect.catalog.columns, 5, [entry.schema, entry.name]));
   if (dialect.looseTimes)
     for (const [at, each] of columns.entries()) columns[at] = await asUsed(database, quoted, each);
   return { ...entry, quoted, columns };
@@ -140,7 +142,7 @@ export function columnNamed({ reference, columns }: TableDescription, name: stri
 
 async function columnsByIndex(database: Database, query: string, { schema, name }: TableEntry): Promise<string[][]> {
   const indexes = new Map<string, string[]>();
-  for (const [index, column] of await texts(database, query, 2, [schema, name])) {
+  for (const [index, column] of await database.texts(query, 2, [schema, name])) {
     indexes.set(index, [...(indexes.get(index) ?? []), column]);
   }
   return [...indexes.values()];
@@ -159,15 +161,5 @@ export async function listUniqueKeys(database: Database, table: TableEntry): Pro
 /** False where functions and procedures are not called differently. */
 export async function isFunction(database: Database, routine: string): Promise<boolean> {
   const { functions } = database.dialect.catalog;
-  return functions !== undefined && (await texts(database, functions, 1, nameParts(routine).slice(-1))).length > 0;
-}
-
-/** Another table that has rows, and whose foreign key would change them if this one's were deleted. */
-export async function findDependent(database: Database, table: TableEntry): Promise<string | undefined> {
-  const { catalog, firstRows, quote } = database.dialect;
-  for (const parts of catalog.cascades ? await texts(database, catalog.cascades, 2, [table.schema, table.name]) : []) {
-    const rows = await texts(database, firstRows(`SELECT 1 FROM ${parts.map(quote).join(".")}`, 1), 1);
-    if (rows.length > 0) return parts[1];
-  }
-  return undefined;
+  return functions !== undefined && (await database.texts(functions, 1, nameParts(routine).slice(-1))).length > 0;
 }

@@ -1,14 +1,19 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { Connection } from "../../../../shared/connection.ts";
-import type { Conventions } from "../../../../shared/flow.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import type { ResolvedConnection } from "./connection-settings.ts";
-import { definitionOf, resolveConnection } from "./connection-settings.ts";
+import { definitionOf, resolveConnection, WAIT_SECONDS } from "./connection-settings.ts";
 import { Database } from "./database.ts";
 import type { DatabaseDefinition } from "../drivers/definition.ts";
-import type { Dialect, Driver, DriverContext } from "../drivers/driver.ts";
+import type { Dialect, DriverContext } from "../drivers/driver.ts";
 import { readPassword } from "./keychain.ts";
+import { SILENCE_SECONDS } from "../drivers/server-settings.ts";
+import { fileWaiter } from "./file-wait.ts";
+import type { OpenConnection } from "./open-connections.ts";
+import { openConnections } from "./open-connections.ts";
+import { ServerGuard } from "./server-guard.ts";
 
 /** Known without connecting, and without the variables that the connection needs. */
 export function dialectOf(name: string, environment: Environment): Dialect {
@@ -26,6 +31,8 @@ export interface OpenOptions {
   mayBeMissing?: boolean;
   /** Closes the connection when it is aborted. */
   signal?: AbortSignal;
+  /** The run answers for its changes, so its outcome is unknown if a commit's is. */
+  accounted?: boolean;
   /** A connection, or a password, that is not saved yet. */
   connection?: Connection;
   password?: string;
@@ -38,41 +45,83 @@ function encryptionOf({ host = "localhost", tls, authorityFile }: ResolvedConnec
   return { optional: mode === "prefer", verify: mode === "verify", authority };
 }
 
-async function connect(
-  definition: DatabaseDefinition,
-  given: ResolvedConnection,
-  { zone }: Conventions,
-  options: OpenOptions,
-): Promise<Driver> {
-  const { readOnly = false, mayBeMissing = false } = options;
-  const { shape } = definition.settings;
-  return definition.driver({
+/** A path with its links resolved, as far as it exists. */
+function realPath(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+}
+
+/** The same for two connections that reach one file. */
+export const fileOf = ({ file }: ResolvedConnection) =>
+  file === undefined || file === ":memory:" ? file : realPath(file);
+
+/** The settings as a driver takes them. */
+async function completed({ settings: { shape } }: DatabaseDefinition, given: ResolvedConnection, password?: string) {
+  return {
     ...given,
     ...("host" in shape && { host: given.host || "localhost" }),
-    ...("password" in shape && { password: options.password ?? given.password ?? (await readPassword(given)) }),
+    ...("password" in shape && { password: password ?? given.password ?? (await readPassword(given)) }),
     ...("tls" in shape && { encryption: encryptionOf(given) }),
-    readOnly,
-    mayBeMissing,
-    zone,
+  };
+}
+
+async function connect(
+  name: string,
+  settings: ResolvedConnection,
+  environment: Environment,
+  options: OpenOptions,
+): Promise<Database> {
+  const { readOnly = false, mayBeMissing = false, accounted } = options;
+  const { conventions, run: scope } = environment;
+  const { definition } = definitionOf(name, environment, options.connection);
+  const { waitSeconds = WAIT_SECONDS, silenceSeconds = SILENCE_SECONDS } = settings;
+  // Stop must not keep a log table from being told how the run ended.
+  const signal = options.signal ?? (readOnly ? scope?.signal : undefined);
+  const closed = new AbortController();
+  let own: OpenConnection | undefined;
+  const waitingEnds = AbortSignal.any([closed.signal, signal ?? closed.signal]);
+  const whileLocked = fileWaiter(name, waitSeconds, waitingEnds, () => own);
+  const given = await completed(definition, settings, options.password);
+  const openDriver = async () =>
+    definition.driver({ ...given, readOnly, mayBeMissing, zone: conventions.zone, whileLocked });
+
+  const driver = await openDriver();
+  const database = new Database(name, definition.dialect, driver, conventions, {
+    file: fileOf(settings),
+    scope: accounted ? scope : undefined,
+    signal,
+    onClose() {
+      closed.abort();
+      signal?.removeEventListener("abort", close);
+      if (own) openConnections.delete(own);
+    },
   });
+  const close = () => void database.close().catch(() => {});
+  signal?.addEventListener("abort", close);
+  if (signal?.aborted) close();
+  else if (scope) openConnections.add((own = { database, scope }));
+  if (!definition.dialect.locksWholeFile) {
+    const second = async () => new Database(name, definition.dialect, await openDriver(), conventions);
+    database.guard = new ServerGuard({ database, driver, silenceSeconds, own, connect: second });
+  }
+  return database;
 }
 
 /** Opens a connection of the flow or project. Opening it and asking for its `version` is a test of it. */
 export async function openDatabase(name: string, environment: Environment, options: OpenOptions = {}) {
-  const { signal, readOnly } = options;
-  const connection = resolveConnection(name, environment, options.connection);
-  const { definition } = definitionOf(name, environment, options.connection);
+  const settings = resolveConnection(name, environment, options.connection);
   let database: Database | undefined;
   try {
-    const driver = await connect(definition, connection, environment.conventions, options);
-    const opened = (database = new Database(name, definition.dialect, driver, environment.conventions));
-    signal?.throwIfAborted();
-    signal?.addEventListener("abort", () => void opened.close().catch(() => {}), { once: true });
-    const { zone } = environment.conventions;
-    for (const statement of opened.dialect.setUp?.({ ...connection, zone }) ?? []) await opened.execute(statement);
-    const guard = readOnly ? opened.dialect.transactions.readOnly : undefined;
-    for (const script of [connection.initialSql, guard]) if (script) await opened.runScript(script);
-    return opened;
+    database = await connect(name, settings, environment, options);
+    options.signal?.throwIfAborted();
+    await database.guard?.identify();
+    const { setUp, transactions } = database.dialect;
+    for (const statement of setUp?.({ ...settings, zone: environment.conventions.zone }) ?? []) {
+      await database.execute(statement);
+    }
+    if (settings.initialSql) await database.runScript(settings.initialSql);
+    if (options.readOnly) await database.beginReadOnly();
+    return database;
   } catch (error) {
     await database?.close();
     const advice = /certificate|\b(SSL|TLS)\b/i.test(messageOf(error)) ? ". See the connection's TLS setting" : "";

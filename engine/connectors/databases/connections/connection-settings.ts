@@ -8,8 +8,18 @@ import { pluginDatabases } from "../drivers/definition.ts";
 import type { ServerSettings } from "../drivers/server-settings.ts";
 import { builtInDatabases, findDatabase } from "../kinds/index.ts";
 
+export const WAIT_SECONDS = 3600;
+
 /** What a connection has whatever its type. */
 const commonSettings = {
+  waitSeconds: setting
+    .number("Seconds to wait for other writers", {
+      advanced: true,
+      placeholder: String(WAIT_SECONDS),
+      description: "Runs that write one table take turns. One that has waited this long fails.",
+    })
+    .min(0)
+    .optional(),
   initialSql: setting.sql("SQL to run on connecting", { advanced: true }).optional(),
 };
 

@@ -13,6 +13,12 @@ export class RefusedError extends Error {
   }
 }
 
+/** The connection has gone, or will never answer. */
+export class LostError extends Error {}
+
+/** The connection was lost while the server may have been committing. */
+export class UnknownCommitError extends LostError {}
+
 const LOST_CODES =
   /^(E(CONN|PIPE|TIMEDOUT|SOCKET|INVALIDSTATE)|PROTOCOL_CONNECTION_LOST|57P0|08|NJS-5(0[01]|21)|ORA-0(0028|311[34]))/;
 const MARIADB_KILLED = 1927;

@@ -120,7 +120,12 @@ onDatabases(
       const db = await testDatabase(type);
       await db.sql(`CREATE TABLE ${db.table} (name varchar(2) NOT NULL DEFAULT 'x', n int)`);
       const { remedies } = await stepRegistry.get("table-output").load();
-      const context = { input: [{ name: "name", type: "text" }], environment: db.environment, ask: (look) => look() };
+      const context = {
+        input: [{ name: "name", type: "text" }],
+        environment: db.environment,
+        ask: (look) => look(),
+        implied() {},
+      };
       const failures = [{ code: "TOO_LONG", field: "name", value: "four" }];
       const [remedy] = await remedies({ connection: "db", table: db.table, columns: [] }, failures, context);
       const inserts = ["(name) VALUES ('four')", "(n) VALUES (1)"].map((rest) => `INSERT INTO ${db.table} ${rest}`);

@@ -7,7 +7,7 @@ export interface DatabaseDefinition<Schema extends z.ZodObject = z.ZodObject> {
   label: string;
   /** How the window colours its SQL. By default as the standard has it. */
   highlighting?: SqlHighlighting;
-  /** The settings of a connection, and so its form. Every connection also has `type` and `initialSql`. */
+  /** The settings of a connection, and so its form. Every connection also has `type`, `waitSeconds` and `initialSql`. */
   settings: Schema;
   dialect: Dialect;
   /** Opens a connection. Variables in the settings are replaced, and paths are absolute. */

@@ -3,6 +3,7 @@ import type { Column } from "../../../data/column.ts";
 import type { Value } from "../../../data/value.ts";
 import type { ServerSettings } from "./server-settings.ts";
 import type { Load, LoadStyle } from "../../formats/text/load-text.ts";
+import type { SessionDialect } from "./session-dialect.ts";
 
 export interface Parameter {
   type: FieldType;
@@ -39,6 +40,12 @@ export interface Driver {
   describe(sql: Sql): Promise<ResultColumn[]>;
   /** Runs the statements in as few round trips as it can. `types` are those that the columns will be read as. */
   query(statements: Sql[], types: FieldType[], batchRows: number): AsyncIterable<RawRows>;
+  /** The server may give each transaction to another session, as a pooler does. It is known after the first call. */
+  readonly pooled?: boolean;
+  /** The session's number, as the server gave it on connecting. */
+  connectionId?: number;
+  /** The bytes sent and received so far, which show that a long call is still moving. */
+  traffic?(): number;
   /** A query that is left before its end stops by itself. Otherwise the connection is closed to stop it. */
   stopsQueries?: boolean;
   /** Gives the number of rows that each statement matched. */
@@ -55,6 +62,8 @@ export interface DriverContext {
   readOnly: boolean;
   /** With `readOnly`: a database that the first write would make is taken for an empty one. */
   mayBeMissing: boolean;
+  /** Waits a little for a file that has been locked `since` some time, or throws. `briefly` is for a wait that may be mutual. */
+  whileLocked(since: number, briefly: boolean): Promise<void>;
   /** The flow's zone. */
   zone: string;
   /** Undefined for a connection in the clear. */
@@ -153,6 +162,8 @@ export interface Dialect {
   changeColumn?(table: string, column: string, declared: string, rest: string): string;
   refusal(error: Error): Refusal | undefined;
   version: string;
+  /** Without it, writers do not take turns, and a lost commit is always unknown. */
+  sessions?: SessionDialect;
   /** Set where `load` reads lines of text. */
   loadStyle?: LoadStyle;
   /** A name is added to the statements about savepoints. */
@@ -187,6 +198,8 @@ export interface Dialect {
     functions?: string;
     /** Schema and table in; schema and name of the other tables whose rows a DELETE from it would change. */
     cascades?: string;
+    /** Schema and view in; schema and name of the tables and views that it selects from. */
+    viewSources?: string;
     /** Schema and view in; a row if changes made through it cannot be undone. */
     permanentView?: string;
     /** Schema, if any, and name in; the schema and name that it is a synonym of. */

@@ -1,6 +1,8 @@
 import type { z } from "zod";
 import { setting } from "../../../sdk/settings.ts";
 
+export const SILENCE_SECONDS = 20;
+
 /** The settings of a database that is reached over a network. */
 export const serverSettings = {
   host: setting.text("Host", { inline: true, placeholder: "localhost" }).optional(),
@@ -31,6 +33,14 @@ export const serverSettings = {
       advanced: true,
       description: "A PEM file to trust in place of the system's authorities.",
     })
+    .optional(),
+  silenceSeconds: setting
+    .number("Seconds of silence before a check", {
+      advanced: true,
+      placeholder: String(SILENCE_SECONDS),
+      description: "The server is then asked whether it is still working. A slow query is never cut off.",
+    })
+    .positive()
     .optional(),
 };
 

@@ -8,7 +8,7 @@ export const standardQuoting = String.raw`'[^']*'|"[^"]*"|--[^\n]*|/\*[^]*?\*/`;
 export const nestedComment = String.raw`/\*(?:(?!/\*|\*/)[^]|/\*(?:(?!\*/)[^])*\*/)*\*/`;
 
 /** The text with its comments as spaces and its quotes as underscores, so that positions stay the same. */
-function masked(text: string, { opaque }: Syntax): string {
+export function masked(text: string, { opaque }: Syntax): string {
   return text.replace(opaque, (part) => (/^(--|#|\/\*(?!!))/.test(part) ? " " : "_").repeat(part.length));
 }
 

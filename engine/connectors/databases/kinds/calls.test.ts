@@ -62,7 +62,7 @@ test("Oracle: a script's own COMMIT does not make the statements after it commit
   await database.runScript("COMMIT; DELETE FROM a");
   await database.commit();
   await database.execute("DELETE FROM a");
-  expect(calls.map(({ autoCommit }) => autoCommit)).toEqual([false, false, false, false, true]);
+  expect(calls.map(({ autoCommit }) => autoCommit)).toEqual([false, false, false, false, false, true]);
 });
 
 test("Oracle: a synonym stands for its table", async () => {

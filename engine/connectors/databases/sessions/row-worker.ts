@@ -5,7 +5,7 @@ import type { Reject } from "../../../data/value.ts";
 import type { PlanContext, Routed, StepRun } from "../../../sdk/step.ts";
 import type { Database } from "../connections/database.ts";
 import type { Session } from "./session.ts";
-import { sessionOf } from "./session.ts";
+import { sessionOf } from "./step-session.ts";
 
 /** Failures that are held back, so that rows are rejected in their order whoever finds the fault. */
 export class Faults {
@@ -50,6 +50,8 @@ export interface WorkerOptions {
   connection: string;
   /** For the log, after a number of rows: `rows of table orders`. Without it, the step only reads. */
   changes?: string;
+  /** Another run of the flow would add the same rows again. */
+  appends?: boolean;
   commitRows?: number;
   /** Each row's statements run outside a transaction, unless another step has begun one. */
   commitEach?: boolean;
@@ -75,7 +77,7 @@ export class RowWorker {
   }
 
   static async open(options: WorkerOptions, context: PlanContext, run: StepRun): Promise<RowWorker> {
-    const session = await sessionOf(options.connection, context, run);
+    const session = await sessionOf(options.connection, context, run, options.changes !== undefined);
     if (options.commitEach) options = { ...options, commitRows: 1 };
     if (options.changes) {
       if (run.copies > 1 && !options.commitRows && !session.database.dialect.locksWholeFile) {
@@ -138,7 +140,8 @@ export class RowWorker {
   #count(done: Done, rows: number): void {
     for (const counter of ["input", "output", "updated"] as const) this.#run.count(counter, done[counter] ?? 0);
     this.#run.dropped(done.dropped ?? 0);
-    const { changes } = this.#options;
+    const { changes, appends } = this.#options;
+    if (appends) this.session.noteInserts(this.#permanent);
     if (changes) this.session.note(changes, rows - (done.failures?.length ?? 0), this.#permanent);
   }
 }

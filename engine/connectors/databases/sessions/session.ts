@@ -3,34 +3,33 @@ import type { Batch } from "../../../data/batch.ts";
 import { messageOf } from "../../../base/errors.ts";
 import type { BatchStore } from "../../../data/batch-store.ts";
 import type { Output } from "../../../sdk/outputs.ts";
-import type { PlanContext, StepRun } from "../../../sdk/step.ts";
-import { resolveConnection } from "../connections/connection-settings.ts";
-import { RefusedError } from "../connections/database-error.ts";
+import { RefusedError, UnknownCommitError } from "../connections/database-error.ts";
 import type { Database } from "../connections/database.ts";
-import { dialectOf, openDatabase } from "../connections/connect.ts";
 
 const listed = (account: Map<string, number>) =>
   [...account].map(([what, rows]) => `${rows.toLocaleString("en")} ${what}`).join("; ") || undefined;
 
-/** A connection that the steps of a run take turns on, in one transaction, so that none waits on another's locks. */
+/** A connection that the steps of a run share, in one transaction, so that none waits on another's locks. */
 export class Session implements Output {
   readonly kind = "database";
   readonly database: Database;
   /** The steps whose changes may be committed only at the end. */
   readonly wholeLoads = new Set<string>();
+  /** The tables that it has emptied, by their names as SQL. */
+  readonly emptied = new Set<string>();
+  beforeBegin: (() => Promise<void>) | undefined;
+  beforeCommit: (() => void | Promise<void>) | undefined;
   readonly #pending = new Map<string, number>();
   readonly #kept = new Map<string, number>();
-  readonly #beforeCommit: () => void | Promise<void>;
-  #inTransaction: boolean;
+  #hasInserts = false;
+  #hasChanged = false;
   #depth = 0;
-  #turns: Promise<unknown> = Promise.resolve();
+  #queue: Promise<unknown> = Promise.resolve();
   #committing: Promise<unknown> = Promise.resolve();
   #setReaderAside: (() => Promise<void>) | undefined;
 
-  constructor(database: Database, readOnly: boolean, beforeCommit: () => void | Promise<void> = () => {}) {
-    this.#beforeCommit = beforeCommit;
+  constructor(database: Database) {
     this.database = database;
-    this.#inTransaction = readOnly;
   }
 
   get name(): string {
@@ -39,7 +38,7 @@ export class Session implements Output {
 
   /** Runs `work` while no other step uses the connection. */
   use<Result>(work: (database: Database) => Promise<Result>): Promise<Result> {
-    return this.#turn(async () => {
+    return this.#enqueue(async () => {
       await this.#setReaderAside?.();
       return work(this.database);
     });
@@ -48,10 +47,16 @@ export class Session implements Output {
   /** Like `use`, inside the transaction. */
   change<Result>(work: (database: Database) => Promise<Result>): Promise<Result> {
     return this.use(async (database) => {
-      if (!this.#inTransaction) await database.begin();
-      this.#inTransaction = true;
+      if (!database.inTransaction) await this.beforeBegin?.();
+      await database.begin();
+      this.#hasChanged = true;
       return work(database);
     });
+  }
+
+  /** Ends a transaction that has only taken locks. */
+  releaseIfUnchanged(): Promise<void> {
+    return this.use(async (database) => (this.#hasChanged ? undefined : database.rollback()));
   }
 
   /** Inside `use` or `change`: runs `work`, and undoes it if the database refuses its values, or with `anyError` fails it. */
@@ -62,7 +67,7 @@ export class Session implements Output {
     const { mark, undo, release } = this.database.dialect.transactions;
     const name = `samovar${this.#depth}`;
     const run = async (text: string | undefined, how: "execute" | "executeSoon" = "executeSoon") => {
-      if (text && this.#inTransaction) await this.database[how](`${text} ${name}`);
+      if (text && this.database.inTransaction) await this.database[how](`${text} ${name}`);
     };
     await run(mark);
     let result: Result;
@@ -93,10 +98,10 @@ export class Session implements Output {
     const next = async () => store.shift() ?? ((await batches.next()).value as Batch | undefined);
     await this.use(async () => void (this.#setReaderAside = setAside));
     try {
-      for (let batch; (batch = await this.#turn(next));) yield batch;
+      for (let batch; (batch = await this.#enqueue(next));) yield batch;
     } finally {
       if (this.#setReaderAside === setAside) this.#setReaderAside = undefined;
-      await this.#turn(() => batches.return(undefined));
+      await this.#enqueue(() => batches.return(undefined));
       store.clear();
     }
   }
@@ -107,13 +112,17 @@ export class Session implements Output {
     account.set(what, (account.get(what) ?? 0) + rows);
   }
 
+  /** Notes that the transaction holds rows which another run of the flow would insert again. */
+  noteInserts(permanent: boolean): void {
+    this.#hasInserts = true;
+    const { scope } = this.database.options;
+    if (permanent && scope) scope.keptInserts = true;
+  }
+
   commit(): Promise<void> {
-    return this.use(async (database) => {
-      await this.#beforeCommit();
-      if (this.#inTransaction) await (this.#committing = database.commit());
-      this.#inTransaction = false;
-      for (const [what, rows] of this.#pending) this.note(what, rows, true);
-      this.#pending.clear();
+    return this.use(async () => {
+      await this.beforeCommit?.();
+      await (this.#committing = this.#commit());
     });
   }
 
@@ -131,25 +140,24 @@ export class Session implements Output {
     return listed(this.#pending);
   }
 
-  #turn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#turns.then(work);
-    this.#turns = result.catch(() => {});
+  async #commit(): Promise<void> {
+    const { name, options } = this.database;
+    const { scope } = options;
+    try {
+      await this.database.commit();
+    } catch (error) {
+      const pending = this.pending();
+      if (error instanceof UnknownCommitError && scope && pending) scope.unknownCommit = `${pending} in "${name}"`;
+      throw error;
+    }
+    if (this.#hasInserts && scope) scope.keptInserts = true;
+    for (const [what, rows] of this.#pending) this.note(what, rows, true);
+    this.#pending.clear();
+  }
+
+  #enqueue<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => {});
     return result;
   }
-}
-
-/** The run's session on a connection. Each of several copies of a step has its own, except on SQLite. */
-export function sessionOf(connection: string, { environment, name, preview }: PlanContext, run: StepRun) {
-  const settings = resolveConnection(connection, environment);
-  const own = run.copies > 1 ? [name, run.copy] : [];
-  const place = dialectOf(connection, environment).locksWholeFile
-    ? [settings.file]
-    : [{ ...settings, password: undefined }, own];
-  const open = async () => {
-    const database = await openDatabase(connection, environment, { readOnly: preview });
-    const session = new Session(database, preview, run.beforeCommit);
-    run.signal.addEventListener("abort", () => void session.rollback().catch(() => {}), { once: true });
-    return session;
-  };
-  return run.shared(`database ${JSON.stringify(place)}`, open, (session) => session.database.close());
 }

@@ -1,12 +1,14 @@
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
 import type { TableDescription } from "../connections/catalog.ts";
-import { demandTable, describeTable, findDependent } from "../connections/catalog.ts";
+import { demandTable, describeTable } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { dialectOf, withDatabase } from "../connections/connect.ts";
 import type { RowWorker } from "../sessions/row-worker.ts";
-import type { Session } from "../sessions/session.ts";
 import type { TableShape } from "./table-sql.ts";
 import { createTableSql } from "./table-sql.ts";
+import { placeOf } from "../sessions/shared-sessions.ts";
+import { mayBeSameTable } from "../sessions/table-writes.ts";
+import { plannedTables } from "../sessions/turns.ts";
 
 export interface TargetSettings {
   connection: string;
@@ -26,6 +28,13 @@ export async function warnOfMissingTable({ connection, table, createTable }: Tar
   if (await context.ask(look).catch(() => false)) context.warn(`There is no table ${table} yet. ${ADVICE}`, "table");
 }
 
+/** Whether another connection of the run, or a flow inside it, may write a planned table. They see it only once it is committed. */
+function hasOtherWriters(connection: string, table: string, { environment }: PlanContext): boolean {
+  const writes = plannedTables(environment.run).filter((write) => mayBeSameTable(write.table, table));
+  if (writes.length > 0 && environment.run?.writes().includes("unknown")) return true;
+  return writes.some((write) => placeOf(write.connection, write.environment) !== placeOf(connection, environment));
+}
+
 /** Finds the table that a step writes to, or makes it. */
 export async function openTarget(
   { connection, table, createTable }: TargetSettings,
@@ -41,49 +50,22 @@ export async function openTarget(
     for (const statement of createTableSql(database, table, shape)) await database.execute(statement);
     run.log.basic(`Created the table ${table}`);
   }
+  async function createApart() {
+    // One at a time, as another connection may lead to the same table.
+    const last = await run.shared("last table made", () => ({ made: Promise.resolve() }));
+    const making = () => withDatabase(connection, context.environment, { signal: run.signal }, create);
+    await (last.made = last.made.then(making));
+  }
   const { dialect } = session.database;
   if (createTable) {
-    const apart = dialect.definitionsCommit || (run.copies > 1 && !dialect.locksWholeFile);
+    const isShared = run.copies > 1 || hasOtherWriters(connection, table, context);
+    const apart = dialect.definitionsCommit || (isShared && !dialect.locksWholeFile);
     await run.shared(`table ${JSON.stringify([connection, table.toLowerCase()])}`, () =>
-      apart ? withDatabase(connection, context.environment, { signal: run.signal }, create) : session.change(create),
+      apart ? createApart() : session.change(create),
     );
   }
   const advice = createTable === false ? `. ${ADVICE}` : "";
   const found = await session.use((database) => demandTable(database, table, advice));
   if (!found.transactional) worker.writesPermanently(table);
   return found;
-}
-
-async function truncate(session: Session, table: TableDescription): Promise<boolean> {
-  const { database } = session;
-  const { statements, after } = database.dialect.truncate!(table.quoted);
-  const run = () => database.execute(statements.map((text) => ({ text }))).then(() => true);
-  try {
-    // A statement that commits would take a savepoint with it, and its failure leaves the transaction usable.
-    if (database.dialect.definitionsCommit) return await run().catch(() => false);
-    return "result" in (await session.attempt(run, true));
-  } finally {
-    if (after) await database.execute(after);
-  }
-}
-
-/** Rows are deleted inside the transaction, unless the table may be truncated, and can be just now. */
-export async function emptyTable(session: Session, table: TableDescription, mayTruncate: boolean): Promise<void> {
-  const { dialect } = session.database;
-  const commits = dialect.definitionsCommit ?? false;
-  if (mayTruncate && dialect.truncate && !(commits && session.wholeLoads.size > 0)) {
-    if (commits) await session.commit();
-    const work = () => truncate(session, table);
-    const truncated = await (commits ? session.use(work) : session.change(work));
-    if (truncated) return session.note(`emptying of table ${table.reference}`, 1, commits);
-  }
-  const dependent = mayTruncate && (await session.use((database) => findDependent(database, table)));
-  if (dependent) {
-    throw new Error(
-      `Emptying the table ${table.reference} would also change ${dependent}, by its foreign key. Empty that table first`,
-    );
-  }
-  const deleteAll = dialect.deleteAll?.(table.quoted) ?? `DELETE FROM ${table.quoted}`;
-  const [rows] = await session.change((database) => database.execute(deleteAll));
-  session.note(`rows deleted from table ${table.reference}`, rows, !table.transactional);
 }

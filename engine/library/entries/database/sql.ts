@@ -6,6 +6,8 @@ import { encodingSetting } from "../../../connectors/files/encoding.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { readText } from "../../common/files/read-text.ts";
+import { scriptWrites } from "../../../connectors/databases/sessions/table-writes.ts";
+import { takeTurns } from "../../../connectors/databases/sessions/turns.ts";
 
 const advanced = true;
 
@@ -45,7 +47,9 @@ export default defineEntry({
     const wanted = counts.reduce((sum, count) => sum + count, 0);
     if (wanted !== values.length)
       throw new Error(`The number of ? in the SQL is ${wanted}, but of values ${values.length}`);
-    await withDatabase(given.connection, environment, { signal }, async (database) => {
+    const emptied = scriptWrites(texts, syntax, given.connection, environment).filter(({ how }) => how === "empties");
+    await takeTurns(emptied, { log, signal });
+    await withDatabase(given.connection, environment, { signal, accounted: true }, async (database) => {
       if (given.transaction) await database.begin();
       for (const [at, text] of texts.entries()) {
         const [rows] = await database

@@ -1,16 +1,19 @@
 import { demandTable } from "../../../connectors/databases/connections/catalog.ts";
 import { dialectOf, withDatabase } from "../../../connectors/databases/connections/connect.ts";
 import { Session } from "../../../connectors/databases/sessions/session.ts";
-import { emptyTable } from "../../../connectors/databases/tables/target-table.ts";
+import { cascadeSetting, emptyTable, refuseCascade } from "../../../connectors/databases/tables/emptying.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { rowTexts } from "../../../sdk/result-rows.ts";
+import type { TableDescription } from "../../../connectors/databases/connections/catalog.ts";
+import { tableWrite } from "../../../connectors/databases/sessions/table-writes.ts";
+import { takeTurns } from "../../../connectors/databases/sessions/turns.ts";
 
 export default defineEntry({
   label: "Truncate tables",
   icon: "eraser",
-  help: "Empties tables, in their order. If one of them is missing, none is emptied.",
+  help: "Empties tables, in their order. If one of them is missing, none is emptied. Other runs cannot write them until the job ends.",
   keywords: ["empty", "clear", "delete rows", "database"],
   settings: setting.object({
     connection: setting.connection(),
@@ -21,20 +24,25 @@ export default defineEntry({
         description: "A row's first field is a table, and its second any schema.",
       })
       .default(false),
+    cascade: cascadeSetting(),
   }),
   check({ connection, tables, fromRows }, environment) {
     if (tables.length === 0 && !fromRows) throw new SettingError("tables", "Tables needs at least 1");
     dialectOf(connection, environment);
   },
   caption: ({ tables }) => tables.join(", "),
-  async run({ connection, tables, fromRows }, { environment, signal, results, log }) {
+  async run({ connection, tables, fromRows, cascade }, { environment, signal, results, log }) {
     const rows = fromRows ? [...rowTexts(results, environment.conventions)] : [];
     const names = [...tables, ...rows.map(([table, schema]) => (schema ? `${schema}.${table}` : table))];
-    await withDatabase(connection, environment, { signal }, async (database) => {
-      const found = [];
+    const writes = names.map((table) => tableWrite({ connection, table }, { environment }, "empties"));
+    await takeTurns(writes, { log, signal });
+    await withDatabase(connection, environment, { signal, accounted: true }, async (database) => {
+      const found: TableDescription[] = [];
       for (const name of names) found.push(await demandTable(database, name));
-      const session = new Session(database, false);
-      for (const table of found) await emptyTable(session, table, true);
+      const session = new Session(database);
+      const isListed = (quoted: string) => found.some((table) => table.quoted === quoted);
+      for (const table of cascade ? [] : found) await refuseCascade(session, table, isListed);
+      for (const table of found) await emptyTable(session, table, { mayTruncate: true, cascade: true });
       await session.commit();
     });
     log.basic(`Emptied ${names.join(", ") || "no table"}`);

@@ -1,5 +1,5 @@
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
-import { sessionOf } from "../../../connectors/databases/sessions/session.ts";
+import { sessionOf } from "../../../connectors/databases/sessions/step-session.ts";
 import { nextValues } from "../../../connectors/databases/changes/surrogate-keys.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";

@@ -29,6 +29,7 @@ import { openTarget } from "../../../connectors/databases/tables/target-table.ts
 import { versionAt } from "../../../connectors/databases/changes/versions.ts";
 import type { PlanContext, Remedy, Runner, StepPlan, StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { tableWrite } from "../../../connectors/databases/sessions/table-writes.ts";
 
 const keyFieldOf = ({ keyColumn, keyField = keyColumn }: DimensionSettings): Field => ({
   name: keyField,
@@ -141,6 +142,7 @@ function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
   const shape = dimensionShape(settings, context);
   return {
     kind: "sink",
+    writes: [tableWrite(settings, context)],
     fields: [...context.input, keyFieldOf(settings)],
     async open(run) {
       const worker = await RowWorker.open({ ...settings, changes: `rows of table ${settings.table}` }, context, run);

@@ -7,12 +7,14 @@ import { parametersSetting, sqlCaption } from "../../../connectors/databases/que
 import { planRowScripts, statementsOf } from "../../../connectors/databases/queries/row-scripts.ts";
 import type { Counts } from "../../../connectors/databases/queries/scripts.ts";
 import { countedKinds, runScripts } from "../../../connectors/databases/queries/scripts.ts";
-import { sessionOf } from "../../../connectors/databases/sessions/session.ts";
+import { sessionOf } from "../../../connectors/databases/sessions/step-session.ts";
 import { commitEachSetting, commitRowsSetting } from "../../../connectors/databases/tables/table-settings.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { scriptWrites } from "../../../connectors/databases/sessions/table-writes.ts";
+import { splitScript } from "../../../connectors/databases/drivers/sql-text.ts";
 
 const when = { run: ["each-row"] };
 const countField = (what: string) =>
@@ -126,6 +128,7 @@ export default defineStep({
       kind: context.inputs.main ? "sink" : "source",
       fields,
       effects: true,
+      writes: scriptWrites(splitScript(given.sql!, dialect.syntax), dialect.syntax, connection, context.environment),
       ...(timing === "first" && { opens: /\b(CREATE|ALTER|RENAME)\b/i.test(given.sql!) ? "before-planning" : "first" }),
       whyNoRetry: "runs its script once for a whole run",
       async open(run) {

@@ -5,7 +5,7 @@ import { columnOf } from "../../../data/column.ts";
 import type { TableEntry } from "../../../connectors/databases/connections/catalog.ts";
 import { listTables } from "../../../connectors/databases/connections/catalog.ts";
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
-import { sessionOf } from "../../../connectors/databases/sessions/session.ts";
+import { sessionOf } from "../../../connectors/databases/sessions/step-session.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 

@@ -40,6 +40,7 @@ import { openTarget } from "../../../connectors/databases/tables/target-table.ts
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { tableWrite } from "../../../connectors/databases/sessions/table-writes.ts";
 
 const settings = setting.object({
   ...tableSettings,
@@ -109,6 +110,7 @@ export default defineStep({
     const field = { name: keyField, type: "integer" as const };
     return {
       kind: "sink",
+      writes: [tableWrite(given, context)],
       fields: [...kept.map((index) => input[index]), field],
       async open(run) {
         const worker = await RowWorker.open({ ...given, changes: `rows of table ${given.table}` }, context, run);

@@ -1,7 +1,7 @@
 import { asText, columnOf } from "../../../data/column.ts";
 import { describeTable } from "../../../connectors/databases/connections/catalog.ts";
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
-import { sessionOf } from "../../../connectors/databases/sessions/session.ts";
+import { sessionOf } from "../../../connectors/databases/sessions/step-session.ts";
 import { qualified } from "../../../connectors/databases/drivers/sql-text.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";

@@ -10,10 +10,11 @@ import {
   resultSettings,
 } from "../../../connectors/databases/queries/queries.ts";
 import { sqlCaption, withinLimit } from "../../../connectors/databases/queries/queries.ts";
-import { sessionOf } from "../../../connectors/databases/sessions/session.ts";
+import { sessionOf } from "../../../connectors/databases/sessions/step-session.ts";
 import { BatchStore } from "../../../data/batch-store.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { takePlannedTurns } from "../../../connectors/databases/sessions/turns.ts";
 
 export default defineStep({
   label: "Table input",
@@ -39,15 +40,16 @@ export default defineStep({
     const { text, count, parameters, fields, retyped } = await planQuery(settings, context, settings.run === "once");
     const isSource = !context.inputs.main;
     const forEachRow = !isSource && settings.run === "each-row";
-    // A reader of a file would block its writers, so there they share a connection.
-    const shares = dialectOf(connection, environment).locksWholeFile;
+    const { readersBlock: shares, locksWholeFile } = dialectOf(connection, environment);
     return {
-      readsServer: !shares,
+      readsServer: !locksWholeFile,
       kind: isSource ? "source" : "ordered",
       fields,
       rejectedFields: fields,
       rows: "replaces",
       async open(run) {
+        // What it reads may depend on what the run before this one is still writing.
+        await takePlannedTurns(environment);
         const session = shares ? await sessionOf(connection, context, run) : undefined;
         const database: Database =
           session?.database ?? (await openDatabase(connection, environment, { readOnly: preview, signal: run.signal }));

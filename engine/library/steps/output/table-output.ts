@@ -13,11 +13,15 @@ import {
   generateSql,
 } from "../../../connectors/databases/tables/table-settings.ts";
 import { tableCaption, tableSettings, writeSettings } from "../../../connectors/databases/tables/table-settings.ts";
-import { emptyTable, openTarget, warnOfMissingTable } from "../../../connectors/databases/tables/target-table.ts";
+import { openTarget, warnOfMissingTable } from "../../../connectors/databases/tables/target-table.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { cascadeSetting, emptyTable } from "../../../connectors/databases/tables/emptying.ts";
+import { mayBeSameTable, tableWrite } from "../../../connectors/databases/sessions/table-writes.ts";
+import { plannedTables, takeTurns } from "../../../connectors/databases/sessions/turns.ts";
+import type { TableWrite } from "../../../sdk/environment/run-scope.ts";
 
 const settings = setting.object({
   ...tableSettings,
@@ -34,6 +38,7 @@ const settings = setting.object({
       },
     )
     .default("keep"),
+  cascade: cascadeSetting({ when: { existingRows: ["replace", "truncate"] } }),
   columns: columnsSetting,
   ...writeSettings,
   keyField: setting
@@ -75,23 +80,32 @@ export default defineStep({
   },
 
   async plan(given, context) {
-    const { existingRows, keyField } = given;
+    const { existingRows, keyField, cascade } = given;
     const { rowTables, mapped, target, shape } = planLoad(given, context);
     if (!rowTables) await warnOfMissingTable(target, context);
     const changes = rowTables ? `rows of "${context.name}"` : `rows of table ${target.table}`;
+    const how = existingRows === "keep" ? "adds" : "empties";
+    const writeOf = (table: string) => tableWrite({ ...given, table }, context, how);
+    // Two runs may meet the tables that rows name in different orders, so they take turns at all of them together.
+    const all = tableWrite({ ...given, table: `${target.table}*` }, context, given.createTable ? "changes" : how);
     return {
       kind: "sink",
+      writes: rowTables ? [all, ...(all.how === "adds" ? [] : ["unknown" as const])] : [writeOf(target.table)],
       fields: keyField ? [...context.input, { name: keyField, type: "integer" }] : context.input,
       copies: true,
       whyNoRetry: existingRows === "keep" ? undefined : "replaces the table",
       async open(run) {
-        const worker = await RowWorker.open({ ...given, changes }, context, run);
+        const isEmptied = (write: TableWrite) => write.how === "empties" && mayBeSameTable(write.table, target.table);
+        const appends = how === "adds" && !plannedTables(context.environment.run).some(isEmptied);
+        const worker = await RowWorker.open({ ...given, changes, appends }, context, run);
         const { session } = worker;
         async function open(name: string) {
+          if (rowTables) await takeTurns([writeOf(name)], run);
           const table = await openTarget({ ...target, table: name }, shape, worker, context, run);
           const binding = bind(mapped, table, session.database, given.round);
           const empty = async () => {
-            if (existingRows !== "keep") await emptyTable(session, table, existingRows === "truncate");
+            if (existingRows !== "keep")
+              await emptyTable(session, table, { mayTruncate: existingRows === "truncate", cascade });
             if (run.copies > 1 && given.commitRows) await worker.commit();
           };
           // Not before the first row: by then a step that reads this table has begun.

@@ -12,6 +12,7 @@ import {
 } from "../../drivers/standard.ts";
 import { limited, savepoints, signed, unionOfRows } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
+import { mysqlSessions } from "./sessions.ts";
 
 const integerBits: Record<string, number> = { tinyint: 8, smallint: 16, mediumint: 24, int: 32, bigint: 64 };
 const largeBytes: Record<string, number> = { tiny: 2 ** 8 - 1, "": 2 ** 16 - 1, medium: 2 ** 24 - 1 };
@@ -106,6 +107,10 @@ async function unlisted(table: string, ask: AskCatalog) {
   return { columns, permanent: new RegExp(`^\\) ENGINE=(${PERMANENT_ENGINES})\\b`, "m").test(definition) };
 }
 
+const VIEW_SOURCES = `FROM information_schema.views v JOIN information_schema.tables t
+  ON LOCATE(CONCAT(t.table_schema, '\`.\`', t.table_name, '\`'), view_definition)
+  WHERE v.table_schema = ? AND v.table_name = ?`;
+
 export const mysql: Dialect = {
   // A flow in the machine's zone sees TIMESTAMP columns and NOW() as the server's wall clock, as JDBC does.
   setUp: ({ zone }) => [
@@ -147,6 +152,7 @@ export const mysql: Dialect = {
   },
   version: "SELECT CONCAT(IF(VERSION() LIKE '%MariaDB%', 'MariaDB ', 'MySQL '), SUBSTRING_INDEX(VERSION(), '-', 1))",
   loadStyle: { binaryPrefix: "", utc: "", bare: true, lenient: true },
+  sessions: mysqlSessions,
   transactions: {
     // Unlike START TRANSACTION, this outlasts a statement that commits by itself.
     begin: "SET autocommit = 0",
@@ -184,11 +190,11 @@ export const mysql: Dialect = {
     uniqueKeys: `SELECT index_name, column_name FROM information_schema.statistics
       WHERE table_schema = ? AND table_name = ? AND non_unique = 0 ORDER BY index_name, seq_in_index`,
     cascades: `SELECT constraint_schema, table_name FROM information_schema.referential_constraints
-      WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND table_name <> referenced_table_name
-        AND delete_rule IN ('CASCADE', 'SET NULL') AND @@foreign_key_checks`,
-    permanentView: `SELECT 1 FROM information_schema.views v JOIN information_schema.tables t
-        ON LOCATE(CONCAT(t.table_schema, '\`.\`', t.table_name, '\`'), view_definition)
-      WHERE v.table_schema = ? AND v.table_name = ? AND engine REGEXP '^(${PERMANENT_ENGINES})$'`,
+      WHERE unique_constraint_schema = ? AND referenced_table_name = ?
+        AND (BINARY table_name <> referenced_table_name OR BINARY constraint_schema <> unique_constraint_schema)
+        AND delete_rule NOT IN ('RESTRICT', 'NO ACTION') AND @@foreign_key_checks`,
+    viewSources: `SELECT t.table_schema, t.table_name ${VIEW_SOURCES}`,
+    permanentView: `SELECT 1 ${VIEW_SOURCES} AND engine REGEXP '^(${PERMANENT_ENGINES})$'`,
     unlisted,
   },
   rowsOf: unionOfRows,

@@ -14,6 +14,7 @@ import { PacketRows } from "./rows.ts";
 import { pulled, RowCollector, widthError } from "../../drivers/raw-rows.ts";
 import type { Load } from "../../../formats/text/load-text.ts";
 import { authoritiesOf } from "../../../../base/system/authorities.ts";
+import { trafficOf } from "../../drivers/traffic.ts";
 
 type DriverOptions = ServerOptions & { zeroDatesAreNull?: boolean };
 
@@ -61,7 +62,7 @@ const socketOf = (connection: Mysql.Connection) => (connection as unknown as { s
 /** A server goes on with a statement after its socket has closed, and holds its locks meanwhile. */
 async function kill(thread: number, options: DriverOptions): Promise<void> {
   const other = await openConnection(options);
-  other.query(`KILL ${thread}`, () => other.end());
+  other.query({ sql: `KILL ${thread}`, timeout: CONNECT_SECONDS * 1000 }, () => other.destroy());
 }
 
 function loadStatement({ table, targets, columns }: Load): string {
@@ -225,6 +226,8 @@ export async function connect(options: DriverOptions): Promise<Driver> {
       });
 
   return {
+    connectionId: connection.threadId,
+    traffic: () => trafficOf(socketOf(connection)),
     async describe(sql) {
       const text = asScript([sql], mysql);
       const prepared = await preparedColumns(text);

@@ -11,6 +11,7 @@ import {
   unionOfRows,
 } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
+import { oracleSessions } from "./sessions.ts";
 
 const declarations: Record<FieldType, string> = {
   text: "VARCHAR2(4000 CHAR)",
@@ -123,6 +124,7 @@ export const oracle: Dialect = {
     return Object.entries(errorsOf).find(([, numbers]) => numbers.includes(errorNum))?.[0] as Refusal | undefined;
   },
   version: "SELECT product || ' ' || version FROM product_component_version WHERE product LIKE 'Oracle%'",
+  sessions: oracleSessions,
   transactions: {
     begin: "SET TRANSACTION READ WRITE",
     // The driver tells this from a script's own COMMIT, after which changes must still wait for the next.
@@ -148,8 +150,11 @@ export const oracle: Dialect = {
       WHERE table_owner = ? AND table_name = ? ORDER BY index_name, column_position`,
     cascades: `SELECT c.owner, c.table_name FROM all_constraints c
       JOIN all_constraints p ON p.owner = c.r_owner AND p.constraint_name = c.r_constraint_name
-      WHERE p.owner = ? AND p.table_name = ? AND c.table_name <> p.table_name AND c.status = 'ENABLED'
+      WHERE p.owner = ? AND p.table_name = ? AND (c.table_name <> p.table_name OR c.owner <> p.owner)
+        AND c.status = 'ENABLED'
         AND c.delete_rule IN ('CASCADE', 'SET NULL')`,
+    viewSources: `SELECT referenced_owner, referenced_name FROM all_dependencies
+      WHERE owner = ? AND name = ? AND type = 'VIEW' AND referenced_type IN ('TABLE', 'VIEW')`,
     synonym: `SELECT table_owner, table_name FROM all_synonyms, (SELECT UPPER(?) named FROM dual)
       WHERE owner IN (NVL(named, SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA')), NVL(named, 'PUBLIC'))
         AND UPPER(synonym_name) = UPPER(?) AND db_link IS NULL ORDER BY DECODE(owner, 'PUBLIC', 1, 0)`,

@@ -6,7 +6,17 @@ import { postgres } from "./dialect.ts";
 export default defineDatabase({
   label: "PostgreSQL",
   highlighting: "postgresql",
-  settings: setting.object({ ...serverSettings, schema: schemaSetting }),
+  settings: setting.object({
+    ...serverSettings,
+    schema: schemaSetting,
+    pooler: setting
+      .choice(
+        "Pooler",
+        { transaction: "Shares sessions between transactions", none: "None, or a session for each client" },
+        { advanced: true, placeholder: "Detect", description: "As PgBouncer does in transaction mode." },
+      )
+      .optional(),
+  }),
   dialect: postgres,
   driver: async (options) => (await import("./driver.ts")).connect(options),
 });

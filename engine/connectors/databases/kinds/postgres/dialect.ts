@@ -14,6 +14,7 @@ import {
 } from "../../drivers/standard.ts";
 import { limited, savepoints, signed, valuesList } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
+import { postgresSessions } from "./sessions.ts";
 
 const declarations: Record<FieldType, string> = {
   text: "text",
@@ -102,7 +103,7 @@ const columnsOf = (table: string) => `SELECT attname, (
 export const postgres: Dialect = {
   setUp: ({ zone, schema }) => [
     `SET DateStyle = ISO; SET bytea_output = hex; SET extra_float_digits = 3; SET standard_conforming_strings = on;
-    SET idle_in_transaction_session_timeout = 0;
+    SET idle_in_transaction_session_timeout = 0; SET tcp_keepalives_idle = 60;
     SET TimeZone = ${textLiteral(zone === "local" ? Intl.DateTimeFormat().resolvedOptions().timeZone : zone)}`,
     ...(schema ? [`SET search_path = ${[schema, schema.toLowerCase()].map(doubleQuoted).join()}, public`] : []),
   ],
@@ -136,6 +137,7 @@ export const postgres: Dialect = {
   },
   version: "SELECT 'PostgreSQL ' || current_setting('server_version')",
   loadStyle: { binaryPrefix: "\\x", utc: "Z" },
+  sessions: postgresSessions,
   transactions: { begin: "BEGIN", readOnly: "SET default_transaction_read_only = on; BEGIN READ ONLY", ...savepoints },
   truncate: (table) => ({ statements: [`LOCK TABLE ${table} NOWAIT`, `TRUNCATE ${table}`] }),
   insertWithKey: (table, columns, values) =>
@@ -160,9 +162,16 @@ export const postgres: Dialect = {
     // COPY refuses a view and a table with row security, and passes over rules without a word.
     needsInserts: `SELECT 1 FROM pg_class WHERE oid = ?::regclass AND (relkind = 'v' OR relhasrules OR row_security_active(oid))`,
     functions: "SELECT proname FROM pg_proc WHERE prokind = 'f' AND lower(proname) = lower(?)",
-    cascades: `SELECT nspname, relname FROM pg_constraint JOIN pg_class c ON c.oid = conrelid
+    // A DELETE reaches the table's partitions and heirs.
+    cascades: `WITH RECURSIVE reached (id) AS (
+        SELECT ${TABLE} UNION SELECT inhrelid FROM pg_inherits JOIN reached ON inhparent = id)
+      SELECT nspname, relname FROM pg_constraint JOIN pg_class c ON c.oid = conrelid
       JOIN pg_namespace n ON n.oid = relnamespace
-      WHERE confrelid = ${TABLE} AND conrelid <> confrelid AND confdeltype IN ('c', 'n', 'd')`,
+      WHERE confrelid IN (SELECT id FROM reached) AND NOT EXISTS (SELECT FROM reached WHERE id = conrelid)
+        AND confdeltype IN ('c', 'n', 'd') AND current_setting('session_replication_role') <> 'replica'`,
+    viewSources: `SELECT DISTINCT nspname, relname FROM pg_rewrite r
+      JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid AND refclassid = 'pg_class'::regclass
+      JOIN pg_class c ON c.oid = refobjid JOIN pg_namespace n ON n.oid = relnamespace WHERE ev_class = ${TABLE}`,
     unlisted: async (table, ask) => ({ columns: await ask(columnsOf(NAMED_TABLE), 5, [table]) }),
   },
   rowsOf: (names, rows) => `SELECT * FROM (VALUES ${valuesList(rows)}) given (${names.join()})`,

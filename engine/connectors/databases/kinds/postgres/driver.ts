@@ -1,17 +1,15 @@
-import { createConnection } from "node:net";
 import pg from "pg";
 import { messageOf } from "../../../../base/errors.ts";
 import { postgres } from "./dialect.ts";
-import type { Driver, ServerOptions } from "../../drivers/driver.ts";
-import { CONNECT_SECONDS } from "../../drivers/driver.ts";
+import type { Driver } from "../../drivers/driver.ts";
 import { encodeLines, partsOf } from "../../../formats/text/load-text.ts";
 import { asScript, columnList } from "../../drivers/sql-text.ts";
 import { BINARY_HEADER, BINARY_TRAILER, binaryEncoder } from "./rows.ts";
 import type { RawCell } from "../../drivers/raw-rows.ts";
 import { pulled, RowCollector, widthError } from "../../drivers/raw-rows.ts";
-import { authoritiesOf } from "../../../../base/system/authorities.ts";
-
-type DriverOptions = ServerOptions & { schema?: string };
+import { trafficOf } from "../../drivers/traffic.ts";
+import type { ClientOptions } from "./client.ts";
+import { connectClient } from "./client.ts";
 
 const { builtins } = pg.types;
 const sized = (name: string, modifier: number) => (modifier < 4 ? name : `${name}(${modifier - 4})`);
@@ -48,107 +46,26 @@ const respellings: Record<number, (text: string) => RawCell> = {
   [builtins.TIMESTAMPTZ]: withoutOddOffset,
 };
 
-interface Copying {
-  sendCopyFromChunk(bytes: Buffer): void;
-  endCopyFrom(): void;
-  sendCopyFail(reason: string): void;
-}
-
-/** The calls that the client makes on a query of one's own making. */
-interface Exchange {
-  submit(connection: pg.Connection & Copying): void;
-  handleCopyInResponse?(connection: Copying): void;
-  handleRowDescription?(message: { fields: pg.FieldDef[] }): void;
-  handleDataRow?(message: { fields: RawCell[] }): void;
-  handleCommandComplete?(message: { text: string }): void;
-}
-
-async function openClient(options: DriverOptions): Promise<pg.Client> {
-  const { host, port = 5432, database, user, password = "", encryption } = options;
-  const client = new pg.Client({
-    host,
-    port,
-    database,
-    user,
-    password: () => password,
-    ssl: encryption ? { rejectUnauthorized: encryption.verify, ca: authoritiesOf(encryption) } : false,
-    application_name: "Samovar",
-    keepAlive: true,
-    keepAliveInitialDelayMillis: 60_000,
-    connectionTimeoutMillis: CONNECT_SECONDS * 1000,
-  });
-  try {
-    await client.connect();
-    return client;
-  } catch (error) {
-    client.connection.stream.destroy();
-    const unsupported = messageOf(error) === "The server does not support SSL connections";
-    if (unsupported && encryption?.optional) return openClient({ ...options, encryption: undefined });
-    throw error;
-  }
-}
-
-/** A server notices a closed socket only when it next writes to it, so it is asked to stop as well. */
-function cancel(client: pg.Client): void {
-  const { processID, secretKey } = client as unknown as Record<string, number>;
-  const request = Buffer.alloc(16);
-  [16, 80877102, processID, secretKey].forEach((word, index) => request.writeInt32BE(word, index * 4));
-  const socket = createConnection({ host: client.host, port: client.port, timeout: 1000 });
-  socket.on("error", () => {}).on("timeout", () => socket.destroy());
-  socket.end(request).resume();
-}
-
-/** The detail of an error names the key or row at fault. */
-function explained(error: unknown): unknown {
-  if (error instanceof pg.DatabaseError && error.detail) error.message += `. ${error.detail}`;
-  return error;
-}
-
-export async function connect(options: DriverOptions): Promise<Driver> {
-  const client = await openClient(options);
-  let lost: Error | undefined;
-  client.on("error", (error) => (lost ??= error));
-
-  const exchange = (handlers: Exchange) =>
-    new Promise<void>((resolve, reject) => {
-      if (lost) return reject(lost);
-      const ignore = () => {};
-      const refuseCopy = (connection: Copying) => connection.sendCopyFail("COPY FROM STDIN cannot be used here");
-      client.query({
-        handleRowDescription: ignore,
-        handleDataRow: ignore,
-        handleCommandComplete: ignore,
-        handleEmptyQuery: ignore,
-        handleCopyData: ignore,
-        handleCopyInResponse: refuseCopy,
-        handleError: (error: Error) => reject(explained(error)),
-        handleReadyForQuery: () => resolve(),
-        ...handlers,
-      } as unknown as pg.Submittable);
-    });
+export async function connect(options: ClientOptions): Promise<Driver> {
+  const client = await connectClient(options);
+  const { send } = client;
 
   async function namesOfTypes(ids: number[]): Promise<Map<RawCell, string>> {
     const names = new Map<RawCell, string>();
     if (ids.length === 0) return names;
-    await exchange({
-      submit: (connection) =>
-        connection.query(`SELECT id, format_type(id, NULL) FROM unnest('{${ids.join()}}'::oid[]) id`),
+    await send(`SELECT id, format_type(id, NULL) FROM unnest('{${ids.join()}}'::oid[]) id`, {
       handleDataRow: ({ fields: [id, name] }) => void names.set(id, name as string),
     });
     return names;
   }
 
   return {
+    get pooled() {
+      return client.isPooled();
+    },
+    traffic: () => trafficOf(client.socket),
     async describe(sql) {
-      let described: pg.FieldDef[] = [];
-      await exchange({
-        submit(connection) {
-          connection.parse({ name: "", text: asScript([sql], postgres), types: [] }, true);
-          connection.describe({ type: "S", name: "" }, true);
-          connection.sync();
-        },
-        handleRowDescription: ({ fields }) => void (described = fields),
-      });
+      const described = await client.describe(asScript([sql], postgres));
       const others = await namesOfTypes(described.map(({ dataTypeID }) => dataTypeID).filter((id) => !typeNames[id]));
       return described.map(({ name, dataTypeID, dataTypeModifier }) => ({
         name,
@@ -156,13 +73,12 @@ export async function connect(options: DriverOptions): Promise<Driver> {
       }));
     },
     query: (statements, types, batchRows) =>
-      pulled(client.connection.stream, ({ emit, end }) => {
+      pulled(client.socket, ({ emit, end }) => {
         const text = asScript(statements, postgres);
         const collector = new RowCollector(types, batchRows);
         let respelt: [number, (text: string) => RawCell][] = [];
         let statement = 0;
-        exchange({
-          submit: (connection) => connection.query(text),
+        send(text, {
           handleRowDescription({ fields }) {
             const readers = fields.map(({ dataTypeID }) => respellings[dataTypeID]);
             respelt = [...readers.entries()].filter(([, respell]) => respell);
@@ -179,8 +95,7 @@ export async function connect(options: DriverOptions): Promise<Driver> {
     async execute(statements) {
       const text = asScript(statements, postgres);
       const counts: number[] = [];
-      await exchange({
-        submit: (connection) => connection.query(text),
+      await send(text, {
         handleCommandComplete: (done) => void counts.push(Number(/\d+$/.exec(done.text) ?? 0)),
       });
       return counts;
@@ -188,29 +103,22 @@ export async function connect(options: DriverOptions): Promise<Driver> {
     async load(load, before) {
       const binary = binaryEncoder(load);
       const format = binary ? "binary" : "csv, NULL 'NULL'";
-      await exchange({
-        // The rows follow without waiting to be asked for: if the statement has failed, the server drops them.
-        submit(connection) {
-          connection.query(`${before}COPY ${load.table} (${columnList(load.targets)}) FROM STDIN (FORMAT ${format})`);
-          try {
-            if (binary) connection.sendCopyFromChunk(BINARY_HEADER);
-            for (const part of partsOf(load)) {
-              connection.sendCopyFromChunk(binary?.(part) ?? encodeLines(part, postgres.loadStyle!).bytes);
-            }
-            if (binary) connection.sendCopyFromChunk(BINARY_TRAILER);
-            connection.endCopyFrom();
-          } catch (error) {
-            connection.sendCopyFail(messageOf(error));
+      const text = `${before}COPY ${load.table} (${columnList(load.targets)}) FROM STDIN (FORMAT ${format})`;
+      // The rows follow without waiting to be asked for: if the statement has failed, the server drops them.
+      await send(text, { handleCopyInResponse() {} }, (connection) => {
+        try {
+          if (binary) connection.sendCopyFromChunk(BINARY_HEADER);
+          for (const part of partsOf(load)) {
+            connection.sendCopyFromChunk(binary?.(part) ?? encodeLines(part, postgres.loadStyle!).bytes);
           }
-        },
-        handleCopyInResponse() {},
+          if (binary) connection.sendCopyFromChunk(BINARY_TRAILER);
+          connection.endCopyFrom();
+        } catch (error) {
+          connection.sendCopyFail(messageOf(error));
+        }
       });
       return true;
     },
-    async close(busy) {
-      if (!busy && !lost) return client.end();
-      if (!lost) cancel(client);
-      client.connection.stream.destroy();
-    },
+    close: client.close,
   };
 }

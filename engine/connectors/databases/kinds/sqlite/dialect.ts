@@ -14,6 +14,7 @@ import {
 } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
 import { compare } from "./comparisons.ts";
+import { sqliteSessions } from "./sessions.ts";
 
 /** SQLite takes any words as a type. The first pattern that fits decides. */
 const types: [RegExp, FieldType][] = [
@@ -98,6 +99,7 @@ export const sqlite: Dialect = {
     return found ? (constraints[kind] ?? "REFUSED") : undefined;
   },
   version: "SELECT 'SQLite ' || sqlite_version()",
+  sessions: sqliteSessions,
   transactions: { begin: "BEGIN IMMEDIATE", readOnly: "PRAGMA query_only = ON", ...savepoints },
   catalog: {
     tables: `SELECT schema AS owner, name, type AS kind, iif(schema IN ('main', 'temp'), 'default', '') AS searched,

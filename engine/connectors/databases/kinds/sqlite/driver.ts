@@ -17,6 +17,7 @@ import { loadSqlite } from "../../../../base/sqlite-module.ts";
 import type { RawCell } from "../../drivers/raw-rows.ts";
 import { RowCollector } from "../../drivers/raw-rows.ts";
 import { ORDER_FUNCTION, orderOfNumbers } from "./comparisons.ts";
+import { errorCode } from "../../../../base/errors.ts";
 
 type DriverOptions = DriverContext & { file: string };
 
@@ -70,7 +71,7 @@ export function connect(options: DriverOptions): Driver {
   const inMemory = file === ":memory:";
   if (!inMemory && readOnly && !existsSync(file)) throw new Error(`${file}: there is no such file`);
   if (!inMemory && !readOnly) makeFolder(dirname(file));
-  const database = new (loadSqlite())(file, { readonly: readOnly && !inMemory }).defaultSafeIntegers();
+  const database = new (loadSqlite())(file, { readonly: readOnly && !inMemory, timeout: 0 }).defaultSafeIntegers();
   const prepared = new Map<string, Sqlite.Statement<Value[]>>();
   let reading: Iterator<unknown> | undefined;
 
@@ -78,6 +79,16 @@ export function connect(options: DriverOptions): Driver {
   database.function(ORDER_FUNCTION, { deterministic: true, directOnly: true }, orderOfNumbers);
   database.function("samovar_take", { varargs: true, directOnly: true }, (...row) => Number(take(row as RawCell[])));
 
+  /** SQLite's own way to wait for a lock would stop the whole thread, and with it Stop. */
+  async function patiently<Result>(work: () => Result, mayBeMutual = () => database.inTransaction): Promise<Result> {
+    for (const since = Date.now(); ; await options.whileLocked(since, mayBeMutual())) {
+      try {
+        return work();
+      } catch (error) {
+        if (!errorCode(error)?.startsWith("SQLITE_BUSY")) throw error;
+      }
+    }
+  }
   function prepare(text: string) {
     if (prepared.size > KEPT_STATEMENTS) prepared.clear();
     if (!prepared.has(text)) prepared.set(text, database.prepare(text));
@@ -101,32 +112,51 @@ export function connect(options: DriverOptions): Driver {
 
   return {
     stopsQueries: true,
-    async describe(sql) {
-      const statement = database.prepare(sql.text);
-      const columns = statement.reader ? statement.columns() : [];
-      const sample: unknown[][] = [];
-      if (statement.readonly && columns.some(({ type }) => !type)) {
-        for (const row of iterate(sql)) if (sample.push(row) === SAMPLED_ROWS) break;
-      }
-      return columns.map(({ name, type }, index) => ({
-        name,
-        declared: type || typeOfValues(sample.map((row) => row[index])),
-      }));
-    },
+    describe: (sql) =>
+      patiently(() => {
+        const statement = database.prepare(sql.text);
+        const columns = statement.reader ? statement.columns() : [];
+        const sample: unknown[][] = [];
+        if (statement.readonly && columns.some(({ type }) => !type)) {
+          for (const row of iterate(sql)) if (sample.push(row) === SAMPLED_ROWS) break;
+        }
+        return columns.map(({ name, type }, index) => ({
+          name,
+          declared: type || typeOfValues(sample.map((row) => row[index])),
+        }));
+      }),
     async *query(statements, types, batchRows) {
       const collector = new RowCollector(types, Math.min(batchRows, ROWS_READ_AT_ONCE));
       for (const [index, sql] of statements.entries()) {
         const add = (row: RawCell[]) => (collector.add(row, index), collector.isFull);
-        const fills = statements.length === 1 ? iterateHandingOver(sql, types.length) : undefined;
-        take = add;
-        for (const row of fills ?? iterate(sql)) {
-          if (fills || add(row)) yield collector.take();
+        // The lock is taken by the first step.
+        const { fills, rows, first } = await patiently(() => {
+          const handed = statements.length === 1 ? iterateHandingOver(sql, types.length) : undefined;
+          const all = handed ?? iterate(sql);
           take = add;
+          return { fills: handed !== undefined, rows: all, first: all.next() };
+        });
+        try {
+          for (let next = first; !next.done; next = rows.next()) {
+            if (fills || add(next.value)) yield collector.take();
+            take = add;
+          }
+        } finally {
+          rows.return?.();
         }
       }
       yield collector.take();
     },
-    execute: async (statements) => statements.map((sql) => prepare(sql.text).run(...valuesFor(sql)).changes),
+    async execute(statements) {
+      const counts: number[] = [];
+      const runRest = () => {
+        for (const sql of statements.slice(counts.length))
+          counts.push(prepare(sql.text).run(...valuesFor(sql)).changes);
+      };
+      // A commit waits only for readers, which wait for nothing.
+      await patiently(runRest, () => database.inTransaction && !/^(COMMIT|END)/i.test(statements[counts.length].text));
+      return counts;
+    },
     async load(load) {
       const { table, targets, columns } = load;
       const marks = `(${columns.map(({ type }) => (type === "integer" ? "CAST(? AS INTEGER)" : "?")).join()})`;

@@ -12,6 +12,7 @@ import {
 } from "../../drivers/standard.ts";
 import { signed, valuesList } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
+import { sqlserverSessions } from "./sessions.ts";
 
 const declarations: Record<FieldType, string> = {
   text: "nvarchar(max)",
@@ -121,6 +122,9 @@ export const sqlserver: Dialect = {
     return Object.entries(errorsOf).find(([, numbers]) => numbers.includes(number))?.[0] as Refusal | undefined;
   },
   version: "SELECT 'SQL Server ' + CAST(SERVERPROPERTY('ProductVersion') AS varchar(40))",
+  // Unless the database reads from snapshots, which is not the default.
+  readersBlock: true,
+  sessions: sqlserverSessions,
   transactions: {
     begin: "BEGIN TRANSACTION",
     // There is no read-only transaction. This one is never committed.
@@ -142,6 +146,8 @@ export const sqlserver: Dialect = {
     cascades: `SELECT OBJECT_SCHEMA_NAME(parent_object_id), OBJECT_NAME(parent_object_id) FROM sys.foreign_keys
       WHERE referenced_object_id = ${TABLE} AND parent_object_id <> referenced_object_id
         AND delete_referential_action > 0 AND is_disabled = 0`,
+    viewSources: `SELECT OBJECT_SCHEMA_NAME(referenced_id), OBJECT_NAME(referenced_id)
+      FROM sys.sql_expression_dependencies WHERE referencing_id = ${TABLE} AND referenced_id IS NOT NULL`,
     unlisted: async (table, ask) => ({ columns: await ask(columnsOf("?"), 5, [table]) }),
   },
   // Beside a datetime2, the datetime that is shown as .003 is .0033333.

@@ -1,3 +1,5 @@
+import { isIP } from "node:net";
+import { checkServerIdentity } from "node:tls";
 import { Connection, Request } from "tedious";
 import { messageOf } from "../../../../base/errors.ts";
 import { describing, nationalText, sqlserver } from "./dialect.ts";
@@ -8,6 +10,7 @@ import { asScript, isPlain } from "../../drivers/sql-text.ts";
 import type { RawCell } from "../../drivers/raw-rows.ts";
 import { pulled, RowCollector } from "../../drivers/raw-rows.ts";
 import { authoritiesOf } from "../../../../base/system/authorities.ts";
+import { trafficOf } from "../../drivers/traffic.ts";
 
 type DriverOptions = ServerOptions & { instance?: string };
 
@@ -59,6 +62,31 @@ function demandEncryption(connection: Connection): void {
   };
 }
 
+/**
+ * The driver gives TLS an IP address as the server's name, which Node refuses from version 25. With no name, Node checks
+ * the certificate against "localhost", so the address is checked here, before the password is sent.
+ */
+function encryptByAddress(connection: Connection): void {
+  const negotiate = connection.performTlsNegotiation.bind(connection);
+  connection.performTlsNegotiation = (offer, signal) => {
+    const { messageIo } = connection;
+    const start = messageIo.startTls.bind(messageIo);
+    messageIo.startTls = async (details, host, isTrusted) => {
+      // A server may send its client on to another, by name.
+      if (!isIP(host)) return start(details, host, isTrusted);
+      await start(details, "", true);
+      const socket = messageIo.securePair!.cleartext;
+      // The name is checked only once the chain has been found good.
+      const isVouchedFor = socket.authorized || String(socket.authorizationError) === "ERR_TLS_CERT_ALTNAME_INVALID";
+      const fault = isVouchedFor
+        ? checkServerIdentity(host, socket.getPeerCertificate())
+        : new Error(`The server's certificate is not trusted (${String(socket.authorizationError)})`);
+      if (fault && !isTrusted) throw fault;
+    };
+    return negotiate(offer, signal);
+  };
+}
+
 function openConnection(options: DriverOptions): Promise<Connection> {
   const { host = "", port, instance, database, user = "", password = "", encryption } = options;
   const [, domain, userName = user] = /^(.+)\\(.+)$/.exec(user) ?? [];
@@ -81,6 +109,7 @@ function openConnection(options: DriverOptions): Promise<Connection> {
     },
   });
   if (encryption && !encryption.optional) demandEncryption(connection);
+  if (encryption && isIP(host)) encryptByAddress(connection);
   return new Promise((resolve, reject) => {
     connection.on("error", reject).connect((error) => (error ? reject(firstOf(error)) : resolve(connection)));
   });
@@ -128,6 +157,8 @@ export async function connect(options: DriverOptions): Promise<Driver> {
   }
 
   return {
+    stopsQueries: true,
+    traffic: () => (connection.socket ? trafficOf(connection.socket) : 0),
     async describe(sql) {
       const { columns, errors } = await examine(sql);
       if (errors.length > 0) throw new Error(errors[0]);
@@ -138,7 +169,8 @@ export async function connect(options: DriverOptions): Promise<Driver> {
       const hasNumbers = !isCall && (types.includes("decimal") || types.includes("integer"));
       const text = hasNumbers ? await withExactDecimals(statements) : asScript(statements, sqlserver);
       const socket = { pause: () => current?.pause(), resume: () => current?.resume() };
-      yield* pulled(socket, ({ emit, end }) => {
+      let sent: Promise<void> | undefined;
+      const rows = pulled(socket, ({ emit, end }) => {
         const collector = new RowCollector(types, batchRows);
         let statement = -1;
         const add = (row: Cell[]) => {
@@ -146,8 +178,15 @@ export async function connect(options: DriverOptions): Promise<Driver> {
           collector.add(row.map(asCell), statement);
           if (collector.isFull) emit(collector.take());
         };
-        send(text, add, () => statement++).then(() => end(emit(collector.take())), end);
+        sent = send(text, add, () => statement++).then(() => end(emit(collector.take())), end);
       });
+      try {
+        yield* rows;
+      } finally {
+        // A request that has ended is not affected, and neither is the transaction.
+        connection.cancel();
+        await sent;
+      }
     },
     async execute(statements) {
       const counted = (sql: Sql) =>
