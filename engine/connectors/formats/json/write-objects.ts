@@ -64,12 +64,15 @@ const nestedValues: ValueStyle = {
   },
 };
 
+/** To parse and write it again would change numbers of many digits. */
+const withoutSpaces = (json: string) => json.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g, "$1");
+
 /** For what its source gave as JSON or as an array. A step on the way may have changed it, and then it is plain text. */
 const nestedWhereJson = (content: Content): ValueStyle => ({
   quote: "",
   rewrite(given) {
     const text = (isArray(content) ? arrayAsJson(given, content) : undefined) ?? given;
-    return isJsonText(text) ? text.replace(/[\r\n]/g, "") : JSON.stringify(given);
+    return isJsonText(text) ? withoutSpaces(text) : JSON.stringify(given);
   },
 });
 

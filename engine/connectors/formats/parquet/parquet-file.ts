@@ -19,7 +19,7 @@ interface Stated {
   nested: boolean;
   empty: boolean;
   nanoseconds: boolean;
-  wideDecimal?: { length: number; scale: number };
+  wideDecimal?: { scale: number };
 }
 
 async function statedColumns(session: Session, path: string): Promise<Stated[]> {
@@ -33,8 +33,7 @@ async function statedColumns(session: Session, path: string): Promise<Stated[]> 
     pending = Math.max(pending - 1, 0) + Number(children);
     const column = columns.at(-1)!;
     column.nanoseconds ||= type === "INT96" || /^Timestamp.*NanoSeconds/.test(logical ?? "");
-    if (Number(precision) > MOST_DUCKDB_DIGITS)
-      column.wideDecimal = { length: Number(precision), scale: Number(scale) };
+    if (Number(precision) > MOST_DUCKDB_DIGITS) column.wideDecimal = { scale: Number(scale) };
   }
   return columns;
 }
@@ -68,7 +67,7 @@ export async function openParquet(session: Session, opened: OpenFile, size: numb
     const { field } = results[place];
     const { nested, empty, nanoseconds, wideDecimal } = stated[place];
     if (nested) return field;
-    if (wideDecimal) return { name: field.name, type: "decimal", ...wideDecimal };
+    if (wideDecimal) return { name: field.name, type: "decimal" };
     if (nanoseconds && keepsNanoseconds && (await hasNanoseconds(place))) return { name: field.name, type: "text" };
     return { ...field, empty };
   }

@@ -81,7 +81,8 @@ export function detectRecords(
       if (!cell?.trim() || kind === Kind.error) continue;
       if (!byKind.get(kind)?.add(cell)) byKind.set(kind, new Set([cell]));
     }
-    const texts = [...(byKind.get(Kind.text) ?? [])];
+    const hasNulls = records.some(({ cells }) => !cells[index]);
+    const texts = [...(byKind.get(Kind.text) ?? []), ...(hasNulls ? [null] : [])];
     byKind.delete(Kind.text);
     const { values, nullIf } = withoutNullWord(texts);
     const isText =

@@ -122,7 +122,7 @@ onDatabases(() => {
     const input = await step("table-input", { sql });
     const { folder } = await runStep("json-output", { file: "out.jsonl" }, { input });
     expect(readFileSync(join(folder, "out.jsonl"), "utf8")).toBe(
-      String.raw`{"t":["a","b \"c\"","NULL",null],"n":[[1.10,"NaN"],[12345678901234567890,4]],"b":[true,false],"j":[{"k": 1}],"e":[]}` +
+      String.raw`{"t":["a","b \"c\"","NULL",null],"n":[[1.10,"NaN"],[12345678901234567890,4]],"b":[true,false],"j":[{"k":1}],"e":[]}` +
         "\n",
     );
   });

@@ -1,6 +1,7 @@
 import { isTemporal } from "../../../../../shared/fields.ts";
 import type { Exact } from "../../../../data/exact.ts";
 import { compareExact, decimalFromText } from "../../../../data/exact.ts";
+import { isNonFinite } from "../../../../data/non-finite.ts";
 import type { Comparing, Dialect } from "../../drivers/driver.ts";
 
 /** SQLite has no types for decimals and times. It would compare their spellings, and put any text after any number. */
@@ -10,6 +11,7 @@ export const ORDER_FUNCTION = "samovar_order";
 function numberIn(cell: unknown): Exact | undefined {
   if (typeof cell === "number" || typeof cell === "bigint") return cell;
   const text = typeof cell === "string" || Buffer.isBuffer(cell) ? cell.toString() : "";
+  if (isNonFinite(text)) return text;
   if (/^-?\d+(\.\d+)?$/.test(text)) return decimalFromText(text);
   return text.trim() === "" || Number.isNaN(Number(text)) ? undefined : Number(text);
 }
