@@ -94,7 +94,6 @@ async function expectNothingOfNoRows(type, example) {
 /** A row of nulls is answered or rejected like any other, and no null turns into a word or another value. */
 async function expectNullsToStayNull(type, example) {
   const result = await run(type, example, { change: withRows(({ fields }) => [Object.keys(fields).map(() => null)]) });
-  if (type === "load-file") return expect(result.error.message).toContain("is empty, where it should name a file");
   expect(result.error).toBeUndefined();
   expectCountsToAddUp(result);
   const passed = result.fields("Step").map(({ name }) => type !== "fill-nulls" && name in example.input.fields);

@@ -7,9 +7,9 @@ const words = {
     prezzo importo quantità anno bedrag prijs aantal belopp pris antal cena kwota ilość цена сумма количество`,
   time: `date day time timestamp month period created updated modified datum tag zeit monat jour heure mois fecha día hora
     mes data dia giorno dag tijd dato дата время`,
-  text: `name names firstname lastname surname forename username title label description remark remarks comment comments
-    note notes text message subject body content summary detail details reason feedback question answer word term
-    phrase line key code sku ref reference symbol tags type kind category class group level grade status state result
+  text: `name firstname lastname surname forename username title label description remark comment observation
+    note text message subject body content summary detail reason feedback question answer word term
+    phrase line key code sku ref reference symbol tags staff member type kind category class group level grade status state result
     action event role job position department team unit currency language colour color brand model product item article
     customer client supplier vendor company organisation organization owner manager employee person user author contact
     account order invoice project task shop store branch address street city town county country region area zone place
@@ -28,6 +28,8 @@ const kinds = new Map(
   Object.entries(words).flatMap(([kind, list]) => list.split(/\s+/).map((word) => [word, kind as HeadingKind])),
 );
 
+const kindOfWord = (word = "") => kinds.get(word) ?? kinds.get(word.replace(/s$/, ""));
+
 const wordsIn = (text: string) =>
   text
     .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
@@ -37,11 +39,11 @@ const wordsIn = (text: string) =>
 /** What a column with this heading is likely to hold, if its last or first word is usual in headings. */
 export function headingKind(text: string): HeadingKind | undefined {
   const parts = wordsIn(text);
-  return parts.length > 4 ? undefined : (kinds.get(parts.at(-1) ?? "") ?? kinds.get(parts[0] ?? ""));
+  return parts.length > 4 ? undefined : (kindOfWord(parts.at(-1)) ?? kindOfWord(parts[0]));
 }
 
 /** Whether text has no words but those that are usual in headings, as `Product name` has and `Product list` has not. */
 export function isUsualHeading(text: string): boolean {
   const parts = wordsIn(text);
-  return parts.length > 0 && parts.every((word) => kinds.has(word));
+  return parts.length > 0 && parts.every((word) => kindOfWord(word));
 }

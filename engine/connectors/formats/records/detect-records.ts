@@ -59,7 +59,7 @@ function joined(typed: Field["type"], spelt: DetectedField): DetectedField {
  * they are numbers too, unless that would drop a zero.
  */
 function areCodes(texts: readonly string[], amongNumbers: boolean): boolean {
-  const areBare = texts.every((text) => /^\d+([.,]\d+)?(e\d+)?$/i.test(text));
+  const areBare = texts.every((text) => /^\d+(\.\d+|,(?!\d{3}$)\d+)?(e\d+)?$/i.test(text));
   return areBare && (!amongNumbers || texts.some((text) => /[.,]\d*0$|e/i.test(text)));
 }
 

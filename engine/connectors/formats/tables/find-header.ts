@@ -1,6 +1,6 @@
 import { looksLikeNumber } from "../detection/detect-number.ts";
 import { looksLikeValue, withoutNullWord } from "../detection/detect-type.ts";
-import { headingKind } from "../detection/heading-words.ts";
+import { headingKind, isUsualHeading } from "../detection/heading-words.ts";
 import type { Cells, SampleRow } from "./sample-row.ts";
 import { filledCells, isAllWords, isFilled } from "./sample-row.ts";
 import { hasTotalLabel } from "./totals.ts";
@@ -84,12 +84,27 @@ export function isHeader(rows: readonly SampleRow[], index: number): boolean | u
   if (!isAllWords(row)) return namesYears(row) && !rows.slice(index + 1, index + 3).some(namesYears);
   const below = rowsBelow(rows, index);
   const isLetters = filledCells(row).every((cell) => /^\s*\p{L}\s*$/u.test(cell));
-  if (below.length < 2 || isLetters || isWordedAsHeader(rows, index)) return true;
+  const isWorded = filledCells(row).every(isUsualHeading) || isWordedAsHeader(rows, index);
+  if (below.length === 0 || isLetters || isWorded || mayBeUnits(rows, index + 1)) return true;
   const signs = row.cells.map((cell, column) =>
     isFilled(cell) ? standsOut(cell.trim(), valuesIn(below, column)) : undefined,
   );
   const count = (sign: boolean) => signs.filter((each) => each === sign).length;
   return count(true) === count(false) ? undefined : count(true) > count(false);
+}
+
+/** Whether a row may give the units of a header's columns: it has short words over numbers, and nothing over text. */
+export function mayBeUnits(rows: readonly SampleRow[], index: number): boolean {
+  if (index >= rows.length) return false;
+  const below = rowsBelow(rows, index);
+  const isUnit = (cell: Cells[number], column: number) =>
+    !isFilled(cell) || (/^([[(].*[\])]|\S{1,6})$/.test(cell.trim()) && valuesIn(below, column).every(looksLikeValue));
+  return (
+    isAllWords(rows[index]) &&
+    rows[index].cells.length > 1 &&
+    rows[index].cells.every(isUnit) &&
+    headsValues(rows, index)
+  );
 }
 
 /** Whether `upper` names groups of the columns that `lower` names, as a merged cell of a spreadsheet does. */

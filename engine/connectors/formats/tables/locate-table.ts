@@ -1,8 +1,8 @@
-import { headerRange, isHeader, joinHeadings } from "./find-header.ts";
+import { headerRange, isHeader, joinHeadings, mayBeUnits } from "./find-header.ts";
 import { dataAbove, findTable, rowWithNames, titlesSetApart } from "./find-table.ts";
 import type { Cells, SampleRow } from "./sample-row.ts";
 import type { TablePlace } from "./table-messages.ts";
-import { headerDoubtError, tableAboveError } from "./table-messages.ts";
+import { headerDoubtError, tableAboveError, unitsDoubtError } from "./table-messages.ts";
 import type { TableSettings } from "./table-settings.ts";
 
 export interface TableQuery extends TableSettings {
@@ -55,5 +55,9 @@ export function locateTable(rows: readonly SampleRow[], query: TableQuery, place
   const isByPlace = wanted.length > 0 && wanted.every((name) => /^field_\d+$/.test(name));
   if (isHeaded === undefined && wanted.length === 0) throw headerDoubtError(place, rows[index]);
   if (!(isHeaded ?? !isByPlace)) return { index, headerRows: 0 };
-  return listed ? headedAt(index) : wholeHeaderAt(index);
+  const start = listed ? headedAt(index) : wholeHeaderAt(index);
+  const next = index + start.headerRows;
+  if (!listed && headerRows === undefined && mayBeUnits(rows, next))
+    throw unitsDoubtError(place, rows[next], start.headerRows);
+  return start;
 }

@@ -1,5 +1,6 @@
 import { looksLikeValue, withoutNullWord } from "../detection/detect-type.ts";
 import { headingShare, headsValues, namesYears } from "./find-header.ts";
+import { isUsualHeading } from "../detection/heading-words.ts";
 import { looseName } from "../detection/match-columns.ts";
 import type { Cells, SampleRow } from "./sample-row.ts";
 import { filledCells, isAllWords, isFilled } from "./sample-row.ts";
@@ -29,7 +30,11 @@ export class TableBody {
   /** Blank lines are too many to part anything. */
   readonly isSpacedOut: boolean;
   readonly totals = new Totals();
+  /** Its values are seldom words that head columns, as those in a list of columns are. */
+  readonly #lacksHeadingWords: boolean;
   #last: OddRow | undefined;
+  /** Whether `next` has met a row that is no data. */
+  hasOddRows = false;
 
   /** `first` are the first rows below the header. */
   constructor(header: Cells | undefined, first: readonly SampleRow[], settings: TableSettings) {
@@ -41,6 +46,7 @@ export class TableBody {
     this.isSpacedOut = gaps > 0 && gaps >= top.length - 1 && top.length > 2;
     const end = top.findIndex((row, index) => index > 0 && top[index - 1].beforeGap && isAllWords(row));
     const own = end < 0 || this.isSpacedOut ? top : top.slice(0, end);
+    this.#lacksHeadingWords = own.filter((row) => headingShare(row) > 0).length < 2;
     const filledWidth = (cells: Cells) => cells.findLastIndex(isFilled) + 1;
     this.#width = Math.max(filledWidth(header ?? []), filledWidth(own[0]?.cells ?? []));
     this.#typed = [...Array(this.#width).keys()].filter((column) => {
@@ -55,8 +61,9 @@ export class TableBody {
 
   /** Judges the first of `rows`, which is the table's next row. The others follow it. */
   next(rows: readonly SampleRow[], afterGap: boolean): OddRow | undefined {
-    const odd = this.#outsideTable(rows, afterGap, this.#last);
+    const odd = this.#outsideTable(rows, afterGap, this.#last) ?? this.#lastLines(rows);
     const total = odd || this.#settings.totals === "keep" ? undefined : this.totals.next(rows[0].cells, afterGap);
+    this.hasOddRows ||= !!(odd ?? total);
     return (this.#last = odd ?? (total && (total === "sure" ? "total" : "likely-total")));
   }
 
@@ -86,17 +93,28 @@ export class TableBody {
     return values.filter((value) => !looksLikeValue(value));
   }
 
-  /** Whether the first of `rows` is a header, though not this table's. */
-  #isOtherHeader(rows: readonly SampleRow[], isSetApart: boolean): boolean {
+  /** Whether the first of `rows` is another table's header, although no gap sets it apart. */
+  #isHeaderAmongRows(rows: readonly SampleRow[]): boolean {
     const [row] = rows;
-    const isOtherWidth = row.cells.findLastIndex(isFilled) + 1 !== this.#width;
-    if (!isSetApart && !isOtherWidth && this.#typed.length < 2) return false;
-    if (!isSetApart && this.#typed.some((column) => /^[\d-]/.test(row.cells[column] ?? ""))) return false;
-    if (filledCells(row).length < 2) return false;
-    if (!isAllWords(row)) return isSetApart && namesYears(row) && !rows.slice(1, 3).some(namesYears);
+    if (this.#typed.length === 0) {
+      const isWorded = () => row.cells.every((cell) => isUsualHeading(cell ?? "")) && row.cells.length > 1;
+      return this.#header !== undefined && this.#lacksHeadingWords && rows.length > 1 && isWorded();
+    }
+    if (this.#typed.some((column) => /^[\d-]/.test(row.cells[column] ?? ""))) return false;
     const words = new Set(this.#wordsAmongValues(row)).size;
-    const isWorded = headingShare(row) > 0 || namesIn(row.cells).some((name) => name && this.#headings.includes(name));
-    if (!isSetApart) return words >= (isOtherWidth ? 1 : 2) && isWorded && headsValues(rows, 0);
+    if (words === 0 || filledCells(row).length < 2 || !isAllWords(row) || !headsValues(rows, 0)) return false;
+    const share = headingShare(row);
+    const isWorded = share > 0 || namesIn(row.cells).some((name) => name && this.#headings.includes(name));
+    const isOtherWidth = row.cells.findLastIndex(isFilled) + 1 !== this.#width;
+    return share === 1 || (isWorded && (words > 1 || isOtherWidth));
+  }
+
+  /** Whether the first of `rows`, which a gap sets apart, is another table's header. */
+  #isOtherHeader(rows: readonly SampleRow[]): boolean {
+    const [row] = rows;
+    if (filledCells(row).length < 2) return false;
+    if (!isAllWords(row)) return namesYears(row) && !rows.slice(1, 3).some(namesYears);
+    const words = this.#wordsAmongValues(row).length;
     if (words > 0 || headsValues(rows, 0)) return true;
     // Among rows that are all words, nothing shows that a new block is more of the same.
     return this.#typed.length === 0 && this.#header !== undefined && rows.length > 1;
@@ -111,21 +129,26 @@ export class TableBody {
     return NOTE_START.test(text) || words >= (isOutOfPlace || last === "note" ? 3 : 8) ? "note" : undefined;
   }
 
+  /** With no gap above, a sentence is a note only at the very end, and only in a column of numbers or dates. */
+  #lastLines(rows: readonly SampleRow[]): OddRow | undefined {
+    if (rows.length === ROWS_AHEAD || this.#settings.otherTables === "rows" || this.#width < 2) return undefined;
+    const isNote = this.mayBeHeader(rows[0]) && rows.every((row) => filledCells(row).length === 1);
+    return isNote && this.#loneCells(rows, true) === "note" ? "note" : undefined;
+  }
+
   #outsideTable(rows: readonly SampleRow[], afterGap: boolean, last?: OddRow): OddRow | undefined {
     if (this.#settings.otherTables === "rows") return undefined;
     const [row] = rows;
     if (this.#isHeaderAgain(row)) return "header";
     const isSetApart = (afterGap && !this.isSpacedOut) || last === "note";
-    if (this.#isOtherHeader(rows, isSetApart)) return "table";
+    if (isSetApart ? this.#isOtherHeader(rows) : this.#isHeaderAmongRows(rows)) return "table";
     if (!isSetApart || filledCells(row).length > 1 || !isAllWords(row)) return undefined;
 
     const isOutOfPlace = this.#wordsAmongValues(row).length > 0;
     const next = rows.findIndex((each) => filledCells(each).length > 1);
     if (next < 0) return this.#loneCells(rows, isOutOfPlace, last);
     const isTitle = isOutOfPlace || last === "total" || /:\s*$/.test(filledCells(row)[0]);
-    return isTitle || this.#isHeaderAgain(rows[next]) || this.#isOtherHeader(rows.slice(next), true)
-      ? "table"
-      : undefined;
+    return isTitle || this.#isHeaderAgain(rows[next]) || this.#isOtherHeader(rows.slice(next)) ? "table" : undefined;
   }
 }
 

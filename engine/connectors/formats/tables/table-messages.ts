@@ -53,6 +53,14 @@ export function headerDoubtError(place: TablePlace, row: SampleRow): Error {
   ]);
 }
 
+export function unitsDoubtError(place: TablePlace, row: SampleRow, headerRows: number): Error {
+  const cause = "could be units that belong to the header, or a row of data. Set Rows of the header (headerRows)";
+  return withFixes(new SettingError("headerRows", `${at(place, row)} ${cause}`), [
+    { label: "It belongs to the header", settings: { headerRows: headerRows + 1 } },
+    { label: "It is data", settings: { headerRows } },
+  ]);
+}
+
 export const likelyTotalFailure = (value: string): Failure => ({
   code: "TOTAL_ROW",
   reason: "may be a row of totals",

@@ -46,17 +46,22 @@ describe.each([
     ["totals named for groups", "at,n\nN,1\nN,2\nN Total,3\nS,5\nS Total,5\nGrand Total,8", "at,n N,1 N,2 S,5"],
     ["a total below ids", "id,name,n\n1,a,5.5\n2,b,6.25\n\nSumme,,11.75", "id,name,n 1,a,5.5 2,b,6.25"],
     ["a note", "id,n\n1,5\n2,6\n\nSource: our shop\n* all in kg", "id,n 1,5 2,6"],
+    ["a last line", "id,n\n1,5\n2,6\nExported on Monday", "id,n 1,5 2,6"],
     ["the header again", "id,n\n1,5\n2,6\nid,n\n3,7", "id,n 1,5 2,6 3,7"],
   ])("%s is left out, and the log says so", async (_name, content, expected) => {
     const result = await read(content);
     expect(shown(result)).toBe(expected);
     expect(result.log).toMatch(/WARNING.*left out/);
-    expect((await read(content, { totals: "keep", otherTables: "rows" })).log).not.toContain("left out");
+    expect((await read(content, { totals: "keep", otherTables: "rows" })).log).not.toMatch(
+      /left out \d+ (total|note|repeated)/,
+    );
   });
 
   test.each([
     ["firms called Total", "firm,n\nShell,3\nTotal Gas Ltd,9\nBP,4"],
     ["a supplier called Total", "id,firm,n\n1,Shell,10\n2,BP,20\n3,Total,25"],
+    ["a name with sum in it", "key,n\na,1\nb,2\nsum_price,3"],
+    ["a list of columns", "column,type\nid,number\nname,text\nprice,number"],
     ["a word among numbers", "name,a,b\nAna,1,2\nBo,absent,ill\nCy,3,4"],
   ])("%s is data", async (_name, content) => {
     expect(shown(await read(content))).toBe(content.replaceAll("\n", " "));
@@ -85,6 +90,8 @@ describe.each([
 
   test.each([
     ["with no gap", "item,qty,price\ntea,3,1\ncup,4,2\nshop,staff,age\nA,2,9"],
+    ["of two columns with no gap", "item,qty\ntea,3\ncup,4\nshop,staff\nA,2"],
+    ["of words with no gap", "name,town\nAna,Porto\nBo,Oslo\nshop,owner\nNorth,Cy"],
     ["below a title", "item,qty\ntea,3\ncup,4\n\nSecond half\nitem,qty\npot,5"],
     ["far down", `item,qty\n${many(3000, (index) => `${"x".repeat(100)},${index}`)}\nshop,staff\nA,2`],
   ])("so does one %s", async (_name, content) => {
@@ -102,8 +109,12 @@ describe.each([
     expect(shown(await read(content))).toBe(expected);
   });
 
-  test("a header can be set to have several rows", async () => {
-    expect(shown(await read("len,mass\nm,kg\n1,2", { headerRows: 2 }))).toBe("len m,mass kg 1,2");
+  test("a row that may be units is not guessed to be data", async () => {
+    expect(await afterFixes(read, "len,mass\nm,kg\n1,2")).toEqual({
+      message: expect.stringContaining("could be units"),
+      "It belongs to the header": "len m,mass kg 1,2",
+      "It is data": "len,mass m,kg 1,2",
+    });
   });
 
   test("a first row that is like the others is not guessed to be a header", async () => {
@@ -132,6 +143,7 @@ describe("in a text file", () => {
     [`note\n${many(200, () => "x")}a,b;c\n`, `note ${"x ".repeat(200)}a,b;c`],
     ["Made by Ana, on Monday,for you\ncm,t\n1,2\n3,4\n", "cm,t 1,2 3,4"],
     ['"x" "y"\n"r1" 1 2\n"r2" 3 4\n'.replaceAll(" ", ";"), "field_1,x,y r1,1,2 r2,3,4"],
+    ['id, who, n\n1, Bo, 2\n2,"Smith, John", 3\n', "id,who,n 1,Bo,2 2,Smith, John,3"],
     ["id,name\n1,Ana,x\n2,Bo,y\n", "id,name,field_3 1,Ana,x 2,Bo,y"],
     ["a,b,c,d\n1,2,3\n4,5,6\n7,8,9\n", "a,b,c,d 1,2,3, 4,5,6, 7,8,9,"],
     ["n,s\n1,'a,b'\n2,'it''s'\n3,'c'\n", "n,s 1,a,b 2,it's 3,c"],

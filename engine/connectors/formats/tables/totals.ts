@@ -2,10 +2,11 @@ import { looksLikeNumber } from "../detection/detect-number.ts";
 import type { Cells } from "./sample-row.ts";
 import { isFilled } from "./sample-row.ts";
 
-/** What reports call a total, in the languages whose months are read too. */
+/** What reports call a total. */
 export const TOTAL_WORDS = `total totals subtotal subtotals sub-total grand-total sum totale subtotale totaal subtotaal
   eindtotaal totalt summa summe zwischensumme gesamt gesamtsumme gesamtergebnis ergebnis insgesamt sous-total somme suma
-  soma razem итого итог всего`.split(/\s+/);
+  soma razem celkem yhteensä összesen toplam 合計 小計 合计 小计 总计 합계
+  итого итог всего`.split(/\s+/);
 /** Words that may stand with them and name no group. */
 export const TOTAL_QUALIFIERS = ["grand", "sub", "overall", "general", "général", "geral", "generale", "общий"];
 
@@ -15,7 +16,7 @@ const LABEL_CELLS = 3;
 /** A total may add up the rows since any of this many earlier totals or gaps. */
 const MOST_STARTS = 200;
 
-const TOTAL_STEM = /tota|s[uo]m|gesamt|ergebnis|razem|итог|всего/i;
+const TOTAL_STEM = new RegExp(TOTAL_WORDS.join("|"), "i");
 const TOTAL_WORD = new RegExp(`(?<!\\p{L})(${TOTAL_WORDS.join("|")})(?!\\p{L})`, "iu");
 
 /** Whether a word for a total stands anywhere in some text. */
@@ -24,7 +25,7 @@ export const mentionsTotal = (text: string) => TOTAL_STEM.test(text) && TOTAL_WO
 /** `plain` for `Total` or `Grand total:`, and `named` for `North total` or `Total Gas Ltd`, which may be data. */
 function totalLabel(text: string): "plain" | "named" | undefined {
   if (!mentionsTotal(text)) return undefined;
-  const words = text.toLowerCase().match(/[\p{L}\d][\p{L}\d-]*/gu) ?? [];
+  const words = text.toLowerCase().match(/[\p{L}\d][\p{L}\d_-]*/gu) ?? [];
   const own = words.filter((word) => !TOTAL_QUALIFIERS.includes(word));
   if (own.length > MOST_LABEL_WORDS || ![own[0], own.at(-1)!].some((word) => TOTAL_WORDS.includes(word)))
     return undefined;

@@ -24,7 +24,11 @@ export interface Sifted {
 }
 
 const LETTERS = 65;
+const LOWER_N = 110;
+const BACKSLASH = 92;
 const BYTE_ORDER_MARK = 0xef;
+
+const isDigit = (byte: number) => byte >= 48 && byte <= 57;
 
 const hashAt = (bytes: Uint8Array, at: number) =>
   ((bytes[at] | 32) * 1369 + (bytes[at + 1] | 32) * 37 + (bytes[at + 2] | 32)) & 0xffff;
@@ -62,7 +66,7 @@ function findOddStarts(
     const end = ends[row];
     if (start < end) {
       const first = bytes[start];
-      if (first >= 48 && first <= 57 && bytes[end - 1] <= 57) continue;
+      if (isDigit(first) && isDigit(bytes[end - 1])) continue;
       const mayBeHeading = end - start === heading.length && first === heading[0];
       if (mayBeHeading ? heading.equals(bytes.subarray(start, end)) : first === BYTE_ORDER_MARK) found.add(row);
       else if (mayBeLabel(bytes, start, end)) found.add(row);
@@ -78,13 +82,17 @@ function findOddStarts(
   }
 }
 
-/** Adds the rows that have two different words where numbers or dates are usual. */
-function findWords(one: Slices, other: Slices, found: Set<number>): void {
-  const { bytes, starts } = one;
+/** Adds the rows that have words where numbers or dates are usual. Short words with an N stand for no value. */
+function findWords(columns: readonly Slices[], found: Set<number>): void {
+  const [{ bytes, starts, ends }] = columns;
   for (let row = 0; row < starts.length; row++) {
-    if (starts[row] < 0 || bytes[starts[row]] < LETTERS || other.starts[row] < 0 || bytes[other.starts[row]] < LETTERS)
-      continue;
-    if (bytes.compare(bytes, starts[row], one.ends[row], other.starts[row], other.ends[row]) !== 0) found.add(row);
+    const start = starts[row];
+    if (start < 0 || bytes[start] < LETTERS) continue;
+    const isNullWord = ((bytes[start] | 32) === LOWER_N || bytes[start] === BACKSLASH) && ends[row] - start <= 4;
+    const hasValue = columns.some(
+      (cells) => cells.starts[row] >= 0 && isDigit(bytes[cells.ends[row] - 1]) && bytes[cells.starts[row]] < LETTERS,
+    );
+    if (!isNullWord && !hasValue) found.add(row);
   }
 }
 
@@ -113,14 +121,26 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
   const ofHead = () => (judged ??= judgeHead(inHead, layout, atEnd, settings));
   const hasGaps = !profile.isSpacedOut && inHead.gaps.some((row) => row < inHead.count);
   const headIsOdd =
-    hasGaps || inHead.faults.length > 0 || (totals !== "keep" && mentionsTotal(head.toString("utf8", layout.start)));
+    profile.hasOddRows ||
+    hasGaps ||
+    inHead.faults.length > 0 ||
+    (totals !== "keep" && mentionsTotal(head.toString("utf8", layout.start)));
   const heading = Buffer.from(layout.headings ? (layout.headings[0] ?? "") : "\n");
-  const typed = profile.typedColumns.filter((column) => column < width);
+  // Values such as `Jan 5` or `USD 5` start with letters themselves.
+  const startsWithDigits = (column: number) => {
+    const { bytes, starts } = inHead.peek(column);
+    return (bytes[starts.find((start) => start >= 0) ?? -1] ?? LETTERS) < LETTERS;
+  };
+  const typed = profile.typedColumns.filter((column) => column < width && startsWithDigits(column)).slice(0, 2);
 
   function suspects(records: Records, firstLine: number): number[] {
     const found = new Set(profile.isSpacedOut ? [] : records.gaps);
     findOddStarts(records, width, heading, profile.totals.firstIsAlwaysFilled, found);
-    if (typed.length > 1) findWords(records.peek(typed[0]), records.peek(typed[1]), found);
+    if (typed.length > 0)
+      findWords(
+        typed.map((column) => records.peek(column)),
+        found,
+      );
     for (let row = 0; headIsOdd && row < records.count && firstLine + records.lines[row] <= ofHead().lastLine; row++)
       found.add(row);
     for (const row of [...records.empties, records.count]) found.delete(row);

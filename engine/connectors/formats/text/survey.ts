@@ -58,7 +58,9 @@ function merit(rows: readonly Row[], wanted: readonly string[]): number {
   const [, alike] = commonest(split.map(({ cells }) => cells.length));
   const startsSplit = rows.length > 0 && split.includes(rows[findTable(rows)]);
   const share = startsSplit || alike * 2 > rows.length ? (alike + split.length / 100) / rows.length : 0;
-  return rowWithNames(rows, wanted).matches * 2 + share;
+  // Half of a pair of quotes in a cell shows that a quoted value was cut in two.
+  const torn = split.filter(({ cells }) => cells.some((cell) => cell && cell.split('"').length % 2 === 0));
+  return rowWithNames(rows, wanted).matches * 2 + share * (1 - torn.length / (rows.length || 1) / 100);
 }
 
 /** The first rows of `bytes`, cut by the given separator or else by the one that fits best. */

@@ -57,7 +57,7 @@ export function textReader(settings: ReadSettings, encoding: Encoding, batchRows
     for (const line of describeLeftOut(place, leftOut)) log.warn(line);
     if (records.padding > 0) {
       const advice = "Set Empty rows (emptyRows) to read such rows";
-      log.basic(`${place.label}: left out ${counted(records.padding, "empty row")} at the end. ${advice}`);
+      log.warn(`${place.label}: left out ${counted(records.padding, "empty row")} at the end. ${advice}`);
     }
     return {
       numbers: lineNumbers(records.lines, firstLine),
