@@ -3,7 +3,7 @@ import { findField } from "../../../shared/fields.ts";
 import type { Failure } from "../../../shared/run.ts";
 import { Batch, rowRange } from "../../data/batch.ts";
 import { valuesOf } from "../../data/column.ts";
-import { toJson } from "../../data/json.ts";
+import { cellToJson, toJson } from "../../data/json.ts";
 import type { Value } from "../../data/value.ts";
 import type { Sources } from "../../runtime/transformations/sources.ts";
 import { compareValues, profileOf } from "./profile.ts";
@@ -47,7 +47,7 @@ export class SampleTable {
     return Array.from(rows, (row) => {
       const cut: number[] = [];
       const values = this.fields.map((field, at) => {
-        const value = toJson(columns[at].get(row), field);
+        const value = cellToJson(columns[at], row, field);
         if (whole || typeof value !== "string" || value.length <= SHOWN_CHARACTERS) return value;
         cut.push(at);
         return value.slice(0, SHOWN_CHARACTERS).toWellFormed();

@@ -19,7 +19,7 @@ export interface SheetRows {
 export const sampleOf = (rows: readonly RawRecord[], first = 0): SampleRow[] =>
   rows.map(({ number, cells }, index) => ({
     number,
-    cells: Array.from(first > 0 ? cells.slice(first) : cells),
+    cells: first > 0 ? cells.slice(first) : cells,
     beforeGap: (rows[index + 1]?.number ?? 0) > number + 1,
   }));
 

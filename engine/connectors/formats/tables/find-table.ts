@@ -43,8 +43,9 @@ export function findTable(rows: readonly SampleRow[]): number {
     return sorted[Math.floor(sorted.length * 0.75)] ?? 0;
   }
   const full = fullFrom(0);
+  const lastWithValues = rows.findLastIndex((row) => !isAllWords(row));
   const proven = rows
-    .slice(0, DEEPEST)
+    .slice(0, Math.min(DEEPEST, Math.max(0, lastWithValues)))
     .findIndex(
       (row, index) =>
         !isComment(row) && isAllWords(row) && counts[index] >= fullFrom(index) && headsValues(rows, index),

@@ -13,7 +13,8 @@ export interface SampleRow {
 
 export const isFilled = (cell: string | null | undefined): cell is string => !!cell?.trim();
 export const filledCells = ({ cells }: Pick<SampleRow, "cells">) => cells.filter(isFilled);
-export const isAllWords = (row: Pick<SampleRow, "cells">) => !filledCells(row).some(looksLikeValue);
+export const isAllWords = (row: Pick<SampleRow, "cells">) =>
+  !row.cells.some((cell) => isFilled(cell) && looksLikeValue(cell));
 export const isComment = ({ cells }: SampleRow) => /^\s*(#|\/\/|--\s)/.test(cells[0] ?? "");
 
 const SHOWN_CHARACTERS = 60;

@@ -15,6 +15,8 @@ const MOST_LABEL_WORDS = 6;
 const LABEL_CELLS = 3;
 /** A total may add up the rows since any of this many earlier totals or gaps. */
 const MOST_STARTS = 200;
+/** A column that starts with more words than this is not added up. */
+const MOST_WORDS = 100;
 
 const TOTAL_STEM = new RegExp(TOTAL_WORDS.join("|"), "i");
 const TOTAL_WORD = new RegExp(`(?<!\\p{L})(${TOTAL_WORDS.join("|")})(?!\\p{L})`, "iu");
@@ -73,6 +75,8 @@ export type TotalKind = "sure" | "likely";
 export class Totals {
   readonly #sums: Sums = { values: [], rows: 0 };
   readonly #starts: Sums[] = [{ values: [], rows: 0 }];
+  /** By column, how many words it has had before its first number. */
+  readonly #words: number[] = [];
   #hasSure = false;
   #hasNamed = false;
   #firstIsAlwaysFilled = true;
@@ -93,7 +97,10 @@ export class Totals {
     if (kind) return kind;
     const { values } = this.#sums;
     for (let column = 0; column < cells.length; column++) {
+      if (this.#words[column] > MOST_WORDS) continue;
       const [point, comma] = readings(cells[column]);
+      if (point === 0 && !values[2 * column] && /[^\s\d.,-]/.test(cells[column] ?? ""))
+        this.#words[column] = (this.#words[column] ?? 0) + 1;
       values[2 * column] = (values[2 * column] ?? 0) + point;
       values[2 * column + 1] = (values[2 * column + 1] ?? 0) + comma;
     }

@@ -56,10 +56,12 @@ export function commonest(numbers: readonly number[]): [value: number, count: nu
 function merit(rows: readonly Row[], wanted: readonly string[]): number {
   const split = rows.filter(({ cells, faulty }) => cells.length > 1 && !faulty);
   const [, alike] = commonest(split.map(({ cells }) => cells.length));
-  const startsSplit = rows.length > 0 && split.includes(rows[findTable(rows)]);
-  const share = startsSplit || alike * 2 > rows.length ? (alike + split.length / 100) / rows.length : 0;
+  const startsSplit = () => split.length > 0 && split.includes(rows[findTable(rows)]);
+  const share = alike * 2 > rows.length || startsSplit() ? (alike + split.length / 100) / rows.length : 0;
   // Half of a pair of quotes in a cell shows that a quoted value was cut in two.
-  const torn = split.filter(({ cells }) => cells.some((cell) => cell && cell.split('"').length % 2 === 0));
+  const torn = split.filter(({ cells }) =>
+    cells.some((cell) => cell?.includes('"') && cell.split('"').length % 2 === 0),
+  );
   return rowWithNames(rows, wanted).matches * 2 + share * (1 - torn.length / (rows.length || 1) / 100);
 }
 

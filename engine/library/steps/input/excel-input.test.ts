@@ -272,3 +272,20 @@ test("a web page or XML is read in the encoding that it declares, and never garb
     expect((await read(content)).rows).toEqual([["Zoë"]]);
   expect((await read(Buffer.from(table, "latin1"))).error.message).toContain("not valid UTF-8. Save it as xlsx");
 });
+
+test("sheets with the same columns are not passed over unless one is chosen", async () => {
+  const content = workbook({
+    Jan: [
+      ["id", "n"],
+      [1, 5],
+    ],
+    Feb: [
+      ["id", "n"],
+      [2, 6],
+    ],
+  });
+  const { error } = await read(content);
+  expect(error.message).toContain("the same columns on the sheets Jan and Feb");
+  const fixed = await Promise.all(error.fixes.map(({ settings }) => read(content, settings)));
+  expect(fixed.map(({ rows }) => rows.join(" "))).toEqual(["1,5 2,6", "1,5"]);
+});
