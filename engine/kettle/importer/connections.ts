@@ -2,73 +2,71 @@ import type { Connection } from "../../../shared/connection.ts";
 import type { Passwords } from "../../base/obfuscated-passwords.ts";
 import { numberOrVariable } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
+import type { Address, AddressSpelling } from "./jdbc-addresses.ts";
+import { oracleSpelling, portOf, sqliteSpelling, sqlServerSpelling, usualSpelling } from "./jdbc-addresses.ts";
 
-type DatabaseType = "sqlite" | "postgres" | "mysql" | "oracle" | "sqlserver";
+/** A `<connection>`, with what is needed to read it. */
+interface Source {
+  node: XmlNode;
+  /** Its `<type>`, in capitals. */
+  kettleType: string;
+  attributes: Map<string, string | undefined>;
+  passwords: Passwords;
+  /** The variables whose values are known. */
+  known: Record<string, string | undefined>;
+}
 
-const types: Record<string, DatabaseType> = {
-  SQLITE: "sqlite",
-  POSTGRESQL: "postgres",
-  GREENPLUM: "postgres",
-  MYSQL: "mysql",
-  MARIADB: "mysql",
-  ORACLE: "oracle",
-  MSSQL: "sqlserver",
-  MSSQLNATIVE: "sqlserver",
-};
+/** How Kettle spells the connections of one of Samovar's types of database. */
+interface KettleDatabase {
+  type: string;
+  kettleTypes: string[];
+  /** The words by which a JDBC driver's class or URL gives it away. */
+  driverWords: RegExp;
+  spelling: AddressSpelling;
+  /** The settings, or the reason why they cannot be carried over. */
+  settings(source: Source, address: Address): Omit<Connection, "type"> | string;
+}
 
-/** The words by which a JDBC driver's class or URL gives away its database. */
-const drivers: [RegExp, DatabaseType][] = [
-  [/sqlite/i, "sqlite"],
-  [/postgresql/i, "postgres"],
-  [/mysql|mariadb/i, "mysql"],
-  [/oracle/i, "oracle"],
-  [/sqlserver|jtds/i, "sqlserver"],
+const server = (source: Source, address: Address) => serverSettings(source, address, false);
+const serverWithSchema = (source: Source, address: Address) => serverSettings(source, address, true);
+
+const databases: KettleDatabase[] = [
+  {
+    type: "sqlite",
+    kettleTypes: ["SQLITE"],
+    driverWords: /sqlite/i,
+    spelling: sqliteSpelling,
+    settings: sqliteSettings,
+  },
+  {
+    type: "postgres",
+    kettleTypes: ["POSTGRESQL", "GREENPLUM"],
+    driverWords: /postgresql/i,
+    spelling: usualSpelling,
+    settings: serverWithSchema,
+  },
+  {
+    type: "mysql",
+    kettleTypes: ["MYSQL", "MARIADB"],
+    driverWords: /mysql|mariadb/i,
+    spelling: usualSpelling,
+    settings: server,
+  },
+  {
+    type: "oracle",
+    kettleTypes: ["ORACLE"],
+    driverWords: /oracle/i,
+    spelling: oracleSpelling,
+    settings: serverWithSchema,
+  },
+  {
+    type: "sqlserver",
+    kettleTypes: ["MSSQL", "MSSQLNATIVE"],
+    driverWords: /sqlserver|jtds/i,
+    spelling: sqlServerSpelling,
+    settings: server,
+  },
 ];
-
-/** Where a server is, and the driver's options by their names in small letters. */
-interface Address extends Pick<Connection, "host" | "port" | "database" | "instance" | "sid"> {
-  options?: [string, string][];
-}
-
-const portOf = (text?: string) => (text?.includes("${") ? text : Number(text) > 0 ? Number(text) : undefined);
-
-/** Kettle writes `/service` for a service name, a bare or `:` word for a SID, or a whole descriptor. */
-function oracleAddress(text: string): Address {
-  const part = (key: string) => new RegExp(`\\(\\s*${key}\\s*=\\s*([^()\\s]+)`, "i").exec(text)?.[1];
-  if (!text.trimStart().startsWith("("))
-    return { database: text.replace(/^[/:]/, ""), sid: !text.startsWith("/") || undefined };
-  const options: Address["options"] = /^tcps$/i.test(part("protocol") ?? "") ? [["ssl", "true"]] : [];
-  const sid = part("sid");
-  return {
-    host: part("host"),
-    port: portOf(part("port")),
-    database: sid ?? part("service_name"),
-    sid: !!sid || undefined,
-    options,
-  };
-}
-
-const optionsIn = (text: string) =>
-  [...text.matchAll(/([^=&;]+)=([^&;]*)/g)].map(([, key, value]): [string, string] => [key.toLowerCase(), value]);
-
-function parseUrl(url: string, type: DatabaseType): Address | undefined {
-  if (type === "sqlite")
-    return /^jdbc:sqlite:/i.test(url) ? { database: url.slice("jdbc:sqlite:".length).split("?")[0] } : undefined;
-  if (type === "oracle") {
-    const [, host, port, rest] = /@(?:\/\/)?(?:([^:/()]+)(?::(\d+|\$\{\w+\}))?)?([:/(].*)$/s.exec(url) ?? [];
-    return rest ? { host, port: portOf(port), ...oracleAddress(rest) } : undefined;
-  }
-  const [, host, instance, port, database, rest = ""] =
-    /\/\/([^:/;?\\,]+)(?:\\([^:/;]+))?(?::([^/;?,]+))?(?:\/([^;?]*))?(?:[;?](.*))?$/s.exec(url) ?? [];
-  return host ? { host, instance, port: portOf(port), database, options: optionsIn(rest) } : undefined;
-}
-
-/** Kettle puts the database's name at the end of a URL, so people write the driver's options after it. */
-function namedDatabase(text: string | undefined, type: DatabaseType): Address {
-  if (type === "oracle") return oracleAddress(text ?? "");
-  const [database, rest = ""] = text?.split(type === "sqlserver" ? /;(.*)/s : /\?(.*)/s) ?? [];
-  return { database, options: optionsIn(rest) };
-}
 
 /** JDBC's drivers encrypt if they can, unless an option says otherwise. */
 function tlsOf(option: (...names: string[]) => string | undefined): string {
@@ -92,69 +90,90 @@ export const preferredSchemaOf = (node: XmlNode) => attributesOf(node).get("PREF
 export const hasVariableUrl = (node: XmlNode) =>
   node.text("type")?.toUpperCase() === "GENERIC" && /^\s*(jdbc:)?\$\{/.test(attributesOf(node).get("CUSTOM_URL") ?? "");
 
-/** A `<connection>`, or the reason why it cannot be carried over. */
-export function importConnection(
-  node: XmlNode,
-  passwords: Passwords,
-  known: Record<string, string | undefined> = {},
-): Connection | string {
-  const given = node.text("type")?.toUpperCase() ?? "";
-  const attributes = attributesOf(node);
-  const access = node.text("access")?.toUpperCase() ?? "NATIVE";
-  if (access === "JNDI" || access === "ODBC")
-    return `it is reached through ${access}, so the file does not say where it is`;
-  if (access === "OCI" && !node.text("server") && !node.text("database")?.includes("("))
-    return "it is named in Oracle's tnsnames.ora, so the file does not say where it is";
-  const [url = "", driver = ""] = [attributes.get("CUSTOM_URL"), attributes.get("CUSTOM_DRIVER_CLASS")];
-  const type =
-    given === "GENERIC"
-      ? drivers.find(([words]) => words.test(`${driver} ${url.split(/\/\/|@/)[0]}`))?.[1]
-      : types[given];
-  if (!type) return `${given === "GENERIC" ? driver || given : given} databases are not supported`;
+const urlOf = ({ attributes }: Source) => attributes.get("CUSTOM_URL") ?? "";
 
+function whyNoAddress(node: XmlNode): string | undefined {
+  const access = node.text("access")?.toUpperCase() ?? "NATIVE";
+  if (access === "JNDI" || access === "ODBC") return `it is reached through ${access}`;
+  const isNamed = access === "OCI" && !node.text("server") && !node.text("database")?.includes("(");
+  return isNamed ? "it is named in Oracle's tnsnames.ora" : undefined;
+}
+
+/** The database, or the name of one that is not supported. */
+function databaseOf(source: Source): KettleDatabase | string {
+  const { kettleType, attributes } = source;
+  if (kettleType !== "GENERIC")
+    return databases.find(({ kettleTypes }) => kettleTypes.includes(kettleType)) ?? kettleType;
+  const driver = attributes.get("CUSTOM_DRIVER_CLASS") ?? "";
+  const words = `${driver} ${urlOf(source).split(/\/\/|@/)[0]}`;
+  return databases.find(({ driverWords }) => driverWords.test(words)) ?? (driver || kettleType);
+}
+
+function addressOf(source: Source, spelling: AddressSpelling): Address | undefined {
+  const { node, kettleType, attributes } = source;
+  if (kettleType === "GENERIC") return spelling.inUrl(urlOf(source).trim());
   const [host, instance] = node.text("server")?.split("\\") ?? [];
   const port = portOf(String(numberOrVariable(node, "port") ?? attributes.get("PORT_NUMBER")));
-  const stated = { host, instance, port, ...namedDatabase(node.text("database"), type) };
-  const address = given === "GENERIC" ? parseUrl(url.trim(), type) : stated;
-  if (!address) return "its JDBC URL does not name one server";
-  const initialSql = attributes.get("SQL_CONNECT");
-  if (type === "sqlite") {
-    // Kettle's driver leaves foreign keys off unless asked, so a delete there does not cascade.
-    const asked = `${url} foreign_keys=${attributes.get(`EXTRA_OPTION_${given}.foreign_keys`)}`;
-    const first = /foreign_keys=(true|on|1)\b/i.test(asked) ? undefined : "PRAGMA foreign_keys = OFF";
-    return { type, file: address.database, initialSql: [first, initialSql].filter(Boolean).join(";\n") || undefined };
-  }
+  return { host, instance, port, ...spelling.inName(node.text("database")) };
+}
 
-  const { options: inUrl = [], ...place } = address;
-  const extra = [...attributes].flatMap(([code, value]): [string, string][] =>
-    code.startsWith(`EXTRA_OPTION_${given}.`) && value
-      ? [[code.slice(code.indexOf(".") + 1).toLowerCase(), value]]
-      : [],
+function sqliteSettings(source: Source, { database: file }: Address) {
+  const { kettleType, attributes } = source;
+  // Kettle's driver leaves foreign keys off unless asked, so a delete there does not cascade.
+  const asked = `${urlOf(source)} foreign_keys=${attributes.get(`EXTRA_OPTION_${kettleType}.foreign_keys`)}`;
+  const first = /foreign_keys=(true|on|1)\b/i.test(asked) ? undefined : "PRAGMA foreign_keys = OFF";
+  return { file, initialSql: [first, attributes.get("SQL_CONNECT")].filter(Boolean).join(";\n") || undefined };
+}
+
+/** Finds a driver's option by any of its names, in small letters. One in the URL hides one in the Options tab. */
+function optionFinder({ kettleType, attributes }: Source, inUrl: [string, string][]) {
+  const prefix = `EXTRA_OPTION_${kettleType}.`;
+  const inTab = [...attributes].flatMap(([code, value]): [string, string][] =>
+    code.startsWith(prefix) && value ? [[code.slice(prefix.length).toLowerCase(), value]] : [],
   );
-  const options = new Map([...extra, ...inUrl]);
-  const option = (...names: string[]) => names.map((name) => options.get(name)).find(Boolean);
+  const options = new Map([...inTab, ...inUrl]);
+  return (...names: string[]) => names.map((name) => options.get(name)).find(Boolean);
+}
+
+function serverSettings(source: Source, { options = [], ...place }: Address, hasSchema: boolean) {
+  const { node, kettleType, attributes, passwords, known } = source;
+  const option = optionFinder(source, options);
   if (attributes.get("MSSQLUseIntegratedSecurity") === "true" || option("integratedsecurity") === "true") {
     return "it signs in as the Windows user. Make a connection whose user is DOMAIN\\name";
   }
   const user = node.text("username") ?? option("user");
-  const schema = option("currentschema") ?? preferredSchemaOf(node);
+  const variableFor = (password = "") => passwords.reference(node.text("name") ?? "", password);
+  const knownOption = (...names: string[]) =>
+    option(...names)?.replace(/^\$\{([^{}]+)\}$/, (written, name: string) => known[name] || written);
+  const convertsZeroDates = /convert_?to_?null/i.test(option("zerodatetimebehavior") ?? "");
   return {
-    type,
     ...place,
     database: place.database || option("databasename", "database"),
     instance: place.instance ?? option("instance", "instancename"),
     user: option("domain") ? `${option("domain")}\\${user}` : user,
-    password:
-      passwords.reference(node.text("name") ?? "", node.text("password") ?? "") ||
-      passwords.reference(node.text("name") ?? "", option("password") ?? "") ||
-      undefined,
-    tls: tlsOf((...names) =>
-      option(...names)?.replace(/^\$\{([^{}]+)\}$/, (written, name: string) => known[name] || written),
-    ),
+    password: variableFor(node.text("password")) || variableFor(option("password")) || undefined,
+    tls: tlsOf(knownOption),
     authorityFile: option("sslrootcert", "serversslcert"),
-    schema: type === "postgres" || type === "oracle" ? schema : undefined,
-    zeroDatesAreNull:
-      /convert_?to_?null/i.test(option("zerodatetimebehavior") ?? "") || given === "MARIADB" || undefined,
-    initialSql,
+    schema: hasSchema ? (option("currentschema") ?? preferredSchemaOf(node)) : undefined,
+    zeroDatesAreNull: convertsZeroDates || kettleType === "MARIADB" || undefined,
+    initialSql: attributes.get("SQL_CONNECT"),
   };
+}
+
+/** A `<connection>`, or the reason why it cannot be carried over. */
+export function importConnection(
+  node: XmlNode,
+  passwords: Passwords,
+  known: Source["known"] = {},
+): Connection | string {
+  const elsewhere = whyNoAddress(node);
+  if (elsewhere) return `${elsewhere}, so the file does not say where it is`;
+  const kettleType = node.text("type")?.toUpperCase() ?? "";
+  const source = { node, kettleType, attributes: attributesOf(node), passwords, known };
+  const database = databaseOf(source);
+  if (typeof database === "string") return `${database} databases are not supported`;
+  const address = addressOf(source, database.spelling);
+  if (!address) return "its JDBC URL does not name one server";
+  const settings = database.settings(source, address);
+  return typeof settings === "string" ? settings : { type: database.type, ...settings };
 }

@@ -39,7 +39,16 @@ export function checkKeySettings({ newKeys, sequence }: SurrogateKeySettings): v
 export async function nextValues(database: Database, sequence: string, count: number): Promise<Column> {
   const query = database.dialect.nextValues?.(objectName(database.dialect, sequence), count);
   if (!query) throw new Error(`The database "${database.name}" has no sequences`);
-  return (await database.queryAll(query, [{ name: sequence, type: "integer" }])).columns[0];
+  const rows = await database.queryAll(query, [{ name: sequence, type: "integer" }]).catch(async (error: unknown) => {
+    if (!database.dialect.lacksSequences) throw error;
+    const version = await database.version().catch(() => Promise.reject(error));
+    if (!database.dialect.lacksSequences(version)) throw error;
+    const advice = "Take new keys from a column that numbers itself";
+    throw new Error(`The database "${database.name}" is ${version}, which has no sequences. ${advice}`, {
+      cause: error,
+    });
+  });
+  return rows.columns[0];
 }
 
 async function afterLargest(database: Database, table: TableDescription, key: TableColumn, count: number) {

@@ -34,6 +34,8 @@ export interface TableDescription extends TableEntry {
   /** The schema and name as SQL. */
   quoted: string;
   columns: TableColumn[];
+  /** A statement may name it only once, as MySQL demands of a temporary table. */
+  namedOnce?: boolean;
 }
 
 async function entries(database: Database, where: string, values?: string[]) {
@@ -89,7 +91,16 @@ async function describeUnlisted(database: Database, reference: string): Promise<
   if (!found?.columns.length) return undefined;
   const [name, schema = ""] = nameParts(reference).toReversed();
   const columns = columnsOf(database, found.columns);
-  return { schema, name, reference, view: true, transactional: !found.permanent, quoted, columns };
+  return {
+    schema,
+    name,
+    reference,
+    view: true,
+    transactional: !found.permanent,
+    quoted,
+    columns,
+    namedOnce: found.namedOnce,
+  };
 }
 
 /** A column for times whose first value is a number goes on holding numbers. */

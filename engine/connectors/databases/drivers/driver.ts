@@ -205,7 +205,10 @@ export interface Dialect {
     /** Schema, if any, and name in; the schema and name that it is a synonym of. */
     synonym?: string;
     /** Describes what has no row in `tables`, by its name as SQL: its `columns` are none if it does not exist. */
-    unlisted?(table: string, ask: AskCatalog): Promise<{ columns: string[][]; permanent?: boolean }>;
+    unlisted?(
+      table: string,
+      ask: AskCatalog,
+    ): Promise<{ columns: string[][]; permanent?: boolean; namedOnce?: boolean }>;
   };
   /** A query whose rows are these lists of literals, under these column names. */
   rowsOf(names: string[], rows: string[][]): string;
@@ -221,6 +224,10 @@ export interface Dialect {
   returning(insert: string, column: string): string;
   /** Sets columns of the table `t` from the rows of the temporary table `s`, where that beats a statement a row. */
   staging?: { update(table: string, stage: string, set: [string, string][], where: string): string; drop: string };
+  /** Whether a server, by its `version`, is of a kind that has no sequences although `nextValues` is set. */
+  lacksSequences?(version: string): boolean;
+  /** For a table that is `namedOnce`: a text that compares as a column does, given the `rest` of its definition. */
+  collatedLike?(rest: string): string;
   /** A query of the next `count` values of a sequence. */
   nextValues?(sequence: string, count: number): string;
   /** A query of one row: a function's result, then the procedure's `out` arguments. Its parameters are the others. */

@@ -2,12 +2,14 @@
 import oracledb from "oracledb";
 import { Connection } from "tedious";
 import { afterEach, expect, test, vi } from "vitest";
-import { defaultConventions } from "../../../../shared/flow.ts";
+import { defaultConventions, emptyFlow } from "../../../../shared/flow.ts";
 import { describeTable } from "../connections/catalog.ts";
 import { Database } from "../connections/database.ts";
 import { builtInDatabase } from "./index.ts";
 import { TableKeys } from "../tables/table-keys.ts";
 import { createIndexSql } from "../tables/table-sql.ts";
+import { columnOf } from "../../../data/column.ts";
+import { runTestFlow } from "../../../testing/run.ts";
 
 afterEach(() => void vi.restoreAllMocks());
 
@@ -22,11 +24,12 @@ const open = async (type) =>
 async function oracleThat(rowsFor = (_text, _binds) => [], metaData = []) {
   const calls = [];
   const connection = {
+    executeMany: async (text, _rows, { bindDefs }) => (calls.push({ text, bindDefs }), {}),
     getStatementInfo: async () => ({ metaData }),
     async execute(text, binds, { autoCommit }) {
-      calls.push({ text, autoCommit });
+      calls.push({ text, binds, autoCommit });
       const rows = rowsFor(text, binds);
-      return { resultSet: { getRows: async () => rows.splice(0), close: async () => {} } };
+      return { rows: [...rows], resultSet: { getRows: async () => rows.splice(0), close: async () => {} } };
     },
   };
   vi.spyOn(oracledb, "getConnection").mockImplementation(async () => connection);
@@ -122,4 +125,71 @@ test("SQL Server: a table in another database is asked for its columns", async (
   const column = ["id", "int", "", "", ""];
   const database = await sqlServerThat((text) => (text.includes("N'shop.dbo.[order lines]'") ? [column] : []));
   expect((await describeTable(database, "shop.dbo.order lines")).columns).toMatchObject([{ type: "integer" }]);
+});
+
+test.for([
+  ["WE8MSWIN1252", oracledb.DB_TYPE_NVARCHAR],
+  ["AL32UTF8", undefined],
+])("Oracle: text does not pass through the character set %s if that could lose some", async ([characters, type]) => {
+  const { database, calls } = await oracleThat((text) => (text.includes("nls_database") ? [[characters]] : []));
+  const update = (value) => ({
+    text: "UPDATE a SET b = ? WHERE c = ?",
+    parameters: [value, "x"].map((each) => ({ type: "text", value: each })),
+  });
+  await database.execute(update("Łódź"));
+  expect(calls.at(-1).binds).toEqual([type ? { val: "Łódź", type } : "Łódź", "x"]);
+  await database.execute([update("a"), update("Łódź")]);
+  expect(calls.at(-1).bindDefs).toEqual(
+    type && [
+      { type, maxSize: 7 },
+      { type: oracledb.DB_TYPE_VARCHAR, maxSize: 1 },
+    ],
+  );
+});
+
+test("Oracle: national columns are loaded and searched as such", async () => {
+  const { database, calls } = await oracleThat();
+  const targets = ["NVARCHAR2(9 CHAR)", "NUMBER(9,0)", "BLOB"].map((declared) => ({ quoted: "a", declared }));
+  const columns = [columnOf("text", ["Łódź"]), columnOf("integer", [12]), columnOf("binary", [Buffer.of(1)])];
+  await database.insert({ table: "t", targets, columns, rows: Int32Array.of(0) });
+  expect(calls[0].bindDefs.map(({ type }) => type.name)).toEqual([
+    "DB_TYPE_NVARCHAR",
+    "DB_TYPE_VARCHAR",
+    "DB_TYPE_RAW",
+  ]);
+  expect(database.dialect.comparable("'Ł\\😀'", "text", targets[0])).toBe(String.raw`UNISTR('\0141\005c\d83d\de00')`);
+});
+
+test.for([
+  ["oracle", "0", "1", /DBMS_LOCK\.REQUEST\(\d{1,10}, 4, 0\)/],
+  ["sqlserver", "1", "0", /sp_getapplock N'samovar f{32}', 'Shared', 'Session', 0/],
+])("%s: a lock is asked for without waiting, and outlasts a commit", async ([kind, granted, refused, request]) => {
+  const asked = [];
+  const answers = [granted, refused];
+  const locks = builtInDatabase(kind).dialect.sessions.locks({
+    value: async (query) => (asked.push(query), answers.shift()),
+  });
+  expect([await locks.take("f".repeat(32), true), await locks.take("f".repeat(32), false)]).toEqual([true, false]);
+  expect(asked[0]).toMatch(request);
+});
+
+test("SQL Server: a run reads through the connection that it writes by, and a limit does not end its transaction", async () => {
+  const sent = [];
+  const rowsFor = (text) => {
+    sent.push(text);
+    if (text.includes("describe_first")) return [["n", "nvarchar(9)", ""]];
+    return text.startsWith("SELECT n FROM") ? [["a"], ["b"], ["c"]] : [];
+  };
+  await sqlServerThat(rowsFor);
+  const closed = vi.spyOn(Connection.prototype, "close").mockImplementation(() => void sent.push("closed"));
+  const steps = [
+    { name: "Read", type: "table-input", settings: { connection: "db", sql: "SELECT n FROM a", limit: 1 } },
+    { name: "Write", type: "execute-sql", settings: { connection: "db", run: "each-row", sql: "UPDATE a SET n = ?" } },
+  ];
+  const connections = { db: { type: "sqlserver", host: "127.0.0.1", password: "${WORDS}" } };
+  const flow = { ...emptyFlow("transformation", "test"), connections, steps, hops: [{ from: "Read", to: "Write" }] };
+  expect((await runTestFlow(flow, { batchRows: 1, variables: { WORDS: "some-words" } })).error).toBeUndefined();
+  // One was for planning.
+  expect(closed).toHaveBeenCalledTimes(2);
+  expect(sent.slice(-2)).toEqual(["COMMIT", "closed"]);
 });

@@ -35,12 +35,14 @@ function literalRows({ dialect }: Database, keys: TableKeys, values: Column[], {
 function keyTable({ dialect }: Database, keys: TableKeys, { given }: KeyGroup, rows: string[][]): string {
   const listed = dialect.rowsOf([ROW.name, ...given.map(operandName)], rows);
   if (!given.some((at) => keys.operands[at].target.type === "text")) return `(${listed}) k`;
+  const { quoted, namedOnce } = keys.table;
   const own = given.map((at, index) => {
     const { target, comparison } = keys.operands[at];
     const lends = target.type === "text" && (comparison !== "like" || !dialect.comparable);
-    return `${lends ? target.quoted : rows[0][index + 1]} ${operandName(at)}`;
+    const lent = namedOnce ? dialect.collatedLike!(target.rest) : target.quoted;
+    return `${lends ? lent : rows[0][index + 1]} ${operandName(at)}`;
   });
-  return `(SELECT 0 ${ROW.name}, ${own.join()} FROM ${keys.table.quoted} WHERE 1 = 0 UNION ALL ${listed}) k`;
+  return `(SELECT 0 ${ROW.name}, ${own.join()} FROM ${namedOnce ? "DUAL" : quoted} WHERE 1 = 0 UNION ALL ${listed}) k`;
 }
 
 /** A row of the table: where the values that were asked for are, and why one of them could not be read. */

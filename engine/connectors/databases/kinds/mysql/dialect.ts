@@ -91,21 +91,35 @@ const sweeping = (verb: string) =>
 const MISSING = [1044, 1049, 1059, 1064, 1102, 1103, 1109, 1142, 1146];
 
 async function unlisted(table: string, ask: AskCatalog) {
-  const shown = await ask(`SHOW COLUMNS FROM ${table}`, 6).catch((error: Error & { errno: number }) =>
+  const shown = await ask(`SHOW FULL COLUMNS FROM ${table}`, 9).catch((error: Error & { errno: number }) =>
     MISSING.includes(error.errno) ? [] : Promise.reject(error),
   );
   if (shown.length === 0) return { columns: [] };
-  const columns = shown.map(([name, declared, nullable, , , extra]) => [
+  const columns = shown.map(([name, declared, collation, nullable, , , extra]) => [
     name,
     declared,
     nullable === "NO" ? "required" : "",
     extra.includes("auto_increment") ? "generated" : "",
-    "",
+    collation && ` COLLATE ${collation}`,
   ]);
   // A view shows more columns, and no engine.
   const [[, definition]] = await ask(`SHOW CREATE TABLE ${table}`, 2).catch(() => [["", ""]]);
-  return { columns, permanent: new RegExp(`^\\) ENGINE=(${PERMANENT_ENGINES})\\b`, "m").test(definition) };
+  const permanent = new RegExp(`^\\) ENGINE=(${PERMANENT_ENGINES})\\b`, "m").test(definition);
+  return { columns, permanent, namedOnce: definition.startsWith("CREATE TEMPORARY") };
 }
+
+/** The same in every SQL mode. */
+const BACKSLASH = "_utf8mb4 X'5c'";
+const APOSTROPHE = "_utf8mb4 X'27'";
+
+/**
+ * A column's default as SQL, or null, from its row of `information_schema.columns`. MariaDB keeps it as SQL. MySQL keeps a
+ * value bare, and an expression without its brackets and with a backslash before each quote and backslash.
+ */
+export const defaultOf = (isMariaDb: string) => `CASE WHEN column_default IS NULL OR ${isMariaDb} THEN column_default
+  WHEN extra LIKE '%DEFAULT_GENERATED%' THEN CONCAT('(', REPLACE(REPLACE(column_default,
+    CONCAT(${BACKSLASH}, ${APOSTROPHE}), ${APOSTROPHE}), REPEAT(${BACKSLASH}, 2), ${BACKSLASH}), ')')
+  ELSE QUOTE(column_default) END`;
 
 const VIEW_SOURCES = `FROM information_schema.views v JOIN information_schema.tables t
   ON LOCATE(CONCAT(t.table_schema, '\`.\`', t.table_name, '\`'), view_definition)
@@ -180,8 +194,7 @@ export const mysql: Dialect = {
     columns: `SELECT column_name, column_type, IF(is_nullable = 'NO', 'required', ''),
         IF(extra REGEXP 'auto_increment|(VIRTUAL|STORED) GENERATED', 'generated', ''),
         CONCAT_WS('', CONCAT(' COLLATE ', collation_name), IF(is_nullable = 'NO', ' NOT NULL', ''),
-          CASE WHEN column_default IS NULL THEN '' WHEN VERSION() LIKE '%MariaDB%'
-            THEN CONCAT(' DEFAULT ', column_default) ELSE CONCAT(' DEFAULT ', QUOTE(column_default)) END,
+          CONCAT(' DEFAULT ', ${defaultOf("VERSION() LIKE '%MariaDB%'")}),
           IF(column_comment = '', '', CONCAT(' COMMENT ', QUOTE(column_comment))))
       FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position`,
     indexes: `SELECT index_name, column_name FROM information_schema.statistics
@@ -215,6 +228,11 @@ export const mysql: Dialect = {
     update: (table, stage, set, where) =>
       `${sweeping("UPDATE")} ${table} t JOIN ${stage} s ON ${where} SET ${set.map((pair) => `t.${pair.join(" = ")}`).join()}`,
     drop: "DROP TEMPORARY TABLE",
+  },
+  lacksSequences: (version) => version.startsWith("MySQL"),
+  collatedLike(rest) {
+    const [, collation, characters] = /COLLATE (([a-z\d]+)\w*)/.exec(rest) ?? [];
+    return collation ? `CONVERT('' USING ${characters}) COLLATE ${collation}` : "''";
   },
   nextValues: (sequence, count) => `SELECT NEXTVAL(${sequence}) FROM seq_1_to_${count}`,
   call(routine, signature) {

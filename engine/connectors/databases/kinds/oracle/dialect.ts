@@ -57,6 +57,14 @@ export function timeAsText(value: string, declared: string): string {
   return /^(DATE|TIMESTAMP)/i.test(declared) ? `TO_CHAR(CAST(${value} AS TIMESTAMP(6)), ${TIME})` : value;
 }
 
+export const isNational = (declared: string) => /^N(VAR)?(CHAR|CLOB)/i.test(declared);
+
+/** A statement passes through the database's character set, so characters that it may lack are spelt by their codes. */
+function nationalLiteral(literal: string): string {
+  const code = (unit: string) => `\\${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return `UNISTR(${literal.replaceAll(/[\\\u0080-\uffff]/g, code)})`;
+}
+
 function typeOf(declared: string): ColumnType {
   const { name, size, scale = 0 } = parseDeclared(declared);
   if (name === "number" && size && size <= 19 && scale === 0) {
@@ -162,7 +170,7 @@ export const oracle: Dialect = {
   rowsOf: (names, rows) => unionOfRows(names, rows, " FROM dual"),
   comparable(literal, type, { declared, length }) {
     if (type !== "text") return literal;
-    const text = /^N/i.test(declared) ? `TO_NCHAR(${literal})` : literal;
+    const text = isNational(declared) ? nationalLiteral(literal) : literal;
     return /^N?CHAR/i.test(declared) ? `RPAD(${text}, GREATEST(${length}, LENGTH(${text})))` : text;
   },
   // Trailing spaces are passed over only if both sides have a fixed length, which a bound value has not.

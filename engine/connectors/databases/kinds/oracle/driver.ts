@@ -2,7 +2,7 @@ import oracledb from "oracledb";
 import type { FieldType } from "../../../../../shared/fields.ts";
 import type { Value } from "../../../../data/value.ts";
 import { messageOf } from "../../../../base/errors.ts";
-import { asSentText, fromText, oracle, timeAsText } from "./dialect.ts";
+import { asSentText, fromText, isNational, oracle, timeAsText } from "./dialect.ts";
 import { shortestSingle } from "../../drivers/standard.ts";
 import type { Driver, ServerOptions, ResultColumn, Sql } from "../../drivers/driver.ts";
 import { CONNECT_SECONDS } from "../../drivers/driver.ts";
@@ -20,6 +20,21 @@ const sent = (value: Value, type: FieldType) =>
 const textOf = (sql: Sql) => fillParameters(sql, oracle.syntax, ({ type }, index) => fromText(`:${index + 1}`, type));
 
 const bindsOf = ({ parameters = [] }: Sql) => parameters.map(({ value, type }) => sent(value, type));
+
+type Bind = ReturnType<typeof sent>;
+
+const isBeyondAscii = (bind: Bind) => typeof bind === "string" && /[^\0-\x7f]/.test(bind);
+
+/** What an array of binds needs once any has a type. Those at `national` places go as NVARCHAR2. */
+function definitionsOf(rows: Bind[][], national: boolean[]): oracledb.BindDefinition[] | undefined {
+  if (!national.includes(true)) return undefined;
+  return national.map((isChosen, at) => {
+    const values = rows.flatMap((row) => (row[at] === null ? [] : [row[at]]));
+    const text = isChosen ? oracledb.DB_TYPE_NVARCHAR : oracledb.DB_TYPE_VARCHAR;
+    const maxSize = values.reduce((most, value) => Math.max(most, Buffer.byteLength(value)), 1);
+    return { type: Buffer.isBuffer(values[0]) ? oracledb.DB_TYPE_RAW : text, maxSize };
+  });
+}
 
 function declaredOf({ dbType, dbTypeName = "", precision, scale = 0, byteSize }: oracledb.Metadata<object>): string {
   if (dbType === oracledb.DB_TYPE_NUMBER) return precision && scale >= 0 ? `NUMBER(${precision},${scale})` : "NUMBER";
@@ -69,6 +84,26 @@ export async function connect(options: DriverOptions): Promise<Driver> {
   let autoCommit = true;
   let last = { given: "", text: "" };
 
+  let isUnicode: boolean | undefined;
+
+  /**
+   * Text that is bound as VARCHAR2 passes through the database's character set, even on its way to an NVARCHAR2 column. A
+   * statement does not say which column a bind is for, so wherever that could lose a character, it goes as NVARCHAR2.
+   */
+  async function nationalPlaces(rows: Bind[][]): Promise<boolean[]> {
+    const places = rows[0].map((_, at) => !isUnicode && rows.some((row) => isBeyondAscii(row[at])));
+    if (isUnicode === undefined && places.includes(true)) {
+      const query = "SELECT value FROM nls_database_parameters WHERE parameter = 'NLS_CHARACTERSET'";
+      isUnicode = /UTF8$/.test((await connection.execute<string[]>(query, [], { autoCommit })).rows?.[0]?.[0] ?? "");
+    }
+    return isUnicode ? [] : places;
+  }
+
+  async function typed(binds: Bind[]) {
+    const national = await nationalPlaces([binds]);
+    return binds.map((val, at) => (national[at] ? { val, type: oracledb.DB_TYPE_NVARCHAR } : val));
+  }
+
   async function describe(text: string): Promise<ResultColumn[]> {
     // Parsing any other statement may run it.
     if (!/^(\s|\(|--.*|\/\*[^]*?\*\/)*(SELECT|WITH)\b/i.test(text)) return [];
@@ -99,7 +134,11 @@ export async function connect(options: DriverOptions): Promise<Driver> {
       const collector = new RowCollector(types, batchRows);
       const how = { autoCommit, resultSet: true, fetchArraySize: FETCHED_ROWS, fetchTypeHandler };
       for (const [index, sql] of statements.entries()) {
-        const result = await connection.execute<unknown[]>(await withTimesAsText(textOf(sql)), bindsOf(sql), how);
+        const result = await connection.execute<unknown[]>(
+          await withTimesAsText(textOf(sql)),
+          await typed(bindsOf(sql)),
+          how,
+        );
         const set = result.resultSet ?? (result.implicitResults?.at(-1) as oracledb.ResultSet<unknown[]> | undefined);
         for (let rows; (rows = await set?.getRows(FETCHED_ROWS))?.length;) {
           for (const row of rows ?? []) {
@@ -118,12 +157,18 @@ export async function connect(options: DriverOptions): Promise<Driver> {
       if (texts[0].startsWith("SET TRANSACTION")) autoCommit = false;
       const isChange = /^\s*(INSERT|UPDATE|DELETE)\b/i.test(texts[0]);
       if (texts.length > 1 && isChange && binds[0].length > 0 && new Set(texts).size === 1) {
-        return (await connection.executeMany(texts[0], binds, { autoCommit, dmlRowCounts: true })).dmlRowCounts ?? [];
+        const bindDefs = definitionsOf(binds, await nationalPlaces(binds));
+        return (
+          (await connection.executeMany(texts[0], binds, { autoCommit, bindDefs, dmlRowCounts: true })).dmlRowCounts ??
+          []
+        );
       }
       const counts: number[] = [];
       for (const [index, text] of texts.entries()) {
         try {
-          counts.push((await connection.execute(text, binds[index], { autoCommit, maxRows: 1 })).rowsAffected ?? 0);
+          counts.push(
+            (await connection.execute(text, await typed(binds[index]), { autoCommit, maxRows: 1 })).rowsAffected ?? 0,
+          );
         } finally {
           if (text === oracle.transactions.commit) autoCommit = true;
         }
@@ -134,7 +179,8 @@ export async function connect(options: DriverOptions): Promise<Driver> {
       const values = columns.map(({ type }, index) => fromText(`:${index + 1}`, type));
       const rows = Array.from(chosen, (row) => columns.map((column) => sent(column.get(row), column.type)));
       const insert = `INSERT INTO ${table} (${columnList(targets)}) VALUES (${values.join(", ")})`;
-      await connection.executeMany(insert, rows, { autoCommit });
+      const national = targets.map(({ declared }, at) => columns[at].type === "text" && isNational(declared));
+      await connection.executeMany(insert, rows, { autoCommit, bindDefs: definitionsOf(rows, national) });
       return true;
     },
     async close(busy) {
