@@ -85,5 +85,6 @@ test.for([
   ["the dialect leaves other steps alone", scripted(2, "{}", ", dialect: kettle"), [1, 0]],
 ])("%s", async ([, flow, passed]) => {
   const { rows, error } = await runTestFlow(flow);
-  expect([error, rows("Script").length, rows("Convert").length]).toEqual([undefined, ...passed]);
+  expect(error).toBeUndefined();
+  expect([rows("Script").length, rows("Convert").length]).toEqual(passed);
 });

@@ -113,7 +113,7 @@ export function prepareStrings(scope: object): void {
 }
 
 /** Kettle knows only Java's `replaceAll`, which takes a pattern. */
-export function useJavaReplaceAll(scope: object): void {
+export function addJavaReplaceAll(scope: object): void {
   const replaceAll: TextMethod = (text, pattern, by) =>
     typeof pattern === "string" && typeof by === "string"
       ? differingTextMethods.replaceAll(text, pattern, by)

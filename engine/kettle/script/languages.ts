@@ -3,7 +3,7 @@ import { standardDialect } from "../../compute/script/language.ts";
 import { plain } from "../../compute/script/values.ts";
 import { FieldValue } from "./compatibility.ts";
 import { prepareNumbers } from "./java-numbers.ts";
-import { JavaString, prepareStrings, useJavaReplaceAll } from "./java-strings.ts";
+import { JavaString, prepareStrings, addJavaReplaceAll } from "./java-strings.ts";
 import { classesIn, javaPackages } from "./java.ts";
 import { JOB_OBJECTS } from "./job-objects.ts";
 import { describeFields } from "./row-meta.ts";
@@ -51,7 +51,7 @@ export const kettleDialect: ScriptDialect = {
   givenDates: { mask: "EEE MMM dd HH:mm:ss zzz yyyy", locale: "en-US" },
   prepare(scope) {
     scope.$_text = (text: unknown) => (text === null || text === undefined ? text : new JavaString(text));
-    useJavaReplaceAll(scope);
+    addJavaReplaceAll(scope);
   },
 };
 

@@ -147,7 +147,7 @@ async function copyEverywhere(lab, { cells, step }) {
     const creations = tables
       .filter((each) => each.database === database && each.type)
       .map(({ table, type, cells: own }) => ({
-        text: `CREATE TABLE ${table} (${["id integer", ...columnsOf(own).map((column) => `${column} ${type[1]}`)].join()})`,
+        text: `CREATE TABLE ${table} (${["id integer", ...columnsOf(own).map((column) => [column, type[1]].join(" "))].join()})`,
       }));
     await inTransaction(lab, database, creations);
   }
