@@ -199,15 +199,18 @@ export class ServerGuard implements Guard {
   async #onSecond<Result>(ask: (second: Database) => Promise<Result>): Promise<Result | "unreachable" | undefined> {
     const limit = Math.min(Math.max(this.#silence, SHORTEST_CHECK_MILLISECONDS), LONGEST_CHECK_MILLISECONDS);
     const opening = this.#options.connect();
+    const started = Date.now();
+    // If even the timers are late, this process was busy or asleep, which says nothing of the server.
+    const timedOut = () => (Date.now() - started > 2 * limit + SHORTEST_CHECK_MILLISECONDS ? undefined : "unreachable");
     try {
       const second = await within(limit, opening);
-      if (!second) return "unreachable";
+      if (!second) return timedOut();
       const answered = await within(
         limit,
         ask(second).then((result) => ({ result })),
       );
       // A pooler keeps a client waiting while all its sessions are in use.
-      return answered ? answered.result : this.#options.database.pooled ? undefined : "unreachable";
+      return answered ? answered.result : this.#options.database.pooled ? undefined : timedOut();
     } catch (error) {
       return isNetworkError(error) || error instanceof LostError ? "unreachable" : undefined;
     } finally {

@@ -128,8 +128,8 @@ export type AskCatalog = (text: string, width: number, values?: string[]) => Pro
 
 /** What differs between databases, apart from how they are talked to. */
 export interface Dialect {
-  /** Statements that make a new connection behave as this code expects. */
-  setUp?(options: { zone: string; schema?: string }): string[];
+  /** Statements that make a new connection behave as this code expects. It is given the connection's settings. */
+  setUp?(settings: { zone: string; schema?: string }): string[];
   syntax: Syntax;
   quote(name: string): string;
   /** The name to give a new table or column, where it is not the one asked for. */

@@ -65,11 +65,15 @@ class Turns {
 
   /** Waits until the run has all these tables. With `alone`, it shares none, even with runs that only add rows. */
   async take(writes: TableWrite[], alone: boolean, { log, signal }: Waiter): Promise<void> {
+    const claims: Claim[] = [];
+    for (const write of writes) claims.push(...(await this.#claimsOf(write, alone)));
+    // A table that two connections lead to must not be shared by the first when the second wants it alone.
+    claims.sort((a, b) => Number(b.alone) - Number(a.alone) || (a.name < b.name ? -1 : 1));
     const started = Date.now();
     const notices = new Map<string, LockHolder>();
     let told: string | undefined;
     try {
-      for (let obstacle; (obstacle = await this.#attemptInOrder(writes, alone));) {
+      for (let obstacle; (obstacle = await this.#attemptInOrder(claims));) {
         const { what, write } = obstacle.claim;
         const waited = Date.now() - started;
         const { waitSeconds = WAIT_SECONDS } = resolveConnection(write.connection, write.environment);
@@ -89,18 +93,14 @@ class Turns {
     if (told) log.write("minimal", `Going on, after waiting ${formatDuration(Date.now() - started)}`);
   }
 
-  #attemptInOrder(writes: TableWrite[], alone: boolean): Promise<Obstacle | undefined> {
-    const attempt = this.#attempts.then(() => this.#attempt(writes, alone));
+  #attemptInOrder(claims: Claim[]): Promise<Obstacle | undefined> {
+    const attempt = this.#attempts.then(() => this.#attempt(claims));
     this.#attempts = attempt.catch(() => {});
     return attempt;
   }
 
   /** Takes all the turns, or none. */
-  async #attempt(writes: TableWrite[], alone: boolean): Promise<Obstacle | undefined> {
-    const claims: Claim[] = [];
-    for (const write of writes) claims.push(...(await this.#claimsOf(write, alone)));
-    // A table that two connections lead to must not be shared by the first when the second wants it alone.
-    claims.sort((a, b) => Number(b.alone) - Number(a.alone) || (a.name < b.name ? -1 : 1));
+  async #attempt(claims: Claim[]): Promise<Obstacle | undefined> {
     const holders = new Set(claims.map(({ holder }) => holder));
     const before = new Map(Array.from(holders, (holder) => [holder, new Set(holder.held.keys())]));
     const undo = async () => {
@@ -118,7 +118,7 @@ class Turns {
     for (const holder of holders) {
       if (await holder.confirm(!this.#isJob)) continue;
       await undo();
-      return this.#attempt(writes, alone);
+      return this.#attempt(claims);
     }
     for (const { holder, name } of claims) this.#tables.set(holder, (this.#tables.get(holder) ?? new Set()).add(name));
     this.#locks.push(...locks);
