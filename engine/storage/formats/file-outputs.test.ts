@@ -14,7 +14,7 @@ test("file outputs that an earlier version imported go on writing as Kettle does
   expect(flowFormat.upgrade({ ...native, imported: {} }, 1, "a").steps.map(({ settings }) => settings)).toEqual([
     { append: true, splitRows: 5, guardFormulas: false, appendBy: "position", oldParts: "keep" },
     { guardFormulas: true },
-    { template: "t.xls", appendBy: "position" },
+    { template: "t.xls", appendBy: "position", microseconds: "drop" },
     { splitRows: 5, oldParts: "keep" },
   ]);
 });
