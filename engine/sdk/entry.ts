@@ -6,7 +6,7 @@ import type { Environment, Results } from "./environment/environment.ts";
 import type { Logger } from "../base/logger.ts";
 import type { Awaitable, Example, StepDefinition, WithVariables } from "./step.ts";
 
-/** Everything about a type of entry. Its file is `engine/jobs/entries/GROUP/TYPE.ts`, and exports it as the default. */
+/** Everything about a type of entry. Its file is `engine/library/entries/GROUP/TYPE.ts`, and exports it as the default. */
 export interface EntryDefinition<Schema extends z.ZodObject = z.ZodObject> extends Pick<
   StepDefinition<Schema>,
   "label" | "icon" | "help" | "keywords" | "hidden" | "settings" | "caption"

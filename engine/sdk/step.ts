@@ -16,7 +16,7 @@ import type { PlannedWrite } from "./environment/run-scope.ts";
 
 export type Awaitable<Result> = Result | Promise<Result>;
 
-/** Everything about a type of step. Its file is `engine/steps/GROUP/TYPE.ts`, and exports it as the default. */
+/** Everything about a type of step. Its file is `engine/library/steps/GROUP/TYPE.ts`, and exports it as the default. */
 export interface StepDefinition<Schema extends z.ZodObject = z.ZodObject> {
   label: string;
   /** The name of a Lucide icon, as in `file-text`. */
