@@ -39,7 +39,7 @@ onDatabases((type) => {
     [["Porto 1, Faro 2", "Braga 2"], "Porto until 2, Faro until 2, Braga"],
   ])("the loads %j give %s", async ([loads, expected]) => {
     const { load, history } = await dimension(type);
-    for (const text of [...loads, loads.join(", ")]) expect((await load(rowsOf(text))).rejected).toEqual([]);
+    for (const text of loads.concat(loads.join(", "))) expect((await load(rowsOf(text))).rejected).toEqual([]);
     expect(await history()).toBe(expected);
   });
 
@@ -107,7 +107,7 @@ onDatabases(
         fields: { code: "integer", city: "text", opens: "text", day: "datetime" },
         rows: [[1, value, "8:30", "2024-01-01T10:00:00"]],
       };
-      const given = { table: db.table, ...settings, columns: [{ field: "city" }, { field: "opens" }] };
+      const given = { table: db.table, ...settings, columns: [{ field: "city" }, { field: "opens" }], round: true };
       const counts = [];
       for (const _ of [1, 2]) counts.push((await db.step("dimension", given, { input })).counts.output);
       expect(counts).toEqual([1, 0]);

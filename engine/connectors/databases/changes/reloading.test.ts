@@ -111,7 +111,7 @@ onDatabases((type) => {
 
   test("a created key is unique, however many texts it has", async () => {
     const db = await testDatabase(type);
-    const names = [..."abcdef"];
+    const names = "abcdef".split("");
     const input = { fields: Object.fromEntries(names.map((name) => [name, "text"])), rows: [names] };
     const common = { table: db.table, createTable: true };
     const numbered = { ...common, keys: names.map((field) => ({ field })), keyColumn: "id" };
@@ -121,7 +121,7 @@ onDatabases((type) => {
       ["dimension", numbered, `id + 5, version, date_from, date_to, ${names.join()}`],
     ]) {
       await db.step(step, settings, { input });
-      const copy = db.sql(`INSERT INTO ${db.table} SELECT ${copied} FROM ${db.table} WHERE a = 'a'`);
+      const copy = db.sql(`INSERT INTO ${db.table} SELECT ${copied as string} FROM ${db.table} WHERE a = 'a'`);
       await expect(copy).rejects.toMatchObject({ failure: { code: "DUPLICATE_KEY" } });
       await db.sql(`DROP TABLE ${db.table}`);
     }

@@ -174,3 +174,7 @@ export async function isFunction(database: Database, routine: string): Promise<b
   const { functions } = database.dialect.catalog;
   return functions !== undefined && (await database.texts(functions, 1, nameParts(routine).slice(-1))).length > 0;
 }
+
+/** Throws for a user's SQL that the database would run, and get wrong. */
+export const checkSql = async (database: Database, sql: string) =>
+  database.dialect.checkSql?.(sql, (...query) => database.texts(...query));

@@ -218,6 +218,8 @@ export interface Dialect {
   comparable?(literal: string, type: FieldType, column: DeclaredColumn): string;
   /** The condition that a column compares so with a value, where the plain operator would get some wrong. */
   compare?(comparing: Comparing): string | undefined;
+  /** Throws for a user's SQL that the database would run, and get wrong. */
+  checkSql?(sql: string, ask: AskCatalog): Promise<void>;
   /** For a column that spells texts in its own way, turns a literal into SQL that gives the column's spelling. */
   respell?(column: DeclaredColumn): ((literal: string) => string) | undefined;
   /** Turns an insert of one row into a query of the key that it generated. */

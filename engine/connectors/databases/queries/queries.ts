@@ -6,6 +6,7 @@ import type { Value } from "../../../data/value.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext, Remedy } from "../../../sdk/step.ts";
+import { checkSql } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { dialectOf, withDatabase } from "../connections/connect.ts";
 import type { Parameter } from "../drivers/driver.ts";
@@ -125,6 +126,7 @@ export async function planQuery(settings: QuerySettings, context: PlanContext, a
       throw new Error(`${reason.replace(/\.$/, "")}. List ${writes ? "them all" : "all its columns"} under Types`);
     });
     if (fields.length === 0) throw new Error("This statement gives no rows. Run it with Execute SQL");
+    await checkSql(database, text);
     return fields;
   });
   const fields = settings.kettleTypes ? described.map(asInKettle) : [...described];

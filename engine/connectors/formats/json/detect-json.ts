@@ -11,7 +11,7 @@ import type { Cursor } from "./cursor.ts";
 import type { JsonInputSettings } from "./input-settings.ts";
 import { putJson } from "./json-fields.ts";
 import { parsePath, pathOfKeys } from "./json-path.ts";
-import { selectRows, splitRows } from "./json-reader.ts";
+import { isJsonLines, selectRows, splitRows } from "./json-reader.ts";
 import { oneRowFix } from "./outer-values.ts";
 import { parseJson, parseStart, walkJson } from "./parse-json.ts";
 import type { Json } from "./value.ts";
@@ -67,7 +67,7 @@ async function findRows(settings: JsonInputSettings, context: PlanContext) {
         for (let next; start.length <= LOOKED_AT && !(next = await source.next()).done;) start += next.value;
         const { value, more } = parseStart(start);
         if (value === undefined) return;
-        const isLone = value instanceof Map && !more && !/\.(jsonl|ndjson)\b/i.test(label);
+        const isLone = value instanceof Map && !more && !isJsonLines(label);
         const [list] = (isLone ? leavesOf([[], value]) : [])
           .filter(([, each]) => Array.isArray(each) && each.every((row) => row instanceof Map || row === null))
           .sort((one, other) => lengthOf(other) - lengthOf(one));

@@ -22,6 +22,8 @@ const BYTES_AT_ONCE = 2 ** 20;
 /** Tables of about that size. */
 const MOST_WAITING = 1000;
 
+export const isJsonLines = (name: string) => /\.(jsonl|ndjson)\b/i.test(name);
+
 interface FieldPath {
   steps: PathStep[];
   /** It starts at the top of the document, and not at the row. */
@@ -171,7 +173,7 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
       }
       yield end();
     },
-    async *readBytes(chunks) {
+    async *readBytes(chunks, label) {
       const { state, beside, addRecords, end, arrived } = begin();
       const keyed = inner.map((index) => [index, keysOf(paths[index].steps)] as const);
       const isPlain = !whole && rest.length === 0 && keyed.every(([, keys]) => keys !== undefined);
@@ -198,7 +200,9 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
       }
 
       const waiting: RawTable[] = [];
-      for await (const _ of walkJson(chunks, { descent, take, arrived, beside, atOnce: BYTES_AT_ONCE })) {
+      let isEmpty = true;
+      const began = () => void (isEmpty = false);
+      for await (const _ of walkJson(chunks, { descent, take, arrived, began, beside, atOnce: BYTES_AT_ONCE })) {
         waiting.push(...builders.splice(0).map((builder) => builder.finish()));
         while (beside.areKnown && waiting.length > 0) yield beside.fillTable(waiting.shift()!);
         if (waiting.length > MOST_WAITING) {
@@ -207,6 +211,10 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
             "too many rows would wait for a field that comes after them. Read it in another step",
           );
         }
+      }
+      if (isEmpty && !settings.skipEmptyFiles && !rowIfEmpty && !isJsonLines(label)) {
+        const fix = { label: "Skip empty files", settings: { skipEmptyFiles: true } };
+        throw withFixes(new Malformed("JSON", 'it is empty. If it may be, turn on "Skip empty files"'), [fix]);
       }
       yield tableOf(end(), fields.length);
     },

@@ -41,13 +41,15 @@ export interface Walk {
   take(cursor: Cursor): void;
   /** Tells that the keys led somewhere. */
   arrived?: (() => void) | undefined;
+  /** Tells of each top-level value. */
+  began?: () => void;
   beside?: Beside;
   /** So many bytes are gathered before they are read. */
   atOnce?: number;
 }
 
 /** Finds the items, and pauses whenever it needs more text. */
-function* walk(cursor: Cursor, { descent, take: takeItem, arrived, beside }: Walk): Generator<void> {
+function* walk(cursor: Cursor, { descent, take: takeItem, arrived, began, beside }: Walk): Generator<void> {
   function* attempt<Result>(work: () => Result): Generator<void, Result> {
     for (;;) {
       const { at, line } = cursor;
@@ -81,6 +83,7 @@ function* walk(cursor: Cursor, { descent, take: takeItem, arrived, beside }: Wal
     }
   }
   for (let code; (code = yield* attempt(peek)) >= 0;) {
+    began?.();
     if (Array.isArray(descent)) {
       yield* descend(descent, take);
       beside?.ended?.();

@@ -69,7 +69,7 @@ export interface DocumentFormat {
   declared?(start: Buffer): string | undefined;
   read(text: TextChunks, label: string): AsyncIterable<RawRecord[]>;
   /** The same rows of a file, for a format that can leave their values in its bytes. */
-  readBytes?(utf8: AsyncIterable<Buffer>): AsyncIterable<RawTable>;
+  readBytes?(utf8: AsyncIterable<Buffer>, label: string): AsyncIterable<RawTable>;
 }
 
 /** The records of a text file, or of each one in a zip. */
@@ -85,7 +85,7 @@ export async function* readDocuments(
     try {
       const place = () => ({ label, unit: format.unit, progress: content.progress() });
       if (format.readBytes)
-        for await (const table of format.readBytes(utf8Chunks(content.chunks, label, choose)))
+        for await (const table of format.readBytes(utf8Chunks(content.chunks, label, choose), label))
           yield { ...place(), table };
       else
         for await (const records of format.read(decodeChunks(content.chunks, label, choose), label))

@@ -12,6 +12,7 @@ import { fieldPath, rowPath } from "./xml-paths.ts";
 import type { RowPath } from "./xml-paths.ts";
 import type { XmlInputSettings } from "./xml-reader.ts";
 import { xmlRows } from "./xml-rows.ts";
+import type { Surroundings } from "./xml-rows.ts";
 import type { TreeNode } from "./xml-tree.ts";
 import { eachOuterValue, eachValue } from "./xml-values.ts";
 
@@ -43,13 +44,13 @@ async function valuesBeside(text: TextChunks, rows: RowPath): Promise<Map<string
     }
   }
   let document: TreeNode | undefined;
-  const note = (node: TreeNode) => void (document ??= node.ownerDocument);
-  for await (const _ of xmlRows(counted(), rows, 0, note, { wants: () => true, closed: note })) {
+  const around: Surroundings = { wants: () => true, skipsRows: true, began: (_, whole) => void (document = whole) };
+  for await (const _ of xmlRows(counted(), rows, 0, () => {}, around)) {
     if (passed > SEARCHED) break;
   }
   const values = new Map<string, string>();
   if (document) eachOuterValue(document, (path, value) => values.set(path, value));
-  // Leaves out the rows' own ancestors, and the row that the search may have stopped in.
+  // The text of the rows' own ancestors cannot be a field.
   return new Map([...values].filter(([path]) => fieldPath(path, rows).outer));
 }
 

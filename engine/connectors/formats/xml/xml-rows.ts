@@ -13,9 +13,11 @@ export interface Surroundings {
   /** Whether to keep an element that lies beside the rows or their ancestors, or an ancestor once it has ended. */
   wants(depth: number, name: string): boolean;
   /** Hears the name of the outer element. */
-  began?(name: string): void;
+  began?(name: string, document: TreeNode): void;
+  /** The rows themselves are not wanted. */
+  skipsRows?: boolean;
   /** An ancestor of rows has ended, or the document has. It holds what was wanted, and no rows. */
-  closed(ancestor: TreeNode, depth: number): void;
+  closed?(ancestor: TreeNode, depth: number): void;
 }
 
 /**
@@ -44,13 +46,20 @@ export async function* xmlRows<Row>(
   let held = 0;
   const heldBefore: number[] = [];
 
+  function isKept(name: string): boolean {
+    if (depth > onPath || depth >= partDepth) return true;
+    if (!takesName(levels[depth], name)) return around?.wants(depth + 1, name) ?? false;
+    return depth + 1 < partDepth || !around?.skipsRows;
+  }
+
   const reading = parseXml(chunks, {
     open(name, attributes, line) {
-      if (skipped > 0) return void skipped++;
-      if (depth === 0) around?.began?.(name);
-      const isBranching = depth === onPath && depth < partDepth;
-      if (isBranching && takesName(levels[depth], name)) heldBefore[++onPath] = held;
-      else if (isBranching && !around?.wants(depth + 1, name)) return void skipped++;
+      if (depth === 0 && skipped === 0) around?.began?.(name, document);
+      if (skipped > 0 || !isKept(name)) {
+        skipped++;
+        return;
+      }
+      if (depth === onPath && depth < partDepth && takesName(levels[depth], name)) heldBefore[++onPath] = held;
       current = new TreeNode(ELEMENT, name, current, ++order, attributes);
       current.line = line;
       depth++;
@@ -67,9 +76,12 @@ export async function* xmlRows<Row>(
       held++;
     },
     close(name) {
-      if (skipped > 0) return void skipped--;
+      if (skipped > 0) {
+        skipped--;
+        return;
+      }
       if (depth === onPath) {
-        if (depth < partDepth) around?.closed(current, depth);
+        if (depth < partDepth) around?.closed?.(current, depth);
         else for (const element of elementsAt(current, withinPart)) rows.push(make(element));
         if (depth === partDepth || !around?.wants(depth, name)) {
           current.parentNode!.removeLastChild();
@@ -82,6 +94,6 @@ export async function* xmlRows<Row>(
     },
   });
   for await (const _ of reading) yield rows.splice(0);
-  if (partDepth > 0) around?.closed(document, 0);
+  if (partDepth > 0) around?.closed?.(document, 0);
   yield partDepth === 0 ? path.select(document).map(make) : [];
 }

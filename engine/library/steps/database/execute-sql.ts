@@ -1,4 +1,5 @@
 import { flatMapInTurn } from "../../../base/in-turn.ts";
+import { checkSql } from "../../../connectors/databases/connections/catalog.ts";
 import { Batch, originRange } from "../../../data/batch.ts";
 import { columnOf, constantColumn } from "../../../data/column.ts";
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
@@ -90,6 +91,7 @@ export default defineStep({
         copies: true,
         async open(run) {
           const worker = await RowWorker.open({ ...given, sqlVaries, changes }, context, run);
+          await worker.session.use((database) => checkSql(database, given.sql ?? ""));
           return {
             process(batch, reject) {
               const faults = new Faults();
@@ -115,6 +117,7 @@ export default defineStep({
       const session = await sessionOf(connection, context, run);
       run.output(session);
       const script = statementsOf(given.sql!, given, dialect);
+      await session.use((database) => checkSql(database, given.sql!));
       const all = await session[commitEach ? "use" : "change"]((database) =>
         runScripts(database, [script], countsReads).catch(commitEach ? undefined : advising),
       );

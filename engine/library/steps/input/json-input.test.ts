@@ -233,3 +233,13 @@ test.each(["$.items[*]", "$.items"])(
     expect((await run({ rowIfEmpty: true })).rows).toEqual([["1"], [null], [null], [null]]);
   },
 );
+
+test("an empty file is refused, unless it holds JSON Lines or may be skipped", async () => {
+  const fields = [{ name: "a" }];
+  const { error } = await read("", { fields });
+  expect(error.message).toContain("a.json cannot be read as JSON: it is empty");
+  expect((await read("", { fields, ...error.fixes[0].settings })).error).toBeUndefined();
+  expect(
+    (await runStep("json-input", { file: "a.jsonl", fields }, { files: { "a.jsonl": "" } })).error,
+  ).toBeUndefined();
+});

@@ -15,6 +15,7 @@ import {
 import { hexOf } from "../../../formats/text/load-text.ts";
 import { compare } from "./comparisons.ts";
 import { sqliteSessions } from "./sessions.ts";
+import { checkComparedDecimals } from "./wide-decimals.ts";
 
 /** SQLite takes any words as a type. The first pattern that fits decides. */
 const types: [RegExp, FieldType][] = [
@@ -121,6 +122,7 @@ export const sqlite: Dialect = {
         AND k.on_delete NOT IN ('NO ACTION', 'RESTRICT') AND (SELECT * FROM pragma_foreign_keys)`,
   },
   compare,
+  checkSql: checkComparedDecimals,
   rowsOf: (names, rows) =>
     `SELECT ${names.map((name, at) => `column${at + 1} ${name}`).join()} FROM (VALUES ${valuesList(rows)})`,
   firstRows: limited,

@@ -1,0 +1,35 @@
+import type { AskCatalog } from "../../drivers/driver.ts";
+import { doubleQuoted, nameParts } from "../../drivers/sql-text.ts";
+
+const NAME = String.raw`"(?:[^"]|"")+"|[\p{L}_][\p{L}\d_$]*`;
+const TEXTS_AND_COMMENTS = /("[^"]*")|'[^']*'|--[^\n]*|\/\*[^]*?\*\//g;
+const ORDERING = String.raw`(?<![<>-])(?:<=?|>=?)(?![<>])`;
+const COMPARED = new RegExp(
+  String.raw`(${NAME})\s*(?=${ORDERING}|\b(?:NOT\s+)?BETWEEN\b)|${ORDERING}\s*(?:(?:${NAME})\.)*(${NAME})`,
+  "giu",
+);
+
+const DECIMAL_COLUMNS = `SELECT t.schema, t.name, c.name FROM pragma_table_list t, pragma_table_info(t.name, t.schema) c
+  WHERE t.type = 'table' AND (c.type LIKE 'decimal%' OR c.type LIKE 'numeric%')`;
+
+const plainName = (name: string) => nameParts(name)[0]?.toLowerCase();
+
+/**
+ * A decimal of over 15 digits is kept as its digits, which SQLite takes to be greater than any number. This refuses SQL
+ * that puts such a column right beside `<`, `>` or `BETWEEN`, as it would read or change the wrong rows.
+ */
+export async function checkComparedDecimals(sql: string, ask: AskCatalog): Promise<void> {
+  const code = sql.replaceAll(TEXTS_AND_COMMENTS, (_, name?: string) => name ?? "''");
+  const compared = new Set(Array.from(code.matchAll(COMPARED), ([, left, right]) => plainName(left ?? right)));
+  if (compared.size === 0) return;
+  const mentioned = new Set(Array.from(code.matchAll(new RegExp(NAME, "gu")), ([name]) => plainName(name)));
+  for (const [schema, table, column] of await ask(DECIMAL_COLUMNS, 3)) {
+    if (!mentioned.has(table.toLowerCase()) || !compared.has(column.toLowerCase())) continue;
+    const from = [schema, table].map(doubleQuoted).join(".");
+    // Only texts and blobs are at least the empty text.
+    if ((await ask(`SELECT 1 FROM ${from} WHERE ${doubleQuoted(column)} >= '' LIMIT 1`, 1)).length === 0) continue;
+    throw new Error(
+      `${table}.${column} keeps decimals as their digits, which SQLite does not compare as numbers. Write CAST(${column} AS NUMERIC) in the comparison`,
+    );
+  }
+}
