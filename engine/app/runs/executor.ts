@@ -3,6 +3,7 @@ import type { RetriedRows, StartOptions } from "../../../shared/api/runs.ts";
 import type { FlowKind } from "../../../shared/flow.ts";
 import type { LogLine, RunInputs, RunStatus } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
+import type { DraftClaim } from "../../connectors/file-systems/local/leftovers.ts";
 import type { RunOptions } from "../../runtime/transformations/flow-run.ts";
 
 /** What to run. With a `kind`, a flow of the other kind is refused. */
@@ -24,6 +25,11 @@ export interface RunListener {
   onLog?(line: LogLine): void;
   /** When the run has started, a few times a second after that, and when it has ended. */
   onProgress?(record: RunRecord): void;
+}
+
+/** What the thread or process that has a run tells the one that watches over it. */
+export interface Supervisor extends Required<RunListener> {
+  onClaim(claim: DraftClaim): void;
 }
 
 export interface RunEnd {

@@ -1,9 +1,10 @@
 import type { DebugSettings, Resumption } from "../../../shared/debug.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
+import { watchClaims } from "../../connectors/file-systems/local/leftovers.ts";
 import type { Debugger } from "../../runtime/debugging/debugger.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
-import type { RunEnd, RunListener, RunRequest } from "./executor.ts";
+import type { RunEnd, RunRequest, Supervisor } from "./executor.ts";
 import type { Run } from "./run-flow.ts";
 import type { LocalOptions } from "./run-request.ts";
 import { runRequest } from "./run-request.ts";
@@ -11,7 +12,8 @@ import { runRequest } from "./run-request.ts";
 export type RunService = ReturnType<typeof createRunService>;
 
 /** One run, as the thread or process that has it offers it to its executor. `executorGone` stops it. */
-export function createRunService(listener: RunListener, executorGone?: AbortSignal) {
+export function createRunService(listener: Supervisor, executorGone?: AbortSignal) {
+  watchClaims((claim) => listener.onClaim(claim));
   const stopped = new AbortController();
   executorGone?.addEventListener("abort", () => stopped.abort());
   let run: Run | undefined;
@@ -19,7 +21,7 @@ export function createRunService(listener: RunListener, executorGone?: AbortSign
 
   function tell(record: RunRecord): void {
     const debug = debugging && isActive(record) ? { pause: debugging.pause } : undefined;
-    listener.onProgress?.({ ...record, debug });
+    listener.onProgress({ ...record, debug });
   }
 
   async function underDebugger(settings: DebugSettings): Promise<LocalOptions["create"]> {
@@ -43,7 +45,7 @@ export function createRunService(listener: RunListener, executorGone?: AbortSign
     async run(request: RunRequest, wantsLog: boolean): Promise<RunEnd> {
       const { result, started, record } = await runRequest(request, {
         signal: stopped.signal,
-        onLog: wantsLog ? (line) => listener.onLog?.(line) : undefined,
+        onLog: wantsLog ? (line) => listener.onLog(line) : undefined,
         onProgress: tell,
         onRun: (begun) => (run = begun),
         create: request.debug && (await underDebugger(request.debug)),

@@ -3,7 +3,8 @@ import type { RunRecord } from "../../../shared/run-record.ts";
 import { cutOff, isActive } from "../../../shared/run-record.ts";
 import { messageOf } from "../../base/errors.ts";
 import { formatLogLine } from "../../base/logger.ts";
-import type { RunEnd, RunHandle, RunListener, RunRequest } from "./executor.ts";
+import type { DraftClaim } from "../../connectors/file-systems/local/leftovers.ts";
+import type { RunEnd, RunHandle, RunListener, RunRequest, Supervisor } from "./executor.ts";
 import type { RunService } from "./run-service.ts";
 
 /** The thread or process that has a run. */
@@ -13,6 +14,9 @@ export interface RunPlace {
   kill(): void;
 }
 
+/** A run tells of itself several times a second, unless one long call keeps its thread, as a query of SQLite does. */
+const SILENT_MILLISECONDS = 500;
+
 /** A run on another thread or in another process. If that dies or is ended, the run's history is completed from here. */
 export class SupervisedRun<Place extends RunPlace = RunPlace> implements RunHandle {
   readonly ended: Promise<RunEnd>;
@@ -21,6 +25,10 @@ export class SupervisedRun<Place extends RunPlace = RunPlace> implements RunHand
   readonly #place: Place;
   readonly #listener: RunListener;
   readonly #graceMilliseconds: number;
+  /** By folder. A thread gives up one claim before it makes the next. */
+  readonly #claims = new Map<string, DraftClaim>();
+  /** When `record` was up to date. */
+  #recordTime = 0;
   #stopping = false;
   #timer: NodeJS.Timeout | undefined;
 
@@ -29,15 +37,19 @@ export class SupervisedRun<Place extends RunPlace = RunPlace> implements RunHand
     request: RunRequest,
     listener: RunListener,
     graceMilliseconds: number,
-    open: (listener: Required<RunListener>) => Place,
+    open: (supervisor: Supervisor) => Place,
   ) {
     this.#listener = listener;
     this.#graceMilliseconds = graceMilliseconds;
-    this.#place = open({ onLog: (line) => listener.onLog?.(line), onProgress: (record) => this.#changed(record) });
+    this.#place = open({ onLog: (line) => listener.onLog?.(line), onProgress: (record) => this.#changed(record), onClaim: (claim) => void this.#claims.set(claim.folder, claim) });
+    const clock = setInterval(() => this.#keepTime(), SILENT_MILLISECONDS / 2).unref();
     this.ended = this.service
       .run(request, listener.onLog !== undefined)
       .catch((error: unknown) => this.#lost(error))
-      .finally(() => clearTimeout(this.#timer));
+      .finally(() => {
+ clearTimeout(this.#timer);
+ clearInterval(clock);
+});
   }
 
   get service(): Place["service"] {
@@ -58,13 +70,25 @@ export class SupervisedRun<Place extends RunPlace = RunPlace> implements RunHand
 
   #changed(record: RunRecord): void {
     this.record = record;
+    this.#recordTime = performance.now();
     this.#listener.onProgress?.(record);
+  }
+
+  /** The last record, with the time that has gone by since. */
+  #upToDate(record: RunRecord): RunRecord {
+    const since = record.state === "running" ? Math.round(performance.now() - this.#recordTime) : 0;
+    return { ...record, elapsed: record.elapsed + since };
+  }
+
+  #keepTime(): void {
+    const isSilent = performance.now() - this.#recordTime > SILENT_MILLISECONDS;
+    if (this.record?.state === "running" && isSilent) this.#changed(this.#upToDate(this.record));
   }
 
   async #lost(error: unknown): Promise<RunEnd> {
     const last = this.record;
     if (!last || !(isActive(last) || this.#stopping)) throw error;
-    const log = isActive(last) ? formatLogLine(await this.#complete(last, messageOf(error))) : "";
+    const log = isActive(last) ? formatLogLine(await this.#complete(this.#upToDate(last), messageOf(error))) : "";
     const record = this.record!;
     const status = record.state === "success" || record.state === "stopped" ? record.state : "failure";
     const result: RunResult = { status, log, monitored: {} };
@@ -81,6 +105,8 @@ export class SupervisedRun<Place extends RunPlace = RunPlace> implements RunHand
       message: `${message}. What it had not committed is undone`,
       ...(stopped ? { level: "minimal", warning: true } : { level: "error" }),
     };
+    const { removeDrafts } = await import("../../connectors/file-systems/local/leftovers.ts");
+    for (const claim of this.#claims.values()) removeDrafts(claim);
     const { runStore } = await import("../../storage/history/store.ts");
     // If this fails the listener is still told, and the history shows a run with no lease as killed.
     await runStore.complete(record, line).catch(() => {});

@@ -1,5 +1,5 @@
 import type { RunThreadData } from "../../base/threads/run-thread-data.ts";
-import type { Executor, RunListener } from "./executor.ts";
+import type { Executor, Supervisor } from "./executor.ts";
 import type { RunService } from "./run-service.ts";
 import type { RunPlace } from "./supervised-run.ts";
 import { SupervisedRun } from "./supervised-run.ts";
@@ -7,10 +7,11 @@ import { Thread } from "../../base/threads/thread.ts";
 
 const GRACE_MILLISECONDS = 4000;
 
-function openThread({ onLog, onProgress }: Required<RunListener>): RunPlace {
+function openThread({ onLog, onProgress, onClaim }: Supervisor): RunPlace {
   const unreadLines = new Int32Array(new SharedArrayBuffer(4));
-  const ours: RunListener = {
+  const ours: Supervisor = {
     onProgress,
+    onClaim,
     onLog(line) {
       onLog(line);
       if (Atomics.sub(unreadLines, 0, 1) === 1) Atomics.notify(unreadLines, 0);

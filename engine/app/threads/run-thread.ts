@@ -3,7 +3,7 @@ import type { LogLine } from "../../../shared/run.ts";
 import { messageOf } from "../../base/errors.ts";
 import { redact } from "../../base/secrets.ts";
 import type { RunThreadData } from "../../base/threads/run-thread-data.ts";
-import type { RunListener } from "../runs/executor.ts";
+import type { Supervisor } from "../runs/executor.ts";
 import type { RunService } from "../runs/run-service.ts";
 import { createRunService } from "../runs/run-service.ts";
 import { setUpEngine } from "../set-up.ts";
@@ -26,6 +26,7 @@ function sendLine(line: LogLine): void {
 const service = createRunService({
   onLog: sendLine,
   onProgress: (record) => void executor.$callEvent("onProgress", record),
+  onClaim: (claim) => void executor.$callEvent("onClaim", claim),
 });
 
 /** After its one run the thread ends by itself. */
@@ -35,4 +36,4 @@ const run: RunService["run"] = (...given) =>
     .catch((error: unknown) => Promise.reject(new Error(redact(messageOf(error)))))
     .finally(() => parentPort!.unref());
 
-const executor = serveParent<Required<RunListener>>({ run, stop: service.stop });
+const executor = serveParent<Supervisor>({ run, stop: service.stop });

@@ -1,12 +1,13 @@
 import type { Remote } from "../../../../shared/channel.ts";
-import type { RunListener } from "../../runs/executor.ts";
+import type { Supervisor } from "../../runs/executor.ts";
 import { createRunService } from "../../runs/run-service.ts";
 
 /** One run, in a process that the host ends when the run has. */
-export default function createService(host: Remote<Required<RunListener>>, hostGone: AbortSignal) {
-  const listener: RunListener = {
+export default function createService(host: Remote<Supervisor>, hostGone: AbortSignal) {
+  const listener: Supervisor = {
     onLog: (line) => void host.$callEvent("onLog", line),
     onProgress: (record) => void host.$callEvent("onProgress", record),
+    onClaim: (claim) => void host.$callEvent("onClaim", claim),
   };
   return createRunService(listener, hostGone);
 }

@@ -19,10 +19,24 @@ const machine = () => createHash("sha1").update(hostname()).digest("hex").slice(
 
 const claims = new Map<string, { owner: Owner; drafts: number; lock?: Lock }>();
 
+/** Where a thread has drafts, and the token in their names. */
+export interface DraftClaim {
+  folder: string;
+  token: string;
+}
+
+let onClaim: ((claim: DraftClaim) => void) | undefined;
+
+/** Tells of each folder before this thread makes a draft there, so that another can clear up if this one is ended. */
+export function watchClaims(listener: typeof onClaim): void {
+  onClaim = listener;
+}
+
 function newClaim(folder: string) {
   const owner = { machine: machine(), processId: process.pid, token: randomBytes(6).toString("hex") };
   const lock = claims.size < MOST_LOCKED_FOLDERS ? trySystemLock(join(folder, ownerName(owner.token))) : "unsupported";
   if (lock === "busy") return newClaim(folder);
+  onClaim?.({ folder, token: owner.token });
   return { owner, drafts: 0, lock: lock === "unsupported" ? undefined : lock };
 }
 
@@ -81,6 +95,16 @@ export function undoAppends(target: string, lock: Lock): void {
 function looksAbandoned(draft: string, owner: Owner): boolean {
   if (owner.machine === machine() && !isRunning(owner.processId)) return true;
   return Date.now() - statSync(draft).mtimeMs > ABANDONED_AFTER_MILLISECONDS;
+}
+
+/** Removes the drafts of a thread that has been ended or given up. One that was given up still holds its locks. */
+export function removeDrafts({ folder, token }: DraftClaim): void {
+  const isOwn = (name: string) => {
+    const draft = parseDraftName(name);
+    return ownerToken(name) === token || (draft?.token === token && !draft.appending);
+  };
+  for (const name of attempt(() => readdirSync(folder).filter(isOwn)) ?? []) attempt(() => rmSync(join(folder, name)));
+  removeLeftovers(folder);
 }
 
 /** Undoes what killed runs left in a folder. */
