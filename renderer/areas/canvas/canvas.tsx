@@ -37,7 +37,7 @@ const viewports = new Map<number, Viewport>();
 function Controls({ minimap }: { minimap: boolean }) {
   const zoom = useViewportStore(({ transform }) => Math.round(transform[2] * 100));
   const button = (icon: string, label: string, id: string) => (
-    <IconButton icon={icon} label={label} onClick={() => runCommand(id)} />
+    <IconButton repeats={id.startsWith("view.zoom")} icon={icon} label={label} onClick={() => runCommand(id)} />
   );
   return (
     <Panel position="bottom-left" className="canvas-controls" role="toolbar" aria-label="View">

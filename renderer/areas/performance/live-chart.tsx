@@ -148,7 +148,7 @@ export function LiveChart({ label, unit, curves }: { label: string; unit: string
       {drag && <div className="chart-selection" style={{ left, width: right - left }} />}
       <div className="chart-zoom" data-zoomed={zoom !== undefined}>
         {zoom && <IconButton icon="maximize" label="Show the whole chart" onClick={() => setZoom(undefined)} />}
-        <IconButton icon="zoom-in" label="Magnify the chart" onClick={() => zoomBy(1 / ZOOM_STEP)} />
+        <IconButton repeats icon="zoom-in" label="Magnify the chart" onClick={() => zoomBy(1 / ZOOM_STEP)} />
       </div>
     </div>
   );
