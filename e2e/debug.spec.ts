@@ -73,3 +73,58 @@ test("a trace says where a row went, with the changes on its way", async ({ page
   await expect(dialog).toContainText('orders.csv line 6. It reached "Load orders".');
   await expect(dialog.getByRole("mark")).toHaveText("12");
 });
+
+test("the debugger and the trace do what they show", async ({ page, designer }) => {
+  const clean = "id,day,price\n1,2024-01-01,1\n2,2024-01-02,2\n3,2024-01-03,3\n4,2024-01-04,4\n";
+  await designer.open({ ...ordersProject('type: filter, condition: "price > 1"'), "orders.csv": clean });
+  const panel = page.getByRole("region", { name: "Debugger" });
+  const dialog = page.getByRole("dialog");
+
+  await designer.step("Read orders").click();
+  const data = page.getByRole("tabpanel", { name: "Data" });
+  await data.getByRole("gridcell", { name: "2024-01-01" }).click();
+  await expect(data).toContainText("From orders.csv line 2");
+  await button(page, "Sort by price").click();
+  await button(page, "Sort by price").click();
+  await expect(data).toContainText("From orders.csv line 5");
+
+  await designer.step("Between").click({ button: "right" });
+  await page.getByRole("menuitem", { name: "Breakpoint with a condition…" }).click();
+  await page.getByRole("textbox", { name: "Pause when" }).fill("prise < 4");
+  await button(page, "Set breakpoint").click();
+  await expect(dialog.getByRole("alert")).toContainText('"prise"');
+  await page.getByRole("textbox", { name: "Pause when" }).fill("price < 4");
+  await button(page, "Set breakpoint").click();
+
+  await button(page, "Debug").click();
+  await expect(panel).toContainText("orders.csv line 2, on its way to “false”");
+  await panel.getByLabel("price").fill("10");
+  await button(page, "Continue").click();
+  await expect(panel).toContainText("orders.csv line 3");
+  await button(page, "Skip row").click();
+  await expect(panel).toContainText("orders.csv line 4");
+  // The second click of a double-click, now that the next row is there.
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+
+  await page.getByRole("tab", { name: "Log" }).click();
+  await button(page, "Clear").click();
+  await expect(page.getByText("The log is empty")).toBeVisible();
+  await button(page, "Continue").click();
+  await expect(page.getByRole("status")).toContainText("Finished");
+  expect(loadedOrders(designer).map(([id, , price]) => [id, price])).toEqual([
+    [1, 10],
+    [3, 3],
+    [4, 4],
+  ]);
+  await expect(page.getByRole("log")).toContainText("Finished");
+  await expect(page.getByRole("log")).not.toContainText("skipped in the debugger");
+  await button(page, "Show earlier lines").click();
+  await expect(button(page, "Show earlier lines")).toBeHidden();
+
+  await designer.command("Where did a row go?");
+  await dialog.getByLabel("Field").selectOption("id");
+  await dialog.getByLabel("Value").fill("2");
+  await button(page, "Trace").click();
+  await expect(dialog).toContainText('It was skipped in the debugger at "Between".');
+});

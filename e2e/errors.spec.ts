@@ -27,6 +27,8 @@ test("a dirty file is loaded whole, each row once, by a remedy, an edit and retr
 
   await expect(panel).toContainText("These 2 values use a decimal comma");
   await panel.getByRole("button", { name: /^Also accept/ }).click();
+  await expect(panel).toContainText("These 2 rows no longer fail");
+  await expect(button(page, "Read as text")).toBeHidden();
   await button(page, "Retry rows").click();
   await expect(page.getByRole("status")).toContainText("Finished with 1 rejected row");
 
@@ -39,6 +41,10 @@ test("a dirty file is loaded whole, each row once, by a remedy, an edit and retr
   await expect(panel).toContainText("Every retried row went through");
 
   expect(loadedOrders(designer)).toEqual(wholeOrders);
+  await designer.command("Where did a row go?");
+  await page.getByRole("dialog").getByLabel("Value").fill("3");
+  await button(page, "Trace").click();
+  await expect(page.getByRole("dialog")).toContainText('Then it was retried. It reached "Load orders".');
 });
 
 test("where a retry would be wrong, the tab says why and offers a full run", async ({ page, designer }) => {
@@ -47,6 +53,8 @@ test("where a retry would be wrong, the tab says why and offers a full run", asy
   await expect(page.getByRole("tabpanel", { name: "Errors" })).toContainText('"Between" works on all rows together');
   await expect(button(page, "Retry rows")).toBeHidden();
   await expect(button(page, "Run the whole flow")).toBeVisible();
+  await page.getByRole("gridcell", { name: "7,25" }).dblclick();
+  await expect(page.getByLabel("Value of price")).not.toBeEditable();
 });
 
 test("a formula on its way into a CSV file is settled by one click", async ({ page, designer }) => {

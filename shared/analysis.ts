@@ -56,6 +56,8 @@ export interface StepAnalysis {
   /** False for a step that is disabled or cut off: it does not run and needs no valid settings. */
   active: boolean;
   kind?: StepKind;
+  /** It changes something outside the run. */
+  effects?: boolean;
   /** Whether the step can run as several copies. */
   copies?: boolean;
   /** By input port. A port is missing while its fields are unknown. */

@@ -24,6 +24,8 @@ export interface Pause {
   step: string;
   /** Set when the row is in the hop from this step. */
   from?: string;
+  /** The output that it is leaving by, if the step has several. */
+  output?: string;
   why: "breakpoint" | "next-row" | "failure";
   /** As in `orders.csv line 1843`. */
   place?: string;
@@ -32,6 +34,10 @@ export interface Pause {
   failures: Failure[];
   /** The step's settings as the run has them. */
   settings: Settings;
+  /** Which rows new settings would reach, as in `from this row on`. */
+  settingsApply: string;
+  /** Those of the other steps, which cannot be changed at this pause. */
+  otherSettings: [step: string, settings: Settings][];
   /** Why the step's settings cannot be changed in the middle of this run, if they cannot. */
   whyFixedSettings?: string;
   /** Why a failing row can only be skipped, if so. */
@@ -49,6 +55,15 @@ export interface Resumption {
   settings?: Settings;
 }
 
+/** Something that the user did to a run in the debugger, and that a replay would not do. */
+export interface Intervention {
+  act: "skipped" | "edited" | "settings";
+  step: string;
+  /** The step had worked on the row. */
+  leaving: boolean;
+  origin?: TraceOrigin;
+}
+
 /** The rows to trace: one that a run has met, or those with a value. */
 export type TraceQuery = { origin: TraceOrigin } | { field: string; value: string };
 
@@ -63,7 +78,7 @@ export interface TraceOrigin {
 /** What one step did with a traced row. */
 export interface TraceStop {
   step: string;
-  fate: "passed" | "written" | "filtered" | "merged" | "rejected" | "looked-up" | "not-run";
+  fate: "passed" | "written" | "filtered" | "merged" | "rejected" | "looked-up" | "not-run" | "skipped" | "unknown";
   /** The output that it left by, if the step has several. */
   output?: string;
   fields: Field[];
@@ -71,14 +86,20 @@ export interface TraceStop {
   rows: JsonValue[][];
   /** The fields that the step added or changed. */
   changed: string[];
-  /** Why it was rejected. */
+  /** Why it was rejected, or why its fate is unknown. */
   reason?: string;
+  /** The run itself recorded this. */
+  recorded?: boolean;
+  /** Why the run may have done something else than the replay. */
+  doubt?: string;
+  /** It happened in a retry. */
+  retried?: boolean;
 }
 
 export interface RowTrace {
   origin?: TraceOrigin;
   stops: TraceStop[];
-  /** Where it ended, in one sentence. */
+  /** Where it ended, or why that cannot be known. */
   verdict: string;
 }
 
@@ -88,4 +109,6 @@ export interface Trace {
   more: boolean;
   /** What makes the replay less than the run: a changed source, or steps that were not run. */
   caveats: string[];
+  /** With no rows: why the run may have had one all the same. */
+  doubt?: string;
 }

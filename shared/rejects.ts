@@ -1,4 +1,5 @@
 import type { Field, JsonValue } from "./fields.ts";
+import { findField } from "./fields.ts";
 import type { Settings } from "./flow.ts";
 import type { Failure, RowSource } from "./run.ts";
 import { formatCount } from "./run-words.ts";
@@ -6,10 +7,18 @@ import { formatCount } from "./run-words.ts";
 /** What the run did with a failing row. Only rows that were set aside can be edited and retried. */
 export type Fate = "set-aside" | "sent-on" | "stopped-run";
 
-/** A row is `uncertain` from the start of its retry until that is known to have committed or rolled back. */
-export const rowStates = ["waiting", "retried", "uncertain"] as const;
+/**
+ * A row is `uncertain` from the start of its retry until that is known to have committed or rolled back. One
+ * that `failed-again` is among the rejected rows of its retry. The history stores a state by its position here.
+ */
+export const rowStates = ["waiting", "retried", "uncertain", "failed-again"] as const;
 
 export type RowState = (typeof rowStates)[number];
+
+/** The code of the one cause that stands for all further ones, in a step that has very many. */
+export const OTHER_CAUSES = "OTHER";
+
+export const describeRowState = (state: RowState) => state.replace("-", " ");
 
 /** Rows that failed in one step for one reason. A row with several failures counts under its first. */
 export interface Cause extends Pick<Failure, "reason" | "code" | "field"> {
@@ -25,6 +34,9 @@ export interface CauseSummary extends Cause, Record<RowState, number> {
   rows: number;
 }
 
+/** Whether some of the rows are kept nowhere else, and are still to be dealt with. */
+export const isOpen = ({ fate, waiting, uncertain }: CauseSummary) => fate === "set-aside" && waiting + uncertain > 0;
+
 export const describeCause = ({ field, reason }: Cause) =>
   field === undefined ? reason.charAt(0).toUpperCase() + reason.slice(1) : `${field} ${reason}`;
 
@@ -38,6 +50,19 @@ export interface RejectedRow {
   edited: number[];
   failures: Failure[];
   state: RowState;
+}
+
+/**
+ * Where a step reads a value that its field's type cannot hold, the row has null and only the failure has the value.
+ * This puts it back. Give it only the failures of a row in the step that read it.
+ */
+export function withFailedValues(values: JsonValue[], fields: Field[], failures: Failure[] = []): JsonValue[] {
+  const shown = [...values];
+  for (const { field, value } of failures) {
+    const index = field === undefined ? -1 : findField(fields, field);
+    if (index >= 0 && value) shown[index] ??= value;
+  }
+  return shown;
 }
 
 export const describeOrigin = ({ origin }: RejectedRow) =>
@@ -59,16 +84,19 @@ export interface OfferedRemedy {
   sql?: { connection: string; text: string };
 }
 
-export function describeFate({ fate, rows, retried, uncertain }: CauseSummary): string {
+export function describeFate(cause: CauseSummary): string {
+  const { fate, rows, retried } = cause;
   if (fate !== "set-aside") return fate === "sent-on" ? "sent down the error hop" : "stopped the run";
   if (retried === rows) return "retried";
-  const some = Object.entries({ retried, uncertain }).filter(([, count]) => count > 0);
-  return ["set aside", ...some.map(([state, count]) => `${formatCount(count)} ${state}`)].join(", ");
+  const some = rowStates.filter((state) => state !== "waiting" && cause[state] > 0);
+  return ["set aside", ...some.map((state) => `${formatCount(cause[state])} ${describeRowState(state)}`)].join(", ");
 }
 
 export interface RejectAdvice {
   /** Those that cure the most rows first. */
   remedies: OfferedRemedy[];
+  /** How many rows no longer fail so, with their edits and the present settings. Missing if only a retry can tell. */
+  cured?: number;
   /** Why sending on only these rows would give another result than a full run, if it would. */
   whyNoRetry?: string;
 }

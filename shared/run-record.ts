@@ -1,4 +1,4 @@
-import type { Pause } from "./debug.ts";
+import type { Intervention, Pause } from "./debug.ts";
 import type { FlowKind } from "./flow.ts";
 import type { EntryVisit } from "./job.ts";
 import type { RunInputs, RunStatus, StepMetrics } from "./run.ts";
@@ -62,6 +62,7 @@ export interface RunRecord {
   advice: StepAdvice[];
   /** Of a job. */
   visits?: EntryVisit[];
+  interventions?: Intervention[];
   /** Only on a live run under the debugger. It is never stored. */
   debug?: { pause?: Pause };
 }

@@ -84,6 +84,9 @@ export interface StepMetrics extends StepCounts {
   step: string;
   copy: number;
   state: "idle" | "running" | "finished" | "failed" | "stopped";
+  /** Only of a step that changes a table's rows. The deleted are among the `updated`. */
+  deleted?: number;
+  unchanged?: number;
   /** Rows in the hops into and out of the step. */
   inputBuffer: number;
   outputBuffer: number;

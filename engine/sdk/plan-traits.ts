@@ -13,6 +13,8 @@ export const allowsCopies = (plan: StepPlan) => goesRowByRow(plan) && plan.copie
 
 export const mostRowsAtOnce = (plan: StepPlan) => (goesRowByRow(plan) ? plan.mostRows : undefined);
 
+export const isPaced = (plan: StepPlan) => plan.kind !== "source" && plan.paced === true;
+
 export const prepares = (plan: StepPlan): plan is (OrderedPlan | GatheringPlan | SinkPlan) & { prepare: object } =>
   "prepare" in plan && plan.prepare !== undefined;
 

@@ -85,6 +85,8 @@ interface CommonPlan {
   portFields?: Record<string, Field[]>;
   /** The fields of rejected rows, where they are not the main input's: a reader's unconverted text, say. */
   rejectedFields?: Field[];
+  /** With `rejectedFields`: the runner has no `retry`, so such rows cannot be edited and sent on. */
+  lacksRetry?: boolean;
   /**
    * The step changes something outside the run, as every sink does. A preview does not open it: rows pass, with
    * any new fields null.
@@ -112,6 +114,8 @@ export type RowAccounting = "keeps" | "filters" | "merges" | "expands" | "replac
 interface TakesRows extends CommonPlan {
   /** By default, `keeps`. */
   rows?: RowAccounting;
+  /** A row may take any time, as with the user's own code. A slow step is then given fewer at once, so that its counts move. */
+  paced?: boolean;
 }
 
 interface Preparing {
@@ -205,6 +209,9 @@ export interface Relay {
   pass(...numbers: number[]): void;
 }
 
+/** A step that changes a table's rows counts those that it `deleted`, which are among the `updated`, or left `unchanged`. */
+export type Counter = "input" | "output" | "updated" | "deleted" | "unchanged";
+
 export interface StepRun {
   log: Logger;
   /** Aborted when the run is stopped or has failed. Anything that may take long must heed it. */
@@ -222,7 +229,7 @@ export interface StepRun {
   /** Registers where rows come from. A row's origin is the result plus its line or row number, from 1. */
   source(source?: Partial<Omit<RowSource, "step">>): number;
   /** A source's `input` and a sink's `output` are counted for it, unless it counts any of these itself. */
-  count(counter: "input" | "output" | "updated", rows: number): void;
+  count(counter: Counter, rows: number): void;
   /** Counts rows of the main input that the step leaves out on purpose. A rejected row is not one of them. */
   dropped(rows: number): void;
   /** How far a source has come, from 0 to 1. Pieces need not say. */

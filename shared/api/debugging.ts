@@ -1,4 +1,6 @@
-import type { DebugSettings, Resumption, Trace, TraceQuery } from "../debug.ts";
+import type { Field } from "../fields.ts";
+import type { Draft } from "./design.ts";
+import type { Breakpoint, DebugSettings, Resumption, Trace, TraceQuery } from "../debug.ts";
 import type { OfferedRemedy } from "../rejects.ts";
 import type { RunInputs } from "../run.ts";
 import type { FlowDocument } from "./document.ts";
@@ -8,6 +10,8 @@ export interface DebuggingApi {
   /** A flow's breakpoints. They are the user's own, so they are kept in the data folder and not in the flow. */
   debugSettings(file: string): Promise<DebugSettings>;
   saveDebugSettings(file: string, settings: DebugSettings): Promise<void>;
+  /** Rejects if its condition is not valid for rows with these fields. */
+  checkBreakpoint(draft: Draft, breakpoint: Breakpoint, fields: Field[]): Promise<void>;
   configureDebug(run: string, settings: DebugSettings): Promise<void>;
   resumeRow(run: string, pause: number, resumption: Resumption): Promise<void>;
   /** Goes on until the next row reaches a step. */

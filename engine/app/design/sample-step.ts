@@ -160,7 +160,7 @@ export async function sampleStep(current: GraphStep, supplies: Supply[], options
     const batches = kept.get(port) ?? [];
     const table =
       port === REJECTED
-        ? new SampleTable(outputFields[port], batches, failures)
+        ? new SampleTable(outputFields[port], batches, failures, name)
         : new SampleTable(markFields(plan.fields, batches, input, notRun), batches);
     sample.tables.set(port, table);
   }

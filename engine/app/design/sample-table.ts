@@ -1,5 +1,6 @@
 import type { ColumnProfile, GridField, GridRow, RowView } from "../../../shared/api/preview.ts";
 import { findField } from "../../../shared/fields.ts";
+import { withFailedValues } from "../../../shared/rejects.ts";
 import type { Failure } from "../../../shared/run.ts";
 import { Batch, rowRange } from "../../data/batch.ts";
 import { valuesOf } from "../../data/column.ts";
@@ -16,23 +17,25 @@ export class SampleTable {
   readonly batches: Batch[];
   readonly length: number;
   readonly #failures: Failure[][];
+  readonly #step: string | undefined;
   readonly #profiles: ColumnProfile[] = [];
   #joined: Batch | undefined;
   #view: { key: string; rows: Int32Array } | undefined;
 
-  /** `failures` has an entry for each row, if these are rejected rows. */
-  constructor(fields: GridField[], batches: Batch[], failures: Failure[][] = []) {
+  /** `failures` has an entry for each row, if these are rows that `step` rejected. */
+  constructor(fields: GridField[], batches: Batch[], failures: Failure[][] = [], step?: string) {
     this.fields = fields;
     this.batches = batches;
     this.length = batches.reduce((rows, batch) => rows + batch.length, 0);
     this.#failures = failures;
+    this.#step = step;
   }
 
   /** The rows for which `keep` is true, by their position in the table. */
   filter(keep: (row: number) => boolean): SampleTable {
     const kept = this.#all.filter(keep);
     const failures = this.#failures.filter((_, row) => keep(row));
-    return new SampleTable(this.fields, kept.length > 0 ? [kept] : [], failures);
+    return new SampleTable(this.fields, kept.length > 0 ? [kept] : [], failures, this.#step);
   }
 
   count(view: RowView): number {
@@ -53,7 +56,9 @@ export class SampleTable {
         return value.slice(0, SHOWN_CHARACTERS).toWellFormed();
       });
       const marked = this.#failures[row]?.map(({ field = "" }) => findField(this.fields, field));
-      return { values, cut, marked, source: sources.describe(origins[row]), origin: sources.find(origins[row]) };
+      const origin = sources.find(origins[row]);
+      const shown = origin?.step === this.#step ? withFailedValues(values, this.fields, this.#failures[row]) : values;
+      return { values: shown, cut, marked, source: sources.describe(origins[row]), origin };
     });
   }
 

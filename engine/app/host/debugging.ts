@@ -1,5 +1,6 @@
 import type { DebuggingApi } from "../../../shared/api/debugging.ts";
 import { readDebugSettings, saveDebugSettings } from "../../storage/user/debug-settings.ts";
+import { environmentOf } from "../design/analyse.ts";
 import type { HostContext } from "./context.ts";
 import type { LiveRuns } from "./live-runs.ts";
 import type { TraceService } from "./services/trace.ts";
@@ -10,6 +11,10 @@ export function debuggingApi({ processes }: HostContext, live: LiveRuns): Debugg
   return {
     debugSettings: async (file) => readDebugSettings(file),
     saveDebugSettings: async (file, settings) => saveDebugSettings(file, settings),
+    async checkBreakpoint(draft, breakpoint, fields) {
+      const { compileBreakpoint } = await import("../../runtime/debugging/breakpoints.ts");
+      await compileBreakpoint(breakpoint, fields, await environmentOf(draft));
+    },
     configureDebug: async (run, settings) => live.service(run).configureDebug(settings),
     resumeRow: async (run, pause, resumption) => live.service(run).resumeRow(pause, resumption),
     nextRow: async (run, step) => live.service(run).nextRow(step),

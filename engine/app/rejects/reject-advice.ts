@@ -1,35 +1,67 @@
-import type { RejectAdvice } from "../../../shared/rejects.ts";
+import type { Flow } from "../../../shared/flow.ts";
+import type { CauseSummary, RejectAdvice } from "../../../shared/rejects.ts";
+import { OTHER_CAUSES } from "../../../shared/rejects.ts";
 import type { Failure, RunInputs } from "../../../shared/run.ts";
+import { Logger } from "../../base/logger.ts";
 import { findRemedies } from "../../runtime/debugging/remedies.ts";
-import { whyNoRetry } from "../../runtime/debugging/retry.ts";
-import type { LoadedFlow } from "../../sdk/environment/environment.ts";
+import { canTryRows, tryRows, whyNoRetry } from "../../runtime/debugging/retry.ts";
+import type { Environment, LoadedFlow } from "../../sdk/environment/environment.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
 import { planFlow } from "../../runtime/planning/plan.ts";
 import { alwaysLook } from "../../runtime/planning/plan-step.ts";
+import type { Rejection } from "../../runtime/planning/rejections.ts";
+import { Transformation } from "../../runtime/transformations/transformation.ts";
+import type { StoredRows } from "../../storage/history/run-store.ts";
 import { inputsForRetry } from "./retry.ts";
 import { runStore } from "../../storage/history/store.ts";
+
+/** The failures that a cause's waiting rows still have, with their edits and the step's present settings. */
+async function remainingFailures(stored: StoredRows, cause: CauseSummary, flow: Flow, environment: Environment) {
+  const { id, step, field, code } = cause;
+  const isOfCause = (failure: Failure) => (field === undefined ? failure.code === code : failure.field === field);
+  const remaining: Failure[] = [];
+  function* batches() {
+    for (const { batch } of stored.batches({ cause: id, state: "waiting" })) yield batch;
+  }
+  function rejected({ failures }: Rejection): void {
+    for (const ofRow of failures) remaining.push(...ofRow.filter(isOfCause).slice(0, 1));
+  }
+  const { status } = await new Transformation(flow, {
+    environment,
+    log: new Logger(() => {}, "nothing", flow.name),
+    preview: true,
+    sampleRows: () => Infinity,
+    sources: stored.sources.list,
+    variant: tryRows(step, batches()),
+    taps: new Map([[step, { rejected }]]),
+  }).run();
+  return status === "success" ? remaining : undefined;
+}
 
 /** What can be done about one cause's waiting rows, given the flow as it is now. */
 export async function adviseOnRejects(
   run: string,
-  cause: number,
+  id: number,
   loaded: LoadedFlow,
   inputs: RunInputs,
 ): Promise<RejectAdvice> {
   const stored = await runStore.rejectedRows(run);
-  const { step, fields, waiting } = stored.causes().find(({ id }) => id === cause)!;
-  function* failures(): Generator<Failure> {
-    for (const part of stored.batches({ cause, state: "waiting" }))
-      for (let row = 0; row < part.batch.length; row++) yield part.failures(row)[0];
-  }
-  const options = {
-    environment: createEnvironment(loaded, inputsForRetry(await runStore.read(run), inputs)),
-    ask: alwaysLook,
-  };
+  const cause = stored.causes().find((each) => each.id === id)!;
+  const { step, fields, waiting } = cause;
+  const environment = createEnvironment(loaded, inputsForRetry(await runStore.read(run), inputs));
+  const options = { environment, ask: alwaysLook };
   const plan = await planFlow(loaded.flow, options);
   const planned = plan.steps.get(step);
+  const canTry = planned !== undefined && cause.code !== OTHER_CAUSES && canTryRows(planned, fields);
+  const remaining = canTry ? await remainingFailures(stored, cause, loaded.flow, environment) : undefined;
+  function* storedFailures(): Generator<Failure> {
+    for (const part of stored.batches({ cause: id, state: "waiting" }))
+      for (let row = 0; row < part.batch.length; row++) yield part.failures(row)[0];
+  }
+  const failing = remaining?.length ?? waiting;
   return {
-    remedies: planned ? await findRemedies(planned, options, failures, waiting) : [],
+    remedies: planned ? await findRemedies(planned, options, () => remaining ?? storedFailures(), failing) : [],
+    cured: remaining && Math.max(0, waiting - failing),
     whyNoRetry: whyNoRetry(plan, step, fields),
   };
 }

@@ -1,12 +1,17 @@
 import type { OpenCause, RowState } from "../../../shared/rejects.ts";
+import { isOpen } from "../../../shared/rejects.ts";
+import type { Field } from "../../../shared/fields.ts";
 import type { RunInputs } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
 import { counted, formatTime } from "../../../shared/run-words.ts";
+import type { Batch } from "../../data/batch.ts";
+import { batchToJson } from "../../data/json.ts";
 import { retryRows } from "../../runtime/debugging/retry.ts";
 import type { Outcome } from "../../runtime/transformations/transformation.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
 import type { RunOptions } from "../../runtime/transformations/flow-run.ts";
+import type { StoredRows } from "../../storage/history/run-store.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { rerunOf } from "./reruns.ts";
 import type { RetriedRows } from "../../../shared/api/runs.ts";
@@ -29,6 +34,25 @@ function stateAfter({ status, started, committed, error }: Outcome): RowState {
   return committed || (started && error && error.step === undefined) ? "uncertain" : "waiting";
 }
 
+/** Those of the retried rows that are among their retry's rejected rows. Rows may share an origin, so values count too. */
+function failedAgain(stored: StoredRows, start: string, ids: number[], retry: StoredRows): number[] {
+  const keysOf = (batch: Batch, fields: Field[]) =>
+    batchToJson(batch, fields).map((values, row) => JSON.stringify([batch.origins[row], values]));
+  const [atStart, later] = [new Set<string>(), new Set<number>()];
+  for (const { step, batch, fields } of retry.batches()) {
+    if (step === start) for (const key of keysOf(batch, fields)) atStart.add(key);
+    else for (const origin of batch.origins) later.add(origin);
+  }
+  const failed: number[] = [];
+  if (atStart.size + later.size === 0) return failed;
+  for (const { batch, fields, ids: own } of stored.batches({ step: start, ids: new Set(ids) })) {
+    keysOf(batch, fields).forEach((key, row) => {
+      if (atStart.has(key) || later.has(batch.origins[row])) failed.push(own[row]);
+    });
+  }
+  return failed;
+}
+
 /**
  * The options of a run that retries the waiting rows which one step set aside. They are uncertain from before it starts
  * until its outcome is known, so that no kill can have one loaded twice.
@@ -49,7 +73,7 @@ export async function retryOptions({ run, step, after }: RetriedRows, inputs: Ru
   return {
     ...inputsForRetry(first, inputs),
     retryOf: after,
-    async create(flow, options) {
+    async create(flow, options, retry) {
       const { rows: stored, ids } = await runStore.changeRowStates(run, step, "waiting", "uncertain");
       if (ids.length === 0) throw new Error(`No set-aside row of "${step}" waits for a retry`);
       options.log.write("minimal", `Retrying ${counted(ids.length, "row")} that "${step}" set aside in run ${run}`);
@@ -61,6 +85,9 @@ export async function retryOptions({ run, step, after }: RetriedRows, inputs: Ru
         override async run(): Promise<Outcome> {
           const outcome = await super.run();
           stored.setStates(ids, stateAfter(outcome));
+          if (outcome.status !== "success") return outcome;
+          stored.setRetriedBy(step, retry.id);
+          stored.setStates(failedAgain(stored, step, ids, await runStore.rejectedRows(retry.id)), "failed-again");
           return outcome;
         }
       })(flow, { ...options, variant, sources: stored.sources.list });
@@ -91,7 +118,7 @@ export async function openCauses(run: RunRecord): Promise<OpenCause[]> {
   for (let earlier: RunRecord | undefined = run; earlier?.retryOf;) {
     earlier = await runStore.readIfKept(earlier.retryOf);
     const own = earlier?.state === "success" ? await causesOf(earlier) : [];
-    causes.push(...own.filter(({ fate, rows, retried }) => fate === "set-aside" && retried < rows));
+    causes.push(...own.filter(isOpen));
   }
   return causes;
 }

@@ -217,6 +217,7 @@ export class Run implements FlowRun {
       failedRows: (step, rejection, fields, fate) => this.#keep(step, rejection, fields, fate),
       beforeCommit: () => (this.#record.setAside > 0 ? this.#writer?.secureRows(this.record) : undefined),
       advise: (step, advice) => this.#advise(step, advice),
+      intervened: (intervention) => void (this.#record.interventions ??= []).push(intervention),
     };
     if (create) return create(flow, options, this);
     if (flow.kind !== "job") return new Transformation(flow, options);

@@ -26,10 +26,17 @@ export function withPlaceInFile(line: LogLine, { file, lineOf }: OpenedFlow, pro
   return { ...line, message: `${basename(file)}${at}: ${line.message}` };
 }
 
+/** A step that changes a table's rows says what it did to them, as "written" would only mean that it passed them on. */
 function describeCounts(metrics: StepMetrics): string {
-  return (["read", "written", "rejected", "filtered", "merged", "updated"] as const)
-    .filter((counter) => metrics[counter] > 0 || counter === "written")
-    .map((counter) => `${formatCount(metrics[counter])} ${counter}`)
+  const { read, written, rejected, filtered, merged, output, updated, deleted, unchanged = 0 } = metrics;
+  const counts =
+    deleted === undefined
+      ? { read, written, rejected, filtered, merged, updated }
+      : { read, inserted: output, updated: updated - deleted, deleted, unchanged, rejected, filtered };
+  const always = deleted === undefined ? ["written"] : deleted > 0 ? [] : ["inserted", "updated"];
+  return Object.entries(counts)
+    .filter(([counter, rows]) => rows > 0 || always.includes(counter))
+    .map(([counter, rows]) => `${formatCount(rows)} ${counter}`)
     .join(", ");
 }
 

@@ -41,15 +41,19 @@ export class SupervisedRun<Place extends RunPlace = RunPlace> implements RunHand
   ) {
     this.#listener = listener;
     this.#graceMilliseconds = graceMilliseconds;
-    this.#place = open({ onLog: (line) => listener.onLog?.(line), onProgress: (record) => this.#changed(record), onClaim: (claim) => void this.#claims.set(claim.folder, claim) });
+    this.#place = open({
+      onLog: (line) => listener.onLog?.(line),
+      onProgress: (record) => this.#changed(record),
+      onClaim: (claim) => void this.#claims.set(claim.folder, claim),
+    });
     const clock = setInterval(() => this.#keepTime(), SILENT_MILLISECONDS / 2).unref();
     this.ended = this.service
       .run(request, listener.onLog !== undefined)
       .catch((error: unknown) => this.#lost(error))
       .finally(() => {
- clearTimeout(this.#timer);
- clearInterval(clock);
-});
+        clearTimeout(this.#timer);
+        clearInterval(clock);
+      });
   }
 
   get service(): Place["service"] {

@@ -29,25 +29,22 @@ function fieldsAt({ from }: Place, planned: PlannedStep): Field[] | undefined {
   return from !== undefined || stopsOnEntry(planned) ? planned.inputFields[port ?? ""] : planned.plan?.fields;
 }
 
-async function finder(
-  breakpoint: Breakpoint,
-  planned: PlannedStep,
+/** Throws if the condition is not valid for rows with these fields. */
+export async function compileBreakpoint(
+  { step, condition }: Breakpoint,
   fields: Field[],
-  options: PlanOptions,
+  environment: PlanOptions["environment"],
 ): Promise<Finder> {
-  const { condition } = breakpoint;
   if (!condition?.trim()) return () => 0;
-  const bare = { ...planned.step, settings: {} };
   const { result, problems } = await withPlanContext(
-    bare,
+    { name: step, type: "", settings: {} },
     { settings: setting.object({}) },
     { [MAIN]: fields },
-    options,
+    { environment, ask: neverLook },
     (_, context) => compileExpression(condition, fields, context, ["condition"]),
   );
   const fault = result ? result.type !== "boolean" && "it must be true or false" : problems.at(-1)?.message;
-  if (!result || fault)
-    throw new Error(`The condition of the breakpoint on "${breakpoint.step}" is not valid: ${fault}`);
+  if (!result || fault) throw new Error(`The condition of the breakpoint on "${step}" is not valid: ${fault}`);
   // A row for which the condition cannot be worked out does not stop.
   return (batch) => asNumbers(result.evaluate(batch, () => {})).values.indexOf(1);
 }
@@ -69,7 +66,7 @@ export class Breakpoints {
       if (fields)
         compiled.push({
           ...breakpoint,
-          find: await finder(breakpoint, planned, fields, { environment, ask: neverLook }),
+          find: await compileBreakpoint(breakpoint, fields, environment),
         });
     }
     this.#compiled = compiled;

@@ -153,3 +153,51 @@ test("a condition that is not valid fails the run with its cause", async () => {
   ).done;
   expect(error.message).toMatch(/breakpoint on "Out" is not valid: .*"m"/);
 });
+
+test("a formula that is edited at its breakpoint gives the held row its new result", async () => {
+  const flow = flowOf({ Step: formula("n * 2") }, "In > Step > Out");
+  const run = debug(flow, { breakpoints: [{ step: "Step", condition: "n = 2" }] }, { feeds: { In: numbered(4) } });
+  expect(await run.paused()).toMatchObject({ values: [2, 4], settingsApply: "from this row on" });
+  await run.resume({ settings: formula("n * 10").settings, nextRow: true });
+  expect(await run.paused()).toMatchObject({ values: [3, 30] });
+  await run.resume({ settings: formula("n * 100").settings, values: { n: "33" } });
+  const result = await run.done;
+  expect(result.rows("Out").flat()).toEqual([1, 2, 2, 20, 33, 300, 4, 400]);
+  expect(result.metrics[1]).toMatchObject({ read: 4, written: 4 });
+});
+
+test("a filter decides anew on a held row whose values or condition were edited", async () => {
+  const flow = flowOf({ Keep: { type: "filter", settings: { condition: "n > 3" } } }, "In > Keep > Out");
+  const run = debug(flow, { breakpoints: [{ step: "Keep" }] }, { feeds: { In: numbered(5) } });
+  const steps = [
+    [1, "false", { values: { n: "10" } }],
+    [2, "false", { settings: { condition: "n > 1" } }],
+    [3, "true", { values: { n: "0" } }],
+    [4, "true", { settings: { condition: "n > 4" } }],
+    [5, "true", {}],
+  ];
+  for (const [n, output, resumption] of steps) {
+    expect(await run.paused()).toMatchObject({ values: [n], output });
+    await run.resume(resumption);
+  }
+  const result = await run.done;
+  expect(result.rows("Out").flat()).toEqual([10, 2, 5]);
+  expect(result.metrics[1]).toMatchObject({ read: 5, written: 3, filtered: 2 });
+});
+
+test.for([1, 8192])("a source reads the held row again with its edited settings (batches of %i)", async (batchRows) => {
+  const options = { files: { "in.csv": "id,price\n1,7\n2,7\n3,7\n4,8\n" }, batchRows };
+  const run = debug(copy, { breakpoints: [{ step: "Read", condition: "id = 2" }] }, options);
+  await run.paused();
+  await run.resume({ settings: priced({ nullIf: "7" }) });
+  expect((await run.done).rows("Write").map(([, price]) => price && Number(price))).toEqual([7, null, null, 8]);
+});
+
+test("where a step has worked ahead, the pause says which rows new settings would miss", async () => {
+  const process = (batch, reject) => (reject(1, { code: "BAD", reason: "is bad" }), batch);
+  const write = testStep({ kind: "sink", independentRows: true, open: () => ({ process }) });
+  const run = debug(flowOf({ Write: write }, "In > Write"), {}, { feeds: { In: numbered(5) } });
+  expect((await run.paused()).settingsApply).toContain("but not to the 3 later rows");
+  run.stop();
+  await run.done;
+});

@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import type { DebugSettings, Pause, Resumption } from "../../../shared/debug.ts";
+import type { Settings } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import type { OfferedRemedy } from "../../../shared/rejects.ts";
 import type { Execution, Variant } from "../transformations/execution.ts";
@@ -120,7 +121,9 @@ export class Debugger implements Variant, Holder {
     const furthest = this.#held
       .toSorted((one, other) => order.indexOf(one.pause.step) - order.indexOf(other.pause.step))
       .at(-1);
-    if (furthest && !this.pause && !scheduler.signal.aborted)
-      this.#onPause((this.pause = { ...furthest.pause, id: furthest.id }));
+    if (!furthest || this.pause || scheduler.signal.aborted) return;
+    const others = [...tasks.values()].filter(({ name }) => name !== furthest.pause.step);
+    const otherSettings = others.map(({ name, planned }): [string, Settings] => [name, planned.step.settings]);
+    this.#onPause((this.pause = { ...furthest.pause, id: furthest.id, otherSettings }));
   }
 }

@@ -2,7 +2,7 @@ import type { Pause, Resumption } from "../../../shared/debug.ts";
 import type { Breakpoints } from "./breakpoints.ts";
 
 export interface Hold {
-  pause: Omit<Pause, "id">;
+  pause: Omit<Pause, "id" | "otherSettings">;
   /** Makes the user's edits, or throws and makes none. */
   apply(resumption: Resumption): Promise<void>;
 }

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import type { OfferedRemedy } from "../../../shared/rejects.ts";
 import type { Failure } from "../../../shared/run.ts";
+import type { Remedy } from "../../sdk/step.ts";
 import type { PlannedStep } from "../planning/plan.ts";
 import type { PlanOptions } from "../planning/plan-step.ts";
 import { withPlanContext } from "../planning/plan-step.ts";
@@ -20,9 +22,12 @@ export async function findRemedies(
   const every = Math.ceil(count / SAMPLE);
   let seen = 0;
   for (const failure of failures()) if (seen++ % every === 0) sample.push(failure);
-  const { result = [] } = await withPlanContext(step, definition, inputFields, options, (settings, context) =>
+  const { result: offered = [] } = await withPlanContext(step, definition, inputFields, options, (settings, context) =>
     definition.remedies!(settings, sample, context),
   );
+  const changesNothing = ({ settings = {}, sql }: Remedy) =>
+    !sql && Object.entries(settings).every(([key, value]) => isDeepStrictEqual(value, step.settings[key]));
+  const result = offered.filter((remedy) => !changesNothing(remedy));
   const offers: OfferedRemedy[] = result.map(({ label, message, settings, sql }) => ({
     label,
     message,

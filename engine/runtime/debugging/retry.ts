@@ -9,18 +9,27 @@ import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
 import { rejectedFieldsOf } from "../planning/plan.ts";
 import { StepTask } from "../transformations/step-task.ts";
 import type { StepPlan } from "../../sdk/step.ts";
-import { hasIndependentRows, mostRowsAtOnce } from "../../sdk/plan-traits.ts";
+import { hasIndependentRows, isPure, mostRowsAtOnce } from "../../sdk/plan-traits.ts";
+
+type Batches = Iterable<Batch> | AsyncIterable<Batch>;
 
 const linksOf = (plan: FlowPlan) => [...plan.steps.values()].flatMap(({ outgoing }) => outgoing);
 
 /** The steps that retried rows pass, and the steps that fill their side inputs. */
-function scopeOf(plan: FlowPlan, start: string) {
+function scopeOf(plan: FlowPlan, start: string, goesOn = true) {
   const links = linksOf(plan);
-  const passed = new Set([start, ...reachable(links, start, "downstream")]);
+  const passed = new Set([start, ...(goesOn ? reachable(links, start, "downstream") : [])]);
   const sideLinks = links.filter((link) => passed.has(link.to) && link.input !== MAIN);
   const helping = new Set(sideLinks.flatMap(({ from }) => [from, ...reachable(links, from, "upstream")]));
   return { passed, helping, sideLinks };
 }
+
+const shape = (fields: readonly Field[]) => fields.map(({ name, type }) => [name, type]);
+
+const rejectsSuchRows = (planned: PlannedStep, fields: readonly Field[]) =>
+  isDeepStrictEqual(shape(fields), shape(rejectedFieldsOf(planned)));
+
+const takesRowsAgain = (plan: StepPlan) => (plan.rejectedFields ? !plan.lacksRetry : plan.kind !== "source");
 
 function whyNotThrough(plan: StepPlan): string | undefined {
   const { kind, whyNoRetry } = plan;
@@ -33,9 +42,8 @@ function whyNotThrough(plan: StepPlan): string | undefined {
 export function whyNoRetry(plan: FlowPlan, start: string, fields: readonly Field[]): string | undefined {
   const first = plan.steps.get(start);
   if (!first?.plan) return first?.active ? `"${start}" has a problem` : `"${start}" is no longer part of the flow`;
-  const shape = (list: readonly Field[]) => list.map(({ name, type }) => [name, type]);
-  if (!isDeepStrictEqual(shape(fields), shape(rejectedFieldsOf(first))))
-    return `The fields that reach "${start}" have changed`;
+  if (!rejectsSuchRows(first, fields)) return `The fields that reach "${start}" have changed`;
+  if (!takesRowsAgain(first.plan)) return `"${start}" cannot take single rows again`;
   const { passed, helping, sideLinks } = scopeOf(plan, start);
   for (const [name, { plan: stepPlan }] of plan.steps) {
     if (!passed.has(name) && !helping.has(name)) continue;
@@ -51,14 +59,9 @@ export function whyNoRetry(plan: FlowPlan, start: string, fields: readonly Field
 
 /** The step that rejected the rows, which takes them in place of its usual input. */
 class RetryTask extends StepTask {
-  readonly #batches: Iterable<Batch> | AsyncIterable<Batch>;
+  readonly #batches: Batches;
 
-  constructor(
-    planned: PlannedStep,
-    plan: StepPlan,
-    execution: Execution,
-    batches: Iterable<Batch> | AsyncIterable<Batch>,
-  ) {
+  constructor(planned: PlannedStep, plan: StepPlan, execution: Execution, batches: Batches) {
     super(planned, plan, execution);
     this.#batches = batches;
   }
@@ -79,33 +82,45 @@ class RetryTask extends StepTask {
   }
 }
 
+/** Leaves in the plan only what rows from `start` need: with `goesOn`, all the way to their ends. */
+function narrow(plan: FlowPlan, start: string, goesOn: boolean): void {
+  const { passed, helping } = scopeOf(plan, start, goesOn);
+  const isUsed = ({ from, to, input }: Link) => (passed.has(to) ? passed.has(from) || input !== MAIN : helping.has(to));
+  for (const [name, planned] of plan.steps) {
+    if (!passed.has(name) && !helping.has(name)) planned.plan = undefined;
+    planned.incoming = planned.incoming.filter(isUsed);
+    planned.outgoing = planned.outgoing.filter(isUsed);
+    // A limit is meant for a whole file, and these are its worst rows.
+    if (passed.has(name)) planned.step = { ...planned.step, errorLimit: undefined };
+    if (name === start) planned.step = { ...planned.step, onError: "set-aside", copies: 1 };
+  }
+}
+
+const startingAt = (start: string, batches: Batches, adjust: Variant["adjust"]): Variant => ({
+  partial: true,
+  adjust,
+  createTask: (planned, plan, execution) =>
+    planned.step.name === start ? new RetryTask(planned, plan, execution, batches) : undefined,
+});
+
 /**
  * The `variant` of a run that sends only these rows on from the step that set them aside. Rows that fail there again are
  * set aside again. Where `whyNoRetry` has a reason, the run is refused.
  */
-export function retryRows(
-  start: string,
-  fields: readonly Field[],
-  batches: Iterable<Batch> | AsyncIterable<Batch>,
-): Variant {
-  return {
-    partial: true,
-    adjust(plan) {
-      const reason = whyNoRetry(plan, start, fields);
-      if (reason) throw new Error(`These rows cannot be retried by themselves: ${reason}. Run the whole flow instead`);
-      const { passed, helping } = scopeOf(plan, start);
-      const isUsed = ({ from, to, input }: Link) =>
-        passed.has(to) ? passed.has(from) || input !== MAIN : helping.has(to);
-      for (const [name, planned] of plan.steps) {
-        if (!passed.has(name) && !helping.has(name)) planned.plan = undefined;
-        planned.incoming = planned.incoming.filter(isUsed);
-        planned.outgoing = planned.outgoing.filter(isUsed);
-        // A limit is meant for a whole file, and these are its worst rows.
-        if (passed.has(name)) planned.step = { ...planned.step, errorLimit: undefined };
-        if (name === start) planned.step = { ...planned.step, onError: "set-aside", copies: 1 };
-      }
-    },
-    createTask: (planned, plan, execution) =>
-      planned.step.name === start ? new RetryTask(planned, plan, execution, batches) : undefined,
-  };
-}
+export const retryRows = (start: string, fields: readonly Field[], batches: Batches) =>
+  startingAt(start, batches, (plan) => {
+    const reason = whyNoRetry(plan, start, fields);
+    if (reason) throw new Error(`These rows cannot be retried by themselves: ${reason}. Run the whole flow instead`);
+    narrow(plan, start, true);
+  });
+
+/** Whether a step can be given its rejected rows just to see whether they still fail. */
+export const canTryRows = (planned: PlannedStep, fields: readonly Field[]) =>
+  planned.plan !== undefined &&
+  rejectsSuchRows(planned, fields) &&
+  takesRowsAgain(planned.plan) &&
+  (isPure(planned.plan) || (planned.plan.rejectedFields !== undefined && !planned.plan.effects));
+
+/** The `variant` of a preview that gives these rows to the step that rejected them, and to no other. */
+export const tryRows = (start: string, batches: Batches) =>
+  startingAt(start, batches, (plan) => narrow(plan, start, false));

@@ -19,9 +19,10 @@ async function tryOut(batch: Batch, { plan, lanes: [{ copy }] }: StepTask): Prom
 /** How many rows can go through a step before one that fails or meets a breakpoint at `exit`. */
 export async function rowsBeforeStop(batch: Batch, task: StepTask, holder: Holder, exit: Place[]): Promise<number> {
   const { pauseOnFailure, breakpoints } = holder;
-  if (!pauseOnFailure && !exit.some((place) => breakpoints.watches(place))) return batch.length;
-  // A step that remembers rows cannot be tried out, so it takes one at a time.
-  if (task.plan.kind === "ordered" && !hasIndependentRows(task.plan)) return 1;
+  const isWatched = exit.some((place) => breakpoints.watches(place));
+  if (!pauseOnFailure && !isWatched) return batch.length;
+  // A step that remembers rows or asks a server cannot be tried out, so it takes one at a time.
+  if (task.plan.kind === "ordered" && (isWatched || !hasIndependentRows(task.plan))) return 1;
   const stops = (await tryOut(batch, task)).flatMap((product) => {
     if ("rejection" in product) return pauseOnFailure ? [rootRow(product.rejection.batch.lineage, 0)] : [];
     return product.outputs.flatMap(([, output]) => {

@@ -4,6 +4,12 @@ import type { Product } from "../steps/step-copy.ts";
 
 type Outputs = [port: string, batch: Batch][];
 
+/** A source reads from its start again, and goes on at a row or just after it. */
+export interface Reread {
+  origin: number;
+  included: boolean;
+}
+
 function between(outputs: Outputs, after: number, before: number): Product {
   const part = (batch: Batch) => batch.filter((row) => batch.origins[row] > after && batch.origins[row] < before);
   return {
@@ -15,14 +21,14 @@ function between(outputs: Outputs, after: number, before: number): Product {
 
 /**
  * A source reports the failures of a batch ahead of its good rows. This puts each failing row in its place among them,
- * for as long as `singly` holds. Given `after`, it leaves out everything up to and including that origin.
+ * for as long as `singly` holds. On a `reread`, it leaves out the rows that were dealt with.
  */
 export async function* inSourceOrder(
   products: AsyncIterable<Product>,
-  after: number | undefined,
+  reread: Reread | undefined,
   singly: () => boolean,
 ) {
-  let found = after === undefined;
+  let found = reread === undefined;
   let rejections: Rejection[] = [];
   for await (const product of products) {
     if ("rejection" in product) {
@@ -30,8 +36,8 @@ export async function* inSourceOrder(
       continue;
     }
     const batches = [...rejections.map(({ batch }) => batch), ...product.outputs.map(([, batch]) => batch)];
-    let done = found ? -1 : after!;
-    found ||= batches.some(({ origins }) => origins.includes(done));
+    let done = found ? -1 : reread!.origin - Number(reread!.included);
+    found ||= batches.some(({ origins }) => origins.includes(reread!.origin));
     for (const { batch, failures } of found ? rejections : []) {
       for (let row = batch.origins.findIndex((origin) => origin > done); row >= 0 && row < batch.length; row++) {
         if (!singly()) {

@@ -24,12 +24,12 @@ const flow = flowOf(
   "Tax > Totals",
 );
 
-async function trace(query, run) {
+async function trace(query) {
   const folder = scratch({ "in.csv": "id,status,price\n1,open,10\n2,cancelled,20\n3,open,30\n4,open,x\n" });
   const environment = createEnvironment({ flow, file: join(folder, "test.transform.yaml") });
   const origin = { step: "Read", label: "in.csv", unit: "line", file: join(folder, "in.csv"), position: query };
   const log = new Logger(() => {}, "nothing", "test");
-  const traced = await traceRows(flow, typeof query === "number" ? { origin } : query, { environment, log, run });
+  const traced = await traceRows(flow, typeof query === "number" ? { origin } : query, { environment, log });
   expect(existsSync(join(folder, "out.csv"))).toBe(false);
   return traced;
 }
@@ -54,10 +54,4 @@ test.for([
   expect((await trace({ field: "id", value })).rows.map((row) => row.verdict)).toEqual([
     expect.stringContaining(verdict),
   ]);
-});
-
-test("the run says what its outputs refused, and a changed source is pointed out", async () => {
-  const { rows, caveats } = await trace(2, { startedAt: 0, rejection: () => "is a duplicate" });
-  expect(rows[0].verdict).toContain('rejected by "Write": is a duplicate');
-  expect(caveats).toEqual(["in.csv has changed since the run, so this may be another row."]);
 });

@@ -1,116 +1,24 @@
-import type { RowTrace, Trace, TraceOrigin, TraceQuery, TraceStop } from "../../../shared/debug.ts";
-import type { Field, JsonValue } from "../../../shared/fields.ts";
+import type { Intervention, RowTrace, Trace, TraceOrigin, TraceQuery, TraceStop } from "../../../shared/debug.ts";
+import type { Field } from "../../../shared/fields.ts";
 import { findField } from "../../../shared/fields.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import { MAIN, REJECTED } from "../../../shared/flow.ts";
-import type { Batch } from "../../data/batch.ts";
-import { valuesOf } from "../../data/column.ts";
-import { batchToJson } from "../../data/json.ts";
-import type { Value } from "../../data/value.ts";
-import type { Tap, TransformationOptions } from "../transformations/execution.ts";
+import { accountingOf, mergesRows } from "../../sdk/plan-traits.ts";
 import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
-import { rejectedFieldsOf } from "../planning/plan.ts";
-import { describeFailures } from "../planning/rejections.ts";
-import { Sources } from "../transformations/sources.ts";
-import { Transformation } from "../transformations/transformation.ts";
-import { statOf } from "../../base/system/paths.ts";
-import { typedValue } from "./edit-row.ts";
-import { mergesRows } from "../../sdk/plan-traits.ts";
+import type { ReplayOptions, Sighting, Sightings } from "./replay.ts";
+import { replay } from "./replay.ts";
+import type { RunFacts } from "./trace-doubts.ts";
+import { addsUnknownFields, doubtsOf, serverReaders, stepsAfter } from "./trace-doubts.ts";
+import { verdictOf } from "./trace-verdict.ts";
 
-const MOST_TRACES = 10;
-const MOST_ROWS_AT_A_STEP = 20;
-
-/** A traced row as it left a step by one output, or was rejected there. */
-interface Sighting {
-  port: string;
-  written: boolean;
-  fields: Field[];
-  rows: JsonValue[][];
-  reason?: string;
+/** The run that is asked about. What it recorded counts for more than what the replay does. */
+export interface TracedRun extends RunFacts {
+  /** The row as the step rejected it, if it did. */
+  rejection(step: string, origin: TraceOrigin): Pick<TraceStop, "fields" | "rows" | "reason"> | undefined;
 }
 
-type Sightings = Map<string, Sighting[]>;
-
-export interface TraceOptions extends Pick<TransformationOptions, "environment" | "log" | "signal"> {
-  /** The run that is asked about. A replay writes nothing, so only that run knows what its outputs refused. */
-  run?: {
-    startedAt: number;
-    rejection(step: string, origin: TraceOrigin): string | undefined | Promise<string | undefined>;
-  };
-}
-
-/** The rows of a batch that have the wanted value. */
-function matching(batch: Batch, fields: Field[], query: { field: string; value: string }): number[] {
-  const index = findField(fields, query.field);
-  let wanted: Value;
-  try {
-    wanted = index < 0 ? null : typedValue(query.value, fields[index]);
-  } catch {
-    return [];
-  }
-  const values = wanted === null ? [] : valuesOf(batch.column(index));
-  const rows: number[] = [];
-  for (let row = values.indexOf(wanted); row >= 0 && rows.length <= MOST_TRACES; row = values.indexOf(wanted, row + 1))
-    rows.push(row);
-  return rows;
-}
-
-/** Replays the flow as a preview of all its rows, and notes each time that a wanted row leaves a step. */
-async function replay(flow: Flow, query: TraceQuery, options: TraceOptions) {
-  const { position = 0, ...source } = "origin" in query ? query.origin : {};
-  const sources = "step" in source ? [source] : [];
-  const traced = new Map<number, Sightings>(sources.map((each) => [new Sources().base(each) + position, new Map()]));
-  let more = false;
-
-  function see(step: string, batch: Batch, describe: (row: number) => Omit<Sighting, "rows">): void {
-    const { origins } = batch;
-    for (const row of "field" in query ? matching(batch, describe(0).fields, query) : []) {
-      if (traced.has(origins[row])) continue;
-      if (traced.size < MOST_TRACES) traced.set(origins[row], new Map());
-      else more = true;
-    }
-    for (const [origin, sightings] of traced) {
-      for (let row = origins.indexOf(origin); row >= 0; row = origins.indexOf(origin, row + 1)) {
-        const seen = describe(row);
-        const list = sightings.get(step) ?? sightings.set(step, []).get(step)!;
-        const sighting = list.find(({ port }) => port === seen.port) ?? list[list.push({ ...seen, rows: [] }) - 1];
-        if (sighting.rows.length < MOST_ROWS_AT_A_STEP)
-          sighting.rows.push(...batchToJson(batch.slice(row, row + 1), seen.fields));
-      }
-    }
-  }
-
-  const planned = (step: string) => run.plan!.steps.get(step)!;
-  const tapOf = (step: string): Tap => ({
-    rows: (batch, port, written) =>
-      port === REJECTED
-        ? undefined
-        : see(step, batch, () => ({ port, written, fields: planned(step).outputFields[port] })),
-    rejected: ({ batch, failures }) =>
-      see(step, batch, (row) => ({
-        port: REJECTED,
-        written: false,
-        fields: rejectedFieldsOf(planned(step)),
-        reason: describeFailures(failures[row]),
-      })),
-  });
-  // Once the rows are found, a source can stop, unless some step's answer depends on the rows that follow.
-  const isDone = (step: string) =>
-    (more || "origin" in query) &&
-    [...traced.values()].every((sightings) => sightings.has(step)) &&
-    [...run.plan!.steps.values()].every(({ plan }) => !plan || plan.kind === "source" || plan.kind === "stateless") &&
-    planned(step).outgoing.every(({ input }) => input === MAIN);
-  const run: Transformation = new Transformation(flow, {
-    ...options,
-    preview: true,
-    sources,
-    sampleRows: (step) => (isDone(step) ? 0 : Infinity),
-    taps: new Map(flow.steps.map(({ name }) => [name, tapOf(name)])),
-  });
-  const { status, error } = await run.run();
-  if (status !== "success")
-    throw new Error(error ? `The replay failed at "${error.step}": ${error.message}` : "The trace was stopped");
-  return { run, traced, more };
+export interface TraceOptions extends ReplayOptions {
+  run?: TracedRun;
 }
 
 function changedFields({ fields, rows }: Sighting, before: Sighting | undefined): string[] {
@@ -121,89 +29,144 @@ function changedFields({ fields, rows }: Sighting, before: Sighting | undefined)
   return before ? fields.filter(differs).map(({ name }) => name) : [];
 }
 
-function stopsAt(planned: PlannedStep, sightings: Sightings, refusal: string | undefined): TraceStop[] {
-  const { step, plan, incoming, outgoing, outputs } = planned;
-  const arrivals = incoming.flatMap((link) => {
-    const seen = sightings.get(link.from)?.find(({ port }) => port === link.output);
-    return seen ? [{ link, seen }] : [];
-  });
-  const before = arrivals.find(({ link }) => link.input === MAIN)?.seen;
-  const base = { step: step.name, fields: [], rows: [], changed: [] };
-  if (refusal && before)
-    return [{ ...base, fields: before.fields, rows: before.rows, fate: "rejected", reason: refusal }];
-  const own = sightings.get(step.name);
-  if (!own && arrivals.length === 0) return [];
-  if (!own)
-    return [{ ...base, fate: !plan ? "not-run" : !before ? "looked-up" : mergesRows(plan) ? "merged" : "filtered" }];
-  return own.map((seen): TraceStop => {
-    const { port, fields, rows, reason, written } = seen;
-    const ends = !outgoing.some(({ output }) => output === port);
-    const passed =
-      plan?.effects && ends ? "written" : plan?.kind === "gathering" && mergesRows(plan) ? "merged" : "passed";
-    const output = outputs.length > 1 && port !== REJECTED ? port : undefined;
-    return {
-      ...base,
-      fields,
-      rows,
-      reason,
-      output,
-      changed: changedFields(seen, before),
-      fate: reason ? "rejected" : written ? passed : "filtered",
-    };
-  });
+const emptyStop = (step: string) => ({ step, fields: [], rows: [], changed: [] });
+
+/** Of a row that went into a step, and was not seen to come out. */
+function lastStop({ step: { name }, plan }: PlannedStep, isMain: boolean): TraceStop {
+  const stop = emptyStop(name);
+  if (!plan) return { ...stop, fate: "not-run" };
+  if (["replaces", "delegates"].includes(accountingOf(plan)))
+    return { ...stop, fate: "unknown", reason: "that step makes new rows, and does not tell which it used" };
+  return { ...stop, fate: !isMain ? "looked-up" : mergesRows(plan) ? "merged" : "filtered" };
 }
 
-function verdictOf(stops: TraceStop[], plan: FlowPlan): string {
-  const words = ({ step, fate, reason }: TraceStop) =>
-    ({
-      passed: plan.steps.get(step)!.outgoing.every(({ output }) => output === REJECTED)
-        ? `came out of "${step}"`
-        : undefined,
-      written: `reached "${step}"`,
-      filtered: `was filtered out by "${step}"`,
-      merged: `was merged with other rows by "${step}"`,
-      rejected: `was rejected by "${step}": ${reason}`,
-      "looked-up": `went to a side input of "${step}"`,
-      "not-run": `got as far as "${step}", which could not be replayed`,
-    })[fate];
-  const ends = stops.flatMap((stop) => words(stop) ?? []);
-  return ends.length > 0 ? `It ${ends.join(", and ")}.` : "The replay did not read this row.";
+function seenStop({ step, plan, outgoing, outputs }: PlannedStep, seen: Sighting, before?: Sighting): TraceStop {
+  const { port, fields, rows, reason, written } = seen;
+  const ends = !outgoing.some(({ output }) => output === port);
+  const passed =
+    plan?.effects && ends ? "written" : plan?.kind === "gathering" && mergesRows(plan) ? "merged" : "passed";
+  return {
+    step: step.name,
+    fields,
+    rows,
+    reason,
+    output: outputs.length > 1 && port !== REJECTED ? port : undefined,
+    changed: changedFields(seen, before),
+    fate: reason ? "rejected" : written ? passed : "filtered",
+  };
 }
 
-function caveatsOf(run: Transformation, startedAt = Infinity): string[] {
-  const changed = run.sources.list.filter(({ file }) => file && (statOf(file)?.mtimeMs ?? 0) > startedAt);
-  const live = run.sources.list.filter(
-    ({ file, step }) => !file && "connection" in run.plan!.steps.get(step)!.step.settings,
+/** What the debugger did to the row at a step, in place of what the replay did. */
+function interventionStop({ act, step }: Intervention, seen: Sighting | undefined): TraceStop {
+  const stop = { ...emptyStop(step), fields: seen?.fields ?? [], rows: seen?.rows ?? [], recorded: true };
+  if (act === "edited") return { ...stop, fate: "unknown", reason: "it was edited there in the debugger" };
+  if (stop.rows.length < 2) return { ...stop, fate: "skipped" };
+  return { ...stop, fate: "unknown", reason: "one of the rows made from it was skipped there in the debugger" };
+}
+
+const isSameOrigin = (one: TraceOrigin | undefined, other: TraceOrigin) =>
+  (["step", "label", "file", "position"] as const).every((key) => one?.[key] === other[key]);
+
+/** What the run recorded of a row at a step. */
+function recordedStop(run: TracedRun, step: string, origin: TraceOrigin, before?: Sighting, after?: Sighting) {
+  const rejection = run.rejection(step, origin);
+  if (rejection) return { ...emptyStop(step), ...rejection, fate: "rejected", recorded: true } satisfies TraceStop;
+  const done = run.interventions?.findLast(
+    (each) => each.act !== "settings" && each.step === step && isSameOrigin(each.origin, origin),
   );
-  const blind = [...run.plan!.steps.values()].filter(
-    ({ active, plan, inputFields }) =>
-      active && (!plan || (plan.effects && plan.fields.length > (inputFields[MAIN]?.length ?? 0))),
+  return done && interventionStop(done, done.leaving ? after : before);
+}
+
+interface Followed {
+  plan: FlowPlan;
+  doubts: Map<string, string>;
+  run: TracedRun | undefined;
+  /** Undefined if it may have meant another row in the run. */
+  origin: TraceOrigin | undefined;
+}
+
+/** Why the replay's choice for a row cannot be trusted: it rests on fields that an earlier step did not fill. */
+function blindChoice(planned: PlannedStep, stop: TraceStop, plan: FlowPlan): string | undefined {
+  const chooses = planned.outputs.length > 1 || accountingOf(planned.plan!) !== "keeps" || stop.fate === "rejected";
+  const blind = [...plan.steps.values()].find(
+    (other) => addsUnknownFields(other) && stepsAfter(plan, other.step.name).has(planned.step.name),
   );
+  return chooses && blind ? `a replay lacks the fields that "${blind.step.name}" adds` : undefined;
+}
+
+function follow(sightings: Sightings, { plan, doubts, run, origin }: Followed): TraceStop[] {
+  const stops: TraceStop[] = [];
+  /** The steps that the row did not get past in the run, or not as it does in the replay. */
+  const cut = new Set<string>();
+  const ownDoubts = new Map(doubts);
+  for (const [name, planned] of plan.steps) {
+    const arrivals = planned.incoming.flatMap((link) => {
+      const seen = cut.has(link.from) ? undefined : sightings.get(link.from)?.find(({ port }) => port === link.output);
+      return seen ? [{ link, seen }] : [];
+    });
+    const before = arrivals.find(({ link }) => link.input === MAIN)?.seen;
+    const isCutOff = arrivals.length === 0 && planned.incoming.some(({ from }) => cut.has(from));
+    const own = isCutOff ? [] : (sightings.get(name) ?? []);
+    const recorded = run && origin && recordedStop(run, name, origin, before, own[0]);
+    const replayed = own.map((seen) => seenStop(planned, seen, before));
+    const agreed = recorded?.fate === "rejected" && replayed.find(({ fate }) => fate === "rejected");
+    if (agreed) Object.assign(agreed, recorded);
+    else if (recorded) {
+      const isOneOfSeveral = recorded.fate === "rejected" && (before?.rows.length ?? 0) > 1;
+      stops.push(recorded);
+      if (isOneOfSeveral) stops.push({ ...emptyStop(name), fate: "unknown", reason: "several rows were made from it" });
+    }
+    if (isCutOff || (recorded && !agreed)) {
+      cut.add(name);
+      continue;
+    }
+    if (own.length === 0 && arrivals.length > 0) replayed.push(lastStop(planned, before !== undefined));
+    for (const stop of replayed.filter((each) => !each.recorded)) {
+      const rejectsAnew = run && origin && stop.fate === "rejected" && `the run did not reject it at "${name}"`;
+      stop.doubt = ownDoubts.get(name) ?? (rejectsAnew || (planned.plan && blindChoice(planned, stop, plan)));
+      for (const later of stop.doubt ? stepsAfter(plan, name) : []) ownDoubts.set(later, stop.doubt!);
+    }
+    stops.push(...replayed);
+  }
+  return stops;
+}
+
+function caveatsOf(plan: FlowPlan, run: TracedRun | undefined): string[] {
+  const steps = [...plan.steps.values()];
   return [
-    ...changed.map(({ label }) => `${label} has changed since the run, so this may be another row.`),
-    ...(startedAt < Infinity ? live : []).map(
-      ({ step }) => `"${step}" was read again, and its rows may have changed since the run.`,
+    ...(run ? serverReaders(plan) : []).map(
+      ({ step }) => `"${step.name}" was read again, and its rows may have changed since the run.`,
     ),
-    ...blind.map(
-      ({ step, plan }) =>
-        `"${step.name}" ${plan ? "changes things and was not run: its new fields are null" : "has a problem and could not be replayed"}.`,
-    ),
+    ...steps
+      .filter(addsUnknownFields)
+      .map(({ step }) => `"${step.name}" changes things and was not run: its new fields are null.`),
+    ...steps
+      .filter(({ active, plan: own }) => active && !own && run?.start === undefined)
+      .map(({ step }) => `"${step.name}" has a problem and could not be replayed.`),
   ];
 }
 
 /** Follows rows through a flow, by replaying it without writing anything. */
 export async function traceRows(flow: Flow, query: TraceQuery, options: TraceOptions): Promise<Trace> {
-  const { run, traced, more } = await replay(flow, query, options);
-  const rows: RowTrace[] = [];
-  for (const [number, sightings] of traced) {
-    const origin = run.sources.find(number);
-    const stops: TraceStop[] = [];
-    for (const [name, planned] of run.plan!.steps) {
-      const refusal = origin && planned.plan?.effects ? await options.run?.rejection(name, origin) : undefined;
-      stops.push(...stopsAt(planned, sightings, refusal));
-      if (refusal) sightings.delete(name);
-    }
-    rows.push({ origin, stops, verdict: verdictOf(stops, run.plan!) });
-  }
-  return { rows, more, caveats: caveatsOf(run, options.run?.startedAt) };
+  const { run } = options;
+  const { run: replayed, traced, more } = await replay(flow, query, options);
+  const plan = replayed.plan!;
+  const { doubts, changedSources } = doubtsOf(replayed, run);
+  const [firstDoubt] = doubts.values();
+  const readers = run ? serverReaders(plan).map(({ step }) => step.name) : [];
+  const rows = [...traced].map(([number, sightings]): RowTrace => {
+    const origin = replayed.sources.find(number);
+    // In a source that has changed, another row may stand at the position.
+    const hasMoved = origin !== undefined && changedSources.has(origin.step);
+    const trusted = hasMoved && "field" in query ? undefined : origin;
+    const stops = follow(hasMoved && trusted ? new Map() : sightings, { plan, doubts, run, origin: trusted });
+    return { origin, stops, verdict: verdictOf(stops, plan, origin && doubts.get(origin.step), readers) };
+  });
+  const unseen = rows.length === 0 && (firstDoubt ?? (readers.length > 0 && `"${readers[0]}" may give other rows now`));
+  return {
+    rows,
+    more,
+    caveats: caveatsOf(plan, run),
+    doubt: unseen ? `Whether the run had such a row cannot be known, as ${unseen}.` : undefined,
+  };
 }

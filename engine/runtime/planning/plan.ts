@@ -149,6 +149,7 @@ export function analysisOf({ steps, problems }: FlowPlan): Analysis {
       outputs,
       active,
       kind: plan?.kind,
+      effects: plan?.effects,
       copies: plan && allowsCopies(plan),
       inputFields,
       outputFields,

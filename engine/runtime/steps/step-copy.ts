@@ -1,6 +1,6 @@
 import { MAIN } from "../../../shared/flow.ts";
 import { Batch } from "../../data/batch.ts";
-import type { Awaitable, Emitted, Routed, Runner, StepPlan, StepRun } from "../../sdk/step.ts";
+import type { Awaitable, Counter, Emitted, Routed, Runner, StepPlan, StepRun } from "../../sdk/step.ts";
 import type { PlannedStep } from "../planning/plan.ts";
 import { rejectedFieldsOf } from "../planning/plan.ts";
 import type { Rejection } from "../planning/rejections.ts";
@@ -27,7 +27,7 @@ function iterate(emitted: Emitted): Iterator<Routed | void> | AsyncIterator<Rout
 export class StepCopy {
   readonly busy = new WorkClock();
   /** What the step has counted itself. */
-  counted: Partial<Record<"input" | "output" | "updated" | "dropped", number>> = {};
+  counted: Partial<Record<Counter | "dropped", number>> = {};
   progress: number | undefined;
   runner: Runner = {};
   readonly #plan: StepPlan;

@@ -1,3 +1,4 @@
+import type { Intervention } from "../../../shared/debug.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { RowSource } from "../../../shared/run.ts";
 import type { Batch } from "../../data/batch.ts";
@@ -48,6 +49,8 @@ export interface TransformationOptions extends Omit<FlowPlanOptions, "ask">, Par
   /** For a preview: a source stops once it has given this many rows, and no failing row stops the run. */
   sampleRows?(step: string): number;
   advise?(step: string, advice: Advice): void;
+  /** Is told what the user does in the debugger. */
+  intervened?(intervention: Intervention): void;
   /** The sources of an earlier run, so that its origins mean the same in this one. */
   sources?: readonly RowSource[];
   variant?: Variant;

@@ -1,5 +1,5 @@
 import { REJECTED } from "../../../shared/flow.ts";
-import { formatCount } from "../../../shared/run-words.ts";
+import { counted, formatCount } from "../../../shared/run-words.ts";
 import type { Batch } from "../../data/batch.ts";
 import { logRows } from "./row-lines.ts";
 import type { Execution, Tap } from "./execution.ts";
@@ -50,6 +50,11 @@ export class Outlet {
       (this.tap ? this.tap.hasEnough?.() === true : this.queues.length > 0) &&
       this.queues.every((queue) => queue.abandoned)
     );
+  }
+
+  /** Whether rows that leave by this output go anywhere. */
+  writes(port: string): boolean {
+    return this.#written.has(port);
   }
 
   async take(product: Product, tally: Tally): Promise<void> {
@@ -107,13 +112,17 @@ export class Outlet {
     if ((rows === undefined && percent === undefined) || this.#execution.options.sampleRows) return;
     const { rejected, read, written } = this.#totals();
     const seen = read || written + rejected;
-    const fail = (limit: string) => {
-      const count = `${formatCount(rejected)} of ${formatCount(seen)} rows failed`;
-      throw new Error(`${count}, more than the limit of ${limit}. The last: ${this.#lastFailure()}`);
+    const fail = (count: string, limit: string) => {
+      throw new Error(`${count} failed, more than the limit of ${limit}. The last: ${this.#lastFailure()}`);
     };
-    if (rows !== undefined && rejected > rows) fail(formatCount(rows));
+    // A batch's failures come before its good rows, so the number of all rows is not known here.
+    if (rows !== undefined && rejected > rows) fail(counted(rejected, "row"), formatCount(rows));
     const due = answered === "finally" || (answered && seen >= afterRows);
-    if (percent !== undefined && due && rejected * 100 > percent * seen) fail(`${percent}%`);
+    if (percent !== undefined && due && rejected * 100 > percent * seen)
+      fail(
+        `${formatCount(rejected)} of ${answered === "finally" ? "" : "the first "}${counted(seen, "row")}`,
+        `${percent}%`,
+      );
   }
 
   #describe({ batch, failures }: Rejection, row: number): string {

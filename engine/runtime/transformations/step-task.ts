@@ -12,6 +12,7 @@ import type { PlannedStep } from "../planning/plan.ts";
 import type { Sleepers } from "./scheduler.ts";
 import type { Product } from "../steps/step-copy.ts";
 import { StepCopy } from "../steps/step-copy.ts";
+import { Pace } from "../steps/pace.ts";
 import { Stopwatch } from "../steps/stopwatch.ts";
 import type { Tally } from "../steps/tally.ts";
 import { checkRows, countsOf, emptyTally } from "../steps/tally.ts";
@@ -19,7 +20,7 @@ import type { Arrival } from "./prepare-ahead.ts";
 import { prepareAhead } from "./prepare-ahead.ts";
 import { shareOut } from "./share-out.ts";
 import { threadsFor } from "./start-thread.ts";
-import { allowsCopies, mostRowsAtOnce } from "../../sdk/plan-traits.ts";
+import { allowsCopies, isPaced, mostRowsAtOnce } from "../../sdk/plan-traits.ts";
 import type { Lane } from "../steps/copies-in-turn.ts";
 import { CopiesInTurn } from "../steps/copies-in-turn.ts";
 import { servicesOf } from "./step-services.ts";
@@ -51,6 +52,7 @@ export class StepTask {
   hasEnough = false;
   protected readonly execution: Execution;
   readonly #waiting = new Stopwatch();
+  readonly #pace = new Pace();
 
   constructor(planned: PlannedStep, plan: StepPlan, execution: Execution) {
     this.planned = planned;
@@ -92,6 +94,8 @@ export class StepTask {
       copy: index,
       state: this.state,
       ...countsOf(tally, this.plan, copy.counted, this.state === "finished"),
+      deleted: copy.counted.deleted,
+      unchanged: copy.counted.unchanged,
       errors: this.state === "failed" && index === 0 ? 1 : 0,
       inputBuffer: index === 0 ? buffered(this.inputs) : 0,
       outputBuffer: index === 0 ? buffered(this.outlet.queues) : 0,
@@ -225,10 +229,13 @@ export class StepTask {
       await this.outlet.reject(rejection, tally);
     }
     if (!batch) return;
-    const mostRows = mostRowsAtOnce(this.plan) ?? batch.length;
-    for (let start = 0; start < batch.length && !this.hasEnough; start += mostRows) {
-      const part = batch.slice(start, start + mostRows);
+    const pace = isPaced(this.plan) && this.lanes.length === 1 ? this.#pace : undefined;
+    for (let start = 0; start < batch.length && !this.hasEnough;) {
+      const mostRows = Math.min(batch.length, mostRowsAtOnce(this.plan) ?? Infinity, pace?.rows ?? Infinity);
+      const part = batch.slice(start, (start += mostRows));
+      const busyBefore = this.lanes[0].copy.busy.elapsed;
       await (this.lanes.length === 1 ? this.work(part, preparedFrom) : copies.give(part, preparedFrom));
+      pace?.note(part.length, this.lanes[0].copy.busy.elapsed - busyBefore);
     }
   }
 

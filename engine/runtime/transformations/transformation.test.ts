@@ -163,7 +163,7 @@ describe("failing rows", () => {
 
   test.for([
     [{ rows: 3 }, undefined],
-    [{ rows: 2 }, "3 of 5 rows failed, more than the limit of 2"],
+    [{ rows: 2 }, "3 rows failed, more than the limit of 2"],
     [{ percent: 60 }, undefined],
     [{ percent: 59 }, "3 of 5 rows failed, more than the limit of 59%"],
   ])("are limited by %j", async ([errorLimit, message]) => {

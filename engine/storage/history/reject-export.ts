@@ -15,7 +15,9 @@ const SIGNED_NUMBER = /^ *[+-][\d.,]+ *$/;
 
 function cell(value: JsonValue | undefined, field?: Field): string {
   if (value === null || value === undefined) return "";
-  if (typeof value !== "string" || (field && isNumeric(field.type))) return String(value);
+  // A field of numbers may hold the text that failed to be one.
+  if (typeof value !== "string" || (field && isNumeric(field.type) && !Number.isNaN(Number(value))))
+    return String(value);
   const text = SIGNED_NUMBER.test(value) ? value : value.replace(FORMULA_START, "'");
   return text === "" || /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

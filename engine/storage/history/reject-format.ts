@@ -17,6 +17,7 @@ export const rejectFiles = (run: string) => {
     states: file("states"),
     edits: file("edits.jsonl"),
     checked: file("checked.jsonl"),
+    retries: file("retries.jsonl"),
     lock: file("changing"),
   };
 };

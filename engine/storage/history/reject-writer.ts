@@ -1,6 +1,7 @@
 import { appendFileSync, closeSync, fsyncSync, openSync } from "node:fs";
 import type { Field } from "../../../shared/fields.ts";
 import type { Cause, Fate } from "../../../shared/rejects.ts";
+import { OTHER_CAUSES } from "../../../shared/rejects.ts";
 import type { Failure, RowSource } from "../../../shared/run.ts";
 import type { Column } from "../../data/column.ts";
 import { NumberColumn } from "../../data/number-column.ts";
@@ -16,7 +17,7 @@ import { jsonLines } from "../formats/stored-files.ts";
 
 /** A script can give each row a reason of its own. Past this many causes, a step's further ones are grouped as one. */
 const MOST_CAUSES = 100;
-const OTHER: Failure = { code: "OTHER", reason: "other causes" };
+const OTHER: Failure = { code: OTHER_CAUSES, reason: "other causes" };
 const EXAMPLE_CHARACTERS = 200;
 
 interface KnownCause {

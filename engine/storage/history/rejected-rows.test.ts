@@ -67,7 +67,7 @@ test("rows are paged by cause, and batches keep the order that they failed in", 
   stored.setStates([1, 2, 3, 50], "retried");
   expect(stored.causes().map(({ retried }) => retried)).toEqual([3, 1]);
   expect([...stored.batches({ state: "waiting" })].flatMap(({ ids }) => [...ids]).slice(0, 3)).toEqual([0, 4, 5]);
-  expect(stored.failuresOf("Step", 21)).toEqual([bad("is round")]);
+  expect(stored.find("Step", 21).failures(0)).toEqual([bad("is round")]);
 });
 
 test("a reason for each row makes a bounded list of causes, and loses no reason", () => {

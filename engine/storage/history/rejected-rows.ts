@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, constants, fsyncSync, openSync, readFileSync, writeSync } from "node:fs";
 import type { Field, JsonValue } from "../../../shared/fields.ts";
 import type { Cause, CauseSummary, RejectedRow, RowState } from "../../../shared/rejects.ts";
-import { rowStates } from "../../../shared/rejects.ts";
+import { rowStates, withFailedValues } from "../../../shared/rejects.ts";
 import type { Failure } from "../../../shared/run.ts";
 import { readRange } from "../../base/system/read-range.ts";
 import { Batch, rowRange } from "../../data/batch.ts";
@@ -78,15 +78,24 @@ export class RejectedRows {
   /** The largest first. */
   causes(): CauseSummary[] {
     const summaries = this.#causes.map((cause) => {
-      return { ...cause, fields: this.fields.get(cause.step)!, rows: 0, waiting: 0, retried: 0, uncertain: 0 };
+      return {
+        ...cause,
+        fields: this.fields.get(cause.step)!,
+        rows: 0,
+        waiting: 0,
+        retried: 0,
+        uncertain: 0,
+        "failed-again": 0,
+      };
     });
     for (const block of this.#blocks) {
       for (const [cause, rows] of Object.entries(block.counts)) summaries[Number(cause)].rows += rows;
       const states = this.#states.subarray(block.firstId, block.firstId + block.rows);
-      if (states.includes(1) || states.includes(2))
+      if (states.some(Boolean))
         this.#numbers(block).causes.forEach((cause, row) => summaries[cause][rowStates[states[row]]]++);
     }
-    for (const summary of summaries) summary.waiting = summary.rows - summary.retried - summary.uncertain;
+    for (const summary of summaries)
+      summary.waiting = summary.rows - summary.retried - summary.uncertain - summary["failed-again"];
     return summaries.filter(({ rows }) => rows > 0).sort((one, other) => other.rows - one.rows);
   }
 
@@ -131,25 +140,30 @@ export class RejectedRows {
     return { ...this.#read(block, Int32Array.of(row)), cause: this.#causes[this.#numbers(block).causes[row]] };
   }
 
-  /** Why a step rejected the row with this origin, if it did. */
-  failuresOf(step: string, origin: number): Failure[] | undefined {
+  /** The first row with this origin that a step rejected. */
+  find(step: string, origin: number): StoredBatch | undefined {
     for (const block of this.#blocks.filter((each) => each.step === step)) {
       const row = this.#numbers(block).origins.indexOf(origin);
-      if (row >= 0) return this.#read(block, Int32Array.of(row)).failures(0);
+      if (row >= 0) return this.#read(block, Int32Array.of(row));
     }
     return undefined;
   }
 
   /** The rows as JSON values, with all that is known of each. */
-  describe({ batch, fields, ids, failures }: StoredBatch): RejectedRow[] {
-    return batchToJson(batch, fields).map((values, row) => ({
-      id: ids[row],
-      origin: this.sources.find(batch.origins[row]),
-      values,
-      edited: [...(this.#edits.get(ids[row])?.keys() ?? [])],
-      failures: failures(row),
-      state: this.stateOf(ids[row]),
-    }));
+  describe({ step, batch, fields, ids, failures }: StoredBatch): RejectedRow[] {
+    return batchToJson(batch, fields).map((values, row) => {
+      const origin = this.sources.find(batch.origins[row]);
+      const edited = [...(this.#edits.get(ids[row])?.keys() ?? [])];
+      const isAsRead = origin?.step === step && edited.length === 0;
+      return {
+        id: ids[row],
+        origin,
+        values: isAsRead ? withFailedValues(values, fields, failures(row)) : values,
+        edited,
+        failures: failures(row),
+        state: this.stateOf(ids[row]),
+      };
+    });
   }
 
   stateOf(id: number): RowState {
@@ -186,6 +200,15 @@ export class RejectedRows {
 
   setCheckedUpTo(step: string, startedAt: number): void {
     appendFileSync(this.#files.checked, jsonLines([[step, startedAt]]));
+  }
+
+  /** The run whose retry of a step's rows finished, if one is known. */
+  retriedBy(step: string): string | undefined {
+    return readJsonLines<[step: string, run: string]>(this.#files.retries).findLast(([each]) => each === step)?.[1];
+  }
+
+  setRetriedBy(step: string, run: string): void {
+    appendFileSync(this.#files.retries, jsonLines([[step, run]]));
   }
 
   #noteEdit(id: number, field: number, value: JsonValue): void {

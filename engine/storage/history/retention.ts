@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { isOpen } from "../../../shared/rejects.ts";
 import type { Retention, RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
 import { millisecondsIn } from "../../base/system/wait.ts";
@@ -35,9 +36,7 @@ async function holdsRows(root: RunRecord): Promise<boolean> {
   const { RejectedRows } = await import("./rejected-rows.ts");
   return withRejectingChildren(root)
     .filter(({ committed, state }) => committed || state === "killed")
-    .some(({ id }) =>
-      new RejectedRows(id).causes().some(({ fate, rows, retried }) => fate === "set-aside" && retried < rows),
-    );
+    .some(({ id }) => new RejectedRows(id).causes().some(isOpen));
 }
 
 export async function removeOldRuns(now = Date.now()): Promise<void> {

@@ -32,7 +32,7 @@ function PreviewGrid({
 }) {
   const { id, fields, rowCount, port, firstRows } = table;
   const [sorted, setSorted] = useState<{ name: string; descending: boolean }>();
-  const [picked, setPicked] = useState<{ id: string; row: GridRow }>();
+  const [picked, setPicked] = useState<{ id: string; view: RowView; row: GridRow }>();
   const column = fields.findIndex(({ name }) => name === sorted?.name);
   const view = useMemo(
     (): RowView => ({ search, sort: sorted && column >= 0 ? { column, descending: sorted.descending } : undefined }),
@@ -64,10 +64,10 @@ function PreviewGrid({
         sort={view.sort}
         onSort={(sort) => setSorted(sort && { name: fields[sort.column].name, descending: sort.descending })}
         profile={profile}
-        onSelectRow={(_, row) => setPicked({ id, row })}
+        onSelectRow={(_, row) => setPicked({ id, view: shown, row })}
         onSelectField={({ name }) => followField(step, name)}
       />
-      {picked?.id === id && picked.row.origin && (
+      {picked?.id === id && picked.view === shown && picked.row.origin && (
         <p className="data-foot">
           From {picked.row.source}.{" "}
           <button type="button" className="step-link" onClick={() => showTrace({ origin: picked.row.origin! }, null)}>

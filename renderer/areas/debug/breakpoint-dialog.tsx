@@ -1,4 +1,11 @@
 import { useState } from "react";
+import type { Analysis } from "../../../shared/analysis.ts";
+import type { Field } from "../../../shared/fields.ts";
+import type { Hop } from "../../../shared/flow.ts";
+import { MAIN } from "../../../shared/flow.ts";
+import { host } from "../../host.ts";
+import { activeDocument, useActiveDocument } from "../../state/flows/store.ts";
+import { runInputsOf } from "../../state/project/run-inputs.ts";
 import { useAnalysis } from "../../state/design/analysis.ts";
 import { CodeEditor } from "../../controls/editor/code-editor.tsx";
 import { useReference } from "../../state/design/reference.ts";
@@ -7,16 +14,28 @@ import { showOverlay } from "../../controls/basics/overlays.tsx";
 import type { Place } from "./breakpoints.ts";
 import { debugSettings, describePlace, isAt, setBreakpoint } from "./breakpoints.ts";
 
+/** The fields of the rows that a breakpoint sees, if they are known. */
+function fieldsAt({ step, from }: Place, analysis: Analysis | undefined, hops: Hop[]): Field[] | undefined {
+  const { inputFields = {}, outputFields = {}, outputs = [], effects } = analysis?.steps[step] ?? {};
+  if (from !== undefined) return inputFields[hops.find((hop) => hop.from === from && hop.to === step)?.input ?? MAIN];
+  return (effects ? inputFields[MAIN] : undefined) ?? outputFields[outputs.at(0)?.name ?? MAIN];
+}
+
 function BreakpointDialog({ place, close }: { place: Place; close(): void }) {
   const existing = debugSettings().breakpoints.find(isAt(place));
   const [condition, setCondition] = useState(existing?.condition ?? "");
   const [refusal, setRefusal] = useState<string>();
   const analysis = useAnalysis();
-  const [known = []] = Object.values(analysis?.steps[place.from ?? place.step]?.outputFields ?? {});
-  const fields = known.map((field) => ({ ...field, written: analysis?.quotedFields[field.name] }));
+  const known = fieldsAt(place, analysis, useActiveDocument()?.flow.hops ?? []);
+  const fields = (known ?? []).map((field) => ({ ...field, written: analysis?.quotedFields[field.name] }));
   const functions = useReference()?.expressionFunctions;
-  const save = (text: string | undefined) =>
-    setBreakpoint(place, text).then(close, (error: unknown) => setRefusal(messageOf(error)));
+  async function set(text: string | undefined) {
+    const document = activeDocument()!;
+    const draft = { ...document, inputs: runInputsOf(document.file) };
+    if (text && known) await host.checkBreakpoint(draft, { ...place, condition: text }, known);
+    await setBreakpoint(place, text);
+  }
+  const save = (text: string | undefined) => set(text).then(close, (error: unknown) => setRefusal(messageOf(error)));
   const footer = (
     <>
       {existing && <Button onClick={() => save(undefined)}>Remove</Button>}

@@ -1,5 +1,6 @@
 import { useCallback, useEffect, useState } from "react";
 import type { Pause } from "../../../shared/debug.ts";
+import type { Flow } from "../../../shared/flow.ts";
 import type { OfferedRemedy } from "../../../shared/rejects.ts";
 import { describeFailure } from "../../../shared/run.ts";
 import { runCommand } from "../../controls/commands/registry.ts";
@@ -44,7 +45,13 @@ function noteOn(pause: Pause, settingsEdited: boolean): string {
     return pause.whyFixedSettings ? "Edit the values and go on." : "Edit the values or the step’s settings, and go on.";
   return pause.whyFixedSettings
     ? `${pause.whyFixedSettings}: its new settings apply to the next run.`
-    : "The step’s new settings apply from this row on.";
+    : `The step’s new settings apply ${pause.settingsApply}.`;
+}
+
+/** Only the step that holds the row can take new settings. */
+function noteOnOthers({ otherSettings }: Pause, flow: Flow | undefined): string {
+  const edited = otherSettings.filter(([step, settings]) => editedSettings(flow, { step, settings }));
+  return edited.length > 0 ? ` Changes to ${edited.map(([step]) => step).join(", ")} do not apply to this row.` : "";
 }
 
 function Debugger({ run }: { run: ShownRun }) {
@@ -74,6 +81,7 @@ function Debugger({ run }: { run: ShownRun }) {
           {pause ? (
             <>
               <b>{`${failed ? "Failed in" : "Paused at"} ${describePlace(pause)}`}</b> {pause.place}
+              {pause.output !== undefined && `, on its way to “${pause.output}”`}
             </>
           ) : paused ? (
             "Paused between rows"
@@ -87,7 +95,7 @@ function Debugger({ run }: { run: ShownRun }) {
         >
           Skip row
         </Button>
-        <Button icon="step-forward" {...action("debug.next-row", paused && !pause?.whyNoRetry)}>
+        <Button repeats icon="step-forward" {...action("debug.next-row", paused && !pause?.whyNoRetry)}>
           Next row
         </Button>
         <Button
@@ -110,7 +118,7 @@ function Debugger({ run }: { run: ShownRun }) {
             {refusal}
           </p>
         ) : (
-          <p>{pause && noteOn(pause, editedSettings(flow, pause) !== undefined)}</p>
+          <p>{pause && noteOn(pause, editedSettings(flow, pause) !== undefined) + noteOnOthers(pause, flow)}</p>
         )}
         <label>
           <input

@@ -37,7 +37,7 @@ export function editValue(field: string, text: string | null): void {
 }
 
 /** The step's settings in the side panel, if they are no longer those that the run has. */
-export function editedSettings(flow: Flow | undefined, pause: Pause): Settings | undefined {
+export function editedSettings(flow: Flow | undefined, pause: Pick<Pause, "step" | "settings">): Settings | undefined {
   const settings = flow?.steps.find(({ name }) => name === pause.step)?.settings;
   return JSON.stringify(settings) === JSON.stringify(pause.settings) ? undefined : settings;
 }

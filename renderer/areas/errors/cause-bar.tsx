@@ -1,18 +1,16 @@
 import type { ReactNode } from "react";
-import { useCallback, useState } from "react";
+import { useState } from "react";
 import type { OfferedRemedy, OpenCause, Rerun } from "../../../shared/rejects.ts";
 import { counted, formatCount } from "../../../shared/run-words.ts";
 import { runCommand } from "../../controls/commands/registry.ts";
-import { activeDocument, useActiveDocument, useTrusted } from "../../state/flows/store.ts";
+import { useActiveDocument } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
-import { runInputsOf } from "../../state/project/run-inputs.ts";
 import type { ShownRun } from "../../state/runs/store.ts";
 import { Button, Icon, IconButton, toastError } from "../../controls/basics/index.ts";
-import { useAnswer } from "../../controls/basics/use-answer.ts";
 import { applyRemedy, exportRows, retry, setRowsAside } from "./actions.ts";
 import { startLabel } from "../../state/runs/start-label.ts";
+import type { ShownAdvice } from "./use-advice.ts";
 
-const TYPING_MILLISECONDS = 300;
 const MOST_REMEDIES = 3;
 
 function Bar({ icon, text, children }: { icon: string; text: string; children?: ReactNode }) {
@@ -26,38 +24,34 @@ function Bar({ icon, text, children }: { icon: string; text: string; children?: 
 }
 
 function remedyText({ cures, message }: OfferedRemedy, { waiting }: OpenCause): string {
-  if (cures === 1) return `${waiting === 1 ? "This" : "One"} value seems to ${message.replace(/^are /, "be ")}.`;
+  if (cures === 1) return `Values like ${waiting === 1 ? "this one" : "one of these"} ${message}.`;
   if (cures < waiting) return `${formatCount(cures)} of ${counted(waiting, "value")} ${message}.`;
   return `These ${counted(cures, "value")} ${message}.`;
 }
 
-function situation(run: ShownRun, { fate, waiting, rows, retried, finished, rerun }: OpenCause): string {
+function situation(run: ShownRun, cause: OpenCause, editable: boolean): string {
+  const { fate, waiting, rows, retried, finished, "failed-again": failedAgain } = cause;
   if (fate === "stopped-run") return "This row stopped the run.";
   if (fate === "sent-on") return `${counted(rows, "row")} went down the error hop.`;
   if (run.active) return `${counted(rows, "row")} set aside so far.`;
   if (!finished) return `${counted(rows, "row")} set aside. The run did not finish, so there is nothing to retry.`;
+  if (waiting === 0 && failedAgain > 0)
+    return `${formatCount(failedAgain)} of ${counted(rows, "row")} failed again. They are in the run that retried them.`;
   if (waiting === 0) return `${counted(retried, "row")} retried.`;
-  if (rerun) return `${counted(waiting, "row")} set aside.`;
-  return `${counted(waiting, "row")} set aside. Edit values here or the step’s settings, then retry.`;
+  return `${counted(waiting, "row")} set aside.${editable ? " Edit values here or the step’s settings, then retry." : ""}`;
 }
 
-function useAdvice({ run, id, waiting }: OpenCause, active: boolean) {
-  const flow = useActiveDocument()?.flow;
-  const trusted = useTrusted();
-  const [steps, hops] = [flow?.steps, flow?.hops];
-  const ask = useCallback(async () => {
-    const document = activeDocument()!;
-    return { steps, hops, ...(await host.rejectAdvice(run, id, document, runInputsOf(document.file))) };
-  }, [run, id, steps, hops]);
-  const { answer } = useAnswer(trusted && !active && waiting > 0 ? ask : undefined, TYPING_MILLISECONDS);
-  const isCurrent = answer?.steps === steps && answer?.hops === hops;
-  return { whyNoRetry: answer?.whyNoRetry, remedies: answer && isCurrent ? answer.remedies : [] };
+function curedText(cured: number, { waiting }: OpenCause): string {
+  if (waiting === 1) return "This row no longer fails for this cause.";
+  if (cured === waiting) return `These ${counted(cured, "row")} no longer fail for this cause.`;
+  return `This cause is cured for ${formatCount(cured)} of ${counted(waiting, "row")}.`;
 }
 
 interface CauseBarProps {
   run: ShownRun;
   cause: OpenCause;
   causes: OpenCause[];
+  advice: ShownAdvice;
   onChange(): void;
 }
 
@@ -79,10 +73,21 @@ function RerunBar({ cause, rerun, onChange }: Pick<CauseBarProps, "cause" | "onC
 }
 
 /** What became of a cause's rows, and what can be done about them. */
-export function CauseBar({ run, cause, causes, onChange }: CauseBarProps) {
-  const { remedies, whyNoRetry } = useAdvice(cause, run.active);
-  const [applied, setApplied] = useState<OfferedRemedy[]>([]);
-  const setsAside = useActiveDocument()?.flow.steps.find(({ name }) => name === cause.step)?.onError === "set-aside";
+export function CauseBar({ run, cause, causes, advice, onChange }: CauseBarProps) {
+  const { remedies, whyNoRetry } = advice;
+  const [chosen, setChosen] = useState<OfferedRemedy[]>([]);
+  const step = useActiveDocument()?.flow.steps.find(({ name }) => name === cause.step);
+  const setsAside = step?.onError === "set-aside";
+  // Rows cannot be tried on a step that writes, so there the remedies that are in its settings must tell.
+  const applied = chosen.filter(({ settings = {} }) =>
+    Object.entries(settings).every(([key, value]) => JSON.stringify(value) === JSON.stringify(step?.settings[key])),
+  );
+  const cured =
+    advice.cured ??
+    Math.min(
+      cause.waiting,
+      applied.reduce((rows, { cures }) => rows + cures, 0),
+    );
   const sameStep = causes.filter(
     (other) => other.run === cause.run && other.step === cause.step && other.fate === "set-aside",
   );
@@ -91,9 +96,7 @@ export function CauseBar({ run, cause, causes, onChange }: CauseBarProps) {
   );
   const isWaiting = cause.fate === "set-aside" && cause.finished && waiting > 0 && !run.active;
   const retriable = isWaiting && !cause.rerun;
-  const [best, ...others] = remedies
-    .filter(({ label }) => !applied.some((done) => done.label === label))
-    .slice(0, MOST_REMEDIES);
+  const [best, ...others] = cured < cause.waiting ? remedies.slice(0, MOST_REMEDIES) : [];
 
   // Remedies for the same finding are a choice that only the user can make.
   const isAlternative = ({ message }: OfferedRemedy) => message === best.message;
@@ -103,7 +106,7 @@ export function CauseBar({ run, cause, causes, onChange }: CauseBarProps) {
       icon="wand-sparkles"
       onClick={() => {
         applyRemedy(cause.step, remedy);
-        if (remedy.settings) setApplied([...applied, remedy]);
+        if (remedy.settings) setChosen([...applied, remedy]);
       }}
     >
       {remedy.label}
@@ -111,11 +114,13 @@ export function CauseBar({ run, cause, causes, onChange }: CauseBarProps) {
   );
   const settle = (state: "waiting" | "retried") =>
     host.settleUncertain(cause.run, cause.step, state).then(onChange, toastError);
-  const cured = applied.reduce((rows, { cures }) => rows + cures, 0);
-  const text = cured > 0 ? `The new settings of ${cause.step} cure ${counted(cured, "row")}.` : situation(run, cause);
+  const text = cured > 0 ? curedText(cured, cause) : situation(run, cause, advice.editable);
   return (
     <div className="cause-bars">
-      <Bar icon={best ? "lightbulb" : cured > 0 ? "check" : "info"} text={best ? remedyText(best, cause) : text}>
+      <Bar
+        icon={best ? "lightbulb" : cured > 0 ? "check" : "info"}
+        text={best ? `${cured > 0 ? `${text} ` : ""}${remedyText(best, cause)}` : text}
+      >
         {best && [best, ...others.filter(isAlternative)].map(remedyButton)}
         {cause.fate === "stopped-run" && !setsAside && (
           <Button onClick={() => setRowsAside(cause.step)}>Set such rows aside</Button>
@@ -144,7 +149,10 @@ export function CauseBar({ run, cause, causes, onChange }: CauseBarProps) {
           </Bar>
         ))}
       {retriable && whyNoRetry && (
-        <Bar icon="triangle-alert" text={`These rows cannot be retried by themselves: ${whyNoRetry}.`}>
+        <Bar
+          icon="triangle-alert"
+          text={`These rows cannot be retried by themselves: ${whyNoRetry}. Mend them at their source, or change the flow.`}
+        >
           <Button icon="play" onClick={() => runCommand("run.start")}>
             Run the whole flow
           </Button>

@@ -2,7 +2,7 @@ import { useCallback, useState } from "react";
 import type { GridRow } from "../../../shared/api/preview.ts";
 import { findField } from "../../../shared/fields.ts";
 import type { OpenCause, RejectedRow } from "../../../shared/rejects.ts";
-import { describeOrigin } from "../../../shared/rejects.ts";
+import { describeOrigin, describeRowState } from "../../../shared/rejects.ts";
 import { describeFailure } from "../../../shared/run.ts";
 import { formatCount } from "../../../shared/run-words.ts";
 import { Grid } from "../../controls/grid/grid.tsx";
@@ -15,7 +15,7 @@ import { useAnswer } from "../../controls/basics/use-answer.ts";
 
 function gridRow(row: RejectedRow, { fields }: OpenCause): GridRow {
   const failed = row.failures.flatMap(({ field }) => (field === undefined ? [] : findField(fields, field)));
-  const notes = [row.edited.length > 0 && "edited", row.state !== "waiting" && row.state];
+  const notes = [row.edited.length > 0 && "edited", row.state !== "waiting" && describeRowState(row.state)];
   return {
     values: row.values,
     source: [describeOrigin(row), ...notes].filter(Boolean).join(" · "),
@@ -64,10 +64,17 @@ function RowDetails({ run, step, row }: { run: string; step: string; row: Reject
   );
 }
 
-export function CauseRows({ cause }: { cause: OpenCause }) {
+interface CauseRowsProps {
+  cause: OpenCause;
+  /** Goes up with each edit. */
+  edits: number;
+  /** Missing where the rows cannot be edited. */
+  onEdited?(): void;
+}
+
+export function CauseRows({ cause, edits, onEdited }: CauseRowsProps) {
   const [index, setIndex] = useState(0);
-  const [edits, setEdits] = useState(0);
-  const { run, id, fields, rows, fate } = cause;
+  const { run, id, fields, rows } = cause;
   const fetchRows = useCallback(
     async (start: number, count: number) =>
       (await host.rejectedRows(run, id, start, count)).map((row) => gridRow(row, cause)),
@@ -80,7 +87,7 @@ export function CauseRows({ cause }: { cause: OpenCause }) {
   async function edit(at: number, column: number, text: string | null) {
     const [row] = await host.rejectedRows(run, id, at, 1);
     await host.editRejectedRow(run, row.id, column, text);
-    setEdits((count) => count + 1);
+    onEdited?.();
   }
   return (
     <>
@@ -92,7 +99,7 @@ export function CauseRows({ cause }: { cause: OpenCause }) {
         showSource
         revealColumn={cause.field === undefined ? undefined : findField(fields, cause.field)}
         onSelectRow={setIndex}
-        onEdit={fate === "set-aside" ? (...change) => void edit(...change).catch(toastError) : undefined}
+        onEdit={onEdited && ((...change) => void edit(...change).catch(toastError))}
       />
       {chosen && <RowDetails run={run} step={cause.step} row={chosen} />}
     </>

@@ -1,6 +1,7 @@
+import type { ComponentProps } from "react";
 import { useCallback, useState } from "react";
 import type { OpenCause } from "../../../shared/rejects.ts";
-import { describeCause } from "../../../shared/rejects.ts";
+import { describeCause, isOpen } from "../../../shared/rejects.ts";
 import { describeState, formatCount } from "../../../shared/run-words.ts";
 import { selectStep, showBottomTab } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
@@ -14,6 +15,7 @@ import { CauseRows } from "./cause-rows.tsx";
 import { FixButtons } from "../problems/fix-buttons.tsx";
 import "./errors.css";
 import { endBranchOnNo } from "./actions.ts";
+import { useAdvice } from "./use-advice.ts";
 
 const keyOf = ({ run, id }: OpenCause) => `${run} ${id}`;
 
@@ -25,7 +27,7 @@ function CauseButton({ cause, chosen, onChoose }: { cause: OpenCause; chosen: bo
       <strong>{title}</strong>
       <Badge tone={retried === rows ? "accent" : uncertain > 0 ? "warning" : "danger"}>
         {formatCount(retried === rows ? rows : rows - retried)}
-        {retried === rows && " retried"}
+        {retried === rows ? " retried" : !isOpen(cause) && cause["failed-again"] > 0 && " failed again"}
       </Badge>
       <span className="truncate muted">{example === undefined ? step : `${step} · “${example}”`}</span>
     </button>
@@ -70,6 +72,18 @@ function NoRows({ run }: { run: ShownRun }) {
   );
 }
 
+function CauseView(props: Omit<ComponentProps<typeof CauseBar>, "advice">) {
+  const [edits, setEdits] = useState(0);
+  const advice = useAdvice(props.cause, props.run.active, edits);
+  const onEdited = advice.editable ? () => setEdits((count) => count + 1) : undefined;
+  return (
+    <div className="run-panel">
+      <CauseBar {...props} advice={advice} />
+      <CauseRows cause={props.cause} edits={edits} onEdited={onEdited} />
+    </div>
+  );
+}
+
 function RunErrors({ run }: { run: ShownRun }) {
   const [chosenKey, setChosenKey] = useState<string>();
   const [changes, setChanges] = useState(0);
@@ -99,10 +113,13 @@ function RunErrors({ run }: { run: ShownRun }) {
           />
         ))}
       </nav>
-      <div key={keyOf(chosen)} className="run-panel">
-        <CauseBar run={run} cause={chosen} causes={causes} onChange={() => setChanges(changes + 1)} />
-        <CauseRows cause={chosen} />
-      </div>
+      <CauseView
+        key={keyOf(chosen)}
+        run={run}
+        cause={chosen}
+        causes={causes}
+        onChange={() => setChanges(changes + 1)}
+      />
     </div>
   );
 }

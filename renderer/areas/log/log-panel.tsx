@@ -62,21 +62,18 @@ function RunLog({ run }: { run: ShownRun }) {
         <Select<Level> label="Level" value={level} options={levels} onChange={setLevel} />
         <Select label="Step" value={step} options={steps} onChange={setStep} />
         <p className="muted">{answer && counted(answer.total, filtered ? "matching line" : "line")}</p>
+        {answer?.cleared && (
+          <Button variant="quiet" onClick={() => clearLog(id, false).catch(toastError)}>
+            Show earlier lines
+          </Button>
+        )}
         <Button icon="eraser" onClick={() => runCommand("log.clear")}>
           Clear
         </Button>
       </div>
       {error && <Empty icon="circle-alert" title={error} />}
       {answer && answer.total > 0 && <LogLines key={answer.key} run={id} filter={answer.filter} total={answer.total} />}
-      {answer?.total === 0 && (
-        <Empty icon="scroll-text" title={filtered ? "No line matches" : "The log is empty"}>
-          {answer.cleared && (
-            <Button variant="quiet" onClick={() => clearLog(id, false).catch(toastError)}>
-              Show earlier lines
-            </Button>
-          )}
-        </Empty>
-      )}
+      {answer?.total === 0 && <Empty icon="scroll-text" title={filtered ? "No line matches" : "The log is empty"} />}
     </div>
   );
 }

@@ -75,8 +75,8 @@ function Answer({ query, run, onCancel }: { query: TraceQuery; run?: string; onC
         </p>
       ))}
       {answer.rows.length === 0 && (
-        <Empty icon="search-x" title="No step has seen such a row">
-          Numbers are spelt as 1204.50 and dates as 2024-03-09.
+        <Empty icon="search-x" title={answer.doubt ? "The replay has no such row" : "No step has seen such a row"}>
+          {answer.doubt ?? "Numbers are spelt as 1204.50 and dates as 2024-03-09."}
         </Empty>
       )}
       {answer.rows.map((row, index) => (

@@ -11,8 +11,16 @@ const fates = {
   merged: { label: "merged", tone: "warning" },
   rejected: { label: "rejected", tone: "danger" },
   "looked-up": { label: "side input", tone: "neutral" },
+  skipped: { label: "skipped", tone: "warning" },
+  unknown: { label: "not known", tone: "neutral" },
   "not-run": { label: "not run", tone: "neutral" },
 } as const;
+
+function FateBadge({ stop: { fate, output, doubt, retried } }: { stop: TraceStop }) {
+  const label = fate === "passed" && output ? output : fates[fate].label;
+  if (doubt) return <Badge>{label} in the replay</Badge>;
+  return <Badge tone={fates[fate].tone}>{retried ? `${label} on retry` : label}</Badge>;
+}
 
 function Cell({ stop: { fields, rows, changed }, name }: { stop: TraceStop; name: string }) {
   const index = findField(fields, name);
@@ -38,15 +46,14 @@ export function TraceTable({ trace: { origin, stops, verdict } }: { trace: RowTr
         {origin && <b>{`${origin.label} ${origin.unit} ${formatCount(origin.position)}. `}</b>}
         {verdict}
       </p>
-      <div className="trace-table" tabIndex={0}>
+      <div className="trace-table" tabIndex={0} hidden={stops.length === 0}>
         <table>
           <thead>
             <tr>
               <th>Field</th>
-              {stops.map(({ step, fate, output }, index) => (
+              {stops.map((stop, index) => (
                 <th key={index}>
-                  {step}{" "}
-                  <Badge tone={fates[fate].tone}>{fate === "passed" && output ? output : fates[fate].label}</Badge>
+                  {stop.step} <FateBadge stop={stop} />
                 </th>
               ))}
             </tr>

@@ -29,7 +29,13 @@ interface ButtonProps extends CommonProps {
 
 export function Button({ variant = "plain", icon, className = "", repeats, children, ...rest }: ButtonProps) {
   return (
-    <button type="button" className={`button ${className}`} data-variant={variant} {...(!repeats && actsOnce)} {...rest}>
+    <button
+      type="button"
+      className={`button ${className}`}
+      data-variant={variant}
+      {...(!repeats && actsOnce)}
+      {...rest}
+    >
       {icon && <Icon name={icon} />}
       {children}
     </button>
@@ -45,7 +51,13 @@ interface IconButtonProps extends CommonProps {
 export function IconButton({ icon, label, className = "", repeats, ...rest }: IconButtonProps) {
   return (
     <Tooltip content={label}>
-      <button type="button" className={`icon-button ${className}`} aria-label={label} {...(!repeats && actsOnce)} {...rest}>
+      <button
+        type="button"
+        className={`icon-button ${className}`}
+        aria-label={label}
+        {...(!repeats && actsOnce)}
+        {...rest}
+      >
         <Icon name={icon} />
       </button>
     </Tooltip>

@@ -1,5 +1,6 @@
 import type { KeyboardEvent } from "react";
 import { useEffect, useEffectEvent, useState } from "react";
+import type { GridRow } from "../../../shared/api/preview.ts";
 import { toastError } from "../basics/toast.tsx";
 import type { CellSelection } from "./cell-selection.ts";
 import { cellAfterKey, copyCells } from "./cell-selection.ts";
@@ -20,6 +21,23 @@ export function useCellSelection(props: GridProps, view: GridView, open: (cell: 
     if (selection) view.scrollToRow(selection.focus[0]);
   });
   useEffect(() => keepInView(), [view.viewport.height]);
+
+  // Once the rows are sorted, searched or edited, another may be under the selection.
+  const selectedRow = useEffectEvent(() => (onSelectRow ? selection?.anchor[0] : undefined));
+  const announce = useEffectEvent(
+    (index: number, row: GridRow) => index === selectedRow() && onSelectRow?.(index, row),
+  );
+  useEffect(() => {
+    const index = selectedRow();
+    if (index === undefined) return undefined;
+    let wanted = true;
+    // The grid itself says so if its rows cannot be fetched.
+    fetchRows(index, 1).then(
+      ([row]) => wanted && row && announce(index, row),
+      () => {},
+    );
+    return () => void (wanted = false);
+  }, [fetchRows]);
 
   function select([toRow, toColumn]: Cell, extend: boolean) {
     const row = clamp(toRow, rowCount);

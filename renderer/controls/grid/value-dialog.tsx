@@ -17,7 +17,8 @@ interface ValueDialogProps {
 /** One whole value, to read, copy or change. */
 export function ValueDialog({ field, value, onSave, onClose }: ValueDialogProps) {
   const [text, setText] = useState(value === null ? "" : valueText(value, field.type));
-  const [limit, setLimit] = useState(onSave ? Infinity : CHARACTERS_AT_ONCE);
+  const [shownCharacters, setLimit] = useState(CHARACTERS_AT_ONCE);
+  const limit = onSave ? Infinity : shownCharacters;
   const save = (saved: string | null) => {
     onSave?.(saved);
     onClose();

@@ -122,7 +122,8 @@ export class TableChanger {
     return async (given: Int32Array, database: Database): Promise<Done> => {
       const rows = given.filter((row) => intentOf(row) !== "nothing");
       if (!mustLook && rows.every((row) => intentOf(row) === "delete")) {
-        return { updated: await this.#updates.delete(fitted.keyValues, rows) };
+        const deleted = await this.#updates.delete(fitted.keyValues, rows);
+        return { updated: deleted, deleted, unchanged: given.length - rows.length };
       }
       const matches = await findMatches(database, this.keys, fitted.keyValues, rows, this.#wanted);
       const alone = rows.length === 1 || this.#inOrder;
@@ -132,6 +133,7 @@ export class TableChanger {
       const states = new Map<number, KeyState>();
       const waves: Wave[] = [];
       const failures: [number, Failure][] = [];
+      let unchanged = given.length - rows.length;
       for (const row of rows) {
         let state = states.get(firstOf(row));
         if (!state) states.set(row, (state = initialState(matches.get(row))));
@@ -139,12 +141,13 @@ export class TableChanger {
         const action = this.#decide(row, intentOf(row), state, fitted);
         if (Array.isArray(action)) failures.push(...action.map((failure): [number, Failure] => [row, failure]));
         else if (action) (waves[state.changes++] ??= { insert: [], update: [], delete: [] })[action].push(row);
+        else unchanged++;
       }
       // An earlier row may delete what this one is refused for, so the batch is narrowed down to it.
       if (this.#deletesOverlap && rows.length > 1 && failures.length > 0) {
         throw new RefusedError("REFUSED", describeFailure(failures[0][1]));
       }
-      return { ...(await this.#apply(waves, fitted, database)), input: matches.size, failures };
+      return { ...(await this.#apply(waves, fitted, database)), input: matches.size, unchanged, failures };
     };
   }
 
@@ -184,7 +187,7 @@ export class TableChanger {
   }
 
   async #apply(waves: Wave[], fitted: Fitted, database: Database): Promise<Done> {
-    const done = { output: 0, updated: 0 };
+    const done = { output: 0, updated: 0, deleted: 0 };
     const updates = this.#updates;
     let waiting: number[] = [];
     const flush = async () => {
@@ -194,7 +197,7 @@ export class TableChanger {
     for (const { insert, update, delete: deleted } of waves) {
       const joins = !this.#inOrder && updates.isWorthJoining(update);
       if (joins || deleted.length > 0) await flush();
-      if (deleted.length > 0) done.updated += await updates.delete(fitted.keyValues, deleted);
+      if (deleted.length > 0) done.deleted += await updates.delete(fitted.keyValues, deleted);
       if (joins) await updates.updateDistinct(fitted, update);
       else waiting.push(...update);
       done.updated += update.length;
@@ -209,7 +212,7 @@ export class TableChanger {
       done.output += insert.length;
     }
     await flush();
-    return done;
+    return { ...done, updated: done.updated + done.deleted };
   }
 }
 

@@ -150,6 +150,7 @@ export class DimensionLoader {
     return {
       input: stored.size,
       output: added.length,
+      deleted: 0,
       updated: changed.filter(({ altered }) => altered).length,
       failures,
       keys: columnOf(

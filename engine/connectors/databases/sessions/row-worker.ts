@@ -36,6 +36,8 @@ export interface Done {
   input?: number;
   output?: number;
   updated?: number;
+  deleted?: number;
+  unchanged?: number;
   /** Rows that are left out of `batch` on purpose. */
   dropped?: number;
 }
@@ -139,6 +141,8 @@ export class RowWorker {
 
   #count(done: Done, rows: number): void {
     for (const counter of ["input", "output", "updated"] as const) this.#run.count(counter, done[counter] ?? 0);
+    for (const counter of ["deleted", "unchanged"] as const)
+      if (done[counter] !== undefined) this.#run.count(counter, done[counter]);
     this.#run.dropped(done.dropped ?? 0);
     const { changes, appends } = this.#options;
     if (appends) this.session.noteInserts(this.#permanent);

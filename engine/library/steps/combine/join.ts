@@ -121,6 +121,7 @@ export default defineStep({
       independentRows: kind !== "right" && kind !== "full",
       fields,
       rejectedFields: condition && fields,
+      lacksRetry: true,
       prepare: (batch) => mainKeys(batch),
       open(run) {
         const room = roomOf(run, context);

@@ -55,6 +55,7 @@ export default defineStep({
       independentRows: true,
       copies: true,
       mostRows: ROWS_AT_ONCE,
+      paced: true,
       fields: [...context.input, ...fields],
       async open(run) {
         const worker = await RowWorker.open({ connection, sqlVaries: source >= 0 }, context, run);

@@ -78,7 +78,12 @@ export default defineStep({
     const countsReads = counted.includes("read");
     const tally = (all: Counts[]) => {
       const sum = (kind: keyof Counts) => all.reduce((rows, counts) => rows + counts[kind], 0);
-      return { input: sum("read"), output: sum("inserted"), updated: sum("updated") + sum("deleted") };
+      return {
+        input: sum("read"),
+        output: sum("inserted"),
+        updated: sum("updated") + sum("deleted"),
+        deleted: sum("deleted"),
+      };
     };
 
     if (timing === "each-row") {
@@ -89,6 +94,7 @@ export default defineStep({
         kind: "sink",
         fields,
         copies: true,
+        paced: true,
         async open(run) {
           const worker = await RowWorker.open({ ...given, sqlVaries, changes }, context, run);
           await worker.session.use((database) => checkSql(database, given.sql ?? ""));

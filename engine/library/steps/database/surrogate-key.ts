@@ -159,6 +159,7 @@ export default defineStep({
               return {
                 input: distinct.length - fresh.length,
                 output: fresh.length,
+                deleted: 0,
                 failures,
                 batch: pick(batch, rows).with([...kept, column]),
               };

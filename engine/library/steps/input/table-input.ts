@@ -46,6 +46,7 @@ export default defineStep({
       kind: isSource ? "source" : "ordered",
       fields,
       rejectedFields: fields,
+      lacksRetry: true,
       rows: "replaces",
       async open(run) {
         // What it reads may depend on what the run before this one is still writing.

@@ -130,6 +130,7 @@ export default defineStep({
     return {
       kind: facts.stateless ? "stateless" : "ordered",
       rows: "expands",
+      paced: true,
       fields: output,
       independentRows: !facts.remembers,
       open: (run) => scriptRunner(program, { apart, withoutRows, language }, context, run),

@@ -1,0 +1,33 @@
+import { useCallback } from "react";
+import type { OpenCause, RejectAdvice } from "../../../shared/rejects.ts";
+import { useAnswer } from "../../controls/basics/use-answer.ts";
+import { host } from "../../host.ts";
+import { activeDocument, useActiveDocument, useTrusted } from "../../state/flows/store.ts";
+import { runInputsOf } from "../../state/project/run-inputs.ts";
+
+const TYPING_MILLISECONDS = 300;
+
+export interface ShownAdvice extends RejectAdvice {
+  /** The rows are known to be fit for a retry, so an edit would count. */
+  editable: boolean;
+}
+
+/** What can be done about a cause's rows. It is asked again when the flow changes, or the count of `edits`. */
+export function useAdvice(cause: OpenCause, active: boolean, edits: number): ShownAdvice {
+  const { run, id, waiting, fate, finished, rerun } = cause;
+  const flow = useActiveDocument()?.flow;
+  const trusted = useTrusted();
+  const [steps, hops] = [flow?.steps, flow?.hops];
+  const ask = useCallback(async () => {
+    const document = activeDocument()!;
+    return { steps, hops, edits, ...(await host.rejectAdvice(run, id, document, runInputsOf(document.file))) };
+  }, [run, id, steps, hops, edits]);
+  const { answer } = useAnswer(trusted && !active && waiting > 0 ? ask : undefined, TYPING_MILLISECONDS);
+  const current = answer?.steps === steps && answer?.hops === hops && answer?.edits === edits ? answer : undefined;
+  return {
+    whyNoRetry: answer?.whyNoRetry,
+    remedies: current?.remedies ?? [],
+    cured: current?.cured,
+    editable: fate === "set-aside" && finished && !rerun && answer !== undefined && !answer.whyNoRetry,
+  };
+}
