@@ -15,7 +15,7 @@ function listen<Value>(page: WebContents, name: string, listener: (value: Value)
   page.ipc.on(name, (event, value: Value) => isFromDesigner(event) && listener(value));
 }
 
-async function pickPath(window: BrowserWindow, { title, mode = "open", extensions, start }: PickOptions) {
+async function pickPath(window: BrowserWindow, { title, mode = "open", extensions, start, onlyNames }: PickOptions) {
   const filters = extensions?.length
     ? [
         { name: "Suitable files", extensions },
@@ -23,7 +23,12 @@ async function pickPath(window: BrowserWindow, { title, mode = "open", extension
       ]
     : [];
   const options = { title, filters, defaultPath: start };
-  if (mode === "save") return (await dialog.showSaveDialog(window, options)).filePath || undefined;
+  if (mode === "save") {
+    // Windows and macOS always ask before a file is replaced. Linux must be told to.
+    const asks = onlyNames ? [] : (["showOverwriteConfirmation"] as const);
+    const chosen = await dialog.showSaveDialog(window, { ...options, properties: ["createDirectory", ...asks] });
+    return chosen.filePath || undefined;
+  }
   const properties = mode === "folder" ? (["openDirectory", "createDirectory"] as const) : (["openFile"] as const);
   return (await dialog.showOpenDialog(window, { ...options, properties: [...properties] })).filePaths[0];
 }

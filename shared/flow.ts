@@ -33,6 +33,13 @@ interface ErrorLimit {
   afterRows?: number;
 }
 
+/** Text in a box that takes only a number. */
+export interface Mistyped {
+  path: (string | number)[];
+  text: string;
+  message: string;
+}
+
 /** A step of a transformation or an entry of a job. In a file, `settings` stand beside the other keys. */
 export interface Step {
   name: string;
@@ -40,6 +47,8 @@ export interface Step {
   settings: Settings;
   description?: string;
   disabled?: boolean;
+  /** Only in the window: what was typed for the keys below and is no number. The flow is neither run nor saved with any. */
+  mistyped?: Mistyped[];
 
   /** Concurrent connections or requests. */
   copies?: number;

@@ -10,3 +10,11 @@ export function hasWord(text: string, name: string): boolean {
   const escaped = name.replaceAll(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
   return new RegExp(`(?<![\\p{L}\\p{N}_])${escaped}(?![\\p{L}\\p{N}_])`, "iu").test(text);
 }
+
+/** An object that is keyed by the user's names. It inherits nothing, so `constructor` and `__proto__` are names like any other. */
+export const byName = <Value>(entries: Iterable<readonly [string, Value]> = []): Record<string, Value> =>
+  Object.setPrototypeOf(Object.fromEntries(entries), null);
+
+/** The value under a name in an ordinary object, and never one that it inherits. */
+export const ownValue = <Value>(named: Record<string, Value> | undefined, name: string): Value | undefined =>
+  named && Object.hasOwn(named, name) ? named[name] : undefined;

@@ -4,8 +4,15 @@ import type { RunRecord } from "./run-record.ts";
 /** Digits in groups of three. Loading the locale data for this would slow the start of every run. */
 export const formatCount = (count: number) => String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
 
-/** As in `1,204 rejected rows`. */
-export const counted = (count: number, thing: string) => `${formatCount(count)} ${thing}${count === 1 ? "" : "s"}`;
+const pluralOf = (noun: string) =>
+  /[^aeiou]y$/.test(noun) ? `${noun.slice(0, -1)}ies` : /(s|x|ch|sh)$/.test(noun) ? `${noun}es` : `${noun}s`;
+
+/** A noun in the form that goes with a count. Give the `plural` if it is irregular, or if a verb must agree too. */
+export const nounFor = (count: number, noun: string, plural = pluralOf(noun)) => (count === 1 ? noun : plural);
+
+/** As in `1,204 rejected rows`. Every count that stands before a noun goes through this. */
+export const counted = (count: number, noun: string, plural?: string) =>
+  `${formatCount(count)} ${nounFor(count, noun, plural)}`;
 
 /** As in `41k` and `3.2M`. */
 export function formatBriefly(count: number): string {

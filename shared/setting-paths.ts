@@ -1,17 +1,20 @@
 import type { SettingPath, SettingSchema } from "./settings.ts";
+import { ownValue } from "./names.ts";
 
 type Holder = Record<string | number, unknown>;
 
 export const valueAt = (root: unknown, path: SettingPath): unknown =>
-  path.reduce((value, key) => (value as Holder | undefined | null)?.[key], root);
+  path.reduce((value, key) => ownValue((value ?? {}) as Holder, String(key)), root);
 
 /** A copy of `root` with one value replaced. `undefined` removes a key. */
 export function withValueAt<Root>(root: Root, path: SettingPath, value: unknown): Root {
   if (path.length === 0) return value as Root;
   const [key, ...rest] = path;
-  const copy = (Array.isArray(root) ? [...root] : typeof key === "number" ? [] : { ...root }) as Holder;
-  copy[key] = withValueAt(copy[key], rest, value);
-  if (copy[key] === undefined && !Array.isArray(copy)) delete copy[key];
+  const inner = withValueAt(valueAt(root, [key]), rest, value);
+  if (Array.isArray(root) || typeof key === "number")
+    return Object.assign(Array.isArray(root) ? [...root] : [], { [key]: inner }) as Root;
+  const copy: Holder = { ...root, [key]: inner };
+  if (inner === undefined) delete copy[key];
   return copy as Root;
 }
 
@@ -19,7 +22,7 @@ export const startsWith = (path: SettingPath, start: SettingPath) => start.every
 
 export const schemaAt = (root: SettingSchema, path: SettingPath) =>
   path.reduce<SettingSchema | undefined>(
-    (outer, key) => (typeof key === "number" ? outer?.items : outer?.properties?.[key]),
+    (outer, key) => (typeof key === "number" ? outer?.items : ownValue(outer?.properties, key)),
     root,
   );
 

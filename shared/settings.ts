@@ -1,3 +1,5 @@
+import { ownValue } from "./names.ts";
+
 /** The rich controls of the settings panel. A setting with none gets the plain control of its type. */
 export type Control =
   /** The name of an incoming field. Renaming a field upstream rewrites it. */
@@ -61,6 +63,8 @@ export interface SettingHints {
   sameAs?: string;
   /** For `sql` that reads the step's `connection`: offers to write the query for a table. */
   offersTables?: boolean;
+  /** For a `column-mapping`: a column that another setting of the step names cannot be in it. */
+  exclusive?: boolean;
   /** For a `folder`: the step reads which files it holds. */
   listed?: boolean;
   /** `${NAME}` is not replaced before the step sees the text. */
@@ -100,7 +104,7 @@ export function mapSettings(
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [
       key,
-      inner(schema.properties?.[key] ?? schema.additionalProperties, item, key),
+      inner(ownValue(schema.properties, key) ?? schema.additionalProperties, item, key),
     ]),
   );
 }

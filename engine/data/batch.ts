@@ -3,6 +3,7 @@ import type { Column } from "./column.ts";
 import { asNumbers, columnOf, joinColumns } from "./column.ts";
 import { NumberColumn } from "./number-column.ts";
 import type { Value } from "./value.ts";
+import { counted } from "../../shared/run-words.ts";
 
 /** Which rows a batch holds. Batches with the same rows and other columns share one. */
 export interface Lineage {
@@ -19,7 +20,7 @@ function lazy<Result>(make: Lazy<Result>): Lazy<Result> {
 
 function ofLength(column: Column, rows: number): Column {
   if (column.length === rows) return column;
-  throw new Error(`A column of ${column.length} values was given to a batch of ${rows} rows`);
+  throw new Error(`A column of ${counted(column.length, "value")} was given to a batch of ${counted(rows, "row")}`);
 }
 
 /**

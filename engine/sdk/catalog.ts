@@ -7,6 +7,7 @@ import type { Registered } from "./registry.ts";
 import { stepRegistry } from "./registry.ts";
 import type { StepDefinition } from "./step.ts";
 import { tidySettings } from "./tidy-settings.ts";
+import { kettleNamesOf } from "./kettle-names.ts";
 
 type Definition = (StepDefinition | EntryDefinition) & Pick<StepDefinition, "actions" | "opens">;
 
@@ -31,7 +32,7 @@ export function stepTypes(plugins: string[] = []): Promise<StepType[]> {
       label,
       icon,
       help,
-      keywords,
+      keywords: [...keywords, ...kettleNamesOf(flowKind, type)],
       schema: describeSettings(settings),
       actions: buttons,
       opens,

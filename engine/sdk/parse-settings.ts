@@ -6,6 +6,7 @@ import { isVariable } from "../../shared/variables.ts";
 import { messageOf, SettingError } from "../base/errors.ts";
 import { plainPassword } from "../base/obfuscated-passwords.ts";
 import { keepSecret } from "../base/secrets.ts";
+import { numberFromText, spellingAdvice } from "../../shared/number-text.ts";
 
 const schemas = new WeakMap<z.ZodType, SettingSchema>();
 
@@ -19,7 +20,7 @@ export function describeSettings(settings: z.ZodType): SettingSchema {
 function coerced(value: unknown, { type }: SettingSchema): unknown {
   if (type === "string" && (typeof value === "number" || typeof value === "boolean")) return String(value);
   if (typeof value !== "string" || value.trim() === "") return value;
-  if ((type === "number" || type === "integer") && !Number.isNaN(Number(value))) return Number(value);
+  if (type === "number" || type === "integer") return numberFromText(value, type === "integer") ?? value;
   if (type === "boolean" && /^(true|yes|y|false|no|n)$/i.test(value)) return /^[ty]/i.test(value);
   return value;
 }
@@ -51,15 +52,25 @@ function explain(issue: z.core.$ZodIssue, root: SettingSchema): SettingError {
   if (issue.code === "too_small" && issue.origin === "array") return say(`needs at least ${issue.minimum}`);
   if (issue.code === "too_small" && issue.origin !== "string") return say(`must be at least ${issue.minimum}${given}`);
   if (issue.code !== "invalid_type") return say(`is not valid: ${issue.message}`);
+  if (issue.expected === "number") return say(`must be a number${given}${spellingAdvice(issue.input)}`);
   const kinds: Record<string, string> = {
     string: "text",
     int: "a whole number",
     boolean: "true or false",
     array: "a list",
   };
-  return say(
-    `must be ${issue.expected === "number" ? "a number" : (kinds[issue.expected] ?? "a group of settings")}${given}`,
-  );
+  return say(`must be ${kinds[issue.expected] ?? "a group of settings"}${given}`);
+}
+
+/** zod leaves out a key called `__proto__`, so a step or variable of that name goes through it under another. */
+const PROTO = "__proto__";
+const PROTO_ALIAS = `${PROTO}\u200b`;
+
+function withKeyRenamed(value: unknown, from: string, to: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => withKeyRenamed(item, from, to));
+  if (typeof value !== "object" || value === null) return value;
+  const entries = Object.entries(value).map(([key, item]) => [key === from ? to : key, withKeyRenamed(item, from, to)]);
+  return Object.fromEntries(entries);
 }
 
 export type ParsedSettings<Parsed> = { settings: Parsed; errors?: undefined } | { errors: SettingError[] };
@@ -84,8 +95,8 @@ export function parseSettings<Schema extends z.ZodType>(
     }
   });
   if (errors.length > 0) return { errors };
-  const result = settings.safeParse(prepared, { reportInput: true });
+  const result = settings.safeParse(withKeyRenamed(prepared, PROTO, PROTO_ALIAS), { reportInput: true });
   return result.success
-    ? { settings: result.data }
+    ? { settings: withKeyRenamed(result.data, PROTO_ALIAS, PROTO) as z.output<Schema> }
     : { errors: result.error.issues.map((issue) => explain(issue, root)) };
 }

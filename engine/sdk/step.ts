@@ -96,6 +96,11 @@ interface CommonPlan {
   writes?: PlannedWrite[];
   /** Why sending rejected rows through this step later would be wrong, as in `replaces the table`. */
   whyNoRetry?: string;
+  /**
+   * For the Problems tab and `samovar check --connect`, never for a run: looks at files or servers, changes nothing, and
+   * throws what the run would meet. A `SettingError` is shown beside its setting.
+   */
+  check?(): Awaitable<void>;
   /** Starts the work. A stateless step, and a source in pieces, is opened again on each thread. */
   open(run: StepRun): Awaitable<Runner>;
 }

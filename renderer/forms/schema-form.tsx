@@ -12,6 +12,7 @@ import { asText, FormContext, problemsAt, useForm } from "./model/form-context.t
 import { Fold, Labelled, ProblemList } from "./controls/form-parts.tsx";
 import type { Property } from "./model/schema.ts";
 import { applies, asSettings, inLines, isSet, isThreeWay, propertiesOf } from "./model/schema.ts";
+import { ownValue } from "../../shared/names.ts";
 import "./form.css";
 
 interface GroupProps {
@@ -66,7 +67,7 @@ function Group({ schema, path, value, only = [], prefix = "" }: GroupProps) {
         schema={part}
         path={[...path, key]}
         label={`${prefix}${part.title}`}
-        value={values[key] ?? part.default}
+        value={ownValue(values, key) ?? part.default}
         required={required}
       />
     ));

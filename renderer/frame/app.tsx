@@ -1,7 +1,7 @@
 import "./frame.css";
 import { Tooltip } from "radix-ui";
 import type { ReactNode } from "react";
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { PanelProps } from "react-resizable-panels";
 import { Group, Panel, Separator, usePanelRef } from "react-resizable-panels";
 import { Canvas } from "../areas/canvas/canvas.tsx";
@@ -21,6 +21,7 @@ import type { Side } from "../state/window/layout.ts";
 import { useLayout } from "../state/window/layout.ts";
 import { BottomTabs, LeftPanes } from "./panes.tsx";
 import { TopBar } from "./top-bar.tsx";
+import { recall, remember } from "../state/window/remembered.ts";
 
 function SidePanel({ side, children, ...sizes }: { side: Side; children: ReactNode } & PanelProps) {
   const panel = usePanelRef();
@@ -34,14 +35,20 @@ function SidePanel({ side, children, ...sizes }: { side: Side; children: ReactNo
     if (usualSize.current) panel.current.resize(enlarged ? "100%" : usualSize.current);
     if (!enlarged) usualSize.current = undefined;
   }, [enlarged, shown, panel]);
+  const [lastSize] = useState(() => recall<number>(`size of ${side}`));
+  function resized(pixels: number) {
+    useLayout.setState({ [side]: pixels > 0 });
+    if (pixels > 0 && usualSize.current === undefined) remember(`size of ${side}`, Math.round(pixels));
+  }
   return (
     <Panel
       id={side}
       panelRef={panel}
       collapsible
       groupResizeBehavior="preserve-pixel-size"
-      onResize={({ inPixels }, _, earlier) => earlier && useLayout.setState({ [side]: inPixels > 0 })}
+      onResize={({ inPixels }, _, earlier) => earlier && resized(inPixels)}
       {...sizes}
+      defaultSize={lastSize ?? sizes.defaultSize}
     >
       <div className={`pane pane-${side}`} inert={!shown}>
         <Boundary>{children}</Boundary>

@@ -31,6 +31,7 @@ function searchEverything(): Promise<void> {
     }));
   const flows = (currentProject()?.flows ?? []).map(({ file, path, kind }) => ({
     label: `Open ${flowLabel(file)}`,
+    ownName: flowLabel(file),
     words: [path],
     icon: <FlowIcon kind={kind} />,
     run: () => openFlow(file),
@@ -41,8 +42,8 @@ function searchEverything(): Promise<void> {
     items: [
       ...commands,
       ...flows,
-      ...stepChoices().map((choice) => ({ ...choice, label: `Go to ${choice.label}` })),
-      ...adding.map((choice) => ({ ...choice, label: `Add ${choice.label}` })),
+      ...stepChoices().map((choice) => ({ ...choice, ownName: choice.label, label: `Go to ${choice.label}` })),
+      ...adding.map((choice) => ({ ...choice, ownName: choice.label, label: `Add ${choice.label}` })),
     ],
   });
 }

@@ -23,12 +23,21 @@ function describeMenu(): MenuCommand[] {
       menu: menu!,
       section,
       shortcut: shortcutsOf(command)[0],
-      enabled: id in textCommands || isEnabled(command),
+      enabled: Object.hasOwn(textCommands, id) || isEnabled(command),
     };
   });
 }
 
+/** The system's menus and buttons do not take the focus, so a name that is being typed would not be seen. */
+function confirmTyping(): void {
+  const box = document.activeElement;
+  if (!(box instanceof HTMLInputElement)) return;
+  box.blur();
+  box.focus();
+}
+
 async function mayQuit(): Promise<boolean> {
+  confirmTyping();
   const running = Object.values(useRuns.getState().shown).some((run) => run?.active);
   const text = "Closing stops it, and what it has not committed is rolled back.";
   return (!running || (await ask("A flow is running", text, ["Stop and close"])) !== undefined) && closeProject();
@@ -46,8 +55,11 @@ export function joinDesktop(desktop: Desktop): void {
   sendMenu();
 
   desktop.onCommand((id) => {
-    if (id in textCommands && isTextEntry(document.activeElement)) document.execCommand(textCommands[id]);
-    else if (!document.querySelector(".dialog")) runCommand(id);
+    if (Object.hasOwn(textCommands, id) && isTextEntry(document.activeElement)) document.execCommand(textCommands[id]);
+    else if (!document.querySelector(".dialog")) {
+      confirmTyping();
+      runCommand(id);
+    }
   });
   desktop.onOpen((path) => void openPath(path).catch(toastError));
   let asking = false;

@@ -11,6 +11,8 @@ import { toastError } from "../controls/basics/index.ts";
 import { joinDesktop } from "./desktop-shell.ts";
 import { useLayout } from "../state/window/layout.ts";
 import { loadPreferences } from "../state/window/preferences.ts";
+import { recall, remember } from "../state/window/remembered.ts";
+import type { Side } from "../state/window/layout.ts";
 
 /** The address names the open project, so that a reload comes back to it. */
 function showPlace(): void {
@@ -30,9 +32,15 @@ function followPlugins(): void {
   if (place()) load();
 }
 
+function keepPanesShown(): void {
+  useLayout.setState(recall<Record<Side, boolean>>("panes") ?? {});
+  useLayout.subscribe(({ left, bottom, right }) => remember("panes", { left, bottom, right }));
+}
+
 /** Whatever fails here, the window opens. */
 export async function start(): Promise<void> {
   listenForShortcuts();
+  keepPanesShown();
   watchTrust();
   guardWork();
   const path = new URLSearchParams(location.search).get("open");

@@ -67,7 +67,7 @@ export interface DatabaseApi {
   previewTable(draft: Draft, connection: string, table: string, rows: number): Promise<Table>;
   /** A SELECT of all the table's columns. */
   tableQuery(draft: Draft, connection: string, table: string): Promise<string>;
-  runSql(draft: Draft, statement: SqlStatement): Promise<void>;
+  runSql(draft: Draft, statement: SqlStatement): Promise<ScriptOutcome>;
 }
 
 /** What the designer knows of flows while they are edited. */
@@ -94,4 +94,12 @@ export interface DesignApi extends PreviewApi, DatabaseApi, RenamingApi {
 export interface DesignEvents {
   /** A slow source has described its fields, or something else has changed that an analysis depends on. */
   analysisOutdated(): void;
+}
+
+export type StatementFate = "done" | "rolled-back" | "failed" | "not-run";
+
+export interface ScriptOutcome {
+  statements: { text: string; fate: StatementFate }[];
+  /** Why the script did not do all that it says. */
+  failure?: string;
 }

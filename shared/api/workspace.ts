@@ -77,6 +77,8 @@ export interface PickOptions {
   title?: string;
   /** `open` unless given. `save` also takes the name of a file that does not exist. */
   mode?: "open" | "save" | "folder";
+  /** With `save`: nothing is replaced now, so a file that exists is taken without asking. */
+  onlyNames?: boolean;
   /** Without their dots. */
   extensions?: string[];
   /** The file or folder to start at. A relative path starts at the project. */

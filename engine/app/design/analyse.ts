@@ -3,18 +3,17 @@ import type { Draft, DraftAnalysis, ShownVariable } from "../../../shared/api/de
 import type { Flow } from "../../../shared/flow.ts";
 import { variablesIn } from "../../../shared/variables.ts";
 import { quoteField } from "../../compute/expression/references.ts";
-import { analyseJob } from "../../runtime/jobs/job-graph.ts";
 import { loadPlugins } from "../plugins/load.ts";
 import { loadDocument } from "../flows/load-flow.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { isPasswordName } from "../../base/credentials.ts";
 import { holdsAny } from "../../base/secrets.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
-import { analysisOf, planFlow } from "../../runtime/planning/plan.ts";
 import type { Ask } from "../../runtime/planning/plan-step.ts";
 import { calledFlowWarnings, settingsWith } from "./called-flows.ts";
 import { passwordProblem, plainPasswords } from "../../sdk/environment/plain-passwords.ts";
 import { passwordUses, textsOfFlow } from "../../sdk/environment/password-places.ts";
+import { planAndCheck } from "./checks/design-checks.ts";
 
 export type Asker = (environment: Environment) => Ask;
 
@@ -23,8 +22,7 @@ export const environmentOf = async (draft: Draft) => createEnvironment(await loa
 /** The fields and problems of a flow, as the window shows them and `samovar check` prints them. */
 export async function analyseFlow(flow: Flow, environment: Environment, ask: Ask): Promise<Analysis> {
   const plugins = await loadPlugins(environment.data.project);
-  const analysis =
-    flow.kind === "job" ? await analyseJob(flow, environment) : analysisOf(await planFlow(flow, { environment, ask }));
+  const analysis = await planAndCheck(flow, environment, ask);
   const warnings = plugins.problems.map((message) => ({ severity: "warning" as const, message }));
   const ofCalls = await calledFlowWarnings(flow, analysis, environment);
   const isTold = ({ step, setting }: Problem) =>

@@ -10,6 +10,7 @@ import { scriptFunctions } from "../../compute/script/reference.ts";
 import { registries, stepTypes } from "../../sdk/catalog.ts";
 import { exampleBlocks } from "./examples.ts";
 import { code, settingsTable } from "./settings-table.ts";
+import { kettleNamesOf } from "../../sdk/kettle-names.ts";
 
 /** Ports that depend on the settings are told of in the step's own help. */
 function portsOf(side: string, ports: unknown): Block[] {
@@ -23,8 +24,10 @@ async function stepArticles(kind: FlowKind, plugins: string[]): Promise<Article[
   types.sort((one, other) => one.group.localeCompare(other.group, "en") || one.label.localeCompare(other.label, "en"));
   const articles = types.map(async ({ type, group, label, help, keywords, schema }): Promise<Article> => {
     const { inputs, outputs, examples = [] } = await registries[kind].get(type)!.load();
+    const inKettle = kettleNamesOf(kind, type);
     const blocks = [
       { prose: help },
+      ...(inKettle.length > 0 ? [{ prose: `In Kettle or Hop: ${inKettle.join(", ")}.` }] : []),
       ...portsOf("Inputs", inputs),
       ...portsOf("Outputs", outputs),
       ...settingsTable(schema),

@@ -11,6 +11,7 @@ import {
   textFunctions,
   wholeFunctions,
 } from "./spreadsheet-functions.ts";
+import { counted } from "../../../shared/run-words.ts";
 
 export interface Translated extends Code {
   gives?: "text" | "whole" | "test" | "date";
@@ -145,7 +146,7 @@ export function translateSpreadsheet(source: string, { blanks, variables }: Spre
       if (template)
         return { ...fill(template, values), gives: name.startsWith("is") || name === "exact" ? "test" : gives };
     }
-    throw new Untranslatable(`${name.toUpperCase()} with ${values.length} arguments has no counterpart`);
+    throw new Untranslatable(`${name.toUpperCase()} with ${counted(values.length, "argument")} has no counterpart`);
   }
 
   function ofCall(syntax: Call, depth: number): Translated {

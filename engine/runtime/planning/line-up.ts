@@ -5,6 +5,7 @@ import type { Batch } from "../../data/batch.ts";
 import { constantColumn } from "../../data/column.ts";
 import { converter } from "../../data/convert.ts";
 import { ValueError } from "../../base/errors.ts";
+import { counted } from "../../../shared/run-words.ts";
 
 /** How the rows of several hops into one input become rows of the same fields. */
 export interface LineUp {
@@ -17,7 +18,7 @@ export interface LineUp {
 
 /** Lines up the fields of a second hop with those of the first: by name, or failing that by position. */
 export function matched(first: Field[], other: Field[]): { order: number[]; byPosition: boolean } | string {
-  if (first.length !== other.length) return `one has ${first.length} fields and the other ${other.length}`;
+  if (first.length !== other.length) return `one has ${counted(first.length, "field")} and the other ${other.length}`;
   const byName = first.map((field) => findField(other, field.name));
   const byPosition = byName.includes(-1);
   const order = byPosition ? [...first.keys()] : byName;

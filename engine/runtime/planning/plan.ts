@@ -13,6 +13,7 @@ import type { PlanOptions } from "./plan-step.ts";
 import { planStep, withPlanContext } from "./plan-step.ts";
 import { errorHopFields } from "./rejections.ts";
 import { allowsCopies } from "../../sdk/plan-traits.ts";
+import { byName } from "../../../shared/names.ts";
 
 /** Rows that stand in for a step: it is not planned, nothing flows into it, and these leave by its first output. */
 export interface Feed {
@@ -117,7 +118,13 @@ export async function planFlow(flow: Flow, options: FlowPlanOptions): Promise<Fl
   const graph = await resolveGraph(flow, (text) => options.environment.expand(text), new Set(options.feeds?.keys()));
   const flowPlan: FlowPlan = { steps: new Map(), problems: graph.problems };
   for (const [name, graphStep] of graph.steps) {
-    const current: PlannedStep = { ...graphStep, inputFields: {}, outputFields: {}, fitters: new Map(), answers: [] };
+    const current: PlannedStep = {
+      ...graphStep,
+      inputFields: byName(),
+      outputFields: byName(),
+      fitters: new Map(),
+      answers: [],
+    };
     flowPlan.steps.set(name, current);
     current.plan = current.active ? await planOne(current, flowPlan, options) : undefined;
     if (!current.plan) continue;
@@ -155,5 +162,5 @@ export function analysisOf({ steps, problems }: FlowPlan): Analysis {
       outputFields,
     };
   };
-  return { steps: Object.fromEntries([...steps].map(([name, step]) => [name, describe(step)])), problems };
+  return { steps: byName([...steps].map(([name, step]) => [name, describe(step)])), problems };
 }

@@ -2,7 +2,7 @@ import type { StepCounts } from "../../../shared/run.ts";
 import type { StepPlan } from "../../sdk/step.ts";
 import type { StepCopy } from "./step-copy.ts";
 import { accountingOf, mergesRows } from "../../sdk/plan-traits.ts";
-import { formatCount } from "../../../shared/run-words.ts";
+import { counted, formatCount } from "../../../shared/run-words.ts";
 
 /** The rows that the runtime saw go in and out of one copy of a step. */
 export interface Tally {
@@ -29,9 +29,12 @@ export function checkRows(tally: Tally, plan: StepPlan, dropped: number): void {
   const totalOfNothing = accounting === "merges" && tally.read === tally.rejected ? 1 : 0;
   const mostAdded = accounting === "expands" ? Infinity : totalOfNothing;
   if (missing <= 0 && -missing <= mostAdded) return;
-  const [read, difference] = [tally.read, Math.abs(missing)].map(formatCount);
+  const { read } = tally;
+  const difference = formatCount(Math.abs(missing));
   const fault =
-    missing > 0 ? `lost ${difference} of its ${read} rows` : `gave ${difference} more than its ${read} rows`;
+    missing > 0
+      ? `lost ${difference} of its ${counted(read, "row")}`
+      : `gave ${difference} more than its ${counted(read, "row")}`;
   throw new Error(
     `The step ${fault}, although it declares that it ${accounting} rows. This is a fault in the step's code`,
   );

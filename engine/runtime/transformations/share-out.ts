@@ -13,6 +13,7 @@ import type { Region } from "./region.ts";
 import { findRegion } from "./region.ts";
 import { startThread, threadsFor } from "./start-thread.ts";
 import { withFixes } from "../../base/errors.ts";
+import { counted } from "../../../shared/run-words.ts";
 
 /** A thread takes about as long to start and warm up as this many pieces take to read. */
 const PIECES_FOR_A_THREAD = 12;
@@ -109,7 +110,9 @@ export async function shareOut(source: StepTask, { count }: Pieces, execution: E
   const threads = options.alwaysThreaded ? 2 : Math.min(threadsFor(execution), Math.floor(count / PIECES_FOR_A_THREAD));
   if (threads < 2) return false;
   const region = await findRegion(source, execution);
-  source.log.detailed(`${threads} threads share the work of ${region.tasks.map(({ name }) => `"${name}"`).join(", ")}`);
+  source.log.detailed(
+    `${counted(threads, "thread shares", "threads share")} the work of ${region.tasks.map(({ name }) => `"${name}"`).join(", ")}`,
+  );
   const running = region.tasks.filter((_, index) => region.steps[index].routes);
   const exits = running
     .flatMap(({ outlet }) => outlet.queues)

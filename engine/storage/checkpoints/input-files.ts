@@ -8,6 +8,7 @@ import { remember } from "../../runtime/transformations/file-use.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { readBytes } from "../../connectors/file-systems/file-systems.ts";
 import type { FileInfo } from "../../sdk/file-system.ts";
+import { counted } from "../../../shared/run-words.ts";
 
 /** Files are told apart by their content up to this size, and by their size and time beyond it. */
 const MOST_HASHED_BYTES = 8 * 2 ** 20;
@@ -158,5 +159,8 @@ export async function changedInputs(
   for (const input of inputs.filter(isSkipped))
     for await (const change of changesOf(input, environment)) changes.add(change);
   if (changes.size <= MOST_NAMED + 1) return [...changes];
-  return [...[...changes].slice(0, MOST_NAMED), `${changes.size - MOST_NAMED} more files differ`];
+  return [
+    ...[...changes].slice(0, MOST_NAMED),
+    counted(changes.size - MOST_NAMED, "more file differs", "more files differ"),
+  ];
 }

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Flow } from "../../../shared/flow.ts";
 import type { JobStart, ResumePoint } from "../../../shared/job.ts";
-import { formatDuration, formatTime } from "../../../shared/run-words.ts";
+import { counted, formatDuration, formatTime } from "../../../shared/run-words.ts";
 import { storableInputs } from "../../sdk/environment/stored-inputs.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import { Environment } from "../../sdk/environment/environment.ts";
@@ -134,7 +134,7 @@ export class JobCheckpoint implements RootCheckpoint {
     const { attempts: most = Infinity, hours, pastLimit, changedFiles } = this.#settings();
     const age = Date.now() - savedAt;
     const limits: string[] = [];
-    if (attempts >= most) limits.push(`the job has had its ${most} attempts`);
+    if (attempts >= most) limits.push(`the job has had its ${counted(most, "attempt")}`);
     if (hours > 0 && age > hours * millisecondsIn.hours)
       limits.push(`the checkpoint is ${formatDuration(age)} old (checkpoints.hours is ${hours})`);
     const files = changedFiles === "resume" ? [] : await changedInputs(inputFiles, job.done, this.#environment);

@@ -6,6 +6,7 @@ import { flowSuffix } from "../../../shared/flow.ts";
 import { saveFile } from "../../connectors/files/write-whole.ts";
 import { formatYaml, parseYaml, readStoredYaml } from "../repositories/yaml.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
+import { counted } from "../../../shared/run-words.ts";
 
 export const TEST_SUFFIX = ".test.yaml";
 
@@ -58,7 +59,7 @@ function parseTests(text: string, name: string) {
       if (odd >= 0)
         file.refuse(
           ["tests", index, ...path, "rows", odd],
-          `This row has ${rows[odd].length} values for ${fields.length} fields`,
+          `This row has ${counted(rows[odd].length, "value")} for ${counted(fields.length, "field")}`,
         );
     }
   });

@@ -6,7 +6,14 @@ import type { MouseEvent } from "react";
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { runCommand } from "../../controls/commands/registry.ts";
 import { useAnalysis } from "../../state/design/analysis.ts";
-import { activeDocument, activeTab, useActiveDocument, useSelection, useTabs } from "../../state/flows/tabs.ts";
+import {
+  activeDocument,
+  activeTab,
+  tabById,
+  useActiveDocument,
+  useSelection,
+  useTabs,
+} from "../../state/flows/tabs.ts";
 import { usePreferences } from "../../state/window/preferences.ts";
 import { Empty, IconButton } from "../../controls/basics/index.ts";
 import { placingAt, quickAdd } from "./adding.tsx";
@@ -19,6 +26,9 @@ import { Minimap } from "./minimap.tsx";
 import { NoteCard } from "./note-card.tsx";
 import { StepCard } from "./step-card.tsx";
 import { bringIntoView, toFlowPoint, view, viewportFor, ZOOM } from "./view.ts";
+import { recall, remember } from "../../state/window/remembered.ts";
+import type { Tab } from "../../state/flows/tabs.ts";
+import { isUntitled } from "../../state/flows/saving.ts";
 
 /** With more steps than this, those out of sight are not drawn, and the minimap shows unless it was turned off. */
 const MANY_STEPS = 40;
@@ -31,8 +41,9 @@ const fixed = {
   attributionPosition: "top-right" as const,
 };
 
-/** Where each tab was looking, by its id. */
-const viewports = new Map<number, Viewport>();
+/** An untitled flow shares its name with earlier ones, and so is known by its tab. */
+const viewKey = (tab: Tab) =>
+  isUntitled(tab) ? `view of tab ${tab.id} at ${performance.timeOrigin}` : `view of ${tab.file}`;
 
 function Controls({ minimap }: { minimap: boolean }) {
   const zoom = useViewportStore(({ transform }) => Math.round(transform[2] * 100));
@@ -97,8 +108,11 @@ function Drawing({ element }: { element: HTMLElement }) {
     const fitted =
       nodes.length > 0 ? viewportFor(boundsOf(boxesOf(flow)), element, many ? 1 : ZOOM.legible) : undefined;
     return {
-      viewport: viewports.get(id) ?? fitted,
-      remember: (_: unknown, viewport: Viewport) => void viewports.set(id, viewport),
+      viewport: recall<Viewport>(viewKey(tabById(id)!)) ?? fitted,
+      remember(_: unknown, viewport: Viewport) {
+        const tab = tabById(id);
+        if (tab) remember(viewKey(tab), viewport);
+      },
     };
   });
   useLayoutEffect(() => void Object.assign(view, { analysis, element, minimap }));
@@ -154,6 +168,11 @@ function doubleClick(event: MouseEvent): void {
 export function Canvas() {
   const [element, setElement] = useState<HTMLElement | null>(null);
   const flow = useActiveDocument()?.flow;
+  // What had the focus, and the place of the pointer, may have gone with the flow that was shown before.
+  useEffect(() => {
+    view.pointer = undefined;
+    if (document.activeElement === document.body) element?.focus({ preventScroll: true });
+  }, [element]);
   return (
     <section
       ref={setElement}

@@ -1,5 +1,5 @@
 import type { Flow } from "../../../shared/flow.ts";
-import { isCanvasTarget } from "../../controls/commands/shortcuts.ts";
+import { isOutsideForms } from "../../controls/commands/shortcuts.ts";
 import { runCommand } from "../../controls/commands/registry.ts";
 import { stepTypes } from "../../state/flows/step-types.ts";
 import { activeDocument, currentSelection, editFlow, revealSteps, select } from "../../state/flows/tabs.ts";
@@ -47,7 +47,7 @@ export const duplicate = () => insert(fragmentOf(activeDocument()!.flow, current
 export function listenToClipboard(): void {
   const listen = (name: "copy" | "cut" | "paste", act: (event: ClipboardEvent) => void) =>
     document.addEventListener(name, (event) => {
-      if (!activeDocument() || !isCanvasTarget(document.activeElement)) return;
+      if (!activeDocument() || !isOutsideForms(document.activeElement)) return;
       event.preventDefault();
       act(event);
     });

@@ -3,7 +3,16 @@ import type { Flow, Hop, Position, Step } from "../../../shared/flow.ts";
 import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import { defaultPort, dependencies, hopKey, reachable } from "../../../shared/graph.ts";
 import { ALWAYS } from "../../../shared/job.ts";
-import { boundsOf, boxesOf, CARD, cardBox, cardsOf, dropToClear, PITCH } from "../../state/flows/geometry.ts";
+import {
+  boundsOf,
+  boxesOf,
+  CARD,
+  cardBox,
+  cardsOf,
+  dropToClear,
+  PITCH,
+  setPlaces,
+} from "../../state/flows/geometry.ts";
 
 // Changes to a flow's graph. Each takes a draft, and leaves no hop to a step that is gone.
 
@@ -38,7 +47,7 @@ export function freeName(flow: Flow, wanted: string): string {
 
 /** Puts a step at a position, or below it if that is taken. Its name must be free. */
 export function addStep(flow: Flow, step: Step, [x, y]: Position): void {
-  flow.layout[step.name] = [x, y + dropToClear(flow, [cardBox([x, y])])];
+  setPlaces(flow, { [step.name]: [x, y + dropToClear(flow, [cardBox([x, y])])] });
   flow.steps.push(step);
 }
 
@@ -83,7 +92,7 @@ export function splice(flow: Flow, hop: Hop, name: string): void {
     for (const at of Object.values(flow.layout)) {
       if ((at[along] - to[along]) * sign >= 0) at[along] += sign * (2 * pitch - distance);
     }
-    flow.layout[name] = along === 0 ? [from[0] + sign * pitch, from[1]] : [from[0], from[1] + sign * pitch];
+    setPlaces(flow, { [name]: along === 0 ? [from[0] + sign * pitch, from[1]] : [from[0], from[1] + sign * pitch] });
     return;
   }
 }

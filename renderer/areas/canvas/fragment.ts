@@ -4,7 +4,7 @@ import { emptyFlow } from "../../../shared/flow.ts";
 import { mapSettings } from "../../../shared/settings.ts";
 import type { Selection } from "../../state/flows/selection.ts";
 import { freeName } from "./edits.ts";
-import { boundsOf, boxesOf, dropToClear } from "../../state/flows/geometry.ts";
+import { boundsOf, boxesOf, dropToClear, setPlaces } from "../../state/flows/geometry.ts";
 
 /** The selected steps and notes as a flow of their own, with the parameters and connections that they mention. */
 export function fragmentOf(flow: Flow, selection: Selection): Flow {
@@ -44,7 +44,7 @@ export function insertFragment(flow: Flow, fragment: Flow, types: StepType[], co
   for (const step of steps) {
     const name = freeName(flow, step.name);
     names.set(step.name, name);
-    flow.layout[name] = moved(fragment.layout[step.name]);
+    setPlaces(flow, { [name]: moved(fragment.layout[step.name]) });
     flow.steps.push(Object.assign(step, { name }));
   }
   for (const step of steps) {
@@ -56,8 +56,13 @@ export function insertFragment(flow: Flow, fragment: Flow, types: StepType[], co
   }
   flow.hops.push(...fragment.hops.map((hop) => ({ ...hop, from: renamed(hop.from), to: renamed(hop.to) })));
   const notes = fragment.notes.map((note) => flow.notes.push({ ...note, position: moved(note.position) }) - 1);
-  for (const [name, parameter] of Object.entries(fragment.parameters)) flow.parameters[name] ??= parameter;
-  for (const [name, connection] of Object.entries(fragment.connections ?? {}))
-    (flow.connections ??= {})[name] ??= connection;
+  const withAdded = <Value>(own: Record<string, Value> = {}, added: Record<string, Value>) => ({
+    ...own,
+    ...added,
+    ...own,
+  });
+  flow.parameters = withAdded(flow.parameters, fragment.parameters);
+  if (fragment.connections && Object.keys(fragment.connections).length > 0)
+    flow.connections = withAdded(flow.connections, fragment.connections);
   return { steps: [...names.values()], notes };
 }

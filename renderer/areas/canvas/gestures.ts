@@ -30,6 +30,7 @@ import {
   stepAt,
 } from "../../state/flows/geometry.ts";
 import { hopAt, toFlowPoint, useGesture, view } from "./view.ts";
+import type { MenuItem } from "../../controls/basics/index.ts";
 
 /** How near a dropped step must be to its neighbour's row to be put in it. */
 const ROW_PULL = 40;
@@ -154,5 +155,14 @@ export function openContextMenu(event: MouseEvent): void {
   }
   const { steps, hops, notes } = currentSelection();
   const target = steps.length > 0 ? "step" : hops.length > 0 ? "hop" : notes.length > 0 ? "note" : "canvas";
-  showMenu(event, [...(target === "hop" ? portItems(hops[0]) : []), ...contextItems(target)]);
+  // By the time that an item is chosen, the pointer has moved on.
+  const spot = event.button === -1 ? undefined : view.pointer;
+  const atSpot = (item: MenuItem): MenuItem => ({
+    ...item,
+    run() {
+      view.pointer = spot;
+      return item.run?.();
+    },
+  });
+  showMenu(event, [...(target === "hop" ? portItems(hops[0]) : []), ...contextItems(target).map(atSpot)]);
 }

@@ -35,7 +35,7 @@ const align = (how: Alignment, title: string): Command => ({
       currentSelection().steps.map((name) => [name, flowNow().layout[name]]),
       how,
     );
-    editFlow((flow) => Object.assign(flow.layout, places));
+    editFlow((flow) => Object.entries(places).forEach(([name, place]) => Object.assign(flow.layout[name], place)));
   },
 });
 
@@ -78,7 +78,13 @@ export const layoutCommands: Command[] = [
     enabled: hasSteps,
     run: layOut,
   },
-  { ...zooming, id: "view.zoom-in", title: "Zoom in", shortcut: "Mod+=", run: () => view.instance?.zoomIn() },
+  {
+    ...zooming,
+    id: "view.zoom-in",
+    title: "Zoom in",
+    shortcut: ["Mod+=", "Mod+Plus"],
+    run: () => view.instance?.zoomIn(),
+  },
   { ...zooming, id: "view.zoom-out", title: "Zoom out", shortcut: "Mod+-", run: () => view.instance?.zoomOut() },
   { ...zooming, id: "view.actual-size", title: "Actual size", run: () => view.instance?.zoomTo(1) },
   {

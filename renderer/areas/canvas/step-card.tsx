@@ -3,7 +3,7 @@ import { Handle, Position as Side } from "@xyflow/react";
 import { memo } from "react";
 import type { Problem } from "../../../shared/analysis.ts";
 import { MAIN, REJECTED } from "../../../shared/flow.ts";
-import { counted, formatBriefly, formatCount } from "../../../shared/run-words.ts";
+import { counted, formatBriefly, formatCount, nounFor } from "../../../shared/run-words.ts";
 import { useAnalysis, useFieldTrail } from "../../state/design/analysis.ts";
 import { useStepType } from "../../state/flows/step-types.ts";
 import { Badges } from "../../state/window/badges.tsx";
@@ -32,12 +32,12 @@ function RunFigures({ name }: { name: string }) {
   const isBottleneck = run.bottleneck === name;
   const running = state === "running" && run.active;
   const isCramped = (running || isBottleneck) && written > 9999;
-  const total = isCramped ? `${formatBriefly(written)} rows` : counted(written, "row");
+  const total = isCramped ? `${formatBriefly(written)} ${nounFor(written, "row")}` : counted(written, "row");
   const rows = isBottleneck && running ? `${formatBriefly(rate)} rows/s` : total;
   return (
     <div className="card-figures" data-state={state} data-bottleneck={isBottleneck}>
       <Icon name={stateIcons[state]} size={12} />
-      <span className="truncate" title={`${formatCount(written)} rows passed on (${state})`}>
+      <span className="truncate" title={`${counted(written, "row")} passed on (${state})`}>
         {rows}
       </span>
       {rejected > 0 && (

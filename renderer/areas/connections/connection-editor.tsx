@@ -11,6 +11,7 @@ import { SchemaForm } from "../../forms/schema-form.tsx";
 import { renameConnection } from "../repository/renaming.ts";
 import { ask, Button, Dialog } from "../../controls/basics/index.ts";
 import { TrustNeeded, useAttempt } from "./use-attempt.tsx";
+import { demandNumbers } from "../../forms/model/numbers.ts";
 
 interface EditorProps {
   /** Of a connection that exists, or for a new one. */
@@ -45,13 +46,14 @@ export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorP
   async function store(replacement: Record<string, Connection>, uses: Partial<Flow> = {}) {
     const replaced = (connections: Record<string, Connection> = {}) => {
       const { [given]: _, ...others } = connections;
-      return { ...(name === given && given in replacement ? connections : others), ...replacement };
+      return { ...(name === given && Object.hasOwn(replacement, given) ? connections : others), ...replacement };
     };
     if (Object.hasOwn(own, given)) editFlow((flow) => Object.assign(flow, uses, { connections: replaced(own) }));
     else await changeProject(({ connections }) => ({ connections: replaced(connections) }));
     onClose();
   }
   async function save() {
+    demandNumbers(schema, kept);
     if (name !== given && Object.hasOwn(all, name)) throw new Error(`There is already a connection "${name}"`);
     if (typedPassword) await host.keepPassword(currentDraft(), name, connection, typedPassword);
     const isRenamed = exists && name !== given;

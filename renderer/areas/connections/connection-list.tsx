@@ -3,6 +3,7 @@ import { useProject } from "../../state/flows/store.ts";
 import { openDialog } from "../../state/window/open-dialog.ts";
 import { Icon, IconButton } from "../../controls/basics/index.ts";
 import { useDatabaseType } from "../../state/project/database-types.ts";
+import { ownValue } from "../../../shared/names.ts";
 import "./connections.css";
 
 export function ConnectionList() {
@@ -27,7 +28,9 @@ export function ConnectionList() {
           >
             <Icon name="database" />
             <span className="truncate">{name}</span>
-            <small className="muted truncate">{own?.[name] ? "this flow" : (typeOf(type)?.label ?? type)}</small>
+            <small className="muted truncate">
+              {ownValue(own, name) ? "this flow" : (typeOf(type)?.label ?? type)}
+            </small>
           </button>
           <IconButton
             icon="pencil"

@@ -4,13 +4,14 @@ import { useAnalysis } from "../../state/design/analysis.ts";
 import { useProject } from "../../state/flows/store.ts";
 import { askText, Button, Dialog, Icon, messageOf } from "../../controls/basics/index.ts";
 import { ProblemList } from "../../forms/controls/form-parts.tsx";
-import { changeProject } from "../../state/project/project-settings.ts";
+import { saveProjectEdits } from "../../state/project/project-settings.ts";
 import { SchemaForm } from "../../forms/schema-form.tsx";
+import { demandApplied } from "../../state/flows/unapplied.ts";
 
 type Variables = Record<string, string>;
 
 export function EnvironmentsDialog({ onClose }: { onClose(): void }) {
-  const saved = useProject()?.settings ?? {};
+  const [saved] = useState(useProject()?.settings ?? {});
   const passwords = useAnalysis()?.passwords ?? [];
   const [settings, setSettings] = useState<ProjectSettings>(saved);
   const [shown, setShown] = useState<string>();
@@ -35,12 +36,12 @@ export function EnvironmentsDialog({ onClose }: { onClose(): void }) {
     setShown(undefined);
   }
   async function save() {
+    demandApplied();
     const written = [variables, ...Object.values(environments)].flatMap((each) => Object.entries(each));
     const secret = written.find(([name, value]) => passwords.includes(name) && !/^(\$\{[^{}]+\})?$/.test(value));
     if (secret)
       throw new Error(`${secret[0]} is a password, and is never saved. Give it to the run, or set it in the system`);
-    await changeProject(() => ({ variables, environments, environment }));
-    onClose();
+    if (await saveProjectEdits(saved, settings)) onClose();
   }
 
   const placeholder =
@@ -56,7 +57,13 @@ export function EnvironmentsDialog({ onClose }: { onClose(): void }) {
     </>
   );
   return (
-    <Dialog title="Variables and environments" width={720} footer={footer} onClose={onClose}>
+    <Dialog
+      title="Variables and environments"
+      width={720}
+      edited={settings !== saved}
+      footer={footer}
+      onClose={onClose}
+    >
       <div className="master-detail">
         <nav aria-label="Environments">
           {[undefined, ...Object.keys(environments)].map((name) => (

@@ -62,8 +62,12 @@ export function ReferenceDialog({ articles, first, close }: Props) {
   const [book, setBook] = useState<Book>(first.book);
   const [text, setText] = useState("");
   const [chosen, setChosen] = useState(keyOf(first));
-  const inBook = articles.filter((article) => article.book === book);
-  const found = book === "functions" ? inBook.flatMap((article) => narrowed(article, text)) : search(inBook, text);
+  function foundIn(part: Book): Article[] {
+    const inBook = articles.filter((article) => article.book === part);
+    return part === "functions" ? inBook.flatMap((article) => narrowed(article, text)) : search(inBook, text);
+  }
+  const here = foundIn(book);
+  const found = here.length > 0 ? here : books.flatMap(({ value }) => foundIn(value));
   const shown = found.find((article) => keyOf(article) === chosen) ?? found.at(0);
   return (
     <Dialog title="Reference" width={1120} onClose={close}>
@@ -105,7 +109,7 @@ export function ReferenceDialog({ articles, first, close }: Props) {
           </article>
         ) : (
           <Empty icon="search" title="Nothing matches">
-            Try another word, or another part of the reference.
+            Try another word.
           </Empty>
         )}
       </div>

@@ -10,6 +10,9 @@ import { Labelled } from "../../forms/controls/form-parts.tsx";
 import { SchemaForm } from "../../forms/schema-form.tsx";
 import { useState } from "react";
 import { mayAnswerNo } from "../../../shared/job.ts";
+import { withValueAt } from "../../../shared/setting-paths.ts";
+import { mistypedIn } from "../../forms/model/numbers.ts";
+import { counted } from "../../../shared/run-words.ts";
 
 export interface StepProps {
   flow: Flow;
@@ -91,20 +94,25 @@ const entrySettings = {
   }),
 };
 
+const isMistyped = ({ mistyped = [] }: Step, key: keyof Step) => mistyped.some(({ path }) => path[0] === key);
+
 /** A form for keys of the step itself, as against its settings. */
 function StepKeys({ step, properties }: { step: Step; properties: Record<string, SettingSchema> }) {
-  const change = (changed: Settings, typedAt?: string) =>
-    editStep(
-      step.name,
-      (draft) => Object.assign(draft, ...Object.keys(properties).map((key) => ({ [key]: changed[key] }))),
-      typedAt,
-    );
+  const { mistyped = [] } = step;
+  const shown = mistyped.reduce<Settings>((values, { path, text }) => withValueAt(values, path, text), { ...step });
+  function change(changed: Settings, typedAt?: string) {
+    const own = mistypedIn({ properties }, changed, true);
+    const all = [...mistyped.filter(({ path }) => !Object.hasOwn(properties, path[0])), ...own];
+    const valid = own.reduce((values, { path }) => withValueAt(values, path, undefined), changed);
+    const keys = Object.fromEntries(Object.keys(properties).map((key) => [key, valid[key]]));
+    editStep(step.name, (draft) => Object.assign(draft, keys, { mistyped: all.length > 0 ? all : undefined }), typedAt);
+  }
   return (
     <SchemaForm
       rename={(changes) => renameFields(step.name, changes)}
       literal
       schema={{ properties }}
-      value={{ ...step }}
+      value={shown}
       onChange={change}
     />
   );
@@ -145,6 +153,7 @@ export function FailureSettings(props: StepProps & { takesRows(step: string): bo
         <Segmented
           label="When a row fails"
           value={mode}
+          deliberate
           onChange={choose}
           options={[
             { value: "stop", label: "Stop the run" },
@@ -164,14 +173,16 @@ export function FailureSettings(props: StepProps & { takesRows(step: string): bo
         {mode === "send" && !hop && <p className="form-note">Until one is chosen, nothing changes.</p>}
         {mode === "set-aside" && <p className="form-note">They are kept in the Errors tab, to fix and retry.</p>}
       </div>
-      {(hop || step.onError === "set-aside") && <StepKeys step={step} properties={{ errorLimit }} />}
+      {(hop || step.onError === "set-aside" || isMistyped(step, "errorLimit")) && (
+        <StepKeys step={step} properties={{ errorLimit }} />
+      )}
     </section>
   );
 }
 
 export const advancedSummary = ({ copies = 1, roundRobin, waitFor = [], checkpoint }: Step) =>
   [
-    copies > 1 && `${copies} copies`,
+    copies > 1 && counted(copies, "copy"),
     roundRobin && "round-robin",
     waitFor.length > 0 && "waits",
     checkpoint && "checkpoint",
@@ -217,7 +228,7 @@ export function AdvancedSettings(props: StepProps) {
   }
   const leaving = flow.hops.filter(({ from }) => from === step.name);
   const properties = {
-    ...((analysis?.copies || step.copies) && {
+    ...((analysis?.copies || step.copies || isMistyped(step, "copies")) && {
       copies: count("Copies", {
         minimum: 1,
         maximum: 256,

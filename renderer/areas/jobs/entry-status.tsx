@@ -1,4 +1,4 @@
-import { formatBriefly, formatCount, formatDuration } from "../../../shared/run-words.ts";
+import { formatBriefly, formatCount, formatDuration, nounFor } from "../../../shared/run-words.ts";
 import { useRun } from "../../state/runs/store.ts";
 import { Badge, Icon, toastError } from "../../controls/basics/index.ts";
 import { openChild } from "./open-child.ts";
@@ -14,7 +14,7 @@ export function EntryStatus({ name }: { name: string }) {
   const { label, icon, colour } = visitStates[visit.state];
   const rows = rowsSoFar(run, name);
   const time = visit.state === "skipped" ? [] : [formatDuration(elapsedOf(visit))];
-  const first = rows > 0 && visit.state !== "failure" ? `${formatBriefly(rows)} ${rows === 1 ? "row" : "rows"}` : label;
+  const first = rows > 0 && visit.state !== "failure" ? `${formatBriefly(rows)} ${nounFor(rows, "row")}` : label;
   const runs = visits.flatMap((each) => each.runs);
   return (
     <div className="card-figures entry-status" data-state={run.steps[name]?.state}>

@@ -4,6 +4,7 @@ import { flowLabel } from "../../../shared/flow-files.ts";
 import { counted } from "../../../shared/run-words.ts";
 import { pickAbsolutePath } from "../../state/flows/pick-path.tsx";
 import { Button, IconButton, toastError } from "../../controls/basics/index.ts";
+import { ownValue } from "../../../shared/names.ts";
 
 /** What the user has filled in, by the name of what was lacking. */
 export interface Answers {
@@ -58,7 +59,7 @@ export function NeedsForm({
       autoComplete="off"
       aria-label={name}
       placeholder={placeholder}
-      value={answers[group][name] ?? ""}
+      value={ownValue(answers[group], name) ?? ""}
       onChange={({ target }) => answer(group, name, target.value)}
     />
   );
@@ -76,7 +77,7 @@ export function NeedsForm({
         control={({ name, suggestion }) => (
           <>
             {box("folders", name, suggestion && `Its files are in ${suggestion}`)}
-            {suggestion && !answers.folders[name] && (
+            {suggestion && !ownValue(answers.folders, name) && (
               <Button title={suggestion} onClick={() => answer("folders", name, suggestion)}>
                 Use it
               </Button>

@@ -16,6 +16,7 @@ import type { Curve } from "./live-chart.tsx";
 import { LiveChart } from "./live-chart.tsx";
 import { StepTable } from "./step-table.tsx";
 import { VerdictBar } from "./verdict-bar.tsx";
+import { ownValue } from "../../../shared/names.ts";
 import "./performance.css";
 
 const USUAL_CURVES = 6;
@@ -53,7 +54,7 @@ function Performance({ run }: { run: ShownRun }) {
   const steps = Object.keys(run.steps).map((step, index) => ({
     step,
     colour: step === run.bottleneck ? TROUBLE : seriesColours[index % seriesColours.length],
-    charted: toggled[step] ?? usual.has(step),
+    charted: ownValue(toggled, step) ?? usual.has(step),
   }));
   const curvesOf = (of: RunRecord & { snapshots: Snapshot[] }, earlier: boolean): Curve[] => {
     const points = timeline(of, of.snapshots);

@@ -17,7 +17,13 @@ import { searchInFlows } from "./search-dialog.tsx";
 const extensions = repositoryExtensions;
 
 async function pickNewFile(title: string, name: string): Promise<string | undefined> {
-  const path = await pickAbsolutePath({ title, mode: "save", extensions, start: `${name}.${extensions[0]}` });
+  const path = await pickAbsolutePath({
+    title,
+    mode: "save",
+    onlyNames: true,
+    extensions,
+    start: `${name}.${extensions[0]}`,
+  });
   return path && !extensions.some((end) => path.toLowerCase().endsWith(`.${end}`)) ? `${path}.${extensions[0]}` : path;
 }
 

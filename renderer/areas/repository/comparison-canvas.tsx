@@ -8,7 +8,7 @@ import { hopKey } from "../../../shared/graph.ts";
 import { withPlaces } from "../../state/flows/arrange.ts";
 import type { HopEdge, StepNode, ViewNode } from "../canvas/elements.ts";
 import { createElements, stepId, stepOfId } from "../canvas/elements.ts";
-import { boundsOf, boxesOf, cardsOf, dropToClear, GRID } from "../../state/flows/geometry.ts";
+import { boundsOf, boxesOf, cardsOf, dropToClear, GRID, setPlaces } from "../../state/flows/geometry.ts";
 import { HopArrow } from "../canvas/hop-line.tsx";
 import { labelPoint } from "../canvas/route.ts";
 import { viewportFor, ZOOM } from "../canvas/view.ts";
@@ -62,7 +62,7 @@ function laidOut({ drawing, steps }: Comparison): Flow {
   for (const name of removed) {
     const [box] = cardsOf(flow, [name]);
     const others = { ...flow, steps: flow.steps.filter((step) => step.name !== name) };
-    flow.layout[name] = [box.x, box.y + dropToClear(others, [box])];
+    setPlaces(flow, { [name]: [box.x, box.y + dropToClear(others, [box])] });
   }
   return flow;
 }

@@ -5,6 +5,9 @@ import { historyChanged } from "../../state/runs/store.ts";
 
 const askRetention = () => host.retention();
 
+/** A box of the type `number` would drop a comma as it is typed, and take `1.000` for 1. */
+const wholeNumber = { inputMode: "numeric", pattern: "[1-9][0-9]*", title: "Digits only", required: true } as const;
+
 export function RetentionDialog({ onClose }: { onClose(): void }) {
   const { answer, error } = useAnswer(askRetention);
   const save = (form: FormData) =>
@@ -27,11 +30,11 @@ export function RetentionDialog({ onClose }: { onClose(): void }) {
         <form id="retention" className="question" action={save}>
           <label>
             Runs to keep of each flow
-            <input className="input" name="runs" type="number" min={1} required defaultValue={answer.runs} />
+            <input className="input" name="runs" {...wholeNumber} defaultValue={answer.runs} />
           </label>
           <label>
             Days to keep them
-            <input className="input" name="days" type="number" min={1} required defaultValue={answer.days} />
+            <input className="input" name="days" {...wholeNumber} defaultValue={answer.days} />
           </label>
           <p className="muted">A run whose set-aside rows still wait for a retry is kept until you delete it.</p>
         </form>

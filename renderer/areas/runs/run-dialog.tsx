@@ -8,9 +8,11 @@ import { useAnalysis } from "../../state/design/analysis.ts";
 import { currentDraft } from "../../state/design/draft.ts";
 import { useProject } from "../../state/flows/store.ts";
 
-import { Button, Dialog } from "../../controls/basics/index.ts";
+import { Button, Dialog, toastError } from "../../controls/basics/index.ts";
 import { chooseEnvironment, setRunInputs } from "../../state/project/run-inputs.ts";
 import { SchemaForm } from "../../forms/schema-form.tsx";
+import { demandApplied } from "../../state/flows/unapplied.ts";
+import { ownValue } from "../../../shared/names.ts";
 
 const text: SettingSchema = { type: "string", verbatim: true };
 
@@ -58,6 +60,7 @@ export function RunDialog({ onClose }: { onClose(): void }) {
     arguments: { title: "Arguments", type: "array", items: text, description: "Up to ten, used as `${1}` to `${10}`." },
   };
   function apply() {
+    demandApplied();
     const { environment, ...rest } = inputs;
     chooseEnvironment(environment);
     setRunInputs(file, {
@@ -67,11 +70,16 @@ export function RunDialog({ onClose }: { onClose(): void }) {
     });
     onClose();
   }
+  function start() {
+    apply();
+    runCommand("run.start");
+  }
+  const attempt = (work: () => void) => (async () => work())().catch(toastError);
   const footer = (
     <>
       <Button onClick={onClose}>Cancel</Button>
-      <Button onClick={apply}>Apply</Button>
-      <Button variant="primary" icon="play" onClick={() => (apply(), runCommand("run.start"))}>
+      <Button onClick={() => attempt(apply)}>Apply</Button>
+      <Button variant="primary" icon="play" onClick={() => attempt(start)}>
         Start
       </Button>
     </>
@@ -87,7 +95,7 @@ export function RunDialog({ onClose }: { onClose(): void }) {
               type="password"
               autoComplete="off"
               placeholder={known[name] ? "Already defined" : "Needed for a password"}
-              value={secrets[name] ?? ""}
+              value={ownValue(secrets, name) ?? ""}
               onChange={({ target }) => setSecrets({ ...secrets, [name]: target.value })}
             />
           </label>

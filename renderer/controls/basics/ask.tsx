@@ -62,6 +62,7 @@ function TextDialog({
   return (
     <Dialog
       title={title}
+      edited={false}
       onClose={() => close()}
       footer={
         <>

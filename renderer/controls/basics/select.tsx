@@ -43,11 +43,27 @@ export function Select<Value extends string>(props: SelectProps<Value>) {
   );
 }
 
-export function Segmented<Value extends string>({ label, value, options, onChange }: ChoiceProps<Value>) {
+interface SegmentedProps<Value extends string> extends ChoiceProps<Value> {
+  /** Passing over a choice would do harm, so the arrow keys only move the focus, and Space chooses. */
+  deliberate?: boolean;
+}
+
+export function Segmented<Value extends string>({
+  label,
+  value,
+  options,
+  onChange,
+  deliberate,
+}: SegmentedProps<Value>) {
   return (
     <RadioGroup.Root className="segmented" aria-label={label} value={value ?? ""} onValueChange={onChange}>
       {options.map((option) => (
-        <RadioGroup.Item key={option.value} value={option.value} disabled={option.disabled}>
+        <RadioGroup.Item
+          key={option.value}
+          value={option.value}
+          disabled={option.disabled}
+          onFocus={(event) => deliberate && event.preventDefault()}
+        >
           {option.label}
         </RadioGroup.Item>
       ))}

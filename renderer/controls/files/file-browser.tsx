@@ -2,7 +2,8 @@ import { useId, useState } from "react";
 import type { FolderListing, PickOptions } from "../../../shared/api/workspace.ts";
 import { fileNameOf } from "../../../shared/flow-files.ts";
 import { host } from "../../host.ts";
-import { Button, Dialog, Icon, IconButton, messageOf } from "../basics/index.ts";
+import { ask, Button, Dialog, Icon, IconButton, messageOf } from "../basics/index.ts";
+import { sameName } from "../../../shared/names.ts";
 import "./file-browser.css";
 
 const MOST_SHOWN = 500;
@@ -14,8 +15,18 @@ interface FileBrowserProps {
   close(path?: string): void;
 }
 
+/** Names that differ only in letter case are one file on most desktops. */
+async function mayReplace({ entries, missing }: FolderListing): Promise<boolean> {
+  const taken = entries.find(({ name }) => sameName(name, missing.join("/")));
+  if (!taken) return true;
+  return (
+    (await ask(`${taken.name} already exists`, "Replacing it loses what is in that file now.", ["Replace"])) !==
+    undefined
+  );
+}
+
 export function FileBrowser({
-  options: { title, mode = "open", extensions },
+  options: { title, mode = "open", extensions, onlyNames },
   first,
   firstName,
   close,
@@ -36,6 +47,7 @@ export function FileBrowser({
     const found = await host.listFolder(listing.folder, typed);
     if (found.missing.length === 0) return mode === "folder" ? close(found.folder) : enter(found);
     const file = found.entries.find(({ name }) => name === found.missing.join());
+    if (mode === "save" && !onlyNames && !(await mayReplace(found))) return;
     if (mode === "open" ? file : !file || mode === "save")
       return close([found.folder, ...found.missing].join(found.separator));
     setError(file ? `${file.name} is not a folder` : `There is no file ${typed}`);
@@ -51,6 +63,7 @@ export function FileBrowser({
     <Dialog
       title={title ?? (mode === "folder" ? "Choose a folder" : "Choose a file")}
       width={560}
+      edited={false}
       onClose={() => close()}
       footer={
         <>

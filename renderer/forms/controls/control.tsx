@@ -10,6 +10,7 @@ import { PathControl } from "./path-control.tsx";
 import { ChoiceControl, FlagControl, LongTextControl, NumberControl, PasswordControl } from "./plain-controls.tsx";
 import { RegexControl } from "./regex-control.tsx";
 import { TextSetting } from "./text-setting.tsx";
+import { isNumber } from "../model/numbers.ts";
 
 const controls: Record<Exclude<ControlName, "column-mapping" | "rows">, ComponentType<ControlProps>> = {
   field: FieldControl,
@@ -40,5 +41,5 @@ export function Control(props: ControlProps) {
   if (Rich) return <Rich {...props} />;
   if (choices) return <ChoiceControl {...props} />;
   if (type === "boolean") return <FlagControl {...props} />;
-  return type === "number" || type === "integer" ? <NumberControl {...props} /> : <TextSetting control={props} />;
+  return isNumber(props.schema) ? <NumberControl {...props} /> : <TextSetting control={props} />;
 }

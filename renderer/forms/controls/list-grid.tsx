@@ -10,7 +10,7 @@ import { Labelled, ProblemList } from "./form-parts.tsx";
 import { asList, propertiesOf } from "../model/schema.ts";
 import type { ListRowsProps } from "./list-rows.tsx";
 import { ListRows } from "./list-rows.tsx";
-import { listShape, matchByName } from "./list-shape.ts";
+import { columnsNamedElsewhere, listShape, loose, matchByName } from "./list-shape.ts";
 
 /** A list of settings as a grid, with its heading and buttons. */
 export function ListGrid(props: ControlProps & Pick<ListRowsProps, "Details">) {
@@ -33,8 +33,12 @@ export function ListGrid(props: ControlProps & Pick<ListRowsProps, "Details">) {
   function match() {
     if (columns.error) return toast(columns.error, "error");
     const names = (columns.answer?.length ? columns.answer : fields).map(({ name }) => name);
-    const matched = matchByName(rows, fields, names);
-    const left = fields.filter(({ name }) => !matched.some((row) => valueAt(row, ["field"]) === name));
+    const taken = schema.exclusive ? columnsNamedElsewhere(form.schema, form.root, path) : [];
+    const isFree = (name: string) => !taken.some((other) => loose(other) === loose(name));
+    const matched = matchByName(rows, fields, names.filter(isFree));
+    const left = fields
+      .filter(({ name }) => isFree(name))
+      .filter(({ name }) => !matched.some((row) => valueAt(row, ["field"]) === name));
     form.set(path, matched);
     if (left.length > 0) toast(`No column matches ${left.map(({ name }) => name).join(", ")}`);
   }

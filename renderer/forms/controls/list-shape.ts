@@ -5,7 +5,7 @@ import { schemaAt, valueAt, withValueAt } from "../../../shared/setting-paths.ts
 import type { SettingPath, SettingSchema } from "../../../shared/settings.ts";
 import { asText } from "../model/form-context.ts";
 import type { Property } from "../model/schema.ts";
-import { asList, asSettings, fromPasted, isCode, isLarge, propertiesOf, simplified } from "../model/schema.ts";
+import { applies, asList, asSettings, fromPasted, isCode, isLarge, propertiesOf, simplified } from "../model/schema.ts";
 
 export interface ListColumn extends Omit<Property, "key"> {
   /** From the row to the cell. Empty if the row is a single value. */
@@ -120,7 +120,7 @@ export function reordered(schema: SettingSchema, root: Settings, path: SettingPa
   return headed ? { ...changed, [headed]: asList(root[headed]).map(pick) } : changed;
 }
 
-const loose = (name: string) => name.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, "");
+export const loose = (name: string) => name.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, "");
 
 /** Pairs fields with columns of the same name, or failing that the same but for case and punctuation. */
 export function matchByName(rows: unknown[], fields: Field[], columns: string[]): unknown[] {
@@ -139,4 +139,16 @@ export function matchByName(rows: unknown[], fields: Field[], columns: string[])
     ...kept,
     ...fields.filter(({ name }) => pairs.has(name)).map(({ name }) => ({ field: name, column: pairs.get(name) })),
   ];
+}
+
+/** The columns that a step's settings name outside the list at `path`, defaults included. */
+export function columnsNamedElsewhere(schema: SettingSchema, root: Settings, path: SettingPath): string[] {
+  const columnsIn = (part: SettingSchema, values: Settings, skipped?: unknown): string[] =>
+    propertiesOf(part)
+      .filter((property) => property.key !== skipped && applies(property, part, values))
+      .flatMap(({ key, schema: { control, items, sameAs = key, default: usual } }) => {
+        if (items) return asList(values[key]).flatMap((row) => columnsIn(items, asSettings(row)));
+        return control === "column" ? asText(values[key] ?? usual ?? values[sameAs]) || [] : [];
+      });
+  return columnsIn(schema, root, path[0]);
 }

@@ -9,6 +9,7 @@ import { ProblemList } from "./form-parts.tsx";
 import { asList, asSettings, simplified } from "../model/schema.ts";
 import { ListGrid } from "./list-grid.tsx";
 import type { ListRowsProps } from "./list-rows.tsx";
+import { useUnapplied } from "../../state/flows/unapplied.ts";
 
 /**
  * A map with free keys, edited as a list. Rows with no name, or with one that is taken, wait here until they have one.
@@ -65,7 +66,9 @@ export function MapGrid(props: ControlProps & Pick<ListRowsProps, "Details">) {
         void form.renameKeys!(names).then(() => setEdited(undefined));
     },
   };
-  const message = troubleWith(rows);
+  const isNameless = ({ name, storedName: _, ...rest }: Settings) => !name && Object.values(rest).some(Boolean);
+  const message = troubleWith(rows) ?? (rows.some(isNameless) ? "A row needs a name" : undefined);
+  useUnapplied(message && `${props.label}: ${message}`);
   return (
     <FormContext value={inner}>
       <ListGrid {...props} schema={{ ...schema, type: "array", items: { type: "object", properties } }} value={rows} />
@@ -80,7 +83,7 @@ function troubleWith(rows: Settings[]): string | undefined {
   const waiting = rows.find((row) => row.storedName && row.name !== row.storedName && (!row.name || isRepeated(row)));
   if (waiting) return `${asText(waiting.storedName)} keeps its name until it has one that is free`;
   const repeated = rows.find(isRepeated);
-  return repeated && `${asText(repeated.name)} is listed twice, and only the first counts`;
+  return repeated && `${asText(repeated.name)} is listed twice`;
 }
 
 /** None while a name is missing or repeated, so that two may be swapped. */

@@ -1,10 +1,11 @@
 import { useState } from "react";
 import { Segmented, Select } from "../../controls/basics/select.tsx";
 import type { ControlProps } from "../model/form-context.ts";
-import { asText, useForm } from "../model/form-context.ts";
+import { asText, problemsAt, useForm } from "../model/form-context.ts";
 import { Explanation, ProblemList } from "./form-parts.tsx";
 import { isThreeWay } from "../model/schema.ts";
 import { storedText, TextSetting, VariableNotes } from "./text-setting.tsx";
+import { numberFault, storedNumber } from "../model/numbers.ts";
 
 const MOST_SEGMENTED_CHARACTERS = 36;
 
@@ -72,37 +73,30 @@ export function ChoiceControl({ schema, path, label, value, required, compact }:
   );
 }
 
-/** What is typed is applied only while it is a number that the setting allows, or a variable. */
+/** Text that is no number is stored as it is, so that the setting is a problem until it is corrected. */
 export function NumberControl(control: ControlProps) {
   const form = useForm();
   const { schema, path, value, compact } = control;
-  const { minimum = -Infinity, maximum = Infinity } = schema;
-  const [typing, setTyping] = useState<{ text: string; stands: unknown; fault?: string }>();
-  const typed = typing?.stands === value ? typing : undefined;
-
-  function faultOf(number: number): string | undefined {
-    if (schema.type === "integer" ? !Number.isInteger(number) : !Number.isFinite(number))
-      return schema.type === "integer" ? "Type a whole number" : "Type a number";
-    return number < minimum ? `At least ${minimum}` : number > maximum ? `At most ${maximum}` : undefined;
-  }
+  // `1.` and `1.50` stay as they are while they are typed.
+  const [typing, setTyping] = useState<{ text: string; stands: unknown }>();
+  const fault = typeof value === "string" ? numberFault(value, schema, form.literal) : undefined;
   function change(text: string) {
-    const asWritten = !form.literal && text.includes("$");
-    const next = text.trim() === "" ? undefined : asWritten ? text : Number(text);
-    const fault = typeof next === "number" ? faultOf(next) : undefined;
-    setTyping({ text, fault, stands: fault ? value : (next ?? schema.default) });
-    if (!fault) form.set(path, next, true);
+    const stored = storedNumber(text, schema);
+    setTyping({ text, stands: stored ?? schema.default });
+    form.set(path, stored, true);
   }
+  const isUntold = fault && !compact && problemsAt(form, path).length === 0;
   return (
     <div className="contents" onBlur={() => setTyping(undefined)}>
       <TextSetting
         control={control}
-        value={typed?.text ?? asText(value)}
+        value={typing && typing.stands === value ? typing.text : asText(value)}
         onChange={change}
         variables={!form.literal}
         placeholder={schema.placeholder ?? asText(schema.default)}
-        {...(typed?.fault && { invalid: true })}
+        {...(fault && { invalid: true })}
       />
-      {typed?.fault && !compact && <ProblemList problems={[{ severity: "error", message: typed.fault }]} />}
+      {isUntold && <ProblemList problems={[{ severity: "error", message: fault }]} />}
     </div>
   );
 }

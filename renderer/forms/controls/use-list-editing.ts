@@ -25,11 +25,13 @@ export function useListEditing(
   const [limit, setLimit] = useState(ROWS_AT_ONCE);
   const [opened, setOpened] = useState<number>();
 
-  const focus = ([row, column]: Cell) =>
-    element.current
+  function focus([row, column]: Cell) {
+    const cell = element.current
       ?.querySelector(`:scope > [data-row="${row}"]`)
-      ?.querySelector<HTMLElement>(`[data-column="${column}"] :is(input, select), .cm-content`)
-      ?.focus();
+      ?.querySelector<HTMLElement>(`[data-column="${column}"] :is(input, select), .cm-content`);
+    const addButton = element.current?.nextElementSibling?.querySelector("button");
+    (row < 0 ? addButton : cell)?.focus();
+  }
   useLayoutEffect(() => {
     if (nextFocus.current) focus(nextFocus.current);
     nextFocus.current = undefined;

@@ -1,5 +1,6 @@
 import type { Settings } from "../../../shared/flow.ts";
 import type { SettingSchema } from "../../../shared/settings.ts";
+import { isNumber, storedNumber } from "./numbers.ts";
 
 export interface Property {
   key: string;
@@ -45,8 +46,8 @@ export const isLarge = (schema: SettingSchema) =>
 export function fromPasted(text: string, schema: SettingSchema): unknown {
   const word = text.trim().toLowerCase();
   if (word === "") return undefined;
-  if (schema.type === "boolean") return /^(y|yes|true|x|1)$/.test(word);
-  if (schema.type === "number" || schema.type === "integer") return Number.isFinite(Number(word)) ? Number(word) : text;
+  if (schema.type === "boolean" && /^(y|yes|true|x|1|n|no|false|0)$/.test(word)) return /^[ytx1]/.test(word);
+  if (isNumber(schema)) return storedNumber(text, schema);
   const named = (key: string | number) =>
     [String(key), schema.labels?.[key]].some((name) => name?.toLowerCase() === word);
   return schema.enum?.find(named) ?? text;

@@ -36,7 +36,8 @@ export function watchAnalysis(): void {
     });
     // These are keyed by the user's names, and a step or field may be called `constructor`.
     const { steps, variables, quotedFields, connections } = analysis;
-    for (const named of [steps, variables, quotedFields, connections]) Object.setPrototypeOf(named, null);
+    const ports = Object.values(steps).flatMap(({ inputFields, outputFields }) => [inputFields, outputFields]);
+    for (const named of [steps, variables, quotedFields, connections, ...ports]) Object.setPrototypeOf(named, null);
     useAnalyses.setState({ [draft.file]: analysis });
     busy = false;
     if (wanted) request();

@@ -1,5 +1,6 @@
 import type { Flow, Note, Position } from "../../../shared/flow.ts";
 import { CARD, noteSize } from "../../../shared/sizes.ts";
+import { ownValue } from "../../../shared/names.ts";
 
 export { CARD };
 export const GRID = 8;
@@ -45,7 +46,7 @@ export function boundsOf(boxes: Box[]): Box {
 }
 
 export const cardsOf = (flow: Flow, names = flow.steps.map(({ name }) => name)) =>
-  names.map((name) => cardBox(flow.layout[name] ?? [0, 0]));
+  names.map((name) => cardBox(ownValue(flow.layout, name) ?? [0, 0]));
 
 export const boxesOf = (flow: Flow) => [...cardsOf(flow), ...flow.notes.map(noteBox)];
 
@@ -61,3 +62,8 @@ export function dropToClear(flow: Flow, boxes: Box[]): number {
 
 export const stepAt = (flow: Flow, point: Point) =>
   flow.steps.findLast(({ name }) => overlap(cardsOf(flow, [name])[0], pointBox(point), GRID))?.name;
+
+/** Gives steps their places. Assigning to `layout` would fail for a step that is called `__proto__`. */
+export function setPlaces(flow: Flow, places: Record<string, Position>): void {
+  flow.layout = { ...flow.layout, ...places };
+}

@@ -18,6 +18,6 @@ export async function pickAbsolutePath(options: PickOptions = {}): Promise<strin
 /** Asks for a path for a setting of the active flow. Inside its project, the path is relative. */
 export async function pickPath(options: PickOptions = {}): Promise<string | undefined> {
   const owner = activeTab()?.file ?? currentProject()?.file;
-  const path = await pickAbsolutePath(options);
+  const path = await pickAbsolutePath({ ...options, onlyNames: true });
   return path && owner ? host.pathForFlow(owner, path) : path;
 }

@@ -11,6 +11,7 @@ import { logRenames, renamesOf } from "./rename-log.ts";
 import type { Tab } from "./tabs.ts";
 import { isDirty, tabById, unsavedRenames, updateTab, useTabs } from "./tabs.ts";
 import { flowMoved } from "../project/flow-moves.ts";
+import { demandApplied } from "./unapplied.ts";
 
 export const isUntitled = (tab: Tab) => tab.version === null && tab.document !== undefined;
 
@@ -30,6 +31,7 @@ async function followInTests(file: string, renames: Rename[]): Promise<void> {
 
 /** Gives the file that was in the way, if nothing was written. Edits made meanwhile stay unsaved. */
 async function write(tab: Tab, file: string, flow: Flow, expected: Version): Promise<string | undefined> {
+  demandApplied(flow);
   const saved = await host.saveFlow({ file, flow }, expected, tab.file);
   if ("conflict" in saved) return saved.conflict;
   const savedRenames = renamesOf(tab.document!.flow);

@@ -10,6 +10,8 @@ import { activeDocument, askTrust, onActiveDocument, useActiveDocument } from ".
 import { host, onHostEvent, useConnection } from "../../host.ts";
 import { runInputsOf } from "../project/run-inputs.ts";
 import { onFlowMoved } from "../project/flow-moves.ts";
+import { demandApplied } from "../flows/unapplied.ts";
+import { byName } from "../../../shared/names.ts";
 
 export interface ShownRun extends RunRecord {
   active: boolean;
@@ -69,7 +71,7 @@ function present(record: RunRecord, snapshots: Snapshot[]): ShownRun {
     record,
     active ? snapshotBefore(snapshots, record.elapsed - RECENT_MILLISECONDS) : undefined,
   );
-  const steps = Object.fromEntries(totals.map((step) => [step.step, step]));
+  const steps = byName(totals.map((step) => [step.step, step]));
   return { ...record, active, snapshots, steps, bottleneck: record.verdict?.trouble ? record.verdict.step : undefined };
 }
 
@@ -107,6 +109,7 @@ export async function launch(
 ): Promise<void> {
   if (!(await askTrust()) || !canStart()) return;
   const document = activeDocument()!;
+  demandApplied(document.flow);
   const setStarting = (value: boolean) =>
     useRuns.setState(({ starting }) => ({ starting: { ...starting, [document.file]: value } }));
   setStarting(true);

@@ -28,5 +28,6 @@ export async function loadPreferences(): Promise<void> {
 
 export async function setPreferences(change: Preferences): Promise<void> {
   usePreferences.setState(change);
-  await host.preferences(usePreferences.getState());
+  // Another window may have changed the others.
+  await host.preferences({ ...(await host.preferences()), ...change });
 }

@@ -10,6 +10,7 @@ import { nameParts } from "../../../connectors/databases/drivers/sql-text.ts";
 import { environmentOf } from "../../design/analyse.ts";
 import { keepSecret } from "../../../base/secrets.ts";
 import { loadPlugins } from "../../plugins/load.ts";
+import { runAndReport } from "../../design/run-script.ts";
 
 const looking: OpenOptions = { readOnly: true, mayBeMissing: true };
 
@@ -55,6 +56,6 @@ export default function databaseService(): DatabaseApi {
         return `SELECT\n${table.columns.map(({ quoted }) => `  ${quoted}`).join(",\n")}\nFROM ${from}`;
       }),
     runSql: (draft, { connection, text }) =>
-      using(draft, connection, (database) => database.runScript(text), { readOnly: false }),
+      using(draft, connection, (database) => runAndReport(database, text), { readOnly: false }),
   };
 }

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
 import { findField } from "../../../../shared/fields.ts";
-import { SettingError } from "../../../base/errors.ts";
+import { SettingError, withFixes } from "../../../base/errors.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { constantColumn } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
@@ -19,6 +19,7 @@ import { returnedValue } from "../queries/returned-values.ts";
 import { surrogateKeySettings } from "./surrogate-keys.ts";
 import { columnPair, createTableSetting, tableSettings, writeSettings } from "../tables/table-settings.ts";
 import type { TableShape } from "../tables/table-sql.ts";
+import { sameName } from "../../../../shared/names.ts";
 
 const when = { mode: ["load"] };
 const advanced = true;
@@ -47,7 +48,11 @@ export const dimensionSettings = setting.object({
   createTable: createTableSetting.meta({ when }),
   keys: naturalKeysSetting,
   columns: setting
-    .list("Attributes", setting.object({ ...columnPair, onChange }), { when, control: "column-mapping" })
+    .list("Attributes", setting.object({ ...columnPair, onChange }), {
+      when,
+      control: "column-mapping",
+      exclusive: true,
+    })
     .default([]),
   values: setting.list("Columns to add", setting.object(returnedValue), { when: { mode: ["look-up"] } }).default([]),
   dateField: setting.field("Date of the row", { placeholder: "When the run started" }).optional(),
@@ -137,8 +142,23 @@ export function ownColumns(settings: DimensionSettings, table?: TableDescription
 
 export type OwnPart = ReturnType<typeof ownColumns>[number]["part"];
 
-export const attributesOf = ({ columns }: DimensionSettings, context: PlanContext) =>
-  mapFields(columns, context, () => false);
+/** A column holds one thing only, so no attribute is a key or a column that the step fills by itself. */
+export function attributesOf(settings: DimensionSettings, context: PlanContext) {
+  const attributes = mapFields(settings.columns, context, () => false);
+  const taken = [
+    ...settings.keys.map(({ field, column = field }) => ({ name: column, role: "is in the natural key" })),
+    { name: settings.keyColumn, role: "is the surrogate key" },
+    ...ownColumns(settings).map(({ field }) => ({ name: field.name, role: "is filled by the step itself" })),
+  ];
+  for (const [row, { column }] of attributes.entries()) {
+    const clash = taken.find(({ name }) => sameName(name, column));
+    if (!clash) continue;
+    const error = new SettingError(["columns", row], `${column} ${clash.role}, so it cannot also be an attribute`);
+    const columns = settings.columns.toSpliced(row, 1);
+    throw withFixes(error, [{ label: "Remove it from the attributes", settings: { columns } }]);
+  }
+  return attributes;
+}
 
 export function dimensionShape(settings: DimensionSettings, context: PlanContext): TableShape {
   const keys = fieldsAsColumns(mapFields(settings.keys, context, () => false, "keys"));

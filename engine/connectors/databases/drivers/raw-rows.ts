@@ -4,6 +4,7 @@ import { columnOf } from "../../../data/column.ts";
 import { scaleOf } from "../../../data/exact.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import type { RawRows } from "./driver.ts";
+import { counted } from "../../../../shared/run-words.ts";
 
 /** A batch ends at about this many bytes, however few rows it has. */
 export const MOST_BATCH_BYTES = 16 * 2 ** 20;
@@ -12,7 +13,7 @@ export const MOST_BATCH_BYTES = 16 * 2 ** 20;
 export type RawCell = string | Uint8Array | number | bigint | null;
 
 export const widthError = (width: number, types: FieldType[]) =>
-  new Error(`The query gave ${width} columns, where ${types.length} were expected`);
+  new Error(`The query gave ${counted(width, "column")}, where ${counted(types.length, "was", "were")} expected`);
 
 /** Collects the rows of a driver that gives a JavaScript value for each cell. */
 export class RowCollector {

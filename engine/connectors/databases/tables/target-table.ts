@@ -17,16 +17,7 @@ export interface TargetSettings {
   createTable?: boolean;
 }
 
-const ADVICE = "Turn on Create the table, or generate its SQL";
-
-/** Only a file is looked at, as asking a server would cost each run a connection. Not being allowed to is no fault. */
-export async function warnOfMissingTable({ connection, table, createTable }: TargetSettings, context: PlanContext) {
-  const { environment } = context;
-  if (createTable || !dialectOf(connection, environment).locksWholeFile) return;
-  const isMissing = async (database: Database) => !(await describeTable(database, table));
-  const look = () => withDatabase(connection, environment, { readOnly: true, mayBeMissing: true }, isMissing);
-  if (await context.ask(look).catch(() => false)) context.warn(`There is no table ${table} yet. ${ADVICE}`, "table");
-}
+export const CREATE_ADVICE = "Turn on Create the table, or generate its SQL";
 
 /** Whether another connection of the run, or a flow inside it, may write a planned table. They see it only once it is committed. */
 function hasOtherWriters(connection: string, table: string, { environment }: PlanContext): boolean {
@@ -64,7 +55,7 @@ export async function openTarget(
       apart ? createApart() : session.change(create),
     );
   }
-  const advice = createTable === false ? `. ${ADVICE}` : "";
+  const advice = createTable === false ? `. ${CREATE_ADVICE}` : "";
   const found = await session.use((database) => demandTable(database, table, advice));
   if (!found.transactional) worker.writesPermanently(table);
   return found;

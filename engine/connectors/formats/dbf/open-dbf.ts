@@ -11,6 +11,7 @@ import { TableBuilder } from "../records/raw-table.ts";
 import type { CellFormat } from "./cells.ts";
 import { cellFormat } from "./cells.ts";
 import { companion, openMemos } from "./memos.ts";
+import { counted } from "../../../../shared/run-words.ts";
 
 /** The marks that stand for each encoding in byte 29 of the header. */
 const codePages = Object.entries({
@@ -60,7 +61,7 @@ export async function openDbf(file: ListedFile, chosenEncoding: string | undefin
   const [count, headerSize, recordSize] = [head.readUInt32LE(4), head.readUInt16LE(8), head.readUInt16LE(10)];
   if (headerSize < 65 || headerSize > size || head[2] > 12 || head[3] > 31) fail("its header is not that of one");
   if ((head[0] & 7) === 4) fail("the format of dBase 7 is not supported");
-  if (headerSize + count * recordSize > size) fail(`it is cut short, and lacks some of its ${count} rows`);
+  if (headerSize + count * recordSize > size) fail(`it is cut short, and lacks part of its ${counted(count, "row")}`);
   const page = await companion(path, ".cpg");
   const named =
     page &&

@@ -228,5 +228,5 @@ export async function* readResult(
     yield { batch: Batch.of(read, originRange(done + 1, rows)), failures, progress: (done += rows) / total };
   }
   // A stream that fails may just end.
-  if (done < total) throw new Error(`only ${done} of the ${total} rows could be read`);
+  if (done < total) throw new Error(`it ends after row ${done} of ${total}`);
 }

@@ -123,18 +123,27 @@ function cellFitter(field: Field, index: number, conventions: Conventions) {
   };
 }
 
+function placesOfFields({ fields, match }: SheetSettings, { headerRows, names, place }: SheetTable) {
+  const wanted = fields.map(({ name, column }) => column ?? name);
+  const byName = headerRows > 0 && match === "name";
+  return { byName, places: byName ? matchColumns(wanted, names, place.label) : [...fields.keys()] };
+}
+
+/** Throws if the first table of a workbook lacks a listed column. */
+export async function checkWorkbookColumns(file: ListedFile, settings: SheetSettings): Promise<void> {
+  for await (const table of sheetTables(file, settings)) return void placesOfFields(settings, table);
+}
+
 /** Reads the settings' fields from a workbook. */
 export function workbookReader(settings: SheetSettings, conventions: Conventions) {
-  const { fields, match, detected } = settings;
+  const { fields, detected } = settings;
   const fitters = fields.map((field, index) => cellFitter(field, index, conventions));
   return async function* (file: ListedFile, { log }: StepRun): AsyncGenerator<Records> {
     for await (const table of sheetTables(file, settings)) {
-      const { place, first, names, sheet, titles } = table;
+      const { place, first, sheet, titles } = table;
       const { label } = place;
       if (titles.length > 0) log.basic(describeTitles(place, titles, table.start));
-      const wanted = fields.map(({ name, column }) => column ?? name);
-      const byName = table.headerRows > 0 && match === "name";
-      const places = byName ? matchColumns(wanted, names, label) : [...fields.keys()];
+      const { byName, places } = placesOfFields(settings, table);
       const columns = places.map((place) => first + place);
       const taken: boolean[] = [];
       for (const column of columns) taken[column] = true;

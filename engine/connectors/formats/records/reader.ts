@@ -44,6 +44,8 @@ export interface FilePieces {
 /** What a format gives to `planSource`, which does the rest: listing files, converting, limits and fields about the file. */
 export interface FileReader {
   read(file: ListedFile, run: StepRun): AsyncIterable<Found> | Iterable<Found>;
+  /** Throws if the file lacks a listed column. It reads no more than it must. */
+  checkColumns?(file: ListedFile): Promise<void>;
   /** Its files type no value, so its tables have no kinds. */
   allText?: boolean;
   /** For a format that threads can share. */

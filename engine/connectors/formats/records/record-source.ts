@@ -66,6 +66,8 @@ function sourcePosition(settings: SourceSettings, context: PlanContext): number 
   return position;
 }
 
+const MOST_CHECKED_FILES = 20;
+
 const NO_FILE = { path: "", label: "", size: 0, modified: 0, folder: false, regular: false, version: "" };
 
 /** The plan of a step that makes rows of files, of the files that a field names, or of the documents that one holds. */
@@ -131,6 +133,15 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
     return position < 0 ? rows.ofListedFiles() : rows.ofNamedFiles(position);
   }
 
+  async function check(): Promise<void> {
+    const files = (await listFiles(settings, context.environment)).filter(({ regular, size }) => regular && size > 0);
+    for (const file of files.slice(0, MOST_CHECKED_FILES)) {
+      await reader.checkColumns?.(file).catch((error: unknown) => {
+        throw error instanceof SettingError ? error : new SettingError("fields", messageOf(error));
+      });
+    }
+  }
+
   if (textField) {
     const remembers = limit < Infinity || fileFields.length > 0 || fields.some(({ repeat }) => repeat);
     return { kind: remembers ? "ordered" : "stateless", rows: "replaces", fields: around(own), open: fromDocuments };
@@ -140,6 +151,7 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
     rows: "replaces",
     fields: around(own),
     rejectedFields: around(fields.map(({ name }) => ({ name, type: "text" }))),
+    check: position < 0 ? check : undefined,
     open: fromFiles,
   };
 }

@@ -20,6 +20,7 @@ import type { OutputField, OutputSettings } from "./output-settings.ts";
 import { lineEnds } from "./output-settings.ts";
 import { checkDialect } from "./shared-settings.ts";
 import { trimmed } from "../records/tidy-cells.ts";
+import { counted } from "../../../../shared/run-words.ts";
 
 type Change = (text: string | null, refuse: (code: string, reason: string) => void) => string | null;
 
@@ -53,7 +54,7 @@ function changesOf(field: Field, given: OutputField, settings: OutputSettings & 
   if (fixed) {
     changes.push((value, refuse) => {
       const text = value ?? nullText ?? "";
-      if (characters(text).length > width) refuse("TOO_WIDE", `is wider than ${width} characters`);
+      if (characters(text).length > width) refuse("TOO_WIDE", `is wider than ${counted(width, "character")}`);
       return isNumeric(field.type) ? padding(text, width) + text : text + padding(text, width);
     });
   }

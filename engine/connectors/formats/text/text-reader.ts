@@ -15,7 +15,7 @@ import { openText, readCuts } from "./read-stream.ts";
 import type { Fault } from "./records.ts";
 
 function faultFailure({ kind, cells, text }: Fault, expected: number): Failure {
-  const counts = `${cells} where ${expected} ${expected === 1 ? "is" : "are"} expected`;
+  const counts = `${cells} where ${counted(expected, "is", "are")} expected`;
   const failures: Record<Fault["kind"], Failure> = {
     long: { code: "TOO_MANY_FIELDS", reason: "has too many fields", detail: counts },
     short: { code: "TOO_FEW_FIELDS", reason: "has too few fields", detail: counts },
@@ -73,6 +73,10 @@ export function textReader(settings: ReadSettings, encoding: Encoding, batchRows
 
   return {
     allText: true,
+    async checkColumns(file) {
+      for await (const content of openContents(file, settings.compression))
+        return void (await openText(content, settings, encoding));
+    },
     async *read(file, run) {
       for await (const content of openContents(file, settings.compression)) {
         const text = await openText(content, settings, encoding);

@@ -5,6 +5,7 @@ import type { Answer } from "./page.ts";
 import { Page } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
 import { isCounted } from "./settings.ts";
+import { counted } from "../../../../shared/run-words.ts";
 
 /** Makes the function that gives all the answers to one request. */
 export function pager(given: PagingSettings, warn: (message: string) => void) {
@@ -19,7 +20,7 @@ export function pager(given: PagingSettings, warn: (message: string) => void) {
     let count = 0;
     for await (const { answer } of pages) {
       yield answer;
-      if (++count === given.mostPages) return warn(`Stopped after ${count} pages. There may be more`);
+      if (++count === given.mostPages) return warn(`Stopped after ${counted(count, "page")}. There may be more`);
     }
   };
 }

@@ -1,6 +1,7 @@
 import { setting } from "../../../sdk/settings.ts";
 import { millisecondsIn, waitFor } from "../../../base/system/wait.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
+import { nounFor } from "../../../../shared/run-words.ts";
 
 export default defineEntry({
   label: "Wait",
@@ -13,7 +14,7 @@ export default defineEntry({
       .choice("Unit", { seconds: "Seconds", minutes: "Minutes", hours: "Hours" }, { inline: true })
       .default("seconds"),
   }),
-  caption: ({ time, unit }) => `${time} ${time === 1 ? unit.slice(0, -1) : unit}`,
+  caption: ({ time, unit }) => `${time} ${nounFor(time, unit.slice(0, -1))}`,
   run: ({ time, unit }, { signal }) => waitFor(time * millisecondsIn[unit], signal),
   examples: [{ title: "A moment", settings: { time: 0.01 } }],
 });

@@ -8,6 +8,7 @@ import { defineEntry } from "../../../sdk/entry.ts";
 import { readText } from "../../common/files/read-text.ts";
 import { scriptWrites } from "../../../connectors/databases/sessions/table-writes.ts";
 import { takeTurns } from "../../../connectors/databases/sessions/turns.ts";
+import { counted } from "../../../../shared/run-words.ts";
 
 const advanced = true;
 
@@ -66,7 +67,7 @@ export default defineEntry({
       }
       if (given.transaction) await database.commit();
     });
-    log.detailed(`Ran ${texts.length} ${texts.length === 1 ? "statement" : "statements"}`);
+    log.detailed(`Ran ${counted(texts.length, "statement")}`);
   },
   examples: [
     {

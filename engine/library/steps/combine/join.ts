@@ -14,6 +14,7 @@ import { Sorter } from "../../../compute/rows/sorter.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { counted } from "../../../../shared/run-words.ts";
 
 const RIGHT = "right";
 const kinds = {
@@ -74,7 +75,8 @@ function keySides(given: Settings): KeySide[] {
   const own = (key: "field" | "right"): KeySide["keys"] => keys.map((each, index) => [each[key], ["keys", index, key]]);
   const more = given.more.map(({ keys: names }, input): KeySide["keys"] => {
     const path = ["more", input, "keys"];
-    if (!isCross && names.length !== keys.length) throw new SettingError(path, `It needs ${keys.length} key fields`);
+    if (!isCross && names.length !== keys.length)
+      throw new SettingError(path, `It needs ${counted(keys.length, "key field")}`);
     return keys.map((_, index) => [names[index], [...path, index]]);
   });
   const ports = [MAIN, ...rightPorts(given)];

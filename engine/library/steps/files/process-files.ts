@@ -9,6 +9,7 @@ import { existingSetting, placed, placer } from "../../common/files/placing.ts";
 import {} from "../../../base/system/paths.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { counted } from "../../../../shared/run-words.ts";
 
 const transfers = { operation: ["copy", "move"] };
 const operations = { copy: copyWhole, move: moveWhole, delete: removeFile };
@@ -76,7 +77,7 @@ export default defineStep({
           name: `the files of ${context.name}`,
           commit,
           rollback: () => void waiting.splice(0),
-          committed: () => (done > 0 ? `${done} files of ${context.name}` : undefined),
+          committed: () => (done > 0 ? `${counted(done, "file")} of ${context.name}` : undefined),
         });
         return {
           async process(batch, reject) {

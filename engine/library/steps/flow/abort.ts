@@ -2,6 +2,7 @@ import { toJson } from "../../../data/json.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { counted } from "../../../../shared/run-words.ts";
 
 const orders = (...ids: number[]): ExampleTable => ({ fields: { id: "integer" }, rows: ids.map((id) => [id]) });
 
@@ -17,7 +18,7 @@ export default defineStep({
       .choice("Then", { fail: "Fail the run", finish: "Take no more rows, and let the run finish" }, { advanced: true })
       .default("fail"),
   }),
-  caption: ({ message, allowedRows }) => (allowedRows > 0 ? `After ${allowedRows} rows` : message),
+  caption: ({ message, allowedRows }) => (allowedRows > 0 ? `After ${counted(allowedRows, "row")}` : message),
   plan: ({ message, allowedRows, ending }, { input }) => ({
     kind: "ordered",
     rows: "filters",

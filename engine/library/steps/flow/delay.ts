@@ -2,6 +2,7 @@ import { millisecondsIn, waitFor } from "../../../base/system/wait.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { nounFor } from "../../../../shared/run-words.ts";
 
 const ids: ExampleTable = { fields: { id: "integer" }, rows: [[1], [2]] };
 
@@ -20,7 +21,7 @@ export default defineStep({
       )
       .default("seconds"),
   }),
-  caption: ({ wait, unit }) => `${wait} ${wait === 1 ? unit.slice(0, -1) : unit} a row`,
+  caption: ({ wait, unit }) => `${wait} ${nounFor(wait, unit.slice(0, -1))} a row`,
   plan({ wait, unit }, { input, preview }) {
     const time = preview ? 0 : wait * millisecondsIn[unit];
     return {

@@ -5,6 +5,7 @@ import { SettingError } from "../../../base/errors.ts";
 import { fieldSettings, onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { counted } from "../../../../shared/run-words.ts";
 
 const cell = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 
@@ -18,14 +19,17 @@ export default defineStep({
     rows: setting.list("Rows", z.array(cell), { control: "rows", verbatim: true }).default([]),
   }),
   inputs: [],
-  caption: ({ rows }) => `${rows.length} ${rows.length === 1 ? "row" : "rows"}`,
+  caption: ({ rows }) => counted(rows.length, "row"),
   plan({ fields, rows }, { conventions, batchRows }) {
     const readers = fields.map((field, at) =>
       onSetting(["fields", at, "mask"], () => typedInReader(field, conventions)),
     );
     const values = rows.map((cells, row) => {
       if (cells.slice(fields.length).some((extra) => extra !== null && extra !== "")) {
-        throw new SettingError(["rows", row], `Row ${row + 1} has ${cells.length} values for ${fields.length} fields`);
+        throw new SettingError(
+          ["rows", row],
+          `Row ${row + 1} has ${counted(cells.length, "value")} for ${counted(fields.length, "field")}`,
+        );
       }
       return readers.map((read, at) => onSetting(["rows", row, at], () => read(cells[at] ?? null), `Row ${row + 1}: `));
     });

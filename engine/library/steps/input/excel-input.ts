@@ -1,4 +1,8 @@
-import { detectWorkbook, workbookReader } from "../../../connectors/formats/excel/excel-reader.ts";
+import {
+  checkWorkbookColumns,
+  detectWorkbook,
+  workbookReader,
+} from "../../../connectors/formats/excel/excel-reader.ts";
 import { excelInputSettings } from "../../../connectors/formats/excel/input-settings.ts";
 import { detectAction, withDetected } from "../../../connectors/formats/detection/detection.ts";
 import { detectedRemedies } from "../../../connectors/formats/records/detect-records.ts";
@@ -30,7 +34,7 @@ export default defineStep({
   async plan(given, context) {
     const settings = await withDetected(given, context, detectWorkbook);
     const read = workbookReader({ ...settings, detected: settings !== given }, context.conventions);
-    return planSource(settings, { read }, context);
+    return planSource(settings, { read, checkColumns: (file) => checkWorkbookColumns(file, settings) }, context);
   },
 
   actions: { detect: detectAction(detectWorkbook) },

@@ -13,7 +13,7 @@ import {
   generateSql,
 } from "../../../connectors/databases/tables/table-settings.ts";
 import { tableCaption, tableSettings, writeSettings } from "../../../connectors/databases/tables/table-settings.ts";
-import { openTarget, warnOfMissingTable } from "../../../connectors/databases/tables/target-table.ts";
+import { openTarget } from "../../../connectors/databases/tables/target-table.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
@@ -82,7 +82,6 @@ export default defineStep({
   async plan(given, context) {
     const { existingRows, keyField, cascade } = given;
     const { rowTables, mapped, target, shape } = planLoad(given, context);
-    if (!rowTables) await warnOfMissingTable(target, context);
     const changes = rowTables ? `rows of "${context.name}"` : `rows of table ${target.table}`;
     const how = existingRows === "keep" ? "adds" : "empties";
     const writeOf = (table: string) => tableWrite({ ...given, table }, context, how);

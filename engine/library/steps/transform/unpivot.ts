@@ -8,6 +8,7 @@ import { inPieces } from "../../../compute/rows/pieces.ts";
 import { positions } from "../../../compute/rows/room.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { counted } from "../../../../shared/run-words.ts";
 
 export default defineStep({
   label: "Unpivot",
@@ -27,7 +28,7 @@ export default defineStep({
       )
       .min(1),
   }),
-  caption: ({ columns }) => `${columns.length} columns`,
+  caption: ({ columns }) => counted(columns.length, "column"),
   plan({ keyField, columns: given }, context) {
     const columns = given.map(({ field, key, into }, index) => {
       const position = context.field(field, ["columns", index, "field"]);
