@@ -47,3 +47,26 @@ for (const [kind, types] of Object.entries(columnTypes)) {
     expect(await read("every_type_copy")).toEqual(await read("every_type"));
   });
 }
+
+test("a connection's form comes from its type, which a plugin may add", async ({ designer, page }) => {
+  await designer.open({
+    "samovar.yaml": "samovar: 1\nconnections: { db: { type: notebook, shelf: top } }",
+    "plugins/notebook/package.json": '{ "type": "module", "samovar": 1 }',
+    "plugins/notebook/index.js": `export default ({ builtInDatabase, setting }) => {
+      const { dialect, driver } = builtInDatabase("sqlite");
+      const settings = setting.object({ shelf: setting.text("Shelf") });
+      return { databases: { notebook: { label: "Notebook", settings, dialect, driver: (given) => driver({ ...given, file: ":memory:" }) } } };
+    }`,
+    "copy.transform.yaml": copying,
+  });
+  await designer.step("Read").click();
+  await page.getByRole("button", { name: "Edit db" }).click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog.getByLabel("Shelf")).toHaveValue("top");
+  await dialog.getByRole("button", { name: "Test" }).click();
+  await expect(dialog).toContainText("Connected to SQLite");
+  await dialog.getByLabel("Type").selectOption({ label: "PostgreSQL" });
+  await expect(dialog.getByLabel("Shelf")).toHaveCount(0);
+  await expect(dialog.getByLabel("Host")).toBeVisible();
+  await expect(dialog.getByLabel("Password", { exact: true })).toBeVisible();
+});

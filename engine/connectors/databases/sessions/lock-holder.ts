@@ -10,6 +10,10 @@ import { placeOf, sharedSession } from "./shared-sessions.ts";
 
 const SPARE_SESSION_SECONDS = 5;
 
+/** The milliseconds after which a pooler is taken to have no session to spare. */
+export const spareSessionWait = (connection: string, environment: Environment) =>
+  Math.min(resolveConnection(connection, environment).silenceSeconds ?? Infinity, SPARE_SESSION_SECONDS) * 1000;
+
 const idOf = (name: string) => hash("sha256", name).slice(0, 32);
 
 /**
@@ -87,9 +91,8 @@ export class LockHolder {
       main.wholeLoads.add("its table locks");
       return true;
     }
-    const { silenceSeconds = Infinity } = resolveConnection(this.connection, this.#environment);
     const answer = main.use((database) => database.value(database.dialect.version));
-    this.#hasSpare = (await within(Math.min(silenceSeconds, SPARE_SESSION_SECONDS) * 1000, answer)) !== undefined;
+    this.#hasSpare = (await within(spareSessionWait(this.connection, this.#environment), answer)) !== undefined;
     if (this.#hasSpare) return true;
     this.held.clear();
     await this.rest();

@@ -36,6 +36,11 @@ export class Session implements Output {
     return `the changes to "${this.database.name}"`;
   }
 
+  /** Whether any step has changed something through it. */
+  get hasChanged(): boolean {
+    return this.#hasChanged;
+  }
+
   /** Runs `work` while no other step uses the connection. */
   use<Result>(work: (database: Database) => Promise<Result>): Promise<Result> {
     return this.#enqueue(async () => {

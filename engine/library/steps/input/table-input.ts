@@ -1,6 +1,5 @@
 import { Batch, originRange } from "../../../data/batch.ts";
-import type { Database } from "../../../connectors/databases/connections/database.ts";
-import { dialectOf, openDatabase } from "../../../connectors/databases/connections/connect.ts";
+import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
 import type { Parameter, Sql } from "../../../connectors/databases/drivers/driver.ts";
 import {
   parameterRows,
@@ -10,11 +9,10 @@ import {
   resultSettings,
 } from "../../../connectors/databases/queries/queries.ts";
 import { sqlCaption, withinLimit } from "../../../connectors/databases/queries/queries.ts";
-import { sessionOf } from "../../../connectors/databases/sessions/step-session.ts";
+import { readerOf } from "../../../connectors/databases/sessions/step-session.ts";
 import { BatchStore } from "../../../data/batch-store.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
-import { takePlannedTurns } from "../../../connectors/databases/sessions/turns.ts";
 
 export default defineStep({
   label: "Table input",
@@ -36,11 +34,11 @@ export default defineStep({
 
   async plan(settings, context) {
     const { connection, limit = Infinity } = settings;
-    const { environment, preview, batchRows } = context;
+    const { environment, batchRows } = context;
     const { text, count, parameters, fields, retyped } = await planQuery(settings, context, settings.run === "once");
     const isSource = !context.inputs.main;
     const forEachRow = !isSource && settings.run === "each-row";
-    const { readersBlock: shares, locksWholeFile } = dialectOf(connection, environment);
+    const { locksWholeFile } = dialectOf(connection, environment);
     return {
       readsServer: !locksWholeFile,
       kind: isSource ? "source" : "ordered",
@@ -49,11 +47,7 @@ export default defineStep({
       lacksRetry: true,
       rows: "replaces",
       async open(run) {
-        // What it reads may depend on what the run before this one is still writing.
-        await takePlannedTurns(environment);
-        const session = shares ? await sessionOf(connection, context, run) : undefined;
-        const database: Database =
-          session?.database ?? (await openDatabase(connection, environment, { readOnly: preview, signal: run.signal }));
+        const { database, session } = await readerOf(connection, context, run, isSource && limit === Infinity);
         let origin = run.source() + 1;
 
         async function* batches(statements: Sql[]): AsyncGenerator<Batch> {

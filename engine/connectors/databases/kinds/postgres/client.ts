@@ -68,6 +68,8 @@ function cancel(client: pg.Client): void {
 /** The detail of an error names the key or row at fault. */
 function explained(error: unknown): unknown {
   if (error instanceof pg.DatabaseError && error.detail) error.message += `. ${error.detail}`;
+  if (error instanceof pg.DatabaseError && error.message === "query_wait_timeout")
+    error.message += ". The pooler had no session to spare";
   return error;
 }
 

@@ -113,6 +113,19 @@ describe.runIf(canStart("postgres") && canStart("pgbouncer"))("behind PgBouncer 
     expect(log).toContain("has no second session to spare");
   });
 
+  test("a pool of one session is enough to read a table and replace it", async () => {
+    const { table, connect, count } = await pooled(1);
+    const db = await connect({ silenceSeconds: 0.3 });
+    await db.sql(`INSERT INTO ${table} SELECT generate_series(1, 9)`);
+    const flow = loading([{ table, existingRows: "replace" }]);
+    flow.steps[0] = {
+      name: "Rows",
+      type: "table-input",
+      settings: { connection: "db", sql: `SELECT n FROM ${table} WHERE n > 2` },
+    };
+    expect([(await db.run(flow, { batchRows: 2 })).error, await count()]).toEqual([undefined, 7]);
+  });
+
   test("a silent connection is found out, and its commit confirmed", async () => {
     const { table, port, connect, count } = await pooled(2);
     let chosen;
