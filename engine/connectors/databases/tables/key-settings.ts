@@ -66,7 +66,7 @@ export function keyRemedies(failures: Failure[]): Remedy[] {
     cures: (failure) => failure.code === code,
   });
   return [
-    remedy(NULL_KEY, "Let null match nothing", "are null keys", { nullKeys: "never" }),
+    remedy(NULL_KEY, "Let null match nothing", "lack a key", { nullKeys: "never" }),
     remedy(SIMILAR_KEY, "Take them for the same key", "differ from a key only in case, accents or spaces", {
       similarKeys: "same",
     }),

@@ -132,7 +132,7 @@ function loadByDate(loader: DimensionLoader, worker: RowWorker, run: StepRun, co
 function lateRowRemedies(failures: Failure[]): Remedy[] {
   const cures = ({ code }: Failure) => code === LATE_ROW;
   if (!failures.some(cures)) return [];
-  const message = "are older than the last sight of a version that they contradict";
+  const message = "contradict a version that was seen again later";
   return [{ label: "Let them hold until then", message, settings: { lateRows: "interrupt" }, cures }];
 }
 
