@@ -114,7 +114,7 @@ export function dataAbove(rows: readonly SampleRow[], start: number): SampleRow 
     cells.length > 1 && cells.slice(1).every((cell) => /^ \S+ /.test(cell ?? ""));
   const runs: SampleRow[][] = [];
   let open: SampleRow[] | undefined;
-  for (const row of rows.slice(0, start)) {
+  for (const row of rows.slice(0, start).filter((each) => filledCells(each).length > 0)) {
     const isLone = filledCells(row).length === 1;
     if (isComment(row) || isLabelled(row) || isProse(row)) open = undefined;
     else if (open && (filledCells(open[0]).length === 1) === isLone) open.push(row);
@@ -122,5 +122,14 @@ export function dataAbove(rows: readonly SampleRow[], start: number): SampleRow 
     // In a file with a blank line after every row, blank lines part nothing.
     if (row.beforeGap && !rows[start].beforeGap) open = undefined;
   }
-  return runs.find((run) => mayBeTable(run.map(filledCells)))?.[0];
+  const width = filledCells(rows[start]).length;
+  const isLikeData = (row: SampleRow) => {
+    const cells = filledCells(row);
+    const startsWithNumber = kindOf(cells[0]) === "number" && !/^\s*(19|20)\d\d\s*$/.test(cells[0]);
+    return (
+      startsWithNumber ||
+      (cells.length > 1 && (start === rows.length - 1 || (cells.length === width && !isAllWords(row))))
+    );
+  };
+  return runs.find((run) => mayBeTable(run.map(filledCells)) || (run.length < 2 && isLikeData(run[0])))?.[0];
 }

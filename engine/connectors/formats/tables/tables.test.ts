@@ -117,6 +117,11 @@ describe.each([
     });
   });
 
+  test.each(["7,tea\n\nshop,staff,town\nA,2,Oslo\nB,5,Bonn", "tea,3\n\nshop,staff\nA,2\nB,5"])(
+    "one row of data above a table is no title: %j",
+    async (content) => expect((await read(content)).error.message).toMatch(/(line|row) [13].*table/),
+  );
+
   test("a first row that is like the others is not guessed to be a header", async () => {
     expect(await afterFixes(read, "alice,london\nbob,paris\ncarol,rome")).toEqual({
       message: expect.stringMatching(/1: "alice, london" could be a header or a row of data/),

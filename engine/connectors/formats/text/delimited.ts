@@ -155,7 +155,7 @@ class Cutting {
     for (;;) {
       // Most cells hold no mark, so the next mark is their separator.
       let mark = this.#mark;
-      while (at < limit && marks[mark] < at) mark++;
+      while (marks[mark] < at && marks[mark] < limit) mark++;
       for (
         let next = marks[mark];
         column < width - 1 && next < limit && bytes[next] === plainSeparator;

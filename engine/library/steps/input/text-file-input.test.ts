@@ -190,6 +190,10 @@ describe("values", () => {
     expect((await read('x,y\na\\,b\\\\,"\\"C:\\temp"\n', { escape: "\\" })).rows).toEqual([["a,b\\", '"C:\\temp']]);
   });
 
+  test("a short last row may end in a separator", async () => {
+    expect((await read('a,b,c,d\n1,2,3,4\n"q",', { shortRows: "fill" })).rows[1]).toEqual(["q", null, null, null]);
+  });
+
   test("quoted empty text is not null", async () => {
     expect((await read('7;"";;x', { header: false })).rows).toEqual([[7, "", null, "x"]]);
   });
