@@ -79,6 +79,7 @@ export const timed = {
   pivot: plain({
     by: ["country"],
     keyField: "status",
+    otherKeys: "ignore",
     columns: ["shipped", "pending"].map((key) => ({ name: key, key, field: "quantity", function: "sum" })),
   }),
   abort: plain((allowedRows) => ({ allowedRows })),
