@@ -74,8 +74,10 @@ export function textReader(settings: ReadSettings, encoding: Encoding, batchRows
   return {
     allText: true,
     async checkColumns(file) {
-      for await (const content of openContents(file, settings.compression))
-        return void (await openText(content, settings, encoding));
+      for await (const content of openContents(file, settings.compression)) {
+        await openText(content, settings, encoding);
+        return;
+      }
     },
     async *read(file, run) {
       for await (const content of openContents(file, settings.compression)) {
