@@ -16,7 +16,8 @@ export type { PlanContext, Runner, StepDefinition, StepPlan, StepRun } from "../
 export { defineStep } from "../../sdk/step.ts";
 export type { DatabaseDefinition } from "../../connectors/databases/drivers/definition.ts";
 export { defineDatabase } from "../../connectors/databases/drivers/definition.ts";
-export type { Dialect, Driver, DriverContext, Sql } from "../../connectors/databases/drivers/driver.ts";
+export type { Dialect } from "../../connectors/databases/drivers/dialect.ts";
+export type { Driver, DriverContext, Sql } from "../../connectors/databases/drivers/driver.ts";
 export { RowCollector } from "../../connectors/databases/drivers/raw-rows.ts";
 export { serverSettings } from "../../connectors/databases/drivers/server-settings.ts";
 export { asScript } from "../../connectors/databases/drivers/sql-text.ts";

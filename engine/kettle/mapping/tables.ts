@@ -1,4 +1,4 @@
-import type { Comparison } from "../../connectors/databases/tables/key-settings.ts";
+import type { Comparison } from "../../connectors/databases/keys/key-settings.ts";
 import { qualified } from "../../connectors/databases/drivers/sql-text.ts";
 import type { MappingContext } from "./mapping.ts";
 import { numberOrVariable } from "./values.ts";

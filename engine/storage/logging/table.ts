@@ -11,7 +11,7 @@ import type { TableColumn, TableDescription } from "../../connectors/databases/c
 import { columnNamed, describeTable } from "../../connectors/databases/connections/catalog.ts";
 import type { Database } from "../../connectors/databases/connections/database.ts";
 import { withDatabase } from "../../connectors/databases/connections/connect.ts";
-import { inParts } from "../../connectors/databases/connections/database.ts";
+import { inParts } from "../../connectors/databases/connections/round-trips.ts";
 import type { Parameter } from "../../connectors/databases/drivers/driver.ts";
 import { tableSql } from "../../connectors/databases/tables/table-sql.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";

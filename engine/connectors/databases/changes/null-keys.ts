@@ -1,8 +1,8 @@
 import type { Failure } from "../../../../shared/run.ts";
 import type { Column } from "../../../data/column.ts";
 import { hasNull } from "../../../data/column.ts";
-import { NULL_KEY } from "../tables/key-settings.ts";
-import type { TableKeys } from "../tables/table-keys.ts";
+import { NULL_KEY } from "../keys/key-settings.ts";
+import type { TableKeys } from "../keys/table-keys.ts";
 
 const ADVICE = 'Set "A null in a key"';
 

@@ -8,7 +8,7 @@ import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
-import { insertReturning } from "../tables/inserts.ts";
+import { insertReturning } from "../loading/inserts.ts";
 import { objectName } from "../drivers/sql-text.ts";
 
 export const surrogateKeySettings = {

@@ -2,11 +2,11 @@ import type { Column } from "../../../data/column.ts";
 import type { TableColumn } from "../connections/catalog.ts";
 import { RefusedError } from "../connections/database-error.ts";
 import type { Database } from "../connections/database.ts";
-import { inParts } from "../connections/database.ts";
+import { inParts } from "../connections/round-trips.ts";
 import type { Sql } from "../drivers/driver.ts";
-import { parametersOf } from "../tables/mapping.ts";
+import { parametersOf } from "../values/mapping.ts";
 import type { Session } from "../sessions/session.ts";
-import type { KeyGroup, TableKeys } from "../tables/table-keys.ts";
+import type { KeyGroup, TableKeys } from "../keys/table-keys.ts";
 
 /** From this many rows, loading them into a temporary table and joining beats a statement each. */
 const STAGED_FROM = 150;

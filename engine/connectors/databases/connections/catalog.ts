@@ -1,7 +1,7 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { findField, isTemporal } from "../../../../shared/fields.ts";
 import type { Database } from "./database.ts";
-import type { ColumnType } from "../drivers/driver.ts";
+import type { ColumnType } from "../drivers/dialect.ts";
 import { isMilliseconds } from "./results.ts";
 import { joinName, nameParts, objectName } from "../drivers/sql-text.ts";
 

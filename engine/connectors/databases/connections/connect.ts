@@ -7,7 +7,8 @@ import type { ResolvedConnection } from "./connection-settings.ts";
 import { definitionOf, resolveConnection, WAIT_SECONDS } from "./connection-settings.ts";
 import { Database } from "./database.ts";
 import type { DatabaseDefinition } from "../drivers/definition.ts";
-import type { Dialect, DriverContext } from "../drivers/driver.ts";
+import type { Dialect } from "../drivers/dialect.ts";
+import type { DriverContext } from "../drivers/driver.ts";
 import { readPassword } from "./keychain.ts";
 import { SILENCE_SECONDS } from "../drivers/server-settings.ts";
 import { fileWaiter } from "./file-wait.ts";
@@ -71,7 +72,7 @@ async function connect(
   environment: Environment,
   options: OpenOptions,
 ): Promise<Database> {
-  const { readOnly = false, mayBeMissing = false, accounted } = options;
+  const { readOnly = false, mayBeMissing = false } = options;
   const { conventions, run: scope } = environment;
   const { definition } = definitionOf(name, environment, options.connection);
   const { waitSeconds = WAIT_SECONDS, silenceSeconds = SILENCE_SECONDS } = settings;
@@ -88,7 +89,6 @@ async function connect(
   const driver = await openDriver();
   const database = new Database(name, definition.dialect, driver, conventions, {
     file: fileOf(settings),
-    scope: accounted ? scope : undefined,
     signal,
     onClose() {
       closed.abort();
@@ -121,6 +121,7 @@ export async function openDatabase(name: string, environment: Environment, optio
     }
     if (settings.initialSql) await database.runScript(settings.initialSql);
     if (options.readOnly) await database.beginReadOnly();
+    if (options.accounted) database.scope = environment.run;
     return database;
   } catch (error) {
     await database?.close();

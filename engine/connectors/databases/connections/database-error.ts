@@ -1,7 +1,7 @@
 import type { Failure } from "../../../../shared/run.ts";
 import { errorCode, messageOf } from "../../../base/errors.ts";
-import type { Refusal } from "../drivers/driver.ts";
-import { refusals } from "../drivers/driver.ts";
+import type { Refusal } from "../drivers/dialect.ts";
+import { refusals } from "../drivers/dialect.ts";
 
 /** The database refused a statement for the values in it. */
 export class RefusedError extends Error {

@@ -4,7 +4,8 @@ import { errorCode } from "../../../base/errors.ts";
 import { LONGEST_TIMER, within } from "../../../base/system/wait.ts";
 import type { Driver } from "../drivers/driver.ts";
 import { LostError } from "./database-error.ts";
-import type { Database, Guard } from "./database.ts";
+import type { Guard } from "./live-connection.ts";
+import type { Database } from "./database.ts";
 import type { OpenConnection } from "./open-connections.ts";
 import { ownLockAdvice, relativesOf } from "./open-connections.ts";
 
@@ -45,6 +46,7 @@ interface Call {
   since: number;
   traffic?: number;
   findings: Finding[];
+  isGivenUp?: boolean;
 }
 
 /**
@@ -85,8 +87,8 @@ export class ServerGuard implements Guard {
         <Value>(how: (value: Value) => void) =>
         (value: Value) => {
           // Once the call has been given up, its own error would only hide the reason.
-          if (this.#call !== call) return;
-          this.#stopChecking();
+          if (call.isGivenUp) return;
+          if (this.#call === call) this.#stopChecking();
           how(value);
         };
       work.then(settle(resolve), settle(fail));
@@ -160,6 +162,7 @@ export class ServerGuard implements Guard {
 
   async #giveUp(call: Call, finding: Finding): Promise<void> {
     const { name } = this.#options.database;
+    call.isGivenUp = true;
     this.#stopChecking();
     // Its session would keep its locks until the server noticed, which may take hours.
     if (finding !== "unreachable") await this.#onSecond((second) => this.#endSession(second));

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { SqlHighlighting } from "../../../../shared/connection.ts";
-import type { Dialect, Driver, DriverContext } from "./driver.ts";
+import type { Dialect } from "./dialect.ts";
+import type { Driver, DriverContext } from "./driver.ts";
 
 /** Everything about a type of database. Its file is `kinds/TYPE/database.ts`, and exports it as the default. */
 export interface DatabaseDefinition<Schema extends z.ZodObject = z.ZodObject> {

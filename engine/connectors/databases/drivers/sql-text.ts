@@ -1,5 +1,6 @@
 import { isNonFinite } from "../../../data/non-finite.ts";
-import type { Dialect, Parameter, Sql, Syntax } from "./driver.ts";
+import type { Dialect, Syntax } from "./dialect.ts";
+import type { Parameter, Sql } from "./driver.ts";
 
 /** What all databases quote and comment with. Each adds its own ways. */
 export const standardQuoting = String.raw`'[^']*'|"[^"]*"|--[^\n]*|/\*[^]*?\*/`;

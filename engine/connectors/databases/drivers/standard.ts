@@ -2,7 +2,7 @@ import type { Field, FieldType } from "../../../../shared/fields.ts";
 import { decimalToText } from "../../../data/exact.ts";
 import { toJson } from "../../../data/json.ts";
 import type { Value } from "../../../data/value.ts";
-import type { CallSignature, ColumnType } from "./driver.ts";
+import type { CallSignature, ColumnType } from "./dialect.ts";
 
 /** A number with all its digits, or a time as SQL spells it, an instant in UTC with no offset. */
 export function plainText(value: NonNullable<Value>, type: FieldType): string {

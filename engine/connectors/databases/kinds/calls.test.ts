@@ -6,7 +6,7 @@ import { defaultConventions, emptyFlow } from "../../../../shared/flow.ts";
 import { describeTable } from "../connections/catalog.ts";
 import { Database } from "../connections/database.ts";
 import { builtInDatabase } from "./index.ts";
-import { TableKeys } from "../tables/table-keys.ts";
+import { TableKeys } from "../keys/table-keys.ts";
 import { createIndexSql } from "../tables/table-sql.ts";
 import { columnOf } from "../../../data/column.ts";
 import { runTestFlow } from "../../../testing/run.ts";

@@ -10,7 +10,7 @@ import { checkSql } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { dialectOf, withDatabase } from "../connections/connect.ts";
 import type { Parameter } from "../drivers/driver.ts";
-import { outgoing, parametersOf } from "../tables/mapping.ts";
+import { outgoing, parametersOf } from "../values/mapping.ts";
 import { cutAtParameters, isProcedureCall, splitScript, trimStatement } from "../drivers/sql-text.ts";
 
 /** What the steps that run the user's own SQL have in common. */

@@ -8,7 +8,7 @@ import { columnNamed, demandTable } from "../connections/catalog.ts";
 import { fieldOfColumn } from "../connections/database.ts";
 import type { Database } from "../connections/database.ts";
 import { clockSpellings } from "../connections/results.ts";
-import { storedType } from "../tables/fit.ts";
+import { storedType } from "../values/fit.ts";
 import { askDatabase } from "./queries.ts";
 
 /** Columns that a lookup adds to its rows. */

@@ -6,7 +6,8 @@ import { SettingError } from "../../../base/errors.ts";
 import type { Awaitable, PlanContext } from "../../../sdk/step.ts";
 import { readBytes } from "../../file-systems/file-systems.ts";
 import { describeFile } from "../../files/list-files.ts";
-import type { Dialect, Sql } from "../drivers/driver.ts";
+import type { Dialect } from "../drivers/dialect.ts";
+import type { Sql } from "../drivers/driver.ts";
 import { parameterFields, parameterRows } from "./queries.ts";
 import { cutAtParameters, splitScript, trimStatement } from "../drivers/sql-text.ts";
 

@@ -3,7 +3,7 @@ import { within } from "../../../base/system/wait.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import { resolveConnection } from "../connections/connection-settings.ts";
 import { dialectOf, fileOf } from "../connections/connect.ts";
-import type { Dialect } from "../drivers/driver.ts";
+import type { Dialect } from "../drivers/dialect.ts";
 import type { NamedLocks } from "../drivers/session-dialect.ts";
 import type { Session } from "./session.ts";
 import { placeOf, sharedSession } from "./shared-sessions.ts";

@@ -120,7 +120,7 @@ export class Session implements Output {
   /** Notes that the transaction holds rows which another run of the flow would insert again. */
   noteInserts(permanent: boolean): void {
     this.#hasInserts = true;
-    const { scope } = this.database.options;
+    const { scope } = this.database;
     if (permanent && scope) scope.keptInserts = true;
   }
 
@@ -146,8 +146,7 @@ export class Session implements Output {
   }
 
   async #commit(): Promise<void> {
-    const { name, options } = this.database;
-    const { scope } = options;
+    const { name, scope } = this.database;
     try {
       await this.database.commit();
     } catch (error) {

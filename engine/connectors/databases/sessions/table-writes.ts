@@ -1,6 +1,6 @@
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import type { TableWrite } from "../../../sdk/environment/run-scope.ts";
-import type { Syntax } from "../drivers/driver.ts";
+import type { Syntax } from "../drivers/dialect.ts";
 import { masked, nameParts } from "../drivers/sql-text.ts";
 
 interface WriterSettings {

@@ -193,11 +193,11 @@ test("a Samovar that a job starts as a program has the job's turn", async () => 
 test("SQLite: a run waits for another program's lock, without stopping the thread", async () => {
   const db = await withTables("sqlite");
   const { seen, log } = watching();
-  let running;
-  await db.connected(async (database) => {
+  const { running } = await db.connected(async (database) => {
     await database.execute("BEGIN EXCLUSIVE");
-    running = db.run(loading([{ table: db.table }]), { log });
+    const running = db.run(loading([{ table: db.table }]), { log });
     expect(await seen).toContain("locked by another program");
+    return { running };
   });
   expect([(await running).error, await db.count()]).toEqual([undefined, 4]);
 });

@@ -3,8 +3,8 @@ import type { Failure } from "../../../../shared/run.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ActionResult, PlanContext, Remedy } from "../../../sdk/step.ts";
 import { withDatabase } from "../connections/connect.ts";
-import { TOO_LONG, TOO_PRECISE } from "./fit-checks.ts";
-import type { Mapped } from "./mapping.ts";
+import { TOO_LONG, TOO_PRECISE } from "../values/fit-checks.ts";
+import type { Mapped } from "../values/mapping.ts";
 import type { TableShape } from "./table-sql.ts";
 import { tableSql } from "./table-sql.ts";
 

@@ -5,7 +5,7 @@ import { valueConverter } from "../../../data/convert.ts";
 import type { Reject } from "../../../data/value.ts";
 import { demandTable } from "../../../connectors/databases/connections/catalog.ts";
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
-import { keysSetting, planKeys } from "../../../connectors/databases/tables/key-settings.ts";
+import { keysSetting, planKeys } from "../../../connectors/databases/keys/key-settings.ts";
 import { takeRows } from "../../../connectors/formats/text/load-text.ts";
 import type { Answers } from "../../../connectors/databases/queries/lookup-cache.ts";
 import { LookupCache } from "../../../connectors/databases/queries/lookup-cache.ts";
@@ -15,7 +15,7 @@ import {
   returnedFields,
   returnedValue,
 } from "../../../connectors/databases/queries/returned-values.ts";
-import { TableKeys } from "../../../connectors/databases/tables/table-keys.ts";
+import { TableKeys } from "../../../connectors/databases/keys/table-keys.ts";
 import { tableCaption, tableSettings } from "../../../connectors/databases/tables/table-settings.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";

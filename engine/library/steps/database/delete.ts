@@ -1,5 +1,5 @@
 import { changeRemedies, planChanges } from "../../../connectors/databases/changes/change-step.ts";
-import { keysSetting, matchSettings } from "../../../connectors/databases/tables/key-settings.ts";
+import { keysSetting, matchSettings } from "../../../connectors/databases/keys/key-settings.ts";
 import { commitRowsSetting, tableCaption, tableSettings } from "../../../connectors/databases/tables/table-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";

@@ -4,7 +4,7 @@ import type { OrderedRows } from "../../../compute/rows/history-order.ts";
 import { HistoryOrder } from "../../../compute/rows/history-order.ts";
 import { lastColumn, roomOf } from "../../../compute/rows/room.ts";
 import { DimensionLoader, LATE_ROW, planLoading } from "../../../connectors/databases/changes/dimension-loader.ts";
-import { keyRemedies } from "../../../connectors/databases/tables/key-settings.ts";
+import { keyRemedies } from "../../../connectors/databases/keys/key-settings.ts";
 import { takeRows } from "../../../connectors/formats/text/load-text.ts";
 import { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
@@ -20,7 +20,7 @@ import {
 } from "../../../connectors/databases/changes/dimension-settings.ts";
 import { planNaturalKeys, timesOf } from "../../../connectors/databases/changes/dimension-settings.ts";
 import { DimensionTable } from "../../../connectors/databases/changes/dimension-table.ts";
-import { MOST_KEYS } from "../../../connectors/databases/tables/matching.ts";
+import { MOST_KEYS } from "../../../connectors/databases/keys/matching.ts";
 import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import { returnedColumns, returnedFields } from "../../../connectors/databases/queries/returned-values.ts";
 import { checkKeySettings } from "../../../connectors/databases/changes/surrogate-keys.ts";

@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
-import { keyRemedies, similarKeysSetting } from "../../../connectors/databases/tables/key-settings.ts";
-import { KeySpellings } from "../../../connectors/databases/tables/key-spellings.ts";
-import { bindAsStored } from "../../../connectors/databases/tables/stored-values.ts";
+import { keyRemedies, similarKeysSetting } from "../../../connectors/databases/keys/key-settings.ts";
+import { KeySpellings } from "../../../connectors/databases/keys/key-spellings.ts";
+import { bindAsStored } from "../../../connectors/databases/values/stored-values.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { columnOf, constantColumn } from "../../../data/column.ts";
 import { columnNamed } from "../../../connectors/databases/connections/catalog.ts";
@@ -12,21 +12,16 @@ import {
   planNaturalKeys,
   startOfRun,
 } from "../../../connectors/databases/changes/dimension-settings.ts";
-import { javaHashes } from "../../../connectors/databases/tables/java-hash.ts";
-import { fieldsAsColumns, mapFields, outgoing } from "../../../connectors/databases/tables/mapping.ts";
-import {
-  findMatches,
-  firstWithSameKey,
-  matchedValue,
-  MOST_KEYS,
-} from "../../../connectors/databases/tables/matching.ts";
+import { javaHashes } from "../../../connectors/databases/values/java-hash.ts";
+import { fieldsAsColumns, mapFields, outgoing } from "../../../connectors/databases/values/mapping.ts";
+import { findMatches, firstWithSameKey, matchedValue, MOST_KEYS } from "../../../connectors/databases/keys/matching.ts";
 import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import {
   checkKeySettings,
   insertWithKeys,
   surrogateKeySettings,
 } from "../../../connectors/databases/changes/surrogate-keys.ts";
-import { TableKeys } from "../../../connectors/databases/tables/table-keys.ts";
+import { TableKeys } from "../../../connectors/databases/keys/table-keys.ts";
 import {
   createTableSetting,
   fitRemedies,

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { asText } from "../../../data/column.ts";
 import { changeRemedies, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
 import type { Intent } from "../../../connectors/databases/changes/changes.ts";
-import { keysSetting, matchSettings } from "../../../connectors/databases/tables/key-settings.ts";
+import { keysSetting, matchSettings } from "../../../connectors/databases/keys/key-settings.ts";
 import { sqlAction, tableCaption, tableSettings } from "../../../connectors/databases/tables/table-settings.ts";
 import { updatedColumnsSetting, writeSettings } from "../../../connectors/databases/tables/table-settings.ts";
 import { SettingError } from "../../../base/errors.ts";

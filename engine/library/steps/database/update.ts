@@ -1,5 +1,5 @@
 import { changeRemedies, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
-import { keysSetting, matchSettings } from "../../../connectors/databases/tables/key-settings.ts";
+import { keysSetting, matchSettings } from "../../../connectors/databases/keys/key-settings.ts";
 import { columnsSetting, sqlAction, tableCaption } from "../../../connectors/databases/tables/table-settings.ts";
 import {
   tableSettings,

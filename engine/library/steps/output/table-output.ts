@@ -2,10 +2,10 @@ import type { z } from "zod";
 import type { Batch } from "../../../data/batch.ts";
 import type { Reject } from "../../../data/value.ts";
 import { describeTable } from "../../../connectors/databases/connections/catalog.ts";
-import { bind, fieldsAsColumns, mapFields } from "../../../connectors/databases/tables/mapping.ts";
+import { bind, fieldsAsColumns, mapFields } from "../../../connectors/databases/values/mapping.ts";
 import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
-import { loadingByGroup, planRowTables, rowTableSettings } from "../../../connectors/databases/queries/row-tables.ts";
-import { TableLoader } from "../../../connectors/databases/tables/table-loader.ts";
+import { loadingByGroup, planRowTables, rowTableSettings } from "../../../connectors/databases/loading/row-tables.ts";
+import { TableLoader } from "../../../connectors/databases/loading/table-loader.ts";
 import {
   columnsSetting,
   createTableSetting,

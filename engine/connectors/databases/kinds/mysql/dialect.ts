@@ -1,5 +1,5 @@
 import type { Field, FieldType } from "../../../../../shared/fields.ts";
-import type { AskCatalog, ColumnType, Dialect, Refusal } from "../../drivers/driver.ts";
+import type { AskCatalog, ColumnType, Dialect, Refusal } from "../../drivers/dialect.ts";
 import { singleQuoted } from "../../drivers/sql-text.ts";
 import {
   addColumn,

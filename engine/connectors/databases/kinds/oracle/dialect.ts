@@ -1,6 +1,6 @@
 import type { Field, FieldType } from "../../../../../shared/fields.ts";
 import type { Value } from "../../../../data/value.ts";
-import type { ColumnType, Dialect, Refusal } from "../../drivers/driver.ts";
+import type { ColumnType, Dialect, Refusal } from "../../drivers/dialect.ts";
 import { doubleQuoted, singleQuoted, standardQuoting } from "../../drivers/sql-text.ts";
 import {
   callArguments,

@@ -18,7 +18,9 @@ export const oracleSessions: SessionDialect = {
   locks: ({ value }) => ({
     take: async (name, shared) =>
       (await value(`SELECT ${request(name, shared ? SHARED : EXCLUSIVE)} FROM dual`)) === "0",
-    release: async (name) => void (await value(`SELECT ${release(name)} FROM dual`)),
+    async release(name) {
+      await value(`SELECT ${release(name)} FROM dual`);
+    },
     isHeld: async (name) =>
       (await value(`SELECT CASE ${request(name, SHARED)} WHEN 0 THEN ${release(name)} ELSE 1 END FROM dual`)) === "1",
   }),

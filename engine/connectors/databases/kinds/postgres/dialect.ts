@@ -2,7 +2,7 @@ import type { Field, FieldType } from "../../../../../shared/fields.ts";
 import { isNumeric } from "../../../../../shared/fields.ts";
 import { errorCode } from "../../../../base/errors.ts";
 import { isNonFinite } from "../../../../data/non-finite.ts";
-import type { ColumnType, Dialect, Refusal } from "../../drivers/driver.ts";
+import type { ColumnType, Dialect, Refusal } from "../../drivers/dialect.ts";
 import { doubleQuoted, nestedComment, singleQuoted, standardQuoting } from "../../drivers/sql-text.ts";
 import {
   addColumn,

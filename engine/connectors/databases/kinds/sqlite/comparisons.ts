@@ -2,7 +2,7 @@ import { isTemporal } from "../../../../../shared/fields.ts";
 import type { Exact } from "../../../../data/exact.ts";
 import { compareExact, decimalFromText } from "../../../../data/exact.ts";
 import { isNonFinite } from "../../../../data/non-finite.ts";
-import type { Comparing, Dialect } from "../../drivers/driver.ts";
+import type { Comparing, Dialect } from "../../drivers/dialect.ts";
 
 /** SQLite has no types for decimals and times. It would compare their spellings, and put any text after any number. */
 

@@ -1,7 +1,7 @@
 import type { FieldType } from "../../../../../shared/fields.ts";
 import { errorCode } from "../../../../base/errors.ts";
 import { isNonFinite } from "../../../../data/non-finite.ts";
-import type { Dialect, Refusal } from "../../drivers/driver.ts";
+import type { Dialect, Refusal } from "../../drivers/dialect.ts";
 import { doubleQuoted, singleQuoted, standardQuoting } from "../../drivers/sql-text.ts";
 import {
   addColumn,

@@ -1,4 +1,4 @@
-import type { AskCatalog } from "../../drivers/driver.ts";
+import type { AskCatalog } from "../../drivers/dialect.ts";
 import { doubleQuoted, nameParts } from "../../drivers/sql-text.ts";
 
 const NAME = String.raw`"(?:[^"]|"")+"|[\p{L}_][\p{L}\d_$]*`;

@@ -1,5 +1,5 @@
 import type { Field, FieldType } from "../../../../../shared/fields.ts";
-import type { ColumnType, Dialect, Refusal } from "../../drivers/driver.ts";
+import type { ColumnType, Dialect, Refusal } from "../../drivers/dialect.ts";
 import { nestedComment, singleQuoted, standardQuoting } from "../../drivers/sql-text.ts";
 import {
   addColumn,

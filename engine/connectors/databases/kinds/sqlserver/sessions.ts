@@ -13,7 +13,9 @@ export const sqlserverSessions: SessionDialect = {
       const mode = shared ? "Shared" : "Exclusive";
       return (await value(returned(`sp_getapplock ${resource(name)}, '${mode}', 'Session', 0`))) === "1";
     },
-    release: async (name) => void (await value(returned(`sp_releaseapplock ${resource(name)}, 'Session'`))),
+    async release(name) {
+      await value(returned(`sp_releaseapplock ${resource(name)}, 'Session'`));
+    },
     isHeld: async (name) =>
       (await value(`SELECT CAST(APPLOCK_TEST('public', ${resource(name)}, 'Shared', 'Session') AS varchar(6))`)) ===
       "0",

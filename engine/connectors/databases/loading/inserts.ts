@@ -1,7 +1,7 @@
 import type { Column } from "../../../data/column.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
-import { parametersOf } from "./mapping.ts";
+import { parametersOf } from "../values/mapping.ts";
 import { columnList } from "../drivers/sql-text.ts";
 
 export function generatedColumn(table: TableDescription): TableColumn {

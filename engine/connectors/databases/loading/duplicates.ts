@@ -3,11 +3,11 @@ import type { Column } from "../../../data/column.ts";
 import type { TableDescription } from "../connections/catalog.ts";
 import { listUniqueKeys } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
-import { refusals } from "../drivers/driver.ts";
-import type { Binding } from "./mapping.ts";
-import { findMatches, firstWithSameKey, MOST_KEYS } from "./matching.ts";
+import { refusals } from "../drivers/dialect.ts";
+import type { Binding } from "../values/mapping.ts";
+import { findMatches, firstWithSameKey, MOST_KEYS } from "../keys/matching.ts";
 import type { Session } from "../sessions/session.ts";
-import { TableKeys } from "./table-keys.ts";
+import { TableKeys } from "../keys/table-keys.ts";
 
 const NOTHING = { columns: [], fields: [], firstTwo: true };
 

@@ -8,7 +8,7 @@ import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import { joinName, nameParts, qualified } from "../drivers/sql-text.ts";
-import type { Loaded, Loading, TableLoader } from "../tables/table-loader.ts";
+import type { Loaded, Loading, TableLoader } from "./table-loader.ts";
 
 /** Rows that each say which table they go to. */
 

@@ -8,7 +8,7 @@ import { compareKeys, keysOf } from "../../../data/keys.ts";
 import type { Value } from "../../../data/value.ts";
 import type { TableColumn } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
-import { inParts, lengthOfAll } from "../connections/database.ts";
+import { inParts, lengthOfAll } from "../connections/round-trips.ts";
 import { takeRows } from "../../formats/text/load-text.ts";
 import type { KeyGroup, TableKeys } from "./table-keys.ts";
 

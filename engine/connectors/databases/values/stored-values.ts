@@ -7,7 +7,7 @@ import { clockOf, DAY, shiftTime } from "../../../data/time.ts";
 import type { Value } from "../../../data/value.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
-import { inParts, lengthOfAll } from "../connections/database.ts";
+import { inParts, lengthOfAll } from "../connections/round-trips.ts";
 import { shortestSingle } from "../drivers/standard.ts";
 import type { Binding, Mapped } from "./mapping.ts";
 import { bind } from "./mapping.ts";

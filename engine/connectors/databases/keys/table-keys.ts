@@ -12,15 +12,16 @@ import { columnNamed, listIndexes } from "../connections/catalog.ts";
 import { RefusedError } from "../connections/database-error.ts";
 import type { Database } from "../connections/database.ts";
 import { plainText } from "../drivers/standard.ts";
-import type { Parameter, Refusal } from "../drivers/driver.ts";
-import { TOO_LONG } from "./fit-checks.ts";
-import { asMilliseconds, conversion, storedType } from "./fit.ts";
+import type { Refusal } from "../drivers/dialect.ts";
+import type { Parameter } from "../drivers/driver.ts";
+import { TOO_LONG } from "../values/fit-checks.ts";
+import { asMilliseconds, conversion, storedType } from "../values/fit.ts";
 import type { Comparison, PlannedKey } from "./key-settings.ts";
 import { isEquality } from "./key-settings.ts";
-import { outgoing, parametersOf } from "./mapping.ts";
+import { outgoing, parametersOf } from "../values/mapping.ts";
 import type { Session } from "../sessions/session.ts";
-import { asWidenedSingles, bindAsStored } from "./stored-values.ts";
-import { createIndexSql } from "./table-sql.ts";
+import { asWidenedSingles, bindAsStored } from "../values/stored-values.ts";
+import { createIndexSql } from "../tables/table-sql.ts";
 
 /** One value that a column is compared with. */
 export interface Operand {

@@ -7,7 +7,7 @@ import type { Database } from "../connections/database.ts";
 import { Duplicates } from "./duplicates.ts";
 import { insertReturning } from "./inserts.ts";
 import { takeRows } from "../../formats/text/load-text.ts";
-import type { Binding } from "./mapping.ts";
+import type { Binding } from "../values/mapping.ts";
 import type { Done } from "../sessions/row-worker.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Load } from "../../formats/text/load-text.ts";

@@ -1,0 +1,217 @@
+import { messageOf } from "../../../base/errors.ts";
+import { isLost, LostError, RefusedError, UnknownCommitError } from "./database-error.ts";
+import type { Dialect } from "../drivers/dialect.ts";
+import type { Driver, Sql } from "../drivers/driver.ts";
+import { splitScript } from "../drivers/sql-text.ts";
+import type { RunScope } from "../../../sdk/environment/run-scope.ts";
+import type { NamedLocks } from "../drivers/session-dialect.ts";
+import { within } from "../../../base/system/wait.ts";
+
+/** Looks after a connection from outside it. */
+export interface Guard {
+  /** Called once, before any other statement. */
+  identify(): Promise<void>;
+  /** Settles as the call does, or fails once it is certain that no answer will come. */
+  during<Result>(call: Promise<Result>): Promise<Result>;
+  /** Asks the server whether a transaction was committed. Undefined if that cannot be found out. */
+  wasCommitted(id: string): Promise<boolean | undefined>;
+  close(): void;
+}
+
+export interface ConnectionOptions {
+  /** Its file, with links resolved. */
+  file?: string;
+  /** What closes the connection when it is aborted. */
+  signal?: AbortSignal;
+  onClose?(): void;
+}
+
+const CLOSE_MILLISECONDS = 2000;
+
+const isCommit = ({ text }: Sql) => /^\s*(COMMIT|END)\b/i.test(text);
+
+/** A driver's connection, with its transaction, its loss and its end. `Database` adds queries and loads. */
+export abstract class LiveConnection {
+  readonly name: string;
+  readonly dialect: Dialect;
+  readonly options: ConnectionOptions;
+  guard: Guard | undefined;
+  /** The run that answers for its changes. */
+  scope: RunScope | undefined;
+  protected readonly driver: Driver;
+  #busy = 0;
+  #inTransaction = false;
+  #readOnly = false;
+  #lost: LostError | undefined;
+  #committing: Promise<unknown> | undefined;
+  #locks: NamedLocks | undefined;
+  #closing: Promise<void> | undefined;
+  #owed = "";
+
+  constructor(name: string, dialect: Dialect, driver: Driver, options: ConnectionOptions = {}) {
+    this.name = name;
+    this.dialect = dialect;
+    this.driver = driver;
+    this.options = options;
+  }
+
+  get isClosed(): boolean {
+    return this.#closing !== undefined;
+  }
+
+  get inTransaction(): boolean {
+    return this.#inTransaction;
+  }
+
+  /** It has a transaction that may hold changes. */
+  get isWriting(): boolean {
+    return this.#inTransaction && !this.#readOnly;
+  }
+
+  /** It waits for an answer from the server. */
+  get isBusy(): boolean {
+    return this.#busy > 0;
+  }
+
+  get pooled(): boolean {
+    return this.driver.pooled ?? false;
+  }
+
+  /** Undefined where the database has none. */
+  get locks(): NamedLocks | undefined {
+    const connection = { value: (query: string) => this.value(query), pooled: this.pooled };
+    return (this.#locks ??= this.dialect.sessions?.locks?.(connection));
+  }
+
+  /** The one value of a query, as text. */
+  abstract value(text: string): Promise<string>;
+
+  /** Runs a statement that cannot be refused. Where it can, it waits to share the next load's or commit's round trip. */
+  async executeSoon(text: string): Promise<void> {
+    if (this.dialect.loadStyle) this.#owed += `${text};`;
+    else await this.send([{ text }]);
+  }
+
+  /** Begins a transaction, unless one is open. */
+  async begin(): Promise<void> {
+    if (this.#inTransaction) return;
+    const text = this.dialect.transactions.begin;
+    if (this.dialect.loadStyle) await this.executeSoon(text);
+    else await this.call(() => this.driver.execute([{ text }]));
+    this.#inTransaction = true;
+  }
+
+  /** Nothing can be changed from here on. */
+  async beginReadOnly(): Promise<void> {
+    const { transactions, syntax } = this.dialect;
+    for (const text of splitScript(transactions.readOnly ?? "", syntax)) await this.send([{ text }]);
+    this.#readOnly = this.#inTransaction = true;
+  }
+
+  /** Throws `UnknownCommitError` if the answer is lost and the server cannot say what happened. */
+  async commit(): Promise<void> {
+    if (!this.#inTransaction || this.#readOnly) return;
+    const committing = this.#commit();
+    this.#committing = committing.catch(() => {});
+    await committing.finally(() => (this.#committing = undefined));
+    this.#inTransaction = false;
+  }
+
+  /** Undoes a transaction behind a pooler, which then has its session back. */
+  async rollback(): Promise<void> {
+    if (this.#inTransaction) await this.send([{ text: `${this.takeOwed()}ROLLBACK` }]);
+    this.#inTransaction = false;
+  }
+
+  /** Ends a statement that is under way, and undoes whatever is not committed. A commit is waited for. */
+  close(): Promise<void> {
+    if (this.#committing) return this.#committing.then(() => this.#close(false));
+    return this.#close(this.#busy > 0);
+  }
+
+  /** Runs the statements of one round trip. Outside a transaction, any of them may commit: a SELECT can call a function. */
+  protected async send(statements: Sql[]): Promise<number[]> {
+    const wasOpen = !this.#lost && !this.#closing;
+    try {
+      return await this.call(() => this.driver.execute(statements));
+    } catch (error) {
+      const commits = !this.#inTransaction || statements.some(isCommit);
+      if (!this.scope || !wasOpen || !commits || !this.#isUnanswered(error)) throw error;
+      throw this.#unknown(error, "a statement that commits by itself", "it was carried out");
+    }
+  }
+
+  /** Leaves a query before its end. */
+  protected async abandon(results: AsyncIterator<unknown>): Promise<void> {
+    if (this.#closing) return;
+    await this.call(async () => results.return?.());
+    if (!this.driver.stopsQueries) await this.#close(true);
+  }
+
+  protected takeOwed(): string {
+    const owed = this.#owed;
+    this.#owed = "";
+    return owed;
+  }
+
+  protected async call<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.#closing) throw new Error(`The connection "${this.name}" is closed`);
+    if (this.#lost) throw this.#lost;
+    const guarded = <Answer>(call: Promise<Answer>) => this.guard?.during(call) ?? call;
+    this.#busy++;
+    try {
+      if (this.#owed) await guarded(this.driver.execute([{ text: this.takeOwed() }]));
+      return await guarded(work());
+    } catch (error) {
+      const refusal = error instanceof Error ? this.dialect.refusal(error) : undefined;
+      if (refusal) throw new RefusedError(refusal, messageOf(error));
+      if (error instanceof LostError) throw (this.#lost = error);
+      if (!isLost(error)) throw error;
+      this.#lost = new LostError(`The connection "${this.name}" was lost: ${messageOf(error)}`, { cause: error });
+      throw this.#lost;
+    } finally {
+      this.#busy--;
+    }
+  }
+
+  #close(busy: boolean): Promise<void> {
+    const close = async () => {
+      this.guard?.close();
+      this.options.onClose?.();
+      const abruptly = busy || this.#lost !== undefined;
+      const closed = this.driver.close(abruptly).then(() => true);
+      // A silent server does not answer a goodbye either.
+      const inTime = await within(CLOSE_MILLISECONDS, closed);
+      if (!inTime && !abruptly) this.driver.close(true).catch(() => {});
+    };
+    return (this.#closing ??= close());
+  }
+
+  async #commit(): Promise<void> {
+    const { transactions, sessions, locksWholeFile, version } = this.dialect;
+    const text = this.takeOwed() + (transactions.commit ?? "COMMIT");
+    // A connection that is lost already fails here, while it is certain that nothing is committed.
+    const id = sessions?.commits ? await this.value(sessions.commits.id) : undefined;
+    if (id === undefined && !locksWholeFile) await this.send([{ text: version }]);
+    try {
+      await this.call(() => this.driver.execute([{ text }]));
+    } catch (error) {
+      if (!(error instanceof LostError) || id === "") throw error;
+      const committed = id === undefined ? undefined : await this.guard?.wasCommitted(id);
+      if (committed === undefined) throw this.#unknown(error, "a transaction", "the changes were committed");
+      if (!committed) throw new LostError(`${error.message}. The server has undone the changes`, { cause: error });
+      this.scope?.log.warn(`${error.message}. The server confirms that it had committed`);
+    }
+  }
+
+  /** A time limit that closes the connection leaves a statement as unanswered as a broken network does. */
+  #isUnanswered(error: unknown): boolean {
+    return error instanceof LostError || (this.options.signal?.reason as Error | undefined)?.name === "TimeoutError";
+  }
+
+  #unknown(cause: unknown, changes: string, what: string): UnknownCommitError {
+    if (this.scope) this.scope.unknownCommit ??= `${changes} in "${this.name}"`;
+    const advice = "Look in the database before running this again";
+    return new UnknownCommitError(`${messageOf(cause)}. It is unknown whether ${what}. ${advice}`, { cause });
+  }
+}

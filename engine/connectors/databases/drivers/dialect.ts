@@ -1,0 +1,186 @@
+import type { Field, FieldType } from "../../../../shared/fields.ts";
+import type { Value } from "../../../data/value.ts";
+import type { LoadStyle } from "../../formats/text/load-text.ts";
+import type { SessionDialect } from "./session-dialect.ts";
+
+/** Why a database refuses one row, where it would have taken another. */
+export const refusals = {
+  DUPLICATE_KEY: "repeats a key that is already in the table",
+  FOREIGN_KEY: "breaks a foreign key",
+  NULL_NOT_ALLOWED: "has no value for a column that needs one",
+  CHECK_FAILED: "fails a check of the table",
+  UNKNOWN_CHARACTER: "has a character that its column cannot hold",
+  REFUSED: "was refused by the database",
+};
+
+export type Refusal = keyof typeof refusals;
+
+/** What a column can hold. */
+export interface ColumnType extends Pick<Field, "type" | "length" | "scale" | "content" | "bitCount"> {
+  /** The least and greatest integer. */
+  range?: [bigint, bigint];
+  /** The most bytes, where the limit is not in characters. */
+  bytes?: number;
+  /** It fills shorter values up to `bytes` with zeros. */
+  padded?: boolean;
+  /** It holds NaN and the infinities. */
+  nonFinite?: boolean;
+  /** It stores text that looks like a number as that number. */
+  readsNumbers?: boolean;
+  /** A float of 32 bits. */
+  single?: boolean;
+  /** The microseconds between the times that it holds, where `scale` cannot say. */
+  tick?: number;
+  /** The texts that it is made for, where it takes a number for the place of one. */
+  members?: string[];
+  /** It takes a value of any type as it is. */
+  untyped?: boolean;
+  /** Set where times are kept as numbers: whether those are known to be milliseconds since 1970. */
+  milliseconds?: boolean;
+}
+
+export type DeclaredColumn = ColumnType & { declared: string };
+
+export interface Comparing {
+  /** The column as SQL. */
+  name: string;
+  column: DeclaredColumn;
+  /** `=`, `<>`, `<`, `<=`, `>` or `>=`. */
+  operator: string;
+  /** Gives the value as SQL. It may be a parameter, so call this once for each use, in their order in the text. */
+  value: () => string;
+  type: FieldType;
+}
+
+/** Runs a query of `width` text columns. */
+export type AskCatalog = (text: string, width: number, values?: string[]) => Promise<string[][]>;
+
+/** What differs between databases, apart from how they are talked to. */
+export interface Dialect {
+  /** Statements that make a new connection behave as this code expects. It is given the connection's settings. */
+  setUp?(settings: { zone: string; schema?: string }): string[];
+  syntax: Syntax;
+  quote(name: string): string;
+  /** The name to give a new table or column, where it is not the one asked for. */
+  newName?(name: string): string;
+  /** A value that is not null, as SQL. */
+  literal(value: NonNullable<Value>, type: FieldType): string;
+  typeOf(declared: string, zone: string): ColumnType;
+  /** The type of a new column that holds all the values of a field. */
+  declare(field: Field, isKey: boolean): string;
+  /** What follows the columns of a new table. */
+  tableOptions?: string;
+  /** The most that an index takes of columns, and of bytes at four to a character. */
+  indexLimits?: { columns: number; bytes?: number };
+  /** The part of a second that a column has no room for is cut off, and not rounded. */
+  truncatesTimes?: boolean;
+  /** The definition of a primary key that numbers rows by itself. */
+  generatedKey: string;
+  /** The keys that an insert cannot give to such a column: 0, or any at all. */
+  generatedKeyRefuses?: "zero" | "any";
+  /** The most bytes in a name, if fewer than 62. */
+  longestName?: number;
+  /** A name without quotes is read in small letters. */
+  foldsToLowerCase?: boolean;
+  /** CREATE INDEX names its table without the schema. */
+  indexTakesNoSchema?: boolean;
+  /** A column as an index names it, where that is not just its name. */
+  indexed?(quoted: string, declared: string): string;
+  addColumn(table: string, definition: string): string;
+  /** Undefined where a column's size is not enforced. `rest` is what `catalog.columns` says must be restated. */
+  changeColumn?(table: string, column: string, declared: string, rest: string): string;
+  refusal(error: Error): Refusal | undefined;
+  version: string;
+  /** Without it, writers do not take turns, and a lost commit is always unknown. */
+  sessions?: SessionDialect;
+  /** Set where `load` reads lines of text. */
+  loadStyle?: LoadStyle;
+  /** A name is added to the statements about savepoints. */
+  transactions: { begin: string; commit?: string; readOnly?: string; mark: string; undo: string; release?: string };
+  /** Statements that empty a table at once, or fail soon if it is in use. `after` runs in either case. */
+  truncate?(table: string): { statements: string[]; after?: string };
+  /** Where a plain DELETE would not do. */
+  deleteAll?(table: string): string;
+  /** An insert of one row that keeps the key that it is given, even in a column that numbers itself. */
+  insertWithKey?(table: string, columns: string[], values: number[]): string;
+  /** A column for times takes numbers as well, and any spelling. */
+  looseTimes?: boolean;
+  /** CREATE TABLE and TRUNCATE commit whatever came before them. */
+  definitionsCommit?: boolean;
+  /** One connection keeps all others out, so the steps of a run must share it. */
+  locksWholeFile?: boolean;
+  /** A query and another connection's changes wait for each other, so a run reads through the connection that it writes by. */
+  readersBlock?: boolean;
+  /** Queries of text columns. Their parameters are named below. */
+  catalog: {
+    /** Schema, name, `view` or else, `default` if the schema is searched, `permanent` if changes cannot be undone. */
+    tables: string;
+    /** Schema and table in; name, declared type, `required`, `generated` and the rest of the definition. */
+    columns: string;
+    /** Schema and table in; index and column, in the order of each index. */
+    indexes: string;
+    /** Like `indexes`, but only those that refuse every row whose columns equal another's, whatever triggers there are. */
+    uniqueKeys?: string;
+    /** Gives a row if the loader would not do to a table what inserts do. It takes the table's name as SQL. */
+    needsInserts?: string;
+    /** A name in; a row if it is a function's. */
+    functions?: string;
+    /** Schema and table in; schema and name of the other tables whose rows a DELETE from it would change. */
+    cascades?: string;
+    /** Schema and view in; schema and name of the tables and views that it selects from. */
+    viewSources?: string;
+    /** Schema and view in; a row if changes made through it cannot be undone. */
+    permanentView?: string;
+    /** Schema, if any, and name in; the schema and name that it is a synonym of. */
+    synonym?: string;
+    /** Describes what has no row in `tables`, by its name as SQL: its `columns` are none if it does not exist. */
+    unlisted?(
+      table: string,
+      ask: AskCatalog,
+    ): Promise<{ columns: string[][]; permanent?: boolean; namedOnce?: boolean }>;
+  };
+  /** A query whose rows are these lists of literals, under these column names. */
+  rowsOf(names: string[], rows: string[][]): string;
+  /** Cuts a query short. */
+  firstRows(query: string, count: number): string;
+  /** Makes a literal in a table of keys compare as the column's own values do. */
+  comparable?(literal: string, type: FieldType, column: DeclaredColumn): string;
+  /** The condition that a column compares so with a value, where the plain operator would get some wrong. */
+  compare?(comparing: Comparing): string | undefined;
+  /** Throws for a user's SQL that the database would run, and get wrong. */
+  checkSql?(sql: string, ask: AskCatalog): Promise<void>;
+  /** For a column that spells texts in its own way, turns a literal into SQL that gives the column's spelling. */
+  respell?(column: DeclaredColumn): ((literal: string) => string) | undefined;
+  /** Turns an insert of one row into a query of the key that it generated. */
+  returning(insert: string, column: string): string;
+  /** Sets columns of the table `t` from the rows of the temporary table `s`, where that beats a statement a row. */
+  staging?: { update(table: string, stage: string, set: [string, string][], where: string): string; drop: string };
+  /** Whether a server, by its `version`, is of a kind that has no sequences although `nextValues` is set. */
+  lacksSequences?(version: string): boolean;
+  /** For a table that is `namedOnce`: a text that compares as a column does, given the `rest` of its definition. */
+  collatedLike?(rest: string): string;
+  /** A query of the next `count` values of a sequence. */
+  nextValues?(sequence: string, count: number): string;
+  /** A query of one row: a function's result, then the procedure's `out` arguments. Its parameters are the others. */
+  call?(procedure: string, signature: CallSignature): string;
+}
+
+export interface CallSignature {
+  /** Types as `declare` spells them. */
+  result?: string;
+  /** It is a function, whether or not it has a `result`. */
+  isFunction: boolean;
+  arguments: { direction: "in" | "out" | "inout"; declared: string }[];
+}
+
+/** How a database's SQL is cut into words, quotes and comments. */
+export interface Syntax {
+  /** Matches one quoted text, quoted name or comment. */
+  opaque: RegExp;
+  /** Matches the start of a statement whose body holds semicolons of its own. */
+  compound?: RegExp;
+  /** Matches a line that ends a statement whatever it holds. */
+  separator?: RegExp;
+  /** Matches a line that names, as its first group, what ends the statements after it. */
+  delimiter?: RegExp;
+}
