@@ -48,7 +48,9 @@ test("a row is followed through its retries, and one that failed again is told f
   }
   await editRejectedRow(second.id, 1, 1, "7.25");
   await retry(loaded, second);
-  expect(await verdict(loaded, first, 4)).toMatch(/retried.*rejected.*retried. It reached "Write".$/);
+  const [row] = (await trace(loaded, first, 4)).rows;
+  expect(row.verdict).toMatch(/retried.*rejected.*retried. It reached "Write".$/);
+  expect(row.stops.map(({ rows }) => rows[0][1])).toEqual(["7,25", "7,25", "7.25", "7.25"]);
 });
 
 test("what the debugger did to a row is not taken from the replay", async () => {
@@ -77,6 +79,15 @@ test("once the file has changed, only what the run kept is known", async () => {
   expect(row.stops).toMatchObject([{ fate: "rejected", rows: [["2", "1.204,50", "=1+1"]] }]);
 });
 
+test("an older file in the place of the run's is not taken for it", async () => {
+  const loaded = await saved(ordersFlow, { "orders.csv": "id,price,note\n1,1,a\n" });
+  const record = await run(loaded);
+  const file = join(dirname(loaded.file), "orders.csv");
+  writeFileSync(file, "id,price,note\n2,1,a\n");
+  utimesSync(file, 1000, 1000);
+  expect(await verdict(loaded, record, 2)).toContain("cannot be known, as the flow reads other files");
+});
+
 test("a row that a SQL step dropped is not said to be merged", async () => {
   const loaded = await withTables(
     `  - { name: Read, type: text-file-input, file: in.csv }
@@ -85,6 +96,25 @@ test("a row that a SQL step dropped is not said to be merged", async () => {
     "",
   );
   expect(await verdict(loaded, undefined, 2)).toContain('"Query". What became of it there cannot be known');
+});
+
+test.for([
+  ["type: formula, formulas: [{ field: key, expression: random() }]", '"Mark" depends on the time or on chance'],
+  [
+    "type: surrogate-key, connection: db, table: k, keys: [{ field: id }], keyColumn: key, createTable: true",
+    'a replay lacks the fields that "Mark" adds',
+  ],
+])("a choice that a replay cannot repeat is not given as the run's (%s)", async ([mark, reason]) => {
+  const loaded = await withTables(
+    `  - { name: Read, type: text-file-input, file: in.csv }
+  - { name: Mark, ${mark} }
+  - { name: Keep, type: filter, condition: "key < 10 or id > 0" }`,
+    "{ from: Read, to: Mark }, { from: Mark, to: Keep }",
+    "",
+  );
+  const record = await run(loaded);
+  expect(record.error).toBeUndefined();
+  expect(await verdict(loaded, record, 2)).toContain(`cannot be known, as ${reason}`);
 });
 
 test("a row that a table refused goes no further", async () => {

@@ -1,6 +1,6 @@
 import type { FlowDocument } from "../../../shared/api/document.ts";
 import type { RowTrace, Trace, TraceOrigin, TraceQuery } from "../../../shared/debug.ts";
-import type { RunInputs } from "../../../shared/run.ts";
+import type { RowSource, RunInputs } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { messageOf } from "../../base/errors.ts";
 import { Logger } from "../../base/logger.ts";
@@ -12,6 +12,7 @@ import { createEnvironment } from "../../sdk/environment/environment.ts";
 import type { StoredRows } from "../../storage/history/run-store.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { loadDocument } from "../flows/load-flow.ts";
+import { sourceMarkOf } from "./source-mark.ts";
 import { inputsForRetry } from "./retry.ts";
 
 export interface TraceRequest {
@@ -40,8 +41,8 @@ async function traceIn(
   retried: Retried = {},
 ): Promise<Trace> {
   const { start, ...replaying } = retried;
-  const { steps, hops } = await runStore.flowOf(record.id);
-  const document = { ...request.document, flow: { ...request.document.flow, steps, hops } };
+  const { steps, hops, conventions } = await runStore.flowOf(record.id);
+  const document = { ...request.document, flow: { ...request.document.flow, steps, hops, conventions } };
   const stored = await runStore.rejectedRows(record.id);
   function rejection(step: string, origin: TraceOrigin) {
     const part = rejectedAt(stored, step, origin);
@@ -53,8 +54,10 @@ async function traceIn(
       }
     );
   }
+  const areOtherFiles = async (sources: readonly RowSource[]) =>
+    record.sourceMark !== undefined && record.sourceMark !== (await sourceMarkOf(sources, Infinity));
   const asInRun = { ...request, document, inputs: inputsForRetry(record, request.inputs) };
-  const found = await trace(query, asInRun, { ...replaying, run: { ...record, start, rejection } });
+  const found = await trace(query, asInRun, { ...replaying, run: { ...record, start, rejection, areOtherFiles } });
   for (const row of found.rows) await followRetries(row, stored, request);
   if (start === undefined && JSON.stringify(document.flow) !== JSON.stringify(request.document.flow))
     found.caveats.push("This is the flow as it was in that run. It has been edited since.");
@@ -65,14 +68,15 @@ async function traceIn(
 async function followRetries(row: RowTrace, stored: StoredRows, request: TraceRequest): Promise<void> {
   const { origin } = row;
   for (const { step } of row.stops.filter(({ fate, recorded }) => fate === "rejected" && recorded)) {
-    const { ids, batch, fields } = rejectedAt(stored, step, origin!)!;
-    const state = stored.stateOf(ids[0]);
+    const [id] = rejectedAt(stored, step, origin!)!.ids;
+    const state = stored.stateOf(id);
     if (state === "uncertain") row.verdict += " Its retry was interrupted, so whether it went on cannot be known.";
     if (state === "waiting" || state === "uncertain") continue;
     try {
       const by = stored.retriedBy(step);
       const retry = by === undefined ? undefined : await runStore.readIfKept(by);
       if (!retry) throw new Error("No run that sent it on is in the history");
+      const { batch, fields } = stored.row(id);
       const retried = { start: step, variant: retryRows(step, fields, [batch]), sources: stored.sources.list };
       const [later] = (await traceIn(retry, { origin: origin! }, request, retried)).rows;
       row.stops.push(...later.stops.map((stop) => ({ ...stop, retried: true })));

@@ -34,7 +34,7 @@ import { startFlowLogging } from "./flow-logging.ts";
 import { ReturnedLog } from "./returned-log.ts";
 import { logEnding, warnOfStrayParameters, withPlaceInFile } from "./run-messages.ts";
 import { hidePasswords } from "./run-passwords.ts";
-import { sourceMarkOf } from "./source-mark.ts";
+import { sourceMarkOf } from "../rejects/source-mark.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 
 const PROGRESS_MILLISECONDS = 250;

@@ -1,12 +1,6 @@
-import { isDeepStrictEqual } from "node:util";
-import type { Intervention, Pause } from "../../../shared/debug.ts";
-import type { Field } from "../../../shared/fields.ts";
 import type { Settings } from "../../../shared/flow.ts";
 import { MAIN } from "../../../shared/flow.ts";
-import { withFailedValues } from "../../../shared/rejects.ts";
-import type { Failure } from "../../../shared/run.ts";
 import type { Batch } from "../../data/batch.ts";
-import { batchToJson } from "../../data/json.ts";
 import { unpackBatch } from "../../data/pack.ts";
 import type { Execution } from "../transformations/execution.ts";
 import type { HopQueue } from "../transformations/hop-queue.ts";
@@ -17,34 +11,25 @@ import type { Product } from "../steps/step-copy.ts";
 import { StepCopy } from "../steps/step-copy.ts";
 import type { Lane } from "../steps/copies-in-turn.ts";
 import { StepTask } from "../transformations/step-task.ts";
-import { hasIndependentRows } from "../../sdk/plan-traits.ts";
 import type { StepPlan } from "../../sdk/step.ts";
 import type { Place } from "./breakpoints.ts";
 import { stopsOnEntry } from "./breakpoints.ts";
 import { editRow } from "./edit-row.ts";
 import type { Reread } from "./source-order.ts";
 import { inSourceOrder } from "./source-order.ts";
+import type { Decision, Stop } from "./held-row.ts";
+import { HeldRow } from "./held-row.ts";
 import type { Holder } from "./holder.ts";
-import { changedSettings, planEdit, whyNoEdit } from "./edit-settings.ts";
+import { planEdit } from "./edit-settings.ts";
 import { rowsBeforeStop } from "./rows-before-stop.ts";
 import type { Edits, Turn } from "./turn.ts";
-import { canRepeat, editsWithin, FROM_THIS_ROW, reachOfEdit } from "./turn.ts";
-
-interface Stop extends Place, Pick<Pause, "why" | "whyNoRetry"> {
-  fields: Field[];
-  failures?: Failure[];
-  /** The output that the row is leaving by. Without one, the step is still to work on the row. */
-  port?: string;
-}
+import { editsWithin } from "./turn.ts";
 
 /** Where batches are watched for rows that stop. */
 interface Gate extends Pick<Stop, "fields" | "port"> {
   places: Place[];
   onSkip(): void;
 }
-
-/** The user's edits call for the step to work on the held row again. */
-const AGAIN = "again";
 
 /** A step under the debugger: batches are cut at the row that stops, and the step can be swapped for an edited one. */
 export class DebugTask extends StepTask {
@@ -171,7 +156,6 @@ export class DebugTask extends StepTask {
     const { tally } = this.#lane;
     if ("rejection" in product) return this.#failed(product.rejection, turn);
     const { copy } = this.#lane;
-    const isOutdated = () => this.plan.kind === "source" && this.#lane.copy !== copy;
     for (const [port, batch] of product.outputs) {
       const gate = {
         places: this.#exit,
@@ -184,7 +168,7 @@ export class DebugTask extends StepTask {
         await this.outlet.take({ outputs: [[port, part]] }, tally);
         await this.execution.scheduler.breathe(this.name);
       }
-      if (turn.again || isOutdated()) return;
+      if (turn.again || this.#hasLeft(copy)) return;
     }
     this.outlet.checkLimits(true);
   }
@@ -203,12 +187,11 @@ export class DebugTask extends StepTask {
       if (!hit) return yield batch.slice(start);
       if (hit.row > 0) yield batch.slice(start, (start += hit.row));
       const stop = { ...places.at(-1)!, why: hit.why, fields, port };
-      const row = await this.#pause(batch.slice(start, start + 1), stop, turn);
-      if (row === AGAIN) return;
+      const { row, again } = await this.#hold(batch.slice(start, start + 1), stop, turn);
+      if (again) return;
       if (row) yield row;
       else onSkip();
-      turn.sent = true;
-      if (this.plan.kind === "source" && this.#lane.copy !== copy) return;
+      if (this.#hasLeft(copy)) return;
     }
   }
 
@@ -228,76 +211,33 @@ export class DebugTask extends StepTask {
         failures: failures[start],
         whyNoRetry: retriable ? undefined : "This step cannot take a single row again",
       };
-      const row = await this.#pause(failed, stop, turn);
-      turn.sent = true;
-      if (typeof row !== "object")
+      const { row } = await this.#hold(failed, stop, turn);
+      if (!row)
         await this.outlet.reject({ batch: failed, failures: [failures[start]] }, tally, "skipped");
       else await (converts ? this.#answer((copy) => copy.retry(row)) : this.#give(row));
       this.#unflushed ||= row !== undefined;
     }
   }
 
-  /** Holds a row. Returns it with the user's edits, or nothing if they skip it. */
-  async #pause(given: Batch, stop: Stop, turn: Turn): Promise<Batch | typeof AGAIN | undefined> {
-    const { port, failures = [], ...shown } = stop;
-    const [origin] = given.origins;
-    const place = this.execution.sources.describe(origin);
-    const whyFixedSettings = whyNoEdit(this);
-    const isLeaving = port !== undefined;
-    const repeatable = isLeaving && (this.plan.kind === "source" || canRepeat(turn));
-    const settingsApply = reachOfEdit(turn, origin, !isLeaving || repeatable);
-    const output = this.planned.outputs.length > 1 ? port : undefined;
-    // The step chose the output by the row's values, so it must choose anew when they change.
-    const reroutes = output !== undefined && canRepeat(turn) && hasIndependentRows(this.plan);
-    const note = (act: Intervention["act"]) => this.#note(act, stop, origin);
-    let row: Batch | typeof AGAIN | undefined;
-    const isAsRead = this.execution.sources.find(origin)?.step === this.name;
-    const values = withFailedValues(batchToJson(given, stop.fields)[0], stop.fields, isAsRead ? failures : []);
-    const { settings: before } = this.planned.step;
-    await this.#holder.hold({
-      pause: { ...shown, failures, output, place, values, settings: before, settingsApply, whyFixedSettings },
-      apply: async ({ skip, values: edits = {}, settings = before }) => {
-        if (!skip && stop.whyNoRetry) throw new Error(stop.whyNoRetry);
-        const edited = editRow(given, stop.fields, edits);
-        const hasEdits = !skip && edited.changes.length > 0;
-        if (hasEdits && output !== undefined && !reroutes && !this.outlet.writes(output))
-          throw new Error(`The row has been sent to "${output}", which leads nowhere, so an edit would change nothing`);
-        const input = reroutes && editRow(turn.input!, this.mainFields, editsWithin(edits, this.mainFields)).row;
-        const hasNewSettings = !isDeepStrictEqual(settings, before);
-        const repeats = !skip && ((hasNewSettings && repeatable) || (hasEdits && reroutes));
-        if (hasNewSettings) {
-          if (whyFixedSettings) throw new Error(whyFixedSettings);
-          await this.#changeSettings(settings);
-          if (this.plan.kind === "source") this.#reread = { origin, included: repeats };
-          const changed = changedSettings(before, settings).join(", ");
-          const reach = settingsApply === FROM_THIS_ROW ? "" : `. They apply ${settingsApply}`;
-          this.log.write(
-            "minimal",
-            `From ${place ?? "the paused row"} on, with settings edited in the debugger: ${changed}${reach}`,
-          );
-          note("settings");
-        }
-        const subject = `${place ?? "The paused row"} was`;
-        if (skip) this.log.write("minimal", `${subject} skipped in the debugger`);
-        else if (hasEdits) this.log.write("minimal", `${subject} edited in the debugger: ${edited.changes.join(", ")}`);
-        // A failing row that is skipped is kept among the run's rejected rows.
-        if (skip ? stop.why !== "failure" : hasEdits) note(skip ? "skipped" : "edited");
-        if (repeats) {
-          this.#released = { origin, edits };
-          turn.again = input || turn.input;
-        }
-        row = skip ? undefined : repeats ? AGAIN : edited.row;
-      },
-    });
-    return row;
+  async #hold(row: Batch, stop: Stop, turn: Turn): Promise<Decision> {
+    const { copy } = this.#lane;
+    const [origin] = row.origins;
+    const held = new HeldRow(row, stop, turn, this, this.execution);
+    await this.#holder.hold(held);
+    const { again } = held.decision;
+    if (this.#hasLeft(copy)) this.#reread = { origin, included: again !== undefined };
+    this.#released = again && { origin, edits: again.edits };
+    turn.again = again?.input;
+    turn.sent = true;
+    return held.decision;
   }
 
-  #note(act: Intervention["act"], { step, port }: Stop, origin: number): void {
-    const { options, sources } = this.execution;
-    options.intervened?.({ act, step, leaving: port !== undefined, origin: sources.find(origin) });
+  /** Whether this is a source that has been given new settings, so that what `copy` read is no longer wanted. */
+  #hasLeft(copy: StepCopy): boolean {
+    return this.plan.kind === "source" && this.#lane.copy !== copy;
   }
 
-  async #changeSettings(settings: Settings): Promise<void> {
+  async changeSettings(settings: Settings): Promise<void> {
     const { planned } = this;
     const step = { ...planned.step, settings };
     const plan = await planEdit(this, step, this.execution);

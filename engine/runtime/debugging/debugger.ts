@@ -87,7 +87,7 @@ export class Debugger implements Variant, Holder {
         resolve();
       };
       signal.addEventListener("abort", release);
-      this.#held.push({ ...hold, id: ++this.#lastId, release });
+      this.#held.push({ pause: hold.pause, apply: (resumption) => hold.apply(resumption), id: ++this.#lastId, release });
       void this.#announce();
     });
     signal.throwIfAborted();

@@ -1,17 +1,20 @@
 // Where a replay may do something else than the run that it stands for.
+import type { TraceStop } from "../../../shared/debug.ts";
 import { MAIN } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
-import type { StepMetrics } from "../../../shared/run.ts";
+import type { RowSource, StepMetrics } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { counted, formatCount } from "../../../shared/run-words.ts";
-import { statOf } from "../../base/system/paths.ts";
-import { hasIndependentRows } from "../../sdk/plan-traits.ts";
+import { statFile } from "../../connectors/file-systems/file-systems.ts";
+import { accountingOf, hasIndependentRows } from "../../sdk/plan-traits.ts";
 import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
 import type { Transformation } from "../transformations/transformation.ts";
 
 export type RunFacts = Pick<RunRecord, "state" | "startedAt" | "metrics" | "interventions"> & {
   /** Of a retry: the step that its rows started from. Only the traced row is replayed. */
   start?: string;
+  /** Whether these are known not to be the files that the run read, although none is newer than it. */
+  areOtherFiles(sources: readonly RowSource[]): Promise<boolean>;
 };
 
 /** `reason` follows "cannot be known, as". It holds for the step and for all after it. */
@@ -40,10 +43,30 @@ export const serverReaders = (plan: FlowPlan) =>
 export const addsUnknownFields = ({ plan, inputFields }: PlannedStep) =>
   Boolean(plan?.effects) && plan!.fields.length > (inputFields[MAIN]?.length ?? 0);
 
-function changedFiles({ sources }: Transformation, { startedAt }: RunFacts): Doubt[] {
-  return sources.list
-    .filter(({ file }) => file && (statOf(file)?.mtimeMs ?? 0) > startedAt + 1)
-    .map(({ step, label }) => ({ step, reason: `${label} has changed since the run` }));
+/** How expressions and scripts ask for the time or for chance. */
+const VARYING_CALL = /\b(now|today|clock|random|uuid)\s*\(|\bnew Date\(\)/i;
+
+/** Why the way that a step chose for a row in the replay cannot be trusted, if the step had a choice. */
+export function doubtOfChoice(planned: PlannedStep, { fate }: TraceStop, plan: FlowPlan, hasRun: boolean) {
+  const { step, outputs, plan: own } = planned;
+  const chooses = own && own.kind !== "source" && (outputs.length > 1 || accountingOf(own) !== "keeps");
+  if (!chooses && (fate !== "rejected" || hasRun)) return undefined;
+  const earlier = runningSteps(plan).filter((other) => stepsAfter(plan, other.step.name).has(step.name));
+  const blind = earlier.find(addsUnknownFields);
+  if (blind) return `a replay lacks the fields that "${blind.step.name}" adds`;
+  const varying = [planned, ...earlier].find((each) => VARYING_CALL.test(JSON.stringify(each.step.settings)));
+  return hasRun && varying ? `"${varying.step.name}" depends on the time or on chance` : undefined;
+}
+
+async function changedFiles({ sources, sampled }: Transformation, run: RunFacts): Promise<Doubt[]> {
+  const files = sources.list.filter(({ file }) => file !== undefined);
+  const changed: Doubt[] = [];
+  for (const { step, label, file } of files) {
+    const found = await statFile(file!).catch(() => undefined);
+    if (!found || found.modified > run.startedAt + 1) changed.push({ step, reason: `${label} has changed since the run` });
+  }
+  if (changed.length > 0 || sampled.length > 0 || !(await run.areOtherFiles(sources.list))) return changed;
+  return files.map(({ step }) => ({ step, reason: "the flow reads other files now than in the run" }));
 }
 
 /** An incremental load reads what it has written itself. A step that names no table may write any. */
@@ -100,14 +123,14 @@ function otherCounts(replay: Transformation, { metrics, interventions = [], star
 }
 
 /** By step, why the run may have done something else there; and the sources that may give other rows now. */
-export function doubtsOf(replay: Transformation, run: RunFacts | undefined) {
+export async function doubtsOf(replay: Transformation, run: RunFacts | undefined) {
   const plan = replay.plan!;
   const doubts = new Map<string, string>();
   if (!run) return { doubts, changedSources: new Set<string>() };
   const finished = run.state === "success";
   // A retry takes its rows from the history, and reads only what fills side inputs.
   const changes = [
-    ...changedFiles(replay, run),
+    ...(await changedFiles(replay, run)),
     ...ownWrites(plan),
     ...(finished ? otherCounts(replay, run) : []),
   ].filter(({ step }) => plan.steps.get(step)?.plan && step !== run.start);

@@ -8,7 +8,7 @@ import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
 import type { ReplayOptions, Sighting, Sightings } from "./replay.ts";
 import { replay } from "./replay.ts";
 import type { RunFacts } from "./trace-doubts.ts";
-import { addsUnknownFields, doubtsOf, serverReaders, stepsAfter } from "./trace-doubts.ts";
+import { addsUnknownFields, doubtOfChoice, doubtsOf, serverReaders, stepsAfter } from "./trace-doubts.ts";
 import { verdictOf } from "./trace-verdict.ts";
 
 /** The run that is asked about. What it recorded counts for more than what the replay does. */
@@ -85,15 +85,6 @@ interface Followed {
   origin: TraceOrigin | undefined;
 }
 
-/** Why the replay's choice for a row cannot be trusted: it rests on fields that an earlier step did not fill. */
-function blindChoice(planned: PlannedStep, stop: TraceStop, plan: FlowPlan): string | undefined {
-  const chooses = planned.outputs.length > 1 || accountingOf(planned.plan!) !== "keeps" || stop.fate === "rejected";
-  const blind = [...plan.steps.values()].find(
-    (other) => addsUnknownFields(other) && stepsAfter(plan, other.step.name).has(planned.step.name),
-  );
-  return chooses && blind ? `a replay lacks the fields that "${blind.step.name}" adds` : undefined;
-}
-
 function follow(sightings: Sightings, { plan, doubts, run, origin }: Followed): TraceStop[] {
   const stops: TraceStop[] = [];
   /** The steps that the row did not get past in the run, or not as it does in the replay. */
@@ -123,7 +114,7 @@ function follow(sightings: Sightings, { plan, doubts, run, origin }: Followed): 
     if (own.length === 0 && arrivals.length > 0) replayed.push(lastStop(planned, before !== undefined));
     for (const stop of replayed.filter((each) => !each.recorded)) {
       const rejectsAnew = run && origin && stop.fate === "rejected" && `the run did not reject it at "${name}"`;
-      stop.doubt = ownDoubts.get(name) ?? (rejectsAnew || (planned.plan && blindChoice(planned, stop, plan)));
+      stop.doubt = ownDoubts.get(name) ?? (rejectsAnew || doubtOfChoice(planned, stop, plan, run !== undefined));
       for (const later of stop.doubt ? stepsAfter(plan, name) : []) ownDoubts.set(later, stop.doubt!);
     }
     stops.push(...replayed);
@@ -151,7 +142,7 @@ export async function traceRows(flow: Flow, query: TraceQuery, options: TraceOpt
   const { run } = options;
   const { run: replayed, traced, more } = await replay(flow, query, options);
   const plan = replayed.plan!;
-  const { doubts, changedSources } = doubtsOf(replayed, run);
+  const { doubts, changedSources } = await doubtsOf(replayed, run);
   const [firstDoubt] = doubts.values();
   const readers = run ? serverReaders(plan).map(({ step }) => step.name) : [];
   const rows = [...traced].map(([number, sightings]): RowTrace => {

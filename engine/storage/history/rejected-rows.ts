@@ -140,11 +140,11 @@ export class RejectedRows {
     return { ...this.#read(block, Int32Array.of(row)), cause: this.#causes[this.#numbers(block).causes[row]] };
   }
 
-  /** The first row with this origin that a step rejected. */
+  /** The first row with this origin that a step rejected, as it was before any edits. */
   find(step: string, origin: number): StoredBatch | undefined {
     for (const block of this.#blocks.filter((each) => each.step === step)) {
       const row = this.#numbers(block).origins.indexOf(origin);
-      if (row >= 0) return this.#read(block, Int32Array.of(row));
+      if (row >= 0) return this.#read(block, Int32Array.of(row), false);
     }
     return undefined;
   }
@@ -228,7 +228,7 @@ export class RejectedRows {
     return all.filter((row) => causes[row] === cause);
   }
 
-  #read({ step, at, size, rows: length, firstId }: PlacedBlock, rows: Int32Array): StoredBatch {
+  #read({ step, at, size, rows: length, firstId }: PlacedBlock, rows: Int32Array, withEdits = true): StoredBatch {
     const fields = this.fields.get(step)!;
     const reader = new ColumnReader(readRange(this.#files.rows, at, at + size));
     const [origins] = [0, 1].map(() => asNumbers(reader.next("integer", length)));
@@ -239,7 +239,7 @@ export class RejectedRows {
     const edits = [...ids].flatMap((id, row) => (this.#edits.has(id) ? [{ row, edited: this.#edits.get(id)! }] : []));
     const editedColumns = columns.map((column, index) => {
       const changes = edits.filter(({ edited }) => edited.has(index));
-      if (changes.length === 0) return column;
+      if (changes.length === 0 || !withEdits) return column;
       const all = [...valuesOf(column)];
       for (const { row, edited } of changes) all[row] = fromJson(edited.get(index)!, fields[index]);
       return columnOf(column.type, all);

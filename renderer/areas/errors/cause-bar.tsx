@@ -151,7 +151,7 @@ export function CauseBar({ run, cause, causes, advice, onChange }: CauseBarProps
       {retriable && whyNoRetry && (
         <Bar
           icon="triangle-alert"
-          text={`These rows cannot be retried by themselves: ${whyNoRetry}. Mend them at their source, or change the flow.`}
+          text={`These rows cannot be retried by themselves: ${whyNoRetry}.`}
         >
           <Button icon="play" onClick={() => runCommand("run.start")}>
             Run the whole flow
