@@ -46,7 +46,10 @@ export async function settleRerun(run: string, step: string, state: "waiting" | 
   const first = await runStore.read(run);
   if ((await runStore.list(first.file)).some(isActive))
     throw new Error("The flow is still running. Wait for it to end");
-  if (state === "retried") return void (await runStore.changeRowStates(run, step, "waiting", "retried"));
+  if (state === "retried") {
+    await runStore.changeRowStates(run, step, "waiting", "retried");
+    return;
+  }
   const rerun = await rerunOf(first, step);
   if (rerun?.certain) throw new Error("A later run read the same files, so it has loaded these rows or set them aside");
   if (rerun) (await runStore.rejectedRows(run)).setCheckedUpTo(step, rerun.startedAt);

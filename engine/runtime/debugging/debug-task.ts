@@ -212,8 +212,7 @@ export class DebugTask extends StepTask {
         whyNoRetry: retriable ? undefined : "This step cannot take a single row again",
       };
       const { row } = await this.#hold(failed, stop, turn);
-      if (!row)
-        await this.outlet.reject({ batch: failed, failures: [failures[start]] }, tally, "skipped");
+      if (!row) await this.outlet.reject({ batch: failed, failures: [failures[start]] }, tally, "skipped");
       else await (converts ? this.#answer((copy) => copy.retry(row)) : this.#give(row));
       this.#unflushed ||= row !== undefined;
     }

@@ -87,7 +87,12 @@ export class Debugger implements Variant, Holder {
         resolve();
       };
       signal.addEventListener("abort", release);
-      this.#held.push({ pause: hold.pause, apply: (resumption) => hold.apply(resumption), id: ++this.#lastId, release });
+      this.#held.push({
+        pause: hold.pause,
+        apply: (resumption) => hold.apply(resumption),
+        id: ++this.#lastId,
+        release,
+      });
       void this.#announce();
     });
     signal.throwIfAborted();

@@ -48,7 +48,13 @@ export class HeldRow implements Hold {
   /** The step has worked on the row, and can do so again. */
   readonly #repeatable: boolean;
 
-  constructor(row: Batch, { port, failures = [], ...stop }: Stop, turn: Turn, task: EditableTask, execution: Execution) {
+  constructor(
+    row: Batch,
+    { port, failures = [], ...stop }: Stop,
+    turn: Turn,
+    task: EditableTask,
+    execution: Execution,
+  ) {
     this.#row = row;
     this.#turn = turn;
     this.#task = task;

@@ -63,7 +63,8 @@ async function changedFiles({ sources, sampled }: Transformation, run: RunFacts)
   const changed: Doubt[] = [];
   for (const { step, label, file } of files) {
     const found = await statFile(file!).catch(() => undefined);
-    if (!found || found.modified > run.startedAt + 1) changed.push({ step, reason: `${label} has changed since the run` });
+    if (!found || found.modified > run.startedAt + 1)
+      changed.push({ step, reason: `${label} has changed since the run` });
   }
   if (changed.length > 0 || sampled.length > 0 || !(await run.areOtherFiles(sources.list))) return changed;
   return files.map(({ step }) => ({ step, reason: "the flow reads other files now than in the run" }));

@@ -149,10 +149,7 @@ export function CauseBar({ run, cause, causes, advice, onChange }: CauseBarProps
           </Bar>
         ))}
       {retriable && whyNoRetry && (
-        <Bar
-          icon="triangle-alert"
-          text={`These rows cannot be retried by themselves: ${whyNoRetry}.`}
-        >
+        <Bar icon="triangle-alert" text={`These rows cannot be retried by themselves: ${whyNoRetry}.`}>
           <Button icon="play" onClick={() => runCommand("run.start")}>
             Run the whole flow
           </Button>
