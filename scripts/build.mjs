@@ -27,6 +27,15 @@ const entries = {
   electron: "electron/main.ts",
 };
 
+/**
+ * What these files import, directly or not, is one chunk each. Left alone it would be a hundred, and loading those takes
+ * longer than a small run. The first is all that the main thread of `samovar run` needs before it starts the run's.
+ */
+const groups = [
+  { name: "executor", test: /runs[\\/]thread-executor\.ts$|base[\\/](secrets|logger)\.ts$|logging[\\/]log-file\.ts$|data[\\/]memory\.ts$/ },
+  { name: "engine", test: /runs[\\/]run-service\.ts$/ },
+];
+
 function buildForNode(input, output, license) {
   return build({
     root,
@@ -56,7 +65,7 @@ export async function buildEngine() {
   }
   await buildForNode(
     entries,
-    { entryFileNames: "[name].js", chunkFileNames: "chunks/[name]-[hash].js" },
+    { entryFileNames: "[name].js", chunkFileNames: "chunks/[name]-[hash].js", codeSplitting: { groups } },
     { fileName: "THIRD-PARTY-LICENSES.md" },
   );
   // A sandboxed preload script must be CommonJS.

@@ -80,6 +80,7 @@ function refuse(error: unknown, { logFile, json }: Flags, flow: string): void {
 async function report({ status, started, record, resultJson }: RunEnd, flags: Flags): Promise<void> {
   if (record.setAside && flags.logLevel !== "nothing") console.error(`To see the rows: samovar rejects ${record.id}`);
   if (flags.report !== undefined) {
+    (await import("../../engine/app/set-up.ts")).setUpEngine();
     const { writeReport } = await import("../../engine/storage/history/report.ts");
     // The rows are committed by now, and a failing status would have them loaded again.
     await writeReport(record.id, flags.report).catch(complain);
