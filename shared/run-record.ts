@@ -40,6 +40,10 @@ export interface RunRecord {
   entry?: string;
   /** The run whose set-aside rows this one retries. */
   retryOf?: string;
+  /** Of a job that resumed from a checkpoint: the run of its first attempt. */
+  resumedFrom?: string;
+  /** Of a job that did not begin at Start. */
+  fromEntry?: string;
   /** Stored once the run has ended, less the values that feed passwords. */
   inputs?: RunInputs;
   /** Equal for runs whose rows all came from the same, unchanged files. */

@@ -36,6 +36,7 @@ import { logEnding, warnOfStrayParameters, withPlaceInFile } from "./run-message
 import { hidePasswords } from "./run-passwords.ts";
 import { sourceMarkOf } from "../rejects/source-mark.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
+import type { UsedFiles } from "../../runtime/transformations/file-use.ts";
 
 const PROGRESS_MILLISECONDS = 250;
 
@@ -44,19 +45,17 @@ export class Run implements FlowRun {
   readonly id: string;
   /** Never rejects: what goes wrong is in the log and the record. */
   readonly finished: Promise<FinishedRun>;
+  readonly runLog: RunLog;
+  readonly flowIds: Map<string, string>;
   readonly files = new FileUse();
   environment: Environment | undefined;
   readonly #loaded: OpenedFlow;
   readonly #options: RunOptions;
-  readonly #parent: Run | undefined;
   readonly #record: RunRecord;
   readonly #progress = new Progress();
   readonly #abort = new AbortController();
   readonly #returnedLog = new ReturnedLog();
   readonly #monitored: RunResult["monitored"] = {};
-  readonly #runLog: RunLog;
-  /** By file. A run shares them with its children, of which there may be very many. */
-  readonly #flowIds: Map<string, string>;
   #writer: RunWriter | undefined;
   #runnable: Runnable | undefined;
   #logging: FlowLogging = {};
@@ -64,14 +63,13 @@ export class Run implements FlowRun {
 
   constructor(loaded: OpenedFlow, options: RunOptions = {}) {
     const { flow, file } = loaded;
-    const parent = options.parent?.run instanceof Run ? options.parent.run : undefined;
+    const parent = options.parent?.run;
     this.#loaded = { ...loaded, flow: structuredClone(flow) };
     this.#options = options;
-    this.#parent = parent;
-    this.#flowIds = parent ? parent.#flowIds : new Map();
-    const flowId = this.#flowIds.get(file) ?? identifyFlow(file).id;
-    this.#flowIds.set(file, flowId);
-    this.id = parent ? `${parent.id}.${++parent.#children}` : newRunId(flowId);
+    this.flowIds = parent?.flowIds ?? new Map();
+    const flowId = this.flowIds.get(file) ?? identifyFlow(file).id;
+    this.flowIds.set(file, flowId);
+    this.id = parent ? `${parent.id}.${parent.addChild()}` : newRunId(flowId);
     this.#record = {
       id: this.id,
       kind: flow.kind,
@@ -80,6 +78,7 @@ export class Run implements FlowRun {
       file,
       entry: options.parent?.entry,
       retryOf: options.retryOf,
+      fromEntry: options.fromEntry,
       state: "running",
       startedAt: Date.now(),
       elapsed: 0,
@@ -90,10 +89,10 @@ export class Run implements FlowRun {
       metrics: [],
       advice: [],
     };
-    this.#runLog = new RunLog({
+    this.runLog = new RunLog({
       flow: flow.name,
       level: options.logLevel,
-      parent: parent && parent.#runLog,
+      parent: parent?.runLog,
       reword: (line) => withPlaceInFile(line, this.#loaded, this.#runnable?.plan?.problems),
       sink: (line) => this.#write(line),
     });
@@ -132,8 +131,22 @@ export class Run implements FlowRun {
     this.#options.onProgress?.(this.record);
   }
 
+  addChild(): number {
+    return ++this.#children;
+  }
+
+  /** Its children's rows count as its own. But where a row stops a flow that a step ran, that step's own row fails for it. */
+  childRejected(rows: number, fate: Fate): void {
+    if (fate !== "stopped-run" || this.#record.kind === "job") this.#count(rows, fate);
+  }
+
+  childEnded(record: RunRecord, files: UsedFiles): void {
+    this.#writer?.childEnded(record);
+    if (this.#options.parent) this.files.add(files);
+  }
+
   get #log(): Logger {
-    return this.#runLog.logger;
+    return this.runLog.logger;
   }
 
   get #sources(): readonly RowSource[] {
@@ -155,13 +168,13 @@ export class Run implements FlowRun {
     signal?.removeEventListener("abort", stop);
     await this.#noteFiles(outcome);
     this.#noteOutcome(outcome, passwords);
-    logEnding(this.record, this.#log, this.#runnable?.skipped);
+    logEnding(this.record, this.#log, this.#runnable?.resumed?.skipped);
     await this.#logging.tables?.end(this.record);
 
     const { record } = this;
-    this.#runLog.close();
+    this.runLog.close();
     await writer.close(record);
-    if (this.#parent) this.#parent.#writer?.childEnded(record);
+    this.#options.parent?.run.childEnded(record, this.files);
     onProgress?.(record);
     const result: RunResult = {
       status: outcome.status,
@@ -188,11 +201,11 @@ export class Run implements FlowRun {
   async #prepare(passwords: Set<string>): Promise<Environment> {
     const { flow, project } = this.#loaded;
     const { logFile, parent } = this.#options;
-    if (logFile !== undefined) this.#runLog.addFile(resolve(logFile), true);
+    if (logFile !== undefined) this.runLog.addFile(resolve(logFile), true);
     const environment = createEnvironment(this.#loaded, this.#options, parent?.environment ?? parent?.run.environment);
     this.environment = environment;
     await hidePasswords(flow, environment, passwords);
-    this.#logging = await startFlowLogging(flow, environment, this.record, this.#runLog);
+    this.#logging = await startFlowLogging(flow, environment, this.record, this.runLog);
     this.#log.write("minimal", "Started");
     if (!parent) warnOfStrayParameters(flow, this.#options, this.#log);
     const { problems } = await loadPluginsToRun(project);
@@ -261,12 +274,10 @@ export class Run implements FlowRun {
     this.#count(kept.batch.length, fate);
   }
 
-  /** A run counts its children's rows too. But where a row stops a flow that a step ran, that step's own row fails for it. */
   #count(rows: number, fate: Fate): void {
     this.#record.rejectedRows += rows;
     if (fate === "set-aside") this.#record.setAside += rows;
-    const parent = this.#parent;
-    if (parent && (fate !== "stopped-run" || parent.#record.kind === "job")) parent.#count(rows, fate);
+    this.#options.parent?.run.childRejected(rows, fate);
   }
 
   #snapshot(): void {
@@ -285,13 +296,11 @@ export class Run implements FlowRun {
   /** Notes which files were read and written: for a later retry, and for the checkpoints of the jobs above. */
   async #noteFiles({ status, started }: Outcome): Promise<void> {
     const { kind, retryOf, startedAt } = this.#record;
-    const parent = this.#parent;
     if (status === "success" && retryOf === undefined)
       this.#record.sourceMark = await sourceMarkOf(this.#sources, startedAt);
-    if (!parent || !started) return;
+    if (!this.#options.parent || !started) return;
     this.files.addSources(this.#sources);
     if (kind === "transformation") await this.files.addNamed(this.#loaded.flow, this.environment!);
-    if (parent.#parent) parent.files.add(this.files);
   }
 
   #noteOutcome({ status, error, committed, unknownCommit, keptInserts }: Outcome, passwords: Set<string>): void {
@@ -301,6 +310,7 @@ export class Run implements FlowRun {
       state: status,
       error,
       committed,
+      resumedFrom: this.#runnable?.resumed?.firstRun,
       unknownCommit,
       keptInserts: status === "success" ? undefined : keptInserts,
       inputs: storableInputs({ ...this.#options, environment }, passwords),

@@ -11,6 +11,7 @@ import { Transformation } from "../../runtime/transformations/transformation.ts"
 import type { ChildThread, ChildThreadParent } from "../../runtime/jobs/child-protocol.ts";
 import { setUpEngine } from "../set-up.ts";
 import { serveParent } from "../../base/threads/thread.ts";
+import type { ParentRun } from "../../runtime/transformations/flow-run.ts";
 
 const METRICS_MILLISECONDS = 200;
 
@@ -24,8 +25,23 @@ function reportRejected(step: string, { batch, failures }: Rejection, fields: Fi
   return parent.rejected(step, { fields, packed: [packBatch(batch)] }, failures, fate, transformation.sources.list);
 }
 
+/** The flows that its steps run are children of the run on the other thread. */
+function standInFor(id: string, environment: Environment, logger: Logger): ParentRun {
+  let children = 0;
+  return {
+    id,
+    environment,
+    runLog: { logger, write: logger.sink, writesTo: () => false },
+    flowIds: new Map(),
+    addChild: () => ++children,
+    childRejected: (rows, fate) => void parent.childRejected(rows, fate),
+    childEnded: (record, { reads, writes }) => void parent.childEnded(record, { reads, writes }),
+  };
+}
+
 const thread: ChildThread = {
   async run({
+    run,
     flow,
     previous: { fields, files, packed },
     secrets,
@@ -40,12 +56,14 @@ const thread: ChildThread = {
     await ready;
     const environment = new Environment(data);
     environment.previous = { fields, files, batches: packed.map(unpackBatch) };
+    const log = new Logger((line) => void parent.log(line), logLevel, flow.name);
     transformation = new Transformation(flow, {
       environment,
+      owner: standInFor(run, environment, log),
       threads,
       batchRows,
       memory: new MemoryBudget(memory),
-      log: new Logger((line) => void parent.log(line), logLevel, flow.name),
+      log,
       advise: (step, advice) => void parent.advise(step, advice),
       setAside: (step, rejection, rejectedFields) => reportRejected(step, rejection, rejectedFields, "set-aside"),
       beforeCommit() {

@@ -6,6 +6,7 @@ import type { Assignment, EnvironmentData } from "../../sdk/environment/environm
 import type { TransformationOptions } from "../transformations/execution.ts";
 import type { Outcome } from "../transformations/transformation.ts";
 import type { Advice } from "../../sdk/step.ts";
+import type { ParentRun } from "../transformations/flow-run.ts";
 
 interface PackedRows {
   fields: Field[];
@@ -13,6 +14,8 @@ interface PackedRows {
 }
 
 interface ChildTask extends Pick<TransformationOptions, "threads" | "batchRows"> {
+  /** The id of the run that it is. */
+  run: string;
   flow: Flow;
   environment: EnvironmentData;
   previous: PackedRows & { files: string[] };
@@ -34,7 +37,7 @@ export interface ChildThread {
   command(name: "stop" | "pause" | "resume"): Promise<void>;
 }
 
-export interface ChildThreadParent {
+export interface ChildThreadParent extends Pick<ParentRun, "childRejected" | "childEnded"> {
   log(line: LogLine): void;
   metrics(metrics: StepMetrics[]): void;
   advise(step: string, advice: Advice): void;

@@ -79,6 +79,7 @@ export class ThreadedTransformation implements Runnable {
     const { environment, log, threads, batchRows, memory, signal } = this.#options;
     const { fields, batches, files } = environment.previous;
     const running = this.#lent.thread.call("run", {
+      run: this.#options.owner!.id,
       flow: this.#flow,
       environment: environment.data,
       previous: { fields, files, packed: batches.map(packBatch) },
@@ -131,6 +132,8 @@ export class ThreadedTransformation implements Runnable {
         this.#metrics = latest;
         this.#lastHeard = Date.now();
       },
+      childRejected: (rows, fate) => options.owner?.childRejected(rows, fate),
+      childEnded: (record, files) => options.owner?.childEnded(record, files),
       advise: (step, advice) => options.advise?.(step, advice),
       beforeCommit: () => {
         this.#beganCommit = true;

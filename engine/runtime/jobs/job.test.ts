@@ -16,6 +16,7 @@ import {
   stage,
 } from "../../testing/acted-jobs.mjs";
 import { chain } from "../../testing/faults.ts";
+import { runStore } from "../../storage/history/store.ts";
 
 beforeEach(setStage);
 
@@ -142,6 +143,25 @@ describe("a time limit ends an entry that is stuck calculating", () => {
     });
     expect(readFileSync(join(run.folder, "out.csv"), "utf8")).toBe("n\n1\n");
   });
+});
+
+test("under a time limit, the rows that a step's flow sets aside still count as the job's", async () => {
+  const Rows = { type: "generate-rows", count: 2, numberField: "n" };
+  const Divide = { type: "formula", formulas: [{ field: "x", expression: "1 / (n - 1)" }], onError: "set-aside" };
+  const Timed = { type: "transformation", settings: { file: "outer.transform.yaml" }, timeoutSeconds: 50 };
+  const run = project(jobOf({ Timed }, "Start > Timed"), {
+    "outer.transform.yaml": chain({ Rows, Each: { type: "run-flow", file: "inner.transform.yaml" } }),
+    "inner.transform.yaml": chain({ Rows, Divide }),
+  });
+  expect(await run()).toMatchObject({ status: "success", rejected: 2 });
+  const [{ id }] = await runStore.list(join(run.folder, "main.job.yaml"));
+  const stored = await runStore.rejectedRowsUnder(id);
+  expect(stored.map((rows) => [rows.run.slice(id.length), rows.causes().length])).toEqual([
+    ["", 0],
+    [".1", 0],
+    [".1.1", 1],
+    [".1.2", 1],
+  ]);
 });
 
 describe("parallel branches", () => {

@@ -4,7 +4,7 @@ import type { StepMetrics } from "../../../shared/run.ts";
 import { messageOf } from "../../base/errors.ts";
 import { redact } from "../../base/secrets.ts";
 import type { TransformationOptions } from "../transformations/execution.ts";
-import type { FlowRun, Runnable } from "../transformations/flow-run.ts";
+import type { FlowRun, Resumed, Runnable } from "../transformations/flow-run.ts";
 import { Scheduler } from "../transformations/scheduler.ts";
 import type { Outcome } from "../transformations/transformation.ts";
 import type { Branch, Handover } from "./branch.ts";
@@ -66,8 +66,8 @@ export class Job implements Runnable {
     return this.#visits.list;
   }
 
-  get skipped(): string[] | undefined {
-    return this.#checkpointer.skipped;
+  get resumed(): Resumed | undefined {
+    return this.#checkpointer.resumed;
   }
 
   metrics(): StepMetrics[] {

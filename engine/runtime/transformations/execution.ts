@@ -12,7 +12,7 @@ import type { Scheduler } from "./scheduler.ts";
 import type { SharedThings } from "./shared-things.ts";
 import type { Sources } from "./sources.ts";
 import type { StepTask } from "./step-task.ts";
-import type { FlowRun } from "./flow-run.ts";
+import type { ParentRun } from "./flow-run.ts";
 
 /** Sees a step's rows as they leave it. */
 export interface Tap {
@@ -55,7 +55,7 @@ export interface TransformationOptions extends Omit<FlowPlanOptions, "ask">, Par
   sources?: readonly RowSource[];
   variant?: Variant;
   /** The run that this is, which the flows that its steps run belong to. */
-  owner?: FlowRun;
+  owner?: ParentRun;
   /** For a sub-transformation, which is planned already. It has its parent's connections, and commits with it. */
   within?: { execution: Execution; step: string; plan: FlowPlan };
 }

@@ -29,13 +29,16 @@ export function remember<Value>(map: Map<string, Value>, key: string, value: Val
 const valueAt = (settings: unknown, path: SettingPath) =>
   path.reduce((value, key) => (value as Record<string, unknown>)[key], settings) as Record<string, unknown>;
 
+/** What is left of a `FileUse` that has been sent to another thread. */
+export type UsedFiles = Pick<FileUse, "reads" | "writes">;
+
 /** The files that an entry or a run has read and written, so that a checkpoint can tell when its inputs have changed. */
 export class FileUse {
   readonly reads = new Map<string, ReadPath>();
   /** Files and folders as their settings name them. An output may add a date or a number to such a name. */
   readonly writes = new Map<string, string>();
 
-  add(other: FileUse): void {
+  add(other: UsedFiles): void {
     for (const [key, read] of other.reads) remember(this.reads, key, read);
     for (const path of other.writes.keys()) remember(this.writes, path, path);
   }

@@ -1,22 +1,29 @@
 import type { Flow } from "../../../shared/flow.ts";
 import type { EntryVisit, JobStart } from "../../../shared/job.ts";
-import type { RunInputs, RunResult } from "../../../shared/run.ts";
+import type { LogLine, RunInputs, RunResult } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
-import type { LogSink } from "../../base/logger.ts";
+import type { Logger, LogSink } from "../../base/logger.ts";
 import { Provided } from "../../base/provided.ts";
 import type { OpenedFlow } from "../planning/flow-source.ts";
 import type { TransformationOptions } from "./execution.ts";
 import type { OnRows } from "./monitor.ts";
 import type { Transformation } from "./transformation.ts";
-import type { FileUse } from "./file-use.ts";
+import type { FileUse, UsedFiles } from "./file-use.ts";
+import type { Fate } from "../../../shared/rejects.ts";
+
+/** How a job went on from its checkpoint. */
+export interface Resumed {
+  firstRun: string;
+  /** The entries that it does not repeat, in nested jobs too. */
+  skipped: string[];
+}
 
 /** What a run drives. One that has a plan can be monitored, and one with sources can say where rows came from. */
 export type Runnable = Pick<Transformation, "run" | "stop" | "pause" | "resume" | "metrics"> &
   Partial<Pick<Transformation, "plan" | "sources">> & {
     visits?: EntryVisit[];
-    /** The entries that a resumed job does not repeat. */
-    skipped?: string[];
+    resumed?: Resumed;
   };
 
 export interface RunOptions
@@ -35,7 +42,7 @@ export interface RunOptions
   /** When the run has started, a few times a second after that, and when it has ended. */
   onProgress?(run: RunRecord): void;
   /** Makes this a child run. It has the parent's log, and its log level unless the flow has its own. */
-  parent?: { run: FlowRun; entry: string; environment?: Environment };
+  parent?: { run: ParentRun; entry: string; environment?: Environment };
   /** Makes what is run, where that is not a plain transformation. */
   create?(flow: Flow, options: TransformationOptions, run: FlowRun): Runnable | Promise<Runnable>;
   retryOf?: string;
@@ -49,14 +56,31 @@ export interface FinishedRun {
   resultFiles: string[];
 }
 
-/** A run with its log and its place in the history, as the job or step that starts it sees it. */
-export interface FlowRun {
+export interface ParentLog {
+  readonly logger: Logger;
+  write(line: LogLine): void;
+  writesTo(file: string): boolean;
+}
+
+/** A run as its children see it. On a thread of its own, a transformation has one that passes their news on. */
+export interface ParentRun {
   readonly id: string;
+  readonly runLog: ParentLog;
+  /** By file. They are shared, as there may be very many children. */
+  readonly flowIds: Map<string, string>;
+  environment: Environment | undefined;
+  /** The number of the next child. */
+  addChild(): number;
+  childRejected(rows: number, fate: Fate): void;
+  childEnded(record: RunRecord, files: UsedFiles): void;
+}
+
+/** A run with its log and its place in the history, as the job or step that starts it sees it. */
+export interface FlowRun extends ParentRun {
   /** The run as it stands now. */
   readonly record: RunRecord;
   /** Never rejects: what goes wrong is in the log and the record. */
   readonly finished: Promise<FinishedRun>;
-  environment: Environment | undefined;
   /** Of a child run that has ended. */
   readonly files: FileUse;
   pause(): void;

@@ -3,19 +3,20 @@ import type { LogSink } from "../../base/logger.ts";
 import { Logger } from "../../base/logger.ts";
 import type { LogFile } from "./log-file.ts";
 import { openLogFile } from "./log-file.ts";
+import type { ParentLog } from "../../runtime/transformations/flow-run.ts";
 
 interface RunLogOptions {
   flow: string;
   /** The level that the run was given. It comes before the flow's own, and that before the parent's. */
   level?: LogLevel;
-  parent?: RunLog;
+  parent?: ParentLog;
   /** Rewords the run's own lines. */
   reword(line: LogLine): LogLine;
   sink: LogSink;
 }
 
 /** The log of one run. Its lines go to its files and its sink, and then to those of the runs above it. */
-export class RunLog {
+export class RunLog implements ParentLog {
   logger: Logger;
   readonly #options: RunLogOptions;
   readonly #files: LogFile[] = [];
@@ -31,7 +32,7 @@ export class RunLog {
 
   /** A file that a run above this one writes already is left to it, so no line stands there twice. */
   addFile(path: string, append: boolean): void {
-    if (!this.#writesTo(path)) this.#files.push(openLogFile(path, append, (message) => this.logger.warn(message)));
+    if (!this.writesTo(path)) this.#files.push(openLogFile(path, append, (message) => this.logger.warn(message)));
   }
 
   close(): void {
@@ -40,18 +41,18 @@ export class RunLog {
 
   #loggerAt(own: LogLevel | undefined): Logger {
     const { flow, level, parent, reword } = this.#options;
-    return new Logger((line) => this.#write(reword(line)), level ?? own ?? parent?.logger.level ?? "basic", flow);
+    return new Logger((line) => this.write(reword(line)), level ?? own ?? parent?.logger.level ?? "basic", flow);
   }
 
-  #write(line: LogLine): void {
+  write(line: LogLine): void {
     const { sink, parent } = this.#options;
     for (const file of this.#files) file.write(line);
     sink(line);
-    if (parent) parent.#write(line);
+    parent?.write(line);
   }
 
-  #writesTo(path: string): boolean {
+  writesTo(path: string): boolean {
     const { parent } = this.#options;
-    return this.#files.some((file) => file.path === path) || (parent !== undefined && parent.#writesTo(path));
+    return this.#files.some((file) => file.path === path) || (parent !== undefined && parent.writesTo(path));
   }
 }

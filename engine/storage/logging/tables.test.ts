@@ -11,6 +11,7 @@ import { testSource } from "../../testing/runs.ts";
 import { flowOf } from "../../testing/test-steps.ts";
 import { readLogging } from "./read-settings.ts";
 import { logTableSql } from "./table.ts";
+import { createEnvironment } from "../../sdk/environment/environment.ts";
 
 const id = [{ name: "id", type: "integer" }];
 
@@ -36,8 +37,9 @@ async function loggedFlow(type, runTable = {}) {
   const scripts = () => logTableSql(readLogging(flow, environment), environment);
   return {
     flow,
+    file,
     scripts,
-    run: (parameters, monitor) => runFlow({ flow, file }, { variables, parameters, monitor }),
+    run: (parameters, monitor, more) => runFlow({ flow, file }, { variables, parameters, monitor, ...more }),
     create: () => connected(async (database) => database.runScript((await scripts())[0].text)),
     /** `@runs` stands for that log table. */
     rows: (query) =>
@@ -108,6 +110,40 @@ onDatabases(
   },
   ["sqlite", "postgres"],
 );
+
+test("the start date of a first run is 1900, or the flow's own default, and a retry does not move it", async () => {
+  const { flow, file, run, create } = await loggedFlow("sqlite");
+  await create();
+  const formulas = [{ field: "since", expression: "'${Log.StartDate}'" }];
+  Object.assign(flow, { steps: [{ name: "Say", type: "formula", settings: { oneRow: true, formulas } }], hops: [] });
+  const since = async (more) => (await run({}, ["Say"], more)).result.monitored.Say.successRows[0].since;
+  expect(createEnvironment({ flow, file }).expand("${Log.StartDate}")).toBe("1900-01-01 00:00:00.000");
+  expect(await since()).toBe("1900-01-01 00:00:00.000");
+
+  Object.assign(flow, { name: "other", parameters: { "Log.StartDate": { default: "1970-01-01" } } });
+  expect(await since()).toBe("1970-01-01");
+  const beforeRetry = await since({ retryOf: "an earlier run" });
+  expect([beforeRetry.slice(0, 2), await since()]).toEqual(["20", beforeRetry]);
+});
+
+test("a resumed job's dates end where its first attempt read its sources", async () => {
+  const { flow, run, create, rows } = await loggedFlow("sqlite");
+  const entry = (name, type, settings, more) => ({ name, type, settings, ...more });
+  const steps = [
+    entry("Start", "start", {}),
+    entry("Extract", "dummy", {}, { checkpoint: true }),
+    entry("Load", "evaluate", { condition: "1 = 2" }),
+  ];
+  const hops = [{ from: "Start", to: "Extract" }, { from: "Extract", to: "Load" }];
+  Object.assign(flow, { kind: "job", steps, hops, logging: { jobTable: flow.logging.runTable } });
+  await create();
+  await run();
+  steps[2].settings.condition = "1 = 1";
+  await setTimeout(5);
+  expect((await run()).result.status).toBe("success");
+  const [first, second] = (await rows("SELECT ENDDATE FROM @runs ORDER BY ID_JOB")).flat().map(Date.parse);
+  expect(second).toBeLessThanOrEqual(first);
+});
 
 test("a failed run is logged too, in the columns that the flow chose", async () => {
   const columns = [

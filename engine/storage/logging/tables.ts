@@ -16,6 +16,7 @@ import type { Logging } from "../../sdk/logging-settings.ts";
 import type { LogValues, WantedTable } from "./table.ts";
 import { hasConnection, LogTable, wantedTables } from "./table.ts";
 import { runStore } from "../history/store.ts";
+import { startOf } from "../history/folder.ts";
 
 const WRITE_MILLISECONDS = 5000;
 /** Past this many snapshots that wait to be written, neighbours are merged. */
@@ -40,6 +41,15 @@ async function lastGoodEnd(table: LogTable, run: RunRecord) {
   const lastGood = { TRANSNAME: run.name, STATUS: "end", ERRORS: 0 };
   const stored = table.has("ENDDATE") ? await table.aggregate("MAX", "ENDDATE", lastGood) : null;
   return stored === null ? undefined : { stored };
+}
+
+/**
+ * The time up to which a run has read its sources, where the next one starts. A resumed job read them in its first attempt.
+ * A retry, or a job that began halfway, has read nothing new.
+ */
+function readUpTo({ startedAt, resumedFrom, retryOf, fromEntry }: RunRecord): number | undefined {
+  if (retryOf !== undefined || fromEntry !== undefined) return undefined;
+  return resumedFrom === undefined ? startedAt : startOf(resumedFrom);
 }
 
 async function logText(run: RunRecord, step?: string): Promise<string> {
@@ -155,13 +165,14 @@ export class LogTables {
   async #runRow(table: LogTable, run: RunRecord, status: string): Promise<LogValues> {
     const stepOf = (column: string) => table.wanted.columns.find(({ value }) => value === column)?.step;
     const counts = countsBy((figure, column) => countOfRun(run.metrics, figure, stepOf(column)));
+    const since = (await lastGoodEnd(table, run)) ?? LONG_AGO;
     return {
       ...this.#identity(run),
       ...counts,
       STATUS: status,
       ERRORS: run.state === "failure" ? Math.max(1, counts.ERRORS) : counts.ERRORS,
-      STARTDATE: (await lastGoodEnd(table, run)) ?? LONG_AGO,
-      ENDDATE: run.startedAt,
+      STARTDATE: since,
+      ENDDATE: readUpTo(run) ?? since,
       LOGDATE: Date.now(),
       DEPDATE: run.startedAt,
       REPLAYDATE: run.startedAt,

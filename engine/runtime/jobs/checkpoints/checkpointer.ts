@@ -8,6 +8,7 @@ import { saveBranches } from "./saved-job.ts";
 import type { AttemptLog, CheckpointSlot, CheckpointStorage, RootCheckpoint } from "./storage.ts";
 import { noCheckpoint } from "./storage.ts";
 import { storableVariables } from "./variables.ts";
+import type { Resumed } from "../../transformations/flow-run.ts";
 
 /** Takes, saves and gives up the checkpoint of one run of a job, and keeps its checkpoint log table. */
 export class Checkpointer {
@@ -25,9 +26,9 @@ export class Checkpointer {
     this.slot = slot;
   }
 
-  /** The entries that this run does not repeat, in nested jobs too. */
-  get skipped(): string[] | undefined {
-    return this.#root?.resumed?.skipped;
+  get resumed(): Resumed | undefined {
+    const root = this.#root;
+    return root?.resumed && { firstRun: root.runs[0], skipped: root.resumed.skipped };
   }
 
   /** For a job that no other job runs. Throws if the user must first decide whether it resumes. */

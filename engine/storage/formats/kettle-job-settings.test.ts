@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { importFlow } from "../../kettle/importer/import-flow.ts";
+import { parseFlow } from "../repositories/flow-file.ts";
+
+const asInKettle = {
+  steps: [{}, { onNo: "end-branch" }],
+  checkpoints: { hours: 0, changedFiles: "resume" },
+};
+
+const stored = (more) => `samovar: 1
+${more}
+entries: [{ name: Start, type: start }, { name: Any, type: files-exist, files: [a.csv], checkpoint: true }]`;
+
+test("an imported job lets a no end its branch, and resumes any checkpoint, through settings that show", async () => {
+  const mark = "<attributes><group><attribute><key>CheckpointMark</key><value>Y</value></attribute></group></attributes>";
+  const text = `<job><name>a</name><entries><entry><name>Start</name><type>SPECIAL</type><start>Y</start></entry>
+    <entry><name>Any</name><type>FILE_EXISTS</type><filename>a.csv</filename>${mark}</entry></entries></job>`;
+  expect((await importFlow(Buffer.from(text), "a.kjb")).flow).toMatchObject(asInKettle);
+  expect(parseFlow(stored("imported: { from: a.kjb }"), "a.job.yaml").flow).toMatchObject(asInKettle);
+});
+
+test("a native job gets neither", () => {
+  const { steps, checkpoints } = parseFlow(stored(""), "a.job.yaml").flow;
+  expect([steps[1].onNo, checkpoints]).toEqual([undefined, undefined]);
+});
