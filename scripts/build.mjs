@@ -32,7 +32,10 @@ const entries = {
  * longer than a small run. The first is all that the main thread of `samovar run` needs before it starts the run's.
  */
 const groups = [
-  { name: "executor", test: /runs[\\/]thread-executor\.ts$|base[\\/](secrets|logger)\.ts$|logging[\\/]log-file\.ts$|data[\\/]memory\.ts$/ },
+  {
+    name: "executor",
+    test: /runs[\\/]thread-executor\.ts$|base[\\/](secrets|logger)\.ts$|logging[\\/]log-file\.ts$|data[\\/]memory\.ts$/,
+  },
   { name: "engine", test: /runs[\\/]run-service\.ts$/ },
 ];
 

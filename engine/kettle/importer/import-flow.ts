@@ -149,7 +149,7 @@ export async function importRoot(root: XmlNode, file: string, options: ImportOpt
     choosesByVariable ? undefined : text.toLowerCase(),
     importing,
   );
-  const { steps, hops, layout } = await (kind === "job" ? importJob : importTransformation)(root, importing);
+  const { steps, hops, layout, ...ofJob } = await (kind === "job" ? importJob : importTransformation)(root, importing);
   const followsFile = root.flag(["info/name_sync_with_filename", "name_sync_with_filename"]);
   const flow: Flow = {
     kind,
@@ -161,6 +161,7 @@ export async function importRoot(root: XmlNode, file: string, options: ImportOpt
     logging: importLogging(root),
     steps,
     hops,
+    ...ofJob,
     ...spread({ layout, notes: root.all("notepads/notepad").map(importNote) }),
   };
   hideInParameters(flow, passwords);

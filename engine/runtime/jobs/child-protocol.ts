@@ -25,9 +25,7 @@ interface ChildTask extends Pick<TransformationOptions, "threads" | "batchRows">
 }
 
 export interface ChildThread {
-  run(
-    task: ChildTask,
-  ): Promise<{
+  run(task: ChildTask): Promise<{
     outcome: Outcome;
     rows?: PackedRows;
     assigned: Map<string, Assignment>;

@@ -12,10 +12,13 @@ ${more}
 entries: [{ name: Start, type: start }, { name: Any, type: files-exist, files: [a.csv], checkpoint: true }]`;
 
 test("an imported job lets a no end its branch, and resumes any checkpoint, through settings that show", async () => {
-  const mark = "<attributes><group><attribute><key>CheckpointMark</key><value>Y</value></attribute></group></attributes>";
+  const mark =
+    "<attributes><group><attribute><key>CheckpointMark</key><value>Y</value></attribute></group></attributes>";
   const text = `<job><name>a</name><entries><entry><name>Start</name><type>SPECIAL</type><start>Y</start></entry>
-    <entry><name>Any</name><type>FILE_EXISTS</type><filename>a.csv</filename>${mark}</entry></entries></job>`;
-  expect((await importFlow(Buffer.from(text), "a.kjb")).flow).toMatchObject(asInKettle);
+    <entry><name>Any</name><type>FILE_EXISTS</type><filename>a.csv</filename>${mark}</entry></entries>
+    <checkpoint-log-table><max_nr_retries>3</max_nr_retries></checkpoint-log-table></job>`;
+  const { flow } = await importFlow(Buffer.from(text), "a.kjb");
+  expect([flow, flow.checkpoints.attempts]).toMatchObject([asInKettle, 3]);
   expect(parseFlow(stored("imported: { from: a.kjb }"), "a.job.yaml").flow).toMatchObject(asInKettle);
 });
 

@@ -55,6 +55,7 @@ function listIdentities(): Listed[] {
     });
 }
 
+/** Undefined for a file that has just been replaced, or that a power cut has left empty. */
 function read({ name, id }: Listed): FlowIdentity | undefined {
   const file = join(identitiesFolder(), name);
   const text = unlessMissing(() => readFileSync(file, "utf8"));

@@ -34,7 +34,7 @@ async function loggedFlow(type, runTable = {}) {
     flow: { connections },
   } = environment.data;
   const flow = { ...flowOf({ Source: source, Load: load }, "Source > Load"), name: "it's", connections, logging };
-  const scripts = () => logTableSql(readLogging(flow, environment), environment);
+  const scripts = () => logTableSql(readLogging(flow, environment), createEnvironment({ flow, file }, { variables }));
   return {
     flow,
     file,
@@ -134,7 +134,10 @@ test("a resumed job's dates end where its first attempt read its sources", async
     entry("Extract", "dummy", {}, { checkpoint: true }),
     entry("Load", "evaluate", { condition: "1 = 2" }),
   ];
-  const hops = [{ from: "Start", to: "Extract" }, { from: "Extract", to: "Load" }];
+  const hops = [
+    { from: "Start", to: "Extract" },
+    { from: "Extract", to: "Load" },
+  ];
   Object.assign(flow, { kind: "job", steps, hops, logging: { jobTable: flow.logging.runTable } });
   await create();
   await run();

@@ -58,11 +58,7 @@ function NoRows({ run }: { run: ShownRun }) {
     <Empty icon="circle-x" title={error.step === undefined ? describeState(run) : `${error.step} failed`}>
       <p>{error.message}</p>
       <FixButtons step={error.step} fixes={error.fixes} />
-      {saidNo && (
-        <Button icon="wand-sparkles" onClick={() => endBranchOnNo(error.step!)}>
-          Let a no end its branch
-        </Button>
-      )}
+      {saidNo && <Button onClick={() => endBranchOnNo(error.step!)}>Let a no end its branch</Button>}
       {error.step !== undefined && (
         <Button onClick={() => selectStep(error.step!)}>Show the {children ? "entry" : "step"}</Button>
       )}
