@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -56,6 +56,12 @@ function createDesigner(page, scratch) {
       if (server?.kill(signal)) await once(server, "exit");
       server = undefined;
     },
+    /** The ids of the processes that `samovar ui` has started, those of its runs among them. */
+    services: () =>
+      String(execFileSync("pgrep", ["-P", String(server.pid)]))
+        .trim()
+        .split("\n")
+        .map(Number),
     /** A step's card. */
     step: (name) => page.getByRole("group", { name, exact: true }).and(page.locator(".react-flow__node")),
     hop: (from, to) => page.getByRole("group", { name: `Hop from ${from} to ${to}`, exact: true }),

@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "./fixture.ts";
 
@@ -52,7 +52,7 @@ test("a run is watched live, pauses, survives a reload, stops, and is reported w
 
   await button(page, "Run").click();
   await expect(status).toContainText("Running");
-  process.kill(JSON.parse(readFileSync(latestRunFile(designer, "run.json"), "utf8")).process, "SIGKILL");
+  for (const service of designer.services()) process.kill(service, "SIGKILL");
   await expect(status).toContainText("Killed: Its process ended unexpectedly");
 });
 

@@ -72,6 +72,9 @@ test.each(["shop", "shop/shop.samovar"])(
     ]);
     const { flow } = await api.readFlow(jobFile);
     expect(await api.childFile({ file: jobFile, flow }, {}, flow.steps[2].settings.file)).toBe(loadFile);
+    await api.trust(jobFile);
+    const described = await api.describePath({ file: jobFile, flow, inputs: {} }, flow.steps[2].settings.file);
+    expect(described.found).toBeGreaterThan(0);
   },
 );
 

@@ -7,7 +7,7 @@ import { analyseDraft, environmentOf } from "../design/analyse.ts";
 import { calledFlow } from "../design/called-flows.ts";
 import { renameFields } from "../design/renaming/fields.ts";
 import { renameInTests } from "../../storage/step-tests/follow-renames.ts";
-import { locate } from "../../storage/repositories/locate.ts";
+import { locate, readStored } from "../../storage/repositories/locate.ts";
 import { sampleMasks, tryRegex, whatIsAt } from "../design/try-out.ts";
 import { expressionFunctions } from "../../compute/expression/reference.ts";
 import { checkpointSettings } from "../../storage/checkpoints/settings.ts";
@@ -25,6 +25,8 @@ import { keptService } from "./kept-service.ts";
 import { previews } from "./previews.ts";
 import type designService from "./services/design.ts";
 import { demandTrust, isTrusted } from "../../storage/user/trust.ts";
+import { isNativeFlow } from "../../../shared/flow-files.ts";
+import { findChild } from "../../storage/repositories/called-flow.ts";
 
 type DesignService = ReturnType<typeof designService>;
 
@@ -84,7 +86,13 @@ export function designApi(context: HostContext): DesignApi {
     async describePath(draft, text) {
       const environment = await environmentOf(draft);
       const path = environment.path(environment.expand(text));
-      return { path: await pathForFlow(draft.file, path), found: isTrusted(draft.file) ? whatIsAt(path) : undefined };
+      const shown = await pathForFlow(draft.file, path);
+      if (!isTrusted(draft.file)) return { path: shown };
+      // A SQLite repository holds its flows itself.
+      const isStored = environment.data.project?.repository !== undefined && isNativeFlow(path);
+      if (!isStored) return { path: shown, found: whatIsAt(path) };
+      const stored = await readStored(await findChild(environment, environment.expand(text)));
+      return { path: shown, found: stored?.bytes.length ?? "nothing" };
     },
     listParameters: async (draft, file) => (await calledFlow(await environmentOf(draft), file)).parameters,
     listSheets: (draft, file) =>
