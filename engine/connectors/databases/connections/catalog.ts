@@ -1,4 +1,3 @@
-import type { Field } from "../../../../shared/fields.ts";
 import { findField, isTemporal } from "../../../../shared/fields.ts";
 import type { Database } from "./database.ts";
 import type { ColumnType } from "../drivers/dialect.ts";

@@ -115,7 +115,7 @@ export async function openDatabase(name: string, environment: Environment, optio
     database = await connect(name, settings, environment, options);
     options.signal?.throwIfAborted();
     await database.guard?.identify();
-    const { setUp, transactions } = database.dialect;
+    const { setUp } = database.dialect;
     for (const statement of setUp?.({ ...settings, zone: environment.conventions.zone }) ?? []) {
       await database.execute(statement);
     }

@@ -2,7 +2,7 @@ import type { PlanContext, StepRun } from "../../../sdk/step.ts";
 import type { TableDescription } from "../connections/catalog.ts";
 import { demandTable, describeTable } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
-import { dialectOf, withDatabase } from "../connections/connect.ts";
+import { withDatabase } from "../connections/connect.ts";
 import type { RowWorker } from "../sessions/row-worker.ts";
 import type { TableShape } from "./table-sql.ts";
 import { createTableSql } from "./table-sql.ts";
