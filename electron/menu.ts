@@ -13,7 +13,7 @@ export function menuTemplate(commands: MenuCommand[], run: (id: string) => void,
     // The page acts on shortcuts. macOS always registers them too, and would take a plain key from text boxes.
     const shown = !isMac || /^(Mod\+|.*\bF\d+$)/.test(shortcut ?? "");
     const accelerator = shown ? shortcut?.replace("Mod", "CommandOrControl") : undefined;
-    return { label: title, enabled, accelerator, registerAccelerator: false, click: () => run(id) };
+    return { id, label: title, enabled, accelerator, registerAccelerator: false, click: () => run(id) };
   };
   const endings: Partial<Record<MenuName, Item[]>> = {
     File: isMac ? [] : [line, { role: "quit" }],

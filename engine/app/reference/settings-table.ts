@@ -30,12 +30,37 @@ function valuesOf({ type, control, items, properties, enum: choices, anyOf }: Se
   return control ? (controlWords[control] ?? control) : (typeWords[type ?? ""] ?? type ?? "any value");
 }
 
-function meaningOf({ title, description, when = {} }: SettingSchema): string {
+/** What a setting takes, where nothing more particular is said of it. */
+const controlHelp: Partial<Record<Control, string>> = {
+  field: "The name of a field that arrives.",
+  "new-field": "The name that the field has from here on.",
+  expression: "Worked out by the functions and operators of expressions.",
+  regex: "In Java's syntax.",
+  mask: "How the value is spelt, as in `#,##0.00` or `dd.MM.yyyy`.",
+  file: "A relative path starts at the project.",
+  "output-file": "A relative path starts at the project.",
+  folder: "A relative path starts at the project.",
+  flow: "The path of the flow's file.",
+  step: "The name of a step in this flow.",
+  connection: "One of the project's, or of the flow's own.",
+  table: "Its name, or `schema.table`.",
+  column: "Its name in the table.",
+  password: "Given as a variable, as in `${PASSWORD}`, and never saved.",
+};
+
+function explanationOf({ description, control, enum: choices, labels, placeholder }: SettingSchema): string {
+  const named = choices && labels && choices.map((key) => `${literal(key)}: ${labels[key] ?? key}`).join("; ");
+  const empty = placeholder && `While it is empty, the form shows "${placeholder}".`;
+  return [description ?? (control && controlHelp[control]) ?? (named ? undefined : empty), named && `${named}.`].filter(Boolean).join(" ");
+}
+
+function meaningOf(schema: SettingSchema): string {
+  const { title, when = {} } = schema;
   const conditions = Object.entries(when).map(
     ([key, values]) =>
       `${code(key)} is ${values.map((value) => ((value ?? "") === "" ? "not set" : literal(value))).join(" or ")}`,
   );
-  return [title && `${title}.`, description, conditions.length > 0 && `Only while ${conditions.join(" and ")}.`]
+  return [title && `${title}.`, explanationOf(schema), conditions.length > 0 && `Only while ${conditions.join(" and ")}.`]
     .filter(Boolean)
     .join(" ");
 }

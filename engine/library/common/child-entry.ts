@@ -22,7 +22,7 @@ const settings = setting.object({
       description: "Each run sees its own row only. The first that fails ends the entry.",
     })
     .default(false),
-  atOnce: setting.count("Runs at a time", { minimum: 1, ...eachRow }).default(1),
+  atOnce: setting.count("Runs at a time", { minimum: 1, ...eachRow, description: "How many of the runs for the result rows may go on together." }).default(1),
   passParameters: passParametersSetting,
   arguments: setting
     .list("Arguments", setting.text("Value"), { advanced: true, description: "With none, this job's own." })

@@ -6,7 +6,7 @@ import { nounFor } from "../../../../shared/run-words.ts";
 export default defineEntry({
   label: "Wait",
   icon: "hourglass",
-  help: "Waits for some time.",
+  help: "Pauses this branch of the job, as between two tries of a loop. Stop ends the pause at once.",
   keywords: ["delay", "sleep", "pause"],
   settings: setting.object({
     time: setting.number("Time", { inline: true }).min(0).default(1),

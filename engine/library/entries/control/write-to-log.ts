@@ -5,7 +5,7 @@ import { defineEntry } from "../../../sdk/entry.ts";
 export default defineEntry({
   label: "Write to log",
   icon: "scroll-text",
-  help: "Writes a message to the log.",
+  help: "Puts a line of your own in the run's log, with its variables replaced, as a mark of how far the job has come.",
   keywords: ["print", "message"],
   settings: setting.object({ message: setting.longText("Message"), level: lineLevelSetting }),
   caption: ({ message }) => message.trim().split("\n")[0],

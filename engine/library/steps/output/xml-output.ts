@@ -30,22 +30,22 @@ const { mask, decimalSymbol, groupingSymbol, currencySymbol, length, scale } = f
 const xmlSettings = setting.object({
   file: outputNameSettings.file,
   outputField: setting.newField("Or each row to field").optional(),
-  rootElement: setting.text("Outer element", { inline }).default("rows"),
-  rowElement: setting.text("Row element", { inline }).default("row"),
+  rootElement: setting.text("Outer element", { inline, description: "The name of the one element that holds all rows." }).default("rows"),
+  rowElement: setting.text("Row element", { inline, description: "The name of the element that is written for each row." }).default("row"),
   fields: setting
     .list(
       "Fields",
       setting.object({
         name: setting.field(),
         element: setting.text("Element", { placeholder: "Same name" }).optional(),
-        attribute: setting.flag("As an attribute").optional(),
+        attribute: setting.flag("As an attribute", { description: "Writes the value inside the row's tag, and not as an element of its own." }).optional(),
         mask,
         decimalSymbol,
         groupingSymbol,
         currencySymbol,
         length,
         scale,
-        nullText: setting.text("Null as", { advanced }).optional(),
+        nullText: setting.text("Null as", { advanced, description: "The text that is written for a null." }).optional(),
       }),
       { placeholder: "All" },
     )

@@ -18,7 +18,7 @@ const advanced = true;
 
 const rule = setting.object({
   field: setting.field(),
-  required: setting.flag("Required").default(false),
+  required: setting.flag("Required", { description: "A row in which the field is null fails." }).default(false),
   condition: setting.expression("Must hold", { placeholder: "age between 0 and 120" }).optional(),
   message: setting.text("Message", { advanced, placeholder: "The field, its value and the rule" }).optional(),
   code: setting.text("Code", { advanced }).optional(),
