@@ -57,7 +57,9 @@ const test = base.extend({
 
 const finished = (page) => page.getByRole("status").filter({ hasText: "Finished" });
 
-test("the desktop application runs the example, keeps the page in its sandbox, opens files and closes", async ({ desktop }) => {
+test("the desktop application runs the example, keeps the page in its sandbox, opens files and closes", async ({
+  desktop,
+}) => {
   const { application, program, page, example, system } = desktop;
   await page.getByRole("button", { name: "Run", exact: true }).click();
   await expect(finished(page)).toBeVisible();
@@ -104,7 +106,10 @@ test("the menus follow the window and see what is being typed, and closing asks 
   const ended = once(program, "exit");
   await system.closeWindow();
   // The window may be gone before the click is answered.
-  await question.getByRole("button", { name: "Don't save" }).click().catch(() => {});
+  await question
+    .getByRole("button", { name: "Don't save" })
+    .click()
+    .catch(() => {});
   expect(await ended).toEqual([0, null]);
 });
 
@@ -125,7 +130,9 @@ test("the system's dialogs open a flow, choose a folder, and ask before a file i
 
   await system.answerDialogs(undefined);
   await system.choose("file.open-project");
-  await expect.poll(system.shownDialogs).toMatchObject([{ kind: "open", properties: ["openDirectory", "createDirectory"] }]);
+  await expect
+    .poll(system.shownDialogs)
+    .toMatchObject([{ kind: "open", properties: ["openDirectory", "createDirectory"] }]);
   await expect(page).toHaveTitle(/^load-orders/);
 
   await system.answerDialogs(example("nightly.job.yaml"));

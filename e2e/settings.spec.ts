@@ -99,7 +99,7 @@ test("fields are detected, pasted and masked, and failing rows are routed", asyn
   await page.getByRole("radio", { name: "Send to a step" }).click();
   await page.getByRole("combobox", { name: "Step for failing rows" }).selectOption("Spare");
   await box(page, "% of rows").fill("500");
-  await expect(panel(page)).toContainText("At most 100");
+  await expect(panel(page)).toContainText('% of rows must be at most 100, not "500"');
   await box(page, "% of rows").fill("5");
   const text = await saved(page, designer, "{ from: Read, output: rejected, to: Spare }");
   expect(text).toContain('mask: "#,##0.00"');

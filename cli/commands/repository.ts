@@ -5,7 +5,7 @@ import { restore } from "../../engine/storage/repositories/repository.ts";
 import { pathWithin } from "../../engine/base/system/paths.ts";
 import type { Renamed } from "../../shared/api/repositories.ts";
 import { flowKindOf } from "../../shared/flow-files.ts";
-import { counted, formatTime } from "../../shared/run-words.ts";
+import { counted, formatTime, nounFor } from "../../shared/run-words.ts";
 import { printTable } from "../print.ts";
 import { resolve } from "node:path";
 
@@ -52,7 +52,9 @@ export default function define(program: Command): void {
     .description("after moving a repository to another disk, give its flows their runs and checkpoints back")
     .action(async (from: string, to: string) => {
       const flows = await (await renaming()).adoptMoved(resolve(from), existingRepository(to));
-      console.log(`${counted(flows, "flow")} in ${to} now continue those that were in ${from}`);
+      console.log(
+        `${counted(flows, "flow")} in ${to} now ${nounFor(flows, "continues the one that was", "continue those that were")} in ${from}`,
+      );
     });
   command
     .command("rename-connection <repository> <from> <to>")

@@ -8,8 +8,22 @@ const spelling = {
   mask: setting
     .mask("Mask", { description: "How the value is spelt as text: `#,##0.00`, `dd/MM/yyyy` or `Y;N`." })
     .optional(),
-  decimalSymbol: setting.text("Decimal symbol", { advanced, inline: true, placeholder: ".", description: "The character before the decimals, as the comma in `1.204,50`." }).optional(),
-  groupingSymbol: setting.text("Grouping symbol", { advanced, inline: true, placeholder: ",", description: "The character between groups of digits, as the point in `1.204,50`." }).optional(),
+  decimalSymbol: setting
+    .text("Decimal symbol", {
+      advanced,
+      inline: true,
+      placeholder: ".",
+      description: "The character before the decimals, as the comma in `1.204,50`.",
+    })
+    .optional(),
+  groupingSymbol: setting
+    .text("Grouping symbol", {
+      advanced,
+      inline: true,
+      placeholder: ",",
+      description: "The character between groups of digits, as the point in `1.204,50`.",
+    })
+    .optional(),
   currencySymbol: setting
     .text("Currency symbol", { advanced, inline: true, placeholder: "$", description: "Stands for `¤` in the mask." })
     .optional(),
@@ -36,7 +50,14 @@ const spelling = {
   locale: setting
     .text("Language", { advanced, inline: true, placeholder: "en-US", description: "Of month and day names." })
     .optional(),
-  zone: setting.text("Time zone of the text", { advanced, inline: true, placeholder: "The flow's", description: "Where the clock stood that a time without an offset was read from, as in `Europe/Lisbon`." }).optional(),
+  zone: setting
+    .text("Time zone of the text", {
+      advanced,
+      inline: true,
+      placeholder: "The flow's",
+      description: "Where the clock stood that a time without an offset was read from, as in `Europe/Lisbon`.",
+    })
+    .optional(),
   lenient: setting
     .flag("Lenient dates", { advanced, description: "February 30 is read as a day in March." })
     .optional(),
@@ -53,7 +74,9 @@ const spelling = {
 export const fieldFormatSettings = {
   ...spelling,
   length: setting.count("Length", { advanced, inline: true }).optional(),
-  scale: setting.count("Decimals", { advanced, inline: true, description: "How many digits follow the decimal mark." }).optional(),
+  scale: setting
+    .count("Decimals", { advanced, inline: true, description: "How many digits follow the decimal mark." })
+    .optional(),
   alsoAccept: setting
     .list("Also accept", setting.object(spelling), {
       advanced,

@@ -51,7 +51,9 @@ const controlHelp: Partial<Record<Control, string>> = {
 function explanationOf({ description, control, enum: choices, labels, placeholder }: SettingSchema): string {
   const named = choices && labels && choices.map((key) => `${literal(key)}: ${labels[key] ?? key}`).join("; ");
   const empty = placeholder && `While it is empty, the form shows "${placeholder}".`;
-  return [description ?? (control && controlHelp[control]) ?? (named ? undefined : empty), named && `${named}.`].filter(Boolean).join(" ");
+  return [description ?? (control && controlHelp[control]) ?? (named ? undefined : empty), named && `${named}.`]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function meaningOf(schema: SettingSchema): string {
@@ -60,7 +62,11 @@ function meaningOf(schema: SettingSchema): string {
     ([key, values]) =>
       `${code(key)} is ${values.map((value) => ((value ?? "") === "" ? "not set" : literal(value))).join(" or ")}`,
   );
-  return [title && `${title}.`, explanationOf(schema), conditions.length > 0 && `Only while ${conditions.join(" and ")}.`]
+  return [
+    title && `${title}.`,
+    explanationOf(schema),
+    conditions.length > 0 && `Only while ${conditions.join(" and ")}.`,
+  ]
     .filter(Boolean)
     .join(" ");
 }

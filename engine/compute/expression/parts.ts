@@ -17,7 +17,9 @@ export const partSettings = {
   trim: setting
     .choice("Trim", { none: "No", left: "Left", right: "Right", both: "Both" }, { advanced })
     .default("none"),
-  nullIf: setting.text("Null if it reads", { advanced, inline: true, description: "Text that stands for no value, such as `N/A`." }).optional(),
+  nullIf: setting
+    .text("Null if it reads", { advanced, inline: true, description: "Text that stands for no value, such as `N/A`." })
+    .optional(),
   ifNull: setting.text("If null or empty", { advanced, inline: true }).optional(),
 };
 

@@ -5,7 +5,9 @@ import { keysOf } from "../../data/keys.ts";
 import { setting } from "../../sdk/settings.ts";
 import type { PlanContext } from "../../sdk/step.ts";
 
-export const ignoreCaseSetting = setting.flag("Ignore case", { description: "`Porto` and `PORTO` count as the same." }).default(false);
+export const ignoreCaseSetting = setting
+  .flag("Ignore case", { description: "`Porto` and `PORTO` count as the same." })
+  .default(false);
 
 export const neighboursSetting = setting
   .flag("Neighbours only", {

@@ -13,7 +13,12 @@ import type { PlanContext } from "../../sdk/step.ts";
 import { keyPartOf } from "./key-fields.ts";
 
 export const matchSettings = {
-  nullsMatch: setting.flag("Null keys match each other", { advanced: true, description: "Otherwise a row with a null key matches no row, as in SQL." }).default(false),
+  nullsMatch: setting
+    .flag("Null keys match each other", {
+      advanced: true,
+      description: "Otherwise a row with a null key matches no row, as in SQL.",
+    })
+    .default(false),
   convertKeys: setting
     .flag("Convert keys of different types", {
       advanced: true,

@@ -14,7 +14,12 @@ const { file: _, ...naming } = outputNameSettings;
 /** The settings of a step that writes files, beside `file`. */
 export const sinkSettings = {
   ...naming,
-  evenIfEmpty: setting.flag("Write the file even if there are no rows", { advanced: true, description: "So that a program which expects the file finds one." }).default(true),
+  evenIfEmpty: setting
+    .flag("Write the file even if there are no rows", {
+      advanced: true,
+      description: "So that a program which expects the file finds one.",
+    })
+    .default(true),
 };
 
 export interface SinkFormat extends PartWriter {

@@ -14,7 +14,9 @@ const fileChoice = setting.object({
   path: setting.file("File or folder"),
   match: setting.regex("Names that match", { description: "A regular expression for the whole name." }).optional(),
   except: setting.regex("Except").optional(),
-  subfolders: setting.flag("Subfolders", { description: "Also takes the files in all folders below this one." }).default(false),
+  subfolders: setting
+    .flag("Subfolders", { description: "Also takes the files in all folders below this one." })
+    .default(false),
   optional: setting.flag("May be missing", { description: "Finding no file here is then no error." }).default(false),
 });
 

@@ -37,7 +37,12 @@ export const outputNameSettings = {
   extension: setting
     .text("Ending", { advanced, placeholder: "The name's own", description: "Added after the date and the number." })
     .optional(),
-  resultFiles: setting.flag("Hand the files to the job's next entry", { advanced, description: "They become result files, which later entries can copy, zip or mail." }).default(false),
+  resultFiles: setting
+    .flag("Hand the files to the job's next entry", {
+      advanced,
+      description: "They become result files, which later entries can copy, zip or mail.",
+    })
+    .default(false),
 };
 
 export interface OutputNameSettings {

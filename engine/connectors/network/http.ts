@@ -59,7 +59,13 @@ export const httpSettings = {
     placeholder: "As the server says",
   }),
   silenceSeconds: silenceSetting,
-  proxy: setting.text("Proxy", { advanced: true, placeholder: "None, or http://host:port", description: "The address of a server that the request goes through." }).optional(),
+  proxy: setting
+    .text("Proxy", {
+      advanced: true,
+      placeholder: "None, or http://host:port",
+      description: "The address of a server that the request goes through.",
+    })
+    .optional(),
   ...tlsSettings,
 };
 

@@ -29,8 +29,15 @@ export const advancedMailSettings = {
   fromName: setting.text("Sender's name", { advanced }).optional(),
   cc: setting.text("Cc", { advanced, description: "Further recipients, whom all the others can see." }).optional(),
   bcc: setting.text("Bcc", { advanced, description: "Further recipients, whom the others cannot see." }).optional(),
-  replyTo: setting.text("Reply to", { advanced, description: "Where answers should go, if not to the sender." }).optional(),
-  html: setting.flag("The message is HTML", { advanced, description: "Otherwise it is sent as plain text, and tags show as they are." }).default(false),
+  replyTo: setting
+    .text("Reply to", { advanced, description: "Where answers should go, if not to the sender." })
+    .optional(),
+  html: setting
+    .flag("The message is HTML", {
+      advanced,
+      description: "Otherwise it is sent as plain text, and tags show as they are.",
+    })
+    .default(false),
   priority: setting.choice("Priority", { high: "High", normal: "Normal", low: "Low" }, { advanced }).default("normal"),
 };
 

@@ -2,7 +2,10 @@ import { errorCode, messageOf } from "../../base/errors.ts";
 import { setting } from "../../sdk/settings.ts";
 
 export const silenceSetting = setting
-  .number("Give up after seconds of silence", { advanced: true, description: "How long the server may send nothing before the attempt fails." })
+  .number("Give up after seconds of silence", {
+    advanced: true,
+    description: "How long the server may send nothing before the attempt fails.",
+  })
   .positive()
   .max(86_400)
   .default(60);

@@ -4,6 +4,7 @@ import { numberOrVariable } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import type { Address, AddressSpelling } from "./jdbc-addresses.ts";
 import { oracleSpelling, portOf, sqliteSpelling, sqlServerSpelling, usualSpelling } from "./jdbc-addresses.ts";
+import { ownValue } from "../../../shared/names.ts";
 
 /** A `<connection>`, with what is needed to read it. */
 interface Source {
@@ -144,7 +145,7 @@ function serverSettings(source: Source, { options = [], ...place }: Address, has
   const user = node.text("username") ?? option("user");
   const variableFor = (password = "") => passwords.reference(node.text("name") ?? "", password);
   const knownOption = (...names: string[]) =>
-    option(...names)?.replace(/^\$\{([^{}]+)\}$/, (written, name: string) => known[name] || written);
+    option(...names)?.replace(/^\$\{([^{}]+)\}$/, (written, name: string) => ownValue(known, name) || written);
   const convertsZeroDates = /convert_?to_?null/i.test(option("zerodatetimebehavior") ?? "");
   return {
     ...place,

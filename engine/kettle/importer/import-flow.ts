@@ -16,6 +16,7 @@ import type { Surroundings, Whereabouts } from "./surroundings.ts";
 import { readSurroundings } from "./surroundings.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { parseXml, readXml } from "../mapping/xml.ts";
+import { ownValue } from "../../../shared/names.ts";
 
 const kettleConventions: Partial<Conventions> = {
   zone: "local",
@@ -71,7 +72,9 @@ function importConnections(own: XmlNode[], around: Surroundings, uses: string | 
   for (const [key, node] of byName([...own, ...around.connections])) {
     if (!key || uses?.includes(key) === false) continue;
     const access = node.text("access")?.toUpperCase();
-    const source = node.text("database")?.replace(/\$\{([^{}]+)\}/g, (_, name: string) => importing.known[name] ?? "");
+    const source = node
+      .text("database")
+      ?.replace(/\$\{([^{}]+)\}/g, (_, name: string) => ownValue(importing.known, name) ?? "");
     const definition = access === "JNDI" ? dataSources.get(source?.toLowerCase() ?? "") : node;
     // What it stands for is set up on the machine. A project connection of the same name takes its place.
     if (!definition || access === "ODBC") continue;

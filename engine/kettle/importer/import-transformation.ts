@@ -8,6 +8,7 @@ import { asOneTransaction, isParked } from "./running.ts";
 import { positionOf } from "./layout.ts";
 import type { MappedStep } from "../mapping/mapping.ts";
 import type { XmlNode } from "../mapping/xml.ts";
+import { ownValue } from "../../../shared/names.ts";
 
 function errorHandling(node: XmlNode): Pick<Step, "errorFields" | "errorLimit"> {
   const [rows, percent, afterRows] = ["max_errors", "max_pct_errors", "min_pct_rows"].map(
@@ -36,7 +37,7 @@ function noteErrorHop(handler: XmlNode, node: XmlNode, step: string, hops: Hop[]
 
 function withPorts(hop: Hop, from: MappedStep, to: MappedStep, named: (text: string) => string | undefined): Hop[] {
   const input = Object.entries(to.inputs ?? {}).find(([step]) => named(step) === hop.from)?.[1];
-  const outputs = hop.output ?? from.outputs?.[hop.to];
+  const outputs = hop.output ?? ownValue(from.outputs, hop.to);
   if (outputs === null) return [{ ...hop, input, disabled: true }];
   return [outputs].flat().map((output) => ({ ...hop, output, input }));
 }

@@ -9,6 +9,7 @@ import { placeOnDisk } from "../../sdk/environment/flow-paths.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import { isPasswordName } from "../../base/credentials.ts";
 import { readSurroundings } from "./surroundings.ts";
+import { ownValue } from "../../../shared/names.ts";
 
 /** A flow that was saved beside its original still reads its passwords there. */
 async function originalPasswords(original: string, { project }: LoadedFlow): Promise<Record<string, string>> {
@@ -36,7 +37,7 @@ export async function keptVariables(loaded: LoadedFlow): Promise<Record<string, 
   const { folder: project, settings } = loaded.project ?? {};
   for (const variable of passwords) {
     const fromSystem = original === placeOnDisk(loaded) ? undefined : process.env[variable];
-    const value = fromSystem ?? beside[variable] ?? (project && (await readPassword({ project, variable })));
+    const value = fromSystem ?? ownValue(beside, variable) ?? (project && (await readPassword({ project, variable })));
     if (value !== undefined) variables[variable] = value;
   }
   // The files' own variables for passwords may have been filled in since.

@@ -3,6 +3,7 @@ import type { Hop, Step } from "../../../shared/flow.ts";
 import type { Importing } from "./import-step.ts";
 import type { MappingContext } from "../mapping/mapping.ts";
 import type { XmlNode } from "../mapping/xml.ts";
+import { ownValue } from "../../../shared/names.ts";
 
 const MOST_COPIES = 256;
 
@@ -39,7 +40,9 @@ export function copiesOf(node: XmlNode, context: MappingContext, known: Importin
     return undefined;
   }
   const written = node.text("copies")?.trim() ?? "1";
-  const copies = Math.floor(Number(written.replace(/\$\{([^{}]+)\}/, (_, name: string) => known[name] ?? "1")));
+  const copies = Math.floor(
+    Number(written.replace(/\$\{([^{}]+)\}/, (_, name: string) => ownValue(known, name) ?? "1")),
+  );
   if (written.includes("${")) context.differs(`Its number of copies is fixed, in place of ${written}`);
   if (!(copies > 1)) return undefined;
   if (context.previous.length > 0 && !varies) return Math.min(copies, MOST_COPIES);

@@ -7,6 +7,7 @@ import { MOST_ARGUMENTS } from "../../sdk/environment/environment.ts";
 import { setting } from "../../sdk/settings.ts";
 import type { ChildFlow, ChildResult, EntryContext, EntryDefinition } from "../../sdk/entry.ts";
 import { rowTexts, shapeOf } from "../../sdk/result-rows.ts";
+import { byName } from "../../../shared/names.ts";
 
 const eachRow = { when: { forEachRow: [true] } };
 
@@ -22,7 +23,13 @@ const settings = setting.object({
       description: "Each run sees its own row only. The first that fails ends the entry.",
     })
     .default(false),
-  atOnce: setting.count("Runs at a time", { minimum: 1, ...eachRow, description: "How many of the runs for the result rows may go on together." }).default(1),
+  atOnce: setting
+    .count("Runs at a time", {
+      minimum: 1,
+      ...eachRow,
+      description: "How many of the runs for the result rows may go on together.",
+    })
+    .default(1),
   passParameters: passParametersSetting,
   arguments: setting
     .list("Arguments", setting.text("Value"), { advanced: true, description: "With none, this job's own." })
@@ -82,7 +89,7 @@ async function runForEachRow(given: Settings, results: Results, context: EntryCo
   if (errors.length > 0) throw errors[0];
 
   const made = ends.map((end) => end.results).filter(({ batches }, index) => batches[0] !== rows[index]);
-  const figures: Record<string, number> = {};
+  const figures = byName<number>();
   for (const [name, count] of ends.flatMap((end) => Object.entries(end.figures)))
     figures[name] = (figures[name] ?? 0) + count;
   const files = [...new Set([results, ...ends.map((end) => end.results)].flatMap((each) => each.files))];

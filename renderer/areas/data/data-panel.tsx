@@ -2,7 +2,7 @@ import { useCallback, useMemo, useState } from "react";
 import type { GridRow, Preview, PreviewTable, RowView } from "../../../shared/api/preview.ts";
 import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import { defaultPort } from "../../../shared/graph.ts";
-import { counted } from "../../../shared/run-words.ts";
+import { counted, nounFor } from "../../../shared/run-words.ts";
 import { showTrace } from "../trace/trace-dialog.tsx";
 import { followField, refreshDesign } from "../../state/design/analysis.ts";
 import { useTrusted } from "../../state/flows/store.ts";
@@ -76,7 +76,7 @@ function PreviewGrid({
         </p>
       )}
       {found && (
-        <p className="data-foot">{`${found.rows.toLocaleString("en")} of ${counted(rowCount, "row")} match`}</p>
+        <p className="data-foot">{`${found.rows.toLocaleString("en")} of ${counted(rowCount, "row")} ${nounFor(found.rows, "matches", "match")}`}</p>
       )}
       {rowCount > 0 && fields.length === 0 && <p className="data-foot">These rows have no fields.</p>}
       {rowCount === 0 && (

@@ -159,7 +159,7 @@ export function CauseBar({ run, cause, causes, advice, onChange }: CauseBarProps
       {uncertain > 0 && !run.active && (
         <Bar
           icon="triangle-alert"
-          text={`A retry of ${counted(uncertain, "row")} was interrupted. Look whether they reached the target.`}
+          text={`A retry of ${counted(uncertain, "row")} was interrupted. Look at what reached the target.`}
         >
           <Button onClick={() => settle("retried")}>They were loaded</Button>
           <Button onClick={() => settle("waiting")}>They were not</Button>

@@ -94,8 +94,26 @@ export const dimensionSettings = setting.object({
     )
     .default("first-year"),
   startField: setting.field("That field", { when: { firstStart: ["field"] }, advanced }).optional(),
-  firstYear: setting.count("First year", { when, advanced, inline: true, minimum: 1, description: "A first version that has no known start is valid from the start of this year." }).max(9999).default(1900),
-  lastYear: setting.count("Last year", { when, advanced, inline: true, minimum: 1, description: "The current version is valid until the end of this year." }).max(9999).default(2199),
+  firstYear: setting
+    .count("First year", {
+      when,
+      advanced,
+      inline: true,
+      minimum: 1,
+      description: "A first version that has no known start is valid from the start of this year.",
+    })
+    .max(9999)
+    .default(1900),
+  lastYear: setting
+    .count("Last year", {
+      when,
+      advanced,
+      inline: true,
+      minimum: 1,
+      description: "The current version is valid until the end of this year.",
+    })
+    .max(9999)
+    .default(2199),
   ...writeSettings,
 });
 

@@ -12,7 +12,11 @@ import { tableSql } from "./table-sql.ts";
 
 export const tableSettings = { connection: setting.connection(), table: setting.table() };
 
-export const createTableSetting = setting.flag("Create the table if it is missing", { description: "Its columns follow from the incoming fields. A table that exists is not altered." }).default(false);
+export const createTableSetting = setting
+  .flag("Create the table if it is missing", {
+    description: "Its columns follow from the incoming fields. A table that exists is not altered.",
+  })
+  .default(false);
 
 export const columnPair = {
   field: setting.field(),

@@ -15,7 +15,14 @@ const corner = {
 
 const field = setting.object({
   ...recordFieldSettings,
-  column: setting.text("Column heading", { advanced, placeholder: "Same name", sameAs: "name", description: "Set it where the field is called something other than its column." }).optional(),
+  column: setting
+    .text("Column heading", {
+      advanced,
+      placeholder: "Same name",
+      sameAs: "name",
+      description: "Set it where the field is called something other than its column.",
+    })
+    .optional(),
 });
 
 export const excelInputSettings = setting.object({
@@ -28,11 +35,19 @@ export const excelInputSettings = setting.object({
       description: "* stands for any characters.",
     })
     .optional(),
-  header: setting.flag("Header row", { inline, placeholder: "Detect", description: "Whether a row of column names stands above the data." }).optional(),
+  header: setting
+    .flag("Header row", {
+      inline,
+      placeholder: "Detect",
+      description: "Whether a row of column names stands above the data.",
+    })
+    .optional(),
   fields: setting.list("Fields", field, { placeholder: "Detected each time the file is read" }).default([]),
   ...corner,
   sheets: setting.list("More sheets", setting.object({ name: setting.sheet(), ...corner }), { advanced }).default([]),
-  optionalSheets: setting.flag("Skip sheets that a workbook lacks", { advanced, description: "Otherwise a missing sheet fails the run." }).default(false),
+  optionalSheets: setting
+    .flag("Skip sheets that a workbook lacks", { advanced, description: "Otherwise a missing sheet fails the run." })
+    .default(false),
   match: setting.choice("Match columns", { name: "By heading", position: "By position" }, { advanced }).default("name"),
   emptyRows: setting
     .choice(

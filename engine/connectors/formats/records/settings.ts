@@ -16,7 +16,12 @@ export const recordFieldSettings = {
   ...fieldSettings,
   trim: trimSetting,
   nullIf: setting.text("Null if", { advanced, inline, description: "In any letter case." }).optional(),
-  repeat: setting.flag("Repeat the last value where there is none", { advanced, description: "Fills an empty value from the row above, as under a merged cell." }).optional(),
+  repeat: setting
+    .flag("Repeat the last value where there is none", {
+      advanced,
+      description: "Fills an empty value from the row above, as under a merged cell.",
+    })
+    .optional(),
 };
 
 /** What every step has that makes rows of files, beside `file`. */
@@ -24,13 +29,24 @@ export const sourceSettings = {
   files: fileListSettings.files,
   fileField: fileListSettings.fileField,
   keepInput: setting
-    .flag("Keep the incoming fields", { advanced, placeholder: "Only for documents in a field", description: "Each row that is read also gets the fields of the row that named its source." })
+    .flag("Keep the incoming fields", {
+      advanced,
+      placeholder: "Only for documents in a field",
+      description: "Each row that is read also gets the fields of the row that named its source.",
+    })
     .optional(),
   expandNames: setting.flag("Replace variables in names from a field", { advanced, importedOnly: true }).default(false),
 
   fileFields: fileFieldsSetting,
-  limit: setting.count("Most rows", { advanced, inline, placeholder: "All", description: "Reading stops after this many rows." }).optional(),
-  resultFiles: setting.flag("Hand the files to the job's next entry", { advanced, description: "They become result files, which later entries can copy, zip or mail." }).default(false),
+  limit: setting
+    .count("Most rows", { advanced, inline, placeholder: "All", description: "Reading stops after this many rows." })
+    .optional(),
+  resultFiles: setting
+    .flag("Hand the files to the job's next entry", {
+      advanced,
+      description: "They become result files, which later entries can copy, zip or mail.",
+    })
+    .default(false),
 };
 
 export const exampleFileSetting = setting
@@ -54,7 +70,9 @@ export const valueSettings = {
     .default("fail"),
 };
 
-export const skipEmptyFilesSetting = setting.flag("Skip empty files", { advanced, description: "A file of no bytes then gives no rows and no error." }).default(false);
+export const skipEmptyFilesSetting = setting
+  .flag("Skip empty files", { advanced, description: "A file of no bytes then gives no rows and no error." })
+  .default(false);
 
 /** For a format whose documents may also arrive in a field. */
 export const documentSettings = {

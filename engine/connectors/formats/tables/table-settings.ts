@@ -5,7 +5,14 @@ const advanced = true;
 
 /** What a text file and a sheet may hold beside the rows of one table. */
 export const tableSettings = {
-  headerRows: setting.count("Rows of the header", { advanced, minimum: 1, placeholder: "Detect", description: "For headings that take up several rows." }).optional(),
+  headerRows: setting
+    .count("Rows of the header", {
+      advanced,
+      minimum: 1,
+      placeholder: "Detect",
+      description: "For headings that take up several rows.",
+    })
+    .optional(),
   totals: setting
     .choice(
       "Rows of totals",

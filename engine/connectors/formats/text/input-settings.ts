@@ -19,7 +19,14 @@ const { trim, nullIf, repeat } = recordFieldSettings;
 
 const field = setting.object({
   ...fieldSettings,
-  column: setting.text("Column heading", { advanced, placeholder: "Same name", sameAs: "name", description: "Set it where the field is called something other than its column." }).optional(),
+  column: setting
+    .text("Column heading", {
+      advanced,
+      placeholder: "Same name",
+      sameAs: "name",
+      description: "Set it where the field is called something other than its column.",
+    })
+    .optional(),
   position: setting.count("Starts at", { advanced, inline, minimum: 1, placeholder: "After the last" }).optional(),
   width: setting.count("Width", { advanced, inline, description: "In a fixed-width file." }).optional(),
   trim,
@@ -41,11 +48,24 @@ export const inputSettings = setting.object({
   separator: setting
     .text("Separator", { inline, placeholder: "Detect", labels: separatorLabels, when: delimited })
     .optional(),
-  header: setting.flag("Header row", { inline, placeholder: "Detect", description: "Whether a row of column names stands above the data." }).optional(),
+  header: setting
+    .flag("Header row", {
+      inline,
+      placeholder: "Detect",
+      description: "Whether a row of column names stands above the data.",
+    })
+    .optional(),
   fields: setting.list("Fields", field, { placeholder: "Detected each time the file is read" }).default([]),
   format: formatSetting,
   encoding: encodingSetting,
-  quote: setting.text("Quote", { advanced, inline, when: delimited, description: "The character around a value that holds the separator or a line break." }).default('"'),
+  quote: setting
+    .text("Quote", {
+      advanced,
+      inline,
+      when: delimited,
+      description: "The character around a value that holds the separator or a line break.",
+    })
+    .default('"'),
   escape: setting
     .text("Escape", { advanced, inline, when: delimited, description: "Protects a quote, a separator or itself." })
     .default(""),
@@ -62,11 +82,26 @@ export const inputSettings = setting.object({
   keepInput: sourceSettings.keepInput,
   compression: compressionSetting,
   fileFields: fileFieldsSetting,
-  skipLines: setting.count("Lines above the table", { advanced, inline, placeholder: "Detect", description: "Titles and other lines to pass over before the header." }).optional(),
-  footerLines: setting.count("Lines below it", { advanced, inline, description: "Totals and other lines to leave out at the end of each file." }).default(0),
+  skipLines: setting
+    .count("Lines above the table", {
+      advanced,
+      inline,
+      placeholder: "Detect",
+      description: "Titles and other lines to pass over before the header.",
+    })
+    .optional(),
+  footerLines: setting
+    .count("Lines below it", {
+      advanced,
+      inline,
+      description: "Totals and other lines to leave out at the end of each file.",
+    })
+    .default(0),
   ...tableSettings,
   limit: sourceSettings.limit,
-  comment: setting.text("Comment lines start with", { advanced, description: "Lines that begin with this text are not rows." }).optional(),
+  comment: setting
+    .text("Comment lines start with", { advanced, description: "Lines that begin with this text are not rows." })
+    .optional(),
   lineFilters: setting.list("Line filters", lineFilter, { advanced }).default([]),
   emptyRows: setting
     .choice(
@@ -118,7 +153,13 @@ export const inputSettings = setting.object({
       { advanced, when: { badValues: ["null"] } },
     )
     .default({}),
-  countBytes: setting.flag("Widths count bytes, not characters", { advanced, when: fixed, description: "For files in which a letter such as `é` takes up more than one place." }).default(false),
+  countBytes: setting
+    .flag("Widths count bytes, not characters", {
+      advanced,
+      when: fixed,
+      description: "For files in which a letter such as `é` takes up more than one place.",
+    })
+    .default(false),
   recordLength: setting
     .count("Record length", { advanced, minimum: 1, when: fixed, description: "For a file without line ends." })
     .optional(),

@@ -21,7 +21,9 @@ const field = setting.object({
   ...{ mask, decimalSymbol, groupingSymbol, currencySymbol, rounding, locale, zone, length, scale },
   width: setting.count("Width", { advanced, inline, minimum: 1, description: "In a fixed-width file." }).optional(),
   trim: trimSetting,
-  nullText: setting.text("Null as", { advanced, inline, description: "The text that is written for a null." }).optional(),
+  nullText: setting
+    .text("Null as", { advanced, inline, description: "The text that is written for a null." })
+    .optional(),
 });
 
 export const outputSettings = setting.object({
@@ -35,7 +37,9 @@ export const outputSettings = setting.object({
       description: "If left empty, a .tsv file gets tabs.",
     })
     .optional(),
-  header: setting.flag("Header row", { inline, description: "Whether a row of column names stands above the data." }).default(true),
+  header: setting
+    .flag("Header row", { inline, description: "Whether a row of column names stands above the data." })
+    .default(true),
   append: setting.flag("Append", { inline, description: "A file that has rows gets no second header." }).default(false),
   appendBy: appendBySetting.meta({ ...appendBySetting.unwrap().meta(), when: { append: [true] } }),
   fields: setting.list("Fields", field, { placeholder: "All" }).default([]),
@@ -47,7 +51,14 @@ export const outputSettings = setting.object({
   lineEnd: setting
     .choice("Line ends", { lf: "LF", crlf: "CR LF (Windows)", cr: "CR", none: "None" }, { advanced })
     .default("lf"),
-  quote: setting.text("Quote", { advanced, inline, when, description: "The character around a value that holds the separator or a line break." }).default('"'),
+  quote: setting
+    .text("Quote", {
+      advanced,
+      inline,
+      when,
+      description: "The character around a value that holds the separator or a line break.",
+    })
+    .default('"'),
   quoting: setting
     .choice(
       "Put in quotes",

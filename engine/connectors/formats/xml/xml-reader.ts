@@ -43,7 +43,12 @@ const field = setting.object({
     })
     .optional(),
   ...typing,
-  asXml: setting.flag("Give the element as XML", { advanced, description: "The field gets the element with its tags, in place of its text." }).optional(),
+  asXml: setting
+    .flag("Give the element as XML", {
+      advanced,
+      description: "The field gets the element with its tags, in place of its text.",
+    })
+    .optional(),
 });
 
 export const xmlInputSettings = setting.object({

@@ -28,7 +28,14 @@ export const pagingSettings = {
     .text("Query parameter", { when: { paging: ["cursor", ...counted] }, placeholder: "cursor, page or offset" })
     .optional(),
   firstNumber: setting.count("Count from", { when: { paging: counted }, placeholder: "Detect" }).optional(),
-  mostPages: setting.count("Stop after pages", { minimum: 1, when: whenPaging, placeholder: "All", description: "No more pages than this are fetched, even if there are more." }).optional(),
+  mostPages: setting
+    .count("Stop after pages", {
+      minimum: 1,
+      when: whenPaging,
+      placeholder: "All",
+      description: "No more pages than this are fetched, even if there are more.",
+    })
+    .optional(),
   mayBeOnePage: setting
     .flag("The first page may be the only one", {
       advanced: true,

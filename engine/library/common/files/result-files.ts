@@ -2,7 +2,10 @@ import { setting } from "../../../sdk/settings.ts";
 import type { EntryContext } from "../../../sdk/entry.ts";
 
 export const addToResultSetting = setting
-  .flag("Add the new files to the result files", { advanced: true, description: "Later entries can then copy, zip or mail them." })
+  .flag("Add the new files to the result files", {
+    advanced: true,
+    description: "Later entries can then copy, zip or mail them.",
+  })
   .default(false);
 
 export function changeResultFiles({ results }: EntryContext, added: string[], gone: string[] = []): void {

@@ -47,7 +47,12 @@ export const selectionSettings = {
 
 export type Selection = z.output<z.ZodObject<typeof selectionSettings>>;
 
-export const atLeastSetting = setting.count("Fail with fewer files than", { advanced, description: "Guards against a delivery that is missing or incomplete." }).default(0);
+export const atLeastSetting = setting
+  .count("Fail with fewer files than", {
+    advanced,
+    description: "Guards against a delivery that is missing or incomplete.",
+  })
+  .default(0);
 
 export interface ChosenFile<Choice = FileChoice> {
   path: string;

@@ -12,7 +12,9 @@ export default defineEntry({
   settings: setting.object({
     folder: setting.folder("Folder", { listed: true }),
     ...nameSettings,
-    subfolders: setting.flag("Look in subfolders", { description: "Files in the folders below it count too." }).default(false),
+    subfolders: setting
+      .flag("Look in subfolders", { description: "Files in the folders below it count too." })
+      .default(false),
   }),
   caption: ({ folder }) => basename(folder),
   async run({ folder, ...choice }, context) {

@@ -16,10 +16,24 @@ export default defineEntry({
   settings: setting.object({
     file: setting.file("File", { description: "In a name, * stands for any characters and ? for one." }),
     mostSeconds: setting.number("Most seconds", { placeholder: "For ever" }).positive().optional(),
-    checkSeconds: setting.number("Seconds between looks", { description: "The pause before the file is looked for again." }).positive().max(86_400).default(5),
-    untilSteady: setting.flag("Wait until it is the same at two looks", { advanced: true, description: "So that a file which is still being written is not taken." }).default(true),
+    checkSeconds: setting
+      .number("Seconds between looks", { description: "The pause before the file is looked for again." })
+      .positive()
+      .max(86_400)
+      .default(5),
+    untilSteady: setting
+      .flag("Wait until it is the same at two looks", {
+        advanced: true,
+        description: "So that a file which is still being written is not taken.",
+      })
+      .default(true),
     goOnAnyway: setting.flag("Answer yes even if the time runs out", { advanced: true }).default(false),
-    addToResult: setting.flag("Add it to the result files", { advanced: true, description: "Later entries can then copy, zip or mail it." }).default(false),
+    addToResult: setting
+      .flag("Add it to the result files", {
+        advanced: true,
+        description: "Later entries can then copy, zip or mail it.",
+      })
+      .default(false),
   }),
   caption: ({ file }) => basename(file),
   async run({ file, mostSeconds = Infinity, checkSeconds, untilSteady, goOnAnyway, addToResult }, context) {

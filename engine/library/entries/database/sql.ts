@@ -28,9 +28,20 @@ export default defineEntry({
         description: "In their order. A value, or a variable here, can never become SQL.",
       })
       .default([]),
-    transaction: setting.flag("All in one transaction", { description: "If a statement fails, the earlier ones are undone, as far as the database can." }).default(false),
-    expand: setting.flag("Replace variables in the SQL", { advanced, description: "Turn it off if `${…}` in the text is meant for the database." }).default(true),
-    oneStatement: setting.flag("Send it as one statement", { advanced, description: "The text is not split at semicolons." }).default(false),
+    transaction: setting
+      .flag("All in one transaction", {
+        description: "If a statement fails, the earlier ones are undone, as far as the database can.",
+      })
+      .default(false),
+    expand: setting
+      .flag("Replace variables in the SQL", {
+        advanced,
+        description: "Turn it off if `${…}` in the text is meant for the database.",
+      })
+      .default(true),
+    oneStatement: setting
+      .flag("Send it as one statement", { advanced, description: "The text is not split at semicolons." })
+      .default(false),
     encoding: encodingSetting,
   }),
   check(given, environment) {

@@ -8,7 +8,12 @@ export default defineEntry({
   icon: "folder-plus",
   help: "Makes a folder, and any that are missing above it.",
   keywords: ["directory", "mkdir"],
-  settings: setting.object({ folder: setting.folder(), mustBeNew: setting.flag("Fail if it is there", { description: "Otherwise a folder that exists counts as success." }).default(false) }),
+  settings: setting.object({
+    folder: setting.folder(),
+    mustBeNew: setting
+      .flag("Fail if it is there", { description: "Otherwise a folder that exists counts as success." })
+      .default(false),
+  }),
   caption: ({ folder }) => basename(folder),
   async run({ folder, mustBeNew }, { environment }) {
     const path = environment.path(folder);

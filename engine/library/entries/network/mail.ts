@@ -21,7 +21,9 @@ export default defineEntry({
     file: setting.file("Attach", { description: "In a name, * stands for any characters and ? for one." }).optional(),
     files: fileListSettings.files,
     ...resultChoice,
-    fromResult: setting.flag("Attach the result files", { description: "Those that earlier entries have handed on." }).default(false),
+    fromResult: setting
+      .flag("Attach the result files", { description: "Those that earlier entries have handed on." })
+      .default(false),
     ...mailServerSettings,
     ...advancedMailSettings,
   }),

@@ -33,7 +33,11 @@ export default defineEntry({
       .flag("Write under the final name", { advanced: true, description: "For a server that forbids renaming." })
       .default(false),
     addToResult: setting
-      .flag("Add the sent files to the result files", { advanced: true, when: { afterwards: ["keep"] }, description: "Later entries can then move or delete them." })
+      .flag("Add the sent files to the result files", {
+        advanced: true,
+        when: { afterwards: ["keep"] },
+        description: "Later entries can then move or delete them.",
+      })
       .default(false),
     atLeast: atLeastSetting,
   }),

@@ -36,7 +36,9 @@ export default defineStep({
       .number("Lowest score", { inline: true, when: scored, description: "Edits, or a likeness from 0 to 1." })
       .default(0),
     most: setting.number("Highest score", { placeholder: "Any", inline: true, when: scored }).optional(),
-    ignoreCase: setting.flag("Ignore case", { when: byCase, description: "`Porto` and `PORTO` count as the same." }).default(true),
+    ignoreCase: setting
+      .flag("Ignore case", { when: byCase, description: "`Porto` and `PORTO` count as the same." })
+      .default(true),
     give: setting
       .choice("Give", { best: "The best match", rows: "A row for each match", list: "A list of matches" })
       .default("best"),

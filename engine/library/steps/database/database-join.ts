@@ -25,7 +25,9 @@ export default defineStep({
     connection: setting.connection(),
     sql: setting.sql("Query", { placeholder: "SELECT total FROM orders WHERE customer = ?" }),
     parameters: parametersSetting,
-    keepUnmatched: setting.flag("Keep rows with no result", { description: "They go on once, with null in the new fields." }).default(true),
+    keepUnmatched: setting
+      .flag("Keep rows with no result", { description: "They go on once, with null in the new fields." })
+      .default(true),
     sqlField: setting
       .field("Take the query from the field", {
         advanced: true,

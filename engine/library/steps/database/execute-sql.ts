@@ -44,8 +44,12 @@ const settings = setting.object({
     )
     .default("values"),
   sqlField: setting.field("Take the script from the field", { when, advanced: true }).optional(),
-  fieldNamesFile: setting.flag("That field names a file", { when, advanced: true, description: "The SQL is then read from that file." }).default(false),
-  singleStatement: setting.flag("Send it as one statement", { advanced: true, description: "The text is not split at semicolons." }).default(false),
+  fieldNamesFile: setting
+    .flag("That field names a file", { when, advanced: true, description: "The SQL is then read from that file." })
+    .default(false),
+  singleStatement: setting
+    .flag("Send it as one statement", { advanced: true, description: "The text is not split at semicolons." })
+    .default(false),
   commitEach: commitEachSetting,
   commitRows: commitRowsSetting.meta({ when }),
   insertedField: countField("inserted"),

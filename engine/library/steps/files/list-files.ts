@@ -51,7 +51,9 @@ export default defineStep({
       .folder("Folder", { listed: true, description: "Or a name with wildcards, such as `in/*.csv`." })
       .optional(),
     match: setting.regex("Names that match", { description: "A regular expression for the whole name." }).optional(),
-    subfolders: setting.flag("Subfolders", { description: "Also takes the files in all folders below this one." }).default(false),
+    subfolders: setting
+      .flag("Subfolders", { description: "Also takes the files in all folders below this one." })
+      .default(false),
     kinds: setting.choice("List", { files: "Files", folders: "Folders", all: "Both" }).default("files"),
     fields: setting
       .list("Fields", setting.object({ name: setting.newField(), value: setting.choice("Holds", labels) }))

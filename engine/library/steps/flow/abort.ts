@@ -13,7 +13,9 @@ export default defineStep({
   keywords: ["fail", "stop", "error", "assert", "safe stop"],
   settings: setting.object({
     message: setting.text("Message").default("The run was aborted"),
-    allowedRows: setting.count("Rows that may pass first", { description: "The run is aborted by the next row after these." }).default(0),
+    allowedRows: setting
+      .count("Rows that may pass first", { description: "The run is aborted by the next row after these." })
+      .default(0),
     ending: setting
       .choice("Then", { fail: "Fail the run", finish: "Take no more rows, and let the run finish" }, { advanced: true })
       .default("fail"),

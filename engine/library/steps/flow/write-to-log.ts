@@ -15,7 +15,9 @@ export default defineStep({
     message: setting.text("Message", { placeholder: "None" }).optional(),
     fields: setting.list("Fields", setting.field(), { placeholder: "All" }).default([]),
     level: lineLevelSetting,
-    mostRows: setting.count("Most rows", { minimum: 1, placeholder: "All", description: "Later rows pass without being logged." }).optional(),
+    mostRows: setting
+      .count("Most rows", { minimum: 1, placeholder: "All", description: "Later rows pass without being logged." })
+      .optional(),
     fieldNames: setting.flag("Name the fields", { advanced: true }).default(true),
   }),
   caption: ({ message, fields }) => message ?? (fields.join(", ") || "All fields"),

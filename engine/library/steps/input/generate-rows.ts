@@ -35,7 +35,12 @@ export default defineStep({
       )
       .default([]),
     numberField: setting.newField("Number the rows in", { placeholder: "No field" }).optional(),
-    endless: setting.flag("Go on until stopped", { advanced: true, description: "Makes rows without end, to drive a flow that polls." }).default(false),
+    endless: setting
+      .flag("Go on until stopped", {
+        advanced: true,
+        description: "Makes rows without end, to drive a flow that polls.",
+      })
+      .default(false),
     intervalMilliseconds: setting.count("Milliseconds between rows", { advanced: true, ...whenEndless }).default(5000),
     timeField: setting.newField("Field for the row's time", { advanced: true, ...whenEndless }).optional(),
     previousTimeField: setting.newField("Field for the time before", { advanced: true, ...whenEndless }).optional(),

@@ -19,7 +19,12 @@ export default defineStep({
     ...remoteSettings,
     folderField: setting.field("Or that folder from field").optional(),
     nameField: setting.field("Name on the server from field", { placeholder: "The file's own" }).optional(),
-    resultFiles: setting.flag("Add the sent files to the result files", { advanced: true, description: "Later entries can then move or delete them." }).default(false),
+    resultFiles: setting
+      .flag("Add the sent files to the result files", {
+        advanced: true,
+        description: "Later entries can then move or delete them.",
+      })
+      .default(false),
   }),
   caption: ({ host }) => host,
   plan(settings, context) {

@@ -47,7 +47,9 @@ export default defineStep({
       .min(1)
       .refine(isSheetName, "A sheet's name has at most 31 characters, none of \\ / ? * [ ] : and no ' at either end")
       .default("Sheet1"),
-    header: setting.flag("Header row", { inline, description: "Whether a row of column names stands above the data." }).default(true),
+    header: setting
+      .flag("Header row", { inline, description: "Whether a row of column names stands above the data." })
+      .default(true),
     existing: setting
       .choice("If the file exists", {
         replace: "Replace it",
@@ -61,7 +63,13 @@ export default defineStep({
         setting.object({
           name: setting.field(),
           heading: setting.text("Heading", { placeholder: "Same name" }).optional(),
-          format: setting.text("Cell format", { placeholder: "#,##0.00", description: "A format as the spreadsheet writes it, such as `#,##0.00`." }).max(255).optional(),
+          format: setting
+            .text("Cell format", {
+              placeholder: "#,##0.00",
+              description: "A format as the spreadsheet writes it, such as `#,##0.00`.",
+            })
+            .max(255)
+            .optional(),
         }),
         { placeholder: "All" },
       )

@@ -30,15 +30,23 @@ const { mask, decimalSymbol, groupingSymbol, currencySymbol, length, scale } = f
 const xmlSettings = setting.object({
   file: outputNameSettings.file,
   outputField: setting.newField("Or each row to field").optional(),
-  rootElement: setting.text("Outer element", { inline, description: "The name of the one element that holds all rows." }).default("rows"),
-  rowElement: setting.text("Row element", { inline, description: "The name of the element that is written for each row." }).default("row"),
+  rootElement: setting
+    .text("Outer element", { inline, description: "The name of the one element that holds all rows." })
+    .default("rows"),
+  rowElement: setting
+    .text("Row element", { inline, description: "The name of the element that is written for each row." })
+    .default("row"),
   fields: setting
     .list(
       "Fields",
       setting.object({
         name: setting.field(),
         element: setting.text("Element", { placeholder: "Same name" }).optional(),
-        attribute: setting.flag("As an attribute", { description: "Writes the value inside the row's tag, and not as an element of its own." }).optional(),
+        attribute: setting
+          .flag("As an attribute", {
+            description: "Writes the value inside the row's tag, and not as an element of its own.",
+          })
+          .optional(),
         mask,
         decimalSymbol,
         groupingSymbol,

@@ -18,7 +18,9 @@ export default defineStep({
   help: "Follows each row with a number of clones of it.",
   keywords: ["clone row", "repeat", "duplicate", "multiply"],
   settings: setting.object({
-    clones: setting.count("Clones of each row", { description: "How many more times each row is passed on." }).default(1),
+    clones: setting
+      .count("Clones of each row", { description: "How many more times each row is passed on." })
+      .default(1),
     clonesField: setting.field("Or as many as this field says", { placeholder: "No field" }).optional(),
     numberField: setting
       .newField("Field for the clone's number", { placeholder: "No field", description: "The row itself is 0." })

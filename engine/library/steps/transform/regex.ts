@@ -24,7 +24,9 @@ export default defineStep({
     field: setting.field(),
     pattern: setting.regex("Pattern", { placeholder: String.raw`([A-Z]+)-(\d+)` }),
     match: setting.choice("It must fit", { whole: "The whole value", part: "Any part of it" }).default("whole"),
-    ignoreCase: setting.flag("Ignore letter case", { description: "`a` in the pattern matches `A` too." }).default(false),
+    ignoreCase: setting
+      .flag("Ignore letter case", { description: "`a` in the pattern matches `A` too." })
+      .default(false),
     fields: setting
       .list("Groups", setting.object(partSettings), { description: "One for each group, in order." })
       .default([]),
@@ -32,7 +34,12 @@ export default defineStep({
       .choice("If it does not fit", { null: "The groups are null", fail: "Fail the row" })
       .default("null"),
     result: setting.newField("Field for whether it fits").optional(),
-    replaceFields: setting.flag("Replace fields of the same name", { advanced: true, description: "Otherwise the new field gets a number after its name." }).default(true),
+    replaceFields: setting
+      .flag("Replace fields of the same name", {
+        advanced: true,
+        description: "Otherwise the new field gets a number after its name.",
+      })
+      .default(true),
   }),
   caption: ({ field, pattern }) => `${field} ~ ${pattern}`,
 

@@ -23,7 +23,9 @@ export default defineStep({
         "Sort by",
         setting.object({
           field: setting.field(),
-          descending: setting.flag("Descending", { description: "Puts the largest or latest value first." }).default(false),
+          descending: setting
+            .flag("Descending", { description: "Puts the largest or latest value first." })
+            .default(false),
           ignoreCase: setting
             .flag("Ignore case", { description: "A later Group by or Join on this field ignores case too." })
             .default(false),
@@ -33,7 +35,11 @@ export default defineStep({
         }),
       )
       .min(1),
-    unique: setting.flag("Keep only the first row of each key", { description: "Of rows that sort as equal, the others are dropped." }).default(false),
+    unique: setting
+      .flag("Keep only the first row of each key", {
+        description: "Of rows that sort as equal, the others are dropped.",
+      })
+      .default(false),
     caseAsBefore: setting
       .flag("Ignore case where an earlier Sort did", { advanced: true, importedOnly: true })
       .default(false),

@@ -18,7 +18,9 @@ export default defineStep({
   settings: setting.object({
     field: setting.field(),
     separator: setting.text("Separator").min(1).default(","),
-    isPattern: setting.flag("It is a regular expression", { description: "Otherwise the separator is matched as it is written." }).default(false),
+    isPattern: setting
+      .flag("It is a regular expression", { description: "Otherwise the separator is matched as it is written." })
+      .default(false),
     partField: setting.newField("Field for each part").default("part"),
     numberField: setting.newField("Field for the part's number", { placeholder: "No field" }).optional(),
     countOn: setting.flag("Keep counting from row to row", { advanced: true, importedOnly: true }).default(false),

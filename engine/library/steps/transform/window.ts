@@ -37,7 +37,10 @@ export default defineStep({
           "is-last": "Is the last row",
         }),
         field: setting.field("Of field", { when }).optional(),
-        rows: setting.count("Rows away", { when, description: "How many rows before or after this one the value is taken from." }).max(FARTHEST).default(1),
+        rows: setting
+          .count("Rows away", { when, description: "How many rows before or after this one the value is taken from." })
+          .max(FARTHEST)
+          .default(1),
       }),
     ),
     neighbours: neighboursSetting,
