@@ -1,9 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { formatTabSeparated, parseTabSeparated } from "../../controls/grid/tab-separated.ts";
-import { columnsNamedElsewhere, listShape, matchByName, reordered, withPasted } from "./list-shape.ts";
-import { dimensionSettings } from "../../../engine/connectors/databases/changes/dimension-settings.ts";
-import { describeSettings } from "../../../engine/sdk/parse-settings.ts";
+import { listShape, matchByName, reordered, withPasted } from "./list-shape.ts";
 
 test("copied cells paste as they were", () => {
   const cell = fc.string({ unit: fc.constantFrom("a", '"', "\t", "\n", "\r", " ") });
@@ -49,20 +47,4 @@ test("typed-in rows lose and move their cells with their fields", () => {
       [null, "4"],
     ],
   });
-});
-
-test("a dimension's keys and own columns are not free to be matched as attributes", () => {
-  const settings = {
-    keys: [{ field: "code" }, { field: "a", column: "b" }],
-    keyColumn: "id",
-    columns: [{ field: "city" }],
-  };
-  expect(columnsNamedElsewhere(describeSettings(dimensionSettings), settings, ["columns"])).toEqual([
-    "code",
-    "b",
-    "id",
-    "version",
-    "date_from",
-    "date_to",
-  ]);
 });

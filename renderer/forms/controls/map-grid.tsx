@@ -66,7 +66,7 @@ export function MapGrid(props: ControlProps & Pick<ListRowsProps, "Details">) {
         void form.renameKeys!(names).then(() => setEdited(undefined));
     },
   };
-  const isNameless = ({ name, storedName: _, ...rest }: Settings) => !name && Object.values(rest).some(Boolean);
+  const isNameless = (row: Settings) => !row.name && Object.values(row).some(Boolean);
   const message = troubleWith(rows) ?? (rows.some(isNameless) ? "A row needs a name" : undefined);
   useUnapplied(message && `${props.label}: ${message}`);
   return (
