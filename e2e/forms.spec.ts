@@ -118,6 +118,20 @@ test("dialogs keep typing, other saves and files, and tell what a script did", a
   await expect.poll(() => designer.read("samovar.yaml")).toMatch(/A: two\s+B: theirs\s+__proto__: mine/);
 
   await designer.step("Load").click();
+  await button(page, "Edit db").click();
+  const editor = page.getByRole("dialog", { name: "Connection db" });
+  await editor.getByRole("combobox", { name: "Type", exact: true }).selectOption("postgres");
+  await box(editor, "Host").fill("127.0.0.1");
+  await box(editor, "Port").fill("abc");
+  await button(editor, "Test").click();
+  await expect(editor.locator(".attempt")).toContainText('Port must be a number, not "abc"');
+  await editor.getByRole("combobox", { name: "Type", exact: true }).selectOption("sqlite");
+  await box(editor, "File").fill("mine.sqlite");
+  designer.write({ "samovar.yaml": project.replace("db.sqlite", "theirs.sqlite") });
+  await button(editor, "Save").click();
+  await button(page, "Replace with mine").click();
+  await expect(editor).toBeHidden();
+
   await button(page, "Generate SQL").click();
   const dialog = page.getByRole("dialog", { name: "SQL for db" });
   await dialog.getByRole("textbox").press("Control+End");
@@ -129,7 +143,7 @@ test("dialogs keep typing, other saves and files, and tell what a script did", a
 
   await button(page, "Run").click();
   await expect(page.getByRole("status").filter({ hasText: "Finished" })).toBeVisible();
-  const database = new (loadSqlite())(designer.path("db.sqlite"));
+  const database = new (loadSqlite())(designer.path("mine.sqlite"));
   expect(database.prepare('SELECT id, "__proto__" FROM orders').raw().all()).toEqual([
     [1, "y"],
     [2, "y"],

@@ -55,7 +55,7 @@ export class Run implements FlowRun {
   readonly #progress = new Progress();
   readonly #abort = new AbortController();
   readonly #returnedLog = new ReturnedLog();
-  readonly #monitored: RunResult["monitored"] = {};
+  #monitored: RunResult["monitored"] = {};
   #writer: RunWriter | undefined;
   #runnable: Runnable | undefined;
   #logging: FlowLogging = {};
@@ -246,7 +246,7 @@ export class Run implements FlowRun {
     const taps = names.map((name) => {
       if (!flow.steps.some((step) => step.name === name)) throw new Error(`There is no step "${name}" to monitor`);
       const { tap, monitored } = monitor(() => this.#runnable!.plan!.steps.get(name)!, onRows);
-      this.#monitored[name] = monitored;
+      this.#monitored = { ...this.#monitored, [name]: monitored };
       return [name, tap] as const;
     });
     return new Map(taps);

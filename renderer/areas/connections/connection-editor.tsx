@@ -4,7 +4,7 @@ import type { Flow, Settings } from "../../../shared/flow.ts";
 import { currentDraft } from "../../state/design/draft.ts";
 import { activeDocument, editFlow, useActiveDocument, useProject, useTrusted } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
-import { changeProject } from "../../state/project/project-settings.ts";
+import { saveProjectEdits } from "../../state/project/project-settings.ts";
 import { useDatabaseTypes } from "../../state/project/database-types.ts";
 import { applies, propertiesOf } from "../../forms/model/schema.ts";
 import { SchemaForm } from "../../forms/schema-form.tsx";
@@ -12,6 +12,7 @@ import { renameConnection } from "../repository/renaming.ts";
 import { ask, Button, Dialog } from "../../controls/basics/index.ts";
 import { TrustNeeded, useAttempt } from "./use-attempt.tsx";
 import { demandNumbers } from "../../forms/model/numbers.ts";
+import { ownValue } from "../../../shared/names.ts";
 
 interface EditorProps {
   /** Of a connection that exists, or for a new one. */
@@ -25,7 +26,8 @@ export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorP
   const own = useActiveDocument()?.flow.connections ?? {};
   const all = { ...useProject()?.settings.connections, ...own };
   const trusted = useTrusted();
-  const [exists] = useState(Object.hasOwn(all, given));
+  const [opened] = useState(ownValue(all, given));
+  const exists = opened !== undefined;
   const [typedName, setName] = useState(given);
   const [edited, setValues] = useState<Settings>(exists ? { ...all[given] } : {});
   const [password, setPassword] = useState("");
@@ -43,14 +45,20 @@ export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorP
   const usesKeychain = hasPassword && !connection.password;
   const typedPassword = usesKeychain ? password : "";
 
-  async function store(replacement: Record<string, Connection>, uses: Partial<Flow> = {}) {
-    const replaced = (connections: Record<string, Connection> = {}) => {
-      const { [given]: _, ...others } = connections;
-      return { ...(name === given && Object.hasOwn(replacement, given) ? connections : others), ...replacement };
-    };
-    if (Object.hasOwn(own, given)) editFlow((flow) => Object.assign(flow, uses, { connections: replaced(own) }));
-    else await changeProject(({ connections }) => ({ connections: replaced(connections) }));
+  /** Gives whether it was stored. */
+  async function store(replacement: Record<string, Connection>, uses: Partial<Flow> = {}): Promise<boolean> {
+    if (Object.hasOwn(own, given)) {
+      const { [given]: _, ...others } = own;
+      const connections = { ...(Object.hasOwn(replacement, given) ? own : others), ...replacement };
+      editFlow((flow) => Object.assign(flow, uses, { connections }));
+    } else {
+      // A renaming has been saved by now, so the edits start from the old settings under the new name.
+      const [savedAs = given] = Object.keys(replacement);
+      const before = opened ? { [savedAs]: opened } : {};
+      if (!(await saveProjectEdits({ connections: before }, { connections: replacement }))) return false;
+    }
     onClose();
+    return true;
   }
   async function save() {
     demandNumbers(schema, kept);
@@ -60,8 +68,7 @@ export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorP
     const isOwn = Object.hasOwn(own, given);
     if (isRenamed && !isOwn) await renameConnection(given, name);
     const uses = isRenamed && isOwn ? await host.renameConnectionUses(activeDocument()!.flow, given, name) : {};
-    await store({ [name]: connection }, uses);
-    onSaved?.(name);
+    if (await store({ [name]: connection }, uses)) onSaved?.(name);
   }
   async function remove() {
     if (await ask(`Remove ${given}?`, "Steps that use it will need another connection.", ["Remove"])) await store({});

@@ -97,7 +97,9 @@ onDatabases((type) => {
     const columns = [{ field: "id" }, { field: "city", column: "town" }];
     expect(await check(grid, ["table-output", { table, columns }])).toEqual([]);
     expect(await check(grid, ["table-output", { table }])).toEqual([expect.stringContaining('no column "city"')]);
-    expect(await check(grid, ["table-output", { table: "typo" }])).toEqual([expect.stringContaining("no table typo")]);
+    expect(await check(grid, ["table-output", { table: "typo" }])).toEqual([
+      "warning s1: There is no table typo yet. Turn on Create the table, or generate its SQL",
+    ]);
     expect(await check(grid, ["delete", { table: "typo", keys }])).toEqual([
       'warning s1: There is no table typo in "db"',
     ]);

@@ -171,8 +171,7 @@ test.for(["postgres", "mysql", "oracle", "sqlserver"])("a server that hangs up o
   expect(error.message).toMatch(/^Could not connect to "db": .*(lost|closed|terminated|reset)/is);
 });
 
-test("a missing SQLite table is pointed out before the run", async () => {
-  const { problems, error } = await runStep("table-output", { connection: "db", table: "orders" }, numbers(1));
-  expect(problems).toMatchObject([{ severity: "warning", setting: ["table"] }]);
+test("a run that meets no table says how to get one", async () => {
+  const { error } = await runStep("table-output", { connection: "db", table: "orders" }, numbers(1));
   expect(error.message).toBe('There is no table orders in "db". Turn on Create the table, or generate its SQL');
 });
