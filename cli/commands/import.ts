@@ -49,6 +49,8 @@ function printReport(report: TreeReport): void {
     "Folders on other machines: give --map FOLDER=HERE, or --map-suggested",
     needs.folders.map((folder) => [...lackRow(folder), folder.suggestion ? `perhaps ${shown(folder.suggestion)}` : ""]),
   );
+  printSection("Flows that are run, and are not there", needs.flows.map(lackRow));
+  printSection("Data files that are read, and are not there", needs.dataFiles.map(lackRow));
   printSection("Variables with no value: add them to samovar.yaml", needs.variables.map(lackRow));
   printSection("Connections that no file defines: add them to samovar.yaml", needs.connections.map(lackRow));
   printSection("Passwords: set these environment variables, or give them with --var", needs.passwords.map(lackRow));

@@ -1,13 +1,13 @@
 import type { Analysis, FunctionHelp, StepType, VariableValue } from "../analysis.ts";
 import type { Connection, DatabaseType } from "../connection.ts";
 import type { ConversionRules } from "../conversion-rules.ts";
-import type { Field, JsonValue, Table } from "../fields.ts";
+import type { Field, JsonValue } from "../fields.ts";
 import type { Flow, Settings } from "../flow.ts";
 
 import type { RunInputs } from "../run.ts";
 import type { SettingSchema } from "../settings.ts";
 import type { FlowDocument } from "./document.ts";
-import type { PreviewApi } from "./preview.ts";
+import type { GridRow, PreviewApi } from "./preview.ts";
 import type { RenamingApi } from "./renaming.ts";
 
 /** A flow in the window, with the values that its next run would be given. */
@@ -52,19 +52,23 @@ export interface ColumnSummary extends Pick<Field, "name" | "type"> {
   required: boolean;
 }
 
+/** The first rows of a table. A value that its field cannot hold is marked, and spelt as the database gave it. */
+export interface BrowsedTable {
+  fields: Field[];
+  rows: (GridRow & { faults?: string[] })[];
+  /** The length to which values were cut, if any was. */
+  cutTo?: number;
+}
+
 /** What a regular expression finds in one text: nothing, or where it matches and what its groups hold. */
 export type RegexMatch = { range: [from: number, to: number]; groups: (string | null)[] } | null;
 
 /** Work on a connection. Each call needs trust. */
 export interface DatabaseApi {
-  /** Gives the server's name and version. Neither `connection` nor `password` need be saved yet. */
-  testConnection(draft: Draft, name: string, connection: Connection, password?: string): Promise<string>;
-  /** Puts a password in the system keychain. */
-  keepPassword(draft: Draft, name: string, connection: Connection, password: string): Promise<void>;
   listTables(draft: Draft, connection: string): Promise<{ reference: string; view: boolean }[]>;
   /** None if there is no such table. */
   listColumns(draft: Draft, connection: string, table: string): Promise<ColumnSummary[]>;
-  previewTable(draft: Draft, connection: string, table: string, rows: number): Promise<Table>;
+  previewTable(draft: Draft, connection: string, table: string, rows: number): Promise<BrowsedTable>;
   /** A SELECT of all the table's columns. */
   tableQuery(draft: Draft, connection: string, table: string): Promise<string>;
   runSql(draft: Draft, statement: SqlStatement): Promise<ScriptOutcome>;

@@ -1,6 +1,5 @@
 import type { Flow } from "../flow.ts";
 import { counted, formatCount } from "../run-words.ts";
-import type { Draft } from "./design.ts";
 import type { FlowDocument } from "./document.ts";
 
 export interface Finding {
@@ -44,12 +43,18 @@ export interface Needs {
   connections: Lack[];
   /** Variables that stand for passwords, and have no value. */
   passwords: Lack[];
+  /** Those whose values are kept, and can be changed. */
+  keptPasswords: Lack[];
+  /** Flows that others run, and that are not there. */
+  flows: Lack[];
+  /** Files that are read, and that are neither there nor written by a flow. */
+  dataFiles: Lack[];
 }
 
 export interface TreeReport {
   files: FileReport[];
   needs: Needs;
-  /** The number of passwords that went to the system keychain. */
+  /** The number of passwords that the import has kept. */
   keptPasswords: number;
 }
 
@@ -80,24 +85,17 @@ export function ranked(files: FileReport[], kind: keyof ImportReport): RankedFin
     .sort((one, other) => other.files - one.files || one.type.localeCompare(other.type));
 }
 
-/** The rows that a test is recorded from: the first of a preview, or one that a run rejected. */
-export type TestSource = { step: string; rejected?: { run: string; row: number } };
-
-/** Moving in from Kettle and Hop, and proving it. */
+/** Moving in from Kettle and Hop. */
 export interface MigrationApi {
   /** Converts files and folders into a project. Nothing that is already there is replaced. */
   importTree(paths: string[], out: string): Promise<TreeReport>;
   cancelImport(): Promise<void>;
-  /** What becomes of a project's Kettle and Hop files as they are opened, and what its imported flows need. */
+  /** What became of a project's Kettle and Hop files, converted or opened as they are, and what its imported flows need. */
   surveyProject(folder: string): Promise<TreeReport>;
   /** The report of one Kettle or Hop file. */
   importReport(file: string): Promise<ImportReport>;
   /** The flow as it must be written at `file`, to still know where its original was. */
   flowSavedAs(document: FlowDocument, file: string): Promise<Flow>;
-  /** Keeps the value of a project's password variable in the system keychain. */
-  keepPasswordVariable(project: string, variable: string, value: string): Promise<void>;
-  /** Adds a test to the file beside the flow. It needs trust. */
-  recordTest(draft: Draft, source: TestSource): Promise<{ file: string; name: string }>;
 }
 
 export interface MigrationEvents {

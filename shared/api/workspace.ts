@@ -88,7 +88,7 @@ export interface PickOptions {
 /** Projects, files and trust. */
 export interface WorkspaceApi {
   /** Trusts the project that a file is in, or failing that its folder. */
-  trust(file: string): Promise<void>;
+  trust(file: string, openedFolder?: string): Promise<void>;
   isTrusted(file: string): Promise<boolean>;
 
   /** Opens a project, a folder or a flow, with the tabs and unsaved edits that were left in it. */

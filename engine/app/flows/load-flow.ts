@@ -1,6 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import type { FlowDocument } from "../../../shared/api/document.ts";
 import type { Flow } from "../../../shared/flow.ts";
+import { keptPasswords } from "./kept-passwords.ts";
 import { loadPlugins } from "../plugins/load.ts";
 import type { LoadedFlow } from "../../sdk/environment/environment.ts";
 import { placeOnDisk } from "../../sdk/environment/flow-paths.ts";
@@ -15,10 +16,14 @@ export const isKettleFile = (file: string) => /\.(ktr|kjb|hpl|hwf|xml)$/i.test(f
 const holdsKettle = (bytes: Buffer, file: string) =>
   isKettleFile(file) || (!/\.ya?ml$/i.test(file) && /^\s*</.test(bytes.toString("utf8", 0, 100)));
 
-async function withVariables(loaded: LoadedFlow): Promise<LoadedFlow> {
-  if (!loaded.flow.imported) return loaded;
-  const { keptVariables } = await import("../../kettle/importer/kept-variables.ts");
-  return { ...loaded, variables: await keptVariables(loaded) };
+async function withVariables(given: LoadedFlow): Promise<LoadedFlow> {
+  let loaded = given;
+  if (given.flow.imported) {
+    const { keptVariables } = await import("../../kettle/importer/kept-variables.ts");
+    loaded = { ...given, variables: await keptVariables(given) };
+  }
+  const kept = await keptPasswords(loaded);
+  return Object.keys(kept).length > 0 ? { ...loaded, variables: { ...loaded.variables, ...kept } } : loaded;
 }
 
 async function parseBytes(bytes: Buffer, file: string, project?: Project): Promise<OpenedFlow> {

@@ -28,7 +28,7 @@ test("files and databases are looked at only once the project is trusted", async
   await api.trust(draft.file);
   const fields = async () => (await api.analyse(draft)).steps.Read.outputFields.main;
   await expect.poll(fields, { timeout: 30_000 }).toMatchObject([{ name: "id", type: "integer" }]);
-  expect(await api.testConnection(draft, "db", connections.db)).toContain("does not exist yet");
+  expect(await api.testConnection(draft, { name: "db", connection: connections.db })).toContain("does not exist yet");
   expect(existsSync(join(folder, "new.sqlite"))).toBe(false);
   await api.runSql(draft, statement);
   expect(await api.listTables(draft, "db")).toMatchObject([{ reference: "t" }]);

@@ -99,9 +99,6 @@ export function designApi(context: HostContext): DesignApi {
       apart("design", draft, (service: Remote<DesignService>) => service.listSheets(draft, file)),
     sampleMasks: async (field, masks, value) => sampleMasks(field, masks, value),
     tryRegex: async (pattern, texts) => tryRegex(pattern, texts),
-    testConnection: (draft, ...rest) => onDatabase(draft, (service) => service.testConnection(draft, ...rest)),
-    keepPassword: (draft, ...rest) =>
-      onDatabase(draft, (service) => service.keepPassword(draft, ...rest)).then(forgetAnswers),
     listTables: (draft, ...rest) => onDatabase(draft, (service) => service.listTables(draft, ...rest)),
     listColumns: (draft, ...rest) => onDatabase(draft, (service) => service.listColumns(draft, ...rest)),
     previewTable: (draft, ...rest) => onDatabase(draft, (service) => service.previewTable(draft, ...rest)),

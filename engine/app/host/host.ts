@@ -8,9 +8,11 @@ import type { HostContext } from "./context.ts";
 import { designApi } from "./design.ts";
 import { jobsApi } from "./jobs.ts";
 import { migrationApi } from "./migration.ts";
+import { passwordsApi } from "./passwords.ts";
 import { Processes } from "./processes.ts";
 import { repositoriesApi } from "./repositories.ts";
 import { runsApi } from "./runs.ts";
+import { stepTestsApi } from "./step-tests.ts";
 import { workspaceApi } from "./workspace.ts";
 import { setUpEngine } from "../set-up.ts";
 
@@ -33,11 +35,15 @@ export function createHost(): Host {
     },
     onClose: (close) => void closers.push(close),
   };
+  const design = designApi(context);
+  const passwords = passwordsApi(context, design.forgetAnswers);
   const api: HostApi = {
     ...workspaceApi(context),
-    ...designApi(context),
+    ...design,
+    ...passwords,
     ...runsApi(context),
-    ...migrationApi(context),
+    ...migrationApi(context, passwords),
+    ...stepTestsApi(context),
     ...jobsApi,
     ...repositoriesApi(context),
     articles,

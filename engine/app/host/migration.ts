@@ -1,17 +1,17 @@
-import type { MigrationApi, MigrationEvents } from "../../../shared/api/migration.ts";
-import { savePassword } from "../../connectors/databases/connections/keychain.ts";
+import type { MigrationApi } from "../../../shared/api/migration.ts";
+import type { PasswordsApi } from "../../../shared/api/passwords.ts";
 import { loadDocument } from "../flows/load-flow.ts";
 import { readFlowBytes } from "../../storage/repositories/locate.ts";
 import { movedOrigin } from "../flows/relink.ts";
 import type { HostContext } from "./context.ts";
 import type { ServiceWork } from "./processes.ts";
 import type migrationService from "./services/migration.ts";
-import { demandTrust } from "../../storage/user/trust.ts";
+import type { MigrationHost } from "./services/migration.ts";
 
 type Service = ReturnType<typeof migrationService>;
 
-export function migrationApi({ processes, emit }: HostContext): MigrationApi {
-  const callbacks: MigrationEvents = { importProgress: (done, all) => emit("importProgress", done, all) };
+export function migrationApi({ processes, emit }: HostContext, { keepPasswordVariable }: PasswordsApi): MigrationApi {
+  const callbacks: MigrationHost = { keepPasswordVariable, importProgress: (done, all) => emit("importProgress", done, all) };
   let cancelImport: (() => void) | undefined;
 
   const apart = <Result>(work: ServiceWork<Service, Result>) => processes.once("migration", work, callbacks);
@@ -27,11 +27,6 @@ export function migrationApi({ processes, emit }: HostContext): MigrationApi {
     async flowSavedAs(document, file) {
       const loaded = await loadDocument(document);
       return { ...document.flow, imported: movedOrigin(loaded, { ...loaded, file }) };
-    },
-    keepPasswordVariable: (project, variable, value) => savePassword({ project, variable }, value),
-    async recordTest(draft, source) {
-      demandTrust(draft.file);
-      return apart((service) => service.recordTest(draft, source));
     },
   };
 }

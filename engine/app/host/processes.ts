@@ -3,6 +3,7 @@ import { fork } from "node:child_process";
 import type { Remote } from "../../../shared/channel.ts";
 import { connectChannel, encoded } from "../../../shared/channel.ts";
 import { builtFile } from "../../base/built-file.ts";
+import { heldPasswords } from "../../base/held-passwords.ts";
 
 export interface ServiceProcess<Service extends object> {
   /** Calls that are under way fail when the process ends. */
@@ -43,6 +44,9 @@ function forkProcess(): { child: ChildProcess; ended: Promise<string> } {
   return { child, ended };
 }
 
+/** It is the only message that is not text. */
+const sendHeldPasswords = (child: ChildProcess) => void child.send(heldPasswords(), () => {});
+
 /**
  * Runs, previews and other long work each get a process, so that none can freeze the window and any can be killed.
  * One is kept warm.
@@ -63,6 +67,7 @@ export class Processes {
     const send = (text: string) => void child.send(text, () => {});
     // The first message names the service.
     send(name);
+    sendHeldPasswords(child);
     const pipe = encoded({ send, listen: (receive) => child.on("message", receive) });
     const service = connectChannel<Service>(pipe, callbacks);
     void ended.then((reason) => {
@@ -80,6 +85,11 @@ export class Processes {
   ): Promise<Result> {
     const { service, kill } = this.start<Service>(name, callbacks);
     return work(service, kill).finally(kill);
+  }
+
+  /** Hands the passwords that the host now holds to the services that are already running. */
+  shareHeldPasswords(): void {
+    for (const child of this.#children) if (child !== this.#warm?.child) sendHeldPasswords(child);
   }
 
   warmUp(): void {

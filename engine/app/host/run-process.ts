@@ -2,6 +2,8 @@ import { once } from "node:events";
 import type { Remote } from "../../../shared/channel.ts";
 import { connectChannel, encoded } from "../../../shared/channel.ts";
 import { messageOf } from "../../base/errors.ts";
+import type { HeldPasswords } from "../../base/held-passwords.ts";
+import { setHeldPasswords } from "../../base/held-passwords.ts";
 import { redact } from "../../base/secrets.ts";
 import { endAfterParent } from "../../base/system/watchdog.ts";
 import { setUpEngine } from "../set-up.ts";
@@ -23,7 +25,9 @@ process.on("SIGINT", () => {});
 
 const early: string[] = [];
 let receive: (message: string) => unknown = (message) => early.push(message);
-process.on("message", (message: string) => receive(message));
+process.on("message", (message: string | HeldPasswords) =>
+  typeof message === "string" ? receive(message) : setHeldPasswords(message),
+);
 const named = once(process, "message");
 // What a run needs loads while the process waits to be used.
 void import("../runs/run-service.ts");

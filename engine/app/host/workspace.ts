@@ -18,9 +18,9 @@ import { dropDraft, keepDraft, keepSession, preferences } from "../../storage/us
 
 export function workspaceApi({ emit }: HostContext): WorkspaceApi {
   return {
-    async trust(file) {
-      trust(file);
-      emit("trustChanged", trustedUnit(file));
+    async trust(file, opened) {
+      trust(file, opened);
+      emit("trustChanged", trustedUnit(file, opened));
     },
     isTrusted: async (file) => isTrusted(file),
     openPath,

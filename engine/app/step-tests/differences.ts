@@ -1,7 +1,9 @@
+import type { MarkedRows } from "../../../shared/api/step-tests.ts";
 import type { JsonValue, Table } from "../../../shared/fields.ts";
 import { counted } from "../../../shared/run-words.ts";
 
 const MOST_LINES = 20;
+const MOST_SHOWN_ROWS = 1000;
 
 const shown = (value: JsonValue) => JSON.stringify(value);
 
@@ -48,4 +50,23 @@ export function differences(expected: Table, actual: Table, anyOrder = false): s
   const picked = () => actual.rows.map((row) => columns.map((column) => row[column]));
   const lines = odd.length > 0 ? odd : rowDifferences(expected, picked(), anyOrder);
   return lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES), `… and ${lines.length - MOST_LINES} more`] : lines;
+}
+
+/** A table with the cells marked in which it differs from `other`. Only the fields that both have count. */
+export function markedAgainst(table: Table, other: Table, anyOrder = false): MarkedRows {
+  const pairs = table.fields.flatMap(({ name }, own) => {
+    const theirs = other.fields.findIndex((field) => field.name === name);
+    return theirs < 0 ? [] : [{ own, theirs }];
+  });
+  const spelt = ({ rows }: Table, side: "own" | "theirs") =>
+    rows.map((row) => JSON.stringify(pairs.map((pair) => row[pair[side]])));
+  const alone = new Set(unmatched(spelt(table, "own"), spelt(other, "theirs")));
+  const goesByPosition = !anyOrder && table.rows.length === other.rows.length;
+  const rows = table.rows.slice(0, MOST_SHOWN_ROWS).map((values, at) => {
+    const differing = pairs.filter(({ own, theirs }) =>
+      goesByPosition ? values[own] !== other.rows[at][theirs] : alone.has(at),
+    );
+    return { values, marked: differing.map(({ own }) => own) };
+  });
+  return { fields: table.fields, rows };
 }

@@ -1,13 +1,5 @@
 import { escapeUTF8 } from "entities";
-
-export interface TestResult {
-  name: string;
-  seconds: number;
-  /** How the rows differed. */
-  differences: string[];
-  /** Why it could not be run. */
-  error?: string;
-}
+import type { TestResult } from "../../../shared/api/step-tests.ts";
 
 export interface SuiteResult {
   file: string;

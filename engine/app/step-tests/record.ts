@@ -1,5 +1,5 @@
 import type { Draft } from "../../../shared/api/design.ts";
-import type { TestSource } from "../../../shared/api/migration.ts";
+import type { TestSource } from "../../../shared/api/step-tests.ts";
 import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import { batchToJson } from "../../data/json.ts";
 import { Previewer } from "../design/previewer.ts";

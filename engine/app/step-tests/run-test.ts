@@ -1,3 +1,4 @@
+import type { TestResult } from "../../../shared/api/step-tests.ts";
 import type { Field, JsonValue, Table } from "../../../shared/fields.ts";
 import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import { defaultPort } from "../../../shared/graph.ts";
@@ -11,7 +12,7 @@ import { createEnvironment } from "../../sdk/environment/environment.ts";
 import { resolveGraph } from "../../runtime/planning/graph.ts";
 import { alwaysLook } from "../../runtime/planning/plan-step.ts";
 import { Sources } from "../../runtime/transformations/sources.ts";
-import { differences } from "./differences.ts";
+import { differences, markedAgainst } from "./differences.ts";
 import { UNCONVERTED } from "../../storage/step-tests/test-file.ts";
 import type { StepTest } from "../../storage/step-tests/test-file.ts";
 
@@ -79,11 +80,11 @@ export async function outputsOf(loaded: LoadedFlow, test: Omit<StepTest, "expect
 }
 
 /** How the step's rows differ from those expected. An output that the test does not name must give none. */
-export async function runTest(loaded: LoadedFlow, test: StepTest): Promise<string[]> {
+export async function runTest(loaded: LoadedFlow, test: StepTest): Promise<Pick<TestResult, "differences" | "outputs">> {
   const outputs = await outputsOf(loaded, test);
   const unknown = Object.keys(test.expect).find((output) => !outputs.has(output));
   if (unknown) throw new Error(`The step has no output "${unknown}" (it has ${[...outputs.keys()].join(", ")})`);
-  return [...outputs].flatMap(([output, actual]) => {
+  const differing = [...outputs].flatMap(([output, actual]) => {
     const written = Object.hasOwn(test.expect, output) ? test.expect[output] : { fields: actual.fields, rows: [] };
     const types = written.fields.map(({ name, type }) => ({
       name,
@@ -92,6 +93,13 @@ export async function runTest(loaded: LoadedFlow, test: StepTest): Promise<strin
     }));
     const expected = { fields: written.fields, rows: batchToJson(batchOf(written, "expected"), types) };
     const lines = differences(expected, actual, test.anyOrder);
-    return output === MAIN ? lines : lines.map((line) => `${output}: ${line}`);
+    if (lines.length === 0) return [];
+    const comparison = {
+      output,
+      expected: markedAgainst(expected, actual, test.anyOrder),
+      actual: markedAgainst(actual, expected, test.anyOrder),
+    };
+    return { comparison, lines: output === MAIN ? lines : lines.map((line) => `${output}: ${line}`) };
   });
+  return { differences: differing.flatMap(({ lines }) => lines), outputs: differing.map(({ comparison }) => comparison) };
 }

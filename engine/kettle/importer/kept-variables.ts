@@ -1,13 +1,10 @@
 import { dirname, join, relative } from "node:path";
-import { variablesIn } from "../../../shared/variables.ts";
-import { readPassword } from "../../connectors/databases/connections/keychain.ts";
-import { passwordVariables } from "../../sdk/environment/password-places.ts";
+import { readPassword, variableAccounts } from "../../connectors/databases/connections/keychain.ts";
 import { readStored } from "../../storage/repositories/locate.ts";
 import type { LoadedFlow } from "../../sdk/environment/environment.ts";
 import { originalOf } from "../../sdk/environment/imported.ts";
 import { placeOnDisk } from "../../sdk/environment/flow-paths.ts";
 import { isWithin } from "../../base/system/paths.ts";
-import { isPasswordName } from "../../base/credentials.ts";
 import { readSurroundings } from "./surroundings.ts";
 import { ownValue } from "../../../shared/names.ts";
 
@@ -34,19 +31,11 @@ export async function keptVariables(loaded: LoadedFlow): Promise<Record<string, 
   const variables = { ...(loaded.variables ?? readSurroundings({ folder: dirname(original), dialect }).variables) };
   const beside =
     loaded.variables ?? (folder === undefined && passwords.length > 0 ? await originalPasswords(original, loaded) : {});
-  const { folder: project, settings } = loaded.project ?? {};
+  const project = loaded.project?.folder;
   for (const variable of passwords) {
     const fromSystem = original === placeOnDisk(loaded) ? undefined : process.env[variable];
-    const value = fromSystem ?? ownValue(beside, variable) ?? (project && (await readPassword({ project, variable })));
+    const value = fromSystem ?? ownValue(beside, variable) ?? (project && (await readPassword(variableAccounts({ project, variable }))));
     if (value !== undefined) variables[variable] = value;
-  }
-  // The files' own variables for passwords may have been filled in since.
-  const defined = { ...process.env, ...settings?.variables, ...loaded.flow.parameters, ...variables };
-  const named = variablesIn(JSON.stringify([loaded.flow.steps, loaded.flow.connections])).filter(isPasswordName);
-  for (const variable of new Set([...passwordVariables(loaded), ...named])) {
-    const value =
-      project && !(variable in defined) && !passwords.includes(variable) && (await readPassword({ project, variable }));
-    if (value) variables[variable] = value;
   }
   return variables;
 }

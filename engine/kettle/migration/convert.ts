@@ -13,6 +13,7 @@ import type { Project } from "../../storage/repositories/project-file.ts";
 import { findProject, projectFolderOf, readProject } from "../../storage/repositories/project-file.ts";
 import { formatProject } from "../../storage/repositories/project-format.ts";
 import { testFileOf } from "../../storage/step-tests/test-file.ts";
+import { keepImportFindings } from "../../storage/user/import-reports.ts";
 import { makeFolder, pathWithin } from "../../base/system/paths.ts";
 import { Nearby } from "./folders.ts";
 import { needsOf } from "./needs.ts";
@@ -156,5 +157,7 @@ export async function convertTree(
   }
   if (placed.length > 0 && !isDeepStrictEqual(existing, project.settings))
     await saveFile(join(out, PROJECT_FILE), formatProject(project.settings));
+  // The import has succeeded even where the data folder cannot be written.
+  await keepImportFindings(out, reports).catch(() => {});
   return { files: reports, needs, keptPasswords: kept.size };
 }

@@ -7,6 +7,7 @@ import type { SettingPath, SettingSchema } from "../../../shared/settings.ts";
 import { mapSettings } from "../../../shared/settings.ts";
 import { fillVariables, variablesIn } from "../../../shared/variables.ts";
 import { anyConnectionSettings } from "../../connectors/databases/connections/connection-settings.ts";
+import { readPassword, variableAccounts } from "../../connectors/databases/connections/keychain.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import { isPasswordName } from "../../base/credentials.ts";
 import { readProperties } from "../importer/surroundings.ts";
@@ -16,9 +17,11 @@ import { findFlow } from "../../storage/repositories/called-flow.ts";
 import { isWindowsPath, mappedPath, withoutFileScheme } from "../../sdk/environment/flow-paths.ts";
 import { registries } from "../../sdk/catalog.ts";
 import { describeSettings } from "../../sdk/parse-settings.ts";
-import { isWithin } from "../../base/system/paths.ts";
+import { isWithin, pathWithin } from "../../base/system/paths.ts";
 import type { ForeignPath, Nearby } from "./folders.ts";
 import { missingFolders } from "./folders.ts";
+import type { MissingFile, NamedPath } from "./missing-files.ts";
+import { missingFiles } from "./missing-files.ts";
 
 type Change = (text: string, schema: SettingSchema, path: SettingPath, type: string) => string | void;
 
@@ -73,11 +76,35 @@ class Lacks extends Map<string, Set<string>> {
 const mostFirst = <Kind extends Lack>(lacks: Kind[]) =>
   lacks.sort((one, other) => other.files.length - one.files.length || one.name.localeCompare(other.name));
 
-/** The folders, variables, connections and passwords that flows use and that nothing here provides. */
+/** Each by its path from the root, if it is in there. */
+function lackingFiles(missing: MissingFile[], root: string): Lack[] {
+  const lacks = new Lacks();
+  for (const { path, file } of missing) lacks.note(isWithin(root, path) ? pathWithin(root, path) : path, file);
+  return mostFirst(lacks.list());
+}
+
+/** The password variables whose values come from the keychain or the session. */
+async function keptPasswordsOf(flows: LoadedFlow[]): Promise<Lack[]> {
+  const kept = new Lacks();
+  const values = new Map<string, string | undefined>();
+  for (const loaded of flows) {
+    const { flow, file, project, variables = {} } = loaded;
+    for (const variable of new Set([...passwordVariables(loaded), ...(flow.imported?.passwords ?? [])])) {
+      if (!project || !Object.hasOwn(variables, variable)) continue;
+      if (!values.has(variable)) values.set(variable, await readPassword(variableAccounts({ project: project.folder, variable })));
+      if (values.get(variable) === variables[variable]) kept.note(variable, file);
+    }
+  }
+  return mostFirst(kept.list());
+}
+
+/** The folders, files, variables, connections and passwords that flows use and that nothing here provides. */
 export async function needsOf(flows: LoadedFlow[], root: string, nearby: Nearby): Promise<Needs> {
   const [variables, connections] = [new Lacks(), new Lacks()];
   const [setByFlows, secret] = [new Set<string>(), new Set<string>()];
+  const parameters = new Set<string>();
   const paths: ForeignPath[] = [];
+  const localPaths: NamedPath[] = [];
   for (const loaded of flows) {
     const { flow, file } = loaded;
     const environment = createEnvironment(loaded);
@@ -90,9 +117,11 @@ export async function needsOf(flows: LoadedFlow[], root: string, nearby: Nearby)
       for (const name of used) if (!environment.lookUp(name)) variables.note(name, file);
       if (control === "connection" && used.length === 0 && !known.has(filledIn(text, environment).toLowerCase()))
         connections.note(text, file);
-      const foreign = /^(file|output-file|folder|flow)$/.test(control) && foreignPath(text, control, environment, root);
-      if (foreign) paths.push({ ...foreign, file });
-      else if (type === "set-variables" && control === "file" && !/^[\\/]{2}/.test(text)) {
+      if (!/^(file|output-file|folder|flow)$/.test(control)) return;
+      const foreign = foreignPath(text, control, environment, root);
+      if (foreign) return void paths.push({ ...foreign, file });
+      localPaths.push({ text, filled: filledIn(text, environment), control, type, environment });
+      if (type === "set-variables" && control === "file" && !/^[\\/]{2}/.test(text)) {
         const read = attempt(() => readProperties(environment.path(environment.expand(text))));
         for (const name of Object.keys(read ?? {})) setByFlows.add(name);
       }
@@ -103,18 +132,22 @@ export async function needsOf(flows: LoadedFlow[], root: string, nearby: Nearby)
         if (typeof value === "string") look(value, schema, path, "connection");
       });
     }
-    for (const name of Object.keys(flow.parameters)) setByFlows.add(name);
+    for (const name of Object.keys(flow.parameters)) parameters.add(name);
     for (const name of flow.imported?.passwords ?? []) if (!environment.lookUp(name)) variables.note(name, file);
     for (const name of [...passwordVariables(loaded), ...(flow.imported?.passwords ?? [])]) secret.add(name);
   }
   const lacking = mostFirst(variables.list()).filter(
-    ({ name }) => !setByFlows.has(name) && !/^(Internal\.|\d+$)/.test(name),
+    ({ name }) => !setByFlows.has(name) && !parameters.has(name) && !/^(Internal\.|\d+$)/.test(name),
   );
   const isPassword = ({ name }: Lack) => secret.has(name) || isPasswordName(name);
+  const missing = missingFiles(localPaths, setByFlows);
   return {
     folders: mostFirst(missingFolders(paths, nearby)),
     variables: lacking.filter((lack) => !isPassword(lack)),
     connections: mostFirst(connections.list()),
     passwords: lacking.filter(isPassword),
+    keptPasswords: await keptPasswordsOf(flows),
+    flows: lackingFiles(missing.flows, root),
+    dataFiles: lackingFiles(missing.dataFiles, root),
   };
 }

@@ -12,7 +12,8 @@ import { checkChange, checkPath, versionOf } from "./repository.ts";
 
 const MOST_FOLDERS = 2000;
 
-async function listFlows(root: string) {
+/** The files with wanted names in and below a folder, by their paths from it. */
+export async function listFiles(root: string, isWanted: (name: string) => boolean) {
   const paths: string[] = [];
   const folders = [""];
   for (const [index, folder] of folders.entries()) {
@@ -20,7 +21,7 @@ async function listFlows(root: string) {
     for (const entry of await readdir(join(root, folder), { withFileTypes: true }).catch(() => [])) {
       if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
       if (entry.isDirectory()) folders.push(`${folder}${entry.name}/`);
-      else if (flowKindOf(entry.name)) paths.push(folder + entry.name);
+      else if (isWanted(entry.name)) paths.push(folder + entry.name);
     }
   }
   return { paths, partial: folders.length > MOST_FOLDERS };
@@ -62,7 +63,7 @@ export function folderRepository(root: string): Repository {
     kind: "folder",
     root,
     folder: root,
-    list: () => listFlows(root),
+    list: () => listFiles(root, (name) => flowKindOf(name) !== undefined),
     read: async (path) => read(path),
     apply: (changes) =>
       withFolderLock(root, async () => {

@@ -49,20 +49,26 @@ function renamedIn(test: StepTest, nodeAt: (path: SettingPath) => unknown, renam
   return [step, ...parameters, ...tables.flatMap(({ named }) => named)];
 }
 
-/** Gives the steps, fields and parameters in the tests beside a flow their new names. Every other byte stays. */
+/** The text of a test file with new names for its steps, fields and parameters. Every other byte stays. */
+export function renamedTests(file: string, renames: Rename[]): string {
+  const source = readFileSync(file, "utf8");
+  const document = parseDocument(source);
+  const changed = readTests(file)
+    .tests.flatMap((test, at) => renamedIn(test, (path) => document.getIn(["tests", at, ...path], true), renames))
+    .filter(({ node, name: text }) => isScalar(node) && String(node) !== text)
+    .map(({ node, name: text }) => ({ node: node as Scalar, text }));
+  return changed.length > 0 ? withScalars(source, changed) : source;
+}
+
+/** Has the tests beside a flow follow what was renamed in it. */
 export async function renameInTests(flowFile: string, renames: Rename[]): Promise<void> {
   const folder = dirname(flowFile);
   for (const name of readdirSync(folder).filter((each) => each.endsWith(TEST_SUFFIX))) {
     const file = join(folder, name);
     const source = readFileSync(file, "utf8");
     if (file !== testFileOf(flowFile) && !source.includes(basename(flowFile))) continue;
-    const { flowFile: tested, tests } = readTests(file);
-    if (tested !== flowFile) continue;
-    const document = parseDocument(source);
-    const changed = tests
-      .flatMap((test, at) => renamedIn(test, (path) => document.getIn(["tests", at, ...path], true), renames))
-      .filter(({ node, name: text }) => isScalar(node) && String(node) !== text)
-      .map(({ node, name: text }) => ({ node: node as Scalar, text }));
-    if (changed.length > 0) await saveFile(file, withScalars(source, changed));
+    if (readTests(file).flowFile !== flowFile) continue;
+    const renamed = renamedTests(file, renames);
+    if (renamed !== source) await saveFile(file, renamed);
   }
 }

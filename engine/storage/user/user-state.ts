@@ -30,7 +30,7 @@ const draftFormat = {
 type Format<Value> = Pick<StoredFormat<Value>, "version" | "upgrade">;
 
 /** A damaged file is passed over, since it must never stop the application from starting. */
-function readStored<Value>(file: string, format: Format<Value>): Value | undefined {
+export function readStored<Value>(file: string, format: Format<Value>): Value | undefined {
   let stored: { samovar: number; value: Value };
   try {
     stored = { ...JSON.parse(readFileSync(file, "utf8")) };
@@ -40,7 +40,7 @@ function readStored<Value>(file: string, format: Format<Value>): Value | undefin
   return stored.value && format.upgrade(stored.value, stored.samovar, file);
 }
 
-const store = <Value>(file: string, format: Format<Value>, value: Value) =>
+export const store = <Value>(file: string, format: Format<Value>, value: Value) =>
   saveFile(file, JSON.stringify({ samovar: format.version, value }));
 
 const stateFile = () => join(homeFolder(), "designer.json");

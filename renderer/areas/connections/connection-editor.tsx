@@ -10,6 +10,7 @@ import { applies, propertiesOf } from "../../forms/model/schema.ts";
 import { SchemaForm } from "../../forms/schema-form.tsx";
 import { renameConnection } from "../repository/renaming.ts";
 import { ask, Button, Dialog } from "../../controls/basics/index.ts";
+import { PasswordBox } from "./password-box.tsx";
 import { TrustNeeded, useAttempt } from "./use-attempt.tsx";
 import { demandNumbers } from "../../forms/model/numbers.ts";
 import { ownValue } from "../../../shared/names.ts";
@@ -42,8 +43,9 @@ export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorP
   const kept = known ? Object.fromEntries(used.map(({ key }) => [key, values[key]])) : values;
   const connection = kept as unknown as Connection;
   const hasPassword = schema.properties?.password !== undefined;
-  const usesKeychain = hasPassword && !connection.password;
-  const typedPassword = usesKeychain ? password : "";
+  const typedPassword = (hasPassword && password) || undefined;
+  const draft = { name: name || "new", connection };
+  const earlier = exists && Object.hasOwn(all, given) ? { name: given, connection: all[given] } : undefined;
 
   /** Gives whether it was stored. */
   async function store(replacement: Record<string, Connection>, uses: Partial<Flow> = {}): Promise<boolean> {
@@ -63,7 +65,9 @@ export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorP
   async function save() {
     demandNumbers(schema, kept);
     if (name !== given && Object.hasOwn(all, name)) throw new Error(`There is already a connection "${name}"`);
-    if (typedPassword) await host.keepPassword(currentDraft(), name, connection, typedPassword);
+    if (typedPassword) await host.keepPassword(currentDraft(), draft, typedPassword, earlier);
+    // Settings whose variables have no values yet can be saved all the same, and have no password to carry over.
+    else if (hasPassword && earlier) await host.keepPassword(currentDraft(), draft, undefined, earlier).catch(() => {});
     const isRenamed = exists && name !== given;
     const isOwn = Object.hasOwn(own, given);
     if (isRenamed && !isOwn) await renameConnection(given, name);
@@ -74,7 +78,7 @@ export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorP
     if (await ask(`Remove ${given}?`, "Steps that use it will need another connection.", ["Remove"])) await store({});
   }
   const test = async () =>
-    `Connected to ${await host.testConnection(currentDraft(), name || "new", connection, typedPassword)}`;
+    `Connected to ${await host.testConnection(currentDraft(), draft, typedPassword, earlier)}`;
 
   const footer = (
     <>
@@ -108,28 +112,7 @@ export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorP
         </label>
         {exists && name !== given && <p className="form-note">Steps that use "{given}" will get the new name.</p>}
         <SchemaForm schema={schema} value={values} onChange={setValues}>
-          {usesKeychain && (
-            <label className="setting">
-              <span className="form-label">Password</span>
-              <input
-                className="input"
-                type="password"
-                autoComplete="off"
-                placeholder={
-                  exists ? "As it is in the system keychain" : "Kept in the system keychain, never in a file"
-                }
-                value={password}
-                onChange={({ target }) => setPassword(target.value)}
-              />
-            </label>
-          )}
-          {hasPassword && (
-            <p className="form-note">
-              {usesKeychain
-                ? "To take the password from a variable, see Advanced."
-                : `The password is the variable ${connection.password}.`}
-            </p>
-          )}
+          {hasPassword && <PasswordBox edited={draft} earlier={earlier} value={password} onChange={setPassword} />}
         </SchemaForm>
       </div>
       <TrustNeeded />

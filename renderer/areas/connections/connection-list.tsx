@@ -13,7 +13,7 @@ export function ConnectionList() {
   const connections = Object.entries({ ...project?.settings.connections, ...own });
   if (!project) return null;
   return (
-    <section className="connections" aria-label="Connections">
+    <section className="pane-list" aria-label="Connections">
       <div>
         <h2 className="section-title">Connections</h2>
         <IconButton icon="plus" label="Add a connection" onClick={() => openDialog({ kind: "connection" })} />

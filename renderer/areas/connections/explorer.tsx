@@ -1,6 +1,7 @@
 import { useCallback, useState } from "react";
 import type { Table } from "../../../shared/fields.ts";
 import { counted } from "../../../shared/run-words.ts";
+import { Grid } from "../../controls/grid/grid.tsx";
 import { TableGrid } from "../../controls/grid/table-grid.tsx";
 import { currentDraft } from "../../state/design/draft.ts";
 import { useTrusted } from "../../state/flows/store.ts";
@@ -19,12 +20,22 @@ function Rows({ connection, table }: { connection: string; table: string }) {
     [connection, table],
   );
   const { answer, error } = useAnswer(ask);
+  const [selected, setSelected] = useState(-1);
+  const fetchRows = useCallback(async (start: number, count: number) => answer!.rows.slice(start, start + count), [answer]);
   if (!answer) return <Empty title={error ?? "Reading…"} />;
-  const { length } = answer.rows;
+  const { fields, rows, cutTo } = answer;
+  const faults = rows.flatMap((row) => row.faults ?? []).length;
+  const explained = rows[selected]?.faults ? selected : rows.findIndex((row) => row.faults);
+  const notes = [
+    `${rows.length === PREVIEW_ROWS ? "The first " : ""}${counted(rows.length, "row")}`,
+    cutTo && `Long values are cut at ${counted(cutTo, "character")}`,
+    faults > 0 && `${counted(faults, "value")} marked, which a flow cannot read`,
+    faults > 0 && `Row ${explained + 1}: ${rows[explained].faults!.join("; ")}`,
+  ];
   return (
     <>
-      <TableGrid label={`Rows of ${table}`} table={answer} />
-      <p className="data-foot">{`${length === PREVIEW_ROWS ? "The first " : ""}${counted(length, "row")}`}</p>
+      <Grid label={`Rows of ${table}`} fields={fields} rowCount={rows.length} fetchRows={fetchRows} onSelectRow={setSelected} />
+      <p className="data-foot">{notes.filter(Boolean).join(" · ")}</p>
     </>
   );
 }

@@ -8,7 +8,7 @@ import { followField, refreshDesign } from "../../state/design/analysis.ts";
 import { useTrusted } from "../../state/flows/store.ts";
 import { useActiveTab } from "../../state/flows/tabs.ts";
 import { host } from "../../host.ts";
-import { saveAsTest } from "../migration/record-test.ts";
+import { saveAsTest } from "../tests/record-test.ts";
 import { Boundary } from "../../controls/basics/boundary.tsx";
 import { Badge, Empty, Icon, IconButton, Segmented, Select } from "../../controls/basics/index.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";

@@ -8,7 +8,7 @@ import { formatCount } from "../../../shared/run-words.ts";
 import { Grid } from "../../controls/grid/grid.tsx";
 import { showTrace } from "../trace/trace-dialog.tsx";
 import { host } from "../../host.ts";
-import { saveAsTest } from "../migration/record-test.ts";
+import { saveAsTest } from "../tests/record-test.ts";
 import { Marked } from "../../controls/basics/marked.tsx";
 import { Badge, Button, IconButton, toastError } from "../../controls/basics/index.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";

@@ -3,6 +3,7 @@ import { ranked } from "../../../shared/api/migration.ts";
 import { fileNameOf, flowLabel } from "../../../shared/flow-files.ts";
 import { counted } from "../../../shared/run-words.ts";
 import { Badge } from "../../controls/basics/index.ts";
+import { setUnfolded, useReportState } from "./report-state.ts";
 
 const MOST_PLACES = 50;
 
@@ -17,13 +18,14 @@ interface Props {
 }
 
 function Ranked({ files, kind, onOpen }: Props & { kind: keyof ImportReport }) {
+  const unfolded = useReportState((state) => state.unfolded);
   const findings = ranked(files, kind);
   if (findings.length === 0) return null;
   return (
     <section aria-label={headings[kind]}>
       <h3 className="section-title">{headings[kind]}</h3>
       {findings.map(({ type, reason, places, files: count }) => (
-        <details key={type + reason} className="finding" open={files.length === 1}>
+        <details key={type + reason} className="finding" open={unfolded[type + reason] ?? files.length === 1} onToggle={({ currentTarget }) => setUnfolded(type + reason, currentTarget.open)}>
           <summary>
             {files.length > 1 && (
               <Badge tone={kind === "unsupported" ? "danger" : "neutral"}>{counted(count, "file")}</Badge>

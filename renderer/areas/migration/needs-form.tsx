@@ -1,18 +1,20 @@
 import type { ReactNode } from "react";
 import type { Lack, Needs } from "../../../shared/api/migration.ts";
+import type { PasswordStore } from "../../../shared/api/passwords.ts";
 import { flowLabel } from "../../../shared/flow-files.ts";
 import { counted } from "../../../shared/run-words.ts";
 import { pickAbsolutePath } from "../../state/flows/pick-path.tsx";
 import { Button, IconButton, toastError } from "../../controls/basics/index.ts";
 import { ownValue } from "../../../shared/names.ts";
+import type { Answers } from "./report-state.ts";
 
-/** What the user has filled in, by the name of what was lacking. */
-export interface Answers {
-  folders: Record<string, string>;
-  variables: Record<string, string>;
-  passwords: Record<string, string>;
-  encoding: string;
-}
+const MOST_LINKS = 3;
+
+const passwordHelp: Record<PasswordStore, string> = {
+  keychain: "They go to the system keychain. On a server, set environment variables of these names.",
+  session:
+    "There is no system keychain here, so they are held in memory until Samovar closes. To have them always, set environment variables of these names.",
+};
 
 const encodings = ["UTF-8", "windows-1252", "windows-1251", "windows-1250", "ISO-8859-1", "GBK", "Shift_JIS"];
 
@@ -43,11 +45,18 @@ function Lacks<Kind extends Lack>(props: {
 export function NeedsForm({
   needs,
   answers,
+  store,
+  encoding,
   onChange,
+  onOpen,
 }: {
   needs: Needs;
   answers: Answers;
+  store: PasswordStore;
+  /** The project's, as it is saved. */
+  encoding?: string;
   onChange(answers: Answers): void;
+  onOpen(file: string): void;
 }) {
   type Group = Exclude<keyof Answers, "encoding">;
   const answer = (group: Group, name: string, value: string) =>
@@ -68,6 +77,16 @@ export function NeedsForm({
       (folder) => folder && answer("folders", name, folder),
       toastError,
     );
+  const links = ({ files }: Lack) => (
+    <span>
+      {files.slice(0, MOST_LINKS).map((file) => (
+        <button key={file} type="button" className="step-link" title={file} onClick={() => onOpen(file)}>
+          {flowLabel(file)}
+        </button>
+      ))}
+      {files.length > MOST_LINKS && <span className="muted">and {files.length - MOST_LINKS} more</span>}
+    </span>
+  );
   return (
     <>
       <Lacks
@@ -86,6 +105,8 @@ export function NeedsForm({
           </>
         )}
       />
+      <Lacks title="Missing flows" help="These are run by other flows, and are not there." lacks={needs.flows} control={links} />
+      <Lacks title="Missing data files" help="These are read, and are neither there nor written by a flow." lacks={needs.dataFiles} control={links} />
       <Lacks
         title="Variables with no value"
         help="They are saved with the project. Leave out those that each run is given."
@@ -94,14 +115,15 @@ export function NeedsForm({
       />
       <Lacks
         title="Passwords"
-        help="They go to the system keychain. On a server, set environment variables of these names."
-        lacks={needs.passwords}
-        control={({ name }) => box("passwords", name)}
+        help={passwordHelp[store]}
+        lacks={[...needs.passwords, ...needs.keptPasswords]}
+        control={(lack) => box("passwords", lack.name, needs.passwords.includes(lack) ? "None is kept yet" : "One is kept. Type another to change it")}
       />
       <Lacks
         title="Connections that no file defines"
         help="Add each under Connections, by this name."
         lacks={needs.connections}
+        control={links}
       />
       <section aria-label="Encoding">
         <h3 className="section-title">Encoding</h3>
@@ -112,7 +134,7 @@ export function NeedsForm({
             className="input"
             list="encodings"
             placeholder="UTF-8. Kettle used that of its machine"
-            value={answers.encoding}
+            value={answers.encoding ?? encoding ?? ""}
             onChange={({ target }) => onChange({ ...answers, encoding: target.value })}
           />
         </label>

@@ -9,6 +9,7 @@ import { openFlow } from "../../state/flows/opening.ts";
 import { useActiveTab } from "../../state/flows/tabs.ts";
 import { renameDirectory, renameFlow } from "../repository/renaming.ts";
 import { showRevisions } from "../repository/revisions-dialog.tsx";
+import { TestList } from "../tests/test-list.tsx";
 import { showMenu } from "../../controls/basics/ask.tsx";
 import type { MenuItem } from "../../controls/basics/index.ts";
 import { Button, Empty, Icon, IconButton, Menu, toastError } from "../../controls/basics/index.ts";
@@ -99,8 +100,9 @@ export function ProjectPane() {
         {project.flows.length === 0 && <p className="muted">None yet. Start one with the plus.</p>}
         {project.partial && <p className="muted">This folder is too large to list whole. Open a folder inside it.</p>}
       </nav>
-      <div className="project-connections">
+      <div className="project-lists">
         <ConnectionList />
+        <TestList />
       </div>
     </>
   );

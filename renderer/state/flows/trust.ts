@@ -50,7 +50,7 @@ export async function askTrust(): Promise<boolean> {
 
 export async function grantTrust(): Promise<void> {
   const file = subject();
-  if (file !== undefined) await host.trust(file);
+  if (file !== undefined) await host.trust(file, currentProject()?.folder);
 }
 
 export function watchTrust(): void {

@@ -9,7 +9,8 @@ import { Database } from "./database.ts";
 import type { DatabaseDefinition } from "../drivers/definition.ts";
 import type { Dialect } from "../drivers/dialect.ts";
 import type { DriverContext } from "../drivers/driver.ts";
-import { readPassword } from "./keychain.ts";
+import type { Accounts } from "./keychain.ts";
+import { connectionAccounts, readPassword } from "./keychain.ts";
 import { SILENCE_SECONDS } from "../drivers/server-settings.ts";
 import { fileWaiter } from "./file-wait.ts";
 import type { OpenConnection } from "./open-connections.ts";
@@ -57,11 +58,13 @@ export const fileOf = ({ file }: ResolvedConnection) =>
   file === undefined || file === ":memory:" ? file : realPath(file);
 
 /** The settings as a driver takes them. */
-async function completed({ settings: { shape } }: DatabaseDefinition, given: ResolvedConnection, password?: string) {
+async function completed(definition: DatabaseDefinition, given: ResolvedConnection, accounts: Accounts, password?: string) {
+  const { shape } = definition.settings;
   return {
     ...given,
+    ...("port" in shape && !given.instance && { port: given.port ?? definition.usualPort }),
     ...("host" in shape && { host: given.host || "localhost" }),
-    ...("password" in shape && { password: password ?? given.password ?? (await readPassword(given)) }),
+    ...("password" in shape && { password: password ?? given.password ?? (await readPassword(accounts)) }),
     ...("tls" in shape && { encryption: encryptionOf(given) }),
   };
 }
@@ -82,7 +85,8 @@ async function connect(
   let own: OpenConnection | undefined;
   const waitingEnds = AbortSignal.any([closed.signal, signal ?? closed.signal]);
   const whileLocked = fileWaiter(name, waitSeconds, waitingEnds, () => own);
-  const given = await completed(definition, settings, options.password);
+  const accounts = connectionAccounts(environment.projectFolder, name, settings);
+  const given = await completed(definition, settings, accounts, options.password);
   const openDriver = async () =>
     definition.driver({ ...given, readOnly, mayBeMissing, zone: conventions.zone, whileLocked });
 

@@ -1,5 +1,8 @@
+import type { PasswordStore } from "../../../../shared/api/passwords.ts";
 import { messageOf } from "../../../base/errors.ts";
+import { heldPasswords, setHeldPasswords } from "../../../base/held-passwords.ts";
 import { keepSecret } from "../../../base/secrets.ts";
+import { findDatabase } from "../kinds/index.ts";
 import type { ResolvedConnection } from "./connection-settings.ts";
 
 /** A variable that holds a password, and the folder of the project that it belongs to. */
@@ -8,38 +11,93 @@ export interface PasswordVariable {
   variable: string;
 }
 
-type Owner = ResolvedConnection | PasswordVariable;
-
-/** A password is kept for a server and user, or in one project's folder: another project cannot send it to a host of its own. */
-function accountOf(owner: Owner): string {
-  if ("variable" in owner) return `${owner.variable} in ${owner.project}`;
-  const { type, user = "", host = "localhost", port, instance } = owner;
-  return `${type}://${encodeURIComponent(user)}@${host}:${port ?? ""}/${instance ?? ""}`;
+/** The names under which a password is kept. */
+export interface Accounts {
+  own: string;
+  /** Those of its server and user, which serve a connection that has no password of its own. */
+  shared: string[];
 }
 
-async function entryOf(owner: Owner) {
+export const variableAccounts = ({ project, variable }: PasswordVariable): Accounts => ({
+  own: `${variable} in ${project}`,
+  shared: [],
+});
+
+/** Each names the server and user, so that no flow can have a password sent to a host of its own choice. */
+export function connectionAccounts(project: string, name: string, connection: ResolvedConnection): Accounts {
+  const { type, user = "", host = "localhost", port, instance = "", database = "" } = connection;
+  const account = (host: string, port?: number) =>
+    `${type}://${encodeURIComponent(user)}@${host}:${port ?? ""}/${instance}`;
+  // A named instance is asked for its port, so it has no usual one.
+  const usual = instance ? undefined : findDatabase(type)?.usualPort;
+  const ports = (port ?? usual) === usual ? [undefined, usual] : [port];
+  const hosts = [host.toLowerCase() || "localhost", host];
+  const shared = [...new Set(hosts.flatMap((each) => ports.map((number) => account(each, number))))];
+  return { own: `${shared[0]} ${JSON.stringify([name.toLowerCase(), database])} in ${project}`, shared };
+}
+
+async function entryOf(account: string) {
   const { AsyncEntry } = await import("@napi-rs/keyring");
   // Unless the store is named, Linux falls back to one that forgets at the next restart.
-  return new AsyncEntry("Samovar", accountOf(owner), { linux: { store: "secret-service" } });
+  return new AsyncEntry("Samovar", account, { linux: { store: "secret-service" } });
 }
 
-/** Undefined if there is none, or no keychain. */
-export async function readPassword(owner: Owner): Promise<string | undefined> {
-  try {
-    const password = await (await entryOf(owner)).getPassword();
-    return password ? keepSecret(password) : undefined;
-  } catch {
-    return undefined;
+const fromKeychain = async (account: string) => (await entryOf(account)).getPassword();
+
+export const hasKeychain = () =>
+  fromKeychain("none").then(
+    () => true,
+    () => false,
+  );
+
+/** The first that any of the accounts has. */
+async function firstOf(accounts: string[]): Promise<{ password: string; store: PasswordStore } | undefined> {
+  for (const account of accounts) {
+    const held = heldPasswords().get(account);
+    const password = held ?? (await fromKeychain(account).catch(() => undefined));
+    if (password) return { password: keepSecret(password), store: held ? "session" : "keychain" };
   }
+  return undefined;
 }
+
+export const findPassword = ({ own, shared }: Accounts) => firstOf([own, ...shared]);
+
+export const readPassword = async (accounts: Accounts) => (await findPassword(accounts))?.password;
 
 /** An empty password removes the one that is kept. */
-export async function savePassword(owner: Owner, password: string): Promise<void> {
+async function toKeychain(account: string, password: string): Promise<void> {
   try {
-    const entry = await entryOf(owner);
+    const entry = await entryOf(account);
     await (password ? entry.setPassword(keepSecret(password)) : entry.deleteCredential());
   } catch (error) {
-    const advice = "Give the password as a variable, as in ${DB_PASSWORD}";
-    throw new Error(`The system keychain cannot be used (${messageOf(error)}). ${advice}`, { cause: error });
+    throw new Error(`The system keychain cannot be used (${messageOf(error)})`, { cause: error });
   }
+}
+
+/** Fails where there is no keychain. */
+export const savePassword = (owner: PasswordVariable, password: string) =>
+  toKeychain(variableAccounts(owner).own, password);
+
+async function keepOrHold(account: string, password: string): Promise<PasswordStore> {
+  const store = await toKeychain(account, password).then(
+    () => "keychain" as const,
+    () => "session" as const,
+  );
+  const held = new Map(heldPasswords());
+  if (store === "session" && password) held.set(account, keepSecret(password));
+  else held.delete(account);
+  setHeldPasswords(held);
+  return store;
+}
+
+/**
+ * Puts a password in the keychain or, if that cannot be used, holds it in this process's memory. The server's shared
+ * password changes with it only if it came from this connection, so that one connection never overwrites another's.
+ */
+export async function keepPassword({ own, shared }: Accounts, password: string): Promise<PasswordStore> {
+  const [earlier, ofServer] = [await firstOf([own]), await firstOf(shared)];
+  if (shared.length > 0 && (!ofServer || ofServer.password === earlier?.password)) {
+    await keepOrHold(shared[0], password);
+  }
+  return keepOrHold(own, password);
 }

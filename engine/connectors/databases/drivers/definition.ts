@@ -10,6 +10,8 @@ export interface DatabaseDefinition<Schema extends z.ZodObject = z.ZodObject> {
   highlighting?: SqlHighlighting;
   /** The settings of a connection, and so its form. Every connection also has `type`, `waitSeconds` and `initialSql`. */
   settings: Schema;
+  /** The port that is meant when a connection names none. */
+  usualPort?: number;
   dialect: Dialect;
   /** Opens a connection. Variables in the settings are replaced, and paths are absolute. */
   driver(options: z.output<Schema> & DriverContext): Driver | Promise<Driver>;

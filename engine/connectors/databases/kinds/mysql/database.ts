@@ -10,6 +10,7 @@ export default defineDatabase({
     ...serverSettings,
     zeroDatesAreNull: setting.flag("Read 0000-00-00 as null", { advanced: true }).optional(),
   }),
+  usualPort: 3306,
   dialect: mysql,
   driver: async (options) => (await import("./driver.ts")).connect(options),
 });

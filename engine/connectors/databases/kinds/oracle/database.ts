@@ -12,6 +12,7 @@ export default defineDatabase({
     schema: schemaSetting,
     sid: setting.flag("The database is a SID", { advanced: true }).optional(),
   }),
+  usualPort: 1521,
   dialect: oracle,
   driver: async (options) => (await import("./driver.ts")).connect(options),
 });

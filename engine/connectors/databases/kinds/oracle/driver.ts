@@ -56,7 +56,7 @@ function asCell(value: unknown): RawCell {
 }
 
 /** Oracle listens for TLS on a port of its own, so there is no asking a server whether it can. */
-function descriptor({ host = "", port = 1521, database = "", sid, encryption }: DriverOptions): string {
+function descriptor({ host = "", port, database = "", sid, encryption }: DriverOptions): string {
   if (/[()=]/.test(host + database)) throw new Error("The host and the database may not hold ( ) or =");
   const address = `(PROTOCOL=${encryption && !encryption.optional ? "tcps" : "tcp"})(HOST=${host})(PORT=${port})`;
   // A variable that was written for a JDBC URL holds `/service` or `:sid`.

@@ -26,7 +26,7 @@ interface Exchange {
 }
 
 async function openClient(options: ClientOptions): Promise<pg.Client> {
-  const { host, port = 5432, database, user, password = "", encryption } = options;
+  const { host, port, database, user, password = "", encryption } = options;
   const client = new pg.Client({
     host,
     port,

@@ -17,6 +17,7 @@ export default defineDatabase({
       )
       .optional(),
   }),
+  usualPort: 5432,
   dialect: postgres,
   driver: async (options) => (await import("./driver.ts")).connect(options),
 });

@@ -10,6 +10,7 @@ export default defineDatabase({
     ...serverSettings,
     instance: setting.text("Named instance", { advanced: true }).optional(),
   }),
+  usualPort: 1433,
   dialect: sqlserver,
   driver: async (options) => (await import("./driver.ts")).connect(options),
 });

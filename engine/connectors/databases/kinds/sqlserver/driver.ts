@@ -96,7 +96,7 @@ function openConnection(options: DriverOptions): Promise<Connection> {
       ? { type: "ntlm", options: { domain, userName, password } }
       : { type: "default", options: { userName, password } },
     options: {
-      ...(instance && !port ? { instanceName: instance } : { port: port ?? 1433 }),
+      ...(instance && !port ? { instanceName: instance } : { port }),
       database,
       appName: "Samovar",
       encrypt: encryption !== undefined,
