@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { test as base, expect } from "@playwright/test";
+import { closeNetworkServers } from "../engine/testing/network-servers.mjs";
 import { canStart, startServer } from "../engine/testing/servers.mjs";
 
 export { expect };
@@ -35,7 +36,13 @@ function createDesigner(page, scratch) {
     /** Starts `samovar ui` with these arguments and goes to its address. */
     async launch(...flags) {
       server = spawn(process.execPath, [program, "ui", "--no-open", ...flags], {
-        env: { ...process.env, ...designer.env, SAMOVAR_HOME: home },
+        // With no session bus, Linux has no keychain that a test could write to.
+        env: {
+          ...process.env,
+          ...designer.env,
+          SAMOVAR_HOME: home,
+          DBUS_SESSION_BUS_ADDRESS: `unix:path=${home}/no-bus`,
+        },
         stdio: ["ignore", "pipe", "inherit"],
       });
       [designer.address] = await once(createInterface(server.stdout), "line");
@@ -95,6 +102,7 @@ export const test = base.extend({
     await provide(designer);
     const seen = [...faults];
     await designer.stop();
+    closeNetworkServers();
     rmSync(scratch, { recursive: true, force: true });
     expect(seen).toEqual([]);
   },

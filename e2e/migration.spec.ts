@@ -6,6 +6,8 @@ const files = {
   "load.ktr": ktr([readCsv("C:\\etl\\in\\words.csv"), writeText("${TO}")]),
   "other.ktr": ktr([readCsv("in/words.csv"), { name: "Call", type: "SapInput" }]),
   "whole.kjb": kjb([{ name: "Load", type: "TRANS", filename: "C:\\etl\\load.ktr" }]),
+  "sub/lost.kjb": kjb([{ name: "Lost", type: "TRANS", filename: "${Internal.Entry.Current.Directory}/gone.ktr" }]),
+  "sub/unread.ktr": ktr([readCsv("in/gone.csv")]),
   "in/words.csv": "word\ntea\n",
 };
 
@@ -14,12 +16,21 @@ test("a tree is imported, given its paths and variables, and run", async ({ page
   await designer.command("Import from Kettle or Hop…");
   await page.getByRole("button", { name: "Import", exact: true }).click();
   const report = page.getByRole("dialog", { name: "Import report" });
-  await expect(report).toContainText("3 files: 2 complete, 1 with placeholders.");
+  await expect(report).toContainText("5 files: 4 complete, 1 with placeholders.");
   await expect(report.getByRole("region", { name: "Not carried over" })).toContainText("SapInput");
   await report.getByRole("button", { name: "Use it" }).click();
   await report.getByRole("textbox", { name: "TO", exact: true }).fill("copy");
+  await expect(report.getByRole("region", { name: "Missing flows" })).toContainText("sub/gone.ktr");
+  await expect(report.getByRole("region", { name: "Missing data files" })).toContainText("in/gone.csv");
+  await report.getByText("SapInput").first().click();
+  await report.getByRole("button", { name: "other: Call" }).click();
+  await expect(designer.step("Call")).toBeVisible();
+  await page.getByRole("button", { name: "Back to the report" }).click();
+  await expect(report.getByRole("button", { name: "other: Call" })).toBeVisible();
+  await expect(report.getByRole("textbox", { name: "TO", exact: true })).toHaveValue("copy");
   await report.getByRole("button", { name: "Save" }).click();
   await expect(report).toBeHidden();
+  await page.getByRole("button", { name: "load", exact: true }).first().click();
   await page.getByRole("button", { name: "Trust", exact: true }).click();
   await page.getByRole("button", { name: "Run", exact: true }).click();
   await expect(page.getByRole("status").filter({ hasText: "Finished" })).toBeVisible();

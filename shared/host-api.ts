@@ -12,7 +12,15 @@ import type { WorkspaceApi, WorkspaceEvents } from "./api/workspace.ts";
  * All that the window can ask of the host, over Electron's IPC or a WebSocket. Arguments and results are JSON.
  * Calls name the file or project that they mean, so a reload or a second window needs no session.
  */
-export type HostApi = WorkspaceApi & DesignApi & RunsApi & JobsApi & MigrationApi & RepositoriesApi & ManualApi & PasswordsApi & StepTestsApi;
+export type HostApi = WorkspaceApi &
+  DesignApi &
+  RunsApi &
+  JobsApi &
+  MigrationApi &
+  RepositoriesApi &
+  ManualApi &
+  PasswordsApi &
+  StepTestsApi;
 
 /** What the host tells every window, unasked. */
 export type HostEvents = WorkspaceEvents & DesignEvents & RunsEvents & MigrationEvents;

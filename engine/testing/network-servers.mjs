@@ -3,7 +3,6 @@ import { generateKeyPairSync } from "node:crypto";
 import * as fs from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
 import { fingerprintOf } from "../connectors/network/host-keys.ts";
 
 export const HOST = "127.0.0.1";
@@ -12,9 +11,16 @@ export const PASSWORD = "not-a-real-password";
 const isAna = (user, password) => user === "ana" && password === PASSWORD;
 const variablesOf = (server) => ({ HOST, PORT: String(server.address().port), PASSWORD });
 
+const closers = [];
+
+/** The set-up of each test runner calls it after every test. */
+export function closeNetworkServers() {
+  for (const close of closers.splice(0)) close();
+}
+
 async function listen(server, close = () => server.close()) {
   await new Promise((resolve) => server.listen(0, HOST, resolve));
-  onTestFinished(() => void close());
+  closers.push(close);
 }
 
 /** `answer` gets each request once its body has come. */

@@ -46,5 +46,9 @@ export async function surveyFolder(root: string, progress?: Progress): Promise<T
   const converted = importFindings(root);
   const known = new Set(converted.map(({ file }) => file));
   const unconverted = reports.filter(({ file }) => !known.has(file));
-  return { files: [...converted, ...unconverted], needs: await needsOf(flows, source ?? root, nearby), keptPasswords: 0 };
+  return {
+    files: [...converted, ...unconverted],
+    needs: await needsOf(flows, source ?? root, nearby),
+    keptPasswords: 0,
+  };
 }

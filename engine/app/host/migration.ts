@@ -11,7 +11,10 @@ import type { MigrationHost } from "./services/migration.ts";
 type Service = ReturnType<typeof migrationService>;
 
 export function migrationApi({ processes, emit }: HostContext, { keepPasswordVariable }: PasswordsApi): MigrationApi {
-  const callbacks: MigrationHost = { keepPasswordVariable, importProgress: (done, all) => emit("importProgress", done, all) };
+  const callbacks: MigrationHost = {
+    keepPasswordVariable,
+    importProgress: (done, all) => emit("importProgress", done, all),
+  };
   let cancelImport: (() => void) | undefined;
 
   const apart = <Result>(work: ServiceWork<Service, Result>) => processes.once("migration", work, callbacks);

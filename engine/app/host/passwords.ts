@@ -1,7 +1,13 @@
 import type { Draft } from "../../../shared/api/design.ts";
 import type { PasswordsApi, PasswordStore } from "../../../shared/api/passwords.ts";
 import type { Accounts } from "../../connectors/databases/connections/keychain.ts";
-import { findPassword, hasKeychain, keepPassword, readPassword, variableAccounts } from "../../connectors/databases/connections/keychain.ts";
+import {
+  findPassword,
+  hasKeychain,
+  keepPassword,
+  readPassword,
+  variableAccounts,
+} from "../../connectors/databases/connections/keychain.ts";
 import { demandTrust } from "../../storage/user/trust.ts";
 import type { HostContext } from "./context.ts";
 import type { ServiceWork } from "./processes.ts";
@@ -26,7 +32,9 @@ export function passwordsApi({ processes }: HostContext, forgetAnswers: () => Pr
   return {
     passwordStore,
     async passwordState(draft, edited, earlier) {
-      const { source, variable, isGivenElsewhere } = await apart(draft, (service) => service.passwordPlace(draft, edited, earlier));
+      const { source, variable, isGivenElsewhere } = await apart(draft, (service) =>
+        service.passwordPlace(draft, edited, earlier),
+      );
       return { kept: (await findPassword(source))?.store, store: await passwordStore(), variable, isGivenElsewhere };
     },
     async keepPassword(draft, edited, typed, earlier) {
@@ -34,7 +42,8 @@ export function passwordsApi({ processes }: HostContext, forgetAnswers: () => Pr
       if (typed && place.isGivenElsewhere) {
         throw new Error(`${edited.connection.password} gets its value elsewhere, so this password would not be used`);
       }
-      const password = typed ?? (place.source.own === place.accounts.own ? undefined : await readPassword(place.source));
+      const password =
+        typed ?? (place.source.own === place.accounts.own ? undefined : await readPassword(place.source));
       return password === undefined ? undefined : keep(place.accounts, password);
     },
     testConnection: (draft, ...rest) => apart(draft, (service) => service.test(draft, ...rest)),

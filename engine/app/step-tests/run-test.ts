@@ -80,7 +80,10 @@ export async function outputsOf(loaded: LoadedFlow, test: Omit<StepTest, "expect
 }
 
 /** How the step's rows differ from those expected. An output that the test does not name must give none. */
-export async function runTest(loaded: LoadedFlow, test: StepTest): Promise<Pick<TestResult, "differences" | "outputs">> {
+export async function runTest(
+  loaded: LoadedFlow,
+  test: StepTest,
+): Promise<Pick<TestResult, "differences" | "outputs">> {
   const outputs = await outputsOf(loaded, test);
   const unknown = Object.keys(test.expect).find((output) => !outputs.has(output));
   if (unknown) throw new Error(`The step has no output "${unknown}" (it has ${[...outputs.keys()].join(", ")})`);
@@ -101,5 +104,8 @@ export async function runTest(loaded: LoadedFlow, test: StepTest): Promise<Pick<
     };
     return { comparison, lines: output === MAIN ? lines : lines.map((line) => `${output}: ${line}`) };
   });
-  return { differences: differing.flatMap(({ lines }) => lines), outputs: differing.map(({ comparison }) => comparison) };
+  return {
+    differences: differing.flatMap(({ lines }) => lines),
+    outputs: differing.map(({ comparison }) => comparison),
+  };
 }

@@ -122,7 +122,8 @@ export async function openMailer(server: MailServer, environment: Environment, s
         attachments,
       });
       const { accepted, rejected } = await Promise.race([sending, aborted]).catch((error: unknown) => {
-        throw serverError(`${host}:${port}`, error);
+        const refused = (error as { rejected?: string[] }).rejected?.join(", ");
+        throw serverError(refused ? `${host}:${port} refused ${refused}` : `${host}:${port}`, error);
       });
       if (rejected.length > 0)
         throw new Error(`The server refused ${rejected.join(", ")}. The mail went to ${accepted.join(", ")}`);

@@ -34,7 +34,10 @@ export async function keptVariables(loaded: LoadedFlow): Promise<Record<string, 
   const project = loaded.project?.folder;
   for (const variable of passwords) {
     const fromSystem = original === placeOnDisk(loaded) ? undefined : process.env[variable];
-    const value = fromSystem ?? ownValue(beside, variable) ?? (project && (await readPassword(variableAccounts({ project, variable }))));
+    const value =
+      fromSystem ??
+      ownValue(beside, variable) ??
+      (project && (await readPassword(variableAccounts({ project, variable }))));
     if (value !== undefined) variables[variable] = value;
   }
   return variables;

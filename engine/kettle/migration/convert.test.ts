@@ -48,7 +48,7 @@ test("a converted job runs converted flows on the original data, however it name
     "jobs/all.kjb": kjb(entries, { directory: "/jobs" }),
     "config/kettle.properties": "WHICH=d\nSUFFIX=d\nUNUSED=1\n",
   });
-  expect(report.needs).toEqual({ folders: [], variables: [], connections: [], passwords: [] });
+  expect(Object.values(report.needs).flat()).toEqual([]);
   expect(read("new/jobs/all.job.yaml").match(/\$\{FLOW_FOLDER\}\/\.\.\/load\/\w\.transform\.yaml/g)).toHaveLength(3);
   for (const name of [...Object.keys(children).map((child) => `load/${child}`), "jobs", "config"])
     rmSync(join(folder, "old", name), { recursive: true });
@@ -185,4 +185,26 @@ test("a Kettle file that is saved from the window keeps its folders, variables a
     flow: { imported: { from: "a.ktr" } },
     variables: { NAME: "in", SHOP_PASSWORD: "hunter1" },
   });
+});
+
+test("the report lists flows and data files that are not there, and can be had again later", async () => {
+  const { folder, report } = await converted({
+    "all.kjb": kjb([
+      running(`${HERE}/here.ktr`, "Here"),
+      running(`${HERE}/gone.ktr`, "Gone"),
+      running("${UNKNOWN}/any.ktr", "Unknown"),
+      { name: "Look", type: "FILE_EXISTS", filename: `${HERE}/flag.txt` },
+    ]),
+    "here.ktr": copying(`${HERE}/in/words.csv`, `${HERE}/out/made`),
+    "next.ktr": copying(`${HERE}/out/made.txt`, "copy"),
+    "lost.ktr": ktr([readCsv("in/lost.csv"), { name: "Call", type: "SapInput" }]),
+    "in/words.csv": words,
+  });
+  const flows = [{ name: "gone.ktr", files: [join(folder, "new/all.job.yaml")] }];
+  const dataFiles = [{ name: "in/lost.csv", files: [join(folder, "new/lost.transform.yaml")] }];
+  expect(report.needs).toMatchObject({ flows, dataFiles });
+  expect(await surveyFolder(join(folder, "new"))).toEqual(report);
+
+  writeFiles(folder, { "old/in/lost.csv": words });
+  expect((await surveyFolder(join(folder, "new"))).needs).toMatchObject({ flows, dataFiles: [] });
 });

@@ -38,8 +38,12 @@ function placeOf(text: string, { control, environment }: NamedPath): string | un
 
 /** Whether a flow may make the file. Outputs add dates and endings to their names, so a name's start is enough. */
 function madeBy(paths: NamedPath[]): (file: string) => boolean {
-  const placesOf = (control: string) =>
-    paths.flatMap((each) => (each.control === control && placeOf(each.filled.replace(/\$\{.*/s, ""), each)) || []);
+  function placeOfStart(named: NamedPath): string | undefined {
+    const place = placeOf(named.filled.replace(/\$\{.*/s, ""), named);
+    // A name that is all variables says nothing of which file it makes.
+    return place && !isWithin(place, named.environment.folder) ? place : undefined;
+  }
+  const placesOf = (control: string) => paths.flatMap((each) => (each.control === control && placeOfStart(each)) || []);
   const stems = placesOf("output-file").map((path) => path.replace(/\.\w+$/, ""));
   const folders = placesOf("folder");
   return (file) => stems.some((stem) => file.startsWith(stem)) || folders.some((folder) => isWithin(folder, file));

@@ -91,7 +91,8 @@ async function keptPasswordsOf(flows: LoadedFlow[]): Promise<Lack[]> {
     const { flow, file, project, variables = {} } = loaded;
     for (const variable of new Set([...passwordVariables(loaded), ...(flow.imported?.passwords ?? [])])) {
       if (!project || !Object.hasOwn(variables, variable)) continue;
-      if (!values.has(variable)) values.set(variable, await readPassword(variableAccounts({ project: project.folder, variable })));
+      if (!values.has(variable))
+        values.set(variable, await readPassword(variableAccounts({ project: project.folder, variable })));
       if (values.get(variable) === variables[variable]) kept.note(variable, file);
     }
   }

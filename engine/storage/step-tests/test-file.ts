@@ -67,7 +67,10 @@ function parseTests(text: string, name: string) {
 }
 
 /** The tests of a file, and their flow: unless it names one, the transformation of the same name beside it. */
-export function readTests(file: string, text = new TextDecoder().decode(readFileSync(file))): { flowFile: string; tests: StepTest[] } {
+export function readTests(
+  file: string,
+  text = new TextDecoder().decode(readFileSync(file)),
+): { flowFile: string; tests: StepTest[] } {
   const { flow, tests } = parseTests(text, basename(file));
   if (flow !== undefined) return { flowFile: resolve(dirname(file), flow), tests };
   const stem = file.replace(/(\.test)?\.ya?ml$/i, "");

@@ -10,7 +10,8 @@ const listFile = () => join(homeFolder(), "trusted-folders.jsonl");
 
 /** Folders in which files from anywhere gather. Trust in one of them reaches none of its subfolders. */
 const isCommonFolder = (folder: string) =>
-  dirname(folder) === folder || [homedir(), tmpdir(), join(homedir(), "Downloads"), join(homedir(), "Desktop")].includes(folder);
+  dirname(folder) === folder ||
+  [homedir(), tmpdir(), join(homedir(), "Downloads"), join(homedir(), "Desktop")].includes(folder);
 
 /** A line of the list that also covers the folder's subfolders. One that is only a path does not. */
 const treeLine = (folder: string) => JSON.stringify({ folder, subfolders: true });

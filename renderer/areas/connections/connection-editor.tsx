@@ -77,8 +77,7 @@ export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorP
   async function remove() {
     if (await ask(`Remove ${given}?`, "Steps that use it will need another connection.", ["Remove"])) await store({});
   }
-  const test = async () =>
-    `Connected to ${await host.testConnection(currentDraft(), draft, typedPassword, earlier)}`;
+  const test = async () => `Connected to ${await host.testConnection(currentDraft(), draft, typedPassword, earlier)}`;
 
   const footer = (
     <>

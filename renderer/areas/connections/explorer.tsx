@@ -21,7 +21,10 @@ function Rows({ connection, table }: { connection: string; table: string }) {
   );
   const { answer, error } = useAnswer(ask);
   const [selected, setSelected] = useState(-1);
-  const fetchRows = useCallback(async (start: number, count: number) => answer!.rows.slice(start, start + count), [answer]);
+  const fetchRows = useCallback(
+    async (start: number, count: number) => answer!.rows.slice(start, start + count),
+    [answer],
+  );
   if (!answer) return <Empty title={error ?? "Reading…"} />;
   const { fields, rows, cutTo } = answer;
   const faults = rows.flatMap((row) => row.faults ?? []).length;
@@ -34,7 +37,13 @@ function Rows({ connection, table }: { connection: string; table: string }) {
   ];
   return (
     <>
-      <Grid label={`Rows of ${table}`} fields={fields} rowCount={rows.length} fetchRows={fetchRows} onSelectRow={setSelected} />
+      <Grid
+        label={`Rows of ${table}`}
+        fields={fields}
+        rowCount={rows.length}
+        fetchRows={fetchRows}
+        onSelectRow={setSelected}
+      />
       <p className="data-foot">{notes.filter(Boolean).join(" · ")}</p>
     </>
   );

@@ -25,7 +25,12 @@ function Ranked({ files, kind, onOpen }: Props & { kind: keyof ImportReport }) {
     <section aria-label={headings[kind]}>
       <h3 className="section-title">{headings[kind]}</h3>
       {findings.map(({ type, reason, places, files: count }) => (
-        <details key={type + reason} className="finding" open={unfolded[type + reason] ?? files.length === 1} onToggle={({ currentTarget }) => setUnfolded(type + reason, currentTarget.open)}>
+        <details
+          key={type + reason}
+          className="finding"
+          open={unfolded[type + reason] ?? files.length === 1}
+          onToggle={({ currentTarget }) => setUnfolded(type + reason, currentTarget.open)}
+        >
           <summary>
             {files.length > 1 && (
               <Badge tone={kind === "unsupported" ? "danger" : "neutral"}>{counted(count, "file")}</Badge>

@@ -105,8 +105,18 @@ export function NeedsForm({
           </>
         )}
       />
-      <Lacks title="Missing flows" help="These are run by other flows, and are not there." lacks={needs.flows} control={links} />
-      <Lacks title="Missing data files" help="These are read, and are neither there nor written by a flow." lacks={needs.dataFiles} control={links} />
+      <Lacks
+        title="Missing flows"
+        help="These are run by other flows, and are not there."
+        lacks={needs.flows}
+        control={links}
+      />
+      <Lacks
+        title="Missing data files"
+        help="These are read, and are neither there nor written by a flow."
+        lacks={needs.dataFiles}
+        control={links}
+      />
       <Lacks
         title="Variables with no value"
         help="They are saved with the project. Leave out those that each run is given."
@@ -117,7 +127,13 @@ export function NeedsForm({
         title="Passwords"
         help={passwordHelp[store]}
         lacks={[...needs.passwords, ...needs.keptPasswords]}
-        control={(lack) => box("passwords", lack.name, needs.passwords.includes(lack) ? "None is kept yet" : "One is kept. Type another to change it")}
+        control={(lack) =>
+          box(
+            "passwords",
+            lack.name,
+            needs.passwords.includes(lack) ? "None is kept yet" : "One is kept. Type another to change it",
+          )
+        }
       />
       <Lacks
         title="Connections that no file defines"

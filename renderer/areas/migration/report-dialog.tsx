@@ -106,7 +106,9 @@ export function WayBack() {
   return (
     <section className="banner import-notice" aria-label="Way back to the import report">
       <Icon name="clipboard-list" />
-      <p>{hasAnswers ? "Your answers in the import report are not saved yet." : "You came here from the import report."}</p>
+      <p>
+        {hasAnswers ? "Your answers in the import report are not saved yet." : "You came here from the import report."}
+      </p>
       <Button onClick={() => void showReport()}>Back to the report</Button>
       <IconButton icon="x" label="Hide this" onClick={() => useReportState.setState({ left: undefined })} />
     </section>

@@ -6,7 +6,9 @@ import { useTests, watchTests } from "./test-runs.ts";
 import { runAndShow } from "./tests-dialog.tsx";
 
 const testsOfFlow = () =>
-  useTests.getState().files.flatMap(({ file, flowFile }) => (flowFile && flowFile === activeDocument()?.file ? file : []));
+  useTests
+    .getState()
+    .files.flatMap(({ file, flowFile }) => (flowFile && flowFile === activeDocument()?.file ? file : []));
 
 watchTests();
 

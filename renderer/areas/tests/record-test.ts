@@ -12,7 +12,10 @@ export async function saveAsTest(source: TestSource): Promise<void> {
     if (!(await askTrust())) return;
     const { file, name } = await host.recordTest(currentDraft(), source);
     await refreshTests();
-    toast(`Saved the test "${name}" in ${fileNameOf(file)}`, "info", { label: "Run it", run: () => runAndShow([file]) });
+    toast(`Saved the test "${name}" in ${fileNameOf(file)}`, "info", {
+      label: "Run it",
+      run: () => runAndShow([file]),
+    });
   } catch (error) {
     toastError(error);
   }

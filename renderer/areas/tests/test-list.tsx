@@ -16,7 +16,9 @@ export function TestList() {
     <section className="pane-list" aria-label="Tests">
       <div>
         <h2 className="section-title">Tests</h2>
-        {state.files.length > 0 && <IconButton icon="play" label="Run all tests" onClick={() => runCommand("tests.run-all")} />}
+        {state.files.length > 0 && (
+          <IconButton icon="play" label="Run all tests" onClick={() => runCommand("tests.run-all")} />
+        )}
       </div>
       {state.files.map((testFile) => {
         const { file, path, tests, error } = testFile;

@@ -28,7 +28,9 @@ function Detail({ testFile, index, onLeave }: Chosen & { onLeave(): void }) {
   const run = state.runs[testFile.file];
   const isRunning = state.waiting.includes(testFile.file);
   const result = isRunning || run?.isOutdated ? undefined : resultOf(testFile, run, index);
-  const withoutResult = run?.isOutdated ? "The flow has changed since this test was run" : "This test has not been run yet";
+  const withoutResult = run?.isOutdated
+    ? "The flow has changed since this test was run"
+    : "This test has not been run yet";
   function showStep(): void {
     onLeave();
     openFlow(testFile.flowFile!).then(() => selectStep(step), toastError);
@@ -39,7 +41,11 @@ function Detail({ testFile, index, onLeave }: Chosen & { onLeave(): void }) {
         <b className="truncate">{name}</b>
         <Button onClick={showStep}>Show the step</Button>
       </header>
-      {result ? <TestOutcome result={result} /> : <Empty icon="flask-conical" title={isRunning ? "Running…" : withoutResult} />}
+      {result ? (
+        <TestOutcome result={result} />
+      ) : (
+        <Empty icon="flask-conical" title={isRunning ? "Running…" : withoutResult} />
+      )}
     </div>
   );
 }
@@ -50,7 +56,11 @@ function TestsDialog({ only, close }: { only?: string[]; close(): void }) {
   const [picked, setPicked] = useState<{ file: string; index: number }>();
   const files = state.files.filter(({ file }) => only?.includes(file) ?? true);
   const all = files.flatMap((testFile) =>
-    (testFile.error ? [0] : [...testFile.tests.keys()]).map((index) => ({ testFile, index, status: statusOf(testFile, state, index) })),
+    (testFile.error ? [0] : [...testFile.tests.keys()]).map((index) => ({
+      testFile,
+      index,
+      status: statusOf(testFile, state, index),
+    })),
   );
   const chosen =
     all.find(({ testFile, index }) => testFile.file === picked?.file && index === picked.index) ??
@@ -68,7 +78,12 @@ function TestsDialog({ only, close }: { only?: string[]; close(): void }) {
           Stop
         </Button>
       ) : (
-        <Button variant="primary" icon="play" disabled={!trusted || !chosen} onClick={() => void runTests(only).catch(toastError)}>
+        <Button
+          variant="primary"
+          icon="play"
+          disabled={!trusted || !chosen}
+          onClick={() => void runTests(only).catch(toastError)}
+        >
           Run
         </Button>
       )}
@@ -84,8 +99,18 @@ function TestsDialog({ only, close }: { only?: string[]; close(): void }) {
             const { file, path, tests } = testFile;
             return (
               <Fragment key={`${index} ${file}`}>
-                {index === 0 && <h3 className="muted truncate" title={path}>{path}</h3>}
-                <button type="button" className="list-row" aria-current={each === chosen} title={tests[index]?.name} onClick={() => setPicked({ file, index })}>
+                {index === 0 && (
+                  <h3 className="muted truncate" title={path}>
+                    {path}
+                  </h3>
+                )}
+                <button
+                  type="button"
+                  className="list-row"
+                  aria-current={each === chosen}
+                  title={tests[index]?.name}
+                  onClick={() => setPicked({ file, index })}
+                >
                   <StatusIcon status={status} />
                   <span className="truncate">{tests[index]?.name ?? "Reading the file"}</span>
                 </button>
@@ -106,6 +131,7 @@ function TestsDialog({ only, close }: { only?: string[]; close(): void }) {
 }
 
 /** Shows the tests of these files, or else of all. */
-export const showTests = (only?: string[]) => void showOverlay((close) => <TestsDialog only={only} close={() => close()} />);
+export const showTests = (only?: string[]) =>
+  void showOverlay((close) => <TestsDialog only={only} close={() => close()} />);
 
 export const runAndShow = (only?: string[]) => runTests(only, () => showTests(only)).catch(toastError);

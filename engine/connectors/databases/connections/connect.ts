@@ -58,7 +58,12 @@ export const fileOf = ({ file }: ResolvedConnection) =>
   file === undefined || file === ":memory:" ? file : realPath(file);
 
 /** The settings as a driver takes them. */
-async function completed(definition: DatabaseDefinition, given: ResolvedConnection, accounts: Accounts, password?: string) {
+async function completed(
+  definition: DatabaseDefinition,
+  given: ResolvedConnection,
+  accounts: Accounts,
+  password?: string,
+) {
   const { shape } = definition.settings;
   return {
     ...given,

@@ -1,23 +1,22 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { heldPasswords, setHeldPasswords } from "../../../base/held-passwords.ts";
-import { connectionAccounts, findPassword, keepPassword, readPassword } from "./keychain.ts";
+import { connectionAccounts, findPassword, keepPassword, readPassword, systemKeychain } from "./keychain.ts";
 
-const system = vi.hoisted(() => ({ entries: new Map(), works: true }));
+const system = { entries: new Map(), works: true };
 
-vi.mock("@napi-rs/keyring", () => ({
-  AsyncEntry: class {
-    constructor(_service, account) {
-      if (!system.works) throw new Error("No keychain");
-      this.getPassword = async () => system.entries.get(account) ?? null;
-      this.setPassword = async (password) => system.entries.set(account, password);
-      this.deleteCredential = async () => system.entries.delete(account);
-    }
-  },
-}));
+async function entries() {
+  if (!system.works) throw new Error("No keychain");
+  return system.entries;
+}
 
 beforeEach(() => {
   Object.assign(system, { entries: new Map(), works: true });
-  setHeldPasswords(new Map());
+  vi.spyOn(systemKeychain, "read").mockImplementation(async (account) => (await entries()).get(account));
+  vi.spyOn(systemKeychain, "write").mockImplementation(async (account, value) => (await entries()).set(account, value));
+  return () => {
+    vi.restoreAllMocks();
+    setHeldPasswords(new Map());
+  };
 });
 
 const accounts = (name, more = {}, project = "/shop") =>
@@ -47,7 +46,10 @@ test("no connection overwrites another's password, and one with none uses its se
 test.each(["", "5432"])("a password that version 0.1 kept for the port '%s' is found, and left alone", async (port) => {
   system.entries.set(`postgres://ana@db.example:${port}/`, "old");
   await keepPassword(accounts("b"), "mistyped");
-  expect([await readPassword(accounts("a")), await readPassword(accounts("a", { port: 5432 }))]).toEqual(["old", "old"]);
+  expect([await readPassword(accounts("a")), await readPassword(accounts("a", { port: 5432 }))]).toEqual([
+    "old",
+    "old",
+  ]);
 });
 
 test("with no keychain a password is held in memory, until one can be kept", async () => {

@@ -1,5 +1,4 @@
 import type { PasswordStore } from "../../../../shared/api/passwords.ts";
-import { messageOf } from "../../../base/errors.ts";
 import { heldPasswords, setHeldPasswords } from "../../../base/held-passwords.ts";
 import { keepSecret } from "../../../base/secrets.ts";
 import { findDatabase } from "../kinds/index.ts";
@@ -42,10 +41,17 @@ async function entryOf(account: string) {
   return new AsyncEntry("Samovar", account, { linux: { store: "secret-service" } });
 }
 
-const fromKeychain = async (account: string) => (await entryOf(account)).getPassword();
+/** Both fail where there is none. An empty password removes the one that is kept. */
+export const systemKeychain = {
+  read: async (account: string) => (await entryOf(account)).getPassword(),
+  async write(account: string, password: string): Promise<void> {
+    const entry = await entryOf(account);
+    await (password ? entry.setPassword(keepSecret(password)) : entry.deleteCredential());
+  },
+};
 
 export const hasKeychain = () =>
-  fromKeychain("none").then(
+  systemKeychain.read("none").then(
     () => true,
     () => false,
   );
@@ -54,7 +60,7 @@ export const hasKeychain = () =>
 async function firstOf(accounts: string[]): Promise<{ password: string; store: PasswordStore } | undefined> {
   for (const account of accounts) {
     const held = heldPasswords().get(account);
-    const password = held ?? (await fromKeychain(account).catch(() => undefined));
+    const password = held ?? (await systemKeychain.read(account).catch(() => undefined));
     if (password) return { password: keepSecret(password), store: held ? "session" : "keychain" };
   }
   return undefined;
@@ -64,22 +70,12 @@ export const findPassword = ({ own, shared }: Accounts) => firstOf([own, ...shar
 
 export const readPassword = async (accounts: Accounts) => (await findPassword(accounts))?.password;
 
-/** An empty password removes the one that is kept. */
-async function toKeychain(account: string, password: string): Promise<void> {
-  try {
-    const entry = await entryOf(account);
-    await (password ? entry.setPassword(keepSecret(password)) : entry.deleteCredential());
-  } catch (error) {
-    throw new Error(`The system keychain cannot be used (${messageOf(error)})`, { cause: error });
-  }
-}
-
 /** Fails where there is no keychain. */
 export const savePassword = (owner: PasswordVariable, password: string) =>
-  toKeychain(variableAccounts(owner).own, password);
+  systemKeychain.write(variableAccounts(owner).own, password);
 
 async function keepOrHold(account: string, password: string): Promise<PasswordStore> {
-  const store = await toKeychain(account, password).then(
+  const store = await systemKeychain.write(account, password).then(
     () => "keychain" as const,
     () => "session" as const,
   );
