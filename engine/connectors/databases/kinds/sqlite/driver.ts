@@ -18,6 +18,7 @@ import type { RawCell } from "../../drivers/raw-rows.ts";
 import { RowCollector } from "../../drivers/raw-rows.ts";
 import { ORDER_FUNCTION, orderOfNumbers } from "./comparisons.ts";
 import { errorCode } from "../../../../base/errors.ts";
+import { clearLockFiles } from "./sessions.ts";
 
 type DriverOptions = DriverContext & { file: string };
 
@@ -70,7 +71,10 @@ export function connect(options: DriverOptions): Driver {
   const file = readOnly && mayBeMissing && !existsSync(options.file) ? ":memory:" : options.file;
   const inMemory = file === ":memory:";
   if (!inMemory && readOnly && !existsSync(file)) throw new Error(`${file}: there is no such file`);
-  if (!inMemory && !readOnly) makeFolder(dirname(file));
+  if (!inMemory && !readOnly) {
+    makeFolder(dirname(file));
+    clearLockFiles(file);
+  }
   const database = new (loadSqlite())(file, { readonly: readOnly && !inMemory, timeout: 0 }).defaultSafeIntegers();
   const prepared = new Map<string, Sqlite.Statement<Value[]>>();
   let reading: Iterator<unknown> | undefined;
