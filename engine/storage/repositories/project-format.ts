@@ -24,7 +24,8 @@ const projectFormat = new StoredFormat<ProjectSettings>([]);
 
 export function parseProject(text: string): ProjectSettings {
   const file = parseYaml(text, PROJECT_FILE);
-  return readStoredYaml(file, projectFileSchema, projectFormat, ({ samovar: _, ...settings }) => {
+  return readStoredYaml(file, projectFileSchema, projectFormat, (written) => {
+    const { samovar: _, ...settings } = written;
     refusePasswords(settings.connections, file.refuse);
     return settings as ProjectSettings;
   });
