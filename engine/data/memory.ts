@@ -2,7 +2,7 @@ import { totalmem } from "node:os";
 
 export const MEGABYTE = 2 ** 20;
 
-/** The one allowance for the rows that the steps of a run hold on to. What does not fit is spilled. */
+/** The one memory limit for the rows that the steps of a run hold on to. What does not fit is spilled. */
 export class MemoryBudget {
   readonly limit: number;
   readonly #parent: MemoryBudget | undefined;
@@ -13,7 +13,7 @@ export class MemoryBudget {
     this.#parent = parent;
   }
 
-  /** Takes `bytes` of the allowance, if they fit. */
+  /** Takes `bytes` of the budget, if they fit. */
   reserve(bytes: number): boolean {
     if (this.#used + bytes > this.limit || this.#parent?.reserve(bytes) === false) return false;
     this.#used += bytes;

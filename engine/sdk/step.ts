@@ -202,14 +202,14 @@ export interface Runner {
 /** A source cut into parts of about a batch each, which may be read on any thread, at the same time. */
 export interface Pieces {
   count: number;
-  read(index: number, relay: Relay): Emitted;
+  read(index: number, handoff: PieceHandoff): Emitted;
 }
 
 /**
  * Hands up to four numbers from each piece to the next, such as where its last row really ended and on which line.
  * A piece calls `pass` once, as early as it can; `receive` waits for that. The first piece receives zeros.
  */
-export interface Relay {
+export interface PieceHandoff {
   receive(): number[];
   pass(...numbers: number[]): void;
 }

@@ -8,8 +8,9 @@ import { NumberColumn } from "../../data/number-column.ts";
 import type { Slices } from "../../data/slices.ts";
 import { TextColumn } from "../../data/text-column.ts";
 import { keyChanges } from "./neighbours.ts";
-import type { Room } from "./room.ts";
-import { Allowance, lastColumn, mapBatches, PAUSE, positions, withoutLast } from "./room.ts";
+import type { StepResources } from "./resources.ts";
+import { lastColumn, mapBatches, PAUSE, positions, withoutLast } from "./batches.ts";
+import { MemoryReservation } from "./resources.ts";
 import { Sorter } from "./sorter.ts";
 
 /**
@@ -74,8 +75,8 @@ function byNeighbours(start: () => GroupWork) {
  * Groups are kept in a table until memory runs out. Rows of later groups are then sorted by key and worked on as
  * neighbours, and the results are sorted back into place. Either way a group's rows are seen once and in order.
  */
-function byKey(room: Room, start: () => GroupWork, usesTable: boolean): Grouping {
-  const allowance = new Allowance(room);
+function byKey(resources: StepResources, start: () => GroupWork, usesTable: boolean): Grouping {
+  const reservation = new MemoryReservation(resources);
   let table = new KeyTable();
   let work = usesTable ? start() : undefined;
   let full = !usesTable;
@@ -88,21 +89,21 @@ function byKey(room: Room, start: () => GroupWork, usesTable: boolean): Grouping
       if (groups.includes(-1)) {
         const all = groups;
         const rest = batch.append([TextColumn.fromSlices(keys, "binary")]).filter((row) => all[row] < 0);
-        late ??= { rows: new Sorter(room), results: new Sorter(room) };
+        late ??= { rows: new Sorter(resources), results: new Sorter(resources) };
         late.rows.add(withoutLast(rest), asText(lastColumn(rest)).slices);
         known = batch.filter((row) => all[row] >= 0);
         groups = all.filter((group) => group >= 0);
       }
       if (!work || known.length === 0) return;
       yield* mapBatches(work.add(known, groups, table.size) ?? [], give);
-      // Arrays grow by doubling, so there must be room for that.
-      full ||= !allowance.allows((table.bytes + (work.bytes?.() ?? 0)) * 2);
+      // Arrays grow by doubling, so twice the size must fit.
+      full ||= !reservation.allows((table.bytes + (work.bytes?.() ?? 0)) * 2);
     },
     *finish() {
       table = new KeyTable();
       yield* mapBatches(work?.finish?.() ?? [], give);
       work = undefined;
-      allowance.release();
+      reservation.release();
       if (!late) return;
       const neighbours = byNeighbours(start);
       for (const { batch, keys } of late.rows.sorted()) {
@@ -116,8 +117,8 @@ function byKey(room: Room, start: () => GroupWork, usesTable: boolean): Grouping
 }
 
 /** Has work done group by group in bounded memory. Results come in the order of the input rows that they stand for. */
-export function byGroup(room: Room, groupsAre: GroupsAre, start: () => GroupWork): Grouping {
-  const inner = groupsAre === "neighbours" ? byNeighbours(start) : byKey(room, start, groupsAre === "anywhere");
+export function byGroup(resources: StepResources, groupsAre: GroupsAre, start: () => GroupWork): Grouping {
+  const inner = groupsAre === "neighbours" ? byNeighbours(start) : byKey(resources, start, groupsAre === "anywhere");
   let place = 0;
   return {
     add(batch, keys) {

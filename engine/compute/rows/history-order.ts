@@ -7,8 +7,9 @@ import { grown } from "../../data/grow.ts";
 import { KeyTable } from "../../data/key-table.ts";
 import { keysOf } from "../../data/keys.ts";
 import { NumberColumn } from "../../data/number-column.ts";
-import type { Room } from "./room.ts";
-import { lastColumn, mapBatches, newStore, withoutLast } from "./room.ts";
+import type { StepResources } from "./resources.ts";
+import { lastColumn, mapBatches, withoutLast } from "./batches.ts";
+import { newStore } from "./resources.ts";
 import { Sorter } from "./sorter.ts";
 
 export interface OrderedRows {
@@ -25,7 +26,7 @@ export interface OrderedRows {
  * the members' keys and about 35 bytes for each row stay in memory.
  */
 export class HistoryOrder {
-  readonly #room: Room;
+  readonly #resources: StepResources;
   readonly #store: BatchStore;
   #table = new KeyTable();
   #members = new Int32Array(0);
@@ -34,9 +35,9 @@ export class HistoryOrder {
   /** Set once rows are known to leave their order. */
   #results: Sorter | undefined;
 
-  constructor(room: Room) {
-    this.#room = room;
-    this.#store = newStore(room);
+  constructor(resources: StepResources) {
+    this.#resources = resources;
+    this.#store = newStore(resources);
   }
 
   /** Of rows with the same `dates`, the last is the one with the latest `exactDates`. */
@@ -57,7 +58,7 @@ export class HistoryOrder {
     const { turns, superseded } = this.#arrange();
     let batches: Iterable<Batch> = this.#withPlaces();
     if (turns.some((turn, place) => turn !== place)) {
-      this.#results = new Sorter(this.#room);
+      this.#results = new Sorter(this.#resources);
       batches = this.#sorted(batches, turns);
     }
     for (const batch of batches) {
@@ -88,7 +89,7 @@ export class HistoryOrder {
   }
 
   *#sorted(batches: Iterable<Batch>, turns: Int32Array): Generator<Batch> {
-    const sorter = new Sorter(this.#room);
+    const sorter = new Sorter(this.#resources);
     yield* mapBatches(batches, (batch) => {
       const own = asNumbers(lastColumn(batch)).values.map((place) => turns[place]);
       sorter.addBy(batch, new NumberColumn("integer", own));

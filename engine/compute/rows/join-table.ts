@@ -5,7 +5,7 @@ import { KeyTable } from "../../data/key-table.ts";
 import { keysFromColumns } from "../../data/keys.ts";
 import type { Value } from "../../data/value.ts";
 import { textRanges } from "./pieces.ts";
-import { positions } from "./room.ts";
+import { positions } from "./batches.ts";
 
 /** Rows of both sides, and joined rows, have two key columns after their fields. Other columns may follow. */
 export interface JoinShape {

@@ -10,8 +10,9 @@ import { withPlaces } from "./by-group.ts";
 import type { Joined, JoinShape } from "./join-table.ts";
 import { JoinTable } from "./join-table.ts";
 import { rangeReader } from "./neighbours.ts";
-import type { Room } from "./room.ts";
-import { Allowance, newStore, PAUSE } from "./room.ts";
+import type { StepResources } from "./resources.ts";
+import { PAUSE } from "./batches.ts";
+import { MemoryReservation, newStore } from "./resources.ts";
 import { Sorter } from "./sorter.ts";
 
 const MOST_PARTITIONS = 4096;
@@ -34,8 +35,8 @@ class Partitions {
   /** The rows of the partition before this one. Partitions are read in turn. */
   readonly before: (partition: number) => Generator<Batch>;
 
-  constructor(room: Room, width: number, count: number) {
-    this.#sorter = new Sorter(room);
+  constructor(resources: StepResources, width: number, count: number) {
+    this.#sorter = new Sorter(resources);
     this.#width = width;
     this.#count = count;
     this.before = rangeReader(this.#sorter.batches(), width + 3);
@@ -56,19 +57,19 @@ class Partitions {
  * A partition that still does not fit, as when one key is very common, is joined a part at a time.
  */
 export class Joiner {
-  readonly #room: Room;
+  readonly #resources: StepResources;
   readonly #shape: JoinShape;
   readonly #gathered: BatchStore;
-  readonly #allowance: Allowance;
+  readonly #reservation: MemoryReservation;
   #bytes = 0;
   #table: JoinTable | undefined;
   #spilled: { left: Partitions; count: number; partBytes: number } | undefined;
 
-  constructor(room: Room, shape: JoinShape) {
-    this.#room = room;
+  constructor(resources: StepResources, shape: JoinShape) {
+    this.#resources = resources;
     this.#shape = shape;
-    this.#gathered = newStore(room);
-    this.#allowance = new Allowance(room);
+    this.#gathered = newStore(resources);
+    this.#reservation = new MemoryReservation(resources);
   }
 
   gather(right: Batch): void {
@@ -78,15 +79,15 @@ export class Joiner {
 
   #start(): void {
     if (this.#table || this.#spilled) return;
-    if (this.#allowance.allows(this.#bytes)) {
+    if (this.#reservation.allows(this.#bytes)) {
       this.#table = new JoinTable(this.#shape, [...this.#gathered]);
       this.#gathered.clear();
       return;
     }
-    const share = Math.min(this.#room.memory.limit / 4, 128 * MEGABYTE);
-    const partBytes = Math.max(this.#allowance.allows(share) ? share : share / 4, 1024);
+    const share = Math.min(this.#resources.memory.limit / 4, 128 * MEGABYTE);
+    const partBytes = Math.max(this.#reservation.allows(share) ? share : share / 4, 1024);
     const count = Math.min(Math.ceil((this.#bytes * 1.5) / partBytes), MOST_PARTITIONS);
-    this.#spilled = { left: new Partitions(this.#room, this.#shape.left.length, count), count, partBytes };
+    this.#spilled = { left: new Partitions(this.#resources, this.#shape.left.length, count), count, partBytes };
   }
 
   *join(left: Batch): Generator<Batch> {
@@ -94,7 +95,7 @@ export class Joiner {
     this.#spilled?.left.add(left);
     if (!this.#table) return;
     const matched = new Uint8Array(left.length);
-    for (const { batch } of this.#table.join(left, this.#room.batchRows, matched)) yield batch;
+    for (const { batch } of this.#table.join(left, this.#resources.batchRows, matched)) yield batch;
     this.#dropUnmatched(matched);
   }
 
@@ -102,22 +103,22 @@ export class Joiner {
     if (this.#shape.keepsLeft) return;
     let unmatched = matched.length;
     for (let row = 0; row < matched.length; row++) unmatched -= matched[row];
-    this.#room.dropped(unmatched);
+    this.#resources.dropped(unmatched);
   }
 
   *finish(): Generator<Batch> {
     if (this.#shape.keepsRight) this.#start();
     if (this.#spilled) yield* this.#joinSpilled(this.#spilled);
-    else if (this.#shape.keepsRight) for (const { batch } of this.#table!.unmatched(this.#room.batchRows)) yield batch;
+    else if (this.#shape.keepsRight) for (const { batch } of this.#table!.unmatched(this.#resources.batchRows)) yield batch;
     this.#table = undefined;
-    this.#allowance.release();
+    this.#reservation.release();
   }
 
   *#joinSpilled({ left, count, partBytes }: { left: Partitions; count: number; partBytes: number }): Generator<Batch> {
     // An earlier part's match is final, so the last match is found as the first of the rows reversed.
     const reverses = this.#shape.only === "last";
     const shape: JoinShape = reverses ? { ...this.#shape, only: "first" } : this.#shape;
-    const right = new Partitions(this.#room, shape.right.length, count);
+    const right = new Partitions(this.#resources, shape.right.length, count);
     for (let index = 0; index < this.#gathered.length; index++) {
       const batch = this.#gathered.at(reverses ? this.#gathered.length - 1 - index : index);
       right.add(reverses ? batch.select(rowRange(0, batch.length).reverse()) : batch);
@@ -125,7 +126,7 @@ export class Joiner {
     }
     this.#gathered.clear();
 
-    const results = new Sorter(this.#room);
+    const results = new Sorter(this.#resources);
     function* keep(joined: Iterable<Joined>, side: Batch, width: number, firstPlace: number) {
       for (const { batch, rows } of joined) {
         const places = asNumbers(side.column(width + 2).take(rows)).values.map((place) => place + firstPlace);
@@ -133,8 +134,8 @@ export class Joiner {
         yield PAUSE;
       }
     }
-    const { batchRows } = this.#room;
-    const lefts = newStore(this.#room);
+    const { batchRows } = this.#resources;
+    const lefts = newStore(this.#resources);
     for (let partition = 1; partition <= count; partition++) {
       const matched: Uint8Array<ArrayBuffer>[] = [];
       for (const batch of left.before(partition)) {
@@ -154,7 +155,7 @@ export class Joiner {
       for (const each of matched) this.#dropUnmatched(each);
       lefts.clear();
     }
-    this.#allowance.release();
+    this.#reservation.release();
     yield* results.batches();
   }
 }

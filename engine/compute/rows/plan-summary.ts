@@ -14,7 +14,8 @@ import { aggregateFunctions } from "./aggregates/functions.ts";
 import { byGroup } from "./by-group.ts";
 import { keyMaker } from "./key-fields.ts";
 import { withoutRepeats } from "./repeats.ts";
-import { positions, roomOf } from "./room.ts";
+import { positions } from "./batches.ts";
+import { resourcesOf } from "./resources.ts";
 import type { Measure, SummaryShape } from "./summary.ts";
 import { summary } from "./summary.ts";
 
@@ -96,7 +97,7 @@ export function planSummary(
       ...sources.map((source) => source.values(batch, reject)),
     ],
     open(run) {
-      const room = roomOf(run, context);
+      const resources = resourcesOf(run, context);
       // A row that may still be rejected takes its incoming fields along, after the prepared ones.
       const carried = repeats ? positions(0, context.input.length) : [];
       const incoming = new WeakMap<Batch, Batch>();
@@ -105,8 +106,8 @@ export function planSummary(
         incoming.set(batch, own);
         run.rejecter(own)(row, repeats!.failure(own, row));
       }
-      const grouping = byGroup(room, neighbours || by.length === 0 ? "neighbours" : "anywhere", () => {
-        const work = summary(room, shape);
+      const grouping = byGroup(resources, neighbours || by.length === 0 ? "neighbours" : "anywhere", () => {
+        const work = summary(resources, shape);
         return repeats
           ? withoutRepeats(work, { column: columnOf(repeats.source), single: repeats.single }, refuse)
           : work;

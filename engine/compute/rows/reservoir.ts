@@ -2,8 +2,9 @@ import type { Batch } from "../../data/batch.ts";
 import { asNumbers } from "../../data/column.ts";
 import { grown } from "../../data/grow.ts";
 import { NumberColumn } from "../../data/number-column.ts";
-import type { Room } from "./room.ts";
-import { lastColumn, mapBatches, newStore, withoutLast } from "./room.ts";
+import type { StepResources } from "./resources.ts";
+import { lastColumn, mapBatches, withoutLast } from "./batches.ts";
+import { newStore } from "./resources.ts";
 import { Sorter } from "./sorter.ts";
 
 const HALF = 2 ** 24;
@@ -27,10 +28,10 @@ export function randomNumbers(seed: number): () => number {
  * Picks rows so that each is equally likely to stay. The last column of a batch is each row's number, from 1. Kettle
  * favours each later row by one place, and gives the rows in the order of the seats that they took.
  */
-export function reservoir(room: Room, size: number, seed: number, likeKettle: boolean) {
+export function reservoir(resources: StepResources, size: number, seed: number, likeKettle: boolean) {
   const random = randomNumbers(seed);
   for (let skipped = 0; skipped < WARM_UP; skipped++) random();
-  const candidates = newStore(room);
+  const candidates = newStore(resources);
   let seated = new Float64Array(0);
   function* winners(): Generator<Batch> {
     for (const batch of candidates) {
@@ -53,7 +54,7 @@ export function reservoir(room: Room, size: number, seed: number, likeKettle: bo
     },
     *finish(): Generator<Batch> {
       if (!likeKettle) return yield* mapBatches(winners(), withoutLast);
-      const sorter = new Sorter(room);
+      const sorter = new Sorter(resources);
       yield* mapBatches(winners(), (batch) => sorter.addBy(withoutLast(batch), lastColumn(batch)));
       yield* sorter.batches();
     },

@@ -12,8 +12,9 @@ import type { MemoryBudget } from "../../data/memory.ts";
 import { MEGABYTE } from "../../data/memory.ts";
 import type { SpillFile } from "../../data/spill-file.ts";
 import { RunMerger } from "./merge-runs.ts";
-import type { Room } from "./room.ts";
-import { Allowance, PAUSE, spareMemory } from "./room.ts";
+import type { StepResources } from "./resources.ts";
+import { PAUSE } from "./batches.ts";
+import { MemoryReservation, spareMemory } from "./resources.ts";
 import { SortedRun } from "./sorted-run.ts";
 
 /** Larger runs would be fewer to merge, but sorting one would miss the processor's caches more. */
@@ -25,10 +26,10 @@ const PAUSED: SortedRows = { batch: PAUSE, keys: allocateSlices(0, 0) };
 
 /** Sorts any number of rows by their key bytes, stably and within the memory budget. */
 export class Sorter {
-  readonly #room: Room;
+  readonly #resources: StepResources;
   readonly #runBytes: number;
   readonly #blockBytes: number;
-  readonly #working: Allowance;
+  readonly #working: MemoryReservation;
   readonly #spare: MemoryBudget;
   readonly #recordSorter = new RecordSorter();
   #types: readonly FieldType[] = [];
@@ -41,12 +42,12 @@ export class Sorter {
   #bytes = 0;
   #rows = 0;
 
-  constructor(room: Room) {
-    this.#room = room;
-    this.#runBytes = Math.min(room.memory.limit / 8, LARGEST_RUN);
+  constructor(resources: StepResources) {
+    this.#resources = resources;
+    this.#runBytes = Math.min(resources.memory.limit / 8, LARGEST_RUN);
     this.#blockBytes = Math.max(Math.floor(this.#runBytes / BLOCKS_IN_A_RUN), SMALLEST_BLOCK);
-    this.#working = new Allowance(room);
-    this.#spare = spareMemory(room);
+    this.#working = new MemoryReservation(resources);
+    this.#spare = spareMemory(resources);
   }
 
   add(batch: Batch, keys: Slices): void {
@@ -78,7 +79,7 @@ export class Sorter {
   }
 
   #newRun(): SortedRun {
-    const file = () => (this.#file ??= this.#room.spill());
+    const file = () => (this.#file ??= this.#resources.spill());
     return new SortedRun(this.#spare, file, Math.min(this.#blockBytes, this.#bytes));
   }
 
@@ -125,7 +126,7 @@ export class Sorter {
   }
 
   #nextRows(merger: RunMerger): SortedRows {
-    const { batchRows } = this.#room;
+    const { batchRows } = this.#resources;
     const expected = Math.ceil((this.#bytes / this.#rows) * Math.min(batchRows, this.#rows));
     const bytes = Buffer.allocUnsafeSlow(Math.max(Math.min(expected, LARGEST_BATCH), merger.current.size));
     const words = wordsOf(bytes);

@@ -7,11 +7,12 @@ import { Cells } from "./aggregates/cells.ts";
 import type { GroupWork } from "./by-group.ts";
 import { firstRows } from "./by-group.ts";
 import { inPieces } from "./pieces.ts";
-import type { Room } from "./room.ts";
-import { newStore, positions } from "./room.ts";
+import type { StepResources } from "./resources.ts";
+import { positions } from "./batches.ts";
+import { newStore } from "./resources.ts";
 
 export interface Measure {
-  start(room: Room, cells: Cells): Accumulator;
+  start(resources: StepResources, cells: Cells): Accumulator;
   /** The column that it takes. */
   column: number;
   /** It takes only the rows that have this value in this column. */
@@ -35,10 +36,10 @@ function groupsFor({ only }: Measure, batch: Batch, groups: Int32Array): Int32Ar
 }
 
 /** Adds measures of each group to one of its rows, or to all. */
-export function summary(room: Room, { rows, kept, measures }: SummaryShape): GroupWork {
+export function summary(resources: StepResources, { rows, kept, measures }: SummaryShape): GroupWork {
   const cells = new Cells();
-  const accumulators = measures.map((measure) => measure.start(room, cells));
-  const store = newStore(room);
+  const accumulators = measures.map((measure) => measure.start(resources, cells));
+  const store = newStore(resources);
   let known = 0;
   let lastRow: Batch | undefined;
 
@@ -89,7 +90,7 @@ export function summary(room: Room, { rows, kept, measures }: SummaryShape): Gro
       );
       cells.settle(groups, count);
       keepRows(batch, groups, count, running);
-      if (rows !== "all") room.dropped(batch.length - (count - known));
+      if (rows !== "all") resources.dropped(batch.length - (count - known));
       known = count;
     },
     *finish() {

@@ -2,7 +2,7 @@ import type { RecursiveVisitors } from "acorn-walk";
 import type { Node, ParsedScript } from "./syntax.ts";
 import { eachNode, walker } from "./syntax.ts";
 
-/** The variables that have surely been given a value in this row. */
+/** The variables that are assigned on every path up to this point of the row's script. */
 type Assigned = Set<string>;
 type Walk = (node: Node, assigned: Assigned, as?: string) => void;
 

@@ -9,7 +9,7 @@ import { rejectedFieldsOf } from "../planning/plan.ts";
 import type { Rejection } from "../planning/rejections.ts";
 import type { Product } from "../steps/step-copy.ts";
 import { StepCopy } from "../steps/step-copy.ts";
-import type { Lane } from "../steps/copies-in-turn.ts";
+import type { StepInstance } from "../steps/copies-in-turn.ts";
 import { StepTask } from "../transformations/step-task.ts";
 import type { StepPlan } from "../../sdk/step.ts";
 import type { Place } from "./breakpoints.ts";
@@ -19,7 +19,7 @@ import type { Reread } from "./source-order.ts";
 import { inSourceOrder } from "./source-order.ts";
 import type { Decision, Stop } from "./held-row.ts";
 import { HeldRow } from "./held-row.ts";
-import type { Holder } from "./holder.ts";
+import type { DebugControl } from "./debug-control.ts";
 import { planEdit } from "./edit-settings.ts";
 import { rowsBeforeStop } from "./rows-before-stop.ts";
 import type { Edits, Turn } from "./turn.ts";
@@ -33,7 +33,7 @@ interface Gate extends Pick<Stop, "fields" | "port"> {
 
 /** A step under the debugger: batches are cut at the row that stops, and the step can be swapped for an edited one. */
 export class DebugTask extends StepTask {
-  readonly #holder: Holder;
+  readonly #control: DebugControl;
   /** For a source whose settings were edited. */
   #reread: Reread | undefined;
   /** A row that the user has let go and the step works on again. It does not stop a second time. */
@@ -44,13 +44,13 @@ export class DebugTask extends StepTask {
   /** Copies with earlier settings, which may still hold rows. */
   readonly #retired: StepCopy[] = [];
 
-  constructor(planned: PlannedStep, plan: StepPlan, execution: Execution, holder: Holder) {
+  constructor(planned: PlannedStep, plan: StepPlan, execution: Execution, control: DebugControl) {
     super(planned, plan, execution);
-    this.#holder = holder;
+    this.#control = control;
   }
 
-  get #lane(): Lane {
-    return this.lanes[0];
+  get #instance(): StepInstance {
+    return this.instances[0];
   }
 
   get #exit(): Place[] {
@@ -58,7 +58,7 @@ export class DebugTask extends StepTask {
   }
 
   override async run(): Promise<void> {
-    await this.#holder.ready();
+    await this.#control.ready();
     try {
       await super.run();
     } finally {
@@ -77,8 +77,8 @@ export class DebugTask extends StepTask {
       const places = port === MAIN && stopsOnEntry(this.planned) ? [hop, { step: this.name }] : [hop];
       const onSkip = () => {
         if (port !== MAIN) return;
-        this.#lane.tally.read++;
-        this.#lane.tally.unwanted++;
+        this.#instance.rowCounts.read++;
+        this.#instance.rowCounts.unwanted++;
       };
       const gate = { places, fields: this.planned.inputFields[port], onSkip };
       for await (const part of this.#cut(batch, gate, {})) yield [part, queue];
@@ -88,30 +88,30 @@ export class DebugTask extends StepTask {
   protected override async read(): Promise<void> {
     do {
       const reread = this.#reread;
-      const { copy } = this.#lane;
+      const { copy } = this.#instance;
       this.#reread = undefined;
-      for await (const product of inSourceOrder(copy.read(), reread, () => this.#holder.pauseOnFailure)) {
+      for await (const product of inSourceOrder(copy.read(), reread, () => this.#control.pauseOnFailure)) {
         await this.#take(product, {});
-        if (this.#lane.copy !== copy || this.satisfied) break;
+        if (this.#instance.copy !== copy || this.satisfied) break;
       }
-      if (this.#lane.copy !== copy) await copy.close();
+      if (this.#instance.copy !== copy) await copy.close();
     } while (this.#reread !== undefined);
   }
 
   protected override async work(batch: Batch): Promise<void> {
     for (let start = 0; start < batch.length;) {
-      const quiet = await rowsBeforeStop(batch.slice(start), this, this.#holder, this.#exit);
+      const quiet = await rowsBeforeStop(batch.slice(start), this, this.#control, this.#exit);
       const part = batch.slice(start, start + Math.max(1, quiet));
       start += part.length;
-      this.#lane.tally.read += part.length;
+      this.#instance.rowCounts.read += part.length;
       await this.#give(part);
       await this.#finishRetired();
     }
   }
 
-  protected override async finish(lane: Lane): Promise<void> {
+  protected override async finish(instance: StepInstance): Promise<void> {
     this.#finishing = this.plan.kind !== "sink";
-    if (this.#finishing) for await (const product of lane.copy.finish()) await this.#take(product, {});
+    if (this.#finishing) for await (const product of instance.copy.finish()) await this.#take(product, {});
     else await this.#flush();
   }
 
@@ -144,7 +144,7 @@ export class DebugTask extends StepTask {
   /** Lets a call end before anything stops, as a row that is tried again needs the step to itself. */
   async #answer(call: (copy: StepCopy) => AsyncIterable<Product>, turn: Turn = {}): Promise<void> {
     const held: Product[] = [];
-    for await (const product of call(this.#lane.copy)) {
+    for await (const product of call(this.#instance.copy)) {
       if (held.length > 0 || "rejection" in product) held.push(product);
       else await this.#take(product, turn);
       if (turn.again) return;
@@ -153,29 +153,29 @@ export class DebugTask extends StepTask {
   }
 
   async #take(product: Product, turn: Turn): Promise<void> {
-    const { tally } = this.#lane;
+    const { rowCounts } = this.#instance;
     if ("rejection" in product) return this.#failed(product.rejection, turn);
-    const { copy } = this.#lane;
+    const { copy } = this.#instance;
     for (const [port, batch] of product.outputs) {
       const gate = {
         places: this.#exit,
         fields: this.planned.outputFields[port],
         port,
-        onSkip: () => tally.unwanted++,
+        onSkip: () => rowCounts.unwanted++,
       };
       for await (const part of this.#cut(batch, gate, turn)) {
         turn.sent = true;
-        await this.outlet.take({ outputs: [[port, part]] }, tally);
+        await this.router.take({ outputs: [[port, part]] }, rowCounts);
         await this.execution.scheduler.breathe(this.name);
       }
       if (turn.again || this.#hasLeft(copy)) return;
     }
-    this.outlet.checkLimits(true);
+    this.router.checkLimits(true);
   }
 
   /** The batch in parts, with a pause before each row that a breakpoint stops. */
   async *#cut(batch: Batch, { places, fields, port, onSkip }: Gate, turn: Turn): AsyncGenerator<Batch> {
-    const { copy } = this.#lane;
+    const { copy } = this.#instance;
     let start = 0;
     const released = this.#released;
     if (port !== undefined && released?.origin === batch.origins[0]) {
@@ -183,7 +183,7 @@ export class DebugTask extends StepTask {
       yield editRow(batch.slice(0, ++start), fields, editsWithin(released.edits, fields)).row;
     }
     for (; start < batch.length; start++) {
-      const hit = this.#holder.breakpoints.firstHit(places, batch.slice(start));
+      const hit = this.#control.breakpoints.firstHit(places, batch.slice(start));
       if (!hit) return yield batch.slice(start);
       if (hit.row > 0) yield batch.slice(start, (start += hit.row));
       const stop = { ...places.at(-1)!, why: hit.why, fields, port };
@@ -196,14 +196,14 @@ export class DebugTask extends StepTask {
   }
 
   async #failed({ batch, failures }: Rejection, turn: Turn): Promise<void> {
-    const { tally } = this.#lane;
+    const { rowCounts } = this.#instance;
     this.#released = undefined;
     for (let start = 0; start < batch.length; start++) {
-      if (!this.#holder.pauseOnFailure)
-        return this.outlet.reject({ batch: batch.slice(start), failures: failures.slice(start) }, tally);
+      if (!this.#control.pauseOnFailure)
+        return this.router.reject({ batch: batch.slice(start), failures: failures.slice(start) }, rowCounts);
       const failed = batch.slice(start, start + 1);
       const converts = this.plan.rejectedFields !== undefined;
-      const retriable = !this.#finishing && (converts ? this.#lane.copy.runner.retry : this.#lane.copy.runner.process);
+      const retriable = !this.#finishing && (converts ? this.#instance.copy.runner.retry : this.#instance.copy.runner.process);
       const stop: Stop = {
         step: this.name,
         why: "failure",
@@ -212,17 +212,17 @@ export class DebugTask extends StepTask {
         whyNoRetry: retriable ? undefined : "This step cannot take a single row again",
       };
       const { row } = await this.#hold(failed, stop, turn);
-      if (!row) await this.outlet.reject({ batch: failed, failures: [failures[start]] }, tally, "skipped");
+      if (!row) await this.router.reject({ batch: failed, failures: [failures[start]] }, rowCounts, "skipped");
       else await (converts ? this.#answer((copy) => copy.retry(row)) : this.#give(row));
       this.#unflushed ||= row !== undefined;
     }
   }
 
   async #hold(row: Batch, stop: Stop, turn: Turn): Promise<Decision> {
-    const { copy } = this.#lane;
+    const { copy } = this.#instance;
     const [origin] = row.origins;
     const held = new HeldRow(row, stop, turn, this, this.execution);
-    await this.#holder.hold(held);
+    await this.#control.hold(held);
     const { again } = held.decision;
     if (this.#hasLeft(copy)) this.#reread = { origin, included: again !== undefined };
     this.#released = again && { origin, edits: again.edits };
@@ -233,22 +233,22 @@ export class DebugTask extends StepTask {
 
   /** Whether this is a source that has been given new settings, so that what `copy` read is no longer wanted. */
   #hasLeft(copy: StepCopy): boolean {
-    return this.plan.kind === "source" && this.#lane.copy !== copy;
+    return this.plan.kind === "source" && this.#instance.copy !== copy;
   }
 
   async changeSettings(settings: Settings): Promise<void> {
     const { planned } = this;
     const step = { ...planned.step, settings };
     const plan = await planEdit(this, step, this.execution);
-    const lane = this.#lane;
-    const old = lane.copy;
+    const instance = this.#instance;
+    const old = instance.copy;
     const copy = new StepCopy(planned, plan);
     await this.open(copy, 0);
     for (const [port, packed] of this.sideBatches ?? []) await copy.runner.gather?.(unpackBatch(packed), port);
     copy.busy.add(old.busy.elapsed);
     // The old copy may still count rows that it holds.
     copy.counted = old.counted;
-    lane.copy = copy;
+    instance.copy = copy;
     if (plan.kind !== "source") this.#retired.push(old);
     Object.assign(planned, { step, plan });
     this.plan = plan;

@@ -7,7 +7,7 @@ import type { Execution, Variant } from "../transformations/execution.ts";
 import type { FlowPlan } from "../planning/plan.ts";
 import { alwaysLook } from "../planning/plan-step.ts";
 import { Breakpoints } from "./breakpoints.ts";
-import type { Hold, Holder } from "./holder.ts";
+import type { Hold, DebugControl } from "./debug-control.ts";
 import { DebugTask } from "./debug-task.ts";
 import { findRemedies } from "./remedies.ts";
 
@@ -22,7 +22,7 @@ const SETTLING_MILLISECONDS = 2;
  * Runs a transformation so that it can stop at a row. Give it as the run's `variant`. Steps after a held row go on until
  * they have dealt with the rows before it; all others pause.
  */
-export class Debugger implements Variant, Holder {
+export class Debugger implements Variant, DebugControl {
   readonly breakpoints = new Breakpoints();
   /** The row that the user is looking at. */
   pause: Pause | undefined;
@@ -116,10 +116,10 @@ export class Debugger implements Variant, Holder {
     const { scheduler, tasks } = this.#execution!;
     if (this.#held.length === 0) return scheduler.resume();
     const links = [...tasks.values()].flatMap(({ planned }) => planned.outgoing);
-    const holders = () => new Set(this.#held.map(({ pause }) => pause.step));
-    const after = new Set([...holders()].flatMap((step) => [...reachable(links, step, "downstream")]));
+    const pausedSteps = () => new Set(this.#held.map(({ pause }) => pause.step));
+    const after = new Set([...pausedSteps()].flatMap((step) => [...reachable(links, step, "downstream")]));
     scheduler.pause(after);
-    const settled = () => [...after].every((step) => holders().has(step) || tasks.get(step)?.isIdle);
+    const settled = () => [...after].every((step) => pausedSteps().has(step) || tasks.get(step)?.isIdle);
     do await setTimeout(SETTLING_MILLISECONDS);
     while (!scheduler.signal.aborted && this.#held.length > 0 && !settled());
     const order = [...tasks.keys()];

@@ -9,9 +9,9 @@ import type { Execution } from "../transformations/execution.ts";
 import type { StepTask } from "../transformations/step-task.ts";
 
 /** Why the step's settings must stay as they are, if they must. */
-export function whyNoEdit({ plan, lanes, inputs, sideBatches }: StepTask): string | undefined {
+export function whyNoEdit({ plan, instances, inputs, sideBatches }: StepTask): string | undefined {
   if (plan.kind === "source")
-    return lanes[0].copy.runner.retry && inputs.length === 0 ? undefined : "This step cannot read its rows again";
+    return instances[0].copy.runner.retry && inputs.length === 0 ? undefined : "This step cannot read its rows again";
   if (plan.whyNoRetry) return `This step cannot start over, as it ${plan.whyNoRetry}`;
   if (!sideBatches) return "This step's other input is too large to give it again";
   return hasIndependentRows(plan) || allowsCopies(plan)

@@ -12,7 +12,7 @@ import type { StepTask } from "../transformations/step-task.ts";
 import type { Place } from "./breakpoints.ts";
 import { editRow } from "./edit-row.ts";
 import { changedSettings, whyNoEdit } from "./edit-settings.ts";
-import type { Hold } from "./holder.ts";
+import type { Hold } from "./debug-control.ts";
 import type { Edits, Turn } from "./turn.ts";
 import { canRepeat, editsWithin, FROM_THIS_ROW, reachOfEdit } from "./turn.ts";
 
@@ -101,11 +101,11 @@ export class HeldRow implements Hold {
   /** A step with several outputs chose one by the row's values, so it must choose anew when they change. */
   #inputToReroute(edits: Edits): Batch | undefined {
     const { output } = this.pause;
-    const { plan, mainFields, outlet } = this.#task;
+    const { plan, mainFields, router } = this.#task;
     if (output === undefined) return undefined;
     if (canRepeat(this.#turn) && hasIndependentRows(plan))
       return editRow(this.#turn.input!, mainFields, editsWithin(edits, mainFields)).row;
-    if (outlet.writes(output)) return undefined;
+    if (router.writes(output)) return undefined;
     throw new Error(`The row has been sent to "${output}", which leads nowhere, so an edit would change nothing`);
   }
 

@@ -67,8 +67,8 @@ class RetryTask extends StepTask {
   }
 
   protected override async read(): Promise<void> {
-    const [lane] = this.lanes;
-    const { runner } = lane.copy;
+    const [instance] = this.instances;
+    const { runner } = instance.copy;
     const converts = this.plan.rejectedFields !== undefined;
     if (!(converts ? runner.retry : runner.process))
       throw new Error("This step cannot take single rows again. Run the whole flow");
@@ -76,7 +76,7 @@ class RetryTask extends StepTask {
       const mostRows = mostRowsAtOnce(this.plan) ?? batch.length;
       for (let start = 0; start < batch.length; start += mostRows) {
         const part = batch.slice(start, start + mostRows);
-        await (converts ? this.deliver(lane.copy.retry(part), lane) : this.work(part));
+        await (converts ? this.deliver(instance.copy.retry(part), instance) : this.work(part));
       }
     }
   }

@@ -5,10 +5,10 @@ import { collect } from "../steps/copies-in-turn.ts";
 import type { Product } from "../steps/step-copy.ts";
 import type { StepTask } from "../transformations/step-task.ts";
 import type { Place } from "./breakpoints.ts";
-import type { Holder } from "./holder.ts";
+import type { DebugControl } from "./debug-control.ts";
 
 /** Does as much of the step's work as has no effect, and counts none of it. */
-async function tryOut(batch: Batch, { plan, lanes: [{ copy }] }: StepTask): Promise<Product[]> {
+async function tryOut(batch: Batch, { plan, instances: [{ copy }] }: StepTask): Promise<Product[]> {
   if (!isPure(plan)) return copy.prepare(batch).rejections.map((rejection) => ({ rejection }));
   const counted = { ...copy.counted };
   const products = await collect(copy.answer(batch));
@@ -17,8 +17,8 @@ async function tryOut(batch: Batch, { plan, lanes: [{ copy }] }: StepTask): Prom
 }
 
 /** How many rows can go through a step before one that fails or meets a breakpoint at `exit`. */
-export async function rowsBeforeStop(batch: Batch, task: StepTask, holder: Holder, exit: Place[]): Promise<number> {
-  const { pauseOnFailure, breakpoints } = holder;
+export async function rowsBeforeStop(batch: Batch, task: StepTask, control: DebugControl, exit: Place[]): Promise<number> {
+  const { pauseOnFailure, breakpoints } = control;
   const isWatched = exit.some((place) => breakpoints.watches(place));
   if (!pauseOnFailure && !isWatched) return batch.length;
   // A step that remembers rows or asks a server cannot be tried out, so it takes one at a time.

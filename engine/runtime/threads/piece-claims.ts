@@ -1,17 +1,17 @@
-import type { Relay } from "../../sdk/step.ts";
+import type { PieceHandoff } from "../../sdk/step.ts";
 
 const NEXT = 0;
 const ALLOWED = 1;
 const FAILED = 2;
 const TURNS = 4;
 const CHECK_MILLISECONDS = 50;
-/** A piece passes the relay as soon as it has been cut into rows, so a thread that takes this long has died. */
+/** A piece makes its handoff as soon as it has been cut into rows, so a thread that takes this long has died. */
 const PATIENCE_MILLISECONDS = 120_000;
 /** More than can be under way at once. */
 const SLOTS = 256;
 const NUMBERS = 4;
 
-/** The memory that the threads of one source share: who takes which piece, how far ahead they may be, and the relay. */
+/** The memory that the threads of one source share: who takes which piece, how far ahead they may be, and the handoff. */
 export class PieceClaims {
   readonly buffer: SharedArrayBuffer;
   readonly #counters: Int32Array;
@@ -44,14 +44,14 @@ export class PieceClaims {
     return Atomics.compareExchange(this.#counters, NEXT, index, index + 1) === index ? index : this.tryClaim(count);
   }
 
-  /** A piece has failed, maybe before it passed the relay on. Those after it must not wait. */
+  /** A piece has failed, maybe before it made its handoff. Those after it must not wait. */
   giveUpAfter(index: number): void {
     const known = Atomics.load(this.#counters, FAILED);
     if (known === 0 || index + 1 < known) Atomics.store(this.#counters, FAILED, index + 1);
   }
 
   /** `waited` is told of the time spent waiting for the piece before. */
-  relay(index: number, waited: (milliseconds: number) => void): Relay {
+  handoff(index: number, waited: (milliseconds: number) => void): PieceHandoff {
     const place = (piece: number) => (piece % SLOTS) * NUMBERS;
     return {
       receive: () => {

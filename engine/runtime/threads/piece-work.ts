@@ -2,8 +2,8 @@ import type { LogLine } from "../../../shared/run.ts";
 import type { Batch } from "../../data/batch.ts";
 import { fixesOf, messageOf } from "../../base/errors.ts";
 import type { Product, StepCopy } from "../steps/step-copy.ts";
-import type { Tally } from "../steps/tally.ts";
-import { emptyTally } from "../steps/tally.ts";
+import type { RowCounts } from "../steps/row-counts.ts";
+import { emptyRowCounts } from "../steps/row-counts.ts";
 import type { PieceClaims } from "./piece-claims.ts";
 import type { PieceEvent, PieceResult, ThreadStep } from "./protocol.ts";
 
@@ -13,14 +13,14 @@ export interface OpenStep extends Pick<ThreadStep, "step" | "routes" | "keepsRow
 
 /** One thread's share of a region: it takes pieces through the steps, and notes what happens for the main thread. */
 export class PieceWork {
-  readonly #steps: Map<string, OpenStep & { tally: Tally }>;
+  readonly #steps: Map<string, OpenStep & { rowCounts: RowCounts }>;
   readonly #first: OpenStep;
   #events: PieceEvent<Batch>[] = [];
   #working: OpenStep;
 
   /** The source comes first. */
   constructor(steps: OpenStep[]) {
-    this.#steps = new Map(steps.map((each) => [each.step.name, { ...each, tally: emptyTally() }]));
+    this.#steps = new Map(steps.map((each) => [each.step.name, { ...each, rowCounts: emptyRowCounts() }]));
     this.#first = this.#working = steps[0];
   }
 
@@ -28,11 +28,11 @@ export class PieceWork {
 
   read(index: number, claims: PieceClaims): Promise<PieceResult<Batch>> {
     const { copy, step } = this.#first;
-    const relay = claims.relay(index, (milliseconds) => copy.busy.add(-milliseconds));
+    const handoff = claims.handoff(index, (milliseconds) => copy.busy.add(-milliseconds));
     return this.#noting(index, () =>
       this.#follow(
         step.name,
-        copy.call((runner) => runner.pieces!.read(index, relay)),
+        copy.call((runner) => runner.pieces!.read(index, handoff)),
       ).catch((error: unknown) => {
         claims.giveUpAfter(index);
         throw error;
@@ -50,7 +50,7 @@ export class PieceWork {
     const steps = [...this.#steps.values()];
     const before = steps.map(({ copy }) => ({ busy: copy.busy.elapsed, counted: copy.counted }));
     for (const each of steps) {
-      each.tally = emptyTally();
+      each.rowCounts = emptyRowCounts();
       each.copy.counted = {};
     }
     const events = (this.#events = []);
@@ -64,21 +64,21 @@ export class PieceWork {
         fixes: fixesOf(error),
       });
     }
-    const done = steps.map(({ copy, tally }, at) => {
+    const done = steps.map(({ copy, rowCounts }, at) => {
       const [busy, { counted }] = [copy.busy.elapsed - before[at].busy, copy];
       copy.busy.add(-busy);
       copy.counted = before[at].counted;
-      return { tally, busy, counted };
+      return { rowCounts, busy, counted };
     });
     return { index, events, work: done };
   }
 
   #prepare(step: string, input: Batch, from: string): void {
-    const { copy, tally, keepsRows } = this.#steps.get(step)!;
+    const { copy, rowCounts, keepsRows } = this.#steps.get(step)!;
     const { batch, rejections } = copy.prepare(input);
     for (const { batch: rows, failures } of rejections) this.#events.push({ kind: "rejected", step, rows, failures });
     // The step counts the rows that reach it.
-    tally.read += input.length - batch.length;
+    rowCounts.read += input.length - batch.length;
     const kept = [...Array(batch.width).keys()].slice(keepsRows ? 0 : input.width);
     if (batch.length > 0) this.#events.push({ kind: "prepared", step, from, rows: batch.with(kept) });
   }
@@ -98,12 +98,12 @@ export class PieceWork {
       }
       for (const [port, rows] of product.outputs) {
         const route = current.routes![port];
-        current.tally[route.written ? "written" : "unwanted"] += rows.length;
+        current.rowCounts[route.written ? "written" : "unwanted"] += rows.length;
         if (route.send) this.#events.push({ kind: "rows", step, port, rows });
         for (const name of route.next) {
           const next = (this.#working = this.#steps.get(name)!);
           if (next.routes) {
-            next.tally.read += rows.length;
+            next.rowCounts.read += rows.length;
             await this.#follow(name, next.copy.answer(rows));
           } else this.#prepare(name, rows, step);
         }

@@ -9,7 +9,7 @@ import type { EnvironmentData } from "../../sdk/environment/environment.ts";
 import type { PackedFailures } from "../planning/pack-failures.ts";
 import { packFailures, unpackFailures } from "../planning/pack-failures.ts";
 import type { StepCopy } from "../steps/step-copy.ts";
-import type { Tally } from "../steps/tally.ts";
+import type { RowCounts } from "../steps/row-counts.ts";
 
 /** Where a thread takes the rows of one output. */
 export interface Route {
@@ -67,7 +67,7 @@ export interface PieceResult<Rows> {
   index: number;
   events: PieceEvent<Rows>[];
   /** For each step of the task, what this piece added. */
-  work: { tally: Tally; busy: number; counted: StepCopy["counted"] }[];
+  work: { rowCounts: RowCounts; busy: number; counted: StepCopy["counted"] }[];
 }
 
 export function packResult(result: PieceResult<Batch>): PieceResult<Uint8Array> {

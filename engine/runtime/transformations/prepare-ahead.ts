@@ -35,8 +35,8 @@ function arrivalOf(result: PieceResult<Uint8Array>): Arrival {
 
 /** With two threads, a reader of pieces or of a server has the other core, and handing rows over would only add work. */
 function hasCoreToSpare(execution: Execution): boolean {
-  const takesACore = ({ state, plan, lanes }: StepTask) =>
-    state === "running" && ((plan.kind === "source" && plan.readsServer) || lanes[0].copy.runner.pieces !== undefined);
+  const takesACore = ({ state, plan, instances }: StepTask) =>
+    state === "running" && ((plan.kind === "source" && plan.readsServer) || instances[0].copy.runner.pieces !== undefined);
   return threadsFor(execution) > 2 || ![...execution.tasks.values()].some(takesACore);
 }
 
@@ -68,7 +68,7 @@ class Preparer {
       // Its first batches only warm it up, so that this thread never waits for it to start.
       if (this.#hasAnswered) return slot;
     }
-    return filled({ ...this.#task.lanes[0].copy.prepare(batch), preparedFrom: batch.width });
+    return filled({ ...this.#task.instances[0].copy.prepare(batch), preparedFrom: batch.width });
   }
 
   end(): Promise<void> {

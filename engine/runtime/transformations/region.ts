@@ -1,7 +1,7 @@
 import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import type { Execution } from "./execution.ts";
 import type { HopQueue } from "./hop-queue.ts";
-import { writtenPorts } from "./outlet.ts";
+import { writtenPorts } from "./row-router.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { StepTask } from "./step-task.ts";
 import type { Route, ThreadStep } from "../threads/protocol.ts";
@@ -33,9 +33,9 @@ const isOnlyInput = (queue: HopQueue, { inputs }: StepTask) =>
   queue.link.input === MAIN && inputs.every((other) => other === queue || other.link.input !== MAIN);
 
 /** A sink passes its rows on, so it needs them if anything follows it or looks at it. */
-export const keepsRows = ({ plan, outlet }: StepTask) =>
+export const keepsRows = ({ plan, router }: StepTask) =>
   !(prepares(plan) && plan.preparedOnly) ||
-  (plan.kind === "sink" && (outlet.tap !== undefined || outlet.queues.length > 0));
+  (plan.kind === "sink" && (router.tap !== undefined || router.queues.length > 0));
 
 export function threadStep(task: StepTask, role: Pick<ThreadStep, "routes" | "keepsRows">): ThreadStep {
   const { step, inputFields, outputs, answers } = task.planned;
@@ -55,17 +55,17 @@ export async function findRegion(source: StepTask, { tasks, scheduler }: Executi
     const written = writtenPorts(task.planned);
     const emptyRoute = (port: string): Route => ({
       next: [],
-      send: task.outlet.tap?.rows !== undefined,
+      send: task.router.tap?.rows !== undefined,
       written: written.has(port),
     });
     const routes = Object.fromEntries(task.planned.outputs.map(({ name }) => [name, emptyRoute(name)]));
     add(task, { routes });
-    for (const queue of task.outlet.queues.filter(({ link }) => link.output !== REJECTED)) {
+    for (const queue of task.router.queues.filter(({ link }) => link.output !== REJECTED)) {
       const next = tasks.get(queue.link.to)!;
       const route = routes[queue.link.output];
       const dealt =
         task.planned.step.roundRobin &&
-        task.outlet.queues.filter(({ link }) => link.output === queue.link.output).length > 1;
+        task.router.queues.filter(({ link }) => link.output === queue.link.output).length > 1;
       const follows = !dealt && isOnlyInput(queue, next) && !next.planned.step.waitFor?.length;
       const pure = isPure(next.plan);
       if (follows && pure && (await sideInputsArrive(next, scheduler))) await include(next);

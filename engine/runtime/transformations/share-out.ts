@@ -4,7 +4,7 @@ import type { Pieces } from "../../sdk/step.ts";
 import type { Execution } from "./execution.ts";
 import { StepCopy } from "../steps/step-copy.ts";
 import type { StepTask } from "./step-task.ts";
-import type { Tally } from "../steps/tally.ts";
+import type { RowCounts } from "../steps/row-counts.ts";
 import { PieceClaims } from "../threads/piece-claims.ts";
 import { PieceWork } from "../threads/piece-work.ts";
 import type { PieceEvent, PieceResult } from "../threads/protocol.ts";
@@ -23,7 +23,7 @@ const PIECES_AHEAD_PER_THREAD = 4;
 function ownWork({ tasks, steps }: Region): (index: number, claims: PieceClaims) => Promise<PieceResult<Batch>> {
   const running = tasks.filter((_, at) => steps[at].routes);
   const copyOf = (task: StepTask) =>
-    running.includes(task) ? task.lanes[0].copy : new StepCopy(task.planned, task.plan);
+    running.includes(task) ? task.instances[0].copy : new StepCopy(task.planned, task.plan);
   const work = new PieceWork(tasks.map((task, at) => ({ ...steps[at], copy: copyOf(task) })));
   return async (index, claims) => {
     for (const task of running) task.divertLog = work.log;
@@ -74,13 +74,13 @@ async function* results(region: Region, threads: number, count: number, executio
 }
 
 function account({ tasks }: Region, { work }: PieceResult<Batch>, threads: number): void {
-  work.forEach(({ tally, busy, counted }, index) => {
-    const [lane] = tasks[index].lanes;
-    for (const key of Object.keys(tally) as (keyof Tally)[]) lane.tally[key] += tally[key];
+  work.forEach(({ rowCounts, busy, counted }, index) => {
+    const [instance] = tasks[index].instances;
+    for (const key of Object.keys(rowCounts) as (keyof RowCounts)[]) instance.rowCounts[key] += rowCounts[key];
     for (const key of Object.keys(counted) as (keyof typeof counted)[]) {
-      lane.copy.counted[key] = (lane.copy.counted[key] ?? 0) + counted[key]!;
+      instance.copy.counted[key] = (instance.copy.counted[key] ?? 0) + counted[key]!;
     }
-    lane.copy.busy.add(busy / threads);
+    instance.copy.busy.add(busy / threads);
   });
 }
 
@@ -90,12 +90,12 @@ async function playBack(
   tasks: ReadonlyMap<string, StepTask>,
 ) {
   if (event.kind === "error") throw withFixes(new Error(event.message), event.fixes);
-  const { outlet, lanes, inputs } = tasks.get(event.step)!;
+  const { router, instances, inputs } = tasks.get(event.step)!;
   const batch = event.rows;
-  if (event.kind === "rows") await outlet.send(event.port, batch, (queue) => !region.inside.has(queue));
-  else if (event.kind === "rejected") await outlet.reject({ batch, failures: event.failures }, lanes[0].tally);
+  if (event.kind === "rows") await router.send(event.port, batch, (queue) => !region.inside.has(queue));
+  else if (event.kind === "rejected") await router.reject({ batch, failures: event.failures }, instances[0].rowCounts);
   else
-    await tasks.get(event.from)!.outlet.push(
+    await tasks.get(event.from)!.router.push(
       inputs.find((queue) => region.inside.has(queue))!,
       batch,
     );
@@ -115,10 +115,10 @@ export async function shareOut(source: StepTask, { count }: Pieces, execution: E
   );
   const running = region.tasks.filter((_, index) => region.steps[index].routes);
   const exits = running
-    .flatMap(({ outlet }) => outlet.queues)
+    .flatMap(({ router }) => router.queues)
     .filter((queue) => !running.includes(tasks.get(queue.link.to)!));
   const isWanted = () =>
-    exits.length === 0 || exits.some((queue) => !queue.abandoned) || running.some(({ outlet }) => outlet.tap);
+    exits.length === 0 || exits.some((queue) => !queue.abandoned) || running.some(({ router }) => router.tap);
 
   let playing = source.name;
   try {
@@ -131,12 +131,12 @@ export async function shareOut(source: StepTask, { count }: Pieces, execution: E
           await playBack(event, region, tasks);
         }
       }
-      for (const { name, outlet } of running) {
+      for (const { name, router } of running) {
         playing = name;
-        outlet.checkLimits(true);
+        router.checkLimits(true);
       }
       playing = source.name;
-      source.lanes[0].copy.progress = (result.index + 1) / count;
+      source.instances[0].copy.progress = (result.index + 1) / count;
       await scheduler.breathe(source.name);
       if (!isWanted()) break;
     }

@@ -15,7 +15,7 @@ export function servicesOf(
     log,
     signal: scheduler.signal,
     copy,
-    copies: task.lanes.length,
+    copies: task.instances.length,
     memory: memory.account(),
     async agree<Answer>(look: () => Awaitable<Answer>) {
       const answer = await look();

@@ -7,21 +7,21 @@ import type { StepPlan } from "../../sdk/step.ts";
 import type { Execution } from "./execution.ts";
 import type { HopQueue } from "./hop-queue.ts";
 import type { Logger, LogSink } from "../../base/logger.ts";
-import { Outlet } from "./outlet.ts";
+import { RowRouter } from "./row-router.ts";
 import type { PlannedStep } from "../planning/plan.ts";
 import type { Sleepers } from "./scheduler.ts";
 import type { Product } from "../steps/step-copy.ts";
 import { StepCopy } from "../steps/step-copy.ts";
 import { Pace } from "../steps/pace.ts";
 import { Stopwatch } from "../steps/stopwatch.ts";
-import type { Tally } from "../steps/tally.ts";
-import { checkRows, countsOf, emptyTally } from "../steps/tally.ts";
+import type { RowCounts } from "../steps/row-counts.ts";
+import { checkRows, countsOf, emptyRowCounts } from "../steps/row-counts.ts";
 import type { Arrival } from "./prepare-ahead.ts";
 import { prepareAhead } from "./prepare-ahead.ts";
 import { shareOut } from "./share-out.ts";
 import { threadsFor } from "./start-thread.ts";
 import { allowsCopies, isPaced, mostRowsAtOnce } from "../../sdk/plan-traits.ts";
-import type { Lane } from "../steps/copies-in-turn.ts";
+import type { StepInstance } from "../steps/copies-in-turn.ts";
 import { CopiesInTurn } from "../steps/copies-in-turn.ts";
 import { servicesOf } from "./step-services.ts";
 
@@ -33,9 +33,9 @@ export class StepTask {
   readonly planned: PlannedStep;
   plan: StepPlan;
   readonly log: Logger;
-  readonly outlet: Outlet;
+  readonly router: RowRouter;
   readonly inputs: HopQueue[] = [];
-  readonly lanes: Lane[];
+  readonly instances: StepInstance[];
   /** Woken when `state` or `gathered` changes. */
   readonly watchers: Sleepers = new Set();
   state: StepMetrics["state"] = "idle";
@@ -60,11 +60,11 @@ export class StepTask {
     this.execution = execution;
     const { log } = execution.options;
     this.log = log.forStep(this.name, (line) => (this.divertLog ?? log.sink)(line));
-    this.lanes = Array.from({ length: allowsCopies(plan) ? (planned.step.copies ?? 1) : 1 }, () => ({
+    this.instances = Array.from({ length: allowsCopies(plan) ? (planned.step.copies ?? 1) : 1 }, () => ({
       copy: new StepCopy(planned, plan),
-      tally: emptyTally(),
+      rowCounts: emptyRowCounts(),
     }));
-    this.outlet = new Outlet(planned, execution, () => this.totals());
+    this.router = new RowRouter(planned, execution, () => this.totals());
   }
 
   get name(): string {
@@ -75,32 +75,32 @@ export class StepTask {
     return this.planned.inputFields[MAIN] ?? [];
   }
 
-  totals(): Tally {
-    const sum = emptyTally();
-    for (const { tally } of this.lanes) for (const key of Object.keys(sum) as (keyof Tally)[]) sum[key] += tally[key];
+  totals(): RowCounts {
+    const sum = emptyRowCounts();
+    for (const { rowCounts } of this.instances) for (const key of Object.keys(sum) as (keyof RowCounts)[]) sum[key] += rowCounts[key];
     return sum;
   }
 
   protected checkRows(): void {
-    const dropped = this.lanes.reduce((rows, { copy }) => rows + (copy.counted.dropped ?? 0), 0);
+    const dropped = this.instances.reduce((rows, { copy }) => rows + (copy.counted.dropped ?? 0), 0);
     // A step whose rows are no longer wanted was stopped in the middle of them.
     if (!this.satisfied) checkRows(this.totals(), this.plan, dropped);
   }
 
   metrics(): StepMetrics[] {
     const buffered = (queues: HopQueue[]) => queues.reduce((rows, queue) => rows + queue.rows, 0);
-    return this.lanes.map(({ copy, tally }, index) => ({
+    return this.instances.map(({ copy, rowCounts }, index) => ({
       step: this.name,
       copy: index,
       state: this.state,
-      ...countsOf(tally, this.plan, copy.counted, this.state === "finished"),
+      ...countsOf(rowCounts, this.plan, copy.counted, this.state === "finished"),
       deleted: copy.counted.deleted,
       unchanged: copy.counted.unchanged,
       errors: this.state === "failed" && index === 0 ? 1 : 0,
       inputBuffer: index === 0 ? buffered(this.inputs) : 0,
-      outputBuffer: index === 0 ? buffered(this.outlet.queues) : 0,
+      outputBuffer: index === 0 ? buffered(this.router.queues) : 0,
       busy: copy.busy.elapsed,
-      blocked: this.outlet.blocked.elapsed,
+      blocked: this.router.blocked.elapsed,
       waiting: this.#waiting.elapsed,
       progress: copy.progress,
     }));
@@ -108,12 +108,12 @@ export class StepTask {
 
   /** Whether the step can do nothing more until another step does. */
   get isIdle(): boolean {
-    return this.state === "finished" || this.outlet.isBlocked || this.#waiting.isRunning;
+    return this.state === "finished" || this.router.isBlocked || this.#waiting.isRunning;
   }
 
   async start(): Promise<void> {
     this.state = "running";
-    for (const [index, { copy }] of this.lanes.entries()) await this.open(copy, index);
+    for (const [index, { copy }] of this.instances.entries()) await this.open(copy, index);
   }
 
   async run(): Promise<void> {
@@ -126,21 +126,21 @@ export class StepTask {
       await this.#gather();
       await this.read();
       await this.#process();
-      for (const lane of this.lanes) await this.finish(lane);
-      this.outlet.checkLimits("finally");
+      for (const instance of this.instances) await this.finish(instance);
+      this.router.checkLimits("finally");
       this.checkRows();
     } catch (error) {
       // At once, so that the other steps stop while this one closes.
       this.execution.fail(error, this.name);
     } finally {
       for (const queue of this.inputs) queue.abandon();
-      for (const { copy } of this.lanes) await copy.close();
+      for (const { copy } of this.instances) await copy.close();
     }
     scheduler.signal.throwIfAborted();
     const isAwaited = [...tasks.values()].some(({ planned }) => planned.step.waitFor?.includes(this.name));
     if (isAwaited) await outputs.commit(this.log, this.name);
     this.state = "finished";
-    for (const queue of this.outlet.queues) queue.end();
+    for (const queue of this.router.queues) queue.end();
     scheduler.wake(this.watchers);
   }
 
@@ -151,7 +151,7 @@ export class StepTask {
       const { written, rejected } = this.totals();
       this.sampled = written + rejected >= sampleRows(this.name);
     }
-    return this.sampled || (this.outlet.unwanted && !this.plan.effects);
+    return this.sampled || (this.router.unwanted && !this.plan.effects);
   }
 
   protected async open(copy: StepCopy, index: number): Promise<void> {
@@ -180,7 +180,7 @@ export class StepTask {
         const packed = this.sideBatches && this.plan.kind !== "gathering" ? packBatch(batch) : undefined;
         if (packed && (room -= packed.length) >= 0) this.sideBatches?.push([port, packed]);
         else this.sideBatches = undefined;
-        for (const { copy } of this.lanes) await copy.busy.time(() => copy.runner.gather?.(batch.detached(), port));
+        for (const { copy } of this.instances) await copy.busy.time(() => copy.runner.gather?.(batch.detached(), port));
       }
     }
     this.gathered = true;
@@ -188,20 +188,20 @@ export class StepTask {
   }
 
   protected async read(): Promise<void> {
-    const [lane] = this.lanes;
-    const { pieces } = lane.copy.runner;
-    if (!pieces || !(await shareOut(this, pieces, this.execution))) await this.deliver(lane.copy.read(), lane);
+    const [instance] = this.instances;
+    const { pieces } = instance.copy.runner;
+    if (!pieces || !(await shareOut(this, pieces, this.execution))) await this.deliver(instance.copy.read(), instance);
   }
 
-  protected finish(lane: Lane): Promise<void> {
-    return this.deliver(lane.copy.finish(), lane);
+  protected finish(instance: StepInstance): Promise<void> {
+    return this.deliver(instance.copy.finish(), instance);
   }
 
   /** Works on one batch of the main input, with the step's only copy. */
   protected work(batch: Batch, preparedFrom?: number): Promise<void> {
-    const [lane] = this.lanes;
-    lane.tally.read += batch.length;
-    return this.deliver(lane.copy.answer(batch, preparedFrom), lane);
+    const [instance] = this.instances;
+    instance.rowCounts.read += batch.length;
+    return this.deliver(instance.copy.answer(batch, preparedFrom), instance);
   }
 
   async *#arrivals(beforeWaiting: () => Promise<boolean>): AsyncGenerator<Arrival> {
@@ -209,7 +209,7 @@ export class StepTask {
   }
 
   async #process(): Promise<void> {
-    const copies = new CopiesInTurn(this.lanes, (products, lane) => this.deliver(products, lane));
+    const copies = new CopiesInTurn(this.instances, (products, instance) => this.deliver(products, instance));
     const arrivals = this.#arrivals(() => copies.deliverOldest());
     try {
       for await (const arrival of prepareAhead(arrivals, this, this.execution)) await this.#take(arrival, copies);
@@ -223,26 +223,26 @@ export class StepTask {
   }
 
   async #take({ batch, preparedFrom, rejections = [] }: Arrival, copies: CopiesInTurn): Promise<void> {
-    const [{ tally }] = this.lanes;
+    const [{ rowCounts }] = this.instances;
     for (const rejection of rejections) {
-      tally.read += rejection.batch.length;
-      await this.outlet.reject(rejection, tally);
+      rowCounts.read += rejection.batch.length;
+      await this.router.reject(rejection, rowCounts);
     }
     if (!batch) return;
-    const pace = isPaced(this.plan) && this.lanes.length === 1 ? this.#pace : undefined;
+    const pace = isPaced(this.plan) && this.instances.length === 1 ? this.#pace : undefined;
     for (let start = 0; start < batch.length && !this.hasEnough;) {
       const mostRows = Math.min(batch.length, mostRowsAtOnce(this.plan) ?? Infinity, pace?.rows ?? Infinity);
       const part = batch.slice(start, (start += mostRows));
-      const busyBefore = this.lanes[0].copy.busy.elapsed;
-      await (this.lanes.length === 1 ? this.work(part, preparedFrom) : copies.give(part, preparedFrom));
-      pace?.note(part.length, this.lanes[0].copy.busy.elapsed - busyBefore);
+      const busyBefore = this.instances[0].copy.busy.elapsed;
+      await (this.instances.length === 1 ? this.work(part, preparedFrom) : copies.give(part, preparedFrom));
+      pace?.note(part.length, this.instances[0].copy.busy.elapsed - busyBefore);
     }
   }
 
-  protected async deliver(products: AsyncIterable<Product> | Product[], { tally }: Lane): Promise<void> {
+  protected async deliver(products: AsyncIterable<Product> | Product[], { rowCounts }: StepInstance): Promise<void> {
     for await (const product of products) {
-      await this.outlet.take(product, tally);
-      if ("outputs" in product) this.outlet.checkLimits(true);
+      await this.router.take(product, rowCounts);
+      if ("outputs" in product) this.router.checkLimits(true);
       await this.execution.scheduler.breathe(this.name);
       if (this.satisfied) break;
     }

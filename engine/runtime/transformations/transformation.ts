@@ -177,20 +177,20 @@ export class Transformation {
       this.#tasks.set(task.name, task);
       const opened = earlier.get(task.name);
       if (opened?.state !== "running") continue;
-      task.lanes.splice(0, Infinity, ...opened.lanes);
+      task.instances.splice(0, Infinity, ...opened.instances);
       task.state = opened.state;
     }
     const queues = new Map<object, HopQueue>();
     for (const task of this.#tasks.values()) {
       for (const link of task.planned.incoming) {
         const queue = new HopQueue(link, scheduler, execution.memory);
-        queue.readerIsBlocked = () => task.outlet.isBlocked;
+        queue.readerIsBlocked = () => task.router.isBlocked;
         task.inputs.push(queue);
         queues.set(link, queue);
       }
     }
-    for (const { outlet, planned } of this.#tasks.values()) {
-      outlet.queues.push(...planned.outgoing.flatMap((link) => queues.get(link) ?? []));
+    for (const { router, planned } of this.#tasks.values()) {
+      router.queues.push(...planned.outgoing.flatMap((link) => queues.get(link) ?? []));
     }
     return execution;
   }
@@ -222,7 +222,7 @@ export class Transformation {
       else if (task.state !== "finished") task.state = "stopped";
       for (const queue of task.inputs) queue.abandon();
     }
-    const setAside = tasks.reduce((rows, task) => rows + task.outlet.setAsideRows, 0);
+    const setAside = tasks.reduce((rows, task) => rows + task.router.setAsideRows, 0);
     if (this.#options.within) {
       this.#completed = !this.#abort.signal.aborted;
       return { started: true, setAside, committed: false, resultFiles: [] };

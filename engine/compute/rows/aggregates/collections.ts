@@ -13,8 +13,8 @@ import { copyBytes, usedBytes } from "../../../data/slices.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import { firstOfEachKey, rangeReader } from "../neighbours.ts";
 import { MOST_TEXT } from "../pieces.ts";
-import type { Room } from "../room.ts";
-import { Allowance } from "../room.ts";
+import type { StepResources } from "../resources.ts";
+import { MemoryReservation } from "../resources.ts";
 import { Sorter } from "../sorter.ts";
 import type { Accumulator } from "./accumulator.ts";
 import { counter, skippingNulls } from "./accumulator.ts";
@@ -34,10 +34,10 @@ function pairsOf(given: Int32Array, column: Column): Batch {
 
 const groupsOf = (pairs: Batch) => asNumbers(pairs.column(0)).values;
 
-export function distinctCounter(part: KeyPart, room: Room): Accumulator {
+export function distinctCounter(part: KeyPart, resources: StepResources): Accumulator {
   const table = new KeyTable();
-  const allowance = new Allowance(room);
-  const overflow = new Sorter(room);
+  const reservation = new MemoryReservation(resources);
+  const overflow = new Sorter(resources);
   const read = rangeReader(firstOfEachKey(overflow.sorted()), 0);
   let counts = new Float64Array(0);
   let full = false;
@@ -59,14 +59,14 @@ export function distinctCounter(part: KeyPart, room: Room): Accumulator {
         counts[groups[row]]++;
         next++;
       }
-      full = !allowance.allows(table.bytes * 2);
+      full = !reservation.allows(table.bytes * 2);
     },
     results(from, to) {
       for (const pairs of read(to)) for (const group of groupsOf(pairs)) counts[group]++;
       return new NumberColumn("integer", counts.slice(from, to));
     },
     bytes: () => counts.byteLength,
-    close: () => allowance.release(),
+    close: () => reservation.release(),
   };
 }
 
@@ -83,8 +83,8 @@ function between(type: NumberType, low: Exact, high: Exact, fraction: number): E
 }
 
 /** The result is a decimal or a float. */
-export function percentile(type: NumberType, place: (count: number) => number, room: Room): Accumulator {
-  const sorter = new Sorter(room);
+export function percentile(type: NumberType, place: (count: number) => number, resources: StepResources): Accumulator {
+  const sorter = new Sorter(resources);
   const read = rangeReader(sorter.batches(), 0);
   const cells = new Cells();
   const counts = counter(cells, "values");
@@ -122,8 +122,8 @@ export function percentile(type: NumberType, place: (count: number) => number, r
 const LONGEST_LISTS = 2 ** 29;
 
 /** Takes text. */
-export function concatenation(separator: string, room: Room, neverNull = false): Accumulator {
-  const sorter = new Sorter(room);
+export function concatenation(separator: string, resources: StepResources, neverNull = false): Accumulator {
+  const sorter = new Sorter(resources);
   const read = rangeReader(sorter.batches(), 0);
   const glue = Buffer.from(separator);
   let sizes = new Float64Array(0);

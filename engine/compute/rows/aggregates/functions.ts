@@ -3,7 +3,7 @@ import { describeFailure } from "../../../../shared/run.ts";
 import { asNumbers } from "../../../data/column.ts";
 import { notFinite } from "../../../data/non-finite.ts";
 import type { NumberType } from "../../../data/number-column.ts";
-import type { Room } from "../room.ts";
+import type { StepResources } from "../resources.ts";
 import type { Accumulator } from "./accumulator.ts";
 import { counter } from "./accumulator.ts";
 import type { Cells } from "./cells.ts";
@@ -23,7 +23,7 @@ export interface AggregateOptions {
 
 export interface Aggregate {
   result: Omit<Field, "name">;
-  start(room: Room, cells: Cells): Accumulator;
+  start(resources: StepResources, cells: Cells): Accumulator;
 }
 
 export interface AggregateFunction {
@@ -68,7 +68,7 @@ const ranking = (label: string, method: keyof typeof percentilePlaces, fixed?: n
   plan(field, { percent = 50 }) {
     const type = field.type === "decimal" ? "decimal" : "float";
     const place = (count: number) => percentilePlaces[method](fixed ?? percent, count);
-    return { result: like(field, type), start: (room) => percentile(type, place, room) };
+    return { result: like(field, type), start: (resources) => percentile(type, place, resources) };
   },
 });
 
@@ -92,7 +92,7 @@ const functions = {
   },
   "count-distinct": {
     label: "Count distinct values",
-    plan: (field) => ({ result: INTEGER, start: (room) => distinctCounter(field, room) }),
+    plan: (field) => ({ result: INTEGER, start: (resources) => distinctCounter(field, resources) }),
   },
   minimum: picking("Minimum", "minimum"),
   maximum: picking("Maximum", "maximum"),
@@ -105,7 +105,7 @@ const functions = {
     takes: "text",
     plan: (_, { separator = ", ", emptyTextIsNull }) => ({
       result: { type: "text" },
-      start: (room) => concatenation(separator, room, emptyTextIsNull),
+      start: (resources) => concatenation(separator, resources, emptyTextIsNull),
     }),
   },
   median: ranking("Median", "inclusive", 50),

@@ -37,7 +37,7 @@ export interface SheetContent {
   cells(from1904: boolean): Iterable<(readonly Cell[])[]>;
 }
 
-export function checkRoom(rows: number, most: number): void {
+export function checkRowLimit(rows: number, most: number): void {
   if (rows <= most) return;
   const advice = `${most < 100_000 ? "Write xlsx, or set" : "Set"} "New file every so many rows"`;
   throw new Error(`a sheet holds ${formatCount(most)} rows, and there are more. ${advice}`);

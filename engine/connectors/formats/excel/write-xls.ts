@@ -2,7 +2,7 @@ import { sameName } from "../../../../shared/names.ts";
 import type { FileInfo } from "../../../sdk/file-system.ts";
 import { readBytes } from "../../file-systems/file-systems.ts";
 import type { Cell, SheetContent } from "./sheet-content.ts";
-import { checkRoom } from "./sheet-content.ts";
+import { checkRowLimit } from "./sheet-content.ts";
 import {
   AFTER_FORMULA,
   BIFF8,
@@ -114,7 +114,7 @@ function fillSheet(book: Buffer[], sheet: Buffer[], content: SheetContent): void
   );
   const headings = used > content.firstRow ? undefined : content.headings;
   let next = Math.max(used, content.firstRow);
-  checkRoom(next + Number(!!headings) + content.rows, XLS_ROWS);
+  checkRowLimit(next + Number(!!headings) + content.rows, XLS_ROWS);
   const cells: Buffer[] = [];
   function add(columns: (readonly Cell[])[], chosen: number[]): void {
     cells.push(cellRecords(columns, next, content.firstColumn, chosen, numberOf));

@@ -8,7 +8,7 @@ import { openZip } from "../../files/zip.ts";
 import { columnLetters, MOST_ROWS } from "./cell-values.ts";
 import { readPackage } from "./read-xlsx.ts";
 import type { Cell, SheetContent } from "./sheet-content.ts";
-import { checkRoom } from "./sheet-content.ts";
+import { checkRowLimit } from "./sheet-content.ts";
 import { addStyles, BLANK_PARTS, LINK_TYPES, MAIN_NAMESPACE, PART_TYPES } from "./xlsx-parts.ts";
 
 const UNFIT = new RegExp(`${UNFIT_FOR_XML.source}|_(?=x[\\da-fA-F]{4}_)`, "g");
@@ -140,7 +140,7 @@ export async function* writeXlsx(content: SheetContent, base: FileInfo | undefin
     const headings = last > content.firstRow ? undefined : content.headings;
     const letters = content.formats.map((_, index) => columnLetters(content.firstColumn + index));
     let next = Math.max(last, content.firstRow) + 1;
-    checkRoom(next - 1 + Number(!!headings) + content.rows, MOST_ROWS);
+    checkRowLimit(next - 1 + Number(!!headings) + content.rows, MOST_ROWS);
     function* rows() {
       if (headings)
         yield rowsXml(

@@ -238,8 +238,8 @@ export class FileRows {
     return {
       pieces: {
         count: pieces.count,
-        async *read(index, relay) {
-          for await (const part of pieces.read(index, relay)) yield* batchesOf(part);
+        async *read(index, handoff) {
+          for await (const part of pieces.read(index, handoff)) yield* batchesOf(part);
         },
       },
       close: () => pieces.close(),

@@ -1,6 +1,6 @@
 import type { Failure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
-import type { Relay, StepRun } from "../../../sdk/step.ts";
+import type { PieceHandoff, StepRun } from "../../../sdk/step.ts";
 import type { RowPlace } from "../../files/file-facts.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import type { RawTable } from "./raw-table.ts";
@@ -37,7 +37,7 @@ export type Found = Records | RawRows | TypedRows;
 export interface FilePieces {
   count: number;
   unit: Part["unit"];
-  read(index: number, relay: Relay): AsyncIterable<RawRows & RowPlace>;
+  read(index: number, handoff: PieceHandoff): AsyncIterable<RawRows & RowPlace>;
   close(): Promise<void>;
 }
 

@@ -1,6 +1,6 @@
 import { countCharacters } from "../../../data/text-search.ts";
 import type { OpenFile } from "../../../sdk/file-system.ts";
-import type { Relay } from "../../../sdk/step.ts";
+import type { PieceHandoff } from "../../../sdk/step.ts";
 import { openFile, readBytes } from "../../file-systems/file-systems.ts";
 import type { Encoding } from "../../files/encoding.ts";
 import { byteOrderMark } from "../../files/encoding.ts";
@@ -100,7 +100,7 @@ export function textPieces(files: ListedFile[], settings: ReadSettings, encoding
     }
   }
 
-  async function* read(piece: number, relay: Relay): AsyncGenerator<PieceCut> {
+  async function* read(piece: number, handoff: PieceHandoff): AsyncGenerator<PieceCut> {
     // Each thread takes pieces in rising order.
     while (firstPieces[index + 1] <= piece) index++;
     const file = files[index];
@@ -117,13 +117,13 @@ export function textPieces(files: ListedFile[], settings: ReadSettings, encoding
     const guess = boundary <= first ? first : await guessStart(opened, text, first, boundary, pieceBytes / 4);
     const guessed = guess !== undefined && guess < end ? await cutFrom(guess) : undefined;
 
-    const received = relay.receive();
+    const received = handoff.receive();
     let [start, firstLine, rowsBeforeInFile] = part === 0 ? [first, firstRowLine, 0] : received;
     let rowsBefore = received[3];
     // A record that spans many pieces is tried again only when its length has doubled.
     const spanned = part - Math.floor(start / pieceBytes);
     if (start >= end || (!atEnd && (spanned & (spanned - 1)) !== 0)) {
-      return relay.pass(start, firstLine, rowsBeforeInFile, rowsBefore);
+      return handoff.pass(start, firstLine, rowsBeforeInFile, rowsBefore);
     }
     const { bytes, offsetOf, records: firstRecords } = guessed?.start === start ? guessed : await cutFrom(start);
     for (let records: Records | undefined = firstRecords, from = 0; records;) {
@@ -138,7 +138,7 @@ export function textPieces(files: ListedFile[], settings: ReadSettings, encoding
       const { count: rows, ending, end: next, endLine } = made.records;
       [firstLine, rowsBefore, rowsBeforeInFile] = [firstLine + endLine, rowsBefore + rows, rowsBeforeInFile + rows];
       start = ending === "stop" ? STOPPED : offsetOf(next);
-      if (ending !== "full") relay.pass(start, firstLine, rowsBeforeInFile, rowsBefore);
+      if (ending !== "full") handoff.pass(start, firstLine, rowsBeforeInFile, rowsBefore);
       checkCut(bytes, from, atEnd, made, text);
       if (records.count > 0 || records.padding > 0) yield made;
       from = next;

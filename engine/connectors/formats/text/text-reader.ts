@@ -101,8 +101,8 @@ export function textReader(settings: ReadSettings, encoding: Encoding, batchRows
           count,
           close,
           unit: "line",
-          async *read(index, relay) {
-            for await (const cut of read(index, relay)) {
+          async *read(index, handoff) {
+            for await (const cut of read(index, handoff)) {
               const { text, rowsBefore, rowsBeforeInFile } = cut;
               if (cut.firstLine === text.layout.firstLine) announce(text.layout, run);
               const table = tableOf(cut, text.layout, run);

@@ -16,7 +16,8 @@ import { commonField, widener } from "../../../compute/rows/common-field.ts";
 import { fieldIndexes, keyPartOf } from "../../../compute/rows/key-fields.ts";
 import type { Half } from "../../../compute/rows/pair-sorted.ts";
 import { pairSorted } from "../../../compute/rows/pair-sorted.ts";
-import { positions, roomOf } from "../../../compute/rows/room.ts";
+import { positions } from "../../../compute/rows/batches.ts";
+import { resourcesOf } from "../../../compute/rows/resources.ts";
 import { Sorter } from "../../../compute/rows/sorter.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable, PlanContext } from "../../../sdk/step.ts";
@@ -169,7 +170,7 @@ export default defineStep({
       preparedOnly: true,
       prepare: (batch) => [TextColumn.fromSlices(recordsOf(alignNew(batch)), "binary")],
       open(run) {
-        const [olds, news] = [new Sorter(roomOf(run, context)), new Sorter(roomOf(run, context))];
+        const [olds, news] = [new Sorter(resourcesOf(run, context)), new Sorter(resourcesOf(run, context))];
         return {
           gather: (batch) => olds.addRecords(recordsOf(alignOld(batch)), types),
           process: (_batch, _reject, [records]) => news.addRecords(asText(records).slices, types),

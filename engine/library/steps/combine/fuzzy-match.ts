@@ -6,7 +6,7 @@ import { asText, columnOf } from "../../../data/column.ts";
 import { SettingError } from "../../../base/errors.ts";
 import type { Match, Measure, Search } from "../../../compute/rows/near-matches.ts";
 import { findMatches, measures, rowsAt } from "../../../compute/rows/near-matches.ts";
-import { newStore, roomOf } from "../../../compute/rows/room.ts";
+import { newStore, resourcesOf } from "../../../compute/rows/resources.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
@@ -93,7 +93,7 @@ export default defineStep({
       mostRows: measure.kind === "sound" ? undefined : ROWS_AT_ONCE,
       fields: [...context.input, match, ...(scoreField ? [{ name: scoreField, type: scoreType }] : []), ...added],
       open(run) {
-        const candidates = newStore(roomOf(run, context));
+        const candidates = newStore(resourcesOf(run, context));
         const none = Batch.fromRows([match, match, ...added], [], new Float64Array(0));
         const columnsOf = (matches: (Match | undefined)[]) =>
           rowsAt(

@@ -9,7 +9,8 @@ import { Joiner } from "../../../compute/rows/joiner.ts";
 import { ignoreCaseSetting } from "../../../compute/rows/key-fields.ts";
 import type { KeySide } from "../../../compute/rows/match-keys.ts";
 import { matchSettings, planKeyers } from "../../../compute/rows/match-keys.ts";
-import { flatMapBatches, mapBatches, roomOf, withoutLast } from "../../../compute/rows/room.ts";
+import { flatMapBatches, mapBatches, withoutLast } from "../../../compute/rows/batches.ts";
+import { resourcesOf } from "../../../compute/rows/resources.ts";
 import { Sorter } from "../../../compute/rows/sorter.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable } from "../../../sdk/step.ts";
@@ -126,7 +127,7 @@ export default defineStep({
       lacksRetry: true,
       prepare: (batch) => mainKeys(batch),
       open(run) {
-        const room = roomOf(run, context);
+        const resources = resourcesOf(run, context);
         let anyFailed = false;
         /** A pair whose condition fails counts as a match, and is rejected where it comes out. */
         function holds(pairs: Batch) {
@@ -139,7 +140,7 @@ export default defineStep({
         }
         const joiners = ports.map(
           (_, index) =>
-            new Joiner(room, {
+            new Joiner(resources, {
               left: sides.slice(0, index + 1).flat(),
               right: sides[index + 1],
               keepsLeft: kind === "left" || kind === "full",
@@ -154,7 +155,7 @@ export default defineStep({
           if (anyFailed) condition!.evaluate(batch, run.rejecter(batch));
           return batch;
         }
-        const sorter = given.order === "key" && new Sorter(room);
+        const sorter = given.order === "key" && new Sorter(resources);
         const give = (batches: Iterable<Batch>) =>
           mapBatches(
             batches,

@@ -8,7 +8,8 @@ import { Joiner } from "../../../compute/rows/joiner.ts";
 import { ignoreCaseSetting } from "../../../compute/rows/key-fields.ts";
 import type { KeySide } from "../../../compute/rows/match-keys.ts";
 import { matchSettings, planKeyers } from "../../../compute/rows/match-keys.ts";
-import { mapBatches, positions, roomOf } from "../../../compute/rows/room.ts";
+import { mapBatches, positions } from "../../../compute/rows/batches.ts";
+import { resourcesOf } from "../../../compute/rows/resources.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable, PlanContext } from "../../../sdk/step.ts";
@@ -107,7 +108,7 @@ export default defineStep({
       rows: shape.keepsLeft ? "keeps" : "filters",
       fields,
       open(run) {
-        const joiner = new Joiner(roomOf(run, context), shape);
+        const joiner = new Joiner(resourcesOf(run, context), shape);
         function answer(joined: Batch): Batch {
           const batch = joined.with(positions(0, fields.length));
           if (!rejects) return batch;

@@ -2,7 +2,8 @@ import type { Field } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import type { OrderedRows } from "../../../compute/rows/history-order.ts";
 import { HistoryOrder } from "../../../compute/rows/history-order.ts";
-import { lastColumn, roomOf } from "../../../compute/rows/room.ts";
+import { lastColumn } from "../../../compute/rows/batches.ts";
+import { resourcesOf } from "../../../compute/rows/resources.ts";
 import { DimensionLoader, LATE_ROW, planLoading } from "../../../connectors/databases/changes/dimension-loader.ts";
 import { keyRemedies } from "../../../connectors/databases/keys/key-settings.ts";
 import { takeRows } from "../../../connectors/formats/text/load-text.ts";
@@ -97,7 +98,7 @@ function load(
 
 /** Any row may be older than those before it, so none is loaded until all have arrived. */
 function loadByDate(loader: DimensionLoader, worker: RowWorker, run: StepRun, context: PlanContext): Runner {
-  const order = new HistoryOrder(roomOf(run, context));
+  const order = new HistoryOrder(resourcesOf(run, context));
   return {
     process(batch, reject) {
       const faults = new Faults();

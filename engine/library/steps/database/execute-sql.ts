@@ -80,7 +80,7 @@ export default defineStep({
     const added = counted.map((kind) => ({ name: given[`${kind}Field`]!, type: "integer" as const }));
     const fields = [...context.input, ...added];
     const countsReads = counted.includes("read");
-    const tally = (all: Counts[]) => {
+    const addUp = (all: Counts[]) => {
       const sum = (kind: keyof Counts) => all.reduce((rows, counts) => rows + counts[kind], 0);
       return {
         input: sum("read"),
@@ -115,7 +115,7 @@ export default defineStep({
                     all.map((counts) => counts[kind]),
                   ),
                 );
-                return { ...tally(all), batch: pick(batch, rows).append(columns) };
+                return { ...addUp(all), batch: pick(batch, rows).append(columns) };
               });
             },
           };
@@ -133,7 +133,7 @@ export default defineStep({
       );
       session.note(`script of "${context.name}"`, 1, commitEach);
       if (timing === "first") await session.commit();
-      for (const [counter, rows] of Object.entries(tally(all))) run.count(counter as "input", rows);
+      for (const [counter, rows] of Object.entries(addUp(all))) run.count(counter as "input", rows);
       return all[0];
     }
 

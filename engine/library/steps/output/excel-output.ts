@@ -4,7 +4,7 @@ import { appendBySetting } from "../../../connectors/formats/detection/append-by
 import { MOST_COLUMNS, MOST_ROWS } from "../../../connectors/formats/excel/cell-values.ts";
 import {
   cellsOf,
-  checkRoom,
+  checkRowLimit,
   columnWidth,
   numberFormat,
   sheetColumn,
@@ -134,7 +134,7 @@ export default defineStep({
       return {
         add(batch) {
           try {
-            checkRoom(firstRow - 1 + Number(header) + (rows += batch.length), mostRows);
+            checkRowLimit(firstRow - 1 + Number(header) + (rows += batch.length), mostRows);
           } catch (error) {
             explainWriting(path, error);
           }

@@ -1,5 +1,5 @@
 import { Batch } from "../../../data/batch.ts";
-import { positions } from "../../../compute/rows/room.ts";
+import { positions } from "../../../compute/rows/batches.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 import type { StepRun } from "../../../sdk/step.ts";

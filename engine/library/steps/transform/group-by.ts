@@ -11,7 +11,7 @@ import {
   wholeAveragesSetting,
 } from "../../../compute/rows/key-fields.ts";
 import { planAggregate, planSummary } from "../../../compute/rows/plan-summary.ts";
-import { positions } from "../../../compute/rows/room.ts";
+import { positions } from "../../../compute/rows/batches.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable, PlanContext } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";

@@ -19,7 +19,7 @@ import {
 } from "../../../compute/rows/key-fields.ts";
 import type { Source } from "../../../compute/rows/plan-summary.ts";
 import { planAggregate, planSummary } from "../../../compute/rows/plan-summary.ts";
-import { positions } from "../../../compute/rows/room.ts";
+import { positions } from "../../../compute/rows/batches.ts";
 import { fieldFormatSettings, onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext, Remedy } from "../../../sdk/step.ts";

@@ -2,8 +2,9 @@ import type { Batch } from "../../../data/batch.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { withPlaces } from "../../../compute/rows/by-group.ts";
 import { reservoir } from "../../../compute/rows/reservoir.ts";
-import { mapBatches, newStore, roomOf, withoutLast } from "../../../compute/rows/room.ts";
-import type { Room } from "../../../compute/rows/room.ts";
+import { mapBatches, withoutLast } from "../../../compute/rows/batches.ts";
+import { newStore, resourcesOf } from "../../../compute/rows/resources.ts";
+import type { StepResources } from "../../../compute/rows/resources.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
@@ -22,8 +23,8 @@ function parseRanges(text: string): [from: number, to: number][] {
   return ranges.sort(([one], [other]) => one - other);
 }
 
-function lastRows(room: Room, rows: number) {
-  const store = newStore(room);
+function lastRows(resources: StepResources, rows: number) {
+  const store = newStore(resources);
   const lengths: number[] = [];
   return {
     add(batch: Batch) {
@@ -84,9 +85,9 @@ export default defineStep({
       open(run) {
         const chosen =
           keep === "random"
-            ? reservoir(roomOf(run, context), rows, seed, likeKettle)
+            ? reservoir(resourcesOf(run, context), rows, seed, likeKettle)
             : keep === "last"
-              ? lastRows(roomOf(run, context), rows)
+              ? lastRows(resourcesOf(run, context), rows)
               : undefined;
         let next = 1;
         let range = 0;

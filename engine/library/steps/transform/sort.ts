@@ -4,7 +4,7 @@ import { toRecords } from "../../../data/records.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import { keyPartOf } from "../../../compute/rows/key-fields.ts";
 import { firstOfEachKey } from "../../../compute/rows/neighbours.ts";
-import { roomOf } from "../../../compute/rows/room.ts";
+import { resourcesOf } from "../../../compute/rows/resources.ts";
 import { Sorter } from "../../../compute/rows/sorter.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable } from "../../../sdk/step.ts";
@@ -70,7 +70,7 @@ export default defineStep({
         return [TextColumn.fromSlices(toRecords(batch, keys), "binary")];
       },
       open(run) {
-        const sorter = new Sorter(roomOf(run, context));
+        const sorter = new Sorter(resourcesOf(run, context));
         return {
           process: (_batch, _reject, [records]) => sorter.addRecords(asText(records).slices, types),
           finish: () => (unique ? firstOfEachKey(sorter.sorted(), run.dropped) : sorter.batches()),

@@ -7,7 +7,8 @@ import { Cells } from "../../../compute/rows/aggregates/cells.ts";
 import type { GroupWork } from "../../../compute/rows/by-group.ts";
 import { byGroup, firstRows, withResults } from "../../../compute/rows/by-group.ts";
 import { ignoreCaseSetting, keyMaker, neighboursSetting } from "../../../compute/rows/key-fields.ts";
-import { lastColumn, mapBatches, positions, roomOf, withoutLast } from "../../../compute/rows/room.ts";
+import { lastColumn, mapBatches, positions, withoutLast } from "../../../compute/rows/batches.ts";
+import { resourcesOf } from "../../../compute/rows/resources.ts";
 import type { SummaryShape } from "../../../compute/rows/summary.ts";
 import { summary } from "../../../compute/rows/summary.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -91,9 +92,9 @@ export default defineStep({
       fields: countField ? [...context.input, { name: countField, type: "integer" }] : context.input,
       prepare: (batch) => keyColumns(keysOf(batch)),
       open(run) {
-        const room = roomOf(run, context);
-        const start = countField ? () => summary(room, counted) : rejects ? rowNumbers : () => firstOfEach(run);
-        const grouping = byGroup(room, neighbours ? "neighbours" : "anywhere", start);
+        const resources = resourcesOf(run, context);
+        const start = countField ? () => summary(resources, counted) : rejects ? rowNumbers : () => firstOfEach(run);
+        const grouping = byGroup(resources, neighbours ? "neighbours" : "anywhere", start);
         function rejectRepeats(numbered: Batch): Batch {
           const batch = withoutLast(numbered).detached();
           const reject = run.rejecter(batch);

@@ -5,7 +5,7 @@ import type { Reject } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { commonField, widener } from "../../../compute/rows/common-field.ts";
 import { inPieces } from "../../../compute/rows/pieces.ts";
-import { positions } from "../../../compute/rows/room.ts";
+import { positions } from "../../../compute/rows/batches.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 import { counted } from "../../../../shared/run-words.ts";

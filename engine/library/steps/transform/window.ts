@@ -6,7 +6,7 @@ import { byGroup } from "../../../compute/rows/by-group.ts";
 import { fieldIndexes, groupSetting, keyMaker, neighboursSetting } from "../../../compute/rows/key-fields.ts";
 import type { Offset } from "../../../compute/rows/offsets.ts";
 import { offsetWork } from "../../../compute/rows/offsets.ts";
-import { roomOf } from "../../../compute/rows/room.ts";
+import { resourcesOf } from "../../../compute/rows/resources.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
@@ -64,7 +64,7 @@ export default defineStep({
       fields: [...context.input, ...added.map(({ field }) => field)],
       prepare: (batch) => keyColumns(keysOf(batch)),
       open(run) {
-        const grouping = byGroup(roomOf(run, context), streams ? "neighbours" : "together", () => offsetWork(added));
+        const grouping = byGroup(resourcesOf(run, context), streams ? "neighbours" : "together", () => offsetWork(added));
         return {
           process: (batch, _reject, [bytes, hashes]) => grouping.add(batch, keysFromColumns(bytes, hashes)),
           finish: grouping.finish,

@@ -8,7 +8,7 @@ export interface Hold {
 }
 
 /** The debugger, as a step that it watches sees it. */
-export interface Holder {
+export interface DebugControl {
   breakpoints: Breakpoints;
   pauseOnFailure: boolean;
   ready(): Promise<void>;

@@ -11,7 +11,7 @@ import type { Rejection } from "../planning/rejections.ts";
 import { byFailure, describeFailures, errorHopRows } from "../planning/rejections.ts";
 import type { Product } from "../steps/step-copy.ts";
 import { Stopwatch } from "../steps/stopwatch.ts";
-import type { Tally } from "../steps/tally.ts";
+import type { RowCounts } from "../steps/row-counts.ts";
 
 /** Before this many rows, a limit in percent is not watched: one early failure would be 100%. */
 const PERCENT_AFTER_ROWS = 1000;
@@ -23,7 +23,7 @@ export function writtenPorts({ outgoing, outputs }: Pick<GraphStep, "outgoing" |
 }
 
 /** Where a step's rows go: down its hops, to whoever watches it, and for failing rows, where the user chose. */
-export class Outlet {
+export class RowRouter {
   readonly queues: HopQueue[] = [];
   readonly blocked = new Stopwatch();
   readonly tap: Tap | undefined;
@@ -33,10 +33,10 @@ export class Outlet {
   readonly #execution: Execution;
   readonly #written: Set<string>;
   readonly #dealt = new Map<string, number>();
-  readonly #totals: () => Tally;
+  readonly #totals: () => RowCounts;
   #lastFailure = () => "";
 
-  constructor(planned: PlannedStep, execution: Execution, totals: () => Tally) {
+  constructor(planned: PlannedStep, execution: Execution, totals: () => RowCounts) {
     this.#planned = planned;
     this.#execution = execution;
     this.#totals = totals;
@@ -57,10 +57,10 @@ export class Outlet {
     return this.#written.has(port);
   }
 
-  async take(product: Product, tally: Tally): Promise<void> {
-    if ("rejection" in product) return this.reject(product.rejection, tally);
+  async take(product: Product, rowCounts: RowCounts): Promise<void> {
+    if ("rejection" in product) return this.reject(product.rejection, rowCounts);
     for (const [port, batch] of product.outputs) {
-      tally[this.#written.has(port) ? "written" : "unwanted"] += batch.length;
+      rowCounts[this.#written.has(port) ? "written" : "unwanted"] += batch.length;
       await this.send(port, batch);
     }
   }
@@ -86,12 +86,12 @@ export class Outlet {
   }
 
   /** Rows that the user `skipped` in the debugger never stop the run. */
-  async reject(rejection: Rejection, tally: Tally, skipped?: "skipped"): Promise<void> {
+  async reject(rejection: Rejection, rowCounts: RowCounts, skipped?: "skipped"): Promise<void> {
     const { step, plan } = this.#planned;
     const { options } = this.#execution;
     const routed = this.queues.some((queue) => queue.link.output === REJECTED);
     const stops = !routed && step.onError !== "set-aside" && !options.sampleRows && !skipped;
-    tally.rejected += stops ? 1 : rejection.batch.length;
+    rowCounts.rejected += stops ? 1 : rejection.batch.length;
     await this.tap?.rejected?.(rejection);
     const fields = rejectedFieldsOf(this.#planned);
     if (stops || routed) options.failedRows?.(step.name, rejection, fields, stops ? "stopped-run" : "sent-on");

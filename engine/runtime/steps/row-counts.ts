@@ -5,7 +5,7 @@ import { accountingOf, mergesRows } from "../../sdk/plan-traits.ts";
 import { counted, formatCount } from "../../../shared/run-words.ts";
 
 /** The rows that the runtime saw go in and out of one copy of a step. */
-export interface Tally {
+export interface RowCounts {
   read: number;
   written: number;
   rejected: number;
@@ -13,23 +13,23 @@ export interface Tally {
   unwanted: number;
 }
 
-export const emptyTally = (): Tally => ({ read: 0, written: 0, rejected: 0, unwanted: 0 });
+export const emptyRowCounts = (): RowCounts => ({ read: 0, written: 0, rejected: 0, unwanted: 0 });
 
 /** The rows that went in and are accounted for nowhere. It is negative if more came out than went in. */
-const missingRows = ({ read, written, rejected, unwanted }: Tally, dropped: number) =>
+const missingRows = ({ read, written, rejected, unwanted }: RowCounts, dropped: number) =>
   read - written - rejected - unwanted - dropped;
 
 const isChecked = (plan: StepPlan) => !["replaces", "delegates"].includes(accountingOf(plan));
 
 /** Throws unless a finished step's rows add up as its plan declares. */
-export function checkRows(tally: Tally, plan: StepPlan, dropped: number): void {
+export function checkRows(rowCounts: RowCounts, plan: StepPlan, dropped: number): void {
   if (!isChecked(plan)) return;
   const accounting = accountingOf(plan);
-  const missing = missingRows(tally, accounting === "keeps" ? 0 : dropped);
-  const totalOfNothing = accounting === "merges" && tally.read === tally.rejected ? 1 : 0;
+  const missing = missingRows(rowCounts, accounting === "keeps" ? 0 : dropped);
+  const totalOfNothing = accounting === "merges" && rowCounts.read === rowCounts.rejected ? 1 : 0;
   const mostAdded = accounting === "expands" ? Infinity : totalOfNothing;
   if (missing <= 0 && -missing <= mostAdded) return;
-  const { read } = tally;
+  const { read } = rowCounts;
   const difference = formatCount(Math.abs(missing));
   const fault =
     missing > 0
@@ -41,10 +41,10 @@ export function checkRows(tally: Tally, plan: StepPlan, dropped: number): void {
 }
 
 /** Rows are filtered or merged only where the step says so, or where nothing can be checked and it has finished. */
-export function countsOf(tally: Tally, plan: StepPlan, counted: StepCopy["counted"], finished: boolean): StepCounts {
-  const { read, written, rejected, unwanted } = tally;
+export function countsOf(rowCounts: RowCounts, plan: StepPlan, counted: StepCopy["counted"], finished: boolean): StepCounts {
+  const { read, written, rejected, unwanted } = rowCounts;
   const { dropped: reported = 0, ...outside } = counted;
-  const missing = missingRows(tally, reported);
+  const missing = missingRows(rowCounts, reported);
   const dropped = reported + (finished && !isChecked(plan) ? Math.max(0, missing) : 0);
   const countsItself = Object.keys(outside).length > 0;
   return {

@@ -1,0 +1,49 @@
+import { BatchStore } from "../../data/batch-store.ts";
+import type { MemoryBudget } from "../../data/memory.ts";
+import { MEGABYTE } from "../../data/memory.ts";
+import type { PlanContext, StepRun } from "../../sdk/step.ts";
+
+/** Where a step may keep rows, and how many it should give at once. */
+export interface StepResources extends Pick<StepRun, "memory" | "spill" | "dropped"> {
+  batchRows: number;
+}
+
+export const resourcesOf = ({ memory, spill, dropped }: StepRun, { batchRows }: PlanContext): StepResources => ({
+  memory,
+  spill,
+  dropped,
+  batchRows,
+});
+
+/** Rows that are only read in order are nearly as fast from disk, so they leave half of the budget to tables. */
+export const spareMemory = ({ memory }: StepResources) => memory.account(memory.limit / 2);
+
+export const newStore = (resources: StepResources) => new BatchStore(spareMemory(resources), resources.spill());
+
+/** Tables address their bytes with 31 bits. */
+const LARGEST_TABLE = 1024 * MEGABYTE;
+
+/** The memory of something that grows. It may always have a little, so that other steps cannot starve it. */
+export class MemoryReservation {
+  readonly #memory: MemoryBudget;
+  readonly #least: number;
+  #reserved = 0;
+
+  constructor({ memory }: StepResources) {
+    this.#memory = memory.account(Math.min(memory.limit * 0.75, LARGEST_TABLE));
+    this.#least = Math.min(memory.limit / 16, 8 * MEGABYTE);
+  }
+
+  /** Whether it may hold this much in all. */
+  allows(bytes: number): boolean {
+    if (bytes <= this.#reserved) return true;
+    if (!this.#memory.reserve(bytes - this.#reserved)) return bytes <= this.#least;
+    this.#reserved = bytes;
+    return true;
+  }
+
+  release(): void {
+    this.#memory.release();
+    this.#reserved = 0;
+  }
+}
