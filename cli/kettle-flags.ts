@@ -32,7 +32,8 @@ export function parseKettleFlags(words: string[]): KettleFlags {
     const [, spelt = "", attached] = /^(?:--?|\/)([a-z]+)(?:[:=](.*))?$/is.exec(unquoted(words[at])) ?? [];
     const name = spelt.toLowerCase();
     const value = () => unquoted(attached ?? words[++at] ?? "");
-    const [option, toggle] = [valued.find((each) => each === name), switches.find((each) => each === name)];
+    const option = valued.find((each) => each === name);
+    const toggle = switches.find((each) => each === name);
     if (option) flags.options[option] = value();
     else if (toggle) flags.options[toggle] = /^(n|no|false)$/i.test(attached ?? "") ? undefined : "Y";
     else if (name === "param") {

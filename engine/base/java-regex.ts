@@ -128,7 +128,8 @@ class Translation {
       if (piece === "[") nested.push(this.#bracketed());
       else if (piece === "&&") {
         intersected.push(`(?=${union()})`);
-        [members, nested] = ["", []];
+        members = "";
+        nested = [];
       } else if (set?.negated) nested.push(`[^${set.members}]`);
       else if (set) members += set.members;
       else if (piece === "-" && !afterSet && !/^(?:[\][]|\\[dwsphv])/i.test(this.#pattern.slice(this.#at)))

@@ -54,10 +54,12 @@ function hide(text: string, lists: Iterable<string>[], isData: boolean): string 
   for (const list of lists) for (const password of list) if (text.includes(password)) present.push(password);
   // One password may be part of another, whose rest would then show.
   for (const password of present.sort((one, other) => other.length - one.length)) {
-    const [short, ordinary] = [password.length < SHORT, ORDINARY.test(password)];
+    const short = password.length < SHORT;
+    const ordinary = ORDINARY.test(password);
     text = text.replaceAll(password, (match, at: number, whole: string) => {
       if (!short && !ordinary) return HIDDEN;
-      const [before, after] = [whole.slice(Math.max(0, at - LABEL_CHARACTERS), at), whole[at + match.length] ?? ""];
+      const before = whole.slice(Math.max(0, at - LABEL_CHARACTERS), at);
+      const after = whole[at + match.length] ?? "";
       if (WORD_CHARACTER.test(before.slice(-1) + after)) return match;
       return !(short || isData) || LABEL.test(before) ? HIDDEN : match;
     });

@@ -49,7 +49,8 @@ function secondChance(field: Field, conventions: SpellingConventions, read: Byte
   const trimsOwn = trims(field);
   const fault = misspelt[type as NumberType];
   return (bytes, start, end, column, row) => {
-    let [first, last] = [start, end];
+    let first = start;
+    let last = end;
     while (first < last && isSpace(bytes[first])) first++;
     while (first < last && isSpace(bytes[last - 1])) last--;
     if (first === last) return undefined;

@@ -53,7 +53,8 @@ function betweenNumbers(from: Field, to: Field, rules: SpellingConventions): (va
 
 /** A time as a number is milliseconds since 1970. */
 function betweenFinite(from: Field, to: Field, conventions: SpellingConventions): (value: never) => Value {
-  const [source, target] = [from.type, to.type];
+  const source = from.type;
+  const target = to.type;
   if (isNumeric(source) && isNumeric(target)) return betweenNumbers(from, to, conventions);
   if (source === "boolean" && isNumeric(target)) return Number;
   if (isNumeric(source) && target === "boolean") return (value: Exact) => value !== 0;

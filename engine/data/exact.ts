@@ -32,7 +32,8 @@ export function checkedInteger(value: bigint): Integer {
 export function decimalFromText(plain: string): Decimal {
   const point = plain.indexOf(".");
   const sign = plain[0] === "-" ? 1 : 0;
-  let [start, end] = [sign, plain.length];
+  let start = sign;
+  let end = plain.length;
   while (point >= 0 && end > point && (end === point + 1 || plain[end - 1] === "0")) end--;
   while (plain[start] === "0" && start + 1 < end && start + 1 !== point) start++;
   const digits = end - start - (point >= 0 && end > point ? 1 : 0) - (plain[start] === "0" ? 1 : 0);
@@ -135,7 +136,8 @@ function scaled(value: Exact): Scaled {
 }
 
 function aligned(a: Exact, b: Exact): [a: bigint, b: bigint, scale: number] {
-  const [[unitsA, scaleA], [unitsB, scaleB]] = [scaled(a), scaled(b)];
+  const [unitsA, scaleA] = scaled(a);
+  const [unitsB, scaleB] = scaled(b);
   const scale = Math.max(scaleA, scaleB);
   return [unitsA * widePower(scale - scaleA), unitsB * widePower(scale - scaleB), scale];
 }
@@ -156,7 +158,9 @@ function movesAway(rounding: Rounding, negative: boolean, odd: boolean, past: nu
 }
 
 function roundedQuotient(a: bigint, b: bigint, rounding: Rounding): bigint {
-  const [quotient, rest, negative] = [a / b, sizeOf(a % b), a < 0n !== b < 0n];
+  const quotient = a / b;
+  const rest = sizeOf(a % b);
+  const negative = a < 0n !== b < 0n;
   if (rest === 0n || !movesAway(rounding, negative, quotient % 2n !== 0n, Number(2n * rest - sizeOf(b))))
     return quotient;
   return negative ? quotient - 1n : quotient + 1n;
@@ -164,7 +168,8 @@ function roundedQuotient(a: bigint, b: bigint, rounding: Rounding): bigint {
 
 /** The power of ten that makes both narrow decimals whole, or 0. */
 function commonUnit(a: number, b: number): number {
-  const [scaleA, scaleB] = [scaleOf(a), scaleOf(b)];
+  const scaleA = scaleOf(a);
+  const scaleB = scaleOf(b);
   const unit = scaleA < 0 || scaleB < 0 ? 0 : powersOfTen[Math.max(scaleA, scaleB)];
   return (Math.abs(a) + Math.abs(b)) * unit < NARROW_LIMIT - 1 ? unit : 0;
 }
@@ -200,7 +205,8 @@ export function multiplyDecimals(a: Exact, b: Exact): Decimal {
       if (Math.abs(units) < NARROW_LIMIT) return units / powersOfTen[scaleA + scaleB] + 0;
     }
   }
-  const [[unitsA, scaleA], [unitsB, scaleB]] = [scaled(a), scaled(b)];
+  const [unitsA, scaleA] = scaled(a);
+  const [unitsB, scaleB] = scaled(b);
   return decimalFromUnits(unitsA * unitsB, scaleA + scaleB);
 }
 
@@ -208,7 +214,8 @@ export function multiplyDecimals(a: Exact, b: Exact): Decimal {
 function roundNearly(value: number, places: number, rounding: Rounding): number {
   const size = Math.abs(value) * powersOfTen[places];
   const whole = Math.floor(size);
-  const [rest, doubt] = [size - whole, size * 1e-15];
+  const rest = size - whole;
+  const doubt = size * 1e-15;
   const edge = rounding[0] !== "h" ? Math.min(rest, 1 - rest) : Math.abs(rest - 0.5);
   if (!(size < 1e14 && places <= NARROW_DIGITS && edge > doubt)) return NaN;
   const units = movesAway(rounding, value < 0, false, rest - 0.5) ? whole + 1 : whole;
@@ -229,7 +236,8 @@ export function divideDecimals(a: Exact, b: Exact, places?: number, rounding: Ro
   }
   const [unitsA, unitsB] = aligned(a, b);
   const scale = places ?? Math.max(6, QUOTIENT_DIGITS - String(sizeOf(unitsA)).length + String(sizeOf(unitsB)).length);
-  const [up, down] = [widePower(Math.max(scale, 0)), widePower(Math.max(-scale, 0))];
+  const up = widePower(Math.max(scale, 0));
+  const down = widePower(Math.max(-scale, 0));
   return decimalFromUnits(roundedQuotient(unitsA * up, unitsB * down, rounding), scale);
 }
 

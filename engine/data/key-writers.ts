@@ -115,7 +115,8 @@ function fold(code: number): Uint8Array {
     const given = String.fromCodePoint(code);
     const upper = given.toUpperCase();
     const [lower] = (upper.length === given.length ? upper : given).toLowerCase();
-    folded.set(code, (bytes = Buffer.from(lower)));
+    bytes = Buffer.from(lower);
+    folded.set(code, bytes);
   }
   return bytes;
 }

@@ -53,7 +53,8 @@ export function usedBytes({ starts, ends }: Slices): number {
 /** Copies the values back to back into `to`, from its row `firstRow` and its byte `at`. Returns the next byte. */
 export function copySlices({ bytes, starts, ends }: Slices, to: Slices, firstRow: number, at: number): number {
   const { starts: toStarts, ends: toEnds } = to;
-  const [fromView, toView] = [viewOf(bytes), viewOf(to.bytes)];
+  const fromView = viewOf(bytes);
+  const toView = viewOf(to.bytes);
   for (let row = 0; row < starts.length; row++) {
     const start = starts[row];
     if (start < 0) {
@@ -122,7 +123,8 @@ export function stringsToSlices(strings: readonly (string | null)[]): Slices {
   // Half a surrogate pair at the end of one value must not find its other half in the next.
   if (!isLong && !allAscii && strings.some((text) => text?.isWellFormed() === false))
     bytes = Buffer.from(strings.map((text) => text?.toWellFormed()).join(""));
-  const [starts, ends] = [new Int32Array(strings.length), new Int32Array(strings.length)];
+  const starts = new Int32Array(strings.length);
+  const ends = new Int32Array(strings.length);
   let at = 0;
   for (let row = 0; row < strings.length; row++) {
     const text = strings[row];

@@ -39,7 +39,8 @@ export class RecordSorter {
 
   #countByWords(result: Int32Array, from: number, to: number, differing: number): void {
     const counts = this.#counts;
-    let [words, spareWords] = [this.#words, this.#spareWords];
+    let words = this.#words;
+    let spareWords = this.#spareWords;
     let positions = result;
     let sparePositions: Int32Array = this.#sparePositions;
     for (let shift = 0; shift < 32; shift += 8) {

@@ -195,7 +195,8 @@ export function addTime(time: Time, amount: number, unit: TimeUnit, zone?: Zone)
 /** The whole units from `from` to `to`, cut towards zero. */
 export function timeDifference(from: Time, to: Time, unit: TimeUnit): number | bigint {
   if (countsMonths(unit)) {
-    const [start, end] = [partsOf(from), partsOf(to)];
+    const start = partsOf(from);
+    const end = partsOf(to);
     const months = (end.year - start.year) * 12 + end.month - start.month;
     const rest = (end.day - start.day) * DAY + clockOf(to) - clockOf(from);
     return Math.trunc((months * rest < 0 ? months - Math.sign(months) : months) / monthsIn[unit]) + 0;

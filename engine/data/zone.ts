@@ -18,8 +18,10 @@ function offsetFinder(timeZone: string): (instant: Time) => number {
   const ask = (second: number) => offsetFromText(format.format(second * 1000).replace(/.*\s/, ""))!;
   const spans = new Map<number, { before: number; change: number; after: number }>();
   const learn = (index: number) => {
-    let [early, change] = [index * SPAN, (index + 1) * SPAN];
-    const [before, after] = [ask(early), ask(change)];
+    let early = index * SPAN;
+    let change = (index + 1) * SPAN;
+    const before = ask(early);
+    const after = ask(change);
     while (before !== after && change - early > 1) {
       const middle = Math.floor((early + change) / 2);
       if (ask(middle) === before) early = middle;

@@ -47,7 +47,10 @@ export async function startSmtp(_folder, { tls = false } = {}) {
   const { SMTPServer } = await import("smtp-server");
   const mails = [];
   const smtp = new SMTPServer({
-    ...{ allowInsecureAuth: true, authOptional: true, disableReverseLookup: true, closeTimeout: 10 },
+    allowInsecureAuth: true,
+    authOptional: true,
+    disableReverseLookup: true,
+    closeTimeout: 10,
     disabledCommands: tls ? [] : ["STARTTLS"],
     onAuth: ({ username, password }, _, done) =>
       isAna(username, password) ? done(null, { user: username }) : done(new Error("Wrong password")),
@@ -110,7 +113,10 @@ function serveFiles(sftp, folder, { listed = (name) => name, refuses = () => fal
     const { mode, size, uid, gid } = typeof path === "number" ? fs.fstatSync(path) : stat(path);
     return { mode, size, uid, gid, atime: 0, mtime: 0 };
   };
-  const [OK, END, MISSING, FAILED] = [0, 1, 2, 4];
+  const OK = 0;
+  const END = 1;
+  const MISSING = 2;
+  const FAILED = 4;
   const done = (id) => sftp.status(id, OK);
   const requests = {
     OPEN: (id, path, flags) => sftp.handle(id, handleOf(fs.openSync(local(path), flags & 2 ? "w" : "r"))),

@@ -35,7 +35,8 @@ export function loading(writers, count = 4) {
 
 /** Starts a flow, and holds it once its step `a` has written some rows. The result lets it finish. */
 export async function heldRun(db, flow, options = {}) {
-  const [reached, released] = [gate(), gate()];
+  const reached = gate();
+  const released = gate();
   const taps = new Map([["a", { rows: () => (reached.open(), released.opened) }]]);
   const running = db.run(flow, { batchRows: 2, taps, ...options });
   await Promise.race([reached.opened, running.then(({ log }) => Promise.reject(new Error(log)))]);

@@ -113,7 +113,9 @@ function ordinaryUser() {
 
 /** A certificate for `localhost` that signs itself, if OpenSSL is installed. */
 async function makeCertificate(folder, options) {
-  const [openssl, file, key] = [findProgram("openssl"), join(folder, "server.pem"), join(folder, "server.key")];
+  const openssl = findProgram("openssl");
+  const file = join(folder, "server.pem");
+  const key = join(folder, "server.key");
   if (!openssl) return undefined;
   const kind = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2".split(" ");
   const names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"];

@@ -59,7 +59,8 @@ export interface TreeReport {
 }
 
 export function summaryOf({ files }: TreeReport): string {
-  const [complete, failed] = [files.filter((file) => file.complete).length, files.filter(({ error }) => error).length];
+  const complete = files.filter((file) => file.complete).length;
+  const failed = files.filter(({ error }) => error).length;
   const parts = Object.entries({ complete, "with placeholders": files.length - complete - failed, failed });
   const some = parts.flatMap(([words, count]) => (count > 0 ? `${formatCount(count)} ${words}` : []));
   return `${counted(files.length, "file")}: ${some.join(", ")}.`;

@@ -94,7 +94,8 @@ export class Previewer {
       const keys: unknown[] = [];
       const [cuts, partial] = [new Map<string, Preview["cuts"][number]>(), new Set<string>()];
       for (const link of incoming) {
-        const [from, side] = [steps.get(link.from)!, link.input !== MAIN];
+        const from = steps.get(link.from)!;
+        const side = link.input !== MAIN;
         const earlier = await once(link.from, side ? Math.max(rows, LOOKUP_ROWS) : rows);
         if (earlier.failure) return failed(earlier.failure.step, earlier.failure.message);
         supplies.push({ link, table: dealt(from, link, earlier.tables.get(link.output)!) });

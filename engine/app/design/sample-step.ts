@@ -92,7 +92,8 @@ export async function sampleStep(current: GraphStep, supplies: Supply[], options
   const failures: Failure[][] = [];
   const planned = (): PlannedStep => run.plan!.steps.get(name)!;
   const most = () => (planned().plan?.kind === "source" ? rows : Math.max(rows, MOST_MADE_ROWS));
-  let [count, cut] = [0, false];
+  let count = 0;
+  let cut = false;
   const keep = (port: string, batch: Batch) => {
     const room = port === REJECTED ? most() - failures.length : most() - count;
     if (!kept.has(port)) kept.set(port, []);

@@ -85,7 +85,8 @@ export class SampleTable {
       rows = rows.filter((row) => found[row] === 1);
     }
     if (sort) {
-      const [values, sign] = [this.#values(sort.column), sort.descending ? -1 : 1];
+      const values = this.#values(sort.column);
+      const sign = sort.descending ? -1 : 1;
       const compare = compareValues(this.fields[sort.column].type);
       rows.sort((one, other) => sign * compare(values[one], values[other]) || one - other);
     }

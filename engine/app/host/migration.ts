@@ -20,7 +20,11 @@ export function migrationApi({ processes, emit }: HostContext, { keepPasswordVar
   const apart = <Result>(work: ServiceWork<Service, Result>) => processes.once("migration", work, callbacks);
 
   return {
-    importTree: (paths, out) => apart((service, kill) => ((cancelImport = kill), service.convert(paths, out))),
+    importTree: (paths, out) =>
+      apart((service, kill) => {
+        cancelImport = kill;
+        return service.convert(paths, out);
+      }),
     cancelImport: async () => cancelImport?.(),
     surveyProject: (folder) => apart((service) => service.survey(folder)),
     async importReport(file) {

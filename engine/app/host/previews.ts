@@ -33,7 +33,10 @@ export function previews({ processes }: HostContext): { api: PreviewApi; forget(
       await stop();
       if (turn !== latest) return undefined;
       let overdue = false;
-      const limit = setTimeout(() => ((overdue = true), kept.kill()), MOST_SECONDS * 1000).unref();
+      const limit = setTimeout(() => {
+        overdue = true;
+        kept.kill();
+      }, MOST_SECONDS * 1000).unref();
       underWay++;
       try {
         return await kept.get().preview(draft, step, rows, hopTo);

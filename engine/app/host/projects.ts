@@ -26,7 +26,8 @@ export async function readProject(folder: string): Promise<ProjectView> {
   const repository = openRepository(folder);
   const { paths, partial } = await repository.list();
   const flows = paths.sort(byName).map((path) => ({ path, file: join(folder, path), kind: flowKindOf(path)! }));
-  const [file, { kind }] = [join(folder, PROJECT_FILE), repository];
+  const file = join(folder, PROJECT_FILE);
+  const { kind } = repository;
   const view: ProjectView = { kind, folder, file, version: null, name: nameOf(folder), settings: {}, flows, partial };
   try {
     const stored = await repository.read(PROJECT_FILE);

@@ -38,7 +38,8 @@ function stateAfter({ status, started, committed, error }: Outcome): RowState {
 function failedAgain(stored: StoredRows, start: string, ids: number[], retry: StoredRows): number[] {
   const keysOf = (batch: Batch, fields: Field[]) =>
     batchToJson(batch, fields).map((values, row) => JSON.stringify([batch.origins[row], values]));
-  const [atStart, later] = [new Set<string>(), new Set<number>()];
+  const atStart = new Set<string>();
+  const later = new Set<number>();
   for (const { step, batch, fields } of retry.batches()) {
     if (step === start) for (const key of keysOf(batch, fields)) atStart.add(key);
     else for (const origin of batch.origins) later.add(origin);

@@ -16,7 +16,8 @@ function unmatched(rows: string[], others: string[]): number[] {
 
 function rowDifferences({ fields, rows: expected }: Table, actual: JsonValue[][], anyOrder: boolean): string[] {
   const [wanted, got] = [expected, actual].map((rows) => rows.map((row) => JSON.stringify(row)));
-  const [missing, extra] = [unmatched(wanted, got), unmatched(got, wanted)];
+  const missing = unmatched(wanted, got);
+  const extra = unmatched(got, wanted);
   const whole = (row: JsonValue[]) => fields.map(({ name }, at) => `${name} ${shown(row[at])}`).join(", ");
   if (missing.length + extra.length === 0) {
     const moved = anyOrder ? -1 : wanted.findIndex((row, at) => row !== got[at]);
@@ -25,7 +26,8 @@ function rowDifferences({ fields, rows: expected }: Table, actual: JsonValue[][]
   if (wanted.length === got.length && !anyOrder) {
     return expected.flatMap((row, at) =>
       fields.flatMap(({ name }, column) => {
-        const [want, have] = [shown(row[column]), shown(actual[at][column])];
+        const want = shown(row[column]);
+        const have = shown(actual[at][column]);
         return want === have ? [] : `Row ${at + 1}, ${name}: expected ${want}, got ${have}`;
       }),
     );

@@ -91,7 +91,8 @@ const letterPairs = (text: string) =>
 
 /** The share of pairs of neighbouring letters that two texts have in common. */
 export function pairSimilarity(one: string, other: string): number {
-  const [pairs, otherPairs] = [letterPairs(one), letterPairs(other)];
+  const pairs = letterPairs(one);
+  const otherPairs = letterPairs(other);
   const total = pairs.length + otherPairs.length;
   if (total === 0) return one.toUpperCase() === other.toUpperCase() ? 1 : 0;
   const unused = new Map<string, number>();

@@ -75,7 +75,8 @@ export class JoinTable {
     const size = Math.max(most, left.length) + 1;
     const cursor = { row: 0, right: -1 };
     while (cursor.row < left.length) {
-      const [lefts, rights] = [new Int32Array(size), new Int32Array(size)];
+      const lefts = new Int32Array(size);
+      const rights = new Int32Array(size);
       const candidates = this.#candidates(numbers, cursor, addsBlank, lefts, rights);
       const count = this.#sift(left, lefts.subarray(0, candidates), rights.subarray(0, candidates), matched);
       const rows = lefts.subarray(0, count);
@@ -95,7 +96,9 @@ export class JoinTable {
     lefts: Int32Array,
     rights: Int32Array,
   ): number {
-    const [first, next, room] = [this.#firstOfKey, this.#next, lefts.length - 1];
+    const first = this.#firstOfKey;
+    const next = this.#next;
+    const room = lefts.length - 1;
     const doubts = this.#shape.condition !== undefined;
     let { row, right } = cursor;
     let count = 0;
@@ -122,7 +125,8 @@ export class JoinTable {
     const holds = condition?.(this.#joined(left, lefts, rights).filter((pair) => rights[pair] !== none));
     let count = 0;
     for (let pair = 0, tested = 0; pair < lefts.length; pair++) {
-      const [row, right] = [lefts[pair], rights[pair]];
+      const row = lefts[pair];
+      const right = rights[pair];
       if ((right === none || only) && matched[row] === 1) continue;
       if (right !== none) {
         if (holds && holds[tested++] !== 1) continue;

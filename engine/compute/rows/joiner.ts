@@ -109,7 +109,8 @@ export class Joiner {
   *finish(): Generator<Batch> {
     if (this.#shape.keepsRight) this.#start();
     if (this.#spilled) yield* this.#joinSpilled(this.#spilled);
-    else if (this.#shape.keepsRight) for (const { batch } of this.#table!.unmatched(this.#resources.batchRows)) yield batch;
+    else if (this.#shape.keepsRight)
+      for (const { batch } of this.#table!.unmatched(this.#resources.batchRows)) yield batch;
     this.#table = undefined;
     this.#reservation.release();
   }
@@ -166,7 +167,8 @@ function* inParts(batches: Iterable<Batch>, width: number, mostBytes: number) {
   for (const batch of batches) {
     if (bytes >= mostBytes) {
       yield { parts, isLast: false };
-      [parts, bytes] = [[], 0];
+      parts = [];
+      bytes = 0;
     }
     parts.push(batch);
     bytes += tableBytes(batch, width);

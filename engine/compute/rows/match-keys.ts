@@ -58,7 +58,8 @@ export function planKeyers(sides: KeySide[], matching: Matching, context: PlanCo
     return keyPartOf(all[0], context, { type, ignoreCase });
   });
   function conversion(side: number, key: number) {
-    const [from, to] = [fieldAt(side, key), fieldAt(0, key)];
+    const from = fieldAt(side, key);
+    const to = fieldAt(0, key);
     if (commonKeyType(from.type, to.type)) return undefined;
     if (!matching.convertKeys && !(isTemporal(from.type) && isTemporal(to.type))) {
       const types = `"${from.name}" is of type ${from.type} and "${to.name}" of type ${to.type}`;

@@ -104,7 +104,8 @@ export function findMatches(
 export function rowsAt(places: number[], batches: Iterable<Batch>, none: Batch) {
   const wanted = [...new Set(places)].filter((place) => place >= 0).sort((one, other) => one - other);
   const parts = [none];
-  let [first, next] = [0, 0];
+  let first = 0;
+  let next = 0;
   for (const batch of batches) {
     const from = next;
     while (wanted[next] < first + batch.length) next++;

@@ -36,10 +36,13 @@ export function* pairSorted(
   second: Iterator<SortedRows, undefined>,
   noRows: Batch,
 ): Generator<[Half, Half]> {
-  const [one, other] = [new Side(first), new Side(second)];
+  const one = new Side(first);
+  const other = new Side(second);
   for (one.refill(), other.refill(); one.current || other.current; one.refill(), other.refill()) {
-    const [ones, others] = [new Int32Array(one.left + other.left), new Int32Array(one.left + other.left)];
-    const [keys, otherKeys] = [one.current?.keys, other.current?.keys];
+    const ones = new Int32Array(one.left + other.left);
+    const others = new Int32Array(one.left + other.left);
+    const keys = one.current?.keys;
+    const otherKeys = other.current?.keys;
     let count = 0;
     for (; (!keys || one.left > 0) && (!otherKeys || other.left > 0); count++) {
       const order = !keys ? 1 : !otherKeys ? -1 : compareKeys(keys, one.row, otherKeys, other.row);

@@ -14,7 +14,8 @@ const WARM_UP = 100;
 /** Numbers from 0 up to 1 by the 48-bit generator of `drand48`, seeded and scaled as Java's is. */
 export function randomNumbers(seed: number): () => number {
   const start = BigInt.asUintN(48, BigInt(seed) ^ 0x5deece66dn);
-  let [high, low] = [Number(start >> 24n), Number(start & 0xffffffn)];
+  let high = Number(start >> 24n);
+  let low = Number(start & 0xffffffn);
   function next(bits: number): number {
     const product = low * 0xece66d + 0xb;
     high = (high * 0xece66d + low * 0x5de + Math.floor(product / HALF)) & (HALF - 1);

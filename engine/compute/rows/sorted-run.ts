@@ -58,8 +58,10 @@ export class SortedRun implements Iterable<Buffer> {
     this.#blocks.reverse();
     for (let block; (block = this.#blocks.pop());) {
       if (block instanceof Uint8Array) this.#memory.release(block.buffer.byteLength);
-      else
-        block = this.#file().read(block, (buffer = grownBuffer(buffer, Math.max(block.length, this.#usualBytes), 0)));
+      else {
+        buffer = grownBuffer(buffer, Math.max(block.length, this.#usualBytes), 0);
+        block = this.#file().read(block, buffer);
+      }
       yield block;
     }
   }

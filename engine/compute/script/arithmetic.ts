@@ -66,7 +66,8 @@ const isDecimal = (given: unknown): boolean => typeof given === "object" && give
 function comparison(native: Operator<boolean>): Operator<boolean> {
   return (a, b) => {
     if (!isDecimal(a) && !isDecimal(b)) return native(a, b);
-    const [left, right] = [exactOf(a), exactOf(b)];
+    const left = exactOf(a);
+    const right = exactOf(b);
     return left === undefined || right === undefined ? native(a, b) : native(compareExact(left, right), 0);
   };
 }
@@ -74,7 +75,8 @@ function comparison(native: Operator<boolean>): Operator<boolean> {
 const rounder = (native: (given: number) => number, rounding: Rounding) => (given: unknown) =>
   given instanceof ScriptDecimal ? resultOf(roundDecimal(given.value, 0, rounding)) : native(given as number);
 
-const [less, greater] = [comparison((a, b) => a < b), comparison((a, b) => a > b)];
+const less = comparison((a, b) => a < b);
+const greater = comparison((a, b) => a > b);
 
 const chooser =
   (native: (...given: number[]) => number, beats: Operator<boolean>) =>
@@ -90,7 +92,8 @@ export function exactArithmetic(exactness: Exactness, { endlessQuotients }: Scri
   function operator(native: Operator<number>, exact: (a: Exact, b: Exact) => Decimal | undefined): Operator {
     return (a, b) => {
       if (typeof a === "number" && typeof b === "number") {
-        const [near, whole] = [native(a, b), Number.isInteger(a) && Number.isInteger(b)];
+        const near = native(a, b);
+        const whole = Number.isInteger(a) && Number.isInteger(b);
         if (!Number.isFinite(near) || (whole && Number.isSafeInteger(near))) return near;
         if (!decimals && !(whole && Number.isInteger(near))) return near;
       } else if (typeof a === "bigint" && typeof b === "bigint") return native(a, b);

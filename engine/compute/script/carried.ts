@@ -34,7 +34,8 @@ export function carriedVariables(
     return inside;
   }
   function either(walk: Walk, assigned: Assigned, one: Node, other?: Node | null): void {
-    const [first, second] = [maybe(walk, assigned, one), maybe(walk, assigned, other)];
+    const first = maybe(walk, assigned, one);
+    const second = maybe(walk, assigned, other);
     for (const name of first) if (second.has(name)) assigned.add(name);
   }
   function enter(node: Node, assigned: Assigned, walk: Walk): void {

@@ -113,7 +113,8 @@ export function dateClassIn(zone: Zone, spellGiven: (instant: Time) => string): 
   }
 
   for (const part of PARTS) {
-    const [get, set] = [Date.prototype[`getUTC${part}`], Date.prototype[`setUTC${part}`]];
+    const get = Date.prototype[`getUTC${part}`];
+    const set = Date.prototype[`setUTC${part}`];
     ZonedDate.prototype[`get${part}`] = function (this: Date) {
       return get.call(wallOf(this));
     };

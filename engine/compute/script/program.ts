@@ -93,7 +93,9 @@ function exactnessOf(fields: Field[], sources: Source[], floats: Set<Node>): Exa
 export function buildProgram(sources: Source[], given: Given, library: ScriptLibrary) {
   const { input, stores, compatibility } = given;
   const [row, ...others] = sources;
-  const [named, written, elsewhere] = [namesIn(sources), namesIn(sources, true), namesIn(others)];
+  const named = namesIn(sources);
+  const written = namesIn(sources, true);
+  const elsewhere = namesIn(others);
   const references = sources.flatMap((source) => source.references);
   const isCall = ({ node, ancestors }: Reference) => Reflect.get(ancestors.at(-1)!, "callee") === node;
   const isCalled = (name: string) => references.some((each) => each.node.name === name && isCall(each));

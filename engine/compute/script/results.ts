@@ -36,7 +36,8 @@ export function collector({ type }: Field, receive: (given: unknown) => Value): 
     };
   }
   let column = new NumberColumn(type, new Float64Array(0));
-  const [float, integer] = [type === "float", type === "integer"];
+  const float = type === "float";
+  const integer = type === "integer";
   return {
     start: (length) => void (column = new NumberColumn(type, new Float64Array(length).fill(NaN))),
     store(row, given) {

@@ -32,7 +32,8 @@ function updateEdits(text: string, node: Node & { type: "AssignmentExpression" |
   const counts = node.type === "UpdateExpression";
   const [target, spelling] = counts ? [node.argument, node.operator] : [node.left, node.operator.slice(0, -1)];
   if (!counts && !CALCULATING.test(spelling)) return [];
-  const [prefix, postfix] = [counts && node.prefix, counts && !node.prefix];
+  const prefix = counts && node.prefix;
+  const postfix = counts && !node.prefix;
   const { start, end } = node;
   const opening = (inserted: string): Edit => [start, prefix ? start + 2 : start, inserted];
   const middle = (inserted: string): Edit =>

@@ -88,7 +88,8 @@ export class Session {
       try {
         this.#loop.run();
       } catch (thrown) {
-        const [row, error] = [position.row++, position.verdict ?? thrown];
+        const row = position.row++;
+        const error = position.verdict ?? thrown;
         position.verdict = undefined;
         this.#gone.add(row);
         if (error === SKIP_ROW) continue;
@@ -124,7 +125,11 @@ export class Session {
   }
 
   #begin(columns: Column[], length: number): void {
-    [this.#columns, this.#gone, this.#added, this.#failures, this.#changed] = [columns, new Set(), [], [], new Map()];
+    this.#columns = columns;
+    this.#gone = new Set();
+    this.#added = [];
+    this.#failures = [];
+    this.#changed = new Map();
     Object.assign(this.#position, { row: 0, end: length });
   }
 
@@ -169,7 +174,10 @@ export class Session {
     if (field.type === "text") {
       let strings: readonly Value[] = [];
       return (row) => {
-        if (from !== this.#columns[column]) strings = valuesOf((from = this.#columns[column]));
+        if (from !== this.#columns[column]) {
+          from = this.#columns[column];
+          strings = valuesOf(from);
+        }
         return strings[row];
       };
     }

@@ -81,7 +81,10 @@ export function fileSeries(settings: OutputNameSettings, names: OutputNames, wri
     for (let row = 0; row < values.length; row++) {
       const value = values[row];
       let found = byValue.get(value);
-      if (!found) byValue.set(value, (found = (await names.failureOf(value)) ?? seriesOf(value!)));
+      if (!found) {
+        found = (await names.failureOf(value)) ?? seriesOf(value!);
+        byValue.set(value, found);
+      }
       if ("code" in found) reject(row, found);
       else if (!groups.get(found)?.push(row)) groups.set(found, [row]);
     }

@@ -27,7 +27,8 @@ function checkGrowth(unpacked: number, packed: number): void {
 export async function* refuseBombs(chunks: AsyncIterable<Buffer>, packed: () => number): AsyncGenerator<Buffer> {
   let unpacked = 0;
   for await (const chunk of chunks) {
-    checkGrowth((unpacked += chunk.length), packed());
+    unpacked += chunk.length;
+    checkGrowth(unpacked, packed());
     yield chunk;
   }
 }
@@ -79,7 +80,8 @@ export async function openZip(file: FileInfo): Promise<{ entries: ZipEntry[]; cl
       const stream: AsyncIterable<Buffer> = entry.isCompressed()
         ? pipeline(packed, createInflateRaw(INFLATING), () => {})
         : packed;
-      let [checksum, size] = [0, 0];
+      let checksum = 0;
+      let size = 0;
       for await (const chunk of stream) {
         if ((size += chunk.length) > entry.uncompressedSize) throw new Error("it unpacks to more than it declares");
         done += chunk.length;

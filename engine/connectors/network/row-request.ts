@@ -59,11 +59,9 @@ export function planRequest(given: RequestSettings, context: PlanContext): (row:
   const textOf = (key: "urlField" | "methodField" | "bodyField", fixed?: string) =>
     given[key] ? textOfField(given[key], key, context) : () => fixed;
   if (!given.url && !given.urlField) throw new SettingError("url", "Address needs a value");
-  const [urlOf, methodOf, bodyOf] = [
-    textOf("urlField", given.url),
-    textOf("methodField", given.method),
-    textOf("bodyField", given.body),
-  ];
+  const urlOf = textOf("urlField", given.url);
+  const methodOf = textOf("methodField", given.method);
+  const bodyOf = textOf("bodyField", given.body);
   const parameters = given.parameters.map(({ name, in: place, value = "", field }, at) => {
     const refuse = (message: string) => new SettingError(["parameters", at, "in"], message);
     if (place === "path" && !given.urlField && !given.url?.includes(`{${name}}`))

@@ -139,7 +139,8 @@ export async function runProcess({ program, folder, variables, signal, onLine, .
       throw new Error(cause, { cause: error });
     });
     await Promise.race([closed, sleep(DRAIN_MILLISECONDS, undefined, { ref: false })]);
-    const [output, errors] = [takeOutput(), takeErrors()];
+    const output = takeOutput();
+    const errors = takeErrors();
     signal.throwIfAborted();
     if (overflowed) throw new Error(`${program} wrote more than ${MOST_KEPT_BYTES / 2 ** 20} MB`);
     if (exitStatus === null) throw new Error(`${program} was ended by ${killedBy}`);

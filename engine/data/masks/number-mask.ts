@@ -48,7 +48,8 @@ function digitsOf(digits: string, mask: string) {
   if (more.length > 0 || fraction?.includes(",")) {
     throw maskError(mask, 'must use "." for the point and "," for grouping: set other symbols beside the mask');
   }
-  const [places, decimals] = [whole.replaceAll(",", ""), fraction ?? ""];
+  const places = whole.replaceAll(",", "");
+  const decimals = fraction ?? "";
   if (!/^#*0*#*$/.test(places + decimals) || /0#/.test(places) || decimals.includes("#0") || whole.endsWith(",")) {
     throw maskError(mask, "has its digits in the wrong order (expected like #,##0.0#)");
   }

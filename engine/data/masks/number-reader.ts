@@ -64,7 +64,8 @@ function digitsReader(field: Field, mask: NumberMask, rules: ConversionRules) {
   const { group, shift } = mask;
   const groupsAnywhere = rules.grouping === "anywhere";
   const point = Buffer.from(mask.point);
-  const [pointByte, pointLength] = [point[0], point.length];
+  const pointByte = point[0];
+  const pointLength = point.length;
   const separatorAt = separatorFinder(mask);
   const whole = field.type === "integer";
   const fault = misspelt[field.type as "integer"];
@@ -183,7 +184,8 @@ export function numberReader(field: Field, rules: ConversionRules): ByteReader {
     .toSorted((a, b) => b.prefix.length + b.suffix.length - a.prefix.length - a.suffix.length);
   const readAffixed: ByteReader = (bytes, start, end, column, row) => {
     for (const { prefix, suffix, negative } of signs) {
-      const [first, last] = [start + prefix.length, end - suffix.length];
+      const first = start + prefix.length;
+      const last = end - suffix.length;
       if (first >= last || !hasBytesAt(bytes, start, end, prefix) || !hasBytesAt(bytes, last, end, suffix)) continue;
       const found = readDigits(bytes, first, last, negative, column, row);
       if (found !== fault || field.type !== "float" || bytes[first] < 73) return found;

@@ -100,7 +100,8 @@ export class Words {
 
   constructor(words: [word: string, value: number][]) {
     for (const [word, value] of words.toSorted((a, b) => b[0].length - a[0].length)) {
-      const [small, capital] = [Buffer.from(word.toLowerCase()), Buffer.from(word.toUpperCase())];
+      const small = Buffer.from(word.toLowerCase());
+      const capital = Buffer.from(word.toUpperCase());
       const spelt = Buffer.from(word);
       const forms =
         small.length === capital.length

@@ -185,7 +185,8 @@ export class DebugTask extends StepTask {
     for (; start < batch.length; start++) {
       const hit = this.#control.breakpoints.firstHit(places, batch.slice(start));
       if (!hit) return yield batch.slice(start);
-      if (hit.row > 0) yield batch.slice(start, (start += hit.row));
+      if (hit.row > 0) yield batch.slice(start, start + hit.row);
+      start += hit.row;
       const stop = { ...places.at(-1)!, why: hit.why, fields, port };
       const { row, again } = await this.#hold(batch.slice(start, start + 1), stop, turn);
       if (again) return;
@@ -203,7 +204,8 @@ export class DebugTask extends StepTask {
         return this.router.reject({ batch: batch.slice(start), failures: failures.slice(start) }, rowCounts);
       const failed = batch.slice(start, start + 1);
       const converts = this.plan.rejectedFields !== undefined;
-      const retriable = !this.#finishing && (converts ? this.#instance.copy.runner.retry : this.#instance.copy.runner.process);
+      const retriable =
+        !this.#finishing && (converts ? this.#instance.copy.runner.retry : this.#instance.copy.runner.process);
       const stop: Stop = {
         step: this.name,
         why: "failure",

@@ -106,7 +106,8 @@ export class Debugger implements Variant, DebugControl {
     await held.apply(resumption).finally(() => (this.#resuming = false));
     this.breakpoints.stepping = resumption.nextRow ? { step: held.pause.step, from: held.pause.from } : undefined;
     this.#held = this.#held.filter((each) => each !== held);
-    this.#onPause((this.pause = undefined));
+    this.pause = undefined;
+    this.#onPause(undefined);
     held.release();
     void this.#announce();
   }
@@ -129,6 +130,7 @@ export class Debugger implements Variant, DebugControl {
     if (!furthest || this.pause || scheduler.signal.aborted) return;
     const others = [...tasks.values()].filter(({ name }) => name !== furthest.pause.step);
     const otherSettings = others.map(({ name, planned }): [string, Settings] => [name, planned.step.settings]);
-    this.#onPause((this.pause = { ...furthest.pause, id: furthest.id, otherSettings }));
+    this.pause = { ...furthest.pause, id: furthest.id, otherSettings };
+    this.#onPause(this.pause);
   }
 }

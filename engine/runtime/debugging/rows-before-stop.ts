@@ -17,7 +17,12 @@ async function tryOut(batch: Batch, { plan, instances: [{ copy }] }: StepTask): 
 }
 
 /** How many rows can go through a step before one that fails or meets a breakpoint at `exit`. */
-export async function rowsBeforeStop(batch: Batch, task: StepTask, control: DebugControl, exit: Place[]): Promise<number> {
+export async function rowsBeforeStop(
+  batch: Batch,
+  task: StepTask,
+  control: DebugControl,
+  exit: Place[],
+): Promise<number> {
   const { pauseOnFailure, breakpoints } = control;
   const isWatched = exit.some((place) => breakpoints.watches(place));
   if (!pauseOnFailure && !isWatched) return batch.length;

@@ -44,7 +44,8 @@ export async function* inSourceOrder(
           yield { rejection: { batch: batch.slice(row), failures: failures.slice(row) } };
           break;
         }
-        yield between(product.outputs, done, (done = batch.origins[row]));
+        yield between(product.outputs, done, batch.origins[row]);
+        done = batch.origins[row];
         yield { rejection: { batch: batch.slice(row, row + 1), failures: [failures[row]] } };
       }
     }

@@ -88,7 +88,8 @@ export class ChildRuns {
     const { loaded, inputs } = await openChild(environment, child.file, child);
     let job: NestedJob | undefined;
     const run = await this.#start(loaded, inputs, child, starter, (created) => (job = created));
-    if (runs.push(run.id) > MOST_LISTED_RUNS) runs.shift();
+    runs.push(run.id);
+    if (runs.length > MOST_LISTED_RUNS) runs.shift();
     this.#running.set(run, visit.entry);
     if (this.#paused) run.pause();
     const { record, resultFiles } = await run.finished.finally(() => this.#running.delete(run));

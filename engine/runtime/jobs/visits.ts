@@ -55,9 +55,15 @@ export class Visits {
   /** Each entry's latest visit. `live` gives the figures of one that is still running. */
   metrics(live: (entry: string) => Figures): StepMetrics[] {
     return [...this.#latest].map(([step, { record, figures = live(step) }]) => ({
-      ...{ step, copy: 0, state: states[record.state], ...countsBy((counter) => figures[counter] ?? 0) },
+      step,
+      copy: 0,
+      state: states[record.state],
+      ...countsBy((counter) => figures[counter] ?? 0),
       busy: record.state === "running" ? Date.now() - record.startedAt : record.elapsed,
-      ...{ inputBuffer: 0, outputBuffer: 0, blocked: 0, waiting: 0 },
+      inputBuffer: 0,
+      outputBuffer: 0,
+      blocked: 0,
+      waiting: 0,
     }));
   }
 }

@@ -52,7 +52,8 @@ async function visit(branch: Branch, entry: string, width: number, walker: Walke
     failedBranches: joined?.length,
     inner: (index) => innerJobs()[index],
     saveInner(index, saved, after) {
-      replaceTop(branch, (frame = { ...frame, inner: { entry, jobs: { ...innerJobs(), [index]: saved } } }));
+      frame = { ...frame, inner: { entry, jobs: { ...innerJobs(), [index]: saved } } };
+      replaceTop(branch, frame);
       makeDurable(branch);
       walker.save([entry, ...after]);
     },

@@ -21,7 +21,9 @@ const RECENT_KINDS = 32;
 
 export function packFailures(failures: Failure[][]): PackedFailures {
   const sizes = new Float64Array(failures.length);
-  const [kinds, numbers, values]: [Failure[], number[], PackedFailures["values"]] = [[], [], []];
+  const kinds: Failure[] = [];
+  const numbers: number[] = [];
+  const values: PackedFailures["values"] = [];
   failures.forEach((ofRow, row) => {
     sizes[row] = ofRow.length;
     for (const failure of ofRow) {

@@ -34,7 +34,10 @@ export class Rejections {
     const root = rootOf(batch.lineage);
     return (row, failure) => {
       let failures = this.#byRoot.get(root);
-      if (!failures) this.#byRoot.set(root, (failures = new Array(batch.length)));
+      if (!failures) {
+        failures = new Array(batch.length);
+        this.#byRoot.set(root, failures);
+      }
       const known = failures[rootRow(batch.lineage, row)];
       if (known) return void known.push(failure);
       failures[rootRow(batch.lineage, row)] = [failure];

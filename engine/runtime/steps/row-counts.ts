@@ -41,7 +41,12 @@ export function checkRows(rowCounts: RowCounts, plan: StepPlan, dropped: number)
 }
 
 /** Rows are filtered or merged only where the step says so, or where nothing can be checked and it has finished. */
-export function countsOf(rowCounts: RowCounts, plan: StepPlan, counted: StepCopy["counted"], finished: boolean): StepCounts {
+export function countsOf(
+  rowCounts: RowCounts,
+  plan: StepPlan,
+  counted: StepCopy["counted"],
+  finished: boolean,
+): StepCounts {
   const { read, written, rejected, unwanted } = rowCounts;
   const { dropped: reported = 0, ...outside } = counted;
   const missing = missingRows(rowCounts, reported);

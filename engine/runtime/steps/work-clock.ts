@@ -7,7 +7,8 @@ let lastIdleAt = 0;
 
 /** Returns the time, and how long the thread has worked since the mark before. */
 function mark(): { now: number; worked: number } {
-  const [now, idle] = [performance.now(), performance.nodeTiming.idleTime];
+  const now = performance.now();
+  const idle = performance.nodeTiming.idleTime;
   const idled = idle - lastMark.idle;
   const worked = now - lastMark.at - idled;
   if (idled > 0) lastIdleAt = now - worked;

@@ -78,7 +78,10 @@ export class PieceClaims {
   }
 
   #await(counter: number, ready: (value: number) => boolean): void {
-    for (let value; !ready((value = Atomics.load(this.#counters, counter)));)
+    for (;;) {
+      const value = Atomics.load(this.#counters, counter);
+      if (ready(value)) return;
       Atomics.wait(this.#counters, counter, value, CHECK_MILLISECONDS);
+    }
   }
 }

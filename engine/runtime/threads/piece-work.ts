@@ -65,7 +65,8 @@ export class PieceWork {
       });
     }
     const done = steps.map(({ copy, rowCounts }, at) => {
-      const [busy, { counted }] = [copy.busy.elapsed - before[at].busy, copy];
+      const busy = copy.busy.elapsed - before[at].busy;
+      const { counted } = copy;
       copy.busy.add(-busy);
       copy.counted = before[at].counted;
       return { rowCounts, busy, counted };

@@ -36,7 +36,8 @@ function arrivalOf(result: PieceResult<Uint8Array>): Arrival {
 /** With two threads, a reader of pieces or of a server has the other core, and handing rows over would only add work. */
 function hasCoreToSpare(execution: Execution): boolean {
   const takesACore = ({ state, plan, instances }: StepTask) =>
-    state === "running" && ((plan.kind === "source" && plan.readsServer) || instances[0].copy.runner.pieces !== undefined);
+    state === "running" &&
+    ((plan.kind === "source" && plan.readsServer) || instances[0].copy.runner.pieces !== undefined);
   return threadsFor(execution) > 2 || ![...execution.tasks.values()].some(takesACore);
 }
 

@@ -77,7 +77,8 @@ export class StepTask {
 
   totals(): RowCounts {
     const sum = emptyRowCounts();
-    for (const { rowCounts } of this.instances) for (const key of Object.keys(sum) as (keyof RowCounts)[]) sum[key] += rowCounts[key];
+    for (const { rowCounts } of this.instances)
+      for (const key of Object.keys(sum) as (keyof RowCounts)[]) sum[key] += rowCounts[key];
     return sum;
   }
 
@@ -232,7 +233,8 @@ export class StepTask {
     const pace = isPaced(this.plan) && this.instances.length === 1 ? this.#pace : undefined;
     for (let start = 0; start < batch.length && !this.hasEnough;) {
       const mostRows = Math.min(batch.length, mostRowsAtOnce(this.plan) ?? Infinity, pace?.rows ?? Infinity);
-      const part = batch.slice(start, (start += mostRows));
+      const part = batch.slice(start, start + mostRows);
+      start += mostRows;
       const busyBefore = this.instances[0].copy.busy.elapsed;
       await (this.instances.length === 1 ? this.work(part, preparedFrom) : copies.give(part, preparedFrom));
       pace?.note(part.length, this.instances[0].copy.busy.elapsed - busyBefore);

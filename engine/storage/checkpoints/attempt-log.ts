@@ -53,8 +53,14 @@ export async function openAttemptLog(
       if (cutOff.CHANNEL_ID)
         void later(async (table) => table.has("CHANNEL_ID", "STATUS") && table.update({ STATUS: "killed" }, cutOff));
       return change({
-        ...{ CHANNEL_ID: run, ID_JOB_RUN: runs[0], JOBNAME: flow.name, ATTEMPT_NR: attempt, STATUS: "running" },
-        ...{ RESUMED_AFTER: placeOf(resumed?.after), CHECKPOINT_NAME: placeOf(resumed?.after), STARTDATE: Date.now() },
+        CHANNEL_ID: run,
+        ID_JOB_RUN: runs[0],
+        JOBNAME: flow.name,
+        ATTEMPT_NR: attempt,
+        STATUS: "running",
+        RESUMED_AFTER: placeOf(resumed?.after),
+        CHECKPOINT_NAME: placeOf(resumed?.after),
+        STARTDATE: Date.now(),
         PARAMETERS: JSON.stringify(parameters),
       });
     },

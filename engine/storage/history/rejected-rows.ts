@@ -67,7 +67,10 @@ export class RejectedRows {
       if ("source" in line) this.sources.base(line.source);
       else if ("fields" in line) this.fields.set(line.step, line.fields);
       else if ("cause" in line) this.#causes.push(line.cause);
-      else this.#blocks.push({ ...line.block, firstId: (rows += line.block.rows) - line.block.rows });
+      else {
+        this.#blocks.push({ ...line.block, firstId: rows });
+        rows += line.block.rows;
+      }
     }
     this.#states = new Uint8Array(rows);
     this.#states.set(unlessMissing(() => readFileSync(this.#files.states).subarray(0, rows)) ?? []);

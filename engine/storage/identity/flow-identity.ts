@@ -125,7 +125,8 @@ function movedTo(file: string, listed: Listed[]): FlowIdentity | undefined {
 
 /** Where one flow has moved with its folder, the others in that folder have too. */
 function followNeighbours(from: string, to: string, listed: Listed[]): void {
-  let [source, target] = [from, to];
+  let source = from;
+  let target = to;
   while (basename(source) === basename(target) && dirname(source) !== source) {
     source = dirname(source);
     target = dirname(target);

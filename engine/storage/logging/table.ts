@@ -120,7 +120,8 @@ export class LogTable {
   }
 
   async update(values: LogValues, where: LogValues): Promise<void> {
-    const [set, condition] = [this.#equal(values, ", "), this.#equal(where)];
+    const set = this.#equal(values, ", ");
+    const condition = this.#equal(where);
     const text = `UPDATE ${this.#table} SET ${set.text} WHERE ${condition.text}`;
     await this.database.execute({ text, parameters: [...set.parameters, ...condition.parameters] });
   }

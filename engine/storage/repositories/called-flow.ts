@@ -52,7 +52,8 @@ export function meantFiles(environment: Environment, text: string): string[] {
 /** Where an imported flow's child may be. A converted flow runs the converted form of a Kettle file, if there is one. */
 function placesOf(environment: Environment, text: string): string[] {
   if (!environment.data.flow.imported || isNativeFlow(text)) return [];
-  const [file, original] = [placeOnDisk(environment.data), originalOf(environment.data)];
+  const file = placeOnDisk(environment.data);
+  const original = originalOf(environment.data);
   const twin = (meant: string) => convertedName(resolve(dirname(file), relative(dirname(original), meant)));
   return meantFiles(environment, text).flatMap((meant) => (original === file ? [meant] : [twin(meant), meant]));
 }

@@ -163,7 +163,8 @@ function inOrder(value: object, keys: string[]): Record<string, unknown> {
 /** Settings are written as they are given: see `tidySettings`. */
 export function formatFlow(flow: Flow): string {
   refusePasswords(flow.connections);
-  const [first, last] = [reservedSettings.slice(0, 6), reservedSettings.slice(6)];
+  const first = reservedSettings.slice(0, 6);
+  const last = reservedSettings.slice(6);
   const steps = flow.steps.map((step) => ({
     ...inOrder(step, first),
     ...step.settings,

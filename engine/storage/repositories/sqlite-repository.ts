@@ -78,7 +78,8 @@ function applyChanges(database: SqliteDatabase, changes: Change[]): void {
   const moveHistory = database.prepare("UPDATE revisions SET path = ? WHERE path = ?");
   const add = database.prepare("INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?)");
   const point = database.prepare("REPLACE INTO files VALUES (?, ?)");
-  const [now, user] = [Date.now(), author()];
+  const now = Date.now();
+  const user = author();
   for (const change of changes) {
     checkChange(change, versionAt);
     const { path, from, content, note } = change;

@@ -181,7 +181,8 @@ export default {
             const monday = time.startOfWeek(days, "iso");
             return ((monday + 3) / 7) * 5 + Math.min(5, days - monday);
           };
-          const [start, end] = [time.daysOf(from), time.daysOf(to)];
+          const start = time.daysOf(from);
+          const end = time.daysOf(to);
           return start <= end ? before(end + 1) - before(start) : before(end) - before(start + 1);
         },
       ),

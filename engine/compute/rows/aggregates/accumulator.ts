@@ -43,7 +43,8 @@ export function counter(cells: Cells, counts: "rows" | "values", running = false
   return {
     add(given, count, column) {
       const groups = counts === "rows" ? given : skippingNulls(given, column);
-      const [all, width] = [cells.growTo(count), cells.width];
+      const all = cells.growTo(count);
+      const width = cells.width;
       if (running) return numbersOf(0, groups.length, (row) => ++all[groups[row] * width + offset], "integer");
       cells.defer((from, to) => countRows(groups, from, to, all, width, offset));
     },

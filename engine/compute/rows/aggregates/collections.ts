@@ -98,10 +98,13 @@ export function percentile(type: NumberType, place: (count: number) => number, r
     results(from, to) {
       const sizes = asNumbers(counts.results!(from, to)).values;
       const results = new NumberColumn(type, new Float64Array(to - from).fill(NaN));
-      let [current, rank, wanted] = [-1, 0, 0];
+      let current = -1;
+      let rank = 0;
+      let wanted = 0;
       let low: Exact = 0;
       for (const pairs of read(to)) {
-        const [groups, values] = [groupsOf(pairs), pairs.column(1)];
+        const groups = groupsOf(pairs);
+        const values = pairs.column(1);
         for (let row = 0; row < groups.length; row++, rank++) {
           if (groups[row] - from !== current) {
             current = groups[row] - from;
@@ -131,7 +134,8 @@ export function concatenation(separator: string, resources: StepResources, never
   return {
     add(given, count, column) {
       const pairs = pairsOf(given, column);
-      const [groups, { starts, ends }] = [groupsOf(pairs), asText(pairs.column(1)).slices];
+      const groups = groupsOf(pairs);
+      const { starts, ends } = asText(pairs.column(1)).slices;
       sizes = grown(sizes, count);
       for (let row = 0; row < groups.length; row++) {
         const size = ends[row] - starts[row] + glue.length;
@@ -150,7 +154,8 @@ export function concatenation(separator: string, resources: StepResources, never
       let bytes: Buffer = Buffer.alloc(0);
       let at = 0;
       for (const pairs of read(to)) {
-        const [groups, parts] = [groupsOf(pairs), asText(pairs.column(1)).slices];
+        const groups = groupsOf(pairs);
+        const parts = asText(pairs.column(1)).slices;
         const needed = at + usedBytes(parts) + pairs.length * glue.length;
         if (needed > LONGEST_LISTS) throw new Error("The joined text is longer than the limit of 512 MB");
         bytes = grownBuffer(bytes, needed, at);

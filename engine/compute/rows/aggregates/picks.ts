@@ -27,7 +27,10 @@ function numberPicker(type: NumberType, pick: Pick): Accumulator {
   return {
     add(groups, count, column) {
       const { values, wide: given } = asNumbers(column);
-      const [all, has] = [(held = grown(held, count, NaN)), (seen = grown(seen, count))];
+      held = grown(held, count, NaN);
+      seen = grown(seen, count);
+      const all = held;
+      const has = seen;
       const anyWide = given !== undefined || wide.size > 0;
       for (let row = 0; row < groups.length; row++) {
         const group = groups[row];

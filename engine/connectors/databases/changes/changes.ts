@@ -136,7 +136,10 @@ export class TableChanger {
       let unchanged = given.length - rows.length;
       for (const row of rows) {
         let state = states.get(firstOf(row));
-        if (!state) states.set(row, (state = initialState(matches.get(row))));
+        if (!state) {
+          state = initialState(matches.get(row));
+          states.set(row, state);
+        }
         found[row] = Number(state.matches.length > 0);
         const action = this.#decide(row, intentOf(row), state, fitted);
         if (Array.isArray(action)) failures.push(...action.map((failure): [number, Failure] => [row, failure]));

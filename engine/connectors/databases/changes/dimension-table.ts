@@ -78,7 +78,9 @@ export class DimensionTable {
 
   /** Facts whose member is unknown refer to this row. */
   async addUnknownMember(): Promise<void> {
-    const [database, table, key] = [this.#database, this.#table.quoted, this.#key.quoted];
+    const database = this.#database;
+    const table = this.#table.quoted;
+    const key = this.#key.quoted;
     const byItself = this.unknownKey > 0 && database.dialect.generatedKeyRefuses === "any";
     const query = `SELECT COUNT(*) FROM ${table}${byItself ? "" : ` WHERE ${key} = ${this.unknownKey}`}`;
     if ((await database.queryAll(query, [{ name: "rows", type: "integer" }])).columns[0].get(0) !== 0) return;

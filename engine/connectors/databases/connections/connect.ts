@@ -108,7 +108,10 @@ async function connect(
   const close = () => void database.close().catch(() => {});
   signal?.addEventListener("abort", close);
   if (signal?.aborted) close();
-  else if (scope) openConnections.add((own = { database, scope }));
+  else if (scope) {
+    own = { database, scope };
+    openConnections.add(own);
+  }
   if (!definition.dialect.locksWholeFile) {
     const second = async () => new Database(name, definition.dialect, await openDriver(), conventions);
     database.guard = new ServerGuard({ database, driver, silenceSeconds, own, connect: second });

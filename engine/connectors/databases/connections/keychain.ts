@@ -91,7 +91,8 @@ async function keepOrHold(account: string, password: string): Promise<PasswordSt
  * password changes with it only if it came from this connection, so that one connection never overwrites another's.
  */
 export async function keepPassword({ own, shared }: Accounts, password: string): Promise<PasswordStore> {
-  const [earlier, ofServer] = [await firstOf([own]), await firstOf(shared)];
+  const earlier = await firstOf([own]);
+  const ofServer = await firstOf(shared);
   if (shared.length > 0 && (!ofServer || ofServer.password === earlier?.password)) {
     await keepOrHold(shared[0], password);
   }

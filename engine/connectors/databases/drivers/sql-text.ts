@@ -21,7 +21,11 @@ export function cutAtParameters(text: string, syntax: Syntax): string[] {
     let at = 0;
     const parts = masked(text, syntax)
       .split("?")
-      .map(({ length }) => text.slice(at, (at += length + 1) - 1));
+      .map(({ length }) => {
+        const start = at;
+        at += length + 1;
+        return text.slice(start, start + length);
+      });
     lastCut = { text, syntax, parts };
   }
   return lastCut.parts;
@@ -87,14 +91,16 @@ export function splitScript(script: string, syntax: Syntax): string[] {
   const code = masked(script, syntax);
   const separators = syntax.separator ? [...code.matchAll(syntax.separator)] : [];
   const statements: string[] = [];
-  let [at, delimiter] = [0, ";"];
+  let at = 0;
+  let delimiter = ";";
   for (const { index: stop, 0: line } of [...separators, { index: code.length, 0: "" }]) {
     while (at < stop) {
       const start = at + code.slice(at, stop).search(/[^\s;]|$/);
       const rest = code.slice(start, stop);
       const named = syntax.delimiter?.exec(rest);
       if (named) {
-        [at, delimiter] = [start + named[0].length, named[1]];
+        at = start + named[0].length;
+        delimiter = named[1];
         continue;
       }
       const end = start + (delimiter === ";" ? endOfStatement(rest, syntax) : rest.split(delimiter, 1)[0].length);

@@ -83,7 +83,8 @@ function* byList(keys: TableKeys, column: Column, group: KeyGroup, wanted: Wante
   const key = `t.${keys.operands[0].target.quoted}`;
   const select = `SELECT ${[key, ...selection(wanted)].join()} FROM ${keys.table.quoted} t`;
   const all = [...rowsByKey.keys()] as Integer[];
-  const [least, greatest] = [all.reduce((a, b) => (a < b ? a : b)), all.reduce((a, b) => (a > b ? a : b))];
+  const least = all.reduce((a, b) => (a < b ? a : b));
+  const greatest = all.reduce((a, b) => (a > b ? a : b));
   // Keys that lie close together are read faster as one range, even with the strangers between them.
   const tests =
     BigInt(greatest) - BigInt(least) < 2 * all.length
@@ -225,7 +226,8 @@ export function sameValue({
 export function sameCell(
   target: TableColumn,
 ): (stored: Column, storedRow: number, given: Column, row: number) => boolean {
-  const [same, isExact] = [sameValue(target), !PADDED.test(target.declared)];
+  const same = sameValue(target);
+  const isExact = !PADDED.test(target.declared);
   return (stored, storedRow, given, row) =>
     isExact && stored.type === "text" && given.type === "text" && !stored.isNull(storedRow) && !given.isNull(row)
       ? compareKeys(asText(stored).slices, storedRow, asText(given).slices, row) === 0

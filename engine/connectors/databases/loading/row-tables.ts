@@ -77,7 +77,8 @@ export function planRowTables(given: RowTableSettings, context: PlanContext): Ro
 
 /** The work that inserts rows of a batch, each group by its own loader. */
 export function loadingByGroup(batch: Batch, groups: [TableLoader, number[]][], reject: Reject): Loading {
-  const [groupOf, placeOf] = [new Int32Array(batch.length), new Int32Array(batch.length)];
+  const groupOf = new Int32Array(batch.length);
+  const placeOf = new Int32Array(batch.length);
   const loadings = groups.map(([loader, rows], group) => {
     for (const [place, row] of rows.entries()) [groupOf[row], placeOf[row]] = [group, place];
     return loader.loading(batch.select(Int32Array.from(rows)), (place, failure) => reject(rows[place], failure));

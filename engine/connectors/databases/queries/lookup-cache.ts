@@ -21,7 +21,8 @@ const FIRST_SCAN_AT_KEYS = 1000;
 const BYTES_A_KEY = 48;
 
 /** In place of a row of the answers. */
-const [MISSING, UNKNOWN] = [-1, -2];
+const MISSING = -1;
+const UNKNOWN = -2;
 
 export interface Answers {
   columns: Column[];

@@ -160,7 +160,8 @@ export function readingRemedies({ types }: Pick<QuerySettings, "types">, failure
 
 /** Says of each row of some queries in turn whether it is among the first `limit` of its own. */
 export function withinLimit(limit = Infinity): (statement: number) => boolean {
-  let [current, count] = [-1, 0];
+  let current = -1;
+  let count = 0;
   return (statement) => {
     if (statement !== current) [current, count] = [statement, 0];
     return ++count <= limit;

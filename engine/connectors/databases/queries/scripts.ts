@@ -36,7 +36,8 @@ export async function runScripts(database: Database, scripts: Sql[][], countsRea
   return scripts.map((script) => {
     const counts = { inserted: 0, updated: 0, deleted: 0, read: 0 };
     for (const sql of script) {
-      const [kind, rows] = [kindOf(sql), matched[next++]];
+      const kind = kindOf(sql);
+      const rows = matched[next++];
       if (kind && (kind !== "read" || countsReads)) counts[kind] += rows;
     }
     return counts;

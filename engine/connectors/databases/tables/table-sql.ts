@@ -78,7 +78,8 @@ export function createTableSql(database: Database, table: string, shape: TableSh
 function widened(column: TableColumn, field: Field): Field | undefined {
   if (column.type !== field.type || column.length === undefined || field.length === undefined) return undefined;
   if (field.type !== "decimal") return field.length > column.length ? field : undefined;
-  const [has, needs] = [column.scale ?? 0, field.scale ?? 0];
+  const has = column.scale ?? 0;
+  const needs = field.scale ?? 0;
   const scale = Math.max(has, needs);
   const length = Math.max(column.length - has, field.length - needs) + scale;
   return length > column.length ? { ...field, length, scale } : undefined;

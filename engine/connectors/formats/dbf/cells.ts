@@ -51,7 +51,8 @@ function mostlyInPlace(
   const read: ReadCell = (table, column, first) => {
     const { bytes } = table;
     const end = withoutPadding(bytes, first, first + length);
-    let [start, bits] = [first, 0];
+    let start = first;
+    let bits = 0;
     while (!keepsIndent && start < end && isPadding(bytes[start])) start++;
     for (let at = start; at < end; at++) bits |= bytes[at];
     if (start === end) return;

@@ -37,7 +37,9 @@ const codePages = Object.entries({
   "windows-874": [0x50, 0x7c],
 });
 
-const [END_OF_FIELDS, DELETED, NULLABLE] = [0x0d, 0x2a, 2];
+const END_OF_FIELDS = 0x0d;
+const DELETED = 0x2a;
+const NULLABLE = 2;
 const BYTES_AT_ONCE = 2 ** 20;
 
 interface DbfColumn {
@@ -58,7 +60,9 @@ export async function openDbf(file: ListedFile, chosenEncoding: string | undefin
   }
   const head = await readBytes(file, 0, 32);
   if (head.length < 32) fail("it is too short");
-  const [count, headerSize, recordSize] = [head.readUInt32LE(4), head.readUInt16LE(8), head.readUInt16LE(10)];
+  const count = head.readUInt32LE(4);
+  const headerSize = head.readUInt16LE(8);
+  const recordSize = head.readUInt16LE(10);
   if (headerSize < 65 || headerSize > size || head[2] > 12 || head[3] > 31) fail("its header is not that of one");
   if ((head[0] & 7) === 4) fail("the format of dBase 7 is not supported");
   if (headerSize + count * recordSize > size) fail(`it is cut short, and lacks part of its ${counted(count, "row")}`);
@@ -89,7 +93,9 @@ export async function openDbf(file: ListedFile, chosenEncoding: string | undefin
 
   const header = await readBytes(file, 0, headerSize);
   const columns: DbfColumn[] = [];
-  let [offset, nullables, nullFlags] = [1, 0, -1];
+  let offset = 1;
+  let nullables = 0;
+  let nullFlags = -1;
   for (let at = 32; at + 32 <= headerSize && header[at] !== END_OF_FIELDS; at += 32) {
     const name = decode(header.subarray(at, Math.min(at + 11, header.indexOf(0, at) >>> 0))).trim();
     const letter = String.fromCharCode(header[at + 11]);
@@ -127,7 +133,9 @@ export async function openDbf(file: ListedFile, chosenEncoding: string | undefin
       memosOfRow.clear();
       for (const column of withMemos) {
         const block = isNull(column, bytes, at) ? 0 : column.memoBlock!(bytes, at + column.start);
-        if (block) memosOfRow.set(block, await (memos ??= await openMemos(memoFile)).read(block));
+        if (!block) continue;
+        memos ??= await openMemos(memoFile);
+        memosOfRow.set(block, await memos.read(block));
       }
     }
 

@@ -117,7 +117,8 @@ export function detectNumber(values: readonly string[]): Readings | undefined {
     };
     return { ...reading, ...percent, ...own, ...(alsoAccept.length > 0 && { alsoAccept }) };
   };
-  const [point, comma] = [read("."), read(",")];
+  const point = read(".");
+  const comma = read(",");
   if (point && !digits.some((each) => /[.,]/.test(each))) return { habit, readings: { any: point } };
   return point || comma ? { habit, readings: { ...(point && { point }), ...(comma && { comma }) } } : undefined;
 }

@@ -136,7 +136,8 @@ export function detectFields(
     if (!found[column]) return { name, type: "text" };
     const { habit, readings } = found[column];
     const ways = new Map(Object.entries(readings));
-    const [others, [example]] = [shown(habit), samples[column]];
+    const others = shown(habit);
+    const [example] = samples[column];
     const answer = chosen[habit] ?? (others.length === 1 ? others[0] : usual?.(example)[habit]);
     const reading = ways.size === 1 ? [...ways.values()][0] : ways.get(answer ?? "");
     if (!reading)

@@ -65,7 +65,10 @@ export function joinParts(rows: number, given: RowPart[]): Slices {
       ) {
         const text = spell(part.bytes.toString("utf8", start, end), row);
         room += Math.max(0, Buffer.byteLength(text) - (before + end - start + after));
-        if (room > out.length) view = viewOf((out = grownBuffer(out, room, at)));
+        if (room > out.length) {
+          out = grownBuffer(out, room, at);
+          view = viewOf(out);
+        }
         at += out.write(text, at);
         continue;
       }

@@ -24,7 +24,8 @@ export interface ResultColumn {
 }
 
 function resultColumn(name: string, given: DuckDBType, position: number): ResultColumn {
-  const [own, spelt] = [`#${position + 1}`, String(given)];
+  const own = `#${position + 1}`;
+  const spelt = String(given);
   const column = (type: FieldType, cast: string, bytes: ResultColumn["bytes"] = 8, scale = 0): ResultColumn => ({
     field: { name, type, ...(scale > 0 && { scale }) },
     sql: `${own}::${cast}`,
@@ -140,7 +141,8 @@ function textColumn(
   function runFrom(first: number) {
     upperHalf = view.getUint32(first * 16 + 12, true);
     const start = pointerOf(first);
-    let [end, until] = [start, first];
+    let end = start;
+    let until = first;
     for (; until < rows; until++) {
       const length = isValid(validity, until) ? view.getUint32(until * 16, true) : 0;
       if (length <= LONGEST_INLINE) continue;
@@ -225,7 +227,9 @@ export async function* readResult(
     });
     // The chunk's memory is outside the heap, so the collector is in no hurry to free it.
     chunk.reset();
-    yield { batch: Batch.of(read, originRange(done + 1, rows)), failures, progress: (done += rows) / total };
+    const batch = Batch.of(read, originRange(done + 1, rows));
+    done += rows;
+    yield { batch, failures, progress: done / total };
   }
   // A stream that fails may just end.
   if (done < total) throw new Error(`it ends after row ${done} of ${total}`);

@@ -43,7 +43,8 @@ const tooWide = {
 
 /** The digits that each decimal needs before and after its point. One that no column holds is rejected. */
 function digitsOf({ values, wide }: NumberColumn, { name }: Field, reject: Reject): Column[] {
-  const [before, after] = [new Float64Array(values.length), new Float64Array(values.length)];
+  const before = new Float64Array(values.length);
+  const after = new Float64Array(values.length);
   for (let row = 0; row < values.length; row++) {
     const size = Math.abs(values[row]);
     if (!(size > 0 && size < Infinity)) continue;
@@ -52,7 +53,8 @@ function digitsOf({ values, wide }: NumberColumn, { name }: Field, reject: Rejec
   }
   for (const [row, value] of wide ?? []) {
     const [whole, fraction = ""] = decimalToText(value).replace(/^-?0?/, "").split(".");
-    [before[row], after[row]] = [whole.length, fraction.length];
+    before[row] = whole.length;
+    after[row] = fraction.length;
     const failure = isNonFinite(value) ? notFinite : whole.length + fraction.length > MOST_DIGITS ? tooWide : undefined;
     if (failure) reject(row, { ...failure, field: name, value: decimalToText(value) });
   }

@@ -76,7 +76,8 @@ export function putNumber(row: RawRecord, column: number, stored: string, shown:
     text = isClock ? clockText(Math.round(value * DAY)) : timeText(value, from1904);
     kind = isClock ? Kind.clock : Kind.time;
   } else if (typeof shown === "number" && stored.length < shown && /^\d+$/.test(stored)) {
-    [text, kind] = [stored.padStart(shown, "0"), Kind.text];
+    text = stored.padStart(shown, "0");
+    kind = Kind.text;
   } else if (stored.length > 15 ? !/^-?\d+$/.test(stored) : /[eE]|\.0*$/.test(stored)) text = decimalToText(value);
   row.cells[column] = text;
   row.kinds[column] = kind;

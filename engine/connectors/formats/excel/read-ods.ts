@@ -43,7 +43,12 @@ export async function openOds(content: ZipEntry, close: () => Promise<void>): Pr
   async function* rows(wanted: number): AsyncGenerator<RawRecord[]> {
     const done: [row: RawRecord, repeats: number][] = [];
     let row: RawRecord = { number: 0, cells: [], kinds: [] };
-    let [sheet, next, repeats, column, asides, inParagraph] = [-1, 1, 1, 0, 0, false];
+    let sheet = -1;
+    let next = 1;
+    let repeats = 1;
+    let column = 0;
+    let asides = 0;
+    let inParagraph = false;
     let cell: Attributes = {};
     let text: string | undefined;
     const reading = parseXml(textOf(), {
@@ -52,7 +57,8 @@ export async function openOds(content: ZipEntry, close: () => Promise<void>): Pr
         if (isAside(name)) asides++;
         if (sheet !== wanted || asides > 0) return;
         if (name === "table:table-row") {
-          [row, column] = [{ number: next, cells: [], kinds: [] }, 0];
+          row = { number: next, cells: [], kinds: [] };
+          column = 0;
           next += repeats = times(attributes["table:number-rows-repeated"]);
         } else if (isCell(name)) [cell, text] = [attributes, undefined];
         else if (name === "text:p") [text, inParagraph] = [text === undefined ? "" : `${text}\n`, true];

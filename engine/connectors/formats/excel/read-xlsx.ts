@@ -26,7 +26,8 @@ export async function readPackage(entries: ZipEntry[]) {
     return decodeChunks(entry.chunks, part);
   }
   async function elements(part: string) {
-    const [found, open]: [{ name: string; parent?: string; attributes: Attributes }[], string[]] = [[], []];
+    const found: { name: string; parent?: string; attributes: Attributes }[] = [];
+    const open: string[] = [];
     await parseWholeXml(textOf(part), {
       open(name, attributes) {
         found.push({ name: localName(name), parent: open.at(-1), attributes });
@@ -46,7 +47,8 @@ export async function readPackage(entries: ZipEntry[]) {
     }));
 
   const main = (await linksOf("")).find(({ type }) => type === "officeDocument")?.part ?? "xl/workbook.xml";
-  const [book, links] = [await elements(main), await linksOf(main)];
+  const book = await elements(main);
+  const links = await linksOf(main);
   if (book("workbook").length === 0) throw new Error("it is another kind of Office document");
   const all = book("sheet", "sheets").map((sheet) => {
     const link = links.find(({ id }) => id === Object.entries(sheet).find(([key]) => key.endsWith(":id"))?.[1]);
@@ -84,7 +86,8 @@ async function readStyles({ partOf, elements }: Package): Promise<Shown[]> {
 
 /** Gathers the runs of a rich text, without their phonetic readings. */
 function richText() {
-  let [text, phonetic] = ["", false];
+  let text = "";
+  let phonetic = false;
   return {
     open(name: string): void {
       if (name === "rPh") phonetic = true;
@@ -103,7 +106,8 @@ function richText() {
 
 /** The workbook's table of texts, which is read only as far as cells have asked for. */
 function sharedStrings({ partOf, textOf }: Package) {
-  const [part, rich] = [partOf("sharedStrings"), richText()];
+  const part = partOf("sharedStrings");
+  const rich = richText();
   const strings: string[] = [];
   const reading =
     part &&
@@ -128,14 +132,17 @@ function sharedStrings({ partOf, textOf }: Package) {
 
 export async function openXlsx(entries: ZipEntry[], close: () => Promise<void>): Promise<Workbook> {
   const book = await readPackage(entries);
-  const [styles, shared] = [await readStyles(book), sharedStrings(book)];
+  const styles = await readStyles(book);
+  const shared = sharedStrings(book);
 
   async function* rows(sheet: number): AsyncGenerator<RawRecord[]> {
     const rich = richText();
     let done: RawRecord[] = [];
     let waiting: [row: RawRecord, column: number, index: number][] = [];
     let row: RawRecord = { number: 0, cells: [], kinds: [] };
-    let [column, style, formula] = [-1, 0, false];
+    let column = -1;
+    let style = 0;
+    let formula = false;
     let type: string | undefined;
     let stored: string | undefined;
 
@@ -200,7 +207,8 @@ export async function openXlsx(entries: ZipEntry[], close: () => Promise<void>):
         cells[at] = shared.strings[index];
       }
       yield done;
-      [done, waiting] = [[], []];
+      done = [];
+      waiting = [];
     }
   }
 

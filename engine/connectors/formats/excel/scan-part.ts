@@ -30,7 +30,11 @@ function plainText(raw: string): string {
  */
 export async function* scanPart(chunks: AsyncIterable<string>, listener: PartListener): AsyncGenerator<void> {
   let text = "";
-  let [textStart, tagStart, nameEnd, tagEnd, depth] = [0, 0, 0, 0, 0];
+  let textStart = 0;
+  let tagStart = 0;
+  let nameEnd = 0;
+  let tagEnd = 0;
+  let depth = 0;
   const before = () => plainText(text.slice(textStart, tagStart));
   const nothing = () => "";
 
@@ -44,7 +48,8 @@ export async function* scanPart(chunks: AsyncIterable<string>, listener: PartLis
         text.charCodeAt(start) === name.charCodeAt(0) &&
         (name.length === 1 || text.startsWith(name, start));
       while (at < tagEnd && (text.charCodeAt(at) === EQUALS || text.charCodeAt(at) <= SPACE)) at++;
-      const [quote, value] = [text.charCodeAt(at), ++at];
+      const quote = text.charCodeAt(at);
+      const value = ++at;
       while (at < tagEnd && text.charCodeAt(at) !== quote) at++;
       if (wanted) return text.slice(value, at);
     }
@@ -95,7 +100,8 @@ export async function* scanPart(chunks: AsyncIterable<string>, listener: PartLis
     if (text.length < wanted) continue;
     scan();
     text = text.slice(textStart);
-    [textStart, wanted] = [0, text.length > 2 ** 16 ? text.length * 2 : 0];
+    textStart = 0;
+    wanted = text.length > 2 ** 16 ? text.length * 2 : 0;
     if (text.length > LONGEST_TEXT)
       throw new Error(`it has a text of over ${LONGEST_TEXT / 2 ** 20} million characters`);
     yield;

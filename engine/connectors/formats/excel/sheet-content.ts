@@ -92,7 +92,8 @@ export function sheetColumn(field: Field, conventions: Conventions, microseconds
 export function cellsOf(column: Column, from1904: boolean): readonly Cell[] {
   if (column instanceof TextColumn) return asText(column).strings;
   const { values, type, wide } = asNumbers(column);
-  const [temporal, epoch] = [isTemporal(type), epochOf(from1904)];
+  const temporal = isTemporal(type);
+  const epoch = epochOf(from1904);
   const earliest = from1904 ? -epoch * DAY : FIRST_TIME;
   const cells = new Array<Cell>(values.length);
   for (let row = 0; row < values.length; row++) {

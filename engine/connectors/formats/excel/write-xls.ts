@@ -96,7 +96,8 @@ const blankSheet = ({ widths, firstColumn }: SheetContent, selected: boolean) =>
 /** Adds the content's cells to a sheet, and what they need to the workbook's own records. */
 function fillSheet(book: Buffer[], sheet: Buffer[], content: SheetContent): void {
   const styles = addStyles(book, content.formats);
-  const [[table], [size]] = [ofKind(book, RECORD.strings), ofKind(sheet, RECORD.size)];
+  const [table] = ofKind(book, RECORD.strings);
+  const [size] = ofKind(sheet, RECORD.size);
   if (!table || !size) throw new Error("it is laid out in an unusual way. Save it from Excel first");
   const texts = new Map<string, number>();
   let uses = 0;
@@ -163,7 +164,8 @@ export async function* writeXls(content: SheetContent, base: FileInfo | undefine
 
   let sheet = sheets.find(({ entry }) => sameName(sheetName(entry), content.name));
   if (!sheet) {
-    sheets.push((sheet = { entry: sheetRecord(content.name), records: blankSheet(content, sheets.length === 0) }));
+    sheet = { entry: sheetRecord(content.name), records: blankSheet(content, sheets.length === 0) };
+    sheets.push(sheet);
     positionOf(book, sheet.entry, RECORD.namedStyle);
   } else if (!content.append) sheet.records = blankSheet(content, sheets.length === 1);
   fillSheet(book, sheet.records, content);

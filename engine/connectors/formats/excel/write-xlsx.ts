@@ -51,10 +51,11 @@ function blankSheet({ widths, firstColumn, firstRow, headings }: SheetContent): 
 
 /** A sheet's XML with more rows at the end of its own, and without the note of its size. */
 async function* withRows(sheet: AsyncIterable<string> | string[], rows: Iterable<string>): AsyncGenerator<string> {
-  let [held, done] = ["", false];
+  let held = "";
+  let done = false;
   for await (const chunk of sheet) {
     held = (held + chunk).replace(/<dimension [^>]*\/>/, "").replace(/<sheetData\s*\/>/, "<sheetData></sheetData>");
-    const end = done ? -1 : held.indexOf("</sheetData>");
+    const end: number = done ? -1 : held.indexOf("</sheetData>");
     const cut = end >= 0 ? end : Math.max(0, held.lastIndexOf("<"));
     yield held.slice(0, cut);
     held = held.slice(cut);

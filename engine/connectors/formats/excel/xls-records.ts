@@ -72,7 +72,9 @@ export const blankWorkbook = () => [
 export function readRecords(stream: Buffer, start: number): Buffer[] {
   const records: Buffer[] = [];
   for (let [at, depth] = [start, 0]; at + 4 <= stream.length;) {
-    const next = stream.subarray(at, (at += 4 + stream.readUInt16LE(at + 2)));
+    const end = at + 4 + stream.readUInt16LE(at + 2);
+    const next = stream.subarray(at, end);
+    at = end;
     if (!DERIVED.has(kindOf(next))) records.push(next);
     if (kindOf(next) === RECORD.start) depth++;
     if (kindOf(next) === RECORD.end && --depth <= 0) return records;

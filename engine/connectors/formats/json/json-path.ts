@@ -90,7 +90,8 @@ function parseFilter(source: string): Test {
     }
     const left = operand();
     if (!Object.hasOwn(comparisons, tokens[0])) return (value) => left(value) !== undefined;
-    const [compare, right] = [comparisons[tokens.shift()!], operand()];
+    const compare = comparisons[tokens.shift()!];
+    const right = operand();
     return (value) => compare(left(value), right(value));
   }
   function joined(joint: "||" | "&&"): Test {

@@ -195,7 +195,8 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
           return table.endRow(line);
         }
         table.clearRow();
-        [cursor.at, cursor.line] = [at, line];
+        cursor.at = at;
+        cursor.line = line;
         for (const record of addRecords({ line, value: cursor.value() }, [])) tableFor(cursor).addRecord(record);
       }
 

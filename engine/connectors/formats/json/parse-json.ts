@@ -94,9 +94,11 @@ function* walk(cursor: Cursor, { descent, take: takeItem, arrived, began, beside
 /** Goes through JSON or JSON Lines, holding little more than an item at a time. It pauses when it has used up its bytes. */
 export async function* walkJson(chunks: Chunks, given: Walk): AsyncGenerator<void> {
   const { atOnce = 0 } = given;
-  const [cursor, gathered]: [Cursor, Buffer[]] = [new Cursor(), []];
+  const cursor: Cursor = new Cursor();
+  const gathered: Buffer[] = [];
   const walking = walk(cursor, given);
-  let [held, wanted] = [0, atOnce];
+  let held = 0;
+  let wanted = atOnce;
   for await (const chunk of chunks) {
     gathered.push(typeof chunk === "string" ? Buffer.from(chunk) : chunk);
     held += gathered.at(-1)!.length;

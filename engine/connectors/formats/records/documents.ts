@@ -34,7 +34,8 @@ async function* utf8Chunks(
   choose: (start: Buffer) => Promise<Encoding> = () => loadEncoding("UTF-8"),
 ): AsyncGenerator<Buffer> {
   let reading: { encoding: Encoding; decode: ReturnType<Encoding["decoder"]> } | undefined;
-  let [held, line]: [Buffer, number] = [Buffer.alloc(0), 1];
+  let held: Buffer = Buffer.alloc(0);
+  let line: number = 1;
   for await (let chunk of chunks) {
     if (!reading) {
       const mark = byteOrderMark(chunk);

@@ -101,9 +101,12 @@ export class TableBuilder {
 
   /** Puts the own texts after the part of the bytes that values lie in. Many tables may share a large document. */
   #joinedBytes(): Buffer {
-    const [starts, ends, { length }] = [this.#starts, this.#ends, this.bytes];
+    const starts = this.#starts;
+    const ends = this.#ends;
+    const { length } = this.bytes;
     if (length === 0) return this.#own.subarray(0, this.#ownBytes);
-    let [low, high] = [length, 0];
+    let low = length;
+    let high = 0;
     for (let cell = 0; cell < starts.length; cell++) {
       if (starts[cell] < 0 || starts[cell] >= length) continue;
       low = Math.min(low, starts[cell]);

@@ -104,7 +104,8 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
     }
     return {
       async *process(batch, reject) {
-        const [records, parents]: [RawRecord[], number[]] = [[], []];
+        const records: RawRecord[] = [];
+        const parents: number[] = [];
         for (const [row, text] of asText(toText(batch.column(position), reject)).strings.entries()) {
           if (rowsBefore + records.length >= limit) break;
           const found = text?.trim() ? await parse(text, row, reject) : [{ number: 1, cells: [], kinds: [] }];

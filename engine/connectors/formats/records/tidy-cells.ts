@@ -14,7 +14,8 @@ function hasEmpty(starts: Int32Array, ends: Int32Array): boolean {
 /** The cells without the spaces and tabs on the given sides. With `emptyIsNull`, one with nothing left is null. */
 export function trimmed(slices: Slices, trim: Trim, emptyIsNull: boolean): Slices {
   const { bytes, starts, ends } = slices;
-  const [left, right] = [trim === "left" || trim === "both", trim === "right" || trim === "both"];
+  const left = trim === "left" || trim === "both";
+  const right = trim === "right" || trim === "both";
   let result = slices;
   if (trim === "none" && !(emptyIsNull && hasEmpty(starts, ends))) return slices;
   for (let row = 0; row < starts.length; row++) {
@@ -35,7 +36,8 @@ export function trimmed(slices: Slices, trim: Trim, emptyIsNull: boolean): Slice
 /** Makes null of the cells that are `word`, in any letter case and whatever spaces follow. */
 export function nullWhere(slices: Slices, word: string): Slices {
   const { bytes, starts, ends } = trimmed(slices, "right", false);
-  const [lowered, length] = [word.trimEnd().toLowerCase(), Buffer.byteLength(word.trimEnd())];
+  const lowered = word.trimEnd().toLowerCase();
+  const length = Buffer.byteLength(word.trimEnd());
   const firstBytes = [lowered, word.toUpperCase()].map((each) => Buffer.from(each)[0]);
   const result = { bytes, starts: slices.starts.slice(), ends: slices.ends.slice() };
   for (let row = 0; row < starts.length; row++) {

@@ -32,7 +32,8 @@ const made = (column: Columns[number]) => (typeof column === "function" ? column
 const ignore: Reject = () => {};
 
 function overlay(column: Column, other: Column): Column {
-  const [to, from] = [asNumbers(column), asNumbers(other)];
+  const to = asNumbers(column);
+  const from = asNumbers(other);
   for (let row = 0; row < to.length; row++) if (!Number.isNaN(from.values[row])) to.values[row] = from.values[row];
   for (const [row, wide] of from.wide ?? []) to.set(row, wide);
   return to;
@@ -63,7 +64,8 @@ export function recordConverter(settings: ValueSettings, conventions: Convention
 
   /** A field's cells, with the empty ones filled from above if it asks for that. */
   function cellsOf(table: RawTable, index: number): Cells {
-    const [texts, kinds] = [table.cells[index], table.kinds[index]];
+    const texts = table.cells[index];
+    const kinds = table.kinds[index];
     if (allText) return { texts, kinds: NO_KINDS };
     if (!fields[index].repeat) return { texts, kinds };
     const filled = texts.strings.map((text, row) => (text ? (last[index] = { text, kind: kinds[row] }) : last[index]));
@@ -80,7 +82,8 @@ export function recordConverter(settings: ValueSettings, conventions: Convention
     let row = 0;
     while (row < kinds.length && kinds[row] === Kind.text) row++;
     if (row === kinds.length) return { spelt: texts };
-    const [spelt, typed] = [rowRange(0, kinds.length), new Int32Array(kinds.length).fill(-1)];
+    const spelt = rowRange(0, kinds.length);
+    const typed = new Int32Array(kinds.length).fill(-1);
     for (; row < kinds.length; row++) {
       const kind = kinds[row];
       if (kind === Kind.text) continue;

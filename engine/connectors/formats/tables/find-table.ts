@@ -118,7 +118,10 @@ export function dataAbove(rows: readonly SampleRow[], start: number): SampleRow 
     const isLone = filledCells(row).length === 1;
     if (isComment(row) || isLabelled(row) || isProse(row)) open = undefined;
     else if (open && (filledCells(open[0]).length === 1) === isLone) open.push(row);
-    else runs.push((open = [row]));
+    else {
+      open = [row];
+      runs.push(open);
+    }
     // In a file with a blank line after every row, blank lines part nothing.
     if (row.beforeGap && !rows[start].beforeGap) open = undefined;
   }

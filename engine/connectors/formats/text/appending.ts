@@ -50,7 +50,8 @@ function firstRows(text: string, separator: string, quote: string, most: number)
   const rows: string[][] = [];
   let open = "";
   for (const line of text.split(/\r\n?|\n/)) {
-    const cells = writtenCells((open += line), separator, quote);
+    open += line;
+    const cells = writtenCells(open, separator, quote);
     const last = cells.at(-1)!;
     if (last.startsWith(quote) && last.split(quote).length % 2 === 0) {
       open += "\n";

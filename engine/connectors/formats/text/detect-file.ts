@@ -86,7 +86,9 @@ export async function detectFile(
   let samples: Set<string | null>[] = [];
   let doubtful: number[] | undefined;
   const leftOut: LeftOut[] = [];
-  let [rows, bytes, nextLook] = [0, 0, 0];
+  let rows = 0;
+  let bytes = 0;
+  let nextLook = 0;
   function judge(): Detected<Partial<InputSettings>> {
     if (!found) return { found: { fields: [] }, doubts: [], remarks: [] };
     const { separator, quote, spaced, headerRows, used, place } = found;
@@ -134,7 +136,8 @@ export async function detectFile(
     if ((rows * samples.length < SAMPLED_CELLS && bytes < SAMPLED_BYTES) || rows < nextLook) continue;
     const judged = judge();
     if (judged.doubts.length === 0 || rows > MOST_ROWS_FOR_A_DOUBT) return judged;
-    [doubtful, nextLook] = [judged.doubts.map(({ column }) => column), rows * 2];
+    doubtful = judged.doubts.map(({ column }) => column);
+    nextLook = rows * 2;
   }
   return judge();
 }

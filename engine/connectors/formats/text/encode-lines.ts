@@ -49,7 +49,9 @@ function uniform(cells: Cells) {
   const { bytes, starts, ends } = "slices" in cells ? cells.slices : NO_TEXT;
   const numbers = "numbers" in cells ? cells.numbers : undefined;
   const quoted = "quoted" in cells && cells.quoted;
-  const [view, lastSafe, values] = [viewOf(bytes), bytes.length - WORD, numbers?.values ?? NO_NUMBERS];
+  const view = viewOf(bytes);
+  const lastSafe = bytes.length - WORD;
+  const values = numbers?.values ?? NO_NUMBERS;
   return {
     bytes,
     view,

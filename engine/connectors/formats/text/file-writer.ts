@@ -15,7 +15,8 @@ import { lineEnds } from "./output-settings.ts";
 
 /** Lines that follow one another in their buffer need no copy. */
 export function joinedLines(lines: Slices): Buffer {
-  const [start, end] = [lines.starts[0], lines.ends.at(-1)!];
+  const start = lines.starts[0];
+  const end = lines.ends.at(-1)!;
   return usedBytes(lines) === end - start ? lines.bytes.subarray(start, end) : joinSlices([lines]).bytes;
 }
 

@@ -33,7 +33,9 @@ export function fixedCutter({ spans, inBytes, recordLength, emptyRows, lineRule 
     const faults: Fault[] = [];
     const gaps: number[] = [];
     let ending: Records["ending"] = "bytes";
-    let [count, end, endLine] = [0, from, 0];
+    let count = 0;
+    let end = from;
+    let endLine = 0;
 
     while (end < bytes.length) {
       const wanted = recordLength ? advance(end, bytes.length, recordLength) : findLineEnd(bytes, end);

@@ -100,7 +100,8 @@ export function encodeLines(given: Column[], style: LoadStyle): Slices {
 
 /** Rows that lie together, as a view of the column where that needs no copy. */
 function viewRows(column: Column, rows: Int32Array): Column {
-  const [start, end] = [rows[0], rows[0] + rows.length];
+  const start = rows[0];
+  const end = rows[0] + rows.length;
   if (column instanceof NumberColumn) {
     return column.wide ? column.take(rows) : new NumberColumn(column.type, column.values.subarray(start, end));
   }

@@ -13,7 +13,8 @@ export const firstBytes = (...texts: Uint8Array[]) => texts.flatMap((text) => te
 export function markTable(marks: number[]): Uint8Array {
   let table = tables.get(marks.join());
   if (table) return table;
-  tables.set(marks.join(), (table = new Uint8Array(2 ** 16)));
+  table = new Uint8Array(2 ** 16);
+  tables.set(marks.join(), table);
   for (const mark of marks) {
     for (let other = 0; other < 256; other++) {
       table[(other << 8) | mark] |= 1;

@@ -18,7 +18,15 @@ const { mask, decimalSymbol, groupingSymbol, currencySymbol, rounding, locale, z
 const field = setting.object({
   name: setting.field(),
   heading: setting.text("Heading", { placeholder: "Same name" }).optional(),
-  ...{ mask, decimalSymbol, groupingSymbol, currencySymbol, rounding, locale, zone, length, scale },
+  mask,
+  decimalSymbol,
+  groupingSymbol,
+  currencySymbol,
+  rounding,
+  locale,
+  zone,
+  length,
+  scale,
   width: setting.count("Width", { advanced, inline, minimum: 1, description: "In a fixed-width file." }).optional(),
   trim: trimSetting,
   nullText: setting

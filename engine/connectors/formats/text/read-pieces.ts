@@ -108,7 +108,8 @@ export function textPieces(files: ListedFile[], settings: ReadSettings, encoding
     const { opened, text } = await enter(index);
     const { cut, start: headEnd, firstLine: firstRowLine } = text.layout;
     const first = text.marked + (text.encoding.utf8 ? headEnd : countCharacters(text.head, 0, headEnd));
-    const [boundary, end] = [part * pieceBytes, Math.min(file.size, (part + 1) * pieceBytes)];
+    const boundary = part * pieceBytes;
+    const end = Math.min(file.size, (part + 1) * pieceBytes);
     const atEnd = end === file.size;
     const cutFrom = async (start: number) => {
       const window = await readWindow(opened, text, start, end);
@@ -136,7 +137,9 @@ export function textPieces(files: ListedFile[], settings: ReadSettings, encoding
         rowsBeforeInFile,
       };
       const { count: rows, ending, end: next, endLine } = made.records;
-      [firstLine, rowsBefore, rowsBeforeInFile] = [firstLine + endLine, rowsBefore + rows, rowsBeforeInFile + rows];
+      firstLine = firstLine + endLine;
+      rowsBefore = rowsBefore + rows;
+      rowsBeforeInFile = rowsBeforeInFile + rows;
       start = ending === "stop" ? STOPPED : offsetOf(next);
       if (ending !== "full") handoff.pass(start, firstLine, rowsBeforeInFile, rowsBefore);
       checkCut(bytes, from, atEnd, made, text);

@@ -86,7 +86,8 @@ export async function openText(
     for (let length = kept.length; length < size && !(ended && waiting.length === 0);) {
       if (waiting.length === 0) {
         const { done = false, value } = await iterator.next();
-        [ended, waiting] = [done, decode(value)];
+        ended = done;
+        waiting = decode(value);
       }
       parts.push(waiting.subarray(0, size - length));
       waiting = waiting.subarray(size - length);
@@ -146,7 +147,9 @@ export async function* readCuts(text: OpenText, { footerLines }: ReadSettings, b
       checkCut(bytes, from, atEnd, cut, text);
       if (records.count > 0 || records.padding > 0) yield cut;
       if (ending === "stop") return;
-      [from, firstLine, full] = [end, firstLine + endLine, ending === "full"];
+      from = end;
+      firstLine = firstLine + endLine;
+      full = ending === "full";
     }
     if (atEnd) return;
     kept = read.subarray(from);

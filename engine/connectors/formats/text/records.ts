@@ -145,7 +145,8 @@ const MOST_CELLS_BEYOND = 1000;
 
 /** Gives up to `count` rows that hold anything, from a position on. */
 export function sampleRows(records: Records, firstLine: number, width: number, separator = "") {
-  const [gaps, empties] = [new Set(records.gaps), new Set(records.empties)];
+  const gaps = new Set(records.gaps);
+  const empties = new Set(records.empties);
   const long = new Set(records.faults.flatMap(({ kind, row }) => (kind === "long" ? row : [])));
   const columns = Array.from({ length: width }, (_, column) => records.peek(column));
   return (from: number, count: number): SampleRow[] => {

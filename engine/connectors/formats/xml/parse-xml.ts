@@ -44,7 +44,9 @@ export async function* parseXml(chunks: TextChunks, listener: XmlListener): Asyn
   const refuse = (message: string): never => {
     throw new Malformed("XML", message, parser.line);
   };
-  let [depth, sinceTag, started] = [0, 0, false];
+  let depth = 0;
+  let sinceTag = 0;
+  let started = false;
   parser.on("error", ({ message }) => refuse(message.replace(/^\d+:\d+: |\.$/g, "")));
   parser.on("doctype", (doctype) => void Object.assign(parser.ENTITIES, plainEntities(doctype, refuse)));
   parser.on("opentag", ({ name, attributes }) => {

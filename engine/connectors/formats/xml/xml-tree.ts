@@ -1,8 +1,12 @@
 import type { Attributes } from "./parse-xml.ts";
 import { escapeAttribute, escapeText, localName } from "./parse-xml.ts";
 
-export const [ELEMENT, ATTRIBUTE, TEXT, DOCUMENT] = [1, 2, 3, 9];
-const [PRECEDING, FOLLOWING] = [2, 4];
+export const ELEMENT = 1;
+export const ATTRIBUTE = 2;
+export const TEXT = 3;
+export const DOCUMENT = 9;
+const PRECEDING = 2;
+const FOLLOWING = 4;
 
 /**
  * As much of the DOM as XPath needs. A prefix stands for its namespace and a default namespace is ignored, so paths

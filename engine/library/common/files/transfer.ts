@@ -56,7 +56,9 @@ export const transferEntry = (action: "copy" | "move") =>
       const { environment, log, signal } = context;
       const files = await selectFiles(given, context);
       demandAtLeast(given.atLeast, files.length);
-      const [place, now, seen] = [placer(given.existing), Date.now(), new Set<string>()];
+      const place = placer(given.existing);
+      const now = Date.now();
+      const seen = new Set<string>();
       const moves = await flatMapInTurn(files, async ({ path, name, choice }) => {
         const target = environment.path(choice?.to ?? given.to!);
         const wanted = stamped(

@@ -79,11 +79,9 @@ export default defineEntry({
   caption: selectionCaption,
   async run(given, context) {
     const { environment, log, figures } = context;
-    const [place, isWanted, isKept] = [
-      placer(given.existing),
-      nameTest(given.match, undefined, context.deadline),
-      nameTest(undefined, given.except, context.deadline),
-    ];
+    const place = placer(given.existing);
+    const isWanted = nameTest(given.match, undefined, context.deadline);
+    const isKept = nameTest(undefined, given.except, context.deadline);
     const isChosen = ({ name }: ZipEntry) =>
       [name, posix.basename(name)].some(isWanted) && [name, posix.basename(name)].every(isKept);
     const top = environment.path(given.to);

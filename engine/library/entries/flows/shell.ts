@@ -55,7 +55,10 @@ export default defineEntry({
         signal,
         onLine(line: string, stream: string) {
           if (stream === "output") log.basic(line);
-          else if (line.trim()) log.warn((complaint = line));
+          else if (line.trim()) {
+            complaint = line;
+            log.warn(line);
+          }
         },
       };
       const running = program

@@ -38,7 +38,9 @@ export default defineEntry({
   run: (given, context) =>
     withRemote(given, context, async (remote) => {
       const { environment, log, figures } = context;
-      const [folder, place, now] = [given.remoteFolder || ".", placer(given.existing), Date.now()];
+      const folder = given.remoteFolder || ".";
+      const place = placer(given.existing);
+      const now = Date.now();
       const names = (await remote.list(folder))
         .filter((name) => !isWorkingName(name))
         .filter(nameTest(given.match, given.except, context.deadline))

@@ -33,7 +33,8 @@ const refuse: Reject = (_, failure) => {
 
 /** The fields of both inputs, matched by name, and for each input what gives its rows those fields. */
 function planLayout(context: PlanContext) {
-  const [old, main] = [context.inputs[OLD] ?? [], context.input];
+  const old = context.inputs[OLD] ?? [];
+  const main = context.input;
   const fields = [...old, ...main.filter(({ name }) => findField(old, name) < 0)].map((field) => {
     const other = main[findField(main, field.name)] ?? field;
     if (!commonKeyType(field.type, other.type)) {
@@ -70,7 +71,8 @@ function latest(old: Half, fresh: Half): Batch {
   if (!fresh.rows.includes(-1)) return fresh.batch.select(fresh.rows);
   const kept = fresh.batch.select(fresh.rows.filter((row) => row >= 0));
   const deleted = old.batch.select(old.rows.filter((_, pair) => fresh.rows[pair] < 0));
-  let [nextKept, nextDeleted] = [0, kept.length];
+  let nextKept = 0;
+  let nextDeleted = kept.length;
   return Batch.join([kept, deleted]).select(fresh.rows.map((row) => (row < 0 ? nextDeleted++ : nextKept++)));
 }
 
@@ -170,7 +172,8 @@ export default defineStep({
       preparedOnly: true,
       prepare: (batch) => [TextColumn.fromSlices(recordsOf(alignNew(batch)), "binary")],
       open(run) {
-        const [olds, news] = [new Sorter(resourcesOf(run, context)), new Sorter(resourcesOf(run, context))];
+        const olds = new Sorter(resourcesOf(run, context));
+        const news = new Sorter(resourcesOf(run, context));
         return {
           gather: (batch) => olds.addRecords(recordsOf(alignOld(batch)), types),
           process: (_batch, _reject, [records]) => news.addRecords(asText(records).slices, types),

@@ -112,7 +112,8 @@ export default defineStep({
         function answer(joined: Batch): Batch {
           const batch = joined.with(positions(0, fields.length));
           if (!rejects) return batch;
-          const [found, reject] = [joined.column(fields.length), run.rejecter(batch)];
+          const found = joined.column(fields.length);
+          const reject = run.rejecter(batch);
           for (let row = 0; row < batch.length; row++) if (found.isNull(row)) reject(row, failureOf(batch, row));
           return batch;
         }

@@ -55,7 +55,8 @@ async function planLookUp(settings: DimensionSettings, context: PlanContext): Pr
       return {
         process(batch, reject) {
           const faults = new Faults();
-          const [keyValues, dates] = [dimension.keys.values(batch, faults.add), datesOf(batch, faults.add)];
+          const keyValues = dimension.keys.values(batch, faults.add);
+          const dates = datesOf(batch, faults.add);
           return worker.process(batch, reject, faults, async (rows) => {
             const versions = await dimension.read(keyValues, rows);
             const found = Array.from(rows, (row) =>

@@ -127,7 +127,9 @@ export default defineStep({
         finish();
       }
       async function* process(batch: Batch) {
-        const [paths, patterns, excepted] = [folders(batch), matches(batch), exceptions(batch)];
+        const paths = folders(batch);
+        const patterns = matches(batch);
+        const excepted = exceptions(batch);
         for (const [row, path] of paths.entries()) {
           const choice = {
             match: patterns[row] || match,

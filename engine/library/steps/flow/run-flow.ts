@@ -154,10 +154,16 @@ export default defineStep({
             let start = 0;
             for (let row = 0; row < batch.length; row++) {
               const key = keyAt === undefined ? null : batch.column(keyAt).get(row);
-              if (group.rows > 0 && (keyOf(key) !== keyOf(group.key) || Date.now() - group.since > groupMilliseconds))
-                yield* flush(batch.slice(start, (start = row)));
+              if (group.rows > 0 && (keyOf(key) !== keyOf(group.key) || Date.now() - group.since > groupMilliseconds)) {
+                yield* flush(batch.slice(start, row));
+                start = row;
+              }
               if (group.rows === 0) Object.assign(group, { key, since: Date.now() });
-              if (++group.rows === rowsPerRun) yield* flush(batch.slice(start, (start = row + 1)));
+              group.rows++;
+              if (group.rows === rowsPerRun) {
+                yield* flush(batch.slice(start, row + 1));
+                start = row + 1;
+              }
             }
             if (start < batch.length) group.parts.push(batch.slice(start));
           },

@@ -31,7 +31,11 @@ function createChild(
   });
   const isFed = feeds.size > 0;
   return new Transformation(flow, {
-    ...{ environment, threads, batchRows, preview, owner },
+    environment,
+    threads,
+    batchRows,
+    preview,
+    owner,
     beforeCommit: execution.options.beforeCommit,
     log: new Logger((line) => run.log.sink({ ...line, step: inside(line.step) }), run.log.level, flow.name),
     signal: run.signal,

@@ -37,10 +37,12 @@ type XmlFacts = Partial<Record<keyof typeof facts, string | number>> & { line: n
 async function* nodesOf(chunks: TextChunks, { prefixes, trim }: { prefixes: boolean; trim: boolean }) {
   const found: XmlFacts[] = [];
   const open = [{ name: "", path: "", id: 0 }];
-  let [elements, line] = [0, 1];
+  let elements = 0;
+  let line = 1;
   const spelt = (name: string) => (prefixes ? name : localName(name));
   function add(kind: keyof typeof codes, name?: string, value?: string): void {
-    const [{ path, id }, parent] = [open.at(-1)!, open.at(-2)];
+    const { path, id } = open.at(-1)!;
+    const parent = open.at(-2);
     const place = { path, id, level: open.length - 1, "parent-path": parent?.path, "parent-id": parent?.id };
     found.push({ kind, code: codes[kind], name, value, line, ...place });
   }

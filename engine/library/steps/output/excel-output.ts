@@ -134,7 +134,8 @@ export default defineStep({
       return {
         add(batch) {
           try {
-            checkRowLimit(firstRow - 1 + Number(header) + (rows += batch.length), mostRows);
+            rows += batch.length;
+            checkRowLimit(firstRow - 1 + Number(header) + rows, mostRows);
           } catch (error) {
             explainWriting(path, error);
           }

@@ -58,7 +58,8 @@ export default defineStep({
         () => openSession(run),
         (own) => own.close(),
       );
-      const [file, staged] = [await createOutputFile(run, path), stagedRows(fields, session)];
+      const file = await createOutputFile(run, path);
+      const staged = stagedRows(fields, session);
       return {
         add: (rows) => staged.add(rows),
         async end() {

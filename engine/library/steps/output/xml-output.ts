@@ -82,7 +82,8 @@ function elementWriter(settings: z.output<typeof xmlSettings>, lead: string, ext
   const parts = chosenFields(settings.fields, context).map(({ position, field, choice }, index) => {
     const own = choice ? withoutSpelling(field) : field;
     const spell = onSetting(["fields", index], () => valueSpeller(own, choice, context.conventions));
-    const [name, attribute] = [xmlName(choice?.element || field.name), choice?.attribute ?? false];
+    const name = xmlName(choice?.element || field.name);
+    const attribute = choice?.attribute ?? false;
     if (attribute && attributes.size === attributes.add(name).size)
       throw new SettingError(["fields", index], `There are two attributes ${name}`);
     const gap = settings.likeKettle && !attribute && elements++ > 0 ? " " : "";

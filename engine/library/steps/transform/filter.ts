@@ -5,11 +5,9 @@ import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const fields = { id: "integer", status: "text" } as const;
-const [paid, cancelled, unknown] = [
-  [1, "paid"],
-  [2, "cancelled"],
-  [3, null],
-];
+const paid = [1, "paid"];
+const cancelled = [2, "cancelled"];
+const unknown = [3, null];
 
 export default defineStep({
   label: "Filter",

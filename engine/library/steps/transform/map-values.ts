@@ -48,7 +48,8 @@ export default defineStep({
       ...values.map(({ to = null }, index) => onSetting(["values", index, "to"], () => read(to))),
       onSetting("default", () => read(otherwise === "default" ? (fallback ?? null) : null)),
     ]);
-    const [kept, shown] = [convert(source, { type }, context), asTextTerm(source, context)];
+    const kept = convert(source, { type }, context);
+    const shown = asTextTerm(source, context);
     const place = into === undefined ? context.field(field, "field") : context.input.length;
 
     function process(batch: Batch, reject: Reject) {

@@ -50,7 +50,8 @@ export default defineStep({
     const { input, conventions } = context;
     const listed = fields.map((given, at) => {
       const index = context.field(given.field, ["fields", at, "field"]);
-      const [from, field] = [input[index], changed(input[index], given, context)];
+      const from = input[index];
+      const field = changed(input[index], given, context);
       const convert = onSetting(["fields", at, given.mask ? "mask" : "type"], () => {
         if (given.mask && field.type !== "text" && field.type !== "binary") byteWriter(field, conventions);
         return from.type === field.type ? undefined : converter(from, field, conventions);

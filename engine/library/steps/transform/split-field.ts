@@ -13,7 +13,8 @@ import { defineStep } from "../../../sdk/step.ts";
 const advanced = true;
 
 function unquoted(piece: string, enclosure: string): string {
-  const [quote, size] = [quoteText(enclosure), `length(${quoteText(enclosure)})`];
+  const quote = quoteText(enclosure);
+  const size = `length(${quoteText(enclosure)})`;
   const inner = `substring(${piece}, ${size} + 1, length(${piece}) - 2 * ${size})`;
   const enclosed = `starts_with(${piece}, ${quote}) and ends_with(${piece}, ${quote}) and ${piece} <> ${quote}`;
   return `if(${enclosed}, replace(${inner}, ${quote} & ${quote}, ${quote}), ${piece})`;

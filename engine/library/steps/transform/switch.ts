@@ -35,12 +35,10 @@ function containing(value: string, parts: (string | undefined)[], context: PlanC
 }
 
 const fields = { id: "integer", country: "text" } as const;
-const [norway, sweden, unknown, peru] = [
-  [1, "NO"],
-  [2, "SE"],
-  [3, null],
-  [4, "PE"],
-];
+const norway = [1, "NO"];
+const sweden = [2, "SE"];
+const unknown = [3, null];
+const peru = [4, "PE"];
 
 export default defineStep({
   label: "Switch",

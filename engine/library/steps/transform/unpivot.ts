@@ -65,7 +65,9 @@ export default defineStep({
       const stacks = targets.map(({ readers }) => joinColumns(readers.map((read) => read(batch, reject))));
       for (let from = 0; from < batch.length; from += step) {
         const size = Math.min(step, batch.length - from) * keys.length;
-        const [rows, keyRows, stackRows] = [new Int32Array(size), new Int32Array(size), new Int32Array(size)];
+        const rows = new Int32Array(size);
+        const keyRows = new Int32Array(size);
+        const stackRows = new Int32Array(size);
         for (let at = 0, row = from; at < size; row++) {
           for (let key = 0; key < keys.length; key++, at++) {
             rows[at] = row;

@@ -64,7 +64,9 @@ export default defineStep({
       fields: [...context.input, ...added.map(({ field }) => field)],
       prepare: (batch) => keyColumns(keysOf(batch)),
       open(run) {
-        const grouping = byGroup(resourcesOf(run, context), streams ? "neighbours" : "together", () => offsetWork(added));
+        const grouping = byGroup(resourcesOf(run, context), streams ? "neighbours" : "together", () =>
+          offsetWork(added),
+        );
         return {
           process: (batch, _reject, [bytes, hashes]) => grouping.add(batch, keysFromColumns(bytes, hashes)),
           finish: grouping.finish,

@@ -100,7 +100,10 @@ export async function connect(options: DriverOptions): Promise<Driver> {
   const connection = await openConnection(options);
   let lost: Error | undefined;
   let failWaiting: (error: Error) => void = () => {};
-  const lose = (error: Error) => failWaiting((lost ??= error));
+  const lose = (error: Error) => {
+    lost ??= error;
+    failWaiting(lost);
+  };
   connection.on("error", lose);
 
   const call = <Result>(start: (done: (error: Error | null, result: Result) => void) => void) =>

@@ -70,7 +70,9 @@ export class PacketRows {
 
   take(): RawRows {
     const bytes = Buffer.concat(this.#chunks);
-    const [places, room, rows] = [this.#places, this.#room, this.#rows];
+    const places = this.#places;
+    const room = this.#room;
+    const rows = this.#rows;
     const part = (index: number) => places.subarray(index * room, index * room + rows);
     const columns = this.#types.map((type, index) =>
       TextColumn.fromSlices(

@@ -138,7 +138,10 @@ function encode(columns: Column[], chosen: Format[]): Buffer {
       let length = -1;
       if (write !== undefined) {
         if (!Number.isNaN(values[row])) length = write(values[row], out, at + 4);
-      } else if (starts[row] >= 0) copyRange(view, starts[row], (length = ends[row] - starts[row]), out, at + 4);
+      } else if (starts[row] >= 0) {
+        length = ends[row] - starts[row];
+        copyRange(view, starts[row], length, out, at + 4);
+      }
       out.setInt32(at, length);
       at += length < 0 ? 4 : 4 + length;
     }

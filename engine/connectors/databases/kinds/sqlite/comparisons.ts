@@ -18,7 +18,8 @@ function numberIn(cell: unknown): Exact | undefined {
 
 /** Orders two numbers exactly, each a number or its digits as text or bytes. Null if either is none. */
 export function orderOfNumbers(one: unknown, other: unknown): number | null {
-  const [left, right] = [numberIn(one), numberIn(other)];
+  const left = numberIn(one);
+  const right = numberIn(other);
   return left === undefined || right === undefined ? null : compareExact(left, right);
 }
 

@@ -138,7 +138,8 @@ export async function connect(options: DriverOptions): Promise<Driver> {
     });
 
   async function examine(sql: Sql) {
-    const [columns, errors]: [ResultColumn[], string[]] = [[], []];
+    const columns: ResultColumn[] = [];
+    const errors: string[] = [];
     await send(describing(nationalText(asScript([sql], sqlserver)), "error_message"), (row) => {
       const [name, declared, error] = row.map(({ value }) => (value ?? "") as string);
       if (error) errors.push(error);
