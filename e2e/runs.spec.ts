@@ -1,5 +1,4 @@
-import { readFileSync } from "node:fs";
-import { appendFileSync, readdirSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "./fixture.ts";
 

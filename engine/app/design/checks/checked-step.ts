@@ -38,15 +38,20 @@ export async function checkedStep(step: Step, flow: Flow, environment: Environme
   return { step, schema: describeSettings(definition.settings), settings: { ...parsed.settings, ...implied } };
 }
 
+const applies = ({ schema, settings }: CheckedStep, key: string | number) =>
+  Object.entries(schema.properties?.[key]?.when ?? {}).every(([other, allowed]) =>
+    allowed.some((each) => (each ?? undefined) === valueAt(settings, [other])),
+  );
+
+/** A setting's value, unless the form hides it. */
+export const shownValue = (checked: CheckedStep, key: string) =>
+  applies(checked, key) ? checked.settings[key] : undefined;
+
 /** The settings that have one of these controls, less those that the form hides. */
-export function textsOf({ schema, settings }: CheckedStep, ...controls: Control[]) {
+export function textsOf(checked: CheckedStep, ...controls: Control[]) {
   const found: { text: string; setting: SettingPath }[] = [];
-  const applies = (key: string | number) =>
-    Object.entries(schema.properties?.[key]?.when ?? {}).every(([other, allowed]) =>
-      allowed.some((each) => (each ?? undefined) === valueAt(settings, [other])),
-    );
-  mapSettings(schema, settings, (text, { control }, setting) => {
-    if (control && controls.includes(control) && typeof text === "string" && applies(setting[0]))
+  mapSettings(checked.schema, checked.settings, (text, { control }, setting) => {
+    if (control && controls.includes(control) && typeof text === "string" && applies(checked, setting[0]))
       found.push({ text, setting });
   });
   return found;

@@ -94,6 +94,9 @@ onDatabases((type) => {
         { connections: db.connections, variables: db.variables },
       );
     const [table, keys] = [db.table, [{ field: "id", column: "id" }]];
+    expect(await check(grid, ["dimension", { table: "typo", mode: "look-up", keys, keyColumn: "key" }])).toEqual([
+      'warning s1: There is no table typo in "db"',
+    ]);
     const columns = [{ field: "id" }, { field: "city", column: "town" }];
     expect(await check(grid, ["table-output", { table, columns }])).toEqual([]);
     expect(await check(grid, ["table-output", { table }])).toEqual([expect.stringContaining('no column "city"')]);

@@ -10,14 +10,14 @@ import { withDatabase } from "../../../connectors/databases/connections/connect.
 import { CREATE_ADVICE } from "../../../connectors/databases/tables/target-table.ts";
 import { Unanswered } from "../../../runtime/planning/plan-step.ts";
 import type { CheckedStep, Checking } from "./checked-step.ts";
-import { CHECK_QUESTION, problemOf, textsOf } from "./checked-step.ts";
+import { CHECK_QUESTION, problemOf, shownValue, textsOf } from "./checked-step.ts";
 
 /** Whether something else in the flow may make or alter the table before the step gets to it. */
 function mayBePrepared(current: CheckedStep, table: string, { flow, steps }: Checking): boolean {
   const earlier = reachable(flow.hops, current.step.name, "upstream");
   return steps.some((other) => {
     if (other === current) return false;
-    if (other.settings.createTable) return textsOf(other, "table").some(({ text }) => sameName(text, table));
+    if (shownValue(other, "createTable")) return textsOf(other, "table").some(({ text }) => sameName(text, table));
     const runsCode = textsOf(other, "sql", "flow").length > 0;
     return flow.kind === "job"
       ? earlier.has(other.step.name) && (runsCode || other.step.type === "shell")
@@ -48,7 +48,7 @@ function missingColumns(current: CheckedStep, table: TableDescription): SettingE
 
 async function faultsOf(current: CheckedStep, table: string, setting: SettingPath, checking: Checking) {
   const { environment, ask } = checking;
-  const { createTable } = current.settings;
+  const createTable = shownValue(current, "createTable");
   const connection = String(current.settings.connection);
   // The question is only of the table, so that an edit of another setting does not connect again.
   const settings = { connection, table };
