@@ -70,6 +70,31 @@ export const conversionRules = {
     labels: { strict: "Needs a conversion", loose: "Is cast loosely" },
     description: "Loosely, a number may go into a column for times, and any integer is read as a boolean or a time.",
   },
+  quotientDigits: {
+    title: "A quotient of decimals",
+    labels: { full: "Has 38 digits", decimal128: "Has 34 digits" },
+    description: "Where it has no end. Averages follow this too.",
+  },
+  decimalZeros: {
+    title: "Zeros at the end of a decimal",
+    labels: { "by-step": "Are kept where a step says so", keep: "Are always kept" },
+    description: "For writers that use no mask, so that `2.50` stays `2.50`.",
+  },
+  trimmedSpaces: {
+    title: "Trimming",
+    labels: { ascii: "Takes off ASCII spaces", unicode: "Takes off wide spaces too" },
+    description: "Such as the ideographic space. A no-break space always stays.",
+  },
+  markupEscapes: {
+    title: "Escaping for XML and HTML",
+    labels: { html5: "As in HTML 5", html4: "As in HTML 4" },
+    description: "As in HTML 4, XML gets a number for all but ASCII, and HTML keeps its apostrophes.",
+  },
+  nullWords: {
+    title: "Text that a reader takes for null",
+    labels: { null: "Stays null", default: "Gets the value for empty text" },
+    description: "Where a field has both a word for null and such a value.",
+  },
 } as const;
 
 export type ConversionRules = {

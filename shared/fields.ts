@@ -39,6 +39,8 @@ export interface Spelling {
   lenient?: boolean;
   /** Spaces around the value are ignored when read, whatever the flow's rules say. */
   ignoreSpaces?: boolean;
+  /** Text after a number is ignored when read. */
+  ignoreTrailing?: boolean;
 }
 
 /** What a value is beyond its type. An array is in PostgreSQL's spelling, and `time` is a time of day or a duration. */

@@ -1,5 +1,5 @@
 import type { Field } from "../../shared/fields.ts";
-import { isTemporal } from "../../shared/fields.ts";
+import { isNumeric, isTemporal } from "../../shared/fields.ts";
 import type { Fault } from "./masks/reading.ts";
 import { misspelt } from "./masks/reading.ts";
 import { nonFiniteFromText } from "./non-finite.ts";
@@ -12,6 +12,9 @@ import { byteReader, byteWriter } from "./spelling.ts";
 import { isSpace } from "./text-edit.ts";
 import { timeOf } from "./time.ts";
 import type { Reject } from "./value.ts";
+import { noteDecimals } from "./written-decimals.ts";
+
+const LONGEST_LEADING_NUMBER = 100;
 
 /** Spells single values that are not null. */
 export function valueWriter(field: Field, conventions: SpellingConventions) {
@@ -59,6 +62,10 @@ function secondChance(field: Field, conventions: SpellingConventions, read: Byte
     for (const other of others) {
       if (!other.read(bytes, other.trims ? first : start, other.trims ? last : end, column, row)) return undefined;
     }
+    if (field.ignoreTrailing && isNumeric(type)) {
+      for (let stop = Math.min(end, start + LONGEST_LEADING_NUMBER) - 1; stop > start; stop--)
+        if (!read(bytes, start, stop, column, row)) return undefined;
+    }
     if (conventions.nonFiniteWords === "error") return found;
     const nonFinite = nonFiniteFromText(bytes.toString("latin1", first, last), type);
     if (nonFinite === undefined) return found;
@@ -72,6 +79,7 @@ export function columnReader(field: Field, conventions: SpellingConventions) {
   const read = byteReader(field, conventions);
   const readAgain = secondChance(field, conventions, read);
   const type = field.type as NumberType;
+  const keepsZeros = type === "decimal" && conventions.decimalZeros === "keep";
   let expected: string | undefined;
   const failureOf = (fault: Fault, value: string) => {
     const detail = fault === misspelt[type] ? (expected ??= expectation(field, conventions)) : undefined;
@@ -81,8 +89,9 @@ export function columnReader(field: Field, conventions: SpellingConventions) {
   return (cells: Slices, reject: Reject, column = new NumberColumn(type, new Float64Array(cells.starts.length))) => {
     const { bytes, starts, ends } = cells;
     const values = column.values.fill(NaN);
-    if (read.everyday?.(cells, column) === false) return column;
-    for (let row = 0; row < starts.length; row++) {
+    const leftAny = read.everyday?.(cells, column) !== false;
+    if (keepsZeros) noteDecimals(column, cells, (field.decimalSymbol || ".").charCodeAt(0));
+    for (let row = 0; leftAny && row < starts.length; row++) {
       const start = starts[row];
       const end = ends[row];
       if (start === end || !Number.isNaN(values[row])) continue;

@@ -241,6 +241,23 @@ export function divideDecimals(a: Exact, b: Exact, places?: number, rounding: Ro
   return decimalFromUnits(roundedQuotient(unitsA * up, unitsB * down, rounding), scale);
 }
 
+const DECIMAL128_DIGITS = 34;
+
+/** A quotient of 34 significant digits at most, with halves rounded to even. */
+export function divideAsDecimal128(a: Exact, b: Exact): Decimal {
+  const full = divideDecimals(a, b);
+  if (typeof full === "number") return full;
+  const [whole, fraction = ""] = full.replace("-", "").split(".");
+  const leadingDigit = whole === "0" ? -fraction.search(/[1-9]/) : whole.length;
+  return divideDecimals(a, b, DECIMAL128_DIGITS - leadingDigit, "half-even");
+}
+
+/** By the rule `quotientDigits`. */
+export const decimalDividers = {
+  full: (a: Exact, b: Exact) => divideDecimals(a, b),
+  decimal128: divideAsDecimal128,
+};
+
 /** Has the sign of `a`. */
 export function remainderDecimals(a: Exact, b: Exact): Decimal {
   if (b === 0) throw divisionByZero();

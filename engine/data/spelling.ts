@@ -1,6 +1,6 @@
 import type { ConversionRules } from "../../shared/conversion-rules.ts";
-import type { Field, Spelling } from "../../shared/fields.ts";
-import { isNumeric } from "../../shared/fields.ts";
+import type { Field, FieldType, Spelling } from "../../shared/fields.ts";
+import { isNumeric, isTemporal } from "../../shared/fields.ts";
 import type { Conventions } from "../../shared/flow.ts";
 import { booleanReader, booleanWriter } from "./masks/boolean.ts";
 import { dateReader } from "./masks/date-reader.ts";
@@ -24,11 +24,19 @@ const spellingKeys = [
   "zone",
   "lenient",
   "ignoreSpaces",
+  "ignoreTrailing",
 ] as const satisfies (keyof Spelling)[];
 
 /** The spelling that a field states, without the keys that it leaves open. */
 export const spellingOf = (field: Spelling): Spelling =>
   Object.fromEntries(spellingKeys.flatMap((key) => (field[key] === undefined ? [] : [[key, field[key]]])));
+
+/** Whether a mask and size outlive a change of type, which they do only where they still mean something. */
+export function carriesSpelling(from: FieldType, to: FieldType, { carriedMasks }: ConversionRules): boolean {
+  const types = [from, to];
+  const alike = types.includes("text") || types.every(isNumeric) || types.every(isTemporal);
+  return from === to || (alike && carriedMasks === "always");
+}
 
 /**
  * A field that was read from text, as later steps see it. Its mask says how that text was spelt, not how an output should

@@ -15,6 +15,32 @@ export type Sides = "left" | "right" | "both";
 
 export const isSpace = (byte: number) => byte === 32 || (byte >= 9 && byte <= 13);
 
+const WIDE_SPACE = /^[\u1680\u2000-\u2006\u2008-\u200a\u2028\u2029\u205f\u3000]$/;
+const WIDE_SPACE_BYTES = 3;
+
+const isWideSpace = (bytes: Buffer, at: number) =>
+  bytes[at] >= 0xe1 && bytes[at] <= 0xe3 && WIDE_SPACE.test(bytes.toString("utf8", at, at + WIDE_SPACE_BYTES));
+
+/** Like `trimTexts`, and also takes off those of Unicode's spaces at which a line may break. */
+export function trimWideSpaces(slices: Slices, sides: Sides): Slices {
+  const trimmed = trimTexts(slices, sides);
+  const { bytes, starts, ends } = trimmed;
+  for (let row = 0; row < starts.length; row++) {
+    while (sides !== "right" && starts[row] < ends[row]) {
+      if (isWideSpace(bytes, starts[row])) starts[row] += WIDE_SPACE_BYTES;
+      else if (isSpace(bytes[starts[row]])) starts[row]++;
+      else break;
+    }
+    while (sides !== "left" && starts[row] < ends[row]) {
+      const last = ends[row] - WIDE_SPACE_BYTES;
+      if (last >= starts[row] && isWideSpace(bytes, last)) ends[row] = last;
+      else if (isSpace(bytes[ends[row] - 1])) ends[row]--;
+      else break;
+    }
+  }
+  return trimmed;
+}
+
 /** Takes off spaces, tabs and line breaks. */
 export function trimTexts(slices: Slices, sides: Sides): Slices {
   const { bytes, starts, ends } = slices;

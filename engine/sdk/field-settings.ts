@@ -68,6 +68,9 @@ const spelling = {
       description: "Needed only where the flow's rules refuse them.",
     })
     .optional(),
+  ignoreTrailing: setting
+    .flag("Ignore text after a number", { advanced, importedOnly: true, description: "`3.5 kg` is read as 3.5." })
+    .optional(),
 };
 
 /** How a field is spelt, and its size. Spread it into a field's settings; with a name and type they make a `Field`. */

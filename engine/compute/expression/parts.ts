@@ -36,6 +36,8 @@ export function planParts(parts: Part[], scope: Scope, first = (piece: string, _
     let text = `${trimmers[trim]}(${first(quoteField(field.name), index)})`;
     if (nullIf !== undefined || ifNull !== undefined || scope.conventions.emptyTextIsNull)
       text = `null_if(${text}, ''${nullIf === undefined ? "" : `, ${quoteText(nullIf)}`})`;
+    if (ifNull !== undefined && nullIf === undefined && scope.conventions.nullWords === "default")
+      text = `if(not is_blank(${text}), ${text})`;
     if (ifNull !== undefined) text = `coalesce(${text}, ${quoteText(ifNull)})`;
     const { name } = field;
     const term = compileExpression(text, [{ name, type: "text" }], scope, ["fields", index], (found) =>

@@ -27,7 +27,7 @@ export interface Term extends Computed, Field {
   written?: "null" | "text" | "variable";
 }
 
-export type Scope = Pick<PlanContext, "conventions" | "environment">;
+export type Scope = Pick<PlanContext, "conventions" | "environment"> & Partial<Pick<PlanContext, "input">>;
 
 export const constantOf = (type: FieldType, constant: Value): Computed => ({
   type,

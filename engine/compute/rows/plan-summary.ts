@@ -34,7 +34,8 @@ export function planAggregate(
   const field: Field = lacksNumbers
     ? { name: from.name, type: "float" }
     : { ...from, type: chosen.takes === "text" ? "text" : from.type };
-  const { result, start } = chosen.plan(field, { ...given, emptyTextIsNull: conventions.emptyTextIsNull });
+  const { emptyTextIsNull, quotientDigits } = conventions;
+  const { result, start } = chosen.plan(field, { ...given, emptyTextIsNull, quotientDigits });
   const values: (column: Column, reject: Reject) => Column =
     field.type !== from.type
       ? converter(from, field, conventions)

@@ -31,6 +31,10 @@ export interface ScriptDialect {
   dateDefaults: Pick<Spelling, "mask" | "lenient">;
   /** How a date that the script did not make with `new Date` is joined to text, if not as JavaScript's. */
   givenDates?: Spelling;
+  /** For a listed field whose variable no script sets. */
+  unsetVariables: "error" | "null";
+  /** Whether `dateDiff` counts working days from the second date back to the first, and takes unknown units for days. */
+  looseDifferences: boolean;
   /** Runs last, on the globals of a new realm. */
   prepare?(scope: Record<string, unknown>): void;
 }
@@ -40,6 +44,8 @@ export const standardDialect: ScriptDialect = {
   endlessQuotients: "decimal",
   numberText: decimalToText,
   dateDefaults: { lenient: false },
+  unsetVariables: "error",
+  looseDifferences: false,
 };
 
 /** A field as an object that a script changes in place. */
@@ -60,6 +66,8 @@ export interface ScriptLibrary {
   /** What a built-in function gets for an argument. */
   argumentOf(given: unknown): unknown;
   holdValue(values: ScriptValues, field: Field, value: unknown): HeldValue;
+  /** What `row` is where fields are held values. */
+  holdRow(held: HeldValue[]): object;
   describeFields(fields: Field[], values: ScriptValues): object;
   /** Runs before a job's script, and makes its objects from the JSON in `$_given`. */
   jobObjects: string;

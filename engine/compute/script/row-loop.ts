@@ -8,7 +8,7 @@ export interface LoopParts {
   loaders: ((row: number) => unknown)[];
   storers: ((row: number, value: unknown) => void)[];
   names: { loads: string[]; stores: string[] };
-  rowArray(): unknown[];
+  rowArray(): object;
   /** Takes the row's status, and says whether the row goes on. */
   goesOn(status: unknown): boolean;
   /** Keeps what the script changed in the incoming row. */

@@ -40,6 +40,7 @@ export class Session {
   #failures: Outcome["failures"] = [];
   /** By position, incoming fields that a script has changed in place. */
   #changed = new Map<number, Value[]>();
+  /** By column. */
   #held: HeldValue[] = [];
   #rowArray: { given: unknown[]; array: unknown[] } | undefined;
   #status = statuses.CONTINUE;
@@ -62,10 +63,11 @@ export class Session {
     for (const name of program.declared) scope[name] ??= undefined;
     const parts: LoopParts = {
       position: this.#position,
-      loaders: program.loads.map(({ column }, index) => this.#loader(column, index)),
+      loaders: program.loads.map(({ column }) => this.#loader(column)),
       storers: this.#collectors.map(({ store }) => store),
       names: { loads: program.loads.map(({ name }) => name), stores: program.stores.map(({ name }) => name) },
       rowArray: () => {
+        if (program.compatibility) return this.#heldRow();
         const given = program.input.map((_, index) => this.#valueAt(index));
         return (this.#rowArray = { given, array: [...given] }).array;
       },
@@ -165,11 +167,24 @@ export class Session {
     return from && row >= 0 ? this.#values.toScript(from.get(row), from.type) : null;
   }
 
-  #loader(column: number, index: number): (row: number) => unknown {
+  #hold(column: number): HeldValue {
+    const { input, columns } = this.#program;
+    return (this.#held[column] = this.#library.holdValue(this.#values, input[columns[column]], this.#valueAt(column)));
+  }
+
+  /** The row shares its values with the variables that were just loaded. */
+  #heldRow(): object {
+    const { columns, loads } = this.#program;
+    const isLoaded = (column: number) => loads.some((load) => load.column === column);
+    return this.#library.holdRow(
+      columns.map((_, column) => (isLoaded(column) ? this.#held[column] : this.#hold(column))),
+    );
+  }
+
+  #loader(column: number): (row: number) => unknown {
     const { input, columns, compatibility } = this.#program;
     const field = input[columns[column]];
-    if (compatibility)
-      return () => (this.#held[index] = this.#library.holdValue(this.#values, field, this.#valueAt(column)));
+    if (compatibility) return () => this.#hold(column);
     let from: Column | undefined;
     if (field.type === "text") {
       let strings: readonly Value[] = [];
@@ -198,13 +213,13 @@ export class Session {
   }
 
   #keepChanges(): void {
-    const { columns, loads, stores } = this.#program;
+    const { columns, stores } = this.#program;
     const keep = (column: number, given: unknown) => {
       if (stores.some(({ field }) => field === columns[column])) return;
       if (!this.#changed.has(column)) this.#changed.set(column, [...valuesOf(this.#columns[column])]);
       this.#changed.get(column)![this.#position.row] = this.#receivers[columns[column]](given);
     };
-    this.#held.forEach((held, index) => held.changed && keep(loads[index].column, held.value));
+    this.#held.forEach((held, column) => held.changed && keep(column, held.value));
     const { given = [], array = [] } = this.#rowArray ?? {};
     given.forEach((value, column) => !Object.is(array[column], value) && keep(column, array[column]));
   }

@@ -119,6 +119,7 @@ export class ScriptValues {
       if (given === null || given === undefined) return null;
       if (typeof given === "string") return from("text", given);
       if (typeof given === "number" && isNumeric(type)) return this.#fromNumber(given, field);
+      if (given instanceof ScriptDate && type === "text" && this.dialect.givenDates) return String(given);
       if (given instanceof ScriptDate)
         return type === "text" && !field.mask ? from("datetime", this.wallOf(given)) : from("instant", given.instant);
       if (ArrayBuffer.isView(given)) return from("binary", Buffer.from(given as Uint8Array));

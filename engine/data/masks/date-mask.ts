@@ -44,8 +44,8 @@ export function dateTokensOf(field: Field, rules: ConversionRules): DateToken[] 
 export const isTimestamp = ({ scale = 0 }: Field) => scale > 3;
 
 /** Whether `.5` is 5 milliseconds, and not half a second. */
-export const countsMilliseconds = (count: number, field: Field, rules: ConversionRules) =>
-  rules.secondFractions === "milliseconds" && count <= 3 && !isTimestamp(field);
+export const countsMilliseconds = (count: number, rules: ConversionRules) =>
+  rules.secondFractions === "milliseconds" && count <= 3;
 
 export const isWord = (token: DateToken) =>
   token.letter !== undefined && ("GEa".includes(token.letter) || (token.letter === "M" && token.count >= 3));

@@ -148,7 +148,10 @@ function maskReader(tokens: DateToken[], field: Field, flowZone: string, rules: 
     const limit = abuts ? `Math.min(end, at + ${token.count})` : "end";
     if (token.letter === "S") {
       const counted = `if (at - first < 3) parts.microsecond /= at - first === 1 ? 100 : 10;`;
-      return call("parts.readFraction", limit) + (countsMilliseconds(token.count, field, rules) ? counted : "");
+      return (
+        call("parts.readFraction", limit) +
+        (countsMilliseconds(token.count, rules) && !isTimestamp(field) ? counted : "")
+      );
     }
     // Where numbers touch, a missing digit would move the rest: 2024111 could be January or November.
     const exact = strict && token.count > 1 && (abuts || isDigits(tokens[index - 1]));

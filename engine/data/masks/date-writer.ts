@@ -110,8 +110,7 @@ function tokenCode(token: DateToken, index: number, field: Field, rules: Convers
   if (token === NEEDED_DECIMALS) {
     return `n = parts.microsecond; if (n !== 0) { out[at++] = 46; ${digitsCode("n", 6)} if (n % 1000 === 0) at -= 3; }`;
   }
-  if (letter === "S" && countsMilliseconds(count, field, rules))
-    return digitsCode("(parts.microsecond / 1000) | 0", count);
+  if (letter === "S" && countsMilliseconds(count, rules)) return digitsCode("(parts.microsecond / 1000) | 0", count);
   if (letter === "S" && count > 6) return digitsCode("parts.microsecond", 6) + digitsCode("0", count - 6);
   if (letter === "S") return digitsCode(`(parts.microsecond / ${10 ** (6 - count)}) | 0`, count);
   if (letter === "z") return `at = putBytes(zoneNames[${count >= 4 ? 1 : 0}](instant, offset), out, at);`;

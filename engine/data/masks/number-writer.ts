@@ -64,13 +64,19 @@ function scientific(
   return [placePoint(digits, digits.length - magnitude + exponent), exponent];
 }
 
-const keepsDecimals = ({ type, mask }: Field) => type === "decimal" && !mask;
+const keepsDecimals = ({ type, mask }: Field, { defaultMasks }: ConversionRules) =>
+  type === "decimal" && !mask && defaultMasks === "plain";
 
 /**
  * Writes everyday values, of up to nine digits, with code made for the mask. That is three times as fast as `general`,
  * which takes the rest.
  */
-function everydayWriter(field: Field, mask: NumberMask, general: ByteWriter["write"]): ByteWriter["write"] {
+function everydayWriter(
+  field: Field,
+  mask: NumberMask,
+  rules: ConversionRules,
+  general: ByteWriter["write"],
+): ByteWriter["write"] {
   const { positive, negative, group, fewestWhole, fewestDecimals, mostDecimals } = mask;
   const scale =
     field.type === "integer" ? fewestDecimals : mostDecimals <= 4 ? mostDecimals : Math.max(2, fewestDecimals);
@@ -86,7 +92,7 @@ function everydayWriter(field: Field, mask: NumberMask, general: ByteWriter["wri
     `(column, row, out, at) => {
       const value = column.values[row], size = Math.abs(value), scaled = size * ${unit * 10 ** mask.shift};
       if (!(scaled < 2e9) || column.wide !== undefined) return general(column, row, out, at);
-      ${keepsDecimals(field) ? "if (column.decimals !== undefined && column.decimals[row] !== 0) return general(column, row, out, at);" : ""}
+      ${keepsDecimals(field, rules) ? "if (column.decimals !== undefined && column.decimals[row] !== 0) return general(column, row, out, at);" : ""}
       const units = (scaled + 0.5) | 0;
       if (${rounds ? "Math.abs(scaled - units) > 0.4999" : `units / ${unit} !== size`}) return general(column, row, out, at);
       const whole = (units / ${unit}) | 0, rest = units - whole * ${unit};
@@ -203,10 +209,10 @@ export function numberWriter(field: Field, rules: ConversionRules): ByteWriter {
         around + whole + (group > 0 ? Math.ceil(whole / group) * separator.length : 0) + fewestDecimals + exponent + 16
       );
     },
-    write: everydayWriter(field, mask, (column, row, out, at) => {
+    write: everydayWriter(field, mask, rules, (column, row, out, at) => {
       const value = column.values[row];
       const note = column.decimals?.[row];
-      if (note && keepsDecimals(field) && plain && prefix.length === 0) {
+      if (note && keepsDecimals(field, rules) && plain && prefix.length === 0) {
         const end = putSize(column, row, Math.abs(value), out, value < 0 ? putBytes(minusPrefix, out, at) : at);
         return fitZeros(out, at, end, point, decimalsByNote(note, fewestDecimals));
       }

@@ -28,12 +28,17 @@ export const kettlePreset: ConversionPreset = {
     doubtfulMasks: "allow",
     carriedMasks: "always",
     databaseCasts: "loose",
+    quotientDigits: "decimal128",
+    decimalZeros: "keep",
+    trimmedSpaces: "unicode",
+    markupEscapes: "html4",
+    nullWords: "default",
   },
   masks: {
     number: (field) =>
       field.length
         ? paddedMask(field)
-        : { fewestDecimals: field.type === "integer" ? 0 : 1, mostDecimals: field.type === "float" ? 10 : Infinity },
+        : { fewestDecimals: field.type === "integer" ? 0 : 1, mostDecimals: field.type === "float" ? 10 : 20 },
     // A time with more than three decimals is Kettle's Timestamp.
     time: ({ scale = 0 }) => `yyyy/MM/dd HH:mm:ss.${scale > 3 ? "SSSSSSSSS" : "SSS"}`,
     boolean: ({ length = 0 }) => (length < 3 ? "Y;N" : "true;false"),

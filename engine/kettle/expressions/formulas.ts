@@ -11,6 +11,7 @@ export interface Formula extends Omit<Field, "name" | "type"> {
   type?: FieldType;
   temporary?: boolean;
   keepBoth?: boolean;
+  leastLength?: number | string;
 }
 
 type Extras = Omit<Formula, "field" | "expression">;
@@ -35,7 +36,10 @@ export const replaced = (field: string, code: Code | string, extras?: Extras): F
 export const assigned = (field: string, code: Code | string, ...mask: string[]) =>
   replaced(field, call("to_type_of", quoteField(field), code, ...mask));
 
-export const formulaStep = (formulas: Formula[], others?: { remove?: string[]; oneRow?: boolean }): MappedStep => ({
+export const formulaStep = (
+  formulas: Formula[],
+  others?: { remove?: string[]; oneRow?: boolean; lengthFrom?: string[] },
+): MappedStep => ({
   type: "formula",
   settings: { formulas, ...others },
 });

@@ -8,12 +8,12 @@ const alike = (names: string): Templates =>
 const TO_WHOLE = "to_integer(truncate($0))";
 
 export const givingText: Templates = {
-  trim: "trim($0)",
+  trim: "java_trim($0)",
   strip: "trim($0)",
   toUpperCase: "upper($0)",
   toLowerCase: "lower($0)",
   toString: "java_text($0)",
-  toPlainString: "plain_text($0)",
+  toPlainString: "java_text($0)",
   substring: ["substring($0, $1 + 1)", "substring($0, $1 + 1, $2 - $1)"],
   charAt: "substring($0, $1 + 1, 1)",
   concat: "$0 || $1",
@@ -30,7 +30,7 @@ export const givingText: Templates = {
   "URLEncoder.encode": "replace(url_encode($0), '%20', '+')",
   "URLDecoder.decode": "url_decode($0)",
   "Const.NVL": "coalesce($0, $1)",
-  "StringUtils.trim": "trim($0)",
+  "StringUtils.trim": "java_trim($0)",
   "StringUtils.upperCase": "upper($0)",
   "StringUtils.lowerCase": "lower($0)",
   "StringUtils.left": "left($0, $1)",

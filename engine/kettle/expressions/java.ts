@@ -9,6 +9,10 @@ interface JavaValue extends Code {
   gives?: "text" | "number";
   /** Text that cannot be null. */
   certain?: boolean;
+  /** One character, which is a number beside a number. */
+  isCharacter?: boolean;
+  /** The elements of an array. */
+  elements?: JavaValue[];
   methods?: (name: string, operands: JavaValue[]) => JavaValue | undefined;
 }
 
@@ -77,7 +81,8 @@ const calendar = passing("Calendar", (name, [part]) => {
 });
 
 /** The `%s`, `%d`, `%05d` and `%.2f` of `String.format`. */
-function formatted([pattern, ...values]: JavaValue[]): JavaValue | undefined {
+function formatted([pattern, ...given]: JavaValue[]): JavaValue | undefined {
+  const values = given.flatMap((value) => value.elements ?? value);
   if (!pattern?.text.startsWith("'") || !pattern.certain) return undefined;
   const pieces = pattern.text
     .slice(1, -1)
@@ -105,12 +110,22 @@ function formatted([pattern, ...values]: JavaValue[]): JavaValue | undefined {
   return { ...call("concat", ...parts), gives: "text", certain: true };
 }
 
+const stringBuilder = (text: JavaValue): JavaValue =>
+  passing("StringBuilder", (name, operands) => {
+    if (name === "append" && operands.length === 1) return stringBuilder(binary(text, "+", operands[0]));
+    if (name === "reverse") return stringBuilder({ ...text, ...call("reverse", text) });
+    return name === "toString" ? text : invoke(name, [text, ...operands]);
+  });
+
 /** A method of a value, a static method such as `Math.abs`, or a constructor such as `new Long`. */
 function invoke(name: string, operands: JavaValue[]): JavaValue | undefined {
   const [first, second] = operands;
   if (name === "new SimpleDateFormat" && first) return formatter("SimpleDateFormat", "datetime", operands);
   if (name === "new DecimalFormat" && operands.length === 1) return formatter("DecimalFormat", "decimal", operands);
   if ((name === "Calendar.getInstance" || name === "new GregorianCalendar") && !first) return calendar;
+  if (name === "new StringBuilder" || name === "new StringBuffer")
+    return stringBuilder(first && first.gives !== "number" ? binary(textValue(""), "+", first) : textValue(""));
+  if (name === "charAt" && second) return { ...fromLibrary(name, operands)!, isCharacter: true };
   if (name === "String.format") return formatted(operands);
   if (name.startsWith("URL") && /^'utf-?8'$/i.test(second?.text)) return fromLibrary(name, [first]);
   if (name === "split" && operands.length === 2)
@@ -122,8 +137,16 @@ function invoke(name: string, operands: JavaValue[]): JavaValue | undefined {
   return fromLibrary(name, operands);
 }
 
+const asNumber = (value: JavaValue): JavaValue =>
+  value.isCharacter ? { ...call("char_code", value), gives: "number" } : value;
+
 function binary(left: JavaValue, operator: string, right: JavaValue): JavaValue {
   const sides = [left, right].map(usable);
+  const areNumbers = sides.every(({ gives, isCharacter }) => isCharacter || gives === "number");
+  const calculates =
+    /[-*/%]/.test(operator) || (areNumbers && (operator === "+" || !sides.every((side) => side.isCharacter)));
+  if (calculates && sides.some(({ isCharacter }) => isCharacter))
+    return binary(asNumber(left), operator, asNumber(right));
   if (operator === "==" || operator === "!=") {
     if (sides.some(({ gives }) => gives === "number")) return infix(left, operator === "==" ? "=" : "<>", right);
     return operator === "==" ? call("exact", left, right) : not(call("exact", left, right));
@@ -227,13 +250,13 @@ class JavaReader {
     const cast = this.#peek() === "(" && this.#peek(2) === ")" && templateFor(casts, this.#peek(1), 1);
     if (!cast) return this.#members(this.#primary());
     this.#at += 3;
-    return cast === "$0" ? operand() : { ...fill(cast, [operand()]), gives: "number" };
+    return cast === "$0" ? operand() : { ...fill(cast, [asNumber(operand())]), gives: "number" };
   }
 
-  #arguments(): JavaValue[] {
-    this.#expect("(");
+  #arguments(opening = "(", closing = ")"): JavaValue[] {
+    this.#expect(opening);
     const values: JavaValue[] = [];
-    while (!this.#accept(")")) {
+    while (!this.#accept(closing)) {
       if (values.length > 0) this.#expect(",");
       values.push(this.#conditional());
     }
@@ -251,11 +274,23 @@ class JavaReader {
     return value;
   }
 
+  /** What follows the `[` of `new String[] { "a", "b" }`. */
+  #array(): JavaValue {
+    this.#expect("]");
+    const elements = this.#arguments("{", "}").map(usable);
+    const element = (index: JavaValue): JavaValue => ({
+      ...call("switch", usable(index), ...elements.flatMap((each, at) => [String(at), each])),
+      gives: elements[0]?.gives,
+    });
+    return { ...passing("an array", (name, [index]) => (name === "[]" ? element(index) : undefined)), elements };
+  }
+
   #primary(): JavaValue {
     const token = this.#peek();
     if (/^(?:["'].|\.?\d)/.test(token)) {
       this.#at++;
-      return /^["']/.test(token) ? textValue(unescaped(token)) : numberValue(token);
+      if (!/^["']/.test(token)) return numberValue(token);
+      return { ...textValue(unescaped(token)), isCharacter: token.startsWith("'") };
     }
     if (this.#accept("(")) {
       const value = this.#conditional();
@@ -268,6 +303,7 @@ class JavaReader {
     if (!constructs && !inPackage && !(classes.has(token) && this.#peek(1) === "."))
       return atom(quoteField(this.#name()));
     let name = this.#className();
+    if (constructs && this.#accept("[")) return this.#array();
     if (!constructs) this.#expect(".");
     name = constructs ? `new ${name}` : `${name}.${this.#name()}`;
     if (this.#peek() === "(") return known(name, invoke(name, this.#arguments()));

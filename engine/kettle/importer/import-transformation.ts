@@ -9,6 +9,8 @@ import { positionOf } from "./layout.ts";
 import type { MappedStep } from "../mapping/mapping.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { ownValue } from "../../../shared/names.ts";
+import { feedIdleOutputs } from "./idle-outputs.ts";
+import { readLazily } from "./lazy-fields.ts";
 
 function errorHandling(node: XmlNode): Pick<Step, "errorFields" | "errorLimit"> {
   const [rows, percent, afterRows] = ["max_errors", "max_pct_errors", "min_pct_rows"].map(
@@ -127,8 +129,16 @@ export async function importTransformation(
       ...common,
     };
   });
+  const lazy = new Set([...nodes].filter(([, node]) => node.flag("lazy_conversion")).map(([name]) => name));
   const flow = { steps, hops, layout: Object.fromEntries([...nodes].map(([name, node]) => [name, positionOf(node)])) };
   for (const [name, { before = [] }] of mapped) addStepsBefore(flow, name, before);
+  feedIdleOutputs(flow);
+  for (const step of steps.filter(({ type, name }) => type === "text-file-input" && lazy.has(name))) {
+    const respelt = readLazily(flow, step);
+    if (respelt.length === 0) continue;
+    const reason = `A text file gets ${respelt.join(", ")} by the mask, where lazy conversion copies the text that was read`;
+    importing.report.differences.push({ step: step.name, type: nodes.get(step.name)!.text("type") ?? "", reason });
+  }
   if (root.flag("info/unique_connections")) asOneTransaction(steps, importing);
   return flow;
 }

@@ -154,7 +154,7 @@ test.for(["Rest", "HTTP", "HTTPPOST"])("%s that no hop leads to sends nothing", 
 });
 
 test("JSON output to both a file and a field that no step reads writes the file", async () => {
-  const step = { type: "JsonOutput", operation_type: "both", file: { name: "out", extention: "js" } };
+  const step = { type: "JsonOutput", operation_type: "both", nrRowsInBloc: 0, file: { name: "out", extention: "js" } };
   expect((await stepSettings(step)).file).toBe("out.js");
 });
 

@@ -25,7 +25,7 @@ export function fileList(node: XmlNode, context: MappingContext) {
       return choice.path ? [choice] : [];
     }),
   );
-  // Kettle fails when it finds no file at all, so a lone file is required whatever its flag says.
+  // Most steps fail when they find no file at all, so a lone file is required whatever its flag says.
   const [first] = files;
   return files.length === 1 && !first.match && !first.except && !first.subfolders ? { file: first.path } : { files };
 }

@@ -74,3 +74,15 @@ export const declaredField = (node: XmlNode) => ({
   type: fieldType(node.text("type")) ?? "text",
   ...fieldFormat(node),
 });
+
+export const defaultNumberMasks: Partial<Record<FieldType, string>> = {
+  integer: "0",
+  float: "0.0#########",
+  decimal: "0.0###################",
+};
+
+/** For a step that asks for no mask. Its numbers get Kettle's default one, so that no length ever pads them. */
+export function computedFormat(node: XmlNode): Omit<Field, "name" | "type"> {
+  const format = fieldFormat(node);
+  return { ...format, mask: format.mask ?? defaultNumberMasks[fieldType(node.text("type", "value_type")) ?? "text"] };
+}

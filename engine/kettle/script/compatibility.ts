@@ -172,7 +172,7 @@ const changes: Record<string, Change> = {
     (held.field.type === "integer" ? Math.trunc : Number)(held.getNumber() / Number(other)),
   mod: ofNumber((a, b) => a % b),
   power: ofNumber(Math.pow),
-  round: ofNumber((number, places) => roundFloat(number, places, "half-up")),
+  round: ofNumber((number, places) => roundFloat(number, places, "half-even")),
   ...Object.fromEntries(
     (["abs", "ceil", "floor", "sqrt", "sign"] as const).map((name) => [name, ofNumber(Math[name])]),
   ),

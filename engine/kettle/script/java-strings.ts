@@ -3,6 +3,7 @@ import { javaRegex, regexReplacer } from "../../base/java-regex.ts";
 import { charsets } from "../../compute/script/charsets.ts";
 import { optionalText } from "../../compute/script/optional-text.ts";
 import { standsFor } from "../../compute/script/values.ts";
+import { javaHashCode } from "../conversion/java-hash.ts";
 
 function compareTexts(one: string, other: string): number {
   let at = 0;
@@ -36,7 +37,7 @@ const addedTextMethods: Record<string, TextMethod> = {
   isBlank: (text) => text.trim() === "",
   matches: (text, pattern: unknown) => javaRegex(String(pattern), { whole: true }).test(text),
   replaceFirst: (text, pattern: unknown, by: unknown) => regexReplacer(String(pattern), String(by), {})(text),
-  hashCode: (text) => text.split("").reduce((hash, unit) => (Math.imul(hash, 31) + unit.charCodeAt(0)) | 0, 0),
+  hashCode: javaHashCode,
   toCharArray: (text) => text.split(""),
   getBytes: (text, encoding: unknown = "utf8") => charsets().encode(text, String(encoding)),
 };

@@ -17,6 +17,7 @@ import type { Node, ParsedScript, Reference } from "../../compute/script/syntax.
 import { eachNode } from "../../compute/script/syntax.ts";
 import { ScriptValues } from "../../compute/script/values.ts";
 import { stepObject, stepObjectNames } from "./step-object.ts";
+import { ValueRow } from "./value-row.ts";
 
 const JAVA_ROOTS = ["java", "javax", "org", "com", "net", "edu", "Packages"];
 const LACKING = ["JavaImporter", "XML", "XMLList", "Namespace", "rowMeta"];
@@ -59,7 +60,7 @@ function takeStock() {
       ...builtIns.map(({ name }) => name),
     ]),
     fieldMethods: new Set(ofFields.flatMap(methodsOf)),
-    valueMethods: new Set(methodsOf(FieldValue.prototype)),
+    valueMethods: new Set([FieldValue.prototype, ValueRow.prototype].flatMap(methodsOf)),
     methods: new Set([...ofFields, ...others].flatMap(methodsOf)),
   };
 }
@@ -139,7 +140,7 @@ export function lackingIn(script: ParsedScript, { beside, fields }: ScriptSettin
       return Reflect.get(reference.ancestors.at(-1)!, "operator") === "typeof" ? undefined : name;
     if (!called || names.length !== 1 || members.has(names[0])) return undefined;
     const ofField = (fields === "values" ? valueMethods : fieldMethods).has(names[0]);
-    if (name === "row") return fields === "values" && !ofField ? `row.${names[0]}` : undefined;
+    if (name === "row") return fields === "values" && !(names[0] in ValueRow.prototype) ? `row.${names[0]}` : undefined;
     if (ofField && fields !== "none" && name !== "String") return undefined;
     if (Object.hasOwn(standard, name)) return missingIn(standard[name], name, names);
     return globals.has(name) ? undefined : `${name}.${names[0]}`;

@@ -8,6 +8,7 @@ import { classesIn, javaPackages } from "./java.ts";
 import { JOB_OBJECTS } from "./job-objects.ts";
 import { describeFields } from "./row-meta.ts";
 import { stepObject, stepObjectNames } from "./step-object.ts";
+import { ValueRow } from "./value-row.ts";
 
 type Scope = Record<string, unknown> & {
   console: { log(message: unknown): void };
@@ -37,6 +38,7 @@ export const javaLibrary: ScriptLibrary = {
   unwrapText: (given) => (given instanceof JavaString ? given.valueOf() : given),
   argumentOf: (given) => (given instanceof FieldValue ? given.valueOf() : plain(given)),
   holdValue: (values, field, value) => new FieldValue(values, field, value),
+  holdRow: (held) => new ValueRow(held as FieldValue[]),
   describeFields,
   jobObjects: JOB_OBJECTS,
 };
@@ -49,6 +51,8 @@ export const kettleDialect: ScriptDialect = {
   // What Java's SimpleDateFormat uses in the United States when it is given no mask.
   dateDefaults: { mask: "M/d/yy, h:mm a", lenient: true },
   givenDates: { mask: "EEE MMM dd HH:mm:ss zzz yyyy", locale: "en-US" },
+  unsetVariables: "null",
+  looseDifferences: true,
   prepare(scope) {
     scope.$_text = (text: unknown) => (text === null || text === undefined ? text : new JavaString(text));
     addJavaReplaceAll(scope);

@@ -32,10 +32,9 @@ export function refuseErrorFiles(node: XmlNode, context: MappingContext): void {
 export const limitOf = (node: XmlNode) => positive(node, "limit");
 
 /** The list of files, of a step that may be told not to fail when there is none. */
-function optionalFiles(node: XmlNode, context: MappingContext) {
+export function optionalFiles(node: XmlNode, context: MappingContext, mayHaveNone = node.flag("doNotFailIfNoFile")) {
   const list = fileList(node, context);
-  const optional =
-    node.flag("doNotFailIfNoFile") && list.file && !node.flag(["file/file_required", "files/file/file_required"]);
+  const optional = mayHaveNone && list.file && !node.flag(["file/file_required", "files/file/file_required"]);
   return optional ? { files: [{ path: list.file, optional: true }] } : list;
 }
 
@@ -83,13 +82,16 @@ export function fetching(step: MappedStep, node: XmlNode, context: MappingContex
 export function outputFiles(
   node: XmlNode,
   context: MappingContext,
-  options: { zipped?: boolean; every?: number | string } = {},
+  options: { zipped?: boolean; every?: number | string; numbered?: boolean } = {},
 ) {
   const own = node.text("file/extention", "file/extension");
   const extension = options.zipped ? ".zip" : own ? `.${own}` : "";
   const { every = numberOrVariable(node, "file/splitevery", "file/split_every") } = options;
   const splitRows = typeof every === "number" && every <= 0 ? undefined : every;
-  const stamp = [stampOf(node.child("file")), node.flag("file/split") && "'_0'"].filter(Boolean).join("") || undefined;
+  const stamp =
+    [stampOf(node.child("file")), node.flag("file/split") && "'_0'", options.numbered && "'_0'"]
+      .filter(Boolean)
+      .join("") || undefined;
   const file = localPath(node.text("file/name"), context);
   if (node.flag("file/servlet_output")) context.unsupported("Rows cannot be passed to a servlet");
   return {

@@ -1,3 +1,4 @@
+import type { FieldType } from "../../../shared/fields.ts";
 import { quoteField, quoteText } from "../../compute/expression/references.ts";
 import { added, formulaStep, named } from "../expressions/formulas.ts";
 import type { MappingContext, Mappings } from "../mapping/mapping.ts";
@@ -9,6 +10,20 @@ const customRounding = (places: string, mode: string) =>
   `switch(${mode}, 1, truncate($A, ${places}), 2, ceiling($A, ${places}), 3, floor($A, ${places}), ` +
   `0, if($A < 0, floor($A, ${places}), ceiling($A, ${places})), 4, round($A, ${places}), ` +
   `5, sign($A) * -round(-abs($A), ${places}, 'half-up'), 6, round($A, ${places}, 'half-even'), round($A, ${places}, 'half-up'))`;
+
+/** The last day counts only if it is no earlier in the day than the first. */
+const workingDays = (from: string, to: string) =>
+  `working_days(${from}, date_add(${from}, date_diff(${from}, ${to}, 'day'), 'day'))`;
+
+/** The type of a result that is given none, where that is not simply the calculation's own. */
+function usualType(kind: string): FieldType | undefined {
+  if (/^(ABS|CEIL|FLOOR|ROUND_1|ROUND_STD_1)$/.test(kind)) return "integer";
+  return /^(ADD3?$|SUBTRACT|MULTIPLY|DIVIDE|REMAINDER|SQUARE|PERCENT|COMBINATION|ROUND)/.test(kind)
+    ? "float"
+    : undefined;
+}
+
+const kindOf = (item: XmlNode) => item.text("calc_type")?.trim().toUpperCase() ?? "-";
 
 /** `$A`, `$B` and `$C` stand for the three fields. */
 const calculations: Record<string, string> = {
@@ -24,7 +39,7 @@ const calculations: Record<string, string> = {
   PERCENT_1: "divide(100 * $A, $B)",
   PERCENT_2: "$A - divide($A * $B, 100)",
   PERCENT_3: "$A + divide($A * $B, 100)",
-  COMBINATION_1: "$A + $B * $C",
+  COMBINATION_1: "multiply_add($A, $B, $C)",
   COMBINATION_2: "to_type_of($A, sqrt($A * $A + $B * $B))",
   ROUND_1: "round($A, 0, 'half-up')",
   ROUND_2: "round($A, $B, 'half-up')",
@@ -37,11 +52,11 @@ const calculations: Record<string, string> = {
   ABS: "abs($A)",
   NVL: "coalesce($A, $B)",
 
-  ADD_DAYS: "date_add($A, $B, 'day')",
-  ADD_MONTHS: "date_add($A, $B, 'month')",
-  ADD_HOURS: "date_add($A, $B, 'hour')",
-  ADD_MINUTES: "date_add($A, $B, 'minute')",
-  ADD_SECONDS: "date_add($A, $B, 'second')",
+  ADD_DAYS: "date_add($A, to_integer($B), 'day')",
+  ADD_MONTHS: "date_add($A, to_integer($B), 'month')",
+  ADD_HOURS: "date_add($A, to_integer($B), 'hour')",
+  ADD_MINUTES: "date_add($A, to_integer($B), 'minute')",
+  ADD_SECONDS: "date_add($A, to_integer($B), 'second')",
   ADD_TIME_TO_DATE: "if($B is null, $A, at_time($A, $B))",
   REMOVE_TIME_FROM_DATE: "start_of($A, 'day')",
   YEAR_OF_DATE: "year($A)",
@@ -61,7 +76,7 @@ const calculations: Record<string, string> = {
   DATE_DIFF_MN: "date_diff($B, $A, 'minute')",
   DATE_DIFF_SEC: "date_diff($B, $A, 'second')",
   DATE_DIFF_MSEC: "date_diff($B, $A, 'millisecond')",
-  DATE_WORKING_DIFF: "working_days($B, $A)",
+  DATE_WORKING_DIFF: `if($B <= $A, ${workingDays("$B", "$A")}, -${workingDays("$A", "$B")})`,
   FIRST_DAY_OF_MONTH: "start_of($A, 'month')",
   LAST_DAY_OF_MONTH: "last_day($A)",
 
@@ -118,7 +133,7 @@ const fileCalculations: Record<string, string> = {
 };
 
 function expressionOf(item: XmlNode, failsWithoutFile: boolean, context: MappingContext): string {
-  const kind = item.text("calc_type")?.trim().toUpperCase() ?? "-";
+  const kind = kindOf(item);
   if (kind === "-" || kind === "NONE") return "null";
   if (kind === "CONSTANT") return item.text("field_a") === undefined ? "null" : quoteText(item.text("field_a")!);
   const ofFile = fileCalculations[kind] as string | undefined;
@@ -135,7 +150,7 @@ export default {
     formulaStep(
       named(node, "calculation", "field_name").map(({ name, item }) =>
         added(name, expressionOf(item, node.flag("failIfNoFile"), context), {
-          type: fieldType(item.text("value_type")),
+          type: fieldType(item.text("value_type")) ?? usualType(kindOf(item)),
           ...fieldFormat(item),
           temporary: item.flag("remove"),
         }),

@@ -1,3 +1,4 @@
+import { isNumeric } from "../../../shared/fields.ts";
 import { quoteField, quoteTemplate, quoteText } from "../../compute/expression/references.ts";
 import type { Code } from "../expressions/code.ts";
 import { atom, call, chain, not } from "../expressions/code.ts";
@@ -11,32 +12,57 @@ function joined(parts: (Code | string)[], separator: string): Code {
   return all.length > 1 ? chain("&", all) : call("concat", ...all);
 }
 
-/** A field as Concat fields writes it. Kettle's writes as its text files do; Hop's only trims. */
-function written(name: string, item: XmlNode, node: XmlNode, separator: string, { dialect }: MappingContext): Code {
-  const { type, mask, decimalSymbol, groupingSymbol, length } = declaredField(item);
-  const formats = !node.flag("file/fast_dump");
-  const spelling = (type === "datetime" ? [mask] : [mask, decimalSymbol, groupingSymbol]).map((text) =>
-    text ? quoteText(text) : "null",
-  );
-  const given = spelling.slice(0, spelling.findLastIndex((text) => text !== "null") + 1);
-  let code =
-    type !== "text" && formats && dialect === "kettle" && given.length > 0
-      ? call("to_text", quoteField(name), ...given)
-      : atom(quoteField(name));
-  if (formats) code = trimmedAs(code, item);
-  if (formats && type === "text" && length && dialect === "kettle")
-    code = call("pad_right", call("left", code, String(length)), String(length));
+/** A listed field inherits its mask, but neither symbols nor length. Only text is trimmed, padded and cut. */
+function formatted(field: string, item: XmlNode): Code {
+  const { type, mask, decimalSymbol = ".", groupingSymbol = ",", length, scale } = declaredField(item);
+  if (isNumeric(type)) {
+    const size = [length ?? 0, scale].filter((count) => count !== undefined).map(String);
+    const symbols = [decimalSymbol, groupingSymbol].map((symbol) => quoteText(symbol));
+    return call(
+      "to_text",
+      mask ? field : call("with_size", field, ...size),
+      mask ? quoteText(mask) : "null",
+      ...symbols,
+    );
+  }
+  if (type !== "text") return mask && type === "datetime" ? call("to_text", field, quoteText(mask)) : atom(field);
+  const text = trimmedAs(atom(field), item);
+  if (!length) return text;
+  const filled = item.text("nullif") === undefined ? call("coalesce", text, "''") : text;
+  return call("pad_right", call("left", filled, String(length)), String(length));
+}
 
-  const enclosure = withHexCharacters(node.text("enclosure") ?? "");
+/** Which text gets the enclosure. Kettle's step encloses as its text files do, and Hop's only if forced. */
+function enclosing(node: XmlNode, { dialect }: MappingContext): "all" | "needed" | "none" {
+  if (!node.text("enclosure")) return "none";
   const forced = node.flag(["enclosure_forced", "force_enclosure"]);
-  const encloses =
-    dialect === "hop"
-      ? forced
-      : type === "text" && formats && !node.flag("file/pad") && (forced || !node.flag("enclosure_fix_disabled", true));
-  if (encloses && enclosure)
-    code = call("enclose", code, quoteTemplate(enclosure), ...(forced ? [] : [quoteTemplate(separator)]));
+  if (dialect === "hop") return forced ? "all" : "none";
+  if (node.flag("file/fast_dump")) return "none";
+  if (forced && !node.flag("file/pad")) return "all";
+  return node.flag("enclosure_fix_disabled", true) ? "none" : "needed";
+}
+
+const enclosureOf = (node: XmlNode) => quoteTemplate(withHexCharacters(node.text("enclosure") ?? ""));
+
+/** A field as Concat fields writes it. Kettle's writes as its text files do; Hop's only trims. */
+function written(name: string, item: XmlNode, node: XmlNode, separator: string, context: MappingContext): Code {
+  const field = quoteField(name);
+  const isKettle = context.dialect === "kettle";
+  const spelt = isKettle ? formatted(field, item) : trimmedAs(atom(field), item);
+  const value = node.flag("file/fast_dump") ? atom(field) : spelt;
   const ifNull = item.text("nullif");
-  return ifNull === undefined ? code : call("coalesce", call("to_text", code), quoteText(ifNull));
+  const orNullText = (code: Code) =>
+    ifNull === undefined ? code : call("coalesce", call("to_text", code), quoteText(ifNull));
+  const which = isKettle && declaredField(item).type !== "text" ? "none" : enclosing(node, context);
+  if (which === "none") return orNullText(value);
+  const enclosed = (code: Code) =>
+    call("enclose", code, enclosureOf(node), ...(which === "all" ? [] : [quoteTemplate(separator)]));
+  return isKettle ? enclosed(orNullText(value)) : orNullText(enclosed(value));
+}
+
+function allFields(node: XmlNode, separator: string, context: MappingContext): Code {
+  const quoting = { none: [], needed: [enclosureOf(node)], all: [enclosureOf(node), "true"] }[enclosing(node, context)];
+  return call("all_fields", quoteTemplate(separator), ...quoting);
 }
 
 /** Kettle saves the binary form as `binay`. */
@@ -73,17 +99,21 @@ function checksum(node: XmlNode, context: MappingContext): Code {
 export default {
   ConcatFields(node, context) {
     const items = named(node);
-    if (items.length === 0) context.unsupported("No fields are listed. List those to join");
+    if (items.length === 0 && context.dialect === "hop")
+      context.unsupported("No fields are listed. List those to join");
     if (node.flag("header") || node.flag("footer") || node.text("endedLine") || node.number("file/splitevery"))
       context.unsupported("Header, footer and ending rows have no counterpart");
     const separator = withHexCharacters(node.text("separator") ?? "");
     const parts = items.map(({ name, item }) => written(name, item, node, separator, context));
     const length = node.number("ConcatFields/targetFieldLength") ?? 0;
     const target = node.text("ConcatFields/targetFieldName") ?? "";
-    const remove = node.flag("ConcatFields/removeSelectedFields") ? items.map(({ name }) => name) : [];
-    return formulaStep([added(target, joined(parts, separator), { length: length > 0 ? length : undefined })], {
-      remove,
+    const removes = node.flag("ConcatFields/removeSelectedFields");
+    const code = items.length > 0 ? joined(parts, separator) : allFields(node, separator, context);
+    const step = formulaStep([added(target, code, { length: length > 0 ? length : undefined })], {
+      remove: removes ? items.map(({ name }) => name) : [],
     });
+    if (!removes || items.length > 0) return step;
+    return { before: [step], type: "select-fields", settings: { fields: [{ field: target }] } };
   },
   CheckSum(node, context) {
     const sum = checksum(node, context);

@@ -41,6 +41,7 @@ const excelInput: StepMapping = (node, context) => {
       optionalSheets: sheets.length > 1 || !source?.file,
       header: node.flag("header"),
       match: "position",
+      spacesAreValues: true,
       ...everyRow,
       emptyRows: node.flag("stoponempty") ? "stop" : node.flag("noempty", true) ? "skip" : "keep",
       fields: fields.map((field) => (field.type === "integer" ? { ...field, rounding: "half-up" } : field)),

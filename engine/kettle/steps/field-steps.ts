@@ -34,6 +34,8 @@ export default {
     const values = new Map(
       node.all("fields/field").map((item) => [item.text("source_value"), item.text("target_value")]),
     );
+    const longest = Math.max(...[fallback, ...values.values()].map((text) => text?.length ?? 0));
+    const isText = (fieldType(node.text("target_type")) ?? "text") === "text";
     return {
       type: "map-values",
       settings: {
@@ -43,6 +45,7 @@ export default {
         otherwise: into === undefined && fallback === undefined ? "keep" : "default",
         default: fallback,
         resultType: fieldType(node.text("target_type")),
+        length: (into !== undefined && isText && longest) || undefined,
       },
     };
   },
@@ -81,6 +84,7 @@ export default {
         fields: node.flag("allowcapturegroups") ? named(node).map(({ item }) => part(item)) : [],
         result: node.text("resultfieldname"),
         replaceFields: node.flag("replacefields"),
+        keepNulls: named(node).some(({ item }) => item.text("ifnull") !== undefined),
       },
     };
   },

@@ -59,7 +59,7 @@ test("JSON output writes blocks to a field or to numbered files", async () => {
     fields: { field: { name: "id", element: "n" } },
   };
   expect(await chain(folder, people, { ...output, operation_type: "outputvalue", nrRowsInBloc: 0 })).toEqual([
-    [2, "b", '{"data":[{"n":1},{"n":2}]}'],
+    [null, null, '{"data":[{"n":1},{"n":2}]}'],
   ]);
   await chain(folder, people, {
     ...output,

@@ -1,11 +1,11 @@
 import { quoteField } from "../../compute/expression/references.ts";
 import type { Code } from "../expressions/code.ts";
-import { call } from "../expressions/code.ts";
+import { atom, call } from "../expressions/code.ts";
 import { added, assigned, formulaStep, replaced, translated } from "../expressions/formulas.ts";
 import { translateJava } from "../expressions/java.ts";
 import { dated, translateSpreadsheet } from "../expressions/spreadsheet.ts";
 import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
-import { fieldFormat, fieldType } from "../mapping/values.ts";
+import { computedFormat, defaultNumberMasks, fieldType } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 
 type Translate = (source: string, item: XmlNode, context: MappingContext) => Code;
@@ -22,7 +22,7 @@ const formulas =
         const code = translated(item.text("formula_string", "formula") ?? "", context, (source) =>
           translate(source, item, context),
         );
-        if (target === undefined) return added(name!, code, { type, ...fieldFormat(item) });
+        if (target === undefined) return added(name!, code, { type, ...computedFormat(item) });
         // In Hop, later formulas may also use the result by its own name.
         const alias = context.dialect === "hop" && name !== undefined && name !== target ? [name] : [];
         return [assigned(target, code), ...alias.map((own) => replaced(own, quoteField(target), { temporary: true }))];
@@ -39,7 +39,11 @@ export default {
     if (type === "datetime") return dated(code);
     if (type === "integer" && code.gives !== "whole")
       return dialect === "hop" ? call("round", code, "0", "'half-up'") : call("truncate", code);
-    return type === "text" && code.gives !== "text" ? call("plain_text", code) : code;
+    if (type !== "text" || code.gives === "text") return code;
+    if (dialect === "hop") return call("plain_text", code);
+    // Whatever a formula works out is a BigNumber, even a year or a length.
+    const isWorkedOut = code.gives === "whole" || (!code.gives && code.strength < atom("").strength);
+    return isWorkedOut ? call("to_text", code, `'${defaultNumberMasks.decimal}'`) : call("default_text", code);
   }),
   Janino: formulas(translateJava),
 } satisfies Mappings;

@@ -30,7 +30,16 @@ const functions: Record<string, AggregateName | undefined> = {
 
 const namesAt = (node: XmlNode, path: string) => node.all(path).flatMap((field) => field.text("name") ?? []);
 
-function aggregateOf(field: XmlNode, context: MappingContext) {
+type Grouping = "sorted" | "all rows" | "memory";
+
+/** What is left of the values' mask and length depends on the step. */
+function formatOf(type: string, grouping: Grouping): string | undefined {
+  if (grouping === "all rows") return "mask";
+  const dropping = grouping === "memory" ? /^(MEDIAN|PERCENTILE)/ : /^(SUM|AVERAGE|MEDIAN|PERCENTILE)/;
+  return dropping.test(type) ? "none" : undefined;
+}
+
+function aggregateOf(field: XmlNode, grouping: Grouping, context: MappingContext) {
   const type = field.text("type")?.trim().toUpperCase() ?? "";
   const chosen = functions[type];
   const name = field.text("aggregate");
@@ -39,7 +48,9 @@ function aggregateOf(field: XmlNode, context: MappingContext) {
   return {
     name,
     function: chosen,
-    field: chosen === "count-rows" ? undefined : field.text("subject"),
+    field: chosen === "count-rows" && grouping !== "all rows" ? undefined : field.text("subject"),
+    format: formatOf(type, grouping),
+    exactCase: chosen === "count-distinct",
     separator: type === "CONCAT_STRING" ? (field.text("valuefield") ?? "") : undefined,
     percent: type.startsWith("PERCENTILE") ? numberOrVariable(field, "valuefield") : undefined,
     size: type === "MOVING_AVG" ? numberOrVariable(field, "valuefield") : undefined,
@@ -52,7 +63,8 @@ const groupBy =
     if (context.dialect === "hop" && node.flag("ignore_aggregate")) context.unsupported("It leaves flagged rows out");
     const keepRows = neighbours && node.flag("all_rows");
     const lineField = keepRows && node.flag("add_linenr") && node.text("linenr_fieldname");
-    const aggregates = node.all("fields/field").map((field) => aggregateOf(field, context));
+    const grouping = keepRows ? "all rows" : neighbours ? "sorted" : "memory";
+    const aggregates = node.all("fields/field").map((field) => aggregateOf(field, grouping, context));
     if (!keepRows && aggregates.some((each) => /^(running|moving)/.test(each.function ?? ""))) {
       context.unsupported("It has a running aggregate, but does not include all rows");
     }

@@ -48,7 +48,7 @@ export default {
   RowsToResult: () => ({ type: "rows-to-result", settings: {} }),
   RowsFromResult: (node) => ({
     type: "rows-from-result",
-    settings: { fields: node.all("fields/field").map(declaredField) },
+    settings: { fields: node.all("fields/field").map(declaredField), mayHaveMore: true },
   }),
   FilesToResult: (node) => ({ type: "files-to-result", settings: { field: node.text("filename_field") } }),
   FilesFromResult: () => ({ type: "files-from-result", settings: { kettleFields: true } }),

@@ -1,8 +1,10 @@
 import { messageOf } from "../../base/errors.ts";
 import { parsePath } from "../../connectors/formats/json/json-path.ts";
-import type { Mappings, StepMapping } from "../mapping/mapping.ts";
+import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
 import { documentSource, fetching, outputFiles, recordField } from "../settings/record-steps.ts";
 import { numberOrVariable } from "../mapping/values.ts";
+import type { XmlNode } from "../mapping/xml.ts";
+import { javaHashCode } from "../conversion/java-hash.ts";
 
 const jsonInput: StepMapping = (node, context) => {
   const fields = node.all("fields/field").map((field) => {
@@ -30,27 +32,46 @@ const jsonInput: StepMapping = (node, context) => {
   return fetching(step, node, context);
 };
 
+/** Java's HashMap has 16 places, or as many more as keep it three quarters full. */
+function inHashMapOrder<Member extends { key?: string }>(members: Member[]): Member[] {
+  const distinct = [...new Map(members.map((member) => [member.key, member])).values()];
+  const places = Math.max(16, 2 ** Math.ceil(Math.log2(distinct.length / 0.75)));
+  const placeOf = ({ key = "" }: Member) => {
+    const hash = javaHashCode(key);
+    return (hash ^ (hash >>> 16)) & (places - 1);
+  };
+  return distinct.toSorted((one, other) => placeOf(one) - placeOf(other));
+}
+
+function jsonFiles(node: XmlNode, size: number | string | undefined, context: MappingContext) {
+  if (node.flag("file/append")) context.unsupported("Only JSON Lines can be appended to");
+  // Only a size of 0 leaves the number out of the name.
+  const numbered = size === undefined && context.dialect === "kettle";
+  return { ...outputFiles(node, context, { every: size ?? 0, numbered }), encoding: node.text("encoding") };
+}
+
 const jsonOutput: StepMapping = (node, context) => {
   const operation = node.text("operation_type") ?? "outputvalue";
-  const size = numberOrVariable(node, "nrRowsInBloc") ?? 0;
-  const toField = operation === "outputvalue";
-  if (operation === "both" && context.next.length > 0)
-    context.unsupported("One step writes to a file or to a field, not both: use two");
-  if (node.flag("compatibility_mode"))
-    context.unsupported("Compatibility mode, with an object for each value, is not supported");
-  if (!toField && node.flag("file/append")) context.unsupported("Only JSON Lines can be appended to");
-  const destination = toField
-    ? { outputField: node.text("outputValue"), rowsPerValue: size }
-    : { ...outputFiles(node, context, { every: size }), encoding: node.text("encoding") };
-  return {
+  const size = numberOrVariable(node, "nrRowsInBloc");
+  const objectPerValue = node.flag("compatibility_mode");
+  const fields = node
+    .all("fields/field")
+    .map((field) => ({ name: field.text("name"), key: field.text("element") ?? field.text("name") }));
+  const writing = (destination: object) => ({
     type: "json-output",
     settings: {
       ...destination,
       layout: "array",
-      arrayKey: node.text("jsonBloc") ?? (context.dialect === "hop" ? undefined : ""),
-      fields: node.all("fields/field").map((field) => ({ name: field.text("name"), key: field.text("element") })),
+      arrayKey: node.text("jsonBloc"),
+      likeKettle: true,
+      objectPerValue,
+      fields: objectPerValue ? fields : inHashMapOrder(fields),
     },
-  };
+  });
+  const toField = () => writing({ outputField: node.text("outputValue"), rowsPerValue: size ?? 0 });
+  if (operation === "outputvalue") return toField();
+  const toFiles = writing(jsonFiles(node, size, context));
+  return operation === "both" && context.next.length > 0 ? { before: [toFiles], ...toField() } : toFiles;
 };
 
 export default { JsonInput: jsonInput, JsonOutput: jsonOutput } satisfies Mappings;

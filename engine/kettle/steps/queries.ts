@@ -80,7 +80,11 @@ export default {
     const pasted = node.flag("quoteString") ? "quoted-text" : "sql";
     const forEachRow = node.flag("execute_each_row") && {
       run: "each-row",
-      parameters: names(node, "arguments/argument"),
+      // Arguments beyond the last ? are not used.
+      parameters: names(node, "arguments/argument").slice(
+        0,
+        sql?.includes("${") ? undefined : (sql ?? "").split("?").length - 1,
+      ),
       parametersAre: node.flag("set_params") ? "values" : pasted,
       ...committing(sql),
     };

@@ -115,6 +115,5 @@ test.each([
 });
 
 test("options that cannot be carried over are reported", async () => {
-  expect(await run("SortRows", list("fields", "field", { name: "k", collator_enabled: "Y" }))).toContain("language");
   expect(await run("GroupBy", aggregate("MODE"))).toContain('the aggregate "MODE"');
 });

@@ -1,6 +1,6 @@
 import type { Mappings, StepMapping } from "../mapping/mapping.ts";
 import { carriedScripts } from "../settings/script-text.ts";
-import { declaredField } from "../mapping/values.ts";
+import { computedFormat, declaredField } from "../mapping/values.ts";
 
 const NOTHING = "// Does nothing";
 
@@ -29,8 +29,11 @@ const scriptValues: StepMapping = (node, context) => {
     .map((field) => {
       const [variable, name = variable] = [field.text("name"), field.text("rename")];
       const incoming = !field.flag("replace") ? "keep" : name === variable ? "replace" : "replace-variable";
-      return { ...declaredField(field), name, variable: name === variable ? undefined : variable, incoming };
+      const format = incoming === "keep" && computedFormat(field);
+      return { ...declaredField(field), ...format, name, variable: name === variable ? undefined : variable, incoming };
     });
+  if (context.dialect === "kettle" && tabs.some(({ text }) => /\bdateDiff\(.*["']ms["']/.test(text)))
+    context.differs('dateDiff with "ms" gives milliseconds, where Kettle gives days');
   const withoutRows = startScript || endScript ? false : undefined;
   return {
     type: "javascript",

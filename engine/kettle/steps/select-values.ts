@@ -12,8 +12,6 @@ function sizeOf(node: XmlNode) {
 
 function changeOf(meta: XmlNode, context: MappingContext) {
   const type = fieldType(meta.text("type"));
-  if (meta.flag("lenient_string_to_number") && type && isNumeric(type))
-    context.unsupported("It ignores text after a number");
   const encoding = meta.text("encoding");
   if (type === "binary" && encoding && !/^utf-?8$/i.test(encoding))
     context.unsupported(`It encodes text as ${encoding}`);
@@ -23,6 +21,7 @@ function changeOf(meta: XmlNode, context: MappingContext) {
     type,
     locale: meta.text("date_format_locale")?.replace(/_+#.*/, "").replaceAll("_", "-"),
     zone: meta.text("date_format_timezone"),
+    ignoreTrailing: (meta.flag("lenient_string_to_number") && type && isNumeric(type)) || undefined,
     lenient: meta.flag("date_format_lenient") || undefined,
   };
   return Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));

@@ -1,5 +1,7 @@
+import { isNumeric } from "../../../shared/fields.ts";
 import { quoteField, quoteTemplate, quoteText } from "../../compute/expression/references.ts";
 import { atom, call, chain, infix } from "../expressions/code.ts";
+import type { Formula } from "../expressions/formulas.ts";
 import { added, assigned, formulaStep, named, replaced, trimmedAs } from "../expressions/formulas.ts";
 import type { Mappings } from "../mapping/mapping.ts";
 import { fieldFormat, fieldType, withHexCharacters } from "../mapping/values.ts";
@@ -11,6 +13,19 @@ function constant(item: XmlNode, text: string | undefined, quote = quoteText): s
 }
 
 const typed = (item: XmlNode) => ({ type: fieldType(item.text("type")) ?? "text", ...fieldFormat(item) });
+
+/** A constant's symbols say how it is written in the step, and do not go with the field. */
+function constantField(name: string, item: XmlNode): Formula {
+  const { decimalSymbol = ".", groupingSymbol = ",", ...field } = typed(item);
+  const value = constant(item, item.text("nullif"));
+  if (!isNumeric(field.type) || (decimalSymbol === "." && groupingSymbol === ",")) return added(name, value, field);
+  const spelling = [field.mask ?? "#,##0.###", decimalSymbol, groupingSymbol].map((text) => quoteText(text));
+  return added(name, call(`to_${field.type}`, value, ...spelling), field);
+}
+
+const variableOf = (item: XmlNode) => withHexCharacters(item.text("variable") ?? "");
+
+const RANGE_LENGTH = 255;
 
 function inRange(field: string, rule: XmlNode) {
   const bounds = (
@@ -26,15 +41,14 @@ function inRange(field: string, rule: XmlNode) {
 }
 
 export default {
-  Constant: (node) =>
-    formulaStep(named(node).map(({ name, item }) => added(name, constant(item, item.text("nullif")), typed(item)))),
+  Constant: (node) => formulaStep(named(node).map(({ name, item }) => constantField(name, item))),
 
   GetVariable: (node) =>
     formulaStep(
       named(node).map(({ name, item }) =>
-        added(name, trimmedAs(atom(quoteTemplate(withHexCharacters(item.text("variable") ?? ""))), item), typed(item)),
+        added(name, trimmedAs(atom(quoteTemplate(variableOf(item))), item), typed(item)),
       ),
-      { oneRow: true },
+      { oneRow: true, lengthFrom: named(node).flatMap(({ item }) => variableOf(item) || []) },
     ),
 
   SetValueConstant: (node) =>
@@ -61,7 +75,9 @@ export default {
     const rules = node.all("rules/rule").flatMap((rule) => [inRange(field, rule), constant(rule, rule.text("value"))]);
     const otherwise = constant(node, node.text("fallBackValue"));
     return formulaStep([
-      added(node.text("outputField") ?? "range", rules.length > 0 ? call("if", ...rules, otherwise) : otherwise),
+      added(node.text("outputField") ?? "range", rules.length > 0 ? call("if", ...rules, otherwise) : otherwise, {
+        length: RANGE_LENGTH,
+      }),
     ]);
   },
 } satisfies Mappings;

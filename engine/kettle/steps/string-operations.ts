@@ -5,17 +5,23 @@ import { atom, call, chain, infix, not } from "../expressions/code.ts";
 import type { Formula } from "../expressions/formulas.ts";
 import { added, formulaStep, named, replaced, trimmedAs } from "../expressions/formulas.ts";
 import type { MappingContext, Mappings } from "../mapping/mapping.ts";
-import { withHexCharacters } from "../mapping/values.ts";
+import { numberOrVariable, withHexCharacters } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
+import { hasLettersBeyondAscii, inEitherAsciiCase } from "../expressions/ascii-case.ts";
+
+/** What String operations and Strings cut give the fields that they add. */
+const NEW_FIELD_LENGTH = 100;
 
 type Edit = (text: Code, item: XmlNode, context: MappingContext) => Code;
 
 /** For steps that change the text of `in_stream_name`, in place or into `out_stream_name`. */
-const textFormulas = (edit: Edit, node: XmlNode, context: MappingContext) =>
+const textFormulas = (edit: Edit, node: XmlNode, context: MappingContext, length?: number) =>
   named(node, "fields/field", "in_stream_name").map(({ name, item }): Formula => {
     const code = edit(atom(quoteField(name)), item, context);
     const output = item.text("out_stream_name");
-    return output === undefined ? replaced(name, code) : added(output, code);
+    return output === undefined
+      ? replaced(name, code, { leastLength: paddingOf(item)?.leastLength })
+      : added(output, code, { length });
   });
 
 type Change = (text: Code) => Code;
@@ -66,11 +72,18 @@ const wordOf = (item: XmlNode, option: string) =>
     ?.toLowerCase()
     .replace(/[^a-z]/g, "") ?? "none";
 
-function padded(text: Code, item: XmlNode): Code {
+function paddingOf(item: XmlNode) {
   const side = wordOf(item, "padding_type");
   const length = item.text("pad_len")?.trim() ?? "";
-  if ((side !== "left" && side !== "right") || !/^(\d+|\$\{[^{}]+\})$/.test(length)) return text;
-  return call(`pad_${side}`, text, length, quoteTemplate(item.text("pad_char") ?? " "));
+  if ((side !== "left" && side !== "right") || !/^(\d+|\$\{[^{}]+\})$/.test(length)) return undefined;
+  return { side, length, leastLength: numberOrVariable(item, "pad_len") };
+}
+
+function padded(text: Code, item: XmlNode): Code {
+  const padding = paddingOf(item);
+  return padding
+    ? call(`pad_${padding.side}`, text, padding.length, quoteTemplate(item.text("pad_char") ?? " "))
+    : text;
 }
 
 function operations(field: Code, item: XmlNode, context: MappingContext): Code {
@@ -95,13 +108,16 @@ function replacement(text: Code, item: XmlNode, { dialect }: MappingContext): Co
   const [isRegex, wholeWord] = [item.flag("use_regex"), item.flag("whole_word")];
   const caseMatters = item.flag("case_sensitive") || (!isRegex && sought.toLowerCase() === sought.toUpperCase());
 
-  const flags = (caseMatters ? "" : "i") + (item.flag("is_unicode") ? "U" : "");
+  const isUnicode = item.flag("is_unicode");
+  const spellsCases = !caseMatters && !isUnicode && hasLettersBeyondAscii(sought) && !sought.includes("${");
+  const flags = (caseMatters || spellsCases ? "" : "i") + (isUnicode ? "U" : "");
+  const body = isRegex ? sought : quoteRegex(sought);
   const edge = wholeWord ? "\\b" : "";
   const start = (flags && `(?${flags})`) + edge;
   const pattern =
     !isRegex && sought.includes("${")
       ? call("concat", quoteText(start), call("regex_quote", quoteTemplate(sought)), quoteText(edge))
-      : quoteTemplate(start + (isRegex ? sought : quoteRegex(sought)) + edge);
+      : quoteTemplate(start + (spellsCases ? inEitherAsciiCase(body) : body) + edge);
   // Kettle reads backslashes and `$0` in a replacement even where the search is for plain text.
   const literal = !isRegex && (dialect === "hop" || field !== undefined || !/\\|\$0/.test(given));
   const quoted = literal && (field !== undefined || /[$\\]/.test(given)) ? call("regex_quote", substitute) : substitute;
@@ -130,11 +146,11 @@ function cut(text: Code, item: XmlNode): Code {
 }
 
 export default {
-  StringOperations: (node, context) => formulaStep(textFormulas(operations, node, context)),
+  StringOperations: (node, context) => formulaStep(textFormulas(operations, node, context, NEW_FIELD_LENGTH)),
   ReplaceString: (node, context) => formulaStep(textFormulas(replacement, node, context)),
   StringCut(node, context) {
     // Every cut is of the incoming text, so those in place come last, and of several on one field only the last counts.
-    const all = textFormulas(cut, node, context);
+    const all = textFormulas(cut, node, context, NEW_FIELD_LENGTH);
     const inPlace = new Map(all.filter(({ keepBoth }) => !keepBoth).map((formula) => [formula.field, formula]));
     return formulaStep([...all.filter(({ keepBoth }) => keepBoth), ...inPlace.values()]);
   },

@@ -1,7 +1,7 @@
 import { isTemporal } from "../../../shared/fields.ts";
-import { additionalFileFields, compressionOf, fileList, localPath, markOf, trimOf } from "../mapping/files.ts";
+import { additionalFileFields, compressionOf, localPath, markOf, trimOf } from "../mapping/files.ts";
 import type { Mappings, MappingContext, StepMapping } from "../mapping/mapping.ts";
-import { refuseErrorFiles } from "../settings/record-steps.ts";
+import { optionalFiles, refuseErrorFiles } from "../settings/record-steps.ts";
 import { declaredField, numberOrVariable } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 
@@ -25,8 +25,9 @@ const habits = { ...everyRow, match: "position", skipLines: 0, shortRows: "fill"
 const named = (name: string | undefined, value: string) => (name ? [{ name, value }] : []);
 
 function dialect(node: XmlNode) {
-  // An enclosure that is a line break is a way to say that there is none.
-  return { separator: markOf(node, "separator"), quote: markOf(node, "enclosure").replace(/^[\r\n]+$/, "") };
+  const [separator, quote] = [markOf(node, "separator"), markOf(node, "enclosure")];
+  // An enclosure that is a line break or the separator is a way to say that there is none.
+  return { separator, quote: quote === separator || /^[\r\n]+$/.test(quote) ? "" : quote };
 }
 
 const csvInput: StepMapping = (node, context) => {
@@ -41,6 +42,7 @@ const csvInput: StepMapping = (node, context) => {
       file: fileField ? undefined : localPath(node.text("filename"), context),
       fileField,
       header: node.flag("header"),
+      badBytes: node.flag("header") ? "header" : undefined,
       encoding: node.text("encoding"),
       emptyRows: "separators",
       fields: node.all("fields/field").map(fieldOf),
@@ -108,7 +110,6 @@ function reportUncarried(node: XmlNode, context: MappingContext): void {
   const tolerant = node.flag("error_ignored");
   refuseErrorFiles(node, context);
   const options: [boolean, string][] = [
-    [node.flag("line_wrapped"), "Rows that are wrapped over several lines are not supported"],
     [node.flag("layout_paged"), "The paged layout of a printout is not supported"],
     [tolerant && node.flag("skip_bad_files"), "Skipping files that cannot be read is not supported"],
     [node.flag("prependFileName"), "Putting the file's name before the field names is not supported"],
@@ -139,16 +140,20 @@ const textFileInput: StepMapping = (node, context) => {
     settings: {
       ...(fixed
         ? { ...everyRow, format: "fixed", countBytes: node.text("length")?.toLowerCase() === "bytes" }
-        : { ...habits, ...dialect(node), escape: markOf(node, "escapechar"), longRows: "cut" }),
+        : { ...habits, ...dialect(node), escape: markOf(node, "escapechar"), longRows: "cut", lineBreaks: "lf" }),
       ...(fromField
         ? { fileField: node.text("accept_field"), keepInput: node.flag("passing_through_fields") }
-        : fileList(node, context)),
+        : optionalFiles(node, context, true)),
       compression: node.flag("file/zipped")
         ? "zip"
         : compressionOf(node.text("file/compression", "compression"), context),
       encoding: node.text("encoding"),
       header: lines("header") > 0,
       skipLines: Math.max(0, lines("header") - 1),
+      skipBlankLines: lines("header") > 0 && node.flag("noempty"),
+      badBytes: lines("header") > 0 ? "header" : undefined,
+      linesPerRow: node.flag("line_wrapped") ? Math.max(0, node.number("nr_wraps") ?? 1) + 1 : undefined,
+      numberKeptRows: skips && node.flag("rownum") && !node.flag("rownumByFile"),
       footerLines: lines("footer"),
       emptyRows: node.flag("noempty") ? "separators" : "keep",
       limit: Number(limit) <= 0 ? undefined : limit,

@@ -39,8 +39,6 @@ const textFileOutput: StepMapping = (node, context) => {
   if (node.flag("file/is_command")) context.unsupported("Rows cannot be piped to a command");
   if (node.flag("file/servlet_output")) context.unsupported("Rows cannot be passed to a servlet");
   const fast = node.flag("file/fast_dump");
-  if (fast)
-    context.differs("Numbers and dates are spelt by their masks, where Fast data dump spells them as Java does");
   const fields = node.all("fields/field").map((field) => ({
     name: field.text("name"),
     ...(!fast && { ...fieldFormat(field), trim: trimOf(field) }),
@@ -60,6 +58,8 @@ const textFileOutput: StepMapping = (node, context) => {
       encoding: node.text("encoding"),
       noRows: node.flag("file/do_not_open_new_file_init") ? "none" : "empty",
       fitLengths: !fast,
+      kettleFields: fields.length > 0,
+      javaText: fast,
       guardFormulas: false,
       fields: fields.filter(({ name }) => name),
       resultFiles: node.flag("file/add_to_result_filenames", true),

@@ -70,7 +70,7 @@ test("Text file output counts the header when it splits, and fits text to its le
 });
 
 test("what cannot be carried over is reported", async () => {
-  const wrapped = await run({}, { type: "TextFileInput", line_wrapped: "Y", file: { name: "a" } });
-  expect(wrapped.error.message).toContain("wrapped over several lines");
+  const paged = await run({}, { type: "TextFileInput", layout_paged: "Y", file: { name: "a" } });
+  expect(paged.error.message).toContain("paged layout");
   expect((await run({}, { ...csv, filename: "sftp://host/a.csv" })).error.message).toContain("not through sftp:");
 });

@@ -20,6 +20,7 @@ const kettleSettings: Record<string, (settings: Settings) => Settings> = {
   http: ({ method }) => (method === "POST" ? { postRedirect: "fetch" } : {}),
   "text-file-output": (settings) => ({
     guardFormulas: false,
+    ...(settings.fields ? { kettleFields: true } : {}),
     ...(settings.append ? { appendBy: "position" } : {}),
     ...keptParts(settings),
   }),

@@ -71,7 +71,8 @@ export function calculate(operator: Operator, given: Term[], scope: Scope, narro
   const terms = numbers.some((term) => term.type === "float") ? unify(numbers, scope) : numbers;
   const type = (terms.find((term) => term.type !== "integer")?.type ?? narrowest) as NumericType;
   const quotient = operator === "/" && type === "decimal" ? terms : undefined;
-  return { ...eachRow(type, terms, operations[operator][type]), quotient };
+  const run = quotient ? exact.decimalDividers[scope.conventions.quotientDigits] : operations[operator][type];
+  return { ...eachRow(type, terms, run), quotient };
 }
 
 /** `+` and `-` are what people try first on text and dates, so these say what to write there. */

@@ -4,6 +4,7 @@ import { ValueError } from "../../../base/errors.ts";
 import type { Functions } from "../define.ts";
 import { choose, eachRow, scalar } from "../define.ts";
 import { escapeHtml, escapeXml, unescapeHtml, unescapeXml } from "../markup.ts";
+import type { Scope, Term } from "../term.ts";
 import { onFirstUse } from "../../../base/on-first-use.ts";
 
 const adler = onFirstUse<typeof import("adler-32")>("adler-32");
@@ -15,6 +16,12 @@ const someBytes = { value: "binary" } as const;
 
 const bufferOf = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 const notA = (value: string, what: string) => new ValueError({ value, reason: `is not ${what}`, code: "BAD_ENCODING" });
+
+const escaping = (escape: typeof escapeXml) => ({
+  gives: "text" as const,
+  compile: (terms: Term[], { conventions }: Scope) =>
+    eachRow("text", terms, (text: string) => escape(text, conventions)),
+});
 
 export default {
   hash: {
@@ -99,7 +106,7 @@ export default {
     takes: oneText,
     help: "Text that is safe within XML.",
     example: ["escape_xml('a<b')", "a&lt;b"],
-    ...scalar("text", escapeXml),
+    ...escaping(escapeXml),
   },
   unescape_xml: {
     takes: oneText,
@@ -111,7 +118,7 @@ export default {
     takes: oneText,
     help: "Text that is safe within HTML, with named entities for accents and signs.",
     example: ["escape_html('<é>')", "&lt;&eacute;&gt;"],
-    ...scalar("text", escapeHtml),
+    ...escaping(escapeHtml),
   },
   unescape_html: {
     takes: oneText,

@@ -1,22 +1,17 @@
+import { withPlainRules } from "../../../../shared/conversion-rules.ts";
 import { decimalToText } from "../../../data/exact.ts";
-import { asTextTerm, convert } from "../coerce.ts";
+import { JAVA_DATE_MASK, javaDouble } from "../../../data/java-text.ts";
+import { asTextTerm, convert, unify } from "../coerce.ts";
 import type { Functions } from "../define.ts";
-import { eachRow } from "../define.ts";
+import { eachRow, fixedText } from "../define.ts";
 import type { Computed, Scope, Term } from "../term.ts";
 import { constantOf } from "../term.ts";
 import { calculate } from "./arithmetic.ts";
 import { firstNotNull } from "./logic.ts";
-import { joined } from "./text.ts";
+import { joined, trimmed } from "./text.ts";
+import { padRight } from "../text.ts";
 
 /** Functions whose meaning depends on their arguments' types, for translations that cannot know those. */
-
-function javaDouble(value: number): string {
-  const size = Math.abs(value);
-  const [digits, exponent] = (size === 0 || (size >= 1e-3 && size < 1e7) ? String(value) : value.toExponential()).split(
-    "e",
-  );
-  return `${digits}${/^-?\d+$/.test(digits) ? ".0" : ""}${exponent ? `E${Number(exponent)}` : ""}`;
-}
 
 const spellings = { float: javaDouble, decimal: decimalToText, integer: String, boolean: String };
 
@@ -26,13 +21,27 @@ function plainText(term: Term, scope: Scope, ofFloat = spellings.float): Term {
   return { ...eachRow("text", [term], spell), name: term.name, range: term.range };
 }
 
-const JAVA_DATE = { type: "text", mask: "EEE MMM dd HH:mm:ss zzz yyyy" } as const;
+const JAVA_DATE = { type: "text", mask: JAVA_DATE_MASK } as const;
+
+const unmasked = ({ name, type, scale, range, evaluate, constant }: Term): Term => ({
+  name,
+  type,
+  scale,
+  range,
+  evaluate,
+  constant,
+});
 
 function javaText(term: Term, scope: Scope): Term {
   const word: Term = { ...constantOf("text", "null"), name: "null", range: term.range };
   if (term.type === "text" && term.constant !== undefined) return term.constant === null ? word : term;
   const keepsEmptyText = { ...scope, conventions: { ...scope.conventions, emptyTextIsNull: false } };
-  const text = term.type === "datetime" ? { ...term, ...convert(term, JAVA_DATE, scope) } : plainText(term, scope);
+  const byType = {
+    datetime: () => ({ ...term, ...convert(term, JAVA_DATE, scope) }),
+    // Plain rules show the decimals that it was read with or rounded to.
+    decimal: () => asTextTerm(unmasked(term), { ...scope, conventions: withPlainRules(scope.conventions) }),
+  };
+  const text = term.type === "datetime" || term.type === "decimal" ? byType[term.type]() : plainText(term, scope);
   return {
     ...firstNotNull([text, word], keepsEmptyText),
     name: term.name,
@@ -43,7 +52,70 @@ function javaText(term: Term, scope: Scope): Term {
 const inTurn = (combine: (one: Term, other: Term, scope: Scope) => Computed) => (terms: Term[], scope: Scope) =>
   terms.reduce((sum, term) => ({ ...combine(sum, term, scope), name: sum.name, range: sum.range }));
 
+function enclosed(text: string, quote: string, separator?: string): string {
+  const needed = separator === undefined || (separator !== "" && text.includes(separator)) || text.includes(quote);
+  return needed && quote !== "" ? quote + text.split(quote).join(quote + quote) + quote : text;
+}
+
+/** Every incoming field, as a text file that lists no fields has it. */
+function allFields([separator, quote, always]: Term[], scope: Scope): Computed {
+  const between = always?.constant ? undefined : fixedText(separator);
+  const mark = quote ? fixedText(quote) : "";
+  const parts = (scope.input ?? []).map((field, index): Term => {
+    const term: Term = { ...field, range: separator.range, evaluate: (batch) => batch.column(index) };
+    const { type, length } = field;
+    const fitted = (text: string) => (length ? padRight(text.slice(0, length), length) : text);
+    const written = (text: string) => (fitted(text) === "" ? "" : enclosed(fitted(text), mark, between));
+    return type === "text" ? { ...term, ...eachRow("text", [term], written) } : term;
+  });
+  return parts.length === 0
+    ? constantOf("text", "")
+    : joined(parts.flatMap((part) => [separator, part]).slice(1), scope, "skip");
+}
+
 export default {
+  all_fields: {
+    takes: { separator: "text", "quote?": "text", "always?": "boolean" },
+    help: "All incoming fields, joined. Text is padded or cut to its field's length, and is put in quotes where it needs them, or always.",
+    example: ["all_fields(';')", ""],
+    lazy: true,
+    gives: "text",
+    compile: allFields,
+  },
+  multiply_add: {
+    takes: { a: "number", b: "number", c: "number" },
+    help: "a + b × c, all worked out in one type.",
+    example: ["multiply_add(1, 2, 3)", 7],
+    compile(terms, scope) {
+      const [a, b, c] = unify(terms, scope);
+      return calculate("+", [a, { ...calculate("*", [b, c], scope), name: b.name, range: b.range }], scope);
+    },
+  },
+  default_text: {
+    takes: { value: "any" },
+    help: "A value as the flow spells it with no mask and no length.",
+    example: ["default_text(7)", "7"],
+    gives: "text",
+    compile: ([term], scope) => convert(unmasked(term), { type: "text" }, scope),
+  },
+  with_size: {
+    takes: { number: "number", length: "integer", "decimals?": "integer" },
+    help: "The same number with another length and count of decimals, by which Kettle's rules pad one that has no mask.",
+    example: ["with_size(7, 3)", 7],
+    lazy: true,
+    compile: ([term, length, scale]) => ({
+      ...term,
+      length: Number(length.constant),
+      scale: scale && Number(scale.constant),
+    }),
+  },
+  java_trim: {
+    takes: { text: "text" },
+    help: "Java's `trim`, which leaves wide spaces whatever the flow's rules.",
+    example: ["java_trim(' a ')", "a"],
+    gives: "text",
+    compile: ([text]) => trimmed(text, "both"),
+  },
   add: {
     takes: { a: "any", b: "any", "c?": "any" },
     help: "The sum of Kettle's Calculator: `||` if the first value is text, and otherwise `+`.",
@@ -81,11 +153,6 @@ export default {
     help: "Text between quotes, with its own quotes doubled. Given a separator, only text that holds it or the quote is enclosed.",
     example: [`enclose('a;b', '"', ';')`, '"a;b"'],
     gives: "text",
-    compile: (terms) =>
-      eachRow("text", terms, (text: string, quote: string, separator?: string) => {
-        const needed =
-          separator === undefined || (separator !== "" && text.includes(separator)) || text.includes(quote);
-        return needed && quote !== "" ? quote + text.split(quote).join(quote + quote) + quote : text;
-      }),
+    compile: (terms) => eachRow("text", terms, enclosed),
   },
 } satisfies Functions;

@@ -1,6 +1,6 @@
 import { asText } from "../../../data/column.ts";
 import type { Sides } from "../../../data/text-edit.ts";
-import { changeCase, cutTexts, joinTexts, partOfTexts, trimTexts } from "../../../data/text-edit.ts";
+import { changeCase, cutTexts, joinTexts, partOfTexts, trimTexts, trimWideSpaces } from "../../../data/text-edit.ts";
 import { holdTexts, textLengths } from "../../../data/text-search.ts";
 import { asTextTerm } from "../coerce.ts";
 import { ValueError } from "../../../base/errors.ts";
@@ -38,14 +38,15 @@ const casing = (to: "lower" | "upper") => ({
   compile: ([text]: Term[]) => textTerm((batch, reject) => changeCase(slicesOf(text, batch, reject), to)),
 });
 
-export const trimmed = (text: Computed, sides: Sides) =>
-  textTerm((batch, reject) => trimTexts(slicesOf(text, batch, reject), sides));
+export const trimmed = (text: Computed, sides: Sides, trim = trimTexts) =>
+  textTerm((batch, reject) => trim(slicesOf(text, batch, reject), sides));
 
 const trimming = (sides: Sides) => ({
   takes: { text: "text", "characters?": "text" } as const,
   gives: "text" as const,
-  compile(terms: Term[]) {
-    if (terms.length === 1) return trimmed(terms[0], sides);
+  compile(terms: Term[], { conventions }: Scope) {
+    if (terms.length === 1)
+      return trimmed(terms[0], sides, conventions.trimmedSpaces === "unicode" ? trimWideSpaces : trimTexts);
     return eachRow("text", terms, (text: string, unwanted: string) => {
       const characters = Array.from(text);
       const kept = (character: string) => !unwanted.includes(character);

@@ -10,6 +10,7 @@ import type { Cells } from "./cells.ts";
 import { concatenation, distinctCounter, percentile, percentilePlaces } from "./collections.ts";
 import type { Pick } from "./picks.ts";
 import { picker } from "./picks.ts";
+import type { QuotientDigits } from "./sums.ts";
 import { deviation, movingAverage, summer } from "./sums.ts";
 
 export interface AggregateOptions {
@@ -17,6 +18,7 @@ export interface AggregateOptions {
   percent?: number;
   size?: number;
   wholeAverages?: boolean;
+  quotientDigits?: QuotientDigits;
   /** Then joining nothing gives empty text, which only a script can tell from null. */
   emptyTextIsNull?: boolean;
 }
@@ -54,10 +56,13 @@ const summing = (label: string, gives: "sum" | "average", running = false): Aggr
   label,
   takes: "numbers",
   running,
-  plan(field, { wholeAverages }) {
+  plan(field, { wholeAverages, quotientDigits }) {
     const from = field.type as NumberType;
     const type = gives === "average" && from === "integer" && (running || !wholeAverages) ? "float" : from;
-    return { result: like(field, type), start: (_room, cells) => summer(cells, from, gives, type, running) };
+    return {
+      result: like(field, type),
+      start: (_room, cells) => summer(cells, from, gives, type, running, quotientDigits),
+    };
   },
 });
 

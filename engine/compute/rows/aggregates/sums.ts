@@ -2,7 +2,7 @@ import { asNumbers } from "../../../data/column.ts";
 import type { Decimal, Exact } from "../../../data/exact.ts";
 import {
   addDecimals,
-  divideDecimals,
+  decimalDividers,
   fitsInteger,
   NARROW_LIMIT,
   narrow,
@@ -15,6 +15,8 @@ import type { Value } from "../../../data/value.ts";
 import type { Accumulator } from "./accumulator.ts";
 import { numbersOf } from "./accumulator.ts";
 import type { Cells } from "./cells.ts";
+
+export type QuotientDigits = keyof typeof decimalDividers;
 
 /** Values with more decimals take the slow way, or they would leave the others no room before the point. */
 const MOST_DECIMALS = 9;
@@ -110,12 +112,12 @@ class Sums {
     throw new Error(`A sum of ${total} is too large for an integer. Change the field to a decimal first`);
   }
 
-  average(group: number, type: NumberType): Value {
+  average(group: number, type: NumberType, digits: QuotientDigits): Value {
     const count = this.#cells.get(group, this.#offset + 1);
     if (count === 0) return null;
     const total = this.#total(group);
     if (type === "float") return Number.isNaN(total) ? "NaN" : Number(total) / count;
-    if (type === "decimal") return divideDecimals(total, count);
+    if (type === "decimal") return decimalDividers[digits](total, count);
     return typeof total === "number" ? (total - (total % count)) / count : narrow(BigInt(total) / BigInt(count));
   }
 }
@@ -127,9 +129,10 @@ export function summer(
   gives: "sum" | "average",
   type: NumberType,
   running = false,
+  digits: QuotientDigits = "full",
 ): Accumulator {
   const sums = new Sums(cells, from);
-  const valueOf = (group: number) => (gives === "sum" ? sums.sum(group) : sums.average(group, type));
+  const valueOf = (group: number) => (gives === "sum" ? sums.sum(group) : sums.average(group, type, digits));
   const bytes = () => sums.bytes;
   if (running) {
     return {

@@ -42,8 +42,9 @@ const units: Record<string, TimeUnit | "working day"> = {
   hh: "hour",
   mi: "minute",
   ss: "second",
+  ms: "millisecond",
 };
-const UNITS_HELP = "The unit is y, m, w, d, wd (working days), hh, mi or ss.";
+const UNITS_HELP = "The unit is y, m, w, d, wd (working days), hh, mi, ss or ms.";
 
 const isWorkingDay = (wall: Time) => weekdayOf(wall) % 6 !== 0;
 
@@ -73,6 +74,21 @@ function difference(from: Time, to: Time, unit: TimeUnit | "working day") {
   if (unit === "year" || unit === "month")
     return timeDifference(truncateTime(from, unit), truncateTime(to, unit), unit);
   return timeDifference(from, to, unit);
+}
+
+/** The weekdays met on the way from `to` towards `from`, a day at a time, short of `from` itself. It has no sign. */
+function workingDaysBack(from: Time, to: Time): number {
+  const whole = Number(timeDifference(from, to, "day"));
+  const steps = addTime(from, whole, "day") === to ? whole : whole + (to > from ? 1 : -1);
+  const first = steps > 0 ? addTime(to, 1 - steps, "day") : to;
+  return workingDaysBefore(addTime(first, Math.abs(steps), "day")) - workingDaysBefore(first);
+}
+
+function dateDiff(values: ScriptValues, from: unknown, to: unknown, given: unknown) {
+  const [start, end] = [values.wallOf(from), values.wallOf(to)];
+  if (!values.dialect.looseDifferences) return difference(start, end, chosen(units, given));
+  const unit = Object.hasOwn(units, String(given).toLowerCase()) ? chosen(units, given) : "day";
+  return unit === "working day" ? workingDaysBack(start, end) : difference(start, end, unit);
 }
 
 const dayNumbers: Record<string, (wall: Time) => number> = {
@@ -131,8 +147,7 @@ export const dateFunctions = [
     "dateDiff(from, to, unit)",
     `The second date less the first. Years and months go by the calendar alone. ${UNITS_HELP}`,
     `dateDiff(${LEAP_DAY}, new Date(2024, 2, 1), "m") → 1`,
-    ({ values }, from, to, unit) =>
-      to === null ? null : difference(values.wallOf(from), values.wallOf(to), chosen(units, unit)),
+    ({ values }, from, to, unit) => (to === null ? null : dateDiff(values, from, to, unit)),
   ),
   builtIn(
     "getNextWorkingDay(date)",

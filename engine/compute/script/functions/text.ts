@@ -1,10 +1,15 @@
+import type { ConversionRules } from "../../../../shared/conversion-rules.ts";
 import { javaRegex, regexReplace } from "../../../base/java-regex.ts";
 import { escapeHtml, escapeXml, unescapeHtml, unescapeXml } from "../../expression/markup.ts";
 import { initCap, onlyDigits, padLeft, padRight, removeDigits } from "../../expression/text.ts";
 import { builtIn } from "../built-in.ts";
 
-const ofText = (name: string, help: string, example: string, change: (text: string) => unknown) =>
-  builtIn(`${name}(text)`, help, example, (_, text) => change(String(text)));
+const ofText = (
+  name: string,
+  help: string,
+  example: string,
+  change: (text: string, rules: ConversionRules) => unknown,
+) => builtIn(`${name}(text)`, help, example, ({ values }, text) => change(String(text), values.conventions));
 
 function passesLuhn(digits: string): boolean {
   const weighed = Array.from(digits)

@@ -100,24 +100,29 @@ const asShown = (text: string) =>
   text.length > 16 && text.includes(".") ? decimalToText(Number(Number(text).toPrecision(15))) : text;
 
 /** Spells a typed cell for a text field, by that field's mask. */
-function speller(field: Field, type: "float" | "datetime", conventions: Conventions) {
+function speller(field: Field, type: "float" | "datetime" | "boolean", conventions: Conventions) {
   const text: Field = { name: field.name, type: "text" };
   const read = valueConverter(text, { ...text, type }, withPlainRules(conventions));
-  const suits = /[#0]/.test(field.mask ?? "") === (type === "float");
+  const suits = type !== "boolean" && /[#0]/.test(field.mask ?? "") === (type === "float");
   if (!(field.mask && suits) && conventions.defaultMasks === "plain") return (cell: string) => cell;
-  const write = valueConverter({ ...text, type, ...(suits && spellingOf(field)) }, text, conventions);
-  return (cell: string) => String(write(read(cell)));
+  // A mask that suits no number does no harm while the cells are text.
+  let write: typeof read | undefined;
+  return (cell: string) => {
+    write ??= valueConverter({ ...text, type, ...(suits && spellingOf(field)) }, text, conventions);
+    return String(write(read(cell)));
+  };
 }
 
 /** Fits a typed cell to its field, in `record`. */
 function cellFitter(field: Field, index: number, conventions: Conventions) {
-  const [spellNumber, spellTime] = (["float", "datetime"] as const).map(
+  const [spellNumber, spellTime, spellBoolean] = (["float", "datetime", "boolean"] as const).map(
     (type) => field.type === "text" && speller(field, type, conventions),
   );
   return ({ cells, kinds }: RawRecord, cell: string, kind: Kind) => {
     if (kind === Kind.number && field.type !== "float")
       cells[index] = spellNumber ? spellNumber(asShown(cell)) : asShown(cell);
     else if (kind === Kind.time && spellTime) cells[index] = spellTime(cell);
+    else if (kind === Kind.boolean && spellBoolean) cells[index] = spellBoolean(cell);
     else if (kind === Kind.clock && isTemporal(field.type))
       [cells[index], kinds[index]] = [`1899-12-31T${cell}`, Kind.time];
   };

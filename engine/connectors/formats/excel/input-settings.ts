@@ -61,6 +61,7 @@ export const excelInputSettings = setting.object({
       { advanced },
     )
     .default("between"),
+  spacesAreValues: setting.flag("A row of spaces is not empty", { advanced, importedOnly: true }).default(false),
   footerRows: setting
     .count("Rows below the table", { advanced, description: "Totals and notes to leave out." })
     .default(0),

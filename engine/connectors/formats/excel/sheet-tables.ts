@@ -150,7 +150,8 @@ export async function* sheetTables(file: ListedFile, settings: SheetSettings): A
       const { index, firstRow, firstColumn } = choice;
       const left = (firstColumn ?? 1) - 1;
       const counts = ({ number, cells }: RawRecord) =>
-        number >= (firstRow ?? 1) && cells.some((cell, column) => column >= left && isFilled(cell));
+        number >= (firstRow ?? 1) &&
+        cells.some((cell, column) => column >= left && (settings.spacesAreValues ? !!cell : isFilled(cell)));
       const reading = (async function* () {
         for await (const rows of book.rows(index)) yield rows.filter(counts);
       })();

@@ -4,6 +4,8 @@ import { isNumeric } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
+import { asText } from "../../../data/column.ts";
+import { javaSpeller } from "../../../data/java-text.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
@@ -56,6 +58,25 @@ const quotedValues = (ascii: boolean): ValueStyle => ({
   rewrite: (text) => JSON.stringify(text),
 });
 
+/** As Kettle's JSON library escapes text. */
+const javaQuotedValues: ValueStyle = {
+  quote: '"',
+  rewrite: (text) =>
+    JSON.stringify(text).replace(/\\u00[01][a-f]|\\.|[/\x7f-\x9f\u2000-\u20ff]/g, (found) => {
+      if (found.length > 1) return found.length > 2 ? `\\u${found.slice(2).toUpperCase()}` : found;
+      return found === "/" ? "\\/" : `\\u${found.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
+    }),
+};
+
+export interface ObjectStyle {
+  /** All other characters are written as escapes. */
+  ascii: boolean;
+  /** Numbers and escapes are spelt as Java's JSON library spells them. */
+  likeKettle: boolean;
+  /** Each value is in an object of its own. */
+  objectPerValue: boolean;
+}
+
 const nestedValues: ValueStyle = {
   quote: "",
   rewrite(text, refuse) {
@@ -86,14 +107,19 @@ function memberWriter(
   field: Field,
   choice: Member | undefined,
   index: number,
-  ascii: boolean,
+  { ascii, likeKettle, objectPerValue }: ObjectStyle,
   conventions: Conventions,
 ) {
   const isBare = !choice?.mask && (isNumeric(field.type) || field.type === "boolean");
-  const { quote, table, rewrite } = isBare ? bareValues() : textStyle(field, choice?.isJson, ascii);
-  const spell = valueSpeller(field, choice, isBare ? withPlainRules(conventions) : conventions);
+  const ofText = likeKettle && !choice?.isJson ? javaQuotedValues : textStyle(field, choice?.isJson, ascii);
+  const { quote, table, rewrite } = isBare ? bareValues() : ofText;
+  const asJava = isBare && likeKettle && javaSpeller(field, conventions);
+  const spell = asJava
+    ? (column: Column, reject: Reject) => asText(asJava(column, reject)).slices
+    : valueSpeller(field, choice, isBare ? withPlainRules(conventions) : conventions);
+  const between = objectPerValue ? "},{" : ",";
   const escaped = ascii ? toAscii : (text: string) => text;
-  const key = escaped(`${index > 0 ? "," : ""}${JSON.stringify(choice?.key ?? field.name)}:`);
+  const key = escaped(`${index > 0 ? between : ""}${JSON.stringify(choice?.key ?? field.name)}:`);
   const notJson = (value: string) => ({ field: field.name, value, code: "BAD_JSON", reason: "is not JSON" });
   return (column: Column, reject: Reject): RowPart => ({
     opening: key + quote,
@@ -104,11 +130,10 @@ function memberWriter(
   });
 }
 
-/** With `ascii`, all other characters are written as escapes. */
-export function objectWriter(fields: Member[], ascii: boolean, context: PlanContext): ObjectWriter {
+export function objectWriter(fields: Member[], style: ObjectStyle, context: PlanContext): ObjectWriter {
   const members = chosenFields(fields, context).map(({ position, field, choice }, index) => ({
     position,
-    write: onSetting(["fields", index], () => memberWriter(field, choice, index, ascii, context.conventions)),
+    write: onSetting(["fields", index], () => memberWriter(field, choice, index, style, context.conventions)),
   }));
   return (batch, reject) => {
     const parts = members.map(({ position, write }) => write(batch.column(position), reject));

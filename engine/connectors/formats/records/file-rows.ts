@@ -84,6 +84,7 @@ export class FileRows {
   readonly #convert: ReturnType<typeof recordConverter>;
   readonly #limit: number;
   #rowsBefore = 0;
+  #keptRows = 0;
 
   constructor(settings: Settings, reader: FileReader, kept: number[], context: PlanContext, run: StepRun) {
     this.#settings = settings;
@@ -101,7 +102,8 @@ export class FileRows {
     const { pieces } = this.#reader;
     const { files, inPieces } = await this.#run.agree(async () => {
       const listed = await filesToRead(this.#settings, this.#context);
-      const dependsOnEarlierRows = this.#limit < Infinity || this.#settings.fields.some(({ repeat }) => repeat);
+      const dependsOnEarlierRows =
+        this.#limit < Infinity || this.#settings.numberKeptRows || this.#settings.fields.some(({ repeat }) => repeat);
       return { files: listed, inPieces: !dependsOnEarlierRows && (await pieces?.suit(listed)) };
     });
     if (files.length === 0) this.#run.log.warn("There is no file to read");
@@ -178,8 +180,28 @@ export class FileRows {
       }
       const cells = this.#convert.read(partOfTable(part.table, first, end));
       const written = this.#withOwn(frame, cells.written);
-      yield this.#withOwn(written, cells.typed(this.#run.rejecter(written)));
+      const reject = this.#run.rejecter(written);
+      yield this.#settings.numberKeptRows
+        ? this.#numberedIfKept((noting) => this.#withOwn(written, cells.typed(noting)), reject)
+        : this.#withOwn(written, cells.typed(reject));
     }
+  }
+
+  /** The batch that `make` gives, with row numbers that leave no gap for the rows that it rejects. */
+  #numberedIfKept(make: (reject: Reject) => Batch, reject: Reject): Batch {
+    const failed = new Set<number>();
+    const batch = make((row, failure) => {
+      failed.add(row);
+      reject(row, failure);
+    });
+    const numbers = batch.origins.map((_, row) => (failed.has(row) ? NaN : ++this.#keptRows));
+    const { fileFields } = this.#settings;
+    const isRowNumber = (index: number) => fileFields[index - (batch.width - fileFields.length)]?.value === "row";
+    return batch.with(
+      Array.from({ length: batch.width }, (_, index) =>
+        isRowNumber(index) ? new NumberColumn("integer", numbers) : index,
+      ),
+    );
   }
 
   async *#read(file: ListedFile, leading?: Batch, progress?: (fraction: number) => void): AsyncGenerator<Batch> {

@@ -96,6 +96,7 @@ export interface ValueSettings extends Partial<Parsed<typeof valueSettings>> {
   fields: RecordField[];
   /** In a fixed-width file, spaces around a value only fill its place. */
   format?: "delimited" | "fixed";
+  lineBreaks?: "keep" | "lf";
   badValueFields?: { count?: string; names?: string; reasons?: string };
 }
 
@@ -103,6 +104,7 @@ export type SourceSettings = Omit<Parsed<typeof sourceSettings>, "expandNames"> 
   Partial<Parsed<typeof documentSettings>> & {
     file?: string;
     expandNames?: boolean;
+    numberKeptRows?: boolean;
     sheetField?: string;
     rowField?: string;
   };

@@ -3,6 +3,7 @@ import { slicesToStrings, stringsToSlices } from "../../../data/slices.ts";
 
 const SPACE = 32;
 const TAB = 9;
+const CR = 13;
 
 export type Trim = "none" | "left" | "right" | "both";
 
@@ -58,4 +59,16 @@ export function filledWith(slices: Slices, otherwise: string): Slices {
 export function repeater(): (slices: Slices) => Slices {
   let last: string | null = null;
   return (slices) => stringsToSlices(slicesToStrings(slices).map((value) => (last = value ?? last)));
+}
+
+/** The cells with LF for each CR LF. */
+export function withLineFeeds(slices: Slices): Slices {
+  const { bytes, starts, ends } = slices;
+  for (let row = 0; row < starts.length; row++) {
+    for (let at = starts[row]; at < ends[row]; at++) {
+      if (bytes[at] === CR)
+        return stringsToSlices(slicesToStrings(slices).map((text) => text?.replaceAll("\r\n", "\n") ?? null));
+    }
+  }
+  return slices;
 }

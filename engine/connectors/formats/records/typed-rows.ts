@@ -7,22 +7,26 @@ import type { Column } from "../../../data/column.ts";
 import { asNumbers, columnOf } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
 import { TextColumn } from "../../../data/text-column.ts";
+import { trimWideSpaces } from "../../../data/text-edit.ts";
 import type { Reject } from "../../../data/value.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import type { RecordField, ValueSettings } from "./settings.ts";
-import { filledWith, nullWhere, repeater, trimmed } from "./tidy-cells.ts";
+import { filledWith, nullWhere, repeater, trimmed, withLineFeeds } from "./tidy-cells.ts";
 import { keepAsWritten } from "./written-numbers.ts";
 
-function cellReader(field: RecordField, { format, keepZeros }: ValueSettings, conventions: Conventions) {
+function cellReader(field: RecordField, { format, keepZeros, lineBreaks }: ValueSettings, conventions: Conventions) {
   const { name, type, nullIf, ifEmpty, repeat } = field;
   const { trim = format === "fixed" ? "both" : "none" } = field;
   const emptyIsNull = type === "text" ? conventions.emptyTextIsNull || format === "fixed" : !!(ifEmpty ?? repeat);
   const convert = type === "text" ? undefined : converter({ name, type: "text" }, field, conventions);
+  const wideSides = type === "text" && trim !== "none" && conventions.trimmedSpaces === "unicode" && trim;
   const repeated = repeat ? repeater() : undefined;
   return (written: TextColumn, reject: Reject): Column => {
-    let cells = trimmed(written.slices, trim, emptyIsNull);
+    let cells = trimmed(wideSides ? trimWideSpaces(written.slices, wideSides) : written.slices, trim, emptyIsNull);
+    if (ifEmpty !== undefined && conventions.nullWords === "default") cells = nullWhere(cells, nullIf ?? "");
     if (ifEmpty !== undefined) cells = filledWith(cells, ifEmpty);
     if (nullIf !== undefined) cells = nullWhere(cells, nullIf);
+    if (lineBreaks === "lf" && type === "text") cells = withLineFeeds(cells);
     const text = TextColumn.fromSlices(repeated?.(cells) ?? cells);
     const column = convert?.(text, reject) ?? text;
     if (keepZeros && isNumeric(type)) keepAsWritten(field, text, asNumbers(column), reject);

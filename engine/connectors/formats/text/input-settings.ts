@@ -163,6 +163,27 @@ export const inputSettings = setting.object({
   recordLength: setting
     .count("Record length", { advanced, minimum: 1, when: fixed, description: "For a file without line ends." })
     .optional(),
+  linesPerRow: setting
+    .count("Lines in each row", {
+      advanced,
+      minimum: 1,
+      description: "Below the header they are joined with nothing between them, and messages count them as one line.",
+    })
+    .default(1),
+  skipBlankLines: setting
+    .flag("Blank lines above the header do not count", { advanced, importedOnly: true })
+    .default(false),
+  lineBreaks: setting
+    .choice("Line breaks in values", { keep: "Stay as they are", lf: "Become LF" }, { advanced, importedOnly: true })
+    .default("keep"),
+  badBytes: setting
+    .choice(
+      "Bytes that do not fit the encoding",
+      { fail: "Fail the step", header: "Are allowed in the header", pass: "Are passed on" },
+      { advanced, importedOnly: true },
+    )
+    .default("fail"),
+  numberKeptRows: setting.flag("Rejected rows get no row number", { advanced, importedOnly: true }).default(false),
   resultFiles: sourceSettings.resultFiles,
 });
 

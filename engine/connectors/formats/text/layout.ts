@@ -62,6 +62,17 @@ function afterLines(bytes: Buffer, count: number, atEnd: boolean): number {
   return at;
 }
 
+/** How many lines come before the first that holds something, once `count` such lines have been passed. */
+function linesWithBlanks(bytes: Buffer, count: number, atEnd: boolean): number {
+  let lines = 0;
+  for (let at = 0, left = count; at >= 0 && at < bytes.length; lines++) {
+    const end = findLineEnd(bytes, at);
+    if (end > at && left-- === 0) break;
+    at = afterLineEnd(bytes, end, atEnd);
+  }
+  return lines;
+}
+
 const withoutLeadingSpaces =
   (cut: Cutter): Cutter =>
   (...given) => {
@@ -178,7 +189,10 @@ function fixedLayout(
 }
 
 /** The layout of a file that starts with `head`, in UTF-8; undefined if more of it is needed. */
-export function findLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, label: string, singleByte: boolean) {
+export function findLayout(head: Buffer, atEnd: boolean, given: ReadSettings, label: string, singleByte: boolean) {
+  const settings = given.skipBlankLines
+    ? { ...given, skipLines: linesWithBlanks(head, given.skipLines ?? 0, atEnd) }
+    : given;
   return settings.format === "fixed"
     ? fixedLayout(head, atEnd, settings, placeOf(label), singleByte)
     : delimitedLayout(head, atEnd, settings, placeOf(label));

@@ -97,6 +97,17 @@ export const outputSettings = setting.object({
   fitLengths: setting
     .flag("Pad or cut text to its length", { advanced, when, description: "Text that is longer loses its end." })
     .default(false),
+  kettleFields: setting
+    .flag("Listed fields as in Kettle", {
+      advanced,
+      importedOnly: true,
+      description:
+        "They inherit no symbols, and only text is trimmed. The text for null also stands for empty text, and is quoted like text.",
+    })
+    .default(false),
+  javaText: setting
+    .flag("Spell values as Java does", { advanced, importedOnly: true, description: "No mask applies." })
+    .default(false),
 });
 
 export type OutputSettings = z.output<typeof outputSettings>;

@@ -32,7 +32,7 @@ export async function canReadInPieces(
   encoding: Encoding,
 ): Promise<boolean> {
   const { footerLines, recordLength, compression } = settings;
-  if (footerLines || recordLength) return false;
+  if (footerLines || recordLength || settings.linesPerRow > 1) return false;
   for (const file of files) {
     if (!file.regular || compressionOf(file.path, compression) !== "none") return false;
     if (byteOrderMark(await readBytes(file, 0, 3))?.name.includes("16")) return false;

@@ -9,6 +9,7 @@ import type { Sifted } from "./odd-rows.ts";
 import { rowSifter } from "./odd-rows.ts";
 import type { Records } from "./records.ts";
 import { CR, LF } from "./records.ts";
+import { joiningLines } from "./wrapped-lines.ts";
 
 export const MOST_RECORD_BYTES = 2 ** 26;
 /** A batch is cut from this many bytes for each row that it should have. */
@@ -22,6 +23,7 @@ export interface OpenText {
   label: string;
   layout: Layout;
   encoding: Encoding;
+  passesBadBytes: boolean;
   /** The length of the byte-order mark, and the UTF-8 that was read after it. */
   marked: number;
   head: Buffer;
@@ -52,7 +54,7 @@ export function checkCut(
   text: OpenText,
 ): void {
   const { end, endLine, ending } = records;
-  checkDecoded(bytes.subarray(from, end), text.encoding, text.label, firstLine);
+  if (!text.passesBadBytes) checkDecoded(bytes.subarray(from, end), text.encoding, text.label, firstLine);
   if (error) throw error;
   if (ending === "quote" && atEnd) {
     throw new Error(`${text.label} line ${firstLine + endLine} has a quote that is never closed`);
@@ -100,6 +102,9 @@ export async function openText(
   const mark = byteOrderMark(first);
   const encoding = mark ? await loadEncoding(mark.name) : chosen;
   decode = encoding.decoder();
+  const { linesPerRow, skipLines = 0, header, badBytes } = settings;
+  if (linesPerRow > 1)
+    decode = joiningLines(decode, linesPerRow, skipLines + (header ? (settings.headerRows ?? 1) : 0));
   waiting = decode(Buffer.concat([first.subarray(mark?.length), waiting]));
   if (ended) waiting = Buffer.concat([waiting, decode()]);
 
@@ -110,12 +115,21 @@ export async function openText(
     const wholeLines = head.subarray(0, atEnd ? head.length : Math.max(head.lastIndexOf(LF), head.lastIndexOf(CR), 0));
     if (settings.format === "delimited") checkIsText(head, label);
     // A wrong encoding must be named before the garbled names that it leads to.
-    if (!settings.recordLength) checkDecoded(wholeLines, encoding, label, 1);
+    if (!settings.recordLength && badBytes === "fail") checkDecoded(wholeLines, encoding, label, 1);
     if (lastChance && !atEnd && wholeLines.length === 0 && !settings.recordLength) throw tooLong(label, 1, false);
     const layout = findLayout(head, lastChance, settings, label, encoding.singleByte);
     if (!layout) continue;
     const sift = rowSifter(layout, head, atEnd, settings);
-    return { label, layout, encoding, marked: mark?.length ?? 0, head, sift, extend };
+    return {
+      label,
+      layout,
+      encoding,
+      passesBadBytes: badBytes === "pass",
+      marked: mark?.length ?? 0,
+      head,
+      sift,
+      extend,
+    };
   }
 }
 

@@ -4,6 +4,7 @@ import type { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import { asNumbers, asText } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
+import { javaSpeller } from "../../../data/java-text.ts";
 import type { Slices } from "../../../data/slices.ts";
 import { stringsToSlices } from "../../../data/slices.ts";
 import { byteWriter } from "../../../data/spelling.ts";
@@ -35,6 +36,7 @@ function changesOf(field: Field, given: OutputField, settings: OutputSettings & 
   const { width = 0, nullText } = given;
   const fixed = format === "fixed";
   const changes: Change[] = [];
+  if (settings.kettleFields && nullText !== undefined && field.type === "text") changes.push((text) => text || null);
   if (settings.guardFormulas && field.type === "text") changes.push(guarded);
   if (settings.fitLengths && !fixed && field.type === "text" && field.length) {
     // As in Kettle, null is padded only in a listed field.
@@ -70,10 +72,13 @@ function isSafeBare({ mask = "", ...field }: Field, separator: string, quote: st
 }
 
 /** The incoming field, with the spelling that the step gives it. */
-function spelt(incoming: Field, given: OutputField, listed: boolean): Field {
+function spelt(incoming: Field, given: OutputField, { fields, kettleFields }: OutputSettings): Field {
   const { name: _name, heading: _heading, width: _width, trim: _trim, nullText: _nullText, ...spelling } = given;
   const chosen = Object.fromEntries(Object.entries(spelling).filter(([, value]) => value !== undefined));
-  return { ...incoming, ...(listed && { length: undefined }), ...chosen };
+  if (fields.length === 0) return incoming;
+  const symbols = kettleFields && { decimalSymbol: undefined, groupingSymbol: undefined, currencySymbol: undefined };
+  const scale = kettleFields && isNumeric(incoming.type) && { scale: undefined };
+  return { ...incoming, length: undefined, ...symbols, ...scale, ...chosen };
 }
 
 /** Plans how rows become lines of UTF-8. */
@@ -100,10 +105,11 @@ export function rowSpeller(chosen: OutputSettings, encoding: Encoding, context: 
     const index = listed ? context.field(given.name, ["fields", at, "name"]) : at;
     if (fixed && !given.width)
       throw new SettingError(listed ? ["fields", at, "width"] : "fields", `${given.name} needs a width`);
-    const field = spelt(input[index], given, listed);
+    const field = spelt(input[index], given, settings);
     const isText = field.type === "text";
     const quoted = quoting === "all" || (quoting === "text" && isText);
-    const nullText = encodeNull(given.nullText);
+    const nullText = encodeNull(given.nullText, quoted && settings.kettleFields);
+    const trim = isText || !settings.kettleFields ? given.trim : undefined;
     const changes = changesOf(field, given, settings);
     const heading = given.heading ?? given.name;
     const cellsOf = onSetting(["fields", at], () => {
@@ -112,15 +118,18 @@ export function rowSpeller(chosen: OutputSettings, encoding: Encoding, context: 
         field.type !== "binary" &&
         !fixed &&
         !quoted &&
-        !given.trim &&
+        !trim &&
+        !settings.javaText &&
         isSafeBare(field, separator, quote)
       ) {
         const writer = byteWriter(field, conventions);
         return (column: Column): Cells => ({ nullText, numbers: asNumbers(column), writer });
       }
-      const toText = isText ? undefined : converter(field, { name: field.name, type: "text" }, conventions);
+      const toText = settings.javaText
+        ? javaSpeller(field, conventions)
+        : converter(field, { name: field.name, type: "text" }, conventions);
       return (column: Column, reject: Reject): Cells => {
-        const slices = trimmed(asText(toText?.(column, reject) ?? column).slices, given.trim ?? "none", false);
+        const slices = trimmed(asText(toText(column, reject)).slices, trim ?? "none", false);
         if (refusesFormulas && isText) rejectFormulas(slices, field.name, reject);
         return { nullText, slices: changes.length > 0 ? changed(slices, changes, field.name, reject) : slices, quoted };
       };
@@ -130,9 +139,9 @@ export function rowSpeller(chosen: OutputSettings, encoding: Encoding, context: 
     return { index, cellsOf, title: title!, heading: { nullText, slices: stringsToSlices([title]), quoted } };
   });
 
-  function encodeNull(text = ""): Buffer {
+  function encodeNull(text: string | undefined, quoted: boolean): Buffer {
     const plain = lineEncoder({ separator, quote, lineEnd: "", quoteEmpty: false });
-    return plain([{ nullText: Buffer.alloc(0), slices: stringsToSlices([text]), quoted: false }], 1).bytes;
+    return plain([{ nullText: Buffer.alloc(0), slices: stringsToSlices([text || null]), quoted }], 1).bytes;
   }
 
   const header = encode(

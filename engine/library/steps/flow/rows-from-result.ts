@@ -14,14 +14,23 @@ export default defineStep({
         description: "They stand in for the real ones while you design, and when no rows were left.",
       })
       .default([]),
+    mayHaveMore: setting
+      .flag("The rows may have more fields", {
+        advanced: true,
+        importedOnly: true,
+        description: "A check of this flow alone then finds no fault with the fields that later steps use.",
+      })
+      .default(false),
   }),
   inputs: [],
   caption: () => "From the entry before",
-  async plan({ fields: expected }, context) {
+  async plan({ fields: expected, mayHaveMore }, context) {
     const { fields, batches } = context.environment.previous;
+    const standIns = expected.length > 0 ? expected : fields;
+    const areKnown = expected.length > 0 && !mayHaveMore;
     return {
       kind: "source",
-      fields: batches.length > 0 ? fields : expected.length > 0 ? expected : await context.ask(() => fields),
+      fields: batches.length > 0 ? fields : areKnown ? expected : await context.ask(() => standIns),
       open: (run) => ({
         *read() {
           let origin = run.source() + 1;

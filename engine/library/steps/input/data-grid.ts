@@ -6,8 +6,20 @@ import { fieldSettings, onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 import { counted } from "../../../../shared/run-words.ts";
+import type { Field, JsonValue } from "../../../../shared/fields.ts";
+import { asNumbers } from "../../../data/column.ts";
+import { stringsToSlices } from "../../../data/slices.ts";
+import { noteDecimals } from "../../../data/written-decimals.ts";
 
 const cell = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+
+function noteZeros(batch: Batch, fields: Field[], rows: JsonValue[][]): void {
+  for (const [at, { type, decimalSymbol }] of fields.entries()) {
+    if (type !== "decimal") continue;
+    const cells = stringsToSlices(rows.map((row) => String(row[at] ?? "")));
+    noteDecimals(asNumbers(batch.column(at)), cells, (decimalSymbol || ".").charCodeAt(0));
+  }
+}
 
 export default defineStep({
   label: "Data grid",
@@ -41,7 +53,9 @@ export default defineStep({
           const base = run.source();
           for (let start = 0; start < values.length; start += batchRows) {
             const part = values.slice(start, start + batchRows);
-            yield Batch.fromRows(fields, part, originRange(base + start + 1, part.length));
+            const batch = Batch.fromRows(fields, part, originRange(base + start + 1, part.length));
+            if (conventions.decimalZeros === "keep") noteZeros(batch, fields, rows.slice(start, start + batchRows));
+            yield batch;
           }
         },
       }),

@@ -2,6 +2,7 @@ import { appendedLines, frameOf } from "../../../connectors/formats/json/json-fi
 import type { ObjectWriter } from "../../../connectors/formats/json/write-objects.ts";
 import { objectWriter } from "../../../connectors/formats/json/write-objects.ts";
 import type { Batch } from "../../../data/batch.ts";
+import { constantColumn } from "../../../data/column.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
@@ -38,14 +39,16 @@ class DocumentGroups implements Runner {
   readonly #objectsOf: ObjectWriter;
   readonly #frame: Frame;
   readonly #size: number;
+  readonly #endsWithNulls: boolean;
   readonly #run: StepRun;
   readonly #held: string[] = [];
   #lastRow: Batch | undefined;
 
-  constructor(objectsOf: ObjectWriter, frame: Frame, size: number, run: StepRun) {
+  constructor(objectsOf: ObjectWriter, frame: Frame, size: number, endsWithNulls: boolean, run: StepRun) {
     this.#objectsOf = objectsOf;
     this.#frame = frame;
     this.#size = size;
+    this.#endsWithNulls = endsWithNulls;
     this.#run = run;
   }
 
@@ -72,7 +75,10 @@ class DocumentGroups implements Runner {
   }
 
   finish(): Batch | undefined {
-    return this.#held.length > 0 ? this.#lastRow!.append([TextColumn.fromStrings([this.#takeDocument()])]) : undefined;
+    if (this.#held.length === 0) return undefined;
+    const last = this.#lastRow!;
+    const row = this.#endsWithNulls ? last.with(last.columns.map(({ type }) => constantColumn(type, null, 1))) : last;
+    return row.append([TextColumn.fromStrings([this.#takeDocument()])]);
   }
 
   #takeDocument(): string {
@@ -120,26 +126,37 @@ export default defineStep({
       })
       .default(1),
     append: setting.flag("Append to the file", { advanced }).default(false),
+    likeKettle: setting
+      .flag("Spell it as Kettle does", {
+        advanced,
+        importedOnly: true,
+        description:
+          "On one line, with Java's numbers and escapes. A last value that is not full comes with a row of nulls.",
+      })
+      .default(false),
+    objectPerValue: setting.flag("An object for each value", { advanced, importedOnly: true }).default(false),
     encoding: encodingSetting,
     ...sinkSettings,
   }),
   caption: documentCaption,
 
   async plan(settings, context) {
-    const { file, outputField, layout, arrayKey, rowsPerValue, append } = settings;
+    const { file, outputField, layout, arrayKey, rowsPerValue, append, likeKettle, objectPerValue } = settings;
     checkDestination(settings);
     const encoding = await loadEncoding(settings.encoding || "UTF-8");
-    const objectsOf = objectWriter(settings.fields, !outputField && !/^utf/i.test(encoding.name), context);
+    const ascii = !outputField && !/^utf/i.test(encoding.name);
+    const objectsOf = objectWriter(settings.fields, { ascii, likeKettle, objectPerValue }, context);
     const suitsLines = outputField ? rowsPerValue === 1 : /\.(jsonl|ndjson)\b/i.test(`${file} ${settings.extension}`);
     const lines = layout ? layout === "lines" : suitsLines && arrayKey === undefined;
     if (lines && arrayKey !== undefined) throw new SettingError("arrayKey", "Lines have no array to put under a key");
+    if (lines && objectPerValue) throw new SettingError("objectPerValue", "A line holds only one object");
     if (outputField) {
       const size = rowsPerValue || Infinity;
       return {
         kind: size === 1 ? "stateless" : "ordered",
         rows: size > 1 ? "merges" : "keeps",
         fields: [...context.input, { name: outputField, type: "text" }],
-        open: (run) => new DocumentGroups(objectsOf, frameOf(lines, arrayKey, ""), size, run),
+        open: (run) => new DocumentGroups(objectsOf, frameOf(lines, arrayKey, ""), size, likeKettle, run),
       };
     }
     if (append && !lines)
@@ -150,7 +167,9 @@ export default defineStep({
         existing: append ? "append" : "replace",
         encode: (batch, reject) => [objectsOf(batch, reject)],
         begin: (path, run) =>
-          append ? appendedLines(path, encoding, run) : framedFile(path, frameOf(lines, arrayKey, "\n"), encoding, run),
+          append
+            ? appendedLines(path, encoding, run)
+            : framedFile(path, frameOf(lines, arrayKey, likeKettle && !lines ? "" : "\n"), encoding, run),
       },
       context,
     );

@@ -29,28 +29,35 @@ const formula = setting.object({
       description: "If the name is taken, the new field gets a number after it.",
     })
     .default(false),
+  leastLength: setting
+    .count("Length at least", { advanced, importedOnly: true, description: "A field that is longer keeps its length." })
+    .optional(),
 });
 
 /** One column for each incoming field and each formula. A column that a later one has hidden has no name. */
-function planColumns(formulas: z.output<typeof formula>[], context: PlanContext) {
+function planColumns(formulas: z.output<typeof formula>[], lengthFrom: string[], context: PlanContext) {
+  const usualSize = lengthFrom.length > 0 && { length: Math.max(...lengthFrom.map((text) => text.length)) };
   const columns: Field[] = [...context.input];
   const output = columns.map((field, column) => ({ field, column }));
-  const terms = formulas.map(({ field: name, expression, type, temporary, keepBoth, ...format }, index) => {
-    const hidden = keepBoth ? -1 : findField(columns, name);
-    const old = columns[hidden] as Field | undefined;
-    const term = compileExpression(expression, columns, context, ["formulas", index, "expression"], (found) => {
-      const wanted = type ?? (found.written === "null" ? old?.type : undefined);
-      const typed = wanted ? convert(found, { ...format, type: wanted }, context) : found;
-      const inherited = old?.type === typed.type && (mixesTypes(context) ? old : spellingOf(old));
-      return { ...inherited, ...typed, ...format, name: old?.name ?? name };
-    });
-    const made = { field: fieldOf(term), column: columns.length };
-    const place = output.findIndex(({ field }) => old && field.name === old.name);
-    if (!temporary) output[place < 0 ? output.length : place] = made;
-    if (old) columns[hidden] = { ...old, name: "" };
-    columns.push(made.field);
-    return term;
-  });
+  const terms = formulas.map(
+    ({ field: name, expression, type, temporary, keepBoth, leastLength, ...format }, index) => {
+      const hidden = keepBoth ? -1 : findField(columns, name);
+      const old = columns[hidden] as Field | undefined;
+      const term = compileExpression(expression, columns, context, ["formulas", index, "expression"], (found) => {
+        const wanted = type ?? (found.written === "null" ? old?.type : undefined);
+        const typed = wanted ? convert(found, { ...format, type: wanted }, context) : found;
+        const inherited = old?.type === typed.type && (mixesTypes(context) ? old : spellingOf(old));
+        const result = { ...usualSize, ...inherited, ...typed, ...format, name: old?.name ?? name };
+        return leastLength ? { ...result, length: Math.max(leastLength, old?.length ?? 0) } : result;
+      });
+      const made = { field: fieldOf(term), column: columns.length };
+      const place = output.findIndex(({ field }) => old && field.name === old.name);
+      if (!temporary) output[place < 0 ? output.length : place] = made;
+      if (old) columns[hidden] = { ...old, name: "" };
+      columns.push(made.field);
+      return term;
+    },
+  );
   return { terms, output };
 }
 
@@ -78,6 +85,13 @@ export default defineStep({
   settings: setting.object({
     formulas: setting.list("Formulas", formula).default([]),
     remove: setting.list("Then remove", setting.field(), { advanced }).default([]),
+    lengthFrom: setting
+      .list("Texts that give the length", setting.text("Text"), {
+        advanced,
+        importedOnly: true,
+        description: "A field with no length of its own gets that of the longest.",
+      })
+      .default([]),
     oneRow: setting
       .flag("Make one row if no hop arrives", { advanced, description: "To start a flow from variables or the date." })
       .default(false),
@@ -91,8 +105,8 @@ export default defineStep({
           .map(({ field }) => field)
           .join(", "),
 
-  plan({ formulas, remove }, context): StepPlan {
-    const { terms, output } = planColumns(formulas, context);
+  plan({ formulas, remove, lengthFrom }, context): StepPlan {
+    const { terms, output } = planColumns(formulas, lengthFrom, context);
     const removed = remove.map((name, index) => context.field(name, ["remove", index]));
     const kept = output.filter((_, place) => !removed.includes(place));
     const fields = kept.map(({ field }) => field);

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
+import { findField, isNumeric } from "../../../../shared/fields.ts";
 import type { Batch } from "../../../data/batch.ts";
 import type { Reject } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
@@ -29,7 +30,32 @@ const aggregate = setting.object({
     .max(100)
     .default(50),
   size: setting.count("Last values", { minimum: 1, when: { function: ["moving-average"] } }).default(3),
+  format: setting
+    .choice(
+      "Mask and length",
+      { values: "Like the values", none: "None", mask: "Only the values' mask, and ten digits for a count" },
+      { advanced: true, importedOnly: true },
+    )
+    .default("values"),
+  exactCase: setting
+    .flag("Case always matters", { advanced: true, importedOnly: true, when: { function: ["count-distinct"] } })
+    .default(false),
 });
+
+const COUNT_LENGTH = 10;
+
+function formatted(result: Field, values: Field | undefined, given: z.output<typeof aggregate>): Field {
+  const { name, type } = result;
+  if (given.format === "values") return result;
+  const maskSuits = values && (values.type === type || (isNumeric(values.type) && isNumeric(type)));
+  if (given.format === "none") return { name, type };
+  return {
+    name,
+    type,
+    ...(maskSuits && { mask: values.mask }),
+    ...(given.function.startsWith("count") && { length: COUNT_LENGTH }),
+  };
+}
 
 const settings = setting.object({
   by: groupSetting,
@@ -68,12 +94,23 @@ function planOne(
   if (takes !== "nothing" && !given.field) throw new SettingError(path, `${label} needs a field`);
   const position = takes === "nothing" ? -1 : context.field(given.field!, path);
   const field: Field = context.input[position] ?? { name: given.name, type: "integer" };
-  const planned = planAggregate({ ...all, ...given }, field, path, context);
+  const planned = planAggregate(
+    { ...all, ...given },
+    given.exactCase ? { ...field, ignoreCase: false } : field,
+    path,
+    context,
+  );
+  const values: Field | undefined = context.input[findField(context.input, given.field ?? "")];
   const source = {
     id: `${position} ${planned.type}`,
     values: (batch: Batch, reject: Reject) => planned.values(batch.column(position), reject),
   };
-  return { ...planned, source: position < 0 ? undefined : source, counts: given.function.startsWith("count") };
+  return {
+    ...planned,
+    field: formatted(planned.field, values, given),
+    source: position < 0 ? undefined : source,
+    counts: given.function.startsWith("count"),
+  };
 }
 
 const sales: ExampleTable = {

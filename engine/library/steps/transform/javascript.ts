@@ -3,6 +3,7 @@ import type { Field } from "../../../../shared/fields.ts";
 import { findField } from "../../../../shared/fields.ts";
 import type { SettingPath } from "../../../../shared/settings.ts";
 import { SettingError } from "../../../base/errors.ts";
+import { carriesSpelling, spellingOf } from "../../../data/spelling.ts";
 import { dialectSetting, scriptLanguages } from "../../../compute/script/language.ts";
 import type { Source } from "../../../compute/script/program.ts";
 import { buildProgram, namesIn } from "../../../compute/script/program.ts";
@@ -11,6 +12,7 @@ import { parseScript, ScriptSyntaxError } from "../../../compute/script/syntax.t
 import { warnOfMistakes } from "../../../compute/script/warnings.ts";
 import { fieldFormatSettings, fieldSettings } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 import { drivesRun } from "../../../base/threads/run-thread-data.ts";
 
@@ -42,7 +44,7 @@ function sourceOf(role: Source["role"], title: string, path: SettingPath, text: 
   }
 }
 
-function outputOf(input: Field[], fields: z.output<typeof outputField>[]) {
+function outputOf({ input, conventions }: PlanContext, fields: z.output<typeof outputField>[]) {
   const output = [...input];
   const stores = fields.map(({ variable, incoming, ...field }, at) => {
     const name = variable || field.name;
@@ -51,7 +53,9 @@ function outputOf(input: Field[], fields: z.output<typeof outputField>[]) {
     if (replaced === undefined && incoming === "replace-variable") {
       throw new SettingError(["fields", at, "incoming"], `There is no incoming field "${name}" to replace`);
     }
-    output[replaced ?? output.length] = field;
+    const old = replaced !== undefined && conventions.carriedMasks === "always" && input[replaced];
+    const inherited = old && carriesSpelling(old.type, field.type, conventions) && spellingOf(old);
+    output[replaced ?? output.length] = { ...inherited, ...field };
     return { name, field: replaced ?? output.length - 1 };
   });
   return { output, stores };
@@ -101,7 +105,7 @@ export default defineStep({
       ...sourceOf("end", "End script", ["endScript"], endScript),
       ...libraries.flatMap((each, at) => sourceOf("library", each.name, ["libraries", at, "script"], each.script)),
     ];
-    const { output, stores } = outputOf(input, fields);
+    const { output, stores } = outputOf(context, fields);
     const names = { step: context.name, flow: context.environment.data.flow.name };
     const language = await scriptLanguages.get().load(dialect);
     const { program, ...facts } = buildProgram(
@@ -122,7 +126,9 @@ export default defineStep({
     const known = new Set([...namesIn(sources, true), ...input.map(({ name }) => name)]);
     const unset = stores.findIndex(({ name }) => !known.has(name));
     if (unset >= 0 && !facts.open && !["addRow", "putRow"].some((name) => program.variables.includes(name))) {
-      throw new SettingError(["fields", unset, "name"], `The script never sets the variable ${stores[unset].name}`);
+      const message = `The script never sets the variable ${stores[unset].name}`;
+      if (language.dialect.unsetVariables === "error") throw new SettingError(["fields", unset, "name"], message);
+      context.warn(message, ["fields", unset, "name"]);
     }
     warnOfMistakes(sources, facts, language.library, context);
     // The threads that share stateless steps are ended when the run stops, so a script there needs none of its own.

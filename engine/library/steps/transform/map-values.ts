@@ -34,14 +34,15 @@ export default defineStep({
     resultType: setting
       .type("Type of the result", { advanced: true, placeholder: "The field's own, or text in a new field" })
       .optional(),
+    length: setting.count("Length of the result", { advanced: true, importedOnly: true }).optional(),
   }),
   caption: ({ field, into }) => (into ? `${field} → ${into}` : field),
 
-  plan({ field, into, values, otherwise, default: fallback, resultType }, context) {
+  plan({ field, into, values, otherwise, default: fallback, resultType, length }, context) {
     const source = withFlowNulls(fieldTerm(field, context, "field"), context);
     const type = resultType ?? (into === undefined ? source.type : "text");
     const inPlace = into === undefined && type === source.type;
-    const made = { ...(inPlace && spellingOf(source)), name: into ?? source.name, type };
+    const made = { ...(inPlace && spellingOf(source)), ...(length && { length }), name: into ?? source.name, type };
     const find = onSetting("values", () => matcher([source, ...values.map(({ from }) => typedValue(from))], context));
     const read = valueConverter({ name: made.name, type: "text" }, { name: made.name, type }, context.conventions);
     const results = columnOf(type, [

@@ -40,10 +40,17 @@ export default defineStep({
         description: "Otherwise the new field gets a number after its name.",
       })
       .default(true),
+    keepNulls: setting
+      .flag("Null gives null groups", {
+        advanced: true,
+        importedOnly: true,
+        description: "Even those with a value for null.",
+      })
+      .default(false),
   }),
   caption: ({ field, pattern }) => `${field} ~ ${pattern}`,
 
-  plan({ field, pattern, match, ignoreCase, fields, noMatch, result, replaceFields }, context) {
+  plan({ field, pattern, match, ignoreCase, fields, noMatch, result, replaceFields, keepNulls }, context) {
     const text = asTextTerm(fieldTerm(field, context, "field"), context);
     const regex = onSetting("pattern", () => javaRegex(pattern, { whole: match === "whole", ignoreCase }));
     if (fields.length > 0 && fields.length !== countGroups(regex)) {
@@ -72,11 +79,13 @@ export default defineStep({
         else if (noMatch === "fail" && value !== null)
           reject(row, { field: text.name, value, reason: "does not fit the pattern", code: "NO_MATCH" });
       });
-      const typed = parts.read(
+      const read = parts.read(
         batch,
         groups.map((strings) => TextColumn.fromStrings(strings)),
         reject,
       );
+      const present = keepNulls && Int32Array.from(values, (value, row) => (value ? row : -1));
+      const typed = present ? read.map((column) => column.take(present)) : read;
       const columns = result ? [new NumberColumn("boolean", fits), ...typed] : typed;
       return batch.with(arrange<Column | number>([...context.input.keys()], columns));
     }

@@ -1,8 +1,7 @@
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
-import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
 import { converter } from "../../../data/convert.ts";
-import { byteWriter, fieldAfterReading } from "../../../data/spelling.ts";
+import { byteWriter, carriesSpelling, fieldAfterReading } from "../../../data/spelling.ts";
 import { fieldFormatSettings, onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { spellingRemedies } from "../../../sdk/spelling-remedies.ts";
@@ -17,13 +16,11 @@ const entry = setting.object({
   amongOthers: setting.flag("Leave it among the other fields", { advanced: true, importedOnly: true }).optional(),
 });
 
-/** A mask and size outlive a change of type only where they still mean something. */
 function changed(from: Field, given: z.output<typeof entry>, context: PlanContext): Field {
   const { field: _, rename, amongOthers: __, ...change } = given;
-  const types = [from.type, change.type ?? from.type];
-  const alike = types.includes("text") || types.every(isNumeric) || types.every(isTemporal);
-  const carries = types[0] === types[1] || (alike && context.conventions.carriedMasks === "always");
-  const { length, ...field } = { ...(carries && from), ...change, name: rename ?? from.name, type: types[1] };
+  const type = change.type ?? from.type;
+  const carries = carriesSpelling(from.type, type, context.conventions);
+  const { length, ...field } = { ...(carries && from), ...change, name: rename ?? from.name, type };
   return length ? { ...field, length } : field;
 }
 

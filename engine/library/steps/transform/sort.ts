@@ -2,6 +2,7 @@ import { asText } from "../../../data/column.ts";
 import { keyBytes } from "../../../data/keys.ts";
 import { toRecords } from "../../../data/records.ts";
 import { TextColumn } from "../../../data/text-column.ts";
+import { alphabeticalKeys } from "../../../compute/rows/alphabetical.ts";
 import { keyPartOf } from "../../../compute/rows/key-fields.ts";
 import { firstOfEachKey } from "../../../compute/rows/neighbours.ts";
 import { resourcesOf } from "../../../compute/rows/resources.ts";
@@ -15,7 +16,7 @@ const people = (...rows: ExampleTable["rows"]): ExampleTable => ({ fields: { nam
 export default defineStep({
   label: "Sort",
   icon: "arrow-down-a-z",
-  help: "Puts rows in order. Rows with equal keys keep their order. Text is ordered by character code, so é follows z.",
+  help: "Puts rows in order. Rows with equal keys keep their order. Text is ordered by character code, so é follows z, unless a key says otherwise.",
   keywords: ["sort rows", "order by", "sorted merge", "rank"],
   settings: setting.object({
     by: setting
@@ -29,6 +30,13 @@ export default defineStep({
           ignoreCase: setting
             .flag("Ignore case", { description: "A later Group by or Join on this field ignores case too." })
             .default(false),
+          alphabetical: setting
+            .choice(
+              "As in an English dictionary",
+              { letters: "By letters alone", accents: "Then by accents", case: "Then by accents and case" },
+              { advanced: true, placeholder: "No, by character code" },
+            )
+            .optional(),
           nulls: setting
             .choice("Nulls", { smallest: "As the smallest value", first: "First", last: "Last" }, { advanced: true })
             .default("smallest"),
@@ -66,7 +74,11 @@ export default defineStep({
       fields,
       preparedOnly: true,
       prepare(batch) {
-        const keys = keyBytes(batch.with(indexes).columns, parts, batch.length);
+        const columns = batch.with(indexes).columns.map((column, index) => {
+          const { alphabetical } = by[index];
+          return alphabetical && column.type === "text" ? alphabeticalKeys(column, alphabetical) : column;
+        });
+        const keys = keyBytes(columns, parts, batch.length);
         return [TextColumn.fromSlices(toRecords(batch, keys), "binary")];
       },
       open(run) {

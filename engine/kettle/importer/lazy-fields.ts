@@ -1,0 +1,94 @@
+// With lazy conversion Kettle keeps a value as it was read until a step uses it. So a bad value that nothing uses cannot
+// fail, and a text file gets an untouched one as it was written. Reading such a field as text gives the same results.
+import type { Field } from "../../../shared/fields.ts";
+import { isNumeric } from "../../../shared/fields.ts";
+import type { Flow, Step } from "../../../shared/flow.ts";
+import { sameName } from "../../../shared/names.ts";
+import { quoteRegex } from "../../base/java-regex.ts";
+
+type Graph = Pick<Flow, "steps" | "hops">;
+type ReadField = Partial<Field> & { name: string; trim?: string };
+
+/** What becomes of a field. `recoded` is a copy into a file whose encoding is named, and `left` an end that keeps it. */
+type Fate = "used" | "copied" | "recoded" | "left";
+
+/** These pass on, untouched, the fields that their settings do not name. */
+const PASSING = ["dummy", "filter", "formula", "sort", "sequence", "switch", "map-values", "split-field", "regex"];
+
+const listOf = <Item>(setting: unknown) => (setting ?? []) as Item[];
+
+/** Kettle converts a value on its way out unless its format is that of the text that was read. */
+function keepsFormat({ type = "text", mask, groupingSymbol, length, scale, trim }: ReadField): boolean {
+  if (trim && trim !== "none") return false;
+  if (type === "text") return length === undefined;
+  return !isNumeric(type) || (length === undefined && scale === undefined && (!mask || !!groupingSymbol));
+}
+
+function fateInOutput({ settings }: Step, field: ReadField): Fate[] {
+  const listed = listOf<ReadField>(settings.fields);
+  const own = listed.find(({ name }) => sameName(name, field.name));
+  if (sameName(field.name, settings.fileField as string | undefined)) return ["used"];
+  if (listed.length > 0 && !own) return [];
+  const isRespelt =
+    own &&
+    (isNumeric(field.type ?? "text") || (own.mask ?? field.mask) !== field.mask || !keepsFormat({ ...field, ...own }));
+  // Only text is enclosed by force, and a number that is read as text would be too.
+  const wouldBeQuoted = settings.quoting === "text" && (field.type ?? "text") !== "text";
+  if (wouldBeQuoted || !(settings.javaText || (keepsFormat(field) && !isRespelt))) return ["used"];
+  return [settings.encoding ? "recoded" : "copied"];
+}
+
+/** The names under which a field leaves Select fields; undefined if that changes it. */
+function namesAfterSelect({ settings }: Step, name: string): string[] | undefined {
+  const listed = listOf<{ field: string; rename?: string }>(settings.fields);
+  const own = listed.filter(({ field }) => sameName(field, name));
+  if (own.some(({ field: _, rename: __, ...change }) => Object.keys(change).length > 0)) return undefined;
+  if (own.length > 0) return own.map(({ rename }) => rename ?? name);
+  const isDropped = listed.length > 0 && (settings.others ?? "drop") === "drop";
+  return isDropped || listOf<string>(settings.remove).some((each) => sameName(each, name)) ? [] : [name];
+}
+
+function mentions({ settings }: Step, name: string): boolean {
+  const text = JSON.stringify(settings).toLowerCase();
+  const word = quoteRegex(name.toLowerCase());
+  return /["'\\\]]/.test(name) || new RegExp(`(?<!\\w)${word}(?!\\w)|all_fields|\\$\\{`).test(text);
+}
+
+/** Follows a field along every path from the step that it leaves. */
+function fatesAfter(graph: Graph, from: Step, field: ReadField): Fate[] {
+  const hops = graph.hops.filter(({ disabled }) => !disabled);
+  const next = graph.steps.filter(({ name }) => hops.some((hop) => hop.from === from.name && hop.to === name));
+  if (next.length === 0) return ["left"];
+  return next.flatMap((step): Fate[] => {
+    // Rows that meet others must keep their types. This also ends a path that goes in a circle.
+    if (hops.filter(({ to }) => to === step.name).length > 1) return ["used"];
+    if (step.type === "text-file-output") return [...fateInOutput(step, field), ...fatesAfter(graph, step, field)];
+    if (step.type === "select-fields")
+      return (
+        namesAfterSelect(step, field.name)?.flatMap((name) => fatesAfter(graph, step, { ...field, name })) ?? ["used"]
+      );
+    return PASSING.includes(step.type) && !mentions(step, field.name) ? fatesAfter(graph, step, field) : ["used"];
+  });
+}
+
+/** Changes the settings of a lazy reader. Returns the fields that Kettle copies as they were read, and Samovar cannot. */
+export function readLazily(graph: Graph, reader: Step): string[] {
+  const fields = listOf<ReadField>(reader.settings.fields).map((field) => {
+    const fates = new Set(fatesAfter(graph, reader, field));
+    const isCopied = fates.has("copied") || fates.has("recoded");
+    const isText = (field.type ?? "text") === "text";
+    return { field, fates, isCopied, isText, staysText: !fates.has("used") && (isCopied || fates.size === 0) };
+  });
+  reader.settings.fields = fields.map(({ field, isText, staysText }) => {
+    const { name, width, trim } = field as ReadField & { width?: number };
+    return staysText && !isText ? { name, ...(width !== undefined && { width }), ...(trim && { trim }) } : field;
+  });
+  const onlyCopiesBytes = fields.every(
+    ({ fates, isText, staysText }) => !isText || (staysText && !fates.has("recoded")),
+  );
+  if (onlyCopiesBytes && fields.some(({ isText }) => isText) && !reader.settings.encoding)
+    reader.settings.badBytes = "pass";
+  return fields
+    .filter(({ isCopied, isText, staysText }) => isCopied && !isText && !staysText)
+    .map(({ field }) => field.name);
+}
