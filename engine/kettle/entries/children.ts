@@ -8,6 +8,9 @@ import { numberedArguments } from "../settings/entry-parts.ts";
 /** A flow that is named by its place in a repository is looked for in the project, under the same folders. */
 export function fileOf(node: XmlNode, ending: string, context: MappingContext): string | undefined {
   const [file, name] = [node.text("filename"), node.text("transname", "jobname", "trans_name", "job_name")];
+  const configuration = node.text("run_configuration", "runConfiguration");
+  if (configuration && !/local/i.test(configuration))
+    context.differs(`It runs here, whatever the run configuration "${configuration}" says`);
   const method = node.text("specification_method") ?? (file ? "filename" : "rep_name");
   if (file && (method === "filename" || !name))
     return localPath(/(\.\w+|\})$/.test(file) ? file : file + ending, context);

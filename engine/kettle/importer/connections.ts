@@ -2,16 +2,37 @@ import type { Connection } from "../../../shared/connection.ts";
 import type { Passwords } from "../../base/obfuscated-passwords.ts";
 import { numberOrVariable } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
+import { harmlessInConnections, harmlessInDrivers } from "./harmless-tags.ts";
+import { matters, unreadTags } from "./unread-tags.ts";
 import type { Address, AddressSpelling } from "./jdbc-addresses.ts";
 import { oracleSpelling, portOf, sqliteSpelling, sqlServerSpelling, usualSpelling } from "./jdbc-addresses.ts";
 import { ownValue } from "../../../shared/names.ts";
+
+/** Named settings, which remember those that were asked for. */
+class Options extends Map<string, string | undefined> {
+  readonly #asked = new Set<string>();
+
+  override get(name: string): string | undefined {
+    this.#asked.add(name);
+    return super.get(name);
+  }
+
+  unread(): string[] {
+    const names = [...this].filter(
+      ([name, value = ""]) => !this.#asked.has(name) && matters(name, value, harmlessInDrivers),
+    );
+    return names.map(([name]) => name);
+  }
+}
 
 /** A `<connection>`, with what is needed to read it. */
 interface Source {
   node: XmlNode;
   /** Its `<type>`, in capitals. */
   kettleType: string;
-  attributes: Map<string, string | undefined>;
+  attributes: Options;
+  /** The driver's options, by name in small letters. */
+  options: Options;
   passwords: Passwords;
   /** The variables whose values are known. */
   known: Record<string, string | undefined>;
@@ -71,19 +92,20 @@ const databases: KettleDatabase[] = [
 
 /** JDBC's drivers encrypt if they can, unless an option says otherwise. */
 function tlsOf(option: (...names: string[]) => string | undefined): string {
+  const [trusts, verifies, factory = ""] = ["trustservercertificate", "verifyservercertificate", "sslfactory"].map(
+    (name) => option(name),
+  );
   const mode = option("sslmode", "ssl", "usessl", "encrypt")?.toLowerCase() ?? "";
   if (/^(false|off|disabled?)$/.test(mode)) return "off";
   // A variable with no known value might ask for the most.
   if (mode.includes("${")) return "verify";
   if (!/^(true|strict|verify|require|trust|authenticate)/.test(mode)) return "prefer";
-  const unchecked = option("trustservercertificate") === "true" || option("verifyservercertificate") === "false";
-  return /^(require|trust)/.test(mode) || unchecked || /NonValidating/.test(option("sslfactory") ?? "")
-    ? "require"
-    : "verify";
+  const unchecked = trusts === "true" || verifies === "false";
+  return /^(require|trust)/.test(mode) || unchecked || /NonValidating/.test(factory) ? "require" : "verify";
 }
 
 const attributesOf = (node: XmlNode) =>
-  new Map(node.all("attributes/attribute").map((each) => [each.text("code") ?? "", each.text("attribute")]));
+  new Options(node.all("attributes/attribute").map((each) => [each.text("code") ?? "", each.text("attribute")]));
 
 export const preferredSchemaOf = (node: XmlNode) => attributesOf(node).get("PREFERRED_SCHEMA_NAME");
 
@@ -119,26 +141,28 @@ function addressOf(source: Source, spelling: AddressSpelling): Address | undefin
 }
 
 function sqliteSettings(source: Source, { database: file }: Address) {
-  const { kettleType, attributes } = source;
+  const { attributes, options } = source;
   // Kettle's driver leaves foreign keys off unless asked, so a delete there does not cascade.
-  const asked = `${urlOf(source)} foreign_keys=${attributes.get(`EXTRA_OPTION_${kettleType}.foreign_keys`)}`;
+  const asked = `${urlOf(source)} foreign_keys=${options.get("foreign_keys")}`;
   const first = /foreign_keys=(true|on|1)\b/i.test(asked) ? undefined : "PRAGMA foreign_keys = OFF";
   return { file, initialSql: [first, attributes.get("SQL_CONNECT")].filter(Boolean).join(";\n") || undefined };
 }
 
-/** Finds a driver's option by any of its names, in small letters. One in the URL hides one in the Options tab. */
-function optionFinder({ kettleType, attributes }: Source, inUrl: [string, string][]) {
+/** Takes the Options tab out of the attributes. It keeps the options of types that the connection once had, which are unused. */
+function takeOptions(attributes: Options, kettleType: string): Options {
   const prefix = `EXTRA_OPTION_${kettleType}.`;
-  const inTab = [...attributes].flatMap(([code, value]): [string, string][] =>
-    code.startsWith(prefix) && value ? [[code.slice(prefix.length).toLowerCase(), value]] : [],
-  );
-  const options = new Map([...inTab, ...inUrl]);
-  return (...names: string[]) => names.map((name) => options.get(name)).find(Boolean);
+  const options = new Options();
+  for (const [code, value] of attributes) {
+    if (code.startsWith(prefix) && value) options.set(code.slice(prefix.length).toLowerCase(), value);
+    if (code.startsWith("EXTRA_OPTION_")) attributes.delete(code);
+  }
+  return options;
 }
 
-function serverSettings(source: Source, { options = [], ...place }: Address, hasSchema: boolean) {
-  const { node, kettleType, attributes, passwords, known } = source;
-  const option = optionFinder(source, options);
+function serverSettings(source: Source, { options: inUrl = [], ...place }: Address, hasSchema: boolean) {
+  const { node, kettleType, attributes, options, passwords, known } = source;
+  for (const [name, value] of inUrl) options.set(name, value);
+  const option = (...names: string[]) => names.map((name) => options.get(name)).find(Boolean);
   if (attributes.get("MSSQLUseIntegratedSecurity") === "true" || option("integratedsecurity") === "true") {
     return "it signs in as the Windows user. Make a connection whose user is DOMAIN\\name";
   }
@@ -161,20 +185,31 @@ function serverSettings(source: Source, { options = [], ...place }: Address, has
   };
 }
 
+const zoneOptions = ["servertimezone", "connectiontimezone", "usetimezone", "usejdbccomplianttimezoneshift"];
+
 /** A `<connection>`, or the reason why it cannot be carried over. */
 export function importConnection(
   node: XmlNode,
   passwords: Passwords,
   known: Source["known"] = {},
+  differs?: (note: string) => void,
 ): Connection | string {
   const elsewhere = whyNoAddress(node);
   if (elsewhere) return `${elsewhere}, so the file does not say where it is`;
   const kettleType = node.text("type")?.toUpperCase() ?? "";
-  const source = { node, kettleType, attributes: attributesOf(node), passwords, known };
+  const attributes = attributesOf(node);
+  const options = takeOptions(attributes, kettleType);
+  const source = { node, kettleType, attributes, options, passwords, known };
   const database = databaseOf(source);
   if (typeof database === "string") return `${database} databases are not supported`;
   const address = addressOf(source, database.spelling);
   if (!address) return "its JDBC URL does not name one server";
   const settings = database.settings(source, address);
-  return typeof settings === "string" ? settings : { type: database.type, ...settings };
+  if (typeof settings === "string") return settings;
+  const name = node.text("name");
+  if (zoneOptions.map((option) => options.get(option)).some(Boolean))
+    differs?.(`The connection ${name} names the server's time zone. Times are read and written as they stand`);
+  const unread = [...unreadTags(node, harmlessInConnections), ...attributes.unread(), ...options.unread()];
+  if (unread.length > 0) return `the option ${unread.join(" and the option ")} is not supported`;
+  return { type: database.type, ...settings };
 }

@@ -5,15 +5,17 @@ import type { Conventions, Flow, Note, Parameter } from "../../../shared/flow.ts
 import { variablesIn } from "../../../shared/variables.ts";
 import { repositoryRootOf } from "../../sdk/environment/imported.ts";
 import { hasVariableUrl, importConnection, preferredSchemaOf } from "./connections.ts";
+import { harmlessInFlows } from "./harmless-tags.ts";
 import { hideInParameters, scrubbed } from "./hide-passwords.ts";
 import { importJob } from "./import-job.ts";
 import type { Importing } from "./import-step.ts";
 import { importTransformation } from "./import-transformation.ts";
 import { positionOf, spread } from "./layout.ts";
-import { importLogging } from "./logging.ts";
+import { importLogging, unwrittenLogTables } from "./logging.ts";
 import { Passwords } from "../../base/obfuscated-passwords.ts";
 import type { Surroundings, Whereabouts } from "./surroundings.ts";
 import { readSurroundings } from "./surroundings.ts";
+import { notCarriedOver, unreadTags } from "./unread-tags.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { parseXml, readXml } from "../mapping/xml.ts";
 import { ownValue } from "../../../shared/names.ts";
@@ -80,7 +82,9 @@ function importConnections(own: XmlNode[], around: Surroundings, uses: string | 
     if (!definition || access === "ODBC") continue;
     unifiedText([definition]);
     if (hasVariableUrl(definition)) continue;
-    const connection = importConnection(definition, importing.passwords, importing.known);
+    const connection = importConnection(definition, importing.passwords, importing.known, (reason) =>
+      importing.report.differences.push({ step: "", type: "", reason }),
+    );
     if (typeof connection === "string") importing.unusableConnections.set(key, connection);
     else connections.set(node.text("name")!, connection);
     const schema = preferredSchemaOf(node);
@@ -110,6 +114,15 @@ function whereaboutsOf(root: XmlNode, file: string, dialect: Importing["dialect"
   const sharedFile =
     shared && resolve(dirname(file), shared.replace(/^\$\{Internal\.[\w.]+\}/, ".").replaceAll("\\", "/"));
   return { folder: dirname(file), dialect, sharedFile, repository: repositoryRootOf(file, directoryOf(root)) };
+}
+
+/** Reports what a file says, besides its steps and connections, that was not carried over. */
+function reportUnread(root: XmlNode, report: ImportReport): void {
+  root.ignore("connection", "step", "steps", "transform", "transforms", "entry", "entries", "actions");
+  for (const tag of unreadTags(root, harmlessInFlows))
+    report.unsupported.push({ step: "", type: "", reason: notCarriedOver(tag) });
+  for (const table of unwrittenLogTables(root))
+    report.differences.push({ step: "", type: "", reason: `The ${table} log table is not written` });
 }
 
 function formatOf(root: XmlNode, file: string) {
@@ -172,6 +185,7 @@ export async function importRoot(root: XmlNode, file: string, options: ImportOpt
   const own = Object.entries(passwords.variables).filter(([name]) => written.includes(`{${name}}`));
   const names = own.length > 0 ? own.map(([name]) => name) : undefined;
   flow.imported = { from: basename(file), directory: directoryOf(root), passwords: names };
+  reportUnread(root, report);
   return { flow, variables: { ...around.variables, ...Object.fromEntries(own) }, report };
 }
 

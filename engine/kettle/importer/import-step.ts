@@ -10,6 +10,7 @@ import { hideInSettings, originalSettings, scrubbed } from "./hide-passwords.ts"
 import type { MappedStep, MappingContext, Mappings } from "../mapping/mapping.ts";
 import type { Passwords } from "../../base/obfuscated-passwords.ts";
 import { copiesOf } from "./running.ts";
+import { notCarriedOver, unreadInStep } from "./unread-tags.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { claimedTypes } from "../mapping/claimed-types.ts";
 
@@ -52,12 +53,28 @@ const renamed = new Map([
 ]);
 
 /** Some versions write all of a type's ids, as in `SplitFieldToRows,SplitFieldToRows3`. */
-const mappingOf = (kind: FlowKind, type: string) =>
-  type
-    .split(",")
-    .map((id) => id.trim().toLowerCase())
-    .map((id) => claimedTypes[kind].get(id) ?? lookUp[kind].get(renamed.get(id) ?? id))
-    .find(Boolean);
+function mappingOf(kind: FlowKind, type: string) {
+  for (const written of type.toLowerCase().split(",")) {
+    const claimed = claimedTypes[kind].get(written.trim());
+    const id = renamed.get(written.trim()) ?? written.trim();
+    const mapping = claimed ?? lookUp[kind].get(id);
+    if (mapping) return { id, mapping, isPlugin: claimed !== undefined };
+  }
+  return undefined;
+}
+
+/** The step as its mapping gives it. Whatever the mapping did not read is reported. */
+function mappedStep(node: XmlNode, type: string, kind: FlowKind, context: MappingContext): MappedStep | undefined {
+  const found = mappingOf(kind, type);
+  if (!found) return undefined;
+  const mapped = found.mapping(node, context);
+  for (const tag of unreadInStep(node, found.id)) {
+    // A plugin knows its own type, and the list of harmless tags does not.
+    if (found.isPlugin) context.differs(`Its plugin does not read the option ${tag}`);
+    else context.unsupported(notCarriedOver(tag));
+  }
+  return mapped;
+}
 
 type Neighbours = Pick<MappingContext, "previous" | "next" | "upstream" | "routesErrors" | "heading">;
 
@@ -103,7 +120,7 @@ export async function importStep(
   const copies = kind === "transformation" ? copiesOf(node, context, importing.known) : undefined;
   let mapped: MappedStep | undefined;
   try {
-    mapped = mappingOf(kind, type)?.(node, context);
+    mapped = mappedStep(node, type, kind, context);
   } catch (error) {
     context.unsupported(messageOf(error));
   }

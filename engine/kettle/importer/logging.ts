@@ -99,6 +99,10 @@ export function importCheckpointLimits(root: XmlNode): Settings | undefined {
   return Object.keys(limits).length > 0 ? limits : undefined;
 }
 
+/** The kinds of log table that a file names and Samovar does not have. */
+export const unwrittenLogTables = (root: XmlNode) =>
+  ["channel", "metrics"].filter((kind) => root.text(`info/log/${kind}-log-table/table`, `${kind}-log-table/table`));
+
 /** The `logging` of a flow, from the root of a .ktr or .kjb file. */
 export function importLogging(root: XmlNode): Settings | undefined {
   const all = root.name === "job" ? jobLogging(root) : transformationLogging(root);

@@ -48,6 +48,10 @@ test.for([
 
 test.for([
   [withScripts(["var now = java.util.Calendar.getInstance();\nnow.roll(5, 1);"]), "Tab line 2 uses the method roll"],
+  [withScripts(["var map = new java.util.HashMap();\nmap.contains(1);"]), "Tab line 2 uses the method contains"],
+  [withScripts(["importPackage(java.lang);\nnew StringBuilder().indexOf(1);"]), "Tab line 2 uses the method indexOf"],
+  [withScripts(["var list = [];\nlist.add(word);"]), "Tab line 2 uses the method add"],
+  [withEntry("parent_job.getResult();"), "Script line 1 uses the method getResult"],
   [withScripts(["importPackage(java.util);\nnew Random();"]), "Tab line 2 uses Random"],
   [withScripts(["word.getString();"]), "Tab line 1 uses word.getString"],
   [withScripts(['word.instr("e");'], "Y"), "Tab line 1 uses word.instr"],

@@ -10,7 +10,7 @@ export function tableOf(node: XmlNode) {
   const table = node.text("table", "lookup/table");
   return {
     connection: node.text("connection"),
-    table: table && qualified(node.text("schema", "lookup/schema"), table),
+    table: table && qualified(node.text("schema", "lookup/schema", "shema"), table),
   };
 }
 
@@ -48,6 +48,6 @@ export function keysOf(node: XmlNode, context: MappingContext) {
 /** The SQL of a step that may have been told to leave variables alone. */
 export function sqlOf(node: XmlNode, replacesVariables: string, context: MappingContext): string | undefined {
   const sql = node.text("sql");
-  if (sql?.includes("${") && !node.flag(replacesVariables)) context.differs("Variables in the SQL are always replaced");
+  if (!node.flag(replacesVariables) && sql?.includes("${")) context.differs("Variables in the SQL are always replaced");
   return sql;
 }

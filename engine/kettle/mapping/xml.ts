@@ -9,6 +9,8 @@ export class XmlNode {
   readonly attributes: Record<string, string>;
   readonly children: XmlNode[] = [];
   content = "";
+  /** Whether a path has led here. The importer reports the text of each tag that none has. */
+  wasRead = false;
 
   constructor(name: string, attributes: Record<string, string> = {}) {
     this.name = name.toLowerCase();
@@ -20,7 +22,13 @@ export class XmlNode {
   all(...paths: string[]): XmlNode[] {
     const found: XmlNode[] = [];
     for (const path of paths) this.#collect(path.toLowerCase(), found);
+    for (const node of found) node.wasRead = true;
     return found;
+  }
+
+  /** Says that the tags at these paths, and all inside them, have no effect with the options as they are. */
+  ignore(...paths: string[]): void {
+    for (const node of this.all(...paths)) node.forEachText((leaf) => (leaf.wasRead = true));
   }
 
   #collect(path: string, found: XmlNode[]): void {

@@ -49,12 +49,24 @@ test("a converted job runs converted flows on the original data, however it name
     "config/kettle.properties": "WHICH=d\nSUFFIX=d\nUNUSED=1\n",
   });
   expect(Object.values(report.needs).flat()).toEqual([]);
+  expect(report.files.find(({ file }) => file.endsWith("all.kjb")).differences).toMatchObject([
+    { step: "On another machine", reason: expect.stringContaining("It now runs load/b.ktr, which is a guess") },
+  ]);
   expect(read("new/jobs/all.job.yaml").match(/\$\{FLOW_FOLDER\}\/\.\.\/load\/\w\.transform\.yaml/g)).toHaveLength(3);
   for (const name of [...Object.keys(children).map((child) => `load/${child}`), "jobs", "config"])
     rmSync(join(folder, "old", name), { recursive: true });
   await run("new/jobs/all.job.yaml");
   expect(["a", "b", "c", "d"].map((name) => read(`old/load/${name}.txt`))).toEqual(Array(4).fill("tea\n"));
   expect(read("new/samovar.yaml")).not.toContain("UNUSED");
+});
+
+test("a flow that shares only its name with one on another machine does not take its place", async () => {
+  const { report, read } = await converted({
+    "main.kjb": kjb([running("/srv/production/load.ktr", "Load")]),
+    "test/load.ktr": copying("in.csv", "wrong"),
+  });
+  expect(read("new/main.job.yaml")).toContain("/srv/production/load.ktr");
+  expect(report.needs.folders).toMatchObject([{ name: "/srv/production" }]);
 });
 
 test("a job in a file repository runs the flow of the directory that it names, not one beside it", async () => {

@@ -138,7 +138,7 @@ export async function convertTree(
   for (const [index, each] of loaded.entries()) {
     const { report } = placed[index];
     try {
-      await linkFlows(each, outputs, originals);
+      report.differences.push(...(await linkFlows(each, outputs, originals)));
       await writeFlow((report.output = each.file), formatFlow(each.flow), options.replace);
       const [tests, copy] = [placed[index].original, each.file].map(testFileOf);
       if (each.flow.kind === "transformation" && existsSync(tests) && !existsSync(copy)) copyFileSync(tests, copy);

@@ -21,10 +21,12 @@ function sharedLength(one: string[], other: string[]): number {
 
 /** The files and folders under a root, by name. */
 export class Nearby {
+  readonly root: string;
   readonly #rootDepth: number;
   readonly #byName = new Map<string, Set<string>>();
 
   constructor(root: string, files: string[]) {
+    this.root = root;
     this.#rootDepth = partsOf(root).length;
     for (const file of files) {
       for (

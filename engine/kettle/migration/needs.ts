@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, isAbsolute } from "node:path";
 import type { Lack, Needs } from "../../../shared/api/migration.ts";
-import type { Flow } from "../../../shared/flow.ts";
+import type { Flow, Step } from "../../../shared/flow.ts";
 import type { SettingPath, SettingSchema } from "../../../shared/settings.ts";
 import { mapSettings } from "../../../shared/settings.ts";
 import { fillVariables, variablesIn } from "../../../shared/variables.ts";
@@ -23,7 +23,12 @@ import { missingFolders } from "./folders.ts";
 import type { MissingFile, NamedPath } from "./missing-files.ts";
 import { missingFiles } from "./missing-files.ts";
 
-type Change = (text: string, schema: SettingSchema, path: SettingPath, type: string) => string | void;
+type Change = (
+  text: string,
+  schema: SettingSchema,
+  path: SettingPath,
+  step: Pick<Step, "name" | "type">,
+) => string | void;
 
 const connectionSchema = describeSettings(anyConnectionSettings());
 
@@ -33,7 +38,7 @@ export async function changeTexts(flow: Flow, change: Change): Promise<void> {
     const definition = step.type !== "placeholder" && (await registries[flow.kind].get(step.type)?.load());
     if (!definition) continue;
     step.settings = mapSettings(describeSettings(definition.settings), step.settings, (value, schema, path) =>
-      typeof value === "string" ? (change(value, schema, path, step.type) ?? value) : value,
+      typeof value === "string" ? (change(value, schema, path, step) ?? value) : value,
     ) as typeof step.settings;
   }
 }
@@ -110,7 +115,7 @@ export async function needsOf(flows: LoadedFlow[], root: string, nearby: Nearby)
     const { flow, file } = loaded;
     const environment = createEnvironment(loaded);
     const known = new Set(Object.keys(environment.connections).map((name) => name.toLowerCase()));
-    const look: Change = (text, { control = "" }, [list, , key], type) => {
+    const look: Change = (text, { control = "" }, [list, , key], { type }) => {
       if (/^(variables|parameters)$/.test(String(list)) && /^(name|variable)$/.test(String(key))) setByFlows.add(text);
       for (const [, name] of control === "script" ? text.matchAll(/setVariable\(\s*["']([^"']+)/g) : [])
         setByFlows.add(name);
@@ -130,7 +135,7 @@ export async function needsOf(flows: LoadedFlow[], root: string, nearby: Nearby)
     await changeTexts(flow, look);
     for (const connection of Object.values(flow.connections ?? {})) {
       mapSettings(connectionSchema, connection, (value, schema, path) => {
-        if (typeof value === "string") look(value, schema, path, "connection");
+        if (typeof value === "string") look(value, schema, path, { name: "", type: "connection" });
       });
     }
     for (const name of Object.keys(flow.parameters)) parameters.add(name);

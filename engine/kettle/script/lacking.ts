@@ -16,6 +16,7 @@ import { builtIns } from "../../compute/script/reference.ts";
 import type { Node, ParsedScript, Reference } from "../../compute/script/syntax.ts";
 import { eachNode } from "../../compute/script/syntax.ts";
 import { ScriptValues } from "../../compute/script/values.ts";
+import { methodsOf, methodTest } from "./receivers.ts";
 import { stepObject, stepObjectNames } from "./step-object.ts";
 import { ValueRow } from "./value-row.ts";
 
@@ -23,13 +24,6 @@ const JAVA_ROOTS = ["java", "javax", "org", "com", "net", "edu", "Packages"];
 const LACKING = ["JavaImporter", "XML", "XMLList", "Namespace", "rowMeta"];
 /** With these, a script has names that its text does not show. */
 const LOADERS = ["eval", "LoadScriptFile"];
-
-function methodsOf(object: unknown): string[] {
-  if (Object(object) !== object) return [];
-  const own = Object.entries(Object.getOwnPropertyDescriptors(object));
-  const methods = own.filter(([, { value }]) => typeof value === "function").map(([name]) => name);
-  return [...methods, ...methodsOf(Object.getPrototypeOf(object))];
-}
 
 /** One of everything that a script can get hold of. */
 function takeStock() {
@@ -49,7 +43,25 @@ function takeStock() {
     ...[arrayList(), arrayList().iterator(), hashMap()],
   ];
   const roots = { ...packages, Packages: packages, ...Object.fromEntries(stepObjectNames.map((name) => [name, step])) };
+  const results: Record<string, unknown> = {
+    Array: [],
+    Date: values.dateAt(0),
+    getInputRowMeta: rowMeta,
+    getOutputRowMeta: rowMeta,
+    "Calendar.getInstance": new util.Calendar(),
+  };
+  function resultOf(name: string): unknown {
+    const short = name.replace(/^(Packages\.)?(java|org)(\.[a-z]\w*)+\.(?=[A-Z])/, "");
+    if (Object.hasOwn(results, short)) return results[short];
+    try {
+      return Object.hasOwn(classes, short) ? Reflect.construct(classes[short] as () => object, []) : undefined;
+    } catch {
+      // It cannot be made without arguments.
+      return undefined;
+    }
+  }
   return {
+    examples: { text: new JavaString(), resultOf },
     roots: roots as Record<string, unknown>,
     standard,
     classes,
@@ -115,15 +127,16 @@ export interface ScriptSetting {
   fields: "plain" | "values" | "none";
 }
 
-/** Each thing that is lacking, with the first line that uses it. A method is known by its name alone. */
+/** Each thing that is lacking, with the first line that uses it. A method of an unknown object is known by its name. */
 export function lackingIn(script: ParsedScript, { beside, fields }: ScriptSetting): [line: number, what: string][] {
-  const { roots, standard, classes, globals, fieldMethods, valueMethods, methods } = (stock ??= takeStock());
+  const { roots, standard, classes, globals, fieldMethods, valueMethods, methods, examples } = (stock ??= takeStock());
   const scripts = [script, ...beside];
   const [named, own, members] = [namesIn(scripts), namesIn(scripts, true), ownMembers(scripts)];
   const loads = LOADERS.some((name) => named.has(name));
   const imports = named.has("importPackage") || named.has("importClass");
-  const isMethod = (name: string) =>
-    loads || members.has(name) || methods.has(name) || (fields === "values" && valueMethods.has(name));
+  const hasMethod = methodTest(scripts, examples);
+  const isAnyMethod = (name: string) =>
+    members.has(name) || methods.has(name) || (fields === "values" && valueMethods.has(name));
 
   function ofReference(reference: Reference): string | undefined {
     const { name } = reference.node;
@@ -151,7 +164,8 @@ export function lackingIn(script: ParsedScript, { beside, fields }: ScriptSettin
     const name = memberName(node.callee);
     const takesZone = /(Calendar\.getInstance|GregorianCalendar)$/.test(script.text.slice(node.start, node.callee.end));
     if (takesZone && [1, 2].includes(node.arguments.length)) return "a Calendar of another zone or language";
-    return name === undefined || isMethod(name) ? undefined : `the method ${name}`;
+    if (loads || name === undefined || node.callee.type !== "MemberExpression") return undefined;
+    return (hasMethod(node.callee.object, name) ?? isAnyMethod(name)) ? undefined : `the method ${name}`;
   }
 
   const found = new Map<string, number>();

@@ -20,7 +20,11 @@ export function fileFieldsOf(node: XmlNode, path: string | undefined, row: strin
   ];
 }
 
-export const textIf = (node: XmlNode, flag: string, tag: string) => (node.flag(flag) ? node.text(tag) : undefined);
+/** The text of a tag that counts only while a flag is on. */
+export function textIf(node: XmlNode, flag: string, tag: string): string | undefined {
+  const text = node.text(tag);
+  return node.flag(flag) ? text : undefined;
+}
 
 /** Reports the files in which a reader that ignores errors would list them. */
 export function refuseErrorFiles(node: XmlNode, context: MappingContext): void {

@@ -10,6 +10,7 @@ function keysOf(node: XmlNode) {
   // Old files have no method, only a flag and a sequence.
   const implied = sequence ? "sequence" : node.flag("fields/return/use_autoinc") ? "autoinc" : "tablemax";
   const method = node.text("fields/return/creation_method") ?? implied;
+  if (/^field$/i.test(method)) throw new Error("Keys that come from a field are not supported");
   return {
     keys: node.all("fields/key").map(pairOf),
     keyColumn: node.text("fields/return/name"),
@@ -70,7 +71,7 @@ const lookUpOf = (node: XmlNode) => ({
   mode: "look-up",
   values: node.all("fields/field").flatMap((field) => {
     const { column, field: name } = pairOf(field);
-    return column ? { column, name, type: fieldType(field.text("update")) } : [];
+    return column ? { column, name, type: fieldType(field.text("type", "update")) } : [];
   }),
 });
 

@@ -109,6 +109,7 @@ const excelWriter: StepMapping = (node, context) => {
     context.differs("Styles are not copied from cells");
   if (appends && node.flag("header") && !node.flag("appendOmitHeader"))
     context.differs("The header is not repeated above added rows");
+  if (!template && !(keepsFile && keepsSheet)) node.ignore("rowWritingMethod");
   const fileField = textIf(node, "file/filename_in_field", "file/filename_field");
   const extension = `.${node.text("file/extention", "file/extension") ?? "xls"}`;
   return {
@@ -139,4 +140,5 @@ export default {
   ExcelInput: excelInput,
   ExcelOutput: excelOutput,
   TypeExitExcelWriterStep: excelWriter,
+  TypeExitExcelWriterTransform: excelWriter,
 } satisfies Mappings;

@@ -42,7 +42,9 @@ export default {
         field: node.text("field_to_use"),
         into,
         values: Array.from(values, ([from, to]) => ({ from, to })),
-        otherwise: into === undefined && fallback === undefined ? "keep" : "default",
+        otherwise: node.flag("keep_original_value_on_non_match", into === undefined && fallback === undefined)
+          ? "keep"
+          : "default",
         default: fallback,
         resultType: fieldType(node.text("target_type")),
         length: (into !== undefined && isText && longest) || undefined,

@@ -110,14 +110,17 @@ test("documents are fetched from the addresses in a field", async () => {
   const { HOST, PORT, PASSWORD } = (await startFileHttp(folder)).variables;
   const address = (name) => `http://ana:${encodeURIComponent(PASSWORD)}@${HOST}:${PORT}/${name}`;
   const urls = (name) => grid({ url: "String", id: "Integer" }, [address(name), 7]);
-  const fields = { field: { name: "n", path: "$.n[*]", xpath: "n", type: "Integer" } };
-  const common = { IsInFields: "Y", readurl: "Y", fields };
-  const json = { ...common, type: "JsonInput", valueField: "url", removeSourceField: "Y" };
+  const common = (path) => ({
+    IsInFields: "Y",
+    readurl: "Y",
+    fields: { field: { name: "n", type: "Integer", ...path } },
+  });
+  const json = { ...common({ path: "$.n[*]" }), type: "JsonInput", valueField: "url", removeSourceField: "Y" };
   expect(await chain(folder, urls("a.json"), json)).toEqual([
     [7, 1],
     [7, 2],
   ]);
-  const xml = { ...common, type: "getXMLData", XmlField: "url", loopxpath: "/a" };
+  const xml = { ...common({ xpath: "n" }), type: "getXMLData", XmlField: "url", loopxpath: "/a" };
   expect(await chain(folder, urls("a.xml"), xml)).toEqual([[expect.stringContaining("a.xml"), 7, 3]]);
 });
 

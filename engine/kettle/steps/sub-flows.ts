@@ -87,12 +87,14 @@ const executor =
     const groupField = hasSize ? undefined : node.text("group_field");
     const settings = {
       file: fileOf(node, ending, context),
-      parameters: named(node, "parameters/variablemapping", "variable").map(({ name, item }) => ({
-        name,
-        value: item.text("input"),
-        field: item.text("field"),
-      })),
-      passParameters: node.flag("parameters/inherit_all_vars", true),
+      parameters: ["variablemapping", "variable_mapping"]
+        .flatMap((tag) => named(node, `parameters/${tag}`, "variable"))
+        .map(({ name, item }) => ({
+          name,
+          value: item.text("input"),
+          field: item.text("field"),
+        })),
+      passParameters: node.flag(["parameters/inherit_all_vars", "inherit_all_vars"], true),
       rowsPerRun: hasSize ? size : 0,
       groupField,
       groupMilliseconds: hasSize || groupField ? undefined : numberOrVariable(node, "group_time") || undefined,

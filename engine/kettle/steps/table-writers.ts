@@ -8,9 +8,9 @@ const TRUNCATES = /^(truncate|replace)$/i;
 function bulkLoader(node: XmlNode, context: MappingContext): MappedStep {
   const action = node.text("load_action") ?? "";
   const columns = node
-    .all("mapping")
+    .all("mapping", "fields/field")
     .map((pair) => ({ column: pair.text("stream_name"), field: pair.text("field_name") }));
-  if (node.text("dbname_override", "dbNameOverride"))
+  if (node.text("dbname_override", "dbNameOverride", "db_override"))
     context.unsupported("A database name that overrides the connection's");
   if (node.flag("replace")) context.unsupported("Replacing rows with the same key: use Insert/update");
   if (/^MANUAL$/i.test(node.text("load_method") ?? "")) context.unsupported("Writing files for a manual load");

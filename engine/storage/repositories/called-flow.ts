@@ -31,7 +31,7 @@ function convertedName(original: string, kind = flowKindOf(original)): string {
 }
 
 /** The files that an imported flow may mean by a path or a place in its repository, the likeliest first. */
-export function meantFiles(environment: Environment, text: string): string[] {
+export function meantFiles(environment: Environment, text: string): { file: string; isGuess: boolean }[] {
   const original = originalOf(environment.data);
   const path = withoutFileScheme(text).replaceAll("\\", "/");
   const root = repositoryRootOf(original, environment.data.flow.imported?.directory);
@@ -46,7 +46,10 @@ export function meantFiles(environment: Environment, text: string): string[] {
   }
   const places = isAbsolute(path) ? [...asWritten, ...inRepository] : inRepository.toSpliced(1, 0, ...asWritten);
   const endings = flowKindOf(path) ? [""] : [".ktr", ".kjb", ".hpl", ".hwf", ""];
-  return [...new Set(places)].flatMap((place) => endings.map((ending) => place + ending));
+  return [...new Set(places)].flatMap((place) => {
+    const isGuess = !asWritten.includes(place) && place !== inRepository[0];
+    return endings.map((ending) => ({ file: place + ending, isGuess }));
+  });
 }
 
 /** Where an imported flow's child may be. A converted flow runs the converted form of a Kettle file, if there is one. */
@@ -55,7 +58,9 @@ function placesOf(environment: Environment, text: string): string[] {
   const file = placeOnDisk(environment.data);
   const original = originalOf(environment.data);
   const twin = (meant: string) => convertedName(resolve(dirname(file), relative(dirname(original), meant)));
-  return meantFiles(environment, text).flatMap((meant) => (original === file ? [meant] : [twin(meant), meant]));
+  return meantFiles(environment, text).flatMap(({ file: meant }) =>
+    original === file ? [meant] : [twin(meant), meant],
+  );
 }
 
 /** The file on disk of a flow that another one runs. */
