@@ -1,5 +1,6 @@
-import type { StepCounts } from "./run.ts";
+import type { RunValues, StepCounts } from "./run.ts";
 import type { Fix } from "./fixes.ts";
+import type { Flow, Hop } from "./flow.ts";
 
 /** The outputs of an entry. A hop that names none follows success. */
 export const SUCCESS = "success";
@@ -49,12 +50,33 @@ export interface ResumePoint {
   objections: string[];
 }
 
+/** A run of a job that left a checkpoint, and had other parameters, arguments or another environment. */
+export interface UnfinishedRun extends Pick<ResumePoint, "after" | "savedAt"> {
+  checkpoint: string;
+  /** Version 0.1 did not store them. */
+  values?: RunValues;
+}
+
 /** How a job starts, where that is not from its checkpoint, if it has a sound one, or else from Start. */
 export interface JobStart {
   /** Drops the checkpoint. */
   fromStart?: boolean;
   /** Resumes in spite of objections. */
   resume?: boolean;
+  /** The checkpoint of an `UnfinishedRun`, which becomes this run's own. */
+  takeOver?: string;
   /** Runs from this entry. The checkpoint is neither used nor changed. */
   fromEntry?: string;
+}
+
+/** The hops out of a job's entry whose order matters, in the order that they are followed. */
+export function orderedBranches({ kind, steps, hops }: Flow, from: string): Hop[] {
+  const leaving = kind === "job" ? hops.filter((hop) => hop.from === from && !hop.disabled) : [];
+  if (leaving.length < 2) return [];
+  const entry = (name: string) => steps.find((each) => each.name === name);
+  if (entry(from)?.parallel) return [];
+  const taken = leaving.filter(({ to }) => !entry(to)?.disabled);
+  const goTogether = ({ output: one = SUCCESS }: Hop, { output: other = SUCCESS }: Hop) =>
+    one === other || one === ALWAYS || other === ALWAYS;
+  return taken.filter((hop) => taken.some((other) => other.to !== hop.to && goTogether(hop, other)));
 }

@@ -1,7 +1,7 @@
 import type { Intervention, Pause } from "./debug.ts";
 import type { FlowKind } from "./flow.ts";
 import type { EntryVisit } from "./job.ts";
-import type { RunInputs, RunStatus, StepMetrics } from "./run.ts";
+import type { RunInputs, RunStatus, RunValues, StepMetrics } from "./run.ts";
 import type { Fix } from "./fixes.ts";
 
 /** `killed` is a run whose process ended without saying how the run went. */
@@ -38,6 +38,12 @@ export interface RunRecord {
   elapsed: number;
   /** The entry or step of the parent run that started this one. */
   entry?: string;
+  /** Of a run for each result row: that row's number, from 1. */
+  resultRow?: number;
+  /** Its environment, its arguments and the values that its parameters started with, less any passwords. */
+  values?: RunValues;
+  /** Of a child run of version 0.1, whose lines cannot be told from its parent's. */
+  sharesLog?: boolean;
   /** The run whose set-aside rows this one retries. */
   retryOf?: string;
   /** Of a job that resumed from a checkpoint: the run of its first attempt. */

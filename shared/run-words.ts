@@ -1,4 +1,4 @@
-import type { LogLevel } from "./run.ts";
+import type { LogLevel, RunValues } from "./run.ts";
 import type { RunRecord } from "./run-record.ts";
 
 /** Digits in groups of three. Loading the locale data for this would slow the start of every run. */
@@ -63,6 +63,21 @@ export function describeProgress({ progress, metrics, elapsed, state }: RunRecor
   if (left === undefined || state !== "running") return [done];
   return [done, `about ${formatDuration(Math.ceil(left / 1000) * 1000)} left`];
 }
+
+const SHOWN_CHARACTERS = 60;
+
+/** As in `SHOP = north, argument 1 = daily`. */
+export function describeValues({ parameters = {}, arguments: given = [] }: RunValues = {}): string {
+  const shown = (value: string) =>
+    value.length > SHOWN_CHARACTERS ? `${value.slice(0, SHOWN_CHARACTERS)}…` : value || '""';
+  return [...Object.entries(parameters), ...given.map((value, index) => [`argument ${index + 1}`, value])]
+    .map(([name, value]) => `${name} = ${shown(value)}`)
+    .join(", ");
+}
+
+/** As in `SHOP = north · environment prod`. */
+export const describeWithEnvironment = (values: RunValues = {}) =>
+  [describeValues(values), values.environment && `environment ${values.environment}`].filter(Boolean).join(" · ");
 
 export const levelLabels: Record<LogLevel, string> = {
   nothing: "Nothing",

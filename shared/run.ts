@@ -13,6 +13,8 @@ export interface LogLine {
   flow: string;
   step?: string;
   message: string;
+  /** The id of the child run that logged it, if it is not the run's own line. */
+  childRun?: string;
 }
 
 export type RunStatus = "success" | "failure" | "stopped";
@@ -26,6 +28,18 @@ export interface RunInputs {
   environment?: string;
   logLevel?: LogLevel;
 }
+
+/** What tells one run of a flow from another. */
+export type RunValues = Pick<RunInputs, "parameters" | "arguments" | "environment">;
+
+/** The inputs that an earlier run had, and from those given now, the passwords that were not stored. */
+export const asInEarlierRun = (earlier: RunInputs, given: RunInputs): RunInputs => ({
+  parameters: { ...given.parameters, ...earlier.parameters },
+  variables: { ...given.variables, ...earlier.variables },
+  arguments: earlier.arguments?.map((value, index) => value || (given.arguments?.[index] ?? "")),
+  environment: earlier.environment,
+  logLevel: given.logLevel,
+});
 
 /** Why a row failed. It reads as `field "value" reason (detail)`. */
 export interface Failure {

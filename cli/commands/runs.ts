@@ -31,8 +31,11 @@ function printRuns(runs: RunRecord[]): void {
     run.name,
     formatDuration(run.elapsed),
     describeState(run),
+    run.values?.environment ?? "",
   ]);
-  printTable([["Run", "Started", "Flow", "Time", "Status"], ...rows]);
+  const hasEnvironments = runs.some(({ values }) => values?.environment);
+  const table = [["Run", "Started", "Flow", "Time", "Status", "Environment"], ...rows];
+  printTable(hasEnvironments ? table : table.map((row) => row.slice(0, -1)));
 }
 
 function printRun(run: RunRecord): void {

@@ -38,7 +38,7 @@ function confirmTyping(): void {
 
 async function mayQuit(): Promise<boolean> {
   confirmTyping();
-  const running = Object.values(useRuns.getState().shown).some((run) => run?.active);
+  const running = useRuns.getState().live.length > 0;
   const text = "Closing stops it, and what it has not committed is rolled back.";
   return (!running || (await ask("A flow is running", text, ["Stop and close"])) !== undefined) && closeProject();
 }

@@ -43,6 +43,14 @@ export interface Renamed {
   warnings: string[];
 }
 
+/** A step or entry that runs some flow. */
+export interface Caller {
+  path: string;
+  step: string;
+  /** False if that depends on a variable of the run, or cannot be told for another reason. */
+  certain: boolean;
+}
+
 export interface Copied {
   flows: number;
   warnings: string[];
@@ -70,6 +78,7 @@ export interface Comparison {
 /** Whole repositories, which are named by their folder or file, and the history of their flows. */
 export interface RepositoriesApi {
   searchFlows(root: string, text: string): Promise<Found>;
+  callersOf(root: string, file: string): Promise<Caller[]>;
   moveFlow(root: string, from: string, to: string): Promise<Renamed>;
   moveDirectory(root: string, from: string, to: string): Promise<Renamed>;
   renameConnection(root: string, from: string, to: string): Promise<Renamed>;

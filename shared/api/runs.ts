@@ -6,6 +6,7 @@ import type { LogLine, RunInputs } from "../run.ts";
 import type { Retention, RunRecord } from "../run-record.ts";
 import type { DebuggingApi } from "./debugging.ts";
 import type { FlowDocument } from "./document.ts";
+import type { Comparison } from "./repositories.ts";
 
 export interface LogFilter {
   /** Found anywhere in a line's step or message, in any letter case. */
@@ -35,6 +36,13 @@ export interface RetriedRows {
   after: string;
 }
 
+/** How a flow differs from the version that a run used, in what bears on its results. */
+export interface ChangesSinceRun {
+  comparison: Comparison;
+  /** The steps for which the run's counts no longer stand. */
+  outdated: string[];
+}
+
 /** Runs, live and past. */
 export interface RunsApi extends DebuggingApi {
   /** Returns once the run has started. It goes on in a process of its own, and `runChanged` tells how. */
@@ -47,8 +55,11 @@ export interface RunsApi extends DebuggingApi {
 
   /** The newest runs first: of one flow, or of all. */
   listRuns(file: string | undefined, most: number): Promise<RunRecord[]>;
+  /** The runs that this host has started and that are still going. */
+  liveRuns(): Promise<RunRecord[]>;
   childRuns(run: string): Promise<RunRecord[]>;
   readRun(run: string): Promise<RunRecord>;
+  changesSinceRun(run: string, document: FlowDocument): Promise<ChangesSinceRun>;
   deleteRun(run: string): Promise<void>;
   retention(): Promise<Retention>;
   setRetention(retention: Retention): Promise<void>;

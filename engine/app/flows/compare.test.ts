@@ -43,3 +43,31 @@ hops: [{ from: Read, to: Hand on }, { from: New, to: Hand on }]`);
   expect(settings).toEqual([{ label: "Parameters", before: "", after: "DAY: { default: today }" }]);
   expect([drawing.steps.length, drawing.hops.length, drawing.layout.Old]).toEqual([4, 3, [8, 8]]);
 });
+
+test("the order of a job's branches is a difference, unless they cannot both run or run at once", async () => {
+  const job = (start, output) =>
+    parseFlow(
+      `samovar: 1
+entries: [{ name: Start, type: start${start} }, { name: A, type: dummy }, { name: B, type: dummy }]
+hops: [{ from: Start, to: A }, { from: Start, to: B, output: ${output} }]`,
+      "a.job.yaml",
+    ).flow;
+  const reversed = async (flow) => (await compareFlows(flow, { ...flow, hops: flow.hops.toReversed() })).steps;
+  expect(await reversed(job("", "always"))).toEqual([
+    { name: "Start", difference: "changed", settings: [{ label: "Order of branches", before: "A\nB", after: "B\nA" }] },
+  ]);
+  expect([await reversed(job("", "failure")), await reversed(job(", parallel: true", "always"))]).toEqual([[], []]);
+});
+
+test("the order of the hops into a step is a difference", async () => {
+  const flow = {
+    ...before,
+    hops: [
+      { from: "Read", to: "Old" },
+      { from: "Pass", to: "Old" },
+    ],
+  };
+  expect((await compareFlows(flow, { ...flow, hops: flow.hops.toReversed() })).steps).toMatchObject([
+    { name: "Old", settings: [{ label: "Order of inputs", after: "Pass\nRead" }] },
+  ]);
+});

@@ -7,6 +7,7 @@ import { hopKey } from "../../../shared/graph.ts";
 import { registries, tidyFlow } from "../../sdk/catalog.ts";
 import { describeSettings } from "../../sdk/parse-settings.ts";
 import { formatFlow, parseFlow } from "../../storage/repositories/flow-file.ts";
+import { orderedBranches } from "../../../shared/job.ts";
 
 const oneLine = (value: unknown) =>
   typeof value === "string" ? value : stringify(value, { collectionStyle: "flow", lineWidth: 0 }).trim();
@@ -41,11 +42,32 @@ function valuesOf(step?: Step): Values {
   return { ...common, ...settings };
 }
 
-async function compareStep(kind: FlowKind, before: Step | undefined, after: Step | undefined) {
+/** A job follows the hops out of an entry in their order, and a step reads the hops into one of its inputs in theirs. */
+function compareOrder(name: string, before: Flow, after: Flow): ChangedSetting[] {
+  const isJob = after.kind === "job";
+  const [earlier, later] = [before, after].map((flow) =>
+    isJob
+      ? orderedBranches(flow, name)
+      : flow.hops
+          .filter(({ to, disabled }) => to === name && !disabled)
+          .sort((one, other) => (one.input ?? "").localeCompare(other.input ?? "")),
+  );
+  const shared = (hops: Hop[], others: Hop[]) => hops.map(hopKey).filter((key) => others.map(hopKey).includes(key));
+  if (isDeepStrictEqual(shared(earlier, later), shared(later, earlier))) return [];
+  const lines = (hops: Hop[]) => hops.map(({ from, to }) => (isJob ? to : from)).join("\n");
+  return [{ label: isJob ? "Order of branches" : "Order of inputs", before: lines(earlier), after: lines(later) }];
+}
+
+async function compareStep(
+  kind: FlowKind,
+  before: Step | undefined,
+  after: Step | undefined,
+  order: ChangedSetting[] = [],
+) {
   const { name, type } = (after ?? before)!;
   const definition = await registries[kind].get(type)?.load();
   const titles = definition && describeSettings(definition.settings).properties;
-  const settings = changedSettings(valuesOf(before), valuesOf(after), (key) => titles?.[key]?.title);
+  const settings = [...changedSettings(valuesOf(before), valuesOf(after), (key) => titles?.[key]?.title), ...order];
   const difference = before ? (after ? "changed" : "removed") : "added";
   return settings.length > 0 ? [{ name, difference, settings } as const] : [];
 }
@@ -85,12 +107,19 @@ export async function compareFlows(...versions: [before: Flow, after: Flow]): Pr
   const names = laterNames(before, after);
   const earlier = new Map(before.steps.map((step) => [names.get(step.name), step]));
   const removed = before.steps.filter(({ name }) => !names.has(name));
+  const laterName = (name: string) => names.get(name) ?? name;
+  const renamed = {
+    ...before,
+    steps: before.steps.map((step) => ({ ...step, name: laterName(step.name) })),
+    hops: before.hops.map((hop) => ({ ...hop, from: laterName(hop.from), to: laterName(hop.to) })),
+  };
   const steps = await Promise.all([
-    ...after.steps.map((step) => compareStep(after.kind, earlier.get(step.name), step)),
+    ...after.steps.map((step) =>
+      compareStep(after.kind, earlier.get(step.name), step, compareOrder(step.name, renamed, after)),
+    ),
     ...removed.map((step) => compareStep(before.kind, step, undefined)),
   ]);
-  const renamed = (hop: Hop) => ({ ...hop, from: names.get(hop.from) ?? hop.from, to: names.get(hop.to) ?? hop.to });
-  const hops = compareHops(before.hops.map(renamed), after.hops);
+  const hops = compareHops(renamed.hops, after.hops);
   const own = ({ steps: _steps, hops: _hops, layout: _layout, notes, ...rest }: Flow) => ({
     ...rest,
     notes: notes.map(({ text }) => text),

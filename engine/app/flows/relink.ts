@@ -1,8 +1,7 @@
 import { dirname, isAbsolute, posix, resolve } from "node:path";
-import { fileNameOf } from "../../../shared/flow-files.ts";
 import type { Environment, LoadedFlow } from "../../sdk/environment/environment.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
-import { findChild } from "../../storage/repositories/called-flow.ts";
+import { childOf, couldName, dependsOnRun, environmentNames } from "./callers.ts";
 import { placeOnDisk } from "../../sdk/environment/flow-paths.ts";
 import { pathWithin } from "../../base/system/paths.ts";
 import type { Edit } from "../../storage/repositories/edits.ts";
@@ -32,21 +31,57 @@ function pointedAt(text: string, target: string, environment: Environment): stri
   return `${head}/${pathWithin(environment.path(environment.expand(head)), target)}`;
 }
 
-async function childOf(environment: Environment, text: string): Promise<string | undefined> {
-  try {
-    const expanded = environment.expand(text);
-    return expanded.includes("${") ? undefined : await findChild(environment, expanded);
-  } catch {
-    // It has a variable that only a run defines, or is a path on another machine.
-    return undefined;
-  }
+/** One of the project's environments, as a flow has it before and after a move. */
+interface Move {
+  name: string | undefined;
+  before: Environment;
+  after: Environment;
 }
 
-/** Whether a name with variables in it could turn out to be this file's. */
-function couldName(text: string, file: string): boolean {
-  const [start, ...others] = fileNameOf(text).split(/\$\{[^{}]+\}/);
-  const name = fileNameOf(file);
-  return others.length === 0 ? name === start : name.startsWith(start) && name.endsWith(others.at(-1)!);
+const stepsUp = (text: string) =>
+  slashed(text)
+    .split("/")
+    .filter((part) => part === "..").length;
+
+/**
+ * The text that names, in every environment, the flow that `text` named there. If there is none, `conflict` says why.
+ * `moves` maps old files to new.
+ */
+async function relinkCall(text: string, environments: Move[], moves: Map<string, string>, callerMoves: boolean) {
+  const calls = [];
+  for (const { name, before, after } of environments) {
+    const child = await childOf(before, text);
+    if (child === undefined) continue;
+    const wanted = moves.get(child) ?? child;
+    const pointed = pointedAt(text, placeOnDisk({ ...before.data, file: wanted }), after);
+    calls.push({ name, after, wanted, pointed, hasMoved: moves.has(child) });
+  }
+  const plain = rebased(text, environments[0].before, environments[0].after);
+  const childMoves = calls.some(({ hasMoved }) => hasMoved);
+  const isOpen = dependsOnRun(
+    text,
+    environments.map(({ before }) => before),
+  );
+  const doubtful = isOpen && [...moves.keys()].some((file) => couldName(text, file));
+  if (!childMoves && !callerMoves) return { changed: plain, doubtful };
+
+  for (const changed of new Set([...calls.flatMap(({ pointed }) => pointed ?? []), plain])) {
+    const reached = await Promise.all(
+      calls.map(
+        async ({ after, wanted, pointed }) => changed === pointed || (await childOf(after, changed)) === wanted,
+      ),
+    );
+    if (reached.includes(false)) continue;
+    // A path that leaves its variable's folder leads to the same flow whatever folder a run gives.
+    if (!(isOpen && childMoves && stepsUp(changed) > stepsUp(plain))) return { changed, doubtful };
+    return { changed: plain, conflict: "a run may give its variable another folder" };
+  }
+  if (!childMoves) return { changed: plain, doubtful: true };
+  const staying = calls.find(({ hasMoved }) => !hasMoved) ?? calls[1];
+  const conflict = staying?.pointed
+    ? `it means another flow ${staying.name ? `in the environment ${staying.name}` : "with no environment"}`
+    : "a variable holds the flow's name";
+  return { changed: plain, conflict };
 }
 
 /** Where an imported flow came from, as seen from its new place. */
@@ -60,11 +95,12 @@ export function movedOrigin(loaded: LoadedFlow, placed: LoadedFlow) {
 
 /**
  * The edits that keep a flow's paths right when it gets a new file or project, and other flows move (by absolute path).
- * `doubts` are references that may mean a moved flow, but depend on variables.
+ * `doubts` are references that may mean a moved flow, but depend on variables. `conflicts` do, and cannot be rewritten.
  */
 export async function relink(loaded: LoadedFlow, placed: LoadedFlow, moves: Map<string, string>) {
   const edits: Edit[] = [];
   const doubts: string[] = [];
+  const conflicts: { text: string; reason: string }[] = [];
   const { imported } = loaded.flow;
   const [was, is] = [loaded, placed].map((each) => dirname(placeOnDisk(each)));
   const kept = movedOrigin(loaded, placed);
@@ -72,24 +108,19 @@ export async function relink(loaded: LoadedFlow, placed: LoadedFlow, moves: Map<
     if (kept?.[key] !== undefined && kept[key] !== imported?.[key])
       edits.push({ at: ["imported", key], text: kept[key] });
   }
-  const before = createEnvironment(loaded);
-  const after = createEnvironment({
-    ...placed,
-    flow: { ...placed.flow, imported: kept },
-  });
+  const moved = { ...placed, flow: { ...placed.flow, imported: kept } };
+  const environments = environmentNames(loaded).map((name) => ({
+    name,
+    before: createEnvironment(loaded, { environment: name }),
+    after: createEnvironment(moved, { environment: environmentNames(moved).includes(name) ? name : undefined }),
+  }));
   for (const { control, at, text } of await referencesOf(loaded.flow)) {
     if (!["flow", "file", "output-file", "folder"].includes(control)) continue;
-    let changed = rebased(text, before, after);
-    if (control === "flow") {
-      const child = await childOf(before, text);
-      const isAffected = child !== undefined && (moves.has(child) || was !== is);
-      const target = isAffected ? placeOnDisk({ ...loaded, file: moves.get(child) ?? child }) : undefined;
-      const pointed = target && pointedAt(text, target, after);
-      if (pointed) changed = pointed;
-      else if (text.includes("${") && [...moves.keys()].some((file) => file === child || couldName(text, file)))
-        doubts.push(text);
-    }
+    const call = control === "flow" ? await relinkCall(text, environments, moves, was !== is) : undefined;
+    const changed = call?.changed ?? rebased(text, environments[0].before, environments[0].after);
+    if (call?.doubtful) doubts.push(text);
+    if (call?.conflict) conflicts.push({ text, reason: call.conflict });
     if (changed !== text) edits.push({ at, text: changed });
   }
-  return { edits, doubts };
+  return { edits, doubts, conflicts };
 }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { repositoryKinds, repositoryOf } from "../../testing/repositories.ts";
 import { scratch } from "../../testing/scratch.ts";
+import { callersOf } from "./callers.ts";
 import { copyRepository } from "./copy.ts";
 import { loadFlow } from "./load-flow.ts";
 import { openRepository } from "../../storage/repositories/open-repository.ts";
@@ -97,6 +98,52 @@ describe.each(repositoryKinds)("in a %s repository", (kind) => {
       expect.stringContaining("shop/load.ktr is a Kettle or Hop file"),
     ]);
     expect(await read("old.kjb")).toBe(kettleJob);
+  });
+
+  describe("with an environment for each folder of flows", () => {
+    const project = (prod) =>
+      `samovar: 1\nenvironment: dev\nenvironments: { dev: { FLOWS: dev, ENV: dev }, prod: { FLOWS: ${prod}, ENV: prod } }\n`;
+    const called = job('"${FLOWS}/x.transform.yaml"');
+    const flows = { "dev/x.transform.yaml": reading("a.csv"), "prod/x.transform.yaml": reading("b.csv") };
+    const open = (more) =>
+      repositoryOf(kind, { "samovar.yaml": project("prod"), "a.job.yaml": called, ...flows, ...more });
+
+    test("a move that one environment could not follow is refused", async () => {
+      const { repository, read } = await open();
+      for (const [move, other] of [
+        [() => moveFlow(repository, "dev/x.transform.yaml", "old/x.transform.yaml"), "prod"],
+        [() => moveFlow(repository, "dev/x.transform.yaml", "dev/y.transform.yaml"), "prod"],
+        [() => moveFlow(repository, "prod/x.transform.yaml", "old/x.transform.yaml"), "dev"],
+        [() => moveDirectory(repository, "dev", "test"), "prod"],
+      ])
+        await expect(move()).rejects.toThrow(`another flow in the environment ${other}`);
+      expect([await read("a.job.yaml"), await read("dev/x.transform.yaml")]).toEqual([called, reading("a.csv")]);
+    });
+
+    test("a move out of a folder that each run may choose is refused", async () => {
+      const { repository } = await open({
+        "samovar.yaml": "samovar: 1\n",
+        "a.job.yaml": `${called}parameters: { FLOWS: { default: dev } }\n`,
+      });
+      await expect(moveFlow(repository, "dev/x.transform.yaml", "x.transform.yaml")).rejects.toThrow("another folder");
+    });
+
+    test("a path that can be right in all of them is rewritten", async () => {
+      const own = (up) => job(`"\${FLOW_FOLDER}/${up}\${ENV}/z.transform.yaml"`);
+      const { repository, read } = await open({ "samovar.yaml": project("dev"), "b.job.yaml": own("") });
+      await moveFlow(repository, "dev/x.transform.yaml", "old/x.transform.yaml");
+      await moveFlow(repository, "b.job.yaml", "jobs/b.job.yaml");
+      expect(await read("a.job.yaml")).toBe(job('"${FLOWS}/../old/x.transform.yaml"'));
+      expect(await read("jobs/b.job.yaml")).toBe(own("../"));
+    });
+
+    test("a flow's callers are found in any of them", async () => {
+      const { repository } = await open({ "b.job.yaml": job("dev/x.transform.yaml", '"${WHERE}/x.transform.yaml"') });
+      expect(await callersOf(repository, join(repository.root, "prod/x.transform.yaml"))).toEqual([
+        { path: "a.job.yaml", step: "E0", certain: true },
+        { path: "b.job.yaml", step: "E1", certain: false },
+      ]);
+    });
   });
 
   test("a renamed connection is followed by steps, entries and log tables, but not where a flow has its own", async () => {

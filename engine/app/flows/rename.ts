@@ -44,9 +44,14 @@ async function moveFlows(repository: Repository, moves: Map<string, string>, not
   for await (const read of readAll(repository)) {
     const { path, loaded } = read;
     const to = moves.get(path) ?? path;
-    const { edits, doubts } = loaded
+    const { edits, doubts, conflicts } = loaded
       ? await relink(loaded, { ...loaded, file: fileOf(to) }, files)
-      : { edits: [], doubts: [] };
+      : { edits: [], doubts: [], conflicts: [] };
+    for (const { text, reason } of conflicts) {
+      const fault = `${path} runs ${text}, which cannot follow the move, as ${reason}`;
+      if (isNativeFlow(path)) throw new Error(`Nothing was moved. ${fault}. Change that setting first`);
+      result.warnings.push(fault);
+    }
     if (loaded?.flow.name === flowLabel(path) && flowLabel(to) !== flowLabel(path))
       edits.push({ at: ["name"], text: flowLabel(to) });
     for (const text of doubts) result.warnings.push(`${path} runs ${text}, which depends on a variable. Check it`);

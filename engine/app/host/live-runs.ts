@@ -6,6 +6,7 @@ import type { RunService } from "../runs/run-service.ts";
 import { SupervisedRun } from "../runs/supervised-run.ts";
 import type { HostContext } from "./context.ts";
 import type { ServiceProcess } from "./processes.ts";
+import { isActive } from "../../../shared/run-record.ts";
 
 type LiveRun = SupervisedRun<ServiceProcess<RunService>>;
 
@@ -55,6 +56,10 @@ export class LiveRuns implements Executor {
   record(run: string): RunRecord | undefined {
     const record = this.#find(run)?.record;
     return record && withPresentFile(record);
+  }
+
+  records(): RunRecord[] {
+    return [...this.#runs].flatMap(({ record }) => (record && isActive(record) ? withPresentFile(record) : []));
   }
 
   /** A child run is in its root's process. */

@@ -13,6 +13,7 @@ export function repositoriesApi({ processes }: HostContext): RepositoriesApi {
   const service = keptService<RepositoryService>(processes, "repository");
   return {
     searchFlows: (root, text) => service.get().searchFlows(root, text),
+    callersOf: (root, file) => service.get().callersOf(root, file),
     moveFlow: (root, from, to) => service.get().moveFlow(root, from, to),
     moveDirectory: async (root, from, to) => service.get().moveDirectory(root, from, checkName(to).join("/")),
     renameConnection: (root, from, to) => service.get().renameConnection(root, from, to),

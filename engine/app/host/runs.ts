@@ -12,6 +12,7 @@ import { runStore } from "../../storage/history/store.ts";
 import type { FlowDocument } from "../../../shared/api/document.ts";
 import type { RunRequest } from "../runs/executor.ts";
 import { settleRerun } from "../rejects/reruns.ts";
+import { changesSinceRun } from "../runs/changes-since-run.ts";
 
 export function runsApi(context: HostContext): RunsApi {
   const live = new LiveRuns(context);
@@ -38,6 +39,8 @@ export function runsApi(context: HostContext): RunsApi {
 
     listRuns: async (file, most) =>
       (await runStore.list(file ?? undefined, most)).map((run) => live.record(run.id) ?? run),
+    liveRuns: async () => live.records(),
+    changesSinceRun,
     childRuns: (run) => runStore.children(run),
     readRun: async (run) => live.record(run) ?? runStore.read(run),
     deleteRun: (run) => runStore.delete(run),

@@ -15,18 +15,11 @@ import type { StoredRows } from "../../storage/history/run-store.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { rerunOf } from "./reruns.ts";
 import type { RetriedRows } from "../../../shared/api/runs.ts";
+import { asInEarlierRun } from "../../../shared/run.ts";
 
-/** The values that the rows' own run had, and from those given now, the passwords that were not stored. */
-export function inputsForRetry({ inputs: first }: RunRecord, given: RunInputs): RunInputs {
-  if (!first) return given;
-  return {
-    parameters: { ...given.parameters, ...first.parameters },
-    variables: { ...given.variables, ...first.variables },
-    arguments: first.arguments?.map((value, index) => value || (given.arguments?.[index] ?? "")),
-    environment: first.environment,
-    logLevel: given.logLevel,
-  };
-}
+/** A retry has the values of the rows' own run. */
+export const inputsForRetry = ({ inputs }: RunRecord, given: RunInputs) =>
+  inputs ? asInEarlierRun(inputs, given) : given;
 
 /** A failure that belongs to no step came in the commit, and the server may have carried that out all the same. */
 function stateAfter({ status, started, committed, error }: Outcome): RowState {

@@ -20,7 +20,7 @@ import type { Outcome } from "../../runtime/transformations/transformation.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
-import { storableFlow, storableInputs } from "../../sdk/environment/stored-inputs.ts";
+import { storableFlow, storableInputs, storableValues } from "../../sdk/environment/stored-inputs.ts";
 import type { Advice } from "../../sdk/step.ts";
 import { newRunId } from "../../storage/history/folder.ts";
 import { Progress } from "../../storage/history/progress.ts";
@@ -77,6 +77,8 @@ export class Run implements FlowRun {
       flowId,
       file,
       entry: options.parent?.entry,
+      resultRow: options.parent?.resultRow,
+      values: { environment: options.environment ?? loaded.project?.settings.environment },
       retryOf: options.retryOf,
       fromEntry: options.fromEntry,
       state: "running",
@@ -90,6 +92,7 @@ export class Run implements FlowRun {
       advice: [],
     };
     this.runLog = new RunLog({
+      run: this.id,
       flow: flow.name,
       level: options.logLevel,
       parent: parent?.runLog,
@@ -205,8 +208,13 @@ export class Run implements FlowRun {
     const environment = createEnvironment(this.#loaded, this.#options, parent?.environment ?? parent?.run.environment);
     this.environment = environment;
     await hidePasswords(flow, environment, passwords);
+    this.#record.values = storableValues(flow, environment, passwords);
     this.#logging = await startFlowLogging(flow, environment, this.record, this.runLog);
-    this.#log.write("minimal", "Started");
+    const { environmentName } = environment.data;
+    this.#log.write(
+      "minimal",
+      environmentName && !parent ? `Started in the environment ${environmentName}` : "Started",
+    );
     if (!parent) warnOfStrayParameters(flow, this.#options, this.#log);
     const { problems } = await loadPluginsToRun(project);
     if (!parent) for (const problem of problems) this.#log.warn(problem);
@@ -215,7 +223,7 @@ export class Run implements FlowRun {
 
   async #create(environment: Environment): Promise<Runnable> {
     const { flow } = this.#loaded;
-    const { threads, batchRows, memory, create, fromStart, resume, fromEntry } = this.#options;
+    const { threads, batchRows, memory, create, fromStart, resume, takeOver, fromEntry } = this.#options;
     const options: TransformationOptions = {
       environment,
       owner: this,
@@ -236,7 +244,7 @@ export class Run implements FlowRun {
     if (flow.kind !== "job") return new Transformation(flow, options);
     const { Job } = await import("../../runtime/jobs/job.ts");
     const { checkpointStorage: storage } = await import("../../storage/checkpoints/storage.ts");
-    return new Job(flow, options, { run: this, storage, fromStart, resume, fromEntry });
+    return new Job(flow, options, { run: this, storage, fromStart, resume, takeOver, fromEntry });
   }
 
   #monitorTaps(): TransformationOptions["taps"] {
@@ -304,7 +312,9 @@ export class Run implements FlowRun {
   }
 
   #noteOutcome({ status, error, committed, unknownCommit, keptInserts }: Outcome, passwords: Set<string>): void {
-    const { environment = this.#loaded.project?.settings.environment } = this.#options;
+    const { values = {} } = this.#record;
+    // The run may have found out meanwhile that one of them is a password.
+    const { parameters, arguments: given, environment } = storableInputs(values, passwords);
     this.#progress.running = false;
     Object.assign(this.#record, {
       state: status,
@@ -313,6 +323,7 @@ export class Run implements FlowRun {
       resumedFrom: this.#runnable?.resumed?.firstRun,
       unknownCommit,
       keptInserts: status === "success" ? undefined : keptInserts,
+      values: { parameters, arguments: given, environment },
       inputs: storableInputs({ ...this.#options, environment }, passwords),
     });
   }

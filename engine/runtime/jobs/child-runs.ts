@@ -19,6 +19,7 @@ import type { RunInputs } from "../../../shared/run.ts";
 import type { OpenedFlow } from "../planning/flow-source.ts";
 import type { FileUse } from "../transformations/file-use.ts";
 import type { Limits } from "./run-entry.ts";
+import { describeValues } from "../../../shared/run-words.ts";
 
 /** An entry may run for each of very many rows, so only its latest runs are listed. */
 const MOST_LISTED_RUNS = 200;
@@ -51,8 +52,12 @@ type CreateJob = (flow: Flow, options: TransformationOptions, run: FlowRun, nest
 export class ChildFailure extends Error {
   readonly keptInserts: boolean;
 
-  constructor(message: string, { keptInserts = false }: RunRecord) {
-    super(message);
+  constructor({ name, error, resultRow, values, keptInserts = false }: RunRecord) {
+    const { step, message = "it was stopped" } = error ?? {};
+    const place = step === undefined ? "" : ` at "${step}"`;
+    const row = resultRow === undefined ? "" : ` for result row ${resultRow}`;
+    const given = describeValues(values);
+    super(`${name} failed${place}${row}${given && ` (${given})`}: ${message}`);
     this.keptInserts = keptInserts;
   }
 }
@@ -98,11 +103,7 @@ export class ChildRuns {
     if (!job) starter.files.add(run.files);
     if (record.state !== "success") {
       signal.throwIfAborted();
-      const { step, message = "it was stopped" } = record.error ?? {};
-      throw new ChildFailure(
-        `${loaded.flow.name} failed${step === undefined ? "" : ` at "${step}"`}: ${message}`,
-        record,
-      );
+      throw new ChildFailure(record);
     }
     if (!ran.some(({ file }) => file === loaded.file)) {
       const flows = [loaded, ...(await flowsBelow(loaded.flow, run.environment!))];
@@ -123,15 +124,15 @@ export class ChildRuns {
   #start(
     loaded: OpenedFlow,
     inputs: RunInputs,
-    { index = 0, atOnce = 1, results, logLevel, logFile }: ChildFlow,
+    { index, atOnce = 1, results, logLevel, logFile }: ChildFlow,
     { visit, environment, signal, deadline, slot: outer }: Starter,
     onJob: (job: NestedJob) => NestedJob,
   ): Promise<FlowRun> {
     const { threads, batchRows, memory } = this.#options;
     const width = visit.width * atOnce;
     const slot: CheckpointSlot = {
-      saved: visit.inner(index) as SavedJob | undefined,
-      save: (job, after) => visit.saveInner(index, job, after),
+      saved: visit.inner(index ?? 0) as SavedJob | undefined,
+      save: (job, after) => visit.saveInner(index ?? 0, job, after),
       entryEnded: (ended) => outer.entryEnded(ended),
     };
     // A step that is stuck calculating hears nothing, so a time limit can only be kept by ending its thread.
@@ -142,7 +143,12 @@ export class ChildRuns {
       signal,
       threads,
       batchRows,
-      parent: { run: this.#parent, entry: visit.entry, environment },
+      parent: {
+        run: this.#parent,
+        entry: visit.entry,
+        resultRow: index === undefined ? undefined : index + 1,
+        environment,
+      },
       logFile: logFile && environment.path(logFile),
       memory: memory && memory.limit / (loaded.flow.kind === "job" ? 1 : width),
       create: (flow, options, own) => {

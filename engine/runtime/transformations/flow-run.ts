@@ -42,7 +42,7 @@ export interface RunOptions
   /** When the run has started, a few times a second after that, and when it has ended. */
   onProgress?(run: RunRecord): void;
   /** Makes this a child run. It has the parent's log, and its log level unless the flow has its own. */
-  parent?: { run: ParentRun; entry: string; environment?: Environment };
+  parent?: { run: ParentRun; entry: string; resultRow?: number; environment?: Environment };
   /** Makes what is run, where that is not a plain transformation. */
   create?(flow: Flow, options: TransformationOptions, run: FlowRun): Runnable | Promise<Runnable>;
   retryOf?: string;

@@ -1,10 +1,11 @@
 import type { Flow, Settings } from "../../../shared/flow.ts";
-import type { RunInputs } from "../../../shared/run.ts";
+import type { RunInputs, RunValues } from "../../../shared/run.ts";
 import { isPasswordName } from "../../base/credentials.ts";
 import { HIDDEN, redact } from "../../base/secrets.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
 import { mapSettings } from "../../../shared/settings.ts";
 import { plainPasswords } from "./plain-passwords.ts";
+import type { Environment } from "./environment.ts";
 
 /** Leaving out a harmless value costs little, so more names count here than elsewhere. */
 const DOUBTFUL_NAME = /passw|passphrase|pwd|secret|token|api_?key|authorization/i;
@@ -23,6 +24,16 @@ export function storableInputs(inputs: RunInputs, passwords: Set<string>): RunIn
     environment: inputs.environment,
     logLevel: inputs.logLevel,
   };
+}
+
+/** The values that a flow's parameters have, wherever they come from, with its arguments and environment. */
+export function storableValues(flow: Flow, { data }: Environment, passwords: Set<string>): RunValues {
+  const named = [...data.variables].filter(
+    ([name, { source }]) => source === "parameter" || Object.hasOwn(flow.parameters, name),
+  );
+  const parameters = Object.fromEntries(named.map(([name, { value }]) => [name, value]));
+  const safe = storableInputs({ parameters, arguments: data.arguments }, passwords);
+  return { parameters: safe.parameters, arguments: safe.arguments, environment: data.environmentName };
 }
 
 /** A flow without the defaults of its `passwords`, and with any that is written out in it blotted out. */

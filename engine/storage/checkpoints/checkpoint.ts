@@ -1,4 +1,4 @@
-import type { RunInputs } from "../../../shared/run.ts";
+import type { RunInputs, RunValues } from "../../../shared/run.ts";
 import type { SavedJob } from "../../runtime/jobs/checkpoints/saved-job.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
 import { firstFlowId } from "../identity/flow-identity.ts";
@@ -8,6 +8,8 @@ export interface Checkpoint {
   job: SavedJob;
   /** The variables that the first run was given, less any that feed a password. */
   inputs: RunInputs;
+  /** What tells it from the job's other checkpoints. Version 0.1 did not store it. */
+  runValues?: RunValues;
   /** For each variable that the skipped entries name and that is no password, a hash of what the job started with. */
   values: Record<string, string>;
   inputFiles: InputFiles[];

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import type { Flow } from "../../../shared/flow.ts";
-import type { JobStart, ResumePoint } from "../../../shared/job.ts";
+import type { JobStart, ResumePoint, UnfinishedRun } from "../../../shared/job.ts";
 import { counted, formatDuration, formatTime } from "../../../shared/run-words.ts";
-import { storableInputs } from "../../sdk/environment/stored-inputs.ts";
+import { storableInputs, storableValues } from "../../sdk/environment/stored-inputs.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import { Environment } from "../../sdk/environment/environment.ts";
 import type { Logger } from "../../base/logger.ts";
@@ -18,6 +18,8 @@ import { identifyFlow } from "../identity/flow-identity.ts";
 import { afterUpgrade, hasMovedTo, rebased, withPresentPaths } from "./follow-flows.ts";
 import { changedInputs, InputWatch } from "./input-files.ts";
 import { checkpointSettings } from "./settings.ts";
+import { describeUnfinished, otherSurroundings, unfinishedRuns } from "./unfinished-runs.ts";
+import type { RunValues } from "../../../shared/run.ts";
 
 /** A checkpoint, and whether a run may go on from it. */
 interface Found {
@@ -40,7 +42,10 @@ export class JobCheckpoint implements RootCheckpoint {
   readonly #flow: Flow;
   readonly #environment: Environment;
   readonly #passwords: Set<string>;
+  readonly #values: RunValues;
   readonly #store: CheckpointStore;
+  /** The checkpoint of a run with other values, while this one is about to take it over. */
+  #other: CheckpointStore | undefined;
   /** The job's variables before any entry has set one. */
   readonly #atStart: Environment;
   /** The variables that the attempts so far were given. */
@@ -51,20 +56,14 @@ export class JobCheckpoint implements RootCheckpoint {
   #stored: Checkpoint | undefined;
 
   constructor(flow: Flow, environment: Environment) {
-    const { file, project, variables, arguments: given, environmentName, passwordNames } = environment.data;
+    const { file, project, variables, environmentName, passwordNames } = environment.data;
     this.#flow = flow;
     this.#environment = environment;
     this.#watch = new InputWatch(environment);
     this.#atStart = new Environment({ ...environment.data, variables: new Map(variables) });
     this.#passwords = passwordVariables({ flow, file, project, passwordNames });
-    const named = [...variables].filter(
-      ([name, { source }]) => source === "parameter" || Object.hasOwn(flow.parameters, name),
-    );
-    const inputs = {
-      parameters: Object.fromEntries(named.map(([name, { value }]) => [name, value])),
-      arguments: given,
-    };
-    const { parameters = {}, arguments: safeArguments } = storableInputs(inputs, this.#passwords);
+    this.#values = storableValues(flow, environment, this.#passwords);
+    const { parameters = {}, arguments: safeArguments } = this.#values;
     this.parameters = parameters;
     this.#given = Object.fromEntries(
       [...variables].flatMap(([name, { source, value }]) => (source === "variable" ? [[name, value]] : [])),
@@ -88,7 +87,7 @@ export class JobCheckpoint implements RootCheckpoint {
 
   /** The stored checkpoint, as it would be if the job and its files had always been where they are now. */
   async #read(): Promise<Checkpoint | undefined> {
-    const stored = this.#store.read();
+    const stored = this.#other ? this.#takenOver(this.#other.read()) : this.#store.read();
     if (!stored) return undefined;
     const folder = this.#environment.projectFolder;
     const checkpoint = await afterUpgrade(withPresentPaths(stored, folder));
@@ -102,6 +101,33 @@ export class JobCheckpoint implements RootCheckpoint {
       beforeMove[name] === stored.values[name] ? now[name] : stored.values[name],
     ]);
     return { ...checkpoint, values: Object.fromEntries(values) };
+  }
+
+  /** This run's parameters come before the variables that the other run was given. */
+  #takenOver(checkpoint: Checkpoint | undefined): Checkpoint | undefined {
+    const isParameter = (name: string) => this.#atStart.lookUp(name)?.source === "parameter";
+    const variables = Object.entries(checkpoint?.inputs.variables ?? {}).filter(([name]) => !isParameter(name));
+    return checkpoint && { ...checkpoint, inputs: { variables: Object.fromEntries(variables) } };
+  }
+
+  /** The job's unfinished runs that had other values than this one. */
+  others(): UnfinishedRun[] {
+    const all = unfinishedRuns(this.#idOf(this.#environment.data.file));
+    return all.filter(({ checkpoint }) => checkpoint !== this.#store.name);
+  }
+
+  /** Has this run go on from the checkpoint of one of the `others`. */
+  takeOver(checkpoint: string | undefined): void {
+    if (checkpoint === undefined || checkpoint === this.#store.name) return;
+    if (!this.others().some((other) => other.checkpoint === checkpoint))
+      throw new Error("The unfinished run has been resumed or discarded meanwhile");
+    this.#other = CheckpointStore.named(checkpoint);
+  }
+
+  #dropOther(): void {
+    this.#other?.clear();
+    this.#other?.close();
+    this.#other = undefined;
   }
 
   #settings() {
@@ -139,6 +165,7 @@ export class JobCheckpoint implements RootCheckpoint {
       limits.push(`the checkpoint is ${formatDuration(age)} old (checkpoints.hours is ${hours})`);
     const files = changedFiles === "resume" ? [] : await changedInputs(inputFiles, job.done, this.#environment);
     const objections = [...limits, ...files, ...(await this.#edits(checkpoint))];
+    if (this.#other) objections.push(...otherSurroundings(checkpoint.runValues, this.#values));
     if (checkpoint.unknownCommit)
       objections.push(`it is unknown whether this was committed: ${checkpoint.unknownCommit}`);
     return {
@@ -151,12 +178,16 @@ export class JobCheckpoint implements RootCheckpoint {
   }
 
   /** Takes the checkpoint for a run, or throws if the user must decide first. */
-  async begin(run: string, { fromStart, resume }: JobStart, log: Logger): Promise<void> {
+  async begin(run: string, { fromStart, resume, takeOver }: JobStart, log: Logger): Promise<void> {
     this.runs = [run];
     if (this.#flow.steps.some((entry) => entry.checkpoint)) this.#store.lock();
+    this.takeOver(takeOver);
     const found = fromStart ? undefined : await this.look();
     if (!found || (found.startsAfresh && !resume)) {
       if (found) log.warn(`Starting afresh, as ${found.startsAfresh}`);
+      this.#dropOther();
+      const others = fromStart ? [] : this.others();
+      if (others.length > 0) log.warn(describeUnfinished(others));
       return this.#store.clear();
     }
     const { checkpoint, point } = found;
@@ -172,6 +203,7 @@ export class JobCheckpoint implements RootCheckpoint {
     this.runs = [checkpoint.runs[0], checkpoint.runs.at(-1)!, run];
     this.#watch = new InputWatch(this.#environment, checkpoint.inputFiles);
     this.#write({ ...checkpoint, unknownCommit: undefined, attempts: this.attempt, runs: this.runs });
+    this.#dropOther();
     this.#given = { ...checkpoint.inputs.variables, ...this.#given };
     const { variables } = this.#environment.data;
     for (const [name, value] of Object.entries(checkpoint.inputs.variables ?? {})) {
@@ -214,7 +246,7 @@ export class JobCheckpoint implements RootCheckpoint {
   }
 
   #write(checkpoint: Checkpoint): void {
-    this.#store.write(checkpoint);
+    this.#store.write({ ...checkpoint, runValues: this.#values });
     this.#stored = checkpoint;
   }
 
@@ -230,17 +262,23 @@ export class JobCheckpoint implements RootCheckpoint {
       const checkpoint = unknownCommit && this.#store.read();
       if (checkpoint) this.#store.write({ ...checkpoint, unknownCommit });
     } finally {
+      this.#other?.close();
       this.#store.close();
     }
   }
 }
 
 /** For asking the user before a run. */
-export async function findResumePoint(flow: Flow, environment: Environment): Promise<ResumePoint | undefined> {
+export async function findResumePoint(
+  flow: Flow,
+  environment: Environment,
+  takeOver?: string,
+): Promise<ResumePoint | undefined> {
   const checkpoint = new JobCheckpoint(flow, environment);
   try {
+    checkpoint.takeOver(takeOver);
     const found = await checkpoint.look();
-    return found?.startsAfresh ? undefined : found?.point;
+    return found?.startsAfresh && takeOver === undefined ? undefined : found?.point;
   } finally {
     checkpoint.close();
   }

@@ -8,17 +8,28 @@ import { homeFolder } from "../../base/home.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { checkpointFormat } from "./checkpoint.ts";
 
+/** Another program's `peek` holds a checkpoint for a moment. */
+const LOCK_ATTEMPTS = 4;
+const LOCK_PAUSE_MILLISECONDS = 40;
+
 const checkpointsFolder = () => join(homeFolder(), "checkpoints");
+
+function checkpointIn(database: SqliteDatabase): Checkpoint | undefined {
+  const row = database.prepare<[], { version: number; json: string }>("SELECT version, json FROM checkpoint").get();
+  return row && checkpointFormat.upgrade(JSON.parse(row.json), row.version, "The job's checkpoint");
+}
 
 /**
  * The checkpoint of one job with one set of parameters, in a SQLite file of its own. Whoever opens it holds the system's
  * lock on it, which ends with the process, however that ends.
  */
 export class CheckpointStore {
+  readonly name: string;
   readonly #file: string;
   #database: SqliteDatabase | undefined;
 
   private constructor(name: string) {
+    this.name = name;
     this.#file = join(checkpointsFolder(), name);
   }
 
@@ -32,11 +43,15 @@ export class CheckpointStore {
     return names.filter((name) => name.endsWith(".sqlite")).map((name) => new CheckpointStore(name));
   }
 
+  static named(name: string): CheckpointStore | undefined {
+    return CheckpointStore.all().find((store) => store.name === name);
+  }
+
   get exists(): boolean {
     return existsSync(this.#file);
   }
 
-  lock(): SqliteDatabase {
+  lock(attempts = LOCK_ATTEMPTS): SqliteDatabase {
     if (this.#database) return this.#database;
     mkdirSync(dirname(this.#file), { recursive: true, mode: 0o700 });
     const database = new (loadSqlite())(this.#file, { timeout: 0 });
@@ -48,17 +63,31 @@ export class CheckpointStore {
       if (/^SQLITE_(NOTADB|CORRUPT)/.test(errorCode(error) ?? ""))
         throw new Error(`The job's checkpoint is damaged. To start afresh, delete ${this.#file}`, { cause: error });
       if (errorCode(error) !== "SQLITE_BUSY") throw this.#unwritable(error);
+      if (attempts > 1) {
+        // SQLite's own waiting could end with the lock on a file that its holder has removed.
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, LOCK_PAUSE_MILLISECONDS);
+        return this.lock(attempts - 1);
+      }
       throw new Error("Another run of this job, with the same parameters, holds its checkpoint", { cause: error });
     }
     return (this.#database = database);
   }
 
   read(): Checkpoint | undefined {
-    if (!this.exists) return undefined;
-    const row = this.lock()
-      .prepare<[], { version: number; json: string }>("SELECT version, json FROM checkpoint")
-      .get();
-    return row && checkpointFormat.upgrade(JSON.parse(row.json), row.version, "The job's checkpoint");
+    return this.exists ? checkpointIn(this.lock()) : undefined;
+  }
+
+  /** Reads without keeping the lock. A checkpoint that a run holds, or that cannot be read, counts as none. */
+  peek(): Checkpoint | undefined {
+    let database: SqliteDatabase | undefined;
+    try {
+      database = new (loadSqlite())(this.#file, { timeout: 0, fileMustExist: true });
+      return checkpointIn(database);
+    } catch {
+      return undefined;
+    } finally {
+      database?.close();
+    }
   }
 
   /** Returns once it is on the disk. */

@@ -11,8 +11,11 @@ const originals = Object.fromEntries(Object.entries(standIns).map(([original, st
 
 export const escapeLogText = (text: string) => text.replace(/[\t\n\r]/g, (character) => standIns[character]);
 
-export function encodeLogLine({ level, warning, time, flow, step = "", message }: LogLine): string {
-  return `${levelLetters[warning ? "warning" : level]}${time}\t${escapeLogText(flow)}\t${escapeLogText(step)}\t${escapeLogText(message)}\n`;
+/** What a child run's id adds to its root's, as in `.3.1`. It follows the time in each of its lines. */
+export const childMark = (run = "") => /\..*/.exec(run)?.[0] ?? "";
+
+export function encodeLogLine({ level, warning, time, childRun, flow, step = "", message }: LogLine): string {
+  return `${levelLetters[warning ? "warning" : level]}${time}${childMark(childRun)}\t${escapeLogText(flow)}\t${escapeLogText(step)}\t${escapeLogText(message)}\n`;
 }
 
 export function decodeLogLine(line: string): LogLine {
@@ -21,5 +24,5 @@ export function decodeLogLine(line: string): LogLine {
     .map((part) => part.replace(/[\x1D-\x1F]/g, (standIn) => originals[standIn]));
   const level = levels[head[0]] as LogLine["level"] | "warning";
   const severity = level === "warning" ? ({ level: "minimal", warning: true } as const) : { level };
-  return { time: Number(head.slice(1)), ...severity, flow, step: step || undefined, message };
+  return { time: Number.parseInt(head.slice(1)), ...severity, flow, step: step || undefined, message };
 }

@@ -2,19 +2,20 @@ import { readFileSync, rmSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import type { LogFilter, LogPage } from "../../../shared/api/runs.ts";
 import type { LogLine } from "../../../shared/run.ts";
-import { decodeLogLine, escapeLogText, levelLetters } from "./log-format.ts";
+import { childMark, decodeLogLine, escapeLogText, levelLetters } from "./log-format.ts";
 import { replaceFile, unlessMissing } from "../formats/stored-files.ts";
 import { join } from "node:path";
-import { rootRun, runFolder } from "./folder.ts";
+import { runFolder } from "./folder.ts";
 import { LogBytes } from "./log-segments.ts";
 import type { StoredLog } from "./run-store.ts";
+import { readableRecords } from "./records.ts";
 
 /** A piece takes a few milliseconds to search, and other calls are answered between pieces. */
 const PIECE_BYTES = 1_000_000;
 const KEPT_VIEWS = 4;
 
 /** Holds the position in the log at which it was last cleared. */
-const markFile = (run: string) => join(runFolder(rootRun(run)), "log.tsv.cleared");
+const markFile = (run: string) => join(runFolder(run), "log.tsv.cleared");
 
 /** The log is searched as one character for each byte, so that positions in the text are positions in the log. */
 const bytePattern = (text: string) =>
@@ -25,12 +26,13 @@ function inAnyCase(text: string): string {
   return Array.from(text, (character) => `(?:${[...spellings(character)].map(bytePattern).join("|")})`).join("");
 }
 
-/** Matches at the start of each line that passes the filter. */
-function patternOf({ search, level = "row", step }: LogFilter): RegExp {
+/** Matches at the start of each line that passes the filter, and is of the run or of one below it. */
+function patternOf(run: string, { search, level = "row", step }: LogFilter): RegExp {
   const letters = Object.values(levelLetters).slice(0, Object.keys(levelLetters).indexOf(level) + 1);
   const ofStep = step === undefined ? "" : `(?=${bytePattern(step)}\\t)`;
+  const mark = childMark(run) && readableRecords([run])[0]?.sharesLog ? "" : childMark(run);
   return new RegExp(
-    `[${letters.join("")}]\\d+\\t[^\\t\\n]*\\t${ofStep}${search ? `.*?${inAnyCase(search)}` : ""}`,
+    `[${letters.join("")}]\\d+${bytePattern(mark)}(?:\\.[\\d.]+)?\\t[^\\t\\n]*\\t${ofStep}${search ? `.*?${inAnyCase(search)}` : ""}`,
     "y",
   );
 }
@@ -45,7 +47,7 @@ class LogView {
 
   constructor(run: string, filter: LogFilter, from: number) {
     this.#log = new LogBytes(run);
-    this.#pattern = patternOf(filter);
+    this.#pattern = patternOf(run, filter);
     this.#scanned = from;
   }
 

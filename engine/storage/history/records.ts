@@ -18,7 +18,11 @@ interface StoredRecord {
 
 /** Of everything in a run's folder but its flow. The version stands in the run's record. */
 const runFormat = new StoredFormat<StoredRecord>([
-  ({ format, run }) => ({ format, run: { ...run, flowId: firstFlowId(run.file) } }),
+  ({ format, run }) => {
+    const { parameters, arguments: given, environment } = run.inputs ?? {};
+    const values = { parameters, arguments: given, environment };
+    return { format, run: { ...run, flowId: firstFlowId(run.file), values, sharesLog: run.entry !== undefined } };
+  },
 ]);
 
 /** A run that is going rewrites its record every second or so. */

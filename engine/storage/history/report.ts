@@ -16,6 +16,7 @@ import type { RunRecord } from "../../../shared/run-record.ts";
 import {
   counted,
   describeState,
+  describeWithEnvironment,
   formatBriefly,
   formatCount,
   formatDuration,
@@ -137,6 +138,7 @@ async function errors(run: RunRecord): Promise<Content> {
 async function section(run: RunRecord): Promise<Content> {
   return [
     markup`<h1>${run.entry ?? run.name}</h1>`,
+    markup`<p>${describeWithEnvironment(run.values)}</p>`,
     markup`<p><b>${describeState(run)}</b> · ${formatTime(run.startedAt).slice(0, 19)} · ${formatDuration(run.elapsed)} · ${run.file}</p>`,
     run.error && markup`<p class="bad">${run.error.step && `${run.error.step}: `}${run.error.message}</p>`,
     await performance(run),

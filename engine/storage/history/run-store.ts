@@ -61,7 +61,7 @@ export interface RunStore {
   fullRunsAfter(run: RunRecord): Promise<FullRun[]>;
   delete(run: string): Promise<void>;
 
-  /** The whole log, which a run shares with its children. */
+  /** All lines of a run and of the runs below it. */
   openLog(run: string, filter?: LogFilter): Promise<StoredLog>;
   /** A page as the window shows it, without the lines that were cleared. */
   readLog(run: string, filter: LogFilter, start: number, count: number): Promise<LogPage>;

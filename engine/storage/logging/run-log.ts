@@ -6,6 +6,7 @@ import { openLogFile } from "./log-file.ts";
 import type { ParentLog } from "../../runtime/transformations/flow-run.ts";
 
 interface RunLogOptions {
+  run: string;
   flow: string;
   /** The level that the run was given. It comes before the flow's own, and that before the parent's. */
   level?: LogLevel;
@@ -45,10 +46,10 @@ export class RunLog implements ParentLog {
   }
 
   write(line: LogLine): void {
-    const { sink, parent } = this.#options;
+    const { run, sink, parent } = this.#options;
     for (const file of this.#files) file.write(line);
     sink(line);
-    parent?.write(line);
+    parent?.write({ ...line, childRun: line.childRun ?? run });
   }
 
   writesTo(path: string): boolean {

@@ -124,11 +124,14 @@ function bridges(flow: Flow, analysis: Analysis | undefined, names: Set<string>)
 /** Cuts some steps off from the rest. With `reconnect`, what came before them is joined to what came after. */
 function cutOff(flow: Flow, analysis: Analysis | undefined, names: Set<string>, reconnect: boolean): void {
   const added = reconnect ? bridges(flow, analysis, names) : [];
-  removeHops(
-    flow,
-    flow.hops.filter((hop) => names.has(hop.from) !== names.has(hop.to)),
-  );
-  for (const hop of added) if (!whyNotHop(flow, analysis, hop)) flow.hops.push(hop);
+  const cut = flow.hops.filter((hop) => names.has(hop.from) !== names.has(hop.to));
+  for (const hop of added) {
+    // It takes the place of the hop that it stands for, as a job's branches and a step's inputs go by that order.
+    const end = flow.kind === "job" ? "from" : "to";
+    const place = flow.hops.findIndex((each) => cut.includes(each) && each[end] === hop[end]);
+    if (!whyNotHop(flow, analysis, hop)) flow.hops.splice(place, 0, hop);
+  }
+  removeHops(flow, cut);
   for (const step of flow.steps) {
     if (!names.has(step.name) && step.waitFor?.some((name) => names.has(name))) {
       step.waitFor = step.waitFor.filter((name) => !names.has(name));

@@ -9,6 +9,7 @@ import { inputOf, outputOf, portsOf } from "./edits.ts";
 import type { Box, Point } from "../../state/flows/geometry.ts";
 import { CARD, cardsOf, noteBox } from "../../state/flows/geometry.ts";
 import { cardsNear, route } from "./route.ts";
+import { placeOfBranch } from "../jobs/branch-order.ts";
 
 /** What else the analysis says of a step, its card asks for itself, so that cards out of sight cost nothing. */
 interface Card extends Record<string, unknown> {
@@ -75,10 +76,15 @@ function createCache() {
   };
 }
 
-function labelOf(analysis: Analysis | undefined, hop: Hop, dealt: boolean): string {
+function labelOf(analysis: Analysis | undefined, hop: Hop, dealt: boolean, place?: number): string {
   const output = outputOf(analysis, hop);
   const input = inputOf(analysis, hop);
-  const named = [output !== MAIN && output, input !== MAIN && input, dealt && output !== REJECTED && "round-robin"];
+  const named = [
+    place,
+    output !== MAIN && output,
+    input !== MAIN && input,
+    dealt && output !== REJECTED && "round-robin",
+  ];
   return named.filter(Boolean).join(" · ");
 }
 
@@ -151,7 +157,7 @@ export function createElements() {
       const isBranch = output !== outputOf(analysis, { ...hop, output: undefined });
       const lane = Math.ceil(twin / 2) * (twin % 2 ? LANE : -LANE);
       const manner = isSide ? "side" : isBranch ? "branch" : "main";
-      const label = labelOf(analysis, hop, Boolean(flow.steps[from].roundRobin));
+      const label = labelOf(analysis, hop, Boolean(flow.steps[from].roundRobin), placeOfBranch(flow, hop)?.place);
       const active = !hop.disabled && isActive(flow.steps[from], analysis) && isActive(flow.steps[to], analysis);
       let points: Point[] | undefined;
       const make = (): HopEdge => ({

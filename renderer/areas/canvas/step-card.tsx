@@ -14,6 +14,7 @@ import { Badge, Icon, StepIcon } from "../../controls/basics/index.ts";
 import { portsOf } from "./edits.ts";
 import type { StepNode } from "./elements.ts";
 import { isActive, outputHeight } from "./elements.ts";
+import { useChangesSinceRun, useHasCompared } from "../../state/runs/changes.ts";
 
 const stateIcons = {
   idle: "circle-dashed",
@@ -51,6 +52,21 @@ function RunFigures({ name }: { name: string }) {
         </Badge>
       )}
       <span className="card-load" style={{ width: `${Math.round(load * 100)}%` }} />
+    </div>
+  );
+}
+
+/** Counts from another version of the step fade. A child run's are left out, as it never ran what is being edited. */
+function PresentFigures({ name }: { name: string }) {
+  const run = useRun();
+  const hasCompared = useHasCompared(run?.id);
+  const isOutdated = useChangesSinceRun()?.outdated.includes(name);
+  const isChild = run?.entry !== undefined;
+  if (isChild && !hasCompared) return null;
+  if (isChild && isOutdated) return <div className="card-figures muted">Not as it ran</div>;
+  return (
+    <div className="present-figures" data-outdated={isOutdated}>
+      <RunFigures name={name} />
     </div>
   );
 }
@@ -122,7 +138,7 @@ const Card = memo(function Card({ data }: Pick<StepNode, "data">) {
             {detail !== step.name && <span className="truncate">{detail}</span>}
           </div>
         </div>
-        {active && <RunFigures name={step.name} />}
+        {active && <PresentFigures name={step.name} />}
       </div>
       <div className="card-badges">
         <Badges place="step" of={{ step }} />

@@ -5,16 +5,9 @@ import { host } from "../../host.ts";
 import type { ShownRun } from "../../state/runs/store.ts";
 import { useLatest } from "../../controls/basics/use-latest.ts";
 import { Button, toastError } from "../../controls/basics/index.ts";
-import { openRun } from "./open-child.ts";
+import { childLabel, hasTrouble, openOneOf } from "./open-child.tsx";
 
-const MOST_SHOWN = 8;
-
-function labelOf({ entry, inputs }: RunRecord): string {
-  const given = Object.values(inputs?.parameters ?? {})
-    .join(", ")
-    .slice(0, 30);
-  return given ? `${entry} (${given})` : String(entry);
-}
+const MOST_SHOWN = 4;
 
 /** A job has no rows of its own. These lead to the runs below it that failed, or had failing rows. */
 export function ChildErrors({ run: { id, rejectedRows, state } }: { run: ShownRun }) {
@@ -24,10 +17,22 @@ export function ChildErrors({ run: { id, rejectedRows, state } }: { run: ShownRu
       [id, rejectedRows, state],
     ),
   );
-  const troubled = answer?.runs.filter((child) => child.rejectedRows > 0 || child.state === "failure") ?? [];
-  return troubled.slice(-MOST_SHOWN).map((child) => (
-    <Button key={child.id} icon="square-arrow-out-up-right" onClick={() => openRun(child).catch(toastError)}>
-      {labelOf(child)}: {child.state === "failure" ? "failed" : counted(child.rejectedRows, "row")}
-    </Button>
-  ));
+  const troubled = answer?.runs.filter(hasTrouble) ?? [];
+  const offered = troubled.length > MOST_SHOWN ? troubled.filter((child) => child.state === "failure") : troubled;
+  const open = (runs: RunRecord[]) => () => openOneOf(runs).catch(toastError);
+  return (
+    <>
+      {offered.slice(-MOST_SHOWN).map((child) => (
+        <Button key={child.id} icon="square-arrow-out-up-right" className="child-button" onClick={open([child])}>
+          <span className="truncate">{childLabel(child)}:</span>{" "}
+          {child.state === "failure" ? "failed" : counted(child.rejectedRows, "row")}
+        </Button>
+      ))}
+      {troubled.length > MOST_SHOWN && (
+        <Button icon="list" onClick={open(troubled)}>
+          All {counted(troubled.length, "run")} with errors…
+        </Button>
+      )}
+    </>
+  );
 }

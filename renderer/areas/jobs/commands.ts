@@ -1,3 +1,4 @@
+import type { Command } from "../../controls/commands/registry.ts";
 import { registerCommands } from "../../controls/commands/registry.ts";
 import { openFlow } from "../../state/flows/opening.ts";
 import { activeDocument, currentSelection, stepTypes } from "../../state/flows/store.ts";
@@ -5,8 +6,9 @@ import { host } from "../../host.ts";
 import { runInputsOf } from "../../state/project/run-inputs.ts";
 import { canStart, currentRun } from "../../state/runs/store.ts";
 import { startRun } from "../runs/start.ts";
-import { openChild, openRun } from "./open-child.ts";
-import { visitsOf } from "./visit-words.ts";
+import { openRun } from "../runs/open-run.ts";
+import { moveBranch, placeOfBranch } from "./branch-order.ts";
+import { openOneOf, runsOfEntry } from "./open-child.tsx";
 
 const isJob = () => activeDocument()?.flow.kind === "job";
 
@@ -26,15 +28,35 @@ function runsAFlow(): boolean {
 
 async function openSelected(): Promise<void> {
   const { name, settings } = selectedStep()!;
-  const runs = visitsOf(currentRun(), name).flatMap((visit) => visit.runs);
-  const document = activeDocument()!;
-  if (runs.length > 0) await openChild(runs);
+  const [run, document] = [currentRun(), activeDocument()!];
+  const runs = run ? await runsOfEntry(run.id, name) : [];
+  if (runs.length > 0) await openOneOf(runs);
   else await openFlow(await host.childFile(document, runInputsOf(document.file), String(settings.file)));
 }
 
 const parentRun = () => /^(.*)\.\d+$/.exec(currentRun()?.id ?? "")?.[1];
 
+/** Moves the selected hop by some places among its entry's branches. */
+function branchCommand(id: string, title: string, by: number): Command {
+  function target() {
+    const { hops, steps } = currentSelection();
+    const found = hops.length === 1 && steps.length === 0 ? placeOfBranch(activeDocument()!.flow, hops[0]) : undefined;
+    const place = (found?.place ?? 0) + by;
+    return found && place >= 1 && place <= found.count ? place : undefined;
+  }
+  return {
+    id,
+    title,
+    section: "job",
+    context: ["hop"],
+    enabled: () => target() !== undefined,
+    run: () => moveBranch(currentSelection().hops[0], target()!),
+  };
+}
+
 registerCommands([
+  branchCommand("job.branch-earlier", "Follow this hop earlier", -1),
+  branchCommand("job.branch-later", "Follow this hop later", 1),
   {
     id: "job.run-from-entry",
     title: "Run from this entry",

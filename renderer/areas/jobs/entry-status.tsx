@@ -1,7 +1,7 @@
 import { formatBriefly, formatCount, formatDuration, nounFor } from "../../../shared/run-words.ts";
 import { useRun } from "../../state/runs/store.ts";
 import { Badge, Icon, toastError } from "../../controls/basics/index.ts";
-import { openChild } from "./open-child.ts";
+import { openChild } from "./open-child.tsx";
 import { elapsedOf, rowsSoFar, visitsOf, visitStates } from "./visit-words.ts";
 import "./jobs.css";
 
@@ -15,7 +15,7 @@ export function EntryStatus({ name }: { name: string }) {
   const rows = rowsSoFar(run, name);
   const time = visit.state === "skipped" ? [] : [formatDuration(elapsedOf(visit))];
   const first = rows > 0 && visit.state !== "failure" ? `${formatBriefly(rows)} ${nounFor(rows, "row")}` : label;
-  const runs = visits.flatMap((each) => each.runs);
+  const hasRuns = visits.some(({ runs }) => runs.length > 0);
   return (
     <div className="card-figures entry-status" data-state={run.steps[name]?.state}>
       <span style={{ color: `var(${colour})` }}>
@@ -32,13 +32,13 @@ export function EntryStatus({ name }: { name: string }) {
           ×{formatBriefly(visits.length)}
         </Badge>
       )}
-      {runs.length > 0 && (
+      {hasRuns && (
         <button
           type="button"
           className="nodrag"
           aria-label={`Open the run of ${name}`}
           title="Open its run"
-          onClick={(event) => openChild(runs, event).catch(toastError)}
+          onClick={() => openChild(run.id, name).catch(toastError)}
         >
           <Icon name="square-arrow-out-up-right" size={12} />
         </button>

@@ -3,12 +3,12 @@ import { counted, formatDuration } from "../../../shared/run-words.ts";
 import { selectStep } from "../../state/flows/store.ts";
 import type { ShownRun } from "../../state/runs/store.ts";
 import { Icon, toastError } from "../../controls/basics/index.ts";
-import { openChild } from "./open-child.ts";
+import { openChild } from "./open-child.tsx";
 import { ROW_HEIGHT, TimelineChart } from "./timeline-chart.tsx";
 import { elapsedOf, rowsSoFar, visitsOf, visitStates } from "./visit-words.ts";
 import "./jobs.css";
 
-function EntryRow({ visits, liveRows }: { visits: EntryVisit[]; liveRows: number }) {
+function EntryRow({ run, visits, liveRows }: { run: string; visits: EntryVisit[]; liveRows: number }) {
   const { entry, state, error } = visits.at(-1)!;
   const ran = visits.filter((visit) => visit.state !== "skipped");
   const sum = (count: (visit: EntryVisit) => number | undefined) =>
@@ -42,7 +42,7 @@ function EntryRow({ visits, liveRows }: { visits: EntryVisit[]; liveRows: number
             type="button"
             className="child-link"
             title="Open its run"
-            onClick={(event) => openChild(runs, event).catch(toastError)}
+            onClick={() => openChild(run, entry).catch(toastError)}
           >
             {work}
           </button>
@@ -70,7 +70,7 @@ export function Timeline({ run }: { run: ShownRun }) {
         </thead>
         <tbody>
           {entries.map((entry) => (
-            <EntryRow key={entry} visits={visitsOf(run, entry)} liveRows={rowsSoFar(run, entry)} />
+            <EntryRow key={entry} run={run.id} visits={visitsOf(run, entry)} liveRows={rowsSoFar(run, entry)} />
           ))}
         </tbody>
       </table>

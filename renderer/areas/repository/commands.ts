@@ -13,6 +13,8 @@ import { ask } from "../../controls/basics/index.ts";
 import { renameFlow, saveFirst } from "./renaming.ts";
 import { showRevisions } from "./revisions-dialog.tsx";
 import { searchInFlows } from "./search-dialog.tsx";
+import { compareWithRun } from "./run-comparison.tsx";
+import { currentRun } from "../../state/runs/store.ts";
 
 const extensions = repositoryExtensions;
 
@@ -83,6 +85,14 @@ registerCommands([
     run: () => copyTo("sqlite"),
   },
   { ...inProject, id: "repository.copy-to-folder", title: "Copy project to a folder…", run: () => copyTo("folder") },
+  {
+    id: "run.compare",
+    title: "Compare with the version that ran…",
+    menu: "Run",
+    section: "history",
+    enabled: () => currentRun() !== undefined,
+    run: compareWithRun,
+  },
   {
     id: "repository.search",
     title: "Search in flows…",

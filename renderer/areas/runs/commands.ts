@@ -3,8 +3,13 @@ import { showLeftPane } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
 import { pickAbsolutePath } from "../../state/flows/pick-path.tsx";
 import { toast } from "../../controls/basics/index.ts";
-import { canStart, currentRun, watchRuns } from "../../state/runs/store.ts";
+import { canStart, currentLiveRun, currentRun, watchRuns } from "../../state/runs/store.ts";
 import { startRun } from "./start.ts";
+import { watchChangesSinceRun } from "../../state/runs/changes.ts";
+import { registerBadge } from "../../state/window/badges.tsx";
+import { GivenValues } from "./given-values.tsx";
+import { LiveRunsMenu } from "./live-runs.tsx";
+import { RunSummary } from "./run-summary.tsx";
 
 async function saveReport(): Promise<void> {
   const { id, name } = currentRun()!;
@@ -22,23 +27,23 @@ registerCommands([
     id: "run.pause",
     title: "Pause",
     ...inMenu,
-    enabled: () => currentRun()?.state === "running",
-    run: () => host.pauseRun(currentRun()!.id),
+    enabled: () => currentLiveRun()?.state === "running",
+    run: () => host.pauseRun(currentLiveRun()!.id),
   },
   {
     id: "run.resume",
     title: "Resume",
     ...inMenu,
-    enabled: () => currentRun()?.state === "paused" && !currentRun()?.debug?.pause,
-    run: () => host.resumeRun(currentRun()!.id),
+    enabled: () => currentLiveRun()?.state === "paused" && !currentLiveRun()?.debug?.pause,
+    run: () => host.resumeRun(currentLiveRun()!.id),
   },
   {
     id: "run.stop",
     title: "Stop",
     shortcut: "Shift+F9",
     ...inMenu,
-    enabled: () => currentRun()?.active === true,
-    run: () => host.stopRun(currentRun()!.id),
+    enabled: () => currentLiveRun() !== undefined,
+    run: () => host.stopRun(currentLiveRun()!.id),
   },
   { id: "run.history", title: "Show past runs", menu: "Run", section: "history", run: () => showLeftPane("Runs") },
   {
@@ -51,4 +56,9 @@ registerCommands([
   },
 ]);
 
+registerBadge("under-canvas", RunSummary);
+registerBadge("status-bar", GivenValues);
+registerBadge("status-bar", LiveRunsMenu);
+
 watchRuns();
+watchChangesSinceRun();

@@ -1,13 +1,10 @@
-import type { FlowDocument } from "../../../shared/api/document.ts";
 import type { JobStart, ResumePoint } from "../../../shared/job.ts";
-import type { RunInputs } from "../../../shared/run.ts";
-import { formatTime } from "../../../shared/run-words.ts";
-import { host } from "../../host.ts";
+import { counted, formatTime } from "../../../shared/run-words.ts";
 import { Button, Dialog, Icon } from "../../controls/basics/index.ts";
 import { showOverlay } from "../../controls/basics/overlays.tsx";
 import "./resume-prompt.css";
 
-function ResumePrompt({ point, close }: { point: ResumePoint; close(start?: JobStart): void }) {
+function ResumePrompt({ point, others, close }: { point: ResumePoint; others: number; close(start?: JobStart): void }) {
   const { after, savedAt, attempts, skipped, objections } = point;
   const isSound = objections.length === 0;
   const button = (label: string, start: JobStart, main: boolean) => (
@@ -48,18 +45,12 @@ function ResumePrompt({ point, close }: { point: ResumePoint; close(start?: JobS
             </li>
           ))}
         </ul>
+        {others > 0 && <p className="muted">The job also has {counted(others, "unfinished run")} with other values.</p>}
       </div>
     </Dialog>
   );
 }
 
-/** How a run is to start. A job that has a checkpoint asks, and Cancel gives nothing. */
-export async function chooseStart(
-  document: FlowDocument,
-  inputs: RunInputs,
-  given: JobStart,
-): Promise<JobStart | undefined> {
-  if (document.flow.kind !== "job" || given.fromStart || given.fromEntry !== undefined) return {};
-  const point = await host.resumePoint(document, inputs);
-  return point ? showOverlay<JobStart>((close) => <ResumePrompt point={point} close={close} />) : {};
-}
+/** Gives nothing for Cancel. `others` is the number of the job's unfinished runs that had other values. */
+export const askToResume = (point: ResumePoint, others: number) =>
+  showOverlay<JobStart>((close) => <ResumePrompt point={point} others={others} close={close} />);

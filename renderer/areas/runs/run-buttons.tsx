@@ -1,13 +1,13 @@
 import { runCommand } from "../../controls/commands/registry.ts";
 import { useActiveDocument } from "../../state/flows/store.ts";
 import { Button, IconButton } from "../../controls/basics/index.ts";
-import { useRun, useStarting } from "../../state/runs/store.ts";
+import { useLiveRun, useStarting } from "../../state/runs/store.ts";
 
 export function RunButtons() {
   const document = useActiveDocument();
-  const run = useRun();
+  const run = useLiveRun();
   const starting = useStarting();
-  if (!run?.active) {
+  if (!run) {
     return (
       <>
         <IconButton

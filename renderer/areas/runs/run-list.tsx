@@ -1,11 +1,13 @@
 import { useCallback, useEffect, useState } from "react";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
-import { counted, describeState, formatBriefly, formatDuration } from "../../../shared/run-words.ts";
+import { counted } from "../../../shared/run-words.ts";
 import { useActiveDocument } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
-import { ask, Badge, Button, Empty, Icon, IconButton, toastError } from "../../controls/basics/index.ts";
+import { ask, Button, Empty, IconButton, toastError } from "../../controls/basics/index.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
+import { LiveRunList } from "./live-runs.tsx";
+import { RunRow } from "./run-row.tsx";
 import { RetentionDialog } from "./retention-dialog.tsx";
 import { startLabel } from "../../state/runs/start-label.ts";
 import { hideRun, historyChanged, showRun, useRun, useRuns } from "../../state/runs/store.ts";
@@ -15,15 +17,6 @@ const PAGE = 100;
 /** Runs of the command line send no events. */
 const REFRESH_MILLISECONDS = 3000;
 
-const icons = {
-  running: "play",
-  paused: "pause",
-  success: "check",
-  failure: "circle-x",
-  stopped: "square",
-  killed: "zap-off",
-};
-
 async function remove(run: RunRecord, shown: boolean): Promise<void> {
   const rows = run.setAside > 0 ? `, and the ${counted(run.setAside, "row")} that it set aside` : "";
   if (!(await ask("Delete from the history?", `Its log and charts will be gone${rows}.`, ["Delete"]))) return;
@@ -32,31 +25,18 @@ async function remove(run: RunRecord, shown: boolean): Promise<void> {
   historyChanged();
 }
 
-function RunRow({ run, shown }: { run: RunRecord; shown: boolean }) {
+function HistoryRow({ run, shown }: { run: RunRecord; shown: boolean }) {
   const when = startLabel(run);
   return (
-    <li className="run-row" data-state={run.state}>
-      <button
-        type="button"
-        className="list-row"
-        aria-label={`${when}: ${describeState(run)}`}
-        aria-current={shown}
-        title={run.error?.message ?? describeState(run)}
-        onClick={() => showRun(run)}
-      >
-        <Icon name={run.retryOf && run.state === "success" ? "rotate-cw" : icons[run.state]} />
-        <span className="truncate">{when}</span>
-        {run.rejectedRows > 0 && <Badge tone="danger">{formatBriefly(run.rejectedRows)}</Badge>}
-        <span className="run-time">{run.state === "killed" ? "killed" : formatDuration(run.elapsed)}</span>
-      </button>
+    <RunRow run={run} label={when} shown={shown} onOpen={() => showRun(run)}>
       {!isActive(run) && (
         <IconButton icon="trash-2" label={`Delete ${when}`} onClick={() => remove(run, shown).catch(toastError)} />
       )}
-    </li>
+    </RunRow>
   );
 }
 
-/** The history of the active flow. */
+/** All runs that are going, and the history of the active flow. */
 export function RunList() {
   const file = useActiveDocument()?.file;
   const shown = useRun();
@@ -76,6 +56,7 @@ export function RunList() {
   const runs = answer?.runs.filter((run) => run.file === file);
   return (
     <div className="run-list">
+      <LiveRunList />
       <header>
         <h2 className="section-title">History</h2>
         <IconButton icon="settings-2" label="How long to keep the history" onClick={() => setChoosing(true)} />
@@ -87,7 +68,7 @@ export function RunList() {
       )}
       <ul aria-label="History">
         {runs?.map((run) => (
-          <RunRow key={run.id} run={run.id === shown?.id ? shown : run} shown={run.id === shown?.id} />
+          <HistoryRow key={run.id} run={run.id === shown?.id ? shown : run} shown={run.id === shown?.id} />
         ))}
       </ul>
       {runs?.length === most && (

@@ -1,10 +1,51 @@
+import type { FlowDocument } from "../../../shared/api/document.ts";
 import type { StartOptions } from "../../../shared/api/runs.ts";
+import { flowLabel } from "../../../shared/flow-files.ts";
+import type { JobStart } from "../../../shared/job.ts";
+import type { RunInputs } from "../../../shared/run.ts";
+import { ask } from "../../controls/basics/index.ts";
 import { host } from "../../host.ts";
+import { saveTab } from "../../state/flows/saving.ts";
+import { isDirty, useTabs } from "../../state/flows/tabs.ts";
 import { launch } from "../../state/runs/store.ts";
-import { chooseStart } from "./resume-prompt.tsx";
+import { askToResume } from "./resume-prompt.tsx";
+import { askAboutUnfinished } from "./unfinished-prompt.tsx";
+
+/** The flows that a run starts are read from their files. Gives whether the run is to go ahead. */
+async function settleUnsavedChildren(document: FlowDocument, inputs: RunInputs): Promise<boolean> {
+  const edited = useTabs.getState().tabs.filter((tab) => isDirty(tab) && tab.file !== document.file);
+  const called = edited.length > 0 ? await host.calledFlows(document, inputs) : [];
+  const tabs = edited.filter(({ file }) => called.includes(file));
+  if (tabs.length === 0) return true;
+  const names = tabs.map(({ file }) => flowLabel(file)).join(", ");
+  const text = `${flowLabel(document.file)} runs other flows as they are saved, without your latest edits.`;
+  const answer = await ask(`Save ${names} first?`, text, ["Run what is saved", "Save and run"]);
+  if (answer !== "Save and run") return answer !== undefined;
+  for (const { id } of tabs) if (!(await saveTab(id))) return false;
+  return true;
+}
+
+/** How a job is to start, and with what. One that has an unfinished run asks, and Cancel gives nothing. */
+async function chooseStart(
+  document: FlowDocument,
+  given: RunInputs,
+): Promise<{ inputs: RunInputs; start: JobStart } | undefined> {
+  const [own, others] = await Promise.all([
+    host.resumePoint(document, given),
+    host.otherUnfinishedRuns(document, given),
+  ]);
+  const choice = own || others.length === 0 ? { inputs: given } : await askAboutUnfinished(others, given);
+  if (!choice) return undefined;
+  const { inputs, takeOver } = choice;
+  const point = takeOver === undefined ? own : await host.resumePoint(document, inputs, takeOver);
+  const start = point ? await askToResume(point, others.length - (own ? 0 : 1)) : {};
+  return start && { inputs, start: { ...start, takeOver } };
+}
 
 export const startRun = (options: StartOptions = {}) =>
   launch(async (document, inputs) => {
-    const start = await chooseStart(document, inputs, options);
-    return start && host.startRun(document, inputs, { ...options, ...start });
+    if (!(await settleUnsavedChildren(document, inputs))) return undefined;
+    const mayResume = document.flow.kind === "job" && !options.fromStart && options.fromEntry === undefined;
+    const chosen = mayResume ? await chooseStart(document, inputs) : { inputs, start: {} };
+    return chosen && host.startRun(document, chosen.inputs, { ...options, ...chosen.start });
   });

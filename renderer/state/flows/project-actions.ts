@@ -10,6 +10,8 @@ import { ask, toast } from "../../controls/basics/index.ts";
 import { pickAbsolutePath } from "./pick-path.tsx";
 import { currentProject, refreshProject, useProjectStore } from "../project/project.ts";
 import { flowMoved } from "../project/flow-moves.ts";
+import type { Caller } from "../../../shared/api/repositories.ts";
+import { counted } from "../../../shared/run-words.ts";
 
 /** Gives whether it was closed: the user may keep it open for the sake of unsaved edits. */
 export async function closeProject(): Promise<boolean> {
@@ -54,9 +56,27 @@ export async function newProject(): Promise<void> {
   await refreshProject();
 }
 
+const MOST_NAMED_CALLERS = 8;
+
+function warningOf(callers: Caller[]): string {
+  const named = callers
+    .slice(0, MOST_NAMED_CALLERS)
+    .map(({ path, step, certain }) => `“${step}” in ${path} ${certain ? "runs" : "may run"} it.`);
+  const more = callers.length - named.length;
+  return [
+    ...named,
+    ...(more > 0 ? [`It has ${counted(more, "more caller")}.`] : []),
+    "A flow that runs it will fail.",
+  ].join(" ");
+}
+
 export async function deleteFlow({ file }: ProjectFlow): Promise<void> {
+  const callers = await host.callersOf(currentProject()!.folder, file);
   const text = "The file goes to the bin in Samovar's data folder. Unsaved edits to it are lost.";
-  if (!(await ask(`Delete ${fileNameOf(file)}?`, text, ["Delete"]))) return;
+  const title = `Delete ${fileNameOf(file)}?`;
+  const answer =
+    callers.length > 0 ? ask(title, `${warningOf(callers)} ${text}`, ["Delete anyway"]) : ask(title, text, ["Delete"]);
+  if (!(await answer)) return;
   const kept = await host.removeFlow(file);
   flowMoved(file);
   const tab = tabOfFile(file);

@@ -35,7 +35,8 @@ export function runInputsOf(file: string): RunInputs {
   return { ...given.byFile[file], environment: belongs ? environmentOf(project, given) : undefined };
 }
 
-export function setRunInputs(file: string, inputs: Omit<RunInputs, "environment">): void {
+/** The environment is not taken from these, as it is chosen for the whole project. */
+export function setRunInputs(file: string, { environment: _, ...inputs }: RunInputs): void {
   useGivenInputs.setState(({ byFile }) => ({ byFile: { ...byFile, [file]: inputs } }));
 }
 

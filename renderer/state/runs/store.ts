@@ -8,10 +8,11 @@ import { isActive } from "../../../shared/run-record.ts";
 import { refreshDesign } from "../design/analysis.ts";
 import { activeDocument, askTrust, onActiveDocument, useActiveDocument } from "../flows/store.ts";
 import { host, onHostEvent, useConnection } from "../../host.ts";
-import { runInputsOf } from "../project/run-inputs.ts";
+import { runInputsOf, setRunInputs } from "../project/run-inputs.ts";
 import { onFlowMoved } from "../project/flow-moves.ts";
 import { demandApplied } from "../flows/unapplied.ts";
 import { byName } from "../../../shared/names.ts";
+import { asInEarlierRun } from "../../../shared/run.ts";
 
 export interface ShownRun extends RunRecord {
   active: boolean;
@@ -25,6 +26,8 @@ export interface ShownRun extends RunRecord {
 interface RunsState {
   /** By flow file, the run that the canvas and the panels show. */
   shown: Record<string, ShownRun | undefined>;
+  /** The runs that the host has started and that are still going, whether or not they are shown. */
+  live: RunRecord[];
   /** By flow file: a run has been asked for and has not started yet. */
   starting: Record<string, boolean | undefined>;
   /** Goes up whenever a run starts, ends or is removed. */
@@ -34,7 +37,7 @@ interface RunsState {
 const RECENT_MILLISECONDS = 2000;
 const QUIET_MILLISECONDS = 1000;
 
-export const useRuns = create<RunsState>(() => ({ shown: {}, starting: {}, historyVersion: 0 }));
+export const useRuns = create<RunsState>(() => ({ shown: {}, live: [], starting: {}, historyVersion: 0 }));
 
 /** The run that is shown for the active flow. */
 export function useRun(): ShownRun | undefined {
@@ -51,9 +54,21 @@ const shownFor = (file: string) => useRuns.getState().shown[file];
 
 export const currentRun = () => shownFor(activeDocument()?.file ?? "");
 
+function goingRun({ shown, live }: RunsState, file: string | undefined): RunRecord | undefined {
+  return file !== undefined && shown[file]?.active ? shown[file] : live.find((run) => run.file === file);
+}
+
+/** The run of the active flow that is still going. A past one may be shown meanwhile. */
+export const currentLiveRun = () => goingRun(useRuns.getState(), activeDocument()?.file);
+
+export function useLiveRun(): RunRecord | undefined {
+  const file = useActiveDocument()?.file;
+  return useRuns((state) => goingRun(state, file));
+}
+
 export const canStart = () => {
   const file = activeDocument()?.file;
-  return file !== undefined && !useRuns.getState().starting[file] && !shownFor(file)?.active;
+  return file !== undefined && !useRuns.getState().starting[file] && !currentLiveRun();
 };
 
 export const historyChanged = () => useRuns.setState(({ historyVersion }) => ({ historyVersion: historyVersion + 1 }));
@@ -86,6 +101,7 @@ async function fetchSnapshots({ id, file, snapshots }: ShownRun): Promise<void> 
   if (run?.id === id && added.length > 0) setShown(file, present(run, thinned([...snapshots, ...added])));
 }
 
+/** A child run also gives its flow the values that it had, so that previews show the same rows. */
 export function showRun(record: RunRecord): void {
   const before = shownFor(record.file);
   const same = before?.id === record.id;
@@ -93,6 +109,8 @@ export function showRun(record: RunRecord): void {
   const run = present(record, same ? before.snapshots : []);
   setShown(record.file, run);
   lastHeard.set(record.file, Date.now());
+  if (record.entry !== undefined && record.inputs)
+    setRunInputs(record.file, asInEarlierRun(record.inputs, runInputsOf(record.file)));
   if (!same) sessionStorage.setItem(storageKey(record.file), record.id);
   // The chart is whole without them, only coarser.
   fetchSnapshots(run).catch(() => {});
@@ -148,10 +166,29 @@ function followFlow(from: string, to?: string): void {
   historyChanged();
 }
 
+function noteLive(record: RunRecord): void {
+  useRuns.setState(({ live }) => {
+    const others = live.filter(({ id }) => id !== record.id);
+    return {
+      live: (isActive(record) ? [...others, record] : others).sort((one, other) => one.startedAt - other.startedAt),
+    };
+  });
+}
+
+const fetchLive = () =>
+  host.liveRuns().then(
+    (live) => useRuns.setState({ live }),
+    // The connection is down, and this is asked again when it is back.
+    () => {},
+  );
+
 export function watchRuns(): void {
+  void fetchLive();
+  useConnection.subscribe((state, earlier) => state.returns !== earlier.returns && void fetchLive());
   onFlowMoved(followFlow);
   const known = new Set<string>();
   onHostEvent("runChanged", (record) => {
+    noteLive(record);
     const isNew = !known.has(record.id);
     const shown = shownFor(record.file);
     if (shown?.id === record.id || (isNew && !shown?.active)) showRun(record);

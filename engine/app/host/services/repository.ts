@@ -3,6 +3,7 @@ import { existingRepository, openRepository } from "../../../storage/repositorie
 import { moveDirectory, moveFlow, renameConnection } from "../../flows/rename.ts";
 import { searchFlows } from "../../flows/search.ts";
 import { pathWithin } from "../../../base/system/paths.ts";
+import { callersOf } from "../../flows/callers.ts";
 
 const MOST_MATCHES = 200;
 
@@ -12,6 +13,7 @@ export type RepositoryService = ReturnType<typeof createRepositoryService>;
 export default function createRepositoryService() {
   return {
     searchFlows: async (root: string, text: string) => searchFlows(existingRepository(root), text, MOST_MATCHES),
+    callersOf: async (root: string, file: string) => callersOf(existingRepository(root), file),
     moveFlow: async (root: string, from: string, to: string) =>
       moveFlow(existingRepository(root), pathWithin(root, from), pathWithin(root, to)),
     moveDirectory: async (root: string, from: string, to: string) => moveDirectory(existingRepository(root), from, to),
