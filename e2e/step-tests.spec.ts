@@ -34,9 +34,11 @@ test("tests are recorded, listed and run on the flow as it is shown", async ({ p
   await expect(listed.getByRole("button", { name: "not run sales/load 1" })).toBeVisible();
   await designer.command("Run the flow's tests");
   await expect(dialog.getByRole("list", { name: "Differences" })).toContainText('Row 1 is missing: item "jam"');
-  await expect(dialog.getByRole("grid", { name: "Expected", exact: true }).locator("[aria-invalid]")).toHaveText([
+  await expect(dialog.getByRole("grid", { name: "Expected (true)" }).locator("[aria-invalid]")).toHaveText([
     "jam",
     "2",
   ]);
-  await expect(dialog.getByRole("grid", { name: "Got", exact: true }).getByRole("gridcell")).toHaveText(["rye", "3"]);
+  await expect(dialog.getByRole("grid", { name: "Got (true)" }).getByRole("gridcell")).toHaveText(["rye", "3"]);
+  await button(dialog, "Show the step").click();
+  await expect(inspector.getByRole("textbox", { name: "Step name" })).toHaveValue("Large");
 });

@@ -17,6 +17,8 @@ interface Answer {
   patience: Promise<unknown>;
   arrived: boolean;
   missed: boolean;
+  /** Of the preview that asked, for as long as stopping it could cut the answer off. */
+  stopped?: AbortSignal;
 }
 
 /** Remembers what files and servers told the steps that asked. */
@@ -38,7 +40,8 @@ export class Answers {
     const timeUp = deadline && once(deadline, "abort");
     return async ({ step, inputs, index }, look) => {
       const key = digest(await fingerprint(step, environment), inputs, index);
-      const answer = this.#known.get(key) ?? this.#look(key, look);
+      const known = this.#known.get(key);
+      const answer = known && !known.stopped?.aborted ? known : this.#look(key, look, environment.run?.signal);
       if (!this.#onLateAnswer) return answer.value;
       await (timeUp ? Promise.race([answer.arrival, timeUp]) : answer.patience);
       if (answer.arrived) return answer.value;
@@ -47,16 +50,19 @@ export class Answers {
     };
   }
 
-  #look(key: string, look: () => unknown): Answer {
+  #look(key: string, look: () => unknown, stopped?: AbortSignal): Answer {
     const value = Promise.resolve().then(look);
     const arrival = value
-      .catch(() => setTimeout(() => this.#known.delete(key), FAILURE_MILLISECONDS).unref())
+      .then(
+        () => (answer.stopped = undefined),
+        () => setTimeout(() => this.#known.delete(key), FAILURE_MILLISECONDS).unref(),
+      )
       .then(() => {
         answer.arrived = true;
         if (answer.missed) this.#onLateAnswer?.();
       });
     const patience = Promise.race([arrival, delay(PATIENCE_MILLISECONDS, undefined, { ref: false })]);
-    const answer: Answer = { value, arrival, patience, arrived: false, missed: false };
+    const answer: Answer = { value, arrival, patience, arrived: false, missed: false, stopped };
     this.#known.set(key, answer);
     if (this.#known.size > MOST_ANSWERS) this.#known.delete(this.#known.keys().next().value!);
     return answer;

@@ -250,3 +250,14 @@ test("a paused run stands still, and can be stopped", async () => {
   transformation.stop();
   expect([(await running).status, closed]).toEqual(["stopped", ["Step"]]);
 });
+
+test("a run that is stopped while a source is asked for its fields is stopped, not failed", async () => {
+  const stop = new AbortController();
+  async function ask() {
+    stop.abort();
+    throw new Error("The connection is closed");
+  }
+  const flow = "{ samovar: 1, steps: [{ name: Read, type: text-file-input, file: in.csv }] }";
+  const run = await runTestFlow(flow, { files: { "in.csv": "n\n1\n" }, ask, signal: stop.signal });
+  expect([run.status, run.error]).toEqual(["stopped", undefined]);
+});

@@ -1,14 +1,24 @@
 import { Fragment, useState } from "react";
 import type { TestFile } from "../../../shared/api/step-tests.ts";
+import { newNameOf } from "../../../shared/renames.ts";
 import { counted } from "../../../shared/run-words.ts";
 import { Button, Dialog, Empty, toastError } from "../../controls/basics/index.ts";
 import { showOverlay } from "../../controls/basics/overlays.tsx";
 import { openFlow } from "../../state/flows/opening.ts";
 import { selectStep, useTrusted } from "../../state/flows/store.ts";
+import { activeTab, unsavedRenames } from "../../state/flows/tabs.ts";
 import { TrustNeeded } from "../connections/use-attempt.tsx";
 import { StatusIcon } from "./status-icon.tsx";
 import { TestOutcome } from "./test-outcome.tsx";
 import { resultOf, runTests, statusOf, stopTests, useTests } from "./test-runs.ts";
+
+/** Until the flow is saved, its tests have the earlier names of its steps. */
+function shownName(step: string): string {
+  const tab = activeTab();
+  let name = step;
+  for (const { of, names } of tab ? unsavedRenames(tab) : []) if (of === "steps") name = newNameOf(name, names);
+  return name;
+}
 
 interface Chosen {
   testFile: TestFile;
@@ -33,7 +43,7 @@ function Detail({ testFile, index, onLeave }: Chosen & { onLeave(): void }) {
     : "This test has not been run yet";
   function showStep(): void {
     onLeave();
-    openFlow(testFile.flowFile!).then(() => selectStep(step), toastError);
+    openFlow(testFile.flowFile!).then(() => selectStep(shownName(step)), toastError);
   }
   return (
     <div className="test-detail">
@@ -69,7 +79,7 @@ function TestsDialog({ only, close }: { only?: string[]; close(): void }) {
   const count = (wanted: string) => all.filter(({ status }) => status === wanted).length;
   const footer = (
     <>
-      <span className="footer-start muted" aria-live="polite">
+      <span className="footer-start test-count muted" aria-live="polite">
         {`${counted(all.length, "test")}: ${count("passed")} passed, ${count("failed")} failed`}
       </span>
       <Button onClick={close}>Close</Button>
