@@ -157,10 +157,20 @@ export interface Splitting {
   separator: Buffer;
   /** A part that starts with this may hold separators, until it ends with it. */
   quote?: Buffer;
+  /** A separator that follows this does not split. */
+  escape?: Buffer;
   /** One for each result: what its part starts with, or undefined if the results take the parts in order. */
   prefixes: (Buffer | undefined)[];
   /** The last result also takes whatever follows it. */
   keepsRest: boolean;
+}
+
+function findSeparator(bytes: Buffer, from: number, last: number, { separator, escape }: Splitting): number {
+  for (let start = from; ;) {
+    const found = findBytes(bytes, start, last, separator, 0, separator.length);
+    if (!escape || found - escape.length < start || !startsAt(bytes, found - escape.length, last, escape)) return found;
+    start = found + separator.length;
+  }
 }
 
 /** Cuts each value into parts. `onExtra` hears of each row with a part, not empty, that no result takes. */
@@ -180,9 +190,7 @@ export function splitTexts(slices: Slices, splitting: Splitting, onExtra: (row: 
       const from =
         quote && startsAt(bytes, start, last, quote) ? closingQuote(bytes, start, last, quote, separator) : start;
       const found =
-        keepsRest && !byPrefix && index === results.length - 1
-          ? -1
-          : findBytes(bytes, from, last, separator, 0, separator.length);
+        keepsRest && !byPrefix && index === results.length - 1 ? -1 : findSeparator(bytes, from, last, splitting);
       const end = found < 0 ? last : found;
       const place = byPrefix ? placeOf(row, start, end) : index;
       if (place >= 0 && place < results.length) {

@@ -185,7 +185,7 @@ export default {
   },
   SQL(node, context) {
     const source = node.flag("sqlfromfile")
-      ? { file: localPath(node.text("sqlfilename"), context) }
+      ? { file: localPath(node.text("sqlfilename"), context), encoding: node.text("sqlfilename_encoding") }
       : { sql: node.text("sql") };
     if ("sql" in source && !source.sql?.trim()) return { type: "success", settings: {} };
     const options = { expand: node.flag("useVariableSubstitution"), oneStatement: node.flag("sendOneStatement") };

@@ -30,7 +30,7 @@ export const withoutEffect: TagList = {
   "HTTP HTTPPOST Rest WEBSERVICE_AVAILABLE":
     "connectionTimeout connectTimeOut closeIdleConnectionsTime preemptive non_preemptive_basic_auth",
   Janino: "java_target_version",
-  "Mapping SimpleMapping": "allow_multiple_* mappings/*/description",
+  "Mapping SimpleMapping MultiMapping": "allow_multiple_* mappings/*/description",
   MergeRows: "compare align_input_layouts",
   MultiwayMergeJoin: "number_input",
   "MySQLBulkLoader OraBulkLoader PGBulkLoader": `commit bulk_size bind_size read_size sqlldr psqlPath fifo_file_name
@@ -43,7 +43,6 @@ export const withoutEffect: TagList = {
   StreamLookup: "input_sorted preserve_memory sorted_list integer_pair lookup/value/type",
   TableInput: "row-meta cached_row_meta_active",
   "TextFileInput TextFileInput2 OldTextFileInput": "format enclosure_breaks",
-  "TextFileOutput TextFileOutputLegacy": "fields/field/type",
   UniqueRowsByHashSet: "store_values",
   Validator: "validator_field/validation_name concat_separator suppress_*",
   ValueMapper: "fields/field/empty_string_equals_null",
@@ -60,6 +59,11 @@ export const withoutEffect: TagList = {
   "UNZIP ZIP_FILE MOVE_FILES": "compressionrate createFolder create_move_to_* createMoveToDirectory",
 };
 
+const fieldFormats = "type format decimal group currency length precision trim_type roundingType".replaceAll(
+  /\S+/g,
+  "fields/field/$&",
+);
+
 /** These count only under other options. With those, the mapping reads them, or the importer reports the option. */
 export const dormant: TagList = {
   "*": `description copies distribute parallel partitioning target_*_partitioning
@@ -69,7 +73,7 @@ export const dormant: TagList = {
   CheckSum: "resultType compatibilityMode oldChecksumBehaviour",
   CloneRow: "nrclones",
   CombinationLookup: "crcfield",
-  ConcatFields: "enclosure enclosure_fix_disabled file/pad fields/field/trim_type",
+  ConcatFields: `enclosure enclosure_fix_disabled file/pad ${fieldFormats}`,
   CsvInput: "filename filename_field schemaDefinition",
   DBLookup: "cache_load_all lookup/fail_on_multiple",
   "DBLookup InsertUpdate Update Delete SynchronizeAfterMerge": "lookup/key/name lookup/key/name2",
@@ -97,7 +101,7 @@ export const dormant: TagList = {
   JsonOutput: "outputValue encoding file/name file/extention file/add_* file/DoNotOpenNewFileInit addtoresult",
   MAIL: `auth_user auth_password priority secureconnectiontype filetypes zip_* include_date contact_* sourcefilefoldername
     sourcewildcard dynamic*`,
-  "Mapping SimpleMapping": "mappings/*/rename_on_output mappings/*/main_path",
+  "Mapping SimpleMapping MultiMapping": "mappings/*/rename_on_output mappings/*/main_path",
   "Mapping SimpleMapping TransExecutor JobExecutor TRANS JOB": "directory directory_path *_object_id",
   "MySQLBulkLoader OraBulkLoader PGBulkLoader": "*/date_mask */field_format_ok",
   "TransExecutor JobExecutor PipelineExecutor WorkflowExecutor":
@@ -113,13 +117,11 @@ export const dormant: TagList = {
   SplitFieldToRows3: "resetrownumber",
   StringOperations: "fields/field/pad_char",
   SwitchCase: "*target_step *target_transform",
-  TableInput: "lookup",
   TableOutput: "fields tablename_in_table tablename_field return_field partitioning_*",
   "TextFileInput TextFileInput2 OldTextFileInput": `nr_* length date_format_lenient fields/field/position enclosure
     separator escapechar passing_through_fields skip_bad_files file_error_*`,
   "TextFileOutput TextFileOutputLegacy": `enclosure_forced enclosure_fix_disabled file/pad file/name fileNameField
-    fields/field/format fields/field/decimal fields/field/group fields/field/currency fields/field/length
-    fields/field/precision fields/field/trim_type`,
+    ${fieldFormats}`,
   "Unique UniqueRowsByHashSet": "count_field reject_duplicate_row error_description",
   Update: "ignore_flag_field skip_lookup",
   WriteToLog: "limitRows* displayHeader logmessage fields",
@@ -140,7 +142,7 @@ export const dormant: TagList = {
   "SHELL TRANS JOB PIPELINE WORKFLOW": "loglevel logfile logext set_append_logfile add_date add_time",
   "SIMPLE_EVAL EVAL_FILES_METRICS": "success*condition comparevalue minvalue maxvalue fieldname fieldtype mask scale",
   SPECIAL: "start schedulerType interval* hour minutes weekDay dayOfMonth",
-  SQL: "sql sqlfilename",
+  SQL: "sql sqlfilename*",
 };
 
 const everyFlow = `name description extended_description *_version *_status created_* modified_* filename

@@ -68,6 +68,11 @@ test.for([
   expect(await reasons(text)).toEqual([reason]);
 });
 
+test("with gives a script the functions of Math", async () => {
+  const result = await runTestFlow(withScripts(["with (Math) { var result = pow(2, 3) + word; }"]));
+  expect(result.error?.message ?? result.rows("Script")[0].at(-1)).toBe("8tea");
+});
+
 test("what another tab defines is not reported", async () => {
   const start = "String.prototype.shout = function () {}; var tools = { tidy: function () {} }; function clean() {}";
   expect(await reasons(withScripts(["clean(tools.tidy(word.shout()));", start]))).toEqual([]);

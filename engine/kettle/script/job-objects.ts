@@ -39,4 +39,8 @@ var $_job = (scope, above, parameters = new Map()) => ({
 var parent_job = $_job("p", () => $_job("g", () => $_job("r", () => null)));
 var parent_workflow = parent_job;
 var _entry_ = _step_;
+var _action_ = _step_;
+// Not declared, so that a script may declare these names itself.
+action = _step_;
+log = _step_;
 `;

@@ -149,6 +149,9 @@ export function lackingIn(script: ParsedScript, { beside, fields }: ScriptSettin
     )
       return missingIn(roots[name], name, names);
     if (loads || (imports && Object.hasOwn(classes, name))) return undefined;
+    const within = reference.ancestors.flatMap((outer) => (outer.type === "WithStatement" ? outer.object : []));
+    if (within.some((object) => object.type === "Identifier" && methodsOf(standard[object.name]).includes(name)))
+      return undefined;
     if (!globals.has(name) && (fields === "none" || (called && names.length === 0)))
       return Reflect.get(reference.ancestors.at(-1)!, "operator") === "typeof" ? undefined : name;
     if (!called || names.length !== 1 || members.has(names[0])) return undefined;

@@ -12,6 +12,9 @@ function joined(parts: (Code | string)[], separator: string): Code {
   return all.length > 1 ? chain("&", all) : call("concat", ...all);
 }
 
+const joinedUnlessEmpty = (parts: Code[], separator: string) =>
+  call("join", quoteTemplate(separator), ...parts.map((part) => call("null_if", call("to_text", part), "''")));
+
 /** A listed field inherits its mask, but neither symbols nor length. Only text is trimmed, padded and cut. */
 function formatted(field: string, item: XmlNode): Code {
   const { type, mask, decimalSymbol = ".", groupingSymbol = ",", length, scale } = declaredField(item);
@@ -105,10 +108,13 @@ export default {
       context.unsupported("Header, footer and ending rows have no counterpart");
     const separator = withHexCharacters(node.text("separator") ?? "");
     const parts = items.map(({ name, item }) => written(name, item, node, separator, context));
+    const together = node.flag("skip_value_empty") ? joinedUnlessEmpty : joined;
+    if (together !== joined && node.flag("force_enclosure"))
+      context.unsupported("Skipping empty values while the others are enclosed is not supported");
     const length = node.number("ConcatFields/targetFieldLength") ?? 0;
     const target = node.text("ConcatFields/targetFieldName") ?? "";
     const removes = node.flag("ConcatFields/removeSelectedFields");
-    const code = items.length > 0 ? joined(parts, separator) : allFields(node, separator, context);
+    const code = items.length > 0 ? together(parts, separator) : allFields(node, separator, context);
     const step = formulaStep([added(target, code, { length: length > 0 ? length : undefined })], {
       remove: removes ? items.map(({ name }) => name) : [],
     });

@@ -47,20 +47,27 @@ const typeNames = { text: "String", float: "Number", decimal: "BigNumber", datet
 const StepMetastructure: StepMapping = (node, context) => {
   context.differs("Comments and Origin are null, and a Timestamp is a Date");
   const names = Object.entries(typeNames).flat().map(quoteText);
+  const isHop = context.dialect === "hop";
+  /** Hop can rename each field, or leave it out. */
+  function chosen(usual: string, fact = usual, nameTag = `${fact}Fieldname`) {
+    const name = node.text(nameTag) ?? usual;
+    return node.flag(`include${fact}Field`, true) ? name : undefined;
+  }
   return asInKettle(
-    { type: "describe-fields", settings: { withoutRows: false } },
-    ["position", "name", "type", "length", "scale", "rows"],
+    { type: "describe-fields", settings: { withoutRows: false, withMasks: isHop } },
+    ["position", "name", "type", "length", "scale", "rows", ...(isHop ? ["mask"] : [])],
     [
-      ["Position", "listed_position"],
-      ["Fieldname", "listed_name"],
-      ["Comments", "to_text(null)"],
-      ["Type", call("switch", "listed_type", ...names, "proper(listed_type)").text],
-      ["Length", "coalesce(listed_length, -1)"],
-      ["Precision", "coalesce(listed_scale, if(listed_type = 'integer', 0, -1))"],
-      ["Origin", "to_text(null)"],
+      [chosen("Position"), "listed_position"],
+      [chosen("Fieldname", "Fieldname", "fieldFieldname"), "listed_name"],
+      [chosen("Comments"), "to_text(null)"],
+      [chosen("Type"), call("switch", "listed_type", ...names, "proper(listed_type)").text],
+      [chosen("Length"), "coalesce(listed_length, -1)"],
+      [chosen("Precision"), "coalesce(listed_scale, if(listed_type = 'integer', 0, -1))"],
+      [isHop ? chosen("FormatMask", "Mask") : undefined, "listed_mask"],
+      [chosen("Origin"), "to_text(null)"],
       [textIf(node, "outputRowcount", "rowcountField"), "listed_rows"],
     ],
   );
 };
 
-export default { GetTableNames, StepMetastructure } satisfies Mappings;
+export default { GetTableNames, StepMetastructure, TransformMetaStructure: StepMetastructure } satisfies Mappings;

@@ -92,12 +92,14 @@ const excelWriter: StepMapping = (node, context) => {
   const appends = node.flag("appendLines");
   const start = /^([a-z]+)(\d+)$/i.exec(node.text("startingCell")?.replaceAll("$", "") ?? "A1");
   const fields = node.all("fields/field");
+  // Kettle and Hop protect only the sheets of xls files.
+  const isXlsx = node.text("file/extention", "file/extension") === "xlsx";
   const refused: [when: unknown, reason: string][] = [
     [!start, "The starting cell must be fixed, as in B3"],
     [keepsFile && keepsSheet && !appends, "Rows go below those of an existing sheet, never over them"],
     [template && !keepsSheet, "A template's sheet is filled, never replaced"],
     [node.flag("template/sheet_enabled"), "Sheets cannot be copied from a template sheet"],
-    [node.flag("file/protect_sheet"), "Sheets cannot be protected"],
+    [node.flag("file/protect_sheet") && !isXlsx, "Sheets cannot be protected"],
     [node.flag("file/sheetname_in_field"), "The sheet's name cannot come from a field"],
     [appends && (node.number("appendOffset") || node.number("appendEmpty")), "Added rows follow the others directly"],
     [fields.some((field) => field.flag("formula")), "Text is never written as a formula"],

@@ -65,6 +65,8 @@ export default {
           ...(byPrefix && { prefix: item.text("id"), keepPrefix: !item.flag("idrem") }),
         })),
         extraParts: "drop",
+        // Beside an enclosure, Hop heeds it only in some parts.
+        escape: node.text("enclosure") ? undefined : node.text("escape_string"),
         keepField: node.flag("keep_split_field"),
         enclosure: node.text("enclosure"),
         keepEnclosure: node.text("enclosure") !== undefined,

@@ -73,7 +73,7 @@ const getSubFolders: StepMapping = (node, context) => {
         path: "folder",
         ...access,
         ...addresses,
-        childrens: "entries",
+        [node.text("children_field") ?? "childrens"]: "entries",
       }),
       limit: listingLimit(node, context),
     },

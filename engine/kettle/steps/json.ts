@@ -4,6 +4,7 @@ import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.t
 import { documentSource, fetching, outputFiles, recordField } from "../settings/record-steps.ts";
 import { numberOrVariable } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
+import { xmlNode } from "../mapping/xml.ts";
 import { javaHashCode } from "../conversion/java-hash.ts";
 
 const jsonInput: StepMapping = (node, context) => {
@@ -43,6 +44,28 @@ function inHashMapOrder<Member extends { key?: string }>(members: Member[]): Mem
   return distinct.toSorted((one, other) => placeOf(one) - placeOf(other));
 }
 
+/** By their names inside `<file>`, the tags that current Hop writes beside it. */
+const hopFileTags = {
+  name: "fileName",
+  extension: "extension",
+  append: "fileAppended",
+  add_date: "dateInFilename",
+  add_time: "timeInFilename",
+  split: "transformNrInFilename",
+  SpecifyFormat: "specifyingFormat",
+  date_time_format: "dateTimeFormat",
+  DoNotOpenNewFileInit: "doNotOpenNewFileInit",
+};
+
+/** The step with the options of its file where Kettle has them. */
+function withFileTag(node: XmlNode): XmlNode {
+  if (!node.child("fileName")) return node;
+  const file = Object.entries(hopFileTags).map(([tag, own]) => [tag, node.text(own)]);
+  const moved = xmlNode(node.name, {});
+  moved.children.push(xmlNode("file", Object.fromEntries(file)), ...node.children);
+  return moved;
+}
+
 function jsonFiles(node: XmlNode, size: number | string | undefined, context: MappingContext) {
   if (node.flag("file/append")) context.unsupported("Only JSON Lines can be appended to");
   // Only a size of 0 leaves the number out of the name.
@@ -69,8 +92,9 @@ const jsonOutput: StepMapping = (node, context) => {
     },
   });
   const toField = () => writing({ outputField: node.text("outputValue"), rowsPerValue: size ?? 0 });
+  const withFile = withFileTag(node);
   if (operation === "outputvalue") return toField();
-  const toFiles = writing(jsonFiles(node, size, context));
+  const toFiles = writing(jsonFiles(withFile, size, context));
   return operation === "both" && context.next.length > 0 ? { before: [toFiles], ...toField() } : toFiles;
 };
 

@@ -146,7 +146,7 @@ const SFTPPut: StepMapping = (node, context) => {
       fileField,
       folderField: node.text("remoteDirectoryFieldName"),
       nameField: node.text("remoteFilenameFieldName"),
-      resultFiles: keeps && node.flag("addFilenameResut"),
+      resultFiles: node.flag(["addFilenameResut", "addFilenameToResult"]) && keeps,
     },
   };
   if (keeps) return upload;

@@ -1,4 +1,6 @@
-import type { Mappings } from "../mapping/mapping.ts";
+import { sameName } from "../../../shared/names.ts";
+import { localPath } from "../mapping/files.ts";
+import type { MappingContext, Mappings } from "../mapping/mapping.ts";
 import { keysOf, positive, sqlOf, tableOf } from "../mapping/tables.ts";
 import { fieldType } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
@@ -23,17 +25,40 @@ const joined = (node: XmlNode) => ({
 const committing = (sql = "") =>
   /^\s*(insert|update|delete)\b[^;]*;?\s*$/i.test(sql) ? { commitRows: 1000 } : { commitEach: true };
 
+const TEXT_OR_NAME = /'[^']*'|"[^"]*"|--.*|\/\*[^]*?\*\/|\$\{[^}]*\}|\{([^}]+)\}/g;
+
+/** Hop's query may be in a file, and may name its parameters, as in `{field}`. */
+function queryOf(node: XmlNode, context: MappingContext) {
+  const sql = sqlOf(node, "variables_active", context);
+  const sqlFile = localPath(node.text("sql_from_file"), context);
+  if (sqlFile) return { sqlFile };
+  if (!node.flag("use_named_parameters")) return { sql };
+  const parameters: string[] = [];
+  const marked = sql?.replace(TEXT_OR_NAME, (written, name?: string) => {
+    if (name) parameters.push(name.trim());
+    return name ? "?" : written;
+  });
+  return { sql: marked, parameters };
+}
+
+/** Kettle takes a query's parameters from the step that it names. Current Hop takes them from every hop. */
+function parameterSteps(node: XmlNode, { previous, dialect }: MappingContext): string[] {
+  const named = node.text("lookup");
+  const readsAll = dialect === "hop" && node.child("use_named_parameters") !== undefined;
+  return previous.filter((step) => readsAll || sameName(step, named));
+}
+
 export default {
   TableInput: (node, context) => ({
     type: "table-input",
     settings: {
       connection: node.text("connection"),
-      sql: sqlOf(node, "variables_active", context),
-      run: node.flag("execute_each_row") && node.text("lookup") ? "each-row" : "once",
+      ...queryOf(node, context),
+      run: node.flag("execute_each_row") && parameterSteps(node, context).length > 0 ? "each-row" : "once",
       limit: positive(node, "limit"),
       kettleTypes: true,
     },
-    unread: context.previous.filter((step) => step.toLowerCase() !== node.text("lookup")?.toLowerCase()),
+    unread: context.previous.filter((step) => !parameterSteps(node, context).includes(step)),
   }),
   DBJoin: (node, context) => ({
     type: "database-join",

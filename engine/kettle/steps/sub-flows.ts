@@ -2,6 +2,7 @@ import { MAIN } from "../../../shared/flow.ts";
 import { fileOf } from "../entries/children.ts";
 import { named } from "../expressions/formulas.ts";
 import type { Mappings, StepMapping } from "../mapping/mapping.ts";
+import { textIf } from "../settings/record-steps.ts";
 import { declaredField, numberOrVariable } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 
@@ -85,8 +86,11 @@ const executor =
     const size = numberOrVariable(node, "group_size");
     const hasSize = typeof size === "string" || (size ?? -1) >= 0;
     const groupField = hasSize ? undefined : node.text("group_field");
+    const flowField = textIf(node, "filenameInField", "filenameField");
+    if (flowField) node.ignore("filename", "run_configuration");
     const settings = {
-      file: fileOf(node, ending, context),
+      file: flowField ? undefined : fileOf(node, ending, context),
+      flowField,
       parameters: ["variablemapping", "variable_mapping"]
         .flatMap((tag) => named(node, `parameters/${tag}`, "variable"))
         .map(({ name, item }) => ({
@@ -113,6 +117,7 @@ const executor =
 export default {
   Mapping,
   SimpleMapping: Mapping,
+  MultiMapping: Mapping,
   MappingInput: (node) => ({
     type: "rows-from-parent",
     settings: {

@@ -11,6 +11,7 @@ import { runChild } from "../../../runtime/nesting/run-child.ts";
 import { flowCaption, parametersSetting, passParametersSetting } from "../../../runtime/nesting/child-settings.ts";
 import type { Results } from "../../../sdk/environment/environment.ts";
 import { describeFailure } from "../../../../shared/run.ts";
+import { SettingError } from "../../../base/errors.ts";
 import { fieldSettings } from "../../../sdk/field-settings.ts";
 import { textOfField } from "../../../sdk/row-by-row.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -77,7 +78,10 @@ export default defineStep({
   help: "Runs a transformation or job for each row, or each group of rows, which it gets as its result rows. Each run commits by itself. The outputs give the incoming rows, the result rows that the runs leave, a row about each run, and their result files.",
   keywords: ["transformation executor", "job executor", "pipeline executor", "loop", "for each"],
   settings: setting.object({
-    file: setting.flow(),
+    file: setting.flow().optional(),
+    flowField: setting
+      .field("Or the flow that a field names", { advanced, description: "Its value in the group's first row." })
+      .optional(),
     parameters: parametersSetting(setting.field("Or field", { description: "Its value in the group's first row." })),
     rowsPerRun: setting.count("Rows for each run", { description: "With 0, there is no limit." }).default(1),
     groupField: setting.field("Start another run when this changes").optional(),
@@ -97,10 +101,12 @@ export default defineStep({
     passParameters: passParametersSetting,
   }),
   outputs: [MAIN, "rows", "runs", "files"].map((name) => ({ name })),
-  caption: ({ file }) => flowCaption(file),
+  caption: ({ file, flowField = "" }) => (file ? flowCaption(file) : flowField),
   plan(given, context) {
     const { input, conventions } = context;
-    const { file, rowsPerRun, passParameters, groupMilliseconds = Infinity } = given;
+    const { flowField, rowsPerRun, passParameters, groupMilliseconds = Infinity } = given;
+    if (!given.file === !flowField) throw new SettingError("file", "Choose either a flow or a field that names one");
+    const flowOf = flowField ? textOfField(flowField, ["flowField"], context) : () => given.file;
     const parameters = given.parameters.map(({ name, value = "", field }, at) => {
       const read = field ? textOfField(field, ["parameters", at, "field"], context) : () => null;
       return (first: Batch) => [name, read(first) || value] as const;
@@ -114,6 +120,8 @@ export default defineStep({
       const group = Batch.join(parts);
       const results = { fields: input, batches: [group], files: [] };
       const values = Object.fromEntries(parameters.map((read) => read(group)));
+      const file = flowOf(group);
+      if (!file) throw new Error(`The field ${flowField} is empty, so it names no flow`);
       const end = await runChild({ file, parameters: values, passParameters, results, keepLog }, context, run);
       const [origin] = group.origins;
       const made = (fields: Field[], rows: Value[][]) =>

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { Batch, originRange } from "../../../data/batch.ts";
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
 import type { Parameter, Sql } from "../../../connectors/databases/drivers/driver.ts";
@@ -12,7 +13,16 @@ import { sqlCaption, withinLimit } from "../../../connectors/databases/queries/q
 import { readerOf } from "../../../connectors/databases/sessions/step-session.ts";
 import { BatchStore } from "../../../data/batch-store.ts";
 import { setting } from "../../../sdk/settings.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import { readText } from "../../common/files/read-text.ts";
+import { SettingError } from "../../../base/errors.ts";
 import { defineStep } from "../../../sdk/step.ts";
+
+async function queryOf({ sql, sqlFile }: { sql?: string; sqlFile?: string }, context: PlanContext): Promise<string> {
+  const { environment } = context;
+  if (!sql === !sqlFile) throw new SettingError("sql", "Give either a query or a file with one");
+  return sql || environment.expand(await context.ask(() => readText(sqlFile!, "utf-8", environment)));
+}
 
 export default defineStep({
   label: "Table input",
@@ -21,7 +31,8 @@ export default defineStep({
   keywords: ["select", "query", "sql", "database", "extract"],
   settings: setting.object({
     connection: setting.connection(),
-    sql: setting.sql("Query", { placeholder: "SELECT * FROM orders", offersTables: true }),
+    sql: setting.sql("Query", { placeholder: "SELECT * FROM orders", offersTables: true }).optional(),
+    sqlFile: setting.file("Or a file with the query", { advanced: true }).optional(),
     parameters: parametersSetting,
     run: setting
       .choice("If rows arrive, run it", { "each-row": "For each row", once: "Once, with the values of all rows" })
@@ -29,13 +40,19 @@ export default defineStep({
     ...resultSettings,
   }),
   inputs: [{ name: "main", optional: true }],
-  caption: ({ sql }) => sqlCaption(/\bfrom\s+([^\s(),;]+)/i.exec(sql)?.[1].replaceAll(/["`[\]]/g, "") ?? sql),
+  caption: ({ sql = "", sqlFile }) =>
+    sqlFile ? basename(sqlFile) : sqlCaption(/\bfrom\s+([^\s(),;]+)/i.exec(sql)?.[1].replaceAll(/["`[\]]/g, "") ?? sql),
   remedies: readingRemedies,
 
   async plan(settings, context) {
     const { connection, limit = Infinity } = settings;
     const { environment, batchRows } = context;
-    const { text, count, parameters, fields, retyped } = await planQuery(settings, context, settings.run === "once");
+    const sql = await queryOf(settings, context);
+    const { text, count, parameters, fields, retyped } = await planQuery(
+      { ...settings, sql },
+      context,
+      settings.run === "once",
+    );
     const isSource = !context.inputs.main;
     const forEachRow = !isSource && settings.run === "each-row";
     const { locksWholeFile } = dialectOf(connection, environment);

@@ -4,15 +4,19 @@ import { columnOf } from "../../../data/column.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
-const facts: [name: string, type: FieldType, (field: Field, index: number, rows: number) => string | number | null][] =
-  [
-    ["position", "integer", (_, index) => index + 1],
-    ["name", "text", ({ name }) => name],
-    ["type", "text", ({ type }) => type],
-    ["length", "integer", ({ length }) => length ?? null],
-    ["scale", "integer", ({ scale }) => scale ?? null],
-    ["rows", "integer", (_, __, rows) => rows],
-  ];
+const allFacts: [
+  name: string,
+  type: FieldType,
+  (field: Field, index: number, rows: number) => string | number | null,
+][] = [
+  ["position", "integer", (_, index) => index + 1],
+  ["name", "text", ({ name }) => name],
+  ["type", "text", ({ type }) => type],
+  ["length", "integer", ({ length }) => length ?? null],
+  ["scale", "integer", ({ scale }) => scale ?? null],
+  ["rows", "integer", (_, __, rows) => rows],
+  ["mask", "text", ({ mask }) => mask ?? null],
+];
 
 export default defineStep({
   label: "Describe fields",
@@ -22,9 +26,11 @@ export default defineStep({
   settings: setting.object({
     fields: setting.list("Fields", setting.field(), { placeholder: "All" }).default([]),
     withoutRows: setting.flag("Even if no row arrives").default(true),
+    withMasks: setting.flag("Give each field's mask too", { advanced: true }).default(false),
   }),
   caption: ({ fields }) => fields.join(", ") || "all fields",
-  plan({ fields, withoutRows }, context) {
+  plan({ fields, withoutRows, withMasks }, context) {
+    const facts = allFacts.filter(([name]) => withMasks || name !== "mask");
     const chosen = fields.map((name, index) => context.field(name, ["fields", index]));
     const positions = chosen.length > 0 ? chosen : [...context.input.keys()];
     return {

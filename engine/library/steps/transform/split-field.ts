@@ -47,21 +47,26 @@ export default defineStep({
     enclosure: setting
       .text("Enclosure", { advanced, description: "A part between two of these may hold the separator." })
       .optional(),
+    escape: setting
+      .text("Escape", { advanced, description: "A separator that follows this is part of the text." })
+      .optional(),
     keepEnclosure: setting.flag("Keep the enclosure", { advanced }).default(false),
   }),
   caption: ({ field, fields }) => `${field} → ${fields.map(({ name }) => name).join(", ")}`,
 
-  plan({ field, separator, fields, extraParts, keepField, enclosure, keepEnclosure }, context) {
+  plan({ field, separator, fields, extraParts, keepField, enclosure, keepEnclosure, escape }, context) {
     const text = asTextTerm(fieldTerm(field, context, "field"), context);
     const byPrefix = fields.some(({ prefix }) => prefix);
     const splitting = {
       separator: Buffer.from(separator),
       quote: enclosure ? Buffer.from(enclosure) : undefined,
+      escape: escape ? Buffer.from(escape) : undefined,
       prefixes: fields.map(({ prefix = "" }) => (byPrefix ? Buffer.from(prefix) : undefined)),
       keepsRest: extraParts === "last",
     };
     const plain = fields.map(({ prefix: _prefix, keepPrefix: _keepPrefix, ...part }) => part);
-    const parts = planParts(plain, context, (piece, index) => {
+    const parts = planParts(plain, context, (written, index) => {
+      const piece = escape ? `replace(${written}, ${quoteText(escape + separator)}, ${quoteText(separator)})` : written;
       const { prefix, keepPrefix } = fields[index];
       if (prefix) return keepPrefix ? piece : `substring(${piece}, length(${quoteText(prefix)}) + 1)`;
       return enclosure && !keepEnclosure ? unquoted(piece, enclosure) : piece;

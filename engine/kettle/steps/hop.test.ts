@@ -1,0 +1,124 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadSqlite } from "../../base/sqlite-module.ts";
+import { ktr, xml } from "../../testing/kettle.ts";
+import { runTestFlow } from "../../testing/run.ts";
+import { scratch } from "../../testing/scratch.ts";
+
+const connection = { name: "db", type: "SQLITE", database: "db.sqlite" };
+
+/** Runs one of Hop's transforms, called "Step", on rows of the text fields a and b. */
+async function run(step, rows, { folder = scratch(), files = {}, next = [] } = {}) {
+  const transform = [{ name: "Rows", type: "Dummy" }, { name: "Step", ...step }, ...next];
+  const hop = transform.slice(1).map(({ name }, at) => ({ from: transform[at].name, to: name }));
+  const feeds = { Rows: { fields: { a: "text", b: "text" }, rows } };
+  const result = await runTestFlow(xml({ pipeline: { connection, order: { hop }, transform } }), {
+    folder,
+    files,
+    feeds,
+  });
+  expect(result.error?.message).toBeUndefined();
+  return result;
+}
+
+const listed = (...names) => ({ field: names.map((name) => ({ name, type: "String" })) });
+
+test.for([
+  {
+    type: "ValueMapper",
+    tags: { field_to_use: "a", target_field: "c", keep_original_value_on_non_match: "Y" },
+    rows: [["q", null]],
+    wanted: [["q", null, "q"]],
+  },
+  {
+    type: "ConcatFields",
+    tags: {
+      separator: "-",
+      skip_value_empty: "Y",
+      fields: listed("a", "b", "a"),
+      ConcatFields: { targetFieldName: "c" },
+    },
+    rows: [["x", null]],
+    wanted: [["x", null, "x-x"]],
+  },
+  {
+    type: "FieldSplitter",
+    tags: { splitfield: "a", delimiter: ",", escape_string: "\\", fields: listed("one", "two") },
+    rows: [["p\\,q,r\\s", null]],
+    wanted: [["p,q", "r\\s", null]],
+  },
+  {
+    type: "TransformMetaStructure",
+    tags: { positionFieldname: "at", includeCommentsField: "N", includeOriginField: "N" },
+    rows: [["x", "y"]],
+    wanted: [
+      [1, "a", "String", -1, -1, null],
+      [2, "b", "String", -1, -1, null],
+    ],
+  },
+  {
+    type: "TableInput",
+    tags: {
+      connection: "db",
+      use_named_parameters: "Y",
+      execute_each_row: "Y",
+      sql: "select {b} || '{a}' || { a } as v",
+    },
+    rows: [["x", "y"]],
+    wanted: [["y{a}x"]],
+  },
+  {
+    type: "TableInput",
+    tags: { connection: "db", sql: "select 'old' as v", sql_from_file: "query.sql" },
+    rows: [],
+    wanted: [["from the file"]],
+  },
+])("$type keeps Hop's options (%#)", async ({ type, tags, rows, wanted }) => {
+  const files = { "db.sqlite": "", "query.sql": "select 'from the file' as v" };
+  expect((await run({ type, ...tags }, rows, { files })).rows("Step")).toEqual(wanted);
+});
+
+test("a table that Hop makes anew holds only the last load", async () => {
+  const folder = scratch({ "db.sqlite": "" });
+  const tags = { connection: "db", table: "t", auto_update_table_structure: "Y", always_drop_and_recreate: "Y" };
+  for (const word of ["first", "second"]) await run({ type: "TableOutput", ...tags }, [[word, null]], { folder });
+  const database = new (loadSqlite())(join(folder, "db.sqlite"));
+  expect(database.prepare("SELECT a FROM t").pluck().all()).toEqual(["second"]);
+  database.close();
+});
+
+test("JSON output finds its file's options beside the others", async () => {
+  const file = { fileName: "out", extension: "json", nrRowsInBloc: 0, jsonBloc: "data" };
+  const step = { type: "JsonOutput", operation_type: "writetofile", ...file, fields: { field: { name: "a" } } };
+  const { folder } = await run(step, [["x", null]]);
+  expect(JSON.parse(readFileSync(join(folder, "out.json"), "utf8"))).toEqual({ data: [{ a: "x" }] });
+});
+
+test("the executor runs the flow that each row names, with that row's parameters", async () => {
+  const child = (word) =>
+    ktr(
+      [
+        { name: "Get", type: "GetVariable", fields: { field: { name: "got", variable: `${word} \${CITY}` } } },
+        { name: "Give", type: "RowsToResult" },
+      ],
+      { info: { parameters: { parameter: { name: "CITY", default_value: "nowhere" } } } },
+    );
+  const step = {
+    type: "PipelineExecutor",
+    filename: "unused.hpl",
+    filenameInField: "Y",
+    filenameField: "a",
+    group_size: 1,
+    parameters: { variable_mapping: { variable: "CITY", field: "b" } },
+    result_rows_target_transform: "Out",
+    result_rows_field: { name: "got", type: "String" },
+  };
+  const rows = [
+    ["to.ktr", "Oslo"],
+    ["from.ktr", "Lima"],
+  ];
+  const files = { "to.ktr": child("to"), "from.ktr": child("from") };
+  const result = await run(step, rows, { files, next: [{ name: "Out", type: "Dummy" }] });
+  expect(result.rows("Out")).toEqual([["to Oslo"], ["from Lima"]]);
+});
