@@ -56,13 +56,14 @@ const keysOf = (client: pg.Client) => client as unknown as Record<"processID" | 
 const NEEDS_NO_TRANSACTION = ["25001", "2D000"];
 
 /** A server notices a closed socket only when it next writes to it, so it is asked to stop as well. */
-function cancel(client: pg.Client): void {
+function cancel(client: pg.Client): Promise<void> {
   const { processID, secretKey } = keysOf(client);
   const request = Buffer.alloc(16);
   [16, 80877102, processID, secretKey].forEach((word, index) => request.writeInt32BE(word, index * 4));
   const socket = createConnection({ host: client.host, port: client.port, timeout: 1000 });
   socket.on("error", () => {}).on("timeout", () => socket.destroy());
   socket.end(request).resume();
+  return new Promise((resolve) => socket.on("close", () => resolve()));
 }
 
 /** The detail of an error names the key or row at fault. */
@@ -173,7 +174,8 @@ export async function connectClient(options: ClientOptions) {
     // A pooler would close its own connection to the server to undo the transaction.
     if (!busy && !lost && pooled && inTransaction()) await send("ROLLBACK", {}).catch(() => {});
     if (!busy && !lost) return client.end();
-    if (!lost) cancel(client);
+    // The process may end as soon as this returns, and the request must have left by then.
+    if (!lost) await cancel(client);
     client.connection.stream.destroy();
   }
 
