@@ -62,6 +62,8 @@ export interface Field extends Spelling {
   bitCount?: number;
   /** Sorting, grouping and joining on this field ignore letter case. */
   ignoreCase?: boolean;
+  /** A decimal only by detection. Its values may be codes, of which `1.1` and `1.10` are two. */
+  mayBeCode?: boolean;
   /** Spellings that are tried in turn when text does not fit the field's own. */
   alsoAccept?: Spelling[];
 }

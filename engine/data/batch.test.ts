@@ -42,6 +42,6 @@ test("text is the same as strings and as bytes", () => {
 
 test("a column of another length is refused", () => {
   const [batch, short] = [Batch.of([], new Float64Array(2)), columnOf("integer", [1])];
-  expect(() => batch.append([short])).toThrow("A column of 1 values was given to a batch of 2 rows");
+  expect(() => batch.append([short])).toThrow("A column of 1 value was given to a batch of 2 rows");
   expect(() => batch.append([() => short]).column(0)).toThrow("2 rows");
 });

@@ -3,6 +3,7 @@ import { NumberColumn } from "./number-column.ts";
 import { allocateSlices, joinSlices } from "./slices.ts";
 import { TextColumn } from "./text-column.ts";
 import type { Value } from "./value.ts";
+import { noSlices } from "./written-text.ts";
 
 export type Column = NumberColumn | TextColumn;
 
@@ -73,5 +74,7 @@ export function joinColumns(parts: readonly Column[]): Column {
     if (decimals) (joined.decimals ??= new Int8Array(joined.length)).set(decimals, offset);
     offset += values.length;
   }
+  if (parts.some((part) => asNumbers(part).written))
+    joined.written = joinSlices(parts.map((part) => asNumbers(part).written ?? noSlices(Buffer.alloc(0), part.length)));
   return joined;
 }

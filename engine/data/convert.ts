@@ -12,7 +12,7 @@ import { hasFraction, misspelt } from "./masks/reading.ts";
 import { isNonFinite, nonFiniteOf } from "./non-finite.ts";
 import type { NumberType } from "./number-column.ts";
 import { NumberColumn } from "./number-column.ts";
-import { allocateSlices, writeText } from "./slices.ts";
+import { allocateSlices, joinSlices, writeText } from "./slices.ts";
 import type { SpellingConventions } from "./spelling.ts";
 import { byteWriter, spellingOf } from "./spelling.ts";
 import { TextColumn } from "./text-column.ts";
@@ -20,6 +20,7 @@ import type { Time } from "./time.ts";
 import { millisecondsOf, timeFromMilliseconds, truncateTime } from "./time.ts";
 import type { Reject, Value } from "./value.ts";
 import { zoneOf } from "./zone.ts";
+import { rowRange } from "./batch.ts";
 
 export type Converter = (column: Column, reject: Reject) => Column;
 
@@ -142,6 +143,24 @@ export function converter(from: Field, to: Field, conventions: SpellingConventio
     }
     return converted;
   };
+}
+
+/** Lays the text that a column's values were read from over what `toText` makes of them. */
+export const preferringWritten =
+  (toText: Converter): Converter =>
+  (column, reject) => {
+    const spelt = toText(column, reject);
+    const written = column instanceof NumberColumn && column.written;
+    if (!written) return spelt;
+    const rows = rowRange(0, column.length).map((row) => (written.starts[row] < 0 ? row : column.length + row));
+    return TextColumn.fromSlices(joinSlices([asText(spelt).slices, written])).take(rows);
+  };
+
+/** As `converter`, but a detected value becomes the text that it was read from, unless a spelling is asked for. */
+export function keepingConverter(from: Field, to: Field, conventions: SpellingConventions): Converter {
+  const convert = converter(from, to, conventions);
+  const isSpelt = Object.keys(spellingOf(writtenAs(from, to))).length > 0;
+  return to.type === "text" && !isSpelt ? preferringWritten(convert) : convert;
 }
 
 export const throwFailure: Reject = (_row, failure) => {

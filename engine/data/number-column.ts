@@ -2,6 +2,10 @@ import type { FieldType } from "../../shared/fields.ts";
 import type { NonFinite } from "./non-finite.ts";
 import { isNonFinite } from "./non-finite.ts";
 import type { Value, Wide } from "./value.ts";
+import type { Slices } from "./slices.ts";
+import { TextColumn } from "./text-column.ts";
+import type { SourceCells } from "./written-text.ts";
+import { unusualCells } from "./written-text.ts";
 
 export type NumberType = Exclude<FieldType, "text" | "binary">;
 
@@ -16,6 +20,8 @@ export class NumberColumn {
   wide: Map<number, Wide> | undefined;
   /** By row, how decimals were written where they were read: see `written-decimals.ts`. Most columns have none. */
   decimals: Int8Array | undefined;
+  #source: SourceCells | undefined;
+  #written: Slices | undefined;
 
   constructor(type: NumberType, values: Float64Array, wide?: Map<number, Wide>, decimals?: Int8Array) {
     this.type = type;
@@ -26,6 +32,22 @@ export class NumberColumn {
 
   get length(): number {
     return this.values.length;
+  }
+
+  /** By row, the text that was read, or null where the value gives it back: see `written-text.ts`. Most columns have none. */
+  get written(): Slices | undefined {
+    if (this.#source) this.written = unusualCells(this.#source, this.type, this.values);
+    return this.#written;
+  }
+
+  set written(written: Slices | undefined) {
+    this.#source = undefined;
+    this.#written = written;
+  }
+
+  /** The cells are looked at only when `written` is asked for. */
+  keepSource(source: SourceCells): void {
+    this.#source = source;
   }
 
   isNull(row: number): boolean {
@@ -42,6 +64,7 @@ export class NumberColumn {
   /** For the code that is filling the column. */
   set(row: number, value: Value): void {
     this.wide?.delete(row);
+    if (this.#written) this.#written.starts[row] = this.#written.ends[row] = -1;
     if (typeof value === "number") {
       this.values[row] = value;
       return;
@@ -79,6 +102,8 @@ export class NumberColumn {
       const wide = this.wide.get(rows[index]);
       if (wide !== undefined) taken.set(index, wide);
     }
+    const { written } = this;
+    if (written) taken.written = TextColumn.fromSlices(written).take(rows).slices;
     return taken;
   }
 }

@@ -8,9 +8,10 @@ import { copySlices, usedBytes } from "./slices.ts";
 import type { TextType } from "./text-column.ts";
 import { TextColumn } from "./text-column.ts";
 import type { Wide } from "./value.ts";
+import { asNumbers, asText } from "./column.ts";
 
 type PackedColumn =
-  | { type: NumberType; wide?: Map<number, Wide>; decimals?: Int8Array }
+  | { type: NumberType; wide?: Map<number, Wide>; decimals?: Int8Array; writtenAt?: number }
   | { type: TextType; at: number; size: number };
 
 /** A buffer is copied whole if its columns use at least this much of it, as that is faster than value by value. */
@@ -51,15 +52,19 @@ const numbersAt = (packed: Uint8Array, offset: number, rows: number) =>
  * origins and for each column, the text, and a description. It is not a format to store.
  */
 export function packBatch(batch: Batch): Buffer<ArrayBuffer> {
-  const { columns, length: rows } = batch;
+  const { columns, width, length: rows } = batch;
+  // The text that numbers were read from goes along as further columns.
+  const writtenAt = batch.columns.map((column) =>
+    isText(column) || !column.written ? undefined : columns.push(TextColumn.fromSlices(column.written)) - 1,
+  );
   const offsetOf = (index: number) => PREFIX + (index + 1) * rows * 8;
   const { whole, places, end } = placeText(columns.filter(isText), offsetOf(columns.length));
-  const described = columns.map((column): PackedColumn =>
+  const described = columns.map((column, index): PackedColumn =>
     isText(column)
       ? { type: column.type, ...places.get(column)! }
-      : { type: column.type, wide: column.wide, decimals: column.decimals },
+      : { type: column.type, wide: column.wide, decimals: column.decimals, writtenAt: writtenAt[index] },
   );
-  const description = serialize(described);
+  const description = serialize({ described, width });
 
   const packed = Buffer.allocUnsafeSlow(end + description.length);
   packed.writeUInt32LE(rows, 0);
@@ -82,7 +87,7 @@ export function packBatch(batch: Batch): Buffer<ArrayBuffer> {
 export function unpackBatch(bytes: Uint8Array): Batch {
   const packed = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const rows = packed.readUInt32LE(0);
-  const described: PackedColumn[] = deserialize(packed.subarray(packed.readUInt32LE(4)));
+  const { described, width }: { described: PackedColumn[]; width: number } = deserialize(packed.subarray(packed.readUInt32LE(4)));
   const buffers = new Map<string, Buffer>();
   const columns = described.map((column, index) => {
     const offset = PREFIX + (index + 1) * rows * 8;
@@ -92,5 +97,9 @@ export function unpackBatch(bytes: Uint8Array): Batch {
     if (!buffers.has(place)) buffers.set(place, packed.subarray(column.at, column.at + column.size));
     return TextColumn.fromSlices(slicesAt(packed, offset, rows, buffers.get(place)!), column.type);
   });
-  return Batch.of(columns, numbersAt(packed, PREFIX, rows));
+  described.forEach((column, index) => {
+    if ("writtenAt" in column && column.writtenAt !== undefined)
+      asNumbers(columns[index]).written = asText(columns[column.writtenAt]).slices;
+  });
+  return Batch.of(columns.slice(0, width), numbersAt(packed, PREFIX, rows));
 }

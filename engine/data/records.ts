@@ -7,12 +7,15 @@ import { NumberColumn } from "./number-column.ts";
 import type { Slices } from "./slices.ts";
 import { copyNatively, copyRange, viewOf } from "./slices.ts";
 import { TextColumn } from "./text-column.ts";
+import { noSlices } from "./written-text.ts";
 
 /*
  * A record is a row and its key in one piece, so that sorting moves it with one copy. It lives only as long as a run:
  *
  *   size (4) | key length (4) | key, with zeros up to a multiple of 4 | origin and numbers (8 each)
- *   | text lengths (4 each, -1 for null) | text | wide values, if any, as `column:value` and a space each, filled up to 8 bytes
+ *   | text lengths (4 each, -1 for null) | text
+ *   | for each number that keeps its written text: 255 (1), its column (2), the text's length (4) and the text
+ *   | wide values, if any, as `column:value` and a space each, filled up to 8 bytes
  *   | notes of written decimals, if any, as `column/note`, with spaces up to 8 bytes each
  *   | zeros up to a multiple of 8
  */
@@ -75,6 +78,35 @@ function addLengths(sizes: Int32Array, { starts, ends }: Slices): void {
   for (let row = 0; row < sizes.length; row++) sizes[row] += ends[row] - starts[row];
 }
 
+const WRITTEN_MARK = 255;
+const WRITTEN_HEAD = 7;
+
+function addWrittenLengths(sizes: Int32Array, { starts, ends }: Slices): void {
+  for (let row = 0; row < sizes.length; row++) if (starts[row] >= 0) sizes[row] += WRITTEN_HEAD + ends[row] - starts[row];
+}
+
+function writeWritten({ bytes, starts, ends }: Slices, column: number, view: DataView, next: Int32Array): void {
+  const source = viewOf(bytes);
+  for (let row = 0; row < starts.length; row++) {
+    if (starts[row] < 0) continue;
+    const [at, length] = [next[row], ends[row] - starts[row]];
+    view.setUint8(at, WRITTEN_MARK);
+    view.setUint16(at + 1, column, true);
+    view.setInt32(at + 3, length, true);
+    copyRange(source, starts[row], length, view, at + WRITTEN_HEAD);
+    next[row] += WRITTEN_HEAD + length;
+  }
+}
+
+/** Gives the position after the text. */
+function readWritten(written: Map<number, Slices>, rows: number, row: number, bytes: Buffer, at: number): number {
+  const column = bytes.readUInt16LE(at + 1);
+  if (!written.has(column)) written.set(column, noSlices(bytes, rows));
+  const { starts, ends } = written.get(column)!;
+  starts[row] = at + WRITTEN_HEAD;
+  return (ends[row] = starts[row] + bytes.readInt32LE(at + 3));
+}
+
 function writeNumbers(values: Float64Array, view: DataView, bodies: Int32Array, offset: number): void {
   for (let row = 0; row < values.length; row++) view.setFloat64(bodies[row] + offset, values[row], true);
 }
@@ -98,12 +130,14 @@ export function toRecords(batch: Batch, keys: Slices): Slices {
     ...columns.filter((each) => each instanceof NumberColumn).map(({ values }) => values),
   ];
   const texts = columns.filter((each) => each instanceof TextColumn).map(({ slices }) => slices);
+  const written = columns.map((column) => (column instanceof NumberColumn ? column.written : undefined));
   const tails = wideTails(columns);
   const fixed = numbers.length * 8 + texts.length * 4;
 
   const starts = new Int32Array(rows);
   for (let row = 0; row < rows; row++) starts[row] = KEY_AT + padded(keys.ends[row] - keys.starts[row]) + fixed;
   for (const text of texts) addLengths(starts, text);
+  for (const text of written) if (text) addWrittenLengths(starts, text);
   for (const [row, tail] of tails) starts[row] += tail.length;
   for (let row = 0; row < rows; row++) starts[row] = (starts[row] + 7) & ~7;
   const bytes = Buffer.allocUnsafeSlow(sizesToStarts(starts));
@@ -127,6 +161,7 @@ export function toRecords(batch: Batch, keys: Slices): Slices {
   }
   numbers.forEach((values, index) => writeNumbers(values, view, bodies, index * 8));
   texts.forEach((text, index) => writeTexts(text, view, bodies, numbers.length * 8 + index * 4, next));
+  written.forEach((text, column) => text && writeWritten(text, column, view, next));
   for (const [row, tail] of tails) bytes.write(tail, next[row], "latin1");
   return { bytes, starts, ends };
 }
@@ -170,10 +205,14 @@ export function fromRecords(bytes: Buffer, rows: number, types: readonly FieldTy
       ? TextColumn.fromSlices(readTexts(bytes, view, bodies, lengthsAt + texts++ * 4, next), type)
       : new NumberColumn(type as NumberType, readNumbers(view, bodies, ++numbers * 8)),
   );
+  const written = new Map<number, Slices>();
   for (let row = 0; row < rows; row++) {
     const end = row + 1 < rows ? keys.starts[row + 1] - KEY_AT : bytes.length;
+    while (next[row] < end && bytes[next[row]] === WRITTEN_MARK)
+      next[row] = readWritten(written, rows, row, bytes, next[row]);
     if (end - next[row] >= 8) restoreWide(columns, row, bytes.toString("latin1", next[row], end));
   }
+  for (const [index, texts] of written) (columns[index] as NumberColumn).written = texts;
   return { batch: Batch.of(columns, readNumbers(view, bodies, 0)), keys };
 }
 

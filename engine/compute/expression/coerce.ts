@@ -1,7 +1,7 @@
 import { withPlainRules } from "../../../shared/conversion-rules.ts";
 import type { Field, FieldType } from "../../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../../shared/fields.ts";
-import { converter, valueConverter } from "../../data/convert.ts";
+import { keepingConverter, valueConverter } from "../../data/convert.ts";
 import type { Integer } from "../../data/exact.ts";
 import { divideDecimals } from "../../data/exact.ts";
 import { spellingOf } from "../../data/spelling.ts";
@@ -50,7 +50,7 @@ export function convert(term: Term, to: Target, scope: Scope): Term {
   if (value !== undefined && !(value instanceof ValueError)) return asConstant(term, to, value);
   if (to.type === "float" && term.quotient?.every(({ type }) => type === "integer"))
     return { ...to, ...eachRow("float", term.quotient, nearestQuotient), name, range };
-  const change = converter(fieldOf(term), { ...to, name }, scope.conventions);
+  const change = keepingConverter(fieldOf(term), { ...to, name }, scope.conventions);
   return { ...to, name, range, evaluate: (batch, reject) => change(term.evaluate(batch, reject), reject) };
 }
 

@@ -1,6 +1,6 @@
 import type { Field } from "../../../shared/fields.ts";
 import type { Column } from "../../data/column.ts";
-import { converter } from "../../data/convert.ts";
+import { keepingConverter } from "../../data/convert.ts";
 import { commonKeyType } from "../../data/keys.ts";
 import type { Reject } from "../../data/value.ts";
 import type { PlanContext } from "../../sdk/step.ts";
@@ -23,4 +23,4 @@ export const widener = (
   to: Field,
   { conventions }: PlanContext,
 ): ((column: Column, reject: Reject) => Column) =>
-  from.type === to.type ? (column) => column : converter(from, { ...from, type: to.type }, conventions);
+  from.type === to.type ? (column) => column : keepingConverter(from, { ...from, type: to.type }, conventions);

@@ -4,7 +4,7 @@ import { describeFailure } from "../../../shared/run.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
 import type { Batch } from "../../data/batch.ts";
 import type { Column } from "../../data/column.ts";
-import { converter } from "../../data/convert.ts";
+import { keepingConverter } from "../../data/convert.ts";
 import { commonKeyType, keyColumns, keysOf } from "../../data/keys.ts";
 import type { Reject } from "../../data/value.ts";
 import { SettingError } from "../../base/errors.ts";
@@ -50,7 +50,20 @@ const stop: Reject = (_, failure) => {
 /** For each side, what makes keys that compare with those of the others. Keys are converted to the first side's types. */
 export function planKeyers(sides: KeySide[], matching: Matching, context: PlanContext): Keyer[] {
   const indexes = sides.map(({ port, keys }) => keys.map(([name, path]) => context.field(name, path, port)));
-  const fieldAt = (side: number, key: number) => context.inputs[sides[side].port][indexes[side][key]];
+  const arriving = (side: number, key: number) => context.inputs[sides[side].port][indexes[side][key]];
+  /** Detected decimals that meet no real number are matched as written, as they are on a day when they are text. */
+  const asWritten = sides[0].keys.map(([, path], key) => {
+    const all = sides.map((_, side) => arriving(side, key));
+    const guessed = all.find(({ type, mayBeCode }) => mayBeCode && type === "decimal");
+    if (!guessed || !all.every(({ type, mayBeCode }) => mayBeCode || type === "text")) return false;
+    const advice = "To match numbers, set 1.1 and 1.10 (trailingZeros) where it is read";
+    context.warn(`${guessed.name} was only detected as a number, so it is matched as it is written. ${advice}`, path);
+    return true;
+  });
+  function fieldAt(side: number, key: number): Field {
+    const field = arriving(side, key);
+    return asWritten[key] && field.type !== "text" ? { name: field.name, type: "text" } : field;
+  }
   const parts = sides[0].keys.map((_, key) => {
     const all = sides.map((_side, side) => fieldAt(side, key));
     const type = all.reduce((common, { type: own }) => commonKeyType(common, own) ?? common, all[0].type);
@@ -60,6 +73,7 @@ export function planKeyers(sides: KeySide[], matching: Matching, context: PlanCo
   function conversion(side: number, key: number) {
     const from = fieldAt(side, key);
     const to = fieldAt(0, key);
+    if (asWritten[key]) return keepingConverter(arriving(side, key), from, context.conventions);
     if (commonKeyType(from.type, to.type)) return undefined;
     if (!matching.convertKeys && !(isTemporal(from.type) && isTemporal(to.type))) {
       const types = `"${from.name}" is of type ${from.type} and "${to.name}" of type ${to.type}`;
@@ -69,7 +83,7 @@ export function planKeyers(sides: KeySide[], matching: Matching, context: PlanCo
       );
     }
     const target: Field = { ...from, type: to.type === "date" ? "datetime" : to.type };
-    return converter(
+    return keepingConverter(
       from,
       from.type === "text" && !from.mask ? { ...to, name: from.name } : target,
       context.conventions,

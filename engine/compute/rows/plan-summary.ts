@@ -4,7 +4,7 @@ import type { Failure } from "../../../shared/run.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
 import { Batch } from "../../data/batch.ts";
 import type { Column } from "../../data/column.ts";
-import { converter } from "../../data/convert.ts";
+import { keepingConverter } from "../../data/convert.ts";
 import { keyColumns, keysFromColumns, withEmptyAsNull } from "../../data/keys.ts";
 import type { Reject, Value } from "../../data/value.ts";
 import { SettingError } from "../../base/errors.ts";
@@ -38,7 +38,7 @@ export function planAggregate(
   const { result, start } = chosen.plan(field, { ...given, emptyTextIsNull, quotientDigits });
   const values: (column: Column, reject: Reject) => Column =
     field.type !== from.type
-      ? converter(from, field, conventions)
+      ? keepingConverter(from, field, conventions)
       : (column) => (conventions.emptyTextIsNull ? withEmptyAsNull(column) : column);
   return { field: { ...result, name: given.name }, start, values, type: field.type };
 }

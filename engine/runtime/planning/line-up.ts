@@ -3,7 +3,7 @@ import { findField } from "../../../shared/fields.ts";
 import type { Conventions } from "../../../shared/flow.ts";
 import type { Batch } from "../../data/batch.ts";
 import { constantColumn } from "../../data/column.ts";
-import { converter } from "../../data/convert.ts";
+import { keepingConverter } from "../../data/convert.ts";
 import { ValueError } from "../../base/errors.ts";
 import { counted } from "../../../shared/run-words.ts";
 
@@ -40,7 +40,7 @@ function merged(arriving: Field[][], conventions: Conventions): Omit<LineUp, "pr
       const at = findField(own, field.name);
       if (at < 0) return (batch: Batch) => constantColumn(field.type, null, batch.length);
       if (own[at].type === field.type) return at;
-      const convert = converter(own[at], field, conventions);
+      const convert = keepingConverter(own[at], field, conventions);
       return (batch: Batch) =>
         convert(batch.column(at), (_, failure) => {
           throw new ValueError(failure);

@@ -13,6 +13,7 @@ import { TextColumn } from "../../../data/text-column.ts";
 import type { Wide } from "../../../data/value.ts";
 import type { Accumulator } from "./accumulator.ts";
 import { skippingNulls } from "./accumulator.ts";
+import { noSlices } from "../../../data/written-text.ts";
 
 export type Pick = "first" | "last" | "minimum" | "maximum";
 
@@ -24,9 +25,13 @@ function numberPicker(type: NumberType, pick: Pick): Accumulator {
   let seen = new Uint8Array(0);
   const wide = new Map<number, Wide>();
   const sign = signOf(pick);
+  let texts: Slots | undefined;
   return {
     add(groups, count, column) {
-      const { values, wide: given } = asNumbers(column);
+      const { values, wide: given, written: own } = asNumbers(column);
+      if (own) texts ??= new Slots();
+      texts?.growTo(count);
+      const written = texts && (own ?? noSlices(texts.bytes, groups.length));
       held = grown(held, count, NaN);
       seen = grown(seen, count);
       const all = held;
@@ -42,12 +47,17 @@ function numberPicker(type: NumberType, pick: Pick): Accumulator {
         }
         has[group] = 1;
         all[group] = value;
+        if (written) texts!.set(group, written, row);
         if (anyWide && given?.has(row)) wide.set(group, given.get(row)!);
         else if (anyWide) wide.delete(group);
       }
     },
-    results: (from, to) => new NumberColumn(type, held, wide.size > 0 ? wide : undefined).take(rowRange(from, to)),
-    bytes: () => held.byteLength + seen.length + wide.size * 100,
+    results(from, to) {
+      const picked = new NumberColumn(type, held, wide.size > 0 ? wide : undefined).take(rowRange(from, to));
+      picked.written = texts?.part(from, to);
+      return picked;
+    },
+    bytes: () => held.byteLength + seen.length + wide.size * 100 + (texts?.memory ?? 0),
   };
 }
 
@@ -64,6 +74,12 @@ class Slots implements Slices {
 
   get memory(): number {
     return this.bytes.length + this.starts.length * 16;
+  }
+
+  /** Of a range of groups, with null for those that have none. */
+  part(from: number, to: number): Slices {
+    const of = (all: Int32Array) => all.slice(from, to).map((position) => Math.max(position, -1));
+    return { bytes: this.bytes, starts: of(this.starts), ends: of(this.ends) };
   }
 
   growTo(count: number): void {
@@ -119,10 +135,7 @@ function textPicker(type: TextType, pick: Pick, ignoreCase = false): Accumulator
         if (ranks !== held) ranks.set(group, given, row);
       }
     },
-    results(from, to) {
-      const part = (all: Int32Array) => all.slice(from, to).map((position) => Math.max(position, -1));
-      return TextColumn.fromSlices({ bytes: held.bytes, starts: part(held.starts), ends: part(held.ends) }, type);
-    },
+    results: (from, to) => TextColumn.fromSlices(held.part(from, to), type),
     bytes: () => held.memory + (ranks === held ? 0 : ranks.memory),
   };
 }

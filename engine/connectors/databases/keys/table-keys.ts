@@ -15,13 +15,14 @@ import { plainText } from "../drivers/standard.ts";
 import type { Refusal } from "../drivers/dialect.ts";
 import type { Parameter } from "../drivers/driver.ts";
 import { TOO_LONG } from "../values/fit-checks.ts";
-import { asMilliseconds, conversion, storedType } from "../values/fit.ts";
+import { asMilliseconds, conversionFor, storedType } from "../values/fit.ts";
 import type { Comparison, PlannedKey } from "./key-settings.ts";
 import { isEquality } from "./key-settings.ts";
 import { outgoing, parametersOf } from "../values/mapping.ts";
 import type { Session } from "../sessions/session.ts";
 import { asWidenedSingles, bindAsStored } from "../values/stored-values.ts";
 import { createIndexSql } from "../tables/table-sql.ts";
+import { codeCheck } from "./code-keys.ts";
 
 /** One value that a column is compared with. */
 export interface Operand {
@@ -66,6 +67,7 @@ export class TableKeys {
   readonly #session: Session;
   readonly #names: string;
   readonly #readers: ((batch: Batch, reject: Reject) => Column)[] = [];
+  readonly #guards: ((batch: Batch, reject: Reject) => void)[] = [];
 
   constructor(keys: PlannedKey[], table: TableDescription, session: Session) {
     const { conventions } = session.database;
@@ -75,6 +77,8 @@ export class TableKeys {
       const target = columnNamed(table, column);
       this.conditions.push({ target, comparison, first: this.#readers.length });
       return operands.map(({ index, field }) => {
+        const guard = isEquality(comparison) ? codeCheck(field, target, conventions) : undefined;
+        if (guard) this.#guards.push((batch, reject) => guard(batch.column(index), reject));
         if (rounded) {
           const binding = bindAsStored([{ index, field, column }], table, session.database, true, [target]);
           // Text that is too long stays as it is, and matches nothing.
@@ -86,7 +90,7 @@ export class TableKeys {
           this.#readers.push((batch, reject) => binding.fit(batch, unlessTooLong(reject))[0]);
           return { target, comparison, name: field.name, index, type: binding.fields[0].type };
         }
-        const to = (type: FieldType) => conversion(field, field.type, type, conventions);
+        const to = (type: FieldType) => conversionFor(field, target, type, conventions);
         const compared = comparison === "like" ? "text" : comparedType(field.type, storedType(field, target));
         const type = target.milliseconds ? "integer" : compared;
         const convert = target.milliseconds
@@ -110,6 +114,7 @@ export class TableKeys {
 
   /** A column for each operand. */
   values(batch: Batch, reject: Reject): Column[] {
+    for (const guard of this.#guards) guard(batch, reject);
     return this.#readers.map((read) => read(batch, reject));
   }
 

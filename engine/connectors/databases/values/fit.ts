@@ -2,8 +2,8 @@ import type { Field, FieldType } from "../../../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import { defaultConventions } from "../../../../shared/flow.ts";
-import { asNumbers } from "../../../data/column.ts";
-import { converter } from "../../../data/convert.ts";
+import { asNumbers, asText } from "../../../data/column.ts";
+import { converter, preferringWritten } from "../../../data/convert.ts";
 import type { Exact } from "../../../data/exact.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { TableColumn } from "../connections/catalog.ts";
@@ -28,6 +28,7 @@ import {
   timeCheck,
 } from "./fit-checks.ts";
 import { respelling } from "./respelling.ts";
+import { fromBase64 } from "../../../data/base64.ts";
 
 export interface FitOptions {
   conventions: Conventions;
@@ -76,6 +77,16 @@ export function conversion(field: Field, from: FieldType, to: FieldType, convent
   const alsoAccept = from === "text" && others.length > 0 ? others : undefined;
   const rules = from === "boolean" ? conventions : databaseRules(conventions);
   return converter({ name, type: from }, { name, type: to, alsoAccept }, rules);
+}
+
+/** Types that count as text here, but whose values the server reads, so that they must be spelt plainly. */
+const PARSED_TEXT = /money|json|interval|time/i;
+
+/** As `conversion`. A column of text gets a detected value as it was written, so that `1.10` is not the key `1.1`. */
+export function conversionFor(field: Field, target: TableColumn, to: FieldType, conventions: Conventions): Stage {
+  const convert = conversion(field, field.type, to, conventions);
+  const takesText = to === "text" && target.type === "text" && !target.content && !PARSED_TEXT.test(target.declared);
+  return takesText ? preferringWritten(convert) : convert;
 }
 
 /** For a column that keeps its times as milliseconds. `toTime` gives the values the column's own type. */
@@ -140,9 +151,27 @@ function toClocks(fitting: Fitting): Stage[] {
   return round ? toText : [...toText, clockCheck(fitting), decimalsCheck(fitting)];
 }
 
+/** JSON, XML and workbooks hold bytes as base64, and its letters are not those bytes. */
+function base64Check({ name }: Field): Stage {
+  const failure = {
+    field: name,
+    code: "AMBIGUOUS",
+    reason: "may be base64 or plain text",
+    detail: "give the field the type binary: in its JSON, XML or Excel input for base64, or else in Select fields",
+  };
+  return (column, reject) => {
+    asText(column).strings.forEach((text, row) => {
+      if (text && fromBase64(text)) reject(row, { ...failure, value: text });
+    });
+    return column;
+  };
+}
+
 function toBytes(fitting: Fitting): Stage[] {
   const { field, target, type, conventions, round } = fitting;
-  const stages = [conversion(field, field.type, type, conventions)];
+  const stages = [conversionFor(field, target, type, conventions)];
+  if (field.type === "text" && type === "binary" && conventions.databaseCasts === "strict")
+    stages.unshift(base64Check(field));
   if (target.length ?? target.bytes) stages.push(lengthCheck(fitting, round));
   if (round) return stages;
   if (target.padded) stages.push(paddingCheck(fitting));

@@ -2,7 +2,7 @@ import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric } from "../../../../shared/fields.ts";
 import { asText, columnOf, valuesOf } from "../../../data/column.ts";
 import type { Value } from "../../../data/value.ts";
-import { arrayAsJson, isArray } from "../../formats/json/postgres-arrays.ts";
+import { arrayAsJson, isArray, jsonAsArray } from "../../formats/json/postgres-arrays.ts";
 import type { TableColumn } from "../connections/catalog.ts";
 import type { Stage } from "./fit-checks.ts";
 
@@ -44,6 +44,10 @@ export function respelling(
   const { type, content, bitCount = 1 } = field;
   if (type === "text" && isArray(content) && target.content === "json") {
     return spelt(field, (text) => arrayAsJson(text as string, content) ?? (text as string));
+  }
+  const wanted = target.content;
+  if (type === "text" && isArray(wanted) && !isArray(content)) {
+    return spelt(field, (text) => jsonAsArray(text as string, wanted) ?? (text as string));
   }
   if (target.content === "bits" && target.type === "text") {
     if (type !== "boolean" && !(content === "bits" && isNumeric(type))) return undefined;

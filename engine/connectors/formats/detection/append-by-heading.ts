@@ -6,7 +6,7 @@ export const appendBySetting = setting
   .choice(
     "Add rows by",
     { heading: "The file's headings", position: "Position" },
-    { advanced: true, description: "By position, the headings of a file that is there are not looked at." },
+    { advanced: true, description: "By position, the headings and spelling of a file that is there are not looked at." },
   )
   .default("heading");
 
@@ -40,6 +40,8 @@ function columnsIn(row: string[], headings: string[]): number[] {
   }
   return columns;
 }
+
+export const holdsHeadings = (row: string[], headings: string[]) => !columnsIn(row, headings).includes(-1);
 
 const listed = (cells: string[]) => `${cells.slice(0, 15).join(", ").slice(0, 300)}${cells.length > 15 ? ", …" : ""}`;
 
@@ -77,3 +79,6 @@ export function orderOfColumns(
   if (required || (found > 1 && !(isInPlace && mayHaveMore))) throw otherHeadings(label, row, headings);
   return undefined;
 }
+
+export const belowTotal = (label: string) =>
+  `The last row of ${label} looks like a total. The new rows go below it, and it does not include them`;

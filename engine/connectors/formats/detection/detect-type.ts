@@ -101,16 +101,25 @@ const questions = {
     "could have a decimal mark or a thousands separator. Set Decimal mark (decimalMark), or give the field its symbols",
 };
 
+/** Whether nothing shows a column of decimals to hold amounts, in which a last zero means nothing. */
+export const mayBeCodes = ({ name, type, mask }: Field, { trailingZeros }: Choices) =>
+  type === "decimal" && (trailingZeros ? trailingZeros === "differ" : mask === undefined && headingKind(name) !== "amount");
+
 /** Why a column that reads as decimals is text, if it is: as numbers, two of its values would be one. */
-function codesRemark(name: string, reading: Reading, values: string[], { trailingZeros }: Choices): Remark | undefined {
-  const { type, scale, mask, decimalSymbol } = reading;
-  const areAmounts = trailingZeros ? trailingZeros === "same" : mask !== undefined || headingKind(name) === "amount";
-  const pair = type === "decimal" && scale === undefined && !areAmounts && sameButForZeros(values, decimalSymbol);
+function codesRemark(name: string, reading: Reading, values: string[], chosen: Choices): Remark | undefined {
+  const { scale, decimalSymbol } = reading;
+  const pair = scale === undefined && mayBeCodes({ name, ...reading }, chosen) && sameButForZeros(values, decimalSymbol);
   if (!pair) return undefined;
   return {
     message: `${name} is text, as it has both "${pair[0]}" and "${pair[1]}". If they are the same number, set trailingZeros`,
     fixes: [{ label: "Read them as numbers", settings: { trailingZeros: "same" } }],
   };
+}
+
+/** Where a point is the usual decimal mark, a bare `36,38` is as likely a list as a number. */
+function mayBeLists(name: string, found: Readings | undefined): boolean {
+  const { comma, point } = found?.readings ?? {};
+  return !!comma && !point && comma.mask === undefined && (headingKind(name) !== "amount" || /size/i.test(name));
 }
 
 /**
@@ -125,13 +134,23 @@ export function detectFields(
 ): { fields: DetectedField[]; doubts: Doubt[]; remarks: Remark[] } {
   const marked = columns.map(withoutNullWord);
   const samples = marked.map(({ values }) => values);
-  const found = samples.map((values) => readingsOf(values, chosen));
+  const remarks: Remark[] = [];
+  const found = samples.map((values, column) => {
+    const readings = readingsOf(values, chosen);
+    if (chosen.decimalMark || usual?.(",").decimalMark !== "point" || !mayBeLists(names[column], readings))
+      return readings;
+    const example = values.find((value) => value.includes(","));
+    remarks.push({
+      message: `${names[column]} is text, as "${example}" may be a list. If it is a number, set Decimal mark (decimalMark)`,
+      fixes: [{ label: answers.comma, settings: { decimalMark: "comma" } }],
+    });
+    return undefined;
+  });
   const shown = (habit: keyof Habits) => {
     const settled = found.map((each) => (each?.habit === habit ? Object.keys(each.readings) : []));
     return [...new Set(settled.filter((keys) => keys.length === 1 && keys[0] !== "any").flat())];
   };
   const doubts: Doubt[] = [];
-  const remarks: Remark[] = [];
   const fields = names.map((name, column): DetectedField => {
     if (!found[column]) return { name, type: "text" };
     const { habit, readings } = found[column];

@@ -36,7 +36,7 @@ export async function withDetected<Settings extends FileListSettings & { fields:
     );
   }
   if (!found.fields?.length) context.warn("The file holds no rows, so there are no fields", "file");
-  return { ...settings, ...found, keepZeros: true };
+  return { ...settings, ...found, keepZeros: true, detected: true };
 }
 
 /** The Detect button of a reader. */

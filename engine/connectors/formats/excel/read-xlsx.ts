@@ -67,6 +67,7 @@ export async function readPackage(entries: ZipEntry[]) {
     from1904: /^(1|true)$/.test(book("workbookPr")[0]?.date1904 ?? ""),
     partOf: (type: string) => links.find((link) => link.type === type && byName.has(link.part.toLowerCase()))?.part,
     linksPart,
+    linksOf,
     textOf,
     elements,
   };

@@ -23,6 +23,8 @@ export type Cell = string | number | boolean | null;
 /** What a writer puts on one sheet. */
 export interface SheetContent {
   name: string;
+  /** Whether the user chose that name. */
+  isNamed?: boolean;
   /** Rows go below those that the sheet has. Otherwise they replace it. */
   append: boolean;
   /** Where the table starts, from 0. */

@@ -116,8 +116,10 @@ class WorkbookFile implements Output {
     // A template's headings are often worded for its readers, and not as the fields are named.
     const required = content.headings !== undefined && !template;
     const label = basename(this.name);
+    // Rows of no named sheet must not go to one that another step of this run writes.
+    const isNamed = content.isNamed || this.#sheetNames.some((name) => name !== content.name);
     const placed =
-      append && base && byHeadings ? await underHeadings(content, byHeadings, { ...base, label }, required) : content;
+      append && base && byHeadings ? await underHeadings({ ...content, isNamed }, byHeadings, { ...base, label }, required, this.#run.log) : content;
     await this.#pending!.file.writeAll(write({ ...placed, append }, base));
   }
 }

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { Readable } from "node:stream";
 import { sameName } from "../../../../shared/names.ts";
 import type { FileInfo } from "../../../sdk/file-system.ts";
-import { escapeAttribute, escapeText, parseWholeXml, UNFIT_FOR_XML } from "../xml/parse-xml.ts";
+import { escapeAttribute, escapeText, UNFIT_FOR_XML } from "../xml/parse-xml.ts";
 import type { ZipEntry } from "../../files/zip.ts";
 import { openZip } from "../../files/zip.ts";
 import { columnLetters, MOST_ROWS } from "./cell-values.ts";
@@ -10,6 +10,7 @@ import { readPackage } from "./read-xlsx.ts";
 import type { Cell, SheetContent } from "./sheet-content.ts";
 import { checkRowLimit } from "./sheet-content.ts";
 import { addStyles, BLANK_PARTS, LINK_TYPES, MAIN_NAMESPACE, PART_TYPES } from "./xlsx-parts.ts";
+import { grownTable, lastUsedRow, overEmptyRows, startOfRowsAfter } from "./sheet-end.ts";
 
 const UNFIT = new RegExp(`${UNFIT_FOR_XML.source}|_(?=x[\\da-fA-F]{4}_)`, "g");
 const SPECIAL = new RegExp(`${UNFIT.source}|[&<>\\r]|^\\s|\\s$|\\n`);
@@ -49,17 +50,25 @@ function blankSheet({ widths, firstColumn, firstRow, headings }: SheetContent): 
   return `<worksheet xmlns="${MAIN_NAMESPACE}">${headings && firstRow === 0 ? frozen : ""}${columns.length > 0 ? `<cols>${columns.join("")}</cols>` : ""}<sheetData/></worksheet>`;
 }
 
-/** A sheet's XML with more rows at the end of its own, and without the note of its size. */
-async function* withRows(sheet: AsyncIterable<string> | string[], rows: Iterable<string>): AsyncGenerator<string> {
+/** A sheet's XML with more rows after its row `last`, and without the note of its size. */
+async function* withRows(
+  sheet: AsyncIterable<string> | string[],
+  last: number,
+  rows: Iterable<string>,
+): AsyncGenerator<string> {
   let held = "";
-  let done = false;
+let emptyRows = "";
+let done = false;
   for await (const chunk of sheet) {
     held = (held + chunk).replace(/<dimension [^>]*\/>/, "").replace(/<sheetData\s*\/>/, "<sheetData></sheetData>");
     const end: number = done ? -1 : held.indexOf("</sheetData>");
     const cut = end >= 0 ? end : Math.max(0, held.lastIndexOf("<"));
-    yield held.slice(0, cut);
+    const whole = held.slice(0, cut);
+    const empty = done ? -1 : emptyRows ? 0 : startOfRowsAfter(whole, last);
+    if (empty !== 0) yield empty < 0 ? whole : whole.slice(0, empty);
+    if (empty >= 0) emptyRows += whole.slice(empty);
     held = held.slice(cut);
-    if (end >= 0) yield* rows;
+    if (end >= 0) yield* overEmptyRows(emptyRows, rows);
     done ||= end >= 0;
   }
   if (!done) throw new Error("that sheet is not one that rows can be added to");
@@ -130,18 +139,15 @@ export async function* writeXlsx(content: SheetContent, base: FileInfo | undefin
     });
 
     const appends = existing !== undefined && content.append;
-    let last = 0;
-    if (appends)
-      await parseWholeXml(book.textOf(part), {
-        open(name, { r }) {
-          if (name === "row") last = r ? Number(r) : last + 1;
-        },
-      });
-    else parts.delete(book.linksPart(part));
+    const last = appends ? await lastUsedRow(book.textOf(part)) : 0;
+    if (!appends) parts.delete(book.linksPart(part));
     const headings = last > content.firstRow ? undefined : content.headings;
     const letters = content.formats.map((_, index) => columnLetters(content.firstColumn + index));
     let next = Math.max(last, content.firstRow) + 1;
-    checkRowLimit(next - 1 + Number(!!headings) + content.rows, MOST_ROWS);
+    const end = next - 1 + Number(!!headings) + content.rows;
+    checkRowLimit(end, MOST_ROWS);
+    for (const link of parts.has(book.linksPart(part)) ? await book.linksOf(part) : [])
+      if (link.type === "table") await edit(link.part, (xml) => grownTable(xml, last, end, letters[0]));
     function* rows() {
       if (headings)
         yield rowsXml(
@@ -155,7 +161,7 @@ export async function* writeXlsx(content: SheetContent, base: FileInfo | undefin
         next += columns[0]?.length ?? 0;
       }
     }
-    parts.set(part, withRows(appends ? book.textOf(part) : [blankSheet(content)], rows()));
+    parts.set(part, withRows(appends ? book.textOf(part) : [blankSheet(content)], last, rows()));
 
     const packed = new (await import("yazl")).ZipFile();
     const output = packed.outputStream as Readable;

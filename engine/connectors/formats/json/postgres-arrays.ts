@@ -24,3 +24,26 @@ export function arrayAsJson(text: string, content: ArrayContent): string | undef
     return undefined;
   }
 }
+
+const quoted = (text: string) => `"${text.replace(/["\\]/g, "\\$&")}"`;
+
+/** A JSON array in PostgreSQL's spelling, with every digit of its numbers. Undefined if the text is no such array. */
+export function jsonAsArray(text: string, content: ArrayContent): string | undefined {
+  if (!/^\s*\[/.test(text)) return undefined;
+  try {
+    JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+  let [array, depth, itemStart] = ["", 0, 0];
+  for (const { 0: token, index } of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{},]|[^\s"[\]{},]+/g)) {
+    const opensItem = token === "{" || (token === "[" && (depth > 0 || (content === "json-array" && array !== "")));
+    if (opensItem) {
+      if (depth++ === 0) itemStart = index;
+    } else if (depth > 0) {
+      if ((token === "}" || token === "]") && --depth === 0) array += quoted(text.slice(itemStart, index + 1));
+    } else if (token.startsWith('"')) array += quoted(content === "json-array" ? token : JSON.parse(token));
+    else array += token === "[" ? "{" : token === "]" ? "}" : token;
+  }
+  return array;
+}

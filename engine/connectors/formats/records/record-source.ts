@@ -19,6 +19,7 @@ import { recordConverter } from "./typed-records.ts";
 import { FileRows, placeFields } from "./file-rows.ts";
 import type { FileReader } from "./reader.ts";
 import { reportFields } from "./typed-rows.ts";
+import { mayBeCodes } from "../detection/detect-type.ts";
 
 export interface Reader extends FileReader {
   /** Reads the documents of `textField`. */
@@ -81,7 +82,10 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
   // Built here as well, so that a bad mask is reported before the run.
   recordConverter(settings, conventions, reader.allText);
   const own = [
-    ...fields.map((field) => fieldAfterReading(field, conventions)),
+    ...fields.map((field) => ({
+      ...fieldAfterReading(field, conventions),
+      ...(settings.detected && mayBeCodes(field, settings) && { mayBeCode: true }),
+    })),
     ...reportFields(settings).map(({ field }) => field),
   ];
   const around = (middle: Field[]) => [...kept.map((index) => input[index]), ...middle, ...placeFields(settings)];

@@ -62,7 +62,8 @@ export const valueSettings = {
     .flag("Keep numbers as written", {
       advanced,
       description:
-        "1.10 keeps its zero, and 007 fails its row rather than become 7. Always so while the fields are detected.",
+        "1.10 keeps its zero, 007 fails its row rather than become 7, and a text column gets what the file has. " +
+        "Always so while the fields are detected.",
     })
     .default(false),
   badValues: setting
@@ -94,6 +95,11 @@ export type RecordField = Parsed<typeof recordFieldSettings> & { ifEmpty?: strin
 
 export interface ValueSettings extends Partial<Parsed<typeof valueSettings>> {
   fields: RecordField[];
+  /** Nobody listed the fields. */
+  detected?: boolean;
+  trailingZeros?: "differ" | "same";
+  /** The format has no form of its own for bytes. Imported flows take the text's own. */
+  binaryAsBase64?: boolean;
   /** In a fixed-width file, spaces around a value only fill its place. */
   format?: "delimited" | "fixed";
   lineBreaks?: "keep" | "lf";

@@ -12,7 +12,7 @@ import { converter } from "../../../data/convert.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
-import { rowConverter } from "./typed-rows.ts";
+import { keepCells, rowConverter } from "./typed-rows.ts";
 import type { RawTable } from "./raw-table.ts";
 import { Kind, kindOfType } from "./record.ts";
 import type { ValueSettings } from "./settings.ts";
@@ -124,7 +124,8 @@ export function recordConverter(settings: ValueSettings, conventions: Convention
           const spelt = parts.map((part) => part.spelt);
           return convertText(spelt, table.numbers.length, reject).map((column, index) => {
             const typed = parts.at(index)?.typed;
-            return typed ? overlay(made(column), readers[index](typed, fail)) : column;
+            if (!typed) return column;
+            return keepCells(overlay(made(column), readers[index](typed, fail)), cells[index].texts.slices, settings);
           });
         },
       };

@@ -13,24 +13,38 @@ import { onSetting } from "../../../sdk/field-settings.ts";
 import type { RecordField, ValueSettings } from "./settings.ts";
 import { filledWith, nullWhere, repeater, trimmed, withLineFeeds } from "./tidy-cells.ts";
 import { keepAsWritten } from "./written-numbers.ts";
+import { NumberColumn } from "../../../data/number-column.ts";
+import type { Slices } from "../../../data/slices.ts";
+import { base64Reader } from "../../../data/base64.ts";
 
-function cellReader(field: RecordField, { format, keepZeros, lineBreaks }: ValueSettings, conventions: Conventions) {
+/** Lets a column that is no text remember its cells. A word for null stays a word only if that too was a guess. */
+export function keepCells(column: Column, cells: Slices, { keepZeros, detected, badValues }: ValueSettings): Column {
+  if (keepZeros && column instanceof NumberColumn)
+    column.keepSource({ cells, withNulls: !!detected && badValues !== "null" });
+  return column;
+}
+
+function cellReader(field: RecordField, settings: ValueSettings, conventions: Conventions) {
+  const { format, keepZeros, lineBreaks } = settings;
   const { name, type, nullIf, ifEmpty, repeat } = field;
   const { trim = format === "fixed" ? "both" : "none" } = field;
   const emptyIsNull = type === "text" ? conventions.emptyTextIsNull || format === "fixed" : !!(ifEmpty ?? repeat);
-  const convert = type === "text" ? undefined : converter({ name, type: "text" }, field, conventions);
+  const isBase64 = type === "binary" && settings.binaryAsBase64 && conventions.defaultMasks === "plain";
+  const read = isBase64 ? base64Reader(name) : converter({ name, type: "text" }, field, conventions);
+  const convert = type === "text" ? undefined : read;
   const wideSides = type === "text" && trim !== "none" && conventions.trimmedSpaces === "unicode" && trim;
   const repeated = repeat ? repeater() : undefined;
   return (written: TextColumn, reject: Reject): Column => {
     let cells = trimmed(wideSides ? trimWideSpaces(written.slices, wideSides) : written.slices, trim, emptyIsNull);
     if (ifEmpty !== undefined && conventions.nullWords === "default") cells = nullWhere(cells, nullIf ?? "");
     if (ifEmpty !== undefined) cells = filledWith(cells, ifEmpty);
+    const source = cells;
     if (nullIf !== undefined) cells = nullWhere(cells, nullIf);
     if (lineBreaks === "lf" && type === "text") cells = withLineFeeds(cells);
     const text = TextColumn.fromSlices(repeated?.(cells) ?? cells);
     const column = convert?.(text, reject) ?? text;
     if (keepZeros && isNumeric(type)) keepAsWritten(field, text, asNumbers(column), reject);
-    return column;
+    return keepCells(column, repeat ? text.slices : source, settings);
   };
 }
 

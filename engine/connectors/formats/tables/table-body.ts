@@ -62,7 +62,8 @@ export class TableBody {
   /** Judges the first of `rows`, which is the table's next row. The others follow it. */
   next(rows: readonly SampleRow[], afterGap: boolean): OddRow | undefined {
     const odd = this.#outsideTable(rows, afterGap, this.#last) ?? this.#lastLines(rows);
-    const total = odd || this.#settings.totals === "keep" ? undefined : this.totals.next(rows[0].cells, afterGap);
+    const below = rows[0].beforeGap ? undefined : rows.at(1)?.cells;
+    const total = odd || this.#settings.totals === "keep" ? undefined : this.totals.next(rows[0].cells, afterGap, below);
     this.hasOddRows ||= !!(odd ?? total);
     return (this.#last = odd ?? (total && (total === "sure" ? "total" : "likely-total")));
   }

@@ -15,6 +15,7 @@ const MOST_LABEL_WORDS = 6;
 const LABEL_CELLS = 3;
 /** A total may add up the rows since any of this many earlier totals or gaps. */
 const MOST_STARTS = 200;
+const MOST_GROUPS = 10_000;
 /** A column that starts with more words than this is not added up. */
 const MOST_WORDS = 100;
 
@@ -33,6 +34,12 @@ function totalLabel(text: string): "plain" | "named" | undefined {
     return undefined;
   return own.length === 1 ? "plain" : "named";
 }
+
+/** What a label has beside its word for a total: `north` of `North total` and of `Total for North`. */
+const groupOf = (text: string) =>
+  (text.toLowerCase().match(/[\p{L}\d][\p{L}\d_-]*/gu) ?? [])
+    .filter((word) => ![TOTAL_WORDS, TOTAL_QUALIFIERS, ["for", "of", "für"]].some((words) => words.includes(word)))
+    .join(" ");
 
 function labelColumn(cells: Cells): number {
   for (let column = 0, seen = 0; column < cells.length && seen < LABEL_CELLS; column++) {
@@ -77,6 +84,8 @@ export class Totals {
   readonly #starts: Sums[] = [{ values: [], rows: 0 }];
   /** By column, how many words it has had before its first number. */
   readonly #words: number[] = [];
+  /** The first values of the latest rows, one of which a total may name as its group. */
+  #firstValues = new Set<Cells[number]>();
   #hasSure = false;
   #hasNamed = false;
   #firstIsAlwaysFilled = true;
@@ -86,9 +95,10 @@ export class Totals {
     return this.#firstIsAlwaysFilled;
   }
 
-  /** Judges the next row of the table. */
-  next(cells: Cells, afterGap: boolean): TotalKind | undefined {
-    const kind = this.#judge(cells, (column) => this.#rowsAddedUp(cells[column], column));
+  /** Judges the next row of the table. `below` is the row directly under it. */
+  next(cells: Cells, afterGap: boolean, below?: Cells): TotalKind | undefined {
+    const bySums = this.#judge(cells, (column) => this.#rowsAddedUp(cells[column], column));
+    const kind = (bySums === "sure" ? this.#mayBeData(cells, below) : !below && isBareLabel(cells)) ? "likely" : bySums;
     if (kind || afterGap) this.#starts.splice(1, this.#starts.push(structuredClone(this.#sums)) - MOST_STARTS);
     if (kind === "sure") {
       this.#hasSure = true;
@@ -104,6 +114,8 @@ export class Totals {
       values[2 * column] = (values[2 * column] ?? 0) + point;
       values[2 * column + 1] = (values[2 * column + 1] ?? 0) + comma;
     }
+    if (this.#firstValues.size > MOST_GROUPS) this.#firstValues = new Set();
+    for (let column = 0; column < LABEL_CELLS; column++) this.#firstValues.add(cells[column]);
     this.#sums.rows++;
     this.#firstIsAlwaysFilled &&= isFilled(cells[0]);
     return undefined;
@@ -115,8 +127,22 @@ export class Totals {
     const exceedsAll = (column: number) =>
       readings(cells[column]).every((value, way) => Math.abs(value) > Math.abs(values[2 * column + way] ?? Infinity));
     const isAlone = labelColumn(cells) === cells.findIndex(isFilled) && isWordless(cells, labelColumn(cells));
-    if (labelColumn(cells) >= 0 && !isAlone) return undefined;
+    if (isBareLabel(cells)) return "likely";
+    if (labelColumn(cells) >= 0 && !isAlone)
+      return this.#judge(cells, (column) => (values[2 * column] && exceedsAll(column) ? rows : 0)) && "likely";
     return this.#judge(cells, (column) => ((isAlone && this.#hasNamed) || exceedsAll(column) ? rows : 0)) && "likely";
+  }
+
+  /** Whether a row that adds up may do so by chance, and be called `Total Energies` or `Total` in its own right. */
+  #mayBeData(cells: Cells, below: Cells | undefined): boolean {
+    const label = cells[labelColumn(cells)]!;
+    if (totalLabel(label) === "named") {
+      const group = groupOf(label);
+      return group !== "" && ![...this.#firstValues].some((value) => value && groupOf(value) === group);
+    }
+    const isAmongData = below !== undefined && below.some(isAmount) && labelColumn(below) < 0;
+    const isLikeData = cells.every(isFilled) && cells.filter(isAmount).length === 1;
+    return !this.#hasSure && isAmongData && isLikeData && /^\s*total\s*$/i.test(label);
   }
 
   /** How many rows directly above add up to this cell; 0 if none do. */
@@ -146,6 +172,12 @@ export class Totals {
     const isPlain = totalLabel(cells[at]!) === "plain";
     return addsSeveral || (isAlone && (mostAddUp || (isPlain && amounts.length > 0))) ? "likely" : undefined;
   }
+}
+
+/** Whether a row of several columns holds `Total` or the like, and nothing else. */
+function isBareLabel(cells: Cells): boolean {
+  const filled = cells.filter(isFilled);
+  return cells.length > 1 && filled.length === 1 && totalLabel(filled[0]) === "plain";
 }
 
 /** Whether a row holds nothing but numbers and dashes, beside its label. */

@@ -2,11 +2,10 @@ import { slicesToStrings } from "../../../data/slices.ts";
 import { SettingError } from "../../../base/errors.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
-import type { Habits } from "../detection/detect-type.ts";
 import { detectFields, oddValues } from "../detection/detect-type.ts";
 import type { Detected } from "../detection/detection.ts";
 import { encodingOf } from "../../files/encoding.ts";
-import { openContents } from "../../files/input-file.ts";
+import { compressionOf, openContents } from "../../files/input-file.ts";
 import { checkFileList, listFiles } from "../../files/list-files.ts";
 import { looseName } from "../detection/match-columns.ts";
 import type { Line } from "./detect-widths.ts";
@@ -19,6 +18,7 @@ import type { LeftOut } from "../tables/table-messages.ts";
 import { leftOutRemarks } from "../tables/table-messages.ts";
 import type { Layout } from "./layout.ts";
 import { describeLayout } from "./text-reader.ts";
+import { usualIn } from "./own-spelling.ts";
 
 /** Types are judged by this many values in all, and a doubt is followed for this many rows. */
 const SAMPLED_CELLS = 200_000;
@@ -26,12 +26,6 @@ const SAMPLED_BYTES = 2 ** 24;
 const MOST_ROWS_FOR_A_DOUBT = 2_000_000;
 const MEASURED_BYTES = 2 ** 22;
 const CUT_ROWS = 2048;
-
-/** Files with semicolons mostly come from where the comma is the decimal mark, so there `1.234` stays in doubt. */
-const usualIn =
-  (separator: string) =>
-  (value: string): Habits =>
-    separator.startsWith(",") || (!separator.startsWith(";") && value.includes(".")) ? { decimalMark: "point" } : {};
 
 /** The cuts of all the files, each with its layout. A file without rows gives its layout alone. */
 async function* everything(settings: InputSettings, environment: Environment) {
@@ -70,11 +64,14 @@ async function firstLines(settings: InputSettings, environment: Environment): Pr
   return lines;
 }
 
+/** `separators` are those of the files that the types were judged by. */
+type Detection = Detected<Partial<InputSettings>> & { separators?: string[] };
+
 /** Finds the layout of the first file that holds anything, and the fields' types from the first rows. */
 export async function detectFile(
   given: InputSettings,
   { environment }: PlanContext,
-): Promise<Detected<Partial<InputSettings>>> {
+): Promise<Detection> {
   checkFileList(given);
   if (given.fileField)
     throw new SettingError("fields", "List the fields: those of files that a field names cannot be detected");
@@ -86,10 +83,16 @@ export async function detectFile(
   let samples: Set<string | null>[] = [];
   let doubtful: number[] | undefined;
   const leftOut: LeftOut[] = [];
+  const separators = new Set<string>();
+  const isOneFile = async () => {
+    const files = await listFiles(settings, environment);
+    return files.length < 2 && !files.some(({ path }) => compressionOf(path, settings.compression) === "zip");
+  };
+  const hasSeveral = !fixed && !(await isOneFile());
   let rows = 0;
   let bytes = 0;
   let nextLook = 0;
-  function judge(): Detected<Partial<InputSettings>> {
+  function judge(): Detection {
     if (!found) return { found: { fields: [] }, doubts: [], remarks: [] };
     const { separator, quote, spaced, headerRows, used, place } = found;
     const all = samples.map((sample) => [...sample]);
@@ -108,6 +111,7 @@ export async function detectFile(
       found: widths
         ? { ...widths, fields: fields.map((field, index) => ({ ...widths.fields[index], ...field })) }
         : { ...dialect, header: headerRows > 0, ...(headerRows > 1 && { headerRows }), fields },
+      separators: hasSeveral ? [...separators] : undefined,
       doubts,
       remarks: [...remarks, ...oddValues(fields, columns), ...leftOutRemarks(place, leftOut, settings)],
       notes: [
@@ -120,6 +124,7 @@ export async function detectFile(
   for await (const { layout, records, leftOut: odd } of everything(settings, environment)) {
     if (!found && layout.used > 0) [found, samples] = [layout, layout.names.map(() => new Set())];
     if (!records || !found) continue;
+    separators.add(layout.separator);
     if (layout === found) leftOut.push(...odd);
     const faulty = new Set(records.faults.map(({ row }) => row));
     const columns = new Map(layout.names.map((name, column) => [looseName(name), column]));

@@ -11,7 +11,6 @@ import { createOutputFile } from "../../files/output-file.ts";
 import type { LineShape } from "./appending.ts";
 import { appendTo } from "./appending.ts";
 import type { OutputSettings } from "./output-settings.ts";
-import { lineEnds } from "./output-settings.ts";
 
 /** Lines that follow one another in their buffer need no copy. */
 export function joinedLines(lines: Slices): Buffer {
@@ -44,7 +43,7 @@ export function textFiles(settings: OutputSettings, shape: LineShape, encoding: 
     /** Other steps and runs may append too, so what must go before the rows is known only at the commit. */
     async function lead(current: FileInfo | undefined): Promise<Buffer> {
       const { isEmpty, hasRows, endsLine } = await target!.check(current);
-      return encode((isEmpty ? mark : "") + (endsLine ? "" : lineEnds[settings.lineEnd]) + (hasRows ? "" : title));
+      return encode((isEmpty ? mark : "") + (endsLine ? "" : target!.lineEnd) + (hasRows ? "" : title));
     }
     const file = await createOutputFile(run, path, {
       append,

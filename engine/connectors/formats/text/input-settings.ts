@@ -191,4 +191,8 @@ export type InputSettings = z.output<typeof inputSettings>;
 export type InputField = InputSettings["fields"][number];
 
 /** With `detected`, nobody chose the fields, so a column or a table beyond them must not go unseen. */
-export type ReadSettings = InputSettings & { detected?: boolean };
+export type ReadSettings = InputSettings & {
+  detected?: boolean;
+  /** Where several files are read: the separators of those that the fields were detected in. */
+  separators?: string[];
+};

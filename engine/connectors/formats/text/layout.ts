@@ -41,6 +41,7 @@ export interface Layout {
   width: number;
   /** What the first rows show of the table. */
   profile: TableBody;
+  firstRows: readonly SampleRow[];
   cut: Cutter;
 }
 
@@ -139,6 +140,7 @@ function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, p
     columns,
     width: cells.width,
     profile,
+    firstRows: data,
     cut: spaced ? withoutLeadingSpaces(cut) : cut,
   };
 }
@@ -184,6 +186,7 @@ function fixedLayout(
     columns: [...names.keys()],
     width: names.length,
     profile: new TableBody(headings, rows, settings),
+    firstRows: rows,
     cut,
   };
 }

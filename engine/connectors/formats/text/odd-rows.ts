@@ -82,6 +82,15 @@ function findOddStarts(
   }
 }
 
+/** Whether the last row may have the label of a total after its first value, as in `2024,Total,512`. */
+function endsInLabel(records: Records, width: number): boolean {
+  return [1, 2].some((column) => {
+    if (column >= width || records.count === 0) return false;
+    const { bytes, starts, ends } = records.peek(column);
+    return mayBeLabel(bytes, starts[records.count - 1], ends[records.count - 1]);
+  });
+}
+
 /** Adds the rows that have words where numbers or dates are usual. Short words with an N stand for no value. */
 function findWords(columns: readonly Slices[], found: Set<number>): void {
   const [{ bytes, starts, ends }] = columns;
@@ -136,6 +145,7 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
   function suspects(records: Records, firstLine: number): number[] {
     const found = new Set(profile.isSpacedOut ? [] : records.gaps);
     findOddStarts(records, width, heading, profile.totals.firstIsAlwaysFilled, found);
+    if (totals !== "keep" && endsInLabel(records, width)) found.add(records.count - 1);
     if (typed.length > 0)
       findWords(
         typed.map((column) => records.peek(column)),

@@ -136,7 +136,7 @@ export function rowSpeller(chosen: OutputSettings, encoding: Encoding, context: 
     });
     const title = fixed ? fit(heading, given.width!) : settings.guardFormulas ? guarded(heading) : heading;
     if (refusesFormulas && (settings.header || settings.footer)) refuseFormulaHeading(heading);
-    return { index, cellsOf, title: title!, heading: { nullText, slices: stringsToSlices([title]), quoted } };
+    return { index, field, cellsOf, title: title!, heading: { nullText, slices: stringsToSlices([title]), quoted } };
   });
 
   function encodeNull(text: string | undefined, quoted: boolean): Buffer {
@@ -174,6 +174,7 @@ export function rowSpeller(chosen: OutputSettings, encoding: Encoding, context: 
   return {
     header,
     headings: columns.map(({ title }) => title),
+    fields: columns.map(({ field }) => field),
     separator,
     quote,
     lines(batch: Batch, reject: Reject): TextColumn {

@@ -13,6 +13,7 @@ import { canReadInPieces, textPieces } from "./read-pieces.ts";
 import type { Cut } from "./read-stream.ts";
 import { openText, readCuts } from "./read-stream.ts";
 import type { Fault } from "./records.ts";
+import { checkOwnSpelling } from "./own-spelling.ts";
 
 function faultFailure({ kind, cells, text }: Fault, expected: number): Failure {
   const counts = `${cells} where ${counted(expected, "is", "are")} expected`;
@@ -68,6 +69,7 @@ export function textReader(settings: ReadSettings, encoding: Encoding, batchRows
   }
 
   function announce(layout: Layout, { log }: StepRun): void {
+    checkOwnSpelling(layout, settings);
     for (const line of describeLayout(layout, settings)) log.basic(line);
   }
 

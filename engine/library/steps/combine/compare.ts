@@ -22,6 +22,7 @@ import { Sorter } from "../../../compute/rows/sorter.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable, PlanContext } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { keepingConverter, throwFailure } from "../../../data/convert.ts";
 
 const OLD = "old";
 const flags = ["identical", "changed", "new", "deleted"];
@@ -141,15 +142,17 @@ export default defineStep({
     });
     const parts = fields.map((field) => keyPartOf(field, context));
     const types = fields.map(({ type }) => type);
-    const recordsOf = (batch: Batch) =>
-      toRecords(
-        batch,
-        keyBytes(
-          batch.with(keys).columns,
-          keys.map((index) => parts[index]),
-          batch.length,
-        ),
-      );
+    // A key that is a decimal only by detection, on both sides, is matched as it is written.
+    const asWritten = keys.map((index) => {
+      const { name } = fields[index];
+      const mayBeCode = [context.input, context.inputs[OLD]].every((own) => own[findField(own, name)].mayBeCode);
+      return mayBeCode ? keepingConverter(fields[index], { name, type: "text" }, context.conventions) : undefined;
+    });
+    const keyParts = keys.map((index, at) => (asWritten[at] ? { type: "text" as const } : parts[index]));
+    function recordsOf(batch: Batch) {
+      const columns = batch.with(keys).columns.map((column, at) => asWritten[at]?.(column, throwFailure) ?? column);
+      return toRecords(batch, keyBytes(columns, keyParts, batch.length));
+    }
     const flagColumn = joinColumns([columnOf("text", flags)]);
 
     function answer(old: Half, fresh: Half): Batch {

@@ -4,7 +4,7 @@ import type { Conventions } from "../../../../shared/flow.ts";
 import { MAIN } from "../../../../shared/flow.ts";
 import type { StepCounts } from "../../../../shared/run.ts";
 import { Batch } from "../../../data/batch.ts";
-import { converter } from "../../../data/convert.ts";
+import { keepingConverter } from "../../../data/convert.ts";
 import type { Reject, Value } from "../../../data/value.ts";
 import { keyOf } from "../../../compute/expression/comparing.ts";
 import { runChild } from "../../../runtime/nesting/run-child.ts";
@@ -65,7 +65,7 @@ function* fitted(
   const refuse: Reject = (_, failure) => {
     throw new Error(`In the result rows, ${describeFailure(failure)}`);
   };
-  const converters = wanted.map((field, at) => converter(fields[order[at]], field, conventions));
+  const converters = wanted.map((field, at) => keepingConverter(fields[order[at]], field, conventions));
   for (const batch of batches) {
     const columns = converters.map((convert, at) => convert(batch.column(order[at]), refuse));
     yield Batch.of(columns, new Float64Array(batch.length).fill(origin));

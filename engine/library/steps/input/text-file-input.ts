@@ -26,7 +26,7 @@ function checkSettings(settings: InputSettings): void {
 const withFields = (settings: InputSettings, context: PlanContext) =>
   withDetected(settings, context, async () => {
     const detected = await detectFile(settings, context);
-    return { ...detected, found: { fields: detected.found.fields } };
+    return { ...detected, found: { fields: detected.found.fields, separators: detected.separators } };
   });
 
 export default defineStep({

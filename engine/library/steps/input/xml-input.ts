@@ -29,7 +29,7 @@ export default defineStep({
     const detected = settings !== given;
     const format = xmlFormat(settings, detected, detected && !given.rows);
     return planSource(
-      settings,
+      { ...settings, binaryAsBase64: true },
       { format, read: (file) => readDocuments(file, format, settings, context.environment) },
       context,
     );

@@ -5,6 +5,7 @@ import * as sheetjs from "@e965/xlsx";
 import { describe, expect, test } from "vitest";
 import { runStep, runTestFlow } from "../../../testing/run.ts";
 import { scratch } from "../../../testing/scratch.ts";
+import { xlsxOf } from "../../../testing/workbooks.ts";
 
 const input = { fields: { credit: "text", debit: "integer" }, rows: [['a,"b"\nc', 2]] };
 const CELL = '"a,""b""\nc"';
@@ -25,7 +26,7 @@ describe("Text file output", () => {
 
   test.for([
     ["debit,credit\n1,0\n", {}, `2,${CELL}\n`],
-    ['\uFEFF"Debit", CREDIT\r\n1,0', {}, `\n2,${CELL}\n`],
+    ['\uFEFF"Debit", CREDIT\r\n1,0', {}, `\r\n2,${CELL}\r\n`],
     ["Accounts\n\ndebit,credit\n", {}, `2,${CELL}\n`],
     ["debit,credit\n", { header: false }, `2,${CELL}\n`],
     ["debit,credit\n", { footer: true }, `2,${CELL}\ndebit,credit\n`],
@@ -53,7 +54,6 @@ describe("Text file output", () => {
     ["credit,debit,note\n", {}],
     ["credit,debit,note\n", { header: false }],
     ["credit,amount\n", {}],
-    ["credit;debit\n", {}],
     ["1,0\n", {}],
     ["again debit \n", { format: "fixed", fields: widths }],
   ])("other columns are refused, with a fix: %j", async ([before, settings]) => {
@@ -63,6 +63,36 @@ describe("Text file output", () => {
       expect.stringContaining("Cannot add rows to out.csv: its columns are"),
     ]);
     expect((await append(before, { ...settings, ...error.fixes[0].settings })).status).toBe("success");
+  });
+
+  test.for([
+    ["credit;debit\n", {}, { separator: ";" }],
+    ["a\t1\n", { header: false }, { separator: "\t" }],
+    [Buffer.from(`credit,debit\n${"x,1\n".repeat(50_000)}N\xfcrnberg,2\n`, "latin1"), {}, { encoding: "windows-1252" }],
+    ["credit,debit\nKöln,1\n", { encoding: "windows-1252" }, { encoding: "UTF-8" }],
+  ])("another separator or encoding is refused, with a fix: %#", async ([before, settings, fix]) => {
+    const { error, bytes } = await append(before, settings);
+    expect([bytes.equals(Buffer.from(before)), error.fixes[0].settings]).toEqual([true, fix]);
+    expect((await append(before, { ...settings, ...fix })).status).toBe("success");
+  });
+
+  test.for([
+    ["amt;day\r\n3,50;13.03.2024\r\n", ";", "1,25;14.03.2024\r\n"],
+    ["day,amt\n03/13/2024,5%\n", ",", "03/14/2024,125%\n"],
+  ])("numbers and dates are added only as the file spells them: %j", async ([before, separator, added]) => {
+    const run = (settings) =>
+      runStep(
+        "text-file-output",
+        { file: "o.csv", append: true, separator, ...settings },
+        { input: { fields: { day: "date", amt: "decimal" }, rows: [["2024-03-14", "1.25"]] }, files: { "o.csv": before } },
+      );
+    const { error } = await run();
+    const { folder } = await run(error.fixes[0].settings);
+    expect(readFileSync(join(folder, "o.csv"), "utf8")).toBe(before + added);
+  });
+
+  test("rows below a total are warned of", async () => {
+    expect((await append("credit,debit\na,1\nTotal,1\n")).log).toContain("looks like a total");
   });
 
   test("a file in another encoding is refused, with a fix", async () => {
@@ -154,4 +184,24 @@ test.for(["o.csv", "o.csv.gz"])("runs that append to %s at once leave whole rows
     .trimEnd()
     .split("\n");
   expect([header, lines.length, new Set(lines).size, readdirSync(folder)]).toEqual(["credit,debit", 9000, 3, [file]]);
+});
+
+test("a workbook's rows go to the sheet with their headings, into its formatted rows and its table", async () => {
+  const text = (at, value) => `<c r="${at}" t="inlineStr"><is><t>${value}</t></is></c>`;
+  const empty = (row) => `<row r="${row}"><c r="A${row}" s="1"/><c r="C${row}" s="1"/></row>`;
+  const book = await xlsxOf(
+    `<row r="1">${text("A1", "credit")}${text("B1", "debit")}</row><row r="2">${text("A2", "x")}</row>${empty(3)}${empty(4)}`,
+    {
+      "xl/_rels/one.xml.rels": '<Relationships><Relationship Id="t" Type="x/table" Target="t.xml"/></Relationships>',
+      "xl/t.xml": '<table ref="A1:B2"><autoFilter ref="A1:B2"/></table>',
+    },
+  );
+  const settings = { file: "b.xlsx", existing: "append" };
+  const { folder } = await runStep("excel-output", settings, { input, files: { "b.xlsx": book } });
+  const zip = sheetjs.CFB.read(readFileSync(join(folder, "b.xlsx")), { type: "buffer" });
+  const part = (name) => Buffer.from(sheetjs.CFB.find(zip, `/${name}`).content).toString();
+  expect(part("xl/workbook.xml")).not.toContain("Sheet1");
+  expect(part("xl/t.xml")).toBe('<table ref="A1:B3"><autoFilter ref="A1:B3"/></table>');
+  expect(part("xl/one.xml")).toMatch(/<row r="3"><c r="A3" s="1" t=[^]*<v>2<\/v><\/c><c r="C3" s="1"\/><\/row><row r="4">/);
+  expect(part("xl/one.xml").match(/<row /g)).toHaveLength(4);
 });

@@ -43,10 +43,11 @@ export default defineStep({
   settings: setting.object({
     file: outputNameSettings.file,
     sheet: setting
-      .text("Sheet", { inline })
+      .text("Sheet", {
+inline, placeholder: "Sheet1", description: "If left empty, rows are added to the sheet that has their headings." })
       .min(1)
       .refine(isSheetName, "A sheet's name has at most 31 characters, none of \\ / ? * [ ] : and no ' at either end")
-      .default("Sheet1"),
+      .optional(),
     header: setting
       .flag("Header row", { inline, description: "Whether a row of column names stands above the data." })
       .default(true),
@@ -145,7 +146,8 @@ export default defineStep({
           const [first = []] = cells(false);
           const keep = existing !== "replace";
           const content = {
-            name: sheet,
+            name: sheet ?? "Sheet1",
+isNamed: sheet !== undefined,
             append: existing === "append",
             firstRow: firstRow - 1,
             firstColumn: firstColumn - 1,

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
-import { converter } from "../../../data/convert.ts";
+import { keepingConverter } from "../../../data/convert.ts";
 import { byteWriter, carriesSpelling, fieldAfterReading } from "../../../data/spelling.ts";
 import { fieldFormatSettings, onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -51,7 +51,7 @@ export default defineStep({
       const field = changed(input[index], given, context);
       const convert = onSetting(["fields", at, given.mask ? "mask" : "type"], () => {
         if (given.mask && field.type !== "text" && field.type !== "binary") byteWriter(field, conventions);
-        return from.type === field.type ? undefined : converter(from, field, conventions);
+        return from.type === field.type ? undefined : keepingConverter(from, field, conventions);
       });
       const isRead = from.type === "text" && field.type !== "text" && conventions.carriedMasks === "same-type";
       return {

@@ -1,7 +1,7 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { originRange, rowRange } from "../../../data/batch.ts";
 import { asText } from "../../../data/column.ts";
-import { converter } from "../../../data/convert.ts";
+import { keepingConverter } from "../../../data/convert.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import { javaRegex } from "../../../base/java-regex.ts";
 import { inPieces } from "../../../compute/rows/pieces.ts";
@@ -29,7 +29,7 @@ export default defineStep({
   plan({ field, separator, isPattern, partField, numberField, countOn }, context) {
     const position = context.field(field, "field");
     const from = context.input[position];
-    const spell = converter(from, { ...from, type: "text" }, context.conventions);
+    const spell = keepingConverter(from, { ...from, type: "text" }, context.conventions);
     const split = isPattern
       ? splitAtPattern(onSetting("separator", () => javaRegex(separator, { global: true })))
       : splitAtText(separator);
