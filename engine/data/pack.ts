@@ -87,7 +87,9 @@ export function packBatch(batch: Batch): Buffer<ArrayBuffer> {
 export function unpackBatch(bytes: Uint8Array): Batch {
   const packed = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const rows = packed.readUInt32LE(0);
-  const { described, width }: { described: PackedColumn[]; width: number } = deserialize(packed.subarray(packed.readUInt32LE(4)));
+  const { described, width }: { described: PackedColumn[]; width: number } = deserialize(
+    packed.subarray(packed.readUInt32LE(4)),
+  );
   const buffers = new Map<string, Buffer>();
   const columns = described.map((column, index) => {
     const offset = PREFIX + (index + 1) * rows * 8;

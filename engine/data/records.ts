@@ -82,7 +82,8 @@ const WRITTEN_MARK = 255;
 const WRITTEN_HEAD = 7;
 
 function addWrittenLengths(sizes: Int32Array, { starts, ends }: Slices): void {
-  for (let row = 0; row < sizes.length; row++) if (starts[row] >= 0) sizes[row] += WRITTEN_HEAD + ends[row] - starts[row];
+  for (let row = 0; row < sizes.length; row++)
+    if (starts[row] >= 0) sizes[row] += WRITTEN_HEAD + ends[row] - starts[row];
 }
 
 function writeWritten({ bytes, starts, ends }: Slices, column: number, view: DataView, next: Int32Array): void {

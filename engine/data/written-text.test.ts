@@ -53,9 +53,16 @@ onDatabases((type) => {
   test("a code is not taken for another row's integer key", async () => {
     const database = await testDatabase(type);
     const { sql, table } = database;
-    await sql(`CREATE TABLE ${table} (id integer, v integer)`, `INSERT INTO ${table} VALUES (12, 0), (1000, 0), (7, 0)`);
+    await sql(
+      `CREATE TABLE ${table} (id integer, v integer)`,
+      `INSERT INTO ${table} VALUES (12, 0), (1000, 0), (7, 0)`,
+    );
     const input = { fields: { id: "text", v: "integer" }, rows: ["012", "1E3", "7"].map((id) => [id, 1]) };
-    const { rejected } = await database.step("insert-update", { table, keys: [{ column: "id", field: "id" }] }, { input });
+    const { rejected } = await database.step(
+      "insert-update",
+      { table, keys: [{ column: "id", field: "id" }] },
+      { input },
+    );
     expect(rejected).toEqual([expect.stringContaining("may be a code"), expect.stringContaining("may be a code")]);
     expect(await sql(`SELECT id FROM ${table} WHERE v = 1`)).toEqual([[7]]);
   });
@@ -68,7 +75,9 @@ onDatabases(
       await sql(`CREATE TABLE ${table} (b bytea, n int[], t text[])`);
       const files = { "in.json": JSON.stringify([{ b: "3q2+7w==", n: [1, null], t: ['a"]', "NULL"] }]) };
       const load = (fields) =>
-        run(chain(step("json-input", { file: "in.json", fields }), step("table-output", { connection: "db", table })), { files });
+        run(chain(step("json-input", { file: "in.json", fields }), step("table-output", { connection: "db", table })), {
+          files,
+        });
       expect((await load([])).rejected("table-output")).toEqual([expect.stringContaining("may be base64")]);
       await load([{ name: "b", type: "binary" }, { name: "n" }, { name: "t" }]);
       expect(await sql(`SELECT encode(b, 'hex'), n::text, t[1], t[2] FROM ${table}`)).toEqual([

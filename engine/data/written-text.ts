@@ -55,7 +55,8 @@ export function unusualCells({ cells, withNulls }: SourceCells, type: FieldType,
   const isPlain = plainSpellings[type];
   let unusual: Slices | undefined;
   for (let row = 0; row < starts.length; row++) {
-    if (starts[row] < 0 || (Number.isNaN(values[row]) ? !withNulls : isPlain?.(bytes, starts[row], ends[row]))) continue;
+    if (starts[row] < 0 || (Number.isNaN(values[row]) ? !withNulls : isPlain?.(bytes, starts[row], ends[row])))
+      continue;
     unusual ??= noSlices(bytes, starts.length);
     unusual.starts[row] = starts[row];
     unusual.ends[row] = ends[row];

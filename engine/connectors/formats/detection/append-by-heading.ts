@@ -6,7 +6,10 @@ export const appendBySetting = setting
   .choice(
     "Add rows by",
     { heading: "The file's headings", position: "Position" },
-    { advanced: true, description: "By position, the headings and spelling of a file that is there are not looked at." },
+    {
+      advanced: true,
+      description: "By position, the headings and spelling of a file that is there are not looked at.",
+    },
   )
   .default("heading");
 

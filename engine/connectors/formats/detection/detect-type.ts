@@ -103,12 +103,14 @@ const questions = {
 
 /** Whether nothing shows a column of decimals to hold amounts, in which a last zero means nothing. */
 export const mayBeCodes = ({ name, type, mask }: Field, { trailingZeros }: Choices) =>
-  type === "decimal" && (trailingZeros ? trailingZeros === "differ" : mask === undefined && headingKind(name) !== "amount");
+  type === "decimal" &&
+  (trailingZeros ? trailingZeros === "differ" : mask === undefined && headingKind(name) !== "amount");
 
 /** Why a column that reads as decimals is text, if it is: as numbers, two of its values would be one. */
 function codesRemark(name: string, reading: Reading, values: string[], chosen: Choices): Remark | undefined {
   const { scale, decimalSymbol } = reading;
-  const pair = scale === undefined && mayBeCodes({ name, ...reading }, chosen) && sameButForZeros(values, decimalSymbol);
+  const pair =
+    scale === undefined && mayBeCodes({ name, ...reading }, chosen) && sameButForZeros(values, decimalSymbol);
   if (!pair) return undefined;
   return {
     message: `${name} is text, as it has both "${pair[0]}" and "${pair[1]}". If they are the same number, set trailingZeros`,

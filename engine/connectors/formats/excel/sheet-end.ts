@@ -27,7 +27,9 @@ export function startOfRowsAfter(xml: string, last: number): number {
 }
 
 const cellsIn = (row: string) =>
-  new Map(Array.from(row.matchAll(/<c\s(?:[^>]*?\s)?r="([A-Z]+)\d+"[^>]*?(?:\/>|>[^]*?<\/c>)/g), ([cell, at]) => [at, cell]));
+  new Map(
+    Array.from(row.matchAll(/<c\s(?:[^>]*?\s)?r="([A-Z]+)\d+"[^>]*?(?:\/>|>[^]*?<\/c>)/g), ([cell, at]) => [at, cell]),
+  );
 
 /** A new row with the height and the cells' styles of the empty one in its place, but for styles of its own. */
 function inFormatsOf(empty: string, row: string): string {

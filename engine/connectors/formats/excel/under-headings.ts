@@ -25,7 +25,7 @@ async function readRows(book: Workbook, sheet: number, { firstRow, firstColumn }
   return { rows, last };
 }
 
-/** Where no sheet is named and the workbook lacks the usual one: the sheet that has these headings. */
+/** Where no sheet is named and the workbook lacks the usual one: its only sheet, if that has these headings. */
 async function sheetWithHeadings(book: Workbook, content: SheetContent, headings: string[]): Promise<string> {
   if (content.isNamed || book.sheets.some(({ name }) => sameName(name, content.name))) return content.name;
   const names: string[] = [];
@@ -33,10 +33,10 @@ async function sheetWithHeadings(book: Workbook, content: SheetContent, headings
     const { rows } = await readRows(book, sheet, content, false);
     if (rows.some((row) => holdsHeadings(row, headings))) names.push(name);
   }
-  if (names.length < 2) return names[0] ?? content.name;
+  if (names.length === 0 || book.sheets.length === 1) return names[0] ?? content.name;
   throw withFixes(
-    new SettingError("sheet", `the sheets ${names.join(", ")} all have these headings. Set Sheet to one`),
-    names.map((sheet) => ({ label: `Add to ${sheet}`, settings: { sheet } })),
+    new SettingError("sheet", `it has several sheets, and these headings are in ${names.join(", ")}. Set Sheet`),
+    [...names, content.name].map((sheet) => ({ label: `Add to ${sheet}`, settings: { sheet } })),
   );
 }
 
@@ -63,7 +63,8 @@ export async function underHeadings(
   const [content, label] = [{ ...given, name }, `the sheet ${name}`];
   const order = orderOfColumns(headings, { label, rows, required, mayHaveMore: true });
   const first = last.find(Boolean) ?? "";
-  if (rows.length > 1 && (hasTotalLabel(last) || TOTAL_WORDS.includes(first.toLowerCase()))) log.warn(belowTotal(label));
+  if (rows.length > 1 && (hasTotalLabel(last) || TOTAL_WORDS.includes(first.toLowerCase())))
+    log.warn(belowTotal(label));
   if (!order) return content;
   const inOrder = <Item>(items: Item[]) => order.map((index) => items[index]);
   return {

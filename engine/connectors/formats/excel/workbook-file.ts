@@ -119,7 +119,9 @@ class WorkbookFile implements Output {
     // Rows of no named sheet must not go to one that another step of this run writes.
     const isNamed = content.isNamed || this.#sheetNames.some((name) => name !== content.name);
     const placed =
-      append && base && byHeadings ? await underHeadings({ ...content, isNamed }, byHeadings, { ...base, label }, required, this.#run.log) : content;
+      append && base && byHeadings
+        ? await underHeadings({ ...content, isNamed }, byHeadings, { ...base, label }, required, this.#run.log)
+        : content;
     await this.#pending!.file.writeAll(write({ ...placed, append }, base));
   }
 }

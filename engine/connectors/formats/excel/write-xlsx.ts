@@ -57,8 +57,8 @@ async function* withRows(
   rows: Iterable<string>,
 ): AsyncGenerator<string> {
   let held = "";
-let emptyRows = "";
-let done = false;
+  let emptyRows = "";
+  let done = false;
   for await (const chunk of sheet) {
     held = (held + chunk).replace(/<dimension [^>]*\/>/, "").replace(/<sheetData\s*\/>/, "<sheetData></sheetData>");
     const end: number = done ? -1 : held.indexOf("</sheetData>");

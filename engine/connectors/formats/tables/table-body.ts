@@ -63,7 +63,8 @@ export class TableBody {
   next(rows: readonly SampleRow[], afterGap: boolean): OddRow | undefined {
     const odd = this.#outsideTable(rows, afterGap, this.#last) ?? this.#lastLines(rows);
     const below = rows[0].beforeGap ? undefined : rows.at(1)?.cells;
-    const total = odd || this.#settings.totals === "keep" ? undefined : this.totals.next(rows[0].cells, afterGap, below);
+    const total =
+      odd || this.#settings.totals === "keep" ? undefined : this.totals.next(rows[0].cells, afterGap, below);
     this.hasOddRows ||= !!(odd ?? total);
     return (this.#last = odd ?? (total && (total === "sure" ? "total" : "likely-total")));
   }

@@ -8,7 +8,13 @@ import { byteOrderMark } from "../../files/encoding.ts";
 import { readEnds } from "../../files/file-ends.ts";
 import type { Compression } from "../../files/input-file.ts";
 import { waitingFor } from "../../files/output-file.ts";
-import { belowTotal, holdsHeadings, MOST_ROWS_ABOVE_HEADINGS, orderOfColumns, otherHeadings } from "../detection/append-by-heading.ts";
+import {
+  belowTotal,
+  holdsHeadings,
+  MOST_ROWS_ABOVE_HEADINGS,
+  orderOfColumns,
+  otherHeadings,
+} from "../detection/append-by-heading.ts";
 import type { OutputSettings } from "./output-settings.ts";
 import { lineEnds } from "./output-settings.ts";
 import type { Field } from "../../../../shared/fields.ts";
@@ -93,8 +99,7 @@ export async function appendTo(
   }
 
   /** Where a row holds the step's headings, or -1. */
-  const findHeadings = (rows: string[][]) =>
-    rows.findIndex((row) => holdsHeadings(row, headings));
+  const findHeadings = (rows: string[][]) => rows.findIndex((row) => holdsHeadings(row, headings));
 
   function isCutBy(text: string, by: string): boolean {
     const rows = rowsIn(text, MOST_ROWS_ABOVE_HEADINGS, by);
@@ -104,7 +109,9 @@ export async function appendTo(
 
   function checkValues(text: string, order: number[] | undefined): void {
     const all = rowsIn(text.length < HEAD_BYTES / 4 ? text : text.replace(/[^\r\n]+$/, ""), SAMPLED_ROWS);
-    const rows = all.slice(findHeadings(all) + 1).filter((row) => row.length === headings.length && !hasTotalLabel(row));
+    const rows = all
+      .slice(findHeadings(all) + 1)
+      .filter((row) => row.length === headings.length && !hasTotalLabel(row));
     const data = rows.filter((row) => !holdsHeadings(row, headings));
     const columns = headings.map((_, index) => data.map((row) => row[order?.indexOf(index) ?? index]));
     checkSpelling(shape.fields, columns, separator, settings, label);
@@ -129,7 +136,11 @@ export async function appendTo(
   if (follows) checkSeparator(separator, (by) => isCutBy(seen.text, by), label);
   const order = orderIn(seen.text || coming);
   if (follows) checkValues(seen.text, order);
-  const lastLine = seen.tail.toString().trimEnd().split(/[\r\n]/).at(-1)!;
+  const lastLine = seen.tail
+    .toString()
+    .trimEnd()
+    .split(/[\r\n]/)
+    .at(-1)!;
   if (follows && hasTotalLabel(writtenCells(lastLine, separator, quote))) run.log.warn(belowTotal(label));
   // A line break in quotes may be of another kind.
   const ownEnd = (byHeading && lineEnd && /\r\n|\n|\r/.exec(seen.text.replace(/"[^"]*"/g, ""))?.[0]) || lineEnd;

@@ -68,10 +68,7 @@ async function firstLines(settings: InputSettings, environment: Environment): Pr
 type Detection = Detected<Partial<InputSettings>> & { separators?: string[] };
 
 /** Finds the layout of the first file that holds anything, and the fields' types from the first rows. */
-export async function detectFile(
-  given: InputSettings,
-  { environment }: PlanContext,
-): Promise<Detection> {
+export async function detectFile(given: InputSettings, { environment }: PlanContext): Promise<Detection> {
   checkFileList(given);
   if (given.fileField)
     throw new SettingError("fields", "List the fields: those of files that a field names cannot be detected");

@@ -34,7 +34,11 @@ export default defineStep({
   async plan(given, context) {
     const settings = await withDetected(given, context, detectWorkbook);
     const read = workbookReader({ ...settings, detected: settings !== given }, context.conventions);
-    return planSource({ ...settings, binaryAsBase64: true }, { read, checkColumns: (file) => checkWorkbookColumns(file, settings) }, context);
+    return planSource(
+      { ...settings, binaryAsBase64: true },
+      { read, checkColumns: (file) => checkWorkbookColumns(file, settings) },
+      context,
+    );
   },
 
   actions: { detect: detectAction(detectWorkbook) },

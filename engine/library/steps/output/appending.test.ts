@@ -84,7 +84,10 @@ describe("Text file output", () => {
       runStep(
         "text-file-output",
         { file: "o.csv", append: true, separator, ...settings },
-        { input: { fields: { day: "date", amt: "decimal" }, rows: [["2024-03-14", "1.25"]] }, files: { "o.csv": before } },
+        {
+          input: { fields: { day: "date", amt: "decimal" }, rows: [["2024-03-14", "1.25"]] },
+          files: { "o.csv": before },
+        },
       );
     const { error } = await run();
     const { folder } = await run(error.fixes[0].settings);
@@ -155,7 +158,7 @@ describe.each(["a.xlsx", "a.xls"])("%s", (file) => {
     const write = (settings, debit) =>
       runStep("excel-output", { file, ...settings }, { input: { ...input, rows: [["x", debit]] }, folder });
     await Promise.all([
-      ...[1, 2, 3].map((debit) => write({ existing: "append" }, debit)),
+      ...[1, 2, 3].map((debit) => write({ existing: "append", sheet: "Sheet1" }, debit)),
       ...["A", "B"].map((sheet) => write({ existing: "sheet", sheet }, 9)),
     ]);
     expect(
@@ -202,6 +205,8 @@ test("a workbook's rows go to the sheet with their headings, into its formatted 
   const part = (name) => Buffer.from(sheetjs.CFB.find(zip, `/${name}`).content).toString();
   expect(part("xl/workbook.xml")).not.toContain("Sheet1");
   expect(part("xl/t.xml")).toBe('<table ref="A1:B3"><autoFilter ref="A1:B3"/></table>');
-  expect(part("xl/one.xml")).toMatch(/<row r="3"><c r="A3" s="1" t=[^]*<v>2<\/v><\/c><c r="C3" s="1"\/><\/row><row r="4">/);
+  expect(part("xl/one.xml")).toMatch(
+    /<row r="3"><c r="A3" s="1" t=[^]*<v>2<\/v><\/c><c r="C3" s="1"\/><\/row><row r="4">/,
+  );
   expect(part("xl/one.xml").match(/<row /g)).toHaveLength(4);
 });

@@ -44,7 +44,10 @@ export default defineStep({
     file: outputNameSettings.file,
     sheet: setting
       .text("Sheet", {
-inline, placeholder: "Sheet1", description: "If left empty, rows are added to the sheet that has their headings." })
+        inline,
+        placeholder: "Sheet1",
+        description: "If left empty, rows are added to a workbook's only sheet if it has their headings.",
+      })
       .min(1)
       .refine(isSheetName, "A sheet's name has at most 31 characters, none of \\ / ? * [ ] : and no ' at either end")
       .optional(),
@@ -147,7 +150,7 @@ inline, placeholder: "Sheet1", description: "If left empty, rows are added to th
           const keep = existing !== "replace";
           const content = {
             name: sheet ?? "Sheet1",
-isNamed: sheet !== undefined,
+            isNamed: sheet !== undefined,
             append: existing === "append",
             firstRow: firstRow - 1,
             firstColumn: firstColumn - 1,

@@ -11,7 +11,10 @@ const COMPARED = new RegExp(
 
 /** The lists of ORDER BY, and the arguments of MIN and MAX, as far as they have no brackets. */
 const SORTED = /\b(?:ORDER\s+BY|(?:MIN|MAX)\s*\()([^()]*)/giu;
-const SORTED_NAME = new RegExp(String.raw`(?:^|,)\s*(?:DISTINCT\s+)?(?:(?:${NAME})\.)*(${NAME})(?![\p{L}\d_$]|\s*[-+*/.])`, "giu");
+const SORTED_NAME = new RegExp(
+  String.raw`(?:^|,)\s*(?:DISTINCT\s+)?(?:(?:${NAME})\.)*(${NAME})(?![\p{L}\d_$]|\s*[-+*/.])`,
+  "giu",
+);
 
 /** The names that SQL compares or sorts by as they are. `ORDER BY 2` stands for the second that it selects. */
 function orderedNames(code: string): string[] {
