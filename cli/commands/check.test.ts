@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packageFolder } from "../../engine/base/built-file.ts";
+import { ktr, readCsv } from "../../engine/testing/kettle.ts";
 import { scratch } from "../../engine/testing/scratch.ts";
 
 const check = (cwd, ...flags) =>
@@ -32,6 +33,12 @@ test("a folder's problems come with file and line, and one broken file hides no 
     expect.stringMatching(/^a.transform.yaml: error: .*line 1/),
     expect.stringMatching(/^a.b.transform.yaml:5: error: Read: The variable \$\{NAME\} is not defined/),
   ]);
+});
+
+test("a Kettle flow's parameter that has no value yet is only a warning", () => {
+  const info = { parameters: { parameter: { name: "FILE" } } };
+  const { status, stdout } = check(scratch({ "a.ktr": ktr([readCsv("${FILE}")], { info }) }), "a.ktr");
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/warning: Read: .* must set \$\{FILE\}/)]);
 });
 
 test("sources are looked at only with --connect", () => {

@@ -14,7 +14,7 @@ import { alwaysLook, neverLook } from "../../engine/runtime/planning/plan-step.t
 import { redact } from "../../engine/base/secrets.ts";
 import type { Problem } from "../../shared/analysis.ts";
 import type { Flow } from "../../shared/flow.ts";
-import { fillVariables } from "../../shared/variables.ts";
+import { fillVariables, variablesIn } from "../../shared/variables.ts";
 import { counted } from "../../shared/run-words.ts";
 import type { InputFlags } from "../options.ts";
 import { EXIT, runInputs, withInputFlags } from "../options.ts";
@@ -51,6 +51,21 @@ async function unopenableChildren(flow: Flow, environment: Environment): Promise
   return problems;
 }
 
+/** A flow from Kettle gets variables from the job that runs it, so a setting whose variable has no value yet is no error. */
+function excused(problem: Problem, flow: Flow, environment: Environment): Problem {
+  const { severity, step, setting } = problem;
+  if (!flow.imported || severity !== "error" || !setting) return problem;
+  const settings: unknown = flow.steps.find(({ name }) => name === step)?.settings;
+  const written = setting.reduce((part, key) => (part as Record<string, unknown> | undefined)?.[key], settings);
+  const unset = typeof written === "string" && variablesIn(written).find((name) => !environment.lookUp(name)?.value);
+  if (!unset) return problem;
+  return {
+    ...problem,
+    severity: "warning",
+    message: `${problem.message}. Whatever runs this flow must set \${${unset}}`,
+  };
+}
+
 async function check(file: string, flags: Flags): Promise<{ problems: PlacedProblem[]; unknown: number }> {
   try {
     const opened = await loadFlow(file);
@@ -61,7 +76,11 @@ async function check(file: string, flags: Flags): Promise<{ problems: PlacedProb
     const lineOf = ({ step, setting }: Problem) => (step === undefined ? undefined : opened.lineOf?.(step, setting));
     const sound = !problems.some(({ severity }) => severity === "error") && opened.flow.kind === "transformation";
     return {
-      problems: problems.map((problem) => ({ file, line: lineOf(problem), ...problem })),
+      problems: problems.map((problem) => ({
+        file,
+        line: lineOf(problem),
+        ...excused(problem, opened.flow, environment),
+      })),
       unknown: sound ? Object.values(steps).filter(({ active, kind }) => active && !kind).length : 0,
     };
   } catch (error) {

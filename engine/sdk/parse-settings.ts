@@ -100,3 +100,21 @@ export function parseSettings<Schema extends z.ZodType>(
     ? { settings: withKeyRenamed(result.data, PROTO_ALIAS, PROTO) as z.output<Schema> }
     : { errors: result.error.issues.map((issue) => explain(issue, root)) };
 }
+
+/**
+ * As `parseSettings`, by Kettle's rule for variables: one that is empty or 0, where that is no valid value, leaves a
+ * pattern or a limit unset. A setting that has a default is never left to it.
+ */
+export const parseLooseSettings: typeof parseSettings = (settings, given, expand) => {
+  const parsed = parseSettings(settings, given, expand);
+  if (!parsed.errors || !expand) return parsed;
+  const faulty = new Set(parsed.errors.map(({ setting }) => String(setting)));
+  const loosened = mapSettings(describeSettings(settings), given, (value, schema, path) => {
+    const isCandidate = faulty.has(String(path)) && schema.default === undefined;
+    return isCandidate && typeof value === "string" && isVariable(value) && /^0?$/.test(expand(value))
+      ? undefined
+      : value;
+  });
+  const again = parseSettings(settings, loosened as Settings, expand);
+  return again.errors ? parsed : again;
+};

@@ -104,7 +104,9 @@ const ZIP_FILE: StepMapping = (node, context) => {
 
 const UNZIP: StepMapping = (node, context) => {
   const given = node.text("iffileexists")?.toUpperCase() ?? "SKIP";
-  const existing = { SKIP: "skip", OVERWRITE: "replace", UNIQ: "number", FAIL: "fail" }[given];
+  // Hop writes the number of the choice.
+  const choices: (string | undefined)[] = ["skip", "replace", "number", "fail"];
+  const existing = choices[Number(given)] ?? choices[["SKIP", "OVERWRITE", "UNIQ", "FAIL"].indexOf(given)];
   if (!existing) context.unsupported("Replacing a file depending on its size is not supported");
   if (entryStamp(node))
     refuseOptions(node, context, { addOriginalTimestamp: "Adding each file's own time to its name" });

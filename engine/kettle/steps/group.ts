@@ -17,6 +17,7 @@ const functions: Record<string, AggregateName | undefined> = {
   COUNT_DISTINCT: "count-distinct",
   CONCAT_COMMA: "concatenate",
   CONCAT_STRING: "concatenate",
+  CONCAT_STRING_CRLF: "concatenate",
   FIRST: "first",
   LAST: "last",
   FIRST_INCL_NULL: "first-or-null",
@@ -51,7 +52,8 @@ function aggregateOf(field: XmlNode, grouping: Grouping, context: MappingContext
     field: chosen === "count-rows" && grouping !== "all rows" ? undefined : field.text("subject"),
     format: formatOf(type, grouping),
     exactCase: chosen === "count-distinct",
-    separator: type === "CONCAT_STRING" ? (field.text("valuefield") ?? "") : undefined,
+    separator:
+      type === "CONCAT_STRING" ? (field.text("valuefield") ?? "") : type === "CONCAT_STRING_CRLF" ? "\n" : undefined,
     percent: type.startsWith("PERCENTILE") ? numberOrVariable(field, "valuefield") : undefined,
     size: type === "MOVING_AVG" ? numberOrVariable(field, "valuefield") : undefined,
   };

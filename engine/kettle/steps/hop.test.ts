@@ -122,3 +122,27 @@ test("the executor runs the flow that each row names, with that row's parameters
   const result = await run(step, rows, { files, next: [{ name: "Out", type: "Dummy" }] });
   expect(result.rows("Out")).toEqual([["to Oslo"], ["from Lima"]]);
 });
+
+test("XML input stream says where each node starts", async () => {
+  const tags = { sourceFromInput: "Y", sourceFieldName: "a", enableTrim: "Y", includeXmlDataNameField: "Y" };
+  const places = { includeXmlLocationLineField: "Y", includeXmlLocationColumnField: "Y" };
+  const result = await run({ type: "XMLInputStream", ...tags, ...places }, [
+    ["<a>\n  <b>x</b><!-- c --><d/></a>", null],
+  ]);
+  expect(result.rows("Step").slice(1, -1).map(String)).toEqual([
+    "1,1,a",
+    "2,3,b",
+    "2,6,b",
+    "2,7,b",
+    "2,21,d",
+    "2,21,d",
+    "2,25,a",
+  ]);
+});
+
+test.for(["", "0"])("a limit whose variable is %j is no limit", async (LIMIT) => {
+  const query = { name: "Step", type: "TableInput", connection: "db", sql: "values (1), (2)", limit: "${LIMIT}" };
+  const info = { parameters: { parameter: { name: "LIMIT", default_value: LIMIT } } };
+  const result = await runTestFlow(ktr([query], { connection, info }), { files: { "db.sqlite": "" } });
+  expect(result.error?.message ?? result.rows("Step").length).toBe(2);
+});

@@ -1,4 +1,3 @@
-import { refuseOptions } from "../settings/entry-parts.ts";
 import { localPath } from "../mapping/files.ts";
 import type { Mappings, StepMapping } from "../mapping/mapping.ts";
 import { documentSource, fetching, outputFiles, recordField, textIf } from "../settings/record-steps.ts";
@@ -40,6 +39,8 @@ const xmlInput: StepMapping = (node, context) => {
 const nodeFacts = [
   ["code", "DataTypeNumeric", "xml_data_type_numeric"],
   ["kind", "DataTypeDescription", "xml_data_type_description"],
+  ["line", "XmlLocationLine", "xml_location_line"],
+  ["column", "XmlLocationColumn", "xml_location_column"],
   ["id", "XmlElementID", "xml_element_id"],
   ["parent-id", "XmlParentElementID", "xml_parent_element_id"],
   ["level", "XmlElementLevel", "xml_element_level"],
@@ -50,10 +51,8 @@ const nodeFacts = [
 ];
 
 const xmlStream: StepMapping = (node, context) => {
-  refuseOptions(node, context, {
-    includeXmlLocationLineField: "A field for the line",
-    includeXmlLocationColumnField: "A field for the column",
-  });
+  if (node.flag("includeXmlLocationLineField") || node.flag("includeXmlLocationColumnField"))
+    context.differs("Lines and columns are where each node starts. Some of Java's parsers give where it ends");
   if (positive(node, "nrRowsToSkip")) context.unsupported("Skipping the first rows is not supported");
   const fields = nodeFacts.flatMap(([value, tag, usual]) => {
     const name = (tag.startsWith("DataType") && node.text(`${tag}Field`)) || usual;

@@ -7,7 +7,7 @@ import type { SettingPath } from "../../../shared/settings.ts";
 import type { Batch } from "../../data/batch.ts";
 import { constantColumn } from "../../data/column.ts";
 import { detailsOf, messageOf, SettingError } from "../../base/errors.ts";
-import { parseSettings } from "../../sdk/parse-settings.ts";
+import { parseLooseSettings, parseSettings } from "../../sdk/parse-settings.ts";
 import type { Awaitable, PlanContext, StepDefinition, StepPlan } from "../../sdk/step.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { redact } from "../../base/secrets.ts";
@@ -83,7 +83,8 @@ export async function withPlanContext<Result>(
   environment.onUndefined = (name) =>
     report("warning", `The variable \${${name}} is not defined, and stays as written`);
   try {
-    const parsed = parseSettings(definition.settings, step.settings, (text) => environment.expand(text));
+    const parse = environment.conventions.undefinedVariables === "keep" ? parseLooseSettings : parseSettings;
+    const parsed = parse(definition.settings, step.settings, (text) => environment.expand(text));
     for (const error of parsed.errors ?? []) report("error", error);
     if (parsed.errors) return { problems, answers };
     const { settings } = parsed;

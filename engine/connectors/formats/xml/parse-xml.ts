@@ -13,6 +13,8 @@ export type Attributes = Record<string, string>;
 export interface XmlListener {
   open(name: string, attributes: Attributes, line: number): void;
   close?(name: string): void;
+  /** Hears where each tag or text starts, before it is told of it. Both count from 1. */
+  startsAt?(line: number, column: number): void;
   text?(text: string): void;
 }
 
@@ -49,18 +51,38 @@ export async function* parseXml(chunks: TextChunks, listener: XmlListener): Asyn
   let started = false;
   parser.on("error", ({ message }) => refuse(message.replace(/^\d+:\d+: |\.$/g, "")));
   parser.on("doctype", (doctype) => void Object.assign(parser.ENTITIES, plainEntities(doctype, refuse)));
+  let next = { line: 1, column: 1 };
+  /** The parser has read a tag to its end, but a text up to and including the `<` after it. */
+  function advance(past: 0 | 1): void {
+    if (!listener.startsAt) return;
+    listener.startsAt(next.line, next.column);
+    next = { line: parser.line, column: parser.column + past };
+  }
+  if (listener.startsAt) {
+    for (const skipped of ["xmldecl", "processinginstruction"] as const) parser.on(skipped, () => advance(1));
+    // A comment is reported before its last character is read.
+    parser.on("comment", () => void (next = { line: parser.line, column: parser.column + 2 }));
+  }
   parser.on("opentag", ({ name, attributes }) => {
+    advance(1);
     if (++depth > DEEPEST) refuse(`elements are nested more than ${DEEPEST} deep`);
     sinceTag = 0;
     listener.open(name, attributes, parser.line);
   });
-  parser.on("closetag", ({ name }) => {
+  parser.on("closetag", ({ name, isSelfClosing }) => {
+    if (!isSelfClosing) advance(1);
     depth--;
     listener.close?.(name);
   });
   if (listener.text) {
-    parser.on("text", (text) => listener.text!(text));
-    parser.on("cdata", (text) => listener.text!(text));
+    parser.on("text", (text) => {
+      advance(0);
+      listener.text!(text);
+    });
+    parser.on("cdata", (text) => {
+      advance(1);
+      listener.text!(text);
+    });
   }
   for await (const chunk of chunks) {
     if (sinceTag > LONGEST_TEXT) refuse(`a text is longer than ${LONGEST_TEXT / 2 ** 20} million characters`);

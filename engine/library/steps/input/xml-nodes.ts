@@ -18,8 +18,10 @@ const facts = {
   level: "Its element's depth",
   id: "Its element's number",
   "parent-id": "The parent's number",
+  line: "The line where it starts",
+  column: "The column where it starts",
 };
-const wholeFacts = new Set(["code", "level", "id", "parent-id"]);
+const wholeFacts = new Set(["code", "level", "id", "parent-id", "line", "column"]);
 const codes = {
   START_ELEMENT: 1,
   END_ELEMENT: 2,
@@ -38,19 +40,19 @@ async function* nodesOf(chunks: TextChunks, { prefixes, trim }: { prefixes: bool
   const found: XmlFacts[] = [];
   const open = [{ name: "", path: "", id: 0 }];
   let elements = 0;
-  let line = 1;
+  let start = { line: 1, column: 1 };
   const spelt = (name: string) => (prefixes ? name : localName(name));
   function add(kind: keyof typeof codes, name?: string, value?: string): void {
     const { path, id } = open.at(-1)!;
     const parent = open.at(-2);
     const place = { path, id, level: open.length - 1, "parent-path": parent?.path, "parent-id": parent?.id };
-    found.push({ kind, code: codes[kind], name, value, line, ...place });
+    found.push({ kind, code: codes[kind], name, value, ...start, ...place });
   }
 
   add("START_DOCUMENT");
   const parsing = parseXml(chunks, {
-    open(tag, attributes, at) {
-      line = at;
+    startsAt: (line, column) => void (start = { line, column }),
+    open(tag, attributes) {
       open.push({ name: spelt(tag), path: `${open.at(-1)!.path}/${spelt(tag)}`, id: ++elements });
       add("START_ELEMENT", spelt(tag));
       const given = Object.entries(attributes);
