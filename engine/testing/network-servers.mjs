@@ -2,6 +2,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import * as fs from "node:fs";
 import { createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import { join } from "node:path";
 import { fingerprintOf } from "../connectors/network/host-keys.ts";
 
@@ -23,16 +24,16 @@ async function listen(server, close = () => server.close()) {
   closers.push(close);
 }
 
-/** `answer` gets each request once its body has come. */
-export async function startHttp(answer) {
+/** `answer` gets each request once its body has come. With an `identity` (a key and certificate), it speaks TLS. */
+export async function startHttp(answer, { identity } = {}) {
   const requests = [];
-  const server = createServer(async (request, response) => {
+  const server = (identity ? createTlsServer(identity) : createServer()).on("request", async (request, response) => {
     const { method, url, headers } = request;
     requests.push({ method, url, headers, body: Buffer.concat(await request.toArray()).toString() });
     answer(requests.at(-1), response, requests.length);
   });
   await listen(server, () => server.close().closeAllConnections());
-  return { variables: variablesOf(server), requests, url: `http://${HOST}:${server.address().port}` };
+  return { variables: variablesOf(server), requests, url: `${identity ? "https" : "http"}://${HOST}:${server.address().port}` };
 }
 
 export const startFileHttp = (folder) =>
@@ -42,11 +43,12 @@ export const startFileHttp = (folder) =>
     else response.writeHead(401).end();
   });
 
-/** It refuses mail for `nobody@`. With `tls`, it offers STARTTLS under a certificate that no authority signed. */
-export async function startSmtp(_folder, { tls = false } = {}) {
+/** It refuses mail for `nobody@`. With `tls`, it offers STARTTLS under `identity`, or else a certificate that no authority signed. */
+export async function startSmtp(_folder, { tls = false, identity } = {}) {
   const { SMTPServer } = await import("smtp-server");
   const mails = [];
   const smtp = new SMTPServer({
+    ...identity,
     allowInsecureAuth: true,
     authOptional: true,
     disableReverseLookup: true,
@@ -66,8 +68,8 @@ export async function startSmtp(_folder, { tls = false } = {}) {
 }
 
 /** With `tls`, it offers that under a certificate that no authority signed. `refuses` is asked before each rename. */
-export async function startFtp(folder, { tls = false, refuses = () => false } = {}) {
-  const { key, cert } = (await import("smtp-server/lib/tls-options.js")).default({});
+export async function startFtp(folder, { tls = false, identity, refuses = () => false } = {}) {
+  const { key, cert } = identity ?? (await import("smtp-server/lib/tls-options.js")).default({});
   const { FileSystem, FtpSrv } = await import("ftp-srv");
   const log = new Proxy({}, { get: (_, name) => () => (name === "child" ? log : undefined) });
   // It would close itself, and end the process, on a signal.

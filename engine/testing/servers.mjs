@@ -112,7 +112,7 @@ function ordinaryUser() {
 }
 
 /** A certificate for `localhost` that signs itself, if OpenSSL is installed. */
-async function makeCertificate(folder, options) {
+export async function makeCertificate(folder, options) {
   const openssl = findProgram("openssl");
   const file = join(folder, "server.pem");
   const key = join(folder, "server.key");
