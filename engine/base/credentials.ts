@@ -2,7 +2,7 @@
 
 const PASSWORD =
   /passw|passphrase|(^|[^a-z]|db|ftp|ssh|smtp)pass($|[._-]?\d)|pwd|senha|contrasena|secret(?!ar)|token$|api[_.-]?key|authorization|(access|private|subscription|signing|encryption)[_.-]?key$/i;
-/** Such a name says where a password is, or marks a place in a list. PWD is the shell's current folder. */
+/** Names that only point to a password, or are a paging token. PWD is the shell's current folder. */
 const NO_PASSWORD =
   /(file|path|url|field|type|dir|directory|folder|column|length)$|(page|next|continuation|sync|cursor)[_.-]?token$/i;
 const IN_REQUEST =
@@ -17,16 +17,16 @@ export const isPasswordName = (name: string) =>
 /** The same for a header, a query parameter or a program's flag, where plainer names serve. */
 export const isCredentialParameter = (name: string) => isPasswordName(name) || IN_REQUEST.test(name);
 
-/** Whether a name leaves no doubt, whatever stands under it. */
+/** Whether this name always means a password, whatever its value looks like. */
 export const isSurePasswordName = (name: string) => SURELY_PASSWORD.test(name) && isPasswordName(name);
 
-/** Whether a value that stands under a doubtful name, such as `key`, looks made to be hard to guess. */
+/** Whether the value of an ambiguous name, such as `key`, looks random enough to be a secret. */
 export const looksLikeKey = (value: string) =>
   value
     .split(/[\s;]/)
     .some((word) => /^[\w+/=.~-]{16,}$/.test(word) && /\d[a-z]|[a-z]\d/i.test(word) && !/^\.?\//.test(word));
 
-/** In each, the first group leads up to a password and the second is the password. */
+/** In each pattern, group 1 is the text before a password and group 2 is the password. */
 export const passwordSpellings = [
   /(:\/\/[^\s/:@"']{1,200}:)(?!\d+[?#])([^\s/"]{1,200})(?=@)/g,
   /([?&;](?:password|passwd|pass|pwd|secret|client_secret|token|access_token|api_?key|(?:appid|key|sig)(?==[\w%-]{24}))=)([^\s&;#"'<]{1,2000})/gi,
@@ -40,7 +40,10 @@ export const passwordSpellings = [
   /()(\bEncrypted [\da-f]{16,200}\b)/g,
 ];
 
-/** It may be a variable of the flow or a shell, a placeholder, or a word after "Basic" that encodes no `user:password`. */
+/**
+ * What looks like a password may be a variable, a placeholder, or a word after "Basic" that encodes no
+ * `user:password`.
+ */
 function isPassword(lead: string, text: string): boolean {
   if (/\$\{|^\$(\w+$|\()|^[%!]\w+[%!]$|^%~?\d$|^\{\w+\}$|^[`\\]|^[•*?]+$/.test(text)) return false;
   return lead !== "Basic " || /^[ -~]*:[ -~]*$/.test(Buffer.from(text, "base64").toString("latin1"));

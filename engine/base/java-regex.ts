@@ -177,10 +177,13 @@ class Translation {
   }
 }
 
-/** What only the flag `u` can read by code points: properties, surrogates, and a negated set between brackets. */
+/**
+ * Syntax that needs the flag `u` to match whole code points: properties, surrogates, and a negated set between
+ * brackets.
+ */
 const NEEDS_UNICODE_FLAG = /\\p\{|[\ud800-\udfff]|\\u[dD][89a-fA-F]|\[[^\]]*\\[DW]/;
 
-/** Spells out that what stands for any other character takes a surrogate pair whole. */
+/** Rewrites `.` and negated sets so that they match a whole surrogate pair without the flag `u`. */
 function withWholePairs(source: string, dotTakesAll: boolean): string {
   const excludedBy: Record<string, string> = {
     ".": dotTakesAll ? "" : "\\n\\r\\u2028\\u2029",

@@ -1,5 +1,5 @@
 const secrets = new Set<string>();
-/** Those that rows bring, oldest first. Each row may have its own, so only the latest are kept. */
+/** Passwords that came from fields, oldest first. Each row may have its own, so only the latest are kept. */
 const recent = new Set<string>();
 const MOST_RECENT = 1000;
 
@@ -22,7 +22,7 @@ export function keepSecret(password: string): string {
   return password;
 }
 
-/** The same for one that may be among very many. */
+/** As `keepSecret`, for a password from a field, of which there may be very many. */
 export function keepRecentSecret(password: string): void {
   if (!password || secrets.has(password) || recent.has(password)) return;
   for (const spelling of spellingsOf(password)) recent.add(spelling);
@@ -42,7 +42,7 @@ export function forgetSecrets(): void {
 export const HIDDEN = "••••";
 /** Hiding every `1` or `test` would garble counts and names, and so give the password away. */
 const SHORT = 6;
-/** One word or number, as data may well hold by chance. */
+/** A single word or number, which ordinary data may contain by chance. */
 const ORDINARY = /^(?:\p{L}{1,11}|\d+)$/u;
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 const LABEL = /(?:(?:pass(?:word|wd|phrase)?|pwd|secret|token|api_?key)["']?\s*[=:]|identified by|bearer)\s*["']?$/i;
@@ -81,5 +81,5 @@ export const quoted = (text: string) =>
 
 export const holdsAny = (text: string, passwords: string[]) => hide(text, [passwords], false) !== text;
 
-/** The same for a row's value, where a password that is an ordinary word counts as short. */
+/** Hides passwords in a row's value. One that is an ordinary word is hidden only where it is used as a password. */
 export const redactValue = (text: string) => hide(text, [secrets, recent], true);

@@ -124,7 +124,7 @@ export class Batch {
     return start === 0 && last === this.length ? this : this.select(rowRange(start, last));
   }
 
-  /** The same rows and columns, as rows that were picked from nothing. */
+  /** The same rows and columns, without the record of the batch that they were selected from. */
   detached(): Batch {
     return new Batch(this.length, this.#columns, this.#origins, {});
   }

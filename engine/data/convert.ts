@@ -26,10 +26,10 @@ export type Converter = (column: Column, reject: Reject) => Column;
 
 const holdsBytes = (type: FieldType) => type === "text" || type === "binary";
 
-/** A value is written by its own spelling, with whatever the text field states laid over it. */
+/** A value is formatted by its own field's spelling. Whatever the target text field states overrides that. */
 const writtenAs = (from: Field, to: Field): Field => ({ ...from, ...spellingOf(to) });
 
-/** Where masks outlive their types, text is read by the one that it carries when no other is given. */
+/** If the flow carries masks across conversions, text is parsed by its own mask when the target has none. */
 const readAs = (from: Field, to: Field, { carriedMasks }: SpellingConventions): Field =>
   carriedMasks === "always" && !to.mask ? { ...to, ...spellingOf(from), ...spellingOf(to) } : to;
 

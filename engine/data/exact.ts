@@ -17,7 +17,7 @@ const QUOTIENT_DIGITS = 38;
 /** The powers of ten that a number holds exactly. */
 export const powersOfTen = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 
-/** The one form of an integer or a time: a number while that is exact. */
+/** The canonical form of an integer or a time: a number while that is exact, and otherwise a bigint. */
 export const narrow = (value: bigint): Integer =>
   value >= Number.MIN_SAFE_INTEGER && value <= Number.MAX_SAFE_INTEGER ? Number(value) : value;
 
@@ -28,7 +28,7 @@ export function checkedInteger(value: bigint): Integer {
   throw new ValueError({ reason: "is too large for an integer", code: "OVERFLOW", value: String(value) });
 }
 
-/** The one form of a decimal that is written plainly, as in `-12.50`. */
+/** The canonical form of a decimal that is written plainly, as in `-12.50`. */
 export function decimalFromText(plain: string): Decimal {
   const point = plain.indexOf(".");
   const sign = plain[0] === "-" ? 1 : 0;
@@ -149,7 +149,7 @@ export function decimalFromUnits(units: bigint, scale: number): Decimal {
   throw new ValueError({ reason: "has too many digits for a decimal", code: "OVERFLOW" });
 }
 
-/** Whether a quotient that was cut towards zero moves one away. `past` is the sign of the cut part less one half. */
+/** Whether rounding moves a truncated quotient one away from zero. `past` is the sign of (dropped fraction − ½). */
 function movesAway(rounding: Rounding, negative: boolean, odd: boolean, past: number): boolean {
   if (rounding === "truncate" || rounding === "away") return rounding === "away";
   if (rounding === "floor" || rounding === "ceiling") return negative === (rounding === "floor");
@@ -210,7 +210,7 @@ export function multiplyDecimals(a: Exact, b: Exact): Decimal {
   return decimalFromUnits(unitsA * unitsB, scaleA + scaleB);
 }
 
-/** Rounds a number that is off by a few of its last bits, where those cannot matter. NaN where they could. */
+/** Rounds a float whose last bits may be inexact. Gives NaN if that error could change the result. */
 function roundNearly(value: number, places: number, rounding: Rounding): number {
   const size = Math.abs(value) * powersOfTen[places];
   const whole = Math.floor(size);

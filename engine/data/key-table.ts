@@ -5,7 +5,7 @@ import { copyBytes, viewOf } from "./slices.ts";
 /** A stored key is its number, its length and its bytes. */
 const HEADER = 8;
 
-/** Rows are looked up this many at a time, so that the processor still knows the pages that one loop left for the next. */
+/** Rows are looked up in blocks of this size, so that what one loop fetched is still cached for the next. */
 export const BLOCK_ROWS = 256;
 
 /** Gives each distinct key a number: 0, 1, 2… in the order in which they are first added. */
@@ -44,7 +44,10 @@ export class KeyTable {
     return numbers;
   }
 
-  /** Finds where each key probably is, and its number there. Short loops let the processor fetch for many rows at once. */
+  /**
+   * Finds each key's likely slot, and the number stored there. Short loops let the processor overlap their cache
+   * misses.
+   */
   #guess(hashes: Float64Array, from: number, to: number, numbers: Int32Array): void {
     const guesses = this.#guesses;
     const slots = this.#slots;

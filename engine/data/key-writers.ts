@@ -7,7 +7,7 @@ import type { Wide } from "./value.ts";
 export interface KeyWriter {
   /** Adds to each row's size the most bytes that `write` may touch. */
   measure(sizes: Int32Array): void;
-  /** Writes each row at its end, and moves that on. */
+  /** Appends each row's value to that row's key, and advances the key's end position. */
   write(bytes: Buffer, view: DataView, ends: Int32Array): void;
 }
 
@@ -99,11 +99,11 @@ export function fractionWriter({ values, wide }: NumberColumn, nullByte: number)
   };
 }
 
-/** Bytes of text are raised by this, which leaves 0 for null and 1 for the end. UTF-8 has room for it. */
+/** Added to each byte of text, which frees 0 for null and 1 for the end of the value. No UTF-8 byte overflows. */
 const RAISE = 2;
 const RAISE_FOUR = 0x02020202;
 const END = 1;
-/** Binary bytes that cannot be raised follow this one. */
+/** The escape byte for binary bytes that would overflow. */
 const ESCAPE = 0xfe;
 
 const folded = new Map<number, Uint8Array>();

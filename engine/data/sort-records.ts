@@ -20,7 +20,7 @@ export class RecordSorter {
       const depth = ties.pop()!;
       const to = ties.pop()!;
       const from = ties.pop()!;
-      // No key is the start of another, so if one of a tie has ended, all have.
+      // No key is a prefix of another, so if one of the tied keys has ended, they are all equal.
       if (keyLength(view, positions[from]) <= depth) continue;
       let differing = 0;
       const first = view.getInt32(positions[from] + KEY_AT + depth);

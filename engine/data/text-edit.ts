@@ -2,9 +2,9 @@ import type { Slices } from "./slices.ts";
 import { allocateSlices, copyBytes, usedBytes } from "./slices.ts";
 import { countCharacters, findBytes, skipCharacters, startsAt } from "./text-search.ts";
 
-/** Changes to UTF-8 that is never decoded. What only cuts shares the bytes of what it was given. */
+/** Edits text as UTF-8, without decoding it. An edit that only cuts shares the buffer of its input. */
 
-/** Room for as many values, all null, in the same bytes. */
+/** As many slices of the same buffer, all null at first. */
 const nullsBeside = ({ bytes, starts }: Slices): Slices => ({
   bytes,
   starts: new Int32Array(starts.length).fill(-1),
@@ -106,7 +106,7 @@ export function changeCase(slices: Slices, to: "lower" | "upper"): Slices {
       out[at++] = (byte - first) >>> 0 < 26 ? byte ^ 32 : byte;
     }
     if (bits >= 0x80) {
-      // In another case, text outside ASCII may take up to three times the bytes.
+      // After a change of letter case, text outside ASCII may take up to three times as many bytes.
       if (out === changed.bytes) out = Buffer.concat([out], room * 3);
       const text = bytes.toString("utf8", starts[row], ends[row]);
       at = start + out.write(to === "lower" ? text.toLowerCase() : text.toUpperCase(), start);

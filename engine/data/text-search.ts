@@ -70,7 +70,7 @@ export function equalTexts({ bytes, starts, ends }: Slices, other: Slices): Floa
   return equal;
 }
 
-/** 1 or 0. Null holds nothing, and nothing holds null. */
+/** 1 or 0. It is 0 if either side is null. */
 export function holdTexts({ bytes, starts, ends }: Slices, part: Slices, where: "start" | "end" | "anywhere") {
   const holds = new Float64Array(starts.length);
   for (let row = 0; row < holds.length; row++) {

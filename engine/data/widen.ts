@@ -10,7 +10,7 @@ import type { Time } from "./time.ts";
 import { clockOf } from "./time.ts";
 import type { Value } from "./value.ts";
 
-/** A field that holds every value of both unchanged: of a kindred type if there is one, or else text or binary. */
+/** A field that holds every value of both unchanged: of a related type if there is one, or else text or binary. */
 export function widerField(one: Field, other: Field): Field {
   if (one.type !== other.type) {
     const holdsBytes = one.type === "binary" || other.type === "binary";

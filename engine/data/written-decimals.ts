@@ -9,7 +9,7 @@ const ZERO = 48;
 const NINE = 57;
 const MOST_DECIMALS = 126;
 
-/** A note is 0 for none, n + 1 for at least n decimals, and -(n + 1) for exactly n. */
+/** How a value was written is stored as 0 for unknown, n + 1 for at least n decimals, and -(n + 1) for exactly n. */
 export function decimalsByNote(note: number, scale: number): number {
   return note < 0 ? -note - 1 : Math.max(scale, note - 1);
 }

@@ -31,7 +31,9 @@ export async function referencesOf(flow: Flow): Promise<Reference[]> {
   return references;
 }
 
-/** The steps that hold a text, but whose type is not installed, so that nothing tells what the text means. */
+/**
+ * The steps that mention a text, but whose type is not installed, so that it is unknown whether that is a reference.
+ */
 export const unknownStepsWith = (flow: Flow, text: string) =>
   flow.steps.filter(
     ({ type, settings }) =>

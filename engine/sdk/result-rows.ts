@@ -2,7 +2,7 @@ import type { Conventions } from "../../shared/flow.ts";
 import { valueConverter } from "../data/convert.ts";
 import type { Results } from "./environment/environment.ts";
 
-/** Rows can be put together if this is the same for them. */
+/** Sets of rows can be concatenated if they have the same shape. */
 export const shapeOf = ({ fields }: Pick<Results, "fields">) =>
   fields.map(({ name, type }) => `${name} ${type}`).join(", ");
 

@@ -225,7 +225,9 @@ export interface StepRun {
   copy: number;
   copies: number;
   memory: MemoryBudget;
-  /** Looks on the main thread, while the step opens. Threads that open it again are given the same answer. */
+  /**
+   * Calls the function once, on the main thread, while the step opens. Threads that open the step get the same answer.
+   */
   agree<Answer>(look: () => Awaitable<Answer>): Promise<Answer>;
   /** A temporary file, closed for the step when it ends. */
   spill(): SpillFile;
@@ -243,7 +245,10 @@ export interface StepRun {
   output(output: Output): void;
   /** Await it before a commit of the step's own, so that the rows set aside so far are on the disk first. */
   beforeCommit(): Awaitable<void>;
-  /** One thing for all steps that ask by this key, such as a connection. It is closed after the run has committed. */
+  /**
+   * Opens a resource, such as a connection, once for all steps that use this key. It is closed after the run has
+   * committed.
+   */
   shared<Thing>(key: string, open: () => Awaitable<Thing>, close?: (thing: Thing) => Awaitable<void>): Promise<Thing>;
   /** Adds a file to those that the flow hands to the next entry of its job. */
   resultFile(path: string): void;

@@ -39,6 +39,8 @@ let trusted: string[] | undefined;
 /** The system's authorities, Node's own and those in NODE_EXTRA_CA_CERTS. */
 export const trustedAuthorities = () => (trusted ??= findAuthorities());
 
-/** Those that a connection trusts: its own, or else all these. One that checks nothing needs none. */
+/**
+ * The authorities that a connection trusts: its own, or else all of the above. Without identity checks it needs none.
+ */
 export const authoritiesOf = (encryption?: { verify: boolean; authority?: string }) =>
   encryption?.authority || (encryption?.verify ? trustedAuthorities() : undefined);

@@ -3,7 +3,7 @@ import { errorCode } from "../errors.ts";
 
 export class DeadlineError extends Error {}
 
-/** Only a script can be given a time limit, so this one calls the calculation. */
+/** Node can put a time limit only on a `vm` script, so the calculation is called from one. */
 let call: Script | undefined;
 let context: { calculate?(): unknown } | undefined;
 

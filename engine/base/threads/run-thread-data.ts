@@ -1,10 +1,12 @@
 import { isMainThread, workerData } from "node:worker_threads";
 
-/** What the thread that has a whole run is started with. */
+/** The start-up data of a thread that executes a whole run. */
 export interface RunThreadData {
   /** The number of log lines that it has sent and the main thread has not yet printed. */
   unreadLines: Int32Array;
 }
 
-/** Whether this thread has a whole run, and so must stay free to hear Stop. Other threads are simply ended. */
+/**
+ * Whether this thread executes a whole run, and so must stay responsive to Stop. Other threads are simply terminated.
+ */
 export const drivesRun = isMainThread || (workerData as Partial<RunThreadData> | undefined)?.unreadLines !== undefined;

@@ -5,7 +5,8 @@ import { connectChannel } from "../../../shared/channel.ts";
 import { builtFile } from "../built-file.ts";
 import { errorCode } from "../errors.ts";
 
-// Messages are copied, not transferred: once a thread has given one buffer away, V8 checks for that at every use of any other.
+// Messages are copied, not transferred: after one transfer, V8 checks every buffer access on that thread for
+// detachment.
 const channelOf = (port: Worker | MessagePort): Channel => ({
   send: (message) => port.postMessage(message),
   listen: (receive) => port.on("message", receive),

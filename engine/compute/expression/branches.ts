@@ -11,7 +11,7 @@ export function evaluateAt(term: Computed, batch: Batch, rows: Int32Array, rejec
   return term.evaluate(batch.select(rows), (index, failure) => reject(rows[index], failure));
 }
 
-/** Parts `rows` into those whose flag is 1, and the others. */
+/** Splits `rows` into those whose flag is 1, and the others. */
 export function partRows(rows: Int32Array, flags: Float64Array): [chosen: Int32Array, others: Int32Array] {
   const chosen = new Int32Array(rows.length);
   const others = new Int32Array(rows.length);

@@ -95,7 +95,7 @@ function widerType(one: FieldType, other: FieldType): FieldType | undefined {
   return family?.findLast((type) => type === one || type === other);
 }
 
-/** Gives terms that meet, as in a comparison, one type. */
+/** Converts terms that are used together, as in a comparison, to one type. */
 export function unify(terms: Term[], scope: Scope): Term[] {
   const model = terms.find((term) => !term.written) ?? terms.find((term) => term.written !== "null") ?? terms[0];
   const kindred = terms.map((term) => {

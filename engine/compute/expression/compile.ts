@@ -26,7 +26,7 @@ function numberOf(text: string): Computed {
   return constantOf("decimal", decimalFromText(text.replace(/^(-?)\./, "$10.")));
 }
 
-/** Works out once what is the same for all rows. What fails is left to fail only the rows that come to it. */
+/** Constant folding. A constant that fails is not folded, so that it fails only the rows that evaluate it. */
 function folded(computed: Computed): Computed {
   let failed = false;
   const value = computed.evaluate(ONE_ROW, () => (failed = true)).get(0);

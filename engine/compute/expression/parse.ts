@@ -29,7 +29,7 @@ const strengths = new Map(
     ["^"],
   ].flatMap((operators, level) => operators.map((operator) => [operator, level + 1] as const)),
 );
-/** How tightly an operator binds; 0 for what is none. */
+/** An operator's precedence, or 0 if the token is not an operator. */
 export const strengthOf = (operator: string) => strengths.get(operator) ?? 0;
 const otherSpellings: Record<string, string> = { "==": "=", "!=": "<>" };
 /** A run of one of these is a single call, however long it is. */

@@ -40,7 +40,7 @@ export type GroupsAre = "neighbours" | "anywhere" | "together";
 export const withPlaces = (batch: Batch, first: number) =>
   batch.append([new NumberColumn("integer", originRange(first, batch.length))]);
 
-/** Adds columns to a batch of some work, before its places. */
+/** Inserts columns before a batch's last one, which holds the rows' positions in the input. */
 export const withResults = (batch: Batch, results: Column[]) =>
   batch.with([...positions(0, batch.width - 1), ...results, batch.width - 1]);
 
@@ -116,7 +116,9 @@ function byKey(resources: StepResources, start: () => GroupWork, usesTable: bool
   };
 }
 
-/** Has work done group by group in bounded memory. Results come in the order of the input rows that they stand for. */
+/**
+ * Runs `GroupWork` group by group in bounded memory. Results come in the order of the input rows that they stand for.
+ */
 export function byGroup(resources: StepResources, groupsAre: GroupsAre, start: () => GroupWork): Grouping {
   const inner = groupsAre === "neighbours" ? byNeighbours(start) : byKey(resources, start, groupsAre === "anywhere");
   let place = 0;

@@ -5,7 +5,7 @@ import { commonKeyType } from "../../data/keys.ts";
 import type { Reject } from "../../data/value.ts";
 import type { PlanContext } from "../../sdk/step.ts";
 
-/** A field that can hold the values of all of these: of a kindred type if there is one, or else text. */
+/** A field that can hold the values of all of these: of a related type if there is one, or else text. */
 export function commonField(fields: Field[]): Field {
   return fields.reduce((common, field) => {
     if (common.type !== field.type) {

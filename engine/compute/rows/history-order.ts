@@ -14,7 +14,7 @@ import { Sorter } from "./sorter.ts";
 
 export interface OrderedRows {
   batch: Batch;
-  /** Whether the row given before it for its member has the same date, and came later. */
+  /** Whether a later input row has the same member and date, and so supersedes this one. */
   isSuperseded: (row: number) => boolean;
   /** Each row's place in the input. */
   places: Column;

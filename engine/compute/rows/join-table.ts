@@ -66,8 +66,8 @@ export class JoinTable {
   }
 
   /**
-   * Joins left rows, each with its matches in their order. `matched` marks the left rows that have found one, here or
-   * in earlier tables; those that have not come out only if this table `isLast`.
+   * Joins left rows, each with its matches in their order. `matched` marks the left rows that have matched in this
+   * table or an earlier one. Unmatched left rows come out only if this table `isLast`.
    */
   *join(left: Batch, most: number, matched: Uint8Array, isLast = true): Generator<Joined> {
     const numbers = this.#keys.find(keysAfter(left, this.#shape.left.length));

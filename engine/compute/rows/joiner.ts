@@ -26,7 +26,10 @@ function tableBytes(batch: Batch, width: number): number {
   return (text + keys + batch.length * (batch.width + 1) * 8) * 2 + batch.length * TABLE_BYTES_OF_A_ROW;
 }
 
-/** One side's rows, dealt by the hashes of their keys. Each has its place in the input after its key columns. */
+/**
+ * One side's rows, partitioned by the hashes of their keys. A column after the keys holds each row's position in the
+ * input.
+ */
 class Partitions {
   rows = 0;
   readonly #sorter: Sorter;

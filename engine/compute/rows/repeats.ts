@@ -10,7 +10,7 @@ export interface Slots {
   single: boolean[];
 }
 
-/** Keeps from `work`, and refuses, each row whose group already has one in its slot. */
+/** Rejects each row whose group already has one in its slot, and passes the others to `work`. */
 export function withoutRepeats(work: GroupWork, slots: Slots, refuse: (batch: Batch, row: number) => void): GroupWork {
   const { single } = slots;
   let taken = new Uint8Array(0);

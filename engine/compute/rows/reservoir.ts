@@ -26,8 +26,9 @@ export function randomNumbers(seed: number): () => number {
 }
 
 /**
- * Picks rows so that each is equally likely to stay. The last column of a batch is each row's number, from 1. Kettle
- * favours each later row by one place, and gives the rows in the order of the seats that they took.
+ * Reservoir sampling: each row is equally likely to stay. The last column of a batch is each row's number, from 1.
+ * Kettle gives each row the chance of the row before it, and returns the rows in the order of their slots in the
+ * reservoir.
  */
 export function reservoir(resources: StepResources, size: number, seed: number, likeKettle: boolean) {
   const random = randomNumbers(seed);

@@ -3,7 +3,10 @@ import type { MemoryBudget } from "../../data/memory.ts";
 import { MEGABYTE } from "../../data/memory.ts";
 import type { PlanContext, StepRun } from "../../sdk/step.ts";
 
-/** Where a step may keep rows, and how many it should give at once. */
+/**
+ * What sorting, grouping and joining need of their step: memory, spill files, the count of dropped rows, and the batch
+ * size.
+ */
 export interface StepResources extends Pick<StepRun, "memory" | "spill" | "dropped"> {
   batchRows: number;
 }
@@ -23,7 +26,9 @@ export const newStore = (resources: StepResources) => new BatchStore(spareMemory
 /** Tables address their bytes with 31 bits. */
 const LARGEST_TABLE = 1024 * MEGABYTE;
 
-/** The memory of something that grows. It may always have a little, so that other steps cannot starve it. */
+/**
+ * Reserves memory for a structure that grows. A small amount is always granted, so that other steps cannot starve it.
+ */
 export class MemoryReservation {
   readonly #memory: MemoryBudget;
   readonly #least: number;
@@ -34,7 +39,7 @@ export class MemoryReservation {
     this.#least = Math.min(memory.limit / 16, 8 * MEGABYTE);
   }
 
-  /** Whether it may hold this much in all. */
+  /** Grows the reservation to `bytes` in all, and tells whether that was granted. */
   allows(bytes: number): boolean {
     if (bytes <= this.#reserved) return true;
     if (!this.#memory.reserve(bytes - this.#reserved)) return bytes <= this.#least;

@@ -93,7 +93,7 @@ export class Sorter {
     const sizes = new Int32Array(256);
     for (let from = 0; from < positions.length; from += sizes.length) {
       const count = Math.min(sizes.length, positions.length - from);
-      // Reading the sizes first has the processor fetch many records at once.
+      // Prefetches: reading all the sizes first lets the processor overlap the records' cache misses.
       for (let index = 0; index < count; index++) sizes[index] = recordSize(view, positions[from + index]);
       for (let index = 0; index < count; index++) run.add(words, positions[from + index], sizes[index]);
     }

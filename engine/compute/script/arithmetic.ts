@@ -19,7 +19,10 @@ export type Exactness = "integers" | "decimals";
 const MOST_PLACES = 100;
 const HIGHEST_POWER = 1000;
 
-/** A result with more digits than a number holds. It stands where one did, so whatever needs a float gets the nearest. */
+/**
+ * A result with more digits than a number holds. It takes the place of a number, and converts to the nearest float on
+ * demand.
+ */
 class WideResult extends ScriptDecimal {
   override valueOf(): number {
     return this.doubleValue();

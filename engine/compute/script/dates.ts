@@ -4,7 +4,7 @@ import { clockOf, millisecondsOf, shiftTime, timeFromMilliseconds } from "../../
 const PARTS = ["FullYear", "Month", "Date", "Hours", "Minutes", "Seconds", "Milliseconds"] as const;
 const STATES_ZONE = /^\d{4}(-\d\d){0,2}$|\d\s*(Z|UTC?|GMT|[ECMP][SD]T)\b|:\d\d(\.\d+)?\s*[-+]\d/i;
 
-/** A date as scripts have it. It keeps the microseconds that JavaScript's has no room for, and has Java's comparisons. */
+/** A date in a script. Unlike JavaScript's, it keeps microseconds, and it has Java's comparison methods. */
 export class ScriptDate extends Date {
   #microseconds = 0;
   #isGiven = false;

@@ -23,7 +23,7 @@ export const quotedFields = (script: ParsedScript): Literal[] => argumentsOf(scr
 /** The fields, built-ins and variables of its own that a script names. None if it does not parse. */
 export const variablesUsed = (text: string) => parses(text)?.references.map(({ node }) => node.name) ?? [];
 
-/** Whether a script may come by one of these fields in a way that no renaming can follow. */
+/** Whether a script may read one of these fields in a way that renaming cannot follow. */
 export function mayLookUp(text: string, names: string[]): boolean {
   const script = parses(text);
   if (!script) return false;

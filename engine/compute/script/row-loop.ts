@@ -1,7 +1,7 @@
 import { statusVariables } from "./globals.ts";
 import type { Program } from "./program.ts";
 
-/** What the loop calls. It runs until `end` or until a row leaves `position.end` lower, and keeps `position.row`. */
+/** What the loop calls. It runs up to `position.end`, which a row may lower, and keeps `position.row` current. */
 export interface LoopParts {
   position: { row: number; end: number; verdict: unknown };
   /** By the program's `loads` and `stores`. */

@@ -22,7 +22,7 @@ export function parseDateMask(mask: string): DateToken[] {
   });
 }
 
-/** Letters in the wrong case are legal in Java, and give wrong dates without a word. */
+/** Java accepts pattern letters in the wrong case, and silently gives wrong dates for them. */
 const slips: [present: string, absent: string, advice: string][] = [
   ["MD", "d", "D is the day of the year; write dd for the day of the month"],
   ["MY", "wy", "Y is the year that a week belongs to; write yyyy"],

@@ -19,7 +19,7 @@ import { weekRuleOf, zoneAbbreviations } from "./date-mask.ts";
 import type { Fault } from "./reading.ts";
 import { Words } from "./reading.ts";
 
-/** What a date's text has said so far. -1 is for what it has not said. */
+/** The parts of a date that have been parsed so far. A missing part is -1. */
 export class ReadParts {
   year = 1970;
   month = 1;
@@ -72,7 +72,7 @@ export class ReadParts {
 
 const zoneWords = new Words(Object.entries(zoneAbbreviations).map(([name, hours]) => [name, hours * 60]));
 
-/** Their value, or -1. */
+/** The value of the digits, or -1 if they are not all digits. */
 export function twoDigits(bytes: Buffer, at: number, end: number): number {
   if (at + 2 > end) return -1;
   const tens = bytes[at] - 48;

@@ -11,7 +11,7 @@ import { defaultMasksOf } from "./presets.ts";
 import type { ByteWriter } from "./reading.ts";
 import { bytesCode, digitPairs, generated, pairCode, putBytes, putDigits, putFewDigits } from "./reading.ts";
 
-/** A float that is spelt as a half is rounded by the side of it on which its binary value lies. */
+/** A float that prints as an exact half is rounded up or down by its true binary value. */
 function roundedText(value: Exact, places: number, rounding: Rounding, float: boolean): string {
   const text = unsigned(value);
   const point = text.indexOf(".");
@@ -172,7 +172,7 @@ export function numberWriter(field: Field, rules: ConversionRules): ByteWriter {
     return putDigits(Math.abs(exponent), exponentDigits, out, end);
   }
 
-  // Most values need no rounding at the scale of the value before them, or are far from a half at the mask's.
+  // Fast path: most values are exact at the previous value's scale, or are far from a tie at the mask's scale.
   const plain = shift === 0 && exponentDigits === 0;
   const roundsToNearest = mostDecimals <= 15 && rounding.startsWith("half");
   let usualScale = field.type === "integer" ? 0 : Math.min(2, mostDecimals);

@@ -5,14 +5,14 @@ import type { Slices } from "../slices.ts";
 export type Fault = Pick<Failure, "reason" | "code">;
 
 export interface ByteReader {
-  /** Stores what the bytes spell in a row that is null, or says why it cannot. */
+  /** Parses the bytes into a row that is still null, or says why it cannot. */
   (bytes: Buffer, start: number, end: number, column: NumberColumn, row: number): Fault | undefined;
   /** Does the same for the everyday values of a column in one tight loop. Tells whether it left any others null. */
   everyday?(cells: Slices, column: NumberColumn): boolean;
 }
 
 export interface ByteWriter {
-  /** The most that any one value of the column takes. */
+  /** The most bytes that any one value of the column needs. */
   mostBytes(column: NumberColumn): number;
   /** Writes a value that is not null as UTF-8, and returns the position after it. */
   write(column: NumberColumn, row: number, out: Buffer, at: number): number;

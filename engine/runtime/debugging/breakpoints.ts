@@ -21,7 +21,7 @@ interface Hit {
 
 const isAt = (one: Place, other: Place) => one.step === other.step && one.from === other.from;
 
-/** A step that writes somewhere stops before it does. Any other stops with its result in hand. */
+/** A step that writes somewhere pauses before it writes the row. Any other pauses once it has computed the row. */
 export const stopsOnEntry = ({ plan, inputFields }: PlannedStep) => Boolean(plan?.effects) && MAIN in inputFields;
 
 function fieldsAt({ from }: Place, planned: PlannedStep): Field[] | undefined {

@@ -131,7 +131,7 @@ export class DebugTask extends StepTask {
     }
   }
 
-  /** Has the step answer some rows, and again for as long as the user's edits call for that. */
+  /** Processes some rows, and processes them again for as long as the user's edits require it. */
   async #give(rows: Batch): Promise<void> {
     for (let input: Batch | undefined = rows; input;) {
       const turn: Turn = { input };
@@ -141,7 +141,9 @@ export class DebugTask extends StepTask {
     this.#released = undefined;
   }
 
-  /** Lets a call end before anything stops, as a row that is tried again needs the step to itself. */
+  /**
+   * Runs a call to its end before pausing, because a row cannot be retried while the step is in the middle of a call.
+   */
   async #answer(call: (copy: StepCopy) => AsyncIterable<Product>, turn: Turn = {}): Promise<void> {
     const held: Product[] = [];
     for await (const product of call(this.#instance.copy)) {

@@ -25,7 +25,7 @@ export interface Stop extends Place, Pick<Pause, "why" | "whyNoRetry"> {
 
 /** What is to become of a held row. With neither, it is skipped. */
 export interface Decision {
-  /** It goes on like this. */
+  /** The row continues with these values. */
   row?: Batch;
   /** The step works on `input` anew, or reads the row anew, and the result gets the `edits`. */
   again?: { input: Batch | undefined; edits: Edits };

@@ -46,7 +46,7 @@ export const addsUnknownFields = ({ plan, inputFields }: PlannedStep) =>
 /** How expressions and scripts ask for the time or for chance. */
 const VARYING_CALL = /\b(now|today|clock|random|uuid)\s*\(|\bnew Date\(\)/i;
 
-/** Why the way that a step chose for a row in the replay cannot be trusted, if the step had a choice. */
+/** Why the output that a step chose for a row in the replay may differ from the run's, if the step had a choice. */
 export function doubtOfChoice(planned: PlannedStep, { fate }: TraceStop, plan: FlowPlan, hasRun: boolean) {
   const { step, outputs, plan: own } = planned;
   const chooses = own && own.kind !== "source" && (outputs.length > 1 || accountingOf(own) !== "keeps");

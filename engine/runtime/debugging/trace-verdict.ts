@@ -3,7 +3,7 @@ import { REJECTED } from "../../../shared/flow.ts";
 import type { FlowPlan } from "../planning/plan.ts";
 import { stepsAfter } from "./trace-doubts.ts";
 
-/** What follows "It", for a stop at which the row or one of its ways ends. */
+/** The rest of a sentence that starts with "It", for a step where the row, or one of its paths, ends. */
 function endingAt({ step, fate, reason }: TraceStop, plan: FlowPlan): string | undefined {
   const isLast = plan.steps.get(step)!.outgoing.every(({ output }) => output === REJECTED);
   return {

@@ -16,7 +16,7 @@ export interface Turn {
   again?: Batch;
 }
 
-/** Whether nothing but the held row depends on the turn. */
+/** Whether the held row is the only one that this call affects. */
 export const canRepeat = ({ input, sent }: Turn) => input?.length === 1 && !sent;
 
 export const FROM_THIS_ROW = "from this row on";

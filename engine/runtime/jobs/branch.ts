@@ -3,7 +3,7 @@ import type { Figures } from "../../sdk/entry.ts";
 import type { JobGraph } from "./job-graph.ts";
 import { shapeOf } from "../../sdk/result-rows.ts";
 
-/** Result rows. A later set has a higher serial, which tells a Join what its branches made from what they inherited. */
+/** Result rows. Newer rows have a higher serial number, by which a Join tells new rows from inherited ones. */
 export interface RowSet extends Pick<Results, "fields" | "batches"> {
   serial: number;
 }
@@ -103,7 +103,9 @@ export function makeDurable(branch: Branch): void {
   if (branch.parent) makeDurable(branch.parent);
 }
 
-/** What several branches hand on together: the rows that they made, or else once the rows that they all inherited. */
+/**
+ * The combined results of several branches: the rows that they made, or else one copy of the rows that they inherited.
+ */
 export function mergeHandovers(
   handovers: Handover[],
   partedAt: number,

@@ -135,7 +135,7 @@ export class ChildRuns {
       save: (job, after) => visit.saveInner(index ?? 0, job, after),
       entryEnded: (ended) => outer.entryEnded(ended),
     };
-    // A step that is stuck calculating hears nothing, so a time limit can only be kept by ending its thread.
+    // A step that is stuck calculating cannot be signalled, so a time limit can only be enforced by ending its thread.
     const needsThread = deadline !== undefined || (width > 1 && threads !== 1);
     return runStarter.get().start(loaded, {
       ...inputs,

@@ -112,7 +112,7 @@ export class EntryVisitor {
     return ended;
   }
 
-  /** Whether the entry counts as failed. A check does if it answered no where nothing was planned for that. */
+  /** Whether the entry counts as failed. A check that answered no does, if no hop handles that answer. */
   #judge(record: EntryVisit): boolean {
     const { graph, log, environment } = this.#job;
     const { entry, state } = record;

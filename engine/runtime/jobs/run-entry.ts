@@ -50,7 +50,7 @@ async function attempt(
   const { rows, files, ...previous } = visit.handover;
   const { timeoutSeconds } = entry;
   const { timer, ...limits } = limitsOf(host, timeoutSeconds);
-  // Each parallel branch listens, and each run for a row.
+  // Each parallel branch, and each run for a row, adds a listener.
   setMaxListeners(Infinity, limits.signal, host.signal);
   const context: EntryContext = {
     name: entry.name,
@@ -70,7 +70,8 @@ async function attempt(
     definition!.check?.(parsed.settings, environment);
     record.state = (await definition!.run(parsed.settings, context)) === false ? "no" : "success";
   } catch (error) {
-    // No timer has fired while the entry was calculating. Its own is due now, or that of an entry above.
+    // Timers cannot fire during a calculation, so the entry's time limit, or an enclosing entry's, may have passed
+    // unnoticed.
     if (error instanceof DeadlineError && !limits.signal.aborted) await once(limits.signal, "abort");
     record.state = host.signal.aborted ? "stopped" : "failure";
     host.signal.throwIfAborted();

@@ -22,7 +22,10 @@ export interface Visited {
   failed: boolean;
   fingerprints: Fingerprint[];
   variables: SetVariable[];
-  /** Logs its end. For a checkpoint that waits until it is saved, so the log never promises more than the store holds. */
+  /**
+   * Logs the entry's end. After a checkpoint, that waits until it is saved, so the log never promises more than the
+   * store holds.
+   */
   announce(): void;
 }
 

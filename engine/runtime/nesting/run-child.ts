@@ -50,7 +50,7 @@ export async function runChild(
   const scope = context.environment.run;
   if (scope) scope.unknownCommit ??= record.unknownCommit;
   run.signal.throwIfAborted();
-  // As a failing row, it could be set aside and retried.
+  // This fails the run: as a mere failing row, it could be set aside and retried.
   if (record.unknownCommit) throw new Error(`${record.name}: ${record.error?.message ?? record.unknownCommit}`);
   const { step, message = "its last entry answered no" } = record.error ?? {};
   const succeeded = record.state === "success" && job?.last?.success !== false;

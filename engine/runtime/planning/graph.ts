@@ -62,7 +62,10 @@ async function describe(step: Step, hops: Hop[], expand: (text: string) => strin
   };
 }
 
-/** A step runs unless it is disabled, nothing runs into its main input, or it has hops and none of them is of use. */
+/**
+ * A step runs unless it is disabled, no running step feeds its main input, or it has hops and none of them can carry
+ * rows.
+ */
 function markActive(steps: Map<string, GraphStep>, hops: Hop[], fed: ReadonlySet<string>): void {
   const usable = (hop: Hop) => !hop.disabled && !steps.get(hop.to)!.step.disabled;
   const hopsOf = hopsByStep(hops);

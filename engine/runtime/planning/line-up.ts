@@ -51,7 +51,7 @@ function merged(arriving: Field[][], conventions: Conventions): Omit<LineUp, "pr
   return { fields, fitters: arriving.map(fitterOf) };
 }
 
-/** Whether each hop's fields are the first of the longest's. */
+/** Whether each hop's list of fields is a prefix of the longest list. */
 function onlyAddFields(arriving: Field[][]): boolean {
   const longest = arriving.reduce((one, other) => (other.length > one.length ? other : one));
   return arriving.every((own) =>

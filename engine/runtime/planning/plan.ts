@@ -28,7 +28,7 @@ export interface PlannedStep extends GraphStep {
   plan?: StepPlan;
   inputFields: Record<string, Field[]>;
   outputFields: Record<string, Field[]>;
-  /** For a hop whose fields are not just those of its port: what makes them so. */
+  /** For each hop whose fields differ from those of its input: the conversion that aligns them. */
   fitters: Map<Link, LineUp["fitters"][number]>;
   /** What the step was told when it asked, for threads that plan it again. */
   answers: unknown[];

@@ -40,7 +40,7 @@ export class PieceWork {
     );
   }
 
-  /** For a region of one step, which is only prepared for. */
+  /** Runs only the step's `prepare`, for a task that has one step and no source. */
   prepare(batch: Batch): Promise<PieceResult<Batch>> {
     return this.#noting(0, () => this.#prepare(this.#first.step.name, batch, ""));
   }

@@ -27,9 +27,9 @@ export interface ThreadStep {
   answers: unknown[];
   agreed: unknown[];
   sideBatches: [port: string, packed: Uint8Array][];
-  /** By output. A step with none is only prepared for. */
+  /** By output. For a step with none, the thread runs only `prepare`. */
   routes?: Record<string, Route>;
-  /** For a step that is only prepared for: whether it needs the batch's own columns too. */
+  /** Where the thread runs only `prepare`: whether the step also needs the batch's own columns. */
   keepsRows?: boolean;
 }
 

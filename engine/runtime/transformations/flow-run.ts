@@ -62,7 +62,7 @@ export interface ParentLog {
   writesTo(file: string): boolean;
 }
 
-/** A run as its children see it. On a thread of its own, a transformation has one that passes their news on. */
+/** A run as its children see it. A transformation on its own thread has a proxy, which forwards their reports. */
 export interface ParentRun {
   readonly id: string;
   readonly runLog: ParentLog;

@@ -14,7 +14,9 @@ export interface Region {
   inside: Set<HopQueue>;
 }
 
-/** Waits for a step to open and take its side inputs. They may never come before the source has run; the step then stays behind. */
+/**
+ * Waits for a step to open and read its side inputs. If those wait for the source, the step is left out of the region.
+ */
 async function sideInputsArrive(task: StepTask, scheduler: Scheduler): Promise<boolean> {
   let givenUp = false;
   await scheduler.until(

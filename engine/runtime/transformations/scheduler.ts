@@ -57,7 +57,7 @@ export class Scheduler {
     }
   }
 
-  /** One step fewer is at work: it has ended, or gone to sleep. */
+  /** Notes that a step has ended or gone to sleep. */
   leave(): void {
     if (--this.#awake > 0) return;
     for (const sleeper of this.#asleep) if (sleeper.giveWay?.()) return;

@@ -4,7 +4,7 @@ import { knownSecrets } from "../../base/secrets.ts";
 import type { StepThread, StepThreadParent, ThreadStep, ThreadTask } from "../threads/protocol.ts";
 import { Thread } from "../../base/threads/thread.ts";
 
-/** Beyond this, the main thread cannot keep up with them and they only cost memory. */
+/** With more threads than this, the main thread cannot keep up with them, and they only cost memory. */
 const USUAL_MOST_THREADS = 8;
 const MOST_THREADS = 64;
 

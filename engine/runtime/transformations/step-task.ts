@@ -131,7 +131,7 @@ export class StepTask {
       this.router.checkLimits("finally");
       this.checkRows();
     } catch (error) {
-      // At once, so that the other steps stop while this one closes.
+      // The failure is reported at once, so that the other steps stop while this one closes.
       this.execution.fail(error, this.name);
     } finally {
       for (const queue of this.inputs) queue.abandon();

@@ -135,7 +135,7 @@ export class Environment {
     this.data.variables.set(name, { value, source: "variable" });
     this.assigned.set(name, { value, scope });
     const above = ({ flow: undefined, parent: "flow", grandparent: "parent", root: "root" } as const)[scope];
-    // Scopes count jobs, so a transformation within another stands where that one does.
+    // Scopes are counted in jobs, so a nested transformation has the same scope as the one that runs it.
     const isNested = this.data.flow.kind === "transformation" && this.parent?.data.flow.kind === "transformation";
     if (above) this.parent?.set(name, value, isNested ? scope : above);
   }

@@ -13,7 +13,7 @@ interface Placed extends Place {
 export const originalOf = ({ flow, ...place }: Placed) =>
   flow.imported ? resolve(dirname(placeOnDisk(place)), flow.imported.from) : placeOnDisk(place);
 
-/** The top of the file repository that a file is in, if its folder ends as its `directory` there does. */
+/** The root of a file's Kettle repository, if the file's folder ends with the `directory` that the file states. */
 export function repositoryRootOf(original: string, directory = "/"): string {
   let root = dirname(original);
   for (const name of directory.split("/").filter(Boolean).reverse()) {

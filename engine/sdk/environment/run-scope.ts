@@ -24,7 +24,7 @@ export interface RunScope {
   lineage: string[];
   log: Logger;
   signal: AbortSignal;
-  /** One thing for all who ask by a key. It is closed when the run has ended. */
+  /** Opens a resource once for each key, and shares it. It is closed when the run has ended. */
   shared: {
     get<Thing>(key: string, open: () => Promise<Thing>, close?: (thing: Thing) => Promise<void>): Promise<Thing>;
   };

@@ -19,7 +19,7 @@ const connective = (decisive: boolean) => (terms: Term[]) =>
     return flags;
   });
 
-/** Parts `test, result, test, result, otherwise` into its tests and its results. */
+/** Splits `test, result, test, result, otherwise` into its tests and its results. */
 const testsAndResults = (terms: Term[]) => [
   terms.filter((_, index) => index % 2 === 0 && index < terms.length - 1),
   terms.filter((_, index) => index % 2 === 1 || index === terms.length - 1),

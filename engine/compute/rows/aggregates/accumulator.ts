@@ -13,7 +13,7 @@ export interface Accumulator {
   add(groups: Int32Array, count: number, column: Column): Column | void;
   /** The results of these groups. Ranges are asked for one after another, once all rows are added. */
   results?(from: number, to: number): Column;
-  /** Where a range of results must end, if before `to`, so that they are not too large. */
+  /** Ends a range of results before `to` if they would otherwise be too large for a batch. */
   reach?(from: number, to: number): number;
   /** The memory that it cannot spill, with that of the results if they will all be held at once. */
   bytes(withResults: boolean): number;

@@ -36,7 +36,7 @@ export class Cells {
     }
   }
 
-  /** A short loop has the processor fetch for many rows at once. */
+  /** Prefetches: a short loop lets the processor overlap the cache misses of many rows. */
   #fetch(groups: Int32Array, from: number, to: number): void {
     const { values, width } = this;
     let sum = 0;

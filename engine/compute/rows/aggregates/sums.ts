@@ -18,7 +18,7 @@ import type { Cells } from "./cells.ts";
 
 export type QuotientDigits = keyof typeof decimalDividers;
 
-/** Values with more decimals take the slow way, or they would leave the others no room before the point. */
+/** Values with more decimals take the slow path, as a finer unit would leave too few digits before the point. */
 const MOST_DECIMALS = 9;
 const BYTES_OF_A_REST = 100;
 
@@ -31,7 +31,10 @@ function addUnits(sums: Float64Array, at: number, value: number, factor: number)
   return true;
 }
 
-/** A sum and a count for each group. An exact sum is held in units of its last decimal, and what overflows beside it. */
+/**
+ * A sum and a count for each group. An exact sum is an integer in units of its last decimal; any overflow is kept
+ * separately.
+ */
 class Sums {
   readonly #type: NumberType;
   readonly #cells: Cells;
