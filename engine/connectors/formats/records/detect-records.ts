@@ -56,11 +56,14 @@ function joined(typed: Field["type"], spelt: DetectedField): DetectedField {
 
 /**
  * Whether the text cells of a workbook hold digits that someone stored as text to keep them as they are. Among numbers
- * they are numbers too, unless that would drop a zero.
+ * they are numbers too, unless that would drop a zero. `trailingZeros: same` says that such a zero may go.
  */
-function areCodes(texts: readonly string[], amongNumbers: boolean): boolean {
+function areCodes(texts: readonly string[], amongNumbers: boolean, { trailingZeros }: Choices): boolean {
+  const endsInZero = texts.some((text) => /[.,]\d*0$/.test(text));
+  const hasExponent = texts.some((text) => /e/i.test(text));
+  if (endsInZero && !hasExponent && trailingZeros === "same") return false;
   const areBare = texts.every((text) => /^\d+(\.\d+|,(?!\d{3}$)\d+)?(e\d+)?$/i.test(text));
-  return areBare && (!amongNumbers || texts.some((text) => /[.,]\d*0$|e/i.test(text)));
+  return areBare && (!amongNumbers || endsInZero || hasExponent);
 }
 
 /**
@@ -87,7 +90,7 @@ export function detectRecords(
     const { values, nullIf } = withoutNullWord(texts);
     const isText =
       (text === "quoted" && !values.every((each) => /^\d{4}-\d\d-\d\d/.test(each))) ||
-      (text === "cells" && areCodes(values, byKind.size > 0));
+      (text === "cells" && areCodes(values, byKind.size > 0, habits));
     return { texts, values, nullIf, isText, typed: [...byKind].map(([kind, values]) => typeOfKind(kind, [...values])) };
   });
   const texts = columns.map((column) => (column.isText ? [] : column.texts));
