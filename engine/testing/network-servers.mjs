@@ -33,7 +33,11 @@ export async function startHttp(answer, { identity } = {}) {
     answer(requests.at(-1), response, requests.length);
   });
   await listen(server, () => server.close().closeAllConnections());
-  return { variables: variablesOf(server), requests, url: `${identity ? "https" : "http"}://${HOST}:${server.address().port}` };
+  return {
+    variables: variablesOf(server),
+    requests,
+    url: `${identity ? "https" : "http"}://${HOST}:${server.address().port}`,
+  };
 }
 
 export const startFileHttp = (folder) =>

@@ -26,7 +26,10 @@ const group = (isMember, settings) => ({ members: builtIns.filter(isMember), set
 const spelling = "mask decimalSymbol groupingSymbol currencySymbol rounding locale zone scale";
 
 export const groups = {
-  reading: group(({ keys }) => keys.includes("alsoAccept"), `${spelling} lenient ignoreSpaces length alsoAccept`),
+  reading: group(
+    ({ keys }) => keys.includes("alsoAccept"),
+    `${spelling} lenient ignoreSpaces ignoreTrailing length alsoAccept`,
+  ),
   writing: group(({ keys }) => keys.includes("decimalSymbol") && !keys.includes("alsoAccept"), spelling),
   values: group(
     ({ paths }) => paths.includes("fields.nullIf"),
@@ -34,7 +37,7 @@ export const groups = {
   ),
   sources: group(
     ({ paths }) => paths.includes("keepInput"),
-    "files path match except subfolders optional fileField keepInput expandNames fileFields limit resultFiles skipEmptyFiles exampleFile",
+    "files path match except subfolders optional fileField keepInput expandNames fileFields value limit resultFiles skipEmptyFiles exampleFile",
   ),
   outputs: group(
     ({ paths }) => paths.includes("splitRows"),

@@ -83,7 +83,7 @@ describe("failing rows", () => {
     });
     expect(rowsOf("quantity * 9223372036854775807")[0].failed).toMatch("is too large for an integer");
     expect(rowsOf("to_integer(status)")[0].failed).toMatch(/^status "paid" is not an integer/);
-    expect(rowsOf("sqrt(weight)")[1]).toEqual({ failed: "sqrt(weight) has no value among numbers" });
+    expect(rowsOf("sqrt(weight)")[1]).toEqual({ failed: "sqrt(weight) has no real result" });
     expect(rowsOf("char(55354 + quantity)")[0].failed).toMatch("half of a character");
     expect(rowsOf("repeat(status, 1e9)")[0].failed).toMatch("too long a text");
   });

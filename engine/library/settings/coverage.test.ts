@@ -48,5 +48,5 @@ test("every setting is set by an example, a test of its step or entry, or a reco
     );
     return missing.length > 0 ? `${kind} ${type}: ${missing.join(" ")}` : [];
   });
-  expect(unset).toEqual([]);
+  expect(unset.join("\n"), "Give these settings an example or a test").toBe("");
 });

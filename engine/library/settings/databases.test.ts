@@ -22,9 +22,15 @@ test.for([
   ["synchronize-table", { columns: [{ field: "note" }], flagField: "flag" }, ["a", "new", "c"]],
   ["delete", {}, ["a", "c"]],
 ])("%s finds a row between two fields", async ([type, settings, notes]) => {
-  const db = await sqliteWith("CREATE TABLE t (n INTEGER, note TEXT)", "INSERT INTO t VALUES (1, 'a'), (5, 'b'), (9, 'c')");
+  const db = await sqliteWith(
+    "CREATE TABLE t (n INTEGER, note TEXT)",
+    "INSERT INTO t VALUES (1, 'a'), (5, 'b'), (9, 'c')",
+  );
   const keys = [{ column: "n", comparison: "between", field: "low", upperField: "high" }];
-  const input = { fields: { low: "integer", high: "integer", flag: "text", note: "text" }, rows: [[4, 6, "changed", "new"]] };
+  const input = {
+    fields: { low: "integer", high: "integer", flag: "text", note: "text" },
+    rows: [[4, 6, "changed", "new"]],
+  };
   const { rows, error } = await db.step(type, { table: "t", keys, ...settings }, { input });
   expect(error ?? rows[0].at(-1)).toBe(settings.values ? "b" : "new");
   expect((await db.sql("SELECT note FROM t ORDER BY n")).flat()).toEqual(notes);
@@ -33,7 +39,13 @@ test.for([
 test("a table is synchronized by other flags", async () => {
   const db = await sqliteWith("CREATE TABLE t (id INTEGER)", "INSERT INTO t VALUES (1)");
   const settings = { table: "t", keys: [{ column: "id" }], flagField: "flag", insertWhen: "+", deleteWhen: "-" };
-  const input = { fields: { id: "integer", flag: "text" }, rows: [[1, "-"], [2, "+"]] };
+  const input = {
+    fields: { id: "integer", flag: "text" },
+    rows: [
+      [1, "-"],
+      [2, "+"],
+    ],
+  };
   await db.step("synchronize-table", settings, { input });
   expect(await db.sql("SELECT id FROM t")).toEqual([[2]]);
 });
@@ -41,7 +53,9 @@ test("a table is synchronized by other flags", async () => {
 test("a join drops the rows that have no result", async () => {
   const db = await sqliteWith("CREATE TABLE t (who TEXT)", "INSERT INTO t VALUES ('Ana')");
   const settings = { sql: "SELECT who FROM t WHERE who = ?", keepUnmatched: false };
-  expect((await db.step("database-join", settings, { input: texts("name", "Ana", "Bo") })).rows).toEqual([["Ana", "Ana"]]);
+  expect((await db.step("database-join", settings, { input: texts("name", "Ana", "Bo") })).rows).toEqual([
+    ["Ana", "Ana"],
+  ]);
 });
 
 test("a script counts the rows that it reads and deletes", async () => {
@@ -53,7 +67,10 @@ test("a script counts the rows that it reads and deletes", async () => {
 
 describe("a dimension", () => {
   const settings = { table: "t", createTable: true, keys: [{ field: "code" }], keyColumn: "id", dateField: "day" };
-  const input = (city, day) => ({ fields: { code: "text", city: "text", day: "date", born: "date" }, rows: [["a", city, day, "1990-05-06"]] });
+  const input = (city, day) => ({
+    fields: { code: "text", city: "text", day: "date", born: "date" },
+    rows: [["a", city, day, "1990-05-06"]],
+  });
 
   test("has its own names and years", async () => {
     const db = await testDatabase("sqlite");
@@ -61,7 +78,9 @@ describe("a dimension", () => {
     const own = { ...settings, ...names, columns: [{ field: "city" }], firstYear: 1950, lastYear: 2050 };
     const { fields } = await db.step("dimension", own, { input: input("Oslo", "2024-01-01") });
     expect(fields.at(-1).name).toBe("key");
-    expect(await db.sql("SELECT v, substr(since, 1, 10), substr(until, 1, 10) FROM t WHERE id > 0")).toEqual([[1, "1950-01-01", "2050-12-31"]]);
+    expect(await db.sql("SELECT v, substr(since, 1, 10), substr(until, 1, 10) FROM t WHERE id > 0")).toEqual([
+      [1, "1950-01-01", "2050-12-31"],
+    ]);
   });
 
   test("starts at a field's time, and notes when a row was inserted and updated", async () => {
@@ -69,7 +88,8 @@ describe("a dimension", () => {
     const times = { insertedColumn: "made", updatedColumn: "edited", changedColumn: "either" };
     const columns = [{ field: "city", onChange: "overwrite" }];
     const own = { ...settings, ...times, columns, firstStart: "field", startField: "born" };
-    const state = "SELECT substr(date_from, 1, 10), made > '2024', edited > '2024', either > '2024' FROM t WHERE id > 0";
+    const state =
+      "SELECT substr(date_from, 1, 10), made > '2024', edited > '2024', either > '2024' FROM t WHERE id > 0";
     await db.step("dimension", own, { input: input("Oslo", "2024-01-01") });
     expect(await db.sql(state)).toEqual([["1990-05-06", 1, null, 1]]);
     await db.sql("UPDATE t SET made = NULL, either = NULL");
@@ -94,7 +114,8 @@ test("a table that others refer to is replaced only with a cascade", async () =>
     "INSERT INTO shops VALUES ('a')",
     "INSERT INTO sales VALUES ('a')",
   );
-  const replace = (cascade) => db.step("table-output", { table: "shops", existingRows: "replace", cascade }, { input: texts("id", "b") });
+  const replace = (cascade) =>
+    db.step("table-output", { table: "shops", existingRows: "replace", cascade }, { input: texts("id", "b") });
   expect((await replace(false)).error.message).toContain("sales");
   await replace(true);
   expect(await db.sql("SELECT id, (SELECT count(*) FROM sales) FROM shops")).toEqual([["b", 0]]);
@@ -158,9 +179,20 @@ describe("with a commit size", () =>
         `CREATE TABLE ${schema}.t (id int, version int, date_from timestamp, date_to timestamp, code text CHECK (code <> 'bad'))`,
         `CREATE PROCEDURE ${schema}.note(given text) AS 'INSERT INTO ${schema}.t (code) VALUES (given)' LANGUAGE sql`,
       );
-      const input = { fields: { code: "text", flag: "text" }, rows: [["a", "new"], ["b", "new"], ["bad", "new"]] };
+      const input = {
+        fields: { code: "text", flag: "text" },
+        rows: [
+          ["a", "new"],
+          ["b", "new"],
+          ["bad", "new"],
+        ],
+      };
       async function keptAfter(more) {
-        const { status } = await db.step(type, { ...settingsIn(schema), ...more }, { input, common: { onError: undefined } });
+        const { status } = await db.step(
+          type,
+          { ...settingsIn(schema), ...more },
+          { input, common: { onError: undefined } },
+        );
         expect(status).toBe("failure");
         return (await db.sql(`SELECT code FROM ${schema}.t WHERE code IS NOT NULL ORDER BY code`)).flat();
       }
@@ -168,3 +200,13 @@ describe("with a commit size", () =>
       expect(await keptAfter({ commitRows: 2 })).toEqual(["a", "b"]);
     });
   }));
+
+test("a query comes from a file", async () => {
+  const db = await sqliteWith("CREATE TABLE t (n INTEGER)");
+  const { rows, error } = await db.step(
+    "table-input",
+    { sqlFile: "q.sql" },
+    { files: { "q.sql": "SELECT 'tea' AS v" } },
+  );
+  expect(error?.message ?? rows).toEqual([["tea"]]);
+});

@@ -82,3 +82,10 @@ describe.for(["job", "transformation"])("a child %s", (type) => {
     expect(await run({ clearFiles: true })).toMatchObject({ rows: [["north"]], resultFiles: [] });
   });
 });
+
+test("a wait is in its unit", async () => {
+  const start = performance.now();
+  await runEntry("wait", { time: 0.005, unit: "minutes" });
+  // Only a lower bound, which a busy machine cannot break.
+  expect(performance.now() - start).toBeGreaterThan(290);
+});

@@ -58,7 +58,8 @@ testGroup("sources", {
     expect((await readNamed(step, { keepInput: false })).fields).toEqual(fields);
     expect((await readNamed(step, { exampleFile: undefined })).status).toBe("failure");
   },
-  async fileFields(step) {
+  fileFields: readsFiles({ file: "in/a", fileFields: [{ name: "from", value: "name" }] }, ["a"]),
+  async value(step) {
     const fileFields = ["name", "folder", "row"].map((value) => ({ name: `its ${value}`, value }));
     const { rows, folder } = await readCopies(step, { file: "in/a", fileFields });
     expect(rows[0].slice(-3)).toEqual(["a", join(folder, "in"), 1]);

@@ -52,10 +52,16 @@ test.for([
   ["entry", "download", { to: "in" }],
 ])("the %s %s signs in with a key that has a password", async ([kind, type, settings]) => {
   const userKey = newSshKey();
-  const key = createPrivateKey(userKey).export({ type: "sec1", format: "pem", cipher: "aes-128-cbc", passphrase: "key-phrase" });
+  const key = createPrivateKey(userKey).export({
+    type: "sec1",
+    format: "pem",
+    cipher: "aes-128-cbc",
+    passphrase: "key-phrase",
+  });
   const { variables } = await startSftp(scratch(), { userKey });
   const options = { variables: { ...variables, PHRASE: "key-phrase" }, files: { a: "", key } };
-  const attempt = (more) => failureOf[kind](type, { ...sftp, password: undefined, keyFile: "key", ...settings, ...more }, options);
+  const attempt = (more) =>
+    failureOf[kind](type, { ...sftp, password: undefined, keyFile: "key", ...settings, ...more }, options);
   expect(await attempt({})).toMatch(/key/i);
   expect(await attempt({ keyPassword: "${PHRASE}" })).toBeUndefined();
 });
@@ -65,7 +71,12 @@ describe("mail", () => {
     const { variables, mails } = await startSmtp();
     const own = { fromName: "Billing", replyTo: "help@example.com", html: true, priority: "high", body: "<b>Due</b>" };
     await failureOf[kind]("mail", { ...mail, ...own }, { variables });
-    const headers = ["From: Billing <etl@example.com>", "Reply-To: help@example.com", "Content-Type: text/html", "Importance: High"];
+    const headers = [
+      "From: Billing <etl@example.com>",
+      "Reply-To: help@example.com",
+      "Content-Type: text/html",
+      "Importance: High",
+    ];
     for (const header of headers) expect(mails[0].text).toContain(header);
   });
 

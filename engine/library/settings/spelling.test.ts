@@ -74,7 +74,12 @@ const readers = {
 
 /** With no `field`, the step detects it. `saved` changes the file's bytes. */
 async function read(type, field, texts, { more, conventions, saved = (content) => content } = {}) {
-  const { settings, content, port = "main", ...options } = await readers[type](field ? [{ name: "v", ...field }] : [], texts);
+  const {
+    settings,
+    content,
+    port = "main",
+    ...options
+  } = await readers[type](field ? [{ name: "v", ...field }] : [], texts);
   const file = content && { file: "given" };
   const files = content ? { given: saved(content) } : options.files;
   const result = await runStep(type, { ...settings, ...file, ...more }, { ...options, files, conventions });
@@ -119,6 +124,7 @@ testGroup("reading", {
   ignoreSpaces: reads({ type: "integer" }, { ignoreSpaces: true }, [" 7 "], [7], {
     conventions: { surroundingSpaces: "error" },
   }),
+  ignoreTrailing: reads({ type: "decimal" }, { ignoreTrailing: true }, ["3.5 kg"], ["3.5"]),
   scale: reads({ type: "decimal" }, { scale: 2 }, ["1.5"], ["1.50"]),
   alsoAccept: reads(isoDate, { alsoAccept: [{ mask: "dd.MM.yyyy" }] }, ["03.04.2024"], ["2024-04-03"]),
   async length({ type }) {
@@ -151,7 +157,8 @@ testGroup("values", {
   dateOrder: stepReads(undefined, { dateOrder: "month-first" }, ["03/04/2024"], ["2024-03-04"]),
   decimalMark: stepReads(undefined, { decimalMark: "comma" }, ["1,234"], ["1.234"]),
   async trailingZeros({ type }) {
-    const detected = async (trailingZeros) => (await read(type, undefined, ["1.1", "1.10"], { more: { trailingZeros } })).field.type;
+    const detected = async (trailingZeros) =>
+      (await read(type, undefined, ["1.1", "1.10"], { more: { trailingZeros } })).field.type;
     expect([await detected("same"), await detected("differ")]).toEqual(["decimal", "text"]);
   },
 });

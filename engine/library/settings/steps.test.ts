@@ -23,8 +23,12 @@ const flowOf = (steps, hops = steps.slice(1).map(({ name }, at) => ({ from: step
 test("a fuzzy match lists those within its scores", async () => {
   const settings = { field: "town", lookupField: "name", least: 1, most: 1, give: "list", separator: "+" };
   const options = { input: texts("town", "Rome"), sideInputs: { lookup: texts("name", "Rome", "rome", "Roma") } };
-  expect(await records("fuzzy-match", { ...settings, matchField: "near" }, options)).toEqual([{ town: "Rome", near: "Roma" }]);
-  expect(await records("fuzzy-match", { ...settings, ignoreCase: false }, options)).toEqual([{ town: "Rome", match: "rome+Roma" }]);
+  expect(await records("fuzzy-match", { ...settings, matchField: "near" }, options)).toEqual([
+    { town: "Rome", near: "Roma" },
+  ]);
+  expect(await records("fuzzy-match", { ...settings, ignoreCase: false }, options)).toEqual([
+    { town: "Rome", match: "rome+Roma" },
+  ]);
 });
 
 test("SQL knows the main input by the name that it is given", async () => {
@@ -49,7 +53,10 @@ test("files that exist are handed on", async () => {
 test("a list of files is narrowed by patterns and a limit", async () => {
   const files = { "in/a": "", "in/b": "", "in/c": "", "in/d": "" };
   const fields = [{ name: "name", value: "name" }];
-  const choices = [{ path: "gone", optional: true }, { path: "in", except: "a" }];
+  const choices = [
+    { path: "gone", optional: true },
+    { path: "in", except: "a" },
+  ];
   const some = await runStep("list-files", { fields, files: choices, limit: 2, resultFiles: true }, { files });
   expect(some.rows).toEqual([["b"], ["c"]]);
   expect(some.resultFiles).toEqual(["in/b", "in/c"].map((name) => join(some.folder, name)));
@@ -60,7 +67,9 @@ test("a list of files is narrowed by patterns and a limit", async () => {
 
 test("a whole file is decoded and trimmed", async () => {
   const settings = { file: "a", contentField: "text", encoding: "ISO-8859-15", trim: "right" };
-  expect(await records("load-file", settings, { files: { a: Buffer.from(" ¤ ", "latin1") } })).toEqual([{ text: " €" }]);
+  expect(await records("load-file", settings, { files: { a: Buffer.from(" ¤ ", "latin1") } })).toEqual([
+    { text: " €" },
+  ]);
 });
 
 test("a copy onto a file that is there gets a number", async () => {
@@ -96,11 +105,17 @@ test("a sub-transformation is entered and left at the chosen steps", async () =>
       { name: "In", type: "rows-from-parent", fields: [{ name: "z" }], neededFirst: true },
       { name: "Out", type: "rows-to-parent" },
     ],
-    [{ from: "Other in", to: "Other out" }, { from: "In", to: "Out" }],
+    [
+      { from: "Other in", to: "Other out" },
+      { from: "In", to: "Out" },
+    ],
   );
   const input = { fields: { b: "integer", z: "text", a: "integer" }, rows: [[2, "last", 1]] };
   const settings = { file: "c.transform.yaml", inputStep: "In", outputStep: "Out" };
-  const { rows, error } = await runStep("sub-transformation", settings, { input, files: { "c.transform.yaml": child } });
+  const { rows, error } = await runStep("sub-transformation", settings, {
+    input,
+    files: { "c.transform.yaml": child },
+  });
   expect(error ?? rows).toEqual([["last", 1, 2]]);
 });
 
@@ -113,7 +128,9 @@ test("a sub-transformation's parameters take the parent's values, or their own d
   const options = { files: { "c.transform.yaml": withParameter }, variables: { SHOP: "parent's" } };
   const settings = { file: "c.transform.yaml" };
   expect(await records("sub-transformation", settings, options)).toEqual([{ shop: "parent's" }]);
-  expect(await records("sub-transformation", { ...settings, passParameters: false }, options)).toEqual([{ shop: "own" }]);
+  expect(await records("sub-transformation", { ...settings, passParameters: false }, options)).toEqual([
+    { shop: "own" },
+  ]);
 });
 
 test("a flow is run for a group until its time is up, and names its files", async () => {
@@ -153,14 +170,24 @@ test("a program from a field leaves its output, errors and status", async () => 
   ]);
 });
 
-test.for([[true, "03/04/2024"], [false, "2024-04-03"]])("a variable is spelt by its mask: %s", async ([useMasks, text]) => {
+test.for([
+  [true, "03/04/2024"],
+  [false, "2024-04-03"],
+])("a variable is spelt by its mask: %s", async ([useMasks, text]) => {
   const input = { fields: [{ name: "day", type: "date", mask: "dd/MM/yyyy" }], rows: [["2024-04-03"]] };
-  const { environment } = await runStep("set-variables", { variables: [{ field: "day", name: "DAY" }], useMasks }, { input });
+  const { environment } = await runStep(
+    "set-variables",
+    { variables: [{ field: "day", name: "DAY" }], useMasks },
+    { input },
+  );
   expect(environment.lookUp("DAY").value).toBe(text);
 });
 
 test("metrics give the chosen figures", async () => {
-  const fields = [{ name: "kind", value: "type" }, { name: "rows", value: "written" }];
+  const fields = [
+    { name: "kind", value: "type" },
+    { name: "rows", value: "written" },
+  ];
   const steps = [
     { name: "Rows", type: "generate-rows", count: 3 },
     { name: "Metrics", type: "step-metrics", steps: [{ step: "Rows" }], fields },
@@ -169,7 +196,11 @@ test("metrics give the chosen figures", async () => {
 });
 
 test("the log gets values without their names", async () => {
-  const { log } = await runStep("write-to-log", { message: "Town", fieldNames: false }, { input: texts("town", "Oslo") });
+  const { log } = await runStep(
+    "write-to-log",
+    { message: "Town", fieldNames: false },
+    { input: texts("town", "Oslo") },
+  );
   expect(log).toContain("Town: Oslo");
 });
 
@@ -181,34 +212,58 @@ test("DBF numbers are read as floats", async () => {
 test("generated rows hold a literal, and the times of this row and the last", async () => {
   const fields = [{ name: "text", literal: "${AS_WRITTEN}" }];
   const times = { endless: true, intervalMilliseconds: 5, timeField: "now", previousTimeField: "before" };
-  const steps = [{ name: "Rows", type: "generate-rows", fields, ...times }, { name: "Two", type: "abort", allowedRows: 2 }];
+  const steps = [
+    { name: "Rows", type: "generate-rows", fields, ...times },
+    { name: "Two", type: "abort", allowedRows: 2 },
+  ];
   const [first, second] = (await runTestFlow(flowOf(steps))).rows("Rows");
   expect(second.slice(1)).toEqual([first[0], "${AS_WRITTEN}"]);
   expect(second[0] > first[0]).toBe(true);
 });
 
 test("a sheet is matched by position, below a header of two rows, and may be missing", async () => {
-  const row = (...cells) => `<row>${cells.map((text) => `<c t="inlineStr"><is><t>${text}</t></is></c>`).join("")}</row>`;
+  const row = (...cells) =>
+    `<row>${cells.map((text) => `<c t="inlineStr"><is><t>${text}</t></is></c>`).join("")}</row>`;
   const files = { "a.xlsx": await xlsxOf(row("Home", "Work") + row("town", "town") + row("Oslo", "Rome")) };
   const fields = [{ name: "a" }, { name: "b" }];
-  const settings = { file: "a.xlsx", sheet: "One", header: true, headerRows: 2, match: "position", fields, sheets: [{ name: "Two" }] };
-  expect(await records("excel-input", { ...settings, optionalSheets: true }, { files })).toEqual([{ a: "Oslo", b: "Rome" }]);
+  const settings = {
+    file: "a.xlsx",
+    sheet: "One",
+    header: true,
+    headerRows: 2,
+    match: "position",
+    fields,
+    sheets: [{ name: "Two" }],
+  };
+  expect(await records("excel-input", { ...settings, optionalSheets: true }, { files })).toEqual([
+    { a: "Oslo", b: "Rome" },
+  ]);
   expect(await records("excel-input", settings, { files })).toContain("Two");
 });
 
 test("properties give the chosen parts, with variables replaced", async () => {
-  const fields = [{ name: "n", type: "integer" }, { name: "what", part: "key" }];
+  const fields = [
+    { name: "n", type: "integer" },
+    { name: "what", part: "key" },
+  ];
   const options = { files: { a: "size=${SIZE}" }, variables: { SIZE: "4" } };
-  expect(await records("properties-input", { file: "a", fields, expandValues: true }, options)).toEqual([{ n: 4, what: "size" }]);
+  expect(await records("properties-input", { file: "a", fields, expandValues: true }, options)).toEqual([
+    { n: 4, what: "size" },
+  ]);
 });
 
 test("a text file's header has two rows, or lacks a heading", async () => {
-  const read = (a, more) => records("text-file-input", { file: "a", header: true, separator: ",", ...more }, { files: { a } });
-  expect(await read("Home,Work\ntown,city\nOslo,Rome\n", { headerRows: 2 })).toEqual([{ "Home town": "Oslo", "Work city": "Rome" }]);
+  const read = (a, more) =>
+    records("text-file-input", { file: "a", header: true, separator: ",", ...more }, { files: { a } });
+  expect(await read("Home,Work\ntown,city\nOslo,Rome\n", { headerRows: 2 })).toEqual([
+    { "Home town": "Oslo", "Work city": "Rome" },
+  ]);
   expect(await read("a,b\nx,y,z\n", { unnamedColumn: "first" })).toMatchObject([{ a: "y", b: "z" }]);
   expect(await read("a,b\nx,y,z\n", { unnamedColumn: "last" })).toMatchObject([{ a: "x", b: "y" }]);
   const nulled = { fields: [{ name: "a", type: "integer" }], badValues: "null", badValueFields: { reasons: "why" } };
-  expect(await read("a\nmany\n", nulled)).toEqual([{ a: null, why: expect.stringContaining('"many" is not an integer') }]);
+  expect(await read("a\nmany\n", nulled)).toEqual([
+    { a: null, why: expect.stringContaining('"many" is not an integer') },
+  ]);
 });
 
 test("XML without rows gives a row of nulls", async () => {
@@ -217,12 +272,23 @@ test("XML without rows gives a row of nulls", async () => {
 });
 
 test("XML nodes keep prefixes and spaces, and follow an encoding", async () => {
-  const fields = [{ name: "n", value: "name" }, { name: "v", value: "value" }];
+  const fields = [
+    { name: "n", value: "name" },
+    { name: "v", value: "value" },
+  ];
   const settings = { textField: "xml", dropSource: true, fields, trim: false, prefixes: true };
   const { rows } = await runStep("xml-nodes", settings, { input: texts("xml", '<p:a xmlns:p="urn:p"> b </p:a>') });
-  expect(rows.slice(1, -1)).toEqual([["p:a", null], ["p", "urn:p"], ["p:a", " b "], ["p:a", null]]);
+  expect(rows.slice(1, -1)).toEqual([
+    ["p:a", null],
+    ["p", "urn:p"],
+    ["p:a", " b "],
+    ["p:a", null],
+  ]);
   const files = { a: Buffer.from("<a>¤</a>", "latin1") };
-  expect(await records("xml-nodes", { file: "a", fields, encoding: "ISO-8859-15" }, { files })).toContainEqual({ n: "a", v: "€" });
+  expect(await records("xml-nodes", { file: "a", fields, encoding: "ISO-8859-15" }, { files })).toContainEqual({
+    n: "a",
+    v: "€",
+  });
 });
 
 test("JSON is written with a mask, in an encoding", async () => {
@@ -239,7 +305,9 @@ test("Parquet is written under other names, and packed or not", async () => {
   const packed = await write("gzip");
   expect(written(packed, "a.parquet", "hex")).toContain("1f8b08");
   expect(written(await write("uncompressed"), "a.parquet", "hex")).not.toContain("1f8b08");
-  expect(await records("parquet-input", { file: "a.parquet" }, { folder: packed.folder })).toEqual([{ note: word.repeat(200) }]);
+  expect(await records("parquet-input", { file: "a.parquet" }, { folder: packed.folder })).toEqual([
+    { note: word.repeat(200) },
+  ]);
 });
 
 test("XML is written with the chosen frame and nulls", async () => {
@@ -275,7 +343,11 @@ test("Kettle's sample of one from two is always the second", async () => {
   async function picks(likeKettle) {
     const picked = new Set();
     for (let seed = 1; seed <= 8; seed++) {
-      const { rows } = await runStep("sample", { keep: "random", rows: 1, seed, likeKettle }, { input: texts("v", "a", "b") });
+      const { rows } = await runStep(
+        "sample",
+        { keep: "random", rows: 1, seed, likeKettle },
+        { input: texts("v", "a", "b") },
+      );
       picked.add(rows[0][0]);
     }
     return picked;
@@ -292,10 +364,50 @@ test("a changed field stays among the others", async () => {
 
 test("a split keeps its field and a part's start", async () => {
   const settings = { field: "v", keepField: true, fields: [{ name: "size", prefix: "size=", keepPrefix: true }] };
-  expect(await records("split-field", settings, { input: texts("v", "size=M") })).toEqual([{ v: "size=M", size: "size=M" }]);
+  expect(await records("split-field", settings, { input: texts("v", "size=M") })).toEqual([
+    { v: "size=M", size: "size=M" },
+  ]);
 });
 
 test("parts are numbered on from row to row", async () => {
   const settings = { field: "v", numberField: "n", countOn: true };
-  expect(await records("split-to-rows", settings, { input: texts("v", "a,b", "c") })).toMatchObject([{ n: 1 }, { n: 2 }, { n: 3 }]);
+  expect(await records("split-to-rows", settings, { input: texts("v", "a,b", "c") })).toMatchObject([
+    { n: 1 },
+    { n: 2 },
+    { n: 3 },
+  ]);
+});
+
+test("a field names the flow to run", async () => {
+  const files = { "c.transform.yaml": flowOf([{ name: "Rows", type: "generate-rows", count: 3 }]) };
+  const settings = { flowField: "flow", runFields: [{ name: "rows", value: "written" }] };
+  const { port } = await runStep("run-flow", settings, { files, input: texts("flow", "c.transform.yaml") });
+  expect(port("runs")).toEqual([[3]]);
+});
+
+test("fields are described with their masks", async () => {
+  const input = { fields: [{ name: "n", type: "integer", mask: "000" }], rows: [] };
+  expect(await records("describe-fields", { withMasks: true }, { input })).toMatchObject([{ mask: "000" }]);
+});
+
+test("null gives null groups, even where they have a value for it", async () => {
+  const settings = { field: "v", pattern: "(a)", fields: [{ name: "part", ifNull: "none" }] };
+  const options = { input: texts("v", null) };
+  expect(await records("regex", { ...settings, keepNulls: true }, options)).toEqual([{ v: null, part: null }]);
+  expect(await records("regex", settings, options)).toEqual([{ v: null, part: "none" }]);
+});
+
+test("a sample numbers its rows as they arrived", async () => {
+  const settings = { keep: "last", rows: 1, numberField: "n" };
+  expect(await records("sample", settings, { input: texts("v", "a", "b") })).toEqual([{ v: "b", n: 2 }]);
+});
+
+test("an escaped separator does not split", async () => {
+  const settings = { field: "v", escape: "^", fields: [{ name: "a" }, { name: "b" }] };
+  expect(await records("split-field", settings, { input: texts("v", "1^,5,2") })).toEqual([{ a: "1,5", b: "2" }]);
+});
+
+test("a duplicate is rejected in the chosen words", async () => {
+  const settings = { duplicates: "reject", message: "Seen before" };
+  expect((await runStep("unique", settings, { input: texts("v", "a", "a") })).rejected).toEqual(["Seen before"]);
 });

@@ -13,7 +13,7 @@ type NumericType = "integer" | "decimal" | "float";
 
 function finite(value: number): number {
   if (Number.isFinite(value)) return value;
-  if (Number.isNaN(value)) throw new ValueError({ reason: "has no value among numbers", code: "NOT_A_NUMBER" });
+  if (Number.isNaN(value)) throw new ValueError({ reason: "has no real result", code: "NOT_A_NUMBER" });
   throw new ValueError({ reason: "is too large for a float", code: "OVERFLOW" });
 }
 
