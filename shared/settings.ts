@@ -20,6 +20,9 @@ export type Control =
   | "flow"
   /** A parameter of the flow in the step's `file`. */
   | "parameter"
+  /** A step of the template in the step's `file`, and a setting of the one that is named beside it. */
+  | "template-step"
+  | "template-setting"
   /** A sheet of the workbook in the step's `file`. */
   | "sheet"
   /** The name of another step in this flow. */
@@ -55,6 +58,8 @@ export interface SettingHints {
   when?: Record<string, unknown[]>;
   /** The input whose fields a `field` or `expression` refers to, if not the main one. */
   port?: string;
+  /** The neighbour that names that input. */
+  portIn?: string;
   /** An `expression` sees the fields of all inputs in a row, with a number after each name that is taken. */
   allPorts?: boolean;
   /** Why a `new-field` cannot get another name here, as in `reads its columns by name`. */

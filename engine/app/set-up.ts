@@ -9,6 +9,7 @@ export function setUpEngine(): void {
   provideKettleRules();
   flowSource.provide({
     load: async (file) => (await import("./flows/load-flow.ts")).loadFlow(file),
+    format: async (flow) => (await import("../storage/repositories/flow-file.ts")).formatFlow(flow),
     findCalled: async (caller, path) =>
       (await import("../storage/repositories/called-flow.ts")).findChild(caller, path),
   });

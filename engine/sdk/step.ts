@@ -279,6 +279,8 @@ export interface ActionResult {
   settings?: Settings;
   /** Shown, and run only if the user says so. */
   sql?: Statement;
+  /** Opens, unsaved, the flow whose text a preview of the step gives at this output, with these settings changed. */
+  flowFrom?: { output: string; settings: Settings };
   message?: string;
 }
 

@@ -44,7 +44,16 @@ export interface SqlStatement {
 export interface ActionOutcome {
   settings?: Settings;
   sql?: SqlStatement;
+  /** To open with no file. */
+  flow?: Flow;
   message?: string;
+}
+
+/** A step of a template, with the settings that Metadata injection can set. */
+export interface TemplateStep {
+  step: string;
+  type: string;
+  settings: { setting: string; label: string }[];
 }
 
 export interface ColumnSummary extends Pick<Field, "name" | "type"> {
@@ -88,6 +97,7 @@ export interface DesignApi extends PreviewApi, DatabaseApi, RenamingApi {
   /** Where a path setting leads. In a trusted project, also what is there. */
   describePath(draft: Draft, text: string): Promise<{ path: string; found?: number | "folder" | "nothing" }>;
   listParameters(draft: Draft, flowFile: string): Promise<Flow["parameters"]>;
+  listTemplateSteps(draft: Draft, flowFile: string, byKeys: boolean): Promise<TemplateStep[]>;
   /** Of the first workbook that the path matches. Needs trust. */
   listSheets(draft: Draft, file: string): Promise<{ name: string; hidden: boolean }[]>;
   /** A value as each mask would spell it; null for a mask that is not valid. */

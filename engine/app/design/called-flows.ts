@@ -21,8 +21,11 @@ export async function settingsWith(wanted: Control, step: Step, kind: FlowKind) 
   return found;
 }
 
+export const loadCalled = async (environment: Environment, file: string) =>
+  loadFlow(await findChild(environment, environment.expand(file)));
+
 export const calledFlow = async (environment: Environment, file: string): Promise<Flow> =>
-  (await loadFlow(await findChild(environment, environment.expand(file)))).flow;
+  (await loadCalled(environment, file)).flow;
 
 const mentions = (settings: unknown, name: string) =>
   new RegExp(`(?<!\\w)${name.replaceAll(/\W/g, ".")}(?!\\w)`).test(JSON.stringify(settings ?? {}));

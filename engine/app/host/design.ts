@@ -4,7 +4,7 @@ import type { Remote } from "../../../shared/channel.ts";
 import { databaseTypes } from "../../connectors/databases/connections/connection-settings.ts";
 import { conversionPresets } from "../../data/masks/presets.ts";
 import { analyseDraft, environmentOf } from "../design/analyse.ts";
-import { calledFlow } from "../design/called-flows.ts";
+import { calledFlow, loadCalled } from "../design/called-flows.ts";
 import { renameFields } from "../design/renaming/fields.ts";
 import { renameInTests } from "../../storage/step-tests/follow-renames.ts";
 import { locate, readStored } from "../../storage/repositories/locate.ts";
@@ -27,6 +27,7 @@ import type designService from "./services/design.ts";
 import { demandTrust, isTrusted } from "../../storage/user/trust.ts";
 import { isNativeFlow } from "../../../shared/flow-files.ts";
 import { findChild } from "../../storage/repositories/called-flow.ts";
+import { openTemplate } from "../../runtime/nesting/injection.ts";
 
 type DesignService = ReturnType<typeof designService>;
 
@@ -95,6 +96,8 @@ export function designApi(context: HostContext): DesignApi {
       return { path: shown, found: stored?.bytes.length ?? "nothing" };
     },
     listParameters: async (draft, file) => (await calledFlow(await environmentOf(draft), file)).parameters,
+    listTemplateSteps: async (draft, file, byKeys) =>
+      (await openTemplate(await loadCalled(await environmentOf(draft), file), byKeys)).targets,
     listSheets: (draft, file) =>
       apart("design", draft, (service: Remote<DesignService>) => service.listSheets(draft, file)),
     sampleMasks: async (field, masks, value) => sampleMasks(field, masks, value),

@@ -8,16 +8,22 @@ import { isWithin } from "../../base/system/paths.ts";
 import { readSurroundings } from "./surroundings.ts";
 import { ownValue } from "../../../shared/names.ts";
 
-/** A flow that was saved beside its original still reads its passwords there. */
-async function originalPasswords(original: string, { project }: LoadedFlow): Promise<Record<string, string>> {
+/** The bytes of the file that a flow was imported from, if it is still there. */
+export async function readOriginal(original: string, { project }: LoadedFlow): Promise<Buffer | undefined> {
   const inRepository =
     project?.repository &&
     isWithin(project.folder, original) &&
     join(project.repository, relative(project.folder, original));
   const stored = (inRepository && (await readStored(inRepository))) || (await readStored(original));
-  if (!stored) return {};
+  return stored?.bytes;
+}
+
+/** A flow that was saved beside its original still reads its passwords there. */
+async function originalPasswords(original: string, loaded: LoadedFlow): Promise<Record<string, string>> {
+  const bytes = await readOriginal(original, loaded);
+  if (!bytes) return {};
   const { importFlow } = await import("./import-flow.ts");
-  return importFlow(stored.bytes, original).then(
+  return importFlow(bytes, original).then(
     ({ variables }) => variables,
     () => ({}),
   );

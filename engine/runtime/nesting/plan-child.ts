@@ -14,6 +14,7 @@ import { Unanswered } from "../planning/plan-step.ts";
 import { setting } from "../../sdk/settings.ts";
 import type { PlanContext } from "../../sdk/step.ts";
 import { passParametersSetting } from "./child-settings.ts";
+import { throwProblems } from "./inner-transformation.ts";
 
 const advanced = true;
 const only = { advanced, placeholder: "The only one" };
@@ -126,11 +127,7 @@ export async function planChild(
   const environment = createEnvironment(loaded, inputs, context.environment);
   const { preview, batchRows } = context;
   const plan = await planFlow(flow, { environment, feeds, preview, batchRows, ask: (_, look) => context.ask(look) });
-  for (const { severity, step, message } of plan.problems.splice(0)) {
-    const placed = `In ${flow.name}${step === undefined ? "" : `, "${step}"`}: ${message}`;
-    if (severity === "error") throw new SettingError("file", placed);
-    context.warn(placed, "file");
-  }
+  throwProblems(flow, plan, (message) => context.warn(message, "file"));
   if ([...plan.steps.values()].some((step) => step.active && !step.plan)) throw new Unanswered();
 
   const fieldsOf = (port: string, { name }: Step): Field[] => {

@@ -3,7 +3,7 @@ import type { Control as ControlName } from "../../../shared/settings.ts";
 import type { ControlProps } from "../model/form-context.ts";
 import { CodeControl } from "./code-control.tsx";
 import { ColumnControl, ConnectionControl, TableControl } from "./database-controls.tsx";
-import { ParameterControl, SheetControl } from "./file-part-controls.tsx";
+import { ParameterControl, SheetControl, TemplateSettingControl, TemplateStepControl } from "./file-part-controls.tsx";
 import { MaskControl } from "./mask-control.tsx";
 import { FieldControl, NewFieldControl, StepControl } from "./name-controls.tsx";
 import { PathControl } from "./path-control.tsx";
@@ -26,6 +26,8 @@ const controls: Record<Exclude<ControlName, "column-mapping" | "rows">, Componen
   folder: PathControl,
   flow: PathControl,
   parameter: ParameterControl,
+  "template-step": TemplateStepControl,
+  "template-setting": TemplateSettingControl,
   sheet: SheetControl,
   step: StepControl,
   connection: ConnectionControl,

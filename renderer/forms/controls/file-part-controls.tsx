@@ -1,10 +1,10 @@
-import { useMemo, useState } from "react";
+import { useCallback, useMemo, useState } from "react";
 import type { Draft } from "../../../shared/api/design.ts";
 import { currentDraft } from "../../state/design/draft.ts";
 import { host } from "../../host.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import type { ControlProps } from "../model/form-context.ts";
-import { asText, useForm } from "../model/form-context.ts";
+import { asText, textBeside, useForm } from "../model/form-context.ts";
 import type { Suggestion } from "./text-box.tsx";
 import { TextSetting } from "./text-setting.tsx";
 
@@ -38,3 +38,28 @@ const listParameters = async (draft: Draft, file: string) =>
 export const SheetControl = (control: ControlProps) => <FilePart control={control} list={listSheets} />;
 
 export const ParameterControl = (control: ControlProps) => <FilePart control={control} list={listParameters} />;
+
+export function TemplateStepControl(control: ControlProps) {
+  const byKeys = useForm().root.byKeys === true;
+  const list = useCallback(
+    async (draft: Draft, file: string) =>
+      (await host.listTemplateSteps(draft, file, byKeys)).map(({ step, type }) => ({ value: step, detail: type })),
+    [byKeys],
+  );
+  return <FilePart control={control} list={list} />;
+}
+
+export function TemplateSettingControl(control: ControlProps) {
+  const form = useForm();
+  const byKeys = form.root.byKeys === true;
+  const chosen = textBeside(form, control.path, "template-step");
+  const list = useCallback(
+    async (draft: Draft, file: string) => {
+      const found = (await host.listTemplateSteps(draft, file, byKeys)).find(({ step }) => step === chosen);
+      if (!found) throw new Error("Choose the step first");
+      return found.settings.map(({ setting, label }) => ({ value: setting, detail: label }));
+    },
+    [byKeys, chosen],
+  );
+  return <FilePart control={control} list={list} />;
+}

@@ -4,6 +4,7 @@ import { useActiveDocument } from "../../state/flows/store.ts";
 import type { ControlProps } from "../model/form-context.ts";
 import { asText, incomingFields, problemsAt, sampleOf, useForm } from "../model/form-context.ts";
 import { storedText, TextSetting } from "./text-setting.tsx";
+import { valueAt } from "../../../shared/setting-paths.ts";
 
 /** What an empty setting means, where the step does not say. */
 const whenEmpty = ({ schema, required, compact }: ControlProps) =>
@@ -11,7 +12,9 @@ const whenEmpty = ({ schema, required, compact }: ControlProps) =>
 
 export function FieldControl(control: ControlProps) {
   const form = useForm();
-  const fields = incomingFields(form, control.schema);
+  const { port, portIn } = control.schema;
+  const named = portIn && asText(valueAt(form.root, [...control.path.slice(0, -1), portIn]));
+  const fields = incomingFields(form, { port: named || port });
   const suggestions = fields.map(({ name, type }) => ({ value: name, detail: shortTypes[type] }));
   const note = fields.length === 0 ? "Fields are offered here once a hop brings them" : undefined;
   return (

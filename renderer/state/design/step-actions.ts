@@ -1,7 +1,7 @@
 import type { SqlStatement } from "../../../shared/api/design.ts";
 import type { Settings } from "../../../shared/flow.ts";
 import { pendingEdits } from "../../controls/commands/pending-edits.ts";
-import { tabOfFile } from "../flows/opening.ts";
+import { newFlow, tabOfFile } from "../flows/opening.ts";
 import { stepType } from "../flows/step-types.ts";
 import { mergeDetected } from "./detected-fields.ts";
 import { currentDraft } from "./draft.ts";
@@ -40,6 +40,7 @@ export async function runStepAction(name: string, action: string, merge?: string
     await pendingEdits();
     const draft = currentDraft();
     const { sql, message, ...outcome } = await host.runStepAction(draft, name, action);
+    if (outcome.flow) return await newFlow(outcome.flow.kind, outcome.flow);
     const settings =
       action === "detect" ? await withListedFields(draft.file, name, outcome.settings) : outcome.settings;
     if (outcome.settings && !settings) return;

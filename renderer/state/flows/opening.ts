@@ -1,5 +1,5 @@
 import type { Draft, StoredFlow } from "../../../shared/api/workspace.ts";
-import type { FlowKind } from "../../../shared/flow.ts";
+import type { Flow, FlowKind } from "../../../shared/flow.ts";
 import { withPlaces } from "./arrange.ts";
 import { showLeftPane } from "../window/layout.ts";
 import { host } from "../../host.ts";
@@ -54,16 +54,16 @@ export async function showProject(path: string): Promise<void> {
 }
 
 /** A flow with no file yet. It is given its name when it is first saved. */
-export async function newFlow(kind: FlowKind): Promise<void> {
+export async function newFlow(kind: FlowKind, given?: Flow): Promise<void> {
   if (!currentProject()) await showProject(await host.personalProject());
   for (let count = 1; ; count++) {
-    const name = count === 1 ? "untitled" : `untitled-${count}`;
+    const name = `${given ? `${given.name}-result` : "untitled"}${count === 1 ? "" : `-${count}`}`;
     const file = await host.flowFile(currentProject()!.folder, name, kind);
     if ((await host.versions([file]))[0] !== null || tabOfFile(file)) continue;
     await host.beginFlow(file);
     flowMoved(file);
     showLeftPane("Steps");
-    return addTab(newTab(file, { version: null, flow: await host.blankFlow(kind, name) }));
+    return addTab(newTab(file, { version: null, flow: given ? { ...given, name } : await host.blankFlow(kind, name) }));
   }
 }
 

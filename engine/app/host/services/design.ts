@@ -9,6 +9,7 @@ import { listFiles } from "../../../connectors/files/list-files.ts";
 import { planFlow } from "../../../runtime/planning/plan.ts";
 import { alwaysLook, withPlanContext } from "../../../runtime/planning/plan-step.ts";
 import { reachable } from "../../../../shared/graph.ts";
+import { previewedFlow } from "../../design/previewed-flow.ts";
 
 /** How long a renaming waits for files and servers to describe their fields. */
 const RENAME_MILLISECONDS = 15_000;
@@ -45,6 +46,7 @@ export default function designService(host: DesignEvents) {
       const { result, problems } = await withPlanContext(step, definition, inputFields, options, (settings, context) =>
         chosen.run(settings, context),
       );
+      if (result?.flowFrom) return { flow: await previewedFlow(draft, name, result.flowFrom) };
       if (result) return result;
       throw new Error(problems.map(({ message }) => message).join(". "));
     },

@@ -1,22 +1,18 @@
 import type { Field } from "../../../../shared/fields.ts";
-import { findField } from "../../../../shared/fields.ts";
-import type { Conventions } from "../../../../shared/flow.ts";
 import { MAIN } from "../../../../shared/flow.ts";
 import type { StepCounts } from "../../../../shared/run.ts";
 import { Batch } from "../../../data/batch.ts";
-import { keepingConverter } from "../../../data/convert.ts";
-import type { Reject, Value } from "../../../data/value.ts";
+import type { Value } from "../../../data/value.ts";
 import { keyOf } from "../../../compute/expression/comparing.ts";
 import { runChild } from "../../../runtime/nesting/run-child.ts";
 import { flowCaption, parametersSetting, passParametersSetting } from "../../../runtime/nesting/child-settings.ts";
-import type { Results } from "../../../sdk/environment/environment.ts";
-import { describeFailure } from "../../../../shared/run.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { fieldSettings } from "../../../sdk/field-settings.ts";
 import { textOfField } from "../../../sdk/row-by-row.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { Routed, StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { fitted } from "../../../runtime/nesting/fitted-rows.ts";
 
 type Ended = Awaited<ReturnType<typeof runChild>>;
 
@@ -46,31 +42,6 @@ const factLabels = Object.fromEntries(Object.entries(facts).map(([key, [label]])
   keyof typeof facts,
   string
 >;
-
-/** Result rows in the declared fields: by name where all the names are there, and otherwise by position unless a name speaks against it. */
-function* fitted(
-  { fields, batches }: Pick<Results, "fields" | "batches">,
-  wanted: Field[],
-  origin: number,
-  conventions: Conventions,
-) {
-  if (batches.length === 0) return;
-  const named = wanted.map(({ name }) => findField(fields, name));
-  const order = named.includes(-1) ? [...wanted.keys()] : named;
-  const present = `they have: ${fields.map(({ name }) => name).join(", ")}`;
-  if (wanted.length > fields.length) throw new Error(`The result rows have too few fields (${present})`);
-  const isMisplaced = named.some((index, at) => index >= 0 && index !== order[at]);
-  if (isMisplaced && conventions.mixedTypes === "error")
-    throw new Error(`The result rows have no field "${wanted[named.indexOf(-1)].name}" (${present})`);
-  const refuse: Reject = (_, failure) => {
-    throw new Error(`In the result rows, ${describeFailure(failure)}`);
-  };
-  const converters = wanted.map((field, at) => keepingConverter(fields[order[at]], field, conventions));
-  for (const batch of batches) {
-    const columns = converters.map((convert, at) => convert(batch.column(order[at]), refuse));
-    yield Batch.of(columns, new Float64Array(batch.length).fill(origin));
-  }
-}
 
 export default defineStep({
   label: "Run flow",

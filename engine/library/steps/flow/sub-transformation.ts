@@ -4,80 +4,10 @@ import { planChild, subTransformationSettings } from "../../../runtime/nesting/p
 import { flowCaption } from "../../../runtime/nesting/child-settings.ts";
 import { ChildStream } from "../../../runtime/nesting/stream.ts";
 import { BatchStore } from "../../../data/batch-store.ts";
-import type { Tap } from "../../../runtime/transformations/execution.ts";
-import { Logger } from "../../../base/logger.ts";
-import { Transformation } from "../../../runtime/transformations/transformation.ts";
-import type { Runner, StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
-import { executionOf } from "../../../runtime/transformations/execution.ts";
 import { plannedWrites } from "../../../runtime/planning/planned-writes.ts";
 import { hasIndependentRows } from "../../../sdk/plan-traits.ts";
-
-type Child = Awaited<ReturnType<typeof planChild>>;
-
-/** The child's log lines, advice and failing rows are the parent's, under names such as `Add tax › Check`. */
-function createChild(
-  { flow, environment, plan, feeds, outputs }: Child,
-  name: string,
-  run: StepRun,
-  stream: ChildStream,
-) {
-  const execution = executionOf(run);
-  const { setAside, failedRows, advise, sampleRows, threads, batchRows, preview, owner } = execution.options;
-  const inside = (step?: string) => (step === undefined ? name : `${name} › ${step}`);
-  const tapOf = (port: string): Tap => ({
-    rows: (batch) => stream.output(port, batch),
-    hasEnough: () => stream.hasEnough,
-  });
-  const isFed = feeds.size > 0;
-  return new Transformation(flow, {
-    environment,
-    threads,
-    batchRows,
-    preview,
-    owner,
-    beforeCommit: execution.options.beforeCommit,
-    log: new Logger((line) => run.log.sink({ ...line, step: inside(line.step) }), run.log.level, flow.name),
-    signal: run.signal,
-    memory: execution.memory,
-    within: { execution, step: name, plan },
-    taps: new Map(outputs.map(({ port, step }) => [step, tapOf(port)])),
-    setAside: setAside && ((step, ...rows) => setAside(inside(step), ...rows)),
-    failedRows: failedRows && ((step, ...rows) => failedRows(inside(step), ...rows)),
-    advise: advise && ((step, advice) => advise(inside(step), advice)),
-    sampleRows: sampleRows && (() => (isFed ? Infinity : sampleRows(name))),
-  });
-}
-
-function runnerOf(
-  child: Child,
-  name: string,
-  run: StepRun,
-  stream: ChildStream,
-  sides: Map<string, BatchStore>,
-): Runner {
-  const transformation = createChild(child, name, run, stream);
-  const abandon = () => stream.abandon();
-  run.signal.addEventListener("abort", abandon);
-  let running: Promise<unknown> | undefined;
-  const start = () => (running ??= transformation.run().finally(() => stream.childEnded()));
-  return {
-    gather: (batch, port) => sides.get(port)!.push(batch),
-    process(batch) {
-      void start();
-      return stream.offer(batch);
-    },
-    finish() {
-      void start();
-      return stream.rest();
-    },
-    async close() {
-      abandon();
-      await running;
-      run.signal.removeEventListener("abort", abandon);
-    },
-  };
-}
+import { innerRunner } from "../../../runtime/nesting/inner-transformation.ts";
 
 export default defineStep({
   label: "Sub-transformation",
@@ -107,7 +37,10 @@ export default defineStep({
         const stream = new ChildStream();
         const sides = new Map(given.moreInputs.map((port) => [port, new BatchStore(run.memory, run.spill())]));
         rowsOf = (port) => sides.get(port) ?? stream.input();
-        return runnerOf(child, context.name, run, stream, sides);
+        return {
+          ...innerRunner(child, context.name, run, stream),
+          gather: (batch, port) => sides.get(port)!.push(batch),
+        };
       },
     };
   },
