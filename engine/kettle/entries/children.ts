@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { localPath } from "../mapping/files.ts";
 import { logLevelOf } from "../mapping/log-level.ts";
 import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
+import { numberOrVariable } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { numberedArguments } from "../settings/entry-parts.ts";
 
@@ -56,7 +57,10 @@ const child =
       clearFiles: node.flag("clear_files"),
       ...logFileOf(node, context),
     };
-    return { type, settings };
+    const timeout = numberOrVariable(node, "wait_timeout");
+    if (typeof timeout === "string") context.unsupported("A time limit that comes from a variable is not supported");
+    const timeoutSeconds = typeof timeout === "number" && timeout > 0 ? timeout / 1000 : undefined;
+    return { type, settings, common: timeoutSeconds ? { timeoutSeconds } : undefined };
   };
 
 export default {

@@ -57,6 +57,7 @@ export const otherFunctions: Templates = {
   isodd: "abs(truncate($0) % 2) = 1",
   isnumber: "type_of($0) in ('integer', 'decimal', 'float') and $0 is not null",
   istext: "type_of($0) = 'text' and $0 is not null",
+  isnontext: "type_of($0) <> 'text' or $0 is null",
   isblank: "$0 is null",
   isna: "$0 is null",
   iserr: "is_error($0)",

@@ -209,6 +209,8 @@ export function importConnection(
   const name = node.text("name");
   if (zoneOptions.map((option) => options.get(option)).some(Boolean))
     differs?.(`The connection ${name} names the server's time zone. Times are read and written as they stand`);
+  if (/^(y|true)$/i.test(attributes.get("MSSQL_DOUBLE_DECIMAL_SEPARATOR") ?? "") && database.type === "sqlserver")
+    differs?.(`On the connection ${name}, a step's schema is a schema, where Kettle wrote database..table`);
   const unread = [...unreadTags(node, harmlessInConnections), ...attributes.unread(), ...options.unread()];
   if (unread.length > 0) return `the option ${unread.join(" and the option ")} is not supported`;
   return { type: database.type, ...settings };

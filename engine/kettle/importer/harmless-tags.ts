@@ -44,7 +44,7 @@ export const withoutEffect: TagList = {
   TableInput: "row-meta cached_row_meta_active",
   "TextFileInput TextFileInput2 OldTextFileInput": "format enclosure_breaks",
   UniqueRowsByHashSet: "store_values",
-  Validator: "validator_field/validation_name concat_separator suppress_*",
+  Validator: "validator_field/validation_name suppress_*",
   ValueMapper: "fields/field/empty_string_equals_null",
   XMLInputStream: "defaultStringLen xml*Field",
 
@@ -53,7 +53,7 @@ export const withoutEffect: TagList = {
   FILES_EXIST: "filename",
   "FTP FTP_PUT SFTP SFTPPUT": `timeout control_encoding compression createTargetFolder createRemoteFolder
     createDestinationFolder createMoveFolder preserveTargetFileTimestamp`,
-  MAIL: "encoding importance sensitivity",
+  MAIL: "encoding importance sensitivity check_server_identity",
   "TRANS JOB PIPELINE WORKFLOW":
     "wait_until_finished follow_abort_remote logging_remote_work expand_remote_job pass_export",
   "UNZIP ZIP_FILE MOVE_FILES": "compressionrate createFolder create_move_to_* createMoveToDirectory",
@@ -80,35 +80,38 @@ export const dormant: TagList = {
   Delay: "scaletime_field",
   DimensionLookup: "commit min_year max_year *start_date_* tkSourceField fields/field/type fields/field/update",
   "DimensionLookup CombinationLookup": "fields/return/use_autoinc",
-  "ExcelInput GetFileNames GetSubFolders GetFilesRowsCount PropertyInput getXMLData JsonInput LoadFileInput TextFileInput TextFileInput2 OldTextFileInput": `file/name
-    file/filemask file/exclude_filemask file/file_required file/include_subfolders files/file
+  "ExcelInput GetFileNames GetSubFolders GetFilesRowsCount PropertyInput getXMLData JsonInput LoadFileInput TextFileInput TextFileInput2 OldTextFileInput": `file*/name
+    file*/filemask file*/exclude_filemask file*/file_required file*/include_subfolders
     doNotFailIfNoFile addresultfile readurl removeSourceField resetrownumber error_line_skipped`,
   "ExcelOutput TypeExitExcelWriterStep TypeExitExcelWriterTransform":
-    "file/password file/protected_by template/sheetname template/append appendOffset appendEmpty appendOmitHeader",
+    "file/password file/protected_by template/sheetname template/append appendOffset appendEmpty appendOmitHeader fields/field/commentAuthorField",
   ExecProcess: "argumentFields",
-  ExecSQL: "arguments set_params",
-  "FilterRows JoinRows": "compare/*operator compare/*function compare/*value",
+  ExecSQL: "arguments/argument/name set_params",
+  "FilterRows JoinRows":
+    "compare/*operator compare/*function compare/*value/type compare/*value/text compare/*value/isnull compare/*leftvalue compare/*rightvalue",
   FixedInput: "line_width",
   "Formula Janino": "*formula/value_*",
-  FuzzyMatch: "separator closervalue maxMatches m*imalValue caseSensitive outputvaluefield lookup/value",
+  FuzzyMatch: "separator closervalue maxMatches m*imalValue caseSensitive outputvaluefield lookup/value/*name",
   "GetFileNames GetFilesRowsCount PropertyInput": "filename_Field",
   "GroupBy MemoryGroupBy": `fields/field/subject fields/field/valuefield give_back_row add_linenr linenr_fieldname
     field_ignore`,
   "HTTP HTTPPOST Rest": `url urlField method methodFieldName bodyField httpPassword password trustStorePassword proxyPort
-    proxy_port non_proxy_hosts targetfilename_exten*ion maxPagesLoops streamingFormat retryDelayMs retryStatusCode*
+    proxy_port non_proxy_hosts targetfilename_exten*ion *_fieldname maxPagesLoops streamingFormat streamingEvent* retryDelayMs retryStatusCode*
     retryMethod*`,
   IfNull: "replaceAll* setEmptyStringAll selectValuesType */value */mask",
   JsonOutput: "outputValue encoding file/name file/extention file/add_* file/DoNotOpenNewFileInit addtoresult",
   MAIL: `auth_user auth_password priority secureconnectiontype filetypes zip_* include_date contact_* sourcefilefoldername
-    sourcewildcard dynamic*`,
+    sourcewildcard dynamic* zipFilenameDynamic attachContentField attachContentFileNameField message_output_field`,
   "Mapping SimpleMapping MultiMapping": "mappings/*/rename_on_output mappings/*/main_path",
   "Mapping SimpleMapping TransExecutor JobExecutor TRANS JOB": "directory directory_path *_object_id",
   "MySQLBulkLoader OraBulkLoader PGBulkLoader": "*/date_mask */field_format_ok",
   "TransExecutor JobExecutor PipelineExecutor WorkflowExecutor":
     "execution_*_field result_rows_field group_field group_time",
+  GetTableNames: "schemaNameField",
+  PropertyInput: "section ini_section ini_section_field",
   ProcessFiles: "targetfilenamefield",
   ReplaceString: "fields/field/replace_* fields/field/use_regex fields/field/case_sensitive fields/field/whole_word",
-  RegexEval: "fields unicode",
+  RegexEval: `${fieldFormats} fields/field/name fields/field/nullif fields/field/ifnull fields/field/trimtype unicode`,
   ReservoirSampling: "reservoir_sampling/seed",
   RowGenerator: "limit interval_in_ms row_time_field last_time_field",
   SelectValues: "fields/*/precision fields/select_unspecified",
@@ -117,21 +120,23 @@ export const dormant: TagList = {
   SplitFieldToRows3: "resetrownumber",
   StringOperations: "fields/field/pad_char",
   SwitchCase: "*target_step *target_transform",
-  TableOutput: "fields tablename_in_table tablename_field return_field partitioning_*",
+  TableOutput:
+    "fields/field/stream_name fields/field/column_name tablename_in_table tablename_field return_field partitioning_*",
   "TextFileInput TextFileInput2 OldTextFileInput": `nr_* length date_format_lenient fields/field/position enclosure
     separator escapechar passing_through_fields skip_bad_files file_error_*`,
   "TextFileOutput TextFileOutputLegacy": `enclosure_forced enclosure_fix_disabled file/pad file/name fileNameField
     ${fieldFormats}`,
   "Unique UniqueRowsByHashSet": "count_field reject_duplicate_row error_description",
   Update: "ignore_flag_field skip_lookup",
-  WriteToLog: "limitRows* displayHeader logmessage fields",
+  WriteToLog: "limitRows* displayHeader logmessage fields/field/name",
   XMLInputStream: "encoding",
 
   "COPY_FILES MOVE_FILES": "*_empty_folders ifmovedfileexists destinationFolder *moved_* *Moved* SpecifyMoveFormat",
   "MOVE_FILES COPY_MOVE_RESULT_FILENAMES UNZIP ZIP_FILE FTP":
     "nr_errors_less_than nr_limit movetodirectory AddDateBeforeExtension addOriginalTimestamp",
   "COPY_MOVE_RESULT_FILENAMES DELETE_RESULT_FILENAMES FOLDER_IS_EMPTY": "wildcard wildcardexclude",
-  "DELETE_FILES ADD_RESULT_FILENAMES TRUNCATE_TABLES": "fields",
+  "DELETE_FILES ADD_RESULT_FILENAMES TRUNCATE_TABLES":
+    "fields/field/name fields/field/filemask fields/field/schemaname include_subfolders",
   COPY_MOVE_RESULT_FILENAMES: "destination_folder OverwriteFile AddDestinationFilename RemovedSourceFilename",
   DELETE_FOLDERS: "limit_folders success_condition=success_if_no_errors",
   EVAL_TABLE_CONTENT: "schemaname tablename custom_sql is_usevars add_rows_result clear_result_rows",
@@ -140,7 +145,8 @@ export const dormant: TagList = {
   SET_VARIABLES: "file_variable_type replacevars",
   SHELL: "filename script argument*",
   "SHELL TRANS JOB PIPELINE WORKFLOW": "loglevel logfile logext set_append_logfile add_date add_time",
-  "SIMPLE_EVAL EVAL_FILES_METRICS": "success*condition comparevalue minvalue maxvalue fieldname fieldtype mask scale",
+  "SIMPLE_EVAL EVAL_FILES_METRICS":
+    "success*condition comparevalue minvalue maxvalue fieldname fieldtype mask scale Result_field_* result_filenames_wildcard",
   SPECIAL: "start schedulerType interval* hour minutes weekDay dayOfMonth",
   SQL: "sql sqlfilename*",
 };
@@ -160,7 +166,7 @@ export const harmlessInConnections = "attributes/attribute/code *_tablespace ser
 /** The same for the codes of a connection's attributes, and the options of its driver. */
 export const harmlessInDrivers = `PORT_NUMBER CUSTOM_* DATABASE_DIALECT_ID PREFERRED_SCHEMA_NAME
   USE_POOLING *_POOL_SIZE POOLING_* STREAM_RESULTS SUPPORTS_*_DATA_TYPE PRESERVE_RESERVED_WORD_CASE QUOTE_ALL_FIELDS
-  FORCE_IDENTIFIERS_TO_* MSSQL_DOUBLE_DECIMAL_SEPARATOR
+  FORCE_IDENTIFIERS_TO_*
   *timeout *fetchSize *prefetch useCursorFetch reWriteBatched* useServerPrepStmts cachePrepStmts prepStmtCache*
   prepareThreshold useCompression tcpKeepAlive autoReconnect* maxReconnects allowPublicKeyRetrieval allowMultiQueries
   allowLoadLocalInfile useUnicode characterEncoding characterSetResults charSet collation_connection connectionCollation

@@ -46,7 +46,8 @@ export function copiesOf(node: XmlNode, context: MappingContext, known: Importin
   if (written.includes("${")) context.differs(`Its number of copies is fixed, in place of ${written}`);
   if (!(copies > 1)) return undefined;
   if (context.previous.length > 0 && !varies) return Math.min(copies, MOST_COPIES);
-  if (context.previous.length === 0 && !varies && !node.flag("parallel"))
+  const givesRows = !/Output$/i.test(node.text("type") ?? "");
+  if (context.previous.length === 0 && givesRows && !varies && !node.flag("parallel"))
     context.unsupported(`Each of its ${copies} copies gives all the rows again`);
   else if (varies) context.differs("It runs as one copy, with the copy number 0");
   return undefined;

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadSqlite } from "../../base/sqlite-module.ts";
+import { importFlow } from "../importer/import-flow.ts";
 import { ktr, xml } from "../../testing/kettle.ts";
 import { runTestFlow } from "../../testing/run.ts";
 import { scratch } from "../../testing/scratch.ts";
@@ -145,4 +146,29 @@ test.for(["", "0"])("a limit whose variable is %j is no limit", async (LIMIT) =>
   const info = { parameters: { parameter: { name: "LIMIT", default_value: LIMIT } } };
   const result = await runTestFlow(ktr([query], { connection, info }), { files: { "db.sqlite": "" } });
   expect(result.error?.message ?? result.rows("Step").length).toBe(2);
+});
+
+test.for([
+  ["Y", 1],
+  ["N", 0],
+])("truncating only when rows arrive (%s) leaves %d rows after an empty load", async ([flag, left]) => {
+  const folder = scratch({ "db.sqlite": "" });
+  const database = new (loadSqlite())(join(folder, "db.sqlite"));
+  database.exec("CREATE TABLE t (a TEXT, b TEXT); INSERT INTO t VALUES ('old', null)");
+  await run({ type: "TableOutput", connection: "db", table: "t", truncate: "Y", only_when_have_rows: flag }, [], {
+    folder,
+  });
+  expect(database.prepare("SELECT count(*) FROM t").pluck().get()).toBe(left);
+  database.close();
+});
+
+test("Hop's actions keep their time limit, and Unzip its numbered choice", async () => {
+  const action = [
+    { name: "Load", type: "PIPELINE", filename: "load.hpl", wait_timeout: 5000 },
+    { name: "Unpack", type: "UNZIP", zipfilename: "a.zip", targetdirectory: "out", iffileexists: 2 },
+  ];
+  const { flow } = await importFlow(Buffer.from(xml({ workflow: { actions: { action } } })), join(scratch(), "a.hwf"));
+  expect(flow.steps[0].timeoutSeconds).toBe(5);
+  expect(flow.steps[1].type).toBe("unzip");
+  expect(flow.steps[1].settings.existing).toBe("number");
 });

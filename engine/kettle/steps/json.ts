@@ -59,7 +59,7 @@ const hopFileTags = {
 
 /** The step with the options of its file where Kettle has them. */
 function withFileTag(node: XmlNode): XmlNode {
-  if (!node.child("fileName")) return node;
+  if (node.child("file")) return node;
   const file = Object.entries(hopFileTags).map(([tag, own]) => [tag, node.text(own)]);
   const moved = xmlNode(node.name, {});
   moved.children.push(xmlNode("file", Object.fromEntries(file)), ...node.children);

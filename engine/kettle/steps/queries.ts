@@ -49,17 +49,17 @@ function parameterSteps(node: XmlNode, { previous, dialect }: MappingContext): s
 }
 
 export default {
-  TableInput: (node, context) => ({
-    type: "table-input",
-    settings: {
+  TableInput(node, context) {
+    const feeding = parameterSteps(node, context);
+    const settings = {
       connection: node.text("connection"),
       ...queryOf(node, context),
-      run: node.flag("execute_each_row") && parameterSteps(node, context).length > 0 ? "each-row" : "once",
+      run: node.flag("execute_each_row") && feeding.length > 0 ? "each-row" : "once",
       limit: positive(node, "limit"),
       kettleTypes: true,
-    },
-    unread: context.previous.filter((step) => !parameterSteps(node, context).includes(step)),
-  }),
+    };
+    return { type: "table-input", settings, unread: context.previous.filter((step) => !feeding.includes(step)) };
+  },
   DBJoin: (node, context) => ({
     type: "database-join",
     settings: {

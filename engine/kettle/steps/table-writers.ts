@@ -68,16 +68,16 @@ export default {
     const truncates = node.flag("truncate") && !node.flag("partitioning_enabled");
     if (truncates && node.flag("tablename_in_field"))
       context.unsupported("Truncating one table while a field names those to load");
-    if (truncates && node.flag("only_when_have_rows")) context.unsupported("Truncating only when rows arrive");
     const createTable = node.flag("auto_update_table_structure");
     const recreates = node.flag("always_drop_and_recreate") && createTable;
     if (!createTable || recreates) node.ignore("add_columns", "drop_columns", "change_column_types");
-    if (recreates) context.differs("The table is emptied, even if no rows arrive, and keeps its columns. Hop drops it");
+    if (recreates) context.differs("The table is emptied and keeps its columns, where Hop drops it");
     return {
       type: "table-output",
       settings: {
         ...settings,
         createTable,
+        keepIfNoRows: node.flag("only_when_have_rows") ? truncates || recreates : recreates && !truncates,
         existingRows: truncates ? "truncate" : recreates ? "replace" : "keep",
         columns: listed.map((pair) => ({ field: pair.text("stream_name"), column: pair.text("column_name") })),
         keyField: node.flag("return_keys") ? node.text("return_field") : undefined,

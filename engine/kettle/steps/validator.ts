@@ -80,6 +80,8 @@ export default {
       ];
     });
     if (rules.some(({ message }) => !message)) context.differs("Rules with no description of their own get Samovar's");
+    if (node.text("concat_separator") && node.flag("validate_all") && node.flag("concat_errors"))
+      context.differs("A row's errors are joined by Samovar's separator");
     const sources = items.flatMap(({ item }) => sourceOf(item, context) ?? []);
     return {
       type: "validate",

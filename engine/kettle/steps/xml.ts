@@ -35,7 +35,7 @@ const xmlInput: StepMapping = (node, context) => {
   return fetching(step, node, context);
 };
 
-/** Each has a tag that asks for it, and one with its name. Kettle heeds those names only for the kind. */
+/** Each has a tag that asks for it, and one with its name. Kettle heeds those names only for the kind and the location. */
 const nodeFacts = [
   ["code", "DataTypeNumeric", "xml_data_type_numeric"],
   ["kind", "DataTypeDescription", "xml_data_type_description"],
@@ -55,7 +55,7 @@ const xmlStream: StepMapping = (node, context) => {
     context.differs("Lines and columns are where each node starts. Some of Java's parsers give where it ends");
   if (positive(node, "nrRowsToSkip")) context.unsupported("Skipping the first rows is not supported");
   const fields = nodeFacts.flatMap(([value, tag, usual]) => {
-    const name = (tag.startsWith("DataType") && node.text(`${tag}Field`)) || usual;
+    const name = (/^(DataType|XmlLocation)/.test(tag) && node.text(`${tag}Field`)) || usual;
     return node.flag(`include${tag}Field`) ? { name, value } : [];
   });
   const fileFields = Object.entries({ path: "Filename", "row-in-file": "RowNumber" }).flatMap(([value, tag]) => {

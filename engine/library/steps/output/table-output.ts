@@ -38,6 +38,9 @@ const settings = setting.object({
       },
     )
     .default("keep"),
+  keepIfNoRows: setting
+    .flag("Keep them if no rows arrive", { advanced: true, when: { existingRows: ["replace", "truncate"] } })
+    .default(false),
   cascade: cascadeSetting({ when: { existingRows: ["replace", "truncate"] } }),
   columns: columnsSetting,
   ...writeSettings,
@@ -140,7 +143,7 @@ export default defineStep({
               return { ...done, batch: keys && pick(batch, rows).append([keys]) };
             });
           },
-          finish: only?.emptied,
+          finish: given.keepIfNoRows ? undefined : only?.emptied,
         };
       },
     };
