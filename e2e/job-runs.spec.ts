@@ -144,6 +144,7 @@ test("branches are reordered, a job is mended through a parameter, and a hidden 
     await expect(status).toContainText("Running");
     await page.getByRole("button", { name: /: Stopped, in dev$/ }).click();
     await expect(about).toContainText("Show the live run");
+    await expect(page.getByRole("list", { name: "In progress" })).toContainText("endless");
     await expect(button("Stop")).toBeVisible();
     await designer.command("Rename or move flow…");
     await page.getByRole("dialog").getByLabel("Name").fill("forever");

@@ -79,6 +79,14 @@ export function describeValues({ parameters = {}, arguments: given = [] }: RunVa
 export const describeWithEnvironment = (values: RunValues = {}) =>
   [describeValues(values), values.environment && `environment ${values.environment}`].filter(Boolean).join(" · ");
 
+/** What a child run's failure is called in the flow that ran it. `otherwise` is for one that ended with no error. */
+export function describeChildFailure({ name, error, resultRow, values }: RunRecord, otherwise: string): string {
+  const place = error?.step === undefined ? "" : ` at "${error.step}"`;
+  const row = resultRow === undefined ? "" : ` for result row ${resultRow}`;
+  const given = describeValues(values);
+  return `${name} failed${place}${row}${given && ` (${given})`}: ${error?.message ?? otherwise}`;
+}
+
 export const levelLabels: Record<LogLevel, string> = {
   nothing: "Nothing",
   error: "Errors only",

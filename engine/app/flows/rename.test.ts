@@ -110,13 +110,11 @@ describe.each(repositoryKinds)("in a %s repository", (kind) => {
 
     test("a move that one environment could not follow is refused", async () => {
       const { repository, read } = await open();
-      for (const [move, other] of [
-        [() => moveFlow(repository, "dev/x.transform.yaml", "old/x.transform.yaml"), "prod"],
-        [() => moveFlow(repository, "dev/x.transform.yaml", "dev/y.transform.yaml"), "prod"],
-        [() => moveFlow(repository, "prod/x.transform.yaml", "old/x.transform.yaml"), "dev"],
-        [() => moveDirectory(repository, "dev", "test"), "prod"],
-      ])
-        await expect(move()).rejects.toThrow(`another flow in the environment ${other}`);
+      const refused = (move, other) => expect(move).rejects.toThrow(`another flow in the environment ${other}`);
+      await refused(moveFlow(repository, "dev/x.transform.yaml", "old/x.transform.yaml"), "prod");
+      await refused(moveFlow(repository, "dev/x.transform.yaml", "dev/y.transform.yaml"), "prod");
+      await refused(moveFlow(repository, "prod/x.transform.yaml", "old/x.transform.yaml"), "dev");
+      await refused(moveDirectory(repository, "dev", "test"), "prod");
       expect([await read("a.job.yaml"), await read("dev/x.transform.yaml")]).toEqual([called, reading("a.csv")]);
     });
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runStore } from "../../storage/history/store.ts";
 import { chain } from "../../testing/faults.ts";
-import { scratch } from "../../testing/scratch.ts";
+import { scratch, writeFiles } from "../../testing/scratch.ts";
 import { loadFlow } from "../flows/load-flow.ts";
 import { changesSinceRun } from "./changes-since-run.ts";
 import { runFlow } from "./run-flow.ts";
@@ -59,6 +59,18 @@ test.each([{}, { atOnce: 2 }])(
     expect(await linesOf(record)).toHaveLength(record.logLines);
   },
 );
+
+test("a step's loop names the row and the parameters of its failure too, and counts that row once", async () => {
+  const { folder } = await runLoop();
+  const looping = chain({
+    Rows: { type: "generate-rows", count: 12, numberField: "n" },
+    Each: { type: "run-flow", file: "load.transform.yaml", parameters: [{ name: "SHOP", field: "n" }] },
+  });
+  writeFiles(folder, { "loop.transform.yaml": looping });
+  const { record } = await runFlow(await loadFlow(join(folder, "loop.transform.yaml")));
+  expect(record.error.message).toMatch(/row 12: .*load failed at "Read" \(SHOP = 12, DAY = never\)/);
+  expect(record.rejectedRows).toBe(1);
+});
 
 test("an edit outdates a run's counts from that step on, and a move or a note does not", async () => {
   const { children, folder } = await runLoop();

@@ -19,7 +19,7 @@ import type { RunInputs } from "../../../shared/run.ts";
 import type { OpenedFlow } from "../planning/flow-source.ts";
 import type { FileUse } from "../transformations/file-use.ts";
 import type { Limits } from "./run-entry.ts";
-import { describeValues } from "../../../shared/run-words.ts";
+import { describeChildFailure } from "../../../shared/run-words.ts";
 
 /** An entry may run for each of very many rows, so only its latest runs are listed. */
 const MOST_LISTED_RUNS = 200;
@@ -52,13 +52,9 @@ type CreateJob = (flow: Flow, options: TransformationOptions, run: FlowRun, nest
 export class ChildFailure extends Error {
   readonly keptInserts: boolean;
 
-  constructor({ name, error, resultRow, values, keptInserts = false }: RunRecord) {
-    const { step, message = "it was stopped" } = error ?? {};
-    const place = step === undefined ? "" : ` at "${step}"`;
-    const row = resultRow === undefined ? "" : ` for result row ${resultRow}`;
-    const given = describeValues(values);
-    super(`${name} failed${place}${row}${given && ` (${given})`}: ${message}`);
-    this.keptInserts = keptInserts;
+  constructor(record: RunRecord) {
+    super(describeChildFailure(record, "it was stopped"));
+    this.keptInserts = record.keptInserts ?? false;
   }
 }
 

@@ -11,6 +11,7 @@ import type { PlanContext, StepRun } from "../../sdk/step.ts";
 import { executionOf } from "../transformations/execution.ts";
 import { runStarter } from "../transformations/flow-run.ts";
 import { noCheckpoint } from "../jobs/checkpoints/storage.ts";
+import { describeChildFailure } from "../../../shared/run-words.ts";
 
 /** A query that is under way may keep the child from committing. Using its session sets the rest of its rows aside. */
 async function finishQueries({ shared }: Execution): Promise<void> {
@@ -52,11 +53,10 @@ export async function runChild(
   run.signal.throwIfAborted();
   // This fails the run: as a mere failing row, it could be set aside and retried.
   if (record.unknownCommit) throw new Error(`${record.name}: ${record.error?.message ?? record.unknownCommit}`);
-  const { step, message = "its last entry answered no" } = record.error ?? {};
   const succeeded = record.state === "success" && job?.last?.success !== false;
   const figures: Figures = job?.last?.figures ?? {};
   return {
-    failure: succeeded ? undefined : `${record.name} failed${step === undefined ? "" : ` at "${step}"`}: ${message}`,
+    failure: succeeded ? undefined : describeChildFailure(record, "its last entry answered no"),
     record,
     log: result.log,
     rows: job ? job.last?.rows : environment.resultRows,

@@ -41,6 +41,11 @@ test.each([
   expect(hopsOf(produce(flowOf(...hops), (flow) => removeSteps(flow, undefined, deleted, true)))).toEqual(expected);
 });
 
+test("deleting an entry keeps the order of a job's branches", () => {
+  const job = { ...flowOf("start a", "start b", "a c"), kind: "job" };
+  expect(hopsOf(produce(job, (flow) => removeSteps(flow, undefined, ["a"], true)))).toEqual(["start c", "start b"]);
+});
+
 test("a parked source is disabled, so that its chain does not run", () => {
   const analysis = { steps: { a: { inputs: [], outputs: [{ name: "main" }] } } };
   const parked = produce(flowOf("a b", "b c"), (flow) => park(flow, analysis, ["a", "b"]));

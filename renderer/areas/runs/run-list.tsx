@@ -10,7 +10,7 @@ import { LiveRunList } from "./live-runs.tsx";
 import { RunRow } from "./run-row.tsx";
 import { RetentionDialog } from "./retention-dialog.tsx";
 import { startLabel } from "../../state/runs/start-label.ts";
-import { hideRun, historyChanged, showRun, useRun, useRuns } from "../../state/runs/store.ts";
+import { hideRun, historyChanged, showRun, useLiveRun, useRun, useRuns } from "../../state/runs/store.ts";
 import "./runs.css";
 
 const PAGE = 100;
@@ -40,6 +40,7 @@ function HistoryRow({ run, shown }: { run: RunRecord; shown: boolean }) {
 export function RunList() {
   const file = useActiveDocument()?.file;
   const shown = useRun();
+  const live = useLiveRun();
   const version = useRuns(({ historyVersion }) => historyVersion);
   const [most, setMost] = useState(PAGE);
   const [choosing, setChoosing] = useState(false);
@@ -68,7 +69,11 @@ export function RunList() {
       )}
       <ul aria-label="History">
         {runs?.map((run) => (
-          <HistoryRow key={run.id} run={run.id === shown?.id ? shown : run} shown={run.id === shown?.id} />
+          <HistoryRow
+            key={run.id}
+            run={[shown, live].find((fresher) => fresher?.id === run.id) ?? run}
+            shown={run.id === shown?.id}
+          />
         ))}
       </ul>
       {runs?.length === most && (

@@ -35,8 +35,7 @@ export function runInputsOf(file: string): RunInputs {
   return { ...given.byFile[file], environment: belongs ? environmentOf(project, given) : undefined };
 }
 
-/** The environment is not taken from these, as it is chosen for the whole project. */
-export function setRunInputs(file: string, { environment: _, ...inputs }: RunInputs): void {
+export function setRunInputs(file: string, inputs: Omit<RunInputs, "environment">): void {
   useGivenInputs.setState(({ byFile }) => ({ byFile: { ...byFile, [file]: inputs } }));
 }
 
