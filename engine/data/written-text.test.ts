@@ -115,6 +115,11 @@ test.for([
   expect(error.fixes.length).toBeGreaterThan(0);
 });
 
+test("a total of any name is left out if it lacks the first value, which all data has", async () => {
+  const { rows, rejected } = await read({ "a.csv": "day,item,n\nMon,Oil,1\nTue,Wax,2\n,Total claim,3\n" });
+  expect([rows.length, rejected]).toEqual([2, []]);
+});
+
 const many = `item,unit,n\n${"Oil,l,10\n".repeat(40_000)}`;
 
 test.for([

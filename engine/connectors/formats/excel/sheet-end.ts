@@ -58,7 +58,8 @@ export function* overEmptyRows(emptyRows: string, rows: Iterable<string>): Gener
 /** The XML of a table, grown to the row `end` if it reaches the row `last` in the given column, and has no row of totals. */
 export function grownTable(xml: string, last: number, end: number, column: string): string {
   const [, from, top, to, bottom] = /<table\b[^>]*?\sref="([A-Z]+)(\d+):([A-Z]+)(\d+)"/.exec(xml) ?? [];
-  const [left, own, right] = [from, column, to].map((letters = "") => letters.padStart(3));
+  if (!from) return xml;
+  const [left, own, right] = [from, column, to].map((letters) => letters.padStart(3));
   const isBelow = Number(top) <= last && Number(bottom) >= last && Number(bottom) < end && left <= own && own <= right;
   if (!isBelow || /\stotalsRowCount="[1-9]/.test(xml)) return xml;
   return xml.replaceAll(`ref="${from}${top}:${to}${bottom}"`, `ref="${from}${top}:${to}${end}"`);

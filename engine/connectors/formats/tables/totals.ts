@@ -135,6 +135,7 @@ export class Totals {
 
   /** Whether a row that adds up may do so by chance, and be called `Total Energies` or `Total` in its own right. */
   #mayBeData(cells: Cells, below: Cells | undefined): boolean {
+    if (this.#firstIsAlwaysFilled && !isFilled(cells[0])) return false;
     const label = cells[labelColumn(cells)]!;
     if (totalLabel(label) === "named") {
       const group = groupOf(label);

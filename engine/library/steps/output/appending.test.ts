@@ -65,12 +65,12 @@ describe("Text file output", () => {
     expect((await append(before, { ...settings, ...error.fixes[0].settings })).status).toBe("success");
   });
 
-  test.for([
+  test.each([
     ["credit;debit\n", {}, { separator: ";" }],
     ["a\t1\n", { header: false }, { separator: "\t" }],
     [Buffer.from(`credit,debit\n${"x,1\n".repeat(50_000)}N\xfcrnberg,2\n`, "latin1"), {}, { encoding: "windows-1252" }],
     ["credit,debit\nKöln,1\n", { encoding: "windows-1252" }, { encoding: "UTF-8" }],
-  ])("another separator or encoding is refused, with a fix: %#", async ([before, settings, fix]) => {
+  ])("another separator or encoding is refused, with a fix: %#", async (before, settings, fix) => {
     const { error, bytes } = await append(before, settings);
     expect([bytes.equals(Buffer.from(before)), error.fixes[0].settings]).toEqual([true, fix]);
     expect((await append(before, { ...settings, ...fix })).status).toBe("success");
