@@ -71,12 +71,35 @@ export function jaro(one: string, other: string): number {
   return (matches / one.length + matches / other.length + (matches - (misplaced >> 1)) / matches) / 3;
 }
 
+/** The characters of `one`, in order, that have an unused equal in `other` from `reach` before to just short of `reach` after. */
+function nearbyCharacters(one: string, other: string, reach: number): string[] {
+  const unused: (string | null)[] = other.split("");
+  return one.split("").filter((character, index) => {
+    const at = unused.indexOf(character, Math.max(0, index - reach));
+    if (at < 0 || at >= index + reach) return false;
+    unused[at] = null;
+    return true;
+  });
+}
+
+/** Jaro's measure as Kettle's Fuzzy match has it: the shorter text sets the reach, and both texts must find as many matches. */
+export function kettleJaro(one: string, other: string): number {
+  demandComparable(one, other);
+  const reach = (Math.min(one.length, other.length) >> 1) + 1;
+  const forward = nearbyCharacters(one, other, reach);
+  const backward = nearbyCharacters(other, one, reach);
+  const matches = forward.length;
+  if (matches === 0 || matches !== backward.length) return 0;
+  const misplaced = forward.filter((character, at) => character !== backward[at]).length;
+  return (matches / one.length + matches / other.length + (matches - (misplaced >> 1)) / matches) / 3;
+}
+
 const ALIKE = 0.7;
 const COUNTED_START = 4;
 
 /** With `wholeStart`, as in Kettle's Calculator, all of a shared start counts, but only between texts that are alike. */
-export function jaroWinkler(one: string, other: string, wholeStart = false): number {
-  const score = jaro(one, other);
+export function jaroWinkler(one: string, other: string, wholeStart = false, measure = jaro): number {
+  const score = measure(one, other);
   let shared = 0;
   while (shared < one.length && one[shared] === other[shared]) shared++;
   if (!wholeStart) return score + Math.min(shared, COUNTED_START) * 0.1 * (1 - score);

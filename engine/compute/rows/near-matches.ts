@@ -14,6 +14,12 @@ export const measures = {
   "damerau-levenshtein": { label: "Edits and swaps (Damerau)", kind: "distance", score: similarity.damerauLevenshtein },
   jaro: { label: "Jaro", kind: "similarity", score: similarity.jaro },
   "jaro-winkler": { label: "Jaro-Winkler", kind: "similarity", score: similarity.jaroWinkler },
+  "kettle-jaro": { label: "Jaro, as in Kettle", kind: "similarity", score: similarity.kettleJaro },
+  "kettle-jaro-winkler": {
+    label: "Jaro-Winkler, as in Kettle",
+    kind: "similarity",
+    score: (one: string, other: string) => similarity.jaroWinkler(one, other, false, similarity.kettleJaro),
+  },
   "letter-pairs": { label: "Shared pairs of letters", kind: "similarity", score: similarity.pairSimilarity },
   soundex: { label: "Soundex", kind: "sound", code: similarity.soundex },
   "refined-soundex": { label: "Refined Soundex", kind: "sound", code: similarity.refinedSoundex },

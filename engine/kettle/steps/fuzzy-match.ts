@@ -20,7 +20,8 @@ const modes: Record<string, string | undefined> = { closest: "best", all_rows: "
 export default {
   FuzzyMatch(node, context) {
     const algorithm = node.text("algorithm")?.toLowerCase() ?? "levenshtein";
-    const measure = measures[algorithm];
+    const usual = measures[algorithm];
+    const measure = context.dialect === "kettle" && usual?.startsWith("jaro") ? `kettle-${usual}` : usual;
     if (!measure) context.unsupported(`It uses the algorithm "${algorithm}"`);
     const isSound = /phone|soundex/.test(algorithm);
     const mode = modes[node.text("matchMode")?.toLowerCase() ?? ""];

@@ -1,8 +1,9 @@
+import { isNumeric } from "../../../shared/fields.ts";
 import { localPath } from "../mapping/files.ts";
 import type { Mappings, StepMapping } from "../mapping/mapping.ts";
 import { documentSource, fetching, outputFiles, recordField, textIf } from "../settings/record-steps.ts";
 import { positive } from "../mapping/tables.ts";
-import { fieldFormat } from "../mapping/values.ts";
+import { fieldFormat, fieldType } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 
 function pathOf(field: XmlNode): string {
@@ -106,6 +107,21 @@ const xmlOutput: StepMapping = (node, context) => ({
   },
 });
 
+/** Add XML spells a number by the listed mask alone, and puts attributes in the order of their names. */
+function addedFields(fields: XmlNode[], omitsNulls: boolean) {
+  const all = fields.map((field) => {
+    const { length: _, scale: __, mask, nullText, ...written } = writtenField(field);
+    return {
+      ...written,
+      mask: mask ?? (isNumeric(fieldType(field.text("type")) ?? "text") ? "#,##0.###" : undefined),
+      nullText: omitsNulls ? undefined : (nullText ?? (written.attribute ? "" : undefined)),
+    };
+  });
+  const nameOf = ({ element, name = "" }: (typeof all)[number]) => element ?? name;
+  const attributes = all.filter(({ attribute }) => attribute).toSorted((one, other) => (nameOf(one) < nameOf(other) ? -1 : 1));
+  return [...attributes, ...all.filter(({ attribute }) => !attribute)];
+}
+
 const addXml: StepMapping = (node, context) => {
   const [fields, root] = [node.all("fields/field"), node.text("xml_repeat_element")];
   if (fields.some((field) => field.flag("attribute") && field.text("attributeParentName")))
@@ -120,7 +136,9 @@ const addXml: StepMapping = (node, context) => {
       declaration: !node.flag("file/omitXMLheader"),
       encoding: node.text("encoding"),
       nulls: node.flag("file/omitNullValues") ? "omit" : "empty",
-      fields: fields.map(writtenField),
+      fields: addedFields(fields, node.flag("file/omitNullValues")),
+      keepDateMasks: true,
+      shortTags: true,
     },
   };
 };

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { z } from "zod";
+import { isTemporal } from "../../../../shared/fields.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
@@ -64,6 +65,10 @@ const xmlSettings = setting.object({
   namespace: setting.text("Namespace", { advanced }).optional(),
   declaration: setting.flag("Start with <?xml …?>", { advanced, placeholder: "In files" }).optional(),
   likeKettle: setting.flag("Spaces and quotes as Kettle writes them", { advanced, importedOnly: true }).default(false),
+  keepDateMasks: setting
+    .flag("Listed times keep their own mask", { advanced, importedOnly: true })
+    .default(false),
+  shortTags: setting.flag("Write a row without elements as <row/>", { advanced }).default(false),
   encoding: encodingSetting,
   ...sinkSettings,
 });
@@ -80,7 +85,7 @@ function elementWriter(settings: z.output<typeof xmlSettings>, lead: string, ext
   const attributes = new Set<string>();
   let elements = 0;
   const parts = chosenFields(settings.fields, context).map(({ position, field, choice }, index) => {
-    const own = choice ? withoutSpelling(field) : field;
+    const own = choice && !(settings.keepDateMasks && isTemporal(field.type)) ? withoutSpelling(field) : field;
     const spell = onSetting(["fields", index], () => valueSpeller(own, choice, context.conventions));
     const name = xmlName(choice?.element || field.name);
     const attribute = choice?.attribute ?? false;
@@ -111,11 +116,17 @@ function elementWriter(settings: z.output<typeof xmlSettings>, lead: string, ext
     return { attribute, write };
   });
   const row = xmlName(settings.rowElement);
+  // Text and attributes hold no bare <, so the last one before the closing tag shows whether anything is within.
+  function shortened(text: string): string {
+    const start = text.slice(0, -`></${row}>`.length);
+    return start.lastIndexOf("<") === lead.length ? `${start}/>` : text;
+  }
   return (batch: Batch, reject: Reject) => {
     const written = (wanted: boolean) =>
       parts.filter(({ attribute }) => attribute === wanted).map(({ write }) => write(batch, reject));
     const all = [{ opening: `${lead}<${row}${extra}` }, ...written(true), { opening: ">" }, ...written(false)];
-    return TextColumn.fromSlices(joinParts(batch.length, [...all, { opening: `</${row}>` }]));
+    const whole = TextColumn.fromSlices(joinParts(batch.length, [...all, { opening: `</${row}>` }]));
+    return settings.shortTags ? TextColumn.fromStrings(whole.strings.map((text) => shortened(text!))) : whole;
   };
 }
 
