@@ -33,11 +33,12 @@ const trimmers = { none: "", left: "trim_left", right: "trim_right", both: "trim
  */
 export function planParts(parts: Part[], scope: Scope, first = (piece: string, _index: number) => piece) {
   const planned = parts.map(({ trim, nullIf, ifNull, ...field }, index) => {
-    let text = `${trimmers[trim]}(${first(quoteField(field.name), index)})`;
-    if (nullIf !== undefined || ifNull !== undefined || scope.conventions.emptyTextIsNull)
+    const piece = first(quoteField(field.name), index);
+    const blankIsEmpty = nullIf === undefined && scope.conventions.nullWords === "default";
+    let text = `${trimmers[trim]}(${piece})`;
+    if (blankIsEmpty) text = `if(is_blank(${piece}), left(${piece}, 0), ${text})`;
+    if (nullIf !== undefined || ifNull !== undefined || (scope.conventions.emptyTextIsNull && !blankIsEmpty))
       text = `null_if(${text}, ''${nullIf === undefined ? "" : `, ${quoteText(nullIf)}`})`;
-    if (ifNull !== undefined && nullIf === undefined && scope.conventions.nullWords === "default")
-      text = `if(not is_blank(${text}), ${text})`;
     if (ifNull !== undefined) text = `coalesce(${text}, ${quoteText(ifNull)})`;
     const { name } = field;
     const term = compileExpression(text, [{ name, type: "text" }], scope, ["fields", index], (found) =>

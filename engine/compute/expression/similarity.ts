@@ -71,12 +71,12 @@ export function jaro(one: string, other: string): number {
   return (matches / one.length + matches / other.length + (matches - (misplaced >> 1)) / matches) / 3;
 }
 
-/** The characters of `one`, in order, that have an unused equal in `other` from `reach` before to just short of `reach` after. */
+/** The characters of `one`, in order, that have an unused equal in `other` within `reach` of their own place. */
 function nearbyCharacters(one: string, other: string, reach: number): string[] {
   const unused: (string | null)[] = other.split("");
   return one.split("").filter((character, index) => {
     const at = unused.indexOf(character, Math.max(0, index - reach));
-    if (at < 0 || at >= index + reach) return false;
+    if (at < 0 || at > index + reach) return false;
     unused[at] = null;
     return true;
   });

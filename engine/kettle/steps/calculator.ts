@@ -1,4 +1,5 @@
 import type { FieldType } from "../../../shared/fields.ts";
+import { spellingOf } from "../../data/spelling.ts";
 import { quoteField, quoteText } from "../../compute/expression/references.ts";
 import { added, formulaStep, named } from "../expressions/formulas.ts";
 import type { MappingContext, Mappings } from "../mapping/mapping.ts";
@@ -136,6 +137,9 @@ function expressionOf(item: XmlNode, failsWithoutFile: boolean, context: Mapping
   const kind = kindOf(item);
   if (kind === "-" || kind === "NONE") return "null";
   if (kind === "CONSTANT") return item.text("field_a") === undefined ? "null" : quoteText(item.text("field_a")!);
+  // A copy that becomes text is spelt by the calculation's own mask, never by its field's.
+  const isUnmasked = fieldType(item.text("value_type")) === "text" && Object.values(spellingOf(fieldFormat(item))).length === 0;
+  if (kind === "COPY_FIELD" && isUnmasked) return `default_text(${quoteField(item.text("field_a") ?? "")})`;
   const ofFile = fileCalculations[kind] as string | undefined;
   const template = ofFile && !failsWithoutFile ? `if_error(${ofFile}, null)` : (ofFile ?? calculations[kind]);
   if (!template) context.unsupported(`The calculation ${kind} has no counterpart`);

@@ -37,12 +37,14 @@ function formatted(field: string, item: XmlNode): Code {
 
 /** Which text gets the enclosure. Kettle's step encloses as its text files do, and Hop's only if forced. */
 function enclosing(node: XmlNode, { dialect }: MappingContext): "all" | "needed" | "none" {
-  if (!node.text("enclosure")) return "none";
   const forced = node.flag(["enclosure_forced", "force_enclosure"]);
+  const pads = node.flag("file/pad");
+  const onlyIfForced = node.flag("enclosure_fix_disabled", true);
+  if (!node.text("enclosure")) return "none";
   if (dialect === "hop") return forced ? "all" : "none";
   if (node.flag("file/fast_dump")) return "none";
-  if (forced && !node.flag("file/pad")) return "all";
-  return node.flag("enclosure_fix_disabled", true) ? "none" : "needed";
+  if (forced && !pads) return "all";
+  return onlyIfForced ? "none" : "needed";
 }
 
 const enclosureOf = (node: XmlNode) => quoteTemplate(withHexCharacters(node.text("enclosure") ?? ""));

@@ -141,8 +141,13 @@ function cut(text: Code, item: XmlNode): Code {
   const [from, to] = texts.map((each) => Math.trunc(Number(each)) || 0);
   if ((from === 0 && to === 0) || (from > 0 && to < 0) || (from < 0 && to >= 0)) return text;
   if (to < 0 && from === 0) return call("right", text, String(-to));
-  if (to < 0) return call("right", call("left", text, `length(${text.text}) - ${Math.abs(from)}`), String(from - to));
-  return from === 0 ? call("left", text, String(to)) : call("substring", text, String(from + 1), String(to - from));
+  if (from === 0) return call("left", text, String(to));
+  const part =
+    to < 0
+      ? call("right", call("left", text, `length(${text.text}) - ${-from}`), String(from - to))
+      : call("substring", text, String(from + 1), String(to - from));
+  // A cut that starts outside the text gives null, not empty text.
+  return call("if", `length(${text.text}) >= ${Math.abs(from)}`, part);
 }
 
 export default {

@@ -114,7 +114,7 @@ function addedFields(fields: XmlNode[], omitsNulls: boolean) {
     return {
       ...written,
       mask: mask ?? (isNumeric(fieldType(field.text("type")) ?? "text") ? "#,##0.###" : undefined),
-      nullText: omitsNulls ? undefined : (nullText ?? (written.attribute ? "" : undefined)),
+      nullText: omitsNulls ? undefined : (nullText ?? ""),
     };
   });
   const nameOf = ({ element, name = "" }: (typeof all)[number]) => element ?? name;

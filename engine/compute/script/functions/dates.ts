@@ -156,6 +156,17 @@ export const dateFunctions = [
     ({ values }, date) => addToDate(values, date, 1, "working day"),
   ),
   builtIn(
+    "getFiscalDate(date, start)",
+    "The day as far into the next calendar year as the date is from the start of a fiscal year, written `dd.MM.`.",
+    `getFiscalDate(${LEAP_DAY}, "01.02.").getDate() → 29`,
+    ({ values }, date, start) => {
+      const wall = values.wallOf(date);
+      const opening = parseDate(values, `${String(start)}${partsOf(wall).year}`, { mask: "dd.MM.yyyy" });
+      const days = Number(timeDifference(values.wallOf(opening), wall, "day"));
+      return values.dateOnWall(addTime(addTime(truncateTime(wall, "year"), 1, "year"), days, "day"));
+    },
+  ),
+  builtIn(
     "getDayNumber(date, within)",
     "Its day of the year (y), the month (m) or the week (w, Sunday is 1), or which such weekday of the month it is (wm).",
     `getDayNumber(${LEAP_DAY}, "y") → 60`,

@@ -72,3 +72,14 @@ export function withLineFeeds(slices: Slices): Slices {
   }
   return slices;
 }
+
+/** Gives empty text to the cells that have become null, though something was `written` there. */
+export function emptyWhereLost(slices: Slices, written: Slices): Slices {
+  let result = slices;
+  for (let row = 0; row < slices.starts.length; row++) {
+    if (slices.starts[row] >= 0 || written.starts[row] >= written.ends[row]) continue;
+    if (result === slices) result = { bytes: slices.bytes, starts: slices.starts.slice(), ends: slices.ends.slice() };
+    result.starts[row] = result.ends[row] = 0;
+  }
+  return result;
+}

@@ -11,7 +11,7 @@ import { trimWideSpaces } from "../../../data/text-edit.ts";
 import type { Reject } from "../../../data/value.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import type { RecordField, ValueSettings } from "./settings.ts";
-import { filledWith, nullWhere, repeater, trimmed, withLineFeeds } from "./tidy-cells.ts";
+import { emptyWhereLost, filledWith, nullWhere, repeater, trimmed, withLineFeeds } from "./tidy-cells.ts";
 import { keepAsWritten } from "./written-numbers.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import type { Slices } from "../../../data/slices.ts";
@@ -33,6 +33,7 @@ function cellReader(field: RecordField, settings: ValueSettings, conventions: Co
   const read = isBase64 ? base64Reader(name) : converter({ name, type: "text" }, field, conventions);
   const convert = type === "text" ? undefined : read;
   const wideSides = type === "text" && trim !== "none" && conventions.trimmedSpaces === "unicode" && trim;
+  const blanksAreEmpty = type === "text" && conventions.nullWords === "default" && (nullIf !== undefined || trim !== "none");
   const repeated = repeat ? repeater() : undefined;
   return (written: TextColumn, reject: Reject): Column => {
     let cells = trimmed(wideSides ? trimWideSpaces(written.slices, wideSides) : written.slices, trim, emptyIsNull);
@@ -40,6 +41,7 @@ function cellReader(field: RecordField, settings: ValueSettings, conventions: Co
     if (ifEmpty !== undefined) cells = filledWith(cells, ifEmpty);
     const source = cells;
     if (nullIf !== undefined) cells = nullWhere(cells, nullIf);
+    if (blanksAreEmpty) cells = emptyWhereLost(cells, written.slices);
     if (lineBreaks === "lf" && type === "text") cells = withLineFeeds(cells);
     const text = TextColumn.fromSlices(repeated?.(cells) ?? cells);
     const column = convert?.(text, reject) ?? text;

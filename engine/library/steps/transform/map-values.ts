@@ -3,7 +3,7 @@ import { columnOf, joinColumns } from "../../../data/column.ts";
 import { valueConverter } from "../../../data/convert.ts";
 import { spellingOf } from "../../../data/spelling.ts";
 import type { Reject } from "../../../data/value.ts";
-import { asTextTerm, convert } from "../../../compute/expression/coerce.ts";
+import { asTextTerm, convert, mixesTypes } from "../../../compute/expression/coerce.ts";
 import { matcher, withFlowNulls } from "../../../compute/expression/comparing.ts";
 import { fieldTerm, typedValue } from "../../../compute/expression/compile.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
@@ -42,7 +42,8 @@ export default defineStep({
     const source = withFlowNulls(fieldTerm(field, context, "field"), context);
     const type = resultType ?? (into === undefined ? source.type : "text");
     const inPlace = into === undefined && type === source.type;
-    const made = { ...(inPlace && spellingOf(source)), ...(length && { length }), name: into ?? source.name, type };
+    const size = length ?? (inPlace && mixesTypes(context) ? source.length : undefined);
+    const made = { ...(inPlace && spellingOf(source)), ...(size && { length: size }), name: into ?? source.name, type };
     const find = onSetting("values", () => matcher([source, ...values.map(({ from }) => typedValue(from))], context));
     const read = valueConverter({ name: made.name, type: "text" }, { name: made.name, type }, context.conventions);
     const results = columnOf(type, [
