@@ -21,6 +21,7 @@ const listOf = <Item>(setting: unknown) => (setting ?? []) as Item[];
 function keepsFormat({ type = "text", mask, groupingSymbol, length, scale, trim }: ReadField): boolean {
   if (trim && trim !== "none") return false;
   if (type === "text") return length === undefined;
+  if (type === "integer") return false;
   return !isNumeric(type) || (length === undefined && scale === undefined && !!mask && !!groupingSymbol);
 }
 

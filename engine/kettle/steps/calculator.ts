@@ -138,7 +138,8 @@ function expressionOf(item: XmlNode, failsWithoutFile: boolean, context: Mapping
   if (kind === "-" || kind === "NONE") return "null";
   if (kind === "CONSTANT") return item.text("field_a") === undefined ? "null" : quoteText(item.text("field_a")!);
   // A copy that becomes text is spelt by the calculation's own mask, never by its field's.
-  const isUnmasked = fieldType(item.text("value_type")) === "text" && Object.values(spellingOf(fieldFormat(item))).length === 0;
+  const isUnmasked =
+    fieldType(item.text("value_type")) === "text" && Object.values(spellingOf(fieldFormat(item))).length === 0;
   if (kind === "COPY_FIELD" && isUnmasked) return `default_text(${quoteField(item.text("field_a") ?? "")})`;
   const ofFile = fileCalculations[kind] as string | undefined;
   const template = ofFile && !failsWithoutFile ? `if_error(${ofFile}, null)` : (ofFile ?? calculations[kind]);

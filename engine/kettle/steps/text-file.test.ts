@@ -45,7 +45,7 @@ test("Text file input goes by position, and carries its options", async () => {
   );
   expect(rows("S0")).toEqual([
     ["x", 1, 0, 1, "1.txt"],
-    [null, null, 1, 2, "1.txt"],
+    ["", null, 1, 2, "1.txt"],
   ]);
 });
 

@@ -118,7 +118,9 @@ function addedFields(fields: XmlNode[], omitsNulls: boolean) {
     };
   });
   const nameOf = ({ element, name = "" }: (typeof all)[number]) => element ?? name;
-  const attributes = all.filter(({ attribute }) => attribute).toSorted((one, other) => (nameOf(one) < nameOf(other) ? -1 : 1));
+  const attributes = all
+    .filter(({ attribute }) => attribute)
+    .toSorted((one, other) => (nameOf(one) < nameOf(other) ? -1 : 1));
   return [...attributes, ...all.filter(({ attribute }) => !attribute)];
 }
 

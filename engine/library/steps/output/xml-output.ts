@@ -65,9 +65,7 @@ const xmlSettings = setting.object({
   namespace: setting.text("Namespace", { advanced }).optional(),
   declaration: setting.flag("Start with <?xml …?>", { advanced, placeholder: "In files" }).optional(),
   likeKettle: setting.flag("Spaces and quotes as Kettle writes them", { advanced, importedOnly: true }).default(false),
-  keepDateMasks: setting
-    .flag("Listed times keep their own mask", { advanced, importedOnly: true })
-    .default(false),
+  keepDateMasks: setting.flag("Listed times keep their own mask", { advanced, importedOnly: true }).default(false),
   shortTags: setting.flag("Write a row without elements as <row/>", { advanced }).default(false),
   encoding: encodingSetting,
   ...sinkSettings,
@@ -95,7 +93,7 @@ function elementWriter(settings: z.output<typeof xmlSettings>, lead: string, ext
     const [opening, closing] = attribute ? [` ${name}="`, '"'] : [`${gap}<${name}>`, `</${name}>`];
     const [escape, nothing] = attribute
       ? [escapeAttribute, ""]
-      : [escapeText, settings.nulls === "empty" ? `${gap}<${name}/>` : ""];
+      : [escapeText, settings.nulls === "empty" ? `${gap}<${name}/>` : gap];
     const whole = (text: string) => opening + escape(text) + closing;
     const nullText = choice?.nullText;
     if (nullText && UNFIT_FOR_XML.test(nullText)) throw new SettingError(["fields", index, "nullText"], `It ${UNFIT}`);
