@@ -43,7 +43,7 @@ function fateInOutput({ settings }: Step, field: ReadField): Fate[] {
 function namesAfterSelect({ settings }: Step, name: string): string[] | undefined {
   const listed = listOf<{ field: string; rename?: string }>(settings.fields);
   const own = listed.filter(({ field }) => sameName(field, name));
-  if (own.some(({ field: _, rename: __, ...change }) => Object.keys(change).length > 0)) return undefined;
+  if (own.flatMap(Object.keys).some((key) => key !== "field" && key !== "rename")) return undefined;
   if (own.length > 0) return own.map(({ rename }) => rename ?? name);
   const isDropped = listed.length > 0 && (settings.others ?? "drop") === "drop";
   return isDropped || listOf<string>(settings.remove).some((each) => sameName(each, name)) ? [] : [name];

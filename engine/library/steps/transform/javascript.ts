@@ -1,5 +1,4 @@
 import type { z } from "zod";
-import type { Field } from "../../../../shared/fields.ts";
 import { findField } from "../../../../shared/fields.ts";
 import type { SettingPath } from "../../../../shared/settings.ts";
 import { SettingError } from "../../../base/errors.ts";
