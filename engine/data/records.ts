@@ -90,7 +90,8 @@ function writeWritten({ bytes, starts, ends }: Slices, column: number, view: Dat
   const source = viewOf(bytes);
   for (let row = 0; row < starts.length; row++) {
     if (starts[row] < 0) continue;
-    const [at, length] = [next[row], ends[row] - starts[row]];
+    const at = next[row];
+    const length = ends[row] - starts[row];
     view.setUint8(at, WRITTEN_MARK);
     view.setUint16(at + 1, column, true);
     view.setInt32(at + 3, length, true);

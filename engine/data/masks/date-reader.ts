@@ -97,7 +97,8 @@ const everydayParts: Record<string, keyof ReadParts> = {
 
 /** For a mask of plain numbers, reads the values that have every digit in its place, as nearly all do. */
 function everydayReader(tokens: DateToken[], store: ReturnType<typeof partsStorer>): ByteReader["everyday"] {
-  const [misfits, steps]: string[][] = [[], []];
+  const misfits: string[] = [];
+  const steps: string[] = [];
   let length = 0;
   for (const token of tokens) {
     if (token.letter === undefined) {

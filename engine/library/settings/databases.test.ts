@@ -16,12 +16,16 @@ const runOn = ({ connections, folder, variables }, type, settings, options) =>
   runTestJob({ ...jobAround(type, { connection: "db", ...settings }), connections }, { folder, variables, ...options });
 
 test.for([
-  ["database-lookup", { values: [{ column: "note" }] }, ["a", "b", "c"]],
-  ["update", { columns: [{ field: "note" }] }, ["a", "new", "c"]],
-  ["insert-update", { columns: [{ field: "note" }] }, ["a", "new", "c"]],
-  ["synchronize-table", { columns: [{ field: "note" }], flagField: "flag" }, ["a", "new", "c"]],
-  ["delete", {}, ["a", "c"]],
-])("%s finds a row between two fields", async ([type, settings, notes]) => {
+  { type: "database-lookup", settings: { values: [{ column: "note" }] }, notes: ["a", "b", "c"] },
+  { type: "update", settings: { columns: [{ field: "note" }] }, notes: ["a", "new", "c"] },
+  { type: "insert-update", settings: { columns: [{ field: "note" }] }, notes: ["a", "new", "c"] },
+  {
+    type: "synchronize-table",
+    settings: { columns: [{ field: "note" }], flagField: "flag" },
+    notes: ["a", "new", "c"],
+  },
+  { type: "delete", settings: {}, notes: ["a", "c"] },
+])("$type finds a row between two fields", async ({ type, settings, notes }) => {
   const db = await sqliteWith(
     "CREATE TABLE t (n INTEGER, note TEXT)",
     "INSERT INTO t VALUES (1, 'a'), (5, 'b'), (9, 'c')",

@@ -27,24 +27,32 @@ const failureOf = {
 };
 
 test.for([
-  ["step", "mail", startSmtp, { ...mail, security: undefined }],
-  ["entry", "mail", startSmtp, { ...mail, security: undefined }],
-  ["step", "upload-file", startFtp, { ...login, protocol: "ftps", fileField: "path" }],
-  ["entry", "upload", startFtp, { ...login, protocol: "ftps", file: "a", existing: "replace" }],
-  ["entry", "download", startFtp, { ...login, protocol: "ftps", to: "in" }],
-  ["step", "rest", undefined, { url: "https://localhost:${PORT}" }],
-  ["entry", "http", undefined, { url: "https://localhost:${PORT}" }],
-])("the %s %s trusts a server by its own authority, or unchecked", async ([kind, type, start, settings], { skip }) => {
-  const certificate = (await makeCertificate(scratch())) ?? skip();
-  const identity = { key: readFileSync(certificate.key), cert: readFileSync(certificate.file) };
-  const server = await (start?.(scratch(), { tls: true, identity }) ??
-    startHttp((_, response) => response.end(), { identity }));
-  const options = { variables: { ...server.variables, HOST: "localhost" }, files: { a: "" } };
-  const attempt = (more) => failureOf[kind](type, { ...settings, ...more }, options);
-  expect(await attempt({})).toMatch(/certificate/);
-  expect(await attempt({ authorityFile: certificate.file })).toBeUndefined();
-  expect(await attempt({ checkIdentity: false })).toBeUndefined();
-});
+  { kind: "step", type: "mail", start: startSmtp, settings: { ...mail, security: undefined } },
+  { kind: "entry", type: "mail", start: startSmtp, settings: { ...mail, security: undefined } },
+  { kind: "step", type: "upload-file", start: startFtp, settings: { ...login, protocol: "ftps", fileField: "path" } },
+  {
+    kind: "entry",
+    type: "upload",
+    start: startFtp,
+    settings: { ...login, protocol: "ftps", file: "a", existing: "replace" },
+  },
+  { kind: "entry", type: "download", start: startFtp, settings: { ...login, protocol: "ftps", to: "in" } },
+  { kind: "step", type: "rest", settings: { url: "https://localhost:${PORT}" } },
+  { kind: "entry", type: "http", settings: { url: "https://localhost:${PORT}" } },
+])(
+  "the $kind $type trusts a server by its own authority, or unchecked",
+  async ({ kind, type, start, settings }, { skip }) => {
+    const certificate = (await makeCertificate(scratch())) ?? skip();
+    const identity = { key: readFileSync(certificate.key), cert: readFileSync(certificate.file) };
+    const server = await (start?.(scratch(), { tls: true, identity }) ??
+      startHttp((_, response) => response.end(), { identity }));
+    const options = { variables: { ...server.variables, HOST: "localhost" }, files: { a: "" } };
+    const attempt = (more) => failureOf[kind](type, { ...settings, ...more }, options);
+    expect(await attempt({})).toMatch(/certificate/);
+    expect(await attempt({ authorityFile: certificate.file })).toBeUndefined();
+    expect(await attempt({ checkIdentity: false })).toBeUndefined();
+  },
+);
 
 test.for([
   ["step", "upload-file", { fileField: "path" }],

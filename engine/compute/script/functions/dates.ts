@@ -85,7 +85,8 @@ function workingDaysBack(from: Time, to: Time): number {
 }
 
 function dateDiff(values: ScriptValues, from: unknown, to: unknown, given: unknown) {
-  const [start, end] = [values.wallOf(from), values.wallOf(to)];
+  const start = values.wallOf(from);
+  const end = values.wallOf(to);
   if (!values.dialect.looseDifferences) return difference(start, end, chosen(units, given));
   const unit = Object.hasOwn(units, String(given).toLowerCase()) ? chosen(units, given) : "day";
   return unit === "working day" ? workingDaysBack(start, end) : difference(start, end, unit);

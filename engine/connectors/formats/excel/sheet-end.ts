@@ -5,7 +5,8 @@ const lastRowOf = (range: string) => Number(/\d+$/.exec(range)?.[0] ?? 0);
 
 /** The last row that has a value, a formula or merged cells. */
 export async function lastUsedRow(sheet: AsyncIterable<string>): Promise<number> {
-  let [row, last] = [0, 0];
+  let row = 0;
+  let last = 0;
   await parseWholeXml(sheet, {
     open(name, { r, ref }) {
       if (name === "row") row = r ? Number(r) : row + 1;

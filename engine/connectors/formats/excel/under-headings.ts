@@ -60,7 +60,8 @@ export async function underHeadings(
   log: Logger,
 ): Promise<SheetContent> {
   const { name, rows, last } = await lookAt(file, given, headings);
-  const [content, label] = [{ ...given, name }, `the sheet ${name}`];
+  const content = { ...given, name };
+  const label = `the sheet ${name}`;
   const order = orderOfColumns(headings, { label, rows, required, mayHaveMore: true });
   const first = last.find(Boolean) ?? "";
   if (rows.length > 1 && (hasTotalLabel(last) || TOTAL_WORDS.includes(first.toLowerCase())))

@@ -35,7 +35,9 @@ export function jsonAsArray(text: string, content: ArrayContent): string | undef
   } catch {
     return undefined;
   }
-  let [array, depth, itemStart] = ["", 0, 0];
+  let array = "";
+  let depth = 0;
+  let itemStart = 0;
   for (const { 0: token, index } of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{},]|[^\s"[\]{},]+/g)) {
     const opensItem = token === "{" || (token === "[" && (depth > 0 || (content === "json-array" && array !== "")));
     if (opensItem) {

@@ -73,7 +73,8 @@ export default defineStep({
               }));
               const results = await database.queryAll(statements, fields);
               const wanted = withinLimit(limit);
-              const [left, right]: number[][] = [[], []];
+              const left: number[] = [];
+              const right: number[] = [];
               for (let at = 0, result = 0; at < rows.length; at++) {
                 const before = right.length;
                 for (; results.statements[result] === at; result++) if (wanted(at)) right.push(result);

@@ -30,7 +30,8 @@ import { defineStep } from "../../../sdk/step.ts";
 
 const advanced = true;
 /** The input whose rows go through the template, and the output that gives the resulting flow's text. */
-const [DATA, FLOW] = ["data", "flow"];
+const DATA = "data";
+const FLOW = "flow";
 const MOST_ROWS = 100_000;
 
 const injectionSettings = setting.object({
