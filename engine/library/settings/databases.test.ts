@@ -214,3 +214,13 @@ test("a query comes from a file", async () => {
   );
   expect(error?.message ?? rows).toEqual([["tea"]]);
 });
+
+test("a table is kept if no rows arrive to replace it", async () => {
+  const db = await sqliteWith("CREATE TABLE t (v TEXT)", "INSERT INTO t VALUES ('old')");
+  async function leftBy(keepIfNoRows) {
+    await db.step("table-output", { table: "t", existingRows: "replace", keepIfNoRows }, { input: texts("v") });
+    return db.sql("SELECT v FROM t");
+  }
+  expect(await leftBy(true)).toEqual([["old"]]);
+  expect(await leftBy(false)).toEqual([]);
+});

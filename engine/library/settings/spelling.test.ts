@@ -64,6 +64,13 @@ const readers = {
     settings: { keyField: "key", columns: [{ ...field, key: "k", field: "given" }] },
     input: { fields: { key: "text", given: "text" }, rows: [["k", text]] },
   }),
+  "inject-metadata": (fields, [value]) => {
+    const steps = [{ name: "Rows", type: "generate-rows", fields: [{ name: "v", value }] }];
+    return {
+      settings: { file: "t.transform.yaml", outputStep: "Rows", fields },
+      files: { "t.transform.yaml": JSON.stringify({ samovar: 1, name: "template", steps }) },
+    };
+  },
   "run-flow": (rowFields, texts) => ({
     settings: { file: "back.transform.yaml", rowFields },
     input: textsAs("v", texts),

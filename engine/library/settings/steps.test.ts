@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runStep, runTestFlow } from "../../testing/run.ts";
 import { runEntry } from "../../testing/jobs.ts";
+import { ktr, readCsv } from "../../testing/kettle.ts";
 import { builtIns } from "../../testing/setting-groups.ts";
 import { xlsxOf } from "../../testing/workbooks.ts";
 
@@ -119,18 +120,19 @@ test("a sub-transformation is entered and left at the chosen steps", async () =>
   expect(error ?? rows).toEqual([["last", 1, 2]]);
 });
 
-test("a sub-transformation's parameters take the parent's values, or their own defaults", async () => {
+test.for([
+  { type: "sub-transformation" },
+  { type: "inject-metadata", more: { outputStep: "Out", fields: [{ name: "shop" }] } },
+])("the parameters of $type take the parent's values, or their own defaults", async ({ type, more }) => {
   const child = flowOf([
     { name: "In", type: "generate-rows", fields: [{ name: "shop", value: "${SHOP}" }] },
     { name: "Out", type: "rows-to-parent" },
   ]);
   const withParameter = JSON.stringify({ ...JSON.parse(child), parameters: { SHOP: { default: "own" } } });
   const options = { files: { "c.transform.yaml": withParameter }, variables: { SHOP: "parent's" } };
-  const settings = { file: "c.transform.yaml" };
-  expect(await records("sub-transformation", settings, options)).toEqual([{ shop: "parent's" }]);
-  expect(await records("sub-transformation", { ...settings, passParameters: false }, options)).toEqual([
-    { shop: "own" },
-  ]);
+  const settings = { file: "c.transform.yaml", ...more };
+  expect(await records(type, settings, options)).toEqual([{ shop: "parent's" }]);
+  expect(await records(type, { ...settings, passParameters: false }, options)).toEqual([{ shop: "own" }]);
 });
 
 test("a flow is run for a group until its time is up, and names its files", async () => {
@@ -410,4 +412,13 @@ test("an escaped separator does not split", async () => {
 test("a duplicate is rejected in the chosen words", async () => {
   const settings = { duplicates: "reject", message: "Seen before" };
   expect((await runStep("unique", settings, { input: texts("v", "a", "a") })).rejected).toEqual(["Seen before"]);
+});
+
+test("a Kettle template is set by its injection keys", async () => {
+  const injections = [{ step: "Read", setting: "DELIMITER", value: ";" }];
+  const settings = { file: "t.ktr", injections, outputStep: "Read", fields: [{ name: "word" }] };
+  const template = ktr([readCsv("${Internal.Entry.Current.Directory}/a.csv")]);
+  const options = { files: { "t.ktr": template, "a.csv": "word\ntea, green\n" } };
+  expect(await records("inject-metadata", { ...settings, byKeys: true }, options)).toEqual([{ word: "tea, green" }]);
+  expect(await records("inject-metadata", settings, options)).toContain("DELIMITER");
 });
