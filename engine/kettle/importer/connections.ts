@@ -212,6 +212,7 @@ export function importConnection(
   if (/^(y|true)$/i.test(attributes.get("MSSQL_DOUBLE_DECIMAL_SEPARATOR") ?? "") && database.type === "sqlserver")
     differs?.(`On the connection ${name}, a step's schema is a schema, where Kettle wrote database..table`);
   const unread = [...unreadTags(node, harmlessInConnections), ...attributes.unread(), ...options.unread()];
-  if (unread.length > 0) return `the option ${unread.join(" and the option ")} is not supported`;
+  if (unread.length > 1) return `the options ${unread.join(", ")} are not supported`;
+  if (unread.length > 0) return `the option ${unread[0]} is not supported`;
   return { type: database.type, ...settings };
 }

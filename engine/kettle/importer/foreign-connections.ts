@@ -41,7 +41,7 @@ export function hopProject(json: string, home: string): { variables: Record<stri
   };
 }
 
-const database = z.object({
+const database = z.looseObject({
   ...{ hostname: text, port: text, databaseName: text, username: text, password: text },
   ...{ manualUrl: text, driverClass: text, instanceName: text },
   usingIntegratedSecurity: z.boolean().catch(false),
@@ -59,7 +59,15 @@ export function hopConnection(json: string): XmlNode {
     ...given.attributes,
     ...(given.usingIntegratedSecurity && { MSSQLUseIntegratedSecurity: "true" }),
   };
-  if (url) return connectionAt(name, { url, driver, user: username, password }, attributes);
   const server = instanceName ? `${hostname}\\${instanceName}` : hostname;
-  return connectionNode({ name, type, server, port, database: given.databaseName, username, password }, attributes);
+  // Kettle marks one of Oracle's services with a slash.
+  const named = given.connectionType === "SERVICE_NAME" ? given.databaseName?.replace(/^\/?/, "/") : given.databaseName;
+  const node = url
+    ? connectionAt(name, { url, driver, user: username, password }, attributes)
+    : connectionNode({ name, type, server, port, database: named, username, password }, attributes);
+  // As tags, the other settings are reported if they matter.
+  const others = Object.entries(given).filter(([key]) => !Object.hasOwn(database.shape, key));
+  const texts = others.map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value ?? false)]);
+  node.children.push(...xmlNode("", Object.fromEntries(texts)).children);
+  return node;
 }

@@ -151,17 +151,20 @@ export const dormant: TagList = {
   SQL: "sql sqlfilename*",
 };
 
-const everyFlow = `name description extended_description *_version *_status created_* modified_* filename
+const everyFlow = `id name description extended_description *_version *_status created_* modified_* filename
   key_for_session_key is_key_private *_type=Normal|SingleThreaded|SerialSingleThreaded
   size_rowset sleep_time_* feedback_* using_thread_priorities capture_* *_performance_capturing_*
   slaveservers clusterschemas partitionschemas maxdate dependencies log *-log-table pass_batchid use_batchid use_logfield`;
 
 /** The same for what a file has besides its steps and connections. A transformation has most of it in `<info>`. */
 export const harmlessInFlows = `${everyFlow} ${everyFlow.replaceAll(/\S+/g, "info/$&")}
-  notepads attributes *_error_handling/error order/hop/enabled hops/hop/evaluation slave-step-copy-partition-distribution`;
+  notepads attributes *error/source_* *error/target_* *error/*_valuename *error/max_* *error/min_pct_rows
+  order/hop/enabled hops/hop/evaluation slave-step-copy-partition-distribution`;
 
 /** The same for a `<connection>`. */
-export const harmlessInConnections = "attributes/attribute/code *_tablespace server port database username password";
+export const harmlessInConnections = `attributes/attribute/code *tablespace server port database username password
+  pluginId pluginName driverClassName connectionType=AUTOMATIC|SID|SERVICE_NAME sslServerDnMatch *StoreType
+  sshTunnelHost sshTunnelPort sshTunnelUse* sshTunnelPass* sshTunnelPrivateKeyFile`;
 
 /** The same for the codes of a connection's attributes, and the options of its driver. */
 export const harmlessInDrivers = `PORT_NUMBER CUSTOM_* DATABASE_DIALECT_ID PREFERRED_SCHEMA_NAME

@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { kjb, ktr, xml } from "../../testing/kettle.ts";
+import { scratch } from "../../testing/scratch.ts";
 import { importFlow } from "./import-flow.ts";
 
 const imported = (text) => importFlow(Buffer.from(text), "/nowhere/flow");
@@ -33,6 +35,19 @@ test.for([
   ],
 ])("a tag that nothing reads is named (%#)", async ([text, finding]) => {
   expect(await findings(text)).toEqual([finding]);
+});
+
+test.for([
+  [true, ["Its connection cannot be used: the option sshTunnelEnabled is not supported"]],
+  [false, []],
+])("a connection in Hop's metadata whose tunnel is %s", async ([sshTunnelEnabled, reasons]) => {
+  const settings = { hostname: "localhost", pluginId: "POSTGRESQL", sshTunnelEnabled, sshTunnelHost: "gate" };
+  const folder = scratch({
+    "project-config.json": "{}",
+    "metadata/rdbms/db.json": JSON.stringify({ name: "db", rdbms: { POSTGRESQL: settings } }),
+  });
+  const { report } = await importFlow(Buffer.from(xml({ pipeline: { transform: query } })), join(folder, "a.hpl"));
+  expect(report.unsupported.map(({ reason }) => reason)).toEqual(reasons);
 });
 
 test("its step becomes a placeholder, and its value stays out of the report", async () => {
