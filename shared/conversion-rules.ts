@@ -92,8 +92,8 @@ export const conversionRules = {
   },
   nullWords: {
     title: "Text that a reader takes for null",
-    labels: { null: "Stays null", default: "Is empty text" },
-    description: "A field's word for null, or else blank text. As empty text it gets the field's value for that.",
+    labels: { null: "Stays null", default: "Gets the value for empty text" },
+    description: "A field's word for null, or else blank text. With no such value, blank text is empty.",
   },
 } as const;
 

@@ -36,7 +36,7 @@ export function planParts(parts: Part[], scope: Scope, first = (piece: string, _
     const piece = first(quoteField(field.name), index);
     const blankIsEmpty = nullIf === undefined && scope.conventions.nullWords === "default";
     let text = `${trimmers[trim]}(${piece})`;
-    if (blankIsEmpty) text = `if(is_blank(${piece}), left(${piece}, 0), ${text})`;
+    if (blankIsEmpty) text = `if(is_blank(${piece}), left(null_if(${piece}, ''), 0), ${text})`;
     if (nullIf !== undefined || ifNull !== undefined || (scope.conventions.emptyTextIsNull && !blankIsEmpty))
       text = `null_if(${text}, ''${nullIf === undefined ? "" : `, ${quoteText(nullIf)}`})`;
     if (ifNull !== undefined) text = `coalesce(${text}, ${quoteText(ifNull)})`;

@@ -1,5 +1,6 @@
 import type { Field, FieldType, Spelling } from "../../../shared/fields.ts";
 import { roundFloat } from "../../data/exact.ts";
+import { javaDouble } from "../../data/java-text.ts";
 import { addTime, daysInMonth, partsOf } from "../../data/time.ts";
 import { initCap, padLeft, padRight } from "../../compute/expression/text.ts";
 import { optionalText } from "../../compute/script/optional-text.ts";
@@ -123,7 +124,7 @@ export class FieldValue {
     if (value === null || typeof value === "string") return value ?? "";
     if (value instanceof Date) return formatDate(values, value, { mask: "yyyy/MM/dd HH:mm:ss.SSS" });
     if (typeof value === "boolean") return value ? "Y" : "N";
-    return field.type === "float" && Number.isInteger(value) ? `${Number(value)}.0` : String(value as number);
+    return field.type === "float" ? javaDouble(Number(value)) : String(value as number);
   }
 }
 

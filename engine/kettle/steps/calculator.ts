@@ -1,4 +1,5 @@
 import type { FieldType } from "../../../shared/fields.ts";
+import { isNumeric } from "../../../shared/fields.ts";
 import { spellingOf } from "../../data/spelling.ts";
 import { quoteField, quoteText } from "../../compute/expression/references.ts";
 import { added, formulaStep, named } from "../expressions/formulas.ts";
@@ -142,7 +143,11 @@ function expressionOf(item: XmlNode, failsWithoutFile: boolean, context: Mapping
     fieldType(item.text("value_type")) === "text" && Object.values(spellingOf(fieldFormat(item))).length === 0;
   if (kind === "COPY_FIELD" && isUnmasked) return `default_text(${quoteField(item.text("field_a") ?? "")})`;
   const ofFile = fileCalculations[kind] as string | undefined;
-  const template = ofFile && !failsWithoutFile ? `if_error(${ofFile}, null)` : (ofFile ?? calculations[kind]);
+  const type = fieldType(item.text("value_type")) ?? usualType(kind);
+  // Alone among the calculations, this one converts its fields to the result's type first.
+  const calculation =
+    kind === "REMAINDER" && type && isNumeric(type) ? `to_${type}($A) % to_${type}($B)` : calculations[kind];
+  const template = ofFile && !failsWithoutFile ? `if_error(${ofFile}, null)` : (ofFile ?? calculation);
   if (!template) context.unsupported(`The calculation ${kind} has no counterpart`);
   return (template ?? "null").replace(/\$([ABC])/g, (_, letter: string) => {
     const name = item.text(`field_${letter}`);

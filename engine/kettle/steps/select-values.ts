@@ -36,8 +36,15 @@ const selectValues: StepMapping = (node, context) => {
     ...sizeOf(field),
   }));
   const others = selected.length === 0 ? "keep" : node.flag("fields/select_unspecified") ? "after-by-name" : "drop";
-  const entries: { field: string; name: string; newName?: string; type?: string; amongOthers?: boolean }[] =
-    withUniqueNames(selected);
+  const entries: {
+    field: string;
+    name: string;
+    newName?: string;
+    type?: string;
+    length?: number;
+    scale?: number;
+    amongOthers?: boolean;
+  }[] = withUniqueNames(selected);
   const find = (name: string) => entries.findIndex((entry) => sameName(entry.name, name));
   const remove: string[] = [];
   const gone: string[] = [];
@@ -46,6 +53,7 @@ const selectValues: StepMapping = (node, context) => {
     else gone.push(entries.splice(find(name), 1)[0].field);
   }
   if (others !== "drop") remove.push(...gone);
+  const sizedFirst: object[] = [];
   for (const meta of named("fields/meta")) {
     const name = meta.text("name")!;
     if (find(name) < 0 && others === "drop") throw new Error(`It changes the field ${name}, which it does not select`);
@@ -54,6 +62,9 @@ const selectValues: StepMapping = (node, context) => {
     const change = changeOf(meta, context);
     if (entry.type && change.type && entry.type !== change.type)
       context.unsupported(`It converts the field ${name} twice`);
+    // A length from the list of selected fields is already there when a number becomes text, and may pad it.
+    if (entry.length && change.type === "text" && !entry.type && !change.mask)
+      sizedFirst.push({ field: entry.field, length: entry.length, scale: entry.scale });
     Object.assign(entry, change, { newName: meta.text("rename") ?? entry.newName });
   }
   const fields = entries.map(({ field, name, newName = name, ...change }) => ({
@@ -61,7 +72,9 @@ const selectValues: StepMapping = (node, context) => {
     rename: newName === field ? undefined : newName,
     ...change,
   }));
-  return { type: "select-fields", settings: { fields, others, remove } };
+  const before =
+    sizedFirst.length > 0 ? [{ type: "select-fields", settings: { fields: sizedFirst, others: "keep" } }] : [];
+  return { before, type: "select-fields", settings: { fields, others, remove } };
 };
 
 export default { SelectValues: selectValues } satisfies Mappings;

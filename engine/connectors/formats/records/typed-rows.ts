@@ -34,7 +34,7 @@ function cellReader(field: RecordField, settings: ValueSettings, conventions: Co
   const convert = type === "text" ? undefined : read;
   const wideSides = type === "text" && trim !== "none" && conventions.trimmedSpaces === "unicode" && trim;
   const blanksAreEmpty =
-    type === "text" && conventions.nullWords === "default" && (nullIf !== undefined || trim !== "none");
+    type === "text" && conventions.nullWords === "default" && (nullIf === "" || (!nullIf && trim !== "none"));
   const repeated = repeat ? repeater() : undefined;
   return (written: TextColumn, reject: Reject): Column => {
     let cells = trimmed(wideSides ? trimWideSpaces(written.slices, wideSides) : written.slices, trim, emptyIsNull);
