@@ -23,6 +23,24 @@ const reasons = async (text) =>
   (await importFlow(Buffer.from(text), join(scratch(), "flow"))).report.unsupported.map(({ reason }) => reason);
 
 test.for([
+  [
+    'org.apache.commons.lang.StringUtils.substringAfterLast("a.b.c", ".") + org.apache.commons.lang3.StringUtils.isNumeric("")',
+    "cfalse",
+  ],
+  [
+    'new java.math.BigInteger(1, java.security.MessageDigest.getInstance("MD5").digest(word.getBytes())).toString(16)',
+    "7239ea2b5dc943f61f3c0a0276c20974",
+  ],
+  [
+    'new java.lang.String(java.util.Base64.getDecoder().decode("dGVh")) + java.lang.Integer.toHexString(-1)',
+    "teaffffffff",
+  ],
+  [
+    '(m = java.util.regex.Pattern.compile("(E)(.)", 2).matcher(word), m.find() + m.group(2) + m.groupCount())',
+    "truea2",
+  ],
+  ['new java.io.File("in/", "a.txt").getParent() + new java.io.File(".").isDirectory()', "intrue"],
+  ['java.lang.Integer.parseInt("ff", 16) + org.apache.commons.io.FilenameUtils.getBaseName("a/b.c.d")', "255b.c"],
   ['new java.text.SimpleDateFormat("yyyy-MM-dd").format(day).replace("-", "")', "20200304"],
   ['java.util.UUID.randomUUID().toString().replace("-", "").length()', "32"],
   [
@@ -60,7 +78,7 @@ test.for([
     withScripts(["java.util.Calendar.getInstance(java.util.Locale.UK);"]),
     "Tab line 1 uses a Calendar of another zone or language",
   ],
-  [withEntry('true;\nnew java.io.File("a").exists();'), "Script line 2 uses java.io.File"],
+  [withEntry('true;\nnew java.io.FileReader("a").read();'), "Script line 2 uses java.io.FileReader"],
   [withEntry("previous_result.setNrErrors(0);"), "Script line 1 uses the method setNrErrors"],
   [withEntry("nr > 1;"), "Script line 1 uses nr"],
   [withEntry("previous_result.getRows().clear();"), "A script cannot change the result rows"],

@@ -90,6 +90,23 @@ export class FieldValue {
     return this.value === null ? null : this.values.dateAt(this.values.instantOf(this.value));
   }
 
+  getBytes(): Buffer | null {
+    if (this.value === null) return null;
+    return ArrayBuffer.isView(this.value) ? Buffer.from(this.value as Uint8Array) : Buffer.from(this.text());
+  }
+
+  getStringLength(): number {
+    return this.text().length;
+  }
+
+  setLength(length: number, scale = this.field.scale): void {
+    this.field = { ...this.field, length: length < 0 ? undefined : length, scale };
+  }
+
+  setPrecision(scale: number): void {
+    this.field = { ...this.field, scale: scale < 0 ? undefined : scale };
+  }
+
   compare(other: unknown): number {
     const [mine, theirs] = [this.value, plain(other)].map((value) => (value as Date | null)?.valueOf() ?? null);
     return mine === theirs ? 0 : mine === null || (theirs !== null && mine < theirs) ? -1 : 1;
@@ -165,6 +182,18 @@ const changes: Record<string, Change> = {
   rpad: ofText((text, length: number, filler: string = " ") => padRight(text, length, String(filler))),
   concat: ofText((text, more: unknown) => text + (optionalText(plain(more)) ?? "")),
   replace: ofText((text, part: unknown, by: unknown) => text.replaceAll(String(part), () => String(by))),
+  startsWith: ofText((text, start: unknown) => text.startsWith(String(plain(start)))),
+  bool_not: (held) => !held.getBoolean(),
+  bool_and: (held, other: FieldValue) => held.getBoolean() && other.getBoolean(),
+  bool_or: (held, other: FieldValue) => held.getBoolean() || other.getBoolean(),
+  equal: (held, other: unknown) => held.compare(other) === 0,
+  different: (held, other: unknown) => held.compare(other) !== 0,
+  greater: (held, other: unknown) => held.compare(other) > 0,
+  greater_equal: (held, other: unknown) => held.compare(other) >= 0,
+  smaller: (held, other: unknown) => held.compare(other) < 0,
+  smaller_equal: (held, other: unknown) => held.compare(other) <= 0,
+  dat2num: ({ values, value }) => Math.floor(Number(values.instantOf(value)) / 1000),
+  num2dat: (held) => held.values.dateAt(held.values.instantOf(held.getNumber())),
   plus: (held, other: unknown) =>
     typeof held.value === "string" ? held.value + String(other) : held.getNumber() + Number(other),
   minus: ofNumber((a, b) => a - b),
@@ -175,7 +204,24 @@ const changes: Record<string, Change> = {
   power: ofNumber(Math.pow),
   round: ofNumber((number, places) => roundFloat(number, places, "half-even")),
   ...Object.fromEntries(
-    (["abs", "ceil", "floor", "sqrt", "sign"] as const).map((name) => [name, ofNumber(Math[name])]),
+    (
+      [
+        "abs",
+        "ceil",
+        "floor",
+        "sqrt",
+        "sign",
+        "exp",
+        "log",
+        "sin",
+        "cos",
+        "tan",
+        "asin",
+        "acos",
+        "atan",
+        "atan2",
+      ] as const
+    ).map((name) => [name, ofNumber(Math[name])]),
   ),
   trunc: (held, level?: number) =>
     held.value instanceof Date
@@ -194,6 +240,29 @@ const changes: Record<string, Change> = {
 for (const [name, change] of Object.entries(changes)) {
   Reflect.set(FieldValue.prototype, name, function (this: FieldValue, ...given: never[]) {
     return this.value === null ? this : this.setValue(change(this, ...given));
+  });
+}
+
+/** The names that Kettle 2's scripts had for reading and setting a value. */
+const earlyMethods: Record<string, (held: FieldValue, given: unknown) => unknown> = {
+  getInt: (held) => held.getInteger(),
+  getBool: (held) => held.getBoolean(),
+  setString: (held, given) => held.setValue(optionalText(plain(given))),
+  setNumber(held, given) {
+    held.field = { ...held.field, type: "float" };
+    return held.setValue(given === null ? null : Number(given));
+  },
+  setInt(held, given) {
+    held.field = { ...held.field, type: "integer" };
+    return held.setValue(given === null ? null : Math.trunc(Number(given)));
+  },
+  setBool: (held, given) => held.setValue(Boolean(plain(given))),
+  setDate: (held, given) => held.setValue(given),
+};
+
+for (const [name, method] of Object.entries(earlyMethods)) {
+  Reflect.set(FieldValue.prototype, name, function (this: FieldValue, given: unknown) {
+    return method(this, given);
   });
 }
 

@@ -51,3 +51,15 @@ export function hashMap() {
     clear: () => map.clear(),
   };
 }
+
+export function hashSet(given: Iterable<unknown> | number = []) {
+  const set = new Set(typeof given === "number" ? [] : Array.from(given, plain));
+  return {
+    add: (value: unknown) => set.size < set.add(plain(value)).size,
+    remove: (value: unknown) => set.delete(plain(value)),
+    contains: (value: unknown) => set.has(plain(value)),
+    size: () => set.size,
+    isEmpty: () => set.size === 0,
+    clear: () => set.clear(),
+  };
+}

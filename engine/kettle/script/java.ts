@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import type { Spelling } from "../../../shared/fields.ts";
 import { optionalText } from "../../compute/script/optional-text.ts";
 import { ScriptDate } from "../../compute/script/dates.ts";
@@ -6,18 +6,16 @@ import { javaRoundings, ScriptDecimal } from "../../compute/script/decimal.ts";
 import { formatDate, parseDate } from "../../compute/script/functions/dates.ts";
 import { formatNumber, parseNumber } from "../../compute/script/functions/numbers.ts";
 import { calendarClass } from "./java-calendar.ts";
-import { arrayList, hashMap } from "./java-collections.ts";
+import { arrayList, hashMap, hashSet } from "./java-collections.ts";
 import { JavaString } from "./java-strings.ts";
 import type { ScriptValues } from "../../compute/script/values.ts";
 import { plain } from "../../compute/script/values.ts";
-
-/** Rhino lets a class be called with or without `new`. */
-function javaClass<Statics extends object>(make: (...given: never[]) => object, statics?: Statics) {
-  function construct(...given: never[]) {
-    return make(...given);
-  }
-  return Object.assign(construct, statics);
-}
+import { libraryPackages } from "./apache-commons.ts";
+import { Base64, BigInteger, MessageDigest, StandardCharsets } from "./java-bytes.ts";
+import { javaClass } from "./java-class.ts";
+import { fileClass } from "./java-files.ts";
+import { Pattern } from "./java-patterns.ts";
+import type { Kit } from "../../compute/script/built-in.ts";
 
 const locale = (...parts: unknown[]) => ({ toString: () => parts.map(String).join("-") });
 const namedLocales = {
@@ -86,9 +84,30 @@ export const classesIn = (group: object): [string, unknown][] =>
   Object.entries(group).flatMap(([name, member]) => (/^[A-Z]/.test(name) ? [[name, member]] : classesIn(member)));
 
 /** The parts of Java that scripts use most, by package. Nothing else of it exists. */
-export function javaPackages(values: ScriptValues, log: (message: unknown) => void) {
-  const readWhole = (text: unknown) => values.convert(String(text).replace(/^\+/, ""), "text", "integer") ?? NaN;
-  const wholeNumbers = { parseInt: readWhole, parseLong: readWhole, valueOf: readWhole, toString: String };
+export function javaPackages(kit: Pick<Kit, "values" | "host">, log: (message: unknown) => void) {
+  const { values } = kit;
+  const variable = (name: unknown, otherwise: unknown = null) => {
+    const value = kit.host.variable(String(name));
+    return value === undefined ? otherwise : new JavaString(value);
+  };
+  const readWhole = (text: unknown, radix?: number) =>
+    values.convert(
+      String(radix ? BigInteger(text as never, radix as never) : text).replace(/^\+/, ""),
+      "text",
+      "integer",
+    ) ?? NaN;
+  const wholeNumbers = {
+    parseInt: readWhole,
+    parseLong: readWhole,
+    valueOf: readWhole,
+    toString: (given: unknown, radix = 10) => BigInt(String(given)).toString(radix),
+  };
+  const unsigned = (bits: number) => {
+    const spell = (radix: number) => (given: unknown) =>
+      new JavaString(BigInt.asUintN(bits, BigInt(String(given))).toString(radix));
+    return { toHexString: spell(16), toBinaryString: spell(2) };
+  };
+  const isTrue = (text: unknown) => String(text).toLowerCase() === "true";
   const readFloat = (text: unknown) =>
     values.convert(String(text).trim().toUpperCase().replace(/\+/g, ""), "text", "float") ?? NaN;
   const Calendar = calendarClass(values);
@@ -108,17 +127,33 @@ export function javaPackages(values: ScriptValues, log: (message: unknown) => vo
       }),
       StringBuilder,
       StringBuffer: StringBuilder,
-      Integer: javaClass(boxedWhole, { ...wholeNumbers, MAX_VALUE: 2 ** 31 - 1, MIN_VALUE: -(2 ** 31) }),
-      Long: javaClass(boxedWhole, { ...wholeNumbers, MAX_VALUE: 2n ** 63n - 1n, MIN_VALUE: -(2n ** 63n) }),
+      Integer: javaClass(boxedWhole, {
+        ...wholeNumbers,
+        ...unsigned(32),
+        MAX_VALUE: 2 ** 31 - 1,
+        MIN_VALUE: -(2 ** 31),
+      }),
+      Long: javaClass(boxedWhole, {
+        ...wholeNumbers,
+        ...unsigned(64),
+        MAX_VALUE: 2n ** 63n - 1n,
+        MIN_VALUE: -(2n ** 63n),
+      }),
       Double: javaClass((given: unknown) => new ScriptDecimal(readFloat(given), 1), {
         parseDouble: readFloat,
         valueOf: readFloat,
         isNaN: Number.isNaN,
       }),
+      Float: { parseFloat: (text: unknown) => Math.fround(Number(readFloat(text))) },
+      Boolean: { TRUE: true, FALSE: false, parseBoolean: isTrue, valueOf: isTrue },
       Math,
-      System: { currentTimeMillis: Date.now, out: printer, err: printer },
+      System: { currentTimeMillis: Date.now, getProperty: variable, getenv: variable, out: printer, err: printer },
     },
+    io: { File: fileClass((path) => kit.host.path(path)) },
+    nio: { charset: { StandardCharsets, Charset: { forName: String } } },
+    security: { MessageDigest },
     math: {
+      BigInteger,
       BigDecimal: javaClass(decimal, {
         valueOf: decimal,
         ZERO: decimal(0),
@@ -146,25 +181,15 @@ export function javaPackages(values: ScriptValues, log: (message: unknown) => vo
       Locale: javaClass(locale, { ...namedLocales, getDefault: () => "en-US" }),
       TimeZone: { getTimeZone: String, getDefault: () => values.zone.name },
       ArrayList: javaClass(arrayList),
+      LinkedList: javaClass(arrayList),
+      Arrays: { asList: (...items: unknown[]) => arrayList(items.flat()) },
       HashMap: javaClass(hashMap),
+      LinkedHashMap: javaClass(hashMap),
+      HashSet: javaClass(hashSet),
+      Base64,
+      regex: { Pattern },
       UUID: { randomUUID: () => new JavaString(randomUUID()) },
     },
   };
-  const bytesOf = (given: unknown) =>
-    ArrayBuffer.isView(given) ? Buffer.from(given as Uint8Array) : Buffer.from(String(given));
-  const encodeBase64String = (given: unknown) => bytesOf(given).toString("base64");
-  const Base64 = {
-    encodeBase64String,
-    encodeBase64: (given: unknown) => Buffer.from(encodeBase64String(given)),
-    decodeBase64: (given: unknown) => Buffer.from(bytesOf(given).toString(), "base64"),
-  };
-  const capitalize = (text: unknown) =>
-    optionalText(text)?.replace(/(?<!\S)\S/gu, (letter) => letter.toUpperCase()) ?? null;
-  const WordUtils = { capitalize, capitalizeFully: (text: unknown) => capitalize(optionalText(text)?.toLowerCase()) };
-  const hexOf = (algorithm: string) => (given: unknown) => createHash(algorithm).update(bytesOf(given)).digest("hex");
-  const DigestUtils = { md5Hex: hexOf("md5"), sha1Hex: hexOf("sha1"), sha256Hex: hexOf("sha256") };
-  return {
-    java,
-    org: { apache: { commons: { codec: { binary: { Base64 }, digest: { DigestUtils } }, lang: { WordUtils } } } },
-  };
+  return { java, org: libraryPackages };
 }

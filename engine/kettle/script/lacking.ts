@@ -28,8 +28,8 @@ const LOADERS = ["eval", "LoadScriptFile"];
 /** One of everything that a script can get hold of. */
 function takeStock() {
   const values = new ScriptValues(defaultConventions, kettleDialect);
-  const packages = javaPackages(values, () => {});
-  const { lang, text, util } = packages.java;
+  const packages = javaPackages({ values } as Kit, () => {});
+  const { io, lang, math, security, text, util } = packages.java;
   const step = stepObject({} as Kit, String);
   const realm: Record<string, { prototype?: unknown } | undefined> = runInNewContext("globalThis");
   const standard = Object.fromEntries(Object.getOwnPropertyNames(realm).map((name) => [name, realm[name]]));
@@ -40,7 +40,9 @@ function takeStock() {
     ...Object.values(standard).flatMap((each) => [each, each?.prototype]),
     ...[...Object.values(classes), classes, lang.System.out, step, rowMeta, rowMeta.getValueMeta(0), [].values()],
     ...[lang.StringBuilder(), text.SimpleDateFormat(), text.DecimalFormat(), new util.Calendar(), util.Locale()],
-    ...[arrayList(), arrayList().iterator(), hashMap()],
+    ...[arrayList(), arrayList().iterator(), hashMap(), util.HashSet(), io.File(), math.BigInteger()],
+    ...[util.Base64, util.Base64.getEncoder(), util.Base64.getDecoder(), security.MessageDigest.getInstance("MD5")],
+    ...[util.regex.Pattern.compile(""), util.regex.Pattern.compile("").matcher("")],
   ];
   const roots = { ...packages, Packages: packages, ...Object.fromEntries(stepObjectNames.map((name) => [name, step])) };
   const results: Record<string, unknown> = {

@@ -21,7 +21,7 @@ export const javaLibrary: ScriptLibrary = {
   names: [...stepObjectNames, "_TransformationName_", "java", "org", "Packages", "importClass", "importPackage"],
   wrappingNames: ["java", "Packages", ...stepObjectNames],
   install(scope: Scope, kit) {
-    const packages = javaPackages(kit.values, scope.console.log);
+    const packages = javaPackages(kit, scope.console.log);
     const bringIn = (classes: [string, unknown][]) => classes.forEach(([name, member]) => (scope[name] ??= member));
     for (const name of stepObjectNames) scope[name] = stepObject(kit, (text) => scope.$_text(text));
     Object.assign(scope, packages, {

@@ -1,4 +1,4 @@
-import { EOL, homedir, tmpdir } from "node:os";
+import { EOL, homedir, release, tmpdir, type } from "node:os";
 import { basename, delimiter, dirname, resolve, sep } from "node:path";
 import type { Flow } from "../../../shared/flow.ts";
 import { sameName } from "../../../shared/names.ts";
@@ -26,6 +26,41 @@ export function repositoryRootOf(original: string, directory = "/"): string {
 /** The version whose behaviour imported flows follow. */
 const KETTLE_VERSION = "9.4.0.0";
 
+/** The system as Java names it. Windows 11 is told from 10 by its build. */
+function systemName(): string {
+  if (process.platform === "darwin") return "Mac OS X";
+  if (process.platform !== "win32") return type();
+  return `Windows ${Number(release().split(".")[2]) >= 22_000 ? 11 : 10}`;
+}
+
+const javaProcessors: Record<string, string> = { x64: "amd64", arm64: "aarch64", ia32: "x86" };
+
+let systemLocale: Intl.ResolvedDateTimeFormatOptions | undefined;
+
+/** Java's standard properties. Those of Java itself name a version that Kettle 9.4 runs on. */
+function javaProperties(): Record<string, string> {
+  const { locale, timeZone } = (systemLocale ??= new Intl.DateTimeFormat().resolvedOptions());
+  const { language, region = "" } = new Intl.Locale(locale);
+  return {
+    "java.io.tmpdir": tmpdir(),
+    "java.version": "11",
+    "java.specification.version": "11",
+    "os.name": systemName(),
+    "os.arch": javaProcessors[process.arch] ?? process.arch,
+    "os.version": release(),
+    "user.home": homedir(),
+    "user.dir": process.cwd(),
+    "user.name": process.env.USER ?? process.env.USERNAME ?? basename(homedir()),
+    "user.language": language,
+    "user.country": region,
+    "user.timezone": timeZone,
+    "file.encoding": "UTF-8",
+    "file.separator": sep,
+    "path.separator": delimiter,
+    "line.separator": EOL,
+  };
+}
+
 /** What Kettle, Hop and Java define for an imported flow. A transformation also inherits its job's. */
 export function importedVariables(placed: Placed): Record<string, string> {
   const { kind, name, imported } = placed.flow;
@@ -44,12 +79,6 @@ export function importedVariables(placed: Placed): Record<string, string> {
     [`Internal.${hop}.Name`]: name,
     "Internal.Kettle.Version": KETTLE_VERSION,
     "Internal.Kettle.Build.Version": KETTLE_VERSION,
-    "java.io.tmpdir": tmpdir(),
-    "user.home": homedir(),
-    "user.dir": process.cwd(),
-    "user.name": process.env.USER ?? process.env.USERNAME ?? basename(homedir()),
-    "file.separator": sep,
-    "path.separator": delimiter,
-    "line.separator": EOL,
+    ...javaProperties(),
   };
 }

@@ -258,10 +258,10 @@ describe("scripts from Kettle", () => {
       "for (var v of Object.values(trim(a) ?? [])) {}",
     );
     const { report } = await imported(
-      "var a = new java.util.Date();\nvar f = new java.io.File('x');\n_step_.getTrans();",
+      "var a = new java.util.Date();\nvar f = new java.io.FileReader('x');\n_step_.getTrans();",
     );
     expect(report.unsupported.map(({ reason }) => reason)).toEqual([
-      "Main line 2 uses java.io.File",
+      "Main line 2 uses java.io.FileReader",
       "Main line 3 uses _step_.getTrans",
     ]);
   });
