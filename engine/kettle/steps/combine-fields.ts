@@ -58,8 +58,8 @@ function written(name: string, item: XmlNode, node: XmlNode, separator: string, 
   const ifNull = item.text("nullif");
   const orNullText = (code: Code) =>
     ifNull === undefined ? code : call("coalesce", call("to_text", code), quoteText(ifNull));
-  const which = isKettle && declaredField(item).type !== "text" ? "none" : enclosing(node, context);
-  if (which === "none") return orNullText(value);
+  const which = enclosing(node, context);
+  if (which === "none" || (isKettle && declaredField(item).type !== "text")) return orNullText(value);
   const enclosed = (code: Code) =>
     call("enclose", code, enclosureOf(node), ...(which === "all" ? [] : [quoteTemplate(separator)]));
   return isKettle ? enclosed(orNullText(value)) : orNullText(enclosed(value));

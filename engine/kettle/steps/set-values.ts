@@ -18,6 +18,9 @@ const typed = (item: XmlNode) => ({ type: fieldType(item.text("type")) ?? "text"
 function constantField(name: string, item: XmlNode): Formula {
   const { decimalSymbol = ".", groupingSymbol = ",", ...field } = typed(item);
   const value = constant(item, item.text("nullif"));
+  // The mask plays no part in reading an Integer or a BigNumber.
+  const digits = /^'(-?\d+(?:\.\d+)?)'$/.exec(value)?.[1];
+  if (digits && field.mask && (field.type === "integer" || field.type === "decimal")) return added(name, digits, field);
   if (!isNumeric(field.type) || (decimalSymbol === "." && groupingSymbol === ",")) return added(name, value, field);
   const spelling = [field.mask ?? "#,##0.###", decimalSymbol, groupingSymbol].map((text) => quoteText(text));
   return added(name, call(`to_${field.type}`, value, ...spelling), field);
