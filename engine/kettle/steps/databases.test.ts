@@ -56,3 +56,9 @@ test.for([
 ])("%s runs as it is", async ([type, tags, expected]) => {
   expect(await run(type, tags)).toMatchObject({ error: undefined, ...expected });
 });
+
+test("Execute SQL script ignores arguments that have no ?", async () => {
+  const tags = `<execute_each_row>Y</execute_each_row><sql>UPDATE t SET id = id + 1</sql>
+    <arguments><argument><name>name</name></argument></arguments>`;
+  expect(await run("ExecSQL", tags)).toEqual({ error: undefined, added: [], table: [[11, "old"]] });
+});

@@ -74,3 +74,9 @@ test("what cannot be carried over is reported", async () => {
   expect(paged.error.message).toContain("paged layout");
   expect((await run({}, { ...csv, filename: "sftp://host/a.csv" })).error.message).toContain("not through sftp:");
 });
+
+test("an enclosure that is the separator is none", async () => {
+  const step = { ...csv, separator: "~", enclosure: "~", header: "N", fields: texts("line") };
+  const { rows } = await run({ "in/a.csv": "one, two\nthree\n" }, step);
+  expect(rows("S0")).toEqual([["one, two"], ["three"]]);
+});
