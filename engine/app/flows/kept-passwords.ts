@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { variablesIn } from "../../../shared/variables.ts";
 import { isPasswordName } from "../../base/credentials.ts";
+import { keptPassword } from "../../connectors/databases/connections/kept-password.ts";
 import type { LoadedFlow } from "../../sdk/environment/environment.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 
@@ -12,8 +13,7 @@ export async function keptPasswords(loaded: LoadedFlow): Promise<Record<string, 
   const kept: Record<string, string> = {};
   for (const variable of new Set([...passwordVariables(loaded), ...named])) {
     if (variable in defined || flow.parameters[variable]?.default !== undefined) continue;
-    const { readPassword, variableAccounts } = await import("../../connectors/databases/connections/keychain.ts");
-    const value = await readPassword(variableAccounts({ project: project?.folder ?? dirname(file), variable }));
+    const value = await keptPassword(project?.folder ?? dirname(file), variable);
     if (value) kept[variable] = value;
   }
   return kept;

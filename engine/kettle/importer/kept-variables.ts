@@ -1,5 +1,5 @@
 import { dirname, join, relative } from "node:path";
-import { readPassword, variableAccounts } from "../../connectors/databases/connections/keychain.ts";
+import { keptPassword } from "../../connectors/databases/connections/kept-password.ts";
 import { readStored } from "../../storage/repositories/locate.ts";
 import type { LoadedFlow } from "../../sdk/environment/environment.ts";
 import { originalOf } from "../../sdk/environment/imported.ts";
@@ -43,7 +43,7 @@ export async function keptVariables(loaded: LoadedFlow): Promise<Record<string, 
     const value =
       fromSystem ??
       ownValue(beside, variable) ??
-      (project && (await readPassword(variableAccounts({ project, variable }))));
+      (project && (await keptPassword(project, variable)));
     if (value !== undefined) variables[variable] = value;
   }
   return variables;
