@@ -114,7 +114,11 @@ export async function buildEngine() {
   }
   await buildForNode(
     entries,
-    { entryFileNames: "[name].js", chunkFileNames: "chunks/[name]-[hash].js", codeSplitting: { groups: chunkGroups(), includeDependenciesRecursively: false } },
+    {
+      entryFileNames: "[name].js",
+      chunkFileNames: "chunks/[name]-[hash].js",
+      codeSplitting: { groups: chunkGroups(), includeDependenciesRecursively: false },
+    },
     { fileName: "THIRD-PARTY-LICENSES.md" },
   );
   // A sandboxed preload script must be CommonJS.

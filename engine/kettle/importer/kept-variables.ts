@@ -40,10 +40,7 @@ export async function keptVariables(loaded: LoadedFlow): Promise<Record<string, 
   const project = loaded.project?.folder;
   for (const variable of passwords) {
     const fromSystem = original === placeOnDisk(loaded) ? undefined : process.env[variable];
-    const value =
-      fromSystem ??
-      ownValue(beside, variable) ??
-      (project && (await keptPassword(project, variable)));
+    const value = fromSystem ?? ownValue(beside, variable) ?? (project && (await keptPassword(project, variable)));
     if (value !== undefined) variables[variable] = value;
   }
   return variables;

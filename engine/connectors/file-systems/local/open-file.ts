@@ -56,25 +56,32 @@ export function openRegularFile(file: FileInfo): OpenFile {
   }
 
   function startReading(start: number, length: number): Promise<Buffer> {
-    const read = readLater(opened(), Buffer.allocUnsafeSlow(length), 0, length, start).then(({ buffer, bytesRead }) =>
+    const chunk = readLater(opened(), Buffer.allocUnsafeSlow(length), 0, length, start).then(({ buffer, bytesRead }) =>
       buffer.subarray(0, bytesRead),
     );
-    const forget = () => reading.delete(read);
-    reading.add(read);
-    read.then(forget, forget);
-    return read;
+    const forget = () => reading.delete(chunk);
+    reading.add(chunk);
+    chunk.then(forget, forget);
+    return chunk;
   }
 
   // The files under /proc have the size 0, whatever they hold.
   const size = file.size > 0 || fs.fstatSync(descriptor).size > 0 ? file.size : Infinity;
+  async function read(start: number, end: number): Promise<Buffer> {
+    const bytes = readFrom(opened(), start, Math.min(end, size));
+    check(fs.fstatSync(opened()));
+    return bytes;
+  }
   return {
-    async read(start, end) {
-      const bytes = readFrom(opened(), start, Math.min(end, size));
-      check(fs.fstatSync(opened()));
-      return bytes;
-    },
+    read,
     async *chunks({ start = 0, end = size, chunkBytes = CHUNK_BYTES } = {}) {
       const last = Math.min(end, size);
+      // With only one chunk there is nothing to read ahead.
+      if (start < last && last - start <= chunkBytes) {
+        const chunk = await read(start, last);
+        if (chunk.length > 0) yield chunk;
+        return;
+      }
       const next = () => (start < last ? startReading(start, Math.min(chunkBytes, last - start)) : undefined);
       for (let coming = next(); coming;) {
         const chunk = await coming;

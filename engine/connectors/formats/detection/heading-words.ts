@@ -28,7 +28,7 @@ const kinds = new Map(
   Object.entries(words).flatMap(([kind, list]) => list.split(/\s+/).map((word) => [word, kind as HeadingKind])),
 );
 
-const kindOfWord = (word = "") => kinds.get(word) ?? kinds.get(word.replace(/s$/, ""));
+const kindOfWord = (word = "") => kinds.get(word) ?? (word.endsWith("s") ? kinds.get(word.slice(0, -1)) : undefined);
 
 const wordsIn = (text: string) =>
   text

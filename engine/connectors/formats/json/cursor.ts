@@ -172,7 +172,7 @@ export class Cursor {
   }
 
   key(): string {
-    if (this.peek() !== QUOTE) this.fail("a key in double quotes");
+    this.#expectKey();
     const key = this.textFrom(this.at, this.passText());
     this.passColon();
     return key;
@@ -189,8 +189,7 @@ export class Cursor {
     if (code === QUOTE) return this.textFrom(start, this.passText());
     if (code !== ARRAY && code !== OBJECT)
       return this.passNumber() ? new JsonNumber(this.#ascii(start, this.at)) : this.word();
-    if (depth >= DEEPEST) throw new Malformed("JSON", `values are nested more than ${DEEPEST} deep`, this.line);
-    this.at++;
+    this.#enter(depth);
     const whole: Json = code === ARRAY ? [] : new Map<string, Json>();
     try {
       for (let first = true; this.next(code, first); first = false) {
@@ -202,6 +201,37 @@ export class Cursor {
       this.at = this.bytes.length;
     }
     return whole;
+  }
+
+  /** Moves past a value. It refuses what `value` does, and makes nothing. */
+  skip(depth = 0): void {
+    const code = this.peek();
+    if (code === QUOTE) return this.#skipText();
+    if (code !== ARRAY && code !== OBJECT) return void (this.passNumber() || this.word());
+    this.#enter(depth);
+    for (let first = true; this.next(code, first); first = false) {
+      if (code === OBJECT) {
+        this.#expectKey();
+        this.#skipText();
+        this.passColon();
+      }
+      this.skip(depth + 1);
+    }
+  }
+
+  #skipText(): void {
+    const start = this.at;
+    if (this.passText() === Spelling.escaped) this.textFrom(start, Spelling.escaped);
+  }
+
+  #expectKey(): void {
+    if (this.peek() !== QUOTE) this.fail("a key in double quotes");
+  }
+
+  /** Moves past an opening bracket. */
+  #enter(depth: number): void {
+    if (depth >= DEEPEST) throw new Malformed("JSON", `values are nested more than ${DEEPEST} deep`, this.line);
+    this.at++;
   }
 
   #ascii(start: number, end: number): string {

@@ -43,7 +43,7 @@ async function valuesBeside(chunks: AsyncIterable<string>, descent: string[]): P
   let passed = 0;
   function take(cursor: Cursor): void {
     const { at } = cursor;
-    cursor.value();
+    cursor.skip();
     passed += cursor.at - at;
   }
   for await (const _ of walkJson(chunks, { descent, take, beside: { wants: () => true, found } })) {
@@ -65,6 +65,7 @@ async function findRows(settings: JsonInputSettings, context: PlanContext) {
       try {
         let start = "";
         for (let next; start.length <= LOOKED_AT && !(next = await source.next()).done;) start += next.value;
+        if (/^\s*\[/.test(start)) return yield [];
         const { value, more } = parseStart(start);
         if (value === undefined) return;
         const isLone = value instanceof Map && !more && !isJsonLines(label);

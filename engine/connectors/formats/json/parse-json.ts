@@ -63,7 +63,7 @@ function* walk(cursor: Cursor, { descent, take: takeItem, arrived, began, beside
     }
   }
   const peek = () => cursor.peek();
-  const skip = () => void cursor.value();
+  const skip = () => cursor.skip();
   function take(): void {
     cursor.peek();
     takeItem(cursor);

@@ -31,7 +31,7 @@ export class TableBody {
   readonly isSpacedOut: boolean;
   readonly totals = new Totals();
   /** Its values are seldom words that head columns, as those in a list of columns are. */
-  readonly #lacksHeadingWords: boolean;
+  readonly #lacksHeadingWords: () => boolean;
   #last: OddRow | undefined;
   /** Whether `next` has met a row that is no data. */
   hasOddRows = false;
@@ -46,7 +46,8 @@ export class TableBody {
     this.isSpacedOut = gaps > 0 && gaps >= top.length - 1 && top.length > 2;
     const end = top.findIndex((row, index) => index > 0 && top[index - 1].beforeGap && isAllWords(row));
     const own = end < 0 || this.isSpacedOut ? top : top.slice(0, end);
-    this.#lacksHeadingWords = own.filter((row) => headingShare(row) > 0).length < 2;
+    let lacks: boolean | undefined;
+    this.#lacksHeadingWords = () => (lacks ??= own.filter((row) => headingShare(row) > 0).length < 2);
     const filledWidth = (cells: Cells) => cells.findLastIndex(isFilled) + 1;
     this.#width = Math.max(filledWidth(header ?? []), filledWidth(own[0]?.cells ?? []));
     this.#typed = [...Array(this.#width).keys()].filter((column) => {
@@ -100,7 +101,7 @@ export class TableBody {
     const [row] = rows;
     if (this.#typed.length === 0) {
       const isWorded = () => row.cells.every((cell) => isUsualHeading(cell ?? "")) && row.cells.length > 1;
-      return this.#header !== undefined && this.#lacksHeadingWords && rows.length > 1 && isWorded();
+      return this.#header !== undefined && rows.length > 1 && isWorded() && this.#lacksHeadingWords();
     }
     if (this.#typed.some((column) => /^[\d-]/.test(row.cells[column] ?? ""))) return false;
     const words = new Set(this.#wordsAmongValues(row)).size;

@@ -99,9 +99,13 @@ export function toRecords(
 ): Records {
   const { count } = outcome;
   const parts = 2 * width + 1;
-  const table = new Int32Array(Buffer.allocUnsafeSlow(4 * parts * count).buffer);
-  for (let index = 0; index < parts; index++)
-    table.set(cells.subarray(index * rows, index * rows + count), index * count);
+  // Small tables come from Node's pool, as a buffer of their own costs more than filling them.
+  const { buffer, byteOffset } = Buffer.allocUnsafe(4 * parts * count);
+  const table = new Int32Array(buffer, byteOffset, parts * count);
+  for (let index = 0; index < parts; index++) {
+    if (count === 1) table[index] = cells[index * rows];
+    else table.set(cells.subarray(index * rows, index * rows + count), index * count);
+  }
   const part = (index: number) => table.subarray(index * count, (index + 1) * count);
   const column = (index: number) => ({ bytes, starts: part(2 * index + 1), ends: part(2 * index + 2) });
   return {
