@@ -52,7 +52,9 @@ test("a step with effects is not tested, and a newer or uneven file is refused b
   const uneven =
     "samovar: 1\ntests:\n  - name: a\n    step: Read\n    expect:\n      main:\n        fields: []\n        rows:\n          - [1]\n";
   writeFiles(folder, { "a.test.yaml": uneven, "b.test.yaml": "samovar: 99\n" });
-  expect(samovar(folder, "test").stdout).toMatch(/a.test.yaml line 9: This row has 1 values[^]*from a newer Samovar/);
+  expect(samovar(folder, "test").stdout).toMatch(
+    /a.test.yaml line 9: This row has 1 value for 0 fields[^]*from a newer Samovar/,
+  );
 });
 
 const table = (...values) => ({ fields: [{ name: "n", type: "integer" }], rows: values.map((value) => [value]) });
