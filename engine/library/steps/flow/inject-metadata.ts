@@ -140,14 +140,17 @@ function injectionRunner(given: Settings, prepared: Prepared, context: PlanConte
   let inner: Runner | undefined;
 
   function take(batch: Batch, port: string): void {
-    if (batch.length > 0) withRows.add(port);
     if (port === DATA) return data.push(batch);
-    sources.forEach((source, at) => {
-      if (source?.input !== port) return;
-      const { values, setting: key } = injections[at];
-      if (values.length + batch.length > MOST_ROWS) throw new Error(`More than ${MOST_ROWS} rows arrive to set ${key}`);
-      for (let row = 0; row < batch.length; row++) values.push(source.read(batch.column(source.index).get(row)));
-    });
+    const own = sources.flatMap((source, at) => (source?.input === port ? [{ ...source, ...injections[at] }] : []));
+    for (let row = 0; row < batch.length; row++) {
+      const found = own.map(({ index, read }) => read(batch.column(index).get(row)));
+      // A blank row sets nothing. Keys go by position, so there it keeps its place.
+      if (!given.byKeys && found.length > 0 && found.every((value) => value === null)) continue;
+      withRows.add(port);
+      own.forEach(({ values, setting: key }, at) => {
+        if (values.push(found[at]) > MOST_ROWS) throw new Error(`More than ${MOST_ROWS} rows arrive to set ${key}`);
+      });
+    }
   }
 
   function isWanted(): boolean {
