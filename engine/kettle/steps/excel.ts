@@ -59,8 +59,6 @@ const USUAL_LOOK = /^(arial|10|N|no|none|horizontal|black|255|left|)$/;
 
 const excelOutput: StepMapping = (node, context) => {
   const template = localPath(textIf(node, "template/enabled", "template/filename"), context);
-  if (template && !node.flag("template/append"))
-    context.unsupported("Rows go below those of a template, never over them");
   if (node.flag("file/protect_sheet")) context.unsupported("Sheets cannot be protected");
   if (node.text("custom/header_image")) context.unsupported("An image cannot be put above the header");
   if (node.child("custom")?.children.some(({ content }) => !USUAL_LOOK.test(content)))
@@ -80,6 +78,7 @@ const excelOutput: StepMapping = (node, context) => {
       existing: append ? "append" : "replace",
       appendBy: append || template ? "position" : undefined,
       template,
+      templateRows: node.flag("template/append") || !template ? undefined : "over",
       fields: node.all("fields/field").map((field) => ({ name: field.text("name"), format: field.text("format") })),
     },
   };
@@ -96,9 +95,6 @@ const excelWriter: StepMapping = (node, context) => {
   const isXlsx = node.text("file/extention", "file/extension") === "xlsx";
   const refused: [when: unknown, reason: string][] = [
     [!start, "The starting cell must be fixed, as in B3"],
-    [keepsFile && keepsSheet && !appends, "Rows go below those of an existing sheet, never over them"],
-    [template && !keepsSheet, "A template's sheet is filled, never replaced"],
-    [node.flag("template/sheet_enabled"), "Sheets cannot be copied from a template sheet"],
     [node.flag("file/protect_sheet") && !isXlsx, "Sheets cannot be protected"],
     [node.flag("file/sheetname_in_field"), "The sheet's name cannot come from a field"],
     [appends && (node.number("appendOffset") || node.number("appendEmpty")), "Added rows follow the others directly"],
@@ -106,12 +102,13 @@ const excelWriter: StepMapping = (node, context) => {
     [fields.some((field) => field.text("commentField", "hyperlinkField")), "Comments and links cannot be written"],
   ];
   for (const [when, reason] of refused) if (when) context.unsupported(reason);
-  if (template && !appends) context.differs("Rows go below those of the template's sheet, never over them");
   if (fields.some((field) => field.text("styleCell", "titleStyleCell")))
     context.differs("Styles are not copied from cells");
   if (appends && node.flag("header") && !node.flag("appendOmitHeader"))
     context.differs("The header is not repeated above added rows");
-  if (!template && !(keepsFile && keepsSheet)) node.ignore("rowWritingMethod");
+  const modelSheet = textIf(node, "template/sheet_enabled", "template/sheetname");
+  const writesOver = modelSheet !== undefined || (keepsSheet && (template !== undefined || (keepsFile && !appends)));
+  if (node.text("rowWritingMethod") === "push" && writesOver) context.unsupported("Cells are never pushed down");
   const fileField = textIf(node, "file/filename_in_field", "file/filename_field");
   const extension = `.${node.text("file/extention", "file/extension") ?? "xls"}`;
   return {
@@ -124,9 +121,13 @@ const excelWriter: StepMapping = (node, context) => {
       sheet: node.text("file/sheetname"),
       header: node.flag("header"),
       footer: node.flag("footer"),
-      existing: !keepsFile ? "replace" : keepsSheet ? "append" : "sheet",
+      existing: !keepsFile ? "replace" : !keepsSheet ? "sheet" : appends ? "append" : "overwrite",
       appendBy: (keepsFile && keepsSheet) || template ? "position" : undefined,
       template,
+      templateRows: template && (keepsSheet ? "over" : "replace"),
+      modelSheet,
+      hideModel: node.flag("template/hidden") && modelSheet !== undefined,
+      keepStyles: node.flag("leaveExistingStylesUnchanged") && writesOver,
       firstRow: Number(start?.[2] ?? 1),
       firstColumn: columnOfReference(start?.[1] ?? "A") + 1,
       fields: fields.map((field) => ({

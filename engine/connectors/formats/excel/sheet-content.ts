@@ -13,7 +13,7 @@ import { TextColumn } from "../../../data/text-column.ts";
 import { clockOf, DAY, daysFromDate, truncateTime } from "../../../data/time.ts";
 import type { Time } from "../../../data/time.ts";
 import type { Reject, Value } from "../../../data/value.ts";
-import { epochOf } from "./cell-values.ts";
+import { columnLetters, epochOf } from "./cell-values.ts";
 
 const LONGEST_TEXT = 32_767;
 const FIRST_TIME = daysFromDate(1900, 3, 1) * DAY;
@@ -27,6 +27,12 @@ export interface SheetContent {
   isNamed?: boolean;
   /** Rows go below those that the sheet has. Otherwise they replace it. */
   append: boolean;
+  /** With `append`, they go over the sheet's cells instead, and all others stay. */
+  overwrite?: boolean;
+  /** A cell that is there keeps its style even where the column has a format. */
+  keepStyles?: boolean;
+  /** A new sheet starts as a copy of this one, and is written over. */
+  model?: { name: string; hide: boolean };
   /** Where the table starts, from 0. */
   firstRow: number;
   firstColumn: number;
@@ -38,6 +44,28 @@ export interface SheetContent {
   /** The cells of some rows at a time, by column. */
   cells(from1904: boolean): Iterable<(readonly Cell[])[]>;
 }
+
+/** The cells that a table covers, from 0. Its ends are the first row and column beyond it. */
+export interface Area {
+  rows: [start: number, end: number];
+  columns: [start: number, end: number];
+}
+
+export const areaOf = ({ firstRow, firstColumn, headings, rows, formats }: SheetContent): Area => ({
+  rows: [firstRow, firstRow + Number(!!headings) + rows],
+  columns: [firstColumn, firstColumn + formats.length],
+});
+
+export const isInArea = ({ rows, columns }: Area, row: number, column: number) =>
+  row >= rows[0] && row < rows[1] && column >= columns[0] && column < columns[1];
+
+export const cutFormula = (row: number, column: number) =>
+  new Error(`its cell ${columnLetters(column)}${row + 1} holds the formula of cells that are not all written over`);
+
+export const noModel = (name: string) => new Error(`it has no sheet ${name} to copy`);
+
+export const uncopiable = (name: string) =>
+  new Error(`its sheet ${name} has pictures, comments or tables, which cannot be copied`);
 
 export function checkRowLimit(rows: number, most: number): void {
   if (rows <= most) return;

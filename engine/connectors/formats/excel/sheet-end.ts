@@ -23,21 +23,24 @@ const rowElements = (xml: string) => xml.split(/(?=<row[\s/>])/).filter((each) =
 
 /** Where the first row after `last` starts in some of a sheet's XML; -1 if it has none. */
 export function startOfRowsAfter(xml: string, last: number): number {
-  for (const { 0: tag, index } of xml.matchAll(/<row\s[^>]*>/g)) if (numberOf(tag) > last) return index;
+  for (const { 0: tag, index } of xml.matchAll(/<row\b[^>]*>/g)) if (last === 0 || numberOf(tag) > last) return index;
   return -1;
 }
+
+type GivesWay = (style: number) => boolean;
 
 const cellsIn = (row: string) =>
   new Map(
     Array.from(row.matchAll(/<c\s(?:[^>]*?\s)?r="([A-Z]+)\d+"[^>]*?(?:\/>|>[^]*?<\/c>)/g), ([cell, at]) => [at, cell]),
   );
 
-/** A new row with the height and the cells' styles of the empty one in its place, but for styles of its own. */
-function inFormatsOf(empty: string, row: string): string {
+/** A new row with the height and the cells' styles of the empty one in its place, but for styles of its own that must not give way. */
+function inFormatsOf(empty: string, row: string, givesWay: GivesWay): string {
   const cells = cellsIn(empty);
   for (const [column, cell] of cellsIn(row)) {
     const style = /\ss="\d+"/.exec(cells.get(column) ?? "")?.[0] ?? "";
-    cells.set(column, /^<c[^>]*\ss=/.test(cell) ? cell : cell.replace(/^<c r="\w+"/, `$&${style}`));
+    const [start, address, own] = /^(<c r="\w+")(?: s="(\d+)")?/.exec(cell)!;
+    cells.set(column, style && (!own || givesWay(Number(own))) ? address + style + cell.slice(start.length) : cell);
   }
   const inOrder = [...cells].sort(([one], [other]) => one.length - other.length || (one < other ? -1 : 1));
   const tag = /^<row[^>]*?(?=\/?>)/.exec(empty)![0].replace(/\s(spans|hidden)="[^"]*"/g, "");
@@ -45,12 +48,12 @@ function inFormatsOf(empty: string, row: string): string {
 }
 
 /** New rows laid over the empty ones that end a sheet. Both are XML. */
-export function* overEmptyRows(emptyRows: string, rows: Iterable<string>): Generator<string> {
+export function* overEmptyRows(emptyRows: string, rows: Iterable<string>, givesWay: GivesWay): Generator<string> {
   const empties = rowElements(emptyRows).reverse();
   function placed(row: string): string {
     let above = "";
     while (empties.length > 0 && numberOf(empties.at(-1)!) < numberOf(row)) above += empties.pop();
-    return above + (numberOf(empties.at(-1) ?? "") === numberOf(row) ? inFormatsOf(empties.pop()!, row) : row);
+    return above + (numberOf(empties.at(-1) ?? "") === numberOf(row) ? inFormatsOf(empties.pop()!, row, givesWay) : row);
   }
   for (const some of rows) yield empties.length === 0 ? some : rowElements(some).map(placed).join("");
   yield empties.reverse().join("");

@@ -18,6 +18,8 @@ export interface WorkbookOptions {
   keep: boolean;
   /** A workbook to start from otherwise. */
   template?: FileInfo;
+  /** What becomes of the template's own sheet of that name. */
+  templateRows?: "below" | "over" | "replace";
   /** Rows that are added to a sheet go under these headings of it. */
   byHeadings?: string[];
 }
@@ -107,11 +109,13 @@ class WorkbookFile implements Output {
   }
 
   async #write(
-    { content, template, keep, byHeadings }: Sheet,
+    { content, template, templateRows = "below", keep, byHeadings }: Sheet,
     base: FileInfo | undefined,
     isNew: boolean,
   ): Promise<void> {
-    const append = content.append || (template !== undefined && (isNew || !keep));
+    const isOnTemplate = template !== undefined && (isNew || !keep);
+    const append = isOnTemplate ? templateRows !== "replace" : content.append;
+    const overwrite = isOnTemplate ? templateRows === "over" : content.overwrite;
     const write = isXls(this.name) ? writeXls : writeXlsx;
     // A template's headings are often worded for its readers, and not as the fields are named.
     const required = content.headings !== undefined && !template;
@@ -119,10 +123,10 @@ class WorkbookFile implements Output {
     // Rows of no named sheet must not go to one that another step of this run writes.
     const isNamed = content.isNamed || this.#sheetNames.some((name) => name !== content.name);
     const placed =
-      append && base && byHeadings
+      append && !overwrite && base && byHeadings
         ? await underHeadings({ ...content, isNamed }, byHeadings, { ...base, label }, required, this.#run.log)
         : content;
-    await this.#pending!.file.writeAll(write({ ...placed, append }, base));
+    await this.#pending!.file.writeAll(write({ ...placed, append, overwrite }, base));
   }
 }
 

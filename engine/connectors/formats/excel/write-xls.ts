@@ -2,7 +2,7 @@ import { sameName } from "../../../../shared/names.ts";
 import type { FileInfo } from "../../../sdk/file-system.ts";
 import { readBytes } from "../../file-systems/file-systems.ts";
 import type { Cell, SheetContent } from "./sheet-content.ts";
-import { checkRowLimit } from "./sheet-content.ts";
+import { areaOf, checkRowLimit, noModel, uncopiable } from "./sheet-content.ts";
 import {
   AFTER_FORMULA,
   BIFF8,
@@ -21,6 +21,7 @@ import {
   styleRecord,
 } from "./xls-records.ts";
 import { FIRST_OWN_FORMAT } from "./xlsx-parts.ts";
+import { overCells } from "./xls-cells.ts";
 
 export const XLS_ROWS = 65_536;
 export const XLS_COLUMNS = 256;
@@ -113,8 +114,9 @@ function fillSheet(book: Buffer[], sheet: Buffer[], content: SheetContent): void
     (rows, each) => (IN_ROWS.has(kindOf(each)) ? Math.max(rows, each.readUInt16LE(4) + 1) : rows),
     0,
   );
-  const headings = used > content.firstRow ? undefined : content.headings;
-  let next = Math.max(used, content.firstRow);
+  const last = content.overwrite ? 0 : used;
+  const headings = last > content.firstRow ? undefined : content.headings;
+  let next = Math.max(last, content.firstRow);
   checkRowLimit(next + Number(!!headings) + content.rows, XLS_ROWS);
   const cells: Buffer[] = [];
   function add(columns: (readonly Cell[])[], chosen: number[]): void {
@@ -130,8 +132,15 @@ function fillSheet(book: Buffer[], sheet: Buffer[], content: SheetContent): void
 
   let end = lastOf(own, RECORD.size, ...IN_ROWS) + 1;
   while (AFTER_FORMULA.has(kindOf(sheet[end]))) end++;
-  sheet.splice(end, 0, Buffer.concat(cells));
-  size.writeUInt32LE(next, 8);
+  if (content.overwrite && used > 0) {
+    const start = sheet.indexOf(size) + 1;
+    const givesWay = (style: number) => content.keepStyles || style === USUAL_STYLE || style === styles.header;
+    const merged = overCells(sheet.slice(start, end), Buffer.concat(cells), areaOf(content), givesWay);
+    sheet.splice(start, end - start, Buffer.concat(merged));
+  } else sheet.splice(end, 0, Buffer.concat(cells));
+  size.writeUInt32LE(Math.min(size.readUInt32LE(4), content.firstRow), 4);
+  size.writeUInt16LE(Math.min(size.readUInt16LE(12), content.firstColumn), 12);
+  size.writeUInt32LE(Math.max(used, next), 8);
   size.writeUInt16LE(Math.max(size.readUInt16LE(14), content.firstColumn + content.formats.length), 14);
 
   let after = book.indexOf(table) + 1;
@@ -144,6 +153,36 @@ function fillSheet(book: Buffer[], sheet: Buffer[], content: SheetContent): void
   if (wasEmpty && added.length > 0)
     book[book.indexOf(table)] = record(RECORD.strings, table.subarray(4, 12), added.shift()!.subarray(4));
   book.splice(after, 0, ...added);
+}
+
+interface Sheet {
+  entry: Buffer;
+  records: Buffer[];
+}
+
+/** The bits of a sheet's window that say it is selected, and in front. */
+const SELECTED = 0x600;
+
+function select({ records }: Sheet, isSelected: boolean): void {
+  const [window] = ofKind(records, RECORD.sheetWindow);
+  window?.writeUInt16LE((window.readUInt16LE(4) & ~SELECTED) | (isSelected ? SELECTED : 0), 4);
+}
+
+function showSheet(book: Buffer[], sheets: Sheet[], shown: Sheet): void {
+  for (const sheet of sheets) select(sheet, sheet === shown);
+  ofKind(book, RECORD.bookWindow)[0]?.writeUInt16LE(sheets.indexOf(shown), 14);
+}
+
+/** A sheet's own entry, with a copy of its records. */
+function copiedSheet(sheets: Sheet[], name: string): Sheet {
+  const model = sheets.find(({ entry }) => sameName(sheetName(entry), name));
+  if (!model) throw noModel(name);
+  if (ofKind(model.records, RECORD.object).length > 0) throw uncopiable(name);
+  // A drawing with no objects in it has a number that no other sheet may have.
+  const kept = model.records.filter((each) => kindOf(each) !== RECORD.drawing);
+  const copy = { ...model, records: kept.map((each) => Buffer.from(each)) };
+  select(copy, false);
+  return copy;
 }
 
 /** As `writeXlsx`. The file is put together in memory, which the format's 65,536 rows keep in bounds. */
@@ -163,12 +202,18 @@ export async function* writeXls(content: SheetContent, base: FileInfo | undefine
   }));
 
   let sheet = sheets.find(({ entry }) => sameName(sheetName(entry), content.name));
+  const model = sheet && content.append ? undefined : content.model;
+  const copy = model && copiedSheet(sheets, model.name);
   if (!sheet) {
-    sheet = { entry: sheetRecord(content.name), records: blankSheet(content, sheets.length === 0) };
+    sheet = { entry: sheetRecord(content.name), records: copy?.records ?? blankSheet(content, sheets.length === 0) };
     sheets.push(sheet);
     positionOf(book, sheet.entry, RECORD.namedStyle);
-  } else if (!content.append) sheet.records = blankSheet(content, sheets.length === 1);
-  fillSheet(book, sheet.records, content);
+  } else if (!content.append) sheet.records = copy?.records ?? blankSheet(content, sheets.length === 1);
+  if (copy && model.hide && copy.entry !== sheet.entry) {
+    copy.entry[8] = 1;
+    showSheet(book, sheets, sheet);
+  }
+  fillSheet(book, sheet.records, copy ? { ...content, overwrite: true } : content);
 
   let offset = lengthOf(book);
   for (const { entry, records } of sheets) {

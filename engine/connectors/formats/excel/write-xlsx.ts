@@ -8,9 +8,10 @@ import { openZip } from "../../files/zip.ts";
 import { columnLetters, MOST_ROWS } from "./cell-values.ts";
 import { readPackage } from "./read-xlsx.ts";
 import type { Cell, SheetContent } from "./sheet-content.ts";
-import { checkRowLimit } from "./sheet-content.ts";
+import { areaOf, checkRowLimit, noModel, uncopiable } from "./sheet-content.ts";
 import { addStyles, BLANK_PARTS, LINK_TYPES, MAIN_NAMESPACE, PART_TYPES } from "./xlsx-parts.ts";
 import { grownTable, lastUsedRow, overEmptyRows, startOfRowsAfter } from "./sheet-end.ts";
+import { withoutValues } from "./xlsx-cells.ts";
 
 const UNFIT = new RegExp(`${UNFIT_FOR_XML.source}|_(?=x[\\da-fA-F]{4}_)`, "g");
 const SPECIAL = new RegExp(`${UNFIT.source}|[&<>\\r]|^\\s|\\s$|\\n`);
@@ -50,11 +51,11 @@ function blankSheet({ widths, firstColumn, firstRow, headings }: SheetContent): 
   return `<worksheet xmlns="${MAIN_NAMESPACE}">${headings && firstRow === 0 ? frozen : ""}${columns.length > 0 ? `<cols>${columns.join("")}</cols>` : ""}<sheetData/></worksheet>`;
 }
 
-/** A sheet's XML with more rows after its row `last`, and without the note of its size. */
+/** A sheet's XML with what `over` makes of its rows after row `last`, and without the note of its size. */
 async function* withRows(
   sheet: AsyncIterable<string> | string[],
   last: number,
-  rows: Iterable<string>,
+  over: (emptyRows: string) => Iterable<string>,
 ): AsyncGenerator<string> {
   let held = "";
   let emptyRows = "";
@@ -68,12 +69,21 @@ async function* withRows(
     if (empty !== 0) yield empty < 0 ? whole : whole.slice(0, empty);
     if (empty >= 0) emptyRows += whole.slice(empty);
     held = held.slice(cut);
-    if (end >= 0) yield* overEmptyRows(emptyRows, rows);
+    if (end >= 0) yield* over(emptyRows);
     done ||= end >= 0;
   }
   if (!done) throw new Error("that sheet is not one that rows can be added to");
   yield held;
 }
+
+/** A workbook's XML with one sheet hidden, and the sheet at the position `shown` in front. */
+const withSheetHidden = (xml: string, id: number, shown: number) =>
+  xml
+    .replace(new RegExp(`<sheet\\s[^>]*sheetId="${id}"[^>]*>`), (tag) =>
+      tag.replace(/\sstate="\w+"/, "").replace("<sheet", '<sheet state="hidden"'),
+    )
+    .replace(/\sactiveTab="\d+"/, "")
+    .replace(/<workbookView\b/, `$& activeTab="${shown}"`);
 
 const entryOf = (name: string, text: string): ZipEntry => ({
   name,
@@ -139,15 +149,33 @@ export async function* writeXlsx(content: SheetContent, base: FileInfo | undefin
     });
 
     const appends = existing !== undefined && content.append;
-    const last = appends ? await lastUsedRow(book.textOf(part)) : 0;
-    if (!appends) parts.delete(book.linksPart(part));
+    const model = appends ? undefined : content.model;
+    const copied = model && book.sheets.find(({ name }) => sameName(name, model.name));
+    if (model && !copied) throw noModel(model.name);
+    const source = appends ? part : copied?.part;
+    const overwrites = content.overwrite || copied !== undefined;
+    const used = source ? await lastUsedRow(book.textOf(source)) : 0;
+    const last = overwrites ? 0 : used;
+    if (source !== part) {
+      parts.delete(book.linksPart(part));
+      if (copied && parts.has(book.linksPart(copied.part))) {
+        const links = await book.linksOf(copied.part);
+        if (links.some(({ type }) => type !== "hyperlink" && type !== "printerSettings")) throw uncopiable(copied.name);
+        parts.set(book.linksPart(part), book.textOf(book.linksPart(copied.part)));
+      }
+      if (copied && model.hide) {
+        const shown = existing ? book.sheets.indexOf(existing) : book.sheets.length;
+        await edit(book.main, (xml) => withSheetHidden(xml, copied.id, shown));
+      }
+      if (copied) await edit(copied.part, (xml) => xml.replace(/\stabSelected="\w+"/, ""));
+    }
     const headings = last > content.firstRow ? undefined : content.headings;
     const letters = content.formats.map((_, index) => columnLetters(content.firstColumn + index));
     let next = Math.max(last, content.firstRow) + 1;
     const end = next - 1 + Number(!!headings) + content.rows;
     checkRowLimit(end, MOST_ROWS);
-    for (const link of parts.has(book.linksPart(part)) ? await book.linksOf(part) : [])
-      if (link.type === "table") await edit(link.part, (xml) => grownTable(xml, last, end, letters[0]));
+    for (const link of source === part && parts.has(book.linksPart(part)) ? await book.linksOf(part) : [])
+      if (link.type === "table") await edit(link.part, (xml) => grownTable(xml, used, end, letters[0]));
     function* rows() {
       if (headings)
         yield rowsXml(
@@ -161,7 +189,10 @@ export async function* writeXlsx(content: SheetContent, base: FileInfo | undefin
         next += columns[0]?.length ?? 0;
       }
     }
-    parts.set(part, withRows(appends ? book.textOf(part) : [blankSheet(content)], last, rows()));
+    const givesWay = (style: number) => content.keepStyles || (overwrites && style === styles.header);
+    const over = (old: string) => overEmptyRows(overwrites ? withoutValues(old, areaOf(content)) : old, rows(), givesWay);
+    const start = source === part ? book.textOf(part) : source ? (parts.get(source) as string[]) : [blankSheet(content)];
+    parts.set(part, withRows(start, last, over));
 
     const packed = new (await import("yazl")).ZipFile();
     const output = packed.outputStream as Readable;

@@ -20,6 +20,13 @@ export const RECORD = {
   namedStyle: 0x293,
   format: 0x41e,
   start: 0x809,
+  shortNumbers: 0xbd,
+  blanks: 0xbe,
+  object: 0x5d,
+  drawing: 0xec,
+  blankCell: 0x201,
+  formulaText: 0x207,
+  shortNumberCell: 0x27e,
 };
 
 /** Indexes and checksums that a change would make wrong, and that Excel does without. */

@@ -32,6 +32,42 @@ describe.each(["a.xlsx", "a.xls"])("%s", (file) => {
     expect((await runStep("excel-input", { file, fields }, { folder: written.folder })).rows).toEqual(rows.slice(0, 2));
   });
 
+  const gridOf = (book, name) => sheetjs.utils.sheet_to_json(book.Sheets[name], { header: 1, defval: null });
+  const pair = { fields: { x: "integer", y: "text" }, rows: [[7, null], [8, "new"]] };
+  function withForm(name) {
+    const book = sheetjs.utils.book_new();
+    const form = sheetjs.utils.aoa_to_sheet([["Title", "b", "c", "d"], [1, 2, 3, 4], [5, 6, 7, 8], ["End"]]);
+    form.B2.z = "0.00";
+    sheetjs.utils.book_append_sheet(book, form, "Form");
+    return scratch({ [name]: sheetjs.write(book, { type: "buffer", bookType: file.slice(2) }) });
+  }
+  const placed = { header: false, firstRow: 2, firstColumn: 2 };
+  const filled = [["Title", "b", "c", "d"], [1, 7, null, 4], [5, 8, "new", 8], ["End", null, null, null]];
+
+  test.each([
+    [file, { existing: "overwrite" }],
+    [`form-${file}`, { template: `form-${file}`, templateRows: "over" }],
+    [file, { existing: "overwrite", keepStyles: true, fields: [{ name: "x", format: "0" }, { name: "y" }] }],
+  ])("rows go over the cells of %s, whose formats stay, with %j", async (name, settings) => {
+    const { folder, status, log } = await write(pair, { sheet: "Form", ...placed, ...settings }, withForm(name));
+    expect(status, log).toBe("success");
+    expect(gridOf(open(folder, file), "Form")).toEqual(filled);
+    expect(open(folder, file).Sheets.Form.B2.z).toBe("0.00");
+  });
+
+  test("a template's sheet is replaced, or copied and hidden", async () => {
+    const template = `form-${file}`;
+    const { folder } = await write(table("x"), { sheet: "Form", template, templateRows: "replace" }, withForm(template));
+    expect(valuesIn(open(folder, file))).toEqual({ Form: ["a", "x"] });
+    const copied = await write(pair, { sheet: "May", template, modelSheet: "Form", hideModel: true, ...placed }, folder);
+    expect(copied.error).toBeUndefined();
+    const book = open(folder, file);
+    expect(gridOf(book, "May")).toEqual(filled);
+    expect(gridOf(book, "Form")[1]).toEqual([1, 2, 3, 4]);
+    expect(book.Workbook.Sheets.map(({ Hidden }) => Hidden)).toEqual([1, 0]);
+    expect((await write(pair, { modelSheet: "Other" }, folder)).log).toContain("no sheet Other to copy");
+  });
+
   test("a footer repeats the headings", async () => {
     const { folder } = await write(table(1, 2), { footer: true });
     expect(valuesIn(open(folder, file))).toEqual({ Sheet1: ["a", 1, 2, "a"] });

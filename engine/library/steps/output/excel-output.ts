@@ -59,6 +59,7 @@ export default defineStep({
         replace: "Replace it",
         sheet: "Keep its other sheets",
         append: "Add rows to the sheet",
+        overwrite: "Write over the sheet's cells",
       })
       .default("replace"),
     fields: setting
@@ -81,9 +82,26 @@ export default defineStep({
     template: setting
       .file("Template", {
         advanced,
-        description: "A new file starts as a copy of it. Rows go below those of its sheet.",
+        description: "A new file starts as a copy of it.",
       })
       .optional(),
+    templateRows: setting
+      .choice(
+        "On the template's sheet, rows",
+        { below: "Go below its own", over: "Go over its cells", replace: "Replace all that it holds" },
+        { advanced },
+      )
+      .default("below"),
+    modelSheet: setting
+      .text("A new sheet is a copy of", { advanced, description: "Another sheet of the workbook. Rows go over its cells." })
+      .optional(),
+    hideModel: setting.flag("Hide the sheet that is copied", { advanced }).default(false),
+    keepStyles: setting
+      .flag("Cells that are there keep their formats", {
+        advanced,
+        description: "Otherwise they do only in columns with no format of their own.",
+      })
+      .default(false),
     appendBy: appendBySetting,
     microseconds: setting
       .choice(
@@ -100,7 +118,7 @@ export default defineStep({
   caption: outputCaption,
 
   plan(settings, context) {
-    const { sheet, existing, header, footer, firstRow, firstColumn } = settings;
+    const { sheet, existing, templateRows, header, footer, firstRow, firstColumn } = settings;
     const chosen = chosenFields(settings.fields, context);
     const headings = chosen.map(({ field, choice }) => choice?.heading ?? field.name);
     const fitters = chosen.map(({ field }) => sheetColumn(field, context.conventions, settings.microseconds));
@@ -151,7 +169,10 @@ export default defineStep({
           const content = {
             name: sheet ?? "Sheet1",
             isNamed: sheet !== undefined,
-            append: existing === "append",
+            append: existing === "append" || existing === "overwrite",
+            overwrite: existing === "overwrite",
+            keepStyles: settings.keepStyles,
+            model: settings.modelSheet ? { name: settings.modelSheet, hide: settings.hideModel } : undefined,
             firstRow: firstRow - 1,
             firstColumn: firstColumn - 1,
             headings: header ? headings : undefined,
@@ -161,7 +182,7 @@ export default defineStep({
             cells,
           };
           const byHeadings = settings.appendBy === "heading" ? headings : undefined;
-          return saveSheet(path, content, { keep, template: templateFile, byHeadings }, run);
+          return saveSheet(path, content, { keep, template: templateFile, templateRows, byHeadings }, run);
         },
       };
     }
@@ -169,7 +190,7 @@ export default defineStep({
     return planSink(
       settings,
       {
-        existing: existing === "sheet" ? "edit" : existing,
+        existing: existing === "sheet" || existing === "overwrite" ? "edit" : existing,
         encode: (batch, reject) => chosen.map(({ position }, index) => fitters[index](batch.column(position), reject)),
         begin,
       },
