@@ -5,7 +5,7 @@ import { analyseJob } from "../../runtime/jobs/job-graph.ts";
 import { loadFlow } from "../../app/flows/load-flow.ts";
 import { runFlow } from "../../app/runs/run-flow.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
-import { xml } from "../../testing/kettle.ts";
+import { ktr, xml } from "../../testing/kettle.ts";
 import { PASSWORD, startSmtp } from "../../testing/network-servers.mjs";
 import { scratch } from "../../testing/scratch.ts";
 
@@ -44,6 +44,37 @@ async function run(entries, { files, variables } = {}) {
 const write = (content) => ({ type: "WRITE_TO_FILE", filename: "trace.txt", appendFile: "Y", content });
 const server = { servername: "example.com", serverport: 22, username: "ana", password: PASSWORD };
 const fields = (field) => ({ fields: { field } });
+
+test("file entries take their paths from the result rows", async () => {
+  const rows = (...item) => {
+    const field = item.map((_, at) => ({ name: `f${at}`, type: "String" }));
+    return ktr([{ name: "Rows", type: "DataGrid", fields: { field }, data: { line: { item } } }, { name: "Out", type: "RowsToResult" }]);
+  };
+  const files = {
+    "in/a.txt": "a",
+    "in/b.csv": "b",
+    "in/deep/c.txt": "c",
+    "copy.ktr": rows("in", "out", ".*txt"),
+    "zip.ktr": rows("out", ".*", "a.*", "all.zip"),
+    "delete.ktr": rows("in"),
+  };
+  const giving = (filename) => ({ type: "TRANS", filename });
+  const { state, folder } = await run(
+    [
+      giving("copy.ktr"),
+      { type: "COPY_FILES", arg_from_previous: "Y", include_subfolders: "Y" },
+      giving("zip.ktr"),
+      { type: "ZIP_FILE", isfromprevious: "Y", include_subfolders: "Y" },
+      giving("delete.ktr"),
+      { type: "DELETE_FOLDERS", arg_from_previous: "Y" },
+    ],
+    { files },
+  );
+  expect(state).toBe("success");
+  expect(readdirSync(join(folder, "out"), { recursive: true }).toSorted()).toEqual(["a.txt", "deep", join("deep", "c.txt")]);
+  expect(readFileSync(join(folder, "all.zip"), "latin1").match(/\w\.txt/g)).toEqual(["c.txt", "c.txt"]);
+  expect(readdirSync(folder)).not.toContain("in");
+});
 
 test.for([
   { type: "SUCCESS" },

@@ -30,7 +30,7 @@ function listedFiles(node: XmlNode, context: MappingContext) {
 const withoutMark = (path: string | undefined) => path?.replace(/^EMPTY_(SOURCE|DEST)_URL-\d+-/, "");
 
 function transferOf(node: XmlNode, context: MappingContext) {
-  refuseOptions(node, context, { arg_from_previous: "Taking the paths from the result rows", simulate: "Simulating" });
+  refuseOptions(node, context, { simulate: "Simulating" });
   if (node.flag("include_subfolders") && node.flag(["copy_empty_folders", "move_empty_folders"]))
     context.differs("Empty subfolders are left out");
   const files = rowsOf(node, "source_filefolder").map((field) => ({
@@ -39,7 +39,9 @@ function transferOf(node: XmlNode, context: MappingContext) {
     subfolders: node.flag("include_subfolders"),
     to: localPath(withoutMark(field.text("destination_filefolder")), context),
   }));
-  return { files, toFile: node.flag("destination_is_a_file"), addToResult: node.flag("add_result_filesname") };
+  const rowSubfolders = node.flag("include_subfolders");
+  const chosen = node.flag("arg_from_previous") ? { fromRows: true, targetsInRows: true, rowSubfolders } : { files };
+  return { ...chosen, toFile: node.flag("destination_is_a_file"), addToResult: node.flag("add_result_filesname") };
 }
 
 const MOVE_FILES: StepMapping = (node, context) => {
@@ -83,7 +85,6 @@ function afterwardsOf(node: XmlNode, tag: string, context: MappingContext) {
 }
 
 const ZIP_FILE: StepMapping = (node, context) => {
-  refuseOptions(node, context, { isfromprevious: "Taking the paths from the result rows" });
   if (!/^1\b/.test(node.text("stored_source_path_depth") ?? "1"))
     context.differs("Names in the zip start at the chosen folder");
   const settings = {
@@ -99,7 +100,8 @@ const ZIP_FILE: StepMapping = (node, context) => {
     addToResult: node.flag("addfiletoresult"),
     ...afterwardsOf(node, "afterzip", context),
   };
-  return { type: "zip", settings };
+  const inRows = { files: [], to: undefined, zipsInRows: true, rowSubfolders: node.flag("include_subfolders") };
+  return { type: "zip", settings: { ...settings, ...(node.flag("isfromprevious") && inRows) } };
 };
 
 const UNZIP: StepMapping = (node, context) => {
@@ -164,11 +166,8 @@ export default {
   }),
   DELETE_FILES: (node, context) => ({ type: "delete-files", settings: listedFiles(node, context) }),
   DELETE_FOLDERS(node, context) {
-    refuseOptions(node, context, { arg_from_previous: "Taking the folders from the result rows" });
-    return {
-      type: "delete-files",
-      settings: { folders: rowsOf(node, "name").map((field) => localPath(field.text("name"), context)) },
-    };
+    const folders = rowsOf(node, "name").map((field) => localPath(field.text("name"), context));
+    return { type: "delete-files", settings: node.flag("arg_from_previous") ? { foldersFromRows: true } : { folders } };
   },
   ADD_RESULT_FILENAMES: (node, context) => ({
     type: "result-files",

@@ -144,10 +144,10 @@ export default {
   SFTPPUT,
   SHELL,
   SFTP(node, context) {
-    refuseOptions(node, context, { copyprevious: "Taking the names from the result rows" });
+    const named = node.flag("copyprevious") && { fromRows: true, match: undefined };
     return {
       type: "download",
-      settings: { ...serverOf(node, "sftp", context), ...downloadOf(node, context), existing: "replace" },
+      settings: { ...serverOf(node, "sftp", context), ...downloadOf(node, context), ...named, existing: "replace" },
     };
   },
   FTP_PUT: (node, context) => ({

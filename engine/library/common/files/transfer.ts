@@ -5,7 +5,7 @@ import { flatMapInTurn } from "../../../base/in-turn.ts";
 import { fileKey, inFolder, nameKey } from "../../../connectors/file-systems/file-systems.ts";
 import { copyWhole, moveWhole } from "../../../connectors/files/copy-file.ts";
 import { setting } from "../../../sdk/settings.ts";
-import type { EntryDefinition } from "../../../sdk/entry.ts";
+import type { EntryContext, EntryDefinition } from "../../../sdk/entry.ts";
 import { existingSetting, placed, placer, stamped, stampSetting } from "./placing.ts";
 import { addToResultSetting, changeResultFiles } from "./result-files.ts";
 import {
@@ -18,6 +18,7 @@ import {
   selectionCaption,
   selectionSettings,
 } from "./selection.ts";
+import { rowTexts } from "../../../sdk/result-rows.ts";
 
 const advanced = true;
 
@@ -29,6 +30,14 @@ const settings = setting.object({
     })
     .default([]),
   to: setting.folder("To", { description: "A folder, which is made if it is missing." }).optional(),
+  targetsInRows: setting
+    .flag("The rows name their targets too", {
+      advanced,
+      when: { fromRows: [true] },
+      description: "A row's second field is then where its files go, and its third any pattern.",
+    })
+    .default(false),
+  rowSubfolders: setting.flag("With their subfolders", { advanced, when: { targetsInRows: [true] } }).default(false),
   existing: existingSetting,
   toFile: setting.flag("To names a file, not a folder", { advanced }).default(false),
   flatten: setting.flag("Leave out the files' subfolders", { advanced }).default(false),
@@ -42,8 +51,18 @@ const settings = setting.object({
 
 function check(given: z.output<typeof settings>): void {
   checkSelection(given);
-  const needsTarget = given.file || given.fromResult || given.fromRows || given.files.some(({ to }) => !to);
+  const needsTarget = given.file || given.fromResult || (given.fromRows && !given.targetsInRows) || given.files.some(({ to }) => !to);
   if (needsTarget && !given.to) throw new SettingError("to", "To needs a value");
+}
+
+/** The selection, with each result row that names its own target as one of the files. */
+function withRowTargets(given: z.output<typeof settings>, { results, environment }: EntryContext) {
+  if (!given.fromRows || !given.targetsInRows) return given;
+  const named = Array.from(rowTexts(results, environment.conventions), ([path, to, match], at) => {
+    if (!path || !to) throw new Error(`Result row ${at + 1} needs a file in its first field and a target in its second`);
+    return { path, to, match: match || undefined, subfolders: given.rowSubfolders, optional: false };
+  });
+  return { ...given, fromRows: false, files: [...given.files, ...named] };
 }
 
 /** What Copy files and Move files have in common. */
@@ -54,7 +73,7 @@ export const transferEntry = (action: "copy" | "move") =>
     caption: (given) => `${selectionCaption(given)}${given.to ? ` → ${basename(given.to)}` : ""}`,
     async run(given, context) {
       const { environment, log, signal } = context;
-      const files = await selectFiles(given, context);
+      const files = await selectFiles(withRowTargets(given, context), context);
       demandAtLeast(given.atLeast, files.length);
       const place = placer(given.existing);
       const now = Date.now();

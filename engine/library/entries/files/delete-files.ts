@@ -18,6 +18,7 @@ import {
   selectionCaption,
   selectionSettings,
 } from "../../common/files/selection.ts";
+import { rowTexts } from "../../../sdk/result-rows.ts";
 
 /** An empty variable turns `${FOLDER}/` into the root, and `./${FOLDER}` into the project. */
 async function refusePrecious(folder: Location, project: string): Promise<void> {
@@ -38,10 +39,11 @@ export default defineEntry({
   settings: setting.object({
     ...selectionSettings,
     folders: setting.list("Folders, with all in them", setting.folder()).default([]),
+    foldersFromRows: setting.flag("The folders in the result rows' first field", { advanced: true }).default(false),
     mustExist: setting.flag("Fail if a file or folder is missing", { advanced: true }).default(false),
   }),
   check(given) {
-    if (given.folders.length === 0) checkSelection(given);
+    if (given.folders.length === 0 && !given.foldersFromRows) checkSelection(given);
   },
   caption: (given) =>
     [selectionCaption(given), ...given.folders.map((folder) => basename(folder))].filter(Boolean).join(", "),
@@ -63,7 +65,9 @@ export default defineEntry({
     }
     if (!given.mustExist && given.fromResult) results.files = await onlyExisting(results.files);
     const files = distinct(await selectFiles({ ...given, file: undefined, fromRows: false, files: choices }, context));
-    const named = given.folders.map((folder) => environment.path(folder));
+    const rows = given.foldersFromRows ? [...rowTexts(results, environment.conventions)] : [];
+    if (rows.some(([folder]) => !folder)) throw new Error("A result row names no folder");
+    const named = [...given.folders, ...rows.map(([folder]) => folder)].map((folder) => environment.path(folder));
     const folders = given.mustExist ? named : await onlyExisting(named);
     for (const folder of folders) {
       const found = await statFile(folder);
@@ -97,5 +101,6 @@ export default defineEntry({
       outcome: "failure",
       writes: { "a.csv": "a" },
     },
+{ title: "Folders from the result rows", settings: { foldersFromRows: true }, input: { fields: { folder: "text" }, rows: [["old"]] }, files: { "old/a.csv": "" }, removes: ["old"] },
   ],
 });

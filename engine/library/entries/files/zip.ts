@@ -18,6 +18,9 @@ import { existingLabels, placed, placer, stamped, stampSetting } from "../../com
 import { addToResultSetting, changeResultFiles } from "../../common/files/result-files.ts";
 import type { ChosenFile } from "../../common/files/selection.ts";
 import { checkSelection, countFiles, distinct, selectFiles, selectionSettings } from "../../common/files/selection.ts";
+import type { z } from "zod";
+import { SettingError } from "../../../base/errors.ts";
+import { rowTexts } from "../../../sdk/result-rows.ts";
 
 async function pack(files: ChosenFile[], kept: ZipEntry[], target: OutputFile, signal: AbortSignal): Promise<void> {
   const zip = new (await import("yazl")).ZipFile();
@@ -53,27 +56,20 @@ async function addTo(path: Location, files: ChosenFile[], context: EntryContext)
   await writeWhole(path, (file) => (target = file), { ...waitingFor(path, context), beforePublishing });
 }
 
-export default defineEntry({
-  label: "Zip",
-  icon: "file-archive",
-  help: "Packs files into a zip, which appears whole or not at all. With no files to pack, none is made.",
-  keywords: ["compress", "archive"],
-  settings: setting.object({
+const zipSettings = setting.object({
     ...selectionSettings,
-    to: setting.outputFile("Zip file"),
+    to: setting.outputFile("Zip file").optional(),
+    zipsInRows: setting.flag("A zip for each result row", { advanced: true, description: "A row's fields are a file or folder, a pattern for names, one for exceptions, and the zip." }).default(false),
+    rowSubfolders: setting.flag("With their subfolders", { advanced: true, when: { zipsInRows: [true] } }).default(false),
     existing: setting.choice("If the zip is there", { ...existingLabels, add: "Add to it" }).default("fail"),
     ...afterwardsSettings,
     stamp: stampSetting,
     addToResult: addToResultSetting,
-  }),
-  check(given) {
-    checkSelection(given);
-    checkAfterwards(given);
-  },
-  caption: ({ to }) => basename(to),
-  async run(given, context) {
+  });
+
+async function makeZip(to: string, given: z.output<typeof zipSettings>, context: EntryContext): Promise<void> {
     const { environment, log, signal } = context;
-    const wanted = stamped(environment.path(given.to), given.stamp, context);
+    const wanted = stamped(environment.path(to), given.stamp, context);
     const files = await flatMapInTurn(distinct(await selectFiles(given, context)), async (file) =>
       (await fileKey(file.path)) === (await fileKey(wanted)) ? [] : [file],
     );
@@ -94,8 +90,32 @@ export default defineEntry({
       context,
     );
     changeResultFiles(context, given.addToResult ? [path] : []);
-    context.figures.files = files.length;
+    context.figures.files = (context.figures.files ?? 0) + files.length;
     log.basic(`Packed ${countFiles(files.length)} into ${path}`);
+  }
+
+export default defineEntry({
+  label: "Zip",
+  icon: "file-archive",
+  help: "Packs files into a zip, which appears whole or not at all. With no files to pack, none is made.",
+  keywords: ["compress", "archive"],
+  settings: zipSettings,
+  check(given) {
+    checkAfterwards(given);
+    if (given.zipsInRows) return;
+    checkSelection(given);
+    if (!given.to) throw new SettingError("to", "Zip file needs a value");
+  },
+  caption: ({ to }) => (to ? basename(to) : "result rows"),
+  async run(given, context) {
+    if (given.to) await makeZip(given.to, given, context);
+    const rows = given.zipsInRows ? [...rowTexts(context.results, context.environment.conventions)] : [];
+    const lacking = rows.findIndex(([path, , , to]) => !path || !to);
+    if (lacking >= 0) throw new Error(`Result row ${lacking + 1} needs a file in its first field and a zip in its fourth`);
+    for (const [path, match, except, to] of rows) {
+      const files = [{ path, match, except, subfolders: given.rowSubfolders, optional: false }];
+      await makeZip(to, { ...given, file: undefined, fromResult: false, fromRows: false, files }, context);
+    }
   },
   examples: [
     {
@@ -105,5 +125,6 @@ export default defineEntry({
       removes: ["out/a.csv"],
       resultFiles: ["archive/day.zip"],
     },
+{ title: "A zip for each result row", settings: { zipsInRows: true, rowSubfolders: true, addToResult: true }, input: { fields: { from: "text", like: "text", except: "text", zip: "text" }, rows: [["north", null, null, "north.zip"], ["south", null, null, "south.zip"]] }, files: { "north/a.csv": "a", "south/may/b.csv": "b" }, resultFiles: ["north.zip", "south.zip"] },
   ],
 });

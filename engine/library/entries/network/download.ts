@@ -9,6 +9,7 @@ import { afterwardsSettings, checkAfterwards } from "../../common/files/afterwar
 import { existingSetting, placed, placer, stamped, stampSetting } from "../../common/files/placing.ts";
 import { addToResultSetting, changeResultFiles } from "../../common/files/result-files.ts";
 import { atLeastSetting, countFiles, demandAtLeast, nameSettings, nameTest } from "../../common/files/selection.ts";
+import { rowTexts } from "../../../sdk/result-rows.ts";
 
 const isPlainName = (name: string) =>
   !/[\\/\0\r\n]|^\.{0,2}$/.test(name) && !(process.platform === "win32" && name.includes(":"));
@@ -23,6 +24,7 @@ export default defineEntry({
   settings: setting.object({
     ...remoteSettings,
     ...nameSettings,
+    fromRows: setting.flag("Only those named in the result rows' first field", { advanced: true }).default(false),
     to: setting.folder("To"),
     existing: existingSetting,
     ...afterwardsSettings,
@@ -41,8 +43,10 @@ export default defineEntry({
       const folder = given.remoteFolder || ".";
       const place = placer(given.existing);
       const now = Date.now();
+      const rows = given.fromRows ? rowTexts(context.results, environment.conventions) : [];
+      const inRows = new Set(Array.from(rows, ([name]) => name));
       const names = (await remote.list(folder))
-        .filter((name) => !isWorkingName(name))
+        .filter((name) => !isWorkingName(name) && (!given.fromRows || inRows.has(name)))
         .filter(nameTest(given.match, given.except, context.deadline))
         .toSorted();
       demandAtLeast(given.atLeast, names.length);
@@ -102,5 +106,6 @@ export default defineEntry({
       removes: ["server/out/a.csv"],
       resultFiles: ["in/a.csv"],
     },
+{ title: "The files that the result rows name", server: "ftp", settings: { ...server, protocol: "ftp", remoteFolder: "out", to: "in", fromRows: true }, input: { fields: { name: "text" }, rows: [["b.csv"]] }, files: { "server/out/a.csv": "a", "server/out/b.csv": "b" }, writes: { "in/b.csv": "b" }, removes: ["in/a.csv"] },
   ],
 });
