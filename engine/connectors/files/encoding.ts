@@ -4,6 +4,7 @@ import { SettingError } from "../../base/errors.ts";
 import { onFirstUse } from "../../base/on-first-use.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { setting } from "../../sdk/settings.ts";
+import { ebcdicCoder } from "./ebcdic.ts";
 
 const library = onFirstUse<typeof Iconv>("iconv-lite");
 
@@ -55,6 +56,17 @@ export const loadEncoding = async (name: string) => encodingNamed(name);
 
 function encodingNamed(name: string, label?: string): Encoding {
   if (/^utf-?8$/i.test(name)) return utf8;
+  const ebcdic = ebcdicCoder(name);
+  if (ebcdic) {
+    return {
+      name,
+      utf8: false,
+      singleByte: false,
+      decoder: () => (chunk) => Buffer.from(ebcdic.decode(chunk ?? NOTHING)),
+      encode: (bytes) => ebcdic.encode(bytes.toString()),
+      holds: (bytes) => ebcdic.decode(ebcdic.encode(bytes.toString())) === bytes.toString(),
+    };
+  }
   const iconv = library();
   if (!iconv.encodingExists(name) || /^(base64|hex)$/i.test(name)) {
     if (label) throw new SettingError("encoding", `${label}: its encoding, ${name}, is not known`);

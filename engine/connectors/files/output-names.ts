@@ -50,6 +50,7 @@ export interface OutputNameSettings {
   fileField?: string;
   stamp?: string;
   splitRows?: number;
+  paddedParts?: boolean;
   oldParts?: "own" | "all" | "keep";
   extension?: string;
   resultFiles?: boolean;
@@ -94,8 +95,9 @@ export function outputNames(settings: OutputNameSettings, context: PlanContext) 
   function path(value: string | undefined, part: number): Location {
     const name = value === undefined ? file! : (file?.split("*").join(value) ?? value);
     const own = extension === undefined ? /(?<=[^\\/])(\.\w+)(\.gz|\.zip)?$/i.exec(name)?.[0] : undefined;
+    const number = settings.paddedParts ? `-${String(part + 1).padStart(4, "0")}` : `_${part}`;
     const base = name.slice(0, name.length - (own?.length ?? 0));
-    return environment.path(`${base}${stamped}${splitRows ? `_${part}` : ""}${own ?? extension ?? ""}`);
+    return environment.path(`${base}${stamped}${splitRows ? number : ""}${own ?? extension ?? ""}`);
   }
 
   /** Why a value cannot name a file, in words that follow the value. */

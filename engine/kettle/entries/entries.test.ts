@@ -48,7 +48,10 @@ const fields = (field) => ({ fields: { field } });
 test("file entries take their paths from the result rows", async () => {
   const rows = (...item) => {
     const field = item.map((_, at) => ({ name: `f${at}`, type: "String" }));
-    return ktr([{ name: "Rows", type: "DataGrid", fields: { field }, data: { line: { item } } }, { name: "Out", type: "RowsToResult" }]);
+    return ktr([
+      { name: "Rows", type: "DataGrid", fields: { field }, data: { line: { item } } },
+      { name: "Out", type: "RowsToResult" },
+    ]);
   };
   const files = {
     "in/a.txt": "a",
@@ -71,7 +74,11 @@ test("file entries take their paths from the result rows", async () => {
     { files },
   );
   expect(state).toBe("success");
-  expect(readdirSync(join(folder, "out"), { recursive: true }).toSorted()).toEqual(["a.txt", "deep", join("deep", "c.txt")]);
+  expect(readdirSync(join(folder, "out"), { recursive: true }).toSorted()).toEqual([
+    "a.txt",
+    "deep",
+    join("deep", "c.txt"),
+  ]);
   expect(readFileSync(join(folder, "all.zip"), "latin1").match(/\w\.txt/g)).toEqual(["c.txt", "c.txt"]);
   expect(readdirSync(folder)).not.toContain("in");
 });

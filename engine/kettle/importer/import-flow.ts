@@ -19,6 +19,7 @@ import { notCarriedOver, unreadTags } from "./unread-tags.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { parseXml, readXml } from "../mapping/xml.ts";
 import { ownValue } from "../../../shared/names.ts";
+import { setAsideUnreached } from "./unreached.ts";
 
 const kettleConventions: Partial<Conventions> = {
   zone: "local",
@@ -180,6 +181,7 @@ export async function importRoot(root: XmlNode, file: string, options: ImportOpt
     ...ofJob,
     ...spread({ layout, notes: root.all("notepads/notepad").map(importNote) }),
   };
+  await setAsideUnreached(flow, report);
   hideInParameters(flow, passwords);
   const written = JSON.stringify(flow);
   const own = Object.entries(passwords.variables).filter(([name]) => written.includes(`{${name}}`));

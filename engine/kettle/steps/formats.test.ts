@@ -47,7 +47,9 @@ test("Excel writer adds to a sheet from its starting cell, and Excel input reads
     ["01", 5],
     ["02", 6],
   ]);
-  expect(await chain(folder, people, { ...writer, appendLines: "N", rowWritingMethod: "push" })).toContain("never pushed down");
+  expect(await chain(folder, people, { ...writer, appendLines: "N", rowWritingMethod: "push" })).toContain(
+    "never pushed down",
+  );
 });
 
 test("JSON output writes blocks to a field or to numbered files", async () => {

@@ -108,11 +108,18 @@ const xmlOutput: StepMapping = (node, context) => ({
 });
 
 /** Add XML spells a number by the listed mask alone, and puts attributes in the order of their names. */
-function addedFields(fields: XmlNode[], omitsNulls: boolean) {
+function addedFields(fields: XmlNode[], omitsNulls: boolean, root: string | undefined) {
+  const elements = new Set<string | undefined>();
   const all = fields.map((field) => {
     const { length: _, scale: __, mask, nullText, ...written } = writtenField(field);
+    const asText = !written.attribute && (written.element ?? written.name) === root;
+    if (!written.attribute && !asText) elements.add(written.element ?? written.name);
+    // An attribute of an element that is not written before it goes on the row's.
+    const parent = field.text("attributeParentName");
     return {
       ...written,
+      of: written.attribute && elements.has(parent) ? parent : undefined,
+      asText: asText || undefined,
       mask: mask ?? (isNumeric(fieldType(field.text("type")) ?? "text") ? "#,##0.###" : undefined),
       nullText: omitsNulls ? undefined : (nullText ?? ""),
     };
@@ -125,11 +132,10 @@ function addedFields(fields: XmlNode[], omitsNulls: boolean) {
 }
 
 const addXml: StepMapping = (node, context) => {
-  const [fields, root] = [node.all("fields/field"), node.text("xml_repeat_element")];
-  if (fields.some((field) => field.flag("attribute") && field.text("attributeParentName")))
-    context.unsupported("Attributes go on the row's own element");
-  if (fields.some((field) => !field.flag("attribute") && (field.text("element") ?? field.text("name")) === root))
-    context.unsupported("A value cannot be the text of the row's own element");
+  const [root, omitsNulls] = [node.text("xml_repeat_element"), node.flag("file/omitNullValues")];
+  const fields = addedFields(node.all("fields/field"), omitsNulls, root);
+  if (omitsNulls && fields.some(({ of }) => of))
+    context.differs("An element that is null is still written to hold its attributes, which Kettle moves to the row's");
   return {
     type: "xml-output",
     settings: {
@@ -137,8 +143,8 @@ const addXml: StepMapping = (node, context) => {
       rowElement: root,
       declaration: !node.flag("file/omitXMLheader"),
       encoding: node.text("encoding"),
-      nulls: node.flag("file/omitNullValues") ? "omit" : "empty",
-      fields: addedFields(fields, node.flag("file/omitNullValues")),
+      nulls: omitsNulls ? "omit" : "empty",
+      fields,
       keepDateMasks: true,
       shortTags: true,
     },

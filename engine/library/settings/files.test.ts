@@ -82,7 +82,8 @@ async function write({ type, definition }, more, { rows = ["x", "y"], before = [
   const ending = extname(definition.examples.find(({ settings }) => settings.file).settings.file);
   const files = Object.fromEntries(before.map((name) => [name + ending, "old"]));
   const file = `${more.fileField ? "*" : "out"}${ending}`;
-  const result = await runStep(type, { file, ...more }, { input: texts("v", ...rows), files });
+  const needed = type === "sql-file-output" && { table: "t", database: "sqlite" };
+  const result = await runStep(type, { file, ...needed, ...more }, { input: texts("v", ...rows), files });
   expect(result.error).toBeUndefined();
   const short = (path) => basename(path, ending);
   const written = readdirSync(result.folder).filter((name) => !name.startsWith("."));

@@ -42,6 +42,13 @@ const replacing = (options: RegexOptions): Pick<FunctionDefinition, "takes" | "c
   ...patterned("text", (pattern: string, replacement: string) => regexReplacer(pattern, replacement, options)),
 });
 
+const MAILBOX = String.raw`(?:[\p{L}\p{M}\d!#$%&'*+/=?^_${"`"}{|}~-]+|"(?:[^"\\\r\n]|\\.)+")`;
+const LABEL = String.raw`[\p{L}\d](?:[\p{L}\p{M}\d-]{0,61}[\p{L}\p{M}\d])?`;
+const BYTE = String.raw`(?:25[0-5]|2[0-4]\d|1?\d?\d)`;
+const DOMAIN = String.raw`(?:${LABEL}\.)+(?=\p{L}.)${LABEL}|\[${BYTE}(?:\.${BYTE}){3}\]`;
+const EMAIL = new RegExp(String.raw`^${MAILBOX}(?:\.${MAILBOX})*@(?:${DOMAIN})$`, "u");
+const LONGEST_EMAIL = 254;
+
 export default {
   like: {
     written: "text like pattern",
@@ -60,6 +67,13 @@ export default {
     example: [String.raw`matches('AB-12', '[A-Z]+-\d+')`, true],
     knownAs: ["regexp", "rlike"],
     ...testing((pattern) => javaRegex(pattern, { whole: true })),
+  },
+  is_email: {
+    takes: { text: "text" },
+    help: "Whether text has the form of one mail address at a full domain. No server is asked.",
+    example: ["is_email('ana@example')", false],
+    gives: "boolean",
+    compile: (terms) => eachRow("boolean", terms, (text: string) => text.length <= LONGEST_EMAIL && EMAIL.test(text)),
   },
   regex_contains: {
     help: "Whether any part of the text fits a regular expression.",

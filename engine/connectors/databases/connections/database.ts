@@ -12,6 +12,7 @@ import type { Load } from "../../formats/text/load-text.ts";
 import type { ConnectionOptions } from "./live-connection.ts";
 import { LiveConnection } from "./live-connection.ts";
 import { inParts, lengthOfAll, roundTrips } from "./round-trips.ts";
+import { quotedNewName } from "../drivers/sql-text.ts";
 
 const asList = (sql: string | Sql | Sql[]) => (typeof sql === "string" ? [{ text: sql }] : [sql].flat());
 
@@ -51,8 +52,7 @@ export class Database extends LiveConnection {
 
   /** The SQL for the name of something that is to be made, in its parts. */
   quoteNew(...parts: string[]): string {
-    const { quote, newName } = this.dialect;
-    return parts.map((part) => quote(newName?.(part) ?? part)).join(".");
+    return quotedNewName(this.dialect, parts);
   }
 
   /** The fields that a query would give. */

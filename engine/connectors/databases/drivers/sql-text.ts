@@ -139,6 +139,10 @@ export const objectName = (dialect: Dialect, name: string) =>
     .map((part) => (/^[a-z_][\w$]*$/i.test(part) && !/["`[]/.test(name) ? part : dialect.quote(part)))
     .join(".");
 
+/** The SQL for the name of a table or column that is to be made. */
+export const quotedNewName = ({ quote, newName }: Dialect, parts: string[]) =>
+  parts.map((part) => quote(newName?.(part) ?? part)).join(".");
+
 export const doubleQuoted = (name: string) => `"${name.replaceAll('"', '""')}"`;
 
 export const singleQuoted = (text: string) => `'${text.replaceAll("'", "''")}'`;

@@ -6,6 +6,9 @@ import { describeTable } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { nameParts } from "../drivers/sql-text.ts";
 
+/** What writing a definition needs of a database, which is no connection. */
+type Naming = Pick<Database, "dialect" | "quoteNew">;
+
 export interface TableShape {
   /** The columns that are wanted, as fields. */
   fields: Field[];
@@ -25,7 +28,7 @@ function shortened(name: string, bytes: number): string {
 }
 
 /** The table and columns are quoted. */
-export function createIndexSql(database: Database, table: string, columns: string[], unique = false): string {
+export function createIndexSql(database: Naming, table: string, columns: string[], unique = false): string {
   const words = [nameParts(table).at(-1), ...columns].join().match(/[\p{L}\p{N}]+/gu) ?? [];
   const { longestName = 62, indexTakesNoSchema } = database.dialect;
   const name = `${shortened(words.join("_").toLowerCase(), longestName - "_index".length)}_index`;
@@ -40,7 +43,7 @@ const BYTES_OF_OTHER_KEYS = 30;
 const LEADING_KEYS = 3;
 
 /** The key's fields, with the room that an index has shared among texts of no length. Undefined if it has too little. */
-function fittedToIndex({ dialect }: Database, keys: Field[]): Field[] | undefined {
+function fittedToIndex({ dialect }: Naming, keys: Field[]): Field[] | undefined {
   const { columns = Infinity, bytes = Infinity } = dialect.indexLimits ?? {};
   if (keys.length > columns) return undefined;
   const open = keys.filter(({ type, length }) => type === "text" && length === undefined);
@@ -53,7 +56,7 @@ function fittedToIndex({ dialect }: Database, keys: Field[]): Field[] | undefine
   return keys.map((field) => (open.includes(field) ? { ...field, length } : field));
 }
 
-export function createTableSql(database: Database, table: string, shape: TableShape) {
+export function createTableSql(database: Naming, table: string, shape: TableShape) {
   const { fields, keys = [], unique, primaryKey } = shape;
   const { declare, generatedKey, tableOptions } = database.dialect;
   const quote = (name: string) => database.quoteNew(name);

@@ -53,7 +53,9 @@ export function* overEmptyRows(emptyRows: string, rows: Iterable<string>, givesW
   function placed(row: string): string {
     let above = "";
     while (empties.length > 0 && numberOf(empties.at(-1)!) < numberOf(row)) above += empties.pop();
-    return above + (numberOf(empties.at(-1) ?? "") === numberOf(row) ? inFormatsOf(empties.pop()!, row, givesWay) : row);
+    return (
+      above + (numberOf(empties.at(-1) ?? "") === numberOf(row) ? inFormatsOf(empties.pop()!, row, givesWay) : row)
+    );
   }
   for (const some of rows) yield empties.length === 0 ? some : rowElements(some).map(placed).join("");
   yield empties.reverse().join("");

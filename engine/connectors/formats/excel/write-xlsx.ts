@@ -190,8 +190,10 @@ export async function* writeXlsx(content: SheetContent, base: FileInfo | undefin
       }
     }
     const givesWay = (style: number) => content.keepStyles || (overwrites && style === styles.header);
-    const over = (old: string) => overEmptyRows(overwrites ? withoutValues(old, areaOf(content)) : old, rows(), givesWay);
-    const start = source === part ? book.textOf(part) : source ? (parts.get(source) as string[]) : [blankSheet(content)];
+    const over = (old: string) =>
+      overEmptyRows(overwrites ? withoutValues(old, areaOf(content)) : old, rows(), givesWay);
+    const start =
+      source === part ? book.textOf(part) : source ? (parts.get(source) as string[]) : [blankSheet(content)];
     parts.set(part, withRows(start, last, over));
 
     const packed = new (await import("yazl")).ZipFile();

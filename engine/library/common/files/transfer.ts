@@ -51,7 +51,8 @@ const settings = setting.object({
 
 function check(given: z.output<typeof settings>): void {
   checkSelection(given);
-  const needsTarget = given.file || given.fromResult || (given.fromRows && !given.targetsInRows) || given.files.some(({ to }) => !to);
+  const needsTarget =
+    given.file || given.fromResult || (given.fromRows && !given.targetsInRows) || given.files.some(({ to }) => !to);
   if (needsTarget && !given.to) throw new SettingError("to", "To needs a value");
 }
 
@@ -59,7 +60,8 @@ function check(given: z.output<typeof settings>): void {
 function withRowTargets(given: z.output<typeof settings>, { results, environment }: EntryContext) {
   if (!given.fromRows || !given.targetsInRows) return given;
   const named = Array.from(rowTexts(results, environment.conventions), ([path, to, match], at) => {
-    if (!path || !to) throw new Error(`Result row ${at + 1} needs a file in its first field and a target in its second`);
+    if (!path || !to)
+      throw new Error(`Result row ${at + 1} needs a file in its first field and a target in its second`);
     return { path, to, match: match || undefined, subfolders: given.rowSubfolders, optional: false };
   });
   return { ...given, fromRows: false, files: [...given.files, ...named] };

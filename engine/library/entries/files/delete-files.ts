@@ -101,6 +101,12 @@ export default defineEntry({
       outcome: "failure",
       writes: { "a.csv": "a" },
     },
-{ title: "Folders from the result rows", settings: { foldersFromRows: true }, input: { fields: { folder: "text" }, rows: [["old"]] }, files: { "old/a.csv": "" }, removes: ["old"] },
+    {
+      title: "Folders from the result rows",
+      settings: { foldersFromRows: true },
+      input: { fields: { folder: "text" }, rows: [["old"]] },
+      files: { "old/a.csv": "" },
+      removes: ["old"],
+    },
   ],
 });

@@ -22,6 +22,13 @@ export default defineEntry({
       writes: { "a.csv": "a" },
       removes: ["a.part"],
     },
-{ title: "Sources and targets from the result rows", settings: { fromRows: true, targetsInRows: true, rowSubfolders: true }, input: { fields: { from: "text", to: "text", like: "text" }, rows: [["in", "out", ".*csv"]] }, files: { "in/may/a.csv": "a", "in/b.txt": "b" }, writes: { "out/may/a.csv": "a", "in/b.txt": "b" }, removes: ["in/may/a.csv"] },
+    {
+      title: "Sources and targets from the result rows",
+      settings: { fromRows: true, targetsInRows: true, rowSubfolders: true },
+      input: { fields: { from: "text", to: "text", like: "text" }, rows: [["in", "out", ".*csv"]] },
+      files: { "in/may/a.csv": "a", "in/b.txt": "b" },
+      writes: { "out/may/a.csv": "a", "in/b.txt": "b" },
+      removes: ["in/may/a.csv"],
+    },
   ],
 });

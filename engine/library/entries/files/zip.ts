@@ -57,42 +57,47 @@ async function addTo(path: Location, files: ChosenFile[], context: EntryContext)
 }
 
 const zipSettings = setting.object({
-    ...selectionSettings,
-    to: setting.outputFile("Zip file").optional(),
-    zipsInRows: setting.flag("A zip for each result row", { advanced: true, description: "A row's fields are a file or folder, a pattern for names, one for exceptions, and the zip." }).default(false),
-    rowSubfolders: setting.flag("With their subfolders", { advanced: true, when: { zipsInRows: [true] } }).default(false),
-    existing: setting.choice("If the zip is there", { ...existingLabels, add: "Add to it" }).default("fail"),
-    ...afterwardsSettings,
-    stamp: stampSetting,
-    addToResult: addToResultSetting,
-  });
+  ...selectionSettings,
+  to: setting.outputFile("Zip file").optional(),
+  zipsInRows: setting
+    .flag("A zip for each result row", {
+      advanced: true,
+      description: "A row's fields are a file or folder, a pattern for names, one for exceptions, and the zip.",
+    })
+    .default(false),
+  rowSubfolders: setting.flag("With their subfolders", { advanced: true, when: { zipsInRows: [true] } }).default(false),
+  existing: setting.choice("If the zip is there", { ...existingLabels, add: "Add to it" }).default("fail"),
+  ...afterwardsSettings,
+  stamp: stampSetting,
+  addToResult: addToResultSetting,
+});
 
 async function makeZip(to: string, given: z.output<typeof zipSettings>, context: EntryContext): Promise<void> {
-    const { environment, log, signal } = context;
-    const wanted = stamped(environment.path(to), given.stamp, context);
-    const files = await flatMapInTurn(distinct(await selectFiles(given, context)), async (file) =>
-      (await fileKey(file.path)) === (await fileKey(wanted)) ? [] : [file],
-    );
-    const names = new Set<string>();
-    for (const { name } of files) {
-      if (names.has(name)) throw new Error(`Two files would both be called ${name} in the zip`);
-      names.add(name);
-    }
-    if (files.length === 0) return log.warn("There are no files to pack");
-    const { existing } = given;
-    const path = await placer(existing === "add" ? "replace" : existing)(wanted);
-    if (!path) return log.basic(`${wanted} is already there`);
-    if (existing === "add") await addTo(path, files, context);
-    else await writeWhole(path, (target) => pack(files, [], target, signal), placed(existing, path, context));
-    await clearAway(
-      given,
-      files.map((file) => file.path),
-      context,
-    );
-    changeResultFiles(context, given.addToResult ? [path] : []);
-    context.figures.files = (context.figures.files ?? 0) + files.length;
-    log.basic(`Packed ${countFiles(files.length)} into ${path}`);
+  const { environment, log, signal } = context;
+  const wanted = stamped(environment.path(to), given.stamp, context);
+  const files = await flatMapInTurn(distinct(await selectFiles(given, context)), async (file) =>
+    (await fileKey(file.path)) === (await fileKey(wanted)) ? [] : [file],
+  );
+  const names = new Set<string>();
+  for (const { name } of files) {
+    if (names.has(name)) throw new Error(`Two files would both be called ${name} in the zip`);
+    names.add(name);
   }
+  if (files.length === 0) return log.warn("There are no files to pack");
+  const { existing } = given;
+  const path = await placer(existing === "add" ? "replace" : existing)(wanted);
+  if (!path) return log.basic(`${wanted} is already there`);
+  if (existing === "add") await addTo(path, files, context);
+  else await writeWhole(path, (target) => pack(files, [], target, signal), placed(existing, path, context));
+  await clearAway(
+    given,
+    files.map((file) => file.path),
+    context,
+  );
+  changeResultFiles(context, given.addToResult ? [path] : []);
+  context.figures.files = (context.figures.files ?? 0) + files.length;
+  log.basic(`Packed ${countFiles(files.length)} into ${path}`);
+}
 
 export default defineEntry({
   label: "Zip",
@@ -111,7 +116,8 @@ export default defineEntry({
     if (given.to) await makeZip(given.to, given, context);
     const rows = given.zipsInRows ? [...rowTexts(context.results, context.environment.conventions)] : [];
     const lacking = rows.findIndex(([path, , , to]) => !path || !to);
-    if (lacking >= 0) throw new Error(`Result row ${lacking + 1} needs a file in its first field and a zip in its fourth`);
+    if (lacking >= 0)
+      throw new Error(`Result row ${lacking + 1} needs a file in its first field and a zip in its fourth`);
     for (const [path, match, except, to] of rows) {
       const files = [{ path, match, except, subfolders: given.rowSubfolders, optional: false }];
       await makeZip(to, { ...given, file: undefined, fromResult: false, fromRows: false, files }, context);
@@ -125,6 +131,18 @@ export default defineEntry({
       removes: ["out/a.csv"],
       resultFiles: ["archive/day.zip"],
     },
-{ title: "A zip for each result row", settings: { zipsInRows: true, rowSubfolders: true, addToResult: true }, input: { fields: { from: "text", like: "text", except: "text", zip: "text" }, rows: [["north", null, null, "north.zip"], ["south", null, null, "south.zip"]] }, files: { "north/a.csv": "a", "south/may/b.csv": "b" }, resultFiles: ["north.zip", "south.zip"] },
+    {
+      title: "A zip for each result row",
+      settings: { zipsInRows: true, rowSubfolders: true, addToResult: true },
+      input: {
+        fields: { from: "text", like: "text", except: "text", zip: "text" },
+        rows: [
+          ["north", null, null, "north.zip"],
+          ["south", null, null, "south.zip"],
+        ],
+      },
+      files: { "north/a.csv": "a", "south/may/b.csv": "b" },
+      resultFiles: ["north.zip", "south.zip"],
+    },
   ],
 });

@@ -106,6 +106,14 @@ export default defineEntry({
       removes: ["server/out/a.csv"],
       resultFiles: ["in/a.csv"],
     },
-{ title: "The files that the result rows name", server: "ftp", settings: { ...server, protocol: "ftp", remoteFolder: "out", to: "in", fromRows: true }, input: { fields: { name: "text" }, rows: [["b.csv"]] }, files: { "server/out/a.csv": "a", "server/out/b.csv": "b" }, writes: { "in/b.csv": "b" }, removes: ["in/a.csv"] },
+    {
+      title: "The files that the result rows name",
+      server: "ftp",
+      settings: { ...server, protocol: "ftp", remoteFolder: "out", to: "in", fromRows: true },
+      input: { fields: { name: "text" }, rows: [["b.csv"]] },
+      files: { "server/out/a.csv": "a", "server/out/b.csv": "b" },
+      writes: { "in/b.csv": "b" },
+      removes: ["in/a.csv"],
+    },
   ],
 });

@@ -1,6 +1,6 @@
 import { openFile, withOpenFile } from "../../../connectors/file-systems/file-systems.ts";
 import { openParquet } from "../../../connectors/formats/parquet/parquet-file.ts";
-import { messageOf } from "../../../base/errors.ts";
+import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { Session } from "../../../connectors/formats/duckdb/session.ts";
 import { openSession, withSession } from "../../../connectors/formats/duckdb/session.ts";
 import type { ListedFile } from "../../../connectors/files/list-files.ts";
@@ -12,9 +12,34 @@ import type { OpenFile } from "../../../sdk/file-system.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import type { Field } from "../../../../shared/fields.ts";
+import { matchColumns } from "../../../connectors/formats/detection/match-columns.ts";
+import { converter } from "../../../data/convert.ts";
+import type { Reject } from "../../../data/value.ts";
+import { fieldFormatSettings } from "../../../sdk/field-settings.ts";
 
 function explain({ label }: ListedFile, error: unknown): never {
   throw new Error(`${label} cannot be read as Parquet: ${messageOf(error)}`, { cause: error });
+}
+
+/** The listed fields, if they have types and so need no file to describe them. */
+function declaredFields(listed: (Partial<Field> & { name: string; column?: string })[]) {
+  if (!listed.some(({ type, column, mask }) => type ?? column ?? mask)) return undefined;
+  const fields = listed.map(({ name, type, mask }, at): Field => {
+    if (type) return { name, type, mask };
+    throw new SettingError(
+      ["fields", at, "type"],
+      "Where one column has a type, a mask or another name, all need a type",
+    );
+  });
+  const columns = listed.map(({ name, column = name }) => column);
+  const placesIn = (own: { name: string }[], label: string) =>
+    matchColumns(
+      columns,
+      own.map(({ name }) => name),
+      label,
+    );
+  return { fields, placesIn };
 }
 
 export default defineStep({
@@ -25,7 +50,17 @@ export default defineStep({
   opens: [".parquet"],
   settings: setting.object({
     file: fileListSettings.file,
-    fields: columnsSetting,
+    fields: setting
+      .list(
+        "Columns",
+        columnsSetting.unwrap().element.extend({
+          type: setting.type("Type", { placeholder: "As in the file" }).optional(),
+          column: setting.text("Name in the file", { advanced: true, placeholder: "Same name" }).optional(),
+          mask: fieldFormatSettings.mask,
+        }),
+        { placeholder: "All", description: "With a type for each, no file is needed before the run." },
+      )
+      .default([]),
     nanoseconds: setting
       .choice(
         "Nanoseconds",
@@ -52,9 +87,10 @@ export default defineStep({
           await opened.checkLocalPath();
         }
       });
-    const { fields, placesIn } = await ownFields(settings, context, (work) =>
-      withSession((session) => work((file) => describe(session, file))),
-    );
+    const declared = declaredFields(settings.fields);
+    const { fields, placesIn } =
+      declared ??
+      (await ownFields(settings, context, (work) => withSession((session) => work((file) => describe(session, file)))));
     async function* readOpened(file: ListedFile, opened: OpenFile, run: StepRun) {
       const session = await run.shared(
         `DuckDB for ${context.name} ${run.copy}`,
@@ -64,9 +100,14 @@ export default defineStep({
       const parquet = await open(session, file, opened).finally(() => opened.checkLocalPath());
       const places = placesIn(parquet.names, file.label);
       try {
-        for await (const rows of parquet.read(places, fields)) {
+        const stated = declared && (await parquet.fields());
+        const own = stated ? places.map((place, at) => ({ ...stated[place], name: fields[at].name })) : fields;
+        const converters = stated && own.map((field, at) => converter(field, fields[at], context.conventions));
+        for await (const { batch, ...rest } of parquet.read(places, own)) {
           await opened.checkLocalPath();
-          yield { label: file.label, unit: "row" as const, ...rows };
+          const reject: Reject = (row, failure) => void rest.failures.push([row, failure]);
+          const columns = converters?.map((convert, at) => convert(batch.column(at), reject));
+          yield { label: file.label, unit: "row" as const, ...rest, batch: columns ? batch.with(columns) : batch };
         }
       } catch (error) {
         run.signal.throwIfAborted();

@@ -33,7 +33,13 @@ describe.each(["a.xlsx", "a.xls"])("%s", (file) => {
   });
 
   const gridOf = (book, name) => sheetjs.utils.sheet_to_json(book.Sheets[name], { header: 1, defval: null });
-  const pair = { fields: { x: "integer", y: "text" }, rows: [[7, null], [8, "new"]] };
+  const pair = {
+    fields: { x: "integer", y: "text" },
+    rows: [
+      [7, null],
+      [8, "new"],
+    ],
+  };
   function withForm(name) {
     const book = sheetjs.utils.book_new();
     const form = sheetjs.utils.aoa_to_sheet([["Title", "b", "c", "d"], [1, 2, 3, 4], [5, 6, 7, 8], ["End"]]);
@@ -42,7 +48,12 @@ describe.each(["a.xlsx", "a.xls"])("%s", (file) => {
     return scratch({ [name]: sheetjs.write(book, { type: "buffer", bookType: file.slice(2) }) });
   }
   const placed = { header: false, firstRow: 2, firstColumn: 2 };
-  const filled = [["Title", "b", "c", "d"], [1, 7, null, 4], [5, 8, "new", 8], ["End", null, null, null]];
+  const filled = [
+    ["Title", "b", "c", "d"],
+    [1, 7, null, 4],
+    [5, 8, "new", 8],
+    ["End", null, null, null],
+  ];
 
   test.each([
     [file, { existing: "overwrite" }],
@@ -57,9 +68,17 @@ describe.each(["a.xlsx", "a.xls"])("%s", (file) => {
 
   test("a template's sheet is replaced, or copied and hidden", async () => {
     const template = `form-${file}`;
-    const { folder } = await write(table("x"), { sheet: "Form", template, templateRows: "replace" }, withForm(template));
+    const { folder } = await write(
+      table("x"),
+      { sheet: "Form", template, templateRows: "replace" },
+      withForm(template),
+    );
     expect(valuesIn(open(folder, file))).toEqual({ Form: ["a", "x"] });
-    const copied = await write(pair, { sheet: "May", template, modelSheet: "Form", hideModel: true, ...placed }, folder);
+    const copied = await write(
+      pair,
+      { sheet: "May", template, modelSheet: "Form", hideModel: true, ...placed },
+      folder,
+    );
     expect(copied.error).toBeUndefined();
     const book = open(folder, file);
     expect(gridOf(book, "May")).toEqual(filled);

@@ -93,7 +93,10 @@ export default defineStep({
       )
       .default("below"),
     modelSheet: setting
-      .text("A new sheet is a copy of", { advanced, description: "Another sheet of the workbook. Rows go over its cells." })
+      .text("A new sheet is a copy of", {
+        advanced,
+        description: "Another sheet of the workbook. Rows go over its cells.",
+      })
       .optional(),
     hideModel: setting.flag("Hide the sheet that is copied", { advanced }).default(false),
     keepStyles: setting

@@ -42,6 +42,7 @@ export default defineStep({
         { advanced: true },
       )
       .default("snappy"),
+    paddedParts: setting.flag("Number the files -0001, -0002…", { advanced: true, importedOnly: true }).default(false),
     ...sinkSettings,
   }),
   caption: outputCaption,

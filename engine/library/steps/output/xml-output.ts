@@ -48,6 +48,10 @@ const xmlSettings = setting.object({
             description: "Writes the value inside the row's tag, and not as an element of its own.",
           })
           .optional(),
+        of: setting.text("Attribute of the element", { advanced, placeholder: "The row's" }).optional(),
+        asText: setting
+          .flag("As the row's own text", { advanced, description: "With no element around it." })
+          .optional(),
         mask,
         decimalSymbol,
         groupingSymbol,
@@ -87,13 +91,17 @@ function elementWriter(settings: z.output<typeof xmlSettings>, lead: string, ext
     const spell = onSetting(["fields", index], () => valueSpeller(own, choice, context.conventions));
     const name = xmlName(choice?.element || field.name);
     const attribute = choice?.attribute ?? false;
-    if (attribute && attributes.size === attributes.add(name).size)
+    if (attribute && attributes.size === attributes.add(`${choice?.of ?? ""} ${name}`).size)
       throw new SettingError(["fields", index], `There are two attributes ${name}`);
     const gap = settings.likeKettle && !attribute && elements++ > 0 ? " " : "";
-    const [opening, closing] = attribute ? [` ${name}="`, '"'] : [`${gap}<${name}>`, `</${name}>`];
+    const isBare = choice?.asText ?? false;
+    if (attribute ? isBare : choice?.of)
+      throw new SettingError(["fields", index], "A field is either an element, an attribute of one, or the row's text");
+    const tags = isBare ? ["", ""] : [`${gap}<${name}>`, `</${name}>`];
+    const [opening, closing] = attribute ? [` ${name}="`, '"'] : tags;
     const [escape, nothing] = attribute
       ? [escapeAttribute, ""]
-      : [escapeText, settings.nulls === "empty" ? `${gap}<${name}/>` : gap];
+      : [escapeText, settings.nulls === "empty" && !isBare ? `${gap}<${name}/>` : gap];
     const whole = (text: string) => opening + escape(text) + closing;
     const nullText = choice?.nullText;
     if (nullText && UNFIT_FOR_XML.test(nullText)) throw new SettingError(["fields", index, "nullText"], `It ${UNFIT}`);
@@ -111,17 +119,47 @@ function elementWriter(settings: z.output<typeof xmlSettings>, lead: string, ext
         },
       },
     });
-    return { attribute, write };
+    return {
+      attribute,
+      write,
+      index,
+      element: attribute || isBare ? undefined : name,
+      of: choice?.of && xmlName(choice.of),
+    };
   });
+  const stray = parts.find(({ of }) => of && !parts.some(({ element }) => element === of));
+  if (stray) throw new SettingError(["fields", stray.index, "of"], `No field is written as the element ${stray.of}`);
+
+  /** An element with the attributes that name it. Where it is null, it is still written to hold them. */
+  function withAttributes(part: (typeof parts)[number], batch: Batch, reject: Reject): RowPart {
+    const isFirst = parts.find(({ element }) => element === part.element) === part;
+    const own = part.element && isFirst ? parts.filter(({ of }) => of === part.element) : [];
+    if (own.length === 0) return part.write(batch, reject);
+    const joined = (some: typeof parts) =>
+      TextColumn.fromSlices(
+        joinParts(
+          batch.length,
+          some.map(({ write }) => write(batch, reject)),
+        ),
+      ).strings;
+    const added = joined(own);
+    const texts = joined([part]).map((text, at) => {
+      const element = text?.trim() || !added[at] ? text! : `${text}<${part.element}/>`;
+      return element.replace(/<[^/>]+/, (start) => start + added[at]);
+    });
+    return { opening: "", texts: TextColumn.fromStrings(texts).slices };
+  }
   const row = xmlName(settings.rowElement);
   // Text and attributes hold no bare <, so the last one before the closing tag shows whether anything is within.
   function shortened(text: string): string {
     const start = text.slice(0, -`></${row}>`.length);
-    return start.lastIndexOf("<") === lead.length ? `${start}/>` : text;
+    return text[start.length] === ">" && start.lastIndexOf("<") === lead.length ? `${start}/>` : text;
   }
   return (batch: Batch, reject: Reject) => {
     const written = (wanted: boolean) =>
-      parts.filter(({ attribute }) => attribute === wanted).map(({ write }) => write(batch, reject));
+      parts
+        .filter(({ attribute, of }) => attribute === wanted && !of)
+        .map((part) => withAttributes(part, batch, reject));
     const all = [{ opening: `${lead}<${row}${extra}` }, ...written(true), { opening: ">" }, ...written(false)];
     const whole = TextColumn.fromSlices(joinParts(batch.length, [...all, { opening: `</${row}>` }]));
     return settings.shortTags ? TextColumn.fromStrings(whole.strings.map((text) => shortened(text!))) : whole;
@@ -189,6 +227,27 @@ export default defineStep({
       writes: {
         "sales.xml":
           '<?xml version="1.0" encoding="UTF-8"?>\n<rows>\n<row><id>1</id><short_note>salt &amp; &lt;pepper&gt;</short_note></row>\n<row><id>2</id></row>\n</rows>\n',
+      },
+    },
+    {
+      title: "An attribute of an inner element, and the row's own text",
+      settings: {
+        outputField: "xml",
+        fields: [{ name: "id" }, { name: "kind", attribute: true, of: "id" }, { name: "note", asText: true }],
+      },
+      input: {
+        fields: { id: "integer", kind: "text", note: "text" },
+        rows: [
+          [7, "new", "a < b"],
+          [null, "old", null],
+        ],
+      },
+      output: {
+        fields: { id: "integer", kind: "text", note: "text", xml: "text" },
+        rows: [
+          [7, "new", "a < b", '<row><id kind="new">7</id>a &lt; b</row>'],
+          [null, "old", null, '<row><id kind="old"/></row>'],
+        ],
       },
     },
     {

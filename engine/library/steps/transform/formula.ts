@@ -66,6 +66,7 @@ export default defineStep({
   icon: "square-function",
   help: "Works out new fields, or new values for incoming ones. Each formula can use the results of those above it.",
   keywords: [
+    "mail validator",
     "calculator",
     "expression",
     "add constants",
