@@ -49,6 +49,7 @@ const chunkRoots = {
     "engine/sdk/field-settings.ts",
     "engine/sdk/references.ts",
     "engine/data/grow.ts",
+    "engine/data/java-text.ts",
     "engine/connectors/files/encoding.ts",
     "engine/connectors/formats/records/record.ts",
     "engine/connectors/formats/text/encode-lines.ts",

@@ -7,6 +7,7 @@ import { PROJECT_FILE } from "../../../shared/project.ts";
 import { messageOf } from "../../base/errors.ts";
 import { homeFolder } from "../../base/home.ts";
 import { withCommentsOf } from "../../storage/repositories/comments.ts";
+import { sortedPaths } from "../../storage/repositories/find-flow.ts";
 import { locate, readFlowBytes } from "../../storage/repositories/locate.ts";
 import { holdsFlows, isFile, isNamedAsRepository, openRepository } from "../../storage/repositories/open-repository.ts";
 import { projectFolderOf } from "../../storage/repositories/project-file.ts";
@@ -18,14 +19,12 @@ import { trust } from "../../storage/user/trust.ts";
 import { allDrafts, designerState } from "../../storage/user/user-state.ts";
 import { refuseInProject } from "./refuse-passwords.ts";
 
-const byName = new Intl.Collator("en", { numeric: true }).compare;
-
 const nameOf = (root: string) => (isNamedAsRepository(root) ? parse(root).name : basename(root));
 
 export async function readProject(folder: string): Promise<ProjectView> {
   const repository = openRepository(folder);
   const { paths, partial } = await repository.list();
-  const flows = paths.sort(byName).map((path) => ({ path, file: join(folder, path), kind: flowKindOf(path)! }));
+  const flows = sortedPaths(paths).map((path) => ({ path, file: join(folder, path), kind: flowKindOf(path)! }));
   const file = join(folder, PROJECT_FILE);
   const { kind } = repository;
   const view: ProjectView = { kind, folder, file, version: null, name: nameOf(folder), settings: {}, flows, partial };

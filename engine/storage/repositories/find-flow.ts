@@ -14,7 +14,8 @@ interface ListedFlow {
   kind: FlowKind;
 }
 
-const byName = new Intl.Collator("en", { numeric: true }).compare;
+/** The collator is made here, since every run loads this file and a process's first one takes ten milliseconds. */
+export const sortedPaths = (paths: string[]) => paths.toSorted(new Intl.Collator("en", { numeric: true }).compare);
 
 /** With either slash, and with or without the first and last. */
 export const plainDirectory = (text: string) =>
@@ -37,7 +38,7 @@ function describe(path: string): ListedFlow {
 export async function listFlows(repository: Repository): Promise<ListedFlow[]> {
   const { paths, partial } = await repository.list();
   if (partial) throw new Error(`${repository.root} has too many folders to search. Use one inside it`);
-  return paths.sort(byName).map(describe);
+  return sortedPaths(paths).map(describe);
 }
 
 /**

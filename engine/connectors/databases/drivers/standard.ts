@@ -16,9 +16,11 @@ export function plainText(value: NonNullable<Value>, type: FieldType): string {
 
 /** The number with the fewest digits that a float of 32 bits stands for. */
 export function shortestSingle(single: number): number {
-  // Most have a few decimals, which are found much faster than by spelling them.
-  for (let unit = 1; unit <= 1e4 && Math.abs(single) * unit < 1e7; unit *= 10) {
-    const short = Math.round(single * unit) / unit;
+  // Decimals are found much faster by multiplying than by spelling.
+  // Up to 1e12 the product is exact. From 1e7 on, the shortest spelling may end before the units.
+  const size = Math.abs(single);
+  for (let unit = 1; unit <= 1e12 && size < 1e7; unit *= 10) {
+    const short = (Math.sign(single) * Math.round(size * unit)) / unit;
     if (Math.fround(short) === single) return short;
   }
   for (let digits = 6; digits <= 9; digits++) {
