@@ -16,8 +16,9 @@ test("a tree is imported, given its paths and variables, and run", async ({ page
   await designer.command("Import from Kettle or Hop…");
   await page.getByRole("button", { name: "Import", exact: true }).click();
   const report = page.getByRole("dialog", { name: "Import report" });
-  await expect(report).toContainText("5 files: 4 complete, 1 with placeholders.");
-  await expect(report.getByRole("region", { name: "Not carried over" })).toContainText("SapInput");
+  await expect(report).toContainText("5 files: 4 complete, 1 with steps that run in Kettle.");
+  await expect(report.getByRole("region", { name: "Runs in your own Kettle" })).toContainText("SapInput");
+  await report.getByRole("textbox", { name: "Kettle's folder" }).fill("no-kettle-here");
   await report.getByRole("button", { name: "Use it" }).click();
   await report.getByRole("textbox", { name: "TO", exact: true }).fill("copy");
   await expect(report.getByRole("region", { name: "Missing flows" })).toContainText("sub/gone.ktr");
@@ -36,12 +37,13 @@ test("a tree is imported, given its paths and variables, and run", async ({ page
   await expect(page.getByRole("status").filter({ hasText: "Finished" })).toBeVisible();
   expect(designer.read("copy.txt")).toBe("tea\n");
   expect(readFileSync(`${designer.folder}-samovar/load.transform.yaml`, "utf8")).toContain("from: ../project/load.ktr");
+  expect(readFileSync(`${designer.folder}-samovar/samovar.yaml`, "utf8")).toContain("kettle: no-kettle-here");
 });
 
 test("a Kettle file shows its report, takes steps from Spoon, and records a test", async ({ page, designer }) => {
   await designer.open(files, { path: "other.ktr" });
   const notice = page.getByRole("region", { name: "Import report of this file" });
-  await expect(notice).toContainText("1 step could not be carried over.");
+  await expect(notice).toContainText("1 step will run in your own Kettle.");
   await notice.getByRole("button", { name: "Details" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Read", exact: true }).click();
   await page.getByRole("button", { name: "Save as a test" }).click();

@@ -159,3 +159,6 @@ export const withStepChanged = (flow: Flow, name: string, change: Partial<Step>)
   ...flow,
   steps: flow.steps.map((step) => (step.name === name ? { ...step, ...change } : step)),
 });
+
+/** The types of the steps and entries that an import could not carry over. One of type `kettle` runs in the user's Kettle. */
+export const isNotImported = (type: string) => type === "placeholder" || type === "kettle";

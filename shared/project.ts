@@ -15,4 +15,6 @@ export interface ProjectSettings {
   paths?: Record<string, string>;
   /** The encoding for steps that name none. */
   encoding?: string;
+  /** The folder of the user's own Kettle, which runs the steps and entries that an import could not carry over. */
+  kettle?: string;
 }

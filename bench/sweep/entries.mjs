@@ -107,6 +107,8 @@ export const timed = {
   "excel-input": source({ file: "orders.xlsx" }, { most: 100_000 }),
   "parquet-output": other({ file: "orders.parquet" }),
   "parquet-input": source({ file: "orders.parquet" }),
+  "cube-output": other({ file: "orders.cube" }),
+  "cube-input": source({ file: "orders.cube" }),
   "dbf-input": source({ file: "orders.dbf", encoding: "windows-1252" }),
 
   "process-files": other(
@@ -156,6 +158,7 @@ export const timed = {
 
 export const notTimed = {
   "it needs a server": ["call-procedure", "database-sequence", "mail", "rest", "upload-file"],
+  "it needs a Kettle": ["kettle"],
   "it is timed with sub-transformation": ["rows-from-parent", "rows-to-parent"],
   "it only runs another flow, once": ["inject-metadata"],
   "it only hands on what a job holds": ["rows-from-result", "files-from-result"],

@@ -1,4 +1,4 @@
-import { relative } from "node:path";
+import { relative, resolve } from "node:path";
 import type { Command } from "commander";
 import { convertTree } from "../../engine/kettle/migration/convert.ts";
 import type { Lack, RankedFinding, TreeReport } from "../../shared/api/migration.ts";
@@ -13,6 +13,7 @@ interface Flags {
   map?: Record<string, string>;
   mapSuggested?: boolean;
   encoding?: string;
+  kettle?: string;
   replace?: boolean;
   keychain: boolean;
 }
@@ -44,6 +45,10 @@ function printReport(report: TreeReport): void {
     files.flatMap(({ file, error }) => (error ? [[shown(file), error]] : [])),
   );
   printSection("Not carried over: these steps are placeholders", ranked(files, "unsupported").map(findingRow));
+  printSection(
+    "Run in your own Kettle, where their effects do not roll back: name its folder with --kettle, or in samovar.yaml",
+    ranked(files, "inKettle").map(findingRow),
+  );
   printSection("Where Samovar differs", ranked(files, "differences").map(findingRow));
   printSection(
     "Folders on other machines: give --map FOLDER=HERE, or --map-suggested",
@@ -65,11 +70,16 @@ export default function define(program: Command): void {
     .option("--map <FOLDER=HERE>", "let a folder here stand for one on another machine (repeatable)", namedValue)
     .option("--map-suggested", "also map the folders whose files are found nearby")
     .option("--encoding <name>", "the encoding for steps that name none")
+    .option("--kettle <folder>", "the Kettle installation that runs the steps which cannot be carried over")
     .option("--replace", "write over converted files that have changed since")
     .option("--no-keychain", "do not store passwords in the system keychain")
-    .action(async (paths: string[], { out, json, map, encoding, keychain, ...flags }: Flags) => {
+    .action(async (paths: string[], { out, json, map, encoding, kettle, keychain, ...flags }: Flags) => {
       if (encoding) await (await import("../../engine/connectors/files/encoding.ts")).loadEncoding(encoding);
-      const options = { ...flags, settings: { paths: map, encoding }, keepPassword: keychain && undefined };
+      const options = {
+        ...flags,
+        settings: { paths: map, encoding, kettle: kettle && resolve(kettle) },
+        keepPassword: keychain && undefined,
+      };
       const report = await convertTree(paths, out, options);
       const listed = report.files.map(({ error, unsupported, ...file }) => {
         return {

@@ -7,6 +7,8 @@ const names: Record<FlowKind, Record<string, string[]>> = {
     "clone-rows": ["Clone row"],
     compare: ["Merge rows (diff)"],
     "count-lines": ["Get files rows count"],
+    "cube-input": ["De-serialize from file"],
+    "cube-output": ["Serialize to file"],
     "dbf-input": ["XBase input"],
     "database-join": ["Dynamic SQL row"],
     "database-sequence": ["Add sequence"],

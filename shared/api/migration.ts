@@ -7,6 +7,8 @@ export interface Finding {
   step: string;
   type: string;
   reason: string;
+  /** The step was not carried over, and runs in the user's own Kettle. */
+  runsInKettle?: boolean;
 }
 
 export interface ImportReport {
@@ -21,8 +23,16 @@ export interface FileReport extends ImportReport {
   /** The converted file, if one was written. */
   output: string | null;
   complete: boolean;
+  /** It is not complete, and all that was not carried over runs in the user's own Kettle. */
+  runsInKettle?: boolean;
   /** Why it could not be opened or written. */
   error?: string;
+}
+
+export function fileReport(file: string, report: ImportReport): FileReport {
+  const complete = report.unsupported.length === 0;
+  const runsInKettle = !complete && report.unsupported.every((finding) => finding.runsInKettle);
+  return { file, output: null, complete, runsInKettle, ...report };
 }
 
 /** Something that some flows use and nothing defines. */
@@ -61,7 +71,13 @@ export interface TreeReport {
 export function summaryOf({ files }: TreeReport): string {
   const complete = files.filter((file) => file.complete).length;
   const failed = files.filter(({ error }) => error).length;
-  const parts = Object.entries({ complete, "with placeholders": files.length - complete - failed, failed });
+  const inKettle = files.filter(({ runsInKettle }) => runsInKettle).length;
+  const parts = Object.entries({
+    complete,
+    "with steps that run in Kettle": inKettle,
+    "with placeholders": files.length - complete - inKettle - failed,
+    failed,
+  });
   const some = parts.flatMap(([words, count]) => (count > 0 ? `${formatCount(count)} ${words}` : []));
   return `${counted(files.length, "file")}: ${some.join(", ")}.`;
 }
@@ -71,11 +87,19 @@ export interface RankedFinding extends Omit<Finding, "step"> {
   files: number;
 }
 
+/** The parts of a report. What runs in Kettle is shown apart from the rest of what is `unsupported`. */
+export type FindingKind = keyof ImportReport | "inKettle";
+
+export function findingsOf(report: ImportReport, kind: FindingKind): Finding[] {
+  if (kind === "differences") return report.differences;
+  return report.unsupported.filter(({ runsInKettle = false }) => runsInKettle === (kind === "inKettle"));
+}
+
 /** Findings of one type and reason together, those in the most files first. */
-export function ranked(files: FileReport[], kind: keyof ImportReport): RankedFinding[] {
+export function ranked(files: FileReport[], kind: FindingKind): RankedFinding[] {
   const groups = new Map<string, Omit<RankedFinding, "files">>();
-  for (const { file, output, [kind]: findings } of files) {
-    for (const { step, type, reason } of findings) {
+  for (const { file, output, ...report } of files) {
+    for (const { step, type, reason } of findingsOf(report, kind)) {
       const key = `${type}\n${reason}`;
       if (!groups.has(key)) groups.set(key, { type, reason, places: [] });
       groups.get(key)!.places.push({ file: output ?? file, step });

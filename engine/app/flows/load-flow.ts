@@ -48,6 +48,11 @@ export async function loadFlow(path: string): Promise<OpenedFlow> {
   const file = resolve(path);
   const bytes = await readFlowBytes(file);
   const opened = await parseBytes(bytes, file, await findProject(dirname(file)));
+  const isConverted = opened.flow.imported && !holdsKettle(bytes, file);
+  if (isConverted && opened.flow.steps.some(({ type }) => type === "placeholder")) {
+    const { withFormerPlaceholders } = await import("../../kettle/importer/former-placeholders.ts");
+    opened.flow = await withFormerPlaceholders(opened);
+  }
   return { ...opened, ...(await withVariables(opened)) };
 }
 

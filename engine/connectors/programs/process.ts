@@ -29,6 +29,7 @@ export interface Command {
   /** Added to this process's environment. */
   variables?: Record<string, string>;
   signal: AbortSignal;
+  onStart?(pid: number): void;
   /** Gets the output line by line, in place of the result. */
   onLine?(line: string, stream: "output" | "errors"): void;
 }
@@ -120,6 +121,7 @@ export async function runProcess({ program, folder, variables, signal, onLine, .
     detached: !isWindows,
     windowsHide: true,
   });
+  if (child.pid !== undefined) command.onStart?.(child.pid);
   const exited = once(child, "exit") as Promise<[number | null, string | null]>;
   const closed = once(child, "close").catch(() => {});
   const end = () => void endTree(child, exited);

@@ -9,6 +9,7 @@ import type { Passwords } from "../../base/obfuscated-passwords.ts";
 import { HIDDEN } from "../../base/secrets.ts";
 import { isPasswordName, passwordSpellings, replacePasswords } from "../../base/credentials.ts";
 import type { XmlNode } from "../mapping/xml.ts";
+import { formatXml } from "../mapping/write-xml.ts";
 import { emptyFlow } from "../../../shared/flow.ts";
 import { plainPasswords } from "../../sdk/environment/plain-passwords.ts";
 
@@ -66,16 +67,32 @@ export function hideInParameters(flow: Flow, passwords: Passwords): void {
 const layoutTags = /^(name|type|gui|distribute|copies|partitioning|remotesteps|xloc|yloc|draw|nr)$/;
 const passwordTags = /pass(word|wd|phrase|$)|pwd|secret|token$|(api|access|private|account)_?key$/;
 
+const namesPassword = (node: XmlNode) =>
+  node.children.some(({ name, content }) => /(name|key|header|parameter)$/.test(name) && isPasswordName(content));
+
+const valueTags = /(value|input|nullif)$/;
+
+/** The XML of a step or connection, with a variable in place of each password. */
+export function xmlWithoutPasswords(node: XmlNode, hide: MappingContext["password"]): string {
+  return formatXml(node, ({ name, content }, parent) => {
+    const isOption = name === "attribute" && isPasswordName(parent?.text("code", "key") ?? "");
+    const isValue = parent !== node && parent && valueTags.test(name) && namesPassword(parent);
+    const isNamedSo =
+      (passwordTags.test(name) || isPasswordName(name)) && !/(field|file|column|type)(_?name)?$/.test(name);
+    const isSecret = isOption || isValue || isNamedSo || content.startsWith("Encrypted ");
+    if (isSecret && isWrittenOut(content.trim()) && !/^(Y|N|true|false)$/.test(content)) return hide(content);
+    return replacePasswords(content, hide, [...passwordSpellings, assignedInCode]);
+  });
+}
+
 function settingLines(node: XmlNode, depth: number): string[] {
-  const named = node.children.some(
-    ({ name, content }) => /(name|key|header|parameter)$/.test(name) && isPasswordName(content),
-  );
+  const named = namesPassword(node);
   return node.children.flatMap((child) => {
     if (depth === 0 && layoutTags.test(child.name)) return [];
     const inner = settingLines(child, depth + 1);
     const text = child.children.length === 0 ? child.content.trim() : "";
     if (!text && inner.length === 0) return [];
-    const isSecret = passwordTags.test(child.name) || (depth > 0 && named && /(value|input|nullif)$/.test(child.name));
+    const isSecret = passwordTags.test(child.name) || (depth > 0 && named && valueTags.test(child.name));
     const shown = isWrittenOut(text) && (isSecret || text.startsWith("Encrypted ")) ? HIDDEN : scrubbed(text);
     return [`${"  ".repeat(depth)}${child.name}: ${shown}`.trimEnd(), ...inner];
   });

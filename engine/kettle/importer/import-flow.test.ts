@@ -181,9 +181,17 @@ test("no password reaches the flow or its report, wherever it stood", async () =
     ktr(steps, { connection: { ...server, password: "${KEY}" }, info: { parameters: { parameter } } }),
   );
   expect(formatFlow(flow) + JSON.stringify(report)).not.toMatch(/hunter|2be98/);
-  expect(flow.steps[1].settings.original).toContain("https://ann:••••@example.com/x?apikey=••••&page=1");
+  expect(flow.steps[1].settings.xml).toContain(
+    "https://ann:${CALL_PASSWORD}@example.com/x?apikey=${CALL_PASSWORD_2}&amp;page=1",
+  );
   expect(flow.parameters).toMatchObject({ KEY: { default: "${KEY_PASSWORD}" }, PASS_RATE: { default: "5" } });
-  expect(variables).toEqual({ KEY_PASSWORD: "hunter7", FTP_PASS_VALUE: "hunter8", SIGN_PASSWORD: "Bearer hunter6abc" });
+  expect(variables).toMatchObject({
+    KEY_PASSWORD: "hunter7",
+    FTP_PASS_VALUE: "hunter8",
+    SIGN_PASSWORD: "Bearer hunter6abc",
+  });
+  // The steps that run in Kettle need theirs.
+  expect(Object.values(variables)).toEqual(expect.arrayContaining([1, 2, 3, 4, 5, 9].map((each) => `hunter${each}`)));
 });
 
 test("text that only looks like a password stays as it is", async () => {

@@ -40,6 +40,7 @@ export interface ImportOptions {
   /** Shared by the files of one project, so that a name stands for one password in all of them. */
   passwords?: Passwords;
   surroundings?(whereabouts: Whereabouts): Surroundings;
+  leavesToKettle?: Importing["leavesToKettle"];
 }
 
 /** By the outermost tag of a file, or of what Spoon and Hop put on the clipboard. */
@@ -156,6 +157,8 @@ export async function importRoot(root: XmlNode, file: string, options: ImportOpt
     known,
     unusableConnections: new Map(),
     preferredSchemas: new Map(),
+    connections: [...byName([...declared, ...around.connections]).values()].filter((node) => node.text("name")),
+    leavesToKettle: options.leavesToKettle,
   };
   const choosesByVariable = root
     .all("step/connection", "transform/connection", "entries/entry/connection", "actions/action/connection")

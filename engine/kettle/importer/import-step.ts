@@ -9,6 +9,7 @@ import { tidySettings } from "../../sdk/tidy-settings.ts";
 import { hideInSettings, originalSettings, scrubbed } from "./hide-passwords.ts";
 import type { MappedStep, MappingContext, Mappings } from "../mapping/mapping.ts";
 import type { Passwords } from "../../base/obfuscated-passwords.ts";
+import { leftToKettle } from "./leave-to-kettle.ts";
 import { copiesOf } from "./running.ts";
 import { notCarriedOver, unreadInStep } from "./unread-tags.ts";
 import type { XmlNode } from "../mapping/xml.ts";
@@ -25,6 +26,10 @@ export interface Importing {
   unusableConnections: Map<string, string>;
   /** By name in small letters, a connection's schema for tables that name none, where it cannot apply that itself. */
   preferredSchemas: Map<string, string>;
+  /** Every connection of the file and its surroundings. */
+  connections: XmlNode[];
+  /** Says that a step is to run in Kettle, whether or not it could be carried over. */
+  leavesToKettle?(name: string, node: XmlNode): boolean;
 }
 
 /** The mappings by the type ids of Kettle and Hop. */
@@ -99,7 +104,7 @@ async function tidied({ type, settings }: MappedStep, kind: FlowKind, context: M
   return { type, settings: hideInSettings(schema, tidySettings(schema, settings), context) };
 }
 
-/** Maps one step or entry. One that cannot be carried over whole becomes a placeholder. */
+/** Maps one step or entry. One that cannot be carried over whole is left to Kettle, or else becomes a placeholder. */
 export async function importStep(
   node: XmlNode,
   name: string,
@@ -117,7 +122,10 @@ export async function importStep(
     differs: (reason) => void report.differences.push({ step: name, type, reason: scrubbed(reason) }),
     password: (text) => passwords.reference(name, text),
   };
+  const untouched = node.copy();
+  const earlierDifferences = report.differences.length;
   const copies = kind === "transformation" ? copiesOf(node, context, importing.known) : undefined;
+  if (importing.leavesToKettle?.(name, node)) reasons.add("It was imported as a placeholder");
   let mapped: MappedStep | undefined;
   try {
     mapped = mappedStep(node, type, kind, context);
@@ -134,7 +142,15 @@ export async function importStep(
     return { ...mapped, ...before.pop(), before, copies, ...(isSource && { unread: context.previous }) };
   }
   if (reasons.size === 0) reasons.add(`Samovar has no ${kind === "job" ? "entry" : "step"} like it`);
-  for (const reason of reasons) report.unsupported.push({ step: name, type, reason });
+  const { connections } = importing;
+  const leaving = { isEntry: kind === "job", reasons: [...reasons], connections, passwords };
+  const inKettle = leftToKettle(untouched, context, leaving);
+  for (const reason of reasons)
+    report.unsupported.push({ step: name, type, reason, ...(inKettle && { runsInKettle: true }) });
+  if (inKettle) {
+    report.differences.length = earlierDifferences;
+    return inKettle;
+  }
   const settings = { originalType: type, reasons: [...reasons], original: originalSettings(node) || undefined };
   return { type: "placeholder", settings };
 }

@@ -1,5 +1,5 @@
 import type { Flow, Hop, Step } from "../../../shared/flow.ts";
-import { REJECTED } from "../../../shared/flow.ts";
+import { isNotImported, REJECTED } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { addStepsBefore } from "./added-steps.ts";
 import type { Importing } from "./import-step.ts";
@@ -114,7 +114,7 @@ export async function importTransformation(
     const ports = hops.filter((hop) => hop.from === name && !hop.disabled).map((hop) => hop.output);
     const handler = handlers.get(name);
     const waitFor = waits.filter(({ to }) => to === name).map(({ from }) => from);
-    if (handler && ports.includes(REJECTED) && type !== "placeholder")
+    if (handler && ports.includes(REJECTED) && !isNotImported(type))
       noteErrorHop(handler, node, name, enabled, importing);
     return {
       name,

@@ -43,5 +43,9 @@ export async function keptVariables(loaded: LoadedFlow): Promise<Record<string, 
     const value = fromSystem ?? ownValue(beside, variable) ?? (project && (await keptPassword(project, variable)));
     if (value !== undefined) variables[variable] = value;
   }
-  return variables;
+  // An earlier Samovar kept no passwords for the steps that now run in Kettle.
+  const inKettle = JSON.stringify(loaded.flow.steps.filter(({ type }) => type === "kettle"));
+  const lacking = passwords.filter((name) => !Object.hasOwn(variables, name) && inKettle.includes(`{${name}}`));
+  const found = lacking.length > 0 ? Object.entries(await originalPasswords(original, loaded)) : [];
+  return { ...variables, ...Object.fromEntries(found.filter(([name]) => lacking.includes(name))) };
 }

@@ -1,5 +1,6 @@
 // How Kettle runs a transformation's steps, whatever their type: copies, partitions, clusters and transactions.
 import type { Hop, Step } from "../../../shared/flow.ts";
+import { isNotImported } from "../../../shared/flow.ts";
 import type { Importing } from "./import-step.ts";
 import type { MappingContext } from "../mapping/mapping.ts";
 import type { XmlNode } from "../mapping/xml.ts";
@@ -53,12 +54,12 @@ export function copiesOf(node: XmlNode, context: MappingContext, known: Importin
   return undefined;
 }
 
-/** Whether a step stays out of runs: Kettle did not draw it, or it is a placeholder that no rows reach or need. */
+/** Whether a step stays out of runs: Kettle did not draw it, or it was not carried over, and no rows reach or need it. */
 export function isParked(node: XmlNode, name: string, type: string, hops: Hop[]): boolean {
   const own = hops.filter(({ from, to }) => from === name || to === name);
   if (own.length === 0 && !node.flag(["gui/draw", "draw"], true)) return true;
   // These do their work with no rows coming in, so leaving one out would change the result.
-  if (type !== "placeholder" || /^ExecSQL$/i.test(node.text("type") ?? "")) return false;
+  if (!isNotImported(type) || /^ExecSQL$/i.test(node.text("type") ?? "")) return false;
   if (own.length === 0) return hops.some(({ disabled }) => !disabled);
   const arriving = own.filter(({ to }) => to === name);
   return (
@@ -72,6 +73,10 @@ export function asOneTransaction(steps: Step[], { report }: Importing): void {
     if (step.waitFor?.length) {
       const reason = "What the steps that it waits for have written is committed before it starts";
       report.differences.push({ step: step.name, type: step.type, reason });
+    }
+    if (step.type === "kettle") {
+      const reason = "It runs in Kettle, outside the transaction of the other steps";
+      report.differences.push({ step: step.name, type: String(step.settings.originalType), reason });
     }
     if (step.settings.connection === undefined) continue;
     delete step.settings.commitRows;

@@ -50,9 +50,9 @@ test.for([
   expect(report.unsupported.map(({ reason }) => reason)).toEqual(reasons);
 });
 
-test("its step becomes a placeholder, and its value stays out of the report", async () => {
+test("its step is left to Kettle, and its value stays out of the report", async () => {
   const { flow, report } = await imported(ktr([sort({ key: "s3cret" })]));
-  expect(flow.steps[0].type).toBe("placeholder");
+  expect(flow.steps[0].type).toBe("kettle");
   expect(JSON.stringify(report)).not.toContain("s3cret");
 });
 

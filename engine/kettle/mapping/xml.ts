@@ -18,6 +18,13 @@ export class XmlNode {
     this.attributes = attributes;
   }
 
+  copy(): XmlNode {
+    const copy = new XmlNode(this.spelling, this.attributes);
+    copy.content = this.content;
+    for (const child of this.children) copy.children.push(child.copy());
+    return copy;
+  }
+
   /** The elements at any of the paths. Several paths serve for a tag that was renamed between versions. */
   all(...paths: string[]): XmlNode[] {
     const found: XmlNode[] = [];

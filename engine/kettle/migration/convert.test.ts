@@ -137,7 +137,7 @@ test("one bad file stops no other, and what is missing is ranked by files", asyn
     false,
   ]);
   expect(new Set(report.files.map(({ output }) => output)).size).toBe(4);
-  expect(ranked(report.files, "unsupported")).toMatchObject([
+  expect(ranked(report.files, "inKettle")).toMatchObject([
     { type: "Common", files: 2 },
     { type: "Rare", files: 1 },
   ]);

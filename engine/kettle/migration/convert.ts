@@ -25,7 +25,7 @@ import { readTree } from "./tree.ts";
 
 export interface ConvertOptions {
   /** Settings for the project, over any that it has. */
-  settings?: Pick<ProjectSettings, "paths" | "variables" | "encoding">;
+  settings?: Pick<ProjectSettings, "paths" | "variables" | "encoding" | "kettle">;
   /** Also map the folders for which there is a suggestion. */
   mapSuggested?: boolean;
   /** Write over converted files that have changed since. */
@@ -143,7 +143,7 @@ export async function convertTree(
       const [tests, copy] = [placed[index].original, each.file].map(testFileOf);
       if (each.flow.kind === "transformation" && existsSync(tests) && !existsSync(copy)) copyFileSync(tests, copy);
     } catch (error) {
-      Object.assign(report, { complete: false, error: messageOf(error) });
+      Object.assign(report, { complete: false, runsInKettle: false, error: messageOf(error) });
     }
   }
 

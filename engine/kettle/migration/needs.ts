@@ -119,7 +119,8 @@ export async function needsOf(flows: LoadedFlow[], root: string, nearby: Nearby)
       if (/^(variables|parameters)$/.test(String(list)) && /^(name|variable)$/.test(String(key))) setByFlows.add(text);
       for (const [, name] of control === "script" ? text.matchAll(/setVariable\(\s*["']([^"']+)/g) : [])
         setByFlows.add(name);
-      const used = /^(script|expression)$/.test(control) ? [] : variablesIn(filledIn(text, environment));
+      const used =
+        /^(script|expression)$/.test(control) || list === "reasons" ? [] : variablesIn(filledIn(text, environment));
       for (const name of used) if (!environment.lookUp(name)) variables.note(name, file);
       if (control === "connection" && used.length === 0 && !known.has(filledIn(text, environment).toLowerCase()))
         connections.note(text, file);

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { FileReport } from "../../../shared/api/migration.ts";
+import { fileReport } from "../../../shared/api/migration.ts";
 import { variablesIn } from "../../../shared/variables.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { ImportedFlow } from "../importer/import-flow.ts";
@@ -60,7 +61,7 @@ export async function openTree(
       for (const { root, original } of flowsIn(file)) {
         await guarded(file, async () => {
           const imported = await importRoot(root, original, { passwords, surroundings });
-          const report = { file, output: null, complete: imported.report.unsupported.length === 0, ...imported.report };
+          const report = fileReport(file, imported.report);
           reports.push(report);
           opened.push({ ...imported, original, around, report });
         });

@@ -4,10 +4,9 @@ import type { Step } from "../../../shared/flow.ts";
 import { openChild } from "../planning/child-flow.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
+import { HOW_TO_NAME_KETTLE, namedKettle } from "../../sdk/environment/kettle-installation.ts";
 import { resolveGraph } from "../planning/graph.ts";
 import { JobGraph } from "./job-graph.ts";
-
-const isPlaceholder = ({ type }: Step) => type === "placeholder";
 
 function reachedEntries(graph: JobGraph, starts: string[]): Step[] {
   return [...graph.entries.values()]
@@ -24,6 +23,8 @@ async function placeholdersBelow({ type, settings }: Step, parent: Environment, 
   const { flow, file } = child.loaded;
   seen.add(file);
   const environment = createEnvironment(child.loaded, child.inputs, parent);
+  const isPlaceholder = (step: Step) =>
+    step.type === "placeholder" || (step.type === "kettle" && !namedKettle(environment));
   let reached: Step[] = [];
   if (flow.kind === "job") {
     const graph = await JobGraph.of(flow);
@@ -35,8 +36,8 @@ async function placeholdersBelow({ type, settings }: Step, parent: Environment, 
   const found = reached
     .filter(isPlaceholder)
     .map(
-      ({ name, settings: { originalType, reasons = [] } }) =>
-        `"${name}" in ${basename(file)} (${String(originalType)}) could not be imported: ${(reasons as string[]).join("; ")}`,
+      ({ name, type: own, settings: { originalType, reasons = [] } }) =>
+        `"${name}" in ${basename(file)} (${String(originalType)}) could not be imported: ${(reasons as string[]).join("; ")}${own === "kettle" ? `. ${HOW_TO_NAME_KETTLE}` : ""}`,
     );
   for (const entry of flow.kind === "job" ? reached : [])
     found.push(...(await placeholdersBelow(entry, environment, seen)));

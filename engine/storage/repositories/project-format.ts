@@ -18,6 +18,7 @@ export const projectFileSchema = z.strictObject({
   environment: z.string().optional(),
   paths: texts.optional(),
   encoding: z.string().optional(),
+  kettle: z.string().optional(),
 });
 
 const projectFormat = new StoredFormat<ProjectSettings>([]);

@@ -1,4 +1,4 @@
-import type { FileReport, ImportReport } from "../../../shared/api/migration.ts";
+import type { FileReport, FindingKind } from "../../../shared/api/migration.ts";
 import { ranked } from "../../../shared/api/migration.ts";
 import { fileNameOf, flowLabel } from "../../../shared/flow-files.ts";
 import { counted } from "../../../shared/run-words.ts";
@@ -7,8 +7,9 @@ import { setUnfolded, useReportState } from "./report-state.ts";
 
 const MOST_PLACES = 50;
 
-const headings: Record<keyof ImportReport, string> = {
+const headings: Record<FindingKind, string> = {
   unsupported: "Not carried over",
+  inKettle: "Runs in your own Kettle",
   differences: "Where Samovar differs",
 };
 
@@ -17,13 +18,14 @@ interface Props {
   onOpen(file: string, step: string): void;
 }
 
-function Ranked({ files, kind, onOpen }: Props & { kind: keyof ImportReport }) {
+function Ranked({ files, kind, onOpen }: Props & { kind: FindingKind }) {
   const unfolded = useReportState((state) => state.unfolded);
   const findings = ranked(files, kind);
   if (findings.length === 0) return null;
   return (
     <section aria-label={headings[kind]}>
       <h3 className="section-title">{headings[kind]}</h3>
+      {kind === "inKettle" && <p className="muted">What these steps change does not roll back when a run fails.</p>}
       {findings.map(({ type, reason, places, files: count }) => (
         <details
           key={type + reason}
@@ -70,6 +72,7 @@ export function Findings(props: Props) {
         </section>
       )}
       <Ranked {...props} kind="unsupported" />
+      <Ranked {...props} kind="inKettle" />
       <Ranked {...props} kind="differences" />
     </>
   );

@@ -1,4 +1,5 @@
 import { useCallback, useState } from "react";
+import { fileReport, findingsOf } from "../../../shared/api/migration.ts";
 import { fileNameOf, isNativeFlow } from "../../../shared/flow-files.ts";
 import { counted } from "../../../shared/run-words.ts";
 import { selectStep } from "../../state/flows/store.ts";
@@ -19,15 +20,21 @@ export function ImportNotice() {
   if (!file) return null;
   // It takes its room at once, so that the canvas is fitted to what is left.
   if (!report) return <div className="banner import-notice" />;
-  const placeholders = new Set(report.unsupported.map(({ step }) => step)).size;
+  const [placeholders, inKettle] = (["unsupported", "inKettle"] as const).map(
+    (kind) => new Set(findingsOf(report, kind).map(({ step }) => step)).size,
+  );
+  const lacks = [
+    placeholders > 0 && `${counted(placeholders, "step")} could not be carried over.`,
+    inKettle > 0 && `${counted(inKettle, "step")} will run in your own Kettle.`,
+  ];
   const summary = [
-    placeholders > 0 ? `${counted(placeholders, "step")} could not be carried over.` : "Everything was carried over.",
+    lacks.filter(Boolean).join(" ") || "Everything was carried over.",
     report.differences.length > 0 && `${counted(report.differences.length, "difference")}.`,
   ];
-  const files = [{ file, output: null, complete: placeholders === 0, ...report }];
+  const files = [fileReport(file, report)];
   return (
     <section className="banner import-notice" aria-label="Import report of this file">
-      <Icon name={placeholders > 0 ? "triangle-alert" : "circle-check"} />
+      <Icon name={placeholders > 0 ? "triangle-alert" : inKettle > 0 ? "plug" : "circle-check"} />
       <p>{summary.filter(Boolean).join(" ")}</p>
       <Button onClick={() => setShown(true)}>Details</Button>
       <Button onClick={() => void showReport()}>Paths and variables…</Button>

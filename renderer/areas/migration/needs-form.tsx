@@ -42,6 +42,34 @@ function Lacks<Kind extends Lack>(props: {
   );
 }
 
+export function KettleFolder({ folder, onChange }: { folder: string; onChange(folder: string): void }) {
+  const browse = () =>
+    pickAbsolutePath({ title: "The folder of your Kettle", mode: "folder" }).then(
+      (picked) => picked && onChange(picked),
+      toastError,
+    );
+  return (
+    <section aria-label="Your Kettle">
+      <h3 className="section-title">Your Kettle</h3>
+      <p className="muted">It runs the steps that could not be carried over. Versions 3.2 to 9 will do.</p>
+      <div className="lack">
+        <span>Its folder</span>
+        <span />
+        <span className="lack-answer">
+          <input
+            className="input"
+            aria-label="Kettle's folder"
+            placeholder="The one that holds pan.sh"
+            value={folder}
+            onChange={({ target }) => onChange(target.value)}
+          />
+          <IconButton icon="folder-open" label="Choose Kettle's folder" onClick={() => void browse()} />
+        </span>
+      </div>
+    </section>
+  );
+}
+
 export function NeedsForm({
   needs,
   answers,
@@ -58,7 +86,7 @@ export function NeedsForm({
   onChange(answers: Answers): void;
   onOpen(file: string): void;
 }) {
-  type Group = Exclude<keyof Answers, "encoding">;
+  type Group = Exclude<keyof Answers, "encoding" | "kettle">;
   const answer = (group: Group, name: string, value: string) =>
     onChange({ ...answers, [group]: { ...answers[group], [name]: value } });
   const box = (group: Group, name: string, placeholder?: string) => (

@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useRef, useState } from "react";
 import type { TreeReport } from "../../../shared/api/migration.ts";
-import { summaryOf } from "../../../shared/api/migration.ts";
+import { findingsOf, summaryOf } from "../../../shared/api/migration.ts";
 import { refreshDesign } from "../../state/design/analysis.ts";
 import { openFlow } from "../../state/flows/opening.ts";
 import { currentProject, selectStep, useProject } from "../../state/flows/store.ts";
@@ -10,13 +10,13 @@ import { Button, Dialog, Icon, IconButton, messageOf, toastError } from "../../c
 import { showOverlay } from "../../controls/basics/overlays.tsx";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import { Findings } from "./findings.tsx";
-import { NeedsForm } from "./needs-form.tsx";
+import { KettleFolder, NeedsForm } from "./needs-form.tsx";
 import type { Answers } from "./report-state.ts";
 import { noAnswers, setAnswers, useReportState } from "./report-state.ts";
 
 const filled = (values: Record<string, string>) => Object.entries(values).filter(([, value]) => value !== "");
 
-async function save({ folders, variables, passwords, encoding }: Answers): Promise<void> {
+async function save({ folders, variables, passwords, encoding, kettle }: Answers): Promise<void> {
   const { file, folder } = currentProject()!;
   const paths = await Promise.all(
     filled(folders).map(async ([prefix, path]) => [prefix, await host.pathForFlow(file, path)]),
@@ -25,6 +25,7 @@ async function save({ folders, variables, passwords, encoding }: Answers): Promi
     paths: { ...settings.paths, ...Object.fromEntries(paths) },
     variables: { ...settings.variables, ...Object.fromEntries(filled(variables)) },
     encoding: encoding ?? settings.encoding,
+    kettle: (kettle ?? settings.kettle) || undefined,
   }));
   for (const [name, value] of filled(passwords)) await host.keepPasswordVariable(folder, name, value);
   refreshDesign();
@@ -77,6 +78,12 @@ function ReportDialog({ given, close }: { given?: TreeReport; close(): void }) {
         {answer && (
           <>
             {answer.report.files.length > 0 && <b>{summaryOf(answer.report)}</b>}
+            {answer.report.files.some((file) => findingsOf(file, "inKettle").length > 0) && (
+              <KettleFolder
+                folder={answers.kettle ?? settings?.kettle ?? ""}
+                onChange={(kettle) => setAnswers(folder, { ...answers, kettle })}
+              />
+            )}
             <NeedsForm
               needs={answer.report.needs}
               store={answer.store}

@@ -5,8 +5,9 @@ export interface Answers {
   folders: Record<string, string>;
   variables: Record<string, string>;
   passwords: Record<string, string>;
-  /** Missing until it is changed. */
+  /** These are missing until they are changed. */
   encoding?: string;
+  kettle?: string;
 }
 
 export const noAnswers: Answers = { folders: {}, variables: {}, passwords: {} };

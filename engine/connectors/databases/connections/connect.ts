@@ -74,6 +74,13 @@ async function completed(
   };
 }
 
+/** A connection with its password and defaults, for another program to connect by. */
+export function completedConnection(name: string, environment: Environment) {
+  const settings = resolveConnection(name, environment);
+  const accounts = connectionAccounts(environment.projectFolder, name, settings);
+  return completed(definitionOf(name, environment).definition, settings, accounts);
+}
+
 async function connect(
   name: string,
   settings: ResolvedConnection,

@@ -1,0 +1,22 @@
+import { localPath } from "../mapping/files.ts";
+import type { Mappings } from "../mapping/mapping.ts";
+import { numberOrVariable } from "../mapping/values.ts";
+
+export default {
+  CubeInput: (node, context) => ({
+    type: "cube-input",
+    settings: {
+      file: localPath(node.text("file/name"), context),
+      limit: numberOrVariable(node, "limit") || undefined,
+      resultFiles: node.flag("addfilenameresult"),
+    },
+  }),
+  CubeOutput: (node, context) => ({
+    type: "cube-output",
+    settings: {
+      file: localPath(node.text("file/name"), context),
+      resultFiles: node.flag("file/add_to_result_filenames"),
+      evenIfEmpty: !node.flag("file/do_not_open_newfile_init"),
+    },
+  }),
+} satisfies Mappings;
