@@ -29,8 +29,6 @@ export interface EntryVisit {
   error?: string;
   fixes?: Fix[];
   checkpoint?: boolean;
-  /** Its flow failed after committing rows that it would insert again. */
-  keptInserts?: boolean;
 }
 
 /** The one number of rows that is shown for an entry: those that it stored, or else the most that a step passed on. */

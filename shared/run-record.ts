@@ -59,8 +59,10 @@ export interface RunRecord {
   committed: boolean;
   /** Changes that may or may not be committed, as the server's answer was lost. */
   unknownCommit?: string;
-  /** The run did not finish, but has committed rows that another run of its flow would insert again. */
-  keptInserts?: boolean;
+  /** What a run that has not finished has committed, its children included. */
+  kept?: string;
+  /** While it runs: the commit whose answer it waits for. */
+  committing?: string;
   /** Rows that failed, whatever became of them, and those of them that were set aside. A job counts its children's. */
   rejectedRows: number;
   setAside: number;
@@ -92,6 +94,9 @@ export function cutOff(run: RunRecord, state: "killed" | "stopped", message: str
     visits,
     progress: undefined,
     debug: undefined,
+    committing: undefined,
+    unknownCommit: run.unknownCommit ?? run.committing,
+    committed: run.committed || (run.kept ?? run.committing) !== undefined,
     error: state === "killed" ? { message } : undefined,
   };
 }

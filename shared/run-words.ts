@@ -96,3 +96,11 @@ export const levelLabels: Record<LogLevel, string> = {
   debug: "Debug",
   row: "Row level",
 };
+
+/** What a run that was ended by force leaves behind. */
+export function describeCutOff({ kept, unknownCommit }: Pick<RunRecord, "kept" | "unknownCommit">): string {
+  const rest = unknownCommit
+    ? `It is unknown whether this was committed: ${unknownCommit}. Look there before running this again`
+    : "What it had not committed is undone";
+  return kept ? `Already committed, and kept: ${kept}. ${rest}` : rest;
+}

@@ -72,6 +72,8 @@ export interface RowSource {
   unit: "line" | "row";
   /** The absolute path, if it is a file. */
   file?: string;
+  /** Which version of that file was read. */
+  stamp?: string;
 }
 
 /** Totals so far. Once a step has finished, `read + added = written + rejected + filtered + merged`. */

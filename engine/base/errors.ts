@@ -81,3 +81,6 @@ export function messageOf(error: unknown): string {
   if (!("path" in error)) return cause;
   return `${shownPath(String(error.path))}: ${cause}`;
 }
+
+/** A message that another sentence will follow. */
+export const withoutStop = (error: unknown) => messageOf(error).replace(/\.\s*$/, "");

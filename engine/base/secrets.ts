@@ -1,3 +1,5 @@
+import { replaceEncoded } from "./encoded-text.ts";
+
 const secrets = new Set<string>();
 /** Passwords that came from fields, oldest first. Each row may have its own, so only the latest are kept. */
 const recent = new Set<string>();
@@ -51,7 +53,14 @@ const IN_ADDRESS = /(:\/\/[^\s/:@]*:)(?!\$\{)[^\s/]+@/g;
 
 function hide(text: string, lists: Iterable<string>[], isData: boolean): string {
   const present: string[] = [];
-  for (const list of lists) for (const password of list) if (text.includes(password)) present.push(password);
+  const distinctive: string[] = [];
+  for (const list of lists) {
+    for (const password of list) {
+      if (text.includes(password)) present.push(password);
+      if (password.length >= SHORT && !ORDINARY.test(password)) distinctive.push(password);
+    }
+  }
+  text = replaceEncoded(text, distinctive, HIDDEN);
   // One password may be part of another, whose rest would then show.
   for (const password of present.sort((one, other) => other.length - one.length)) {
     const short = password.length < SHORT;

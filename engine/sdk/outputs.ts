@@ -1,6 +1,7 @@
 import { messageOf } from "../base/errors.ts";
 import type { Logger } from "../base/logger.ts";
 import type { RunScope } from "./environment/run-scope.ts";
+import { Commits, describeChanges } from "./environment/commits.ts";
 
 /** Work that becomes visible outside the run only when it is committed. Several steps may share one. */
 export interface Output {
@@ -8,6 +9,8 @@ export interface Output {
   name: string;
   /** Databases commit before files, as their commit is the likelier to fail. */
   kind: "database" | "file";
+  /** It adds to a file, so another run would add the same again. */
+  appends?: boolean;
   /** May be called early, for a step that waits, and then again at the end. */
   commit(): void | Promise<void>;
   /** Undoes whatever is not committed yet. */
@@ -24,8 +27,10 @@ export class Outputs {
   readonly #committed = new Set<Output>();
   readonly #onAdd: ((output: Output) => void) | undefined;
   readonly #beforeCommit: (() => void | Promise<void>) | undefined;
+  readonly #commits: Commits;
 
-  constructor(onAdd?: (output: Output) => void, beforeCommit?: () => void | Promise<void>) {
+  constructor(onAdd?: (output: Output) => void, beforeCommit?: () => void | Promise<void>, commits = new Commits()) {
+    this.#commits = commits;
     this.#beforeCommit = beforeCommit;
     this.#onAdd = onAdd;
   }
@@ -45,7 +50,9 @@ export class Outputs {
         if (shared)
           log.basic(`A step waits for this one, so the transaction that it shares is committed now: ${shared}`);
         try {
-          await output.commit();
+          // A connection notes its own commits.
+          const changes = kind === "file" ? [{ what: output.name, ...(output.appends && { effect: "adds" as const }) }] : [];
+          await this.#commits.attempt(changes, () => output.commit());
         } catch (error) {
           throw new Error(`Could not commit ${output.name}: ${messageOf(error)}`, { cause: error });
         }
@@ -67,6 +74,8 @@ export class Outputs {
       const committed = output.committed?.() ?? (this.#committed.has(output) ? output.name : undefined);
       if (committed) kept.push(committed);
     }
+    const ofChildren = describeChanges(this.#commits.kept.filter(({ place }) => place.length > 0));
+    if (ofChildren) kept.push(ofChildren);
     if (kept.length > 0) log.write("minimal", `Already committed, and kept: ${kept.join("; ")}`);
     const unknown = scope?.unknownCommit;
     if (unknown) log.write("minimal", `It is unknown whether this was committed: ${unknown}`);

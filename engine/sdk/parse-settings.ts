@@ -8,6 +8,8 @@ import { plainPassword } from "../base/obfuscated-passwords.ts";
 import { keepSecret } from "../base/secrets.ts";
 import { numberFromText, spellingAdvice } from "../../shared/number-text.ts";
 
+export class UnknownSettingError extends SettingError {}
+
 const schemas = new WeakMap<z.ZodType, SettingSchema>();
 
 /** The JSON Schema of some settings, with their labels and controls. */
@@ -40,7 +42,7 @@ function explain(issue: z.core.$ZodIssue, root: SettingSchema): SettingError {
   const say = (words: string) => new SettingError(path, `${label} ${words}`.trim());
   if (issue.code === "unrecognized_keys") {
     const known = Object.keys(schema.properties ?? {}).join(", ") || "none";
-    return new SettingError(
+    return new UnknownSettingError(
       [...path, issue.keys[0]],
       `There is no setting "${issue.keys[0]}" (the settings are: ${known})`,
     );

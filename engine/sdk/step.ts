@@ -65,6 +65,8 @@ export interface PlanContext {
   batchRows: number;
   /** In a preview nothing may be changed, and databases are read in read-only transactions. */
   preview: boolean;
+  /** The step is only given rows that it once rejected, and reads nothing. */
+  onlyRetries?: boolean;
   /** The position of an incoming field. Throws an error on `setting` that names the fields which do arrive. */
   field(name: string, setting: SettingPath | string, port?: string): number;
   /** Says what an empty setting stands for with these fields. It is written out before one of them is renamed. */

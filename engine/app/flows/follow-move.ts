@@ -3,7 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { pathWithin } from "../../base/system/paths.ts";
 import { filesUnder } from "../../kettle/migration/tree.ts";
 import { keepingCheckpoints } from "../../storage/checkpoints/follow-flows.ts";
-import { identifyFlow, placeFlow } from "../../storage/identity/flow-identity.ts";
+import { identifyFlow, placeFlow, refreshFlow } from "../../storage/identity/flow-identity.ts";
 import { withEdits } from "../../storage/repositories/edits.ts";
 import type { Change, Repository } from "../../storage/repositories/repository.ts";
 import { versionOf } from "../../storage/repositories/repository.ts";
@@ -51,5 +51,7 @@ export async function applyRenaming(repository: Repository, changes: Change[]): 
   await keepingCheckpoints(rewritten, async () => {
     await repository.apply([...changes, ...testChanges(repository, moves)]);
     for (const { identity, to } of identities) placeFlow(identity, to);
+    // A rewritten file is a new one to the system, and must be known again if another program moves it.
+    for (const [from, to] of rewritten) if (from === to) refreshFlow(to);
   });
 }

@@ -15,7 +15,7 @@ import { tidyFlow } from "../../sdk/catalog.ts";
 import { refuseInFlow } from "./refuse-passwords.ts";
 import { flowKindOf } from "../../../shared/flow-files.ts";
 import { renamePatiently } from "../../base/system/rename.ts";
-import { forgetFlow, identifyFlow, placeFlow } from "../../storage/identity/flow-identity.ts";
+import { forgetFlow, identifyFlow, placeFlow, refreshFlow } from "../../storage/identity/flow-identity.ts";
 import { isFile } from "../../storage/repositories/open-repository.ts";
 import { readTests, testFileOf } from "../../storage/step-tests/test-file.ts";
 
@@ -70,6 +70,7 @@ async function writeFlow({ file: given, flow }: FlowDocument, expected: Version)
 /** A flow that had no file brings all that it has gathered. A copy of one that has starts with nothing. */
 export async function saveFlow(document: FlowDocument, expected: Version, from = document.file): Promise<Saved> {
   const saved = await writeFlow(document, expected);
+  if (!("conflict" in saved) && expected !== null) refreshFlow(saved.file);
   if ("conflict" in saved || expected !== null || from === document.file) return saved;
   if ((await versionOf(from)) !== null) {
     forgetFlow(saved.file);

@@ -5,18 +5,19 @@ import type { Failure, RunInputs } from "../../../shared/run.ts";
 import { Logger } from "../../base/logger.ts";
 import { findRemedies } from "../../runtime/debugging/remedies.ts";
 import { canTryRows, tryRows, whyNoRetry } from "../../runtime/debugging/retry.ts";
-import type { Environment, LoadedFlow } from "../../sdk/environment/environment.ts";
+import type { LoadedFlow } from "../../sdk/environment/environment.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
 import { planFlow } from "../../runtime/planning/plan.ts";
-import { alwaysLook } from "../../runtime/planning/plan-step.ts";
+import type { PlanOptions } from "../../runtime/planning/plan-step.ts";
 import type { Rejection } from "../../runtime/planning/rejections.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
 import type { StoredRows } from "../../storage/history/run-store.ts";
 import { inputsForRetry } from "./retry.ts";
 import { runStore } from "../../storage/history/store.ts";
+import { askAsInRun } from "./earlier-answers.ts";
 
 /** The failures that a cause's waiting rows still have, with their edits and the step's present settings. */
-async function remainingFailures(stored: StoredRows, cause: CauseSummary, flow: Flow, environment: Environment) {
+async function remainingFailures(stored: StoredRows, cause: CauseSummary, flow: Flow, options: PlanOptions) {
   const { id, step, field, code } = cause;
   const isOfCause = (failure: Failure) => (field === undefined ? failure.code === code : failure.field === field);
   const remaining: Failure[] = [];
@@ -27,7 +28,7 @@ async function remainingFailures(stored: StoredRows, cause: CauseSummary, flow: 
     for (const ofRow of failures) remaining.push(...ofRow.filter(isOfCause).slice(0, 1));
   }
   const { status } = await new Transformation(flow, {
-    environment,
+    ...options,
     log: new Logger(() => {}, "nothing", flow.name),
     preview: true,
     sampleRows: () => Infinity,
@@ -49,11 +50,11 @@ export async function adviseOnRejects(
   const cause = stored.causes().find((each) => each.id === id)!;
   const { step, fields, waiting } = cause;
   const environment = createEnvironment(loaded, inputsForRetry(await runStore.read(run), inputs));
-  const options = { environment, ask: alwaysLook };
+  const options = { environment, ask: await askAsInRun(run, loaded.flow) };
   const plan = await planFlow(loaded.flow, options);
   const planned = plan.steps.get(step);
   const canTry = planned !== undefined && cause.code !== OTHER_CAUSES && canTryRows(planned, fields);
-  const remaining = canTry ? await remainingFailures(stored, cause, loaded.flow, environment) : undefined;
+  const remaining = canTry ? await remainingFailures(stored, cause, loaded.flow, options) : undefined;
   function* storedFailures(): Generator<Failure> {
     for (const part of stored.batches({ cause: id, state: "waiting" }))
       for (let row = 0; row < part.batch.length; row++) yield part.failures(row)[0];

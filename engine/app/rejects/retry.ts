@@ -16,6 +16,7 @@ import { runStore } from "../../storage/history/store.ts";
 import { rerunOf } from "./reruns.ts";
 import type { RetriedRows } from "../../../shared/api/runs.ts";
 import { asInEarlierRun } from "../../../shared/run.ts";
+import { askAsInRun } from "./earlier-answers.ts";
 
 /** A retry has the values of the rows' own run. */
 export const inputsForRetry = ({ inputs }: RunRecord, given: RunInputs) =>
@@ -75,6 +76,7 @@ export async function retryOptions({ run, step, after }: RetriedRows, inputs: Ru
         for (const { batch } of stored.batches({ step, ids: new Set(ids) })) yield batch;
       }
       const variant = retryRows(step, stored.fields.get(step)!, batches());
+      const ask = await askAsInRun(run, flow);
       return new (class extends Transformation {
         override async run(): Promise<Outcome> {
           const outcome = await super.run();
@@ -84,7 +86,7 @@ export async function retryOptions({ run, step, after }: RetriedRows, inputs: Ru
           stored.setStates(failedAgain(stored, step, ids, await runStore.rejectedRows(retry.id)), "failed-again");
           return outcome;
         }
-      })(flow, { ...options, variant, sources: stored.sources.list });
+      })(flow, { ...options, ask, variant, sources: stored.sources.list });
     },
   };
 }

@@ -7,6 +7,7 @@ import { openContents } from "../../connectors/files/input-file.ts";
 import { describeFile } from "../../connectors/files/list-files.ts";
 import { findProject } from "../../storage/repositories/project-file.ts";
 import { runStore } from "../../storage/history/store.ts";
+import { statFile } from "../../connectors/file-systems/file-systems.ts";
 
 const SHOWN_BYTES = 20_000;
 const LF = 10;
@@ -38,6 +39,7 @@ export async function sourceLine(run: string, row: number): Promise<SourceLine> 
   if (origin?.file === undefined || origin.unit !== "line") return {};
   const { file, startedAt } = await runStore.read(run);
   try {
+    if (!(await statFile(origin.file))) return { warning: "The file has been moved or deleted." };
     const listed = await describeFile(origin.file);
     if (!listed.regular) return { warning: `${origin.label} cannot be read a second time.` };
     const settings: { encoding?: string; compression?: Compression } =

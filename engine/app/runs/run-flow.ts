@@ -37,6 +37,7 @@ import { hidePasswords } from "./run-passwords.ts";
 import { sourceMarkOf } from "../rejects/source-mark.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import type { UsedFiles } from "../../runtime/transformations/file-use.ts";
+import { describeChanges } from "../../sdk/environment/commits.ts";
 
 const PROGRESS_MILLISECONDS = 250;
 
@@ -107,7 +108,7 @@ export class Run implements FlowRun {
     const metrics = this.#runnable?.metrics() ?? [];
     const record = { ...this.#record, metrics, visits: this.#runnable?.visits, elapsed: this.#progress.elapsed };
     const progress = this.#progress.estimate(metrics, this.#sources);
-    return { ...record, progress, verdict: verdictOf(record, this.#writer?.snapshots ?? []) };
+    return { ...record, ...this.#commitsSoFar(), progress, verdict: verdictOf(record, this.#writer?.snapshots ?? []) };
   }
 
   stop(): void {
@@ -148,6 +149,24 @@ export class Run implements FlowRun {
     if (this.#options.parent) this.files.add(files);
   }
 
+  /** So that whoever has to end the run by force can say what it leaves. */
+  #commitsSoFar(): Pick<RunRecord, "kept" | "committing"> {
+    const commits = this.environment?.commits;
+    if (!commits || this.#record.state === "success") return {};
+    const committing = isActive(this.#record) ? describeChanges(commits.inDoubt) : undefined;
+    return { kept: describeChanges(commits.kept), committing };
+  }
+
+  /** The first commit is told at once. Later ones, of which there may be very many, go with the progress. */
+  #tellOfCommits({ commits }: Environment): void {
+    let isTold = false;
+    commits.listeners.push(() => {
+      if (isTold) return;
+      isTold = commits.hasKept;
+      this.#options.onProgress?.(this.record);
+    });
+  }
+
   get #log(): Logger {
     return this.runLog.logger;
   }
@@ -169,6 +188,7 @@ export class Run implements FlowRun {
 
     const outcome = await this.#execute(passwords).catch((thrown: unknown) => this.#refused(thrown));
     signal?.removeEventListener("abort", stop);
+    if (outcome.detected?.size) writer.keepDetected(outcome.detected);
     await this.#noteFiles(outcome);
     this.#noteOutcome(outcome, passwords);
     logEnding(this.record, this.#log, this.#runnable?.resumed?.skipped);
@@ -207,6 +227,7 @@ export class Run implements FlowRun {
     if (logFile !== undefined) this.runLog.addFile(resolve(logFile), true);
     const environment = createEnvironment(this.#loaded, this.#options, parent?.environment ?? parent?.run.environment);
     this.environment = environment;
+    if (!parent) this.#tellOfCommits(environment);
     await hidePasswords(flow, environment, passwords);
     this.#record.values = storableValues(flow, environment, passwords);
     this.#logging = await startFlowLogging(flow, environment, this.record, this.runLog);
@@ -311,7 +332,7 @@ export class Run implements FlowRun {
     if (kind === "transformation") await this.files.addNamed(this.#loaded.flow, this.environment!);
   }
 
-  #noteOutcome({ status, error, committed, unknownCommit, keptInserts }: Outcome, passwords: Set<string>): void {
+  #noteOutcome({ status, error, committed, unknownCommit }: Outcome, passwords: Set<string>): void {
     const { values = {} } = this.#record;
     // The run may have found out meanwhile that one of them is a password.
     const { parameters, arguments: given, environment } = storableInputs(values, passwords);
@@ -322,7 +343,6 @@ export class Run implements FlowRun {
       committed,
       resumedFrom: this.#runnable?.resumed?.firstRun,
       unknownCommit,
-      keptInserts: status === "success" ? undefined : keptInserts,
       values: { parameters, arguments: given, environment },
       inputs: storableInputs({ ...this.#options, environment }, passwords),
     });

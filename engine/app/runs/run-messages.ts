@@ -46,12 +46,14 @@ function describeSkipped(entries: string[]): string {
   return `. It resumed from a checkpoint, and skipped ${named.join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
 }
 
-/** The last line is often all that is read of a log, so it says what a resumed job left out. */
+/** The last line is often all that is read of a log, so it says what a resumed job left out, and what a failed run leaves. */
 export function logEnding(record: RunRecord, log: Logger, skipped?: string[]): void {
   if (record.kind === "transformation") {
     for (const metrics of record.metrics) log.forStep(metrics.step).basic(describeCounts(metrics));
     if (record.verdict?.trouble) log.basic(verdictSentence(record.verdict));
   }
   const ending = `${describeState(record)} after ${formatDuration(record.elapsed)}`;
-  log.write("minimal", skipped?.length ? ending + describeSkipped(skipped) : ending);
+  const kept = record.kept ? `. Committed, and kept: ${record.kept}` : "";
+  const doubt = record.unknownCommit ? `. May have been committed: ${record.unknownCommit}` : "";
+  log.write("minimal", ending + (skipped?.length ? describeSkipped(skipped) : "") + kept + doubt);
 }

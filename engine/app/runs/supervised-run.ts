@@ -6,6 +6,7 @@ import { formatLogLine } from "../../base/logger.ts";
 import type { DraftClaim } from "../../connectors/file-systems/local/leftovers.ts";
 import type { RunEnd, RunHandle, RunListener, RunRequest, Supervisor } from "./executor.ts";
 import type { RunService } from "./run-service.ts";
+import { describeCutOff } from "../../../shared/run-words.ts";
 
 /** The thread or process that has a run. */
 export interface RunPlace {
@@ -106,7 +107,7 @@ export class SupervisedRun<Place extends RunPlace = RunPlace> implements RunHand
     const line: LogLine = {
       time: Date.now(),
       flow: last.name,
-      message: `${message}. What it had not committed is undone`,
+      message: `${message}. ${describeCutOff(record)}`,
       ...(stopped ? { level: "minimal", warning: true } : { level: "error" }),
     };
     const { removeDrafts } = await import("../../connectors/file-systems/local/leftovers.ts");

@@ -35,7 +35,7 @@ function standInFor(id: string, environment: Environment, logger: Logger): Paren
     flowIds: new Map(),
     addChild: () => ++children,
     childRejected: (rows, fate) => void parent.childRejected(rows, fate),
-    childEnded: (record, { reads, writes }) => void parent.childEnded(record, { reads, writes }),
+    childEnded: (record, { reads, writes, stamps, patterns }) => void parent.childEnded(record, { reads, writes, stamps, patterns }),
   };
 }
 
@@ -56,6 +56,7 @@ const thread: ChildThread = {
     await ready;
     const environment = new Environment(data);
     environment.previous = { fields, files, batches: packed.map(unpackBatch) };
+    environment.commits.listeners.push((commit) => parent.noteCommit(commit));
     const log = new Logger((line) => void parent.log(line), logLevel, flow.name);
     transformation = new Transformation(flow, {
       environment,
@@ -66,10 +67,7 @@ const thread: ChildThread = {
       log,
       advise: (step, advice) => void parent.advise(step, advice),
       setAside: (step, rejection, rejectedFields) => reportRejected(step, rejection, rejectedFields, "set-aside"),
-      beforeCommit() {
-        void parent.metrics(transformation.metrics());
-        return parent.beforeCommit();
-      },
+      beforeCommit: () => parent.beforeCommit(),
       failedRows: (...values) => void reportRejected(...values),
     });
     const ticker = setInterval(() => void parent.metrics(transformation.metrics()), METRICS_MILLISECONDS);

@@ -35,6 +35,9 @@ export async function askFiles<Answer>(
   return answer;
 }
 
+/** Whether a step's answer is one of `askFiles`. */
+export const isAboutFiles = (answer: unknown) => typeof answer === "object" && answer !== null && "versions" in answer;
+
 /** The versions of its files that a step reads in this run. */
 export async function filesToRead(settings: FileListSettings, context: PlanContext): Promise<ListedFile[]> {
   const files = await listFiles(settings, context.environment);

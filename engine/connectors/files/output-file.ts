@@ -55,6 +55,10 @@ export class OutputFile implements Output {
     return new OutputFile(path, await startDraft(path), options);
   }
 
+  get appends(): boolean {
+    return this.#options.append ?? false;
+  }
+
   /** Where the bytes are on this machine until the commit, for a library that writes files by itself. */
   get draft(): string {
     return this.#unfinished().localPath;

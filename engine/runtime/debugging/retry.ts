@@ -98,6 +98,7 @@ function narrow(plan: FlowPlan, start: string, goesOn: boolean): void {
 
 const startingAt = (start: string, batches: Batches, adjust: Variant["adjust"]): Variant => ({
   partial: true,
+  retried: start,
   adjust,
   createTask: (planned, plan, execution) =>
     planned.step.name === start ? new RetryTask(planned, plan, execution, batches) : undefined,

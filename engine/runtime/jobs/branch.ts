@@ -2,6 +2,7 @@ import type { Assignment, Results } from "../../sdk/environment/environment.ts";
 import type { Figures } from "../../sdk/entry.ts";
 import type { JobGraph } from "./job-graph.ts";
 import { shapeOf } from "../../sdk/result-rows.ts";
+import type { Finished } from "../../sdk/environment/commits.ts";
 
 /** Result rows. Newer rows have a higher serial number, by which a Join tells new rows from inherited ones. */
 export interface RowSet extends Pick<Results, "fields" | "batches"> {
@@ -53,6 +54,8 @@ export interface Frame {
   inner?: { entry: string; jobs: Record<number, unknown> };
   /** The first entry that failed on the way here since the last checkpoint. */
   retry?: Frame;
+  /** The entries that have committed since that failure. Until a checkpoint, they may run again too. */
+  finished?: Finished;
 }
 
 export function targetsOf({ from, handover, taken, only }: Frame, graph: JobGraph): string[] {
@@ -75,6 +78,8 @@ export interface BranchState {
   /** The entries that have succeeded, and the flows that they ran. */
   done: Record<string, Fingerprint>;
   variables: SetVariable[];
+  /** The entries that have committed something, and will not run again. */
+  finished?: Finished;
 }
 
 /** One line of control. A job starts as one, which forks where entries start in parallel. */

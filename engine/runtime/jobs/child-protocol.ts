@@ -7,6 +7,7 @@ import type { TransformationOptions } from "../transformations/execution.ts";
 import type { Outcome } from "../transformations/transformation.ts";
 import type { Advice } from "../../sdk/step.ts";
 import type { ParentRun } from "../transformations/flow-run.ts";
+import type { Commit } from "../../sdk/environment/commits.ts";
 
 interface PackedRows {
   fields: Field[];
@@ -39,6 +40,7 @@ export interface ChildThreadParent extends Pick<ParentRun, "childRejected" | "ch
   log(line: LogLine): void;
   metrics(metrics: StepMetrics[]): void;
   advise(step: string, advice: Advice): void;
+  noteCommit(commit: Commit): Promise<void>;
   beforeCommit(): void | Promise<void>;
   rejected(step: string, rows: PackedRows, failures: Failure[][], fate: Fate, sources: RowSource[]): Promise<void>;
 }

@@ -48,14 +48,12 @@ interface Starter extends Limits {
 type NestedJob = Runnable & { last: Handover | undefined };
 type CreateJob = (flow: Flow, options: TransformationOptions, run: FlowRun, nested: Nesting) => NestedJob;
 
-/** A flow that an entry ran did not succeed. */
-export class ChildFailure extends Error {
-  readonly keptInserts: boolean;
-
-  constructor(record: RunRecord) {
-    super(describeChildFailure(record, "it was stopped"));
-    this.keptInserts = record.keptInserts ?? false;
-  }
+function failureOf({ name, error, resultRow, values }: RunRecord): Error {
+  const { step, message = "it was stopped" } = error ?? {};
+  const place = step === undefined ? "" : ` at "${step}"`;
+  const row = resultRow === undefined ? "" : ` for result row ${resultRow}`;
+  const given = describeValues(values);
+  return new Error(`${name} failed${place}${row}${given && ` (${given})`}: ${message}`);
 }
 
 /** The runs that a job's entries start. */
@@ -99,7 +97,7 @@ export class ChildRuns {
     if (!job) starter.files.add(run.files);
     if (record.state !== "success") {
       signal.throwIfAborted();
-      throw new ChildFailure(record);
+      throw failureOf(record);
     }
     if (!ran.some(({ file }) => file === loaded.file)) {
       const flows = [loaded, ...(await flowsBelow(loaded.flow, run.environment!))];
@@ -149,6 +147,7 @@ export class ChildRuns {
       memory: memory && memory.limit / (loaded.flow.kind === "job" ? 1 : width),
       create: (flow, options, own) => {
         options.environment.previous = results;
+        options.environment.commits.name = String(index ?? 0);
         if (flow.kind === "job") return onJob(this.#createJob(flow, options, own, { slot, width, deadline }));
         return needsThread ? new ThreadedTransformation(flow, options) : new Transformation(flow, options);
       },

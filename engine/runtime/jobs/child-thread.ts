@@ -10,6 +10,8 @@ import type { ChildThread, ChildThreadParent } from "./child-protocol.ts";
 import { giveBack, takeThread } from "./spare-threads.ts";
 import type { Runnable } from "../transformations/flow-run.ts";
 import type { LentThread } from "./spare-threads.ts";
+import { describeChanges } from "../../sdk/environment/commits.ts";
+import { describeCutOff } from "../../../shared/run-words.ts";
 
 /** After Stop, a thread is ended once it has been silent this long, as it is then stuck calculating. */
 const SILENT_MILLISECONDS = 1500;
@@ -28,7 +30,6 @@ export class ThreadedTransformation implements Runnable {
   #metrics: StepMetrics[] = [];
   /** Undefined while the thread is still starting. */
   #lastHeard: number | undefined;
-  #beganCommit = false;
   #hasEnded = false;
   #stopping: NodeJS.Timeout | undefined;
 
@@ -100,22 +101,20 @@ export class ThreadedTransformation implements Runnable {
 
   /** The outcome of a run whose thread has died, or has been ended. */
   #cutOff(cause: unknown): Outcome {
-    const { log } = this.#options;
+    const { log, environment } = this.#options;
+    const kept = describeChanges(environment.commits.kept);
+    const unknownCommit = describeChanges(environment.commits.inDoubt);
     const error = this.#stopping ? undefined : { message: messageOf(cause) };
     if (error) log.error(error.message);
-    else log.warn("It did not stop when asked, so its thread was ended. What it had not committed is undone");
+    else log.warn(`It did not stop when asked, so its thread was ended. ${describeCutOff({ kept, unknownCommit })}`);
     this.#metrics = this.#metrics.map((copy) => (copy.state === "running" ? { ...copy, state: "stopped" } : copy));
-    const committed =
-      this.#beganCommit || this.#flow.steps.some(({ settings }) => settings.commitRows || settings.commitEach);
-    const wasCommitting = this.#beganCommit && this.#metrics.every(({ state }) => state === "finished");
     return {
       status: error ? "failure" : "stopped",
       error,
       started: true,
       setAside: 0,
-      committed,
-      keptInserts: committed,
-      unknownCommit: wasCommitting ? `the outputs of ${this.#flow.name}` : undefined,
+      committed: (kept ?? unknownCommit) !== undefined,
+      unknownCommit,
       resultFiles: [],
     };
   }
@@ -135,10 +134,8 @@ export class ThreadedTransformation implements Runnable {
       childRejected: (rows, fate) => options.owner?.childRejected(rows, fate),
       childEnded: (record, files) => options.owner?.childEnded(record, files),
       advise: (step, advice) => options.advise?.(step, advice),
-      beforeCommit: () => {
-        this.#beganCommit = true;
-        return options.beforeCommit?.();
-      },
+      beforeCommit: () => options.beforeCommit?.(),
+      noteCommit: (commit) => options.environment.commits.note(commit),
       rejected: async (step, { fields, packed }, failures, fate, sources) => {
         for (const source of sources) this.sources.base(source);
         const rejection = { batch: unpackBatch(packed[0]), failures };

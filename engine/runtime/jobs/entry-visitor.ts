@@ -15,6 +15,8 @@ import type { JobGraph } from "./job-graph.ts";
 import { runEntry } from "./run-entry.ts";
 import type { Visits } from "./visits.ts";
 import type { Visit, Visited } from "./walk.ts";
+import { placeKey, preciseTime } from "../../sdk/environment/commits.ts";
+import { EntryWork } from "./entry-work.ts";
 
 const UNEXPECTED_NO =
   "It answered no, and no hop takes that answer. Add a failure hop, or let a no end its branch (onNo: end-branch)";
@@ -46,6 +48,8 @@ export class EntryVisitor {
   readonly unknown = new Map<string, string>();
   readonly #job: VisitedJob;
   readonly #fingerprints = new Map<string, Fingerprint>();
+  /** For entries that failed after a commit, why no hop may lead to them again. */
+  readonly #halfDone = new Map<string, string>();
 
   constructor(job: VisitedJob) {
     this.#job = job;
@@ -56,7 +60,10 @@ export class EntryVisitor {
     const { flow, graph, slot } = this.#job;
     const { entry } = visit;
     if (this.unknown.has(entry)) this.#job.abort("It is not run again, as its outcome is unknown", entry);
+    if (this.#halfDone.has(entry)) this.#job.abort(`It is not run again, as ${this.#halfDone.get(entry)}`, entry);
     const environment = new EntryEnvironment(this.#job.environment, entry, this.#job.serial);
+    environment.commits.isRepeatable = graph.entry(entry).retry?.afterCommit ?? false;
+    const work = new EntryWork(visit, environment);
     const ran = [await this.#fingerprintOf(entry)];
     // Even a loop of entries that take no time must hear Stop.
     await setImmediate();
@@ -64,8 +71,11 @@ export class EntryVisitor {
 
     const files = new FileUse();
     await files.addNamed({ kind: flow.kind, steps: [graph.entry(entry)] }, environment);
-    const { handover, record } = await this.#run(visit, environment, ran, files);
+    const { handover, record } = await this.#run(visit, environment, ran, files, work);
+    files.tell(environment.readFiles);
     const failed = this.#judge(record);
+    const objection = failed && environment.commits.all.length > 0 && work.objectionToNewVisit();
+    if (objection) this.#halfDone.set(entry, objection);
     record.checkpoint = handover.success && graph.entry(entry).checkpoint;
     await slot.entryEnded({ file: environment.data.file, entry, failed, isCheckpoint: record.checkpoint, files });
     return {
@@ -73,6 +83,7 @@ export class EntryVisitor {
       failed,
       fingerprints: failed ? [] : ran,
       variables: [...environment.own.values()],
+      finished: environment.commits.all.length > 0 ? { [placeKey(entry)]: preciseTime() } : {},
       announce: () => this.#announce(record, failed),
     };
   }
@@ -84,7 +95,7 @@ export class EntryVisitor {
     return this.#fingerprints.get(entry)!;
   }
 
-  async #run(visit: Visit, environment: Environment, ran: Fingerprint[], files: FileUse) {
+  async #run(visit: Visit, environment: Environment, ran: Fingerprint[], files: FileUse, work: EntryWork) {
     const { graph, signal, deadline, serial, visits, children, slot } = this.#job;
     const { entry } = visit;
     const log = this.#job.log.forStep(entry);
@@ -97,7 +108,8 @@ export class EntryVisitor {
       deadline,
       abort: (message) => void (abortedWith = redact(message)),
       runFlow: (child, limits, { runs }) =>
-        children.run(child, { ...limits, visit, environment, runs, ran, files, slot }),
+        work.runOnce(child, () => children.run(child, { ...limits, visit, environment, runs, ran, files, slot })),
+      objectionToRetry: () => work.objectionToRetry(),
       begin(attempt) {
         log.detailed("Started");
         return visits.begin(entry, attempt);

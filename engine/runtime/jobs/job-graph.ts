@@ -5,7 +5,7 @@ import { reachable } from "../../../shared/graph.ts";
 import { ALWAYS, FAILURE, SUCCESS } from "../../../shared/job.ts";
 import { detailsOf, messageOf, SettingError } from "../../base/errors.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
-import { parseSettings } from "../../sdk/parse-settings.ts";
+import { parseSettings, UnknownSettingError } from "../../sdk/parse-settings.ts";
 import type { EntryDefinition } from "../../sdk/entry.ts";
 import { entryRegistry } from "../../sdk/registry.ts";
 
@@ -105,7 +105,13 @@ function problemsOf(
     String(
       setting.reduce<unknown>((value, key) => (value as Record<string, unknown> | undefined)?.[key], entry.settings),
     ).includes("${");
-  if (parsed.errors) return parsed.errors.filter((error) => !(waitsForVariables && usesVariable(error))).map(problem);
+  if (parsed.errors) {
+    // No value of a variable could mend a wrong key, and one that is undefined ends the parsing before keys are seen.
+    const isUnknown = (error: SettingError) => error instanceof UnknownSettingError;
+    const unknown = parseSettings(definition.settings, entry.settings).errors?.filter(isUnknown) ?? [];
+    const others = parsed.errors.filter((error) => !isUnknown(error) && !(waitsForVariables && usesVariable(error)));
+    return [...others, ...unknown].map(problem);
+  }
   try {
     if (!waitsForVariables) definition.check?.(parsed.settings, environment);
     return [];

@@ -12,7 +12,6 @@ import type { ChildFlow, ChildResult, EntryContext } from "../../sdk/entry.ts";
 import type { GraphEntry } from "./job-graph.ts";
 import type { Handover } from "./branch.ts";
 import type { Visit } from "./walk.ts";
-import { ChildFailure } from "./child-runs.ts";
 import { DeadlineError } from "../../base/system/deadline.ts";
 
 /** What ends an attempt early. */
@@ -23,6 +22,8 @@ interface EntryHost extends Limits {
   log: Logger;
   serial(): number;
   abort(message: string): void;
+  /** Why another attempt might do something twice. */
+  objectionToRetry(): string | undefined;
   /** Notes that an attempt has begun. The record is filled in as it goes. */
   begin(attempt: number): EntryVisit;
   runFlow(child: ChildFlow, limits: Limits, record: EntryVisit): Promise<ChildResult>;
@@ -81,7 +82,6 @@ async function attempt(
     record.fixes = fixesOf(error);
     log.error(record.error);
     context.figures.errors ||= 1;
-    if (error instanceof ChildFailure && error.keptInserts) record.keptInserts = true;
   } finally {
     clearTimeout(timer);
     record.elapsed = Date.now() - record.startedAt;
@@ -97,25 +97,18 @@ async function attempt(
   };
 }
 
-/** Why another attempt might load rows twice. */
-function objectionToRetry({ keptInserts }: EntryVisit, { run }: Environment, afterCommit: boolean): string | undefined {
-  if (run?.unknownCommit) return `it is unknown whether this was committed: ${run.unknownCommit}`;
-  if (!keptInserts || afterCommit) return undefined;
-  return 'it has committed rows that it would insert again. If the flow skips those, turn on "Also after a commit" under Retry';
-}
-
 /** Runs an entry, with its timeout, and again after an error as often as it may. Throws only if the job is stopped. */
 export async function runEntry(
   graphEntry: GraphEntry,
   visit: Visit,
   host: EntryHost,
 ): Promise<{ handover: Handover; record: EntryVisit }> {
-  const { attempts = 1, delaySeconds = 1, backOff = 2, afterCommit = false } = graphEntry.entry.retry ?? {};
+  const { attempts = 1, delaySeconds = 1, backOff = 2 } = graphEntry.entry.retry ?? {};
   for (let count = 1; ; count++) {
     const record = host.begin(count);
     const handover = await attempt(graphEntry, visit, host, record);
     if (record.state !== "failure" || count >= attempts) return { handover, record };
-    const objection = objectionToRetry(record, host.environment, afterCommit);
+    const objection = host.objectionToRetry();
     if (objection) {
       host.log.warn(`Not tried again, as ${objection}`);
       return { handover, record };

@@ -3,6 +3,7 @@ import type { JobGraph } from "./job-graph.ts";
 import { JOIN } from "./job-graph.ts";
 import type { Fingerprint, Frame, Handover, SetVariable, Branch, BranchState } from "./branch.ts";
 import { forkedBranch, latestVariables, makeDurable, mergeHandovers, targetsOf } from "./branch.ts";
+import type { Finished } from "../../sdk/environment/commits.ts";
 
 export interface Visit {
   entry: string;
@@ -22,6 +23,8 @@ export interface Visited {
   failed: boolean;
   fingerprints: Fingerprint[];
   variables: SetVariable[];
+  /** Its place, if it committed anything. */
+  finished: Finished;
   /**
    * Logs the entry's end. After a checkpoint, that waits until it is saved, so the log never promises more than the
    * store holds.
@@ -65,13 +68,15 @@ async function visit(branch: Branch, entry: string, width: number, walker: Walke
   const isCheckpoint = handover.success && walker.graph.entry(entry).checkpoint;
   const retry = isCheckpoint ? undefined : (frame.retry ?? (failed ? { ...frame, only: entry, taken: [] } : undefined));
   const rest: Frame = { ...frame, taken: [...frame.taken, entry], inner: undefined };
-  const next: Frame = { from: entry, handover, taken: [], retry };
+  const finished = { ...frame.finished, ...visited.finished };
+  const next: Frame = { from: entry, handover, taken: [], retry, finished: retry && finished };
   // A frame with nothing left is dropped, so a loop can turn for ever.
   replaceTop(branch, ...(targetsOf(rest, walker.graph).length > 0 ? [rest] : []), next);
   const isUnhandled = failed && targetsOf(next, walker.graph).length === 0;
   const done = Object.fromEntries(fingerprints.map((each) => [JSON.stringify([each.file, each.entry]), each]));
   update(branch, {
     last: handover,
+    finished: { ...branch.state.finished, ...(!retry && finished) },
     done: { ...branch.state.done, ...done },
     variables: latestVariables([...branch.state.variables, ...visited.variables]),
     failed: [...branch.state.failed, ...(isUnhandled ? (joined?.length ? joined : [retry!]) : [])],
@@ -123,6 +128,7 @@ async function awaitBranches(branch: Branch, branches: Branch[], width: number, 
     failed: states.flatMap(({ failed }) => failed),
     arrivals: states.flatMap(({ arrivals }) => arrivals),
     done: Object.assign({}, ...states.map(({ done }) => done)),
+    finished: Object.assign({}, ...states.map(({ finished }) => finished)),
     variables: latestVariables(states.flatMap(({ variables }) => variables)),
     last: mergeHandovers(
       states.slice(1).map(({ last }) => last),

@@ -12,6 +12,7 @@ import { executionOf } from "../transformations/execution.ts";
 import { runStarter } from "../transformations/flow-run.ts";
 import { noCheckpoint } from "../jobs/checkpoints/storage.ts";
 import { describeChildFailure } from "../../../shared/run-words.ts";
+import { describeChanges } from "../../sdk/environment/commits.ts";
 
 /** A query that is under way may keep the child from committing. Using its session sets the rest of its rows aside. */
 async function finishQueries({ shared }: Execution): Promise<void> {
@@ -29,6 +30,7 @@ export async function runChild(
   const { owner: parent, threads, batchRows } = executionOf(run).options;
   const environment = createEnvironment(loaded, inputs, context.environment);
   environment.previous = results;
+  environment.commits.name = context.name;
   await finishQueries(executionOf(run));
   let job: Job | undefined;
   const child = await runStarter.get().start(loaded, {
@@ -54,9 +56,10 @@ export async function runChild(
   // This fails the run: as a mere failing row, it could be set aside and retried.
   if (record.unknownCommit) throw new Error(`${record.name}: ${record.error?.message ?? record.unknownCommit}`);
   const succeeded = record.state === "success" && job?.last?.success !== false;
+  const kept = describeChanges(environment.commits.kept);
   const figures: Figures = job?.last?.figures ?? {};
   return {
-    failure: succeeded ? undefined : describeChildFailure(record, "its last entry answered no"),
+    failure: succeeded ? undefined : describeChildFailure(record, "its last entry answered no") + (kept ? `. It had committed ${kept}` : ""),
     record,
     log: result.log,
     rows: job ? job.last?.rows : environment.resultRows,

@@ -50,6 +50,8 @@ export interface PlanOptions {
   ask: Ask;
   preview?: boolean;
   batchRows?: number;
+  /** The step that is given its rejected rows again. */
+  retried?: string;
 }
 
 export interface StepOutcome<Result> {
@@ -70,7 +72,7 @@ export async function withPlanContext<Result>(
   step: Step,
   definition: Pick<StepDefinition, "settings">,
   inputs: Record<string, Field[]>,
-  { environment, ask, observer, preview = false, batchRows = BATCH_ROWS }: PlanOptions,
+  { environment, ask, observer, retried, preview = false, batchRows = BATCH_ROWS }: PlanOptions,
   work: (settings: Settings, context: PlanContext) => Awaitable<Result>,
 ): Promise<StepOutcome<Result>> {
   const problems: Problem[] = [];
@@ -97,6 +99,7 @@ export async function withPlanContext<Result>(
       conventions: environment.conventions,
       batchRows,
       preview,
+      onlyRetries: step.name === retried,
       field(name, setting, port = MAIN) {
         const index = findField(inputs[port] ?? [], name);
         if (index < 0) throw new SettingError(setting, missingField(name, inputs[port] ?? []));

@@ -26,6 +26,8 @@ export interface Tap {
 export interface Variant {
   /** Only some steps will run, so none may be opened before `adjust` has chosen them. */
   partial?: boolean;
+  /** The step that is given its rejected rows again. */
+  retried?: string;
   /** Changes the plan before it runs. What it throws refuses the run. */
   adjust?(plan: FlowPlan): void;
   createTask?(planned: PlannedStep, plan: StepPlan, execution: Execution): StepTask | undefined;

@@ -5,16 +5,12 @@ import { mapSettings } from "../../../shared/settings.ts";
 import { registries } from "../../sdk/catalog.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { describeSettings } from "../../sdk/parse-settings.ts";
+import type { FilePattern, ReadFiles } from "../../sdk/environment/read-files.ts";
 
 /** A loop may name new files for days, so only the latest are remembered. */
 const MOST_REMEMBERED = 20_000;
 
-/** A file, a name with wildcards, or a folder with a test for the names in it. The path is absolute. */
-export interface ReadPath {
-  path: string;
-  match?: string;
-  except?: string;
-  subfolders?: boolean;
+export interface ReadPath extends FilePattern {
   /** Rows came from this very file. */
   gaveRows?: boolean;
 }
@@ -30,22 +26,43 @@ const valueAt = (settings: unknown, path: SettingPath) =>
   path.reduce((value, key) => (value as Record<string, unknown>)[key], settings) as Record<string, unknown>;
 
 /** What is left of a `FileUse` that has been sent to another thread. */
-export type UsedFiles = Pick<FileUse, "reads" | "writes">;
+export type UsedFiles = Pick<FileUse, "reads" | "writes" | "stamps" | "patterns">;
 
 /** The files that an entry or a run has read and written, so that a checkpoint can tell when its inputs have changed. */
 export class FileUse {
   readonly reads = new Map<string, ReadPath>();
   /** Files and folders as their settings name them. An output may add a date or a number to such a name. */
   readonly writes = new Map<string, string>();
+  /** By path, the versions that rows came from. */
+  readonly stamps = new Map<string, string>();
+  /** The wildcards and folders that rows were read by. */
+  readonly patterns = new Map<string, FilePattern>();
+  /** The steps that read rows from files. */
+  readonly #readers = new Set<string>();
 
   add(other: UsedFiles): void {
+    for (const [path, stamp] of other.stamps) remember(this.stamps, path, stamp);
+    for (const [key, pattern] of other.patterns) remember(this.patterns, key, pattern);
     for (const [key, read] of other.reads) remember(this.reads, key, read);
     for (const path of other.writes.keys()) remember(this.writes, path, path);
   }
 
   /** The files that rows came from, which covers names that come from fields. */
   addSources(sources: readonly RowSource[]): void {
-    for (const { file } of sources) if (file !== undefined) this.#read({ path: file, gaveRows: true });
+    for (const { file, stamp, step } of sources) {
+      if (file === undefined) continue;
+      this.#read({ path: file, gaveRows: true });
+      if (stamp !== undefined) remember(this.stamps, file, stamp);
+      this.#readers.add(step);
+    }
+  }
+
+  /** What the job has written itself since is no version to hold on to. */
+  tell(known: ReadFiles): void {
+    for (const [path, stamp] of this.stamps) known.noteFile({ path, stamp, gaveRows: true });
+    // Some of so many files are forgotten, and would look unread.
+    if (this.stamps.size < MOST_REMEMBERED) for (const pattern of this.patterns.values()) known.notePattern(pattern);
+    for (const path of this.writes.keys()) known.noteWritten(path);
   }
 
   /** The files that the settings of these steps or entries name. */
@@ -61,14 +78,17 @@ export class FileUse {
     }
   }
 
-  #addSetting({ settings }: Step, at: SettingPath, use: "read" | "write", environment: Environment): void {
+  #addSetting({ name, settings }: Step, at: SettingPath, use: "read" | "write", environment: Environment): void {
     const beside = valueAt(settings, at.slice(0, -1));
     const text = (value: unknown) => (typeof value === "string" && value ? environment.expand(value) : undefined);
     try {
       const path = environment.path(text(beside[at.at(-1)!])!);
       if (use === "write") return remember(this.writes, path, path);
       const subfolders = beside.subfolders === true || undefined;
-      this.#read({ path, match: text(beside.match), except: text(beside.except), subfolders });
+      const pattern = { path, match: text(beside.match), except: text(beside.except), subfolders };
+      this.#read(pattern);
+      if (this.#readers.has(name) && !settings.limit && !this.stamps.has(path))
+        remember(this.patterns, JSON.stringify(pattern), pattern);
     } catch {
       // A path that cannot be worked out was not used.
     }

@@ -26,7 +26,9 @@ export class Sources {
 
   find(origin: number): Origin | undefined {
     const source: RowSource | undefined = this.list[Math.floor(origin / SPAN) - 1];
-    return source && { ...source, position: origin % SPAN };
+    if (!source) return undefined;
+    const { stamp: _, ...place } = source;
+    return { ...place, position: origin % SPAN };
   }
 
   /** As in `orders.csv line 1843`. */

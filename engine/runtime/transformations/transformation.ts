@@ -20,8 +20,9 @@ import type { RunScope } from "../../sdk/environment/run-scope.ts";
 import { openScope } from "../../sdk/environment/run-scope.ts";
 import { plannedWrites } from "../planning/planned-writes.ts";
 import { openingOf } from "../../sdk/plan-traits.ts";
+import { isAboutFiles } from "../../connectors/files/detected-files.ts";
 
-export interface Outcome extends Pick<RunScope, "unknownCommit" | "keptInserts"> {
+export interface Outcome extends Pick<RunScope, "unknownCommit"> {
   status: RunStatus;
   /** False if the flow was refused before any step ran. */
   started: boolean;
@@ -32,6 +33,8 @@ export interface Outcome extends Pick<RunScope, "unknownCommit" | "keptInserts">
   /** Whether any output was committed, wholly or in part. */
   committed: boolean;
   resultFiles: string[];
+  /** If rows were set aside: by step, what it detected in its files. A retry needs that once they are gone. */
+  detected?: Map<string, unknown[]>;
 }
 
 /** One run of a transformation. It starts with `run`, and can be watched, paused and stopped meanwhile. */
@@ -94,8 +97,7 @@ export class Transformation {
       const execution = plan ? await this.#execute(plan) : this.#execution;
       const refused = { started: false, setAside: 0, committed: false, resultFiles: [] };
       const ended = execution ? await this.#end(execution) : refused;
-      const { unknownCommit, keptInserts } = scope ?? {};
-      return { ...ended, status: this.#status, error: this.#error, unknownCommit, keptInserts };
+      return { ...ended, status: this.#status, error: this.#error, unknownCommit: scope?.unknownCommit };
     } finally {
       if (scope) this.#options.environment.ownRun = undefined;
       signal?.removeEventListener("abort", stop);
@@ -127,7 +129,7 @@ export class Transformation {
 
   async #plan(): Promise<FlowPlan | undefined> {
     const { log, ask = alwaysLook, preview, within, variant } = this.#options;
-    const options = { ...this.#options, ask };
+    const options = { ...this.#options, ask, retried: variant?.retried };
     const planning = () =>
       variant?.partial ? planFlow(this.flow, options) : planRun(this.flow, options, (draft) => this.#openFirst(draft));
     const plan = (this.plan = within?.plan ?? (await planning()));
@@ -164,6 +166,7 @@ export class Transformation {
       outputs: new Outputs(
         within && ((output) => within.execution.outputs.add(within.step, output)),
         this.#options.beforeCommit,
+        this.#options.environment.commits,
       ),
       shared: within?.execution.shared ?? this.#shared,
       resultFiles: within?.execution.resultFiles ?? new Set(),
@@ -240,6 +243,12 @@ export class Transformation {
     }
     const committed = this.#completed || (await execution.outputs.rollBack(log, this.#options.environment.run));
     await execution.shared.close(log);
-    return { started: true, setAside, committed, resultFiles: [...execution.resultFiles] };
+    const detected = setAside > 0 ? this.#detected() : undefined;
+    return { started: true, setAside, committed, detected, resultFiles: [...execution.resultFiles] };
+  }
+
+  #detected(): Map<string, unknown[]> {
+    const steps = [...this.plan!.steps].filter(([, { answers }]) => answers.some(isAboutFiles));
+    return new Map(steps.map(([name, { answers }]) => [name, answers.map((each) => (isAboutFiles(each) ? each : undefined))]));
   }
 }

@@ -17,6 +17,8 @@ import { inheritedLineage } from "./run-scope.ts";
 import { isPasswordName } from "../../base/credentials.ts";
 import { keepRecentSecret } from "../../base/secrets.ts";
 import { firstLogVariables } from "../../base/log-columns.ts";
+import { Commits } from "./commits.ts";
+import { ReadFiles } from "./read-files.ts";
 
 export const MOST_ARGUMENTS = 10;
 
@@ -74,10 +76,14 @@ export class Environment {
   onUndefined: (name: string) => void = () => {};
   /** Set while the flow is being run. */
   ownRun: RunScope | undefined;
+  commits: Commits;
+  readFiles: ReadFiles;
 
   constructor(data: EnvironmentData, parent?: Environment) {
     this.data = data;
     this.parent = parent;
+    this.commits = new Commits(parent?.commits);
+    this.readFiles = parent?.readFiles ?? new ReadFiles();
     this.conventions = conventionsOf(data.flow.conventions);
   }
 

@@ -32,8 +32,6 @@ export interface RunScope {
   writes(): PlannedWrite[];
   /** Set once it is unknown whether some changes were committed. It names them. */
   unknownCommit?: string;
-  /** Set once rows have been committed that another run of the flow would insert again. */
-  keptInserts?: boolean;
 }
 
 /** Begins a run of the environment's flow. */

@@ -3,6 +3,7 @@ import type { SavedJob } from "../../runtime/jobs/checkpoints/saved-job.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
 import { firstFlowId } from "../identity/flow-identity.ts";
 import type { InputFiles } from "./input-files.ts";
+import type { SavedReadFiles } from "../../sdk/environment/read-files.ts";
 
 export interface Checkpoint {
   job: SavedJob;
@@ -13,6 +14,7 @@ export interface Checkpoint {
   /** For each variable that the skipped entries name and that is no password, a hash of what the job started with. */
   values: Record<string, string>;
   inputFiles: InputFiles[];
+  readFiles?: SavedReadFiles;
   /** The flows that `job` names by file, so that they are found again after a move. */
   flows: { file: string; id: string }[];
   /** Where the job's relative paths started. */
@@ -24,8 +26,6 @@ export interface Checkpoint {
   /** The ids of the first and the latest run that have had it. */
   runs: string[];
   attempts: number;
-  /** Changes after the checkpoint that may have been committed, so that resuming could make them twice. */
-  unknownCommit?: string;
 }
 
 /** A copy of plain data in which each value, the innermost first, is replaced by what `change` makes of it. */

@@ -20,6 +20,10 @@ import { changedInputs, InputWatch } from "./input-files.ts";
 import { checkpointSettings } from "./settings.ts";
 import { describeUnfinished, otherSurroundings, unfinishedRuns } from "./unfinished-runs.ts";
 import type { RunValues } from "../../../shared/run.ts";
+import type { Commit } from "../../sdk/environment/commits.ts";
+import { describeChanges, wouldRepeat } from "../../sdk/environment/commits.ts";
+import { CommitJournal, earlierCommits, removeJournals } from "./commit-journal.ts";
+import { messageOf } from "../../base/errors.ts";
 
 /** A checkpoint, and whether a run may go on from it. */
 interface Found {
@@ -27,6 +31,22 @@ interface Found {
   point: ResumePoint;
   /** Why the job's settings have it start afresh, if they do. */
   startsAfresh: string | undefined;
+}
+
+/** In words, what a run would do a second time. */
+function describeRepeats(commits: Commit[]): string[] {
+  const inDoubt = commits.filter(({ state }) => state === "attempted");
+  // A run that ended by itself has named these best.
+  const unknown = describeChanges(inDoubt.filter(({ place }) => place.length === 0)) ?? describeChanges(inDoubt);
+  const kept = describeChanges(
+    commits
+      .filter(({ state }) => state === "committed")
+      .map(({ place, what }) => ({ what: `${what} (entry "${place[0]}")` })),
+  );
+  return [
+    ...(unknown ? [`it is unknown whether this was committed: ${unknown}`] : []),
+    ...(kept ? [`this was committed, and would be done again: ${kept}`] : []),
+  ];
 }
 
 /** The checkpoint of a job that no other job runs. Runs with the same parameters, arguments and environment share it. */
@@ -54,6 +74,7 @@ export class JobCheckpoint implements RootCheckpoint {
   #watch: InputWatch;
   /** As the store has it, once this run has taken or saved it. */
   #stored: Checkpoint | undefined;
+  #journal: CommitJournal | undefined;
 
   constructor(flow: Flow, environment: Environment) {
     const { file, project, variables, environmentName, passwordNames } = environment.data;
@@ -152,6 +173,61 @@ export class JobCheckpoint implements RootCheckpoint {
     );
   }
 
+  get #hasCheckpoints(): boolean {
+    return this.#flow.steps.some((entry) => entry.checkpoint);
+  }
+
+  #earlierCommits() {
+    return earlierCommits([this.#store.name, ...(this.#other ? [this.#other.name] : [])]);
+  }
+
+  /**
+   * Objections for what earlier runs have committed, or may have, and no checkpoint covers. Each run of a job with no
+   * checkpoints is a new one, so there only a commit in doubt is an objection.
+   */
+  async #repeats(job?: SavedJob): Promise<string[]> {
+    const repeated = wouldRepeat((await this.#earlierCommits()).commits, job?.finished);
+    if (repeated.length === 0) return [];
+    const refuses = (job !== undefined || this.#hasCheckpoints) && this.#settings().committed === "refuse";
+    return describeRepeats(repeated.filter(({ state }) => refuses || state === "attempted"));
+  }
+
+  /** For a job that stopped before any checkpoint, if running it again needs the user's word. */
+  async lookAtStart(): Promise<ResumePoint | undefined> {
+    const objections = await this.#repeats();
+    if (objections.length === 0) return undefined;
+    const { commits } = await this.#earlierCommits();
+    const after = this.#flow.steps.filter(({ type }) => type === "start").map(({ name }) => name);
+    const savedAt = Math.round(commits.reduce((latest, { at }) => Math.max(latest, at), 0)) || Date.now();
+    return { after, savedAt, attempts: 1, skipped: [], objections };
+  }
+
+  /** Takes the checkpoint for a run, or throws if the user must decide first. */
+  async begin(run: string, start: JobStart, log: Logger): Promise<void> {
+    if (this.#hasCheckpoints) this.#store.lock();
+    this.takeOver(start.takeOver);
+    const earlier = await this.#earlierCommits();
+    await this.#take(run, start, log);
+    const repeated = start.fromStart ? undefined : describeChanges(wouldRepeat(earlier.commits, this.saved?.finished));
+    if (repeated) log.warn(`An earlier run did not finish, and this one does again what that committed: ${repeated}`);
+    removeJournals(earlier.files);
+    this.#keepJournal(run, log);
+  }
+
+  /** A job with no checkpoints runs even where the data folder cannot be written. */
+  #keepJournal(run: string, log: Logger): void {
+    this.#journal = new CommitJournal(this.#store.name, run);
+    this.#environment.commits.listeners.push((commit) => {
+      try {
+        this.#journal?.note(commit);
+      } catch (error) {
+        if (this.#hasCheckpoints || this.#stored) throw error;
+        log.warn(messageOf(error));
+        this.#journal = undefined;
+      }
+    });
+  }
+
   /** Where the job would go on from, if anywhere. The checkpoint stays locked until `close`. */
   async look(): Promise<Found | undefined> {
     const checkpoint = await this.#read();
@@ -166,8 +242,7 @@ export class JobCheckpoint implements RootCheckpoint {
     const files = changedFiles === "resume" ? [] : await changedInputs(inputFiles, job.done, this.#environment);
     const objections = [...limits, ...files, ...(await this.#edits(checkpoint))];
     if (this.#other) objections.push(...otherSurroundings(checkpoint.runValues, this.#values));
-    if (checkpoint.unknownCommit)
-      objections.push(`it is unknown whether this was committed: ${checkpoint.unknownCommit}`);
+    objections.push(...(await this.#repeats(job)));
     return {
       checkpoint,
       point: { after, savedAt, attempts, skipped: this.#skipped(job), objections },
@@ -177,12 +252,15 @@ export class JobCheckpoint implements RootCheckpoint {
     };
   }
 
-  /** Takes the checkpoint for a run, or throws if the user must decide first. */
-  async begin(run: string, { fromStart, resume, takeOver }: JobStart, log: Logger): Promise<void> {
+  async #take(run: string, { fromStart, resume }: JobStart, log: Logger): Promise<void> {
     this.runs = [run];
-    if (this.#flow.steps.some((entry) => entry.checkpoint)) this.#store.lock();
-    this.takeOver(takeOver);
     const found = fromStart ? undefined : await this.look();
+    const objections = found || fromStart || resume ? [] : await this.#repeats();
+    if (objections.length > 0) {
+      throw new Error(
+        `The job's last run did not finish, and ${objections.join(", and ")}. Look there first, and then run it with --from-start, or go on from a later entry with --from-entry`,
+      );
+    }
     if (!found || (found.startsAfresh && !resume)) {
       if (found) log.warn(`Starting afresh, as ${found.startsAfresh}`);
       this.#dropOther();
@@ -198,11 +276,12 @@ export class JobCheckpoint implements RootCheckpoint {
       );
     }
     this.saved = checkpoint.job;
+    if (checkpoint.readFiles) this.#environment.readFiles.restore(checkpoint.readFiles);
     this.attempt = checkpoint.attempts + 1;
     this.resumed = point;
     this.runs = [checkpoint.runs[0], checkpoint.runs.at(-1)!, run];
     this.#watch = new InputWatch(this.#environment, checkpoint.inputFiles);
-    this.#write({ ...checkpoint, unknownCommit: undefined, attempts: this.attempt, runs: this.runs });
+    this.#write({ ...checkpoint, attempts: this.attempt, runs: this.runs });
     this.#dropOther();
     this.#given = { ...checkpoint.inputs.variables, ...this.#given };
     const { variables } = this.#environment.data;
@@ -220,6 +299,7 @@ export class JobCheckpoint implements RootCheckpoint {
     const { variables } = storableInputs({ variables: this.#given }, this.#passwords);
     this.#write({
       job,
+      readFiles: this.#environment.readFiles.saved,
       inputFiles: this.#watch.inputs,
       flows: [...new Set(job.done.map(({ file }) => file))].map((file) => ({ file, id: this.#idOf(file) })),
       folder: this.#environment.projectFolder,
@@ -236,6 +316,7 @@ export class JobCheckpoint implements RootCheckpoint {
   }
 
   async entryEnded(ended: EndedEntry): Promise<void> {
+    this.#journal?.entryEnded();
     const hasChanged = await this.#watch.entryEnded(ended, Boolean(this.#stored ?? ended.isCheckpoint));
     if (!hasChanged || !this.#stored) return;
     try {
@@ -259,8 +340,8 @@ export class JobCheckpoint implements RootCheckpoint {
   close(succeeded = false, unknownCommit?: string): void {
     try {
       if (succeeded) this.#store.clear();
-      const checkpoint = unknownCommit && this.#store.read();
-      if (checkpoint) this.#store.write({ ...checkpoint, unknownCommit });
+      if (succeeded) this.#journal?.remove();
+      else if (unknownCommit) this.#journal?.noteUnknown(unknownCommit);
     } finally {
       this.#other?.close();
       this.#store.close();
@@ -278,7 +359,8 @@ export async function findResumePoint(
   try {
     checkpoint.takeOver(takeOver);
     const found = await checkpoint.look();
-    return found?.startsAfresh && takeOver === undefined ? undefined : found?.point;
+    if (!found) return await checkpoint.lookAtStart();
+    return found.startsAfresh && takeOver === undefined ? undefined : found.point;
   } finally {
     checkpoint.close();
   }

@@ -23,4 +23,11 @@ export const checkpointSettings = setting.object({
       { description: "The files that the entries before the checkpoint read." },
     )
     .default("refuse"),
+  committed: setting
+    .choice(
+      "If rows would be added twice",
+      { refuse: "Refuse to run", repeat: "Run all the same" },
+      { description: "Those that an unfinished run committed after its last checkpoint." },
+    )
+    .default("refuse"),
 });

@@ -3,6 +3,7 @@ import type { UnfinishedRun } from "../../../shared/job.ts";
 import type { RunValues } from "../../../shared/run.ts";
 import { counted, describeWithEnvironment, formatTime } from "../../../shared/run-words.ts";
 import { CheckpointStore } from "./store.ts";
+import { discardJournals } from "./commit-journal.ts";
 
 /** The newest first. A run's id ends in its flow's. */
 export function unfinishedRuns(flowId: string): UnfinishedRun[] {
@@ -19,6 +20,7 @@ export function discardCheckpoint(name: string): void {
   const store = CheckpointStore.named(name);
   try {
     store?.clear();
+    if (store) discardJournals(store.name);
   } finally {
     store?.close();
   }

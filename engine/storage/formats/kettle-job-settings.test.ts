@@ -4,7 +4,7 @@ import { parseFlow } from "../repositories/flow-file.ts";
 
 const asInKettle = {
   steps: [{}, { onNo: "end-branch" }],
-  checkpoints: { hours: 0, changedFiles: "resume" },
+  checkpoints: { hours: 0, changedFiles: "resume", committed: "repeat" },
 };
 
 const stored = (more) => `samovar: 1

@@ -16,5 +16,5 @@ export function withKettleJobSettings<Job extends Pick<Flow, "steps" | "hops" | 
     mayAnswerNo(entry.type) && !hasHopForNo(entry.name) ? { ...entry, onNo: entry.onNo ?? "end-branch" } : entry,
   );
   if (!steps.some(({ checkpoint }) => checkpoint)) return { ...job, steps };
-  return { ...job, steps, checkpoints: { hours: 0, changedFiles: "resume", ...job.checkpoints } };
+  return { ...job, steps, checkpoints: { hours: 0, changedFiles: "resume", committed: "repeat", ...job.checkpoints } };
 }

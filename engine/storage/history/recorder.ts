@@ -15,6 +15,9 @@ import { noteRun } from "./full-runs.ts";
 import { takeLease } from "./lease.ts";
 import { LogWriter } from "./log-segments.ts";
 import type { RunWriter } from "./run-store.ts";
+import { writeFileSync } from "node:fs";
+import { serialize } from "node:v8";
+import { rejectFiles } from "./reject-format.ts";
 
 // A job may loop for days, or run a flow for each of very many rows.
 const MOST_CHILDREN = 200;
@@ -85,6 +88,10 @@ export class Recorder implements RunWriter {
   reject(...rows: Parameters<RejectWriter["add"]>): void {
     this.#attempt(() => (this.#rejects ??= new RejectWriter(this.#run)).add(...rows));
     if (rows[1] === "set-aside") this.#demandWritable();
+  }
+
+  keepDetected(detected: Map<string, unknown[]>): void {
+    this.#attempt(() => writeFileSync(rejectFiles(this.#run).detected, serialize(detected)));
   }
 
   /** A retry needs the flow and the record too. */

@@ -18,6 +18,7 @@ export const rejectFiles = (run: string) => {
     edits: file("edits.jsonl"),
     checked: file("checked.jsonl"),
     retries: file("retries.jsonl"),
+    detected: file("detected"),
     lock: file("changing"),
   };
 };

@@ -12,6 +12,7 @@ import type { Block, IndexLine } from "./reject-format.ts";
 import { ColumnReader, rejectFiles } from "./reject-format.ts";
 import { jsonLines, readJsonLines, unlessMissing } from "../formats/stored-files.ts";
 import { waitForLock } from "../../connectors/file-systems/local/lock-file.ts";
+import { deserialize } from "node:v8";
 
 /** Rejected rows of one step, in the order that they failed and with their edits. */
 interface StoredBatch {
@@ -203,6 +204,12 @@ export class RejectedRows {
 
   setCheckedUpTo(step: string, startedAt: number): void {
     appendFileSync(this.#files.checked, jsonLines([[step, startedAt]]));
+  }
+
+  /** By step, what it detected in its files. Only a run that has finished keeps that. */
+  detected(): Map<string, unknown[]> {
+    const bytes = unlessMissing(() => readFileSync(this.#files.detected));
+    return bytes?.length ? deserialize(bytes) : new Map();
   }
 
   /** The run whose retry of a step's rows finished, if one is known. */

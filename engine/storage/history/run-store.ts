@@ -32,6 +32,8 @@ export interface RunWriter {
   reject(step: string, fate: Fate, rejection: Rejection, fields: Field[], sources: readonly RowSource[]): void;
   /** Ends once the rows that were set aside would outlast a power cut. After a commit they are nowhere else. */
   secureRows(record: RunRecord): void | Promise<void>;
+  /** Keeps, for a retry, what the steps detected in their files. */
+  keepDetected(detected: Map<string, unknown[]>): void;
   childEnded(child: RunRecord): void;
   close(record: RunRecord): Promise<void>;
 }

@@ -179,3 +179,8 @@ export function placeFlow(identity: FlowIdentity, file: string): void {
   if (other) forgetFlow(file);
   keep(at(identity, file), listIdentities());
 }
+
+/** The file has been replaced by a new version of itself. Any flow that is known there stays recognisable. */
+export function refreshFlow(file: string): void {
+  if (listIdentities().some(({ place }) => place === placeOf(file))) identifyFlow(file);
+}

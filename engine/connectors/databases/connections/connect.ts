@@ -140,7 +140,10 @@ export async function openDatabase(name: string, environment: Environment, optio
     }
     if (settings.initialSql) await database.runScript(settings.initialSql);
     if (options.readOnly) await database.beginReadOnly();
-    if (options.accounted) database.scope = environment.run;
+    if (options.accounted) {
+      database.scope = environment.run;
+      database.commits = environment.commits;
+    }
     return database;
   } catch (error) {
     await database?.close();

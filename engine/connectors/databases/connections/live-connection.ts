@@ -1,4 +1,4 @@
-import { messageOf } from "../../../base/errors.ts";
+import { messageOf, withoutStop } from "../../../base/errors.ts";
 import { isLost, LostError, RefusedError, UnknownCommitError } from "./database-error.ts";
 import type { Dialect } from "../drivers/dialect.ts";
 import type { Driver, Sql } from "../drivers/driver.ts";
@@ -6,6 +6,7 @@ import { splitScript } from "../drivers/sql-text.ts";
 import type { RunScope } from "../../../sdk/environment/run-scope.ts";
 import type { NamedLocks } from "../drivers/session-dialect.ts";
 import { within } from "../../../base/system/wait.ts";
+import type { Change, Commits } from "../../../sdk/environment/commits.ts";
 
 /** Looks after a connection from outside it. */
 export interface Guard {
@@ -38,7 +39,13 @@ export abstract class LiveConnection {
   guard: Guard | undefined;
   /** The run that answers for its changes. */
   scope: RunScope | undefined;
+  /** Where its commits are noted. */
+  commits: Commits | undefined;
   protected readonly driver: Driver;
+  /** What the open transaction holds. */
+  readonly #changes = new Set<Change>();
+  /** What has gone in outside a transaction. A step may do so for each row, and it is noted once. */
+  readonly #made = new WeakSet<Change>();
   #busy = 0;
   #inTransaction = false;
   #readOnly = false;
@@ -108,18 +115,35 @@ export abstract class LiveConnection {
     this.#readOnly = this.#inTransaction = true;
   }
 
+  /** Runs work that makes these changes. Outside a transaction, or if they are `permanent`, that commits them. */
+  async changing<Result>(changes: Change[], work: () => Promise<Result>, permanent = false): Promise<Result> {
+    if (this.#inTransaction && !permanent) {
+      for (const change of changes) this.#changes.add(change);
+      return work();
+    }
+    const unnoted = changes.filter((change) => !this.#made.has(change));
+    if (!this.commits || unnoted.length === 0 || this.#lost || this.#closing) return work();
+    const result = await this.commits.attempt(unnoted, work, (error) => permanent || this.isClosed || error instanceof LostError);
+    for (const change of unnoted) this.#made.add(change);
+    return result;
+  }
+
   /** Throws `UnknownCommitError` if the answer is lost and the server cannot say what happened. */
   async commit(): Promise<void> {
     if (!this.#inTransaction || this.#readOnly) return;
-    const committing = this.#commit();
+    const changes = [...this.#changes];
+    const committing =
+      this.commits?.attempt(changes, () => this.#commit(), (error) => error instanceof UnknownCommitError) ?? this.#commit();
     this.#committing = committing.catch(() => {});
     await committing.finally(() => (this.#committing = undefined));
     this.#inTransaction = false;
+    this.#changes.clear();
   }
 
   /** Undoes a transaction behind a pooler, which then has its session back. */
   async rollback(): Promise<void> {
     if (this.#inTransaction) await this.send([{ text: `${this.takeOwed()}ROLLBACK` }]);
+    this.#changes.clear();
     this.#inTransaction = false;
   }
 
@@ -199,8 +223,8 @@ export abstract class LiveConnection {
       if (!(error instanceof LostError) || id === "") throw error;
       const committed = id === undefined ? undefined : await this.guard?.wasCommitted(id);
       if (committed === undefined) throw this.#unknown(error, "a transaction", "the changes were committed");
-      if (!committed) throw new LostError(`${error.message}. The server has undone the changes`, { cause: error });
-      this.scope?.log.warn(`${error.message}. The server confirms that it had committed`);
+      if (!committed) throw new LostError(`${withoutStop(error)}. The server has undone the changes`, { cause: error });
+      this.scope?.log.warn(`${withoutStop(error)}. The server confirms that it had committed`);
     }
   }
 
@@ -212,6 +236,6 @@ export abstract class LiveConnection {
   #unknown(cause: unknown, changes: string, what: string): UnknownCommitError {
     if (this.scope) this.scope.unknownCommit ??= `${changes} in "${this.name}"`;
     const advice = "Look in the database before running this again";
-    return new UnknownCommitError(`${messageOf(cause)}. It is unknown whether ${what}. ${advice}`, { cause });
+    return new UnknownCommitError(`${withoutStop(cause)}. It is unknown whether ${what}. ${advice}`, { cause });
   }
 }

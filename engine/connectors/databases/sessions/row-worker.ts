@@ -6,6 +6,7 @@ import type { PlanContext, Routed, StepRun } from "../../../sdk/step.ts";
 import type { Database } from "../connections/database.ts";
 import type { Session } from "./session.ts";
 import { sessionOf } from "./step-session.ts";
+import type { Change } from "../../../sdk/environment/commits.ts";
 
 /** Failures that are held back, so that rows are rejected in their order whoever finds the fault. */
 export class Faults {
@@ -52,8 +53,8 @@ export interface WorkerOptions {
   connection: string;
   /** For the log, after a number of rows: `rows of table orders`. Without it, the step only reads. */
   changes?: string;
-  /** Another run of the flow would add the same rows again. */
-  appends?: boolean;
+  /** What running the flow again would mean for those changes. By default, nothing. */
+  again?: Omit<Change, "what">;
   commitRows?: number;
   /** Each row's statements run outside a transaction, unless another step has begun one. */
   commitEach?: boolean;
@@ -69,6 +70,7 @@ export class RowWorker {
   #permanent = false;
   readonly #options: WorkerOptions;
   readonly #run: StepRun;
+  readonly #changes: Change[];
   #uncommitted = 0;
   #warned = false;
 
@@ -76,6 +78,8 @@ export class RowWorker {
     this.session = session;
     this.#options = options;
     this.#run = run;
+    const { changes, connection, again } = options;
+    this.#changes = changes ? [{ what: `${changes} in "${connection}"`, ...again }] : [];
   }
 
   static async open(options: WorkerOptions, context: PlanContext, run: StepRun): Promise<RowWorker> {
@@ -106,7 +110,7 @@ export class RowWorker {
     for (let start = 0, size = batch.length; start < batch.length;) {
       const end = Math.min(batch.length, start + Math.min(size, this.mostRows, commitRows - this.#uncommitted));
       const rows = faults.soundRows(start, end);
-      const attempt = (database: Database) => session.attempt(() => work(rows, database), sqlVaries);
+      const attempt = (database: Database) => database.changing(this.#changes, () => session.attempt(() => work(rows, database), sqlVaries), this.#permanent);
       const outcome =
         rows.length === 0 ? undefined : await (inTransaction ? session.change(attempt) : session.use(attempt));
       if (outcome && "failure" in outcome && rows.length > 1) {
@@ -144,8 +148,7 @@ export class RowWorker {
     for (const counter of ["deleted", "unchanged"] as const)
       if (done[counter] !== undefined) this.#run.count(counter, done[counter]);
     this.#run.dropped(done.dropped ?? 0);
-    const { changes, appends } = this.#options;
-    if (appends) this.session.noteInserts(this.#permanent);
+    const { changes } = this.#options;
     if (changes) this.session.note(changes, rows - (done.failures?.length ?? 0), this.#permanent);
   }
 }

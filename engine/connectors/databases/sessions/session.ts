@@ -21,7 +21,6 @@ export class Session implements Output {
   beforeCommit: (() => void | Promise<void>) | undefined;
   readonly #pending = new Map<string, number>();
   readonly #kept = new Map<string, number>();
-  #hasInserts = false;
   #hasChanged = false;
   #depth = 0;
   #queue: Promise<unknown> = Promise.resolve();
@@ -117,13 +116,6 @@ export class Session implements Output {
     account.set(what, (account.get(what) ?? 0) + rows);
   }
 
-  /** Notes that the transaction holds rows which another run of the flow would insert again. */
-  noteInserts(permanent: boolean): void {
-    this.#hasInserts = true;
-    const { scope } = this.database;
-    if (permanent && scope) scope.keptInserts = true;
-  }
-
   commit(): Promise<void> {
     return this.use(async () => {
       await this.beforeCommit?.();
@@ -154,7 +146,6 @@ export class Session implements Output {
       if (error instanceof UnknownCommitError && scope && pending) scope.unknownCommit = `${pending} in "${name}"`;
       throw error;
     }
-    if (this.#hasInserts && scope) scope.keptInserts = true;
     for (const [what, rows] of this.#pending) this.note(what, rows, true);
     this.#pending.clear();
   }

@@ -34,6 +34,7 @@ interface Sheet extends WorkbookOptions {
  */
 class WorkbookFile implements Output {
   readonly kind = "file";
+  appends = false;
   readonly name: Location;
   readonly #run: StepRun;
   readonly #sheetNames: string[] = [];
@@ -49,6 +50,7 @@ class WorkbookFile implements Output {
 
   add(sheet: Sheet): Promise<void> {
     const { name, append } = sheet.content;
+    this.appends ||= append && sheet.keep;
     return this.#inTurn(async () => {
       if (!append && this.#sheetNames.some((each) => sameName(each, name)))
         throw new Error(`its sheet ${name} would be written twice in this run, and the first rows lost`);

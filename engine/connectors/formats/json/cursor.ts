@@ -3,6 +3,7 @@ import { Malformed } from "../records/record.ts";
 import { markTable, WORD } from "../text/marks.ts";
 import type { Json } from "./value.ts";
 import { JsonNumber } from "./value.ts";
+import { redact } from "../../../base/secrets.ts";
 
 const DEEPEST = 500;
 const [TAB, NEWLINE, RETURN, SPACE, COMMA, COLON, BACKSLASH] = Buffer.from("\t\n\r ,:\\");
@@ -54,8 +55,8 @@ export class Cursor {
   }
 
   fail(wanted: string): never {
-    const [next] = this.bytes
-      .toString("utf8", this.at, this.at + 80)
+    // A password that is cut short would not be known as one.
+    const [next] = redact(this.bytes.toString("utf8", this.at, this.at + 4096))
       .slice(0, 20)
       .split("\n");
     throw new Malformed(

@@ -16,6 +16,7 @@ import { partOfTable, roomFor, TableBuilder } from "./raw-table.ts";
 import type { FilePieces, FileReader, Part, RawRows, TypedRows } from "./reader.ts";
 import type { SourceSettings, ValueSettings } from "./settings.ts";
 import { recordConverter, typedAsText } from "./typed-records.ts";
+import { stampOf } from "../../../sdk/environment/read-files.ts";
 
 type Settings = SourceSettings & ValueSettings;
 
@@ -100,6 +101,8 @@ export class FileRows {
   /** Reads the files that the settings list. */
   async ofListedFiles(): Promise<Runner> {
     const { pieces } = this.#reader;
+    const retry = (batch: Batch, reject: Reject) => this.#retry(batch, reject);
+    if (this.#context.onlyRetries) return { retry };
     const { files, inPieces } = await this.#run.agree(async () => {
       const listed = await filesToRead(this.#settings, this.#context);
       const dependsOnEarlierRows =
@@ -107,7 +110,6 @@ export class FileRows {
       return { files: listed, inPieces: !dependsOnEarlierRows && (await pieces?.suit(listed)) };
     });
     if (files.length === 0) this.#run.log.warn("There is no file to read");
-    const retry = (batch: Batch, reject: Reject) => this.#retry(batch, reject);
     if (inPieces) return { retry, ...this.#inPieces(files, pieces!.open(files, this.#run)) };
     return { retry, read: () => this.#readAll(files) };
   }
@@ -160,7 +162,7 @@ export class FileRows {
     const { sheetField, rowField, fileFields } = this.#settings;
     const { batchRows } = this.#context;
     const { file, rowsBefore, rowsBeforeInFile } = place;
-    const base = this.#run.source({ label: part.label, unit: part.unit, file: file.path });
+    const base = this.#run.source({ label: part.label, unit: part.unit, file: file.path, stamp: stampOf(file) });
     const wanted = Math.min(numbersOf(part).length, this.#limit - rowsBefore);
     const step = wanted < 2 * batchRows ? wanted : batchRows;
     for (let first = 0; first < wanted; first += step) {
@@ -253,7 +255,7 @@ export class FileRows {
   #inPieces(files: ListedFile[], pieces: FilePieces): Pick<Runner, "pieces" | "close"> {
     for (const file of files) {
       // Threads must find these registered, in the same order.
-      this.#run.source({ label: file.label, unit: pieces.unit, file: file.path });
+      this.#run.source({ label: file.label, unit: pieces.unit, file: file.path, stamp: stampOf(file) });
       if (this.#settings.resultFiles) this.#run.resultFile(file.path);
     }
     const batchesOf = (part: RawRows & RowPlace) => this.#batches(part, part);

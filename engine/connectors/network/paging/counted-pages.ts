@@ -1,7 +1,7 @@
 import { SettingError } from "../../../base/errors.ts";
 import type { Json } from "../../formats/json/value.ts";
 import { findFirstNumber } from "./first-number.ts";
-import { demandLastPage, samePageAgain, saysMore } from "./last-page.ts";
+import { demandLastPage, demandSoundPage, samePageAgain, saysMore } from "./last-page.ts";
 import type { AskForPage, Page } from "./page.ts";
 import { hashOf } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
@@ -41,6 +41,7 @@ export async function* countedPages(given: PagingSettings, address: string, ask:
     const page = start.read?.get(number) ?? (await ask(addressWith(given, address, number)));
     const items = itemsOf(given, page, !before);
     if (items.length === 0) return demandLastPage(given, page, before?.page, page.at(given.pagePath) !== undefined);
+    demandSoundPage(given, page, before?.page);
     const hash = hashOf(items);
     if (seen.has(hash)) {
       // Some servers give their last page for any later one. So do those that ignore the parameter, or limit it.

@@ -9,6 +9,7 @@ import { unclear } from "../doubts.ts";
 const ERROR =
   /^((meta|response|result|status)\.)?(errors?|error_?(code|message|msg)s?|err(code|msg)|fault|exception)(\.|$)/i;
 const MESSAGE = /(^|\.)(message|msg|detail|reason|note|information|warning)$/i;
+const ALL_IS_WELL = /^(0+|ok|none|success)$/i;
 const HAS_MORE = /(^|\.)(has_?more|has_?next(_?page)?|more(_?results)?|is_?truncated)$/i;
 const IS_LAST = /(^|\.)(is_?last(_?page)?|end_of_stream)$/i;
 /** Members that describe an answer, and are never the way to its next page. */
@@ -17,8 +18,9 @@ const DESCRIPTIVE =
 
 const hasValue = (value: Json | undefined) => !isBlank(value);
 
-function reportsError(page: Page, before: Page | undefined): boolean {
+function reportsError(page: Page, before: Page | undefined, itemsPath?: string): boolean {
   return [...page.members].some(([path, value]) => {
+    if (path === itemsPath || (typeof value === "string" && ALL_IS_WELL.test(value))) return false;
     if (/^(ok|success)$/i.test(path)) return value === false;
     if (/^status$/i.test(path)) return /^"?(error|fail(ed|ure)?|[45]\d\d)"?$/i.test(stringify(value));
     const isNew = hasValue(value) && !hasValue(before?.members.get(path));
@@ -58,6 +60,15 @@ function doubtAbout(page: Page, before: Page | undefined, marksEnd: boolean): st
   if (reportsError(page, before)) return "reports an error";
   if (saysMore(page)) return "says that there is more";
   return before && isUnlike(page, before, marksEnd) ? "is unlike the page before it" : undefined;
+}
+
+/** Throws if a page that leads on reports an error, as some or all of its items are then missing. */
+export function demandSoundPage(given: PagingSettings, page: Page, before: Page | undefined): void {
+  if (!given.checkLastPage || !reportsError(page, before, given.pagePath?.replace(/^\$\.|\[\*\]$/g, ""))) return;
+  throw unclear(
+    "checkLastPage",
+    `A page reports an error: ${page.quoted}. If this server's pages are like that, turn off "Check the last page"`,
+  );
 }
 
 /** Throws unless a page that leads nowhere looks like the last. `marksEnd` is for one that says so, as with null. */

@@ -1,6 +1,6 @@
 import { SettingError } from "../../../base/errors.ts";
 import { JsonNumber } from "../../formats/json/value.ts";
-import { demandLastPage, demandOnlyPage, samePageAgain, saysMore } from "./last-page.ts";
+import { demandLastPage, demandOnlyPage, demandSoundPage, samePageAgain, saysMore } from "./last-page.ts";
 import type { AskForPage, Page } from "./page.ts";
 import { hashOf } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
@@ -74,6 +74,7 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
     }
     if (!staysHere && asked.has(next))
       throw new Error("The server leads back to an earlier page. Check the paging settings");
+    demandSoundPage(given, page, before);
     emptyPages = isEmpty ? emptyPages + 1 : 0;
     if (emptyPages > MOST_EMPTY_PAGES && given.checkLastPage)
       throw unclear(

@@ -47,7 +47,7 @@ export const pagingSettings = {
     .flag("Check the last page", {
       advanced: true,
       when: whenPaging,
-      description: "Fails if it looks like an error, or says that there is more.",
+      description: "Fails if it says that there is more, or if it or any other page looks like an error.",
     })
     .default(true),
 };

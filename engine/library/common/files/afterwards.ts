@@ -7,6 +7,7 @@ import { setting } from "../../../sdk/settings.ts";
 import type { EntryContext } from "../../../sdk/entry.ts";
 import { placed, placer } from "./placing.ts";
 import { changeResultFiles } from "./result-files.ts";
+import { unreadFileGuard } from "./unread-files.ts";
 
 /** What becomes of the files that an entry has packed, unpacked or sent. */
 export const afterwardsSettings = {
@@ -29,13 +30,13 @@ export async function clearAway(
 ): Promise<void> {
   if (afterwards === "keep") return;
   const place = placer("number");
-  for (const path of paths) {
-    if (afterwards === "delete") {
-      await removeFile(path);
-      continue;
-    }
+  const guard = await unreadFileGuard(context);
+  async function clear(path: string): Promise<void> {
+    if (afterwards === "delete") return removeFile(path);
     const to = (await place(inFolder(context.environment.path(moveTo!), basename(path))))!;
     await moveWhole(path, to, placed("number", to, context));
   }
-  changeResultFiles(context, [], paths);
+  const taken: string[] = [];
+  for (const path of paths) if (await guard.take(path, () => clear(path))) taken.push(path);
+  changeResultFiles(context, [], taken);
 }

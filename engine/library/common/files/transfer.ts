@@ -19,6 +19,7 @@ import {
   selectionSettings,
 } from "./selection.ts";
 import { rowTexts } from "../../../sdk/result-rows.ts";
+import { noteRead, unreadFileGuard } from "./unread-files.ts";
 
 const advanced = true;
 
@@ -100,22 +101,28 @@ export const transferEntry = (action: "copy" | "move") =>
         if (sources.has(await fileKey(to)))
           throw new Error(`${to} is one of the chosen files, and would be replaced by another`);
       }
-      let done = 0;
+      const guard = action === "move" ? await unreadFileGuard(context) : undefined;
+      const made: typeof moves = [];
       try {
         for (const { from, to } of moves) {
           signal.throwIfAborted();
-          await (action === "move" ? moveWhole : copyWhole)(from, to, placed(given.existing, to, context));
+          const options = placed(given.existing, to, context);
+          if (!guard) {
+            await noteRead(from, context);
+            await copyWhole(from, to, options);
+          } else if (!(await guard.take(from, () => moveWhole(from, to, options)))) continue;
+          environment.readFiles.noteWritten(to);
           log.detailed(`${from} → ${to}`);
-          context.figures.files = ++done;
+          context.figures.files = made.push({ from, to });
         }
       } finally {
-        const made = moves.slice(0, done);
         changeResultFiles(
           context,
           given.addToResult ? made.map(({ to }) => to) : [],
           action === "move" || given.forgetOriginals ? made.map(({ from }) => from) : [],
         );
       }
+      const done = made.length;
       const skipped = seen.size - done;
       log.basic(
         `${action === "move" ? "Moved" : "Copied"} ${countFiles(done)}${skipped > 0 ? `, and skipped ${skipped}` : ""}`,

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { dialectOf, withDatabase } from "../../../connectors/databases/connections/connect.ts";
 import { cutAtParameters, splitScript, trimStatement } from "../../../connectors/databases/drivers/sql-text.ts";
-import { messageOf, SettingError } from "../../../base/errors.ts";
+import { withoutStop, SettingError } from "../../../base/errors.ts";
 import { encodingSetting } from "../../../connectors/files/encoding.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
@@ -9,6 +9,7 @@ import { readText } from "../../common/files/read-text.ts";
 import { scriptWrites } from "../../../connectors/databases/sessions/table-writes.ts";
 import { takeTurns } from "../../../connectors/databases/sessions/turns.ts";
 import { counted } from "../../../../shared/run-words.ts";
+import { changesOfStatement } from "../../../connectors/databases/sessions/statement-changes.ts";
 
 const advanced = true;
 
@@ -49,7 +50,7 @@ export default defineEntry({
     dialectOf(given.connection, environment);
   },
   caption: (given) => (given.file ? basename(given.file) : (given.sql?.trim().split("\n")[0].slice(0, 40) ?? "")),
-  async run(given, { environment, signal, figures, log }) {
+  async run(given, { name, environment, signal, figures, log }) {
     const written = given.sql ?? (await readText(given.file!, given.encoding, environment));
     const script = given.expand ? environment.expand(written) : written;
     const { syntax } = dialectOf(given.connection, environment);
@@ -64,13 +65,15 @@ export default defineEntry({
     await withDatabase(given.connection, environment, { signal, accounted: true }, async (database) => {
       if (given.transaction) await database.begin();
       for (const [at, text] of texts.entries()) {
+        const what = `statement ${at + 1} of "${name}" in "${given.connection}"`;
+        const changes = changesOfStatement(text, what, { syntax, connection: given.connection, environment });
         const [rows] = await database
-          .execute({ text, parameters: values.splice(0, counts[at]) })
+          .changing(changes, () => database.execute({ text, parameters: values.splice(0, counts[at]) }))
           .catch((error: unknown) => {
             const before =
               at === 0 ? "" : given.transaction ? ". The transaction was undone" : ". Those before it stay committed";
             throw new Error(
-              `Statement ${at + 1} (${text.replace(/\s+/g, " ").slice(0, 60)}) failed: ${messageOf(error)}${before}`,
+              `Statement ${at + 1} (${text.replace(/\s+/g, " ").slice(0, 60)}) failed: ${withoutStop(error)}${before}`,
               { cause: error },
             );
           });

@@ -9,6 +9,7 @@ import { rowTexts } from "../../../sdk/result-rows.ts";
 import type { TableDescription } from "../../../connectors/databases/connections/catalog.ts";
 import { tableWrite } from "../../../connectors/databases/sessions/table-writes.ts";
 import { takeTurns } from "../../../connectors/databases/sessions/turns.ts";
+import { emptying } from "../../../connectors/databases/sessions/statement-changes.ts";
 
 export default defineEntry({
   label: "Truncate tables",
@@ -42,7 +43,10 @@ export default defineEntry({
       const session = new Session(database);
       const isListed = (quoted: string) => found.some((table) => table.quoted === quoted);
       for (const table of cascade ? [] : found) await refuseCascade(session, table, isListed);
-      for (const table of found) await emptyTable(session, table, { mayTruncate: true, cascade: true });
+      for (const [at, table] of found.entries()) {
+        const empty = () => emptyTable(session, table, { mayTruncate: true, cascade: true });
+        await database.changing([emptying(connection, names[at])], empty);
+      }
       await session.commit();
     });
     log.basic(`Emptied ${names.join(", ") || "no table"}`);

@@ -19,6 +19,7 @@ import {
   selectionSettings,
 } from "../../common/files/selection.ts";
 import { rowTexts } from "../../../sdk/result-rows.ts";
+import { unreadFileGuard } from "../../common/files/unread-files.ts";
 
 /** An empty variable turns `${FOLDER}/` into the root, and `./${FOLDER}` into the project. */
 async function refusePrecious(folder: Location, project: string): Promise<void> {
@@ -75,15 +76,25 @@ export default defineEntry({
       if (!found.folder) throw new Error(`${folder}: it is a file, not a folder`);
       await refusePrecious(folder, environment.folder);
     }
-    for (const path of [...files.map((file) => file.path), ...folders]) {
-      signal.throwIfAborted();
-      await removeFile(path);
-      log.detailed(`Deleted ${path}`);
-    }
-    const inFolders = results.files.filter((path) => folders.some((folder) => isWithin(folder, path)));
-    changeResultFiles(context, [], [...files.map(({ path }) => path), ...inFolders]);
-    context.figures.files = files.length;
-    log.basic(`Deleted ${[countFiles(files.length), ...folders].join(", ")}`);
+    const guard = await unreadFileGuard(context);
+    const remove = (path: string) =>
+      guard.take(path, async () => {
+        signal.throwIfAborted();
+        await removeFile(path);
+        log.detailed(`Deleted ${path}`);
+      });
+    const deleted = await flatMapInTurn(files, async ({ path }) => ((await remove(path)) ? [path] : []));
+    const emptied = await flatMapInTurn(folders, async (folder) => {
+      const inside = guard.watched.filter((path) => isWithin(folder, path));
+      for (const path of inside) if (!(await guard.mayTake(path))) return [];
+      await remove(folder);
+      for (const path of inside) environment.readFiles.forget(path);
+      return [folder];
+    });
+    const inFolders = results.files.filter((path) => emptied.some((folder) => isWithin(folder, path)));
+    changeResultFiles(context, [], [...deleted, ...inFolders]);
+    context.figures.files = deleted.length;
+    log.basic(`Deleted ${[countFiles(deleted.length), ...emptied].join(", ")}`);
   },
   examples: [
     {

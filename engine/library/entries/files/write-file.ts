@@ -27,11 +27,14 @@ export default defineEntry({
     const encoding = await encodingOf(given.encoding, environment);
     if (!encoding.holds(Buffer.from(text)))
       throw new Error(`The text has characters that ${encoding.name} cannot hold`);
-    if (path)
-      await writeWhole(path, (draft) => draft.write(encoding.encode(Buffer.from(text))), {
-        ...placed(choice, path, context),
-        append,
-      });
+    if (path) {
+      const write = () =>
+        writeWhole(path, (draft) => draft.write(encoding.encode(Buffer.from(text))), {
+          ...placed(choice, path, context),
+          append,
+        });
+      await environment.commits.attempt(append ? [{ what: path, effect: "adds" }] : [], write);
+    }
     if (addToResult) changeResultFiles(context, [path ?? environment.path(file)]);
   },
   examples: [

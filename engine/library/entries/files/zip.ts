@@ -21,6 +21,7 @@ import { checkSelection, countFiles, distinct, selectFiles, selectionSettings } 
 import type { z } from "zod";
 import { SettingError } from "../../../base/errors.ts";
 import { rowTexts } from "../../../sdk/result-rows.ts";
+import { noteRead } from "../../common/files/unread-files.ts";
 
 async function pack(files: ChosenFile[], kept: ZipEntry[], target: OutputFile, signal: AbortSignal): Promise<void> {
   const zip = new (await import("yazl")).ZipFile();
@@ -87,6 +88,7 @@ async function makeZip(to: string, given: z.output<typeof zipSettings>, context:
   const { existing } = given;
   const path = await placer(existing === "add" ? "replace" : existing)(wanted);
   if (!path) return log.basic(`${wanted} is already there`);
+  for (const file of files) await noteRead(file.path, context);
   if (existing === "add") await addTo(path, files, context);
   else await writeWhole(path, (target) => pack(files, [], target, signal), placed(existing, path, context));
   await clearAway(

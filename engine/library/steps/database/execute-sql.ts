@@ -16,6 +16,7 @@ import type { StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 import { scriptWrites } from "../../../connectors/databases/sessions/table-writes.ts";
 import { splitScript } from "../../../connectors/databases/drivers/sql-text.ts";
+import { changesOfStatement } from "../../../connectors/databases/sessions/statement-changes.ts";
 
 const when = { run: ["each-row"] };
 const countField = (what: string) =>
@@ -90,7 +91,14 @@ export default defineStep({
       };
     };
 
+    const place = { syntax: dialect.syntax, connection, environment: context.environment };
+    const made = splitScript(given.sql ?? "", dialect.syntax).flatMap((statement) =>
+      changesOfStatement(statement, `the script of "${context.name}" in "${connection}"`, place),
+    );
+
     if (timing === "each-row") {
+      const adds = sqlField !== undefined || made.some(({ effect }) => effect === "adds");
+      const again = adds ? { effect: "adds" as const } : undefined;
       const scriptsOf = planRowScripts(given, context, dialect);
       const sqlVaries = sqlField !== undefined || given.parametersAre !== "values";
       const changes = `rows of "${context.name}"`;
@@ -100,7 +108,7 @@ export default defineStep({
         copies: true,
         paced: true,
         async open(run) {
-          const worker = await RowWorker.open({ ...given, sqlVaries, changes }, context, run);
+          const worker = await RowWorker.open({ ...given, sqlVaries, changes, again }, context, run);
           await worker.session.use((database) => checkSql(database, given.sql ?? ""));
           return {
             process(batch, reject) {
@@ -129,7 +137,7 @@ export default defineStep({
       const script = statementsOf(given.sql!, given, dialect);
       await session.use((database) => checkSql(database, given.sql!));
       const all = await session[commitEach ? "use" : "change"]((database) =>
-        runScripts(database, [script], countsReads).catch(commitEach ? undefined : advising),
+        database.changing(made, () => runScripts(database, [script], countsReads), commitEach).catch(commitEach ? undefined : advising),
       );
       session.note(`script of "${context.name}"`, 1, commitEach);
       if (timing === "first") await session.commit();

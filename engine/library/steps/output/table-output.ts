@@ -22,6 +22,7 @@ import { cascadeSetting, emptyTable } from "../../../connectors/databases/tables
 import { mayBeSameTable, tableWrite } from "../../../connectors/databases/sessions/table-writes.ts";
 import { plannedTables, takeTurns } from "../../../connectors/databases/sessions/turns.ts";
 import type { TableWrite } from "../../../sdk/environment/run-scope.ts";
+import { tableTarget } from "../../../connectors/databases/sessions/statement-changes.ts";
 
 const settings = setting.object({
   ...tableSettings,
@@ -99,7 +100,9 @@ export default defineStep({
       async open(run) {
         const isEmptied = (write: TableWrite) => write.how === "empties" && mayBeSameTable(write.table, target.table);
         const appends = how === "adds" && !plannedTables(context.environment.run).some(isEmptied);
-        const worker = await RowWorker.open({ ...given, changes, appends }, context, run);
+        const effect = appends ? ("adds" as const) : how === "empties" ? how : undefined;
+        const again = { effect, target: given.table ? tableTarget(given.connection, given.table) : undefined };
+        const worker = await RowWorker.open({ ...given, changes, again }, context, run);
         const { session } = worker;
         async function open(name: string) {
           if (rowTables) await takeTurns([writeOf(name)], run);

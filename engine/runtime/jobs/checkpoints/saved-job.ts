@@ -2,6 +2,8 @@ import type { Table } from "../../../../shared/fields.ts";
 import { batchFromJson, batchToJson } from "../../../data/json.ts";
 import type { Fingerprint, RowSet, SetVariable, Branch, BranchState } from "../branch.ts";
 import { latestVariables } from "../branch.ts";
+import type { Finished } from "../../../sdk/environment/commits.ts";
+import { finishedWithin, placeKey } from "../../../sdk/environment/commits.ts";
 
 interface SavedBranch {
   /** As JSON, with each set of rows replaced by its serial. */
@@ -19,6 +21,8 @@ export interface SavedJob {
   variables: SetVariable[];
   /** All that will be skipped, in nested jobs too. */
   done: Fingerprint[];
+  /** The places whose commits it covers, in nested jobs too. */
+  finished?: Finished;
 }
 
 /** The entries of one file that will not run again. */
@@ -47,6 +51,7 @@ export function saveBranches(root: Branch): Omit<SavedJob, "serial"> {
   const rowSets: SavedJob["rowSets"] = {};
   const done: Fingerprint[] = [];
   const variables: SetVariable[] = [];
+  const finished: Finished = {};
   const note = (rows: RowSet) => {
     rowSets[rows.serial] = tableOf(rows);
     return rows.serial;
@@ -56,10 +61,15 @@ export function saveBranches(root: Branch): Omit<SavedJob, "serial"> {
       ({ inner }) => Object.values(inner?.jobs ?? {}) as SavedJob[],
     );
     done.push(...Object.values(state.done), ...nested.flatMap((job) => job.done));
+    Object.assign(finished, state.finished);
+    for (const { inner } of [...state.stack, ...state.failed]) {
+      for (const [index, job] of Object.entries(inner?.jobs ?? {}))
+        Object.assign(finished, finishedWithin(placeKey(inner!.entry, index), (job as SavedJob).finished));
+    }
     variables.push(...state.variables);
     return { state: mapRows({ ...state, variables: [] }, note), first, branches: branches?.map(save) };
   }
-  return { root: save(root), rowSets, done, variables: latestVariables(variables) };
+  return { root: save(root), rowSets, done, finished, variables: latestVariables(variables) };
 }
 
 /** The branches as they were, with each failure that no hop took about to be tried again. */

@@ -4,6 +4,7 @@ import { passwordVariables } from "../../../sdk/environment/password-places.ts";
 import type { VariableScope } from "../../../sdk/environment/environment.ts";
 import { Environment } from "../../../sdk/environment/environment.ts";
 import type { SetVariable } from "../branch.ts";
+import { Commits } from "../../../sdk/environment/commits.ts";
 
 /**
  * A job's environment as one entry, and the flows that it runs, see it. Branches share their job's variables, but each
@@ -18,6 +19,8 @@ export class EntryEnvironment extends Environment {
   constructor(job: Environment, entry: string, serial: () => number) {
     super(job.data, job.parent);
     this.ownRun = job.ownRun;
+    this.commits = new Commits(job.commits, entry);
+    this.readFiles = job.readFiles;
     this.#job = job;
     this.#entry = entry;
     this.#serial = serial;
