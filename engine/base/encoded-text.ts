@@ -2,7 +2,16 @@
 
 type Span = [start: number, end: number];
 
-const NAMED: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", sol: "/", plus: "+", equals: "=" };
+const NAMED: Record<string, string> = {
+  amp: "&",
+  lt: "<",
+  gt: ">",
+  quot: '"',
+  apos: "'",
+  sol: "/",
+  plus: "+",
+  equals: "=",
+};
 const CONTROLS: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 const BASE64 = /[\w+/-]{8,}={0,2}/g;
 /** As for an address inside JSON inside HTML. */

@@ -51,7 +51,8 @@ export class Outputs {
           log.basic(`A step waits for this one, so the transaction that it shares is committed now: ${shared}`);
         try {
           // A connection notes its own commits.
-          const changes = kind === "file" ? [{ what: output.name, ...(output.appends && { effect: "adds" as const }) }] : [];
+          const changes =
+            kind === "file" ? [{ what: output.name, ...(output.appends && { effect: "adds" as const }) }] : [];
           await this.#commits.attempt(changes, () => output.commit());
         } catch (error) {
           throw new Error(`Could not commit ${output.name}: ${messageOf(error)}`, { cause: error });

@@ -37,7 +37,7 @@ import { hidePasswords } from "./run-passwords.ts";
 import { sourceMarkOf } from "../rejects/source-mark.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import type { UsedFiles } from "../../runtime/transformations/file-use.ts";
-import { describeChanges } from "../../sdk/environment/commits.ts";
+import { describeChanges, wouldRepeat } from "../../sdk/environment/commits.ts";
 
 const PROGRESS_MILLISECONDS = 250;
 
@@ -342,7 +342,8 @@ export class Run implements FlowRun {
       error,
       committed,
       resumedFrom: this.#runnable?.resumed?.firstRun,
-      unknownCommit,
+      // Stop closes a connection without waiting for the answer to a statement that commits by itself.
+      unknownCommit: unknownCommit ?? describeChanges(wouldRepeat(this.environment?.commits.inDoubt ?? [])),
       values: { parameters, arguments: given, environment },
       inputs: storableInputs({ ...this.#options, environment }, passwords),
     });

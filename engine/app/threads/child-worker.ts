@@ -35,7 +35,8 @@ function standInFor(id: string, environment: Environment, logger: Logger): Paren
     flowIds: new Map(),
     addChild: () => ++children,
     childRejected: (rows, fate) => void parent.childRejected(rows, fate),
-    childEnded: (record, { reads, writes, stamps, patterns }) => void parent.childEnded(record, { reads, writes, stamps, patterns }),
+    childEnded: (record, { reads, writes, stamps, patterns }) =>
+      void parent.childEnded(record, { reads, writes, stamps, patterns }),
   };
 }
 

@@ -13,7 +13,6 @@ import { figuresOf } from "./visits.ts";
 import type { Visit } from "./walk.ts";
 import type { FlowRun, Runnable } from "../transformations/flow-run.ts";
 import { runStarter } from "../transformations/flow-run.ts";
-import type { RunRecord } from "../../../shared/run-record.ts";
 import type { CheckpointSlot } from "./checkpoints/storage.ts";
 import type { RunInputs } from "../../../shared/run.ts";
 import type { OpenedFlow } from "../planning/flow-source.ts";
@@ -47,14 +46,6 @@ interface Starter extends Limits {
 
 type NestedJob = Runnable & { last: Handover | undefined };
 type CreateJob = (flow: Flow, options: TransformationOptions, run: FlowRun, nested: Nesting) => NestedJob;
-
-function failureOf({ name, error, resultRow, values }: RunRecord): Error {
-  const { step, message = "it was stopped" } = error ?? {};
-  const place = step === undefined ? "" : ` at "${step}"`;
-  const row = resultRow === undefined ? "" : ` for result row ${resultRow}`;
-  const given = describeValues(values);
-  return new Error(`${name} failed${place}${row}${given && ` (${given})`}: ${message}`);
-}
 
 /** The runs that a job's entries start. */
 export class ChildRuns {
@@ -97,7 +88,7 @@ export class ChildRuns {
     if (!job) starter.files.add(run.files);
     if (record.state !== "success") {
       signal.throwIfAborted();
-      throw failureOf(record);
+      throw new Error(describeChildFailure(record, "it was stopped"));
     }
     if (!ran.some(({ file }) => file === loaded.file)) {
       const flows = [loaded, ...(await flowsBelow(loaded.flow, run.environment!))];

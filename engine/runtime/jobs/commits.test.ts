@@ -21,7 +21,10 @@ const flow = (file, settings = {}) => ({ type: "transformation", settings: { fil
 const transformation = (...steps) => `samovar: 1
 parameters: { N: { default: "1" } }
 steps: [${steps.map((step, at) => `{ name: s${at}, ${step} }`).join(", ")}]
-hops: [${steps.slice(1).map((_, at) => `{ from: s${at}, to: s${at + 1} }`).join(", ")}]`;
+hops: [${steps
+  .slice(1)
+  .map((_, at) => `{ from: s${at}, to: s${at + 1} }`)
+  .join(", ")}]`;
 const oneRow = "type: data-grid, fields: [{ name: n, type: integer }], rows: [[1]]";
 const toTable = "type: table-output, connection: db, table: t";
 
@@ -38,7 +41,7 @@ function withTable(main, files = {}) {
     database.close();
     return rows;
   };
-  query("CREATE TABLE t (n INTEGER)");
+  query("CREATE TABLE t (n INTEGER CHECK (n > 0))");
   return Object.assign(run, { rows: () => query("SELECT n FROM t") });
 }
 
@@ -137,7 +140,7 @@ describe("the next run", () => {
 });
 
 describe("files that a load has read", () => {
-  const read = 'type: csv-input, file: "in/*.csv", onError: set-aside';
+  const read = 'type: text-file-input, file: "in/*.csv", onError: set-aside';
   const files = { "in/a.csv": "n\n1\n", "in/b.csv": "n\n2\n", "load.transform.yaml": transformation(read, toTable) };
   const Load = flow("load.transform.yaml");
 
@@ -155,17 +158,20 @@ describe("files that a load has read", () => {
     expect(readFileSync(path("a"), "utf8")).toBe("n\n333\n");
   });
 
-  test("need not be there for a retry of their rows", async () => {
+  test.for([
+    ["listed", "s0", ", fields: [{ name: n, type: integer }]", "two", "2"],
+    ["detected", "s1", "", "-2", 2],
+  ])("need not be there for a retry of their rows, with %s fields", async ([, step, fields, bad, good]) => {
     const Clear = { type: "move-files", settings: { file: "in/*.csv", to: "done" } };
     const run = withTable(jobOf({ Load, Clear }, "Start > Load > Clear"), {
       ...files,
-      "in/b.csv": "n\ntwo\n",
-      "load.transform.yaml": transformation(`${read}, fields: [{ name: n, type: integer }]`, toTable),
+      "in/b.csv": `n\n${bad}\n`,
+      "load.transform.yaml": transformation(read + fields, `${toTable}, onError: set-aside`),
     });
     await run();
     const [{ id }] = await runStore.children((await runStore.find()).id);
-    (await runStore.rejectedRows(id)).edit(0, 0, "2");
-    const options = await retryOptions({ run: id, step: "s0", after: id }, {});
+    (await runStore.rejectedRows(id)).edit(0, 0, good);
+    const options = await retryOptions({ run: id, step, after: id }, {});
     const { record } = await runFlow(await loadFlow(join(run.folder, "load.transform.yaml")), options);
     expect([record.error, run.rows()]).toEqual([undefined, [1, 2]]);
   });

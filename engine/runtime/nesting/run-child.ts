@@ -59,7 +59,9 @@ export async function runChild(
   const kept = describeChanges(environment.commits.kept);
   const figures: Figures = job?.last?.figures ?? {};
   return {
-    failure: succeeded ? undefined : describeChildFailure(record, "its last entry answered no") + (kept ? `. It had committed ${kept}` : ""),
+    failure: succeeded
+      ? undefined
+      : describeChildFailure(record, "its last entry answered no") + (kept ? `. It had committed ${kept}` : ""),
     record,
     log: result.log,
     rows: job ? job.last?.rows : environment.resultRows,

@@ -249,6 +249,8 @@ export class Transformation {
 
   #detected(): Map<string, unknown[]> {
     const steps = [...this.plan!.steps].filter(([, { answers }]) => answers.some(isAboutFiles));
-    return new Map(steps.map(([name, { answers }]) => [name, answers.map((each) => (isAboutFiles(each) ? each : undefined))]));
+    return new Map(
+      steps.map(([name, { answers }]) => [name, answers.map((each) => (isAboutFiles(each) ? each : undefined))]),
+    );
   }
 }

@@ -52,6 +52,10 @@ export class ReadFiles {
     return this.#files.get(path)?.stamp;
   }
 
+  gaveRows(path: string): boolean {
+    return this.#files.get(path)?.gaveRows ?? false;
+  }
+
   /** A copy of a newer version does not make up for its rows not having been read. */
   noteFile(file: ReadFile): void {
     if (!file.gaveRows && this.#files.get(file.path)?.gaveRows) return;
@@ -77,7 +81,9 @@ export class ReadFiles {
   /** An output may put a date or a number before its name's ending. */
   isOwn(path: string): boolean {
     const isNamedAfter = (name: string) =>
-      extname(name) !== "" && dirname(name) === dirname(path) && basename(path).startsWith(basename(name, extname(name)));
+      extname(name) !== "" &&
+      dirname(name) === dirname(path) &&
+      basename(path).startsWith(basename(name, extname(name)));
     return this.#written.has(path) || [...this.#written].some(isNamedAfter);
   }
 

@@ -123,7 +123,11 @@ export abstract class LiveConnection {
     }
     const unnoted = changes.filter((change) => !this.#made.has(change));
     if (!this.commits || unnoted.length === 0 || this.#lost || this.#closing) return work();
-    const result = await this.commits.attempt(unnoted, work, (error) => permanent || this.isClosed || error instanceof LostError);
+    const result = await this.commits.attempt(
+      unnoted,
+      work,
+      (error) => permanent || this.isClosed || error instanceof LostError,
+    );
     for (const change of unnoted) this.#made.add(change);
     return result;
   }
@@ -133,7 +137,11 @@ export abstract class LiveConnection {
     if (!this.#inTransaction || this.#readOnly) return;
     const changes = [...this.#changes];
     const committing =
-      this.commits?.attempt(changes, () => this.#commit(), (error) => error instanceof UnknownCommitError) ?? this.#commit();
+      this.commits?.attempt(
+        changes,
+        () => this.#commit(),
+        (error) => error instanceof UnknownCommitError,
+      ) ?? this.#commit();
     this.#committing = committing.catch(() => {});
     await committing.finally(() => (this.#committing = undefined));
     this.#inTransaction = false;

@@ -110,7 +110,8 @@ export class RowWorker {
     for (let start = 0, size = batch.length; start < batch.length;) {
       const end = Math.min(batch.length, start + Math.min(size, this.mostRows, commitRows - this.#uncommitted));
       const rows = faults.soundRows(start, end);
-      const attempt = (database: Database) => database.changing(this.#changes, () => session.attempt(() => work(rows, database), sqlVaries), this.#permanent);
+      const attempt = (database: Database) =>
+        database.changing(this.#changes, () => session.attempt(() => work(rows, database), sqlVaries), this.#permanent);
       const outcome =
         rows.length === 0 ? undefined : await (inTransaction ? session.change(attempt) : session.use(attempt));
       if (outcome && "failure" in outcome && rows.length > 1) {

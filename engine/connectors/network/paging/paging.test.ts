@@ -83,6 +83,11 @@ describe("by cursor", () => {
     expect(await resultOf(settings, inTurn(first, page))).toEqual(refusal(words));
   });
 
+  test.for([[[]], [[5]], [null]])("a page that leads on with the items %j may report no error", async ([items]) => {
+    const pages = inTurn(first, { items, next: "b", errors: [{ message: "Shard down" }] }, { items: rest });
+    expect(await resultOf(settings, pages)).toEqual(refusal("A page reports an error"));
+  });
+
   test("unless the last page is not checked", async () => {
     const pages = inTurn(first, { message: "That is all" });
     expect(await resultOf({ ...settings, checkLastPage: false }, pages)).toEqual([1, 2, 3, 4]);

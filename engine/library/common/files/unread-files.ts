@@ -11,7 +11,7 @@ async function lateArrivals({ environment }: EntryContext): Promise<string[]> {
     findChosen({ ...pattern, subfolders }, environment).catch(() => []),
   );
   return found
-    .filter(({ path, regular, size }) => regular && size > 0 && !readFiles.stampOf(path) && !readFiles.isOwn(path))
+    .filter(({ path, regular, size }) => regular && size > 0 && !readFiles.gaveRows(path) && !readFiles.isOwn(path))
     .map(({ path }) => path);
 }
 
@@ -24,8 +24,9 @@ export async function unreadFileGuard(context: EntryContext) {
   const late = new Set(await lateArrivals(context));
 
   async function objection(path: string): Promise<string | undefined> {
+    if (late.has(path)) return "this job loaded the files like it, but not this one";
     const stamp = readFiles.stampOf(path);
-    if (stamp === undefined) return late.has(path) ? "this job read the files like it, but not this one" : undefined;
+    if (stamp === undefined) return undefined;
     const now = await statFile(path);
     return now && stampOf(now) !== stamp ? "it has changed since this job read it" : undefined;
   }

@@ -54,7 +54,11 @@ export default defineStep({
       copies: !!context.inputs.main,
       fields: [...context.input, ...returned.filter(({ index }) => index < 0).map(({ field }) => field)],
       async open(run) {
-        const worker = await RowWorker.open({ ...settings, changes: `calls of ${procedure}`, again: { effect: "adds" } }, context, run);
+        const worker = await RowWorker.open(
+          { ...settings, changes: `calls of ${procedure}`, again: { effect: "adds" } },
+          context,
+          run,
+        );
         // A procedure may commit or do things that cannot be undone, so no call is ever made twice.
         worker.mostRows = 1;
         const text = call(objectName(worker.session.database.dialect, procedure), {

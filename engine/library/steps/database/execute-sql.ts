@@ -137,7 +137,9 @@ export default defineStep({
       const script = statementsOf(given.sql!, given, dialect);
       await session.use((database) => checkSql(database, given.sql!));
       const all = await session[commitEach ? "use" : "change"]((database) =>
-        database.changing(made, () => runScripts(database, [script], countsReads), commitEach).catch(commitEach ? undefined : advising),
+        database
+          .changing(made, () => runScripts(database, [script], countsReads), commitEach)
+          .catch(commitEach ? undefined : advising),
       );
       session.note(`script of "${context.name}"`, 1, commitEach);
       if (timing === "first") await session.commit();

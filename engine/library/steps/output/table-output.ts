@@ -100,8 +100,8 @@ export default defineStep({
       async open(run) {
         const isEmptied = (write: TableWrite) => write.how === "empties" && mayBeSameTable(write.table, target.table);
         const appends = how === "adds" && !plannedTables(context.environment.run).some(isEmptied);
-        const effect = appends ? ("adds" as const) : how === "empties" ? how : undefined;
-        const again = { effect, target: given.table ? tableTarget(given.connection, given.table) : undefined };
+        const effect = appends ? "adds" : how === "empties" ? how : undefined;
+        const again = { effect, target: given.table && tableTarget(given.connection, given.table) } as const;
         const worker = await RowWorker.open({ ...given, changes, again }, context, run);
         const { session } = worker;
         async function open(name: string) {
