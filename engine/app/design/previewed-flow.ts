@@ -22,6 +22,6 @@ export async function previewedFlow(
   if (preview?.failure) throw new Error(`"${preview.failure.step}": ${preview.failure.message}`);
   const table = preview?.tables.find(({ port, rowCount }) => port === output && rowCount > 0);
   if (!table) throw new Error(`"${name}" makes no flow, as no rows arrive`);
-  const [{ values }] = await previewer.table(table.id).page({}, 0, 1, previewer.sources, true);
+  const [{ values }] = previewer.table(table.id).page({}, 0, 1, previewer.sources, true);
   return parseFlow(values[0] as string, name).flow;
 }

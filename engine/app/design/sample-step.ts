@@ -162,7 +162,7 @@ export async function sampleStep(current: GraphStep, supplies: Supply[], options
     const table =
       port === REJECTED
         ? new SampleTable(outputFields[port], batches, failures, name)
-        : new SampleTable(markFields(plan.fields, batches, input, notRun), batches);
+        : new SampleTable(markFields(outputFields[port] ?? plan.fields, batches, input, notRun), batches);
     sample.tables.set(port, table);
   }
   return { ...sample, cutTo: cut || run.sampled.includes(name) ? most() : undefined };

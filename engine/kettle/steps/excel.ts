@@ -126,6 +126,7 @@ const excelWriter: StepMapping = (node, context) => {
       template,
       templateRows: template && (keepsSheet ? "over" : "replace"),
       modelSheet,
+      skipNulls: writesOver,
       hideModel: node.flag("template/hidden") && modelSheet !== undefined,
       keepStyles: node.flag("leaveExistingStylesUnchanged") && writesOver,
       firstRow: Number(start?.[2] ?? 1),

@@ -9,7 +9,7 @@ export default {
     const [field, result] = [node.text("emailfield"), node.text("resultfieldname")];
     if (!field || !result) throw new Error("It names no field for the address or the result");
     const address = `coalesce(to_text(${quoteField(field)}), '')`;
-    const isValid = `is_email(trim(${address}))`;
+    const isValid = `is_email(${address})`;
     const [yes, no] = ["emailValideMsg", "emailNotValideMsg"].map((tag) => quoteTemplate(node.text(tag) ?? ""));
     const cause = `if(${address} = '', 'Email address is empty!', 'Malformed address ' || ${address} || '!')`;
     const errorField = node.text("errorsFieldName");

@@ -25,7 +25,7 @@ const TAKE_ALL_FIELDS = [
 const NAME_COLUMNS = ["sql", "insert-update", "synchronize-table", "update"];
 
 /** Their rows have only the fields that their settings name. */
-const GIVE_OWN_FIELDS = ["describe-fields", "group-by", "pivot", "select-fields", "sql"];
+const GIVE_OWN_FIELDS = ["describe-fields", "group-by", "inject-metadata", "pivot", "select-fields", "sql"];
 
 /** A row that only a side input had has no values of the main one. */
 const isOfSideInput = (type, row) =>

@@ -47,6 +47,8 @@ function targetsIn(schema: SettingSchema, path: string[] = [], labels: string[] 
   );
 }
 
+const MOST_NAMED = 6;
+
 const nameOf = ({ list = [], path }: Target) => [...list, ...path].join(".");
 
 /** A list inside a list, or a map, is given as JSON. */
@@ -104,8 +106,11 @@ async function nativeTemplate(flow: Flow): Promise<Template> {
     const own = targets.get(step);
     if (!own) throw new Error(`${flow.name} has no step "${step}" (it has: ${[...targets.keys()].join(", ")})`);
     const target = own.find((each) => nameOf(each) === setting);
-    if (!target) throw new Error(`"${step}" has no setting ${setting} (it has: ${own.map(nameOf).join(", ")})`);
-    return target;
+    if (target) return target;
+    const names = own.map(nameOf);
+    const alike = names.filter((name) => name.toLowerCase().includes(setting.toLowerCase().split(".")[0]));
+    const some = (alike.length > 0 ? alike : names).slice(0, MOST_NAMED).join(", ");
+    throw new Error(`"${step}" has no setting ${setting}${some && ` (some that it has: ${some})`}`);
   }
   return {
     targets: flow.steps.map(({ name, type }) => ({

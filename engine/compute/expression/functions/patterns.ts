@@ -45,7 +45,7 @@ const replacing = (options: RegexOptions): Pick<FunctionDefinition, "takes" | "c
 const MAILBOX = String.raw`(?:[\p{L}\p{M}\d!#$%&'*+/=?^_${"`"}{|}~-]+|"(?:[^"\\\r\n]|\\.)+")`;
 const LABEL = String.raw`[\p{L}\d](?:[\p{L}\p{M}\d-]{0,61}[\p{L}\p{M}\d])?`;
 const BYTE = String.raw`(?:25[0-5]|2[0-4]\d|1?\d?\d)`;
-const DOMAIN = String.raw`(?:${LABEL}\.)+(?=\p{L}.)${LABEL}|\[${BYTE}(?:\.${BYTE}){3}\]`;
+const DOMAIN = String.raw`(?:${LABEL}\.)+(?:[\p{L}\p{M}]{2,63}|xn--${LABEL})|\[${BYTE}(?:\.${BYTE}){3}\]`;
 const EMAIL = new RegExp(String.raw`^${MAILBOX}(?:\.${MAILBOX})*@(?:${DOMAIN})$`, "u");
 const LONGEST_EMAIL = 254;
 

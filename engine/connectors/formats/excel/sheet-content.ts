@@ -31,6 +31,8 @@ export interface SheetContent {
   overwrite?: boolean;
   /** A cell that is there keeps its style even where the column has a format. */
   keepStyles?: boolean;
+  /** A null leaves the cell that is there as it is. */
+  skipNulls?: boolean;
   /** A new sheet starts as a copy of this one, and is written over. */
   model?: { name: string; hide: boolean };
   /** Where the table starts, from 0. */
@@ -49,9 +51,12 @@ export interface SheetContent {
 export interface Area {
   rows: [start: number, end: number];
   columns: [start: number, end: number];
+  /** Whether the cells that get no value are emptied. */
+  isEmptied: boolean;
 }
 
-export const areaOf = ({ firstRow, firstColumn, headings, rows, formats }: SheetContent): Area => ({
+export const areaOf = ({ firstRow, firstColumn, headings, rows, formats, skipNulls }: SheetContent): Area => ({
+  isEmptied: !skipNulls,
   rows: [firstRow, firstRow + Number(!!headings) + rows],
   columns: [firstColumn, firstColumn + formats.length],
 });

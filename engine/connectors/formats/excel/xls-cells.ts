@@ -47,7 +47,7 @@ export function overCells(rows: Buffer[], written: Buffer, area: Area, givesWay:
   for (const [key, cell] of cells) {
     if (!isInArea(area, rowOf(cell), columnOf(cell))) continue;
     checkFormula(cell, area);
-    cells.set(key, [record(RECORD.blankCell, cell[0].subarray(4, 10))]);
+    if (area.isEmptied) cells.set(key, [record(RECORD.blankCell, cell[0].subarray(4, 10))]);
   }
   for (const cell of recordsIn(written)) {
     const old = cells.get(keyOf(cell))?.[0];

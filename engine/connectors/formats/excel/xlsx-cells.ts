@@ -14,6 +14,7 @@ export function withoutValues(rows: string, area: Area): string {
     if (!isInArea(area, row, column)) return cell;
     const end = /<f\s[^>]*?ref="\w+:([A-Z]+)(\d+)"/.exec(cell);
     if (end && !isInArea(area, Number(end[2]) - 1, columnOfReference(end[1]))) throw cutFormula(row, column);
+    if (!area.isEmptied) return cell;
     return `<c r="${columnLetters(column)}${number}"${/^<c[^>]*?(\ss="\d+")/.exec(cell)?.[1] ?? ""}/>`;
   });
 }

@@ -66,6 +66,12 @@ describe.each(["a.xlsx", "a.xls"])("%s", (file) => {
     expect(open(folder, file).Sheets.Form.B2.z).toBe("0.00");
   });
 
+  test("nulls may leave their cells", async () => {
+    const settings = { sheet: "Form", ...placed, existing: "overwrite", skipNulls: true };
+    const { folder } = await write(pair, settings, withForm(file));
+    expect(gridOf(open(folder, file), "Form")[1]).toEqual([1, 7, 3, 4]);
+  });
+
   test("a template's sheet is replaced, or copied and hidden", async () => {
     const template = `form-${file}`;
     const { folder } = await write(

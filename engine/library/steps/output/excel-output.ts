@@ -105,6 +105,7 @@ export default defineStep({
         description: "Otherwise they do only in columns with no format of their own.",
       })
       .default(false),
+    skipNulls: setting.flag("A null leaves the cell that is there", { advanced, importedOnly: true }).default(false),
     appendBy: appendBySetting,
     microseconds: setting
       .choice(
@@ -175,6 +176,7 @@ export default defineStep({
             append: existing === "append" || existing === "overwrite",
             overwrite: existing === "overwrite",
             keepStyles: settings.keepStyles,
+            skipNulls: settings.skipNulls,
             model: settings.modelSheet ? { name: settings.modelSheet, hide: settings.hideModel } : undefined,
             firstRow: firstRow - 1,
             firstColumn: firstColumn - 1,
