@@ -14,7 +14,7 @@ export interface Level {
 }
 
 export const takesName = ({ names }: Level, name: string) =>
-  names[0] === name || names.includes(name) || names[0] === "*";
+  (names.length === 1 ? names[0] === name : names.includes(name)) || names[0] === "*";
 
 /** The elements that the levels lead to, at most `most` of them. */
 export function elementsAt(

@@ -2,9 +2,15 @@ import type { FieldPath } from "./xml-paths.ts";
 import type { TreeNode } from "./xml-tree.ts";
 import { ELEMENT, textOf, xmlOf } from "./xml-tree.ts";
 
+const below = (path: string, step: string) => (path ? `${path}/${step}` : step);
+
 /** Calls `found` with the path and text of each attribute and innermost element of a row. A second of a name has `[2]`. */
 export function eachValue(element: TreeNode, found: (path: string, text: string) => void, path = ""): void {
-  for (const key in element.given) if (!/^(xmlns|xsi)(:|$)/.test(key)) found(`${path}@${key}`, element.given[key]);
+  let hasAttributes = false;
+  for (const key in element.given) {
+    hasAttributes = true;
+    if (!/^(xmlns|xsi)(:|$)/.test(key)) found(below(path, `@${key}`), element.given[key]);
+  }
   let counts: Map<string, number> | undefined;
   let text = "";
   for (let child = element.firstChild; child; child = child.nextSibling) {
@@ -12,17 +18,16 @@ export function eachValue(element: TreeNode, found: (path: string, text: string)
     else {
       const count = ((counts ??= new Map()).get(child.nodeName) ?? 0) + 1;
       counts.set(child.nodeName, count);
-      eachValue(child, found, `${path}${child.nodeName}${count > 1 ? `[${count}]` : ""}/`);
+      eachValue(child, found, below(path, count > 1 ? `${child.nodeName}[${count}]` : child.nodeName));
     }
   }
-  if (text.trim() || (!counts && path && Object.keys(element.given!).length === 0))
-    found(path.slice(0, -1) || ".", text);
+  if ((!counts && path && !hasAttributes) || text.trim()) found(path || ".", text);
 }
 
 /** The same for what is left of a document without its rows, with paths from the top. */
 export function eachOuterValue(document: TreeNode, found: (path: string, text: string) => void): void {
   const outer = document.firstChild;
-  if (outer) eachValue(outer, found, `/${outer.nodeName}/`);
+  if (outer) eachValue(outer, found, `/${outer.nodeName}`);
 }
 
 /** A field's text, nothing, or the first of its values with one that would be lost. */
