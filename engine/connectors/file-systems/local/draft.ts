@@ -17,6 +17,7 @@ export class LocalDraft implements Draft {
   readonly #target: string;
   /** The target is a device or pipe, which a rename would replace. */
   readonly #isDevice: boolean;
+  #isRenamed = false;
   #claim: ReturnType<typeof claimFolder> | undefined;
 
   constructor(path: string) {
@@ -57,6 +58,7 @@ export class LocalDraft implements Draft {
     // Some network drives let nobody set a time.
     if (modified !== undefined) attempt(() => fs.utimesSync(this.localPath, new Date(), new Date(modified)));
     renamePatiently(this.localPath, this.#target);
+    this.#isRenamed = true;
   }
 
   async append(lead: Uint8Array): Promise<void> {
@@ -85,7 +87,7 @@ export class LocalDraft implements Draft {
     const claim = this.#claim;
     this.#claim = undefined;
     try {
-      if (claim) fs.rmSync(this.localPath, { force: true });
+      if (claim && !this.#isRenamed) fs.rmSync(this.localPath, { force: true });
     } finally {
       claim?.release();
     }
