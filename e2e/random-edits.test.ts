@@ -155,7 +155,8 @@ const actions = {
     const loaded = await loadFlow(file);
     const differences = await host.compareFlows(loaded.flow, shown());
     expect(differences, "what is saved is what is shown").toMatchObject({ steps: [], hops: [], settings: [] });
-    for (const each of readTests(join(folder, "a.test.yaml")).tests) expect((await runTest(loaded, each)).differences).toEqual([]);
+    for (const each of readTests(join(folder, "a.test.yaml")).tests)
+      expect((await runTest(loaded, each)).differences).toEqual([]);
     seen.saved++;
   },
   /** As when the page is reloaded: unsaved edits come back, and one undo leads to what is saved. */

@@ -93,6 +93,8 @@ export function describeFate(cause: CauseSummary): string {
 }
 
 export interface RejectAdvice {
+  /** What the step that rejected the rows is called now. Missing if it is gone. */
+  step?: string;
   /** Those that cure the most rows first. */
   remedies: OfferedRemedy[];
   /** How many rows no longer fail so, with their edits and the present settings. Missing if only a retry can tell. */

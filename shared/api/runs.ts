@@ -1,3 +1,4 @@
+import type { NamePairs } from "../renames.ts";
 import type { DebugSettings } from "../debug.ts";
 import type { JobStart } from "../job.ts";
 import type { Snapshot } from "../performance.ts";
@@ -41,6 +42,8 @@ export interface ChangesSinceRun {
   comparison: Comparison;
   /** The steps for which the run's counts no longer stand. */
   outdated: string[];
+  /** Each step that is still there, by its name in the run and its name now. */
+  steps: NamePairs;
 }
 
 /** Runs, live and past. */

@@ -12,7 +12,7 @@ import type { PlanOptions } from "../../runtime/planning/plan-step.ts";
 import type { Rejection } from "../../runtime/planning/rejections.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
 import type { StoredRows } from "../../storage/history/run-store.ts";
-import { inputsForRetry } from "./retry.ts";
+import { sinceRejection } from "./since-rejection.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { askAsInRun } from "./earlier-answers.ts";
 
@@ -48,19 +48,23 @@ export async function adviseOnRejects(
 ): Promise<RejectAdvice> {
   const stored = await runStore.rejectedRows(run);
   const cause = stored.causes().find((each) => each.id === id)!;
-  const { step, fields, waiting } = cause;
-  const environment = createEnvironment(loaded, inputsForRetry(await runStore.read(run), inputs));
+  const { fields, waiting } = cause;
+  const since = await sinceRejection(await runStore.read(run), cause.step, loaded.flow, inputs);
+  const { step } = since;
+  if (step === undefined || since.whyNoRetry) return { step, remedies: [], whyNoRetry: since.whyNoRetry };
+  const environment = createEnvironment(loaded, since.inputs);
   const options = { environment, ask: await askAsInRun(run, loaded.flow) };
   const plan = await planFlow(loaded.flow, options);
   const planned = plan.steps.get(step);
   const canTry = planned !== undefined && cause.code !== OTHER_CAUSES && canTryRows(planned, fields);
-  const remaining = canTry ? await remainingFailures(stored, cause, loaded.flow, options) : undefined;
+  const remaining = canTry ? await remainingFailures(stored, { ...cause, step }, loaded.flow, options) : undefined;
   function* storedFailures(): Generator<Failure> {
     for (const part of stored.batches({ cause: id, state: "waiting" }))
       for (let row = 0; row < part.batch.length; row++) yield part.failures(row)[0];
   }
   const failing = remaining?.length ?? waiting;
   return {
+    step,
     remedies: planned ? await findRemedies(planned, options, () => remaining ?? storedFailures(), failing) : [],
     cured: remaining && Math.max(0, waiting - failing),
     whyNoRetry: whyNoRetry(plan, step, fields),

@@ -7,7 +7,7 @@ import { isActive } from "../../../shared/run-record.ts";
 import { counted, formatTime } from "../../../shared/run-words.ts";
 import type { Batch } from "../../data/batch.ts";
 import { batchToJson } from "../../data/json.ts";
-import { retryRows } from "../../runtime/debugging/retry.ts";
+import { refusalToRetry, retryRows } from "../../runtime/debugging/retry.ts";
 import type { Outcome } from "../../runtime/transformations/transformation.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
 import type { RunOptions } from "../../runtime/transformations/flow-run.ts";
@@ -15,12 +15,9 @@ import type { StoredRows } from "../../storage/history/run-store.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { rerunOf } from "./reruns.ts";
 import type { RetriedRows } from "../../../shared/api/runs.ts";
-import { asInEarlierRun } from "../../../shared/run.ts";
+import type { Flow } from "../../../shared/flow.ts";
 import { askAsInRun } from "./earlier-answers.ts";
-
-/** A retry has the values of the rows' own run. */
-export const inputsForRetry = ({ inputs }: RunRecord, given: RunInputs) =>
-  inputs ? asInEarlierRun(inputs, given) : given;
+import { sinceRejection } from "./since-rejection.ts";
 
 /** A failure that belongs to no step came in the commit, and the server may have carried that out all the same. */
 function stateAfter({ status, started, committed, error }: Outcome): RowState {
@@ -29,13 +26,19 @@ function stateAfter({ status, started, committed, error }: Outcome): RowState {
 }
 
 /** Those of the retried rows that are among their retry's rejected rows. Rows may share an origin, so values count too. */
-function failedAgain(stored: StoredRows, start: string, ids: number[], retry: StoredRows): number[] {
+function failedAgain(
+  stored: StoredRows,
+  start: string,
+  ids: number[],
+  retry: StoredRows,
+  startInRetry: string,
+): number[] {
   const keysOf = (batch: Batch, fields: Field[]) =>
     batchToJson(batch, fields).map((values, row) => JSON.stringify([batch.origins[row], values]));
   const atStart = new Set<string>();
   const later = new Set<number>();
   for (const { step, batch, fields } of retry.batches()) {
-    if (step === start) for (const key of keysOf(batch, fields)) atStart.add(key);
+    if (step === startInRetry) for (const key of keysOf(batch, fields)) atStart.add(key);
     else for (const origin of batch.origins) later.add(origin);
   }
   const failed: number[] = [];
@@ -52,7 +55,11 @@ function failedAgain(stored: StoredRows, start: string, ids: number[], retry: St
  * The options of a run that retries the waiting rows which one step set aside. They are uncertain from before it starts
  * until its outcome is known, so that no kill can have one loaded twice.
  */
-export async function retryOptions({ run, step, after }: RetriedRows, inputs: RunInputs): Promise<RunOptions> {
+export async function retryOptions(
+  { run, step, after }: RetriedRows,
+  present: Flow,
+  given: RunInputs,
+): Promise<RunOptions> {
   const first = await runStore.read(run);
   if (first.state !== "success")
     throw new Error("Only the rows of a run that finished can be retried. Run the whole flow");
@@ -65,8 +72,10 @@ export async function retryOptions({ run, step, after }: RetriedRows, inputs: Ru
         : `The whole flow ran again at ${when}, and may have loaded these rows. Look in the target, and say in the Errors tab whether it did`,
     );
   }
+  const { step: start, inputs, follow, whyNoRetry } = await sinceRejection(first, step, present, given);
+  if (start === undefined || whyNoRetry) throw refusalToRetry(whyNoRetry!);
   return {
-    ...inputsForRetry(first, inputs),
+    ...inputs,
     retryOf: after,
     async create(flow, options, retry) {
       const { rows: stored, ids } = await runStore.changeRowStates(run, step, "waiting", "uncertain");
@@ -75,7 +84,7 @@ export async function retryOptions({ run, step, after }: RetriedRows, inputs: Ru
       function* batches() {
         for (const { batch } of stored.batches({ step, ids: new Set(ids) })) yield batch;
       }
-      const variant = retryRows(step, stored.fields.get(step)!, batches());
+      const variant = retryRows(start, stored.fields.get(step)!, batches());
       const ask = await askAsInRun(run, flow);
       return new (class extends Transformation {
         override async run(): Promise<Outcome> {
@@ -83,10 +92,13 @@ export async function retryOptions({ run, step, after }: RetriedRows, inputs: Ru
           stored.setStates(ids, stateAfter(outcome));
           if (outcome.status !== "success") return outcome;
           stored.setRetriedBy(step, retry.id);
-          stored.setStates(failedAgain(stored, step, ids, await runStore.rejectedRows(retry.id)), "failed-again");
+          stored.setStates(
+            failedAgain(stored, step, ids, await runStore.rejectedRows(retry.id), start),
+            "failed-again",
+          );
           return outcome;
         }
-      })(flow, { ...options, ask, variant, sources: stored.sources.list });
+      })(flow, { ...options, ask, variant, sources: stored.sources.list.map(follow) });
     },
   };
 }

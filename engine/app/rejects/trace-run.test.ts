@@ -19,7 +19,8 @@ const verdict = async (...asked) => (await trace(...asked)).rows.map((row) => ro
 
 const run = async (loaded, options) => (await runFlow(loaded, options)).record;
 
-const retry = async (loaded, { id }) => run(loaded, await retryOptions({ run: id, step: "Read", after: id }, {}));
+const retry = async (loaded, { id }) =>
+  run(loaded, await retryOptions({ run: id, step: "Read", after: id }, loaded.flow, {}));
 
 async function withTables(steps, hops, sql) {
   const connections = "connections: { db: { type: sqlite, file: db.sqlite } }";

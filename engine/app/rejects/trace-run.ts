@@ -1,5 +1,6 @@
 import type { FlowDocument } from "../../../shared/api/document.ts";
 import type { RowTrace, Trace, TraceOrigin, TraceQuery } from "../../../shared/debug.ts";
+import type { Flow } from "../../../shared/flow.ts";
 import type { RowSource, RunInputs } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { messageOf } from "../../base/errors.ts";
@@ -13,7 +14,7 @@ import type { StoredRows } from "../../storage/history/run-store.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { loadDocument } from "../flows/load-flow.ts";
 import { sourceMarkOf } from "./source-mark.ts";
-import { inputsForRetry } from "./retry.ts";
+import { inputsForRetry, sinceRejection } from "./since-rejection.ts";
 
 export interface TraceRequest {
   document: FlowDocument;
@@ -33,6 +34,21 @@ async function trace(query: TraceQuery, { document, inputs, signal }: TraceReque
 /** Of a retry: the step that it started from, and how to give it the traced row. */
 type Retried = Pick<TraceOptions, "variant" | "sources"> & { start?: string };
 
+/** The history lacks the defaults of passwords, so those are the present ones. */
+async function flowAsInRun({ id }: RunRecord, present: Flow): Promise<Flow> {
+  const { steps, hops, conventions, parameters } = await runStore.flowOf(id);
+  const changed = Object.entries(parameters).filter(
+    ([name, { default: value }]) => value !== undefined && value !== present.parameters[name]?.default,
+  );
+  return {
+    ...present,
+    steps,
+    hops,
+    conventions,
+    parameters: { ...present.parameters, ...Object.fromEntries(changed) },
+  };
+}
+
 /** Replays a run with the flow and the values that it had. */
 async function traceIn(
   record: RunRecord,
@@ -41,8 +57,7 @@ async function traceIn(
   retried: Retried = {},
 ): Promise<Trace> {
   const { start, ...replaying } = retried;
-  const { steps, hops, conventions } = await runStore.flowOf(record.id);
-  const document = { ...request.document, flow: { ...request.document.flow, steps, hops, conventions } };
+  const document = { ...request.document, flow: await flowAsInRun(record, request.document.flow) };
   const stored = await runStore.rejectedRows(record.id);
   function rejection(step: string, origin: TraceOrigin) {
     const part = rejectedAt(stored, step, origin);
@@ -58,14 +73,19 @@ async function traceIn(
     record.sourceMark !== undefined && record.sourceMark !== (await sourceMarkOf(sources, Infinity));
   const asInRun = { ...request, document, inputs: inputsForRetry(record, request.inputs) };
   const found = await trace(query, asInRun, { ...replaying, run: { ...record, start, rejection, areOtherFiles } });
-  for (const row of found.rows) await followRetries(row, stored, request);
+  for (const row of found.rows) await followRetries(row, record, stored, request);
   if (start === undefined && JSON.stringify(document.flow) !== JSON.stringify(request.document.flow))
     found.caveats.push("This is the flow as it was in that run. It has been edited since.");
   return found;
 }
 
 /** Adds to a trace what became of the row after it was set aside. */
-async function followRetries(row: RowTrace, stored: StoredRows, request: TraceRequest): Promise<void> {
+async function followRetries(
+  row: RowTrace,
+  record: RunRecord,
+  stored: StoredRows,
+  request: TraceRequest,
+): Promise<void> {
   const { origin } = row;
   for (const { step } of row.stops.filter(({ fate, recorded }) => fate === "rejected" && recorded)) {
     const [id] = rejectedAt(stored, step, origin!)!.ids;
@@ -77,8 +97,9 @@ async function followRetries(row: RowTrace, stored: StoredRows, request: TraceRe
       const retry = by === undefined ? undefined : await runStore.readIfKept(by);
       if (!retry) throw new Error("No run that sent it on is in the history");
       const { batch, fields } = stored.row(id);
-      const retried = { start: step, variant: retryRows(step, fields, [batch]), sources: stored.sources.list };
-      const [later] = (await traceIn(retry, { origin: origin! }, request, retried)).rows;
+      const { step: start = step, follow } = await sinceRejection(record, step, await runStore.flowOf(retry.id), {});
+      const retried = { start, variant: retryRows(start, fields, [batch]), sources: stored.sources.list.map(follow) };
+      const [later] = (await traceIn(retry, { origin: follow(origin!) }, request, retried)).rows;
       row.stops.push(...later.stops.map((stop) => ({ ...stop, retried: true })));
       row.verdict += ` Then it was retried. ${later.verdict}`;
     } catch (error) {

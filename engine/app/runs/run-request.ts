@@ -30,7 +30,8 @@ export async function runRequest(request: RunRequest, local: LocalOptions = {}):
   }
   const loaded = await open(flow);
   if (request.fromEntry !== undefined && loaded.flow.kind !== "job") throw new Error("--from-entry needs a job");
-  if (retry) Object.assign(options, await (await import("../rejects/retry.ts")).retryOptions(retry, request));
+  if (retry)
+    Object.assign(options, await (await import("../rejects/retry.ts")).retryOptions(retry, loaded.flow, request));
   const run = new Run(loaded, options);
   local.onRun?.(run);
   return run.finished;

@@ -15,6 +15,7 @@ import type { StepPlan } from "../../sdk/step.ts";
 import type { Place } from "./breakpoints.ts";
 import { stopsOnEntry } from "./breakpoints.ts";
 import { editRow } from "./edit-row.ts";
+import { inInputOrder } from "./input-order.ts";
 import type { Reread } from "./source-order.ts";
 import { inSourceOrder } from "./source-order.ts";
 import type { Decision, Stop } from "./held-row.ts";
@@ -151,7 +152,8 @@ export class DebugTask extends StepTask {
       else await this.#take(product, turn);
       if (turn.again) return;
     }
-    for (const product of held) if (!turn.again) await this.#take(product, turn);
+    const ordered = turn.input && this.#control.pauseOnFailure ? inInputOrder(held, turn.input) : held;
+    for (const product of ordered) if (!turn.again) await this.#take(product, turn);
   }
 
   async #take(product: Product, turn: Turn): Promise<void> {

@@ -73,6 +73,21 @@ test("edited settings apply from the failing row on, and may not change the fiel
   expect(result.log).toContain("with settings edited in the debugger: formulas");
 });
 
+test("a row that is mended in a step which takes whole batches keeps its place", async () => {
+  const process = (batch, reject) => {
+    for (let row = 0; row < batch.length; row++)
+      if ([3, 5].includes(batch.column(0).get(row))) reject(row, { reason: "is not known", code: "NOT_FOUND" });
+    return batch;
+  };
+  const Look = testStep({ kind: "ordered", independentRows: true, open: () => ({ process }) });
+  const run = debug(flowOf({ Look }, "In > Look > Out"), {}, { feeds: { In: numbered(6) } });
+  expect(await run.paused()).toMatchObject({ values: [3], read: { Out: 2 } });
+  await run.resume({ values: { n: "30" } });
+  expect(await run.paused()).toMatchObject({ values: [5], read: { Out: 4 } });
+  await run.resume({ values: { n: "50" } });
+  expect((await run.done).rows("Out").flat()).toEqual([1, 2, 30, 4, 50, 6]);
+});
+
 const priced = (price) => ({
   file: "in.csv",
   fields: [

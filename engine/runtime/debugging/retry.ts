@@ -96,6 +96,9 @@ function narrow(plan: FlowPlan, start: string, goesOn: boolean): void {
   }
 }
 
+export const refusalToRetry = (reason: string) =>
+  new Error(`These rows cannot be retried by themselves: ${reason}. Run the whole flow instead`);
+
 const startingAt = (start: string, batches: Batches, adjust: Variant["adjust"]): Variant => ({
   partial: true,
   retried: start,
@@ -111,7 +114,7 @@ const startingAt = (start: string, batches: Batches, adjust: Variant["adjust"]):
 export const retryRows = (start: string, fields: readonly Field[], batches: Batches) =>
   startingAt(start, batches, (plan) => {
     const reason = whyNoRetry(plan, start, fields);
-    if (reason) throw new Error(`These rows cannot be retried by themselves: ${reason}. Run the whole flow instead`);
+    if (reason) throw refusalToRetry(reason);
     narrow(plan, start, true);
   });
 

@@ -171,7 +171,7 @@ describe("files that a load has read", () => {
     await run();
     const [{ id }] = await runStore.children((await runStore.find()).id);
     (await runStore.rejectedRows(id)).edit(0, 0, good);
-    const options = await retryOptions({ run: id, step, after: id }, {});
+    const options = await retryOptions({ run: id, step, after: id }, await runStore.flowOf(id), {});
     const { record } = await runFlow(await loadFlow(join(run.folder, "load.transform.yaml")), options);
     expect([record.error, run.rows()]).toEqual([undefined, [1, 2]]);
   });

@@ -15,7 +15,7 @@ export interface Rejection {
   failures: Failure[][];
 }
 
-function rootOf(lineage: Lineage): Lineage {
+export function rootOf(lineage: Lineage): Lineage {
   return lineage.parent ? rootOf(lineage.parent.lineage) : lineage;
 }
 

@@ -12,6 +12,7 @@ import { editRejectedRow } from "../../app/rejects/reject-edits.ts";
 import { rejectsAsCsv } from "./reject-export.ts";
 import { RejectWriter } from "./reject-writer.ts";
 import { RejectedRows } from "./rejected-rows.ts";
+import { runStore } from "./store.ts";
 import { openCauses, retryOptions, settleUncertain } from "../../app/rejects/retry.ts";
 import { sourceLine } from "../../app/rejects/source-line.ts";
 
@@ -106,7 +107,7 @@ test("exported text never becomes a formula, and numbers stay numbers", () => {
   ]);
 });
 
-const retryOf = ({ id: run }, step) => retryOptions({ run, step, after: run }, {});
+const retryOf = async ({ id: run }, step) => retryOptions({ run, step, after: run }, await runStore.flowOf(run), {});
 
 test("rows down an error hop, and the row that stopped a run, are kept too", async () => {
   const routed = ordersFlow.replace(

@@ -14,7 +14,7 @@ import { Badge, Icon, StepIcon } from "../../controls/basics/index.ts";
 import { portsOf } from "./edits.ts";
 import type { StepNode } from "./elements.ts";
 import { isActive, outputHeight } from "./elements.ts";
-import { useChangesSinceRun, useHasCompared } from "../../state/runs/changes.ts";
+import { useChangesSinceRun, useHasCompared, useNameInRun } from "../../state/runs/changes.ts";
 
 const stateIcons = {
   idle: "circle-dashed",
@@ -61,12 +61,13 @@ function PresentFigures({ name }: { name: string }) {
   const run = useRun();
   const hasCompared = useHasCompared(run?.id);
   const isOutdated = useChangesSinceRun()?.outdated.includes(name);
+  const nameInRun = useNameInRun(name);
   const isChild = run?.entry !== undefined;
   if (isChild && !hasCompared) return null;
   if (isChild && isOutdated) return <div className="card-figures muted">Not as it ran</div>;
   return (
     <div className="present-figures" data-outdated={isOutdated}>
-      <RunFigures name={name} />
+      {nameInRun !== undefined && <RunFigures name={nameInRun} />}
     </div>
   );
 }

@@ -76,7 +76,7 @@ function RerunBar({ cause, rerun, onChange }: Pick<CauseBarProps, "cause" | "onC
 export function CauseBar({ run, cause, causes, advice, onChange }: CauseBarProps) {
   const { remedies, whyNoRetry } = advice;
   const [chosen, setChosen] = useState<OfferedRemedy[]>([]);
-  const step = useActiveDocument()?.flow.steps.find(({ name }) => name === cause.step);
+  const step = useActiveDocument()?.flow.steps.find(({ name }) => name === advice.step);
   const setsAside = step?.onError === "set-aside";
   // Rows cannot be tried on a step that writes, so there the remedies that are in its settings must tell.
   const applied = chosen.filter(({ settings = {} }) =>
@@ -105,7 +105,7 @@ export function CauseBar({ run, cause, causes, advice, onChange }: CauseBarProps
       key={remedy.label}
       icon="wand-sparkles"
       onClick={() => {
-        applyRemedy(cause.step, remedy);
+        applyRemedy(advice.step!, remedy);
         if (remedy.settings) setChosen([...applied, remedy]);
       }}
     >
@@ -122,14 +122,14 @@ export function CauseBar({ run, cause, causes, advice, onChange }: CauseBarProps
         text={best ? `${cured > 0 ? `${text} ` : ""}${remedyText(best, cause)}` : text}
       >
         {best && [best, ...others.filter(isAlternative)].map(remedyButton)}
-        {cause.fate === "stopped-run" && !setsAside && (
-          <Button onClick={() => setRowsAside(cause.step)}>Set such rows aside</Button>
+        {cause.fate === "stopped-run" && step && !setsAside && (
+          <Button onClick={() => setRowsAside(step.name)}>Set such rows aside</Button>
         )}
         {retriable && !whyNoRetry && (
           <Button
             variant="primary"
             icon="rotate-cw"
-            title={`Sends on the ${counted(waiting, "row")} that ${cause.step} set aside`}
+            title={`Sends on the ${counted(waiting, "row")} that ${advice.step} set aside`}
             onClick={() => retry(cause, run.id).catch(toastError)}
           >
             Retry rows

@@ -17,14 +17,21 @@ export function useAdvice(cause: OpenCause, active: boolean, edits: number): Sho
   const { run, id, waiting, fate, finished, rerun } = cause;
   const flow = useActiveDocument()?.flow;
   const trusted = useTrusted();
-  const [steps, hops] = [flow?.steps, flow?.hops];
+  const { steps, hops, parameters } = flow ?? {};
   const ask = useCallback(async () => {
     const document = activeDocument()!;
-    return { steps, hops, edits, ...(await host.rejectAdvice(run, id, document, runInputsOf(document.file))) };
-  }, [run, id, steps, hops, edits]);
+    return {
+      steps,
+      hops,
+      parameters,
+      edits,
+      ...(await host.rejectAdvice(run, id, document, runInputsOf(document.file))),
+    };
+  }, [run, id, steps, hops, parameters, edits]);
   const { answer } = useAnswer(trusted && !active && waiting > 0 ? ask : undefined, TYPING_MILLISECONDS);
   const current = answer?.steps === steps && answer?.hops === hops && answer?.edits === edits ? answer : undefined;
   return {
+    step: answer ? answer.step : cause.step,
     whyNoRetry: answer?.whyNoRetry,
     remedies: current?.remedies ?? [],
     cured: current?.cured,

@@ -15,6 +15,12 @@ export function useChangesSinceRun(): ChangesSinceRun | undefined {
   return useAnswer(({ run, changes }) => (run === id ? changes : undefined));
 }
 
+/** What a step of the active flow was called in the shown run. Nothing if it was no part of that run. */
+export function useNameInRun(step: string): string | undefined {
+  const changes = useChangesSinceRun();
+  return changes ? changes.steps.find(([, present]) => present === step)?.[0] : step;
+}
+
 export const useHasCompared = (run: string | undefined) => useAnswer((answer) => answer.run === run);
 
 export function watchChangesSinceRun(): void {

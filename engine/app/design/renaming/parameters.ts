@@ -3,7 +3,6 @@ import type { Flow, Step } from "../../../../shared/flow.ts";
 import type { NamePairs } from "../../../../shared/renames.ts";
 import { withKeysRenamed } from "../../../../shared/renames.ts";
 import { counted } from "../../../../shared/run-words.ts";
-import { mapSettings } from "../../../../shared/settings.ts";
 import { messageOf } from "../../../base/errors.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import { createEnvironment } from "../../../sdk/environment/environment.ts";
@@ -11,24 +10,11 @@ import { findChild } from "../../../storage/repositories/called-flow.ts";
 import { locate } from "../../../storage/repositories/locate.ts";
 import { loadFlow } from "../../flows/load-flow.ts";
 import { readAll } from "../../flows/read-all.ts";
+import { USE, withTexts } from "../../flows/variable-uses.ts";
 import { settingsWith } from "../called-flows.ts";
 
-/** `${NAME}`, and a name in quotes that an expression or script asks for. */
-const USE = /(?<=\$\{)[^{}]+(?=\})|(?<=\b(?:variable|getVariable|getParameterValue)\(\s*["'])[^"'$]+(?=["'])/gi;
 /** A name in quotes that a script gives a value. */
 const ASSIGNMENT = /(?<=\bsetVariable\(\s*["'])[^"']+/g;
-
-/** Copies a value with each text in it changed. */
-const mapTexts = <Value>(value: Value, change: (text: string, path: string) => string) =>
-  mapSettings({}, value, (each, _, path) => (typeof each === "string" ? change(each, path.join(".")) : each)) as Value;
-
-/** The parts of a flow in which variables are replaced. */
-function withTexts(flow: Flow, change: (text: string, path: string) => string): Flow {
-  const { parameters, connections, logging, checkpoints } = flow;
-  const parts = Object.entries({ parameters, connections, logging, checkpoints }).filter(([, part]) => part);
-  const steps = flow.steps.map((step) => ({ ...step, settings: mapTexts(step.settings, change) }));
-  return { ...flow, ...mapTexts(Object.fromEntries(parts), change), steps };
-}
 
 function variablesOf(flow: Flow) {
   const used = new Set<string>();
