@@ -27,7 +27,7 @@ test("settings are picked from the template, and the resulting flow opens", asyn
   await page.getByRole("combobox", { name: /Setting\b.*1|1.*Setting\b/ }).pressSequentially("fields.n");
   await page.getByRole("option", { name: /^fields\.name/ }).click();
   await button(page, "Open the resulting flow").click();
-  await expect(page.getByRole("tab", { name: /template-result/ })).toBeVisible();
+  await expect(button(page, "template-result")).toBeVisible();
   await designer.step("Read").click();
   await expect(page.getByRole("gridcell", { name: "tea" })).toBeVisible();
 });

@@ -74,7 +74,7 @@ test("file entries take their paths from the result rows", async () => {
     { files },
   );
   expect(state).toBe("success");
-  expect(readdirSync(join(folder, "out"), { recursive: true }).toSorted()).toEqual([
+  expect(readdirSync(join(folder, "out"), { recursive: true }).map(String).toSorted()).toEqual([
     "a.txt",
     "deep",
     join("deep", "c.txt"),

@@ -1,5 +1,6 @@
 import type { ImportReport } from "../../../shared/api/migration.ts";
 import type { Flow, Step } from "../../../shared/flow.ts";
+import { isNotImported } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { parseSettings } from "../../sdk/parse-settings.ts";
 import { stepRegistry } from "../../sdk/registry.ts";
@@ -21,7 +22,7 @@ async function unreachedSteps({ steps, hops }: Flow, { unsupported }: ImportRepo
     if (isWaiting || own.some(({ disabled }) => !disabled)) continue;
     // The original does start a step that has no hops, and one of an unknown type may need no rows to do its work.
     const isKnown = !unsupported.some((each) => each.step === step.name && each.reason.includes("no step like it"));
-    const isLeftOut = step.type === "placeholder" && (own.length > 0 || (step.disabled && isKnown));
+    const isLeftOut = isNotImported(step.type) && (own.length > 0 || (step.disabled && isKnown));
     if (isLeftOut || ((own.length > 0 || isConnected) && (await isUnconfigured(step)))) found.push(step);
   }
   return found;
@@ -31,7 +32,7 @@ function unreachedEntries({ steps, hops }: Flow): Step[] {
   const enabled = hops.filter(({ disabled }) => !disabled);
   const starts = steps.filter(({ type }) => type === "start");
   const reached = new Set(starts.flatMap(({ name }) => [...reachable(enabled, name, "downstream")]));
-  return starts.length === 0 ? [] : steps.filter(({ name, type }) => type === "placeholder" && !reached.has(name));
+  return starts.length === 0 ? [] : steps.filter(({ name, type }) => isNotImported(type) && !reached.has(name));
 }
 
 /** What no run reaches changes no result. It is disabled and reported, and does not make the import incomplete. */

@@ -126,6 +126,10 @@ export const hopKeys: KeyTable = {
   FilterRows: {
     "": "SEND_FALSE_TRANSFORM=send_false_to SEND_TRUE_TRANSFORM=send_true_to",
   },
+  Flattener: {
+    "": "field_name",
+    "fields/field": "name",
+  },
   Formula: {
     "formulas/formula": "field_name formula replace_field set_na value_length value_precision value_type",
   },

@@ -57,6 +57,8 @@ function textOf(value: InjectedValue, { key, isFlag }: InjectionKey): string {
   if (value === null) return "";
   if (typeof value === "boolean") return value ? "Y" : "N";
   if (isFlag && !value.includes("${")) return /^(y|yes|true|1)$/i.test(value.trim()) ? "Y" : "N";
+  // Hop takes an aggregate by its constant's name, and writes its code.
+  if (key === "TARGET_AGGREGATION") return value.replace(/^TYPE_AGGR_/, "").replace(/^NONE$/, "-");
   return (/^\d+$/.test(value) && choices[key.toUpperCase()]?.[Number(value)]) || value;
 }
 

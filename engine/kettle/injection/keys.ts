@@ -17,6 +17,7 @@ export interface InjectionKey {
 
 /** Types that take the keys of another. */
 const sameKeys = new Map([
+  ["flatterner", "flattener"],
   ["scriptvalue", "scriptvaluemod"],
   ["textfileinput2", "textfileinput"],
   ["textfileoutputlegacy", "textfileoutput"],

@@ -6,7 +6,7 @@ import { JavaString } from "./java-strings.ts";
 
 /** Java's File, as far as it names and describes files. `resolved` gives the whole path for one in a script. */
 export function fileClass(resolved: (path: string) => string) {
-  function file(first: unknown = "", second?: unknown): object {
+  function file(first: unknown = "", second?: string | JavaString): object {
     const given = second === undefined ? String(first) : join(String(first), String(second));
     const path = given.replace(/\/{2,}/g, "/").replace(/(?<=.)\/$/, "");
     const stat = () => statOf(resolved(path));
