@@ -7,6 +7,7 @@ import { fractionWriter, textWriter, wholeWriter } from "./key-writers.ts";
 import { NumberColumn } from "./number-column.ts";
 import type { Slices } from "./slices.ts";
 import { viewOf } from "./slices.ts";
+import { noSlices } from "./written-text.ts";
 import { TextColumn } from "./text-column.ts";
 
 /** How one column counts in a key. A field will do. */
@@ -15,6 +16,8 @@ export interface KeyPart extends Pick<Field, "type" | "ignoreCase"> {
   /** Null is otherwise the smallest value. */
   nullIsLargest?: boolean;
   emptyIsNull?: boolean;
+  /** Equal numbers differ if they were written differently, as `1.1` and `1.10`. */
+  asWritten?: boolean;
 }
 
 /** Key bytes with the hash of each, or NaN for a key that is to match nothing. */
@@ -33,9 +36,27 @@ export function commonKeyType(one: FieldType, other: FieldType): FieldType | und
 function writerOf(column: Column, part: KeyPart): KeyWriter {
   const nullByte = part.nullIsLargest ? 0xff : 0;
   if (column instanceof TextColumn) return textWriter(column, nullByte, part);
+  if (part.asWritten) {
+    const both = [fractionWriter(column, nullByte), textWriter(spellings(column), 0, {})];
+    return {
+      measure: (sizes) => both.forEach((writer) => writer.measure(sizes)),
+      write: (bytes, view, ends) => both.forEach((writer) => writer.write(bytes, view, ends)),
+    };
+  }
   return part.type === "decimal" || part.type === "float"
     ? fractionWriter(column, nullByte)
     : wholeWriter(column, nullByte);
+}
+
+/** How each number was written, or null if that is its plain spelling or it is null itself. */
+function spellings({ written, values }: NumberColumn): TextColumn {
+  if (!written) return TextColumn.fromSlices(noSlices(Buffer.alloc(0), values.length));
+  const unlessNull = (places: Int32Array) => places.map((place, row) => (Number.isNaN(values[row]) ? -1 : place));
+  return TextColumn.fromSlices({
+    bytes: written.bytes,
+    starts: unlessNull(written.starts),
+    ends: unlessNull(written.ends),
+  });
 }
 
 /**

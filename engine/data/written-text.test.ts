@@ -130,6 +130,15 @@ test.for([
   `${many}Total,l,400000\n`,
   `${many}2024,Total,400000\n`,
   `${many}Total,,\n`,
+  `${many}North,l,3\nNorth total,,3\nOil,l,10\n`,
+  `${many}Wax,l,3\nTar,l,4\nTotal solids,,7\nOil,l,10\n`,
+  `${many}North,Subtotal,7\nOil,l,10\n`,
+  `${many}Wax,l,3\nTar,l,4\nNorth,Total,7\nOil,l,10\n`,
 ])("a row that may be a total or data fails: %#", async (text) => {
   expect((await read({ "a.csv": text })).rejected).toEqual([expect.stringContaining("total")]);
+});
+
+test("a product called Total far down is data", async () => {
+  const { rows, rejected } = await read({ "a.csv": `${many}Total Quartz,l,25\nColgate Total,l,10\nOil,l,10\n` });
+  expect([rows.length, rejected]).toEqual([40_003, []]);
 });

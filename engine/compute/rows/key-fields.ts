@@ -1,5 +1,6 @@
 import type { Field } from "../../../shared/fields.ts";
 import type { Batch } from "../../data/batch.ts";
+import { isCode } from "../../data/codes.ts";
 import type { KeyPart, Keys } from "../../data/keys.ts";
 import { keysOf } from "../../data/keys.ts";
 import { setting } from "../../sdk/settings.ts";
@@ -37,7 +38,9 @@ export function keyMaker(
   context: PlanContext,
   ignoreCase: (boolean | undefined)[] = [],
 ): (batch: Batch) => Keys {
-  const parts = indexes.map((index, at) => keyPartOf(context.input[index], context, { ignoreCase: ignoreCase[at] }));
+  const parts = indexes.map((index, at) =>
+    keyPartOf(context.input[index], context, { ignoreCase: ignoreCase[at], asWritten: isCode(context.input[index]) }),
+  );
   return (batch) => keysOf(batch.with(indexes).columns, parts, batch.length);
 }
 

@@ -18,6 +18,7 @@ import { arranged, collector } from "./results.ts";
 import type { LoopParts, RowLoop } from "./row-loop.ts";
 import { rowLoopCode } from "./row-loop.ts";
 import { failureOf, fileNameOf, placeOf, wordsOf } from "./script-error.ts";
+import { withUntouched } from "./untouched.ts";
 import { ScriptValues } from "./values.ts";
 
 const MOST_ADDED_ROWS = 2_000_000;
@@ -225,7 +226,7 @@ export class Session {
   }
 
   #outcome(done: number): Outcome {
-    const { stores, columns, input } = this.#program;
+    const { stores, loads, columns, input } = this.#program;
     const made = new Map<number, Column>(
       this.#added.length > 0 ? this.#columns.map((column, at) => [columns[at], column]) : [],
     );
@@ -234,6 +235,11 @@ export class Session {
     stores.forEach(({ field }, index) => made.set(field, this.#collectors[index].column()));
     const fields = [...made.keys()];
     const kept = arranged(done, this.#gone, this.#added, fields, [...made.values()]);
+    kept.columns = kept.columns.map((column, at) => {
+      const variable = stores.find(({ field }) => field === fields[at])?.name;
+      const from = loads.find(({ name }) => name === variable)?.column ?? columns.indexOf(fields[at]);
+      return withUntouched(column, this.#columns[from], kept.rows);
+    });
     this.#before.read += done;
     this.#before.written += kept.rows.length;
     this.#before.rejected += this.#failures.length;

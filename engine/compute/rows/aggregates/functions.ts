@@ -1,4 +1,5 @@
 import type { Field } from "../../../../shared/fields.ts";
+import { isCode } from "../../../data/codes.ts";
 import { describeFailure } from "../../../../shared/run.ts";
 import { asNumbers } from "../../../data/column.ts";
 import { notFinite } from "../../../data/non-finite.ts";
@@ -97,7 +98,10 @@ const functions = {
   },
   "count-distinct": {
     label: "Count distinct values",
-    plan: (field) => ({ result: INTEGER, start: (resources) => distinctCounter(field, resources) }),
+    plan: (field) => ({
+      result: INTEGER,
+      start: (resources) => distinctCounter({ ...field, asWritten: isCode(field) }, resources),
+    }),
   },
   minimum: picking("Minimum", "minimum"),
   maximum: picking("Maximum", "maximum"),

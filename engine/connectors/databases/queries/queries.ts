@@ -2,6 +2,8 @@ import type { Field, FieldType } from "../../../../shared/fields.ts";
 import { findField } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
+import { codeTexts } from "../../../data/codes.ts";
+import { sentAsCodes } from "./code-parameters.ts";
 import type { Value } from "../../../data/value.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -80,8 +82,11 @@ export function parameterFields(names: string[], count: number, context: PlanCon
   throw new SettingError("parameters", message);
 }
 
-export function parameterRows(batch: Batch, fields: number[], { conventions }: PlanContext) {
-  const columns = fields.map((index) => outgoing(batch, index, conventions));
+/** `codes` is what `sentAsCodes` gives. */
+export function parameterRows(batch: Batch, fields: number[], { conventions }: PlanContext, codes: boolean[] = []) {
+  const columns = fields.map((index, at) =>
+    codes[at] ? codeTexts(batch.column(index)) : outgoing(batch, index, conventions),
+  );
   return (row: number): Parameter[] => parametersOf(columns, row);
 }
 
@@ -110,10 +115,16 @@ export async function planQuery(settings: QuerySettings, context: PlanContext, a
   const { syntax } = dialectOf(settings.connection, context.environment);
   const text = trimStatement(settings.sql, syntax);
   // With no rows to fill it, a ? is one of PostgreSQL's operators.
-  const count = context.input.length > 0 ? cutAtParameters(text, syntax).length - 1 : 0;
+  const parts = context.input.length > 0 ? cutAtParameters(text, syntax) : [text];
+  const count = parts.length - 1;
   const parameters = parameterFields(settings.parameters, count, context, allRows);
+  const codes = sentAsCodes(
+    parts,
+    parameters.map((index) => context.input[index]),
+  );
   const sample = Array.from({ length: count }, (_, at) => {
-    const { type } = context.input[parameters[at % parameters.length]];
+    const place = at % parameters.length;
+    const type = codes[place] ? "text" : context.input[parameters[place]].type;
     return { type, value: standIns[type] === undefined ? 0 : standIns[type] };
   });
   const described = await askDatabase(settings.connection, context, "sql", async (database) => {
@@ -136,7 +147,7 @@ export async function planQuery(settings: QuerySettings, context: PlanContext, a
     const { name: own, content } = fields[index];
     fields[index] = { name: own, type, ...(content === "time" && { content }) };
   }
-  return { text, count, parameters, fields, retyped: settings.types.length > 0 };
+  return { text, count, parameters, codes, fields, retyped: settings.types.length > 0 };
 }
 
 /** Offers to read a column as a type that holds the values which its own does not. */

@@ -1,5 +1,7 @@
 import type { Batch } from "../../../data/batch.ts";
 import { asText } from "../../../data/column.ts";
+import { sentAsCodes } from "./code-parameters.ts";
+import { codeTexts, isCode } from "../../../data/codes.ts";
 import { converter } from "../../../data/convert.ts";
 import type { Reject } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
@@ -43,7 +45,9 @@ function byPasting(settings: ScriptSettings, script: string, context: PlanContex
   const fields = parameterFields(settings.parameters, parts.length - 1, context);
   const spellers = fields.map((index) => {
     const field = context.input[index];
-    return converter(field, { name: field.name, type: "text" }, context.conventions);
+    return isCode(field) && !field.mask
+      ? codeTexts
+      : converter(field, { name: field.name, type: "text" }, context.conventions);
   });
   const quoted = fields.map(
     (index) => settings.parametersAre === "quoted-text" && context.input[index].type === "text",
@@ -67,8 +71,14 @@ function byBinding(settings: ScriptSettings, script: string, context: PlanContex
     end: (total += cutAtParameters(text, dialect.syntax).length - 1),
   }));
   const fields = parameterFields(settings.parameters, total, context);
+  const codes = statements.flatMap(({ text, start, end }) =>
+    sentAsCodes(
+      cutAtParameters(text, dialect.syntax),
+      fields.slice(start, end).map((index) => context.input[index]),
+    ),
+  );
   return (batch) => {
-    const valuesOf = parameterRows(batch, fields, context);
+    const valuesOf = parameterRows(batch, fields, context, codes);
     return (row) => {
       const values = valuesOf(row);
       return statements.map(({ text, start, end }) => ({ text, parameters: values.slice(start, end) }));

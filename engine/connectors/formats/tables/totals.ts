@@ -22,6 +22,9 @@ const MOST_WORDS = 100;
 const TOTAL_STEM = new RegExp(TOTAL_WORDS.join("|"), "i");
 const TOTAL_WORD = new RegExp(`(?<!\\p{L})(${TOTAL_WORDS.join("|")})(?!\\p{L})`, "iu");
 
+/** No product or firm is called so. */
+const SUBTOTAL = /sub-?tota|sous-total|zwischensumme|小計|小计/i;
+
 /** Whether a word for a total stands anywhere in some text. */
 export const mentionsTotal = (text: string) => TOTAL_STEM.test(text) && TOTAL_WORD.test(text);
 
@@ -67,6 +70,12 @@ function readings(cell: Cells[number]): [point: number, comma: number] {
   const sign = /[-−(]/.test(text.replace(/e-/i, "")) ? -1 : 1;
   const read = (digits: string) => sign * Number(digits) || 0;
   return [read(text.replace(/[^\d.]/g, "")), read(text.replace(/[^\d,]/g, "").replace(",", "."))];
+}
+
+function isSum(value: number, sum: number): boolean {
+  // A report rounds each amount, and its total apart from them.
+  const rounding = Number.isInteger(value) && Number.isInteger(sum) ? 0 : Math.min(0.025, Math.abs(value) / 1000);
+  return value !== 0 && Math.abs(sum - value) <= rounding + Math.abs(value) * 1e-12;
 }
 
 /** The sums of the rows so far, two for each column as `readings` gives them, and the count of those rows. */
@@ -121,8 +130,12 @@ export class Totals {
     return undefined;
   }
 
-  /** Judges a row further down, with rows in between that `next` has not seen. Nothing then proves a total. */
-  later(cells: Cells): TotalKind | undefined {
+  /**
+   * Judges a row further down, with rows in between that `next` has not seen. Nothing then proves a total. `above` gives the
+   * rows at hand above it, the nearest first.
+   */
+  later(cells: Cells, above: Iterable<Cells> = []): TotalKind | undefined {
+    if (this.#closesGroup(cells, above)) return "likely";
     const { values, rows } = this.#sums;
     const exceedsAll = (column: number) =>
       readings(cells[column]).every((value, way) => Math.abs(value) > Math.abs(values[2 * column + way] ?? Infinity));
@@ -131,6 +144,29 @@ export class Totals {
     if (labelColumn(cells) >= 0 && !isAlone)
       return this.#judge(cells, (column) => (values[2 * column] && exceedsAll(column) ? rows : 0)) && "likely";
     return this.#judge(cells, (column) => ((isAlone && this.#hasNamed) || exceedsAll(column) ? rows : 0)) && "likely";
+  }
+
+  /** Whether a label that no data had so far says subtotal, names the rows directly above, or stands beside their sum. */
+  #closesGroup(cells: Cells, above: Iterable<Cells>): boolean {
+    const at = labelColumn(cells);
+    if (!hasTotalLabel(cells) || this.#firstValues.has(cells[at])) return false;
+    if (SUBTOTAL.test(cells[at]!)) return true;
+    const group = groupOf(cells[at]!);
+    const amounts = [...cells.keys()].filter((column) => column > at && readings(cells[column])[0] !== 0);
+    const sums = amounts.map(() => [0, 0]);
+    let rows = 0;
+    for (const row of above) {
+      if (labelColumn(row) >= 0) return false;
+      if (rows === 0 && group && row.slice(0, LABEL_CELLS).some((value) => value && groupOf(value) === group))
+        return true;
+      const added = amounts.filter((column, index) => {
+        readings(row[column]).forEach((value, way) => (sums[index][way] += value));
+        return readings(cells[column]).some((value, way) => isSum(value, sums[index][way]));
+      });
+      if (++rows > 1 && added.length * 2 > amounts.length) return true;
+    }
+    // Its group may have begun before the rows at hand.
+    return group !== "" && this.#firstValues.has(cells[at]!.replace(TOTAL_WORD, "").trim());
   }
 
   /** Whether a row that adds up may do so by chance, and be called `Total Energies` or `Total` in its own right. */
@@ -150,12 +186,9 @@ export class Totals {
   #rowsAddedUp(cell: Cells[number], column: number): number {
     const { values, rows } = this.#sums;
     const addsUp = (start: Sums) =>
-      readings(cell).some((value, way) => {
-        const sum = (values[2 * column + way] ?? 0) - (start.values[2 * column + way] ?? 0);
-        // A report rounds each amount, and its total apart from them.
-        const rounding = Number.isInteger(value) && Number.isInteger(sum) ? 0 : Math.min(0.025, Math.abs(value) / 1000);
-        return value !== 0 && Math.abs(sum - value) <= rounding + Math.abs(value) * 1e-12;
-      });
+      readings(cell).some((value, way) =>
+        isSum(value, (values[2 * column + way] ?? 0) - (start.values[2 * column + way] ?? 0)),
+      );
     return rows - (this.#starts.find(addsUp)?.rows ?? rows);
   }
 

@@ -1,6 +1,6 @@
 /*
  * Finds the rows of a text file that are no data of its table. The head of the file is judged row by row, with sums to
- * prove a total. Further down a row is judged by itself, so that any thread comes to the same verdict. Either happens
+ * prove a total. Further down a row is judged by itself and the rows at hand above it, and at most fails. Either happens
  * only for a row whose bytes look odd, which keeps plain files fast.
  */
 import type { Slices } from "../../../data/slices.ts";
@@ -82,13 +82,14 @@ function findOddStarts(
   }
 }
 
-/** Whether the last row may have the label of a total after its first value, as in `2024,Total,512`. */
-function endsInLabel(records: Records, width: number): boolean {
-  return [1, 2].some((column) => {
-    if (column >= width || records.count === 0) return false;
+/** Adds the rows that may have the label of a total after their first value, as in `North,Subtotal,512`. */
+function findLaterLabels(records: Records, width: number, typedColumns: readonly number[], found: Set<number>): void {
+  for (let column = 1; column < Math.min(3, width - 1); column++) {
     const { bytes, starts, ends } = records.peek(column);
-    return mayBeLabel(bytes, starts[records.count - 1], ends[records.count - 1]);
-  });
+    // Elsewhere than at the end, a word among numbers or dates fails its row anyway.
+    for (let row = typedColumns.includes(column) ? Math.max(0, records.count - 1) : 0; row < records.count; row++)
+      if (mayBeLabel(bytes, starts[row], ends[row])) found.add(row);
+  }
 }
 
 /** Adds the rows that have words where numbers or dates are usual. Short words with an N stand for no value. */
@@ -145,7 +146,7 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
   function suspects(records: Records, firstLine: number): number[] {
     const found = new Set(profile.isSpacedOut ? [] : records.gaps);
     findOddStarts(records, width, heading, profile.totals.firstIsAlwaysFilled, found);
-    if (totals !== "keep" && endsInLabel(records, width)) found.add(records.count - 1);
+    if (totals !== "keep") findLaterLabels(records, width, profile.typedColumns, found);
     if (typed.length > 0)
       findWords(
         typed.map((column) => records.peek(column)),
@@ -174,13 +175,17 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
       ending: end < records.count ? "stop" : records.ending,
     });
 
+    function* above(row: number) {
+      while (--row >= 0) if (!dropped.has(row)) yield rowsAt(row, 1)[0].cells;
+    }
+
     function verdictOn(row: number) {
       const { body, odd, lastLine } = ofHead();
       const line = firstLine + records.lines[row];
       if (line <= lastLine) return odd.get(line);
       const [own] = rowsAt(row, 1);
       const ahead = gaps.has(row) || body.mayBeHeader(own) ? rowsAt(row, ROWS_AHEAD) : [own];
-      const kind = body.later(ahead, gaps.has(row));
+      const kind = body.later(ahead, gaps.has(row), above(row));
       return kind && { kind, rows: ahead };
     }
 

@@ -1,8 +1,11 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { MAIN } from "../../../../shared/flow.ts";
 import { Batch } from "../../../data/batch.ts";
+import { codeReader, codeTexts, isCode } from "../../../data/codes.ts";
 import { converter, throwFailure } from "../../../data/convert.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
+import type { Codes } from "../../../connectors/formats/duckdb/code-columns.ts";
+import { codesIn, sortAsNumbers } from "../../../connectors/formats/duckdb/code-columns.ts";
 import { describeQuery, readResult } from "../../../connectors/formats/duckdb/results.ts";
 import type { Session } from "../../../connectors/formats/duckdb/session.ts";
 import { openSession, sqlName, sqlText, withSession } from "../../../connectors/formats/duckdb/session.ts";
@@ -20,16 +23,21 @@ function zoneForSql(zone: string): string {
   return zone.replace(/^([+-])(\d\d):?00$/, (_, sign, hours) => `Etc/GMT${sign === "+" ? "-" : "+"}${Number(hours)}`);
 }
 
-/** Makes tables of the rows, and then shuts the database off from files, the network and changes of settings. */
-async function loadAndSeal(session: Session, tables: Map<string, StagedRows>, zone: string): Promise<void> {
+async function load(session: Session, tables: Map<string, StagedRows>): Promise<void> {
   for (const [name, rows] of tables) {
-    await session.run(`CREATE TABLE ${sqlName(name)} AS ${rows.query()}`);
+    await session.run(`CREATE OR REPLACE TABLE ${sqlName(name)} AS ${rows.query()}`);
     rows.remove();
   }
-  await session.run(
-    `SET TimeZone = ${sqlText(zone)}; SET enable_external_access = false; SET lock_configuration = true`,
-  );
 }
+
+/** Shuts the database off from files, the network and changes of settings. */
+const seal = (session: Session, zone: string) =>
+  session.run(`SET TimeZone = ${sqlText(zone)}; SET enable_external_access = false; SET lock_configuration = true`);
+
+const codeOf = (field: Field, codes: Codes) => (isCode(field) ? codes.get(field.name.toLowerCase()) : undefined);
+
+const stagedFields = (fields: Field[], codes: Codes) =>
+  fields.map((field): Field => (codeOf(field, codes) ? { name: field.name, type: "text" } : field));
 
 async function fieldsOfQuery(session: Session, sql: string): Promise<Field[]> {
   const { StatementType } = await import("@duckdb/node-api");
@@ -70,31 +78,56 @@ export default defineStep({
     const tableOf = (port: string) => (port === MAIN ? mainTable : port);
     const bare = Object.keys(inputs).find((port) => inputs[port].length === 0);
     if (bare) throw new SettingError("tables", `The rows of ${tableOf(bare)} have no fields, and a table needs one`);
-    const stage = (session: Session) =>
-      new Map(Object.entries(inputs).map(([port, own]) => [tableOf(port), stagedRows(own, session)]));
+    const stage = (session: Session, codes: Codes) =>
+      new Map(
+        Object.entries(inputs).map(([port, own]) => [tableOf(port), stagedRows(stagedFields(own, codes), session)]),
+      );
     const zone = zoneForSql(conventions.zone);
-    const planned = await context.ask(() =>
+    const { planned, codeList } = await context.ask(() =>
       withSession(async (session) => {
-        await loadAndSeal(session, stage(session), zone);
-        return fieldsOfQuery(session, sql);
+        await load(session, stage(session, new Map()));
+        await seal(session, zone);
+        const asNumbers = await fieldsOfQuery(session, sql);
+        const found = await codesIn(session, sql, Object.values(inputs).flat());
+        if (found.size === 0) return { planned: asNumbers, codeList: [] };
+        await load(session, stage(session, found));
+        const asTexts = await fieldsOfQuery(session, sql).catch(() => undefined);
+        if (!asTexts) return { planned: asNumbers, codeList: [] };
+        const marked = asNumbers.map((field, at) =>
+          field.type === "decimal" && asTexts[at].type === "text" ? { ...field, mayBeCode: true } : field,
+        );
+        return { planned: marked, codeList: [...found] };
       }),
     );
+    const codes: Codes = new Map(codeList);
+    const sorted = Object.entries(inputs).flatMap(([port, own]) =>
+      own.filter((field) => codeOf(field, codes)?.sorted).map(({ name }): [string, string] => [tableOf(port), name]),
+    );
+    function prepare(batch: Batch, port: string, reject: Reject) {
+      const own = inputs[port];
+      const columns = batch.columns.map((column, at) => (codeOf(own[at], codes) ? codeTexts(column) : column));
+      return stagedColumns(columns, stagedFields(own, codes), reject);
+    }
     return {
       kind: inputs[MAIN] ? "gathering" : "source",
       rows: "replaces",
       fields: planned,
       ...(inputs[MAIN] && {
         preparedOnly: true,
-        prepare: (batch: Batch, reject: Reject) => stagedColumns(batch.columns, inputs[MAIN], reject),
+        prepare: (batch: Batch, reject: Reject) => prepare(batch, MAIN, reject),
       }),
       async open(run) {
         const session = await openSession(run);
-        const staged = stage(session);
+        const staged = stage(session, codes);
         async function* query(): AsyncGenerator<Batch> {
-          await loadAndSeal(session, staged, zone);
+          await load(session, staged);
+          await sortAsNumbers(session, sorted);
+          await seal(session, zone);
           await session.run(`CREATE TABLE ${RESULT} AS ${sql}`);
           const columns = await describeQuery(session, `FROM ${RESULT}`);
-          const converters = columns.map(({ field }, index) => converter(field, planned[index], conventions));
+          const converters = columns.map(({ field }, index) =>
+            isCode(planned[index]) ? codeReader(planned[index]) : converter(field, planned[index], conventions),
+          );
           const base = run.source({ label: "the query's result", unit: "row" });
           for await (const { batch, failures } of readResult(session, columns, RESULT)) {
             const rows = Batch.of(
@@ -107,8 +140,7 @@ export default defineStep({
           }
         }
         return {
-          gather: (batch, port) =>
-            staged.get(port)!.add(batch.with(stagedColumns(batch.columns, inputs[port], throwFailure))),
+          gather: (batch, port) => staged.get(port)!.add(batch.with(prepare(batch, port, throwFailure))),
           process: (batch, _reject, prepared) => staged.get(mainTable)!.add(batch.with(prepared)),
           [inputs[MAIN] ? "finish" : "read"]: query,
           close: () => session.close(),

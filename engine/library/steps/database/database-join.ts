@@ -43,7 +43,7 @@ export default defineStep({
     const source = sqlField === undefined ? -1 : context.field(sqlField, "sqlField");
     if (sqlField && context.input[source].type !== "text")
       throw new SettingError("sqlField", `"${sqlField}" is not text`);
-    const { text, parameters, fields, retyped } = await planQuery(settings, context);
+    const { text, parameters, codes, fields, retyped } = await planQuery(settings, context);
 
     function queryFrom(given: string | null, { dialect: { syntax } }: Database): string {
       const count = splitScript(given ?? "", syntax).length;
@@ -63,7 +63,7 @@ export default defineStep({
         const worker = await RowWorker.open({ connection, sqlVaries: source >= 0 }, context, run);
         return {
           process(batch, reject) {
-            const valuesOf = parameterRows(batch, parameters, context);
+            const valuesOf = parameterRows(batch, parameters, context, codes);
             const texts = source < 0 ? undefined : asText(batch.column(source)).strings;
             return worker.process(batch, reject, new Faults(), async (rows, database) => {
               const statements = Array.from(rows, (row) => ({

@@ -48,7 +48,7 @@ export default defineStep({
     const { connection, limit = Infinity } = settings;
     const { environment, batchRows } = context;
     const sql = await queryOf(settings, context);
-    const { text, count, parameters, fields, retyped } = await planQuery(
+    const { text, count, parameters, codes, fields, retyped } = await planQuery(
       { ...settings, sql },
       context,
       settings.run === "once",
@@ -88,7 +88,7 @@ export default defineStep({
         const gathered: Parameter[] = [];
         return {
           process(batch) {
-            const valuesOf = parameterRows(batch, parameters, context);
+            const valuesOf = parameterRows(batch, parameters, context, codes);
             const all = Array.from({ length: batch.length }, (_, row) => valuesOf(row));
             if (forEachRow) return read(all.map((values) => ({ text, parameters: values, retyped })));
             if (gathered.push(...all.flat().slice(0, count + 1)) <= count) return undefined;

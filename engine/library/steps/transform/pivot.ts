@@ -3,6 +3,8 @@ import type { Field } from "../../../../shared/fields.ts";
 import { findField, isNumeric } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
+import { codeTexts, isCode } from "../../../data/codes.ts";
+import type { Column } from "../../../data/column.ts";
 import { asNumbers, columnOf } from "../../../data/column.ts";
 import { converter, valueConverter } from "../../../data/convert.ts";
 import { KeyTable } from "../../../data/key-table.ts";
@@ -62,7 +64,14 @@ const OTHER_KEY = "OTHER_KEY";
 
 /** Numbers the keys of the columns, and finds the number of each row's key. */
 function planKeys(texts: string[], position: number, refusesOthers: boolean, context: PlanContext) {
-  const field = context.input[position];
+  const arriving = context.input[position];
+  const field: Field = isCode(arriving) ? { name: arriving.name, type: "text" } : arriving;
+  const codes = new WeakMap<Batch, Column>();
+  function keysIn(batch: Batch): Column {
+    if (field === arriving) return batch.column(position);
+    if (!codes.has(batch)) codes.set(batch, codeTexts(batch.column(position)));
+    return codes.get(batch)!;
+  }
   const read = valueConverter({ name: field.name, type: "text" }, field, context.conventions);
   const values = texts.map((text, index) => onSetting(["columns", index, "key"], () => read(text)));
   const parts = [keyPartOf(field, context, { ignoreCase: false })];
@@ -71,14 +80,14 @@ function planKeys(texts: string[], position: number, refusesOthers: boolean, con
   const found = new WeakMap<Batch, NumberColumn>();
   const spell = valueConverter(field, { ...field, type: "text" }, context.conventions);
   function failure(batch: Batch, row: number, code: string, reason: string, detail: string): Failure {
-    const value = (spell(batch.column(position).get(row)) as string | null) ?? undefined;
+    const value = (spell(keysIn(batch).get(row)) as string | null) ?? undefined;
     return { code, field: field.name, value, reason: value === undefined ? `is null, and ${reason}` : reason, detail };
   }
   const source: Source = {
     id: "key",
     values(batch, reject) {
       if (!found.has(batch)) {
-        const ofRows = table.find(keysOf([batch.column(position)], parts, batch.length));
+        const ofRows = table.find(keysOf([keysIn(batch)], parts, batch.length));
         found.set(batch, new NumberColumn("integer", new Float64Array(ofRows)));
         for (let row = refusesOthers ? ofRows.indexOf(-1) : -1; row >= 0; row = ofRows.indexOf(-1, row + 1)) {
           reject(row, failure(batch, row, OTHER_KEY, "has no column", 'add one, or set "A key that has no column"'));

@@ -3,6 +3,7 @@ import { keyBytes } from "../../../data/keys.ts";
 import { toRecords } from "../../../data/records.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import { alphabeticalKeys } from "../../../compute/rows/alphabetical.ts";
+import { isCode } from "../../../data/codes.ts";
 import { keyPartOf } from "../../../compute/rows/key-fields.ts";
 import { firstOfEachKey } from "../../../compute/rows/neighbours.ts";
 import { resourcesOf } from "../../../compute/rows/resources.ts";
@@ -58,6 +59,7 @@ export default defineStep({
     const parts = by.map(({ descending, ignoreCase, nulls }, index) =>
       keyPartOf(context.input[indexes[index]], context, {
         descending,
+        asWritten: isCode(context.input[indexes[index]]),
         ignoreCase: ignoreCase || (caseAsBefore ? undefined : false),
         nullIsLargest: nulls === (descending ? "first" : "last"),
       }),

@@ -1,0 +1,82 @@
+import { expect, test } from "vitest";
+import { emptyFlow } from "../../shared/flow.ts";
+import { onDatabases, testDatabase } from "../testing/databases.ts";
+import { runTestFlow } from "../testing/run.ts";
+
+/** Each file has its own reader, so `1.1` and `1.10` meet only after detection. */
+const files = { "a.csv": "code,n\n1.10,1\n10.5,2\n9.5,4\n", "b.csv": "code,n\n1.1,8\n" };
+const after = (...given) => {
+  const steps = [["sort", { by: [{ field: "n" }] }], ...given].map(([type, settings]) => ({
+    name: type,
+    type,
+    settings,
+  }));
+  const hops = steps.slice(1).map(({ name }, at) => ({ from: steps[at].name, to: name, input: "main" }));
+  for (const file of Object.keys(files)) {
+    steps.push({ name: file, type: "text-file-input", settings: { file } });
+    hops.push({ from: file, to: "sort", input: "main" });
+  }
+  return { ...emptyFlow("transformation", "test"), steps, hops };
+};
+const asText = ["select-fields", { others: "keep", fields: [{ field: "code", type: "text" }] }];
+async function rowsOf(...steps) {
+  const { rows, error } = await runTestFlow(after(...steps), { files });
+  expect(error).toBeUndefined();
+  return rows(steps.at(-1)[0]).map((row) => row.join());
+}
+const all = ["1.10,1", "10.5,2", "9.5,4", "1.1,8"];
+
+test.for([
+  ["group-by", { by: ["code"], aggregates: [{ name: "n", function: "sum", field: "n" }] }],
+  ["unique", { by: [{ field: "code" }] }],
+  ["javascript", { script: "code = code", fields: [{ name: "code", type: "decimal" }] }],
+  ["javascript", { script: "n += 0", fields: [{ name: "code" }] }],
+  ["javascript", { script: "addRow({ code, n }); skipRow()" }],
+  ["sql", { sql: "FROM input" }],
+  ["sql", { sql: "SELECT CAST(code AS VARCHAR) AS code, n FROM input" }],
+  ["sql", { sql: "SELECT code, sum(n) AS n FROM input GROUP BY code ORDER BY n" }],
+  ["sql", { sql: "SELECT a.code, b.n FROM input a JOIN (SELECT code c, n FROM input) b ON a.code = c ORDER BY b.n" }],
+  [
+    "sql",
+    { sql: "SELECT code, n FROM (FROM input UNION FROM input) WHERE code IN (SELECT code FROM input) ORDER BY n" },
+  ],
+])("1.1 and 1.10 stay two: %#", async (step) => {
+  expect(await rowsOf(step, asText)).toEqual(all);
+});
+
+test.for([
+  ["SELECT n FROM input ORDER BY code DESC", ["2", "4", "1", "8"]],
+  ["SELECT code, n FROM input ORDER BY 1", ["1.1,8", "1.10,1", "9.5,4", "10.5,2"]],
+  ["SELECT n FROM input JOIN range(12) ON code = range", []],
+  ["SELECT max(code) FROM input", ["10.5"]],
+  ["SELECT code || 'x' FROM input WHERE code = '1.10'", ["1.10x"]],
+  ["SELECT sum(c) FROM (SELECT code AS c FROM input)", ["22.2"]],
+  ["SELECT n FROM input WHERE code > '9'", ["2", "4"]],
+  ["SELECT n FROM input WHERE code = 9.50", ["4"]],
+  ["SELECT n FROM input WHERE code = (SELECT max(code) FROM input)", ["2"]],
+])("SQL sorts and calculates with the number: %s", async ([sql, rows]) => {
+  expect(await rowsOf(["sql", { sql }])).toEqual(rows);
+});
+
+test("a pivot has a column for each", async () => {
+  const columns = ["1.1", "1.10", "9.5", "10.5"].map((key) => ({ name: key, key, field: "n" }));
+  expect(await rowsOf(["pivot", { keyField: "code", columns }])).toEqual(["8,1,4,2"]);
+});
+
+onDatabases((type) => {
+  test("a parameter is the code in a column of text, and the number elsewhere", async () => {
+    const { sql, run, table } = await testDatabase(type);
+    await sql(`CREATE TABLE ${table} (c varchar(9), d decimal(9, 2), n integer)`);
+    const insert = {
+      connection: "db",
+      sql: `INSERT INTO ${table} VALUES (?, ?, ?)`,
+      parameters: ["code", "code", "n"],
+    };
+    expect((await run(after(["execute-sql", { ...insert, run: "each-row" }]), { files })).error).toBeUndefined();
+    const query = `SELECT n AS m FROM ${table} WHERE c = ? AND d = ? AND ? > 0.5`;
+    const join = ["database-join", { connection: "db", sql: query, parameters: ["code", "code", "code"] }];
+    const { rows, error } = await run(after(join), { files });
+    expect(error).toBeUndefined();
+    expect(rows("database-join").map((row) => row[2])).toEqual([1, 2, 4, 8]);
+  });
+});
