@@ -7,7 +7,7 @@ import { loadFlow } from "../../app/flows/load-flow.ts";
 import { Logger } from "../../base/logger.ts";
 import { formatFlow } from "../../storage/repositories/flow-file.ts";
 import { kjb, ktr, xml } from "../../testing/kettle.ts";
-import { commandLine, runStep, runTestFlow, samovar } from "../../testing/run.ts";
+import { commandLine, flowAround, runStep, runTestFlow, samovar } from "../../testing/run.ts";
 import { scratch } from "../../testing/scratch.ts";
 import { originalSettings } from "../importer/hide-passwords.ts";
 import { importFlow } from "../importer/import-flow.ts";
@@ -207,12 +207,20 @@ describe.skipIf(process.platform === "win32")("with an installation", () => {
   });
 
   test.for([
-    ['echo "2024/03/09 10:00:00 - Step.0 - ERROR (version 9) : No server"; exit 1', {}, "status 1. No server"],
-    ["true", {}, "Kettle ended without doing its work"],
-    [playBack, { fields: [{ name: "word" }] }, "Kettle gave other fields (word, n,"],
-  ])("a fault in Kettle fails the step: %#", async ([work, more, message]) => {
-    const { error } = await runStep("kettle", { ...settings, ...more }, { variables: installation(work).variables });
+    ['echo "2024/03/09 10:00:00 - Step.0 - ERROR (version 9) : No server"; exit 1', "status 1. No server"],
+    ["true", "Kettle ended without doing its work"],
+  ])("a fault in Kettle fails the step: %#", async ([work, message]) => {
+    const { error } = await runStep("kettle", settings, { variables: installation(work).variables });
     expect(error.message).toContain(message);
+  });
+
+  test("other fields than were expected are a fault only where a hop takes them", async () => {
+    const options = { variables: installation(playBack).variables };
+    const { flow } = flowAround("kettle", { ...settings, fields: [{ name: "word" }] }, {});
+    expect((await runTestFlow(flow, options)).rows("Step")).toEqual([["café"], ["tea"]]);
+    flow.steps.push({ name: "Next", type: "dummy", settings: {} });
+    flow.hops.push({ from: "Step", to: "Next" });
+    expect((await runTestFlow(flow, options)).error.message).toContain("Kettle gave other fields (word, n,");
   });
 
   const waiting = 'echo $$ > "$here/pid"; exec sleep 600';

@@ -59,6 +59,7 @@ async function connectionNode(name: string, original: XmlNode | undefined, envir
   }).map(([option, value]) => [`EXTRA_OPTION_${type}.${option}`, value] as const);
   const own = [
     ...options,
+    ...(isKept ? [] : ["TIMESTAMP", "BOOLEAN"].map((kind) => [`SUPPORTS_${kind}_DATA_TYPE`, "Y"])),
     ["PORT_NUMBER", given.port],
     ["SQL_CONNECT", given.initialSql],
     ["PREFERRED_SCHEMA_NAME", given.schema],

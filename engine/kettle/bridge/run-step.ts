@@ -3,6 +3,7 @@ import { findField } from "../../../shared/fields.ts";
 import { MAIN } from "../../../shared/flow.ts";
 import type { CubeReader } from "../../connectors/formats/cube/read-cube.ts";
 import { Batch } from "../../data/batch.ts";
+import { executionOf } from "../../runtime/transformations/execution.ts";
 import type { Counter, PlanContext, Routed, Runner, StepRun } from "../../sdk/step.ts";
 import { element } from "../mapping/write-xml.ts";
 import { KettleSession } from "./installation.ts";
@@ -29,10 +30,10 @@ export interface PlannedExchange {
   context: PlanContext;
 }
 
-/** Where the planned fields are among those that came. They must all be there, and no other. */
-function placesOf(planned: Field[], given: Field[]): number[] {
+/** Where the planned fields are among those that came. If a hop takes them, they must all be there, and no other. */
+function placesOf(planned: Field[], given: Field[], hasHop: boolean): number[] {
   const places = planned.map(({ name }) => findField(given, name));
-  if (!places.includes(-1) && given.length === planned.length) return places;
+  if (!hasHop || (!places.includes(-1) && given.length === planned.length)) return places;
   const [expected, found] = [planned, given].map((fields) => fields.map(({ name }) => name).join(", ") || "none");
   throw new Error(`Kettle gave other fields (${found}) than were expected (${expected}). List them under "Fields"`);
 }
@@ -100,9 +101,11 @@ export function openExchange(exchange: PlannedExchange, run: StepRun): Runner {
     for (const { port } of ends.inputs) await (await input(port)).end();
     const { counts } = await runInKettle();
     for (const [counter, rows] of Object.entries({ input: 0, ...counts })) run.count(counter as Counter, rows);
+    const { outgoing } = executionOf(run).tasks.get(name)!.planned;
     for (const end of ends.outputs) {
       const wanted = fields[end.port];
-      for await (const batch of batchesOf(end, wanted, (cube) => placesOf(wanted, cube.fields)))
+      const hasHop = outgoing.some(({ output }) => output === end.port);
+      for await (const batch of batchesOf(end, wanted, (cube) => placesOf(wanted, cube.fields, hasHop)))
         yield { [end.port]: batch };
     }
     // Last, so that an error limit in percent is judged on all rows.
