@@ -20,7 +20,7 @@ const fixtures = join(import.meta.dirname, "fixtures");
 function installation(work) {
   const script = `here=$(pwd); file=\${1#-file=}; echo "$@" >> calls; cd "$(dirname "$file")"
     case "$file" in
-      *question.ktr) cp "${fixtures}/layout.cube" .; cp "${fixtures}/described.cube" output-0.cube;;
+      *question.ktr) cp "${fixtures}/layout.cube" .; cp "${fixtures}/described.cube" output-0.cube; touch can-reject;;
       *) cp "$file" "$here/generated"; ${work};;
     esac`;
   const folder = scratch({ "pan.sh": script, "kitchen.sh": script });
@@ -161,12 +161,14 @@ describe.skipIf(process.platform === "win32")("with an installation", () => {
     const lookUp = { key: { name: "word", field: "word" }, value: { name: "n", rename: "n", type: "Integer" } };
     const step = { name: "Step", type: "StreamLookup", from: "Extra", lookup: lookUp };
     const kettle = installation(`"${process.execPath}" "${commandLine}" pan "$@"`);
+    const common = { onError: undefined };
     const fields = [{ name: "word" }, { name: "at", type: "instant" }, { name: "n", type: "integer" }];
     const joined = await runStep(
       "kettle",
       { originalType: "StreamLookup", xml: xml({ step }), sources: ["Extra"], fields },
       {
         variables: kettle.variables,
+        common,
         input: {
           fields: { word: "text", at: "instant" },
           rows: [
@@ -192,7 +194,7 @@ describe.skipIf(process.platform === "win32")("with an installation", () => {
     };
     const connections = xml({ connection: { name: "db", type: "SQLITE", database: "elsewhere/old.sqlite" } });
     const settings = { originalType: "TableInput", xml: xml({ step: query }), connections, fields: [{ name: "v" }] };
-    const options = { variables: { ...kettle.variables, MARK: "é&" }, files: { "db.sqlite": "" } };
+    const options = { variables: { ...kettle.variables, MARK: "é&" }, files: { "db.sqlite": "" }, common };
     expect((await runStep("kettle", settings, options)).rows).toEqual([["é&"]]);
   });
 
@@ -203,7 +205,7 @@ describe.skipIf(process.platform === "win32")("with an installation", () => {
     const options = { variables: kettle.variables, preview: true, input: { fields: { word: "text" }, rows: [["a"]] } };
     expect((await runStep("kettle", settings, options)).rows[0][0]).toBe("a");
     expect(kettle.read("generated")).toBe("");
-    expect((await runStep("kettle", { ...settings, inPreviews: true, rejects: false }, options)).rows).toHaveLength(2);
+    expect((await runStep("kettle", { ...settings, inPreviews: true }, options)).rows).toHaveLength(2);
   });
 
   test.for([

@@ -1,4 +1,5 @@
 // What must be known of an installation and of a step before any row moves. Neither question runs the step.
+import { existsSync } from "node:fs";
 import type { Field } from "../../../shared/fields.ts";
 import type { Layout } from "../../connectors/formats/cube/header.ts";
 import { element } from "../mapping/write-xml.ts";
@@ -43,7 +44,7 @@ export async function describeOutputs(
   ends: Ends,
   inputs: Record<string, Field[]>,
   session: KettleSession,
-): Promise<Record<string, Field[]>> {
+): Promise<{ fields: Record<string, Field[]>; canReject: boolean }> {
   const { name, environment } = session.surroundings;
   for (const { port, file } of ends.inputs)
     await new RowsForKettle(session.path(file), inputs[port], await layoutOf(session), environment.conventions).end();
@@ -57,11 +58,11 @@ var meta = new kettle.trans.TransMeta(${literal(file)});
 meta.activateParameters();
 var step = meta.findStep(${literal(name)});
 if (step.isMissing && step.isMissing()) throw "This Kettle has no plugin for the step";
-if (${Boolean(ends.rejected)} && !step.supportsErrorHandling()) throw "The step cannot reject rows";
+if (step.supportsErrorHandling()) writing(${literal(session.path("can-reject"))}, function () {});
 ${lines.join("\n")}`;
   await runOneRow(session, script);
   const fields: Record<string, Field[]> = {};
   for (const end of ends.outputs)
     for await (const cube of rowsFromKettle(session.path(end.file))) fields[end.port] = cube.fields;
-  return fields;
+  return { fields, canReject: existsSync(session.path("can-reject")) };
 }

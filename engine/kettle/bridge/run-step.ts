@@ -1,6 +1,6 @@
 import type { Field } from "../../../shared/fields.ts";
 import { findField } from "../../../shared/fields.ts";
-import { MAIN } from "../../../shared/flow.ts";
+import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import type { CubeReader } from "../../connectors/formats/cube/read-cube.ts";
 import { Batch } from "../../data/batch.ts";
 import { executionOf } from "../../runtime/transformations/execution.ts";
@@ -19,6 +19,7 @@ import { errorFields, transformationAround } from "./transformation.ts";
 /** Variables and result files leave a transformation only through a job around it. */
 const NEEDS_JOB = /setVariable|<type>SetVariable<|addResultFile|<\w*(add|to)\w*result\w*>Y</i;
 
+const rejectedEnd: End = { port: REJECTED, step: "Samovar: rejected", file: "rejected.cube" };
 const errorColumns: Field[] = Object.values(errorFields).map((name) => ({ name, type: "text" }));
 
 export interface PlannedExchange {
@@ -27,6 +28,8 @@ export interface PlannedExchange {
   ends: Ends;
   /** By output. */
   fields: Record<string, Field[]>;
+  /** Whether the step has error handling in Kettle. Not known if its fields are listed. */
+  canReject?: boolean;
   context: PlanContext;
 }
 
@@ -40,8 +43,12 @@ function placesOf(planned: Field[], given: Field[], hasHop: boolean): number[] {
 
 /** Gathers the step's rows in files, runs it in Kettle once they have ended, and passes on what it wrote. */
 export function openExchange(exchange: PlannedExchange, run: StepRun): Runner {
-  const { settings, installation, ends, fields, context } = exchange;
+  const { settings, installation, fields, canReject, context } = exchange;
   const { name, environment, conventions, batchRows } = context;
+  const { outgoing, step } = executionOf(run).tasks.get(name)!.planned;
+  const keepsRejected = step.onError === "set-aside" || outgoing.some(({ output }) => output === REJECTED);
+  const rejects = context.preview ? canReject : keepsRejected && canReject !== false;
+  const ends: Ends = { ...exchange.ends, ...(rejects && { rejected: rejectedEnd }) };
   const session = new KettleSession({ installation, environment, name, signal: run.signal, log: run.log });
   const inputs = new Map<string, RowsForKettle>();
 
@@ -84,7 +91,12 @@ export function openExchange(exchange: PlannedExchange, run: StepRun): Runner {
   async function* rejections(end: End): AsyncGenerator<Routed> {
     const own = context.inputs[MAIN] ?? fields[ends.outputs[0].port];
     const wanted = [...own, ...errorColumns];
-    const placesIn = (cube: CubeReader) => wanted.map((field) => findField(cube.fields, field.name));
+    function placesIn(cube: CubeReader): number[] {
+      // For a step with no error handling, Kettle takes the error hop for an ordinary one.
+      if (findField(cube.fields, errorFields.code) < 0)
+        throw new Error("This step cannot reject rows in Kettle. Let a row that fails stop the run");
+      return wanted.map((field) => findField(cube.fields, field.name));
+    }
     for await (const batch of batchesOf(end, wanted, placesIn)) {
       const reject = run.rejecter(batch);
       for (let row = 0; row < batch.length; row++) {
@@ -101,7 +113,6 @@ export function openExchange(exchange: PlannedExchange, run: StepRun): Runner {
     for (const { port } of ends.inputs) await (await input(port)).end();
     const { counts } = await runInKettle();
     for (const [counter, rows] of Object.entries({ input: 0, ...counts })) run.count(counter as Counter, rows);
-    const { outgoing } = executionOf(run).tasks.get(name)!.planned;
     for (const end of ends.outputs) {
       const wanted = fields[end.port];
       const hasHop = outgoing.some(({ output }) => output === end.port);

@@ -20,7 +20,7 @@ export const originalSettings = {
 
 export type Original = z.output<z.ZodObject<typeof originalSettings>>;
 
-export const captionOf = ({ originalType }: Original) => originalType;
+export const captionOf = ({ originalType }: Original) => `In Kettle, no rollback: ${originalType}`;
 
 /** The ports for the steps that the settings name. */
 export const inputFrom = (step: string) => `from ${step}`;

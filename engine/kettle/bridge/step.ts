@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Field } from "../../../shared/fields.ts";
-import { MAIN, REJECTED } from "../../../shared/flow.ts";
+import { MAIN } from "../../../shared/flow.ts";
 import { fieldSettings } from "../../sdk/field-settings.ts";
 import { setting } from "../../sdk/settings.ts";
 import type { PlanContext } from "../../sdk/step.ts";
@@ -23,9 +23,6 @@ const schema = setting.object({
   inPreviews: setting
     .flag("Run it in previews", { description: "Whatever it changes is then changed by each preview." })
     .default(false),
-  rejects: setting
-    .flag("It rejects rows", { advanced, description: "Switches on Kettle's error handling, for an error hop." })
-    .default(false),
   sources: stepNames("Steps that it reads by name", "As its settings name them. Each gets an input of its own."),
   targets: stepNames("Steps that it writes to by name", "As its settings name them. Each gets an output of its own."),
   fields: setting
@@ -39,14 +36,13 @@ const schema = setting.object({
 
 type Settings = z.output<typeof schema>;
 
-function endsOf({ sources, targets, rejects }: Settings, { inputs }: Pick<PlanContext, "inputs">): Ends {
+function endsOf({ sources, targets }: Settings, { inputs }: Pick<PlanContext, "inputs">): Ends {
   const reading = [{ port: MAIN, step: "Samovar: rows" }, ...sources.map((step) => ({ port: inputFrom(step), step }))];
   const named = targets.map((step) => ({ port: outputTo(step), step }));
   const writing = named.length > 0 ? named : [{ port: MAIN, step: "Samovar: result" }];
   return {
     inputs: reading.filter(({ port }) => port in inputs).map((end, at) => ({ ...end, file: `input-${at}.cube` })),
     outputs: writing.map((end, at) => ({ ...end, file: `output-${at}.cube` })),
-    rejected: rejects ? { port: REJECTED, step: "Samovar: rejected", file: "rejected.cube" } : undefined,
   };
 }
 
@@ -85,7 +81,7 @@ export default defineStep({
     const fields = Object.fromEntries(
       ends.outputs.map(({ port }) => [
         port,
-        described?.[port].map((field) => asGiven(field, context.input)) ?? settings.fields,
+        described?.fields[port].map((field) => asGiven(field, context.input)) ?? settings.fields,
       ]),
     );
     return {
@@ -94,7 +90,8 @@ export default defineStep({
       portFields: fields,
       effects: !(context.preview && settings.inPreviews),
       whyNoRetry: "runs in Kettle",
-      open: (run) => openExchange({ settings, installation, ends, fields, context }, run),
+      open: (run) =>
+        openExchange({ settings, installation, ends, fields, canReject: described?.canReject, context }, run),
     };
   },
   examples: [],

@@ -61,7 +61,6 @@ export function leftToKettle(node: XmlNode, context: MappingContext, leaving: Le
     type: "kettle",
     settings: {
       ...settings,
-      ...(context.routesErrors && { rejects: true }),
       ...(sources.length > 0 && { sources }),
       ...(targets.length > 0 && { targets }),
     },
