@@ -64,6 +64,14 @@ test("a pivot has a column for each", async () => {
 });
 
 onDatabases((type) => {
+  test("a key that is made for a code is text", async () => {
+    const { sql, run, table } = await testDatabase(type);
+    const keys = [{ column: "code", field: "code" }];
+    const load = after(["insert-update", { connection: "db", table, keys, createTable: true }]);
+    expect((await run(load, { files })).error).toBeUndefined();
+    expect((await sql(`SELECT code, n FROM ${table} ORDER BY n`)).map((row) => row.join())).toEqual(all);
+  });
+
   test("a parameter is the code in a column of text, and the number elsewhere", async () => {
     const { sql, run, table } = await testDatabase(type);
     await sql(`CREATE TABLE ${table} (c varchar(9), d decimal(9, 2), n integer)`);

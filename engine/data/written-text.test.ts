@@ -127,6 +127,8 @@ test.for([
   "item,n\nShell,1\nBP,1\nTotal Energies,2\n",
   "item,n\nShell,1\nBP,1\nTotal,2\nEsso,7\n",
   "id,name,city\n1,Ana,Ulm\n2,Bo,Bonn\nGrand total,,\n",
+  "who,invoice,n\nAna,A7,10.50\nBo,A8,20.00\nBalance due,,30.50\n",
+  "day,who,n\n2024-01-02,Ana,10.50\n2024-01-03,Bo,20.00\n,2 invoices,30.50\n",
   `${many}Total,l,400000\n`,
   `${many}2024,Total,400000\n`,
   `${many}Total,,\n`,
@@ -141,4 +143,17 @@ test.for([
 test("a product called Total far down is data", async () => {
   const { rows, rejected } = await read({ "a.csv": `${many}Total Quartz,l,25\nColgate Total,l,10\nOil,l,10\n` });
   expect([rows.length, rejected]).toEqual([40_003, []]);
+});
+
+test("a lone object in place of a list of JSON is one row", async () => {
+  const files = { "1.json": '{"all":[{"no":"001"},{"no":"002"}]}', "2.json": '{"all":{"no":"003"}}' };
+  const readJson = (rows) => runStep("json-input", { file: "*.json", rows }, { files });
+  expect((await readJson()).rows.flat()).toEqual(["001", "002", "003"]);
+  const { error } = await readJson("$.all[*]");
+  expect((await readJson(error.fixes[0].settings.rows)).rows.flat()).toEqual(["001", "002", "003"]);
+});
+
+test("the total of a single row is left out", async () => {
+  const { rows, rejected } = await read({ "a.csv": "who,invoice,n\nAna,A7,10.50\nTotal,,10.50\n" });
+  expect([rows.length, rejected]).toEqual([1, []]);
 });

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { isCode } from "../../../data/codes.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import { findField } from "../../../../shared/fields.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
@@ -57,7 +58,11 @@ function fittedToIndex({ dialect }: Naming, keys: Field[]): Field[] | undefined 
 }
 
 export function createTableSql(database: Naming, table: string, shape: TableShape) {
-  const { fields, keys = [], unique, primaryKey } = shape;
+  const { keys = [], unique, primaryKey } = shape;
+  // A key of numbers would take the code 4000.1 for 4000.10.
+  const fields = shape.fields.map((field): Field =>
+    isCode(field) && keys.includes(field.name) ? { name: field.name, type: "text" } : field,
+  );
   const { declare, generatedKey, tableOptions } = database.dialect;
   const quote = (name: string) => database.quoteNew(name);
   const keyFields = fields.filter(({ name }) => keys.includes(name));

@@ -38,28 +38,46 @@ async function sheetAlike(
   return undefined;
 }
 
-/** Tells of the sheets that are not read. Throws if one of them seems to go on with the same table. */
+const SHEET_ADVICE = "Set Sheet to choose, or to * for all";
+const onlySheetFix = (sheet: string) => ({ label: `Read only ${sheet}`, settings: { sheet } });
+
+/** Throws if a sheet that is not read seems to go on with the same table. */
+async function refuseSheetAlike(file: ListedFile, table: SheetTable, settings: ExcelInputSettings): Promise<void> {
+  const alike = await sheetAlike(file, table, settings);
+  if (alike === undefined) return;
+  const message = `${file.label} has the same columns on the sheets ${table.sheet} and ${alike}. ${SHEET_ADVICE}`;
+  const all = { label: "Read all sheets", settings: { sheet: "*" } };
+  throw withFixes(new SettingError("sheet", message), [all, onlySheetFix(table.sheet)]);
+}
+
 async function remarkOnSheets(file: ListedFile, table: SheetTable, settings: ExcelInputSettings): Promise<Remark[]> {
   const { sheet, passedOver } = table;
-  const advice = "Set Sheet to choose, or to * for all";
-  const only = { label: `Read only ${sheet}`, settings: { sheet } };
-  const alike = await sheetAlike(file, table, settings);
-  if (alike !== undefined) {
-    const error = new SettingError(
-      "sheet",
-      `${file.label} has the same columns on the sheets ${sheet} and ${alike}. ${advice}`,
-    );
-    throw withFixes(error, [{ label: "Read all sheets", settings: { sheet: "*" } }, only]);
+  await refuseSheetAlike(file, table, settings);
+  const message = `Only the sheet ${sheet} is read, not ${passedOver.join(", ")}. ${SHEET_ADVICE}`;
+  return passedOver.length > 0 ? [{ message, fixes: [onlySheetFix(sheet)] }] : [];
+}
+
+const MOST_FURTHER_FILES = 11;
+
+/** Gives `add` the rows of another workbook's table with the same columns, until it has enough. */
+async function sampleFurther(
+  file: ListedFile,
+  names: string[],
+  settings: ExcelInputSettings,
+  add: (row: RawRecord, first: number) => boolean,
+): Promise<void> {
+  for await (const table of sheetTables(file, settings)) {
+    if (table.names.join("\t") !== names.join("\t")) return;
+    for await (const { records } of table.rows) if (records.some((row) => add(row, table.first))) return;
   }
-  const message = `Only the sheet ${sheet} is read, not ${passedOver.join(", ")}. ${advice}`;
-  return passedOver.length > 0 ? [{ message, fixes: [only] }] : [];
 }
 
 export async function detectWorkbook(
   settings: ExcelInputSettings,
   context: PlanContext,
 ): Promise<Detected<Partial<ExcelInputSettings>>> {
-  for (const file of await filesToDetect(settings, context)) {
+  const files = await filesToDetect(settings, context);
+  for (const file of files) {
     for await (const table of sheetTables(file, settings)) {
       const { names, headed, first, headerRows, place } = table;
       const sample: RawRecord[] = [];
@@ -68,13 +86,17 @@ export async function detectWorkbook(
       let enough = SAMPLED_CELLS;
       const isEnough = () =>
         sample.length * names.length >= enough && (judge().doubts.length === 0 || (enough *= 2) > SAMPLED_CELLS * 40);
-      function add(row: RawRecord): boolean {
-        if (!row.fault) sample.push({ ...row, cells: row.cells.slice(first), kinds: row.kinds.slice(first) });
+      function add(row: RawRecord, from = first): boolean {
+        if (!row.fault) sample.push({ ...row, cells: row.cells.slice(from), kinds: row.kinds.slice(from) });
         return isEnough();
       }
       for await (const some of table.rows) {
         leftOut.push(...some.leftOut.filter(({ kind }) => kind !== "empty"));
-        if (some.records.some(add)) break;
+        if (some.records.some((row) => add(row))) break;
+      }
+      for (const other of files.slice(files.indexOf(file) + 1).slice(0, MOST_FURTHER_FILES)) {
+        if (isEnough()) break;
+        await sampleFurther(other, names, settings, add);
       }
       const { fields, doubts, remarks } = judge();
       const byName = headerRows > 0 && settings.match === "name";
@@ -149,6 +171,8 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
       const { label } = place;
       if (titles.length > 0) log.basic(describeTitles(place, titles, table.start));
       const { byName, places } = placesOfFields(settings, table);
+      await refuseSheetAlike(file, table, settings);
+      if (table.passedOver.length > 0) log.basic(`${label} is read, and not ${table.passedOver.join(", ")}`);
       const columns = places.map((place) => first + place);
       const taken: boolean[] = [];
       for (const column of columns) taken[column] = true;

@@ -8,6 +8,7 @@ import { namesWithOuter, onlyRowsFix } from "../records/outside-rows.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Malformed } from "../records/record.ts";
 import type { Cursor } from "./cursor.ts";
+import { ARRAY, OBJECT } from "./cursor.ts";
 import type { JsonInputSettings } from "./input-settings.ts";
 import { putJson } from "./json-fields.ts";
 import { parsePath, pathOfKeys } from "./json-path.ts";
@@ -127,11 +128,13 @@ export async function detectJson(
     record.cells[column.index] = "{}";
     for (const [key, each] of value) flatten(each, [...keys, key], `${path}\0${key}`, record);
   }
+  const openers = new Set<number>();
+  const arrived = (opener: number) => void openers.add(opener);
   const format: DocumentFormat = {
     unit: "line",
     declared: () => "UTF-8",
     async *read(text) {
-      for await (const items of parseJson(text, descent)) {
+      for await (const items of parseJson(text, descent, { lone: !settings.rows, arrived })) {
         yield items.flatMap(({ value, line }) =>
           selectRows(value, rest, steps?.every(({ single }) => single) ?? false).map((row) => {
             const record: RawRecord = { number: line, cells: [], kinds: [] };
@@ -143,6 +146,14 @@ export async function detectJson(
     },
   };
   const sample = await sampleFiles(settings, format, context);
+  if (settings.rows && openers.has(ARRAY) && openers.has(OBJECT)) {
+    const fix = {
+      label: "Read a lone object as one row",
+      settings: { rows: settings.rows.replace(/\[\*\]|\.\*/, "") },
+    };
+    const message = `${rows} finds a list in one document and an object in another. To read such an object as one row, set Rows to ${fix.settings.rows}`;
+    throw withFixes(new SettingError("rows", message), [fix]);
+  }
   // Where some rows have an object and others a plain value, the field holds either as text.
   const mixed = [...columns].filter(([, { filled, opened }]) => filled && opened).map(([path]) => `${path}\0`);
   const leaves = [...columns]

@@ -168,7 +168,7 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
       const { beside, addRecords, end, arrived } = begin();
       const records: RawRecord[] = [];
       const take = (cursor: Cursor) => void addRecords({ line: cursor.line, value: cursor.value() }, records);
-      for await (const _ of walkJson(text, { descent, take, arrived, beside })) {
+      for await (const _ of walkJson(text, { descent, take, lone: rowsDetected, arrived, beside })) {
         if (beside.areKnown) yield beside.fillRecords(records.splice(0));
       }
       yield end();
@@ -203,7 +203,15 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
       const waiting: RawTable[] = [];
       let isEmpty = true;
       const began = () => void (isEmpty = false);
-      for await (const _ of walkJson(chunks, { descent, take, arrived, began, beside, atOnce: BYTES_AT_ONCE })) {
+      for await (const _ of walkJson(chunks, {
+        descent,
+        take,
+        lone: rowsDetected,
+        arrived,
+        began,
+        beside,
+        atOnce: BYTES_AT_ONCE,
+      })) {
         waiting.push(...builders.splice(0).map((builder) => builder.finish()));
         while (beside.areKnown && waiting.length > 0) yield beside.fillTable(waiting.shift()!);
         if (waiting.length > MOST_WAITING) {

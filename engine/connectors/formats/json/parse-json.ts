@@ -39,8 +39,10 @@ export interface Walk {
   descent: Descent;
   /** Moves past the item that is next. It is called again if the cursor throws for more bytes. */
   take(cursor: Cursor): void;
-  /** Tells that the keys led somewhere. */
-  arrived?: (() => void) | undefined;
+  /** An object where the keys lead is one item, as some programs write a list of one. Otherwise its members are the items. */
+  lone?: boolean;
+  /** Tells that the keys led somewhere, and the first byte there. */
+  arrived?: ((opener: number) => void) | undefined;
   /** Tells of each top-level value. */
   began?: () => void;
   beside?: Beside;
@@ -49,7 +51,7 @@ export interface Walk {
 }
 
 /** Finds the items, and pauses whenever it needs more text. */
-function* walk(cursor: Cursor, { descent, take: takeItem, arrived, began, beside }: Walk): Generator<void> {
+function* walk(cursor: Cursor, { descent, take: takeItem, lone, arrived, began, beside }: Walk): Generator<void> {
   function* attempt<Result>(work: () => Result): Generator<void, Result> {
     for (;;) {
       const { at, line } = cursor;
@@ -70,8 +72,11 @@ function* walk(cursor: Cursor, { descent, take: takeItem, arrived, began, beside
   }
   /** Goes down by `keys`, and does `each` to the members there. Other values are passed over a member at a time. */
   function* descend(keys: string[], each: () => void, passed: string[] = []): Generator<void> {
-    if (keys.length === 0 && each === take) arrived?.();
     const opener = yield* attempt(peek);
+    if (keys.length === 0 && each === take) {
+      arrived?.(opener);
+      if (lone && opener === OBJECT) return yield* attempt(take);
+    }
     if (opener !== ARRAY && opener !== OBJECT) return yield* attempt(skip);
     cursor.at++;
     for (let first = true; yield* attempt(() => cursor.next(opener, first)); first = false) {
@@ -121,8 +126,12 @@ export async function* walkJson(chunks: Chunks, given: Walk): AsyncGenerator<voi
 }
 
 /** The items as values. */
-export async function* parseJson(chunks: Chunks, descent: Descent): AsyncGenerator<Item[]> {
+export async function* parseJson(
+  chunks: Chunks,
+  descent: Descent,
+  options: Pick<Walk, "lone" | "arrived"> = {},
+): AsyncGenerator<Item[]> {
   const items: Item[] = [];
   const take = (cursor: Cursor) => void items.push({ line: cursor.line, value: cursor.value() });
-  for await (const _ of walkJson(chunks, { descent, take })) if (items.length > 0) yield items.splice(0);
+  for await (const _ of walkJson(chunks, { ...options, descent, take })) if (items.length > 0) yield items.splice(0);
 }

@@ -4,7 +4,8 @@ import { isFilled } from "./sample-row.ts";
 
 /** What reports call a total. */
 export const TOTAL_WORDS = `total totals subtotal subtotals sub-total grand-total sum totale subtotale totaal subtotaal
-  eindtotaal totalt summa summe zwischensumme gesamt gesamtsumme gesamtergebnis ergebnis insgesamt sous-total somme suma
+  eindtotaal totalt summa summe zwischensumme gesamt gesamtsumme gesamtergebnis ergebnis
+  gesamtbetrag endsumme tagessumme monatssumme jahressumme insgesamt sous-total somme suma
   soma razem celkem yhteensä összesen toplam 合計 小計 合计 小计 总计 합계
   итого итог всего`.split(/\s+/);
 /** Words that may stand with them and name no group. */
@@ -95,6 +96,8 @@ export class Totals {
   readonly #words: number[] = [];
   /** The first values of the latest rows, one of which a total may name as its group. */
   #firstValues = new Set<Cells[number]>();
+  /** The columns that have been empty in some row. */
+  readonly #wasEmpty: boolean[] = [];
   #hasSure = false;
   #hasNamed = false;
   #firstIsAlwaysFilled = true;
@@ -106,7 +109,7 @@ export class Totals {
 
   /** Judges the next row of the table. `below` is the row directly under it. */
   next(cells: Cells, afterGap: boolean, below?: Cells): TotalKind | undefined {
-    const bySums = this.#judge(cells, (column) => this.#rowsAddedUp(cells[column], column));
+    const bySums = this.#judge(cells, (column) => this.#rowsAddedUp(cells[column], column)) ?? this.#byShape(cells);
     const kind = (bySums === "sure" ? this.#mayBeData(cells, below) : !below && isBareLabel(cells)) ? "likely" : bySums;
     if (kind || afterGap) this.#starts.splice(1, this.#starts.push(structuredClone(this.#sums)) - MOST_STARTS);
     if (kind === "sure") {
@@ -116,6 +119,7 @@ export class Totals {
     if (kind) return kind;
     const { values } = this.#sums;
     for (let column = 0; column < cells.length; column++) {
+      this.#wasEmpty[column] ||= !cells[column];
       if (this.#words[column] > MOST_WORDS) continue;
       const [point, comma] = readings(cells[column]);
       if (point === 0 && !values[2 * column] && /[^\s\d.,-]/.test(cells[column] ?? ""))
@@ -169,6 +173,23 @@ export class Totals {
     return group !== "" && this.#firstValues.has(cells[at]!.replace(TOTAL_WORD, "").trim());
   }
 
+  /** The first column that a row leaves empty and all data has filled; -1 if there is none. */
+  #firstGap(cells: Cells): number {
+    return this.#wasEmpty.findIndex((wasEmpty, column) => wasEmpty === false && !cells[column]);
+  }
+
+  /** A row of any label, such as `Balance due`, that lacks a value which all data has and goes on with the sums above. */
+  #byShape(cells: Cells): TotalKind | undefined {
+    const gap = this.#firstGap(cells);
+    if (gap < 0 || isAmount(cells[0])) return undefined;
+    const amounts = [...cells.keys()].filter((column) => column > gap && readings(cells[column])[0] !== 0);
+    // Small whole numbers often add up by chance.
+    const added = amounts.filter(
+      (column) => !/^-?\d\d?$/.test(cells[column]!) && this.#rowsAddedUp(cells[column], column) > 1,
+    );
+    return added.length * 2 > amounts.length ? "likely" : undefined;
+  }
+
   /** Whether a row that adds up may do so by chance, and be called `Total Energies` or `Total` in its own right. */
   #mayBeData(cells: Cells, below: Cells | undefined): boolean {
     if (this.#firstIsAlwaysFilled && !isFilled(cells[0])) return false;
@@ -202,8 +223,9 @@ export class Totals {
     const addsSeveral = Math.max(0, ...added) > 1;
     if (at < 0) return mostAddUp && addsSeveral ? "likely" : undefined;
     const isAlone = at === cells.findIndex(isFilled) && isWordless(cells, at);
-    if (isAlone && mostAddUp && (addsSeveral || this.#hasSure)) return "sure";
     const isPlain = totalLabel(cells[at]!) === "plain";
+    const isProven = addsSeveral || this.#hasSure || (isPlain && this.#firstGap(cells) >= 0);
+    if (isAlone && mostAddUp && isProven) return "sure";
     return addsSeveral || (isAlone && (mostAddUp || (isPlain && amounts.length > 0))) ? "likely" : undefined;
   }
 }

@@ -289,3 +289,23 @@ test("sheets with the same columns are not passed over unless one is chosen", as
   const fixed = await Promise.all(error.fixes.map(({ settings }) => read(content, settings)));
   expect(fixed.map(({ rows }) => rows.join(" "))).toEqual(["1,5 2,6", "1,5"]);
 });
+
+describe("several workbooks", () => {
+  const table = (...rows) => [["id", "amount"], ...rows];
+  const readAll = (second, settings) => {
+    const files = { "1.xlsx": workbook({ A: table([1, 10]) }), "2.xlsx": workbook(second) };
+    return runStep("excel-input", { file: "*.xlsx", ...settings }, { files });
+  };
+  const listed = { fields: [{ name: "id" }, { name: "amount" }] };
+
+  test.for([{}, listed])("a second sheet of the same table stops the run in any of them: %j", async (settings) => {
+    const { error } = await readAll({ A: table([2, 5]), B: table([3, 6]) }, settings);
+    expect(error.message).toContain("2.xlsx has the same columns on the sheets A and B");
+  });
+
+  test.for([{}, listed])("other sheets do not, and later files widen the types: %j", async (settings) => {
+    const others = { Notes: [["Made by hand"]], Lists: [["a", "b"], ["c", "d"], [], ["e", "f"]], Sums: [[1, 2]] };
+    const { rows } = await readAll({ A: table([2, 10.5]), ...others }, settings);
+    expect(rows.join(" ")).toBe("1,10 2,10.5");
+  });
+});
