@@ -52,7 +52,9 @@ test("where a retry would be wrong, the tab says why and offers a full run", asy
   await runAndSetAside(page);
   await expect(page.getByRole("tabpanel", { name: "Errors" })).toContainText('"Between" works on all rows together');
   await expect(button(page, "Retry rows")).toBeHidden();
-  await expect(button(page, "Run the whole flow")).toBeVisible();
+  await button(page, "Run the whole flow").click();
+  await expect(page.getByRole("dialog")).toContainText("would be sent again by “Load orders”");
+  await button(page, "Cancel").click();
   await page.getByRole("gridcell", { name: "7,25" }).dblclick();
   await expect(page.getByLabel("Value of price")).not.toBeEditable();
 });

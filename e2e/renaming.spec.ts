@@ -102,3 +102,41 @@ hops: [{ from: Start, to: Load }]
   await expect(box(page, "Parameters 1: Name")).toHaveValue("WEEKDAY");
   expect(designer.read("out.csv")).toContain("Monday");
 });
+
+test("a breakpoint's condition follows a renamed field, and its undo", async ({ designer, page }) => {
+  await designer.open(files);
+  async function openCondition() {
+    await designer.step("Sums").click();
+    await designer.command("Breakpoint with a condition…");
+    return page.getByRole("dialog").getByRole("textbox");
+  }
+  await (await openCondition()).fill("a > 5");
+  await button(page, "Set breakpoint").click();
+  await designer.step("Read").click();
+  await type(page, "Fields 1: Name", "c");
+  await expect(designer.step("Sums")).toContainText("c - b");
+  await expect(await openCondition()).toHaveText("c > 5");
+  await button(page, "Set breakpoint").click();
+  await designer.command("Undo");
+  await expect(await openCondition()).toHaveText("a > 5");
+});
+
+test("a second window follows a renamed flow, and undo does not bring the old name back", async ({ designer, page }) => {
+  await designer.open(files);
+  const other = await page.context().newPage();
+  await other.goto(designer.address);
+  await expect(other.getByRole("group", { name: "Sums", exact: true })).toBeVisible();
+  await page.bringToFront();
+  await designer.command("Rename or move flow…");
+  await page.getByRole("dialog").getByLabel("Name").fill("later");
+  await button(page, "Rename").click();
+  await expect(other.getByText("later", { exact: true }).first()).toBeVisible();
+  await expect(other.getByText("Your edits are kept")).toBeHidden();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await page.keyboard.press("Control+z");
+  await designer.step("Read").click();
+  await type(page, "Fields 1: Name", "c");
+  await page.keyboard.press("Control+s");
+  await expect.poll(() => designer.read("later.transform.yaml")).toContain("c - b");
+  expect(designer.read("later.transform.yaml")).not.toMatch(/^name: a$/m);
+});

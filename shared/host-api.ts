@@ -3,7 +3,7 @@ import type { JobsApi } from "./api/jobs.ts";
 import type { ManualApi } from "./api/manual.ts";
 import type { MigrationApi, MigrationEvents } from "./api/migration.ts";
 import type { PasswordsApi } from "./api/passwords.ts";
-import type { RepositoriesApi } from "./api/repositories.ts";
+import type { RepositoriesApi, RepositoriesEvents } from "./api/repositories.ts";
 import type { RunsApi, RunsEvents } from "./api/runs.ts";
 import type { StepTestsApi } from "./api/step-tests.ts";
 import type { WorkspaceApi, WorkspaceEvents } from "./api/workspace.ts";
@@ -23,4 +23,4 @@ export type HostApi = WorkspaceApi &
   StepTestsApi;
 
 /** What the host tells every window, unasked. */
-export type HostEvents = WorkspaceEvents & DesignEvents & RunsEvents & MigrationEvents;
+export type HostEvents = WorkspaceEvents & DesignEvents & RunsEvents & MigrationEvents & RepositoriesEvents;

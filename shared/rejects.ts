@@ -101,6 +101,8 @@ export interface RejectAdvice {
   cured?: number;
   /** Why sending on only these rows would give another result than a full run, if it would. */
   whyNoRetry?: string;
+  /** The steps that write without replacing what they wrote before, and so may write rows twice in a full run. */
+  repeatedBy?: string[];
 }
 
 /** A later run of the whole flow, which may have loaded the rows that an earlier one set aside. */

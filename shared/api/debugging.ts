@@ -2,6 +2,7 @@ import type { Field } from "../fields.ts";
 import type { Draft } from "./design.ts";
 import type { Breakpoint, DebugSettings, Resumption, Trace, TraceQuery } from "../debug.ts";
 import type { OfferedRemedy } from "../rejects.ts";
+import type { Rename } from "../renames.ts";
 import type { RunInputs } from "../run.ts";
 import type { FlowDocument } from "./document.ts";
 
@@ -12,6 +13,8 @@ export interface DebuggingApi {
   saveDebugSettings(file: string, settings: DebugSettings): Promise<void>;
   /** Rejects if its condition is not valid for rows with these fields. */
   checkBreakpoint(draft: Draft, breakpoint: Breakpoint, fields: Field[]): Promise<void>;
+  /** A condition that means the same after these renamings of its fields and parameters. */
+  renameInCondition(condition: string, renames: Rename[]): Promise<string>;
   configureDebug(run: string, settings: DebugSettings): Promise<void>;
   resumeRow(run: string, pause: number, resumption: Resumption): Promise<void>;
   /** Goes on until the next row reaches a step. */

@@ -43,6 +43,11 @@ export interface Renamed {
   warnings: string[];
 }
 
+export interface RepositoriesEvents {
+  /** A flow, directory or connection was renamed, from any window. */
+  renamedInRepository(root: string, renamed: Renamed): void;
+}
+
 /** A step or entry that runs some flow. */
 export interface Caller {
   path: string;

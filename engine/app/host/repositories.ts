@@ -1,4 +1,4 @@
-import type { RepositoriesApi } from "../../../shared/api/repositories.ts";
+import type { Renamed, RepositoriesApi } from "../../../shared/api/repositories.ts";
 import { compareFlows } from "../flows/compare.ts";
 import { flowOfBytes } from "../flows/load-flow.ts";
 import { locate } from "../../storage/repositories/locate.ts";
@@ -9,14 +9,19 @@ import { keptService } from "./kept-service.ts";
 import type { RepositoryService } from "./services/repository.ts";
 import { checkName } from "./stored-flows.ts";
 
-export function repositoriesApi({ processes }: HostContext): RepositoriesApi {
+export function repositoriesApi({ processes, emit }: HostContext): RepositoriesApi {
   const service = keptService<RepositoryService>(processes, "repository");
+  async function announce(root: string, work: Promise<Renamed>): Promise<Renamed> {
+    const renamed = await work;
+    emit("renamedInRepository", root, renamed);
+    return renamed;
+  }
   return {
     searchFlows: (root, text) => service.get().searchFlows(root, text),
     callersOf: (root, file) => service.get().callersOf(root, file),
-    moveFlow: (root, from, to) => service.get().moveFlow(root, from, to),
-    moveDirectory: async (root, from, to) => service.get().moveDirectory(root, from, checkName(to).join("/")),
-    renameConnection: (root, from, to) => service.get().renameConnection(root, from, to),
+    moveFlow: (root, from, to) => announce(root, service.get().moveFlow(root, from, to)),
+    moveDirectory: async (root, from, to) => announce(root, service.get().moveDirectory(root, from, checkName(to).join("/"))),
+    renameConnection: (root, from, to) => announce(root, service.get().renameConnection(root, from, to)),
     copyRepository: (from, to) => service.get().copyRepository(from, to),
     renameConnectionUses,
     compareFlows,

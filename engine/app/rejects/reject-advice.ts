@@ -51,10 +51,11 @@ export async function adviseOnRejects(
   const { fields, waiting } = cause;
   const since = await sinceRejection(await runStore.read(run), cause.step, loaded.flow, inputs);
   const { step } = since;
-  if (step === undefined || since.whyNoRetry) return { step, remedies: [], whyNoRetry: since.whyNoRetry };
   const environment = createEnvironment(loaded, since.inputs);
   const options = { environment, ask: await askAsInRun(run, loaded.flow) };
   const plan = await planFlow(loaded.flow, options);
+  const repeatedBy = [...plan.steps].flatMap(([name, each]) => (each.plan?.effects && !each.plan.whyNoRetry ? name : []));
+  if (step === undefined || since.whyNoRetry) return { step, repeatedBy, remedies: [], whyNoRetry: since.whyNoRetry };
   const planned = plan.steps.get(step);
   const canTry = planned !== undefined && cause.code !== OTHER_CAUSES && canTryRows(planned, fields);
   const remaining = canTry ? await remainingFailures(stored, { ...cause, step }, loaded.flow, options) : undefined;
@@ -65,6 +66,7 @@ export async function adviseOnRejects(
   const failing = remaining?.length ?? waiting;
   return {
     step,
+    repeatedBy,
     remedies: planned ? await findRemedies(planned, options, () => remaining ?? storedFailures(), failing) : [],
     cured: remaining && Math.max(0, waiting - failing),
     whyNoRetry: whyNoRetry(plan, step, fields),

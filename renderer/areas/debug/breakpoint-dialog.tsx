@@ -2,7 +2,6 @@ import { useState } from "react";
 import type { Analysis } from "../../../shared/analysis.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { Hop } from "../../../shared/flow.ts";
-import { MAIN } from "../../../shared/flow.ts";
 import { host } from "../../host.ts";
 import { activeDocument, useActiveDocument } from "../../state/flows/store.ts";
 import { runInputsOf } from "../../state/project/run-inputs.ts";
@@ -12,13 +11,13 @@ import { useReference } from "../../state/design/reference.ts";
 import { Button, Dialog, messageOf } from "../../controls/basics/index.ts";
 import { showOverlay } from "../../controls/basics/overlays.tsx";
 import type { Place } from "./breakpoints.ts";
-import { debugSettings, describePlace, isAt, setBreakpoint } from "./breakpoints.ts";
+import { debugSettings, describePlace, isAt, setBreakpoint, watchedPort } from "./breakpoints.ts";
 
 /** The fields of the rows that a breakpoint sees, if they are known. */
-function fieldsAt({ step, from }: Place, analysis: Analysis | undefined, hops: Hop[]): Field[] | undefined {
-  const { inputFields = {}, outputFields = {}, outputs = [], effects } = analysis?.steps[step] ?? {};
-  if (from !== undefined) return inputFields[hops.find((hop) => hop.from === from && hop.to === step)?.input ?? MAIN];
-  return (effects ? inputFields[MAIN] : undefined) ?? outputFields[outputs.at(0)?.name ?? MAIN];
+function fieldsAt(place: Place, analysis: Analysis | undefined, hops: Hop[]): Field[] | undefined {
+  const analysed = analysis?.steps[place.step];
+  const { of, port } = watchedPort(place, analysed, hops);
+  return analysed?.[of === "input" ? "inputFields" : "outputFields"][port];
 }
 
 function BreakpointDialog({ place, close }: { place: Place; close(): void }) {

@@ -1,7 +1,14 @@
 import { create } from "zustand";
+import type { Analysis } from "../../../shared/analysis.ts";
 import type { FlowDocument } from "../../../shared/api/document.ts";
 import type { Breakpoint, DebugSettings } from "../../../shared/debug.ts";
 import { usualDebugSettings } from "../../../shared/debug.ts";
+import type { Hop } from "../../../shared/flow.ts";
+import { MAIN } from "../../../shared/flow.ts";
+import type { Rename } from "../../../shared/renames.ts";
+import { queueEdit } from "../../controls/commands/pending-edits.ts";
+import { onRenames } from "../../state/flows/tabs.ts";
+import { runInputsOf } from "../../state/project/run-inputs.ts";
 import { activeDocument, onActiveDocument, useActiveDocument } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
 import { currentRun } from "../../state/runs/store.ts";
@@ -15,6 +22,15 @@ const useByFile = create<Record<string, DebugSettings | undefined>>(() => ({}));
 export const isAt = (place: Place) => (other: Place) => other.step === place.step && other.from === place.from;
 
 export const describePlace = ({ step, from }: Place) => (from === undefined ? step : `${from} → ${step}`);
+
+/** The port whose rows a breakpoint sees. */
+export function watchedPort({ step, from }: Place, analysed: Analysis["steps"][string] | undefined, hops: Hop[]) {
+  const { inputFields = {}, outputs = [], effects } = analysed ?? {};
+  if (from !== undefined)
+    return { of: "input", port: hops.find((hop) => hop.from === from && hop.to === step)?.input ?? MAIN } as const;
+  if (effects && MAIN in inputFields) return { of: "input", port: MAIN } as const;
+  return { of: "output", port: outputs.at(0)?.name ?? MAIN } as const;
+}
 
 export const debugSettings = () => useByFile.getState()[activeDocument()?.file ?? ""] ?? usualDebugSettings;
 
@@ -58,7 +74,27 @@ function followRename({ flow: before }: FlowDocument, { file, flow }: FlowDocume
     keep(file, { ...settings, breakpoints }).catch(toastError);
 }
 
+/** Conditions follow the fields of the rows that they see, and the parameters. */
+async function followInConditions(document: FlowDocument, renames: Rename[]): Promise<void> {
+  const { file, flow } = document;
+  const settings = useByFile.getState()[file];
+  if (!settings?.breakpoints.some(({ condition }) => condition)) return;
+  const { steps } = await host.analyse({ ...document, inputs: runInputsOf(file) });
+  async function follow(breakpoint: Breakpoint): Promise<Breakpoint> {
+    const { step, condition } = breakpoint;
+    if (!condition) return breakpoint;
+    const { of, port } = watchedPort(breakpoint, steps[step], flow.hops);
+    const seen = renames.filter((each) => each.of === "parameters" || (each.of === of && each.step === step && each.port === port));
+    return { ...breakpoint, condition: await host.renameInCondition(condition, seen) };
+  }
+  const breakpoints = await Promise.all(settings.breakpoints.map(follow));
+  if (useByFile.getState()[file] === settings) await keep(file, { ...settings, breakpoints });
+}
+
 export function watchBreakpoints(): void {
+  onRenames((document, renames) => {
+    if (renames.some(({ of }) => of !== "steps")) void queueEdit(() => followInConditions(document, renames));
+  });
   let last: FlowDocument | undefined;
   onFlowMoved((from, to) => {
     const settings = useByFile.getState()[from];

@@ -6,7 +6,8 @@ import { host } from "../../host.ts";
 import { showSql } from "../../state/design/step-actions.ts";
 import { pickAbsolutePath } from "../../state/flows/pick-path.tsx";
 import { launch } from "../../state/runs/store.ts";
-import { toast } from "../../controls/basics/index.ts";
+import { ask, toast } from "../../controls/basics/index.ts";
+import { runCommand } from "../../controls/commands/registry.ts";
 
 function editAndShow(name: string, change: (step: Step) => void): void {
   editStep(name, change);
@@ -24,6 +25,13 @@ export const endBranchOnNo = (name: string) => editAndShow(name, (entry) => (ent
 
 export const retry = ({ run, step }: OpenCause, after: string) =>
   launch((document, inputs) => host.retryRows({ run, step, after }, document, inputs));
+
+/** The run that set the rows aside has written all the others, so a full run may write those twice. */
+export async function runWholeFlow(repeatedBy: string[] = []): Promise<void> {
+  const steps = repeatedBy.map((name) => `“${name}”`).join(", ");
+  const text = `The earlier run has written its other rows, and they would be sent again by ${steps}. Where rows are added to a table or file, remove the earlier ones first, or they will be there twice.`;
+  if (repeatedBy.length === 0 || (await ask("Write the other rows again?", text, ["Run anyway"]))) await runCommand("run.start");
+}
 
 export async function exportRows({ run, id }: OpenCause, flow: string): Promise<void> {
   const file = await pickAbsolutePath({ mode: "save", title: "Export rejected rows", start: `${flow}-rejected.csv` });

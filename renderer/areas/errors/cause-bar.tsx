@@ -2,12 +2,11 @@ import type { ReactNode } from "react";
 import { useState } from "react";
 import type { OfferedRemedy, OpenCause, Rerun } from "../../../shared/rejects.ts";
 import { counted, formatCount } from "../../../shared/run-words.ts";
-import { runCommand } from "../../controls/commands/registry.ts";
 import { useActiveDocument } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
 import type { ShownRun } from "../../state/runs/store.ts";
 import { Button, Icon, IconButton, toastError } from "../../controls/basics/index.ts";
-import { applyRemedy, exportRows, retry, setRowsAside } from "./actions.ts";
+import { applyRemedy, exportRows, retry, runWholeFlow, setRowsAside } from "./actions.ts";
 import { startLabel } from "../../state/runs/start-label.ts";
 import type { ShownAdvice } from "./use-advice.ts";
 
@@ -125,7 +124,7 @@ export function CauseBar({ run, cause, causes, advice, onChange }: CauseBarProps
         {cause.fate === "stopped-run" && step && !setsAside && (
           <Button onClick={() => setRowsAside(step.name)}>Set such rows aside</Button>
         )}
-        {retriable && !whyNoRetry && (
+        {retriable && !whyNoRetry && !advice.awaited && (
           <Button
             variant="primary"
             icon="rotate-cw"
@@ -150,7 +149,7 @@ export function CauseBar({ run, cause, causes, advice, onChange }: CauseBarProps
         ))}
       {retriable && whyNoRetry && (
         <Bar icon="triangle-alert" text={`These rows cannot be retried by themselves: ${whyNoRetry}.`}>
-          <Button icon="play" onClick={() => runCommand("run.start")}>
+          <Button icon="play" onClick={() => runWholeFlow(advice.repeatedBy).catch(toastError)}>
             Run the whole flow
           </Button>
         </Bar>

@@ -9,9 +9,9 @@ import { Grid } from "../../controls/grid/grid.tsx";
 import { showTrace } from "../trace/trace-dialog.tsx";
 import { host } from "../../host.ts";
 import { saveAsTest } from "../tests/record-test.ts";
-import { Marked } from "../../controls/basics/marked.tsx";
 import { Badge, Button, IconButton, toastError } from "../../controls/basics/index.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
+import { failedParts } from "./failed-parts.ts";
 
 function gridRow(row: RejectedRow, { fields }: OpenCause): GridRow {
   const failed = row.failures.flatMap(({ field }) => (field === undefined ? [] : findField(fields, field)));
@@ -24,7 +24,8 @@ function gridRow(row: RejectedRow, { fields }: OpenCause): GridRow {
 }
 
 /** Where a row came from, all that is wrong with it, and its own line in the file. */
-function RowDetails({ run, step, row }: { run: string; step: string; row: RejectedRow }) {
+function RowDetails({ cause, step, row }: { cause: OpenCause; step: string; row: RejectedRow }) {
+  const { run, fields } = cause;
   const { id, origin, failures } = row;
   const { answer } = useAnswer(
     useCallback(async () => ({ id, ...(await host.sourceLine(run, id)) }), [run, id]),
@@ -57,7 +58,7 @@ function RowDetails({ run, step, row }: { run: string; step: string; row: Reject
       </header>
       {origin?.file !== undefined && origin.unit === "line" && (
         <pre tabIndex={0} aria-label="Its line in the file">
-          <Marked text={line?.text ?? " "} parts={failures.map(({ value }) => value?.slice(0, 200))} />
+          {failedParts(line?.text ?? " ", row, fields).map((part, at) => (at % 2 ? <mark key={at}>{part}</mark> : part))}
         </pre>
       )}
     </section>
@@ -66,13 +67,15 @@ function RowDetails({ run, step, row }: { run: string; step: string; row: Reject
 
 interface CauseRowsProps {
   cause: OpenCause;
+  /** What its step is called now. */
+  step?: string;
   /** Goes up with each edit. */
   edits: number;
   /** Missing where the rows cannot be edited. */
   onEdited?(): void;
 }
 
-export function CauseRows({ cause, edits, onEdited }: CauseRowsProps) {
+export function CauseRows({ cause, step, edits, onEdited }: CauseRowsProps) {
   const [index, setIndex] = useState(0);
   const { run, id, fields, rows } = cause;
   const fetchRows = useCallback(
@@ -101,7 +104,7 @@ export function CauseRows({ cause, edits, onEdited }: CauseRowsProps) {
         onSelectRow={setIndex}
         onEdit={onEdited && ((...change) => void edit(...change).catch(toastError))}
       />
-      {chosen && <RowDetails run={run} step={cause.step} row={chosen} />}
+      {chosen && <RowDetails cause={cause} step={step ?? cause.step} row={chosen} />}
     </>
   );
 }

@@ -7,6 +7,7 @@ import { selectStep, showBottomTab } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
 import { ChildErrors } from "../jobs/child-errors.tsx";
 import type { ShownRun } from "../../state/runs/store.ts";
+import { presentName, useChangesSinceRun } from "../../state/runs/changes.ts";
 import { useRun } from "../../state/runs/store.ts";
 import { useLatest } from "../../controls/basics/use-latest.ts";
 import { Badge, Button, Empty } from "../../controls/basics/index.ts";
@@ -35,6 +36,7 @@ function CauseButton({ cause, chosen, onChoose }: { cause: OpenCause; chosen: bo
 }
 
 function NoRows({ run }: { run: ShownRun }) {
+  const changes = useChangesSinceRun();
   const { error } = run;
   const children = run.kind === "job" && <ChildErrors run={run} />;
   if (!error && children && run.rejectedRows > 0) {
@@ -53,14 +55,15 @@ function NoRows({ run }: { run: ShownRun }) {
         : "No row failed";
     return <Empty icon="circle-check" title={title} />;
   }
+  const step = error.step && presentName(error.step, changes);
   const saidNo = run.visits?.findLast(({ entry }) => entry === error.step)?.state === "no";
   return (
     <Empty icon="circle-x" title={error.step === undefined ? describeState(run) : `${error.step} failed`}>
       <p>{error.message}</p>
-      <FixButtons step={error.step} fixes={error.fixes} />
-      {saidNo && <Button onClick={() => endBranchOnNo(error.step!)}>Let a no end its branch</Button>}
-      {error.step !== undefined && (
-        <Button onClick={() => selectStep(error.step!)}>Show the {children ? "entry" : "step"}</Button>
+      {(step !== undefined || error.step === undefined) && <FixButtons step={step} fixes={error.fixes} />}
+      {saidNo && step && <Button onClick={() => endBranchOnNo(step)}>Let a no end its branch</Button>}
+      {step !== undefined && (
+        <Button onClick={() => selectStep(step)}>Show the {children ? "entry" : "step"}</Button>
       )}
       <Button onClick={() => showBottomTab("Log")}>Show the log</Button>
       {children}
@@ -75,7 +78,7 @@ function CauseView(props: Omit<ComponentProps<typeof CauseBar>, "advice">) {
   return (
     <div className="run-panel">
       <CauseBar {...props} advice={advice} />
-      <CauseRows cause={props.cause} edits={edits} onEdited={onEdited} />
+      <CauseRows step={advice.step} cause={props.cause} edits={edits} onEdited={onEdited} />
     </div>
   );
 }

@@ -10,6 +10,8 @@ const TYPING_MILLISECONDS = 300;
 export interface ShownAdvice extends RejectAdvice {
   /** The rows are known to be fit for a retry, so an edit would count. */
   editable: boolean;
+  /** It is not known yet whether they are. */
+  awaited: boolean;
 }
 
 /** What can be done about a cause's rows. It is asked again when the flow changes, or the count of `edits`. */
@@ -28,11 +30,13 @@ export function useAdvice(cause: OpenCause, active: boolean, edits: number): Sho
       ...(await host.rejectAdvice(run, id, document, runInputsOf(document.file))),
     };
   }, [run, id, steps, hops, parameters, edits]);
-  const { answer } = useAnswer(trusted && !active && waiting > 0 ? ask : undefined, TYPING_MILLISECONDS);
+  const { answer, pending } = useAnswer(trusted && !active && waiting > 0 ? ask : undefined, TYPING_MILLISECONDS);
   const current = answer?.steps === steps && answer?.hops === hops && answer?.edits === edits ? answer : undefined;
   return {
     step: answer ? answer.step : cause.step,
     whyNoRetry: answer?.whyNoRetry,
+    awaited: pending && !answer,
+    repeatedBy: answer?.repeatedBy,
     remedies: current?.remedies ?? [],
     cured: current?.cured,
     editable: fate === "set-aside" && finished && !rerun && answer !== undefined && !answer.whyNoRetry,

@@ -10,7 +10,7 @@ import { openPath } from "../../state/flows/project-actions.ts";
 import { pickAbsolutePath } from "../../state/flows/pick-path.tsx";
 import { currentProject, hasProject } from "../../state/project/project.ts";
 import { ask } from "../../controls/basics/index.ts";
-import { renameFlow, saveFirst } from "./renaming.ts";
+import { renameFlow, saveFirst, watchRenamings } from "./renaming.ts";
 import { showRevisions } from "./revisions-dialog.tsx";
 import { searchInFlows } from "./search-dialog.tsx";
 import { compareWithRun } from "./run-comparison.tsx";
@@ -54,6 +54,8 @@ async function copyTo(kind: RepositoryKind): Promise<void> {
 
 const activeFlow = () => currentProject()?.flows.find(({ file }) => file === activeTab()?.file);
 const inProject = { menu: "File", section: "repository", enabled: hasProject } as const;
+
+watchRenamings();
 
 registerCommands([
   { id: "repository.new", title: "New SQLite repository…", menu: "File", section: "new", run: newRepository },

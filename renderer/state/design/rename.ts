@@ -11,7 +11,7 @@ import { queueEdit } from "../../controls/commands/pending-edits.ts";
 import { host } from "../../host.ts";
 import { stepType, stepTypes } from "../flows/step-types.ts";
 import type { Tab } from "../flows/tabs.ts";
-import { activeDocument, activeTab, editFlow, tabById } from "../flows/tabs.ts";
+import { activeDocument, activeTab, editFlow, onRenames, tabById } from "../flows/tabs.ts";
 import { renameGivenParameters, runInputsOf } from "../project/run-inputs.ts";
 import { currentReference } from "./reference.ts";
 
@@ -56,7 +56,7 @@ const INSIST = "Rename anyway";
 type Renamer = (draft: Draft, tab: Tab) => Promise<RenameOutcome | undefined>;
 
 /** Makes a whole renaming as one edit, or none of it. If the flow is edited meanwhile, it is worked out again. */
-function renameInTab(id: number, renamer: Renamer, onRenamed?: (file: string) => void, insist = false): Promise<void> {
+function renameInTab(id: number, renamer: Renamer, insist = false): Promise<void> {
   return queueEdit(async () => {
     dismissAction(INSIST);
     for (let tab = tabById(id); tab?.document; tab = tabById(id)) {
@@ -66,11 +66,10 @@ function renameInTab(id: number, renamer: Renamer, onRenamed?: (file: string) =>
       if (tabById(id)?.document !== document) continue;
       const { flow, renames, refusal, note } = outcome;
       if (refusal && !insist) {
-        const action = { label: INSIST, run: () => renameInTab(id, renamer, onRenamed, true) };
+        const action = { label: INSIST, run: () => renameInTab(id, renamer, true) };
         return toast(`Not renamed, as results could change: ${refusal}`, "error", action);
       }
       editFlow((draft) => adopt(draft, document.flow, flow), { file, renames });
-      onRenamed?.(file);
       if (note && !refusal) toast(note);
       return;
     }
@@ -137,6 +136,10 @@ export function renameFields(
   });
 }
 
+onRenames(({ file }, renames) => {
+  for (const { of, names } of renames) if (of === "parameters") renameGivenParameters(file, names);
+});
+
 /** Renames parameters of the active flow. */
 export function renameParameters(names: NamePairs): Promise<void> {
   return renameInTab(
@@ -145,6 +148,5 @@ export function renameParameters(names: NamePairs): Promise<void> {
       names.every(([from]) => Object.hasOwn(draft.flow.parameters, from))
         ? host.renameParameters(draft, names)
         : undefined,
-    (file) => renameGivenParameters(file, names),
   );
 }

@@ -52,6 +52,14 @@ export function keepWork(): Promise<void> {
   return sending;
 }
 
+let moves = 0;
+
+/** Does work during which the tabs' files are not where the tabs say. */
+export async function withoutLooking<Result>(work: () => Promise<Result>): Promise<Result> {
+  moves++;
+  return work().finally(() => moves--);
+}
+
 /** A file that changed is read again, unless that would lose edits: then its tab says so. */
 async function lookAtDisk(): Promise<void> {
   const project = currentProject();
@@ -62,7 +70,7 @@ async function lookAtDisk(): Promise<void> {
   if (projectVersion !== project.version || project.kind === "sqlite") await refreshProject();
   for (const [index, { id, file, version }] of tabs.entries()) {
     const tab = tabById(id);
-    if (tab?.file !== file || tab.version !== version) continue;
+    if (moves > 0 || tab?.file !== file || tab.version !== version) continue;
     if (versions[index] === version) {
       if (tab.notice === "changed" || tab.notice === "deleted") updateTab(id, { notice: undefined });
     } else if (versions[index] === null && tab.document) {

@@ -69,6 +69,13 @@ export function updateTab(id: number, change: Partial<Tab>): void {
   useTabs.setState(({ tabs }) => ({ tabs: tabs.map((tab) => (tab.id === id ? { ...tab, ...change } : tab)) }));
 }
 
+type RenameListener = (document: FlowDocument, renames: Rename[]) => void;
+
+const renameListeners: RenameListener[] = [];
+
+/** Calls `listener` when an edit renames something, or an undo takes that back. */
+export const onRenames = (listener: RenameListener) => void renameListeners.push(listener);
+
 /** Puts another flow in a tab, as one step that can be undone. */
 export function replaceFlow(tab: Tab, flow: Flow, change: Partial<Tab> = {}): void {
   const before = tab.document?.flow;
@@ -81,6 +88,8 @@ export function replaceFlow(tab: Tab, flow: Flow, change: Partial<Tab> = {}): vo
     merge: undefined,
     ...change,
   });
+  const renames = before ? renamesBetween(renamesOf(before), renamesOf(flow)) : [];
+  if (renames.length > 0) for (const listener of renameListeners) listener({ file: tab.file, flow }, renames);
 }
 
 export interface EditOptions {

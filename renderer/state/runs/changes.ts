@@ -21,6 +21,10 @@ export function useNameInRun(step: string): string | undefined {
   return changes ? changes.steps.find(([, present]) => present === step)?.[0] : step;
 }
 
+/** What a step of the shown run is called in the active flow. Nothing if it is gone. */
+export const presentName = (step: string, changes: ChangesSinceRun | undefined) =>
+  changes ? changes.steps.find(([earlier]) => earlier === step)?.[1] : step;
+
 export const useHasCompared = (run: string | undefined) => useAnswer((answer) => answer.run === run);
 
 export function watchChangesSinceRun(): void {
