@@ -121,7 +121,10 @@ test("a breakpoint's condition follows a renamed field, and its undo", async ({ 
   await expect(await openCondition()).toHaveText("a > 5");
 });
 
-test("a second window follows a renamed flow, and undo does not bring the old name back", async ({ designer, page }) => {
+test("a second window follows a renamed flow, and undo does not bring the old name back", async ({
+  designer,
+  page,
+}) => {
   await designer.open(files);
   const other = await page.context().newPage();
   await other.goto(designer.address);

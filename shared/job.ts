@@ -51,6 +51,8 @@ export interface ResumePoint {
 /** A run of a job that left a checkpoint, and had other parameters, arguments or another environment. */
 export interface UnfinishedRun extends Pick<ResumePoint, "after" | "savedAt"> {
   checkpoint: string;
+  /** The id of its latest attempt. */
+  run: string;
   /** Version 0.1 did not store them. */
   values?: RunValues;
 }

@@ -15,7 +15,8 @@ export function debuggingApi({ processes }: HostContext, live: LiveRuns): Debugg
       const { compileBreakpoint } = await import("../../runtime/debugging/breakpoints.ts");
       await compileBreakpoint(breakpoint, fields, await environmentOf(draft));
     },
-    renameInCondition: async (...given) => (await import("../design/renaming/condition.ts")).renameInCondition(...given),
+    renameInCondition: async (...given) =>
+      (await import("../design/renaming/condition.ts")).renameInCondition(...given),
     configureDebug: async (run, settings) => live.service(run).configureDebug(settings),
     resumeRow: async (run, pause, resumption) => live.service(run).resumeRow(pause, resumption),
     nextRow: async (run, step) => live.service(run).nextRow(step),

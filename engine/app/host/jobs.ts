@@ -6,6 +6,7 @@ import { flowsBelow } from "../../runtime/planning/flows-below.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
 import { discardCheckpoint } from "../../storage/checkpoints/unfinished-runs.ts";
 import { findChild } from "../../storage/repositories/called-flow.ts";
+import { withPresentNames } from "../runs/unfinished-values.ts";
 
 const environmentOf = async (document: FlowDocument, inputs: RunInputs) =>
   createEnvironment(await loadDocument(document), inputs);
@@ -25,6 +26,7 @@ export const jobsApi: JobsApi = {
     const { JobCheckpoint } = await loadCheckpoints();
     return environmentOf(document, inputs)
       .then((environment) => new JobCheckpoint(document.flow, environment).others())
+      .then((runs) => Promise.all(runs.map((run) => withPresentNames(run, document.flow))))
       .catch(() => []);
   },
   discardCheckpoint: async (checkpoint) => discardCheckpoint(checkpoint),

@@ -20,7 +20,8 @@ export function repositoriesApi({ processes, emit }: HostContext): RepositoriesA
     searchFlows: (root, text) => service.get().searchFlows(root, text),
     callersOf: (root, file) => service.get().callersOf(root, file),
     moveFlow: (root, from, to) => announce(root, service.get().moveFlow(root, from, to)),
-    moveDirectory: async (root, from, to) => announce(root, service.get().moveDirectory(root, from, checkName(to).join("/"))),
+    moveDirectory: async (root, from, to) =>
+      announce(root, service.get().moveDirectory(root, from, checkName(to).join("/"))),
     renameConnection: (root, from, to) => announce(root, service.get().renameConnection(root, from, to)),
     copyRepository: (from, to) => service.get().copyRepository(from, to),
     renameConnectionUses,

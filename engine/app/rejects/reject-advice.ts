@@ -54,7 +54,9 @@ export async function adviseOnRejects(
   const environment = createEnvironment(loaded, since.inputs);
   const options = { environment, ask: await askAsInRun(run, loaded.flow) };
   const plan = await planFlow(loaded.flow, options);
-  const repeatedBy = [...plan.steps].flatMap(([name, each]) => (each.plan?.effects && !each.plan.whyNoRetry ? name : []));
+  const repeatedBy = [...plan.steps].flatMap(([name, each]) =>
+    each.plan?.effects && !each.plan.whyNoRetry ? name : [],
+  );
   if (step === undefined || since.whyNoRetry) return { step, repeatedBy, remedies: [], whyNoRetry: since.whyNoRetry };
   const planned = plan.steps.get(step);
   const canTry = planned !== undefined && cause.code !== OTHER_CAUSES && canTryRows(planned, fields);

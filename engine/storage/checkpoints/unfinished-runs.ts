@@ -11,7 +11,8 @@ export function unfinishedRuns(flowId: string): UnfinishedRun[] {
     .flatMap((store) => {
       const found = store.peek();
       if (!found?.runs[0]?.endsWith(`-${flowId}`)) return [];
-      return { checkpoint: store.name, after: found.after, savedAt: found.savedAt, values: found.runValues };
+      const { after, savedAt, runValues: values } = found;
+      return { checkpoint: store.name, run: found.runs.at(-1)!, after, savedAt, values };
     })
     .sort((one, other) => other.savedAt - one.savedAt);
 }

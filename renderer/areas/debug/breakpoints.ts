@@ -84,7 +84,9 @@ async function followInConditions(document: FlowDocument, renames: Rename[]): Pr
     const { step, condition } = breakpoint;
     if (!condition) return breakpoint;
     const { of, port } = watchedPort(breakpoint, steps[step], flow.hops);
-    const seen = renames.filter((each) => each.of === "parameters" || (each.of === of && each.step === step && each.port === port));
+    const seen = renames.filter(
+      (each) => each.of === "parameters" || (each.of === of && each.step === step && each.port === port),
+    );
     return { ...breakpoint, condition: await host.renameInCondition(condition, seen) };
   }
   const breakpoints = await Promise.all(settings.breakpoints.map(follow));

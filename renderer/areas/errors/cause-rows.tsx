@@ -58,7 +58,9 @@ function RowDetails({ cause, step, row }: { cause: OpenCause; step: string; row:
       </header>
       {origin?.file !== undefined && origin.unit === "line" && (
         <pre tabIndex={0} aria-label="Its line in the file">
-          {failedParts(line?.text ?? " ", row, fields).map((part, at) => (at % 2 ? <mark key={at}>{part}</mark> : part))}
+          {failedParts(line?.text ?? " ", row, fields).map((part, at) =>
+            at % 2 ? <mark key={at}>{part}</mark> : part,
+          )}
         </pre>
       )}
     </section>

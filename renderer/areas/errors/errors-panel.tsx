@@ -62,9 +62,7 @@ function NoRows({ run }: { run: ShownRun }) {
       <p>{error.message}</p>
       {(step !== undefined || error.step === undefined) && <FixButtons step={step} fixes={error.fixes} />}
       {saidNo && step && <Button onClick={() => endBranchOnNo(step)}>Let a no end its branch</Button>}
-      {step !== undefined && (
-        <Button onClick={() => selectStep(step)}>Show the {children ? "entry" : "step"}</Button>
-      )}
+      {step !== undefined && <Button onClick={() => selectStep(step)}>Show the {children ? "entry" : "step"}</Button>}
       <Button onClick={() => showBottomTab("Log")}>Show the log</Button>
       {children}
     </Empty>

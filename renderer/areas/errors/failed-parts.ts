@@ -17,7 +17,11 @@ function placesOf(value: string, line: string): number[] {
 }
 
 /** A row's line in parts, of which every second is a value that failed. Equal values are told apart by their order. */
-export function failedParts(line: string, { values, failures }: Pick<RejectedRow, "values" | "failures">, fields: Field[]) {
+export function failedParts(
+  line: string,
+  { values, failures }: Pick<RejectedRow, "values" | "failures">,
+  fields: Field[],
+) {
   const spans = failures.flatMap(({ field, value }) => {
     if (!value) return [];
     const text = value.slice(0, MOST_CHARACTERS);

@@ -142,11 +142,9 @@ onRenames(({ file }, renames) => {
 
 /** Renames parameters of the active flow. */
 export function renameParameters(names: NamePairs): Promise<void> {
-  return renameInTab(
-    activeTab()!.id,
-    async (draft) =>
-      names.every(([from]) => Object.hasOwn(draft.flow.parameters, from))
-        ? host.renameParameters(draft, names)
-        : undefined,
+  return renameInTab(activeTab()!.id, async (draft) =>
+    names.every(([from]) => Object.hasOwn(draft.flow.parameters, from))
+      ? host.renameParameters(draft, names)
+      : undefined,
   );
 }
