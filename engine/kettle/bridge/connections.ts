@@ -5,6 +5,7 @@ import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Tags } from "../mapping/write-xml.ts";
 import { changed, element } from "../mapping/write-xml.ts";
 import type { XmlNode } from "../mapping/xml.ts";
+import { mentions } from "./mentions.ts";
 
 interface KettleType {
   /** The first is for a connection that Kettle never had. */
@@ -29,17 +30,6 @@ const kettleTypes: Record<string, KettleType> = {
   },
   oracle: { names: ["ORACLE"] },
 };
-
-/** Whether some XML names a connection: as a setting, or in quotes in code. */
-export function mentions(node: XmlNode, name: string, expand = (text: string) => text): boolean {
-  const wanted = name.toLowerCase();
-  let found = false;
-  node.forEachText(({ content, name: tag }) => {
-    const text = (/connection|database/.test(tag) ? expand(content) : content).trim().toLowerCase();
-    found ||= (text === wanted && tag !== "name") || text.includes(`"${wanted}"`) || text.includes(`'${wanted}'`);
-  });
-  return found;
-}
 
 /** One of Samovar's connections as Kettle spells it. `original` gives the options that only Kettle has a use for. */
 async function connectionNode(name: string, original: XmlNode | undefined, environment: Environment): Promise<XmlNode> {

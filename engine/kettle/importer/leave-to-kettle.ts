@@ -1,5 +1,5 @@
 // A step or entry that cannot be carried over keeps its XML, and runs in the user's own Kettle.
-import { mentions } from "../bridge/connections.ts";
+import { mentions } from "../bridge/mentions.ts";
 import { inputFrom, outputTo } from "../bridge/settings.ts";
 import type { MappedStep, MappingContext } from "../mapping/mapping.ts";
 import { changed } from "../mapping/write-xml.ts";
