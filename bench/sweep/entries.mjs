@@ -100,6 +100,7 @@ export const timed = {
   "text-file-output": other({ file: "orders-again.csv" }),
   "json-output": other({ file: "orders.json" }),
   "json-input": source({ file: "orders.json" }),
+  "sql-file-output": other({ file: "orders.sql", table: "orders", database: "sqlite" }, { most: 100_000 }),
   "xml-output": other({ file: "orders.xml" }, { most: 100_000 }),
   "xml-input": source({ file: "orders.xml" }, { most: 100_000 }),
   "xml-nodes": source({ file: "orders.xml" }, { most: 100_000 }),
