@@ -31,7 +31,7 @@ export async function runWholeFlow(repeatedBy: string[] = []): Promise<void> {
   const steps = repeatedBy.map((name) => `“${name}”`).join(", ");
   const text = `The earlier run has written its other rows, and they would be sent again by ${steps}. Where rows are added to a table or file, remove the earlier ones first, or they will be there twice.`;
   if (repeatedBy.length === 0 || (await ask("Write the other rows again?", text, ["Run anyway"])))
-    await runCommand("run.start");
+    runCommand("run.start");
 }
 
 export async function exportRows({ run, id }: OpenCause, flow: string): Promise<void> {
