@@ -129,6 +129,7 @@ test.for([
   "id,name,city\n1,Ana,Ulm\n2,Bo,Bonn\nGrand total,,\n",
   "who,invoice,n\nAna,A7,10.50\nBo,A8,20.00\nBalance due,,30.50\n",
   "day,who,n\n2024-01-02,Ana,10.50\n2024-01-03,Bo,20.00\n,2 invoices,30.50\n",
+  "who,n\nAna,10.50\nBo,20.00\nZu zahlen,30.50\n",
   `${many}Total,l,400000\n`,
   `${many}2024,Total,400000\n`,
   `${many}Total,,\n`,
@@ -151,6 +152,10 @@ test("a lone object in place of a list of JSON is one row", async () => {
   expect((await readJson()).rows.flat()).toEqual(["001", "002", "003"]);
   const { error } = await readJson("$.all[*]");
   expect((await readJson(error.fixes[0].settings.rows)).rows.flat()).toEqual(["001", "002", "003"]);
+});
+
+test("round numbers that add up by chance are data", async () => {
+  expect((await read({ "a.csv": "who,n\nAna,100\nBo,200\nCy,300\n" })).rows).toHaveLength(3);
 });
 
 test("the total of a single row is left out", async () => {

@@ -51,7 +51,7 @@ class Uses {
   readonly groups: string[][] = [];
 
   /** Looks at all that a part holds. `take` is given the column of each expression, with the key that it is under. */
-  within(part: object, take = (name: string, _key: string) => void this.numbers.add(name)): void {
+  within(part: object, take: (name: string, key: string) => void = (name) => this.numbers.add(name)): void {
     for (const [key, value] of Object.entries(part)) {
       if (UNNAMED.has(key) || (key === "class" && value === "POSITIONAL_REFERENCE")) this.numbers.add(ALL);
       for (const node of [value as Node].flat()) {
@@ -104,10 +104,7 @@ class Uses {
     if (node.class === "COLUMN_REF") return node.column_names!.at(-1)!.toLowerCase();
     if (node.columns) this.numbers.add(ALL);
     const operands: string[] = [];
-    this.within(
-      node,
-      (name, key) => void (/^(child|left|right)/.test(key) ? operands.push(name) : this.numbers.add(name)),
-    );
+    this.within(node, (name, key) => (/^(child|left|right)/.test(key) ? operands.push(name) : this.numbers.add(name)));
     if (node.class === "STAR") return ALL;
     if (PICKS.has(called) && node.children?.length === 1) {
       if (/^m/.test(called) && operands[0]) this.sorted.add(operands[0]);

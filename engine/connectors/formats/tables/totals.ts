@@ -109,7 +109,8 @@ export class Totals {
 
   /** Judges the next row of the table. `below` is the row directly under it. */
   next(cells: Cells, afterGap: boolean, below?: Cells): TotalKind | undefined {
-    const bySums = this.#judge(cells, (column) => this.#rowsAddedUp(cells[column], column)) ?? this.#byShape(cells);
+    const bySums =
+      this.#judge(cells, (column) => this.#rowsAddedUp(cells[column], column)) ?? this.#byShape(cells, !below);
     const kind = (bySums === "sure" ? this.#mayBeData(cells, below) : !below && isBareLabel(cells)) ? "likely" : bySums;
     if (kind || afterGap) this.#starts.splice(1, this.#starts.push(structuredClone(this.#sums)) - MOST_STARTS);
     if (kind === "sure") {
@@ -178,15 +179,18 @@ export class Totals {
     return this.#wasEmpty.findIndex((wasEmpty, column) => wasEmpty === false && !cells[column]);
   }
 
-  /** A row of any label, such as `Balance due`, that lacks a value which all data has and goes on with the sums above. */
-  #byShape(cells: Cells): TotalKind | undefined {
+  /** A row of any label, such as `Balance due`, that has the sums above and is the last, or lacks a value which all data has. */
+  #byShape(cells: Cells, isLast: boolean): TotalKind | undefined {
     const gap = this.#firstGap(cells);
-    if (gap < 0 || isAmount(cells[0])) return undefined;
+    if ((gap < 0 && !isLast) || isAmount(cells[0])) return undefined;
     const amounts = [...cells.keys()].filter((column) => column > gap && readings(cells[column])[0] !== 0);
-    // Small whole numbers often add up by chance.
-    const added = amounts.filter(
-      (column) => !/^-?\d\d?$/.test(cells[column]!) && this.#rowsAddedUp(cells[column], column) > 1,
-    );
+    const added = amounts.filter((column) => {
+      const cell = cells[column]!;
+      // Small whole numbers often add up by chance, and so do two round ones.
+      const rows = /^-?\d\d?$/.test(cell) ? 0 : this.#rowsAddedUp(cell, column);
+      const isRound = cell.replace(/\D/g, "").replace(/^0+|0+$/g, "").length < 3;
+      return gap >= 0 ? rows > 1 : rows === this.#sums.rows && rows > (isRound ? 2 : 1);
+    });
     return added.length * 2 > amounts.length ? "likely" : undefined;
   }
 
