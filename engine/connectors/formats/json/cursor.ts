@@ -208,7 +208,10 @@ export class Cursor {
   skip(depth = 0): void {
     const code = this.peek();
     if (code === QUOTE) return this.#skipText();
-    if (code !== ARRAY && code !== OBJECT) return void (this.passNumber() || this.word());
+    if (code !== ARRAY && code !== OBJECT) {
+      if (!this.passNumber()) this.word();
+      return;
+    }
     this.#enter(depth);
     for (let first = true; this.next(code, first); first = false) {
       if (code === OBJECT) {
