@@ -150,8 +150,7 @@ test("a lone object in place of a list of JSON is one row", async () => {
   const files = { "1.json": '{"all":[{"no":"001"},{"no":"002"}]}', "2.json": '{"all":{"no":"003"}}' };
   const readJson = (rows) => runStep("json-input", { file: "*.json", rows }, { files });
   expect((await readJson()).rows.flat()).toEqual(["001", "002", "003"]);
-  const { error } = await readJson("$.all[*]");
-  expect((await readJson(error.fixes[0].settings.rows)).rows.flat()).toEqual(["001", "002", "003"]);
+  expect((await readJson("$.all[*]")).rows.flat()).toEqual(["001", "002", "003"]);
 });
 
 test("round numbers that add up by chance are data", async () => {

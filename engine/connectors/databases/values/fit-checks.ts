@@ -127,7 +127,7 @@ export function numberLookalikeCheck(destination: Destination): Stage {
   );
 }
 
-/** For text that the database reads as a time, an interval or money, with `scale` decimals. */
+/** For text that the database reads as a time or an interval, with `scale` decimals. */
 export function decimalsCheck(destination: Destination): Stage {
   const { scale = 6, content } = destination.target;
   const reason =

@@ -80,7 +80,7 @@ export function conversion(field: Field, from: FieldType, to: FieldType, convent
 }
 
 /** Types that count as text here, but whose values the server reads, so that they must be spelt plainly. */
-const PARSED_TEXT = /money|json|interval|time/i;
+const PARSED_TEXT = /json|interval|time/i;
 
 /** As `conversion`. A column of text gets a detected value as it was written, so that `1.10` is not the key `1.1`. */
 export function conversionFor(field: Field, target: TableColumn, to: FieldType, conventions: Conventions): Stage {

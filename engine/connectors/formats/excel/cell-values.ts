@@ -1,6 +1,7 @@
 import { decimalToText } from "../../../data/exact.ts";
-import type { RawRecord } from "../records/record.ts";
+import type { NumberFormat, RawRecord } from "../records/record.ts";
 import { Kind } from "../records/record.ts";
+import { numberFormatOf } from "./number-formats.ts";
 
 /** The sheets of a spreadsheet file. Cells are by column, from 0. */
 export interface Workbook {
@@ -16,9 +17,9 @@ export const MOST_COLUMNS = 16_384;
 export const MOST_ROWS = 1_048_576;
 
 /** What a cell's number format makes of its number. A number is the count of digits that zeros fill it up to. */
-export type Shown = "time" | "clock" | "duration" | number;
+type Shown = "time" | "clock" | "duration" | number;
 
-export function shownBy(code: string): Shown {
+function shownBy(code: string): Shown {
   const [bare] = code.replace(/"[^"]*"|\\.|[_*].|\[(?![hms]+\])[^\]]*\]|general|e[+-]|am\/pm/gi, "").split(";");
   if (/\[[hms]/i.test(bare)) return "duration";
   if (/[dy]/i.test(bare) || (/m/i.test(bare) && !/[hs]/i.test(bare))) return "time";
@@ -29,10 +30,34 @@ export function shownBy(code: string): Shown {
 }
 
 /** For the formats that Excel knows by number. Those from 27 on are East Asian. */
-export function shownByBuiltIn(id: number): Shown {
+function shownByBuiltIn(id: number): Shown {
   if (id === 46) return "duration";
   if ([18, 19, 20, 21, 32, 33, 45, 47].includes(id)) return "clock";
   return (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58) ? "time" : 0;
+}
+
+export interface CellFormat {
+  shown: Shown;
+  number?: NumberFormat;
+}
+
+export const GENERAL: CellFormat = { shown: 0 };
+
+export function cellFormat(code: string): CellFormat {
+  const shown = shownBy(code);
+  return { shown, number: typeof shown === "number" ? numberFormatOf(code) : undefined };
+}
+
+export function builtInFormat(id: number): CellFormat {
+  if (id === 2) return cellFormat("0.00");
+  const hasFraction = [4, 7, 8, 9, 10, 11, 12, 13, 39, 40, 43, 44].includes(id);
+  return hasFraction ? cellFormat("#,##0.00") : { shown: shownByBuiltIn(id) };
+}
+
+/** `cellFormat`, which works each code out once. */
+export function cellFormats(): (code: string) => CellFormat {
+  const known = new Map<string, CellFormat>();
+  return (code) => known.get(code) ?? known.set(code, cellFormat(code)).get(code)!;
 }
 
 const DAY = 86_400_000;
@@ -60,7 +85,8 @@ function timeText(serial: number, from1904: boolean): string {
 }
 
 /** Puts a stored number into a row, as what its format shows. */
-export function putNumber(row: RawRecord, column: number, stored: string, shown: Shown, from1904: boolean): void {
+export function putNumber(row: RawRecord, column: number, stored: string, format: CellFormat, from1904: boolean): void {
+  const { shown } = format;
   const value = Number(stored);
   let text = stored;
   let kind: Kind = Kind.number;
@@ -81,6 +107,7 @@ export function putNumber(row: RawRecord, column: number, stored: string, shown:
   } else if (stored.length > 15 ? !/^-?\d+$/.test(stored) : /[eE]|\.0*$/.test(stored)) text = decimalToText(value);
   row.cells[column] = text;
   row.kinds[column] = kind;
+  if (format.number) (row.formats ??= [])[column] = format.number;
 }
 
 export function columnLetters(column: number): string {

@@ -1,121 +1,24 @@
 import { withPlainRules } from "../../../../shared/conversion-rules.ts";
 import type { Field } from "../../../../shared/fields.ts";
-import { isTemporal } from "../../../../shared/fields.ts";
+import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import { valueConverter } from "../../../data/convert.ts";
 import { decimalToText } from "../../../data/exact.ts";
 import { spellingOf } from "../../../data/spelling.ts";
-import { SettingError, withFixes } from "../../../base/errors.ts";
-import type { PlanContext, StepRun } from "../../../sdk/step.ts";
+import type { Failure } from "../../../../shared/run.ts";
+import type { StepRun } from "../../../sdk/step.ts";
 import type { ListedFile } from "../../files/list-files.ts";
-import { looseName, matchColumns } from "../detection/match-columns.ts";
-import type { Remark } from "../detection/detect-type.ts";
-import type { Detected } from "../detection/detection.ts";
-import { detectRecords, SAMPLED_CELLS } from "../records/detect-records.ts";
-import type { RawRecord } from "../records/record.ts";
+import { matchColumns } from "../detection/match-columns.ts";
+import type { NumberFormat, RawRecord } from "../records/record.ts";
 import { Kind } from "../records/record.ts";
 import type { Records } from "../records/reader.ts";
-import { filesToDetect } from "../records/record-source.ts";
 import { isFilled } from "../tables/sample-row.ts";
-import type { LeftOut } from "../tables/table-messages.ts";
-import { describeLeftOut, describeTitles, leftOutRemarks } from "../tables/table-messages.ts";
+import { describeLeftOut, describeTitles } from "../tables/table-messages.ts";
 import { columnLetters } from "./cell-values.ts";
-import type { ExcelInputSettings } from "./input-settings.ts";
+import { isCodeUnder, showNumber } from "./number-formats.ts";
+import { passedOverRemark, refuseSheetsAlike } from "./other-sheets.ts";
 import type { SheetSettings, SheetTable } from "./sheet-tables.ts";
 import { sheetTables } from "./sheet-tables.ts";
-
-/** The first of the sheets that are passed over which has the same headings as the one that is read. */
-async function sheetAlike(
-  file: ListedFile,
-  { names, headerRows, passedOver }: SheetTable,
-  settings: ExcelInputSettings,
-) {
-  if (headerRows === 0 || passedOver.length === 0) return undefined;
-  const sheets = passedOver.map((name) => ({ name }));
-  const headings = (all: string[]) => all.map(looseName).sort().join();
-  for await (const other of sheetTables(file, { ...settings, sheets, header: true, otherTables: "ignore" }))
-    if (headings(other.names) === headings(names)) return other.sheet;
-  return undefined;
-}
-
-const SHEET_ADVICE = "Set Sheet to choose, or to * for all";
-const onlySheetFix = (sheet: string) => ({ label: `Read only ${sheet}`, settings: { sheet } });
-
-/** Throws if a sheet that is not read seems to go on with the same table. */
-async function refuseSheetAlike(file: ListedFile, table: SheetTable, settings: ExcelInputSettings): Promise<void> {
-  const alike = await sheetAlike(file, table, settings);
-  if (alike === undefined) return;
-  const message = `${file.label} has the same columns on the sheets ${table.sheet} and ${alike}. ${SHEET_ADVICE}`;
-  const all = { label: "Read all sheets", settings: { sheet: "*" } };
-  throw withFixes(new SettingError("sheet", message), [all, onlySheetFix(table.sheet)]);
-}
-
-async function remarkOnSheets(file: ListedFile, table: SheetTable, settings: ExcelInputSettings): Promise<Remark[]> {
-  const { sheet, passedOver } = table;
-  await refuseSheetAlike(file, table, settings);
-  const message = `Only the sheet ${sheet} is read, not ${passedOver.join(", ")}. ${SHEET_ADVICE}`;
-  return passedOver.length > 0 ? [{ message, fixes: [onlySheetFix(sheet)] }] : [];
-}
-
-const MOST_FURTHER_FILES = 11;
-
-/** Gives `add` the rows of another workbook's table with the same columns, until it has enough. */
-async function sampleFurther(
-  file: ListedFile,
-  names: string[],
-  settings: ExcelInputSettings,
-  add: (row: RawRecord, first: number) => boolean,
-): Promise<void> {
-  for await (const table of sheetTables(file, settings)) {
-    if (table.names.join("\t") !== names.join("\t")) return;
-    for await (const { records } of table.rows) if (records.some((row) => add(row, table.first))) return;
-  }
-}
-
-export async function detectWorkbook(
-  settings: ExcelInputSettings,
-  context: PlanContext,
-): Promise<Detected<Partial<ExcelInputSettings>>> {
-  const files = await filesToDetect(settings, context);
-  for (const file of files) {
-    for await (const table of sheetTables(file, settings)) {
-      const { names, headed, first, headerRows, place } = table;
-      const sample: RawRecord[] = [];
-      const leftOut: LeftOut[] = [];
-      const judge = () => detectRecords(names, sample, settings, table.untyped ? "typed in" : "cells");
-      let enough = SAMPLED_CELLS;
-      const isEnough = () =>
-        sample.length * names.length >= enough && (judge().doubts.length === 0 || (enough *= 2) > SAMPLED_CELLS * 40);
-      function add(row: RawRecord, from = first): boolean {
-        if (!row.fault) sample.push({ ...row, cells: row.cells.slice(from), kinds: row.kinds.slice(from) });
-        return isEnough();
-      }
-      for await (const some of table.rows) {
-        leftOut.push(...some.leftOut.filter(({ kind }) => kind !== "empty"));
-        if (some.records.some((row) => add(row))) break;
-      }
-      for (const other of files.slice(files.indexOf(file) + 1).slice(0, MOST_FURTHER_FILES)) {
-        if (isEnough()) break;
-        await sampleFurther(other, names, settings, add);
-      }
-      const { fields, doubts, remarks } = judge();
-      const byName = headerRows > 0 && settings.match === "name";
-      const used = fields.filter(
-        (_, column) => !byName || headed[column] || sample.some(({ cells }) => isFilled(cells[column])),
-      );
-      return {
-        found: { header: headerRows > 0, ...(headerRows > 1 && { headerRows }), fields: used },
-        doubts,
-        remarks: [
-          ...remarks,
-          ...leftOutRemarks(place, leftOut, settings),
-          ...(await remarkOnSheets(file, table, settings)),
-        ],
-      };
-    }
-  }
-  return { found: {}, doubts: [], remarks: [] };
-}
 
 /** Excel shows and compares 15 digits. The others are noise from its binary arithmetic. */
 const asShown = (text: string) =>
@@ -150,29 +53,59 @@ function cellFitter(field: Field, index: number, conventions: Conventions) {
   };
 }
 
-function placesOfFields({ fields, match }: SheetSettings, { headerRows, names, place }: SheetTable) {
+/** For a field that was detected as a number: finds the cells whose formats say more than it would keep. */
+function formatGuard({ name }: Field) {
+  let firstCurrency: string | undefined;
+  let passed: NumberFormat | undefined;
+  return (cell: string, format: NumberFormat): Failure | undefined => {
+    if (format === passed) return undefined;
+    const { currency } = format;
+    const isOther = currency !== undefined && currency !== (firstCurrency ??= currency);
+    if (!isOther && !isCodeUnder(name, format)) return void (passed = format);
+    return {
+      code: "CELL_FORMAT",
+      field: name,
+      value: showNumber(cell, format),
+      reason: isOther ? `is in another currency than the ${firstCurrency} of earlier rows` : "is formatted as a code",
+      detail: "list the fields, with this one as text that keeps the cell's format or as a number",
+    };
+  };
+}
+
+export function placesOfFields({ fields, match }: SheetSettings, { headerRows, names, place }: SheetTable) {
   const wanted = fields.map(({ name, column }) => column ?? name);
   const byName = headerRows > 0 && match === "name";
   return { byName, places: byName ? matchColumns(wanted, names, place.label) : [...fields.keys()] };
 }
 
-/** Throws if the first table of a workbook lacks a listed column. */
+/** Throws if the first table of a workbook lacks a listed column, or goes on in a sheet that is not read. */
 export async function checkWorkbookColumns(file: ListedFile, settings: SheetSettings): Promise<void> {
-  for await (const table of sheetTables(file, settings)) return void placesOfFields(settings, table);
+  for await (const table of sheetTables(file, settings)) {
+    placesOfFields(settings, table);
+    return refuseSheetsAlike(file, table, settings);
+  }
 }
 
 /** Reads the settings' fields from a workbook. */
 export function workbookReader(settings: SheetSettings, conventions: Conventions) {
   const { fields, detected } = settings;
   const fitters = fields.map((field, index) => cellFitter(field, index, conventions));
+  const guards = fields.map((field) => (detected && isNumeric(field.type) ? formatGuard(field) : undefined));
+  const showsFormat = fields.map(({ asShown, type }) => asShown && type === "text");
+  /** The sheets that the user knows not to be read. Detection has told of those of the first workbook. */
+  let told: Set<string> | undefined;
   return async function* (file: ListedFile, { log }: StepRun): AsyncGenerator<Records> {
     for await (const table of sheetTables(file, settings)) {
       const { place, first, sheet, titles } = table;
       const { label } = place;
-      if (titles.length > 0) log.basic(describeTitles(place, titles, table.start));
       const { byName, places } = placesOfFields(settings, table);
-      await refuseSheetAlike(file, table, settings);
+      await refuseSheetsAlike(file, table, settings);
       if (table.passedOver.length > 0) log.basic(`${label} is read, and not ${table.passedOver.join(", ")}`);
+      told ??= new Set(table.passedOver);
+      if (detected && table.passedOver.some((name) => !told?.has(name)))
+        log.warn(`${file.label}: ${passedOverRemark(table).message}`);
+      for (const name of table.passedOver) told.add(name);
+      if (titles.length > 0) log.basic(describeTitles(place, titles, table.start));
       const columns = places.map((place) => first + place);
       const taken: boolean[] = [];
       for (const column of columns) taken[column] = true;
@@ -187,7 +120,14 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
         for (let index = 0; index < columns.length; index++) {
           const cell = cells[index];
           const kind = kinds[index];
-          if (kind && cell) fitters[index](record, cell, kind);
+          if (!cell) continue;
+          const format = row.formats?.[columns[index]];
+          if (format && showsFormat[index]) {
+            cells[index] = showNumber(asShown(cell), format);
+            continue;
+          }
+          if (format) record.fault ??= guards[index]?.(cell, format);
+          if (kind) fitters[index](record, cell, kind);
         }
         const end = Math.min(watched, row.cells.length);
         let stray = left;

@@ -23,6 +23,12 @@ const field = setting.object({
       description: "Set it where the field is called something other than its column.",
     })
     .optional(),
+  asShown: setting
+    .flag("Keep the cell's format", {
+      advanced,
+      description: "A text field gets a number with the zeros, letters and currency of its format, as in K-0012.",
+    })
+    .optional(),
 });
 
 export const excelInputSettings = setting.object({

@@ -4,8 +4,9 @@ import { Kind } from "../records/record.ts";
 import type { Attributes } from "../xml/parse-xml.ts";
 import { parseWholeXml, parseXml } from "../xml/parse-xml.ts";
 import type { ZipEntry } from "../../files/zip.ts";
-import type { Workbook } from "./cell-values.ts";
-import { clockText, MOST_COLUMNS, MOST_ROWS, putNumber } from "./cell-values.ts";
+import type { CellFormat, Workbook } from "./cell-values.ts";
+import { cellFormats, clockText, MOST_COLUMNS, MOST_ROWS, putNumber } from "./cell-values.ts";
+import { formatShowing } from "./number-formats.ts";
 
 const MOST_SPACES = 32_767;
 const isCell = (name: string) => name === "table:table-cell" || name === "table:covered-table-cell";
@@ -13,7 +14,13 @@ const isCell = (name: string) => name === "table:table-cell" || name === "table:
 const isAside = (name: string) => name === "office:annotation" || name.startsWith("draw:");
 const times = (count: string | undefined) => Math.max(1, Math.floor(Number(count)) || 1);
 
-function putCell(row: RawRecord, column: number, cell: Attributes, text: string | undefined): void {
+function putCell(
+  row: RawRecord,
+  column: number,
+  cell: Attributes,
+  text: string | undefined,
+  formatOf: (code: string) => CellFormat,
+): void {
   const type = cell["office:value-type"];
   const put = (value: string | undefined, kind: Kind) => void ([row.cells[column], row.kinds[column]] = [value, kind]);
   const span = /^PT(\d+)H(\d+)M([\d.]+)S$/.exec(cell["office:time-value"] ?? "");
@@ -23,13 +30,14 @@ function putCell(row: RawRecord, column: number, cell: Attributes, text: string 
   else if (type === "boolean") put(cell["office:boolean-value"], Kind.boolean);
   else if (span) put(clockText(Math.round(((+span[1] * 60 + +span[2]) * 60 + +span[3]) * 1000)), Kind.clock);
   else if (type === "string" || number === undefined) put(cell["office:string-value"] ?? text, Kind.text);
-  else putNumber(row, column, number, text && /^0\d+$/.test(text) ? text.length : 0, false);
+  else putNumber(row, column, number, formatOf(formatShowing(text ?? "", cell["office:currency"])), false);
 }
 
 export async function openOds(content: ZipEntry, close: () => Promise<void>): Promise<Workbook> {
   const textOf = () => decodeChunks(content.chunks, content.name);
   const sheets: Workbook["sheets"] = [];
   const hiddenStyles = new Set<string>();
+  const formatOf = cellFormats();
   let style = "";
   await parseWholeXml(textOf(), {
     open(name, attributes) {
@@ -80,7 +88,7 @@ export async function openOds(content: ZipEntry, close: () => Promise<void>): Pr
           const end = column + times(cell["table:number-columns-repeated"]);
           const filled = text !== undefined || cell["office:value-type"] !== undefined;
           if (filled && end > MOST_COLUMNS) throw new Error(`row ${row.number} has a cell outside the sheet`);
-          for (; filled && column < end; column++) putCell(row, column, cell, text);
+          for (; filled && column < end; column++) putCell(row, column, cell, text, formatOf);
           column = end;
         }
       },

@@ -4,8 +4,8 @@ import { readBytes } from "../../file-systems/file-systems.ts";
 import { declaredEncoding, decodeText } from "../../files/encoding.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Kind } from "../records/record.ts";
-import type { Shown, Workbook } from "./cell-values.ts";
-import { putNumber, shownBy } from "./cell-values.ts";
+import type { Workbook } from "./cell-values.ts";
+import { cellFormats, putNumber } from "./cell-values.ts";
 
 /** These formats cannot be streamed, so the whole file is held in memory. */
 const MOST_BYTES = 2 ** 28;
@@ -29,16 +29,12 @@ export async function openXls(file: FileInfo, isMarkup = false): Promise<Workboo
     cellHTML: false,
   });
   const from1904 = Boolean(book.Workbook?.WBProps?.date1904);
-  const formats = new Map<string, Shown>();
+  const formatOf = cellFormats();
   let progress = 0;
 
   function put(row: RawRecord, column: number, { t: type, v: value, z: format = "" }: CellObject): void {
     if (value === undefined || type === "z") return;
-    if (type === "n") {
-      const code = String(format);
-      if (!formats.has(code)) formats.set(code, shownBy(code));
-      return putNumber(row, column, String(value), formats.get(code)!, from1904);
-    }
+    if (type === "n") return putNumber(row, column, String(value), formatOf(String(format)), from1904);
     if (value instanceof Date) row.cells[column] = value.toISOString().replace(/(T00:00:00)?(\.000)?Z$/, "");
     else row.cells[column] = type === "e" ? library.utils.format_cell({ t: type, v: value }) : String(value);
     row.kinds[column] = { b: Kind.boolean, e: Kind.error, d: Kind.time, s: Kind.text }[type];

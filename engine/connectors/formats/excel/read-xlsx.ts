@@ -5,8 +5,16 @@ import { Kind } from "../records/record.ts";
 import type { Attributes } from "../xml/parse-xml.ts";
 import { localName, parseWholeXml } from "../xml/parse-xml.ts";
 import type { ZipEntry } from "../../files/zip.ts";
-import type { Shown, Workbook } from "./cell-values.ts";
-import { columnOfReference, MOST_COLUMNS, MOST_ROWS, putNumber, shownBy, shownByBuiltIn } from "./cell-values.ts";
+import type { CellFormat, Workbook } from "./cell-values.ts";
+import {
+  columnOfReference,
+  MOST_COLUMNS,
+  MOST_ROWS,
+  putNumber,
+  builtInFormat,
+  cellFormat,
+  GENERAL,
+} from "./cell-values.ts";
 import { scanPart } from "./scan-part.ts";
 
 const USUAL_STRING = /<si><t>([^<&\r]*)<\/t><\/si>/y;
@@ -75,13 +83,13 @@ export async function readPackage(entries: ZipEntry[]) {
 
 type Package = Awaited<ReturnType<typeof readPackage>>;
 
-async function readStyles({ partOf, elements }: Package): Promise<Shown[]> {
+async function readStyles({ partOf, elements }: Package): Promise<CellFormat[]> {
   const part = partOf("styles");
   if (!part) return [];
   const styles = await elements(part);
   const codes = new Map(styles("numFmt", "numFmts").map(({ numFmtId, formatCode }) => [numFmtId, formatCode]));
   return styles("xf", "cellXfs").map(({ numFmtId }) =>
-    codes.has(numFmtId) ? shownBy(codes.get(numFmtId) ?? "") : shownByBuiltIn(Number(numFmtId)),
+    codes.has(numFmtId) ? cellFormat(codes.get(numFmtId) ?? "") : builtInFormat(Number(numFmtId)),
   );
 }
 
@@ -165,7 +173,7 @@ export async function openXlsx(entries: ZipEntry[], close: () => Promise<void>):
       else if (type === "e") put(stored, Kind.error);
       else if (type === "d")
         put(stored.replace(/(T00:00:00(\.0+)?)?Z?$/, ""), /^\d{4}-/.test(stored) ? Kind.time : Kind.clock);
-      else putNumber(row, column, stored, styles[style] ?? 0, book.from1904);
+      else putNumber(row, column, stored, styles[style] ?? GENERAL, book.from1904);
     }
 
     const reading = scanPart(book.textOf(book.sheets[sheet].part), {

@@ -2,17 +2,18 @@ import { SettingError, withFixes } from "../../../base/errors.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { Detected } from "../detection/detection.ts";
-import { detectRecords, MOST_DETECTED_FIELDS, sampleFiles } from "../records/detect-records.ts";
-import type { DocumentFormat } from "../records/documents.ts";
+import { detectRecords, lookAtDocuments, MOST_DETECTED_FIELDS, sampleFiles } from "../records/detect-records.ts";
+import type { DocumentFormat, TextChunks } from "../records/documents.ts";
 import { namesWithOuter, onlyRowsFix } from "../records/outside-rows.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Malformed } from "../records/record.ts";
 import type { Cursor } from "./cursor.ts";
-import { ARRAY, OBJECT } from "./cursor.ts";
 import type { JsonInputSettings } from "./input-settings.ts";
 import { putJson } from "./json-fields.ts";
 import { parsePath, pathOfKeys } from "./json-path.ts";
 import { isJsonLines, selectRows, splitRows } from "./json-reader.ts";
+import type { IsLone } from "./lone-rows.ts";
+import { withLoneRows } from "./lone-rows.ts";
 import { oneRowFix } from "./outer-values.ts";
 import { parseJson, parseStart, walkJson } from "./parse-json.ts";
 import type { Json } from "./value.ts";
@@ -23,6 +24,8 @@ const LOOKED_AT = 2 ** 20;
 const SEARCHED = 2 ** 26;
 /** A longer array is a list of its own, and no value to repeat in every row. */
 const LONGEST_OUTER_ARRAY = 100;
+
+const inUtf8 = () => "UTF-8";
 
 type Located = [keys: string[], value: Json];
 
@@ -35,61 +38,75 @@ function leavesOf([keys, value]: Located): Located[] {
 const lengthOf = ([, value]: Located) => (Array.isArray(value) ? value.length : 0);
 const listPath = (keys: string[]) => `$${pathOfKeys(keys)}[*]`;
 
-/** The values beside the list at `descent`. */
-async function valuesBeside(chunks: AsyncIterable<string>, descent: string[]): Promise<Located[]> {
+/** The values beside the list at `descent`. Undefined for an empty file. */
+async function valuesBeside(chunks: TextChunks, descent: string[]): Promise<Located[] | undefined> {
   const values = new Map<string, Located>();
   function found(keys: string[], value: Json): void {
     for (const leaf of leavesOf([keys, value])) values.set(pathOfKeys(leaf[0]), leaf);
   }
   let passed = 0;
+  let isEmpty = true;
+  const began = () => void (isEmpty = false);
   function take(cursor: Cursor): void {
     const { at } = cursor;
     cursor.skip();
     passed += cursor.at - at;
   }
-  for await (const _ of walkJson(chunks, { descent, take, beside: { wants: () => true, found } })) {
+  for await (const _ of walkJson(chunks, { descent, take, began, beside: { wants: () => true, found } })) {
     if (passed > SEARCHED) break;
   }
+  if (isEmpty) return undefined;
   return [...values.values()].filter(([, value]) => !Array.isArray(value) || value.length > 0);
 }
 
-/** The list of objects in a lone object, and the values beside it. Arrays and JSON Lines need no path. */
+async function startOf(chunks: TextChunks): Promise<string> {
+  let start = "";
+  for await (const chunk of chunks) if ((start += chunk).length > LOOKED_AT) break;
+  return start;
+}
+
+const longestList = (document: Json) =>
+  leavesOf([[], document])
+    .filter(([, each]) => Array.isArray(each) && each.every((row) => row instanceof Map || row === null))
+    .sort((one, other) => lengthOf(other) - lengthOf(one))
+    .at(0)?.[0];
+
+const valueAt = (document: Json, keys: string[]) =>
+  keys.reduce<Json | undefined>((value, key) => (value instanceof Map ? value.get(key) : undefined), document);
+
+/**
+ * The keys to the list of objects in documents that are each one object. Arrays and JSON Lines need no path. A later
+ * document's list counts where the first has an object in its place.
+ */
+async function findList(settings: JsonInputSettings, context: PlanContext): Promise<string[] | undefined> {
+  let first: Json | undefined;
+  let keys: string[] | undefined;
+  await lookAtDocuments(settings, inUtf8, context, async (chunks, label) => {
+    const start = await startOf(chunks);
+    if (/^\s*\[/.test(start)) return true;
+    const { value, more } = parseStart(start);
+    if (value === undefined) return false;
+    if (!(value instanceof Map) || more || isJsonLines(label)) return true;
+    const list = longestList(value);
+    if (!first || (list && valueAt(first, list) instanceof Map)) keys = list;
+    first ??= value;
+    return keys !== undefined;
+  });
+  return keys;
+}
+
+/** The path of the rows, and the values beside them in each of the first documents. */
 async function findRows(settings: JsonInputSettings, context: PlanContext) {
-  const result: { rows?: string; outer: Located[] } = { outer: [] };
-  const format: DocumentFormat = {
-    unit: "line",
-    declared: () => "UTF-8",
-    async *read(chunks, label) {
-      const source = (async function* () {
-        yield* chunks;
-      })();
-      try {
-        let start = "";
-        for (let next; start.length <= LOOKED_AT && !(next = await source.next()).done;) start += next.value;
-        if (/^\s*\[/.test(start)) return yield [];
-        const { value, more } = parseStart(start);
-        if (value === undefined) return;
-        const isLone = value instanceof Map && !more && !isJsonLines(label);
-        const [list] = (isLone ? leavesOf([[], value]) : [])
-          .filter(([, each]) => Array.isArray(each) && each.every((row) => row instanceof Map || row === null))
-          .sort((one, other) => lengthOf(other) - lengthOf(one));
-        if (list) {
-          const whole = (async function* () {
-            yield start;
-            yield* source;
-          })();
-          result.rows = listPath(list[0]);
-          result.outer = await valuesBeside(whole, list[0]);
-          refuseOtherLists(result.rows, result.outer, label);
-        }
-      } finally {
-        await source.return();
-      }
-      yield [];
-    },
-  };
-  await sampleFiles(settings, format, context, 0);
-  return result;
+  const keys = await findList(settings, context);
+  const rows = keys && listPath(keys);
+  const documents: Located[][] = [];
+  if (!keys) return { rows, documents };
+  await lookAtDocuments(settings, inUtf8, context, async (chunks, label) => {
+    const values = await valuesBeside(chunks, keys);
+    if (values && documents.push(values) === 1) refuseOtherLists(listPath(keys), values, label);
+    return false;
+  });
+  return { rows, documents };
 }
 
 function refuseOtherLists(rows: string, outer: Located[], label: string): void {
@@ -103,13 +120,15 @@ function refuseOtherLists(rows: string, outer: Located[], label: string): void {
   throw withFixes(new SettingError("rows", message), [...choices.map(onlyRowsFix), oneRowFix]);
 }
 
-export async function detectJson(
-  settings: JsonInputSettings,
-  context: PlanContext,
-): Promise<Detected<Partial<JsonInputSettings>>> {
-  const { rows, outer } = settings.rows ? { rows: settings.rows, outer: [] } : await findRows(settings, context);
-  const steps = rows ? onSetting("rows", () => parsePath(rows)) : undefined;
-  const { descent, rest } = splitRows(steps);
+/** The first rows, with a cell for each path that they have. */
+async function sampleRows(settings: JsonInputSettings, rows: string | undefined, isRow: IsLone, context: PlanContext) {
+  const steps = rows
+    ? withLoneRows(
+        onSetting("rows", () => parsePath(rows)),
+        isRow,
+      )
+    : undefined;
+  const { descent, rest, isLone } = splitRows(steps);
   /** By path: its keys, its position, and whether it has held a value other than an object. */
   const columns = new Map<string, { keys: string[]; index: number; filled: boolean; opened: boolean }>();
   function flatten(value: Json, keys: string[], path: string, record: RawRecord): void {
@@ -128,13 +147,11 @@ export async function detectJson(
     record.cells[column.index] = "{}";
     for (const [key, each] of value) flatten(each, [...keys, key], `${path}\0${key}`, record);
   }
-  const openers = new Set<number>();
-  const arrived = (opener: number) => void openers.add(opener);
   const format: DocumentFormat = {
     unit: "line",
-    declared: () => "UTF-8",
+    declared: inUtf8,
     async *read(text) {
-      for await (const items of parseJson(text, descent, { lone: !settings.rows, arrived })) {
+      for await (const items of parseJson(text, descent, isLone)) {
         yield items.flatMap(({ value, line }) =>
           selectRows(value, rest, steps?.every(({ single }) => single) ?? false).map((row) => {
             const record: RawRecord = { number: line, cells: [], kinds: [] };
@@ -146,14 +163,26 @@ export async function detectJson(
     },
   };
   const sample = await sampleFiles(settings, format, context);
-  if (settings.rows && openers.has(ARRAY) && openers.has(OBJECT)) {
-    const fix = {
-      label: "Read a lone object as one row",
-      settings: { rows: settings.rows.replace(/\[\*\]|\.\*/, "") },
-    };
-    const message = `${rows} finds a list in one document and an object in another. To read such an object as one row, set Rows to ${fix.settings.rows}`;
-    throw withFixes(new SettingError("rows", message), [fix]);
+  const whole = columns.get("");
+  return { columns, sample, areUnlike: !!whole?.filled && whole.opened };
+}
+
+export async function detectJson(
+  settings: JsonInputSettings,
+  context: PlanContext,
+): Promise<Detected<Partial<JsonInputSettings>>> {
+  const { rows, documents } = settings.rows
+    ? { rows: settings.rows, documents: [] }
+    : await findRows(settings, context);
+  const outer = documents.at(0) ?? [];
+  const hasKeys: IsLone = ({ size }) => size > 0;
+  let found = await sampleRows(settings, rows, settings.rows ? () => false : hasKeys, context);
+  // Where Rows is set, an object's members are rows unless they are unlike the rows of the lists.
+  if (settings.rows && found.areUnlike) {
+    const lone = await sampleRows(settings, rows, hasKeys, context);
+    if (!lone.areUnlike) found = lone;
   }
+  const { columns, sample } = found;
   // Where some rows have an object and others a plain value, the field holds either as text.
   const mixed = [...columns].filter(([, { filled, opened }]) => filled && opened).map(([path]) => `${path}\0`);
   const leaves = [...columns]
@@ -168,9 +197,16 @@ export async function detectJson(
     cells: leaves.map(({ index }) => record.cells[index]),
     kinds: leaves.map(({ index }) => record.kinds[index]),
   }));
-  const beside: RawRecord = { number: 1, cells: [], kinds: [] };
-  for (const [at, [, value]] of outer.entries()) putJson(beside, leaves.length + at, value);
-  const detected = detectRecords(names, [...records, beside], {}, "quoted");
+  const places = new Map(outer.map(([keys], at) => [pathOfKeys(keys), leaves.length + at]));
+  const beside = documents.map((values) => {
+    const record: RawRecord = { number: 1, cells: [], kinds: [] };
+    for (const [keys, value] of values) {
+      const place = places.get(pathOfKeys(keys));
+      if (place !== undefined) putJson(record, place, value);
+    }
+    return record;
+  });
+  const detected = detectRecords(names, [...records, ...beside], {}, "quoted");
   const fields = detected.fields.map((field, index) => {
     if (index >= leaves.length) return { ...field, path: `$${pathOfKeys(outer[index - leaves.length][0])}` };
     const { keys } = leaves[index];

@@ -16,6 +16,8 @@ export interface PathStep {
   single: boolean;
   /** The one key that it picks. */
   key?: string;
+  /** Whether an object stands for a list of itself alone. */
+  isLone?: (object: Map<string, Json>) => boolean;
   pick(value: Json): (Json | undefined)[];
 }
 

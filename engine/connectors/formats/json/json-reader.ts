@@ -11,6 +11,8 @@ import type { JsonInputSettings } from "./input-settings.ts";
 import { keysOf, keyTree, picker, putJson, strayKeys } from "./json-fields.ts";
 import type { PathStep } from "./json-path.ts";
 import { parsePath, pathOfKeys, select } from "./json-path.ts";
+import type { IsLone } from "./lone-rows.ts";
+import { hasFields, withLoneRows } from "./lone-rows.ts";
 import { outerField, OuterValues } from "./outer-values.ts";
 import type { Descent, Item } from "./parse-json.ts";
 import { walkJson } from "./parse-json.ts";
@@ -39,11 +41,11 @@ function commonRows(paths: FieldPath[]): PathStep[] | undefined {
 }
 
 /** The parser goes down as far as the first list, if plain keys lead there. The other steps start at its members. */
-export function splitRows(rows: PathStep[] | undefined): { descent: Descent; rest: PathStep[] } {
+export function splitRows(rows: PathStep[] | undefined): { descent: Descent; rest: PathStep[]; isLone?: IsLone } {
   if (!rows) return { descent: "arrays", rest: [] };
   const list = rows.findIndex(({ key, deep }) => key === undefined || deep);
   if (rows[list]?.text !== "*") return { descent: "none", rest: rows };
-  return { descent: rows.slice(0, list).map(({ key }) => key!), rest: rows.slice(list + 1) };
+  return { descent: rows.slice(0, list).map(({ key }) => key!), rest: rows.slice(list + 1), isLone: rows[list].isLone };
 }
 
 /** The rows that a path finds. One that ends at an array, as `$.orders` does, means its members. */
@@ -68,6 +70,7 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
     fromTop: /^\s*\$($|[.[])/.test(path),
   }));
   let rows = settings.rows ? onSetting("rows", () => parsePath(settings.rows!)) : undefined;
+  rows &&= withLoneRows(rows, hasFields(keyTree(paths.filter(({ fromTop }) => !fromTop))));
   const spread = rows?.every(({ single }) => single) ?? false;
   let sideBySide = !rows && paths.length > 0 && paths.every(({ fromTop }) => fromTop);
   if (sideBySide && (rows = commonRows(paths))) {
@@ -78,6 +81,7 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
   const outerFields = paths.flatMap(({ steps, fromTop }, index) =>
     fromTop && Array.isArray(split.descent) ? (outerField(index, steps, split.descent) ?? []) : [],
   );
+  const { isLone } = split;
   const whole = paths.filter(({ fromTop }) => fromTop).length > outerFields.length;
   const { descent, rest } = whole ? { descent: "none" as const, rest: rows ?? [] } : split;
   const outer = whole ? [] : outerFields;
@@ -168,7 +172,7 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
       const { beside, addRecords, end, arrived } = begin();
       const records: RawRecord[] = [];
       const take = (cursor: Cursor) => void addRecords({ line: cursor.line, value: cursor.value() }, records);
-      for await (const _ of walkJson(text, { descent, take, lone: rowsDetected, arrived, beside })) {
+      for await (const _ of walkJson(text, { descent, isLone, take, arrived, beside })) {
         if (beside.areKnown) yield beside.fillRecords(records.splice(0));
       }
       yield end();
@@ -205,8 +209,8 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
       const began = () => void (isEmpty = false);
       for await (const _ of walkJson(chunks, {
         descent,
+        isLone,
         take,
-        lone: rowsDetected,
         arrived,
         began,
         beside,

@@ -1,9 +1,12 @@
 import { Malformed } from "../records/record.ts";
 import { ARRAY, Cursor, MORE, OBJECT } from "./cursor.ts";
+import type { IsLone } from "./lone-rows.ts";
 import type { Json } from "./value.ts";
 
 /** Bytes of one row, or of a document that cannot be read row by row. */
 const LONGEST_VALUE = 2 ** 27;
+/** Bytes of an object in place of a list, beyond which its members are the items. */
+const LONGEST_LONE_ITEM = 2 ** 22;
 
 type Chunks = AsyncIterable<string | Buffer> | Iterable<string | Buffer>;
 
@@ -39,10 +42,10 @@ export interface Walk {
   descent: Descent;
   /** Moves past the item that is next. It is called again if the cursor throws for more bytes. */
   take(cursor: Cursor): void;
-  /** An object where the keys lead is one item, as some programs write a list of one. Otherwise its members are the items. */
-  lone?: boolean;
-  /** Tells that the keys led somewhere, and the first byte there. */
-  arrived?: ((opener: number) => void) | undefined;
+  /** Whether an object that the keys lead to is one item. */
+  isLone?: IsLone;
+  /** Tells that the keys led somewhere. */
+  arrived?: (() => void) | undefined;
   /** Tells of each top-level value. */
   began?: () => void;
   beside?: Beside;
@@ -51,7 +54,7 @@ export interface Walk {
 }
 
 /** Finds the items, and pauses whenever it needs more text. */
-function* walk(cursor: Cursor, { descent, take: takeItem, lone, arrived, began, beside }: Walk): Generator<void> {
+function* walk(cursor: Cursor, { descent, take: takeItem, isLone, arrived, began, beside }: Walk): Generator<void> {
   function* attempt<Result>(work: () => Result): Generator<void, Result> {
     for (;;) {
       const { at, line } = cursor;
@@ -70,14 +73,25 @@ function* walk(cursor: Cursor, { descent, take: takeItem, lone, arrived, began, 
     cursor.peek();
     takeItem(cursor);
   }
+  function isLoneItem(): boolean {
+    const { at, line } = cursor;
+    try {
+      const object = cursor.value();
+      return object instanceof Map && isLone!(object);
+    } catch (error) {
+      if (error === MORE && cursor.bytes.length - at > LONGEST_LONE_ITEM) return false;
+      throw error;
+    } finally {
+      Object.assign(cursor, { at, line });
+    }
+  }
   /** Goes down by `keys`, and does `each` to the members there. Other values are passed over a member at a time. */
   function* descend(keys: string[], each: () => void, passed: string[] = []): Generator<void> {
+    const hasArrived = keys.length === 0 && each === take;
+    if (hasArrived) arrived?.();
     const opener = yield* attempt(peek);
-    if (keys.length === 0 && each === take) {
-      arrived?.(opener);
-      if (lone && opener === OBJECT) return yield* attempt(take);
-    }
     if (opener !== ARRAY && opener !== OBJECT) return yield* attempt(skip);
+    if (hasArrived && opener === OBJECT && isLone && (yield* attempt(isLoneItem))) return yield* attempt(take);
     cursor.at++;
     for (let first = true; yield* attempt(() => cursor.next(opener, first)); first = false) {
       const key = opener === OBJECT ? yield* attempt(() => cursor.key()) : undefined;
@@ -126,12 +140,8 @@ export async function* walkJson(chunks: Chunks, given: Walk): AsyncGenerator<voi
 }
 
 /** The items as values. */
-export async function* parseJson(
-  chunks: Chunks,
-  descent: Descent,
-  options: Pick<Walk, "lone" | "arrived"> = {},
-): AsyncGenerator<Item[]> {
+export async function* parseJson(chunks: Chunks, descent: Descent, isLone?: IsLone): AsyncGenerator<Item[]> {
   const items: Item[] = [];
   const take = (cursor: Cursor) => void items.push({ line: cursor.line, value: cursor.value() });
-  for await (const _ of walkJson(chunks, { ...options, descent, take })) if (items.length > 0) yield items.splice(0);
+  for await (const _ of walkJson(chunks, { descent, isLone, take })) if (items.length > 0) yield items.splice(0);
 }

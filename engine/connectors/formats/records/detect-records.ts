@@ -5,7 +5,7 @@ import type { PlanContext } from "../../../sdk/step.ts";
 import type { Choices, DetectedField } from "../detection/detect-type.ts";
 import { detectFields, oddValues, withoutNullWord } from "../detection/detect-type.ts";
 import type { Detect } from "../detection/detection.ts";
-import type { DocumentFormat } from "./documents.ts";
+import type { DocumentFormat, TextChunks } from "./documents.ts";
 import { readDocuments } from "./documents.ts";
 import type { Records } from "./reader.ts";
 import { filesToDetect } from "./record-source.ts";
@@ -24,7 +24,6 @@ export async function sampleFiles(
   settings: SourceSettings & { encoding?: string },
   format: Omit<DocumentFormat, "readBytes">,
   context: PlanContext,
-  enough = SAMPLED_CELLS,
 ) {
   const sample: RawRecord[] = [];
   let cells = 0;
@@ -32,12 +31,40 @@ export async function sampleFiles(
     for await (const piece of readDocuments(file, format, settings, context.environment)) {
       for (const record of (piece as Records).records) {
         sample.push(record);
-        if ((cells += record.cells.length || 1) >= enough) break;
+        if ((cells += record.cells.length || 1) >= SAMPLED_CELLS) break;
       }
-      if (cells >= enough) return sample;
+      if (cells >= SAMPLED_CELLS) return sample;
     }
   }
   return sample;
+}
+
+const MOST_LOOKED_AT = { files: 200, bytes: 2 ** 24 };
+
+/** Shows `look` the first documents of the settings' files, until it answers true. */
+export async function lookAtDocuments(
+  settings: SourceSettings & { encoding?: string },
+  declared: DocumentFormat["declared"],
+  context: PlanContext,
+  look: (text: TextChunks, label: string) => Promise<boolean>,
+): Promise<void> {
+  let documents = 0;
+  let passed = 0;
+  let isDone = false;
+  async function* counted(text: TextChunks) {
+    for await (const chunk of text) {
+      passed += chunk.length;
+      yield chunk;
+    }
+  }
+  async function* read(text: TextChunks, label: string) {
+    isDone = await look(counted(text), label);
+    yield [];
+  }
+  for (const file of await filesToDetect(settings, context)) {
+    for await (const _ of readDocuments(file, { unit: "line", declared, read }, settings, context.environment))
+      if (isDone || ++documents >= MOST_LOOKED_AT.files || passed > MOST_LOOKED_AT.bytes) return;
+  }
 }
 
 function typeOfKind(kind: Kind, values: string[]): Field["type"] {

@@ -6,12 +6,25 @@ import type { Failure } from "../../../../shared/run.ts";
 export const Kind = { text: 0, number: 1, time: 2, boolean: 3, clock: 4, error: 5 } as const;
 export type Kind = (typeof Kind)[keyof typeof Kind];
 
+/** What the format of a workbook's cell says of its number. */
+export interface NumberFormat {
+  /** How many decimals it always shows. */
+  decimals: number;
+  hasFraction: boolean;
+  currency?: string;
+  /** It pads the number with zeros, or puts letters or dashes to it. */
+  isCode?: boolean;
+  /** Where the digits go, if the number may be a code. */
+  templates?: string[];
+}
+
 /** A row as a reader found it. Cells and kinds may have holes, which are null and text. */
 export interface RawRecord {
   /** Its line or row, from 1. */
   number: number;
   cells: (string | null | undefined)[];
   kinds: (Kind | undefined)[];
+  formats?: (NumberFormat | undefined)[];
   fault?: Failure;
 }
 

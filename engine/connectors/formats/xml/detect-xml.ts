@@ -1,7 +1,7 @@
 import { onSetting } from "../../../sdk/field-settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { Detected } from "../detection/detection.ts";
-import { detectRecords, MOST_DETECTED_FIELDS, sampleFiles } from "../records/detect-records.ts";
+import { detectRecords, lookAtDocuments, MOST_DETECTED_FIELDS, sampleFiles } from "../records/detect-records.ts";
 import type { DocumentFormat, TextChunks } from "../records/documents.ts";
 import { namesWithOuter } from "../records/outside-rows.ts";
 import type { RawRecord } from "../records/record.ts";
@@ -18,21 +18,6 @@ import { eachOuterValue, eachValue } from "./xml-values.ts";
 
 /** Of a longer document, only so many characters are searched for values beside its rows. */
 const SEARCHED = 2 ** 24;
-
-/** What `look` makes of the first document. */
-async function inFirstDocument<Result>(
-  settings: XmlInputSettings,
-  context: PlanContext,
-  look: (text: TextChunks, label: string) => Promise<Result>,
-): Promise<Result | undefined> {
-  let result: Result | undefined;
-  async function* read(text: TextChunks, label: string) {
-    result = await look(text, label);
-    yield [];
-  }
-  await sampleFiles(settings, { unit: "line", declared: xmlEncoding, read }, context, 0);
-  return result;
-}
 
 /** By its path, each value that lies in no row. */
 async function valuesBeside(text: TextChunks, rows: RowPath): Promise<Map<string, string>> {
@@ -61,12 +46,24 @@ export async function detectXml(
   settings: XmlInputSettings,
   context: PlanContext,
 ): Promise<Detected<Partial<XmlInputSettings>>> {
-  const rows = settings.rows || (await inFirstDocument(settings, context, findRows));
+  let { rows } = settings;
+  if (!rows)
+    await lookAtDocuments(
+      settings,
+      xmlEncoding,
+      context,
+      async (text, label) => !!(rows = await findRows(text, label)),
+    );
   if (!rows) return { found: { rows: "/*" }, doubts: [], remarks: [] };
-  const path = onSetting("rows", () => rowPath(rows));
-  const outer = settings.rows
-    ? []
-    : [...((await inFirstDocument(settings, context, (text) => valuesBeside(text, path))) ?? [])];
+  const path = onSetting("rows", () => rowPath(rows!));
+  const documents: Map<string, string>[] = [];
+  if (!settings.rows) {
+    await lookAtDocuments(settings, xmlEncoding, context, async (text) => {
+      documents.push(await valuesBeside(text, path));
+      return false;
+    });
+  }
+  const outer = [...(documents.at(0)?.keys() ?? [])];
   const hasKinds = (path.levels?.at(-1)?.names.length ?? 0) > 1;
   const columns = new Map<string, number>(hasKinds ? [["name()", 0]] : []);
   function recordOf(element: TreeNode): RawRecord {
@@ -89,13 +86,17 @@ export async function detectXml(
   };
   const sample = await sampleFiles(settings, format, context);
   const inner = [...columns.keys()];
-  const paths = [...inner, ...outer.map(([each]) => each)];
+  const paths = [...inner, ...outer];
   const names = namesWithOuter(
     inner.map(nameFor),
-    outer.map(([each]) => nameFor(each.replace(/^\/[^/]*\//, ""))),
+    outer.map((each) => nameFor(each.replace(/^\/[^/]*\//, ""))),
   );
-  const beside = { number: 1, cells: [...inner.map(() => null), ...outer.map(([, value]) => value)], kinds: [] };
-  const { fields, doubts, remarks } = detectRecords(names, [...sample, beside], settings, "data");
+  const beside = documents.map((values) => ({
+    number: 1,
+    cells: [...inner.map(() => null), ...outer.map((each) => values.get(each))],
+    kinds: [],
+  }));
+  const { fields, doubts, remarks } = detectRecords(names, [...sample, ...beside], settings, "data");
   const list = inner.find((each) => each.includes("[2]"))?.split("[2]")[0];
   if (list) {
     const lists = rows.split(" | ").map((kind) => `${kind}/${list}`);

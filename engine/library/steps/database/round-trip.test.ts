@@ -230,3 +230,26 @@ describe.runIf(canStart("postgres") && canStart("mysql"))("a value arrives, or i
     expect(described(arrivals.filter((arrival) => arrival.failed && mustArrive(arrival)))).toEqual([]);
   });
 });
+
+test.runIf(canStart("postgres") && canStart("mysql"))(
+  "PostgreSQL's money is copied as a number, and can be a key",
+  async () => {
+    const lab = await openLab();
+    const [copy, own] = ["mysql", "postgres"].map((database) => dropLater(lab, database, `${lab.prefix}_money`));
+    await inTransaction(lab, "postgres", [{ text: `CREATE TABLE ${own} (paid money)` }]);
+    const amounts = ["-5.00", "12.34", "92233720368547758.07"];
+    const sql = `SELECT unnest('{${amounts.join()}}'::numeric[])::money AS paid`;
+    const merge = { connection: "postgres", table: own, keys: [{ column: "paid", field: "paid" }] };
+    const source = { type: "table-input", settings: { connection: "postgres", sql } };
+    const toMysql = { connection: "mysql", table: copy, createTable: true };
+    const first = await run(lab, source, [
+      { name: "Copy", type: "table-output", settings: toMysql },
+      { name: "Load", type: "table-output", settings: { connection: "postgres", table: own } },
+    ]);
+    const again = await run(lab, source, [{ name: "Merge", type: "insert-update", settings: merge }]);
+    expect([first.error, again.error, again.rejected("Merge")]).toEqual([undefined, undefined, []]);
+    const stored = async (database, query) => (await lab.sql[database]((open) => open.table(query))).rows.flat();
+    expect(await stored("mysql", `SELECT CAST(paid AS CHAR) FROM ${copy} ORDER BY paid`)).toEqual(amounts);
+    expect(await stored("postgres", `SELECT paid::numeric::text FROM ${own} t ORDER BY t.paid`)).toEqual(amounts);
+  },
+);

@@ -82,9 +82,83 @@ describe.each(["xlsx", "xls", "xlsb"])("%s", (bookType) => {
       bookType,
     );
     expect((await read(content)).rows).toEqual([
-      ["01234", "012345678", "-01:00:00", "1850-06-01", 1],
+      ["01234", "01234-5678", "-01:00:00", "1850-06-01", 1],
       [null, null, null, null, null],
     ]);
+  });
+
+  const readAll = (books, settings = {}) => {
+    const files = Object.fromEntries(books.map((sheets, at) => [`${at}.xlsx`, workbook(sheets, bookType)]));
+    return runStep("excel-input", { file: "*.xlsx", ...settings }, { files });
+  };
+
+  test("a format that makes a code is kept, and one that only dresses an amount is not", async () => {
+    const columns = [
+      ["Customer", 12, '"K-"0000', "K-0012"],
+      ["Invoice", 45, "000-000", "000-045"],
+      ["Ledger", 4000.1, "0000.00", "4000.10"],
+      ["Account", 4000.1, "0.00", "4000.10"],
+      ["Phone", 2125550100, "[<=9999999]###\\-####;\\(###\\)\\ ###\\-####", "(212) 555-0100"],
+      ["Zip", 10115, "00000", "10115"],
+      ["Odd", 12.5, "0000", "0012.5"],
+      ["Net", 4000.1, "0.00", "4000.1"],
+      ["Load", 12, '0" kg"', 12],
+      ["People", 1200, "#\\ ##0", 1200],
+      ["Fee", 5, '"$"#,##0', 5],
+    ];
+    const rows = [columns.map(([name]) => name), columns.map(([, value, code]) => formatted(value, code))];
+    expect((await readAll([{ S: rows }])).rows).toEqual([columns.map((column) => column[3])]);
+    expect((await readAll([{ S: rows }], { fields: [{ name: "Customer" }] })).rows).toEqual([["12"]]);
+  });
+
+  test("amounts in several currencies keep them", async () => {
+    const book = (value, code) => ({
+      S: [
+        ["Who", "Amount"],
+        ["Ana", formatted(value, code)],
+      ],
+    });
+    const result = await readAll([book(10, "[$$-409]#,##0.00"), book(-20.125, "#,##0.00 [$€-407]")]);
+    expect(result.rows).toEqual([
+      ["Ana", "$10.00"],
+      ["Ana", "-€20.125"],
+    ]);
+    expect(result.log).toContain("Amount is text, as its cells are in $ and €");
+  });
+
+  test("types are detected over all workbooks, whatever the order of their columns", async () => {
+    const result = await readAll([
+      {
+        S: [
+          ["Key", "Amount"],
+          [1, 10],
+        ],
+      },
+      {
+        S: [
+          ["Amount", "Key"],
+          [10.5, "A7"],
+        ],
+      },
+    ]);
+    expect(result.rows).toEqual([
+      ["1", "10"],
+      ["A7", "10.5"],
+    ]);
+  });
+
+  test("a later workbook that goes on in another sheet stops the run, and other sheets are told of", async () => {
+    const table = [
+      ["No", "Who"],
+      [1, "Ana"],
+    ];
+    for (const fields of [[], [{ name: "No" }]]) {
+      expect((await readAll([{ S: table }, { S: table, More: table }], { fields })).error.message).toContain(
+        "1.xlsx has the same columns on the sheets S and More",
+      );
+    }
+    const { log } = await readAll([{ S: table }, { S: table, Notes: [["Checked"]] }]);
+    expect(log).toContain("1.xlsx: Only the sheet S is read, not Notes");
   });
 
   test("a late value beside the table fails its row, however the sheet is cut into chunks", async () => {
@@ -104,6 +178,20 @@ describe.each(["xlsx", "xls", "xlsb"])("%s", (bookType) => {
     });
     expect((await read(content)).rows).toEqual([["1904-01-02"]]);
   });
+});
+
+test("a currency or a code that comes after the detected rows fails its row", async () => {
+  const wide = (first) => [first, ...Array(499).fill(1)];
+  const rows = [
+    ["Paid", ...Array.from({ length: 499 }, (_, at) => `c${at}`)],
+    ...Array.from({ length: 100 }, () => wide(formatted(1.5, '"$"0.00'))),
+    wide(formatted(2, '0.00" €"')),
+    wide(formatted(3, '"K-"000')),
+  ];
+  expect((await read(workbook({ One: rows }), { totals: "keep" })).rejected).toEqual([
+    expect.stringContaining('"€2.00" is in another currency than the $'),
+    expect.stringContaining('"K-003" is formatted as a code'),
+  ]);
 });
 
 test("an empty cell between inline strings leaves later cells in their columns", async () => {

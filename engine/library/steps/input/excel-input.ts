@@ -1,8 +1,5 @@
-import {
-  checkWorkbookColumns,
-  detectWorkbook,
-  workbookReader,
-} from "../../../connectors/formats/excel/excel-reader.ts";
+import { checkWorkbookColumns, workbookReader } from "../../../connectors/formats/excel/excel-reader.ts";
+import { detectWorkbook } from "../../../connectors/formats/excel/detect-workbook.ts";
 import { excelInputSettings } from "../../../connectors/formats/excel/input-settings.ts";
 import { detectAction, withDetected } from "../../../connectors/formats/detection/detection.ts";
 import { detectedRemedies } from "../../../connectors/formats/records/detect-records.ts";

@@ -18,6 +18,48 @@ async function valuesOf(chunks, descent = "none") {
   return values;
 }
 
+const readAll = (documents, settings = {}) => {
+  const files = Object.fromEntries(documents.map((each, at) => [`${at}.json`, JSON.stringify(each)]));
+  return runStep("json-input", { file: "*.json", ...settings }, { files });
+};
+
+test.each([{}, { rows: "$.bills[*]" }, { rows: "$.bills[*]", fields: [{ name: "no" }] }])(
+  "an object where other files have a list is one row, with %j",
+  async (settings) => {
+    const list = { fee: 1, bills: [{ no: "1", to: { no: "a" } }, { no: "2" }] };
+    const lone = { fee: 2.5, bills: { to: { no: "b" }, no: "3" } };
+    const numbers = async (documents) => (await readAll(documents, settings)).rows.map(([no]) => no?.toString());
+    expect(await numbers([list, lone])).toEqual(["1", "2", "3"]);
+    expect((await readAll([lone, list], settings)).rows.map((row) => row.find((cell) => /^\d$/.test(cell)))).toEqual([
+      "3",
+      "1",
+      "2",
+    ]);
+  },
+);
+
+test("lone objects are rows at every level, and objects under their ids stay rows", async () => {
+  const fields = [{ name: "sku" }];
+  const nested = [
+    { bills: [{ lines: [{ sku: "a" }] }, { lines: { sku: "b" } }] },
+    { bills: { no: 1, lines: { sku: "c" } } },
+  ];
+  expect((await readAll(nested, { rows: "$.bills[*].lines[*]", fields })).rows).toEqual([["a"], ["b"], ["c"]]);
+  const byId = [{ items: { sku: { sku: "a" }, other: { sku: "b" } } }];
+  expect((await readAll(byId, { rows: "$.items.*" })).rows).toEqual([["a"], ["b"]]);
+});
+
+test("values beside the rows get their types from all files", async () => {
+  const { rows } = await readAll([
+    { fee: 1, bills: [{ no: 1 }] },
+    { fee: 2.5, bills: [{ no: 2 }] },
+  ]);
+  expect(rows).toEqual([
+    [1, "1"],
+    [2, "2.5"],
+  ]);
+});
+
 test("null read as text is null, not the word", async () => {
   expect((await read('{"a":null}', { fields: [{ name: "a" }] })).rows).toEqual([[null]]);
 });

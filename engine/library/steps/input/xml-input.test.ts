@@ -152,3 +152,10 @@ test("from a field, a document without rows gives none, and one of another kind 
   const { rows, rejected } = await runStep("xml-input", settings, { input });
   expect([rows, rejected]).toEqual([[["1"]], [expect.stringContaining("its outer element is fault")]]);
 });
+
+test("values beside the rows get their types from all files", async () => {
+  const document = (branch) => `<all branch="${branch}"><bill no="1"/><bill no="2"/></all>`;
+  const files = { "1.xml": document("7"), "2.xml": document("7a") };
+  const { rows } = await runStep("xml-input", { file: "*.xml" }, { files });
+  expect(rows.map(([, branch]) => branch)).toEqual(["7", "7", "7a", "7a"]);
+});

@@ -41,7 +41,7 @@ const plainTypes: Record<string, ColumnType> = {
   jsonb: { type: "text", content: "json" },
   bit: { type: "text", content: "bits" },
   "bit varying": { type: "text", content: "bits" },
-  money: { type: "text", scale: 2 },
+  money: decimalType(19, 2),
   name: { type: "text", bytes: 63 },
   '"char"': { type: "text", bytes: 1 },
 };
@@ -160,7 +160,9 @@ export const postgres: Dialect = {
             AND (tgrelid = indrelid OR tgrelid IN (SELECT relid FROM pg_partition_tree(indrelid))))
       ORDER BY 1, place`,
     // COPY refuses a view and a table with row security, and passes over rules without a word.
-    needsInserts: `SELECT 1 FROM pg_class WHERE oid = ?::regclass AND (relkind = 'v' OR relhasrules OR row_security_active(oid))`,
+    // It reads money by the server's locale, in which a point may group thousands.
+    needsInserts: `SELECT 1 FROM pg_class WHERE oid = ?::regclass AND (relkind = 'v' OR relhasrules OR row_security_active(oid)
+      OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = pg_class.oid AND atttypid = 'money'::regtype))`,
     functions: "SELECT proname FROM pg_proc WHERE prokind = 'f' AND lower(proname) = lower(?)",
     // A DELETE reaches the table's partitions and heirs.
     cascades: `WITH RECURSIVE reached (id) AS (
@@ -176,7 +178,7 @@ export const postgres: Dialect = {
   },
   rowsOf: (names, rows) => `SELECT * FROM (VALUES ${valuesList(rows)}) given (${names.join()})`,
   comparable(literal, type, { declared }) {
-    if (type !== "text") return literal;
+    if (type !== "text") return declared === "money" ? `${literal}::numeric::money` : literal;
     // A cast to a type with a size would cut the value short.
     const unsized = declared.replace(/^character\(/, "bpchar(").replace(/^bit\(/, "varbit(");
     return `${literal}::${unsized.replace(/\(\d+\)/, "")}`;

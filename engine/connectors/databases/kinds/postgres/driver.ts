@@ -41,9 +41,22 @@ function withoutOddOffset(text: string): string {
   return `${new Date(Date.parse(`${local.replace(" ", "T")}Z`) - shift).toISOString().slice(0, 19)}${fraction}Z`;
 }
 
+/**
+ * Money comes as the server's locale writes it: `-$1,234.50`, `(1.234,50 €)`, `¥1,235`. Where three last digits could be
+ * decimals or not, it is left to fail as a number.
+ */
+function plainMoney(text: string): string {
+  const [, whole, last] = /(\d(?:.*?\d)??)(?:[.,](\d+))?\D*$/.exec(text) ?? [];
+  const isWhole = last === undefined || (last.length === 3 && /[¥￥₩₫]/.test(text));
+  if (!whole || (!isWhole && last.length === 3)) return `${text} (cast money to numeric)`;
+  const digits = whole.replace(/\D/g, "");
+  return `${/[-−(]/.test(text) ? "-" : ""}${digits}${isWhole ? (last ?? "") : `.${last}`}`;
+}
+
 const respellings: Record<number, (text: string) => RawCell> = {
   [builtins.BYTEA]: (text) => Buffer.from(text.slice(2), "hex"),
   [builtins.TIMESTAMPTZ]: withoutOddOffset,
+  [builtins.MONEY]: plainMoney,
 };
 
 export async function connect(options: ClientOptions): Promise<Driver> {

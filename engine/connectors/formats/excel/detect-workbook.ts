@@ -1,0 +1,117 @@
+import type { PlanContext } from "../../../sdk/step.ts";
+import type { DetectedField, Remark } from "../detection/detect-type.ts";
+import type { Detected } from "../detection/detection.ts";
+import { detectRecords, SAMPLED_CELLS } from "../records/detect-records.ts";
+import type { RawRecord } from "../records/record.ts";
+import { filesToDetect } from "../records/record-source.ts";
+import { isFilled } from "../tables/sample-row.ts";
+import type { LeftOut } from "../tables/table-messages.ts";
+import { leftOutRemarks } from "../tables/table-messages.ts";
+import { placesOfFields } from "./excel-reader.ts";
+import type { ExcelInputSettings } from "./input-settings.ts";
+import { isCodeUnder } from "./number-formats.ts";
+import { passedOverRemark, refuseSheetsAlike } from "./other-sheets.ts";
+import type { SheetSettings, SheetTable } from "./sheet-tables.ts";
+import { sheetTables } from "./sheet-tables.ts";
+
+type Field = ExcelInputSettings["fields"][number];
+
+const MOST_SAMPLED_FILES = 200;
+
+/** The values of a row at these columns. */
+const picked = ({ number, cells, kinds, formats }: RawRecord, columns: number[]): RawRecord => ({
+  number,
+  cells: columns.map((column) => cells[column]),
+  kinds: columns.map((column) => kinds[column]),
+  formats: formats && columns.map((column) => formats[column]),
+});
+
+/** A field as the number formats of its column would have it, and what to say about that. */
+function byFormats(field: DetectedField, column: number, sample: RawRecord[]): { field: Field; remark?: string } {
+  const { name, type } = field;
+  const formats = [...new Set(sample.map((row) => row.formats?.[column]))].filter((format) => format !== undefined);
+  const currencies = [...new Set(formats.flatMap(({ currency }) => currency ?? []))];
+  const shown: Field = { name, type: "text", asShown: true };
+  if (currencies.length > 1) {
+    const remark = `${name} is text, as its cells are in ${currencies.join(" and ")}. For bare numbers, list it as a decimal`;
+    return { field: shown, remark };
+  }
+  if (formats.some((format) => isCodeUnder(name, format))) return { field: shown };
+  const isAmount = type === "integer" && !field.mask && formats.some(({ hasFraction }) => hasFraction);
+  return { field: isAmount ? { ...field, type: "decimal" } : field };
+}
+
+/** Finds the columns of the first table, and their types from the first rows of all the tables. */
+export async function detectWorkbook(
+  settings: ExcelInputSettings,
+  context: PlanContext,
+): Promise<Detected<Partial<ExcelInputSettings>>> {
+  const remarks: Remark[] = [];
+  let found: Partial<ExcelInputSettings> | undefined;
+  let names: string[] = [];
+  let sample: RawRecord[] = [];
+  let untyped = false;
+  let enough = SAMPLED_CELLS;
+  let isFull = false;
+  const judge = () => detectRecords(names, sample, settings, untyped ? "typed in" : "cells");
+  const isEnough = () =>
+    sample.length * names.length >= enough && (judge().doubts.length === 0 || (enough *= 2) > SAMPLED_CELLS * 40);
+  const asRead = (): SheetSettings => ({
+    ...settings,
+    ...found,
+    fields: names.map((name) => ({ name, type: "text" })),
+    detected: true,
+  });
+
+  async function addRows({ rows, first }: SheetTable, places: number[]): Promise<LeftOut[]> {
+    const columns = places.map((place) => first + place);
+    const leftOut: LeftOut[] = [];
+    for await (const some of rows) {
+      leftOut.push(...some.leftOut.filter(({ kind }) => kind !== "empty"));
+      isFull = some.records.some((row) => !row.fault && sample.push(picked(row, columns)) > 0 && isEnough());
+      if (isFull) break;
+    }
+    return leftOut;
+  }
+
+  async function addFirst(table: SheetTable): Promise<void> {
+    const { headed, headerRows, place } = table;
+    ({ names, untyped } = table);
+    remarks.push(...leftOutRemarks(place, await addRows(table, [...names.keys()]), settings));
+    if (table.passedOver.length > 0) remarks.push(passedOverRemark(table));
+    const byName = headerRows > 0 && settings.match === "name";
+    const used = [...names.keys()].filter(
+      (column) => !byName || headed[column] || sample.some(({ cells }) => isFilled(cells[column])),
+    );
+    if (used.length < names.length) sample = sample.map((row) => picked(row, used));
+    names = used.map((column) => table.names[column]);
+    found = { header: headerRows > 0, ...(headerRows > 1 && { headerRows }) };
+  }
+
+  for (const [index, file] of (await filesToDetect(settings, context)).entries()) {
+    if (isFull || (found && index >= MOST_SAMPLED_FILES)) break;
+    try {
+      for await (const table of sheetTables(file, found ? asRead() : settings)) {
+        if (found) await addRows(table, placesOfFields(asRead(), table).places);
+        else await refuseSheetsAlike(file, table, settings).then(() => addFirst(table));
+        if (isFull) break;
+      }
+    } catch (error) {
+      // What is wrong with a later table is told when it is read.
+      if (!found) throw error;
+    }
+  }
+  if (!found) return { found: {}, doubts: [], remarks: [] };
+  const judged = judge();
+  const columns = judged.fields.map((field, column) => byFormats(field, column, sample));
+  const shown = columns.filter(({ field }) => field.asShown).map(({ field }) => `${field.name} is text because`);
+  return {
+    found: { ...found, fields: columns.map(({ field }) => field) },
+    doubts: judged.doubts.filter(({ column }) => !columns[column].field.asShown),
+    remarks: [
+      ...judged.remarks.filter((remark) => typeof remark !== "string" || !shown.some((s) => remark.startsWith(s))),
+      ...columns.flatMap(({ remark }) => remark ?? []),
+      ...remarks,
+    ],
+  };
+}

@@ -1,0 +1,81 @@
+import { headingKind } from "../detection/heading-words.ts";
+import type { NumberFormat } from "../records/record.ts";
+
+const SIGNS: Record<string, string> = { EUR: "€", GBP: "£", USD: "$", US$: "$" };
+const CURRENCY = /[A-Z]{0,2}\$|\p{Sc}|\b(?:CHF|EUR|USD|GBP|CAD|AUD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|kr)\b|zł|Kč/u;
+const TOKEN = /"[^"]*"|\\.|[_*].|\[[^\]]*\]|general|./giu;
+/** In a template, these stand for a digit that is always shown, one that may be, and the decimal point. */
+const [ZERO, DIGIT, POINT] = ["\uE000", "\uE001", "\uE002"];
+const MARKS: Record<string, string> = { 0: ZERO, "#": DIGIT, "?": DIGIT, ".": POINT };
+
+function templateOf(tokens: string[]): string {
+  const shown = (token: string) =>
+    token.startsWith('"') ? token.slice(1, -1) : token.startsWith("\\") ? token.slice(1) : (MARKS[token] ?? token);
+  const bracketed = (token: string) => /^\[\$([^\]-]*)/.exec(token)?.[1] ?? "";
+  return tokens.map((token) => (/^[[_*]./.test(token) ? bracketed(token) : shown(token))).join("");
+}
+
+const isPlace = (character: string) => character === ZERO || character === DIGIT;
+const placesIn = (template: string) => Array.from(template).filter(isPlace).length;
+
+/** Whether the part of a template before its point makes a code, as `00000`, `000-000` and `K-0` do. */
+function makesCode(whole: string): boolean {
+  const plain = whole.replaceAll(ZERO, "0").replaceAll(DIGIT, "#").trim();
+  const isGrouped = plain.includes(",") || /#[\s'’.][#0]{2}0(?![#0])/.test(plain);
+  return !isGrouped && /00$|[0#][\s)./-]+[0#]+$|\p{L}[/-][0#]+$/u.test(plain);
+}
+
+/** What a format says of a number besides its value. Undefined if it says nothing. */
+export function numberFormatOf(code: string): NumberFormat | undefined {
+  const sections: string[][] = [[]];
+  for (const [token] of code.matchAll(TOKEN)) {
+    if (token === ";") sections.push([]);
+    else sections.at(-1)!.push(token);
+  }
+  const [first] = sections;
+  if (first.includes("%") || (first.includes("/") && first.includes("?")) || /0e[+-]/i.test(code))
+    return { decimals: 0, hasFraction: true };
+  const template = templateOf(first);
+  const [whole, fraction = ""] = template.split(POINT);
+  const decimals = fraction.split(ZERO).length - 1;
+  const hasFraction = placesIn(fraction) > 0;
+  const sign = /\[\$([^\]-]+)/.exec(first.join(""))?.[1] ?? CURRENCY.exec(template)?.[0];
+  if (sign) return { decimals, hasFraction, currency: SIGNS[sign] ?? sign };
+  const isCode = makesCode(whole);
+  if (!isCode && !hasFraction) return undefined;
+  // Formats of telephone numbers have a section for each length.
+  const templates = (/\[[<>]/.test(code) ? sections.map(templateOf) : [template]).filter(placesIn);
+  return { decimals, hasFraction, isCode, ...((isCode || /^[\uE000-\uE002]+$/.test(template)) && { templates }) };
+}
+
+/** A format that shows a number as `text`, for files that store only that. */
+export function formatShowing(text: string, currency: string | undefined): string {
+  if (currency) return `[$${currency}]0${/[.,]\d\d(?!\d)/.test(text) ? ".00" : ""}`;
+  if (/^(\p{L}+-\d|\p{L}*0\d|\d+-\d)[\d-]*$/u.test(text))
+    return text.replace(/\d/g, "0").replace(/[^0]+/g, (literal) => `"${literal}"`);
+  const decimals = /^\d+[.,](\d\d?)$/.exec(text)?.[1];
+  return decimals ? `0.${"0".repeat(decimals.length)}` : "";
+}
+
+const CODE_HEADING =
+  /^((gl|g\/l|ledger|nominal)[\s_]*)?(account|compte|cuenta|conta|conto)$|(^|[\s_])(acct|code|sku|ref|version|id|no|nr)\.?$|^(sach|gegen)?konto$/i;
+
+/** Whether a number in this format is a code, in a column with this heading. */
+export const isCodeUnder = (heading: string, { isCode, templates }: NumberFormat) =>
+  templates !== undefined && (CODE_HEADING.test(heading) || (!!isCode && headingKind(heading) !== "amount"));
+
+/** A plain number with its format's zeros, letters and currency. No digit is rounded away. */
+export function showNumber(number: string, { decimals, currency, templates }: NumberFormat): string {
+  const [, sign, digits, fraction = ""] = /^(-?)0*(\d+)(?:\.(\d+))?$/.exec(number) ?? [];
+  if (!digits) return number;
+  const ending = fraction || decimals > 0 ? `.${fraction.padEnd(decimals, "0")}` : "";
+  if (!templates) return `${sign}${currency ?? ""}${digits}${ending}`;
+  const wholes = templates.map((template) => template.split(POINT)[0]);
+  const parts = Array.from(wholes.find((whole) => placesIn(whole) >= digits.length) ?? wholes.at(-1)!);
+  const first = parts.findIndex(isPlace);
+  const left = Array.from(digits);
+  for (let at = parts.length - 1; at >= 0; at--) {
+    if (isPlace(parts[at])) parts[at] = left.splice(at === first ? 0 : -1).join("") || (parts[at] === ZERO ? "0" : "");
+  }
+  return sign + parts.join("").trim() + ending;
+}
