@@ -5,7 +5,7 @@ import { button } from "./orders.ts";
 /** A flow in which each step has one hop, from the step that `from` names. */
 function flowOf(steps) {
   const hops = steps.flatMap(({ name, from }) => (from ? { from, to: name } : []));
-  const own = steps.map(({ from: _, ...step }) => ({ connection: "db", ...step }));
+  const own = steps.map((step) => ({ connection: "db", ...step, from: undefined }));
   const layout = Object.fromEntries(steps.map(({ name }, at) => [name, [(at % 4) * 230, Math.floor(at / 4) * 100]]));
   return JSON.stringify({ samovar: 1, steps: own, hops, layout });
 }

@@ -10,6 +10,14 @@ import { calculate } from "./arithmetic.ts";
 import { firstNotNull } from "./logic.ts";
 import { joined, trimmed } from "./text.ts";
 import { padRight } from "../text.ts";
+import { ExpressionError } from "../tokens.ts";
+
+const MOST_SIZE = 100_000;
+
+function sizeOf({ constant, range }: Term): number {
+  if (typeof constant === "number" && Math.abs(constant) <= MOST_SIZE) return constant;
+  throw new ExpressionError("A size must be written as a number, of at most 100,000", range);
+}
 
 /** Functions whose meaning depends on their arguments' types, for translations that cannot know those. */
 
@@ -105,8 +113,8 @@ export default {
     lazy: true,
     compile: ([term, length, scale]) => ({
       ...term,
-      length: Number(length.constant),
-      scale: scale && Number(scale.constant),
+      length: sizeOf(length),
+      scale: scale && sizeOf(scale),
     }),
   },
   java_trim: {

@@ -233,7 +233,11 @@ export default defineStep({
       title: "An attribute of an inner element, and the row's own text",
       settings: {
         outputField: "xml",
-        fields: [{ name: "id" }, { name: "kind", attribute: true, of: "id" }, { name: "note", asText: true }],
+        fields: [
+          { name: "id", element: "id" },
+          { name: "kind", attribute: true, of: "id" },
+          { name: "note", asText: true },
+        ],
       },
       input: {
         fields: { id: "integer", kind: "text", note: "text" },
