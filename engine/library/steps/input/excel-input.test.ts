@@ -109,6 +109,8 @@ describe.each(["xlsx", "xls", "xlsb"])("%s", (bookType) => {
     const rows = [columns.map(([name]) => name), columns.map(([, value, code]) => formatted(value, code))];
     expect((await readAll([{ S: rows }])).rows).toEqual([columns.map((column) => column[3])]);
     expect((await readAll([{ S: rows }], { fields: [{ name: "Customer" }] })).rows).toEqual([["12"]]);
+    const fields = [{ name: "Customer", asShown: true }];
+    expect((await readAll([{ S: rows }], { fields })).rows).toEqual([["K-0012"]]);
   });
 
   test("amounts in several currencies keep them", async () => {
@@ -191,6 +193,22 @@ test("a currency or a code that comes after the detected rows fails its row", as
   expect((await read(workbook({ One: rows }), { totals: "keep" })).rejected).toEqual([
     expect.stringContaining('"€2.00" is in another currency than the $'),
     expect.stringContaining('"K-003" is formatted as a code'),
+  ]);
+});
+
+test("an ods file's codes and currencies are known by what its cells show", async () => {
+  const cell = (text, attributes = "") => `<table:table-cell ${attributes}><text:p>${text}</text:p></table:table-cell>`;
+  const row = (...cells) => `<table:table-row>${cells.join("")}</table:table-row>`;
+  const sale = (code, currency) =>
+    row(
+      cell(`K-00${code}`, `office:value-type="float" office:value="${code}"`),
+      cell("5.00", `office:value-type="currency" office:currency="${currency}" office:value="5"`),
+    );
+  const rows = row(cell("Customer"), cell("Amount")) + sale(12, "USD") + sale(13, "EUR");
+  const content = await zipOf({ "content.xml": `<table:table table:name="One">${rows}</table:table>` });
+  expect((await read(content)).rows).toEqual([
+    ["K-0012", "$5.00"],
+    ["K-0013", "€5.00"],
   ]);
 });
 
