@@ -13,7 +13,7 @@ import { MemoryBudget } from "../../data/memory.ts";
 import type { OpenedFlow } from "../../runtime/planning/flow-source.ts";
 import type { Rejection } from "../../runtime/planning/rejections.ts";
 import type { TransformationOptions } from "../../runtime/transformations/execution.ts";
-import { FileUse } from "../../runtime/transformations/file-use.ts";
+import { FileUse, loadedFiles } from "../../runtime/transformations/file-use.ts";
 import type { FinishedRun, FlowRun, Runnable, RunOptions } from "../../runtime/transformations/flow-run.ts";
 import { monitor } from "../../runtime/transformations/monitor.ts";
 import type { Outcome } from "../../runtime/transformations/transformation.ts";
@@ -228,6 +228,7 @@ export class Run implements FlowRun {
     const environment = createEnvironment(this.#loaded, this.#options, parent?.environment ?? parent?.run.environment);
     this.environment = environment;
     if (!parent) this.#tellOfCommits(environment);
+    else if (flow.kind !== "job") environment.commits.loadedFiles = () => loadedFiles(flow, this.#sources);
     await hidePasswords(flow, environment, passwords);
     this.#record.values = storableValues(flow, environment, passwords);
     this.#logging = await startFlowLogging(flow, environment, this.record, this.runLog);

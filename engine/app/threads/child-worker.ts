@@ -7,6 +7,7 @@ import { Logger } from "../../base/logger.ts";
 import { MemoryBudget } from "../../data/memory.ts";
 import type { Rejection } from "../../runtime/planning/rejections.ts";
 import { keepSecret, knownSecrets } from "../../base/secrets.ts";
+import { loadedFiles } from "../../runtime/transformations/file-use.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
 import type { ChildThread, ChildThreadParent } from "../../runtime/jobs/child-protocol.ts";
 import { setUpEngine } from "../set-up.ts";
@@ -57,6 +58,7 @@ const thread: ChildThread = {
     await ready;
     const environment = new Environment(data);
     environment.previous = { fields, files, batches: packed.map(unpackBatch) };
+    environment.commits.loadedFiles = () => loadedFiles(flow, transformation.sources.list);
     environment.commits.listeners.push((commit) => parent.noteCommit(commit));
     const log = new Logger((line) => void parent.log(line), logLevel, flow.name);
     transformation = new Transformation(flow, {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
 import { loadFlow } from "../../app/flows/load-flow.ts";
@@ -175,6 +175,97 @@ describe("files that a load has read", () => {
     const { record } = await runFlow(await loadFlow(join(run.folder, "load.transform.yaml")), options);
     expect([record.error, run.rows()]).toEqual([undefined, [1, 2]]);
   });
+});
+
+describe("after a run that loaded a file and then failed", () => {
+  const day = (DAY, more) => ({ parameters: { DAY }, ...more });
+
+  async function failedAfterLoad({ file = "in/*.csv", load = checkpoint } = {}) {
+    const Load = { ...flow("load.transform.yaml"), ...load };
+    const Clear = { type: "move-files", settings: { file: "in/*.csv", to: "done" } };
+    const job = `${jobOf({ Load, Clear }, "Start > Load > Gate > Clear")}parameters: { DAY: { default: a } }\n`;
+    const run = withTable(job, {
+      "in/a.csv": "n\n1\n",
+      "load.transform.yaml": transformation(`type: text-file-input, file: "${file}"`, toTable),
+    });
+    failOnce("Gate");
+    await run();
+    const path = (name) => join(run.folder, name);
+    return { run, job, path, deliver: () => writeFileSync(path("in/b.csv"), "n\n2\n") };
+  }
+
+  test.for([
+    ["", checkpoint],
+    [" on a thread", { ...checkpoint, timeoutSeconds: 60 }],
+  ])("a run with other values does not load it again%s", async ([, load]) => {
+    const { run, deliver } = await failedAfterLoad({ load });
+    failOnce("Gate");
+    await run();
+    deliver();
+    for (const values of [day("b"), { arguments: ["x"] }])
+      expect([(await run(values)).error.message, run.rows()]).toEqual([expect.stringContaining("(from a.csv)"), [1]]);
+    expect([(await run(day("b", { fromStart: true }))).status, run.rows()]).toEqual(["success", [1, 1, 2]]);
+  });
+
+  test("the next night's run loads its own file", async () => {
+    const { run, deliver } = await failedAfterLoad({ file: "in/${DAY}.csv" });
+    deliver();
+    expect([(await run(day("b"))).status, run.rows()]).toEqual(["success", [1, 2]]);
+  });
+
+  test.for([
+    ["as it was", ""],
+    ["edited", "description: Renamed\n"],
+  ])("the job resumes from a new file, %s", async ([, edit]) => {
+    const { run, job, path } = await failedAfterLoad();
+    writeFileSync(path("new.job.yaml"), job + edit);
+    rmSync(path("main.job.yaml"));
+    const { record } = await runFlow(await loadFlow(path("new.job.yaml")));
+    expect([record.state, run.rows()]).toEqual(["success", [1]]);
+  });
+
+  test.for([
+    ["a checkpoint", checkpoint],
+    ["none", {}],
+  ])("a run from a later entry archives only that file, with %s", async ([, load]) => {
+    const { run, path, deliver } = await failedAfterLoad({ load });
+    deliver();
+    expect((await run({ fromEntry: "Clear" })).log).toContain("b.csv is left where it is");
+    expect(["done/a.csv", "in/b.csv"].map((name) => existsSync(path(name)))).toEqual([true, true]);
+  });
+
+  test("advice to start afresh says what that repeats", async () => {
+    const { run, deliver } = await failedAfterLoad();
+    deliver();
+    expect((await run()).error.message).toMatch(/--from-start would do again .*\(from a\.csv\)/);
+  });
+});
+
+test("a commit with no answer holds up runs with other values until the user has decided", async () => {
+  stage.acts.Lost = ({ environment }) =>
+    environment.commits.attempt([{ what: "some rows", effect: "adds" }], fail, () => true);
+  const run = project(jobOf({}, "Start > Lost"));
+  await run();
+  stage.acts = {};
+  expect((await run({ arguments: ["x"] })).error.message).toContain("unknown whether this was committed: some rows");
+  expect((await run({ arguments: ["x"], fromStart: true })).status).toBe("success");
+  expect([(await run({ arguments: ["y"] })).status, (await run()).status]).toEqual(["success", "failure"]);
+});
+
+test.for([
+  ["is refused", "", {}, [1]],
+  ["is refused from an entry", "", { fromEntry: "Put" }, [1]],
+  ["runs with other values", "", { arguments: ["x"] }, [1, 1]],
+  ["runs where the job says so", "checkpoints: { alreadyRunning: run }\n", {}, [1, 1]],
+])("a job that is started while it runs %s", async ([, setting, options, rows]) => {
+  const run = withTable(jobOf({ Put: insert }, "Start > Gate > Put") + setting);
+  let second;
+  stage.acts.Gate = async () => {
+    stage.acts = {};
+    second = await run(options);
+  };
+  expect([(await run()).status, run.rows()]).toEqual(["success", rows]);
+  expect(second.log.includes("already running")).toBe(rows.length === 1);
 });
 
 test("an unknown setting refuses a job, even if its value is a variable", async () => {

@@ -123,8 +123,7 @@ export class Job implements Runnable {
     const graph = await JobGraph.of(this.#flow);
     if (fromEntry !== undefined) graph.entry(fromEntry);
     if (!(await this.#check(graph))) return false;
-    if (storage && fromEntry === undefined)
-      await this.#checkpointer.take(storage, run.id, this.#job, this.#options.log);
+    if (storage) await this.#checkpointer.take(storage, run.id, this.#job, this.#options.log);
     this.#started = true;
     const succeeded = await this.#walk(graph);
     this.#checkpointer.release(succeeded);

@@ -5,6 +5,7 @@ import { mapSettings } from "../../../shared/settings.ts";
 import { registries } from "../../sdk/catalog.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { describeSettings } from "../../sdk/parse-settings.ts";
+import type { LoadedFile } from "../../sdk/environment/commits.ts";
 import type { FilePattern, ReadFiles } from "../../sdk/environment/read-files.ts";
 
 /** A loop may name new files for days, so only the latest are remembered. */
@@ -24,6 +25,17 @@ export function remember<Value>(map: Map<string, Value>, key: string, value: Val
 
 const valueAt = (settings: unknown, path: SettingPath) =>
   path.reduce((value, key) => (value as Record<string, unknown>)[key], settings) as Record<string, unknown>;
+
+/** The files that a transformation's rows come from, less those that it only looks values up in. */
+export function loadedFiles({ hops }: Flow, sources: readonly RowSource[]): LoadedFile[] {
+  function isLookedUp(step: string): boolean {
+    const leaving = hops.filter(({ from, disabled }) => from === step && !disabled);
+    return leaving.length > 0 && leaving.every(({ input, to }) => input === "lookup" || isLookedUp(to));
+  }
+  return sources.flatMap(({ step, file, stamp }) =>
+    file === undefined || stamp === undefined || isLookedUp(step) ? [] : { step, path: file, stamp },
+  );
+}
 
 /** What is left of a `FileUse` that has been sent to another thread. */
 export type UsedFiles = Pick<FileUse, "reads" | "writes" | "stamps" | "patterns">;

@@ -8,6 +8,13 @@ export interface Change {
   target?: string;
 }
 
+/** A version of a file, and the step that read rows from it. */
+export interface LoadedFile {
+  step: string;
+  path: string;
+  stamp: string;
+}
+
 export interface Commit extends Change {
   /** Tells it from others that are under way. */
   id: string;
@@ -17,6 +24,8 @@ export interface Commit extends Change {
   place: string[];
   /** When it was attempted. */
   at: number;
+  /** With an attempt that adds, the files that its transformation has read so far. */
+  files?: LoadedFile[];
 }
 
 /** For each place that will not run again, when it ended. */
@@ -57,6 +66,8 @@ export class Commits {
   name: string | undefined;
   /** The user has said that the work here is safe to repeat. */
   isRepeatable = false;
+  /** Of a transformation that a job runs. */
+  loadedFiles: (() => LoadedFile[]) | undefined;
   /** Each is awaited. What one throws before an attempt prevents it. */
   readonly listeners: ((commit: Commit) => void | Promise<void>)[] = [];
   readonly #above: Commits | undefined;
@@ -86,7 +97,9 @@ export class Commits {
   }
 
   async note(given: Commit): Promise<void> {
-    const commit = this.isRepeatable && given.effect === "adds" ? { ...given, effect: undefined } : given;
+    let commit = this.isRepeatable && given.effect === "adds" ? { ...given, effect: undefined } : given;
+    if (this.loadedFiles && commit.effect === "adds" && commit.state === "attempted")
+      commit = { ...commit, files: [...(commit.files ?? []), ...this.loadedFiles()] };
     const { id, state, place, what, effect } = commit;
     if (state === "attempted") this.#attempted.set(id, commit);
     else this.#attempted.delete(id);

@@ -1,42 +1,77 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, extname, join } from "node:path";
 import { isActive } from "../../../shared/run-record.ts";
 import { messageOf } from "../../base/errors.ts";
 import { homeFolder } from "../../base/home.ts";
-import type { Commit } from "../../sdk/environment/commits.ts";
-import { unlessMissing } from "../formats/stored-files.ts";
+import type { Commit, LoadedFile } from "../../sdk/environment/commits.ts";
+import type { SavedReadFiles } from "../../sdk/environment/read-files.ts";
+import { replaceFile, unlessMissing } from "../formats/stored-files.ts";
 import { runStore } from "../history/store.ts";
 
 const journalsFolder = () => join(homeFolder(), "commits");
 
-/** What the runs that have ended left in their journals. */
-export interface EarlierCommits {
-  files: string[];
-  commits: Commit[];
+export interface NotedCommit extends Commit {
+  environment?: string;
+  /** An earlier attempt made it, and a later one has gone on since. */
+  isCarried?: boolean;
+  /** The user has let a run with other values go on in spite of it. */
+  isAccepted?: boolean;
 }
 
-function journalsOf(checkpoint: string): string[] {
-  const names = existsSync(journalsFolder()) ? readdirSync(journalsFolder()) : [];
-  return names.filter((name) => name.startsWith(`${checkpoint}.`)).map((name) => join(journalsFolder(), name));
+type Line = NotedCommit | { read: SavedReadFiles };
+
+/** What a run that did not finish has left. */
+export interface Journal {
+  file: string;
+  /** The name of its checkpoint's store. */
+  checkpoint: string;
+  commits: NotedCommit[];
+  reads: SavedReadFiles[];
 }
+
+const journalNames = () => (existsSync(journalsFolder()) ? readdirSync(journalsFolder()) : []);
+
+const journalsOf = (checkpoint: string) =>
+  journalNames()
+    .filter((name) => name.startsWith(`${checkpoint}.`))
+    .map((name) => join(journalsFolder(), name));
+
+const runOf = (name: string) => extname(name).slice(1);
+
+const textOf = (file: string) => unlessMissing(() => readFileSync(file, "utf8")) ?? "";
 
 /** A last line that was cut short is of a commit that was never attempted, or leaves it in doubt. */
-function commitsIn(file: string): Commit[] {
-  const lines = (unlessMissing(() => readFileSync(file, "utf8")) ?? "").split("\n").slice(0, -1);
-  const latest = new Map(lines.map((line) => JSON.parse(line) as Commit).map((commit) => [commit.id, commit]));
-  return [...latest.values()].filter(({ state }) => state !== "undone");
+function readJournal(name: string): Journal {
+  const file = join(journalsFolder(), name);
+  const commits = new Map<string, NotedCommit>();
+  const reads: SavedReadFiles[] = [];
+  for (const text of textOf(file).split("\n").slice(0, -1)) {
+    const line = JSON.parse(text) as Line;
+    if ("read" in line) reads.push(line.read);
+    else commits.set(line.id, { ...commits.get(line.id), ...line });
+  }
+  const checkpoint = basename(name, extname(name));
+  return { file, checkpoint, reads, commits: [...commits.values()].filter(({ state }) => state !== "undone") };
 }
 
-/** `checkpoints` are the names of their stores. A run that is still going answers for its own commits. */
-export async function earlierCommits(checkpoints: string[]): Promise<EarlierCommits> {
-  const files: string[] = [];
-  for (const checkpoint of checkpoints) {
-    for (const file of journalsOf(checkpoint)) {
-      const run = await runStore.readIfKept(basename(file).slice(checkpoint.length + 1));
-      if (!run || !isActive(run)) files.push(file);
-    }
+/** Those of a job, with any values, the oldest first. A run that is still going answers for its own commits. */
+export async function earlierJournals(flowId: string): Promise<Journal[]> {
+  const names = journalNames().filter((name) => name.endsWith(`-${flowId}`));
+  const journals: Journal[] = [];
+  for (const name of names.toSorted((one, other) => runOf(one).localeCompare(runOf(other)))) {
+    const run = await runStore.readIfKept(runOf(name));
+    if (!run || !isActive(run)) journals.push(readJournal(name));
   }
-  return { files, commits: files.flatMap(commitsIn) };
+  return journals;
+}
+
+/** These commits no longer hold up runs with other values. */
+export function acceptCommits(journals: Journal[], isChosen: (commit: NotedCommit) => boolean): void {
+  for (const { file, commits } of journals) {
+    const lines = commits.filter(isChosen).map((commit) => `${JSON.stringify({ ...commit, isAccepted: true })}\n`);
+    const text = lines.length > 0 ? textOf(file) : "";
+    if (text) replaceFile(file, text.slice(0, text.lastIndexOf("\n") + 1) + lines.join(""), true);
+  }
 }
 
 export function removeJournals(files: string[]): void {
@@ -50,10 +85,13 @@ export class CommitJournal {
   readonly #file: string;
   /** What has been committed since the last entry ended. More of the same tells a later run nothing new. */
   readonly #known = new Set<string>();
-  readonly #open = new Set<string>();
+  /** The attempts that have had no answer, with what each would make known. */
+  readonly #open = new Map<string, string[]>();
+  readonly #environment: string | undefined;
   #isUsed = false;
 
-  constructor(checkpoint: string, run: string) {
+  constructor(checkpoint: string, run: string, environment: string | undefined) {
+    this.#environment = environment;
     this.#file = join(journalsFolder(), `${checkpoint}.${run}`);
   }
 
@@ -62,12 +100,27 @@ export class CommitJournal {
     const { id, state, place, what, effect } = commit;
     const key = JSON.stringify([place, what, effect]);
     if (state === "attempted") {
-      if (!effect || this.#known.has(key)) return;
-      this.#append(commit, true);
-      this.#open.add(id);
-    } else if (this.#open.delete(id)) {
-      if (state === "committed") this.#known.add(key);
+      const keyOf = (file: LoadedFile) => key + JSON.stringify(file);
+      const files = commit.files?.filter((file) => !this.#known.has(keyOf(file))) ?? [];
+      if (!effect || (this.#known.has(key) && files.length === 0)) return;
+      this.#append({ ...commit, files, environment: this.#environment }, true);
+      this.#open.set(id, [key, ...files.map(keyOf)]);
+    } else if (this.#open.has(id)) {
+      if (state === "committed") for (const known of this.#open.get(id)!) this.#known.add(known);
+      this.#open.delete(id);
       this.#appendIfPossible(commit, false);
+    }
+  }
+
+  noteRead(read: SavedReadFiles): void {
+    if (read.files.length + read.patterns.length > 0) this.#appendIfPossible({ read }, false);
+  }
+
+  /** Keeps what the earlier attempts loaded, as the job is still unfinished. */
+  carry(journals: Journal[]): void {
+    for (const { commits, reads } of journals) {
+      for (const commit of commits) this.#appendIfPossible({ ...commit, isCarried: true }, false);
+      for (const read of reads) this.noteRead(read);
     }
   }
 
@@ -78,26 +131,27 @@ export class CommitJournal {
 
   /** For a run that ends without knowing what became of these changes. */
   noteUnknown(what: string): void {
-    this.#appendIfPossible({ id: "unknown", state: "attempted", what, effect: "adds", place: [], at: 0 }, true);
+    const unknown: Commit = { id: crypto.randomUUID(), state: "attempted", what, effect: "adds", place: [], at: 0 };
+    this.#appendIfPossible({ ...unknown, environment: this.#environment }, true);
   }
 
   remove(): void {
     if (this.#isUsed) removeJournals([this.#file]);
   }
 
-  #append(commit: Commit, flush: boolean): void {
+  #append(line: Line, flush: boolean): void {
     try {
       if (!this.#isUsed) mkdirSync(journalsFolder(), { recursive: true, mode: 0o700 });
       this.#isUsed = true;
-      appendFileSync(this.#file, `${JSON.stringify(commit)}\n`, { flush });
+      appendFileSync(this.#file, `${JSON.stringify(line)}\n`, { flush });
     } catch (cause) {
       throw new Error(`Cannot note the job's commits in ${journalsFolder()}: ${messageOf(cause)}`, { cause });
     }
   }
 
-  #appendIfPossible(commit: Commit, flush: boolean): void {
+  #appendIfPossible(line: Line, flush: boolean): void {
     try {
-      this.#append(commit, flush);
+      this.#append(line, flush);
     } catch {
       // The attempt's own line stands.
     }

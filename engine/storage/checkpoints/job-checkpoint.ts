@@ -12,7 +12,7 @@ import { changesSince, hashOf } from "../../runtime/jobs/checkpoints/fingerprint
 import type { SavedJob } from "../../runtime/jobs/checkpoints/saved-job.ts";
 import { skippedEntries } from "../../runtime/jobs/checkpoints/saved-job.ts";
 import type { Checkpoint } from "./checkpoint.ts";
-import { CheckpointStore } from "./store.ts";
+import { CheckpointStore, HeldError } from "./store.ts";
 import type { EndedEntry, RootCheckpoint } from "../../runtime/jobs/checkpoints/storage.ts";
 import { identifyFlow } from "../identity/flow-identity.ts";
 import { afterUpgrade, hasMovedTo, rebased, withPresentPaths } from "./follow-flows.ts";
@@ -22,7 +22,9 @@ import { describeUnfinished, otherSurroundings, unfinishedRuns } from "./unfinis
 import type { RunValues } from "../../../shared/run.ts";
 import type { Commit } from "../../sdk/environment/commits.ts";
 import { describeChanges, wouldRepeat } from "../../sdk/environment/commits.ts";
-import { CommitJournal, earlierCommits, removeJournals } from "./commit-journal.ts";
+import type { Journal } from "./commit-journal.ts";
+import { acceptCommits, CommitJournal, earlierJournals, removeJournals } from "./commit-journal.ts";
+import { commitsToHeed, describeLoads, readBy, recallLoads, repeatedLoads } from "./earlier-loads.ts";
 import { messageOf } from "../../base/errors.ts";
 
 /** A checkpoint, and whether a run may go on from it. */
@@ -33,9 +35,11 @@ interface Found {
   startsAfresh: string | undefined;
 }
 
+const isInDoubt = ({ state }: Commit) => state === "attempted";
+
 /** In words, what a run would do a second time. */
 function describeRepeats(commits: Commit[]): string[] {
-  const inDoubt = commits.filter(({ state }) => state === "attempted");
+  const inDoubt = commits.filter(isInDoubt);
   // A run that ended by itself has named these best.
   const unknown = describeChanges(inDoubt.filter(({ place }) => place.length === 0)) ?? describeChanges(inDoubt);
   const kept = describeChanges(
@@ -75,6 +79,7 @@ export class JobCheckpoint implements RootCheckpoint {
   /** As the store has it, once this run has taken or saved it. */
   #stored: Checkpoint | undefined;
   #journal: CommitJournal | undefined;
+  #isFromEntry = false;
 
   constructor(flow: Flow, environment: Environment) {
     const { file, project, variables, environmentName, passwordNames } = environment.data;
@@ -177,8 +182,13 @@ export class JobCheckpoint implements RootCheckpoint {
     return this.#flow.steps.some((entry) => entry.checkpoint);
   }
 
-  #earlierCommits() {
-    return earlierCommits([this.#store.name, ...(this.#other ? [this.#other.name] : [])]);
+  /** What unfinished runs have left: those with this run's values, with their commits, and the others. */
+  async #earlierCommits() {
+    const all = await earlierJournals(this.#idOf(this.#environment.data.file));
+    const isOwn = ({ checkpoint }: Journal) => checkpoint === this.#store.name || checkpoint === this.#other?.name;
+    const own = all.filter(isOwn);
+    const commits = own.flatMap((journal) => journal.commits).filter(({ isCarried }) => !isCarried);
+    return { all, own, commits, others: all.filter((journal) => !isOwn(journal)) };
   }
 
   /**
@@ -186,10 +196,14 @@ export class JobCheckpoint implements RootCheckpoint {
    * checkpoints is a new one, so there only a commit in doubt is an objection.
    */
   async #repeats(job?: SavedJob): Promise<string[]> {
-    const repeated = wouldRepeat((await this.#earlierCommits()).commits, job?.finished);
-    if (repeated.length === 0) return [];
+    const { commits, others } = await this.#earlierCommits();
+    const inDoubt = commitsToHeed(others, this.#values.environment).filter(
+      (each) => isInDoubt(each) && !each.isCarried,
+    );
+    const elsewhere = describeRepeats(inDoubt).map((doubt) => `${doubt} (by a run with other values)`);
+    const repeated = wouldRepeat(commits, job?.finished);
     const refuses = (job !== undefined || this.#hasCheckpoints) && this.#settings().committed === "refuse";
-    return describeRepeats(repeated.filter(({ state }) => refuses || state === "attempted"));
+    return [...describeRepeats(repeated.filter((commit) => refuses || isInDoubt(commit))), ...elsewhere];
   }
 
   /** For a job that stopped before any checkpoint, if running it again needs the user's word. */
@@ -202,21 +216,76 @@ export class JobCheckpoint implements RootCheckpoint {
     return { after, savedAt, attempts: 1, skipped: [], objections };
   }
 
+  /** Keeps other runs with these values out. A job with no checkpoints runs even where the data folder cannot be written. */
+  #lock(): void {
+    if (this.#hasCheckpoints) return void this.#store.lock();
+    if (this.#settings().alreadyRunning === "run") return;
+    try {
+      this.#store.lock();
+    } catch (cause) {
+      if (!(cause instanceof HeldError)) return;
+      throw new Error(
+        'The job is already running with the same parameters, and a second run would do its work twice. To allow that, change "If it is already running" in its settings (checkpoints.alreadyRunning: run)',
+        { cause },
+      );
+    }
+  }
+
+  async beginAtEntry(): Promise<void> {
+    this.#isFromEntry = true;
+    this.#lock();
+    const { all } = await this.#earlierCommits();
+    recallLoads(all, this.#environment.readFiles);
+    acceptCommits(all, (commit) => isInDoubt(commit) && commit.environment === this.#values.environment);
+  }
+
+  /** Which files a run reads is known only once it has read them, so this looks just before each commit. */
+  #guardLoads(others: Journal[], isAsked: boolean, log: Logger): void {
+    let earlier = commitsToHeed(others, this.#values.environment);
+    if (earlier.length === 0) return;
+    const doubts = new Set<Commit>(earlier.filter(isInDoubt));
+    if (isAsked) acceptCommits(others, (commit) => doubts.has(commit));
+    const refuses = !isAsked && this.#hasCheckpoints && this.#settings().committed === "refuse";
+    this.#environment.commits.listeners.push((commit) => {
+      const repeated = commit.effect === "adds" ? repeatedLoads(commit, earlier) : [];
+      if (repeated.length === 0) return;
+      const loaded = `A run with other values did not finish, and has already committed ${describeLoads(repeated)}`;
+      if (refuses) {
+        throw new Error(
+          `${loaded}. Finish that run by giving its values, or take those files away. --resume or --from-start would load them a second time`,
+        );
+      }
+      log.warn(`${loaded}. This run loads those files again`);
+      const ids = new Set(repeated.map(({ id }) => id));
+      earlier = earlier.filter(({ id }) => !ids.has(id));
+      acceptCommits(others, ({ id }) => ids.has(id));
+    });
+  }
+
+  /** The end of advice to start afresh. */
+  async #whatStartRepeats(): Promise<string> {
+    const { own } = await this.#earlierCommits();
+    const repeated = describeLoads(own.flatMap(({ commits }) => wouldRepeat(commits)));
+    return repeated ? `. --from-start would do again what was, or may have been, committed: ${repeated}` : "";
+  }
+
   /** Takes the checkpoint for a run, or throws if the user must decide first. */
   async begin(run: string, start: JobStart, log: Logger): Promise<void> {
-    if (this.#hasCheckpoints) this.#store.lock();
+    this.#lock();
     this.takeOver(start.takeOver);
     const earlier = await this.#earlierCommits();
     await this.#take(run, start, log);
     const repeated = start.fromStart ? undefined : describeChanges(wouldRepeat(earlier.commits, this.saved?.finished));
     if (repeated) log.warn(`An earlier run did not finish, and this one does again what that committed: ${repeated}`);
-    removeJournals(earlier.files);
+    this.#guardLoads(earlier.others, Boolean(start.fromStart || start.resume), log);
     this.#keepJournal(run, log);
+    if (this.resumed) this.#journal?.carry(earlier.own);
+    removeJournals(earlier.own.map(({ file }) => file));
   }
 
   /** A job with no checkpoints runs even where the data folder cannot be written. */
   #keepJournal(run: string, log: Logger): void {
-    this.#journal = new CommitJournal(this.#store.name, run);
+    this.#journal = new CommitJournal(this.#store.name, run, this.#values.environment);
     this.#environment.commits.listeners.push((commit) => {
       try {
         this.#journal?.note(commit);
@@ -258,7 +327,7 @@ export class JobCheckpoint implements RootCheckpoint {
     const objections = found || fromStart || resume ? [] : await this.#repeats();
     if (objections.length > 0) {
       throw new Error(
-        `The job's last run did not finish, and ${objections.join(", and ")}. Look there first, and then run it with --from-start, or go on from a later entry with --from-entry`,
+        `The job's last run did not finish, and ${objections.join(", and ")}. Look there first, and then run it with --from-start, or go on from a later entry with --from-entry${await this.#whatStartRepeats()}`,
       );
     }
     if (!found || (found.startsAfresh && !resume)) {
@@ -272,7 +341,7 @@ export class JobCheckpoint implements RootCheckpoint {
     const place = `"${point.after.join('" > "')}"`;
     if (point.objections.length > 0 && !resume) {
       throw new Error(
-        `The job stopped after the checkpoint ${place}, but ${point.objections.join(", and ")}. Start afresh with --from-start, or go on anyway with --resume`,
+        `The job stopped after the checkpoint ${place}, but ${point.objections.join(", and ")}. Start afresh with --from-start, or go on anyway with --resume${await this.#whatStartRepeats()}`,
       );
     }
     this.saved = checkpoint.job;
@@ -317,6 +386,7 @@ export class JobCheckpoint implements RootCheckpoint {
 
   async entryEnded(ended: EndedEntry): Promise<void> {
     this.#journal?.entryEnded();
+    this.#journal?.noteRead(readBy(ended));
     const hasChanged = await this.#watch.entryEnded(ended, Boolean(this.#stored ?? ended.isCheckpoint));
     if (!hasChanged || !this.#stored) return;
     try {
@@ -339,7 +409,7 @@ export class JobCheckpoint implements RootCheckpoint {
   /** Gives up the lock. After a success, the checkpoint is cleared. */
   close(succeeded = false, unknownCommit?: string): void {
     try {
-      if (succeeded) this.#store.clear();
+      if (succeeded && !this.#isFromEntry) this.#store.clear();
       if (succeeded) this.#journal?.remove();
       else if (unknownCommit) this.#journal?.noteUnknown(unknownCommit);
     } finally {

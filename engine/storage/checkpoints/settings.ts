@@ -27,7 +27,17 @@ export const checkpointSettings = setting.object({
     .choice(
       "If rows would be added twice",
       { refuse: "Refuse to run", repeat: "Run all the same" },
-      { description: "Those that an unfinished run committed after its last checkpoint." },
+      {
+        description:
+          "Those that an unfinished run committed after its last checkpoint, or from the same files with other parameters.",
+      },
+    )
+    .default("refuse"),
+  alreadyRunning: setting
+    .choice(
+      "If it is already running",
+      { refuse: "Refuse to run", run: "Run all the same" },
+      { description: "With the same parameters. A job that has checkpoints always refuses." },
     )
     .default("refuse"),
 });

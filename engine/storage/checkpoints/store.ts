@@ -12,6 +12,9 @@ import { checkpointFormat } from "./checkpoint.ts";
 const LOCK_ATTEMPTS = 4;
 const LOCK_PAUSE_MILLISECONDS = 40;
 
+/** Another run has the lock. */
+export class HeldError extends Error {}
+
 const checkpointsFolder = () => join(homeFolder(), "checkpoints");
 
 function checkpointIn(database: SqliteDatabase): Checkpoint | undefined {
@@ -68,7 +71,7 @@ export class CheckpointStore {
         Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, LOCK_PAUSE_MILLISECONDS);
         return this.lock(attempts - 1);
       }
-      throw new Error("Another run of this job, with the same parameters, holds its checkpoint", { cause: error });
+      throw new HeldError("Another run of this job, with the same parameters, holds its checkpoint", { cause: error });
     }
     return (this.#database = database);
   }

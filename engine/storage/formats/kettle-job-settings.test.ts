@@ -22,6 +22,11 @@ test("an imported job lets a no end its branch, and resumes any checkpoint, thro
   expect(parseFlow(stored("imported: { from: a.kjb }"), "a.job.yaml").flow).toMatchObject(asInKettle);
 });
 
+test("an imported job with no checkpoints may run twice at once", () => {
+  const text = stored("imported: { from: a.kjb }").replace(", checkpoint: true", "");
+  expect(parseFlow(text, "a.job.yaml").flow.checkpoints).toEqual({ alreadyRunning: "run" });
+});
+
 test("a native job gets neither", () => {
   const { steps, checkpoints } = parseFlow(stored(""), "a.job.yaml").flow;
   expect([steps[1].onNo, checkpoints]).toEqual([undefined, undefined]);

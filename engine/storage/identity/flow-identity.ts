@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
+import { contentMarks } from "./content-marks.ts";
 import { homeFolder } from "../../base/home.ts";
 import { locate } from "../repositories/locate.ts";
 import { replaceFile, unlessMissing } from "../formats/stored-files.ts";
@@ -66,17 +67,19 @@ function read({ name, id }: Listed): FlowIdentity | undefined {
 
 /**
  * A file or folder keeps its inode and its time of creation when it is renamed or moved on its disk, and a copy has
- * others. So these tell a flow by its own file, by its folder and name, and by its repository and path.
+ * others. So these tell a flow by its own file, by its folder and name, and by its repository and path. Git and editors
+ * create a file anew, so within its repository a job is also told by what it holds.
  */
 function signsOf({ repository, path }: Pick<FlowIdentity, "repository" | "path">): string[] {
   const file = join(repository, path);
   const anchors = { [file]: "", [dirname(file)]: basename(file), [repository]: path };
-  return Object.entries(anchors).flatMap(([anchor, below]) => {
+  const onDisk = Object.entries(anchors).flatMap(([anchor, below]) => {
     if (!existsSync(anchor)) return [];
     const { ino, birthtimeNs } = statSync(anchor, { bigint: true });
     // An inode alone proves nothing, as a deleted file's is used again.
     return birthtimeNs > 0n ? [hashOf(`${ino} ${birthtimeNs} ${below}`, 16)] : [];
   });
+  return [...onDisk, ...contentMarks(file).map((mark) => hashOf(`${repository}\n${mark}`, 16))];
 }
 
 /** Within a SQLite file only Samovar moves flows, so there it is the file that must have gone. */
@@ -117,8 +120,9 @@ function newIdentity(file: string, listed: Listed[]): FlowIdentity {
 /** The flow that another program has moved to this file, if any. */
 function movedTo(file: string, listed: Listed[]): FlowIdentity | undefined {
   const signs = signsOf(at({ id: "", seed: "" }, file));
-  return listed
-    .filter((each) => each.signs.some((sign) => signs.includes(sign)))
+  // The surest signs come first.
+  return signs
+    .flatMap((sign) => listed.filter((each) => each.signs.includes(sign)))
     .map(read)
     .find((identity) => identity && hasGone(identity));
 }

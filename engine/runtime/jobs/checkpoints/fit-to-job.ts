@@ -22,7 +22,7 @@ export function fitToJob(branch: Branch, graph: JobGraph): void {
   ];
   if (displaced.length > 0) {
     throw new Error(
-      `The job cannot go on from its checkpoint, as "${displaced[0]}" is no longer in its place. Put it back, or start afresh with --from-start`,
+      `The job cannot go on from its checkpoint, as "${displaced[0]}" is no longer in its place. Put it back, or start afresh with --from-start, which runs the finished entries again, their loads included`,
     );
   }
   if (!fork || !branches) return;

@@ -33,6 +33,8 @@ export interface RootCheckpoint extends CheckpointSlot {
   resumed: ResumePoint | undefined;
   parameters: Record<string, string>;
   begin(run: string, start: JobStart, log: Logger): Promise<void>;
+  /** In place of `begin`, for a run that leaves the checkpoint alone. */
+  beginAtEntry(): Promise<void>;
   close(succeeded?: boolean, unknownCommit?: string): void;
 }
 
