@@ -253,12 +253,12 @@ test("a commit with no answer holds up runs with other values until the user has
 });
 
 test.for([
-  ["is refused", "", {}, [1]],
-  ["is refused from an entry", "", { fromEntry: "Put" }, [1]],
-  ["runs with other values", "", { arguments: ["x"] }, [1, 1]],
-  ["runs where the job says so", "checkpoints: { alreadyRunning: run }\n", {}, [1, 1]],
+  ["is refused", {}, {}, [1]],
+  ["is refused from an entry", {}, { fromEntry: "Put" }, [1]],
+  ["runs with other values", {}, { arguments: ["x"] }, [1, 1]],
+  ["runs where the job says so", { alreadyRunning: "run" }, {}, [1, 1]],
 ])("a job that is started while it runs %s", async ([, setting, options, rows]) => {
-  const run = withTable(jobOf({ Put: insert }, "Start > Gate > Put") + setting);
+  const run = withTable(`${jobOf({ Put: insert }, "Start > Gate > Put")}checkpoints: ${JSON.stringify(setting)}\n`);
   let second;
   stage.acts.Gate = async () => {
     stage.acts = {};
