@@ -18,7 +18,8 @@ export type RowState = (typeof rowStates)[number];
 /** The code of the one cause that stands for all further ones, in a step that has very many. */
 export const OTHER_CAUSES = "OTHER";
 
-export const describeRowState = (state: RowState) => state.replace("-", " ");
+export const describeRowState = (state: RowState, retrying = false) =>
+  retrying && state === "uncertain" ? "being retried" : state.replace("-", " ");
 
 /** Rows that failed in one step for one reason. A row with several failures counts under its first. */
 export interface Cause extends Pick<Failure, "reason" | "code" | "field"> {
@@ -84,12 +85,15 @@ export interface OfferedRemedy {
   sql?: { connection: string; text: string };
 }
 
-export function describeFate(cause: CauseSummary): string {
+export function describeFate(cause: CauseSummary, retrying = false): string {
   const { fate, rows, retried } = cause;
   if (fate !== "set-aside") return fate === "sent-on" ? "sent down the error hop" : "stopped the run";
   if (retried === rows) return "retried";
   const some = rowStates.filter((state) => state !== "waiting" && cause[state] > 0);
-  return ["set aside", ...some.map((state) => `${formatCount(cause[state])} ${describeRowState(state)}`)].join(", ");
+  return [
+    "set aside",
+    ...some.map((state) => `${formatCount(cause[state])} ${describeRowState(state, retrying)}`),
+  ].join(", ");
 }
 
 export interface RejectAdvice {
@@ -117,6 +121,8 @@ export interface OpenCause extends CauseSummary {
   run: string;
   /** Whether that run committed all its other rows. */
   finished: boolean;
+  /** A retry is going, so rows that are stored as uncertain are only on their way. */
+  retrying?: boolean;
   /** While there is one, the rows are not retried. */
   rerun?: Rerun;
 }

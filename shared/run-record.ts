@@ -81,6 +81,12 @@ export interface RunRecord {
 
 export const isActive = ({ state }: Pick<RunRecord, "state">) => state === "running" || state === "paused";
 
+/** Tells a job's child runs apart, but for those that are attempts at the same work. */
+export const workOf = ({ entry, resultRow }: RunRecord) => `${resultRow} ${entry}`;
+
+/** It failed and kept nothing, so a later attempt meets its rejected rows again. */
+export const isUndone = ({ state, committed }: RunRecord) => state !== "success" && !committed;
+
 /** The record of a run that was cut off, with the steps that were at work marked as stopped. */
 export function cutOff(run: RunRecord, state: "killed" | "stopped", message: string): RunRecord {
   const metrics = run.metrics.map((copy) => (copy.state === "running" ? { ...copy, state: "stopped" as const } : copy));

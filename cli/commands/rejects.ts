@@ -5,6 +5,7 @@ import type { RowChoice } from "../../engine/storage/history/rejected-rows.ts";
 import { describeCause, describeFate, describeOrigin } from "../../shared/rejects.ts";
 import { describeFailure } from "../../shared/run.ts";
 import { counted } from "../../shared/run-words.ts";
+import { isBeingRetried } from "../../engine/app/rejects/retry.ts";
 import { wholeNumber } from "../options.ts";
 import { printAll, printTable } from "../print.ts";
 import { runStore } from "../../engine/storage/history/store.ts";
@@ -28,7 +29,10 @@ async function printCauses(run: string, runs: StoredRows[], { step, limit }: Fla
   for (const { stored, cause } of causes) {
     if (stored.run !== heading) printTable([[`In ${(await runStore.read(stored.run)).name}, run ${stored.run}:`]]);
     heading = stored.run;
-    printTable([[`${cause.step}: ${describeCause(cause)} (${counted(cause.rows, "row")}, ${describeFate(cause)})`]]);
+    const retrying = cause.uncertain > 0 && (await isBeingRetried(await runStore.read(stored.run)));
+    printTable([
+      [`${cause.step}: ${describeCause(cause)} (${counted(cause.rows, "row")}, ${describeFate(cause, retrying)})`],
+    ]);
     const rows = stored.page(cause.id, 0, limit);
     printTable(rows.map((row) => ["", describeOrigin(row), row.failures.map(describeFailure).join("; ")]));
     if (cause.rows > rows.length) console.log(`  and ${counted(cause.rows - rows.length, "more row")}`);

@@ -32,6 +32,7 @@ function failedAgain(
   ids: number[],
   retry: StoredRows,
   startInRetry: string,
+  onlyAtStart = false,
 ): number[] {
   const keysOf = (batch: Batch, fields: Field[]) =>
     batchToJson(batch, fields).map((values, row) => JSON.stringify([batch.origins[row], values]));
@@ -39,7 +40,7 @@ function failedAgain(
   const later = new Set<number>();
   for (const { step, batch, fields } of retry.batches()) {
     if (step === startInRetry) for (const key of keysOf(batch, fields)) atStart.add(key);
-    else for (const origin of batch.origins) later.add(origin);
+    else if (!onlyAtStart) for (const origin of batch.origins) later.add(origin);
   }
   const failed: number[] = [];
   if (atStart.size + later.size === 0) return failed;
@@ -89,7 +90,14 @@ export async function retryOptions(
       return new (class extends Transformation {
         override async run(): Promise<Outcome> {
           const outcome = await super.run();
-          stored.setStates(ids, stateAfter(outcome));
+          const state = stateAfter(outcome);
+          stored.setStates(ids, state);
+          // A row that failed where it started has gone nowhere, whatever became of the others.
+          if (state === "uncertain")
+            stored.setStates(
+              failedAgain(stored, step, ids, await runStore.rejectedRows(retry.id), start, true),
+              "waiting",
+            );
           if (outcome.status !== "success") return outcome;
           stored.setRetriedBy(step, retry.id);
           stored.setStates(
@@ -103,10 +111,13 @@ export async function retryOptions(
   };
 }
 
+/** Whether a retry is going in this run's flow. Until it ends, its rows are stored as uncertain. */
+export const isBeingRetried = async ({ file }: RunRecord) =>
+  (await runStore.list(file)).some((other) => other.retryOf && isActive(other));
+
 /** Records what the user has found out about the rows of an interrupted retry. */
 export async function settleUncertain(run: string, step: string, state: "waiting" | "retried"): Promise<void> {
-  const others = await runStore.list((await runStore.read(run)).file);
-  if (others.some((other) => other.retryOf && isActive(other)))
+  if (await isBeingRetried(await runStore.read(run)))
     throw new Error("A retry is still going. Wait for it, or stop it");
   await runStore.changeRowStates(run, step, "uncertain", state);
 }
@@ -117,7 +128,14 @@ async function causesOf(run: RunRecord): Promise<OpenCause[]> {
   const retriable = causes.filter(({ fate, waiting }) => finished && fate === "set-aside" && waiting > 0);
   const steps = [...new Set(retriable.map(({ step }) => step))];
   const reruns = await Promise.all(steps.map((step) => rerunOf(run, step)));
-  return causes.map((cause) => ({ ...cause, run: run.id, finished, rerun: reruns[steps.indexOf(cause.step)] }));
+  const retrying = causes.some(({ uncertain }) => uncertain > 0) && (await isBeingRetried(run));
+  return causes.map((cause) => ({
+    ...cause,
+    ...(retrying && { retrying }),
+    run: run.id,
+    finished,
+    rerun: reruns[steps.indexOf(cause.step)],
+  }));
 }
 
 /** A run's own causes and, after a retry, what is still open of the runs before it. */

@@ -4,7 +4,7 @@ import { snapshotOf } from "../../../shared/performance.ts";
 import type { Fate } from "../../../shared/rejects.ts";
 import type { LogLine, RowSource, RunResult } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
-import { isActive } from "../../../shared/run-record.ts";
+import { isActive, isUndone, workOf } from "../../../shared/run-record.ts";
 import { verdictOf } from "../../../shared/verdict.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { Logger } from "../../base/logger.ts";
@@ -61,6 +61,8 @@ export class Run implements FlowRun {
   #runnable: Runnable | undefined;
   #logging: FlowLogging = {};
   #children = 0;
+  /** By their work, the children whose rejected rows count only until it is attempted again. */
+  readonly #undone = new Map<string, RunRecord>();
 
   constructor(loaded: OpenedFlow, options: RunOptions = {}) {
     const { flow, file } = loaded;
@@ -147,6 +149,17 @@ export class Run implements FlowRun {
   childEnded(record: RunRecord, files: UsedFiles): void {
     this.#writer?.childEnded(record);
     if (this.#options.parent) this.files.add(files);
+    if (this.#record.kind === "job") this.#forgetEarlierAttempt(record);
+  }
+
+  #forgetEarlierAttempt(child: RunRecord): void {
+    const work = workOf(child);
+    const earlier = this.#undone.get(work);
+    this.#undone.delete(work);
+    if (isUndone(child) && child.rejectedRows > 0) this.#undone.set(work, child);
+    if (!earlier) return;
+    this.#count(-earlier.setAside, "set-aside");
+    this.#count(earlier.setAside - earlier.rejectedRows, "stopped-run");
   }
 
   /** So that whoever has to end the run by force can say what it leaves. */

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Flow } from "../../../shared/flow.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
-import { cutOff, isActive } from "../../../shared/run-record.ts";
+import { cutOff, isActive, isUndone, workOf } from "../../../shared/run-record.ts";
 import { rootRun, runFolder, runIds } from "./folder.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
 import { flowFormat } from "../formats/flow-format.ts";
@@ -83,13 +83,16 @@ export function childRuns(run: string): RunRecord[] {
   return readableRecords(numbers.toSorted((one, other) => Number(one) - Number(other)).map((name) => `${run}.${name}`));
 }
 
-/** A run, and those below it that rejected rows. */
-export const withRejectingChildren = (run: RunRecord): RunRecord[] => [
-  run,
-  ...childRuns(run.id)
-    .filter((child) => child.rejectedRows > 0 || child.state === "killed")
-    .flatMap(withRejectingChildren),
-];
+/** A run, and those below it that rejected rows. An undone attempt gives way to the next. */
+export function withRejectingChildren(run: RunRecord): RunRecord[] {
+  const children = childRuns(run.id);
+  const latest = new Map(children.map((child) => [workOf(child), child]));
+  const isReplaced = (child: RunRecord) => run.kind === "job" && isUndone(child) && latest.get(workOf(child)) !== child;
+  const rejecting = children.filter(
+    (child) => (child.rejectedRows > 0 || child.state === "killed") && !isReplaced(child),
+  );
+  return [run, ...rejecting.flatMap(withRejectingChildren)];
+}
 
 /** The run whose id starts with this text. Without any, the latest. */
 export function findRun(start = "", file?: string): RunRecord {

@@ -166,6 +166,38 @@ test("a remedy and an edit cure the rows, and retries load each exactly once", a
   expect((await sourceLine(first.id, 0)).warning).toBe("orders.csv has changed since the run.");
 });
 
+test("a row that fails again in a retry which committed others still waits", async () => {
+  let isRetry = false;
+  const source = testSource(() => batchFromJson(numbers(2), id), id);
+  const sink = testStep({
+    kind: "sink",
+    open(run) {
+      run.output({ name: "table", kind: "database", commit() {}, rollback() {}, committed: () => "1 row" });
+      return {
+        process(batch, reject) {
+          if (!isRetry) reject(0, bad("is bad"));
+          reject(1, bad("is bad"));
+          return batch;
+        },
+        async finish() {
+          if (!isRetry) return;
+          during = await openCauses(first.record);
+          throw new Error("The server went away");
+        },
+      };
+    },
+  });
+  let during;
+  const loaded = placed(flowOf({ Source: source, Sink: { ...sink, onError: "set-aside" } }, "Source > Sink"));
+  const first = new Run(loaded);
+  await first.finished;
+  isRetry = true;
+  await runFlow(loaded, await retryOf(first, "Sink"));
+  expect(during).toMatchObject([{ retrying: true }]);
+  await settleUncertain(first.id, "Sink", "retried");
+  expect([0, 1].map((row) => new RejectedRows(first.id).stateOf(row))).toEqual(["retried", "waiting"]);
+});
+
 test("rows are uncertain while their retry goes on, and stay so if it may have committed some", async () => {
   const mode = { failing: true, committed: undefined, seen: [] };
   const source = testSource(() => batchFromJson(numbers(2), id), id);

@@ -32,6 +32,7 @@ function situation(run: ShownRun, cause: OpenCause, editable: boolean): string {
   const { fate, waiting, rows, retried, finished, "failed-again": failedAgain } = cause;
   if (fate === "stopped-run") return "This row stopped the run.";
   if (fate === "sent-on") return `${counted(rows, "row")} went down the error hop.`;
+  if (cause.retrying && cause.uncertain > 0) return `${counted(cause.uncertain, "row")} being retried.`;
   if (run.active) return `${counted(rows, "row")} set aside so far.`;
   if (!finished) return `${counted(rows, "row")} set aside. The run did not finish, so there is nothing to retry.`;
   if (waiting === 0 && failedAgain > 0)
@@ -155,7 +156,7 @@ export function CauseBar({ run, cause, causes, advice, onChange }: CauseBarProps
         </Bar>
       )}
       {isWaiting && cause.rerun && <RerunBar cause={cause} rerun={cause.rerun} onChange={onChange} />}
-      {uncertain > 0 && !run.active && (
+      {uncertain > 0 && !run.active && !cause.retrying && (
         <Bar
           icon="triangle-alert"
           text={`A retry of ${counted(uncertain, "row")} was interrupted. Look at what reached the target.`}

@@ -13,9 +13,9 @@ import { Badge, Button, IconButton, toastError } from "../../controls/basics/ind
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import { failedParts } from "./failed-parts.ts";
 
-function gridRow(row: RejectedRow, { fields }: OpenCause): GridRow {
+function gridRow(row: RejectedRow, { fields, retrying }: OpenCause): GridRow {
   const failed = row.failures.flatMap(({ field }) => (field === undefined ? [] : findField(fields, field)));
-  const notes = [row.edited.length > 0 && "edited", row.state !== "waiting" && describeRowState(row.state)];
+  const notes = [row.edited.length > 0 && "edited", row.state !== "waiting" && describeRowState(row.state, retrying)];
   return {
     values: row.values,
     source: [describeOrigin(row), ...notes].filter(Boolean).join(" · "),

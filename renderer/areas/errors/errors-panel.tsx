@@ -26,7 +26,7 @@ function CauseButton({ cause, chosen, onChoose }: { cause: OpenCause; chosen: bo
   return (
     <button type="button" className="cause" aria-current={chosen} title={title} onClick={onChoose}>
       <strong>{title}</strong>
-      <Badge tone={retried === rows ? "accent" : uncertain > 0 ? "warning" : "danger"}>
+      <Badge tone={retried === rows ? "accent" : uncertain > 0 && !cause.retrying ? "warning" : "danger"}>
         {formatCount(retried === rows ? rows : rows - retried)}
         {retried === rows ? " retried" : !isOpen(cause) && cause["failed-again"] > 0 && " failed again"}
       </Badge>

@@ -27,6 +27,19 @@ export interface ConnectionOptions {
   onClose?(): void;
 }
 
+/**
+ * How a user's statement bears on commits. `commits-first` is for one that commits the transaction even if it then
+ * fails, and `ends-transactions` for one after which every statement commits. A `permanent` one commits only itself.
+ */
+export type OwnCommit =
+  | "begins"
+  | "commits"
+  | "rolls-back"
+  | "commits-first"
+  | "ends-transactions"
+  | "may-commit"
+  | "permanent";
+
 const CLOSE_MILLISECONDS = 2000;
 
 const isCommit = ({ text }: Sql) => /^\s*(COMMIT|END)\b/i.test(text);
@@ -41,11 +54,17 @@ export abstract class LiveConnection {
   scope: RunScope | undefined;
   /** Where its commits are noted. */
   commits: Commits | undefined;
+  /** What users' statements have committed by themselves, in words. */
+  readonly keptByStatements = new Set<string>();
   protected readonly driver: Driver;
   /** What the open transaction holds. */
   readonly #changes = new Set<Change>();
   /** What has gone in outside a transaction. A step may do so for each row, and it is noted once. */
   readonly #made = new WeakSet<Change>();
+  /** What a statement may have committed. It is noted once, too. */
+  readonly #perhapsMade = new WeakSet<Change>();
+  /** Whether a transaction is open, once a user's statement has begun or ended one. */
+  #openedByUser: boolean | undefined;
   #busy = 0;
   #inTransaction = false;
   #readOnly = false;
@@ -68,6 +87,16 @@ export abstract class LiveConnection {
 
   get inTransaction(): boolean {
     return this.#inTransaction;
+  }
+
+  /** A change that is made now waits for a commit. */
+  get holdsChanges(): boolean {
+    return this.#openedByUser ?? this.#inTransaction;
+  }
+
+  /** Its transaction has changes that are known not to be committed. */
+  get hasUncommitted(): boolean {
+    return [...this.#changes].some((change) => !this.#perhapsMade.has(change));
   }
 
   /** It has a transaction that may hold changes. */
@@ -106,6 +135,7 @@ export abstract class LiveConnection {
     if (this.dialect.loadStyle) await this.executeSoon(text);
     else await this.call(() => this.driver.execute([{ text }]));
     this.#inTransaction = true;
+    this.#openedByUser = undefined;
   }
 
   /** Nothing can be changed from here on. */
@@ -117,7 +147,7 @@ export abstract class LiveConnection {
 
   /** Runs work that makes these changes. Outside a transaction, or if they are `permanent`, that commits them. */
   async changing<Result>(changes: Change[], work: () => Promise<Result>, permanent = false): Promise<Result> {
-    if (this.#inTransaction && !permanent) {
+    if (this.holdsChanges && !permanent) {
       for (const change of changes) this.#changes.add(change);
       return work();
     }
@@ -130,6 +160,70 @@ export abstract class LiveConnection {
     );
     for (const change of unnoted) this.#made.add(change);
     return result;
+  }
+
+  /** Like `changing`, for a user's statement. */
+  async changingBy<Result>(
+    how: OwnCommit | undefined,
+    changes: Change[],
+    work: () => Promise<Result>,
+  ): Promise<Result> {
+    if (this.#readOnly || this.#lost || this.#closing) return work();
+    const { implicitCommit } = this.dialect.transactions;
+    const pending = [...this.#changes];
+    const change = async () => {
+      const result = await this.changing(changes, work);
+      if (!this.holdsChanges) for (const { what } of changes) this.keptByStatements.add(what);
+      return result;
+    };
+    if (how === undefined || (how === "begins" && !implicitCommit)) {
+      const result = await change();
+      if (how) this.#openedByUser = true;
+      return result;
+    }
+    if (how === "permanent") return this.#keeping(changes, work);
+    if (how === "may-commit") {
+      if (this.holdsChanges) for (const each of changes) this.#changes.add(each);
+      return this.#keeping([...new Set([...pending, ...changes])], work, { isCertain: false });
+    }
+    // Where statements commit implicitly, the next transaction begins by itself.
+    const staysOpen = implicitCommit !== undefined && this.#inTransaction && this.holdsChanges;
+    this.#changes.clear();
+    this.#openedByUser = false;
+    try {
+      if (how === "rolls-back") return await work();
+      return await this.#keeping(pending, change, { despiteFailure: how !== "commits" });
+    } finally {
+      this.#openedByUser = how === "begins" || (staysOpen && how !== "ends-transactions");
+    }
+  }
+
+  /** Runs a statement that commits these changes, by default even if it fails. */
+  async #keeping<Result>(
+    changes: Change[],
+    work: () => Promise<Result>,
+    { isCertain = true, despiteFailure = true } = {},
+  ): Promise<Result> {
+    const noted = isCertain ? this.#made : this.#perhapsMade;
+    const unnoted = changes.filter((change) => !noted.has(change));
+    const named = unnoted.map((change) => (isCertain ? change : { ...change, what: `perhaps ${change.what}` }));
+    const isUnanswered = (error: unknown) =>
+      this.isClosed || error instanceof LostError || error instanceof UnknownCommitError;
+    const settle = () =>
+      work().then(
+        (result) => ({ result }),
+        (error: unknown) => {
+          if (error instanceof LostError && this.scope && changes.length > 0)
+            throw this.#unknown(error, "a statement that commits by itself", "it was carried out");
+          if (isUnanswered(error) || !despiteFailure) throw error;
+          return { error };
+        },
+      );
+    const outcome = await (this.commits?.attempt(named, settle, isUnanswered) ?? settle());
+    for (const change of unnoted) noted.add(change);
+    for (const { what } of named) this.keptByStatements.add(what);
+    if ("error" in outcome) throw outcome.error;
+    return outcome.result;
   }
 
   /** Throws `UnknownCommitError` if the answer is lost and the server cannot say what happened. */
@@ -145,6 +239,7 @@ export abstract class LiveConnection {
     this.#committing = committing.catch(() => {});
     await committing.finally(() => (this.#committing = undefined));
     this.#inTransaction = false;
+    this.#openedByUser = undefined;
     this.#changes.clear();
   }
 
@@ -152,6 +247,7 @@ export abstract class LiveConnection {
   async rollback(): Promise<void> {
     if (this.#inTransaction) await this.send([{ text: `${this.takeOwed()}ROLLBACK` }]);
     this.#changes.clear();
+    this.#openedByUser = undefined;
     this.#inTransaction = false;
   }
 
@@ -167,7 +263,7 @@ export abstract class LiveConnection {
     try {
       return await this.call(() => this.driver.execute(statements));
     } catch (error) {
-      const commits = !this.#inTransaction || statements.some(isCommit);
+      const commits = !this.#inTransaction || !this.holdsChanges || statements.some(isCommit);
       if (!this.scope || !wasOpen || !commits || !this.#isUnanswered(error)) throw error;
       throw this.#unknown(error, "a statement that commits by itself", "it was carried out");
     }

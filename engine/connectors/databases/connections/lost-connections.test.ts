@@ -3,6 +3,7 @@ import { onDatabases, testDatabase } from "../../../testing/databases.ts";
 import { faultyNetwork } from "../../../testing/faulty-network.ts";
 import { loading, runEntries, saveFlow } from "../../../testing/overlapping-runs.ts";
 import { ownHome } from "../../../testing/runs.ts";
+import { runStore } from "../../../storage/history/store.ts";
 
 const retry = { attempts: 2, delaySeconds: 0 };
 
@@ -49,6 +50,19 @@ onDatabases(() => {
     const { status, log } = await runEntries(db, [loadOf(db, { existingRows: "replace" })]);
     expect([status, await db.count()]).toEqual(["success", 4]);
     expect(log).toMatch(/has undone the changes[^]*Nothing was committed[^]*Trying again/);
+  });
+
+  test("the rejected rows of an undone attempt count once", async () => {
+    ownHome();
+    const db = await through("postgres", losing(COMMIT, "message"));
+    await db.sql(`ALTER TABLE ${db.table} ADD CHECK (n <> 2)`);
+    const flow = loading([{ table: db.table }]);
+    flow.steps[1].onError = "set-aside";
+    const { log } = await runEntries(db, [{ file: saveFlow(db, "load.transform.yaml", flow), retry }]);
+    expect(log).toContain("Trying again");
+    const job = await runStore.find();
+    const listed = (await runStore.rejectedRowsUnder(job.id)).flatMap((stored) => stored.causes());
+    expect([job.rejectedRows, job.setAside, listed.length]).toEqual([1, 1, 1]);
   });
 
   test("rows that a commit size has kept are inserted again only if the entry says so", async () => {

@@ -96,7 +96,18 @@ export interface Dialect {
   /** Set where `load` reads lines of text. */
   loadStyle?: LoadStyle;
   /** A name is added to the statements about savepoints. */
-  transactions: { begin: string; commit?: string; readOnly?: string; mark: string; undo: string; release?: string };
+  transactions: {
+    begin: string;
+    commit?: string;
+    readOnly?: string;
+    mark: string;
+    undo: string;
+    release?: string;
+    /** The statements that commit the open transaction before they run. */
+    implicitCommit?: RegExp;
+    /** A procedure can commit its caller's transaction. */
+    callsCommit?: boolean;
+  };
   /** Statements that empty a table at once, or fail soon if it is in use. `after` runs in either case. */
   truncate?(table: string): { statements: string[]; after?: string };
   /** Where a plain DELETE would not do. */

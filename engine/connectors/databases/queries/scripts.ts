@@ -1,5 +1,7 @@
 import type { Database } from "../connections/database.ts";
 import type { Sql } from "../drivers/driver.ts";
+import type { Change } from "../../../sdk/environment/commits.ts";
+import { ownCommitOf, runUserStatement } from "../sessions/user-statements.ts";
 
 export const countedKinds = ["inserted", "updated", "deleted", "read"] as const;
 
@@ -24,13 +26,27 @@ async function countRows(database: Database, query: Sql): Promise<number> {
   return count;
 }
 
+/** Whether any of these statements commits by itself, or begins or ends a transaction. */
+export async function bearOnCommits(database: Database, statements: Sql[]): Promise<boolean> {
+  for (const text of new Set(statements.map((sql) => sql.text))) if (await ownCommitOf(database, text)) return true;
+  return false;
+}
+
 /** Runs scripts in their order, and gives what each did. Rows that queries give are counted only if `countsReads`. */
-export async function runScripts(database: Database, scripts: Sql[][], countsReads: boolean): Promise<Counts[]> {
+export async function runScripts(
+  database: Database,
+  scripts: Sql[][],
+  countsReads: boolean,
+  changesOf: (statement: string) => Change[],
+): Promise<Counts[]> {
   const statements = scripts.flat();
   const isRead = (sql: Sql) => countsReads && kindOf(sql) === "read";
-  const matched = statements.some(isRead) ? [] : await database.execute(statements);
+  const oneByOne = !database.holdsChanges || statements.some(isRead) || (await bearOnCommits(database, statements));
+  const changes = () => [...new Set(statements.flatMap(({ text }) => changesOf(text)))];
+  const matched = oneByOne ? [] : await database.changing(changes(), () => database.execute(statements));
   for (const sql of statements.slice(matched.length)) {
-    matched.push(isRead(sql) ? await countRows(database, sql) : (await database.execute(sql))[0]);
+    const run = async () => (isRead(sql) ? countRows(database, sql) : (await database.execute(sql))[0]);
+    matched.push(await runUserStatement(database, sql.text, changesOf(sql.text), run));
   }
   let next = 0;
   return scripts.map((script) => {

@@ -67,10 +67,10 @@ export class RowWorker {
   readonly session: Session;
   /** The most rows to try at once. */
   mostRows = Infinity;
+  readonly changes: Change[];
   #permanent = false;
   readonly #options: WorkerOptions;
   readonly #run: StepRun;
-  readonly #changes: Change[];
   #uncommitted = 0;
   #warned = false;
 
@@ -79,7 +79,7 @@ export class RowWorker {
     this.#options = options;
     this.#run = run;
     const { changes, connection, again } = options;
-    this.#changes = changes ? [{ what: `${changes} in "${connection}"`, ...again }] : [];
+    this.changes = changes ? [{ what: `${changes} in "${connection}"`, ...again }] : [];
   }
 
   static async open(options: WorkerOptions, context: PlanContext, run: StepRun): Promise<RowWorker> {
@@ -111,7 +111,7 @@ export class RowWorker {
       const end = Math.min(batch.length, start + Math.min(size, this.mostRows, commitRows - this.#uncommitted));
       const rows = faults.soundRows(start, end);
       const attempt = (database: Database) =>
-        database.changing(this.#changes, () => session.attempt(() => work(rows, database), sqlVaries), this.#permanent);
+        database.changing(this.changes, () => session.attempt(() => work(rows, database), sqlVaries), this.#permanent);
       const outcome =
         rows.length === 0 ? undefined : await (inTransaction ? session.change(attempt) : session.use(attempt));
       if (outcome && "failure" in outcome && rows.length > 1) {

@@ -130,7 +130,7 @@ export class Session implements Output {
   }
 
   committed(): string | undefined {
-    return listed(this.#kept);
+    return [listed(this.#kept), ...this.database.keptByStatements].filter(Boolean).join("; ") || undefined;
   }
 
   pending(): string | undefined {
@@ -148,6 +148,7 @@ export class Session implements Output {
     }
     for (const [what, rows] of this.#pending) this.note(what, rows, true);
     this.#pending.clear();
+    if (this.#kept.size > 0) this.database.keptByStatements.clear();
   }
 
   #enqueue<Result>(work: () => Promise<Result>): Promise<Result> {

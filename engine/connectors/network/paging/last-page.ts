@@ -11,6 +11,7 @@ const ERROR =
 const MESSAGE = /(^|\.)(message|msg|detail|reason|note|information|warning)$/i;
 const ALL_IS_WELL = /^(0+|ok|none|success)$/i;
 const HAS_MORE = /(^|\.)(has_?more|has_?next(_?page)?|more(_?results)?|is_?truncated)$/i;
+const TOTAL = /^((meta|paging|pagination)\.)?total(_?(count|items|records))?$/i;
 const IS_LAST = /(^|\.)(is_?last(_?page)?|end_of_stream)$/i;
 /** Members that describe an answer, and are never the way to its next page. */
 const DESCRIPTIVE =
@@ -62,12 +63,16 @@ function doubtAbout(page: Page, before: Page | undefined, marksEnd: boolean): st
   return before && isUnlike(page, before, marksEnd) ? "is unlike the page before it" : undefined;
 }
 
-/** Throws if a page that leads on reports an error, as some or all of its items are then missing. */
+/** Throws if a page that leads on reports an error or has lost its list, as some or all of its items are then missing. */
 export function demandSoundPage(given: PagingSettings, page: Page, before: Page | undefined): void {
-  if (!given.checkLastPage || !reportsError(page, before, given.pagePath?.replace(/^\$\.|\[\*\]$/g, ""))) return;
+  if (!given.checkLastPage) return;
+  const hasError = reportsError(page, before, given.pagePath?.replace(/^\$\.|\[\*\]$/g, ""));
+  // Some servers leave an empty list out, so only null is in doubt.
+  const lost = page.items.length === 0 && before?.listPaths.find((path) => page.members.get(path) === null);
+  if (!hasError && !lost) return;
   throw unclear(
     "checkLastPage",
-    `A page reports an error: ${page.quoted}. If this server's pages are like that, turn off "Check the last page"`,
+    `A page ${hasError ? "reports an error" : `leads on, but has null for its list ${lost}`}: ${page.quoted}. If this server's pages are like that, turn off "Check the last page"`,
   );
 }
 
@@ -78,6 +83,17 @@ export function demandLastPage(given: PagingSettings, page: Page, before: Page |
   throw unclear(
     "checkLastPage",
     `The answer leads to no next page, but ${doubt}: ${page.quoted}. If this server's last page is like that, turn off "Check the last page"`,
+  );
+}
+
+/** Many servers leave the cursor out of their last page, so that is doubted only where their own total is not reached. */
+export function demandAllItems(given: PagingSettings, page: Page, before: Page, read: number): void {
+  if (!given.checkLastPage || saysMore(page) === false) return;
+  const [, total] = [...page.members, ...before.members].find(([path]) => TOTAL.test(path)) ?? [];
+  if (!(total instanceof JsonNumber) || Number(total.text) <= read) return;
+  throw unclear(
+    "checkLastPage",
+    `The answer has nothing at ${given.pagePath}, after only ${read} of ${total.text} items: ${page.quoted}. If this server's last page is like that, turn off "Check the last page"`,
   );
 }
 

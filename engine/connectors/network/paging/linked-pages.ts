@@ -1,6 +1,13 @@
 import { SettingError } from "../../../base/errors.ts";
 import { JsonNumber } from "../../formats/json/value.ts";
-import { demandLastPage, demandOnlyPage, demandSoundPage, samePageAgain, saysMore } from "./last-page.ts";
+import {
+  demandAllItems,
+  demandLastPage,
+  demandOnlyPage,
+  demandSoundPage,
+  samePageAgain,
+  saysMore,
+} from "./last-page.ts";
 import type { AskForPage, Page } from "./page.ts";
 import { hashOf } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
@@ -44,6 +51,7 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
   const asked = new Set<string>();
   let before: Page | undefined;
   let count = 0;
+  let items = 0;
   let emptyPages = 0;
   /** One address gives page after page, as the server keeps the position. */
   let scrolls = false;
@@ -52,6 +60,7 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
     const page = await ask(address);
     asked.add(address);
     count++;
+    items += page.items.length;
     const pointer = pointerOf(given, page);
     const next =
       pointer && (given.paging === "cursor" ? addressWith(given, first, pointer) : resolved(pointer, page, first));
@@ -68,6 +77,8 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
 
     if (!next || (isEmpty && (staysHere || saysMore(page) === false))) {
       demandLastPage(given, page, before, pointer !== undefined);
+      if (before && items > 0 && pointer === undefined && given.paging !== "link")
+        demandAllItems(given, page, before, items);
       if (!before && pointer === undefined && given.paging !== "link") demandOnlyPage(given, page);
       yield page;
       return;

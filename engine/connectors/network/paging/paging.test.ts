@@ -88,6 +88,18 @@ describe("by cursor", () => {
     expect(await resultOf(settings, pages)).toEqual(refusal("A page reports an error"));
   });
 
+  test("a page that leads on may leave its list out, but not have null for it", async () => {
+    const through = (page) => resultOf(settings, inTurn(first, page, { items: rest }));
+    expect(await through({ items: null, next: "b" })).toEqual(refusal("has null for its list items"));
+    expect(await through({ next: "b" })).toEqual(ALL);
+  });
+
+  test("a page without the cursor is the last only once the server's total is reached", async () => {
+    const ending = (items) => resultOf(settings, inTurn({ ...first, total: 7 }, { items }));
+    expect(await ending([5])).toEqual(refusal("only 5 of 7 items"));
+    expect(await ending(rest)).toEqual(ALL);
+  });
+
   test("unless the last page is not checked", async () => {
     const pages = inTurn(first, { message: "That is all" });
     expect(await resultOf({ ...settings, checkLastPage: false }, pages)).toEqual([1, 2, 3, 4]);

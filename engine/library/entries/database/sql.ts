@@ -10,6 +10,18 @@ import { scriptWrites } from "../../../connectors/databases/sessions/table-write
 import { takeTurns } from "../../../connectors/databases/sessions/turns.ts";
 import { counted } from "../../../../shared/run-words.ts";
 import { changesOfStatement } from "../../../connectors/databases/sessions/statement-changes.ts";
+import { runUserStatement } from "../../../connectors/databases/sessions/user-statements.ts";
+import { UnknownCommitError } from "../../../connectors/databases/connections/database-error.ts";
+import type { Database } from "../../../connectors/databases/connections/database.ts";
+import { describeChanges } from "../../../sdk/environment/commits.ts";
+
+/** What a script leaves behind when it fails after this many statements. */
+function whatStays({ keptByStatements, inTransaction, hasUncommitted }: Database, done: number): string {
+  const kept = describeChanges([...keptByStatements].map((what) => ({ what })));
+  if (!inTransaction && !hasUncommitted) return done === 0 ? "" : ". Those before it stay committed";
+  if (kept) return `. Already committed, and kept: ${kept}`;
+  return done === 0 ? "" : ". The transaction was undone";
+}
 
 const advanced = true;
 
@@ -67,16 +79,14 @@ export default defineEntry({
       for (const [at, text] of texts.entries()) {
         const what = `statement ${at + 1} of "${name}" in "${given.connection}"`;
         const changes = changesOfStatement(text, what, { syntax, connection: given.connection, environment });
-        const [rows] = await database
-          .changing(changes, () => database.execute({ text, parameters: values.splice(0, counts[at]) }))
-          .catch((error: unknown) => {
-            const before =
-              at === 0 ? "" : given.transaction ? ". The transaction was undone" : ". Those before it stay committed";
-            throw new Error(
-              `Statement ${at + 1} (${text.replace(/\s+/g, " ").slice(0, 60)}) failed: ${withoutStop(error)}${before}`,
-              { cause: error },
-            );
-          });
+        const execute = () => database.execute({ text, parameters: values.splice(0, counts[at]) });
+        const [rows] = await runUserStatement(database, text, changes, execute).catch((error: unknown) => {
+          const before = error instanceof UnknownCommitError ? "" : whatStays(database, at);
+          throw new Error(
+            `Statement ${at + 1} (${text.replace(/\s+/g, " ").slice(0, 60)}) failed: ${withoutStop(error)}${before}`,
+            { cause: error },
+          );
+        });
         figures.updated = (figures.updated ?? 0) + rows;
       }
       if (given.transaction) await database.commit();

@@ -1,3 +1,4 @@
+import { commitOfCall } from "../../../connectors/databases/sessions/user-statements.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import { Batch, originRange } from "../../../data/batch.ts";
 import type { Reject } from "../../../data/value.ts";
@@ -70,8 +71,10 @@ export default defineStep({
           const valuesOf = parameterRows(batch, sent, context);
           return worker.process(batch, reject, new Faults(), async (rows, database) => {
             const sql = { text, parameters: valuesOf(rows[0]), isCall: true };
-            if (fields.length === 0) return database.execute(sql).then(() => ({ output: 1 }));
-            const answer = await database.queryAll(sql, fields);
+            const calling = <Result>(work: () => Promise<Result>) =>
+              database.changingBy(commitOfCall(database), worker.changes, work);
+            if (fields.length === 0) return calling(() => database.execute(sql)).then(() => ({ output: 1 }));
+            const answer = await calling(() => database.queryAll(sql, fields));
             const last = answer.length - 1;
             const values = answer.columns.map((column) => column.take(Int32Array.of(last)));
             const own = context.input.map((_, at) => values[returned.findIndex(({ index }) => index === at)] ?? at);

@@ -7,7 +7,7 @@ import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/
 import { parametersSetting, sqlCaption } from "../../../connectors/databases/queries/queries.ts";
 import { planRowScripts, statementsOf } from "../../../connectors/databases/queries/row-scripts.ts";
 import type { Counts } from "../../../connectors/databases/queries/scripts.ts";
-import { countedKinds, runScripts } from "../../../connectors/databases/queries/scripts.ts";
+import { bearOnCommits, countedKinds, runScripts } from "../../../connectors/databases/queries/scripts.ts";
 import { sessionOf } from "../../../connectors/databases/sessions/step-session.ts";
 import { commitEachSetting, commitRowsSetting } from "../../../connectors/databases/tables/table-settings.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
@@ -92,11 +92,11 @@ export default defineStep({
     };
 
     const place = { syntax: dialect.syntax, connection, environment: context.environment };
-    const made = splitScript(given.sql ?? "", dialect.syntax).flatMap((statement) =>
-      changesOfStatement(statement, `the script of "${context.name}" in "${connection}"`, place),
-    );
+    const changesOf = (statement: string) =>
+      changesOfStatement(statement, `the script of "${context.name}" in "${connection}"`, place);
 
     if (timing === "each-row") {
+      const made = splitScript(given.sql ?? "", dialect.syntax).flatMap(changesOf);
       const adds = sqlField !== undefined || made.some(({ effect }) => effect === "adds");
       const again = adds ? { effect: "adds" as const } : undefined;
       const scriptsOf = planRowScripts(given, context, dialect);
@@ -110,13 +110,18 @@ export default defineStep({
         async open(run) {
           const worker = await RowWorker.open({ ...given, sqlVaries, changes, again }, context, run);
           await worker.session.use((database) => checkSql(database, given.sql ?? ""));
+          // A refused batch is tried again in parts, which would repeat whatever it had committed.
+          const mayCommit = sqlField
+            ? dialect.transactions.callsCommit
+            : await worker.session.use((database) => bearOnCommits(database, statementsOf(given.sql!, given, dialect)));
+          if (mayCommit) worker.mostRows = 1;
           return {
             process(batch, reject) {
               const faults = new Faults();
               const scriptOf = scriptsOf(batch, faults.add);
               return worker.process(batch, reject, faults, async (rows, database) => {
                 const scripts = await flatMapInTurn([...rows], async (row) => [await scriptOf(row)]);
-                const all = await runScripts(database, scripts, countsReads);
+                const all = await runScripts(database, scripts, countsReads, () => worker.changes);
                 const columns = counted.map((kind) =>
                   columnOf(
                     "integer",
@@ -137,9 +142,7 @@ export default defineStep({
       const script = statementsOf(given.sql!, given, dialect);
       await session.use((database) => checkSql(database, given.sql!));
       const all = await session[commitEach ? "use" : "change"]((database) =>
-        database
-          .changing(made, () => runScripts(database, [script], countsReads), commitEach)
-          .catch(commitEach ? undefined : advising),
+        runScripts(database, [script], countsReads, changesOf).catch(commitEach ? undefined : advising),
       );
       session.note(`script of "${context.name}"`, 1, commitEach);
       if (timing === "first") await session.commit();

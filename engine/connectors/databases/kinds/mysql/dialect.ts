@@ -168,6 +168,9 @@ export const mysql: Dialect = {
   loadStyle: { binaryPrefix: "", utc: "", bare: true, lenient: true },
   sessions: mysqlSessions,
   transactions: {
+    implicitCommit:
+      /^\s*((CREATE|DROP)\b(?!\s+(OR\s+REPLACE\s+)?TEMPORARY\b|\s+PREPARE\b)|(ALTER|RENAME|TRUNCATE|GRANT|REVOKE|LOCK|ANALYZE|OPTIMIZE|REPAIR|CHECK|FLUSH|RESET|INSTALL|UNINSTALL)\b|SET\s[^]*\bautocommit\s*:?=\s*(1|ON|TRUE)\b)/i,
+    callsCommit: true,
     // Unlike START TRANSACTION, this outlasts a statement that commits by itself.
     begin: "SET autocommit = 0",
     commit: "COMMIT; SET autocommit = 1",

@@ -134,6 +134,9 @@ export const oracle: Dialect = {
   version: "SELECT product || ' ' || version FROM product_component_version WHERE product LIKE 'Oracle%'",
   sessions: oracleSessions,
   transactions: {
+    implicitCommit:
+      /^\s*(ALTER\b(?!\s+(SESSION|SYSTEM)\b)|(CREATE|DROP|RENAME|TRUNCATE|GRANT|REVOKE|ANALYZE|COMMENT|AUDIT|NOAUDIT|PURGE|FLASHBACK)\b)/i,
+    callsCommit: true,
     begin: "SET TRANSACTION READ WRITE",
     // The driver tells this from a script's own COMMIT, after which changes must still wait for the next.
     commit: "COMMIT /* Samovar */",

@@ -126,6 +126,7 @@ export const sqlserver: Dialect = {
   readersBlock: true,
   sessions: sqlserverSessions,
   transactions: {
+    callsCommit: true,
     begin: "BEGIN TRANSACTION",
     // There is no read-only transaction. This one is never committed.
     readOnly: "BEGIN TRANSACTION",
