@@ -64,8 +64,8 @@ export interface Intervention {
   origin?: TraceOrigin;
 }
 
-/** The rows to trace: one that a run has met, or those with a value. */
-export type TraceQuery = { origin: TraceOrigin } | { field: string; value: string };
+/** The rows to trace: one that a run or a preview has met, or those with a value. */
+export type TraceQuery = { origin: TraceOrigin; inPreview?: boolean } | { field: string; value: string };
 
 export interface TraceOrigin {
   step: string;

@@ -65,6 +65,16 @@ test("what the debugger did to a row is not taken from the replay", async () => 
   expect(await verdict(loaded, record, 1)).toBe('It was skipped in the debugger at "Read".');
   expect(await verdict(loaded, record, 2)).toContain("cannot be known, as it was edited there in the debugger");
   expect(await verdict(loaded, record, 3)).toBe('It reached "Write".');
+
+  const [{ origin }] = (await trace(loaded, record, 2)).rows;
+  const fromPreview = (flow) =>
+    traceRun({ origin, inPreview: true }, { document: { file: loaded.file, flow }, inputs: {} }, record.id);
+  expect((await fromPreview(loaded.flow)).rows[0].verdict).toContain("edited there in the debugger");
+  const edited = await fromPreview({ ...loaded.flow, conventions: { zone: "Europe/Lisbon" } });
+  expect([edited.rows[0].verdict, edited.caveats.at(-1)]).toEqual([
+    'It reached "Write".',
+    expect.stringContaining("not what that run did"),
+  ]);
 });
 
 test("once the file has changed, only what the run kept is known", async () => {

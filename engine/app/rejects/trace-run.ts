@@ -49,6 +49,8 @@ async function flowAsInRun({ id }: RunRecord, present: Flow): Promise<Flow> {
   };
 }
 
+const differs = (one: Flow, other: Flow) => JSON.stringify(one) !== JSON.stringify(other);
+
 /** Replays a run with the flow and the values that it had. */
 async function traceIn(
   record: RunRecord,
@@ -74,7 +76,7 @@ async function traceIn(
   const asInRun = { ...request, document, inputs: inputsForRetry(record, request.inputs) };
   const found = await trace(query, asInRun, { ...replaying, run: { ...record, start, rejection, areOtherFiles } });
   for (const row of found.rows) await followRetries(row, record, stored, request);
-  if (start === undefined && JSON.stringify(document.flow) !== JSON.stringify(request.document.flow))
+  if (start === undefined && differs(document.flow, request.document.flow))
     found.caveats.push("This is the flow as it was in that run. It has been edited since.");
   return found;
 }
@@ -117,6 +119,13 @@ export async function traceRun(query: TraceQuery, request: TraceRequest, run?: s
     if (!earlier)
       throw new Error("Where the row went cannot be known, as the run that this one retried has been removed");
     record = earlier;
+  }
+  const { flow } = request.document;
+  // A preview's row is one of the flow as it is now, which an earlier version may not have had.
+  if ("origin" in query && query.inPreview && differs(await flowAsInRun(record, flow), flow)) {
+    const found = await trace(query, request);
+    found.caveats.push("The flow has been edited since the run. This is what it would do now, not what that run did.");
+    return found;
   }
   return traceIn(record, query, request);
 }

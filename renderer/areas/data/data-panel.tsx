@@ -70,7 +70,11 @@ function PreviewGrid({
       {picked?.id === id && picked.view === shown && picked.row.origin && (
         <p className="data-foot">
           From {picked.row.source}.{" "}
-          <button type="button" className="step-link" onClick={() => showTrace({ origin: picked.row.origin! }, null)}>
+          <button
+            type="button"
+            className="step-link"
+            onClick={() => showTrace({ origin: picked.row.origin!, inPreview: true })}
+          >
             Trace this row
           </button>
         </p>

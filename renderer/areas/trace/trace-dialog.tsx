@@ -101,11 +101,10 @@ function TraceDialog({ first, run, close }: { first?: TraceQuery; run?: string; 
 }
 
 /** Follows a row through the flow as it was in a run: by default the one in view. With none, through the flow as it is. */
-export function showTrace(query?: TraceQuery, run: string | null = currentRun()?.id ?? null): void {
+export function showTrace(query?: TraceQuery, run = currentRun()?.id): void {
   askTrust()
     .then((trusted) => {
-      if (trusted)
-        void showOverlay((close) => <TraceDialog first={query} run={run ?? undefined} close={() => close()} />);
+      if (trusted) void showOverlay((close) => <TraceDialog first={query} run={run} close={() => close()} />);
     })
     .catch(toastError);
 }
