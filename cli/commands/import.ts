@@ -31,7 +31,7 @@ function findingRow({ files, type, reason, places: [first, ...others] }: RankedF
   return [counted(files, "file"), type, `${reason} (${place})`];
 }
 
-function printReport(report: TreeReport): void {
+function printReport(report: TreeReport, hasKettle: boolean): void {
   const { files, needs, keptPasswords } = report;
   const lackRow = ({ name, files: users }: Lack) => [
     counted(users.length, "file"),
@@ -46,7 +46,7 @@ function printReport(report: TreeReport): void {
   );
   printSection("Not carried over: these steps are placeholders", ranked(files, "unsupported").map(findingRow));
   printSection(
-    "Run in your own Kettle, where their effects do not roll back: name its folder with --kettle, or in samovar.yaml",
+    `Run in your own Kettle, where their effects do not roll back${hasKettle ? "" : ": name its folder with --kettle, or in samovar.yaml"}`,
     ranked(files, "inKettle").map(findingRow),
   );
   printSection("Where Samovar differs", ranked(files, "differences").map(findingRow));
@@ -71,7 +71,7 @@ export default function define(program: Command): void {
     .option("--map-suggested", "also map the folders whose files are found nearby")
     .option("--encoding <name>", "the encoding for steps that name none")
     .option("--kettle <folder>", "the Kettle installation that runs the steps which cannot be carried over")
-    .option("--replace", "write over converted files that have changed since")
+    .option("--replace", "write over converted files that differ from what the import now gives")
     .option("--no-keychain", "do not store passwords in the system keychain")
     .action(async (paths: string[], { out, json, map, encoding, kettle, keychain, ...flags }: Flags) => {
       if (encoding) await (await import("../../engine/connectors/files/encoding.ts")).loadEncoding(encoding);
@@ -89,7 +89,7 @@ export default function define(program: Command): void {
         };
       });
       if (json) console.log(JSON.stringify(listed));
-      else printReport(report);
+      else printReport(report, Boolean(kettle));
       process.exitCode = report.files.some(({ error }) => error) ? EXIT.failure : EXIT.success;
     });
 }

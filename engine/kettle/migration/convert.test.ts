@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { ranked } from "../../../shared/api/migration.ts";
 import { readFlow, saveFlow } from "../../app/host/stored-flows.ts";
@@ -151,6 +151,22 @@ test("a second import leaves edited files alone unless it is told to replace the
   expect(read("new/a.transform.yaml")).toContain("edited");
   await convert({ replace: true });
   expect(read("new/a.transform.yaml")).not.toContain("edited");
+});
+
+test("a second import of a changed original says how to write over the converted file", async () => {
+  const { report, convert } = await converted({ "a.ktr": ktr([]) });
+  writeFiles(dirname(report.files[0].file), { "a.ktr": ktr([query]) });
+  expect((await convert()).files[0].error).toMatch(/its original has changed.*--replace/);
+});
+
+test("a text output with no enclosure_fix_disabled tag encloses nothing", async () => {
+  const output = { name: "Out", type: "TextFileOutput", separator: ";", enclosure: '"', file: { name: "out" } };
+  const { read } = await converted({
+    "a.ktr": ktr([output]),
+    "b.ktr": ktr([{ ...output, enclosure_fix_disabled: "N" }]),
+  });
+  expect(read("new/a.transform.yaml")).toContain("quoting: never");
+  expect(read("new/b.transform.yaml")).not.toContain("quoting: never");
 });
 
 test("passwords go to the keychain or are listed as variables, and no file holds one", async () => {

@@ -76,7 +76,11 @@ async function writeFlow(file: string, text: string, replace = false): Promise<v
     makeFolder(dirname(file));
     writeFileSync(file, text, { flag: "wx" });
   } else if (readFileSync(file, "utf8") !== text) {
-    if (!replace) throw new Error(`${basename(file)} is already there and differs, so it was left alone`);
+    if (!replace) {
+      throw new Error(
+        `${basename(file)} was left alone: it or its original has changed since the last import. To write over it, delete it or give --replace`,
+      );
+    }
     await saveFile(file, text);
   }
 }

@@ -32,7 +32,8 @@ function naming(node: XmlNode, context: MappingContext) {
 function quoting(node: XmlNode): string {
   if (!node.text("enclosure")) return "never";
   if (node.flag("enclosure_forced") && !node.flag("file/pad")) return "text";
-  return node.flag("enclosure_fix_disabled") ? "never" : "needed";
+  // Files from before this option have no such tag, and Kettle leaves their values unenclosed.
+  return node.flag("enclosure_fix_disabled", true) ? "never" : "needed";
 }
 
 const textFileOutput: StepMapping = (node, context) => {
