@@ -120,6 +120,8 @@ export interface Dialect {
   definitionsCommit?: boolean;
   /** One connection keeps all others out, so the steps of a run must share it. */
   locksWholeFile?: boolean;
+  /** Kettle takes no lengths from the text columns of its queries, so it does not pad their values in a file. */
+  textHasNoLengthInKettle?: boolean;
   /** A query and another connection's changes wait for each other, so a run reads through the connection that it writes by. */
   readersBlock?: boolean;
   /** Queries of text columns. Their parameters are named below. */

@@ -112,7 +112,7 @@ export interface QuerySettings {
 
 /** A query's text, the incoming fields that fill it, and the fields that it gives. */
 export async function planQuery(settings: QuerySettings, context: PlanContext, allRows = false) {
-  const { syntax } = dialectOf(settings.connection, context.environment);
+  const { syntax, textHasNoLengthInKettle } = dialectOf(settings.connection, context.environment);
   const text = trimStatement(settings.sql, syntax);
   // With no rows to fill it, a ? is one of PostgreSQL's operators.
   const parts = context.input.length > 0 ? cutAtParameters(text, syntax) : [text];
@@ -140,7 +140,9 @@ export async function planQuery(settings: QuerySettings, context: PlanContext, a
     await checkSql(database, text);
     return fields;
   });
-  const fields = settings.kettleTypes ? described.map(asInKettle) : [...described];
+  const inKettle = (field: Field): Field =>
+    asInKettle(field.type === "text" && textHasNoLengthInKettle ? { ...field, length: undefined } : field);
+  const fields = settings.kettleTypes ? described.map(inKettle) : [...described];
   for (const [at, { name, type }] of settings.types.entries()) {
     const index = findField(fields, name);
     if (index < 0) throw new SettingError(["types", at, "name"], `The query has no column "${name}"`);

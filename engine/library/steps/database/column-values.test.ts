@@ -78,6 +78,14 @@ onDatabases(
       expect(rows).toEqual([["1970-01-01T17:05:00.250"]]);
     });
 
+    test("as in Kettle, a text column has its length, except on MySQL", async () => {
+      const { table, sql, step } = await testDatabase(type);
+      await sql(`CREATE TABLE ${table} (code varchar(5))`);
+      const lengthWith = async (kettleTypes) =>
+        (await step("table-input", { sql: `SELECT * FROM ${table}`, kettleTypes })).fields[0].length;
+      expect([await lengthWith(false), await lengthWith(true)]).toEqual([5, type === "mysql" ? undefined : 5]);
+    });
+
     test("JSON is nested in JSON output, unless the field says that it is text", async () => {
       const { table, sql, step } = await testDatabase(type);
       await sql(`CREATE TABLE ${table} (doc json)`, `INSERT INTO ${table} VALUES ('{"k": [1]}')`);

@@ -165,6 +165,7 @@ export const mysql: Dialect = {
     return known ? (known[0] as Refusal) : isWarning ? "REFUSED" : undefined;
   },
   version: "SELECT CONCAT(IF(VERSION() LIKE '%MariaDB%', 'MariaDB ', 'MySQL '), SUBSTRING_INDEX(VERSION(), '-', 1))",
+  textHasNoLengthInKettle: true,
   loadStyle: { binaryPrefix: "", utc: "", bare: true, lenient: true },
   sessions: mysqlSessions,
   transactions: {
