@@ -49,9 +49,12 @@ export default function define(program: Command): void {
     );
   command
     .command("moved <from> <to>")
-    .description("after moving a repository to another disk, give its flows their runs and checkpoints back")
+    .description("give flows their runs and checkpoints back, after moving a repository or a flow's file elsewhere")
     .action(async (from: string, to: string) => {
-      const flows = await (await renaming()).adoptMoved(resolve(from), existingRepository(to));
+      const { adoptMoved, adoptMovedFlow } = await renaming();
+      const flows = /\.(yaml|kjb|ktr|hwf|hpl)$/i.test(to)
+        ? await adoptMovedFlow(resolve(from), resolve(to))
+        : await adoptMoved(resolve(from), existingRepository(to));
       console.log(
         `${counted(flows, "flow")} in ${to} now ${nounFor(flows, "continues the one that was", "continue those that were")} in ${from}`,
       );

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { isActive } from "../../shared/run-record.ts";
 import { createHost } from "./host/host.ts";
@@ -111,6 +111,59 @@ test("the job resumes after its checkpoint, with the variables that it had set",
   const { status, log } = await run(place(JOB), { parameters: { DAY: "2024-03-01" } });
   expect([status, log]).toEqual(["success", expect.stringContaining('Resuming after the checkpoint "Load"')]);
   expect([read("shop/loaded.csv"), read("shop/done.txt").trim()]).toEqual([LOADED, "orders of 2024-03-01"]);
+});
+
+test.each(["", "2"])(
+  "a full run that 0.1.0 records after the upgrade holds back a retry (child: %j)",
+  async (child) => {
+    const { place, api, read } = upgraded();
+    const [job] = await api.listRuns(place(JOB), 5);
+    const [load] = await api.listRuns(place(ORDERS), 5);
+    expect(load.id).toBe(`${job.id}.2`);
+    const root = `2099${job.id.slice(4)}`;
+    const folder = `home/runs/${root}/${child}`;
+    if (child) {
+      cpSync(place(`home/runs/${job.id}`), place(`home/runs/${root}`), {
+        recursive: true,
+        filter: (path) => !path.endsWith("listed"),
+      });
+      writeFileSync(place(`home/runs/${root}/run.json`), read(`home/runs/${job.id}/run.json`).replaceAll(job.id, root));
+    } else cpSync(place(`home/runs/${job.id}/2`), place(folder), { recursive: true });
+    const stored = JSON.parse(read(`${folder}/run.json`));
+    Object.assign(stored.run, { id: child ? `${root}.2` : root, startedAt: load.startedAt + 1000 });
+    writeFileSync(place(`${folder}/run.json`), JSON.stringify(stored));
+    await api.deleteRun(root);
+    expect((await api.rejectCauses(load.id))[0].rerun).toEqual({ startedAt: load.startedAt + 1000, certain: false });
+  },
+);
+
+test.each([
+  [JOB, "shop/renamed.job.yaml", "shop/renamed.job.yaml", "shop"],
+  ["shop", "moved", "moved/nightly.job.yaml", "moved"],
+])("a checkpoint is not lost if %s was moved before this version saw it", async (from, to, job, project) => {
+  const { place, read } = upgraded();
+  writeFileSync(place("shop/approval.txt"), "");
+  renameSync(place(from), place(to));
+  const start = () => run(place(job), { parameters: { DAY: "2024-03-01" } });
+  const refused = await start();
+  expect(refused.status).toBe("failure");
+  const [, before, now] = /repository moved "(.+?)" "(.+?)"/.exec(refused.log);
+  expect(samovar(["repository", "moved", before, now])).toMatchObject({ status: 0 });
+  expect(await start()).toMatchObject({ status: "success", log: expect.stringContaining("Resuming after") });
+  expect(read(`${project}/loaded.csv`)).toBe(LOADED);
+});
+
+test("a job that is told to start afresh is not asked about a lost job's checkpoint again", async () => {
+  const { place } = upgraded();
+  writeFileSync(place("shop/approval.txt"), "");
+  renameSync(place(JOB), place("shop/other.job.yaml"));
+  const start = (...more) => samovar(["run", place("shop/other.job.yaml"), "--param", "DAY=2024-03-01", ...more]);
+  expect(start("--resume").stderr).toContain("repository moved");
+  expect(start("--from-start").status).toBe(0);
+  for (const path of ["shop/published", "shop/done.txt"]) rmSync(place(path), { recursive: true });
+  const { status, stderr } = start();
+  expect(status, stderr).toBe(0);
+  expect(readdirSync(place("home/checkpoints")).filter((name) => name.endsWith(".sqlite"))).toHaveLength(1);
 });
 
 test("the step test passes", () => {

@@ -14,6 +14,7 @@ import { relink } from "./relink.ts";
 import type { Change, Repository } from "../../storage/repositories/repository.ts";
 import { applyRenaming } from "./follow-move.ts";
 import { existsSync } from "node:fs";
+import { storedFlow } from "../../runtime/jobs/checkpoints/fingerprint.ts";
 import { identifyFlow, placeFlow } from "../../storage/identity/flow-identity.ts";
 
 /** Gathers the changes of one renaming, which are applied together. */
@@ -109,4 +110,12 @@ export async function adoptMoved(from: string, repository: Repository): Promise<
   const flows = await listFlows(repository);
   for (const { path } of flows) placeFlow(identifyFlow(join(from, path)), join(repository.root, path));
   return flows.length;
+}
+
+/** The same for one flow. */
+export async function adoptMovedFlow(from: string, to: string): Promise<number> {
+  if (await storedFlow(from)) throw new Error(`${from} is still there, so ${to} is a copy of it`);
+  if (!(await storedFlow(to))) throw new Error(`There is no flow that opens at ${to}`);
+  placeFlow(identifyFlow(from), to);
+  return 1;
 }

@@ -21,6 +21,8 @@ export interface Checkpoint {
   folder?: string;
   /** Its fingerprints are of flows as an earlier version read them. */
   isFromOlderVersion?: boolean;
+  /** The ids of jobs that resemble its lost one, and were told to start afresh. */
+  declinedBy?: string[];
   after: string[];
   savedAt: number;
   /** The ids of the first and the latest run that have had it. */

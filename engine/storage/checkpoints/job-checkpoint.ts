@@ -17,6 +17,7 @@ import type { EndedEntry, RootCheckpoint } from "../../runtime/jobs/checkpoints/
 import { identifyFlow } from "../identity/flow-identity.ts";
 import { afterUpgrade, hasMovedTo, rebased, withPresentPaths } from "./follow-flows.ts";
 import { changedInputs, InputWatch } from "./input-files.ts";
+import { commandToFollow, decline, describeLeftBehind, leftBehind } from "./left-behind.ts";
 import { checkpointSettings } from "./settings.ts";
 import { describeUnfinished, otherSurroundings, unfinishedRuns } from "./unfinished-runs.ts";
 import type { RunValues } from "../../../shared/run.ts";
@@ -68,6 +69,7 @@ export class JobCheckpoint implements RootCheckpoint {
   readonly #passwords: Set<string>;
   readonly #values: RunValues;
   readonly #store: CheckpointStore;
+  readonly #storeOf: (seed: string) => CheckpointStore;
   /** The checkpoint of a run with other values, while this one is about to take it over. */
   #other: CheckpointStore | undefined;
   /** The job's variables before any entry has set one. */
@@ -94,14 +96,29 @@ export class JobCheckpoint implements RootCheckpoint {
     this.#given = Object.fromEntries(
       [...variables].flatMap(([name, { source, value }]) => (source === "variable" ? [[name, value]] : [])),
     );
-    this.#store = CheckpointStore.of([
-      identifyFlow(file).seed,
-      Object.keys(parameters)
-        .toSorted()
-        .map((name) => [name, parameters[name]]),
-      safeArguments,
-      environmentName,
-    ]);
+    const sorted = Object.keys(parameters)
+      .toSorted()
+      .map((name) => [name, parameters[name]]);
+    this.#storeOf = (seed) => CheckpointStore.of([seed, sorted, safeArguments, environmentName]);
+    this.#store = this.#storeOf(identifyFlow(file).seed);
+  }
+
+  async #leftBehind() {
+    if (!this.#hasCheckpoints) return [];
+    return leftBehind({ flow: this.#flow, id: this.#idOf(this.#environment.data.file) }, this.#storeOf);
+  }
+
+  /** Before a run from the start, which would repeat the work of a checkpoint that may be this job's. */
+  async #heedLeftBehind(fromStart: boolean | undefined): Promise<void> {
+    const { file } = this.#environment.data;
+    for (const left of await this.#leftBehind()) {
+      if (!fromStart) {
+        throw new Error(
+          `The job has not run, as ${describeLeftBehind(left)}. If this is that job, make its checkpoint follow with ${commandToFollow(left, file)}, and run it again. Otherwise start afresh with --from-start`,
+        );
+      }
+      decline(left, this.#idOf(file));
+    }
   }
 
   #hashesOf(names: string[], given: Record<string, string>, reword = (value: string) => value): Record<string, string> {
@@ -208,7 +225,7 @@ export class JobCheckpoint implements RootCheckpoint {
 
   /** For a job that stopped before any checkpoint, if running it again needs the user's word. */
   async lookAtStart(): Promise<ResumePoint | undefined> {
-    const objections = await this.#repeats();
+    const objections = [...(await this.#repeats()), ...(await this.#leftBehind()).map(describeLeftBehind)];
     if (objections.length === 0) return undefined;
     const { commits } = await this.#earlierCommits();
     const after = this.#flow.steps.filter(({ type }) => type === "start").map(({ name }) => name);
@@ -324,6 +341,7 @@ export class JobCheckpoint implements RootCheckpoint {
   async #take(run: string, { fromStart, resume }: JobStart, log: Logger): Promise<void> {
     this.runs = [run];
     const found = fromStart ? undefined : await this.look();
+    if (!found) await this.#heedLeftBehind(fromStart);
     const objections = found || fromStart || resume ? [] : await this.#repeats();
     if (objections.length > 0) {
       throw new Error(

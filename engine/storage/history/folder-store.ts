@@ -1,4 +1,4 @@
-import { fullRunsAfter, upgradeHistory } from "./full-runs.ts";
+import { fullRunsAfter, runsUnderOthers, upgradeHistory } from "./full-runs.ts";
 import { encodeLogLine } from "./log-format.ts";
 import { clearLog, openLog, readLog } from "./log-reader.ts";
 import { LogWriter } from "./log-segments.ts";
@@ -36,7 +36,12 @@ export const folderStore: RunStore = {
     } catch {
       // A history that cannot be written can still be read.
     }
-    return listRuns(file, most);
+    const own = listRuns(file, most);
+    // A job that runs the flow for each row must not bury the flow's own runs. Retries are no runs of the whole flow.
+    if (file === undefined || own.some(({ retryOf }) => retryOf === undefined)) return own;
+    return [...own, ...runsUnderOthers(file, most)]
+      .sort((one, other) => other.startedAt - one.startedAt)
+      .slice(0, most);
   },
   readIfKept: async (run) => readableRecords([run])[0],
   read: async (run) => readRecord(run),
@@ -45,7 +50,10 @@ export const folderStore: RunStore = {
   flowOf: async (run) => readRunFlow(run),
   snapshots: async (run) => readSnapshots(run),
   fullRunsAfter: async (run) => fullRunsAfter(run),
-  delete: async (run) => deleteRun(run),
+  async delete(run) {
+    upgradeHistory();
+    deleteRun(run);
+  },
 
   openLog,
   readLog,
