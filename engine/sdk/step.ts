@@ -116,7 +116,9 @@ interface CommonPlan {
  * - `replaces`: its rows only say what to fetch or calculate, as a query's parameters do. Nothing is checked.
  * - `delegates`: other steps, which are checked themselves, decide what comes out.
  */
-export type RowAccounting = "keeps" | "filters" | "merges" | "expands" | "replaces" | "delegates";
+export const rowAccountings = ["keeps", "filters", "merges", "expands", "replaces", "delegates"] as const;
+
+export type RowAccounting = (typeof rowAccountings)[number];
 
 interface TakesRows extends CommonPlan {
   /** By default, `keeps`. */

@@ -11,6 +11,8 @@ import { parseLooseSettings, parseSettings } from "../../sdk/parse-settings.ts";
 import type { Awaitable, PlanContext, StepDefinition, StepPlan } from "../../sdk/step.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { redact } from "../../base/secrets.ts";
+import { rowAccountings } from "../../sdk/step.ts";
+import { accountingOf } from "../../sdk/plan-traits.ts";
 
 export const BATCH_ROWS = 8192;
 
@@ -145,6 +147,10 @@ export function planStep(
 ) {
   return withPlanContext(step, definition, inputs, options, async (settings, context): Promise<StepPlan> => {
     const given = await definition.plan(settings, context);
+    if (!rowAccountings.includes(accountingOf(given)))
+      throw new Error(
+        `The plan's "rows" must be one of ${rowAccountings.join(", ")}. This is a fault in the step's code`,
+      );
     const plan = { ...given, fields: withUniqueNames(given.fields), effects: given.effects || given.kind === "sink" };
     return plan.effects && options.preview ? withoutEffects(plan, context) : plan;
   });

@@ -35,8 +35,9 @@ export function checkRows(rowCounts: RowCounts, plan: StepPlan, dropped: number)
     missing > 0
       ? `lost ${difference} of its ${counted(read, "row")}`
       : `gave ${difference} more than its ${counted(read, "row")}`;
+  const advice = missing > 0 ? `: rows that it leaves out on purpose need "rows" in its plan, and run.dropped` : "";
   throw new Error(
-    `The step ${fault}, although it declares that it ${accounting} rows. This is a fault in the step's code`,
+    `The step ${fault}, although it declares that it ${accounting} rows. This is a fault in the step's code${advice}`,
   );
 }
 

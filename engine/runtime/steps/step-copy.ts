@@ -53,7 +53,11 @@ export class StepCopy {
       spill: () => this.#spills[this.#spills.push(new SpillFile()) - 1],
       rejecter: (batch) => this.#rejections.rejecter(batch),
       count,
-      dropped: (rows) => count("dropped", rows),
+      dropped(rows) {
+        if (!Number.isInteger(rows))
+          throw new Error("run.dropped needs the number of rows. This is a fault in the step's code");
+        count("dropped", rows);
+      },
       progress: (fraction) => void (this.progress = fraction),
     };
     this.runner = await this.busy.time(() => this.#plan.open(run));

@@ -27,6 +27,8 @@ test.for([
   ["filters", counting(1, (batch) => batch.slice(2)), "lost 2 of its 10 rows, although it declares that it filters"],
   ["filters", counting(2, withoutFirst), "gave 2 more than its 10 rows"],
   ["merges", counting(4, () => undefined), "lost 2 of its 10 rows"],
+  ["filter", counting(1, withoutFirst), "must be one of keeps, filters"],
+  ["filters", counting(undefined, withoutFirst), "run.dropped needs the number of rows"],
   ["expands", counting(0, withoutFirst), "lost 2 of its 10 rows"],
 ])("a faulty step that %s rows fails the run, and nothing is written", async ([rows, open, message]) => {
   const result = await runWith(rows, open);
