@@ -14,6 +14,8 @@ import type { RunOptions } from "../runtime/transformations/flow-run.ts";
 export interface EntryTestOptions extends RunOptions {
   /** By default a new one. */
   folder?: string;
+  /** Of the job's file. Jobs that run at once need different ones, as one job is not started twice. */
+  name?: string;
   files?: Files;
   /** The result rows and files before the entry. */
   input?: TestTable;
@@ -34,12 +36,12 @@ export const jobAround = (type: string, settings: Settings): Flow => ({
 /** Runs a job, and tells how its last entry ended and what that left. */
 export async function runTestJob(
   flow: Flow,
-  { folder = scratch(), files = {}, input, resultFiles = [], ...options }: EntryTestOptions = {},
+  { folder = scratch(), name = "test", files = {}, input, resultFiles = [], ...options }: EntryTestOptions = {},
 ) {
   writeFiles(folder, files);
   let job: Job | undefined;
   const run = new Run(
-    { flow, file: join(folder, "test.job.yaml") },
+    { flow, file: join(folder, `${name}.job.yaml`) },
     {
       ...options,
       create(created, given, own) {

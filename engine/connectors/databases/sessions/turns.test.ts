@@ -118,7 +118,7 @@ onDatabases((type) => {
     ];
     const jobs = orders.map(([one, other], at) => {
       const onLog = (line) => line.step === "a" && watches[at].onLog(line);
-      return runEntries(db, [emptying(one), wait, emptying(other)], { onLog });
+      return runEntries(db, [emptying(one), wait, emptying(other)], { onLog, name: `job-${at}` });
     });
     await Promise.all(watches.map(({ seen }) => seen));
     writeFiles(db.folder, { go: "" });

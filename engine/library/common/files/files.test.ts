@@ -113,14 +113,17 @@ test.for(["${DIR}.", "in/${DIR}", "./${DIR}/*", "./${DIR}/**/*"])(
 test("runs that add to one zip at once keep each other's files", async () => {
   const names = ["a", "b", "c"];
   const folder = scratch(Object.fromEntries(names.map((name) => [name, name])));
-  await Promise.all(names.map((file) => runEntry("zip", { file, to: "all.zip", existing: "add" }, { folder })));
+  await Promise.all(
+    names.map((file) => runEntry("zip", { file, to: "all.zip", existing: "add" }, { folder, name: file })),
+  );
   await runEntry("unzip", { file: "all.zip", to: "out" }, { folder });
   expect(readdirSync(join(folder, "out")).sort()).toEqual(names);
 });
 
 test("of two runs that want one free name, neither replaces the other's file", async () => {
   const folder = scratch({ "a/x.csv": "a", "b/x.csv": "b" });
-  const copy = (from) => runEntry("copy-files", { file: `${from}/x.csv`, to: "out", existing: "number" }, { folder });
+  const copy = (from) =>
+    runEntry("copy-files", { file: `${from}/x.csv`, to: "out", existing: "number" }, { folder, name: from });
   const results = await Promise.all(["a", "b"].map(copy));
   const copied = ["a", "b"].filter((_, index) => results[index].outcome === "success");
   expect(
