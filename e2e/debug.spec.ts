@@ -53,6 +53,45 @@ test("a breakpoint stops at its row, which can be stepped from, edited and skipp
   ]);
 });
 
+test("a paused flow keeps its names, and the panel says what edits will do", async ({ page, designer }) => {
+  const project = ordersProject("type: formula, formulas: [{ field: total, expression: price * 2 }]");
+  await designer.open({ ...project, "orders.csv": "id,day,price\n1,2024-01-01,1\n" });
+  const panel = page.getByRole("region", { name: "Debugger" });
+  const name = page.getByLabel("Step name");
+  const refusal = page.getByText("cannot be renamed while the flow is being debugged").first();
+  await designer.step("Between").click();
+  await name.fill("Total");
+  await name.press("Enter");
+  await designer.step("Total").click({ button: "right" });
+  await page.getByRole("menuitem", { name: "Toggle breakpoint" }).click();
+  await expect(page.getByRole("button", { name: /^Breakpoint on Total/ })).toBeVisible();
+  await button(page, "Debug").click();
+  await expect(panel).toContainText("Paused at Total");
+
+  await designer.command("Undo");
+  await expect(refusal).toBeVisible();
+  await name.fill("Other");
+  await name.press("Enter");
+  await expect(name).toHaveValue("Total");
+  const field = page.getByLabel("Formulas 1: Field");
+  await field.fill("sum");
+  await page.keyboard.press("Enter");
+  await expect(field).toHaveValue("total");
+
+  await panel.getByLabel("price").fill("20");
+  await expect(panel).toContainText("work on the row again, with the new price");
+  const expression = page.getByRole("textbox", { name: "Formulas 1: Expression" });
+  await expression.fill("'text'");
+  await expect(panel).toContainText("The run cannot take the new settings");
+  await expression.fill("price * 5");
+  await expect(panel).toContainText("new settings apply from this row on");
+  await button(page, "Continue").click();
+  await expect(page.getByRole("status").filter({ hasText: "Finished" })).toBeVisible();
+  await name.fill("Other");
+  await name.press("Enter");
+  await expect(designer.step("Other")).toBeVisible();
+});
+
 test("a trace says where a row went, with the changes on its way", async ({ page, designer }) => {
   const project = ordersProject("type: formula, formulas: [{ field: total, expression: price * 2 }]");
   const flow = project["orders.transform.yaml"].replace("    file: orders.csv\n", "$&    onError: set-aside\n");

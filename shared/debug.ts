@@ -40,6 +40,8 @@ export interface Pause {
   otherSettings: [step: string, settings: Settings][];
   /** Why the step's settings cannot be changed in the middle of this run, if they cannot. */
   whyFixedSettings?: string;
+  /** For a row that a step has worked on: the incoming fields whose edit makes it work on the row again. */
+  reworkedFor?: string[];
   /** Why a failing row can only be skipped, if so. */
   whyNoRetry?: string;
 }

@@ -1,4 +1,5 @@
 import type { Field } from "../fields.ts";
+import type { Settings } from "../flow.ts";
 import type { Draft } from "./design.ts";
 import type { Breakpoint, DebugSettings, Resumption, Trace, TraceQuery } from "../debug.ts";
 import type { OfferedRemedy } from "../rejects.ts";
@@ -19,6 +20,8 @@ export interface DebuggingApi {
   resumeRow(run: string, pause: number, resumption: Resumption): Promise<void>;
   /** Goes on until the next row reaches a step. */
   nextRow(run: string, step: string): Promise<void>;
+  /** Rejects if the step that holds the row could not go on with these settings. */
+  checkPauseSettings(run: string, settings: Settings): Promise<void>;
   /** What would cure the paused row. */
   pauseRemedies(run: string): Promise<OfferedRemedy[]>;
   /** Replays the flow, as it was in `run` if one is given. A newer trace ends one that is still under way. */

@@ -20,6 +20,7 @@ export function debuggingApi({ processes }: HostContext, live: LiveRuns): Debugg
     configureDebug: async (run, settings) => live.service(run).configureDebug(settings),
     resumeRow: async (run, pause, resumption) => live.service(run).resumeRow(pause, resumption),
     nextRow: async (run, step) => live.service(run).nextRow(step),
+    checkPauseSettings: async (run, settings) => live.service(run).checkPauseSettings(settings),
     pauseRemedies: async (run) => live.service(run).pauseRemedies(),
     async traceRows(query, document, inputs, run) {
       demandTrust(document.file);

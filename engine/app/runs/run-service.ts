@@ -1,4 +1,5 @@
 import type { DebugSettings, Resumption } from "../../../shared/debug.ts";
+import type { Settings } from "../../../shared/flow.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
 import { watchClaims } from "../../connectors/file-systems/local/leftovers.ts";
@@ -57,6 +58,7 @@ export function createRunService(listener: Supervisor, executorGone?: AbortSigna
     resume: () => resume({}),
     resumeRow: (pause: number, resumption: Resumption) => debuggerOf().resume(pause, resumption),
     configureDebug: (settings: DebugSettings) => debuggerOf().configure(settings),
+    checkPauseSettings: (settings: Settings) => debuggerOf().checkSettings(settings),
     pauseRemedies: () => debuggerOf().remedies(),
     nextRow(step: string) {
       debuggerOf().nextRow(step);

@@ -177,8 +177,37 @@ test("a formula that is edited at its breakpoint gives the held row its new resu
   expect(await run.paused()).toMatchObject({ values: [3, 30] });
   await run.resume({ settings: formula("n * 100").settings, values: { n: "33" } });
   const result = await run.done;
-  expect(result.rows("Out").flat()).toEqual([1, 2, 2, 20, 33, 300, 4, 400]);
+  expect(result.rows("Out").flat()).toEqual([1, 2, 2, 20, 33, 3300, 4, 400]);
   expect(result.metrics[1]).toMatchObject({ read: 4, written: 4 });
+});
+
+const formulas = (given) => ({ formulas: Object.entries(given).map(([field, expression]) => ({ field, expression })) });
+
+test.for([
+  ["an incoming value", { result: "n * 2" }, { n: "20" }, undefined, [20, 40]],
+  ["an incoming value and the formula", { result: "n * 2" }, { n: "20" }, { result: "n * 5" }, [20, 100]],
+  ["an incoming value and a result", { result: "n * 2" }, { n: "20", result: "7" }, { result: "n * 5" }, [20, 7]],
+  ["a result typed as it was", { result: "n * 2" }, { n: "20", result: "2" }, undefined, [20, 40]],
+  ["a field that the step replaces", { n: "n * 2", result: "n + 1" }, { n: "20" }, undefined, [20, 3]],
+  ["a field that new settings replace", { result: "n" }, { n: "20" }, { result: "n", n: "n * 2" }, [40, 20]],
+])("a held row is worked out from its edits: %s", async ([, before, values, after, expected]) => {
+  const flow = flowOf({ Step: { type: "formula", settings: formulas(before) } }, "In > Step > Out");
+  const run = debug(flow, { breakpoints: [{ step: "Step" }] }, { feeds: { In: numbered(1) } });
+  await run.paused();
+  await run.resume({ values, settings: after && formulas(after) });
+  const result = await run.done;
+  expect(result.rows("Out")).toEqual([expected]);
+  expect(result.metrics[1]).toMatchObject({ read: 1, written: 1 });
+});
+
+test("a paused run tells which settings and breakpoints it cannot take", async () => {
+  const run = debug(flowOf({ Step: formula("n") }, "In > Step"), { breakpoints: [{ step: "Step" }] }, { feeds });
+  await run.paused();
+  await run.controller.checkSettings(formulas({ result: "n * 2" }));
+  await expect(run.controller.checkSettings(formulas({ other: "n" }))).rejects.toThrow("fields cannot change");
+  await expect(run.controller.configure({ breakpoints: [{ step: "New" }] })).rejects.toThrow('no step "New"');
+  run.stop();
+  await run.done;
 });
 
 test("a filter decides anew on a held row whose values or condition were edited", async () => {

@@ -9,6 +9,7 @@ import { alwaysLook } from "../planning/plan-step.ts";
 import { Breakpoints } from "./breakpoints.ts";
 import type { Hold, DebugControl } from "./debug-control.ts";
 import { DebugTask } from "./debug-task.ts";
+import { planEdit } from "./edit-settings.ts";
 import { findRemedies } from "./remedies.ts";
 
 interface Held extends Hold {
@@ -60,6 +61,11 @@ export class Debugger implements Variant, DebugControl {
 
   /** Takes effect from the next row on. A condition that is not valid is refused, and nothing changes. */
   async configure(settings: DebugSettings): Promise<void> {
+    const isNew = (step: string) => !this.#settings.breakpoints.some((each) => [each.step, each.from].includes(step));
+    const unknown = settings.breakpoints
+      .flatMap(({ step, from }) => [step, from ?? step])
+      .find((step) => this.#plan?.steps.has(step) === false && isNew(step));
+    if (unknown !== undefined) throw new Error(`This run has no step "${unknown}" to pause at. Stop, and run it again`);
     if (this.#plan && this.#execution)
       await this.breakpoints.set(settings.breakpoints, this.#plan, this.#execution.options);
     this.#settings = settings;
@@ -71,6 +77,13 @@ export class Debugger implements Variant, DebugControl {
     const failures = this.pause.failures.slice(0, 1);
     const options = { ...this.#execution!.options, ask: alwaysLook };
     return findRemedies(this.#plan!.steps.get(this.pause.step)!, options, () => failures, failures.length);
+  }
+
+  /** Throws if the step that holds the row could not go on with these settings. Changes nothing. */
+  async checkSettings(settings: Settings): Promise<void> {
+    if (!this.pause) return;
+    const task = this.#execution!.tasks.get(this.pause.step)!;
+    await planEdit(task, { ...task.planned.step, settings }, this.#execution!);
   }
 
   /** Pauses at the next row that reaches a step. */

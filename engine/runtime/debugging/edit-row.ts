@@ -12,16 +12,19 @@ export function typedValue(text: string | null, { name, type }: Field): Value {
   return valueConverter({ name, type: "text" }, { name, type }, defaultConventions)(text);
 }
 
-/** A one-row batch with some values replaced, and the changes in words for the log. */
+/** A one-row batch with some values replaced, the edits that changed something, and those in words for the log. */
 export function editRow(row: Batch, fields: Field[], edits: Record<string, string | null> = {}) {
   const values = row.row(0);
+  const made: [string, string | null][] = [];
   const changes = Object.entries(edits).flatMap(([name, text]) => {
     const index = findField(fields, name);
     if (index < 0) throw new Error(`The row has no field "${name}"`);
     const shown = () => JSON.stringify(toJson(values[index], fields[index]));
     const before = shown();
     values[index] = typedValue(text, fields[index]);
-    return before === shown() ? [] : [`${name} from ${before} to ${shown()}`];
+    if (before === shown()) return [];
+    made.push([name, text]);
+    return [`${name} from ${before} to ${shown()}`];
   });
-  return { row: Batch.fromRows(fields, [values], row.origins), changes };
+  return { row: Batch.fromRows(fields, [values], row.origins), changes, changed: Object.fromEntries(made) };
 }

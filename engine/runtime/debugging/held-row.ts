@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Intervention, Pause, Resumption } from "../../../shared/debug.ts";
-import type { Field } from "../../../shared/fields.ts";
+import type { Field, JsonValue } from "../../../shared/fields.ts";
+import { findField } from "../../../shared/fields.ts";
 import type { Settings } from "../../../shared/flow.ts";
 import { withFailedValues } from "../../../shared/rejects.ts";
 import type { Failure } from "../../../shared/run.ts";
 import type { Batch } from "../../data/batch.ts";
 import { batchToJson } from "../../data/json.ts";
-import { hasIndependentRows } from "../../sdk/plan-traits.ts";
+import { accountingOf, hasIndependentRows, mergesRows } from "../../sdk/plan-traits.ts";
 import type { Execution } from "../transformations/execution.ts";
 import type { StepTask } from "../transformations/step-task.ts";
 import type { Place } from "./breakpoints.ts";
@@ -47,6 +48,8 @@ export class HeldRow implements Hold {
   readonly #isLeaving: boolean;
   /** The step has worked on the row, and can do so again. */
   readonly #repeatable: boolean;
+  /** The fields that the step passed on as they came. The others are its results. */
+  readonly #incoming: Field[];
 
   constructor(
     row: Batch,
@@ -64,6 +67,11 @@ export class HeldRow implements Hold {
     const [origin] = row.origins;
     const [values] = batchToJson(row, stop.fields);
     const isAsRead = execution.sources.find(origin)?.step === task.name;
+    this.#incoming = this.#repeatable ? this.#passedOn(stop.fields, values) : [];
+    const { plan } = task;
+    // Where several rows are made of one, an edit of one of them must not change the others.
+    const reworks = hasIndependentRows(plan) && accountingOf(plan) !== "expands" && !mergesRows(plan);
+    const reworkedFor = reworks ? this.#incoming.map(({ name }) => name) : [];
     this.pause = {
       ...stop,
       failures,
@@ -73,10 +81,22 @@ export class HeldRow implements Hold {
       settings: task.planned.step.settings,
       settingsApply: reachOfEdit(turn, origin, !this.#isLeaving || this.#repeatable),
       whyFixedSettings: whyNoEdit(task),
+      reworkedFor: this.#isLeaving && plan.kind !== "source" ? reworkedFor : undefined,
     };
   }
 
-  async apply({ skip, values: edits = {}, settings = this.pause.settings }: Resumption): Promise<void> {
+  #passedOn(fields: Field[], values: JsonValue[]): Field[] {
+    const { input } = this.#turn;
+    if (!input) return [];
+    const { mainFields } = this.#task;
+    const [came] = batchToJson(input, mainFields);
+    return fields.filter(({ name, type }, index) => {
+      const before = findField(mainFields, name);
+      return before >= 0 && mainFields[before].type === type && isDeepStrictEqual(came[before], values[index]);
+    });
+  }
+
+  async apply({ skip, values, settings = this.pause.settings }: Resumption): Promise<void> {
     const { why, whyNoRetry, fields, place = "The paused row" } = this.pause;
     const { log } = this.#task;
     if (skip) {
@@ -87,15 +107,28 @@ export class HeldRow implements Hold {
       return;
     }
     if (whyNoRetry) throw new Error(whyNoRetry);
-    const { row, changes } = editRow(this.#row, fields, edits);
+    const { row, changes, changed: edits } = editRow(this.#row, fields, values);
     const rerouted = changes.length > 0 ? this.#inputToReroute(edits) : undefined;
     const hasNewSettings = await this.#changeSettings(settings);
     if (changes.length > 0) {
       log.write("minimal", `${place} was edited in the debugger: ${changes.join(", ")}`);
       this.#record("edited");
     }
-    const repeats = rerouted ?? (hasNewSettings && this.#repeatable);
-    this.decision = repeats ? { again: { input: rerouted ?? this.#turn.input, edits } } : { row };
+    const incoming = editsWithin(edits, this.#incoming);
+    const isReworked = Object.keys(incoming).length > 0 && Boolean(this.pause.reworkedFor?.length);
+    if (!rerouted && !isReworked && !(hasNewSettings && this.#repeatable)) {
+      this.decision = { row };
+      return;
+    }
+    const { input } = this.#turn;
+    // New settings may change a field that was only passed on, and then have the last word on it.
+    const kept = Object.entries(edits).filter(([name]) => !hasNewSettings || !Object.hasOwn(incoming, name));
+    this.decision = {
+      again: {
+        input: rerouted ?? (input && editRow(input, this.#task.mainFields, incoming).row),
+        edits: Object.fromEntries(kept),
+      },
+    };
   }
 
   /** A step with several outputs chose one by the row's values, so it must choose anew when they change. */

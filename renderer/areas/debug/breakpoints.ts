@@ -7,11 +7,11 @@ import type { Hop } from "../../../shared/flow.ts";
 import { MAIN } from "../../../shared/flow.ts";
 import type { Rename } from "../../../shared/renames.ts";
 import { queueEdit } from "../../controls/commands/pending-edits.ts";
-import { onRenames } from "../../state/flows/tabs.ts";
+import { guardRenames, onRenames } from "../../state/flows/tabs.ts";
 import { runInputsOf } from "../../state/project/run-inputs.ts";
 import { activeDocument, onActiveDocument, useActiveDocument } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
-import { currentRun } from "../../state/runs/store.ts";
+import { currentRun, isBeingDebugged } from "../../state/runs/store.ts";
 import { toastError } from "../../controls/basics/index.ts";
 import { onFlowMoved } from "../../state/project/flow-moves.ts";
 
@@ -93,7 +93,12 @@ async function followInConditions(document: FlowDocument, renames: Rename[]): Pr
   if (useByFile.getState()[file] === settings) await keep(file, { ...settings, breakpoints });
 }
 
+/** A run knows its steps, fields and parameters by the names that they had at its start. */
+const WHILE_DEBUGGING =
+  "Steps, fields and parameters cannot be renamed while the flow is being debugged. Stop the run first";
+
 export function watchBreakpoints(): void {
+  guardRenames((file) => (isBeingDebugged(file) ? WHILE_DEBUGGING : undefined));
   onRenames((document, renames) => {
     if (renames.some(({ of }) => of !== "steps")) void queueEdit(() => followInConditions(document, renames));
   });

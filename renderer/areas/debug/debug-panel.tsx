@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useState } from "react";
 import type { Pause } from "../../../shared/debug.ts";
-import type { Flow } from "../../../shared/flow.ts";
+import type { Flow, Settings } from "../../../shared/flow.ts";
 import type { OfferedRemedy } from "../../../shared/rejects.ts";
 import { describeFailure } from "../../../shared/run.ts";
 import { runCommand } from "../../controls/commands/registry.ts";
@@ -10,7 +10,7 @@ import { useLayout } from "../../state/window/layout.ts";
 import { host } from "../../host.ts";
 import type { ShownRun } from "../../state/runs/store.ts";
 import { useRun } from "../../state/runs/store.ts";
-import { Button, Icon, toastError } from "../../controls/basics/index.ts";
+import { Button, Icon, messageOf, toastError } from "../../controls/basics/index.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import { changeDebugSettings, describePlace, useDebugSettings } from "./breakpoints.ts";
 import { editedSettings, goOn, useDraft } from "./pause.ts";
@@ -39,13 +39,43 @@ function Failure({ run, pause }: { run: string; pause: Pause }) {
   );
 }
 
-function noteOn(pause: Pause, settingsEdited: boolean): string {
-  if (pause.whyNoRetry) return `${pause.whyNoRetry}, so it can only be skipped.`;
-  if (!settingsEdited)
-    return pause.whyFixedSettings ? "Edit the values and go on." : "Edit the values or the step’s settings, and go on.";
-  return pause.whyFixedSettings
-    ? `${pause.whyFixedSettings}: its new settings apply to the next run.`
-    : `The step’s new settings apply ${pause.settingsApply}.`;
+/** Why the run would not take these settings, or "" if it would. Undefined until the run has answered. */
+function useRefusal(run: string, pause: Pause, settings: Settings | undefined): string | undefined {
+  const asked = pause.whyFixedSettings ? undefined : settings;
+  const check = useCallback(async () => {
+    const refusal = asked && (await host.checkPauseSettings(run, asked).then(() => "", messageOf));
+    return { asked, refusal };
+  }, [run, asked]);
+  const { answer } = useAnswer(check);
+  return answer?.asked === asked ? answer?.refusal : undefined;
+}
+
+function noteOnValues({ reworkedFor, whyFixedSettings }: Pause, edited: string[]): string {
+  if (!reworkedFor || edited.length === 0)
+    return whyFixedSettings ? "Edit the values and go on." : "Edit the values or the step’s settings, and go on.";
+  const incoming = edited.filter((name) => reworkedFor.includes(name));
+  return incoming.length > 0
+    ? `The step will work on the row again, with the new ${incoming.join(", ")}.`
+    : "The row goes on as shown: its other values are not worked out again.";
+}
+
+/** What going on will do with the user's edits. */
+function Note({ run, pause, edited }: { run: string; pause: Pause; edited: string[] }) {
+  const flow = useActiveDocument()?.flow;
+  const settings = editedSettings(flow, pause);
+  const refusal = useRefusal(run, pause, settings);
+  function note(): string {
+    if (pause.whyNoRetry) return `${pause.whyNoRetry}, so it can only be skipped.`;
+    if (!flow?.steps.some(({ name }) => name === pause.step))
+      return `The flow no longer has “${pause.step}”, so the run keeps that step’s settings.`;
+    if (!settings) return noteOnValues(pause, edited);
+    if (pause.whyFixedSettings) return `${pause.whyFixedSettings}: its new settings apply to the next run.`;
+    if (refusal === undefined) return "Checking the step’s new settings…";
+    return refusal
+      ? `The run cannot take the new settings. ${refusal}.`
+      : `The step’s new settings apply ${pause.settingsApply}.`;
+  }
+  return <p>{note() + noteOnOthers(pause, flow)}</p>;
 }
 
 /** Only the step that holds the row can take new settings. */
@@ -62,7 +92,6 @@ function Debugger({ run }: { run: ShownRun }) {
   const shown = pause ?? last;
   const { values, refusal } = useDraft(run.id, shown);
   const { pauseOnFailure } = useDebugSettings();
-  const flow = useActiveDocument()?.flow;
   const step = last?.step;
   useEffect(() => {
     if (step !== undefined) selectStep(step);
@@ -117,8 +146,10 @@ function Debugger({ run }: { run: ShownRun }) {
           <p role="alert" className="debug-failure">
             {refusal}
           </p>
+        ) : pause ? (
+          <Note key={pause.id} run={run.id} pause={pause} edited={Object.keys(values)} />
         ) : (
-          <p>{pause && noteOn(pause, editedSettings(flow, pause) !== undefined) + noteOnOthers(pause, flow)}</p>
+          <p />
         )}
         <label>
           <input

@@ -11,13 +11,15 @@ import { queueEdit } from "../../controls/commands/pending-edits.ts";
 import { host } from "../../host.ts";
 import { stepType, stepTypes } from "../flows/step-types.ts";
 import type { Tab } from "../flows/tabs.ts";
-import { activeDocument, activeTab, editFlow, onRenames, tabById } from "../flows/tabs.ts";
+import { activeDocument, activeTab, editFlow, onRenames, tabById, whyNoRenames } from "../flows/tabs.ts";
 import { renameGivenParameters, runInputsOf } from "../project/run-inputs.ts";
 import { currentReference } from "./reference.ts";
 
 /** Renames a step of the active flow, and everything that names it. Gives the reason if it cannot. */
 export function renameStep(from: string, to: string): string | undefined {
   if (to === from) return undefined;
+  const refusal = whyNoRenames(activeDocument()?.file);
+  if (refusal) return refusal;
   if (to.trim() === "") return "A step needs a name";
   if (activeDocument()?.flow.steps.some(({ name }) => name === to)) return `There is already a step called "${to}"`;
   const renamed = (name: string) => (name === from ? to : name);
@@ -65,6 +67,8 @@ function renameInTab(id: number, renamer: Renamer, insist = false): Promise<void
       if (!outcome) return;
       if (tabById(id)?.document !== document) continue;
       const { flow, renames, refusal, note } = outcome;
+      const forbidden = renames.length > 0 && whyNoRenames(file);
+      if (forbidden) return toast(forbidden, "error");
       if (refusal && !insist) {
         const action = { label: INSIST, run: () => renameInTab(id, renamer, true) };
         return toast(`Not renamed, as results could change: ${refusal}`, "error", action);

@@ -5,6 +5,7 @@ import type { Version } from "../../../shared/api/workspace.ts";
 import type { Flow, Step } from "../../../shared/flow.ts";
 import type { Rename } from "../../../shared/renames.ts";
 import { renamesBetween } from "../../../shared/renames.ts";
+import { toast } from "../../controls/basics/toast.tsx";
 import { logRenames, renamesOf } from "./rename-log.ts";
 import type { Selection } from "./selection.ts";
 import { nothing, sameSelection, selectionAfter } from "./selection.ts";
@@ -76,10 +77,22 @@ const renameListeners: RenameListener[] = [];
 /** Calls `listener` when an edit renames something, or an undo takes that back. */
 export const onRenames = (listener: RenameListener) => void renameListeners.push(listener);
 
+type RenameGuard = (file: string | undefined) => string | undefined;
+
+const renameGuards: RenameGuard[] = [];
+
+/** While `guard` gives a reason, an edit, undo or redo that renames something is refused with it. */
+export const guardRenames = (guard: RenameGuard) => void renameGuards.push(guard);
+
+export const whyNoRenames: RenameGuard = (file) => renameGuards.map((guard) => guard(file)).find(Boolean);
+
 /** Puts another flow in a tab, as one step that can be undone. */
 export function replaceFlow(tab: Tab, flow: Flow, change: Partial<Tab> = {}): void {
   const before = tab.document?.flow;
   logRenames(flow, renamesOf(before));
+  const renames = before ? renamesBetween(renamesOf(before), renamesOf(flow)) : [];
+  const refusal = renames.length > 0 && whyNoRenames(tab.file);
+  if (refusal) return toast(refusal, "error");
   updateTab(tab.id, {
     document: { file: tab.file, flow },
     selection: before ? selectionAfter(tab.selection, before, flow) : nothing,
@@ -88,7 +101,6 @@ export function replaceFlow(tab: Tab, flow: Flow, change: Partial<Tab> = {}): vo
     merge: undefined,
     ...change,
   });
-  const renames = before ? renamesBetween(renamesOf(before), renamesOf(flow)) : [];
   if (renames.length > 0) for (const listener of renameListeners) listener({ file: tab.file, flow }, renames);
 }
 

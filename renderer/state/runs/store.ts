@@ -61,6 +61,8 @@ function goingRun({ shown, live }: RunsState, file: string | undefined): RunReco
 /** The run of the active flow that is still going. A past one may be shown meanwhile. */
 export const currentLiveRun = () => goingRun(useRuns.getState(), activeDocument()?.file);
 
+export const isBeingDebugged = (file: string | undefined) => goingRun(useRuns.getState(), file)?.debug !== undefined;
+
 export function useLiveRun(): RunRecord | undefined {
   const file = useActiveDocument()?.file;
   return useRuns((state) => goingRun(state, file));
