@@ -127,3 +127,18 @@ test("from the welcome page to a Kettle file, trust, and a Samovar file beside i
   await page.getByRole("navigation", { name: "Recent projects" }).getByRole("button").click();
   await expect(page.getByRole("navigation", { name: "Open flows" })).toHaveText("oldnew");
 });
+
+test("undo does not take back the name that a flow was saved under", async ({ page, designer }) => {
+  await designer.open({ [FILE]: "samovar: 1\nsteps: [{ name: One, type: dummy }, { name: Two, type: dummy }]\n" });
+  await designer.step("Two").click();
+  await page.keyboard.press("Delete");
+  await page.keyboard.press("Control+Shift+S");
+  await page.getByRole("dialog").getByLabel("Name").fill("second");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await designer.step("One").click();
+  await page.keyboard.press("Control+z");
+  await page.keyboard.press("Control+s");
+  await expect.poll(() => designer.read("second.transform.yaml")).toContain("name: Two");
+  expect(designer.read("second.transform.yaml")).toContain("name: second");
+});

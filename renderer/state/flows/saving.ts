@@ -29,6 +29,16 @@ async function followInTests(file: string, renames: Rename[]): Promise<void> {
     .catch((error) => toast(`The flow is saved, but its tests still have the old names. ${messageOf(error)}`, "error"));
 }
 
+/** Undo takes back edits, but not the name and origin that saving under another file has given the flow. */
+function undoStepsAs({ name, imported }: Flow, { past, future }: Tab): Pick<Tab, "past" | "future"> {
+  function moved(earlier: Flow): Flow {
+    const flow = { ...earlier, name, imported };
+    logRenames(flow, renamesOf(earlier));
+    return flow;
+  }
+  return { past: past.map(moved), future: future.map(moved) };
+}
+
 /** Gives the file that was in the way, if nothing was written. Edits made meanwhile stay unsaved. */
 async function write(tab: Tab, file: string, flow: Flow, expected: Version): Promise<string | undefined> {
   demandApplied(flow);
@@ -44,6 +54,7 @@ async function write(tab: Tab, file: string, flow: Flow, expected: Version): Pro
   if (isUntitled(tab)) flowMoved(tab.file, saved.file);
   else if (saved.file !== tab.file) flowMoved(saved.file);
   moveTab(tab.id, saved.file, {
+    ...(flow !== tab.document!.flow && undoStepsAs(flow, tabById(tab.id) ?? tab)),
     document,
     saved: flow,
     savedRenames,
