@@ -39,7 +39,8 @@ test("npm start opens Electron, and where that fails says so in a line and serve
     expect(response.headers()["content-security-policy"]).toContain("default-src 'none'; script-src 'self';");
     await expect(designer.step("Read orders")).toBeVisible();
   } finally {
-    child.kill();
+    // A page that outlived its server would report a lost connection.
+    await page.goto("about:blank").finally(() => child.kill());
   }
   expect(await complaints).toMatch(
     /^Electron cannot start here \(libgtk is missing\), so the designer is served to your browser\.$/m,
