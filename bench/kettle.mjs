@@ -41,6 +41,7 @@ export const csvOutput = (name, fields, { separator = ",", format = "UNIX", symb
   type: "TextFileOutput",
   separator,
   enclosure: '"',
+  enclosure_fix_disabled: false,
   header: true,
   format,
   file: { name: `\${OUT}/${name}`, extention: "csv" },
