@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { ensureInstalled, runScript } from "./install.mjs";
 
 ensureInstalled();
-runScript("scripts/build.mjs", "window");
+runScript("scripts/build.mjs", "types", "window");
 runScript("node_modules/vitest/vitest.mjs", "run");
 
 const { installed } = await import("../playwright.config.mjs");

@@ -40,7 +40,7 @@ function partOf(number: number) {
 }
 
 /** Java's Calendar and GregorianCalendar, in the flow's zone and with the week of the United States. */
-export function calendarClass(values: ScriptValues) {
+export function calendarClass(values: ScriptValues): new () => object {
   class Calendar {
     static getInstance = (...given: unknown[]) => new Calendar(...given);
     #date: ScriptDate;
