@@ -134,7 +134,7 @@ function Drawing({ element }: { element: HTMLElement }) {
       height={element.clientHeight}
       style={{ width: "100%", height: "100%" }}
       defaultViewport={start.viewport}
-      onMoveEnd={start.remember}
+      onMove={start.remember}
       onInit={(instance) => (view.instance = instance)}
       onNodesChange={onNodesChange}
       onEdgesChange={gestures.selectEdges}

@@ -26,7 +26,8 @@ export function PathControl(control: ControlProps) {
   const flows = schema.control === "flow" && project?.version ? project.flows : undefined;
   const variables = useAnalysis()?.variables;
   const describe = useMemo(() => variables && (() => host.describePath(currentDraft(), text)), [text, variables]);
-  const { answer } = useAnswer(text && !compact ? describe : undefined, 100);
+  const isDescribed = text !== "" && !compact;
+  const { answer } = useAnswer(isDescribed ? describe : undefined, 100);
 
   async function browse() {
     const mode = schema.control === "folder" ? "folder" : schema.control === "output-file" ? "save" : "open";
@@ -52,8 +53,9 @@ export function PathControl(control: ControlProps) {
         )}
         <IconButton icon="folder-open" label={`Browse for ${label}`} onClick={() => void browse().catch(toastError)} />
       </TextSetting>
-      {facts.some(Boolean) && problemsAt(form, path).length === 0 && (
-        <p className="form-note">{facts.filter(Boolean).join(" · ")}</p>
+      {/* The line is there before its facts are, so that the form does not move under the pointer. */}
+      {isDescribed && problemsAt(form, path).length === 0 && (
+        <p className="form-note">{facts.filter(Boolean).join(" · ") || "\u00a0"}</p>
       )}
     </>
   );
