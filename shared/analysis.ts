@@ -55,6 +55,8 @@ export interface StepAnalysis {
   outputs: Port[];
   /** False for a step that is disabled or cut off: it does not run and needs no valid settings. */
   active: boolean;
+  /** Of an entry that runs only after its job has failed. */
+  handlesFailure?: boolean;
   kind?: StepKind;
   /** It changes something outside the run. */
   effects?: boolean;

@@ -7,6 +7,9 @@ export const SUCCESS = "success";
 export const FAILURE = "failure";
 export const ALWAYS = "always";
 
+/** The type of the entry that begins a job's failure handler. */
+export const ON_FAILURE = "on-failure";
+
 const CHECKS = ["evaluate", "javascript", "files-exist", "folder-is-empty", "wait-for-file", "table-exists", "job"];
 
 /** Of Samovar's own types of entry. A job answers no if its last entry did. */

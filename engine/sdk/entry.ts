@@ -36,6 +36,8 @@ export type Figures = Partial<StepCounts & { exitStatus: number; files: number }
 
 export interface EntryContext {
   name: string;
+  /** The id of the job's run, as the history lists it. */
+  runId: string;
   environment: Environment;
   log: Logger;
   /** Aborted when the job is stopped, or the entry's time is up. Anything that may take long must heed it. */

@@ -30,7 +30,7 @@ export const jobAround = (type: string, settings: Settings): Flow => ({
     { name: "Start", type: "start", settings: {} },
     ...(type === "start" ? [] : [{ name: "Entry", type, settings }]),
   ],
-  hops: type === "start" ? [] : [{ from: "Start", to: "Entry" }],
+  hops: ["start", "on-failure"].includes(type) ? [] : [{ from: "Start", to: "Entry" }],
 });
 
 /** Runs a job, and tells how its last entry ended and what that left. */

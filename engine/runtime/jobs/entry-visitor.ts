@@ -24,6 +24,7 @@ const UNEXPECTED_NO =
 /** The job that the entries run in. */
 export interface VisitedJob {
   flow: Flow;
+  runId: string;
   graph: JobGraph;
   environment: Environment;
   log: Logger;
@@ -101,6 +102,7 @@ export class EntryVisitor {
     const log = this.#job.log.forStep(entry);
     let abortedWith: string | undefined;
     const ended = await runEntry(graph.entries.get(entry)!, visit, {
+      runId: this.#job.runId,
       environment,
       log,
       serial,

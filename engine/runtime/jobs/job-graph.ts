@@ -2,7 +2,7 @@ import type { Analysis, Problem, StepAnalysis } from "../../../shared/analysis.t
 import type { Flow, Hop, Step } from "../../../shared/flow.ts";
 import { MAIN } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
-import { ALWAYS, FAILURE, SUCCESS } from "../../../shared/job.ts";
+import { ALWAYS, FAILURE, ON_FAILURE, SUCCESS } from "../../../shared/job.ts";
 import { detailsOf, messageOf, SettingError } from "../../base/errors.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { parseSettings, UnknownSettingError } from "../../sdk/parse-settings.ts";
@@ -34,7 +34,22 @@ export class JobGraph {
   }
 
   get starts(): string[] {
-    return [...this.entries].filter(([, { entry }]) => entry.type === START && !entry.disabled).map(([name]) => name);
+    return this.#ofType(START);
+  }
+
+  /** Where the job goes on once it has failed. */
+  get handlers(): string[] {
+    return this.#ofType(ON_FAILURE);
+  }
+
+  /** Whether an entry runs only after the job has failed. */
+  onlyHandlesFailure(name: string): boolean {
+    const isReachedFrom = (roots: string[]) => roots.some((root) => this.leadsTo(root, name));
+    return isReachedFrom(this.handlers) && !isReachedFrom(this.starts);
+  }
+
+  #ofType(type: string): string[] {
+    return [...this.entries].filter(([, { entry }]) => entry.type === type && !entry.disabled).map(([name]) => name);
   }
 
   isOn(name: string): boolean {
@@ -129,22 +144,37 @@ function severityOf({ entry, definition }: GraphEntry, graph: JobGraph, usual: S
   return isNeeded || !definition || definition.hidden ? "error" : "warning";
 }
 
+function handlerProblems(graph: JobGraph): Problem[] {
+  const { handlers } = graph;
+  const problems = handlers
+    .slice(1)
+    .map((step): Problem => ({ severity: "error", step, message: "A job can have only one On failure entry" }));
+  for (const { from, to } of graph.hops.filter((hop) => handlers.includes(hop.to)))
+    problems.push({ severity: "error", step: to, message: `It runs by itself. Remove the hop from "${from}"` });
+  for (const [step, { entry }] of graph.entries) {
+    if (entry.checkpoint && graph.onlyHandlesFailure(step))
+      problems.push({ severity: "error", step, message: "An entry of the failure handler cannot be a checkpoint" });
+  }
+  return problems;
+}
+
 /** Checks the entries that a run from `first`, or from Start, may come to. It runs nothing. */
 export function analyseGraph(graph: JobGraph, environment: Environment, first?: string): Analysis {
   const starts = first === undefined ? graph.starts : [first];
-  const problems: Problem[] = [];
+  const problems = handlerProblems(graph);
   if (starts.length !== 1)
     problems.push({ severity: "error", step: starts[1], message: "A job needs exactly one Start entry" });
   const onSuccess = graph.hops.filter(({ output }) => output !== FAILURE);
   const usual = new Set(starts.flatMap((start) => [start, ...reachable(onSuccess, start, "downstream")]));
   const steps = [...graph.entries].map(([name, each]): [string, StepAnalysis] => {
     const { entry, definition } = each;
-    const active = starts.some((start) => graph.leadsTo(start, name));
+    const handlesFailure = graph.onlyHandlesFailure(name);
+    const active = [...starts, ...graph.handlers].some((start) => graph.leadsTo(start, name));
     if (active) problems.push(...problemsOf(each, graph, environment, severityOf(each, graph, usual)));
     const written = definition && parseSettings(definition.settings, entry.settings);
     const caption = written && !written.errors ? definition.caption(written.settings) : "";
     const ports = { inputs: definition?.inputs ?? [{ name: MAIN }], outputs: definition?.outputs ?? usualOutputs };
-    return [name, { caption, ...ports, active, inputFields: {}, outputFields: {} }];
+    return [name, { caption, ...ports, active, handlesFailure, inputFields: {}, outputFields: {} }];
   });
   return { steps: Object.fromEntries(steps), problems };
 }

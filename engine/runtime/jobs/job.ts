@@ -14,6 +14,7 @@ import { fitToJob } from "./checkpoints/fit-to-job.ts";
 import type { SavedJob } from "./checkpoints/saved-job.ts";
 import { restoreBranches, skippedEntries } from "./checkpoints/saved-job.ts";
 import type { CheckpointStorage } from "./checkpoints/storage.ts";
+import { noCheckpoint } from "./checkpoints/storage.ts";
 import { restoreVariables } from "./checkpoints/variables.ts";
 import type { Nesting } from "./child-runs.ts";
 import { ChildRuns } from "./child-runs.ts";
@@ -41,13 +42,15 @@ export class Job implements Runnable {
   readonly #flow: Flow;
   readonly #options: TransformationOptions;
   readonly #job: JobOptions;
-  readonly #abort = new AbortController();
-  readonly #scheduler = new Scheduler(1, this.#abort.signal);
+  #abort = new AbortController();
+  #scheduler = new Scheduler(1, this.#abort.signal);
   readonly #visits = new Visits();
   readonly #children: ChildRuns;
   readonly #checkpointer: Checkpointer;
   #serial = 0;
   #started = false;
+  #isPaused = false;
+  #isStopped = false;
   #error: Outcome["error"];
 
   constructor(flow: Flow, options: TransformationOptions, job: JobOptions) {
@@ -75,16 +78,19 @@ export class Job implements Runnable {
   }
 
   pause(): void {
+    this.#isPaused = true;
     this.#scheduler.pause();
     this.#children.setPaused(true);
   }
 
   resume(): void {
+    this.#isPaused = false;
     this.#scheduler.resume();
     this.#children.setPaused(false);
   }
 
   stop(): void {
+    this.#isStopped = true;
     this.#abort.abort();
   }
 
@@ -97,7 +103,7 @@ export class Job implements Runnable {
     const shared = new SharedThings();
     const scope = openScope(environment, { log, signal: this.#abort.signal, shared, writes: () => [] });
     const succeeded = await this.#attempt().catch((error: unknown) => {
-      if (!this.#abort.signal.aborted) this.#fail(redact(messageOf(error)));
+      this.#failUnlessEnded(error);
       this.#checkpointer.release(false);
       return false;
     });
@@ -125,7 +131,11 @@ export class Job implements Runnable {
     if (!(await this.#check(graph))) return false;
     if (storage) await this.#checkpointer.take(storage, run.id, this.#job, this.#options.log);
     this.#started = true;
-    const succeeded = await this.#walk(graph);
+    const succeeded = await this.#walk(graph).catch((error: unknown) => {
+      this.#failUnlessEnded(error);
+      return false;
+    });
+    if (!succeeded) await this.#handleFailure(graph);
     this.#checkpointer.release(succeeded);
     return succeeded;
   }
@@ -135,9 +145,34 @@ export class Job implements Runnable {
     (step === undefined ? this.#options.log : this.#options.log.forStep(step)).error(message);
   }
 
+  #failUnlessEnded(error: unknown): void {
+    if (!this.#abort.signal.aborted) this.#fail(redact(messageOf(error)));
+  }
+
   #failAndStop(message: string, step: string): void {
     this.#fail(message, step);
-    this.stop();
+    this.#abort.abort();
+  }
+
+  /** Runs the failure handler while the job still holds its lock. The job's error and checkpoint stay as they are. */
+  async #handleFailure(graph: JobGraph): Promise<void> {
+    const { environment, log } = this.#options;
+    const { fromEntry, nested } = this.#job;
+    const [handler] = graph.handlers;
+    if (handler === undefined || handler === fromEntry || !this.#error || this.#isStopped) return;
+    // An Abort entry has used up the job's signal.
+    this.#abort = new AbortController();
+    this.#scheduler = new Scheduler(1, this.#abort.signal);
+    if (this.#isPaused) this.#scheduler.pause();
+    environment.ownRun!.signal = this.#abort.signal;
+    // A row that the handler adds to a table of errors must not hold up the next run.
+    environment.commits.isRepeatable = true;
+
+    const visitor = this.#visitorOf(graph, noCheckpoint);
+    const handover = { ...this.#firstHandover(), entry: this.#error.step, error: this.#error.message };
+    const root = newBranch({ handover, taken: [], only: handler }, this.#serial + 1);
+    await walk(root, { ...this.#walkerOf(graph, visitor, root), save() {} }, nested?.width);
+    for (const entry of visitor.unhandled.keys()) log.error(`The failure handler failed too, at "${entry}"`);
   }
 
   /** Logs the job's problems, and returns whether it may run. */
@@ -153,9 +188,10 @@ export class Job implements Runnable {
     return this.#error === undefined;
   }
 
-  #visitorOf(graph: JobGraph): EntryVisitor {
+  #visitorOf(graph: JobGraph, slot = this.#checkpointer.slot): EntryVisitor {
     return new EntryVisitor({
       flow: this.#flow,
+      runId: this.#job.run.id,
       graph,
       environment: this.#options.environment,
       log: this.#options.log,
@@ -163,11 +199,21 @@ export class Job implements Runnable {
       deadline: this.#job.nested?.deadline,
       visits: this.#visits,
       children: this.#children,
-      slot: this.#checkpointer.slot,
+      slot,
       serial: () => ++this.#serial,
       beforeEntry: (entry) => this.#scheduler.breathe(entry),
       abort: (message, entry) => this.#failAndStop(message, entry),
     });
+  }
+
+  #walkerOf(graph: JobGraph, visitor: EntryVisitor, root: Branch): Walker {
+    return {
+      graph,
+      log: this.#options.log,
+      visit: (visit) => visitor.visit(visit),
+      save: (after) => this.#save(root, after),
+      serial: () => ++this.#serial,
+    };
   }
 
   /** What the first entry is given. */
@@ -206,14 +252,7 @@ export class Job implements Runnable {
       ? await this.#restore(saved, graph, visitor)
       : newBranch({ handover: this.#firstHandover(), taken: [], only: fromEntry }, 1);
     const atStart = root.state.done;
-    const walker: Walker = {
-      graph,
-      log: this.#options.log,
-      visit: (visit) => visitor.visit(visit),
-      save: (after) => this.#save(root, after),
-      serial: () => ++this.#serial,
-    };
-    await walk(root, walker, nested?.width);
+    await walk(root, this.#walkerOf(graph, visitor, root), nested?.width);
     this.#abort.signal.throwIfAborted();
     this.last = root.state.last;
 

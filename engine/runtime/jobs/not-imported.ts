@@ -11,7 +11,7 @@ import { JobGraph } from "./job-graph.ts";
 function reachedEntries(graph: JobGraph, starts: string[]): Step[] {
   return [...graph.entries.values()]
     .map(({ entry }) => entry)
-    .filter(({ name }) => starts.some((start) => graph.leadsTo(start, name)));
+    .filter(({ name }) => [...starts, ...graph.handlers].some((start) => graph.leadsTo(start, name)));
 }
 
 async function placeholdersBelow({ type, settings }: Step, parent: Environment, seen: Set<string>): Promise<string[]> {

@@ -17,7 +17,7 @@ import { DeadlineError } from "../../base/system/deadline.ts";
 /** What ends an attempt early. */
 export type Limits = Pick<EntryContext, "signal" | "deadline">;
 
-interface EntryHost extends Limits {
+interface EntryHost extends Limits, Pick<EntryContext, "runId"> {
   environment: Environment;
   log: Logger;
   serial(): number;
@@ -55,6 +55,7 @@ async function attempt(
   setMaxListeners(Infinity, limits.signal, host.signal);
   const context: EntryContext = {
     name: entry.name,
+    runId: host.runId,
     environment,
     log,
     ...limits,

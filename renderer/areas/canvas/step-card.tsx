@@ -127,11 +127,12 @@ const Card = memo(function Card({ data }: Pick<StepNode, "data">) {
   const [caption, active] = [analysis?.steps[step.name]?.caption, isActive(step, analysis)];
   const type = useStepType(step.type);
   const trail = useFieldTrail();
+  const isHandling = analysis?.steps[step.name]?.handlesFailure;
   const onTrail = trail && (trail.origins.includes(step.name) ? "origin" : trail.steps.has(step.name) ? "on" : "off");
   const detail = step.disabled ? "Disabled" : caption || (type?.label ?? step.type);
   return (
     <>
-      <div className="card" data-active={active} data-trail={onTrail}>
+      <div className="card" data-active={active} data-trail={onTrail} data-handles-failure={isHandling}>
         <div className="card-head">
           <StepIcon type={type} size={28} />
           <div title={[step.name, detail, step.description].filter(Boolean).join("\n")}>
