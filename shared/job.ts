@@ -1,4 +1,4 @@
-import type { RunValues, StepCounts } from "./run.ts";
+import type { EntryReport, RunValues, StepCounts } from "./run.ts";
 import type { Fix } from "./fixes.ts";
 import type { Flow, Hop } from "./flow.ts";
 
@@ -32,6 +32,8 @@ export interface EntryVisit {
   error?: string;
   fixes?: Fix[];
   checkpoint?: boolean;
+  /** Only an entry's latest visit keeps it. */
+  report?: EntryReport;
 }
 
 /** The one number of rows that is shown for an entry: those that it stored, or else the most that a step passed on. */

@@ -128,6 +128,13 @@ export interface MonitoredRows {
   rows: Record<string, JsonValue>[];
 }
 
+/** A small table in which an entry of a job says what it has done or found, with remarks in full sentences. */
+export interface EntryReport {
+  columns: string[];
+  rows: (string | number | null)[][];
+  notes: string[];
+}
+
 /** What `samovar run --json` prints and the library returns. */
 export interface RunResult {
   status: RunStatus;
@@ -135,6 +142,8 @@ export interface RunResult {
   monitored: Record<string, Monitored>;
   /** Rows that were set aside, if any. */
   rejected?: number;
+  /** Of a job, by entry. */
+  reports?: Record<string, EntryReport>;
   /** The named outputs of an action sequence. */
   outputs?: Record<string, string | number | Record<string, JsonValue>[]>;
 }

@@ -1,7 +1,8 @@
 import type { z } from "zod";
 import type { Port } from "../../shared/analysis.ts";
-import type { JsonValue } from "../../shared/fields.ts";
-import type { LogLevel, StepCounts } from "../../shared/run.ts";
+import type { Field, JsonValue } from "../../shared/fields.ts";
+import type { EntryReport, Failure, LogLevel, StepCounts } from "../../shared/run.ts";
+import type { Batch } from "../data/batch.ts";
 import type { Environment, Results } from "./environment/environment.ts";
 import type { Logger } from "../base/logger.ts";
 import type { Awaitable, Example, StepDefinition, WithVariables } from "./step.ts";
@@ -50,10 +51,23 @@ export interface EntryContext {
   results: Results;
   /** Empty at first. */
   figures: Figures;
+  /** Keeps failing rows with the job's run, for the Errors tab. They cannot be retried by themselves. */
+  reject(rows: EntryRejects, fate: "set-aside" | "stopped-run"): Promise<void>;
+  /** Keeps a table with the run, in place of any earlier one. The Data tab shows it. */
+  report(report: EntryReport): void;
   /** Ends the whole job as failed once this entry returns, parallel branches too. */
   abort(message: string): void;
   /** Runs another flow as a child of this run. Throws if it fails. */
   runFlow(child: ChildFlow): Promise<ChildResult>;
+}
+
+export interface EntryRejects {
+  /** Tells apart rows that have different fields, as those of several tables do. */
+  label?: string;
+  fields: Field[];
+  batch: Batch;
+  /** For each row. */
+  failures: Failure[][];
 }
 
 export interface ChildFlow {

@@ -12,7 +12,7 @@ import type { PlanOptions } from "../../runtime/planning/plan-step.ts";
 import type { Rejection } from "../../runtime/planning/rejections.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
 import type { StoredRows } from "../../storage/history/run-store.ts";
-import { sinceRejection } from "./since-rejection.ts";
+import { ENTRIES_READ_AGAIN, sinceRejection } from "./since-rejection.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { askAsInRun } from "./earlier-answers.ts";
 
@@ -46,6 +46,7 @@ export async function adviseOnRejects(
   loaded: LoadedFlow,
   inputs: RunInputs,
 ): Promise<RejectAdvice> {
+  if (loaded.flow.kind === "job") return { remedies: [], repeatedBy: [], whyNoRetry: ENTRIES_READ_AGAIN };
   const stored = await runStore.rejectedRows(run);
   const cause = stored.causes().find((each) => each.id === id)!;
   const { fields, waiting } = cause;

@@ -17,7 +17,7 @@ import { rerunOf } from "./reruns.ts";
 import type { RetriedRows } from "../../../shared/api/runs.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import { askAsInRun } from "./earlier-answers.ts";
-import { sinceRejection } from "./since-rejection.ts";
+import { ENTRIES_READ_AGAIN, sinceRejection } from "./since-rejection.ts";
 
 /** A failure that belongs to no step came in the commit, and the server may have carried that out all the same. */
 function stateAfter({ status, started, committed, error }: Outcome): RowState {
@@ -62,6 +62,7 @@ export async function retryOptions(
   given: RunInputs,
 ): Promise<RunOptions> {
   const first = await runStore.read(run);
+  if (first.kind === "job") throw refusalToRetry(ENTRIES_READ_AGAIN);
   if (first.state !== "success")
     throw new Error("Only the rows of a run that finished can be retried. Run the whole flow");
   const rerun = await rerunOf(first, step);
@@ -125,7 +126,8 @@ export async function settleUncertain(run: string, step: string, state: "waiting
 async function causesOf(run: RunRecord): Promise<OpenCause[]> {
   const finished = run.state === "success";
   const causes = (await runStore.rejectedRows(run.id)).causes();
-  const retriable = causes.filter(({ fate, waiting }) => finished && fate === "set-aside" && waiting > 0);
+  const mayRetry = finished && run.kind !== "job";
+  const retriable = causes.filter(({ fate, waiting }) => mayRetry && fate === "set-aside" && waiting > 0);
   const steps = [...new Set(retriable.map(({ step }) => step))];
   const reruns = await Promise.all(steps.map((step) => rerunOf(run, step)));
   const retrying = causes.some(({ uncertain }) => uncertain > 0) && (await isBeingRetried(run));

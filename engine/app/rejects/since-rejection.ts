@@ -9,6 +9,9 @@ import { runStore } from "../../storage/history/store.ts";
 import { parameterChanges } from "../flows/same-parameters.ts";
 import { laterStepNames } from "../flows/same-steps.ts";
 
+/** Why the rows that an entry of a job has set aside are not retried. */
+export const ENTRIES_READ_AGAIN = "the job's next run reads them from their source again";
+
 /** What a run's rejected rows refer to by name, as a later version of the flow has it. */
 export interface SinceRejection {
   /** The step that rejected the rows. Missing if it is gone, or cannot be told from another. */

@@ -218,6 +218,7 @@ export class Run implements FlowRun {
       monitored: this.#monitored,
     };
     if (record.setAside > 0) result.rejected = record.setAside;
+    for (const { entry, report } of record.visits ?? []) if (report) (result.reports ??= {})[entry] = report;
     return { result, started: outcome.started, record, resultFiles: outcome.resultFiles };
   }
 

@@ -4,6 +4,7 @@ import type { EntryVisit } from "../../../shared/job.ts";
 import { formatDuration } from "../../../shared/run-words.ts";
 import type { Logger } from "../../base/logger.ts";
 import { redact } from "../../base/secrets.ts";
+import type { EntryContext } from "../../sdk/entry.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Fingerprint } from "./branch.ts";
 import { fingerprint } from "./checkpoints/fingerprint.ts";
@@ -37,6 +38,7 @@ export interface VisitedJob {
   serial(): number;
   /** Waits while the job is paused. */
   beforeEntry(entry: string): Promise<void> | void;
+  reject(name: string, ...rows: Parameters<EntryContext["reject"]>): Promise<void>;
   /** Ends the whole job as failed. */
   abort(message: string, entry: string): void;
 }
@@ -109,6 +111,7 @@ export class EntryVisitor {
       signal,
       deadline,
       abort: (message) => void (abortedWith = redact(message)),
+      reject: (rows, fate) => this.#job.reject(rows.label ? `${entry}: ${rows.label}` : entry, rows, fate),
       runFlow: (child, limits, { runs }) =>
         work.runOnce(child, () => children.run(child, { ...limits, visit, environment, runs, ran, files, slot })),
       objectionToRetry: () => work.objectionToRetry(),

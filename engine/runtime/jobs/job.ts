@@ -48,6 +48,8 @@ export class Job implements Runnable {
   readonly #children: ChildRuns;
   readonly #checkpointer: Checkpointer;
   #serial = 0;
+  /** By its own entries. */
+  #setAside = 0;
   #started = false;
   #isPaused = false;
   #isStopped = false;
@@ -116,7 +118,7 @@ export class Job implements Runnable {
       committed: this.#started,
       error: this.#error,
       unknownCommit: scope.unknownCommit,
-      setAside: this.#children.setAside,
+      setAside: this.#setAside + this.#children.setAside,
       resultFiles: this.last?.files ?? [],
     };
     await this.#checkpointer.logEnd(outcome);
@@ -202,6 +204,11 @@ export class Job implements Runnable {
       slot,
       serial: () => ++this.#serial,
       beforeEntry: (entry) => this.#scheduler.breathe(entry),
+      reject: async (name, rows, fate) => {
+        if (fate === "stopped-run") return this.#options.failedRows?.(name, rows, rows.fields, fate);
+        await this.#options.setAside?.(name, rows, rows.fields);
+        this.#setAside += rows.batch.length;
+      },
       abort: (message, entry) => this.#failAndStop(message, entry),
     });
   }

@@ -22,6 +22,7 @@ interface EntryHost extends Limits, Pick<EntryContext, "runId"> {
   log: Logger;
   serial(): number;
   abort(message: string): void;
+  reject: EntryContext["reject"];
   /** Why another attempt might do something twice. */
   objectionToRetry(): string | undefined;
   /** Notes that an attempt has begun. The record is filled in as it goes. */
@@ -62,6 +63,8 @@ async function attempt(
     previous,
     results: { fields: rows.fields, batches: rows.batches, files },
     figures: {},
+    reject: host.reject,
+    report: (report) => void (record.report = report),
     abort: (message) => host.abort(message),
     runFlow: (child) => host.runFlow(child, limits, record),
   };

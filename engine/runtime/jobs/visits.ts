@@ -42,6 +42,7 @@ export class Visits {
 
   begin(entry: string, attempt: number, state: EntryVisit["state"] = "running"): EntryVisit {
     const record: EntryVisit = { entry, state, startedAt: Date.now(), elapsed: 0, attempt, runs: [] };
+    delete this.#latest.get(entry)?.record.report;
     if (this.list.push(record) > MOST_VISITS) this.list.shift();
     this.#latest.set(entry, { record });
     return record;

@@ -14,6 +14,7 @@ import { Badge, Empty, Icon, IconButton, Segmented, Select } from "../../control
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import { Grid } from "../../controls/grid/grid.tsx";
 import { sampleSizes, setSampleSize, stopPreview, usePreview } from "../../state/design/preview.ts";
+import { EntryReports } from "./entry-reports.tsx";
 import { Note, PreviewNotes, StepLinks, TrailNote } from "./preview-notes.tsx";
 import "./data.css";
 
@@ -214,12 +215,7 @@ export function DataPanel() {
   const subject = usePreview((state) => state.subject);
   const trusted = useTrusted();
   const isJob = useActiveTab((tab) => tab?.document?.flow.kind === "job");
-  if (isJob)
-    return (
-      <Empty icon="table-2" title="A job has no rows to preview">
-        Open one of its transformations to see data.
-      </Empty>
-    );
+  if (isJob) return <EntryReports />;
   if (!subject) {
     return (
       <Empty icon="table-2" title="Select a step or hop to see its rows">
