@@ -76,3 +76,11 @@ test("a row that fails the flow which a step runs is counted once", async () => 
   expect([record.rejectedRows, record.setAside]).toEqual([1, 1]);
   expect(result.log).toContain("Finished with 1 rejected row ");
 });
+
+test("a transformation lists its own runs, and its last one under each run of a job", async () => {
+  const { first, run } = await afterFirstRun();
+  const load = { type: "transformation", file: FLOW };
+  writeFileSync(join(first.file, "../twice.job.yaml"), chain({ Start: { type: "start" }, One: load, Two: load }));
+  const loop = await run("twice.job.yaml");
+  expect((await runStore.list(first.file)).map(({ id }) => id)).toEqual([`${loop.id}.2`, first.id]);
+});

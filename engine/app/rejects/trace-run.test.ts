@@ -106,7 +106,7 @@ test("a row that a SQL step dropped is not said to be merged", async () => {
     "{ from: Read, to: Query }",
     "",
   );
-  expect(await verdict(loaded, undefined, 2)).toContain('"Query". What became of it there cannot be known');
+  expect(await verdict(loaded, undefined, 2)).toContain('"Query", where its fate cannot be known');
 });
 
 test.for([

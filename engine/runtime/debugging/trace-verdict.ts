@@ -15,7 +15,7 @@ function endingAt({ step, fate, reason }: TraceStop, plan: FlowPlan): string | u
     skipped: `was skipped in the debugger at "${step}"`,
     "looked-up": `went to a side input of "${step}"`,
     "not-run": `got as far as "${step}", which could not be replayed`,
-    unknown: `got as far as "${step}". What became of it there cannot be known, as ${reason}`,
+    unknown: `got as far as "${step}", where its fate cannot be known, as ${reason}`,
   }[fate];
 }
 

@@ -37,8 +37,7 @@ export const folderStore: RunStore = {
       // A history that cannot be written can still be read.
     }
     const own = listRuns(file, most);
-    // A job that runs the flow for each row must not bury the flow's own runs. Retries are no runs of the whole flow.
-    if (file === undefined || own.some(({ retryOf }) => retryOf === undefined)) return own;
+    if (file === undefined) return own;
     return [...own, ...runsUnderOthers(file, most)]
       .sort((one, other) => other.startedAt - one.startedAt)
       .slice(0, most);

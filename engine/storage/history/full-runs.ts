@@ -68,10 +68,14 @@ export function fullRunsAfter({ id, flowId, startedAt }: RunRecord): FullRun[] {
   return readList(flowId).filter((other) => other.id !== id && other.startedAt >= startedAt);
 }
 
-/** The latest runs of a transformation that other flows started, the newest first. */
+/**
+ * The latest runs of a transformation that other flows started, the newest first. A job that runs it for each row must not
+ * bury its other runs, so only the last of each job's run counts.
+ */
 export function runsUnderOthers(file: string, most = Infinity): RunRecord[] {
   const kept = readList(identifyFlow(file).id)
     .map(({ id }) => id)
     .filter((id) => rootRun(id) !== id && existsSync(runFolder(id)));
-  return readableRecords(kept.toReversed().slice(0, most));
+  const lastOfEach = new Map(kept.map((id) => [rootRun(id), id]));
+  return readableRecords([...lastOfEach.values()].toReversed().slice(0, most));
 }

@@ -48,7 +48,7 @@ export interface RunStore {
   /** Completes a run whose writer has been ended by force. */
   complete(record: RunRecord, lastLine: LogLine): Promise<void>;
 
-  /** The newest first: of one flow, or of all. Child runs are left out, but for a flow that has run only under others. */
+  /** The newest first: of all flows, without child runs, or of one, with its last run under each run of another flow. */
   list(file?: string, most?: number): Promise<RunRecord[]>;
   /** Undefined if there is no such run, or it cannot be read. */
   readIfKept(run: string): Promise<RunRecord | undefined>;

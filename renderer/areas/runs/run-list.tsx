@@ -28,7 +28,12 @@ async function remove(run: RunRecord, shown: boolean): Promise<void> {
 function HistoryRow({ run, shown }: { run: RunRecord; shown: boolean }) {
   const when = startLabel(run);
   return (
-    <RunRow run={run} label={when} shown={shown} onOpen={() => showRun(run)}>
+    <RunRow
+      run={run}
+      label={run.entry === undefined ? when : `${when} as ${run.entry}`}
+      shown={shown}
+      onOpen={() => showRun(run)}
+    >
       {!isActive(run) && (
         <IconButton icon="trash-2" label={`Delete ${when}`} onClick={() => remove(run, shown).catch(toastError)} />
       )}

@@ -38,7 +38,8 @@ export interface TableDescription extends TableEntry {
 }
 
 async function entries(database: Database, where: string, values?: string[]) {
-  const query = `SELECT * FROM (${database.dialect.catalog.tables}) listed ${where} ORDER BY 1, 2`;
+  const query = `SELECT * FROM (${database.dialect.catalog.tables}) listed ${where}
+    ORDER BY CASE WHEN searched = 'default' THEN 0 ELSE 1 END, 1, 2`;
   return (await database.texts(query, 5, values)).map(([schema, name, kind, searched, lasting]) => ({
     schema,
     name,
@@ -48,7 +49,7 @@ async function entries(database: Database, where: string, values?: string[]) {
   }));
 }
 
-/** The tables and views that the user may see, apart from the system's. */
+/** The tables and views that the user may see, apart from the system's. Those that need no schema come first. */
 export const listTables = (database: Database): Promise<TableEntry[]> => entries(database, "");
 
 /** Finds a table as it is spelt, or failing that in another letter case: first in one that needs no quotes. */
