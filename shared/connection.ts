@@ -2,16 +2,19 @@ import type { SettingSchema } from "./settings.ts";
 
 export type SqlHighlighting = "sqlite" | "postgresql" | "mysql" | "plsql" | "transact-sql";
 
-/** A type of database, as the window knows it. */
-export interface DatabaseType {
+/** A type of connection, as the window knows it. */
+export interface ConnectionType {
   type: string;
   label: string;
+  /** What it gives: `database`, `files`, or the like. */
+  family: string;
+  icon: string;
   highlighting?: SqlHighlighting;
   /** The form of a connection of this type. */
   schema: SettingSchema;
 }
 
-/** Any text here may use variables. A plugin's type has settings of its own. */
+/** Any text here may use variables. These are a database's settings; other types have their own. */
 export interface Connection {
   type: string;
   /** SQLite's file. */

@@ -68,6 +68,8 @@ export interface SettingHints {
   sameAs?: string;
   /** For `sql` that reads the step's `connection`: offers to write the query for a table. */
   offersTables?: boolean;
+  /** For a `connection`: the family of those that it offers, or `any`. By default `database`. */
+  family?: string;
   /** For a `column-mapping`: a column that another setting of the step names cannot be in it. */
   exclusive?: boolean;
   /** For a `folder`: the step reads which files it holds. */

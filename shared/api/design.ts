@@ -1,5 +1,5 @@
 import type { Analysis, FunctionHelp, StepType, VariableValue } from "../analysis.ts";
-import type { Connection, DatabaseType } from "../connection.ts";
+import type { Connection, ConnectionType } from "../connection.ts";
 import type { ConversionRules } from "../conversion-rules.ts";
 import type { Field, JsonValue } from "../fields.ts";
 import type { Flow, Settings } from "../flow.ts";
@@ -87,7 +87,7 @@ export interface DatabaseApi {
 export interface DesignApi extends PreviewApi, DatabaseApi, RenamingApi {
   /** With the user's plugins and, if it is trusted, those of the file's project. */
   stepTypes(file?: string): Promise<StepType[]>;
-  databaseTypes(file?: string): Promise<DatabaseType[]>;
+  connectionTypes(file?: string): Promise<ConnectionType[]>;
   reference(): Promise<Reference>;
   /** Runs nothing. Sources describe their fields only in a trusted project. */
   analyse(draft: Draft): Promise<DraftAnalysis>;

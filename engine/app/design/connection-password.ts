@@ -1,10 +1,10 @@
 import type { Draft } from "../../../shared/api/design.ts";
 import type { NamedConnection } from "../../../shared/api/passwords.ts";
-import { resolveConnection } from "../../connectors/databases/connections/connection-settings.ts";
-import type { Accounts } from "../../connectors/databases/connections/keychain.ts";
-import { connectionAccounts, readPassword, variableAccounts } from "../../connectors/databases/connections/keychain.ts";
+import type { Accounts } from "../../base/keychain.ts";
+import { readPassword, variableAccounts } from "../../base/keychain.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { environmentOf } from "./analyse.ts";
+import { accountsOf } from "../../connectors/connections/connection-types.ts";
 
 /** Where the password of a connection is kept, and where it is looked for while the connection is being edited. */
 export interface PasswordPlace {
@@ -30,14 +30,12 @@ export function environmentWith(draft: Draft, { name, connection }: NamedConnect
   return environmentOf({ ...draft, flow: { ...draft.flow, connections } });
 }
 
-function accountsOf({ name, connection }: NamedConnection, environment: Environment): Accounts {
-  return connectionAccounts(environment.projectFolder, name, resolveConnection(name, environment, connection));
-}
-
 /** A connection that could not be used had no password. */
 function earlierAccounts(earlier: NamedConnection | undefined, environment: Environment): Accounts | undefined {
   try {
-    return earlier && !earlier.connection.password ? accountsOf(earlier, environment) : undefined;
+    return earlier && !earlier.connection.password
+      ? accountsOf(earlier.name, earlier.connection, environment)
+      : undefined;
   } catch {
     return undefined;
   }
@@ -49,7 +47,7 @@ export async function passwordPlace(
   earlier?: NamedConnection,
 ): Promise<PasswordPlace> {
   if (!edited.connection.password) {
-    const accounts = accountsOf(edited, environment);
+    const accounts = accountsOf(edited.name, edited.connection, environment);
     const before = earlierAccounts(earlier, environment);
     return { accounts, source: before?.shared[0] === accounts.shared[0] ? before : accounts };
   }

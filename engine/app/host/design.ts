@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { DatabaseApi, DesignApi, Draft } from "../../../shared/api/design.ts";
 import type { Remote } from "../../../shared/channel.ts";
-import { databaseTypes } from "../../connectors/databases/connections/connection-settings.ts";
+import { connectionTypes } from "../../connectors/connections/connection-types.ts";
 import { conversionPresets } from "../../data/masks/presets.ts";
 import { analyseDraft, environmentOf } from "../design/analyse.ts";
 import { calledFlow, loadCalled } from "../design/called-flows.ts";
@@ -64,7 +64,7 @@ export function designApi(context: HostContext): DesignApi {
   return {
     ...previewing.api,
     stepTypes: async (file) => commonestFirst(await stepTypes(await pluginsFor(file))),
-    databaseTypes: async (file) => databaseTypes(await pluginsFor(file)),
+    connectionTypes: async (file) => connectionTypes(await pluginsFor(file)),
     analyse,
     forgetAnswers,
     reference: async () => ({

@@ -1,13 +1,7 @@
 import type { Draft } from "../../../shared/api/design.ts";
 import type { PasswordsApi, PasswordStore } from "../../../shared/api/passwords.ts";
-import type { Accounts } from "../../connectors/databases/connections/keychain.ts";
-import {
-  findPassword,
-  hasKeychain,
-  keepPassword,
-  readPassword,
-  variableAccounts,
-} from "../../connectors/databases/connections/keychain.ts";
+import type { Accounts } from "../../base/keychain.ts";
+import { findPassword, hasKeychain, keepPassword, readPassword, variableAccounts } from "../../base/keychain.ts";
 import { demandTrust } from "../../storage/user/trust.ts";
 import type { HostContext } from "./context.ts";
 import type { ServiceWork } from "./processes.ts";

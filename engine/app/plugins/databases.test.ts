@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { databaseTypes } from "../../connectors/databases/connections/connection-settings.ts";
+import { connectionTypes } from "../../connectors/connections/connection-types.ts";
 import { onDatabases, testDatabase } from "../../testing/databases.ts";
 import { codeIn } from "../../testing/manual.ts";
 import { runStep } from "../../testing/run.ts";
@@ -28,13 +28,18 @@ onDatabases(() => {
       { input: { fields: { n: "integer" }, rows: [[7]] } },
     );
     expect(await direct.sql(`SELECT n FROM tenant_${direct.table}.a`)).toEqual([[7]]);
-    const { label, schema } = databaseTypes(loaded).at(-1);
+    const isDatabase = ({ family }) => family === "database";
+    const { label, schema } = connectionTypes(loaded).findLast(isDatabase);
     expect([label, schema.properties.tenant.title, schema.properties.type.enum.length]).toEqual([
       "Tenant's PostgreSQL",
       "Tenant",
-      6,
+      connectionTypes().length + 1,
     ]);
-    expect(databaseTypes().map(({ type }) => type)).toEqual(["sqlite", "mysql", "oracle", "postgres", "sqlserver"]);
+    expect(
+      connectionTypes()
+        .filter(isDatabase)
+        .map(({ type }) => type),
+    ).toEqual(["sqlite", "mysql", "oracle", "postgres", "sqlserver"]);
   });
 }, ["postgres"]);
 

@@ -1,12 +1,12 @@
 import type { StepType } from "../../../shared/analysis.ts";
 import type { FlowKind } from "../../../shared/flow.ts";
 import type { SettingSchema } from "../../../shared/settings.ts";
-import { anyConnectionSettings } from "../../connectors/databases/connections/connection-settings.ts";
 import { checkpointSettings } from "../../storage/checkpoints/settings.ts";
 import { loggingSettings } from "../../sdk/logging-settings.ts";
 import { flowFileSchema, reservedSettings } from "../../storage/repositories/flow-file.ts";
 import { stepTypes } from "../../sdk/catalog.ts";
 import { describeSettings } from "../../sdk/parse-settings.ts";
+import { anyConnectionSchema } from "../../connectors/connections/connection-types.ts";
 
 const VARIABLE = { $ref: "#/definitions/variable" };
 
@@ -56,7 +56,7 @@ export async function flowSchema(kind: FlowKind): Promise<object> {
   const types = (await stepTypes()).filter(({ flowKind }) => flowKind === kind);
   const known = {
     ...properties,
-    connections: { type: "object", additionalProperties: describeSettings(anyConnectionSettings()) } as const,
+    connections: { type: "object", additionalProperties: anyConnectionSchema() } as const,
     logging: describeSettings(loggingSettings),
     checkpoints: describeSettings(checkpointSettings),
   };

@@ -5,7 +5,7 @@ import type { TreeReport } from "../../../shared/api/migration.ts";
 import { flowSuffix } from "../../../shared/flow.ts";
 import type { ProjectSettings } from "../../../shared/project.ts";
 import { PROJECT_FILE } from "../../../shared/project.ts";
-import { savePassword } from "../../connectors/databases/connections/keychain.ts";
+import { savePassword } from "../../base/keychain.ts";
 import { messageOf } from "../../base/errors.ts";
 import { saveFile } from "../../connectors/files/write-whole.ts";
 import { formatFlow } from "../../storage/repositories/flow-file.ts";

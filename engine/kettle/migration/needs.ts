@@ -6,8 +6,8 @@ import type { Flow, Step } from "../../../shared/flow.ts";
 import type { SettingPath, SettingSchema } from "../../../shared/settings.ts";
 import { mapSettings } from "../../../shared/settings.ts";
 import { fillVariables, variablesIn } from "../../../shared/variables.ts";
-import { anyConnectionSettings } from "../../connectors/databases/connections/connection-settings.ts";
-import { readPassword, variableAccounts } from "../../connectors/databases/connections/keychain.ts";
+import { anyDatabaseSettings } from "../../connectors/databases/connections/connection-settings.ts";
+import { readPassword, variableAccounts } from "../../base/keychain.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import { isPasswordName } from "../../base/credentials.ts";
 import { readProperties } from "../importer/surroundings.ts";
@@ -30,7 +30,7 @@ type Change = (
   step: Pick<Step, "name" | "type">,
 ) => string | void;
 
-const connectionSchema = describeSettings(anyConnectionSettings());
+const connectionSchema = describeSettings(anyDatabaseSettings());
 
 /** Shows `change` each text among the settings of a flow's steps, and keeps what it gives back. */
 export async function changeTexts(flow: Flow, change: Change): Promise<void> {

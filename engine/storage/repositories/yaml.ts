@@ -63,11 +63,13 @@ export function parseYaml(text: string, fileName: string): YamlFile {
 /** Refuses connections that spell out a password, in a file that is read or about to be written. */
 export function refusePasswords(connections: Record<string, object> = {}, refuse?: YamlFile["refuse"]): void {
   for (const [name, connection] of Object.entries(connections)) {
-    const password = "password" in connection ? connection.password : undefined;
-    if (!password || (typeof password === "string" && isVariable(password))) continue;
-    const cause = `A password is never kept in a file. For "${name}", write a variable such as \${DB_PASSWORD}, or use the keychain`;
-    refuse?.(["connections", name, "password"], cause);
-    throw new Error(cause);
+    for (const [key, password] of Object.entries(connection)) {
+      if (!/^password$|(Password|Secret|Token)$/.test(key)) continue;
+      if (!password || (typeof password === "string" && isVariable(password))) continue;
+      const cause = `A password is never kept in a file. For "${name}", write a variable such as \${DB_PASSWORD}, or use the keychain`;
+      refuse?.(["connections", name, key], cause);
+      throw new Error(cause);
+    }
   }
 }
 

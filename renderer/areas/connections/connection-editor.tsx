@@ -5,7 +5,7 @@ import { currentDraft } from "../../state/design/draft.ts";
 import { activeDocument, editFlow, useActiveDocument, useProject, useTrusted } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
 import { saveProjectEdits } from "../../state/project/project-settings.ts";
-import { useDatabaseTypes } from "../../state/project/database-types.ts";
+import { useConnectionTypes } from "../../state/project/connection-types.ts";
 import { applies, propertiesOf } from "../../forms/model/schema.ts";
 import { SchemaForm } from "../../forms/schema-form.tsx";
 import { renameConnection } from "../repository/renaming.ts";
@@ -18,12 +18,14 @@ import { ownValue } from "../../../shared/names.ts";
 interface EditorProps {
   /** Of a connection that exists, or for a new one. */
   name?: string;
+  /** A new connection starts as the first type of this family. */
+  family?: string;
   onSaved?(name: string): void;
   onClose(): void;
 }
 
-export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorProps) {
-  const types = useDatabaseTypes();
+export function ConnectionEditor({ name: given = "", family, onSaved, onClose }: EditorProps) {
+  const types = useConnectionTypes();
   const own = useActiveDocument()?.flow.connections ?? {};
   const all = { ...useProject()?.settings.connections, ...own };
   const trusted = useTrusted();
@@ -35,14 +37,16 @@ export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorP
   const { attempt, outcome, busy } = useAttempt();
 
   const name = typedName.trim();
-  const values: Settings = { type: types[0]?.type, ...edited };
+  const values: Settings = { type: (types.find((each) => each.family === family) ?? types[0])?.type, ...edited };
   const known = types.find(({ type }) => type === values.type);
   // A type that is a variable, or whose plugin is missing, can only be changed. Its settings are kept as they are.
   const schema = known?.schema ?? { properties: { type: types[0]?.schema.properties?.type ?? {} } };
   const used = propertiesOf(schema).filter((property) => applies(property, schema, values) && property.key in values);
   const kept = known ? Object.fromEntries(used.map(({ key }) => [key, values[key]])) : values;
   const connection = kept as unknown as Connection;
-  const hasPassword = schema.properties?.password !== undefined;
+  const secret = propertiesOf(schema).find((each) => each.key === "password" && applies(each, schema, values));
+  const hasPassword = secret !== undefined;
+  const secretLabel = schema.properties?.password?.title?.replace(/ variable$/, "") ?? "Password";
   const typedPassword = (hasPassword && password) || undefined;
   const draft = { name: name || "new", connection };
   const earlier = exists && Object.hasOwn(all, given) ? { name: given, connection: all[given] } : undefined;
@@ -111,7 +115,9 @@ export function ConnectionEditor({ name: given = "", onSaved, onClose }: EditorP
         </label>
         {exists && name !== given && <p className="form-note">Steps that use "{given}" will get the new name.</p>}
         <SchemaForm schema={schema} value={values} onChange={setValues}>
-          {hasPassword && <PasswordBox edited={draft} earlier={earlier} value={password} onChange={setPassword} />}
+          {hasPassword && (
+            <PasswordBox label={secretLabel} edited={draft} earlier={earlier} value={password} onChange={setPassword} />
+          )}
         </SchemaForm>
       </div>
       <TrustNeeded />

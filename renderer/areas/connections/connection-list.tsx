@@ -2,15 +2,16 @@ import { useActiveTab } from "../../state/flows/tabs.ts";
 import { useProject } from "../../state/flows/store.ts";
 import { openDialog } from "../../state/window/open-dialog.ts";
 import { Icon, IconButton } from "../../controls/basics/index.ts";
-import { useDatabaseType } from "../../state/project/database-types.ts";
+import { useConnectionType } from "../../state/project/connection-types.ts";
 import { ownValue } from "../../../shared/names.ts";
 import "./connections.css";
 
 export function ConnectionList() {
   const project = useProject();
-  const typeOf = useDatabaseType();
+  const typeOf = useConnectionType();
   const own = useActiveTab((tab) => tab?.document?.flow.connections);
   const connections = Object.entries({ ...project?.settings.connections, ...own });
+  const isDatabase = (type: string) => (typeOf(type)?.family ?? "database") === "database";
   if (!project) return null;
   return (
     <section className="pane-list" aria-label="Connections">
@@ -23,10 +24,12 @@ export function ConnectionList() {
           <button
             type="button"
             className="list-row"
-            aria-label={`Explore ${name}`}
-            onClick={() => openDialog({ kind: "explorer", connection: name })}
+            aria-label={`${isDatabase(type) ? "Explore" : "Open"} ${name}`}
+            onClick={() =>
+              openDialog(isDatabase(type) ? { kind: "explorer", connection: name } : { kind: "connection", name })
+            }
           >
-            <Icon name="database" />
+            <Icon name={typeOf(type)?.icon ?? "database"} />
             <span className="truncate">{name}</span>
             <small className="muted truncate">
               {ownValue(own, name) ? "this flow" : (typeOf(type)?.label ?? type)}

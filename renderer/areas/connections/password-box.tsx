@@ -20,13 +20,14 @@ function noteOf({ kept, store, variable }: PasswordState, isTyped: boolean): str
 }
 
 interface Props {
+  label: string;
   edited: NamedConnection;
   earlier?: NamedConnection;
   value: string;
   onChange(value: string): void;
 }
 
-export function PasswordBox({ edited, earlier, value, onChange }: Props) {
+export function PasswordBox({ label, edited, earlier, value, onChange }: Props) {
   const question = JSON.stringify([edited, earlier]);
   const ask = useCallback(() => {
     const [now, before] = JSON.parse(question);
@@ -37,14 +38,14 @@ export function PasswordBox({ edited, earlier, value, onChange }: Props) {
     return (
       <p className="form-note">
         The password is {edited.connection.password}, which has its value from the system, the run or an imported file.
-        To type one here, clear Password variable under Advanced.
+        To type one here, clear {label} variable under Advanced.
       </p>
     );
   }
   return (
     <>
       <label className="setting">
-        <span className="form-label">Password</span>
+        <span className="form-label">{label}</span>
         <input
           className="input"
           type="password"

@@ -6,7 +6,7 @@ import { host } from "../../host.ts";
 import { CodeEditor } from "../../controls/editor/code-editor.tsx";
 import { Button, Dialog, toast, toastError } from "../../controls/basics/index.ts";
 import { TrustNeeded, useAttempt } from "./use-attempt.tsx";
-import { useDatabaseType } from "../../state/project/database-types.ts";
+import { useConnectionType } from "../../state/project/connection-types.ts";
 import { counted } from "../../../shared/run-words.ts";
 
 type Statements = ScriptOutcome["statements"];
@@ -41,7 +41,7 @@ export function SqlDialog({
 }) {
   const { connection } = statement;
   const [text, setText] = useState(statement.text);
-  const typeOf = useDatabaseType();
+  const typeOf = useConnectionType();
   const dialect = typeOf(useAnalysis()?.connections[connection]?.type)?.highlighting;
   const { attempt, outcome, busy } = useAttempt();
   const [tries, setTries] = useState<Statements[]>([]);

@@ -18,7 +18,7 @@ import { useReference } from "../../state/design/reference.ts";
 
 import { FunctionList } from "./function-list.tsx";
 import { storedText, VariableNotes } from "./text-setting.tsx";
-import { useDatabaseType } from "../../state/project/database-types.ts";
+import { useConnectionType } from "../../state/project/connection-types.ts";
 
 const MOST_SHOWN_FIELDS = 6;
 
@@ -78,7 +78,7 @@ export function CodeControl(control: ControlProps) {
   const language = schema.control as Language;
   const [enlarged, setEnlarged] = useState(false);
   const [used, setUsed] = useState(false);
-  const typeOf = useDatabaseType();
+  const typeOf = useConnectionType();
   const analysis = useAnalysis();
   const reference = useReference();
   const connection = asText(form.root.connection);

@@ -6,17 +6,25 @@ import type { ControlProps } from "../model/form-context.ts";
 import { asText, useForm } from "../model/form-context.ts";
 import { openDialog } from "../../state/window/open-dialog.ts";
 import { TextSetting } from "./text-setting.tsx";
-import { useDatabaseType } from "../../state/project/database-types.ts";
+import { useConnectionType } from "../../state/project/connection-types.ts";
 
 export function ConnectionControl(control: ControlProps) {
   const form = useForm();
-  const typeOf = useDatabaseType();
+  const typeOf = useConnectionType();
   const connections = useAnalysis()?.connections ?? {};
   const name = asText(control.value);
   const exists = Object.hasOwn(connections, name);
-  const suggestions = Object.entries(connections).map(([value, { type }]) => ({ value, detail: typeOf(type)?.label }));
+  const { family = "database" } = control.schema;
+  const suggestions = Object.entries(connections)
+    .filter(([, { type }]) => family === "any" || (typeOf(type)?.family ?? family) === family)
+    .map(([value, { type }]) => ({ value, detail: typeOf(type)?.label }));
   const edit = () =>
-    openDialog({ kind: "connection", name, onSaved: (saved) => saved !== name && form.set(control.path, saved) });
+    openDialog({
+      kind: "connection",
+      name,
+      family,
+      onSaved: (saved) => saved !== name && form.set(control.path, saved),
+    });
   return (
     <TextSetting
       control={control}

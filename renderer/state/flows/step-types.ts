@@ -3,7 +3,7 @@ import type { StepType } from "../../../shared/analysis.ts";
 import type { FlowKind } from "../../../shared/flow.ts";
 import { host } from "../../host.ts";
 import { activeDocument, useActiveTab } from "./tabs.ts";
-import { loadDatabaseTypes } from "../project/database-types.ts";
+import { loadConnectionTypes } from "../project/connection-types.ts";
 
 const useCatalog = create<{ types: StepType[] }>(() => ({ types: [] }));
 
@@ -25,7 +25,7 @@ let latest = 0;
 /** The types depend on the flow or project in view, which may have plugins. */
 export async function loadStepTypes(file?: string): Promise<void> {
   const asked = ++latest;
-  const [types] = await Promise.all([host.stepTypes(file), loadDatabaseTypes(file)]);
+  const [types] = await Promise.all([host.stepTypes(file), loadConnectionTypes(file)]);
   const names = (list: StepType[]) => list.map(({ type, label }) => `${type} ${label}`).join();
   if (asked === latest && names(types) !== names(stepTypes())) useCatalog.setState({ types });
 }

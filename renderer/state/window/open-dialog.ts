@@ -2,7 +2,7 @@ import { create } from "zustand";
 import type { SqlStatement } from "../../../shared/api/design.ts";
 
 export type DialogRequest =
-  | { kind: "connection"; name?: string; onSaved?(name: string): void }
+  | { kind: "connection"; name?: string; family?: string; onSaved?(name: string): void }
   | { kind: "explorer"; connection: string; table?: string }
   | { kind: "sql"; statement: SqlStatement; message?: string }
   | { kind: "environments" }

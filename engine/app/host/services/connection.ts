@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import type { Draft } from "../../../../shared/api/design.ts";
 import type { NamedConnection } from "../../../../shared/api/passwords.ts";
 import { keepSecret } from "../../../base/secrets.ts";
-import { withDatabase } from "../../../connectors/databases/connections/connect.ts";
 import { resolveConnection } from "../../../connectors/databases/connections/connection-settings.ts";
-import { readPassword } from "../../../connectors/databases/connections/keychain.ts";
+import { readPassword } from "../../../base/keychain.ts";
 import { environmentWith, passwordPlace } from "../../design/connection-password.ts";
+import { kindOf, testConnection } from "../../../connectors/connections/connection-types.ts";
 
 export default function connectionService() {
   return {
@@ -20,8 +20,8 @@ export default function connectionService() {
       const connection = typed ? others : edited.connection;
       const kept = async () => readPassword((await passwordPlace(environment, edited, earlier)).source);
       const password = typed ? keepSecret(typed) : variable ? undefined : await kept();
-      const options = { readOnly: true, mayBeMissing: true, connection, password };
-      const version = await withDatabase(name, environment, options, (database) => database.version());
+      const version = await testConnection(name, environment, { mayBeMissing: true, connection, password });
+      if (kindOf(connection, environment)) return version;
       const { file } = resolveConnection(name, environment, connection);
       return file && !existsSync(file) ? `${version}. The file does not exist yet: the first write makes it` : version;
     },

@@ -1,6 +1,6 @@
 import type { MigrationEvents } from "../../../../shared/api/migration.ts";
 import type { PasswordsApi } from "../../../../shared/api/passwords.ts";
-import type { PasswordVariable } from "../../../connectors/databases/connections/keychain.ts";
+import type { PasswordVariable } from "../../../base/keychain.ts";
 import { convertTree } from "../../../kettle/migration/convert.ts";
 import { surveyFolder } from "../../flows/survey.ts";
 

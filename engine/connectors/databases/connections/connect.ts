@@ -9,13 +9,14 @@ import { Database } from "./database.ts";
 import type { DatabaseDefinition } from "../drivers/definition.ts";
 import type { Dialect } from "../drivers/dialect.ts";
 import type { DriverContext } from "../drivers/driver.ts";
-import type { Accounts } from "./keychain.ts";
-import { connectionAccounts, readPassword } from "./keychain.ts";
+import type { Accounts } from "../../../base/keychain.ts";
+import { readPassword } from "../../../base/keychain.ts";
 import { SILENCE_SECONDS } from "../drivers/server-settings.ts";
 import { fileWaiter } from "./file-wait.ts";
 import type { OpenConnection } from "./open-connections.ts";
 import { openConnections } from "./open-connections.ts";
 import { ServerGuard } from "./server-guard.ts";
+import { connectionAccounts } from "./accounts.ts";
 
 /** Known without connecting, and without the variables that the connection needs. */
 export function dialectOf(name: string, environment: Environment): Dialect {

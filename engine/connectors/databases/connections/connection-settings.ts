@@ -1,7 +1,6 @@
 import type { z } from "zod";
-import type { Connection, DatabaseType } from "../../../../shared/connection.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
-import { describeSettings, parseSettings } from "../../../sdk/parse-settings.ts";
+import { connectionSettings, findConnection } from "../../../sdk/connection.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { DatabaseDefinition } from "../drivers/definition.ts";
 import { pluginDatabases } from "../drivers/definition.ts";
@@ -45,11 +44,11 @@ const builtInShape = (): z.ZodRawShape =>
   Object.assign({}, ...Array.from(builtInDatabases.values(), ({ settings }) => settings.partial().shape));
 
 /** The settings of all Samovar's own types together. */
-export const anyConnectionSettings = () =>
+export const anyDatabaseSettings = () =>
   setting.object({ type: typeSetting([...builtInDatabases]), ...builtInShape(), ...commonSettings });
 
-/** Samovar's types of database and those of `plugins`, as the window needs them. Those that need no server come first. */
-export function databaseTypes(plugins: string[] = []): DatabaseType[] {
+/** Samovar's types of database and those of `plugins`. Those that need no server come first. */
+export function databaseTypes(plugins: string[] = []) {
   const needsServer = ([, { settings }]: [string, DatabaseDefinition]) => Number("host" in settings.shape);
   const types = [...builtInDatabases].toSorted((a, b) => needsServer(a) - needsServer(b));
   for (const [type, { plugin, definition }] of pluginDatabases) {
@@ -59,17 +58,8 @@ export function databaseTypes(plugins: string[] = []): DatabaseType[] {
     type,
     label: definition.label,
     highlighting: definition.highlighting,
-    schema: describeSettings(setting.object({ type: typeSetting(types), ...settingsOf(definition).shape })),
+    settings: settingsOf(definition),
   }));
-}
-
-/** A connection of the flow or project as it is written, by its name in any letter case. */
-export function findConnection(name: string, { connections }: Environment): Connection {
-  const names = Object.keys(connections);
-  const found = names.find((each) => each === name) ?? names.find((each) => each.toLowerCase() === name.toLowerCase());
-  if (found !== undefined) return connections[found];
-  const known = names.length > 0 ? `the connections are: ${names.join(", ")}` : "add one under Connections";
-  throw new Error(`There is no connection "${name}" (${known})`);
 }
 
 /** Needs none of the connection's variables, unless its type is one. */
@@ -82,8 +72,6 @@ export function definitionOf(name: string, environment: Environment, given = fin
   throw new Error(`Connection "${name}": Type ${fault}`);
 }
 
-const PATH_CONTROLS = ["file", "output-file", "folder"];
-
 /** `given` stands in for the saved connection, as when an editor tests one. */
 export function resolveConnection(
   name: string,
@@ -95,14 +83,6 @@ export function resolveConnection(
   // Where the type is a variable, a connection holds the settings of each type that it may be.
   const isOfAnotherType = (key: string) =>
     !(key in schema.shape) && [...builtInDatabases.values()].some(({ settings }) => key in settings.shape);
-  const own = Object.entries(given).filter(([key]) => key !== "type" && !isOfAnotherType(key));
-  const parsed = parseSettings(schema, Object.fromEntries(own), (text) => environment.expand(text));
-  if (parsed.errors) throw new Error(`Connection "${name}": ${parsed.errors.map(({ message }) => message).join("; ")}`);
-  const { settings } = parsed;
-  for (const [key, { control = "" }] of Object.entries(describeSettings(schema).properties ?? {})) {
-    const value = settings[key];
-    const isPath = PATH_CONTROLS.includes(control) && typeof value === "string" && value !== ":memory:";
-    if (isPath) settings[key] = environment.path(value);
-  }
-  return { ...settings, type };
+  const own = Object.entries(given).filter(([key]) => !isOfAnotherType(key));
+  return { ...connectionSettings(name, schema, Object.fromEntries(own), environment), type };
 }

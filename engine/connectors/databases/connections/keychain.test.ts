@@ -1,6 +1,7 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { heldPasswords, setHeldPasswords } from "../../../base/held-passwords.ts";
-import { connectionAccounts, findPassword, keepPassword, readPassword, systemKeychain } from "./keychain.ts";
+import { findPassword, keepPassword, readPassword, systemKeychain } from "../../../base/keychain.ts";
+import { connectionAccounts } from "./accounts.ts";
 
 const system = { entries: new Map(), works: true };
 

@@ -1,18 +1,22 @@
-import { dialectOf, withDatabase } from "../../../connectors/databases/connections/connect.ts";
+import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
+import { kindOf, testConnection } from "../../../connectors/connections/connection-types.ts";
+import { findConnection } from "../../../sdk/connection.ts";
 
 export default defineEntry({
   label: "Check connections",
   icon: "plug-zap",
-  help: "Fails unless every one of the databases answers. Give it retries to wait for a database that is starting.",
+  help: "Fails unless every one of the databases and servers answers. Give it retries to wait for one that is starting.",
   keywords: ["database", "ping", "available"],
-  settings: setting.object({ connections: setting.list("Connections", setting.connection()).min(1) }),
+  settings: setting.object({
+    connections: setting.list("Connections", setting.connection("Connection", { family: "any" })).min(1),
+  }),
   check({ connections }, environment) {
     connections.forEach((name, at) => {
       try {
-        dialectOf(name, environment);
+        if (!kindOf(findConnection(name, environment), environment)) dialectOf(name, environment);
       } catch (error) {
         throw new SettingError(["connections", at], messageOf(error));
       }
@@ -20,8 +24,7 @@ export default defineEntry({
   },
   caption: ({ connections }) => connections.join(", "),
   async run({ connections }, { environment, signal, log }) {
-    const ask = (name: string) =>
-      withDatabase(name, environment, { signal, readOnly: true }, (database) => database.version());
+    const ask = (name: string) => testConnection(name, environment, { signal });
     const failures: string[] = [];
     for (const [at, answer] of (await Promise.allSettled(connections.map(ask))).entries()) {
       if (answer.status === "fulfilled") log.basic(`"${connections[at]}" answers: ${answer.value}`);
