@@ -9,6 +9,8 @@ export interface Output {
   name: string;
   /** Databases commit before files, as their commit is the likelier to fail. */
   kind: "database" | "file";
+  /** The one file that it publishes. */
+  path?: string;
   /** It adds to a file, so another run would add the same again. */
   appends?: boolean;
   /** May be called early, for a step that waits, and then again at the end. */
@@ -38,6 +40,10 @@ export class Outputs {
   add(step: string, output: Output): void {
     this.#onAdd?.(output);
     this.#stepsOf.set(output, (this.#stepsOf.get(output) ?? new Set<string>()).add(step));
+  }
+
+  of(step: string): Output[] {
+    return [...this.#stepsOf].flatMap(([output, steps]) => (steps.has(step) ? [output] : []));
   }
 
   /** Commits the outputs of one step, or all of them. */

@@ -55,6 +55,10 @@ export class OutputFile implements Output {
     return new OutputFile(path, await startDraft(path), options);
   }
 
+  get path(): Location {
+    return this.name;
+  }
+
   get appends(): boolean {
     return this.#options.append ?? false;
   }

@@ -19,6 +19,8 @@ export class Session implements Output {
   readonly emptied = new Set<string>();
   beforeBegin: (() => Promise<void>) | undefined;
   beforeCommit: (() => void | Promise<void>) | undefined;
+  /** Each runs just before a commit, with the connection to itself. What one throws prevents the commit. */
+  readonly commitHooks: (() => void | Promise<void>)[] = [];
   readonly #pending = new Map<string, number>();
   readonly #kept = new Map<string, number>();
   #hasChanged = false;
@@ -119,6 +121,7 @@ export class Session implements Output {
   commit(): Promise<void> {
     return this.use(async () => {
       await this.beforeCommit?.();
+      for (const hook of this.commitHooks) await hook();
       await (this.#committing = this.#commit());
     });
   }

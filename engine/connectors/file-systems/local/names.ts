@@ -65,6 +65,7 @@ export function parseDraftName(name: string) {
   return { target, machine, processId: Number(processId), token, appending };
 }
 
-/** Whether a name is that of a draft or a lock. */
+/** Whether a name is that of a draft, a lock or a file of positions. */
 export const isOwnName = (name: string) =>
-  name.includes(".samovar-") && Boolean(parseDraftName(name) ?? lockedName(name) ?? ownerToken(name));
+  name.endsWith(".samovar-state") ||
+  (name.includes(".samovar-") && Boolean(parseDraftName(name) ?? lockedName(name) ?? ownerToken(name)));
