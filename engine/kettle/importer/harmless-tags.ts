@@ -72,14 +72,14 @@ export const dormant: TagList = {
   Calculator: "failIfNoFile calculation/field_*",
   CheckSum: "resultType compatibilityMode oldChecksumBehaviour",
   CloneRow: "nrclones",
-  CombinationLookup: "crcfield",
+  "CombinationLookup ConcurrentSafeCombinationLookup": "crcfield",
   ConcatFields: `enclosure enclosure_fix_disabled file/pad ${fieldFormats}`,
   CsvInput: "filename filename_field schemaDefinition",
   DBLookup: "cache_load_all lookup/fail_on_multiple",
   "DBLookup InsertUpdate Update Delete SynchronizeAfterMerge": "lookup/key/name lookup/key/name2",
   Delay: "scaletime_field",
   DimensionLookup: "commit min_year max_year *start_date_* tkSourceField fields/field/type fields/field/update",
-  "DimensionLookup CombinationLookup": "fields/return/use_autoinc",
+  "DimensionLookup CombinationLookup ConcurrentSafeCombinationLookup": "fields/return/use_autoinc",
   "ExcelInput GetFileNames GetSubFolders GetFilesRowsCount PropertyInput getXMLData JsonInput LoadFileInput TextFileInput TextFileInput2 OldTextFileInput": `file*/name
     file*/filemask file*/exclude_filemask file*/file_required file*/include_subfolders
     doNotFailIfNoFile addresultfile readurl removeSourceField resetrownumber error_line_skipped`,

@@ -14,7 +14,7 @@ import { positionOf, spread } from "./layout.ts";
 import { importLogging, unwrittenLogTables } from "./logging.ts";
 import { Passwords } from "../../base/obfuscated-passwords.ts";
 import type { Surroundings, Whereabouts } from "./surroundings.ts";
-import { readSurroundings } from "./surroundings.ts";
+import { noSurroundings, readSurroundings } from "./surroundings.ts";
 import { notCarriedOver, unreadTags } from "./unread-tags.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { parseXml, readXml } from "../mapping/xml.ts";
@@ -158,6 +158,7 @@ export async function importRoot(root: XmlNode, file: string, options: ImportOpt
     unusableConnections: new Map(),
     preferredSchemas: new Map(),
     connections: [...byName([...declared, ...around.connections]).values()].filter((node) => node.text("name")),
+    schemas: around.schemas,
     leavesToKettle: options.leavesToKettle,
   };
   const choosesByVariable = root
@@ -198,7 +199,6 @@ export const importFlow = async (bytes: Buffer, file: string) => importRoot(read
 
 /** Steps or entries that were copied in Spoon or Hop. */
 export async function importCopied(text: string): Promise<Flow> {
-  const nothing: Surroundings = { variables: {}, secret: new Set(), connections: [], dataSources: [], faults: [] };
   const root = parseXml(text, "The clipboard");
-  return (await importRoot(root, "The clipboard", { surroundings: () => nothing })).flow;
+  return (await importRoot(root, "The clipboard", { surroundings: noSurroundings })).flow;
 }

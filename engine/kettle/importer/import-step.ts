@@ -28,6 +28,7 @@ export interface Importing {
   preferredSchemas: Map<string, string>;
   /** Every connection of the file and its surroundings. */
   connections: XmlNode[];
+  schemas: MappingContext["schemas"];
   /** Says that a step is to run in Kettle, whether or not it could be carried over. */
   leavesToKettle?(name: string, node: XmlNode): boolean;
 }
@@ -118,6 +119,7 @@ export async function importStep(
     ...neighbours,
     name,
     dialect,
+    schemas: importing.schemas,
     unsupported: (reason) => void reasons.add(scrubbed(reason)),
     differs: (reason) => void report.differences.push({ step: name, type, reason: scrubbed(reason) }),
     password: (text) => passwords.reference(name, text),

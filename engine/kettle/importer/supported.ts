@@ -24,6 +24,7 @@ function usualType(mapping: StepMapping): string {
     ...neighbours,
     name: "",
     dialect: "kettle",
+    schemas: new Map([["1", []]]),
     unsupported: ignore,
     differs: ignore,
     password: () => "",

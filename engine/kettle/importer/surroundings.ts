@@ -3,6 +3,8 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { parseLines } from "dot-properties";
+import type { Field } from "../../../shared/fields.ts";
+import { hopSchema } from "./hop-schemas.ts";
 import { fillVariables } from "../../../shared/variables.ts";
 import { messageOf } from "../../base/errors.ts";
 import { foldersUpFrom } from "../../storage/repositories/called-flow.ts";
@@ -21,9 +23,20 @@ export interface Surroundings {
   connections: XmlNode[];
   /** The connections of simple-JNDI. */
   dataSources: XmlNode[];
+  /** The fields of Hop's schema definitions, by name. */
+  schemas: Map<string, Field[]>;
   /** Why some of these files could not be read. */
   faults: string[];
 }
+
+export const noSurroundings = (): Surroundings => ({
+  variables: {},
+  secret: new Set(),
+  connections: [],
+  dataSources: [],
+  schemas: new Map(),
+  faults: [],
+});
 
 /** The folders where Kettle's own files may be, the one that counts first. The search ends at the top of a Git checkout. */
 export function settingsFolders(folder: string, more: string[] = []): string[] {
@@ -90,7 +103,7 @@ export function readSurroundings({
   sharedFile,
   more,
 }: Whereabouts): Surroundings {
-  const found: Surroundings = { variables: {}, secret: new Set(), connections: [], dataSources: [], faults: [] };
+  const found = noSurroundings();
   const read = (file: string | undefined, take: (file: string) => unknown) => {
     try {
       if (file) take(file);
@@ -109,6 +122,8 @@ export function readSurroundings({
       addVariables(found, variables);
       for (const each of filesIn(join(metadata, "rdbms"), ".json"))
         read(each, (file) => found.connections.push(hopConnection(readFileSync(file, "utf8"))));
+      for (const each of filesIn(join(metadata, "schema-definition"), ".json"))
+        read(each, (file) => found.schemas.set(...hopSchema(readFileSync(file, "utf8"))));
     });
     return found;
   }

@@ -1,3 +1,4 @@
+import type { Field } from "../../../shared/fields.ts";
 import type { Step } from "../../../shared/flow.ts";
 import type { XmlNode } from "./xml.ts";
 
@@ -12,6 +13,8 @@ export interface MappingContext {
   routesErrors: boolean;
   /** The `<info>` of the transformation, which copied steps lack. */
   heading?: XmlNode;
+  /** The fields of the schema definitions in a Hop project, by name. */
+  schemas: ReadonlyMap<string, Field[]>;
   /** Every step with a path of enabled hops to this one. */
   upstream(): string[];
   /** Reports an option that affects results and cannot be carried over. The step becomes a placeholder. */

@@ -75,6 +75,15 @@ const lookUpOf = (node: XmlNode) => ({
   }),
 });
 
+const combinationOf = (node: XmlNode) => ({
+  ...writingOf(node),
+  ...keysOf(node),
+  similarKeys: "same",
+  hashColumn: node.flag("crc") ? node.text("crcfield") : undefined,
+  removeFields: node.flag("replace"),
+  insertedColumn: node.text("last_update_field"),
+});
+
 export default {
   DimensionLookup: (node) => ({
     type: "dimension",
@@ -87,17 +96,12 @@ export default {
       toColumn: node.text("fields/date/to"),
     },
   }),
-  CombinationLookup(node) {
-    return {
-      type: "surrogate-key",
-      settings: {
-        ...writingOf(node),
-        ...keysOf(node),
-        similarKeys: "same",
-        hashColumn: node.flag("crc") ? node.text("crcfield") : undefined,
-        removeFields: node.flag("replace"),
-        insertedColumn: node.text("last_update_field"),
-      },
-    };
+  CombinationLookup: (node) => ({ type: "surrogate-key", settings: combinationOf(node) }),
+  /** A plugin: the same step with one connection to read and one to write. */
+  ConcurrentSafeCombinationLookup(node, context) {
+    const connection = node.text("connectionWrite");
+    if (node.text("connectionRead") !== connection) context.differs(`It also looks keys up through ${connection}`);
+    if (node.text("fields/return/creation_method") === "none") context.unsupported("It makes no keys");
+    return { type: "surrogate-key", settings: { ...combinationOf(node), connection } };
   },
 } satisfies Mappings;

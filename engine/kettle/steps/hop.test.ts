@@ -172,3 +172,23 @@ test("Hop's actions keep their time limit, and Unzip its numbered choice", async
   expect(flow.steps[1].type).toBe("unzip");
   expect(flow.steps[1].settings.existing).toBe("number");
 });
+
+test("a schema mapping gives the schema's fields, converted or null", async () => {
+  const fieldDefinitions = [
+    { name: "price", hopType: "Number", formatMask: "#,##0.00", decimalSymbol: ",", groupingSymbol: ".", length: -1 },
+    { name: "stock", hopType: "Integer", formatMask: "" },
+    { name: "a", hopType: "String" },
+    { name: "sold", hopType: "Date" },
+  ];
+  const files = {
+    "project-config.json": JSON.stringify({ metadataBaseFolder: "${PROJECT_HOME}/metadata" }),
+    "metadata/schema-definition/item.json": JSON.stringify({ name: "item", fieldDefinitions }),
+  };
+  const mapping = [
+    { fieldSchemaDefinition: "a", fieldStream: "b" },
+    { fieldSchemaDefinition: "price", fieldStream: "a" },
+  ];
+  const step = { type: "SchemaMapping", schemaName: "item", mappings: { mapping } };
+  const result = await run(step, [["1.200,50", "tea"]], { files });
+  expect(result.rows("Step")).toEqual([[1200.5, null, "tea", null]]);
+});

@@ -1,5 +1,6 @@
 import { isNumeric, withUniqueNames } from "../../../shared/fields.ts";
 import { sameName } from "../../../shared/names.ts";
+import { added, formulaStep } from "../expressions/formulas.ts";
 import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
 import { fieldFormat, fieldType } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
@@ -77,4 +78,23 @@ const selectValues: StepMapping = (node, context) => {
   return { before, type: "select-fields", settings: { fields, others, remove } };
 };
 
-export default { SelectValues: selectValues } satisfies Mappings;
+/** Gives just the fields of a schema definition, each converted from the field mapped to it, or null. */
+const schemaMapping: StepMapping = (node, context) => {
+  const schemaName = node.text("schemaName") ?? "";
+  const schema = context.schemas.get(schemaName);
+  if (!schema) throw new Error(`The project's metadata has no schema definition called ${schemaName}`);
+  const sources = new Map(
+    node.all("mappings/mapping").map((each) => [each.text("fieldSchemaDefinition"), each.text("fieldStream")]),
+  );
+  const nothing = `${context.name} (no value)`;
+  const fields = schema.map(({ name, ...format }) => ({
+    field: sources.get(name) ?? nothing,
+    rename: name,
+    ...format,
+  }));
+  const hasGaps = fields.some(({ field }) => field === nothing);
+  const before = hasGaps ? [formulaStep([added(nothing, "null", { type: "text" })])] : [];
+  return { before, type: "select-fields", settings: { fields, others: "drop" } };
+};
+
+export default { SelectValues: selectValues, SchemaMapping: schemaMapping } satisfies Mappings;

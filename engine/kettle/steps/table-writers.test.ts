@@ -29,6 +29,14 @@ test("a field that names the table takes the place of the step's own", async () 
   expect(settings.table).toBeUndefined();
 });
 
+test("a combination lookup with two connections uses the one that it writes to", async () => {
+  const tags = { connection: "", connectionRead: "replica", connectionWrite: "main" };
+  expect(await settingsOf("ConcurrentSafeCombinationLookup", tags)).toMatchObject({
+    connection: "main",
+    table: "shop.sales",
+  });
+});
+
 test("a hash column is written only where it is turned on", async () => {
   const hashOf = async (crc) => (await settingsOf("CombinationLookup", { crc, crcfield: "hashcode" })).hashColumn;
   expect([await hashOf("Y"), await hashOf("N")]).toEqual(["hashcode", undefined]);
