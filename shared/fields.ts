@@ -44,7 +44,21 @@ export interface Spelling {
 }
 
 /** What a value is beyond its type. An array is in PostgreSQL's spelling, and `time` is a time of day or a duration. */
-export type Content = "json" | "bits" | "time" | `${"text" | "number" | "boolean" | "json"}-array`;
+export type Content = "json" | "bits" | "time" | "uuid" | "enum" | `${"text" | "number" | "boolean" | "json"}-array`;
+
+/** What a new column needs to know of a content beside its name. */
+export interface ContentDetail {
+  /** An enum's values, in their order. */
+  labels?: string[];
+  /** The items of an array. */
+  item?: Pick<Field, "type" | "content" | "detail">;
+  /** A time's decimals of a second, if fewer than six. */
+  decimals?: number;
+  /** A time of day has an offset from UTC. */
+  zoned?: boolean;
+  /** JSON is in PostgreSQL's own order and spacing, so a `jsonb` column would not change it. */
+  normalized?: boolean;
+}
 
 /** A column's name and type, and the spelling that it carries from step to step. */
 export interface Field extends Spelling {
@@ -58,6 +72,7 @@ export interface Field extends Spelling {
   scale?: number;
   /** What its source says that it holds. Writers that have a form for that use it. */
   content?: Content;
+  detail?: ContentDetail;
   /** For a number whose content is bits: how many. */
   bitCount?: number;
   /** Sorting, grouping and joining on this field ignore letter case. */
@@ -82,6 +97,17 @@ export interface Table {
 
 export const isNumeric = (type: FieldType) => type === "integer" || type === "decimal" || type === "float";
 export const isTemporal = (type: FieldType) => type === "date" || type === "datetime" || type === "instant";
+
+export const contentOf = ({ content, detail }: Pick<Field, "content" | "detail">) => ({
+  ...(content && { content }),
+  ...(detail && { detail }),
+});
+
+/** The field without what its source said that it holds, for when it may have got other values. */
+export function withoutContent(field: Field): Field {
+  const { content: _, detail: __, ...rest } = field;
+  return rest;
+}
 
 /** The position of the field with this name, or failing that in another letter case; -1 if there is none. */
 export function findField(fields: readonly Field[], name: string): number {

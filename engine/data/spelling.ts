@@ -1,3 +1,4 @@
+import { contentOf } from "../../shared/fields.ts";
 import type { ConversionRules } from "../../shared/conversion-rules.ts";
 import type { Field, FieldType, Spelling } from "../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../shared/fields.ts";
@@ -43,7 +44,7 @@ export function carriesSpelling(from: FieldType, to: FieldType, { carriedMasks }
  * be, so an output has one format wherever its values came from.
  */
 export function fieldAfterReading(field: Field, { carriedMasks }: SpellingConventions): Field {
-  const { name, type, length, scale, content } = field;
+  const { name, type, length, scale } = field;
   const spelling = carriedMasks === "always" && spellingOf(field);
   return {
     name,
@@ -51,7 +52,7 @@ export function fieldAfterReading(field: Field, { carriedMasks }: SpellingConven
     ...spelling,
     ...(length !== undefined && { length }),
     ...(scale !== undefined && { scale }),
-    ...(content && { content }),
+    ...contentOf(field),
   };
 }
 

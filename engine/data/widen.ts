@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Field } from "../../shared/fields.ts";
+import { contentOf } from "../../shared/fields.ts";
 import { defaultConventions } from "../../shared/flow.ts";
 import { constantColumn } from "./column.ts";
 import type { Converter } from "./convert.ts";
@@ -9,6 +11,14 @@ import { isNonFinite } from "./non-finite.ts";
 import type { Time } from "./time.ts";
 import { clockOf } from "./time.ts";
 import type { Value } from "./value.ts";
+
+/** What the values of both fields hold. JSON and arrays stay so without their details, and the rest becomes plain text. */
+export function commonContent(one: Field, other: Field): Pick<Field, "content" | "detail"> {
+  const { content } = one;
+  if (content !== other.content) return {};
+  if (isDeepStrictEqual(one.detail, other.detail)) return contentOf(one);
+  return content === "enum" || content === "time" ? {} : { content };
+}
 
 /** A field that holds every value of both unchanged: of a related type if there is one, or else text or binary. */
 export function widerField(one: Field, other: Field): Field {
@@ -23,7 +33,7 @@ export function widerField(one: Field, other: Field): Field {
     type: one.type,
     ...(whole < Infinity && { length: whole + scale }),
     ...((one.scale ?? other.scale) !== undefined && { scale }),
-    ...(one.content && one.content === other.content && { content: one.content }),
+    ...commonContent(one, other),
   };
 }
 

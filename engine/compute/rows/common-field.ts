@@ -1,4 +1,6 @@
 import type { Field } from "../../../shared/fields.ts";
+import { withoutContent } from "../../../shared/fields.ts";
+import { commonContent } from "../../data/widen.ts";
 import type { Column } from "../../data/column.ts";
 import { keepingConverter } from "../../data/convert.ts";
 import { commonKeyType } from "../../data/keys.ts";
@@ -14,7 +16,7 @@ export function commonField(fields: Field[]): Field {
       return { name: common.name, type: isFloat ? "float" : type };
     }
     const fits = common.length === undefined || (field.length ?? Infinity) <= common.length;
-    return fits ? common : { ...common, length: field.length };
+    return { ...withoutContent(common), ...commonContent(common, field), ...(!fits && { length: field.length }) };
   });
 }
 

@@ -4,6 +4,9 @@ import type { XmlNode } from "../mapping/xml.ts";
 
 const TRUNCATES = /^(truncate|replace)$/i;
 
+/** Kettle leaves out the columns that no field has the name of. */
+const unlisted = (columns: unknown[]) => columns.length === 0 && { missingFields: "allow" };
+
 /** In the bulk loaders' files, `stream_name` is the column and `field_name` the field. */
 function bulkLoader(node: XmlNode, context: MappingContext): MappedStep {
   const action = node.text("load_action") ?? "";
@@ -19,7 +22,13 @@ function bulkLoader(node: XmlNode, context: MappingContext): MappedStep {
   const tolerated = node.number("errors") ?? 0;
   return {
     type: "table-output",
-    settings: { ...tableOf(node), columns, round: true, existingRows: TRUNCATES.test(action) ? "truncate" : "keep" },
+    settings: {
+      ...tableOf(node),
+      columns,
+      ...unlisted(columns),
+      round: true,
+      existingRows: TRUNCATES.test(action) ? "truncate" : "keep",
+    },
     common: {
       copies: undefined,
       ...((node.flag("ignore") || tolerated > 0) && { onError: "set-aside" }),
@@ -80,6 +89,7 @@ export default {
         keepIfNoRows: node.flag("only_when_have_rows") ? truncates || recreates : recreates && !truncates,
         existingRows: truncates ? "truncate" : recreates ? "replace" : "keep",
         columns: listed.map((pair) => ({ field: pair.text("stream_name"), column: pair.text("column_name") })),
+        ...unlisted(listed),
         keyField: node.flag("return_keys") ? node.text("return_field") : undefined,
       },
       common: {

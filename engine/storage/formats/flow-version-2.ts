@@ -8,6 +8,7 @@ const keptParts = ({ splitRows }: Settings): Settings => (splitRows ? { oldParts
  * stricter default. A setting that the file has stays as it is.
  */
 const kettleSettings: Record<string, (settings: Settings) => Settings> = {
+  "table-output": ({ columns }) => (columns ? {} : { missingFields: "allow" }),
   "insert-update": () => ({ nullKeys: "never", similarKeys: "same" }),
   update: () => ({ nullKeys: "never", similarKeys: "same" }),
   delete: () => ({ nullKeys: "never", similarKeys: "same" }),

@@ -7,6 +7,7 @@ import { messageOf, SettingError, withFixes } from "../../../base/errors.ts";
 import type { TableDescription } from "../../../connectors/databases/connections/catalog.ts";
 import { columnNamed, describeTable } from "../../../connectors/databases/connections/catalog.ts";
 import { withDatabase } from "../../../connectors/databases/connections/connect.ts";
+import { ALTER_FIX } from "../../../connectors/databases/tables/drift.ts";
 import { CREATE_ADVICE } from "../../../connectors/databases/tables/target-table.ts";
 import { Unanswered } from "../../../runtime/planning/plan-step.ts";
 import type { CheckedStep, Checking } from "./checked-step.ts";
@@ -17,7 +18,8 @@ function mayBePrepared(current: CheckedStep, table: string, { flow, steps }: Che
   const earlier = reachable(flow.hops, current.step.name, "upstream");
   return steps.some((other) => {
     if (other === current) return false;
-    if (shownValue(other, "createTable")) return textsOf(other, "table").some(({ text }) => sameName(text, table));
+    if (shownValue(other, "createTable") || shownValue(other, "alterTable"))
+      return textsOf(other, "table").some(({ text }) => sameName(text, table));
     const runsCode = textsOf(other, "sql", "flow").length > 0;
     return flow.kind === "job"
       ? earlier.has(other.step.name) && (runsCode || other.step.type === "shell")
@@ -41,7 +43,9 @@ function missingColumns(current: CheckedStep, table: TableDescription): SettingE
       return [];
     } catch (error) {
       const isListed = valueAt(current.step.settings, setting) !== undefined;
-      return new SettingError(isListed ? setting : setting.slice(0, 1), messageOf(error));
+      const fault = new SettingError(isListed ? setting : setting.slice(0, 1), messageOf(error));
+      const mayAdd = setting[0] === "columns" && shownValue(current, "alterTable") === false;
+      return withFixes(fault, mayAdd ? [ALTER_FIX] : undefined);
     }
   });
 }
@@ -63,7 +67,7 @@ async function faultsOf(current: CheckedStep, table: string, setting: SettingPat
     if (error instanceof Unanswered) return [];
     return [new SettingError("connection", `The table ${table} cannot be checked. ${messageOf(error)}`)];
   }
-  if (found) return missingColumns(current, found as TableDescription);
+  if (found) return shownValue(current, "alterTable") ? [] : missingColumns(current, found as TableDescription);
   if (createTable) return [];
   if (createTable === undefined) return [new SettingError(setting, `There is no table ${table} in "${connection}"`)];
   const error = new SettingError(setting, `There is no table ${table} yet. ${CREATE_ADVICE}`);

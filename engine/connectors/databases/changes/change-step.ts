@@ -11,7 +11,7 @@ import type { Mapped, MappingSetting } from "../values/mapping.ts";
 import { fieldsAsColumns, mapFields } from "../values/mapping.ts";
 import { Faults, pick, RowWorker } from "../sessions/row-worker.ts";
 import type { TableShape } from "../tables/table-sql.ts";
-import { openTarget } from "../tables/target-table.ts";
+import { openTableWriter } from "../tables/table-writer.ts";
 import { tableWrite } from "../sessions/table-writes.ts";
 
 /** What Insert/update, Update, Delete and Synchronize table have in common. */
@@ -20,6 +20,8 @@ export interface ChangeSettings {
   connection: string;
   table: string;
   createTable?: boolean;
+  alterTable?: boolean;
+  missingFields?: "fail" | "allow";
   keys: KeySetting[];
   /** Missing where rows are only deleted. */
   columns?: (MappingSetting & { update?: boolean })[];
@@ -66,7 +68,7 @@ export function changeShape(settings: ChangeSettings, context: PlanContext, skip
   const names = new Set(settings.keys.map(({ column }) => column.toLowerCase()));
   const keys = fields.map(({ name }) => name).filter((name) => names.has(name.toLowerCase()));
   const unique = keys.length === names.size && settings.keys.every(({ comparison }) => isEquality(comparison));
-  return { fields, keys, unique };
+  return { fields, keys, unique, byName: settings.columns?.length === 0 };
 }
 
 export const changeRemedies = async (settings: ChangeSettings, failures: Failure[], context: PlanContext) => [
@@ -110,22 +112,24 @@ export function planChanges(settings: ChangeSettings, context: PlanContext, kind
     fields: foundField ? [...context.input, { name: foundField, type: "boolean" }] : context.input,
     async open(run) {
       const worker = await RowWorker.open({ ...settings, changes: `rows of table ${settings.table}` }, context, run);
-      const table = await openTarget(settings, changeShape(settings, context, skipped), worker, context, run);
-      const changer = new TableChanger(rules, table, worker);
-      await worker.session.use((database) => changer.keys.adviseIndex(database, run));
-      return {
-        process(batch, reject) {
-          const faults = new Faults();
-          const found = new Float64Array(batch.length);
-          const work = changer.work(batch, kind.intents(batch), faults, found);
-          const flagged = (rows: Int32Array) =>
-            pick(batch, rows).append([new NumberColumn("boolean", found).take(rows)]);
-          return worker.process(batch, reject, faults, async (rows, database) => ({
-            ...(await work(rows, database)),
-            batch: foundField ? flagged(rows) : undefined,
-          }));
-        },
-      };
+      const writing = { settings, shape: changeShape(settings, context, skipped), mapped, worker };
+      return openTableWriter(writing, context, run, async (table) => {
+        const changer = new TableChanger(rules, table, worker);
+        await worker.session.use((database) => changer.keys.adviseIndex(database, run));
+        return {
+          process(batch, reject) {
+            const faults = new Faults();
+            const found = new Float64Array(batch.length);
+            const work = changer.work(batch, kind.intents(batch), faults, found);
+            const flagged = (rows: Int32Array) =>
+              pick(batch, rows).append([new NumberColumn("boolean", found).take(rows)]);
+            return worker.process(batch, reject, faults, async (rows, database) => ({
+              ...(await work(rows, database)),
+              batch: foundField ? flagged(rows) : undefined,
+            }));
+          },
+        };
+      });
     },
   };
 }

@@ -18,6 +18,7 @@ import { fieldsAsColumns, mapFields } from "../values/mapping.ts";
 import { returnedValue } from "../queries/returned-values.ts";
 import { surrogateKeySettings } from "./surrogate-keys.ts";
 import { columnPair, createTableSetting, tableSettings, writeSettings } from "../tables/table-settings.ts";
+import { alterTableSetting } from "../tables/drift.ts";
 import type { TableShape } from "../tables/table-sql.ts";
 import { sameName } from "../../../../shared/names.ts";
 
@@ -46,6 +47,7 @@ export const dimensionSettings = setting.object({
   ...tableSettings,
   mode: setting.choice("Mode", { load: "Load the dimension", "look-up": "Only look up" }).default("load"),
   createTable: createTableSetting.meta({ when }),
+  alterTable: alterTableSetting.meta({ ...alterTableSetting.unwrap().meta(), when }),
   keys: naturalKeysSetting,
   columns: setting
     .list("Attributes", setting.object({ ...columnPair, onChange }), {
@@ -189,6 +191,10 @@ export function dimensionShape(settings: DimensionSettings, context: PlanContext
       ...fieldsAsColumns(attributesOf(settings, context)),
       ...own.filter(isSighting).map(({ field }) => field),
     ],
+    optional:
+      (settings.firstSeenColumn ?? settings.lastSeenColumn)
+        ? []
+        : own.filter(isSighting).map(({ field }) => field.name),
     keys: [...keys.map(({ name }) => name), settings.versionColumn],
     unique: true,
     primaryKey: { name: settings.keyColumn, generated: settings.newKeys === "column" },

@@ -23,6 +23,8 @@ export interface TableColumn extends ColumnType {
   declared: string;
   /** It may not be null. */
   required: boolean;
+  /** It may be null, but gets a default where an insert leaves it out. */
+  defaulted?: boolean;
   /** The database numbers or computes it. */
   generated: boolean;
   /** What a change of its type must restate. */
@@ -78,6 +80,7 @@ function columnsOf({ dialect, conventions }: Database, listed: string[][]): Tabl
     quoted: dialect.quote(column),
     declared,
     required: required === "required",
+    defaulted: required === "defaulted",
     generated: generated === "generated",
     rest,
   }));
@@ -135,7 +138,8 @@ export async function describeTable(database: Database, reference: string): Prom
   const columns = columnsOf(database, await database.texts(dialect.catalog.columns, 5, [entry.schema, entry.name]));
   if (dialect.looseTimes)
     for (const [at, each] of columns.entries()) columns[at] = await asUsed(database, quoted, each);
-  return { ...entry, quoted, columns };
+  const details = await dialect.catalog.details?.(entry, columns, (...query) => database.texts(...query));
+  return { ...entry, quoted, columns: columns.map((column) => ({ ...column, ...details?.get(column.name) })) };
 }
 
 export async function demandTable(database: Database, reference: string, advice = ""): Promise<TableDescription> {
@@ -144,8 +148,12 @@ export async function demandTable(database: Database, reference: string, advice 
   throw new Error(`There is no table ${reference} in "${database.name}"${advice}`);
 }
 
-export function columnNamed({ reference, columns }: TableDescription, name: string): TableColumn {
-  const column = columns[findField(columns, name)] ?? columns[findField(columns, nameParts(name)[0])];
+export const findColumn = ({ columns }: TableDescription, name: string): TableColumn | undefined =>
+  columns[findField(columns, name)] ?? columns[findField(columns, nameParts(name)[0])];
+
+export function columnNamed(table: TableDescription, name: string): TableColumn {
+  const { reference, columns } = table;
+  const column = findColumn(table, name);
   if (column) return column;
   const known = columns.map((each) => each.name).join(", ");
   throw new Error(`The table ${reference} has no column "${name}" (its columns are: ${known})`);

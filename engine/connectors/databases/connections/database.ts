@@ -1,8 +1,9 @@
 import type { Field, FieldType, Table } from "../../../../shared/fields.ts";
+import { contentOf } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import { describeFailure } from "../../../../shared/run.ts";
 import { toJson } from "../../../data/json.ts";
-import { valuesList } from "../drivers/standard.ts";
+import { enumType, valuesList } from "../drivers/standard.ts";
 import type { ColumnType, Dialect } from "../drivers/dialect.ts";
 import type { Driver, Parameter, Sql } from "../drivers/driver.ts";
 import type { Rows } from "./results.ts";
@@ -16,8 +17,9 @@ import { quotedNewName } from "../drivers/sql-text.ts";
 
 const asList = (sql: string | Sql | Sql[]) => (typeof sql === "string" ? [{ text: sql }] : [sql].flat());
 
-export function fieldOfColumn(name: string, { type, length, scale, content, bitCount }: ColumnType): Field {
-  const field: Field = { name, type, ...(content && { content }), ...(bitCount && { bitCount }) };
+export function fieldOfColumn(name: string, column: ColumnType): Field {
+  const { type, length, scale, bitCount } = column;
+  const field: Field = { name, type, ...contentOf(column), ...(bitCount && { bitCount }) };
   if (!length || (type !== "decimal" && type !== "text")) return field;
   return scale !== undefined && scale < 0
     ? { ...field, length: length - scale, scale: 0 }
@@ -60,8 +62,8 @@ export class Database extends LiveConnection {
     const [query] = asList(sql);
     const columns = await this.call(() => this.driver.describe(query));
     const fields: Field[] = [];
-    for (const [index, { name, declared, origin }] of columns.entries()) {
-      const own = this.dialect.typeOf(declared, this.conventions.zone);
+    for (const [index, { name, declared, origin, labels }] of columns.entries()) {
+      const own = labels ? enumType(labels) : this.dialect.typeOf(declared, this.conventions.zone);
       const inQuery = {
         table: `(${query.text}\n) described`,
         column: this.dialect.quote(name),

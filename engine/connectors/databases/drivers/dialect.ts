@@ -16,7 +16,7 @@ export const refusals = {
 export type Refusal = keyof typeof refusals;
 
 /** What a column can hold. */
-export interface ColumnType extends Pick<Field, "type" | "length" | "scale" | "content" | "bitCount"> {
+export interface ColumnType extends Pick<Field, "type" | "length" | "scale" | "content" | "detail" | "bitCount"> {
   /** The least and greatest integer. */
   range?: [bigint, bigint];
   /** The most bytes, where the limit is not in characters. */
@@ -33,6 +33,8 @@ export interface ColumnType extends Pick<Field, "type" | "length" | "scale" | "c
   tick?: number;
   /** The texts that it is made for, where it takes a number for the place of one. */
   members?: string[];
+  /** Samovar made it for the values or labels of the time, and widens it whenever others come. */
+  grows?: boolean;
   /** It takes a value of any type as it is. */
   untyped?: boolean;
   /** Set where times are kept as numbers: whether those are known to be milliseconds since 1970. */
@@ -68,6 +70,17 @@ export interface Dialect {
   typeOf(declared: string, zone: string): ColumnType;
   /** The type of a new column that holds all the values of a field. */
   declare(field: Field, isKey: boolean): string;
+  /** Set where a decimal column must have a size. It follows the type of one that `grows`, and is then in its `rest`. */
+  growthMark?: string;
+  /** Set where an enum is a type with a name of its own. */
+  namedEnums?: {
+    /** The type for a new column, and a statement that makes it unless it is there. Undefined if it cannot have these labels. */
+    create(column: string, labels: string[], schema?: string): { declared: string; statement: string } | undefined;
+    /** It must be committed before the label is used. */
+    addLabel(declared: string, label: string): string;
+  };
+  /** Makes the connection's ALTER TABLE fail after waiting so long for its table. */
+  limitLockWait?(seconds: number): string;
   /** What follows the columns of a new table. */
   tableOptions?: string;
   /** The most that an index takes of columns, and of bytes at four to a character. */
@@ -128,8 +141,14 @@ export interface Dialect {
   catalog: {
     /** Schema, name, `view` or else, `default` if the schema is searched, `permanent` if changes cannot be undone. */
     tables: string;
-    /** Schema and table in; name, declared type, `required`, `generated` and the rest of the definition. */
+    /** Schema and table in; name, declared type, `required` or else `defaulted`, `generated` and the rest of the definition. */
     columns: string;
+    /** By the names of columns, what their declared types do not tell. */
+    details?(
+      table: { schema: string; name: string },
+      columns: (DeclaredColumn & { name: string; rest: string })[],
+      ask: AskCatalog,
+    ): Promise<Map<string, Partial<ColumnType>>>;
     /** Schema and table in; index and column, in the order of each index. */
     indexes: string;
     /** Like `indexes`, but only those that refuse every row whose columns equal another's, whatever triggers there are. */

@@ -23,6 +23,8 @@ export interface ResultColumn {
   name: string;
   /** The type as a CREATE TABLE would spell it. */
   declared: string;
+  /** An enum's values, where `declared` does not list them. */
+  labels?: string[];
   /** The table and column that it comes from as it is, as SQL, where the driver knows. */
   origin?: { table: string; column: string };
 }

@@ -69,7 +69,12 @@ export const returningClause = (insert: string, column: string) => `${insert} RE
 export const decimalType = (size?: number, scale = 0): ColumnType =>
   size ? { type: "decimal", length: size, scale } : { type: "decimal" };
 
-export const timeOfDay = (scale?: number): ColumnType => ({ type: "text", content: "time", scale });
+export function timeOfDay(scale?: number, zoned = false): ColumnType {
+  const detail = zoned ? { zoned } : scale !== undefined && scale < 6 ? { decimals: scale } : undefined;
+  return { type: "text", content: "time", scale, detail };
+}
+
+export const enumType = (labels: string[]): ColumnType => ({ type: "text", content: "enum", detail: { labels } });
 
 /** Names the arguments of a call: `direction` and `declared` as given, and a variable for those that come out. */
 export const callArguments = ({ arguments: given }: CallSignature, prefix: string) =>

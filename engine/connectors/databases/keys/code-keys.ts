@@ -11,7 +11,7 @@ const CODE = /^\s*(-?0\d|\+\d|\d+e\d+\s*$)/i;
 
 /** For a text key and a column of numbers: fails a code that would find the row of another, as `007` that of `7`. */
 export function codeCheck({ name, type, mask, content }: Field, target: TableColumn, { databaseCasts }: Conventions) {
-  const readsNumbers = isNumeric(target.type) && !target.untyped && !target.content && !content;
+  const readsNumbers = isNumeric(target.type) && !target.untyped && !target.content && (content ?? "enum") === "enum";
   if (type !== "text" || mask || !readsNumbers || databaseCasts === "loose") return undefined;
   const failure = {
     field: name,

@@ -205,17 +205,22 @@ export async function firstWithSameKey(
 
 const PADDED = /^n?char(acter)?\(/i;
 
+/** MySQL fills the decimals of a time up with zeros, and PostgreSQL does not. */
+const shortestTime = (text: string) => String(text).replace(/\.0+$|(\.\d*[1-9])0+$/, "$1");
+
 /** Whether writing `given` would leave a column as it is. */
 export function sameValue({
   type,
   declared,
   single,
+  content,
   scale = 6,
 }: TableColumn): (stored: Value, given: Value) => boolean {
   const same = (compare: (stored: never, given: never) => boolean) => (stored: Value, given: Value) =>
     stored === given || (stored !== null && given !== null && compare(stored as never, given as never));
   const unpadded = (text: string) => String(text).replace(/(?<! ) +$/, "");
   if (type === "binary") return same((stored, given) => Buffer.compare(stored, given) === 0);
+  if (content === "time") return same((stored, given) => shortestTime(stored) === shortestTime(given));
   if (single) return same((stored, given) => Math.fround(stored) === Math.fround(given));
   if (PADDED.test(declared)) return same((stored, given) => unpadded(stored) === unpadded(given));
   if (type !== "datetime" && type !== "instant") return (stored, given) => stored === given;
@@ -227,7 +232,7 @@ export function sameCell(
   target: TableColumn,
 ): (stored: Column, storedRow: number, given: Column, row: number) => boolean {
   const same = sameValue(target);
-  const isExact = !PADDED.test(target.declared);
+  const isExact = !PADDED.test(target.declared) && target.content !== "time";
   return (stored, storedRow, given, row) =>
     isExact && stored.type === "text" && given.type === "text" && !stored.isNull(storedRow) && !given.isNull(row)
       ? compareKeys(asText(stored).slices, storedRow, asText(given).slices, row) === 0

@@ -266,9 +266,8 @@ onDatabases(() => {
       ],
     };
     expect((await db.step("table-output", { table: db.table }, { input })).rejected).toHaveLength(1);
-    expect((await db.step("table-output", { table: db.table }, { input: people([[1, "a"]]) })).rejected).toHaveLength(
-      1,
-    );
+    const partial = { table: db.table, missingFields: "allow" };
+    expect((await db.step("table-output", partial, { input: people([[1, "a"]]) })).rejected).toHaveLength(1);
     expect(await db.sql(`SELECT name, flag FROM ${db.table}`)).toEqual([
       ["é", true],
       ["a", false],

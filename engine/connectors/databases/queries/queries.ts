@@ -1,5 +1,5 @@
 import type { Field, FieldType } from "../../../../shared/fields.ts";
-import { findField } from "../../../../shared/fields.ts";
+import { withoutContent, findField } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { codeTexts } from "../../../data/codes.ts";
@@ -98,7 +98,7 @@ function asInKettle(field: Field): Field {
   if (type === "date") return { name, type: "datetime" };
   if (field.content === "time") return { name, type: "datetime", content: "time" };
   if (type === "datetime" || type === "instant") return { ...field, scale: 6 };
-  if (type !== "decimal") return field.content === "bits" ? field : { ...field, content: undefined };
+  if (type !== "decimal") return field.content === "bits" ? field : withoutContent(field);
   return { name, type: scale === 0 && length <= 18 ? "integer" : length <= 15 ? "float" : "decimal" };
 }
 
@@ -147,7 +147,7 @@ export async function planQuery(settings: QuerySettings, context: PlanContext, a
     const index = findField(fields, name);
     if (index < 0) throw new SettingError(["types", at, "name"], `The query has no column "${name}"`);
     const { name: own, content } = fields[index];
-    fields[index] = { name: own, type, ...(content === "time" && { content }) };
+    fields[index] = { name: own, type, ...(content === "time" && type !== "text" && { content }) };
   }
   return { text, count, parameters, codes, fields, retyped: settings.types.length > 0 };
 }

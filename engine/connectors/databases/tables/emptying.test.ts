@@ -48,7 +48,7 @@ onDatabases((type) => {
     const both = { existingRows: "replace", cascade: true };
     const flow = loading(
       [
-        { ...both, table: db.child },
+        { ...both, table: db.child, missingFields: "allow" },
         { ...both, table: db.table, waitFor: ["a"] },
       ],
       1,

@@ -14,7 +14,7 @@ export const tableSettings = { connection: setting.connection(), table: setting.
 
 export const createTableSetting = setting
   .flag("Create the table if it is missing", {
-    description: "Its columns follow from the incoming fields. A table that exists is not altered.",
+    description: "Its columns follow from the incoming fields. This alone does not alter a table that exists.",
   })
   .default(false);
 
@@ -72,13 +72,14 @@ export const writeSettings = {
 interface Target {
   connection: string;
   table: string;
+  alterTable?: boolean;
 }
 
 export async function generateSql(target: Target, shape: TableShape, context: PlanContext): Promise<ActionResult> {
   const { connection, table } = target;
   const look = () =>
     withDatabase(connection, context.environment, { readOnly: true, mayBeMissing: true }, (database) =>
-      tableSql(database, table, shape),
+      tableSql(database, table, { grows: true, ...shape }),
     );
   const text = await context.ask(look);
   return text ? { sql: { connection, text } } : { message: `The table ${table} has all the columns that it needs` };
@@ -104,6 +105,11 @@ export async function fitRemedies(target: Target, mapped: Mapped[], failures: Fa
     const { sql } = await generateSql(target, { fields: [{ name: column, type: "text", length }] }, context);
     const message = `are longer than the column ${column}`;
     if (sql) remedies.push({ label: `Widen ${column} to ${length}`, message, sql, cures });
+  }
+  const isOutgrown = ({ code }: Failure) => code === TOO_LONG || code === "OUT_OF_RANGE";
+  if (target.alterTable === false && mapped.length > 0 && failures.some(isOutgrown)) {
+    const message = "are too large for their column";
+    remedies.push({ label: "Widen columns as needed", message, settings: { alterTable: true }, cures: isOutgrown });
   }
   const cures = ({ code }: Failure) => code === TOO_PRECISE;
   const message = "are more precise than their column";

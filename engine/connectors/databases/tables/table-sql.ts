@@ -1,11 +1,12 @@
 import { hash } from "node:crypto";
 import { isCode } from "../../../data/codes.ts";
 import type { Field } from "../../../../shared/fields.ts";
-import { findField } from "../../../../shared/fields.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
-import { describeTable } from "../connections/catalog.ts";
+import { describeTable, findColumn } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { nameParts } from "../drivers/sql-text.ts";
+import type { NeededField } from "./widening.ts";
+import { newLabels, widened } from "./widening.ts";
 
 /** What writing a definition needs of a database, which is no connection. */
 type Naming = Pick<Database, "dialect" | "quoteNew">;
@@ -13,12 +14,18 @@ type Naming = Pick<Database, "dialect" | "quoteNew">;
 export interface TableShape {
   /** The columns that are wanted, as fields. */
   fields: Field[];
+  /** Those of them that the writer can do without. */
+  optional?: string[];
   /** Columns that rows are found by, and that a new table gets an index on. */
   keys?: string[];
   /** No two rows have the same `keys`. */
   unique?: boolean;
   /** A column that numbers the rows: by itself if `generated`. */
   primaryKey?: { name: string; generated: boolean };
+  /** The fields are whichever arrive, and new rows get nothing else. So one may have vanished. */
+  byName?: boolean;
+  /** The table's writer widens columns as it goes, so a decimal of unknown size need not be given all the digits. */
+  grows?: boolean;
 }
 
 /** A name that is cut short ends with a hash of the whole, so that it stays distinct. */
@@ -57,8 +64,28 @@ function fittedToIndex({ dialect }: Naming, keys: Field[]): Field[] | undefined 
   return keys.map((field) => (open.includes(field) ? { ...field, length } : field));
 }
 
+/** The digits of a decimal column that grows, until its values need more. */
+const USUAL_DIGITS = 18;
+
+/** A new column of a table, and the statements that must run before it is made. */
+export function columnDefinition(database: Naming, table: string, field: Field, { isKey = false, grows = false } = {}) {
+  const { declare, growthMark = "", namedEnums } = database.dialect;
+  const { name, type, length, scale, detail } = field;
+  const labels = type === "text" ? detail?.labels : undefined;
+  const named = labels && namedEnums?.create(name, labels, nameParts(table).at(-2));
+  const isSmall = grows && growthMark && type === "decimal" && (length === undefined || scale === undefined);
+  const sized = isSmall
+    ? { ...field, length: Math.max(length ?? 0, USUAL_DIGITS, scale ?? 0), scale: scale ?? 0 }
+    : field;
+  const declared = named?.declared ?? declare(sized, isKey);
+  return {
+    before: named ? [named.statement] : [],
+    definition: `${database.quoteNew(name)} ${declared}${isSmall || labels ? growthMark : ""}`,
+  };
+}
+
 export function createTableSql(database: Naming, table: string, shape: TableShape) {
-  const { keys = [], unique, primaryKey } = shape;
+  const { keys = [], unique, primaryKey, grows } = shape;
   // A key of numbers would take the code 4000.1 for 4000.10.
   const fields = shape.fields.map((field): Field =>
     isCode(field) && keys.includes(field.name) ? { name: field.name, type: "text" } : field,
@@ -67,48 +94,88 @@ export function createTableSql(database: Naming, table: string, shape: TableShap
   const quote = (name: string) => database.quoteNew(name);
   const keyFields = fields.filter(({ name }) => keys.includes(name));
   const fitted = fittedToIndex(database, keyFields);
-  const definitions = fields.map((field) => {
+  const columns = fields.map((field) => {
     const at = keyFields.indexOf(field);
-    return `${quote(field.name)} ${declare(fitted?.[at] ?? field, at >= 0)}`;
+    return columnDefinition(database, table, fitted?.[at] ?? field, { isKey: at >= 0, grows });
   });
+  const definitions = columns.map(({ definition }) => definition);
+  const types = columns.flatMap(({ before }) => before);
   if (primaryKey) {
     const given = `${declare({ name: primaryKey.name, type: "integer" }, true)} NOT NULL PRIMARY KEY`;
     definitions.unshift(`${quote(primaryKey.name)} ${primaryKey.generated ? generatedKey : given}`);
   }
   const quoted = database.quoteNew(...nameParts(table));
   const create = `CREATE TABLE ${quoted} (\n  ${definitions.join(",\n  ")}\n)${tableOptions ? ` ${tableOptions}` : ""}`;
-  if (keys.length === 0) return [create];
+  if (keys.length === 0) return [...types, create];
   const indexed = fitted ? keys : keys.slice(0, LEADING_KEYS);
-  return [create, createIndexSql(database, quoted, indexed.map(quote), unique && indexed.length === keys.length)];
+  return [
+    ...types,
+    create,
+    createIndexSql(database, quoted, indexed.map(quote), unique && indexed.length === keys.length),
+  ];
 }
 
-/** The field that a column must be widened to, if it is too small for this one. Nothing is ever narrowed. */
-function widened(column: TableColumn, field: Field): Field | undefined {
-  if (column.type !== field.type || column.length === undefined || field.length === undefined) return undefined;
-  if (field.type !== "decimal") return field.length > column.length ? field : undefined;
-  const has = column.scale ?? 0;
-  const needs = field.scale ?? 0;
-  const scale = Math.max(has, needs);
-  const length = Math.max(column.length - has, field.length - needs) + scale;
-  return length > column.length ? { ...field, length, scale } : undefined;
+/** A statement that adds or widens a column. */
+export interface Alteration {
+  text: string;
+  /** What it does, for the log: `Added the column city`. */
+  done?: string;
+  /** It takes effect only once it is committed. */
+  mustCommit?: boolean;
 }
 
-export function alterTableSql(database: Database, table: TableDescription, fields: Field[]): string[] {
-  const { dialect } = database;
+function addition(database: Database, table: TableDescription, field: Field, grows: boolean): Alteration[] {
+  const { before, definition } = columnDefinition(database, table.quoted, field, { grows });
+  const text = database.dialect.addColumn(table.quoted, definition);
+  return [...before.map((statement) => ({ text: statement })), { text, done: `Added the column ${field.name}` }];
+}
+
+function widening(
+  { dialect }: Database,
+  table: TableDescription,
+  column: TableColumn,
+  field: NeededField,
+): Alteration[] {
+  const { namedEnums, changeColumn, declare } = dialect;
+  const wider = column.generated || !changeColumn ? undefined : widened(column, field);
+  if (!wider || !changeColumn) return [];
+  if (namedEnums && column.content === "enum") {
+    return newLabels(column, field).map((label) => ({
+      text: namedEnums.addLabel(column.declared, label),
+      done: `Added the label "${label}" to the column ${column.name}`,
+      mustCommit: true,
+    }));
+  }
+  const declared = declare(wider, false);
+  const done = `Widened the column ${column.name} from ${column.declared} to ${declared}`;
+  return [{ text: changeColumn(table.quoted, column.quoted, declared, column.rest), done }];
+}
+
+/** What makes a table hold these fields. Nothing is ever narrowed or dropped. */
+export function alterations(
+  database: Database,
+  table: TableDescription,
+  fields: NeededField[],
+  grows = false,
+): Alteration[] {
   return fields.flatMap((field) => {
-    const column = table.columns[findField(table.columns, field.name)];
-    if (!column)
-      return dialect.addColumn(table.quoted, `${database.quoteNew(field.name)} ${dialect.declare(field, false)}`);
-    const wider = column.generated ? undefined : widened(column, field);
-    return (
-      (wider && dialect.changeColumn?.(table.quoted, column.quoted, dialect.declare(wider, false), column.rest)) ?? []
-    );
+    const column = findColumn(table, field.name);
+    return column ? widening(database, table, column, field) : addition(database, table, field, grows);
   });
 }
+
+export const alterTableSql = (
+  database: Database,
+  table: TableDescription,
+  fields: NeededField[],
+  grows = false,
+): string[] => alterations(database, table, fields, grows).map(({ text }) => text);
 
 /** The script that creates a table, or adds and widens its columns. It is empty if the table fits already. */
 export async function tableSql(database: Database, table: string, shape: TableShape): Promise<string> {
   const found = await describeTable(database, table);
-  const statements = found ? alterTableSql(database, found, shape.fields) : createTableSql(database, table, shape);
+  const statements = found
+    ? alterTableSql(database, found, shape.fields, shape.grows)
+    : createTableSql(database, table, shape);
   return statements.map((statement) => `${statement};`).join("\n");
 }

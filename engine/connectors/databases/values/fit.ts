@@ -85,7 +85,8 @@ const PARSED_TEXT = /json|interval|time/i;
 /** As `conversion`. A column of text gets a detected value as it was written, so that `1.10` is not the key `1.1`. */
 export function conversionFor(field: Field, target: TableColumn, to: FieldType, conventions: Conventions): Stage {
   const convert = conversion(field, field.type, to, conventions);
-  const takesText = to === "text" && target.type === "text" && !target.content && !PARSED_TEXT.test(target.declared);
+  const isPlain = target.content === "enum" || (!target.content && !PARSED_TEXT.test(target.declared));
+  const takesText = to === "text" && target.type === "text" && isPlain;
   return takesText ? preferringWritten(convert) : convert;
 }
 

@@ -1,5 +1,6 @@
 import type { DuckDBDataChunk, DuckDBResult, DuckDBType } from "@duckdb/node-api";
-import type { Field, FieldType } from "../../../../shared/fields.ts";
+import type { Content, Field, FieldType } from "../../../../shared/fields.ts";
+import { contentOf } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import { Batch, originRange } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
@@ -22,6 +23,8 @@ export interface ResultColumn {
   /** For a column of nanoseconds: SQL that spells the values which `sql` would cut, and is null for the others. */
   finer?: string;
 }
+
+const contents: Partial<Record<string, Content>> = { BIT: "bits", UUID: "uuid" };
 
 function resultColumn(name: string, given: DuckDBType, position: number): ResultColumn {
   const own = `#${position + 1}`;
@@ -50,8 +53,9 @@ function resultColumn(name: string, given: DuckDBType, position: number): Result
   if (spelt === "BLOB") return column("binary", spelt, 16);
   const isJson = /^(STRUCT|MAP|UNION|VARIANT)|\]$/.test(spelt) || given.alias === "JSON";
   const text = column("text", isJson ? "JSON::VARCHAR" : "VARCHAR", 16);
-  const content = isJson ? "json" : spelt === "BIT" ? "bits" : spelt.startsWith("TIME") ? "time" : undefined;
-  return content ? { ...text, field: { ...text.field, content } } : text;
+  const content = isJson ? "json" : spelt.startsWith("TIME") ? "time" : contents[spelt];
+  const detail = spelt === "TIME WITH TIME ZONE" ? { zoned: true } : undefined;
+  return { ...text, field: { ...text.field, ...contentOf({ content, detail }) } };
 }
 
 /** The columns of a query, which is not run. */

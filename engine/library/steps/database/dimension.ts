@@ -26,9 +26,10 @@ import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/
 import { returnedColumns, returnedFields } from "../../../connectors/databases/queries/returned-values.ts";
 import { checkKeySettings } from "../../../connectors/databases/changes/surrogate-keys.ts";
 import { fitRemedies, sqlAction, tableCaption } from "../../../connectors/databases/tables/table-settings.ts";
-import { openTarget } from "../../../connectors/databases/tables/target-table.ts";
+import type { TableWriter } from "../../../connectors/databases/tables/table-writer.ts";
+import { openTableWriter } from "../../../connectors/databases/tables/table-writer.ts";
 import { versionAt } from "../../../connectors/databases/changes/versions.ts";
-import type { PlanContext, Remedy, Runner, StepPlan, StepRun } from "../../../sdk/step.ts";
+import type { PlanContext, Remedy, StepPlan, StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 import { tableWrite } from "../../../connectors/databases/sessions/table-writes.ts";
 
@@ -98,7 +99,7 @@ function load(
 }
 
 /** Any row may be older than those before it, so none is loaded until all have arrived. */
-function loadByDate(loader: DimensionLoader, worker: RowWorker, run: StepRun, context: PlanContext): Runner {
+function loadByDate(loader: DimensionLoader, worker: RowWorker, run: StepRun, context: PlanContext): TableWriter {
   const order = new HistoryOrder(resourcesOf(run, context));
   return {
     process(batch, reject) {
@@ -149,15 +150,18 @@ function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
     async open(run) {
       const worker = await RowWorker.open({ ...settings, changes: `rows of table ${settings.table}` }, context, run);
       const { session } = worker;
-      const table = await openTarget(settings, shape, worker, context, run);
-      const loader = new DimensionLoader(loading, table, session);
-      worker.mostRows = Math.min(worker.mostRows, MOST_KEYS);
-      await session.change(async (database) => {
-        await loader.table.addUnknownMember();
-        await loader.table.keys.adviseIndex(database, run);
+      const gathers = settings.lateRows !== "as-they-come";
+      const mapped = [...loading.members, ...loading.attributes];
+      return openTableWriter({ settings, shape, mapped, worker, gathers }, context, run, async (table) => {
+        const loader = new DimensionLoader(loading, table, session);
+        worker.mostRows = Math.min(worker.mostRows, MOST_KEYS);
+        await session.change(async (database) => {
+          await loader.table.addUnknownMember();
+          await loader.table.keys.adviseIndex(database, run);
+        });
+        if (gathers) return loadByDate(loader, worker, run, context);
+        return { process: (batch, reject) => load(loader, worker, { batch, isSuperseded: () => false }, reject) };
       });
-      if (settings.lateRows !== "as-they-come") return loadByDate(loader, worker, run, context);
-      return { process: (batch, reject) => load(loader, worker, { batch, isSuperseded: () => false }, reject) };
     },
   };
 }

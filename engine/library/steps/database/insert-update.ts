@@ -6,12 +6,14 @@ import {
   updatedColumnsSetting,
   writeSettings,
 } from "../../../connectors/databases/tables/table-settings.ts";
+import { driftSettings } from "../../../connectors/databases/tables/drift.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const settings = setting.object({
   ...tableSettings,
   createTable: createTableSetting,
+  ...driftSettings,
   keys: keysSetting,
   columns: updatedColumnsSetting,
   onlyInsert: setting

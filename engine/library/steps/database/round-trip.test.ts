@@ -223,8 +223,11 @@ describe.runIf(canStart("postgres") && canStart("mysql"))("a value arrives, or i
     const arrivals = await copyEverywhere(lab, await (formats[from] ? fileSource : tableSource)(lab, from));
     expect.soft(described(arrivals.filter(({ changed }) => changed))).toEqual([]);
 
-    const mustArrive = ({ target, into, declared }) =>
-      /^(sqlite new|postgres new|csv|json|xml|xlsx)$/.test(target) ||
+    // PostgreSQL's time holds no durations.
+    const isDuration = ({ target, declared, value }) =>
+      target === "postgres new" && declared === "time" && value[0] === "-";
+    const mustArrive = ({ target, into, declared, value }) =>
+      (/^(sqlite new|postgres new|csv|json|xml|xlsx)$/.test(target) && !isDuration({ target, declared, value })) ||
       into === "text" ||
       (target.startsWith(from) && into === declared);
     expect(described(arrivals.filter((arrival) => arrival.failed && mustArrive(arrival)))).toEqual([]);

@@ -31,7 +31,8 @@ import {
   writeSettings,
 } from "../../../connectors/databases/tables/table-settings.ts";
 import type { TableShape } from "../../../connectors/databases/tables/table-sql.ts";
-import { openTarget } from "../../../connectors/databases/tables/target-table.ts";
+import { openTableWriter } from "../../../connectors/databases/tables/table-writer.ts";
+import { alterTableSetting } from "../../../connectors/databases/tables/drift.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
@@ -40,6 +41,7 @@ import { tableWrite } from "../../../connectors/databases/sessions/table-writes.
 const settings = setting.object({
   ...tableSettings,
   createTable: createTableSetting,
+  alterTable: alterTableSetting,
   keys: naturalKeysSetting,
   ...surrogateKeySettings,
   removeFields: setting.flag("Remove the natural key's fields").default(false),
@@ -109,58 +111,60 @@ export default defineStep({
       fields: [...kept.map((index) => input[index]), field],
       async open(run) {
         const worker = await RowWorker.open({ ...given, changes: `rows of table ${given.table}` }, context, run);
-        const table = await openTarget(given, shapeOf(given, context), worker, context, run);
-        const { session } = worker;
-        const keys = new TableKeys(natural, table, session);
-        const binding = bindAsStored(mapped, table, session.database, given.round, keys.targets);
-        const place = { table, key: columnNamed(table, keyColumn), targets: binding.targets };
-        const spellings = new KeySpellings(keys, given.similarKeys === "fail");
-        const wanted = spellings.including({ columns: [place.key], fields: [field], firstTwo: true });
-        worker.mostRows = Math.min(worker.mostRows, MOST_KEYS);
-        await session.use((database) => keys.adviseIndex(database, run));
-        return {
-          process(batch, reject) {
-            const faults = new Faults();
-            const stamped = batch.append(
-              own.map(({ type }) =>
-                type === "integer" ? hashesOf(batch) : constantColumn(type, startOfRun(context), batch.length),
-              ),
-            );
-            const columns = binding.fit(stamped, faults.add);
-            const values = keys.values(batch, () => {});
-            return worker.process(batch, reject, faults, async (rows, database) => {
-              const firstOf = await firstWithSameKey(database, keys, values, rows);
-              const distinct = rows.filter((row) => firstOf(row) === row);
-              const found = await findMatches(database, keys, values, distinct, wanted);
-              const fresh = distinct.filter((row) => !found.has(row));
-              const failures: [number, Failure][] = [];
-              for (const row of spellings.comparesAny ? rows : []) {
-                const matches = found.get(firstOf(row)) ?? [spellings.ofRow(values, firstOf(row))];
-                const conflict = spellings.conflict(values, row, matches);
-                if (conflict) failures.push([row, conflict]);
-              }
-              const made = await insertWithKeys(
-                database,
-                given,
-                place,
-                columns.map((column) => column.take(fresh)),
+        const writing = { settings: given, shape: shapeOf(given, context), mapped: keyFields, worker };
+        return openTableWriter(writing, context, run, async (table) => {
+          const { session } = worker;
+          const keys = new TableKeys(natural, table, session);
+          const binding = bindAsStored(mapped, table, session.database, given.round, keys.targets);
+          const place = { table, key: columnNamed(table, keyColumn), targets: binding.targets };
+          const spellings = new KeySpellings(keys, given.similarKeys === "fail");
+          const wanted = spellings.including({ columns: [place.key], fields: [field], firstTwo: true });
+          worker.mostRows = Math.min(worker.mostRows, MOST_KEYS);
+          await session.use((database) => keys.adviseIndex(database, run));
+          return {
+            process(batch, reject) {
+              const faults = new Faults();
+              const stamped = batch.append(
+                own.map(({ type }) =>
+                  type === "integer" ? hashesOf(batch) : constantColumn(type, startOfRun(context), batch.length),
+                ),
               );
-              const madeKeys = [columnOf("integer", made)];
-              for (const [at, row] of fresh.entries()) found.set(row, [{ columns: madeKeys, row: at }]);
-              const column = columnOf(
-                "integer",
-                Array.from(rows, (row) => matchedValue(found.get(firstOf(row))![0], 0)),
-              );
-              return {
-                input: distinct.length - fresh.length,
-                output: fresh.length,
-                deleted: 0,
-                failures,
-                batch: pick(batch, rows).with([...kept, column]),
-              };
-            });
-          },
-        };
+              const columns = binding.fit(stamped, faults.add);
+              const values = keys.values(batch, () => {});
+              return worker.process(batch, reject, faults, async (rows, database) => {
+                const firstOf = await firstWithSameKey(database, keys, values, rows);
+                const distinct = rows.filter((row) => firstOf(row) === row);
+                const found = await findMatches(database, keys, values, distinct, wanted);
+                const fresh = distinct.filter((row) => !found.has(row));
+                const failures: [number, Failure][] = [];
+                for (const row of spellings.comparesAny ? rows : []) {
+                  const matches = found.get(firstOf(row)) ?? [spellings.ofRow(values, firstOf(row))];
+                  const conflict = spellings.conflict(values, row, matches);
+                  if (conflict) failures.push([row, conflict]);
+                }
+                const made = await insertWithKeys(
+                  database,
+                  given,
+                  place,
+                  columns.map((column) => column.take(fresh)),
+                );
+                const madeKeys = [columnOf("integer", made)];
+                for (const [at, row] of fresh.entries()) found.set(row, [{ columns: madeKeys, row: at }]);
+                const column = columnOf(
+                  "integer",
+                  Array.from(rows, (row) => matchedValue(found.get(firstOf(row))![0], 0)),
+                );
+                return {
+                  input: distinct.length - fresh.length,
+                  output: fresh.length,
+                  deleted: 0,
+                  failures,
+                  batch: pick(batch, rows).with([...kept, column]),
+                };
+              });
+            },
+          };
+        });
       },
     };
   },

@@ -6,12 +6,14 @@ import { keysSetting, matchSettings } from "../../../connectors/databases/keys/k
 import { sqlAction, tableCaption, tableSettings } from "../../../connectors/databases/tables/table-settings.ts";
 import { updatedColumnsSetting, writeSettings } from "../../../connectors/databases/tables/table-settings.ts";
 import { SettingError } from "../../../base/errors.ts";
+import { driftSettings } from "../../../connectors/databases/tables/drift.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const settings = setting.object({
   ...tableSettings,
+  ...driftSettings,
   flagField: setting.field("Field that says what to do"),
   insertWhen: setting.text("Insert on", { inline: true }).default("new"),
   updateWhen: setting.text("Update on", { inline: true }).default("changed"),

@@ -6,11 +6,13 @@ import {
   whenMissingSetting,
   writeSettings,
 } from "../../../connectors/databases/tables/table-settings.ts";
+import { alterTableSetting } from "../../../connectors/databases/tables/drift.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const settings = setting.object({
   ...tableSettings,
+  alterTable: alterTableSetting,
   keys: keysSetting,
   columns: columnsSetting,
   whenMissing: whenMissingSetting,

@@ -1,10 +1,12 @@
 import type { z } from "zod";
 import type { Batch } from "../../../data/batch.ts";
 import type { Reject } from "../../../data/value.ts";
+import type { TableDescription } from "../../../connectors/databases/connections/catalog.ts";
 import { describeTable } from "../../../connectors/databases/connections/catalog.ts";
 import { bind, fieldsAsColumns, mapFields } from "../../../connectors/databases/values/mapping.ts";
 import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import { loadingByGroup, planRowTables, rowTableSettings } from "../../../connectors/databases/loading/row-tables.ts";
+import type { Loading } from "../../../connectors/databases/loading/table-loader.ts";
 import { TableLoader } from "../../../connectors/databases/loading/table-loader.ts";
 import {
   columnsSetting,
@@ -13,6 +15,9 @@ import {
   generateSql,
 } from "../../../connectors/databases/tables/table-settings.ts";
 import { tableCaption, tableSettings, writeSettings } from "../../../connectors/databases/tables/table-settings.ts";
+import { driftSettings } from "../../../connectors/databases/tables/drift.ts";
+import type { TableWriter } from "../../../connectors/databases/tables/table-writer.ts";
+import { openTableWriter } from "../../../connectors/databases/tables/table-writer.ts";
 import { openTarget } from "../../../connectors/databases/tables/target-table.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -28,6 +33,7 @@ const settings = setting.object({
   ...tableSettings,
   table: tableSettings.table.optional(),
   createTable: createTableSetting,
+  ...driftSettings,
   existingRows: setting
     .choice(
       "Rows already in the table",
@@ -56,7 +62,12 @@ function planLoad(given: z.output<typeof settings>, context: PlanContext) {
   const mapped = mapFields(given.columns, context, (index) => index !== rowTables?.skipped);
   const primaryKey = given.keyField ? { name: given.keyField, generated: true } : undefined;
   const target = { ...given, table: given.table ?? "" };
-  return { rowTables, mapped, target, shape: { fields: fieldsAsColumns(mapped), primaryKey } };
+  return {
+    rowTables,
+    mapped,
+    target,
+    shape: { fields: fieldsAsColumns(mapped), primaryKey, byName: given.columns.length === 0 },
+  };
 }
 
 export default defineStep({
@@ -104,9 +115,7 @@ export default defineStep({
         const again = { effect, target: given.table && tableTarget(given.connection, given.table) } as const;
         const worker = await RowWorker.open({ ...given, changes, again }, context, run);
         const { session } = worker;
-        async function open(name: string) {
-          if (rowTables) await takeTurns([writeOf(name)], run);
-          const table = await openTarget({ ...target, table: name }, shape, worker, context, run);
+        function loaderOf(table: TableDescription) {
           const binding = bind(mapped, table, session.database, given.round);
           const empty = async () => {
             if (existingRows !== "keep")
@@ -117,26 +126,8 @@ export default defineStep({
           const emptied = () => run.shared(`emptying of ${table.quoted} for ${context.name}`, empty);
           return { loader: new TableLoader(session, table, binding, Boolean(keyField)), emptied };
         }
-        const only = rowTables ? undefined : await open(target.table);
-        const others = new Map<string, typeof only>();
 
-        async function loadingOf(batch: Batch, reject: Reject) {
-          await only?.emptied();
-          if (only) return only.loader.loading(batch, reject);
-          const groups: [TableLoader, number[]][] = [];
-          for (const [name, rows] of rowTables!.group(batch, reject)) {
-            const exists = () => session.use((database) => describeTable(database, name));
-            if (!others.has(name))
-              others.set(name, given.createTable || (await exists()) ? await open(name) : undefined);
-            const other = others.get(name);
-            await other?.emptied();
-            if (other) groups.push([other.loader, rows]);
-            else for (const row of rows) reject(row, { code: "NO_TABLE", reason: `There is no table ${name}` });
-          }
-          return loadingByGroup(batch, groups, reject);
-        }
-
-        return {
+        const writerOf = (loadingOf: (batch: Batch, reject: Reject) => Promise<Loading>): TableWriter => ({
           async *process(batch, reject) {
             if (mapped.length === 0) throw new Error("No fields arrive, so there is nothing to write");
             const faults = new Faults();
@@ -146,8 +137,33 @@ export default defineStep({
               return { ...done, batch: keys && pick(batch, rows).append([keys]) };
             });
           },
-          finish: given.keepIfNoRows ? undefined : only?.emptied,
-        };
+        });
+
+        if (!rowTables) {
+          return openTableWriter({ settings: target, shape, mapped, worker }, context, run, (table) => {
+            const { loader, emptied } = loaderOf(table);
+            const writer = writerOf((batch, reject) => emptied().then(() => loader.loading(batch, reject)));
+            return { ...writer, finish: given.keepIfNoRows ? undefined : emptied };
+          });
+        }
+
+        async function open(name: string) {
+          if (!given.createTable && !(await session.use((database) => describeTable(database, name)))) return undefined;
+          await takeTurns([writeOf(name)], run);
+          return loaderOf(await openTarget({ ...target, table: name }, shape, worker, context, run));
+        }
+        const tables = new Map<string, Awaited<ReturnType<typeof open>>>();
+        return writerOf(async (batch, reject) => {
+          const groups: [TableLoader, number[]][] = [];
+          for (const [name, rows] of rowTables.group(batch, reject)) {
+            if (!tables.has(name)) tables.set(name, await open(name));
+            const table = tables.get(name);
+            await table?.emptied();
+            if (table) groups.push([table.loader, rows]);
+            else for (const row of rows) reject(row, { code: "NO_TABLE", reason: `There is no table ${name}` });
+          }
+          return loadingByGroup(batch, groups, reject);
+        });
       },
     };
   },

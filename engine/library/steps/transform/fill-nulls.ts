@@ -1,3 +1,4 @@
+import { withoutContent } from "../../../../shared/fields.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import type { SettingPath } from "../../../../shared/settings.ts";
 import { SettingError } from "../../../base/errors.ts";
@@ -51,7 +52,10 @@ export default defineStep({
     const terms = context.input.map(filled);
     return {
       kind: "stateless",
-      fields: context.input,
+      // The filler need not be one of an enum's values, a UUID or a time.
+      fields: context.input.map((field, at) =>
+        terms[at] && ["enum", "uuid", "time"].includes(field.content ?? "") ? withoutContent(field) : field,
+      ),
       open: () => ({
         process: (batch, reject) => batch.with(terms.map((term, column) => term?.evaluate(batch, reject) ?? column)),
       }),

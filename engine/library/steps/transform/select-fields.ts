@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { withoutContent } from "../../../../shared/fields.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import { keepingConverter } from "../../../data/convert.ts";
 import { byteWriter, carriesSpelling, fieldAfterReading } from "../../../data/spelling.ts";
@@ -20,7 +21,8 @@ function changed(from: Field, given: z.output<typeof entry>, context: PlanContex
   const { field: _, rename, amongOthers: __, ...change } = given;
   const type = change.type ?? from.type;
   const carries = carriesSpelling(from.type, type, context.conventions);
-  const { length, ...field } = { ...(carries && from), ...change, name: rename ?? from.name, type };
+  const kept = change.type === "text" ? withoutContent(from) : from;
+  const { length, ...field } = { ...(carries && kept), ...change, name: rename ?? from.name, type };
   return length ? { ...field, length } : field;
 }
 

@@ -31,7 +31,6 @@ const typeNames: Record<number, string> = {
   [Types.NEWDATE]: "date",
   [Types.DATETIME]: "datetime",
   [Types.TIMESTAMP]: "timestamp",
-  [Types.TIME]: "time",
   [Types.JSON]: "json",
   [Types.NULL]: "text",
 };
@@ -40,6 +39,8 @@ function declaredOf(column: Mysql.FieldPacket): string {
   const { columnType = 0, columnLength = 0, decimals, flags, characterSet, orgName } = column;
   // MariaDB's JSON is a kind of text, which only this tells from the others.
   if (Reflect.get(column, "extendedFormat") === "json") return "json";
+  if (Reflect.get(column, "extendedTypeName") === "uuid") return "uuid";
+  if (columnType === Types.TIME) return `time(${Math.min(decimals, 6)})`;
   // Their length is that of their longest member today.
   if (Number(flags) & (ENUM | SET)) return "longtext";
   const unsigned = (Number(flags) & UNSIGNED) !== 0;
@@ -65,6 +66,10 @@ export function resultColumn(column: Mysql.FieldPacket): ResultColumn {
       : undefined;
   return { name, declared: declaredOf(column), origin };
 }
+
+/** Whether only its table tells what it holds: an enum's labels, or that 36 characters are a UUID. */
+export const needsCatalog = (column: Mysql.FieldPacket) =>
+  (Number(column.flags) & ENUM) !== 0 || (column.columnType === Types.STRING && declaredOf(column) === "varchar(36)");
 
 const isDate = ({ columnType = 0 }: Mysql.FieldPacket) => /^(date|timestamp)/.test(typeNames[columnType] ?? "");
 const numberOfBits = (bytes: Uint8Array | string) => String(BigInt(`0x${hexOf(bytes)}`));

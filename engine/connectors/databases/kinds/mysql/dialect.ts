@@ -6,12 +6,15 @@ import {
   callArguments,
   decimalSize,
   decimalType,
+  enumType,
   parseDeclared,
   plainText,
   timeOfDay,
 } from "../../drivers/standard.ts";
 import { limited, savepoints, signed, unionOfRows } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
+import { isArray } from "../../../formats/json/postgres-arrays.ts";
+import { columnDetails, GROWTH_MARK, UUID_MARK } from "./details.ts";
 import { mysqlSessions } from "./sessions.ts";
 
 const integerBits: Record<string, number> = { tinyint: 8, smallint: 16, mediumint: 24, int: 32, bigint: 64 };
@@ -46,8 +49,12 @@ function integerType(bits: number, unsigned: boolean): ColumnType {
   return bits === 64 ? decimalType(20) : { type: "integer", range: [0n, 2n ** BigInt(bits) - 1n] };
 }
 
+const escapes: Record<string, string> = { 0: "\0", n: "\n", r: "\r" };
+
 const membersOf = (declared: string) =>
-  Array.from(declared.matchAll(/'((?:[^']|'')*)'/g), ([, member]) => member.replaceAll("''", "'"));
+  Array.from(declared.matchAll(/'((?:[^']|'')*)'/g), ([, member]) =>
+    member.replaceAll("''", "'").replace(/\\(.)/g, (_, letter: string) => escapes[letter] ?? letter),
+  );
 
 function typeOf(declared: string, zone: string): ColumnType {
   const { size, scale } = parseDeclared(declared);
@@ -66,14 +73,34 @@ function typeOf(declared: string, zone: string): ColumnType {
   if (name === "date") return { type: "date" };
   if (name === "datetime") return { type: "datetime", scale: size ?? 0 };
   if (name === "timestamp") return { type: zone === "local" ? "datetime" : "instant", scale: size ?? 0 };
-  if (name === "enum" || name === "set") return { type: "text", members: membersOf(declared) };
+  if (name === "uuid") return { type: "text", content: "uuid" };
+  if (name === "set") return { type: "text", members: membersOf(declared) };
+  if (name === "enum") {
+    const members = membersOf(declared);
+    // The catalog shows a question mark for each character of four bytes, so such labels are not known.
+    return { ...(declared.includes("?") ? { type: "text" } : enumType(members)), members };
+  }
   if (name === "char" || name === "varchar") return { type: "text", length: size };
   if (name === "binary" || name === "varbinary") return { type: "binary", bytes: size, padded: name === "binary" };
   const [, prefix, kind] = /^(\w*?)(text|blob|geom|point|linestring|polygon)/.exec(name) ?? [];
   return { type: kind && kind !== "text" ? "binary" : "text", bytes: largeBytes[prefix] };
 }
 
+/** MySQL cuts the spaces off a label's end, reads a backslash by its mode, and lists no character of four bytes. */
+const isLabel = (label: string) => label.length <= 255 && !/ $|[\\\0?\u{10000}-\u{10ffff}]/u.test(label);
+
+/** Undefined for a content that MySQL has no type for. */
+function declareContent({ content, detail = {} }: Field, isKey: boolean): string | undefined {
+  const { labels = [], decimals = 6, zoned } = detail;
+  if (content === "uuid") return `CHAR(36)${UUID_MARK}`;
+  if (content === "time") return zoned ? "VARCHAR(32)" : `TIME(${decimals})`;
+  if (content === "json" || isArray(content)) return isKey ? undefined : "JSON";
+  return labels.length > 0 && labels.every(isLabel) ? `ENUM(${labels.map(singleQuoted).join(", ")})` : undefined;
+}
+
 function declare(field: Field, isKey: boolean): string {
+  const own = field.type === "text" && declareContent(field, isKey);
+  if (own) return own;
   const { type, length = isKey ? 255 : Infinity } = field;
   if (type === "decimal") return `DECIMAL${decimalSize(field, 65, 20)}`;
   if (type === "binary" && isKey) return "VARBINARY(255)";
@@ -95,10 +122,10 @@ async function unlisted(table: string, ask: AskCatalog) {
     MISSING.includes(error.errno) ? [] : Promise.reject(error),
   );
   if (shown.length === 0) return { columns: [] };
-  const columns = shown.map(([name, declared, collation, nullable, , , extra]) => [
+  const columns = shown.map(([name, declared, collation, nullable, , usual, extra]) => [
     name,
     declared,
-    nullable === "NO" ? "required" : "",
+    nullable === "NO" ? "required" : usual && "defaulted",
     extra.includes("auto_increment") ? "generated" : "",
     collation && ` COLLATE ${collation}`,
   ]);
@@ -149,6 +176,8 @@ export const mysql: Dialect = {
   },
   typeOf,
   declare,
+  growthMark: GROWTH_MARK,
+  limitLockWait: (seconds) => `SET lock_wait_timeout = ${seconds}`,
   // The usual collations take `abc`, `ABC`, `abc ` and `ábc` for one text. MariaDB reads one comment, and MySQL the other.
   tableOptions: "DEFAULT CHARSET utf8mb4 /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */",
   indexLimits: { columns: 16, bytes: 3072 },
@@ -195,12 +224,14 @@ export const mysql: Dialect = {
         IF(engine REGEXP '^(${PERMANENT_ENGINES})$', 'permanent', '') AS lasting
       FROM information_schema.tables
       WHERE table_schema NOT IN ('information_schema', 'performance_schema', 'mysql', 'sys')`,
-    columns: `SELECT column_name, column_type, IF(is_nullable = 'NO', 'required', ''),
+    columns: `SELECT column_name, column_type, IF(is_nullable = 'NO', 'required', IF(column_default <> 'NULL', 'defaulted', '')),
         IF(extra REGEXP 'auto_increment|(VIRTUAL|STORED) GENERATED', 'generated', ''),
         CONCAT_WS('', CONCAT(' COLLATE ', collation_name), IF(is_nullable = 'NO', ' NOT NULL', ''),
           CONCAT(' DEFAULT ', ${defaultOf("VERSION() LIKE '%MariaDB%'")}),
+          IF(extra LIKE '%on update%', ' ON UPDATE CURRENT_TIMESTAMP(6)', ''),
           IF(column_comment = '', '', CONCAT(' COMMENT ', QUOTE(column_comment))))
       FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position`,
+    details: columnDetails,
     indexes: `SELECT index_name, column_name FROM information_schema.statistics
       WHERE table_schema = ? AND table_name = ? ORDER BY index_name, seq_in_index`,
     // Triggers may be hidden from the user, so what these keys foretell is confirmed by a load.

@@ -3,9 +3,10 @@ import type { Socket } from "node:net";
 import { Readable } from "node:stream";
 import type * as Mysql from "mysql2";
 import { errorCode } from "../../../../base/errors.ts";
-import { binaryOptions, binaryRespelling, isCutAsText, respelt, resultColumn } from "./columns.ts";
+import { binaryOptions, binaryRespelling, isCutAsText, needsCatalog, respelt, resultColumn } from "./columns.ts";
+import { UUID_COMMENT } from "./details.ts";
 import { mysql } from "./dialect.ts";
-import type { Driver, RawRows, ServerOptions, Sql } from "../../drivers/driver.ts";
+import type { Driver, RawRows, ResultColumn, ServerOptions, Sql } from "../../drivers/driver.ts";
 import { CONNECT_SECONDS } from "../../drivers/driver.ts";
 import { encodeLines, partsOf } from "../../../formats/text/load-text.ts";
 import { asScript, isProcedureCall } from "../../drivers/sql-text.ts";
@@ -140,6 +141,21 @@ export async function connect(options: DriverOptions): Promise<Driver> {
     return (prepared as { columns: Mysql.FieldPacket[] }).columns;
   }
 
+  async function describeColumn(column: Mysql.FieldPacket): Promise<ResultColumn> {
+    const result = resultColumn(column);
+    if (!result.origin || !needsCatalog(column)) return result;
+    const sql = `SELECT column_type, column_comment FROM information_schema.columns
+      WHERE table_schema = ? AND table_name = ? AND column_name = ?`;
+    const parameters = [column.schema!, column.orgTable, column.orgName].map((value) => ({
+      type: "text" as const,
+      value,
+    }));
+    const query = { sql: asScript([{ text: sql, parameters }], mysql), rowsAsArray: true };
+    const [[declared, comment] = []] = (await send<unknown[][]>(query)).map((row) => row.map(String));
+    if (comment === UUID_COMMENT) return { ...result, declared: "uuid" };
+    return declared?.startsWith("enum(") ? { ...result, declared } : result;
+  }
+
   let lastAsked: { text: string; columns: Mysql.FieldPacket[] } | undefined;
 
   /** None for what cannot be prepared, such as several statements. */
@@ -236,7 +252,9 @@ export async function connect(options: DriverOptions): Promise<Driver> {
       const prepared = await preparedColumns(text);
       const isCall = options.readOnly && isProcedureCall(text);
       const columns = isCall ? await firstColumns(text) : prepared;
-      return columns.map(resultColumn);
+      const described: ResultColumn[] = [];
+      for (const column of columns) described.push(await describeColumn(column));
+      return described;
     },
     async *query(statements, types, batchRows) {
       const mayHaveFloats = types.includes("float") || statements[0].retyped;

@@ -155,7 +155,8 @@ export const oracle: Dialect = {
             THEN '(' || NVL(data_precision, 38) || ',' || data_scale || ')'
           WHEN data_type = 'RAW' THEN '(' || data_length || ')'
           WHEN char_used IS NOT NULL THEN '(' || char_length || DECODE(char_used, 'B', ' BYTE)', ' CHAR)') END AS declared,
-        DECODE(nullable, 'N', 'required') AS required, DECODE(identity_column, 'YES', 'generated') AS made, NULL AS rest
+        CASE WHEN nullable = 'N' THEN 'required' WHEN default_length > 0 THEN 'defaulted' END AS required,
+        DECODE(identity_column, 'YES', 'generated') AS made, NULL AS rest
       FROM all_tab_columns WHERE owner = ? AND table_name = ? ORDER BY column_id`,
     indexes: `SELECT index_name, column_name FROM all_ind_columns
       WHERE table_owner = ? AND table_name = ? ORDER BY index_name, column_position`,

@@ -1,5 +1,6 @@
 import pg from "pg";
 import { messageOf } from "../../../../base/errors.ts";
+import { labelsOf } from "./enums.ts";
 import { postgres } from "./dialect.ts";
 import type { Driver } from "../../drivers/driver.ts";
 import { encodeLines, partsOf } from "../../../formats/text/load-text.ts";
@@ -63,13 +64,14 @@ export async function connect(options: ClientOptions): Promise<Driver> {
   const client = await connectClient(options);
   const { send } = client;
 
-  async function namesOfTypes(ids: number[]): Promise<Map<RawCell, string>> {
-    const names = new Map<RawCell, string>();
-    if (ids.length === 0) return names;
-    await send(`SELECT id, format_type(id, NULL) FROM unnest('{${ids.join()}}'::oid[]) id`, {
-      handleDataRow: ({ fields: [id, name] }) => void names.set(id, name as string),
+  async function describeTypes(ids: number[]) {
+    const types = new Map<RawCell, { declared: string; labels?: string[] }>();
+    if (ids.length === 0) return types;
+    await send(`SELECT id, format_type(id, NULL), ${labelsOf("id")} FROM unnest('{${ids.join()}}'::oid[]) id`, {
+      handleDataRow: ({ fields: [id, name, labels] }) =>
+        void types.set(id, { declared: name as string, labels: labels ? JSON.parse(labels as string) : undefined }),
     });
-    return names;
+    return types;
   }
 
   return {
@@ -79,10 +81,11 @@ export async function connect(options: ClientOptions): Promise<Driver> {
     traffic: () => trafficOf(client.socket),
     async describe(sql) {
       const described = await client.describe(asScript([sql], postgres));
-      const others = await namesOfTypes(described.map(({ dataTypeID }) => dataTypeID).filter((id) => !typeNames[id]));
+      const others = await describeTypes(described.map(({ dataTypeID }) => dataTypeID).filter((id) => !typeNames[id]));
       return described.map(({ name, dataTypeID, dataTypeModifier }) => ({
         name,
-        declared: typeNames[dataTypeID]?.(dataTypeModifier) ?? others.get(String(dataTypeID)) ?? "text",
+        declared: typeNames[dataTypeID]?.(dataTypeModifier) ?? "text",
+        ...others.get(String(dataTypeID)),
       }));
     },
     query: (statements, types, batchRows) =>

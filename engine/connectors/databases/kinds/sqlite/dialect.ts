@@ -13,6 +13,7 @@ import {
   valuesList,
 } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
+import { isArray } from "../../../formats/json/postgres-arrays.ts";
 import { compare } from "./comparisons.ts";
 import { sqliteSessions } from "./sessions.ts";
 import { checkComparedDecimals } from "./wide-decimals.ts";
@@ -29,6 +30,8 @@ const types: [RegExp, FieldType][] = [
   [/blob|binary/, "binary"],
   [/real|floa|doub/, "float"],
 ];
+
+const contents = ["json", "time", "uuid"] as const;
 
 const declarations: Record<FieldType, string> = {
   text: "TEXT",
@@ -77,14 +80,19 @@ export const sqlite: Dialect = {
   },
   typeOf(declared) {
     const { name, size, scale } = parseDeclared(declared);
+    const marked = contents.find((each) => name === `${each} text`);
+    if (marked) return { type: "text", content: marked, nonFinite: true };
     const type = types.find(([pattern]) => pattern.test(name))?.[1];
     // Any column takes text, and so the words for NaN and the infinities.
     if (type === "text" || type === "decimal") return { type, length: size, scale, nonFinite: true };
     if (type) return { type, nonFinite: true };
-    const content = name === "json" || name === "time" ? name : undefined;
+    const content = contents.find((each) => name === each);
     return { type: "text", untyped: true, nonFinite: true, readsNumbers: name !== "" && name !== "any", content };
   },
-  declare({ type, length, scale }) {
+  declare({ type, length, scale, content, detail }) {
+    const kept = isArray(content) ? "json" : contents.find((each) => each === content);
+    // Without TEXT in its type, a column would store the JSON 1.50 as the number 1.5.
+    if (type === "text" && kept && !detail?.zoned) return `${kept.toUpperCase()} TEXT`;
     if (type !== "decimal" || scale === undefined) return declarations[type];
     // A column with TEXT in its type keeps all its digits as they are written.
     return `${(length ?? 0) > 15 ? "DECIMAL TEXT" : "DECIMAL"}(${length ?? 15},${scale})`;
@@ -107,7 +115,7 @@ export const sqlite: Dialect = {
       '' AS lasting FROM pragma_table_list WHERE name NOT LIKE 'sqlite!_%' ESCAPE '!'`,
     columns: `WITH given (owner, name) AS (VALUES (?, ?)),
       listed AS (SELECT c.* FROM given, pragma_table_xinfo(given.name, given.owner) c WHERE hidden <> 1)
-      SELECT name, type, iif("notnull" AND NOT pk, 'required', ''),
+      SELECT name, type, iif("notnull" AND NOT pk, 'required', iif(upper(dflt_value) <> 'NULL', 'defaulted', '')),
         iif(hidden OR (pk AND upper(type) = 'INTEGER' AND (SELECT max(pk) FROM listed) = 1), 'generated', ''), ''
       FROM listed ORDER BY cid`,
     indexes: indexesWhere("1", "1"),

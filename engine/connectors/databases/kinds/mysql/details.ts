@@ -1,0 +1,24 @@
+import type { ColumnType, Dialect } from "../../drivers/dialect.ts";
+
+/** MySQL has no type for UUIDs, and MariaDB's refuses some, so a comment says what the characters are. */
+export const UUID_COMMENT = "uuid";
+export const UUID_MARK = ` COMMENT '${UUID_COMMENT}'`;
+
+export const GROWTH_MARK = " COMMENT 'Samovar widens this column as needed'";
+
+/** MariaDB lists a JSON column as LONGTEXT with a check. */
+const JSON_CHECKS = `SELECT check_clause FROM information_schema.check_constraints
+  WHERE constraint_schema = ? AND table_name = ?`;
+
+export const columnDetails: Dialect["catalog"]["details"] = async ({ schema, name }, columns, ask) => {
+  const mayBeJson = columns.some(({ declared, rest }) => declared === "longtext" && rest.includes("utf8mb4_bin"));
+  const hasChecks = mayBeJson && (await ask("SELECT VERSION()", 1))[0][0].includes("MariaDB");
+  const checks = hasChecks ? (await ask(JSON_CHECKS, 1, [schema, name])).flat() : [];
+  const details = new Map<string, Partial<ColumnType>>();
+  for (const { name: column, rest } of columns) {
+    if (checks.includes(`json_valid(\`${column.replaceAll("`", "``")}\`)`)) details.set(column, { content: "json" });
+    else if (rest.endsWith(UUID_MARK)) details.set(column, { content: "uuid" });
+    else if (rest.endsWith(GROWTH_MARK)) details.set(column, { grows: true });
+  }
+  return details;
+};
