@@ -25,6 +25,8 @@ export interface Output {
 
 /** The outputs of a run, which commit together or not at all as far as their systems allow. */
 export class Outputs {
+  /** By step, what has its files published, and a position with them. */
+  readonly aroundFiles = new Map<string, (files: Output[], publish: () => Promise<void>) => Promise<void>>();
   readonly #stepsOf = new Map<Output, Set<string>>();
   readonly #committed = new Set<Output>();
   readonly #onAdd: ((output: Output) => void) | undefined;
@@ -50,23 +52,31 @@ export class Outputs {
   async commit(log: Logger, step?: string): Promise<void> {
     const chosen = [...this.#stepsOf].filter(([, steps]) => step === undefined || steps.has(step));
     await this.#beforeCommit?.();
-    for (const kind of ["database", "file"]) {
-      for (const [output, steps] of chosen.filter(([each]) => each.kind === kind)) {
-        const shared = step !== undefined && steps.size > 1 && output.pending?.();
-        if (shared)
-          log.basic(`A step waits for this one, so the transaction that it shares is committed now: ${shared}`);
-        try {
-          // A connection notes its own commits.
-          const changes =
-            kind === "file" ? [{ what: output.name, ...(output.appends && { effect: "adds" as const }) }] : [];
-          await this.#commits.attempt(changes, () => output.commit());
-        } catch (error) {
-          throw new Error(`Could not commit ${output.name}: ${messageOf(error)}`, { cause: error });
-        }
-        this.#committed.add(output);
-        log.detailed(`Committed ${output.name}`);
-      }
+    const left = new Set(chosen.map(([output]) => output));
+    const commitAll = async (outputs: Output[]) => {
+      for (const output of outputs) if (left.delete(output)) await this.#commitOne(output, log, step !== undefined);
+    };
+    await commitAll([...left].filter(({ kind }) => kind === "database"));
+    for (const [name, wrap] of this.aroundFiles) {
+      const files = this.of(name).filter(({ kind }) => kind === "file");
+      if (step === undefined || step === name) await wrap(files, () => commitAll(files));
     }
+    await commitAll([...left]);
+  }
+
+  async #commitOne(output: Output, log: Logger, isEarly: boolean): Promise<void> {
+    const shared = isEarly && this.#stepsOf.get(output)!.size > 1 && output.pending?.();
+    if (shared) log.basic(`A step waits for this one, so the transaction that it shares is committed now: ${shared}`);
+    try {
+      // A connection notes its own commits.
+      const changes =
+        output.kind === "file" ? [{ what: output.name, ...(output.appends && { effect: "adds" as const }) }] : [];
+      await this.#commits.attempt(changes, () => output.commit());
+    } catch (error) {
+      throw new Error(`Could not commit ${output.name}: ${messageOf(error)}`, { cause: error });
+    }
+    this.#committed.add(output);
+    log.detailed(`Committed ${output.name}`);
   }
 
   /** Undoes what can be undone, and logs what cannot. Returns whether anything stays committed, or may. */

@@ -20,6 +20,8 @@ export const prepares = (plan: StepPlan): plan is (OrderedPlan | GatheringPlan |
 
 export const openingOf = (plan: StepPlan) => (plan.kind === "source" || plan.kind === "sink" ? plan.opens : undefined);
 
+export const positionOf = (plan?: StepPlan) => (plan?.kind === "source" ? plan.position : undefined);
+
 /** A source has no input: all its rows are new. */
 export const accountingOf = (plan: StepPlan) => (plan.kind === "source" ? "expands" : (plan.rows ?? "keeps"));
 

@@ -1,4 +1,4 @@
-import type { SourceState } from "../../shared/state.ts";
+import type { Backfill, SourceState } from "../../shared/state.ts";
 
 export type Json = string | number | boolean | null | undefined | Json[] | { [key: string]: Json };
 
@@ -17,50 +17,53 @@ export interface StateStore {
 
 /**
  * What a source reads. A position is found by this and by its target, so that it outlasts a new name for the step or
- * flow, and is the same on every machine. It holds no password.
+ * flow, and is the same on every machine. Only a hash of it is stored.
  */
 export interface SourceIdentity {
-  /** Positions of different kinds never meet: `cursor`, say. */
-  kind: string;
-  /** Where the rows are, with variables replaced: a database, a folder or an address. */
+  /** Where the rows are: a server, a folder or an address. */
   place: string;
-  /** The same as it is written. Where only `place` differs, a variable has pointed the step at another source. */
-  writtenPlace: string;
-  /** Equal for two spellings of one `place`, where the source can tell. */
-  server?: string;
   /** Which rows are read there, with variables replaced: a query or a pattern. */
   selection: string;
-  /** The same as it is written. Where this differs, the step was edited. */
-  writtenSelection: string;
   /** What an edit cannot change without making it another source: the table, and the values of variables. */
   essence: string;
 }
 
 /** In the plan of a source that reads only what is new. Its values are of bounded size. */
 export interface PositionPlan<Value extends Json = Json> {
-  identify(): Promise<SourceIdentity>;
+  /** Positions of different kinds never meet. Messages use the word: `cursor`, say. */
+  kind: string;
+  /** `written` has the step's settings with their variables not yet replaced. */
+  identify(written: Record<string, unknown>): SourceIdentity;
   /** The target holds only the latest rows, so it may be replaced, and the source does not start over when it is empty. */
   staging?: boolean;
   /** For `samovar state` and the window. */
-  describe(value: Value | undefined): Pick<SourceState, "value" | "summary">;
-  /** The position that a user means by some text. Missing if it cannot be set by hand. */
-  parse?(text: string, current: Value | undefined): Value;
+  describe(value: Value): Pick<SourceState, "value" | "summary">;
+  /** The position that a user means by some text. Missing if it cannot be set by hand, or backfilled. */
+  parse?(text: string): Value;
 }
 
 /** How far a source's targets have got. */
 export interface Position<Value extends Json = Json> {
-  /** What was last committed. Undefined at first, and after a reset. */
-  readonly value: Value | undefined;
+  /** What was last committed. Undefined at first, after a reset, and in a preview. */
+  readonly value?: Value;
   /**
    * Set where some targets are further on, as after a kill between two commits. The run then writes only to those that
    * lag, and the source must give just the rows between `value` and this.
    */
-  readonly until: Value | undefined;
+  readonly until?: Value;
+  /** The source gives the rows of this range that `value` covers, and the position stays. */
+  readonly backfill?: Pick<Backfill, "from" | "to">;
   /** Whether any target adds rows, and so would hold twice those that it is given twice. */
   readonly mustNotRepeat: boolean;
   /** Call it once all rows are given. The value commits with the targets, or not at all. A preview stores nothing. */
-  moveTo(value: Value | undefined): void;
+  moveTo(value: Value): void;
 }
 
-/** Where a step puts its rows, if that is no table of its `writes`. */
-export type Destination = { file: string; adds: boolean } | { connection: string; adds: boolean };
+/** The position of a source whose rows are only looked at. */
+export const NO_POSITION: Position = { mustNotRepeat: false, moveTo() {} };
+
+/**
+ * Where a step puts its rows, if that is no table of its `writes`: the files that its setting `file` names, statements on a
+ * connection, or the job's next entry.
+ */
+export type Destination = "files" | "result" | { connection: string; adds: boolean };

@@ -11,6 +11,7 @@ import type { Environment } from "./environment/environment.ts";
 import type { Logger } from "../base/logger.ts";
 import type { MemoryBudget } from "../data/memory.ts";
 import type { Output } from "./outputs.ts";
+import type { Destination, Position, PositionPlan } from "./position.ts";
 import type { SpillFile } from "../data/spill-file.ts";
 import type { PlannedWrite } from "./environment/run-scope.ts";
 
@@ -94,6 +95,8 @@ interface CommonPlan {
    * any new fields null.
    */
   effects?: boolean;
+  /** Where the position of a source before it is kept, if it has no `writes`. */
+  destination?: Destination;
   /** The tables that it writes. The run waits for its turn at all of them before it uses a database. */
   writes?: PlannedWrite[];
   /** Why sending rejected rows through this step later would be wrong, as in `replaces the table`. */
@@ -156,6 +159,8 @@ interface RowByRow {
 
 export interface SourcePlan extends CommonPlan, OpensEarly {
   kind: "source";
+  /** It reads only what is new, from `run.position`. */
+  position?: PositionPlan;
   /** Its rows come from a server, which may well be using a core of this machine. */
   readsServer?: boolean;
 }
@@ -233,6 +238,8 @@ export interface StepRun {
    * Calls the function once, on the main thread, while the step opens. Threads that open the step get the same answer.
    */
   agree<Answer>(look: () => Awaitable<Answer>): Promise<Answer>;
+  /** For a source whose plan has a `position`, on the main thread. */
+  position?: Position;
   /** A temporary file, closed for the step when it ends. */
   spill(): SpillFile;
   /** The `reject` of any batch: of rows that a source made, or of input that was kept for later. */

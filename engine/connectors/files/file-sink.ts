@@ -36,6 +36,7 @@ export function planSink(
   const names = outputNames(settings, context);
   return {
     kind: "sink",
+    destination: "files",
     fields: context.input,
     whyNoRetry: format.existing === "append" ? undefined : "replaces the file",
     // A row whose file cannot be written is rejected in `process`.

@@ -11,6 +11,7 @@ import type { LineUp } from "./line-up.ts";
 import { lineUp } from "./line-up.ts";
 import type { PlanOptions } from "./plan-step.ts";
 import { planStep, withPlanContext } from "./plan-step.ts";
+import { positionProblems } from "./position-problems.ts";
 import { errorHopFields } from "./rejections.ts";
 import { allowsCopies } from "../../sdk/plan-traits.ts";
 import { byName } from "../../../shared/names.ts";
@@ -133,6 +134,7 @@ export async function planFlow(flow: Flow, options: FlowPlanOptions): Promise<Fl
       current.outputFields[port] = Object.hasOwn(portFields, port) ? withUniqueNames(portFields[port]) : fields;
     current.outputFields[REJECTED] = errorHopFields(rejectedFieldsOf(current), current.step);
   }
+  flowPlan.problems.push(...positionProblems(flowPlan));
   return flowPlan;
 }
 

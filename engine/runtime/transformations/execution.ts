@@ -1,6 +1,7 @@
 import type { Intervention } from "../../../shared/debug.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { RowSource } from "../../../shared/run.ts";
+import type { Backfill } from "../../../shared/state.ts";
 import type { Batch } from "../../data/batch.ts";
 import type { Advice, StepPlan, StepRun } from "../../sdk/step.ts";
 import type { Logger } from "../../base/logger.ts";
@@ -8,6 +9,7 @@ import type { MemoryBudget } from "../../data/memory.ts";
 import type { Outputs } from "../../sdk/outputs.ts";
 import type { FlowPlan, FlowPlanOptions, PlannedStep } from "../planning/plan.ts";
 import type { Rejection } from "../planning/rejections.ts";
+import type { Positions } from "../positions/positions.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { SharedThings } from "./shared-things.ts";
 import type { Sources } from "./sources.ts";
@@ -56,6 +58,7 @@ export interface TransformationOptions extends Omit<FlowPlanOptions, "ask">, Par
   /** The sources of an earlier run, so that its origins mean the same in this one. */
   sources?: readonly RowSource[];
   variant?: Variant;
+  backfill?: Backfill;
   /** The run that this is, which the flows that its steps run belong to. */
   owner?: ParentRun;
   /** For a sub-transformation, which is planned already. It has its parent's connections, and commits with it. */
@@ -69,6 +72,8 @@ export interface Execution {
   memory: MemoryBudget;
   sources: Sources;
   outputs: Outputs;
+  /** Set where a source reads only what is new. */
+  positions?: Positions;
   shared: SharedThings;
   resultFiles: Set<string>;
   tasks: ReadonlyMap<string, StepTask>;

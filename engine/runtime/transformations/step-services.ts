@@ -23,6 +23,7 @@ export function servicesOf(
       return answer;
     },
     source: (source) => sources.base({ step: name, label: name, unit: "row", ...source }),
+    position: execution.positions?.of(name),
     output: (output) => outputs.add(name, output),
     beforeCommit: () => options.beforeCommit?.(),
     shared: (key, open, close) => shared.get(key, open, close),

@@ -138,6 +138,7 @@ export class StepTask {
       for (const { copy } of this.instances) await copy.close();
     }
     scheduler.signal.throwIfAborted();
+    this.execution.positions?.stepEnded(this.name);
     const isAwaited = [...tasks.values()].some(({ planned }) => planned.step.waitFor?.includes(this.name));
     if (isAwaited) await outputs.commit(this.log, this.name);
     this.state = "finished";
@@ -152,7 +153,7 @@ export class StepTask {
       const { written, rejected } = this.totals();
       this.sampled = written + rejected >= sampleRows(this.name);
     }
-    return this.sampled || (this.router.unwanted && !this.plan.effects);
+    return this.sampled || (this.router.unwanted && !this.plan.effects && !this.execution.positions?.of(this.name));
   }
 
   protected async open(copy: StepCopy, index: number): Promise<void> {

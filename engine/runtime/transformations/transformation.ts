@@ -19,7 +19,7 @@ import { StepTask } from "./step-task.ts";
 import type { RunScope } from "../../sdk/environment/run-scope.ts";
 import { openScope } from "../../sdk/environment/run-scope.ts";
 import { plannedWrites } from "../planning/planned-writes.ts";
-import { openingOf } from "../../sdk/plan-traits.ts";
+import { openingOf, positionOf } from "../../sdk/plan-traits.ts";
 import { isAboutFiles } from "../../connectors/files/detected-files.ts";
 
 export interface Outcome extends Pick<RunScope, "unknownCommit"> {
@@ -210,8 +210,23 @@ export class Transformation {
     return !this.#abort.signal.aborted;
   }
 
+  /** Finds where each source that reads only what is new must start. A preview reads from the beginning. */
+  async #readPositions(plan: FlowPlan): Promise<void> {
+    const { preview, within, backfill } = this.#options;
+    const source = [...plan.steps.values()].find((step) => positionOf(step.plan));
+    if (preview || !(source || backfill)) return;
+    if (source && within)
+      throw new Error(`"${source.step.name}" reads only what is new, which a sub-transformation cannot do`);
+    const { Positions } = await import("../positions/positions.ts");
+    const { outputs, tasks } = this.#execution!;
+    const hasRows = (step: string) => tasks.get(step)!.totals().read > 0;
+    this.#execution!.positions = await Positions.open(plan, { ...this.#options, outputs, hasRows });
+    // Targets that are ahead of the others have new plans.
+    this.#connect(plan);
+  }
+
   async #execute(plan: FlowPlan): Promise<Execution> {
-    await this.#openFirst(plan);
+    if (await this.#openFirst(plan)) await this.#readPositions(plan).catch((error: unknown) => this.#fail(error));
     const execution = this.#execution!;
     const tasks = [...this.#tasks.values()];
     const drive = (task: StepTask) => task.run().catch((error: unknown) => this.#fail(error, task.name));
@@ -235,6 +250,7 @@ export class Transformation {
     if (!this.#abort.signal.aborted && !this.#error) {
       try {
         await execution.outputs.commit(log);
+        await execution.positions?.committed();
         this.#completed = true;
       } catch (error) {
         this.#error = { message: redact(messageOf(error)) };

@@ -14,11 +14,16 @@ export function placeOf(connection: string, environment: Environment): string {
 export function sharedSession(
   connection: string,
   environment: Environment,
-  { owner = "", readOnly = false } = {},
+  { owner = "", readOnly = false, mayBeMissing = false } = {},
 ): Promise<Session> {
   const { shared, signal } = environment.run!;
   async function open() {
-    const database = await openDatabase(connection, environment, { readOnly, signal, accounted: !readOnly });
+    const database = await openDatabase(connection, environment, {
+      readOnly,
+      mayBeMissing,
+      signal,
+      accounted: !readOnly,
+    });
     return new Session(database);
   }
   const key = `database ${placeOf(connection, environment)} ${owner}`;

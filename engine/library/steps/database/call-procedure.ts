@@ -52,6 +52,7 @@ export default defineStep({
     return {
       kind: context.inputs.main ? "sink" : "source",
       effects: true,
+      destination: { connection: settings.connection, adds: true },
       copies: !!context.inputs.main,
       fields: [...context.input, ...returned.filter(({ index }) => index < 0).map(({ field }) => field)],
       async open(run) {

@@ -107,6 +107,7 @@ export default defineStep({
         fields,
         copies: true,
         paced: true,
+        destination: { connection, adds },
         async open(run) {
           const worker = await RowWorker.open({ ...given, sqlVaries, changes, again }, context, run);
           await worker.session.use((database) => checkSql(database, given.sql ?? ""));

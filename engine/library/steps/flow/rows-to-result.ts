@@ -15,6 +15,7 @@ export default defineStep({
   caption: () => "For the next entry",
   plan: (_, { input, environment }) => ({
     kind: "ordered",
+    destination: "result",
     fields: input,
     whyNoRetry: "hands its rows to a job",
     open() {

@@ -1,0 +1,204 @@
+import { MAIN } from "../../../shared/flow.ts";
+import { reachable } from "../../../shared/graph.ts";
+import type { Backfill } from "../../../shared/state.ts";
+import type { Logger } from "../../base/logger.ts";
+import type { Environment } from "../../sdk/environment/environment.ts";
+import type { Outputs } from "../../sdk/outputs.ts";
+import type { Json, Position } from "../../sdk/position.ts";
+import type { FlowPlan } from "../planning/plan.ts";
+import { withoutEffects } from "../planning/plan-step.ts";
+import type { PositionedSource, Slot } from "./stored-position.ts";
+import { chooseSource, readPositions } from "./stored-position.ts";
+import type { Target } from "./targets.ts";
+import { stepsAfter } from "./targets.ts";
+
+interface PositionOptions {
+  environment: Environment;
+  log: Logger;
+  outputs: Outputs;
+  backfill?: Backfill;
+  /** Whether any row has reached a step. */
+  hasRows(step: string): boolean;
+}
+
+/** One source's part in a run. */
+interface Move {
+  source: PositionedSource;
+  position: Position;
+  /** Those that get its rows, and do not have the new position yet. */
+  waiting: Set<Slot>;
+  moves: number;
+  to?: Json;
+}
+
+const movesOf = ({ stored }: Slot) => (stored?.value === undefined ? 0 : stored.moves);
+
+const labels = (slots: Slot[]) => slots.map(({ target }) => target.label).join(" and ");
+
+/** Whether every table that was loaded has been emptied or dropped since. */
+export async function wereEmptied({ position, slots }: PositionedSource): Promise<boolean> {
+  if (position.staging || slots.every((slot) => movesOf(slot) === 0)) return false;
+  for (const { target, stored } of slots) if (stored?.setByHand || !(await target.isEmpty?.())) return false;
+  return true;
+}
+
+/** The positions of a run's sources. Each is stored by the commit that stores its rows. */
+export class Positions {
+  readonly #plan: FlowPlan;
+  readonly #options: PositionOptions;
+  readonly #moves = new Map<string, Move>();
+  readonly #ended = new Set<string>();
+
+  private constructor(plan: FlowPlan, options: PositionOptions) {
+    this.#plan = plan;
+    this.#options = options;
+  }
+
+  /** Steps whose targets are ahead of the others get a plan that writes nothing. */
+  static async open(plan: FlowPlan, options: PositionOptions): Promise<Positions> {
+    const positions = new Positions(plan, options);
+    const sources = await readPositions(plan, options);
+    const backfilled = options.backfill && chooseSource(sources, options.backfill.step);
+    for (const source of sources) {
+      const doubt = source.slots.find((slot) => slot.doubt)?.doubt;
+      if (doubt) throw new Error(doubt);
+      const move = source === backfilled ? positions.#backfillOf(source) : await positions.#moveOf(source);
+      positions.#moves.set(source.owner.step, move);
+      for (const slot of move.waiting) positions.#watch(slot, move);
+    }
+    if (!backfilled && positions.#coverAllWrites()) options.environment.commits.isRepeatable = true;
+    return positions;
+  }
+
+  of(step: string): Position | undefined {
+    return this.#moves.get(step)?.position;
+  }
+
+  /** A target has all its rows once its steps have ended. Its next commit then takes the position along. */
+  stepEnded(step: string): void {
+    this.#ended.add(step);
+    for (const { source, waiting, moves, to } of this.#moves.values()) {
+      for (const slot of waiting) {
+        if (![source.owner.step, ...slot.target.steps].every((name) => this.#ended.has(name))) continue;
+        waiting.delete(slot);
+        if (to !== undefined) slot.stage({ value: to, moves });
+      }
+    }
+  }
+
+  /** Call it once all outputs have committed. */
+  async committed(): Promise<void> {
+    for (const [step, { source, to }] of this.#moves) {
+      const [{ target }] = source.slots;
+      if (target.steps.length === 0) await target.file!.commitWith([], () => {});
+      if (to !== undefined)
+        this.#options.log.forStep(step).basic(`Now loaded: ${source.position.describe(to).summary}`);
+    }
+  }
+
+  async #moveOf(source: PositionedSource): Promise<Move> {
+    const { slots, owner, position: plan } = source;
+    const log = this.#options.log.forStep(owner.step);
+    const startsOver = await wereEmptied(source);
+    const [oldest, ...later] = slots.toSorted((a, b) => movesOf(a) - movesOf(b));
+    const ahead = startsOver ? [] : later.filter((slot) => movesOf(slot) > movesOf(oldest));
+    const value = startsOver ? undefined : oldest.stored?.value;
+    // Targets that go by keys can take the same rows again. Those that add rows must sit this run out.
+    const next = ahead.some(({ target }) => target.adds) ? ahead[0] : undefined;
+    const written = next ? slots.filter((slot) => !ahead.includes(slot)) : slots;
+    if (startsOver) log.write("minimal", `Reading all rows, as there are none in ${labels(slots)}`);
+    else if (value === undefined)
+      log.basic(`Reading all rows, as there is no ${plan.kind} yet for ${oldest.target.label}`);
+    else log.basic(`Already loaded: ${plan.describe(value).summary}`);
+    if (next) {
+      for (const { target } of ahead) this.#leaveOut(target, owner.step, written);
+      log.warn(`This run only brings ${labels(written)} as far as ${labels(ahead)}. The next run reads newer rows`);
+    }
+    const move: Move = {
+      source,
+      waiting: new Set(written),
+      moves: next ? movesOf(next) : Math.max(...slots.map(movesOf)) + 1,
+      position: {
+        value,
+        until: next?.stored!.value,
+        mustNotRepeat: slots.some(({ target }) => target.adds),
+        moveTo: (to) => void (move.to = to),
+      },
+    };
+    return move;
+  }
+
+  #backfillOf(source: PositionedSource): Move {
+    const backfill = this.#options.backfill!;
+    const { slots, position, owner } = source;
+    if (!position.parse) throw new Error(`"${owner.step}" cannot read a range again`);
+    const tables = slots.filter(({ target }) => target.adds && target.session);
+    if (tables.length > 0 && !backfill.removed && !position.staging) {
+      throw new Error(
+        `A backfill would add rows to ${labels(tables)} a second time. Delete the range's rows there, and say so ` +
+          'with --removed ("They are deleted" in the window), or load with Insert or update',
+      );
+    }
+    const [{ stored }] = slots.toSorted((a, b) => movesOf(a) - movesOf(b));
+    if (stored?.value === undefined)
+      throw new Error(`"${owner.step}" has loaded nothing yet, so a plain run reads all`);
+    const stays = { value: stored.value, backfill, mustNotRepeat: true, moveTo() {} };
+    return { source, position: stays, waiting: new Set(), moves: 0 };
+  }
+
+  /** Lets rows pass the steps of a target without being written. */
+  #leaveOut({ steps, label }: Target, source: string, lagging: Slot[]): void {
+    for (const name of steps) {
+      const planned = this.#plan.steps.get(name)!;
+      const input = planned.inputFields[MAIN] ?? [];
+      const feedsLagging = stepsAfter(this.#plan, name).some(({ step }) =>
+        lagging.some(({ target }) => target.steps.includes(step.name)),
+      );
+      const addsFields = planned.plan!.fields.length > input.length;
+      if ((addsFields && feedsLagging) || this.#sourcesOf(name).some((each) => each !== source)) {
+        throw new Error(
+          `"${source}" has loaded ${label} further than ${labels(lagging)}, and "${name}" cannot be left out. ` +
+            "Disable the hops to the targets that are ahead, and run once. Or set the cursor with samovar state",
+        );
+      }
+      planned.plan = withoutEffects(planned.plan!, { input });
+    }
+  }
+
+  /** Sees to it that the target's rows are committed with the position, and never without. */
+  #watch(slot: Slot, move: Move): void {
+    const { outputs } = this.#options;
+    const { session, file, steps, adds, label } = slot.target;
+    const { owner, position } = move.source;
+    const check = () => {
+      if (adds && move.waiting.has(slot) && steps.some((step) => this.#options.hasRows(step)))
+        throw new Error(
+          `Rows of ${label} would be committed before the ${position.kind} of "${owner.step}", as a step commits early`,
+        );
+    };
+    for (const step of steps) {
+      if (session) outputs.add(step, session);
+      else outputs.aroundFiles.set(step, (files, publish) => file!.commitWith(files, publish));
+    }
+    if (!session || !adds) return;
+    session.wholeLoads.add(owner.step);
+    session.commitHooks.push(check);
+  }
+
+  /** The steps that the main rows of a step start at. */
+  #sourcesOf(step: string): string[] {
+    const links = [...this.#plan.steps.values()]
+      .flatMap(({ outgoing }) => outgoing)
+      .filter(({ input }) => input === MAIN);
+    return [step, ...reachable(links, step, "upstream")].filter((name) => !links.some(({ to }) => to === name));
+  }
+
+  /** Whether running the flow again repeats nothing that it has committed. */
+  #coverAllWrites(): boolean {
+    const isCovered = (step: string) => (source: string) =>
+      this.#moves.get(source)?.source.slots.some(({ target }) => target.steps.includes(step));
+    return [...this.#plan.steps].every(
+      ([name, { plan }]) => !plan?.effects || this.#sourcesOf(name).every(isCovered(name)),
+    );
+  }
+}

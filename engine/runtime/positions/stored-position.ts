@@ -1,0 +1,130 @@
+import { hash } from "node:crypto";
+import type { Environment } from "../../sdk/environment/environment.ts";
+import { positionOf } from "../../sdk/plan-traits.ts";
+import type { Json, PositionPlan } from "../../sdk/position.ts";
+import type { FlowPlan } from "../planning/plan.ts";
+import type { Target, TargetOptions } from "./targets.ts";
+import { flowPath, targetsOf } from "./targets.ts";
+
+/** Whose a position is. Apart from the names these are hashes, as a query or a variable may hold a secret. */
+type Owner = {
+  flow: string;
+  step: string;
+  place: string;
+  selection: string;
+  essence: string;
+  /** Of the step's settings with their variables not replaced. Where this differs, the step was edited. */
+  written: string;
+};
+
+export type StoredPosition = Owner & {
+  /** Missing after a reset. */
+  value?: Json;
+  /** Counts the moves, so that the positions of several targets can be put in order. */
+  moves: number;
+  /** The user has set it, so the target may well be empty. */
+  setByHand?: boolean;
+  savedAt: string;
+};
+
+/** The position of one source in one target. */
+export class Slot {
+  readonly target: Target;
+  readonly stored: StoredPosition | undefined;
+  /** Without a position of its own, one that may be this source's from before a change. */
+  readonly similar: StoredPosition | undefined;
+  readonly #source: Omit<PositionedSource, "slots">;
+  /** The name that `stored` or `similar` is under. */
+  readonly #foundAs: string | undefined;
+
+  constructor(target: Target, source: Omit<PositionedSource, "slots">, all: Map<string, Json>, taken: Set<string>) {
+    this.target = target;
+    this.#source = source;
+    const { owner, name, position } = source;
+    const others = [...(all as Map<string, StoredPosition>)]
+      .filter(([key]) => key.startsWith(`${position.kind} `) && !taken.has(key))
+      .toSorted(([, a], [, b]) => b.savedAt.localeCompare(a.savedAt));
+    const isOwn = ({ flow, step }: Owner) => flow === owner.flow && step === owner.step;
+    const readsSame = ({ place, essence }: Owner) => place === owner.place && essence === owner.essence;
+    const found = all.has(name)
+      ? ([name, all.get(name) as StoredPosition] as const)
+      : others.find(([, each]) => isOwn(each) && readsSame(each));
+    // Where only the value of a variable differs, as in a loop over regions, each value has a position of its own.
+    const similar = found
+      ? undefined
+      : others.find(([, each]) => each.essence === owner.essence || (isOwn(each) && each.written !== owner.written));
+    this.stored = found?.[1];
+    this.similar = similar?.[1];
+    this.#foundAs = (found ?? similar)?.[0];
+  }
+
+  /** Has the target's next commit store a position. With `adopting`, the similar one goes. */
+  stage(position: Pick<StoredPosition, "value" | "moves" | "setByHand">, adopting = false): void {
+    const { store, subject } = this.target;
+    const { name, owner } = this.#source;
+    if (this.#foundAs && this.#foundAs !== name && (this.stored || adopting))
+      store.stage(subject, this.#foundAs, undefined);
+    store.stage(subject, name, { ...owner, ...position, savedAt: new Date().toISOString() });
+  }
+
+  /** Why a run must not start from the beginning, although it finds no position. */
+  get doubt(): string | undefined {
+    const { label, file, adds } = this.target;
+    if (file?.doubt || !adds || this.similar?.value === undefined) return file?.doubt;
+    const { flow, step } = this.similar;
+    const { owner, position } = this.#source;
+    const who = flow === owner.flow && step === owner.step ? "this step" : `"${step}" of ${flow}`;
+    return (
+      `"${owner.step}" has no ${position.kind} yet for ${label}, which ${who} has loaded from a similar source. ` +
+      `If it is the same source, go on from there with "samovar state adopt". ` +
+      `If not, let it read all its rows with "samovar state reset". In the window, both are under Cursors`
+    );
+  }
+}
+
+/** A step that reads only what is new. */
+export interface PositionedSource {
+  position: PositionPlan;
+  owner: Owner;
+  /** What its positions are stored under. */
+  name: string;
+  slots: Slot[];
+}
+
+const digest = (...parts: unknown[]) => hash("sha256", JSON.stringify(parts)).slice(0, 24);
+
+function sourcesOf({ steps }: FlowPlan, environment: Environment) {
+  return [...steps.values()].flatMap(({ step, plan }) => {
+    const position = positionOf(plan);
+    if (!position) return [];
+    const { place, selection, essence } = position.identify(step.settings);
+    const hashes = { place: digest(place), selection: digest(selection), essence: digest(essence) };
+    const owner = { flow: flowPath(environment), step: step.name, ...hashes, written: digest(step.settings) };
+    return [{ position, owner, name: `${position.kind} ${digest(place, selection, essence)}` }];
+  });
+}
+
+/** The sources of a flow that read only what is new, each with what its targets have stored. */
+export async function readPositions(plan: FlowPlan, options: TargetOptions): Promise<PositionedSource[]> {
+  const sources = sourcesOf(plan, options.environment);
+  const taken = new Set(sources.map(({ name }) => name));
+  const found: PositionedSource[] = [];
+  for (const source of sources) {
+    const slots: Slot[] = [];
+    for (const target of await targetsOf(plan, source.owner.step, options))
+      slots.push(new Slot(target, source, await target.store.read(target.subject), taken));
+    found.push({ ...source, slots });
+  }
+  return found;
+}
+
+/** The one source that a command means. */
+export function chooseSource(sources: PositionedSource[], step?: string): PositionedSource {
+  const names = sources.map(({ owner }) => `"${owner.step}"`).join(", ");
+  const chosen = sources.filter(({ owner }) => step === undefined || owner.step === step);
+  if (chosen.length === 1) return chosen[0];
+  if (sources.length === 0) throw new Error("No step of this flow has a cursor");
+  throw new Error(
+    step === undefined ? `Say which step is meant: ${names}` : `"${step}" has no cursor. These have: ${names}`,
+  );
+}

@@ -1,0 +1,131 @@
+import { hash } from "node:crypto";
+import { basename, dirname, join, relative } from "node:path";
+import { reachable } from "../../../shared/graph.ts";
+import { describeTable, locateTable } from "../../connectors/databases/connections/catalog.ts";
+import type { Session } from "../../connectors/databases/sessions/session.ts";
+import { placeOf, sharedSession } from "../../connectors/databases/sessions/shared-sessions.ts";
+import { takePlannedTurns } from "../../connectors/databases/sessions/turns.ts";
+import { waitingFor } from "../../connectors/files/output-file.ts";
+import { StateFile } from "../../connectors/state/state-file.ts";
+import { SessionState } from "../../connectors/state/state-table.ts";
+import type { Environment } from "../../sdk/environment/environment.ts";
+import type { TableWrite } from "../../sdk/environment/run-scope.ts";
+import type { StateStore } from "../../sdk/position.ts";
+import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
+
+/** A place where the rows of a source end up, and where its position is therefore kept. */
+export interface Target {
+  /** As in `table orders in "warehouse"`. */
+  label: string;
+  subject: string;
+  store: StateStore;
+  /** The steps that write it. */
+  steps: string[];
+  /** Rows that it is given twice, it holds twice. */
+  adds: boolean;
+  session?: Session;
+  file?: StateFile;
+  /** Only a table can tell. A missing one is empty. */
+  isEmpty?(): Promise<boolean>;
+}
+
+export interface TargetOptions {
+  environment: Environment;
+  /** Positions are only looked at, so nothing is made or waited for. */
+  readOnly?: boolean;
+}
+
+type Found = Omit<Target, "steps">;
+
+/** The flow's file, as it is called on every machine. */
+export const flowPath = ({ projectFolder, data }: Environment) =>
+  relative(projectFolder, data.file).replaceAll("\\", "/");
+
+/** The steps that get the rows of a source, at first or second hand. */
+export function stepsAfter({ steps }: FlowPlan, source: string): PlannedStep[] {
+  const links = [...steps.values()].flatMap(({ outgoing }) => outgoing);
+  return Array.from(reachable(links, source, "downstream"), (name) => steps.get(name)!);
+}
+
+async function inDatabase(connection: string, { environment, readOnly }: TargetOptions, table?: string) {
+  const session = await sharedSession(connection, environment, { readOnly, mayBeMissing: true });
+  const found = table === undefined ? undefined : await session.use((database) => locateTable(database, table));
+  const key = `state of ${placeOf(connection, environment)} ${found?.schema}`;
+  const open = () => SessionState.open(session, environment, { schema: found?.schema, readOnly });
+  return { session, name: found?.name, store: await environment.run!.shared.get(key, open) };
+}
+
+async function tableTarget(write: TableWrite, { readOnly }: TargetOptions): Promise<Found> {
+  const { connection, environment, table, how } = write;
+  const { session, name, store } = await inDatabase(connection, { environment, readOnly }, table);
+  const isEmpty = () =>
+    session.use(async (database) => {
+      const found = await describeTable(database, table);
+      return !found || !(await database.value(database.dialect.firstRows(`SELECT 1 FROM ${found.quoted}`, 1)));
+    });
+  return {
+    label: `table ${table} in "${connection}"`,
+    subject: `table ${name!.toLowerCase()}`,
+    store,
+    session,
+    adds: how !== "changes" || table.endsWith("*"),
+    isEmpty: table.endsWith("*") ? undefined : isEmpty,
+  };
+}
+
+async function inFile(folder: string, name: string, { environment, readOnly }: TargetOptions) {
+  const plain = name.replaceAll(/[^\w.-]/g, "_").slice(0, 80);
+  const unique = plain === name ? name : `${plain}-${hash("sha256", name).slice(0, 8)}`;
+  const place = join(folder, `.${unique}.samovar-state`);
+  const scope = environment.run!;
+  const open = () => StateFile.open(place, { ...waitingFor(place, scope), readOnly });
+  const file = await scope.shared.get(`state in ${place}`, open, (each) => each.close());
+  return { file, store: file, subject: "rows", adds: true };
+}
+
+/**
+ * Files whose names change from run to run are one target. Its position is in the last folder that has no variable or
+ * `*` in its name, not counting a variable that starts the path.
+ */
+async function fileTarget({ step }: PlannedStep, options: TargetOptions): Promise<Found> {
+  const { environment } = options;
+  const written = (step.settings.file as string | undefined) ?? `* of ${step.name}`;
+  const [first, ...rest] = written.split(/[\\/]/);
+  const varying = rest.findIndex((part, index) => /\$\{|\*/.test(part) || index === rest.length - 1);
+  const isAlone = rest.length === 0 || first.includes("*");
+  const folder = isAlone
+    ? dirname(environment.path(environment.expand(first)))
+    : environment.path(environment.expand([first, ...rest.slice(0, varying), "."].join("/")));
+  const name = isAlone ? written : rest.slice(varying).join("/");
+  return { label: `file ${written}`, ...(await inFile(folder, name, options)) };
+}
+
+async function targetsOfStep(planned: PlannedStep, options: TargetOptions): Promise<Found[]> {
+  const { destination, writes = [] } = planned.plan ?? {};
+  if (destination === "files") return [await fileTarget(planned, options)];
+  if (typeof destination === "object") {
+    const { connection, adds } = destination;
+    const { session, store } = await inDatabase(connection, options);
+    return [{ label: `statements in "${connection}"`, subject: "statements", store, session, adds }];
+  }
+  const found: Found[] = [];
+  for (const write of writes) if (write !== "unknown") found.push(await tableTarget(write, options));
+  return found;
+}
+
+/** The targets of a source, once the run has its turn at them. If there is none, a file beside the flow stands in. */
+export async function targetsOf(plan: FlowPlan, source: string, options: TargetOptions): Promise<Target[]> {
+  const { environment, readOnly } = options;
+  if (!readOnly) await takePlannedTurns(environment);
+  const targets: Target[] = [];
+  for (const planned of stepsAfter(plan, source)) {
+    for (const found of await targetsOfStep(planned, options)) {
+      const same = targets.find(({ store, subject }) => store === found.store && subject === found.subject);
+      if (same) same.adds ||= found.adds;
+      (same ?? targets[targets.push({ ...found, steps: [] }) - 1]).steps.push(planned.step.name);
+    }
+  }
+  if (targets.length > 0) return targets;
+  const own = await inFile(environment.projectFolder, basename(environment.data.file), options);
+  return [{ ...own, label: "the flow", subject: flowPath(environment), steps: [] }];
+}
