@@ -35,6 +35,8 @@ export interface Spelling {
   locale?: string;
   /** The zone that the text is in, where it is not the flow's. */
   zone?: string;
+  /** Which years those of two digits are. */
+  century?: "past" | "from-2000" | "near";
   /** Dates roll over when read: February 30 is a day in March. */
   lenient?: boolean;
   /** Spaces around the value are ignored when read, whatever the flow's rules say. */

@@ -81,6 +81,8 @@ export interface OfferedRemedy {
   /** Follows "These 12 values". */
   message: string;
   cures: number;
+  /** The step to change, where it is an earlier one than that which rejected the rows. */
+  step?: string;
   settings?: Settings;
   sql?: { connection: string; text: string };
 }
@@ -107,6 +109,8 @@ export interface RejectAdvice {
   whyNoRetry?: string;
   /** The steps that write without replacing what they wrote before, and so may write rows twice in a full run. */
   repeatedBy?: string[];
+  /** The rows' fields that earlier steps worked out. A retry keeps them as they are, whatever else is edited. */
+  derived?: string[];
 }
 
 /** A later run of the whole flow, which may have loaded the rows that an earlier one set aside. */
@@ -114,7 +118,15 @@ export interface Rerun {
   startedAt: number;
   /** It read the very same files with the same values, so it has loaded the rows or set them aside again. */
   certain: boolean;
+  /** Where there are several such runs: how many, and the start of the first. */
+  several?: { runs: number; startedAt: number };
 }
+
+/** Names the runs that may have loaded some rows, with their times as `label` spells them. */
+export const describeReruns = ({ several, ...latest }: Rerun, label: (run: { startedAt: number }) => string) =>
+  several
+    ? `The whole flow ran again ${formatCount(several.runs)} times (first ${label(several)}, last ${label(latest)})`
+    : `The whole flow ran again (${label(latest)})`;
 
 /** A cause, and the run that keeps its rows. */
 export interface OpenCause extends CauseSummary {

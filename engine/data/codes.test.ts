@@ -58,6 +58,40 @@ test.for([
   expect(await rowsOf(["sql", { sql }])).toEqual(rows);
 });
 
+test.for(['"v" + code', "`v${code}`", '"v" + String(code)'])("a script's %s has the code as written", async (text) => {
+  const rows = await rowsOf(["javascript", { script: `code = ${text}`, fields: [{ name: "code" }] }]);
+  expect(rows).toEqual(all.map((row) => `v${row}`));
+});
+
+test("a script calculates with the number", async () => {
+  const step = ["javascript", { script: "n = code * 2 + Math.floor(code)", fields: [{ name: "n", type: "decimal" }] }];
+  expect(await rowsOf(step, asText)).toEqual(["1.10,3.2", "10.5,31", "9.5,28", "1.1,3.2"]);
+});
+
+const merging = /code "1.10" may be a code/;
+
+test.for([
+  ["javascript", { script: "var key = code", fields: [{ name: "key" }] }],
+  ["javascript", { script: 'var key = code > 1 ? "v" + code : ""', fields: [{ name: "key" }] }],
+  ["sql", { sql: "FROM input WHERE code > 1" }],
+  ["sql", { sql: "SELECT sum(n) FROM input WHERE code > 1 GROUP BY code" }],
+  ["sql", { sql: "SELECT count(DISTINCT code), sum(code) FROM input" }],
+])("a code that must be a number and be told apart fails its row: %#", async (step) => {
+  expect((await runTestFlow(after(step), { files })).error.message).toMatch(merging);
+});
+
+test.for([
+  ["1.10 2.25 3.00", []],
+  ["1.1 2.25 3.0 4", []],
+  ["1.1 2.250", [expect.stringContaining('"2.250"')]],
+])("among %s, only unusual zeros fail", async ([values, failed]) => {
+  const flow = after(["sql", { sql: "FROM input WHERE code > 1" }]);
+  flow.steps[1].onError = "set-aside";
+  const text = `code,n\n${values.replaceAll(" ", ",1\n")},1\n`;
+  const { rejected, error } = await runTestFlow(flow, { files: { "a.csv": text, "b.csv": text.split("\n").slice(0, 2).join("\n") } });
+  expect([error, rejected("sql")]).toEqual([undefined, failed]);
+});
+
 test("a pivot has a column for each", async () => {
   const columns = ["1.1", "1.10", "9.5", "10.5"].map((key) => ({ name: key, key, field: "n" }));
   expect(await rowsOf(["pivot", { keyField: "code", columns }])).toEqual(["8,1,4,2"]);
@@ -70,6 +104,14 @@ onDatabases((type) => {
     const load = after(["insert-update", { connection: "db", table, keys, createTable: true }]);
     expect((await run(load, { files })).error).toBeUndefined();
     expect((await sql(`SELECT code, n FROM ${table} ORDER BY n`)).map((row) => row.join())).toEqual(all);
+  });
+
+  test("a column of numbers that the step made takes no code that it would merge", async () => {
+    const { run, table } = await testDatabase(type);
+    const load = after(["table-output", { connection: "db", table, createTable: true }]);
+    expect((await run(load, { files })).error.message).toMatch(merging);
+    for (const reader of load.steps.slice(2)) reader.settings.trailingZeros = "same";
+    expect((await run(load, { files })).error).toBeUndefined();
   });
 
   test("a parameter is the code in a column of text, and the number elsewhere", async () => {

@@ -4,6 +4,7 @@ import { defaultConventions } from "../../shared/flow.ts";
 import type { Column } from "./column.ts";
 import { asNumbers, asText } from "./column.ts";
 import { converter, throwFailure } from "./convert.ts";
+import { scaleOf } from "./exact.ts";
 import type { Reject } from "./value.ts";
 import { noteDecimals } from "./written-decimals.ts";
 import { slicesToStrings } from "./slices.ts";
@@ -24,6 +25,30 @@ export function codeTexts(column: Column): TextColumn {
       return digits && Number(digits) === values[row] && /^-?\d+(\.\d+)?$/.test(digits) ? digits : plain.strings[row];
     }),
   );
+}
+
+export const LAST_ZERO = "LAST_ZERO";
+
+/**
+ * For where a code must become a number. Fails the values that could then be one with another: those whose last zeros
+ * are not how the field's values are usually written, as `1.10` among `2.5`, or `1.1` among `2.50`.
+ */
+export function rejectMergingCodes({ name, scale = 0 }: Field, column: Column, reject: Reject): void {
+  const { written, values } = asNumbers(column);
+  for (let row = 0; (written || scale > 1) && row < values.length; row++) {
+    if (Number.isNaN(values[row])) continue;
+    const needed = scaleOf(values[row]);
+    const text = written && written.starts[row] >= 0 && written.bytes.toString("utf8", written.starts[row], written.ends[row]);
+    const decimals = text ? (/^\s*\d+[.,](\d+)\s*$/.exec(text)?.[1].length ?? 0) : values[row] < 0 ? 0 : needed;
+    if (decimals < scale ? decimals <= 0 : decimals <= Math.max(needed, scale, 1)) continue;
+    reject(row, {
+      field: name,
+      code: LAST_ZERO,
+      value: text || String(values[row]),
+      reason: "may be a code, but here 1.1 and 1.10 would be one number",
+      detail: "where it is read, list the field as text or set trailingZeros to same",
+    });
+  }
 }
 
 /** Reads what `codeTexts` gave back into a field of decimals. */

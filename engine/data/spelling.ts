@@ -23,6 +23,7 @@ const spellingKeys = [
   "rounding",
   "locale",
   "zone",
+  "century",
   "lenient",
   "ignoreSpaces",
   "ignoreTrailing",

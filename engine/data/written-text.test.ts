@@ -133,12 +133,36 @@ test.for([
   `${many}Total,l,400000\n`,
   `${many}2024,Total,400000\n`,
   `${many}Total,,\n`,
+  `${many},,400000\n`,
+  `${many}Balance due,,400000\n\n`,
+  `${many}Zu zahlen,l,400000\n`,
+  `${many},40000 items,400000\n`,
+  `item,unit,n\n${"Oil,l,1000\nWax,l,-999\n".repeat(20_000)}Tar,l,-19000\n,,1000\n`,
+  `item,unit,n\n${"Oil,l,10\n".repeat(5000)}Zu zahlen,l,50000\n`,
   `${many}North,l,3\nNorth total,,3\nOil,l,10\n`,
   `${many}Wax,l,3\nTar,l,4\nTotal solids,,7\nOil,l,10\n`,
   `${many}North,Subtotal,7\nOil,l,10\n`,
   `${many}Wax,l,3\nTar,l,4\nNorth,Total,7\nOil,l,10\n`,
 ])("a row that may be a total or data fails: %#", async (text) => {
   expect((await read({ "a.csv": text })).rejected).toEqual([expect.stringContaining("total")]);
+});
+
+test("a last row that only lacks a value is data", async () => {
+  expect((await read({ "a.csv": `${many},,25\n` })).rows).toHaveLength(40_001);
+});
+
+test("a year of two digits is read only where its century is likely, or is set", async () => {
+  const files = { "a.csv": "who,day\nAna,31.01.24\nBo,31.01.65\nCy,31.01.1965\n" };
+  const { rows, rejected, log } = await read(files);
+  expect([rows.map((row) => row[1]), rejected]).toEqual([
+    ["2024-01-31", "1965-01-31"],
+    [expect.stringContaining('"31.01.65" has a year that may be in either century')],
+  ]);
+  expect(log).toContain("day has years of two digits");
+  for (const [century, day] of [["past", "1965-01-31"], ["from-2000", "2065-01-31"]]) {
+    const fields = [{ name: "day", type: "date", mask: "dd.MM.yyyy", alsoAccept: [{ mask: "dd.MM.yy" }], century }];
+    expect((await runStep("text-file-input", { file: "a.csv", fields, keepZeros: true }, { files })).rows[1]).toEqual([day]);
+  }
 });
 
 test("a product called Total far down is data", async () => {

@@ -1,5 +1,6 @@
 import type { SettingPath } from "../../shared/settings.ts";
 import { messageOf, SettingError } from "../base/errors.ts";
+import { centuries } from "../data/short-years.ts";
 import { setting } from "./settings.ts";
 
 const advanced = true;
@@ -56,6 +57,12 @@ const spelling = {
       inline: true,
       placeholder: "The flow's",
       description: "Where the clock stood that a time without an offset was read from, as in `Europe/Lisbon`.",
+    })
+    .optional(),
+  century: setting
+    .choice("Years of two digits", centuries, {
+      advanced,
+      description: "Whether the mask `yy` reads 45 as 1945 or as 2045.",
     })
     .optional(),
   lenient: setting

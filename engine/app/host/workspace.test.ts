@@ -66,3 +66,19 @@ test("a new project is trusted only if its folder was empty", async () => {
   expect(await api.isTrusted(join(folder, "mine", "a.transform.yaml"))).toBe(true);
   expect(await api.isTrusted(join(folder, "theirs", "a.transform.yaml"))).toBe(false);
 });
+
+test("a draft lacks a password that was typed in, keeps one that its file has, and can still be dropped", async () => {
+  const old = "https://me:Old-s3cret@a.example/";
+  const { api, file, folder } = workspace({
+    "a.transform.yaml": `samovar: 1\nsteps:\n  - { type: rest, name: A, url: "${old}" }\n`,
+  });
+  const { flow, version } = await api.readFlow(file);
+  const headers = [{ name: "Authorization", value: "Bearer New-s3cret-0123456789" }];
+  flow.steps.push({ name: "B", type: "rest", settings: { url: "https://me:New-s3cret@b.example/", headers } });
+  await api.keepDraft({ file, flow, version });
+  const drafts = async () => JSON.stringify((await api.openPath(folder)).drafts);
+  expect(await drafts()).not.toContain("New-s3cret");
+  expect(await drafts()).toMatch(/Old-s3cret@a.example.*@b.example/);
+  await api.dropDraft(file, flow);
+  expect(await drafts()).toBe("[]");
+});

@@ -1,6 +1,7 @@
 import type { WorkspaceApi } from "../../../shared/api/workspace.ts";
 import { listFolder, pathForFlow } from "./browse.ts";
 import type { HostContext } from "./context.ts";
+import { dropDraft, keepDraft } from "./drafts.ts";
 import { createProject, openPath, personalProject, readProject, saveProject, welcome } from "./projects.ts";
 import {
   blankFlow,
@@ -14,7 +15,7 @@ import {
   versionOf,
 } from "./stored-flows.ts";
 import { isTrusted, trust, trustedUnit } from "../../storage/user/trust.ts";
-import { dropDraft, keepDraft, keepSession, preferences } from "../../storage/user/user-state.ts";
+import { keepSession, preferences } from "../../storage/user/user-state.ts";
 
 export function workspaceApi({ emit }: HostContext): WorkspaceApi {
   return {

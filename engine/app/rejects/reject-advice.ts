@@ -1,12 +1,18 @@
+import type { Field } from "../../../shared/fields.ts";
+import { findField } from "../../../shared/fields.ts";
 import type { Flow } from "../../../shared/flow.ts";
-import type { CauseSummary, RejectAdvice } from "../../../shared/rejects.ts";
+import { MAIN } from "../../../shared/flow.ts";
+import { reachable } from "../../../shared/graph.ts";
+import type { CauseSummary, OfferedRemedy, RejectAdvice } from "../../../shared/rejects.ts";
 import { OTHER_CAUSES } from "../../../shared/rejects.ts";
 import type { Failure, RunInputs } from "../../../shared/run.ts";
 import { Logger } from "../../base/logger.ts";
+import { LAST_ZERO } from "../../data/codes.ts";
 import { findRemedies } from "../../runtime/debugging/remedies.ts";
 import { canTryRows, tryRows, whyNoRetry } from "../../runtime/debugging/retry.ts";
 import type { LoadedFlow } from "../../sdk/environment/environment.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
+import type { FlowPlan, PlannedStep } from "../../runtime/planning/plan.ts";
 import { planFlow } from "../../runtime/planning/plan.ts";
 import type { PlanOptions } from "../../runtime/planning/plan-step.ts";
 import type { Rejection } from "../../runtime/planning/rejections.ts";
@@ -15,6 +21,22 @@ import type { StoredRows } from "../../storage/history/run-store.ts";
 import { ENTRIES_READ_AGAIN, sinceRejection } from "./since-rejection.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { askAsInRun } from "./earlier-answers.ts";
+
+/** Causes that do not show in a row's values, so that trying it again tells nothing. */
+const NOT_TRIED = [OTHER_CAUSES, "CELL_FORMAT", "TOTAL_ROW"];
+
+function stepsBefore({ steps }: FlowPlan, step: string): PlannedStep[] {
+  const links = [...steps.values()].flatMap(({ outgoing }) => outgoing);
+  return [...reachable(links, step, "upstream")].map((name) => steps.get(name)!);
+}
+
+/** Of the rejected fields, those that a step on the way added or replaced. */
+function derivedFields(earlier: PlannedStep[], fields: Field[]): string[] {
+  const made = earlier.flatMap(({ plan, inputFields: { [MAIN]: input } }) =>
+    plan && input ? plan.fields.filter((field) => !input.includes(field)) : [],
+  );
+  return fields.map(({ name }) => name).filter((name) => findField(made, name) >= 0);
+}
 
 /** The failures that a cause's waiting rows still have, with their edits and the step's present settings. */
 async function remainingFailures(stored: StoredRows, cause: CauseSummary, flow: Flow, options: PlanOptions) {
@@ -60,17 +82,25 @@ export async function adviseOnRejects(
   );
   if (step === undefined || since.whyNoRetry) return { step, repeatedBy, remedies: [], whyNoRetry: since.whyNoRetry };
   const planned = plan.steps.get(step);
-  const canTry = planned !== undefined && cause.code !== OTHER_CAUSES && canTryRows(planned, fields);
+  const canTry = planned !== undefined && !NOT_TRIED.includes(cause.code) && canTryRows(planned, fields);
   const remaining = canTry ? await remainingFailures(stored, { ...cause, step }, loaded.flow, options) : undefined;
   function* storedFailures(): Generator<Failure> {
     for (const part of stored.batches({ cause: id, state: "waiting" }))
       for (let row = 0; row < part.batch.length; row++) yield part.failures(row)[0];
   }
   const failing = remaining?.length ?? waiting;
+  const earlier = planned ? stepsBefore(plan, step) : [];
+  const remedies: OfferedRemedy[] = [];
+  // Whether a value is a code is settled where it is read.
+  for (const each of cause.code === LAST_ZERO ? earlier : planned ? [planned] : []) {
+    const found = await findRemedies(each, options, () => remaining ?? storedFailures(), failing);
+    remedies.push(...found.map((remedy) => (each === planned ? remedy : { ...remedy, step: each.step.name })));
+  }
   return {
     step,
     repeatedBy,
-    remedies: planned ? await findRemedies(planned, options, () => remaining ?? storedFailures(), failing) : [],
+    remedies,
+    derived: derivedFields(earlier, fields),
     cured: remaining && Math.max(0, waiting - failing),
     whyNoRetry: whyNoRetry(plan, step, fields),
   };

@@ -1,7 +1,7 @@
 import { toJson } from "../../data/json.ts";
 import { typedValue } from "../../runtime/debugging/edit-row.ts";
 import { runStore } from "../../storage/history/store.ts";
-import { rerunOf } from "./reruns.ts";
+import { hasFinished, rerunOf } from "./reruns.ts";
 
 /** Changes a value of a set-aside row for its retry. Text that does not fit the field's type is refused. */
 export async function editRejectedRow(run: string, row: number, field: number, text: string | null): Promise<void> {
@@ -12,7 +12,7 @@ export async function editRejectedRow(run: string, row: number, field: number, t
     throw new Error("This row failed again. Edit it in the run that retried it");
   if (stored.stateOf(row) !== "waiting") throw new Error("This row has been retried already");
   const record = await runStore.read(run);
-  if (record.state !== "success") throw new Error("Only the rows of a run that finished can be edited and retried");
+  if (!(await hasFinished(record))) throw new Error("Only the rows of a run that finished can be edited and retried");
   if ((await rerunOf(record, cause.step))?.certain)
     throw new Error("A later run read the same files, so this row cannot be retried");
   stored.edit(row, field, toJson(typedValue(text, fields[field]), fields[field]));

@@ -5,7 +5,9 @@ import { runStore } from "../../storage/history/store.ts";
 import { chain } from "../../testing/faults.ts";
 import { dirtyOrders, ordersFlow } from "../../testing/runs.ts";
 import { scratch } from "../../testing/scratch.ts";
+import { loadFlow } from "../flows/load-flow.ts";
 import { runRequest } from "../runs/run-request.ts";
+import { adviseOnRejects } from "./reject-advice.ts";
 import { editRejectedRow } from "./reject-edits.ts";
 import { settleRerun } from "./reruns.ts";
 import { openCauses } from "./retry.ts";
@@ -55,6 +57,32 @@ test("rows that the user finds missing after later runs are retried, until there
   expect(await rerun()).toBeDefined();
   await settleRerun(first.id, "Read", "waiting");
   expect([(await retry()).state, timesLoaded()]).toEqual(["success", 1]);
+});
+
+test("the warning counts all the later runs, from the first", async () => {
+  const { run, retry, rerun, replaceOrders } = await afterFirstRun();
+  replaceOrders("9,1,next day\n");
+  const later = [await run(FLOW), await run(FLOW)].map(({ startedAt }) => startedAt);
+  expect(await rerun()).toMatchObject({ startedAt: later[1], several: { runs: 2, startedAt: later[0] } });
+  await expect(retry()).rejects.toThrow("ran again 2 times");
+});
+
+test("advice names the fields that a retry keeps, and mends a code where it is read", async () => {
+  const flow = chain({
+    Read: { type: "text-file-input", file: "in.csv" },
+    Double: { type: "formula", formulas: [{ field: "twice", expression: "n * 2" }] },
+    Sort: { type: "filter", condition: "n > 0" },
+    Use: { type: "javascript", script: "var same = code", onError: "set-aside" },
+  });
+  const file = join(scratch({ [FLOW]: flow, "in.csv": "code,n\n1.10,1\n2.5,2\n" }), FLOW);
+  const { record } = await runRequest({ flow: { file } });
+  expect(await adviseOnRejects(record.id, 0, await loadFlow(file), {})).toMatchObject({
+    derived: ["twice"],
+    remedies: [
+      { step: "Read", settings: { fields: [{ name: "code", type: "text" }, { name: "n" }] } },
+      { step: "Read", settings: { trailingZeros: "same" } },
+    ],
+  });
 });
 
 test("a later run that committed nothing is no obstacle", async () => {

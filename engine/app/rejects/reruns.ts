@@ -31,14 +31,15 @@ const mayHaveLoaded = (run: RunRecord) =>
 export async function rerunOf(first: RunRecord, step: string): Promise<Rerun | undefined> {
   const checkedUpTo = (await runStore.rejectedRows(first.id)).checkedUpTo(step);
   const unchecked = (await runStore.fullRunsAfter(first)).filter(({ startedAt }) => startedAt > checkedUpTo);
-  let rerun: Rerun | undefined;
+  const starts: number[] = [];
   for (const [index, { id, startedAt }] of unchecked.toReversed().entries()) {
-    if (rerun && index >= MOST_LOOKED_AT) break;
-    const later = await runStore.readIfKept(id);
+    const later = starts.length > 0 && index >= MOST_LOOKED_AT ? undefined : await runStore.readIfKept(id);
     if (later && readTheSame(first, later)) return { startedAt, certain: true };
-    if (rootRun(id) !== rootRun(first.id) && (!later || mayHaveLoaded(later))) rerun ??= { startedAt, certain: false };
+    if (rootRun(id) !== rootRun(first.id) && (!later || mayHaveLoaded(later))) starts.push(startedAt);
   }
-  return rerun;
+  if (starts.length === 0) return undefined;
+  const several = starts.length > 1 ? { runs: starts.length, startedAt: starts.at(-1)! } : undefined;
+  return { startedAt: starts[0], certain: false, several };
 }
 
 /** Records what the user has found in the target: whether the later runs loaded a step's waiting rows. */
@@ -54,3 +55,7 @@ export async function settleRerun(run: string, step: string, state: "waiting" | 
   if (rerun?.certain) throw new Error("A later run read the same files, so it has loaded these rows or set them aside");
   if (rerun) (await runStore.rejectedRows(run)).setCheckedUpTo(step, rerun.startedAt);
 }
+
+/** Whether a run has written all but its rejected rows: it succeeded, or it is a retry whose rows the user found in the target. */
+export const hasFinished = async ({ id, state, retryOf }: RunRecord) =>
+  state === "success" || (retryOf !== undefined && (await runStore.rejectedRows(id)).isFoundLoaded());

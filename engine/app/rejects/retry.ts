@@ -1,5 +1,5 @@
-import type { OpenCause, RowState } from "../../../shared/rejects.ts";
-import { isOpen } from "../../../shared/rejects.ts";
+import type { Fate, OpenCause, RowState } from "../../../shared/rejects.ts";
+import { describeReruns, isOpen } from "../../../shared/rejects.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { RunInputs } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
@@ -13,7 +13,7 @@ import { Transformation } from "../../runtime/transformations/transformation.ts"
 import type { RunOptions } from "../../runtime/transformations/flow-run.ts";
 import type { StoredRows } from "../../storage/history/run-store.ts";
 import { runStore } from "../../storage/history/store.ts";
-import { rerunOf } from "./reruns.ts";
+import { hasFinished, rerunOf } from "./reruns.ts";
 import type { RetriedRows } from "../../../shared/api/runs.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import { askAsInRun } from "./earlier-answers.ts";
@@ -25,22 +25,25 @@ function stateAfter({ status, started, committed, error }: Outcome): RowState {
   return committed || (started && error && error.step === undefined) ? "uncertain" : "waiting";
 }
 
+function* rowsWithFate(stored: StoredRows, fate: Fate) {
+  for (const cause of stored.causes()) if (cause.fate === fate) yield* stored.batches({ cause: cause.id });
+}
+
 /** Those of the retried rows that are among their retry's rejected rows. Rows may share an origin, so values count too. */
 function failedAgain(
   stored: StoredRows,
   start: string,
   ids: number[],
-  retry: StoredRows,
+  rejected: ReturnType<StoredRows["batches"]>,
   startInRetry: string,
-  onlyAtStart = false,
 ): number[] {
   const keysOf = (batch: Batch, fields: Field[]) =>
     batchToJson(batch, fields).map((values, row) => JSON.stringify([batch.origins[row], values]));
   const atStart = new Set<string>();
   const later = new Set<number>();
-  for (const { step, batch, fields } of retry.batches()) {
+  for (const { step, batch, fields } of rejected) {
     if (step === startInRetry) for (const key of keysOf(batch, fields)) atStart.add(key);
-    else if (!onlyAtStart) for (const origin of batch.origins) later.add(origin);
+    else for (const origin of batch.origins) later.add(origin);
   }
   const failed: number[] = [];
   if (atStart.size + later.size === 0) return failed;
@@ -63,15 +66,15 @@ export async function retryOptions(
 ): Promise<RunOptions> {
   const first = await runStore.read(run);
   if (first.kind === "job") throw refusalToRetry(ENTRIES_READ_AGAIN);
-  if (first.state !== "success")
+  if (!(await hasFinished(first)))
     throw new Error("Only the rows of a run that finished can be retried. Run the whole flow");
   const rerun = await rerunOf(first, step);
   if (rerun) {
-    const when = formatTime(rerun.startedAt).slice(0, 19);
+    const when = ({ startedAt }: { startedAt: number }) => formatTime(startedAt).slice(0, 19);
     throw new Error(
       rerun.certain
-        ? `The whole flow read the same files again at ${when}, so a retry would load these rows twice. Retry the rows of that run`
-        : `The whole flow ran again at ${when}, and may have loaded these rows. Look in the target, and say in the Errors tab whether it did`,
+        ? `The whole flow read the same files again at ${when(rerun)}, so a retry would load these rows twice. Retry the rows of that run`
+        : `${describeReruns(rerun, when)}, and may have loaded these rows. Look in the target, and say in the Errors tab whether it did`,
     );
   }
   const { step: start, inputs, follow, whyNoRetry } = await sinceRejection(first, step, present, given);
@@ -88,21 +91,23 @@ export async function retryOptions(
       }
       const variant = retryRows(start, stored.fields.get(step)!, batches());
       const ask = await askAsInRun(run, flow);
+      stored.addAttempt({ step, run: retry.id, start, ids });
       return new (class extends Transformation {
         override async run(): Promise<Outcome> {
           const outcome = await super.run();
           const state = stateAfter(outcome);
           stored.setStates(ids, state);
           // A row that failed where it started has gone nowhere, whatever became of the others.
-          if (state === "uncertain")
-            stored.setStates(
-              failedAgain(stored, step, ids, await runStore.rejectedRows(retry.id), start, true),
-              "waiting",
-            );
+          if (state === "uncertain") {
+            const again = await runStore.rejectedRows(retry.id);
+            stored.setStates(failedAgain(stored, step, ids, again.batches({ step: start }), start), "waiting");
+            // They wait here, and so must never be retried from there as well.
+            again.setStates([...again.batches({ step: start })].flatMap((part) => [...part.ids]), "failed-again");
+          }
           if (outcome.status !== "success") return outcome;
           stored.setRetriedBy(step, retry.id);
           stored.setStates(
-            failedAgain(stored, step, ids, await runStore.rejectedRows(retry.id), start),
+            failedAgain(stored, step, ids, (await runStore.rejectedRows(retry.id)).batches(), start),
             "failed-again",
           );
           return outcome;
@@ -120,11 +125,26 @@ export const isBeingRetried = async ({ file }: RunRecord) =>
 export async function settleUncertain(run: string, step: string, state: "waiting" | "retried"): Promise<void> {
   if (await isBeingRetried(await runStore.read(run)))
     throw new Error("A retry is still going. Wait for it, or stop it");
-  await runStore.changeRowStates(run, step, "uncertain", state);
+  const { rows: stored, ids } = await runStore.changeRowStates(run, step, "uncertain", state);
+  if (state !== "retried") return;
+  const open = new Set(ids);
+  for (const { run: retry, start, ids: sent } of stored.attempts(step)) {
+    const own = sent.filter((id) => open.delete(id));
+    if (own.length === 0 || !(await runStore.readIfKept(retry))) continue;
+    const again = await runStore.rejectedRows(retry);
+    const failed = (fate: Fate) => failedAgain(stored, step, own, rowsWithFate(again, fate), start);
+    // The retry now counts as finished, so the rows that it set aside are mended there.
+    stored.setStates(failed("set-aside"), "failed-again");
+    stored.setRetriedBy(step, retry);
+    again.setFoundLoaded();
+    // A row that stopped the retry may have reached one target and not the next, so it gets a question of its own.
+    const stopped = failed("stopped-run").filter((id) => stored.stateOf(id) === "retried");
+    if (stopped.length < ids.length) stored.setStates(stopped, "uncertain");
+  }
 }
 
 async function causesOf(run: RunRecord): Promise<OpenCause[]> {
-  const finished = run.state === "success";
+  const finished = await hasFinished(run);
   const causes = (await runStore.rejectedRows(run.id)).causes();
   const mayRetry = finished && run.kind !== "job";
   const retriable = causes.filter(({ fate, waiting }) => mayRetry && fate === "set-aside" && waiting > 0);
@@ -145,7 +165,7 @@ export async function openCauses(run: RunRecord): Promise<OpenCause[]> {
   const causes = await causesOf(run);
   for (let earlier: RunRecord | undefined = run; earlier?.retryOf;) {
     earlier = await runStore.readIfKept(earlier.retryOf);
-    const own = earlier?.state === "success" ? await causesOf(earlier) : [];
+    const own = earlier && (await hasFinished(earlier)) ? await causesOf(earlier) : [];
     causes.push(...own.filter(isOpen));
   }
   return causes;

@@ -88,3 +88,9 @@ test("advice, counts, traces and rows that fail again follow a swap", async () =
   const { rows } = await traceRun({ origin }, { document: loaded, inputs: {} }, record.id);
   expect(rows[0].verdict).toMatch(/Then it was retried\. .*Write/);
 });
+
+test("a default that was edited since does not replace the one that the run used", async () => {
+  const { retry, written } = await editedAfterRun((text) => text.replace("default: N", "default: S"), { LABEL: "x" });
+  await retry();
+  expect(written()).toBe("1,N");
+});

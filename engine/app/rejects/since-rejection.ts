@@ -28,9 +28,11 @@ export function inputsForRetry({ inputs, values }: RunRecord, given: RunInputs, 
     const replaced = renamed.map(([, to]) => to).filter((name) => !renamed.some(([from]) => from === name));
     return withKeysRenamed(without(named, replaced), renamed);
   };
+  // Among them are the defaults that the run had, which may have been edited since.
+  const parameters = follow({ ...values?.parameters, ...inputs.parameters });
   const known = Object.keys(follow(values?.parameters));
   return asInEarlierRun(
-    { ...inputs, parameters: follow(inputs.parameters), variables: follow(inputs.variables) },
+    { ...inputs, parameters, variables: follow(inputs.variables) },
     { ...given, parameters: without(given.parameters, known), variables: without(given.variables, known) },
   );
 }
@@ -60,10 +62,10 @@ export async function sinceRejection(
   const before = await runStore.flowOf(run.id);
   const names = laterStepNames(before, flow);
   const { renamed, doubtful } = parameterChanges(before, flow, names);
-  const values = { ...run.inputs?.variables, ...run.inputs?.parameters };
+  const values = { ...run.inputs?.variables, ...run.values?.parameters, ...run.inputs?.parameters };
   const lost = doubtful.find((name) => Object.hasOwn(values, name));
   const whyNoValues =
-    lost && `Their run was given the parameter "${lost}", and it is not clear which parameter that is now`;
+    lost && `Their run had the parameter "${lost}", and it is not clear which parameter that is now`;
   return {
     step: names.get(step),
     inputs: inputsForRetry(run, given, renamed),

@@ -1,9 +1,11 @@
 import type { Field } from "../../../shared/fields.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
+import { isCode } from "../../data/codes.ts";
 import type { SpellingConventions } from "../../data/spelling.ts";
 import type { Exactness } from "./arithmetic.ts";
 import type { Trait } from "./built-in.ts";
 import { carriedVariables } from "./carried.ts";
+import { codeVariable } from "./code-variables.ts";
 import { statusVariables } from "./globals.ts";
 import type { DialectName, ScriptLibrary } from "./language.ts";
 import { builtIns } from "./reference.ts";
@@ -27,7 +29,7 @@ export interface Program {
   /** The positions of the incoming fields that scripts can reach. A batch is given with these columns alone. */
   columns: number[];
   /** Variables that each row sets from a column. */
-  loads: { name: string; column: number }[];
+  loads: { name: string; column: number; code?: ReturnType<typeof codeVariable> }[];
   /** Variables that each row stores in an output field. */
   stores: { name: string; field: number }[];
   /** Names that stand in the scripts as variables, and so may stand in generated code. */
@@ -124,7 +126,10 @@ export function buildProgram(sources: Source[], given: Given, library: ScriptLib
   );
   const loads = columns
     .map((index, column) => ({ name: input[index].name, column }))
-    .filter(({ name }) => isLoaded(name));
+    .filter(({ name }) => isLoaded(name))
+    .map((load) =>
+      isCode(input[columns[load.column]]) ? { ...load, code: codeVariable(load.name, references, input) } : load,
+    );
 
   const results = [...stores.map(({ name }) => name), ...statusVariables];
   const carried = carriedVariables(row, fieldNames, results);

@@ -1,5 +1,8 @@
 import { constants, createContext, runInContext } from "node:vm";
 import { formatCount } from "../../../shared/run-words.ts";
+import type { Failure } from "../../../shared/run.ts";
+import { ValueError } from "../../base/errors.ts";
+import { codeTexts, rejectMergingCodes } from "../../data/codes.ts";
 import type { Column } from "../../data/column.ts";
 import { columnOf, valuesOf } from "../../data/column.ts";
 import type { NumberColumn } from "../../data/number-column.ts";
@@ -64,7 +67,7 @@ export class Session {
     for (const name of program.declared) scope[name] ??= undefined;
     const parts: LoopParts = {
       position: this.#position,
-      loaders: program.loads.map(({ column }) => this.#loader(column)),
+      loaders: program.loads.map((load) => this.#loader(load)),
       storers: this.#collectors.map(({ store }) => store),
       names: { loads: program.loads.map(({ name }) => name), stores: program.stores.map(({ name }) => name) },
       rowArray: () => {
@@ -182,17 +185,29 @@ export class Session {
     );
   }
 
-  #loader(column: number): (row: number) => unknown {
+  #loader({ column, code }: Program["loads"][number]): (row: number) => unknown {
     const { input, columns, compatibility } = this.#program;
     const field = input[columns[column]];
     if (compatibility) return () => this.#hold(column);
     let from: Column | undefined;
-    if (field.type === "text") {
+    if (code === "checked") {
+      const failures = new Map<number, Failure>();
+      return (row) => {
+        if (from !== this.#columns[column]) {
+          from = this.#columns[column];
+          failures.clear();
+          rejectMergingCodes(field, from, (failed, failure) => void failures.set(failed, failure));
+        }
+        if (this.#started && failures.has(row)) throw new ValueError(failures.get(row)!);
+        return this.#valueAt(column);
+      };
+    }
+    if (field.type === "text" || code === "text") {
       let strings: readonly Value[] = [];
       return (row) => {
         if (from !== this.#columns[column]) {
           from = this.#columns[column];
-          strings = valuesOf(from);
+          strings = valuesOf(code ? codeTexts(from) : from);
         }
         return strings[row];
       };

@@ -13,6 +13,7 @@ const doubts = {
   answerEncoding: { title: "Encoding of the answer", offers: { "Read it as windows-1252": "windows-1252" } },
   firstNumber: { title: "Count from", offers: { "Count from 1": 1, "Count from 0": 0 } },
   mayBeOnePage: { title: "The first page may be the only one", offers: { "Accept a single page": true } },
+  endsUnmarked: { title: "The last page just leaves it out", offers: { "Take such a page for the last": true } },
   checkLastPage: { title: "Check the last page", offers: { "Accept any last page": false } },
 };
 

@@ -1,5 +1,6 @@
 import type { ConversionRules } from "../../../shared/conversion-rules.ts";
 import type { Field } from "../../../shared/fields.ts";
+import { firstShortYear } from "../short-years.ts";
 import type { DateToken } from "./date-mask.ts";
 import { countsMilliseconds, isDigits, isTimestamp, isWord, dateTokensOf, readableNames } from "./date-mask.ts";
 import { partsStorer, ReadParts, twoDigits } from "./date-parts.ts";
@@ -40,9 +41,6 @@ function isoReader(field: Field, flowZone: string, rules: ConversionRules): Byte
   };
 }
 
-/** A year of two digits falls in the 80 years before this one, or the 20 from it. */
-const firstShortYear = () => new Date().getUTCFullYear() - 80;
-
 const outsideLetter: Fault = {
   reason: "has an hour or weekday outside its mask's range (hh is 1 to 12, HH 0 to 23)",
   code: "NO_SUCH_DATE",
@@ -61,7 +59,7 @@ function keepingCode(
     field.lenient ? "" : `if (n < ${least} || n > ${most}) return outsideLetter;`;
   const hasHalf = tokens.some((token) => token.letter === "a");
   const strict = rules.dateParts === "strict";
-  const short = firstShortYear();
+  const short = firstShortYear(field);
   // Java reads 24 by `yyyy` as the year 24, which nobody means.
   const long = count === 4 && strict ? "if (at - first !== 4) return fault;" : "";
   const year = `${count <= 2 ? `if (at - first === 2) n = ${short} + (n + 100 - ${short % 100}) % 100;` : long} parts.year = n;`;

@@ -41,10 +41,10 @@ function storeExactly(field: Field, sign: string, digits: string, scale: number,
   return fitsInteger(whole) ? store(column, row, narrow(whole)) : overflow.integer;
 }
 
-/** The length of the grouping symbol at a position, or 0. Any kind of space stands for a space. */
+/** The length of the grouping symbol at a position, or 0. Any kind of space stands for a space, and so with apostrophes. */
 function separatorFinder({ group, separator, point }: NumberMask) {
-  const spaces = [" ", "\u00a0", "\u202f"];
-  const texts = group === 0 || separator === point ? [] : spaces.includes(separator) ? spaces : [separator];
+  const alike = [" \u00a0\u202f", "'’"].map((kind) => kind.split("")).find((kind) => kind.includes(separator));
+  const texts = group === 0 || separator === point ? [] : (alike ?? [separator]);
   const symbols = texts.map((text) => Buffer.from(text));
   const single = symbols[0]?.length === 1 ? symbols[0][0] : -1;
   return (bytes: Buffer, at: number, end: number) => {
@@ -182,6 +182,9 @@ export function numberReader(field: Field, rules: ConversionRules): ByteReader {
       negative: index === 0,
     }))
     .toSorted((a, b) => b.prefix.length + b.suffix.length - a.prefix.length - a.suffix.length);
+  const currency = !onlyByMask && field.mask?.includes("¤") && (field.currencySymbol ?? "$");
+  /** Accounts write an amount of nothing as `$ -`. */
+  const isNil = (text: string) => currency && text.includes(currency) && /^\s*[-–—]\s*$/.test(text.replace(currency, ""));
   const readAffixed: ByteReader = (bytes, start, end, column, row) => {
     for (const { prefix, suffix, negative } of signs) {
       const first = start + prefix.length;
@@ -200,7 +203,8 @@ export function numberReader(field: Field, rules: ConversionRules): ByteReader {
     : [readPlain, readAffixed];
   const read: ByteReader = (bytes, start, end, column, row) => {
     const found = usual(bytes, start, end, column, row);
-    return found === fault && other ? other(bytes, start, end, column, row) : found;
+    const second = found === fault && other ? other(bytes, start, end, column, row) : found;
+    return second === fault && isNil(bytes.toString("utf8", start, end)) ? store(column, row, 0) : second;
   };
   read.everyday = usual.everyday;
   return read;

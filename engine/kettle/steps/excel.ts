@@ -42,6 +42,7 @@ const excelInput: StepMapping = (node, context) => {
       header: node.flag("header"),
       match: "position",
       spacesAreValues: true,
+      bareNumbers: true,
       ...everyRow,
       emptyRows: node.flag("stoponempty") ? "stop" : node.flag("noempty", true) ? "skip" : "keep",
       fields: fields.map((field) => (field.type === "integer" ? { ...field, rounding: "half-up" } : field)),

@@ -4,6 +4,7 @@ import { isPasswordName } from "../../base/credentials.ts";
 import { HIDDEN, redact } from "../../base/secrets.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
 import { mapSettings } from "../../../shared/settings.ts";
+import type { PlainPassword } from "./plain-passwords.ts";
 import { plainPasswords } from "./plain-passwords.ts";
 import type { Environment } from "./environment.ts";
 
@@ -44,17 +45,21 @@ export function storableFlow(flow: Flow, passwords: Set<string>): Flow {
       passwords.has(name) ? { description: parameter.description } : parameter,
     ]),
   );
-  const written = plainPasswords([flow]);
+  return withoutPasswords({ ...flow, parameters }, plainPasswords([flow]));
+}
+
+/** A flow with these of its written passwords blotted out. */
+export function withoutPasswords(flow: Flow, written: PlainPassword[]): Flow {
   const blotted = (value: unknown, step: string | undefined, start: SettingPath = []) =>
     mapSettings({}, value, (inner, _, path) =>
       written
         .filter((found) => found.step === step && String(found.path) === String([...start, ...path]))
         .reduce((text, { password }) => String(text).replaceAll(password, HIDDEN), inner),
     );
-  if (written.length === 0) return { ...flow, parameters };
+  if (written.length === 0) return flow;
   return {
     ...flow,
-    parameters: blotted(parameters, undefined, ["parameters"]) as Flow["parameters"],
+    parameters: blotted(flow.parameters, undefined, ["parameters"]) as Flow["parameters"],
     connections: blotted(flow.connections, undefined, ["connections"]) as Flow["connections"],
     steps: flow.steps.map((step) => ({ ...step, settings: blotted(step.settings, step.name) as Settings })),
   };

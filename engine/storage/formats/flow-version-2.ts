@@ -33,7 +33,7 @@ const kettleSettings: Record<string, (settings: Settings) => Settings> = {
   "json-output": keptParts,
   "xml-output": keptParts,
   "text-file-input": () => ({ totals: "keep", otherTables: "rows", emptyRows: "skip" }),
-  "excel-input": () => ({ totals: "keep", otherTables: "rows", emptyRows: "skip" }),
+  "excel-input": () => ({ totals: "keep", otherTables: "rows", emptyRows: "skip", bareNumbers: true }),
 };
 
 function withKettleSettings(flow: Flow): Flow {

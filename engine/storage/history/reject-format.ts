@@ -17,6 +17,8 @@ export const rejectFiles = (run: string) => {
     states: file("states"),
     edits: file("edits.jsonl"),
     checked: file("checked.jsonl"),
+    attempts: file("attempts.jsonl"),
+    loaded: file("loaded"),
     retries: file("retries.jsonl"),
     detected: file("detected"),
     lock: file("changing"),

@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, constants, fsyncSync, openSync, readFileSync, writeSync } from "node:fs";
+import { appendFileSync, existsSync, closeSync, constants, fsyncSync, openSync, readFileSync, writeSync } from "node:fs";
 import type { Field, JsonValue } from "../../../shared/fields.ts";
 import type { Cause, CauseSummary, RejectedRow, RowState } from "../../../shared/rejects.ts";
 import { rowStates, withFailedValues } from "../../../shared/rejects.ts";
@@ -28,6 +28,14 @@ export interface RowChoice {
   cause?: number;
   state?: RowState;
   ids?: ReadonlySet<number>;
+}
+
+/** A retry of some rows. `start` is what their step was called in it. */
+interface Attempt {
+  step: string;
+  run: string;
+  start: string;
+  ids: number[];
 }
 
 type PlacedBlock = Block & { firstId: number };
@@ -219,6 +227,24 @@ export class RejectedRows {
 
   setRetriedBy(step: string, run: string): void {
     appendFileSync(this.#files.retries, jsonLines([[step, run]]));
+  }
+
+  /** The retries that were started for a step's rows, the latest first. */
+  attempts(step: string): Attempt[] {
+    return readJsonLines<Attempt>(this.#files.attempts).filter((each) => each.step === step).toReversed();
+  }
+
+  addAttempt(attempt: Attempt): void {
+    appendFileSync(this.#files.attempts, jsonLines([attempt]));
+  }
+
+  /** Of a retry that did not finish: whether the user has found its rows in the target all the same. */
+  isFoundLoaded(): boolean {
+    return existsSync(this.#files.loaded);
+  }
+
+  setFoundLoaded(): void {
+    appendFileSync(this.#files.loaded, "");
   }
 
   #noteEdit(id: number, field: number, value: JsonValue): void {

@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Draft, Preferences, Session } from "../../../shared/api/workspace.ts";
-import type { Flow } from "../../../shared/flow.ts";
 import { saveFile } from "../../connectors/files/write-whole.ts";
 import { homeFolder } from "../../base/home.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
@@ -69,12 +68,11 @@ export async function preferences(change?: Preferences): Promise<Preferences> {
 const draftsFolder = () => join(homeFolder(), "drafts");
 const draftFile = (file: string) => join(draftsFolder(), `${createHash("sha256").update(file).digest("hex")}.json`);
 
-export const keepDraft = (draft: Draft) => store(draftFile(draft.file), draftFormat, draft);
+export const storeDraft = (draft: Draft) => store(draftFile(draft.file), draftFormat, draft);
 
-export async function dropDraft(file: string, flow: Flow): Promise<void> {
-  if (JSON.stringify(readStored(draftFile(file), draftFormat)?.flow) === JSON.stringify(flow))
-    rmSync(draftFile(file), { force: true });
-}
+export const readDraft = (file: string) => readStored(draftFile(file), draftFormat);
+
+export const removeDraft = (file: string) => rmSync(draftFile(file), { force: true });
 
 export function allDrafts(): Draft[] {
   const names = existsSync(draftsFolder()) ? readdirSync(draftsFolder()) : [];

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { useState } from "react";
 import type { OfferedRemedy, OpenCause, Rerun } from "../../../shared/rejects.ts";
+import { describeReruns } from "../../../shared/rejects.ts";
 import { counted, formatCount } from "../../../shared/run-words.ts";
 import { useActiveDocument } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
@@ -52,6 +53,8 @@ interface CauseBarProps {
   cause: OpenCause;
   causes: OpenCause[];
   advice: ShownAdvice;
+  /** A value has been edited since the cause was chosen. */
+  edited: boolean;
   onChange(): void;
 }
 
@@ -65,7 +68,7 @@ function RerunBar({ cause, rerun, onChange }: Pick<CauseBarProps, "cause" | "onC
     return <Bar icon="triangle-alert" text={text} />;
   }
   return (
-    <Bar icon="triangle-alert" text={`The whole flow ran again (${when}). Look whether it loaded these rows.`}>
+    <Bar icon="triangle-alert" text={`${describeReruns(rerun, startLabel)}. Look whether it loaded these rows.`}>
       <Button onClick={() => settle("retried")}>It loaded them</Button>
       <Button onClick={() => settle("waiting")}>It did not</Button>
     </Bar>
@@ -73,8 +76,8 @@ function RerunBar({ cause, rerun, onChange }: Pick<CauseBarProps, "cause" | "onC
 }
 
 /** What became of a cause's rows, and what can be done about them. */
-export function CauseBar({ run, cause, causes, advice, onChange }: CauseBarProps) {
-  const { remedies, whyNoRetry } = advice;
+export function CauseBar({ run, cause, causes, advice, edited, onChange }: CauseBarProps) {
+  const { remedies, whyNoRetry, derived = [] } = advice;
   const [chosen, setChosen] = useState<OfferedRemedy[]>([]);
   const step = useActiveDocument()?.flow.steps.find(({ name }) => name === advice.step);
   const setsAside = step?.onError === "set-aside";
@@ -102,14 +105,14 @@ export function CauseBar({ run, cause, causes, advice, onChange }: CauseBarProps
   const isAlternative = ({ message }: OfferedRemedy) => message === best.message;
   const remedyButton = (remedy: OfferedRemedy) => (
     <Button
-      key={remedy.label}
+      key={`${remedy.step} ${remedy.label}`}
       icon="wand-sparkles"
       onClick={() => {
-        applyRemedy(advice.step!, remedy);
+        applyRemedy(remedy.step ?? advice.step!, remedy);
         if (remedy.settings) setChosen([...applied, remedy]);
       }}
     >
-      {remedy.label}
+      {remedy.step ? `${remedy.label} in ${remedy.step}` : remedy.label}
     </Button>
   );
   const settle = (state: "waiting" | "retried") =>
@@ -148,6 +151,12 @@ export function CauseBar({ run, cause, causes, advice, onChange }: CauseBarProps
             {remedyButton(remedy)}
           </Bar>
         ))}
+      {retriable && edited && derived.length > 0 && (
+        <Bar
+          icon="triangle-alert"
+          text={`A retry starts at ${advice.step}, and does not work out ${derived.join(", ")} again. Edit any that depend on what you changed.`}
+        />
+      )}
       {retriable && whyNoRetry && (
         <Bar icon="triangle-alert" text={`These rows cannot be retried by themselves: ${whyNoRetry}.`}>
           <Button icon="play" onClick={() => runWholeFlow(advice.repeatedBy).catch(toastError)}>

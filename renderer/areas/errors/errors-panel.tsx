@@ -1,15 +1,13 @@
 import type { ComponentProps } from "react";
-import { useCallback, useState } from "react";
+import { useState } from "react";
 import type { OpenCause } from "../../../shared/rejects.ts";
 import { describeCause, isOpen } from "../../../shared/rejects.ts";
 import { describeState, formatCount } from "../../../shared/run-words.ts";
 import { selectStep, showBottomTab } from "../../state/flows/store.ts";
-import { host } from "../../host.ts";
 import { ChildErrors } from "../jobs/child-errors.tsx";
 import type { ShownRun } from "../../state/runs/store.ts";
 import { presentName, useChangesSinceRun } from "../../state/runs/changes.ts";
 import { useRun } from "../../state/runs/store.ts";
-import { useLatest } from "../../controls/basics/use-latest.ts";
 import { Badge, Button, Empty } from "../../controls/basics/index.ts";
 import { CauseBar } from "./cause-bar.tsx";
 import { CauseRows } from "./cause-rows.tsx";
@@ -17,6 +15,7 @@ import { FixButtons } from "../problems/fix-buttons.tsx";
 import "./errors.css";
 import { endBranchOnNo } from "./actions.ts";
 import { useAdvice } from "./use-advice.ts";
+import { causesChanged, useCauses } from "./use-causes.ts";
 
 const keyOf = ({ run, id }: OpenCause) => `${run} ${id}`;
 
@@ -69,13 +68,13 @@ function NoRows({ run }: { run: ShownRun }) {
   );
 }
 
-function CauseView(props: Omit<ComponentProps<typeof CauseBar>, "advice">) {
+function CauseView(props: Omit<ComponentProps<typeof CauseBar>, "advice" | "edited">) {
   const [edits, setEdits] = useState(0);
   const advice = useAdvice(props.cause, props.run.active, edits);
   const onEdited = advice.editable ? () => setEdits((count) => count + 1) : undefined;
   return (
     <div className="run-panel">
-      <CauseBar {...props} advice={advice} />
+      <CauseBar {...props} advice={advice} edited={edits > 0} />
       <CauseRows step={advice.step} cause={props.cause} edits={edits} onEdited={onEdited} />
     </div>
   );
@@ -83,14 +82,7 @@ function CauseView(props: Omit<ComponentProps<typeof CauseBar>, "advice">) {
 
 function RunErrors({ run }: { run: ShownRun }) {
   const [chosenKey, setChosenKey] = useState<string>();
-  const [changes, setChanges] = useState(0);
-  const { id, rejectedRows, state } = run;
-  const { answer, error } = useLatest(
-    useCallback(
-      async () => ({ asOf: [rejectedRows, state, changes], causes: await host.rejectCauses(id) }),
-      [id, rejectedRows, state, changes],
-    ),
-  );
+  const { answer, error } = useCauses(run);
   if (error) return <Empty icon="circle-alert" title={error} />;
   if (!answer) return null;
   const { causes } = answer;
@@ -115,7 +107,7 @@ function RunErrors({ run }: { run: ShownRun }) {
         run={run}
         cause={chosen}
         causes={causes}
-        onChange={() => setChanges(changes + 1)}
+        onChange={causesChanged}
       />
     </div>
   );

@@ -37,6 +37,7 @@ export function useAdvice(cause: OpenCause, active: boolean, edits: number): Sho
     whyNoRetry: answer?.whyNoRetry,
     awaited: pending && !answer,
     repeatedBy: answer?.repeatedBy,
+    derived: answer?.derived,
     remedies: current?.remedies ?? [],
     cured: current?.cured,
     editable: fate === "set-aside" && finished && !rerun && answer !== undefined && !answer.whyNoRetry,

@@ -32,6 +32,8 @@ export interface TableColumn extends ColumnType {
 }
 
 export interface TableDescription extends TableEntry {
+  /** The step makes it where it is missing, so nobody may have chosen the types of its columns. */
+  hasGuessedTypes?: boolean;
   /** The schema and name as SQL. */
   quoted: string;
   columns: TableColumn[];

@@ -69,7 +69,8 @@ export async function findTarget(
     );
   }
   const advice = createTable === false ? `. ${CREATE_ADVICE}` : "";
-  const found = await session.use((database) => demandTable(database, table, advice));
+  const described = await session.use((database) => demandTable(database, table, advice));
+  const found = { ...described, hasGuessedTypes: createTable };
   if (!found.transactional) worker.writesPermanently(table);
   const names = shape.fields.map(({ name }) => name);
   if (alterTable === false)
@@ -92,7 +93,7 @@ export const fieldsToFit = ({ alterTable }: TargetSettings, table: TableDescript
 
 /** Adds and widens columns, and gives the table as it then is. */
 export async function alterTarget(
-  { connection, table }: TargetSettings,
+  { connection, table, createTable }: TargetSettings,
   { fields, grows }: TableShape,
   { session }: RowWorker,
   context: PlanContext,
@@ -120,7 +121,7 @@ export async function alterTarget(
     if (needed.some(({ mustCommit }) => mustCommit)) await apart(true);
     await session.change(alterOn);
   }
-  return described();
+  return { ...(await described()), hasGuessedTypes: createTable };
 }
 
 /** Finds or makes the table that a step writes to, and fits it to the sizes that the fields state. */

@@ -1,6 +1,8 @@
 import type { Field } from "../../../../shared/fields.ts";
+import { isNumeric } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import type { Batch } from "../../../data/batch.ts";
+import { isCode, rejectMergingCodes } from "../../../data/codes.ts";
 import type { Column } from "../../../data/column.ts";
 import { asText } from "../../../data/column.ts";
 import { TextColumn } from "../../../data/text-column.ts";
@@ -78,10 +80,14 @@ export function bind(mapped: Mapped[], table: TableDescription, database: Databa
   // Where a column's size is not enforced, nothing is lost by going past it.
   const sizes = dialect.changeColumn ? {} : { length: undefined, scale: undefined };
   const fits = mapped.map(({ field }, at) => fitter(field, { ...targets[at], ...sizes }, { conventions, round }));
+  const codes = mapped.filter(({ field }, at) => table.hasGuessedTypes && isCode(field) && isNumeric(targets[at].type));
   return {
     mapped,
     targets,
     fields: targets.map((target, at) => ({ name: target.name, type: storedType(mapped[at].field, target) })),
-    fit: (batch, reject) => mapped.map(({ index }, at) => fits[at](outgoing(batch, index, conventions), reject)),
+    fit(batch, reject) {
+      for (const { field, index } of codes) rejectMergingCodes(field, batch.column(index), reject);
+      return mapped.map(({ index }, at) => fits[at](outgoing(batch, index, conventions), reject));
+    },
   };
 }

@@ -8,17 +8,19 @@ const MOST_SPELLINGS = 6;
 const MOST_EXPONENT = 30;
 
 const SPACE = "[ \\u00a0\\u202f]?";
-const CURRENCY = "(?:[A-Z]{0,2}\\$|\\p{Sc}|CHF|EUR|USD|GBP|kr\\.?|zł|Kč)";
+const CURRENCY = "(?:[A-Z]{0,2}\\$|\\p{Sc}|CHF|S?Fr\\.|EUR|USD|GBP|kr\\.?|zł|Kč)";
 /** What comes before the digits, the digits with their marks, and what comes after. */
 const PARTS = new RegExp(
-  `^(\\(?[-−+]?(?:${CURRENCY}${SPACE})?-?)([.,]?\\d(?:[\\d.,'’ \\u00a0\\u202f]{0,80}\\d)?)((?:${SPACE}(?:${CURRENCY}|%))?[-)]?)$`,
+  `^(\\(?[-−+]?(?:${CURRENCY}${SPACE}\\(?)?-?)([.,]?\\d(?:[\\d.,'’ \\u00a0\\u202f]{0,80}\\d)?)((?:${SPACE}(?:${CURRENCY}|%))?[-)]?)$`,
   "u",
 );
+/** Accounts write a dash for an amount of nothing. */
+const NIL = new RegExp(`^(${CURRENCY}\\s*[-–—]|[-–—]\\s*${CURRENCY})$`, "u");
 const WHOLE = new RegExp(`^-?(?:0|[1-9]\\d{0,${MOST_WHOLE_DIGITS - 1}})$`);
 const INTERNET_ADDRESS = /^(?:(?:1?\d?\d|2[0-4]\d|25[0-5])(?:\.|$)){4}$/;
 const SCIENTIFIC = /^-?(?:0|[1-9]\d{0,14})(?:\.\d+(?:[eE][+-]?\d{1,3})?|[eE][+-]\d{1,3})?$/;
 
-export const looksLikeNumber = (text: string) => PARTS.test(text) || SCIENTIFIC.test(text);
+export const looksLikeNumber = (text: string) => PARTS.test(text) || NIL.test(text) || SCIENTIFIC.test(text);
 
 /** The reading of digits with this decimal symbol, if they all fit it and agree on a thousands separator. */
 function readDigits(all: readonly string[], decimal: string): (Reading & { grouping?: string }) | undefined {
@@ -46,7 +48,7 @@ function signPatterns(affixes: ReadonlySet<string>): { patterns: string[]; curre
   const patterns = [...affixes].map((each) => {
     const signed = currencySymbol ? each.replace(currencySymbol, "¤") : each;
     const plain = signed.replace(/[()−-]/g, "");
-    const wellSigned = /^\([^−-]*\)$|^[^()−-]*[−-]?[^()−-]*$/.test(signed);
+    const wellSigned = /^(¤\s?)?\([^(−-]*\)$|^[^()−-]*[−-]?[^()−-]*$/.test(signed);
     if (signed.startsWith("+")) return signed === plain ? `${plain};-${plain.slice(1)}` : "";
     return !wellSigned ? "" : signed === plain || signed === `-${plain}` ? plain : `${plain};${signed}`;
   });
@@ -89,13 +91,15 @@ export function detectNumber(values: readonly string[]): Readings | undefined {
   const affixes = new Set<string>();
   const digits: string[] = [];
   for (const value of values) {
-    const parts = PARTS.exec(value);
+    const isNil = NIL.test(value);
+    const parts = PARTS.exec(isNil ? value.replace(/\s+/, " ").replace(/[-–—]/, "0") : value.replaceAll("’", "'"));
     if (!parts) return withExponents(values);
     affixes.add(`${parts[1]}\0${parts[3]}`);
-    digits.push(parts[2]);
+    if (!isNil) digits.push(parts[2]);
   }
   const signs = signPatterns(affixes);
   if (!signs) return undefined;
+  if (digits.length === 0) digits.push("0.00");
 
   const read = (decimal: string): Reading | undefined => {
     const found = readDigits(digits, decimal);

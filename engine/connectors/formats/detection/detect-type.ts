@@ -1,5 +1,6 @@
 import type { Field } from "../../../../shared/fields.ts";
 import type { Fix } from "../../../../shared/fixes.ts";
+import { hasOpenCentury, likelyYears } from "../../../data/short-years.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { detectNumber, looksLikeNumber, sameButForZeros } from "./detect-number.ts";
 import { detectTime, looksLikeTime } from "./detect-time.ts";
@@ -171,6 +172,10 @@ export function detectFields(
     const codes = reading && codesRemark(name, reading, samples[column], chosen);
     if (codes && !chosen.trailingZeros) remarks.push(codes);
     if (codes) return { name, type: "text" };
+    if (reading && hasOpenCentury(reading)) {
+      const { first, last } = likelyYears();
+      remarks.push(`${name} has years of two digits, which are taken for ${first} to ${last}. Any other fails its row`);
+    }
     const { nullIf } = marked[column];
     return reading ? { name, ...reading, ...(nullIf && { nullIf }) } : { name, type: "text" };
   });

@@ -26,6 +26,8 @@ interface Node {
   cast_type?: { id: string };
   value?: { type?: { id: string } };
   columns?: boolean;
+  distinct?: boolean;
+  node?: Node;
 }
 
 const words = (list: string) => new Set(list.split(" "));
@@ -43,6 +45,10 @@ const givesText = ({ function_name: called = "", cast_type: to }: Node) =>
 class Uses {
   readonly numbers = new Set<string>();
   readonly sorted = new Set<string>();
+  /** Names whose values are grouped or made text. */
+  readonly toldApart = new Set<string>();
+  /** Each has names that are tested for being equal. */
+  readonly matched: string[][] = [];
   /** Names of fields and aliases. Others, such as the column of `range(9)`, may hold anything. */
   readonly known = new Set([ALL]);
   /** Columns that no name pairs may differ in type, and then do not sort as numbers. */
@@ -60,6 +66,7 @@ class Uses {
         else if (node.class) {
           const name = this.#column(node);
           if (key === "select_list" && node.alias) this.#alias(node.alias.toLowerCase(), node, name);
+          if (name && /^(group_expressions|partitions|distinct_on_targets)$/.test(key)) this.toldApart.add(name);
           if (name && !/^(select_list|group_expressions|partitions|distinct_on_targets)$/.test(key)) take(name, key);
         } else {
           if (node.type === "SET_OPERATION_NODE" || node.type === "RECURSIVE_CTE_NODE") this.#union(node);
@@ -87,13 +94,13 @@ class Uses {
     else this.groups.push(known);
   }
 
-  #selected(query: Node): (string | undefined)[][] {
+  selected(query: Node): (string | undefined)[][] {
     if (query.select_list) return [query.select_list.map((item) => this.#column(item))];
-    return (query.children ?? [query.left, query.right]).flatMap((side) => (side ? this.#selected(side) : [[]]));
+    return (query.children ?? [query.left, query.right]).flatMap((side) => (side ? this.selected(side) : [[]]));
   }
 
   #union(query: Node): void {
-    const lists = this.#selected(query);
+    const lists = this.selected(query);
     this.hasUnnamedUnion ||= lists.flat().includes(ALL);
     for (const place of lists[0].keys()) this.#meet(lists.map((list) => list[place]));
   }
@@ -111,8 +118,11 @@ class Uses {
       return operands[0];
     }
     const isText = givesText(node) || called === "count" || /_IS_(NOT_)?NULL$/.test(type);
+    if (givesText(node) || node.distinct)
+      for (const name of operands) this.toldApart.add(name);
+    if (MATCHES.test(type) && operands.length > 1) this.matched.push(operands);
     if (isText || node.subquery_type === "EXISTS") return undefined;
-    const selected = subquery ? this.#selected(subquery.node).flat() : [];
+    const selected = subquery ? this.selected(subquery.node).flat() : [];
     if (MATCHES.test(type)) {
       const sides = (node.children ?? [node.left!, node.right!]).filter(({ value }) => value?.type?.id !== "VARCHAR");
       this.#meet(sides.map((_, at) => operands[at]));
@@ -132,8 +142,11 @@ class Uses {
   }
 }
 
-/** By lower-case name, the fields that go in as text, and whether the query sorts by each. */
-export type Codes = Map<string, { sorted: boolean }>;
+/**
+ * By lower-case name, the fields whose values the query keeps or tells apart, and whether it sorts by each. They go in as
+ * text, unless it also takes them for numbers.
+ */
+export type Codes = Map<string, { sorted: boolean; isNumber: boolean }>;
 
 export async function codesIn(session: Session, sql: string, fields: Field[]): Promise<Codes> {
   const codes: Codes = new Map();
@@ -144,13 +157,17 @@ export async function codesIn(session: Session, sql: string, fields: Field[]): P
   if (!statements) return codes;
   const uses = new Uses();
   uses.within(statements);
+  for (const name of uses.selected(statements[0].node!).flat()) if (name) uses.toldApart.add(name);
   for (const field of fields) if (field.type !== "text" && !isCode(field)) uses.numbers.add(field.name.toLowerCase());
   for (const { name } of fields) uses.known.add(name.toLowerCase());
+  for (const names of uses.matched)
+    if (names.every((name) => uses.known.has(name))) for (const name of names) uses.toldApart.add(name);
   for (const name of fields.filter(isCode).map((field) => field.name.toLowerCase())) {
     const names = uses.around(name);
     const sorted = names.some((each) => uses.sorted.has(each));
-    const isNumber = names.some((each) => uses.numbers.has(each) || !uses.known.has(each));
-    if (!isNumber && !(sorted && uses.hasUnnamedUnion)) codes.set(name, { sorted });
+    const isNumber =
+      names.some((each) => uses.numbers.has(each) || !uses.known.has(each)) || (sorted && uses.hasUnnamedUnion);
+    if (!isNumber || names.some((each) => uses.toldApart.has(each))) codes.set(name, { sorted, isNumber });
   }
   return codes;
 }

@@ -33,7 +33,7 @@ function byFormats(field: DetectedField, column: number, sample: RawRecord[]): {
   const currencies = [...new Set(formats.flatMap(({ currency }) => currency ?? []))];
   const shown: Field = { name, type: "text", asShown: true };
   if (currencies.length > 1) {
-    const remark = `${name} is text, as its cells are in ${currencies.join(" and ")}. For bare numbers, list it as a decimal`;
+    const remark = `${name} is text, as its cells are in ${currencies.join(" and ")}. For bare numbers, list it as a decimal and set bareNumbers`;
     return { field: shown, remark };
   }
   if (formats.some((format) => isCodeUnder(name, format))) return { field: shown };

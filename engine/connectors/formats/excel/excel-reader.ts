@@ -53,7 +53,7 @@ function cellFitter(field: Field, index: number, conventions: Conventions) {
   };
 }
 
-/** For a field that was detected as a number: finds the cells whose formats say more than it would keep. */
+/** For a field of numbers: finds the cells whose formats say more than it would keep. */
 function formatGuard({ name }: Field) {
   let firstCurrency: string | undefined;
   let passed: NumberFormat | undefined;
@@ -67,7 +67,7 @@ function formatGuard({ name }: Field) {
       field: name,
       value: showNumber(cell, format),
       reason: isOther ? `is in another currency than the ${firstCurrency} of earlier rows` : "is formatted as a code",
-      detail: "list the fields, with this one as text that keeps the cell's format or as a number",
+      detail: "list it as text that keeps the cell's format (asShown), or set bareNumbers",
     };
   };
 }
@@ -88,9 +88,9 @@ export async function checkWorkbookColumns(file: ListedFile, settings: SheetSett
 
 /** Reads the settings' fields from a workbook. */
 export function workbookReader(settings: SheetSettings, conventions: Conventions) {
-  const { fields, detected } = settings;
+  const { fields, detected, bareNumbers } = settings;
   const fitters = fields.map((field, index) => cellFitter(field, index, conventions));
-  const guards = fields.map((field) => (detected && isNumeric(field.type) ? formatGuard(field) : undefined));
+  const guards = fields.map((field) => (!bareNumbers && isNumeric(field.type) ? formatGuard(field) : undefined));
   const showsFormat = fields.map(({ asShown, type }) => asShown && type === "text");
   /** The sheets that the user knows not to be read. Detection has told of those of the first workbook. */
   let told: Set<string> | undefined;
@@ -122,11 +122,12 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
           const kind = kinds[index];
           if (!cell) continue;
           const format = row.formats?.[columns[index]];
-          if (format && showsFormat[index]) {
+          const fault = format && guards[index]?.(cell, format);
+          record.fault ??= fault;
+          if (format && (fault || showsFormat[index])) {
             cells[index] = showNumber(asShown(cell), format);
             continue;
           }
-          if (format) record.fault ??= guards[index]?.(cell, format);
           if (kind) fitters[index](record, cell, kind);
         }
         const end = Math.min(watched, row.cells.length);

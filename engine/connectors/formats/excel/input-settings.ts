@@ -3,7 +3,7 @@ import { setting } from "../../../sdk/settings.ts";
 import { detectionSettings } from "../detection/detect-type.ts";
 import { fileListSettings } from "../../files/list-files.ts";
 import { exampleFileSetting, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
-import { tableSettings } from "../tables/table-settings.ts";
+import { headerSetting, tableSettings } from "../tables/table-settings.ts";
 
 const advanced = true;
 const inline = true;
@@ -41,13 +41,7 @@ export const excelInputSettings = setting.object({
       description: "* stands for any characters.",
     })
     .optional(),
-  header: setting
-    .flag("Header row", {
-      inline,
-      placeholder: "Detect",
-      description: "Whether a row of column names stands above the data.",
-    })
-    .optional(),
+  header: headerSetting,
   fields: setting.list("Fields", field, { placeholder: "Detected each time the file is read" }).default([]),
   ...corner,
   sheets: setting.list("More sheets", setting.object({ name: setting.sheet(), ...corner }), { advanced }).default([]),
@@ -67,6 +61,12 @@ export const excelInputSettings = setting.object({
       { advanced },
     )
     .default("between"),
+  bareNumbers: setting
+    .flag("Drop the formats of codes and currencies", {
+      advanced,
+      description: "Otherwise a number field fails a cell that is shown as a code, or in a second currency.",
+    })
+    .default(false),
   spacesAreValues: setting.flag("A row of spaces is not empty", { advanced, importedOnly: true }).default(false),
   footerRows: setting
     .count("Rows below the table", { advanced, description: "Totals and notes to leave out." })

@@ -1,5 +1,7 @@
 import type { Conventions } from "../../../../shared/flow.ts";
 import type { Failure } from "../../../../shared/run.ts";
+import { LAST_ZERO } from "../../../data/codes.ts";
+import { centuries, SHORT_YEAR } from "../../../data/short-years.ts";
 import { spellingRemedies } from "../../../sdk/spelling-remedies.ts";
 import type { Remedy } from "../../../sdk/step.ts";
 import type { Choices } from "../detection/detect-type.ts";
@@ -31,12 +33,31 @@ export function readingRemedies(
     fields: settings.fields.map((each) => (each === field ? { ...field, ...changed } : each)),
     keepZeros: settings.keepZeros,
   });
-  const remedy = (label: string, message: string, changed: Partial<RecordField>): Remedy => ({
+  const remedy = (label: string, message: string, changed: Partial<RecordField> & { asShown?: boolean }): Remedy => ({
     label,
     message,
     settings: change(changed),
     cures,
   });
+  if (code === "CELL_FORMAT") {
+    const message = "have a format that a number would lose";
+    return [
+      remedy("Read as text, as shown", message, { type: "text", asShown: true }),
+      { label: "Read the bare numbers", message, settings: { bareNumbers: true }, cures },
+    ];
+  }
+  if (code === SHORT_YEAR) {
+    return Object.entries(centuries).map(([century, label]) =>
+      remedy(label, "have a year of two digits", { century: century as RecordField["century"] }),
+    );
+  }
+  if (code === LAST_ZERO) {
+    const message = "may be codes or numbers";
+    return [
+      remedy("Read them as text", message, { type: "text" }),
+      { label: "Read them as numbers", message, settings: { trailingZeros: "same" }, cures },
+    ];
+  }
   if (isLoss(code)) return [remedy("Read as text", "would change as numbers", { type: "text" })];
 
   const remedies = spellingRemedies(field, failures, conventions, (alsoAccept) => change({ alsoAccept }));

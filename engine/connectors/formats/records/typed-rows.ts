@@ -1,11 +1,12 @@
 import type { Field } from "../../../../shared/fields.ts";
-import { isNumeric } from "../../../../shared/fields.ts";
+import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import { describeFailure } from "../../../../shared/run.ts";
 import type { Column } from "../../../data/column.ts";
 import { asNumbers, columnOf } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
+import { hasOpenCentury, rejectUnlikelyYears } from "../../../data/short-years.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import { trimWideSpaces } from "../../../data/text-edit.ts";
 import type { Reject } from "../../../data/value.ts";
@@ -35,6 +36,7 @@ function cellReader(field: RecordField, settings: ValueSettings, conventions: Co
   const wideSides = type === "text" && trim !== "none" && conventions.trimmedSpaces === "unicode" && trim;
   const blanksAreEmpty =
     type === "text" && conventions.nullWords === "default" && (nullIf === "" || (!nullIf && trim !== "none"));
+  const guessesCentury = keepZeros && isTemporal(type) && hasOpenCentury(field);
   const repeated = repeat ? repeater() : undefined;
   return (written: TextColumn, reject: Reject): Column => {
     let cells = trimmed(wideSides ? trimWideSpaces(written.slices, wideSides) : written.slices, trim, emptyIsNull);
@@ -47,6 +49,7 @@ function cellReader(field: RecordField, settings: ValueSettings, conventions: Co
     const text = TextColumn.fromSlices(repeated?.(cells) ?? cells);
     const column = convert?.(text, reject) ?? text;
     if (keepZeros && isNumeric(type)) keepAsWritten(field, text, asNumbers(column), reject);
+    if (guessesCentury) rejectUnlikelyYears(field, text, asNumbers(column), reject);
     return keepCells(column, repeat ? text.slices : source, settings);
   };
 }

@@ -71,8 +71,8 @@ export class TableBody {
   }
 
   /** The same for a row further down, with rows in between that `next` has not seen. */
-  later(rows: readonly SampleRow[], afterGap: boolean, above?: Iterable<Cells>): OddRow | undefined {
-    const isTotal = () => this.#settings.totals !== "keep" && this.totals.later(rows[0].cells, above);
+  later(rows: readonly SampleRow[], afterGap: boolean, above?: Iterable<Cells>, isLast = false): OddRow | undefined {
+    const isTotal = () => this.#settings.totals !== "keep" && this.totals.later(rows[0].cells, above, isLast);
     return this.#outsideTable(rows, afterGap) ?? (isTotal() ? "likely-total" : undefined);
   }
 

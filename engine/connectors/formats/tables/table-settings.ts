@@ -3,6 +3,14 @@ import { setting } from "../../../sdk/settings.ts";
 
 const advanced = true;
 
+export const headerSetting = setting
+  .flag("Header row", {
+    inline: true,
+    placeholder: "Detect",
+    description: "Whether a row of column names stands above the data.",
+  })
+  .optional();
+
 /** What a text file and a sheet may hold beside the rows of one table. */
 export const tableSettings = {
   headerRows: setting

@@ -98,6 +98,9 @@ export class Totals {
   #firstValues = new Set<Cells[number]>();
   /** The columns that have been empty in some row. */
   readonly #wasEmpty: boolean[] = [];
+  /** The columns that have had a negative number, whose sum may well shrink. */
+  readonly #hasNegative: boolean[] = [];
+  #hasUnlabelled = false;
   #hasSure = false;
   #hasNamed = false;
   #firstIsAlwaysFilled = true;
@@ -109,20 +112,22 @@ export class Totals {
 
   /** Judges the next row of the table. `below` is the row directly under it. */
   next(cells: Cells, afterGap: boolean, below?: Cells): TotalKind | undefined {
-    const bySums =
-      this.#judge(cells, (column) => this.#rowsAddedUp(cells[column], column)) ?? this.#byShape(cells, !below);
+    const addedUp = (column: number) => this.#rowsAddedUp(cells[column], column);
+    const bySums = this.#judge(cells, addedUp) ?? this.#byShape(cells, !below, addedUp);
     const kind = (bySums === "sure" ? this.#mayBeData(cells, below) : !below && isBareLabel(cells)) ? "likely" : bySums;
     if (kind || afterGap) this.#starts.splice(1, this.#starts.push(structuredClone(this.#sums)) - MOST_STARTS);
     if (kind === "sure") {
       this.#hasSure = true;
       this.#hasNamed ||= totalLabel(cells[labelColumn(cells)]!) === "named";
     }
+    this.#hasUnlabelled ||= kind !== undefined && this.#isUnlabelled(cells);
     if (kind) return kind;
     const { values } = this.#sums;
     for (let column = 0; column < cells.length; column++) {
       this.#wasEmpty[column] ||= !cells[column];
       if (this.#words[column] > MOST_WORDS) continue;
       const [point, comma] = readings(cells[column]);
+      this.#hasNegative[column] ||= point < 0;
       if (point === 0 && !values[2 * column] && /[^\s\d.,-]/.test(cells[column] ?? ""))
         this.#words[column] = (this.#words[column] ?? 0) + 1;
       values[2 * column] = (values[2 * column] ?? 0) + point;
@@ -139,13 +144,17 @@ export class Totals {
    * Judges a row further down, with rows in between that `next` has not seen. Nothing then proves a total. `above` gives the
    * rows at hand above it, the nearest first.
    */
-  later(cells: Cells, above: Iterable<Cells> = []): TotalKind | undefined {
+  later(cells: Cells, above: Iterable<Cells> = [], isLast = false): TotalKind | undefined {
     if (this.#closesGroup(cells, above)) return "likely";
+    const isUnlabelled = this.#isUnlabelled(cells);
+    if (isUnlabelled && this.#hasUnlabelled) return "likely";
     const { values, rows } = this.#sums;
     const exceedsAll = (column: number) =>
       readings(cells[column]).every((value, way) => Math.abs(value) > Math.abs(values[2 * column + way] ?? Infinity));
     const isAlone = labelColumn(cells) === cells.findIndex(isFilled) && isWordless(cells, labelColumn(cells));
-    if (isBareLabel(cells)) return "likely";
+    const mayBeSum = (column: number) =>
+      (values[2 * column] !== 0 && exceedsAll(column)) || (isLast && isUnlabelled && this.#hasNegative[column]);
+    if (isBareLabel(cells) || this.#byShape(cells, isLast, (column) => (mayBeSum(column) ? rows : 0))) return "likely";
     if (labelColumn(cells) >= 0 && !isAlone)
       return this.#judge(cells, (column) => (values[2 * column] && exceedsAll(column) ? rows : 0)) && "likely";
     return this.#judge(cells, (column) => ((isAlone && this.#hasNamed) || exceedsAll(column) ? rows : 0)) && "likely";
@@ -174,20 +183,25 @@ export class Totals {
     return group !== "" && this.#firstValues.has(cells[at]!.replace(TOTAL_WORD, "").trim());
   }
 
+  /** Whether a row has only numbers, and lacks the first value, which all data has. */
+  #isUnlabelled(cells: Cells): boolean {
+    return this.#firstIsAlwaysFilled && !isFilled(cells[0]) && isWordless(cells, -1) && cells.some(isAmount);
+  }
+
   /** The first column that a row leaves empty and all data has filled; -1 if there is none. */
   #firstGap(cells: Cells): number {
     return this.#wasEmpty.findIndex((wasEmpty, column) => wasEmpty === false && !cells[column]);
   }
 
   /** A row of any label, such as `Balance due`, that has the sums above and is the last, or lacks a value which all data has. */
-  #byShape(cells: Cells, isLast: boolean): TotalKind | undefined {
+  #byShape(cells: Cells, isLast: boolean, rowsAddedUp: (column: number) => number): TotalKind | undefined {
     const gap = this.#firstGap(cells);
     if ((gap < 0 && !isLast) || isAmount(cells[0])) return undefined;
     const amounts = [...cells.keys()].filter((column) => column > gap && readings(cells[column])[0] !== 0);
     const added = amounts.filter((column) => {
       const cell = cells[column]!;
       // Small whole numbers often add up by chance, and so do two round ones.
-      const rows = /^-?\d\d?$/.test(cell) ? 0 : this.#rowsAddedUp(cell, column);
+      const rows = /^-?\d\d?$/.test(cell) ? 0 : rowsAddedUp(column);
       const isRound = cell.replace(/\D/g, "").replace(/^0+|0+$/g, "").length < 3;
       return gap >= 0 ? rows > 1 : rows === this.#sums.rows && rows > (isRound ? 2 : 1);
     });
@@ -219,7 +233,7 @@ export class Totals {
 
   #judge(cells: Cells, rowsAddedUp: (column: number) => number): TotalKind | undefined {
     const at = labelColumn(cells);
-    if (at < 0 && (isFilled(cells[0]) || !this.#firstIsAlwaysFilled || !isWordless(cells, at))) return undefined;
+    if (at < 0 && !this.#isUnlabelled(cells)) return undefined;
     const amounts = [...cells.keys()].filter((column) => column > at && isAmount(cells[column]));
     const added = amounts.map(rowsAddedUp).filter((rows) => rows > 0);
     const zeros = amounts.filter((column) => readings(cells[column]).every((value) => value === 0));

@@ -7,7 +7,7 @@ import { fileFieldsSetting } from "../../files/file-facts.ts";
 import { compressionSetting } from "../../files/input-file.ts";
 import { fileListSettings } from "../../files/list-files.ts";
 import { recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
-import { tableSettings } from "../tables/table-settings.ts";
+import { headerSetting, tableSettings } from "../tables/table-settings.ts";
 import { formatSetting, separatorLabels } from "./shared-settings.ts";
 
 const advanced = true;
@@ -48,13 +48,7 @@ export const inputSettings = setting.object({
   separator: setting
     .text("Separator", { inline, placeholder: "Detect", labels: separatorLabels, when: delimited })
     .optional(),
-  header: setting
-    .flag("Header row", {
-      inline,
-      placeholder: "Detect",
-      description: "Whether a row of column names stands above the data.",
-    })
-    .optional(),
+  header: headerSetting,
   fields: setting.list("Fields", field, { placeholder: "Detected each time the file is read" }).default([]),
   format: formatSetting,
   encoding: encodingSetting,

@@ -143,8 +143,16 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
   };
   const typed = profile.typedColumns.filter((column) => column < width && startsWithDigits(column)).slice(0, 2);
 
-  function suspects(records: Records, firstLine: number): number[] {
+  /** The rows among a file's last that look like a total of any label, by what its first rows show. */
+  function closingRows(records: Records, firstLine: number): number[] {
+    const rowsAt = sampleRows(records, firstLine, width, layout.separator);
+    const last = Array.from({ length: Math.min(records.count, ROWS_AHEAD) }, (_, back) => records.count - 1 - back);
+    return last.filter((row) => rowsAt(row, 1).some(({ cells }) => profile.totals.later(cells, [], true)));
+  }
+
+  function suspects(records: Records, firstLine: number, endsFile: boolean): number[] {
     const found = new Set(profile.isSpacedOut ? [] : records.gaps);
+    if (endsFile && totals !== "keep") for (const row of closingRows(records, firstLine)) found.add(row);
     findOddStarts(records, width, heading, profile.totals.firstIsAlwaysFilled, found);
     if (totals !== "keep") findLaterLabels(records, width, profile.typedColumns, found);
     if (typed.length > 0)
@@ -161,8 +169,9 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
   /** In a report, which has titles, totals or notes, an empty row only makes room. */
   const emptiesAreData = () => layout.titles.length === 0 && !profile.isSpacedOut && ofHead().odd.size === 0;
 
-  return (records: Records, firstLine: number): Sifted => {
-    const rows = suspects(records, firstLine);
+  return (records: Records, firstLine: number, hasLastBytes: boolean): Sifted => {
+    const endsFile = hasLastBytes && records.ending !== "full";
+    const rows = suspects(records, firstLine, endsFile);
     if (rows.length === 0 && records.empties.length === 0) return { records, leftOut: [] };
     const rowsAt = sampleRows(records, firstLine, width, layout.separator);
     const gaps = new Set(records.gaps);
@@ -185,7 +194,8 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
       if (line <= lastLine) return odd.get(line);
       const [own] = rowsAt(row, 1);
       const ahead = gaps.has(row) || body.mayBeHeader(own) ? rowsAt(row, ROWS_AHEAD) : [own];
-      const kind = body.later(ahead, gaps.has(row), above(row));
+      const isLast = endsFile && (own.beforeGap || row === records.count - 1);
+      const kind = body.later(ahead, gaps.has(row), above(row), isLast);
       return kind && { kind, rows: ahead };
     }
 

@@ -129,7 +129,7 @@ export function textPieces(files: ListedFile[], settings: ReadSettings, encoding
     const { bytes, offsetOf, records: firstRecords } = guessed?.start === start ? guessed : await cutFrom(start);
     for (let records: Records | undefined = firstRecords, from = 0; records;) {
       const made: PieceCut = {
-        ...text.sift(records, firstLine),
+        ...text.sift(records, firstLine, atEnd),
         firstLine,
         file: index,
         text,

@@ -28,7 +28,7 @@ export interface OpenText {
   marked: number;
   head: Buffer;
   /** Takes totals, notes and other tables out of records that start on this line. */
-  sift(records: Records, firstLine: number): Sifted;
+  sift(records: Records, firstLine: number, atEnd: boolean): Sifted;
   /** Adds to `kept` until it has `size` bytes or the file ends. */
   extend(kept: Buffer, size: number): Promise<{ bytes: Buffer; atEnd: boolean }>;
 }
@@ -156,7 +156,7 @@ export async function* readCuts(text: OpenText, { footerLines }: ReadSettings, b
     let from = 0;
     for (let full = true; full;) {
       const records = text.layout.cut(bytes, from, atEnd, batchRows * MOST_OVERSHOOT);
-      const cut = { ...text.sift(records, firstLine), firstLine };
+      const cut = { ...text.sift(records, firstLine, atEnd), firstLine };
       const { ending, end, endLine } = cut.records;
       checkCut(bytes, from, atEnd, cut, text);
       if (records.count > 0 || records.padding > 0) yield cut;

@@ -13,6 +13,8 @@ const ALL_IS_WELL = /^(0+|ok|none|success)$/i;
 const HAS_MORE = /(^|\.)(has_?more|has_?next(_?page)?|more(_?results)?|is_?truncated)$/i;
 const TOTAL = /^((meta|paging|pagination)\.)?total(_?(count|items|records))?$/i;
 const IS_LAST = /(^|\.)(is_?last(_?page)?|end_of_stream)$/i;
+/** The conventions of OData, Google, Amazon and Salesforce, by which a last page has no such member. */
+const LEFT_OUT_AT_END = /(odata\.nextLink|next_?page_?token|NextToken|nextRecordsUrl)\W*$/i;
 /** Members that describe an answer, and are never the way to its next page. */
 const DESCRIPTIVE =
   /(^|\.)(@odata\.context|kind|etag|object|ok|success|status|self(\.href)?|limit|per_?page|page_?size|request_?id)$/i;
@@ -86,14 +88,25 @@ export function demandLastPage(given: PagingSettings, page: Page, before: Page |
   );
 }
 
-/** Many servers leave the cursor out of their last page, so that is doubted only where their own total is not reached. */
-export function demandAllItems(given: PagingSettings, page: Page, before: Page, read: number): void {
-  if (!given.checkLastPage || saysMore(page) === false) return;
-  const [, total] = [...page.members, ...before.members].find(([path]) => TOTAL.test(path)) ?? [];
-  if (!(total instanceof JsonNumber) || Number(total.text) <= read) return;
+/**
+ * Throws if a page with items leaves out the way to the next, and nothing shows it to be the last. That it is short shows
+ * nothing, as servers cap the size of their pages.
+ */
+export function demandAllItems(given: PagingSettings, page: Page, before: Page | undefined, read: number): void {
+  if (!given.checkLastPage || saysMore(page) === false || (!before && given.mayBeOnePage)) return;
+  const { pagePath = "" } = given;
+  const [, total] = [...page.members, ...(before?.members ?? [])].find(([path]) => TOTAL.test(path)) ?? [];
+  if (total instanceof JsonNumber) {
+    if (Number(total.text) <= read) return;
+    throw unclear(
+      "checkLastPage",
+      `The answer has nothing at ${pagePath}, after only ${read} of ${total.text} items: ${page.quoted}. If this server's last page is like that, turn off "Check the last page"`,
+    );
+  }
+  if (given.endsUnmarked || page.items.length === 0 || LEFT_OUT_AT_END.test(pagePath)) return;
   throw unclear(
-    "checkLastPage",
-    `The answer has nothing at ${given.pagePath}, after only ${read} of ${total.text} items: ${page.quoted}. If this server's last page is like that, turn off "Check the last page"`,
+    "endsUnmarked",
+    `The answer has items but nothing at ${pagePath}, and no total shows that all have come: ${page.quoted}. If this server's last page is like that, turn on "The last page just leaves it out"`,
   );
 }
 

@@ -77,9 +77,9 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
 
     if (!next || (isEmpty && (staysHere || saysMore(page) === false))) {
       demandLastPage(given, page, before, pointer !== undefined);
-      if (before && items > 0 && pointer === undefined && given.paging !== "link")
-        demandAllItems(given, page, before, items);
-      if (!before && pointer === undefined && given.paging !== "link") demandOnlyPage(given, page);
+      const isUnmarked = pointer === undefined && given.paging !== "link";
+      if (isUnmarked && !before) demandOnlyPage(given, page);
+      if (isUnmarked && items > 0) demandAllItems(given, page, before, items);
       yield page;
       return;
     }

@@ -34,7 +34,7 @@ describe("by cursor", () => {
       pages[Math.min(count, pages.length) - 1];
 
   test.for([
-    ["left out", [{ items: rest }]],
+    ["left out, where the page says that it is the last", [{ items: rest, has_more: false }]],
     [
       "null, on a page with no list",
       [
@@ -89,7 +89,7 @@ describe("by cursor", () => {
   });
 
   test("a page that leads on may leave its list out, but not have null for it", async () => {
-    const through = (page) => resultOf(settings, inTurn(first, page, { items: rest }));
+    const through = (page) => resultOf(settings, inTurn(first, page, { items: rest, next: null }));
     expect(await through({ items: null, next: "b" })).toEqual(refusal("has null for its list items"));
     expect(await through({ next: "b" })).toEqual(ALL);
   });
@@ -98,6 +98,16 @@ describe("by cursor", () => {
     const ending = (items) => resultOf(settings, inTurn({ ...first, total: 7 }, { items }));
     expect(await ending([5])).toEqual(refusal("only 5 of 7 items"));
     expect(await ending(rest)).toEqual(ALL);
+  });
+
+  test("with no total, a page without the cursor is the last only by a known convention, or if the step says so", async () => {
+    const doubt = refusal("no total shows that all have come");
+    const pages = inTurn(first, { items: rest });
+    expect(await resultOf(settings, pages)).toEqual(doubt);
+    expect(await resultOf(settings, () => ({ items: rest }))).toEqual(doubt);
+    expect(await resultOf({ ...settings, endsUnmarked: true }, pages)).toEqual(ALL);
+    const google = inTurn({ items: first.items, nextPageToken: "a" }, { items: rest });
+    expect(await resultOf({ ...settings, pagePath: "nextPageToken" }, google)).toEqual(ALL);
   });
 
   test("unless the last page is not checked", async () => {
@@ -120,7 +130,7 @@ describe("by cursor", () => {
   ])("the cursor at %s goes back exactly", async ([pagePath, next, sent]) => {
     const answer = ({ cursor }) =>
       cursor === undefined ? `{"items":[1,2,3,4],"next":${next}}` : { items: cursor === sent ? rest : [] };
-    expect(await resultOf({ ...settings, pagePath }, answer)).toEqual(ALL);
+    expect(await resultOf({ ...settings, pagePath, endsUnmarked: true }, answer)).toEqual(ALL);
   });
 
   test("a lost answer is not asked for again where the server keeps the position", async () => {

@@ -43,6 +43,13 @@ export const pagingSettings = {
       description: "Otherwise a first page that leads nowhere is taken for a mistake in these settings.",
     })
     .default(false),
+  endsUnmarked: setting
+    .flag("The last page just leaves it out", {
+      advanced: true,
+      when: { paging: ["address", "cursor"] },
+      description: "Otherwise a page with items and no cursor or address fails, unless it shows that it is the last.",
+    })
+    .default(false),
   checkLastPage: setting
     .flag("Check the last page", {
       advanced: true,

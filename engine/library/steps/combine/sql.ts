@@ -1,7 +1,7 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { MAIN } from "../../../../shared/flow.ts";
 import { Batch } from "../../../data/batch.ts";
-import { codeReader, codeTexts, isCode } from "../../../data/codes.ts";
+import { codeReader, codeTexts, isCode, rejectMergingCodes } from "../../../data/codes.ts";
 import { converter, throwFailure } from "../../../data/convert.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { Codes } from "../../../connectors/formats/duckdb/code-columns.ts";
@@ -34,7 +34,10 @@ async function load(session: Session, tables: Map<string, StagedRows>): Promise<
 const seal = (session: Session, zone: string) =>
   session.run(`SET TimeZone = ${sqlText(zone)}; SET enable_external_access = false; SET lock_configuration = true`);
 
-const codeOf = (field: Field, codes: Codes) => (isCode(field) ? codes.get(field.name.toLowerCase()) : undefined);
+const useOf = (field: Field, codes: Codes) => (isCode(field) ? codes.get(field.name.toLowerCase()) : undefined);
+
+/** How the query uses a field that goes in as text. */
+const codeOf = (field: Field, codes: Codes) => (useOf(field, codes)?.isNumber ? undefined : useOf(field, codes));
 
 const stagedFields = (fields: Field[], codes: Codes) =>
   fields.map((field): Field => (codeOf(field, codes) ? { name: field.name, type: "text" } : field));
@@ -92,7 +95,10 @@ export default defineStep({
         if (found.size === 0) return { planned: asNumbers, codeList: [] };
         await load(session, stage(session, found));
         const asTexts = await fieldsOfQuery(session, sql).catch(() => undefined);
-        if (!asTexts) return { planned: asNumbers, codeList: [] };
+        if (!asTexts) {
+          for (const use of found.values()) use.isNumber = true;
+          return { planned: asNumbers, codeList: [...found] };
+        }
         const marked = asNumbers.map((field, at) =>
           field.type === "decimal" && asTexts[at].type === "text" ? { ...field, mayBeCode: true } : field,
         );
@@ -105,6 +111,8 @@ export default defineStep({
     );
     function prepare(batch: Batch, port: string, reject: Reject) {
       const own = inputs[port];
+      for (const [at, field] of own.entries())
+        if (useOf(field, codes)?.isNumber) rejectMergingCodes(field, batch.column(at), reject);
       const columns = batch.columns.map((column, at) => (codeOf(own[at], codes) ? codeTexts(column) : column));
       return stagedColumns(columns, stagedFields(own, codes), reject);
     }

@@ -196,6 +196,17 @@ test("a currency or a code that comes after the detected rows fails its row", as
   ]);
 });
 
+test("a listed number fails a code or a second currency, unless bare numbers are asked for", async () => {
+  const cells = [formatted(1.5, '"$"0.00'), formatted(2, '0.00" €"'), formatted(3, '"K-"000')];
+  const content = workbook({ One: [["Paid"], ...cells.map((cell) => [cell])] });
+  const fields = [{ name: "Paid", type: "decimal" }];
+  expect((await read(content, { fields })).rejected).toEqual([
+    expect.stringContaining('"€2.00" is in another currency'),
+    expect.stringContaining('"K-003" is formatted as a code'),
+  ]);
+  expect((await read(content, { fields, bareNumbers: true })).rows.flat()).toEqual(["1.5", "2", "3"]);
+});
+
 test("an ods file's codes and currencies are known by what its cells show", async () => {
   const cell = (text, attributes = "") => `<table:table-cell ${attributes}><text:p>${text}</text:p></table:table-cell>`;
   const row = (...cells) => `<table:table-row>${cells.join("")}</table:table-row>`;
