@@ -88,7 +88,9 @@ test.for([
   const flow = after(["sql", { sql: "FROM input WHERE code > 1" }]);
   flow.steps[1].onError = "set-aside";
   const text = `code,n\n${values.replaceAll(" ", ",1\n")},1\n`;
-  const { rejected, error } = await runTestFlow(flow, { files: { "a.csv": text, "b.csv": text.split("\n").slice(0, 2).join("\n") } });
+  const { rejected, error } = await runTestFlow(flow, {
+    files: { "a.csv": text, "b.csv": text.split("\n").slice(0, 2).join("\n") },
+  });
   expect([error, rejected("sql")]).toEqual([undefined, failed]);
 });
 

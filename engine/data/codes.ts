@@ -38,7 +38,8 @@ export function rejectMergingCodes({ name, scale = 0 }: Field, column: Column, r
   for (let row = 0; (written || scale > 1) && row < values.length; row++) {
     if (Number.isNaN(values[row])) continue;
     const needed = scaleOf(values[row]);
-    const text = written && written.starts[row] >= 0 && written.bytes.toString("utf8", written.starts[row], written.ends[row]);
+    const text =
+      written && written.starts[row] >= 0 && written.bytes.toString("utf8", written.starts[row], written.ends[row]);
     const decimals = text ? (/^\s*\d+[.,](\d+)\s*$/.exec(text)?.[1].length ?? 0) : values[row] < 0 ? 0 : needed;
     if (decimals < scale ? decimals <= 0 : decimals <= Math.max(needed, scale, 1)) continue;
     reject(row, {

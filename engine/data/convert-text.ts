@@ -46,7 +46,10 @@ function secondChance(field: Field, conventions: SpellingConventions, read: Byte
   const trims = ({ ignoreSpaces = conventions.surroundingSpaces === "ignore" }: Pick<Field, "ignoreSpaces">) =>
     ignoreSpaces;
   const others = (field.alsoAccept ?? []).map((spelling) => ({
-    read: byteReader({ name, type, zone: field.zone, locale: field.locale, century: field.century, ...spelling }, conventions),
+    read: byteReader(
+      { name, type, zone: field.zone, locale: field.locale, century: field.century, ...spelling },
+      conventions,
+    ),
     trims: trims(spelling),
   }));
   const trimsOwn = trims(field);

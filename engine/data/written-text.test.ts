@@ -159,9 +159,14 @@ test("a year of two digits is read only where its century is likely, or is set",
     [expect.stringContaining('"31.01.65" has a year that may be in either century')],
   ]);
   expect(log).toContain("day has years of two digits");
-  for (const [century, day] of [["past", "1965-01-31"], ["from-2000", "2065-01-31"]]) {
+  for (const [century, day] of [
+    ["past", "1965-01-31"],
+    ["from-2000", "2065-01-31"],
+  ]) {
     const fields = [{ name: "day", type: "date", mask: "dd.MM.yyyy", alsoAccept: [{ mask: "dd.MM.yy" }], century }];
-    expect((await runStep("text-file-input", { file: "a.csv", fields, keepZeros: true }, { files })).rows[1]).toEqual([day]);
+    expect((await runStep("text-file-input", { file: "a.csv", fields, keepZeros: true }, { files })).rows[1]).toEqual([
+      day,
+    ]);
   }
 });
 

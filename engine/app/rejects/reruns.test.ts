@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { codeTexts } from "../../data/codes.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { chain } from "../../testing/faults.ts";
 import { dirtyOrders, ordersFlow } from "../../testing/runs.ts";
@@ -83,6 +84,18 @@ test("advice names the fields that a retry keeps, and mends a code where it is r
       { step: "Read", settings: { trailingZeros: "same" } },
     ],
   });
+});
+
+test("a row that is set aside keeps the spelling of its numbers, unless they are edited", async () => {
+  const flow = chain({
+    Read: { type: "text-file-input", file: "in.csv" },
+    Use: { type: "formula", formulas: [{ field: "share", expression: "1 / n" }], onError: "set-aside" },
+  });
+  const file = join(scratch({ [FLOW]: flow, "in.csv": "code,n\n2.5,1\n1.10,0\n3.10,0\n" }), FLOW);
+  const { record } = await runRequest({ flow: { file } });
+  await editRejectedRow(record.id, 1, 0, "4.5");
+  const [{ batch }] = (await runStore.rejectedRows(record.id)).batches();
+  expect(codeTexts(batch.column(0)).strings).toEqual(["1.10", "4.5"]);
 });
 
 test("a later run that committed nothing is no obstacle", async () => {

@@ -102,7 +102,10 @@ export async function retryOptions(
             const again = await runStore.rejectedRows(retry.id);
             stored.setStates(failedAgain(stored, step, ids, again.batches({ step: start }), start), "waiting");
             // They wait here, and so must never be retried from there as well.
-            again.setStates([...again.batches({ step: start })].flatMap((part) => [...part.ids]), "failed-again");
+            again.setStates(
+              [...again.batches({ step: start })].flatMap((part) => [...part.ids]),
+              "failed-again",
+            );
           }
           if (outcome.status !== "success") return outcome;
           stored.setRetriedBy(step, retry.id);

@@ -64,8 +64,7 @@ export async function sinceRejection(
   const { renamed, doubtful } = parameterChanges(before, flow, names);
   const values = { ...run.inputs?.variables, ...run.values?.parameters, ...run.inputs?.parameters };
   const lost = doubtful.find((name) => Object.hasOwn(values, name));
-  const whyNoValues =
-    lost && `Their run had the parameter "${lost}", and it is not clear which parameter that is now`;
+  const whyNoValues = lost && `Their run had the parameter "${lost}", and it is not clear which parameter that is now`;
   return {
     step: names.get(step),
     inputs: inputsForRetry(run, given, renamed),

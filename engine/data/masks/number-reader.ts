@@ -184,7 +184,8 @@ export function numberReader(field: Field, rules: ConversionRules): ByteReader {
     .toSorted((a, b) => b.prefix.length + b.suffix.length - a.prefix.length - a.suffix.length);
   const currency = !onlyByMask && field.mask?.includes("¤") && (field.currencySymbol ?? "$");
   /** Accounts write an amount of nothing as `$ -`. */
-  const isNil = (text: string) => currency && text.includes(currency) && /^\s*[-–—]\s*$/.test(text.replace(currency, ""));
+  const isNil = (text: string) =>
+    currency && text.includes(currency) && /^\s*[-–—]\s*$/.test(text.replace(currency, ""));
   const readAffixed: ByteReader = (bytes, start, end, column, row) => {
     for (const { prefix, suffix, negative } of signs) {
       const first = start + prefix.length;

@@ -127,6 +127,7 @@ testGroup("reading", {
     ["2024-01-01T00:30:00Z"],
     { conventions: { zone: "UTC" } },
   ),
+  century: reads({ type: "date", mask: "dd.MM.yy" }, { century: "from-2000" }, ["03.04.99"], ["2099-04-03"]),
   lenient: reads(isoDate, { lenient: true }, ["2023-02-30"], ["2023-03-02"]),
   ignoreSpaces: reads({ type: "integer" }, { ignoreSpaces: true }, [" 7 "], [7], {
     conventions: { surroundingSpaces: "error" },

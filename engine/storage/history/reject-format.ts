@@ -7,7 +7,8 @@ import { NumberColumn } from "../../data/number-column.ts";
 import { joinSlices } from "../../data/slices.ts";
 import { TextColumn } from "../../data/text-column.ts";
 import { runFolder } from "./folder.ts";
-import { asNumbers } from "../../data/column.ts";
+import { asNumbers, asText } from "../../data/column.ts";
+import { noSlices } from "../../data/written-text.ts";
 
 export const rejectFiles = (run: string) => {
   const file = (ending: string) => join(runFolder(run), `rejects.${ending}`);
@@ -27,7 +28,7 @@ export const rejectFiles = (run: string) => {
 
 /**
  * The rows of one rejection, as columns. For each row: its origin, its cause, its number of failures, then its own
- * values. For each failure: its kind and its value. Last, one JSON list of the kinds, which are failures without a value.
+ * values, then their `spellings`. For each failure: its kind and its value. Last, one JSON list of the kinds, which are failures without a value.
  */
 export interface Block {
   step: string;
@@ -36,6 +37,14 @@ export interface Block {
   rows: number;
   /** By cause, its number of rows. */
   counts: Record<number, number>;
+  /** The positions of the columns of numbers that remember how they were written. */
+  spelt?: number[];
+}
+
+/** How the numbers of a column were written, as two columns: the text, and the count of decimals. */
+export function spellings({ written, decimals, length }: NumberColumn): Column[] {
+  const counts = decimals ? Float64Array.from(decimals) : new Float64Array(length).fill(NaN);
+  return [TextColumn.fromSlices(written ?? noSlices(Buffer.alloc(0), length)), new NumberColumn("integer", counts)];
 }
 
 /** A line of the index. A block's line is written after its rows and all that it refers to. */
@@ -96,6 +105,13 @@ export class ColumnReader {
 
   numbers(rows: number): Float64Array {
     return asNumbers(this.next("integer", rows)).values;
+  }
+
+  /** Gives a column the `spellings` that come next. */
+  respell(column: NumberColumn): void {
+    column.written = asText(this.next("text", column.length)).slices;
+    const counts = this.numbers(column.length);
+    if (!Number.isNaN(counts[0])) column.decimals = Int8Array.from(counts);
   }
 
   /**

@@ -4,6 +4,7 @@ import type { Cause, Fate } from "../../../shared/rejects.ts";
 import { OTHER_CAUSES } from "../../../shared/rejects.ts";
 import type { Failure, RowSource } from "../../../shared/run.ts";
 import type { Column } from "../../data/column.ts";
+import { asNumbers } from "../../data/column.ts";
 import { NumberColumn } from "../../data/number-column.ts";
 import { TextColumn } from "../../data/text-column.ts";
 import type { PackedFailures } from "../../runtime/planning/pack-failures.ts";
@@ -12,7 +13,7 @@ import type { Rejection } from "../../runtime/planning/rejections.ts";
 import { withoutSecrets } from "../../runtime/planning/rejections.ts";
 import { redactValue } from "../../base/secrets.ts";
 import type { IndexLine } from "./reject-format.ts";
-import { encodeColumns, rejectFiles } from "./reject-format.ts";
+import { encodeColumns, spellings, rejectFiles } from "./reject-format.ts";
 import { jsonLines } from "../formats/stored-files.ts";
 
 /** A script can give each row a reason of its own. Past this many causes, a step's further ones are grouped as one. */
@@ -64,9 +65,14 @@ export class RejectWriter {
       counts[id] = (counts[id] ?? 0) + 1;
     }
     const numbers = [batch.origins, causes, packed.sizes].map((values) => new NumberColumn("integer", values));
-    const bytes = encodeColumns([...numbers, ...batch.columns, ...failureColumns(packed)]);
+    const { columns } = batch;
+    const spelt = columns.flatMap((column, at) =>
+      column instanceof NumberColumn && (column.written || column.decimals) ? [at] : [],
+    );
+    const written = spelt.flatMap((at) => spellings(asNumbers(columns[at])));
+    const bytes = encodeColumns([...numbers, ...columns, ...written, ...failureColumns(packed)]);
     appendFileSync(this.#rows, bytes);
-    this.#pending.push({ block: { step, at: this.#size, size: bytes.length, rows, counts } });
+    this.#pending.push({ block: { step, at: this.#size, size: bytes.length, rows, counts, spelt } });
     this.#size += bytes.length;
     appendFileSync(this.#index, jsonLines(this.#pending.splice(0)));
   }

@@ -234,48 +234,51 @@ test("rows are uncertain while their retry goes on, and stay so if it may have c
   await expect(editRejectedRow(first.id, 0, 0, "many")).rejects.toThrow("is not an integer");
 });
 
-test.for(["set-aside", "stop"])("a row that fails later in an interrupted retry can be retried: %s", async (onError) => {
-  let round = 0;
-  const loadedRows = [];
-  const source = testSource(() => batchFromJson(numbers(2), id), id);
-  const check = testStep({
-    kind: "stateless",
-    fields: id,
-    open: () => ({
-      process(batch, reject) {
-        if (round === 0) for (const row of [0, 1]) reject(row, bad("is bad"));
-        return batch;
-      },
-    }),
-  });
-  const sink = testStep({
-    kind: "sink",
-    open(run) {
-      run.output({ name: "table", kind: "database", commit() {}, rollback() {}, committed: () => "1 row" });
-      return {
+test.for(["set-aside", "stop"])(
+  "a row that fails later in an interrupted retry can be retried: %s",
+  async (onError) => {
+    let round = 0;
+    const loadedRows = [];
+    const source = testSource(() => batchFromJson(numbers(2), id), id);
+    const check = testStep({
+      kind: "stateless",
+      fields: id,
+      open: () => ({
         process(batch, reject) {
-          if (round === 1) reject(1, bad("is worse"));
-          if (round === 2) loadedRows.push(batch.length);
+          if (round === 0) for (const row of [0, 1]) reject(row, bad("is bad"));
           return batch;
         },
-        finish() {
-          if (round === 1) throw new Error("The server went away");
-        },
-      };
-    },
-  });
-  const steps = { Source: source, Check: { ...check, onError: "set-aside" }, Sink: { ...sink, onError } };
-  const loaded = placed(flowOf(steps, "Source > Check", "Check > Sink"));
-  const first = new Run(loaded);
-  await first.finished;
-  round++;
-  const retry = new Run(loaded, await retryOf(first, "Check"));
-  await retry.finished;
-  round++;
-  await settleUncertain(first.id, "Check", "retried");
-  const states = [0, 1].map((row) => new RejectedRows(first.id).stateOf(row));
-  expect(states).toEqual(["retried", onError === "stop" ? "uncertain" : "failed-again"]);
-  await settleUncertain(first.id, "Check", "waiting");
-  await runFlow(loaded, await (onError === "stop" ? retryOf(first, "Check") : retryOf(retry, "Sink")));
-  expect(loadedRows).toEqual([1]);
-});
+      }),
+    });
+    const sink = testStep({
+      kind: "sink",
+      open(run) {
+        run.output({ name: "table", kind: "database", commit() {}, rollback() {}, committed: () => "1 row" });
+        return {
+          process(batch, reject) {
+            if (round === 1) reject(1, bad("is worse"));
+            if (round === 2) loadedRows.push(batch.length);
+            return batch;
+          },
+          finish() {
+            if (round === 1) throw new Error("The server went away");
+          },
+        };
+      },
+    });
+    const steps = { Source: source, Check: { ...check, onError: "set-aside" }, Sink: { ...sink, onError } };
+    const loaded = placed(flowOf(steps, "Source > Check", "Check > Sink"));
+    const first = new Run(loaded);
+    await first.finished;
+    round++;
+    const retry = new Run(loaded, await retryOf(first, "Check"));
+    await retry.finished;
+    round++;
+    await settleUncertain(first.id, "Check", "retried");
+    const states = [0, 1].map((row) => new RejectedRows(first.id).stateOf(row));
+    expect(states).toEqual(["retried", onError === "stop" ? "uncertain" : "failed-again"]);
+    await settleUncertain(first.id, "Check", "waiting");
+    await runFlow(loaded, await (onError === "stop" ? retryOf(first, "Check") : retryOf(retry, "Sink")));
+    expect(loadedRows).toEqual([1]);
+  },
+);

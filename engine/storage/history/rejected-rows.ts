@@ -1,4 +1,13 @@
-import { appendFileSync, existsSync, closeSync, constants, fsyncSync, openSync, readFileSync, writeSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  closeSync,
+  constants,
+  fsyncSync,
+  openSync,
+  readFileSync,
+  writeSync,
+} from "node:fs";
 import type { Field, JsonValue } from "../../../shared/fields.ts";
 import type { Cause, CauseSummary, RejectedRow, RowState } from "../../../shared/rejects.ts";
 import { rowStates, withFailedValues } from "../../../shared/rejects.ts";
@@ -231,7 +240,9 @@ export class RejectedRows {
 
   /** The retries that were started for a step's rows, the latest first. */
   attempts(step: string): Attempt[] {
-    return readJsonLines<Attempt>(this.#files.attempts).filter((each) => each.step === step).toReversed();
+    return readJsonLines<Attempt>(this.#files.attempts)
+      .filter((each) => each.step === step)
+      .toReversed();
   }
 
   addAttempt(attempt: Attempt): void {
@@ -264,20 +275,34 @@ export class RejectedRows {
     return all.filter((row) => causes[row] === cause);
   }
 
-  #read({ step, at, size, rows: length, firstId }: PlacedBlock, rows: Int32Array, withEdits = true): StoredBatch {
+  #read(
+    { step, at, size, rows: length, firstId, spelt = [] }: PlacedBlock,
+    rows: Int32Array,
+    withEdits = true,
+  ): StoredBatch {
     const fields = this.fields.get(step)!;
     const reader = new ColumnReader(readRange(this.#files.rows, at, at + size));
     const [origins] = [0, 1].map(() => asNumbers(reader.next("integer", length)));
     const sizes = reader.counts(length);
-    const columns = fields.map(({ type }) => reader.next(type, length).take(rows));
+    const whole = fields.map(({ type }) => reader.next(type, length));
+    for (const index of spelt) reader.respell(asNumbers(whole[index]));
+    const columns = whole.map((column) => column.take(rows));
     const failuresAt = failureReader(reader, sizes);
     const ids = rows.map((row) => firstId + row);
     const edits = [...ids].flatMap((id, row) => (this.#edits.has(id) ? [{ row, edited: this.#edits.get(id)! }] : []));
     const editedColumns = columns.map((column, index) => {
       const changes = edits.filter(({ edited }) => edited.has(index));
       if (changes.length === 0 || !withEdits) return column;
+      const values = changes.map(({ row, edited }) => [row, fromJson(edited.get(index)!, fields[index])] as const);
+      if (spelt.includes(index)) {
+        for (const [row, value] of values) {
+          asNumbers(column).set(row, value);
+          asNumbers(column).decimals?.fill(0, row, row + 1);
+        }
+        return column;
+      }
       const all = [...valuesOf(column)];
-      for (const { row, edited } of changes) all[row] = fromJson(edited.get(index)!, fields[index]);
+      for (const [row, value] of values) all[row] = value;
       return columnOf(column.type, all);
     });
     const failures = (row: number) => failuresAt(rows[row]);

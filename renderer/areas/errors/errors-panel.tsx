@@ -102,13 +102,7 @@ function RunErrors({ run }: { run: ShownRun }) {
           />
         ))}
       </nav>
-      <CauseView
-        key={keyOf(chosen)}
-        run={run}
-        cause={chosen}
-        causes={causes}
-        onChange={causesChanged}
-      />
+      <CauseView key={keyOf(chosen)} run={run} cause={chosen} causes={causes} onChange={causesChanged} />
     </div>
   );
 }

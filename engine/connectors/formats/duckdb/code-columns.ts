@@ -118,8 +118,7 @@ class Uses {
       return operands[0];
     }
     const isText = givesText(node) || called === "count" || /_IS_(NOT_)?NULL$/.test(type);
-    if (givesText(node) || node.distinct)
-      for (const name of operands) this.toldApart.add(name);
+    if (givesText(node) || node.distinct) for (const name of operands) this.toldApart.add(name);
     if (MATCHES.test(type) && operands.length > 1) this.matched.push(operands);
     if (isText || node.subquery_type === "EXISTS") return undefined;
     const selected = subquery ? this.selected(subquery.node).flat() : [];

@@ -34,10 +34,10 @@ async function load(session: Session, tables: Map<string, StagedRows>): Promise<
 const seal = (session: Session, zone: string) =>
   session.run(`SET TimeZone = ${sqlText(zone)}; SET enable_external_access = false; SET lock_configuration = true`);
 
-const useOf = (field: Field, codes: Codes) => (isCode(field) ? codes.get(field.name.toLowerCase()) : undefined);
+const roleOf = (field: Field, codes: Codes) => (isCode(field) ? codes.get(field.name.toLowerCase()) : undefined);
 
 /** How the query uses a field that goes in as text. */
-const codeOf = (field: Field, codes: Codes) => (useOf(field, codes)?.isNumber ? undefined : useOf(field, codes));
+const codeOf = (field: Field, codes: Codes) => (roleOf(field, codes)?.isNumber ? undefined : roleOf(field, codes));
 
 const stagedFields = (fields: Field[], codes: Codes) =>
   fields.map((field): Field => (codeOf(field, codes) ? { name: field.name, type: "text" } : field));
@@ -112,7 +112,7 @@ export default defineStep({
     function prepare(batch: Batch, port: string, reject: Reject) {
       const own = inputs[port];
       for (const [at, field] of own.entries())
-        if (useOf(field, codes)?.isNumber) rejectMergingCodes(field, batch.column(at), reject);
+        if (roleOf(field, codes)?.isNumber) rejectMergingCodes(field, batch.column(at), reject);
       const columns = batch.columns.map((column, at) => (codeOf(own[at], codes) ? codeTexts(column) : column));
       return stagedColumns(columns, stagedFields(own, codes), reject);
     }
