@@ -28,7 +28,7 @@ const spelling = "mask decimalSymbol groupingSymbol currencySymbol rounding loca
 export const groups = {
   reading: group(
     ({ keys }) => keys.includes("alsoAccept"),
-    `${spelling} lenient ignoreSpaces ignoreTrailing length alsoAccept`,
+    `${spelling} century lenient ignoreSpaces ignoreTrailing length alsoAccept`,
   ),
   writing: group(({ keys }) => keys.includes("decimalSymbol") && !keys.includes("alsoAccept"), spelling),
   values: group(
