@@ -4,8 +4,11 @@ import type { Settings } from "./flow.ts";
 import type { Failure, RowSource } from "./run.ts";
 import { formatCount } from "./run-words.ts";
 
-/** What the run did with a failing row. Only rows that were set aside can be edited and retried. */
-export type Fate = "set-aside" | "sent-on" | "stopped-run";
+/**
+ * What the run did with a failing row. Only rows that were set aside can be edited and retried. One that was
+ * `flagged` offends against a check, and was not taken out.
+ */
+export type Fate = "set-aside" | "sent-on" | "stopped-run" | "flagged";
 
 /**
  * A row is `uncertain` from the start of its retry until that is known to have committed or rolled back. One
@@ -89,6 +92,7 @@ export interface OfferedRemedy {
 
 export function describeFate(cause: CauseSummary, retrying = false): string {
   const { fate, rows, retried } = cause;
+  if (fate === "flagged") return "found by a check";
   if (fate !== "set-aside") return fate === "sent-on" ? "sent down the error hop" : "stopped the run";
   if (retried === rows) return "retried";
   const some = rowStates.filter((state) => state !== "waiting" && cause[state] > 0);

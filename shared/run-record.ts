@@ -1,3 +1,4 @@
+import type { CheckResult } from "./checks.ts";
 import type { Intervention, Pause } from "./debug.ts";
 import type { FlowKind } from "./flow.ts";
 import type { EntryVisit } from "./job.ts";
@@ -72,6 +73,8 @@ export interface RunRecord {
   progress?: { fraction: number; source: string; millisecondsLeft?: number };
   verdict?: Verdict;
   advice: StepAdvice[];
+  /** What its Checks steps and entries have found, and those of its children. */
+  checks?: CheckResult[];
   /** Of a job. */
   visits?: EntryVisit[];
   interventions?: Intervention[];

@@ -45,11 +45,13 @@ const stateWords = {
 };
 
 /** As in `Finished with 3 rejected rows`. */
-export function describeState(run: Pick<RunRecord, "state" | "rejectedRows" | "unknownCommit">): string {
+export function describeState(run: Pick<RunRecord, "state" | "rejectedRows" | "unknownCommit" | "checks">): string {
   const { state, rejectedRows } = run;
   if (run.unknownCommit) return "Outcome unknown";
-  const rejected = state === "success" && rejectedRows > 0;
-  return rejected ? `Finished with ${counted(rejectedRows, "rejected row")}` : stateWords[state];
+  const broken = run.checks?.filter(({ outcome }) => outcome !== "passed").length ?? 0;
+  const troubles = [rejectedRows && counted(rejectedRows, "rejected row"), broken && counted(broken, "broken check")];
+  const said = troubles.filter(Boolean).join(" and ");
+  return state === "success" && said ? `Finished with ${said}` : stateWords[state];
 }
 
 /** The parts of `65% of orders.csv · about 50 s left`, or of what can be said without knowing a source's size. */

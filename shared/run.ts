@@ -1,3 +1,4 @@
+import type { CheckResult } from "./checks.ts";
 import type { JsonValue } from "./fields.ts";
 
 /** From quietest to loudest. A run at one level keeps the lines of that level and those before it. */
@@ -142,6 +143,8 @@ export interface RunResult {
   monitored: Record<string, Monitored>;
   /** Rows that were set aside, if any. */
   rejected?: number;
+  /** What the checks of the run and of its children found, if it has any. */
+  checks?: CheckResult[];
   /** Of a job, by entry. */
   reports?: Record<string, EntryReport>;
   /** The named outputs of an action sequence. */

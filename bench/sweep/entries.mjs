@@ -73,6 +73,13 @@ export const timed = {
   switch: plain({ value: "status", cases: [{ value: "shipped", output: "sent" }] }),
   unpivot: plain({ keyField: "kind", columns: ["country", "status"].map((field) => ({ field, into: "value" })) }),
   validate: plain({ rules: [{ field: "quantity", required: true, condition: "quantity between 0 and 1000" }] }),
+  checks: plain({
+    checks: [
+      { check: "not-null", field: "customer_id" },
+      { check: "range", field: "quantity", min: "0", max: "1000" },
+      { check: "unique", field: "order_id", level: "warn" },
+    ],
+  }),
   lookup: plain({ keys: [{ field: "customer_id", lookup: "customer_id" }], values: fields("segment") }, byCustomer),
   unique: plain({ by: fields("customer_id") }),
   "group-by": plain({ by: ["country", "status"], aggregates: [{ name: "sum", function: "sum", field: "unit_price" }] }),

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Port } from "../../shared/analysis.ts";
+import type { Finding } from "../../shared/checks.ts";
 import type { Field, JsonValue } from "../../shared/fields.ts";
 import type { EntryReport, Failure, LogLevel, StepCounts } from "../../shared/run.ts";
 import type { Batch } from "../data/batch.ts";
@@ -52,7 +53,9 @@ export interface EntryContext {
   /** Empty at first. */
   figures: Figures;
   /** Keeps failing rows with the job's run, for the Errors tab. They cannot be retried by themselves. */
-  reject(rows: EntryRejects, fate: "set-aside" | "stopped-run"): Promise<void>;
+  reject(rows: EntryRejects, fate: "set-aside" | "stopped-run" | "flagged"): Promise<void>;
+  /** Keeps what checks have found with the run. */
+  checked: (findings: Finding[]) => void;
   /** Keeps a table with the run, in place of any earlier one. The Data tab shows it. */
   report(report: EntryReport): void;
   /** Ends the whole job as failed once this entry returns, parallel branches too. */

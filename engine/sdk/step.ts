@@ -97,6 +97,8 @@ interface CommonPlan {
   effects?: boolean;
   /** Where the position of a source before it is kept, if it has no `writes`. */
   destination?: Destination;
+  /** It goes on to the end of its input even if the steps after it want no more rows. */
+  wantsAllRows?: boolean;
   /** The tables that it writes. The run waits for its turn at all of them before it uses a database. */
   writes?: PlannedWrite[];
   /** Why sending rejected rows through this step later would be wrong, as in `replaces the table`. */

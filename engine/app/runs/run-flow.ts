@@ -1,4 +1,6 @@
 import { resolve } from "node:path";
+import type { Finding } from "../../../shared/checks.ts";
+import { withLaterChecks } from "../../../shared/checks.ts";
 import type { Field } from "../../../shared/fields.ts";
 import { snapshotOf } from "../../../shared/performance.ts";
 import type { Fate } from "../../../shared/rejects.ts";
@@ -150,6 +152,9 @@ export class Run implements FlowRun {
     this.#writer?.childEnded(record);
     if (this.#options.parent) this.files.add(files);
     if (this.#record.kind === "job") this.#forgetEarlierAttempt(record);
+    const place = record.resultRow === undefined ? record.entry : `${record.entry} (row ${record.resultRow})`;
+    const checks = record.checks?.map((check) => ({ ...check, step: `${place} › ${check.step}` }));
+    if (checks) this.#record.checks = withLaterChecks(this.#record, checks);
   }
 
   #forgetEarlierAttempt(child: RunRecord): void {
@@ -218,6 +223,7 @@ export class Run implements FlowRun {
       monitored: this.#monitored,
     };
     if (record.setAside > 0) result.rejected = record.setAside;
+    if (record.checks) result.checks = record.checks;
     for (const { entry, report } of record.visits ?? []) if (report) (result.reports ??= {})[entry] = report;
     return { result, started: outcome.started, record, resultFiles: outcome.resultFiles };
   }
@@ -273,6 +279,7 @@ export class Run implements FlowRun {
       setAside: (step, rejection, fields) => this.#keep(step, rejection, fields, "set-aside"),
       failedRows: (step, rejection, fields, fate) => this.#keep(step, rejection, fields, fate),
       beforeCommit: () => (this.#record.setAside > 0 ? this.#writer?.secureRows(this.record) : undefined),
+      checked: (step, findings) => this.#checked(step, findings),
       advise: (step, advice) => this.#advise(step, advice),
       intervened: (intervention) => void (this.#record.interventions ??= []).push(intervention),
     };
@@ -304,6 +311,11 @@ export class Run implements FlowRun {
     onLog?.(line);
   }
 
+  #checked(step: string, findings: Finding[]): void {
+    const checks = findings.map((finding) => ({ step, ...finding }));
+    this.#record.checks = withLaterChecks(this.#record, checks);
+  }
+
   #advise(step: string, { message, sql }: Advice): void {
     if (this.#record.advice.some((known) => known.step === step && known.message === message)) return;
     this.#record.advice = [...this.#record.advice, { step, message, sql }];
@@ -315,7 +327,7 @@ export class Run implements FlowRun {
     const { batch, failures } = rejection;
     const kept = fate === "stopped-run" ? { batch: batch.slice(0, 1), failures: failures.slice(0, 1) } : rejection;
     this.#writer?.reject(step, fate, kept, fields, this.#sources);
-    this.#count(kept.batch.length, fate);
+    if (fate !== "flagged") this.#count(kept.batch.length, fate);
   }
 
   #count(rows: number, fate: Fate): void {

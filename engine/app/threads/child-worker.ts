@@ -69,6 +69,7 @@ const thread: ChildThread = {
       memory: new MemoryBudget(memory),
       log,
       advise: (step, advice) => void parent.advise(step, advice),
+      checked: (step, findings) => void parent.checked(step, findings),
       setAside: (step, rejection, rejectedFields) => reportRejected(step, rejection, rejectedFields, "set-aside"),
       beforeCommit: () => parent.beforeCommit(),
       failedRows: (...values) => void reportRejected(...values),

@@ -122,9 +122,14 @@ export function compileCondition(text: string, fields: readonly Field[], scope: 
 }
 
 /** An incoming field, for a step that has a field picker in place of an expression. */
-export function fieldTerm(name: string, context: PlanContext, setting: SettingPath | string): Term {
-  const index = context.field(name, setting);
-  return { ...context.input[index], range: [0, 0], evaluate: (batch) => batch.column(index) };
+export function fieldTerm(
+  name: string,
+  context: Pick<PlanContext, "field" | "input" | "inputs">,
+  setting: SettingPath | string,
+  port?: string,
+): Term {
+  const index = context.field(name, setting, port);
+  return { ...(port ? context.inputs[port] : context.input)[index], range: [0, 0], evaluate: (batch) => batch.column(index) };
 }
 
 /** A value that was typed into a setting. Like text in quotes, it takes the type of what it meets. */

@@ -25,7 +25,10 @@ export const wholeAveragesSetting = setting
   .flag("Cut averages of integers to whole numbers", { advanced: true, importedOnly: true })
   .default(false);
 
-export const keyPartOf = (field: Field, { conventions }: PlanContext, own: Partial<KeyPart> = {}): KeyPart => ({
+/** What making and matching keys needs to know of a step. */
+export type KeyContext = Pick<PlanContext, "input" | "inputs" | "field" | "conventions" | "warn">;
+
+export const keyPartOf = (field: Field, { conventions }: KeyContext, own: Partial<KeyPart> = {}): KeyPart => ({
   type: field.type,
   emptyIsNull: conventions.emptyTextIsNull,
   ...own,
@@ -35,7 +38,7 @@ export const keyPartOf = (field: Field, { conventions }: PlanContext, own: Parti
 /** Makes the keys of main batches from the columns at these positions. Case counts as a field says, unless given. */
 export function keyMaker(
   indexes: number[],
-  context: PlanContext,
+  context: KeyContext,
   ignoreCase: (boolean | undefined)[] = [],
 ): (batch: Batch) => Keys {
   const parts = indexes.map((index, at) =>

@@ -9,7 +9,7 @@ import { commonKeyType, keyColumns, keysOf } from "../../data/keys.ts";
 import type { Reject } from "../../data/value.ts";
 import { SettingError } from "../../base/errors.ts";
 import { setting } from "../../sdk/settings.ts";
-import type { PlanContext } from "../../sdk/step.ts";
+import type { KeyContext } from "./key-fields.ts";
 import { keyPartOf } from "./key-fields.ts";
 
 export const matchSettings = {
@@ -48,7 +48,7 @@ const stop: Reject = (_, failure) => {
 };
 
 /** For each side, what makes keys that compare with those of the others. Keys are converted to the first side's types. */
-export function planKeyers(sides: KeySide[], matching: Matching, context: PlanContext): Keyer[] {
+export function planKeyers(sides: KeySide[], matching: Matching, context: KeyContext): Keyer[] {
   const indexes = sides.map(({ port, keys }) => keys.map(([name, path]) => context.field(name, path, port)));
   const arriving = (side: number, key: number) => context.inputs[sides[side].port][indexes[side][key]];
   /** Detected decimals that meet no real number are matched as written, as they are on a day when they are text. */

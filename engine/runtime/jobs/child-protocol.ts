@@ -1,3 +1,4 @@
+import type { Finding } from "../../../shared/checks.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import type { Fate } from "../../../shared/rejects.ts";
@@ -40,6 +41,7 @@ export interface ChildThreadParent extends Pick<ParentRun, "childRejected" | "ch
   log(line: LogLine): void;
   metrics(metrics: StepMetrics[]): void;
   advise(step: string, advice: Advice): void;
+  checked(step: string, findings: Finding[]): void;
   noteCommit(commit: Commit): Promise<void>;
   beforeCommit(): void | Promise<void>;
   rejected(step: string, rows: PackedRows, failures: Failure[][], fate: Fate, sources: RowSource[]): Promise<void>;

@@ -134,6 +134,7 @@ export class ThreadedTransformation implements Runnable {
       childRejected: (rows, fate) => options.owner?.childRejected(rows, fate),
       childEnded: (record, files) => options.owner?.childEnded(record, files),
       advise: (step, advice) => options.advise?.(step, advice),
+      checked: (step, findings) => options.checked?.(step, findings),
       beforeCommit: () => options.beforeCommit?.(),
       noteCommit: (commit) => options.environment.commits.note(commit),
       rejected: async (step, { fields, packed }, failures, fate, sources) => {

@@ -39,6 +39,7 @@ export interface VisitedJob {
   /** Waits while the job is paused. */
   beforeEntry(entry: string): Promise<void> | void;
   reject(name: string, ...rows: Parameters<EntryContext["reject"]>): Promise<void>;
+  checked(entry: string, ...findings: Parameters<EntryContext["checked"]>): void;
   /** Ends the whole job as failed. */
   abort(message: string, entry: string): void;
 }
@@ -112,6 +113,7 @@ export class EntryVisitor {
       deadline,
       abort: (message) => void (abortedWith = redact(message)),
       reject: (rows, fate) => this.#job.reject(rows.label ? `${entry}: ${rows.label}` : entry, rows, fate),
+      checked: (findings) => this.#job.checked(entry, findings),
       runFlow: (child, limits, { runs }) =>
         work.runOnce(child, () => children.run(child, { ...limits, visit, environment, runs, ran, files, slot })),
       objectionToRetry: () => work.objectionToRetry(),

@@ -205,10 +205,11 @@ export class Job implements Runnable {
       serial: () => ++this.#serial,
       beforeEntry: (entry) => this.#scheduler.breathe(entry),
       reject: async (name, rows, fate) => {
-        if (fate === "stopped-run") return this.#options.failedRows?.(name, rows, rows.fields, fate);
+        if (fate !== "set-aside") return this.#options.failedRows?.(name, rows, rows.fields, fate);
         await this.#options.setAside?.(name, rows, rows.fields);
         this.#setAside += rows.batch.length;
       },
+      checked: (entry, findings) => this.#options.checked?.(entry, findings),
       abort: (message, entry) => this.#failAndStop(message, entry),
     });
   }

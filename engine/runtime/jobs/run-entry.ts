@@ -23,6 +23,7 @@ interface EntryHost extends Limits, Pick<EntryContext, "runId"> {
   serial(): number;
   abort(message: string): void;
   reject: EntryContext["reject"];
+  checked: EntryContext["checked"];
   /** Why another attempt might do something twice. */
   objectionToRetry(): string | undefined;
   /** Notes that an attempt has begun. The record is filled in as it goes. */
@@ -64,6 +65,7 @@ async function attempt(
     results: { fields: rows.fields, batches: rows.batches, files },
     figures: {},
     reject: host.reject,
+    checked: host.checked,
     report: (report) => void (record.report = report),
     abort: (message) => host.abort(message),
     runFlow: (child) => host.runFlow(child, limits, record),

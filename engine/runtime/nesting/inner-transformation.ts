@@ -36,7 +36,7 @@ function createChild(
   stream: ChildStream,
 ) {
   const execution = executionOf(run);
-  const { setAside, failedRows, advise, sampleRows, threads, batchRows, preview, owner } = execution.options;
+  const { setAside, failedRows, checked, advise, sampleRows, threads, batchRows, preview, owner } = execution.options;
   const inside = (step?: string) => (step === undefined ? name : `${name} › ${step}`);
   const tapOf = (port: string): Tap => ({
     rows: (batch) => stream.output(port, batch),
@@ -57,6 +57,7 @@ function createChild(
     taps: new Map(outputs.map(({ port, step }) => [step, tapOf(port)])),
     setAside: setAside && ((step, ...rows) => setAside(inside(step), ...rows)),
     failedRows: failedRows && ((step, ...rows) => failedRows(inside(step), ...rows)),
+    checked: checked && ((step, findings) => checked(inside(step), findings)),
     advise: advise && ((step, advice) => advise(inside(step), advice)),
     sampleRows: sampleRows && (() => (isFed ? Infinity : sampleRows(name))),
   });

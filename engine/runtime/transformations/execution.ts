@@ -1,3 +1,5 @@
+import type { Finding } from "../../../shared/checks.ts";
+import type { Fate } from "../../../shared/rejects.ts";
 import type { Intervention } from "../../../shared/debug.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { RowSource } from "../../../shared/run.ts";
@@ -49,7 +51,9 @@ export interface TransformationOptions extends Omit<FlowPlanOptions, "ask">, Par
   /** Is awaited before anything is committed. What it throws fails the commit. */
   beforeCommit?(): void | Promise<void>;
   /** Sees the failing rows that are not set aside. */
-  failedRows?(step: string, rejection: Rejection, fields: Field[], fate: "sent-on" | "stopped-run"): void;
+  failedRows?(step: string, rejection: Rejection, fields: Field[], fate: Exclude<Fate, "set-aside">): void;
+  /** Is told what a step's or entry's checks have found. */
+  checked?(step: string, findings: Finding[]): void;
   /** For a preview: a source stops once it has given this many rows, and no failing row stops the run. */
   sampleRows?(step: string): number;
   advise?(step: string, advice: Advice): void;

@@ -153,7 +153,8 @@ export class StepTask {
       const { written, rejected } = this.totals();
       this.sampled = written + rejected >= sampleRows(this.name);
     }
-    return this.sampled || (this.router.unwanted && !this.plan.effects && !this.execution.positions?.of(this.name));
+    const goesOn = this.plan.effects || this.plan.wantsAllRows || this.execution.positions?.of(this.name);
+    return this.sampled || (this.router.unwanted && !goesOn);
   }
 
   protected async open(copy: StepCopy, index: number): Promise<void> {

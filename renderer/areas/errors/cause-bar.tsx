@@ -32,6 +32,7 @@ function remedyText({ cures, message }: OfferedRemedy, { waiting }: OpenCause): 
 function situation(run: ShownRun, cause: OpenCause, editable: boolean): string {
   const { fate, waiting, rows, retried, finished, "failed-again": failedAgain } = cause;
   if (fate === "stopped-run") return "This row stopped the run.";
+  if (fate === "flagged") return `${counted(rows, "row")} kept here to look at. A check takes no row out of the data.`;
   if (fate === "sent-on") return `${counted(rows, "row")} went down the error hop.`;
   if (cause.retrying && cause.uncertain > 0) return `${counted(cause.uncertain, "row")} being retried.`;
   if (run.active) return `${counted(rows, "row")} set aside so far.`;

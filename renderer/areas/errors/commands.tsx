@@ -1,3 +1,4 @@
+import { troubledChecks } from "../../../shared/checks.ts";
 import { formatCount } from "../../../shared/run-words.ts";
 import { registerBadge } from "../../state/window/badges.tsx";
 import type { ShownRun } from "../../state/runs/store.ts";
@@ -5,7 +6,7 @@ import { useRun } from "../../state/runs/store.ts";
 import { Badge } from "../../controls/basics/index.ts";
 import { useCauses } from "./use-causes.ts";
 
-const badge = (count: number) => (count > 0 ? <Badge tone="danger">{formatCount(count)}</Badge> : null);
+const badge = (count: number, tone: "danger" | "warning" = "danger") => (count > 0 ? <Badge tone={tone}>{formatCount(count)}</Badge> : null);
 
 /** The tab of a retry also lists the rows that still wait in the runs before it. */
 function CountAfterRetry({ run }: { run: ShownRun }) {
@@ -16,7 +17,10 @@ function CountAfterRetry({ run }: { run: ShownRun }) {
 function ErrorCount({ tab }: { tab: string }) {
   const run = useRun();
   if (tab !== "Errors" || !run) return null;
-  return run.retryOf ? <CountAfterRetry key={run.id} run={run} /> : badge(run.rejectedRows);
+  if (run.retryOf) return <CountAfterRetry key={run.id} run={run} />;
+  const checks = troubledChecks(run);
+  const onlyWarns = run.rejectedRows === 0 && checks.every(({ outcome }) => outcome === "warned");
+  return badge(run.rejectedRows || checks.length, onlyWarns ? "warning" : "danger");
 }
 
 registerBadge("bottom-tab", ErrorCount);

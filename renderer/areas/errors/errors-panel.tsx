@@ -1,5 +1,6 @@
 import type { ComponentProps } from "react";
 import { useState } from "react";
+import { troubledChecks } from "../../../shared/checks.ts";
 import type { OpenCause } from "../../../shared/rejects.ts";
 import { describeCause, isOpen } from "../../../shared/rejects.ts";
 import { describeState, formatCount } from "../../../shared/run-words.ts";
@@ -11,11 +12,14 @@ import { useRun } from "../../state/runs/store.ts";
 import { Badge, Button, Empty } from "../../controls/basics/index.ts";
 import { CauseBar } from "./cause-bar.tsx";
 import { CauseRows } from "./cause-rows.tsx";
+import { CheckResults, ChecksButton } from "./check-results.tsx";
 import { FixButtons } from "../problems/fix-buttons.tsx";
 import "./errors.css";
 import { endBranchOnNo } from "./actions.ts";
 import { useAdvice } from "./use-advice.ts";
 import { causesChanged, useCauses } from "./use-causes.ts";
+
+const CHECKS = "checks";
 
 const keyOf = ({ run, id }: OpenCause) => `${run} ${id}`;
 
@@ -25,7 +29,7 @@ function CauseButton({ cause, chosen, onChoose }: { cause: OpenCause; chosen: bo
   return (
     <button type="button" className="cause" aria-current={chosen} title={title} onClick={onChoose}>
       <strong>{title}</strong>
-      <Badge tone={retried === rows ? "accent" : uncertain > 0 && !cause.retrying ? "warning" : "danger"}>
+      <Badge tone={retried === rows ? "accent" : cause.fate === "flagged" || (uncertain > 0 && !cause.retrying) ? "warning" : "danger"}>
         {formatCount(retried === rows ? rows : rows - retried)}
         {retried === rows ? " retried" : !isOpen(cause) && cause["failed-again"] > 0 && " failed again"}
       </Badge>
@@ -82,17 +86,20 @@ function CauseView(props: Omit<ComponentProps<typeof CauseBar>, "advice" | "edit
 
 function RunErrors({ run }: { run: ShownRun }) {
   const [chosenKey, setChosenKey] = useState<string>();
+  const { checks = [] } = run;
   const { answer, error } = useCauses(run);
   if (error) return <Empty icon="circle-alert" title={error} />;
   if (!answer) return null;
   const { causes } = answer;
-  if (causes.length === 0) return <NoRows run={run} />;
-  const chosen = causes.find((cause) => keyOf(cause) === chosenKey) ?? causes[0];
+  if (causes.length === 0 && checks.length === 0) return <NoRows run={run} />;
+  const showsChecks = chosenKey === undefined ? troubledChecks(run).length > 0 : chosenKey === CHECKS;
+  const chosen = showsChecks ? undefined : (causes.find((cause) => keyOf(cause) === chosenKey) ?? causes.at(0));
   // The largest cause may change during a run, but the one in view should not.
-  if (chosenKey === undefined) setChosenKey(keyOf(chosen));
+  if (chosenKey === undefined && chosen) setChosenKey(keyOf(chosen));
   return (
     <div className="errors">
       <nav aria-label="Causes">
+        {checks.length > 0 && <ChecksButton checks={checks} chosen={!chosen} onChoose={() => setChosenKey(CHECKS)} />}
         {causes.map((cause) => (
           <CauseButton
             key={keyOf(cause)}
@@ -102,7 +109,9 @@ function RunErrors({ run }: { run: ShownRun }) {
           />
         ))}
       </nav>
-      <CauseView key={keyOf(chosen)} run={run} cause={chosen} causes={causes} onChange={causesChanged} />
+      {chosen ? <CauseView key={keyOf(chosen)} run={run} cause={chosen} causes={causes} onChange={causesChanged} /> : <CheckResults checks={checks}>
+        {run.error && !checks.some(({ outcome }) => outcome === "failed") ? <NoRows run={run} /> : run.kind === "job" && <footer><ChildErrors run={run} /></footer>}
+      </CheckResults>}
     </div>
   );
 }

@@ -10,7 +10,8 @@ import "./jobs.css";
 
 const PAGE = 200;
 
-export const hasTrouble = ({ rejectedRows, state }: RunRecord) => rejectedRows > 0 || state === "failure";
+export const hasTrouble = ({ rejectedRows, state, checks = [] }: RunRecord) =>
+  rejectedRows > 0 || state === "failure" || checks.some(({ offending }) => offending > 0);
 
 /** As in `Load, row 3 (SHOP = north)`. */
 export function childLabel({ entry, resultRow, values }: RunRecord): string {

@@ -5,8 +5,9 @@ import { rowRange } from "../../../data/batch.ts";
 import { valuesOf } from "../../../data/column.ts";
 import type { Reject } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
-import { evaluateAt, partByCondition, partRows } from "../../../compute/expression/branches.ts";
-import { asTextTerm, convert } from "../../../compute/expression/coerce.ts";
+import { failingWith } from "../../../compute/checks/planned-check.ts";
+import { partByCondition, partRows } from "../../../compute/expression/branches.ts";
+import { convert } from "../../../compute/expression/coerce.ts";
 import { keyOf, nullsOf, withFlowNulls } from "../../../compute/expression/comparing.ts";
 import { compileCondition, fieldTerm } from "../../../compute/expression/compile.ts";
 import { firstFailures } from "../../../compute/expression/term.ts";
@@ -41,15 +42,14 @@ function planRule(
   context: PlanContext,
 ) {
   const value = withFlowNulls(fieldTerm(field, context, ["rules", index, "field"]), context);
-  const shown = value.type === "binary" ? undefined : asTextTerm(value, context);
+  const failRows = failingWith([value], context);
   const test = condition && compileCondition(condition, context.input, context, ["rules", index, "condition"]);
   if (listedIn === MAIN)
     throw new SettingError(["rules", index, "listedIn"], `The name "${MAIN}" is taken by the rows to check`);
-  const at = listedIn ? context.field(listedAs, ["rules", index, "listedAs"], listedIn) : -1;
   const listed =
     listedIn &&
     convert(
-      { ...context.inputs[listedIn][at], range: [0, 0], evaluate: (batch) => batch.column(at) },
+      fieldTerm(listedAs, context, ["rules", index, "listedAs"], listedIn),
       { type: value.type },
       context,
     );
@@ -63,13 +63,8 @@ function planRule(
     };
     function check(batch: Batch, reject: Reject) {
       const column = value.evaluate(batch, reject);
-      const fail = (rows: Int32Array, reason: string, usualCode: string) => {
-        const texts = rows.length > 0 && shown ? valuesOf(evaluateAt(shown, batch, rows, reject)) : [];
-        rows.forEach((row, place) => {
-          const text = (texts[place] ?? undefined) as string | undefined;
-          reject(row, { field: value.name, value: text, reason, code: code ?? usualCode, message });
-        });
-      };
+      const fail = (rows: Int32Array, reason: string, usualCode: string) =>
+        failRows(batch, rows, reject, { reason, code: code ?? usualCode, message });
       const [nulls, present] = partRows(rowRange(0, batch.length), nullsOf(column));
       if (required) fail(nulls, "is missing", "MISSING");
       if (test) fail(partByCondition(test, batch, present, reject)[1], `breaks the rule ${condition}`, "INVALID");
