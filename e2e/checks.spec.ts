@@ -20,7 +20,7 @@ entries:
       - { check: range, column: amount, min: 0, level: warn }
       - { check: unique, column: id }
   - { name: Failed, type: on-failure }
-  - { name: Tell, type: write-to-log, message: "Handled \${FAILED_ENTRY}" }
+  - { name: Tell, type: write-to-log, message: "Handled \${FAILURE_ENTRY}" }
 hops:
   - { from: Start, to: Fill }
   - { from: Fill, to: Check orders }
@@ -29,7 +29,7 @@ hops:
 };
 
 test("a failed check shows its result and its rows, and starts the failure handler", async ({ page, designer }) => {
-  await designer.open(project, "nightly.job.yaml");
+  await designer.open(project);
   await button(page, "Run").click();
   await expect(page.getByRole("status")).toContainText('The check "id is unique" failed: 1 of 3 rows offends');
   await page.getByRole("tab", { name: "Errors" }).click();

@@ -41,7 +41,11 @@ interface Planned extends PlannedCheck {
 export function planChecks(checks: Check[], context: CheckContext): Planned[] {
   return checks.map((check, index) => {
     const at = (key: string) => ["checks", index, key];
-    return { ...kinds[check.check]({ check, context, at }), check, tolerates: toleranceOf(check.tolerance, at("tolerance")) };
+    return {
+      ...kinds[check.check]({ check, context, at }),
+      check,
+      tolerates: toleranceOf(check.tolerance, at("tolerance")),
+    };
   });
 }
 
@@ -65,7 +69,7 @@ class Tally {
   offenders(batch: Batch): Reject {
     const failures = new Map<number, Failure>();
     this.#fresh.set(batch, failures);
-    return (row, failure) => void (failures.has(row) || failures.set(row, failure));
+    return (row, failure) => void failures.set(row, failures.get(row) ?? failure);
   }
 
   *counting(work: Iterable<unknown> | void): Generator<void> {
@@ -78,7 +82,8 @@ class Tally {
       const room = Math.max(0, MOST_KEPT_OFFENDERS - this.#offending);
       const rows = Int32Array.from(failures.keys()).sort().slice(0, room);
       this.#offending += failures.size;
-      if (rows.length > 0) this.#keep({ batch: batch.select(rows), failures: Array.from(rows, (row) => [failures.get(row)!]) });
+      if (rows.length > 0)
+        this.#keep({ batch: batch.select(rows), failures: Array.from(rows, (row) => [failures.get(row)!]) });
     }
     this.#fresh.clear();
   }

@@ -36,7 +36,8 @@ function planKey(given: Given) {
       const columns = values.map((value) => value.evaluate(batch, ignore));
       return batch.filter((row) => !columns.some((column) => column.isNull(row)));
     },
-    failAll: (batch: Batch, reject: Reject, failure: Failure) => fail(batch, rowRange(0, batch.length), reject, failure),
+    failAll: (batch: Batch, reject: Reject, failure: Failure) =>
+      fail(batch, rowRange(0, batch.length), reject, failure),
   };
 }
 
@@ -62,7 +63,8 @@ export function unique(given: Given): PlannedCheck {
     demand: `${name} is unique`,
     open(offenders, resources) {
       const grouping = byGroup(resources, "anywhere", repeats);
-      const report = (batch: Batch) => failAll(batch, offenders(batch), { reason: "is a duplicate", code: "DUPLICATE" });
+      const report = (batch: Batch) =>
+        failAll(batch, offenders(batch), { reason: "is a duplicate", code: "DUPLICATE" });
       return {
         add(all) {
           const batch = withWholeKeys(all);

@@ -3,11 +3,12 @@ import { isNumeric, isTemporal } from "../../../shared/fields.ts";
 import { describeFailure } from "../../../shared/run.ts";
 import { counted } from "../../../shared/run-words.ts";
 import { SettingError } from "../../base/errors.ts";
+import { millisecondsIn } from "../../base/system/wait.ts";
 import type { Batch } from "../../data/batch.ts";
 import type { Exact } from "../../data/exact.ts";
 import { addDecimals, decimalToText, subtractDecimals } from "../../data/exact.ts";
 import { isNonFinite, notFinite } from "../../data/non-finite.ts";
-import { DAY, HOUR, MINUTE, timeFromMilliseconds } from "../../data/time.ts";
+import { DAY, timeFromMilliseconds } from "../../data/time.ts";
 import type { Reject } from "../../data/value.ts";
 import { aType, convert } from "../expression/coerce.ts";
 import { fieldTerm } from "../expression/compile.ts";
@@ -38,8 +39,6 @@ export function rowCount(given: Given): PlannedCheck {
   };
 }
 
-const unitLengths = { minutes: MINUTE, hours: HOUR, days: DAY };
-
 export function freshness(given: Given): PlannedCheck {
   const value = checkedValue(given);
   const most = needed(given, "age", "an age");
@@ -57,12 +56,13 @@ export function freshness(given: Given): PlannedCheck {
         add(batch) {
           // One placeholder such as 9999-12-31 would keep the rows fresh for ever.
           const latest = now() + DAY;
-          for (const time of numbersOf(instant, batch, offenders(batch))) if (time > newest && time <= latest) newest = time;
+          for (const time of numbersOf(instant, batch, offenders(batch)))
+            if (time > newest && time <= latest) newest = time;
         },
         measure() {
           if (newest === -Infinity) return { finding: `there is no ${value.name} up to now`, whole: most };
           const end = value.type === "date" ? newest + DAY : newest;
-          const age = Math.max(0, now() - end) / unitLengths[unit];
+          const age = Math.max(0, now() - end) / 1000 / millisecondsIn[unit];
           const finding = `it is ${inUnits(Math.ceil(age * 10) / 10)} old`;
           return { finding, deviation: subtractDecimals(Number(age.toFixed(6)), most), whole: most };
         },

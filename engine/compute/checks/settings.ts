@@ -25,9 +25,7 @@ export const demandSettings = {
   min: setting.text("At least", { inline: true, ...onlyFor("range", "row-count") }).optional(),
   max: setting.text("At most", { inline: true, ...onlyFor("range", "row-count") }).optional(),
   pattern: setting.regex("Whole value fits", onlyFor("pattern")).optional(),
-  condition: setting
-    .expression("Must hold", { placeholder: "shipped >= ordered", ...onlyFor("condition") })
-    .optional(),
+  condition: setting.expression("Must hold", { placeholder: "shipped >= ordered", ...onlyFor("condition") }).optional(),
   age: setting
     .number("Newest is at most", { inline: true, ...onlyFor("freshness") })
     .min(0)

@@ -77,7 +77,8 @@ export function range(given: Given): PlannedCheck {
   const value = checkedValue(given);
   const { words, ...bounds } = boundsOf(given);
   // As text, 9 would be greater than 10.
-  const isNumberText = value.type === "text" && Object.values(bounds).every((bound = "0") => /^-?\d+(\.\d+)?$/.test(bound));
+  const isNumberText =
+    value.type === "text" && Object.values(bounds).every((bound = "0") => /^-?\d+(\.\d+)?$/.test(bound));
   const compared = isNumberText ? convert(value, { type: "decimal" }, context) : value;
   const sides = (["min", "max"] as const).flatMap((key) => {
     if (!bounds[key]) return [];

@@ -129,7 +129,11 @@ export function fieldTerm(
   port?: string,
 ): Term {
   const index = context.field(name, setting, port);
-  return { ...(port ? context.inputs[port] : context.input)[index], range: [0, 0], evaluate: (batch) => batch.column(index) };
+  return {
+    ...(port ? context.inputs[port] : context.input)[index],
+    range: [0, 0],
+    evaluate: (batch) => batch.column(index),
+  };
 }
 
 /** A value that was typed into a setting. Like text in quotes, it takes the type of what it meets. */

@@ -6,7 +6,8 @@ import { useRun } from "../../state/runs/store.ts";
 import { Badge } from "../../controls/basics/index.ts";
 import { useCauses } from "./use-causes.ts";
 
-const badge = (count: number, tone: "danger" | "warning" = "danger") => (count > 0 ? <Badge tone={tone}>{formatCount(count)}</Badge> : null);
+const badge = (count: number, tone: "danger" | "warning" = "danger") =>
+  count > 0 ? <Badge tone={tone}>{formatCount(count)}</Badge> : null;
 
 /** The tab of a retry also lists the rows that still wait in the runs before it. */
 function CountAfterRetry({ run }: { run: ShownRun }) {

@@ -29,7 +29,15 @@ function CauseButton({ cause, chosen, onChoose }: { cause: OpenCause; chosen: bo
   return (
     <button type="button" className="cause" aria-current={chosen} title={title} onClick={onChoose}>
       <strong>{title}</strong>
-      <Badge tone={retried === rows ? "accent" : cause.fate === "flagged" || (uncertain > 0 && !cause.retrying) ? "warning" : "danger"}>
+      <Badge
+        tone={
+          retried === rows
+            ? "accent"
+            : cause.fate === "flagged" || (uncertain > 0 && !cause.retrying)
+              ? "warning"
+              : "danger"
+        }
+      >
         {formatCount(retried === rows ? rows : rows - retried)}
         {retried === rows ? " retried" : !isOpen(cause) && cause["failed-again"] > 0 && " failed again"}
       </Badge>
@@ -109,9 +117,21 @@ function RunErrors({ run }: { run: ShownRun }) {
           />
         ))}
       </nav>
-      {chosen ? <CauseView key={keyOf(chosen)} run={run} cause={chosen} causes={causes} onChange={causesChanged} /> : <CheckResults checks={checks}>
-        {run.error && !checks.some(({ outcome }) => outcome === "failed") ? <NoRows run={run} /> : run.kind === "job" && <footer><ChildErrors run={run} /></footer>}
-      </CheckResults>}
+      {chosen ? (
+        <CauseView key={keyOf(chosen)} run={run} cause={chosen} causes={causes} onChange={causesChanged} />
+      ) : (
+        <CheckResults checks={checks}>
+          {run.error && !checks.some(({ outcome }) => outcome === "failed") ? (
+            <NoRows run={run} />
+          ) : (
+            run.kind === "job" && (
+              <footer>
+                <ChildErrors run={run} />
+              </footer>
+            )
+          )}
+        </CheckResults>
+      )}
     </div>
   );
 }

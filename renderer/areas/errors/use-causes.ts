@@ -10,12 +10,13 @@ const useChanges = create(() => 0);
 export const causesChanged = () => useChanges.setState((count) => count + 1);
 
 /** A run's causes and, after a retry, what is still open of the runs before it. */
-export function useCauses({ id, rejectedRows, state }: ShownRun) {
+export function useCauses({ id, rejectedRows, state, checks }: ShownRun) {
   const changes = useChanges();
+  const checked = checks?.length;
   return useLatest(
     useCallback(
-      async () => ({ asOf: [rejectedRows, state, changes], causes: await host.rejectCauses(id) }),
-      [id, rejectedRows, state, changes],
+      async () => ({ asOf: [rejectedRows, state, changes, checked], causes: await host.rejectCauses(id) }),
+      [id, rejectedRows, state, changes, checked],
     ),
   );
 }

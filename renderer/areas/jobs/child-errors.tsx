@@ -25,7 +25,11 @@ export function ChildErrors({ run: { id, rejectedRows, state } }: { run: ShownRu
       {offered.slice(-MOST_SHOWN).map((child) => (
         <Button key={child.id} icon="square-arrow-out-up-right" className="child-button" onClick={open([child])}>
           <span className="truncate">{childLabel(child)}:</span>{" "}
-          {child.state === "failure" ? "failed" : child.rejectedRows > 0 ? counted(child.rejectedRows, "row") : "offending rows"}
+          {child.state === "failure"
+            ? "failed"
+            : child.rejectedRows > 0
+              ? counted(child.rejectedRows, "row")
+              : "offending rows"}
         </Button>
       ))}
       {troubled.length > MOST_SHOWN && (

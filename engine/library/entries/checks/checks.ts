@@ -35,7 +35,9 @@ const check = setting.object({
   check: kindSetting,
   column: setting.column("Column", ofField).optional(),
   level,
-  otherConnection: setting.connection("Against the connection", { ...ofTwoSources, placeholder: "The same" }).optional(),
+  otherConnection: setting
+    .connection("Against the connection", { ...ofTwoSources, placeholder: "The same" })
+    .optional(),
   otherTable: setting.text("Its table", { ...ofTwoSources, inline: true }).optional(),
   otherColumn: setting.text("Its column", { ...ofTwoSources, inline: true, placeholder: "Same name" }).optional(),
   ...demands,
@@ -84,7 +86,9 @@ async function describeSources(given: z.output<typeof settings>, entry: EntryCon
 }
 
 function contextOf(sources: Map<string, TableRows>, { environment, log }: EntryContext): CheckContext {
-  const inputs: Record<string, Field[]> = Object.fromEntries(Array.from(sources, ([name, { fields }]) => [name, fields]));
+  const inputs: Record<string, Field[]> = Object.fromEntries(
+    Array.from(sources, ([name, { fields }]) => [name, fields]),
+  );
   return {
     input: inputs[MAIN],
     inputs,
@@ -129,7 +133,8 @@ export default defineEntry({
       for (const rows of offenders.splice(0)) await entry.reject(rows, "flagged");
     }
     try {
-      for (const [name, source] of sources) if (name !== MAIN) await source.read((batch) => checker.gather(batch, name));
+      for (const [name, source] of sources)
+        if (name !== MAIN) await source.read((batch) => checker.gather(batch, name));
       entry.figures.input = await own.read((batch, unread) => work(checker.add(batch, unread)));
       await work(checker.finish());
       checker.judge(entry.log, entry.checked);

@@ -13,7 +13,7 @@ import { describeFailures } from "../../../runtime/planning/rejections.ts";
 const hoursAgo = (hours: number) => new Date(Date.now() - hours * 3_600_000).toISOString();
 const column = (type: string, ...values) => ({ fields: { a: type }, rows: values.map((value) => [value]) });
 
-async function checked(check, input, other = undefined, options = {}) {
+async function checked(check, input, other?, options = {}) {
   let found;
   const offenders: string[] = [];
   const run = await runStep(
@@ -121,14 +121,18 @@ const files = { "ids.csv": "id,name\n1,a\n2,b\n3,c\n1,d\n" };
 test("a failed check leaves the old rows, even in a table that is emptied and has a commit size", async () => {
   const database = await testDatabase("sqlite");
   await database.sql("CREATE TABLE t (id INTEGER, name TEXT)", "INSERT INTO t VALUES (9, 'old')");
-  const output = "type: table-output, connection: db, table: t, truncate: true, commitRows: 1";
+  const output = "type: table-output, connection: db, table: t, existingRows: truncate, commitRows: 1";
   const { flow } = parseFlow(load("checks: [{ check: unique, field: id }]", output), "a.transform.yaml");
   expect((await database.run(flow, { files, batchRows: 1 })).error.step).toBe("Checks");
   expect(await database.sql("SELECT name FROM t")).toEqual([["old"]]);
 });
 
 test("without holdRows, rows go on at once, and the check still fails the run", async () => {
-  const run = await runStep("checks", { checks: [{ check: "not-null", field: "a" }], holdRows: false }, { input: four });
+  const run = await runStep(
+    "checks",
+    { checks: [{ check: "not-null", field: "a" }], holdRows: false },
+    { input: four },
+  );
   expect([run.status, run.rows]).toEqual(["failure", four.rows]);
 });
 
@@ -158,7 +162,10 @@ onDatabases((type) => {
       `CREATE TABLE ${table} (id INTEGER, line INTEGER, amount DECIMAL(9,2), day DATE)`,
       `INSERT INTO ${table} VALUES (1, 1, 0.1, '2020-01-01'), (1, 2, 0.2, NULL), (1, 2, 5, NULL), (9, 9, 9, NULL)`,
     );
-    await ledger.sql("CREATE TABLE sums (n INTEGER, place INTEGER, sum DECIMAL(9,2))", "INSERT INTO sums VALUES (1, 1, 5.3), (2, 2, 7)");
+    await ledger.sql(
+      "CREATE TABLE sums (n INTEGER, place INTEGER, sum DECIMAL(9,2))",
+      "INSERT INTO sums VALUES (1, 1, 5.3), (2, 2, 7)",
+    );
     const other = { otherConnection: "ledger", otherTable: "sums" };
     const flow = jobAround("checks", {
       connection: "db",
@@ -166,7 +173,15 @@ onDatabases((type) => {
       where: "id < 9 -- not the test row",
       checks: [
         { check: "unique", column: "ID", with: ["line"], name: "Lines" },
-        { check: "relationship", column: "id", with: ["line"], ...other, otherColumn: "n", otherWith: ["place"], level: "warn" },
+        {
+          check: "relationship",
+          column: "id",
+          with: ["line"],
+          ...other,
+          otherColumn: "n",
+          otherWith: ["place"],
+          level: "warn",
+        },
         { check: "total", column: "amount", ...other, otherColumn: "sum", otherWhere: "n = 1" },
         { check: "freshness", column: "day", age: 2, unit: "days", level: "warn" },
         { check: "accepted", column: "line", values: ["2"], tolerance: 1 },

@@ -26,7 +26,11 @@ const check = setting.object({
   field: setting.field("Field", ofField).optional(),
   level,
   other: setting
-    .text("Against the input", { ...ofTwoSources, verbatim: true, description: "Any name: it adds an input for a hop." })
+    .text("Against the input", {
+      ...ofTwoSources,
+      verbatim: true,
+      description: "Any name: it adds an input for a hop.",
+    })
     .optional(),
   otherField: setting
     .field("Its field", { ...ofTwoSources, portIn: "other", placeholder: "Same name", sameAs: "field" })
@@ -66,13 +70,15 @@ export default defineStep({
       })
       .default(true),
   }),
-  inputs: ({ checks }) => [...new Set([MAIN, ...asShown(check, checks).flatMap(({ other }) => other || [])])].map((name) => ({ name })),
+  inputs: ({ checks }) =>
+    [...new Set([MAIN, ...asShown(check, checks).flatMap(({ other }) => other || [])])].map((name) => ({ name })),
   caption: ({ checks }) => checksCaption(checks),
 
   plan({ holdRows, ...given }, context) {
     const checks = asShown(check, given.checks);
     const taken = checks.findIndex(({ other }) => other === MAIN);
-    if (taken >= 0) throw new SettingError(["checks", taken, "other"], `The name "${MAIN}" is taken by the rows to check`);
+    if (taken >= 0)
+      throw new SettingError(["checks", taken, "other"], `The name "${MAIN}" is taken by the rows to check`);
     const planned = planChecks(checks, context);
     const { name, input: fields } = context;
     // A sample says nothing of counts, totals and relationships.

@@ -48,11 +48,7 @@ function planRule(
     throw new SettingError(["rules", index, "listedIn"], `The name "${MAIN}" is taken by the rows to check`);
   const listed =
     listedIn &&
-    convert(
-      fieldTerm(listedAs, context, ["rules", index, "listedAs"], listedIn),
-      { type: value.type },
-      context,
-    );
+    convert(fieldTerm(listedAs, context, ["rules", index, "listedAs"], listedIn), { type: value.type }, context);
 
   return () => {
     const allowed = new Set<unknown>();
