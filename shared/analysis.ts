@@ -60,6 +60,8 @@ export interface StepAnalysis {
   kind?: StepKind;
   /** It changes something outside the run. */
   effects?: boolean;
+  /** It reads only what is new. */
+  hasPosition?: boolean;
   /** Whether the step can run as several copies. */
   copies?: boolean;
   /** By input port. A port is missing while its fields are unknown. */

@@ -6,6 +6,8 @@ export type Control =
   | "field"
   /** The name of a field that the step makes. */
   | "new-field"
+  /** The name of a field that the step gives, such as a column of its query. */
+  | "output-field"
   | "expression"
   | "sql"
   | "script"

@@ -11,6 +11,12 @@ export interface SourceState {
   savedAt?: string;
   /** Why a run would refuse to go on from here. */
   problem?: string;
+  /** The target would hold twice the rows that it is given twice. */
+  addsRows: boolean;
+  /** Whether the position can be set to a value, and a range backfilled. */
+  canSet: boolean;
+  /** The target has a position that may be this step's from before a change. */
+  canAdopt: boolean;
 }
 
 /** A run that reads a range of a cursor again, and leaves the cursor where it is. */

@@ -9,6 +9,7 @@ import { redact } from "../../engine/base/secrets.ts";
 import type { JobStart } from "../../shared/job.ts";
 import type { LogLevel, RunResult } from "../../shared/run.ts";
 import { logLevels } from "../../shared/run.ts";
+import type { Backfill } from "../../shared/state.ts";
 import type { InputFlags } from "../options.ts";
 import { EXIT, repeated, runInputs, wholeNumber, withInputFlags } from "../options.ts";
 import { progressBar } from "../progress-bar.ts";
@@ -25,6 +26,7 @@ interface Flags extends InputFlags, JobStart {
   report?: string;
   threads?: number;
   memory?: string;
+  backfill?: Backfill;
 }
 
 function logLevel(text: string): LogLevel {
@@ -51,6 +53,7 @@ const requestOf = (name: string, flags: Flags): RunRequest => ({
   fromStart: flags.fromStart,
   resume: flags.resume,
   fromEntry: flags.fromEntry,
+  backfill: flags.backfill,
   monitor: flags.monitor,
   threads: flags.threads,
   memory: flags.memory === undefined ? undefined : parseMemory(flags.memory),
@@ -102,6 +105,9 @@ async function run(name: string, flags: Flags): Promise<void> {
   );
 }
 
+export const runAndReport = (name: string, flags: Flags) =>
+  run(name, flags).catch((error: unknown) => refuse(error, flags, name));
+
 export default function define(program: Command): void {
   withInputFlags(program.command("run <flow>").description("run a Samovar, Kettle or Hop file, or an action sequence"))
     .option("--repository <path>", "take the flow by its name from this folder or SQLite file")
@@ -116,5 +122,5 @@ export default function define(program: Command): void {
     .option("--from-start", "start a job afresh, and drop its checkpoint")
     .addOption(new Option("--resume", "resume a job from its checkpoint even if it has changed").conflicts("fromStart"))
     .addOption(new Option("--from-entry <name>", "run a job from this entry").conflicts(["fromStart", "resume"]))
-    .action((name: string, flags: Flags) => run(name, flags).catch((error: unknown) => refuse(error, flags, name)));
+    .action(runAndReport);
 }

@@ -59,9 +59,6 @@ export interface Position<Value extends Json = Json> {
   moveTo(value: Value): void;
 }
 
-/** The position of a source whose rows are only looked at. */
-export const NO_POSITION: Position = { mustNotRepeat: false, moveTo() {} };
-
 /**
  * Where a step puts its rows, if that is no table of its `writes`: the files that its setting `file` names, statements on a
  * connection, or the job's next entry.

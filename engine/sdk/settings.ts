@@ -32,6 +32,7 @@ export const setting = {
   type: (title = "Type", hints?: SettingHints) => hinted(z.enum(fieldTypes), title, hints),
   field: filled("field", "Field"),
   newField: filled("new-field", "Name"),
+  outputField: filled("output-field", "Field"),
   expression: filled("expression", "Expression", { verbatim: true }),
   script: filled("script", "Script", { verbatim: true }),
   sql: filled("sql", "SQL"),

@@ -32,10 +32,13 @@ function Setting(props: ControlProps) {
   if (schema.type === "array") return <ListGrid {...props} Details={Group} />;
   if (schema.type === "object" && !schema.properties) return <MapGrid {...props} Details={Group} />;
   if (schema.type === "object") {
+    const all = propertiesOf(schema);
+    // A group's advanced settings are in the way until it is in use.
+    const only = value === undefined && !schema.advanced ? all.filter((property) => !property.schema.advanced) : all;
     return (
       <section className="form-block" aria-label={label}>
         <Labelled schema={schema} path={path} />
-        <Group schema={schema} path={path} value={value} only={propertiesOf(schema)} />
+        <Group schema={schema} path={path} value={value} only={only} />
         <ProblemList problems={problems} />
       </section>
     );

@@ -6,6 +6,7 @@ import type { Flow, Settings } from "../flow.ts";
 
 import type { RunInputs } from "../run.ts";
 import type { SettingSchema } from "../settings.ts";
+import type { SourceState, StateChange } from "../state.ts";
 import type { FlowDocument } from "./document.ts";
 import type { GridRow, PreviewApi } from "./preview.ts";
 import type { RenamingApi } from "./renaming.ts";
@@ -81,6 +82,8 @@ export interface DatabaseApi {
   /** A SELECT of all the table's columns. */
   tableQuery(draft: Draft, connection: string, table: string): Promise<string>;
   runSql(draft: Draft, statement: SqlStatement): Promise<ScriptOutcome>;
+  listState(draft: Draft): Promise<SourceState[]>;
+  changeState(draft: Draft, change: StateChange): Promise<SourceState[]>;
 }
 
 /** What the designer knows of flows while they are edited. */

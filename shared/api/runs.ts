@@ -5,6 +5,7 @@ import type { Snapshot } from "../performance.ts";
 import type { OpenCause, RejectAdvice, RejectedRow, SourceLine } from "../rejects.ts";
 import type { LogLine, RunInputs } from "../run.ts";
 import type { Retention, RunRecord } from "../run-record.ts";
+import type { Backfill } from "../state.ts";
 import type { DebuggingApi } from "./debugging.ts";
 import type { FlowDocument } from "./document.ts";
 import type { Comparison } from "./repositories.ts";
@@ -27,6 +28,7 @@ export interface LogPage {
 
 export interface StartOptions extends JobStart {
   debug?: DebugSettings;
+  backfill?: Backfill;
 }
 
 /** The waiting rows that a step set aside in `run`. */

@@ -5,14 +5,14 @@ import type { FlowKind } from "../../../shared/flow.ts";
 import type { JobStart } from "../../../shared/job.ts";
 import type { LogLevel, LogLine, MonitoredRows, RunResult } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
+import type { Backfill, SourceState, StateChange } from "../../../shared/state.ts";
 import { messageOf } from "../../base/errors.ts";
 import { parseMemory } from "../../data/memory.ts";
 import { redact } from "../../base/secrets.ts";
 import { setEmbedded } from "../../base/system/v8-flags.ts";
 import type { CheckedOptions } from "./options.ts";
-import { checkOptions } from "./options.ts";
-import type { RequestedFlow } from "../runs/executor.ts";
-import { runRequest } from "../runs/run-request.ts";
+import { checkChange, checkOptions } from "./options.ts";
+import { openRequested, runRequest } from "../runs/run-request.ts";
 
 /** A Samovar, Kettle or Hop file, or a flow in a repository, which is a folder or a SQLite file. */
 export type FlowChoice = { file: string | URL } | { repository: string; directory?: string; name: string };
@@ -46,6 +46,8 @@ export interface TransformationOptions extends CommonOptions {
   monitor?: string | string[];
   /** Takes the monitored rows as they come, in place of the result. The run waits for it, and fails if it throws. */
   onRows?(rows: Rows): void | Promise<void>;
+  /** Reads a range of a cursor again, and leaves the cursor where it is. */
+  backfill?: Backfill;
 }
 
 export interface JobOptions extends CommonOptions, JobStart {}
@@ -57,7 +59,7 @@ const merged = <Options>(target: Target<Options>, options?: Options) =>
   ({ ...(typeof target === "string" || target instanceof URL ? { file: target } : target), ...options }) as FlowChoice &
     Options;
 
-function requested(kind: FlowKind, { file, repository, directory = "/", name }: CheckedOptions): RequestedFlow {
+function requested(kind: FlowKind, { file, repository, directory = "/", name }: CheckedOptions) {
   if (file !== undefined) return { file: file instanceof URL ? fileURLToPath(file) : file, kind };
   if (repository === undefined || name === undefined) throw new Error("Name a file, or a repository and a name");
   return { repository, directory, name, kind };
@@ -128,4 +130,30 @@ export async function* streamTransformation(
     left.abort();
     await ended;
   }
+}
+
+export type StateOptions = Pick<CommonOptions, "parameters" | "variables" | "arguments" | "environment">;
+
+async function openForState(target: Target<StateOptions>, options?: StateOptions) {
+  const given = checkOptions(merged(target, options));
+  const loaded = await openRequested(requested("transformation", given));
+  return { given, loaded, ...(await import("../state/source-state.ts")) };
+}
+
+const withoutSecrets = (error: unknown) => Promise.reject(new Error(redact(messageOf(error))));
+
+/** How far each cursor of a transformation has been loaded into each of its targets. */
+export async function readState(target: Target<StateOptions>, options?: StateOptions): Promise<SourceState[]> {
+  const { given, loaded, listState } = await openForState(target, options);
+  return listState(loaded, given).catch(withoutSecrets);
+}
+
+/** Sets or resets a cursor, once no run is using it. */
+export async function setState(
+  target: Target<StateOptions>,
+  change: StateChange,
+  options?: StateOptions,
+): Promise<SourceState[]> {
+  const { given, loaded, changeState } = await openForState(target, options);
+  return changeState(loaded, checkChange(change), given).catch(withoutSecrets);
 }

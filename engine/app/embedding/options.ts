@@ -43,6 +43,12 @@ const options = z
     fromStart: z.boolean(),
     resume: z.boolean(),
     fromEntry: z.string(),
+    backfill: z.strictObject({
+      step: z.string().optional(),
+      from: given.transform(String),
+      to: given.transform(String),
+      removed: z.boolean().optional(),
+    }),
   })
   .partial();
 
@@ -55,4 +61,15 @@ export function checkOptions(unchecked: unknown): CheckedOptions {
   const [issue] = error.issues;
   if (issue.code === "unrecognized_keys") throw new Error(`There is no option "${issue.keys[0]}"`);
   throw new Error(`The option ${issue.path.join(".")} is wrong: ${issue.message.replace(/^Invalid \w+: /, "")}`);
+}
+
+const change = z.strictObject({
+  step: z.string().optional(),
+  to: z.union([z.enum(["start", "adopt"]), z.strictObject({ value: given.transform(String) })]),
+});
+
+export function checkChange(unchecked: unknown): z.output<typeof change> {
+  const { data } = change.safeParse(unchecked);
+  if (!data) throw new Error('A change is { to: { value } }, { to: "start" } or { to: "adopt" }, and may name a step');
+  return data;
 }

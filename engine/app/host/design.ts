@@ -106,6 +106,8 @@ export function designApi(context: HostContext): DesignApi {
     listColumns: (draft, ...rest) => onDatabase(draft, (service) => service.listColumns(draft, ...rest)),
     previewTable: (draft, ...rest) => onDatabase(draft, (service) => service.previewTable(draft, ...rest)),
     tableQuery: (draft, ...rest) => onDatabase(draft, (service) => service.tableQuery(draft, ...rest)),
+    listState: (draft) => onDatabase(draft, (service) => service.listState(draft)),
+    changeState: (draft, change) => onDatabase(draft, (service) => service.changeState(draft, change)),
     runSql: (draft, statement) =>
       onDatabase(draft, (service) => service.runSql(draft, statement)).finally(forgetAnswers),
   };

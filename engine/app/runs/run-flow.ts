@@ -274,6 +274,7 @@ export class Run implements FlowRun {
       // Rows that stay on a thread could not be logged.
       threads: this.#log.keeps("row") ? 1 : threads,
       batchRows,
+      backfill: this.#options.backfill,
       memory: new MemoryBudget(memory),
       taps: this.#monitorTaps(),
       setAside: (step, rejection, fields) => this.#keep(step, rejection, fields, "set-aside"),

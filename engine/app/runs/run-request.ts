@@ -11,7 +11,7 @@ export interface LocalOptions extends Pick<RunOptions, "signal" | "onLog" | "onP
   onRun?(run: Run): void;
 }
 
-async function open(wanted: Exclude<RequestedFlow, { actionSequence: string }>): Promise<OpenedFlow> {
+export async function openRequested(wanted: Exclude<RequestedFlow, { actionSequence: string }>): Promise<OpenedFlow> {
   if ("document" in wanted) return loadDocument(wanted.document);
   const { kind } = wanted;
   const file = "file" in wanted ? wanted.file : await findFlow(wanted.repository, wanted.directory, wanted.name, kind);
@@ -28,8 +28,9 @@ export async function runRequest(request: RunRequest, local: LocalOptions = {}):
     const { runActionSequence } = await import("./run-action-sequence.ts");
     return runActionSequence(flow.actionSequence, { ...options, repository: flow.repository });
   }
-  const loaded = await open(flow);
+  const loaded = await openRequested(flow);
   if (request.fromEntry !== undefined && loaded.flow.kind !== "job") throw new Error("--from-entry needs a job");
+  if (request.backfill && loaded.flow.kind === "job") throw new Error("A backfill needs a transformation");
   if (retry)
     Object.assign(options, await (await import("../rejects/retry.ts")).retryOptions(retry, loaded.flow, request));
   const run = new Run(loaded, options);

@@ -13,7 +13,7 @@ import type { PlanOptions } from "./plan-step.ts";
 import { planStep, withPlanContext } from "./plan-step.ts";
 import { positionProblems } from "./position-problems.ts";
 import { errorHopFields } from "./rejections.ts";
-import { allowsCopies } from "../../sdk/plan-traits.ts";
+import { allowsCopies, positionOf } from "../../sdk/plan-traits.ts";
 import { byName } from "../../../shared/names.ts";
 
 /** Rows that stand in for a step: it is not planned, nothing flows into it, and these leave by its first output. */
@@ -159,6 +159,7 @@ export function analysisOf({ steps, problems }: FlowPlan): Analysis {
       active,
       kind: plan?.kind,
       effects: plan?.effects,
+      hasPosition: positionOf(plan) && true,
       copies: plan && allowsCopies(plan),
       inputFields,
       outputFields,

@@ -136,13 +136,18 @@ export class Positions {
     if (tables.length > 0 && !backfill.removed && !position.staging) {
       throw new Error(
         `A backfill would add rows to ${labels(tables)} a second time. Delete the range's rows there, and say so ` +
-          'with --removed ("They are deleted" in the window), or load with Insert or update',
+          "with --removed (a tick under Cursors in the window), or load with Insert or update",
       );
     }
     const [{ stored }] = slots.toSorted((a, b) => movesOf(a) - movesOf(b));
     if (stored?.value === undefined)
       throw new Error(`"${owner.step}" has loaded nothing yet, so a plain run reads all`);
-    const stays = { value: stored.value, backfill, mustNotRepeat: true, moveTo() {} };
+    const stays = {
+      value: stored.value,
+      backfill,
+      mustNotRepeat: slots.some(({ target }) => target.adds),
+      moveTo() {},
+    };
     return { source, position: stays, waiting: new Set(), moves: 0 };
   }
 

@@ -27,7 +27,7 @@ export type Runnable = Pick<Transformation, "run" | "stop" | "pause" | "resume" 
   };
 
 export interface RunOptions
-  extends RunInputs, JobStart, Pick<TransformationOptions, "signal" | "threads" | "batchRows"> {
+  extends RunInputs, JobStart, Pick<TransformationOptions, "signal" | "threads" | "batchRows" | "backfill"> {
   /** Steps whose rows are returned. */
   monitor?: string[];
   /** Takes those rows in place of the result. The run waits for it. */

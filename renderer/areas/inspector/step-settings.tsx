@@ -6,6 +6,7 @@ import { usePreview } from "../../state/design/preview.ts";
 import { useAnalysis } from "../../state/design/analysis.ts";
 import { editStep, useStepTypes } from "../../state/flows/store.ts";
 import { Button, IconButton, StepIcon, toast } from "../../controls/basics/index.ts";
+import { runCommand } from "../../controls/commands/registry.ts";
 import { AdvancedSettings, advancedSummary, FailureSettings } from "./common-settings.tsx";
 import { TextBox } from "../../forms/controls/text-box.tsx";
 import { ProblemList, Prose } from "../../forms/controls/form-parts.tsx";
@@ -118,6 +119,13 @@ export function StepSettings({ flow, step }: { flow: Flow; step: Step }) {
           rename={(changes, andThen) => renameFields(name, changes, andThen)}
           advanced={{ content: <AdvancedSettings {...common} />, summary: advancedSummary(step) }}
         >
+          {analysis?.hasPosition && (
+            <div>
+              <Button icon="bookmark" onClick={() => runCommand("run.cursors")}>
+                Show how far it has been loaded
+              </Button>
+            </div>
+          )}
           {flow.kind === "transformation" && (
             <FailureSettings {...common} takesRows={(other) => whole?.steps[other]?.inputs.length !== 0} />
           )}

@@ -1,5 +1,5 @@
 import { registerCommands } from "../../controls/commands/registry.ts";
-import { showLeftPane } from "../../state/flows/store.ts";
+import { activeDocument, showLeftPane } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
 import { pickAbsolutePath } from "../../state/flows/pick-path.tsx";
 import { toast } from "../../controls/basics/index.ts";
@@ -7,6 +7,7 @@ import { canStart, currentLiveRun, currentRun, watchRuns } from "../../state/run
 import { startRun } from "./start.ts";
 import { watchChangesSinceRun } from "../../state/runs/changes.ts";
 import { registerBadge } from "../../state/window/badges.tsx";
+import { showCursors } from "./cursors-dialog.tsx";
 import { GivenValues } from "./given-values.tsx";
 import { LiveRunsMenu } from "./live-runs.tsx";
 import { RunSummary } from "./run-summary.tsx";
@@ -44,6 +45,14 @@ registerCommands([
     ...inMenu,
     enabled: () => currentLiveRun() !== undefined,
     run: () => host.stopRun(currentLiveRun()!.id),
+  },
+  {
+    id: "run.cursors",
+    title: "Cursors…",
+    menu: "Run",
+    section: "history",
+    enabled: () => activeDocument()?.flow.kind === "transformation",
+    run: showCursors,
   },
   { id: "run.history", title: "Show past runs", menu: "Run", section: "history", run: () => showLeftPane("Runs") },
   {

@@ -5,7 +5,7 @@ import { CodeControl } from "./code-control.tsx";
 import { ColumnControl, ConnectionControl, TableControl } from "./database-controls.tsx";
 import { ParameterControl, SheetControl, TemplateSettingControl, TemplateStepControl } from "./file-part-controls.tsx";
 import { MaskControl } from "./mask-control.tsx";
-import { FieldControl, NewFieldControl, StepControl } from "./name-controls.tsx";
+import { FieldControl, NewFieldControl, OutputFieldControl, StepControl } from "./name-controls.tsx";
 import { PathControl } from "./path-control.tsx";
 import { ChoiceControl, FlagControl, LongTextControl, NumberControl, PasswordControl } from "./plain-controls.tsx";
 import { RegexControl } from "./regex-control.tsx";
@@ -15,6 +15,7 @@ import { isNumber } from "../model/numbers.ts";
 const controls: Record<Exclude<ControlName, "column-mapping" | "rows">, ComponentType<ControlProps>> = {
   field: FieldControl,
   "new-field": NewFieldControl,
+  "output-field": OutputFieldControl,
   expression: CodeControl,
   sql: CodeControl,
   script: CodeControl,

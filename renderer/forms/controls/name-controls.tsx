@@ -1,4 +1,5 @@
 import { useRef, useState } from "react";
+import { MAIN } from "../../../shared/flow.ts";
 import { shortTypes } from "../../controls/grid/cell-text.ts";
 import { useActiveDocument } from "../../state/flows/store.ts";
 import type { ControlProps } from "../model/form-context.ts";
@@ -27,6 +28,15 @@ export function FieldControl(control: ControlProps) {
       {...whenEmpty(control)}
     />
   );
+}
+
+/** While the name is at fault the step gives no fields, so those that it last gave are offered. */
+export function OutputFieldControl(control: ControlProps) {
+  const given = useForm().step?.outputFields[MAIN];
+  const [fields, setFields] = useState(given);
+  if (given && given !== fields) setFields(given);
+  const suggestions = fields?.map(({ name, type }) => ({ value: name, detail: shortTypes[type] }));
+  return <TextSetting control={control} suggestions={suggestions} {...whenEmpty(control)} />;
 }
 
 /** A new name is shown at once, and is the field's when its uses have followed. */

@@ -7,6 +7,8 @@ import { firstRowsOf } from "../../../connectors/databases/tables/first-rows.ts"
 import { nameParts } from "../../../connectors/databases/drivers/sql-text.ts";
 import { environmentOf } from "../../design/analyse.ts";
 import { runAndReport } from "../../design/run-script.ts";
+import { loadDocument } from "../../flows/load-flow.ts";
+import { changeState, listState } from "../../state/source-state.ts";
 
 const looking: OpenOptions = { readOnly: true, mayBeMissing: true };
 
@@ -33,6 +35,8 @@ export default function databaseService(): DatabaseApi {
         const from = nameParts(table.reference).map(database.dialect.quote).join(".");
         return `SELECT\n${table.columns.map(({ quoted }) => `  ${quoted}`).join(",\n")}\nFROM ${from}`;
       }),
+    listState: async (draft) => listState(await loadDocument(draft), draft.inputs),
+    changeState: async (draft, change) => changeState(await loadDocument(draft), change, draft.inputs),
     runSql: (draft, { connection, text }) =>
       using(draft, connection, (database) => runAndReport(database, text), { readOnly: false }),
   };

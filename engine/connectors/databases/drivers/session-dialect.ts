@@ -38,6 +38,16 @@ export interface SessionDialect {
     /** A statement that ends a session, which `activity` has just found. */
     end?(session: string): string;
   };
+  /** Where the server tells of other sessions' transactions, whose rows may yet be committed. */
+  openTransactions?: {
+    /**
+     * A query of one row: the seconds since the oldest began, the same for those that have changed something, and the
+     * number of those whose age is hidden. An age is null if there is no such transaction.
+     */
+    ages: string;
+    /** Whether an error means that the user may not ask. */
+    isRefused?(error: Error): boolean;
+  };
   /** Where the server remembers how a transaction ended. */
   commits?: {
     /** A query of the id of the open transaction, or null if that has changed nothing. */

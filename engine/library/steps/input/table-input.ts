@@ -1,6 +1,8 @@
 import { basename } from "node:path";
 import { Batch, originRange } from "../../../data/batch.ts";
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
+import type { Rows } from "../../../connectors/databases/connections/results.ts";
+import { cursorSetting, planCursor } from "../../../connectors/databases/cursors/plan-cursor.ts";
 import type { Parameter, Sql } from "../../../connectors/databases/drivers/driver.ts";
 import {
   parameterRows,
@@ -18,21 +20,24 @@ import { readText } from "../../common/files/read-text.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
-async function queryOf({ sql, sqlFile }: { sql?: string; sqlFile?: string }, context: PlanContext): Promise<string> {
+async function queryOf({ sql, sqlFile }: { sql?: string; sqlFile?: string }, context: PlanContext) {
   const { environment } = context;
   if (!sql === !sqlFile) throw new SettingError("sql", "Give either a query or a file with one");
-  return sql || environment.expand(await context.ask(() => readText(sqlFile!, "utf-8", environment)));
+  if (sql) return { sql };
+  const inFile = await context.ask(() => readText(sqlFile!, "utf-8", environment));
+  return { sql: environment.expand(inFile), inFile };
 }
 
 export default defineStep({
   label: "Table input",
   icon: "database",
   help: "Streams the rows of a query. If rows arrive, their fields fill each ? in it.",
-  keywords: ["select", "query", "sql", "database", "extract"],
+  keywords: ["select", "query", "sql", "database", "extract", "cursor", "incremental", "watermark", "delta"],
   settings: setting.object({
     connection: setting.connection(),
     sql: setting.sql("Query", { placeholder: "SELECT * FROM orders", offersTables: true }).optional(),
     sqlFile: setting.file("Or a file with the query", { advanced: true }).optional(),
+    cursor: cursorSetting,
     parameters: parametersSetting,
     run: setting
       .choice("If rows arrive, run it", { "each-row": "For each row", once: "Once, with the values of all rows" })
@@ -47,30 +52,33 @@ export default defineStep({
   async plan(settings, context) {
     const { connection, limit = Infinity } = settings;
     const { environment, batchRows } = context;
-    const sql = await queryOf(settings, context);
+    const { sql, inFile } = await queryOf(settings, context);
     const { text, count, parameters, codes, fields, retyped } = await planQuery(
       { ...settings, sql },
       context,
       settings.run === "once",
     );
+    const cursor = planCursor(settings.cursor, { ...settings, text, inFile, fields, retyped }, context);
     const isSource = !context.inputs.main;
     const forEachRow = !isSource && settings.run === "each-row";
     const { locksWholeFile } = dialectOf(connection, environment);
     return {
       readsServer: !locksWholeFile,
       kind: isSource ? "source" : "ordered",
+      position: cursor?.position,
       fields,
       rejectedFields: fields,
       lacksRetry: true,
       rows: "replaces",
       async open(run) {
         const { database, session } = await readerOf(connection, context, run, isSource && limit === Infinity);
-        let origin = run.source() + 1;
+        // A trace reads all rows, so it must not take the numbers of the new ones for its own.
+        let origin = run.source(run.position?.value ? { label: `${context.name} (new rows)` } : {}) + 1;
 
-        async function* batches(statements: Sql[]): AsyncGenerator<Batch> {
+        async function* batches(found: AsyncIterable<Rows>): AsyncGenerator<Batch> {
           const wanted = withinLimit(limit);
           let seen = 0;
-          for await (const rows of database.query(statements, fields, { batchRows })) {
+          for await (const rows of found) {
             const all = Batch.of(rows.columns, originRange(origin, rows.length));
             const isWanted = limit === Infinity ? undefined : Array.from(rows.statements, wanted);
             const kept = isWanted ? all.filter((row) => isWanted[row]) : all;
@@ -82,8 +90,9 @@ export default defineStep({
             if (!forEachRow && (seen += rows.length) >= limit) return;
           }
         }
-        const read = (statements: Sql[]) =>
-          session?.read(batches(statements), new BatchStore(run.memory, run.spill())) ?? batches(statements);
+        const stream = (found: AsyncIterable<Rows>) =>
+          session?.read(batches(found), new BatchStore(run.memory, run.spill())) ?? batches(found);
+        const read = (statements: Sql[]) => stream(database.query(statements, fields, { batchRows }));
 
         const gathered: Parameter[] = [];
         return {
@@ -95,6 +104,7 @@ export default defineStep({
             throw new Error(`More values arrive than the query has ? for (${count}). Run it for each row instead`);
           },
           [isSource ? "read" : "finish"]() {
+            if (cursor && run.position) return stream(cursor.read(database, run));
             const lacksValues = count > 0 && gathered.length === 0;
             return forEachRow || lacksValues ? undefined : read([{ text, parameters: gathered, retyped }]);
           },
@@ -116,6 +126,12 @@ export default defineStep({
           [2, null],
         ],
       },
+    },
+    {
+      title: "Read only what is new",
+      sql: "CREATE TABLE orders (id INTEGER, updated_at DATETIME); INSERT INTO orders VALUES (1, '2024-03-01 10:00')",
+      settings: { connection: "db", sql: "SELECT * FROM orders", cursor: { column: "updated_at", key: ["id"] } },
+      output: { fields: { id: "integer", updated_at: "datetime" }, rows: [[1, "2024-03-01T10:00:00"]] },
     },
     {
       title: "Query for each incoming row",

@@ -44,6 +44,7 @@ const SERVER = "CONCAT_WS(':', @@hostname, @@port, @@server_id)";
 /** Numbers start again after a restart, so the client's address is a part of it. */
 const SESSION = "CONCAT(id, '/', host)";
 
+const NEEDS_PRIVILEGE = 1227;
 const NOT_SUPPORTED = 1235;
 
 export const mysqlSessions: SessionDialect = {
@@ -51,6 +52,13 @@ export const mysqlSessions: SessionDialect = {
   // Some versions of Galera refuse GET_LOCK.
   lacksLocks: (error) => (error as { errno?: number }).errno === NOT_SUPPORTED,
   defaultSchema: "SELECT DATABASE()",
+  openTransactions: {
+    // A transaction's start is in the system's zone, and in whole seconds.
+    ages: `SELECT MAX(age), MAX(IF(trx_rows_modified > 0, age, NULL)), 0 FROM (
+        SELECT trx_rows_modified, TIMESTAMPDIFF(SECOND, trx_started, CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', 'SYSTEM')) + 1 age
+        FROM information_schema.innodb_trx WHERE trx_mysql_thread_id <> CONNECTION_ID()) sessions`,
+    isRefused: (error) => (error as { errno?: number }).errno === NEEDS_PRIVILEGE,
+  },
   watch: {
     // A proxy that shares sessions gives its clients numbers of its own.
     identity: (connectionId) => `SELECT ${SERVER}, ${SESSION} FROM information_schema.processlist

@@ -49,6 +49,15 @@ export const postgresSessions: SessionDialect = {
     end: (session) => `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
       WHERE ${SESSION} = ${singleQuoted(session)} AND (xact_start IS NOT NULL OR query NOT LIKE '/* samovar %')`,
   },
+  // Of another user's session, only pg_read_all_stats shows more than whether it has written.
+  openTransactions: {
+    ages: `SELECT extract(epoch FROM clock_timestamp() - min(began)),
+        extract(epoch FROM clock_timestamp() - min(began) FILTER (WHERE writes)),
+        count(*) FILTER (WHERE began IS NULL AND writes) + pg_is_in_recovery()::int
+      FROM (SELECT xact_start began, backend_xid IS NOT NULL writes FROM pg_stat_activity
+          WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL
+        UNION ALL SELECT NULL, true FROM pg_prepared_xacts WHERE database = current_database()) sessions`,
+  },
   commits: {
     id: `SELECT txid_current_if_assigned() || ' ' || ${SERVER_LIFE}`,
     status: `SELECT CASE WHEN status = 'aborted' OR life = ${SERVER_LIFE} THEN status ELSE 'unknown' END

@@ -1,0 +1,207 @@
+import { expect, test, vi } from "vitest";
+import { cursorLoad } from "../../../testing/cursors.ts";
+import { onDatabases } from "../../../testing/databases.ts";
+import { openTransactions } from "./look-back.ts";
+
+const TEN = "2024-03-01 10:00:00";
+const servers = ["postgres", "mysql"];
+
+/** A query of the numbers from 1 as `n`, for every database. */
+function numbers(digits: number): string {
+  const ten = `(${[0, 1, 2, 3, 4, 5, 6, 7, 8, 9].map((digit) => `SELECT ${digit} d`).join(" UNION ALL ")})`;
+  const places = [...Array(digits).keys()];
+  return `(SELECT 1 + ${places.map((at) => `p${at}.d * ${10 ** at}`).join(" + ")} n FROM ${places.map((at) => `${ten} p${at}`).join()}) numbers`;
+}
+
+onDatabases(
+  (type) => {
+    test("each row is read once: with equal, null, microsecond and future values, and after empty runs", async () => {
+      const { add, next, sql, table, inTarget } = await cursorLoad(type);
+      expect(await next()).toEqual([]);
+      await add([1, "2020-01-01 00:00:00"], [2, `${TEN}.000001`], [3, null], [4, "2037-01-01 00:00:00"]);
+      expect(await next()).toEqual([1, 2, 3, 4]);
+      expect(await next()).toEqual([]);
+      await add([5, `${TEN}.000001`], [6, TEN], [7, null], [8, `${TEN}.000002`]);
+      expect((await next()).sort((a, b) => a - b)).toEqual([5, 6, 7, 8]);
+      await sql(`UPDATE ${table} SET at = '2024-03-05 00:00:00' WHERE id IN (1, 3)`, `UPDATE ${table} SET note = 'x'`);
+      expect((await next()).sort((a, b) => a - b)).toEqual([1, 3]);
+      expect(await next()).toEqual([]);
+      expect(await inTarget("SELECT at FROM loaded WHERE id = 8")).toEqual([["2024-03-01T10:00:00.000002"]]);
+    });
+
+    test("a wall clock may be put back by an hour", async () => {
+      const { add, next } = await cursorLoad(type);
+      await add([1, "2024-10-27 02:59:59"]);
+      await next();
+      await add([2, "2024-10-27 02:00:01"]);
+      expect(await next()).toEqual([2]);
+    });
+
+    test("instants are the same whatever the flow's zone is", async () => {
+      const { add, input, adding, run } = await cursorLoad(type, { at: "instant" });
+      const inZone = async (zone: string) => {
+        const steps = [
+          { name: "In", ...input() },
+          { name: "Out", ...adding },
+        ];
+        const flow = { kind: "transformation", name: "zones", parameters: {}, conventions: { zone }, steps };
+        return (await run({ ...flow, hops: [{ from: "In", to: "Out" }] })).rows("In").map(([id]) => id);
+      };
+      await add([1, "2024-11-03 06:30:00"]);
+      expect(await inZone("America/Chicago")).toEqual([1]);
+      await add([2, "2024-11-03 06:30:00"], [3, "2024-11-03 07:10:00"]);
+      expect(await inZone("Asia/Tokyo")).toEqual([2, 3]);
+      expect(await inZone("America/Chicago")).toEqual([]);
+    });
+
+    test("a target that goes by keys gets a second change within one tick", async () => {
+      const { add, next, sql, table, upserting, inTarget } = await cursorLoad(type, { at: "DATE" });
+      await add([1, "2024-03-01"], [2, "2024-03-01"]);
+      await next({ Out: upserting });
+      await sql(`UPDATE ${table} SET note = 'changed' WHERE id = 2`);
+      expect(await next({ Out: upserting })).toEqual([2]);
+      expect(await inTarget("SELECT note FROM loaded ORDER BY id")).toEqual([["new"], ["changed"]]);
+    });
+
+    test("a query keeps its order", async () => {
+      const { add, next, input, table } = await cursorLoad(type, { at: "BIGINT" });
+      await add([1, 1]);
+      await next();
+      await add([2, 2], [3, 3]);
+      expect(await next({ In: input({}, `SELECT * FROM ${table} ORDER BY id DESC`) })).toEqual([3, 2]);
+      await add([4, 4], [5, 5]);
+      expect(await next({ In: input({}, `SELECT * FROM ${table} ORDER BY 0 - id -- last first`) })).toEqual([5, 4]);
+    });
+  },
+  ["sqlite", ...servers],
+);
+
+onDatabases((type) => {
+  test.each([
+    ["datetime", "2024-01-01 00:00:00", TEN, {}],
+    ["BIGINT", 1, 50, { lookBackRows: 1 }],
+  ])("a transaction that commits late is not missed: %s", async (at, early, late, cursor) => {
+    const { add, addLate, next, input, connected } = await cursorLoad(type, { at });
+    const commit = await addLate([1, early]);
+    await add([2, late]);
+    // MySQL lists its transactions afresh only now and then.
+    await vi.waitUntil(async () => (await connected(openTransactions)).oldestWriter !== undefined, {
+      interval: 150,
+      timeout: 20_000,
+    });
+    expect((await connected(openTransactions)).oldest).toBeLessThan(600e6);
+    expect(await next({ In: input(cursor) })).toEqual([2]);
+    expect(await next({ In: input(cursor) })).toEqual([]);
+    await commit();
+    expect(await next({ In: input(cursor) })).toEqual([1]);
+  });
+}, servers);
+
+test("the look-back is as long as it is set, and older rows are not read", async () => {
+  const { add, next, input } = await cursorLoad("sqlite");
+  const In = input({ lookBackMinutes: 5 });
+  await add([1, TEN]);
+  await next({ In });
+  await add([2, "2024-03-01 09:55:00"], [3, "2024-03-01 09:54:59"]);
+  expect(await next({ In })).toEqual([2]);
+});
+
+test("SQLite's times may be text in any spelling, or milliseconds", async () => {
+  const texts = await cursorLoad("sqlite", { at: "TEXT" });
+  await texts.add([1, "2024-03-01T23:30:00Z"]);
+  await texts.next();
+  await texts.add(
+    [2, "2024-03-01 23:45"],
+    [3, "2024-03-01T18:40:00-05:00"],
+    [4, "2024-03-02T08:35:00.5+09:00"],
+    [5, "2024-03-02"],
+  );
+  expect(await texts.next()).toEqual([2, 3, 4, 5]);
+  expect(await texts.next()).toEqual([]);
+  await texts.add([6, "2024-03-02 soon"]);
+  await expect(texts.next()).rejects.toThrow('The cursor needs a time or a number: at "2024-03-02 soon"');
+  const counts = await cursorLoad("sqlite");
+  await counts.add([1, 1_709_287_200_000]);
+  await counts.next();
+  await counts.add([2, 1_709_287_200_000], [3, 1_709_287_200_001]);
+  expect(await counts.next()).toEqual([2, 3]);
+});
+
+test("integers of 64 bits are exact", async () => {
+  const { sql, table, next, input } = await cursorLoad("sqlite", { at: "BIGINT" });
+  const In = input({ lookBackRows: 1 });
+  await sql(`INSERT INTO ${table} VALUES (1, 9007199254740993, '')`);
+  await next({ In });
+  await sql(`INSERT INTO ${table} VALUES (2, 9007199254740992, ''), (3, 9007199254740994, '')`);
+  expect(await next({ In })).toEqual([3]);
+});
+
+test("without a key, equal rows are counted, and a changed row is not taken for a new one", async () => {
+  const { add, next, sql, table, input } = await cursorLoad("sqlite", { id: "INTEGER" });
+  await add([1, TEN], [1, TEN]);
+  await next();
+  await add([1, TEN]);
+  expect(await next()).toEqual([1]);
+  await sql(`UPDATE ${table} SET note = 'x' WHERE rowid = 1`);
+  await expect(next()).rejects.toThrow("some have changed while their at has not. Give the cursor a key");
+  await sql(`UPDATE ${table} SET note = 'new'`, `ALTER TABLE ${table} ADD more TEXT`);
+  expect(await next({ In: input({ key: ["id"] }, `SELECT id, at, note FROM ${table}`) })).toEqual([]);
+});
+
+test.each([
+  ["INTEGER PRIMARY KEY", "n"],
+  ["TEXT PRIMARY KEY", "'k' || n"],
+])("very many equal values take bounded room: %s", async (id, key) => {
+  const { sql, table, add, next, inTarget } = await cursorLoad("sqlite", { id });
+  await sql(`INSERT INTO ${table} SELECT ${key}, '${TEN}', '' FROM ${numbers(5)} WHERE n <= 40000`);
+  expect(await next()).toHaveLength(40_000);
+  await add([-1, TEN]);
+  await sql(`DELETE FROM ${table} WHERE rowid BETWEEN 1 AND 5000`);
+  expect((await next()).join()).toBe("-1");
+  expect((await inTarget("SELECT length(content) + 0 FROM samovar_state")).flat().map(Number)[0]).toBeLessThan(400_000);
+  await sql(`DELETE FROM ${table} WHERE rowid BETWEEN 1 AND 30000`);
+  await add([-2, TEN]);
+  if (key === "n") expect(await next()).toEqual([-2]);
+  else await expect(next()).rejects.toThrow("too many have changed");
+});
+
+test("a preview shows all rows, and moves nothing", async () => {
+  const { add, next } = await cursorLoad("sqlite");
+  await add([1, TEN]);
+  await next();
+  await add([2, TEN]);
+  expect(await next({ preview: true })).toEqual([1, 2]);
+  expect(await next()).toEqual([2]);
+});
+
+test("a staging table holds only the latest rows, and may be emptied", async () => {
+  const { add, next, input, adding, inTarget } = await cursorLoad("sqlite");
+  const flow = {
+    In: input({ staging: true }),
+    Out: { ...adding, settings: { ...adding.settings, existingRows: "replace" } },
+  };
+  await add([1, TEN]);
+  await next(flow);
+  expect(await next(flow)).toEqual([]);
+  await add([2, TEN]);
+  await next(flow);
+  expect(await inTarget("SELECT id FROM loaded")).toEqual([[2]]);
+});
+
+test("each value of a variable has a cursor of its own", async () => {
+  const { add, next, input, table } = await cursorLoad("sqlite");
+  const In = input({}, `SELECT * FROM ${table} WHERE note = '\${REGION}'`);
+  await add([1, TEN, "north"], [2, "2020-01-01 00:00:00", "south"]);
+  expect(await next({ In, parameters: { REGION: "north" } })).toEqual([1]);
+  expect(await next({ In, parameters: { REGION: "south" } })).toEqual([2]);
+  expect(await next({ In, parameters: { REGION: "north" } })).toEqual([]);
+});
+
+test("what cannot work is refused before the run", async () => {
+  const { load, input, table } = await cursorLoad("sqlite", { at: "REAL" });
+  const refusal = async (...given) => (await load({ In: input(...given) })).error.message;
+  expect(await refusal()).toContain("at cannot be a cursor, as it is of the type float");
+  expect(await refusal({ column: "when" })).toContain('no column "when" (its columns are: id, at, note)');
+  expect(await refusal({ column: "id" }, `SELECT * FROM ${table} LIMIT 5`)).toContain("would skip the others");
+  expect(await refusal({ column: "id", lookBackMinutes: 5 })).toContain("id is no time");
+});

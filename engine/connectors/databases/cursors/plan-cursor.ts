@@ -1,0 +1,168 @@
+import { basename, relative } from "node:path";
+import type { z } from "zod";
+import type { Field } from "../../../../shared/fields.ts";
+import { findField, isTemporal } from "../../../../shared/fields.ts";
+import { fillVariables } from "../../../../shared/variables.ts";
+import { SettingError } from "../../../base/errors.ts";
+import type { Position, PositionPlan, SourceIdentity } from "../../../sdk/position.ts";
+import { setting } from "../../../sdk/settings.ts";
+import type { PlanContext, StepRun } from "../../../sdk/step.ts";
+import { describeTable, listUniqueKeys } from "../connections/catalog.ts";
+import { dialectOf } from "../connections/connect.ts";
+import { resolveConnection } from "../connections/connection-settings.ts";
+import type { Database } from "../connections/database.ts";
+import { CursorColumn } from "./cursor-column.ts";
+import { CursorRead } from "./cursor-read.ts";
+import type { CursorPosition } from "./loaded-rows.ts";
+import { LOOK_BACK_ROWS } from "./look-back.ts";
+import { shapeOf } from "./query-shape.ts";
+
+const advanced = true;
+
+export const cursorSetting = setting
+  .group(
+    "Read only what is new",
+    {
+      column: setting
+        .outputField("Cursor column", { description: "A time or number that rises when a row is added or changed." })
+        .optional(),
+      key: setting
+        .list("Key", setting.outputField(), {
+          advanced,
+          description: "Tells rows with one cursor value apart. By default the table's own key, or else the whole row.",
+        })
+        .optional(),
+      lookBackMinutes: setting
+        .count("Minutes to look back", {
+          advanced,
+          description:
+            "How much earlier than the latest time a late row may be. By default 1 hour, 2 with no zone, 24 for dates.",
+        })
+        .optional(),
+      lookBackRows: setting
+        .count("Rows to look back", {
+          advanced,
+          minimum: 1,
+          placeholder: String(LOOK_BACK_ROWS),
+          description: "The same for a number, and for a time while a transaction may be open.",
+        })
+        .optional(),
+      staging: setting
+        .flag("The target holds only the latest rows", {
+          advanced,
+          description: "It may then be replaced, and finding it empty does not make the next run read everything.",
+        })
+        .optional(),
+    },
+    { description: "Each run goes on where the last one ended. A preview still shows all rows." },
+  )
+  .optional();
+
+type CursorSettings = NonNullable<z.output<typeof cursorSetting>>;
+
+interface Query {
+  connection: string;
+  /** With its variables replaced. */
+  text: string;
+  /** The text of its file, if it has one, as that is written. */
+  inFile?: string;
+  fields: Field[];
+  retyped: boolean;
+  types: Field[];
+  limit?: number;
+}
+
+function columnOf(name: string, at: (string | number)[], fields: Field[]): number {
+  const index = findField(fields, name);
+  if (index >= 0) return index;
+  const known = fields.map((field) => field.name).join(", ");
+  throw new SettingError(["cursor", ...at], `The query has no column "${name}" (its columns are: ${known})`);
+}
+
+function cursorColumn(name: string, { connection, fields, types }: Query, context: PlanContext): CursorColumn {
+  const dialect = dialectOf(connection, context.environment);
+  const field = fields[columnOf(name, ["column"], fields)];
+  const { type } = field;
+  const refuse = (why: string) => new SettingError(["cursor", "column"], `${field.name} cannot be a cursor, as ${why}`);
+  if (!isTemporal(type) && type !== "integer" && type !== "decimal" && !(type === "text" && dialect.looseTimes))
+    throw refuse(`it is of the type ${type}. Choose a time or an exact number, or cast it to one in the query`);
+  if (!dialect.looseTimes && findField(types, name) >= 0)
+    throw refuse("it is under Types. Cast it in the query instead");
+  return new CursorColumn(field, dialect, context.conventions);
+}
+
+/** A unique key of the one table that a query reads, if the query gives its columns. */
+async function tableKey(database: Database, table: string | undefined, fields: Field[]) {
+  const found = table ? await describeTable(database, table) : undefined;
+  if (!found) return undefined;
+  const mayBeNull = (key: string[]) =>
+    Number(found.columns.some(({ name, required, generated }) => key.includes(name) && !required && !generated));
+  return (await listUniqueKeys(database, found))
+    .toSorted((a, b) => mayBeNull(a) - mayBeNull(b))
+    .map((key) => key.map((name) => findField(fields, name)))
+    .find((key) => !key.includes(-1));
+}
+
+function identityOf(query: Query, written: string, parts: unknown[], { environment }: PlanContext): SourceIdentity {
+  const { type, host = "localhost", port, database, schema, file } = resolveConnection(query.connection, environment);
+  const variables: Record<string, string> = {};
+  fillVariables(written, (name) => (variables[name] = environment.variable(name)));
+  return {
+    place: JSON.stringify(file ? relative(environment.projectFolder, file).split(/[\\/]/) : [type, host, port]),
+    selection: query.text.replaceAll(/\s+/g, " "),
+    essence: JSON.stringify([file ? basename(file) : database, schema, ...parts, Object.values(variables).sort()]),
+  };
+}
+
+/** Checks a query's cursor. Undefined if it has none. */
+export function planCursor(settings: CursorSettings | undefined, query: Query, context: PlanContext) {
+  if (!settings?.column) {
+    const isEmpty = Object.values(settings ?? {}).every(
+      (value) => !value || (Array.isArray(value) && value.length === 0),
+    );
+    if (isEmpty) return undefined;
+    throw new SettingError(["cursor", "column"], "Cursor column needs a value");
+  }
+  const { fields, retyped } = query;
+  const shape = shapeOf(query.text, dialectOf(query.connection, context.environment), fields);
+  if (context.inputs.main)
+    throw new SettingError("cursor", "A query with a cursor takes no rows. Remove the hop into it");
+  if (query.limit !== undefined || shape.isLimited)
+    throw new SettingError(
+      shape.isLimited ? "sql" : "limit",
+      "With a cursor, a limit on the rows would skip the others for good",
+    );
+  const cursor = cursorColumn(settings.column, query, context);
+  if (settings.lookBackMinutes !== undefined && !cursor.isTime)
+    throw new SettingError(["cursor", "lookBackMinutes"], `${cursor.field.name} is no time. Use "Rows to look back"`);
+  const key = settings.key?.length ? settings.key.map((name, at) => columnOf(name, ["key", at], fields)) : undefined;
+  const { name } = cursor.field;
+
+  const position: PositionPlan<CursorPosition> = {
+    kind: "cursor",
+    staging: settings.staging,
+    identify: ({ sql }) =>
+      identityOf(
+        query,
+        query.inFile ?? (sql as string),
+        [shape.firstTable?.toLowerCase(), name.toLowerCase()],
+        context,
+      ),
+    describe: ({ last }) => ({ value: last, summary: last === undefined ? `no ${name} yet` : `${name} up to ${last}` }),
+    parse(text) {
+      const last = cursor.spell(cursor.parse(text));
+      return { type: cursor.type, from: last, last };
+    },
+  };
+
+  function read(database: Database, run: StepRun) {
+    const select = (where?: string) =>
+      database.query({ text: where ? shape.where(where) : query.text, retyped }, fields, {
+        batchRows: context.batchRows,
+      });
+    const findKey = async () => key ?? tableKey(database, shape.onlyTable, fields);
+    const whole = { ...settings, database, cursor, fields, table: shape.table, log: run.log, key: findKey, select };
+    return new CursorRead(whole, run.position as Position<CursorPosition>, run).rows();
+  }
+  return { position, read };
+}
