@@ -95,6 +95,12 @@ export interface SettingSchema extends SettingHints {
   maximum?: number;
 }
 
+/** Whether a list may be given as a text with variables, which then holds its names between commas. */
+export function takesNames({ type, items = {}, verbatim }: SettingSchema): boolean {
+  const { control } = Object.values(items.properties ?? {})[0] ?? items;
+  return type === "array" && !verbatim && (control === "field" || control === "column");
+}
+
 export type SettingPath = (string | number)[];
 
 /** Copies `value` with each innermost value replaced by what `change` makes of it. */

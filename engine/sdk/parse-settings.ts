@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Settings } from "../../shared/flow.ts";
 import type { SettingPath, SettingSchema } from "../../shared/settings.ts";
-import { mapSettings } from "../../shared/settings.ts";
+import { mapSettings, takesNames } from "../../shared/settings.ts";
 import { isVariable } from "../../shared/variables.ts";
 import { messageOf, SettingError } from "../base/errors.ts";
 import { plainPassword } from "../base/obfuscated-passwords.ts";
@@ -25,6 +25,13 @@ function coerced(value: unknown, { type }: SettingSchema): unknown {
   if (type === "number" || type === "integer") return numberFromText(value, type === "integer") ?? value;
   if (type === "boolean" && /^(true|yes|y|false|no|n)$/i.test(value)) return /^[ty]/i.test(value);
   return value;
+}
+
+/** The rows of a list for `id, "city, state"`. Each name is the first setting of its row. */
+function listOfNames(text: string, { items }: SettingSchema): unknown[] {
+  const [key] = Object.keys(items?.properties ?? {});
+  const parts = (text.match(/(?:"[^"]*"|[^,])+/g) ?? []).map((part) => part.trim().replace(/^"(.*)"$/s, "$1"));
+  return parts.filter(Boolean).map((name) => (key ? { [key]: name } : name));
 }
 
 function locate(schema: SettingSchema, path: SettingPath): { label: string; schema: SettingSchema } {
@@ -86,8 +93,11 @@ export function parseSettings<Schema extends z.ZodType>(
   const root = describeSettings(settings);
   const errors: SettingError[] = [];
   const prepared = mapSettings(root, given, (value, schema, path) => {
+    const isList = typeof value === "string" && takesNames(schema) && value.includes("${");
+    if (isList && !expand) return listOfNames(value, schema);
     if (!expand || typeof value !== "string" || schema.verbatim) return coerced(value, schema);
     try {
+      if (isList) return listOfNames(expand(value), schema);
       if (schema.control !== "password" || value === "") return coerced(expand(value), schema);
       if (isVariable(value)) return keepSecret(plainPassword(expand(value)));
       throw new Error("A password is never saved in a flow. Give it as a variable, as in ${API_PASSWORD}");

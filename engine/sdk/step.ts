@@ -103,6 +103,8 @@ interface CommonPlan {
   writes?: PlannedWrite[];
   /** Why sending rejected rows through this step later would be wrong, as in `replaces the table`. */
   whyNoRetry?: string;
+  /** Why it must get all the rows of its sources in each run, and not only the new ones. Worded as `whyNoRetry` is. */
+  whyAllRows?: string;
   /**
    * For the Problems tab and `samovar check --connect`, never for a run: looks at files or servers, changes nothing, and
    * throws what the run would meet. A `SettingError` is shown beside its setting.

@@ -3,6 +3,7 @@ import { useState } from "react";
 import type { Settings } from "../../shared/flow.ts";
 import { schemaAt, startsWith, valueAt, withValueAt } from "../../shared/setting-paths.ts";
 import type { SettingPath, SettingSchema } from "../../shared/settings.ts";
+import { takesNames } from "../../shared/settings.ts";
 import { TableQueryButton } from "./controls/table-query.tsx";
 import { Control } from "./controls/control.tsx";
 import { ListGrid } from "./controls/list-grid.tsx";
@@ -29,7 +30,7 @@ function Setting(props: ControlProps) {
   const form = useForm();
   const { schema, path, value, label } = props;
   const problems = problemsAt(form, path);
-  if (schema.type === "array") return <ListGrid {...props} Details={Group} />;
+  if (schema.type === "array" && !(takesNames(schema) && typeof value === "string")) return <ListGrid {...props} Details={Group} />;
   if (schema.type === "object" && !schema.properties) return <MapGrid {...props} Details={Group} />;
   if (schema.type === "object") {
     const all = propertiesOf(schema);

@@ -1,6 +1,7 @@
 import type { StepType } from "../../../shared/analysis.ts";
 import type { FlowKind } from "../../../shared/flow.ts";
 import type { SettingSchema } from "../../../shared/settings.ts";
+import { takesNames } from "../../../shared/settings.ts";
 import { checkpointSettings } from "../../storage/checkpoints/settings.ts";
 import { loggingSettings } from "../../sdk/logging-settings.ts";
 import { flowFileSchema, reservedSettings } from "../../storage/repositories/flow-file.ts";
@@ -19,6 +20,7 @@ function asWritten(schema: SettingSchema): Record<string, unknown> {
   const about = { title, description, default: schema.default };
   if (schema.anyOf) return { ...about, anyOf: schema.anyOf.map(asWritten) };
   if ("prefixItems" in schema) return { ...about, type, items: schema.prefixItems, additionalItems: false };
+  if (takesNames(schema)) return { ...about, anyOf: [{ type, items: asWritten(items!) }, VARIABLE] };
   if (type === "array") return { ...about, type, items: items && asWritten(items) };
   if (type === "object") {
     const additionalProperties = typeof others === "object" ? asWritten(others) : others;

@@ -11,6 +11,7 @@ const tablesOf = ({ plan }: PlannedStep) => plan?.writes?.filter((write) => writ
 function faultOf(planned: PlannedStep, { staging, kind }: PositionPlan, emptied: TableWrite[]): string | undefined {
   const { plan, step } = planned;
   if (!plan) return undefined;
+  if (plan.whyAllRows) return `and this step ${plan.whyAllRows}. Read all the rows in each run`;
   if (plan.destination === "result")
     return `which would be lost if a later entry failed, as its ${kind} moves when this flow ends. Write them to a table or file`;
   const lost = tablesOf(planned).find((write) =>

@@ -3,7 +3,7 @@ import type { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import { columnOf, constantColumn } from "../../../data/column.ts";
 import type { Time } from "../../../data/time.ts";
-import { shiftTime, timeOf } from "../../../data/time.ts";
+import { timeOf } from "../../../data/time.ts";
 import type { Reject, Value } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
@@ -18,8 +18,9 @@ import { mapFields } from "../values/mapping.ts";
 import { firstWithSameKey, sameValue } from "../keys/matching.ts";
 import { bindAsStored, spellingsIn, timesIn } from "../values/stored-values.ts";
 import type { DimensionSettings } from "./dimension-settings.ts";
-import { attributesOf, planNaturalKeys, startOfRun, timesOf } from "./dimension-settings.ts";
+import { attributesOf, deletionsOf, planNaturalKeys, startOfRun, timesOf } from "./dimension-settings.ts";
 import { DimensionTable } from "./dimension-table.ts";
+import type { MissingMembers } from "./missing-members.ts";
 import type { HistoryRules, Version } from "./versions.ts";
 import { History, versionAt } from "./versions.ts";
 
@@ -43,6 +44,7 @@ export const planLoading = (settings: DimensionSettings, context: PlanContext) =
   attributes: attributesOf(settings, context),
   datesOf: timesOf(settings.dateField, "dateField", context),
   startsOf: startsOf(settings, context),
+  deletionsOf: deletionsOf(settings, context),
   now: startOfRun(context),
 });
 
@@ -55,6 +57,7 @@ export interface DimensionRows {
   exactDates: Column;
   dates: Column;
   starts: Column;
+  deletions?: Column;
 }
 
 /** Loads rows into a dimension, each member's in the order in which they are given. */
@@ -64,12 +67,14 @@ export class DimensionLoader {
   readonly #members: Binding;
   readonly #attributes: Binding;
   readonly #rules: HistoryRules;
+  readonly #missing: MissingMembers | undefined;
   readonly #storedDates: (dates: Column) => Column;
 
-  constructor(plan: ReturnType<typeof planLoading>, table: TableDescription, session: Session) {
+  constructor(plan: ReturnType<typeof planLoading>, table: TableDescription, session: Session, missing?: MissingMembers) {
     const { settings } = plan;
     const { round, lateRows, lastYear } = settings;
     this.#plan = plan;
+    this.#missing = missing;
     this.#attributes = bindAsStored(plan.attributes, table, session.database, round);
     const { targets, fields } = this.#attributes;
     this.table = new DimensionTable(settings, plan.natural, { columns: targets, fields }, table, session);
@@ -80,10 +85,17 @@ export class DimensionLoader {
       lateRows,
       keepsSightings: this.table.keepsSightings,
       now: plan.now,
-      end: shiftTime(timeOf(lastYear, 12, 31, 23, 59, 59), this.table.lastFraction),
+      closes: Boolean(missing ?? plan.deletionsOf),
+      reopens: Boolean(missing) && settings.closedAt === "run" && !plan.deletionsOf,
+      end: this.table.end,
+      openFrom: timeOf(lastYear, 12, 31),
     };
     const from = columnNamed(table, settings.fromColumn);
     this.#storedDates = (dates) => (lateRows === "as-they-come" ? dates : timesIn(from, dates, "down"));
+  }
+
+  get closesMissing(): boolean {
+    return this.#missing !== undefined;
   }
 
   /** Rejects the rows that the table could not hold. */
@@ -105,7 +117,9 @@ export class DimensionLoader {
         reject(row, { code: "OUT_OF_RANGE", field, value: plainText(date, "datetime"), reason });
       }
     }
+    const deletions = this.#plan.deletionsOf?.(batch, reject);
     return {
+      deletions: deletions?.type === "datetime" ? this.#storedDates(deletions) : deletions,
       keyValues: this.table.keys.values(batch, () => {}),
       keyColumns: this.#members.fit(batch, reject),
       attributes: this.#attributes.fit(batch, reject),
@@ -128,6 +142,7 @@ export class DimensionLoader {
     const firsts = rows.filter((row) => firstOf(row) === row);
     const stored = await this.table.read(keyValues, firsts);
     const histories = new Map(Array.from(firsts, (row) => [row, new History(stored.get(row) ?? [], this.#rules)]));
+    this.#missing?.notePresent([...stored.values()].flat());
     const attributesOf = await this.#attributeReader(given, rows, database);
     const failures: [number, Failure][] = [];
     const chosen = Array.from(rows, (row) => {
@@ -137,8 +152,12 @@ export class DimensionLoader {
       if (conflict) return void failures.push([row, conflict]);
       const time = dates.get(row) as Time;
       const arrival = { row, time, start: starts.get(row), attributes: attributesOf(row) };
-      const version = history.follow({ ...arrival, superseded: isSuperseded(row) });
-      if (!version) failures.push([row, this.#lateRow(time, versionAt(history.versions, time)!)]);
+      const superseded = isSuperseded(row);
+      const deleted = this.#deletionTime(given, row, history);
+      const version =
+        deleted === undefined ? history.follow({ ...arrival, superseded }) : history.remove({ ...arrival, time: deleted, superseded });
+      if (!version) failures.push([row, this.#lateRow(deleted ?? time, versionAt(history.versions, deleted ?? time)!)]);
+      this.#missing?.noteDate(time);
       return version;
     });
 
@@ -147,6 +166,7 @@ export class DimensionLoader {
     const added = versions.filter(({ source }) => source !== undefined).sort((a, b) => a.source! - b.source!);
     await this.table.update(changed);
     await this.table.insert(added, this.#members.targets, given.keyColumns);
+    this.#missing?.notePresent(versions);
     return {
       input: stored.size,
       output: added.length,
@@ -158,6 +178,24 @@ export class DimensionLoader {
         chosen.map((version) => version?.key ?? null),
       ),
     };
+  }
+
+  /** A member whose row has failed is not missing. */
+  async spare({ keyValues }: DimensionRows, rows: number[]): Promise<void> {
+    this.#missing?.notePresent([...(await this.table.read(keyValues, rows)).values()].flat());
+  }
+
+  /** Closes the members that no row has named, and gives their number. */
+  async closeMissing(): Promise<number> {
+    return (await this.#missing?.close(this.table, this.#rules)) ?? 0;
+  }
+
+  /** Undefined unless the row marks its member as deleted. That was no earlier than all else that is known of it. */
+  #deletionTime({ deletions, dates }: DimensionRows, row: number, history: History): Time | undefined {
+    const mark = deletions?.get(row) ?? false;
+    if (typeof mark === "boolean") return mark ? (dates.get(row) as Time) : undefined;
+    const earliest = (this.#plan.settings.dateField ? dates.get(row) : history.lastStart) as Time | null;
+    return earliest !== null && earliest > (mark as Time) ? earliest : (mark as Time);
   }
 
   /** A text that the database spells in its own way would otherwise look like a change in every run. */

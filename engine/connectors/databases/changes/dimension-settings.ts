@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
-import { findField } from "../../../../shared/fields.ts";
+import { findField, isTemporal } from "../../../../shared/fields.ts";
 import { SettingError, withFixes } from "../../../base/errors.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { constantColumn } from "../../../data/column.ts";
@@ -23,6 +23,8 @@ import type { TableShape } from "../tables/table-sql.ts";
 import { sameName } from "../../../../shared/names.ts";
 
 const when = { mode: ["load"] };
+const whenWriting = { mode: ["load", "infer"] };
+const whenClosing = { ...when, missingMembers: ["close"] };
 const advanced = true;
 
 export const naturalKeysSetting = setting
@@ -45,9 +47,9 @@ const onChange = setting
 
 export const dimensionSettings = setting.object({
   ...tableSettings,
-  mode: setting.choice("Mode", { load: "Load the dimension", "look-up": "Only look up" }).default("load"),
+  mode: setting.choice("Mode", { load: "Load the dimension", "look-up": "Only look up", infer: "Look up, and add unknown members" }).default("load"),
   createTable: createTableSetting.meta({ when }),
-  alterTable: alterTableSetting.meta({ ...alterTableSetting.unwrap().meta(), when }),
+  alterTable: alterTableSetting.meta({ ...alterTableSetting.unwrap().meta(), when: whenWriting }),
   keys: naturalKeysSetting,
   columns: setting
     .list("Attributes", setting.object({ ...columnPair, onChange }), {
@@ -56,16 +58,32 @@ export const dimensionSettings = setting.object({
       exclusive: true,
     })
     .default([]),
-  values: setting.list("Columns to add", setting.object(returnedValue), { when: { mode: ["look-up"] } }).default([]),
+  values: setting.list("Columns to add", setting.object(returnedValue), { when: { mode: ["look-up", "infer"] } }).default([]),
   dateField: setting.field("Date of the row", { placeholder: "When the run started" }).optional(),
+  missingMembers: setting
+    .choice("Members that no row names", { keep: "Stay as they are", close: "Are closed" }, { when, description: "Close them only where each run gets all the members." })
+    .default("keep"),
+  closedAt: setting
+    .choice("They are closed at", { run: "The start of the run", rows: "The latest date of the rows" }, { when: whenClosing, description: "Take the rows' date where that is the date of the whole snapshot." })
+    .default("run"),
+  mostClosedPercent: setting
+    .count("Most members to close, in percent", { when: whenClosing, advanced, description: "If more are missing, the rows are taken to be incomplete and the run fails." })
+    .max(100)
+    .default(50),
+  deletedField: setting
+    .field("Field that marks a deleted member", { when, advanced, description: "True closes the member at the row's date, and a time closes it then." })
+    .optional(),
   ...surrogateKeySettings,
   versionColumn: setting.column("Version column").default("version"),
   fromColumn: setting.column("Valid from", { inline: true }).default("date_from"),
   toColumn: setting.column("Valid until", { inline: true }).default("date_to"),
-  currentColumn: setting.column("Column that marks the last version", { when, advanced }).optional(),
-  insertedColumn: setting.column("Column for the time of the insert", { when, advanced }).optional(),
+  currentColumn: setting.column("Column that marks the last version", { when: whenWriting, advanced }).optional(),
+  insertedColumn: setting.column("Column for the time of the insert", { when: whenWriting, advanced }).optional(),
   updatedColumn: setting.column("Column for the time of an update", { when, advanced }).optional(),
-  changedColumn: setting.column("Column for the time of either", { when, advanced }).optional(),
+  changedColumn: setting.column("Column for the time of either", { when: whenWriting, advanced }).optional(),
+  inferredColumn: setting
+    .column("Column that marks an inferred member", { when: whenWriting, advanced, placeholder: "is_inferred" })
+    .optional(),
   firstSeenColumn: setting
     .column("Column for a version's first date", { when, advanced, placeholder: "seen_from, if the table has it" })
     .optional(),
@@ -98,7 +116,7 @@ export const dimensionSettings = setting.object({
   startField: setting.field("That field", { when: { firstStart: ["field"] }, advanced }).optional(),
   firstYear: setting
     .count("First year", {
-      when,
+      when: whenWriting,
       advanced,
       inline: true,
       minimum: 1,
@@ -108,7 +126,7 @@ export const dimensionSettings = setting.object({
     .default(1900),
   lastYear: setting
     .count("Last year", {
-      when,
+      when: whenWriting,
       advanced,
       inline: true,
       minimum: 1,
@@ -120,6 +138,17 @@ export const dimensionSettings = setting.object({
 });
 
 export type DimensionSettings = z.output<typeof dimensionSettings>;
+
+const isWritten = ({ keys, columns }: DimensionSettings, name: string) =>
+  [...keys, ...columns].some(({ field, column = field }) => sameName(column, name));
+
+/** A load fills in the members that another step has inferred, so it heeds the usual column wherever there is one. */
+function inferredColumnOf(settings: DimensionSettings, table?: TableDescription): string | undefined {
+  const { mode, inferredColumn: name = "is_inferred" } = settings;
+  if (mode === "look-up") return undefined;
+  const isThere = table && findField(table.columns, name) >= 0 && !isWritten(settings, name);
+  return mode === "infer" || settings.inferredColumn || isThere ? name : undefined;
+}
 
 /**
  * The columns for the first and last date at which a version was seen, which its range does not tell: a first version
@@ -135,14 +164,13 @@ function sightingColumns(settings: DimensionSettings, table?: TableDescription) 
     const setting = settings.firstSeenColumn ? "firstSeenColumn" : "lastSeenColumn";
     throw new SettingError(setting, 'This column needs "Date of the row", and "Late rows" that go by date');
   }
-  const written = [...settings.keys, ...settings.columns].map(({ field, column = field }) => column.toLowerCase());
-  const isFree = (name: string) => !written.includes(name) && (!table || findField(table.columns, name) >= 0);
+  const isFree = (name: string) => !isWritten(settings, name) && (!table || findField(table.columns, name) >= 0);
   return isUsable && isFree(firstSeenColumn) && isFree(lastSeenColumn) ? { firstSeenColumn, lastSeenColumn } : none;
 }
 
 /** The columns that the step fills by itself, by what they hold. */
 export function ownColumns(settings: DimensionSettings, table?: TableDescription) {
-  const names = { ...settings, ...sightingColumns(settings, table) };
+  const names = { ...settings, ...sightingColumns(settings, table), inferredColumn: inferredColumnOf(settings, table) };
   const parts = {
     version: "integer",
     from: "datetime",
@@ -153,6 +181,7 @@ export function ownColumns(settings: DimensionSettings, table?: TableDescription
     changed: "datetime",
     firstSeen: "datetime",
     lastSeen: "datetime",
+    inferred: "boolean",
   } as const;
   return (Object.keys(parts) as (keyof typeof parts)[]).flatMap((part) => {
     const name = names[`${part}Column`];
@@ -164,7 +193,7 @@ export type OwnPart = ReturnType<typeof ownColumns>[number]["part"];
 
 /** A column holds one thing only, so no attribute is a key or a column that the step fills by itself. */
 export function attributesOf(settings: DimensionSettings, context: PlanContext) {
-  const attributes = mapFields(settings.columns, context, () => false);
+  const attributes = mapFields(settings.mode === "load" ? settings.columns : [], context, () => false);
   const taken = [
     ...settings.keys.map(({ field, column = field }) => ({ name: column, role: "is in the natural key" })),
     { name: settings.keyColumn, role: "is the surrogate key" },
@@ -210,5 +239,14 @@ export function timesOf(name: string | undefined, key: string, context: PlanCont
   if (name === undefined) return (batch: Batch) => constantColumn("datetime", startOfRun(context), batch.length);
   const index = context.field(name, key);
   const convert = converter(context.input[index], { name, type: "datetime" }, context.conventions);
+  return (batch: Batch, reject: Reject) => convert(batch.column(index), reject);
+}
+
+/** For each row, null, or the time at which it says that its member was deleted. `true` stands for the row's own date. */
+export function deletionsOf({ deletedField: name }: DimensionSettings, context: PlanContext) {
+  if (name === undefined) return undefined;
+  const index = context.field(name, "deletedField");
+  const field = context.input[index];
+  const convert = converter(field, { name, type: isTemporal(field.type) ? "datetime" : "boolean" }, context.conventions);
   return (batch: Batch, reject: Reject) => convert(batch.column(index), reject);
 }

@@ -4,12 +4,15 @@ import { Batch, originRange } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import { columnOf } from "../../../data/column.ts";
 import { valueConverter } from "../../../data/convert.ts";
+import type { Time } from "../../../data/time.ts";
+import { shiftTime, timeOf } from "../../../data/time.ts";
 import type { Reject, Value } from "../../../data/value.ts";
 import { messageOf } from "../../../base/errors.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import { columnNamed } from "../connections/catalog.ts";
 import { RefusedError } from "../connections/database-error.ts";
 import type { Database } from "../connections/database.ts";
+import { columnList } from "../drivers/sql-text.ts";
 import { KeySpellings } from "../keys/key-spellings.ts";
 import type { DimensionSettings } from "./dimension-settings.ts";
 import { ownColumns } from "./dimension-settings.ts";
@@ -17,7 +20,7 @@ import type { PlannedKey } from "../keys/key-settings.ts";
 import type { Binding } from "../values/mapping.ts";
 import { bind } from "../values/mapping.ts";
 import type { Match, Wanted } from "../keys/matching.ts";
-import { findMatches } from "../keys/matching.ts";
+import { findMatches, MOST_KEYS } from "../keys/matching.ts";
 import type { Session } from "../sessions/session.ts";
 import { insertWithKeys } from "./surrogate-keys.ts";
 import { TableKeys } from "../keys/table-keys.ts";
@@ -41,6 +44,9 @@ export class DimensionTable {
   readonly #own: ReturnType<typeof ownColumns>;
   readonly #ownBinding: Binding;
   readonly #attributes: Wanted;
+  /** The attributes that it writes, which those that a lookup reads are not. */
+  readonly #written: Wanted;
+  readonly #byKey: TableKeys;
   readonly #updates: Updates;
 
   constructor(
@@ -54,6 +60,7 @@ export class DimensionTable {
     this.#settings = settings;
     this.#table = table;
     this.#attributes = attributes;
+    this.#written = settings.mode === "load" ? attributes : { columns: [], fields: [] };
     this.keys = new TableKeys(natural, table, session);
     this.spellings = new KeySpellings(this.keys, settings.mode === "load" && settings.similarKeys === "fail");
     this.#key = columnNamed(table, settings.keyColumn);
@@ -61,8 +68,8 @@ export class DimensionTable {
     const mapped = this.#own.map(({ field }, index) => ({ index, field, column: field.name }));
     this.#ownBinding = bind(mapped, table, database, true);
     const operand = { index: 0, field: { name: settings.keyColumn, type: "integer" } satisfies Field };
-    const byKey = new TableKeys([{ column: settings.keyColumn, comparison: "=", operands: [operand] }], table, session);
-    this.#updates = new Updates(session, byKey, [...this.#ownBinding.targets, ...attributes.columns]);
+    this.#byKey = new TableKeys([{ column: settings.keyColumn, comparison: "=", operands: [operand] }], table, session);
+    this.#updates = new Updates(session, this.#byKey, [...this.#ownBinding.targets, ...attributes.columns]);
     this.unknownKey = settings.newKeys === "column" && database.dialect.generatedKeyRefuses ? 1 : 0;
   }
 
@@ -70,10 +77,11 @@ export class DimensionTable {
     return this.#own.some(({ part }) => part === "lastSeen");
   }
 
-  /** The last millisecond of a second, in microseconds, unless the column of ends would round that up. */
-  get lastFraction(): number {
+  /** Where open versions end: in the last millisecond of the last year, unless their column would round that up. */
+  get end(): Time {
     const { type, scale = 6, tick } = columnNamed(this.#table, this.#settings.toColumn);
-    return type === "date" || scale < 3 || tick !== undefined ? 0 : 999_000;
+    const fraction = type === "date" || scale < 3 || tick !== undefined ? 0 : 999_000;
+    return shiftTime(timeOf(this.#settings.lastYear, 12, 31, 23, 59, 59), fraction);
   }
 
   /** Facts whose member is unknown refer to this row. */
@@ -95,41 +103,65 @@ export class DimensionTable {
   }
 
   /** All the versions of each row's natural key. */
-  async read(keyValues: Column[], rows: Iterable<number>): Promise<Map<number, Version[]>> {
+  read(keyValues: Column[], rows: Iterable<number>): Promise<Map<number, Version[]>> {
+    return this.#find(this.keys, keyValues, rows);
+  }
+
+  /** The versions with these surrogate keys, some at a time. */
+  async *versionsWithKeys(keys: Value[]): AsyncGenerator<Version[]> {
+    for (let start = 0; start < keys.length; start += MOST_KEYS) {
+      const some = keys.slice(start, start + MOST_KEYS);
+      yield [...(await this.#find(this.#byKey, [columnOf("integer", some)], some.keys())).values()].flat();
+    }
+  }
+
+  /** The versions that last until `openFrom` or longer, without their attributes. */
+  async *openVersions(openFrom: Time): AsyncGenerator<Version> {
+    const { columns, fields, versionOf } = this.#reading({ columns: [], fields: [] });
+    const query = `SELECT ${columnList(columns)} FROM ${this.#table.quoted}`;
+    for await (const found of this.#database.query(query, fields)) {
+      for (const [row, failure] of found.failures) refuse(row, failure);
+      for (let row = 0; row < found.length; row++) {
+        const version = versionOf({ columns: found.columns, row });
+        const { to } = version.own;
+        if ((to === null || (to as Time) >= openFrom) && !this.#isUnknown(version)) yield version;
+      }
+    }
+  }
+
+  /** The columns that make up a version, and how one is made of them. */
+  #reading(attributes: Wanted) {
     const own = this.#own;
     const { targets } = this.#ownBinding;
     const stored = own.map(({ field }, at) =>
       targets[at].type === "instant" ? { ...field, type: targets[at].type } : field,
     );
     const readers = stored.map((field, at) => valueConverter(field, own[at].field, this.#database.conventions));
-    const wanted = this.spellings.including({
-      columns: [this.#key, ...targets, ...this.#attributes.columns],
-      fields: [{ name: this.#key.name, type: "integer" }, ...stored, ...this.#attributes.fields],
-    });
-    const matches = await findMatches(this.#database, this.keys, keyValues, rows, wanted);
-    const versionOf = (match: Match, [key, ...values]: Value[]): Version => ({
-      key,
-      match,
-      own: Object.fromEntries(own.map(({ part }, at) => [part, readers[at](values[at])])),
-      attributes: values.slice(own.length, own.length + this.#attributes.fields.length),
-    });
-    // In a table that was filled some other way, 1 is the key of a real member.
-    const isUnknown = ({ key, own: { from, to } }: Version) =>
-      key === this.unknownKey && (key === 0 || (from === null && to === null));
+    const fields: Field[] = [{ name: this.#key.name, type: "integer" }, ...stored, ...attributes.fields];
+    function versionOf(match: Match): Version {
+      const [key, ...values] = match.columns.map((column) => column.get(match.row));
+      return {
+        key,
+        match,
+        own: Object.fromEntries(own.map(({ part }, at) => [part, readers[at](values[at])])),
+        attributes: values.slice(own.length, own.length + attributes.fields.length),
+      };
+    }
+    return { columns: [this.#key, ...targets, ...attributes.columns], fields, versionOf };
+  }
+
+  /** In a table that was filled some other way, 1 is the key of a real member. */
+  #isUnknown({ key, own: { from, to } }: Version): boolean {
+    return key === this.unknownKey && (key === 0 || (from === null && to === null));
+  }
+
+  async #find(keys: TableKeys, keyValues: Column[], rows: Iterable<number>): Promise<Map<number, Version[]>> {
+    const { versionOf, ...wanted } = this.#reading(this.#attributes);
+    const matches = await findMatches(this.#database, keys, keyValues, rows, this.spellings.including(wanted));
     const versions = new Map<number, Version[]>();
     for (const [row, found] of matches) {
       for (const { failure } of found) if (failure) refuse(row, failure);
-      versions.set(
-        row,
-        found
-          .map((match) =>
-            versionOf(
-              match,
-              match.columns.map((column) => column.get(match.row)),
-            ),
-          )
-          .filter((version) => !isUnknown(version)),
-      );
+      versions.set(row, found.map(versionOf).filter((version) => !this.#isUnknown(version)));
     }
     return versions;
   }
@@ -161,7 +193,7 @@ export class DimensionTable {
     const place = {
       table: this.#table,
       key: this.#key,
-      targets: [...targets, ...this.#ownBinding.targets, ...this.#attributes.columns],
+      targets: [...targets, ...this.#ownBinding.targets, ...this.#written.columns],
     };
     const columns = [...natural.map((column) => column.take(sources)), ...this.#columnsOf(versions)];
     const keys = await insertWithKeys(this.#database, this.#settings, place, columns);
@@ -176,7 +208,7 @@ export class DimensionTable {
       ),
     );
     const fitted = this.#ownBinding.fit(Batch.of(own, originRange(0, versions.length)), refuse);
-    const attributes = this.#attributes.fields.map(({ type }, at) =>
+    const attributes = this.#written.fields.map(({ type }, at) =>
       columnOf(
         type,
         versions.map((each) => each.attributes[at]),

@@ -25,8 +25,14 @@ export interface HistoryRules {
   lateRows: DimensionSettings["lateRows"];
   /** The table keeps the first and last date at which each version was seen. */
   keepsSightings: boolean;
+  /** Members can be deleted, so a last version that has ended is meant to have. */
+  closes: boolean;
+  /** Each run gets all the members, so one that a row names exists now, whatever the row's date. */
+  reopens: boolean;
   now: Time;
   end: Time;
+  /** A version that lasts until then, or longer, is open. */
+  openFrom: Time;
 }
 
 export interface Arrival {
@@ -67,7 +73,68 @@ export class History {
   follow(arrival: Arrival): Version | undefined {
     const { time, attributes } = arrival;
     const found = versionAt(this.versions, time);
+    const standing = found ?? (this.#rules.closes ? this.#endedBy(time) : undefined);
+    if (standing && arrival.superseded) return standing;
+    if (this.versions[0]?.own.inferred) return this.#fillIn(this.versions[0], arrival);
+    const version = this.#take(arrival, found);
+    const latest = this.#latest();
+    if (version && this.#rules.reopens && this.#isClosed(latest!)) this.#alter(latest!, { to: this.#rules.end, current: true });
+    return version;
+  }
+
+  /**
+   * Closes the member as a row says, whose attributes count only if nothing else is known of it. Gives no version, and
+   * changes nothing, if the member was seen again later.
+   */
+  remove(arrival: Arrival): Version | undefined {
+    const { time } = arrival;
+    const found = versionAt(this.versions, time);
     if (found && arrival.superseded) return found;
+    if (found && isBefore(time, found.own.lastSeen)) return this.#rules.lateRows === "fail" ? undefined : found;
+    const earlier = found ? undefined : this.#endedBy(time);
+    if (earlier) return earlier;
+    const version = found?.own.inferred ? this.#fillIn(found, arrival) : (found ?? this.#addOutside(arrival));
+    this.end(version, time);
+    return version;
+  }
+
+  /** Ends a version at a time, or at its last sighting if that is later. */
+  end(version: Version, time: Time): void {
+    const { from, lastSeen } = version.own;
+    const to = [from, lastSeen].reduce((latest, each) => (isBefore(latest, each) ? each : latest), time);
+    this.#alter(version, { to, current: false });
+  }
+
+  isKnownAfter(time: Time): boolean {
+    return this.versions.some(({ own }) => isBefore(time, own.from) || isBefore(time, own.lastSeen));
+  }
+
+  /** The start of the last version. */
+  get lastStart(): Value {
+    return this.#latest()?.own.from ?? null;
+  }
+
+  #isClosed({ own }: Version): boolean {
+    return this.#rules.closes && isBefore(own.to, this.#rules.openFrom);
+  }
+
+  /** The last version to have ended by then. */
+  #endedBy(time: Time): Version | undefined {
+    const ended = this.versions.filter(({ own }) => own.to !== null && !isBefore(time, own.to));
+    return ended.toSorted((one, other) => Number(one.own.version) - Number(other.own.version)).at(-1);
+  }
+
+  /** Facts refer to an inferred member already, so its first row adds no version. */
+  #fillIn(version: Version, { time, attributes }: Arrival): Version {
+    const seen = this.#rules.keepsSightings ? time : null;
+    const from = isBefore(time, version.own.from) ? time : version.own.from;
+    version.attributes = [...attributes];
+    this.#alter(version, { inferred: false, current: true, from, firstSeen: seen, lastSeen: seen });
+    return version;
+  }
+
+  #take(arrival: Arrival, found: Version | undefined): Version | undefined {
+    const { time, attributes } = arrival;
     const changes = found !== undefined && this.#differs(found, attributes, "version");
     const contradicts = changes && !isBefore(time, found.own.firstSeen) && isBefore(time, found.own.lastSeen);
     if (contradicts && this.#rules.lateRows === "fail") return undefined;
@@ -151,8 +218,9 @@ export class History {
     const { to, version } = found.own;
     const later = this.versions.filter(({ own }) => to !== null && own.from !== null && !isBefore(own.from, to));
     const next = this.#byDate && later.length > 0 ? versionAt(later, to as Time) : undefined;
+    const isClosed = this.#isClosed(found);
     this.#alter(found, { to: row.time, current: false });
-    if (later.length === 0) return this.#add(row, { from: row.time, to: this.#rules.end, current: true });
+    if (later.length === 0 && !isClosed) return this.#add(row, { from: row.time, to: this.#rules.end, current: true });
     if (!next || this.#differs(next, row.attributes, "version")) {
       return this.#add(row, { from: row.time, to, current: false }, Number(version) + 1);
     }
@@ -181,7 +249,7 @@ export class History {
       this.#alter(other, { version: Number(other.own.version) + 1 });
     }
     const seen = keepsSightings ? time : null;
-    const own = { inserted: now, changed: now, updated: null, firstSeen: seen, lastSeen: seen, version, ...range };
+    const own = { inserted: now, changed: now, updated: null, inferred: false, firstSeen: seen, lastSeen: seen, version, ...range };
     const added = { key: null, own, attributes: [...attributes], source: row };
     this.versions.push(added);
     return added;

@@ -16,6 +16,10 @@ export class Faults {
     if (!this.#byRow.get(row)?.push(failure)) this.#byRow.set(row, [failure]);
   };
 
+  get rows(): number[] {
+    return [...this.#byRow.keys()];
+  }
+
   soundRows(start: number, end: number): Int32Array {
     const rows = rowRange(start, end);
     return this.#byRow.size === 0 ? rows : rows.filter((row) => !this.#byRow.has(row));

@@ -1,4 +1,7 @@
 import type { Field } from "../../../../shared/fields.ts";
+import { reachable } from "../../../../shared/graph.ts";
+import { counted } from "../../../../shared/run-words.ts";
+import { SettingError } from "../../../base/errors.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import type { OrderedRows } from "../../../compute/rows/history-order.ts";
 import { HistoryOrder } from "../../../compute/rows/history-order.ts";
@@ -12,6 +15,11 @@ import type { Column } from "../../../data/column.ts";
 import { columnOf } from "../../../data/column.ts";
 import type { Time } from "../../../data/time.ts";
 import type { Reject } from "../../../data/value.ts";
+import { InferredMembers } from "../../../connectors/databases/changes/inferred-members.ts";
+import { MissingMembers } from "../../../connectors/databases/changes/missing-members.ts";
+import { mapFields } from "../../../connectors/databases/values/mapping.ts";
+import { executionOf } from "../../../runtime/transformations/execution.ts";
+import type { TableDescription } from "../../../connectors/databases/connections/catalog.ts";
 import { demandTable } from "../../../connectors/databases/connections/catalog.ts";
 import type { DimensionSettings } from "../../../connectors/databases/changes/dimension-settings.ts";
 import {
@@ -39,60 +47,92 @@ const keyFieldOf = ({ keyColumn, keyField = keyColumn }: DimensionSettings): Fie
 });
 
 async function planLookUp(settings: DimensionSettings, context: PlanContext): Promise<StepPlan> {
-  const natural = planNaturalKeys(settings.keys, context);
+  const infers = settings.mode === "infer";
+  if (infers) checkKeySettings(settings);
+  const natural = planNaturalKeys(settings.keys, context, infers && settings.round);
   const datesOf = timesOf(settings.dateField, "dateField", context);
   const added = await returnedFields(settings, context);
+  const fields = [...context.input, keyFieldOf(settings), ...added];
+
+  async function start(table: TableDescription, worker: RowWorker, run: StepRun): Promise<TableWriter> {
+    const { session } = worker;
+    const { converters, ...wanted } = returnedColumns(settings, added, table, context);
+    const dimension = new DimensionTable(settings, natural, wanted, table, session);
+    const inferred = infers ? new InferredMembers(settings, { dimension, table, database: session.database }, context) : undefined;
+    if (infers) await session.change(() => dimension.addUnknownMember());
+    await session.use((database) => dimension.keys.adviseIndex(database, run));
+    return {
+      process(batch, reject) {
+        const faults = new Faults();
+        const keyValues = dimension.keys.values(batch, faults.add);
+        const keyColumns = inferred?.fit(batch, faults.add) ?? [];
+        const dates = datesOf(batch, faults.add);
+        return worker.process(batch, reject, faults, async (rows) => {
+          const versions = await dimension.read(keyValues, rows);
+          const input = versions.size;
+          const output = await inferred?.add(versions, { keyValues, keyColumns, dates }, rows);
+          const found = Array.from(rows, (row) =>
+            dates.isNull(row) ? undefined : versionAt(versions.get(row) ?? [], dates.get(row) as Time),
+          );
+          const keys = columnOf("integer", found.map((version) => version?.key ?? dimension.unknownKey));
+          const values = wanted.fields.map(({ type }, at) => {
+            const column = columnOf(type, found.map((version) => version?.attributes[at] ?? null));
+            return converters[at](column, (index, failure) => faults.add(rows[index], failure));
+          });
+          return { input, output, batch: pick(batch, rows).append([keys, ...values]) };
+        });
+      },
+    };
+  }
+
+  if (infers) {
+    const writing = { settings: { ...settings, createTable: undefined }, shape: dimensionShape(settings, context), mapped: mapFields(settings.keys, context, () => false, "keys") };
+    return {
+      kind: "sink",
+      writes: [tableWrite(writing.settings, context)],
+      fields,
+      async open(run) {
+        const worker = await openWorker(settings, context, run);
+        return openTableWriter({ ...writing, worker }, context, run, (table) => start(table, worker, run));
+      },
+    };
+  }
   return {
     kind: "ordered",
     independentRows: true,
     copies: true,
-    fields: [...context.input, keyFieldOf(settings), ...added],
+    fields,
     async open(run) {
       const worker = await RowWorker.open({ connection: settings.connection }, context, run);
-      const table = await worker.session.use((database) => demandTable(database, settings.table));
-      const { converters, ...wanted } = returnedColumns(settings, added, table, context);
-      const dimension = new DimensionTable(settings, natural, wanted, table, worker.session);
-      await worker.session.use((database) => dimension.keys.adviseIndex(database, run));
-      return {
-        process(batch, reject) {
-          const faults = new Faults();
-          const keyValues = dimension.keys.values(batch, faults.add);
-          const dates = datesOf(batch, faults.add);
-          return worker.process(batch, reject, faults, async (rows) => {
-            const versions = await dimension.read(keyValues, rows);
-            const found = Array.from(rows, (row) =>
-              dates.isNull(row) ? undefined : versionAt(versions.get(row) ?? [], dates.get(row) as Time),
-            );
-            const keys = columnOf(
-              "integer",
-              found.map((version) => version?.key ?? dimension.unknownKey),
-            );
-            const values = wanted.fields.map(({ type }, at) => {
-              const column = columnOf(
-                type,
-                found.map((version) => version?.attributes[at] ?? null),
-              );
-              return converters[at](column, (index, failure) => faults.add(rows[index], failure));
-            });
-            return { input: versions.size, batch: pick(batch, rows).append([keys, ...values]) };
-          });
-        },
-      };
+      return start(await worker.session.use((database) => demandTable(database, settings.table)), worker, run);
     },
   };
 }
 
+async function openWorker(settings: DimensionSettings, context: PlanContext, run: StepRun): Promise<RowWorker> {
+  const worker = await RowWorker.open({ ...settings, changes: `rows of table ${settings.table}` }, context, run);
+  worker.mostRows = MOST_KEYS;
+  return worker;
+}
+
+/** Gives the rows as the table would hold them, and the faults of those that it could not. */
+async function fit(loader: DimensionLoader, { session }: RowWorker, batch: Batch) {
+  const faults = new Faults();
+  const fitted = loader.fit(batch, faults.add);
+  if (loader.closesMissing && faults.rows.length > 0) await session.use(() => loader.spare(fitted, faults.rows));
+  return { fitted, faults };
+}
+
 /** Gives the rows with their keys, and then with their `places` if there are any. */
-function load(
+async function* load(
   loader: DimensionLoader,
   worker: RowWorker,
   given: Omit<OrderedRows, "places"> & { places?: Column },
   reject: Reject,
 ) {
   const { batch, isSuperseded, places } = given;
-  const faults = new Faults();
-  const fitted = loader.fit(batch, faults.add);
-  return worker.process(batch, reject, faults, async (rows, database) => {
+  const { fitted, faults } = await fit(loader, worker, batch);
+  yield* worker.process(batch, reject, faults, async (rows, database) => {
     const { keys, ...done } = await loader.load(fitted, rows, isSuperseded, database);
     return { ...done, batch: pick(batch, rows).append(places ? [keys, places.take(rows)] : [keys]) };
   });
@@ -102,13 +142,13 @@ function load(
 function loadByDate(loader: DimensionLoader, worker: RowWorker, run: StepRun, context: PlanContext): TableWriter {
   const order = new HistoryOrder(resourcesOf(run, context));
   return {
-    process(batch, reject) {
-      const faults = new Faults();
-      const { keyValues, dates, exactDates } = loader.fit(batch, faults.add);
+    async *process(batch, reject) {
+      const { fitted, faults } = await fit(loader, worker, batch);
+      const { keyValues, dates, exactDates } = fitted;
       const rows = faults.soundRows(0, batch.length);
       faults.release(0, batch.length, reject);
-      if (rows.length === 0) return;
-      order.add(pick(batch, rows), takeRows(keyValues, rows), dates.take(rows), exactDates.take(rows));
+      if (rows.length > 0) order.add(pick(batch, rows), takeRows(keyValues, rows), dates.take(rows), exactDates.take(rows));
+      yield {};
     },
     async *finish() {
       for (const rows of order.ordered()) {
@@ -132,6 +172,18 @@ function loadByDate(loader: DimensionLoader, worker: RowWorker, run: StepRun, co
   };
 }
 
+/** A row that failed on its way here may be a member's only one, so then nothing is closed. */
+async function closeMissing(loader: DimensionLoader, { session }: RowWorker, run: StepRun, { name }: PlanContext, table: string) {
+  const { tasks } = executionOf(run);
+  const links = [...tasks.values()].flatMap(({ planned }) => planned.outgoing);
+  const failing = [...reachable(links, name, "upstream")].find((step) => tasks.get(step)?.totals().rejected);
+  if (failing !== undefined) return run.log.warn(`No missing member of ${table} is closed, as rows have failed in "${failing}"`);
+  const closed = await session.change(() => loader.closeMissing());
+  run.count("updated", closed);
+  session.note(`members closed in table ${table}`, closed);
+  if (closed > 0) run.log.basic(`Closed ${counted(closed, "member")} that no row names`);
+}
+
 function lateRowRemedies(failures: Failure[]): Remedy[] {
   const cures = ({ code }: Failure) => code === LATE_ROW;
   if (!failures.some(cures)) return [];
@@ -143,24 +195,36 @@ function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
   checkKeySettings(settings);
   const loading = planLoading(settings, context);
   const shape = dimensionShape(settings, context);
+  const closes = settings.missingMembers === "close";
+  if (closes && settings.closedAt === "rows" && !settings.dateField)
+    throw new SettingError("closedAt", 'The rows have no dates. Choose "Date of the row"');
   return {
     kind: "sink",
     writes: [tableWrite(settings, context)],
+    whyAllRows: closes ? "closes the members that it is not given" : undefined,
+    whyNoRetry: closes ? "closes the members that it is not given" : undefined,
     fields: [...context.input, keyFieldOf(settings)],
     async open(run) {
-      const worker = await RowWorker.open({ ...settings, changes: `rows of table ${settings.table}` }, context, run);
+      const worker = await openWorker(settings, context, run);
       const { session } = worker;
+      const missing = closes ? new MissingMembers(settings) : undefined;
       const gathers = settings.lateRows !== "as-they-come";
       const mapped = [...loading.members, ...loading.attributes];
       return openTableWriter({ settings, shape, mapped, worker, gathers }, context, run, async (table) => {
-        const loader = new DimensionLoader(loading, table, session);
-        worker.mostRows = Math.min(worker.mostRows, MOST_KEYS);
+        const loader = new DimensionLoader(loading, table, session, missing);
         await session.change(async (database) => {
           await loader.table.addUnknownMember();
           await loader.table.keys.adviseIndex(database, run);
         });
-        if (gathers) return loadByDate(loader, worker, run, context);
-        return { process: (batch, reject) => load(loader, worker, { batch, isSuperseded: () => false }, reject) };
+        const writer: TableWriter = gathers
+          ? loadByDate(loader, worker, run, context)
+          : { process: (batch, reject) => load(loader, worker, { batch, isSuperseded: () => false }, reject) };
+        if (!closes) return writer;
+        async function* finish() {
+          yield* (await writer.finish?.()) ?? [];
+          await closeMissing(loader, worker, run, context, settings.table);
+        }
+        return { ...writer, finish };
       });
     },
   };
@@ -171,7 +235,7 @@ export default defineStep({
   icon: "history",
   help:
     "Keeps a slowly changing dimension, or looks up in one, and adds the key of the version that held at the row's date. " +
-    "A member that a lookup does not find gets the key 0.",
+    "A member that a lookup does not find gets the key 0, or is added for a later load to fill in.",
   keywords: ["scd", "warehouse", "star", "surrogate key", "type 2", "history"],
   settings: dimensionSettings,
   caption: tableCaption,
