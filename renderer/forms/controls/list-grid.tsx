@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { valueAt, withValueAt } from "../../../shared/setting-paths.ts";
+import { takesNames } from "../../../shared/settings.ts";
 import { useColumns } from "../../state/design/catalog.ts";
 import { Button, IconButton } from "../../controls/basics/button.tsx";
 import { Dialog } from "../../controls/basics/dialog.tsx";
@@ -68,6 +69,9 @@ export function ListGrid(props: ControlProps & Pick<ListRowsProps, "Details">) {
           <Button icon="wand-sparkles" disabled={fields.length === 0 || columns.pending} onClick={match}>
             Match by name
           </Button>
+        )}
+        {rows.length === 0 && path.join() === "keys" && takesNames(schema) && (
+          <IconButton icon="braces" label="Take this list from a parameter" onClick={() => form.set(path, "${KEYS}")} />
         )}
         {rows.length > 0 && shape.pasted.length > 2 && (
           <IconButton icon="maximize-2" label={`Enlarge ${label}`} onClick={() => setEnlarged(true)} />

@@ -86,7 +86,7 @@ export class DimensionLoader {
       keepsSightings: this.table.keepsSightings,
       now: plan.now,
       closes: Boolean(missing ?? plan.deletionsOf),
-      reopens: Boolean(missing) && settings.closedAt === "run" && !plan.deletionsOf,
+      reopens: Boolean(missing) && settings.closedAt === "run",
       end: this.table.end,
       openFrom: timeOf(lastYear, 12, 31),
     };

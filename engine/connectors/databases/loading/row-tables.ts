@@ -8,6 +8,7 @@ import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import { joinName, nameParts, qualified } from "../drivers/sql-text.ts";
+import type { Fit, TableFit } from "../tables/table-writer.ts";
 import type { Loaded, Loading, TableLoader } from "./table-loader.ts";
 
 /** Rows that each say which table they go to. */
@@ -73,6 +74,43 @@ export function planRowTables(given: RowTableSettings, context: PlanContext): Ro
       return new Map([...groups].map(([text, rows]) => [nameOf(text), rows]));
     },
   };
+}
+
+/** The fits of the tables that rows have named so far. */
+export class RowTableFits implements Fit {
+  readonly #rowTables: RowTables;
+  readonly #open: (name: string) => Promise<TableFit | undefined>;
+  readonly #fits = new Map<string, TableFit | undefined>();
+
+  /** `open` gives undefined for a table that is missing. */
+  constructor(rowTables: RowTables, open: (name: string) => Promise<TableFit | undefined>) {
+    this.#rowTables = rowTables;
+    this.#open = open;
+  }
+
+  async of(name: string): Promise<TableFit | undefined> {
+    if (!this.#fits.has(name)) {
+      this.#fits.set(name, await this.#open(name));
+      await this.#fits.get(name)?.prepare();
+    }
+    return this.#fits.get(name);
+  }
+
+  /** Each table is prepared at its first row. */
+  prepare(): void {}
+
+  async measure(batch: Batch): Promise<void> {
+    for (const [name, rows] of this.#rowTables.group(batch, () => {}))
+      (await this.of(name))?.measure(batch.select(Int32Array.from(rows)));
+  }
+
+  isLacking(): boolean {
+    return [...this.#fits.values()].some((fit) => fit?.isLacking());
+  }
+
+  async widen(): Promise<void> {
+    for (const fit of this.#fits.values()) await fit?.widen();
+  }
 }
 
 /** The work that inserts rows of a batch, each group by its own loader. */

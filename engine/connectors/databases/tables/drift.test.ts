@@ -75,6 +75,25 @@ onDatabases(
       expect((await db.all("name"))[1]).toEqual(["x"]);
     });
 
+    test("so are those of the tables that rows name", async () => {
+      const db = await target(type, columns);
+      const settings = { table: undefined, tablePer: "value", tableField: "place", alterTable: true };
+      const named = rows.map((row) => [...row, "new", db.table]);
+      const run = await db.write("table-output", settings, { ...fields, more: "text", place: "text" }, named, { batchRows: 1 });
+      expect([run.error, (await db.all("name, more")).join()]).toEqual([undefined, "Ana,new,Maximiliane,new"]);
+    });
+
+    test("Dimension and Surrogate key widen their columns", async () => {
+      const db = await target(type);
+      const settings = { createTable: true, keys: [{ field: "name" }], keyColumn: "id" };
+      for (const step of ["dimension", "surrogate-key"]) {
+        await db.write(step, settings, [{ name: "name", type: "text", length: 3 }], [["Ana"]]);
+        const run = await db.write(step, { ...settings, alterTable: true }, { name: "text" }, [["Maximiliane"]]);
+        expect([run.error, run.rows]).toEqual([undefined, [["Maximiliane", 2]]]);
+        await db.sql(`DROP TABLE ${db.table}`);
+      }
+    });
+
     test("a replacing load that widens and then fails leaves the old rows", async () => {
       const db = await target(type, columns);
       await db.sql(`INSERT INTO ${db.table} VALUES (9, 'Old', 1)`);

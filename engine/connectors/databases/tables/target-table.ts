@@ -123,17 +123,3 @@ export async function alterTarget(
   }
   return { ...(await described()), hasGuessedTypes: createTable };
 }
-
-/** Finds or makes the table that a step writes to, and fits it to the sizes that the fields state. */
-export async function openTarget(
-  settings: TargetSettings,
-  shape: TableShape,
-  worker: RowWorker,
-  context: PlanContext,
-  run: StepRun,
-): Promise<TableDescription> {
-  const table = await findTarget(settings, shape, worker, context, run);
-  const fields = fieldsToFit(settings, table, shape.fields);
-  const fits = alterations(worker.session.database, table, fields).length === 0;
-  return fits ? table : alterTarget(settings, { fields }, worker, context, run);
-}

@@ -2,6 +2,7 @@ import { withUniqueNames } from "../../../../shared/fields.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { openSession, sqlText } from "../../../connectors/formats/duckdb/session.ts";
 import { stagedColumns, stagedRows } from "../../../connectors/formats/duckdb/staged-rows.ts";
+import { TypedTexts } from "../../../connectors/formats/parquet/typed-texts.ts";
 import type { Part } from "../../../connectors/files/file-series.ts";
 import { chosenFields, explainWriting, planSink, sinkSettings } from "../../../connectors/files/file-sink.ts";
 import { createOutputFile } from "../../../connectors/files/output-file.ts";
@@ -53,6 +54,7 @@ export default defineStep({
     const fields = withUniqueNames(
       chosen.map(({ field, choice }) => ({ ...field, name: choice?.column || field.name })),
     );
+    const typedTexts = new TypedTexts(fields);
     async function begin(path: string, run: StepRun): Promise<Part> {
       const session = await run.shared(
         `DuckDB for ${context.name} ${run.copy}`,
@@ -61,12 +63,18 @@ export default defineStep({
       );
       const file = await createOutputFile(run, path);
       const staged = stagedRows(fields, session);
+      const types = typedTexts.choice();
       return {
-        add: (rows) => staged.add(rows),
+        add(rows) {
+          staged.add(rows);
+          types.add(rows);
+        },
         async end() {
+          for (const { name, content } of types.untyped())
+            run.log.warn(`${name} is written as text, as Parquet's type for ${content} cannot hold all its values`);
           try {
             await session.run(
-              `COPY (${staged.query(true)}) TO ${sqlText(file.draft)} (FORMAT parquet, COMPRESSION ${settings.compression}, USE_TMP_FILE false)`,
+              `COPY (${types.query(staged.query(true))}) TO ${sqlText(file.draft)} (FORMAT parquet, COMPRESSION ${settings.compression}, USE_TMP_FILE false)`,
             );
           } catch (error) {
             run.signal.throwIfAborted();
@@ -81,12 +89,10 @@ export default defineStep({
       settings,
       {
         existing: "replace",
-        encode: (batch, reject) =>
-          stagedColumns(
-            chosen.map(({ position }) => batch.column(position)),
-            fields,
-            reject,
-          ),
+        encode(batch, reject) {
+          const { columns, places } = typedTexts.encode(chosen.map(({ position }) => batch.column(position)));
+          return [...stagedColumns(columns, fields, reject), ...places];
+        },
         begin,
       },
       context,

@@ -5,7 +5,7 @@ import type { TableDescription } from "../../../connectors/databases/connections
 import { describeTable } from "../../../connectors/databases/connections/catalog.ts";
 import { bind, fieldsAsColumns, mapFields } from "../../../connectors/databases/values/mapping.ts";
 import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
-import { loadingByGroup, planRowTables, rowTableSettings } from "../../../connectors/databases/loading/row-tables.ts";
+import { loadingByGroup, planRowTables, RowTableFits, rowTableSettings } from "../../../connectors/databases/loading/row-tables.ts";
 import type { Loading } from "../../../connectors/databases/loading/table-loader.ts";
 import { TableLoader } from "../../../connectors/databases/loading/table-loader.ts";
 import {
@@ -17,8 +17,7 @@ import {
 import { tableCaption, tableSettings, writeSettings } from "../../../connectors/databases/tables/table-settings.ts";
 import { driftSettings } from "../../../connectors/databases/tables/drift.ts";
 import type { TableWriter } from "../../../connectors/databases/tables/table-writer.ts";
-import { openTableWriter } from "../../../connectors/databases/tables/table-writer.ts";
-import { openTarget } from "../../../connectors/databases/tables/target-table.ts";
+import { openTableWriter, TableFit, writeWhenFitted } from "../../../connectors/databases/tables/table-writer.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
@@ -150,20 +149,26 @@ export default defineStep({
         async function open(name: string) {
           if (!given.createTable && !(await session.use((database) => describeTable(database, name)))) return undefined;
           await takeTurns([writeOf(name)], run);
-          return loaderOf(await openTarget({ ...target, table: name }, shape, worker, context, run));
+          const writing = { settings: { ...target, table: name }, shape: { ...shape, grows: given.alterTable }, mapped, worker };
+          return TableFit.open(writing, context, run);
         }
-        const tables = new Map<string, Awaited<ReturnType<typeof open>>>();
-        return writerOf(async (batch, reject) => {
-          const groups: [TableLoader, number[]][] = [];
-          for (const [name, rows] of rowTables.group(batch, reject)) {
-            if (!tables.has(name)) tables.set(name, await open(name));
-            const table = tables.get(name);
-            await table?.emptied();
-            if (table) groups.push([table.loader, rows]);
-            else for (const row of rows) reject(row, { code: "NO_TABLE", reason: `There is no table ${name}` });
-          }
-          return loadingByGroup(batch, groups, reject);
-        });
+        const fits = new RowTableFits(rowTables, open);
+        function start() {
+          const loaders = new Map<string, ReturnType<typeof loaderOf>>();
+          return writerOf(async (batch, reject) => {
+            const groups: [TableLoader, number[]][] = [];
+            for (const [name, rows] of rowTables!.group(batch, reject)) {
+              const fit = await fits.of(name);
+              if (fit && !loaders.has(name)) loaders.set(name, loaderOf(fit.table));
+              const table = loaders.get(name);
+              await table?.emptied();
+              if (table) groups.push([table.loader, rows]);
+              else for (const row of rows) reject(row, { code: "NO_TABLE", reason: `There is no table ${name}` });
+            }
+            return loadingByGroup(batch, groups, reject);
+          });
+        }
+        return given.alterTable ? writeWhenFitted(fits, { settings: target, worker }, run, start) : start();
       },
     };
   },
