@@ -30,7 +30,8 @@ function Setting(props: ControlProps) {
   const form = useForm();
   const { schema, path, value, label } = props;
   const problems = problemsAt(form, path);
-  if (schema.type === "array" && !(takesNames(schema) && typeof value === "string")) return <ListGrid {...props} Details={Group} />;
+  if (schema.type === "array" && !(takesNames(schema) && typeof value === "string"))
+    return <ListGrid {...props} Details={Group} />;
   if (schema.type === "object" && !schema.properties) return <MapGrid {...props} Details={Group} />;
   if (schema.type === "object") {
     const all = propertiesOf(schema);

@@ -70,7 +70,12 @@ export class DimensionLoader {
   readonly #missing: MissingMembers | undefined;
   readonly #storedDates: (dates: Column) => Column;
 
-  constructor(plan: ReturnType<typeof planLoading>, table: TableDescription, session: Session, missing?: MissingMembers) {
+  constructor(
+    plan: ReturnType<typeof planLoading>,
+    table: TableDescription,
+    session: Session,
+    missing?: MissingMembers,
+  ) {
     const { settings } = plan;
     const { round, lateRows, lastYear } = settings;
     this.#plan = plan;
@@ -155,7 +160,9 @@ export class DimensionLoader {
       const superseded = isSuperseded(row);
       const deleted = this.#deletionTime(given, row, history);
       const version =
-        deleted === undefined ? history.follow({ ...arrival, superseded }) : history.remove({ ...arrival, time: deleted, superseded });
+        deleted === undefined
+          ? history.follow({ ...arrival, superseded })
+          : history.remove({ ...arrival, time: deleted, superseded });
       if (!version) failures.push([row, this.#lateRow(deleted ?? time, versionAt(history.versions, deleted ?? time)!)]);
       this.#missing?.noteDate(time);
       return version;

@@ -47,7 +47,13 @@ const onChange = setting
 
 export const dimensionSettings = setting.object({
   ...tableSettings,
-  mode: setting.choice("Mode", { load: "Load the dimension", "look-up": "Only look up", infer: "Look up, and add unknown members" }).default("load"),
+  mode: setting
+    .choice("Mode", {
+      load: "Load the dimension",
+      "look-up": "Only look up",
+      infer: "Look up, and add unknown members",
+    })
+    .default("load"),
   createTable: createTableSetting.meta({ when }),
   alterTable: alterTableSetting.meta({ ...alterTableSetting.unwrap().meta(), when: whenWriting }),
   keys: naturalKeysSetting,
@@ -58,20 +64,38 @@ export const dimensionSettings = setting.object({
       exclusive: true,
     })
     .default([]),
-  values: setting.list("Columns to add", setting.object(returnedValue), { when: { mode: ["look-up", "infer"] } }).default([]),
+  values: setting
+    .list("Columns to add", setting.object(returnedValue), { when: { mode: ["look-up", "infer"] } })
+    .default([]),
   dateField: setting.field("Date of the row", { placeholder: "When the run started" }).optional(),
   missingMembers: setting
-    .choice("Members that no row names", { keep: "Stay as they are", close: "Are closed" }, { when, description: "Close them only where each run gets all the members." })
+    .choice(
+      "Members that no row names",
+      { keep: "Stay as they are", close: "Are closed" },
+      { when, description: "Close them only where each run gets all the members." },
+    )
     .default("keep"),
   closedAt: setting
-    .choice("They are closed at", { run: "The start of the run", rows: "The latest date of the rows" }, { when: whenClosing, description: "Take the rows' date where that is the date of the whole snapshot." })
+    .choice(
+      "They are closed at",
+      { run: "The start of the run", rows: "The latest date of the rows" },
+      { when: whenClosing, description: "Take the rows' date where that is the date of the whole snapshot." },
+    )
     .default("run"),
   mostClosedPercent: setting
-    .count("Most members to close, in percent", { when: whenClosing, advanced, description: "If more are missing, the rows are taken to be incomplete and the run fails." })
+    .count("Most members to close, in percent", {
+      when: whenClosing,
+      advanced,
+      description: "If more are missing, the rows are taken to be incomplete and the run fails.",
+    })
     .max(100)
     .default(50),
   deletedField: setting
-    .field("Field that marks a deleted member", { when, advanced, description: "True closes the member at the row's date, and a time closes it then." })
+    .field("Field that marks a deleted member", {
+      when,
+      advanced,
+      description: "True closes the member at the row's date, and a time closes it then.",
+    })
     .optional(),
   ...surrogateKeySettings,
   versionColumn: setting.column("Version column").default("version"),
@@ -247,6 +271,10 @@ export function deletionsOf({ deletedField: name }: DimensionSettings, context: 
   if (name === undefined) return undefined;
   const index = context.field(name, "deletedField");
   const field = context.input[index];
-  const convert = converter(field, { name, type: isTemporal(field.type) ? "datetime" : "boolean" }, context.conventions);
+  const convert = converter(
+    field,
+    { name, type: isTemporal(field.type) ? "datetime" : "boolean" },
+    context.conventions,
+  );
   return (batch: Batch, reject: Reject) => convert(batch.column(index), reject);
 }

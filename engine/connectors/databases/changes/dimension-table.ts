@@ -161,7 +161,10 @@ export class DimensionTable {
     const versions = new Map<number, Version[]>();
     for (const [row, found] of matches) {
       for (const { failure } of found) if (failure) refuse(row, failure);
-      versions.set(row, found.map(versionOf).filter((version) => !this.#isUnknown(version)));
+      versions.set(
+        row,
+        found.map(versionOf).filter((version) => !this.#isUnknown(version)),
+      );
     }
     return versions;
   }

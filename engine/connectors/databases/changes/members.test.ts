@@ -17,9 +17,12 @@ const rowsOf = (text: string) =>
 async function dimension(type: string, common = {}) {
   const db = await testDatabase(type);
   const all = { table: db.table, ...settings, currentColumn: "latest", ...common };
-  const load = (text: string, more = {}) => db.step("dimension", { ...all, ...more }, { input: { fields, rows: rowsOf(text) } });
+  const load = (text: string, more = {}) =>
+    db.step("dimension", { ...all, ...more }, { input: { fields, rows: rowsOf(text) } });
   async function history() {
-    const rows = await db.sql(`SELECT code, city, date_to, latest FROM ${db.table} WHERE id > 0 ORDER BY code, version`);
+    const rows = await db.sql(
+      `SELECT code, city, date_to, latest FROM ${db.table} WHERE id > 0 ORDER BY code, version`,
+    );
     for (const [, , to, latest] of rows) expect(latest).toBe(to.startsWith("2199"));
     const end = (to: string) => (to.startsWith("2199") ? "" : to.startsWith("2024") ? ` until ${to[6]}` : " until now");
     return rows.map(([code, city, to]) => `${code} ${city}${end(to)}`).join(", ");
@@ -64,7 +67,10 @@ onDatabases(
       expect(error.message).toContain('has no column "is_inferred"');
       for (const output of [2, 0]) {
         const { rows, counts } = await load(facts, { ...infer, ...error.fixes[0].settings });
-        expect([rows.map((row) => row.slice(4).join()), counts.output]).toEqual([["1,Porto", "2,", "2,", "3,"], output]);
+        expect([rows.map((row) => row.slice(4).join()), counts.output]).toEqual([
+          ["1,Porto", "2,", "2,", "3,"],
+          output,
+        ]);
       }
       const { rows } = await load("z Faro 6, z Beja 5, a Porto 6", close);
       expect(rows.map((row) => row[4])).toEqual([4, 2, 1]);
@@ -109,9 +115,18 @@ test("rows that are incomplete or have failed close nothing", async () => {
 
 test("keys and attributes can come from parameters", async () => {
   const { db, all } = await dimension("sqlite", { keys: "${KEYS}", columns: "${KEPT}", inferredColumn: "guessed" });
-  const input = { fields: { a: "text", "b, c": "text", d: "text" }, rows: [["x", "1", "p"], ["x", "2", "q"]] };
+  const input = {
+    fields: { a: "text", "b, c": "text", d: "text" },
+    rows: [
+      ["x", "1", "p"],
+      ["x", "2", "q"],
+    ],
+  };
   const run = (KEYS: string) => db.step("dimension", all, { input, variables: { KEYS, KEPT: "d" } });
   expect((await run("")).error.message).toContain("Choose at least one key");
   await run(' a, "b, c"');
-  expect(await db.sql(`SELECT "b, c", d, version, guessed FROM ${db.table} WHERE id > 0`)).toEqual([["1", "p", 1, false], ["2", "q", 1, false]]);
+  expect(await db.sql(`SELECT "b, c", d, version, guessed FROM ${db.table} WHERE id > 0`)).toEqual([
+    ["1", "p", 1, false],
+    ["2", "q", 1, false],
+  ]);
 });

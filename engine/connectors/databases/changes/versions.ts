@@ -71,14 +71,15 @@ export class History {
    * nothing, for a row that contradicts a version between two dates at which that was seen.
    */
   follow(arrival: Arrival): Version | undefined {
-    const { time, attributes } = arrival;
+    const { time } = arrival;
     const found = versionAt(this.versions, time);
     const standing = found ?? (this.#rules.closes ? this.#endedBy(time) : undefined);
     if (standing && arrival.superseded) return standing;
     if (this.versions[0]?.own.inferred) return this.#fillIn(this.versions[0], arrival);
     const version = this.#take(arrival, found);
     const latest = this.#latest();
-    if (version && this.#rules.reopens && this.#isClosed(latest!)) this.#alter(latest!, { to: this.#rules.end, current: true });
+    if (version && this.#rules.reopens && this.#isClosed(latest!))
+      this.#alter(latest!, { to: this.#rules.end, current: true });
     return version;
   }
 
@@ -249,7 +250,16 @@ export class History {
       this.#alter(other, { version: Number(other.own.version) + 1 });
     }
     const seen = keepsSightings ? time : null;
-    const own = { inserted: now, changed: now, updated: null, inferred: false, firstSeen: seen, lastSeen: seen, version, ...range };
+    const own = {
+      inserted: now,
+      changed: now,
+      updated: null,
+      inferred: false,
+      firstSeen: seen,
+      lastSeen: seen,
+      version,
+      ...range,
+    };
     const added = { key: null, own, attributes: [...attributes], source: row };
     this.versions.push(added);
     return added;

@@ -79,7 +79,9 @@ onDatabases(
       const db = await target(type, columns);
       const settings = { table: undefined, tablePer: "value", tableField: "place", alterTable: true };
       const named = rows.map((row) => [...row, "new", db.table]);
-      const run = await db.write("table-output", settings, { ...fields, more: "text", place: "text" }, named, { batchRows: 1 });
+      const run = await db.write("table-output", settings, { ...fields, more: "text", place: "text" }, named, {
+        batchRows: 1,
+      });
       expect([run.error, (await db.all("name, more")).join()]).toEqual([undefined, "Ana,new,Maximiliane,new"]);
     });
 

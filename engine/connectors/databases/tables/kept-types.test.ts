@@ -66,8 +66,19 @@ describe.runIf(canStart("postgres") && canStart("mysql"))("JSON, UUIDs, times, e
     const [from, between, to] = [await source(), await testDatabase(type), await testDatabase("postgres")];
     await copy(from, between);
     await copy(between, to);
-    expect([await declared(between), await declared(to)]).toEqual([types, ["json", "uuid", time, moodType, "json", "json"]]);
-    expect((await read(to)).rows[0]).toEqual([1, '{"a": 1.50}', UUID, "10:30:00.25", "it's ok", "[1,null,9007199254740993]", '["x,y","z"]']);
+    expect([await declared(between), await declared(to)]).toEqual([
+      types,
+      ["json", "uuid", time, moodType, "json", "json"],
+    ]);
+    expect((await read(to)).rows[0]).toEqual([
+      1,
+      '{"a": 1.50}',
+      UUID,
+      "10:30:00.25",
+      "it's ok",
+      "[1,null,9007199254740993]",
+      '["x,y","z"]',
+    ]);
     expect((await copy(from, between, "insert-update", { keys: [{ column: "id" }] })).counts.updated).toBe(0);
   });
 
@@ -100,7 +111,10 @@ test("what Parquet's own type cannot hold is written as JSON or text", async () 
     { name: "prices", type: "text", content: "number-array", detail: { item: { type: "decimal" } } },
     { name: "times", type: "text", content: "text-array", detail: { item: { type: "instant" } } },
   ];
-  const { types, first, log } = await parquetOf({ fields, rows: [["-838:59:59", "{{a},{b}}", "{1.50}", '{"2024-01-02 03:04:05+01"}']] });
+  const { types, first, log } = await parquetOf({
+    fields,
+    rows: [["-838:59:59", "{{a},{b}}", "{1.50}", '{"2024-01-02 03:04:05+01"}']],
+  });
   expect(types).toEqual(["VARCHAR", "JSON", "JSON", "TIMESTAMP WITH TIME ZONE[]"]);
   expect(first.slice(0, 3)).toEqual(["-838:59:59", '[["a"],["b"]]', "[1.50]"]);
   expect(log).toContain("span is written as text");

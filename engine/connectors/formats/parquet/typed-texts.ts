@@ -76,7 +76,10 @@ export class TypedTexts {
         texts = texts.map((text) => text && (arrayAsJson(text, content) ?? text));
         columns[index] = columnOf("text", texts);
       }
-      return columnOf("integer", texts.map((text) => (text === null ? 0 : forms.findIndex(({ suits }) => suits(text)))));
+      return columnOf(
+        "integer",
+        texts.map((text) => (text === null ? 0 : forms.findIndex(({ suits }) => suits(text)))),
+      );
     });
     return { columns, places };
   }
@@ -94,7 +97,9 @@ export class TypedTexts {
       /** The fields that had to stay text. */
       untyped: () => typed.filter(({ forms }, at) => forms[worst[at]] === TEXT).map(({ field }) => field),
       query(rows: string): string {
-        const casts = typed.map(({ field, forms }, at) => `${sqlName(field.name)}::${forms[worst[at]].type} AS ${sqlName(field.name)}`);
+        const casts = typed.map(
+          ({ field, forms }, at) => `${sqlName(field.name)}::${forms[worst[at]].type} AS ${sqlName(field.name)}`,
+        );
         return casts.length > 0 ? `SELECT * REPLACE (${casts.join(", ")}) FROM (${rows})` : rows;
       },
     };

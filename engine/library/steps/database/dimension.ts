@@ -58,7 +58,9 @@ async function planLookUp(settings: DimensionSettings, context: PlanContext): Pr
     const { session } = worker;
     const { converters, ...wanted } = returnedColumns(settings, added, table, context);
     const dimension = new DimensionTable(settings, natural, wanted, table, session);
-    const inferred = infers ? new InferredMembers(settings, { dimension, table, database: session.database }, context) : undefined;
+    const inferred = infers
+      ? new InferredMembers(settings, { dimension, table, database: session.database }, context)
+      : undefined;
     if (infers) await session.change(() => dimension.addUnknownMember());
     await session.use((database) => dimension.keys.adviseIndex(database, run));
     return {
@@ -74,9 +76,15 @@ async function planLookUp(settings: DimensionSettings, context: PlanContext): Pr
           const found = Array.from(rows, (row) =>
             dates.isNull(row) ? undefined : versionAt(versions.get(row) ?? [], dates.get(row) as Time),
           );
-          const keys = columnOf("integer", found.map((version) => version?.key ?? dimension.unknownKey));
+          const keys = columnOf(
+            "integer",
+            found.map((version) => version?.key ?? dimension.unknownKey),
+          );
           const values = wanted.fields.map(({ type }, at) => {
-            const column = columnOf(type, found.map((version) => version?.attributes[at] ?? null));
+            const column = columnOf(
+              type,
+              found.map((version) => version?.attributes[at] ?? null),
+            );
             return converters[at](column, (index, failure) => faults.add(rows[index], failure));
           });
           return { input, output, batch: pick(batch, rows).append([keys, ...values]) };
@@ -86,7 +94,11 @@ async function planLookUp(settings: DimensionSettings, context: PlanContext): Pr
   }
 
   if (infers) {
-    const writing = { settings: { ...settings, createTable: undefined }, shape: dimensionShape(settings, context), mapped: mapFields(settings.keys, context, () => false, "keys") };
+    const writing = {
+      settings: { ...settings, createTable: undefined },
+      shape: dimensionShape(settings, context),
+      mapped: mapFields(settings.keys, context, () => false, "keys"),
+    };
     return {
       kind: "sink",
       writes: [tableWrite(writing.settings, context)],
@@ -147,7 +159,8 @@ function loadByDate(loader: DimensionLoader, worker: RowWorker, run: StepRun, co
       const { keyValues, dates, exactDates } = fitted;
       const rows = faults.soundRows(0, batch.length);
       faults.release(0, batch.length, reject);
-      if (rows.length > 0) order.add(pick(batch, rows), takeRows(keyValues, rows), dates.take(rows), exactDates.take(rows));
+      if (rows.length > 0)
+        order.add(pick(batch, rows), takeRows(keyValues, rows), dates.take(rows), exactDates.take(rows));
       yield {};
     },
     async *finish() {
@@ -173,11 +186,18 @@ function loadByDate(loader: DimensionLoader, worker: RowWorker, run: StepRun, co
 }
 
 /** A row that failed on its way here may be a member's only one, so then nothing is closed. */
-async function closeMissing(loader: DimensionLoader, { session }: RowWorker, run: StepRun, { name }: PlanContext, table: string) {
+async function closeMissing(
+  loader: DimensionLoader,
+  { session }: RowWorker,
+  run: StepRun,
+  { name }: PlanContext,
+  table: string,
+) {
   const { tasks } = executionOf(run);
   const links = [...tasks.values()].flatMap(({ planned }) => planned.outgoing);
   const failing = [...reachable(links, name, "upstream")].find((step) => tasks.get(step)?.totals().rejected);
-  if (failing !== undefined) return run.log.warn(`No missing member of ${table} is closed, as rows have failed in "${failing}"`);
+  if (failing !== undefined)
+    return run.log.warn(`No missing member of ${table} is closed, as rows have failed in "${failing}"`);
   const closed = await session.change(() => loader.closeMissing());
   run.count("updated", closed);
   session.note(`members closed in table ${table}`, closed);

@@ -5,7 +5,12 @@ import type { TableDescription } from "../../../connectors/databases/connections
 import { describeTable } from "../../../connectors/databases/connections/catalog.ts";
 import { bind, fieldsAsColumns, mapFields } from "../../../connectors/databases/values/mapping.ts";
 import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
-import { loadingByGroup, planRowTables, RowTableFits, rowTableSettings } from "../../../connectors/databases/loading/row-tables.ts";
+import {
+  loadingByGroup,
+  planRowTables,
+  RowTableFits,
+  rowTableSettings,
+} from "../../../connectors/databases/loading/row-tables.ts";
 import type { Loading } from "../../../connectors/databases/loading/table-loader.ts";
 import { TableLoader } from "../../../connectors/databases/loading/table-loader.ts";
 import {
@@ -149,7 +154,12 @@ export default defineStep({
         async function open(name: string) {
           if (!given.createTable && !(await session.use((database) => describeTable(database, name)))) return undefined;
           await takeTurns([writeOf(name)], run);
-          const writing = { settings: { ...target, table: name }, shape: { ...shape, grows: given.alterTable }, mapped, worker };
+          const writing = {
+            settings: { ...target, table: name },
+            shape: { ...shape, grows: given.alterTable },
+            mapped,
+            worker,
+          };
           return TableFit.open(writing, context, run);
         }
         const fits = new RowTableFits(rowTables, open);
