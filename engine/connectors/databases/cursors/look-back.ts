@@ -67,7 +67,7 @@ async function valueFromEnd({ database, cursor, table }: Source, where: string, 
 export async function boundsOf(
   source: Source,
   settings: LookBack,
-  before?: LoadedRows,
+  before?: Pick<LoadedRows, "from" | "last">,
   readBefore = 0,
 ): Promise<Bounds> {
   const { cursor, database, log } = source;
