@@ -2,3 +2,5 @@ samovar: 1
 name: Tea shop
 connections:
   warehouse: { type: sqlite, file: warehouse.sqlite }
+  shop: { type: sqlite, file: shop.sqlite }
+  mart: { type: sqlite, file: mart.sqlite }

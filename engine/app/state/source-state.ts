@@ -5,7 +5,7 @@ import { Logger } from "../../base/logger.ts";
 import { planFlow } from "../../runtime/planning/plan.ts";
 import { alwaysLook } from "../../runtime/planning/plan-step.ts";
 import { plannedWrites } from "../../runtime/planning/planned-writes.ts";
-import { wereEmptied } from "../../runtime/positions/positions.ts";
+import { nextMove } from "../../runtime/positions/positions.ts";
 import type { PositionedSource } from "../../runtime/positions/stored-position.ts";
 import { chooseSource, readPositions } from "../../runtime/positions/stored-position.ts";
 import { SharedThings } from "../../runtime/transformations/shared-things.ts";
@@ -47,14 +47,13 @@ async function withPositions<Result>(
   }
 }
 
-async function statesOf(source: PositionedSource): Promise<SourceState[]> {
-  const isEmptied = await wereEmptied(source);
-  return source.slots.map(({ target, stored, similar, doubt }) => ({
+function statesOf(source: PositionedSource): SourceState[] {
+  return source.slots.map(({ target, stored, value, isEmptied, similar, doubt }) => ({
     step: source.owner.step,
     target: target.label,
-    ...(stored?.value === undefined || isEmptied
+    ...(value === undefined
       ? { summary: isEmptied ? "nothing, as the table is empty" : "nothing yet" }
-      : { ...source.position.describe(stored.value), savedAt: stored.savedAt }),
+      : { ...source.position.describe(value), savedAt: stored!.savedAt }),
     problem: doubt,
     addsRows: target.adds,
     canSet: source.position.parse !== undefined,
@@ -64,24 +63,23 @@ async function statesOf(source: PositionedSource): Promise<SourceState[]> {
 
 /** How far each source that reads only what is new has been loaded into each of its targets. */
 export const listState = (loaded: LoadedFlow, options: StateOptions = {}): Promise<SourceState[]> =>
-  withPositions(loaded, options, true, async (sources) => {
-    const states: SourceState[] = [];
-    for (const source of sources) states.push(...(await statesOf(source)));
-    return states;
-  });
+  withPositions(loaded, options, true, async (sources) => sources.flatMap(statesOf));
 
-function stage({ slots, position, owner }: PositionedSource, to: StateChange["to"]): void {
+function stage(source: PositionedSource, to: StateChange["to"]): void {
+  const { slots, position, owner } = source;
   if (to === "adopt") {
     const adopting = slots.filter(({ similar }) => similar?.value !== undefined);
     if (adopting.length === 0)
       throw new Error(`There is no earlier ${position.kind} that "${owner.step}" could take over`);
-    for (const slot of adopting) slot.stage({ value: slot.similar!.value, moves: slot.similar!.moves }, true);
+    for (const slot of adopting) {
+      const { value, moves, hasRows } = slot.similar!;
+      slot.stage({ value, moves, hasRows }, true);
+    }
   } else if (to === "start") for (const slot of slots) slot.stage({ moves: 0 });
   else if (!position.parse) throw new Error(`The position of "${owner.step}" can only be reset`);
   else {
     const value = position.parse(to.value);
-    const moves = Math.max(...slots.map(({ stored }) => stored?.moves ?? 0)) + 1;
-    for (const slot of slots) slot.stage({ value, moves, setByHand: true });
+    for (const slot of slots) slot.stage({ value, moves: nextMove(source) });
   }
 }
 

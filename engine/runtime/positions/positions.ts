@@ -17,7 +17,7 @@ interface PositionOptions {
   log: Logger;
   outputs: Outputs;
   backfill?: Backfill;
-  /** Whether any row has reached a step. */
+  /** Whether a step has taken any row. */
   hasRows(step: string): boolean;
 }
 
@@ -31,16 +31,12 @@ interface Move {
   to?: Json;
 }
 
-const movesOf = ({ stored }: Slot) => (stored?.value === undefined ? 0 : stored.moves);
+const movesOf = ({ value, stored }: Slot) => (value === undefined ? 0 : stored!.moves);
+
+/** The number of the move that follows all that the targets have. */
+export const nextMove = ({ slots }: PositionedSource) => Math.max(...slots.map(({ stored }) => stored?.moves ?? 0)) + 1;
 
 const labels = (slots: Slot[]) => slots.map(({ target }) => target.label).join(" and ");
-
-/** Whether every table that was loaded has been emptied or dropped since. */
-export async function wereEmptied({ position, slots }: PositionedSource): Promise<boolean> {
-  if (position.staging || slots.every((slot) => movesOf(slot) === 0)) return false;
-  for (const { target, stored } of slots) if (stored?.setByHand || !(await target.isEmpty?.())) return false;
-  return true;
-}
 
 /** The positions of a run's sources. Each is stored by the commit that stores its rows. */
 export class Positions {
@@ -62,7 +58,7 @@ export class Positions {
     for (const source of sources) {
       const doubt = source.slots.find((slot) => slot.doubt)?.doubt;
       if (doubt) throw new Error(doubt);
-      const move = source === backfilled ? positions.#backfillOf(source) : await positions.#moveOf(source);
+      const move = source === backfilled ? positions.#backfillOf(source) : positions.#moveOf(source);
       positions.#moves.set(source.owner.step, move);
       for (const slot of move.waiting) positions.#watch(slot, move);
     }
@@ -81,7 +77,8 @@ export class Positions {
       for (const slot of waiting) {
         if (![source.owner.step, ...slot.target.steps].every((name) => this.#ended.has(name))) continue;
         waiting.delete(slot);
-        if (to !== undefined) slot.stage({ value: to, moves });
+        const hasRows = (slot.stored?.hasRows && !slot.isEmptied) || this.#gotRows(slot.target);
+        if (to !== undefined) slot.stage({ value: to, moves, hasRows });
       }
     }
   }
@@ -96,17 +93,17 @@ export class Positions {
     }
   }
 
-  async #moveOf(source: PositionedSource): Promise<Move> {
+  #moveOf(source: PositionedSource): Move {
     const { slots, owner, position: plan } = source;
     const log = this.#options.log.forStep(owner.step);
-    const startsOver = await wereEmptied(source);
+    const emptied = slots.filter(({ isEmptied }) => isEmptied);
     const [oldest, ...later] = slots.toSorted((a, b) => movesOf(a) - movesOf(b));
-    const ahead = startsOver ? [] : later.filter((slot) => movesOf(slot) > movesOf(oldest));
-    const value = startsOver ? undefined : oldest.stored?.value;
+    const ahead = later.filter((slot) => movesOf(slot) > movesOf(oldest));
+    const { value } = oldest;
     // Targets that go by keys can take the same rows again. Those that add rows must sit this run out.
     const next = ahead.some(({ target }) => target.adds) ? ahead[0] : undefined;
     const written = next ? slots.filter((slot) => !ahead.includes(slot)) : slots;
-    if (startsOver) log.write("minimal", `Reading all rows, as there are none in ${labels(slots)}`);
+    if (emptied.length > 0) log.write("minimal", `Reading all rows, as there are none in ${labels(emptied)}`);
     else if (value === undefined)
       log.basic(`Reading all rows, as there is no ${plan.kind} yet for ${oldest.target.label}`);
     else log.basic(`Already loaded: ${plan.describe(value).summary}`);
@@ -117,7 +114,7 @@ export class Positions {
     const move: Move = {
       source,
       waiting: new Set(written),
-      moves: next ? movesOf(next) : Math.max(...slots.map(movesOf)) + 1,
+      moves: next ? movesOf(next) : nextMove(source),
       position: {
         value,
         until: next?.stored!.value,
@@ -139,11 +136,11 @@ export class Positions {
           "with --removed (a tick under Cursors in the window), or load with Insert or update",
       );
     }
-    const [{ stored }] = slots.toSorted((a, b) => movesOf(a) - movesOf(b));
-    if (stored?.value === undefined)
+    const [{ value }] = slots.toSorted((a, b) => movesOf(a) - movesOf(b));
+    if (value === undefined)
       throw new Error(`"${owner.step}" has loaded nothing yet, so a plain run reads all`);
     const stays = {
-      value: stored.value,
+      value,
       backfill,
       mustNotRepeat: slots.some(({ target }) => target.adds),
       moveTo() {},
@@ -176,7 +173,7 @@ export class Positions {
     const { session, file, steps, adds, label } = slot.target;
     const { owner, position } = move.source;
     const check = () => {
-      if (adds && move.waiting.has(slot) && steps.some((step) => this.#options.hasRows(step)))
+      if (adds && move.waiting.has(slot) && this.#gotRows(slot.target))
         throw new Error(
           `Rows of ${label} would be committed before the ${position.kind} of "${owner.step}", as a step commits early`,
         );
@@ -188,6 +185,10 @@ export class Positions {
     if (!session || !adds) return;
     session.wholeLoads.add(owner.step);
     session.commitHooks.push(check);
+  }
+
+  #gotRows({ steps }: Target): boolean {
+    return steps.some((step) => this.#options.hasRows(step));
   }
 
   /** The steps that the main rows of a step start at. */

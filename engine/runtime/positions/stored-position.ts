@@ -22,8 +22,8 @@ export type StoredPosition = Owner & {
   value?: Json;
   /** Counts the moves, so that the positions of several targets can be put in order. */
   moves: number;
-  /** The user has set it, so the target may well be empty. */
-  setByHand?: boolean;
+  /** Some rows have reached the target. */
+  hasRows?: boolean;
   savedAt: string;
 };
 
@@ -33,6 +33,8 @@ export class Slot {
   readonly stored: StoredPosition | undefined;
   /** Without a position of its own, one that may be this source's from before a change. */
   readonly similar: StoredPosition | undefined;
+  /** The table has been emptied or dropped since rows were loaded into it, so its position no longer holds. */
+  isEmptied = false;
   readonly #source: Omit<PositionedSource, "slots">;
   /** The name that `stored` or `similar` is under. */
   readonly #foundAs: string | undefined;
@@ -58,8 +60,13 @@ export class Slot {
     this.#foundAs = (found ?? similar)?.[0];
   }
 
+  /** How far the target has got. Undefined if it needs all rows. */
+  get value(): Json {
+    return this.isEmptied ? undefined : this.stored?.value;
+  }
+
   /** Has the target's next commit store a position. With `adopting`, the similar one goes. */
-  stage(position: Pick<StoredPosition, "value" | "moves" | "setByHand">, adopting = false): void {
+  stage(position: Pick<StoredPosition, "value" | "moves" | "hasRows">, adopting = false): void {
     const { store, subject } = this.target;
     const { name, owner } = this.#source;
     if (this.#foundAs && this.#foundAs !== name && (this.stored || adopting))
@@ -113,6 +120,8 @@ export async function readPositions(plan: FlowPlan, options: TargetOptions): Pro
     const slots: Slot[] = [];
     for (const target of await targetsOf(plan, source.owner.step, options))
       slots.push(new Slot(target, source, await target.store.read(target.subject), taken));
+    for (const slot of source.position.staging ? [] : slots)
+      slot.isEmptied = Boolean(slot.stored?.hasRows && (await slot.target.isEmpty?.()));
     found.push({ ...source, slots });
   }
   return found;

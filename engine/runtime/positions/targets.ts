@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { basename, dirname, join, relative } from "node:path";
+import { REJECTED } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { describeTable, locateTable } from "../../connectors/databases/connections/catalog.ts";
 import type { Session } from "../../connectors/databases/sessions/session.ts";
@@ -25,7 +26,7 @@ export interface Target {
   adds: boolean;
   session?: Session;
   file?: StateFile;
-  /** Only a table can tell. A missing one is empty. */
+  /** For a table that should keep the rows that it is given. A missing one is empty. */
   isEmpty?(): Promise<boolean>;
 }
 
@@ -42,8 +43,8 @@ export const flowPath = ({ projectFolder, data }: Environment) =>
   relative(projectFolder, data.file).replaceAll("\\", "/");
 
 /** The steps that get the rows of a source, at first or second hand. */
-export function stepsAfter({ steps }: FlowPlan, source: string): PlannedStep[] {
-  const links = [...steps.values()].flatMap(({ outgoing }) => outgoing);
+export function stepsAfter({ steps }: FlowPlan, source: string, exceptBy?: string): PlannedStep[] {
+  const links = [...steps.values()].flatMap(({ outgoing }) => outgoing).filter(({ output }) => output !== exceptBy);
   return Array.from(reachable(links, source, "downstream"), (name) => steps.get(name)!);
 }
 
@@ -58,6 +59,7 @@ async function inDatabase(connection: string, { environment, readOnly }: TargetO
 async function tableTarget(write: TableWrite, { readOnly }: TargetOptions): Promise<Found> {
   const { connection, environment, table, how } = write;
   const { session, name, store } = await inDatabase(connection, { environment, readOnly }, table);
+  const inserts = how !== "changes" || write.creates !== undefined;
   const isEmpty = () =>
     session.use(async (database) => {
       const found = await describeTable(database, table);
@@ -69,7 +71,7 @@ async function tableTarget(write: TableWrite, { readOnly }: TargetOptions): Prom
     store,
     session,
     adds: how !== "changes" || table.endsWith("*"),
-    isEmpty: table.endsWith("*") ? undefined : isEmpty,
+    isEmpty: inserts && !table.endsWith("*") ? isEmpty : undefined,
   };
 }
 
@@ -118,8 +120,11 @@ export async function targetsOf(plan: FlowPlan, source: string, options: TargetO
   const { environment, readOnly } = options;
   if (!readOnly) await takePlannedTurns(environment);
   const targets: Target[] = [];
+  const ofGoodRows = stepsAfter(plan, source, REJECTED);
   for (const planned of stepsAfter(plan, source)) {
     for (const found of await targetsOfStep(planned, options)) {
+      // A table of failed rows is emptied once they are dealt with.
+      if (!ofGoodRows.includes(planned)) found.isEmpty = undefined;
       const same = targets.find(({ store, subject }) => store === found.store && subject === found.subject);
       if (same) same.adds ||= found.adds;
       (same ?? targets[targets.push({ ...found, steps: [] }) - 1]).steps.push(planned.step.name);

@@ -219,7 +219,7 @@ export class Transformation {
       throw new Error(`"${source.step.name}" reads only what is new, which a sub-transformation cannot do`);
     const { Positions } = await import("../positions/positions.ts");
     const { outputs, tasks } = this.#execution!;
-    const hasRows = (step: string) => tasks.get(step)!.totals().read > 0;
+    const hasRows = (step: string) => tasks.get(step)!.totals().read > tasks.get(step)!.totals().rejected;
     this.#execution!.positions = await Positions.open(plan, { ...this.#options, outputs, hasRows });
     // Targets that are ahead of the others have new plans.
     this.#connect(plan);
