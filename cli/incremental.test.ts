@@ -41,7 +41,10 @@ test("it follows the shop for three days, and the second night's load is killed"
   mart.exec(`WITH RECURSIVE each (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM each WHERE i < 12000)
     INSERT INTO orders SELECT NULL, 1, '2025-03-01', 'Sencha', 1, '2025-03-01 16:40:00' FROM each`);
   const killed = start(["run", job], folder);
-  killed.child.stderr.on("data", () => /Changed orders: Already loaded/.test(killed.printed) && killed.child.kill("SIGKILL"));
+  killed.child.stderr.on(
+    "data",
+    () => /Changed orders: Already loaded/.test(killed.printed) && killed.child.kill("SIGKILL"),
+  );
   expect((await killed.ended)[1], killed.printed).toBe("SIGKILL");
   await night();
   expect(query("SELECT count(*) FROM days")).toEqual([[2]]);

@@ -17,6 +17,7 @@ const controlWords: Partial<Record<Control, string>> = {
   sql: "SQL",
   parameter: "text",
   sheet: "text",
+  "output-field": "column",
   password: "variable",
 };
 

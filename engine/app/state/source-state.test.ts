@@ -33,7 +33,12 @@ onDatabases(
     test("a cursor is shown, set, reset and backfilled in its target", async () => {
       const { file, save, next, change, variables, table, sql } = await savedLoad(type);
       const copy = `${table}_copy`;
-      save({ Out: { type: "insert-update", settings: { connection: "db", table: copy, createTable: true, keys: [{ column: "id" }] } } });
+      save({
+        Out: {
+          type: "insert-update",
+          settings: { connection: "db", table: copy, createTable: true, keys: [{ column: "id" }] },
+        },
+      });
       expect(await readState(file, { variables })).toMatchObject([{ step: "In", summary: "nothing yet" }]);
       await change({ value: day(2) });
       expect(await next()).toEqual([3]);
@@ -81,29 +86,36 @@ test("one emptied table of two is filled again, and the other gets nothing twice
   await run(chain({ Empty: { type: "execute-sql", connection: "target", sql: "DELETE FROM other" } }, { connections }));
   await next();
   await next();
-  for (const table of ["loaded", "other"]) expect((await inTarget(`SELECT id FROM ${table} ORDER BY 1`)).join()).toBe("1,2,3,4,5");
+  for (const table of ["loaded", "other"])
+    expect((await inTarget(`SELECT id FROM ${table} ORDER BY 1`)).join()).toBe("1,2,3,4,5");
 });
 
-test.each(["before", "after"])("a run that dies just %s its file is published loses and doubles nothing", async (when) => {
-  const { save, next, adding, add, folder, inTarget } = await savedLoad();
-  save({ Out: adding, File: { type: "text-file-output", settings: { file: "ids.csv", append: true, fields: [{ name: "id" }] } } });
-  await next();
-  await add([4, day(3)]);
-  const original = Reflect.get(OutputFile.prototype, "commit");
-  const commit = vi.spyOn(OutputFile.prototype, "commit");
-  commit.mockImplementation(async function (this: OutputFile) {
-    const isTarget = this.name.endsWith("ids.csv");
-    if (!isTarget || when === "after") await original.call(this);
-    if (isTarget) throw new Error("Killed");
-  });
-  expect(await next()).toContain("Killed");
-  commit.mockRestore();
-  await add([5, day(3)]);
-  await next();
-  await next();
-  expect(readFileSync(join(folder, "ids.csv"), "utf8")).toBe("id\n1\n2\n3\n4\n5\n");
-  expect((await inTarget("SELECT id FROM loaded ORDER BY 1")).join()).toBe("1,2,3,4,5");
-});
+test.each(["before", "after"])(
+  "a run that dies just %s its file is published loses and doubles nothing",
+  async (when) => {
+    const { save, next, adding, add, folder, inTarget } = await savedLoad();
+    save({
+      Out: adding,
+      File: { type: "text-file-output", settings: { file: "ids.csv", append: true, fields: [{ name: "id" }] } },
+    });
+    await next();
+    await add([4, day(3)]);
+    const original = Reflect.get(OutputFile.prototype, "commit");
+    const commit = vi.spyOn(OutputFile.prototype, "commit");
+    commit.mockImplementation(async function (this: OutputFile) {
+      const isTarget = this.name.endsWith("ids.csv");
+      if (!isTarget || when === "after") await original.call(this);
+      if (isTarget) throw new Error("Killed");
+    });
+    expect(await next()).toContain("Killed");
+    commit.mockRestore();
+    await add([5, day(3)]);
+    await next();
+    await next();
+    expect(readFileSync(join(folder, "ids.csv"), "utf8")).toBe("id\n1\n2\n3\n4\n5\n");
+    expect((await inTarget("SELECT id FROM loaded ORDER BY 1")).join()).toBe("1,2,3,4,5");
+  },
+);
 
 test("files that are named by a variable share one cursor, and runs at once take turns at it", async () => {
   const { save, next, add } = await savedLoad();

@@ -137,8 +137,7 @@ export class Positions {
       );
     }
     const [{ value }] = slots.toSorted((a, b) => movesOf(a) - movesOf(b));
-    if (value === undefined)
-      throw new Error(`"${owner.step}" has loaded nothing yet, so a plain run reads all`);
+    if (value === undefined) throw new Error(`"${owner.step}" has loaded nothing yet, so a plain run reads all`);
     const stays = {
       value,
       backfill,

@@ -24,7 +24,9 @@ export const cursorSetting = setting
     "Read only what is new",
     {
       column: setting
-        .outputField("Cursor column", { description: "A time or number that rises when a row is added or changed." })
+        .outputField("Cursor column", {
+          description: "A time or a number of the query that rises when a row is added or changed.",
+        })
         .optional(),
       key: setting
         .list("Key", setting.outputField(), {
@@ -34,6 +36,7 @@ export const cursorSetting = setting
         .optional(),
       lookBackMinutes: setting
         .count("Minutes to look back", {
+          inline: true,
           advanced,
           description:
             "How much earlier than the latest time a late row may be. By default 1 hour, 2 with no zone, 24 for dates.",
@@ -41,6 +44,7 @@ export const cursorSetting = setting
         .optional(),
       lookBackRows: setting
         .count("Rows to look back", {
+          inline: true,
           advanced,
           minimum: 1,
           placeholder: String(LOOK_BACK_ROWS),

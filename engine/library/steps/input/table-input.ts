@@ -37,11 +37,11 @@ export default defineStep({
     connection: setting.connection(),
     sql: setting.sql("Query", { placeholder: "SELECT * FROM orders", offersTables: true }).optional(),
     sqlFile: setting.file("Or a file with the query", { advanced: true }).optional(),
-    cursor: cursorSetting,
     parameters: parametersSetting,
     run: setting
       .choice("If rows arrive, run it", { "each-row": "For each row", once: "Once, with the values of all rows" })
       .default("each-row"),
+    cursor: cursorSetting,
     ...resultSettings,
   }),
   inputs: [{ name: "main", optional: true }],
