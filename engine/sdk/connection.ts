@@ -49,7 +49,7 @@ export function connectionSettings<Schema extends z.ZodObject>(
   for (const [key, { control = "" }] of Object.entries(describeSettings(schema).properties ?? {})) {
     const value = settings[key];
     const isPath = PATH_CONTROLS.includes(control) && typeof value === "string" && value !== ":memory:";
-    if (isPath) settings[key] = environment.path(value);
+    if (isPath) settings[key] = environment.localPath(value);
   }
   return settings as z.output<Schema>;
 }
@@ -70,7 +70,15 @@ export async function openConnection<Schema extends z.ZodObject>(
   const type = environment.expand(String(written.type ?? ""));
   if (type !== kind.type)
     throw new Error(`Connection "${name}" is of the type ${type}, and ${kind.type} is needed here`);
-  const settings = connectionSettings(name, kind.settings, written, environment);
+  return withKeptPassword(kind, name, connectionSettings(name, kind.settings, written, environment), environment);
+}
+
+export async function withKeptPassword<Schema extends z.ZodObject>(
+  kind: ConnectionKind<Schema>,
+  name: string,
+  settings: z.output<Schema>,
+  environment: Environment,
+): Promise<z.output<Schema>> {
   if (settings.password !== undefined || !("password" in kind.settings.shape)) return settings;
   const { readPassword } = await import("../base/keychain.ts");
   const password = await readPassword(accountsFor(environment.projectFolder, name, kind.account(settings)));

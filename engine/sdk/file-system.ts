@@ -1,3 +1,5 @@
+import { Provided } from "../base/provided.ts";
+
 /**
  * Where a file or folder is: an absolute path on this machine, or `scheme://…` on another file system.
  * `environment.path` makes one of what a user wrote.
@@ -17,6 +19,8 @@ export interface FileInfo {
   regular: boolean;
   /** Differs after the file is replaced or changed. Only its file system knows what it is made of. */
   version: string;
+  /** A copy of this version on this machine, which is read in its place. */
+  copy?: FileInfo;
 }
 
 /** Gives the bytes of one version of a file, or throws `FileChanged`. */
@@ -26,10 +30,10 @@ export interface OpenFile {
   /** The same in chunks. By default, the whole file. */
   chunks(range?: { start?: number; end?: number; chunkBytes?: number }): AsyncIterable<Buffer>;
   /** For a library that opens files by itself. What it has read counts only once `checkLocalPath` has passed. */
-  localPath(): Promise<string>;
+  localPath(signal?: AbortSignal): Promise<string>;
   checkLocalPath(): Promise<void>;
   /** Copies the file, with its permissions, to a path on this machine such as a draft's. */
-  copyTo(localPath: string): Promise<void>;
+  copyTo(localPath: string, signal?: AbortSignal): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -40,6 +44,8 @@ export interface Draft {
   write(bytes: Uint8Array | string): Promise<void>;
   /** Returns once the bytes would survive a loss of power. */
   flush(): Promise<void>;
+  /** Does the slow part of `publish`, such as sending the bytes to a server, where nobody sees them yet. */
+  stage?(): Promise<void>;
   /** Replaces the file in one step, and gives it the time `modified` if that is set. The caller holds the file's lock. */
   publish(modified?: number): Promise<void>;
   /** Adds `lead` and then the draft to the file, whole or not at all. The caller holds the file's lock. */
@@ -58,11 +64,11 @@ export interface WaitOptions {
 export interface FileSystem {
   /** What is at a location, if anything is. Links are followed. */
   stat(location: Location): Promise<FileInfo | undefined>;
-  /** What a folder holds, in the order of the names, without drafts and locks. */
-  list(folder: Location): Promise<Location[]>;
+  /** What a folder holds, in the order of the names, without drafts and locks. What that tells of each is put in `known`. */
+  list(folder: Location, known?: Map<Location, FileInfo>): Promise<Location[]>;
   open(file: FileInfo): Promise<OpenFile>;
   /** Starts a new version of a file. Missing folders are made. */
-  draft(location: Location): Promise<Draft>;
+  draft(location: Location, signal?: AbortSignal): Promise<Draft>;
   /**
    * Waits until no other thread, process or host holds the file's lock, and undoes what a killed holder left half done.
    * Gives the function that unlocks.
@@ -80,6 +86,8 @@ export interface FileSystem {
   realPath(location: Location): Promise<Location>;
   isLink(location: Location): Promise<boolean>;
   allows(location: Location, access: "read" | "write"): Promise<boolean>;
+  /** Whether `publish` can give a file a time there. */
+  setsTimes(location: Location): boolean;
   /** The location of what a folder holds under a name, which may have `/` in it. */
   join(folder: Location, name: string): Location;
   /** Equal for spellings that name one file, such as those that differ in letter case where that does not count. */
@@ -87,6 +95,9 @@ export interface FileSystem {
   /** Why no file can have this location, as in `is too long for a file name`. It looks at nothing. */
   nameFault(location: Location): string | undefined;
 }
+
+/** The files of all servers. */
+export const serverFiles = new Provided<FileSystem>();
 
 export class FileChanged extends Error {
   constructor(path: Location) {

@@ -13,6 +13,8 @@ export interface Output {
   path?: string;
   /** It adds to a file, so another run would add the same again. */
   appends?: boolean;
+  /** Does the part of its commit that is slow and may fail, such as an upload. It comes before any output commits. */
+  prepare?(): Promise<void>;
   /** May be called early, for a step that waits, and then again at the end. */
   commit(): void | Promise<void>;
   /** Undoes whatever is not committed yet. */
@@ -51,6 +53,7 @@ export class Outputs {
   /** Commits the outputs of one step, or all of them. */
   async commit(log: Logger, step?: string): Promise<void> {
     const chosen = [...this.#stepsOf].filter(([, steps]) => step === undefined || steps.has(step));
+    for (const [output] of chosen) await output.prepare?.();
     await this.#beforeCommit?.();
     const left = new Set(chosen.map(([output]) => output));
     const commitAll = async (outputs: Output[]) => {

@@ -3,7 +3,7 @@ import { generateKeyPairSync } from "node:crypto";
 import * as fs from "node:fs";
 import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:https";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { fingerprintOf } from "../connectors/network/host-keys.ts";
 
 export const HOST = "127.0.0.1";
@@ -111,7 +111,7 @@ export async function startFtp(folder, { tls = false, identity, refuses = () => 
   return { variables: variablesOf(ftp.server) };
 }
 
-function serveFiles(sftp, folder, { listed = (name) => name, refuses = () => false }) {
+function serveFiles(sftp, folder, { listed = (name) => name, refuses = () => false, onWrite }) {
   const handles = [];
   const handleOf = (thing) => Buffer.from(String(handles.push(thing) - 1));
   const local = (path) => join(folder, path);
@@ -125,9 +125,12 @@ function serveFiles(sftp, folder, { listed = (name) => name, refuses = () => fal
   const FAILED = 4;
   const done = (id) => sftp.status(id, OK);
   const requests = {
-    OPEN: (id, path, flags) => sftp.handle(id, handleOf(fs.openSync(local(path), flags & 2 ? "w" : "r"))),
+    OPEN: (id, path, flags) => sftp.handle(id, handleOf(fs.openSync(local(path), flags & 16 ? "w" : flags & 2 ? "r+" : "r"))),
     CLOSE: (id, handle) => done(id, typeof handles[handle] === "number" && fs.closeSync(handles[handle])),
-    WRITE: (id, handle, at, bytes) => done(id, fs.writeSync(handles[handle], bytes, 0, bytes.length, at)),
+    WRITE(id, handle, at, bytes) {
+      onWrite?.();
+      done(id, fs.writeSync(handles[handle], bytes, 0, bytes.length, at));
+    },
     READ(id, handle, at, length) {
       const bytes = Buffer.alloc(length);
       const size = fs.readSync(handles[handle], bytes, 0, length, at);
@@ -145,6 +148,8 @@ function serveFiles(sftp, folder, { listed = (name) => name, refuses = () => fal
     },
     READDIR: (id, handle) =>
       handles[handle].length > 0 ? sftp.name(id, handles[handle].splice(0)) : sftp.status(id, END),
+    REALPATH: (id, path) => sftp.name(id, [{ filename: posix.resolve("/", path), longname: "", attrs: {} }]),
+    RMDIR: (id, path) => done(id, fs.rmdirSync(local(path))),
     MKDIR: (id, path) => done(id, fs.mkdirSync(local(path))),
     REMOVE: (id, path) => done(id, fs.rmSync(local(path))),
     // As the protocol says, a rename replaces nothing.

@@ -11,7 +11,7 @@ import { promisify } from "node:util";
 const NAME = "samovar";
 const PASSWORD = "not-a-real-password";
 
-function findProgram(name) {
+export function findProgram(name) {
   const versions = existsSync("/usr/lib/postgresql")
     ? readdirSync("/usr/lib/postgresql").toSorted((a, b) => b - a)
     : [];
@@ -96,7 +96,7 @@ export function canStart(kind) {
   return false;
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();

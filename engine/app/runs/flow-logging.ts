@@ -21,7 +21,7 @@ export async function startFlowLogging(
   const logging = readLogging(flow, environment);
   const { level, file, append, snapshotSeconds, runTable, jobTable, stepTable, performanceTable } = logging;
   log.useFlowLevel(level);
-  if (file) log.addFile(environment.path(file), append);
+  if (file) log.addFile(environment.localPath(file), append);
   if (![runTable, jobTable, stepTable, performanceTable].some((each) => each?.table)) return { snapshotSeconds };
   const { LogTables } = await import("../../storage/logging/tables.ts");
   return { snapshotSeconds, tables: await LogTables.start(logging, environment, record, log.logger) };

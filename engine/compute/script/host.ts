@@ -23,7 +23,7 @@ export function createHost(
   return {
     variable: (name: string) => environment.lookUp(name)?.value,
     setVariable: (name: string, value: string, scope: VariableScope) => environment.set(name, value, scope),
-    path: (text: string) => environment.path(text),
+    path: (text: string) => environment.localPath(text),
     log: (level: LogLine["level"], message: string, warning?: true) => run.log.write(level, message, warning),
     async query(connection: string, sql: string): Promise<Table> {
       if (!connections.has(connection)) connections.set(connection, connect(connection));

@@ -1,16 +1,16 @@
-import { refuseUnknownScheme } from "../../sdk/environment/flow-paths.ts";
+import { isAddress } from "../../../shared/addresses.ts";
+import { serverFiles } from "../../sdk/file-system.ts";
 import type { FileInfo, FileSystem, Location, WaitOptions, OpenFile } from "../../sdk/file-system.ts";
 import { localFileSystem } from "./local/local-file-system.ts";
 
+export { hasRoomFor } from "./local/spool.ts";
+
 /** The file system that a location is on. */
-export function fileSystemOf(location: Location): FileSystem {
-  refuseUnknownScheme(location);
-  return localFileSystem;
-}
+export const fileSystemOf = (location: Location): FileSystem => (isAddress(location) ? serverFiles.get() : localFileSystem);
 
 export const statFile = (location: Location) => fileSystemOf(location).stat(location);
 export const listFolder = (folder: Location) => fileSystemOf(folder).list(folder);
-export const openFile = (file: FileInfo) => fileSystemOf(file.path).open(file);
+export const openFile = ({ copy, ...file }: FileInfo) => fileSystemOf((copy ?? file).path).open(copy ?? file);
 export const removeFile = (location: Location) => fileSystemOf(location).remove(location);
 export const realPath = (location: Location) => fileSystemOf(location).realPath(location);
 export const inFolder = (folder: Location, name: string) => fileSystemOf(folder).join(folder, name);

@@ -9,7 +9,7 @@ import { writeWhole } from "./write-whole.ts";
 export const copyWhole = (from: Location, to: Location, options?: OutputFileOptions) =>
   writeWhole(
     to,
-    async (copy) => withOpenFile(await describeFile(from), (opened) => opened.copyTo(copy.draft)),
+    async (copy) => withOpenFile(await describeFile(from), (opened) => opened.copyTo(copy.draft, options?.signal)),
     options,
   );
 
@@ -20,9 +20,9 @@ export async function moveWhole(from: Location, to: Location, options: OutputFil
     await options.beforePublishing?.(await statFile(to));
     if (system === fileSystemOf(to) && (await system.rename(from, to))) return;
     const original = await describeFile(from);
-    const draft = await fileSystemOf(to).draft(to);
+    const draft = await fileSystemOf(to).draft(to, options.signal);
     try {
-      await withOpenFile(original, (opened) => opened.copyTo(draft.localPath));
+      await withOpenFile(original, (opened) => opened.copyTo(draft.localPath, options.signal));
       await draft.flush();
       if ((await statFile(from))?.version !== original.version) throw new FileChanged(from);
       await draft.publish(original.modified);

@@ -1,5 +1,6 @@
 import { basename, dirname, extname, parse } from "node:path";
 import { pathToFileURL } from "node:url";
+import { isAddress, rootOf, withoutQuery } from "../../../shared/addresses.ts";
 import type { Field, FieldType } from "../../../shared/fields.ts";
 import { originRange } from "../../data/batch.ts";
 import type { Column } from "../../data/column.ts";
@@ -36,17 +37,17 @@ const counting = (label: string, before: "rowsBefore" | "rowsBeforeInFile"): Fac
 });
 
 const facts = {
-  name: ofFile("File name", "text", ({ path }) => basename(path)),
+  name: ofFile("File name", "text", ({ path }) => basename(withoutQuery(path))),
   path: ofFile("Full path", "text", ({ path }) => path),
   row: counting("Row number", "rowsBefore"),
   "row-in-file": counting("Row number in its file", "rowsBeforeInFile"),
   folder: ofFile("Folder", "text", ({ path }) => dirname(path)),
-  extension: ofFile("Extension", "text", ({ path }) => extname(path).slice(1)),
+  extension: ofFile("Extension", "text", ({ path }) => extname(withoutQuery(path)).slice(1)),
   size: ofFile("Size in bytes", "integer", ({ size }) => size),
   modified: ofFile("Last modified", "instant", ({ modified }) => Math.floor(modified) * 1000),
   hidden: ofFile("Is hidden", "boolean", ({ path }) => basename(path).startsWith(".")),
-  url: ofFile("URL", "text", ({ path }) => pathToFileURL(path).href),
-  "root-url": ofFile("URL of the root", "text", ({ path }) => pathToFileURL(parse(path).root).href),
+  url: ofFile("URL", "text", ({ path }) => (isAddress(path) ? path : pathToFileURL(path).href)),
+  "root-url": ofFile("URL of the root", "text", ({ path }) => (isAddress(path) ? `${rootOf(path)}/` : pathToFileURL(parse(path).root).href)),
 };
 
 export type FileFact = keyof typeof facts;

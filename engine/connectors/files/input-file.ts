@@ -1,5 +1,6 @@
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
+import { withoutQuery } from "../../../shared/addresses.ts";
 import { messageOf } from "../../base/errors.ts";
 import { FileChanged } from "../../sdk/file-system.ts";
 import { setting } from "../../sdk/settings.ts";
@@ -16,7 +17,7 @@ export const compressionSetting = setting
   .optional();
 
 export const compressionOf = (path: string, chosen?: Compression): Compression =>
-  chosen ?? (/\.gz$/i.test(path) ? "gzip" : /\.zip$/i.test(path) ? "zip" : "none");
+  chosen ?? (/\.gz$/i.test(withoutQuery(path)) ? "gzip" : /\.zip$/i.test(withoutQuery(path)) ? "zip" : "none");
 
 /** The bytes of a file, or of one file in a zip. They must be read, or left, before the next is asked for. */
 export interface Content {

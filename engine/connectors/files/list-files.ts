@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { withoutQuery } from "../../../shared/addresses.ts";
 import { flatMapInTurn } from "../../base/in-turn.ts";
 import { javaRegex } from "../../base/java-regex.ts";
 import type { z } from "zod";
@@ -8,7 +9,7 @@ import type { FileInfo, Location } from "../../sdk/file-system.ts";
 import { setting } from "../../sdk/settings.ts";
 import { pathWithin } from "../../base/system/paths.ts";
 import { fileSystemOf, isFolder, statFile } from "../file-systems/file-systems.ts";
-import { contentsOf, expandWildcards, hasWildcard } from "./wildcards.ts";
+import { FileSearch, hasWildcard } from "./wildcards.ts";
 
 const fileChoice = setting.object({
   path: setting.file("File or folder"),
@@ -46,7 +47,7 @@ export interface ListedFile extends FileInfo {
 
 const wholeName = (source?: string) => (source === undefined ? undefined : javaRegex(source, { whole: true }));
 
-const labelled = (file: FileInfo): ListedFile => ({ ...file, label: basename(file.path) });
+const labelled = (file: FileInfo): ListedFile => ({ ...file, label: basename(withoutQuery(file.path)) });
 
 /** What one choice finds, files and folders alike. A folder stands for what it holds. */
 export async function findChosen(
@@ -56,10 +57,11 @@ export async function findChosen(
   const path = environment.path(choice.path);
   const match = wholeName(choice.match);
   const except = wholeName(choice.except);
-  const found = await ((await isFolder(path)) ? contentsOf(path, choice.subfolders) : expandWildcards(path));
+  const search = new FileSearch();
+  const found = await ((await search.isFolder(path)) ? search.contentsOf(path, choice.subfolders) : search.expand(path));
   const wanted = found.filter((each) => (match?.test(basename(each)) ?? true) && !except?.test(basename(each)));
   return flatMapInTurn(wanted, async (each) => {
-    const file = await statFile(each);
+    const file = await search.stat(each);
     return file ? [labelled(file)] : [];
   });
 }

@@ -31,11 +31,13 @@ async function explained<Result>(path: Location, work: () => Promise<Result>): P
   try {
     return await work();
   } catch (error) {
-    throw new Error(`Cannot write ${shownPath(path)}: ${messageOf(withoutPath(error))}`, { cause: error });
+    // A server's error starts with the location already.
+    const reason = messageOf(withoutPath(error)).replace(`${path}: `, "");
+    throw new Error(`Cannot write ${shownPath(path)}: ${reason}`, { cause: error });
   }
 }
 
-const startDraft = (path: Location) => explained(path, () => fileSystemOf(path).draft(path));
+const startDraft = (path: Location, { signal }: WaitOptions) => explained(path, () => fileSystemOf(path).draft(path, signal));
 
 /** A file that appears whole or not at all. Its bytes go to a draft, which the commit publishes or appends. */
 export class OutputFile implements Output {
@@ -52,7 +54,7 @@ export class OutputFile implements Output {
 
   static async start(path: Location, options: OutputFileOptions = {}): Promise<OutputFile> {
     if (options.append && options.compression === "zip") throw new Error(`Cannot append to the zip file ${path}`);
-    return new OutputFile(path, await startDraft(path), options);
+    return new OutputFile(path, await startDraft(path, options), options);
   }
 
   get path(): Location {
@@ -87,7 +89,7 @@ export class OutputFile implements Output {
   /** Starts the draft again. `fill` may read what was written so far. */
   async rewrite(fill: (written: FileInfo) => Promise<void>): Promise<void> {
     const old = this.#unfinished();
-    this.#draft = await startDraft(this.name);
+    this.#draft = await startDraft(this.name, this.#options);
     try {
       await fill(await describeFile(old.localPath));
     } finally {
@@ -109,6 +111,10 @@ export class OutputFile implements Output {
       zip.end();
       await pipeline(zipped, save, { signal });
     });
+  }
+
+  async prepare(): Promise<void> {
+    if (!this.appends) await explained(this.name, async () => this.#draft?.stage?.());
   }
 
   /** `modified` is the time that a new file gets, in place of that of its last write. */

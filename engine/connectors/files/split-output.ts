@@ -2,7 +2,7 @@ import { SettingError, withFixes } from "../../base/errors.ts";
 import type { FileInfo, Location } from "../../sdk/file-system.ts";
 import type { Output } from "../../sdk/outputs.ts";
 import type { StepRun } from "../../sdk/step.ts";
-import { fileKey, removeFile, statFile, withLocks } from "../file-systems/file-systems.ts";
+import { fileKey, fileSystemOf, removeFile, statFile, withLocks } from "../file-systems/file-systems.ts";
 import { filesWritten, OutputFile, waitingFor } from "./output-file.ts";
 
 export type Publishable = Pick<OutputFile, "commit">;
@@ -52,7 +52,8 @@ export class SplitOutput implements Output {
   async #oldParts(): Promise<Location[]> {
     const written = await filesWritten(this.#run);
     this.#marks.add((await statFile(this.#pathOf(0)))?.modified);
-    const isOwn = ({ modified }: FileInfo) => this.#marks.has(modified) && modified % SECOND === 0;
+    const isOwn = ({ path, modified }: FileInfo) =>
+      fileSystemOf(path).setsTimes(path) && this.#marks.has(modified) && modified % SECOND === 0;
     const old: Location[] = [];
     for (let part = this.#parts.length; ; part++) {
       const file = await statFile(this.#pathOf(part));

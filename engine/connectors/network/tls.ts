@@ -21,7 +21,7 @@ export const tlsSettings = {
 let usualContext: SecureContext | undefined;
 
 export function tlsOptions(given: { authorityFile?: string; checkIdentity: boolean }, environment: Environment) {
-  const ca = given.authorityFile && readFileSync(environment.path(given.authorityFile), "utf8");
+  const ca = given.authorityFile && readFileSync(environment.localPath(given.authorityFile), "utf8");
   const secureContext = ca
     ? createSecureContext({ ca })
     : (usualContext ??= createSecureContext({ ca: trustedAuthorities() }));

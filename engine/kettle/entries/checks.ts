@@ -3,7 +3,7 @@ import { parseScript } from "../../compute/script/syntax.ts";
 import { carriedScripts } from "../settings/script-text.ts";
 import { quoteField, quoteTemplate, quoteText } from "../../compute/expression/references.ts";
 import { chosenFiles, tableOf } from "../settings/entry-parts.ts";
-import { localPath } from "../mapping/files.ts";
+import { filePath } from "../mapping/files.ts";
 import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
 import { numberOrVariable } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
@@ -153,16 +153,16 @@ export default {
   },
   FILE_EXISTS: (node, context) => ({
     type: "files-exist",
-    settings: { files: [localPath(node.text("filename"), context) ?? ""] },
+    settings: { files: [filePath(node.text("filename"), context) ?? ""] },
   }),
   FILES_EXIST: (node, context) => ({
     type: "files-exist",
-    settings: { files: names(node).map((name) => localPath(name, context)) },
+    settings: { files: names(node).map((name) => filePath(name, context)) },
   }),
   FOLDER_IS_EMPTY: (node, context) => ({
     type: "folder-is-empty",
     settings: {
-      folder: localPath(node.text("foldername"), context),
+      folder: filePath(node.text("foldername"), context),
       match: node.flag("specify_wildcard") ? node.text("wildcard") : undefined,
       subfolders: node.flag("include_subfolders"),
     },
@@ -170,7 +170,7 @@ export default {
   WAIT_FOR_FILE: (node, context) => ({
     type: "wait-for-file",
     settings: {
-      file: localPath(node.text("filename"), context),
+      file: filePath(node.text("filename"), context),
       mostSeconds: numberOrVariable(node, "maximum_timeout", "maximumTimeout") || undefined,
       checkSeconds: numberOrVariable(node, "check_cycle_time", "checkCycleTime") || undefined,
       untilSteady: node.flag(["file_size_check", "fileSizeCheck"]),
@@ -185,7 +185,7 @@ export default {
   },
   SQL(node, context) {
     const source = node.flag("sqlfromfile")
-      ? { file: localPath(node.text("sqlfilename"), context), encoding: node.text("sqlfilename_encoding") }
+      ? { file: filePath(node.text("sqlfilename"), context), encoding: node.text("sqlfilename_encoding") }
       : { sql: node.text("sql") };
     if ("sql" in source && !source.sql?.trim()) return { type: "success", settings: {} };
     const options = { expand: node.flag("useVariableSubstitution"), oneStatement: node.flag("sendOneStatement") };

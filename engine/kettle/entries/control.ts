@@ -1,4 +1,4 @@
-import { localPath } from "../mapping/files.ts";
+import { filePath } from "../mapping/files.ts";
 import { logLevelOf } from "../mapping/log-level.ts";
 import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
 import { numberOrVariable } from "../mapping/values.ts";
@@ -31,7 +31,7 @@ const SET_VARIABLES: StepMapping = (node, context) => {
   const fields = node.all("fields/field").filter((field) => field.text("variable_name"));
   const variables = fields.map((field) => variableOf(field, context));
   const hasPasswords = variables.some(({ value }, at) => value !== (fields[at].text("variable_value") ?? ""));
-  const file = localPath(node.text("filename"), context);
+  const file = filePath(node.text("filename"), context);
   if (variables.length === 0 && !file) return { type: "success", settings: {} };
   const settings = {
     variables,

@@ -7,7 +7,7 @@ import {
   refuseOptions,
   stampBeforeEnding,
 } from "../settings/entry-parts.ts";
-import { localPath } from "../mapping/files.ts";
+import { filePath } from "../mapping/files.ts";
 import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 
@@ -34,10 +34,10 @@ function transferOf(node: XmlNode, context: MappingContext) {
   if (node.flag("include_subfolders") && node.flag(["copy_empty_folders", "move_empty_folders"]))
     context.differs("Empty subfolders are left out");
   const files = rowsOf(node, "source_filefolder").map((field) => ({
-    path: localPath(withoutMark(field.text("source_filefolder")), context),
+    path: filePath(withoutMark(field.text("source_filefolder")), context),
     match: field.text("wildcard"),
     subfolders: node.flag("include_subfolders"),
-    to: localPath(withoutMark(field.text("destination_filefolder")), context),
+    to: filePath(withoutMark(field.text("destination_filefolder")), context),
   }));
   const rowSubfolders = node.flag("include_subfolders");
   const chosen = node.flag("arg_from_previous") ? { fromRows: true, targetsInRows: true, rowSubfolders } : { files };
@@ -69,7 +69,7 @@ const COPY_MOVE_RESULT_FILENAMES: StepMapping = (node, context) => {
   if (action === "delete") return { type: "delete-files", settings: chosen };
   const settings = {
     ...chosen,
-    to: localPath(node.text("destination_folder"), context),
+    to: filePath(node.text("destination_folder"), context),
     existing: node.flag("OverwriteFile") ? "replace" : "skip",
     stamp: stampBeforeEnding(node, context),
     atLeast: leastFiles(node),
@@ -81,7 +81,7 @@ const COPY_MOVE_RESULT_FILENAMES: StepMapping = (node, context) => {
 
 function afterwardsOf(node: XmlNode, tag: string, context: MappingContext) {
   const afterwards = ["keep", "delete", "move"][node.number(tag) ?? 0];
-  return { afterwards, moveTo: afterwards === "move" ? localPath(node.text("movetodirectory"), context) : undefined };
+  return { afterwards, moveTo: afterwards === "move" ? filePath(node.text("movetodirectory"), context) : undefined };
 }
 
 const ZIP_FILE: StepMapping = (node, context) => {
@@ -94,7 +94,7 @@ const ZIP_FILE: StepMapping = (node, context) => {
         subfolders: node.flag("include_subfolders"),
       },
     ],
-    to: localPath(node.text("zipfilename"), context),
+    to: filePath(node.text("zipfilename"), context),
     existing: ifTaken(["number", "add", "skip", "fail"][node.number("ifzipfileexists") ?? -1] ?? "replace", context),
     stamp: entryStamp(node),
     addToResult: node.flag("addfiletoresult"),
@@ -117,7 +117,7 @@ const UNZIP: StepMapping = (node, context) => {
     ...(node.flag("isfromprevious")
       ? { fromRows: true }
       : { files: [chosenFiles(node, context, ["zipfilename"], ["wildcardSource"])] }),
-    to: localPath(node.text("targetdirectory", "sourcedirectory"), context),
+    to: filePath(node.text("targetdirectory", "sourcedirectory"), context),
     existing: ifTaken(existing, context),
     match: node.text("wildcard"),
     except: node.text("wildcardexclude"),
@@ -142,7 +142,7 @@ export default {
   CREATE_FILE: (node, context) => ({
     type: "write-file",
     settings: {
-      file: localPath(node.text("filename"), context),
+      file: filePath(node.text("filename"), context),
       existing: node.flag("fail_if_file_exists") ? "fail" : "skip",
       addToResult: node.flag("add_filename_result"),
     },
@@ -150,7 +150,7 @@ export default {
   WRITE_TO_FILE: (node, context) => ({
     type: "write-file",
     settings: {
-      file: localPath(node.text("filename"), context),
+      file: filePath(node.text("filename"), context),
       text: node.text("content"),
       existing: node.flag("appendFile") ? "append" : "replace",
       encoding: node.text("encoding"),
@@ -158,15 +158,15 @@ export default {
   }),
   CREATE_FOLDER: (node, context) => ({
     type: "create-folder",
-    settings: { folder: localPath(node.text("foldername"), context), mustBeNew: node.flag("fail_of_folder_exists") },
+    settings: { folder: filePath(node.text("foldername"), context), mustBeNew: node.flag("fail_of_folder_exists") },
   }),
   DELETE_FILE: (node, context) => ({
     type: "delete-files",
-    settings: { file: localPath(node.text("filename"), context), mustExist: node.flag("fail_if_file_not_exists") },
+    settings: { file: filePath(node.text("filename"), context), mustExist: node.flag("fail_if_file_not_exists") },
   }),
   DELETE_FILES: (node, context) => ({ type: "delete-files", settings: listedFiles(node, context) }),
   DELETE_FOLDERS(node, context) {
-    const folders = rowsOf(node, "name").map((field) => localPath(field.text("name"), context));
+    const folders = rowsOf(node, "name").map((field) => filePath(field.text("name"), context));
     return { type: "delete-files", settings: node.flag("arg_from_previous") ? { foldersFromRows: true } : { folders } };
   },
   ADD_RESULT_FILENAMES: (node, context) => ({

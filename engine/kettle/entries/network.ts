@@ -8,7 +8,7 @@ import {
   refuseOptions,
   stampBeforeEnding,
 } from "../settings/entry-parts.ts";
-import { localPath } from "../mapping/files.ts";
+import { filePath, localPath } from "../mapping/files.ts";
 import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
 import { numberOrVariable } from "../mapping/values.ts";
 import { passwordOf, serverOf } from "../settings/servers.ts";
@@ -60,8 +60,8 @@ const HTTP: StepMapping = (node, context) => {
     postRedirect: upload ? "fetch" : undefined,
     url: node.text("url"),
     headers: node.all("headers/header").map((header) => headerOf(header, context)),
-    bodyFile: localPath(upload, context),
-    to: localPath(ending ? `${target}.${ending}` : target, context),
+    bodyFile: filePath(upload, context),
+    to: filePath(ending ? `${target}.${ending}` : target, context),
     append: node.flag("file_appended"),
     stamp: isStamped ? "_yyyMMdd_HHmmss" : undefined,
     addToResult: node.flag("addfilenameresult", true),
@@ -75,7 +75,7 @@ function downloadOf(node: XmlNode, context: MappingContext) {
   const moves = node.flag("movefiles") && !node.flag("remove");
   return {
     match: node.text("wildcard"),
-    to: localPath(node.text("targetdirectory"), context),
+    to: filePath(node.text("targetdirectory"), context),
     afterwards: node.flag("remove") ? "delete" : moves ? "move" : "keep",
     moveTo: moves ? node.text("movetodirectory") : undefined,
     addToResult: node.flag("isaddresult", true),
@@ -113,7 +113,7 @@ const SFTPPUT: StepMapping = (node, context) => {
     ...serverOf(node, "sftp", context),
     existing: "replace",
     afterwards,
-    moveTo: afterwards === "move" ? localPath(node.text("destinationfolder"), context) : undefined,
+    moveTo: afterwards === "move" ? filePath(node.text("destinationfolder"), context) : undefined,
     addToResult: afterwards === "keep" && node.flag("addFilenameResut"),
     atLeast: needsFile ? 1 : 0,
   };

@@ -18,6 +18,7 @@ export const withoutEffect: TagList = {
   "CombinationLookup DimensionLookup": "preloadCache preload_cache",
   ConcatFields: "format encoding compression file/name file/extention file/add_* file/do_not_open_new_file_init",
   "CsvInput FixedInput": "parallel newline_possible format file_type",
+  S3CSVINPUT: "parallel max_line_size filename_field",
   DBJoin: "cache parameter/field/type",
   DynamicSQLRow: "query_only_on_change",
   ExcelInput: "spreadsheet_type encoding",
@@ -124,7 +125,7 @@ export const dormant: TagList = {
     "fields/field/stream_name fields/field/column_name tablename_in_table tablename_field return_field partitioning_*",
   "TextFileInput TextFileInput2 OldTextFileInput": `nr_* length date_format_lenient fields/field/position enclosure
     separator escapechar passing_through_fields skip_bad_files file_error_*`,
-  "TextFileOutput TextFileOutputLegacy": `enclosure_forced enclosure_fix_disabled file/pad file/name fileNameField
+  "TextFileOutput TextFileOutputLegacy S3FileOutputPlugin": `enclosure_forced enclosure_fix_disabled file/pad file/name fileNameField
     ${fieldFormats}`,
   "Unique UniqueRowsByHashSet": "count_field reject_duplicate_row error_description",
   Update: "ignore_flag_field skip_lookup",

@@ -1,3 +1,5 @@
+import type { Connection } from "../../../shared/connection.ts";
+import { fillVariables } from "../../../shared/variables.ts";
 import type { FlowKind, Step } from "../../../shared/flow.ts";
 import type { ImportReport } from "../../../shared/api/migration.ts";
 import { qualified } from "../../connectors/databases/drivers/sql-text.ts";
@@ -29,6 +31,8 @@ export interface Importing {
   /** Every connection of the file and its surroundings. */
   connections: XmlNode[];
   schemas: MappingContext["schemas"];
+  /** The connections that steps have asked for, to reach their files. */
+  fileConnections: Record<string, Connection>;
   /** Says that a step is to run in Kettle, whether or not it could be carried over. */
   leavesToKettle?(name: string, node: XmlNode): boolean;
 }
@@ -93,6 +97,16 @@ function applyConnection(settings: Step["settings"], context: MappingContext, im
     settings.table = qualified(importing.preferredSchemas.get(connection.toLowerCase()), table);
 }
 
+/** Steps that have the same keys share a connection, though each has a variable of its own for the password. */
+function addConnection(wanted: string, given: Connection, { fileConnections, passwords }: Importing): string {
+  const connection = JSON.parse(JSON.stringify(given)) as Connection;
+  const filled = (each: Connection) => fillVariables(JSON.stringify(each), (name) => passwords.variables[name]);
+  for (let count = 1; ; count++) {
+    const name = count === 1 ? wanted : `${wanted} ${count}`;
+    if (filled((fileConnections[name] ??= connection)) === filled(connection)) return name;
+  }
+}
+
 async function takesNoRows(type: string, given: Step["settings"]): Promise<boolean> {
   const { inputs, settings } = await stepRegistry.get(type)!.load();
   if (typeof inputs !== "function") return inputs?.length === 0;
@@ -123,6 +137,7 @@ export async function importStep(
     unsupported: (reason) => void reasons.add(scrubbed(reason)),
     differs: (reason) => void report.differences.push({ step: name, type, reason: scrubbed(reason) }),
     password: (text) => passwords.reference(name, text),
+    connection: (wanted, connection) => addConnection(wanted, connection, importing),
   };
   const untouched = node.copy();
   const earlierDifferences = report.differences.length;

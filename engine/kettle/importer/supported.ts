@@ -28,6 +28,7 @@ function usualType(mapping: StepMapping): string {
     unsupported: ignore,
     differs: ignore,
     password: () => "",
+    connection: (name) => name,
   };
   const { type, before = [] } = mapping(new FilledIn("step"), context);
   return before.at(0)?.type ?? type;

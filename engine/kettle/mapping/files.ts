@@ -1,12 +1,25 @@
 import type { FileFact } from "../../connectors/files/file-facts.ts";
+import { bucketAddress, loginAddress } from "./addresses.ts";
 import type { MappingContext } from "./mapping.ts";
 import { withHexCharacters } from "./values.ts";
 import type { XmlNode } from "./xml.ts";
 
-/** A path of the file. One in another of Kettle's file systems, such as `sftp://`, is reported. */
+const schemeOf = (path = "") => /^(?!file:)([a-z][a-z\d]+):(\/\/|file:|\$\{)/i.exec(path)?.[1];
+
+/** The path of what must be on this machine, such as a program. An address is reported. */
 export function localPath(path: string | undefined, context: MappingContext): string | undefined {
-  const scheme = /^(?!file:)([a-z][a-z\d]+):(\/\/|file:|\$\{)/i.exec(path ?? "")?.[1];
-  if (scheme) context.unsupported(`Files are read and written locally, not through ${scheme}:`);
+  const scheme = schemeOf(path);
+  if (scheme) context.unsupported(`This file must be on the machine itself, and cannot be reached through ${scheme}:`);
+  return path;
+}
+
+/** The path or address of a file. One in a file system of Kettle's that Samovar lacks, such as `hdfs://`, is reported. */
+export function filePath(path: string | undefined, context: MappingContext): string | undefined {
+  const scheme = schemeOf(path)?.toLowerCase();
+  if (!path || !scheme || /^https?$/.test(scheme)) return path;
+  if (/^s3[an]?$/.test(scheme)) return bucketAddress(path, context);
+  if (/^(sftp|ftps?)$/.test(scheme)) return loginAddress(path, context);
+  context.unsupported(`Files cannot be reached through ${scheme}:`);
   return path;
 }
 
@@ -16,7 +29,7 @@ export function fileList(node: XmlNode, context: MappingContext) {
     list.all("name").flatMap((name, index) => {
       const part = (tag: string) => list.all(tag)[index]?.content || undefined;
       const choice = {
-        path: localPath(name.content, context),
+        path: filePath(name.content, context),
         match: part("filemask"),
         except: part("exclude_filemask"),
         subfolders: part("include_subfolders") === "Y",

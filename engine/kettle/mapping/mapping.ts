@@ -1,3 +1,4 @@
+import type { Connection } from "../../../shared/connection.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { Step } from "../../../shared/flow.ts";
 import type { XmlNode } from "./xml.ts";
@@ -23,6 +24,8 @@ export interface MappingContext {
   differs(note: string): void;
   /** The `${VARIABLE}` to put in a flow for a password of the file, plain or obfuscated. */
   password(text: string): string;
+  /** Gives the flow a connection, unless it has one like it. Gives its name, which is `name` if that is free. */
+  connection(name: string, connection: Connection): string;
 }
 
 /** Settings that are undefined, or equal to their defaults, are left out of the flow. */

@@ -1,4 +1,4 @@
-import { localPath, stampOf } from "../mapping/files.ts";
+import { filePath, stampOf } from "../mapping/files.ts";
 import type { MappingContext } from "../mapping/mapping.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 
@@ -17,7 +17,7 @@ export function chosenFiles(
   match: string[] = [],
   except: string[] = [],
 ) {
-  return { path: localPath(node.text(...path), context), match: node.text(...match), except: node.text(...except) };
+  return { path: filePath(node.text(...path), context), match: node.text(...match), except: node.text(...except) };
 }
 
 /** Unlike steps, entries put milliseconds in a file's name. */

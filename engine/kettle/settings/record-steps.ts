@@ -1,4 +1,4 @@
-import { additionalFileFields, fileList, localPath, stampOf, trimOf } from "../mapping/files.ts";
+import { additionalFileFields, fileList, filePath, stampOf, trimOf } from "../mapping/files.ts";
 import type { MappedStep, MappingContext } from "../mapping/mapping.ts";
 import { positive } from "../mapping/tables.ts";
 import { declaredField, numberOrVariable } from "../mapping/values.ts";
@@ -96,7 +96,7 @@ export function outputFiles(
     [stampOf(node.child("file")), node.flag("file/split") && "'_0'", options.numbered && "'_0'"]
       .filter(Boolean)
       .join("") || undefined;
-  const file = localPath(node.text("file/name"), context);
+  const file = filePath(node.text("file/name"), context);
   if (node.flag("file/servlet_output")) context.unsupported("Rows cannot be passed to a servlet");
   return {
     ...(splitRows && { oldParts: "keep" }),

@@ -1,4 +1,4 @@
-import { localPath } from "../mapping/files.ts";
+import { filePath } from "../mapping/files.ts";
 import type { Mappings } from "../mapping/mapping.ts";
 import { numberOrVariable } from "../mapping/values.ts";
 
@@ -6,7 +6,7 @@ export default {
   CubeInput: (node, context) => ({
     type: "cube-input",
     settings: {
-      file: localPath(node.text("file/name"), context),
+      file: filePath(node.text("file/name"), context),
       limit: numberOrVariable(node, "limit") || undefined,
       resultFiles: node.flag("addfilenameresult"),
     },
@@ -14,7 +14,7 @@ export default {
   CubeOutput: (node, context) => ({
     type: "cube-output",
     settings: {
-      file: localPath(node.text("file/name"), context),
+      file: filePath(node.text("file/name"), context),
       resultFiles: node.flag("file/add_to_result_filenames"),
       evenIfEmpty: !node.flag("file/do_not_open_newfile_init"),
     },

@@ -1,5 +1,5 @@
 import { columnOfReference } from "../../connectors/formats/excel/cell-values.ts";
-import { fileList, localPath } from "../mapping/files.ts";
+import { fileList, filePath } from "../mapping/files.ts";
 import type { Mappings, StepMapping } from "../mapping/mapping.ts";
 import { plainPassword } from "../../base/obfuscated-passwords.ts";
 import { fileFieldsOf, limitOf, outputFiles, recordField, refuseErrorFiles, textIf } from "../settings/record-steps.ts";
@@ -59,7 +59,7 @@ const excelInput: StepMapping = (node, context) => {
 const USUAL_LOOK = /^(arial|10|N|no|none|horizontal|black|255|left|)$/;
 
 const excelOutput: StepMapping = (node, context) => {
-  const template = localPath(textIf(node, "template/enabled", "template/filename"), context);
+  const template = filePath(textIf(node, "template/enabled", "template/filename"), context);
   if (node.flag("file/protect_sheet")) context.unsupported("Sheets cannot be protected");
   if (node.text("custom/header_image")) context.unsupported("An image cannot be put above the header");
   if (node.child("custom")?.children.some(({ content }) => !USUAL_LOOK.test(content)))
@@ -86,7 +86,7 @@ const excelOutput: StepMapping = (node, context) => {
 };
 
 const excelWriter: StepMapping = (node, context) => {
-  const template = localPath(textIf(node, "template/enabled", "template/filename"), context);
+  const template = filePath(textIf(node, "template/enabled", "template/filename"), context);
   const keepsFile = node.text("file/if_file_exists") === "reuse";
   const keepsSheet = node.text("file/if_sheet_exists") === "reuse";
   const appends = node.flag("appendLines");

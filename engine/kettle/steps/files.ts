@@ -1,4 +1,4 @@
-import { fileList, localPath, trimOf } from "../mapping/files.ts";
+import { fileList, filePath, trimOf } from "../mapping/files.ts";
 import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
 import { documentSource, fileFieldsOf, limitOf, recordField, textIf } from "../settings/record-steps.ts";
 import { fieldType } from "../mapping/values.ts";
@@ -130,7 +130,7 @@ const processFiles: StepMapping = (node) => {
 };
 
 const xBaseInput: StepMapping = (node, context) => {
-  const file = localPath(node.text("file_dbf"), context);
+  const file = filePath(node.text("file_dbf"), context);
   const fileField = textIf(node, "accept_filenames", "accept_field");
   return {
     type: "dbf-input",

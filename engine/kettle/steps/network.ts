@@ -1,7 +1,7 @@
 import { quoteField } from "../../compute/expression/references.ts";
 import { mailSecurity, refuseOptions } from "../settings/entry-parts.ts";
 import { formulaStep, named, replaced } from "../expressions/formulas.ts";
-import { localPath } from "../mapping/files.ts";
+import { filePath } from "../mapping/files.ts";
 import type { MappedStep, MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
 import { plainPassword } from "../../base/obfuscated-passwords.ts";
 import { serverOf } from "../settings/servers.ts";
@@ -121,7 +121,7 @@ const Mail: StepMapping = (node, context) => {
       return field ? [{ part, field }] : [];
     }),
     ...(!isDynamic && {
-      file: localPath(node.text("sourcefilefoldername"), context),
+      file: filePath(node.text("sourcefilefoldername"), context),
       match: node.text("sourcewildcard"),
     }),
     subfolders: node.flag("include_subfolders"),

@@ -1,4 +1,4 @@
-import { fileList, localPath } from "../mapping/files.ts";
+import { fileList, filePath } from "../mapping/files.ts";
 import type { MappingContext, Mappings } from "../mapping/mapping.ts";
 import { fieldType, numberOrVariable } from "../mapping/values.ts";
 
@@ -25,7 +25,7 @@ export default {
       const type = fieldType(field.text("target_type")) ?? "text";
       return { name: field.text("target_field") ?? column, column, type, mask: field.text("target_format") };
     });
-    const exampleFile = localPath(node.text("metadata_filename"), context);
+    const exampleFile = filePath(node.text("metadata_filename"), context);
     if (fields.length === 0 && !exampleFile) context.unsupported("No fields are listed, and no file to take them from");
     if (node.flag("nulls_when_empty")) context.differs("With no rows to read it gives none, not one row of nulls");
     const settings = { fileField: node.text("filename_field"), keepInput: true, fields };
@@ -55,7 +55,7 @@ export default {
     const size = numberOrVariable(node, "filename_split_size") ?? 0;
     const splitRows = typeof size === "number" && size <= 0 ? Number.MAX_SAFE_INTEGER : size;
     const settings = {
-      file: localPath(node.text("filename_base"), context),
+      file: filePath(node.text("filename_base"), context),
       stamp: stamp.filter(Boolean).join("") || undefined,
       ...(node.flag("filename_include_split") && { splitRows, paddedParts: true, oldParts: "keep" }),
       extension: node.flag("filename_compression_before_extension") ? mark + ending : ending + mark,
@@ -92,7 +92,7 @@ export default {
     });
     const [date, time] = [node.flag("dateInFileName"), node.flag("timeInFileName")];
     const stamp = node.text("dateTimeFormat") ?? (`${date ? "_yyyyMMdd" : ""}${time ? "_HHmmss" : ""}` || undefined);
-    const [file, ending] = [localPath(node.text("filename"), context), node.text("extension")];
+    const [file, ending] = [filePath(node.text("filename"), context), node.text("extension")];
     const settings = {
       file,
       stamp,

@@ -1,5 +1,5 @@
 import { sameName } from "../../../shared/names.ts";
-import { localPath } from "../mapping/files.ts";
+import { filePath } from "../mapping/files.ts";
 import type { MappingContext, Mappings } from "../mapping/mapping.ts";
 import { keysOf, positive, sqlOf, tableOf } from "../mapping/tables.ts";
 import { fieldType } from "../mapping/values.ts";
@@ -30,7 +30,7 @@ const TEXT_OR_NAME = /'[^']*'|"[^"]*"|--.*|\/\*[^]*?\*\/|\$\{[^}]*\}|\{([^}]+)\}
 /** Hop's query may be in a file, and may name its parameters, as in `{field}`. */
 function queryOf(node: XmlNode, context: MappingContext) {
   const sql = sqlOf(node, "variables_active", context);
-  const sqlFile = localPath(node.text("sql_from_file"), context);
+  const sqlFile = filePath(node.text("sql_from_file"), context);
   if (sqlFile) return { sqlFile };
   if (!node.flag("use_named_parameters")) return { sql };
   const parameters: string[] = [];

@@ -1,5 +1,6 @@
+import { bucketAddress } from "../mapping/addresses.ts";
 import { isTemporal } from "../../../shared/fields.ts";
-import { additionalFileFields, compressionOf, localPath, markOf, trimOf } from "../mapping/files.ts";
+import { additionalFileFields, compressionOf, filePath, markOf, trimOf } from "../mapping/files.ts";
 import type { Mappings, MappingContext, StepMapping } from "../mapping/mapping.ts";
 import { optionalFiles, refuseErrorFiles } from "../settings/record-steps.ts";
 import { declaredField, numberOrVariable } from "../mapping/values.ts";
@@ -39,7 +40,7 @@ const csvInput: StepMapping = (node, context) => {
       ...habits,
       ...dialect(node),
       match: node.flag("header") ? "either" : "position",
-      file: fileField ? undefined : localPath(node.text("filename"), context),
+      file: fileField ? undefined : filePath(node.text("filename"), context),
       fileField,
       header: node.flag("header"),
       badBytes: node.flag("header") ? "header" : undefined,
@@ -56,10 +57,24 @@ const csvInput: StepMapping = (node, context) => {
   };
 };
 
+const s3CsvInput: StepMapping = (node, context) => {
+  const { settings, ...rest } = csvInput(node, { ...context, previous: [] });
+  const address = `s3://s3/${node.text("bucket") ?? ""}/${node.text("filename")?.replace(/^\//, "") ?? ""}`;
+  const keys = { id: node.text("aws_access_key"), secret: node.text("aws_secret_key") };
+  if (context.previous.length > 0 && node.text("filename_field")) context.unsupported("The names of objects cannot come from a field");
+  const fileFields = [
+    ...named(node.flag("include_filename") ? node.text("filename_field") : undefined, "path"),
+    ...named(node.text("rownum_field"), "row-in-file"),
+  ];
+  if (fileFields[0]?.value === "path") context.differs("The field with the file's name holds its whole address");
+  // A key is no address, so a % in it is no escape.
+  return { ...rest, settings: { ...settings, file: bucketAddress(address.replaceAll("%", "%25"), context, keys), fileFields } };
+};
+
 const fixedInput: StepMapping = (node, context) => ({
   type,
   settings: {
-    file: localPath(node.text("filename"), context),
+    file: filePath(node.text("filename"), context),
     ...everyRow,
     format: "fixed",
     countBytes: true,
@@ -176,6 +191,7 @@ const textFileInput: StepMapping = (node, context) => {
 
 export default {
   CsvInput: csvInput,
+  S3CSVINPUT: s3CsvInput,
   FixedInput: fixedInput,
   TextFileInput: textFileInput,
   TextFileInput2: textFileInput,

@@ -1,11 +1,12 @@
-import { compressionOf, localPath, markOf, stampOf, trimOf } from "../mapping/files.ts";
-import type { Mappings, MappingContext, StepMapping } from "../mapping/mapping.ts";
+import { bucketAddress } from "../mapping/addresses.ts";
+import { compressionOf, filePath, markOf, stampOf, trimOf } from "../mapping/files.ts";
+import type { MappedStep, Mappings, MappingContext, StepMapping } from "../mapping/mapping.ts";
 import { fieldFormat, numberOrVariable } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 
 const lineEnds: Record<string, string> = { dos: "crlf", unix: "lf", cr: "cr", none: "none" };
 
-function naming(node: XmlNode, context: MappingContext) {
+function naming(node: XmlNode, context: MappingContext, locate: typeof filePath) {
   const append = node.flag("file/append");
   const compression = node.flag("file/zipped") ? "zip" : compressionOf(node.text("compression"), context);
   const fileField = node.flag("fileNameInField") ? node.text("fileNameField") : undefined;
@@ -17,7 +18,7 @@ function naming(node: XmlNode, context: MappingContext) {
   if (typeof lines === "string" && around > 0) context.differs("Each part has that many rows, beside its header");
   const splitRows = typeof lines === "number" ? (lines > 0 ? Math.max(1, lines - around) : undefined) : lines;
   const stamp = [stampOf(node.child("file")), node.flag("file/split") && "'_0'"].filter(Boolean).join("") || undefined;
-  const name = fileField ? undefined : localPath(node.text("file/name"), context);
+  const name = fileField ? undefined : locate(node.text("file/name"), context);
   const whole = name && !stamp && !splitRows;
   const plain = compression === "none" && whole && !/\.(gz|zip)$|\}$/i.test(name + extension);
   return {
@@ -36,7 +37,7 @@ function quoting(node: XmlNode): string {
   return node.flag("enclosure_fix_disabled", true) ? "never" : "needed";
 }
 
-const textFileOutput: StepMapping = (node, context) => {
+const textFileOutput = (node: XmlNode, context: MappingContext, locate = filePath): MappedStep => {
   if (node.flag("file/is_command")) context.unsupported("Rows cannot be piped to a command");
   if (node.flag("file/servlet_output")) context.unsupported("Rows cannot be passed to a servlet");
   const fast = node.flag("file/fast_dump");
@@ -48,7 +49,7 @@ const textFileOutput: StepMapping = (node, context) => {
   return {
     type: "text-file-output",
     settings: {
-      ...naming(node, context),
+      ...naming(node, context, locate),
       separator: markOf(node, "separator"),
       quote: markOf(node, "enclosure"),
       quoting: quoting(node),
@@ -68,4 +69,12 @@ const textFileOutput: StepMapping = (node, context) => {
   };
 };
 
-export default { TextFileOutput: textFileOutput, TextFileOutputLegacy: textFileOutput } satisfies Mappings;
+const s3FileOutput: StepMapping = (node, context) => {
+  const keys = { id: node.text("access_key"), secret: node.text("secret_key") };
+  // Where a field or a variable has the whole address, the connection serves any bucket.
+  const isWritten = !node.flag("fileNameInField") && /^s3[an]?:/i.test(node.text("file/name") ?? "");
+  if (!isWritten) bucketAddress("s3://", context, keys);
+  return textFileOutput(node, context, isWritten ? (name) => bucketAddress(name!, context, keys) : filePath);
+};
+
+export default { TextFileOutput: textFileOutput, TextFileOutputLegacy: textFileOutput, S3FileOutputPlugin: s3FileOutput } satisfies Mappings;

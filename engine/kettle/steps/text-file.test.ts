@@ -72,7 +72,7 @@ test("Text file output counts the header when it splits, and fits text to its le
 test("what cannot be carried over is reported", async () => {
   const paged = await run({}, { type: "TextFileInput", layout_paged: "Y", file: { name: "a" } });
   expect(paged.error.message).toContain("paged layout");
-  expect((await run({}, { ...csv, filename: "sftp://host/a.csv" })).error.message).toContain("not through sftp:");
+  expect((await run({}, { ...csv, filename: "hdfs://host/a.csv" })).error.message).toContain("reached through hdfs:");
 });
 
 test("an enclosure that is the separator is none", async () => {

@@ -1,5 +1,5 @@
 import { isNumeric } from "../../../shared/fields.ts";
-import { localPath } from "../mapping/files.ts";
+import { filePath } from "../mapping/files.ts";
 import type { Mappings, StepMapping } from "../mapping/mapping.ts";
 import { documentSource, fetching, outputFiles, recordField, textIf } from "../settings/record-steps.ts";
 import { positive } from "../mapping/tables.ts";
@@ -66,7 +66,7 @@ const xmlStream: StepMapping = (node, context) => {
   if (fileFields.length > 0) context.differs("The file's name and the row's number come after the other fields");
   const [textField, name] = [textIf(node, "sourceFromInput", "sourceFieldName"), node.text("filename")];
   if (textField && fileFields.length > 0) context.unsupported("A document from a field has no file to tell about");
-  const files = context.previous.length > 0 ? { fileField: name } : { file: localPath(name, context) };
+  const files = context.previous.length > 0 ? { fileField: name } : { file: filePath(name, context) };
   return {
     before: textField ? [{ type: "select-fields", settings: { fields: [{ field: textField }], others: "drop" } }] : [],
     type: "xml-nodes",

@@ -134,7 +134,7 @@ export class ChildRuns {
         resultRow: index === undefined ? undefined : index + 1,
         environment,
       },
-      logFile: logFile && environment.path(logFile),
+      logFile: logFile && environment.localPath(logFile),
       memory: memory && memory.limit / (loaded.flow.kind === "job" ? 1 : width),
       create: (flow, options, own) => {
         options.environment.previous = results;

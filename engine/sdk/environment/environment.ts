@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, resolve, sep } from "node:path";
+import { isAddress, withoutQuery } from "../../../shared/addresses.ts";
 import type { VariableValue } from "../../../shared/analysis.ts";
 import type { Connection } from "../../../shared/connection.ts";
 import type { Field } from "../../../shared/fields.ts";
@@ -10,8 +11,9 @@ import type { RunInputs } from "../../../shared/run.ts";
 import { fillVariables } from "../../../shared/variables.ts";
 import type { Batch } from "../../data/batch.ts";
 import { conventionsOf } from "../../data/masks/presets.ts";
+import { joinLocation, locationOf } from "./addresses.ts";
 import { importedVariables } from "./imported.ts";
-import { isWindowsPath, mappedPath, placeOnDisk, refuseUnknownScheme, withoutFileScheme } from "./flow-paths.ts";
+import { isWindowsPath, mappedPath, placeOnDisk, withoutFileScheme } from "./flow-paths.ts";
 import type { RunScope } from "./run-scope.ts";
 import { inheritedLineage } from "./run-scope.ts";
 import { isPasswordName } from "../../base/credentials.ts";
@@ -61,6 +63,11 @@ export interface EnvironmentData extends Omit<LoadedFlow, "flow" | "variables"> 
   parentRuns?: string[];
 }
 
+let latest: EnvironmentData | undefined;
+
+/** That of the flow which this thread began last. Its connections serve a location that came from elsewhere. */
+export const latestEnvironment = () => latest && new Environment(latest);
+
 /** What surrounds one run of one flow: its variables, arguments, folders and connections. */
 export class Environment {
   readonly data: EnvironmentData;
@@ -80,7 +87,7 @@ export class Environment {
   readFiles: ReadFiles;
 
   constructor(data: EnvironmentData, parent?: Environment) {
-    this.data = data;
+    this.data = latest = data;
     this.parent = parent;
     this.commits = new Commits(parent?.commits);
     this.readFiles = parent?.readFiles ?? new ReadFiles();
@@ -135,6 +142,11 @@ export class Environment {
     return fillVariables(text, (name) => this.variable(name));
   }
 
+  /** As `expand`, but a variable that has no value stays as it is written. */
+  fill(text: string): string {
+    return fillVariables(text, (name) => this.lookUp(name)?.value);
+  }
+
   /** Sets a variable here, and in the flows above this one as far as `scope`. */
   set(name: string, value: string, scope: VariableScope = "flow"): void {
     if (isPasswordName(name) || this.data.passwordNames?.includes(name)) keepRecentSecret(value);
@@ -146,21 +158,28 @@ export class Environment {
     if (above) this.parent?.set(name, value, isNested ? scope : above);
   }
 
-  /** The absolute path for a path or `file:` URL whose variables are already replaced. Either slash divides it. */
+  /** The location of a path, `file:` URL or address whose variables are already replaced. Either slash divides a path. */
   path(text: string): string {
     const path = withoutFileScheme(text);
     const mapped = mappedPath(path, this.data.project?.settings.paths);
     if (mapped) {
       const folder = this.expand(mapped.folder);
-      refuseUnknownScheme(folder);
+      if (isAddress(folder)) return joinLocation(locationOf(folder, this), mapped.rest);
       return resolve(this.projectFolder, folder, mapped.rest);
     }
-    refuseUnknownScheme(path);
+    if (isAddress(path)) return locationOf(path, this);
     if (sep === "\\" || existsSync(resolve(this.folder, path))) return resolve(this.folder, path);
     if (isWindowsPath(path)) {
       throw new Error(`${path} is a Windows path. Say which folder stands for it here, under the project's paths`);
     }
     return resolve(this.folder, path.replaceAll("\\", "/"));
+  }
+
+  /** As `path`, for what only this machine can do with a file, such as running it. */
+  localPath(text: string): string {
+    const path = this.path(text);
+    if (isAddress(path)) throw new Error(`${withoutQuery(path)} is on a server, and a path on this machine is needed here`);
+    return path;
   }
 
   /** The flow's connections and the project's, with their variables not yet replaced. */

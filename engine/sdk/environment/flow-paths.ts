@@ -2,27 +2,16 @@ import { join, sep } from "node:path";
 
 export const isWindowsPath = (path: string) => /^(\/?[a-z]:[\\/]|\\\\)/i.test(path);
 
-function decoded(escapes: string): string {
-  return Buffer.from(escapes.replaceAll("%", ""), "hex").toString();
-}
+/** Text with each `%20` or the like replaced. A `%` that starts no escape stays. */
+export const withoutEscapes = (text: string) =>
+  text.replace(/(%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll("%", ""), "hex").toString());
 
 /** The path in a `file:` URL as people write them: with any number of slashes, and with or without escapes. */
 export function withoutFileScheme(text: string): string {
   const [, slashes, rest] = /^file:(?:\/\/localhost(?=\/))?([\\/]*)(.*)$/is.exec(text) ?? [];
   if (rest === undefined) return text;
   const start = !slashes || isWindowsPath(rest) ? "" : slashes.length > 4 || slashes.endsWith("\\\\") ? "\\\\" : "/";
-  return start + rest.replace(/(%[\da-f]{2})+/gi, decoded);
-}
-
-/** Throws for an address such as `s3://bucket/key`, which would otherwise be taken for a folder named `s3:`. */
-export function refuseUnknownScheme(location: string): void {
-  const scheme = /^(?:[a-z][a-z\d+.-]+:)+\/\//i.exec(location)?.[0];
-  if (!scheme) return;
-  // The rest of the address may hold a password.
-  throw new Error(
-    `Samovar cannot read or write files at ${scheme} addresses. Use a path on this machine or a network drive, ` +
-      "and move the file with a job's Download, Upload or HTTP entry",
-  );
+  return start + withoutEscapes(rest);
 }
 
 /** The folder that stands for the longest prefix of a path, and what follows that prefix. */

@@ -40,7 +40,7 @@ export function meantFiles(environment: Environment, text: string): { file: stri
     : [root, ...foldersUpFrom(dirname(original))].map((top) => join(top, path));
   const asWritten: string[] = [];
   try {
-    asWritten.push(environment.path(text));
+    asWritten.push(environment.localPath(text));
   } catch {
     // It is a path on another machine, which the caller reports if nothing is found.
   }
@@ -69,7 +69,7 @@ export function findFlow(environment: Environment, text: string): string {
     const found = inAnyCase(place);
     if (found && statSync(found).isFile()) return found;
   }
-  return environment.path(text);
+  return environment.localPath(text);
 }
 
 /**

@@ -26,7 +26,7 @@ const onFile =
   <Result>({ environment }: Scope, read: (path: string) => Result) =>
   (path: string) => {
     try {
-      return read(environment.path(path));
+      return read(environment.localPath(path));
     } catch (error) {
       throw new ValueError({
         value: path,

@@ -94,6 +94,7 @@ export const localFileSystem: FileSystem = {
       () => false,
     ),
 
+  setsTimes: () => true,
   join,
   nameKey,
   nameFault,

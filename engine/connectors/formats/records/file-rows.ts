@@ -1,3 +1,4 @@
+import { suitsPieces, withLocalCopies } from "../../files/local-copies.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import { messageOf } from "../../../base/errors.ts";
@@ -107,7 +108,9 @@ export class FileRows {
       const listed = await filesToRead(this.#settings, this.#context);
       const dependsOnEarlierRows =
         this.#limit < Infinity || this.#settings.numberKeptRows || this.#settings.fields.some(({ repeat }) => repeat);
-      return { files: listed, inPieces: !dependsOnEarlierRows && (await pieces?.suit(listed)) };
+      const mayCut = !dependsOnEarlierRows && (await suitsPieces(listed, this.#context.preview));
+      if (!mayCut || !(await pieces?.suit(listed))) return { files: listed, inPieces: false };
+      return { files: await withLocalCopies(listed, this.#run), inPieces: true };
     });
     if (files.length === 0) this.#run.log.warn("There is no file to read");
     if (inPieces) return { retry, ...this.#inPieces(files, pieces!.open(files, this.#run)) };

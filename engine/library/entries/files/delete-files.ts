@@ -1,5 +1,6 @@
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname } from "node:path";
+import { rootOf } from "../../../../shared/addresses.ts";
 import { flatMapInTurn } from "../../../base/in-turn.ts";
 import { fileKey, isFolder, removeFile, statFile } from "../../../connectors/file-systems/file-systems.ts";
 import { noSuchFile } from "../../../connectors/files/list-files.ts";
@@ -25,7 +26,7 @@ import { unreadFileGuard } from "../../common/files/unread-files.ts";
 async function refusePrecious(folder: Location, project: string): Promise<void> {
   const real = await fileKey(folder);
   const precious = await Promise.all([project, homedir(), tmpdir()].map(fileKey));
-  if (dirname(real) === real || precious.some((each) => isWithin(real, each)))
+  if (dirname(real) === real || [rootOf(folder), `${rootOf(folder)}/~`].includes(folder) || precious.some((each) => isWithin(real, each)))
     throw new Error(`${folder} holds the project, or the home or temporary folder, so it is not emptied or deleted`);
 }
 

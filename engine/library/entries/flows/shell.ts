@@ -43,14 +43,14 @@ export default defineEntry({
     program ? basename(program) : (script.split("\n").find((line) => /^\s*[^#\s]/.test(line)) ?? ""),
   async run({ program, script, folder, rows, ...given }, { environment, signal, log, results, figures }) {
     const all = rows === "ignore" ? [] : [...rowTexts(results, environment.conventions)];
-    const isPath = program && (/[\\/]/.test(program) || (await statFile(environment.path(program))) !== undefined);
+    const isPath = program && (/[\\/]/.test(program) || (await statFile(environment.localPath(program))) !== undefined);
     const namesArguments = /\$\{\d+\}/.test(script ?? "");
     const inherits = namesArguments && given.arguments.length === 0 && rows === "ignore";
     for (const row of rows === "each" ? all : [rows === "all" ? all.flat() : (all[0] ?? [])]) {
       let complaint = "";
       const command = {
         arguments: inherits ? environment.data.arguments : [...given.arguments, ...row],
-        folder: environment.path(folder ?? "."),
+        folder: environment.localPath(folder ?? "."),
         variables: exportedVariables(environment),
         signal,
         onLine(line: string, stream: string) {
@@ -62,7 +62,7 @@ export default defineEntry({
         },
       };
       const running = program
-        ? runProcess({ ...command, program: isPath ? environment.path(program) : program })
+        ? runProcess({ ...command, program: isPath ? environment.localPath(program) : program })
         : runScript(script!, command);
       const { exitStatus } = await running;
       figures.exitStatus = exitStatus;

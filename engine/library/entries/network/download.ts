@@ -1,8 +1,11 @@
-import { posix } from "node:path";
+import { basename } from "node:path";
 import { flatMapInTurn } from "../../../base/in-turn.ts";
-import { inFolder } from "../../../connectors/file-systems/file-systems.ts";
-import { writeWhole } from "../../../connectors/files/write-whole.ts";
-import { isWorkingName, remoteSettings, replaceFile, withRemote } from "../../../connectors/network/remote.ts";
+import { fileKey, fileSystemOf, inFolder, removeFile } from "../../../connectors/file-systems/file-systems.ts";
+import { copyWhole } from "../../../connectors/files/copy-file.ts";
+import { noSuchFile } from "../../../connectors/files/list-files.ts";
+import { FileSearch } from "../../../connectors/files/wildcards.ts";
+import { remoteSettings } from "../../../connectors/network/remote.ts";
+import { locatorOf } from "../../../connectors/remote-files/step-server.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { afterwardsSettings, checkAfterwards } from "../../common/files/afterwards.ts";
@@ -10,9 +13,6 @@ import { existingSetting, placed, placer, stamped, stampSetting } from "../../co
 import { addToResultSetting, changeResultFiles } from "../../common/files/result-files.ts";
 import { atLeastSetting, countFiles, demandAtLeast, nameSettings, nameTest } from "../../common/files/selection.ts";
 import { rowTexts } from "../../../sdk/result-rows.ts";
-
-const isPlainName = (name: string) =>
-  !/[\\/\0\r\n]|^\.{0,2}$/.test(name) && !(process.platform === "win32" && name.includes(":"));
 
 const server = { host: "${HOST}", port: "${PORT}", user: "ana", password: "${PASSWORD}" };
 
@@ -37,49 +37,45 @@ export default defineEntry({
   }),
   check: checkAfterwards,
   caption: ({ host, remoteFolder }) => [host, remoteFolder].filter(Boolean).join(":"),
-  run: (given, context) =>
-    withRemote(given, context, async (remote) => {
-      const { environment, log, figures } = context;
-      const folder = given.remoteFolder || ".";
-      const place = placer(given.existing);
-      const now = Date.now();
-      const rows = given.fromRows ? rowTexts(context.results, environment.conventions) : [];
-      const inRows = new Set(Array.from(rows, ([name]) => name));
-      const names = (await remote.list(folder))
-        .filter((name) => !isWorkingName(name) && (!given.fromRows || inRows.has(name)))
-        .filter(nameTest(given.match, given.except, context.deadline))
-        .toSorted();
-      demandAtLeast(given.atLeast, names.length);
-      const wanted = await flatMapInTurn(names, async (name) => {
-        if (!isPlainName(name)) throw new Error(`it lists a file as ${JSON.stringify(name)}, which is no plain name`);
-        const path = await place(stamped(inFolder(environment.path(given.to), name), given.stamp, context, now));
-        return path ? [{ name, path }] : [];
-      });
-      const moveTo = given.afterwards === "move" && wanted.length > 0 ? given.moveTo : undefined;
-      if (moveTo && posix.join(moveTo, ".") === posix.join(folder, "."))
-        throw new Error(`The files are already in ${moveTo}`);
-      if (moveTo) await remote.makeFolder(moveTo);
-      const got: string[] = [];
-      try {
-        for (const { name, path } of wanted) {
-          const original = posix.join(folder, name);
-          await writeWhole(
-            path,
-            (file) => remote.download(original, file.draft),
-            placed(given.existing, path, context),
-          );
-          figures.files = got.push(path);
-          if (given.afterwards === "delete") await remote.remove(original);
-          if (moveTo) await replaceFile(remote, original, posix.join(moveTo, name));
-          log.detailed(`${original} → ${path}`);
-        }
-      } finally {
-        changeResultFiles(context, given.addToResult ? got : []);
+  async run(given, context) {
+    const { environment, log, figures, signal } = context;
+    const onServer = locatorOf(given, environment);
+    const folder = onServer(given.remoteFolder || ".");
+    const place = placer(given.existing);
+    const now = Date.now();
+    const rows = given.fromRows ? rowTexts(context.results, environment.conventions) : [];
+    const inRows = new Set(Array.from(rows, ([name]) => name));
+    const isChosen = nameTest(given.match, given.except, context.deadline);
+    const search = new FileSearch();
+    if (!(await search.isFolder(folder))) throw noSuchFile(folder, "folder");
+    // A broken link is among them, so that its download fails and the missing file is noticed.
+    const files = await flatMapInTurn(await search.contentsOf(folder, false), async (path) => {
+      const isWanted = (!given.fromRows || inRows.has(basename(path))) && isChosen(basename(path));
+      return isWanted && !(await search.isFolder(path)) ? [path] : [];
+    });
+    demandAtLeast(given.atLeast, files.length);
+    const wanted = await flatMapInTurn(files, async (original) => {
+      const path = await place(stamped(inFolder(environment.path(given.to), basename(original)), given.stamp, context, now));
+      return path ? [{ original, path }] : [];
+    });
+    const moveTo = given.afterwards === "move" && wanted.length > 0 ? onServer(given.moveTo!) : undefined;
+    if (moveTo && (await fileKey(moveTo)) === (await fileKey(folder))) throw new Error(`The files are already in ${given.moveTo}`);
+    if (moveTo) await fileSystemOf(moveTo).makeFolder(moveTo);
+    const got: string[] = [];
+    try {
+      for (const { original, path } of wanted) {
+        signal.throwIfAborted();
+        await copyWhole(original, path, placed(given.existing, path, context));
+        figures.files = got.push(path);
+        if (given.afterwards === "delete") await removeFile(original);
+        if (moveTo) await fileSystemOf(original).rename(original, inFolder(moveTo, basename(original)));
+        log.detailed(`${original} → ${path}`);
       }
-      log.basic(
-        `Got ${countFiles(got.length)}${names.length > got.length ? `, and skipped ${names.length - got.length}` : ""}`,
-      );
-    }),
+    } finally {
+      changeResultFiles(context, given.addToResult ? got : []);
+    }
+    log.basic(`Got ${countFiles(got.length)}${files.length > got.length ? `, and skipped ${files.length - got.length}` : ""}`);
+  },
   examples: [
     {
       title: "By SFTP, moving the originals",

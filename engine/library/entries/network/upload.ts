@@ -1,5 +1,7 @@
-import { posix } from "node:path";
-import { remoteSettings, uploadDirectly, uploadWhole, withRemote } from "../../../connectors/network/remote.ts";
+import { statFile } from "../../../connectors/file-systems/file-systems.ts";
+import { directSetting, remoteSettings } from "../../../connectors/network/remote.ts";
+import { uploadFile } from "../../../connectors/remote-files/draft.ts";
+import { locatorOf } from "../../../connectors/remote-files/step-server.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { afterwardsSettings, checkAfterwards, clearAway } from "../../common/files/afterwards.ts";
@@ -29,9 +31,7 @@ export default defineEntry({
       .choice("If a file is there", { fail: "Fail", replace: "Replace it", skip: "Leave it, and skip" })
       .default("fail"),
     ...afterwardsSettings,
-    direct: setting
-      .flag("Write under the final name", { advanced: true, description: "For a server that forbids renaming." })
-      .default(false),
+    direct: directSetting,
     addToResult: setting
       .flag("Add the sent files to the result files", {
         advanced: true,
@@ -47,9 +47,10 @@ export default defineEntry({
   },
   caption: ({ host, remoteFolder }) => [host, remoteFolder].filter(Boolean).join(":"),
   async run(given, context) {
+    const onServer = locatorOf(given, context.environment);
     const files = distinct(await selectFiles(given, context)).map((file) => ({
       file,
-      to: posix.join(given.remoteFolder || ".", file.name),
+      to: onServer(given.remoteFolder || ".", file.name),
     }));
     demandAtLeast(given.atLeast, files.length);
     const targets = new Set<string>();
@@ -58,21 +59,19 @@ export default defineEntry({
       targets.add(to);
     }
     const sent: string[] = [];
-    await withRemote(given, context, async (remote) => {
-      const there = new Set<string>();
-      for (const folder of new Set(files.map(({ to }) => posix.dirname(to)))) {
-        if (folder !== ".") await remote.makeFolder(folder);
-        if (given.existing !== "replace")
-          for (const name of await remote.list(folder)) there.add(posix.join(folder, name));
-      }
-      const clash = given.existing === "fail" && files.find(({ to }) => there.has(to));
-      if (clash) throw new Error(`${clash.to} is already there. Choose what to do if a file is there`);
+    const there = new Set<string>();
+    if (given.existing !== "replace") for (const to of targets) if (await statFile(to)) there.add(to);
+    const [clash] = given.existing === "fail" ? there : [];
+    if (clash) throw new Error(`${clash} is already there. Choose what to do if a file is there`);
+    try {
       for (const { file, to } of files.filter((each) => !there.has(each.to))) {
-        await (given.direct ? uploadDirectly : uploadWhole)(remote, await describeFile(file.path), to);
+        await uploadFile(await describeFile(file.path), to, context.signal);
         context.figures.files = sent.push(file.path);
         context.log.detailed(`${file.path} → ${to}`);
       }
-    }).finally(() => clearAway(given, sent, context));
+    } finally {
+      await clearAway(given, sent, context);
+    }
     if (given.addToResult && given.afterwards === "keep") changeResultFiles(context, sent);
     context.log.basic(
       `Sent ${countFiles(sent.length)}${files.length > sent.length ? `, and skipped ${files.length - sent.length}` : ""}`,

@@ -192,7 +192,7 @@ function injectionRunner(given: Settings, prepared: Prepared, context: PlanConte
       const text = await textOf(flow, loaded);
       yield { [FLOW]: Batch.fromRows([{ name: FLOW, type: "text" }], [[text]], Float64Array.of(origin)) };
       if (given.saveAs && !preview) {
-        const path = context.environment.path(given.saveAs);
+        const path = context.environment.localPath(given.saveAs);
         const file = await createOutputFile(run, path);
         await file.write(await textOf(flow, loaded, dirname(path)));
       }

@@ -65,7 +65,7 @@ export default defineStep({
       const { exitStatus, output, errors } = await runProcess({
         program: first,
         arguments: [...words, ...readers.map((read) => read(row) ?? "")],
-        folder: environment.path(given.folder ?? "."),
+        folder: environment.localPath(given.folder ?? "."),
         variables: exportedVariables(environment),
         signal,
       });

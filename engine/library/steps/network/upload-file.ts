@@ -1,9 +1,11 @@
-import { basename, posix } from "node:path";
+import { basename } from "node:path";
 import { flatMapInTurn } from "../../../base/in-turn.ts";
 import { asText } from "../../../data/column.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { describeFile } from "../../../connectors/files/list-files.ts";
-import { remoteSettings, uploadWhole, withRemote } from "../../../connectors/network/remote.ts";
+import { remoteSettings } from "../../../connectors/network/remote.ts";
+import { uploadFile } from "../../../connectors/remote-files/draft.ts";
+import { locatorOf } from "../../../connectors/remote-files/step-server.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
@@ -29,6 +31,7 @@ export default defineStep({
   caption: ({ host }) => host,
   plan(settings, context) {
     const { environment, input } = context;
+    const onServer = locatorOf(settings, environment);
     const positions = (["fileField", "folderField", "nameField"] as const).map((key) => {
       const position = settings[key] ? context.field(settings[key], key) : -1;
       if (position >= 0 && input[position].type !== "text")
@@ -49,18 +52,14 @@ export default defineStep({
             return [
               {
                 source,
-                to: posix.join(folders[row] || settings.remoteFolder || ".", names[row] || basename(source.path)),
+                to: onServer(folders[row] || settings.remoteFolder || ".", names[row] || basename(source.path)),
               },
             ];
           });
-          await withRemote(settings, { environment, signal: run.signal }, async (remote) => {
-            for (const { source, to } of transfers) {
-              const { dir } = posix.parse(to);
-              if (dir) await remote.makeFolder(dir);
-              await uploadWhole(remote, source, to);
-              if (settings.resultFiles) run.resultFile(source.path);
-            }
-          });
+          for (const { source, to } of transfers) {
+            await uploadFile(source, to, run.signal);
+            if (settings.resultFiles) run.resultFile(source.path);
+          }
           return batch;
         },
       }),

@@ -1,13 +1,11 @@
 import { appendFileSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import ssh from "ssh2";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { runEntry } from "../../testing/jobs.ts";
 import { startFtp, startSftp } from "../../testing/network-servers.mjs";
 import { scratch } from "../../testing/scratch.ts";
-import { fingerprintOf } from "./host-keys.ts";
-import { describeFile } from "../files/list-files.ts";
-import { uploadWhole } from "./remote.ts";
+import { fingerprintOf } from "../network/host-keys.ts";
 
 const login = { host: "${HOST}", port: "${PORT}", user: "ana", password: "${PASSWORD}" };
 
@@ -80,12 +78,8 @@ test("any of a server's keys may be the one that is given, as a fingerprint or i
 });
 
 test("a file that changes while it is sent gets no name on the server", async () => {
-  const path = join(scratch({ "a.csv": "first" }), "a.csv");
-  const remote = {
-    upload: async () => appendFileSync(path, " and more"),
-    rename: vi.fn(),
-    remove: vi.fn(async () => {}),
-  };
-  await expect(uploadWhole(remote, await describeFile(path), "a.csv")).rejects.toThrow("changed");
-  expect([remote.rename.mock.calls, remote.remove.mock.calls]).toEqual([[], [[expect.stringMatching(/\.part$/)]]]);
+  const [folder, path] = [scratch(), join(scratch({ "a.csv": "first" }), "a.csv")];
+  const server = await startSftp(folder, { onWrite: () => appendFileSync(path, " and more") });
+  const { error } = await runEntry("upload", { ...login, hostKey: "${HOST_KEY}", file: path }, server);
+  expect([error, contentsOf(folder)]).toEqual([expect.stringContaining("changed"), {}]);
 });

@@ -1,0 +1,3 @@
+import { fileKinds } from "../../remote-files/kinds.ts";
+
+export default fileKinds.web;
