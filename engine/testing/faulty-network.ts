@@ -4,13 +4,17 @@ import { onTestFinished } from "vitest";
 
 /**
  * Stands between a test and its own server. `onData(bytes, link, fromClient)` sees all that passes, and may return false to
- * drop it. `link.cut()` resets that connection, and `link.silent = true` swallows all that follows on it.
+ * drop it. `link.cut()` resets that connection, `link.end()` closes it after what has passed, and `link.silent = true` swallows all that follows on it.
  */
 export async function faultyNetwork(port, onData) {
   const sockets = [];
   const proxy = createServer((client) => {
     const server = connect(Number(port), "127.0.0.1");
-    const link = { silent: false, cut: () => (client.resetAndDestroy(), server.destroy()) };
+    const link = {
+      silent: false,
+      cut: () => (client.resetAndDestroy(), server.destroy()),
+      end: () => ((link.silent = true), client.end(), server.destroy()),
+    };
     for (const [from, to] of [
       [client, server],
       [server, client],

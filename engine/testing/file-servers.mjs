@@ -123,11 +123,43 @@ export const startS3 = () =>
     return { variables: { S3_ENDPOINT: `http://${HOST}:${port}`, S3_KEY: ACCESS_KEY, S3_SECRET: SECRET_KEY } };
   });
 
-/** It lets the user who runs it sign in with a new key, for SFTP only. */
+/** The connection to the server of `startS3`, and a client of the SDK's own for it. */
+export const s3Connection = {
+  type: "s3",
+  endpoint: "${S3_ENDPOINT}",
+  accessKeyId: "${S3_KEY}",
+  password: "${S3_SECRET}",
+};
+
+export async function s3Client({ S3_ENDPOINT, S3_KEY, S3_SECRET }) {
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
+  const { S3 } = await import("@aws-sdk/client-s3");
+  return new S3({
+    endpoint: S3_ENDPOINT,
+    credentials: { accessKeyId: S3_KEY, secretAccessKey: S3_SECRET },
+    region: "us-east-1",
+    defaultsMode: "standard",
+    forcePathStyle: true,
+    requestChecksumCalculation: "WHEN_REQUIRED",
+  });
+}
+
+export const openSshConnection = {
+  type: "sftp",
+  host: HOST,
+  port: "${SSH_PORT}",
+  user: "${SSH_USER}",
+  keyFile: "${SSH_KEY_FILE}",
+  hostKey: "${SSH_HOST_KEY}",
+};
+
+/** It lets the user who runs it sign in with a new key, for SFTP only, and starts in `home`. */
 export const startOpenSsh = () =>
   inFolder("openssh", async (folder, { run, serve, listening }) => {
     for (const key of ["host", "user"]) await run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key);
     const port = await freePort();
+    const home = join(folder, "home");
+    mkdirSync(home);
     const settings = {
       ListenAddress: `${HOST}:${port}`,
       HostKey: join(folder, "host"),
@@ -141,9 +173,14 @@ export const startOpenSsh = () =>
       MaxStartups: "100",
       DisableForwarding: "yes",
       Subsystem: "sftp internal-sftp",
-      ForceCommand: "internal-sftp",
+      ForceCommand: `internal-sftp -d ${home}`,
     };
-    writeFileSync(join(folder, "settings"), Object.entries(settings).map((pair) => `${pair.join(" ")}\n`).join(""));
+    writeFileSync(
+      join(folder, "settings"),
+      Object.entries(settings)
+        .map((pair) => `${pair.join(" ")}\n`)
+        .join(""),
+    );
     // Its service makes this folder, where there is one to start it.
     if (process.getuid() === 0) mkdirSync("/run/sshd", { recursive: true });
     serve("sshd", "-D", "-e", "-f", join(folder, "settings"));
@@ -154,5 +191,5 @@ export const startOpenSsh = () =>
       SSH_KEY_FILE: join(folder, "user"),
       SSH_HOST_KEY: readFileSync(join(folder, "host.pub"), "utf8").trim(),
     };
-    return { variables };
+    return { variables, home };
   });

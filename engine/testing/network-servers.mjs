@@ -125,7 +125,8 @@ function serveFiles(sftp, folder, { listed = (name) => name, refuses = () => fal
   const FAILED = 4;
   const done = (id) => sftp.status(id, OK);
   const requests = {
-    OPEN: (id, path, flags) => sftp.handle(id, handleOf(fs.openSync(local(path), flags & 16 ? "w" : flags & 2 ? "r+" : "r"))),
+    OPEN: (id, path, flags) =>
+      sftp.handle(id, handleOf(fs.openSync(local(path), flags & 16 ? "w" : flags & 2 ? "r+" : "r"))),
     CLOSE: (id, handle) => done(id, typeof handles[handle] === "number" && fs.closeSync(handles[handle])),
     WRITE(id, handle, at, bytes) {
       onWrite?.();

@@ -84,11 +84,18 @@ const kinds = {
   },
 };
 
-const pooler = { programs: ["pgbouncer"], install: "sudo apt-get install pgbouncer" };
+const others = {
+  pgbouncer: { programs: ["pgbouncer"], install: "sudo apt-get install pgbouncer" },
+  s3: {
+    programs: ["radosgw", "ceph", "ceph-mon", "ceph-osd"],
+    install: "sudo apt-get install --no-install-recommends radosgw ceph-mon ceph-osd",
+  },
+  openssh: { programs: ["sshd", "ssh-keygen"], install: "sudo apt-get install openssh-server" },
+};
 
-/** Whether a kind of server, `postgres`, `mysql` or `pgbouncer`, can be started. If not, this says so loudly, and throws in CI. */
+/** Whether a kind of server can be started. If not, this says so loudly, and throws in CI. */
 export function canStart(kind) {
-  const { programs, install } = kind === "pgbouncer" ? pooler : kinds[kind];
+  const { programs, install } = others[kind] ?? kinds[kind];
   if (programs.every(findProgram)) return true;
   const message = `The tests on ${kind} need its server. Install it with: ${install}`;
   if (process.env.CI) throw new Error(message);

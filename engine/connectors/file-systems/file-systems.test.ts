@@ -12,21 +12,17 @@ import { scratch } from "../../testing/scratch.ts";
 import { readBytes, statFile, withLocks, withOpenFile } from "./file-systems.ts";
 import { nameFault } from "./local/names.ts";
 
-test.for(["s3://bucket/out.csv", "sftp://ana@host/a.csv", "zip:file:///a.zip!/a.csv"])(
-  "%s is refused",
-  async (file) => {
-    const folder = scratch({ "a.csv": "a\n" });
-    const messages = [
-      (await runStep("text-file-output", { file }, { input: { fields: { a: "text" }, rows: [["x"]] }, folder })).error
-        .message,
-      (await runStep("text-file-input", { file }, { folder })).error.message,
-      (await runEntry("copy-files", { file: "a.csv", to: file }, { folder })).error,
-    ];
-    for (const message of messages)
-      expect(message).toMatch(/cannot read or write files at (s3|sftp|zip:file):\/\/ addresses/);
-    expect(readdirSync(folder)).toEqual(["a.csv"]);
-  },
-);
+test.for(["gs://bucket/out.csv", "zip:file:///a.zip!/a.csv"])("%s is refused", async (file) => {
+  const folder = scratch({ "a.csv": "a\n" });
+  const messages = [
+    (await runStep("text-file-output", { file }, { input: { fields: { a: "text" }, rows: [["x"]] }, folder })).error
+      .message,
+    (await runStep("text-file-input", { file }, { folder })).error.message,
+    (await runEntry("copy-files", { file: "a.csv", to: file }, { folder })).error,
+  ];
+  for (const message of messages) expect(message).toMatch(/cannot read or write files at (gs|zip:file):\/\/ addresses/);
+  expect(readdirSync(folder)).toEqual(["a.csv"]);
+});
 
 describe("an open file", () => {
   async function readAfter(change) {

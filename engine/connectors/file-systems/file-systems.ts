@@ -6,7 +6,8 @@ import { localFileSystem } from "./local/local-file-system.ts";
 export { hasRoomFor } from "./local/spool.ts";
 
 /** The file system that a location is on. */
-export const fileSystemOf = (location: Location): FileSystem => (isAddress(location) ? serverFiles.get() : localFileSystem);
+export const fileSystemOf = (location: Location): FileSystem =>
+  isAddress(location) ? serverFiles.get() : localFileSystem;
 
 export const statFile = (location: Location) => fileSystemOf(location).stat(location);
 export const listFolder = (folder: Location) => fileSystemOf(folder).list(folder);

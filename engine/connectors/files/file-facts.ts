@@ -47,7 +47,9 @@ const facts = {
   modified: ofFile("Last modified", "instant", ({ modified }) => Math.floor(modified) * 1000),
   hidden: ofFile("Is hidden", "boolean", ({ path }) => basename(path).startsWith(".")),
   url: ofFile("URL", "text", ({ path }) => (isAddress(path) ? path : pathToFileURL(path).href)),
-  "root-url": ofFile("URL of the root", "text", ({ path }) => (isAddress(path) ? `${rootOf(path)}/` : pathToFileURL(parse(path).root).href)),
+  "root-url": ofFile("URL of the root", "text", ({ path }) =>
+    isAddress(path) ? `${rootOf(path)}/` : pathToFileURL(parse(path).root).href,
+  ),
 };
 
 export type FileFact = keyof typeof facts;

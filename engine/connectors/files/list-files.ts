@@ -58,7 +58,9 @@ export async function findChosen(
   const match = wholeName(choice.match);
   const except = wholeName(choice.except);
   const search = new FileSearch();
-  const found = await ((await search.isFolder(path)) ? search.contentsOf(path, choice.subfolders) : search.expand(path));
+  const found = await ((await search.isFolder(path))
+    ? search.contentsOf(path, choice.subfolders)
+    : search.expand(path));
   const wanted = found.filter((each) => (match?.test(basename(each)) ?? true) && !except?.test(basename(each)));
   return flatMapInTurn(wanted, async (each) => {
     const file = await search.stat(each);

@@ -18,7 +18,11 @@ export async function suitsPieces(files: ListedFile[], isPreview: boolean): Prom
 export async function withLocalCopies(files: ListedFile[], run: StepRun): Promise<ListedFile[]> {
   return flatMapInTurn(files, async (file) => {
     if (!isAddress(file.path)) return [file];
-    const opened = await run.shared(`copy of ${file.path} ${file.version}`, () => openFile(file), (each) => each.close());
+    const opened = await run.shared(
+      `copy of ${file.path} ${file.version}`,
+      () => openFile(file),
+      (each) => each.close(),
+    );
     run.log.basic(`Downloading ${file.label}`);
     return [{ ...file, copy: await statFile(await opened.localPath(run.signal)) }];
   });

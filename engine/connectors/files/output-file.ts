@@ -37,7 +37,8 @@ async function explained<Result>(path: Location, work: () => Promise<Result>): P
   }
 }
 
-const startDraft = (path: Location, { signal }: WaitOptions) => explained(path, () => fileSystemOf(path).draft(path, signal));
+const startDraft = (path: Location, { signal }: WaitOptions) =>
+  explained(path, () => fileSystemOf(path).draft(path, signal));
 
 /** A file that appears whole or not at all. Its bytes go to a draft, which the commit publishes or appends. */
 export class OutputFile implements Output {

@@ -33,7 +33,7 @@ export function patience(signal?: AbortSignal) {
 
 /** For work that may be done twice. */
 export async function resumed<Result>(work: () => Promise<Result>, signal?: AbortSignal, reached = () => 0) {
-  for (const wait = patience(signal); ; ) {
+  for (const wait = patience(signal); ;) {
     try {
       return await work();
     } catch (error) {

@@ -38,7 +38,8 @@ export const uploadFile = (file: FileInfo, target: Location, signal: AbortSignal
 
 /** A file on this machine, which is sent when it is complete and then takes the place of its target. */
 export async function startRemoteDraft(target: Location, signal?: AbortSignal): Promise<Draft> {
-  if ((await onServer(target, (server, path) => server.stat(path)))?.folder) throw new Error("it is a folder, not a file");
+  if ((await onServer(target, (server, path) => server.stat(path)))?.folder)
+    throw new Error("it is a folder, not a file");
   const spool = await newSpool(target);
   let sent: { upload: Upload; stamp: string } | undefined;
 
@@ -75,7 +76,9 @@ export async function startRemoteDraft(target: Location, signal?: AbortSignal): 
     localPath: spool.localPath,
     write: (bytes) => spool.write(bytes),
     async flush() {},
-    stage: async () => void (await send(spool.localPath, true)),
+    async stage() {
+      await send(spool.localPath, true);
+    },
     publish: async (modified) => (await send(spool.localPath)).finish({ modified, over: lockedVersions.get(target) }),
     append,
     discard: () => abandon().finally(() => spool.discard()),

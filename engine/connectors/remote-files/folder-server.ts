@@ -21,12 +21,13 @@ async function makeFolders(session: Session, folder: string): Promise<void> {
   });
 }
 
-async function removeAll(session: Session, path: string): Promise<void> {
+async function removeAll(session: Session, path: string): Promise<unknown> {
   const found = await session.stat(path);
-  if (found?.folder === false || (await session.isLink(path))) return void (await session.remove(path));
+  if (found?.folder === false || (await session.isLink(path))) return session.remove(path);
   if (!found) return;
-  for (const { name } of await session.list(path)) if (!/\/|^\.{0,2}$/.test(name)) await removeAll(session, `${path}/${name}`);
-  await session.removeFolder(path);
+  for (const { name } of await session.list(path))
+    if (!/\/|^\.{0,2}$/.test(name)) await removeAll(session, `${path}/${name}`);
+  return session.removeFolder(path);
 }
 
 async function realPath(session: Session, path: string): Promise<string> {
@@ -34,7 +35,10 @@ async function realPath(session: Session, path: string): Promise<string> {
   return posix.join(await realPath(session, posix.dirname(path)), posix.basename(path));
 }
 
-export async function openFolderServer(server: RemoteServer & { direct: boolean }, environment: Environment): Promise<FileServer> {
+export async function openFolderServer(
+  server: RemoteServer & { direct: boolean },
+  environment: Environment,
+): Promise<FileServer> {
   const { connect } = await (server.protocol === "sftp" ? import("./sftp.ts") : import("./ftp.ts"));
   const endings = new Set<AbortController>();
   const free: Session[] = [];
@@ -72,7 +76,11 @@ export async function openFolderServer(server: RemoteServer & { direct: boolean 
     if (!session.shared) free.push(session);
   }
 
-  function inSession<Result>(work: (session: Session) => Promise<Result>, signal?: AbortSignal, reached?: () => number) {
+  function inSession<Result>(
+    work: (session: Session) => Promise<Result>,
+    signal?: AbortSignal,
+    reached?: () => number,
+  ) {
     async function attempt(): Promise<Result> {
       const session = await take();
       return work(session).finally(() => giveBack(session));
@@ -113,7 +121,11 @@ export async function openFolderServer(server: RemoteServer & { direct: boolean 
     });
     function send(to: string): Promise<void> {
       const progress = { sent: 0 };
-      return inSession((session) => session.write(localPath, to, progress, { mode, signal }), signal, () => progress.sent);
+      return inSession(
+        (session) => session.write(localPath, to, progress, { mode, signal }),
+        signal,
+        () => progress.sent,
+      );
     }
     if (server.direct) return { direct: true, finish: () => send(path), async abandon() {} };
 
@@ -143,7 +155,8 @@ export async function openFolderServer(server: RemoteServer & { direct: boolean 
     seeks: server.protocol === "sftp",
     test: () => inSession(async (session) => `${server.host}, in the folder ${await session.realPath(".")}`),
     stat: (path) => inSession(async (session) => (path === "" || path === "/~" ? FOLDER : session.stat(own(path)))),
-    list: async (folder) => (await inSession((session) => session.list(own(folder)))).filter(({ name }) => !isWorkingName(name)),
+    list: async (folder) =>
+      (await inSession((session) => session.list(own(folder)))).filter(({ name }) => !isWorkingName(name)),
 
     async *read(path, file, start, end) {
       const session = await take();
@@ -162,7 +175,9 @@ export async function openFolderServer(server: RemoteServer & { direct: boolean 
       return true;
     },
 
-    remove: (path) => inSession((session) => removeAll(session, own(path))),
+    async remove(path) {
+      await inSession((session) => removeAll(session, own(path)));
+    },
     makeFolder: (path) => inSession((session) => makeFolders(session, own(path))),
     realPath: async (path) => (await inSession((session) => realPath(session, own(path)))).replace(/\/$/, ""),
     // Over FTP it takes a listing of the whole folder, and only a removal needs to know.

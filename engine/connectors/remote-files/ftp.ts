@@ -45,11 +45,14 @@ export async function connect(server: RemoteServer, environment: Environment, en
 
   // Some servers list a missing folder as empty, or take part of its name for a pattern.
   const entriesOf = (folder: string) => visiting(folder, () => client.list());
-  const entryAt = async (path: string) => (await entriesOf(posix.dirname(path)))?.find(({ name }) => name === posix.basename(path));
+  const entryAt = async (path: string) =>
+    (await entriesOf(posix.dirname(path)))?.find(({ name }) => name === posix.basename(path));
 
   async function fileAt(path: string): Promise<Facts | undefined> {
-    const told = await attempt(client.size(path));
-    const size = typeof told === "number" ? told : UNKNOWN_COMMAND.includes(told.code) ? (await entryAt(path))?.size : undefined;
+    const told = await attempt(client.send(`SIZE ${await client.protectWhitespace(path)}`));
+    if (told instanceof FTPError && !UNKNOWN_COMMAND.includes(told.code)) return undefined;
+    const digits = /^213 (\d+)/.exec(told.message)?.[1];
+    const size = digits ? Number(digits) : (await entryAt(path))?.size;
     if (size === undefined) return undefined;
     const time = await attempt(client.lastMod(path));
     const modified = time instanceof FTPError ? 0 : time.getTime() || 0;
@@ -104,7 +107,9 @@ export async function connect(server: RemoteServer, environment: Environment, en
       signal?.addEventListener("abort", stop);
       client.trackProgress(({ bytes }) => (progress.sent = Math.max(1, localStart + bytes)));
       try {
-        await call(localStart > 0 ? client.appendFrom(localFile, path, { localStart }) : client.uploadFrom(localFile, path));
+        await call(
+          localStart > 0 ? client.appendFrom(localFile, path, { localStart }) : client.uploadFrom(localFile, path),
+        );
       } finally {
         client.trackProgress();
         signal?.removeEventListener("abort", stop);

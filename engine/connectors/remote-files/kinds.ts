@@ -28,8 +28,12 @@ function fileKind<Settings>(open: (settings: Settings, environment: Environment)
   return { family: "files", test, open };
 }
 
-const s3 = fileKind(async (settings: S3Settings, environment) => (await import("./s3.ts")).openS3(settings, environment));
-const web = fileKind(async (settings: WebSettings, environment) => (await import("./web.ts")).openWeb(settings, environment));
+const s3 = fileKind(async (settings: S3Settings, environment) =>
+  (await import("./s3.ts")).openS3(settings, environment),
+);
+const web = fileKind(async (settings: WebSettings, environment) =>
+  (await import("./web.ts")).openWeb(settings, environment),
+);
 const login = fileKind(openLogin);
 
 export const openers = { s3: s3.open, sftp: login.open, ftp: login.open, web: web.open };
@@ -43,8 +47,22 @@ export const fileKinds = {
     settings: s3Settings,
     account: ({ accessKeyId = "", endpoint = "amazonaws.com" }) => `s3://${accessKeyId}@${endpoint}`,
   }),
-  sftp: defineConnection({ ...login, type: "sftp", label: "SFTP", icon: "server", settings: sftpSettings, account: loginAccount }),
-  ftp: defineConnection({ ...login, type: "ftp", label: "FTP", icon: "server", settings: ftpSettings, account: loginAccount }),
+  sftp: defineConnection({
+    ...login,
+    type: "sftp",
+    label: "SFTP",
+    icon: "server",
+    settings: sftpSettings,
+    account: loginAccount,
+  }),
+  ftp: defineConnection({
+    ...login,
+    type: "ftp",
+    label: "FTP",
+    icon: "server",
+    settings: ftpSettings,
+    account: loginAccount,
+  }),
   web: defineConnection({
     ...web,
     type: "web",

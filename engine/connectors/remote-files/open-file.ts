@@ -13,7 +13,7 @@ async function* inChunksOf(size: number, pieces: AsyncIterable<Buffer>): AsyncGe
   let chunk: Buffer | undefined;
   let filled = 0;
   for await (const piece of pieces) {
-    for (let at = 0; at < piece.length; ) {
+    for (let at = 0; at < piece.length;) {
       chunk ??= Buffer.allocUnsafeSlow(size);
       const copied = piece.copy(chunk, filled, at);
       at += copied;
@@ -37,7 +37,7 @@ export async function openRemoteFile(file: FileInfo): Promise<OpenFile> {
   let isClosed = false;
 
   async function* transfer(start: number, end: number, signal?: AbortSignal): AsyncGenerator<Buffer> {
-    for (const wait = patience(signal); start < end; ) {
+    for (const wait = patience(signal); start < end;) {
       let last: Buffer | undefined;
       try {
         for await (const piece of server.read(path, file, start, end)) {
@@ -56,7 +56,9 @@ export async function openRemoteFile(file: FileInfo): Promise<OpenFile> {
   }
 
   const copyTo = (localPath: string, signal?: AbortSignal) =>
-    pipeline(transfer(0, file.size, signal), createWriteStream(localPath, { highWaterMark: MOST_READ_AHEAD }), { signal });
+    pipeline(transfer(0, file.size, signal), createWriteStream(localPath, { highWaterMark: MOST_READ_AHEAD }), {
+      signal,
+    });
 
   async function copy(signal?: AbortSignal): Promise<string> {
     spool = await newSpool(file.path);
@@ -76,7 +78,8 @@ export async function openRemoteFile(file: FileInfo): Promise<OpenFile> {
         const isOnward = start >= from.start && start <= from.start + from.bytes.length;
         const ahead = Math.min(MOST_READ_AHEAD, Math.max(CHUNK_BYTES / 4, isOnward ? 4 * from.bytes.length : 0));
         const pieces: Buffer[] = [];
-        for await (const piece of transfer(start, Math.min(file.size, Math.max(end, start + ahead)))) pieces.push(piece);
+        for await (const piece of transfer(start, Math.min(file.size, Math.max(end, start + ahead))))
+          pieces.push(piece);
         block = from = { start, bytes: Buffer.concat(pieces) };
       }
       // A reader may change the bytes that it is given.

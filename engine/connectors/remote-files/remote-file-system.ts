@@ -40,7 +40,8 @@ export const remoteFileSystem: FileSystem = {
 
   async draft(location, signal) {
     const fault = remoteFileSystem.nameFault(location);
-    if (fault || isWebAddress(location)) throw new Error(`it ${fault ?? "is on a web server, where files can only be read"}`);
+    if (fault || isWebAddress(location))
+      throw new Error(`it ${fault ?? "is on a web server, where files can only be read"}`);
     return (await import("./draft.ts")).startRemoteDraft(location, signal);
   },
 
@@ -68,9 +69,11 @@ export const remoteFileSystem: FileSystem = {
 
   remove: (location) => onServer(location, (server, path) => server.remove(path)),
   makeFolder: (location) => onServer(location, (server, path) => server.makeFolder(path)),
-  realPath: (location) => onServer(location, async (server, path) => rootOf(location) + ((await server.realPath?.(path)) ?? path)),
+  realPath: (location) =>
+    onServer(location, async (server, path) => rootOf(location) + ((await server.realPath?.(path)) ?? path)),
   isLink: (location) => onServer(location, async (server, path) => (await server.isLink?.(path)) ?? false),
-  allows: async (location, access) => !(access === "write" && isWebAddress(location)) && (await stat(location)) !== undefined,
+  allows: async (location, access) =>
+    !(access === "write" && isWebAddress(location)) && (await stat(location)) !== undefined,
   setsTimes: (location) => location.startsWith("sftp:"),
   join: joinLocation,
   nameKey: (location) => location,

@@ -66,7 +66,7 @@ export const lockBeside = (path: string) => posix.join(posix.dirname(path), lock
 
 /** Makes a folder, which only one of several can do. It gives false where the server lets no folder be made. */
 export async function takeLock(session: Session, lock: string): Promise<boolean> {
-  for (let since = Date.now(), refusals = 0; refusals < 3; ) {
+  for (let since = Date.now(), refusals = 0; refusals < 3;) {
     const refusal = await session.makeFolder(lock).then(
       () => undefined,
       (error: Error) => error,

@@ -41,7 +41,11 @@ function signing({ credentials, accessKeyId, password, sessionToken, profile }: 
   if (credentials === "machine") return { profile };
   const own = { defaultsMode: "standard", ignoreConfiguredEndpointUrls: true } as const;
   if (credentials === "none")
-    return { ...own, credentials: { accessKeyId: "", secretAccessKey: "" }, signer: { sign: async (request) => request } };
+    return {
+      ...own,
+      credentials: { accessKeyId: "", secretAccessKey: "" },
+      signer: { sign: async (request) => request },
+    };
   if (!accessKeyId || !password) throw new Error("The S3 connection needs an access key ID and its secret access key");
   return { ...own, credentials: { accessKeyId, secretAccessKey: password, sessionToken } };
 }
@@ -116,7 +120,9 @@ export function openS3(settings: S3Settings, environment: Environment): FileServ
 
   async function stat(path: string): Promise<Facts | undefined> {
     // The answer to a HEAD has no reason in it. If that is refused, the listing tells why, or that the key is missing.
-    const found = path ? await head(path).catch((error: unknown) => (statusOf(error) === 403 ? "denied" : refused(error))) : undefined;
+    const found = path
+      ? await head(path).catch((error: unknown) => (statusOf(error) === 403 ? "denied" : refused(error)))
+      : undefined;
     if (typeof found === "object") return factsOf(found.ContentLength, found.LastModified, found.ETag);
     const asked = { Bucket, Prefix: found ? path.slice(1) : prefixOf(path), MaxKeys: 1 };
     const { Contents: [first] = [] } = await client.send(new s3.ListObjectsV2Command(asked)).catch((error: unknown) => {
@@ -129,9 +135,15 @@ export function openS3(settings: S3Settings, environment: Environment): FileServ
   }
 
   /** `put` makes the object. It may have done so though its answer was lost. */
-  async function publish(path: string, mark: string, over: string | null | undefined, put: (condition: object) => Promise<unknown>) {
+  async function publish(
+    path: string,
+    mark: string,
+    over: string | null | undefined,
+    put: (condition: object) => Promise<unknown>,
+  ) {
     // Not every service heeds a condition, or knows of them.
-    if (over !== undefined && ((await head(path).catch(refused))?.ETag?.replaceAll('"', "") ?? null) !== over) throw new Overtaken();
+    if (over !== undefined && ((await head(path).catch(refused))?.ETag?.replaceAll('"', "") ?? null) !== over)
+      throw new Overtaken();
     try {
       await put(over === undefined ? {} : over === null ? { IfNoneMatch: "*" } : { IfMatch: over }).catch(
         (error: unknown) => (statusOf(error) === 501 ? put({}) : Promise.reject(error)),
@@ -146,7 +158,12 @@ export function openS3(settings: S3Settings, environment: Environment): FileServ
   }
 
   /** The parts are sent now and joined by `finish`, which the SDK's own uploader cannot put off. */
-  async function uploadInParts(localPath: string, path: string, size: number, abortSignal?: AbortSignal): Promise<Upload> {
+  async function uploadInParts(
+    localPath: string,
+    path: string,
+    size: number,
+    abortSignal?: AbortSignal,
+  ): Promise<Upload> {
     const mark = randomUUID();
     const started = new s3.CreateMultipartUploadCommand({ ...objectAt(path), Metadata: { [MARK]: mark } });
     const upload = { ...objectAt(path), UploadId: (await client.send(started).catch(refused)).UploadId };
@@ -194,8 +211,10 @@ export function openS3(settings: S3Settings, environment: Environment): FileServ
       const from = prefixOf(folder).length;
       const found = new Map<string, Facts>();
       for await (const { Contents = [], CommonPrefixes = [] } of pages(folder, "/")) {
-        for (const { Prefix = "" } of CommonPrefixes) if (!found.has(Prefix.slice(from, -1))) found.set(Prefix.slice(from, -1), FOLDER);
-        for (const { Key = "", Size, LastModified, ETag } of Contents) found.set(Key.slice(from), factsOf(Size, LastModified, ETag));
+        for (const { Prefix = "" } of CommonPrefixes)
+          if (!found.has(Prefix.slice(from, -1))) found.set(Prefix.slice(from, -1), FOLDER);
+        for (const { Key = "", Size, LastModified, ETag } of Contents)
+          found.set(Key.slice(from), factsOf(Size, LastModified, ETag));
       }
       // An empty name is the folder's own marker.
       return [...found].flatMap(([name, facts]) => (/^\.{0,2}$/.test(name) ? [] : { name, facts }));
@@ -211,7 +230,8 @@ export function openS3(settings: S3Settings, environment: Environment): FileServ
       const body = answer.Body as Readable;
       try {
         if (answer.ETag?.replaceAll('"', "") !== version) throw new Replaced();
-        if (answer.ContentLength !== end - start) throw new Error("it did not send the part of the file that was asked for");
+        if (answer.ContentLength !== end - start)
+          throw new Error("it did not send the part of the file that was asked for");
         try {
           yield* body;
         } catch (error) {
@@ -228,7 +248,8 @@ export function openS3(settings: S3Settings, environment: Environment): FileServ
       const mark = randomUUID();
       const whole = { ...objectAt(path), Metadata: { [MARK]: mark }, ...withDigest(readRange(localPath, 0, size)) };
       return {
-        finish: ({ over }) => publish(path, mark, over, (condition) => client.send(new s3.PutObjectCommand({ ...whole, ...condition }))),
+        finish: ({ over }) =>
+          publish(path, mark, over, (condition) => client.send(new s3.PutObjectCommand({ ...whole, ...condition }))),
         async abandon() {},
       };
     },
@@ -238,7 +259,9 @@ export function openS3(settings: S3Settings, environment: Environment): FileServ
       if (!file || file.folder || file.size > MOST_COPIED_BYTES) return false;
       const CopySource = `${Bucket}${from}`.split("/").map(encodeURIComponent).join("/");
       const copy = new s3.CopyObjectCommand({ ...objectAt(to), CopySource, CopySourceIfMatch: `"${file.version}"` });
-      await client.send(copy).catch((error: unknown) => (statusOf(error) === 412 ? Promise.reject(new Replaced()) : refused(error)));
+      await client
+        .send(copy)
+        .catch((error: unknown) => (statusOf(error) === 412 ? Promise.reject(new Replaced()) : refused(error)));
       if ((await stat(from))?.version !== file.version) throw new Replaced();
       await removeObject(from.slice(1));
       return true;
@@ -246,7 +269,8 @@ export function openS3(settings: S3Settings, environment: Environment): FileServ
 
     async remove(path) {
       const found = await stat(path);
-      if (!found?.folder) return void (found && (await removeObject(path.slice(1))));
+      if (found?.folder === false) await removeObject(path.slice(1));
+      if (!found?.folder) return;
       for await (const { Contents = [] } of pages(path))
         await severalAtOnce(Contents.length, (index) => removeObject(Contents[index].Key));
     },

@@ -54,17 +54,27 @@ export async function leaseServer(location: Location): Promise<Lease> {
   const settings = Object.values(access.connection).map((value) => environment.fill(String(value)));
   // The pages that a flow has fetched are kept for it, and for no other.
   const isWeb = isWebAddress(root);
-  const key = JSON.stringify([root, environment.projectFolder, access.name, access.given, settings, isWeb && environment.data.startedAt]);
+  const key = JSON.stringify([
+    root,
+    environment.projectFolder,
+    access.name,
+    access.given,
+    settings,
+    isWeb && environment.data.startedAt,
+  ]);
   const shared = open.get(key) ?? { server: openServer(access, environment), users: 0 };
   open.set(key, shared);
   shared.users++;
   clearTimeout(shared.timer);
   function release(): void {
     if (--shared.users > 0) return;
-    shared.timer = setTimeout(() => {
-      open.delete(key);
-      shared.server.then((server) => server.close()).catch(() => {});
-    }, isWeb ? WEB_IDLE_MILLISECONDS : IDLE_MILLISECONDS);
+    shared.timer = setTimeout(
+      () => {
+        open.delete(key);
+        shared.server.then((server) => server.close()).catch(() => {});
+      },
+      isWeb ? WEB_IDLE_MILLISECONDS : IDLE_MILLISECONDS,
+    );
     if (isWeb) shared.timer.unref();
   }
   function explain(error: unknown): unknown {
@@ -79,7 +89,10 @@ export async function leaseServer(location: Location): Promise<Lease> {
   }
 }
 
-export async function onServer<Result>(location: Location, work: (server: FileServer, path: string) => Promise<Result>) {
+export async function onServer<Result>(
+  location: Location,
+  work: (server: FileServer, path: string) => Promise<Result>,
+) {
   const { server, path, explain, release } = await leaseServer(location);
   try {
     return await work(server, path);

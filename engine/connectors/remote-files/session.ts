@@ -6,7 +6,12 @@ export interface Session extends Pick<FileServer, "stat" | "list" | "read"> {
   shared: boolean;
   isLost(): boolean;
   /** Goes on after the bytes that `progress` counts, and keeps that up to date. */
-  write(localFile: string, path: string, progress: { sent: number }, options: Pick<Facts, "mode"> & { signal?: AbortSignal }): Promise<void>;
+  write(
+    localFile: string,
+    path: string,
+    progress: { sent: number },
+    options: Pick<Facts, "mode"> & { signal?: AbortSignal },
+  ): Promise<void>;
   /** Some servers replace a file that is there, and others refuse. */
   rename(from: string, to: string): Promise<unknown>;
   remove(path: string): Promise<unknown>;

@@ -22,9 +22,7 @@ export const sftpSettings = setting.object({
 });
 
 export const ftpSettings = setting.object({
-  protocol: setting
-    .choice("Encryption", { ftps: "TLS", "ftps-implicit": "Implicit TLS", ftp: "None" })
-    .default("ftps"),
+  protocol: setting.choice("Encryption", { ftps: "TLS", "ftps-implicit": "Implicit TLS", ftp: "None" }).default("ftps"),
   host,
   port,
   user,
@@ -55,9 +53,7 @@ export const s3Settings = setting.object({
   sessionToken: setting
     .password("Session token", { ...withKeys, advanced: true, description: "A temporary key comes with one." })
     .optional(),
-  profile: setting
-    .text("Profile", { when: { credentials: ["machine"] }, placeholder: "The default one" })
-    .optional(),
+  profile: setting.text("Profile", { when: { credentials: ["machine"] }, placeholder: "The default one" }).optional(),
   bucketInHost: setting
     .flag("Put the bucket in the host's name", {
       advanced: true,
@@ -74,7 +70,10 @@ const { attempts: _attempts, postRedirect: _redirect, answerEncoding: _encoding,
 
 export const webSettings = setting.object({
   address: setting
-    .text("Server", { placeholder: "https://host", description: "Files whose addresses start with it use this connection." })
+    .text("Server", {
+      placeholder: "https://host",
+      description: "Files whose addresses start with it use this connection.",
+    })
     .regex(/^https?:\/\/[^/@]+\/?$/, "is not like https://host:port"),
   ...reaching,
 });

@@ -23,10 +23,17 @@ const NO_SUCH_FILE = "2";
 const factsOf = (stats: Stats): Facts =>
   stats.isDirectory()
     ? FOLDER
-    : { size: stats.size, modified: stats.mtime * 1000, mode: stats.mode, folder: false, version: `${stats.size} ${stats.mtime}` };
+    : {
+        size: stats.size,
+        modified: stats.mtime * 1000,
+        mode: stats.mode,
+        folder: false,
+        version: `${stats.size} ${stats.mtime}`,
+      };
 
 /** Where each request starts. */
-const requestsIn = (bytes: Buffer) => Array.from({ length: Math.ceil(bytes.length / REQUEST_BYTES) }, (_, index) => index * REQUEST_BYTES);
+const requestsIn = (bytes: Buffer) =>
+  Array.from({ length: Math.ceil(bytes.length / REQUEST_BYTES) }, (_, index) => index * REQUEST_BYTES);
 
 /** The connection lasts until `ended` is aborted. A server shows one of its keys at a time, so it may take several tries. */
 export async function connect(server: RemoteServer, environment: Environment, ended: AbortSignal): Promise<Session> {
@@ -68,7 +75,13 @@ async function connectOnce(
       start((error, result) => {
         waiting.delete(reject);
         // The server's own refusals have a number. The library's errors come when the channel has closed.
-        if (error && isReady && typeof (error as { code?: unknown }).code !== "number" && /no response|closed/i.test(error.message)) lose(error);
+        if (
+          error &&
+          isReady &&
+          typeof (error as { code?: unknown }).code !== "number" &&
+          /no response|closed/i.test(error.message)
+        )
+          lose(error);
         if (error) reject(lost ?? error);
         else resolve(result as Result);
       });
@@ -109,12 +122,13 @@ async function connectOnce(
 
   const orMissing = (error: unknown) => (errorCode(error) === NO_SUCH_FILE ? undefined : Promise.reject(error));
   /** For what a server need not allow. */
-  const ifAllowed = <Result>(request: Promise<Result>) => request.catch((error: unknown) => (error instanceof Dropped ? Promise.reject(error) : undefined));
+  const ifAllowed = <Result>(request: Promise<Result>) =>
+    request.catch((error: unknown) => (error instanceof Dropped ? Promise.reject(error) : undefined));
   const close = (handle: Buffer) => call((done) => sftp.close(handle, done));
 
   /** A server may give fewer bytes than it is asked for. */
   async function fill(handle: Buffer, bytes: Buffer, position: number): Promise<void> {
-    for (let at = 0; at < bytes.length; ) {
+    for (let at = 0; at < bytes.length;) {
       const count = await call<number>((done) => sftp.read(handle, bytes, at, bytes.length - at, position + at, done));
       if (!count) throw new Replaced();
       at += count;
@@ -134,7 +148,10 @@ async function connectOnce(
       const entries = await call<FileEntryWithStats[]>((done) => sftp.readdir(folder, done));
       return entries
         .filter(({ attrs }) => !attrs.isFIFO() && !attrs.isSocket())
-        .map(({ filename, attrs }) => ({ name: filename, facts: attrs.isDirectory() || attrs.isFile() ? factsOf(attrs) : undefined }));
+        .map(({ filename, attrs }) => ({
+          name: filename,
+          facts: attrs.isDirectory() || attrs.isFile() ? factsOf(attrs) : undefined,
+        }));
     },
 
     async *read(path, { version }, start, end) {
@@ -142,13 +159,17 @@ async function connectOnce(
       if (!handle) throw new Replaced();
       const readWindow = async (from: number) => {
         const bytes = Buffer.allocUnsafeSlow(Math.min(WINDOW_BYTES, end - from));
-        await Promise.all(requestsIn(bytes).map((at) => fill(handle, bytes.subarray(at, at + REQUEST_BYTES), from + at)));
-        const now = await call<Stats>((done) => sftp.fstat(handle, done)).catch(() => call<Stats>((done) => sftp.stat(path, done)));
+        await Promise.all(
+          requestsIn(bytes).map((at) => fill(handle, bytes.subarray(at, at + REQUEST_BYTES), from + at)),
+        );
+        const now = await call<Stats>((done) => sftp.fstat(handle, done)).catch(() =>
+          call<Stats>((done) => sftp.stat(path, done)),
+        );
         if (factsOf(now).version !== version) throw new Replaced();
         return bytes;
       };
       try {
-        for (let from = start, coming = readWindow(from); from < end; ) {
+        for (let from = start, coming = readWindow(from); from < end;) {
           const current = coming;
           from += WINDOW_BYTES;
           if (from < end) (coming = readWindow(from)).catch(() => {});
@@ -168,7 +189,8 @@ async function connectOnce(
           signal?.throwIfAborted();
           const bytes = readRange(localFile, from, Math.min(size, from + WINDOW_BYTES));
           if (bytes.length === 0) break;
-          const send = (at: number) => call((done) => sftp.write(handle, bytes, at, Math.min(REQUEST_BYTES, bytes.length - at), from + at, done));
+          const send = (at: number) =>
+            call((done) => sftp.write(handle, bytes, at, Math.min(REQUEST_BYTES, bytes.length - at), from + at, done));
           await Promise.all(requestsIn(bytes).map(send));
           progress.sent += bytes.length;
         }
@@ -180,7 +202,8 @@ async function connectOnce(
     },
 
     // Only OpenSSH's extension replaces a file in one move.
-    rename: (from, to) => call((done) => sftp.ext_openssh_rename(from, to, done)).catch(() => call((done) => sftp.rename(from, to, done))),
+    rename: (from, to) =>
+      call((done) => sftp.ext_openssh_rename(from, to, done)).catch(() => call((done) => sftp.rename(from, to, done))),
     remove: (path) => call((done) => sftp.unlink(path, done)),
     makeFolder: (path) => call((done) => sftp.mkdir(path, done)),
     removeFolder: (path) => call((done) => sftp.rmdir(path, done)),

@@ -51,7 +51,11 @@ function withoutAddress(error: unknown): never {
 }
 
 export async function openWeb(settings: WebSettings, environment: Environment): Promise<FileServer> {
-  const http = await openHttp({ ...settings, attempts: 3, postRedirect: "stop" }, environment, new AbortController().signal);
+  const http = await openHttp(
+    { ...settings, attempts: 3, postRedirect: "stop" },
+    environment,
+    new AbortController().signal,
+  );
   const origin = new URL(settings.address).origin;
   const freshFor = environment.data.flow.kind === "job" ? FRESH_IN_JOBS : Infinity;
   /** The latest comes last. */

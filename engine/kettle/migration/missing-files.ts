@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { isAddress } from "../../../shared/addresses.ts";
 import { variablesIn } from "../../../shared/variables.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
@@ -29,7 +30,7 @@ const READING_ENTRIES = ["sql", "http"];
 /** Nothing where a run would fail, or where looking would connect to a server. */
 function placeOf(text: string, { control, environment }: NamedPath): string | undefined {
   try {
-    if (/^[\\/]{2}/.test(text)) return undefined;
+    if (/^[\\/]{2}/.test(text) || isAddress(text)) return undefined;
     return control === "flow" ? findFlow(environment, text) : environment.path(text);
   } catch {
     return undefined;

@@ -61,14 +61,18 @@ const s3CsvInput: StepMapping = (node, context) => {
   const { settings, ...rest } = csvInput(node, { ...context, previous: [] });
   const address = `s3://s3/${node.text("bucket") ?? ""}/${node.text("filename")?.replace(/^\//, "") ?? ""}`;
   const keys = { id: node.text("aws_access_key"), secret: node.text("aws_secret_key") };
-  if (context.previous.length > 0 && node.text("filename_field")) context.unsupported("The names of objects cannot come from a field");
+  if (context.previous.length > 0 && node.text("filename_field"))
+    context.unsupported("The names of objects cannot come from a field");
   const fileFields = [
     ...named(node.flag("include_filename") ? node.text("filename_field") : undefined, "path"),
     ...named(node.text("rownum_field"), "row-in-file"),
   ];
   if (fileFields[0]?.value === "path") context.differs("The field with the file's name holds its whole address");
   // A key is no address, so a % in it is no escape.
-  return { ...rest, settings: { ...settings, file: bucketAddress(address.replaceAll("%", "%25"), context, keys), fileFields } };
+  return {
+    ...rest,
+    settings: { ...settings, file: bucketAddress(address.replaceAll("%", "%25"), context, keys), fileFields },
+  };
 };
 
 const fixedInput: StepMapping = (node, context) => ({

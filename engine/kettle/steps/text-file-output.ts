@@ -77,4 +77,8 @@ const s3FileOutput: StepMapping = (node, context) => {
   return textFileOutput(node, context, isWritten ? (name) => bucketAddress(name!, context, keys) : filePath);
 };
 
-export default { TextFileOutput: textFileOutput, TextFileOutputLegacy: textFileOutput, S3FileOutputPlugin: s3FileOutput } satisfies Mappings;
+export default {
+  TextFileOutput: textFileOutput,
+  TextFileOutputLegacy: textFileOutput,
+  S3FileOutputPlugin: s3FileOutput,
+} satisfies Mappings;

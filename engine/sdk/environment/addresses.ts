@@ -58,7 +58,13 @@ function onlyOne(fitting: Candidate[], what: string, spell: (name: string) => st
   throw new Error(`The connections ${names.join(" and ")} all fit ${what}. Name one, as in ${spell(names[0])}`);
 }
 
-function remember(root: string, found: Candidate | undefined, usual: Connection, given: object, environment: Environment) {
+function remember(
+  root: string,
+  found: Candidate | undefined,
+  usual: Connection,
+  given: object,
+  environment: Environment,
+) {
   const { name, connection = usual } = found ?? {};
   servers.set(root, { name, connection, given: { ...given }, environment: environment.data });
   return root;
@@ -69,14 +75,16 @@ function bucketRoot(authority: string, environment: Environment): string {
   if (!bucket) throw new Error("An S3 address is written as s3://bucket/key, and its keys belong in a connection");
   const all = connectionsOf("s3", environment);
   const hostOf = (endpoint: string) => (URL.canParse(endpoint) ? new URL(endpoint).host : endpoint);
-  const there = all.filter(({ peek }) => place === undefined || hostOf(peek("endpoint")) === place);
+  const there = all.filter(
+    ({ name, peek }) => place === undefined || sameName(name, place) || hostOf(peek("endpoint")) === place,
+  );
   const forBucket = (wanted: string) =>
     onlyOne(
       there.filter(({ peek }) => peek("bucket") === wanted),
       `the bucket ${bucket}`,
       (name) => `s3://${bucket}@${name}/`,
     );
-  const found = all.find(({ name }) => place !== undefined && sameName(name, place)) ?? forBucket(bucket) ?? forBucket("");
+  const found = forBucket(bucket) ?? forBucket("");
   if (!found) throw new Error(`No connection leads to s3://${authority}. Add one of the type S3 under Connections`);
   const endpoint = found.read("endpoint") || undefined;
   const root = `s3://${bucket}${endpoint ? `@${hostOf(endpoint)}` : ""}`;
@@ -104,14 +112,17 @@ function loginRoot(scheme: "sftp" | "ftp" | "ftps", authority: string, environme
   const [user, password] = [login, secret].map((text) => (text ? withoutEscapes(text) : undefined));
   if (password) keepRecentSecret(password);
   const host = place.replace(/^\[|\]$/g, "");
-  const protocolOf = ({ peek }: Candidate) => (scheme === "sftp" ? scheme : peek("protocol") || "ftps") as typeof scheme;
+  const protocolOf = ({ peek }: Candidate) =>
+    (scheme === "sftp" ? scheme : peek("protocol") || "ftps") as typeof scheme;
   const portOf = (each: Candidate, text = each.peek("port")) => Number(text) || usualPorts[protocolOf(each)];
   const userOf = (text: string) => text || "anonymous";
   const all = connectionsOf(scheme === "sftp" ? scheme : "ftp", environment);
   const fits = (each: Candidate) =>
     sameName(each.peek("host"), host) &&
     (user === undefined || userOf(each.peek("user")) === user) &&
-    (writtenPort === undefined && user === undefined ? true : portOf(each) === Number(writtenPort ?? usualPorts[scheme]));
+    (writtenPort === undefined && user === undefined
+      ? true
+      : portOf(each) === Number(writtenPort ?? usualPorts[scheme]));
   const named = authority === place ? all.find(({ name }) => sameName(name, place)) : undefined;
   const found = named ?? onlyOne(all.filter(fits), `the server ${host}`, (name) => `${scheme}://${name}/`);
   const secrets = password === undefined ? {} : { password };
@@ -123,7 +134,8 @@ function loginRoot(scheme: "sftp" | "ftp" | "ftps", authority: string, environme
     return serverRoot({ ...secrets, protocol, host: found.read("host"), port, user: own }, environment, found);
   }
   if (user === undefined && (scheme === "sftp" || !/[.:]|^localhost$/.test(authority))) {
-    const known = all.length > 0 ? `The connections are: ${all.map(({ name }) => name).join(", ")}` : "Add one under Connections";
+    const known =
+      all.length > 0 ? `The connections are: ${all.map(({ name }) => name).join(", ")}` : "Add one under Connections";
     throw new Error(`No connection leads to ${scheme}://${authority}. ${known}`);
   }
   const port = writtenPort === undefined ? undefined : Number(writtenPort);

@@ -178,7 +178,8 @@ export class Environment {
   /** As `path`, for what only this machine can do with a file, such as running it. */
   localPath(text: string): string {
     const path = this.path(text);
-    if (isAddress(path)) throw new Error(`${withoutQuery(path)} is on a server, and a path on this machine is needed here`);
+    if (isAddress(path))
+      throw new Error(`${withoutQuery(path)} is on a server, and a path on this machine is needed here`);
     return path;
   }
 

@@ -26,7 +26,11 @@ import { unreadFileGuard } from "../../common/files/unread-files.ts";
 async function refusePrecious(folder: Location, project: string): Promise<void> {
   const real = await fileKey(folder);
   const precious = await Promise.all([project, homedir(), tmpdir()].map(fileKey));
-  if (dirname(real) === real || [rootOf(folder), `${rootOf(folder)}/~`].includes(folder) || precious.some((each) => isWithin(real, each)))
+  if (
+    dirname(real) === real ||
+    [rootOf(folder), `${rootOf(folder)}/~`].includes(folder) ||
+    precious.some((each) => isWithin(real, each))
+  )
     throw new Error(`${folder} holds the project, or the home or temporary folder, so it is not emptied or deleted`);
 }
 

@@ -55,11 +55,14 @@ export default defineEntry({
     });
     demandAtLeast(given.atLeast, files.length);
     const wanted = await flatMapInTurn(files, async (original) => {
-      const path = await place(stamped(inFolder(environment.path(given.to), basename(original)), given.stamp, context, now));
+      const path = await place(
+        stamped(inFolder(environment.path(given.to), basename(original)), given.stamp, context, now),
+      );
       return path ? [{ original, path }] : [];
     });
     const moveTo = given.afterwards === "move" && wanted.length > 0 ? onServer(given.moveTo!) : undefined;
-    if (moveTo && (await fileKey(moveTo)) === (await fileKey(folder))) throw new Error(`The files are already in ${given.moveTo}`);
+    if (moveTo && (await fileKey(moveTo)) === (await fileKey(folder)))
+      throw new Error(`The files are already in ${given.moveTo}`);
     if (moveTo) await fileSystemOf(moveTo).makeFolder(moveTo);
     const got: string[] = [];
     try {
@@ -74,7 +77,9 @@ export default defineEntry({
     } finally {
       changeResultFiles(context, given.addToResult ? got : []);
     }
-    log.basic(`Got ${countFiles(got.length)}${files.length > got.length ? `, and skipped ${files.length - got.length}` : ""}`);
+    log.basic(
+      `Got ${countFiles(got.length)}${files.length > got.length ? `, and skipped ${files.length - got.length}` : ""}`,
+    );
   },
   examples: [
     {
