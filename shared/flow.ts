@@ -133,6 +133,8 @@ export interface Flow {
   kind: FlowKind;
   name: string;
   description?: string;
+  /** Transformations only: after a failure or a kill, the next run goes on from the last commit. */
+  resumable?: boolean;
   parameters: Record<string, Parameter>;
   conventions?: Partial<Conventions>;
   imported?: Imported;

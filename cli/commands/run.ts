@@ -119,8 +119,8 @@ export default function define(program: Command): void {
     .option("--report <file>", "write the run's charts, errors and log as one HTML page")
     .option("--threads <n>", "threads for large files (default: one for each core, up to 8)", wholeNumber(1))
     .option("--memory <size>", "rows to hold before spilling to disk, as in 512M")
-    .option("--from-start", "start a job afresh, and drop its checkpoint")
-    .addOption(new Option("--resume", "resume a job from its checkpoint even if it has changed").conflicts("fromStart"))
+    .option("--from-start", "start a job or resumable load afresh, and drop its checkpoint")
+    .addOption(new Option("--resume", "resume a job or load even if it has changed").conflicts("fromStart"))
     .addOption(new Option("--from-entry <name>", "run a job from this entry").conflicts(["fromStart", "resume"]))
     .action(runAndReport);
 }

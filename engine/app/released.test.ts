@@ -1,4 +1,5 @@
-import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { isActive } from "../../shared/run-record.ts";
 import { createHost } from "./host/host.ts";
@@ -111,6 +112,34 @@ test("the job resumes after its checkpoint, with the variables that it had set",
   const { status, log } = await run(place(JOB), { parameters: { DAY: "2024-03-01" } });
   expect([status, log]).toEqual(["success", expect.stringContaining('Resuming after the checkpoint "Load"')]);
   expect([read("shop/loaded.csv"), read("shop/done.txt").trim()]).toEqual([LOADED, "orders of 2024-03-01"]);
+});
+
+test("its checkpoint is not resumed unasked once a file that was loaded has changed", async () => {
+  const { place } = upgraded();
+  writeFileSync(place("shop/approval.txt"), "");
+  const start = (more = {}) => run(place(JOB), { parameters: { DAY: "2024-03-01" }, ...more });
+  utimesSync(place("shop/data/orders.csv"), new Date(), new Date(Date.now() + 5000));
+  expect((await start()).log).toMatch(/"Load" read .* which has changed since/);
+  expect((await start({ resume: true })).status).toBe("success");
+});
+
+test("its checkpoint is not resumed unasked if an entry after it may have committed", async () => {
+  const { place, read } = upgraded();
+  writeFileSync(place("shop/approval.txt"), "");
+  const load = "type: transformation, file: sales/load-orders.transform.yaml";
+  writeFileSync(place(JOB), read(JOB).replace("type: copy-files, file: approval.txt, to: published", load));
+  const runs = place("home/runs");
+  const record = join(
+    runs,
+    readdirSync(runs).find((name) => name.startsWith("20270101-215404-5568670")),
+    "run.json",
+  );
+  writeFileSync(
+    record,
+    readFileSync(record, "utf8").replace('"Publish","state":"failure"', '"Publish","state":"success"'),
+  );
+  const { log } = await run(place(JOB), { parameters: { DAY: "2024-03-01" } });
+  expect([log, read("shop/loaded.csv")]).toEqual([expect.stringContaining('"Publish" may have committed'), LOADED]);
 });
 
 test.each(["", "2"])(

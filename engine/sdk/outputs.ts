@@ -31,6 +31,8 @@ export class Outputs {
   readonly aroundFiles = new Map<string, (files: Output[], publish: () => Promise<void>) => Promise<void>>();
   readonly #stepsOf = new Map<Output, Set<string>>();
   readonly #committed = new Set<Output>();
+  /** The names of the files that `commitOnly` has finished with. */
+  readonly #published = new Set<string>();
   readonly #onAdd: ((output: Output) => void) | undefined;
   readonly #beforeCommit: (() => void | Promise<void>) | undefined;
   readonly #commits: Commits;
@@ -67,6 +69,18 @@ export class Outputs {
     await commitAll([...left]);
   }
 
+  /** Commits these, for a load that commits again and again. */
+  async commitOnly(outputs: Output[], log: Logger): Promise<void> {
+    await this.#beforeCommit?.();
+    for (const output of outputs) {
+      await this.#commitOne(output, log, false);
+      if (output.kind !== "file") continue;
+      this.#stepsOf.delete(output);
+      this.#committed.delete(output);
+      this.#published.add(output.name);
+    }
+  }
+
   async #commitOne(output: Output, log: Logger, isEarly: boolean): Promise<void> {
     const shared = isEarly && this.#stepsOf.get(output)!.size > 1 && output.pending?.();
     if (shared) log.basic(`A step waits for this one, so the transaction that it shares is committed now: ${shared}`);
@@ -84,7 +98,7 @@ export class Outputs {
 
   /** Undoes what can be undone, and logs what cannot. Returns whether anything stays committed, or may. */
   async rollBack(log: Logger, scope?: Pick<RunScope, "unknownCommit">): Promise<boolean> {
-    const kept: string[] = [];
+    const kept = [...this.#published];
     for (const output of this.#stepsOf.keys()) {
       try {
         await output.rollback();

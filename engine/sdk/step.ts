@@ -14,6 +14,7 @@ import type { Output } from "./outputs.ts";
 import type { Destination, Position, PositionPlan } from "./position.ts";
 import type { SpillFile } from "../data/spill-file.ts";
 import type { PlannedWrite } from "./environment/run-scope.ts";
+import type { MarkedWriting, Marker, SourceStart } from "./markers.ts";
 
 export type Awaitable<Result> = Result | Promise<Result>;
 
@@ -105,6 +106,12 @@ interface CommonPlan {
   whyNoRetry?: string;
   /** Why it must get all the rows of its sources in each run, and not only the new ones. Worded as `whyNoRetry` is. */
   whyAllRows?: string;
+  /** Why a resumable load cannot have it, where the rest of the plan does not show that, as in `sorts its rows`. */
+  whyNoResume?: string;
+  /** All that it changes can commit at the markers of a resumable load. */
+  commitsAtMarkers?: MarkedWriting;
+  /** All that it needs of the rows before is their number, which it takes from `run.rowsBefore`. */
+  resumesByCount?: boolean;
   /**
    * For the Problems tab and `samovar check --connect`, never for a run: looks at files or servers, changes nothing, and
    * throws what the run would meet. A `SettingError` is shown beside its setting.
@@ -167,6 +174,8 @@ export interface SourcePlan extends CommonPlan, OpensEarly {
   position?: PositionPlan;
   /** Its rows come from a server, which may well be using a core of this machine. */
   readsServer?: boolean;
+  /** It heeds `run.start`, so a resumable load can read from it. */
+  givesMarkers?: boolean;
 }
 
 export interface StatelessPlan extends TakesRows {
@@ -193,7 +202,7 @@ export type StepPlan = SourcePlan | StatelessPlan | OrderedPlan | GatheringPlan 
 export type Routed = Batch | Record<string, Batch | undefined>;
 
 /** A generator is pulled only as fast as the next steps take its batches. */
-export type Emitted = Awaitable<Routed | void> | Iterable<Routed> | AsyncIterable<Routed>;
+export type Emitted = Awaitable<Routed | void> | Iterable<Routed | Marker> | AsyncIterable<Routed | Marker>;
 
 /** The runtime calls these one at a time, in this order, and `close` whatever happens. */
 export interface Runner {
@@ -205,6 +214,8 @@ export interface Runner {
   gather?(batch: Batch, port: string): Awaitable<void>;
   /** Answers a batch of the main input. It is never empty. */
   process?(batch: Batch, reject: Reject, prepared: Column[]): Emitted;
+  /** At each marker of a resumable load: writes or gives whatever it has held back. */
+  flush?(): Emitted;
   /** Gives what is left once the input has ended. */
   finish?(): Emitted;
   close?(): Awaitable<void>;
@@ -214,6 +225,8 @@ export interface Runner {
 
 /** A source cut into parts of about a batch each, which may be read on any thread, at the same time. */
 export interface Pieces {
+  /** Where a resumed load starts. By default, 0. */
+  first?: number;
   count: number;
   read(index: number, handoff: PieceHandoff): Emitted;
 }
@@ -238,6 +251,12 @@ export interface StepRun {
   copy: number;
   copies: number;
   memory: MemoryBudget;
+  /** The step is part of a resumable load. It commits nothing by itself, and holds no row back past a `flush`. */
+  isResumable?: boolean;
+  /** The rows that had reached it by the last commit of the run that this one resumes. */
+  rowsBefore?: number;
+  /** For a source of such a load. A source in pieces gives it to its threads through `agree`. */
+  start?: SourceStart;
   /**
    * Calls the function once, on the main thread, while the step opens. Threads that open the step get the same answer.
    */

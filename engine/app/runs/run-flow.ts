@@ -39,7 +39,7 @@ import { hidePasswords } from "./run-passwords.ts";
 import { sourceMarkOf } from "../rejects/source-mark.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import type { UsedFiles } from "../../runtime/transformations/file-use.ts";
-import { describeChanges, wouldRepeat } from "../../sdk/environment/commits.ts";
+import { describeChanges, wouldDouble } from "../../sdk/environment/commits.ts";
 
 const PROGRESS_MILLISECONDS = 250;
 
@@ -63,6 +63,8 @@ export class Run implements FlowRun {
   #runnable: Runnable | undefined;
   #logging: FlowLogging = {};
   #children = 0;
+  /** The history takes no more of it. */
+  #isRecorded = false;
   /** By their work, the children whose rejected rows count only until it is attempted again. */
   readonly #undone = new Map<string, RunRecord>();
 
@@ -213,8 +215,10 @@ export class Run implements FlowRun {
     await this.#logging.tables?.end(this.record);
 
     const { record } = this;
-    this.runLog.close();
+    this.#isRecorded = true;
     await writer.close(record);
+    const loadRecord = await this.#forgetLoad(outcome);
+    this.runLog.close();
     this.#options.parent?.run.childEnded(record, this.files);
     onProgress?.(record);
     const result: RunResult = {
@@ -225,7 +229,15 @@ export class Run implements FlowRun {
     if (record.setAside > 0) result.rejected = record.setAside;
     if (record.checks) result.checks = record.checks;
     for (const { entry, report } of record.visits ?? []) if (report) (result.reports ??= {})[entry] = report;
-    return { result, started: outcome.started, record, resultFiles: outcome.resultFiles };
+    return { result, started: outcome.started, record, resultFiles: outcome.resultFiles, loadRecord };
+  }
+
+  /** This comes last, so that a load is never repeated for a run that did not end. Gives a record that the job must forget. */
+  async #forgetLoad({ loadRecord }: Outcome): Promise<Outcome["loadRecord"]> {
+    if (!loadRecord?.holdsUpNextRun) return loadRecord;
+    const { forgetLoad } = await import("../../runtime/loads/places.ts");
+    await forgetLoad(loadRecord, this.environment!, this.#log);
+    return undefined;
   }
 
   async #execute(passwords: Set<string>): Promise<Outcome> {
@@ -243,10 +255,13 @@ export class Run implements FlowRun {
   /** Sets up what surrounds the flow: its variables, logging and plugins. */
   async #prepare(passwords: Set<string>): Promise<Environment> {
     const { flow, project } = this.#loaded;
-    const { logFile, parent } = this.#options;
+    const { logFile, parent, fromStart, resume, beforeCommit } = this.#options;
     if (logFile !== undefined) this.runLog.addFile(resolve(logFile), true);
     const environment = createEnvironment(this.#loaded, this.#options, parent?.environment ?? parent?.run.environment);
     this.environment = environment;
+    if (!parent) environment.data.start = { fromStart, resume };
+    if (beforeCommit)
+      environment.commits.listeners.push(({ state }) => (state === "attempted" ? beforeCommit() : undefined));
     if (!parent) this.#tellOfCommits(environment);
     else if (flow.kind !== "job") environment.commits.loadedFiles = () => loadedFiles(flow, this.#sources);
     await hidePasswords(flow, environment, passwords);
@@ -307,7 +322,7 @@ export class Run implements FlowRun {
   #write(line: LogLine): void {
     const { parent, returnLog = !parent, onLog } = this.#options;
     this.#record.logLines++;
-    this.#writer?.log(line);
+    if (!this.#isRecorded) this.#writer?.log(line);
     if (returnLog) this.#returnedLog.add(line);
     onLog?.(line);
   }
@@ -371,7 +386,7 @@ export class Run implements FlowRun {
       committed,
       resumedFrom: this.#runnable?.resumed?.firstRun,
       // Stop closes a connection without waiting for the answer to a statement that commits by itself.
-      unknownCommit: unknownCommit ?? describeChanges(wouldRepeat(this.environment?.commits.inDoubt ?? [])),
+      unknownCommit: unknownCommit ?? describeChanges(wouldDouble(this.environment?.commits.inDoubt ?? [])),
       values: { parameters, arguments: given, environment },
       inputs: storableInputs({ ...this.#options, environment }, passwords),
     });

@@ -51,6 +51,7 @@ const thread: ChildThread = {
     memory,
     threads,
     batchRows,
+    inJob,
     environment: data,
   }) {
     secrets.forEach(keepSecret);
@@ -66,6 +67,7 @@ const thread: ChildThread = {
       owner: standInFor(run, environment, log),
       threads,
       batchRows,
+      inJob,
       memory: new MemoryBudget(memory),
       log,
       advise: (step, advice) => void parent.advise(step, advice),

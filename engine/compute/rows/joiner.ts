@@ -87,6 +87,11 @@ export class Joiner {
       this.#gathered.clear();
       return;
     }
+    if (this.#resources.isResumable) {
+      throw new Error(
+        "The rows to look in do not fit in memory, and a resumable load cannot hold its rows back. Give the run more memory (--memory)",
+      );
+    }
     const share = Math.min(this.#resources.memory.limit / 4, 128 * MEGABYTE);
     const partBytes = Math.max(this.#reservation.allows(share) ? share : share / 4, 1024);
     const count = Math.min(Math.ceil((this.#bytes * 1.5) / partBytes), MOST_PARTITIONS);

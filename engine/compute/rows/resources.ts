@@ -7,14 +7,18 @@ import type { PlanContext, StepRun } from "../../sdk/step.ts";
  * What sorting, grouping and joining need of their step: memory, spill files, the count of dropped rows, and the batch
  * size.
  */
-export interface StepResources extends Pick<StepRun, "memory" | "spill" | "dropped"> {
+export interface StepResources extends Pick<StepRun, "memory" | "spill" | "dropped" | "isResumable"> {
   batchRows: number;
 }
 
-export const resourcesOf = ({ memory, spill, dropped }: StepRun, { batchRows }: PlanContext): StepResources => ({
+export const resourcesOf = (
+  { memory, spill, dropped, isResumable }: StepRun,
+  { batchRows }: PlanContext,
+): StepResources => ({
   memory,
   spill,
   dropped,
+  isResumable,
   batchRows,
 });
 

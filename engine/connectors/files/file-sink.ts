@@ -25,7 +25,12 @@ export const sinkSettings = {
 export interface SinkFormat extends PartWriter {
   /** What a file gets of each row. It may run on threads. */
   encode(batch: Batch, reject: Reject): Column[];
+  /** Appending its rows in several parts gives the same file as appending them at once. */
+  appendsInParts?: boolean;
 }
+
+const WHOLE_FILES =
+  "writes files whole. Only Text file output can be resumed, where it appends to one file with no footer or last line";
 
 /** The plan of a step that writes its rows to files, and passes them on. */
 export function planSink(
@@ -34,8 +39,13 @@ export function planSink(
   context: PlanContext,
 ): StepPlan {
   const names = outputNames(settings, context);
+  const isOneFile = !settings.fileField && !settings.splitRows && !settings.stamp;
+  const file = format.appendsInParts && isOneFile ? () => names.path(undefined, 0) : undefined;
   return {
     kind: "sink",
+    ...(file && context.environment.data.flow.resumable
+      ? { commitsAtMarkers: { place: { file: file() }, transaction: file, adds: { what: file(), effect: "adds" } } }
+      : { whyNoResume: WHOLE_FILES }),
     destination: "files",
     fields: context.input,
     whyNoRetry: format.existing === "append" ? undefined : "replaces the file",
@@ -44,12 +54,16 @@ export function planSink(
     prepare: (batch, reject) => [names.values(batch, reject) ?? [], format.encode(batch, reject)].flat(),
     async open(run) {
       await names.checkFile();
-      const series = fileSeries(settings, names, format, run);
+      let series = fileSeries(settings, names, format, run);
       return {
         async process(batch, reject, prepared) {
           const named = settings.fileField ? 1 : 0;
           await series.write(batch.with(prepared.slice(named)), named ? prepared[0] : undefined, reject);
           return batch;
+        },
+        async flush() {
+          await series.finish(false);
+          series = fileSeries(settings, names, format, run);
         },
         finish: () => series.finish(settings.evenIfEmpty),
       };

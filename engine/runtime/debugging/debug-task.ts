@@ -158,6 +158,7 @@ export class DebugTask extends StepTask {
 
   async #take(product: Product, turn: Turn): Promise<void> {
     const { rowCounts } = this.#instance;
+    if ("marker" in product) return this.router.take(product, rowCounts);
     if ("rejection" in product) return this.#failed(product.rejection, turn);
     const { copy } = this.#instance;
     for (const [port, batch] of product.outputs) {

@@ -30,6 +30,7 @@ export async function rowsBeforeStop(
   if (task.plan.kind === "ordered" && (isWatched || !hasIndependentRows(task.plan))) return 1;
   const stops = (await tryOut(batch, task)).flatMap((product) => {
     if ("rejection" in product) return pauseOnFailure ? [rootRow(product.rejection.batch.lineage, 0)] : [];
+    if ("marker" in product) return [];
     return product.outputs.flatMap(([, output]) => {
       const hit = breakpoints.firstHit(exit, output);
       return hit ? [rootRow(output.lineage, hit.row)] : [];

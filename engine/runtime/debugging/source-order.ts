@@ -31,6 +31,10 @@ export async function* inSourceOrder(
   let found = reread === undefined;
   let rejections: Rejection[] = [];
   for await (const product of products) {
+    if ("marker" in product) {
+      if (found) yield* [...rejections.splice(0).map((rejection) => ({ rejection })), product];
+      continue;
+    }
     if ("rejection" in product) {
       rejections.push(product.rejection);
       continue;

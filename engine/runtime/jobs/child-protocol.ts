@@ -15,7 +15,7 @@ interface PackedRows {
   packed: Uint8Array[];
 }
 
-interface ChildTask extends Pick<TransformationOptions, "threads" | "batchRows"> {
+interface ChildTask extends Pick<TransformationOptions, "threads" | "batchRows" | "inJob"> {
   /** The id of the run that it is. */
   run: string;
   flow: Flow;

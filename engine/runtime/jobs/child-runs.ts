@@ -2,6 +2,8 @@ import type { Flow } from "../../../shared/flow.ts";
 import { flowsBelow } from "../planning/flows-below.ts";
 import { openChild } from "../planning/child-flow.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
+import type { Commits } from "../../sdk/environment/commits.ts";
+import type { InJob } from "../loads/load.ts";
 import type { TransformationOptions } from "../transformations/execution.ts";
 import { Transformation } from "../transformations/transformation.ts";
 import { fingerprint } from "./checkpoints/fingerprint.ts";
@@ -17,6 +19,7 @@ import type { CheckpointSlot } from "./checkpoints/storage.ts";
 import type { RunInputs } from "../../../shared/run.ts";
 import type { OpenedFlow } from "../planning/flow-source.ts";
 import type { FileUse } from "../transformations/file-use.ts";
+import { tableOfTarget } from "../../connectors/databases/sessions/statement-changes.ts";
 import type { Limits } from "./run-entry.ts";
 import { describeChildFailure } from "../../../shared/run-words.ts";
 
@@ -42,10 +45,21 @@ interface Starter extends Limits {
   ran: Fingerprint[];
   /** Gets the files of a transformation. A job's entries report their own. */
   files: FileUse;
+  /** Set where the entry is a checkpoint. Gets what removes the records of its loads, once that is saved. */
+  forget?: (() => Promise<void>)[];
 }
 
 type NestedJob = Runnable & { last: Handover | undefined };
 type CreateJob = (flow: Flow, options: TransformationOptions, run: FlowRun, nested: Nesting) => NestedJob;
+
+function inJobOf({ root, path }: Commits, isCheckpoint: boolean): InJob {
+  const earlier = root.receipts.get(path);
+  return {
+    receipt: earlier ?? (isCheckpoint ? crypto.randomUUID() : undefined),
+    isOfEarlierRun: earlier !== undefined,
+    removedFrom: [...root.removedFrom].flatMap(([target, by]) => (by === path ? [] : tableOfTarget(target))),
+  };
+}
 
 /** The runs that a job's entries start. */
 export class ChildRuns {
@@ -82,13 +96,19 @@ export class ChildRuns {
     if (runs.length > MOST_LISTED_RUNS) runs.shift();
     this.#running.set(run, visit.entry);
     if (this.#paused) run.pause();
-    const { record, resultFiles } = await run.finished.finally(() => this.#running.delete(run));
+    const { record, resultFiles, loadRecord } = await run.finished.finally(() => this.#running.delete(run));
     this.setAside += record.setAside;
     if (environment.run) environment.run.unknownCommit ??= record.unknownCommit;
     if (!job) starter.files.add(run.files);
     if (record.state !== "success") {
       signal.throwIfAborted();
       throw new Error(describeChildFailure(record, "it was stopped"));
+    }
+    const { commits } = run.environment!;
+    commits.root.receipts.delete(commits.path);
+    if (loadRecord) {
+      const { forgetLoad } = await import("../loads/places.ts");
+      starter.forget?.push(() => forgetLoad(loadRecord, run.environment!, this.#options.log));
     }
     if (!ran.some(({ file }) => file === loaded.file)) {
       const flows = [loaded, ...(await flowsBelow(loaded.flow, run.environment!))];
@@ -110,7 +130,7 @@ export class ChildRuns {
     loaded: OpenedFlow,
     inputs: RunInputs,
     { index, atOnce = 1, results, logLevel, logFile }: ChildFlow,
-    { visit, environment, signal, deadline, slot: outer }: Starter,
+    { visit, environment, signal, deadline, slot: outer, forget }: Starter,
     onJob: (job: NestedJob) => NestedJob,
   ): Promise<FlowRun> {
     const { threads, batchRows, memory } = this.#options;
@@ -140,7 +160,8 @@ export class ChildRuns {
         options.environment.previous = results;
         options.environment.commits.name = String(index ?? 0);
         if (flow.kind === "job") return onJob(this.#createJob(flow, options, own, { slot, width, deadline }));
-        return needsThread ? new ThreadedTransformation(flow, options) : new Transformation(flow, options);
+        const told = { ...options, inJob: inJobOf(options.environment.commits, forget !== undefined) };
+        return needsThread ? new ThreadedTransformation(flow, told) : new Transformation(flow, told);
       },
     });
   }

@@ -10,7 +10,7 @@ import type { ChildThread, ChildThreadParent } from "./child-protocol.ts";
 import { giveBack, takeThread } from "./spare-threads.ts";
 import type { Runnable } from "../transformations/flow-run.ts";
 import type { LentThread } from "./spare-threads.ts";
-import { describeChanges } from "../../sdk/environment/commits.ts";
+import { describeChanges, isCovered } from "../../sdk/environment/commits.ts";
 import { describeCutOff } from "../../../shared/run-words.ts";
 
 /** After Stop, a thread is ended once it has been silent this long, as it is then stuck calculating. */
@@ -77,7 +77,7 @@ export class ThreadedTransformation implements Runnable {
   }
 
   async #runOnThread(): Promise<Outcome> {
-    const { environment, log, threads, batchRows, memory, signal } = this.#options;
+    const { environment, log, threads, batchRows, memory, signal, inJob } = this.#options;
     const { fields, batches, files } = environment.previous;
     const running = this.#lent.thread.call("run", {
       run: this.#options.owner!.id,
@@ -86,6 +86,7 @@ export class ThreadedTransformation implements Runnable {
       previous: { fields, files, packed: batches.map(packBatch) },
       threads,
       batchRows,
+      inJob,
       memory: memory?.limit,
       secrets: knownSecrets(),
       logLevel: log.level,
@@ -103,7 +104,7 @@ export class ThreadedTransformation implements Runnable {
   #cutOff(cause: unknown): Outcome {
     const { log, environment } = this.#options;
     const kept = describeChanges(environment.commits.kept);
-    const unknownCommit = describeChanges(environment.commits.inDoubt);
+    const unknownCommit = describeChanges(environment.commits.inDoubt.filter((commit) => !isCovered(commit)));
     const error = this.#stopping ? undefined : { message: messageOf(cause) };
     if (error) log.error(error.message);
     else log.warn(`It did not stop when asked, so its thread was ended. ${describeCutOff({ kept, unknownCommit })}`);

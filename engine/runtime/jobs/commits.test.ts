@@ -4,9 +4,9 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { loadFlow } from "../../app/flows/load-flow.ts";
 import { retryOptions } from "../../app/rejects/retry.ts";
 import { runFlow } from "../../app/runs/run-flow.ts";
-import { loadSqlite } from "../../base/sqlite-module.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { checkpoint, child, fail, jobOf, leaveRows, project, setStage, stage } from "../../testing/acted-jobs.mjs";
+import { failOnce, flow, oneRow, sql, toTable, transformation, withTable } from "../../testing/loading-jobs.mjs";
 import { ownHome } from "../../testing/runs.ts";
 
 beforeEach(() => {
@@ -15,43 +15,7 @@ beforeEach(() => {
 });
 
 const retry = { attempts: 2, delaySeconds: 0 };
-const sql = (text, more = {}) => ({ type: "sql", settings: { connection: "db", sql: text }, ...more });
 const insert = sql("INSERT INTO t VALUES (1)");
-const flow = (file, settings = {}) => ({ type: "transformation", settings: { file, ...settings } });
-const transformation = (...steps) => `samovar: 1
-parameters: { N: { default: "1" } }
-steps: [${steps.map((step, at) => `{ name: s${at}, ${step} }`).join(", ")}]
-hops: [${steps
-  .slice(1)
-  .map((_, at) => `{ from: s${at}, to: s${at + 1} }`)
-  .join(", ")}]`;
-const oneRow = "type: data-grid, fields: [{ name: n, type: integer }], rows: [[1]]";
-const toTable = "type: table-output, connection: db, table: t";
-
-function withTable(main, files = {}) {
-  const run = project(main, {
-    "samovar.yaml": "samovar: 1\nconnections: { db: { type: sqlite, file: db.sqlite } }",
-    "load.transform.yaml": transformation(oneRow, toTable),
-    ...files,
-  });
-  const query = (text) => {
-    const database = new (loadSqlite())(join(run.folder, "db.sqlite"));
-    const statement = database.prepare(text);
-    const rows = statement.reader ? statement.pluck().all() : statement.run();
-    database.close();
-    return rows;
-  };
-  query("CREATE TABLE t (n INTEGER CHECK (n > 0))");
-  return Object.assign(run, { rows: () => query("SELECT n FROM t") });
-}
-
-function failOnce(entry, when = () => true) {
-  stage.acts[entry] = (context) => {
-    if (!when(context)) return undefined;
-    delete stage.acts[entry];
-    return fail();
-  };
-}
 
 describe("a retry", () => {
   test("of a loop goes on with the row that failed", async () => {

@@ -22,6 +22,15 @@ import { EntryWork } from "./entry-work.ts";
 const UNEXPECTED_NO =
   "It answered no, and no hop takes that answer. Add a failure hop, or let a no end its branch (onNo: end-branch)";
 
+type Forget = () => Promise<void>;
+
+/** What the flows that an entry runs add to. */
+interface Gathered {
+  ran: Fingerprint[];
+  files: FileUse;
+  forget?: Forget[];
+}
+
 /** The job that the entries run in. */
 export interface VisitedJob {
   flow: Flow;
@@ -54,6 +63,7 @@ export class EntryVisitor {
   readonly #fingerprints = new Map<string, Fingerprint>();
   /** For entries that failed after a commit, why no hop may lead to them again. */
   readonly #halfDone = new Map<string, string>();
+  #toForget: Forget[] = [];
 
   constructor(job: VisitedJob) {
     this.#job = job;
@@ -75,7 +85,8 @@ export class EntryVisitor {
 
     const files = new FileUse();
     await files.addNamed({ kind: flow.kind, steps: [graph.entry(entry)] }, environment);
-    const { handover, record } = await this.#run(visit, environment, ran, files, work);
+    const forget: Forget[] | undefined = graph.entry(entry).checkpoint ? [] : undefined;
+    const { handover, record } = await this.#run(visit, environment, { ran, files, forget }, work);
     files.tell(environment.readFiles);
     const failed = this.#judge(record);
     const objection = failed && environment.commits.all.length > 0 && work.objectionToNewVisit();
@@ -88,8 +99,16 @@ export class EntryVisitor {
       fingerprints: failed ? [] : ran,
       variables: [...environment.own.values()],
       finished: environment.commits.all.length > 0 ? { [placeKey(entry)]: preciseTime() } : {},
-      announce: () => this.#announce(record, failed),
+      announce: () => {
+        if (record.checkpoint) this.#toForget = this.#toForget.concat(forget ?? []);
+        this.#announce(record, failed);
+      },
     };
+  }
+
+  /** Removes the records of the loads that checkpoints have taken over from. Call it when no entry is running. */
+  async forgetLoads(): Promise<void> {
+    for (const forget of this.#toForget.splice(0)) await forget();
   }
 
   async #fingerprintOf(entry: string): Promise<Fingerprint> {
@@ -99,7 +118,7 @@ export class EntryVisitor {
     return this.#fingerprints.get(entry)!;
   }
 
-  async #run(visit: Visit, environment: Environment, ran: Fingerprint[], files: FileUse, work: EntryWork) {
+  async #run(visit: Visit, environment: Environment, gathered: Gathered, work: EntryWork) {
     const { graph, signal, deadline, serial, visits, children, slot } = this.#job;
     const { entry } = visit;
     const log = this.#job.log.forStep(entry);
@@ -115,7 +134,7 @@ export class EntryVisitor {
       reject: (rows, fate) => this.#job.reject(rows.label ? `${entry}: ${rows.label}` : entry, rows, fate),
       checked: (findings) => this.#job.checked(entry, findings),
       runFlow: (child, limits, { runs }) =>
-        work.runOnce(child, () => children.run(child, { ...limits, visit, environment, runs, ran, files, slot })),
+        work.runOnce(child, () => children.run(child, { ...limits, visit, environment, runs, ...gathered, slot })),
       objectionToRetry: () => work.objectionToRetry(),
       begin(attempt) {
         log.detailed("Started");

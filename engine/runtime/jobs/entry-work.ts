@@ -1,6 +1,6 @@
 import type { ChildFlow, ChildResult } from "../../sdk/entry.ts";
 import type { Finished } from "../../sdk/environment/commits.ts";
-import { describeChanges, finishedWithin, placeKey, wouldRepeat } from "../../sdk/environment/commits.ts";
+import { describeChanges, finishedWithin, placeKey, wouldDouble } from "../../sdk/environment/commits.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import type { SavedJob } from "./checkpoints/saved-job.ts";
 import type { Visit } from "./walk.ts";
@@ -47,7 +47,7 @@ export class EntryWork {
 
   #objection(finished: Finished): string | undefined {
     const { run, commits } = this.#environment;
-    const repeated = wouldRepeat(commits.all, finished);
+    const repeated = wouldDouble(commits.all, finished);
     const unknown = run?.unknownCommit ?? describeChanges(repeated.filter(({ state }) => state === "attempted"));
     if (unknown) return `it is unknown whether this was committed: ${unknown}`;
     const kept = describeChanges(repeated);

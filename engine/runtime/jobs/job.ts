@@ -5,7 +5,7 @@ import { messageOf } from "../../base/errors.ts";
 import { redact } from "../../base/secrets.ts";
 import type { TransformationOptions } from "../transformations/execution.ts";
 import type { FlowRun, Resumed, Runnable } from "../transformations/flow-run.ts";
-import { Scheduler } from "../transformations/scheduler.ts";
+import { Scheduler } from "../steps/scheduler.ts";
 import type { Outcome } from "../transformations/transformation.ts";
 import type { Branch, Handover } from "./branch.ts";
 import { newBranch } from "./branch.ts";
@@ -261,6 +261,7 @@ export class Job implements Runnable {
       : newBranch({ handover: this.#firstHandover(), taken: [], only: fromEntry }, 1);
     const atStart = root.state.done;
     await walk(root, this.#walkerOf(graph, visitor, root), nested?.width);
+    await visitor.forgetLoads();
     this.#abort.signal.throwIfAborted();
     this.last = root.state.last;
 

@@ -14,6 +14,7 @@ import { planStep, withPlanContext } from "./plan-step.ts";
 import { positionProblems } from "./position-problems.ts";
 import { errorHopFields } from "./rejections.ts";
 import { allowsCopies, positionOf } from "../../sdk/plan-traits.ts";
+import { resumeProblems } from "./resumability.ts";
 import { byName } from "../../../shared/names.ts";
 
 /** Rows that stand in for a step: it is not planned, nothing flows into it, and these leave by its first output. */
@@ -135,6 +136,8 @@ export async function planFlow(flow: Flow, options: FlowPlanOptions): Promise<Fl
     current.outputFields[REJECTED] = errorHopFields(rejectedFieldsOf(current), current.step);
   }
   flowPlan.problems.push(...positionProblems(flowPlan));
+  if (flow.resumable && !options.preview && !options.feeds?.size && !options.retried)
+    flowPlan.problems.push(...resumeProblems(flowPlan));
   return flowPlan;
 }
 

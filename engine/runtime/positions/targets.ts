@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { basename, dirname, join, relative } from "node:path";
 import { REJECTED } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
-import { describeTable, locateTable } from "../../connectors/databases/connections/catalog.ts";
+import { hasNoRows, locateTable } from "../../connectors/databases/connections/catalog.ts";
 import type { Session } from "../../connectors/databases/sessions/session.ts";
 import { placeOf, sharedSession } from "../../connectors/databases/sessions/shared-sessions.ts";
 import { takePlannedTurns } from "../../connectors/databases/sessions/turns.ts";
@@ -48,7 +48,7 @@ export function stepsAfter({ steps }: FlowPlan, source: string, exceptBy?: strin
   return Array.from(reachable(links, source, "downstream"), (name) => steps.get(name)!);
 }
 
-async function inDatabase(connection: string, { environment, readOnly }: TargetOptions, table?: string) {
+export async function inDatabase(connection: string, { environment, readOnly }: TargetOptions, table?: string) {
   const session = await sharedSession(connection, environment, { readOnly, mayBeMissing: true });
   const found = table === undefined ? undefined : await session.use((database) => locateTable(database, table));
   const key = `state of ${placeOf(connection, environment)} ${found?.schema}`;
@@ -60,11 +60,7 @@ async function tableTarget(write: TableWrite, { readOnly }: TargetOptions): Prom
   const { connection, environment, table, how } = write;
   const { session, name, store } = await inDatabase(connection, { environment, readOnly }, table);
   const inserts = how !== "changes" || write.creates !== undefined;
-  const isEmpty = () =>
-    session.use(async (database) => {
-      const found = await describeTable(database, table);
-      return !found || !(await database.value(database.dialect.firstRows(`SELECT 1 FROM ${found.quoted}`, 1)));
-    });
+  const isEmpty = () => session.use((database) => hasNoRows(database, table));
   return {
     label: `table ${table} in "${connection}"`,
     subject: `table ${name!.toLowerCase()}`,

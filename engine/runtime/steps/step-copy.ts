@@ -8,16 +8,18 @@ import { Rejections } from "../planning/rejections.ts";
 import { SpillFile } from "../../data/spill-file.ts";
 import { WorkClock } from "./work-clock.ts";
 import { prepares } from "../../sdk/plan-traits.ts";
+import { Marker } from "../../sdk/markers.ts";
 
-/** What a step gave: batches by output, none of them empty, or rows that failed. */
-export type Product = { outputs: [port: string, batch: Batch][] } | { rejection: Rejection };
+/** What a step gave: batches by output, none of them empty, rows that failed, or a source's marker. */
+export type Product = { outputs: [port: string, batch: Batch][] } | { rejection: Rejection } | { marker: Marker };
 
 /** What the surroundings provide of a `StepRun`. The copy adds the rest. */
 export type Services = Omit<StepRun, "spill" | "rejecter" | "count" | "dropped" | "progress">;
 
-type Pulled = IteratorResult<Routed | void, unknown>;
+type Given = Routed | Marker | void;
+type Pulled = IteratorResult<Given, unknown>;
 
-function iterate(emitted: Emitted): Iterator<Routed | void> | AsyncIterator<Routed | void> | undefined {
+function iterate(emitted: Emitted): Iterator<Given> | AsyncIterator<Given> | undefined {
   if (!emitted) return undefined;
   if (Symbol.asyncIterator in emitted) return emitted[Symbol.asyncIterator]();
   return Symbol.iterator in emitted ? emitted[Symbol.iterator]() : undefined;
@@ -85,7 +87,7 @@ export class StepCopy {
     const { pieces } = this.runner;
     if (!pieces) return yield* this.call((runner) => runner.read?.());
     let handed = [0, 0, 0, 0];
-    for (let index = 0; index < pieces.count; index++) {
+    for (let index = pieces.first ?? 0; index < pieces.count; index++) {
       const received = handed;
       const pass = (...numbers: number[]) => void (handed = numbers);
       yield* this.call(() => pieces.read(index, { receive: () => received, pass }));
@@ -135,12 +137,14 @@ export class StepCopy {
     return this.#rejections.take(this.#rejectedWidth);
   }
 
-  #products(routed: Routed | void): Product[] {
+  #products(routed: Given): Product[] {
+    const rejected = () => this.#takeRejections().map((rejection) => ({ rejection }));
+    if (routed instanceof Marker) return [...rejected(), { marker: routed }];
     const byPort = routed instanceof Batch ? { [this.#firstOutput]: routed } : (routed ?? {});
     const outputs = Object.entries(byPort).flatMap(([port, emitted]): [string, Batch][] => {
       const batch = emitted && this.#rejections.without(emitted);
       return batch?.length ? [[port, batch]] : [];
     });
-    return [...this.#takeRejections().map((rejection) => ({ rejection })), { outputs }];
+    return [...rejected(), { outputs }];
   }
 }

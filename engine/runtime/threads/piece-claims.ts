@@ -23,6 +23,12 @@ export class PieceClaims {
     this.#handed = new Float64Array(buffer, (TURNS + SLOTS) * 4);
   }
 
+  /** Leaves out the pieces before this one. */
+  startAt(index: number): void {
+    Atomics.store(this.#counters, NEXT, index);
+    Atomics.store(this.#counters, TURNS + (index % SLOTS), index);
+  }
+
   /** Lets threads start the pieces before `index`. */
   allow(index: number): void {
     this.#announce(ALLOWED, index);

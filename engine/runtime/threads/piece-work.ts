@@ -88,6 +88,10 @@ export class PieceWork {
   async #follow(step: string, products: AsyncIterable<Product>): Promise<void> {
     const current = (this.#working = this.#steps.get(step)!);
     for await (const product of products) {
+      if ("marker" in product) {
+        this.#events.push({ kind: "marker", step, marker: product.marker });
+        continue;
+      }
       if ("rejection" in product) {
         this.#events.push({
           kind: "rejected",

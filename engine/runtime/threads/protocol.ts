@@ -10,6 +10,7 @@ import type { PackedFailures } from "../planning/pack-failures.ts";
 import { packFailures, unpackFailures } from "../planning/pack-failures.ts";
 import type { StepCopy } from "../steps/step-copy.ts";
 import type { RowCounts } from "../steps/row-counts.ts";
+import type { Marker } from "../../sdk/markers.ts";
 
 /** Where a thread takes the rows of one output. */
 export interface Route {
@@ -59,6 +60,7 @@ export type PieceEvent<Rows> =
   | { kind: "rows"; step: string; port: string; rows: Rows }
   | { kind: "prepared"; step: string; from: string; rows: Rows }
   | { kind: "rejected"; step: string; rows: Rows; failures: Rows extends Batch ? Failure[][] : PackedFailures }
+  | { kind: "marker"; step: string; marker: Marker }
   | { kind: "log"; line: LogLine }
   | { kind: "error"; step: string; message: string; fixes?: Fix[] };
 

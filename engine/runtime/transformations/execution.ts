@@ -12,11 +12,12 @@ import type { Outputs } from "../../sdk/outputs.ts";
 import type { FlowPlan, FlowPlanOptions, PlannedStep } from "../planning/plan.ts";
 import type { Rejection } from "../planning/rejections.ts";
 import type { Positions } from "../positions/positions.ts";
-import type { Scheduler } from "./scheduler.ts";
+import type { Scheduler } from "../steps/scheduler.ts";
 import type { SharedThings } from "./shared-things.ts";
 import type { Sources } from "./sources.ts";
 import type { StepTask } from "./step-task.ts";
 import type { ParentRun } from "./flow-run.ts";
+import type { InJob, Load } from "../loads/load.ts";
 
 /** Sees a step's rows as they leave it. */
 export interface Tap {
@@ -62,6 +63,7 @@ export interface TransformationOptions extends Omit<FlowPlanOptions, "ask">, Par
   /** The sources of an earlier run, so that its origins mean the same in this one. */
   sources?: readonly RowSource[];
   variant?: Variant;
+  inJob?: InJob;
   backfill?: Backfill;
   /** The run that this is, which the flows that its steps run belong to. */
   owner?: ParentRun;
@@ -81,6 +83,7 @@ export interface Execution {
   shared: SharedThings;
   resultFiles: Set<string>;
   tasks: ReadonlyMap<string, StepTask>;
+  load?: Load;
   /** Ends the run, unless it is ending already. */
   fail(error: unknown, step?: string): void;
 }

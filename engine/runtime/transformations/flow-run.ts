@@ -6,6 +6,7 @@ import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Logger, LogSink } from "../../base/logger.ts";
 import { Provided } from "../../base/provided.ts";
 import type { OpenedFlow } from "../planning/flow-source.ts";
+import type { KeptRecord } from "../loads/load.ts";
 import type { TransformationOptions } from "./execution.ts";
 import type { OnRows } from "./monitor.ts";
 import type { Transformation } from "./transformation.ts";
@@ -46,6 +47,8 @@ export interface RunOptions
   /** Makes what is run, where that is not a plain transformation. */
   create?(flow: Flow, options: TransformationOptions, run: FlowRun): Runnable | Promise<Runnable>;
   retryOf?: string;
+  /** Is awaited before each commit under the run, however deeply nested. What it throws prevents that commit. */
+  beforeCommit?(): void | Promise<void>;
 }
 
 export interface FinishedRun {
@@ -54,6 +57,8 @@ export interface FinishedRun {
   started: boolean;
   record: RunRecord;
   resultFiles: string[];
+  /** Of a load that a checkpoint follows. Its job forgets it. */
+  loadRecord?: KeptRecord;
 }
 
 export interface ParentLog {

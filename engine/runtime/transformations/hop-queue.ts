@@ -2,7 +2,7 @@ import type { Batch } from "../../data/batch.ts";
 import { BatchStore } from "../../data/batch-store.ts";
 import type { Link } from "../planning/graph.ts";
 import type { MemoryBudget } from "../../data/memory.ts";
-import type { Scheduler, Sleepers } from "./scheduler.ts";
+import type { Scheduler, Sleepers } from "../steps/scheduler.ts";
 
 const CAPACITY = 3;
 
@@ -20,6 +20,8 @@ export class HopQueue {
   readonly #sleepers: Sleepers = new Set();
   #unbounded = false;
   #ended = false;
+  /** A marker follows the batches. None comes after it until it has been taken, as its source waits for the commit. */
+  #marked = false;
 
   constructor(link: Link, scheduler: Scheduler, memory: MemoryBudget) {
     this.link = link;
@@ -54,13 +56,25 @@ export class HopQueue {
     this.#scheduler.wake(this.#sleepers);
   }
 
-  /** The next batch, or undefined at the end. */
+  /** The next batch, or undefined at a marker or the end. */
   async shift(): Promise<Batch | undefined> {
-    await this.#scheduler.until(() => !this.isEmpty || this.#ended, this.#sleepers);
+    await this.#scheduler.until(() => !this.isEmpty || this.#ended || this.#marked, this.#sleepers);
     this.#unbounded = false;
     const batch = this.#batches.shift() ?? this.#overflow.shift();
     this.#scheduler.wake(this.#sleepers);
     return batch;
+  }
+
+  mark(): void {
+    this.#marked = true;
+    this.#scheduler.wake(this.#sleepers);
+  }
+
+  /** Whether it was a marker that `shift` came to. */
+  takeMarker(): boolean {
+    const wasMarked = this.#marked;
+    this.#marked = false;
+    return wasMarked;
   }
 
   end(): void {

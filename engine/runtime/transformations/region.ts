@@ -2,7 +2,7 @@ import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import type { Execution } from "./execution.ts";
 import type { HopQueue } from "./hop-queue.ts";
 import { writtenPorts } from "./row-router.ts";
-import type { Scheduler } from "./scheduler.ts";
+import type { Scheduler } from "../steps/scheduler.ts";
 import type { StepTask } from "./step-task.ts";
 import type { Route, ThreadStep } from "../threads/protocol.ts";
 import { isPure, prepares } from "../../sdk/plan-traits.ts";

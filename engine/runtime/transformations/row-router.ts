@@ -3,6 +3,7 @@ import { counted, formatCount } from "../../../shared/run-words.ts";
 import type { Batch } from "../../data/batch.ts";
 import { logRows } from "./row-lines.ts";
 import type { Execution, Tap } from "./execution.ts";
+import type { SeenRows } from "../loads/load.ts";
 import type { GraphStep } from "../planning/graph.ts";
 import type { HopQueue } from "./hop-queue.ts";
 import type { PlannedStep } from "../planning/plan.ts";
@@ -29,6 +30,10 @@ export class RowRouter {
   readonly tap: Tap | undefined;
   isBlocked = false;
   setAsideRows = 0;
+  /** Of a load that has resumed: the step's counts in the runs before, which its error limit covers too. */
+  earlier = { seen: 0, rejected: 0 };
+  /** While a resumed load reads rows again for other outputs. This step has dealt with them already. */
+  skipsRows = false;
   readonly #planned: PlannedStep;
   readonly #execution: Execution;
   readonly #written: Set<string>;
@@ -52,12 +57,19 @@ export class RowRouter {
     );
   }
 
+  /** The rows that the step has met and rejected, in the whole of a load that has resumed. */
+  get counts(): SeenRows {
+    const { rejected, read, written } = this.#totals();
+    return { seen: this.earlier.seen + (read || written + rejected), rejected: this.earlier.rejected + rejected };
+  }
+
   /** Whether rows that leave by this output go anywhere. */
   writes(port: string): boolean {
     return this.#written.has(port);
   }
 
   async take(product: Product, rowCounts: RowCounts): Promise<void> {
+    if ("marker" in product) return this.#execution.load?.reach(this.#planned.step.name, product.marker.progress);
     if ("rejection" in product) return this.reject(product.rejection, rowCounts);
     for (const [port, batch] of product.outputs) {
       rowCounts[this.#written.has(port) ? "written" : "unwanted"] += batch.length;
@@ -89,6 +101,7 @@ export class RowRouter {
   async reject(rejection: Rejection, rowCounts: RowCounts, skipped?: "skipped"): Promise<void> {
     const { step, plan } = this.#planned;
     const { options } = this.#execution;
+    if (this.skipsRows) return void (rowCounts.read -= rejection.batch.length);
     const routed = this.queues.some((queue) => queue.link.output === REJECTED);
     const stops = !routed && step.onError !== "set-aside" && !options.sampleRows && !skipped;
     rowCounts.rejected += stops ? 1 : rejection.batch.length;
@@ -110,8 +123,7 @@ export class RowRouter {
   checkLimits(answered: boolean | "finally"): void {
     const { rows, percent, afterRows = PERCENT_AFTER_ROWS } = this.#planned.step.errorLimit ?? {};
     if ((rows === undefined && percent === undefined) || this.#execution.options.sampleRows) return;
-    const { rejected, read, written } = this.#totals();
-    const seen = read || written + rejected;
+    const { seen, rejected } = this.counts;
     const fail = (count: string, limit: string) => {
       throw new Error(`${count} failed, more than the limit of ${limit}. The last: ${this.#lastFailure()}`);
     };

@@ -34,9 +34,10 @@ function ownWork({ tasks, steps }: Region): (index: number, claims: PieceClaims)
 }
 
 /** Gives the results in the order of the pieces. Whenever the next is not there yet, this thread reads a piece too. */
-async function* results(region: Region, threads: number, count: number, execution: Execution) {
+async function* results(region: Region, threads: number, { first = 0, count }: Pieces, execution: Execution) {
   const { signal } = execution.scheduler;
   const claims = new PieceClaims();
+  claims.startAt(first);
   const arrived = new Map<number, PieceResult<Batch>>();
   const readHere = ownWork(region);
   let failure: Error | undefined;
@@ -55,7 +56,7 @@ async function* results(region: Region, threads: number, count: number, executio
     });
   }
   try {
-    for (let index = 0; index < count; index++) {
+    for (let index = first; index < count; index++) {
       claims.allow(index + threads * PIECES_AHEAD_PER_THREAD);
       for (await setImmediate(); !arrived.has(index); await setImmediate()) {
         signal.throwIfAborted();
@@ -91,6 +92,7 @@ async function playBack(
 ) {
   if (event.kind === "error") throw withFixes(new Error(event.message), event.fixes);
   const { router, instances, inputs } = tasks.get(event.step)!;
+  if (event.kind === "marker") return router.take(event, instances[0].rowCounts);
   const batch = event.rows;
   if (event.kind === "rows") await router.send(event.port, batch, (queue) => !region.inside.has(queue));
   else if (event.kind === "rejected") await router.reject({ batch, failures: event.failures }, instances[0].rowCounts);
@@ -105,9 +107,11 @@ async function playBack(
  * Has threads read a source's pieces and run the stateless steps after it. What they did is played back here piece by
  * piece, so rows, failures and log lines come in the order that one thread would give.
  */
-export async function shareOut(source: StepTask, { count }: Pieces, execution: Execution): Promise<boolean> {
+export async function shareOut(source: StepTask, pieces: Pieces, execution: Execution): Promise<boolean> {
   const { options, scheduler, tasks, fail } = execution;
-  const threads = options.alwaysThreaded ? 2 : Math.min(threadsFor(execution), Math.floor(count / PIECES_FOR_A_THREAD));
+  const { first = 0, count } = pieces;
+  const worthwhile = Math.floor((count - first) / PIECES_FOR_A_THREAD);
+  const threads = options.alwaysThreaded ? 2 : Math.min(threadsFor(execution), worthwhile);
   if (threads < 2) return false;
   const region = await findRegion(source, execution);
   source.log.detailed(
@@ -122,7 +126,7 @@ export async function shareOut(source: StepTask, { count }: Pieces, execution: E
 
   let playing = source.name;
   try {
-    for await (const result of results(region, threads, count, execution)) {
+    for await (const result of results(region, threads, pieces, execution)) {
       account(region, result, threads);
       for (const event of result.events) {
         if (event.kind === "log") options.log.sink(event.line);

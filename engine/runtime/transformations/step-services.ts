@@ -17,6 +17,9 @@ export function servicesOf(
     copy,
     copies: task.instances.length,
     memory: memory.account(),
+    isResumable: execution.load?.includes(name),
+    rowsBefore: execution.load?.rowsBefore(name),
+    start: execution.load?.startOf(name),
     async agree<Answer>(look: () => Awaitable<Answer>) {
       const answer = await look();
       task.agreed.push(answer);

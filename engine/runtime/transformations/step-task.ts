@@ -9,7 +9,7 @@ import type { HopQueue } from "./hop-queue.ts";
 import type { Logger, LogSink } from "../../base/logger.ts";
 import { RowRouter } from "./row-router.ts";
 import type { PlannedStep } from "../planning/plan.ts";
-import type { Sleepers } from "./scheduler.ts";
+import type { Sleepers } from "../steps/scheduler.ts";
 import type { Product } from "../steps/step-copy.ts";
 import { StepCopy } from "../steps/step-copy.ts";
 import { Pace } from "../steps/pace.ts";
@@ -125,8 +125,11 @@ export class StepTask {
     try {
       if (this.state === "idle") await this.start();
       await this.#gather();
+      await this.execution.load?.awaitTurn(this.name);
       await this.read();
-      await this.#process();
+      this.execution.load?.sourceEnded(this.name);
+      do await this.#process();
+      while (await this.#passMarker());
       for (const instance of this.instances) await this.finish(instance);
       this.router.checkLimits("finally");
       this.checkRows();
@@ -143,6 +146,7 @@ export class StepTask {
     if (isAwaited) await outputs.commit(this.log, this.name);
     this.state = "finished";
     for (const queue of this.router.queues) queue.end();
+    this.execution.load?.passed(this.name, true);
     scheduler.wake(this.watchers);
   }
 
@@ -190,6 +194,19 @@ export class StepTask {
     this.execution.scheduler.wake(this.watchers);
   }
 
+  /** Once every hop of the main input has come to a marker, sends it on. False at the end of the input. */
+  async #passMarker(): Promise<boolean> {
+    if (this.inputs.filter((queue) => queue.takeMarker()).length === 0) return false;
+    for (const instance of this.instances)
+      await this.deliver(
+        instance.copy.call((runner) => runner.flush?.()),
+        instance,
+      );
+    for (const queue of this.router.queues) queue.mark();
+    this.execution.load!.passed(this.name);
+    return true;
+  }
+
   protected async read(): Promise<void> {
     const [instance] = this.instances;
     const { pieces } = instance.copy.runner;
@@ -231,7 +248,7 @@ export class StepTask {
       rowCounts.read += rejection.batch.length;
       await this.router.reject(rejection, rowCounts);
     }
-    if (!batch) return;
+    if (!batch || this.router.skipsRows) return;
     const pace = isPaced(this.plan) && this.instances.length === 1 ? this.#pace : undefined;
     for (let start = 0; start < batch.length && !this.hasEnough;) {
       const mostRows = Math.min(batch.length, mostRowsAtOnce(this.plan) ?? Infinity, pace?.rows ?? Infinity);

@@ -3,6 +3,7 @@ import type { Problem } from "../../../shared/analysis.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import type { RunStatus, StepMetrics } from "../../../shared/run.ts";
 import { fixesOf, messageOf } from "../../base/errors.ts";
+import type { KeptRecord, RecordedLoad } from "../loads/load.ts";
 import type { Execution, TransformationOptions } from "./execution.ts";
 import { HopQueue } from "./hop-queue.ts";
 import { MemoryBudget } from "../../data/memory.ts";
@@ -11,12 +12,13 @@ import type { FlowPlan } from "../planning/plan.ts";
 import { planFlow } from "../planning/plan.ts";
 import { planRun } from "../planning/plan-run.ts";
 import { alwaysLook } from "../planning/plan-step.ts";
-import { Scheduler } from "./scheduler.ts";
+import { Scheduler } from "../steps/scheduler.ts";
 import { redact } from "../../base/secrets.ts";
 import { SharedThings } from "./shared-things.ts";
 import { Sources } from "./sources.ts";
 import { StepTask } from "./step-task.ts";
-import type { RunScope } from "../../sdk/environment/run-scope.ts";
+import type { PlannedWrite, RunScope } from "../../sdk/environment/run-scope.ts";
+import { isCovered } from "../../sdk/environment/commits.ts";
 import { openScope } from "../../sdk/environment/run-scope.ts";
 import { plannedWrites } from "../planning/planned-writes.ts";
 import { openingOf, positionOf } from "../../sdk/plan-traits.ts";
@@ -35,6 +37,8 @@ export interface Outcome extends Pick<RunScope, "unknownCommit"> {
   resultFiles: string[];
   /** If rows were set aside: by step, what it detected in its files. A retry needs that once they are gone. */
   detected?: Map<string, unknown[]>;
+  /** For whoever notes that the run has succeeded to remove afterwards. */
+  loadRecord?: KeptRecord;
 }
 
 /** One run of a transformation. It starts with `run`, and can be watched, paused and stopped meanwhile. */
@@ -48,6 +52,7 @@ export class Transformation {
   readonly #tasks = new Map<string, StepTask>();
   readonly #shared = new SharedThings();
   #execution: Execution | undefined;
+  #load: RecordedLoad | undefined;
   #paused = false;
   #completed = false;
   #error: Outcome["error"];
@@ -108,7 +113,10 @@ export class Transformation {
   #openScope(): RunScope | undefined {
     const { environment, log, within, preview } = this.#options;
     if (within) return undefined;
-    const writes = () => (preview ? [] : plannedWrites(Array.from(this.#tasks.values(), ({ planned }) => planned)));
+    const early = (write: PlannedWrite) =>
+      write === "unknown" || !this.flow.resumable ? write : { ...write, commitsEarly: true };
+    const writes = () =>
+      preview ? [] : plannedWrites(Array.from(this.#tasks.values(), ({ planned }) => planned)).map(early);
     return openScope(environment, { log, signal: this.#abort.signal, shared: this.#shared, writes });
   }
 
@@ -225,10 +233,31 @@ export class Transformation {
     this.#connect(plan);
   }
 
+  /** Finds out what an earlier run has committed of a resumable load, or of one that a job's checkpoint follows. */
+  async #openLoad(plan: FlowPlan): Promise<void> {
+    const { preview, within, variant, feeds, inJob } = this.#options;
+    const execution = this.#execution!;
+    if (preview || within || variant?.partial || feeds?.size || this.#abort.signal.aborted) return;
+    if (this.flow.resumable && [...this.#tasks.values()].some((task) => task.plan.commitsAtMarkers)) {
+      const { openResumableLoad } = await import("../loads/resumable-load.ts");
+      this.#load = execution.load = await openResumableLoad(this.flow, plan, execution);
+    } else if (inJob?.receipt !== undefined) {
+      this.#load = await (await import("../loads/receipt.ts")).openReceipt(this.flow, execution);
+    }
+  }
+
   async #execute(plan: FlowPlan): Promise<Execution> {
     if (await this.#openFirst(plan)) await this.#readPositions(plan).catch((error: unknown) => this.#fail(error));
+    await this.#openLoad(plan).catch((error: unknown) => this.#fail(error));
     const execution = this.#execution!;
     const tasks = [...this.#tasks.values()];
+    this.#options.environment.commits.fromConnections = tasks.flatMap(({ plan: { kind }, planned: { step } }) =>
+      kind === "source" && typeof step.settings.connection === "string" ? step.settings.connection.toLowerCase() : [],
+    );
+    if (this.#load?.isDone) {
+      for (const task of tasks) task.state = "finished";
+      return execution;
+    }
     const drive = (task: StepTask) => task.run().catch((error: unknown) => this.#fail(error, task.name));
     await Promise.all(tasks.map((task) => drive(task).finally(() => execution.scheduler.leave())));
     return execution;
@@ -247,20 +276,28 @@ export class Transformation {
       this.#completed = !this.#abort.signal.aborted;
       return { started: true, setAside, committed: false, resultFiles: [] };
     }
+    const { commits, run: scope } = this.#options.environment;
+    let loadRecord: KeptRecord | undefined;
     if (!this.#abort.signal.aborted && !this.#error) {
       try {
+        commits.isEnding = true;
+        await this.#load?.beforeLastCommit();
         await execution.outputs.commit(log);
         await execution.positions?.committed();
+        loadRecord = await this.#load?.committed();
         this.#completed = true;
       } catch (error) {
         this.#error = { message: redact(messageOf(error)) };
         log.error(this.#error.message);
       }
     }
-    const committed = this.#completed || (await execution.outputs.rollBack(log, this.#options.environment.run));
+    const committed = this.#completed || (await execution.outputs.rollBack(log, scope));
+    if (isCovered(commits.cover) && scope) scope.unknownCommit = undefined;
+    if (!this.#completed && committed && execution.load)
+      log.write("minimal", "The next run goes on from the last commit");
     await execution.shared.close(log);
     const detected = setAside > 0 ? this.#detected() : undefined;
-    return { started: true, setAside, committed, detected, resultFiles: [...execution.resultFiles] };
+    return { started: true, setAside, committed, detected, loadRecord, resultFiles: [...execution.resultFiles] };
   }
 
   #detected(): Map<string, unknown[]> {

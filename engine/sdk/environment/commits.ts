@@ -2,10 +2,20 @@
 export interface Change {
   /** As in `rows of table orders in "db"`. */
   what: string;
-  /** With `adds`, making it twice gives another result than making it once. Without any, it does not. */
-  effect?: "adds" | "empties";
+  /** With `adds`, making it twice gives another result than making it once. With any other, it does not. */
+  effect?: "adds" | "empties" | "removes";
   /** The table or file, where that is known. */
   target?: string;
+  /** The connections, in small letters, whose tables its rows may come from. */
+  fromConnections?: string[];
+}
+
+/** How a commit is recorded in its own transaction, so that a later run does not make it twice. */
+export interface Cover {
+  /** It is part of a resumable load that has not finished. */
+  resumes?: boolean;
+  /** What a job's next run asks its target for. */
+  receipt?: string;
 }
 
 /** A version of a file, and the step that read rows from it. */
@@ -13,9 +23,11 @@ export interface LoadedFile {
   step: string;
   path: string;
   stamp: string;
+  /** The commit came before the end of its transformation, so it may hold only some of the file's rows. */
+  isPartial?: boolean;
 }
 
-export interface Commit extends Change {
+export interface Commit extends Change, Cover {
   /** Tells it from others that are under way. */
   id: string;
   /** It stays `attempted` if no answer comes. */
@@ -24,7 +36,7 @@ export interface Commit extends Change {
   place: string[];
   /** When it was attempted. */
   at: number;
-  /** With an attempt that adds, the files that its transformation has read so far. */
+  /** With an attempt, the files that its transformation has read so far. */
   files?: LoadedFile[];
 }
 
@@ -50,7 +62,7 @@ export function describeChanges(changes: Change[]): string | undefined {
 }
 
 /** The commits that running again would make twice. Rows are no risk where the same work first empties their table. */
-export function wouldRepeat(commits: Commit[], finished: Finished = {}): Commit[] {
+export function wouldRepeat<Noted extends Commit>(commits: Noted[], finished: Finished = {}): Noted[] {
   const isFinished = ({ place, at }: Commit) =>
     place.some((_, index) => finished[placeKey(...place.slice(0, index + 1))] >= at);
   const again = commits.filter((commit) => !isFinished(commit));
@@ -60,6 +72,13 @@ export function wouldRepeat(commits: Commit[], finished: Finished = {}): Commit[
   return again.filter(({ effect, target, at }) => effect === "adds" && (emptiedAt.get(target) ?? Infinity) > at);
 }
 
+/** Whether the target itself keeps the same run, made again, from repeating it. */
+export const isCovered = ({ resumes, receipt }: Cover) => Boolean(resumes) || receipt !== undefined;
+
+/** Of those that would be repeated, the ones that nothing keeps from it. */
+export const wouldDouble = <Noted extends Commit>(commits: Noted[], finished?: Finished) =>
+  wouldRepeat(commits, finished).filter((commit) => !isCovered(commit));
+
 /** The commits under a run or an entry, however deeply nested. Each is noted here, and above, before it is attempted. */
 export class Commits {
   /** What it adds to the place of a commit, for those above. */
@@ -68,6 +87,16 @@ export class Commits {
   isRepeatable = false;
   /** Of a transformation that a job runs. */
   loadedFiles: (() => LoadedFile[]) | undefined;
+  /** Of such a transformation, once all its rows are written. */
+  isEnding = false;
+  /** Of a transformation: those that its sources read. */
+  fromConnections: string[] = [];
+  /** Goes with the commits from here on. */
+  cover: Cover = {};
+  /** In a job that no other runs: by `path`, the receipts of loads that no checkpoint covers. */
+  readonly receipts = new Map<string, string>();
+  /** Likewise: by target, the `path` that last emptied a table or deleted rows from it. */
+  readonly removedFrom = new Map<string, string>();
   /** Each is awaited. What one throws before an attempt prevents it. */
   readonly listeners: ((commit: Commit) => void | Promise<void>)[] = [];
   readonly #above: Commits | undefined;
@@ -77,6 +106,15 @@ export class Commits {
   constructor(above?: Commits, name?: string) {
     this.#above = above;
     this.name = name;
+  }
+
+  get root(): Commits {
+    return this.#above?.root ?? this;
+  }
+
+  /** The place of its commits as the root sees it, by `placeKey`. */
+  get path(): string {
+    return (this.#above?.path ?? "") + (this.name === undefined ? "" : placeKey(this.name));
   }
 
   get kept(): Commit[] {
@@ -98,9 +136,16 @@ export class Commits {
 
   async note(given: Commit): Promise<void> {
     let commit = this.isRepeatable && given.effect === "adds" ? { ...given, effect: undefined } : given;
-    if (this.loadedFiles && commit.effect === "adds" && commit.state === "attempted")
-      commit = { ...commit, files: [...(commit.files ?? []), ...this.loadedFiles()] };
-    const { id, state, place, what, effect } = commit;
+    commit = { ...commit, ...this.cover };
+    if (this.fromConnections.length > 0) commit.fromConnections = this.fromConnections;
+    if (this.loadedFiles && commit.state === "attempted") {
+      const own = this.loadedFiles().map((file) => (this.isEnding ? file : { ...file, isPartial: true }));
+      commit = { ...commit, files: [...(commit.files ?? []), ...own] };
+    }
+    const { id, state, place, what, effect, target, receipt } = commit;
+    if (receipt !== undefined && !this.#above) this.receipts.set(placeKey(...place), receipt);
+    if (target && effect && effect !== "adds" && state === "committed" && !this.#above)
+      this.removedFrom.set(target, placeKey(...place));
     if (state === "attempted") this.#attempted.set(id, commit);
     else this.#attempted.delete(id);
     if (state === "committed" && (effect === "adds" || this.#kept.size < MOST_KEPT))

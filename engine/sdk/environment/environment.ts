@@ -19,6 +19,7 @@ import { inheritedLineage } from "./run-scope.ts";
 import { isPasswordName } from "../../base/credentials.ts";
 import { keepRecentSecret } from "../../base/secrets.ts";
 import { firstLogVariables } from "../../base/log-columns.ts";
+import type { JobStart } from "../../../shared/job.ts";
 import { Commits } from "./commits.ts";
 import { ReadFiles } from "./read-files.ts";
 
@@ -53,7 +54,7 @@ export interface Assignment {
 
 /** The part of an environment that can be sent to a thread. */
 export interface EnvironmentData extends Omit<LoadedFlow, "flow" | "variables"> {
-  flow: Pick<Flow, "kind" | "name" | "conventions" | "connections" | "imported">;
+  flow: Pick<Flow, "kind" | "name" | "conventions" | "connections" | "imported" | "resumable">;
   variables: Map<string, VariableValue>;
   arguments: string[];
   /** The project's environment, if one is in use. */
@@ -61,6 +62,8 @@ export interface EnvironmentData extends Omit<LoadedFlow, "flow" | "variables"> 
   startedAt: number;
   /** The lineage of the run that started this flow. */
   parentRuns?: string[];
+  /** What the user has said of unfinished work. It holds for the flows inside too. */
+  start?: Pick<JobStart, "fromStart" | "resume">;
 }
 
 let latest: EnvironmentData | undefined;
@@ -204,11 +207,20 @@ export function createEnvironment(loaded: LoadedFlow, inputs: RunInputs = {}, pa
   const given = inputs.arguments ?? [];
   if (given.length > MOST_ARGUMENTS) throw new Error(`A run takes at most ${MOST_ARGUMENTS} arguments`);
   const variables = new Map<string, VariableValue>();
-  const { kind, name, conventions, connections, imported } = flow;
-  const data = { flow: { kind, name, conventions, connections, imported }, file, project, variables, arguments: given };
+  const { kind, name, conventions, connections, imported, resumable } = flow;
+  const data = {
+    flow: { kind, name, conventions, connections, imported, resumable },
+    file,
+    project,
+    variables,
+    arguments: given,
+  };
   const environmentName = inputs.environment ?? project?.settings.environment;
   const parentRuns = parent?.run?.lineage ?? inheritedLineage();
-  const environment = new Environment({ ...data, environmentName, startedAt: Date.now(), parentRuns }, parent);
+  const environment = new Environment(
+    { ...data, environmentName, startedAt: Date.now(), parentRuns, start: parent?.data.start },
+    parent,
+  );
 
   const written = new Set<VariableValue>();
   const layer = (source: VariableValue["source"], values: Record<string, string | undefined> = {}, stored = false) => {

@@ -18,7 +18,7 @@ export interface NotedCommit extends Commit {
   isAccepted?: boolean;
 }
 
-type Line = NotedCommit | { read: SavedReadFiles };
+type Line = NotedCommit | { read: SavedReadFiles } | { ended: string };
 
 /** What a run that did not finish has left. */
 export interface Journal {
@@ -27,6 +27,8 @@ export interface Journal {
   checkpoint: string;
   commits: NotedCommit[];
   reads: SavedReadFiles[];
+  /** The job's own entries that may load something, and have succeeded. */
+  ended: string[];
 }
 
 const journalNames = () => (existsSync(journalsFolder()) ? readdirSync(journalsFolder()) : []);
@@ -45,13 +47,15 @@ function readJournal(name: string): Journal {
   const file = join(journalsFolder(), name);
   const commits = new Map<string, NotedCommit>();
   const reads: SavedReadFiles[] = [];
+  const ended: string[] = [];
   for (const text of textOf(file).split("\n").slice(0, -1)) {
     const line = JSON.parse(text) as Line;
     if ("read" in line) reads.push(line.read);
+    else if ("ended" in line) ended.push(line.ended);
     else commits.set(line.id, { ...commits.get(line.id), ...line });
   }
   const checkpoint = basename(name, extname(name));
-  return { file, checkpoint, reads, commits: [...commits.values()].filter(({ state }) => state !== "undone") };
+  return { file, checkpoint, reads, ended, commits: [...commits.values()].filter(({ state }) => state !== "undone") };
 }
 
 /** Those of a job, with any values, the oldest first. A run that is still going answers for its own commits. */
@@ -87,6 +91,7 @@ export class CommitJournal {
   readonly #known = new Set<string>();
   /** The attempts that have had no answer, with what each would make known. */
   readonly #open = new Map<string, string[]>();
+  readonly #ended = new Set<string>();
   readonly #environment: string | undefined;
   #isUsed = false;
 
@@ -97,13 +102,13 @@ export class CommitJournal {
 
   /** Returns once an attempt is on the disk. An answer that cannot be written only leaves its commit in doubt. */
   note(commit: Commit): void {
-    const { id, state, place, what, effect } = commit;
-    const key = JSON.stringify([place, what, effect]);
+    const { id, state, place, what, effect, resumes, receipt } = commit;
+    const key = JSON.stringify([place, what, effect, resumes, receipt]);
     if (state === "attempted") {
       const keyOf = (file: LoadedFile) => key + JSON.stringify(file);
       const files = commit.files?.filter((file) => !this.#known.has(keyOf(file))) ?? [];
-      if (!effect || (this.#known.has(key) && files.length === 0)) return;
-      this.#append({ ...commit, files, environment: this.#environment }, true);
+      if (files.length === 0 && (!effect || this.#known.has(key))) return;
+      this.#append({ ...commit, files, environment: this.#environment }, effect !== undefined);
       this.#open.set(id, [key, ...files.map(keyOf)]);
     } else if (this.#open.has(id)) {
       if (state === "committed") for (const known of this.#open.get(id)!) this.#known.add(known);
@@ -118,15 +123,19 @@ export class CommitJournal {
 
   /** Keeps what the earlier attempts loaded, as the job is still unfinished. */
   carry(journals: Journal[]): void {
-    for (const { commits, reads } of journals) {
+    for (const { commits, reads, ended } of journals) {
+      for (const entry of ended) this.entryEnded(entry);
       for (const commit of commits) this.#appendIfPossible({ ...commit, isCarried: true }, false);
       for (const read of reads) this.noteRead(read);
     }
   }
 
-  /** A loop may come to the same place again, and its commits are then new ones. */
-  entryEnded(): void {
+  /** A loop may come to the same place again, and its commits are then new ones. `loader` is as in `ended`. */
+  entryEnded(loader?: string): void {
     this.#known.clear();
+    if (loader === undefined || this.#ended.has(loader)) return;
+    this.#ended.add(loader);
+    this.#appendIfPossible({ ended: loader }, false);
   }
 
   /** For a run that ends without knowing what became of these changes. */

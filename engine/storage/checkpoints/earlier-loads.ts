@@ -1,4 +1,5 @@
 import { basename, dirname, extname, join } from "node:path";
+import { connectionOfTarget } from "../../connectors/databases/sessions/statement-changes.ts";
 import type { Commit, LoadedFile } from "../../sdk/environment/commits.ts";
 import { describeChanges, wouldRepeat } from "../../sdk/environment/commits.ts";
 import type { ReadFiles, SavedReadFiles } from "../../sdk/environment/read-files.ts";
@@ -19,8 +20,8 @@ export const describeLoads = (commits: Commit[]) =>
 /** The commits that bear on a run with other values. Another environment has other targets. */
 export const commitsToHeed = (journals: Journal[], environment: string | undefined): NotedCommit[] =>
   journals
-    .flatMap(({ commits }) => wouldRepeat(commits) as NotedCommit[])
-    .filter((commit) => !commit.isAccepted && commit.environment === environment);
+    .flatMap(({ commits }) => wouldRepeat(commits))
+    .filter((commit) => !commit.isAccepted && !commit.resumes && commit.environment === environment);
 
 /**
  * The earlier commits that this one would repeat, each with the files that they share. Where a step reads only new
@@ -43,15 +44,46 @@ export const readBy = ({ failed, files }: EndedEntry): SavedReadFiles => ({
   patterns: [...files.patterns.values()],
 });
 
-/** So that a run from a later entry clears away only what the unfinished runs loaded. */
-export function recallLoads(journals: Journal[], known: ReadFiles): void {
-  for (const { commits, reads } of journals) {
-    for (const { path, stamp } of commits.flatMap(({ files = [] }) => files)) {
-      known.noteFile({ path, stamp, gaveRows: true });
+/**
+ * So that a run from a later entry clears away only what the unfinished runs loaded. `skipped` are the entries before it
+ * that may load something. If one of those never succeeded, a file may have got no further than a staging table.
+ */
+export function recallLoads(journals: Journal[], skipped: string[], known: ReadFiles): void {
+  for (const { commits, reads, ended } of journals) {
+    const isWhole = ({ files = [] }: Commit) => !files.some(({ isPartial }) => isPartial);
+    const hasLoaded = (entry: string) =>
+      ended.includes(entry) || commits.some((commit) => commit.place[0] === entry && isWhole(commit));
+    const isThrough = skipped.every(hasLoaded);
+    const read = new Map(reads.flatMap(({ files }) => files).map((file) => [file.path, file]));
+    for (const file of isThrough ? read.values() : []) known.noteFile(file);
+    for (const { path, stamp, isPartial } of (isThrough ? commits : wouldRepeat(commits)).flatMap(
+      ({ files = [] }) => files,
+    )) {
+      if (!isPartial || read.get(path)?.stamp === stamp) known.noteFile({ path, stamp, gaveRows: true });
       // A killed entry has not told its wildcard.
-      if (!reads.some(({ files }) => files.some((file) => file.path === path)))
-        known.notePattern({ path: join(dirname(path), `*${extname(path)}`) });
+      if (!read.has(path)) known.notePattern({ path: join(dirname(path), `*${extname(path)}`) });
     }
-    for (const read of reads) known.restore(read);
+    for (const pattern of reads.flatMap(({ patterns }) => patterns)) known.notePattern(pattern);
+  }
+}
+
+/** The files that a run has put into tables which it replaces or updates, so that they can be followed from there. */
+export class StagedFiles {
+  /** By table, and then by step and path. */
+  readonly #files = new Map<string, Map<string, LoadedFile>>();
+
+  /** Gives the commit with the files that its rows may come from, if it read none itself. */
+  add(commit: Commit): Commit {
+    const { target, effect, fromConnections = [] } = commit;
+    // Only an attempt has files, though the journal gives it with its answer.
+    if (commit.files === undefined && commit.state !== "attempted") return commit;
+    const staged = [...this.#files].filter(([table]) => fromConnections.includes(connectionOfTarget(table)));
+    const files = commit.files?.length ? commit.files : staged.flatMap(([, each]) => [...each.values()]);
+    if (target && (effect !== "adds" || this.#files.has(target))) {
+      const known = this.#files.get(target) ?? new Map<string, LoadedFile>();
+      for (const { step, path, stamp } of files) known.set(`${step}\n${path}`, { step, path, stamp });
+      if (effect !== "removes") this.#files.set(target, known);
+    }
+    return effect === "adds" ? { ...commit, files } : commit;
   }
 }

@@ -44,7 +44,7 @@ async function hashOfFile(file: FileInfo): Promise<string | undefined> {
 }
 
 /** What cannot be listed counts as empty, now and when the job resumes. */
-async function look({ path, match, except, subfolders = false }: ReadPath, environment: Environment) {
+export async function look({ path, match, except, subfolders = false }: ReadPath, environment: Environment) {
   const found = await findChosen({ path, match, except, subfolders }, environment).catch(() => []);
   return found.filter(({ regular }) => regular);
 }

@@ -21,12 +21,8 @@ import { commandToFollow, decline, describeLeftBehind, leftBehind } from "./left
 import { checkpointSettings } from "./settings.ts";
 import { describeUnfinished, otherSurroundings, unfinishedRuns } from "./unfinished-runs.ts";
 import type { RunValues } from "../../../shared/run.ts";
-import type { Commit } from "../../sdk/environment/commits.ts";
-import { describeChanges, wouldRepeat } from "../../sdk/environment/commits.ts";
-import type { Journal } from "./commit-journal.ts";
-import { acceptCommits, CommitJournal, earlierJournals, removeJournals } from "./commit-journal.ts";
-import { commitsToHeed, describeLoads, readBy, recallLoads, repeatedLoads } from "./earlier-loads.ts";
-import { messageOf } from "../../base/errors.ts";
+import { CommitGuard } from "./commit-guard.ts";
+import { isFromRelease, possibleRepeats, withFilesRead } from "./released-checkpoint.ts";
 
 /** A checkpoint, and whether a run may go on from it. */
 interface Found {
@@ -34,24 +30,6 @@ interface Found {
   point: ResumePoint;
   /** Why the job's settings have it start afresh, if they do. */
   startsAfresh: string | undefined;
-}
-
-const isInDoubt = ({ state }: Commit) => state === "attempted";
-
-/** In words, what a run would do a second time. */
-function describeRepeats(commits: Commit[]): string[] {
-  const inDoubt = commits.filter(isInDoubt);
-  // A run that ended by itself has named these best.
-  const unknown = describeChanges(inDoubt.filter(({ place }) => place.length === 0)) ?? describeChanges(inDoubt);
-  const kept = describeChanges(
-    commits
-      .filter(({ state }) => state === "committed")
-      .map(({ place, what }) => ({ what: `${what} (entry "${place[0]}")` })),
-  );
-  return [
-    ...(unknown ? [`it is unknown whether this was committed: ${unknown}`] : []),
-    ...(kept ? [`this was committed, and would be done again: ${kept}`] : []),
-  ];
 }
 
 /** The checkpoint of a job that no other job runs. Runs with the same parameters, arguments and environment share it. */
@@ -80,7 +58,7 @@ export class JobCheckpoint implements RootCheckpoint {
   #watch: InputWatch;
   /** As the store has it, once this run has taken or saved it. */
   #stored: Checkpoint | undefined;
-  #journal: CommitJournal | undefined;
+  readonly #guard: CommitGuard;
   #isFromEntry = false;
 
   constructor(flow: Flow, environment: Environment) {
@@ -101,6 +79,15 @@ export class JobCheckpoint implements RootCheckpoint {
       .map((name) => [name, parameters[name]]);
     this.#storeOf = (seed) => CheckpointStore.of([seed, sorted, safeArguments, environmentName]);
     this.#store = this.#storeOf(identifyFlow(file).seed);
+    this.#guard = new CommitGuard({
+      flow,
+      environment,
+      environmentName: this.#values.environment,
+      flowId: () => this.#idOf(file),
+      checkpoints: () => [this.#store.name, ...(this.#other ? [this.#other.name] : [])],
+      settings: () => this.#settings(),
+      hasCheckpoints: () => this.#hasCheckpoints || this.#stored !== undefined,
+    });
   }
 
   async #leftBehind() {
@@ -133,7 +120,8 @@ export class JobCheckpoint implements RootCheckpoint {
     const stored = this.#other ? this.#takenOver(this.#other.read()) : this.#store.read();
     if (!stored) return undefined;
     const folder = this.#environment.projectFolder;
-    const checkpoint = await afterUpgrade(withPresentPaths(stored, folder));
+    const upgraded = await afterUpgrade(withPresentPaths(stored, folder));
+    const checkpoint = isFromRelease(stored) ? await withFilesRead(upgraded, this.#flow, this.#atStart) : upgraded;
     if (!hasMovedTo(folder, stored)) return checkpoint;
     const names = Object.keys(stored.values);
     const given = { ...checkpoint.inputs.variables, ...this.#given };
@@ -199,37 +187,12 @@ export class JobCheckpoint implements RootCheckpoint {
     return this.#flow.steps.some((entry) => entry.checkpoint);
   }
 
-  /** What unfinished runs have left: those with this run's values, with their commits, and the others. */
-  async #earlierCommits() {
-    const all = await earlierJournals(this.#idOf(this.#environment.data.file));
-    const isOwn = ({ checkpoint }: Journal) => checkpoint === this.#store.name || checkpoint === this.#other?.name;
-    const own = all.filter(isOwn);
-    const commits = own.flatMap((journal) => journal.commits).filter(({ isCarried }) => !isCarried);
-    return { all, own, commits, others: all.filter((journal) => !isOwn(journal)) };
-  }
-
-  /**
-   * Objections for what earlier runs have committed, or may have, and no checkpoint covers. Each run of a job with no
-   * checkpoints is a new one, so there only a commit in doubt is an objection.
-   */
-  async #repeats(job?: SavedJob): Promise<string[]> {
-    const { commits, others } = await this.#earlierCommits();
-    const inDoubt = commitsToHeed(others, this.#values.environment).filter(
-      (each) => isInDoubt(each) && !each.isCarried,
-    );
-    const elsewhere = describeRepeats(inDoubt).map((doubt) => `${doubt} (by a run with other values)`);
-    const repeated = wouldRepeat(commits, job?.finished);
-    const refuses = (job !== undefined || this.#hasCheckpoints) && this.#settings().committed === "refuse";
-    return [...describeRepeats(repeated.filter((commit) => refuses || isInDoubt(commit))), ...elsewhere];
-  }
-
   /** For a job that stopped before any checkpoint, if running it again needs the user's word. */
   async lookAtStart(): Promise<ResumePoint | undefined> {
-    const objections = [...(await this.#repeats()), ...(await this.#leftBehind()).map(describeLeftBehind)];
+    const objections = [...(await this.#guard.objections()), ...(await this.#leftBehind()).map(describeLeftBehind)];
     if (objections.length === 0) return undefined;
-    const { commits } = await this.#earlierCommits();
     const after = this.#flow.steps.filter(({ type }) => type === "start").map(({ name }) => name);
-    const savedAt = Math.round(commits.reduce((latest, { at }) => Math.max(latest, at), 0)) || Date.now();
+    const savedAt = (await this.#guard.lastCommitAt()) || Date.now();
     return { after, savedAt, attempts: 1, skipped: [], objections };
   }
 
@@ -248,69 +211,20 @@ export class JobCheckpoint implements RootCheckpoint {
     }
   }
 
-  async beginAtEntry(): Promise<void> {
+  async beginAtEntry(entry: string, run: string, log: Logger): Promise<void> {
     this.#isFromEntry = true;
     this.#lock();
-    const { all } = await this.#earlierCommits();
-    recallLoads(all, this.#environment.readFiles);
-    acceptCommits(all, (commit) => isInDoubt(commit) && commit.environment === this.#values.environment);
-  }
-
-  /** Which files a run reads is known only once it has read them, so this looks just before each commit. */
-  #guardLoads(others: Journal[], isAsked: boolean, log: Logger): void {
-    let earlier = commitsToHeed(others, this.#values.environment);
-    if (earlier.length === 0) return;
-    const doubts = new Set<Commit>(earlier.filter(isInDoubt));
-    if (isAsked) acceptCommits(others, (commit) => doubts.has(commit));
-    const refuses = !isAsked && this.#hasCheckpoints && this.#settings().committed === "refuse";
-    this.#environment.commits.listeners.push((commit) => {
-      const repeated = commit.effect === "adds" ? repeatedLoads(commit, earlier) : [];
-      if (repeated.length === 0) return;
-      const loaded = `A run with other values did not finish, and has already committed ${describeLoads(repeated)}`;
-      if (refuses) {
-        throw new Error(
-          `${loaded}. Finish that run by giving its values, or take those files away. --resume or --from-start would load them a second time`,
-        );
-      }
-      log.warn(`${loaded}. This run loads those files again`);
-      const ids = new Set(repeated.map(({ id }) => id));
-      earlier = earlier.filter(({ id }) => !ids.has(id));
-      acceptCommits(others, ({ id }) => ids.has(id));
-    });
-  }
-
-  /** The end of advice to start afresh. */
-  async #whatStartRepeats(): Promise<string> {
-    const { own } = await this.#earlierCommits();
-    const repeated = describeLoads(own.flatMap(({ commits }) => wouldRepeat(commits)));
-    return repeated ? `. --from-start would do again what was, or may have been, committed: ${repeated}` : "";
+    await this.#guard.beginAt(entry, run, log);
   }
 
   /** Takes the checkpoint for a run, or throws if the user must decide first. */
   async begin(run: string, start: JobStart, log: Logger): Promise<void> {
     this.#lock();
     this.takeOver(start.takeOver);
-    const earlier = await this.#earlierCommits();
-    await this.#take(run, start, log);
-    const repeated = start.fromStart ? undefined : describeChanges(wouldRepeat(earlier.commits, this.saved?.finished));
-    if (repeated) log.warn(`An earlier run did not finish, and this one does again what that committed: ${repeated}`);
-    this.#guardLoads(earlier.others, Boolean(start.fromStart || start.resume), log);
-    this.#keepJournal(run, log);
-    if (this.resumed) this.#journal?.carry(earlier.own);
-    removeJournals(earlier.own.map(({ file }) => file));
-  }
-
-  /** A job with no checkpoints runs even where the data folder cannot be written. */
-  #keepJournal(run: string, log: Logger): void {
-    this.#journal = new CommitJournal(this.#store.name, run, this.#values.environment);
-    this.#environment.commits.listeners.push((commit) => {
-      try {
-        this.#journal?.note(commit);
-      } catch (error) {
-        if (this.#hasCheckpoints || this.#stored) throw error;
-        log.warn(messageOf(error));
-        this.#journal = undefined;
-      }
+    await this.#guard.begin(run, log, async () => {
+      const isAfresh = await this.#take(run, start, log);
+      const finished = this.saved && (this.saved.finished ?? {});
+      return { finished, isAfresh, isAsked: Boolean(start.fromStart || start.resume) };
     });
   }
 
@@ -328,7 +242,9 @@ export class JobCheckpoint implements RootCheckpoint {
     const files = changedFiles === "resume" ? [] : await changedInputs(inputFiles, job.done, this.#environment);
     const objections = [...limits, ...files, ...(await this.#edits(checkpoint))];
     if (this.#other) objections.push(...otherSurroundings(checkpoint.runValues, this.#values));
-    objections.push(...(await this.#repeats(job)));
+    objections.push(...(await this.#guard.objections(job.finished ?? {})));
+    if (isFromRelease(checkpoint) && this.#settings().committed === "refuse")
+      objections.push(...(await possibleRepeats(checkpoint, this.#flow, this.#environment.data.file)));
     return {
       checkpoint,
       point: { after, savedAt, attempts, skipped: this.#skipped(job), objections },
@@ -338,14 +254,15 @@ export class JobCheckpoint implements RootCheckpoint {
     };
   }
 
-  async #take(run: string, { fromStart, resume }: JobStart, log: Logger): Promise<void> {
+  /** Returns whether the run drops what earlier ones have done. */
+  async #take(run: string, { fromStart, resume }: JobStart, log: Logger): Promise<boolean> {
     this.runs = [run];
     const found = fromStart ? undefined : await this.look();
     if (!found) await this.#heedLeftBehind(fromStart);
-    const objections = found || fromStart || resume ? [] : await this.#repeats();
+    const objections = found || fromStart || resume ? [] : await this.#guard.objections();
     if (objections.length > 0) {
       throw new Error(
-        `The job's last run did not finish, and ${objections.join(", and ")}. Look there first, and then run it with --from-start, or go on from a later entry with --from-entry${await this.#whatStartRepeats()}`,
+        `The job's last run did not finish, and ${objections.join(", and ")}. Look there first, and then run it with --from-start, or go on from a later entry with --from-entry${await this.#guard.whatStartRepeats()}`,
       );
     }
     if (!found || (found.startsAfresh && !resume)) {
@@ -353,13 +270,14 @@ export class JobCheckpoint implements RootCheckpoint {
       this.#dropOther();
       const others = fromStart ? [] : this.others();
       if (others.length > 0) log.warn(describeUnfinished(others));
-      return this.#store.clear();
+      this.#store.clear();
+      return Boolean(found ?? fromStart);
     }
     const { checkpoint, point } = found;
     const place = `"${point.after.join('" > "')}"`;
     if (point.objections.length > 0 && !resume) {
       throw new Error(
-        `The job stopped after the checkpoint ${place}, but ${point.objections.join(", and ")}. Start afresh with --from-start, or go on anyway with --resume${await this.#whatStartRepeats()}`,
+        `The job stopped after the checkpoint ${place}, but ${point.objections.join(", and ")}. Start afresh with --from-start, or go on anyway with --resume${await this.#guard.whatStartRepeats()}`,
       );
     }
     this.saved = checkpoint.job;
@@ -380,6 +298,7 @@ export class JobCheckpoint implements RootCheckpoint {
       `Resuming after the checkpoint ${place} of ${formatTime(point.savedAt).slice(0, 19)} (attempt ${this.attempt})`,
     );
     if (point.skipped.length > 0) log.basic(`Skipping ${point.skipped.map((name) => `"${name}"`).join(", ")}`);
+    return false;
   }
 
   save(job: SavedJob, after: string[]): void {
@@ -403,8 +322,7 @@ export class JobCheckpoint implements RootCheckpoint {
   }
 
   async entryEnded(ended: EndedEntry): Promise<void> {
-    this.#journal?.entryEnded();
-    this.#journal?.noteRead(readBy(ended));
+    this.#guard.entryEnded(ended);
     const hasChanged = await this.#watch.entryEnded(ended, Boolean(this.#stored ?? ended.isCheckpoint));
     if (!hasChanged || !this.#stored) return;
     try {
@@ -428,8 +346,7 @@ export class JobCheckpoint implements RootCheckpoint {
   close(succeeded = false, unknownCommit?: string): void {
     try {
       if (succeeded && !this.#isFromEntry) this.#store.clear();
-      if (succeeded) this.#journal?.remove();
-      else if (unknownCommit) this.#journal?.noteUnknown(unknownCommit);
+      this.#guard.close(succeeded, unknownCommit);
     } finally {
       this.#other?.close();
       this.#store.close();

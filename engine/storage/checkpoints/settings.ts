@@ -29,7 +29,7 @@ export const checkpointSettings = setting.object({
       { refuse: "Refuse to run", repeat: "Run all the same" },
       {
         description:
-          "Those that an unfinished run committed after its last checkpoint, or from the same files with other parameters.",
+          "Those that an unfinished run committed after its last checkpoint, or from the same unchanged files.",
       },
     )
     .default("refuse"),

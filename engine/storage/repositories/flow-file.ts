@@ -55,6 +55,7 @@ export const flowFileSchema = z.strictObject({
   samovar: z.int().min(1),
   name: name.optional(),
   description: z.string().optional(),
+  resumable: z.boolean().optional(),
   parameters: z
     .record(z.string(), z.strictObject({ default: z.string(), description: z.string() }).partial())
     .optional(),
@@ -118,6 +119,8 @@ function toFlow(written: z.output<typeof flowFileSchema>, file: YamlFile, fileNa
   const kind: FlowKind = entries || /\.job\.ya?ml$/i.test(fileName) ? "job" : "transformation";
   const listKey = listKeys[kind];
   if (kind === "job" && steps) file.refuse(["steps"], "A job has entries, not steps");
+  if (kind === "job" && rest.resumable)
+    file.refuse(["resumable"], "A job resumes from its checkpoints. Set this on its transformation");
   const flow: Flow = {
     kind,
     name: fileName.replace(/(\.transform|\.job)?\.ya?ml$/i, ""),

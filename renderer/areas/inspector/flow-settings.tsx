@@ -38,6 +38,18 @@ const general: SettingSchema = {
   },
 };
 
+const ofTransformation: SettingSchema = {
+  properties: {
+    ...general.properties,
+    resumable: {
+      title: "Resumable",
+      type: "boolean",
+      default: false,
+      description: "After a failure or a kill, the next run goes on from the last commit, and each row lands once.",
+    },
+  },
+};
+
 const choice = (title: string, labels: Record<string, string>, description: string): SettingSchema => {
   return { title, type: "string", enum: Object.keys(labels), labels, description };
 };
@@ -110,9 +122,9 @@ export function FlowSettings({ flow }: { flow: Flow }) {
       </header>
       <div className="inspector-body">
         <SchemaForm
-          schema={general}
-          value={{ description: flow.description, parameters: flow.parameters }}
-          onChange={(values, typedAt) => change({ description: undefined, ...values }, typedAt)}
+          schema={flow.kind === "job" ? general : ofTransformation}
+          value={{ description: flow.description, parameters: flow.parameters, resumable: flow.resumable }}
+          onChange={(values, typedAt) => change({ description: undefined, resumable: undefined, ...values }, typedAt)}
           renameKeys={renameParameters}
         >
           <Fold title="Conventions" summary={summary(conventionsSchema, flow.conventions)}>

@@ -12,6 +12,8 @@ import { openOneOf, runsOfEntry } from "./open-child.tsx";
 
 const isJob = () => activeDocument()?.flow.kind === "job";
 
+const isResumable = () => activeDocument()?.flow.resumable === true;
+
 function selectedStep() {
   const { steps } = currentSelection();
   return steps.length === 1 ? activeDocument()?.flow.steps.find(({ name }) => name === steps[0]) : undefined;
@@ -71,8 +73,16 @@ registerCommands([
     title: "Run from the start",
     menu: "Run",
     section: "job",
-    enabled: () => canStart() && isJob(),
+    enabled: () => canStart() && (isJob() || isResumable()),
     run: () => startRun({ fromStart: true }),
+  },
+  {
+    id: "job.resume-anyway",
+    title: "Resume anyway",
+    menu: "Run",
+    section: "job",
+    enabled: () => canStart() && (isJob() || isResumable()),
+    run: () => startRun({ resume: true }),
   },
   {
     id: "job.open-child",

@@ -45,7 +45,8 @@ async function chooseStart(
 export const startRun = (options: StartOptions = {}) =>
   launch(async (document, inputs) => {
     if (!(await settleUnsavedChildren(document, inputs))) return undefined;
-    const mayResume = document.flow.kind === "job" && !options.fromStart && options.fromEntry === undefined;
+    const isDecided = options.fromStart || options.resume || options.fromEntry !== undefined;
+    const mayResume = document.flow.kind === "job" && !isDecided;
     const chosen = mayResume ? await chooseStart(document, inputs) : { inputs, start: {} };
     return chosen && host.startRun(document, chosen.inputs, { ...options, ...chosen.start });
   });

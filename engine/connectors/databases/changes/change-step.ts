@@ -9,9 +9,10 @@ import type { KeySetting, PlannedKey } from "../keys/key-settings.ts";
 import { isEquality, keyRemedies, planKeys } from "../keys/key-settings.ts";
 import type { Mapped, MappingSetting } from "../values/mapping.ts";
 import { fieldsAsColumns, mapFields } from "../values/mapping.ts";
-import { Faults, pick, RowWorker } from "../sessions/row-worker.ts";
+import { Faults, pick, resumableWriting, RowWorker } from "../sessions/row-worker.ts";
 import type { TableShape } from "../tables/table-sql.ts";
 import { openTableWriter } from "../tables/table-writer.ts";
+import { tableTarget } from "../sessions/statement-changes.ts";
 import { tableWrite } from "../sessions/table-writes.ts";
 
 /** What Insert/update, Update, Delete and Synchronize table have in common. */
@@ -34,6 +35,7 @@ export interface ChangeSettings {
 export interface ChangeKind {
   intents(batch: Batch): (row: number) => Intent;
   mayInsert: boolean;
+  onlyDeletes?: boolean;
   demandsKey?: Intent[];
   /** Rows that are in the table already stay as they are. */
   neverUpdates?: boolean;
@@ -108,10 +110,17 @@ export function planChanges(settings: ChangeSettings, context: PlanContext, kind
   };
   return {
     kind: "sink",
+    ...resumableWriting(settings, context),
     writes: [tableWrite(settings, context)],
     fields: foundField ? [...context.input, { name: foundField, type: "boolean" }] : context.input,
     async open(run) {
-      const worker = await RowWorker.open({ ...settings, changes: `rows of table ${settings.table}` }, context, run);
+      const target = tableTarget(settings.connection, settings.table);
+      const again = kind.onlyDeletes ? { target, effect: "removes" as const } : { target };
+      const worker = await RowWorker.open(
+        { ...settings, changes: `rows of table ${settings.table}`, again },
+        context,
+        run,
+      );
       const writing = { settings, shape: changeShape(settings, context, skipped), mapped, worker };
       return openTableWriter(writing, context, run, async (table) => {
         const changer = new TableChanger(rules, table, worker);

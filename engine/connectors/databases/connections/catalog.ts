@@ -144,6 +144,12 @@ export async function describeTable(database: Database, reference: string): Prom
   return { ...entry, quoted, columns: columns.map((column) => ({ ...column, ...details?.get(column.name) })) };
 }
 
+/** A missing table has none. */
+export async function hasNoRows(database: Database, reference: string): Promise<boolean> {
+  const found = await describeTable(database, reference);
+  return !found || !(await database.value(database.dialect.firstRows(`SELECT 1 FROM ${found.quoted}`, 1)));
+}
+
 export async function demandTable(database: Database, reference: string, advice = ""): Promise<TableDescription> {
   const table = await describeTable(database, reference);
   if (table) return table;

@@ -5,6 +5,7 @@ import type { Driver, Sql } from "../drivers/driver.ts";
 import { splitScript } from "../drivers/sql-text.ts";
 import type { RunScope } from "../../../sdk/environment/run-scope.ts";
 import type { NamedLocks } from "../drivers/session-dialect.ts";
+import { isCovered } from "../../../sdk/environment/commits.ts";
 import { within } from "../../../base/system/wait.ts";
 import type { Change, Commits } from "../../../sdk/environment/commits.ts";
 
@@ -339,7 +340,10 @@ export abstract class LiveConnection {
 
   #unknown(cause: unknown, changes: string, what: string): UnknownCommitError {
     if (this.scope) this.scope.unknownCommit ??= `${changes} in "${this.name}"`;
-    const advice = "Look in the database before running this again";
+    const isRecorded = isCovered(this.commits?.cover ?? {});
+    const advice = isRecorded
+      ? "The next run finds that out by itself"
+      : "Look in the database before running this again";
     return new UnknownCommitError(`${withoutStop(cause)}. It is unknown whether ${what}. ${advice}`, { cause });
   }
 }

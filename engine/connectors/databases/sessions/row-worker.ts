@@ -2,11 +2,12 @@ import type { Failure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { rowRange } from "../../../data/batch.ts";
 import type { Reject } from "../../../data/value.ts";
-import type { PlanContext, Routed, StepRun } from "../../../sdk/step.ts";
+import type { PlanContext, Routed, SinkPlan, StepRun } from "../../../sdk/step.ts";
 import type { Database } from "../connections/database.ts";
 import type { Session } from "./session.ts";
 import { sessionOf } from "./step-session.ts";
 import type { Change } from "../../../sdk/environment/commits.ts";
+import { placeOf } from "./shared-sessions.ts";
 
 /** Failures that are held back, so that rows are rejected in their order whoever finds the fault. */
 export class Faults {
@@ -66,6 +67,18 @@ export interface WorkerOptions {
   sqlVaries?: boolean;
 }
 
+/** What the plan of a step that writes through a `RowWorker` says of resumable loads. */
+export function resumableWriting(
+  settings: Pick<WorkerOptions, "connection" | "commitRows" | "commitEach"> & { table?: string },
+  { environment }: PlanContext,
+  adds?: Change,
+): Pick<SinkPlan, "commitsAtMarkers" | "whyNoResume"> {
+  const { connection, table, commitRows: rows, commitEach } = settings;
+  if (commitEach) return { whyNoResume: "commits each statement by itself" };
+  const transaction = () => placeOf(connection, environment);
+  return { commitsAtMarkers: { place: { connection, table }, transaction, rows, adds } };
+}
+
 /** Works on many rows at once, and narrows a refusal down to the rows that cause it. */
 export class RowWorker {
   readonly session: Session;
@@ -89,6 +102,7 @@ export class RowWorker {
   static async open(options: WorkerOptions, context: PlanContext, run: StepRun): Promise<RowWorker> {
     const session = await sessionOf(options.connection, context, run, options.changes !== undefined);
     if (options.commitEach) options = { ...options, commitRows: 1 };
+    if (run.isResumable) options = { ...options, commitRows: undefined };
     if (options.changes) {
       if (run.copies > 1 && !options.commitRows && !session.database.dialect.locksWholeFile) {
         throw new Error("Copies write through connections of their own, so they need a commit size");
@@ -101,6 +115,7 @@ export class RowWorker {
 
   /** A failed statement cannot be undone in such a table, so each row has one of its own. */
   writesPermanently(table: string): void {
+    if (this.#run.isResumable) throw new Error(`The table ${table} has no transactions, which a resumable load needs`);
     this.#run.log.warn(`The table ${table} has no transactions. Rows go in one by one, and stay if the run fails`);
     this.mostRows = 1;
     this.#permanent = true;

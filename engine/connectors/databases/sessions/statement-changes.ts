@@ -15,6 +15,11 @@ const COMMENTS_BEFORE = /^(?:\s|--[^\n]*|\/\*[^]*?\*\/)*/;
 export const tableTarget = (connection: string, table: string) =>
   JSON.stringify([connection, ...nameParts(table)]).toLowerCase();
 
+/** The name of such a table, without its schema. */
+export const tableOfTarget = (target: string) => (JSON.parse(target) as string[]).at(-1)!;
+
+export const connectionOfTarget = (target: string) => (JSON.parse(target) as string[])[0];
+
 export const emptying = (connection: string, table: string): Change => ({
   what: `the emptying of table ${table} in "${connection}"`,
   effect: "empties",
@@ -32,9 +37,14 @@ export function changesOfStatement(
   const writes = WRITES.test(bare);
   if (ONLY_READS.test(bare) && !writes) return [];
   if (SAFE_TO_REPEAT.test(bare) && !(writes && bare.includes(";"))) {
-    const emptied = scriptWrites([text], syntax, connection, environment).filter(({ how }) => how === "empties");
-    return emptied.length > 0 ? emptied.map(({ table }) => emptying(connection, table)) : [{ what }];
+    const removals = scriptWrites([text], syntax, connection, environment).map(({ how, table }): Change =>
+      how === "empties"
+        ? emptying(connection, table)
+        : { what, effect: "removes", target: tableTarget(connection, table) },
+    );
+    return removals.length > 0 ? removals : [{ what }];
   }
   const table = bare.includes(";") ? undefined : INSERTED_TABLE.exec(bare)?.indices![1];
-  return [{ what, effect: "adds", target: table && tableTarget(connection, text.slice(...table)) }];
+  const fromConnections = !table || /\bSELECT\b/i.test(bare) ? [connection.toLowerCase()] : [];
+  return [{ what, effect: "adds", target: table && tableTarget(connection, text.slice(...table)), fromConnections }];
 }

@@ -119,7 +119,7 @@ export class TableFit implements Fit {
 
 /**
  * Altering a table waits for all who use it, this run's own readers too, and MySQL commits in doing it. So the rows wait
- * until all have come. Where the step commits as it goes, the table is altered between two commits instead.
+ * until all have come, or until a marker. Where the step commits as it goes, the table is altered between two commits instead.
  */
 export function writeWhenFitted(
   fit: Fit,
@@ -131,6 +131,18 @@ export function writeWhenFitted(
   const held = new BatchStore(run.memory, run.spill());
   let writer: TableWriter | undefined;
   let holds: boolean | undefined;
+  async function* flush() {
+    if (!writer) await fit.prepare();
+    for (const batch of held) {
+      await fit.measure(batch);
+      yield {};
+    }
+    if (!writer || fit.isLacking()) {
+      await fit.widen();
+      writer = await start();
+    }
+    for (let batch; (batch = held.shift());) yield* writer.process(batch, run.rejecter(batch)) ?? [{}];
+  }
   return {
     async *process(batch, reject) {
       holds ??= gathers || settings.commitRows === undefined || session.wholeLoads.size > 0;
@@ -145,18 +157,10 @@ export function writeWhenFitted(
       writer ??= await start();
       yield* writer.process(batch, reject) ?? [];
     },
+    flush,
     async *finish() {
-      if (!writer) {
-        await fit.prepare();
-        for (const batch of held) {
-          await fit.measure(batch);
-          yield {};
-        }
-        await fit.widen();
-        writer = await start();
-      }
-      for (let batch; (batch = held.shift());) yield* writer.process(batch, run.rejecter(batch)) ?? [{}];
-      yield* (await writer.finish?.()) ?? [];
+      yield* flush();
+      yield* (await writer!.finish?.()) ?? [];
     },
   };
 }

@@ -7,7 +7,7 @@ import type { Column } from "../../../data/column.ts";
 import { asText, constantColumn } from "../../../data/column.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import type { Reject } from "../../../data/value.ts";
-import type { PlanContext, Runner, StepRun } from "../../../sdk/step.ts";
+import type { Pieces, PlanContext, Runner, StepRun } from "../../../sdk/step.ts";
 import { filesToRead } from "../../files/detected-files.ts";
 import type { RowPlace } from "../../files/file-facts.ts";
 import { factColumns, factFields } from "../../files/file-facts.ts";
@@ -18,6 +18,8 @@ import type { FilePieces, FileReader, Part, RawRows, TypedRows } from "./reader.
 import type { SourceSettings, ValueSettings } from "./settings.ts";
 import { recordConverter, typedAsText } from "./typed-records.ts";
 import { stampOf } from "../../../sdk/environment/read-files.ts";
+import type { Marker } from "../../../sdk/markers.ts";
+import { FileMarkers } from "./file-markers.ts";
 
 type Settings = SourceSettings & ValueSettings;
 
@@ -87,6 +89,7 @@ export class FileRows {
   readonly #limit: number;
   #rowsBefore = 0;
   #keptRows = 0;
+  #markers: FileMarkers | undefined;
 
   constructor(settings: Settings, reader: FileReader, kept: number[], context: PlanContext, run: StepRun) {
     this.#settings = settings;
@@ -104,14 +107,15 @@ export class FileRows {
     const { pieces } = this.#reader;
     const retry = (batch: Batch, reject: Reject) => this.#retry(batch, reject);
     if (this.#context.onlyRetries) return { retry };
-    const { files, inPieces } = await this.#run.agree(async () => {
+    const { files, inPieces, start } = await this.#run.agree(async () => {
       const listed = await filesToRead(this.#settings, this.#context);
       const dependsOnEarlierRows =
         this.#limit < Infinity || this.#settings.numberKeptRows || this.#settings.fields.some(({ repeat }) => repeat);
       const mayCut = !dependsOnEarlierRows && (await suitsPieces(listed, this.#context.preview));
-      if (!mayCut || !(await pieces?.suit(listed))) return { files: listed, inPieces: false };
-      return { files: await withLocalCopies(listed, this.#run), inPieces: true };
+      if (!mayCut || !(await pieces?.suit(listed))) return { files: listed, inPieces: false, start: this.#run.start };
+      return { files: await withLocalCopies(listed, this.#run), inPieces: true, start: this.#run.start };
     });
+    this.#markers = start && new FileMarkers(start, files);
     if (files.length === 0) this.#run.log.warn("There is no file to read");
     if (inPieces) return { retry, ...this.#inPieces(files, pieces!.open(files, this.#run)) };
     return { retry, read: () => this.#readAll(files) };
@@ -161,15 +165,17 @@ export class FileRows {
   }
 
   /** `leading` is the one row that goes before each of the part's. */
-  *#batches(part: RawRows | TypedRows, place: RowPlace, leading?: Batch): Generator<Batch> {
+  *#batches(part: RawRows | TypedRows, place: RowPlace, leading?: Batch): Generator<Batch | Marker> {
     const { sheetField, rowField, fileFields } = this.#settings;
     const { batchRows } = this.#context;
     const { file, rowsBefore, rowsBeforeInFile } = place;
     const base = this.#run.source({ label: part.label, unit: part.unit, file: file.path, stamp: stampOf(file) });
     const wanted = Math.min(numbersOf(part).length, this.#limit - rowsBefore);
     const step = wanted < 2 * batchRows ? wanted : batchRows;
-    for (let first = 0; first < wanted; first += step) {
-      const end = Math.min(wanted, first + step);
+    const markers = this.#markers;
+    for (let first = markers?.toSkip(rowsBefore) ?? 0, end; first < wanted; first = end) {
+      const markerAt = first + (markers?.rowsToMarker(rowsBefore + first) ?? Infinity);
+      end = Math.min(wanted, first + step, markerAt);
       const numbers = numbersOf(part).subarray(first, end);
       const here = { file, rowsBefore: rowsBefore + first, rowsBeforeInFile: rowsBeforeInFile + first };
       const around = [
@@ -179,17 +185,18 @@ export class FileRows {
         ...factColumns(fileFields, here, numbers.length),
       ];
       const frame = Batch.of(around, originsOf(numbers, base));
-      if ("batch" in part) {
-        yield this.#typed(frame, part, first, end);
-        continue;
-      }
-      const cells = this.#convert.read(partOfTable(part.table, first, end));
-      const written = this.#withOwn(frame, cells.written);
-      const reject = this.#run.rejecter(written);
-      yield this.#settings.numberKeptRows
-        ? this.#numberedIfKept((noting) => this.#withOwn(written, cells.typed(noting)), reject)
-        : this.#withOwn(written, cells.typed(reject));
+      yield "batch" in part ? this.#typed(frame, part, first, end) : this.#converted(frame, part, first, end);
+      if (end === markerAt) yield markers!.after(rowsBefore + end);
     }
+  }
+
+  #converted(frame: Batch, { table }: RawRows, first: number, end: number): Batch {
+    const cells = this.#convert.read(partOfTable(table, first, end));
+    const written = this.#withOwn(frame, cells.written);
+    const reject = this.#run.rejecter(written);
+    return this.#settings.numberKeptRows
+      ? this.#numberedIfKept((noting) => this.#withOwn(written, cells.typed(noting)), reject)
+      : this.#withOwn(written, cells.typed(reject));
   }
 
   /** The batch that `make` gives, with row numbers that leave no gap for the rows that it rejects. */
@@ -209,7 +216,11 @@ export class FileRows {
     );
   }
 
-  async *#read(file: ListedFile, leading?: Batch, progress?: (fraction: number) => void): AsyncGenerator<Batch> {
+  async *#read(
+    file: ListedFile,
+    leading?: Batch,
+    progress?: (fraction: number) => void,
+  ): AsyncGenerator<Batch | Marker> {
     const { skipEmptyFiles, resultFiles, fields } = this.#settings;
     if (this.#rowsBefore >= this.#limit || (skipEmptyFiles && file.regular && file.size === 0)) return;
     if (resultFiles) this.#run.resultFile(file.path);
@@ -225,13 +236,19 @@ export class FileRows {
     }
   }
 
-  async *#readAll(files: ListedFile[]): AsyncGenerator<Batch> {
+  async *#readAll(files: ListedFile[]): AsyncGenerator<Batch | Marker> {
     const total = files.reduce((bytes, { size }) => bytes + size, 0) || 1;
+    const markers = this.#markers;
+    const from = markers?.from && "file" in markers.from ? markers.from : { file: 0, rowsBefore: 0 };
+    this.#rowsBefore = from.rowsBefore;
     let done = 0;
-    for (const file of files) {
-      yield* this.#read(file, undefined, (fraction) => this.#run.progress((done + fraction * file.size) / total));
+    for (const [index, file] of files.entries()) {
+      if (markers) markers.place = { file: index, rowsBefore: this.#rowsBefore };
+      if (index < from.file) this.#register(file, "row");
+      else yield* this.#read(file, undefined, (part) => this.#run.progress((done + part * file.size) / total));
       done += file.size;
     }
+    if (markers) yield markers.after(Math.min(this.#rowsBefore, this.#limit), true);
   }
 
   async #fileNamed(name: string | null): Promise<ListedFile> {
@@ -240,7 +257,7 @@ export class FileRows {
     return describeFile(environment.path(this.#settings.expandNames ? environment.expand(name) : name));
   }
 
-  async *#readNamed(batch: Batch, position: number): AsyncGenerator<Batch> {
+  async *#readNamed(batch: Batch, position: number): AsyncGenerator<Batch | Marker> {
     const { fileField: field, fields } = this.#settings;
     for (const [row, name] of asText(batch.column(position)).strings.entries()) {
       if (this.#rowsBefore >= this.#limit) return;
@@ -255,21 +272,21 @@ export class FileRows {
     }
   }
 
-  #inPieces(files: ListedFile[], pieces: FilePieces): Pick<Runner, "pieces" | "close"> {
-    for (const file of files) {
-      // Threads must find these registered, in the same order.
-      this.#run.source({ label: file.label, unit: pieces.unit, file: file.path, stamp: stampOf(file) });
-      if (this.#settings.resultFiles) this.#run.resultFile(file.path);
-    }
+  #register(file: ListedFile, unit: Part["unit"]): void {
+    this.#run.source({ label: file.label, unit, file: file.path, stamp: stampOf(file) });
+    if (this.#settings.resultFiles) this.#run.resultFile(file.path);
+  }
+
+  #inPieces(files: ListedFile[], all: FilePieces): Pick<Runner, "pieces" | "close"> {
+    // Threads must find these registered, in the same order.
+    for (const file of files) this.#register(file, all.unit);
     const batchesOf = (part: RawRows & RowPlace) => this.#batches(part, part);
-    return {
-      pieces: {
-        count: pieces.count,
-        async *read(index, handoff) {
-          for await (const part of pieces.read(index, handoff)) yield* batchesOf(part);
-        },
+    const pieces: Pieces = {
+      count: all.count,
+      async *read(index, handoff) {
+        for await (const part of all.read(index, handoff)) yield* batchesOf(part);
       },
-      close: () => pieces.close(),
     };
+    return { pieces: this.#markers?.marking(pieces, this.#context.batchRows) ?? pieces, close: () => all.close() };
   }
 }

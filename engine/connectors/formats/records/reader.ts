@@ -33,7 +33,7 @@ export interface TypedRows extends Part {
 
 export type Found = Records | RawRows | TypedRows;
 
-/** Files cut into pieces that any thread may read. Each piece knows how many rows come before it. */
+/** Files cut into pieces that any thread may read. The fourth number of a handoff counts the rows before the piece. */
 export interface FilePieces {
   count: number;
   unit: Part["unit"];

@@ -67,6 +67,12 @@ function sourcePosition(settings: SourceSettings, context: PlanContext): number 
   return position;
 }
 
+function whyNoResume({ fields, numberKeptRows }: SourceSettings & ValueSettings): string | undefined {
+  const repeated = fields.find(({ repeat }) => repeat);
+  if (repeated) return `fills ${repeated.name} from the rows that came before`;
+  return numberKeptRows ? "numbers the rows that it keeps" : undefined;
+}
+
 const MOST_CHECKED_FILES = 20;
 
 const NO_FILE = { path: "", label: "", size: 0, modified: 0, folder: false, regular: false, version: "" };
@@ -156,6 +162,8 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
     rows: "replaces",
     fields: around(own),
     rejectedFields: around(fields.map(({ name }) => ({ name, type: "text" }))),
+    givesMarkers: true,
+    whyNoResume: position < 0 ? whyNoResume(settings) : "reads the files that a field names. Choose them by wildcards",
     check: position < 0 ? check : undefined,
     open: fromFiles,
   };

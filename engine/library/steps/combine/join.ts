@@ -122,6 +122,7 @@ export default defineStep({
       kind: "ordered",
       rows: "expands",
       independentRows: kind !== "right" && kind !== "full",
+      whyNoResume: given.order === "key" ? "sorts its rows by their keys" : undefined,
       fields,
       rejectedFields: condition && fields,
       lacksRetry: true,

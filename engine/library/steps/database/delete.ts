@@ -12,7 +12,8 @@ export default defineStep({
   settings: setting.object({ ...tableSettings, keys: keysSetting, ...matchSettings, commitRows: commitRowsSetting }),
   caption: tableCaption,
   remedies: changeRemedies,
-  plan: (given, context) => planChanges(given, context, { intents: () => () => "delete", mayInsert: false }),
+  plan: (given, context) =>
+    planChanges(given, context, { intents: () => () => "delete", mayInsert: false, onlyDeletes: true }),
   examples: [
     {
       title: "Delete what is older than a day",

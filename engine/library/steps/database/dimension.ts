@@ -30,7 +30,7 @@ import {
 import { planNaturalKeys, timesOf } from "../../../connectors/databases/changes/dimension-settings.ts";
 import { DimensionTable } from "../../../connectors/databases/changes/dimension-table.ts";
 import { MOST_KEYS } from "../../../connectors/databases/keys/matching.ts";
-import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
+import { Faults, pick, resumableWriting, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import { returnedColumns, returnedFields } from "../../../connectors/databases/queries/returned-values.ts";
 import { checkKeySettings } from "../../../connectors/databases/changes/surrogate-keys.ts";
 import { fitRemedies, sqlAction, tableCaption } from "../../../connectors/databases/tables/table-settings.ts";
@@ -101,6 +101,7 @@ async function planLookUp(settings: DimensionSettings, context: PlanContext): Pr
     };
     return {
       kind: "sink",
+      ...resumableWriting(settings, context),
       writes: [tableWrite(writing.settings, context)],
       fields,
       async open(run) {
@@ -220,6 +221,11 @@ function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
     throw new SettingError("closedAt", 'The rows have no dates. Choose "Date of the row"');
   return {
     kind: "sink",
+    ...resumableWriting(settings, context),
+    ...(settings.lateRows !== "as-they-come" && {
+      whyNoResume:
+        "puts all rows in the order of their dates first. Have it take them as they come (lateRows: as-they-come)",
+    }),
     writes: [tableWrite(settings, context)],
     whyAllRows: closes ? "closes the members that it is not given" : undefined,
     whyNoRetry: closes ? "closes the members that it is not given" : undefined,

@@ -3,7 +3,7 @@ import { checkSql } from "../../../connectors/databases/connections/catalog.ts";
 import { Batch, originRange } from "../../../data/batch.ts";
 import { columnOf, constantColumn } from "../../../data/column.ts";
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
-import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
+import { Faults, pick, resumableWriting, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import { parametersSetting, sqlCaption } from "../../../connectors/databases/queries/queries.ts";
 import { planRowScripts, statementsOf } from "../../../connectors/databases/queries/row-scripts.ts";
 import type { Counts } from "../../../connectors/databases/queries/scripts.ts";
@@ -104,6 +104,7 @@ export default defineStep({
       const changes = `rows of "${context.name}"`;
       return {
         kind: "sink",
+        ...resumableWriting(given, context, again && { ...again, what: `${changes} in "${connection}"` }),
         fields,
         copies: true,
         paced: true,
@@ -115,6 +116,8 @@ export default defineStep({
           const mayCommit = sqlField
             ? dialect.transactions.callsCommit
             : await worker.session.use((database) => bearOnCommits(database, statementsOf(given.sql!, given, dialect)));
+          if (mayCommit && run.isResumable)
+            throw new Error("Its SQL may commit by itself, which a resumable load cannot allow");
           if (mayCommit) worker.mostRows = 1;
           return {
             process(batch, reject) {
@@ -158,6 +161,7 @@ export default defineStep({
       writes: scriptWrites(splitScript(given.sql!, dialect.syntax), dialect.syntax, connection, context.environment),
       ...(timing === "first" && { opens: /\b(CREATE|ALTER|RENAME)\b/i.test(given.sql!) ? "before-planning" : "first" }),
       whyNoRetry: "runs its script once for a whole run",
+      whyNoResume: "would run its script again in each attempt. Run it as an SQL entry of a job",
       async open(run) {
         if (timing === "last") return { process: (batch) => batch, finish: () => runOnce(run).then(() => {}) };
         const counts = await runOnce(run);

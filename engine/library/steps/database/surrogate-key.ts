@@ -15,7 +15,7 @@ import {
 import { javaHashes } from "../../../connectors/databases/values/java-hash.ts";
 import { fieldsAsColumns, mapFields, outgoing } from "../../../connectors/databases/values/mapping.ts";
 import { findMatches, firstWithSameKey, matchedValue, MOST_KEYS } from "../../../connectors/databases/keys/matching.ts";
-import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
+import { Faults, pick, resumableWriting, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import {
   checkKeySettings,
   insertWithKeys,
@@ -107,6 +107,7 @@ export default defineStep({
     const field = { name: keyField, type: "integer" as const };
     return {
       kind: "sink",
+      ...resumableWriting(given, context),
       writes: [tableWrite(given, context)],
       fields: [...kept.map((index) => input[index]), field],
       async open(run) {

@@ -17,6 +17,7 @@ export default defineStep({
       kind: "ordered",
       fields: context.input,
       independentRows: true,
+      whyNoResume: "would hand its job only the files of the last attempt",
       open: (run) => ({
         process(batch, reject) {
           const paths = batch.column(index);

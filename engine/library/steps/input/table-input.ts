@@ -12,6 +12,7 @@ import {
   resultSettings,
 } from "../../../connectors/databases/queries/queries.ts";
 import { sqlCaption, withinLimit } from "../../../connectors/databases/queries/queries.ts";
+import { KeyedRead, keySetting, planKey } from "../../../connectors/databases/queries/keyed-read.ts";
 import { readerOf } from "../../../connectors/databases/sessions/step-session.ts";
 import { BatchStore } from "../../../data/batch-store.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -28,6 +29,12 @@ async function queryOf({ sql, sqlFile }: { sql?: string; sqlFile?: string }, con
   return { sql: environment.expand(inFile), inFile };
 }
 
+function whyNoResume(isSource: boolean, key: number[], limit: number): string | undefined {
+  if (!isSource) return "runs its query for rows that arrive. Use Database join for that";
+  if (limit < Infinity) return "has a limit on its rows";
+  return key.length > 0 ? undefined : 'has no key to go on from. Name its columns under "Key to resume by" (key)';
+}
+
 export default defineStep({
   label: "Table input",
   icon: "database",
@@ -42,6 +49,7 @@ export default defineStep({
       .choice("If rows arrive, run it", { "each-row": "For each row", once: "Once, with the values of all rows" })
       .default("each-row"),
     cursor: cursorSetting,
+    key: keySetting,
     ...resultSettings,
   }),
   inputs: [{ name: "main", optional: true }],
@@ -62,7 +70,10 @@ export default defineStep({
     const isSource = !context.inputs.main;
     const forEachRow = !isSource && settings.run === "each-row";
     const { locksWholeFile } = dialectOf(connection, environment);
+    const key = isSource ? await planKey(settings, { text, fields }, context) : [];
     return {
+      givesMarkers: !cursor,
+      whyNoResume: whyNoResume(isSource, key, limit),
       readsServer: !locksWholeFile,
       kind: isSource ? "source" : "ordered",
       position: cursor?.position,
@@ -72,6 +83,19 @@ export default defineStep({
       rows: "replaces",
       async open(run) {
         const { database, session } = await readerOf(connection, context, run, isSource && limit === Infinity);
+        const close = () => (session ? undefined : database.close());
+        const through = (all: AsyncGenerator<Batch>) =>
+          session?.read(all, new BatchStore(run.memory, run.spill())) ?? all;
+        if (run.start) {
+          const keyed = new KeyedRead({ text, retyped }, fields, key, run.start, database);
+          return {
+            async *read() {
+              await (session?.use(() => keyed.check()) ?? keyed.check());
+              yield* keyed.read(run, context, through);
+            },
+            close,
+          };
+        }
         // A trace reads all rows, so it must not take the numbers of the new ones for its own.
         let origin = run.source(run.position?.value ? { label: `${context.name} (new rows)` } : {}) + 1;
 
@@ -90,8 +114,7 @@ export default defineStep({
             if (!forEachRow && (seen += rows.length) >= limit) return;
           }
         }
-        const stream = (found: AsyncIterable<Rows>) =>
-          session?.read(batches(found), new BatchStore(run.memory, run.spill())) ?? batches(found);
+        const stream = (found: AsyncIterable<Rows>) => through(batches(found));
         const read = (statements: Sql[]) => stream(database.query(statements, fields, { batchRows }));
 
         const gathered: Parameter[] = [];
@@ -108,7 +131,7 @@ export default defineStep({
             const lacksValues = count > 0 && gathered.length === 0;
             return forEachRow || lacksValues ? undefined : read([{ text, parameters: gathered, retyped }]);
           },
-          close: () => (session ? undefined : database.close()),
+          close,
         };
       },
     };

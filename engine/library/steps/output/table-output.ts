@@ -4,7 +4,7 @@ import type { Reject } from "../../../data/value.ts";
 import type { TableDescription } from "../../../connectors/databases/connections/catalog.ts";
 import { describeTable } from "../../../connectors/databases/connections/catalog.ts";
 import { bind, fieldsAsColumns, mapFields } from "../../../connectors/databases/values/mapping.ts";
-import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
+import { Faults, pick, resumableWriting, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import {
   loadingByGroup,
   planRowTables,
@@ -106,23 +106,26 @@ export default defineStep({
     const writeOf = (table: string) => tableWrite({ ...given, table }, context, how);
     // Two runs may meet the tables that rows name in different orders, so they take turns at all of them together.
     const all = tableWrite({ ...given, table: `${target.table}*` }, context, given.createTable ? "changes" : how);
+    const again = { target: given.table && tableTarget(given.connection, given.table) };
+    const added = { ...again, what: `${changes} in "${given.connection}"`, effect: "adds" as const };
     return {
       kind: "sink",
       writes: rowTables ? [all, ...(all.how === "adds" ? [] : ["unknown" as const])] : [writeOf(target.table)],
       fields: keyField ? [...context.input, { name: keyField, type: "integer" }] : context.input,
       copies: true,
+      ...resumableWriting(given, context, how === "adds" ? added : undefined),
+      ...(rowTables && how === "empties" && { whyNoResume: "empties each table when a row first names it" }),
       whyNoRetry: existingRows === "keep" ? undefined : "replaces the table",
       async open(run) {
         const isEmptied = (write: TableWrite) => write.how === "empties" && mayBeSameTable(write.table, target.table);
         const appends = how === "adds" && !plannedTables(context.environment.run).some(isEmptied);
         const effect = appends ? "adds" : how === "empties" ? how : undefined;
-        const again = { effect, target: given.table && tableTarget(given.connection, given.table) } as const;
-        const worker = await RowWorker.open({ ...given, changes, again }, context, run);
+        const worker = await RowWorker.open({ ...given, changes, again: { ...again, effect } }, context, run);
         const { session } = worker;
         function loaderOf(table: TableDescription) {
           const binding = bind(mapped, table, session.database, given.round);
           const empty = async () => {
-            if (existingRows !== "keep")
+            if (existingRows !== "keep" && !run.rowsBefore)
               await emptyTable(session, table, { mayTruncate: existingRows === "truncate", cascade });
             if (run.copies > 1 && given.commitRows) await worker.commit();
           };

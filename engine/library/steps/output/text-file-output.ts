@@ -33,6 +33,7 @@ export default defineStep({
       { ...settings, evenIfEmpty: settings.noRows !== "none" },
       {
         existing: settings.append ? "append" : "replace",
+        appendsInParts: settings.append && !settings.footer && !settings.lastLine,
         encode: (batch, reject) => [speller.lines(batch, reject)],
         begin: textFiles(settings, speller, encoding),
       },

@@ -1,8 +1,7 @@
 import type { z } from "zod";
 import type { SettingHints } from "../../../../shared/settings.ts";
 import type { Batch } from "../../../data/batch.ts";
-import { addIntegers } from "../../../data/exact.ts";
-import type { Integer } from "../../../data/exact.ts";
+import { addIntegers, narrow } from "../../../data/exact.ts";
 import { compareKeys, keyBytes } from "../../../data/keys.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import type { Slices } from "../../../data/slices.ts";
@@ -37,8 +36,9 @@ function plan(
     kind: "ordered",
     fields: [...context.input, { name: field, type: "integer" }],
     whyNoRetry: "numbers rows in their order",
+    resumesByCount: watched.length === 0 && Number.isNaN(limit) && counter === undefined,
     async open(run) {
-      const begin = () => ({ next: start as Integer });
+      const begin = () => ({ next: narrow(BigInt(start) + BigInt(increment) * BigInt(run.rowsBefore ?? 0)) });
       const state = counter === undefined ? begin() : await run.shared(`counter ${counter}`, begin);
       let before: Slices | undefined;
       function process(batch: Batch) {

@@ -35,7 +35,7 @@ export class Checkpointer {
   async take(storage: CheckpointStorage, run: string, start: JobStart, log: Logger): Promise<void> {
     const root = storage.open(this.#flow, this.#environment);
     this.#root = root;
-    if (start.fromEntry !== undefined) return root.beginAtEntry();
+    if (start.fromEntry !== undefined) return root.beginAtEntry(start.fromEntry, run, log);
     this.slot = root;
     this.#attemptLog = await storage.openAttemptLog(this.#flow, this.#environment, log);
     await root.begin(run, start, log);

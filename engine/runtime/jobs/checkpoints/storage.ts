@@ -34,7 +34,7 @@ export interface RootCheckpoint extends CheckpointSlot {
   parameters: Record<string, string>;
   begin(run: string, start: JobStart, log: Logger): Promise<void>;
   /** In place of `begin`, for a run that leaves the checkpoint alone. */
-  beginAtEntry(): Promise<void>;
+  beginAtEntry(entry: string, run: string, log: Logger): Promise<void>;
   close(succeeded?: boolean, unknownCommit?: string): void;
 }
 

@@ -1,0 +1,80 @@
+import type { RowSource } from "../../../shared/run.ts";
+import type { Logger } from "../../base/logger.ts";
+import type { Environment } from "../../sdk/environment/environment.ts";
+import type { RunScope } from "../../sdk/environment/run-scope.ts";
+import type { LoadPlace, Progress, SourceStart } from "../../sdk/markers.ts";
+import type { Outputs } from "../../sdk/outputs.ts";
+import type { StepPlan } from "../../sdk/step.ts";
+import type { PlannedStep } from "../planning/plan.ts";
+import type { Scheduler } from "../steps/scheduler.ts";
+
+/** A resumable load, as its steps see it. */
+export interface Load {
+  includes(step: string): boolean;
+  rowsBefore(step: string): number;
+  startOf(source: string): SourceStart | undefined;
+  /** Sources are read one after another. These two do nothing for other steps. */
+  awaitTurn(step: string): Promise<void>;
+  sourceEnded(step: string): void;
+  /** Sends a marker down the hops, and ends once the outputs have committed there. */
+  reach(source: string, progress: Progress): Promise<void>;
+  /** The step has dealt with all rows before the marker, or with all that it will get. */
+  passed(step: string, hasFinished?: boolean): void;
+}
+
+/** The record of a load that has finished, which stays in its targets until it is forgotten. */
+export interface KeptRecord {
+  places: LoadPlace[];
+  subject: string;
+  name: string;
+  /** The run that stored it. */
+  run: string;
+  /** While it is there, running the flow again loads nothing. */
+  holdsUpNextRun?: boolean;
+}
+
+/** A load that commits a record of itself with its rows, as its run sees it. */
+export interface RecordedLoad {
+  /** An earlier run has committed it all, so no step is opened. */
+  isDone?: boolean;
+  beforeLastCommit(): Promise<void>;
+  committed(): Promise<KeptRecord>;
+}
+
+/** What a job tells a transformation that it runs. */
+export interface InJob {
+  /** Set where a checkpoint follows: the name under which the load's commit is to be recorded. */
+  receipt?: string;
+  /** An earlier attempt has tried to commit under that name. */
+  isOfEarlierRun?: boolean;
+  /** The tables that this run of the job has emptied, or deleted rows from. */
+  removedFrom: string[];
+}
+
+/** The rows that a step has met, and rejected. */
+export type SeenRows = { seen: number; rejected: number };
+
+/** What a load needs of one of its steps. */
+interface LoadStep {
+  planned: PlannedStep;
+  plan: StepPlan;
+  router: {
+    queues: { mark(): void }[];
+    counts: SeenRows;
+    earlier: SeenRows;
+    skipsRows: boolean;
+    checkLimits(when: "finally"): void;
+  };
+}
+
+/** What a load needs of the run that it is. */
+export interface LoadRun {
+  options: { environment: Environment; log: Logger; inJob?: InJob };
+  tasks: ReadonlyMap<string, LoadStep>;
+  scheduler: Scheduler;
+  outputs: Outputs;
+  shared: RunScope["shared"];
+  sources: { list: RowSource[]; base(source: RowSource): number };
+  resultFiles: Set<string>;
+  fail(error: unknown, step?: string): void;
+}
