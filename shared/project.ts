@@ -1,4 +1,5 @@
 import type { Connection } from "./connection.ts";
+import type { AlertRule, Schedule, ServerSettings } from "./schedules.ts";
 
 /** The file that makes a folder a project. */
 export const PROJECT_FILE = "samovar.yaml";
@@ -17,4 +18,7 @@ export interface ProjectSettings {
   encoding?: string;
   /** The folder of the user's own Kettle, which runs the steps and entries that an import could not carry over. */
   kettle?: string;
+  schedules?: Record<string, Schedule>;
+  alerts?: AlertRule[];
+  server?: ServerSettings;
 }

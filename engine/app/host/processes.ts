@@ -58,12 +58,24 @@ export class Processes {
 
   /** Starts `services/NAME.ts` in a process of its own. Its default export is given `callbacks`, and returns the service. */
   start<Service extends object>(name: string, callbacks: object = {}): ServiceProcess<Service> {
-    const { child, ended } = this.#warm?.child.connected ? this.#warm : this.#fork();
+    const forked = this.#warm?.child.connected ? this.#warm : this.#fork();
     this.#warm = undefined;
     // A moment later, so that the next process does not compete with this one's first work.
     clearTimeout(this.#warming);
     this.#warming = setTimeout(() => this.warmUp(), 500).unref();
+    return this.#connect(forked, name, callbacks);
+  }
 
+  /** As `start`, for a caller that keeps a service of its own warm. */
+  startCold<Service extends object>(name: string, callbacks: object): ServiceProcess<Service> {
+    return this.#connect(this.#fork(), name, callbacks);
+  }
+
+  #connect<Service extends object>(
+    { child, ended }: ReturnType<typeof forkProcess>,
+    name: string,
+    callbacks: object,
+  ): ServiceProcess<Service> {
     const send = (text: string) => void child.send(text, () => {});
     // The first message names the service.
     send(name);

@@ -76,7 +76,7 @@ export class Run implements FlowRun {
     this.flowIds = parent?.flowIds ?? new Map();
     const flowId = this.flowIds.get(file) ?? identifyFlow(file).id;
     this.flowIds.set(file, flowId);
-    this.id = parent ? `${parent.id}.${parent.addChild()}` : newRunId(flowId);
+    this.id = parent ? `${parent.id}.${parent.addChild()}` : (options.id ?? newRunId(flowId));
     this.#record = {
       id: this.id,
       kind: flow.kind,

@@ -29,6 +29,8 @@ export type Runnable = Pick<Transformation, "run" | "stop" | "pause" | "resume" 
 
 export interface RunOptions
   extends RunInputs, JobStart, Pick<TransformationOptions, "signal" | "threads" | "batchRows" | "backfill"> {
+  /** Of a run that got its id when it was queued. */
+  id?: string;
   /** Steps whose rows are returned. */
   monitor?: string[];
   /** Takes those rows in place of the result. The run waits for it. */

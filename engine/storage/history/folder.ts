@@ -7,9 +7,13 @@ import { unlessMissing } from "../formats/stored-files.ts";
 /** The start in UTC, then milliseconds and chance, then the flow's id: so ids sort by time. */
 const RUN_ID = /^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)-\d{7}-[\da-f]{8}(\.\d+)*$/;
 
+let last = { digits: "", number: 0 };
+
+/** Ids that one process makes within a millisecond count up, so they differ and keep their order. */
 export function newRunId(flowId: string): string {
   const digits = new Date().toISOString().replace(/\D/g, "");
-  const chance = String(randomInt(10_000)).padStart(4, "0");
+  last = { digits, number: digits === last.digits ? last.number + 1 : randomInt(8000) };
+  const chance = String(last.number).padStart(4, "0");
   return `${digits.slice(0, 8)}-${digits.slice(8, 14)}-${digits.slice(14)}${chance}-${flowId}`;
 }
 

@@ -5,6 +5,7 @@ import { isActive } from "../../../shared/run-record.ts";
 import { statOf } from "../../base/system/paths.ts";
 import { jsonLines, readJsonLines, replaceFile, unlessMissing } from "../formats/stored-files.ts";
 import { identifyFlow } from "../identity/flow-identity.ts";
+import { isServed } from "../repositories/pinned-version.ts";
 import { historyFolder, rootRun, runFolder, runIds } from "./folder.ts";
 import { childRuns, readableRecords } from "./records.ts";
 import type { FullRun } from "./run-store.ts";
@@ -57,7 +58,8 @@ export function upgradeHistory(): void {
 export function noteRun(run: RunRecord): void {
   if (rootRun(run.id) === run.id) {
     writeFileSync(listedFile(run.id), "");
-    upgradeHistory();
+    // It looks at every run, and a server keeps very many.
+    if (!isServed()) upgradeHistory();
   }
   append(run);
 }

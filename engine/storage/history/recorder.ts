@@ -6,6 +6,7 @@ import type { LogLine } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { messageOf } from "../../base/errors.ts";
 import { historyFolder, rootRun, runFolder } from "./folder.ts";
+import { isServed } from "../repositories/pinned-version.ts";
 import { encodeLogLine } from "./log-format.ts";
 import { deleteRun, leaseFile, writeRecord, writeRunFlow } from "./records.ts";
 import { RejectWriter } from "./reject-writer.ts";
@@ -121,7 +122,7 @@ export class Recorder implements RunWriter {
       () => writeRecord(record),
       () => this.#log?.close(),
       () => this.#releaseLease(),
-      () => record.entry === undefined && removeOldRuns(),
+      () => record.entry === undefined && !isServed() && removeOldRuns(),
     ];
     await Promise.allSettled(closings.map(async (close) => close()));
     this.#log = undefined;

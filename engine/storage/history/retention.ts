@@ -39,6 +39,8 @@ async function holdsRows(root: RunRecord): Promise<boolean> {
     .some(({ id }) => new RejectedRows(id).causes().some(isOpen));
 }
 
+export const mayBeRemoved = async (run: RunRecord) => !isActive(run) && !(mayHoldRows(run) && (await holdsRows(run)));
+
 export async function removeOldRuns(now = Date.now()): Promise<void> {
   const { days, runs } = readRetention();
   const newer = new Map<string, number>();
@@ -48,6 +50,5 @@ export async function removeOldRuns(now = Date.now()): Promise<void> {
     newer.set(flow, count + 1);
     return count >= runs || startOf(run) < now - days * millisecondsIn.days;
   });
-  for (const run of readableRecords(old))
-    if (!isActive(run) && !(mayHoldRows(run) && (await holdsRows(run)))) deleteRun(run.id);
+  for (const run of readableRecords(old)) if (await mayBeRemoved(run)) deleteRun(run.id);
 }

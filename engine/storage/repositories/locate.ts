@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { pathWithin } from "../../base/system/paths.ts";
 import { openRepository } from "./open-repository.ts";
+import { pinnedBytes } from "./pinned-version.ts";
 import { projectFolderOf } from "./project-file.ts";
 import type { Repository } from "./repository.ts";
 
@@ -18,6 +19,8 @@ export async function readStored(file: string) {
 
 /** A flow's bytes, from a folder or a SQLite repository. */
 export async function readFlowBytes(file: string): Promise<Buffer> {
+  const pinned = pinnedBytes(file);
+  if (pinned) return pinned;
   const { repository, path } = locate(file);
   if (repository.kind === "folder") return readFileSync(file);
   const stored = await repository.read(path);

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import type { ProjectSettings } from "../../../shared/project.ts";
 import { PROJECT_FILE } from "../../../shared/project.ts";
 import { isFile, openRepository } from "./open-repository.ts";
+import { isPinnedRoot, pinnedBytes } from "./pinned-version.ts";
 
 export interface Project {
   /** Where relative paths to data start. */
@@ -15,14 +16,14 @@ export interface Project {
 export async function readProject(root: string): Promise<Project> {
   const repository = openRepository(root);
   const { parseProject } = await import("./project-format.ts");
-  const stored = await repository.read(PROJECT_FILE);
-  const settings = stored ? parseProject(new TextDecoder().decode(stored.bytes)) : {};
+  const bytes = pinnedBytes(join(root, PROJECT_FILE)) ?? (await repository.read(PROJECT_FILE))?.bytes;
+  const settings = bytes ? parseProject(new TextDecoder().decode(bytes)) : {};
   return { folder: repository.folder, settings, ...(repository.kind === "sqlite" && { repository: root }) };
 }
 
 /** The folder or SQLite file of the project that a directory is in, if any. */
 export function projectFolderOf(folder: string): string | undefined {
-  if (existsSync(join(folder, PROJECT_FILE)) || isFile(folder)) return folder;
+  if (isPinnedRoot(folder) || existsSync(join(folder, PROJECT_FILE)) || isFile(folder)) return folder;
   return dirname(folder) === folder ? undefined : projectFolderOf(dirname(folder));
 }
 

@@ -3,10 +3,34 @@ import { parseDocument } from "yaml";
 import { z } from "zod";
 import type { ProjectSettings } from "../../../shared/project.ts";
 import { PROJECT_FILE } from "../../../shared/project.ts";
+import { alertEvents } from "../../../shared/schedules.ts";
 import { formatScalar, formatYaml, parseYaml, readStoredYaml, refusePasswords } from "./yaml.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
 
 const texts = z.record(z.string(), z.string());
+
+// What these mean is checked by the server, so that a mistake in a schedule does not keep flows from being run by hand.
+const scheduleSchema = z.strictObject({
+  flow: z.string(),
+  cron: z.string().optional(),
+  everySeconds: z.int().min(1).optional(),
+  file: z.string().optional(),
+  settleSeconds: z.number().min(0).optional(),
+  after: z.string().optional(),
+  zone: z.string().optional(),
+  parameters: texts.optional(),
+  environment: z.string().optional(),
+  overlap: z.enum(["wait", "skip", "allow"]).optional(),
+  lateMinutes: z.number().positive().optional(),
+  disabled: z.boolean().optional(),
+});
+
+const alertSchema = z.strictObject({
+  on: z.array(z.enum(alertEvents)).optional(),
+  flows: z.array(z.string()).optional(),
+  webhook: z.string().optional(),
+  mail: z.record(z.string(), z.unknown()).optional(),
+});
 
 export const projectFileSchema = z.strictObject({
   samovar: z.int().min(1),
@@ -19,6 +43,15 @@ export const projectFileSchema = z.strictObject({
   paths: texts.optional(),
   encoding: z.string().optional(),
   kettle: z.string().optional(),
+  schedules: z.record(z.string(), scheduleSchema).optional(),
+  alerts: z.array(alertSchema).optional(),
+  server: z
+    .strictObject({
+      address: z.string().optional(),
+      keepDays: z.int().min(1).optional(),
+      keepRuns: z.int().min(1).optional(),
+    })
+    .optional(),
 });
 
 const projectFormat = new StoredFormat<ProjectSettings>([]);

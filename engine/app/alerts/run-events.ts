@@ -1,0 +1,27 @@
+import { describeCheck, troubledChecks, worstFirst } from "../../../shared/checks.ts";
+import type { RunRecord } from "../../../shared/run-record.ts";
+import { counted } from "../../../shared/run-words.ts";
+import type { AlertEvent } from "../../../shared/schedules.ts";
+import type { StoredRun } from "../../storage/server/store.ts";
+
+/** What alerts need to know of a run, whether a server or the command line had it. */
+export type AlertedRun = Pick<StoredRun, "flow" | "status" | "rejected" | "error" | "findings" | "schedule"> &
+  Partial<Pick<StoredRun, "id" | "inputs">>;
+
+const MOST_NAMED_CHECKS = 10;
+
+export function findingsOf(record: RunRecord): StoredRun["findings"] {
+  const { values } = record;
+  const failedChecks = worstFirst(troubledChecks(record)).slice(0, MOST_NAMED_CHECKS).map(describeCheck);
+  return { parameters: values?.parameters, environment: values?.environment, failedChecks };
+}
+
+/** The troubles of a run that has ended, the gravest first, each with its cause. */
+export function troublesOf({ status, rejected, error, findings }: AlertedRun): [AlertEvent, string][] {
+  const troubles: [AlertEvent, string][] = [];
+  if (status === "failure" || status === "killed") troubles.push([status, error?.message ?? "It failed"]);
+  if (findings?.failedChecks?.length) troubles.push(["checks", findings.failedChecks.join("; ")]);
+  if (status === "success" && rejected > 0)
+    troubles.push(["rejected", `${counted(rejected, "row was", "rows were")} rejected`]);
+  return troubles;
+}

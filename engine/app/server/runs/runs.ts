@@ -1,0 +1,195 @@
+import type { Caller, RunFilter, ServerRun } from "../../../../shared/server-api.ts";
+import { hasEnded, mayActAs } from "../../../../shared/server-api.ts";
+import { messageOf } from "../../../base/errors.ts";
+import { storableInputs } from "../../../sdk/environment/stored-inputs.ts";
+import { newRunId } from "../../../storage/history/folder.ts";
+import type { SqlValue } from "../../../storage/server/sql.ts";
+import type { ServerStore, StoredInputs, StoredRun } from "../../../storage/server/store.ts";
+import { checkEnvironment, plainPath } from "../../schedules/check.ts";
+import type { ServedFlow, ServedProject } from "../project/served-project.ts";
+import { problemWith } from "../project/served-project.ts";
+import { Refusal } from "../refusal.ts";
+import type { RunQueue } from "./queue.ts";
+import type { Runner } from "./runner.ts";
+
+export const MOST_QUEUED = 10_000;
+
+export type Origin = Pick<StoredRun, "startedBy" | "user" | "schedule" | "scheduledAt" | "requestKey">;
+
+/** An error may quote a row's values, which are not for viewers. */
+export function viewOf({ inputs, findings, error, ...run }: StoredRun, { role }: Caller): ServerRun {
+  const message = "The cause may quote a row, so only an operator can read it";
+  return {
+    ...run,
+    parameters: inputs.parameters ?? {},
+    environment: findings?.environment ?? inputs.environment,
+    error: error && !mayActAs(role, "operator") ? { step: error.step, message } : error,
+  };
+}
+
+/** Takes runs in, and hands each to the queue when its turn has come. */
+export class Runs {
+  readonly #store: ServerStore;
+  readonly #project: ServedProject;
+  readonly #queue: RunQueue;
+  readonly #runner: Runner;
+  /** Told when a run has been added, or has ended here. */
+  onChange = () => {};
+
+  constructor(store: ServerStore, project: ServedProject, queue: RunQueue, runner: Runner) {
+    this.#store = store;
+    this.#project = project;
+    this.#queue = queue;
+    this.#runner = runner;
+  }
+
+  async read(id: string): Promise<StoredRun> {
+    const run = await this.#store.runs.first("WHERE id = ?", id);
+    if (!run) throw new Refusal(404, `There is no run "${id.slice(0, 100)}"`);
+    return run;
+  }
+
+  /** The newest first. */
+  list({ flow, schedule, status, since, before, limit }: RunFilter): Promise<StoredRun[]> {
+    const all = { "flow =": flow, "schedule =": schedule, "status =": status, "queued_at >=": since, "id <": before };
+    const given = Object.entries(all).filter((pair) => pair[1] !== undefined) as [string, SqlValue][];
+    const where = given.length > 0 ? `WHERE ${given.map(([test]) => `${test} ?`).join(" AND ")}` : "";
+    return this.#store.runs.select(`${where} ORDER BY id DESC LIMIT ?`, ...given.map(([, value]) => value), limit);
+  }
+
+  /** One of the project's flows, as it is on the disk now. */
+  async flow(given: string): Promise<ServedFlow> {
+    await this.#project.refresh();
+    const path = plainPath(given);
+    if (!this.#project.has(path)) throw new Refusal(404, `The project has no flow ${path}`);
+    return this.#project.flow(path);
+  }
+
+  /** Queues a run that a caller has asked for, and gives its id. One of a flow that does not open fails, and says why. */
+  async request(path: string, given: StoredInputs, origin: Origin): Promise<string> {
+    const { sql, runs } = this.#store;
+    const flow = await this.flow(path);
+    const { inputs, passwords } = this.#checked(flow, given);
+    const run = { ...newRun(flow, inputs, origin), held: false, version: this.#project.version };
+    const id = await sql.transaction(async () => {
+      const earlier = origin.requestKey && (await runs.first("WHERE request_key = ?", origin.requestKey));
+      if (earlier && (earlier.flow !== run.flow || JSON.stringify(earlier.inputs) !== JSON.stringify(inputs)))
+        throw new Refusal(409, `That key was used for another request, which started run ${earlier.id}`);
+      if (earlier) return earlier.id;
+      await this.demandRoom(1);
+      await this.#insert(run);
+      return run.id;
+    });
+    if (id !== run.id) return id;
+    if (inputs.withheld) this.#runner.passwords.set(id, passwords);
+    await this.#queue.add(id);
+    return id;
+  }
+
+  /** Adds a schedule's run, which `release` lets go. Call it in the transaction that notes why. */
+  async hold(path: string, inputs: StoredInputs, origin: Origin): Promise<string> {
+    const run = newRun(await this.#project.flow(plainPath(path)), inputs, origin);
+    await this.#insert(run);
+    this.onChange();
+    return run.id;
+  }
+
+  async demandRoom(count: number): Promise<void> {
+    if ((await this.#store.runs.count("WHERE status = 'queued'")) + count > MOST_QUEUED)
+      throw new Refusal(429, `The queue holds at most ${MOST_QUEUED} runs. Try again later`);
+  }
+
+  /** A schedule's run waits for its earlier ones, and for runs of its flow that were started by hand. */
+  async release(): Promise<void> {
+    const { sql, runs } = this.#store;
+    if ((await runs.count("WHERE settled = 0 AND held = 1")) === 0) return;
+    const released = await sql.transaction(async () => {
+      const { version, settings } = this.#project;
+      const active = await sql.all(`SELECT id, flow, schedule, held, started_by FROM runs
+        WHERE status IN ('queued', 'running') ORDER BY held, CASE started_by WHEN 'backfill' THEN 1 ELSE 0 END, id`);
+      const busy = new Set<string>();
+      const ids: string[] = [];
+      for (const { id, flow, schedule, held } of active as unknown as StoredRun[]) {
+        const mayOverlap = settings.schedules?.[schedule!]?.overlap === "allow";
+        if (held && (mayOverlap || !(busy.has(`schedule ${schedule}`) || busy.has(`flow ${flow}`)))) ids.push(id);
+        busy.add(schedule ? `schedule ${schedule}` : `flow ${flow}`);
+      }
+      for (const id of ids) await runs.update({ held: false, version }, "WHERE id = ?", id);
+      return ids;
+    });
+    for (const id of released) await this.#queue.add(id);
+  }
+
+  /** A server may have died between storing a run and queueing it. */
+  async requeue(): Promise<void> {
+    const queued = await this.#store.sql.all("SELECT id FROM runs WHERE status = 'queued' AND held = 0 ORDER BY id");
+    for (const { id } of queued) await this.#queue.add(id as string);
+  }
+
+  /** A run that is going has a few seconds to roll back, and ends after this has returned. */
+  async stop(id: string): Promise<void> {
+    const { runs } = this.#store;
+    if (hasEnded(await this.read(id))) return;
+    const stopped = { status: "stopped", held: false, endedAt: Date.now() } as const;
+    if (await runs.update(stopped, "WHERE id = ? AND status = 'queued'", id)) this.#runner.passwords.delete(id);
+    await runs.update({ stopping: true }, "WHERE id = ?", id);
+    this.#runner.stop(id);
+    this.onChange();
+  }
+
+  /** Runs again, with the same values, what did not succeed. It goes on from its checkpoint if it has one. */
+  async resume(id: string, fromStart: boolean | undefined, user: string): Promise<string> {
+    const earlier = await this.read(id);
+    const { flow, status, schedule, scheduledAt, inputs } = earlier;
+    if (!hasEnded(earlier) || status === "success")
+      throw new Refusal(409, "Only a run that failed, or was stopped or killed, can be resumed");
+    if (inputs.withheld)
+      throw new Refusal(409, `${inputs.withheld.join(", ")} was a password and was not stored. Start a new run`);
+    // A second click must not load the rows a second time.
+    const origin = { startedBy: "request", user, schedule, scheduledAt, requestKey: `resume ${id}` } as const;
+    if (schedule === undefined) return this.request(flow, { ...inputs, fromStart }, origin);
+    await this.#project.refresh();
+    return this.#store.sql.transaction(async () => {
+      const resumed = await this.#store.runs.first("WHERE request_key = ?", origin.requestKey);
+      return resumed?.id ?? this.hold(flow, { ...inputs, fromStart }, origin);
+    });
+  }
+
+  async #insert(run: StoredRun): Promise<void> {
+    if (!(await this.#store.runs.insert(run))) throw new Error(`There is already a run ${run.id}`);
+  }
+
+  #checked(flow: ServedFlow, given: StoredInputs) {
+    const { parameters: all = {} } = given;
+    try {
+      const problem = flow.problem ? undefined : problemWith(flow, all);
+      if (problem) throw new Error(problem);
+      checkEnvironment(given.environment, this.#project.settings);
+    } catch (error) {
+      throw new Refusal(400, messageOf(error));
+    }
+    const { parameters = {} } = storableInputs(given, flow.passwords);
+    const withheld = Object.keys(all).filter((name) => !Object.hasOwn(parameters, name));
+    if (withheld.length > 0 && !this.#queue.isLocal)
+      throw new Refusal(400, `${withheld[0]} is a password, which never enters the queue. Give it to the workers`);
+    const inputs: StoredInputs = { ...given, parameters, ...(withheld.length > 0 && { withheld }) };
+    return { inputs, passwords: Object.fromEntries(withheld.map((name) => [name, all[name]])) };
+  }
+}
+
+const newRun = ({ id, flow, name, kind }: ServedFlow, inputs: StoredInputs, origin: Origin): StoredRun => ({
+  id: newRunId(id),
+  flow,
+  name,
+  kind,
+  status: "queued",
+  ...origin,
+  inputs,
+  queuedAt: Date.now(),
+  rows: 0,
+  rejected: 0,
+  late: false,
+  held: true,
+  stopping: false,
+  settled: false,
+});
