@@ -34,6 +34,8 @@ export type Control =
   | "table"
   /** A column of the step's `table`. */
   | "column"
+  /** A path from the step's `table` along its foreign keys. */
+  | "record-path"
   /** A list of `{ field, column }`, with Match by name. */
   | "column-mapping"
   /** A list of rows of values, headed by the step's `fields`. */

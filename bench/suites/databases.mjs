@@ -6,6 +6,7 @@ import { orderFields } from "../data.mjs";
 import { readCsv } from "../file-workload.mjs";
 import { sqlText } from "../harness.mjs";
 import { csvInput, csvOutput, ktr } from "../kettle.mjs";
+import * as related from "../related.mjs";
 
 const names = orderFields.map(([name]) => name);
 const read = csvInput("read", "${DATA}/orders.csv", orderFields);
@@ -134,7 +135,40 @@ async function extract(bench, client, { name, type, yardstick: label, fill, targ
   return { ours, yardstick, target };
 }
 
+const PARENTS_A_SECOND = 20_000;
+
+async function loadRelated(bench, { sql, variables }) {
+  const parents = Math.min(bench.rows, 400_000);
+  function flowOfRange(name, from, to) {
+    related.writeCustomers(join(bench.out, `${name}.csv`), from, to);
+    return bench.flow(`${name}.transform.yaml`, related.flowFor(`${name}.csv`));
+  }
+  const expectLinked = async () => expectSame((await sql(related.linked)).trim(), String(2 * parents));
+  const whole = flowOfRange("related", 0, parents);
+  const ours = await bench.samovar(whole, { variables, before: () => sql(related.tables) });
+  const again = await bench.samovar(whole, { variables });
+  await expectLinked();
+  const half = Math.floor(parents / 2);
+  const halves = [flowOfRange("first", 0, half), flowOfRange("second", half, parents)];
+  await sql(related.tables);
+  const both = await Promise.all(halves.map((flow) => bench.samovar(flow, { variables, runs: 1 })));
+  await expectLinked();
+  const first = { ...ours, name: "our first load" };
+  return [
+    {
+      name: "related-mysql",
+      ours,
+      yardstick: { name: "20,000 parents a second", seconds: parents / PARENTS_A_SECOND },
+      target: 1,
+      note: `${Math.round(parents / ours.seconds).toLocaleString("en")} parents a second`,
+    },
+    { name: "related-mysql-rerun", ours: again, yardstick: first, target: 0.5 },
+    { name: "related-mysql-2-ranges", ours: { seconds: Math.max(...both.map(({ seconds }) => seconds)) }, yardstick: first, target: 1 },
+  ];
+}
+
 export default [
+  onServer("mysql", "related-mysql", loadRelated),
   onServer("mysql", "load-mysql", (bench, client) =>
     load(bench, client, {
       name: "load-mysql",

@@ -62,6 +62,12 @@ export interface ColumnSummary extends Pick<Field, "name" | "type"> {
   required: boolean;
 }
 
+/** A way from a table to a column of a related one, as in `customer.contacts[0].phone`. */
+export interface RecordPath {
+  path: string;
+  detail: string;
+}
+
 /** The first rows of a table. A value that its field cannot hold is marked, and spelt as the database gave it. */
 export interface BrowsedTable {
   fields: Field[];
@@ -78,6 +84,7 @@ export interface DatabaseApi {
   listTables(draft: Draft, connection: string): Promise<{ reference: string; view: boolean }[]>;
   /** None if there is no such table. */
   listColumns(draft: Draft, connection: string, table: string): Promise<ColumnSummary[]>;
+  listRecordPaths(draft: Draft, connection: string, table: string): Promise<RecordPath[]>;
   previewTable(draft: Draft, connection: string, table: string, rows: number): Promise<BrowsedTable>;
   /** A SELECT of all the table's columns. */
   tableQuery(draft: Draft, connection: string, table: string): Promise<string>;

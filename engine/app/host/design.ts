@@ -104,6 +104,7 @@ export function designApi(context: HostContext): DesignApi {
     tryRegex: async (pattern, texts) => tryRegex(pattern, texts),
     listTables: (draft, ...rest) => onDatabase(draft, (service) => service.listTables(draft, ...rest)),
     listColumns: (draft, ...rest) => onDatabase(draft, (service) => service.listColumns(draft, ...rest)),
+    listRecordPaths: (draft, ...rest) => onDatabase(draft, (service) => service.listRecordPaths(draft, ...rest)),
     previewTable: (draft, ...rest) => onDatabase(draft, (service) => service.previewTable(draft, ...rest)),
     tableQuery: (draft, ...rest) => onDatabase(draft, (service) => service.tableQuery(draft, ...rest)),
     listState: (draft) => onDatabase(draft, (service) => service.listState(draft)),

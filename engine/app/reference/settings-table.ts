@@ -18,6 +18,7 @@ const controlWords: Partial<Record<Control, string>> = {
   parameter: "text",
   sheet: "text",
   "output-field": "column",
+  "record-path": "text",
   password: "variable",
 };
 

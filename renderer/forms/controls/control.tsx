@@ -2,7 +2,7 @@ import type { ComponentType } from "react";
 import type { Control as ControlName } from "../../../shared/settings.ts";
 import type { ControlProps } from "../model/form-context.ts";
 import { CodeControl } from "./code-control.tsx";
-import { ColumnControl, ConnectionControl, TableControl } from "./database-controls.tsx";
+import { ColumnControl, ConnectionControl, RecordPathControl, TableControl } from "./database-controls.tsx";
 import { ParameterControl, SheetControl, TemplateSettingControl, TemplateStepControl } from "./file-part-controls.tsx";
 import { MaskControl } from "./mask-control.tsx";
 import { FieldControl, NewFieldControl, OutputFieldControl, StepControl } from "./name-controls.tsx";
@@ -34,6 +34,7 @@ const controls: Record<Exclude<ControlName, "column-mapping" | "rows">, Componen
   connection: ConnectionControl,
   table: TableControl,
   column: ColumnControl,
+  "record-path": RecordPathControl,
   password: PasswordControl,
 };
 

@@ -1,9 +1,10 @@
 import { useState } from "react";
-import { useColumns, useTables } from "../../state/design/catalog.ts";
+import { useColumns, useRecordPaths, useTables } from "../../state/design/catalog.ts";
 import { useAnalysis } from "../../state/design/analysis.ts";
 import { IconButton } from "../../controls/basics/button.tsx";
 import type { ControlProps } from "../model/form-context.ts";
 import { asText, useForm } from "../model/form-context.ts";
+import { asList, asSettings } from "../model/schema.ts";
 import { openDialog } from "../../state/window/open-dialog.ts";
 import { TextSetting } from "./text-setting.tsx";
 import { useConnectionType } from "../../state/project/connection-types.ts";
@@ -65,4 +66,18 @@ export function ColumnControl(control: ControlProps) {
   const { answer = [], note } = useColumns(asText(root.connection), asText(root.table));
   const suggestions = answer.map(({ name, declared }) => ({ value: name, detail: declared }));
   return <TextSetting control={control} suggestions={suggestions} note={note} />;
+}
+
+/** Offers the paths of each child that the list has, and of one more. */
+export function RecordPathControl(control: ControlProps) {
+  const { root } = useForm();
+  const { answer = [], note } = useRecordPaths(asText(root.connection), asText(root.table));
+  const used = asList(root[control.path[0]]).map((row) => asText(asSettings(row).path));
+  const suggestions = answer.flatMap(({ path, detail }) => {
+    const [start] = path.split("[0]");
+    const taken = used.filter((each) => each.startsWith(`${start}[`)).map((each) => parseInt(each.slice(start.length + 1)) || 0);
+    const indexes = [...new Set([0, ...taken, ...taken.map((index) => index + 1)])].sort((a, b) => a - b);
+    return indexes.map((index) => ({ value: path.replace("[0]", `[${index}]`), detail }));
+  });
+  return <TextSetting control={control} suggestions={suggestions} note={root.table ? note : "Choose the table first"} />;
 }

@@ -31,6 +31,9 @@ function useCatalog<Answer>(names: string[], look: (draft: Draft, ...names: stri
 
 const listTables = (draft: Draft, connection: string) => host.listTables(draft, connection);
 const listColumns = (draft: Draft, connection: string, table: string) => host.listColumns(draft, connection, table);
+const listPaths = (draft: Draft, connection: string, table: string) => host.listRecordPaths(draft, connection, table);
+
+export const useRecordPaths = (connection: string, table: string) => useCatalog([connection, table], listPaths);
 
 export const useTables = (connection: string) => useCatalog([connection], listTables);
 

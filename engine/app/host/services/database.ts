@@ -5,6 +5,8 @@ import type { Database } from "../../../connectors/databases/connections/databas
 import { withDatabase } from "../../../connectors/databases/connections/connect.ts";
 import { firstRowsOf } from "../../../connectors/databases/tables/first-rows.ts";
 import { nameParts } from "../../../connectors/databases/drivers/sql-text.ts";
+import { listPaths } from "../../../connectors/databases/related/paths.ts";
+import { Relations } from "../../../connectors/databases/related/relations.ts";
 import { environmentOf } from "../../design/analyse.ts";
 import { runAndReport } from "../../design/run-script.ts";
 import { loadDocument } from "../../flows/load-flow.ts";
@@ -28,6 +30,7 @@ export default function databaseService(): DatabaseApi {
     listTables: (draft, name) => using(draft, name, listTables),
     listColumns: (draft, name, table) =>
       using(draft, name, async (database) => ((await describeTable(database, table))?.columns ?? []).map(summaryOf)),
+    listRecordPaths: (draft, name, table) => using(draft, name, (database) => listPaths(new Relations(database), table)),
     previewTable: (draft, name, table, rows) => using(draft, name, (database) => firstRowsOf(database, table, rows)),
     tableQuery: (draft, name, reference) =>
       using(draft, name, async (database) => {

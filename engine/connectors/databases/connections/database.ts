@@ -41,6 +41,7 @@ export class Database extends LiveConnection {
   readonly #insertsOnly = new Map<string, boolean>();
   #queries = 0;
   #loads = true;
+  #version: string | undefined;
 
   constructor(name: string, dialect: Dialect, driver: Driver, conventions: Conventions, options?: ConnectionOptions) {
     super(name, dialect, driver, options);
@@ -191,6 +192,11 @@ export class Database extends LiveConnection {
   /** The server's name and version. */
   async version(): Promise<string> {
     return String((await this.table(this.dialect.version)).rows[0][0]);
+  }
+
+  /** How this server answers an insert with RETURNING. Undefined if it has no such clause. */
+  async returnedRows() {
+    return this.dialect.returnedRows?.((this.#version ??= await this.version()));
   }
 
   async #needsInserts(table: string): Promise<boolean> {

@@ -153,6 +153,13 @@ export interface Dialect {
     indexes: string;
     /** Like `indexes`, but only those that refuse every row whose columns equal another's, whatever triggers there are. */
     uniqueKeys?: string;
+    /** Without these, related records cannot be loaded. */
+    relations?: {
+      /** A schema in; for each column of its foreign keys, in order: schema, table, key, column, and the parent's schema, table and column. */
+      foreignKeys: string;
+      /** Schema and table in; the columns of the primary key, in order. */
+      primaryKey: string;
+    };
     /** Gives a row if the loader would not do to a table what inserts do. It takes the table's name as SQL. */
     needsInserts?: string;
     /** A name in; a row if it is a function's. */
@@ -185,6 +192,10 @@ export interface Dialect {
   respell?(column: DeclaredColumn): ((literal: string) => string) | undefined;
   /** Turns an insert of one row into a query of the key that it generated. */
   returning(insert: string, column: string): string;
+  /** Whether a server, by its `version`, has RETURNING, and whether that gives an insert's rows in their order. */
+  returnedRows?(version: string): "in-order" | "in-any-order" | undefined;
+  /** Ends a query that must see what others have committed since the transaction began, where it otherwise would not. */
+  readsLatest?: string;
   /** Sets columns of the table `t` from the rows of the temporary table `s`, where that beats a statement a row. */
   staging?: { update(table: string, stage: string, set: [string, string][], where: string): string; drop: string };
   /** Whether a server, by its `version`, is of a kind that has no sequences although `nextValues` is set. */

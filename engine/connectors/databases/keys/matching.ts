@@ -16,7 +16,7 @@ import type { KeyGroup, TableKeys } from "./table-keys.ts";
 export const MOST_KEYS = 2048;
 
 /** Oracle takes no more, and from 1,000 on MariaDB turns a list into a join. */
-const MOST_IN_A_LIST = 999;
+export const MOST_IN_A_LIST = 999;
 
 const ROW: Field = { name: "samovar_row", type: "integer" };
 const operandName = (at: number) => `samovar_key${at}`;
@@ -61,6 +61,8 @@ export interface Wanted {
   /** Only two matches are kept for a row, which is enough to know of several. */
   firstTwo?: boolean;
   orderBy?: string;
+  /** A clause that ends each query. */
+  ending?: string;
 }
 
 /** A query whose first column says which rows of the batch each result belongs to. */
@@ -147,7 +149,7 @@ async function readMatches(database: Database, keys: TableKeys, values: Column[]
     ]);
   const matches = new Map<number, Match[]>();
   for (const { text, rowsOf } of searches) {
-    for await (const found of database.query(text, [ROW, ...wanted.fields])) {
+    for await (const found of database.query(wanted.ending ? `${text} ${wanted.ending}` : text, [ROW, ...wanted.fields])) {
       const [owners, ...columns] = found.columns;
       const failures = new Map(found.failures);
       for (let at = 0; at < found.length; at++) {

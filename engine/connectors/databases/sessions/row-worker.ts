@@ -17,6 +17,10 @@ export class Faults {
     if (!this.#byRow.get(row)?.push(failure)) this.#byRow.set(row, [failure]);
   };
 
+  has(row: number): boolean {
+    return this.#byRow.has(row);
+  }
+
   get rows(): number[] {
     return [...this.#byRow.keys()];
   }
@@ -84,6 +88,8 @@ export class RowWorker {
   readonly session: Session;
   /** The most rows to try at once. */
   mostRows = Infinity;
+  /** The rows so far that needed no change. */
+  unchanged = 0;
   readonly changes: Change[];
   #permanent = false;
   readonly #options: WorkerOptions;
@@ -167,6 +173,7 @@ export class RowWorker {
     for (const counter of ["input", "output", "updated"] as const) this.#run.count(counter, done[counter] ?? 0);
     for (const counter of ["deleted", "unchanged"] as const)
       if (done[counter] !== undefined) this.#run.count(counter, done[counter]);
+    this.unchanged += done.unchanged ?? 0;
     this.#run.dropped(done.dropped ?? 0);
     const { changes } = this.#options;
     if (changes) this.session.note(changes, rows - (done.failures?.length ?? 0), this.#permanent);

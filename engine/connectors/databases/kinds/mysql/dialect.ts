@@ -237,6 +237,14 @@ export const mysql: Dialect = {
     // Triggers may be hidden from the user, so what these keys foretell is confirmed by a load.
     uniqueKeys: `SELECT index_name, column_name FROM information_schema.statistics
       WHERE table_schema = ? AND table_name = ? AND non_unique = 0 ORDER BY index_name, seq_in_index`,
+    relations: {
+      foreignKeys: `SELECT table_schema, table_name, constraint_name, column_name,
+          referenced_table_schema, referenced_table_name, referenced_column_name
+        FROM information_schema.key_column_usage WHERE table_schema = ? AND referenced_table_name IS NOT NULL
+        ORDER BY 2, 3, ordinal_position`,
+      primaryKey: `SELECT column_name FROM information_schema.statistics
+        WHERE table_schema = ? AND table_name = ? AND index_name = 'PRIMARY' ORDER BY seq_in_index`,
+    },
     cascades: `SELECT constraint_schema, table_name FROM information_schema.referential_constraints
       WHERE unique_constraint_schema = ? AND referenced_table_name = ?
         AND (BINARY table_name <> referenced_table_name OR BINARY constraint_schema <> unique_constraint_schema)
@@ -259,6 +267,8 @@ export const mysql: Dialect = {
   },
   firstRows: limited,
   returning: (insert) => `${insert}; SELECT LAST_INSERT_ID()`,
+  returnedRows: (version) => (/^MariaDB (?!10\.[0-4]\.|5\.)/.test(version) ? "in-order" : undefined),
+  readsLatest: "LOCK IN SHARE MODE",
   staging: {
     update: (table, stage, set, where) =>
       `${sweeping("UPDATE")} ${table} t JOIN ${stage} s ON ${where} SET ${set.map((pair) => `t.${pair.join(" = ")}`).join()}`,

@@ -169,6 +169,17 @@ export const postgres: Dialect = {
     details: enumDetails(TABLE),
     indexes: `SELECT indexrelid::text, attname FROM pg_index CROSS JOIN unnest(indkey) WITH ORDINALITY k (number, place)
       LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = k.number WHERE indrelid = ${TABLE} ORDER BY 1, place`,
+    relations: {
+      foreignKeys: `SELECT cs.nspname, child.relname, conname, own.attname, ps.nspname, parent.relname, other.attname
+        FROM pg_constraint CROSS JOIN unnest(conkey, confkey) WITH ORDINALITY k (number, parent_number, place)
+        JOIN pg_attribute own ON own.attrelid = conrelid AND own.attnum = k.number
+        JOIN pg_attribute other ON other.attrelid = confrelid AND other.attnum = parent_number
+        JOIN pg_class child ON child.oid = conrelid JOIN pg_namespace cs ON cs.oid = child.relnamespace
+        JOIN pg_class parent ON parent.oid = confrelid JOIN pg_namespace ps ON ps.oid = parent.relnamespace
+        WHERE contype = 'f' AND conparentid = 0 AND ? IN (cs.nspname, ps.nspname) ORDER BY 1, 2, 3, place`,
+      primaryKey: `SELECT attname FROM pg_constraint CROSS JOIN unnest(conkey) WITH ORDINALITY k (number, place)
+        JOIN pg_attribute ON attrelid = conrelid AND attnum = k.number WHERE contype = 'p' AND conrelid = ${TABLE} ORDER BY place`,
+    },
     uniqueKeys: `SELECT indexrelid::text, attname FROM pg_index JOIN pg_class c ON c.oid = indrelid
       CROSS JOIN unnest(indkey::int2[], indcollation::oid[]) WITH ORDINALITY k (number, collated, place)
       LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = k.number AND attcollation = collated
@@ -206,6 +217,7 @@ export const postgres: Dialect = {
     /^(text|citext|character|bit)\b/.test(declared) ? undefined : (literal) => `${literal}::${declared}`,
   firstRows: limited,
   returning: returningClause,
+  returnedRows: () => "in-order",
   staging: {
     update: (table, stage, set, where) =>
       `UPDATE ${table} t SET ${set.map((pair) => pair.join(" = ")).join()} FROM ${stage} s WHERE ${where}`,

@@ -118,6 +118,13 @@ export const sqlite: Dialect = {
       SELECT name, type, iif("notnull" AND NOT pk, 'required', iif(upper(dflt_value) <> 'NULL', 'defaulted', '')),
         iif(hidden OR (pk AND upper(type) = 'INTEGER' AND (SELECT max(pk) FROM listed) = 1), 'generated', ''), ''
       FROM listed ORDER BY cid`,
+    relations: {
+      foreignKeys: `SELECT t.schema, t.name, k.id, k."from", t.schema, k."table", k."to"
+        FROM pragma_table_list t, pragma_foreign_key_list(t.name, t.schema) k
+        WHERE t.schema = ? AND t.type = 'table' ORDER BY t.name, k.id DESC, k.seq`,
+      primaryKey: `WITH given (owner, name) AS (VALUES (?, ?))
+        SELECT c.name FROM given, pragma_table_info(given.name, given.owner) c WHERE pk ORDER BY pk`,
+    },
     indexes: indexesWhere("1", "1"),
     uniqueKeys: indexesWhere(
       `given.owner = 'main' AND NOT EXISTS (SELECT 1 FROM sqlite_schema WHERE tbl_name = given.name COLLATE NOCASE
@@ -135,4 +142,5 @@ export const sqlite: Dialect = {
     `SELECT ${names.map((name, at) => `column${at + 1} ${name}`).join()} FROM (VALUES ${valuesList(rows)})`,
   firstRows: limited,
   returning: returningClause,
+  returnedRows: () => "in-any-order",
 };

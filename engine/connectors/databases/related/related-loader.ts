@@ -1,0 +1,116 @@
+import type { Failure } from "../../../../shared/run.ts";
+import type { Batch } from "../../../data/batch.ts";
+import { rowRange } from "../../../data/batch.ts";
+import type { Column } from "../../../data/column.ts";
+import { columnOf, constantColumn } from "../../../data/column.ts";
+import { KeyTable } from "../../../data/key-table.ts";
+import { keysOf } from "../../../data/keys.ts";
+import type { Reject, Value } from "../../../data/value.ts";
+import type { StepRun } from "../../../sdk/step.ts";
+import type { Done } from "../sessions/row-worker.ts";
+import type { Session } from "../sessions/session.ts";
+import { bind } from "../values/mapping.ts";
+import { bindAsStored } from "../values/stored-values.ts";
+import type { IdLog } from "./id-log.ts";
+import { RecordFinder } from "./record-finder.ts";
+import type { RecordNode } from "./record-tree.ts";
+import { nodesOf } from "./record-tree.ts";
+import type { BoundNode, Surroundings } from "./row-records.ts";
+import { RowRecords } from "./row-records.ts";
+
+export interface LoaderOptions {
+  /** The number of incoming fields. */
+  width: number;
+  fixedValues: string[];
+  round: boolean;
+  /** Other runs may be creating the records of lookups too. */
+  sharesLookups: boolean;
+}
+
+/** After a row that had to wait for those before it, at least this many are tried together. */
+const FEWEST_ROWS = 16;
+
+/** Loads rows as related records, with the result of going row by row. */
+export class RelatedLoader {
+  readonly #root: RecordNode;
+  readonly #surroundings: Surroundings;
+  readonly #fixedValues: string[];
+  readonly #seenIds = new KeyTable();
+
+  constructor(root: RecordNode, session: Session, log: IdLog, options: LoaderOptions) {
+    const { database } = session;
+    const { fixedValues, round, sharesLookups } = options;
+    const width = options.width + fixedValues.length;
+    const nodes = nodesOf(root);
+    function bound(node: RecordNode): BoundNode {
+      const { table, values, legacyId, isNew, creates } = node;
+      const addsToTable = (other: RecordNode) => other.table === table && (other.isNew || (other.creates && !creates));
+      return {
+        binding: isNew || creates ? bindAsStored(values, table, database, round) : undefined,
+        ids: legacyId && bind([{ ...legacyId, column: "legacy_id" }], log.table, database, false),
+        finder: !isNew || node === root ? new RecordFinder(node, session, { width, round }) : undefined,
+        mayBeAdded: !isNew && nodes.some(addsToTable),
+      };
+    }
+    this.#root = root;
+    this.#fixedValues = fixedValues;
+    this.#surroundings = { database, log, sharesLookups, bound: new Map(nodes.map((node) => [node, bound(node)])) };
+  }
+
+  async adviseIndexes(run: StepRun): Promise<void> {
+    const { bound, database } = this.#surroundings;
+    for (const [node, { finder }] of bound) if (!node.legacyId) await finder?.keys.adviseIndex(database, run);
+  }
+
+  /**
+   * Gives the rows' legacy ids, and rejects those that cannot stand for their rows. A repeated one would otherwise pass for
+   * a row that is loaded already.
+   */
+  legacyIds(batch: Batch, reject: Reject): Column {
+    const { name: field } = this.#root.legacyId!.field;
+    const unfit = new Set<number>();
+    const [ids] = this.#surroundings.bound.get(this.#root)!.ids!.fit(batch, (row, failure) => {
+      unfit.add(row);
+      reject(row, failure);
+    });
+    let next = this.#seenIds.size;
+    for (const [row, number] of this.#seenIds.add(keysOf([ids], [ids], batch.length)).entries()) {
+      const isFirst = number === next;
+      if (isFirst) next++;
+      if (unfit.has(row)) continue;
+      const value = ids.get(row) as string | null;
+      if (!value) reject(row, { code: "NULL_KEY", field, reason: "is empty, so the row has no legacy id" });
+      else if (!isFirst) reject(row, { code: "DUPLICATE_KEY", field, value, reason: "is the legacy id of an earlier row" });
+    }
+    return ids;
+  }
+
+  /** Loads those of the rows that are not in the log, and gives the needed values of each row's own record. */
+  async load(batch: Batch, ids: Column, rows: Int32Array): Promise<Done & { records: Map<number, Value[]> }> {
+    const { bound, log } = this.#surroundings;
+    const failures: [number, Failure][] = [];
+    const { finder } = bound.get(this.#root)!;
+    const { found: records, missing } = await finder!.byLegacyId(ids, [...rows], log, (...failure) => void failures.push(failure));
+    const unchanged = records.size;
+    const fresh = Int32Array.from(missing.keys());
+    let output = 0;
+    for (let start = 0, size = fresh.length; start < fresh.length;) {
+      const some = fresh.subarray(start, start + size);
+      const fixed = this.#fixedValues.map((value) => constantColumn("text", value, some.length));
+      const piece = new RowRecords(batch.select(some).append(fixed), this.#surroundings);
+      const count = await piece.load(this.#root, rowRange(0, some.length));
+      piece.faults.release(0, count, (row, failure) => void failures.push([some[row], failure]));
+      for (const [row, values] of piece.recordsOf(this.#root)) records.set(some[row], values);
+      output += piece.inserted;
+      start += count;
+      size = Math.max(2 * count, FEWEST_ROWS);
+    }
+    return { records, failures, output, unchanged };
+  }
+
+  /** The primary key of each row's record, which must be one column. */
+  keysOf(records: Map<number, Value[]>, rows: Int32Array): Column {
+    const [key] = this.#root.needed;
+    return columnOf(key.type, Array.from(rows, (row) => records.get(row)?.[0] ?? null));
+  }
+}

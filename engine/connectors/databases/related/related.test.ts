@@ -1,0 +1,203 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { onDatabases, testDatabase } from "../../../testing/databases.ts";
+import { Database } from "../connections/database.ts";
+import { listPaths, pathForField } from "./paths.ts";
+import { Relations } from "./relations.ts";
+
+const ids = { sqlite: "INTEGER PRIMARY KEY", postgres: "int GENERATED ALWAYS AS IDENTITY PRIMARY KEY", mysql: "int AUTO_INCREMENT PRIMARY KEY" };
+
+const schema = {
+  country: "id ID, code varchar(2)",
+  town: "id ID, name varchar(20), note varchar(20), country_id int, FOREIGN KEY (country_id) REFERENCES $country (id)",
+  address: "id ID, street varchar(20)",
+  customer: `id ID, name varchar(8) NOT NULL, town_id int, boss_id int, address_id int, FOREIGN KEY (town_id) REFERENCES $town (id),
+    FOREIGN KEY (boss_id) REFERENCES $customer (id), FOREIGN KEY (address_id) REFERENCES $address (id)`,
+  contacts: `id ID, customer_id int NOT NULL, kind varchar(9), phone varchar(9) CHECK (phone <> 'bad'),
+    FOREIGN KEY (customer_id) REFERENCES $customer (id)`,
+  gifts: `giver int, taker int, PRIMARY KEY (giver, taker), FOREIGN KEY (giver) REFERENCES $customer (id),
+    FOREIGN KEY (taker) REFERENCES $customer (id)`,
+};
+
+/** In SQL and paths, `$customer` is this test's own table of that name. */
+async function application(type: string) {
+  const db = await testDatabase(type);
+  const own = (text: string) => text.replaceAll("$", `${db.table}_`);
+  const plain = (text: string) => text.replaceAll(`${db.table}_`, "");
+  const sql = (...statements: string[]) => db.sql(...statements.map(own));
+  const tables = Object.keys(schema);
+  onTestFinished(() => sql(...[...tables.toReversed(), "log"].map((name) => `DROP TABLE IF EXISTS $${name}`)));
+  await sql(...tables.map((name) => `CREATE TABLE $${name} (${schema[name].replace("ID", ids[type])})`));
+
+  /** Each row is its legacy id, and then a value for each path. */
+  async function load(paths, rows, { table = "$customer", ...more } = {}, options = {}) {
+    const given = paths.map((each) => (typeof each === "string" ? { path: each } : each));
+    const mapped = given.filter(({ value }) => !value);
+    const fields = Object.fromEntries(["old", ...mapped.map((_, at) => `f${at + 1}`)].map((name) => [name, "text"]));
+    const settings = {
+      table: own(table),
+      legacyId: "old",
+      logTable: own("$log"),
+      paths: given.map((each) => ({ ...each, path: own(`${table}.${each.path}`), ...(!each.value && { field: `f${mapped.indexOf(each) + 1}` }) })),
+    };
+    const run = await db.step("load-related-records", { ...settings, ...more }, { input: { fields, rows }, ...options });
+    return { ...run, rejected: run.rejected.map(plain), message: run.error && plain(run.error.message) };
+  }
+  const lines = async (query: string) => (await sql(query)).map((row) => row.map(String).join(" "));
+  const counts = async (...names: string[]) => (await sql(`SELECT ${names.map((name) => `(SELECT count(*) FROM $${name})`).join()}`))[0];
+  return { db, own, plain, sql, load, lines, counts };
+}
+
+const phones = ["name", "$contacts[0].phone", { path: "$contacts[0].kind", value: "home" }, "$contacts[1].phone"];
+const town = { path: "town.name", lookup: "create" };
+const CONTACTS = "SELECT name, kind, phone FROM $customer c JOIN $contacts ON customer_id = c.id ORDER BY phone";
+
+onDatabases(
+  (type) => {
+    test("a row goes in whole or not at all, and a rerun loads only what is missing", async () => {
+      const { load, lines, counts } = await application(type);
+      const paths = [...phones, town, "address[0].street"];
+      const rows = [
+        ["1", "Ana", "101", "102", "Faro", "High St"],
+        ["2", "Bo", "201", "bad", "Beja", "Low St"],
+        ["3", "Cy", null, "302", "Faro", null],
+        ["1", "Again", null, null, null, null],
+        [null, "Nobody", null, null, null, null],
+      ];
+      const first = await load(paths, rows, { keyField: "id" });
+      expect(first.rejected).toEqual([
+        expect.stringMatching(/fails a check.*customer.contacts\[1\]/),
+        'old "1" is the legacy id of an earlier row',
+        "old is empty, so the row has no legacy id",
+      ]);
+      expect(await lines(CONTACTS)).toEqual(["Ana home 101", "Ana null 102", "Cy null 302"]);
+      expect(await counts("customer", "town", "address", "log")).toEqual([2, 1, 1, 2]);
+      const second = await load(paths, rows.with(1, rows[1].with(3, "202")), { keyField: "id" });
+      expect([second.rejected.length, second.counts.output, second.log]).toEqual([2, 5, expect.stringContaining("Skipped 2 rows")]);
+      const logged = "SELECT legacy_id, name, id FROM $log JOIN $customer ON new_id = concat(id, '') ORDER BY 1";
+      expect(await lines(logged)).toEqual(second.rows.map((row) => `${row[0]} ${row[1]} ${row.at(-1)}`));
+      expect(await lines("SELECT c.name, t.name, street FROM $customer c JOIN $town t ON town_id = t.id JOIN $address a ON address_id = a.id ORDER BY 1")).toEqual(["Ana Faro High St", "Bo Beja Low St"]);
+    });
+
+    test("a failed run keeps the log and the rows in step", async () => {
+      const { load, counts } = await application(type);
+      const rows = ["1", "2", "3", "bad", "5"].map((phone, at) => [`C${at}`, "Ana", phone, null]);
+      const stopping = { common: { onError: undefined } };
+      expect((await load(phones, rows, { commitRows: 2 }, stopping)).status).toBe("failure");
+      expect(await counts("customer", "contacts", "log")).toEqual([2, 2, 2]);
+      await load(phones, rows.with(3, ["C3", "Ana", "4", null]), {}, stopping);
+      expect(await counts("customer", "contacts", "log")).toEqual([5, 5, 5]);
+    });
+
+    test("later loads refer to earlier ones by legacy id or by value, and need exactly one match", async () => {
+      const { load, lines, sql } = await application(type);
+      await load(["name"], [["1", "Ana"], ["2", "Bo"], ["3", "Bo"], ["4", "Cy"]]);
+      await load(["name"], [["1", "Di"]], { source: "suppliers" });
+      await sql("DELETE FROM $customer WHERE name = 'Cy'");
+      const paths = ["giver.@legacy", "taker.name"];
+      const gifts = [["a", "2", "Ana"], ["b", "9", "Ana"], ["c", "1", "Bo"], ["d", "1", "Ed"], ["e", "4", "Ana"]];
+      for (let run = 0; run < 2; run++) {
+        expect((await load(paths, gifts, { table: "$gifts" })).rejected).toEqual([
+          'f1 "9" is not the legacy id of any record that is loaded into customer (for gifts.giver)',
+          'f2 "Bo" matches several records of customer (for gifts.taker)',
+          'f2 "Ed" matches no record of customer (for gifts.taker)',
+          expect.stringMatching(/^f1 "4" was loaded into customer as \d+, which is no longer there/),
+        ]);
+      }
+      await load([{ path: "giver.@legacy", source: "suppliers" }, paths[1]], [["f", "1", "Ana"]], { table: "$gifts" });
+      expect(await lines("SELECT a.name, b.name FROM $gifts JOIN $customer a ON a.id = giver JOIN $customer b ON b.id = taker ORDER BY 1")).toEqual(["Bo Ana", "Di Ana"]);
+    });
+
+    test.for([1, 100])("a row can refer to the rows before it, in batches of %i", async (batchRows) => {
+      const { load, lines } = await application(type);
+      const rows = [["1", "Ana", null], ["2", "Bo", "1"], ["3", "Cy", "5"], ["4", "Di", "2"], ["5", "Ed", "1"]];
+      const bosses = () => lines("SELECT c.name, b.name FROM $customer c JOIN $customer b ON b.id = c.boss_id ORDER BY 1");
+      const run = () => load(["name", "boss.@legacy"], rows, {}, { batchRows });
+      expect([(await run()).rejected.length, await bosses()]).toEqual([1, ["Bo Ana", "Di Bo", "Ed Ana"]]);
+      expect([(await run()).rejected, await bosses()]).toEqual([[], ["Bo Ana", "Cy Ed", "Di Bo", "Ed Ana"]]);
+    });
+
+    test("a lookup may go through another, and both can be created", async () => {
+      const { load, lines } = await application(type);
+      const paths = ["name", town, { path: "town.country.code", lookup: "create" }, { path: "town.note", lookup: "fill" }];
+      const rows = [["1", "Ana", "Faro", "PT", "x"], ["2", "Bo", "Faro", "SE", "y"], ["3", "Cy", "Faro", "PT", "z"], ["4", "Di", "Faro", null, null]];
+      expect((await load(paths, rows)).rejected).toEqual([]);
+      const query = "SELECT c.name, code, note FROM $customer c JOIN $town t ON t.id = town_id LEFT JOIN $country n ON n.id = country_id ORDER BY 1";
+      expect(await lines(query)).toEqual(["Ana PT x", "Bo SE y", "Cy PT x", "Di null null"]);
+    });
+
+    test.for([{}, { commitRows: 7 }])("ranges load side by side, and create each lookup value once, with %j", async (more) => {
+      const { load, counts } = await application(type);
+      const range = (start: number) => Array.from({ length: 40 }, (_, at) => [`${start + at}`, "Ana", "1", "2", `Town ${at}`]);
+      const runs = await Promise.all([0, 40, 80].map((start) => load([...phones, town], range(start), more)));
+      expect(runs.flatMap(({ message, rejected }) => message ?? rejected)).toEqual([]);
+      expect(await counts("customer", "contacts", "town")).toEqual([120, 240, 40]);
+    });
+  },
+  ["sqlite", "postgres", "mysql"],
+);
+
+onDatabases(() => {
+  test("a key that a default makes reaches the children, and a value is rounded only if asked", async () => {
+    const { load, lines, sql } = await application("postgres");
+    await sql(
+      "CREATE TABLE $party (id uuid PRIMARY KEY DEFAULT gen_random_uuid())",
+      "CREATE TABLE $fees (id uuid REFERENCES $party, amount numeric(4,1))",
+    );
+    onTestFinished(() => sql("DROP TABLE $fees, $party"));
+    const run = (round: boolean) => load(["$fees[0].amount"], [["1", "1.5"], ["2", "2.26"]], { table: "$party", round });
+    expect([(await run(false)).rejected.length, (await run(true)).rejected.length]).toEqual([1, 0]);
+    expect(await lines("SELECT legacy_id, amount FROM $log JOIN $fees ON id::text = new_id ORDER BY 1")).toEqual(["1 1.5", "2 2.3"]);
+  });
+}, ["postgres"]);
+
+onDatabases(() => {
+  test("without RETURNING, as on MySQL 8, each record still gets its own children", async () => {
+    const version = vi.spyOn(Database.prototype, "version").mockResolvedValue("MySQL 8.4.0");
+    onTestFinished(() => version.mockRestore());
+    const { load, lines } = await application("mysql");
+    await load([...phones, town], [["1", "Ana", null, "102", "Faro"], ["2", "Bo", "201", null, "Faro"]]);
+    expect(await lines(CONTACTS)).toEqual(["Ana null 102", "Bo home 201"]);
+  });
+}, ["mysql"]);
+
+test("a second match that an earlier row of the batch has added fails the row", async () => {
+  const { load, counts } = await application("sqlite");
+  await load(["name"], [["1", "Ana"]]);
+  const { rejected } = await load(["name", "boss.name"], [["2", "Bo", "Ana"], ["3", "Ana", null], ["4", "Cy", "Ana"]]);
+  expect([rejected, await counts("customer")]).toEqual([[expect.stringContaining("matches several")], [3]]);
+});
+
+test("a child's legacy id is logged, and a column that two paths fill must agree", async () => {
+  const { load, lines } = await application("sqlite");
+  await load(["name", "$contacts[0].@legacy", "$contacts[0].phone"], [["1", "Ana", "P7", "101"], ["2", "Bo", null, "201"]]);
+  expect(await lines("SELECT legacy_id, new_id FROM $log WHERE target_table = '$contacts'")).toEqual(["P7 1"]);
+  const { rejected } = await load(["name", "boss_id", "boss.name"], [["3", "Cy", "1", "Ana"], ["4", "Di", "2", "Ana"]]);
+  expect(rejected).toEqual([expect.stringContaining("customer.boss_id would be both 2 and 1")]);
+});
+
+test.for([
+  ["nmae", 'has no column "nmae"'],
+  ["pets[0].name", 'No foreign key links customer and "pets" (it is linked to: town, boss, address, contacts[0], customer[0],'],
+  ["$contacts.phone", "Number it, as in contacts[0]"],
+  ["$gifts[0].taker.name", "Write one of: gifts(giver)[0], gifts(taker)[0]"],
+  ["town.country[0].code", "customer.town is looked up, so it cannot have new records"],
+  ["$contacts[x].phone", "is not a path"],
+  ["name", "Another path leads to customer.name too"],
+  [{ path: "town.note", lookup: "fill" }, "customer.town has no value to be looked up by"],
+  [{ path: "boss.@legacy", lookup: "create" }, "cannot be created from a legacy id alone"],
+])("the path %j is refused", async ([path, message]) => {
+  const { load } = await application("sqlite");
+  expect((await load(["name", path], [["1", "Ana", "x"]])).message).toContain(message);
+});
+
+test("each path that is offered works, and fields find theirs by name", async () => {
+  const { db, own, plain, load } = await application("sqlite");
+  const offered = await db.connected((database) => listPaths(new Relations(database), own("$customer")));
+  expect(offered.map(({ path }) => plain(path))).toEqual(
+    expect.arrayContaining(["customer.name", "customer.boss.@legacy", "customer.gifts(giver)[0].taker.name"]),
+  );
+  for (const { path } of offered.filter((_, at) => at % 7 === 0))
+    expect((await load([path.replace(/^\w+\./, "")], [])).message).toBeUndefined();
+  const matched = ["Name", "phone_2", "Town Name", "other"].map((field) => plain(pathForField(field, offered) ?? ""));
+  expect(matched).toEqual(["customer.name", "customer.contacts[1].phone", "customer.town.name", ""]);
+});
