@@ -3,7 +3,8 @@ import { writeFileSync } from "node:fs";
 /** Old customers with two phones each, and the application's tables that they go into. */
 
 export function writeCustomers(file, from, to) {
-  const line = (_, at) => `C${from + at},Customer ${from + at},Town ${(from + at) % 500},555-${from + at},777-${from + at}\n`;
+  const line = (_, at) =>
+    `C${from + at},Customer ${from + at},Town ${(from + at) % 500},555-${from + at},777-${from + at}\n`;
   writeFileSync(file, `number,name,town,phone,mobile\n${Array.from({ length: to - from }, line).join("")}`);
 }
 
@@ -25,7 +26,14 @@ export const flowFor = (file) =>
     samovar: 1,
     parameters: { OUT: { default: "" } },
     connections: {
-      db: { type: "mysql", host: "${DB_HOST}", port: "${DB_PORT}", database: "${DB_NAME}", user: "${DB_USER}", password: "${DB_PASSWORD}" },
+      db: {
+        type: "mysql",
+        host: "${DB_HOST}",
+        port: "${DB_PORT}",
+        database: "${DB_NAME}",
+        user: "${DB_USER}",
+        password: "${DB_PASSWORD}",
+      },
     },
     steps: [
       { name: "Read", type: "text-file-input", file },

@@ -163,7 +163,12 @@ async function loadRelated(bench, { sql, variables }) {
       note: `${Math.round(parents / ours.seconds).toLocaleString("en")} parents a second`,
     },
     { name: "related-mysql-rerun", ours: again, yardstick: first, target: 0.5 },
-    { name: "related-mysql-2-ranges", ours: { seconds: Math.max(...both.map(({ seconds }) => seconds)) }, yardstick: first, target: 1 },
+    {
+      name: "related-mysql-2-ranges",
+      ours: { seconds: Math.max(...both.map(({ seconds }) => seconds)) },
+      yardstick: first,
+      target: 1,
+    },
   ];
 }
 

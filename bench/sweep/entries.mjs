@@ -160,7 +160,11 @@ export const timed = {
     keyColumn: "id",
   }),
   "surrogate-key": onSqlite({ table: "kinds", createTable: true, keys: fields("country", "sku"), keyColumn: "id" }),
-  "load-related-records": onSqlite({ table: "kinds", legacyId: "order_id", paths: [{ field: "email", path: "kinds.sku" }] }),
+  "load-related-records": onSqlite({
+    table: "kinds",
+    legacyId: "order_id",
+    paths: [{ field: "email", path: "kinds.sku" }],
+  }),
   "list-tables": source({ connection: "db" }, { most: 1000 }),
   "table-exists": inSql({ tableField: "status" }),
 };

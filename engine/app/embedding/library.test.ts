@@ -151,6 +151,19 @@ test("a signal stops a run", async () => {
   expect([status, monitored.Make.successRows, monitored.Make.successCount > 0]).toEqual(["stopped", [], true]);
 });
 
+test("the old shop is migrated once, and its bad order when that is corrected", async () => {
+  const folder = exampleProject();
+  const run = () => runTransformation(join(folder, "migration", "old-shop.transform.yaml"));
+  expect(await run()).toMatchObject({ status: "success", rejected: 1 });
+  const orders = join(folder, "migration", "old-orders.csv");
+  writeFileSync(orders, readFileSync(orders, "utf8").replace("C-199", "C-105"));
+  expect((await run()).rejected).toBeUndefined();
+  const database = new (loadSqlite())(join(folder, "app.sqlite"));
+  const count = (table: string) => database.prepare(`SELECT count(*) FROM ${table}`).pluck().get();
+  expect(["customer", "contacts", "town", "sale", "items", "tea"].map(count)).toEqual([5, 6, 3, 4, 6, 3]);
+  database.close();
+});
+
 test("the star schema loads offline, and from an API after resuming past a failure", async () => {
   const folder = exampleProject();
   const job = join(folder, "star-schema", "warehouse.job.yaml");

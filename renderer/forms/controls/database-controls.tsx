@@ -75,9 +75,13 @@ export function RecordPathControl(control: ControlProps) {
   const used = asList(root[control.path[0]]).map((row) => asText(asSettings(row).path));
   const suggestions = answer.flatMap(({ path, detail }) => {
     const [start] = path.split("[0]");
-    const taken = used.filter((each) => each.startsWith(`${start}[`)).map((each) => parseInt(each.slice(start.length + 1)) || 0);
+    const taken = used
+      .filter((each) => each.startsWith(`${start}[`))
+      .map((each) => parseInt(each.slice(start.length + 1)) || 0);
     const indexes = [...new Set([0, ...taken, ...taken.map((index) => index + 1)])].sort((a, b) => a - b);
     return indexes.map((index) => ({ value: path.replace("[0]", `[${index}]`), detail }));
   });
-  return <TextSetting control={control} suggestions={suggestions} note={root.table ? note : "Choose the table first"} />;
+  return (
+    <TextSetting control={control} suggestions={suggestions} note={root.table ? note : "Choose the table first"} />
+  );
 }

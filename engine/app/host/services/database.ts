@@ -30,7 +30,8 @@ export default function databaseService(): DatabaseApi {
     listTables: (draft, name) => using(draft, name, listTables),
     listColumns: (draft, name, table) =>
       using(draft, name, async (database) => ((await describeTable(database, table))?.columns ?? []).map(summaryOf)),
-    listRecordPaths: (draft, name, table) => using(draft, name, (database) => listPaths(new Relations(database), table)),
+    listRecordPaths: (draft, name, table) =>
+      using(draft, name, (database) => listPaths(new Relations(database), table)),
     previewTable: (draft, name, table, rows) => using(draft, name, (database) => firstRowsOf(database, table, rows)),
     tableQuery: (draft, name, reference) =>
       using(draft, name, async (database) => {

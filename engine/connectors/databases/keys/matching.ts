@@ -149,7 +149,10 @@ async function readMatches(database: Database, keys: TableKeys, values: Column[]
     ]);
   const matches = new Map<number, Match[]>();
   for (const { text, rowsOf } of searches) {
-    for await (const found of database.query(wanted.ending ? `${text} ${wanted.ending}` : text, [ROW, ...wanted.fields])) {
+    for await (const found of database.query(wanted.ending ? `${text} ${wanted.ending}` : text, [
+      ROW,
+      ...wanted.fields,
+    ])) {
       const [owners, ...columns] = found.columns;
       const failures = new Map(found.failures);
       for (let at = 0; at < found.length; at++) {

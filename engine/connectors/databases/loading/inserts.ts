@@ -43,7 +43,12 @@ export interface NewRows {
 }
 
 /** Inserts rows, and gives what the `wanted` columns then hold for each. */
-export async function insertAndRead(database: Database, table: TableDescription, { written, count }: NewRows, wanted: TableColumn[]): Promise<Column[]> {
+export async function insertAndRead(
+  database: Database,
+  table: TableDescription,
+  { written, count }: NewRows,
+  wanted: TableColumn[],
+): Promise<Column[]> {
   const { dialect } = database;
   const targets = [...written.keys()];
   const columns = [...written.values()];
@@ -53,13 +58,17 @@ export async function insertAndRead(database: Database, table: TableDescription,
     if (targets.length === 0) throw new Error(`No value is given for a new row of ${table.reference}`);
     const made = wanted.find(({ generated }) => generated);
     const unknown = wanted.find((column) => column !== made && !written.has(column));
-    if (unknown) throw new Error(`"${database.name}" does not tell what it puts in ${table.reference}.${unknown.name}. Give that column a value`);
+    if (unknown)
+      throw new Error(
+        `"${database.name}" does not tell what it puts in ${table.reference}.${unknown.name}. Give that column a value`,
+      );
     const keys = await (made ? insertReturning(database, table, targets, columns, made) : load());
     return wanted.map((column) => (column === made ? (keys as Column) : written.get(column)!));
   }
   const rows = Array.from({ length: count }, (_, row) => parametersOf(columns, row));
   const insert = (values: string) => returningClause(`INSERT INTO ${table.quoted} ${values}`, columnList(wanted));
-  const listing = (tuples: string[][]) => insert(`(${columnList(targets.length > 0 ? targets : [wanted[0]])}) VALUES ${valuesList(tuples)}`);
+  const listing = (tuples: string[][]) =>
+    insert(`(${columnList(targets.length > 0 ? targets : [wanted[0]])}) VALUES ${valuesList(tuples)}`);
   let statements: Sql[];
   if (returns === "in-order") {
     const literals = rows.map((row) => (row.length > 0 ? row.map((value) => literalOf(dialect, value)) : ["DEFAULT"]));

@@ -21,10 +21,14 @@ const LOCK_ROW = "target_table = '' AND source = '' AND legacy_id = ''";
 export async function createLog(database: Database, reference: string): Promise<void> {
   if (await describeTable(database, reference)) return;
   const { declare, tableOptions = "" } = database.dialect;
-  const columns = Object.entries(lengths).map(([name, length]) => `${name} ${declare({ name, type: "text", length }, false)}`);
+  const columns = Object.entries(lengths).map(
+    ([name, length]) => `${name} ${declare({ name, type: "text", length }, false)}`,
+  );
   const table = database.quoteNew(...nameParts(reference));
   try {
-    await database.execute(`CREATE TABLE ${table} (${columns.join(", ")}, PRIMARY KEY (target_table, source, legacy_id)) ${tableOptions}`);
+    await database.execute(
+      `CREATE TABLE ${table} (${columns.join(", ")}, PRIMARY KEY (target_table, source, legacy_id)) ${tableOptions}`,
+    );
   } catch (cause) {
     if (await describeTable(database, reference)) return;
     throw new Error(`Cannot make the log table ${reference} in "${database.name}": ${messageOf(cause)}`, { cause });
@@ -49,7 +53,8 @@ export class IdLog {
   readonly #targets: TableDescription["columns"];
 
   constructor(database: Database, table: TableDescription) {
-    if (!table.transactional) throw new Error(`The log table ${table.reference} has no transactions, so it could not commit with the rows`);
+    if (!table.transactional)
+      throw new Error(`The log table ${table.reference} has no transactions, so it could not commit with the rows`);
     this.table = table;
     this.#database = database;
     this.#targets = Object.keys(lengths).map((name) => columnNamed(table, name));
@@ -64,7 +69,9 @@ export class IdLog {
     const found = new Map<string, string | null>();
     for (const part of inParts(literals, ({ length }) => length, MOST_IN_A_LIST)) {
       const query = `SELECT legacy_id, new_id FROM ${this.table.quoted} WHERE ${among} AND legacy_id IN (${part.join()})`;
-      const [ids, keys] = (await this.#database.queryAll(query, fields)).columns.map((column) => asText(column).strings);
+      const [ids, keys] = (await this.#database.queryAll(query, fields)).columns.map(
+        (column) => asText(column).strings,
+      );
       for (const [at, id] of ids.entries()) found.set(id!, keys[at]);
     }
     return found;
@@ -75,7 +82,12 @@ export class IdLog {
     if (length === 0) return;
     const shared = [this.#nameOf(table), source].map((text) => constantColumn("text", text, length));
     const columns = [...shared, columnOf("text", legacyIds), columnOf("text", newIds)];
-    await this.#database.insert({ table: this.table.quoted, targets: this.#targets, columns, rows: rowRange(0, length) });
+    await this.#database.insert({
+      table: this.table.quoted,
+      targets: this.#targets,
+      columns,
+      rows: rowRange(0, length),
+    });
   }
 
   /** Call it outside a transaction, before `lock` is used. */
@@ -84,7 +96,9 @@ export class IdLog {
     if (await this.#database.value(`SELECT 1 FROM ${quoted} WHERE ${LOCK_ROW}`)) return;
     await this.#database
       .execute(`INSERT INTO ${quoted} (target_table, source, legacy_id) VALUES ('', '', '')`)
-      .catch((error: unknown) => error instanceof RefusedError && error.failure.code === "DUPLICATE_KEY" ? undefined : Promise.reject(error));
+      .catch((error: unknown) =>
+        error instanceof RefusedError && error.failure.code === "DUPLICATE_KEY" ? undefined : Promise.reject(error),
+      );
   }
 
   /** Waits for any other transaction that has called this, and keeps others waiting until this one ends. */

@@ -21,7 +21,8 @@ export function parsePath(path: string): PathPart[] {
   const matches = [...path.matchAll(PART)];
   const last = matches.at(-1);
   const isWhole = last && last.index + last[0].length === path.length && !last[3] && !last[4];
-  if (!isWhole || matches.length < 2) throw new Error(`"${path}" is not a path (expected like customer.contacts[0].phone)`);
+  if (!isWhole || matches.length < 2)
+    throw new Error(`"${path}" is not a path (expected like customer.contacts[0].phone)`);
   return matches.map(([, quoted, plain, via, index]) => ({
     name: quoted?.replaceAll('""', '"') ?? plain.trim(),
     via: via?.replace(/\s*,\s*/g, ","),
@@ -48,29 +49,41 @@ function linksCalled(table: RelatedTable, to: Link["to"], { name, via }: PathPar
   const links = (to === "parent" ? table.outgoing : table.incoming).map((key) => ({ key, to }));
   const fitting = links.filter(({ key }) => via === undefined || sameName(key.columns.join(), via));
   const byFirstName = fitting.filter((link) => sameName(namesOf(link)[0], name));
-  return byFirstName.length > 0 ? byFirstName : fitting.filter((link) => namesOf(link).some((each) => sameName(each, name)));
+  return byFirstName.length > 0
+    ? byFirstName
+    : fitting.filter((link) => namesOf(link).some((each) => sameName(each, name)));
 }
 
 /** The shortest part that means just this link, without an index. */
 function partFor(table: RelatedTable, link: Link): string {
   const [name] = namesOf(link);
-  return linksCalled(table, link.to, { name }).length === 1 ? spelt(name) : `${spelt(name)}(${link.key.columns.join()})`;
+  return linksCalled(table, link.to, { name }).length === 1
+    ? spelt(name)
+    : `${spelt(name)}(${link.key.columns.join()})`;
 }
 
 function linksOf({ outgoing, incoming }: RelatedTable): Link[] {
-  return [...outgoing.map((key): Link => ({ key, to: "parent" })), ...incoming.map((key): Link => ({ key, to: "child" }))];
+  return [
+    ...outgoing.map((key): Link => ({ key, to: "parent" })),
+    ...incoming.map((key): Link => ({ key, to: "child" })),
+  ];
 }
 
 /** The link that a part of a path means. One with an index means a child, if there is one of its name. */
 export function findLink(table: RelatedTable, part: PathPart): Link {
   const [parents, children] = [linksCalled(table, "parent", part), linksCalled(table, "child", part)];
   const found = part.index !== undefined && children.length > 0 ? children : parents;
-  const listed = (links: Link[]) => links.map((link) => partFor(table, link) + (link.to === "child" ? "[0]" : "")).join(", ");
+  const listed = (links: Link[]) =>
+    links.map((link) => partFor(table, link) + (link.to === "child" ? "[0]" : "")).join(", ");
   if (found.length === 1) return found[0];
-  if (found.length > 1) throw new Error(`Several foreign keys link ${table.name} and ${part.name}. Write one of: ${listed(found)}`);
-  if (children.length > 0) throw new Error(`A record of ${table.name} may have several of ${part.name}. Number it, as in ${listed(children)}`);
+  if (found.length > 1)
+    throw new Error(`Several foreign keys link ${table.name} and ${part.name}. Write one of: ${listed(found)}`);
+  if (children.length > 0)
+    throw new Error(`A record of ${table.name} may have several of ${part.name}. Number it, as in ${listed(children)}`);
   const known = listed(linksOf(table));
-  throw new Error(`No foreign key links ${table.name} and "${part.name}" (${known ? `it is linked to: ${known}` : "it has no links"})`);
+  throw new Error(
+    `No foreign key links ${table.name} and "${part.name}" (${known ? `it is linked to: ${known}` : "it has no links"})`,
+  );
 }
 
 /** Paths are offered through this many links, the shortest first, and no more than `MOST_PATHS`. Longer ones work too. */
@@ -106,7 +119,11 @@ export async function listPaths(relations: Relations, reference: string): Promis
     for (const link of linksOf(table)) {
       if (links.some(({ key }) => JSON.stringify(key) === JSON.stringify(link.key))) continue;
       const part = partFor(table, link) + (link.to === "child" ? "[0]" : "");
-      places.push({ path: `${path}.${part}`, table: await relations.table(link.key[link.to]), links: [...links, link] });
+      places.push({
+        path: `${path}.${part}`,
+        table: await relations.table(link.key[link.to]),
+        links: [...links, link],
+      });
     }
   }
   return paths;
@@ -120,8 +137,19 @@ const letters = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, 
  */
 export function pathForField(field: string, paths: RecordPath[]): string | undefined {
   function find(name: string, among: RecordPath[]) {
-    const endsWith = (count: number) => among.filter(({ path }) => letters(parsePath(path).slice(-count).map((part) => part.name).join("")) === name);
-    const [first, second] = [...endsWith(2), ...endsWith(1)].map(({ path }) => path).toSorted((a, b) => parsePath(a).length - parsePath(b).length);
+    const endsWith = (count: number) =>
+      among.filter(
+        ({ path }) =>
+          letters(
+            parsePath(path)
+              .slice(-count)
+              .map((part) => part.name)
+              .join(""),
+          ) === name,
+      );
+    const [first, second] = [...endsWith(2), ...endsWith(1)]
+      .map(({ path }) => path)
+      .toSorted((a, b) => parsePath(a).length - parsePath(b).length);
     return second && parsePath(second).length === parsePath(first).length ? undefined : first;
   }
   const [, stem, number] = /^(.+?)([1-9]\d?)$/.exec(letters(field)) ?? [];

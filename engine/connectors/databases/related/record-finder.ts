@@ -41,12 +41,15 @@ export class RecordFinder {
       rounded,
     });
     const byValues = () => [
-      ...node.values.filter(({ onlyWritten }) => !onlyWritten).map((value) => key(value.column, value, round && node.creates)),
+      ...node.values
+        .filter(({ onlyWritten }) => !onlyWritten)
+        .map((value) => key(value.column, value, round && node.creates)),
       ...node.parents
         .flatMap(({ own, referred }) => own.map(({ name }, at) => ({ name, type: referred[at].type })))
         .map((field, at) => key(field.name, { index: width + at, field })),
     ];
-    const byPrimaryKey = () => node.table.primaryKey.map((column, index) => key(column.name, { index, field: asField(column) }));
+    const byPrimaryKey = () =>
+      node.table.primaryKey.map((column, index) => key(column.name, { index, field: asField(column) }));
     this.keys = new TableKeys(node.legacyId ? byPrimaryKey() : byValues(), node.table, session);
   }
 
@@ -54,9 +57,15 @@ export class RecordFinder {
   async byValues(batch: Batch, rows: number[], reject: Reject, latest = false) {
     const { database } = this.#session;
     const asked = new Set(rows);
-    const values = this.keys.values(batch, (row, failure) => void (asked.delete(row) && reject(row, failure)));
+    const values = this.keys.values(batch, (row, failure) => {
+      if (asked.delete(row)) reject(row, failure);
+    });
     const firstOf = await firstWithSameKey(database, this.keys, values, Int32Array.from(asked));
-    const matches = await this.#match(values, [...asked].filter((row) => firstOf(row) === row), latest);
+    const matches = await this.#match(
+      values,
+      [...asked].filter((row) => firstOf(row) === row),
+      latest,
+    );
     const search: Search = { found: new Map(), missing: new Map() };
     const failure = (row: number, code: string, reason: string) => ({
       ...this.keys.failure(values, row, code, reason),
@@ -83,11 +92,17 @@ export class RecordFinder {
     const detail = `for ${path}${source && `, from the source ${source}`}`;
     for (const row of rows) {
       const newId = logged.get(idOf(row));
-      if (newId === undefined) search.missing.set(row, { code: "NOT_FOUND", field: field.name, value: idOf(row), reason, detail });
+      if (newId === undefined)
+        search.missing.set(row, { code: "NOT_FOUND", field: field.name, value: idOf(row), reason, detail });
       else if (newId === null || table.primaryKey.length === 0) search.found.set(row, []);
       else known.push([row, keyFromText(table, newId)]);
     }
-    const keys = table.primaryKey.map(({ type }, at) => columnOf(type, known.map(([, key]) => key[at])));
+    const keys = table.primaryKey.map(({ type }, at) =>
+      columnOf(
+        type,
+        known.map(([, key]) => key[at]),
+      ),
+    );
     const matches = known.length > 0 ? await this.#match(keys, [...known.keys()]) : undefined;
     for (const [at, [row]] of known.entries()) {
       const [match] = matches!.get(at) ?? [];
@@ -101,12 +116,21 @@ export class RecordFinder {
     const { database } = this.#session;
     const columns = this.#node.needed;
     const ending = latest ? database.dialect.readsLatest : undefined;
-    return findMatches(database, this.keys, values, rows, { columns, fields: columns.map(asField), firstTwo: true, ending });
+    return findMatches(database, this.keys, values, rows, {
+      columns,
+      fields: columns.map(asField),
+      firstTwo: true,
+      ending,
+    });
   }
 
   #take({ columns, row: at, failure }: Match, row: number, found: Records, reject: Reject): void {
     if (failure) reject(row, failure);
-    else found.set(row, columns.map((column) => column.get(at)));
+    else
+      found.set(
+        row,
+        columns.map((column) => column.get(at)),
+      );
   }
 
   #gone(value: string, newId: string, log: IdLog): Failure {

@@ -81,15 +81,18 @@ async function follow(from: RecordNode, part: PathPart, relations: Relations): P
 function addLegacyId(node: RecordNode, { index, field, lookup, source = "" }: PlannedPath): void {
   if (node.legacyId) throw new Error(`${node.path} has a legacy id already`);
   if (lookup !== "find") throw new Error("A record cannot be created from a legacy id alone. Load its table first");
-  if (node.table.primaryKey.length === 0) throw new Error(`The table ${node.table.reference} has no primary key for the log to name`);
+  if (node.table.primaryKey.length === 0)
+    throw new Error(`The table ${node.table.reference} has no primary key for the log to name`);
   node.legacyId = { index, field, source };
   if (node.isNew) need(node, node.table.primaryKey);
 }
 
 function addValue(node: RecordNode, name: string, { index, field, lookup, source }: PlannedPath): void {
   const { name: column } = columnNamed(node.table, name);
-  if (node.values.some((each) => each.column === column)) throw new Error(`Another path leads to ${node.path}.${column} too`);
-  if (node.isNew && lookup !== "find") throw new Error(`${node.path} is a new record, so "In a lookup" does not apply to it`);
+  if (node.values.some((each) => each.column === column))
+    throw new Error(`Another path leads to ${node.path}.${column} too`);
+  if (node.isNew && lookup !== "find")
+    throw new Error(`${node.path} is a new record, so "In a lookup" does not apply to it`);
   if (source !== undefined) throw new Error(`Only a path that ends in ${LEGACY_ID} has a source`);
   node.creates ||= lookup !== "find";
   node.values.push({ index, field, column, onlyWritten: lookup === "fill" });
@@ -111,8 +114,10 @@ async function addPath(root: RecordNode, planned: PlannedPath, relations: Relati
 
 function checkLookup({ path, isNew, legacyId, values, parents }: RecordNode): void {
   if (isNew) return;
-  if (legacyId && values.length + parents.length > 0) throw new Error(`${path} is looked up both by its legacy id and by values. Keep one`);
-  if (!legacyId && parents.length === 0 && values.every(({ onlyWritten }) => onlyWritten)) throw new Error(`${path} has no value to be looked up by`);
+  if (legacyId && values.length + parents.length > 0)
+    throw new Error(`${path} is looked up both by its legacy id and by values. Keep one`);
+  if (!legacyId && parents.length === 0 && values.every(({ onlyWritten }) => onlyWritten))
+    throw new Error(`${path} has no value to be looked up by`);
 }
 
 /** The records that the paths describe, from the one that each row is. Throws a `SettingError` for a path that leads nowhere. */
@@ -129,7 +134,10 @@ export async function recordTree(settings: RelatedSettings, { paths, legacyId }:
   for (const node of nodesOf(root)) {
     onSetting("paths", () => checkLookup(node));
     if ((node.isNew || node.creates) && !node.table.transactional)
-      throw new SettingError("paths", `The table ${node.table.reference} has no transactions, so a row could not go in whole or not at all`);
+      throw new SettingError(
+        "paths",
+        `The table ${node.table.reference} has no transactions, so a row could not go in whole or not at all`,
+      );
   }
   return root;
 }

@@ -80,7 +80,8 @@ export class RelatedLoader {
       if (unfit.has(row)) continue;
       const value = ids.get(row) as string | null;
       if (!value) reject(row, { code: "NULL_KEY", field, reason: "is empty, so the row has no legacy id" });
-      else if (!isFirst) reject(row, { code: "DUPLICATE_KEY", field, value, reason: "is the legacy id of an earlier row" });
+      else if (!isFirst)
+        reject(row, { code: "DUPLICATE_KEY", field, value, reason: "is the legacy id of an earlier row" });
     }
     return ids;
   }
@@ -90,7 +91,12 @@ export class RelatedLoader {
     const { bound, log } = this.#surroundings;
     const failures: [number, Failure][] = [];
     const { finder } = bound.get(this.#root)!;
-    const { found: records, missing } = await finder!.byLegacyId(ids, [...rows], log, (...failure) => void failures.push(failure));
+    const { found: records, missing } = await finder!.byLegacyId(
+      ids,
+      [...rows],
+      log,
+      (...failure) => void failures.push(failure),
+    );
     const unchanged = records.size;
     const fresh = Int32Array.from(missing.keys());
     let output = 0;
@@ -111,6 +117,9 @@ export class RelatedLoader {
   /** The primary key of each row's record, which must be one column. */
   keysOf(records: Map<number, Value[]>, rows: Int32Array): Column {
     const [key] = this.#root.needed;
-    return columnOf(key.type, Array.from(rows, (row) => records.get(row)?.[0] ?? null));
+    return columnOf(
+      key.type,
+      Array.from(rows, (row) => records.get(row)?.[0] ?? null),
+    );
   }
 }

@@ -13,9 +13,14 @@ const advanced = true;
 const mapping = setting.object({
   field: setting.field("Field").optional(),
   path: setting
-    .text("Path", { control: "record-path", description: "From the table along its foreign keys to a column, as in `customer.contacts[0].phone`." })
+    .text("Path", {
+      control: "record-path",
+      description: "From the table along its foreign keys to a column, as in `customer.contacts[0].phone`.",
+    })
     .min(1),
-  value: setting.text("Fixed value", { advanced, description: "In place of a field. It alone makes no child record." }).optional(),
+  value: setting
+    .text("Fixed value", { advanced, description: "In place of a field. It alone makes no child record." })
+    .optional(),
   lookup: setting
     .choice(
       "In a lookup",
@@ -24,21 +29,31 @@ const mapping = setting.object({
     )
     .default("find"),
   source: setting
-    .text("Source of the legacy id", { advanced, description: "For a path that ends in `@legacy`, where that record's load names a source." })
+    .text("Source of the legacy id", {
+      advanced,
+      description: "For a path that ends in `@legacy`, where that record's load names a source.",
+    })
     .optional(),
 });
 
 export const relatedSettings = setting.object({
   ...tableSettings,
-  legacyId: setting.field("Legacy id", { description: "What the row was known by in the old system. A row whose id is in the log is skipped." }),
+  legacyId: setting.field("Legacy id", {
+    description: "What the row was known by in the old system. A row whose id is in the log is skipped.",
+  }),
   paths: setting.list("Paths", mapping).default([]),
-  keyField: setting.newField("Field for the new id", { description: "Adds the record's primary key, also to rows that are skipped." }).optional(),
+  keyField: setting
+    .newField("Field for the new id", { description: "Adds the record's primary key, also to rows that are skipped." })
+    .optional(),
   logTable: setting
     .text("Log table", { advanced, description: "It maps legacy ids to new ones, and is made if it is missing." })
     .min(1)
     .default("samovar_legacy_ids"),
   source: setting
-    .text("Source of the legacy ids", { advanced, description: "Tells apart old tables or systems that go into one table and may use the same ids." })
+    .text("Source of the legacy ids", {
+      advanced,
+      description: "Tells apart old tables or systems that go into one table and may use the same ids.",
+    })
     .default(""),
   ...writeSettings,
 });

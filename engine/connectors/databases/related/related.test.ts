@@ -4,7 +4,11 @@ import { Database } from "../connections/database.ts";
 import { listPaths, pathForField } from "./paths.ts";
 import { Relations } from "./relations.ts";
 
-const ids = { sqlite: "INTEGER PRIMARY KEY", postgres: "int GENERATED ALWAYS AS IDENTITY PRIMARY KEY", mysql: "int AUTO_INCREMENT PRIMARY KEY" };
+const ids = {
+  sqlite: "INTEGER PRIMARY KEY",
+  postgres: "int GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
+  mysql: "int AUTO_INCREMENT PRIMARY KEY",
+};
 
 const schema = {
   country: "id ID, code varchar(2)",
@@ -37,13 +41,22 @@ async function application(type: string) {
       table: own(table),
       legacyId: "old",
       logTable: own("$log"),
-      paths: given.map((each) => ({ ...each, path: own(`${table}.${each.path}`), ...(!each.value && { field: `f${mapped.indexOf(each) + 1}` }) })),
+      paths: given.map((each) => ({
+        ...each,
+        path: own(`${table}.${each.path}`),
+        ...(!each.value && { field: `f${mapped.indexOf(each) + 1}` }),
+      })),
     };
-    const run = await db.step("load-related-records", { ...settings, ...more }, { input: { fields, rows }, ...options });
+    const run = await db.step(
+      "load-related-records",
+      { ...settings, ...more },
+      { input: { fields, rows }, ...options },
+    );
     return { ...run, rejected: run.rejected.map(plain), message: run.error && plain(run.error.message) };
   }
   const lines = async (query: string) => (await sql(query)).map((row) => row.map(String).join(" "));
-  const counts = async (...names: string[]) => (await sql(`SELECT ${names.map((name) => `(SELECT count(*) FROM $${name})`).join()}`))[0];
+  const counts = async (...names: string[]) =>
+    (await sql(`SELECT ${names.map((name) => `(SELECT count(*) FROM $${name})`).join()}`))[0];
   return { db, own, plain, sql, load, lines, counts };
 }
 
@@ -72,10 +85,18 @@ onDatabases(
       expect(await lines(CONTACTS)).toEqual(["Ana home 101", "Ana null 102", "Cy null 302"]);
       expect(await counts("customer", "town", "address", "log")).toEqual([2, 1, 1, 2]);
       const second = await load(paths, rows.with(1, rows[1].with(3, "202")), { keyField: "id" });
-      expect([second.rejected.length, second.counts.output, second.log]).toEqual([2, 5, expect.stringContaining("Skipped 2 rows")]);
+      expect([second.rejected.length, second.counts.output, second.log]).toEqual([
+        2,
+        5,
+        expect.stringContaining("Skipped 2 rows"),
+      ]);
       const logged = "SELECT legacy_id, name, id FROM $log JOIN $customer ON new_id = concat(id, '') ORDER BY 1";
       expect(await lines(logged)).toEqual(second.rows.map((row) => `${row[0]} ${row[1]} ${row.at(-1)}`));
-      expect(await lines("SELECT c.name, t.name, street FROM $customer c JOIN $town t ON town_id = t.id JOIN $address a ON address_id = a.id ORDER BY 1")).toEqual(["Ana Faro High St", "Bo Beja Low St"]);
+      expect(
+        await lines(
+          "SELECT c.name, t.name, street FROM $customer c JOIN $town t ON town_id = t.id JOIN $address a ON address_id = a.id ORDER BY 1",
+        ),
+      ).toEqual(["Ana Faro High St", "Bo Beja Low St"]);
     });
 
     test("a failed run keeps the log and the rows in step", async () => {
@@ -90,11 +111,25 @@ onDatabases(
 
     test("later loads refer to earlier ones by legacy id or by value, and need exactly one match", async () => {
       const { load, lines, sql } = await application(type);
-      await load(["name"], [["1", "Ana"], ["2", "Bo"], ["3", "Bo"], ["4", "Cy"]]);
+      await load(
+        ["name"],
+        [
+          ["1", "Ana"],
+          ["2", "Bo"],
+          ["3", "Bo"],
+          ["4", "Cy"],
+        ],
+      );
       await load(["name"], [["1", "Di"]], { source: "suppliers" });
       await sql("DELETE FROM $customer WHERE name = 'Cy'");
       const paths = ["giver.@legacy", "taker.name"];
-      const gifts = [["a", "2", "Ana"], ["b", "9", "Ana"], ["c", "1", "Bo"], ["d", "1", "Ed"], ["e", "4", "Ana"]];
+      const gifts = [
+        ["a", "2", "Ana"],
+        ["b", "9", "Ana"],
+        ["c", "1", "Bo"],
+        ["d", "1", "Ed"],
+        ["e", "4", "Ana"],
+      ];
       for (let run = 0; run < 2; run++) {
         expect((await load(paths, gifts, { table: "$gifts" })).rejected).toEqual([
           'f1 "9" is not the legacy id of any record that is loaded into customer (for gifts.giver)',
@@ -104,13 +139,24 @@ onDatabases(
         ]);
       }
       await load([{ path: "giver.@legacy", source: "suppliers" }, paths[1]], [["f", "1", "Ana"]], { table: "$gifts" });
-      expect(await lines("SELECT a.name, b.name FROM $gifts JOIN $customer a ON a.id = giver JOIN $customer b ON b.id = taker ORDER BY 1")).toEqual(["Bo Ana", "Di Ana"]);
+      expect(
+        await lines(
+          "SELECT a.name, b.name FROM $gifts JOIN $customer a ON a.id = giver JOIN $customer b ON b.id = taker ORDER BY 1",
+        ),
+      ).toEqual(["Bo Ana", "Di Ana"]);
     });
 
     test.for([1, 100])("a row can refer to the rows before it, in batches of %i", async (batchRows) => {
       const { load, lines } = await application(type);
-      const rows = [["1", "Ana", null], ["2", "Bo", "1"], ["3", "Cy", "5"], ["4", "Di", "2"], ["5", "Ed", "1"]];
-      const bosses = () => lines("SELECT c.name, b.name FROM $customer c JOIN $customer b ON b.id = c.boss_id ORDER BY 1");
+      const rows = [
+        ["1", "Ana", null],
+        ["2", "Bo", "1"],
+        ["3", "Cy", "5"],
+        ["4", "Di", "2"],
+        ["5", "Ed", "1"],
+      ];
+      const bosses = () =>
+        lines("SELECT c.name, b.name FROM $customer c JOIN $customer b ON b.id = c.boss_id ORDER BY 1");
       const run = () => load(["name", "boss.@legacy"], rows, {}, { batchRows });
       expect([(await run()).rejected.length, await bosses()]).toEqual([1, ["Bo Ana", "Di Bo", "Ed Ana"]]);
       expect([(await run()).rejected, await bosses()]).toEqual([[], ["Bo Ana", "Cy Ed", "Di Bo", "Ed Ana"]]);
@@ -118,20 +164,35 @@ onDatabases(
 
     test("a lookup may go through another, and both can be created", async () => {
       const { load, lines } = await application(type);
-      const paths = ["name", town, { path: "town.country.code", lookup: "create" }, { path: "town.note", lookup: "fill" }];
-      const rows = [["1", "Ana", "Faro", "PT", "x"], ["2", "Bo", "Faro", "SE", "y"], ["3", "Cy", "Faro", "PT", "z"], ["4", "Di", "Faro", null, null]];
+      const paths = [
+        "name",
+        town,
+        { path: "town.country.code", lookup: "create" },
+        { path: "town.note", lookup: "fill" },
+      ];
+      const rows = [
+        ["1", "Ana", "Faro", "PT", "x"],
+        ["2", "Bo", "Faro", "SE", "y"],
+        ["3", "Cy", "Faro", "PT", "z"],
+        ["4", "Di", "Faro", null, null],
+      ];
       expect((await load(paths, rows)).rejected).toEqual([]);
-      const query = "SELECT c.name, code, note FROM $customer c JOIN $town t ON t.id = town_id LEFT JOIN $country n ON n.id = country_id ORDER BY 1";
+      const query =
+        "SELECT c.name, code, note FROM $customer c JOIN $town t ON t.id = town_id LEFT JOIN $country n ON n.id = country_id ORDER BY 1";
       expect(await lines(query)).toEqual(["Ana PT x", "Bo SE y", "Cy PT x", "Di null null"]);
     });
 
-    test.for([{}, { commitRows: 7 }])("ranges load side by side, and create each lookup value once, with %j", async (more) => {
-      const { load, counts } = await application(type);
-      const range = (start: number) => Array.from({ length: 40 }, (_, at) => [`${start + at}`, "Ana", "1", "2", `Town ${at}`]);
-      const runs = await Promise.all([0, 40, 80].map((start) => load([...phones, town], range(start), more)));
-      expect(runs.flatMap(({ message, rejected }) => message ?? rejected)).toEqual([]);
-      expect(await counts("customer", "contacts", "town")).toEqual([120, 240, 40]);
-    });
+    test.for([{}, { commitRows: 7 }])(
+      "ranges load side by side, and create each lookup value once, with %j",
+      async (more) => {
+        const { load, counts } = await application(type);
+        const range = (start: number) =>
+          Array.from({ length: 40 }, (_, at) => [`${start + at}`, "Ana", "1", "2", `Town ${at}`]);
+        const runs = await Promise.all([0, 40, 80].map((start) => load([...phones, town], range(start), more)));
+        expect(runs.flatMap(({ message, rejected }) => message ?? rejected)).toEqual([]);
+        expect(await counts("customer", "contacts", "town")).toEqual([120, 240, 40]);
+      },
+    );
   },
   ["sqlite", "postgres", "mysql"],
 );
@@ -144,9 +205,20 @@ onDatabases(() => {
       "CREATE TABLE $fees (id uuid REFERENCES $party, amount numeric(4,1))",
     );
     onTestFinished(() => sql("DROP TABLE $fees, $party"));
-    const run = (round: boolean) => load(["$fees[0].amount"], [["1", "1.5"], ["2", "2.26"]], { table: "$party", round });
+    const run = (round: boolean) =>
+      load(
+        ["$fees[0].amount"],
+        [
+          ["1", "1.5"],
+          ["2", "2.26"],
+        ],
+        { table: "$party", round },
+      );
     expect([(await run(false)).rejected.length, (await run(true)).rejected.length]).toEqual([1, 0]);
-    expect(await lines("SELECT legacy_id, amount FROM $log JOIN $fees ON id::text = new_id ORDER BY 1")).toEqual(["1 1.5", "2 2.3"]);
+    expect(await lines("SELECT legacy_id, amount FROM $log JOIN $fees ON id::text = new_id ORDER BY 1")).toEqual([
+      "1 1.5",
+      "2 2.3",
+    ]);
   });
 }, ["postgres"]);
 
@@ -155,7 +227,13 @@ onDatabases(() => {
     const version = vi.spyOn(Database.prototype, "version").mockResolvedValue("MySQL 8.4.0");
     onTestFinished(() => version.mockRestore());
     const { load, lines } = await application("mysql");
-    await load([...phones, town], [["1", "Ana", null, "102", "Faro"], ["2", "Bo", "201", null, "Faro"]]);
+    await load(
+      [...phones, town],
+      [
+        ["1", "Ana", null, "102", "Faro"],
+        ["2", "Bo", "201", null, "Faro"],
+      ],
+    );
     expect(await lines(CONTACTS)).toEqual(["Ana null 102", "Bo home 201"]);
   });
 }, ["mysql"]);
@@ -163,21 +241,43 @@ onDatabases(() => {
 test("a second match that an earlier row of the batch has added fails the row", async () => {
   const { load, counts } = await application("sqlite");
   await load(["name"], [["1", "Ana"]]);
-  const { rejected } = await load(["name", "boss.name"], [["2", "Bo", "Ana"], ["3", "Ana", null], ["4", "Cy", "Ana"]]);
+  const { rejected } = await load(
+    ["name", "boss.name"],
+    [
+      ["2", "Bo", "Ana"],
+      ["3", "Ana", null],
+      ["4", "Cy", "Ana"],
+    ],
+  );
   expect([rejected, await counts("customer")]).toEqual([[expect.stringContaining("matches several")], [3]]);
 });
 
 test("a child's legacy id is logged, and a column that two paths fill must agree", async () => {
   const { load, lines } = await application("sqlite");
-  await load(["name", "$contacts[0].@legacy", "$contacts[0].phone"], [["1", "Ana", "P7", "101"], ["2", "Bo", null, "201"]]);
+  await load(
+    ["name", "$contacts[0].@legacy", "$contacts[0].phone"],
+    [
+      ["1", "Ana", "P7", "101"],
+      ["2", "Bo", null, "201"],
+    ],
+  );
   expect(await lines("SELECT legacy_id, new_id FROM $log WHERE target_table = '$contacts'")).toEqual(["P7 1"]);
-  const { rejected } = await load(["name", "boss_id", "boss.name"], [["3", "Cy", "1", "Ana"], ["4", "Di", "2", "Ana"]]);
+  const { rejected } = await load(
+    ["name", "boss_id", "boss.name"],
+    [
+      ["3", "Cy", "1", "Ana"],
+      ["4", "Di", "2", "Ana"],
+    ],
+  );
   expect(rejected).toEqual([expect.stringContaining("customer.boss_id would be both 2 and 1")]);
 });
 
 test.for([
   ["nmae", 'has no column "nmae"'],
-  ["pets[0].name", 'No foreign key links customer and "pets" (it is linked to: town, boss, address, contacts[0], customer[0],'],
+  [
+    "pets[0].name",
+    'No foreign key links customer and "pets" (it is linked to: town, boss, address, contacts[0], customer[0],',
+  ],
   ["$contacts.phone", "Number it, as in contacts[0]"],
   ["$gifts[0].taker.name", "Write one of: gifts(giver)[0], gifts(taker)[0]"],
   ["town.country[0].code", "customer.town is looked up, so it cannot have new records"],

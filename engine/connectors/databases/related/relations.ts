@@ -34,7 +34,10 @@ export class Relations {
 
   constructor(database: Database) {
     const { relations } = database.dialect.catalog;
-    if (!relations) throw new Error(`Samovar cannot read the foreign keys of "${database.name}". It can those of SQLite, PostgreSQL and MySQL`);
+    if (!relations)
+      throw new Error(
+        `Samovar cannot read the foreign keys of "${database.name}". It can those of SQLite, PostgreSQL and MySQL`,
+      );
     this.#database = database;
     this.#queries = relations;
   }
@@ -56,7 +59,8 @@ export class Relations {
     this.#keysBySchema.set(schema, keys);
     // SQLite lists a parent as the foreign key spells it.
     const isThis = (other: TableName) =>
-      other.schema === schema && (this.#database.dialect.locksWholeFile ? sameName(other.name, name) : other.name === name);
+      other.schema === schema &&
+      (this.#database.dialect.locksWholeFile ? sameName(other.name, name) : other.name === name);
     const primary = await this.#database.texts(this.#queries.primaryKey, 1, [schema, name]);
     return {
       ...table,

@@ -82,13 +82,20 @@ export class RowRecords {
   async #check(node: RecordNode, candidates: number[]): Promise<void> {
     const { binding, ids } = this.#surroundings.bound.get(node)!;
     const fields = node.fields.map((index) => outgoing(this.#batch, index, this.#surroundings.database.conventions));
-    const rows = fields.length > 0 ? candidates.filter((row) => fields.some((column) => !column.isNull(row))) : candidates;
+    const rows =
+      fields.length > 0 ? candidates.filter((row) => fields.some((column) => !column.isNull(row))) : candidates;
     const present = new Set(rows);
-    const reject: Reject = (row, failure) => void (present.has(row) && this.faults.add(row, failure));
+    const reject: Reject = (row, failure) => {
+      if (present.has(row)) this.faults.add(row, failure);
+    };
     const columns = binding?.fit(this.#batch, reject) ?? [];
     this.#states.set(node, { present, columns, ids: ids?.fit(this.#batch, reject)[0], records: new Map() });
     for (const branch of [...node.parents, ...node.children]) await this.#check(branch.node, rows);
-    if (!node.isNew) await this.#lookUp(node, rows.filter((row) => !this.faults.has(row)));
+    if (!node.isNew)
+      await this.#lookUp(
+        node,
+        rows.filter((row) => !this.faults.has(row)),
+      );
   }
 
   async #lookUp(node: RecordNode, rows: number[]): Promise<void> {
@@ -127,7 +134,10 @@ export class RowRecords {
     const records = this.recordsOf(parent);
     return referred.map((column) => {
       const at = parent.needed.indexOf(column);
-      return columnOf(column.type, Array.from(rows, (row) => records.get(row)?.[at] ?? null));
+      return columnOf(
+        column.type,
+        Array.from(rows, (row) => records.get(row)?.[at] ?? null),
+      );
     });
   }
 
@@ -150,7 +160,9 @@ export class RowRecords {
   async #create(node: RecordNode, rows: number[]): Promise<void> {
     const { bound, log, sharesLookups } = this.#surroundings;
     if (sharesLookups) await log.lock();
-    const { found, missing, firstOf } = await bound.get(node)!.finder!.byValues(this.#withParentKeys(node), rows, refusing(node), sharesLookups);
+    const { found, missing, firstOf } = await bound
+      .get(node)!
+      .finder!.byValues(this.#withParentKeys(node), rows, refusing(node), sharesLookups);
     const firsts = [...missing.keys()].filter((row) => firstOf(row) === row);
     if (firsts.length > 0) await this.#insert(node, firsts);
     const records = this.recordsOf(node);
@@ -163,7 +175,10 @@ export class RowRecords {
     const { columns, records } = this.#states.get(node)!;
     const own = takeRows(columns, Int32Array.from(rows));
     const written = new Map(bound.get(node)!.binding!.targets.map((target, at) => [target, own[at]]));
-    for (const { parent, branch } of [...node.parents.map((each) => ({ parent: each.node, branch: each })), ...(above ? [above] : [])]) {
+    for (const { parent, branch } of [
+      ...node.parents.map((each) => ({ parent: each.node, branch: each })),
+      ...(above ? [above] : []),
+    ]) {
       this.#refuseNullKeys(parent, branch, rows);
       for (const [at, keys] of this.#keysOf(parent, branch, rows).entries()) {
         const target = branch.own[at];
@@ -172,7 +187,12 @@ export class RowRecords {
     }
     const read = await naming(node.path, () => insertAndRead(database, table, { written, count: rows.length }, needed));
     this.inserted += rows.length;
-    if (needed.length > 0) for (const [at, row] of rows.entries()) records.set(row, read.map((column) => column.get(at)));
+    if (needed.length > 0)
+      for (const [at, row] of rows.entries())
+        records.set(
+          row,
+          read.map((column) => column.get(at)),
+        );
   }
 
   /** A foreign key of null would lose the link without a word. */
@@ -183,7 +203,8 @@ export class RowRecords {
       return rows.some((row) => records.get(row)?.[at] === null);
     };
     const column = referred.find(isNull);
-    if (column) throw new RefusedError("NULL_NOT_ALLOWED", `${parent.path}.${column.name} is null, so nothing can refer to it`);
+    if (column)
+      throw new RefusedError("NULL_NOT_ALLOWED", `${parent.path}.${column.name} is null, so nothing can refer to it`);
   }
 
   async #log(node: RecordNode, candidates: number[]): Promise<void> {
@@ -191,9 +212,16 @@ export class RowRecords {
     const { ids, records } = this.#states.get(node)!;
     const rows = candidates.filter((row) => !ids!.isNull(row));
     const places = table.primaryKey.map((column) => needed.indexOf(column));
-    const newIds = rows.map((row) => keyAsText(table, places.map((at) => records.get(row)![at])));
+    const newIds = rows.map((row) =>
+      keyAsText(
+        table,
+        places.map((at) => records.get(row)![at]),
+      ),
+    );
     const legacyIds = rows.map((row) => ids!.get(row));
-    await naming(`the legacy id of ${node.path}`, () => this.#surroundings.log.write(table, legacyId!.source, legacyIds, newIds));
+    await naming(`the legacy id of ${node.path}`, () =>
+      this.#surroundings.log.write(table, legacyId!.source, legacyIds, newIds),
+    );
   }
 }
 
@@ -219,6 +247,8 @@ function merged(first: Column | undefined, second: Column, path: string): Column
 /** Says in the database's refusal which record it was of. */
 function naming<Result>(what: string, work: () => Promise<Result>): Promise<Result> {
   return work().catch((error: unknown) => {
-    throw error instanceof RefusedError ? new RefusedError(error.failure.code as Refusal, `${what}: ${error.message}`) : error;
+    throw error instanceof RefusedError
+      ? new RefusedError(error.failure.code as Refusal, `${what}: ${error.message}`)
+      : error;
   });
 }

@@ -29,8 +29,13 @@ function keyFieldOf({ connection, table }: RelatedSettings, name: string, contex
   });
 }
 
-async function matchByName({ connection, table, legacyId, paths }: RelatedSettings, context: PlanContext): Promise<ActionResult> {
-  const offered = await askDatabase(connection, context, "table", (database) => listPaths(new Relations(database), table));
+async function matchByName(
+  { connection, table, legacyId, paths }: RelatedSettings,
+  context: PlanContext,
+): Promise<ActionResult> {
+  const offered = await askDatabase(connection, context, "table", (database) =>
+    listPaths(new Relations(database), table),
+  );
   const matched: { field?: string; path: string }[] = [...paths];
   const left: string[] = [];
   for (const { name } of context.input) {
@@ -43,7 +48,13 @@ async function matchByName({ connection, table, legacyId, paths }: RelatedSettin
 }
 
 /** Other runs must see the log, and MySQL would commit in making it, so that is done on a connection of its own. */
-async function openLog({ connection, logTable }: RelatedSettings, session: Session, isShared: boolean, context: PlanContext, run: StepRun) {
+async function openLog(
+  { connection, logTable }: RelatedSettings,
+  session: Session,
+  isShared: boolean,
+  context: PlanContext,
+  run: StepRun,
+) {
   async function prepare(database: Database) {
     await createLog(database, logTable);
     if (isShared) await new IdLog(database, await demandTable(database, logTable)).addLockRow();
@@ -78,7 +89,7 @@ export default defineStep({
           if (await describeTable(database, table)) await treeOf(database);
         }),
       async open(run) {
-        const worker = await RowWorker.open({ ...settings, changes: `rows loaded into ${table}` }, context, run);
+        const worker = await RowWorker.open({ ...settings, changes: `rows of table ${table}` }, context, run);
         worker.mostRows = MOST_KEYS;
         const { session } = worker;
         const root = await session.use(treeOf);
@@ -99,11 +110,15 @@ export default defineStep({
             const ids = loader.legacyIds(batch, faults.add);
             return worker.process(batch, reject, faults, async (rows) => {
               const { records, ...done } = await loader.load(batch, ids, rows);
-              return { ...done, batch: keyField ? pick(batch, rows).append([loader.keysOf(records, rows)]) : undefined };
+              return {
+                ...done,
+                batch: keyField ? pick(batch, rows).append([loader.keysOf(records, rows)]) : undefined,
+              };
             });
           },
           finish() {
-            if (worker.unchanged > 0) run.log.basic(`Skipped ${counted(worker.unchanged, "row")} that ${logTable} lists as loaded`);
+            if (worker.unchanged > 0)
+              run.log.basic(`Skipped ${counted(worker.unchanged, "row")} that ${logTable} lists as loaded`);
           },
         };
       },
