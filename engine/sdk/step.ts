@@ -305,7 +305,8 @@ export interface Statement {
 export interface StepAction<Parsed> {
   label: string;
   at: string;
-  run(settings: Parsed, context: PlanContext): Awaitable<ActionResult>;
+  /** `written` has the settings with their variables not yet replaced. */
+  run(settings: Parsed, context: PlanContext, written: Settings): Awaitable<ActionResult>;
 }
 
 export interface ActionResult {

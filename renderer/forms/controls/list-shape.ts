@@ -53,7 +53,8 @@ export function listShape(schema: SettingSchema, root: Settings, wide: boolean, 
 
   const properties = propertiesOf(item);
   const usual = properties.filter((property) => !property.schema.advanced);
-  const needsLine = ({ schema: part }: Property) => isLarge(part) || part.control === "regex";
+  const needsLine = ({ schema: part }: Property) =>
+    isLarge(part) || part.control === "regex" || part.control === "record-path";
   let room = wide ? Infinity : NARROW_COLUMNS;
   const cells = (wide ? properties.filter((property) => !property.schema.importedOnly) : usual)
     .filter((property) => !needsLine(property) && !(forSample && property.schema.control === "mask"))

@@ -44,7 +44,7 @@ export default function designService(host: DesignEvents) {
       const unknown = incoming?.find(({ input }) => !inputFields[input]);
       if (unknown) throw new Error(`The fields from "${unknown.from}" are not known. See the Problems tab`);
       const { result, problems } = await withPlanContext(step, definition, inputFields, options, (settings, context) =>
-        chosen.run(settings, context),
+        chosen.run(settings, context, step.settings),
       );
       if (result?.flowFrom) return { flow: await previewedFlow(draft, name, result.flowFrom) };
       if (result) return result;

@@ -1,3 +1,4 @@
+import type { Settings } from "../../../../shared/flow.ts";
 import { counted } from "../../../../shared/run-words.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { demandTable, describeTable } from "../../../connectors/databases/connections/catalog.ts";
@@ -32,11 +33,12 @@ function keyFieldOf({ connection, table }: RelatedSettings, name: string, contex
 async function matchByName(
   { connection, table, legacyId, paths }: RelatedSettings,
   context: PlanContext,
+  written: Settings,
 ): Promise<ActionResult> {
   const offered = await askDatabase(connection, context, "table", (database) =>
     listPaths(new Relations(database), table),
   );
-  const matched: { field?: string; path: string }[] = [...paths];
+  const matched = [...((written.paths ?? []) as { field?: string; path: string }[])];
   const left: string[] = [];
   for (const { name } of context.input) {
     if (name === legacyId || paths.some(({ field }) => field === name)) continue;
@@ -83,6 +85,8 @@ export default defineStep({
     return {
       kind: "sink",
       writes: [writeOf(table, "adds")],
+      whyNoResume:
+        "goes on by its own log, and needs all the rows to tell a repeated legacy id. Give it a commit size instead",
       fields: keyField ? [...context.input, await keyFieldOf(settings, keyField, context)] : context.input,
       check: () =>
         withDatabase(connection, context.environment, { readOnly: true, mayBeMissing: true }, async (database) => {
