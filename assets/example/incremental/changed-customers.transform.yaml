@@ -19,6 +19,7 @@ steps:
       - { field: city }
     dateField: updated_at
     keyColumn: customer_key
+    inferredColumn: is_inferred
 hops:
   - { from: Changed customers, to: Customer dimension }
 layout:

@@ -11,7 +11,7 @@ steps:
     type: dimension
     connection: mart
     table: dim_customer
-    mode: look-up
+    mode: infer
     keys:
       - { field: customer_id }
     dateField: ordered_on

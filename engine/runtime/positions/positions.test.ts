@@ -93,7 +93,7 @@ test("a position follows a new name or an edit, and both at once is refused", as
   expect(await ids()).toBe("1,2,3");
 });
 
-test("a flow with no target keeps its position beside itself", async () => {
+test("a flow with no target keeps its position in its folder", async () => {
   const { db } = await setUp();
   await db.run(flowOf({ In: counter(2) }, "In > End"));
   expect((await db.run(flowOf({ In: counter(3) }, "In > End"))).rows("End")).toEqual([[3]]);

@@ -114,12 +114,16 @@ function sourcesOf({ steps }: FlowPlan, environment: Environment) {
 /** The sources of a flow that read only what is new, each with what its targets have stored. */
 export async function readPositions(plan: FlowPlan, options: TargetOptions): Promise<PositionedSource[]> {
   const sources = sourcesOf(plan, options.environment);
-  const taken = new Set(sources.map(({ name }) => name));
+  // Flows with no target share a file, and each needs all rows.
+  const inFlow = ({ name, owner }: (typeof sources)[number]) => `${name} ${owner.flow}`;
+  const taken = new Set(sources.flatMap((source) => [source.name, inFlow(source)]));
   const found: PositionedSource[] = [];
   for (const source of sources) {
     const slots: Slot[] = [];
-    for (const target of await targetsOf(plan, source.owner.step, options))
-      slots.push(new Slot(target, source, await target.store.read(target.subject), taken));
+    for (const target of await targetsOf(plan, source.owner, options)) {
+      const name = target.steps.length > 0 ? source.name : inFlow(source);
+      slots.push(new Slot(target, { ...source, name }, await target.store.read(target.subject), taken));
+    }
     for (const slot of source.position.staging ? [] : slots)
       slot.isEmptied = Boolean(slot.stored?.hasRows && (await slot.target.isEmpty?.()));
     found.push({ ...source, slots });

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { basename, dirname, join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { REJECTED } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { hasNoRows, locateTable } from "../../connectors/databases/connections/catalog.ts";
@@ -111,8 +111,8 @@ async function targetsOfStep(planned: PlannedStep, options: TargetOptions): Prom
   return found;
 }
 
-/** The targets of a source, once the run has its turn at them. If there is none, a file beside the flow stands in. */
-export async function targetsOf(plan: FlowPlan, source: string, options: TargetOptions): Promise<Target[]> {
+/** The targets of a source, once the run has its turn at them. If there is none, a file in the project folder stands in. */
+export async function targetsOf(plan: FlowPlan, { step: source, essence }: { step: string; essence: string }, options: TargetOptions): Promise<Target[]> {
   const { environment, readOnly } = options;
   if (!readOnly) await takePlannedTurns(environment);
   const targets: Target[] = [];
@@ -127,6 +127,6 @@ export async function targetsOf(plan: FlowPlan, source: string, options: TargetO
     }
   }
   if (targets.length > 0) return targets;
-  const own = await inFile(environment.projectFolder, basename(environment.data.file), options);
-  return [{ ...own, label: "the flow", subject: flowPath(environment), steps: [] }];
+  const own = await inFile(environment.projectFolder, essence, options);
+  return [{ ...own, label: "the flow", steps: [] }];
 }

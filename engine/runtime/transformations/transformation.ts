@@ -222,7 +222,7 @@ export class Transformation {
   async #readPositions(plan: FlowPlan): Promise<void> {
     const { preview, within, backfill } = this.#options;
     const source = [...plan.steps.values()].find((step) => positionOf(step.plan));
-    if (preview || !(source || backfill)) return;
+    if (preview || this.#options.variant?.partial || !(source || backfill)) return;
     if (source && within)
       throw new Error(`"${source.step.name}" reads only what is new, which a sub-transformation cannot do`);
     const { Positions } = await import("../positions/positions.ts");

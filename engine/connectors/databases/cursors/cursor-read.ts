@@ -64,8 +64,8 @@ export class CursorRead {
   }
 
   #reached(): CursorPosition {
-    const { value } = this.#position;
-    if (this.#next!.rows > 0 || !value) return this.#next!.finish();
+    const { value, mustNotRepeat } = this.#position;
+    if (this.#next!.rows > 0 || !value) return this.#next!.finish(mustNotRepeat);
     const { name } = this.#query.cursor.field;
     if (value.seen && value.last !== undefined)
       this.#run.log.warn(`No row has ${name} near ${value.last} any more. If the source was rebuilt, reset the cursor`);

@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { cursorLoad } from "../../../testing/cursors.ts";
 import { onDatabases } from "../../../testing/databases.ts";
+import { Fingerprints } from "./fingerprints.ts";
 import { openTransactions } from "./look-back.ts";
 
 const TEN = "2024-03-01 10:00:00";
@@ -19,7 +20,7 @@ onDatabases(
       const { add, next, sql, table, inTarget } = await cursorLoad(type);
       expect(await next()).toEqual([]);
       await add([1, "2020-01-01 00:00:00"], [2, `${TEN}.000001`], [3, null], [4, "2037-01-01 00:00:00"]);
-      expect(await next()).toEqual([1, 2, 3, 4]);
+      expect((await next()).sort((a, b) => a - b)).toEqual([1, 2, 3, 4]);
       expect(await next()).toEqual([]);
       await add([5, `${TEN}.000001`], [6, TEN], [7, null], [8, `${TEN}.000002`]);
       expect((await next()).sort((a, b) => a - b)).toEqual([5, 6, 7, 8]);
@@ -149,20 +150,32 @@ test("without a key, equal rows are counted, and a changed row is not taken for 
 });
 
 test.each([
-  ["INTEGER PRIMARY KEY", "n"],
-  ["TEXT PRIMARY KEY", "'k' || n"],
-])("very many equal values take bounded room: %s", async (id, key) => {
+  ["INTEGER PRIMARY KEY", "n", 400_000],
+  ["TEXT PRIMARY KEY", "'k' || n", 500_000],
+])("of very many equal values, most may go at once: %s", async (id, key, mostBytes) => {
   const { sql, table, add, next, inTarget } = await cursorLoad("sqlite", { id });
   await sql(`INSERT INTO ${table} SELECT ${key}, '${TEN}', '' FROM ${numbers(5)} WHERE n <= 40000`);
   expect(await next()).toHaveLength(40_000);
+  expect(Number(await inTarget("SELECT length(content) FROM samovar_state"))).toBeLessThan(mostBytes);
   await add([-1, TEN]);
-  await sql(`DELETE FROM ${table} WHERE rowid BETWEEN 1 AND 5000`);
   expect((await next()).join()).toBe("-1");
-  expect((await inTarget("SELECT length(content) + 0 FROM samovar_state")).flat().map(Number)[0]).toBeLessThan(400_000);
   await sql(`DELETE FROM ${table} WHERE rowid BETWEEN 1 AND 30000`);
   await add([-2, TEN]);
-  if (key === "n") expect(await next()).toEqual([-2]);
-  else await expect(next()).rejects.toThrow("too many have changed");
+  expect((await next()).join()).toBe("-2");
+});
+
+test("a million fingerprints take bounded room, and tell up to 14,000 differences or none", () => {
+  function prints(first: number, last: number) {
+    const all = new Fingerprints();
+    for (let row = first; row <= last; row++) all.add([row & 0xffff, Math.imul(row, 0x9e3779b1)]);
+    return all;
+  }
+  const stored = prints(1, 1_000_000).store(false);
+  expect(JSON.stringify(stored).length).toBeLessThan(400_000);
+  const differences = prints(7001, 1_007_000).since(Fingerprints.from(stored));
+  const isNew = (row: number) => differences.take([row & 0xffff, Math.imul(row, 0x9e3779b1)]);
+  expect([1, 1_000_000, 1_000_001, 1_007_000].map(isNew)).toEqual([false, false, true, true]);
+  expect(prints(1, 300_000).since(Fingerprints.from(stored))).toBeUndefined();
 });
 
 test("a preview shows all rows, and moves nothing", async () => {

@@ -3,7 +3,9 @@ import type { Column } from "../../../data/column.ts";
 import type { Value } from "../../../data/value.ts";
 
 /** Up to this many fingerprints are stored one by one. */
-const MOST_LISTED = 16_384;
+const USUALLY_LISTED = 16_384;
+/** The same where nothing else could tell new rows, if very many come at once. */
+const MOST_LISTED = 250_000;
 const CELLS_PER_PART = 6000;
 const PARTS = 3;
 /** A cell has the two halves of its fingerprints, a check of them, and their number. */
@@ -73,7 +75,7 @@ export class Differences {
 export type StoredPrints = { list: string } | { sketch: string };
 
 /**
- * The fingerprints of some rows. Past `MOST_LISTED` they go into an invertible Bloom lookup table, from which two sets
+ * The fingerprints of some rows. Too many to list go into an invertible Bloom lookup table, from which two sets
  * of any size can be told apart exactly, as long as they differ in no more than about 14,000 rows.
  */
 export class Fingerprints {
@@ -87,8 +89,8 @@ export class Fingerprints {
     return prints;
   }
 
-  get isSketch(): boolean {
-    return this.#cells !== undefined;
+  get areMany(): boolean {
+    return this.#cells !== undefined || this.#list.length > 2 * USUALLY_LISTED;
   }
 
   add(print: Fingerprint): void {
@@ -96,8 +98,9 @@ export class Fingerprints {
     else if (this.#list.push(...print) > 2 * MOST_LISTED) this.#cells = this.#sketch();
   }
 
-  store(): StoredPrints {
-    return this.#cells ? { sketch: encode(this.#cells) } : { list: encode(this.#list) };
+  /** With `hasStandby`, rows can still be loaded rightly when a sketch fails. */
+  store(hasStandby: boolean): StoredPrints {
+    return this.#cells || (this.areMany && hasStandby) ? { sketch: encode(this.#sketch()) } : { list: encode(this.#list) };
   }
 
   /** The fingerprints one by one, unless they are too many. */

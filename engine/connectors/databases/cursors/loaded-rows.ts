@@ -173,7 +173,8 @@ export class NextPosition {
     this.#keys?.add(own[0].get(row));
   }
 
-  finish(): CursorPosition {
+  finish(mustNotRepeat: boolean): CursorPosition {
+    const keys = this.#prints.areMany ? this.#keys?.store() : undefined;
     const { from, readAt } = this.#bounds;
     const { columns, isKey } = this.#identity;
     const spell = (value: Exact | undefined) => (value === undefined ? undefined : this.#cursor.spell(value));
@@ -182,10 +183,10 @@ export class NextPosition {
       from: spell(from),
       last: spell(this.#last),
       future: spell(this.#future),
-      seen: this.#prints.store(),
+      seen: this.#prints.store(!mustNotRepeat || keys !== undefined),
       columns,
       isKey,
-      keys: this.#prints.isSketch ? this.#keys?.store() : undefined,
+      keys,
       readAt,
     };
   }
