@@ -36,6 +36,8 @@ export interface PositionPlan<Value extends Json = Json> {
   identify(written: Record<string, unknown>): SourceIdentity;
   /** The target holds only the latest rows, so it may be replaced, and the source does not start over when it is empty. */
   staging?: boolean;
+  /** In a resumable load it moves before each marker. The next run then goes on from there, with no record of the load. */
+  movesAtMarkers?: boolean;
   /** For `samovar state` and the window. */
   describe(value: Value): Pick<SourceState, "value" | "summary">;
   /** The position that a user means by some text. Missing if it cannot be set by hand, or backfilled. */

@@ -241,7 +241,18 @@ export class Run implements FlowRun {
   }
 
   async #execute(passwords: Set<string>): Promise<Outcome> {
-    const runnable = await this.#create(await this.#prepare(passwords));
+    const environment = await this.#prepare(passwords);
+    let outcome = await this.#pass(environment);
+    while (outcome.hasMore) {
+      const next = await this.#pass(environment);
+      const resultFiles = [...new Set([...outcome.resultFiles, ...next.resultFiles])];
+      outcome = { ...next, resultFiles, started: true, committed: true };
+    }
+    return outcome;
+  }
+
+  async #pass(environment: Environment): Promise<Outcome> {
+    const runnable = await this.#create(environment);
     this.#runnable = runnable;
     if (this.#record.state === "paused") runnable.pause();
     const { snapshotSeconds = 1 } = this.#logging;
@@ -290,6 +301,7 @@ export class Run implements FlowRun {
       threads: this.#log.keeps("row") ? 1 : threads,
       batchRows,
       backfill: this.#options.backfill,
+      sources: this.#runnable?.sources?.list,
       memory: new MemoryBudget(memory),
       taps: this.#monitorTaps(),
       setAside: (step, rejection, fields) => this.#keep(step, rejection, fields, "set-aside"),

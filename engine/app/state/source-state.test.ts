@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { loadFlow } from "../flows/load-flow.ts";
+import { runFlow } from "../runs/run-flow.ts";
 import { OutputFile } from "../../connectors/files/output-file.ts";
 import { readState, runTransformation, setState } from "../../index.ts";
 import { cursorLoad } from "../../testing/cursors.ts";
@@ -16,9 +18,9 @@ async function savedLoad(type = "sqlite") {
   const { folder, connections, variables } = load;
   const file = join(folder, "load.transform.yaml");
   const flat = ({ settings, ...step }) => ({ ...step, ...settings });
-  function save(steps) {
+  function save(steps, more = {}) {
     const written = Object.entries({ In: load.input(), ...steps }).map(([name, step]) => [name, flat(step as never)]);
-    writeFileSync(file, chain(Object.fromEntries(written), { connections }));
+    writeFileSync(file, chain(Object.fromEntries(written), { connections, ...more }));
   }
   async function next(options = {}) {
     const { status, log, monitored } = await runTransformation(file, { variables, monitor: "In", ...options });
@@ -49,6 +51,31 @@ onDatabases(
       expect(await next()).toEqual([1, 2, 3]);
       await sql(`DROP TABLE ${copy}`);
       expect(await readState(file, { variables })).toMatchObject([{ summary: "nothing, as the table is empty" }]);
+    });
+
+    test("a resumable load goes on from its cursor, while the source changes between failures", async () => {
+      const { file, save, adding, add, variables, inTarget, folder } = await savedLoad(type);
+      const File = {
+        type: "text-file-output",
+        settings: { file: "ids.csv", append: true, header: false, fields: [{ name: "id" }] },
+      };
+      save({ Out: { ...adding, settings: { ...adding.settings, commitRows: 4 } }, File }, { resumable: true });
+      const spelt = (time: string, id: number) => (id % 2 ? time.replace(" ", "T") : time);
+      const timeOf = (id: number) => (id % 11 ? spelt(`2024-03-04 ${10 + ((id * 7) % 13)}:00:00`, id) : null);
+      await add(...Array.from({ length: 57 }, (_, at) => [at + 4, timeOf(at + 4)]));
+      let last = 60;
+      const loaded = async () => (await inTarget("SELECT id FROM loaded ORDER BY 1")).flat();
+      for (let commits of [4, 3, 2, 5, Infinity]) {
+        await add([++last, "2024-03-04 22:00:00"], [++last, null]);
+        const beforeCommit = () => (--commits === 0 ? Promise.reject(new Error("fault")) : undefined);
+        const { result } = await runFlow(await loadFlow(file), { variables, batchRows: 5, beforeCommit });
+        expect(result.status, result.log).toBe(commits > 0 ? "success" : "failure");
+        if (commits === 0) expect((await loaded()).length).toSatisfy((rows: number) => rows > 0 && rows < 60);
+      }
+      const all = Array.from({ length: last }, (_, at) => at + 1);
+      expect(await loaded()).toEqual(all);
+      const written = readFileSync(join(folder, "ids.csv"), "utf8").trim().split("\n").map(Number);
+      expect(written.sort((a, b) => a - b)).toEqual(all);
     });
   },
   ["sqlite", "postgres", "mysql"],
@@ -84,7 +111,6 @@ test("one emptied table of two is filled again, and the other gets nothing twice
   await next();
   await add([4, day(3)], [5, day(4)]);
   await run(chain({ Empty: { type: "execute-sql", connection: "target", sql: "DELETE FROM other" } }, { connections }));
-  await next();
   await next();
   for (const table of ["loaded", "other"])
     expect((await inTarget(`SELECT id FROM ${table} ORDER BY 1`)).join()).toBe("1,2,3,4,5");

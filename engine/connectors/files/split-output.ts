@@ -34,6 +34,11 @@ export class SplitOutput implements Output {
     this.#run = run;
   }
 
+  /** The parts are published in order, so the last tells whether all were. */
+  get path(): Location {
+    return this.#pathOf(Math.max(0, this.#parts.length - 1));
+  }
+
   add(part: Publishable): void {
     this.#parts.push(part);
   }

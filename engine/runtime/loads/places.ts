@@ -39,7 +39,8 @@ export async function openPlace(place: LoadPlace, steps: string[], run: LoadRun)
   const store = await shared.get(`state in ${path}`, open, (each) => each.close());
   function commit() {
     const files = steps.flatMap((step) => outputs.of(step));
-    return store.commitWith(files, () => outputs.commitOnly(files, log));
+    const publish = () => store.commitWith(files, () => outputs.commitOnly(files, log));
+    return outputs.aroundFiles.get(steps[0])?.(files, publish) ?? publish();
   }
   return { place, steps, store, commit };
 }

@@ -132,14 +132,18 @@ class ResumableLoad implements Load, RecordedLoad {
 
   async #store(places: OpenPlace[]): Promise<void> {
     for (const place of places) {
-      place.store.stage(UNFINISHED, this.#name, this.#record);
+      this.#stageRecord(place);
       await place.commit();
     }
   }
 
   /** Every place gets this run's name, which is what lets the run remove its record. */
   async beforeLastCommit(): Promise<void> {
-    for (const { store } of this.#places) store.stage(UNFINISHED, this.#name, this.#record);
+    for (const place of this.#places) this.#stageRecord(place);
+  }
+
+  #stageRecord({ store }: OpenPlace): void {
+    if (!this.#shape.goesByPositions) store.stage(UNFINISHED, this.#name, this.#record);
   }
 
   async committed(): Promise<KeptRecord> {
@@ -150,7 +154,7 @@ class ResumableLoad implements Load, RecordedLoad {
     commits.cover = { receipt: options.inJob?.receipt };
     const added = [...this.#shape.writers.keys()].flatMap((step) => tasks.get(step)!.plan.commitsAtMarkers!.adds ?? []);
     await commits.attempt(added, () => {});
-    const places = this.#places.map(({ place }) => place);
+    const places = this.#shape.goesByPositions ? [] : this.#places.map(({ place }) => place);
     return {
       places,
       subject: UNFINISHED,
@@ -177,7 +181,7 @@ export async function openResumableLoad(flow: Flow, plan: FlowPlan, run: LoadRun
     return "file" in place ? "the file" : (place.table?.toLowerCase() ?? `the SQL of ${step}`);
   });
   const own = { ...(await identifyLoad(flow, shape.sources, environment)), targets };
-  const found = await new LoadSearch(flow, own, places, run).find();
+  const found = shape.goesByPositions ? undefined : await new LoadSearch(flow, own, places, run).find();
   const { lineage } = environment.run!;
   const runs = { run: lineage.at(-1)!, outerRun: lineage[0], receipt: inJob?.receipt };
   const fresh = { ...own, ...runs, markers: 0, sources: {}, counts: {}, hasEnded: false };

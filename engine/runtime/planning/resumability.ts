@@ -1,7 +1,7 @@
 import type { Problem } from "../../../shared/analysis.ts";
 import { MAIN } from "../../../shared/flow.ts";
 import { inFlowOrder, reachable } from "../../../shared/graph.ts";
-import { accountingOf, hasIndependentRows } from "../../sdk/plan-traits.ts";
+import { accountingOf, hasIndependentRows, positionOf } from "../../sdk/plan-traits.ts";
 import type { MarkedWriting } from "../../sdk/markers.ts";
 import type { StepPlan } from "../../sdk/step.ts";
 import type { Link } from "./graph.ts";
@@ -18,6 +18,8 @@ export interface LoadShape {
   /** The transactions in the order that they commit. */
   commitOrder: string[];
   links: Link[];
+  /** The positions of its sources say how far it has come. */
+  goesByPositions: boolean;
 }
 
 /** A connection that cannot be worked out is reported where it is opened. */
@@ -57,13 +59,15 @@ export function loadShapeOf({ steps }: FlowPlan): LoadShape {
     from: writers.get(to)!,
     to: writers.get(from)!,
   }));
-  return { marked, sources, writers, links, commitOrder: inFlowOrder([...new Set(writers.values())], before) };
+  const commitOrder = inFlowOrder([...new Set(writers.values())], before);
+  const goesByPositions = sources.some((name) => positionOf(steps.get(name)!.plan)?.movesAtMarkers);
+  return { marked, sources, writers, links, commitOrder, goesByPositions };
 }
 
 function whyNot(
   plan: StepPlan,
   { step, incoming }: PlannedStep,
-  { marked, writers, commitOrder }: LoadShape,
+  { marked, writers, commitOrder, goesByPositions }: LoadShape,
 ): string | undefined {
   if (plan.whyNoResume ?? plan.whyAllRows) return plan.whyNoResume ?? plan.whyAllRows;
   if (step.roundRobin && commitOrder.length > 1) return "deals its rows out among outputs that commit separately";
@@ -74,6 +78,8 @@ function whyNot(
   if (sharing && "file" in plan.commitsAtMarkers!.place) return `writes the same file as "${sharing}"`;
   if (plan.commitsAtMarkers) return (step.copies ?? 1) > 1 ? "has copies, which commit apart" : undefined;
   if (plan.effects) return "does things that cannot be committed together with a position";
+  if (plan.kind === "source" && goesByPositions && !plan.position?.movesAtMarkers)
+    return "has no cursor, while another source has one";
   if (plan.kind === "source") return plan.givesMarkers ? undefined : "cannot start in the middle of its rows";
   if (plan.resumesByCount) return undefined;
   if (plan.kind === "gathering") return "works on all rows together";

@@ -74,7 +74,7 @@ test("a target that lags catches up, while those ahead are left out", async () =
   const { db, load, ids } = await setUp();
   await db.run(flowOf({ In: counter(2), Out: load() }, "In > Out"));
   const both = () => db.run(flowOf({ In: counter(4), Out: load(), File: file }, "In > Out > File"));
-  expect((await both()).log).toContain("This run only brings file out/ids.csv as far as table");
+  expect((await both()).log).toContain("Bringing file out/ids.csv as far as table");
   expect([await ids(), lines(db.folder)]).toEqual(["1,2", "id,1,2"]);
   await both();
   expect([await ids(), lines(db.folder)]).toEqual(["1,2,3,4", "id,1,2,3,4"]);

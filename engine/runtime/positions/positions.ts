@@ -44,6 +44,9 @@ export class Positions {
   readonly #options: PositionOptions;
   readonly #moves = new Map<string, Move>();
   readonly #ended = new Set<string>();
+  #catchesUp = false;
+  /** Another run would take the place of what this one has written. */
+  #replaces = false;
 
   private constructor(plan: FlowPlan, options: PositionOptions) {
     this.#plan = plan;
@@ -64,6 +67,11 @@ export class Positions {
     }
     if (!backfilled && positions.#coverAllWrites()) options.environment.commits.isRepeatable = true;
     return positions;
+  }
+
+  /** The run only brings targets level, and another can follow at once for the newer rows. */
+  get hasMore(): boolean {
+    return this.#catchesUp && !this.#replaces && this.#coverAllWrites();
   }
 
   of(step: string): Position | undefined {
@@ -91,6 +99,8 @@ export class Positions {
       if (to !== undefined)
         this.#options.log.forStep(step).basic(`Now loaded: ${source.position.describe(to).summary}`);
     }
+    if (this.#catchesUp && !this.hasMore)
+      this.#options.log.warn("The targets are level. The next run reads newer rows");
   }
 
   #moveOf(source: PositionedSource): Move {
@@ -109,8 +119,10 @@ export class Positions {
     else log.basic(`Already loaded: ${plan.describe(value).summary}`);
     if (next) {
       for (const { target } of ahead) this.#leaveOut(target, owner.step, written);
-      log.warn(`This run only brings ${labels(written)} as far as ${labels(ahead)}. The next run reads newer rows`);
+      log.write("minimal", `Bringing ${labels(written)} as far as ${labels(ahead)}, before any newer rows are read`);
+      this.#catchesUp = true;
     }
+    this.#replaces ||= Boolean(plan.staging);
     const move: Move = {
       source,
       waiting: new Set(written),
@@ -119,10 +131,23 @@ export class Positions {
         value,
         until: next?.stored!.value,
         mustNotRepeat: slots.some(({ target }) => target.adds),
-        moveTo: (to) => void (move.to = to),
+        moveTo: (to) => this.#moveTo(move, to),
       },
     };
     return move;
+  }
+
+  #movesAtMarkers({ source }: Move): boolean {
+    return Boolean(source.position.movesAtMarkers && this.#options.environment.data.flow.resumable);
+  }
+
+  /** A resumable load commits only at markers, once all rows before them are written. */
+  #moveTo(move: Move, value: Json): void {
+    const isFirst = move.to === undefined;
+    move.to = value;
+    if (!this.#movesAtMarkers(move)) return;
+    if (!isFirst) move.moves++;
+    for (const slot of move.waiting) slot.stage({ value, moves: move.moves, hasRows: true });
   }
 
   #backfillOf(source: PositionedSource): Move {
@@ -179,9 +204,14 @@ export class Positions {
     };
     for (const step of steps) {
       if (session) outputs.add(step, session);
-      else outputs.aroundFiles.set(step, (files, publish) => file!.commitWith(files, publish));
+      else {
+        outputs.aroundFiles.set(step, (files, publish) => {
+          this.#replaces ||= files.some(({ appends }) => !appends);
+          return file!.commitWith(files, publish);
+        });
+      }
     }
-    if (!session || !adds) return;
+    if (!session || !adds || this.#movesAtMarkers(move)) return;
     session.wholeLoads.add(owner.step);
     session.commitHooks.push(check);
   }

@@ -112,7 +112,11 @@ async function targetsOfStep(planned: PlannedStep, options: TargetOptions): Prom
 }
 
 /** The targets of a source, once the run has its turn at them. If there is none, a file in the project folder stands in. */
-export async function targetsOf(plan: FlowPlan, { step: source, essence }: { step: string; essence: string }, options: TargetOptions): Promise<Target[]> {
+export async function targetsOf(
+  plan: FlowPlan,
+  { step: source, essence }: { step: string; essence: string },
+  options: TargetOptions,
+): Promise<Target[]> {
   const { environment, readOnly } = options;
   if (!readOnly) await takePlannedTurns(environment);
   const targets: Target[] = [];

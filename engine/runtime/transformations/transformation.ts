@@ -35,6 +35,8 @@ export interface Outcome extends Pick<RunScope, "unknownCommit"> {
   /** Whether any output was committed, wholly or in part. */
   committed: boolean;
   resultFiles: string[];
+  /** It has only brought the targets of a cursor level, and is to be run again for the newer rows. */
+  hasMore?: boolean;
   /** If rows were set aside: by step, what it detected in its files. A retry needs that once they are gone. */
   detected?: Map<string, unknown[]>;
   /** For whoever notes that the run has succeeded to remove afterwards. */
@@ -297,7 +299,16 @@ export class Transformation {
       log.write("minimal", "The next run goes on from the last commit");
     await execution.shared.close(log);
     const detected = setAside > 0 ? this.#detected() : undefined;
-    return { started: true, setAside, committed, detected, loadRecord, resultFiles: [...execution.resultFiles] };
+    const hasMore = this.#completed && !this.#options.variant && execution.positions?.hasMore;
+    return {
+      started: true,
+      setAside,
+      committed,
+      detected,
+      loadRecord,
+      hasMore,
+      resultFiles: [...execution.resultFiles],
+    };
   }
 
   #detected(): Map<string, unknown[]> {

@@ -59,6 +59,14 @@ export class CursorColumn {
     return text === undefined ? undefined : (fromJson(text, { type }) as Exact);
   }
 
+  /** SQL that puts rows in the order of their values, apart from those that differ by no more than `blur`. */
+  get order(): { sql: string; blur: number } {
+    const { quoted } = this;
+    if (!this.isTime || !this.#dialect.looseTimes) return { sql: quoted, blur: 0 };
+    const milliseconds = `CASE typeof(${quoted}) WHEN 'text' THEN unixepoch(${quoted}, 'subsec') * 1000 ELSE ${quoted} END`;
+    return { sql: milliseconds, blur: 2000 };
+  }
+
   /** A condition that every value between these meets, they included. Others may meet it too. */
   between(least: Exact | undefined, most: Exact | undefined): string {
     const { quoted, type } = this;

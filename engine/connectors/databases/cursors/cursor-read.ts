@@ -1,11 +1,13 @@
 import type { Field } from "../../../../shared/fields.ts";
-import { Batch } from "../../../data/batch.ts";
+import { Batch, originRange } from "../../../data/batch.ts";
 import { BatchStore } from "../../../data/batch-store.ts";
 import type { Column } from "../../../data/column.ts";
 import type { Exact } from "../../../data/exact.ts";
+import { Marker } from "../../../sdk/markers.ts";
 import type { Position } from "../../../sdk/position.ts";
 import type { StepRun } from "../../../sdk/step.ts";
 import type { Rows } from "../connections/results.ts";
+import { later } from "./cursor-column.ts";
 import type { CursorPosition } from "./loaded-rows.ts";
 import { isAtLeast, LoadedRows, NextPosition } from "./loaded-rows.ts";
 import type { LookBack, Source } from "./look-back.ts";
@@ -16,8 +18,11 @@ export interface CursorQuery extends Source, LookBack {
   /** The positions of the fields that tell rows apart, if any do. */
   key(): Promise<number[] | undefined>;
   /** The rows of the user's query that meet a condition. */
-  select(where?: string): AsyncIterable<Rows>;
+  select(where?: string, order?: string): AsyncIterable<Rows>;
 }
+
+/** A large position takes time to store, so it is not stored more often than this. */
+const LARGE_COMMIT_ROWS = 50_000;
 
 type RowTest = (value: Exact | null, columns: Column[], row: number) => boolean;
 
@@ -48,8 +53,11 @@ export class CursorRead {
       throw new Error("A backfill must end after its start");
   }
 
-  /** Late rows come first, so that a newer version of a row is written after an older one. */
-  async *rows(): AsyncGenerator<Rows> {
+  /**
+   * Late rows come first, so that a newer version of a row is written after an older one. In a resumable load, the position
+   * to move to comes wherever the rows so far are to be committed. It always comes last, unless this is a backfill.
+   */
+  async *rows(): AsyncGenerator<Rows | CursorPosition> {
     const query = this.#query;
     const { value, until, backfill, mustNotRepeat } = this.#position;
     if (!until && !backfill) {
@@ -59,8 +67,8 @@ export class CursorRead {
       this.#next = new NextPosition(query.cursor, bounds, this.#before?.last, query.fields, key);
     }
     yield* this.#lateRows();
-    yield* this.#newRows();
-    if (!backfill) this.#position.moveTo(until ?? this.#reached());
+    yield* this.#next && this.#run.start ? this.#newRowsInOrder(this.#run.start.commitRows) : this.#newRows();
+    if (!backfill) yield until ?? this.#reached();
   }
 
   #reached(): CursorPosition {
@@ -112,7 +120,8 @@ export class CursorRead {
     }
   }
 
-  async *#newRows(): AsyncGenerator<Rows> {
+  /** The condition and the test for the wanted rows that are in no window. */
+  #beyondWindows(): { where?: string; take: RowTest } {
     const windows = this.#windows;
     const least = this.#range?.from ?? this.#before?.last;
     const most = this.#range?.to ?? this.#limit?.last;
@@ -123,22 +132,104 @@ export class CursorRead {
       this.#next?.note(value, columns, row);
       return true;
     };
-    const where = isAll ? undefined : this.#query.cursor.between(least, most);
+    return { where: isAll ? undefined : this.#query.cursor.between(least, most), take };
+  }
+
+  async *#newRows(): AsyncGenerator<Rows> {
+    const { where, take } = this.#beyondWindows();
     for await (const rows of this.#query.select(where)) yield this.#only(rows, take);
   }
 
-  #only(rows: Rows, test: RowTest): Rows {
+  /** A position holds between two values, once all rows up to the greatest that was given have been. */
+  async *#newRowsInOrder(commitRows: number): AsyncGenerator<Rows | CursorPosition> {
+    const { where, take } = this.#beyondWindows();
+    const { sql, blur } = this.#query.cursor.order;
+    const next = this.#next!;
+    const isPast = (value: Exact | null) =>
+      value !== null && next.last !== undefined && !isAtLeast(blur ? later(next.last, blur) : next.last, value);
+    let due = commitRows;
+    for await (const rows of this.#query.select(where, sql)) {
+      const valueAt = this.#valuesOf(rows);
+      let kept: number[] = [];
+      for (let row = 0; row < rows.length; row++) {
+        if (due <= 0 && isPast(valueAt(row))) {
+          yield picked(rows, kept);
+          yield next.finish(this.#position.mustNotRepeat);
+          kept = [];
+          due = Math.max(commitRows, next.isLarge ? LARGE_COMMIT_ROWS : 0);
+        }
+        if (!take(valueAt(row), rows.columns, row)) continue;
+        kept.push(row);
+        due--;
+      }
+      yield picked(rows, kept);
+    }
+  }
+
+  #valuesOf({ columns }: Rows) {
     const { cursor, fields } = this.#query;
-    const valueAt = cursor.valuesOf(rows.columns[fields.indexOf(cursor.field)]);
+    return cursor.valuesOf(columns[fields.indexOf(cursor.field)]);
+  }
+
+  #only(rows: Rows, test: RowTest): Rows {
+    const valueAt = this.#valuesOf(rows);
     const kept: number[] = [];
     for (let row = 0; row < rows.length; row++) if (test(valueAt(row), rows.columns, row)) kept.push(row);
-    if (kept.length === rows.length) return rows;
-    const picked = Int32Array.from(kept);
-    return {
-      columns: rows.columns.map((column) => column.take(picked)),
-      length: kept.length,
-      statements: new Int32Array(kept.length),
-      failures: rows.failures.flatMap(([row, failure]) => (kept.includes(row) ? [[kept.indexOf(row), failure]] : [])),
-    };
+    return picked(rows, kept);
   }
+}
+
+function picked(rows: Rows, kept: number[]): Rows {
+  if (kept.length === rows.length) return rows;
+  const indexes = Int32Array.from(kept);
+  return {
+    columns: rows.columns.map((column) => column.take(indexes)),
+    length: kept.length,
+    statements: new Int32Array(kept.length),
+    failures: rows.failures.flatMap(([row, failure]) => (kept.includes(row) ? [[kept.indexOf(row), failure]] : [])),
+  };
+}
+
+/** How the step gives some batches while it shares its connection. */
+export type Through = (batches: AsyncGenerator<Batch>) => AsyncIterable<Batch>;
+
+/**
+ * A cursor's rows as a step gives them. They may be fetched far ahead of being given, so what goes with a batch waits until
+ * that is given: its failures, and the position before it.
+ */
+export async function* giveRows(
+  found: AsyncIterable<Rows | CursorPosition>,
+  through: Through,
+  base: number,
+  run: StepRun,
+) {
+  const waiting: { failures: Rows["failures"]; position?: CursorPosition }[] = [];
+  let last: CursorPosition | undefined;
+  async function* batches(): AsyncGenerator<Batch> {
+    let origin = base + 1;
+    for await (const part of found) {
+      if (!("statements" in part)) last = part;
+      else if (part.length > 0) {
+        waiting.push({ failures: part.failures, position: last });
+        last = undefined;
+        yield Batch.of(part.columns, originRange(origin, part.length));
+        origin += part.length;
+      }
+    }
+  }
+  let rows = 0;
+  for await (const batch of through(batches())) {
+    const { failures, position } = waiting.shift()!;
+    if (position) {
+      run.position!.moveTo(position);
+      yield new Marker({ rows, position: null });
+    }
+    const reject = run.rejecter(batch);
+    for (const [row, failure] of failures) reject(row, failure);
+    run.count("input", batch.length);
+    rows += batch.length;
+    yield batch;
+  }
+  if (last) run.position!.moveTo(last);
+  if (run.start) yield new Marker({ rows, position: null, isLast: true });
 }

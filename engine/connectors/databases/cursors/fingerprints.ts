@@ -100,7 +100,9 @@ export class Fingerprints {
 
   /** With `hasStandby`, rows can still be loaded rightly when a sketch fails. */
   store(hasStandby: boolean): StoredPrints {
-    return this.#cells || (this.areMany && hasStandby) ? { sketch: encode(this.#sketch()) } : { list: encode(this.#list) };
+    return this.#cells || (this.areMany && hasStandby)
+      ? { sketch: encode(this.#sketch()) }
+      : { list: encode(this.#list) };
   }
 
   /** The fingerprints one by one, unless they are too many. */

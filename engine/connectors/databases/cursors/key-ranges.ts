@@ -23,7 +23,7 @@ export class KeyRanges {
 
   /** Undefined if they are too many or too scattered, or if a key is there twice. */
   store(): string | undefined {
-    const steps = this.#keys?.subarray(0, this.#count).sort();
+    const steps = this.#keys?.slice(0, this.#count).sort();
     if (!steps) return undefined;
     for (let at = steps.length - 1; at > 0; at--) steps[at] -= steps[at - 1];
     if (steps.includes(0, 1) || !steps.every(Number.isSafeInteger)) return undefined;

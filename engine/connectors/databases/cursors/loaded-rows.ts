@@ -160,6 +160,15 @@ export class NextPosition {
     this.#keys = key?.length === 1 ? new KeyRanges() : undefined;
   }
 
+  get isLarge(): boolean {
+    return this.#prints.areMany;
+  }
+
+  /** The greatest value so far that is not in the future. */
+  get last(): Exact | undefined {
+    return this.#last;
+  }
+
   note(value: Exact | null, columns: Column[], row: number): void {
     const { from, present } = this.#bounds;
     this.rows++;

@@ -4,6 +4,7 @@ import type { Field } from "../../../../shared/fields.ts";
 import { findField, isTemporal } from "../../../../shared/fields.ts";
 import { fillVariables } from "../../../../shared/variables.ts";
 import { SettingError } from "../../../base/errors.ts";
+import { NARROW_DIGITS } from "../../../data/exact.ts";
 import type { Position, PositionPlan, SourceIdentity } from "../../../sdk/position.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
@@ -12,7 +13,8 @@ import { dialectOf } from "../connections/connect.ts";
 import { resolveConnection } from "../connections/connection-settings.ts";
 import type { Database } from "../connections/database.ts";
 import { CursorColumn } from "./cursor-column.ts";
-import { CursorRead } from "./cursor-read.ts";
+import type { Through } from "./cursor-read.ts";
+import { CursorRead, giveRows } from "./cursor-read.ts";
 import type { CursorPosition } from "./loaded-rows.ts";
 import { LOOK_BACK_ROWS } from "./look-back.ts";
 import { shapeOf } from "./query-shape.ts";
@@ -90,8 +92,10 @@ function cursorColumn(name: string, { connection, fields, types }: Query, contex
   const refuse = (why: string) => new SettingError(["cursor", "column"], `${field.name} cannot be a cursor, as ${why}`);
   if (!isTemporal(type) && type !== "integer" && type !== "decimal" && !(type === "text" && dialect.looseTimes))
     throw refuse(`it is of the type ${type}. Choose a time or an exact number, or cast it to one in the query`);
-  if (!dialect.looseTimes && findField(types, name) >= 0)
+  if (findField(types, name) >= 0 && !(dialect.looseTimes && isTemporal(type)))
     throw refuse("it is under Types. Cast it in the query instead");
+  if (dialect.looseTimes && type === "decimal" && (field.length ?? 0) > NARROW_DIGITS)
+    throw refuse("this database cannot put such long decimals in order. Cast it to an integer in the query");
   return new CursorColumn(field, dialect, context.conventions);
 }
 
@@ -145,6 +149,7 @@ export function planCursor(settings: CursorSettings | undefined, query: Query, c
   const position: PositionPlan<CursorPosition> = {
     kind: "cursor",
     staging: settings.staging,
+    movesAtMarkers: true,
     identify: ({ sql }) =>
       identityOf(
         query,
@@ -159,14 +164,18 @@ export function planCursor(settings: CursorSettings | undefined, query: Query, c
     },
   };
 
-  function read(database: Database, run: StepRun) {
-    const select = (where?: string) =>
-      database.query({ text: where ? shape.where(where) : query.text, retyped }, fields, {
-        batchRows: context.batchRows,
-      });
+  function read(database: Database, through: Through, run: StepRun) {
+    function select(where?: string, order?: string) {
+      const text = order ? shape.ordered(where, order) : where ? shape.where(where) : query.text;
+      return database.query({ text, retyped }, fields, { batchRows: context.batchRows });
+    }
     const findKey = async () => key ?? tableKey(database, shape.onlyTable, fields);
     const whole = { ...settings, database, cursor, fields, table: shape.table, log: run.log, key: findKey, select };
-    return new CursorRead(whole, run.position as Position<CursorPosition>, run).rows();
+    const found = new CursorRead(whole, run.position as Position<CursorPosition>, run).rows();
+    // A trace reads all rows in the query's own order, so it must not take these numbers for its own.
+    const base = run.source(run.position!.value || run.start ? { label: `${context.name} (new rows)` } : {});
+    return giveRows(found, through, base, run);
   }
-  return { position, read };
+  const whyNoResume = settings.staging ? "has a target that holds only the rows of one run" : undefined;
+  return { position, read, whyNoResume };
 }

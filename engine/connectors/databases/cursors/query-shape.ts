@@ -44,6 +44,9 @@ export function shapeOf(text: string, dialect: Dialect, fields: Field[]) {
     isLimited: /\b(LIMIT\s+\d|OFFSET\s+\d|FETCH\s+(FIRST|NEXT)\b|SELECT\s+TOP\b)/i.test(outer),
     /** The query without its order, to follow FROM. */
     table,
+    /** Its rows that meet a condition, in another order than its own. */
+    ordered: (condition: string | undefined, by: string) =>
+      `SELECT * FROM ${table} ${condition ? `WHERE ${condition} ` : ""}ORDER BY ${by}`,
     where: (condition: string) => `SELECT * FROM ${ordered} WHERE ${condition}${order ? ` ORDER BY ${order}` : ""}`,
   };
 }

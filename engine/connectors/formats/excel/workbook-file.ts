@@ -48,6 +48,10 @@ class WorkbookFile implements Output {
     this.#run = run;
   }
 
+  get path(): Location {
+    return this.name;
+  }
+
   add(sheet: Sheet): Promise<void> {
     const { name, append } = sheet.content;
     this.appends ||= append && sheet.keep;

@@ -1,7 +1,6 @@
 import { basename } from "node:path";
 import { Batch, originRange } from "../../../data/batch.ts";
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
-import type { Rows } from "../../../connectors/databases/connections/results.ts";
 import { cursorSetting, planCursor } from "../../../connectors/databases/cursors/plan-cursor.ts";
 import type { Parameter, Sql } from "../../../connectors/databases/drivers/driver.ts";
 import {
@@ -70,10 +69,12 @@ export default defineStep({
     const isSource = !context.inputs.main;
     const forEachRow = !isSource && settings.run === "each-row";
     const { locksWholeFile } = dialectOf(connection, environment);
-    const key = isSource ? await planKey(settings, { text, fields }, context) : [];
+    if (cursor && settings.key.length > 0)
+      throw new SettingError("key", "A query with a cursor resumes by that cursor");
+    const key = isSource && !cursor ? await planKey(settings, { text, fields }, context) : [];
     return {
-      givesMarkers: !cursor,
-      whyNoResume: whyNoResume(isSource, key, limit),
+      givesMarkers: true,
+      whyNoResume: cursor ? cursor.whyNoResume : whyNoResume(isSource, key, limit),
       readsServer: !locksWholeFile,
       kind: isSource ? "source" : "ordered",
       position: cursor?.position,
@@ -86,6 +87,7 @@ export default defineStep({
         const close = () => (session ? undefined : database.close());
         const through = (all: AsyncGenerator<Batch>) =>
           session?.read(all, new BatchStore(run.memory, run.spill())) ?? all;
+        if (cursor && run.position) return { read: () => cursor.read(database, through, run), close };
         if (run.start) {
           const keyed = new KeyedRead({ text, retyped }, fields, key, run.start, database);
           return {
@@ -96,13 +98,12 @@ export default defineStep({
             close,
           };
         }
-        // A trace reads all rows, so it must not take the numbers of the new ones for its own.
-        let origin = run.source(run.position?.value ? { label: `${context.name} (new rows)` } : {}) + 1;
+        let origin = run.source() + 1;
 
-        async function* batches(found: AsyncIterable<Rows>): AsyncGenerator<Batch> {
+        async function* batches(statements: Sql[]): AsyncGenerator<Batch> {
           const wanted = withinLimit(limit);
           let seen = 0;
-          for await (const rows of found) {
+          for await (const rows of database.query(statements, fields, { batchRows })) {
             const all = Batch.of(rows.columns, originRange(origin, rows.length));
             const isWanted = limit === Infinity ? undefined : Array.from(rows.statements, wanted);
             const kept = isWanted ? all.filter((row) => isWanted[row]) : all;
@@ -114,8 +115,7 @@ export default defineStep({
             if (!forEachRow && (seen += rows.length) >= limit) return;
           }
         }
-        const stream = (found: AsyncIterable<Rows>) => through(batches(found));
-        const read = (statements: Sql[]) => stream(database.query(statements, fields, { batchRows }));
+        const read = (statements: Sql[]) => through(batches(statements));
 
         const gathered: Parameter[] = [];
         return {
@@ -127,7 +127,6 @@ export default defineStep({
             throw new Error(`More values arrive than the query has ? for (${count}). Run it for each row instead`);
           },
           [isSource ? "read" : "finish"]() {
-            if (cursor && run.position) return stream(cursor.read(database, run));
             const lacksValues = count > 0 && gathered.length === 0;
             return forEachRow || lacksValues ? undefined : read([{ text, parameters: gathered, retyped }]);
           },
