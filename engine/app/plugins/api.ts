@@ -11,6 +11,8 @@ export { SettingError, withFixes } from "../../base/errors.ts";
 export type { EntryContext, EntryDefinition } from "../../sdk/entry.ts";
 export { defineEntry } from "../../sdk/entry.ts";
 export type { MappedStep, MappingContext, StepMapping } from "../../kettle/mapping/mapping.ts";
+export type { SourceStart } from "../../sdk/markers.ts";
+export { CannotResume, Marker, rowsToMarker } from "../../sdk/markers.ts";
 export { setting } from "../../sdk/settings.ts";
 export type { PlanContext, Runner, StepDefinition, StepPlan, StepRun } from "../../sdk/step.ts";
 export { defineStep } from "../../sdk/step.ts";

@@ -7,11 +7,13 @@ import type { Fate } from "../../../shared/rejects.ts";
 import type { LogLine, RowSource, RunResult } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { isActive, isUndone, workOf } from "../../../shared/run-record.ts";
+import { counted } from "../../../shared/run-words.ts";
 import { verdictOf } from "../../../shared/verdict.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { Logger } from "../../base/logger.ts";
 import { redact } from "../../base/secrets.ts";
 import { MemoryBudget } from "../../data/memory.ts";
+import type { SetAsideByRun } from "../../runtime/loads/load.ts";
 import type { OpenedFlow } from "../../runtime/planning/flow-source.ts";
 import type { Rejection } from "../../runtime/planning/rejections.ts";
 import type { TransformationOptions } from "../../runtime/transformations/execution.ts";
@@ -24,7 +26,7 @@ import type { Environment } from "../../sdk/environment/environment.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
 import { storableFlow, storableInputs, storableValues } from "../../sdk/environment/stored-inputs.ts";
 import type { Advice } from "../../sdk/step.ts";
-import { newRunId } from "../../storage/history/folder.ts";
+import { newRunId, rootRun } from "../../storage/history/folder.ts";
 import { Progress } from "../../storage/history/progress.ts";
 import type { RunWriter } from "../../storage/history/run-store.ts";
 import { runStore } from "../../storage/history/store.ts";
@@ -209,6 +211,7 @@ export class Run implements FlowRun {
     const outcome = await this.#execute(passwords).catch((thrown: unknown) => this.#refused(thrown));
     signal?.removeEventListener("abort", stop);
     if (outcome.detected?.size) writer.keepDetected(outcome.detected);
+    await this.#takeOverSetAside(outcome.loadRecord?.setAside).catch((error: unknown) => this.#log.warn(messageOf(error)));
     await this.#noteFiles(outcome);
     this.#noteOutcome(outcome, passwords);
     logEnding(this.record, this.#log, this.#runnable?.resumed?.skipped);
@@ -230,6 +233,22 @@ export class Run implements FlowRun {
     if (record.checks) result.checks = record.checks;
     for (const { entry, report } of record.visits ?? []) if (report) (result.reports ??= {})[entry] = report;
     return { result, started: outcome.started, record, resultFiles: outcome.resultFiles, loadRecord };
+  }
+
+  async #takeOverSetAside(setAside: SetAsideByRun = {}): Promise<void> {
+    let missing = Object.values(setAside).flatMap(Object.values<number>).reduce((sum, rows) => sum + rows, 0);
+    if (missing === 0) return;
+    const { rowsOfEarlierRuns } = await import("../rejects/earlier-attempts.ts");
+    for await (const { run, step, rejection, fields } of rowsOfEarlierRuns(setAside, this.#runnable!.sources!)) {
+      const rows = rejection.batch.length;
+      this.#keep(step, rejection, fields, "set-aside");
+      // The job has counted those of its own earlier attempt.
+      if (rootRun(run) === rootRun(this.id)) this.#options.parent?.run.childRejected(-rows, "set-aside");
+      missing -= rows;
+    }
+    await this.#writer?.secureRows(this.record);
+    if (missing > 0)
+      this.#log.warn(`Earlier runs of this load set aside ${counted(missing, "more row")}, in the history of the machine that ran them`);
   }
 
   /** This comes last, so that a load is never repeated for a run that did not end. Gives a record that the job must forget. */

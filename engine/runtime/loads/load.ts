@@ -22,6 +22,9 @@ export interface Load {
   passed(step: string, hasFinished?: boolean): void;
 }
 
+/** By the id of a run and then by step, the number of rows that had been set aside at its last commit. */
+export type SetAsideByRun = Record<string, Record<string, number>>;
+
 /** The record of a load that has finished, which stays in its targets until it is forgotten. */
 export interface KeptRecord {
   places: LoadPlace[];
@@ -31,6 +34,8 @@ export interface KeptRecord {
   run: string;
   /** While it is there, running the flow again loads nothing. */
   holdsUpNextRun?: boolean;
+  /** What the load's earlier runs set aside. */
+  setAside?: SetAsideByRun;
 }
 
 /** A load that commits a record of itself with its rows, as its run sees it. */
@@ -63,13 +68,14 @@ interface LoadStep {
     counts: SeenRows;
     earlier: SeenRows;
     skipsRows: boolean;
+    setAsideRows: number;
     checkLimits(when: "finally"): void;
   };
 }
 
 /** What a load needs of the run that it is. */
 export interface LoadRun {
-  options: { environment: Environment; log: Logger; inJob?: InJob };
+  options: { environment: Environment; log: Logger; inJob?: InJob; owner?: { id: string } };
   tasks: ReadonlyMap<string, LoadStep>;
   scheduler: Scheduler;
   outputs: Outputs;

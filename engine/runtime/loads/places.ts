@@ -1,4 +1,3 @@
-import { basename, dirname, join } from "node:path";
 import type { Logger } from "../../base/logger.ts";
 import { messageOf } from "../../base/errors.ts";
 import { locateTable } from "../../connectors/databases/connections/catalog.ts";
@@ -24,7 +23,7 @@ export interface OpenPlace {
   commit(): Promise<void>;
 }
 
-const stateFileOf = (file: string) => join(dirname(file), `.${basename(file)}.samovar-load`);
+const stateFileOf = (file: string) => file.replace(/[^\\/]*$/, ".$&.samovar-load");
 
 export async function openPlace(place: LoadPlace, steps: string[], run: LoadRun): Promise<OpenPlace> {
   const { outputs, shared, options } = run;

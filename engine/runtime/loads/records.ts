@@ -7,7 +7,7 @@ import type { TableWrite } from "../../sdk/environment/run-scope.ts";
 import type { Progress } from "../../sdk/markers.ts";
 import { CannotResume } from "../../sdk/markers.ts";
 import type { Json } from "../../sdk/position.ts";
-import type { LoadRun, SeenRows } from "./load.ts";
+import type { LoadRun, SeenRows, SetAsideByRun } from "./load.ts";
 import type { LoadIdentity } from "./identity.ts";
 import { whyUndone } from "./identity.ts";
 import type { OpenPlace } from "./places.ts";
@@ -22,6 +22,7 @@ export type LoadRecord = LoadIdentity & {
   markers: number;
   sources: Record<string, Progress & Record<string, Json>>;
   counts: Record<string, SeenRows>;
+  setAside: SetAsideByRun;
   /** Every source has given its last row. */
   hasEnded: boolean;
   /** The run that stored it, and the outermost one that this was inside. */

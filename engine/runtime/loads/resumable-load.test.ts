@@ -4,6 +4,11 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { loadFlow } from "../../app/flows/load-flow.ts";
 import { mayGoOnElsewhere } from "../../app/runs/going-on.ts";
 import { runFlow } from "../../app/runs/run-flow.ts";
+import { retryOptions } from "../../app/rejects/retry.ts";
+import { batchFromJson } from "../../data/json.ts";
+import { Marker, rowsToMarker } from "../../sdk/markers.ts";
+import { runStore } from "../../storage/history/store.ts";
+import { testStep } from "../../testing/test-steps.ts";
 import { onDatabases, testDatabase } from "../../testing/databases.ts";
 import { start } from "../../testing/faults.ts";
 import { faultyNetwork } from "../../testing/faulty-network.ts";
@@ -300,6 +305,41 @@ describe("an unfinished load", () => {
     expect((await load.run()).error).toEqual(refusal("its query gave 10 rows up to the key 11, and now gives 11 rows"));
     await load.db.sql("UPDATE source SET id = NULL WHERE id = 1");
     expect((await load.run({ resume: true })).error).toContain("A row has no id");
+  });
+
+  test("hands the rows that it set aside to the run that finishes it, where they can be retried", async () => {
+    const load = await plainLoad();
+    writeFiles(load.folder, { "in/a.csv": csv(range(40)), "in/b.csv": csv(range(80, 41)) });
+    await load.failAt(8);
+    await load.failAt(2);
+    const { record, rejected } = await load.run();
+    const stored = await runStore.rejectedRows(record.id);
+    const rows = stored.page(0, 0, 9).map(({ origin, values }) => `${origin.label} ${origin.position} ${values[0]}`);
+    expect([rejected, rows.toSorted()]).toEqual([3, ["a.csv 74 x37", "b.csv 142 x111", "b.csv 68 x74"]]);
+    for (const { id, values } of stored.page(0, 0, 9)) stored.edit(id, 0, values[0].slice(1));
+    await load.run(await retryOptions({ run: record.id, step: "Read", after: record.id }, await runStore.flowOf(record.id), {}));
+    expect(await load.ids()).toEqual(range(120));
+  });
+
+  test("goes on with a source of pages, which stops only between two of them", async () => {
+    const open = ({ start: from }) => ({
+      *read() {
+        let { rows, position: page } = from.from ?? { rows: 0, position: 0 };
+        for (let due = rows + rowsToMarker(from, rows); page < 5; ) {
+          yield batchFromJson(range(7, rows + 1).map((id) => [id]), fields);
+          rows += 7;
+          if (++page < 5 && rows < due) continue;
+          yield new Marker({ rows, position: page, isLast: page === 5 });
+          due = rows + from.commitRows;
+        }
+      },
+    });
+    const fields = [{ name: "id", type: "integer" }];
+    const load = await plainLoad({}, { type: testStep({ kind: "source", fields, givesMarkers: true, open }, { inputs: [] }).type });
+    await load.failAt(2);
+    expect(await load.ids()).toEqual(range(14));
+    await load.run();
+    expect(await load.ids()).toEqual(range(35));
   });
 
   test("counts the failing rows of all its runs towards a limit", async () => {

@@ -5,7 +5,7 @@ import type { Progress, SourceStart } from "../../sdk/markers.ts";
 import type { FlowPlan } from "../planning/plan.ts";
 import type { LoadShape } from "../planning/resumability.ts";
 import { loadShapeOf } from "../planning/resumability.ts";
-import type { LoadRun, KeptRecord, Load, RecordedLoad } from "./load.ts";
+import type { LoadRun, KeptRecord, Load, RecordedLoad, SetAsideByRun } from "./load.ts";
 import type { Sleepers } from "../steps/scheduler.ts";
 import { identifyLoad } from "./identity.ts";
 import type { OpenPlace } from "./places.ts";
@@ -41,8 +41,8 @@ class ResumableLoad implements Load, RecordedLoad {
     this.#places = places;
     this.#run = run;
     this.#name = found?.name ?? fresh.hash;
-    const { markers, sources, counts, hasEnded } = found?.records.at(-1) ?? fresh;
-    this.#first = this.#record = { ...fresh, markers, sources, counts, hasEnded };
+    const { markers, sources, counts, setAside, hasEnded } = found?.records.at(-1) ?? fresh;
+    this.#first = this.#record = { ...fresh, markers, sources, counts, setAside, hasEnded };
     for (const [name, { router }] of run.tasks) if (Object.hasOwn(counts, name)) router.earlier = counts[name];
     if (!found) return;
     const latest = latestOf(found);
@@ -111,10 +111,13 @@ class ResumableLoad implements Load, RecordedLoad {
     const { tasks, fail, scheduler } = this.#run;
     const ahead = this.#ahead;
     this.#ahead = undefined;
+    const setAside = { ...this.#record.setAside, ...this.#ownSetAside() };
     for (const step of ahead?.places.flatMap(({ steps }) => steps) ?? []) {
       const { router } = tasks.get(step)!;
       router.skipsRows = false;
       router.earlier = ahead!.record.counts[step] ?? router.earlier;
+      for (const [run, steps] of Object.entries(ahead!.record.setAside))
+        if (steps[step]) setAside[run] = { ...setAside[run], [step]: steps[step] };
     }
     const hasEnded = this.#shape.sources.every((name) => sources[name]?.isLast);
     for (const [name, { router }] of hasEnded ? tasks : []) {
@@ -126,8 +129,16 @@ class ResumableLoad implements Load, RecordedLoad {
     }
     scheduler.signal.throwIfAborted();
     const counts = Object.fromEntries([...this.#shape.marked].map((step) => [step, tasks.get(step)!.router.counts]));
-    this.#record = { ...this.#record, markers: this.#record.markers + 1, sources, counts, hasEnded };
+    this.#record = { ...this.#record, markers: this.#record.markers + 1, sources, counts, setAside, hasEnded };
     await this.#store(this.#places.filter((place) => !ahead?.places.includes(place)));
+  }
+
+  /** Steps that only fill side inputs are left out, as each run meets all their rows. */
+  #ownSetAside(): SetAsideByRun {
+    const { tasks, options } = this.#run;
+    const counts = [...this.#shape.marked].map((step) => [step, tasks.get(step)!.router.setAsideRows] as const);
+    const some = counts.filter(([, rows]) => rows > 0);
+    return options.owner && some.length > 0 ? { [options.owner.id]: Object.fromEntries(some) } : {};
   }
 
   async #store(places: OpenPlace[]): Promise<void> {
@@ -160,6 +171,7 @@ class ResumableLoad implements Load, RecordedLoad {
       subject: UNFINISHED,
       name: this.#name,
       run: this.#record.run,
+      setAside: Object.fromEntries(Object.entries(this.#record.setAside).filter(([id]) => id !== options.owner?.id)),
       holdsUpNextRun: !this.#record.receipt,
     };
   }
@@ -184,7 +196,7 @@ export async function openResumableLoad(flow: Flow, plan: FlowPlan, run: LoadRun
   const found = shape.goesByPositions ? undefined : await new LoadSearch(flow, own, places, run).find();
   const { lineage } = environment.run!;
   const runs = { run: lineage.at(-1)!, outerRun: lineage[0], receipt: inJob?.receipt };
-  const fresh = { ...own, ...runs, markers: 0, sources: {}, counts: {}, hasEnded: false };
+  const fresh = { ...own, ...runs, markers: 0, sources: {}, counts: {}, setAside: {}, hasEnded: false };
   environment.commits.cover = { resumes: true, receipt: inJob?.receipt };
   return new ResumableLoad(shape, places, run, fresh, found);
 }

@@ -31,6 +31,12 @@ export class Sources {
     return { ...place, position: origin % SPAN };
   }
 
+  /** The origin here of a row that has this one in another run. */
+  sameAs(origin: number, other: Sources): number {
+    const source: RowSource | undefined = other.list[Math.floor(origin / SPAN) - 1];
+    return source ? this.base(source) + (origin % SPAN) : 0;
+  }
+
   /** As in `orders.csv line 1843`. */
   describe(origin: number): string | undefined {
     const found = this.find(origin);
