@@ -191,6 +191,30 @@ export default [
       yardstick: ["\\copy", (file) => `\\copy bench_orders FROM ${sqlText(file)} CSV HEADER`],
     }),
   ),
+  onServer("postgres", "load-resumable", async (bench, client) => {
+    const data = await bench.orders();
+    const connection = { host: "${DB_HOST}", port: "${DB_PORT}", database: "${DB_NAME}", user: "${DB_USER}" };
+    const before = () => client.sql(`${ordersTable("bench_orders", "timestamp")}; CHECKPOINT`);
+    function time(resumable) {
+      const flow = {
+        samovar: 1,
+        resumable,
+        connections: { db: { type: "postgres", ...connection, password: "${DB_PASSWORD}" } },
+        steps: [
+          { name: "read", type: "text-file-input", file: "${DATA}/orders.csv" },
+          { name: "write", type: "table-output", connection: "db", table: "bench_orders", commitRows: 100_000 },
+        ],
+        hops: [{ from: "read", to: "write" }],
+      };
+      const file = bench.flow(`load-resumable-${resumable}.transform.yaml`, JSON.stringify(flow));
+      return bench.samovar(file, { data, variables: client.variables, before });
+    }
+    const yardstick = { name: "our plain load", ...(await time(false)) };
+    const expected = await client.digest("bench_orders");
+    const ours = await time(true);
+    expectSame(await client.digest("bench_orders"), expected);
+    return { ours, yardstick, target: 1.1 };
+  }),
   onSqlite("load-sqlite", (bench, client) =>
     load(bench, client, {
       name: "load-sqlite",

@@ -61,7 +61,7 @@ export interface MarkedWriting {
 /** A load cannot go on from its last commit. `reason` is as in `orders.csv has changed`. */
 export class CannotResume extends Error {
   constructor(reason: string, { mayGoOn = true } = {}) {
-    const anyway = mayGoOn ? 'go on anyway with --resume ("Resume anyway" in the window), or ' : "";
+    const anyway = mayGoOn ? 'go on anyway with --resume ("Resume anyway" in the Run menu), or ' : "";
     super(
       `The last run did not finish, and is not resumed, as ${reason}. You can ${anyway}start again with --from-start ` +
         '("Run from the start"). That adds the committed rows a second time, unless you remove them or the flow replaces them',

@@ -211,7 +211,9 @@ export class Run implements FlowRun {
     const outcome = await this.#execute(passwords).catch((thrown: unknown) => this.#refused(thrown));
     signal?.removeEventListener("abort", stop);
     if (outcome.detected?.size) writer.keepDetected(outcome.detected);
-    await this.#takeOverSetAside(outcome.loadRecord?.setAside).catch((error: unknown) => this.#log.warn(messageOf(error)));
+    await this.#takeOverSetAside(outcome.loadRecord?.setAside).catch((error: unknown) =>
+      this.#log.warn(messageOf(error)),
+    );
     await this.#noteFiles(outcome);
     this.#noteOutcome(outcome, passwords);
     logEnding(this.record, this.#log, this.#runnable?.resumed?.skipped);
@@ -236,7 +238,9 @@ export class Run implements FlowRun {
   }
 
   async #takeOverSetAside(setAside: SetAsideByRun = {}): Promise<void> {
-    let missing = Object.values(setAside).flatMap(Object.values<number>).reduce((sum, rows) => sum + rows, 0);
+    let missing = Object.values(setAside)
+      .flatMap(Object.values<number>)
+      .reduce((sum, rows) => sum + rows, 0);
     if (missing === 0) return;
     const { rowsOfEarlierRuns } = await import("../rejects/earlier-attempts.ts");
     for await (const { run, step, rejection, fields } of rowsOfEarlierRuns(setAside, this.#runnable!.sources!)) {
@@ -248,7 +252,9 @@ export class Run implements FlowRun {
     }
     await this.#writer?.secureRows(this.record);
     if (missing > 0)
-      this.#log.warn(`Earlier runs of this load set aside ${counted(missing, "more row")}, in the history of the machine that ran them`);
+      this.#log.warn(
+        `Earlier runs of this load set aside ${counted(missing, "more row")}, in the history of the machine that ran them`,
+      );
   }
 
   /** This comes last, so that a load is never repeated for a run that did not end. Gives a record that the job must forget. */

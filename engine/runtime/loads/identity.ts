@@ -1,6 +1,8 @@
 import { hash } from "node:crypto";
-import type { Flow } from "../../../shared/flow.ts";
+import { basename } from "node:path";
+import type { Flow, Settings } from "../../../shared/flow.ts";
 import { fillVariables } from "../../../shared/variables.ts";
+import { resolveConnection } from "../../connectors/databases/connections/connection-settings.ts";
 import { tidyFlow } from "../../sdk/catalog.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
@@ -10,7 +12,7 @@ export type LoadIdentity = {
   flow: string;
   /** A hash of what the flow does, as it is written. */
   written: string;
-  /** The same, with the values of its variables. */
+  /** The same, with the values of its variables, and the databases that it reads. */
   hash: string;
   /** Likewise, for each source. */
   selections: string[];
@@ -29,6 +31,12 @@ function filled(text: string, flow: Flow, environment: Environment): string {
   );
 }
 
+function databaseOf({ connection }: Settings, environment: Environment) {
+  if (typeof connection !== "string") return undefined;
+  const { host, database, file } = resolveConnection(environment.expand(connection), environment);
+  return [host, database, file && basename(file)];
+}
+
 /** Commit sizes and what becomes of failing rows are no part of it, so they can be changed to get past a failure. */
 export async function identifyLoad(flow: Flow, sources: string[], environment: Environment): Promise<LoadIdentity> {
   const steps = (await tidyFlow(flow)).steps
@@ -37,12 +45,13 @@ export async function identifyLoad(flow: Flow, sources: string[], environment: E
     .toSorted((one, other) => (one.name < other.name ? -1 : 1));
   const hops = flow.hops.filter((hop) => !hop.disabled).map(({ from, output, to, input }) => [from, output, to, input]);
   const written = JSON.stringify([steps, hops, flow.conventions ?? {}]);
+  const selected = steps.filter(({ name }) => sources.includes(name));
   const hashOf = (text: string) => digest(filled(text, flow, environment));
   return {
     flow: flow.name,
     written: digest(written),
-    hash: hashOf(written),
-    selections: steps.flatMap(({ name, settings }) => (sources.includes(name) ? hashOf(JSON.stringify(settings)) : [])),
+    hash: hashOf(written + JSON.stringify(selected.map(({ settings }) => databaseOf(settings, environment)))),
+    selections: selected.map(({ settings }) => hashOf(JSON.stringify(settings))),
   };
 }
 

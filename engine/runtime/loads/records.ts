@@ -138,7 +138,7 @@ export class LoadSearch {
 
   #whatChanged({ written, hash }: LoadRecord): string | undefined {
     if (hash === this.#own.hash) return undefined;
-    return written === this.#own.written ? "a variable of the flow has another value" : "the flow has changed";
+    return written === this.#own.written ? "a variable or connection of the flow has changed" : "the flow has changed";
   }
 
   #whyUndone(): string | undefined {

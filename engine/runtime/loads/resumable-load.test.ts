@@ -287,6 +287,15 @@ describe("an unfinished load", () => {
     expect(await load.ids()).toEqual([...range(36), 100]);
   });
 
+  test("is refused if its query's connection leads to another database", async () => {
+    const load = await plainLoad({}, { type: "table-input", connection: "other", sql: "SELECT 1 AS id", key: ["id"] });
+    writeFiles(load.folder, { "other.sqlite": "", "third.sqlite": "" });
+    await load.failAt(2);
+    const project = join(load.folder, "samovar.yaml");
+    writeFileSync(project, readFileSync(project, "utf8").replace("other.sqlite", "third.sqlite"));
+    expect((await load.run()).error).toEqual(refusal("a variable or connection of the flow has changed"));
+  });
+
   test("is refused if its table has been emptied", async () => {
     const load = await plainLoad();
     await load.failAt(2);
@@ -317,7 +326,9 @@ describe("an unfinished load", () => {
     const rows = stored.page(0, 0, 9).map(({ origin, values }) => `${origin.label} ${origin.position} ${values[0]}`);
     expect([rejected, rows.toSorted()]).toEqual([3, ["a.csv 74 x37", "b.csv 142 x111", "b.csv 68 x74"]]);
     for (const { id, values } of stored.page(0, 0, 9)) stored.edit(id, 0, values[0].slice(1));
-    await load.run(await retryOptions({ run: record.id, step: "Read", after: record.id }, await runStore.flowOf(record.id), {}));
+    await load.run(
+      await retryOptions({ run: record.id, step: "Read", after: record.id }, await runStore.flowOf(record.id), {}),
+    );
     expect(await load.ids()).toEqual(range(120));
   });
 
@@ -325,8 +336,11 @@ describe("an unfinished load", () => {
     const open = ({ start: from }) => ({
       *read() {
         let { rows, position: page } = from.from ?? { rows: 0, position: 0 };
-        for (let due = rows + rowsToMarker(from, rows); page < 5; ) {
-          yield batchFromJson(range(7, rows + 1).map((id) => [id]), fields);
+        for (let due = rows + rowsToMarker(from, rows); page < 5;) {
+          yield batchFromJson(
+            range(7, rows + 1).map((id) => [id]),
+            fields,
+          );
           rows += 7;
           if (++page < 5 && rows < due) continue;
           yield new Marker({ rows, position: page, isLast: page === 5 });
@@ -335,7 +349,10 @@ describe("an unfinished load", () => {
       },
     });
     const fields = [{ name: "id", type: "integer" }];
-    const load = await plainLoad({}, { type: testStep({ kind: "source", fields, givesMarkers: true, open }, { inputs: [] }).type });
+    const load = await plainLoad(
+      {},
+      { type: testStep({ kind: "source", fields, givesMarkers: true, open }, { inputs: [] }).type },
+    );
     await load.failAt(2);
     expect(await load.ids()).toEqual(range(14));
     await load.run();
