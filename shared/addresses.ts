@@ -1,3 +1,5 @@
+import { sameName } from "./names.ts";
+
 /** Whether a file is named as `scheme://…`, and so is not on this machine. */
 export const isAddress = (text: string) => /^(?!file:)(?:[a-z][a-z\d+.-]+:)+\/\//i.test(text);
 
@@ -8,3 +10,15 @@ export const rootOf = (text: string) => (isAddress(text) ? /^.*?\/\/[^/?#]*/s.ex
 
 /** A web address without its query, and any other location as it is. */
 export const withoutQuery = (text: string) => (isWebAddress(text) ? text.split("?", 1)[0] : text);
+
+/** The folder above all servers, where the file browser lists the connections. */
+export const SERVERS = "Servers";
+
+/** A connection's name as an address has it. */
+export const nameInAddress = (name: string) => name.replace(/[%@:/?#]/g, encodeURIComponent);
+
+/** An address with the new name of the connection that it names, if it names that one. */
+export const withConnectionRenamed = (address: string, from: string, to: string) =>
+  address.replace(/^(s3[an]?:\/\/[^/@]*@|(?:sftp|ftps?):\/\/)([^/]+)|^(https?:\/\/)([^/:@]+)(?=@)/i, (all, ...parts) =>
+    sameName(parts[1] ?? parts[3], nameInAddress(from)) ? (parts[0] ?? parts[2]) + nameInAddress(to) : all,
+  );

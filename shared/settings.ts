@@ -45,6 +45,8 @@ export type Control =
 
 /** What a step's schema says of a setting beside its type. */
 export interface SettingHints {
+  /** The file or folder must be on this machine, so no server is offered. */
+  local?: boolean;
   title?: string;
   description?: string;
   control?: Control;

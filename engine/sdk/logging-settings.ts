@@ -27,7 +27,7 @@ export const loggingSettings = setting.object({
     .choice("Log level", levelLabels, { description: "For runs that name none. Otherwise its job's, or Basic." })
     .optional(),
   file: setting
-    .outputFile("Log file", { description: "Each line is written at once, so a crash loses none." })
+    .outputFile("Log file", { local: true, description: "Each line is written at once, so a crash loses none." })
     .optional(),
   append: setting.flag("Add to the log file", { description: "Otherwise each run replaces it." }).default(true),
   snapshotSeconds: setting.number("Seconds between snapshots").min(0.05).max(86_400).default(1),

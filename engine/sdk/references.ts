@@ -1,3 +1,4 @@
+import { withConnectionRenamed } from "../../shared/addresses.ts";
 import type { Flow } from "../../shared/flow.ts";
 import { findName } from "../../shared/names.ts";
 import { withValueAt } from "../../shared/setting-paths.ts";
@@ -44,9 +45,18 @@ export const unknownStepsWith = (flow: Flow, text: string) =>
 export const connectionsOf = async (flow: Flow) =>
   (await referencesOf(flow)).filter(({ control }) => control === "connection");
 
+/** The new texts of a flow's settings, once the connection `from`, which is one of `names`, is called `to`. */
+export async function connectionEdits(flow: Flow, names: string[], from: string, to: string) {
+  return (await referencesOf(flow)).flatMap(({ at, text, control }) => {
+    if (control === "connection") return findName(names, text) === from ? [{ at, text: to }] : [];
+    const renamed = /^(file|output-file|folder)$/.test(control) ? withConnectionRenamed(text, from, to) : text;
+    return renamed === text ? [] : [{ at, text: renamed }];
+  });
+}
+
 export async function renameConnectionUses(flow: Flow, from: string, to: string): Promise<Flow> {
   const inMemory = (at: SettingPath) => (at[0] === "logging" ? at : ["steps", at[1], "settings", ...at.slice(2)]);
   const names = [from, ...Object.keys(flow.connections ?? {})];
-  const uses = (await connectionsOf(flow)).filter(({ text }) => findName(names, text) === from);
-  return uses.reduce((renamed, { at }) => withValueAt(renamed, inMemory(at), to), flow);
+  const edits = await connectionEdits(flow, names, from, to);
+  return edits.reduce((renamed, { at, text }) => withValueAt(renamed, inMemory(at), text), flow);
 }

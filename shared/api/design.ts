@@ -1,3 +1,4 @@
+import type { FolderListing } from "./workspace.ts";
 import type { Analysis, FunctionHelp, StepType, VariableValue } from "../analysis.ts";
 import type { Connection, ConnectionType } from "../connection.ts";
 import type { ConversionRules } from "../conversion-rules.ts";
@@ -106,6 +107,8 @@ export interface DesignApi extends PreviewApi, DatabaseApi, RenamingApi {
   runStepAction(draft: Draft, step: string, action: string): Promise<ActionOutcome>;
   /** Where a path setting leads. In a trusted project, also what is there. */
   describePath(draft: Draft, text: string): Promise<{ path: string; found?: number | "folder" | "nothing" }>;
+  /** As `listFolder`, on the servers that connections lead to. `SERVERS` lists those. Needs trust. */
+  listServerFolder(draft: Draft, base: string, path: string): Promise<FolderListing>;
   listParameters(draft: Draft, flowFile: string): Promise<Flow["parameters"]>;
   listTemplateSteps(draft: Draft, flowFile: string, byKeys: boolean): Promise<TemplateStep[]>;
   /** Of the first workbook that the path matches. Needs trust. */

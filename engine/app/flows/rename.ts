@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import type { Renamed } from "../../../shared/api/repositories.ts";
 import { fileNameOf, flowKindOf, flowLabel, isNativeFlow } from "../../../shared/flow-files.ts";
-import { findName } from "../../../shared/names.ts";
 import { PROJECT_FILE } from "../../../shared/project.ts";
 import type { Edit } from "../../storage/repositories/edits.ts";
 import { withEdits } from "../../storage/repositories/edits.ts";
@@ -9,7 +8,7 @@ import { isInDirectory, listFlows, plainDirectory } from "../../storage/reposito
 import { renameConnectionIn } from "../../storage/repositories/project-format.ts";
 import type { ReadFlow } from "./read-all.ts";
 import { readAll } from "./read-all.ts";
-import { connectionsOf, unknownStepsWith } from "../../sdk/references.ts";
+import { connectionEdits, connectionsOf, unknownStepsWith } from "../../sdk/references.ts";
 import { relink } from "./relink.ts";
 import type { Change, Repository } from "../../storage/repositories/repository.ts";
 import { applyRenaming } from "./follow-move.ts";
@@ -93,7 +92,7 @@ export async function renameConnection(repository: Repository, from: string, to:
     if (read.projectRoot !== repository.root || own.includes(from)) continue;
     const names = Object.keys({ ...read.loaded?.project?.settings.connections, ...flow?.connections });
     const uses = flow ? await connectionsOf(flow) : [];
-    const edits = uses.filter(({ text }) => findName(names, text) === from).map(({ at }) => ({ at, text: to }));
+    const edits = flow ? await connectionEdits(flow, names, from, to) : [];
     if (edits.length > 0 && own.includes(to))
       throw new Error(`${read.path} uses "${from}" and has a connection "${to}" of its own. Choose another name`);
     for (const { text } of uses.filter((use) => use.text.includes("${")))

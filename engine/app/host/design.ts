@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { isAddress } from "../../../shared/addresses.ts";
 import type { DatabaseApi, DesignApi, Draft } from "../../../shared/api/design.ts";
 import type { Remote } from "../../../shared/channel.ts";
 import { connectionTypes } from "../../connectors/connections/connection-types.ts";
@@ -87,6 +88,8 @@ export function designApi(context: HostContext): DesignApi {
     async describePath(draft, text) {
       const environment = await environmentOf(draft);
       const path = environment.path(environment.expand(text));
+      // An address is not looked at while it is being typed.
+      if (isAddress(path)) return { path };
       const shown = await pathForFlow(draft.file, path);
       if (!isTrusted(draft.file)) return { path: shown };
       // A SQLite repository holds its flows itself.
@@ -98,6 +101,10 @@ export function designApi(context: HostContext): DesignApi {
     listParameters: async (draft, file) => (await calledFlow(await environmentOf(draft), file)).parameters,
     listTemplateSteps: async (draft, file, byKeys) =>
       (await openTemplate(await loadCalled(await environmentOf(draft), file), byKeys)).targets,
+    async listServerFolder(draft, base, path) {
+      demandTrust(draft.file);
+      return designer.get().listServerFolder(draft, base, path);
+    },
     listSheets: (draft, file) =>
       apart("design", draft, (service: Remote<DesignService>) => service.listSheets(draft, file)),
     sampleMasks: async (field, masks, value) => sampleMasks(field, masks, value),

@@ -1,4 +1,6 @@
 import { dirname } from "node:path";
+import { isAddress } from "../../../shared/addresses.ts";
+import { createEnvironment } from "../../sdk/environment/environment.ts";
 import type { SourceLine } from "../../../shared/rejects.ts";
 import { messageOf } from "../../base/errors.ts";
 import { byteOrderMark, loadEncoding } from "../../connectors/files/encoding.ts";
@@ -39,6 +41,11 @@ export async function sourceLine(run: string, row: number): Promise<SourceLine> 
   if (origin?.file === undefined || origin.unit !== "line") return {};
   const { file, startedAt } = await runStore.read(run);
   try {
+    if (isAddress(origin.file)) {
+      // This finds the connection that leads there.
+      const project = await findProject(dirname(file));
+      createEnvironment({ flow: await runStore.flowOf(run), file, project }).path(origin.file);
+    }
     if (!(await statFile(origin.file))) return { warning: "The file has been moved or deleted." };
     const listed = await describeFile(origin.file);
     if (!listed.regular) return { warning: `${origin.label} cannot be read a second time.` };

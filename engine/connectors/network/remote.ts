@@ -34,7 +34,7 @@ export const remoteSettings = {
   password: setting.password("Password", { inline: true }).optional(),
   hostKey: hostKeySetting(forSftp),
   remoteFolder: setting.text("Folder on the server", { placeholder: "The user's own" }).optional(),
-  keyFile: setting.file("Private key", { ...forSftp, advanced: true }).optional(),
+  keyFile: setting.file("Private key", { ...forSftp, local: true, advanced: true }).optional(),
   keyPassword: setting.password("Its password", { ...forSftp, advanced: true }).optional(),
   silenceSeconds: silenceSetting,
   ...tlsSettings,

@@ -7,7 +7,12 @@ import { setting } from "../../sdk/settings.ts";
 
 export const tlsSettings = {
   authorityFile: setting
-    .file("Certificate authority", { advanced: true, placeholder: "The system's", description: "A PEM file." })
+    .file("Certificate authority", {
+      advanced: true,
+      local: true,
+      placeholder: "The system's",
+      description: "A PEM file.",
+    })
     .optional(),
   checkIdentity: setting
     .flag("Check the server's identity", {

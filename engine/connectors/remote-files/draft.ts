@@ -2,11 +2,12 @@ import { statSync } from "node:fs";
 import type { Draft, FileInfo, Location } from "../../sdk/file-system.ts";
 import { readChunks, statFile, withOpenFile } from "../file-systems/file-systems.ts";
 import type { Upload } from "./file-server.ts";
+import { Overtaken } from "./file-server.ts";
 import { leaseServer, onServer } from "./servers.ts";
 import { newSpool } from "../file-systems/local/spool.ts";
 
-/** By location, the version that a file had when this thread took its lock. */
-export const lockedVersions = new Map<Location, string>();
+/** By location, the version that a file had when this thread took its lock, or null if it was missing. */
+export const lockedVersions = new Map<Location, string | null>();
 
 /** Sends a file, and keeps its server open until the upload is abandoned. */
 async function startUpload(localPath: string, target: Location, options: { signal?: AbortSignal; early?: boolean }) {
@@ -61,6 +62,7 @@ export async function startRemoteDraft(target: Location, signal?: AbortSignal): 
   /** Few servers can add to a file whole or not at all, so the file is replaced by a longer one. */
   async function append(lead: Uint8Array): Promise<void> {
     const old = await statFile(target);
+    if ((old?.version ?? null) !== lockedVersions.get(target)) throw new Overtaken();
     const whole = await newSpool(target);
     try {
       if (old) await withOpenFile(old, (opened) => opened.copyTo(whole.localPath, signal));
@@ -79,7 +81,13 @@ export async function startRemoteDraft(target: Location, signal?: AbortSignal): 
     async stage() {
       await send(spool.localPath, true);
     },
-    publish: async (modified) => (await send(spool.localPath)).finish({ modified, over: lockedVersions.get(target) }),
+    async publish(modified) {
+      const upload = await send(spool.localPath);
+      const locked = lockedVersions.get(target);
+      // A look is enough for a new file. A lock beside it would be seen by programs that watch the folder.
+      if (locked === null && (await statFile(target))) throw new Overtaken();
+      await upload.finish({ modified, over: locked ?? undefined });
+    },
     append,
     discard: () => abandon().finally(() => spool.discard()),
   };

@@ -36,6 +36,8 @@ export interface FileServer {
   /** A file, a link, or a folder with all in it. */
   remove(path: string): Promise<void>;
   makeFolder(path: string): Promise<void>;
+  /** The names of the buckets that the connection's key owns. */
+  buckets?(): Promise<string[]>;
   realPath?(path: string): Promise<string>;
   isLink?(path: string): Promise<boolean>;
   close(): Promise<void>;

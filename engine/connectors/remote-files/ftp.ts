@@ -12,7 +12,6 @@ import type { Session } from "./session.ts";
 
 /** The server is closing the connection, or has lost that of the data. */
 const CUT_OFF = [421, 425, 426];
-const UNKNOWN_COMMAND = [500, 502, 504];
 
 /** The connection lasts until `ended` is aborted. Transfers are passive and binary, and only with the server itself. */
 export async function connect(server: RemoteServer, environment: Environment, ended: AbortSignal): Promise<Session> {
@@ -22,6 +21,7 @@ export async function connect(server: RemoteServer, environment: Environment, en
   const secure = protocol === "ftps-implicit" ? "implicit" : protocol === "ftps";
   await client.access({ host, port, user, password, secure, secureOptions: tlsOptions(server, environment) });
   const home = await client.pwd();
+  let tellsSizes = false;
 
   const call = <Result>(command: Promise<Result>) =>
     command.catch((error: unknown) => {
@@ -50,7 +50,9 @@ export async function connect(server: RemoteServer, environment: Environment, en
 
   async function fileAt(path: string): Promise<Facts | undefined> {
     const told = await attempt(client.send(`SIZE ${await client.protectWhitespace(path)}`));
-    if (told instanceof FTPError && !UNKNOWN_COMMAND.includes(told.code)) return undefined;
+    // A server that refuses the question says so in the same way as that a file is missing.
+    if (told instanceof FTPError && tellsSizes) return undefined;
+    tellsSizes ||= !(told instanceof FTPError);
     const digits = /^213 (\d+)/.exec(told.message)?.[1];
     const size = digits ? Number(digits) : (await entryAt(path))?.size;
     if (size === undefined) return undefined;

@@ -50,8 +50,7 @@ export const remoteFileSystem: FileSystem = {
     const { lockedVersions } = await import("./draft.ts");
     const unlock = await localFileSystem.lock(await spoolPath(location), options);
     try {
-      const found = await stat(location);
-      if (found) lockedVersions.set(location, found.version);
+      lockedVersions.set(location, (await stat(location))?.version ?? null);
     } catch (error) {
       await unlock();
       throw error;

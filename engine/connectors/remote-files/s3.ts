@@ -194,16 +194,23 @@ export function openS3(settings: S3Settings, environment: Environment): FileServ
     };
   }
 
+  async function buckets(): Promise<string[]> {
+    const { Buckets = [] } = await client.send(new s3.ListBucketsCommand({})).catch(refused);
+    return Buckets.flatMap(({ Name }) => Name ?? []);
+  }
+
   const removeObject = (Key?: string) => client.send(new s3.DeleteObjectCommand({ Bucket, Key })).catch(refused);
 
   return {
     seeks: true,
     stat,
 
+    buckets,
+
     async test() {
       const place = settings.endpoint ?? "Amazon S3";
       if (Bucket) await client.send(new s3.ListObjectsV2Command({ Bucket, MaxKeys: 1 })).catch(refused);
-      else await client.send(new s3.ListBucketsCommand({})).catch(refused);
+      else await buckets();
       return Bucket ? `the bucket ${Bucket} at ${place}` : place;
     },
 

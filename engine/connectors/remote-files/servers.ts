@@ -1,5 +1,6 @@
 // The open connections to servers of files. One stays open while it is used, and for a moment after.
 import { isWebAddress, rootOf, withoutQuery } from "../../../shared/addresses.ts";
+import { withFixes } from "../../base/errors.ts";
 import type { ConnectionKind } from "../../sdk/connection.ts";
 import { connectionSettings, withKeptPassword } from "../../sdk/connection.ts";
 import type { ServerAccess } from "../../sdk/environment/addresses.ts";
@@ -77,9 +78,13 @@ export async function leaseServer(location: Location): Promise<Lease> {
     );
     if (isWeb) shared.timer.unref();
   }
+  // A fix changes a step's settings, which a connection's or an address's are not.
+  const withOwnFixes = (error: Error) => ("hostKey" in access.given ? error : withFixes(error, []));
   function explain(error: unknown): unknown {
     if (error instanceof Replaced) return new FileChanged(withoutQuery(location));
-    return error instanceof Error && error.name === "AbortError" ? error : serverError(withoutQuery(location), error);
+    return error instanceof Error && error.name === "AbortError"
+      ? error
+      : withOwnFixes(serverError(withoutQuery(location), error));
   }
   try {
     return { server: await shared.server, path: location.slice(root.length), explain, release };

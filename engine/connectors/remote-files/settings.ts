@@ -1,12 +1,25 @@
 // The settings of the connections that lead to files.
 import type { z } from "zod";
+import type { SettingHints } from "../../../shared/settings.ts";
 import { setting } from "../../sdk/settings.ts";
 import { httpSettings } from "../network/http.ts";
 import { directSetting, hostKeySetting, remoteSettings } from "../network/remote.ts";
 import { silenceSetting } from "../network/server-errors.ts";
 import { tlsSettings } from "../network/tls.ts";
 
-const { host, port, user, password, silenceSeconds, checkIdentity } = remoteSettings;
+const { host, port, user, silenceSeconds, checkIdentity } = remoteSettings;
+
+/** The window has a box for the secret itself, which it keeps in the keychain. */
+const secretVariable = (secret: string, hints?: SettingHints) =>
+  setting
+    .password(`${secret} variable`, {
+      ...hints,
+      advanced: true,
+      description: "Leave it empty to use the system keychain.",
+    })
+    .optional();
+
+const password = secretVariable("Password");
 
 export const sftpSettings = setting.object({
   host,
@@ -14,7 +27,9 @@ export const sftpSettings = setting.object({
   user,
   password,
   hostKey: hostKeySetting(),
-  keyFile: setting.file("Private key", { description: "Signs in with it, in place of a password." }).optional(),
+  keyFile: setting
+    .file("Private key", { local: true, description: "Signs in with it, in place of a password." })
+    .optional(),
   keyPassword: setting.password("The key's password", { advanced: true }).optional(),
   direct: directSetting,
   silenceSeconds,
@@ -49,7 +64,7 @@ export const s3Settings = setting.object({
     })
     .default("keys"),
   accessKeyId: setting.text("Access key ID", withKeys).optional(),
-  password: setting.password("Secret access key", withKeys).optional(),
+  password: secretVariable("Secret access key", withKeys),
   sessionToken: setting
     .password("Session token", { ...withKeys, advanced: true, description: "A temporary key comes with one." })
     .optional(),
@@ -76,6 +91,7 @@ export const webSettings = setting.object({
     })
     .regex(/^https?:\/\/[^/@]+\/?$/, "is not like https://host:port"),
   ...reaching,
+  password: secretVariable("Password or token", { when: { authentication: ["basic", "bearer"] } }),
 });
 
 export type WebSettings = z.output<typeof webSettings>;

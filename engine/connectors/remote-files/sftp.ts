@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import { posix } from "node:path";
 import type { FileEntryWithStats, SFTPWrapper, Stats } from "ssh2";
 import ssh from "ssh2";
 import { errorCode, messageOf } from "../../base/errors.ts";
@@ -135,24 +136,36 @@ async function connectOnce(
     }
   }
 
+  async function list(folder: string) {
+    const entries = await call<FileEntryWithStats[]>((done) => sftp.readdir(folder, done));
+    return entries
+      .filter(({ attrs }) => !attrs.isFIFO() && !attrs.isSocket())
+      .map(({ filename, attrs }) => ({
+        name: filename,
+        facts: attrs.isDirectory() || attrs.isFile() ? factsOf(attrs) : undefined,
+      }));
+  }
+
+  async function stat(path: string): Promise<Facts | undefined> {
+    try {
+      return factsOf(await call<Stats>((done) => sftp.stat(path, done)));
+    } catch (error) {
+      if (errorCode(error) === NO_SUCH_FILE) return undefined;
+      const { dir, base } = posix.parse(path);
+      if (error instanceof Dropped || !base || base.replaceAll(".", "") === "") throw error;
+      // Some servers give no reason when a file is missing, so its folder is asked.
+      const beside = dir === "" || (await stat(dir))?.folder ? await list(dir || ".") : [];
+      if (beside.some(({ name }) => name === base)) throw error;
+      return undefined;
+    }
+  }
+
   return {
     shared: true,
     isLost: () => lost !== undefined,
 
-    async stat(path) {
-      const stats = await call<Stats>((done) => sftp.stat(path, done)).catch(orMissing);
-      return stats && factsOf(stats);
-    },
-
-    async list(folder) {
-      const entries = await call<FileEntryWithStats[]>((done) => sftp.readdir(folder, done));
-      return entries
-        .filter(({ attrs }) => !attrs.isFIFO() && !attrs.isSocket())
-        .map(({ filename, attrs }) => ({
-          name: filename,
-          facts: attrs.isDirectory() || attrs.isFile() ? factsOf(attrs) : undefined,
-        }));
-    },
+    stat,
+    list,
 
     async *read(path, { version }, start, end) {
       const handle = await call<Buffer>((done) => sftp.open(path, "r", done)).catch(orMissing);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { emptyFlow } from "../../../shared/flow.ts";
+import { renameConnectionUses } from "../references.ts";
 import { createEnvironment } from "./environment.ts";
 
 // Making a location connects nowhere.
@@ -47,4 +48,23 @@ test.for([
 ])("%s is refused", ([address, message]) => {
   expect(() => environment.path(address)).toThrow(message);
   expect(() => environment.path(address)).not.toThrow("secret");
+});
+
+test("addresses follow a connection's new name", async () => {
+  const files = [
+    "sftp://Partner/~/partner",
+    "s3://raw@partner/a",
+    "s3://partner/a",
+    "sftp://ana@partner/a",
+    "https://partner@site/a",
+  ];
+  const steps = [{ name: "Look", type: "files-exist", settings: { files } }];
+  const renamed = await renameConnectionUses({ ...flow, steps }, "partner", "a/b");
+  expect(renamed.steps[0].settings.files).toEqual([
+    "sftp://a%2Fb/~/partner",
+    "s3://raw@a%2Fb/a",
+    files[2],
+    files[3],
+    "https://a%2Fb@site/a",
+  ]);
 });

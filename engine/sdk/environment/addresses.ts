@@ -2,7 +2,7 @@
 // location means the same file in every flow, and what signs in to its server is remembered here.
 import { posix } from "node:path";
 import { getEnvironmentData, setEnvironmentData } from "node:worker_threads";
-import { isWebAddress, rootOf } from "../../../shared/addresses.ts";
+import { isWebAddress, nameInAddress, rootOf } from "../../../shared/addresses.ts";
 import type { Connection } from "../../../shared/connection.ts";
 import { sameName } from "../../../shared/names.ts";
 import { isCredentialParameter } from "../../base/credentials.ts";
@@ -37,7 +37,7 @@ export function normalPath(path: string): string {
 }
 
 /** The connections of a type, the flow's own first. */
-function connectionsOf(type: string, environment: Environment) {
+function candidatesOf(type: string, environment: Environment) {
   const own = environment.data.flow.connections ?? {};
   return Object.entries({ ...own, ...environment.connections })
     .filter(([, connection]) => connection.type === type)
@@ -49,7 +49,7 @@ function connectionsOf(type: string, environment: Environment) {
     });
 }
 
-type Candidate = ReturnType<typeof connectionsOf>[number];
+type Candidate = ReturnType<typeof candidatesOf>[number];
 
 function onlyOne(fitting: Candidate[], what: string, spell: (name: string) => string): Candidate | undefined {
   const best = fitting.some(({ isOwn }) => isOwn) ? fitting.filter(({ isOwn }) => isOwn) : fitting;
@@ -73,10 +73,11 @@ function remember(
 function bucketRoot(authority: string, environment: Environment): string {
   const [, bucket, place] = /^([\w.-]+)(?:@([^@]+))?$/.exec(authority) ?? [];
   if (!bucket) throw new Error("An S3 address is written as s3://bucket/key, and its keys belong in a connection");
-  const all = connectionsOf("s3", environment);
+  const all = candidatesOf("s3", environment);
   const hostOf = (endpoint: string) => (URL.canParse(endpoint) ? new URL(endpoint).host : endpoint);
   const there = all.filter(
-    ({ name, peek }) => place === undefined || sameName(name, place) || hostOf(peek("endpoint")) === place,
+    ({ name, peek }) =>
+      place === undefined || sameName(nameInAddress(name), place) || hostOf(peek("endpoint")) === place,
   );
   const forBucket = (wanted: string) =>
     onlyOne(
@@ -116,14 +117,14 @@ function loginRoot(scheme: "sftp" | "ftp" | "ftps", authority: string, environme
     (scheme === "sftp" ? scheme : peek("protocol") || "ftps") as typeof scheme;
   const portOf = (each: Candidate, text = each.peek("port")) => Number(text) || usualPorts[protocolOf(each)];
   const userOf = (text: string) => text || "anonymous";
-  const all = connectionsOf(scheme === "sftp" ? scheme : "ftp", environment);
+  const all = candidatesOf(scheme === "sftp" ? scheme : "ftp", environment);
   const fits = (each: Candidate) =>
     sameName(each.peek("host"), host) &&
     (user === undefined || userOf(each.peek("user")) === user) &&
     (writtenPort === undefined && user === undefined
       ? true
       : portOf(each) === Number(writtenPort ?? usualPorts[scheme]));
-  const named = authority === place ? all.find(({ name }) => sameName(name, place)) : undefined;
+  const named = authority === place ? all.find(({ name }) => sameName(nameInAddress(name), place)) : undefined;
   const found = named ?? onlyOne(all.filter(fits), `the server ${host}`, (name) => `${scheme}://${name}/`);
   const secrets = password === undefined ? {} : { password };
   if (found) {
@@ -150,7 +151,7 @@ function webLocation(text: string, environment: Environment): Location {
   const login = { authentication: "basic", user: withoutEscapes(url.username), password: withoutEscapes(url.password) };
   keepRecentSecret(login.password);
   const isThere = (address: string) => URL.canParse(address) && new URL(address).origin === url.origin;
-  const fitting = connectionsOf("web", environment).filter(({ peek }) => isThere(peek("address")));
+  const fitting = candidatesOf("web", environment).filter(({ peek }) => isThere(peek("address")));
   const named = fitting.find(({ name }) => sameName(name, login.user));
   const found = named ?? onlyOne(fitting, url.origin, (name) => `${url.protocol}//${name}@${url.host}/`);
   // What a server gives may depend on who asks, so the location says who does.

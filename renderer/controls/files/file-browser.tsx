@@ -1,4 +1,5 @@
 import { useId, useState } from "react";
+import { isAddress, SERVERS } from "../../../shared/addresses.ts";
 import type { FolderListing, PickOptions } from "../../../shared/api/workspace.ts";
 import { fileNameOf } from "../../../shared/flow-files.ts";
 import { host } from "../../host.ts";
@@ -12,6 +13,7 @@ interface FileBrowserProps {
   options: PickOptions;
   first: FolderListing;
   firstName: string;
+  list?: (base: string, path: string) => Promise<FolderListing>;
   close(path?: string): void;
 }
 
@@ -29,22 +31,32 @@ export function FileBrowser({
   options: { title, mode = "open", extensions, onlyNames },
   first,
   firstName,
+  list = (base, path) => host.listFolder(base, path),
   close,
 }: FileBrowserProps) {
   const [listing, setListing] = useState(first);
   const [typed, setTyped] = useState(firstName);
   const [error, setError] = useState<string>();
   const form = useId();
-  const attempt = (work: () => Promise<void>) => void work().catch((thrown) => setError(messageOf(thrown)));
+  const isOnServer = listing.folder === SERVERS || isAddress(listing.folder);
+  /** A list of servers or buckets is no folder to choose. */
+  const isAbove = listing.folder === SERVERS || listing.folder.startsWith("s3://@");
+  const [busy, setBusy] = useState(false);
+  function attempt(work: () => Promise<void>): void {
+    setBusy(true);
+    void work()
+      .catch((thrown) => setError(messageOf(thrown)))
+      .finally(() => setBusy(false));
+  }
 
   const enter = (next: FolderListing) => {
     setListing(next);
     setError(undefined);
     setTyped(mode === "save" ? firstName : "");
   };
-  const go = (path: string) => attempt(async () => enter(await host.listFolder(listing.folder, path)));
+  const go = (path: string) => attempt(async () => enter(await list(listing.folder, path)));
   const submit = async () => {
-    const found = await host.listFolder(listing.folder, typed);
+    const found = await list(listing.folder, typed);
     if (found.missing.length === 0) return mode === "folder" ? close(found.folder) : enter(found);
     const file = found.entries.find(({ name }) => name === found.missing.join());
     if (mode === "save" && !onlyNames && !(await mayReplace(found))) return;
@@ -68,7 +80,7 @@ export function FileBrowser({
       footer={
         <>
           <Button onClick={() => close()}>Cancel</Button>
-          <Button variant="primary" type="submit" form={form} disabled={mode !== "folder" && !typed}>
+          <Button variant="primary" type="submit" form={form} disabled={(mode !== "folder" || isAbove) && !typed}>
             {mode === "folder" && !typed ? "Choose this folder" : "Choose"}
           </Button>
         </>
@@ -91,8 +103,14 @@ export function FileBrowser({
         />
         {error && <p role="alert">{error}</p>}
         <div className="file-browser-place">
-          <IconButton icon="corner-left-up" label="Parent folder" disabled={!listing.parent} onClick={() => go("..")} />
+          <IconButton
+            icon="corner-left-up"
+            label="Parent folder"
+            disabled={!listing.parent}
+            onClick={() => go(listing.parent!)}
+          />
           <span className="mono muted">{listing.folder}</span>
+          {busy && isOnServer && <span className="muted">Reading…</span>}
         </div>
         <div className="file-browser-list">
           {entries.slice(0, MOST_SHOWN).map(({ name, path, isFolder }) => (

@@ -1,14 +1,16 @@
 import { useMemo } from "react";
+import { isAddress } from "../../../shared/addresses.ts";
 import { runCommand } from "../../controls/commands/registry.ts";
 import { currentDraft } from "../../state/design/draft.ts";
 import { useAnalysis } from "../../state/design/analysis.ts";
-import { pickPath, useProject } from "../../state/flows/store.ts";
+import { pickPath, useActiveDocument, useProject } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
 import { IconButton } from "../../controls/basics/button.tsx";
 import { toastError } from "../../controls/basics/toast.tsx";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import type { ControlProps } from "../model/form-context.ts";
 import { asText, problemsAt, useForm } from "../model/form-context.ts";
+import { pickOnServer } from "./pick-on-server.tsx";
 import { TextSetting } from "./text-setting.tsx";
 
 function fileSize(bytes: number): string {
@@ -29,9 +31,18 @@ export function PathControl(control: ControlProps) {
   const isDescribed = text !== "" && !compact;
   const { answer } = useAnswer(isDescribed ? describe : undefined, 100);
 
-  async function browse() {
+  const own = useActiveDocument()?.flow.connections;
+  const hasServers = Object.values({ ...project?.settings.connections, ...own }).some(({ type }) =>
+    /^(s3|s?ftp)$/.test(type),
+  );
+  const address = [text, answer?.path].find((each) => each && isAddress(each));
+
+  async function browse(onServer: boolean) {
     const mode = schema.control === "folder" ? "folder" : schema.control === "output-file" ? "save" : "open";
-    const picked = await pickPath({ mode, title: `Choose: ${schema.title}`, start: answer?.path });
+    const options = { mode, title: `Choose: ${schema.title}` } as const;
+    const picked = await (onServer
+      ? pickOnServer({ ...options, start: address })
+      : pickPath({ ...options, start: address ? undefined : answer?.path }));
     if (picked) form.set(path, picked);
   }
   const shown = answer?.path;
@@ -51,7 +62,18 @@ export function PathControl(control: ControlProps) {
             onClick={() => runCommand("job.open-child")}
           />
         )}
-        <IconButton icon="folder-open" label={`Browse for ${label}`} onClick={() => void browse().catch(toastError)} />
+        {(hasServers || address) && schema.control !== "flow" && !schema.local && (
+          <IconButton
+            icon="cloud"
+            label={`Browse servers for ${label}`}
+            onClick={() => void browse(true).catch(toastError)}
+          />
+        )}
+        <IconButton
+          icon="folder-open"
+          label={`Browse for ${label}`}
+          onClick={() => void browse(false).catch(toastError)}
+        />
       </TextSetting>
       {/* The line is there before its facts are, so that the form does not move under the pointer. */}
       {isDescribed && problemsAt(form, path).length === 0 && (

@@ -26,6 +26,10 @@ export default function designService(host: DesignEvents) {
     renameParameters: async (draft: Draft, names: NamePairs) =>
       renameParameters(draft.flow, names, await environmentOf(draft)),
     forget: () => answers.forget(),
+    async listServerFolder(draft: Draft, base: string, path: string) {
+      const { listServerFolder } = await import("../../design/browse-servers.ts");
+      return listServerFolder(await environmentOf(draft), base, path);
+    },
     async listSheets(draft: Draft, path: string) {
       const environment = await environmentOf(draft);
       const [file] = await listFiles({ file: environment.expand(path), files: [] }, environment);

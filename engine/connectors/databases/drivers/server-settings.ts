@@ -30,6 +30,7 @@ export const serverSettings = {
     .optional(),
   authorityFile: setting
     .file("Certificate authority", {
+      local: true,
       advanced: true,
       description: "A PEM file to trust in place of the system's authorities.",
     })

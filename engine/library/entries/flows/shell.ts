@@ -14,7 +14,9 @@ export default defineEntry({
   help: "Runs a program or a script, and fails unless its exit status is 0. Its output goes to the log. Arguments reach it as they are, and the job's variables are in its environment, so no value can become a command.",
   keywords: ["command", "process", "bash", "batch", "execute", "script"],
   settings: setting.object({
-    program: setting.file("Program", { description: "A path, or a name to look for on the system's PATH." }).optional(),
+    program: setting
+      .file("Program", { local: true, description: "A path, or a name to look for on the system's PATH." })
+      .optional(),
     script: setting
       .longText("Or a script", {
         verbatim: true,
@@ -22,7 +24,7 @@ export default defineEntry({
       })
       .optional(),
     arguments: setting.list("Arguments", setting.text("Value")).default([]),
-    folder: setting.folder("Run in", { advanced: true, placeholder: "The project's folder" }).optional(),
+    folder: setting.folder("Run in", { local: true, advanced: true, placeholder: "The project's folder" }).optional(),
     rows: setting
       .choice(
         "Result rows",

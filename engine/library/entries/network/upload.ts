@@ -1,4 +1,6 @@
-import { statFile } from "../../../connectors/file-systems/file-systems.ts";
+import { dirname } from "node:path";
+import { flatMapInTurn } from "../../../base/in-turn.ts";
+import { FileSearch } from "../../../connectors/files/wildcards.ts";
 import { directSetting, remoteSettings } from "../../../connectors/network/remote.ts";
 import { uploadFile } from "../../../connectors/remote-files/draft.ts";
 import { locatorOf } from "../../../connectors/remote-files/step-server.ts";
@@ -59,8 +61,9 @@ export default defineEntry({
       targets.add(to);
     }
     const sent: string[] = [];
-    const there = new Set<string>();
-    if (given.existing !== "replace") for (const to of targets) if (await statFile(to)) there.add(to);
+    const folders = given.existing === "replace" ? [] : [...new Set([...targets].map((to) => dirname(to)))];
+    const listed = await flatMapInTurn(folders, (folder) => new FileSearch().contentsOf(folder, false));
+    const there = new Set(listed.filter((path) => targets.has(path)));
     const [clash] = given.existing === "fail" ? there : [];
     if (clash) throw new Error(`${clash} is already there. Choose what to do if a file is there`);
     try {

@@ -74,7 +74,7 @@ const injectionSettings = setting.object({
     )
     .default("fail"),
   run: setting.flag("Run the resulting flow", { advanced }).default(true),
-  saveAs: setting.outputFile("Save the resulting flow as", { advanced }).optional(),
+  saveAs: setting.outputFile("Save the resulting flow as", { local: true, advanced }).optional(),
   passParameters: passParametersSetting,
   byKeys: setting
     .flag("Settings are named by Kettle's or Hop's injection keys", { advanced, importedOnly: true })

@@ -33,7 +33,7 @@ export default defineStep({
     splitProgram: setting
       .flag("Words after the program are arguments", { advanced, importedOnly: true })
       .default(false),
-    folder: setting.folder("Run in", { advanced, placeholder: "The project's folder" }).optional(),
+    folder: setting.folder("Run in", { local: true, advanced, placeholder: "The project's folder" }).optional(),
     betweenLines: setting.text("Join its lines with", { advanced, placeholder: "Line breaks" }).optional(),
     encoding: encodingSetting,
   }),

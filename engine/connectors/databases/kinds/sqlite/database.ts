@@ -5,7 +5,7 @@ import { sqlite } from "./dialect.ts";
 export default defineDatabase({
   label: "SQLite",
   highlighting: "sqlite",
-  settings: setting.object({ file: setting.outputFile("File", { placeholder: "data/warehouse.sqlite" }) }),
+  settings: setting.object({ file: setting.outputFile("File", { local: true, placeholder: "data/warehouse.sqlite" }) }),
   dialect: sqlite,
   driver: async (options) => (await import("./driver.ts")).connect(options),
 });
