@@ -1,7 +1,7 @@
 // Reading what a web server has answered.
 import { STATUS_CODES } from "node:http";
 import { messageOf } from "../../base/errors.ts";
-import { quoted } from "../../base/secrets.ts";
+import { HIDDEN, quoted } from "../../base/secrets.ts";
 import { declaredEncoding, decodeText } from "../files/encoding.ts";
 import { codingsOf, decompressed } from "./content-coding.ts";
 import { unclear } from "./doubts.ts";
@@ -23,7 +23,19 @@ export interface HttpResponse {
   url: URL;
   /** The server may have acted on an earlier attempt, whose answer was lost. */
   resent: boolean;
+  /** The token or key of an API that it was asked for with. */
+  secret?: string;
 }
+
+/** Signing in to an API has failed. No request can work, so it is not a fault of the row in hand. */
+export class NoToken extends Error {}
+
+/** A shorter secret might be part of the data by chance. */
+const DISTINCTIVE = 16;
+
+/** Some of an answer, without the token that some servers repeat in it. */
+export const withoutToken = (text: string, { secret = "" }: Pick<HttpResponse, "secret">) =>
+  secret.length < DISTINCTIVE ? text : text.replaceAll(secret, HIDDEN);
 
 /** An address without its query, which may hold a key. */
 export const placeOf = (url: URL) => url.origin + url.pathname;

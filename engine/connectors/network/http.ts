@@ -8,13 +8,16 @@ import { keepRecentSecret } from "../../base/secrets.ts";
 import { setting } from "../../sdk/settings.ts";
 import { encodingSetting } from "../files/encoding.ts";
 import type { Headers, HttpResponse } from "./answer.ts";
-import { placeOf } from "./answer.ts";
+import { NoToken, placeOf } from "./answer.ts";
 import { isNetworkError, serverError, silenceSetting } from "./server-errors.ts";
-import { tlsOptions, tlsSettings } from "./tls.ts";
+import { routeSettings } from "./route-settings.ts";
+import { tlsOptions } from "./tls.ts";
 import { readChunks } from "../file-systems/file-systems.ts";
 import { describeFile } from "../files/list-files.ts";
 
 const MOST_REDIRECTS = 10;
+/** Another copy may have replaced a token just as it was sent, which some servers take for the end of the old one. */
+const MOST_RENEWALS = 2;
 const FIRST_WAIT = 250;
 const LONGEST_WAIT = 120_000;
 const NEVER_SENT = ["ECONNREFUSED", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
@@ -59,17 +62,30 @@ export const httpSettings = {
     placeholder: "As the server says",
   }),
   silenceSeconds: silenceSetting,
-  proxy: setting
-    .text("Proxy", {
-      advanced: true,
-      placeholder: "None, or http://host:port",
-      description: "The address of a server that the request goes through.",
-    })
-    .optional(),
-  ...tlsSettings,
+  ...routeSettings,
 };
 
-type HttpSettings = z.output<z.ZodObject<typeof httpSettings>>;
+export type HttpSettings = z.output<z.ZodObject<typeof httpSettings>>;
+
+export const httpDefaults: HttpSettings = setting.object(httpSettings).parse({});
+
+/** What one request to an API signs in with. */
+interface Admission {
+  headers?: Record<string, string>;
+  query?: Record<string, string>;
+  secret?: string;
+  /** Tells that the server has refused the token, so that the next request gets another. */
+  refuse?(): void;
+}
+
+/** What an API's connection adds to each request to its server. */
+export interface HttpSession {
+  /** A request's own headers replace these. */
+  headers: Record<string, string>;
+  /** Waits until a request may go. */
+  admit(): Promise<Admission>;
+  pause?(milliseconds: number): Promise<unknown>;
+}
 
 export interface HttpRequest {
   method: keyof typeof httpMethods;
@@ -78,17 +94,19 @@ export interface HttpRequest {
   body?: string | Uint8Array | { file: string };
   /** The address that the user gave, if `url` came from a server. Only its server gets the password and headers. */
   chosenUrl?: string;
+  /** It changes nothing, whatever its method, so it may be sent again. */
+  onlyReads?: boolean;
 }
 
 type Hop = Pick<HttpRequest, "method" | "body"> & { url: URL };
 
-function webAddress(text: string, base?: URL): URL {
+export function webAddress(text: string, base?: URL): URL {
   const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   throw new Error(`"${text.split("?")[0]}" is not an address that starts with http:// or https://`);
 }
 
-function basic(user: string, password: string): string {
+export function basic(user: string, password: string): string {
   keepRecentSecret(password);
   return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
 }
@@ -139,8 +157,14 @@ function redirected(hop: Hop, status: number, { location }: Headers, { postRedir
   return onlyFetches ? { method: "GET", url } : { ...hop, url };
 }
 
+function withQuery(url: URL, query: Record<string, string> = {}): URL {
+  const lacking = Object.entries(query).filter(([name]) => !url.searchParams.has(name));
+  if (lacking.length === 0) return url;
+  return Object.assign(new URL(url), { search: `${url.search && `${url.search}&`}${new URLSearchParams(lacking).toString()}` });
+}
+
 /** A client that keeps its connections open until `close`. It may be asked for many requests at once. */
-export async function openHttp(settings: HttpSettings, environment: Environment, signal: AbortSignal) {
+export async function openHttp(settings: HttpSettings, environment: Environment, signal: AbortSignal, session?: HttpSession) {
   const { Agent, ProxyAgent, request } = await import("undici");
   const timeout = Math.ceil(settings.silenceSeconds * 1000);
   const connect = { ...tlsOptions(settings, environment), timeout };
@@ -150,11 +174,11 @@ export async function openHttp(settings: HttpSettings, environment: Environment,
     ? new ProxyAgent({ uri: proxy.href, proxyTunnel: false, requestTls: connect, proxyTls: connect })
     : new Agent({ connect });
 
-  async function exchange({ method, url, body }: Hop, own: Record<string, string>) {
-    const headers: Record<string, string> = { "user-agent": "Samovar", ...own };
+  async function exchange({ method, url, body }: Hop, own: Record<string, string>, admission: Admission = {}) {
+    const headers: Record<string, string> = { "user-agent": "Samovar", ...own, ...admission.headers };
     const file = typeof body === "object" && "file" in body ? await describeFile(body.file) : undefined;
     if (file?.regular) headers["content-length"] = String(file.size);
-    const answer = await request(url, {
+    const answer = await request(withQuery(url, admission.query), {
       method,
       headers,
       body: file ? Readable.from(readChunks(file), { objectMode: false }) : (body as string | Uint8Array | undefined),
@@ -170,6 +194,8 @@ export async function openHttp(settings: HttpSettings, environment: Environment,
       headers: headersOf(raw, (name) => name.toLowerCase()),
       speltHeaders: headersOf(raw, String),
       chunks: answer.body,
+      secret: admission.secret,
+      admission,
       url,
     };
   }
@@ -180,7 +206,7 @@ export async function openHttp(settings: HttpSettings, environment: Environment,
       const isOwn = hop.url.origin === chosen.origin;
       if (!isOwn && hop.body !== undefined)
         throw new Error(`it asks for the data to be sent to another server, ${hop.url.origin}`);
-      const answer = await exchange(hop, isOwn ? headers : {});
+      const answer = await (isOwn ? exchange(hop, headers, await session?.admit()) : exchange(hop, {}));
       onAnswer();
       const next = redirected(hop, answer.status, answer.headers, settings);
       if (!next) return answer;
@@ -195,15 +221,25 @@ export async function openHttp(settings: HttpSettings, environment: Environment,
     async send<Result>(given: HttpRequest, read: (response: HttpResponse) => Promise<Result>): Promise<Result> {
       const url = webAddress(given.url);
       const chosen = given.chosenUrl ? webAddress(given.chosenUrl) : url;
-      const headers = ownHeaders(settings, chosen, given);
-      const isRepeatable = given.method !== "POST" && given.method !== "PATCH";
+      const headers = ownHeaders(settings, chosen, { ...given, headers: { ...session?.headers, ...given.headers } });
+      const isRepeatable = given.onlyReads || (given.method !== "POST" && given.method !== "PATCH");
+      let renewals = 0;
       let resent = false;
       for (let attempt = 1; ; attempt++) {
         const mayRepeat = attempt < settings.attempts;
         let answered = false;
         let asked: string | string[] | undefined;
         try {
-          const answer = await follow({ ...given, url }, chosen, headers, () => (answered = true));
+          const { admission, ...answer } = await follow({ ...given, url }, chosen, headers, () => (answered = true));
+          // After a redirect, the first address may have acted on the request.
+          const mayRenew = admission.refuse && (isRepeatable || answer.url === url) && renewals < MOST_RENEWALS;
+          if (answer.status === 401 && mayRenew) {
+            await answer.chunks.dump().catch(() => {});
+            admission.refuse!();
+            renewals++;
+            attempt--;
+            continue;
+          }
           const isBusy = isRepeatable ? BUSY.includes(answer.status) : answer.status === 429 && answer.url === url;
           try {
             if (!isBusy || !mayRepeat) return await read({ ...answer, resent });
@@ -211,9 +247,11 @@ export async function openHttp(settings: HttpSettings, environment: Environment,
             await answer.chunks.dump().catch(() => {});
           }
           asked = answer.headers["retry-after"];
+          if (answer.status === 429) await session?.pause?.(waitAfter(attempt, asked));
           resent ||= GATEWAY_FAILED.includes(answer.status);
         } catch (error) {
           signal.throwIfAborted();
+          if (error instanceof NoToken) throw error;
           const neverSent = !answered && NEVER_SENT.includes(errorCode(error) ?? "");
           if (!mayRepeat || !(isRepeatable ? isNetworkError(error) : neverSent))
             throw serverError(placeOf(url) + (proxy ? ` through the proxy ${proxy.host}` : ""), error);

@@ -3,13 +3,14 @@ import { setting } from "../../../sdk/settings.ts";
 import { encodingSetting } from "../../files/encoding.ts";
 import { compressionSetting } from "../../files/input-file.ts";
 import { fileListSettings } from "../../files/list-files.ts";
+import { childSettings } from "../records/nesting.ts";
 import { documentSettings, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
 
 const advanced = true;
 const { textField, ...aboutDocuments } = documentSettings;
 const { name, ...typing } = recordFieldSettings;
 
-const field = setting.object({
+export const jsonField = setting.object({
   name,
   path: setting
     .text("Path", {
@@ -25,7 +26,8 @@ export const jsonInputSettings = setting.object({
   file: fileListSettings.file,
   textField,
   rows: setting.text("Rows", { placeholder: "Detect", description: "A JSONPath, such as `$.orders[*]`." }).optional(),
-  fields: setting.list("Fields", field, { placeholder: "Detected each time the file is read" }).default([]),
+  fields: setting.list("Fields", jsonField, { placeholder: "Detected each time the file is read" }).default([]),
+  ...childSettings(jsonField),
   skipNullRows: setting.flag("Skip rows that hold only nulls", { advanced }).default(false),
   padLists: setting
     .flag("An object without the key counts as null", {

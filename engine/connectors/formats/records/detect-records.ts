@@ -19,6 +19,15 @@ export const SAMPLED_CELLS = 50_000;
 
 export const MOST_DETECTED_FIELDS = 2000;
 
+/** What a format reads in the settings' files, or in the documents that stand for them. */
+async function* piecesOf(settings: SourceSettings & { encoding?: string }, format: DocumentFormat, context: PlanContext) {
+  if (settings.documents) {
+    for (const text of settings.documents) for await (const records of format.read([text], "The answer")) yield { records };
+    return;
+  }
+  for (const file of await filesToDetect(settings, context)) yield* readDocuments(file, format, settings, context.environment);
+}
+
 /** The first records of the settings' files. */
 export async function sampleFiles(
   settings: SourceSettings & { encoding?: string },
@@ -27,13 +36,10 @@ export async function sampleFiles(
 ) {
   const sample: RawRecord[] = [];
   let cells = 0;
-  for (const file of await filesToDetect(settings, context)) {
-    for await (const piece of readDocuments(file, format, settings, context.environment)) {
-      for (const record of (piece as Records).records) {
-        sample.push(record);
-        if ((cells += record.cells.length || 1) >= SAMPLED_CELLS) break;
-      }
-      if (cells >= SAMPLED_CELLS) return sample;
+  for await (const piece of piecesOf(settings, format, context)) {
+    for (const record of (piece as Records).records) {
+      sample.push(record);
+      if ((cells += record.cells.length || 1) >= SAMPLED_CELLS) return sample;
     }
   }
   return sample;
@@ -61,10 +67,8 @@ export async function lookAtDocuments(
     isDone = await look(counted(text), label);
     yield [];
   }
-  for (const file of await filesToDetect(settings, context)) {
-    for await (const _ of readDocuments(file, { unit: "line", declared, read }, settings, context.environment))
-      if (isDone || ++documents >= MOST_LOOKED_AT.files || passed > MOST_LOOKED_AT.bytes) return;
-  }
+  for await (const _ of piecesOf(settings, { unit: "line", declared, read }, context))
+    if (isDone || ++documents >= MOST_LOOKED_AT.files || passed > MOST_LOOKED_AT.bytes) return;
 }
 
 function typeOfKind(kind: Kind, values: string[]): Field["type"] {

@@ -67,8 +67,8 @@ export async function* decodeChunks(...given: Parameters<typeof utf8Chunks>): As
 export interface DocumentFormat {
   unit: "line" | "row";
   /** The encoding that a document's first bytes declare. */
-  declared?(start: Buffer): string | undefined;
-  read(text: TextChunks, label: string): AsyncIterable<RawRecord[]>;
+  declared?: (start: Buffer) => string | undefined;
+  read: (text: TextChunks, label: string) => AsyncIterable<RawRecord[]>;
   /** The same rows of a file, for a format that can leave their values in its bytes. */
   readBytes?(utf8: AsyncIterable<Buffer>, label: string): AsyncIterable<RawTable>;
 }

@@ -109,6 +109,8 @@ export interface ValueSettings extends Partial<Parsed<typeof valueSettings>> {
 export type SourceSettings = Omit<Parsed<typeof sourceSettings>, "expandNames"> &
   Partial<Parsed<typeof documentSettings>> & {
     file?: string;
+    /** Texts to detect the fields in, in place of files. */
+    documents?: string[];
     expandNames?: boolean;
     numberKeptRows?: boolean;
     sheetField?: string;

@@ -10,6 +10,7 @@ import { encodingSetting } from "../../files/encoding.ts";
 import { compressionSetting } from "../../files/input-file.ts";
 import { fileListSettings } from "../../files/list-files.ts";
 import type { DocumentFormat } from "../records/documents.ts";
+import { childSettings } from "../records/nesting.ts";
 import { NO_ROWS, noRowsFix, onlyRowsFix } from "../records/outside-rows.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Malformed } from "../records/record.ts";
@@ -56,6 +57,7 @@ export const xmlInputSettings = setting.object({
   textField,
   rows: setting.text("Rows", { placeholder: "Detect", description: "An XPath, such as `/orders/order`." }).optional(),
   fields: setting.list("Fields", field, { placeholder: "Detected each time the file is read" }).default([]),
+  ...childSettings(field),
   repeats: setting
     .choice(
       "If a field repeats",
@@ -71,7 +73,12 @@ export const xmlInputSettings = setting.object({
   ...valueSettings,
 });
 
-export type XmlInputSettings = z.output<typeof xmlInputSettings>;
+export interface XmlInputSettings extends z.output<typeof xmlInputSettings> {
+  /** A field that `isList` has all the elements that it finds. */
+  fields: (z.output<typeof field> & { isList?: boolean })[];
+}
+
+export const isInList = (path: string, list: string) => `${path.replace(/\[\d+\]/g, "")}/`.startsWith(`${list.trim()}/`);
 
 /**
  * Reads the settings' fields from XML. If they were `detected`, a row with any other value fails. If the rows were
@@ -86,9 +93,10 @@ export function xmlFormat(settings: XmlInputSettings, detected: boolean, rowsDet
   const spelt = fields.map((each) => each.path || each.name);
   const paths = spelt.map((path, index) => onSetting(["fields", index, "path"], () => fieldPath(path, rows)));
   const known = new Set(spelt.map((path) => path.trim().replaceAll("[1]", "")));
+  const lists = spelt.filter((_, index) => fields[index].isList);
   // Detected fields have one for each repeat, and any further one is a value outside them.
   const readers = paths.map((path, index) =>
-    valueReader(path, fields[index].asXml ?? false, detected ? "first" : repeats, known),
+    valueReader(path, fields[index].asXml ?? false, fields[index].isList ? "join" : detected ? "first" : repeats, known),
   );
   const streams = paths.every(({ reach, outer }) => reach === 0 || outer);
   const reach = streams ? 0 : Math.max(...paths.map((path) => path.reach));
@@ -117,7 +125,7 @@ export function xmlFormat(settings: XmlInputSettings, detected: boolean, rowsDet
     }
     if (!detected) return record;
     eachValue(element, (path, value) => {
-      if (known.has(path) || !value) return;
+      if (known.has(path) || !value || lists.some((list) => isInList(path, list))) return;
       const detail = `at ${path}; list the fields that you want`;
       record.fault = { code: "TOO_MANY_FIELDS", reason: "has a value outside the detected fields", value, detail };
     });

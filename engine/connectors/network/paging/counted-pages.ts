@@ -57,7 +57,7 @@ export async function* countedPages(given: PagingSettings, address: string, ask:
     }
     // Two different pages prove the numbering, where a server may give its only page under any number.
     if (seen.add(hash).size === 2 && chosen === undefined) learnt.firstNumber = start.number;
-    yield page;
+    yield { page, place: { number } };
     before = { page, items, hash };
     fullSize = Math.max(fullSize, items.length);
     number += byPage ? 1 : items.length;

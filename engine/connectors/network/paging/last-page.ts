@@ -41,6 +41,12 @@ export function saysMore({ members }: Page): boolean | undefined {
   return undefined;
 }
 
+/** The number of all items, if a page tells it. */
+export function totalOf({ members }: Page): number | undefined {
+  const [, total] = [...members].find(([path]) => TOTAL.test(path)) ?? [];
+  return total instanceof JsonNumber ? Number(total.text) : undefined;
+}
+
 /** A last page may leave out an empty list, but then it has nothing else to say that is new. */
 function isUnlike(page: Page, before: Page, marksEnd: boolean): boolean {
   if (page.answer.status === 204) return false;
@@ -95,12 +101,12 @@ export function demandLastPage(given: PagingSettings, page: Page, before: Page |
 export function demandAllItems(given: PagingSettings, page: Page, before: Page | undefined, read: number): void {
   if (!given.checkLastPage || saysMore(page) === false || (!before && given.mayBeOnePage)) return;
   const { pagePath = "" } = given;
-  const [, total] = [...page.members, ...(before?.members ?? [])].find(([path]) => TOTAL.test(path)) ?? [];
-  if (total instanceof JsonNumber) {
-    if (Number(total.text) <= read) return;
+  const total = totalOf(page) ?? (before && totalOf(before));
+  if (total !== undefined) {
+    if (total <= read) return;
     throw unclear(
       "checkLastPage",
-      `The answer has nothing at ${pagePath}, after only ${read} of ${total.text} items: ${page.quoted}. If this server's last page is like that, turn off "Check the last page"`,
+      `The answer has nothing at ${pagePath}, after only ${read} of ${total} items: ${page.quoted}. If this server's last page is like that, turn off "Check the last page"`,
     );
   }
   if (given.endsUnmarked || page.items.length === 0 || LEFT_OUT_AT_END.test(pagePath)) return;

@@ -8,15 +8,14 @@ import {
   samePageAgain,
   saysMore,
 } from "./last-page.ts";
-import type { AskForPage, Page } from "./page.ts";
-import { hashOf } from "./page.ts";
+import type { AskForPage, Page, PagePlace } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
 import { addressWith } from "./settings.ts";
 import { unclear } from "../doubts.ts";
 
 const MOST_EMPTY_PAGES = 1000;
 
-function nextInLinkHeader({ answer }: Page): string | undefined {
+export function nextInLinkHeader({ answer }: Page): string | undefined {
   for (const [, address, about] of String(answer.headers.link ?? "").matchAll(/<([^>]*)>([^<]*)/g)) {
     const [, inQuotes, bare] = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i.exec(about) ?? [];
     if (/(^|\s)next($|\s)/i.test(inQuotes ?? bare ?? "")) return address;
@@ -41,32 +40,28 @@ function resolved(pointer: string, { answer }: Page, first: string): string {
   throw new Error(`The next page is on another server, ${url.origin}`);
 }
 
-function hasSameItems(page: Page, other: Page): boolean {
-  const { items } = page;
-  return items.length > 0 ? hashOf(items) === hashOf(other.items) : page.answer.text === other.answer.text;
-}
-
 /** Pages of which each leads to the next, by a cursor or an address. */
-export async function* linkedPages(given: PagingSettings, first: string, ask: AskForPage) {
+export async function* linkedPages(given: PagingSettings, first: string, ask: AskForPage, from?: PagePlace) {
   const asked = new Set<string>();
   let before: Page | undefined;
   let count = 0;
-  let items = 0;
+  let items = from?.itemsBefore ?? 0;
   let emptyPages = 0;
   /** One address gives page after page, as the server keeps the position. */
   let scrolls = false;
 
-  for (let address = first; ;) {
+  for (let address = from?.address ?? first; ;) {
     const page = await ask(address);
     asked.add(address);
     count++;
+    const place: PagePlace = { address, itemsBefore: items };
     items += page.items.length;
     const pointer = pointerOf(given, page);
     const next =
       pointer && (given.paging === "cursor" ? addressWith(given, first, pointer) : resolved(pointer, page, first));
     const isEmpty = page.items.length === 0 && (before ?? page).listPaths.length > 0;
     const staysHere = next === address;
-    if (staysHere && before && !isEmpty && hasSameItems(page, before)) {
+    if (staysHere && before && !isEmpty && page.content === before.content) {
       // With only one page so far, it may be the parameter that the server ignores.
       if (count > 2 || given.mayBeOnePage || saysMore(page) === false) return demandLastPage(given, page, before, true);
       throw samePageAgain();
@@ -78,9 +73,9 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
     if (!next || (isEmpty && (staysHere || saysMore(page) === false))) {
       demandLastPage(given, page, before, pointer !== undefined);
       const isUnmarked = pointer === undefined && given.paging !== "link";
-      if (isUnmarked && !before) demandOnlyPage(given, page);
+      if (isUnmarked && !before && !from?.itemsBefore) demandOnlyPage(given, page);
       if (isUnmarked && items > 0) demandAllItems(given, page, before, items);
-      yield page;
+      yield { page, place };
       return;
     }
     if (!staysHere && asked.has(next))
@@ -92,7 +87,7 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
         "checkLastPage",
         `The server gave ${MOST_EMPTY_PAGES} empty pages in a row. To go on regardless, turn off "Check the last page"`,
       );
-    yield page;
+    yield { page, place };
     // An empty page shows too little of what a page looks like.
     if (!isEmpty || !before) before = page;
     address = next;

@@ -11,6 +11,13 @@ export interface Answer extends Omit<HttpResponse, "chunks"> {
   milliseconds: number;
 }
 
+/** How to ask for a page again: by its number or its address. `itemsBefore` are those of the pages that led to it. */
+export type PagePlace = {
+  number?: number;
+  address?: string;
+  itemsBefore?: number;
+};
+
 /** Sends the request to an address. It throws for a status outside the 200s. */
 export type AskForPage = (address: string) => Promise<Page>;
 
@@ -76,6 +83,11 @@ export class Page {
   /** What all its lists hold. */
   get items(): Json[] {
     return [...this.members.values()].filter((value) => Array.isArray(value)).flat();
+  }
+
+  /** What tells it from other pages, without what differs at each request. */
+  get content(): string {
+    return this.items.length > 0 ? hashOf(this.items) : this.answer.text;
   }
 
   get quoted(): string {

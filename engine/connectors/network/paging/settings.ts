@@ -74,9 +74,11 @@ const parameterOf = ({ pageParameter, paging }: PagingSettings) => pageParameter
 export const valueInAddress = (given: PagingSettings, address: string) =>
   URL.canParse(address) ? new URL(address).searchParams.get(parameterOf(given)) : null;
 
-/** An address with the paging parameter set, or else removed. The rest of its query stays as it is spelt. */
-export function addressWith(given: PagingSettings, address: string, value?: string | number): string {
-  const name = parameterOf(given);
+export const addressWith = (given: PagingSettings, address: string, value?: string | number) =>
+  withParameter(address, parameterOf(given), value);
+
+/** An address with a parameter set, or else removed. The rest of its query stays as it is spelt. */
+export function withParameter(address: string, name: string, value?: string | number): string {
   const [, path, query] = /^([^?]*)\??(.*)$/s.exec(address)!;
   const pairs = query.split("&").filter((pair) => pair && !new URLSearchParams(pair).has(name));
   if (value !== undefined) pairs.push(`${encodeURIComponent(name)}=${encodeURIComponent(value)}`);

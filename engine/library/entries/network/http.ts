@@ -1,8 +1,9 @@
 import { waitingFor } from "../../../connectors/files/output-file.ts";
 import { writeWhole } from "../../../connectors/files/write-whole.ts";
 import type { HttpResponse } from "../../../connectors/network/answer.ts";
-import { bodyBytes, bodyText, isSuccess, placeOf, refusalOf } from "../../../connectors/network/answer.ts";
-import { httpMethods, httpSettings, openHttp } from "../../../connectors/network/http.ts";
+import { bodyBytes, bodyText, isSuccess, placeOf, refusalOf, withoutToken } from "../../../connectors/network/answer.ts";
+import { apiSetting, checkApi, httpSettingsBesideApi, openApi } from "../../../connectors/network/api/session.ts";
+import { httpMethods } from "../../../connectors/network/http.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
@@ -17,6 +18,7 @@ export default defineEntry({
   help: "Sends a web request, and keeps the answer in a file or a variable. It fails unless the status is in the 200s, and then leaves the file as it was.",
   keywords: ["download", "rest", "api", "webhook", "url", "web service available"],
   settings: setting.object({
+    connection: apiSetting,
     method: setting.choice("Method", httpMethods).default("GET"),
     url: setting.text("Address", { placeholder: "https://" }).min(1),
     query: setting
@@ -31,13 +33,14 @@ export default defineEntry({
     bodyFile: setting.file("Or a file to send", withBody).optional(),
     to: setting.outputFile("Save the answer as").optional(),
     variable: setting.text("Or in the variable").optional(),
-    ...httpSettings,
+    ...httpSettingsBesideApi,
     append: setting.flag("Add to the file", { advanced: true }).default(false),
     stamp: stampSetting,
     addToResult: addToResultSetting,
   }),
   setsVariables: true,
-  check({ body, bodyFile, to, variable, answerEncoding }) {
+  check({ connection, body, bodyFile, to, variable, answerEncoding }, environment) {
+    checkApi(connection, environment);
     if (body && bodyFile) throw new SettingError("bodyFile", "Send either a body or a file");
     if (answerEncoding && !variable)
       throw new SettingError("answerEncoding", "An encoding is only for an answer that is kept in a variable");
@@ -61,7 +64,7 @@ export default defineEntry({
     };
     async function read(response: HttpResponse): Promise<void> {
       if (!isSuccess(response)) throw await refusalOf(response);
-      if (given.variable) environment.set(given.variable, await bodyText(response, given.answerEncoding));
+      if (given.variable) environment.set(given.variable, withoutToken(await bodyText(response, given.answerEncoding), response));
       if (path)
         await writeWhole(path, (file) => file.writeAll(bodyBytes(response, given.to)), {
           append: given.append,
@@ -69,8 +72,12 @@ export default defineEntry({
         });
       log.basic(`${placeOf(response.url)} answered ${response.status}`);
     }
-    const client = await openHttp(given, environment, context.signal);
-    await client.send(request, read).finally(() => client.close());
+    const client = await openApi(given, environment, context.signal);
+    try {
+      await client.send({ ...request, url: client.address(request.url) }, read);
+    } finally {
+      await client.close();
+    }
     if (path && given.addToResult) changeResultFiles(context, [path]);
   },
   examples: [

@@ -1,11 +1,10 @@
-import { detectJson } from "../../../connectors/formats/json/detect-json.ts";
 import { jsonInputSettings } from "../../../connectors/formats/json/input-settings.ts";
-import { jsonFormat } from "../../../connectors/formats/json/json-reader.ts";
-import { detectAction, withDetected } from "../../../connectors/formats/detection/detection.ts";
 import { detectedRemedies } from "../../../connectors/formats/records/detect-records.ts";
-import { readDocuments } from "../../../connectors/formats/records/documents.ts";
+import { detectToSave, documentActions, planDocuments } from "../../../connectors/formats/records/nested-source.ts";
+import { childOutputs } from "../../../connectors/formats/records/nesting.ts";
+import { jsonNesting } from "../../../connectors/formats/json/json-lists.ts";
 import { noRowsRemedies } from "../../../connectors/formats/records/outside-rows.ts";
-import { planSource, sourceCaption, sourceInputs } from "../../../connectors/formats/records/record-source.ts";
+import { sourceCaption, sourceInputs } from "../../../connectors/formats/records/record-source.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 export default defineStep({
@@ -18,22 +17,14 @@ export default defineStep({
   opens: [".json", ".jsonl", ".ndjson", ".json.gz", ".jsonl.gz", ".ndjson.gz"],
   settings: jsonInputSettings,
   inputs: sourceInputs,
+  outputs: childOutputs,
   caption: sourceCaption,
 
-  async plan(given, context) {
-    const settings = await withDetected(given, context, detectJson);
-    const detected = settings !== given;
-    const format = jsonFormat(settings, detected, detected && !given.rows);
-    return planSource(
-      { ...settings, binaryAsBase64: true },
-      { format, read: (file) => readDocuments(file, format, settings, context.environment) },
-      context,
-    );
-  },
+  plan: (given, context) => planDocuments(jsonNesting, given, context),
 
-  actions: { detect: detectAction(detectJson) },
+  actions: documentActions(jsonNesting),
   remedies: async (given, failures, context) => [
-    ...(await detectedRemedies(detectJson)(given, failures, context)),
+    ...(await detectedRemedies(detectToSave(jsonNesting))(given, failures, context)),
     ...noRowsRemedies(failures),
   ],
 
@@ -70,6 +61,13 @@ export default defineStep({
           [null, null],
         ],
       },
+    },
+    {
+      title: "Orders and their lines, to two outputs",
+      settings: { file: "orders.json", key: ["id"], children: [{ name: "lines" }] },
+      files: { "orders.json": '[{"id": 7, "lines": [{"sku": "a"}, {"sku": "b"}]}, {"id": 8, "lines": []}]' },
+      output: { fields: { id: "integer" }, rows: [[7], [8]] },
+      otherOutputs: { lines: [[7, 1, "a"], [7, 2, "b"]] },
     },
     {
       title: "Rows from the answers of an API",

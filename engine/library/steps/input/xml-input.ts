@@ -1,10 +1,10 @@
-import { detectAction, withDetected } from "../../../connectors/formats/detection/detection.ts";
 import { detectedRemedies } from "../../../connectors/formats/records/detect-records.ts";
-import { readDocuments } from "../../../connectors/formats/records/documents.ts";
+import { detectToSave, documentActions, planDocuments } from "../../../connectors/formats/records/nested-source.ts";
+import { childOutputs } from "../../../connectors/formats/records/nesting.ts";
+import { xmlNesting } from "../../../connectors/formats/xml/xml-lists.ts";
 import { noRowsRemedies } from "../../../connectors/formats/records/outside-rows.ts";
-import { planSource, sourceCaption, sourceInputs } from "../../../connectors/formats/records/record-source.ts";
-import { detectXml } from "../../../connectors/formats/xml/detect-xml.ts";
-import { repeatRemedies, xmlFormat, xmlInputSettings } from "../../../connectors/formats/xml/xml-reader.ts";
+import { sourceCaption, sourceInputs } from "../../../connectors/formats/records/record-source.ts";
+import { repeatRemedies, xmlInputSettings } from "../../../connectors/formats/xml/xml-reader.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const orders = `<orders>
@@ -22,22 +22,14 @@ export default defineStep({
   opens: [".xml", ".xml.gz"],
   settings: xmlInputSettings,
   inputs: sourceInputs,
+  outputs: childOutputs,
   caption: sourceCaption,
 
-  async plan(given, context) {
-    const settings = await withDetected(given, context, detectXml);
-    const detected = settings !== given;
-    const format = xmlFormat(settings, detected, detected && !given.rows);
-    return planSource(
-      { ...settings, binaryAsBase64: true },
-      { format, read: (file) => readDocuments(file, format, settings, context.environment) },
-      context,
-    );
-  },
+  plan: (given, context) => planDocuments(xmlNesting, given, context),
 
-  actions: { detect: detectAction(detectXml) },
+  actions: documentActions(xmlNesting),
   remedies: async (given, failures, context) => [
-    ...(await detectedRemedies(detectXml)(given, failures, context)),
+    ...(await detectedRemedies(detectToSave(xmlNesting))(given, failures, context)),
     ...noRowsRemedies(failures),
     ...repeatRemedies(failures),
   ],
@@ -76,6 +68,13 @@ export default defineStep({
           [2, "98765", "c", 5],
         ],
       },
+    },
+    {
+      title: "Orders and their lines, to two outputs",
+      settings: { file: "orders.xml", key: ["id"], children: [{ name: "lines", path: "line" }] },
+      files: { "orders.xml": orders },
+      output: { fields: { id: "integer", zip: "text" }, rows: [[1, "01234"], [2, "98765"]] },
+      otherOutputs: { lines: [[1, 1, "a", 2], [1, 2, "b", 1], [2, 1, "c", 5]] },
     },
     {
       title: "Any XPath, on a field",

@@ -1,0 +1,1 @@
+export { apiConnection as default } from "../../network/api/connection.ts";

@@ -1,0 +1,120 @@
+import { SettingError, withFixes } from "../../../base/errors.ts";
+import type { Batch, Lineage } from "../../../data/batch.ts";
+import type { Reject } from "../../../data/value.ts";
+import { Marker } from "../../../sdk/markers.ts";
+import type { Emitted, PlanContext, Runner, StepPlan, StepRun } from "../../../sdk/step.ts";
+import { askFiles } from "../../files/detected-files.ts";
+import { detectAction, withDetected } from "../detection/detection.ts";
+import { NO_KEY, planOutputs } from "./child-lists.ts";
+import { asListed, splitLists, withChildren } from "./detect-children.ts";
+import { readDocuments } from "./documents.ts";
+import type { NestedSettings, Nesting } from "./nesting.ts";
+import { checkChildren, childrenOf, listFields } from "./nesting.ts";
+import { planSource } from "./record-source.ts";
+
+/** Remembers how to reject the rows of batches, and so those of any batch that is made of them. */
+function rejecters() {
+  const known = new WeakMap<Lineage, Reject>();
+  function of(lineage: Lineage): Reject {
+    const { parent } = lineage;
+    return known.get(lineage) ?? ((row, failure) => of(parent!.lineage)(parent!.rows[row], failure));
+  }
+  function note({ lineage }: Batch, reject: Reject): Reject {
+    const failed = new Set<number>();
+    known.set(lineage, (row, failure) => {
+      // A key that could not be read is null, which is no second fault.
+      if (failure.code !== NO_KEY || !failed.has(row)) reject(row, failure);
+      failed.add(row);
+    });
+    return of(lineage);
+  }
+  return { of, note };
+}
+
+/**
+ * Gives the lists of a plan's rows to child outputs. The rows have the `listFields` after the settings' own, and then
+ * `trailing` more fields.
+ */
+export function withChildOutputs<Settings extends NestedSettings>(
+  plan: StepPlan,
+  nesting: Nesting<Settings>,
+  settings: Settings,
+  trailing: number,
+  context: PlanContext,
+): StepPlan {
+  if (settings.children.length === 0) return plan;
+  const firstList = plan.fields.length - trailing - childrenOf(settings).length;
+  const { part, ...ports } = planOutputs(nesting, settings, plan.fields, firstList, context);
+
+  async function open(run: StepRun): Promise<Runner> {
+    const { of, note } = rejecters();
+    const runner = await plan.open({ ...run, rejecter: (batch) => note(batch, run.rejecter(batch)) });
+    async function* parted(emitted: Emitted) {
+      for await (const each of emitted as AsyncIterable<Batch | Marker>)
+        yield each instanceof Marker ? each : await part(each, of(each.lineage));
+    }
+    /** A document in a field fails as a whole, so none of its rows may go before all have been read. */
+    async function* together(emitted: Emitted) {
+      const all = [];
+      for await (const each of parted(emitted)) all.push(each);
+      yield* all;
+    }
+    return {
+      ...runner,
+      read: runner.read && (() => parted(runner.read!())),
+      process:
+        runner.process &&
+        ((batch, reject, prepared) =>
+          (settings.textField ? together : parted)(runner.process!(batch, note(batch, reject), prepared))),
+      retry: runner.retry && ((batch, reject) => parted([runner.retry!(batch, note(batch, reject)) as Batch])),
+    };
+  }
+  return { ...plan, ...ports, open };
+}
+
+/** The settings, with the fields that they leave to detection. */
+async function withAllFields<Settings extends NestedSettings>(nesting: Nesting<Settings>, given: Settings, context: PlanContext) {
+  const detect = withChildren(nesting);
+  if (given.fields.length === 0) return withDetected(given, context, detect);
+  if (given.children.every(({ fields }) => fields.length > 0)) return given;
+  const { found, doubts } = await askFiles(given, context, () => detect(given, context), (each) => each.found);
+  if (doubts.length > 0) throw withFixes(new SettingError("children", doubts[0].message), doubts[0].fixes);
+  return { ...given, children: found.children! };
+}
+
+/** The plan of a step that reads documents from files or from a field. */
+export async function planDocuments<Settings extends NestedSettings & Parameters<typeof readDocuments>[2]>(
+  nesting: Nesting<Settings>,
+  given: Settings,
+  context: PlanContext,
+): Promise<StepPlan> {
+  checkChildren(given);
+  const settings = await withAllFields(nesting, given, context);
+  const detected = given.fields.length === 0;
+  const read = { ...settings, fields: [...settings.fields, ...listFields(nesting, settings)] };
+  const format = nesting.format(read, detected, detected && !given.rows);
+  const plan = planSource(
+    { ...read, binaryAsBase64: true },
+    { format, read: (file) => readDocuments(file, format, read, context.environment) },
+    context,
+  );
+  return withChildOutputs(plan, nesting, settings, settings.fileFields.length, context);
+}
+
+/** Detects as a run does, but gives the children as they are saved. */
+export const detectToSave =
+  <Settings extends NestedSettings>(nesting: Nesting<Settings>) =>
+  async (settings: Settings, context: PlanContext) => {
+    const detected = await withChildren(nesting)(settings, context);
+    const { found } = detected;
+    return found.children ? { ...detected, found: { ...found, children: asListed(found.children) } } : detected;
+  };
+
+export const documentActions = <Settings extends NestedSettings>(nesting: Nesting<Settings>) => ({
+  detect: detectAction(detectToSave(nesting)),
+  splitLists: {
+    label: "Find lists",
+    at: "children",
+    run: (settings: Settings, context: PlanContext) => splitLists(nesting, settings, context),
+  },
+});

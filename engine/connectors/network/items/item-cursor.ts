@@ -1,0 +1,175 @@
+import { hash } from "node:crypto";
+import type { Field } from "../../../../shared/fields.ts";
+import { findField, isTemporal } from "../../../../shared/fields.ts";
+import { SettingError } from "../../../base/errors.ts";
+import type { Logger } from "../../../base/logger.ts";
+import { valueConverter } from "../../../data/convert.ts";
+import { narrow } from "../../../data/exact.ts";
+import { fromJson, toJson } from "../../../data/json.ts";
+import { isNonFinite } from "../../../data/non-finite.ts";
+import { DAY, SECOND } from "../../../data/time.ts";
+import { onSetting } from "../../../sdk/field-settings.ts";
+import type { Position, PositionPlan } from "../../../sdk/position.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
+import type { NestedSettings } from "../../formats/records/nesting.ts";
+import { tableOf } from "../../formats/records/raw-table.ts";
+import type { RawRecord } from "../../formats/records/record.ts";
+import { recordConverter } from "../../formats/records/typed-records.ts";
+import type { HttpRequest } from "../http.ts";
+import { withParameter } from "../paging/settings.ts";
+import type { CursorPosition, Sighting } from "./cursor-window.ts";
+import { coverageOf, greatest, NewestItems, NO_VALUE, sightingOf } from "./cursor-window.ts";
+import type { ItemSettings } from "./settings.ts";
+
+/** Clocks without a zone are put back by an hour, and may be 14 hours ahead of UTC. */
+const MINUTES_BACK = { zoned: 60, local: 120 };
+const MINUTES_AHEAD = { zoned: 1, local: 14 * 60 };
+const PLACEHOLDER = /\{cursor\}|%7Bcursor%7D/g;
+/** Whole numbers from 2001 to 2100 in seconds since 1970 are taken for times, and so are those in finer units. */
+const UNIX_TIMES = [1e9, 4.1e9];
+
+export const hasPlaceholder = (...texts: unknown[]) => JSON.stringify(texts).includes("{cursor}");
+
+/** A request with a value in its parameter, and in place of each `{cursor}`. */
+export function withCursorValue(request: HttpRequest, parameter: string | undefined, text: string): HttpRequest {
+  const escaped = encodeURIComponent(text);
+  const url = request.url.replace(PLACEHOLDER, escaped);
+  const fill = (body: string) => body.replace(PLACEHOLDER, (found) => (found.startsWith("%") ? escaped : text));
+  const body = typeof request.body === "string" ? fill(request.body) : request.body;
+  return { ...request, body, url: parameter ? withParameter(url, parameter, text) : url };
+}
+
+/** The positions of the fields that tell items apart. With none, all their values must. */
+export function keyPositions({ key, fields }: NestedSettings): number[] {
+  const found = (key.length > 0 ? key : ["id"]).map((name) => findField(fields, name));
+  return found.includes(-1) ? [] : found;
+}
+
+export const hashOfCells = ({ cells }: RawRecord, at: number[]) =>
+  hash("sha256", JSON.stringify(at.length > 0 ? at.map((index) => cells[index]) : cells), "base64").slice(0, 12);
+
+/** How many of a value's units make a second, if it is a time. */
+function unitsPerSecond({ type }: Field, value: bigint): number | undefined {
+  if (type !== "integer") return SECOND;
+  return [1, 1e3, 1e6, 1e9].find((units) => value >= UNIX_TIMES[0] * units && value < UNIX_TIMES[1] * units);
+}
+
+/** What a run that is resumed must know of the pages before. */
+export type CursorProgress = { startedAt: number; highest?: string; newest: CursorPosition };
+
+export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings: NestedSettings, context: PlanContext) {
+  const { conventions } = context;
+  const index = findField(settings.fields, given.field);
+  if (index < 0) throw new SettingError(["cursor", "field"], `The items have no field "${given.field}"`);
+  const { name, type } = settings.fields[index];
+  const field: Field = { name, type };
+  if (type !== "integer" && !isTemporal(type))
+    throw new SettingError(["cursor", "field"], `A cursor must be a time or an integer, but "${name}" is of type ${type}`);
+  const convert = recordConverter({ fields: [settings.fields[index]] }, conventions);
+  const key = keyPositions(settings);
+  const clock = type === "instant" || type === "integer" ? "zoned" : "local";
+  /** The least step that a server can be expected to tell apart. */
+  const tick = BigInt(type === "integer" ? 1 : type === "date" ? DAY : SECOND);
+  const floored = (value: bigint) => value - (((value % tick) + tick) % tick);
+  const written = (value: bigint) => String(toJson(narrow(value), field));
+  const withMask =
+    given.mask && onSetting(["cursor", "mask"], () => valueConverter(field, { name, type: "text", mask: given.mask }, conventions));
+  function parse(text: string): bigint {
+    if (type === "integer" && !/^-?\d+$/.test(text)) throw new Error(`"${text}" is not an integer`);
+    return BigInt(fromJson(text, field) as number);
+  }
+  const start = given.start ? onSetting(["cursor", "start"], () => parse(given.start!)) : undefined;
+
+  function valuesOf(items: RawRecord[]): bigint[] {
+    const own = items.map(({ number, cells, kinds }) => ({ number, cells: [cells[index]], kinds: [kinds[index]] }));
+    // A value that cannot be read fails its row later.
+    const [made] = convert.read(tableOf(own, 1)).typed(() => {});
+    const column = typeof made === "function" ? made() : made;
+    return own.map((_, row) => {
+      const value = column.get(row) as number | null;
+      return value === null || isNonFinite(value) ? NO_VALUE : BigInt(value);
+    });
+  }
+
+  /** One item that is dated far ahead would otherwise make all others look old. */
+  function isAhead(value: bigint): boolean {
+    const units = unitsPerSecond(field, value);
+    const allowed = MINUTES_AHEAD[clock] * 60;
+    return value === NO_VALUE || (units !== undefined && Number(value) / units > Date.now() / 1000 + allowed);
+  }
+
+  /** An item on the first page may change while later pages are read, so the time of the run is looked back as well. */
+  function reachBack(highest: bigint, startedAt: number): bigint {
+    const units = unitsPerSecond(field, highest);
+    if (units === undefined) return highest - BigInt(given.lookBackIds);
+    const seconds = (given.lookBackMinutes ?? MINUTES_BACK[clock]) * 60 + Math.ceil((Date.now() - startedAt) / 1000);
+    return floored(highest - BigInt(seconds) * BigInt(units));
+  }
+
+  const position: Omit<PositionPlan<CursorPosition>, "identify"> = {
+    kind: "cursor",
+    staging: given.staging,
+    describe({ from, seen }) {
+      const values = seen.map((each) => sightingOf(each)[0]).filter((value) => !isAhead(value));
+      const last = greatest(from === undefined ? undefined : BigInt(from) - 1n, ...values);
+      if (last === undefined) return { summary: `no item with a value for ${name}` };
+      return { value: written(last), summary: `${name} up to ${written(last)}` };
+    },
+    parse: (text) => ({ from: String(parse(text) + (type === "date" ? tick : 1n)), seen: [] }),
+  };
+
+  /** The request for the items from a value on. Servers differ in whether they include the value, so an earlier one is sent. */
+  function filtered(request: HttpRequest, from: bigint | undefined): HttpRequest {
+    if (from === undefined) return request;
+    const before = from === 0n ? from : floored(from - 1n);
+    const text = withMask ? String(withMask(narrow(before))) : written(before);
+    return withCursorValue(request, given.parameter, text);
+  }
+
+  function open(stored: Position<CursorPosition> = { mustNotRepeat: false, moveTo() {} }, log: Logger, progress?: CursorProgress) {
+    const { until, backfill, mustNotRepeat } = stored;
+    const value = stored.value ?? { from: start?.toString(), seen: [] };
+    const earliest = value.from === undefined ? undefined : BigInt(value.from);
+    const range = backfill && [parse(backfill.from), parse(backfill.to)];
+    const covers = coverageOf(value);
+    const aheadCovers = coverageOf(until);
+    const newest = new NewestItems(progress?.newest ?? value);
+    const startedAt = progress?.startedAt ?? Date.now();
+    let highest = progress?.highest === undefined ? undefined : BigInt(progress.highest);
+    // Where repeats do no harm, an item that has changed within one value of the cursor is given again.
+    const identity = mustNotRepeat ? key : [];
+
+    function isWanted(sighting: Sighting): boolean {
+      const [own] = sighting;
+      const isLoaded = covers(sighting) !== undefined;
+      if (range) return isLoaded && own >= range[0] && own < range[1];
+      if (until) return aheadCovers(sighting) !== undefined && !isLoaded;
+      if (!isAhead(own)) highest = greatest(highest, own);
+      if (!isLoaded) newest.add(sighting);
+      return !isLoaded;
+    }
+
+    return {
+      request: (request: HttpRequest) => filtered(request, range?.[0] ?? earliest),
+      newAmong: (items: RawRecord[]): RawRecord[] => {
+        const values = items.length > 0 ? valuesOf(items) : [];
+        return items.filter((item, at) => isWanted([values[at], hashOfCells(item, identity)]));
+      },
+      progress: (): CursorProgress => ({ startedAt, highest: highest?.toString(), newest: newest.position() }),
+      /** Call it once all pages are read. */
+      move(): void {
+        if (until) return stored.moveTo(until);
+        const wanted = greatest(earliest, highest === undefined ? undefined : reachBack(highest, startedAt));
+        const next = newest.position(wanted);
+        if (!mustNotRepeat) return stored.moveTo({ ...next, from: wanted?.toString() });
+        if (next.from !== wanted?.toString()) {
+          const advice = "Load with Insert or update to look back all the way";
+          log.warn(`Too many items are recent to remember them all, so one that appears later with ${name} before ${written(BigInt(next.from!))} will be missed. ${advice}`);
+        }
+        stored.moveTo(next);
+      },
+    };
+  }
+
+  return { position, open };
+}

@@ -1,0 +1,208 @@
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { emptyFlow } from "../../../../shared/flow.ts";
+import { runFlow } from "../../../app/runs/run-flow.ts";
+import { pressAction } from "../../../testing/actions.ts";
+import { testDatabase } from "../../../testing/databases.ts";
+import { startHttp } from "../../../testing/network-servers.mjs";
+import { runStep } from "../../../testing/run.ts";
+import { MOST_REMEMBERED } from "./cursor-window.ts";
+
+/** `answer` gives JSON, or a status. */
+const startApi = (answer) =>
+  startHttp(({ url, body }, response) => {
+    const given = answer(Object.fromEntries(new URL(url, "http://localhost").searchParams), response, body);
+    if (typeof given === "number") response.writeHead(given).end();
+    else response.end(typeof given === "string" ? given : JSON.stringify(given));
+  });
+
+const all = Array.from({ length: 7 }, (_, at) => ({ id: at + 1, tags: ["a"] }));
+const from = (start = 0) => all.slice(Number(start), Number(start) + 3);
+const next = (start = 0, spell = (at: number) => `t${at}`) => (Number(start) + 3 < all.length ? spell(Number(start) + 3) : null);
+
+const styles = {
+  "a Link header": ({ at }, response) => (next(at) && response.setHeader("link", `<?at=${next(at, String)}>; rel="next"`), from(at)),
+  "an address": ({ at }) => ({ count: 7, results: from(at), next: next(at, (to) => `/?at=${to}`) }),
+  OData: ({ at }) => ({ value: from(at), "@odata.nextLink": next(at, (to) => `/?at=${to}`) ?? undefined }),
+  "a page token": ({ pageToken = "t0" }) => ({ items: from(pageToken.slice(1)), nextPageToken: next(pageToken.slice(1)) ?? undefined }),
+  "a cursor under another name": ({ after = "t0" }) => ({ data: from(after.slice(1)), included: all, meta: { end_cursor: next(after.slice(1)) } }),
+  "the last id": ({ starting_after }) => ({ data: from(starting_after), has_more: next(starting_after) !== null }),
+  "pages from 1": ({ page = 1 }) => (page < 1 ? 400 : { orders: from((page - 1) * 3), total: 7 }),
+  "pages from 0": ({ page = 0 }) => from(page * 3),
+  "an offset": ({ skip }) => ({ total: 7, rows: from(skip) }),
+  "an offset from 1": ({ start = 1 }) => ({ items: from(Math.max(0, start - 1)) }),
+  "no paging": () => ({ data: all }),
+};
+
+test.each(Object.entries(styles))("from the address alone, Detect reads all items of an API with %s", async (_, answer) => {
+  const { url } = await startApi(answer);
+  const { settings, message } = await pressAction("rest", "detect", { url });
+  expect(message).toContain("Found 2 fields");
+  const run = await runStep("rest", settings);
+  expect([run.error, run.rows.map(([id]) => id)]).toEqual([undefined, [1, 2, 3, 4, 5, 6, 7]]);
+});
+
+test("where the paging is not found, Detect says so and a run fails", async () => {
+  const { url } = await startApi(({ secret_way }) => ({ data: from(secret_way), total: 7 }));
+  const { settings, message } = await pressAction("rest", "detect", { url });
+  expect(message).toContain("could not find how to ask for them");
+  expect((await runStep("rest", settings)).error.message).toContain("more pages follow");
+});
+
+test("XML answers give items and children, and a search by POST is sent only if it is said to read", async () => {
+  const xml = '<r><o id="1"><l>5</l><l>6</l></o><o id="2"><l>7</l></o></r>';
+  const { url, requests } = await startApi(() => xml);
+  expect((await pressAction("rest", "detect", { url, method: "POST" })).message).toContain("is not sent just to look");
+  expect(requests).toEqual([]);
+  const detected = await pressAction("rest", "detect", { url, method: "POST", onlyReads: true });
+  const { settings } = await pressAction("rest", "splitLists", detected.settings);
+  const run = await runStep("rest", settings, { preview: true });
+  expect([run.rows, run.port("l")]).toEqual([[[1], [2]], [[1, 1, 5], [1, 2, 6], [2, 1, 7]]]);
+  const joined = await runStep("rest", { url, format: "xml", rows: "/r/o", fields: [{ name: "l" }], repeats: "join" });
+  expect(joined.rows).toEqual([["5, 6"], ["7"]]);
+});
+
+const idField = [{ name: "id", type: "integer" }];
+
+test.each([
+  ['{"error": "try later"}', /has no list at \$.data\[\*\]: .*try later/],
+  ["<html>Log in</html>", /cannot be read as JSON.*Log in/],
+  ['{"data": [{"id": 1}', /cannot be read as JSON/],
+  ["", /it is empty/],
+])("the answer %j is not taken for no items", async (text, message) => {
+  const { url } = await startApi(() => text);
+  expect((await runStep("rest", { url, rows: "$.data[*]", fields: idField })).error.message).toMatch(message);
+});
+
+test("with a hop, items carry their row, and a bad item or request fails alone", async () => {
+  const answers = { a: { data: [{ id: 1 }, { id: "x" }, { id: 2 }] }, b: 404, c: {}, d: { data: [{ id: 3 }] } };
+  const { url } = await startApi(({ shop }) => answers[shop]);
+  const parameters = [{ name: "shop", field: "shop" }];
+  const settings = { url, parameters, rows: "$.data[*]", exampleFile: "a.json", mayLackItems: true, statusField: "status" };
+  const input = { fields: { shop: "text" }, rows: [["a"], ["b"], ["c"], ["d"]] };
+  const run = await runStep("rest", settings, { input, files: { "a.json": JSON.stringify(answers.d) }, common: { copies: 2 } });
+  expect(run.rows).toEqual([["a", 1, 200], ["a", 2, 200], ["d", 3, 200]]);
+  expect(run.rejected).toEqual([expect.stringContaining('id "x" is not'), expect.stringContaining("404")]);
+  expect((await runStep("rest", { url: `${url}?shop=a`, rows: "$.data[*]", fields: idField, badValues: "null", keepZeros: true })).rows).toEqual([[1], [null], [2]]);
+});
+
+/** A flow that adds an API's items to a table. */
+async function loader(settings, { resumable = false, output = {} } = {}) {
+  const { sql, folder, connections } = await testDatabase("sqlite");
+  await sql("CREATE TABLE t (id INTEGER, at TEXT)");
+  const flow = {
+    ...emptyFlow("transformation", "load"),
+    resumable,
+    connections,
+    steps: [
+      { name: "Ask", type: "rest", settings: { rows: "$.data[*]", ...settings } },
+      { name: "Keep", type: "table-output", settings: { connection: "db", table: "t", ...output } },
+    ],
+    hops: [{ from: "Ask", to: "Keep" }],
+  };
+  return {
+    sql,
+    run: async (options = {}) => (await runFlow({ flow, file: join(folder, "load.transform.yaml") }, options)).result,
+    ids: async () => (await sql("SELECT id FROM t ORDER BY id")).map(([id]) => Number(id)),
+  };
+}
+
+describe("a cursor", () => {
+  const fields = [...idField, { name: "at", type: "instant" }];
+  const cursor = { field: "at", parameter: "since" };
+  const at = (minute: number) => `2024-03-01T10:${minute}:00Z`;
+
+  test.each([
+    ["leaves out the value", (item, since) => !item.at || item.at > since],
+    ["includes the value", (item, since) => !item.at || item.at >= since],
+    ["ignores the parameter", () => true],
+  ])("gives each item once, where the server %s", async (_, isSent) => {
+    const items = [{ id: 1, at: at(10) }, { id: 2, at: at(30) }, { id: 3, at: null }, { id: 4, at: "2999-01-01T00:00:00Z" }];
+    items.push({ id: 0, at: "2020-01-01T00:00:00Z" });
+    let status;
+    const { url, requests } = await startApi(({ since }) => status ?? { data: items.filter((item) => !since || isSent(item, since)) });
+    const { run, ids } = await loader({ url, fields, cursor });
+    await run();
+    await run();
+    expect(await ids()).toEqual([0, 1, 2, 3, 4]);
+    expect(decodeURIComponent(requests[1].url)).toMatch(/since=2024-03-01T09:29:\d\dZ$/);
+    items.push({ id: 5, at: at(30) }, { id: 6, at: at(27) }, { id: 7, at: at(50) });
+    items[0].at = at(40);
+    status = 403;
+    expect((await run()).status).toBe("failure");
+    status = undefined;
+    await run();
+    await run();
+    expect(await ids()).toEqual([0, 1, 1, 2, 3, 4, 5, 6, 7]);
+    await run({ backfill: { from: at(27), to: at(30), removed: true } });
+    expect(await ids()).toEqual([0, 1, 1, 2, 3, 4, 5, 6, 6, 7]);
+  });
+
+  test("is sent in a body, from its start, by its mask", async () => {
+    const { url, requests } = await startApi(() => ({ data: [{ id: 1, at: at(10) }, { id: 2, at: at(30) }] }));
+    const own = { field: "at", start: at(20), mask: "yyyyMMddHHmm", lookBackMinutes: 0, staging: true };
+    const settings = { url, fields, method: "POST", onlyReads: true, body: '{"after": "{cursor}"}', cursor: own };
+    const { run, ids } = await loader(settings, { output: { existingRows: "replace" } });
+    await run();
+    expect(await ids()).toEqual([2]);
+    await run();
+    expect(await ids()).toEqual([]);
+    expect(requests.map(({ body }) => body)).toEqual(['{"after": "202403011019"}', '{"after": "202403011029"}']);
+  });
+
+  test("by ids goes on after the last, and with too many equal values stays small and doubles nothing", async () => {
+    const items = Array.from({ length: 2.5 * MOST_REMEMBERED }, (_, id) => ({ id, at: 5 }));
+    const { url, requests } = await startApi(() => ({ data: items }));
+    const { run, ids, sql } = await loader({ url, fields: [...idField, { name: "at", type: "integer" }], cursor: { ...cursor, lookBackIds: 0 } });
+    expect((await run()).log).toContain("Too many items are recent");
+    items.push({ id: -1, at: 6 });
+    await run();
+    expect([(await ids()).length, requests[1].url]).toEqual([items.length, "/?since=5"]);
+    expect(JSON.stringify(await sql("SELECT * FROM samovar_state")).length).toBeLessThan(2000);
+  });
+});
+
+describe.each([
+  ["pages", { paging: "page", firstNumber: 1 }, ({ page }) => Number(page) - 1],
+  ["addresses", { paging: "address", pagePath: "next" }, ({ p = 0 }) => Number(p)],
+  ["cursors", { paging: "cursor", pagePath: "token" }, ({ cursor = 0 }) => Number(cursor)],
+])("a resumable load by %s", (_, paging, pageOf) => {
+  async function start(extra = {}) {
+    const items = Array.from({ length: 20 }, (_, id) => ({ id, at: `2024-03-01T10:00:${59 - id}Z` }));
+    const state = { failsAt: 4, asked: [] };
+    const { url } = await startApi((query) => {
+      const page = pageOf(query);
+      state.asked.push(page);
+      const token = page < 6 ? String(page + 1) : null;
+      const data = items.slice(page * 3, page * 3 + 3);
+      return page === state.failsAt ? 403 : { data, token, next: token && `?p=${token}&api_key=${query.api_key}` };
+    });
+    const settings = { url: `${url}?api_key=\${API_KEY}`, fields: [...idField, { name: "at", type: "instant" }], ...paging, ...extra };
+    const load = await loader(settings, { resumable: true, output: { commitRows: 5 } });
+    const run = (options = {}) => load.run({ variables: { API_KEY: "key-0123456789-abcdef" }, ...options });
+    expect((await run()).status).toBe("failure");
+    Object.assign(state, { failsAt: -1, asked: [] });
+    return { ...load, run, items, state };
+  }
+
+  test("goes on from its last page, and stores no key", async () => {
+    const { run, ids, items, state, sql } = await start();
+    expect(await ids()).toHaveLength(12);
+    expect(JSON.stringify(await sql("SELECT * FROM samovar_state"))).not.toContain("key-0123");
+    expect((await run()).status).toBe("success");
+    expect([await ids(), state.asked[0]]).toEqual([items.map(({ id }) => id), 3]);
+  });
+
+  test("is refused once the items have shifted", async () => {
+    const { run, items } = await start();
+    items.shift();
+    expect((await run()).log).toContain("now has other items");
+  });
+
+  test("with a cursor doubles nothing in the run after", async () => {
+    const { run, ids, items } = await start({ cursor: { field: "at", parameter: "since" } });
+    expect((await run()).status).toBe("success");
+    expect((await run()).status).toBe("success");
+    expect(await ids()).toEqual(items.map(({ id }) => id));
+  });
+});
