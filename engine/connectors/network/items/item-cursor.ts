@@ -55,7 +55,7 @@ function unitsPerSecond({ type }: Field, value: bigint): number | undefined {
 }
 
 /** What a run that is resumed must know of the pages before. */
-export type CursorProgress = { startedAt: number; highest?: string; newest: CursorPosition };
+export type CursorProgress = { startedAt: number; isFirstLoad: boolean; highest?: string; newest: CursorPosition };
 
 export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings: NestedSettings, context: PlanContext) {
   const { conventions } = context;
@@ -128,7 +128,9 @@ export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings:
 
   function open(stored: Position<CursorPosition> = { mustNotRepeat: false, moveTo() {} }, log: Logger, progress?: CursorProgress) {
     const { until, backfill, mustNotRepeat } = stored;
-    const value = stored.value ?? { from: start?.toString(), seen: [] };
+    // A load that began on an emptied table has put rows there since, which would bring the old position back.
+    const isFirstLoad = progress?.isFirstLoad ?? stored.value === undefined;
+    const value = (isFirstLoad ? undefined : stored.value) ?? { from: start?.toString(), seen: [] };
     const earliest = value.from === undefined ? undefined : BigInt(value.from);
     const range = backfill && [parse(backfill.from), parse(backfill.to)];
     const covers = coverageOf(value);
@@ -155,7 +157,7 @@ export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings:
         const values = items.length > 0 ? valuesOf(items) : [];
         return items.filter((item, at) => isWanted([values[at], hashOfCells(item, identity)]));
       },
-      progress: (): CursorProgress => ({ startedAt, highest: highest?.toString(), newest: newest.position() }),
+      progress: (): CursorProgress => ({ startedAt, isFirstLoad, highest: highest?.toString(), newest: newest.position() }),
       /** Call it once all pages are read. */
       move(): void {
         if (until) return stored.moveTo(until);

@@ -75,7 +75,7 @@ export class PageMarkers {
   }
 
   after(rows: number, cursor: CursorProgress | undefined, isLast = false): Marker {
-    if (this.#stored && !this.#last) this.#refuse();
+    if (this.#stored && !this.#last && !this.#start.from?.isLast) this.#refuse();
     this.#due = rows + this.#start.commitRows;
     const last = this.#last ?? this.#stored;
     if (this.#ahead && (rows !== this.#start.until!.rows || last?.content !== this.#ahead.content)) this.#refuse();

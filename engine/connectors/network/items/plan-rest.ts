@@ -135,9 +135,10 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
       const news = cursor?.open(run.position as Position<CursorPosition>, run.log, markers?.cursor);
       const whole = requests.requestFor(row);
       const request = news?.request(whole) ?? whole;
-      const from = markers?.begin(request);
+      const hasEnded = run.start?.from?.isLast;
+      const from = hasEnded ? undefined : markers?.begin(request);
       let isFirst = !from;
-      for await (const answer of answersFrom(request.url, senderOf(request), from)) {
+      for await (const answer of hasEnded ? [] : answersFrom(request.url, senderOf(request), from)) {
         const portion = await portionOf(answer, row, isFirst, news?.newAmong);
         isFirst = false;
         if (markers?.isRepeat(answer.place, portion.content())) continue;

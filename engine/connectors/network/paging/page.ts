@@ -53,6 +53,7 @@ function parsed({ text, status }: Answer): Json | undefined {
 /** One answer among several. Its JSON is read when first asked for, and its numbers keep every digit. */
 export class Page {
   readonly answer: Answer;
+  #items: Json[] | undefined;
   #read: { json: Json | undefined; members: Map<string, Json> } | undefined;
 
   constructor(answer: Answer) {
@@ -82,7 +83,7 @@ export class Page {
 
   /** What all its lists hold. */
   get items(): Json[] {
-    return [...this.members.values()].filter((value) => Array.isArray(value)).flat();
+    return (this.#items ??= [...this.members.values()].filter((value) => Array.isArray(value)).flat());
   }
 
   /** What tells it from other pages, without what differs at each request. */
