@@ -9,7 +9,9 @@ function answer({ url, headers }, response) {
   if (url === "/token") return response.end(JSON.stringify({ access_token: TOKEN, token_type: "Bearer" }));
   if (headers.authorization !== `Bearer ${TOKEN}`) return response.writeHead(401).end();
   const isLast = url.includes("cursor=more");
-  response.end(JSON.stringify({ data: isLast ? orders.slice(2) : orders.slice(0, 2), next_cursor: isLast ? null : "more" }));
+  response.end(
+    JSON.stringify({ data: isLast ? orders.slice(2) : orders.slice(0, 2), next_cursor: isLast ? null : "more" }),
+  );
 }
 
 test("an API behind OAuth2 is connected, detected and split into two outputs", async ({ page, designer }) => {

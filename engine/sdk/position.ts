@@ -38,6 +38,8 @@ export interface PositionPlan<Value extends Json = Json> {
   staging?: boolean;
   /** In a resumable load it moves before each marker. The next run then goes on from there, with no record of the load. */
   movesAtMarkers?: boolean;
+  /** In a resumable load its markers tell how far it has come, and it moves only once all its rows are committed. */
+  followsLoad?: boolean;
   /** For `samovar state` and the window. */
   describe(value: Value): Pick<SourceState, "value" | "summary">;
   /** The position that a user means by some text. Missing if it cannot be set by hand, or backfilled. */

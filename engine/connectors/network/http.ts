@@ -160,11 +160,18 @@ function redirected(hop: Hop, status: number, { location }: Headers, { postRedir
 function withQuery(url: URL, query: Record<string, string> = {}): URL {
   const lacking = Object.entries(query).filter(([name]) => !url.searchParams.has(name));
   if (lacking.length === 0) return url;
-  return Object.assign(new URL(url), { search: `${url.search && `${url.search}&`}${new URLSearchParams(lacking).toString()}` });
+  return Object.assign(new URL(url), {
+    search: `${url.search && `${url.search}&`}${new URLSearchParams(lacking).toString()}`,
+  });
 }
 
 /** A client that keeps its connections open until `close`. It may be asked for many requests at once. */
-export async function openHttp(settings: HttpSettings, environment: Environment, signal: AbortSignal, session?: HttpSession) {
+export async function openHttp(
+  settings: HttpSettings,
+  environment: Environment,
+  signal: AbortSignal,
+  session?: HttpSession,
+) {
   const { Agent, ProxyAgent, request } = await import("undici");
   const timeout = Math.ceil(settings.silenceSeconds * 1000);
   const connect = { ...tlsOptions(settings, environment), timeout };

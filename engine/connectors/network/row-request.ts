@@ -13,7 +13,12 @@ const withBody = { when: { method: ["POST", "PUT", "PATCH", "DELETE"] } };
 /** What to send for a row. */
 export const requestSettings = {
   method: setting.choice("Method", httpMethods).default("GET"),
-  url: setting.text("Address", { placeholder: "https://example.com/orders/{id}", description: "With an API, the path after its base address." }).optional(),
+  url: setting
+    .text("Address", {
+      placeholder: "https://example.com/orders/{id}",
+      description: "With an API, the path after its base address.",
+    })
+    .optional(),
   urlField: setting.field("Or a field with the address").optional(),
   parameters: setting
     .list(

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect } from "vitest";
+import { startHttp } from "../../testing/network-servers.mjs";
 import { runStep } from "../../testing/run.ts";
 import { testGroup } from "../../testing/setting-groups.ts";
 import { xlsxOf } from "../../testing/workbooks.ts";
@@ -41,6 +42,10 @@ const readers = {
   "xml-input": (fields, texts) => ({
     settings: { fields, rows: "/all/row" },
     content: `<all>${lines(texts, (text) => `<row><v>${text}</v></row>`)}</all>`,
+  }),
+  rest: (fields, texts) => ({
+    settings: { fields, rows: "$[*]" },
+    served: JSON.stringify(texts.map((v) => ({ v }))),
   }),
   "properties-input": (fields, texts) => ({
     settings: { fields },
@@ -84,9 +89,11 @@ async function read(type, field, texts, { more, conventions, saved = (content) =
   const {
     settings,
     content,
+    served,
     port = "main",
     ...options
   } = await readers[type](field ? [{ name: "v", ...field }] : [], texts);
+  if (served) settings.url = (await startHttp((_, response) => response.end(saved(served)))).url;
   const file = content && { file: "given" };
   const files = content ? { given: saved(content) } : options.files;
   const result = await runStep(type, { ...settings, ...file, ...more }, { ...options, files, conventions });

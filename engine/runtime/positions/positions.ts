@@ -61,6 +61,7 @@ export class Positions {
     for (const source of sources) {
       const doubt = source.slots.find((slot) => slot.doubt)?.doubt;
       if (doubt) throw new Error(doubt);
+      if (positions.#followsLoad(source)) positions.#demandOneCommit(source);
       const move = source === backfilled ? positions.#backfillOf(source) : positions.#moveOf(source);
       positions.#moves.set(source.owner.step, move);
       for (const slot of move.waiting) positions.#watch(slot, move);
@@ -137,6 +138,20 @@ export class Positions {
     return move;
   }
 
+  #followsLoad({ position }: PositionedSource): boolean {
+    return Boolean(position.followsLoad && this.#options.environment.data.flow.resumable);
+  }
+
+  /** After a kill between two last commits, a target would have all its rows but no position, and get them again. */
+  #demandOneCommit({ slots, owner, position }: PositionedSource): void {
+    const sessions = new Set(slots.map(({ target }) => target.session));
+    if (!slots.some(({ target }) => target.adds) || (sessions.size === 1 && !sessions.has(undefined))) return;
+    throw new Error(
+      `"${owner.step}" has a ${position.kind}, so a resumable flow can add its rows only to tables of one connection. ` +
+        "Write to those, or turn off resumable",
+    );
+  }
+
   #movesAtMarkers({ source }: Move): boolean {
     return Boolean(source.position.movesAtMarkers && this.#options.environment.data.flow.resumable);
   }
@@ -211,7 +226,7 @@ export class Positions {
         });
       }
     }
-    if (!session || !adds || this.#movesAtMarkers(move)) return;
+    if (!session || !adds || this.#movesAtMarkers(move) || this.#followsLoad(move.source)) return;
     session.wholeLoads.add(owner.step);
     session.commitHooks.push(check);
   }

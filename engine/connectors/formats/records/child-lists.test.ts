@@ -3,7 +3,14 @@ import { pressAction } from "../../../testing/actions.ts";
 import { runStep } from "../../../testing/run.ts";
 
 const orders = [
-  { id: 1, tags: ["a\nb", "c"], lines: [{ sku: "x", n: 1, taxes: [{ rate: 0.2 }, { rate: 0.1 }] }, { sku: "y", n: 2 }] },
+  {
+    id: 1,
+    tags: ["a\nb", "c"],
+    lines: [
+      { sku: "x", n: 1, taxes: [{ rate: 0.2 }, { rate: 0.1 }] },
+      { sku: "y", n: 2 },
+    ],
+  },
   { id: 2, tags: [], lines: null },
   { id: 3, lines: [{ sku: "z", n: 3, taxes: [{ rate: 0.5 }] }] },
 ];
@@ -16,10 +23,26 @@ test("Find lists makes an output of each list, also within a list, and links the
   for (const batchRows of [1, 100]) {
     const run = await runStep("json-input", settings, { files, batchRows });
     expect(run.rows).toEqual([[1], [2], [3]]);
-    expect(run.port("tags")).toEqual([[1, 1, "a\nb"], [1, 2, "c"]]);
-    expect(run.port("lines")).toEqual([[1, 1, "x", 1], [1, 2, "y", 2], [3, 1, "z", 3]]);
-    expect(run.port("taxes")).toEqual([[1, 1, 1, "0.2"], [1, 1, 2, "0.1"], [3, 1, 1, "0.5"]]);
-    expect(run.plan("Step").portFields.taxes.map(({ name }) => name)).toEqual(["parent_id", "lines_number", "taxes_number", "rate"]);
+    expect(run.port("tags")).toEqual([
+      [1, 1, "a\nb"],
+      [1, 2, "c"],
+    ]);
+    expect(run.port("lines")).toEqual([
+      [1, 1, "x", 1],
+      [1, 2, "y", 2],
+      [3, 1, "z", 3],
+    ]);
+    expect(run.port("taxes")).toEqual([
+      [1, 1, 1, "0.2"],
+      [1, 1, 2, "0.1"],
+      [3, 1, 1, "0.5"],
+    ]);
+    expect(run.plan("Step").portFields.taxes.map(({ name }) => name)).toEqual([
+      "parent_id",
+      "lines_number",
+      "taxes_number",
+      "rate",
+    ]);
   }
 });
 
@@ -38,9 +61,16 @@ test("a row goes on with all its children or with none, and is rejected whole", 
 {"lines": [{"n": 5}]}
 {"id": 9007199254740993, "lines": [{"n": 9007199254740993}]}`;
   const kept = [];
-  const run = await runStep("json-input", { file: "a.jsonl", ...listed }, { files: { "a.jsonl": text }, setAside: (_, { batch }) => void kept.push(batch.row(0)) });
+  const run = await runStep(
+    "json-input",
+    { file: "a.jsonl", ...listed },
+    { files: { "a.jsonl": text }, setAside: (_, { batch }) => void kept.push(batch.row(0)) },
+  );
   expect(run.rows).toEqual([[3], ["9007199254740993"]]);
-  expect(run.port("lines")).toEqual([[3, 1, 4], ["9007199254740993", 1, "9007199254740993"]]);
+  expect(run.port("lines")).toEqual([
+    [3, 1, 4],
+    ["9007199254740993", 1, "9007199254740993"],
+  ]);
   expect(run.rejected).toEqual([
     expect.stringMatching(/^lines.n "two" is not an integer \(in item 2 of lines/),
     expect.stringMatching(/^id "x" is not an integer[^;]*$/),
@@ -61,10 +91,17 @@ test("a document in a field fails whole, however it is cut into batches", async 
 
 test("rows without a key are linked by a hash, which their lists are part of", async () => {
   const text = '[{"a": 1, "lines": [1]}, {"a": 1, "lines": [2]}]';
-  const run = await runStep("json-input", { file: "a.json", children: [{ name: "lines" }] }, { files: { "a.json": text } });
+  const run = await runStep(
+    "json-input",
+    { file: "a.json", children: [{ name: "lines" }] },
+    { files: { "a.json": text } },
+  );
   const [[, first], [, second]] = run.rows;
   expect(first).not.toBe(second);
-  expect(run.port("lines")).toEqual([[first, 1, 1], [second, 1, 2]]);
+  expect(run.port("lines")).toEqual([
+    [first, 1, 1],
+    [second, 1, 2],
+  ]);
 });
 
 test("XML lists keep their prefixes, line breaks and escapes", async () => {
@@ -75,8 +112,16 @@ test("XML lists keep their prefixes, line breaks and escapes", async () => {
   const { settings } = await pressAction("xml-input", "splitLists", { file: "a.xml" }, { files: xml });
   const run = await runStep("xml-input", settings, { files: xml });
   expect(run.rows.map(([id]) => id)).toEqual([1, 2, 3]);
-  expect(run.port("lines_line")).toEqual([[1, 1, "a &\nb"], [1, 2, "<c>"], [3, 1, "d"]]);
-  expect(run.port("part")).toEqual([[1, 1, 1, 1], [1, 1, 2, 2], [3, 1, 1, 3]]);
+  expect(run.port("lines_line")).toEqual([
+    [1, 1, "a &\nb"],
+    [1, 2, "<c>"],
+    [3, 1, "d"],
+  ]);
+  expect(run.port("part")).toEqual([
+    [1, 1, 1, 1],
+    [1, 1, 2, 2],
+    [3, 1, 1, 3],
+  ]);
 });
 
 test.each([

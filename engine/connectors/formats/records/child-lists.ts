@@ -58,7 +58,10 @@ function planList<Settings extends NestedSettings>(
     format = nesting.format(own, detected, false);
     convert = recordConverter({ ...own, binaryAsBase64: true }, context.conventions);
   } catch (error) {
-    throw new SettingError(["children", index, ...(error instanceof SettingError ? error.setting : [])], messageOf(error));
+    throw new SettingError(
+      ["children", index, ...(error instanceof SettingError ? error.setting : [])],
+      messageOf(error),
+    );
   }
   const links: Field[] = [...parentLinks, { name: `${name}_number`, type: "integer" }];
   const inner = childrenOf(settings, name).map((at) => planList(nesting, settings, at, links, context));
@@ -144,10 +147,15 @@ export function planOutputs<Settings extends NestedSettings>(
       const rows = batch.with(named.length > 0 ? shown : [...shown, () => contentKeys(content)]);
       const outputs = await readAll(lists, rows.with(key), batch, firstList, reject);
       const listColumns = numbers(firstList, direct.length).map((at) => batch.column(at));
-      const hasChildren = (row: number) => listColumns.some((column) => !/^(\[\s*\])?$/.test(String(column.get(row) ?? "")));
+      const hasChildren = (row: number) =>
+        listColumns.some((column) => !/^(\[\s*\])?$/.test(String(column.get(row) ?? "")));
       for (const at of named) {
         const column = rows.column(at);
-        const failure = { field: main[at].name, code: NO_KEY, reason: "is missing, so its children would have no parent" };
+        const failure = {
+          field: main[at].name,
+          code: NO_KEY,
+          reason: "is missing, so its children would have no parent",
+        };
         for (let row = 0; row < rows.length; row++) if (column.isNull(row) && hasChildren(row)) reject(row, failure);
       }
       return { [MAIN]: rows, ...outputs };

@@ -22,13 +22,20 @@ async function detectNested<Settings extends NestedSettings>(
   const remarks: Awaited<ReturnType<Detect<Settings>>>["remarks"] = [];
 
   async function sample(settings: Settings, fields: PathField[]) {
-    const { unit, declared, read } = nesting.format({ ...settings, fields, requirePaths: false, repeats: "first" }, false, false);
+    const { unit, declared, read } = nesting.format(
+      { ...settings, fields, requirePaths: false, repeats: "first" },
+      false,
+      false,
+    );
     const records = await sampleFiles(settings, { unit, declared, read }, context);
     return { count: records.length, valuesOf: (index: number) => records.flatMap(({ cells }) => cells[index] || []) };
   }
 
   function propose(path: string, parent?: string): void {
-    const word = path.replace(/[\w.-]+:/g, "").replace(/[^\p{L}\p{N}]+/gu, "_").replace(/^_|_$/g, "");
+    const word = path
+      .replace(/[\w.-]+:/g, "")
+      .replace(/[^\p{L}\p{N}]+/gu, "_")
+      .replace(/^_|_$/g, "");
     const isTaken = ["main", "rejected", ""].includes(word) || children.some(({ name }) => name === word);
     const name = isTaken ? `${parent ?? "list"}_${word}` : word;
     if (children.length < MOST_CHILDREN) children.push({ name, ...(path !== name && { path }), parent, fields: [] });
@@ -48,7 +55,8 @@ async function detectNested<Settings extends NestedSettings>(
       direct().some((child) => nesting.isInList(path || name, child.path || child.name));
     if (proposes && own.fields.length > 0) {
       const lists = nesting.listsAmong(own.fields, (await sample(own, own.fields)).valuesOf);
-      for (const path of lists) if (!nesting.leavesRow(path) && !isInChild({ name: path, type: "text" })) propose(path, parent);
+      for (const path of lists)
+        if (!nesting.leavesRow(path) && !isInChild({ name: path, type: "text" })) propose(path, parent);
     }
     for (const child of direct()) {
       const { valuesOf } = await sample(own, [nesting.listField(child.name, child.path || child.name)]);
@@ -68,7 +76,10 @@ async function detectNested<Settings extends NestedSettings>(
     const candidates = settings.fields.filter(({ name }) => KEY_NAME.test(name));
     if (candidates.length === 0) return [];
     const { count, valuesOf } = await sample(settings, candidates);
-    return candidates.filter((_, index) => new Set(valuesOf(index)).size === count).slice(0, 1).map(({ name }) => name);
+    return candidates
+      .filter((_, index) => new Set(valuesOf(index)).size === count)
+      .slice(0, 1)
+      .map(({ name }) => name);
   }
 
   const main = await level(given);
@@ -83,7 +94,8 @@ export const withChildren =
     settings.children.length > 0 ? detectNested(nesting, settings, context, false) : nesting.detect(settings, context);
 
 /** Detected children as they are saved. */
-export const asListed = (children: Child[] = []) => children.map(({ detected: _, ...child }) => child);
+export const asListed = (children: Child[] = []) =>
+  children.map(({ name, path, parent, fields }) => ({ name, path, parent, fields }));
 
 /** Makes a child output of every list in the rows. */
 export async function splitLists<Settings extends NestedSettings>(
@@ -95,7 +107,8 @@ export async function splitLists<Settings extends NestedSettings>(
   const { children = [], key = [] } = found;
   if (children.length === 0) return { message: "The rows that were looked at hold no lists" };
   const lists = `${counted(children.length, "list")}: ${children.map(({ name }) => name).join(", ")}`;
-  const link = key.length > 0 ? `They are linked by ${key.join(", ")}` : "They are linked by row_key, a hash of each row";
+  const link =
+    key.length > 0 ? `They are linked by ${key.join(", ")}` : "They are linked by row_key, a hash of each row";
   return {
     settings: { ...found, children: asListed(children), keepZeros: true },
     message: [`Found ${lists}`, link, ...doubts.map(({ message }) => message)].join(". "),

@@ -20,12 +20,18 @@ export const SAMPLED_CELLS = 50_000;
 export const MOST_DETECTED_FIELDS = 2000;
 
 /** What a format reads in the settings' files, or in the documents that stand for them. */
-async function* piecesOf(settings: SourceSettings & { encoding?: string }, format: DocumentFormat, context: PlanContext) {
+async function* piecesOf(
+  settings: SourceSettings & { encoding?: string },
+  format: DocumentFormat,
+  context: PlanContext,
+) {
   if (settings.documents) {
-    for (const text of settings.documents) for await (const records of format.read([text], "The answer")) yield { records };
+    for (const text of settings.documents)
+      for await (const records of format.read([text], "The answer")) yield { records };
     return;
   }
-  for (const file of await filesToDetect(settings, context)) yield* readDocuments(file, format, settings, context.environment);
+  for (const file of await filesToDetect(settings, context))
+    yield* readDocuments(file, format, settings, context.environment);
 }
 
 /** The first records of the settings' files. */

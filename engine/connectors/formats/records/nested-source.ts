@@ -73,11 +73,20 @@ export function withChildOutputs<Settings extends NestedSettings>(
 }
 
 /** The settings, with the fields that they leave to detection. */
-async function withAllFields<Settings extends NestedSettings>(nesting: Nesting<Settings>, given: Settings, context: PlanContext) {
+async function withAllFields<Settings extends NestedSettings>(
+  nesting: Nesting<Settings>,
+  given: Settings,
+  context: PlanContext,
+) {
   const detect = withChildren(nesting);
   if (given.fields.length === 0) return withDetected(given, context, detect);
   if (given.children.every(({ fields }) => fields.length > 0)) return given;
-  const { found, doubts } = await askFiles(given, context, () => detect(given, context), (each) => each.found);
+  const { found, doubts } = await askFiles(
+    given,
+    context,
+    () => detect(given, context),
+    (each) => each.found,
+  );
   if (doubts.length > 0) throw withFixes(new SettingError("children", doubts[0].message), doubts[0].fixes);
   return { ...given, children: found.children! };
 }

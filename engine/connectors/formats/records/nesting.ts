@@ -49,7 +49,9 @@ export const childSettings = <Field extends z.ZodObject>(field: Field) => ({
       "Child outputs",
       setting.object({
         name: setting.text("Output", { verbatim: true }).min(1),
-        path: setting.text("List", { placeholder: "Same name", description: "Its path from the parent's row." }).optional(),
+        path: setting
+          .text("List", { placeholder: "Same name", description: "Its path from the parent's row." })
+          .optional(),
         parent: setting.text("Within", { placeholder: "main", verbatim: true }).optional(),
         fields: setting.list("Fields", field, { advanced: true, placeholder: "Detected at each run" }).default([]),
       }),
@@ -60,7 +62,8 @@ export const childSettings = <Field extends z.ZodObject>(field: Field) => ({
     .list("Key of a row", setting.text("Field").min(1), {
       advanced: true,
       placeholder: "A hash of its values, as row_key",
-      description: "The fields that tell the main rows apart. Child outputs get them, with `parent_` before their names.",
+      description:
+        "The fields that tell the main rows apart. Child outputs get them, with `parent_` before their names.",
     })
     .default([]),
 });
@@ -82,7 +85,11 @@ export function checkChildren({ children }: Pick<NestedSettings, "children">): v
 export const childrenOf = ({ children }: NestedSettings, parent?: string) =>
   [...children.keys()].filter((index) => (children[index].parent || MAIN) === (parent ?? MAIN));
 
-export const listFields = <Settings extends NestedSettings>(nesting: Nesting<Settings>, settings: Settings, parent?: string) =>
+export const listFields = <Settings extends NestedSettings>(
+  nesting: Nesting<Settings>,
+  settings: Settings,
+  parent?: string,
+) =>
   childrenOf(settings, parent).map((index) => {
     const { name, path } = settings.children[index];
     return nesting.listField(name, path || name);

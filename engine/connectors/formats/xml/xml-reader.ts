@@ -78,7 +78,8 @@ export interface XmlInputSettings extends z.output<typeof xmlInputSettings> {
   fields: (z.output<typeof field> & { isList?: boolean })[];
 }
 
-export const isInList = (path: string, list: string) => `${path.replace(/\[\d+\]/g, "")}/`.startsWith(`${list.trim()}/`);
+export const isInList = (path: string, list: string) =>
+  `${path.replace(/\[\d+\]/g, "")}/`.startsWith(`${list.trim()}/`);
 
 /**
  * Reads the settings' fields from XML. If they were `detected`, a row with any other value fails. If the rows were
@@ -96,7 +97,12 @@ export function xmlFormat(settings: XmlInputSettings, detected: boolean, rowsDet
   const lists = spelt.filter((_, index) => fields[index].isList);
   // Detected fields have one for each repeat, and any further one is a value outside them.
   const readers = paths.map((path, index) =>
-    valueReader(path, fields[index].asXml ?? false, fields[index].isList ? "join" : detected ? "first" : repeats, known),
+    valueReader(
+      path,
+      fields[index].asXml ?? false,
+      fields[index].isList ? "join" : detected ? "first" : repeats,
+      known,
+    ),
   );
   const streams = paths.every(({ reach, outer }) => reach === 0 || outer);
   const reach = streams ? 0 : Math.max(...paths.map((path) => path.reach));

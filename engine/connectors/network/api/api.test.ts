@@ -14,7 +14,11 @@ const SECRET = "client-secret-0123456789";
 const variables = { SECRET, REFRESH: "refresh-token-0-abcdefgh" };
 const ids = (count: number) => ({ fields: { id: "integer" }, rows: Array.from({ length: count }, (_, id) => [id]) });
 const through = (api, settings = {}, options = {}) =>
-  runStep("rest", { connection: "shop", url: "orders", ...settings }, { connections: { shop: { type: "api", ...api } }, variables, ...options });
+  runStep(
+    "rest",
+    { connection: "shop", url: "orders", ...settings },
+    { connections: { shop: { type: "api", ...api } }, variables, ...options },
+  );
 
 let home: string;
 beforeEach(() => void (home = ownHome()));
@@ -64,11 +68,22 @@ test("the credentials go to no other server, by an address or by a redirect", as
 
 test("a token that the server ends is renewed in the run, also for a POST, and becomes no field", async () => {
   const { api, state } = await startOAuth();
-  const oauth = { ...api, authentication: "oauth-client", scope: "read", secretIn: "body", tokenParameters: [{ name: "audience", value: "shop" }] };
+  const oauth = {
+    ...api,
+    authentication: "oauth-client",
+    scope: "read",
+    secretIn: "body",
+    tokenParameters: [{ name: "audience", value: "shop" }],
+  };
   const run = await through(oauth, { method: "POST" }, { input: ids(7) });
   expect(run.rows.map(([, answer]) => answer)).toEqual(Array(7).fill("sent Bearer ••••"));
   expect(state.grants).toHaveLength(3);
-  expect(state.grants[0]).toMatchObject({ grant_type: "client_credentials", scope: "read", audience: "shop", client_id: "me" });
+  expect(state.grants[0]).toMatchObject({
+    grant_type: "client_credentials",
+    scope: "read",
+    audience: "shop",
+    client_id: "me",
+  });
 });
 
 test("copies share one token, a preview has it too, and one that has run out is not sent", async () => {
@@ -122,7 +137,11 @@ test("a refresh token that the server replaces serves other threads and later ru
 test("a refused sign-in stops the run, sets no row aside, and shows no secret", async () => {
   const { api, state } = await startOAuth();
   state.refresh = "another";
-  const run = await through({ ...api, authentication: "oauth-refresh", refreshToken: "${REFRESH}" }, {}, { input: ids(3) });
+  const run = await through(
+    { ...api, authentication: "oauth-refresh", refreshToken: "${REFRESH}" },
+    {},
+    { input: ids(3) },
+  );
   expect(run.error.message).toMatch(/^No token came from .*\/token: it answered 400 .*invalid_grant/);
   expect([run.rejected, state.grants.length]).toEqual([[], 1]);
   expect(run.log).not.toContain(variables.REFRESH);

@@ -39,9 +39,16 @@ async function askForTokens(api: ApiSettings, environment: Environment, signal: 
   const client = { client_id: clientId };
   const withSecret = api.secretIn === "body" ? oauth.ClientSecretPost : oauth.ClientSecretBasic;
   const authentication = password ? withSecret(password) : oauth.None();
-  const parameters = [...api.tokenParameters.map(({ name, value }) => [name, value]), ...(scope ? [["scope", scope]] : [])];
+  const parameters = [
+    ...api.tokenParameters.map(({ name, value }) => [name, value]),
+    ...(scope ? [["scope", scope]] : []),
+  ];
   // Once a refresh token is sent its successor must be read, even if the run is being stopped.
-  const http = await openHttp({ ...httpDefaults, proxy, authorityFile, checkIdentity }, environment, refresh ? NEVER : signal);
+  const http = await openHttp(
+    { ...httpDefaults, proxy, authorityFile, checkIdentity },
+    environment,
+    refresh ? NEVER : signal,
+  );
   const options: oauth.TokenEndpointRequestOptions = {
     additionalParameters: parameters,
     [oauth.allowInsecureRequests]: true,

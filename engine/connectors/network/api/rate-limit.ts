@@ -21,7 +21,7 @@ export function rateLimit(account: string, perSecond: number, signal: AbortSigna
 
   return {
     async takeTurn(): Promise<void> {
-      for (let wait; (wait = await withWait((left) => (left > 0 ? undefined : 1000 / perSecond))) > 0; )
+      for (let wait; (wait = await withWait((left) => (left > 0 ? undefined : 1000 / perSecond))) > 0;)
         await waitFor(wait, signal);
     },
     /** Holds back all requests, as the server has asked. */

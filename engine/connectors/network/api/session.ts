@@ -95,7 +95,11 @@ async function clientOf(api: ApiSettings, own: HttpSettings, environment: Enviro
 }
 
 /** A client for a step or entry, through its API if it names one. `address` makes a whole address of the step's. */
-export async function openApi(given: HttpSettings & { connection?: string }, environment: Environment, signal: AbortSignal) {
+export async function openApi(
+  given: HttpSettings & { connection?: string },
+  environment: Environment,
+  signal: AbortSignal,
+) {
   const { connection } = given;
   if (!connection) return { ...(await openHttp(given, environment, signal)), address: (address: string) => address };
   const api = await openConnection(apiConnection, connection, environment);

@@ -25,7 +25,10 @@ export function sightingOf(text: string): Sighting {
 }
 
 export const greatest = (...values: (bigint | undefined)[]) =>
-  values.reduce((most, value) => (most === undefined || (value !== undefined && value > most) ? value : most), undefined);
+  values.reduce(
+    (most, value) => (most === undefined || (value !== undefined && value > most) ? value : most),
+    undefined,
+  );
 
 /** Whether a position covers an item. Each remembered item covers one of its kind, so equal items are all counted. */
 export function coverageOf({ from, seen }: CursorPosition = { seen: [] }) {
@@ -67,7 +70,10 @@ export class NewestItems {
   #trim(): void {
     if (this.#items.length <= MOST_REMEMBERED) return;
     const [lost] = this.#items.sort(([one], [other]) => Number(other - one))[MOST_REMEMBERED];
-    if (lost === NO_VALUE) throw new Error(`More than ${MOST_REMEMBERED.toLocaleString("en")} items have no value for the cursor. Choose another field`);
+    if (lost === NO_VALUE)
+      throw new Error(
+        `More than ${MOST_REMEMBERED.toLocaleString("en")} items have no value for the cursor. Choose another field`,
+      );
     this.floor = lost + 1n;
     this.#items = this.#items.filter(([value]) => value > lost);
   }

@@ -27,10 +27,15 @@ async function withRequest<Result>(
 ): Promise<Result> {
   const advice = 'choose an "Example answer" under Advanced, or list the fields';
   if (!onlyReads(given))
-    throw new SettingError("fields", `A ${given.method} is not sent just to look. Turn on "The request only reads" if it does, or ${advice}`);
+    throw new SettingError(
+      "fields",
+      `A ${given.method} is not sent just to look. Turn on "The request only reads" if it does, or ${advice}`,
+    );
   if (given.urlField || given.bodyField || given.parameters.some(({ field }) => field))
     throw new SettingError("fields", `The request depends on a row, so none can be sent yet. To go on, ${advice}`);
-  const requests = await (await planRequests(given, context))(context.environment.run?.signal ?? new AbortController().signal);
+  const requests = await (
+    await planRequests(given, context)
+  )(context.environment.run?.signal ?? new AbortController().signal);
   try {
     const whole = requests.requestFor(Batch.of([], new Float64Array(1)));
     const { start, parameter } = given.cursor ?? {};
@@ -43,7 +48,10 @@ async function withRequest<Result>(
 
 async function firstPages(given: RestSettings, address: string, send: Send): Promise<string[]> {
   const texts: string[] = [];
-  const answersFrom = pager({ ...withItemsCounted(given), mostPages: Math.min(SAMPLED_PAGES, given.mostPages ?? Infinity) }, () => {});
+  const answersFrom = pager(
+    { ...withItemsCounted(given), mostPages: Math.min(SAMPLED_PAGES, given.mostPages ?? Infinity) },
+    () => {},
+  );
   for await (const answer of answersFrom(address, send)) texts.push(withoutToken(answer.text, answer));
   return texts.filter((text) => text.trim());
 }
@@ -65,7 +73,11 @@ export async function withItemFields(given: RestSettings, context: PlanContext):
     return withChildren(sample.nesting)(sample.settings, context);
   });
   if (doubts.length > 0) throw withFixes(new SettingError("fields", doubts[0].message), doubts[0].fixes);
-  if (!found.fields?.length) throw new SettingError("fields", `The first answer has no items at ${given.rows} to detect the fields in. List them`);
+  if (!found.fields?.length)
+    throw new SettingError(
+      "fields",
+      `The first answer has no items at ${given.rows} to detect the fields in. List them`,
+    );
   const detected = given.fields.length === 0;
   return { ...settings, ...found, keepZeros: given.keepZeros || detected, detected };
 }
@@ -75,11 +87,15 @@ async function detectShape(given: RestSettings, address: string, ask: Send) {
   const answers = new Map<string, Answer>();
   const send: Send = async (each) => answers.get(each) ?? answers.set(each, await ask(each)).get(each)!;
   const first = new Page(await send(address));
-  const isXml = !first.isJson && /^\s*</.test(first.answer.text) && !/html/.test(String(first.answer.headers["content-type"]));
+  const isXml =
+    !first.isJson && /^\s*</.test(first.answer.text) && !/html/.test(String(first.answer.headers["content-type"]));
   if (!first.isJson && !isXml) throw new SettingError("url", `The answer is neither JSON nor XML: ${first.quoted}`);
   const list = first.isJson ? itemsPathOf(first) : undefined;
   const listed = list === undefined ? "$" : `$${list && pathOfKeys(list.split("."))}[*]`;
-  const shape = { format: isXml ? ("xml" as const) : ("json" as const), rows: given.rows ?? (isXml ? undefined : listed) };
+  const shape = {
+    format: isXml ? ("xml" as const) : ("json" as const),
+    rows: given.rows ?? (isXml ? undefined : listed),
+  };
   const paging = given.paging === "none" ? await detectPaging(first, address, shape.rows, ask) : undefined;
   const found = { ...shape, ...paging?.found };
   return { found, note: paging?.note, documents: await firstPages({ ...given, ...found }, address, send) };
@@ -96,7 +112,11 @@ export async function detectItems(given: RestSettings, context: PlanContext): Pr
   const rows = sample.rows ?? (await nesting.detect(sample, context)).found.rows ?? "$[*]";
   const { found, doubts } = await withChildren(nesting)({ ...sample, rows }, context);
   const { fields = [], children } = found;
-  const said = [`Found ${counted(fields.length, "field")} at ${rows}`, shape?.note ?? [], doubts.map(({ message }) => message)];
+  const said = [
+    `Found ${counted(fields.length, "field")} at ${rows}`,
+    shape?.note ?? [],
+    doubts.map(({ message }) => message),
+  ];
   return {
     settings: { ...shape?.found, rows, fields, children: asListed(children), keepZeros: true },
     message: said.flat().join(". "),

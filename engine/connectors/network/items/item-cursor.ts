@@ -64,7 +64,10 @@ export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings:
   const { name, type } = settings.fields[index];
   const field: Field = { name, type };
   if (type !== "integer" && !isTemporal(type))
-    throw new SettingError(["cursor", "field"], `A cursor must be a time or an integer, but "${name}" is of type ${type}`);
+    throw new SettingError(
+      ["cursor", "field"],
+      `A cursor must be a time or an integer, but "${name}" is of type ${type}`,
+    );
   const convert = recordConverter({ fields: [settings.fields[index]] }, conventions);
   const key = keyPositions(settings);
   const clock = type === "instant" || type === "integer" ? "zoned" : "local";
@@ -73,7 +76,8 @@ export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings:
   const floored = (value: bigint) => value - (((value % tick) + tick) % tick);
   const written = (value: bigint) => String(toJson(narrow(value), field));
   const withMask =
-    given.mask && onSetting(["cursor", "mask"], () => valueConverter(field, { name, type: "text", mask: given.mask }, conventions));
+    given.mask &&
+    onSetting(["cursor", "mask"], () => valueConverter(field, { name, type: "text", mask: given.mask }, conventions));
   function parse(text: string): bigint {
     if (type === "integer" && !/^-?\d+$/.test(text)) throw new Error(`"${text}" is not an integer`);
     return BigInt(fromJson(text, field) as number);
@@ -108,6 +112,7 @@ export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings:
 
   const position: Omit<PositionPlan<CursorPosition>, "identify"> = {
     kind: "cursor",
+    followsLoad: true,
     staging: given.staging,
     describe({ from, seen }) {
       const values = seen.map((each) => sightingOf(each)[0]).filter((value) => !isAhead(value));
@@ -126,7 +131,11 @@ export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings:
     return withCursorValue(request, given.parameter, text);
   }
 
-  function open(stored: Position<CursorPosition> = { mustNotRepeat: false, moveTo() {} }, log: Logger, progress?: CursorProgress) {
+  function open(
+    stored: Position<CursorPosition> = { mustNotRepeat: false, moveTo() {} },
+    log: Logger,
+    progress?: CursorProgress,
+  ) {
     const { until, backfill, mustNotRepeat } = stored;
     // A load that began on an emptied table has put rows there since, which would bring the old position back.
     const isFirstLoad = progress?.isFirstLoad ?? stored.value === undefined;
@@ -157,7 +166,12 @@ export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings:
         const values = items.length > 0 ? valuesOf(items) : [];
         return items.filter((item, at) => isWanted([values[at], hashOfCells(item, identity)]));
       },
-      progress: (): CursorProgress => ({ startedAt, isFirstLoad, highest: highest?.toString(), newest: newest.position() }),
+      progress: (): CursorProgress => ({
+        startedAt,
+        isFirstLoad,
+        highest: highest?.toString(),
+        newest: newest.position(),
+      }),
       /** Call it once all pages are read. */
       move(): void {
         if (until) return stored.moveTo(until);
@@ -166,7 +180,9 @@ export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings:
         if (!mustNotRepeat) return stored.moveTo({ ...next, from: wanted?.toString() });
         if (next.from !== wanted?.toString()) {
           const advice = "Load with Insert or update to look back all the way";
-          log.warn(`Too many items are recent to remember them all, so one that appears later with ${name} before ${written(BigInt(next.from!))} will be missed. ${advice}`);
+          log.warn(
+            `Too many items are recent to remember them all, so one that appears later with ${name} before ${written(BigInt(next.from!))} will be missed. ${advice}`,
+          );
         }
         stored.moveTo(next);
       },

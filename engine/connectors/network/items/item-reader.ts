@@ -51,7 +51,8 @@ export function itemReader(
       } catch (error) {
         if (!(error instanceof Malformed)) throw error;
         const start = `The answer of ${placeOf(answer.url)}`;
-        if (!error.message.includes(NO_ROWS)) throw new Error(`${error.in(start).message}. It reads: ${quoted(text)}`, { cause: error });
+        if (!error.message.includes(NO_ROWS))
+          throw new Error(`${error.in(start).message}. It reads: ${quoted(text)}`, { cause: error });
         const message = `${start} has no list at ${settings.rows}: ${quoted(text)}. Check "Items", or turn on "${MAY_LACK}"`;
         throw withFixes(new Error(message), [{ label: "Take it for no items", settings: { mayLackItems: true } }]);
       }

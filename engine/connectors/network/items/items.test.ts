@@ -18,14 +18,25 @@ const startApi = (answer) =>
 
 const all = Array.from({ length: 7 }, (_, at) => ({ id: at + 1, tags: ["a"] }));
 const from = (start = 0) => all.slice(Number(start), Number(start) + 3);
-const next = (start = 0, spell = (at: number) => `t${at}`) => (Number(start) + 3 < all.length ? spell(Number(start) + 3) : null);
+const next = (start = 0, spell = (at: number) => `t${at}`) =>
+  Number(start) + 3 < all.length ? spell(Number(start) + 3) : null;
 
 const styles = {
-  "a Link header": ({ at }, response) => (next(at) && response.setHeader("link", `<?at=${next(at, String)}>; rel="next"`), from(at)),
+  "a Link header": ({ at }, response) => (
+    next(at) && response.setHeader("link", `<?at=${next(at, String)}>; rel="next"`),
+    from(at)
+  ),
   "an address": ({ at }) => ({ count: 7, results: from(at), next: next(at, (to) => `/?at=${to}`) }),
   OData: ({ at }) => ({ value: from(at), "@odata.nextLink": next(at, (to) => `/?at=${to}`) ?? undefined }),
-  "a page token": ({ pageToken = "t0" }) => ({ items: from(pageToken.slice(1)), nextPageToken: next(pageToken.slice(1)) ?? undefined }),
-  "a cursor under another name": ({ after = "t0" }) => ({ data: from(after.slice(1)), included: all, meta: { end_cursor: next(after.slice(1)) } }),
+  "a page token": ({ pageToken = "t0" }) => ({
+    items: from(pageToken.slice(1)),
+    nextPageToken: next(pageToken.slice(1)) ?? undefined,
+  }),
+  "a cursor under another name": ({ after = "t0" }) => ({
+    data: from(after.slice(1)),
+    included: all,
+    meta: { end_cursor: next(after.slice(1)) },
+  }),
   "the last id": ({ starting_after }) => ({ data: from(starting_after), has_more: next(starting_after) !== null }),
   "pages from 1": ({ page = 1 }) => (page < 1 ? 400 : { orders: from((page - 1) * 3), total: 7 }),
   "pages from 0": ({ page = 0 }) => from(page * 3),
@@ -34,13 +45,16 @@ const styles = {
   "no paging": () => ({ data: all }),
 };
 
-test.each(Object.entries(styles))("from the address alone, Detect reads all items of an API with %s", async (_, answer) => {
-  const { url } = await startApi(answer);
-  const { settings, message } = await pressAction("rest", "detect", { url });
-  expect(message).toContain("Found 2 fields");
-  const run = await runStep("rest", settings);
-  expect([run.error, run.rows.map(([id]) => id)]).toEqual([undefined, [1, 2, 3, 4, 5, 6, 7]]);
-});
+test.each(Object.entries(styles))(
+  "from the address alone, Detect reads all items of an API with %s",
+  async (_, answer) => {
+    const { url } = await startApi(answer);
+    const { settings, message } = await pressAction("rest", "detect", { url });
+    expect(message).toContain("Found 2 fields");
+    const run = await runStep("rest", settings);
+    expect([run.error, run.rows.map(([id]) => id)]).toEqual([undefined, [1, 2, 3, 4, 5, 6, 7]]);
+  },
+);
 
 test("where the paging is not found, Detect says so and a run fails", async () => {
   const { url } = await startApi(({ secret_way }) => ({ data: from(secret_way), total: 7 }));
@@ -57,9 +71,30 @@ test("XML answers give items and children, and a search by POST is sent only if 
   const detected = await pressAction("rest", "detect", { url, method: "POST", onlyReads: true });
   const { settings } = await pressAction("rest", "splitLists", detected.settings);
   const run = await runStep("rest", settings, { preview: true });
-  expect([run.rows, run.port("l")]).toEqual([[[1], [2]], [[1, 1, 5], [1, 2, 6], [2, 1, 7]]]);
+  expect([run.rows, run.port("l")]).toEqual([
+    [[1], [2]],
+    [
+      [1, 1, 5],
+      [1, 2, 6],
+      [2, 1, 7],
+    ],
+  ]);
   const joined = await runStep("rest", { url, format: "xml", rows: "/r/o", fields: [{ name: "l" }], repeats: "join" });
   expect(joined.rows).toEqual([["5, 6"], ["7"]]);
+});
+
+test("a child output may lie within another", async () => {
+  const { url } = await startApi(() => ({ id: 1, lines: [{ sku: "a", taxes: [5, 6] }] }));
+  const children = [{ name: "lines" }, { name: "taxes", parent: "lines" }];
+  const run = await runStep("rest", { url, rows: "$", key: ["id"], children });
+  expect([run.rows, run.port("lines"), run.port("taxes")]).toEqual([
+    [[1]],
+    [[1, 1, "a"]],
+    [
+      [1, 1, 1, 5],
+      [1, 1, 2, 6],
+    ],
+  ]);
 });
 
 const idField = [{ name: "id", type: "integer" }];
@@ -78,12 +113,37 @@ test("with a hop, items carry their row, and a bad item or request fails alone",
   const answers = { a: { data: [{ id: 1 }, { id: "x" }, { id: 2 }] }, b: 404, c: {}, d: { data: [{ id: 3 }] } };
   const { url } = await startApi(({ shop }) => answers[shop]);
   const parameters = [{ name: "shop", field: "shop" }];
-  const settings = { url, parameters, rows: "$.data[*]", exampleFile: "a.json", mayLackItems: true, statusField: "status" };
+  const settings = {
+    url,
+    parameters,
+    rows: "$.data[*]",
+    exampleFile: "a.json",
+    mayLackItems: true,
+    statusField: "status",
+  };
   const input = { fields: { shop: "text" }, rows: [["a"], ["b"], ["c"], ["d"]] };
-  const run = await runStep("rest", settings, { input, files: { "a.json": JSON.stringify(answers.d) }, common: { copies: 2 } });
-  expect(run.rows).toEqual([["a", 1, 200], ["a", 2, 200], ["d", 3, 200]]);
+  const run = await runStep("rest", settings, {
+    input,
+    files: { "a.json": JSON.stringify(answers.d) },
+    common: { copies: 2 },
+  });
+  expect(run.rows).toEqual([
+    ["a", 1, 200],
+    ["a", 2, 200],
+    ["d", 3, 200],
+  ]);
   expect(run.rejected).toEqual([expect.stringContaining('id "x" is not'), expect.stringContaining("404")]);
-  expect((await runStep("rest", { url: `${url}?shop=a`, rows: "$.data[*]", fields: idField, badValues: "null", keepZeros: true })).rows).toEqual([[1], [null], [2]]);
+  expect(
+    (
+      await runStep("rest", {
+        url: `${url}?shop=a`,
+        rows: "$.data[*]",
+        fields: idField,
+        badValues: "null",
+        keepZeros: true,
+      })
+    ).rows,
+  ).toEqual([[1], [null], [2]]);
 });
 
 /** A flow that adds an API's items to a table. */
@@ -117,10 +177,17 @@ describe("a cursor", () => {
     ["includes the value", (item, since) => !item.at || item.at >= since],
     ["ignores the parameter", () => true],
   ])("gives each item once, where the server %s", async (_, isSent) => {
-    const items = [{ id: 1, at: at(10) }, { id: 2, at: at(30) }, { id: 3, at: null }, { id: 4, at: "2999-01-01T00:00:00Z" }];
+    const items = [
+      { id: 1, at: at(10) },
+      { id: 2, at: at(30) },
+      { id: 3, at: null },
+      { id: 4, at: "2999-01-01T00:00:00Z" },
+    ];
     items.push({ id: 0, at: "2020-01-01T00:00:00Z" });
     let status;
-    const { url, requests } = await startApi(({ since }) => status ?? { data: items.filter((item) => !since || isSent(item, since)) });
+    const { url, requests } = await startApi(
+      ({ since }) => status ?? { data: items.filter((item) => !since || isSent(item, since)) },
+    );
     const { run, ids } = await loader({ url, fields, cursor });
     await run();
     await run();
@@ -139,7 +206,12 @@ describe("a cursor", () => {
   });
 
   test("is sent in a body, from its start, by its mask", async () => {
-    const { url, requests } = await startApi(() => ({ data: [{ id: 1, at: at(10) }, { id: 2, at: at(30) }] }));
+    const { url, requests } = await startApi(() => ({
+      data: [
+        { id: 1, at: at(10) },
+        { id: 2, at: at(30) },
+      ],
+    }));
     const own = { field: "at", start: at(20), mask: "yyyyMMddHHmm", lookBackMinutes: 0, staging: true };
     const settings = { url, fields, method: "POST", onlyReads: true, body: '{"after": "{cursor}"}', cursor: own };
     const { run, ids } = await loader(settings, { output: { existingRows: "replace" } });
@@ -153,7 +225,11 @@ describe("a cursor", () => {
   test("by ids goes on after the last, and with too many equal values stays small and doubles nothing", async () => {
     const items = Array.from({ length: 2.5 * MOST_REMEMBERED }, (_, id) => ({ id, at: 5 }));
     const { url, requests } = await startApi(() => ({ data: items }));
-    const { run, ids, sql } = await loader({ url, fields: [...idField, { name: "at", type: "integer" }], cursor: { ...cursor, lookBackIds: 0 } });
+    const { run, ids, sql } = await loader({
+      url,
+      fields: [...idField, { name: "at", type: "integer" }],
+      cursor: { ...cursor, lookBackIds: 0 },
+    });
     expect((await run()).log).toContain("Too many items are recent");
     items.push({ id: -1, at: 6 });
     await run();
@@ -177,7 +253,12 @@ describe.each([
       const data = items.slice(page * 3, page * 3 + 3);
       return page === state.failsAt ? 403 : { data, token, next: token && `?p=${token}&api_key=${query.api_key}` };
     });
-    const settings = { url: `${url}?api_key=\${API_KEY}`, fields: [...idField, { name: "at", type: "instant" }], ...paging, ...extra };
+    const settings = {
+      url: `${url}?api_key=\${API_KEY}`,
+      fields: [...idField, { name: "at", type: "instant" }],
+      ...paging,
+      ...extra,
+    };
     const load = await loader(settings, { resumable: true, output: { commitRows: 5 } });
     const run = (options = {}) => load.run({ variables: { API_KEY: "key-0123456789-abcdef" }, ...options });
     expect((await run()).status).toBe("failure");
@@ -201,6 +282,7 @@ describe.each([
 
   test("with a cursor doubles nothing in the run after", async () => {
     const { run, ids, items } = await start({ cursor: { field: "at", parameter: "since" } });
+    expect(await ids()).toHaveLength(12);
     expect((await run()).status).toBe("success");
     expect((await run()).status).toBe("success");
     expect(await ids()).toEqual(items.map(({ id }) => id));

@@ -37,7 +37,8 @@ function checkCursor(given: RestSettings, isSource: boolean): void {
   if (!cursor) return;
   if (!givesItems(given)) throw refuse('A cursor needs the items of the answers. Press Detect, or set "Items"');
   if (!isSource) throw refuse("A step with a cursor takes no hop");
-  if (!onlyReads(given)) throw refuse('A cursor is for requests that only read. If this one does, turn on "The request only reads"');
+  if (!onlyReads(given))
+    throw refuse('A cursor is for requests that only read. If this one does, turn on "The request only reads"');
   if (given.paging !== "none" && given.mostPages)
     throw new SettingError("mostPages", "With a cursor all pages must be read, or their items would be passed over");
   if (hasPlaceholder(url, body, parameters) && !cursor.start)
@@ -55,7 +56,9 @@ function identityOf(given: RestSettings, { environment }: PlanContext): Position
     return {
       place: URL.canParse(base) ? placeOf(new URL(base)) : base,
       selection: redact(selecting([method, url, sent, body, rows])),
-      essence: redact(selecting([url.split("?")[0].replace(/^\w+:\/\/[^/]*/, ""), cursor!.field.toLowerCase(), values])),
+      essence: redact(
+        selecting([url.split("?")[0].replace(/^\w+:\/\/[^/]*/, ""), cursor!.field.toLowerCase(), values]),
+      ),
     };
   };
 }
@@ -73,7 +76,9 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
   checkChildren(given);
   checkCursor(given, isSource);
   const openRequests = await planRequests(given, context);
-  const paging = context.preview ? { ...given, mostPages: Math.min(PREVIEW_PAGES, given.mostPages ?? Infinity) } : given;
+  const paging = context.preview
+    ? { ...given, mostPages: Math.min(PREVIEW_PAGES, given.mostPages ?? Infinity) }
+    : given;
   const { nesting } = readingOf(given);
   const settings = givesItems(given) ? await withItemFields(given, context) : undefined;
   const added = namedFields(settings ? { ...given, answerField: "" } : given, {
@@ -110,11 +115,19 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
       };
     }
 
-    async function portionOf(answer: Answer, row: Batch, isFirst: boolean, choose = (all: RawRecord[]) => all): Promise<Portion> {
+    async function portionOf(
+      answer: Answer,
+      row: Batch,
+      isFirst: boolean,
+      choose = (all: RawRecord[]) => all,
+    ): Promise<Portion> {
       const framed = row.append(columnsOf(answer));
       if (!reader) {
         const content = () => new Page(answer).content;
-        return { content, batches: () => [isSource ? Batch.of(framed.columns, Float64Array.of(base + ++made)) : framed] };
+        return {
+          content,
+          batches: () => [isSource ? Batch.of(framed.columns, Float64Array.of(base + ++made)) : framed],
+        };
       }
       const all = await reader.itemsOf(answer, !isFirst || given.mayLackItems);
       if (given.paging === "none" && given.rows !== "$") demandNoMorePages(new Page(answer), all.length);

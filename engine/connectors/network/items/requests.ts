@@ -66,13 +66,16 @@ export async function planRequests(given: RestSettings, context: PlanContext) {
 
   async function read(response: HttpResponse) {
     const fails =
-      given.failOn === "errors" || isRead ? !isSuccess(response) : given.failOn === "unauthorized" && response.status === 401;
+      given.failOn === "errors" || isRead
+        ? !isSuccess(response)
+        : given.failOn === "unauthorized" && response.status === 401;
     if (fails) throw await refusalOf(response);
     const needsText = given.answerField !== "" || isRead;
     return { ...response, text: needsText ? await bodyText(response, given.answerEncoding, encoding.name) : "" };
   }
   function encoded(text: string): Uint8Array {
-    if (!encoding.holds(Buffer.from(text))) throw new Error(`The body has characters that ${encoding.name} cannot hold`);
+    if (!encoding.holds(Buffer.from(text)))
+      throw new Error(`The body has characters that ${encoding.name} cannot hold`);
     return encoding.encode(Buffer.from(text));
   }
 
@@ -88,7 +91,10 @@ export async function planRequests(given: RestSettings, context: PlanContext) {
         const body = typeof request.body === "string" ? encoded(request.body) : request.body;
         return async (url: string): Promise<Answer> => {
           const start = performance.now();
-          const answer = await client.send({ ...request, body, url, chosenUrl: request.url, onlyReads: given.onlyReads }, read);
+          const answer = await client.send(
+            { ...request, body, url, chosenUrl: request.url, onlyReads: given.onlyReads },
+            read,
+          );
           return { ...answer, milliseconds: Math.round(performance.now() - start) };
         };
       },

@@ -25,9 +25,7 @@ const cursorSetting = setting
           description: "The query parameter by which the API filters. Or write `{cursor}` in the address or the body.",
         })
         .optional(),
-      start: setting
-        .text("The first run reads from", { advanced, placeholder: "The beginning" })
-        .optional(),
+      start: setting.text("The first run reads from", { advanced, placeholder: "The beginning" }).optional(),
       lookBackMinutes: setting
         .count("Look back minutes", {
           advanced,
@@ -40,14 +38,16 @@ const cursorSetting = setting
         .count("Look back ids", {
           advanced,
           inline,
-          description: "For an integer that is no time: how far below the highest an item may appear, and still be found.",
+          description:
+            "For an integer that is no time: how far below the highest an item may appear, and still be found.",
         })
         .default(100),
       mask: setting.mask("Send it spelt as", { advanced, placeholder: "2024-12-31T23:59:59Z" }).optional(),
       staging: setting
         .flag("The target holds only the latest rows", {
           advanced,
-          description: "Allows a target that each run replaces. Otherwise an empty target makes the step read all again.",
+          description:
+            "Allows a target that each run replaces. Otherwise an empty target makes the step read all again.",
         })
         .default(false),
     },
@@ -78,7 +78,10 @@ export const itemSettings = {
     })
     .default(false),
   exampleFile: setting
-    .file("Example answer", { advanced, description: "To detect the fields in, where no request can be sent for that." })
+    .file("Example answer", {
+      advanced,
+      description: "To detect the fields in, where no request can be sent for that.",
+    })
     .optional(),
   ...valueSettings,
 };

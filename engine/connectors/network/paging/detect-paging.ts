@@ -113,7 +113,10 @@ export async function detectPaging(
     for (const name of ["starting_after", "after"])
       if (await probe(name, lastId)) return cursor(`${rows!.replace(/^\$\.?|\[\*\]$/g, "")}[-1].id`, name);
   }
-  for (const [paging, names] of [["page", PAGE_PARAMETERS], ["offset", OFFSET_PARAMETERS]] as const) {
+  for (const [paging, names] of [
+    ["page", PAGE_PARAMETERS],
+    ["offset", OFFSET_PARAMETERS],
+  ] as const) {
     for (const name of names) {
       // Where items are counted from 1, the count of the first page names its last item.
       const heeded = paging === "page" ? await probe(name, 2) : await probe(name, items.length + 1);
@@ -123,7 +126,8 @@ export async function detectPaging(
       return { found, note: `${paging === "page" ? "Pages" : "Items"} are counted by ${name}` };
     }
   }
-  if (hasMore(first, items.length)) return { found: {}, note: "More pages follow, but it could not find how to ask for them. Choose the Paging" };
+  if (hasMore(first, items.length))
+    return { found: {}, note: "More pages follow, but it could not find how to ask for them. Choose the Paging" };
   const [idle] = pointers.find(([path]) => /next/i.test(path)) ?? [];
   if (!idle) return { found: {}, note: "It found no paging" };
   const doubt = `There is one page now, so check in the API's manual that ${idle}`;

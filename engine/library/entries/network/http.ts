@@ -1,7 +1,14 @@
 import { waitingFor } from "../../../connectors/files/output-file.ts";
 import { writeWhole } from "../../../connectors/files/write-whole.ts";
 import type { HttpResponse } from "../../../connectors/network/answer.ts";
-import { bodyBytes, bodyText, isSuccess, placeOf, refusalOf, withoutToken } from "../../../connectors/network/answer.ts";
+import {
+  bodyBytes,
+  bodyText,
+  isSuccess,
+  placeOf,
+  refusalOf,
+  withoutToken,
+} from "../../../connectors/network/answer.ts";
 import { apiSetting, checkApi, httpSettingsBesideApi, openApi } from "../../../connectors/network/api/session.ts";
 import { httpMethods } from "../../../connectors/network/http.ts";
 import { SettingError } from "../../../base/errors.ts";
@@ -64,7 +71,8 @@ export default defineEntry({
     };
     async function read(response: HttpResponse): Promise<void> {
       if (!isSuccess(response)) throw await refusalOf(response);
-      if (given.variable) environment.set(given.variable, withoutToken(await bodyText(response, given.answerEncoding), response));
+      if (given.variable)
+        environment.set(given.variable, withoutToken(await bodyText(response, given.answerEncoding), response));
       if (path)
         await writeWhole(path, (file) => file.writeAll(bodyBytes(response, given.to)), {
           append: given.append,

@@ -67,7 +67,12 @@ export default defineStep({
       settings: { file: "orders.json", key: ["id"], children: [{ name: "lines" }] },
       files: { "orders.json": '[{"id": 7, "lines": [{"sku": "a"}, {"sku": "b"}]}, {"id": 8, "lines": []}]' },
       output: { fields: { id: "integer" }, rows: [[7], [8]] },
-      otherOutputs: { lines: [[7, 1, "a"], [7, 2, "b"]] },
+      otherOutputs: {
+        lines: [
+          [7, 1, "a"],
+          [7, 2, "b"],
+        ],
+      },
     },
     {
       title: "Rows from the answers of an API",

@@ -73,8 +73,20 @@ export default defineStep({
       title: "Orders and their lines, to two outputs",
       settings: { file: "orders.xml", key: ["id"], children: [{ name: "lines", path: "line" }] },
       files: { "orders.xml": orders },
-      output: { fields: { id: "integer", zip: "text" }, rows: [[1, "01234"], [2, "98765"]] },
-      otherOutputs: { lines: [[1, 1, "a", 2], [1, 2, "b", 1], [2, 1, "c", 5]] },
+      output: {
+        fields: { id: "integer", zip: "text" },
+        rows: [
+          [1, "01234"],
+          [2, "98765"],
+        ],
+      },
+      otherOutputs: {
+        lines: [
+          [1, 1, "a", 2],
+          [1, 2, "b", 1],
+          [2, 1, "c", 5],
+        ],
+      },
     },
     {
       title: "Any XPath, on a field",

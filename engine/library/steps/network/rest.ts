@@ -55,7 +55,12 @@ export default defineStep({
       },
       files: { "server/orders.json": '{"data": [{"id": 7, "lines": [{"sku": "a"}, {"sku": "b"}]}]}' },
       output: { fields: { id: "integer" }, rows: [[7]] },
-      otherOutputs: { lines: [[7, 1, "a"], [7, 2, "b"]] },
+      otherOutputs: {
+        lines: [
+          [7, 1, "a"],
+          [7, 2, "b"],
+        ],
+      },
     },
   ],
 });
