@@ -2,8 +2,10 @@ import { hash } from "node:crypto";
 import { basename } from "node:path";
 import type { Flow, Settings } from "../../../shared/flow.ts";
 import { fillVariables } from "../../../shared/variables.ts";
+import { kindOf } from "../../connectors/connections/connection-types.ts";
 import { resolveConnection } from "../../connectors/databases/connections/connection-settings.ts";
 import { tidyFlow } from "../../sdk/catalog.ts";
+import { connectionSettings, findConnection } from "../../sdk/connection.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 
@@ -12,7 +14,7 @@ export type LoadIdentity = {
   flow: string;
   /** A hash of what the flow does, as it is written. */
   written: string;
-  /** The same, with the values of its variables, and the databases that it reads. */
+  /** The same, with the values of its variables, and the databases and servers that it reads. */
   hash: string;
   /** Likewise, for each source. */
   selections: string[];
@@ -33,7 +35,11 @@ function filled(text: string, flow: Flow, environment: Environment): string {
 
 function databaseOf({ connection }: Settings, environment: Environment) {
   if (typeof connection !== "string") return undefined;
-  const { host, database, file } = resolveConnection(environment.expand(connection), environment);
+  const name = environment.expand(connection);
+  const written = findConnection(name, environment);
+  const kind = kindOf(written, environment);
+  if (kind) return kind.account(connectionSettings(name, kind.settings, written, environment));
+  const { host, database, file } = resolveConnection(name, environment);
   return [host, database, file && basename(file)];
 }
 

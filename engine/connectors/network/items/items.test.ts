@@ -147,15 +147,15 @@ test("with a hop, items carry their row, and a bad item or request fails alone",
 });
 
 /** A flow that adds an API's items to a table. */
-async function loader(settings, { resumable = false, output = {} } = {}) {
+async function loader({ url, ...settings }, { resumable = false, output = {} } = {}) {
   const { sql, folder, connections } = await testDatabase("sqlite");
   await sql("CREATE TABLE t (id INTEGER, at TEXT)");
   const flow = {
     ...emptyFlow("transformation", "load"),
     resumable,
-    connections,
+    connections: { ...connections, api: { type: "api", url } },
     steps: [
-      { name: "Ask", type: "rest", settings: { rows: "$.data[*]", ...settings } },
+      { name: "Ask", type: "rest", settings: { connection: "api", url: "/", rows: "$.data[*]", ...settings } },
       { name: "Keep", type: "table-output", settings: { connection: "db", table: "t", ...output } },
     ],
     hops: [{ from: "Ask", to: "Keep" }],
