@@ -282,3 +282,9 @@ describe.each(cases)("$type: $title", ({ type, example }) => {
     if (!WRITES_NAMES.includes(type) || refusals.length > 0) expect(rows("Step")).toEqual(expected);
   });
 });
+
+test("a field that a list from a parameter names is not renamed", async () => {
+  const steps = flow.steps.map((step) => (step.name === "Sort" ? { ...step, settings: { by: "${KEYS}" } } : step));
+  const given = { ...flow, steps, parameters: { KEYS: { default: "total" } } };
+  expect(await rename("Again", ["formulas", 0, "field"], "all", given)).toContain('"Sort"');
+});

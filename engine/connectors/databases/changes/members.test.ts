@@ -113,6 +113,19 @@ test("rows that are incomplete or have failed close nothing", async () => {
   expect(await history()).toBe("a Porto, b Faro until now, c Beja until now");
 });
 
+test("a source with a cursor cannot say which members are missing", async () => {
+  const { db, all } = await dimension("sqlite", close);
+  await db.sql("CREATE TABLE people (n INTEGER PRIMARY KEY, code TEXT, city TEXT)");
+  const In = {
+    type: "table-input",
+    settings: { connection: "db", sql: "SELECT * FROM people", cursor: { column: "n" } },
+  };
+  const { error } = await db.run(
+    flowOf({ In, Load: { type: "dimension", settings: { connection: "db", ...all } } }, "In > Load"),
+  );
+  expect(error.message).toContain("gives only new rows, and this step closes the members");
+});
+
 test("keys and attributes can come from parameters", async () => {
   const { db, all } = await dimension("sqlite", { keys: "${KEYS}", columns: "${KEPT}", inferredColumn: "guessed" });
   const input = {

@@ -199,7 +199,7 @@ onDatabases(
     const numbered = { keys: [{ field: "code" }], keyColumn: "id" };
 
     test.for([
-      ["insert-update", keyed],
+      ["insert-update", { ...keyed, missingFields: "allow" }],
       ["update", keyed],
       ["delete", keyed],
       ["surrogate-key", numbered],
