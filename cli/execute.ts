@@ -19,8 +19,11 @@ export async function execute(
   request: RunRequest,
   listener: RunListener,
   report: (ended: Promise<RunEnd>) => Promise<void>,
+  { alerts = true } = {},
 ): Promise<void> {
   const run = threadExecutor.start(request, listener);
+  // It loads while the flow runs.
+  const alerting = alerts ? import("./alerts.ts") : undefined;
   let heard: NodeJS.Signals | undefined;
   function onSignal(signal: NodeJS.Signals): void {
     if (heard && signal === "SIGINT") run.kill();
@@ -34,5 +37,6 @@ export async function execute(
   );
   for (const signal of SIGNALS) process.off(signal, onSignal);
   await report(run.ended);
+  await (await alerting)?.sendAlerts(request.flow, run.ended);
   if (heard && isStuck) await endBy(heard);
 }

@@ -26,6 +26,7 @@ interface Flags extends InputFlags, JobStart {
   report?: string;
   threads?: number;
   memory?: string;
+  alerts?: boolean;
   backfill?: Backfill;
 }
 
@@ -97,11 +98,15 @@ async function run(name: string, flags: Flags): Promise<void> {
   process.stderr.on("error", () => {});
   const bar = progressBar(process.stderr);
   const listener: RunListener = { onLog: (line) => bar.print(formatLogLine(line)), onProgress: bar.show };
-  await execute(requestOf(name, flags), listener, (ended) =>
-    ended.then(
-      (end) => report(end, flags),
-      (error: unknown) => refuse(error, flags, name),
-    ),
+  await execute(
+    requestOf(name, flags),
+    listener,
+    (ended) =>
+      ended.then(
+        (end) => report(end, flags),
+        (error: unknown) => refuse(error, flags, name),
+      ),
+    flags,
   );
 }
 
@@ -119,6 +124,7 @@ export default function define(program: Command): void {
     .option("--report <file>", "write the run's charts, errors and log as one HTML page")
     .option("--threads <n>", "threads for large files (default: one for each core, up to 8)", wholeNumber(1))
     .option("--memory <size>", "rows to hold before spilling to disk, as in 512M")
+    .option("--no-alerts", "send none of the project's alerts")
     .option("--from-start", "start a job or resumable load afresh, and drop its checkpoint")
     .addOption(new Option("--resume", "resume a job or load even if it has changed").conflicts("fromStart"))
     .addOption(new Option("--from-entry <name>", "run a job from this entry").conflicts(["fromStart", "resume"]))

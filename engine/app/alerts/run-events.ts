@@ -1,6 +1,7 @@
 import { describeCheck, troubledChecks, worstFirst } from "../../../shared/checks.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
-import { counted } from "../../../shared/run-words.ts";
+import { rowsHandled } from "../../../shared/job.ts";
+import { counted, describeCutOff } from "../../../shared/run-words.ts";
 import type { AlertEvent } from "../../../shared/schedules.ts";
 import type { StoredRun } from "../../storage/server/store.ts";
 
@@ -10,10 +11,26 @@ export type AlertedRun = Pick<StoredRun, "flow" | "status" | "rejected" | "error
 
 const MOST_NAMED_CHECKS = 10;
 
-export function findingsOf(record: RunRecord): StoredRun["findings"] {
+function findingsOf(record: RunRecord): StoredRun["findings"] {
   const { values } = record;
   const failedChecks = worstFirst(troubledChecks(record)).slice(0, MOST_NAMED_CHECKS).map(describeCheck);
   return { parameters: values?.parameters, environment: values?.environment, failedChecks };
+}
+
+export function countsOf({ metrics, visits, rejectedRows }: RunRecord): Pick<StoredRun, "rows" | "rejected"> {
+  const output = metrics.reduce((sum, step) => sum + step.output, 0);
+  const written = Math.max(0, ...metrics.map((step) => step.written));
+  const rows = visits ? visits.reduce((sum, visit) => sum + (visit.rows ?? 0), 0) : rowsHandled({ output, written });
+  return { rows, rejected: rejectedRows };
+}
+
+/** What the store keeps of a run that has ended. */
+export function outcomeOf(record: RunRecord): Pick<StoredRun, "rows" | "rejected" | "status" | "error" | "findings"> {
+  const status = record.state as StoredRun["status"];
+  const { step, message } = record.error ?? {};
+  const cause = status === "killed" ? `${message}. ${describeCutOff(record)}` : message;
+  const error = cause === undefined ? undefined : { step, message: cause };
+  return { ...countsOf(record), status, error, findings: findingsOf(record) };
 }
 
 /** The troubles of a run that has ended, the gravest first, each with its cause. */

@@ -198,3 +198,13 @@ test("with no project, paths start at each flow, and stay right in a move and in
   expect(await read(copy, "x/load.transform.yaml")).toBe(reading("sales/a.csv"));
   expect(await read(copy, "sales/a.job.yaml")).toBe(job("x/load.transform.yaml"));
 });
+
+test("schedules and alerts follow a flow and a folder", async () => {
+  const settings = (folder, name) =>
+    `samovar: 1\nschedules:\n  n: { flow: ${folder}/${name}.job.yaml, after: b.job.yaml } # Kept\nalerts:\n  - flows: [${folder}]\n`;
+  const job = "samovar: 1\nentries: []\n";
+  const repository = openRepository(scratch({ "samovar.yaml": settings("old", "a"), "old/a.job.yaml": job }));
+  await moveFlow(repository, "old/a.job.yaml", "old/c.job.yaml");
+  await moveDirectory(repository, "old", "new");
+  expect(String((await repository.read("samovar.yaml"))!.bytes)).toBe(settings("new", "c"));
+});

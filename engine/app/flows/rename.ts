@@ -9,6 +9,7 @@ import { renameConnectionIn } from "../../storage/repositories/project-format.ts
 import type { ReadFlow } from "./read-all.ts";
 import { readAll } from "./read-all.ts";
 import { connectionEdits, connectionsOf, unknownStepsWith } from "../../sdk/references.ts";
+import { scheduleEdits } from "./schedule-edits.ts";
 import { relink } from "./relink.ts";
 import type { Change, Repository } from "../../storage/repositories/repository.ts";
 import { applyRenaming } from "./follow-move.ts";
@@ -37,7 +38,13 @@ function createRenaming(note: string, oldNames: string[]) {
   return { changes, result, add };
 }
 
-async function moveFlows(repository: Repository, moves: Map<string, string>, note: string): Promise<Renamed> {
+/** `folders` are those that move whole. */
+async function moveFlows(
+  repository: Repository,
+  moves: Map<string, string>,
+  note: string,
+  folders: [string, string][] = [],
+): Promise<Renamed> {
   const fileOf = (path: string) => join(repository.root, path);
   const files = new Map([...moves].map(([from, to]) => [fileOf(from), fileOf(to)]));
   const { changes, result, add } = createRenaming(note, [...moves.keys()].map(fileNameOf));
@@ -58,6 +65,12 @@ async function moveFlows(repository: Repository, moves: Map<string, string>, not
     add(read, edits, to);
   }
   if (result.moved.length === 0) throw new Error(`${repository.root} has no flow ${[...moves.keys()][0]}`);
+  const stored = await repository.read(PROJECT_FILE);
+  const edits = stored ? scheduleEdits(stored.bytes, new Map([...moves, ...folders])) : [];
+  if (stored && edits.length > 0) {
+    changes.push({ path: PROJECT_FILE, content: withEdits(stored.bytes, edits), expected: stored.version, note });
+    result.updated.push(PROJECT_FILE);
+  }
   await applyRenaming(repository, changes);
   return result;
 }
@@ -75,7 +88,10 @@ export async function moveDirectory(repository: Repository, from: string, to: st
   const paths = (await listFlows(repository)).map(({ path }) => path).filter((path) => isInDirectory(path, source));
   if (paths.length === 0) throw new Error(`${repository.root} has no flows in ${source}`);
   const moved = (path: string) => plainDirectory(`${target}/${`/${path}`.slice(source.length)}`).slice(1);
-  return moveFlows(repository, new Map(paths.map((path) => [path, moved(path)])), `Moved ${source} to ${target}`);
+  const move = (path: string): [string, string] => [path, moved(path)];
+  const above = paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)));
+  const folders = above.filter((folder) => isInDirectory(`${folder}/`, source));
+  return moveFlows(repository, new Map(paths.map(move)), `Moved ${source} to ${target}`, folders.map(move));
 }
 
 /** Renames one of the project's connections, and its uses in every flow that has none of its own by that name. */

@@ -2,8 +2,6 @@ import { writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join, resolve } from "node:path";
 import { tryLock } from "../../connectors/file-systems/local/lock-file.ts";
-import { existingRepository, holdsFlows } from "../../storage/repositories/open-repository.ts";
-import { projectFolderOf } from "../../storage/repositories/project-file.ts";
 import { openSqlite, serverFolder } from "../../storage/server/sqlite.ts";
 import { openServerStore } from "../../storage/server/store.ts";
 import { Access, randomSecret } from "./access.ts";
@@ -11,6 +9,7 @@ import type { CoreOptions } from "./core.ts";
 import { openCore } from "./core.ts";
 import type { HttpOptions } from "./http/listen.ts";
 import { checkExposure, listen } from "./http/listen.ts";
+import { projectRoot } from "./project/project-root.ts";
 import { localQueue } from "./runs/queue.ts";
 import { recoverRuns } from "./runs/recover.ts";
 
@@ -20,15 +19,6 @@ export interface ServerOptions extends HttpOptions, Pick<CoreOptions, "say" | "t
   runs?: number;
   secrets?: string[];
   adminToken?: string;
-}
-
-/** The folder or SQLite file of the project that a command names. */
-export function projectRoot(given: string): string {
-  const { root } = existingRepository(given);
-  if (!holdsFlows(root)) throw new Error(`${root} is not a project. Give its folder or SQLite file`);
-  const above = projectFolderOf(root) ?? root;
-  if (above !== root) throw new Error(`${root} is inside the project ${above}. Give that instead`);
-  return root;
 }
 
 /** The password goes to a file, since what a service prints ends up in a log. */

@@ -8,8 +8,10 @@ const dummy = () => ({ type: "dummy", settings: {} });
 
 const SPECIAL: StepMapping = (node, context) => {
   if (node.flag("dummy") && !node.flag("start")) return dummy();
-  if (node.flag("repeat") || node.number("schedulerType"))
-    context.differs("Its schedule is not kept: the job runs once, at once. Repeat it with the system's scheduler");
+  if (node.flag("repeat"))
+    context.differs("A run goes through the job once. An import makes a schedule of its times, for samovar serve");
+  else if (node.number("schedulerType"))
+    context.differs("The job runs at once, and does not wait for its scheduled time");
   return { type: "start", settings: {} };
 };
 

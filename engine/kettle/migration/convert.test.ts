@@ -7,6 +7,7 @@ import { loadFlow } from "../../app/flows/load-flow.ts";
 import { runFlow } from "../../app/runs/run-flow.ts";
 import { kjb, ktr, readCsv, writeText, xml } from "../../testing/kettle.ts";
 import { scratch, writeFiles } from "../../testing/scratch.ts";
+import { readProject } from "../../storage/repositories/project-file.ts";
 import { convertTree } from "./convert.ts";
 import { surveyFolder } from "../../app/flows/survey.ts";
 
@@ -235,4 +236,26 @@ test("the report lists flows and data files that are not there, and can be had a
 
   writeFiles(folder, { "old/in/lost.csv": words });
   expect((await surveyFolder(join(folder, "new"))).needs).toMatchObject({ flows, dataFiles: [] });
+});
+
+test("Start entries that repeat become schedules, once, and the project keeps its alerts", async () => {
+  const starting = (tags) =>
+    kjb([]).replace("<start>", `${xml({ repeat: "Y", hour: 14, minutes: 5, ...tags })}<start>`);
+  const { folder, convert } = await converted({
+    "sales/often.kjb": starting({ schedulerType: 1, intervalMinutes: 90, intervalSeconds: 5 }),
+    "daily.kjb": starting({ schedulerType: 2 }),
+    "weekly.kjb": starting({ schedulerType: 3, weekDay: 0 }),
+    "monthly.kjb": starting({ schedulerType: 4, DayOfMonth: 31 }),
+    "once.kjb": starting({ schedulerType: 2, repeat: "N" }),
+  });
+  const settings = async () => (await readProject(join(folder, "new"))).settings;
+  expect((await settings()).schedules).toEqual({
+    "sales/often": { flow: "sales/often.job.yaml", everySeconds: 5405 },
+    daily: { flow: "daily.job.yaml", cron: "5 14 * * *" },
+    weekly: { flow: "weekly.job.yaml", cron: "5 14 * * 0" },
+    monthly: { flow: "monthly.job.yaml", cron: "5 14 L * *" },
+  });
+  writeFiles(folder, { "new/samovar.yaml": "samovar: 1\nalerts: [{ webhook: '${URL}' }]" });
+  await convert({ settings: { encoding: "utf-8" } });
+  expect(await settings()).toEqual({ encoding: "utf-8", alerts: [{ webhook: "${URL}" }] });
 });

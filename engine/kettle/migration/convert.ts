@@ -54,11 +54,23 @@ function placeFlows(opened: OpenedOriginal[], root: string, out: string) {
   });
 }
 
+/** Those of the repeating Start entries. A job that was imported before keeps the schedules that it has now, or none. */
+function newSchedules(placed: ReturnType<typeof placeFlows>, out: string, existing?: ProjectSettings) {
+  return Object.fromEntries(
+    placed.flatMap(({ file, times }) => {
+      const flow = pathWithin(out, file);
+      return times && !(existing && existsSync(file))
+        ? [[flow.slice(0, -flowSuffix.job.length), { flow, ...times }]]
+        : [];
+    }),
+  );
+}
+
 /** Later settings win, name by name. */
 function merged(...layers: ProjectSettings[]): ProjectSettings {
   const settings: Record<string, string | object> = {};
   for (const [key, value] of layers.flatMap((layer) => Object.entries<string | object | undefined>({ ...layer }))) {
-    if (typeof value === "string") settings[key] = value;
+    if (typeof value === "string" || Array.isArray(value)) settings[key] = value;
     else if (value && Object.keys(value).length > 0) settings[key] = { ...(settings[key] as object), ...value };
   }
   return settings;
@@ -118,7 +130,7 @@ export async function convertTree(
   const placed = placeFlows(opened, tree.root, out);
   const found = projectVariables(placed, tree, out);
   const settings = merged(
-    found.settings,
+    { ...found.settings, schedules: newSchedules(placed, out, existing) },
     source ? { ...source.settings, paths: mappedFrom(source.folder, out, source.settings.paths) } : {},
     existing ?? {},
     { ...options.settings, paths: mappedFrom(process.cwd(), out, options.settings?.paths) },

@@ -9,6 +9,7 @@ import { importRoot } from "../importer/import-flow.ts";
 import { Passwords } from "../../base/obfuscated-passwords.ts";
 import type { Surroundings, Whereabouts } from "../importer/surroundings.ts";
 import { readSurroundings } from "../importer/surroundings.ts";
+import { isStart, startSchedule } from "../mapping/start-schedule.ts";
 import type { Tree } from "./tree.ts";
 import { flowsIn } from "./tree.ts";
 
@@ -18,6 +19,8 @@ export interface OpenedOriginal extends Omit<ImportedFlow, "report"> {
   original: string;
   around: Surroundings;
   report: FileReport;
+  /** Of a job whose Start entry repeats. */
+  times?: ReturnType<typeof startSchedule>;
 }
 
 /** The folders of Kettle's own files of which the tree has just one, wherever in it that is. */
@@ -60,10 +63,11 @@ export async function openTree(
     await guarded(file, async () => {
       for (const { root, original } of flowsIn(file)) {
         await guarded(file, async () => {
+          const times = root.all("entries/entry", "actions/action").filter(isStart).map(startSchedule)[0];
           const imported = await importRoot(root, original, { passwords, surroundings });
           const report = fileReport(file, imported.report);
           reports.push(report);
-          opened.push({ ...imported, original, around, report });
+          opened.push({ ...imported, original, around, report, times });
         });
       }
     });

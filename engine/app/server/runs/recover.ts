@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { cutOff, isActive } from "../../../../shared/run-record.ts";
 import { runStore } from "../../../storage/history/store.ts";
 import type { ServerStore, StoredRun } from "../../../storage/server/store.ts";
-import { outcomeOf } from "./outcome.ts";
+import { outcomeOf } from "../../alerts/run-events.ts";
 
 const CAUSE = "The server ended before the run did";
 /** A run's process ends itself within three seconds of its server. */

@@ -18,7 +18,7 @@ import type { RunRequest, Supervisor } from "../../runs/executor.ts";
 import { SupervisedRun } from "../../runs/supervised-run.ts";
 import type { Say } from "../chore.ts";
 import type { Versions } from "../project/versions.ts";
-import { countsOf, outcomeOf } from "./outcome.ts";
+import { countsOf, outcomeOf } from "../../alerts/run-events.ts";
 
 export interface RunnerOptions extends Pick<RunRequest, "threads" | "memory"> {
   store: ServerStore;

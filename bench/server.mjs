@@ -1,0 +1,49 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+const TOKEN = "a-token-for-the-benchmark";
+
+/** Serves a project of these files while `work` goes on. It is given `call`, `ended`, the address and the folders. */
+export async function withServer(bench, files, flags, work) {
+  const project = join(bench.out, "project");
+  const home = join(bench.out, "home");
+  mkdirSync(project, { recursive: true });
+  for (const [name, text] of Object.entries({ "samovar.yaml": "samovar: 1", ...files }))
+    writeFileSync(join(project, name), text);
+  const command = fileURLToPath(new URL("../bin/samovar.js", import.meta.url));
+  const child = spawn(process.execPath, [command, "serve", project, "--port", "0", "--rate", "10000000", ...flags], {
+    env: { ...process.env, SAMOVAR_HOME: home, SAMOVAR_TOKEN: TOKEN },
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  const exited = once(child, "exit");
+  try {
+    const [line] = await Promise.race([once(child.stdout, "data"), exited]);
+    if (child.exitCode !== null) throw new Error("the server did not start");
+    const address = String(line).trim();
+    async function call(path, body) {
+      const headers = { authorization: `Bearer ${TOKEN}`, ...(body && { "content-type": "application/json" }) };
+      const answer = await fetch(address + path, {
+        headers,
+        ...(body && { method: "POST", body: JSON.stringify(body) }),
+      });
+      if (!answer.ok) throw new Error(await answer.text());
+      return path.startsWith("/api/") ? answer.json() : answer.text();
+    }
+    async function ended(id) {
+      for (;;) {
+        await sleep(150);
+        const run = await call(`/api/runs/${id}`);
+        if (run.status === "success") return run;
+        if (run.endedAt) throw new Error(run.error?.message ?? run.status);
+      }
+    }
+    return await work({ call, ended, address, token: TOKEN, project, home });
+  } finally {
+    child.kill();
+    await exited;
+  }
+}

@@ -1,0 +1,190 @@
+// With `runs: 0` no run starts, so these tests end runs themselves, and tell the scheduler what time it is.
+import { appendFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { startHttp } from "../../../testing/network-servers.mjs";
+import { scratch, writeFiles } from "../../../testing/scratch.ts";
+import { eventually, jobOf, projectOf, served } from "../../../testing/served.ts";
+import { removeOld } from "../retention.ts";
+import { Arrivals } from "./arrivals.ts";
+import { projectEnvironment } from "../../alerts/project-environment.ts";
+
+const DAY = 86_400_000;
+/** Half a day away, so that it never comes while a test runs. */
+const FIRST = Math.floor(Date.now() / 3_600_000 + 12) * 3_600_000;
+const daily = { flow: "a.job.yaml", cron: `0 ${new Date(FIRST).getUTCHours()} * * *`, zone: "UTC" };
+
+async function idle(settings: object, folder = scratch({ "a.job.yaml": jobOf({ P: "" }), "b.job.yaml": jobOf({}) })) {
+  writeFiles(folder, { "samovar.yaml": projectOf(settings) });
+  const server = await served(folder, { runs: 0 });
+  const { scheduler, store, runs } = server.core;
+  await scheduler.list();
+  return {
+    ...server,
+    folder,
+    async tick(day: number) {
+      await scheduler.tick(FIRST + day * DAY);
+      await runs.release();
+    },
+    days: async () => (await server.list()).map(({ scheduledAt }) => (scheduledAt! - FIRST) / DAY),
+    released: async () => (await store.runs.select("WHERE held = 0 AND status = 'queued'")).length,
+    async end(status = "success" as "success" | "failure") {
+      await store.runs.update({ status, endedAt: Date.now() }, "WHERE held = 0 AND status = 'queued'");
+      runs.onChange();
+      await eventually(async () => expect(await store.runs.count("WHERE settled = 0 AND status = ?", status)).toBe(0));
+      await runs.release();
+    },
+    missed: async () => (await server.call("GET /api/missed")).body,
+  };
+}
+
+test("after downtime the latest time runs, the others are missed and alert, and a restart fires none again", async () => {
+  const hook = await startHttp((_, response) => response.end());
+  const settings = { schedules: { daily }, alerts: [{ on: ["missed"], webhook: hook.url }] };
+  const first = await idle(settings);
+  await first.close();
+  const second = await idle(settings, first.folder);
+  await second.tick(3.5);
+  await second.end();
+  expect(await second.missed()).toMatchObject([
+    { schedule: "daily", firstAt: FIRST, lastAt: FIRST + 2 * DAY, times: 3 },
+  ]);
+  await second.close();
+  expect(hook.requests.map(({ body }) => JSON.parse(body))).toMatchObject([{ event: "missed", schedule: "daily" }]);
+  const third = await idle(settings, first.folder);
+  await third.tick(3.5);
+  expect(await third.days()).toEqual([3]);
+});
+
+test.each([
+  { overlap: undefined, days: [0, 3], released: 1, missed: 2 },
+  { overlap: "skip", days: [0], released: 1, missed: 3 },
+  { overlap: "allow", days: [0, 1, 2, 3], released: 4, missed: undefined },
+])("with overlap $overlap, times come while a run is going", async ({ overlap, days, released, missed }) => {
+  const server = await idle({ schedules: { daily: { ...daily, overlap } } });
+  for (const day of [0, 1, 2, 3]) await server.tick(day);
+  expect([await server.days(), await server.released(), (await server.missed())[0]?.times]).toEqual([
+    days,
+    released,
+    missed,
+  ]);
+  await server.end();
+  expect(await server.released()).toBe(days.length - released);
+});
+
+test("a schedule waits for a run of its flow that was started by hand, and is then late", async () => {
+  const server = await idle({ schedules: { daily: { ...daily, lateMinutes: 30 } } });
+  await server.start("a.job.yaml");
+  await server.tick(0);
+  expect(await server.released()).toBe(1);
+  const lateAfter = async (minutes: number) => {
+    await server.core.scheduler.noteLateRuns(Date.now() + minutes * 60_000);
+    return (await server.list()).map(({ late }) => late);
+  };
+  expect([await lateAfter(29), await lateAfter(31)]).toEqual([
+    [false, false],
+    [false, true],
+  ]);
+});
+
+test("a paused or disabled schedule starts nothing, and a pause outlasts a restart", async () => {
+  const settings = { schedules: { daily, off: { ...daily, disabled: true } } };
+  const first = await idle(settings);
+  await first.call("POST /api/schedules/daily/pause");
+  await first.close();
+  const second = await idle(settings, first.folder);
+  await second.tick(0);
+  expect(await second.days()).toEqual([]);
+  await second.call("POST /api/schedules/daily/resume");
+  await second.tick(1);
+  expect(await second.days()).toEqual([1]);
+});
+
+test("a broken edit leaves the last good schedules, also after a restart, and says so", async () => {
+  const first = await idle({ schedules: { daily } });
+  const broken = { schedules: { daily: { ...daily, cron: "61 * * * *" } } };
+  writeFiles(first.folder, { "samovar.yaml": projectOf(broken) });
+  const problem = /samovar.yaml line 4: Schedule "daily": "61 \* \* \* \*" is not a cron pattern.*last good/;
+  expect((await first.call("GET /api/project")).body.problems).toEqual([expect.stringMatching(problem)]);
+  await first.close();
+  const second = await idle(broken, first.folder);
+  await second.tick(0);
+  expect([await second.days(), second.said]).toEqual([[0], [expect.stringMatching(problem)]]);
+  writeFiles(first.folder, {
+    "samovar.yaml": projectOf({ schedules: { daily: { ...daily, parameters: { Q: "1" } } } }),
+  });
+  expect((await second.call("GET /api/project")).body.problems).toEqual([
+    'Schedule "daily": a.job.yaml has no parameter Q (it has P)',
+  ]);
+});
+
+test.each([
+  [{ flow: "a.job.yaml" }, "exactly one of"],
+  [{ ...daily, zone: "Mars/Olympus" }, "no time zone"],
+  [{ ...daily, cron: "0 0 31 2 *" }, "never comes"],
+  [{ ...daily, environment: "prod" }, 'no environment "prod"'],
+  [{ ...daily, parameters: { DB_PASSWORD: "hunter2" } }, "never kept in a file"],
+  [{ flow: "a.job.yaml", after: "./a.job.yaml" }, "would never end"],
+])("a server does not start with the schedule %j", (schedule, cause) =>
+  expect(idle({ schedules: { schedule } })).rejects.toThrow(cause),
+);
+
+test("a backfill runs each day's time in turn, and none that has had its run", async () => {
+  const server = await idle({ schedules: { n: { ...daily, cron: "30 0 * * *", zone: "Asia/Tokyo" } } });
+  const backfill = async (to: string, again?: boolean) =>
+    (await server.call("POST /api/schedules/n/backfill", { from: "2024-02-28", to, again })).body.ids.length;
+  expect(await backfill("2024-03-01")).toBe(3);
+  await server.core.runs.release();
+  const stored = await server.core.store.runs.select("ORDER BY id");
+  expect(stored.map(({ inputs, held }) => [inputs.variables!.SCHEDULED_DATE, held])).toEqual([
+    ["2024-02-28", false],
+    ["2024-02-29", true],
+    ["2024-03-01", true],
+  ]);
+  await server.end();
+  expect([await backfill("2024-03-02"), await backfill("2024-03-02", true)]).toEqual([1, 1]);
+});
+
+test("a flow follows another's success, and stands for the same time", async () => {
+  const server = await idle({ schedules: { daily, next: { flow: "b.job.yaml", after: "a.job.yaml" } } });
+  await server.tick(0);
+  await server.end("failure");
+  await server.tick(1);
+  await server.end();
+  expect(await server.list("flow=b.job.yaml")).toMatchObject([{ startedBy: "after", scheduledAt: FIRST + DAY }]);
+});
+
+test("each file runs once, when it has stopped growing and if it is still there", async () => {
+  const drop = { flow: "a.job.yaml", file: "in/*.csv", settleSeconds: 3600 };
+  const server = await idle({ schedules: { drop } });
+  const { store, scheduler } = server.core;
+  const arrivals = new Arrivals(store, scheduler, () =>
+    projectEnvironment({ folder: server.folder, settings: {} }, {}),
+  );
+  async function look(hour: number) {
+    await arrivals.look({ drop }, Date.now() + hour * 3_600_000);
+    await server.core.runs.release();
+    await server.end();
+    return (await store.runs.select("ORDER BY id")).map(({ inputs }) => inputs.variables!.ARRIVED_FILE.slice(-5));
+  }
+  writeFiles(server.folder, { "in/a.csv": "1", "in/b.csv": "1", "in/c.csv": "1", "in/d.tmp": "" });
+  expect(await look(0)).toEqual([]);
+  for (const name of ["a", "c"]) appendFileSync(join(server.folder, `in/${name}.csv`), "2");
+  expect(await look(2)).toEqual(["b.csv"]);
+  rmSync(join(server.folder, "in/c.csv"));
+  expect([await look(4), await look(6)]).toEqual([
+    ["b.csv", "a.csv"],
+    ["b.csv", "a.csv"],
+  ]);
+});
+
+test("old runs are removed, but none that has not ended", async () => {
+  const server = await idle({});
+  for (let count = 0; count < 3; count++) await server.start("a.job.yaml");
+  await server.end();
+  await server.start("b.job.yaml");
+  await removeOld(server.core.store, { keepRuns: 2 });
+  expect(await server.list()).toHaveLength(3);
+  await removeOld(server.core.store, { keepDays: 1 }, Date.now() + 2 * DAY);
+  expect(await server.list()).toMatchObject([{ status: "queued" }]);
+});
