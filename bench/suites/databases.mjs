@@ -242,6 +242,33 @@ export default [
       target: 1.25,
     }),
   ),
+  onServer("postgres", "cursor-postgres", async (bench, client) => {
+    const rows = (from, to) => `INSERT INTO bench_changes SELECT n, md5(n::text), timestamptz '2020-01-01' + n * interval '5 s'
+      FROM generate_series(${from}, ${to}) n`;
+    await client.sql(`DROP TABLE IF EXISTS bench_changes; CREATE TABLE bench_changes (id bigint PRIMARY KEY, note text, at timestamptz);
+      ${rows(1, bench.rows)}; CREATE INDEX ON bench_changes (at); ANALYZE bench_changes`);
+    function time(name, cursor, before) {
+      const server = { host: "${DB_HOST}", port: "${DB_PORT}", database: "${DB_NAME}", user: "${DB_USER}" };
+      const connections = { db: { type: "postgres", ...server, password: "${DB_PASSWORD}" } };
+      const steps = [
+        { name: "read", type: "table-input", connection: "db", sql: "SELECT * FROM bench_changes", cursor },
+        { name: "write", type: "table-output", connection: "db", table: "bench_copy", createTable: true },
+      ];
+      const flow = JSON.stringify({ samovar: 1, connections, steps, hops: [{ from: "read", to: "write" }] });
+      return bench.samovar(bench.flow(`${name}.transform.yaml`, flow), { variables: client.variables, before });
+    }
+    const drop = () => client.sql("DROP TABLE IF EXISTS bench_copy; CHECKPOINT");
+    const plain = await time("cursor-none", undefined, drop);
+    const first = await time("cursor-first", { column: "at" }, drop);
+    let last = bench.rows;
+    const addRows = () => client.sql(rows(last + 1, (last += Math.ceil(bench.rows / 100))));
+    const later = await time("cursor-first", { column: "at" }, addRows);
+    expectSame((await client.sql("SELECT count(*) FROM bench_copy")).trim(), String(last));
+    return [
+      { name: "cursor-first", ours: first, yardstick: { ...plain, name: "our load with no cursor" }, target: 1.2 },
+      { name: "cursor-1-percent", ours: later, yardstick: { ...first, name: "our first load" }, target: 0.2 },
+    ];
+  }),
   onServer("mysql", "upsert-mysql", async (bench, client) => {
     const data = await bench.orders(Math.min(bench.rows, 200_000));
     const create = ordersTable("bench_upsert", "datetime");
