@@ -243,7 +243,10 @@ export default [
     }),
   ),
   onServer("postgres", "cursor-postgres", async (bench, client) => {
-    const rows = (from, to) => `INSERT INTO bench_changes SELECT n, md5(n::text), timestamptz '2020-01-01' + n * interval '5 s'
+    const rows = (
+      from,
+      to,
+    ) => `INSERT INTO bench_changes SELECT n, md5(n::text), timestamptz '2020-01-01' + n * interval '5 s'
       FROM generate_series(${from}, ${to}) n`;
     await client.sql(`DROP TABLE IF EXISTS bench_changes; CREATE TABLE bench_changes (id bigint PRIMARY KEY, note text, at timestamptz);
       ${rows(1, bench.rows)}; CREATE INDEX ON bench_changes (at); ANALYZE bench_changes`);

@@ -90,6 +90,9 @@ test("a backfill adds no row twice", async () => {
   expect(await next({ backfill })).toContain("a second time");
   expect((await next({ backfill: { ...backfill, removed: true } })).join()).toBe("3,2");
   expect(await next()).toEqual([4, 5]);
+  save({ File: { type: "text-file-output", settings: { file: "ids.csv", append: true } } });
+  await next();
+  expect(await next({ backfill })).toContain("file ids.csv a second time");
 });
 
 test("a step that may be another load's is refused until it adopts that cursor", async () => {

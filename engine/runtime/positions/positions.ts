@@ -169,10 +169,11 @@ export class Positions {
     const backfill = this.#options.backfill!;
     const { slots, position, owner } = source;
     if (!position.parse) throw new Error(`"${owner.step}" cannot read a range again`);
-    const tables = slots.filter(({ target }) => target.adds && target.session);
-    if (tables.length > 0 && !backfill.removed && !position.staging) {
+    const appends = (step: string) => !this.#plan.steps.get(step)!.plan!.whyNoRetry;
+    const adding = slots.filter(({ target }) => target.adds && target.steps.some(appends));
+    if (adding.length > 0 && !backfill.removed && !position.staging) {
       throw new Error(
-        `A backfill would add rows to ${labels(tables)} a second time. Delete the range's rows there, and say so ` +
+        `A backfill would add rows to ${labels(adding)} a second time. Delete the range's rows there, and say so ` +
           "with --removed (a tick under Cursors in the window), or load with Insert or update",
       );
     }

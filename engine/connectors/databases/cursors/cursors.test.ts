@@ -1,6 +1,9 @@
 import { expect, test, vi } from "vitest";
 import { cursorLoad } from "../../../testing/cursors.ts";
 import { onDatabases } from "../../../testing/databases.ts";
+import { flowOf } from "../../../testing/test-steps.ts";
+import { Logger } from "../../../base/logger.ts";
+import { replay } from "../../../runtime/debugging/replay.ts";
 import { Fingerprints } from "./fingerprints.ts";
 import { openTransactions } from "./look-back.ts";
 
@@ -99,8 +102,9 @@ onDatabases((type) => {
 }, servers);
 
 test("the look-back is as long as it is set, and older rows are not read", async () => {
-  const { add, next, input } = await cursorLoad("sqlite");
-  const In = input({ lookBackMinutes: 5 });
+  const { add, next, table } = await cursorLoad("sqlite");
+  const cursor = { column: "at", lookBackMinutes: 5 };
+  const In = { type: "table-input", settings: { connection: "db", sql: `SELECT * FROM ${table}`, cursor } };
   await add([1, TEN]);
   await next({ In });
   await add([2, "2024-03-01 09:55:00"], [3, "2024-03-01 09:54:59"]);
@@ -185,6 +189,21 @@ test("a preview shows all rows, and moves nothing", async () => {
   await add([2, TEN]);
   expect(await next({ preview: true })).toEqual([1, 2]);
   expect(await next()).toEqual([2]);
+});
+
+test("a trace does not take a row of all for the one that a run read, and moves nothing", async () => {
+  const { add, next, input, adding, environment, load } = await cursorLoad("sqlite");
+  await add([1, TEN]);
+  await next();
+  await add([2, TEN]);
+  let sources;
+  await load({ onRun: (run) => (sources = run.sources) });
+  await add([3, TEN]);
+  const origin = { ...sources.list[0], position: 1 };
+  const log = new Logger(() => {}, "nothing", "trace");
+  const { traced } = await replay(flowOf({ In: input(), Out: adding }, "In > Out"), { origin }, { environment, log });
+  expect([...traced.values()]).toEqual([new Map()]);
+  expect(await next()).toEqual([3]);
 });
 
 test("a staging table holds only the latest rows, and may be emptied", async () => {

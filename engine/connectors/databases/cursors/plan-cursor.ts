@@ -8,16 +8,15 @@ import { NARROW_DIGITS } from "../../../data/exact.ts";
 import type { Position, PositionPlan, SourceIdentity } from "../../../sdk/position.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
-import { describeTable, listUniqueKeys } from "../connections/catalog.ts";
 import { dialectOf } from "../connections/connect.ts";
 import { resolveConnection } from "../connections/connection-settings.ts";
 import type { Database } from "../connections/database.ts";
+import { keysOfTable, shapeOf } from "../queries/query-shape.ts";
 import { CursorColumn } from "./cursor-column.ts";
 import type { Through } from "./cursor-read.ts";
 import { CursorRead, giveRows } from "./cursor-read.ts";
 import type { CursorPosition } from "./loaded-rows.ts";
 import { LOOK_BACK_ROWS } from "./look-back.ts";
-import { shapeOf } from "./query-shape.ts";
 
 const advanced = true;
 
@@ -101,14 +100,8 @@ function cursorColumn(name: string, { connection, fields, types }: Query, contex
 
 /** A unique key of the one table that a query reads, if the query gives its columns. */
 async function tableKey(database: Database, table: string | undefined, fields: Field[]) {
-  const found = table ? await describeTable(database, table) : undefined;
-  if (!found) return undefined;
-  const mayBeNull = (key: string[]) =>
-    Number(found.columns.some(({ name, required, generated }) => key.includes(name) && !required && !generated));
-  return (await listUniqueKeys(database, found))
-    .toSorted((a, b) => mayBeNull(a) - mayBeNull(b))
-    .map((key) => key.map((name) => findField(fields, name)))
-    .find((key) => !key.includes(-1));
+  const { unique, hasNoNulls } = await keysOfTable(database, table, fields);
+  return (unique.find(hasNoNulls) ?? unique.at(0))?.map((name) => findField(fields, name));
 }
 
 function identityOf(query: Query, written: string, parts: unknown[], { environment }: PlanContext): SourceIdentity {
@@ -157,7 +150,10 @@ export function planCursor(settings: CursorSettings | undefined, query: Query, c
         [shape.firstTable?.toLowerCase(), name.toLowerCase()],
         context,
       ),
-    describe: ({ last }) => ({ value: last, summary: last === undefined ? `no ${name} yet` : `${name} up to ${last}` }),
+    describe({ last, future }) {
+      const summary = last === undefined ? `no ${name} yet` : `${name} up to ${last}`;
+      return { value: last, summary: future ? `${summary}, and rows that are dated in the future` : summary };
+    },
     parse(text) {
       const last = cursor.spell(cursor.parse(text));
       return { type: cursor.type, from: last, last };

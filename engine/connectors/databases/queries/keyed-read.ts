@@ -10,11 +10,11 @@ import type { Progress, SourceStart } from "../../../sdk/markers.ts";
 import { CannotResume, Marker, rowsToMarker } from "../../../sdk/markers.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
-import { describeTable, listIndexes, listUniqueKeys } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import type { Parameter, Sql } from "../drivers/driver.ts";
 import { literalOf } from "../drivers/sql-text.ts";
 import { askDatabase } from "./queries.ts";
+import { keysOfTable, shapeOf } from "./query-shape.ts";
 
 export const keySetting = setting
   .list("Key to resume by", setting.text("Column").min(1), {
@@ -30,21 +30,11 @@ type KeyPosition = {
   query: string;
 };
 
-/** A query of one table, whose order does not matter. */
-const PLAIN_QUERY =
-  /^\s*SELECT\s(?:(?!\bSELECT\b)[^])*?\bFROM\s+([^\s(),;]+)(?:\s+(?:AS\s+)?\w+)?\s*(?:\bWHERE\b[^]*)?$/i;
-
 /** The columns of a key of the query's one table, if the query gives them. One that cannot be null is preferred. */
 async function findKey(database: Database, text: string, fields: Field[]): Promise<string[]> {
-  const name = PLAIN_QUERY.exec(text)?.[1];
-  const table = name && !/\bORDER\s+BY\b/i.test(text) ? await describeTable(database, name) : undefined;
-  if (!table) return [];
-  const isGiven = (columns: string[]) => columns.every((column) => findField(fields, column) >= 0);
-  const isFilled = (column: string) =>
-    table.columns.some(({ name: own, required, generated }) => own === column && (required || generated));
-  const unique = (await listUniqueKeys(database, table)).filter(isGiven);
-  const indexes = [...unique, ...(await listIndexes(database, table)).filter(isGiven)];
-  return indexes.find((columns) => columns.every(isFilled)) ?? unique[0] ?? [];
+  const { onlyTable, isOrdered } = shapeOf(text, database.dialect, fields);
+  const { unique, indexes, hasNoNulls } = await keysOfTable(database, isOrdered ? undefined : onlyTable, fields);
+  return [...unique, ...indexes].find(hasNoNulls) ?? unique[0] ?? [];
 }
 
 /** The positions of the key's fields. There are none if the flow is not resumable, or no key is known. */

@@ -1,5 +1,7 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { findField } from "../../../../shared/fields.ts";
+import { describeTable, listIndexes, listUniqueKeys } from "../connections/catalog.ts";
+import type { Database } from "../connections/database.ts";
 import type { Dialect } from "../drivers/dialect.ts";
 import { masked, nameParts } from "../drivers/sql-text.ts";
 
@@ -41,6 +43,7 @@ export function shapeOf(text: string, dialect: Dialect, fields: Field[]) {
   return {
     firstTable,
     onlyTable: readsOne ? firstTable : undefined,
+    isOrdered: ordering !== null,
     isLimited: /\b(LIMIT\s+\d|OFFSET\s+\d|FETCH\s+(FIRST|NEXT)\b|SELECT\s+TOP\b)/i.test(outer),
     /** The query without its order, to follow FROM. */
     table,
@@ -48,5 +51,18 @@ export function shapeOf(text: string, dialect: Dialect, fields: Field[]) {
     ordered: (condition: string | undefined, by: string) =>
       `SELECT * FROM ${table} ${condition ? `WHERE ${condition} ` : ""}ORDER BY ${by}`,
     where: (condition: string) => `SELECT * FROM ${ordered} WHERE ${condition}${order ? ` ORDER BY ${order}` : ""}`,
+  };
+}
+
+/** The unique keys and the indexes of a query's one table, as far as the query gives their columns. */
+export async function keysOfTable(database: Database, name: string | undefined, fields: Field[]) {
+  const table = name ? await describeTable(database, name) : undefined;
+  const isGiven = (columns: string[]) => columns.every((column) => findField(fields, column) >= 0);
+  const isFilled = (column: string) =>
+    table!.columns.some(({ name: own, required, generated }) => own === column && (required || generated));
+  return {
+    unique: table ? (await listUniqueKeys(database, table)).filter(isGiven) : [],
+    indexes: table ? (await listIndexes(database, table)).filter(isGiven) : [],
+    hasNoNulls: (columns: string[]) => columns.every(isFilled),
   };
 }
