@@ -17,6 +17,9 @@ interface ErrorFields {
   description?: string;
   field?: string;
   code?: string;
+  source?: string;
+  line?: string;
+  cell?: string;
 }
 
 export const defaultErrorFields: Required<ErrorFields> = {
@@ -24,6 +27,9 @@ export const defaultErrorFields: Required<ErrorFields> = {
   description: "error_description",
   field: "error_field",
   code: "error_code",
+  source: "",
+  line: "",
+  cell: "",
 };
 
 /** Past either limit the run stops. The percentage is watched from `afterRows` rows on, and at the end. */

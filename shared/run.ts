@@ -1,5 +1,5 @@
 import type { CheckResult } from "./checks.ts";
-import type { JsonValue } from "./fields.ts";
+import type { Field, JsonValue } from "./fields.ts";
 
 /** From quietest to loudest. A run at one level keeps the lines of that level and those before it. */
 export const logLevels = ["nothing", "error", "minimal", "basic", "detailed", "debug", "row"] as const;
@@ -75,6 +75,35 @@ export interface RowSource {
   file?: string;
   /** Which version of that file was read. */
   stamp?: string;
+  /** In a sheet: by field, the letters of its column. */
+  letters?: Record<string, string>;
+  dropped?: DroppedSource;
+}
+
+/** A table in a file of a drop folder, and all that it takes to read it again. */
+export interface DroppedTable {
+  format: "text" | "workbook" | "json";
+  label: string;
+  headings: string[];
+  encoding: string;
+  separator?: string;
+  sheet?: string;
+  /** In JSON: the path of the rows, and that of each heading. */
+  rows?: string;
+  paths?: string[];
+  /** JSON rows that share lines are numbered in turn. */
+  isCounted?: boolean;
+}
+
+export interface DroppedSource {
+  /** The hash of the file's content, and where the file may be moved to. */
+  digest: string;
+  movedTo: string[];
+  /** Missing where the file could not be read. */
+  table?: DroppedTable;
+  /** By field: its place among the headings, and how this file spells it. */
+  columns: Record<string, number>;
+  spellings: Record<string, Partial<Field>>;
 }
 
 /** Totals so far. Once a step has finished, `read + added = written + rejected + filtered + merged`. */

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { describedRows, exportRejects, rejectsAsCsv } from "../../engine/storage/history/reject-export.ts";
+import { describedRows, exportForSenders, exportRejects, rejectsAsCsv } from "../../engine/storage/history/reject-export.ts";
 import type { RowChoice } from "../../engine/storage/history/rejected-rows.ts";
 import { describeCause, describeFate, describeOrigin } from "../../shared/rejects.ts";
 import { describeFailure } from "../../shared/run.ts";
@@ -16,6 +16,7 @@ interface Flags {
   step?: string;
   limit: number;
   out?: string;
+  workbooks?: string;
   csv?: boolean;
   json?: boolean;
 }
@@ -62,6 +63,10 @@ async function rejects(id: string | undefined, flags: Flags): Promise<void> {
   const { step, out } = flags;
   if (step !== undefined && run.kind !== "job" && !run.metrics.some((copy) => copy.step === step))
     throw new Error(`The run has no step "${step}"`);
+  if (flags.workbooks !== undefined) {
+    const paths = await exportForSenders(run.id, { step }, flags.workbooks);
+    return console.error(paths.map((path) => `Wrote ${path}`).join("\n") || "The run rejected no rows");
+  }
   if (out !== undefined)
     return console.error(`Wrote ${counted(await exportRejects(run.id, { step }, out), "row")} to ${out}`);
   const stored = await runStore.rejectedRowsUnder(run.id);
@@ -76,7 +81,8 @@ export default function define(program: Command): void {
     .option("--flow <file>", "take the latest run of this flow")
     .option("--step <name>", "only this step's rows")
     .option("--limit <n>", "rows to list for each cause", wholeNumber(1), 10)
-    .option("--out <file>", "write all the rows to a CSV file")
+    .option("--out <file>", "write all the rows to a CSV or xlsx file")
+    .option("--workbooks <folder>", "write a workbook for each file that the rows came from")
     .option("--csv", "print all the rows as CSV")
     .option("--json", "print all the rows as JSON")
     .action(rejects);

@@ -7,8 +7,8 @@ import { Commits, describeChanges } from "./environment/commits.ts";
 export interface Output {
   /** As the log names it: `table orders`, `out/orders.csv`. */
   name: string;
-  /** Databases commit before files, as their commit is the likelier to fail. */
-  kind: "database" | "file";
+  /** Databases commit before files, as their commit is the likelier to fail. `tidying` follows once all else is committed. */
+  kind: "database" | "file" | "tidying";
   /** The one file that it publishes. */
   path?: string;
   /** It adds to a file, so another run would add the same again. */
@@ -66,7 +66,8 @@ export class Outputs {
       const files = this.of(name).filter(({ kind }) => kind === "file");
       if (step === undefined || step === name) await wrap(files, () => commitAll(files));
     }
-    await commitAll([...left]);
+    await commitAll([...left].filter(({ kind }) => kind === "file"));
+    if (step === undefined) await commitAll([...left]);
   }
 
   /** Commits these, for a load that commits again and again. */

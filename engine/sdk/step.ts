@@ -91,6 +91,8 @@ interface CommonPlan {
   rejectedFields?: Field[];
   /** With `rejectedFields`: the runner has no `retry`, so such rows cannot be edited and sent on. */
   lacksRetry?: boolean;
+  /** The code of the failures that never stop the run. With no error hop, such rows are set aside. */
+  setsAside?: string;
   /**
    * The step changes something outside the run, as every sink does. A preview does not open it: rows pass, with
    * any new fields null.

@@ -91,6 +91,8 @@ export interface RunsApi extends DebuggingApi {
   settleRerun(run: string, step: string, state: "waiting" | "retried"): Promise<void>;
   /** Writes a CSV file, and returns the number of rows. */
   exportRejects(run: string, cause: number | undefined, file: string): Promise<number>;
+  /** Writes a workbook for each file that a run's rejected rows came from, and gives their paths. */
+  exportForSenders(run: string, folder: string): Promise<string[]>;
 
   /** The statements that create the flow's log tables, or add the columns that they lack. */
   logTableSql(document: FlowDocument, inputs: RunInputs): Promise<{ connection: string; text: string }[]>;

@@ -106,7 +106,7 @@ export async function sampleStep(current: GraphStep, supplies: Supply[], options
   const tap: Tap = {
     rows: (batch, port) => keep(port, batch),
     rejected(rejection) {
-      keep(REJECTED, errorHopRows(rejection, step));
+      keep(REJECTED, errorHopRows(rejection, step, run.sources));
       for (const each of rejection.failures) failures.push(each);
     },
   };
@@ -126,8 +126,8 @@ export async function sampleStep(current: GraphStep, supplies: Supply[], options
       threads: 1,
       batchRows: Math.min(rows + 1, BATCH_ROWS),
       feeds: new Map(
-        fed.map(({ name: feed, table }) => {
-          return [feed, { fields: table.fields.map(withoutMark), batches: table.batches }];
+        fed.map(({ name: feed, table, link }) => {
+          return [feed, { fields: table.fields.map(withoutMark), batches: table.batches, rejected: link.output === REJECTED }];
         }),
       ),
       taps: new Map([[name, tap]]),

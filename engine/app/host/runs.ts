@@ -67,6 +67,7 @@ export function runsApi(context: HostContext): RunsApi {
     retryRows: (retry, document, inputs) => launch(document, { ...inputs, retry }),
     settleUncertain: (run, step, state) => settleUncertain(run, step, state),
     settleRerun,
+    exportForSenders: (run, folder) => apart((service) => service.exportForSenders(run, {}, folder)),
     exportRejects: (run, cause, file) =>
       apart((service) => service.exportRejects(run, { cause: cause ?? undefined }, file)),
 

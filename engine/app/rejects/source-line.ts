@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { isAddress } from "../../../shared/addresses.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
 import type { SourceLine } from "../../../shared/rejects.ts";
+import type { RowSource } from "../../../shared/run.ts";
 import { messageOf } from "../../base/errors.ts";
 import { byteOrderMark, loadEncoding } from "../../connectors/files/encoding.ts";
 import type { Compression } from "../../connectors/files/input-file.ts";
@@ -34,10 +35,19 @@ async function lineOf(chunks: AsyncIterable<Buffer>, position: number, encoding:
   return found && new TextDecoder().decode(found.subarray(0, SHOWN_BYTES)).split(/[\r\n]/, 1)[0];
 }
 
+async function droppedLine(source: RowSource, position: number): Promise<SourceLine> {
+  const { findDropped } = await import("../../connectors/formats/dropped/sender-workbook.ts");
+  const file = await findDropped(source);
+  for await (const { chunks } of file ? openContents(file) : [])
+    return { text: await lineOf(chunks, position, source.dropped!.table!.encoding) };
+  return { warning: "The file has been changed, moved or deleted." };
+}
+
 /** The line that a rejected row came from, as its file has it now. */
 export async function sourceLine(run: string, row: number): Promise<SourceLine> {
   const stored = await runStore.rejectedRows(run);
-  const origin = stored.sources.find(stored.row(row).batch.origins[0]);
+  const [number] = stored.row(row).batch.origins;
+  const origin = stored.sources.find(number);
   if (origin?.file === undefined || origin.unit !== "line") return {};
   const { file, startedAt } = await runStore.read(run);
   try {
@@ -46,6 +56,8 @@ export async function sourceLine(run: string, row: number): Promise<SourceLine> 
       const project = await findProject(dirname(file));
       createEnvironment({ flow: await runStore.flowOf(run), file, project }).path(origin.file);
     }
+    const source = stored.sources.sourceOf(number)!;
+    if (source.dropped) return await droppedLine(source, origin.position);
     if (!(await statFile(origin.file))) return { warning: "The file has been moved or deleted." };
     const listed = await describeFile(origin.file);
     if (!listed.regular) return { warning: `${origin.label} cannot be read a second time.` };

@@ -99,8 +99,8 @@ function encodingNamed(name: string, label?: string): Encoding {
 }
 
 /** The encoding of a step: its own, else the project's, else UTF-8. */
-export const encodingOf = (chosen: string | undefined, environment: Environment) =>
-  loadEncoding(chosen || (environment.data.project?.settings.encoding ?? "UTF-8"));
+export const encodingOf = (chosen: string | undefined, environment?: Environment) =>
+  loadEncoding(chosen || (environment?.data.project?.settings.encoding ?? "UTF-8"));
 
 const marks = { "UTF-8": "efbbbf", "UTF-16LE": "fffe", "UTF-16BE": "feff" };
 

@@ -31,6 +31,10 @@ const readers = {
     settings: { fields, separator: "|", header: true },
     content: `v|key\n${lines(texts, (text) => `${text}|k\n`)}`,
   }),
+  "drop-folder": (fields, texts) => ({
+    settings: { fields, folder: "in", quietSeconds: 0 },
+    files: { "in/a.csv": `v|key\n${lines(texts, (text) => `${text}|k\n`)}` },
+  }),
   "excel-input": async (fields, texts) => ({
     settings: { fields, header: true },
     content: await xlsxOf(lines(["v", ...texts], sheetRow)),
@@ -106,6 +110,9 @@ async function read(type, field, texts, { more, conventions, saved = (content) =
 /** These convert nothing: their fields only describe rows that are not there yet. */
 const STAND_INS = ["rows-from-parent", "rows-from-result"];
 
+/** A drop folder finds these out for itself. */
+const DETECTED = ["decimalSymbol"];
+
 /** The field reads the texts as `values` with the setting, and otherwise without it. */
 const reads =
   (field, setting, texts, values, options) =>
@@ -115,6 +122,7 @@ const reads =
       return expect((await runStep(type, { fields })).fields).toEqual(fields);
     }
     expect((await read(type, { ...field, ...setting }, texts, options)).values).toEqual(values);
+    if (type === "drop-folder" && Object.keys(setting).some((key) => DETECTED.includes(key))) return;
     expect((await read(type, field, texts, options)).values).not.toEqual(values);
   };
 

@@ -60,13 +60,14 @@ function onlyAddFields(arriving: Field[][]): boolean {
 }
 
 /**
- * Where types may be mixed, hops that do not fit are merged, as Kettle lets them be: into a step that no hop leaves, such as
+ * The error hops of several steps are merged. Where types may be mixed, so are other hops that do not fit, as Kettle lets them be: into a step that no hop leaves, such as
  * an Abort for the failing rows of several steps, and wherever one only has more fields than another.
  */
-export function lineUp(arriving: Field[][], isLast: boolean, conventions: Conventions): LineUp {
+export function lineUp(arriving: Field[][], isLast: boolean, conventions: Conventions, areRejected = false): LineUp {
   const [first] = arriving;
   const matches = arriving.map((other) => (other === first ? undefined : matched(first, other)));
   const misfit = matches.findIndex((match) => typeof match === "string");
+  if (misfit >= 0 && areRejected) return { ...merged(arriving, conventions), problems: [] };
   if (misfit >= 0 && conventions.mixedTypes === "convert" && (isLast || onlyAddFields(arriving))) {
     const message = `have different fields. Each row gets all of them, with nulls for those that it lacks`;
     return { ...merged(arriving, conventions), problems: [{ hop: misfit, severity: "warning", message }] };

@@ -1,7 +1,7 @@
 import type { Analysis, Problem, StepAnalysis } from "../../../shared/analysis.ts";
 import type { Field } from "../../../shared/fields.ts";
 import { withUniqueNames } from "../../../shared/fields.ts";
-import type { Conventions, Flow } from "../../../shared/flow.ts";
+import type { Flow } from "../../../shared/flow.ts";
 import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import type { Batch } from "../../data/batch.ts";
 import type { StepPlan } from "../../sdk/step.ts";
@@ -21,6 +21,8 @@ import { byName } from "../../../shared/names.ts";
 export interface Feed {
   fields: Field[];
   batches: Iterable<Batch> | AsyncIterable<Batch>;
+  /** They stand for those of an error hop. */
+  rejected?: boolean;
   /** The rows come from a parent flow, and go through the step as its main input. It answers each batch with one. */
   through?: boolean;
 }
@@ -46,7 +48,7 @@ export interface FlowPlanOptions extends PlanOptions {
 }
 
 /** Works out the fields of each input. Returns whether all of them are known and sound. */
-function gatherInputs(current: PlannedStep, { steps, problems }: FlowPlan, conventions: Conventions): boolean {
+function gatherInputs(current: PlannedStep, { steps, problems }: FlowPlan, { environment, feeds }: FlowPlanOptions): boolean {
   const report = (severity: Problem["severity"], message: string) =>
     problems.push({ severity, step: current.step.name, message });
   let complete = true;
@@ -60,7 +62,8 @@ function gatherInputs(current: PlannedStep, { steps, problems }: FlowPlan, conve
     if (arriving[0]) current.inputFields[port.name] = arriving[0];
     if (!arriving.every((fields) => fields !== undefined)) complete = false;
     else if (arriving.length > 1) {
-      const lined = lineUp(arriving, current.outgoing.length === 0, conventions);
+      const areRejected = links.every(({ from, output }) => output === REJECTED || feeds?.get(from)?.rejected);
+      const lined = lineUp(arriving, current.outgoing.length === 0, environment.conventions, areRejected);
       current.inputFields[port.name] = lined.fields;
       links.forEach((link, hop) => current.fitters.set(link, lined.fitters[hop]));
       for (const { hop, severity, message } of lined.problems) {
@@ -94,7 +97,7 @@ async function planOne(current: PlannedStep, flowPlan: FlowPlan, options: FlowPl
   if (feed && !feed.through)
     return { kind: "source", fields: feed.fields, open: () => ({ read: () => feed.batches }) } satisfies StepPlan;
   if (feed) current.inputFields[MAIN] = feed.fields;
-  const complete = gatherInputs(current, flowPlan, options.environment.conventions);
+  const complete = gatherInputs(current, flowPlan, options);
   if (!definition) {
     problems.push({ severity: "error", step: step.name, message: `There is no type of step called "${step.type}"` });
     return undefined;

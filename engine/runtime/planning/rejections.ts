@@ -2,7 +2,7 @@ import type { Field } from "../../../shared/fields.ts";
 import { withUniqueNames } from "../../../shared/fields.ts";
 import type { Step } from "../../../shared/flow.ts";
 import { defaultErrorFields } from "../../../shared/flow.ts";
-import type { Failure } from "../../../shared/run.ts";
+import type { Failure, RowSource } from "../../../shared/run.ts";
 import { describeFailure } from "../../../shared/run.ts";
 import type { Batch, Lineage } from "../../data/batch.ts";
 import { columnOf } from "../../data/column.ts";
@@ -83,20 +83,35 @@ export const describeFailures = (failures: Failure[]) =>
 
 const listed = (parts: (string | undefined)[]) => [...new Set(parts.filter(Boolean))].join(", ") || null;
 
-const errorValues: Record<keyof typeof defaultErrorFields, (failures: Failure[]) => Value> = {
+/** Says where the rows of a run come from. */
+interface Origins {
+  sourceOf(origin: number): RowSource | undefined;
+  find(origin: number): { position: number } | undefined;
+}
+
+type ErrorValue = (failures: Failure[], origin: number, origins: Origins) => Value;
+
+const errorValues: Record<keyof typeof defaultErrorFields, ErrorValue> = {
   count: (failures) => failures.length,
   description: describeFailures,
   field: (failures) =>
     failures.length === 1 ? (failures[0].field ?? null) : listed(failures.map(({ field }) => field)),
   code: (failures) => (failures.length === 1 ? failures[0].code : listed(failures.map(({ code }) => code))),
+  source: (_, origin, origins) => origins.sourceOf(origin)?.label ?? null,
+  line: (_, origin, origins) => origins.find(origin)?.position || null,
+  cell(failures, origin, origins) {
+    const letters = new Map(Object.entries(origins.sourceOf(origin)?.letters ?? {}));
+    const columns = failures.map(({ field = "" }) => letters.get(field));
+    return listed(columns.map((column) => column && column + origins.find(origin)!.position));
+  },
 };
 
 function errorColumns({ errorFields }: Step) {
-  return (["count", "description", "field", "code"] as const)
+  return (["count", "description", "field", "code", "source", "line", "cell"] as const)
     .map((part) => {
       const field: Field = {
         name: errorFields?.[part] ?? defaultErrorFields[part],
-        type: part === "count" ? "integer" : "text",
+        type: part === "count" || part === "line" ? "integer" : "text",
       };
       return { field, value: errorValues[part] };
     })
@@ -114,12 +129,12 @@ export function byFailure({ batch, failures }: Rejection): Rejection {
 }
 
 /** The rows with their error fields, as they go down an error hop. */
-export function errorHopRows({ batch, failures }: Rejection, step: Step): Batch {
+export function errorHopRows({ batch, failures }: Rejection, step: Step, origins: Origins): Batch {
   return batch.append(
     errorColumns(step).map(
       ({ field, value }) =>
         () =>
-          columnOf(field.type, failures.map(value)),
+          columnOf(field.type, failures.map((ofRow, row) => value(ofRow, batch.origins[row], origins))),
     ),
   );
 }

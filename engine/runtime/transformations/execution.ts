@@ -82,6 +82,8 @@ export interface Execution {
   positions?: Positions;
   shared: SharedThings;
   resultFiles: Set<string>;
+  /** Each is shown the rows that go down an error hop, with their failures. */
+  errorHopWatchers: Set<(rejection: Rejection) => void>;
   tasks: ReadonlyMap<string, StepTask>;
   load?: Load;
   /** Ends the run, unless it is ending already. */

@@ -4,12 +4,13 @@ import type { Batch } from "../../data/batch.ts";
 import { batchToRecords } from "../../data/json.ts";
 import type { Tap } from "./execution.ts";
 import type { PlannedStep } from "../planning/plan.ts";
+import type { Sources } from "./sources.ts";
 import { errorHopRows } from "../planning/rejections.ts";
 
 export type OnRows = (rows: MonitoredRows) => void | Promise<void>;
 
 /** Counts the rows that a step writes and rejects, and keeps them unless `onRows` takes them. `planned` is asked once the run has started. */
-export function monitor(planned: () => PlannedStep, onRows?: OnRows): { tap: Tap; monitored: Monitored } {
+export function monitor(planned: () => PlannedStep, sources: () => Sources, onRows?: OnRows): { tap: Tap; monitored: Monitored } {
   const monitored: Monitored = { successRows: [], successCount: 0, errorRows: [], errorCount: 0 };
   async function take(kind: MonitoredRows["kind"], batch: Batch, port: string): Promise<void> {
     const { step, outputFields } = planned();
@@ -20,7 +21,7 @@ export function monitor(planned: () => PlannedStep, onRows?: OnRows): { tap: Tap
   }
   const tap: Tap = {
     rows: (batch, port, written) => (written ? take("success", batch, port) : undefined),
-    rejected: (rejection) => take("error", errorHopRows(rejection, planned().step), REJECTED),
+    rejected: (rejection) => take("error", errorHopRows(rejection, planned().step, sources()), REJECTED),
   };
   return { tap, monitored };
 }

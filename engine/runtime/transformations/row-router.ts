@@ -103,15 +103,19 @@ export class RowRouter {
     const { options } = this.#execution;
     if (this.skipsRows) return void (rowCounts.read -= rejection.batch.length);
     const routed = this.queues.some((queue) => queue.link.output === REJECTED);
-    const stops = !routed && step.onError !== "set-aside" && !options.sampleRows && !skipped;
+    const isSetAside = step.onError === "set-aside" || rejection.failures.every(([{ code }]) => code === plan?.setsAside);
+    const stops = !routed && !isSetAside && !options.sampleRows && !skipped;
     rowCounts.rejected += stops ? 1 : rejection.batch.length;
     await this.tap?.rejected?.(rejection);
     const fields = rejectedFieldsOf(this.#planned);
     if (stops || routed) options.failedRows?.(step.name, rejection, fields, stops ? "stopped-run" : "sent-on");
     if (stops) throw new Error(this.#describe(rejection, 0));
     const repeats = plan?.kind === "stateless" && plan.rowPerFailure;
-    if (routed) await this.send(REJECTED, errorHopRows(repeats ? byFailure(rejection) : rejection, step));
-    else {
+    if (routed) {
+      const sent = repeats ? byFailure(rejection) : rejection;
+      for (const watch of this.#execution.errorHopWatchers) watch(sent);
+      await this.send(REJECTED, errorHopRows(sent, step, this.#execution.sources));
+    } else {
       this.setAsideRows += rejection.batch.length;
       await options.setAside?.(step.name, rejection, fields);
     }

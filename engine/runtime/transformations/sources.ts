@@ -5,7 +5,7 @@ const SPAN = 2 ** 33;
 const MOST_SOURCES = 2 ** 20 - 1;
 
 export interface Origin extends RowSource {
-  /** The line or row, from 1. */
+  /** The line or row, from 1. With 0, the file as a whole is meant. */
   position: number;
 }
 
@@ -24,10 +24,14 @@ export class Sources {
     return this.#bases.get(key) ?? 0;
   }
 
+  sourceOf(origin: number): RowSource | undefined {
+    return this.list[Math.floor(origin / SPAN) - 1];
+  }
+
   find(origin: number): Origin | undefined {
-    const source: RowSource | undefined = this.list[Math.floor(origin / SPAN) - 1];
+    const source = this.sourceOf(origin);
     if (!source) return undefined;
-    const { stamp: _, ...place } = source;
+    const { stamp: _, letters: _letters, dropped: _dropped, ...place } = source;
     return { ...place, position: origin % SPAN };
   }
 
@@ -40,6 +44,6 @@ export class Sources {
   /** As in `orders.csv line 1843`. */
   describe(origin: number): string | undefined {
     const found = this.find(origin);
-    return found && `${found.label} ${found.unit} ${found.position}`;
+    return found && (found.position > 0 ? `${found.label} ${found.unit} ${found.position}` : found.label);
   }
 }

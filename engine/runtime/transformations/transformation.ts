@@ -180,6 +180,7 @@ export class Transformation {
       ),
       shared: within?.execution.shared ?? this.#shared,
       resultFiles: within?.execution.resultFiles ?? new Set(),
+      errorHopWatchers: within?.execution.errorHopWatchers ?? new Set(),
       tasks: this.#tasks,
       fail: (error, step) => this.#fail(error, step),
     };

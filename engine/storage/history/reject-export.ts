@@ -3,6 +3,7 @@ import type { Field, JsonValue } from "../../../shared/fields.ts";
 import { isNumeric, withUniqueNames } from "../../../shared/fields.ts";
 import { describeFailure } from "../../../shared/run.ts";
 import { writeWhole } from "../../connectors/files/write-whole.ts";
+import type { FailedRow } from "../../connectors/formats/dropped/sender-workbook.ts";
 import type { RowChoice } from "./rejected-rows.ts";
 import { runStore } from "./store.ts";
 import type { StoredRows } from "./run-store.ts";
@@ -44,9 +45,43 @@ export function* rejectsAsCsv(runs: StoredRows[], choice: RowChoice): Generator<
   }
 }
 
-/** Returns the number of rows. The byte-order mark tells spreadsheets that the file is UTF-8. */
+function failedRows(runs: StoredRows[], choice: RowChoice): FailedRow[] {
+  return runs.flatMap((stored) =>
+    [...describedRows([stored], choice)].flatMap(({ part: { batch, fields }, rows }) =>
+      rows.flatMap(({ values, failures, origin, state }, row) => {
+        const source = stored.sources.sourceOf(batch.origins[row]);
+        return state === "retried" ? [] : [{ source, position: origin?.position ?? 0, fields, values, failures }];
+      }),
+    ),
+  );
+}
+
+async function saveWorkbook(path: string, rows: FailedRow[]): Promise<void> {
+  const { sheetsOf } = await import("../../connectors/formats/dropped/sender-workbook.ts");
+  const { markedWorkbook } = await import("../../connectors/formats/excel/marked-workbook.ts");
+  const sheets = rows.length > 0 ? await sheetsOf(rows) : [{ name: "Rows", headings: ["Problem"], rows: [] }];
+  await writeWhole(path, async (file) => file.writeAll(await markedWorkbook(sheets)));
+}
+
+/** Writes a workbook for each file that rows came from, without those that a retry has loaded. Returns their paths. */
+export async function exportForSenders(run: string, choice: RowChoice, folder: string): Promise<string[]> {
+  const { bySender } = await import("../../connectors/formats/dropped/sender-workbook.ts");
+  const paths: string[] = [];
+  for await (const [path, rows] of bySender(failedRows(await runStore.rejectedRowsUnder(run), choice), resolve(folder))) {
+    await saveWorkbook(path, rows);
+    paths.push(path);
+  }
+  return paths;
+}
+
+/** Writes a workbook or CSV, by the name, and returns the number of rows. A byte-order mark tells spreadsheets that CSV is UTF-8. */
 export async function exportRejects(run: string, choice: RowChoice, path: string): Promise<number> {
   const runs = await runStore.rejectedRowsUnder(run);
+  if (/\.xlsx$/i.test(path)) {
+    const rows = failedRows(runs, choice);
+    await saveWorkbook(resolve(path), rows);
+    return rows.length;
+  }
   let total = 0;
   await writeWhole(resolve(path), async (file) => {
     await file.write("\uFEFF");

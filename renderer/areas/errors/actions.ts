@@ -34,6 +34,12 @@ export async function runWholeFlow(repeatedBy: string[] = []): Promise<void> {
     runCommand("run.start");
 }
 
+export async function exportForSenders({ run }: OpenCause): Promise<void> {
+  const folder = await pickAbsolutePath({ mode: "folder", title: "Folder for the senders' workbooks" });
+  if (folder === undefined) return;
+  toast(`Wrote ${counted((await host.exportForSenders(run, folder)).length, "workbook")} to ${folder}`);
+}
+
 export async function exportRows({ run, id }: OpenCause, flow: string): Promise<void> {
   const file = await pickAbsolutePath({ mode: "save", title: "Export rejected rows", start: `${flow}-rejected.csv` });
   if (file !== undefined) toast(`Wrote ${counted(await host.exportRejects(run, id, file), "row")} to ${file}`);

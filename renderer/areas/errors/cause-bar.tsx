@@ -7,7 +7,7 @@ import { useActiveDocument } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
 import type { ShownRun } from "../../state/runs/store.ts";
 import { Button, Icon, IconButton, toastError } from "../../controls/basics/index.ts";
-import { applyRemedy, exportRows, retry, runWholeFlow, setRowsAside } from "./actions.ts";
+import { applyRemedy, exportForSenders, exportRows, retry, runWholeFlow, setRowsAside } from "./actions.ts";
 import { startLabel } from "../../state/runs/start-label.ts";
 import type { ShownAdvice } from "./use-advice.ts";
 
@@ -139,6 +139,11 @@ export function CauseBar({ run, cause, causes, advice, edited, onChange }: Cause
             Retry rows
           </Button>
         )}
+        <IconButton
+          icon="reply"
+          label="Export a workbook for each sender"
+          onClick={() => exportForSenders(cause).catch(toastError)}
+        />
         <IconButton
           icon="download"
           label="Export these rows"

@@ -65,6 +65,9 @@ const errorFields = group(
     count: errorField("Count field", "count", true),
     field: errorField("Name field", "field", true),
     code: errorField("Code field", "code", true),
+    source: errorField("File field", "source", true),
+    line: errorField("Line field", "line", true),
+    cell: errorField("Cell field", "cell", true),
   },
   "Added to each row that goes down the rejected hop. An empty name leaves that field out.",
 );

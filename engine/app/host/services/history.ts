@@ -1,6 +1,6 @@
 import type { FlowDocument } from "../../../../shared/api/document.ts";
 import type { RunInputs } from "../../../../shared/run.ts";
-import { exportRejects } from "../../../storage/history/reject-export.ts";
+import { exportForSenders, exportRejects } from "../../../storage/history/reject-export.ts";
 import { adviseOnRejects } from "../../rejects/reject-advice.ts";
 import { writeReport } from "../../../storage/history/report.ts";
 import { readLogging } from "../../../storage/logging/read-settings.ts";
@@ -15,6 +15,7 @@ export default function createHistoryService() {
   return {
     writeReport,
     exportRejects,
+    exportForSenders,
     rejectAdvice: async (run: string, cause: number, document: FlowDocument, inputs: RunInputs) =>
       adviseOnRejects(run, cause, await loadDocument(document), inputs),
     async logTableSql(document: FlowDocument, inputs: RunInputs) {

@@ -94,7 +94,7 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
   const showsFormat = fields.map(({ asShown, type }) => asShown && type === "text");
   /** The sheets that the user knows not to be read. Detection has told of those of the first workbook. */
   let told: Set<string> | undefined;
-  return async function* (file: ListedFile, { log }: StepRun): AsyncGenerator<Records> {
+  return async function* (file: ListedFile, { log }: Pick<StepRun, "log">): AsyncGenerator<Records> {
     for await (const table of sheetTables(file, settings)) {
       const { place, first, sheet, titles } = table;
       const { label } = place;
@@ -107,6 +107,7 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
       for (const name of table.passedOver) told.add(name);
       if (titles.length > 0) log.basic(describeTitles(place, titles, table.start));
       const columns = places.map((place) => first + place);
+      const letters = Object.fromEntries(fields.map(({ name }, index) => [name, columnLetters(columns[index])]));
       const taken: boolean[] = [];
       for (const column of columns) taken[column] = true;
       const left = (settings.firstColumn ?? 1) - 1;
@@ -148,7 +149,7 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
 
       for await (const { records, leftOut } of table.rows) {
         for (const line of describeLeftOut(place, leftOut)) log.warn(line);
-        yield { label, sheet, unit: "row", records: records.map(recordOf), progress: table.progress() };
+        yield { label, sheet, unit: "row", about: { letters }, records: records.map(recordOf), progress: table.progress() };
       }
     }
   };

@@ -19,7 +19,11 @@ const LOOKED_AT = 200;
 const MEASURED = 2000;
 
 /** With `detected`, nobody chose the fields, so a column or a table beyond them must not go unseen. */
-export type SheetSettings = ExcelInputSettings & { detected?: boolean };
+export type SheetSettings = ExcelInputSettings & {
+  detected?: boolean;
+  /** With no fields: every visible sheet is looked at, and its header is the row that has the most of these. */
+  likelyHeadings?: string[];
+};
 
 export interface SheetTable {
   sheet: string;
@@ -92,8 +96,8 @@ function tableOf(
 ) {
   const left = (firstColumn ?? 1) - 1;
   const sample = sampleOf(head.slice(0, MEASURED), left);
-  const wanted = headingsOf(settings);
-  const listed = settings.fields.length > 0 && !settings.detected;
+  const wanted = settings.likelyHeadings ?? headingsOf(settings);
+  const listed = (settings.likelyHeadings ?? settings.fields).length > 0 && !settings.detected;
   const query = {
     ...settings,
     header: wanted.length > 0 || settings.header,
@@ -138,7 +142,7 @@ function tableOf(
 /** The table of each chosen sheet that holds anything. Each must be read, or left, before the next is asked for. */
 export async function* sheetTables(file: ListedFile, settings: SheetSettings): AsyncGenerator<SheetTable> {
   const book = await openWorkbook(file);
-  const chosen = settings.sheet !== undefined || settings.sheets.length > 0;
+  const chosen = settings.sheet !== undefined || settings.sheets.length > 0 || settings.likelyHeadings !== undefined;
   try {
     const choices = chooseSheets(book, settings, file.label);
     const covers: typeof choices = [];

@@ -16,7 +16,7 @@ import { withoutValues } from "./xlsx-cells.ts";
 const UNFIT = new RegExp(`${UNFIT_FOR_XML.source}|_(?=x[\\da-fA-F]{4}_)`, "g");
 const SPECIAL = new RegExp(`${UNFIT.source}|[&<>\\r]|^\\s|\\s$|\\n`);
 
-function textElement(text: string): string {
+export function textElement(text: string): string {
   if (!SPECIAL.test(text)) return `<t>${text}</t>`;
   const fit = text.replace(UNFIT, (each) => `_x${each.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}_`);
   return `<t xml:space="preserve">${escapeText(fit)}</t>`;
@@ -90,6 +90,21 @@ const entryOf = (name: string, text: string): ZipEntry => ({
   chunks: { [Symbol.asyncIterator]: () => Readable.from([Buffer.from(text)])[Symbol.asyncIterator]() },
   progress: () => 0,
 });
+
+/** Packs the parts of a workbook. */
+export async function zipped(parts: Iterable<[string, AsyncIterable<Buffer | string> | Iterable<string>]>): Promise<Readable> {
+    const packed = new (await import("yazl")).ZipFile();
+    const output = packed.outputStream as Readable;
+    packed.on("error", (error: Error) => output.destroy(error));
+    for (const [name, chunks] of parts) {
+      const stream = Readable.from(chunks, { objectMode: false, highWaterMark: 2 ** 22 }).on("error", (error) =>
+        output.destroy(error),
+      );
+      packed.addReadStream(stream, name, { compressionLevel: 2 });
+    }
+    packed.end();
+  return output;
+}
 
 /** The bytes of the workbook at `base`, or of a new one, with the content on its sheet. All else in it stays as it is. */
 export async function* writeXlsx(content: SheetContent, base: FileInfo | undefined): AsyncGenerator<Buffer> {
@@ -196,17 +211,7 @@ export async function* writeXlsx(content: SheetContent, base: FileInfo | undefin
       source === part ? book.textOf(part) : source ? (parts.get(source) as string[]) : [blankSheet(content)];
     parts.set(part, withRows(start, last, over));
 
-    const packed = new (await import("yazl")).ZipFile();
-    const output = packed.outputStream as Readable;
-    packed.on("error", (error: Error) => output.destroy(error));
-    for (const [name, chunks] of parts) {
-      const stream = Readable.from(chunks, { objectMode: false, highWaterMark: 2 ** 22 }).on("error", (error) =>
-        output.destroy(error),
-      );
-      packed.addReadStream(stream, name, { compressionLevel: 2 });
-    }
-    packed.end();
-    yield* output;
+    yield* await zipped(parts);
   } finally {
     await zip?.close();
   }

@@ -78,7 +78,7 @@ export async function* readDocuments(
   file: ListedFile,
   format: DocumentFormat,
   settings: { encoding?: string; compression?: Compression },
-  environment: Environment,
+  environment?: Environment,
 ): AsyncGenerator<Records | RawRows> {
   const choose = (start: Buffer) => encodingOf(settings.encoding || format.declared?.(start), environment);
   for await (const content of openContents(file, settings.compression)) {

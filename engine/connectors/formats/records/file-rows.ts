@@ -16,6 +16,7 @@ import { describeFile } from "../../files/list-files.ts";
 import { partOfTable, roomFor, TableBuilder } from "./raw-table.ts";
 import type { FilePieces, FileReader, Part, RawRows, TypedRows } from "./reader.ts";
 import type { SourceSettings, ValueSettings } from "./settings.ts";
+import type { RecordConverter } from "./typed-records.ts";
 import { recordConverter, typedAsText } from "./typed-records.ts";
 import { stampOf } from "../../../sdk/environment/read-files.ts";
 import type { Marker } from "../../../sdk/markers.ts";
@@ -24,7 +25,7 @@ import { FileMarkers } from "./file-markers.ts";
 type Settings = SourceSettings & ValueSettings;
 
 /** The fields that say where a row was read. They come last, and keep their types in a rejected row. */
-export function placeFields({ sheetField, rowField, fileFields }: SourceSettings): Field[] {
+export function placeFields({ sheetField, rowField, fileFields }: Pick<SourceSettings, "sheetField" | "rowField" | "fileFields">): Field[] {
   return [
     ...(sheetField ? [{ name: sheetField, type: "text" as const }] : []),
     ...(rowField ? [{ name: rowField, type: "integer" as const }] : []),
@@ -36,7 +37,7 @@ export function placeFields({ sheetField, rowField, fileFields }: SourceSettings
  * A reader gives what each chunk of bytes held, which makes batches too small. Records go into a table as they come, which
  * spares the garbage collector. A file's tables start small, as it may have only one row.
  */
-async function* gathered(
+export async function* gathered(
   parts: ReturnType<FileReader["read"]>,
   rows: number,
   width: number,
@@ -45,10 +46,10 @@ async function* gathered(
   let last: Part | undefined;
   let seen = 0;
   function whole(): RawRows {
-    const { label, unit, sheet, progress } = last!;
+    const { label, unit, sheet, about, progress } = last!;
     const table = builder!.finish();
     builder = undefined;
-    return { label, unit, sheet, progress, table };
+    return { label, unit, sheet, about, progress, table };
   }
   for await (const part of parts) {
     if (builder && last?.label !== part.label) yield whole();
@@ -85,7 +86,7 @@ export class FileRows {
   /** The positions of the incoming fields that go before each row. */
   readonly #kept: number[];
   readonly #placeFields: Field[];
-  readonly #convert: ReturnType<typeof recordConverter>;
+  readonly #convert: RecordConverter;
   readonly #limit: number;
   #rowsBefore = 0;
   #keptRows = 0;
@@ -105,7 +106,7 @@ export class FileRows {
   /** Reads the files that the settings list. */
   async ofListedFiles(): Promise<Runner> {
     const { pieces } = this.#reader;
-    const retry = (batch: Batch, reject: Reject) => this.#retry(batch, reject);
+    const retry = (batch: Batch, reject: Reject) => this.retry(batch, reject);
     if (this.#context.onlyRetries) return { retry };
     const { files, inPieces, start } = await this.#run.agree(async () => {
       const listed = await filesToRead(this.#settings, this.#context);
@@ -132,7 +133,7 @@ export class FileRows {
           if (fields.every((_, index) => batch.column(this.#kept.length + index).isNull(row)))
             reject(row, { field, code: "BAD_FILE_NAME", reason });
         }
-        return this.#retry(batch, reject);
+        return this.retry(batch, reject);
       },
     };
   }
@@ -147,9 +148,10 @@ export class FileRows {
     ]);
   }
 
-  #retry(batch: Batch, reject: Reject): Batch {
+  /** Converts rejected rows again. */
+  retry(batch: Batch, reject: Reject, convert = this.#convert): Batch {
     const written = batch.with(this.#settings.fields.map((_, index) => this.#kept.length + index));
-    return this.#withOwn(batch, this.#convert.retry(written, reject));
+    return this.#withOwn(batch, convert.retry(written, reject));
   }
 
   #typed(frame: Batch, { batch, failures: all = [] }: TypedRows, first: number, end: number): Batch {
@@ -169,7 +171,8 @@ export class FileRows {
     const { sheetField, rowField, fileFields } = this.#settings;
     const { batchRows } = this.#context;
     const { file, rowsBefore, rowsBeforeInFile } = place;
-    const base = this.#run.source({ label: part.label, unit: part.unit, file: file.path, stamp: stampOf(file) });
+    const { label, unit, about } = part;
+    const base = this.#run.source({ label, unit, file: file.path, stamp: stampOf(file), ...about });
     const wanted = Math.min(numbersOf(part).length, this.#limit - rowsBefore);
     const step = wanted < 2 * batchRows ? wanted : batchRows;
     const markers = this.#markers;
@@ -190,8 +193,8 @@ export class FileRows {
     }
   }
 
-  #converted(frame: Batch, { table }: RawRows, first: number, end: number): Batch {
-    const cells = this.#convert.read(partOfTable(table, first, end));
+  #converted(frame: Batch, { table, convert = this.#convert }: RawRows, first: number, end: number): Batch {
+    const cells = convert.read(partOfTable(table, first, end));
     const written = this.#withOwn(frame, cells.written);
     const reject = this.#run.rejecter(written);
     return this.#settings.numberKeptRows
@@ -216,7 +219,8 @@ export class FileRows {
     );
   }
 
-  async *#read(
+  /** The rows of one file. */
+  async *read(
     file: ListedFile,
     leading?: Batch,
     progress?: (fraction: number) => void,
@@ -245,7 +249,7 @@ export class FileRows {
     for (const [index, file] of files.entries()) {
       if (markers) markers.place = { file: index, rowsBefore: this.#rowsBefore };
       if (index < from.file) this.#register(file, "row");
-      else yield* this.#read(file, undefined, (part) => this.#run.progress((done + part * file.size) / total));
+      else yield* this.read(file, undefined, (part) => this.#run.progress((done + part * file.size) / total));
       done += file.size;
     }
     if (markers) yield markers.after(Math.min(this.#rowsBefore, this.#limit), true);
@@ -268,7 +272,7 @@ export class FileRows {
         const failure = { field, value: name ?? undefined, code: "BAD_FILE_NAME", reason: "names no file to read" };
         this.#run.rejecter(rejected)(0, { ...failure, detail: messageOf(error) });
       });
-      if (file) yield* this.#read(file, leading);
+      if (file) yield* this.read(file, leading);
     }
   }
 

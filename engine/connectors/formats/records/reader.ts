@@ -1,10 +1,11 @@
-import type { Failure } from "../../../../shared/run.ts";
+import type { Failure, RowSource } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
 import type { PieceHandoff, StepRun } from "../../../sdk/step.ts";
 import type { RowPlace } from "../../files/file-facts.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import type { RawTable } from "./raw-table.ts";
 import type { RawRecord } from "./record.ts";
+import type { RecordConverter } from "./typed-records.ts";
 
 /** Some of a file's rows. */
 export interface Part {
@@ -12,6 +13,8 @@ export interface Part {
   label: string;
   unit: "line" | "row";
   sheet?: string;
+  /** What else the run should know of where the rows come from. */
+  about?: Pick<RowSource, "letters" | "dropped">;
   /** How much of the file lies behind, from 0 to 1. */
   progress: number;
 }
@@ -22,6 +25,8 @@ export interface Records extends Part {
 
 export interface RawRows extends Part {
   table: RawTable;
+  /** For a file that spells its values in a way of its own. */
+  convert?: RecordConverter;
 }
 
 /** Rows that need no converting. Their origins are their numbers in the file. */

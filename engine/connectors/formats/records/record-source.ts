@@ -36,7 +36,8 @@ export function sourceCaption({ file, files, fileField, textField }: SourceSetti
 
 /** The files to detect fields in. */
 export async function filesToDetect(settings: SourceSettings, { environment }: PlanContext): Promise<ListedFile[]> {
-  const { exampleFile, fileField, textField } = settings;
+  const { only, exampleFile, fileField, textField } = settings;
+  if (only) return [only];
   if (exampleFile && (fileField || textField)) {
     try {
       return [await describeFile(environment.path(exampleFile))];

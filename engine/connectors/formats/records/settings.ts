@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { fieldSettings } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { fileFieldsSetting } from "../../files/file-facts.ts";
+import type { ListedFile } from "../../files/list-files.ts";
 import { fileListSettings } from "../../files/list-files.ts";
 
 const advanced = true;
@@ -97,6 +98,8 @@ export interface ValueSettings extends Partial<Parsed<typeof valueSettings>> {
   fields: RecordField[];
   /** Nobody listed the fields. */
   detected?: boolean;
+  /** Their masks were detected, though they are listed. */
+  masksDetected?: boolean;
   trailingZeros?: "differ" | "same";
   /** The format has no form of its own for bytes. Imported flows take the text's own. */
   binaryAsBase64?: boolean;
@@ -111,6 +114,8 @@ export type SourceSettings = Omit<Parsed<typeof sourceSettings>, "expandNames"> 
     file?: string;
     /** Texts to detect the fields in, in place of files. */
     documents?: string[];
+    /** Fields are detected in this file, whatever else the settings name. */
+    only?: ListedFile;
     expandNames?: boolean;
     numberKeptRows?: boolean;
     sheetField?: string;

@@ -50,6 +50,8 @@ export function typedAsText(columns: readonly Column[], fields: Field[], failure
   });
 }
 
+export type RecordConverter = ReturnType<typeof recordConverter>;
+
 /** Gives records their fields' types. Text is read by the field's spelling; what the file has typed needs none. */
 export function recordConverter(settings: ValueSettings, conventions: Conventions, allText = false) {
   const { fields, badValues } = settings;

@@ -36,7 +36,7 @@ function cellReader(field: RecordField, settings: ValueSettings, conventions: Co
   const wideSides = type === "text" && trim !== "none" && conventions.trimmedSpaces === "unicode" && trim;
   const blanksAreEmpty =
     type === "text" && conventions.nullWords === "default" && (nullIf === "" || (!nullIf && trim !== "none"));
-  const guessesCentury = keepZeros && isTemporal(type) && hasOpenCentury(field);
+  const guessesCentury = (keepZeros || settings.masksDetected) && isTemporal(type) && hasOpenCentury(field);
   const repeated = repeat ? repeater() : undefined;
   return (written: TextColumn, reject: Reject): Column => {
     let cells = trimmed(wideSides ? trimWideSpaces(written.slices, wideSides) : written.slices, trim, emptyIsNull);

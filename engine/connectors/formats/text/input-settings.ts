@@ -187,6 +187,8 @@ export type InputField = InputSettings["fields"][number];
 /** With `detected`, nobody chose the fields, so a column or a table beyond them must not go unseen. */
 export type ReadSettings = InputSettings & {
   detected?: boolean;
+  /** With no fields: the header is the row that has the most of these. */
+  likelyHeadings?: string[];
   /** Where several files are read: the separators of those that the fields were detected in. */
   separators?: string[];
 };

@@ -99,13 +99,13 @@ function surveyHead(head: Buffer, atEnd: boolean, settings: ReadSettings, wanted
 }
 
 function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, place: TablePlace): Layout | undefined {
-  const { escape, skipLines, emptyRows, strayQuotes, match, fields } = settings;
-  const wanted = match === "name" && settings.header !== false ? headingsOf(settings) : [];
+  const { escape, skipLines, emptyRows, strayQuotes, match, fields, likelyHeadings } = settings;
+  const wanted = likelyHeadings ?? (match === "name" && settings.header !== false ? headingsOf(settings) : []);
   const survey = surveyHead(head, atEnd, settings, wanted, place);
   if (!survey) return undefined;
   const { separator, quote, rows, above, detects } = survey;
   const placed = skipLines !== undefined;
-  const listed = fields.length > 0 && !settings.detected;
+  const listed = (likelyHeadings ?? fields).length > 0 && !settings.detected;
   const { index, headerRows, headings } = locateTable(rows, { ...settings, wanted, listed, placed }, place);
   const header = headerRows > 0;
   const exactlyPlaced = placed && (match === "position" || !header);

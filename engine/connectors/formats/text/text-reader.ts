@@ -15,6 +15,8 @@ import { openText, readCuts } from "./read-stream.ts";
 import type { Fault } from "./records.ts";
 import { checkOwnSpelling } from "./own-spelling.ts";
 
+type Logging = Pick<StepRun, "log">;
+
 function faultFailure({ kind, cells, text }: Fault, expected: number): Failure {
   const counts = `${cells} where ${counted(expected, "is", "are")} expected`;
   const failures: Record<Fault["kind"], Failure> = {
@@ -46,8 +48,8 @@ export function describeLayout({ place, titles, skipped, absent }: Layout, { ski
 }
 
 /** Reads delimited and fixed-width text. */
-export function textReader(settings: ReadSettings, encoding: Encoding, batchRows: number): FileReader {
-  function tableOf({ records, firstLine, leftOut }: Cut, layout: Layout, { log }: StepRun): RawTable {
+export function textReader(settings: ReadSettings, encoding: Encoding, batchRows: number) {
+  function tableOf({ records, firstLine, leftOut }: Cut, layout: Layout, { log }: Logging): RawTable {
     const { columns, names, used, width, place } = layout;
     const extra = settings.detected ? names.filter((_, column) => column < used && !columns.includes(column)) : [];
     if (extra.length > 0 && records.count > 0) {
@@ -68,7 +70,7 @@ export function textReader(settings: ReadSettings, encoding: Encoding, batchRows
     };
   }
 
-  function announce(layout: Layout, { log }: StepRun): void {
+  function announce(layout: Layout, { log }: Logging): void {
     checkOwnSpelling(layout, settings);
     for (const line of describeLayout(layout, settings)) log.basic(line);
   }
@@ -81,7 +83,7 @@ export function textReader(settings: ReadSettings, encoding: Encoding, batchRows
         return;
       }
     },
-    async *read(file, run) {
+    async *read(file, run: Logging) {
       for await (const content of openContents(file, settings.compression)) {
         const text = await openText(content, settings, encoding);
         announce(text.layout, run);
@@ -122,5 +124,5 @@ export function textReader(settings: ReadSettings, encoding: Encoding, batchRows
         };
       },
     },
-  };
+  } satisfies FileReader;
 }

@@ -1,0 +1,147 @@
+import type { DroppedSource, RowSource } from "../../../../shared/run.ts";
+import { counted } from "../../../../shared/run-words.ts";
+import { messageOf } from "../../../base/errors.ts";
+import type { Batch } from "../../../data/batch.ts";
+import type { Reject } from "../../../data/value.ts";
+import type { Location } from "../../../sdk/file-system.ts";
+import type { Position } from "../../../sdk/position.ts";
+import type { PlanContext, StepRun } from "../../../sdk/step.ts";
+import { FileRows } from "../records/file-rows.ts";
+import { tableOf } from "../records/raw-table.ts";
+import type { RawRows } from "../records/reader.ts";
+import { recordConverter } from "../records/typed-records.ts";
+import type { Arrival } from "./arrivals.ts";
+import { completeFiles, foldersOf, isUnchanged, listArrivals, placesIn, putAway } from "./arrivals.ts";
+import { inspectFile } from "./inspect-file.ts";
+import type { LedgerValue } from "./ledger.ts";
+import { describeLoaded, digestOf, Ledger } from "./ledger.ts";
+import type { DropSettings } from "./settings.ts";
+
+export const BAD_FILE = "BAD_FILE";
+
+const badFile = (message: string) => ({ code: BAD_FILE, reason: "the file was not loaded", detail: message, message });
+
+/** One run of a drop folder. */
+export class DropRun {
+  readonly #settings: DropSettings;
+  readonly #context: PlanContext;
+  readonly #run: StepRun;
+  readonly #position: Position<LedgerValue>;
+  readonly #ledger: Ledger;
+  /** While targets that lag catch up: the files that the others have. */
+  readonly #until: Ledger | undefined;
+  readonly #folders: ReturnType<typeof foldersOf>;
+  readonly #rows: FileRows;
+  readonly #moves: [file: Arrival, places: Location[]][] = [];
+
+  constructor(settings: DropSettings, context: PlanContext, run: StepRun) {
+    this.#settings = settings;
+    this.#context = context;
+    this.#run = run;
+    this.#position = (run.position ?? { mustNotRepeat: false, moveTo() {} }) as Position<LedgerValue>;
+    this.#ledger = new Ledger(this.#position.value);
+    this.#until = this.#position.until && new Ledger(this.#position.until);
+    this.#folders = foldersOf(settings, context.environment);
+    const source = { ...settings, files: [], resultFiles: false };
+    this.#rows = new FileRows(source, { read: (file) => this.#partsOf(file) }, [], context, run);
+  }
+
+  async *read() {
+    const { preview, environment } = this.#context;
+    const run = this.#run;
+    const arrivals = await listArrivals(this.#settings, environment);
+    const files = preview ? arrivals : await completeFiles(arrivals, this.#settings, run);
+    if (arrivals.length === 0) run.log.basic(`There is no file in ${this.#folders.drop}`);
+    for (const [index, file] of files.entries()) {
+      yield* this.#rows.read(file);
+      run.progress((index + 1) / files.length);
+    }
+    const { value } = this.#ledger;
+    if (this.#until || value.digests !== (this.#position.value?.digests ?? ""))
+      this.#position.moveTo(this.#position.until ?? value);
+    if (preview || this.#moves.length === 0) return;
+    const commit = async () => {
+      for (const [file, places] of this.#moves) await putAway(file, places, run);
+    };
+    run.output({ name: `the moves from ${this.#folders.drop}`, kind: "tidying", commit, rollback() {} });
+  }
+
+  /** Converts rejected rows again, each by the spelling of its file. */
+  *retry(batch: Batch, sourceOf: (origin: number) => RowSource | undefined): Generator<Batch> {
+    const sources = Array.from(batch.origins, sourceOf);
+    for (const source of new Set(sources)) {
+      const own = batch.filter((row) => sources[row] === source);
+      const reject: Reject = this.#run.rejecter(own);
+      const failure = badFile(`${source?.label} was not loaded. Run the whole flow to read it`);
+      if (source?.dropped?.table) yield this.#rows.retry(own, reject, this.#converter(source.dropped));
+      else for (let row = 0; row < own.length; row++) reject(row, failure);
+    }
+  }
+
+  #converter({ table, spellings }: DroppedSource) {
+    const fields = this.#settings.fields.map((field) =>
+      field.mask ?? field.decimalSymbol ? field : { ...spellings[field.name], ...field },
+    );
+    return recordConverter({ fields, masksDetected: true }, this.#context.conventions, table?.format === "text");
+  }
+
+  #moveLater(file: Arrival, folder: Location | undefined, digest: string): Location[] {
+    const places = placesIn(folder, file.label, digest);
+    if (places.length > 0) this.#moves.push([file, places]);
+    return places;
+  }
+
+  async *#partsOf(file: Arrival): AsyncGenerator<RawRows> {
+    const { log, signal } = this.#run;
+    const ledger = this.#ledger;
+    const shorter = this.#position.mustNotRepeat ? ledger.shorter(file) : [];
+    let digest = "";
+    let tables;
+    try {
+      const hashed = await digestOf(file, shorter.map(({ size }) => size), signal);
+      digest = hashed.digest;
+      if (ledger.has(digest)) return this.#passOver(file, digest);
+      if (this.#until && !this.#until.has(digest)) return;
+      const start = shorter.findLast((each) => hashed.starts.has(each.digest));
+      if (start)
+        throw new Error(`${file.label} starts with all of ${describeLoaded(start)}, whose rows are loaded. Take them out of it`);
+      tables = await inspectFile(file, this.#settings, this.#context, this.#run);
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!(await isUnchanged(file))) return log.warn(`${file.label} is left for a later run, as it changed while it was read`);
+      if (this.#until) throw error;
+      return yield this.#refusal(file, digest, messageOf(error));
+    }
+    const movedTo = this.#moveLater(file, this.#folders.archive, digest);
+    for (const { parts, rows, ...found } of tables) {
+      const dropped = { digest, movedTo, ...found };
+      const convert = this.#converter(dropped);
+      for await (const part of parts()) yield { ...part, about: { ...part.about, dropped }, convert };
+      log.basic(`Read ${counted(rows, "row")} from ${found.table.label}`);
+    }
+    ledger.add(file, digest, tables.some(({ rows }) => rows > 0));
+  }
+
+  #passOver(file: Arrival, digest: string): void {
+    const { archive } = this.#folders;
+    const same = this.#ledger.find(digest);
+    const isNews = archive !== undefined || (same !== undefined && same.label !== file.label);
+    const message = `${file.label} is not loaded again: it is the same as ${same ? describeLoaded(same) : "an earlier file"}`;
+    this.#run.log.write(isNews ? "basic" : "detailed", message);
+    this.#moveLater(file, archive, digest);
+  }
+
+  /** The one failing row that stands for a bad file. A file that could not even be hashed is not to blame, and stays. */
+  #refusal(file: Arrival, digest: string, cause: string): RawRows {
+    const message = cause.includes(file.label) ? cause : `${file.label}: ${cause}`;
+    this.#run.log.warn(`Not loaded: ${message}`);
+    const movedTo = digest ? this.#moveLater(file, this.#folders.failed, digest) : [];
+    return {
+      label: file.label,
+      unit: "row",
+      progress: 1,
+      about: { dropped: { digest, movedTo, columns: {}, spellings: {} } },
+      table: tableOf([{ number: 0, cells: [], kinds: [], fault: badFile(message) }], this.#settings.fields.length),
+    };
+  }
+}

@@ -1,0 +1,112 @@
+import type { DroppedSource, DroppedTable, LogLine } from "../../../../shared/run.ts";
+import { SettingError } from "../../../base/errors.ts";
+import { TextColumn } from "../../../data/text-column.ts";
+import type { PlanContext, StepRun } from "../../../sdk/step.ts";
+import { encodingOf } from "../../files/encoding.ts";
+import type { ListedFile } from "../../files/list-files.ts";
+import type { RawTable } from "../records/raw-table.ts";
+import type { RawRows } from "../records/reader.ts";
+import { chooseTables, headingsOf, listHeadings, matchHeadings } from "./headings.ts";
+import type { DropSettings } from "./settings.ts";
+import { SpellingSample } from "./spellings.ts";
+import type { TableReading } from "./tables.ts";
+import { findTables, readTable } from "./tables.ts";
+
+/** The rows of a file with more values than this are not held, but read a second time. */
+const MOST_HELD_CELLS = 2_000_000;
+
+/** A table that has been read to its end without an error. */
+export interface SoundTable extends Pick<DroppedSource, "columns" | "spellings"> {
+  table: DroppedTable;
+  rows: number;
+  /** Its rows, with a column for each of the step's fields. */
+  parts(): AsyncIterable<RawRows>;
+}
+
+/** Does the work in UTF-8 or, if the file is not in that, in the other encoding. */
+export async function inItsEncoding<Result>(
+  { otherEncoding }: DropSettings,
+  { environment }: PlanContext,
+  work: (encoding: string) => Promise<Result>,
+): Promise<Result> {
+  const other = await encodingOf(otherEncoding, environment);
+  try {
+    return await work("UTF-8");
+  } catch (error) {
+    if (!(error instanceof SettingError && String(error.setting) === "encoding")) throw error;
+    if (!other.utf8) return work(other.name);
+    throw new Error(error.message.replace("Set Encoding", 'Set "Encoding where it is not UTF-8" (otherEncoding)'), { cause: error });
+  }
+}
+
+/** Gives a table a column of nulls for each field that its file lacks. `places` are those of the fields, or -1. */
+function widened(table: RawTable, places: number[]): RawTable {
+  if (!places.includes(-1)) return table;
+  const { numbers, cells, kinds } = table;
+  const nulls = TextColumn.fromStrings(new Array<null>(numbers.length).fill(null));
+  return {
+    ...table,
+    cells: places.map((at) => cells[at] ?? nulls),
+    kinds: kinds.length > 0 ? places.map((at) => kinds[at] ?? new Uint8Array(numbers.length)) : [],
+  };
+}
+
+async function inspectTable(file: ListedFile, found: DroppedTable, settings: DropSettings, reading: TableReading, signal: AbortSignal): Promise<SoundTable> {
+  const { fields } = settings;
+  const columns = matchHeadings(fields, found);
+  const present = fields.filter(({ name }) => Object.hasOwn(columns, name));
+  const wanted = present.map((field) => ({ ...field, at: columns[field.name] }));
+  const absent = fields.filter((field) => !present.includes(field)).map(({ name }) => name);
+  const unread = found.headings.filter((_, at) => !Object.values(columns).includes(at));
+  if (absent.length > 0 && unread.length > 0)
+    reading.log.warn(`${found.label} has no column for ${absent.join(", ")}, and has others that are not read: ${listHeadings(unread)}`);
+
+  const options = { ...reading, refusesNewKeys: absent.length > 0 };
+  const sample = new SpellingSample(present);
+  let held: RawRows[] | undefined = [];
+  let rows = 0;
+  let lastLine = 0;
+  let sharesLines = false;
+  for await (const part of readTable(file, found, wanted, options)) {
+    signal.throwIfAborted();
+    const { numbers } = part.table;
+    sample.add(part.table);
+    for (let row = 0; found.format === "json" && row < numbers.length; lastLine = numbers[row++])
+      sharesLines ||= numbers[row] === lastLine;
+    rows += numbers.length;
+    if (sharesLines || rows * found.headings.length > MOST_HELD_CELLS) held = undefined;
+    held?.push(part);
+  }
+
+  const table = sharesLines ? { ...found, isCounted: true } : found;
+  const places = fields.map((field) => present.indexOf(field));
+  async function* parts() {
+    const log = reading.log.forStep("", () => {});
+    for await (const part of held ?? readTable(file, table, wanted, { ...options, log }))
+      yield { ...part, table: widened(part.table, places) };
+  }
+  return { table, rows, columns, spellings: sample.spellings(table, settings), parts };
+}
+
+/** Reads a file to its end before any of its rows is given, so that it is loaded whole or not at all. Throws if it is bad. */
+export function inspectFile(file: ListedFile, settings: DropSettings, context: PlanContext, run: StepRun) {
+  const { fields, totals, otherTables, sheet } = settings;
+  const { conventions, batchRows } = context;
+  return inItsEncoding(settings, context, async (encoding) => {
+    // What is said of a file that turns out to be bad is beside the point.
+    const lines: LogLine[] = [];
+    const log = run.log.forStep(context.name, (line) => void lines.push(line));
+    const all = await findTables(file, fields.flatMap(headingsOf), { ...settings, encoding }, context);
+    const chosen = chooseTables(all, fields, sheet !== undefined);
+    const passedOver = all.filter((table) => !chosen.includes(table)).map(({ sheet: name }) => name);
+    if (passedOver.length > 0) log.basic(`${file.label}: not read, for lack of the headings: ${passedOver.join(", ")}`);
+    const tables: SoundTable[] = [];
+    const reading = { totals, otherTables, conventions, batchRows, log };
+    for (const table of chosen) {
+      const isEmptyList = table.format === "json" && table.headings.length === 0;
+      if (!isEmptyList) tables.push(await inspectTable(file, table, settings, reading, run.signal));
+    }
+    for (const line of lines) run.log.sink(line);
+    return tables;
+  });
+}

@@ -1,0 +1,143 @@
+// Rejected rows as their sender wrote them, with what is wrong with each.
+import { hash } from "node:crypto";
+import { basename } from "node:path";
+import type { Field, JsonValue } from "../../../../shared/fields.ts";
+import { findField, isNumeric } from "../../../../shared/fields.ts";
+import { defaultConventions } from "../../../../shared/flow.ts";
+import type { DroppedTable, Failure, RowSource } from "../../../../shared/run.ts";
+import { describeFailure } from "../../../../shared/run.ts";
+import { Logger } from "../../../base/logger.ts";
+import { stampOf } from "../../../sdk/environment/read-files.ts";
+import type { Location } from "../../../sdk/file-system.ts";
+import { nameKey, statFile } from "../../file-systems/file-systems.ts";
+import type { ListedFile } from "../../files/list-files.ts";
+import type { MarkedRow, MarkedSheet } from "../excel/marked-workbook.ts";
+import type { Cell } from "../excel/sheet-content.ts";
+import { Kind } from "../records/record.ts";
+import { placesIn } from "./arrivals.ts";
+import { digestOf } from "./ledger.ts";
+import { readTable } from "./tables.ts";
+
+export interface FailedRow {
+  source?: RowSource;
+  /** Its line or row there. */
+  position: number;
+  fields: Field[];
+  values: JsonValue[];
+  failures: Failure[];
+}
+
+/** The file of a drop folder that rows came from, wherever it has been moved. Undefined if it is gone or has changed. */
+export async function findDropped({ file, label, stamp, dropped }: RowSource): Promise<ListedFile | undefined> {
+  for (const path of [file!, ...dropped!.movedTo]) {
+    const found = await statFile(path);
+    if (found?.regular && (stampOf(found) === stamp || (await digestOf(found)).digest === dropped!.digest))
+      return { ...found, label };
+  }
+  return undefined;
+}
+
+function cellOf(text: string | null, kind: number): Cell {
+  if (text === null) return null;
+  if (kind === Kind.number && text.length <= 15 && String(Number(text)) === text) return Number(text);
+  return kind === Kind.time ? text.replace(/T00:00:00$/, "").replace("T", " ") : text;
+}
+
+/** By line or row, all the cells that a file has there. */
+async function cellsAt(file: ListedFile, table: DroppedTable, positions: Set<number>): Promise<Map<number, Cell[]>> {
+  const columns = table.headings.map((name, at) => ({ name, type: "text" as const, at, asShown: true }));
+  const log = new Logger(() => {}, "nothing", "");
+  const reading = { totals: "keep", otherTables: "rows", conventions: defaultConventions, batchRows: 4096, log } as const;
+  const found = new Map<number, Cell[]>();
+  for await (const { table: { numbers, cells, kinds } } of readTable(file, table, columns, reading)) {
+    for (const [row, number] of numbers.entries())
+      if (positions.has(number))
+        found.set(number, cells.map((column, at) => cellOf(column.get(row) as string | null, kinds.at(at)?.[row] ?? Kind.text)));
+    if (found.size === positions.size) break;
+  }
+  return found;
+}
+
+/** `placeOf` gives the column of a field, or -1. A failure is worded with that column's heading. */
+function marked(cells: Cell[], position: number, failures: Failure[], headings: string[], placeOf: (field: string) => number): MarkedRow {
+  const notes = new Map<number, string>();
+  const problems = new Set<string>();
+  for (const failure of failures) {
+    const at = failure.field === undefined ? -1 : placeOf(failure.field);
+    const words = describeFailure(at < 0 ? failure : { ...failure, field: headings[at] });
+    // The value of a misshapen row is its whole line, some of which no cell shows.
+    const isCut = failure.field === undefined && failure.value !== undefined && !failure.message && !words.includes(JSON.stringify(failure.value));
+    const text = isCut ? `${words}: ${failure.value}` : words;
+    if (problems.has(text)) continue;
+    problems.add(text);
+    const column = at < 0 ? headings.length + 1 : at;
+    notes.set(column, notes.has(column) ? `${notes.get(column)}\n${text}` : text);
+  }
+  return { cells: [...cells, position || null, [...problems].join("; ")], notes };
+}
+
+function groupBy<Key>(rows: FailedRow[], keyOf: (row: FailedRow) => Key): Map<Key, FailedRow[]> {
+  const groups = new Map<Key, FailedRow[]>();
+  for (const row of rows) groups.get(keyOf(row))?.push(row) ?? groups.set(keyOf(row), [row]);
+  return groups;
+}
+
+type Content = Omit<MarkedSheet, "name">;
+
+/** The rows as the file has them, whatever later steps have made of them. */
+async function asSent(source: RowSource, rows: FailedRow[]): Promise<Content | undefined> {
+  const { table, columns } = source.dropped!;
+  const file = table && (await findDropped(source));
+  if (!file) return undefined;
+  const { headings } = table;
+  const byPosition = groupBy(rows, ({ position }) => position);
+  const cells = await cellsAt(file, table, new Set(byPosition.keys()));
+  if (cells.size < byPosition.size) return undefined;
+  const placeOf = (field: string) => (Object.hasOwn(columns, field) ? columns[field] : -1);
+  const all = [...byPosition].map(([position, same]) =>
+    marked(cells.get(position)!, position, same.flatMap(({ failures }) => failures), headings, placeOf),
+  );
+  return { headings, rows: all };
+}
+
+/** The rows as they were when they failed. */
+function asRejected(rows: FailedRow[]): Content {
+  const headings = [...new Set([...new Set(rows.map(({ fields }) => fields))].flat().map(({ name }) => name))];
+  const named = headings.map((name) => ({ name, type: "text" as const }));
+  const all = rows.map(({ fields, values, position, failures }) => {
+    const cells = headings.map((name) => {
+      const at = fields.findIndex((field) => field.name === name);
+      const value = values[at] ?? null;
+      return value === null ? null : cellOf(String(value), isNumeric(fields[at].type) ? Kind.number : Kind.text);
+    });
+    return marked(cells, position, failures, headings, (field) => findField(named, field));
+  });
+  return { headings, rows: all };
+}
+
+/** A sheet for each file, sheet or query that the rows came from. */
+export async function sheetsOf(rows: FailedRow[]): Promise<MarkedSheet[]> {
+  const sheets: MarkedSheet[] = [];
+  for (const [source, own] of groupBy(rows, (row) => row.source)) {
+    own.sort((one, other) => one.position - other.position);
+    const { headings, rows: all } = (source?.dropped && (await asSent(source, own))) ?? asRejected(own);
+    const name = source?.dropped?.table?.sheet ?? basename(source?.label ?? "Rows");
+    sheets.push({ name, headings: [...headings, source?.unit === "line" ? "From line" : "From row", "Problem"], rows: all });
+  }
+  return sheets;
+}
+
+/** The rows of each file, and a place in the folder for their workbook. That of another delivery is never replaced. */
+export async function* bySender(rows: FailedRow[], folder: Location): AsyncGenerator<[Location, FailedRow[]]> {
+  const taken = new Set<string>();
+  for (const [key, own] of groupBy(rows, ({ source }) => source?.file ?? source?.label ?? "rows")) {
+    const { source } = own[0];
+    const sheet = source?.dropped?.table?.sheet;
+    const name = source?.dropped ? source.label.replace(` (${sheet})`, "") : basename(key).replace(/[<>:"\\|?*]/g, "_");
+    const mark = hash("sha256", key + (source?.dropped?.digest ?? source?.stamp ?? Date.now()));
+    const [plain, other] = placesIn(folder, `${name}-rejected.xlsx`, mark);
+    const path = taken.has(nameKey(plain)) || (await statFile(plain)) ? other : plain;
+    taken.add(nameKey(path));
+    yield [path, own];
+  }
+}

@@ -1,0 +1,107 @@
+// Each sender spells numbers and dates in their own way, and makes mistakes. So a file's spelling is that of most of its values.
+import type { Field } from "../../../../shared/fields.ts";
+import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
+import type { DroppedTable } from "../../../../shared/run.ts";
+import { spellingOf } from "../../../data/spelling.ts";
+import { detectNumber } from "../detection/detect-number.ts";
+import { detectTime } from "../detection/detect-time.ts";
+import type { Habits } from "../detection/detect-type.ts";
+import { detectFields } from "../detection/detect-type.ts";
+import type { RawTable } from "../records/raw-table.ts";
+import { usualIn } from "../text/own-spelling.ts";
+
+const MOST_DISTINCT = 400;
+const MOST_LOOKED_AT = 200_000;
+/** Where more of a column's values than this are spelt the other way, it has no one spelling. */
+const MOST_SLIPS = 0.2;
+
+const [ZERO, NINE, DASH] = Buffer.from("09-");
+
+const lacksSpelling = ({ type, mask, decimalSymbol, groupingSymbol, alsoAccept }: Field) =>
+  (isNumeric(type) || isTemporal(type)) && !(mask ?? decimalSymbol ?? groupingSymbol ?? alsoAccept);
+
+function isDigits(bytes: Buffer, start: number, end: number): boolean {
+  for (let at = start; at < end; at++) if (bytes[at] < ZERO || bytes[at] > NINE) return false;
+  return true;
+}
+
+const isIsoDate = (bytes: Buffer, start: number, end: number) =>
+  end - start === 10 && bytes[start + 4] === DASH && bytes[start + 7] === DASH;
+
+/** The largest group of the items, by a key. */
+function commonest<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
+  return [...groups.values()].reduce((most, group) => (group.length > most.length ? group : most), []);
+}
+
+/** Those of a column's values that one spelling reads. The others will fail their rows. */
+function agreeing({ name, type }: Field, values: string[], label: string): string[] {
+  const detect = (some: string[]) => (isNumeric(type) ? detectNumber(some) : detectTime(some));
+  if (values.length === 0 || detect(values)) return values;
+  const read = values.map((value) => ({ value, ways: Object.keys(detect([value])?.readings ?? {}) }));
+  const telling = read.filter(({ ways }) => ways.length === 1 && ways[0] !== "any");
+  const usual = commonest(telling, ({ ways }) => ways[0]);
+  const way = usual.at(0)?.ways[0];
+  const other = telling.find(({ ways }) => ways[0] !== way);
+  const open = read.find(({ ways }) => ways.length > 1);
+  if (other && open && usual.length < telling.length * (1 - MOST_SLIPS))
+    throw new Error(`${label} has both "${usual[0].value}" and "${other.value}" in ${name}, so "${open.value}" could be either`);
+  const kept = read.filter(({ ways }) => ways.some((each) => !way || each === way || each === "any")).map(({ value }) => value);
+  if (kept.length === 0 || detect(kept)) return kept;
+  return commonest(kept, (value) => value.replace(/\d+/g, "0"));
+}
+
+/** What a kind of file implies where its values do not tell. */
+function usualFor({ format, separator = "" }: DroppedTable): (value: string) => Habits {
+  if (format === "text") return usualIn(separator);
+  return (value) => (format === "json" && value.includes(".") ? { decimalMark: "point" } : {});
+}
+
+/** Collects the values that show how a table spells the fields which have no spelling of their own. */
+export class SpellingSample {
+  readonly #columns: { field: Field; index: number; values: Set<string>; seen: number }[];
+
+  constructor(fields: Field[]) {
+    this.#columns = fields.flatMap((field, index) =>
+      lacksSpelling(field) ? [{ field, index, values: new Set<string>(), seen: 0 }] : [],
+    );
+  }
+
+  add({ cells, kinds, faults }: RawTable): void {
+    const faulty = new Set(faults.map(([row]) => row));
+    for (const column of this.#columns) {
+      const { field, index, values } = column;
+      const { bytes, starts, ends } = cells[index].slices;
+      const typed = kinds.at(index);
+      const isPlain = isNumeric(field.type) ? isDigits : isIsoDate;
+      for (let row = 0; row < starts.length && values.size < MOST_DISTINCT && column.seen < MOST_LOOKED_AT; row++) {
+        if (starts[row] >= ends[row] || typed?.[row] || isPlain(bytes, starts[row], ends[row]) || faulty.has(row)) continue;
+        values.add(bytes.toString("utf8", starts[row], ends[row]).trim());
+        column.seen++;
+      }
+    }
+  }
+
+  /** By field, the spelling. What a column leaves open is settled by the others, and then by `chosen`. Throws if neither does. */
+  spellings(table: DroppedTable, { dateOrder, decimalMark }: Habits): Record<string, Partial<Field>> {
+    const columns = this.#columns.map(({ field, values }) => agreeing(field, [...values].filter(Boolean), table.label));
+    const usual = usualFor(table);
+    const habits = (value: string) => ({ ...usual(value), ...(dateOrder && { dateOrder }), ...(decimalMark && { decimalMark }) });
+    // Under this heading, `36,38` is taken for a number and not for a list.
+    const { fields, doubts } = detectFields(columns.map(() => "amount"), columns, { trailingZeros: "same" }, habits);
+    if (doubts.length > 0) {
+      const [{ column, message }] = doubts;
+      throw new Error(`${table.label}: ${message.replace("amount", () => this.#columns[column].field.name)}`);
+    }
+    return Object.fromEntries(
+      this.#columns.map(({ field }, at) => {
+        const found = fields[at];
+        const spelling = spellingOf(found);
+        const iso = isTemporal(field.type) && found.mask ? [{}] : [];
+        const alsoAccept = [...(found.alsoAccept ?? []), ...iso];
+        return [field.name, { ...spelling, ...(alsoAccept.length > 0 && { alsoAccept }) }];
+      }),
+    );
+  }
+}

@@ -1,0 +1,315 @@
+import { appendFileSync, existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import ExcelJS from "exceljs";
+import { expect, test } from "vitest";
+import { editRejectedRow } from "../../../app/rejects/reject-edits.ts";
+import { sourceLine } from "../../../app/rejects/source-line.ts";
+import { runRequest } from "../../../app/runs/run-request.ts";
+import { dropSettings } from "../../../connectors/formats/dropped/settings.ts";
+import { exportForSenders, exportRejects } from "../../../storage/history/reject-export.ts";
+import { parseFlow } from "../../../storage/repositories/flow-file.ts";
+import { onDatabases, testDatabase } from "../../../testing/databases.ts";
+import { chain } from "../../../testing/faults.ts";
+import { runStep, runTestFlow } from "../../../testing/run.ts";
+import { scratch, writeFiles } from "../../../testing/scratch.ts";
+import dropFolder from "./drop-folder.ts";
+
+const sku = { name: "sku", headings: ["Item No", "Artikel"] };
+const price = { name: "price", type: "decimal", headings: ["Preis"] };
+const day = { name: "day", type: "date", optional: true };
+const usual = { folder: "in", quietSeconds: 0, fields: [sku, price] };
+
+const inFolder = (files) => Object.fromEntries(Object.entries(files).map(([name, content]) => [`in/${name}`, content]));
+
+async function drop(files, settings = {}, options = {}) {
+  const result = await runStep("drop-folder", { ...usual, ...settings }, { files: inFolder(files), ...options });
+  expect(result.error).toBeUndefined();
+  return { ...result, read: result.rows.map((row) => row.join()).toSorted() };
+}
+
+const filesIn = (folder) =>
+  readdirSync(folder, { recursive: true })
+    .filter((name) => /\w\.\w+$/.test(name))
+    .toSorted();
+
+async function workbook(sheets) {
+  const book = new ExcelJS.Workbook();
+  for (const [name, rows] of Object.entries(sheets)) book.addWorksheet(name).addRows(rows);
+  return Buffer.from(await book.xlsx.writeBuffer());
+}
+
+/** By sheet, its rows. A coloured cell is in brackets, with its note. */
+async function sheetsIn(path) {
+  const { worksheets } = await new ExcelJS.Workbook().xlsx.readFile(path);
+  const noteOf = ({ note }) => note.texts?.map(({ text }) => text).join("") ?? note;
+  const show = (cell) => (cell.fill?.pattern === "solid" ? `[${cell.text}: ${noteOf(cell)}]` : cell.value);
+  const rowsOf = (sheet) =>
+    sheet.getRows(1, sheet.rowCount).map((row) => sheet.columns.map((_, at) => show(row.getCell(at + 1))));
+  return Object.fromEntries(worksheets.map((sheet) => [sheet.name, rowsOf(sheet)]));
+}
+
+test("every format is read by any of the headings, in its own spelling", async () => {
+  const files = {
+    "a.csv": 'sku,price,day\nA,"1,204.50",01/31/2024\n',
+    "b.csv": "Preisliste\n\nPreis;ARTIKEL;day;x\n1.204,50;B;03.04.2024;1\n1.204;C;2024-04-05;2\n",
+    "c.xlsx": await workbook({
+      Notes: [["Dear customer"]],
+      Prices: [["Our prices"], [], [null, "Item No.", "Price", "Day"], [null, "007", 2.5, new Date("2024-02-01")]],
+    }),
+    "d.json": '{"list": [{"item_no": "D", "price": 3}, {"item_no": "E", "price": "4.5"}]}',
+    "e.jsonl.gz": gzipSync('{"sku": "F", "price": 5, "day": "2024-03-01"}\n'),
+    "empty.json": "[]",
+  };
+  const { read, rejected } = await drop(files, { fields: [sku, price, day] });
+  expect(rejected).toEqual([]);
+  expect(read).toEqual([
+    "007,2.5,2024-02-01",
+    "A,1204.5,2024-01-31",
+    "B,1204.5,2024-04-03",
+    "C,1204,2024-04-05",
+    "D,3,",
+    "E,4.5,",
+    "F,5,2024-03-01",
+  ]);
+});
+
+test("mistakes fail their rows, and do not change how the others are read", async () => {
+  const text = "sku;price;day\nA;1,5;13/01/2024\nB;2.50;31/02/2024\nC;1.250;02/03/2024\nD;3,25;soon\nE;4,75;14/01/2024\n";
+  const { read, rejected } = await drop({ "a.csv": text + "F;5,5;\nG;6,5;\n" }, { fields: [sku, price, day] });
+  expect(read).toEqual(["A,1.5,2024-01-13", "C,1250,2024-03-02", "E,4.75,2024-01-14", "F,5.5,", "G,6.5,"]);
+  expect(rejected).toEqual([expect.stringMatching(/"2.50".*"31\/02\/2024"/), expect.stringContaining('"soon"')]);
+});
+
+test("a spelling that a file leaves open is not guessed, and a setting decides only there", async () => {
+  const files = { "a.csv": "sku;price;day\nA;1.250;03/04/2024\n", "b.csv": "sku;price;day\nB;1.25;01/31/2024\n" };
+  const fields = [sku, price, day];
+  expect((await drop(files, { fields })).rejected).toEqual([expect.stringContaining('a.csv: price "1.250" could')]);
+  const { read } = await drop(files, { fields, decimalMark: "comma", dateOrder: "day-first" });
+  expect(read).toEqual(["A,1250,2024-04-03", "B,1.25,2024-01-31"]);
+});
+
+test("a field's own spelling comes before the file's", async () => {
+  const fields = [{ ...sku, trim: "both" }, { ...price, decimalSymbol: ",", nullIf: "n/a" }];
+  const { read, rejected } = await drop({ "a.csv": "sku;price\n A ;1,250\nB;2.5\nC;n/a\n" }, { fields });
+  expect([read, rejected.length]).toEqual([["A,1.25", "C,"], 1]);
+});
+
+const manyRows = Array.from({ length: 30_000 }, (_, row) => `X${row},1\n`).join("");
+
+test.for([
+  ["bad.csv", "sku,cost\nX,1\n", 'bad.csv has no column "price" or "Preis" (its columns are: sku, cost)'],
+  ["bad.csv", "sku,Artikel,price\nX,Y,1\n", 'several columns for sku: "sku" and "Artikel"'],
+  ["bad.csv", "sku,price,price\nX,1,2\n", "several columns for price"],
+  ["bad.csv", `sku,price\n${manyRows}"Y,2\n`, "bad.csv line 30002 has a quote that is never closed"],
+  ["bad.csv", "sku;price\nX;1,5\nY;2.5\nZ;1.250\n", '"1.250" could be either'],
+  ["bad.csv", Buffer.from("sku,price\nCafé,1\n", "latin1"), "otherEncoding"],
+  ["bad.json", '[{"sku": "X", "price": 1}, {"sku"', "bad.json line 1 cannot be read as JSON"],
+  ["bad.xlsx", Buffer.from("PK\x03\x04 cut short"), "bad.xlsx"],
+  ["bad.pdf", "%PDF", "not named as a CSV, Excel or JSON file"],
+])("a bad file gives no rows and stops nothing: %#", async ([name, content, cause]) => {
+  const files = { [name]: content, "good.csv": "sku,price\nA,1\n" };
+  const { read, rejected, setAside, folder } = await drop(files, {}, { common: { onError: "stop" } });
+  expect([read, rejected, setAside]).toEqual([["A,1"], [expect.stringContaining(cause)], 1]);
+  expect(filesIn(join(folder, "in"))).toEqual(["archive/good.csv", name]);
+});
+
+test("files are chosen, decoded and put away as the settings say", async () => {
+  const files = {
+    "north/p1.csv": Buffer.from("sku,price\nCafé,1\nTotal,1\n", "latin1"),
+    "p2.json": '{"old": [{"x": 1}], "new": [{"sku": "B", "price": 2}]}',
+    "p3.csv": "what\never\n",
+    "other.csv": "sku,price\nC,3\n",
+    "p4.csv": "sku,price\nD,4\nE,5\n\ncity,zip\nRome,1\nOslo,2\n",
+  };
+  const { read, folder } = await drop(files, {
+    pattern: "p*",
+    subfolders: true,
+    otherEncoding: "windows-1252",
+    rows: "$.new[*]",
+    totals: "keep",
+    otherTables: "ignore",
+    archive: "done",
+    failedFolder: "in/failed",
+    fileFields: [{ name: "file", value: "name" }],
+    fields: [{ name: "code", column: "sku" }, price],
+  });
+  expect(read).toEqual(["B,2,p2.json", "Café,1,p1.csv", "D,4,p4.csv", "E,5,p4.csv", "Total,1,p1.csv"]);
+  expect(filesIn(join(folder, "in"))).toEqual(["failed/p3.csv", "other.csv"]);
+  expect(filesIn(join(folder, "done"))).toEqual(["north/p1.csv", "p2.json", "p4.csv"]);
+});
+
+test("a second sheet with the headings is neither lost nor read unasked", async () => {
+  const sheets = { Jan: [["sku", "price"], ["A", 1]], Notes: [["Thanks"]], Feb: [["Preis", "Artikel"], [2, "B"]] };
+  const files = { "a.xlsx": await workbook(sheets) };
+  expect((await drop(files)).rejected).toEqual([expect.stringContaining("Set Sheet")]);
+  const { read } = await drop(files, { sheet: "*", sheetField: "sheet", rowField: "row" });
+  expect(read).toEqual(["A,1,Jan,2", "B,2,Feb,2"]);
+});
+
+test("an optional key that first comes far down in JSON is not dropped unseen", async () => {
+  const text = `${'{"sku":"A","price":1}\n'.repeat(30_000)}{"sku":"B","price":1,"day":"2024-01-01"}\n`;
+  expect((await drop({ "a.jsonl": text }, { fields: [sku, price, day] })).rejected).toHaveLength(1);
+});
+
+test("files that are still being written are left", async () => {
+  const row = (name) => `sku,price\n${name},1\n`;
+  const folder = scratch(inFolder({ "old.csv": row("A"), "new.csv": row("B"), "c.csv.part": row("C"), "e.csv": "" }));
+  utimesSync(join(folder, "in/old.csv"), 1e9, 1e9);
+  const { read, rejected, log } = await drop({}, { quietSeconds: 600 }, { folder });
+  expect([read, rejected]).toEqual([["A,1"], []]);
+  expect(log).toContain("new.csv is left for a later run");
+  const marked = { "m.csv": row("M"), "m.done": "" };
+  expect((await drop(marked, { quietSeconds: 600, readyEnding: ".done" }, { folder })).read).toEqual(["M,1"]);
+  expect(filesIn(join(folder, "in"))).toEqual(["archive/m.csv", "archive/old.csv", "c.csv.part", "e.csv", "new.csv"]);
+});
+
+test("a preview moves and records nothing, and a file may stay once it is loaded", async () => {
+  const { read, folder } = await drop({ "a.csv": "sku,price\nA,1\n" }, { quietSeconds: 600 }, { preview: true });
+  const again = async () => (await drop({}, { afterLoad: "leave" }, { folder })).read;
+  expect([read, await again(), await again(), filesIn(join(folder, "in"))]).toEqual([["A,1"], ["A,1"], [], ["a.csv"]]);
+});
+
+onDatabases((type) => {
+  test("each content is loaded once, and archived only after the commit", async () => {
+    const { run, sql, table } = await testDatabase(type);
+    const steps = {
+      Drop: { type: "drop-folder", ...usual },
+      Load: { type: "table-output", connection: "db", table, createTable: true },
+    };
+    const folder = scratch();
+    async function load(files, more = {}) {
+      const result = await run(parseFlow(chain({ ...steps, ...more }), "a.transform.yaml").flow, { folder, files: inFolder(files) });
+      return { ...result, left: filesIn(join(folder, "in")) };
+    }
+    const loaded = async () => (await sql(`SELECT sku FROM ${table} ORDER BY sku`)).join();
+    const first = "sku,price\nA,1\n";
+    const failed = await load({ "a.csv": first }, { End: { type: "abort" } });
+    expect([failed.status, failed.left]).toEqual(["failure", ["a.csv"]]);
+    await load({ "copy.csv": first });
+    expect(await loaded()).toBe("A");
+    const { left } = await load({ "again.csv": first, "a.csv": "sku,price\nB,2\n" });
+    expect(await loaded()).toBe("A,B");
+    expect(left).toEqual([expect.stringMatching(/^archive\/a-\w{8}.csv/), "archive/a.csv", "archive/again.csv", "archive/copy.csv"]);
+    const grown = await load({ "a.csv": "sku,price\nB,2\nC,3\n" });
+    expect([await loaded(), grown.rejected("Drop")]).toEqual(["A,B", [expect.stringContaining("starts with all of a.csv")]]);
+  });
+});
+
+test("a file that grows after it was read is not archived", async () => {
+  const folder = scratch(inFolder({ "a.csv": "sku,price\nA,1\n" }));
+  const beforeCommit = () => appendFileSync(join(folder, "in/a.csv"), "B,2\n");
+  const { log } = await drop({}, {}, { folder, beforeCommit });
+  expect(filesIn(join(folder, "in"))).toEqual(["a.csv"]);
+  expect(log).toContain("a.csv was not moved: it has changed");
+});
+
+const errorFields = { source: "file", line: "line", cell: "cell" };
+
+const checked = (last) =>
+  JSON.stringify({
+    samovar: 1,
+    steps: [
+      { name: "Drop", type: "drop-folder", ...usual, errorFields },
+      { name: "Cents", type: "formula", formulas: [{ field: "price", expression: "price * 100" }] },
+      { name: "Check", type: "validate", rules: [{ field: "sku", required: true }, { field: "price", condition: "price > 0", message: "Too low" }], errorFields },
+      { name: "Last", ...last },
+    ],
+    hops: [
+      { from: "Drop", to: "Cents" },
+      { from: "Cents", to: "Check" },
+      ...["Drop", "Check"].map((from) => ({ from, to: "Last", output: "rejected" })),
+    ],
+  });
+
+const untidy = async () =>
+  inFolder({
+    "a.csv": 'List\n\nArtikel;Preis;Note\nA;1,50;"two\nlines"\n;-2,50;=1+1\nC;free;\n',
+    "b.xlsx": await workbook({ One: [[], [null, "Price", "SKU"], [null, 1, "D"], [null, "n/a", "E"], [null, -1, "F"]] }),
+    "c.json": '[{"sku":"G","price":1},{"sku":"H","price":0}]',
+    "d.csv": "what\never\n",
+  });
+
+test("rejects from reading and checking merge, with their real lines and cells", async () => {
+  const { rows, problems } = await runTestFlow(checked({ type: "dummy" }), { files: await untidy() });
+  expect(problems).toEqual([]);
+  expect(rows("Last").map((row) => [row[0], ...row.slice(-3)].join()).toSorted()).toEqual([
+    ",a.csv,6,",
+    ",d.csv,,",
+    "C,a.csv,7,",
+    "E,b.xlsx,4,B4",
+    "F,b.xlsx,5,B5",
+    "H,c.json,2,",
+  ]);
+});
+
+test("each sender gets their own rows as they wrote them, and can send them back mended", async () => {
+  const flow = checked({ type: "reject-workbook", folder: "back" });
+  const { folder, resultFiles } = await runTestFlow(flow, { files: await untidy() });
+  expect(resultFiles).toHaveLength(4);
+  const notDecimal = expect.stringContaining('Preis "free" is not a decimal');
+  expect(await sheetsIn(join(folder, "back/a.csv-rejected.xlsx"))).toEqual({
+    "a.csv": [
+      ["Artikel", "Preis", "Note", "From line", "Problem"],
+      ["[: Artikel is missing]", "[-2,50: Too low]", "=1+1", 6, "Artikel is missing; Too low"],
+      ["C", notDecimal, null, 7, notDecimal],
+    ],
+  });
+  expect((await sheetsIn(join(folder, "back/b.xlsx-rejected.xlsx"))).One[2]).toEqual(["[-1: Too low]", "F", 5, "Too low"]);
+  expect((await sheetsIn(join(folder, "back/c.json-rejected.xlsx")))["c.json"][1]).toEqual(["H", "[0: Too low]", 2, "Too low"]);
+  expect((await sheetsIn(join(folder, "back/d.csv-rejected.xlsx")))["d.csv"][1].at(-1)).toContain("has no column");
+
+  const book = await new ExcelJS.Workbook().xlsx.readFile(join(folder, "back/a.csv-rejected.xlsx"));
+  book.worksheets[0].getCell("B3").value = 3;
+  const files = inFolder({ "mended.xlsx": Buffer.from(await book.xlsx.writeBuffer()), "a.csv": "sku,price\nZ,x\n" });
+  expect((await runTestFlow(flow, { folder, files })).rows("Check")).toEqual([["C", "300"]]);
+  expect(filesIn(join(folder, "back")).filter((name) => name.startsWith("a.csv"))).toHaveLength(2);
+});
+
+test("once a file is archived, its set-aside rows are shown, exported and retried in its own spelling", async () => {
+  const flow = chain({
+    Drop: { type: "drop-folder", ...usual, fields: [sku, price, { name: "n", type: "integer" }], onError: "set-aside" },
+    Write: { type: "text-file-output", file: "out.csv", append: true },
+  });
+  const folder = scratch({ "a.transform.yaml": flow, "in/a.csv": "Artikel;Preis;n\nA;1,5;1\nB;1.250;two\n" });
+  const file = join(folder, "a.transform.yaml");
+  const { id } = (await runRequest({ flow: { file } })).record;
+  expect(existsSync(join(folder, "in/a.csv"))).toBe(false);
+  expect(await sourceLine(id, 0)).toEqual({ text: "B;1.250;two" });
+  const [path] = await exportForSenders(id, {}, join(folder, "back"));
+  expect((await sheetsIn(path))["a.csv"][1].slice(0, 3)).toEqual(["B", "1.250", expect.stringMatching(/^\[two: n "two"/)]);
+  writeFiles(folder, { "in/archive/a.csv": "Something else" });
+  await exportRejects(id, {}, join(folder, "all.xlsx"));
+  expect((await sheetsIn(join(folder, "all.xlsx")))["a.csv"][0]).toEqual(["sku", "price", "n", "From line", "Problem"]);
+  await editRejectedRow(id, 0, 2, "2");
+  await runRequest({ flow: { file }, retry: { run: id, step: "Drop", after: id } });
+  expect(readFileSync(join(folder, "out.csv"), "utf8")).toBe("sku,price,n\nA,1.5,1\nB,1250,2\n");
+});
+
+async function proposed(files, fields = []) {
+  const { environment } = await runStep("dummy", {}, { files: inFolder(files), input: { fields: {}, rows: [] } });
+  const context = { environment, conventions: environment.conventions };
+  return dropFolder.actions.propose.run(dropSettings.parse({ folder: "in", fields }), context);
+}
+
+test("Detect proposes headings by their meaning and their values", async () => {
+  const { settings, message } = await proposed({
+    "a.csv": "SKU,Price,Grower,Shipped\nT-1,1.50,Rao,2024-01-31\nT-2,oops,Sen,2024-02-01\nT-3,2.25,Rao,2024-02-02\n",
+    "b.csv": "Preis;Versand;Artikel;Bauer\n1,50;31.01.2024;K-7;Rao\n",
+    "c.xlsx": await workbook({ One: [["Item No", "Weight", "Unit price (EUR)"], ["007", 3, 2.5]] }),
+    "d.pdf": "%PDF",
+  });
+  expect(settings.fields).toEqual([
+    { name: "SKU", type: "text", headings: ["Artikel", "Item No"] },
+    { name: "Price", type: "decimal", headings: ["Preis", "Unit price (EUR)"] },
+    { name: "Grower", type: "text", headings: ["Bauer"], optional: true },
+    { name: "Shipped", type: "date", headings: ["Versand"], optional: true },
+    { name: "Weight", type: "integer", optional: true },
+  ]);
+  expect(message).toMatch(/Artikel → SKU.*d\.pdf/);
+});
+
+test("Detect only adds headings to fields that are listed", async () => {
+  const { settings } = await proposed({ "a.csv": "Référence,Prix,Poids\nT-1,1.5,3\n" }, [sku, price]);
+  expect(settings.fields).toMatchObject([{ headings: [...sku.headings, "Référence"] }, { headings: ["Preis", "Prix"] }]);
+});
