@@ -70,7 +70,9 @@ export function withFailedValues(values: JsonValue[], fields: Field[], failures:
 }
 
 export const describeOrigin = ({ origin }: RejectedRow) =>
-  origin?.position ? `${origin.label}${origin.unit === "line" ? ":" : " row "}${origin.position}` : (origin?.label ?? "");
+  origin?.position
+    ? `${origin.label}${origin.unit === "line" ? ":" : " row "}${origin.position}`
+    : (origin?.label ?? "");
 
 export interface SourceLine {
   text?: string;

@@ -173,6 +173,7 @@ export const notTimed = {
   "it needs a server": ["call-procedure", "database-sequence", "mail", "rest", "upload-file"],
   "it needs a Kettle": ["kettle"],
   "it is timed with sub-transformation": ["rows-from-parent", "rows-to-parent"],
+  "it is timed in the suite drop-folder": ["drop-folder", "reject-workbook"],
   "it only runs another flow, once": ["inject-metadata"],
   "it only hands on what a job holds": ["rows-from-result", "files-from-result"],
   "it does no work on rows": ["describe-fields", "placeholder", "step-metrics"],

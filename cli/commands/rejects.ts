@@ -1,6 +1,11 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { describedRows, exportForSenders, exportRejects, rejectsAsCsv } from "../../engine/storage/history/reject-export.ts";
+import {
+  describedRows,
+  exportForSenders,
+  exportRejects,
+  rejectsAsCsv,
+} from "../../engine/storage/history/reject-export.ts";
 import type { RowChoice } from "../../engine/storage/history/rejected-rows.ts";
 import { describeCause, describeFate, describeOrigin } from "../../shared/rejects.ts";
 import { describeFailure } from "../../shared/run.ts";

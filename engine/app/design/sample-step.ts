@@ -127,7 +127,10 @@ export async function sampleStep(current: GraphStep, supplies: Supply[], options
       batchRows: Math.min(rows + 1, BATCH_ROWS),
       feeds: new Map(
         fed.map(({ name: feed, table, link }) => {
-          return [feed, { fields: table.fields.map(withoutMark), batches: table.batches, rejected: link.output === REJECTED }];
+          return [
+            feed,
+            { fields: table.fields.map(withoutMark), batches: table.batches, rejected: link.output === REJECTED },
+          ];
         }),
       ),
       taps: new Map([[name, tap]]),

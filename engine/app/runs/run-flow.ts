@@ -349,7 +349,11 @@ export class Run implements FlowRun {
     if (flow.kind === "job" && names.length > 0) throw new Error("Only the steps of a transformation can be monitored");
     const taps = names.map((name) => {
       if (!flow.steps.some((step) => step.name === name)) throw new Error(`There is no step "${name}" to monitor`);
-      const { tap, monitored } = monitor(() => this.#runnable!.plan!.steps.get(name)!, () => this.#runnable!.sources!, onRows);
+      const { tap, monitored } = monitor(
+        () => this.#runnable!.plan!.steps.get(name)!,
+        () => this.#runnable!.sources!,
+        onRows,
+      );
       this.#monitored = { ...this.#monitored, [name]: monitored };
       return [name, tap] as const;
     });

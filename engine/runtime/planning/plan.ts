@@ -48,7 +48,11 @@ export interface FlowPlanOptions extends PlanOptions {
 }
 
 /** Works out the fields of each input. Returns whether all of them are known and sound. */
-function gatherInputs(current: PlannedStep, { steps, problems }: FlowPlan, { environment, feeds }: FlowPlanOptions): boolean {
+function gatherInputs(
+  current: PlannedStep,
+  { steps, problems }: FlowPlan,
+  { environment, feeds }: FlowPlanOptions,
+): boolean {
   const report = (severity: Problem["severity"], message: string) =>
     problems.push({ severity, step: current.step.name, message });
   let complete = true;

@@ -134,7 +134,10 @@ export function errorHopRows({ batch, failures }: Rejection, step: Step, origins
     errorColumns(step).map(
       ({ field, value }) =>
         () =>
-          columnOf(field.type, failures.map((ofRow, row) => value(ofRow, batch.origins[row], origins))),
+          columnOf(
+            field.type,
+            failures.map((ofRow, row) => value(ofRow, batch.origins[row], origins)),
+          ),
     ),
   );
 }

@@ -10,7 +10,11 @@ import { errorHopRows } from "../planning/rejections.ts";
 export type OnRows = (rows: MonitoredRows) => void | Promise<void>;
 
 /** Counts the rows that a step writes and rejects, and keeps them unless `onRows` takes them. `planned` is asked once the run has started. */
-export function monitor(planned: () => PlannedStep, sources: () => Sources, onRows?: OnRows): { tap: Tap; monitored: Monitored } {
+export function monitor(
+  planned: () => PlannedStep,
+  sources: () => Sources,
+  onRows?: OnRows,
+): { tap: Tap; monitored: Monitored } {
   const monitored: Monitored = { successRows: [], successCount: 0, errorRows: [], errorCount: 0 };
   async function take(kind: MonitoredRows["kind"], batch: Batch, port: string): Promise<void> {
     const { step, outputFields } = planned();

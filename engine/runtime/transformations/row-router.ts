@@ -103,7 +103,8 @@ export class RowRouter {
     const { options } = this.#execution;
     if (this.skipsRows) return void (rowCounts.read -= rejection.batch.length);
     const routed = this.queues.some((queue) => queue.link.output === REJECTED);
-    const isSetAside = step.onError === "set-aside" || rejection.failures.every(([{ code }]) => code === plan?.setsAside);
+    const isSetAside =
+      step.onError === "set-aside" || rejection.failures.every(([{ code }]) => code === plan?.setsAside);
     const stops = !routed && !isSetAside && !options.sampleRows && !skipped;
     rowCounts.rejected += stops ? 1 : rejection.batch.length;
     await this.tap?.rejected?.(rejection);

@@ -67,7 +67,10 @@ async function saveWorkbook(path: string, rows: FailedRow[]): Promise<void> {
 export async function exportForSenders(run: string, choice: RowChoice, folder: string): Promise<string[]> {
   const { bySender } = await import("../../connectors/formats/dropped/sender-workbook.ts");
   const paths: string[] = [];
-  for await (const [path, rows] of bySender(failedRows(await runStore.rejectedRowsUnder(run), choice), resolve(folder))) {
+  for await (const [path, rows] of bySender(
+    failedRows(await runStore.rejectedRowsUnder(run), choice),
+    resolve(folder),
+  )) {
     await saveWorkbook(path, rows);
     paths.push(path);
   }

@@ -29,7 +29,15 @@ const commonKeys = {
     .partial()
     .optional(),
   errorFields: z
-    .strictObject({ count: z.string(), description: z.string(), field: z.string(), code: z.string(), source: z.string(), line: z.string(), cell: z.string() })
+    .strictObject({
+      count: z.string(),
+      description: z.string(),
+      field: z.string(),
+      code: z.string(),
+      source: z.string(),
+      line: z.string(),
+      cell: z.string(),
+    })
     .partial()
     .optional(),
   retry: z

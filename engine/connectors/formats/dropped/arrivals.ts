@@ -18,7 +18,8 @@ export interface Arrival extends ListedFile {
 }
 
 /** What programs call a file while they write it, and what systems keep in folders for themselves. */
-const NO_DELIVERY = /^(\.|~\$)|\.(part|partial|filepart|tmp|temp|crdownload|download|uploading)$|^(thumbs\.db|desktop\.ini)$/i;
+const NO_DELIVERY =
+  /^(\.|~\$)|\.(part|partial|filepart|tmp|temp|crdownload|download|uploading)$|^(thumbs\.db|desktop\.ini)$/i;
 
 /** The folders of a step. One that it moves no files to is missing. */
 export function foldersOf({ folder, afterLoad, archive, failedFolder }: DropSettings, environment: Environment) {

@@ -80,7 +80,7 @@ export class DropRun {
 
   #converter({ table, spellings }: DroppedSource) {
     const fields = this.#settings.fields.map((field) =>
-      field.mask ?? field.decimalSymbol ? field : { ...spellings[field.name], ...field },
+      (field.mask ?? field.decimalSymbol) ? field : { ...spellings[field.name], ...field },
     );
     return recordConverter({ fields, masksDetected: true }, this.#context.conventions, table?.format === "text");
   }
@@ -98,17 +98,24 @@ export class DropRun {
     let digest = "";
     let tables;
     try {
-      const hashed = await digestOf(file, shorter.map(({ size }) => size), signal);
+      const hashed = await digestOf(
+        file,
+        shorter.map(({ size }) => size),
+        signal,
+      );
       digest = hashed.digest;
       if (ledger.has(digest)) return this.#passOver(file, digest);
       if (this.#until && !this.#until.has(digest)) return;
       const start = shorter.findLast((each) => hashed.starts.has(each.digest));
       if (start)
-        throw new Error(`${file.label} starts with all of ${describeLoaded(start)}, whose rows are loaded. Take them out of it`);
+        throw new Error(
+          `${file.label} starts with all of ${describeLoaded(start)}, whose rows are loaded. Take them out of it`,
+        );
       tables = await inspectFile(file, this.#settings, this.#context, this.#run);
     } catch (error) {
       signal.throwIfAborted();
-      if (!(await isUnchanged(file))) return log.warn(`${file.label} is left for a later run, as it changed while it was read`);
+      if (!(await isUnchanged(file)))
+        return log.warn(`${file.label} is left for a later run, as it changed while it was read`);
       if (this.#until) throw error;
       return yield this.#refusal(file, digest, messageOf(error));
     }
@@ -119,7 +126,11 @@ export class DropRun {
       for await (const part of parts()) yield { ...part, about: { ...part.about, dropped }, convert };
       log.basic(`Read ${counted(rows, "row")} from ${found.table.label}`);
     }
-    ledger.add(file, digest, tables.some(({ rows }) => rows > 0));
+    ledger.add(
+      file,
+      digest,
+      tables.some(({ rows }) => rows > 0),
+    );
   }
 
   #passOver(file: Arrival, digest: string): void {

@@ -35,7 +35,9 @@ export async function inItsEncoding<Result>(
   } catch (error) {
     if (!(error instanceof SettingError && String(error.setting) === "encoding")) throw error;
     if (!other.utf8) return work(other.name);
-    throw new Error(error.message.replace("Set Encoding", 'Set "Encoding where it is not UTF-8" (otherEncoding)'), { cause: error });
+    throw new Error(error.message.replace("Set Encoding", 'Set "Encoding where it is not UTF-8" (otherEncoding)'), {
+      cause: error,
+    });
   }
 }
 
@@ -51,7 +53,13 @@ function widened(table: RawTable, places: number[]): RawTable {
   };
 }
 
-async function inspectTable(file: ListedFile, found: DroppedTable, settings: DropSettings, reading: TableReading, signal: AbortSignal): Promise<SoundTable> {
+async function inspectTable(
+  file: ListedFile,
+  found: DroppedTable,
+  settings: DropSettings,
+  reading: TableReading,
+  signal: AbortSignal,
+): Promise<SoundTable> {
   const { fields } = settings;
   const columns = matchHeadings(fields, found);
   const present = fields.filter(({ name }) => Object.hasOwn(columns, name));
@@ -59,7 +67,9 @@ async function inspectTable(file: ListedFile, found: DroppedTable, settings: Dro
   const absent = fields.filter((field) => !present.includes(field)).map(({ name }) => name);
   const unread = found.headings.filter((_, at) => !Object.values(columns).includes(at));
   if (absent.length > 0 && unread.length > 0)
-    reading.log.warn(`${found.label} has no column for ${absent.join(", ")}, and has others that are not read: ${listHeadings(unread)}`);
+    reading.log.warn(
+      `${found.label} has no column for ${absent.join(", ")}, and has others that are not read: ${listHeadings(unread)}`,
+    );
 
   const options = { ...reading, refusesNewKeys: absent.length > 0 };
   const sample = new SpellingSample(present);

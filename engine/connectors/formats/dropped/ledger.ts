@@ -73,6 +73,9 @@ export class Ledger {
   }
 
   get value(): LedgerValue {
-    return { digests: [...this.#digests].slice(-MOST_REMEMBERED).join(""), latest: this.#latest.slice(-MOST_DESCRIBED) };
+    return {
+      digests: [...this.#digests].slice(-MOST_REMEMBERED).join(""),
+      latest: this.#latest.slice(-MOST_DESCRIBED),
+    };
   }
 }

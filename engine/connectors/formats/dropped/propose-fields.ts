@@ -38,9 +38,13 @@ async function sample(file: ListedFile, settings: DropSettings, context: PlanCon
     const table = chooseTables(widestFirst, fields, true).at(0);
     if (!table?.headings.length) return undefined;
     const columns = table.headings.map((name, at) => ({ name, type: "text" as const, at }));
-    for await (const { table: { cells, kinds } } of readTable(file, table, columns, reading)) {
+    for await (const {
+      table: { cells, kinds },
+    } of readTable(file, table, columns, reading)) {
       const values = cells.map(({ strings }, at) =>
-        strings.slice(0, SAMPLED_ROWS).flatMap((text, row) => (kinds.at(at)?.[row] !== Kind.error && text?.trim()) || []),
+        strings
+          .slice(0, SAMPLED_ROWS)
+          .flatMap((text, row) => (kinds.at(at)?.[row] !== Kind.error && text?.trim()) || []),
       );
       return { table, values };
     }
@@ -83,24 +87,36 @@ function likeness({ field, values: known, places }: Proposal, heading: string, a
   const meaning = meaningOf(heading);
   const meanings = headingsOf(field).flatMap((each) => meaningOf(each) ?? []);
   const key = headingKey(heading);
-  const isAlike = headingsOf(field).map(headingKey).some((own) => Math.min(own.length, key.length) > 2 && (own.includes(key) || key.includes(own)));
+  const isAlike = headingsOf(field)
+    .map(headingKey)
+    .some((own) => Math.min(own.length, key.length) > 2 && (own.includes(key) || key.includes(own)));
   const byName = meaning !== undefined && meanings.length > 0 ? (meanings.includes(meaning) ? 4 : -2) : Number(isAlike);
   const family = familyOf(typeOf(heading, values));
   const isSameKind = family === familyOf(known.length > 0 ? typeOf(field.name, known) : field.type);
   if (!isSameKind && values.length > 0) return byName - 2;
   const isCoded = family === "text" && values.some((value) => /\d/.test(value));
-  const byShape = family === "time" || (isCoded && shareIn(values.map(shapeOf), known.map(shapeOf)) > MOST_VALUES) ? 1.5 : 0;
+  const byShape =
+    family === "time" || (isCoded && shareIn(values.map(shapeOf), known.map(shapeOf)) > MOST_VALUES) ? 1.5 : 0;
   const byValues = family === "text" ? 3 * shareIn(values, known) : 0;
   return byName + 0.5 + byShape + byValues + (places.has(at) ? 1 : 0);
 }
 
 /** Gives each column of a table a field: by its heading, by its likeness to one, or a new one. */
 function absorb(proposals: Proposal[], { table, values }: Sampled, addsFields: boolean, notes: string[]): void {
-  const places = placesOf(proposals.map(({ field }) => field), table);
-  const free = new Set([...table.headings.keys()].filter((at) => !places.flat().includes(at) && !/^field_\d+$/.test(table.headings[at])));
-  const found = new Map(proposals.flatMap((proposal, index) => places[index].slice(0, 1).map((at) => [proposal, at] as const)));
+  const places = placesOf(
+    proposals.map(({ field }) => field),
+    table,
+  );
+  const free = new Set(
+    [...table.headings.keys()].filter((at) => !places.flat().includes(at) && !/^field_\d+$/.test(table.headings[at])),
+  );
+  const found = new Map(
+    proposals.flatMap((proposal, index) => places[index].slice(0, 1).map((at) => [proposal, at] as const)),
+  );
   const pairs = proposals
-    .flatMap((proposal) => [...free].map((at) => ({ proposal, at, score: likeness(proposal, table.headings[at], at, values[at]) })))
+    .flatMap((proposal) =>
+      [...free].map((at) => ({ proposal, at, score: likeness(proposal, table.headings[at], at, values[at]) })),
+    )
     .filter(({ score }) => score >= LEAST_LIKENESS)
     .sort((one, other) => other.score - one.score);
   for (const { proposal, at } of pairs) {
@@ -110,7 +126,13 @@ function absorb(proposals: Proposal[], { table, values }: Sampled, addsFields: b
     notes.push(`${table.headings[at]} → ${proposal.field.name}`);
   }
   for (const at of addsFields ? free : []) {
-    const proposal: Proposal = { field: { name: table.headings[at], type: "text" }, isNew: true, values: [], places: new Set(), files: 0 };
+    const proposal: Proposal = {
+      field: { name: table.headings[at], type: "text" },
+      isNew: true,
+      values: [],
+      places: new Set(),
+      files: 0,
+    };
     proposals.push(proposal);
     found.set(proposal, at);
   }
@@ -131,7 +153,13 @@ export async function proposeFields(settings: DropSettings, context: PlanContext
     if (found) samples.push(found);
   }
   if (samples.length === 0) throw new SettingError("folder", unread[0] ?? "Put some of the files in the folder first");
-  const proposals = settings.fields.map((field): Proposal => ({ field: { ...field }, isNew: false, values: [], places: new Set(), files: 0 }));
+  const proposals = settings.fields.map((field): Proposal => ({
+    field: { ...field },
+    isNew: false,
+    values: [],
+    places: new Set(),
+    files: 0,
+  }));
   const known = (each: Sampled) => placesOf(settings.fields, each.table).flat().length;
   const aliases: string[] = [];
   for (const each of samples.toSorted((one, other) => known(other) - known(one)))
@@ -139,11 +167,17 @@ export async function proposeFields(settings: DropSettings, context: PlanContext
   const fields = proposals.map(({ field, isNew, values, files: count }) =>
     isNew ? { ...field, type: typeOf(field.name, values), ...(count < samples.length && { optional: true }) } : field,
   );
-  const lacking = samples.filter(({ table }) => placesOf(fields, table).some(({ length }, index) => length === 0 && !fields[index].optional));
+  const lacking = samples.filter(({ table }) =>
+    placesOf(fields, table).some(({ length }, index) => length === 0 && !fields[index].optional),
+  );
   const sentences = [
     `Found ${counted(fields.length, "field")} in ${counted(samples.length, "file")}`,
     aliases.length > 0 && `Check that these headings mean the same: ${aliases.join(", ")}`,
-    lacking.length > 0 && `A field that is not optional has no column in ${lacking.slice(0, 5).map(({ table }) => table.label).join(", ")}`,
+    lacking.length > 0 &&
+      `A field that is not optional has no column in ${lacking
+        .slice(0, 5)
+        .map(({ table }) => table.label)
+        .join(", ")}`,
     ...unread.slice(0, 3),
   ];
   return { settings: { fields }, message: sentences.filter(Boolean).join(". ") };

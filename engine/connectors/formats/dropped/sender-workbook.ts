@@ -6,6 +6,7 @@ import { findField, isNumeric } from "../../../../shared/fields.ts";
 import { defaultConventions } from "../../../../shared/flow.ts";
 import type { DroppedTable, Failure, RowSource } from "../../../../shared/run.ts";
 import { describeFailure } from "../../../../shared/run.ts";
+import { groupBy } from "../../../base/groups.ts";
 import { Logger } from "../../../base/logger.ts";
 import { stampOf } from "../../../sdk/environment/read-files.ts";
 import type { Location } from "../../../sdk/file-system.ts";
@@ -47,26 +48,47 @@ function cellOf(text: string | null, kind: number): Cell {
 async function cellsAt(file: ListedFile, table: DroppedTable, positions: Set<number>): Promise<Map<number, Cell[]>> {
   const columns = table.headings.map((name, at) => ({ name, type: "text" as const, at, asShown: true }));
   const log = new Logger(() => {}, "nothing", "");
-  const reading = { totals: "keep", otherTables: "rows", conventions: defaultConventions, batchRows: 4096, log } as const;
+  const reading = {
+    totals: "keep",
+    otherTables: "rows",
+    conventions: defaultConventions,
+    batchRows: 4096,
+    log,
+  } as const;
   const found = new Map<number, Cell[]>();
-  for await (const { table: { numbers, cells, kinds } } of readTable(file, table, columns, reading)) {
+  for await (const {
+    table: { numbers, cells, kinds },
+  } of readTable(file, table, columns, reading)) {
     for (const [row, number] of numbers.entries())
       if (positions.has(number))
-        found.set(number, cells.map((column, at) => cellOf(column.get(row) as string | null, kinds.at(at)?.[row] ?? Kind.text)));
+        found.set(
+          number,
+          cells.map((column, at) => cellOf(column.get(row) as string | null, kinds.at(at)?.[row] ?? Kind.text)),
+        );
     if (found.size === positions.size) break;
   }
   return found;
 }
 
 /** `placeOf` gives the column of a field, or -1. A failure is worded with that column's heading. */
-function marked(cells: Cell[], position: number, failures: Failure[], headings: string[], placeOf: (field: string) => number): MarkedRow {
+function marked(
+  cells: Cell[],
+  position: number,
+  failures: Failure[],
+  headings: string[],
+  placeOf: (field: string) => number,
+): MarkedRow {
   const notes = new Map<number, string>();
   const problems = new Set<string>();
   for (const failure of failures) {
     const at = failure.field === undefined ? -1 : placeOf(failure.field);
     const words = describeFailure(at < 0 ? failure : { ...failure, field: headings[at] });
     // The value of a misshapen row is its whole line, some of which no cell shows.
-    const isCut = failure.field === undefined && failure.value !== undefined && !failure.message && !words.includes(JSON.stringify(failure.value));
+    const isCut =
+      failure.field === undefined &&
+      failure.value !== undefined &&
+      !failure.message &&
+      !words.includes(JSON.stringify(failure.value));
     const text = isCut ? `${words}: ${failure.value}` : words;
     if (problems.has(text)) continue;
     problems.add(text);
@@ -74,12 +96,6 @@ function marked(cells: Cell[], position: number, failures: Failure[], headings: 
     notes.set(column, notes.has(column) ? `${notes.get(column)}\n${text}` : text);
   }
   return { cells: [...cells, position || null, [...problems].join("; ")], notes };
-}
-
-function groupBy<Key>(rows: FailedRow[], keyOf: (row: FailedRow) => Key): Map<Key, FailedRow[]> {
-  const groups = new Map<Key, FailedRow[]>();
-  for (const row of rows) groups.get(keyOf(row))?.push(row) ?? groups.set(keyOf(row), [row]);
-  return groups;
 }
 
 type Content = Omit<MarkedSheet, "name">;
@@ -95,7 +111,13 @@ async function asSent(source: RowSource, rows: FailedRow[]): Promise<Content | u
   if (cells.size < byPosition.size) return undefined;
   const placeOf = (field: string) => (Object.hasOwn(columns, field) ? columns[field] : -1);
   const all = [...byPosition].map(([position, same]) =>
-    marked(cells.get(position)!, position, same.flatMap(({ failures }) => failures), headings, placeOf),
+    marked(
+      cells.get(position)!,
+      position,
+      same.flatMap(({ failures }) => failures),
+      headings,
+      placeOf,
+    ),
   );
   return { headings, rows: all };
 }
@@ -122,7 +144,11 @@ export async function sheetsOf(rows: FailedRow[]): Promise<MarkedSheet[]> {
     own.sort((one, other) => one.position - other.position);
     const { headings, rows: all } = (source?.dropped && (await asSent(source, own))) ?? asRejected(own);
     const name = source?.dropped?.table?.sheet ?? basename(source?.label ?? "Rows");
-    sheets.push({ name, headings: [...headings, source?.unit === "line" ? "From line" : "From row", "Problem"], rows: all });
+    sheets.push({
+      name,
+      headings: [...headings, source?.unit === "line" ? "From line" : "From row", "Problem"],
+      rows: all,
+    });
   }
   return sheets;
 }

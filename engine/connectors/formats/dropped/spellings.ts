@@ -2,6 +2,7 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
 import type { DroppedTable } from "../../../../shared/run.ts";
+import { groupBy } from "../../../base/groups.ts";
 import { spellingOf } from "../../../data/spelling.ts";
 import { detectNumber } from "../detection/detect-number.ts";
 import { detectTime } from "../detection/detect-time.ts";
@@ -30,9 +31,7 @@ const isIsoDate = (bytes: Buffer, start: number, end: number) =>
 
 /** The largest group of the items, by a key. */
 function commonest<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
-  return [...groups.values()].reduce((most, group) => (group.length > most.length ? group : most), []);
+  return [...groupBy(items, keyOf).values()].reduce((most, group) => (group.length > most.length ? group : most), []);
 }
 
 /** Those of a column's values that one spelling reads. The others will fail their rows. */
@@ -46,8 +45,12 @@ function agreeing({ name, type }: Field, values: string[], label: string): strin
   const other = telling.find(({ ways }) => ways[0] !== way);
   const open = read.find(({ ways }) => ways.length > 1);
   if (other && open && usual.length < telling.length * (1 - MOST_SLIPS))
-    throw new Error(`${label} has both "${usual[0].value}" and "${other.value}" in ${name}, so "${open.value}" could be either`);
-  const kept = read.filter(({ ways }) => ways.some((each) => !way || each === way || each === "any")).map(({ value }) => value);
+    throw new Error(
+      `${label} has both "${usual[0].value}" and "${other.value}" in ${name}, so "${open.value}" could be either`,
+    );
+  const kept = read
+    .filter(({ ways }) => ways.some((each) => !way || each === way || each === "any"))
+    .map(({ value }) => value);
   if (kept.length === 0 || detect(kept)) return kept;
   return commonest(kept, (value) => value.replace(/\d+/g, "0"));
 }
@@ -76,7 +79,8 @@ export class SpellingSample {
       const typed = kinds.at(index);
       const isPlain = isNumeric(field.type) ? isDigits : isIsoDate;
       for (let row = 0; row < starts.length && values.size < MOST_DISTINCT && column.seen < MOST_LOOKED_AT; row++) {
-        if (starts[row] >= ends[row] || typed?.[row] || isPlain(bytes, starts[row], ends[row]) || faulty.has(row)) continue;
+        if (starts[row] >= ends[row] || typed?.[row] || isPlain(bytes, starts[row], ends[row]) || faulty.has(row))
+          continue;
         values.add(bytes.toString("utf8", starts[row], ends[row]).trim());
         column.seen++;
       }
@@ -87,9 +91,18 @@ export class SpellingSample {
   spellings(table: DroppedTable, { dateOrder, decimalMark }: Habits): Record<string, Partial<Field>> {
     const columns = this.#columns.map(({ field, values }) => agreeing(field, [...values].filter(Boolean), table.label));
     const usual = usualFor(table);
-    const habits = (value: string) => ({ ...usual(value), ...(dateOrder && { dateOrder }), ...(decimalMark && { decimalMark }) });
+    const habits = (value: string) => ({
+      ...usual(value),
+      ...(dateOrder && { dateOrder }),
+      ...(decimalMark && { decimalMark }),
+    });
     // Under this heading, `36,38` is taken for a number and not for a list.
-    const { fields, doubts } = detectFields(columns.map(() => "amount"), columns, { trailingZeros: "same" }, habits);
+    const { fields, doubts } = detectFields(
+      columns.map(() => "amount"),
+      columns,
+      { trailingZeros: "same" },
+      habits,
+    );
     if (doubts.length > 0) {
       const [{ column, message }] = doubts;
       throw new Error(`${table.label}: ${message.replace("amount", () => this.#columns[column].field.name)}`);

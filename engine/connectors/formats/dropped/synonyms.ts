@@ -28,9 +28,19 @@ const meanings = new Map(
   groups
     .trim()
     .split("\n")
-    .flatMap((line, group) => line.trim().split(" ").map((word) => [word, group] as const)),
+    .flatMap((line, group) =>
+      line
+        .trim()
+        .split(" ")
+        .map((word) => [word, group] as const),
+    ),
 );
 
 /** A number that is the same for headings of one meaning, if the heading is known. A unit in brackets does not count. */
 export const meaningOf = (heading: string) =>
-  meanings.get(heading.normalize("NFC").toLowerCase().replace(/\(.*\)|\[.*\]|\b(eur|usd|gbp|chf)\b|[^\p{L}]/gu, ""));
+  meanings.get(
+    heading
+      .normalize("NFC")
+      .toLowerCase()
+      .replace(/\(.*\)|\[.*\]|\b(eur|usd|gbp|chf)\b|[^\p{L}]/gu, ""),
+  );

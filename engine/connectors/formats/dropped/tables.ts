@@ -29,7 +29,11 @@ const endings = {
 
 const formats = ["text", "workbook", "json"] as const;
 
-const DEFAULTS = { text: inputSettings.parse({}), workbook: excelInputSettings.parse({}), json: jsonInputSettings.parse({}) };
+const DEFAULTS = {
+  text: inputSettings.parse({}),
+  workbook: excelInputSettings.parse({}),
+  json: jsonInputSettings.parse({}),
+};
 
 /** The tables of a file: one, or in a workbook one for each sheet that holds anything. */
 export async function findTables(

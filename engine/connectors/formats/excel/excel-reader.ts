@@ -149,7 +149,14 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
 
       for await (const { records, leftOut } of table.rows) {
         for (const line of describeLeftOut(place, leftOut)) log.warn(line);
-        yield { label, sheet, unit: "row", about: { letters }, records: records.map(recordOf), progress: table.progress() };
+        yield {
+          label,
+          sheet,
+          unit: "row",
+          about: { letters },
+          records: records.map(recordOf),
+          progress: table.progress(),
+        };
       }
     }
   };

@@ -25,8 +25,14 @@ const LONGEST_TEXT = 32_767;
 const [PLAIN, HEADER, BAD] = [0, 1, 2];
 
 const STYLES = BLANK_PARTS["xl/styles.xml"]
-  .replace(/<fonts count="1">(<font>(.*?)<\/font>)/, '<fonts count="3">$1<font><b/>$2</font><font><sz val="11"/><color rgb="FF9C0006"/><name val="Calibri"/></font>')
-  .replace(/<fills count="2">(.*)<\/fills>/, '<fills count="3">$1<fill><patternFill patternType="solid"><fgColor rgb="FFFFC7CE"/></patternFill></fill></fills>')
+  .replace(
+    /<fonts count="1">(<font>(.*?)<\/font>)/,
+    '<fonts count="3">$1<font><b/>$2</font><font><sz val="11"/><color rgb="FF9C0006"/><name val="Calibri"/></font>',
+  )
+  .replace(
+    /<fills count="2">(.*)<\/fills>/,
+    '<fills count="3">$1<fill><patternFill patternType="solid"><fgColor rgb="FFFFC7CE"/></patternFill></fill></fills>',
+  )
   .replace(
     /<cellXfs count="1">(.*)<\/cellXfs>/,
     '<cellXfs count="3">$1<xf numFmtId="0" fontId="1" fillId="0" borderId="0" xfId="0" applyFont="1"/>' +
@@ -37,7 +43,8 @@ const STYLES = BLANK_PARTS["xl/styles.xml"]
 function cellXml(cell: Cell, column: number, row: number, style: number): string {
   const start = `<c r="${columnLetters(column)}${row}" s="${style}"`;
   if (cell === null) return style === PLAIN ? "" : `${start}/>`;
-  if (typeof cell === "string") return `${start} t="inlineStr"><is>${textElement(cell.slice(0, LONGEST_TEXT))}</is></c>`;
+  if (typeof cell === "string")
+    return `${start} t="inlineStr"><is>${textElement(cell.slice(0, LONGEST_TEXT))}</is></c>`;
   return `${start}${typeof cell === "boolean" ? ' t="b"' : ""}><v>${Number(cell)}</v></c>`;
 }
 
@@ -104,7 +111,10 @@ const link = (id: string, type: string, target: string) =>
 export function markedWorkbook(given: MarkedSheet[]): Promise<Readable> {
   const most = MOST_ROWS - 1;
   const sheets = given.flatMap((sheet) =>
-    Array.from({ length: Math.ceil(sheet.rows.length / most) || 1 }, (_, at) => ({ ...sheet, rows: sheet.rows.slice(at * most, (at + 1) * most) })),
+    Array.from({ length: Math.ceil(sheet.rows.length / most) || 1 }, (_, at) => ({
+      ...sheet,
+      rows: sheet.rows.slice(at * most, (at + 1) * most),
+    })),
   );
   const texts: Record<string, string> = { ...BLANK_PARTS, "xl/styles.xml": STYLES };
   const insert = (part: string, parent: string, xml: string) =>
@@ -120,7 +130,11 @@ export function markedWorkbook(given: MarkedSheet[]): Promise<Readable> {
       .flatMap((row, at) => [...row.notes].map(([column, text]) => ({ row: at + 1, column, text })))
       .slice(0, MOST_NOTES);
     names.push(sheetName(sheet.name, names));
-    insert("xl/workbook.xml", "sheets", `<sheet xmlns:r="${LINK_TYPES}" name="${escapeAttribute(names[index])}" sheetId="${id}" r:id="sheet${id}"/>`);
+    insert(
+      "xl/workbook.xml",
+      "sheets",
+      `<sheet xmlns:r="${LINK_TYPES}" name="${escapeAttribute(names[index])}" sheetId="${id}" r:id="sheet${id}"/>`,
+    );
     insert("xl/_rels/workbook.xml.rels", "Relationships", link(`sheet${id}`, "worksheet", `worksheets/sheet${id}.xml`));
     declare(`xl/worksheets/sheet${id}.xml`, `${PART_TYPES}.worksheet+xml`);
     parts.set(`xl/worksheets/sheet${id}.xml`, sheetXml(sheet, notes.length > 0));
@@ -129,8 +143,13 @@ export function markedWorkbook(given: MarkedSheet[]): Promise<Readable> {
     declare(`xl/drawings/vmlDrawing${id}.vml`, "application/vnd.openxmlformats-officedocument.vmlDrawing");
     parts.set(`xl/comments${id}.xml`, notesXml(notes));
     parts.set(`xl/drawings/vmlDrawing${id}.vml`, shapesXml(notes, index * Math.ceil(MOST_NOTES / 1024) + 1));
-    const links = link("notes", "comments", `../comments${id}.xml`) + link("shapes", "vmlDrawing", `../drawings/vmlDrawing${id}.vml`);
-    texts[`xl/worksheets/_rels/sheet${id}.xml.rels`] = BLANK_PARTS["_rels/.rels"].replace(/<Relationship [^>]*>/, links);
+    const links =
+      link("notes", "comments", `../comments${id}.xml`) +
+      link("shapes", "vmlDrawing", `../drawings/vmlDrawing${id}.vml`);
+    texts[`xl/worksheets/_rels/sheet${id}.xml.rels`] = BLANK_PARTS["_rels/.rels"].replace(
+      /<Relationship [^>]*>/,
+      links,
+    );
   }
   return zipped([...Object.entries(texts).map(([name, text]): [string, string[]] => [name, [text]]), ...parts]);
 }

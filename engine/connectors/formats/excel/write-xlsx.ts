@@ -92,17 +92,19 @@ const entryOf = (name: string, text: string): ZipEntry => ({
 });
 
 /** Packs the parts of a workbook. */
-export async function zipped(parts: Iterable<[string, AsyncIterable<Buffer | string> | Iterable<string>]>): Promise<Readable> {
-    const packed = new (await import("yazl")).ZipFile();
-    const output = packed.outputStream as Readable;
-    packed.on("error", (error: Error) => output.destroy(error));
-    for (const [name, chunks] of parts) {
-      const stream = Readable.from(chunks, { objectMode: false, highWaterMark: 2 ** 22 }).on("error", (error) =>
-        output.destroy(error),
-      );
-      packed.addReadStream(stream, name, { compressionLevel: 2 });
-    }
-    packed.end();
+export async function zipped(
+  parts: Iterable<[string, AsyncIterable<Buffer | string> | Iterable<string>]>,
+): Promise<Readable> {
+  const packed = new (await import("yazl")).ZipFile();
+  const output = packed.outputStream as Readable;
+  packed.on("error", (error: Error) => output.destroy(error));
+  for (const [name, chunks] of parts) {
+    const stream = Readable.from(chunks, { objectMode: false, highWaterMark: 2 ** 22 }).on("error", (error) =>
+      output.destroy(error),
+    );
+    packed.addReadStream(stream, name, { compressionLevel: 2 });
+  }
+  packed.end();
   return output;
 }
 

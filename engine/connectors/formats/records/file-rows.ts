@@ -25,7 +25,11 @@ import { FileMarkers } from "./file-markers.ts";
 type Settings = SourceSettings & ValueSettings;
 
 /** The fields that say where a row was read. They come last, and keep their types in a rejected row. */
-export function placeFields({ sheetField, rowField, fileFields }: Pick<SourceSettings, "sheetField" | "rowField" | "fileFields">): Field[] {
+export function placeFields({
+  sheetField,
+  rowField,
+  fileFields,
+}: Pick<SourceSettings, "sheetField" | "rowField" | "fileFields">): Field[] {
   return [
     ...(sheetField ? [{ name: sheetField, type: "text" as const }] : []),
     ...(rowField ? [{ name: rowField, type: "integer" as const }] : []),

@@ -29,7 +29,7 @@ async function drop(files, settings = {}, options = {}) {
 }
 
 const filesIn = (folder) =>
-  readdirSync(folder, { recursive: true })
+  readdirSync(folder, { recursive: true, encoding: "utf8" })
     .filter((name) => /\w\.\w+$/.test(name))
     .toSorted();
 
@@ -75,7 +75,8 @@ test("every format is read by any of the headings, in its own spelling", async (
 });
 
 test("mistakes fail their rows, and do not change how the others are read", async () => {
-  const text = "sku;price;day\nA;1,5;13/01/2024\nB;2.50;31/02/2024\nC;1.250;02/03/2024\nD;3,25;soon\nE;4,75;14/01/2024\n";
+  const text =
+    "sku;price;day\nA;1,5;13/01/2024\nB;2.50;31/02/2024\nC;1.250;02/03/2024\nD;3,25;soon\nE;4,75;14/01/2024\n";
   const { read, rejected } = await drop({ "a.csv": text + "F;5,5;\nG;6,5;\n" }, { fields: [sku, price, day] });
   expect(read).toEqual(["A,1.5,2024-01-13", "C,1250,2024-03-02", "E,4.75,2024-01-14", "F,5.5,", "G,6.5,"]);
   expect(rejected).toEqual([expect.stringMatching(/"2.50".*"31\/02\/2024"/), expect.stringContaining('"soon"')]);
@@ -90,7 +91,10 @@ test("a spelling that a file leaves open is not guessed, and a setting decides o
 });
 
 test("a field's own spelling comes before the file's", async () => {
-  const fields = [{ ...sku, trim: "both" }, { ...price, decimalSymbol: ",", nullIf: "n/a" }];
+  const fields = [
+    { ...sku, trim: "both" },
+    { ...price, decimalSymbol: ",", nullIf: "n/a" },
+  ];
   const { read, rejected } = await drop({ "a.csv": "sku;price\n A ;1,250\nB;2.5\nC;n/a\n" }, { fields });
   expect([read, rejected.length]).toEqual([["A,1.25", "C,"], 1]);
 });
@@ -140,7 +144,17 @@ test("files are chosen, decoded and put away as the settings say", async () => {
 });
 
 test("a second sheet with the headings is neither lost nor read unasked", async () => {
-  const sheets = { Jan: [["sku", "price"], ["A", 1]], Notes: [["Thanks"]], Feb: [["Preis", "Artikel"], [2, "B"]] };
+  const sheets = {
+    Jan: [
+      ["sku", "price"],
+      ["A", 1],
+    ],
+    Notes: [["Thanks"]],
+    Feb: [
+      ["Preis", "Artikel"],
+      [2, "B"],
+    ],
+  };
   const files = { "a.xlsx": await workbook(sheets) };
   expect((await drop(files)).rejected).toEqual([expect.stringContaining("Set Sheet")]);
   const { read } = await drop(files, { sheet: "*", sheetField: "sheet", rowField: "row" });
@@ -172,14 +186,16 @@ test("a preview moves and records nothing, and a file may stay once it is loaded
 
 onDatabases((type) => {
   test("each content is loaded once, and archived only after the commit", async () => {
-    const { run, sql, table } = await testDatabase(type);
+    const { run, sql, table, folder } = await testDatabase(type);
     const steps = {
       Drop: { type: "drop-folder", ...usual },
       Load: { type: "table-output", connection: "db", table, createTable: true },
     };
-    const folder = scratch();
     async function load(files, more = {}) {
-      const result = await run(parseFlow(chain({ ...steps, ...more }), "a.transform.yaml").flow, { folder, files: inFolder(files) });
+      const result = await run(parseFlow(chain({ ...steps, ...more }), "a.transform.yaml").flow, {
+        folder,
+        files: inFolder(files),
+      });
       return { ...result, left: filesIn(join(folder, "in")) };
     }
     const loaded = async () => (await sql(`SELECT sku FROM ${table} ORDER BY sku`)).join();
@@ -190,9 +206,17 @@ onDatabases((type) => {
     expect(await loaded()).toBe("A");
     const { left } = await load({ "again.csv": first, "a.csv": "sku,price\nB,2\n" });
     expect(await loaded()).toBe("A,B");
-    expect(left).toEqual([expect.stringMatching(/^archive\/a-\w{8}.csv/), "archive/a.csv", "archive/again.csv", "archive/copy.csv"]);
+    expect(left).toEqual([
+      expect.stringMatching(/^archive\/a-\w{8}.csv/),
+      "archive/a.csv",
+      "archive/again.csv",
+      "archive/copy.csv",
+    ]);
     const grown = await load({ "a.csv": "sku,price\nB,2\nC,3\n" });
-    expect([await loaded(), grown.rejected("Drop")]).toEqual(["A,B", [expect.stringContaining("starts with all of a.csv")]]);
+    expect([await loaded(), grown.rejected("Drop")]).toEqual([
+      "A,B",
+      [expect.stringContaining("starts with all of a.csv")],
+    ]);
   });
 });
 
@@ -212,7 +236,15 @@ const checked = (last) =>
     steps: [
       { name: "Drop", type: "drop-folder", ...usual, errorFields },
       { name: "Cents", type: "formula", formulas: [{ field: "price", expression: "price * 100" }] },
-      { name: "Check", type: "validate", rules: [{ field: "sku", required: true }, { field: "price", condition: "price > 0", message: "Too low" }], errorFields },
+      {
+        name: "Check",
+        type: "validate",
+        rules: [
+          { field: "sku", required: true },
+          { field: "price", condition: "price > 0", message: "Too low" },
+        ],
+        errorFields,
+      },
       { name: "Last", ...last },
     ],
     hops: [
@@ -225,7 +257,9 @@ const checked = (last) =>
 const untidy = async () =>
   inFolder({
     "a.csv": 'List\n\nArtikel;Preis;Note\nA;1,50;"two\nlines"\n;-2,50;=1+1\nC;free;\n',
-    "b.xlsx": await workbook({ One: [[], [null, "Price", "SKU"], [null, 1, "D"], [null, "n/a", "E"], [null, -1, "F"]] }),
+    "b.xlsx": await workbook({
+      One: [[], [null, "Price", "SKU"], [null, 1, "D"], [null, "n/a", "E"], [null, -1, "F"]],
+    }),
     "c.json": '[{"sku":"G","price":1},{"sku":"H","price":0}]',
     "d.csv": "what\never\n",
   });
@@ -233,14 +267,11 @@ const untidy = async () =>
 test("rejects from reading and checking merge, with their real lines and cells", async () => {
   const { rows, problems } = await runTestFlow(checked({ type: "dummy" }), { files: await untidy() });
   expect(problems).toEqual([]);
-  expect(rows("Last").map((row) => [row[0], ...row.slice(-3)].join()).toSorted()).toEqual([
-    ",a.csv,6,",
-    ",d.csv,,",
-    "C,a.csv,7,",
-    "E,b.xlsx,4,B4",
-    "F,b.xlsx,5,B5",
-    "H,c.json,2,",
-  ]);
+  expect(
+    rows("Last")
+      .map((row) => [row[0], ...row.slice(-3)].join())
+      .toSorted(),
+  ).toEqual([",a.csv,6,", ",d.csv,,", "C,a.csv,7,", "E,b.xlsx,4,B4", "F,b.xlsx,5,B5", "H,c.json,2,"]);
 });
 
 test("each sender gets their own rows as they wrote them, and can send them back mended", async () => {
@@ -255,8 +286,18 @@ test("each sender gets their own rows as they wrote them, and can send them back
       ["C", notDecimal, null, 7, notDecimal],
     ],
   });
-  expect((await sheetsIn(join(folder, "back/b.xlsx-rejected.xlsx"))).One[2]).toEqual(["[-1: Too low]", "F", 5, "Too low"]);
-  expect((await sheetsIn(join(folder, "back/c.json-rejected.xlsx")))["c.json"][1]).toEqual(["H", "[0: Too low]", 2, "Too low"]);
+  expect((await sheetsIn(join(folder, "back/b.xlsx-rejected.xlsx"))).One[2]).toEqual([
+    "[-1: Too low]",
+    "F",
+    5,
+    "Too low",
+  ]);
+  expect((await sheetsIn(join(folder, "back/c.json-rejected.xlsx")))["c.json"][1]).toEqual([
+    "H",
+    "[0: Too low]",
+    2,
+    "Too low",
+  ]);
   expect((await sheetsIn(join(folder, "back/d.csv-rejected.xlsx")))["d.csv"][1].at(-1)).toContain("has no column");
 
   const book = await new ExcelJS.Workbook().xlsx.readFile(join(folder, "back/a.csv-rejected.xlsx"));
@@ -277,7 +318,11 @@ test("once a file is archived, its set-aside rows are shown, exported and retrie
   expect(existsSync(join(folder, "in/a.csv"))).toBe(false);
   expect(await sourceLine(id, 0)).toEqual({ text: "B;1.250;two" });
   const [path] = await exportForSenders(id, {}, join(folder, "back"));
-  expect((await sheetsIn(path))["a.csv"][1].slice(0, 3)).toEqual(["B", "1.250", expect.stringMatching(/^\[two: n "two"/)]);
+  expect((await sheetsIn(path))["a.csv"][1].slice(0, 3)).toEqual([
+    "B",
+    "1.250",
+    expect.stringMatching(/^\[two: n "two"/),
+  ]);
   writeFiles(folder, { "in/archive/a.csv": "Something else" });
   await exportRejects(id, {}, join(folder, "all.xlsx"));
   expect((await sheetsIn(join(folder, "all.xlsx")))["a.csv"][0]).toEqual(["sku", "price", "n", "From line", "Problem"]);
@@ -296,7 +341,12 @@ test("Detect proposes headings by their meaning and their values", async () => {
   const { settings, message } = await proposed({
     "a.csv": "SKU,Price,Grower,Shipped\nT-1,1.50,Rao,2024-01-31\nT-2,oops,Sen,2024-02-01\nT-3,2.25,Rao,2024-02-02\n",
     "b.csv": "Preis;Versand;Artikel;Bauer\n1,50;31.01.2024;K-7;Rao\n",
-    "c.xlsx": await workbook({ One: [["Item No", "Weight", "Unit price (EUR)"], ["007", 3, 2.5]] }),
+    "c.xlsx": await workbook({
+      One: [
+        ["Item No", "Weight", "Unit price (EUR)"],
+        ["007", 3, 2.5],
+      ],
+    }),
     "d.pdf": "%PDF",
   });
   expect(settings.fields).toEqual([
@@ -311,5 +361,8 @@ test("Detect proposes headings by their meaning and their values", async () => {
 
 test("Detect only adds headings to fields that are listed", async () => {
   const { settings } = await proposed({ "a.csv": "Référence,Prix,Poids\nT-1,1.5,3\n" }, [sku, price]);
-  expect(settings.fields).toMatchObject([{ headings: [...sku.headings, "Référence"] }, { headings: ["Preis", "Prix"] }]);
+  expect(settings.fields).toMatchObject([
+    { headings: [...sku.headings, "Référence"] },
+    { headings: ["Preis", "Prix"] },
+  ]);
 });

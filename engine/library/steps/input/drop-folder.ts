@@ -56,7 +56,9 @@ export default defineStep({
         identify: () => ({ place: folder, selection: JSON.stringify([pattern, sheet, rows]), essence: folder }),
         describe: (value) => ({ summary: describeLedger(value as LedgerValue) }),
       },
-      check: async () => void (await listArrivals(settings, environment)),
+      async check() {
+        await listArrivals(settings, environment);
+      },
       open(run) {
         const drop = new DropRun(settings, context, run);
         const { sources } = executionOf(run);

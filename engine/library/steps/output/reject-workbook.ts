@@ -1,6 +1,7 @@
 import { defaultErrorFields } from "../../../../shared/flow.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import { counted } from "../../../../shared/run-words.ts";
+import { addToGroup } from "../../../base/groups.ts";
 import { createOutputFile } from "../../../connectors/files/output-file.ts";
 import type { FailedRow } from "../../../connectors/formats/dropped/sender-workbook.ts";
 import { bySender, sheetsOf } from "../../../connectors/formats/dropped/sender-workbook.ts";
@@ -36,8 +37,7 @@ export default defineStep({
         /** By origin, the failures of the rows that are on their way here. */
         const coming = new Map<number, Failure[][]>();
         errorHopWatchers.add(({ batch, failures }) => {
-          for (const [row, origin] of batch.origins.entries())
-            coming.get(origin)?.push(failures[row]) ?? coming.set(origin, [failures[row]]);
+          for (const [row, origin] of batch.origins.entries()) addToGroup(coming, origin, failures[row]);
         });
         const rows: FailedRow[] = [];
         return {
