@@ -136,6 +136,13 @@ describe("a checkpoint's load that has committed", () => {
     ]);
   });
 
+  test("still has the rows that it set aside", async () => {
+    const load = transformation(`${read}, onError: set-aside`, toTable);
+    const run = loading({ Load: { ...Load, ...checkpoint } }, "Start > Before > Load", load, "1\ntwo\n");
+    await killed(run);
+    expect([(await run()).rejected, run.rows()]).toEqual([1, [1]]);
+  });
+
   test("is made again if its commit did not go through", async () => {
     const run = loading({ Load: { ...Load, ...checkpoint } }, "Start > Load > Clear");
     await run({ beforeCommit: fail });

@@ -84,3 +84,10 @@ export interface LoadRun {
   resultFiles: Set<string>;
   fail(error: unknown, step?: string): void;
 }
+
+/** What these steps have set aside in this run. */
+export function setAsideBy(steps: Iterable<string>, { tasks, options }: LoadRun): SetAsideByRun {
+  const counts = Array.from(steps, (step) => [step, tasks.get(step)!.router.setAsideRows] as const);
+  const some = counts.filter(([, rows]) => rows > 0);
+  return options.owner && some.length > 0 ? { [options.owner.id]: Object.fromEntries(some) } : {};
+}

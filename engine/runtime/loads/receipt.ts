@@ -5,7 +5,8 @@ import { takePlannedTurns } from "../../connectors/databases/sessions/turns.ts";
 import { CannotResume } from "../../sdk/markers.ts";
 import { positionOf } from "../../sdk/plan-traits.ts";
 import type { Json } from "../../sdk/position.ts";
-import type { LoadRun, RecordedLoad } from "./load.ts";
+import type { LoadRun, RecordedLoad, SetAsideByRun } from "./load.ts";
+import { setAsideBy } from "./load.ts";
 import { identifyLoad, whyUndone } from "./identity.ts";
 import { openPlace } from "./places.ts";
 
@@ -15,6 +16,7 @@ interface Receipt {
   hash: string;
   sources: RowSource[];
   resultFiles: string[];
+  setAside: SetAsideByRun;
 }
 
 const NAME = "committed";
@@ -82,9 +84,15 @@ export async function openReceipt(flow: Flow, run: LoadRun): Promise<RecordedLoa
           () => {},
         );
       const files = sources.list.filter(({ file }) => file !== undefined);
-      const stored: Receipt = { run: storedBy, hash, sources: files, resultFiles: [...resultFiles] };
+      const stored: Receipt = {
+        run: storedBy,
+        hash,
+        sources: files,
+        resultFiles: [...resultFiles],
+        setAside: setAsideBy(run.tasks.keys(), run),
+      };
       store.stage(subject, NAME, stored as unknown as Json);
     },
-    committed: async () => ({ places: [place], subject, name: NAME, run: storedBy }),
+    committed: async () => ({ places: [place], subject, name: NAME, run: storedBy, setAside: found?.setAside }),
   };
 }

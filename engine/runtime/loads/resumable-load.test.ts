@@ -15,6 +15,7 @@ import { faultyNetwork } from "../../testing/faulty-network.ts";
 import { runTestFlow } from "../../testing/run.ts";
 import { ownHome } from "../../testing/runs.ts";
 import { writeFiles } from "../../testing/scratch.ts";
+import { Debugger } from "../debugging/debugger.ts";
 
 beforeEach(() => void ownHome());
 
@@ -357,6 +358,30 @@ describe("an unfinished load", () => {
     expect(await load.ids()).toEqual(range(14));
     await load.run();
     expect(await load.ids()).toEqual(range(35));
+  });
+
+  test("goes on under the debugger, and reads its lookups whole", async () => {
+    const load = await loadOf(
+      "sqlite",
+      (table) => ({
+        Read: fromFiles(),
+        Names: { type: "text-file-input", file: "names.csv" },
+        Look: { type: "lookup", keys: [{ field: "id", lookup: "code" }], values: [{ field: "name" }] },
+        Load: into(table),
+      }),
+      ["Read > Look", { from: "Names", to: "Look", input: "lookup" }, "Look > Load"],
+      {
+        "in/a.csv": csv(range(36)),
+        "names.csv": `code,name\n${range(36)
+          .toReversed()
+          .map((id) => `${id},n${id}\n`)
+          .join("")}`,
+      },
+    );
+    await load.failAt(2);
+    const variant = new Debugger({ breakpoints: [], pauseOnFailure: true }, () => {});
+    await runTestFlow(readFileSync(load.file, "utf8"), { folder: load.folder, threads: 1, variant });
+    expect((await load.db.sql(`SELECT name FROM ${load.table}`)).flat()).toEqual(range(36).map((id) => `n${id}`));
   });
 
   test("counts the failing rows of all its runs towards a limit", async () => {

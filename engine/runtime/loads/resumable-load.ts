@@ -5,9 +5,10 @@ import type { Progress, SourceStart } from "../../sdk/markers.ts";
 import type { FlowPlan } from "../planning/plan.ts";
 import type { LoadShape } from "../planning/resumability.ts";
 import { loadShapeOf } from "../planning/resumability.ts";
-import type { LoadRun, KeptRecord, Load, RecordedLoad, SetAsideByRun } from "./load.ts";
+import type { LoadRun, KeptRecord, Load, RecordedLoad } from "./load.ts";
 import type { Sleepers } from "../steps/scheduler.ts";
 import { identifyLoad } from "./identity.ts";
+import { setAsideBy } from "./load.ts";
 import type { OpenPlace } from "./places.ts";
 import { openPlace } from "./places.ts";
 import type { Found, LoadRecord } from "./records.ts";
@@ -111,7 +112,8 @@ class ResumableLoad implements Load, RecordedLoad {
     const { tasks, fail, scheduler } = this.#run;
     const ahead = this.#ahead;
     this.#ahead = undefined;
-    const setAside = { ...this.#record.setAside, ...this.#ownSetAside() };
+    // Steps that only fill side inputs are left out, as each run meets all their rows.
+    const setAside = { ...this.#record.setAside, ...setAsideBy(this.#shape.marked, this.#run) };
     for (const step of ahead?.places.flatMap(({ steps }) => steps) ?? []) {
       const { router } = tasks.get(step)!;
       router.skipsRows = false;
@@ -131,14 +133,6 @@ class ResumableLoad implements Load, RecordedLoad {
     const counts = Object.fromEntries([...this.#shape.marked].map((step) => [step, tasks.get(step)!.router.counts]));
     this.#record = { ...this.#record, markers: this.#record.markers + 1, sources, counts, setAside, hasEnded };
     await this.#store(this.#places.filter((place) => !ahead?.places.includes(place)));
-  }
-
-  /** Steps that only fill side inputs are left out, as each run meets all their rows. */
-  #ownSetAside(): SetAsideByRun {
-    const { tasks, options } = this.#run;
-    const counts = [...this.#shape.marked].map((step) => [step, tasks.get(step)!.router.setAsideRows] as const);
-    const some = counts.filter(([, rows]) => rows > 0);
-    return options.owner && some.length > 0 ? { [options.owner.id]: Object.fromEntries(some) } : {};
   }
 
   async #store(places: OpenPlace[]): Promise<void> {
