@@ -1,6 +1,7 @@
 import type { Field, FieldType } from "../../../../shared/fields.ts";
 import type { Value } from "../../../data/value.ts";
 import type { LoadStyle } from "../../formats/text/load-text.ts";
+import type { ReplicationDialect } from "./replication-dialect.ts";
 import type { SessionDialect } from "./session-dialect.ts";
 
 /** Why a database refuses one row, where it would have taken another. */
@@ -106,6 +107,8 @@ export interface Dialect {
   version: string;
   /** Without it, writers do not take turns, and a lost commit is always unknown. */
   sessions?: SessionDialect;
+  /** Without it, Replicate can neither read nor write this kind of database. */
+  replication?: ReplicationDialect;
   /** Set where `load` reads lines of text. */
   loadStyle?: LoadStyle;
   /** A name is added to the statements about savepoints. */

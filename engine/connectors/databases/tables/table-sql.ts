@@ -29,7 +29,7 @@ export interface TableShape {
 }
 
 /** A name that is cut short ends with a hash of the whole, so that it stays distinct. */
-function shortened(name: string, bytes: number): string {
+export function shortened(name: string, bytes: number): string {
   if (Buffer.byteLength(name) <= bytes) return name;
   const { read } = new TextEncoder().encodeInto(name, new Uint8Array(bytes - 7));
   return `${name.slice(0, read)}_${hash("sha256", name).slice(0, 6)}`;
@@ -51,7 +51,7 @@ const BYTES_OF_OTHER_KEYS = 30;
 const LEADING_KEYS = 3;
 
 /** The key's fields, with the room that an index has shared among texts of no length. Undefined if it has too little. */
-function fittedToIndex({ dialect }: Naming, keys: Field[]): Field[] | undefined {
+export function fittedToIndex({ dialect }: Naming, keys: Field[]): Field[] | undefined {
   const { columns = Infinity, bytes = Infinity } = dialect.indexLimits ?? {};
   if (keys.length > columns) return undefined;
   const open = keys.filter(({ type, length }) => type === "text" && length === undefined);

@@ -15,6 +15,7 @@ import { limited, savepoints, signed, unionOfRows } from "../../drivers/standard
 import { hexOf } from "../../../formats/text/load-text.ts";
 import { isArray } from "../../../formats/json/postgres-arrays.ts";
 import { columnDetails, GROWTH_MARK, UUID_MARK } from "./details.ts";
+import { mysqlReplication } from "./replication.ts";
 import { mysqlSessions } from "./sessions.ts";
 
 const integerBits: Record<string, number> = { tinyint: 8, smallint: 16, mediumint: 24, int: 32, bigint: 64 };
@@ -197,6 +198,7 @@ export const mysql: Dialect = {
   textHasNoLengthInKettle: true,
   loadStyle: { binaryPrefix: "", utc: "", bare: true, lenient: true },
   sessions: mysqlSessions,
+  replication: mysqlReplication(defaultOf("VERSION() LIKE '%MariaDB%'")),
   transactions: {
     implicitCommit:
       /^\s*((CREATE|DROP)\b(?!\s+(OR\s+REPLACE\s+)?TEMPORARY\b|\s+PREPARE\b)|(ALTER|RENAME|TRUNCATE|GRANT|REVOKE|LOCK|ANALYZE|OPTIMIZE|REPAIR|CHECK|FLUSH|RESET|INSTALL|UNINSTALL)\b|SET\s[^]*\bautocommit\s*:?=\s*(1|ON|TRUE)\b)/i,

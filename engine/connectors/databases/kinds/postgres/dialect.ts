@@ -15,6 +15,7 @@ import {
 import { limited, savepoints, signed, valuesList } from "../../drivers/standard.ts";
 import { hexOf } from "../../../formats/text/load-text.ts";
 import { enumDetails, namedEnums } from "./enums.ts";
+import { postgresReplication, TABLE } from "./replication.ts";
 import { postgresSessions } from "./sessions.ts";
 
 const declarations: Record<FieldType, string> = {
@@ -100,9 +101,6 @@ function textLiteral(text: string): string {
   return text.includes("\\") ? `E${singleQuoted(text.replaceAll("\\", "\\\\"))}` : singleQuoted(text);
 }
 
-const TABLE =
-  "(SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = ? AND relname = ?)";
-
 const NAMED_TABLE = "(SELECT oid FROM pg_class WHERE oid = to_regclass(?) AND relkind IN ('r', 'p', 'f', 'v', 'm'))";
 
 /** A domain stands for its base type, which may be another domain. */
@@ -155,6 +153,7 @@ export const postgres: Dialect = {
   version: "SELECT 'PostgreSQL ' || current_setting('server_version')",
   loadStyle: { binaryPrefix: "\\x", utc: "Z" },
   sessions: postgresSessions,
+  replication: postgresReplication,
   transactions: { begin: "BEGIN", readOnly: "SET default_transaction_read_only = on; BEGIN READ ONLY", ...savepoints },
   truncate: (table) => ({ statements: [`LOCK TABLE ${table} NOWAIT`, `TRUNCATE ${table}`] }),
   insertWithKey: (table, columns, values) =>

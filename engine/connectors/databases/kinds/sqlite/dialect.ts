@@ -15,6 +15,7 @@ import {
 import { hexOf } from "../../../formats/text/load-text.ts";
 import { isArray } from "../../../formats/json/postgres-arrays.ts";
 import { compare } from "./comparisons.ts";
+import { sqliteReplication } from "./replication.ts";
 import { sqliteSessions } from "./sessions.ts";
 import { checkComparedDecimals } from "./wide-decimals.ts";
 
@@ -109,6 +110,7 @@ export const sqlite: Dialect = {
   },
   version: "SELECT 'SQLite ' || sqlite_version()",
   sessions: sqliteSessions,
+  replication: sqliteReplication,
   transactions: { begin: "BEGIN IMMEDIATE", readOnly: "PRAGMA query_only = ON", ...savepoints },
   catalog: {
     tables: `SELECT schema AS owner, name, type AS kind, iif(schema IN ('main', 'temp'), 'default', '') AS searched,
