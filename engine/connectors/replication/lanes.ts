@@ -1,0 +1,87 @@
+import type { Failure } from "../../../shared/run.ts";
+import { formatCount } from "../../../shared/run-words.ts";
+import type { Logger } from "../../base/logger.ts";
+import type { Batch } from "../../data/batch.ts";
+import { MEGABYTE, MemoryBudget } from "../../data/memory.ts";
+import type { Session } from "../databases/sessions/session.ts";
+import { CopyTable } from "./copy-table.ts";
+import type { Outcome, Piece, TablePlan } from "./piece.ts";
+import { runPiece } from "./run-piece.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+/** Rows that wait to be compared or written go to disk past this. */
+const HELD_BYTES = 48 * MEGABYTE;
+const PROGRESS_MILLISECONDS = 10_000;
+
+/** A connection to the target, through which pieces are run. */
+export class Lane {
+  readonly session: Session;
+  /** Unless it is false, the lane commits after each piece, and after so many rows of one. */
+  commitRows: number | false = false;
+  readonly #copies = new Map<string, Promise<CopyTable>>();
+
+  constructor(session: Session) {
+    this.session = session;
+    const { database } = session;
+    session.beforeBegin = async () => {
+      await database.begin();
+      for (const statement of database.dialect.replication!.beforeChanges) await database.execute(statement);
+    };
+  }
+
+  copyOf(table: TablePlan): Promise<CopyTable> {
+    if (!this.#copies.has(table.target)) this.#copies.set(table.target, CopyTable.open(this.session, table));
+    return this.#copies.get(table.target)!;
+  }
+}
+
+export type RunPiece = (piece: Piece) => Promise<Outcome>;
+
+export interface Running {
+  snapshot: Snapshot;
+  log: Logger;
+  setAside(piece: Piece, rows: Batch, failures: Failure[][]): Promise<void>;
+}
+
+/** Runs pieces in this process, in the order that they are given, as many at once as there are lanes. A lane may be listed twice. */
+export function inLanes(lanes: Lane[], { snapshot, log, setAside }: Running): RunPiece {
+  const memory = new MemoryBudget(HELD_BYTES);
+  const idle = [...lanes];
+  const waiting: ((lane: Lane) => void)[] = [];
+  let copied = 0;
+  let toldAt = Date.now();
+
+  function tell({ table }: Piece): void {
+    if (Date.now() - toldAt < PROGRESS_MILLISECONDS) return;
+    toldAt = Date.now();
+    log.basic(`At the table ${table.name}, after ${formatCount(copied)} rows of all tables`);
+  }
+
+  return async (piece) => {
+    const lane = idle.pop() ?? (await new Promise<Lane>((resolve) => waiting.push(resolve)));
+    const { session, commitRows } = lane;
+    let filled = 0;
+    let uncommitted = 0;
+    const outcome = await runPiece(piece, {
+      snapshot,
+      memory,
+      copy: await lane.copyOf(piece.table),
+      setAside: (rows, failures) => setAside(piece, rows, failures),
+      async filled(rows) {
+        copied += rows;
+        filled += rows;
+        tell(piece);
+        if (!commitRows || (uncommitted += rows) < 2 * commitRows) return;
+        uncommitted = 0;
+        await session.commit();
+      },
+    });
+    if (commitRows) await session.commit();
+    copied += Math.max(outcome.counts.read - filled, 0);
+    tell(piece);
+    const next = waiting.shift();
+    if (next) next(lane);
+    else idle.push(lane);
+    return outcome;
+  };
+}
