@@ -74,6 +74,12 @@ export interface SettingHints {
   sameAs?: string;
   /** For `sql` that reads the step's `connection`: offers to write the query for a table. */
   offersTables?: boolean;
+  /** For a `table` or `column`: the step's setting that names the connection, if that is not `connection`. */
+  connectionIn?: string;
+  /** For a `column`: the neighbour that names its table, if that is not the step's `table`. */
+  tableIn?: string;
+  /** For a list of `{ name }`: offers to tick the tables of the connection in this setting. */
+  ticksTablesOf?: string;
   /** For a `connection`: the family of those that it offers, or `any`. By default `database`. */
   family?: string;
   /** For a `column-mapping`: a column that another setting of the step names cannot be in it. */

@@ -2,23 +2,21 @@
 
 export const isTablePattern = (name: string) => /[*?]/.test(name) && !name.includes('"');
 
-interface Listed {
-  schema: string;
-  name: string;
-  /** It starts with the schema unless that is the default one. */
-  reference: string;
-}
-
 function fits(pattern: string, text: string): boolean {
   const escaped = pattern.replace(/[\\^$.+()[\]{}|/]/g, String.raw`\$&`);
   return new RegExp(`^${escaped.replace(/\*+/g, ".*").replaceAll("?", ".")}$`, "isu").test(text);
 }
 
+/** A table is given as it is listed: after its schema, unless that is the default one. */
+const LISTED = /^(?:("(?:[^"]|"")*"|[^."]*)\.)?(.*)$/s;
+
+const unquoted = (part: string) => (/^".*"$/s.test(part) ? part.slice(1, -1).replaceAll('""', '"') : part);
+
 /** Letter case does not count. A pattern that names no schema is for the default one. */
-export function matchesTable(pattern: string, { schema, name, reference }: Listed): boolean {
+export function matchesTable(pattern: string, { reference, schema }: { reference: string; schema?: string }): boolean {
   if (pattern === reference) return true;
+  const [, written, name] = LISTED.exec(reference)!;
   const dot = pattern.indexOf(".");
-  if (dot >= 0) return fits(pattern.slice(0, dot), schema) && fits(pattern.slice(dot + 1), name);
-  const isInDefault = reference === name || reference === `"${name.replaceAll('"', '""')}"`;
-  return isInDefault && fits(pattern, name);
+  if (dot < 0) return written === undefined && fits(pattern, unquoted(name));
+  return fits(pattern.slice(0, dot), schema ?? unquoted(written ?? "")) && fits(pattern.slice(dot + 1), unquoted(name));
 }

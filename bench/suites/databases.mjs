@@ -25,17 +25,17 @@ const connectionTo = (type) =>
         password: "${DB_PASSWORD}",
       };
 
-const ordersTable = (table, time) =>
+export const ordersTable = (table, time) =>
   `DROP TABLE IF EXISTS ${table}; CREATE TABLE ${table} (order_id bigint PRIMARY KEY, customer_id bigint,
   ordered_at ${time}, country varchar(2), status varchar(12), sku varchar(12), quantity int, unit_price decimal(10,2),
   email varchar(60), note varchar(200))`;
 
-const loadData = (file, table) =>
+export const loadData = (file, table) =>
   `LOAD DATA LOCAL INFILE ${sqlText(file)} INTO TABLE ${table} CHARACTER SET utf8mb4
   FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '"' ESCAPED BY '' IGNORE 1 LINES`;
 
 /** The server's own client, which times a statement or gives what it prints. */
-async function clientOf(bench, kind) {
+export async function clientOf(bench, kind) {
   const start = () => startServer(kind, { durable: true });
   const { address, variables } = await bench.shared(kind, start, (server) => server.close());
   const { DB_HOST, DB_PORT, DB_USER, DB_PASSWORD, DB_NAME } = variables;
@@ -49,7 +49,7 @@ async function clientOf(bench, kind) {
   const line = `CONCAT_WS('|', ${names.slice(0, -1).join()}, NULLIF(note, ''))`;
   const digest = (table) =>
     sql(`SELECT COUNT(*), SUM(${kind === "postgres" ? "hashtext" : "CRC32"}(${line})) FROM ${table}`);
-  return { variables, time, sql, digest };
+  return { address, variables, command: [program, ...flags], time, sql, digest };
 }
 
 /** The same for SQLite's shell, which has no hash to add up. */

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Port } from "../../shared/analysis.ts";
 import type { Finding } from "../../shared/checks.ts";
+import type { Connection } from "../../shared/connection.ts";
 import type { Field, JsonValue } from "../../shared/fields.ts";
 import type { EntryReport, Failure, LogLevel, StepCounts } from "../../shared/run.ts";
 import type { Batch } from "../data/batch.ts";
@@ -100,6 +101,8 @@ export interface EntryExample<Given> extends Pick<
   "title" | "settings" | "files" | "sql" | "writes" | "queries"
 > {
   variables?: Record<string, string>;
+  /** Beside `db`. */
+  connections?: Record<string, Connection>;
   /** A server of this kind is at `${HOST}` and `${PORT}`, for the user `ana` with `${PASSWORD}`. It serves the folder `server`. */
   server?: "http" | "smtp" | "sftp" | "ftp";
   /** The result rows before the entry. */

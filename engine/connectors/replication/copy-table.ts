@@ -4,6 +4,7 @@ import type { Failure } from "../../../shared/run.ts";
 import { Batch, rowRange } from "../../data/batch.ts";
 import type { Column } from "../../data/column.ts";
 import { asNumbers, constantColumn } from "../../data/column.ts";
+import { NumberColumn } from "../../data/number-column.ts";
 import type { Reject } from "../../data/value.ts";
 import type { TableColumn, TableDescription } from "../databases/connections/catalog.ts";
 import { columnNamed, demandTable } from "../databases/connections/catalog.ts";
@@ -105,8 +106,16 @@ export class CopyTable {
 
   /** Gives the rows that the database refused, each with its reason. */
   insert(columns: Column[], rows = rowRange(0, columns[0].length)) {
-    const load = { table: this.#table.quoted, targets: this.#binding.targets, columns };
-    return this.#sifting(rows, (database, some) => database.insert({ ...load, rows: some }));
+    const { targets } = this.#binding;
+    const load = { table: this.#table.quoted, targets, columns };
+    const numbered = columns[targets.findIndex(({ generated }) => generated)];
+    const hasZero = numbered instanceof NumberColumn && numbered.values.includes(0);
+    // MariaDB's loader may give the next number to a row whose own is 0, in any mode. A lone row goes by INSERT.
+    const isZero = (row: number) => hasZero && numbered.values[row] === 0;
+    return this.#sifting(rows, async (database, some) => {
+      const parts = hasZero ? [some.filter(isZero), some.filter((row) => !isZero(row))] : [some];
+      for (const part of parts) if (part.length > 0) await database.insert({ ...load, rows: part });
+    });
   }
 
   /** Like `insert`, for rows whose keys are there. They lose any mark. */

@@ -16,6 +16,8 @@ export interface Followed {
   /** Counted by the two databases. Rows that are marked as deleted are not among them. */
   sourceRows: number;
   copyRows: number;
+  /** The keys add up to other totals, although no row was set aside or kept. */
+  keysDiffer: boolean;
 }
 
 export interface Following {
@@ -47,7 +49,10 @@ export async function followTable(table: Planned, following: Following): Promise
       if (outcome.needsRepeat && "range" in piece) repeated.push(piece.range);
     }
   }
-  const result = (source: number, own: Tally): Followed => ({ table, counts, doubtful, sourceRows: source, copyRows: own.rows });
+  const result = (source: Partial<Tally>, own: Tally): Followed => {
+    const keysDiffer = counts.setAside + counts.kept === 0 && (source.keys ?? own.keys) !== own.keys;
+    return { table, counts, doubtful, sourceRows: source.rows ?? counts.read, copyRows: own.rows, keysDiffer };
+  };
 
   let source: Tally | undefined;
   if (condition !== undefined) {
@@ -60,7 +65,7 @@ export async function followTable(table: Planned, following: Following): Promise
     doubtful.push(...before!.doubtful);
     if (doubtful.length === 0 && mine.rows === source.rows && mine.keys === source.keys) {
       await whenWritten?.();
-      return result(source.rows, mine);
+      return result(source, mine);
     }
   }
 
@@ -75,7 +80,7 @@ export async function followTable(table: Planned, following: Following): Promise
   counts.updated += rewritten;
 
   // A table with no transactions may have changed since it was read.
-  const counting = table.source.description.transactional ? (source ?? countSource(snapshot, plan, {})) : { rows: counts.read };
-  const [{ rows }, own] = await Promise.all([counting, Promise.resolve(whenWritten?.()).then(() => copy.count({}))]);
-  return result(rows, own);
+  const counting = table.source.description.transactional ? (source ?? countSource(snapshot, plan, {}, plan.hasRanges)) : {};
+  const own = Promise.resolve(whenWritten?.()).then(() => copy.count({}, plan.hasRanges));
+  return result(...(await Promise.all([counting, own])));
 }

@@ -85,7 +85,8 @@ class Replication {
     const { schema } = this.#settings;
     const { findSchema, createSchema } = target.dialect.replication!;
     if (!schema || (await target.texts(findSchema, 1, [schema])).length > 0) return;
-    if (createSchema) await target.execute(createSchema(target.quoteNew(schema)));
+    if (!createSchema) throw new SettingError("schema", `"${target.name}" has no schemas, so leave "Into the schema" empty`);
+    await target.execute(createSchema(target.quoteNew(schema)));
   }
 
   async #plan(): Promise<void> {
@@ -110,6 +111,7 @@ class Replication {
     const sources = surveyed.map((each) => each.source);
     const others = () => this.#openMore("from", settings.parallel - 1);
     this.#snapshot = await Snapshot.begin(source, sources.map((each) => each.description), others, this.#signal);
+    log.detailed(`Took a snapshot of "${settings.from}"`);
     await this.#makeSchema(target);
     await states.create();
     for (const each of surveyed) this.#tables.push(await prepare(planning, each, sources, this.#snapshot));
@@ -222,7 +224,7 @@ class Replication {
     for (const followed of all) for (const line of [describeCounts(followed), ...notesOf(followed)]) log.basic(line);
     this.#context.report(reportOf(all, this.#notes));
     const sum = (name: keyof Followed["counts"]) => all.reduce((total, { counts }) => total + counts[name], 0);
-    Object.assign(figures, { output: sum("inserted"), updated: sum("updated"), deleted: sum("deleted"), rejected: sum("setAside") });
+    Object.assign(figures, { output: sum("inserted"), updated: sum("updated"), rejected: sum("setAside") });
   }
 }
 

@@ -3,7 +3,7 @@ import { formatCount } from "../../../shared/run-words.ts";
 import type { Followed } from "./follow-table.ts";
 import { expectedRows } from "./follow-table.ts";
 
-export const agrees = (followed: Followed) => followed.copyRows === expectedRows(followed);
+export const agrees = (followed: Followed) => followed.copyRows === expectedRows(followed) && !followed.keysDiffer;
 
 function methodOf({ table: { existing, isLive, condition } }: Followed): string {
   if (!isLive) return existing ? "First copy, resumed" : "First copy";
@@ -14,6 +14,7 @@ export function describeMismatch(followed: Followed): string {
   const { table, copyRows } = followed;
   const found = `The table ${table.copy.reference} has ${formatCount(copyRows)} rows`;
   const cause = "Something else may have written to it, such as a trigger";
+  if (copyRows === expectedRows(followed)) return `${found} as its source does, but with other keys. ${cause}`;
   return `${found}, where its source calls for ${formatCount(expectedRows(followed))}. ${cause}`;
 }
 

@@ -45,11 +45,12 @@ export interface Ends {
 }
 
 /** The type that a column is read as, where its declaration leaves that to its values. */
-async function typeAsUsed({ source }: Ends, table: TableDescription, column: TableColumn, copy?: TableColumn) {
+async function typeAsUsed({ source, target }: Ends, table: TableDescription, column: TableColumn, copy?: TableColumn) {
   if (column.untyped && column.declared === "")
     return copy?.type ?? (await source.describe(`SELECT ${column.quoted} FROM ${table.quoted}`))[0].type;
   if (column.type !== "boolean" || !column.range) return column.type;
-  if (copy) return copy.type === "boolean" && !copy.range ? "boolean" : "integer";
+  if (source.dialect === target.dialect) return "integer";
+  if (copy) return copy.type === "boolean" ? "boolean" : "integer";
   return source.typeAsUsed(column, [{ table: table.quoted, column: column.quoted }]);
 }
 
@@ -95,6 +96,8 @@ export async function readSourceTable(ends: Ends, chosen: ChosenTable, { deletes
     unique.find((index) => index.columns.every((name) => named(name).required));
   const keyNames = (chosen.key?.length ? chosen.key : own?.columns) ?? [];
   const others = await askOf(source, description, source.dialect.replication!.structure.others, 1);
+  // MariaDB's JSON is text with a check of the column's name.
+  const isOfType = (what: string) => columns.some(({ column }) => column.content === "json" && what === `the check ${column.name}`);
   const table: SourceTable = {
     description,
     target: chosen.target,
@@ -105,7 +108,7 @@ export async function readSourceTable(ends: Ends, chosen: ChosenTable, { deletes
     indexes,
     foreignKeys: await readForeignKeys(source, description),
     notes: new Set(),
-    notCarried: new Set(others.flat()),
+    notCarried: new Set(others.flat().filter((what) => !isOfType(what))),
   };
   if (keyNames.length === 0 && deletes === "mark") {
     const fault = `The table ${description.reference} has no key, so its deleted rows cannot be marked`;

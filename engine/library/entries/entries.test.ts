@@ -26,6 +26,7 @@ describe.each(entries)("$type", ({ type, definition }) => {
     if (example.server) mkdirSync(at("server"), { recursive: true });
     const server = await servers[example.server]?.(at("server"));
     const { flow } = parseFlow(formatFlow(await tidyFlow(jobAround(type, example.settings))), "test.job.yaml");
+    Object.assign(flow.connections, example.connections);
     const variables = { ...server?.variables, ...example.variables };
     const result = await runTestJob(flow, { folder, variables, input: example.input, logLevel: "debug" });
 

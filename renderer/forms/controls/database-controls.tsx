@@ -1,4 +1,6 @@
 import { useState } from "react";
+import { valueAt } from "../../../shared/setting-paths.ts";
+import { isTablePattern } from "../../../shared/table-patterns.ts";
 import { useColumns, useRecordPaths, useTables } from "../../state/design/catalog.ts";
 import { useAnalysis } from "../../state/design/analysis.ts";
 import { IconButton } from "../../controls/basics/button.tsx";
@@ -39,7 +41,7 @@ export function ConnectionControl(control: ControlProps) {
 }
 
 export function TableControl(control: ControlProps) {
-  const connection = asText(useForm().root.connection);
+  const connection = asText(useForm().root[control.schema.connectionIn ?? "connection"]);
   const [wanted, setWanted] = useState(false);
   const { answer = [], note } = useTables(wanted ? connection : "");
   const table = asText(control.value);
@@ -63,9 +65,13 @@ export function TableControl(control: ControlProps) {
 
 export function ColumnControl(control: ControlProps) {
   const { root } = useForm();
-  const { answer = [], note } = useColumns(asText(root.connection), asText(root.table));
+  const { connectionIn = "connection", tableIn } = control.schema;
+  const table = asText(tableIn ? valueAt(root, [...control.path.slice(0, -1), tableIn]) : root.table);
+  // Where each row has a table of its own, it is asked for only when that row's list is opened.
+  const [wanted, setWanted] = useState(!tableIn);
+  const { answer = [], note } = useColumns(asText(root[connectionIn]), wanted && !isTablePattern(table) ? table : "");
   const suggestions = answer.map(({ name, declared }) => ({ value: name, detail: declared }));
-  return <TextSetting control={control} suggestions={suggestions} note={note} />;
+  return <TextSetting control={control} suggestions={suggestions} note={note} onOpen={() => setWanted(true)} />;
 }
 
 /** Offers the paths of each child that the list has, and of one more. */

@@ -12,6 +12,7 @@ import { asList, propertiesOf } from "../model/schema.ts";
 import type { ListRowsProps } from "./list-rows.tsx";
 import { ListRows } from "./list-rows.tsx";
 import { columnsNamedElsewhere, listShape, loose, matchByName } from "./list-shape.ts";
+import { TickTablesButton } from "./tick-tables.tsx";
 
 /** A list of settings as a grid, with its heading and buttons. */
 export function ListGrid(props: ControlProps & Pick<ListRowsProps, "Details">) {
@@ -72,6 +73,13 @@ export function ListGrid(props: ControlProps & Pick<ListRowsProps, "Details">) {
         )}
         {rows.length === 0 && path.join() === "keys" && takesNames(schema) && (
           <IconButton icon="braces" label="Take this list from a parameter" onClick={() => form.set(path, "${KEYS}")} />
+        )}
+        {schema.ticksTablesOf && (
+          <TickTablesButton
+            connection={asText(form.root[schema.ticksTablesOf])}
+            rows={rows}
+            onChange={(ticked) => form.set(path, ticked)}
+          />
         )}
         {rows.length > 0 && shape.pasted.length > 2 && (
           <IconButton icon="maximize-2" label={`Enlarge ${label}`} onClick={() => setEnlarged(true)} />

@@ -19,11 +19,11 @@ import { ServerGuard } from "./server-guard.ts";
 import { connectionAccounts } from "./accounts.ts";
 
 /** Known without connecting, and without the variables that the connection needs. */
-export function dialectOf(name: string, environment: Environment): Dialect {
+export function dialectOf(name: string, environment: Environment, setting = "connection"): Dialect {
   try {
     return definitionOf(name, environment).definition.dialect;
   } catch (error) {
-    throw new SettingError("connection", messageOf(error));
+    throw new SettingError(setting, messageOf(error));
   }
 }
 

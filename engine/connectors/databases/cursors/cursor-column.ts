@@ -5,7 +5,7 @@ import { describeFailure } from "../../../../shared/run.ts";
 import type { Column } from "../../../data/column.ts";
 import { columnOf } from "../../../data/column.ts";
 import type { Exact } from "../../../data/exact.ts";
-import { addIntegers } from "../../../data/exact.ts";
+import { addIntegers, NARROW_DIGITS } from "../../../data/exact.ts";
 import { fromJson, toJson } from "../../../data/json.ts";
 import { rowReader } from "../connections/results.ts";
 import type { Dialect } from "../drivers/dialect.ts";
@@ -16,6 +16,14 @@ export const DAY = 24 * HOUR;
 
 /** A time that is so many microseconds later. */
 export const later = (time: Exact, microseconds: number) => addIntegers(time as number, Math.round(microseconds));
+
+/** Why a field cannot be a cursor, and what a query could do about that. */
+export function whyNoCursor({ type, length = 0 }: Field, { looseTimes }: Dialect) {
+  if (looseTimes && type === "decimal" && length > NARROW_DIGITS)
+    return { why: "this database cannot put such long decimals in order", inQuery: "Cast it to an integer in the query" };
+  if (isTemporal(type) || type === "integer" || type === "decimal" || (type === "text" && looseTimes)) return undefined;
+  return { why: `it is of the type ${type}`, inQuery: "Choose a time or an exact number, or cast it to one in the query" };
+}
 
 /** The column that a cursor follows, in SQL and in rows. */
 export class CursorColumn {

@@ -52,7 +52,7 @@ export interface Source {
 }
 
 /** The value that is so many rows from the greatest. Undefined if there are fewer rows. */
-async function valueFromEnd({ database, cursor, table }: Source, where: string, rows: number) {
+export async function valueFromEnd({ database, cursor, table }: Source, where: string, rows: number) {
   const { quoted, field } = cursor;
   const latest = database.dialect.firstRows(`SELECT ${quoted} FROM ${table} WHERE ${where} ORDER BY 1 DESC`, rows);
   const least = `SELECT CASE WHEN COUNT(*) = ${rows} THEN MIN(${quoted}) END FROM (${latest}) latest`;

@@ -4,7 +4,6 @@ import type { Field } from "../../../../shared/fields.ts";
 import { findField, isTemporal } from "../../../../shared/fields.ts";
 import { fillVariables } from "../../../../shared/variables.ts";
 import { SettingError } from "../../../base/errors.ts";
-import { NARROW_DIGITS } from "../../../data/exact.ts";
 import type { Position, PositionPlan, SourceIdentity } from "../../../sdk/position.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
@@ -12,7 +11,7 @@ import { dialectOf } from "../connections/connect.ts";
 import { resolveConnection } from "../connections/connection-settings.ts";
 import type { Database } from "../connections/database.ts";
 import { keysOfTable, shapeOf } from "../queries/query-shape.ts";
-import { CursorColumn } from "./cursor-column.ts";
+import { CursorColumn, whyNoCursor } from "./cursor-column.ts";
 import type { Through } from "./cursor-read.ts";
 import { CursorRead, giveRows } from "./cursor-read.ts";
 import type { CursorPosition } from "./loaded-rows.ts";
@@ -89,12 +88,10 @@ function cursorColumn(name: string, { connection, fields, types }: Query, contex
   const field = fields[columnOf(name, ["column"], fields)];
   const { type } = field;
   const refuse = (why: string) => new SettingError(["cursor", "column"], `${field.name} cannot be a cursor, as ${why}`);
-  if (!isTemporal(type) && type !== "integer" && type !== "decimal" && !(type === "text" && dialect.looseTimes))
-    throw refuse(`it is of the type ${type}. Choose a time or an exact number, or cast it to one in the query`);
+  const fault = whyNoCursor(field, dialect);
+  if (fault) throw refuse(`${fault.why}. ${fault.inQuery}`);
   if (findField(types, name) >= 0 && !(dialect.looseTimes && isTemporal(type)))
     throw refuse("it is under Types. Cast it in the query instead");
-  if (dialect.looseTimes && type === "decimal" && (field.length ?? 0) > NARROW_DIGITS)
-    throw refuse("this database cannot put such long decimals in order. Cast it to an integer in the query");
   return new CursorColumn(field, dialect, context.conventions);
 }
 

@@ -34,7 +34,7 @@ export const mysqlReplication = (columnDefault: string): ReplicationDialect => (
     begin: (tables) => [
       "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ",
       "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
-      ...tables.map((table) => `DO (SELECT 1 FROM ${table} LIMIT 1)`),
+      ...tables.map((table) => `SELECT 1 FROM ${table} LIMIT 1`),
     ],
   },
   // A bare TIMESTAMP may get a default and an ON UPDATE from the server.
