@@ -4,7 +4,7 @@ import type { TableColumn, TableDescription } from "../databases/connections/cat
 import { columnNamed, demandTable, describeTable, findColumn } from "../databases/connections/catalog.ts";
 import type { Database } from "../databases/connections/database.ts";
 import { fieldOfColumn } from "../databases/connections/database.ts";
-import { canBeCursor } from "../databases/cursors/cursor-column.ts";
+import { whyNoCursor } from "../databases/cursors/cursor-column.ts";
 import { joinName } from "../databases/drivers/sql-text.ts";
 import type { ChosenTable } from "./choose-tables.ts";
 import { copyName } from "./choose-tables.ts";
@@ -74,10 +74,8 @@ function cursorOf({ dialect }: Database, table: SourceTable, { cursor, byPattern
   if (!cursor) return undefined;
   const named = byPattern ? findColumn(description, cursor) : columnNamed(description, cursor);
   const found = columns.find(({ column }) => column === named);
-  if (found && !canBeCursor(found.field, dialect)) {
-    const fault = `The cursor ${cursor} of ${description.reference} is of the type ${found.field.type}`;
-    throw new SettingError("tables", `${fault}. Choose a time or an exact number`);
-  }
+  const fault = found && whyNoCursor(found.field, dialect);
+  if (fault) throw new SettingError("tables", `${cursor} cannot be the cursor of ${description.reference}, as ${fault.why}`);
   if (!found) notes.add(`It has no column ${cursor}, so its rows are compared.`);
   else if (key.length === 0) notes.add("It has no key, so its rows are compared in spite of its cursor.");
   else if (description.transactional) return found;
