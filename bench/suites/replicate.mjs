@@ -84,7 +84,10 @@ async function run(bench) {
   const yardstick = { ...first.ours, name: "our first copy" };
   return [
     { name: "replicate-first", ...first, yardstick: piped, target: 1 },
-    { name: "replicate-pgloader", ...(pgloader ? { ...first, yardstick: pgloader, target: 0.25 } : { skipped: "pgloader is not installed" }) },
+    {
+      name: "replicate-pgloader",
+      ...(pgloader ? { ...first, yardstick: pgloader, target: 0.25 } : { skipped: "pgloader is not installed" }),
+    },
     { name: "replicate-cursor", ...(await replicate(withCursor, change(false))), yardstick, target: 0.2 },
     { name: "replicate-deletes", ...(await replicate(withCursor, change(true))), yardstick },
     { name: "replicate-compared", ...(await replicate(`{ name: ${TABLE} }`, change(true))), yardstick },

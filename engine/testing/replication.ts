@@ -14,7 +14,8 @@ async function emptyDatabase(type: string, role: string) {
   if (type === "sqlite") return { settings: { type, file: `${role}.sqlite` }, variables: {}, clear: [] };
   const { variables, sql } = await testDatabase(type);
   const database = `${role}_${process.pid}`;
-  if (type === "mysql") await sql(`DROP DATABASE IF EXISTS ${database}`, `CREATE DATABASE ${database} CHARACTER SET utf8mb4`);
+  if (type === "mysql")
+    await sql(`DROP DATABASE IF EXISTS ${database}`, `CREATE DATABASE ${database} CHARACTER SET utf8mb4`);
   else if (!made.has(database)) await sql(`CREATE DATABASE ${database}`);
   if (type === "postgres") made.add(database);
   const password = `${type}_PASSWORD`;
@@ -33,13 +34,16 @@ export async function replicationPair(fromType: string, toType: string, sourceSe
   const connections = { shop: { ...ends.shop.settings, ...sourceSettings }, warehouse: ends.warehouse.settings };
   const variables = { ...ends.shop.variables, ...ends.warehouse.variables };
   const file = (name: string) => join(folder, `${name}.job.yaml`);
-  const environment = createEnvironment({ flow: { ...emptyFlow("job", "test"), connections }, file: file("test") }, { variables });
+  const environment = createEnvironment(
+    { flow: { ...emptyFlow("job", "test"), connections }, file: file("test") },
+    { variables },
+  );
   const connected = (name: string, work) => withDatabase(name, environment, {}, work);
 
   /** Runs statements, in which double quotes are around names, and gives the rows of the last if it is a query. */
   const sqlOn =
     (name: string, type: string) =>
-    (...statements: string[]): Promise<any[][]> =>
+    (...statements: string[]): Promise<unknown[][]> =>
       connected(name, async (database) => {
         if (type === "mysql") await database.execute("SET sql_mode = 'ANSI_QUOTES,NO_AUTO_VALUE_ON_ZERO'");
         const query = statements.at(-1)?.startsWith("SELECT") ? statements.pop() : undefined;
@@ -55,7 +59,8 @@ export async function replicationPair(fromType: string, toType: string, sourceSe
     connections,
   });
   async function run(settings = {}, { name = "test", ...options } = {}) {
-    const { result, record } = await new Run({ flow: flowOf(settings), file: file(name) }, { variables, ...options }).finished;
+    const { result, record } = await new Run({ flow: flowOf(settings), file: file(name) }, { variables, ...options })
+      .finished;
     const report = result.reports?.Entry;
     /** By table: the method, and the rows of the source, inserted, updated, deleted, set aside and of the copy. */
     const counts = Object.fromEntries(report?.rows.map(([table, ...rest]) => [table, rest.slice(0, -1)]) ?? []);

@@ -42,7 +42,8 @@ export async function chooseTables(source: Database, settings: ReplicateSettings
       ? all.filter((entry) => entry.schema === located.schema && entry.name === located.name)
       : offered.filter((entry) => matchesTable(name, entry));
     const place = ["tables", at, "name"];
-    if (found.length === 0 && !byPattern) throw new SettingError(place, `There is no table ${name} in "${source.name}"`);
+    if (found.length === 0 && !byPattern)
+      throw new SettingError(place, `There is no table ${name} in "${source.name}"`);
     if (found.length === 0) notes.push(`No table of "${source.name}" matches ${name}.`);
     for (const entry of found) {
       const earlier = chosen.get(entry);

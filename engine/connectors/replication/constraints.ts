@@ -56,7 +56,9 @@ export async function addKey(target: Database, pair: Pair): Promise<void> {
   const list = names.map((name) => columnNamed(copy, name).quoted).join(", ");
   const index: Index = { name: "", kind: "unique", special: false, columns: names, descending: [] };
   const mayAlter = target.dialect.changeColumn !== undefined;
-  const statement = mayAlter ? `ALTER TABLE ${copy.quoted} ADD PRIMARY KEY (${list})` : indexSql(target, pair, index, true);
+  const statement = mayAlter
+    ? `ALTER TABLE ${copy.quoted} ADD PRIMARY KEY (${list})`
+    : indexSql(target, pair, index, true);
   const refusal = await tryToDefine(target, statement);
   if (refusal) throw new Error(`The table ${copy.reference} cannot get the key (${names.join(", ")}): ${refusal}`);
 }
@@ -67,7 +69,8 @@ function wantedIndexes(source: SourceTable, removes: boolean): Index[] {
     const columns = index.columns.map(copyName);
     if (index.special) return (source.notCarried.add(`the index ${index.name}`), []);
     if (sameColumns(columns, keyNames(source))) return [];
-    if (index.kind && !removes) source.notCarried.add(`the uniqueness of (${columns.join(", ")}), as deleted rows stay`);
+    if (index.kind && !removes)
+      source.notCarried.add(`the uniqueness of (${columns.join(", ")}), as deleted rows stay`);
     return { ...index, columns, kind: removes ? index.kind : "" };
   });
 }
@@ -127,7 +130,9 @@ export async function addForeignKeys(target: Database, { source, copy, links }: 
       source.notCarried.add(`${what}, which only a new table can get`);
       continue;
     }
-    const refusal = own ? undefined : await tryToDefine(target, foreignKeys.add(copy.quoted, { name: quote(name), definition }));
+    const refusal = own
+      ? undefined
+      : await tryToDefine(target, foreignKeys.add(copy.quoted, { name: quote(name), definition }));
     if (refusal) source.notCarried.add(`${what} (${refusal})`);
     else if (foreignKeys.check && (await tryToDefine(target, foreignKeys.check(copy.quoted, quote(name)))))
       source.notes.add(`Some of its rows break ${what}, so that is not validated.`);

@@ -31,9 +31,13 @@ type CursorState = { from?: string; last?: string; readAt: number };
 
 export async function placeOf(database: Database, environment: Environment): Promise<Place> {
   const { host = "localhost", port, database: name, file } = resolveConnection(database.name, environment);
-  if (file) return { address: relative(environment.projectFolder, file).replaceAll("\\", "/"), server: database.options.file };
+  if (file)
+    return { address: relative(environment.projectFolder, file).replaceAll("\\", "/"), server: database.options.file };
   const { identity } = database.dialect.replication!;
-  return { address: `${host}${port ? `:${port}` : ""}/${name ?? ""}`, server: identity && (await database.value(identity)) };
+  return {
+    address: `${host}${port ? `:${port}` : ""}/${name ?? ""}`,
+    server: identity && (await database.value(identity)),
+  };
 }
 
 export const isSamePlace = (one: Place, other: Place) =>

@@ -50,7 +50,12 @@ export class CopyTable {
     // Empty text stays empty text, even in a job that was imported.
     const rules = { dialect, conventions: databaseRules(conventions) };
     const bound = (columns: TablePlan["columns"]) =>
-      bind(columns.map(({ field }, index) => ({ index, field, column: field.name })), table, rules, false);
+      bind(
+        columns.map(({ field }, index) => ({ index, field, column: field.name })),
+        table,
+        rules,
+        false,
+      );
     this.#session = session;
     this.#plan = plan;
     this.#table = table;
@@ -138,7 +143,9 @@ export class CopyTable {
   markDeleted(keys: Column[]): Promise<void> {
     const time = this.#session.database.dialect.literal(this.#plan.mark!.time, "instant");
     const set: [string, string][] = [[this.#mark!.quoted, time]];
-    return this.#byKeys(keys, (stage) => this.#staging.update(this.#table.quoted, stage, set, sameKeys(this.#keyNames)));
+    return this.#byKeys(keys, (stage) =>
+      this.#staging.update(this.#table.quoted, stage, set, sameKeys(this.#keyNames)),
+    );
   }
 
   async removeAll(): Promise<void> {

@@ -31,7 +31,8 @@ const PLAIN = /^(?:b?'((?:[^'\\]|'')*)'|([-+]?[\d.]+(?:e[-+]?\d+)?|true|false))(
 /** A column's default in the target's SQL, if it is a plain value or the present time. */
 function defaultOf({ source, target }: Ends, { usual, field }: SourceColumn, declared: string): string | undefined {
   const bare = usual.replace(/^\((.*)\)$/s, "$1");
-  if (NOW.test(bare) && isTemporal(field.type) && field.type !== "date") return target.dialect.replication!.now(declared);
+  if (NOW.test(bare) && isTemporal(field.type) && field.type !== "date")
+    return target.dialect.replication!.now(declared);
   const [isPlain, quoted, word] = PLAIN.exec(bare) ?? [];
   const isRespelt = field.content?.endsWith("array") || (field.content === "bits" && field.type !== "boolean");
   if (!isPlain || isRespelt || field.type === "binary") return undefined;
@@ -68,7 +69,8 @@ export function linksOf(target: Database, table: SourceTable, all: SourceTable[]
     const columns = key.columns.map(copyName);
     const what = `the foreign key from (${key.columns.join(", ")}) to ${key.parent.name}`;
     if (!parent) return (table.notCarried.add(`${what}, which is not copied`), []);
-    const spelt = (name: string) => parent.columns.find(({ column }) => sameName(column.name, name))?.field.name ?? name;
+    const spelt = (name: string) =>
+      parent.columns.find(({ column }) => sameName(column.name, name))?.field.name ?? name;
     const referred = key.parentColumns.length > 0 ? key.parentColumns.map(spelt) : keyNames(parent);
     if (!removes && !sameColumns(referred, keyNames(parent))) return (table.notCarried.add(what), []);
     // A cascade that cannot be turned off would delete rows that the source has given to another parent.
@@ -111,7 +113,8 @@ export function createCopySql(ends: Ends, table: SourceTable, { links, mark, uns
     const isLoose = unsized && !isKey && column.field.type === "text" && column.field.length !== undefined;
     const field: Field = isLoose ? { ...column.field, length: undefined } : (fitted[inKey] ?? column.field);
     const name = target.quoteNew(field.name);
-    const own = isLoose || (isKey && /text|blob/.test(column.column.declared)) ? undefined : ownDeclaration(ends, column);
+    const own =
+      isLoose || (isKey && /text|blob/.test(column.column.declared)) ? undefined : ownDeclaration(ends, column);
     const made = columnDefinition(target, table.target, field, { isKey, grows: true });
     if (!own) before.push(...made.before);
     const declared = own ?? made.definition.slice(name.length + 1);

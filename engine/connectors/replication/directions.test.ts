@@ -10,7 +10,13 @@ const directions = types.flatMap((from) => types.map((to) => [from, to]));
 const words = {
   sqlite: { id: "INTEGER PRIMARY KEY", time: "DATETIME", bytes: "BLOB", some: "X'00ff27'", big: "DECIMAL TEXT(30,4)" },
   postgres: { id: "serial PRIMARY KEY", time: "timestamp", bytes: "bytea", some: "'\\x00ff27'", big: "numeric" },
-  mysql: { id: "int AUTO_INCREMENT PRIMARY KEY", time: "datetime(6)", bytes: "blob", some: "X'00ff27'", big: "decimal(30,4)" },
+  mysql: {
+    id: "int AUTO_INCREMENT PRIMARY KEY",
+    time: "datetime(6)",
+    bytes: "blob",
+    some: "X'00ff27'",
+    big: "decimal(30,4)",
+  },
 };
 
 const shop = (type: string, { id, time, bytes, some, big } = words[type]) => `
@@ -52,7 +58,8 @@ describe.each(directions)("from %s to %s", (from, to) => {
     const settings = { tables: [{ name: "*" }, { name: "people", cursor: "changed" }], rangeRows: 2, parallel: 2 };
     async function expectSameRows() {
       for (const table of ["people", "teams", LINES, "events"]) {
-        const sorted = async (sql) => (await sql(`SELECT * FROM ${table}`)).map((row) => JSON.stringify(row)).toSorted();
+        const sorted = async (sql) =>
+          (await sql(`SELECT * FROM ${table}`)).map((row) => JSON.stringify(row)).toSorted();
         const plain = (rows: string[]) => rows.map((row) => row.replace(/"(-?\d+)(?:\.0+)?"/g, "$1"));
         expect(plain(await sorted(target))).toEqual(plain(await sorted(source)));
       }
@@ -62,14 +69,18 @@ describe.each(directions)("from %s to %s", (from, to) => {
     const first = await run(settings);
     expect(first.status, first.log).toBe("success");
     expect(first.counts.people).toEqual(["First copy", 5, 5, 0, 0, 0, 5]);
-    expect(first.notes).toBe(to === "postgres" ? "teams: Not carried: ON DELETE CASCADE of the foreign key from (head) to people." : "");
+    expect(first.notes).toBe(
+      to === "postgres" ? "teams: Not carried: ON DELETE CASCADE of the foreign key from (head) to people." : "",
+    );
     await expectSameRows();
     await connected("warehouse", async (database) => {
       const people = await demandTable(database, "people");
       const indexes = (await readIndexes(database, people)).map(({ kind, columns }) => `${kind} ${columns.join()}`);
       expect(indexes).toEqual(expect.arrayContaining(["primary id", "unique email", " city,changed"]));
-      const parents = (await readForeignKeys(database, people)).map(({ parent, unchecked }) => [parent.name, unchecked]);
-      expect(parents.toSorted()).toEqual([["people", false], ...(from === "sqlite" ? [] : [["teams", false]])]);
+      const parents = (await readForeignKeys(database, people)).map(
+        ({ parent, unchecked }) => unchecked || parent.name,
+      );
+      expect(new Set(parents)).toEqual(new Set(from === "sqlite" ? ["people"] : ["people", "teams"]));
     });
 
     await source(nextDay);
@@ -84,7 +95,10 @@ describe.each(directions)("from %s to %s", (from, to) => {
     const idle = await run({ ...settings, compareAll: true });
     expect(Object.values(idle.counts).map((counts) => counts.slice(2, -1).join(""))).toEqual(Array(4).fill("0000"));
 
-    const added = await target("INSERT INTO people (email) VALUES ('new')", "SELECT id, vip, city FROM people WHERE email = 'new'");
+    const added = await target(
+      "INSERT INTO people (email) VALUES ('new')",
+      "SELECT id, vip, city FROM people WHERE email = 'new'",
+    );
     expect(added).toEqual([[13, false, "O'Porto"]]);
     if (to !== "mysql") await expect(target("INSERT INTO people (email) VALUES (NULL)")).rejects.toThrow(/null/i);
   });

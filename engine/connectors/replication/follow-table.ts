@@ -56,7 +56,8 @@ export async function followTable(table: Planned, following: Following): Promise
 
   let source: Tally | undefined;
   if (condition !== undefined) {
-    const followCursor = () => runAll([{ table: plan, work: "cursor", condition }]).then(() => copy.count({}, plan.hasRanges));
+    const followCursor = () =>
+      runAll([{ table: plan, work: "cursor", condition }]).then(() => copy.count({}, plan.hasRanges));
     // The cursor's query is to be the first in line for a source that has one connection.
     const own = followCursor();
     const counting = setImmediate().then(() => countSource(snapshot, plan, {}, plan.hasRanges));
@@ -73,14 +74,22 @@ export async function followTable(table: Planned, following: Following): Promise
   const isTrusted = (range: Range) => condition !== undefined && !doubts.some((doubt) => overlap(doubt, range));
   const workOf = (range: Range) => (existing ? (isTrusted(range) ? "count" : "compare") : "fill");
   doubtful = [];
-  await runAll((await rangesOf(table, snapshot, rangeRows)).map((range) => ({ table: plan, work: workOf(range), range })));
+  await runAll(
+    (await rangesOf(table, snapshot, rangeRows)).map((range) => ({ table: plan, work: workOf(range), range })),
+  );
   await runAll(repeated.map((range) => ({ table: plan, work: "repeat", range })));
   const rewritten = Math.min(counts.displaced, counts.inserted);
   counts.inserted -= rewritten;
   counts.updated += rewritten;
 
-  // A table with no transactions may have changed since it was read.
-  const counting = table.source.description.transactional ? (source ?? countSource(snapshot, plan, {}, plan.hasRanges)) : {};
-  const own = Promise.resolve(whenWritten?.()).then(() => copy.count({}, plan.hasRanges));
-  return result(...(await Promise.all([counting, own])));
+  async function countTheirs(): Promise<Partial<Tally>> {
+    // A table with no transactions may have changed since it was read.
+    if (!table.source.description.transactional) return {};
+    return source ?? countSource(snapshot, plan, {}, plan.hasRanges);
+  }
+  async function countOwn(): Promise<Tally> {
+    await whenWritten?.();
+    return copy.count({}, plan.hasRanges);
+  }
+  return result(...(await Promise.all([countTheirs(), countOwn()])));
 }

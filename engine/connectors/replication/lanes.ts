@@ -16,8 +16,8 @@ const PROGRESS_MILLISECONDS = 10_000;
 /** A connection to the target, through which pieces are run. */
 export class Lane {
   readonly session: Session;
-  /** Unless it is false, the lane commits after each piece, and after so many rows of one. */
-  commitRows: number | false = false;
+  /** It commits after each piece, and now and then within a large one. */
+  commitsEarly = false;
   readonly #copies = new Map<string, Promise<CopyTable>>();
 
   constructor(session: Session) {
@@ -39,12 +39,13 @@ export type RunPiece = (piece: Piece) => Promise<Outcome>;
 
 export interface Running {
   snapshot: Snapshot;
+  rangeRows: number;
   log: Logger;
   setAside(piece: Piece, rows: Batch, failures: Failure[][]): Promise<void>;
 }
 
 /** Runs pieces in this process, in the order that they are given, as many at once as there are lanes. A lane may be listed twice. */
-export function inLanes(lanes: Lane[], { snapshot, log, setAside }: Running): RunPiece {
+export function inLanes(lanes: Lane[], { snapshot, rangeRows, log, setAside }: Running): RunPiece {
   const memory = new MemoryBudget(HELD_BYTES);
   const idle = [...lanes];
   const waiting: ((lane: Lane) => void)[] = [];
@@ -59,24 +60,25 @@ export function inLanes(lanes: Lane[], { snapshot, log, setAside }: Running): Ru
 
   return async (piece) => {
     const lane = idle.pop() ?? (await new Promise<Lane>((resolve) => waiting.push(resolve)));
-    const { session, commitRows } = lane;
+    const { session, commitsEarly } = lane;
     let filled = 0;
     let uncommitted = 0;
     const outcome = await runPiece(piece, {
       snapshot,
       memory,
+      rangeRows,
       copy: await lane.copyOf(piece.table),
       setAside: (rows, failures) => setAside(piece, rows, failures),
       async filled(rows) {
         copied += rows;
         filled += rows;
         tell(piece);
-        if (!commitRows || (uncommitted += rows) < 2 * commitRows) return;
+        if (!commitsEarly || (uncommitted += rows) < 2 * rangeRows) return;
         uncommitted = 0;
         await session.commit();
       },
     });
-    if (commitRows) await session.commit();
+    if (commitsEarly) await session.commit();
     copied += Math.max(outcome.counts.read - filled, 0);
     tell(piece);
     const next = waiting.shift();

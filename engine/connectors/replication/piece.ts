@@ -68,7 +68,8 @@ export function rangeCondition({ from, to }: Range, column: string): string {
   return `${column} >= ${from}${to === undefined ? "" : ` AND ${column} < ${to}`}`;
 }
 
-const startsBefore = ({ from }: Range, { to }: Range) => from === undefined || to === undefined || BigInt(from) < BigInt(to);
+const startsBefore = ({ from }: Range, { to }: Range) =>
+  from === undefined || to === undefined || BigInt(from) < BigInt(to);
 
 export const overlap = (one: Range, other: Range) => startsBefore(one, other) && startsBefore(other, one);
 

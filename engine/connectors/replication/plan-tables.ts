@@ -58,7 +58,9 @@ async function refuseOthersRows({ target, settings }: Planning, copy: TableDescr
   if (!copy.transactional) throw new Error(`The table ${copy.reference} has no transactions, so it cannot be a copy`);
   const hasRows = (await target.texts(target.dialect.firstRows(`SELECT 1 FROM ${copy.quoted}`, 1), 1)).length > 0;
   if (settings.takeOver || !hasRows) return;
-  const whose = state ? `is a copy of ${state.source.table} at ${state.source.address}` : "has rows that Replicate did not write";
+  const whose = state
+    ? `is a copy of ${state.source.table} at ${state.source.address}`
+    : "has rows that Replicate did not write";
   const advice = `To replace its rows, turn on "Take over tables that hold other rows". To keep them, choose another schema or name`;
   const error = new SettingError("takeOver", `The table ${copy.reference} in "${target.name}" ${whose}. ${advice}`);
   throw withFixes(error, [{ label: "Take over such tables", settings: { takeOver: true } }]);
@@ -71,7 +73,8 @@ export async function survey(planning: Planning, source: SourceTable): Promise<S
   const existing = await describeTable(target, source.target);
   const located = await locateTable(target, source.target);
   const isItself = places.source.server === places.target.server && existing?.quoted === source.description.quoted;
-  if (isItself) throw new SettingError("to", `The table ${reference} would be copied onto itself. Choose another target or schema`);
+  if (isItself)
+    throw new SettingError("to", `The table ${reference} would be copied onto itself. Choose another target or schema`);
   if (settings.deletes === "mark" && findColumn(source.description, settings.deletedColumn))
     throw new SettingError("deletedColumn", `The table ${reference} has a column ${settings.deletedColumn} of its own`);
   const subject = `copy ${located.name}`;
@@ -82,7 +85,13 @@ export async function survey(planning: Planning, source: SourceTable): Promise<S
   const before = isOwn ? stored : undefined;
   const signature = signatureOf(source, settings);
   const holds = before?.signature === signature && !settings.compareAll;
-  const { condition, next } = await advanceCursor(planning.source, source, holds ? before.cursor : undefined, settings, log);
+  const { condition, next } = await advanceCursor(
+    planning.source,
+    source,
+    holds ? before.cursor : undefined,
+    settings,
+    log,
+  );
   const columns = source.columns.map(({ field, column }): [string, string] => [field.name, column.declared]);
   const state = { source: origin, isComplete: true, columns, signature, cursor: next, doubtful: [] };
   const lacksColumns = existing && source.columns.some(({ field }) => !findColumn(existing, field.name));
@@ -95,7 +104,9 @@ function isWhole({ dialect }: Database, { type, scale }: Pick<TableColumn, "type
 
 function planOf({ settings, time, ...ends }: Planning, table: SourceTable, copy: TableDescription): TablePlan {
   const [first] = table.key;
-  const isIndexed = table.indexes.some(({ columns, special }) => !special && sameColumns([columns[0]], [first?.column.name]));
+  const isIndexed = table.indexes.some(
+    ({ columns, special }) => !special && sameColumns([columns[0]], [first?.column.name]),
+  );
   const isNumber = first && !first.field.content && isWhole(ends.source, first.field);
   return {
     name: table.description.reference,
@@ -110,7 +121,12 @@ function planOf({ settings, time, ...ends }: Planning, table: SourceTable, copy:
 }
 
 /** Makes or alters a table's copy, so that it is ready for rows. */
-export async function prepare(planning: Planning, surveyed: Surveyed, all: SourceTable[], snapshot: Snapshot): Promise<Planned> {
+export async function prepare(
+  planning: Planning,
+  surveyed: Surveyed,
+  all: SourceTable[],
+  snapshot: Snapshot,
+): Promise<Planned> {
   const { target, settings, states, log } = planning;
   const { source, existing, before, next, condition } = surveyed;
   const links = linksOf(target, source, all, settings.deletes === "remove");
@@ -118,12 +134,21 @@ export async function prepare(planning: Planning, surveyed: Surveyed, all: Sourc
   if (!existing) {
     // The state comes first, so that a run which is killed leaves no table that the next would not know for its own.
     await saveState(states, surveyed, { ...next, isComplete: false });
-    await createCopy(planning, source, { links, mark: settings.deletes === "mark" ? settings.deletedColumn : undefined });
+    await createCopy(planning, source, {
+      links,
+      mark: settings.deletes === "mark" ? settings.deletedColumn : undefined,
+    });
   }
   const fitting = { target, table: source, settings, log, before };
   const declared = existing ? await followColumns(fitting, existing) : await demandTable(target, source.target);
   const enforcesSizes = planning.source.dialect.changeColumn !== undefined;
-  const copy = await fitValues(fitting, declared, snapshot, enforcesSizes, before?.isComplete && before.doubtful.length === 0 ? condition : undefined);
+  const copy = await fitValues(
+    fitting,
+    declared,
+    snapshot,
+    enforcesSizes,
+    before?.isComplete && before.doubtful.length === 0 ? condition : undefined,
+  );
   if (existing) await addKey(target, { source, copy, links });
   const isLive = existing !== undefined && before?.isComplete !== false;
   return { ...surveyed, copy, links, plan: planOf(planning, source, copy), isLive };

@@ -60,7 +60,9 @@ async function apply({ target, settings, log, before }: Fitting, copy: TableDesc
 /** Throws for a column that the source has lost, unless that is allowed. Gives those that are left behind. */
 function lostColumns({ table, settings, before }: Fitting, copy: TableDescription): string[] {
   const current = new Set(table.columns.map(({ field }) => findColumn(copy, field.name)));
-  const lost = (before?.columns ?? []).flatMap(([name]) => findColumn(copy, name) ?? []).filter((each) => !current.has(each));
+  const lost = (before?.columns ?? [])
+    .flatMap(([name]) => findColumn(copy, name) ?? [])
+    .filter((each) => !current.has(each));
   const names = lost.map(({ name }) => name);
   if (names.length === 0) return names;
   const fault = `The source of ${copy.reference} has lost ${names.join(", ")}, so new rows would have null there`;
@@ -86,7 +88,12 @@ export async function followColumns(fitting: Fitting, given: TableDescription): 
   const copy = await apply(fitting, given, fields);
   for (const { field, column } of changed.filter((each) => declared.has(each.field.name))) {
     const own = columnNamed(copy, field.name);
-    if (own.type === field.type || (own.type === "text" && !own.content) || (own.type === "decimal" && field.type === "integer")) continue;
+    if (
+      own.type === field.type ||
+      (own.type === "text" && !own.content) ||
+      (own.type === "decimal" && field.type === "integer")
+    )
+      continue;
     const fault = `The column ${field.name} of ${table.description.reference} is now ${column.declared}, but its copy is ${own.declared}`;
     throw new Error(`${fault}. Alter that column, or drop ${copy.reference} to have it made again`);
   }
@@ -113,7 +120,13 @@ function neededFor(field: NeededField, isRedeclared: boolean): NeededField {
  * Widens the columns whose sizes the source does not declare or enforce, by reading their values. `where` picks the rows
  * that may be new.
  */
-export async function fitValues(fitting: Fitting, copy: TableDescription, snapshot: Snapshot, enforcesSizes: boolean, where = "1 = 1") {
+export async function fitValues(
+  fitting: Fitting,
+  copy: TableDescription,
+  snapshot: Snapshot,
+  enforcesSizes: boolean,
+  where = "1 = 1",
+) {
   const { target, table } = fitting;
   if (!target.dialect.changeColumn) return copy;
   const options = { conventions: databaseRules(target.conventions), round: false };
@@ -121,11 +134,20 @@ export async function fitValues(fitting: Fitting, copy: TableDescription, snapsh
     const own = columnNamed(copy, stated.name);
     const field = enforcesSizes ? stated : { ...stated, length: undefined, scale: undefined };
     const isOpen = field.type === "decimal" || (field.type === "text" && own.length !== undefined);
-    return isOpen && mayOutgrow(own, field) ? { field, quoted: column.quoted, watch: new SizeWatch(field, own, options) } : [];
+    return isOpen && mayOutgrow(own, field)
+      ? { field, quoted: column.quoted, watch: new SizeWatch(field, own, options) }
+      : [];
   });
   if (watched.length === 0) return copy;
   const query = `SELECT ${columnList(watched)} FROM ${table.description.quoted} WHERE ${where}`;
-  for await (const { columns } of snapshot.read(query, watched.map(({ field }) => field)))
+  for await (const { columns } of snapshot.read(
+    query,
+    watched.map(({ field }) => field),
+  ))
     for (const [at, { watch }] of watched.entries()) watch.add(columns[at]);
-  return apply(fitting, copy, watched.flatMap(({ watch }) => watch.needed ?? []));
+  return apply(
+    fitting,
+    copy,
+    watched.flatMap(({ watch }) => watch.needed ?? []),
+  );
 }

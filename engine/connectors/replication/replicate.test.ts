@@ -31,7 +31,9 @@ onDatabases(
       const settings = { tables: [{ name: "items", cursor: "version" }] };
       await source(ITEMS, "ALTER TABLE items ADD price decimal(4,2)");
       await run(settings);
-      await source("ALTER TABLE items ADD note text DEFAULT 'n'; UPDATE items SET code = 'longer', price = 123.456 WHERE id = 1");
+      await source(
+        "ALTER TABLE items ADD note text DEFAULT 'n'; UPDATE items SET code = 'longer', price = 123.456 WHERE id = 1",
+      );
       expect((await run({ ...settings, alterTable: false })).error).toContain("The column note is missing in items");
       expect((await run(settings)).counts.items).toEqual(["Compared", 3, 0, 3, 0, 0, 3]);
       expect(await target("SELECT code, price, note FROM items WHERE id = 1")).toEqual([["longer", "123.456", "n"]]);
@@ -46,7 +48,9 @@ onDatabases(
       const settings = { tables: [{ name: "big", cursor: "at" }], rangeRows: 10, parallel: 1, lookBackMinutes: 0 };
       await source(`CREATE TABLE big (id int PRIMARY KEY, day date, at datetime NOT NULL);
         INSERT INTO big VALUES ${numbers(50, (id) => `${id}, ${id === 35 ? "'never'" : "NULL"}, '2024-01-01 00:00:${id + 9}'`)}`);
-      expect((await run({ ...settings, badRows: "fail" })).error).toMatch(/^A row of big cannot be copied: day "never"/);
+      expect((await run({ ...settings, badRows: "fail" })).error).toMatch(
+        /^A row of big cannot be copied: day "never"/,
+      );
       expect(await target("SELECT count(*) FROM big")).toEqual([[30]]);
       await source(`UPDATE big SET day = '2024-02-29', at = '2024-01-02 00:00:00' WHERE id IN (3, 35);
         DELETE FROM big WHERE id = 14`);
@@ -77,7 +81,10 @@ onDatabases(
       const { source, target, run } = await replicationPair("sqlite", type);
       await source(`CREATE TABLE log (n int); INSERT INTO log VALUES ${numbers(500, String)}`);
       const both = await Promise.all(["one", "two"].map((name) => run({}, { name })));
-      expect(both.map(({ counts, error }) => error ?? counts.log[0]).toSorted()).toEqual(["Compared", "First copy"]);
+      expect(both.map(({ counts, error }) => String(error ?? counts.log[0])).toSorted()).toEqual([
+        "Compared",
+        "First copy",
+      ]);
       expect(await target("SELECT count(*) FROM log")).toEqual([[500]]);
     });
   },
@@ -107,9 +114,13 @@ onDatabases(
           expect((await running).status).toBe("success");
         });
       });
-      expect((await target("SELECT id, version FROM a UNION ALL SELECT id, 0 FROM b")).join(" ")).toBe("1,1 2,2 3,9 1,0 2,0");
+      expect((await target("SELECT id, version FROM a UNION ALL SELECT id, 0 FROM b")).join(" ")).toBe(
+        "1,1 2,2 3,9 1,0 2,0",
+      );
       await run(settings);
-      expect((await target("SELECT id, version FROM a UNION ALL SELECT id, 0 FROM b")).join(" ")).toBe("1,1 2,3 3,9 4,10 2,0");
+      expect((await target("SELECT id, version FROM a UNION ALL SELECT id, 0 FROM b")).join(" ")).toBe(
+        "1,1 2,3 3,9 4,10 2,0",
+      );
     });
 
     test("tables go into another schema of their own database, but never onto themselves", async () => {
@@ -160,7 +171,10 @@ describe.runIf(canStart("mysql") && canStart("postgres"))("between MySQL and Pos
       INSERT INTO odd VALUES ('a', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"b":[1]}', '{1,NULL}', 'sad', '10:00', '2024-10-27 01:30Z', 1.123456789, 'w', 'x');
       INSERT INTO odd (name) VALUES ('A'), ('a '), ('á'), (repeat('x', 300))`);
     const first = await run();
-    expect(first.counts, first.log).toEqual({ odd: ["First copy", 5, 5, 0, 0, 0, 5], parts: ["First copy", 0, 0, 0, 0, 0, 0] });
+    expect(first.counts, first.log).toEqual({
+      odd: ["First copy", 5, 5, 0, 0, 0, 5],
+      parts: ["First copy", 0, 0, 0, 0, 0, 0],
+    });
     expect((await target("SELECT * FROM odd WHERE name = 'a'")).join()).toBe(
       'a,a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11,{"b": [1]},[1,null],sad,10:00:00.000000,2024-10-27T01:30:00Z,1.123456789,w,x  ',
     );
@@ -174,8 +188,13 @@ describe("settings", () => {
     const { source, target, run } = await replicationPair("sqlite", "sqlite");
     await source(ITEMS, "CREATE TABLE log (n int); INSERT INTO log VALUES (1), (2)");
     await run();
-    await source("DELETE FROM items WHERE id = 1; INSERT INTO items VALUES (4, 'a', 4); UPDATE log SET n = 3 WHERE n = 1");
-    expect((await run({ deletes: "keep" })).counts).toEqual({ items: ["Compared", 3, 1, 0, 1, 0, 4], log: ["Compared", 2, 1, 0, 1, 0, 3] });
+    await source(
+      "DELETE FROM items WHERE id = 1; INSERT INTO items VALUES (4, 'a', 4); UPDATE log SET n = 3 WHERE n = 1",
+    );
+    expect((await run({ deletes: "keep" })).counts).toEqual({
+      items: ["Compared", 3, 1, 0, 1, 0, 4],
+      log: ["Compared", 2, 1, 0, 1, 0, 3],
+    });
     expect((await target("SELECT code FROM items ORDER BY id")).flat()).toEqual(["a", "b", "c", "a"]);
     expect((await run({ deletes: "mark" })).error).toContain("The table log has no key");
   });
@@ -187,21 +206,43 @@ describe("settings", () => {
     expect((await run()).error).toContain("has rows that Replicate did not write");
     expect((await target("SELECT name FROM sqlite_schema")).flat()).toEqual(["items"]);
     expect((await run({ takeOver: true, except: ["m*"] })).counts).toEqual({ items: ["Compared", 3, 3, 0, 1, 0, 3] });
-    expect((await run({ tables: [{ name: "more", as: "items" }] })).error).toContain("is a copy of main.items at shop.sqlite");
+    expect((await run({ tables: [{ name: "more", as: "items" }] })).error).toContain(
+      "is a copy of main.items at shop.sqlite",
+    );
   });
 
   test("a view is copied by the key that it is given, and rows that repeat or lack it are set aside", async () => {
     const { source, run } = await replicationPair("sqlite", "sqlite");
-    await source(ITEMS, "INSERT INTO items VALUES (4, 'd', 3), (5, 'e', NULL); CREATE VIEW versions AS SELECT version, code FROM items");
+    await source(
+      ITEMS,
+      "INSERT INTO items VALUES (4, 'd', 3), (5, 'e', NULL); CREATE VIEW versions AS SELECT version, code FROM items",
+    );
     const tables = [{ name: "versions", key: ["version"], as: "v" }];
     expect((await run({ tables })).counts.versions).toEqual(["First copy", 5, 3, 0, 0, 2, 3]);
     expect((await run({ tables })).counts.versions).toEqual(["Compared", 5, 0, 0, 0, 2, 3]);
   });
 
+  test("large tables with a text key, or with none, are compared in parts", async () => {
+    const { source, target, run } = await replicationPair("sqlite", "sqlite");
+    await source(`CREATE TABLE named (name text PRIMARY KEY, n int); CREATE TABLE bag (n int);
+      INSERT INTO named VALUES ${numbers(300, (id) => `'k${id}', ${id}`)}; INSERT INTO bag SELECT n % 100 FROM named`);
+    await run();
+    await source(`DELETE FROM named WHERE n % 10 = 0; UPDATE named SET n = NULL WHERE n % 10 = 1;
+      UPDATE named SET name = upper(name) WHERE n % 100 = 2; INSERT INTO bag VALUES (7), (7), (NULL)`);
+    expect((await run({ rangeRows: 20 })).counts).toEqual({
+      named: ["Compared", 270, 3, 30, 33, 0, 270],
+      bag: ["Compared", 303, 3, 0, 0, 0, 303],
+    });
+    for (const query of ["SELECT * FROM named ORDER BY 1", "SELECT * FROM bag ORDER BY 1"])
+      expect(await target(query)).toEqual(await source(query));
+  });
+
   test("a row that comes with an old cursor does not hide one that goes", async () => {
     const { source, target, run } = await replicationPair("sqlite", "sqlite");
     const settings = { tables: [{ name: "t", cursor: "at" }] };
-    await source("CREATE TABLE t (id int PRIMARY KEY, at datetime); INSERT INTO t VALUES (1, '2020-01-01'), (2, '2024-01-01')");
+    await source(
+      "CREATE TABLE t (id int PRIMARY KEY, at datetime); INSERT INTO t VALUES (1, '2020-01-01'), (2, '2024-01-01')",
+    );
     await run(settings);
     await source("UPDATE t SET id = 3 WHERE id = 1");
     expect((await run(settings)).counts.t).toEqual(["Cursor", 2, 1, 0, 1, 0, 2]);

@@ -85,7 +85,8 @@ class Replication {
     const { schema } = this.#settings;
     const { findSchema, createSchema } = target.dialect.replication!;
     if (!schema || (await target.texts(findSchema, 1, [schema])).length > 0) return;
-    if (!createSchema) throw new SettingError("schema", `"${target.name}" has no schemas, so leave "Into the schema" empty`);
+    if (!createSchema)
+      throw new SettingError("schema", `"${target.name}" has no schemas, so leave "Into the schema" empty`);
     await target.execute(createSchema(target.quoteNew(schema)));
   }
 
@@ -110,7 +111,12 @@ class Replication {
 
     const sources = surveyed.map((each) => each.source);
     const others = () => this.#openMore("from", settings.parallel - 1);
-    this.#snapshot = await Snapshot.begin(source, sources.map((each) => each.description), others, this.#signal);
+    this.#snapshot = await Snapshot.begin(
+      source,
+      sources.map((each) => each.description),
+      others,
+      this.#signal,
+    );
     log.detailed(`Took a snapshot of "${settings.from}"`);
     await this.#makeSchema(target);
     await states.create();
@@ -141,8 +147,10 @@ class Replication {
     const context = this.#context;
     return {
       snapshot: this.#snapshot,
+      rangeRows: this.#settings.rangeRows,
       log: context.log,
       setAside: async (piece, batch, failures) => {
+        this.#signal.throwIfAborted();
         const { table, ...work } = piece;
         const id = JSON.stringify([table.name, work]);
         if (this.#reported.has(id)) return;
@@ -163,7 +171,7 @@ class Replication {
     const { session } = main;
     const isAlone = session.database.dialect.locksWholeFile;
     const lanes = isAlone ? [main] : (await this.#openMore("to", parallel)).map((each) => new Lane(new Session(each)));
-    for (const lane of lanes) lane.commitRows = rangeRows;
+    for (const lane of lanes) lane.commitsEarly = true;
     const run = inLanes(lanes, this.#running());
     const copyOne = async (table: Planned) => {
       const whenWritten = () => session.use((database) => addKey(database, table));
@@ -173,7 +181,7 @@ class Replication {
     };
     if (isAlone) for (const table of tables) await copyOne(table);
     else await Promise.all(tables.map(copyOne));
-    main.commitRows = false;
+    main.commitsEarly = false;
   }
 
   /** Changes all the copies that are in use in one transaction. False if a foreign key has made that be undone. */
@@ -191,7 +199,8 @@ class Replication {
     const check = (database: Database) => session.attempt(() => database.execute(checkForeignKeys!));
     const checked = checkForeignKeys && (await session.change(check));
     if (checked && "failure" in checked) {
-      if (isLastTry) throw new Error(`The changes break a foreign key that was added to the target: ${checked.failure.detail}`);
+      if (isLastTry)
+        throw new Error(`The changes break a foreign key that was added to the target: ${checked.failure.detail}`);
       await session.database.rollback();
       for (const id of reporting) this.#reported.add(id);
       return false;
@@ -206,7 +215,9 @@ class Replication {
     const wrong = all.filter((followed) => !agrees(followed));
     for (const followed of wrong) this.#followed.set(followed.table, followed);
     if (wrong.length > 0) throw new Error(describeMismatch(wrong[0]));
-    const changes = all.map(({ table }) => ({ what: `rows of table ${table.copy.reference} in "${this.#settings.to}"` }));
+    const changes = all.map(({ table }) => ({
+      what: `rows of table ${table.copy.reference} in "${this.#settings.to}"`,
+    }));
     await session.use((database) =>
       database.changing(changes, async () => {
         for (const { table, doubtful } of all) await saveState(this.#states, table, { ...table.next, doubtful });
@@ -228,4 +239,5 @@ class Replication {
   }
 }
 
-export const replicate = (settings: ReplicateSettings, context: EntryContext) => new Replication(settings, context).run();
+export const replicate = (settings: ReplicateSettings, context: EntryContext) =>
+  new Replication(settings, context).run();

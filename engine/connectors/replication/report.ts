@@ -22,7 +22,15 @@ export function describeMismatch(followed: Followed): string {
 export function describeCounts(followed: Followed): string {
   const { table, counts, sourceRows, copyRows } = followed;
   const { inserted, updated, deleted, setAside, kept } = counts;
-  const figures = { "in the source": sourceRows, inserted, updated, deleted, "set aside": setAside, kept, "in the copy": copyRows };
+  const figures = {
+    "in the source": sourceRows,
+    inserted,
+    updated,
+    deleted,
+    "set aside": setAside,
+    kept,
+    "in the copy": copyRows,
+  };
   const shown = Object.entries(figures).filter(([name, count]) => count > 0 || name.startsWith("in the"));
   const list = shown.map(([name, count]) => `${formatCount(count)} ${name}`).join(", ");
   return `${table.plan.name} (${methodOf(followed).toLowerCase()}): ${list}`;

@@ -15,8 +15,8 @@ import type { Outcome, Piece, Range, TablePlan } from "./piece.ts";
 import { noCounts, rangeCondition } from "./piece.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-/** The keys of so many rows are held in memory at once. A larger range is compared in parts. */
-const PART_ROWS = 500_000;
+/** No more keys than these are held in memory for one piece. */
+const MOST_PART_ROWS = 300_000;
 /** Each part may have a temporary file open. */
 const MOST_PARTS = 100;
 const WRITTEN_ROWS = 8192;
@@ -27,6 +27,8 @@ export interface Worker {
   snapshot: Snapshot;
   copy: CopyTable;
   memory: MemoryBudget;
+  /** A range that has many more rows than these is compared in parts. */
+  rangeRows: number;
   setAside(rows: Batch, failures: Failure[][]): Promise<void>;
   /** Called after each batch that `fill` has inserted. What is in the copy by then may be committed. */
   filled(rows: number): Promise<void>;
@@ -40,7 +42,9 @@ const mayPass = ({ code }: Failure) => code === "DUPLICATE_KEY" || code === "FOR
 /** Counts a range of the source. */
 export function countSource(snapshot: Snapshot, table: TablePlan, range: Range, addsKeys = false) {
   const key = table.columns[table.key[0]]?.quoted;
-  return snapshot.use((database) => tally(database, table.source, rangeCondition(range, key), addsKeys ? key : undefined));
+  return snapshot.use((database) =>
+    tally(database, table.source, rangeCondition(range, key), addsKeys ? key : undefined),
+  );
 }
 
 /** A store's batches, with small ones joined. */
@@ -88,14 +92,17 @@ class PieceRun {
     const chosen = keysOnly ? key.map((at) => columns[at]) : columns;
     const condition = typeof where === "string" ? where : rangeCondition(where, columns[key[0]]?.quoted);
     const query = `SELECT ${columnList(chosen)} FROM ${source} WHERE ${condition}`;
-    return this.#worker.snapshot.read(query, chosen.map(({ field }) => field));
+    return this.#worker.snapshot.read(
+      query,
+      chosen.map(({ field }) => field),
+    );
   }
 
   /** Fits rows of the source to the copy, and finds those that it cannot hold. */
   #screen(rows: Rows, keysOnly = false) {
     const { columns, key } = this.#table;
     const failures: Failures = new Map();
-    const reject: Reject = (row, failure) => void (failures.get(row)?.push(failure) ?? failures.set(row, [failure]));
+    const reject: Reject = (row, failure) => void failures.set(row, [...(failures.get(row) ?? []), failure]);
     for (const [row, failure] of rows.failures) reject(row, failure);
     const batch = batchOf(rows.columns);
     const fitted = this.#copy.fit(batch, reject, keysOnly);
@@ -119,7 +126,10 @@ class PieceRun {
     if (piece.work === "cursor") return this.#doubt(batch.select(rows));
     this.outcome.doubtful = [piece.range];
     this.outcome.counts.setAside += rows.length;
-    await this.#worker.setAside(batch.select(rows), Array.from(rows, (row) => failures.get(row)!));
+    await this.#worker.setAside(
+      batch.select(rows),
+      Array.from(rows, (row) => failures.get(row)!),
+    );
   }
 
   async #report(batch: Batch, failures: Failures): Promise<void> {
@@ -266,11 +276,15 @@ class PieceRun {
 
   /** Reads a range on both sides, in which the copy has about `copied` rows. */
   async #differences(range: Range, copied: number, keysOnly: boolean): Promise<Changes> {
-    const { memory } = this.#worker;
+    const { memory, rangeRows } = this.#worker;
+    const partRows = Math.min(2 * rangeRows, MOST_PART_ROWS);
     const changes = this.#changes();
-    const count = Math.min(Math.max(Math.ceil(copied / PART_ROWS), 1), MOST_PARTS);
+    const count = Math.min(Math.max(Math.ceil(copied / partRows), 1), MOST_PARTS);
     const [ofCopy, ofSource] = [new Parts(count, memory), new Parts(count, memory)];
-    this.#closers.push(() => ofCopy.close(), () => ofSource.close());
+    this.#closers.push(
+      () => ofCopy.close(),
+      () => ofSource.close(),
+    );
     const identify = (batch: Batch) => this.#copy.identify(this.#copy.fit(batch, undefined, keysOnly), keysOnly);
     const source = this.#matchable(this.#read(range, keysOnly), keysOnly, !keysOnly && this.#piece.work !== "repeat");
     await this.#copy.read(range, keysOnly, (batch) => ofCopy.add(batch, batch.columns.slice(0, -1)));

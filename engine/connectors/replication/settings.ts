@@ -66,7 +66,8 @@ export const replicateSettings = setting.object({
   lookBackMinutes: setting
     .count("Minutes to look back", {
       advanced: true,
-      description: "How much earlier than a cursor's latest time a late row may be. By default 1 hour, 2 with no zone, 24 for dates.",
+      description:
+        "How much earlier than a cursor's latest time a late row may be. By default 1 hour, 2 with no zone, 24 for dates.",
     })
     .optional(),
   takeOver: setting
@@ -76,7 +77,11 @@ export const replicateSettings = setting.object({
     })
     .default(false),
   parallel: setting
-    .count("Ranges at once", { advanced: true, minimum: 1, description: "Each may use a connection to both databases." })
+    .count("Ranges at once", {
+      advanced: true,
+      minimum: 1,
+      description: "Each may use a connection to both databases.",
+    })
     .max(16)
     .default(3),
   rangeRows: setting

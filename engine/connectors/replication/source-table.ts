@@ -69,13 +69,18 @@ async function readColumns(ends: Ends, table: TableDescription, target: string):
 }
 
 /** Undefined, with a note, where the table must be compared instead. */
-function cursorOf({ dialect }: Database, table: SourceTable, { cursor, byPattern }: ChosenTable): SourceColumn | undefined {
+function cursorOf(
+  { dialect }: Database,
+  table: SourceTable,
+  { cursor, byPattern }: ChosenTable,
+): SourceColumn | undefined {
   const { description, columns, key, notes } = table;
   if (!cursor) return undefined;
   const named = byPattern ? findColumn(description, cursor) : columnNamed(description, cursor);
   const found = columns.find(({ column }) => column === named);
   const fault = found && whyNoCursor(found.field, dialect);
-  if (fault) throw new SettingError("tables", `${cursor} cannot be the cursor of ${description.reference}, as ${fault.why}`);
+  if (fault)
+    throw new SettingError("tables", `${cursor} cannot be the cursor of ${description.reference}, as ${fault.why}`);
   if (!found) notes.add(`It has no column ${cursor}, so its rows are compared.`);
   else if (key.length === 0) notes.add("It has no key, so its rows are compared in spite of its cursor.");
   else if (description.transactional) return found;
@@ -95,7 +100,8 @@ export async function readSourceTable(ends: Ends, chosen: ChosenTable, { deletes
   const keyNames = (chosen.key?.length ? chosen.key : own?.columns) ?? [];
   const others = await askOf(source, description, source.dialect.replication!.structure.others, 1);
   // MariaDB's JSON is text with a check of the column's name.
-  const isOfType = (what: string) => columns.some(({ column }) => column.content === "json" && what === `the check ${column.name}`);
+  const isOfType = (what: string) =>
+    columns.some(({ column }) => column.content === "json" && what === `the check ${column.name}`);
   const table: SourceTable = {
     description,
     target: chosen.target,

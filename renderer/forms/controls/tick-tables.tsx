@@ -25,14 +25,19 @@ function TickTables({ connection, rows, onChange, onClose }: Props & { onClose()
   const patterns = rows.map(nameOf).filter(isTablePattern);
   const found = answer
     .filter(({ reference }) => reference.toLowerCase().includes(filter.toLowerCase()))
-    .map((table) => ({ ...table, pattern: table.view ? undefined : patterns.find((each) => matchesTable(each, table)) }));
+    .map((table) => ({
+      ...table,
+      pattern: table.view ? undefined : patterns.find((each) => matchesTable(each, table)),
+    }));
   const free = found.filter(({ pattern, view }) => !pattern && !view).map(({ reference }) => reference);
   const tick = (names: string[], on: boolean) =>
     setTicked(new Set(on ? [...ticked, ...names] : [...ticked].filter((name) => !names.includes(name))));
 
   function apply() {
     const kept = rows.filter((row) => nameOf(row) && ticked.has(nameOf(row)));
-    const added = answer.filter(({ reference }) => ticked.has(reference) && !kept.some((row) => nameOf(row) === reference));
+    const added = answer.filter(
+      ({ reference }) => ticked.has(reference) && !kept.some((row) => nameOf(row) === reference),
+    );
     onChange([...kept, ...added.map(({ reference }) => ({ name: reference }))]);
     onClose();
   }
@@ -48,11 +53,24 @@ function TickTables({ connection, rows, onChange, onClose }: Props & { onClose()
     <Dialog title={`Tables of ${connection}`} onClose={onClose} footer={footer} edited={false}>
       <div className="tick-tables">
         <div>
-          <input aria-label="Find tables" placeholder="Find" value={filter} onChange={(event) => setFilter(event.target.value)} />
+          <input
+            aria-label="Find tables"
+            placeholder="Find"
+            value={filter}
+            onChange={(event) => setFilter(event.target.value)}
+          />
           <Button disabled={free.length === 0} onClick={() => tick(free, true)}>
             Tick all
           </Button>
-          <Button disabled={found.length === 0} onClick={() => tick(found.map(({ reference }) => reference), false)}>
+          <Button
+            disabled={found.length === 0}
+            onClick={() =>
+              tick(
+                found.map(({ reference }) => reference),
+                false,
+              )
+            }
+          >
             Tick none
           </Button>
         </div>

@@ -20,9 +20,15 @@ export const later = (time: Exact, microseconds: number) => addIntegers(time as 
 /** Why a field cannot be a cursor, and what a query could do about that. */
 export function whyNoCursor({ type, length = 0 }: Field, { looseTimes }: Dialect) {
   if (looseTimes && type === "decimal" && length > NARROW_DIGITS)
-    return { why: "this database cannot put such long decimals in order", inQuery: "Cast it to an integer in the query" };
+    return {
+      why: "this database cannot put such long decimals in order",
+      inQuery: "Cast it to an integer in the query",
+    };
   if (isTemporal(type) || type === "integer" || type === "decimal" || (type === "text" && looseTimes)) return undefined;
-  return { why: `it is of the type ${type}`, inQuery: "Choose a time or an exact number, or cast it to one in the query" };
+  return {
+    why: `it is of the type ${type}`,
+    inQuery: "Choose a time or an exact number, or cast it to one in the query",
+  };
 }
 
 /** The column that a cursor follows, in SQL and in rows. */

@@ -74,7 +74,12 @@ export interface Binding {
   fit(batch: Batch, reject: Reject): Column[];
 }
 
-export function bind(mapped: Mapped[], table: TableDescription, database: Pick<Database, "conventions" | "dialect">, round: boolean): Binding {
+export function bind(
+  mapped: Mapped[],
+  table: TableDescription,
+  database: Pick<Database, "conventions" | "dialect">,
+  round: boolean,
+): Binding {
   const { conventions, dialect } = database;
   const targets = mapped.map(({ column }) => columnNamed(table, column));
   // Where a column's size is not enforced, nothing is lost by going past it.

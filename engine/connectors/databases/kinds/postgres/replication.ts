@@ -46,8 +46,7 @@ export const postgresReplication: ReplicationDialect = {
       SELECT 'the trigger ' || tgname FROM given JOIN pg_trigger ON tgrelid = id WHERE NOT tgisinternal`,
     size: `SELECT reltuples::bigint FROM pg_class WHERE oid = ${TABLE} AND reltuples > 0`,
   },
-  partitions:
-    "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relispartition",
+  partitions: "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relispartition",
   snapshot: {
     begin: (tables) => [BEGIN, ...lock(tables), "SELECT 1"],
     shared: {
@@ -76,11 +75,19 @@ export const postgresReplication: ReplicationDialect = {
   },
   setUp: [],
   // The planner knows nothing of a temporary table, and might read all of the other for each batch.
-  beforeChanges: ["SET CONSTRAINTS ALL DEFERRED", "SET LOCAL enable_hashjoin = off", "SET LOCAL enable_mergejoin = off", "SET LOCAL jit = off"],
+  beforeChanges: [
+    "SET CONSTRAINTS ALL DEFERRED",
+    "SET LOCAL enable_hashjoin = off",
+    "SET LOCAL enable_mergejoin = off",
+    "SET LOCAL jit = off",
+  ],
   checkForeignKeys: "SET CONSTRAINTS ALL IMMEDIATE",
   staging: {
     update: updateFrom,
     remove: (table, stage, keys) => `DELETE FROM ${table} t USING ${stage} s WHERE ${sameKeys(keys)}`,
-    renew: (stage, query) => [`CREATE TEMPORARY TABLE IF NOT EXISTS ${stage} ON COMMIT DROP AS ${query}`, `TRUNCATE ${stage}`],
+    renew: (stage, query) => [
+      `CREATE TEMPORARY TABLE IF NOT EXISTS ${stage} ON COMMIT DROP AS ${query}`,
+      `TRUNCATE ${stage}`,
+    ],
   },
 };

@@ -37,7 +37,8 @@ export const sqliteReplication: ReplicationDialect = {
   beforeChanges: [],
   staging: {
     update: updateFrom,
-    remove: (table, stage, keys) => `DELETE FROM ${table} WHERE (${keys.join()}) IN (SELECT ${keys.join()} FROM ${stage})`,
+    remove: (table, stage, keys) =>
+      `DELETE FROM ${table} WHERE (${keys.join()}) IN (SELECT ${keys.join()} FROM ${stage})`,
     renew: (stage, query) => [`CREATE TEMPORARY TABLE IF NOT EXISTS ${stage} AS ${query}`, `DELETE FROM ${stage}`],
   },
 };
