@@ -66,7 +66,9 @@ test.skipIf(process.platform === "win32")(
     expect(runs[0].version).not.toBe(runs[2].version);
     expect(linesOf(folder, "said")).toEqual(["old dotenv-s3cret mounted-s3cret []", "new dotenv-s3cret []"]);
     await eventually(() =>
-      expect(hook.requests.map(({ body }) => JSON.parse(body))).toMatchObject([{ event: "killed", run: stuck }]),
+      expect(hook.requests.map(({ body }) => JSON.parse(body))).toMatchObject([
+        { event: "killed", link: `${third.address}/?run=${stuck}` },
+      ]),
     );
 
     const resumed = (await third.call(`POST /api/runs/${stuck}/resume`)).body.id;

@@ -48,7 +48,7 @@ test("a mail and a webhook have the cause, step, parameters, environment and a l
   );
   await after(0, failure);
   expect(said).toEqual([]);
-  const link = "https://etl.example/?run=R1";
+  const link = "https://etl.example/";
   expect(hook.got()).toMatchObject([
     { event: "failure", step: "Load", cause: failure.error!.message, ...failure.findings, link },
   ]);

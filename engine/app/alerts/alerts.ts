@@ -111,7 +111,9 @@ export class Alerts {
       if (!rule) throw new Error("Its rule is no longer in the project");
       const environment = this.#environment(alert);
       const named = server?.address && fillVariables(server.address, (name) => environment.lookUp(name)?.value);
-      const link = linkOf(named || this.#options.address?.(), alert);
+      // The board has no page for a run of the command line.
+      const isServed = await this.#store.runs.count("WHERE id = ?", alert.run ?? "");
+      const link = linkOf(named || this.#options.address?.(), isServed ? alert.run : undefined);
       const { send } = await import("./send.ts");
       await send(
         rule,
@@ -184,5 +186,5 @@ const factsOf = ({ id, flow, schedule, error, findings, inputs }: AlertedRun) =>
   environment: findings?.environment ?? inputs?.environment,
 });
 
-const linkOf = (address: string | undefined, { run }: Alert) =>
+const linkOf = (address: string | undefined, run: string | undefined) =>
   address && `${address.replace(/\/+$/, "")}/${run ? `?run=${run}` : ""}`;

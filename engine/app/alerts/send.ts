@@ -35,7 +35,8 @@ function bodyOf(alert: Alert): string {
   };
   const lines = Object.entries(facts).flatMap(([label, value]) => (value ? `${label}: ${value}` : []));
   if (heldBack > 0) lines.push(`${counted(heldBack, "alert")} like this went unsent since the last one.`);
-  return [cause, "", ...lines, link ?? (run ? `For its log: samovar runs ${run} --log` : "")].join("\n").trim();
+  if (run && !link?.includes(run)) lines.push(`For its log: samovar runs ${run} --log`);
+  return [cause, "", ...lines, link ?? ""].join("\n").trim();
 }
 
 function parsed<Schema extends z.ZodType>(schema: Schema, given: Settings, environment: Environment) {

@@ -43,6 +43,8 @@ function checkName(name: string): void {
 export class Access {
   readonly #store: ServerStore;
   readonly #adminToken: string | undefined;
+  /** Basic sends the password with every request, and stretching it each time would allow only a few in a second. */
+  readonly #proven = new Map<string, string>();
 
   constructor(store: ServerStore, adminToken?: string) {
     this.#store = store;
@@ -102,7 +104,10 @@ export class Access {
 
   async byPassword(name: string, password: string): Promise<Caller | undefined> {
     const user = await this.#store.users.first("WHERE name = ?", name);
-    return (await isPassword(password, user?.passwordHash)) ? { name, role: user!.role } : undefined;
+    const proof = hashOf(`${user?.passwordHash} ${password}`);
+    if (this.#proven.get(name) !== proof && !(await isPassword(password, user?.passwordHash))) return undefined;
+    this.#proven.set(name, proof);
+    return { name, role: user!.role };
   }
 
   /** One that was opened with the administrator's token lasts only while the server has that token. */

@@ -29,11 +29,11 @@ export interface CoreOptions extends Pick<RunRequest, "threads" | "memory"> {
 
 const SECOND = 1000;
 
-/** Looking through a large project, or a full folder, takes at most a twentieth of the time. */
+/** Looking through a large project, or a full folder, takes about a twentieth of the time. */
 async function paced(work: () => Promise<void>): Promise<number> {
   const started = performance.now();
   await work();
-  return Math.max(SECOND, 20 * (performance.now() - started));
+  return Math.min(30 * SECOND, Math.max(SECOND, 20 * (performance.now() - started)));
 }
 
 export type Core = Awaited<ReturnType<typeof openCore>>;
@@ -54,8 +54,12 @@ export async function openCore(options: CoreOptions) {
   const runs = new Runs(store, project, queue, runner);
   const alerts = new Alerts({ store, project: current, secrets, address, say });
   const scheduler = new Scheduler(store, project, runs, alerts);
-  const arrivals = new Arrivals(store, scheduler, (schedule) => projectEnvironment(current(), secretsNow(), schedule));
-  let arrivalProblems: string[] = [];
+  const arrivals = new Arrivals(
+    store,
+    scheduler,
+    (schedule) => projectEnvironment(current(), secretsNow(), schedule),
+    say,
+  );
 
   /** Raises the alerts of the runs that have ended, and queues what follows them, once and together. */
   async function settle(): Promise<void> {
@@ -79,11 +83,7 @@ export async function openCore(options: CoreOptions) {
       return Math.min(SECOND, next - Date.now());
     }),
     files: new Chore("Looking for files", say, () =>
-      paced(async () => {
-        const problems = await arrivals.look(project.settings.schedules ?? {}, Date.now());
-        for (const problem of problems) if (!arrivalProblems.includes(problem)) say(problem);
-        arrivalProblems = problems;
-      }),
+      paced(() => arrivals.look(project.settings.schedules ?? {}, Date.now())),
     ),
     runs: new Chore("Queueing runs", say, async () => {
       await settle();
@@ -108,7 +108,7 @@ export async function openCore(options: CoreOptions) {
     runner,
     runs,
     scheduler,
-    problems: () => [...project.state.problems, ...arrivalProblems],
+    problems: () => [...project.state.problems, ...arrivals.problems],
 
     async start(): Promise<void> {
       project.onChange = () => chores.times.wake();

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { getEnvironmentData, setEnvironmentData } from "node:worker_threads";
+import { PROJECT_FILE } from "../../../shared/project.ts";
 import { pathWithin } from "../../base/system/paths.ts";
 
 /** The files of one version of a project, by their paths. One that holds a password is not copied, but read in place. */
@@ -13,6 +14,8 @@ export interface PinnedVersion {
   /** The folder with a copy of each file, named by its hash. */
   copies: string;
   manifest: Manifest;
+  /** The text of the settings, which are at hand even if they have no copy. Those on the disk may be broken. */
+  settings?: string;
 }
 
 const KEY = "samovar.pinnedVersion";
@@ -31,6 +34,7 @@ export function pinnedBytes(file: string): Buffer | undefined {
   const version = pinned();
   if (!version) return undefined;
   const path = pathWithin(version.root, file);
+  if (path === PROJECT_FILE && version.settings !== undefined) return Buffer.from(version.settings);
   if (!Object.hasOwn(version.manifest, path) || version.manifest[path].inPlace) return undefined;
   return readFileSync(join(version.copies, version.manifest[path].hash));
 }

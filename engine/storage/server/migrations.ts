@@ -17,6 +17,8 @@ const migrations: ((sql: Sql) => string)[] = [
     CREATE INDEX runs_by_status ON runs (status, id);
     CREATE INDEX runs_by_name ON runs (lower(name), id);
     CREATE INDEX runs_unsettled ON runs (held, status) WHERE settled = 0;
+    CREATE INDEX runs_unsettled_of_flow ON runs (flow, status, schedule) WHERE settled = 0;
+    CREATE INDEX runs_unsettled_of_schedule ON runs (schedule, held, started_by) WHERE settled = 0;
     CREATE TABLE schedules (
       name TEXT PRIMARY KEY, timing TEXT NOT NULL, fired_until BIGINT NOT NULL, paused INTEGER NOT NULL
     );

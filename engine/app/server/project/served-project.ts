@@ -27,6 +27,8 @@ export interface ServedFlow extends FlowView {
   id: string;
   /** The variables that feed a password in it. */
   passwords: Set<string>;
+  /** It is a job that would refuse to start beside a run with the same values. */
+  runsAlone?: boolean;
   /** Why it does not open. */
   problem?: string;
 }
@@ -96,7 +98,8 @@ export class ServedProject {
       if (!stored) throw new Error(`The project has no flow ${path}`);
       const flow: Flow = await flowOfBytes(stored.bytes, file);
       const passwords = passwordVariables({ flow, file, project: { folder, settings: this.settings } });
-      return { ...known, name: flow.name, kind: flow.kind, parameters: flow.parameters, passwords };
+      const runsAlone = flow.kind === "job" && flow.checkpoints?.alreadyRunning !== "run";
+      return { ...known, name: flow.name, kind: flow.kind, parameters: flow.parameters, passwords, runsAlone };
     } catch (error) {
       const kind = flowKindOf(path) ?? "job";
       const problem = redact(messageOf(error));

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { PROJECT_FILE } from "../../../../shared/project.ts";
 import { isPasswordName, replacePasswords } from "../../../base/credentials.ts";
 import { saveFile } from "../../../connectors/files/write-whole.ts";
 import type { Manifest, PinnedVersion } from "../../../storage/repositories/pinned-version.ts";
@@ -11,7 +12,7 @@ import type { ServerStore } from "../../../storage/server/store.ts";
 const NAMED_VALUES = [
   /<([\w.-]+)>(?!Encrypted ?<)([^<\s][^<])/g,
   /name>([\w.-]+)<\/\w+>\s*<\w*value>([^<\s][^<])/g,
-  /\b([\w.-]{1,80}):(?:\s+\{?\s*default:)? +["']?(?!\{|description:|true|false)([^\s"']\S)/g,
+  /\b([\w.-]{1,80})"?:(?:\s+\{?\s*"?default"?:)? +["']?(?!\{|description:|true|false)([^\s"']\S)/g,
   /\bname: ([\w.-]+),?\s+value: +["']?([^\s"']\S)/g,
 ];
 
@@ -31,6 +32,8 @@ export class Versions {
   readonly #store: ServerStore;
   readonly #root: string;
   readonly #copies: string;
+  /** Settings that hold a password, by their hashes. */
+  readonly #unstored = new Map<string, Buffer>();
   #latest: { version: string; pinned: Promise<PinnedVersion> } | undefined;
 
   constructor(store: ServerStore, root: string) {
@@ -43,6 +46,8 @@ export class Versions {
   /** `contents` has the files that may be new, by their hashes. Gives the version. */
   async keep(manifest: Manifest, contents: Map<string, Buffer>): Promise<string> {
     const { sql, files, versions } = this.#store;
+    const settings = manifest[PROJECT_FILE];
+    if (settings.inPlace) this.#unstored.set(settings.hash, contents.get(settings.hash)!);
     const version = versionOf(JSON.stringify(manifest)).slice(0, 16);
     await sql.transaction(async () => {
       for (const { hash, inPlace } of Object.values(manifest)) {
@@ -61,7 +66,7 @@ export class Versions {
   }
 
   async content(hash: string): Promise<Buffer | undefined> {
-    return (await this.#store.files.first("WHERE hash = ?", hash))?.content;
+    return this.#unstored.get(hash) ?? (await this.#store.files.first("WHERE hash = ?", hash))?.content;
   }
 
   /** Makes a version ready for a run's process to read. */
@@ -96,6 +101,7 @@ export class Versions {
       const copy = join(this.#copies, hash);
       if (!inPlace && !existsSync(copy)) await saveFile(copy, (await this.content(hash))!);
     }
-    return { root: this.#root, copies: this.#copies, manifest };
+    const settings = this.#unstored.get(manifest[PROJECT_FILE].hash)?.toString();
+    return { root: this.#root, copies: this.#copies, manifest, settings };
   }
 }

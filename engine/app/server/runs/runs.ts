@@ -1,5 +1,6 @@
 import type { Caller, RunFilter, ServerRun } from "../../../../shared/server-api.ts";
 import { hasEnded, mayActAs } from "../../../../shared/server-api.ts";
+import { fillVariables } from "../../../../shared/variables.ts";
 import { messageOf } from "../../../base/errors.ts";
 import { storableInputs } from "../../../sdk/environment/stored-inputs.ts";
 import { newRunId } from "../../../storage/history/folder.ts";
@@ -12,7 +13,10 @@ import { Refusal } from "../refusal.ts";
 import type { RunQueue } from "./queue.ts";
 import type { Runner } from "./runner.ts";
 
-export const MOST_QUEUED = 10_000;
+const MOST_QUEUED = 10_000;
+
+/** Asking for `settled` too lets the database use the index of the few runs that are not. */
+export const ACTIVE = "settled = 0 AND status IN ('queued', 'running')";
 
 export type Origin = Pick<StoredRun, "startedBy" | "user" | "schedule" | "scheduledAt" | "requestKey">;
 
@@ -77,12 +81,14 @@ export class Runs {
         throw new Refusal(409, `That key was used for another request, which started run ${earlier.id}`);
       if (earlier) return earlier.id;
       await this.demandRoom(1);
+      run.held = !!flow.runsAlone && (await runs.first(`WHERE ${ACTIVE} AND flow = ?`, run.flow)) !== undefined;
       await this.#insert(run);
       return run.id;
     });
     if (id !== run.id) return id;
     if (inputs.withheld) this.#runner.passwords.set(id, passwords);
-    await this.#queue.add(id);
+    if (run.held) this.onChange();
+    else await this.#queue.add(id);
     return id;
   }
 
@@ -94,25 +100,29 @@ export class Runs {
     return run.id;
   }
 
+  /** How many more runs the queue takes. */
+  async room(): Promise<number> {
+    return MOST_QUEUED - (await this.#store.runs.count("WHERE status = 'queued'"));
+  }
+
   async demandRoom(count: number): Promise<void> {
-    if ((await this.#store.runs.count("WHERE status = 'queued'")) + count > MOST_QUEUED)
+    if (count > (await this.room()))
       throw new Refusal(429, `The queue holds at most ${MOST_QUEUED} runs. Try again later`);
   }
 
-  /** A schedule's run waits for its earlier ones, and for runs of its flow that were started by hand. */
+  /** Lets go the held runs that have nothing to wait for. A backfill gives way to all others. */
   async release(): Promise<void> {
     const { sql, runs } = this.#store;
-    if ((await runs.count("WHERE settled = 0 AND held = 1")) === 0) return;
+    if (!(await runs.first("WHERE settled = 0 AND held = 1"))) return;
     const released = await sql.transaction(async () => {
-      const { version, settings } = this.#project;
-      const active = await sql.all(`SELECT id, flow, schedule, held, started_by FROM runs
-        WHERE status IN ('queued', 'running') ORDER BY held, CASE started_by WHEN 'backfill' THEN 1 ELSE 0 END, id`);
-      const busy = new Set<string>();
+      const { version } = this.#project;
+      const order = "held, CASE started_by WHEN 'backfill' THEN 1 ELSE 0 END, id";
+      const taken = new Set<string>();
       const ids: string[] = [];
-      for (const { id, flow, schedule, held } of active as unknown as StoredRun[]) {
-        const mayOverlap = settings.schedules?.[schedule!]?.overlap === "allow";
-        if (held && (mayOverlap || !(busy.has(`schedule ${schedule}`) || busy.has(`flow ${flow}`)))) ids.push(id);
-        busy.add(schedule ? `schedule ${schedule}` : `flow ${flow}`);
+      for (const run of await runs.select(`WHERE ${ACTIVE} ORDER BY ${order}`)) {
+        const { takes, waitsFor } = await this.#turnsOf(run);
+        if (run.held && !waitsFor.some((turn) => taken.has(turn))) ids.push(run.id);
+        for (const turn of takes) taken.add(turn);
       }
       for (const id of ids) await runs.update({ held: false, version }, "WHERE id = ?", id);
       return ids;
@@ -153,6 +163,23 @@ export class Runs {
       const resumed = await this.#store.runs.first("WHERE request_key = ?", origin.requestKey);
       return resumed?.id ?? this.hold(flow, { ...inputs, fromStart }, origin);
     });
+  }
+
+  /**
+   * A schedule's run waits for its earlier ones, and for runs of its flow that were started by hand. A job waits for a run
+   * with the same values, where it would otherwise fail.
+   */
+  async #turnsOf({ flow, schedule, inputs }: StoredRun): Promise<{ takes: string[]; waitsFor: string[] }> {
+    const { runsAlone, parameters } = await this.#project.flow(flow);
+    const { environment = this.#project.settings.environment } = inputs;
+    const values = Object.entries(parameters).map(([name, each]) =>
+      fillVariables(inputs.parameters?.[name] ?? each.default ?? "", (variable) => inputs.variables?.[variable]),
+    );
+    const same = runsAlone ? [JSON.stringify([flow, values, environment])] : [];
+    if (schedule === undefined) return { takes: [`by hand ${flow}`, ...same], waitsFor: same };
+    const takes = [`schedule ${schedule}`, ...same];
+    const mayOverlap = this.#project.settings.schedules?.[schedule]?.overlap === "allow";
+    return { takes, waitsFor: mayOverlap ? same : [`by hand ${flow}`, ...takes] };
   }
 
   async #insert(run: StoredRun): Promise<void> {

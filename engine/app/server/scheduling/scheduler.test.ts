@@ -2,7 +2,7 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { startHttp } from "../../../testing/network-servers.mjs";
+import { HOST, PASSWORD, startHttp, startSftp } from "../../../testing/network-servers.mjs";
 import { scratch, writeFiles } from "../../../testing/scratch.ts";
 import { eventually, jobOf, projectOf, served } from "../../../testing/served.ts";
 import { removeOld } from "../retention.ts";
@@ -14,7 +14,10 @@ const DAY = 86_400_000;
 const FIRST = Math.floor(Date.now() / 3_600_000 + 12) * 3_600_000;
 const daily = { flow: "a.job.yaml", cron: `0 ${new Date(FIRST).getUTCHours()} * * *`, zone: "UTC" };
 
-async function idle(settings: object, folder = scratch({ "a.job.yaml": jobOf({ P: "" }), "b.job.yaml": jobOf({}) })) {
+async function idle(
+  settings: object,
+  folder = scratch({ "a.job.yaml": jobOf({ P: "${SCHEDULED_DATE}" }), "b.job.yaml": jobOf({}) }),
+) {
   writeFiles(folder, { "samovar.yaml": projectOf(settings) });
   const server = await served(folder, { runs: 0 });
   const { scheduler, store, runs } = server.core;
@@ -158,9 +161,8 @@ test("each file runs once, when it has stopped growing and if it is still there"
   const drop = { flow: "a.job.yaml", file: "in/*.csv", settleSeconds: 3600 };
   const server = await idle({ schedules: { drop } });
   const { store, scheduler } = server.core;
-  const arrivals = new Arrivals(store, scheduler, () =>
-    projectEnvironment({ folder: server.folder, settings: {} }, {}),
-  );
+  const environment = projectEnvironment({ folder: server.folder, settings: {} }, {});
+  const arrivals = new Arrivals(store, scheduler, () => environment, expect.fail);
   async function look(hour: number) {
     await arrivals.look({ drop }, Date.now() + hour * 3_600_000);
     await server.core.runs.release();
@@ -180,11 +182,35 @@ test("each file runs once, when it has stopped growing and if it is still there"
 
 test("old runs are removed, but none that has not ended", async () => {
   const server = await idle({});
-  for (let count = 0; count < 3; count++) await server.start("a.job.yaml");
+  for (const P of ["1", "2", "3"]) await server.start("a.job.yaml", { P });
+  await server.core.runs.release();
   await server.end();
   await server.start("b.job.yaml");
   await removeOld(server.core.store, { keepRuns: 2 });
   expect(await server.list()).toHaveLength(3);
   await removeOld(server.core.store, { keepDays: 1 }, Date.now() + 2 * DAY);
   expect(await server.list()).toMatchObject([{ status: "queued" }]);
+});
+
+test("a job that is asked for again waits for its run with the same values, and for no other", async () => {
+  const server = await idle({});
+  for (const P of ["1", "1", "2"]) await server.start("a.job.yaml", { P });
+  await server.core.runs.release();
+  expect((await server.core.store.runs.select("ORDER BY id")).map(({ held }) => held)).toEqual([false, true, false]);
+  await server.end();
+  expect(await server.released()).toBe(1);
+});
+
+test("a file arrives on an SFTP server, whose password is in the project's .env", async () => {
+  const { variables } = await startSftp(scratch({ "in/a.csv": "1" }));
+  const folder = scratch({ "a.job.yaml": jobOf({}), ".env": `SFTP_PASSWORD=${PASSWORD}` });
+  const partner = { type: "sftp", host: HOST, port: variables.PORT, user: "ana", hostKey: variables.HOST_KEY };
+  const server = await idle(
+    {
+      connections: { partner: { ...partner, password: "${SFTP_PASSWORD}" } },
+      schedules: { drop: { flow: "a.job.yaml", file: "sftp://partner/in/*.csv", settleSeconds: 0 } },
+    },
+    folder,
+  );
+  await eventually(async () => expect([server.said, await server.list()]).toMatchObject([[], [{ startedBy: "file" }]]));
 });

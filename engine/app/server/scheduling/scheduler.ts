@@ -10,6 +10,7 @@ import { instantOf, lastTime, timesBetween, timesOf, timeVariables } from "../..
 import type { ServedProject } from "../project/served-project.ts";
 import { Refusal } from "../refusal.ts";
 import type { Origin, Runs } from "../runs/runs.ts";
+import { ACTIVE } from "../runs/runs.ts";
 
 const MOST_COUNTED = 10_000;
 const MOST_BACKFILLED = 5000;
@@ -56,7 +57,8 @@ export class Scheduler {
     const due = [...this.#planned].filter(([, { dueAt = Infinity }]) => dueAt <= now);
     if (due.length > 0) {
       await this.#store.sql.transaction(async () => {
-        for (const [name, planned] of due) await this.#fireDue(name, planned, now);
+        const isFull = (await this.#runs.room()) <= 0;
+        for (const [name, planned] of due) await this.#fireDue(name, planned, now, isFull);
       });
       for (const [, planned] of due) planned.dueAt = planned.next(now);
     }
@@ -144,13 +146,13 @@ export class Scheduler {
   }
 
   async isBusy(name: string, { flow }: Schedule): Promise<boolean> {
-    const active = "WHERE status IN ('queued', 'running') AND (schedule = ? OR (schedule IS NULL AND flow = ?))";
+    const active = `WHERE ${ACTIVE} AND (schedule = ? OR (schedule IS NULL AND flow = ?))`;
     return (await this.#store.runs.first(active, name, plainPath(flow))) !== undefined;
   }
 
   async noteLateRuns(now: number): Promise<void> {
     const { sql, runs } = this.#store;
-    const scheduled = "WHERE status IN ('queued', 'running') AND late = 0 AND started_by IN ('time', 'file', 'after')";
+    const scheduled = `WHERE ${ACTIVE} AND late = 0 AND started_by IN ('time', 'file', 'after')`;
     for (const run of await runs.select(scheduled)) {
       const minutes = this.#project.settings.schedules?.[run.schedule!]?.lateMinutes;
       const since = run.startedBy === "time" ? Math.min(run.scheduledAt!, run.queuedAt) : run.queuedAt;
@@ -197,7 +199,7 @@ export class Scheduler {
     this.#followed = settings;
   }
 
-  async #fireDue(name: string, { schedule, next }: Planned, now: number): Promise<void> {
+  async #fireDue(name: string, { schedule, next }: Planned, now: number, isFull: boolean): Promise<void> {
     const { schedules, runs } = this.#store;
     const stored = await schedules.first("WHERE name = ?", name);
     if (!stored || stored.paused || stored.timing !== timingOf(schedule)) return;
@@ -209,9 +211,10 @@ export class Scheduler {
       const missed = { firstAt: due[0], lastAt: lastTime(next, time - 1), times: due.length - 1 };
       await this.#miss(name, schedule, { ...missed, reason: "The server was not running" });
     }
-    const missOne = (at: number) =>
-      this.#miss(name, schedule, { firstAt: at, lastAt: at, times: 1, reason: STILL_GOING });
+    const missOne = (at: number, reason = STILL_GOING) =>
+      this.#miss(name, schedule, { firstAt: at, lastAt: at, times: 1, reason });
     if (schedule.overlap === "skip" && (await this.isBusy(name, schedule))) return missOne(time);
+    if (schedule.overlap === "allow" && isFull) return missOne(time, "The queue was full");
     // Only the latest time waits, or a slow flow would fall ever further behind.
     const waiting = await runs.first("WHERE settled = 0 AND held = 1 AND schedule = ? AND started_by = 'time'", name);
     if (waiting && schedule.overlap !== "allow") {
