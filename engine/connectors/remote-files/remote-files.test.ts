@@ -1,16 +1,19 @@
 import { randomBytes } from "node:crypto";
+import dns from "node:dns";
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { SERVERS } from "../../../shared/addresses.ts";
+import { listServerFolder } from "../../app/design/browse-servers.ts";
 import { emptyFlow } from "../../../shared/flow.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
 import { FileChanged } from "../../sdk/file-system.ts";
 import { faultyNetwork } from "../../testing/faulty-network.ts";
 import { openSshConnection, s3Client, s3Connection, startOpenSsh, startS3 } from "../../testing/file-servers.mjs";
 import { runTestJob } from "../../testing/jobs.ts";
-import { ktr } from "../../testing/kettle.ts";
-import { startFtp } from "../../testing/network-servers.mjs";
+import { ktr, readCsv } from "../../testing/kettle.ts";
+import { startFtp, startHttp } from "../../testing/network-servers.mjs";
 import { runStep, runTestFlow } from "../../testing/run.ts";
 import { scratch, writeFiles } from "../../testing/scratch.ts";
 import { canStart } from "../../testing/servers.mjs";
@@ -211,6 +214,17 @@ describe.for(Object.keys(places).filter((kind) => has[kind]))("on %s", (kind) =>
     expect((await runEntries(place, [onto])).error).toContain("would replace itself");
   });
 
+  test("a split output leaves no old part to be read with the new ones", async () => {
+    const place = await places[kind]();
+    const write = (settings, ...values) =>
+      runStep("text-file-output", { file: `${place.root}/a.csv`, splitRows: 1, ...settings }, options(place, { input: numbers(...values) }));
+    await write({}, 1, 2, 3);
+    const { error } = await write({}, 4);
+    expect(error?.message.includes("would be taken for a further part")).toBe(kind === "openssh" ? undefined : true);
+    if (error) await write({ oldParts: "all" }, 4);
+    expect(Object.keys(await place.contents())).toEqual(["a_0.csv"]);
+  });
+
   test("its connection is tested", async () => {
     expect(await testConnection("store", environmentOf(await places[kind]()), {})).toContain("127.0.0.1");
   });
@@ -336,6 +350,23 @@ describe.skipIf(!has.s3)("S3", () => {
     expect((await read(place, { ...noKeys, credentials: "machine", profile: "etl" })).rows).toEqual([[1]]);
   });
 
+  test("the browser leads from the connection to its buckets and files", async () => {
+    const place = await places.s3();
+    await place.put({ "in/a.csv": "a", "in/deep/b.csv": "b" });
+    const list = (base, path) => listServerFolder(environmentOf(place), base, path);
+    const [server] = (await list(SERVERS, SERVERS)).entries;
+    expect((await list(SERVERS, server.path)).entries.map(({ path }) => path)).toContain(place.root);
+    expect(await list(place.root, "in/new/c.csv")).toMatchObject({
+      folder: `${place.root}/in`,
+      parent: place.root,
+      missing: ["new", "c.csv"],
+      entries: [
+        { name: "deep", isFolder: true },
+        { path: `${place.root}/in/a.csv`, isFolder: false },
+      ],
+    });
+  });
+
   test("a refused upload comes before the database commits", async () => {
     const place = await places.s3();
     const flow = {
@@ -396,4 +427,36 @@ describe.skipIf(!has.s3)("S3", () => {
     expect((await runTestFlow(flow, { variables })).error).toBeUndefined();
     expect((await place.contents())["out/b.txt"]).toBe("hello\n");
   });
+});
+
+test("an S3 request has the connection's region, token and way to name the bucket", async () => {
+  const { variables, requests } = await startHttp((_, response) => response.end("<ListBucketResult/>"));
+  const lookup = vi.spyOn(dns, "lookup").mockImplementation((_, { all }, done) => done(null, all ? [{ address: "127.0.0.1", family: 4 }] : "127.0.0.1", 4));
+  onTestFinished(() => lookup.mockRestore());
+  const keys = { accessKeyId: "ana", password: "${PASSWORD}", sessionToken: "${PASSWORD}" };
+  const store = { type: "s3", endpoint: "http://localhost:${PORT}", region: "eu-west-1", bucket: "sales", bucketInHost: true, ...keys };
+  await testConnection("store", environmentOf({ variables, connections: { store } }), {});
+  expect(requests[0].headers).toMatchObject({
+    host: `sales.localhost:${variables.PORT}`,
+    authorization: expect.stringContaining("/eu-west-1/s3/"),
+    "x-amz-security-token": variables.PASSWORD,
+  });
+});
+
+test("a connection may write under the final name, where renaming is refused", async () => {
+  const folder = scratch();
+  const { variables } = await startFtp(folder, { refuses: () => true });
+  const store = { type: "ftp", protocol: "ftp", host: "${HOST}", port: "${PORT}", user: "ana", password: "${PASSWORD}", direct: true };
+  await runStep("text-file-output", { file: "ftp://store/a.csv" }, { variables, connections: { store }, input: numbers(1) });
+  expect(readdirSync(folder)).toEqual(["a.csv"]);
+});
+
+test("Kettle's SFTP address starts at the user's folder, and loses its password", async () => {
+  const kettle = ktr([readCsv("sftp://ana:not%40real@127.0.0.1:2222/in/a%20b.csv")]);
+  const { flow, report, variables } = await importFlow(Buffer.from(kettle), join(scratch(), "a.ktr"));
+  expect([flow.steps[0].settings.file, variables.READ_PASSWORD, report.unsupported]).toEqual([
+    "sftp://ana:${READ_PASSWORD}@127.0.0.1:2222/~/in/a b.csv",
+    "not%40real",
+    [],
+  ]);
 });

@@ -23,6 +23,7 @@ test.for([
   ["s3://sales/a//b/../c d%20.csv", "s3://sales/a/c d%20.csv"],
   ["s3://raw/", "s3://raw@lake.invalid:9000"],
   ["s3://raw@lake/a", "s3://raw@lake.invalid:9000/a"],
+  ["s3://raw@amazon/a", "s3://raw@amazonaws.com/a"],
   ["s3n://s3n/sales/a", "s3://sales/a"],
   ["s3a://sales/../a", "s3://sales/a"],
   ["D:\\data\\in\\a.csv", "s3://raw@lake.invalid:9000/data/in/a.csv"],

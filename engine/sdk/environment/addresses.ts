@@ -70,25 +70,27 @@ function remember(
   return root;
 }
 
+const AMAZON = "amazonaws.com";
+
 function bucketRoot(authority: string, environment: Environment): string {
   const [, bucket, place] = /^([\w.-]+)(?:@([^@]+))?$/.exec(authority) ?? [];
   if (!bucket) throw new Error("An S3 address is written as s3://bucket/key, and its keys belong in a connection");
   const all = candidatesOf("s3", environment);
-  const hostOf = (endpoint: string) => (URL.canParse(endpoint) ? new URL(endpoint).host : endpoint);
-  const there = all.filter(
-    ({ name, peek }) =>
-      place === undefined || sameName(nameInAddress(name), place) || hostOf(peek("endpoint")) === place,
-  );
-  const forBucket = (wanted: string) =>
-    onlyOne(
-      there.filter(({ peek }) => peek("bucket") === wanted),
-      `the bucket ${bucket}`,
-      (name) => `s3://${bucket}@${name}/`,
-    );
-  const found = forBucket(bucket) ?? forBucket("");
+  const hostOf = (endpoint: string) => (URL.canParse(endpoint) ? new URL(endpoint).host : endpoint || AMAZON);
+  const placeOf = ({ peek }: Candidate) => hostOf(peek("endpoint"));
+  const serving = all.filter(({ peek }) => [bucket, ""].includes(peek("bucket")));
+  // A location may be given again, and must then lead to the same server.
+  const isAllAmazon = serving.every((each) => placeOf(each) === AMAZON);
+  const there = serving.filter((each) => place === undefined || sameName(nameInAddress(each.name), place) || placeOf(each) === place);
+  const particular = there.filter(({ peek }) => peek("bucket") === bucket);
+  const fitting = particular.length > 0 ? particular : there;
+  const earlier = place !== undefined || isAllAmazon ? servers.get(`s3://${authority}`) : undefined;
+  const found =
+    fitting.find(({ connection }) => connection === earlier?.connection) ??
+    onlyOne(fitting, `the bucket ${bucket}`, (name) => `s3://${bucket}@${name}/`);
   if (!found) throw new Error(`No connection leads to s3://${authority}. Add one of the type S3 under Connections`);
   const endpoint = found.read("endpoint") || undefined;
-  const root = `s3://${bucket}${endpoint ? `@${hostOf(endpoint)}` : ""}`;
+  const root = `s3://${bucket}${isAllAmazon ? "" : `@${placeOf(found)}`}`;
   return remember(root, found, found.connection, { endpoint, bucket }, environment);
 }
 
