@@ -12,6 +12,8 @@ import { findProgram, freePort } from "./servers.mjs";
 
 const HOST = "127.0.0.1";
 const ACCESS_KEY = "samovar";
+/** That of a second user, with the same secret. */
+const OTHER_KEY = "guest";
 const SECRET_KEY = "not-a-real-secret-key";
 
 const isListening = (port) =>
@@ -116,11 +118,20 @@ export const startS3 = () =>
     mkdirSync(join(folder, "store"));
     await run("ceph-osd", ...settings, "--mkfs", "-i", "0", "--osd-uuid", storeId, "--no-mon-config");
     serve("ceph-osd", ...settings, "-f", "-i", "0");
-    const keys = ["--access-key", ACCESS_KEY, "--secret", SECRET_KEY];
-    await run("radosgw-admin", ...settings, "user", "create", "--uid", "ana", "--display-name", "Ana", ...keys);
+    for (const user of [ACCESS_KEY, OTHER_KEY]) {
+      const keys = ["--access-key", user, "--secret", SECRET_KEY];
+      await run("radosgw-admin", ...settings, "user", "create", "--uid", user, "--display-name", user, ...keys);
+    }
     serve("radosgw", ...settings, "-f");
     await listening(port);
-    return { variables: { S3_ENDPOINT: `http://${HOST}:${port}`, S3_KEY: ACCESS_KEY, S3_SECRET: SECRET_KEY } };
+    return {
+      variables: {
+        S3_ENDPOINT: `http://${HOST}:${port}`,
+        S3_KEY: ACCESS_KEY,
+        S3_OTHER_KEY: OTHER_KEY,
+        S3_SECRET: SECRET_KEY,
+      },
+    };
   });
 
 /** The connection to the server of `startS3`, and a client of the SDK's own for it. */

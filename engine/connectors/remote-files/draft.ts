@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import type { Draft, FileInfo, Location } from "../../sdk/file-system.ts";
 import { readChunks, statFile, withOpenFile } from "../file-systems/file-systems.ts";
 import type { Upload } from "./file-server.ts";
-import { Overtaken } from "./file-server.ts";
+import { Overtaken, unlessHidden } from "./file-server.ts";
 import { leaseServer, onServer } from "./servers.ts";
 import { newSpool } from "../file-systems/local/spool.ts";
 
@@ -39,7 +39,7 @@ export const uploadFile = (file: FileInfo, target: Location, signal: AbortSignal
 
 /** A file on this machine, which is sent when it is complete and then takes the place of its target. */
 export async function startRemoteDraft(target: Location, signal?: AbortSignal): Promise<Draft> {
-  if ((await onServer(target, (server, path) => server.stat(path)))?.folder)
+  if ((await onServer(target, (server, path) => server.stat(path).catch(unlessHidden)))?.folder)
     throw new Error("it is a folder, not a file");
   const spool = await newSpool(target);
   let sent: { upload: Upload; stamp: string } | undefined;

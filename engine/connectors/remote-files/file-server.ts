@@ -50,3 +50,12 @@ export class Overtaken extends Error {
     super("another machine or program changed the file meanwhile, so it is left as it is. Run again");
   }
 }
+
+/** The server does not say what is at a path. It may still take a file there. */
+export class Hidden extends Error {}
+
+/** For what may go on without a look at the file that is there. */
+export function unlessHidden(error: unknown): undefined {
+  if (error instanceof Hidden || (error instanceof Error && error.cause instanceof Hidden)) return undefined;
+  throw error;
+}

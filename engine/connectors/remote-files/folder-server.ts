@@ -5,7 +5,7 @@ import type { Environment } from "../../sdk/environment/environment.ts";
 import type { RemoteServer } from "../network/remote.ts";
 import { Dropped, resumed } from "../network/resuming.ts";
 import type { FileServer, Upload } from "./file-server.ts";
-import { FOLDER, Overtaken } from "./file-server.ts";
+import { FOLDER, Overtaken, unlessHidden } from "./file-server.ts";
 import { isWorkingName, lockBeside, nameBeside, replaceFile, takeLock } from "./replace-file.ts";
 import type { Session } from "./session.ts";
 
@@ -31,7 +31,7 @@ async function removeAll(session: Session, path: string): Promise<unknown> {
 }
 
 async function realPath(session: Session, path: string): Promise<string> {
-  if (posix.dirname(path) === path || (await session.stat(path))) return session.realPath(path);
+  if (posix.dirname(path) === path || (await session.stat(path).catch(unlessHidden))) return session.realPath(path);
   return posix.join(await realPath(session, posix.dirname(path)), posix.basename(path));
 }
 
@@ -115,7 +115,7 @@ export async function openFolderServer(
     const { path, mode } = await inSession(async (session) => {
       await makeFolders(session, posix.dirname(own(wanted)));
       // A server may take files and let nobody look at them.
-      const old = await session.stat(own(wanted)).catch(() => undefined);
+      const old = await session.stat(own(wanted)).catch(unlessHidden);
       const isLink = old?.mode !== undefined && (await session.isLink(own(wanted)));
       return { path: isLink ? await session.realPath(own(wanted)) : own(wanted), mode: old?.mode };
     });

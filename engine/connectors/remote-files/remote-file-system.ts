@@ -3,8 +3,10 @@ import { isWebAddress, rootOf } from "../../../shared/addresses.ts";
 import { joinLocation } from "../../sdk/environment/addresses.ts";
 import type { FileInfo, FileSystem, Location } from "../../sdk/file-system.ts";
 import { localFileSystem } from "../file-systems/local/local-file-system.ts";
+import { isOwnName } from "../file-systems/local/names.ts";
 import { spoolPath } from "../file-systems/local/spool.ts";
 import type { Facts, FileServer } from "./file-server.ts";
+import { unlessHidden } from "./file-server.ts";
 
 const LONGEST_KEY = 1024;
 
@@ -27,12 +29,14 @@ export const remoteFileSystem: FileSystem = {
 
   list: (folder, known) =>
     onServer(folder, async (server, path) => {
-      const paths = (await server.list(path)).map(({ name, facts }) => {
-        if (!isPlainName(name)) throw new Error(`it lists a file as ${JSON.stringify(name)}, which is no plain name`);
-        const location = `${folder}/${name}`;
-        if (facts) known?.set(location, infoOf(location, facts));
-        return location;
-      });
+      const paths = (await server.list(path))
+        .filter(({ name }) => !isOwnName(name))
+        .map(({ name, facts }) => {
+          if (!isPlainName(name)) throw new Error(`it lists a file as ${JSON.stringify(name)}, which is no plain name`);
+          const location = `${folder}/${name}`;
+          if (facts) known?.set(location, infoOf(location, facts));
+          return location;
+        });
       return paths.sort();
     }),
 
@@ -50,7 +54,7 @@ export const remoteFileSystem: FileSystem = {
     const { lockedVersions } = await import("./draft.ts");
     const unlock = await localFileSystem.lock(await spoolPath(location), options);
     try {
-      lockedVersions.set(location, (await stat(location))?.version ?? null);
+      await stat(location).then((found) => lockedVersions.set(location, found?.version ?? null), unlessHidden);
     } catch (error) {
       await unlock();
       throw error;

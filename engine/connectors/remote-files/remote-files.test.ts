@@ -217,12 +217,42 @@ describe.for(Object.keys(places).filter((kind) => has[kind]))("on %s", (kind) =>
   test("a split output leaves no old part to be read with the new ones", async () => {
     const place = await places[kind]();
     const write = (settings, ...values) =>
-      runStep("text-file-output", { file: `${place.root}/a.csv`, splitRows: 1, ...settings }, options(place, { input: numbers(...values) }));
+      runStep(
+        "text-file-output",
+        { file: `${place.root}/a.csv`, splitRows: 1, ...settings },
+        options(place, { input: numbers(...values) }),
+      );
     await write({}, 1, 2, 3);
     const { error } = await write({}, 4);
     expect(error?.message.includes("would be taken for a further part")).toBe(kind === "openssh" ? undefined : true);
     if (error) await write({ oldParts: "all" }, 4);
     expect(Object.keys(await place.contents())).toEqual(["a_0.csv"]);
+  });
+
+  test("an incremental load keeps its position beside its file", async () => {
+    const place = await places[kind]();
+    async function load(rows) {
+      const sql = `SELECT CAST(column1 AS integer) AS n FROM (VALUES ${rows})`;
+      const file = `${place.root}/out/a.csv`;
+      const steps = [
+        { name: "Read", type: "table-input", settings: { connection: "db", sql, cursor: { column: "n" } } },
+        { name: "Write", type: "text-file-output", settings: { file, append: true, lineEnd: "lf" } },
+      ];
+      const connections = { ...place.connections, db: { type: "sqlite", file: ":memory:" } };
+      const flow = {
+        ...emptyFlow("transformation", "test"),
+        connections,
+        steps,
+        hops: [{ from: "Read", to: "Write" }],
+      };
+      expect((await runTestFlow(flow, { variables: place.variables })).error).toBeUndefined();
+    }
+    await load("(1), (2)");
+    await load("(1), (2), (3)");
+    expect(await place.contents()).toEqual({
+      "out/a.csv": "n\n1\n2\n3\n",
+      "out/.a.csv.samovar-state": expect.any(String),
+    });
   });
 
   test("its connection is tested", async () => {
@@ -367,6 +397,28 @@ describe.skipIf(!has.s3)("S3", () => {
     });
   });
 
+  test("a key that may only write can deliver a file, and is told so if it reads", async () => {
+    const place = await places.s3();
+    const Statement = [
+      { Effect: "Allow", Principal: "*", Action: "s3:PutObject", Resource: `arn:aws:s3:::${place.Bucket}/*` },
+    ];
+    await place.client.putBucketPolicy({
+      Bucket: place.Bucket,
+      Policy: JSON.stringify({ Version: "2012-10-17", Statement }),
+    });
+    const variables = { ...place.variables, S3_KEY: place.variables.S3_OTHER_KEY };
+    const file = `${place.root}/in/a.csv`;
+    expect(
+      (await runStep("text-file-output", { file }, options(place, { variables, input: numbers(1) }))).error,
+    ).toBeUndefined();
+    expect((await place.client.listObjectsV2({ Bucket: place.Bucket })).Contents).toMatchObject([{ Key: "in/a.csv" }]);
+    await place.put({ "b.csv": "n\n1\n" });
+    const files = [{ path: `${place.root}/b.csv`, optional: true }];
+    expect((await runStep("text-file-input", { files }, options(place, { variables }))).error.message).toContain(
+      "access is denied",
+    );
+  });
+
   test("a refused upload comes before the database commits", async () => {
     const place = await places.s3();
     const flow = {
@@ -431,10 +483,19 @@ describe.skipIf(!has.s3)("S3", () => {
 
 test("an S3 request has the connection's region, token and way to name the bucket", async () => {
   const { variables, requests } = await startHttp((_, response) => response.end("<ListBucketResult/>"));
-  const lookup = vi.spyOn(dns, "lookup").mockImplementation((_, { all }, done) => done(null, all ? [{ address: "127.0.0.1", family: 4 }] : "127.0.0.1", 4));
+  const lookup = vi
+    .spyOn(dns, "lookup")
+    .mockImplementation((_, { all }, done) => done(null, all ? [{ address: "127.0.0.1", family: 4 }] : "127.0.0.1", 4));
   onTestFinished(() => lookup.mockRestore());
   const keys = { accessKeyId: "ana", password: "${PASSWORD}", sessionToken: "${PASSWORD}" };
-  const store = { type: "s3", endpoint: "http://localhost:${PORT}", region: "eu-west-1", bucket: "sales", bucketInHost: true, ...keys };
+  const store = {
+    type: "s3",
+    endpoint: "http://localhost:${PORT}",
+    region: "eu-west-1",
+    bucket: "sales",
+    bucketInHost: true,
+    ...keys,
+  };
   await testConnection("store", environmentOf({ variables, connections: { store } }), {});
   expect(requests[0].headers).toMatchObject({
     host: `sales.localhost:${variables.PORT}`,
@@ -446,8 +507,20 @@ test("an S3 request has the connection's region, token and way to name the bucke
 test("a connection may write under the final name, where renaming is refused", async () => {
   const folder = scratch();
   const { variables } = await startFtp(folder, { refuses: () => true });
-  const store = { type: "ftp", protocol: "ftp", host: "${HOST}", port: "${PORT}", user: "ana", password: "${PASSWORD}", direct: true };
-  await runStep("text-file-output", { file: "ftp://store/a.csv" }, { variables, connections: { store }, input: numbers(1) });
+  const store = {
+    type: "ftp",
+    protocol: "ftp",
+    host: "${HOST}",
+    port: "${PORT}",
+    user: "ana",
+    password: "${PASSWORD}",
+    direct: true,
+  };
+  await runStep(
+    "text-file-output",
+    { file: "ftp://store/a.csv" },
+    { variables, connections: { store }, input: numbers(1) },
+  );
   expect(readdirSync(folder)).toEqual(["a.csv"]);
 });
 

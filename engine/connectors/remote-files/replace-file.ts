@@ -5,7 +5,7 @@ import { posix } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setTimeout } from "node:timers/promises";
 import { messageOf } from "../../base/errors.ts";
-import { isOwnName, lockName } from "../file-systems/local/names.ts";
+import { lockName } from "../file-systems/local/names.ts";
 import { Dropped } from "../network/resuming.ts";
 import type { Session } from "./session.ts";
 import { newSpool } from "../file-systems/local/spool.ts";
@@ -17,8 +17,8 @@ const LOCK_MILLISECONDS = 30_000;
 export const nameBeside = (path: string, ending: "part" | "old") =>
   posix.join(posix.dirname(path), `.${posix.basename(path).slice(0, 60)}.${randomBytes(4).toString("hex")}.${ending}`);
 
-/** Whether a name is that of a file that is being uploaded or replaced, or of a lock. */
-export const isWorkingName = (name: string) => /^\..+\.[\da-f]{8}\.(part|old)$/.test(name) || isOwnName(name);
+/** Whether a name is that of a file that is being uploaded or replaced. */
+export const isWorkingName = (name: string) => /^\..+\.[\da-f]{8}\.(part|old)$/.test(name);
 
 /** Gives an old file its name back. A server may let no file be renamed to that name, and yet let it be written. */
 async function putBack(session: Session, old: string, path: string): Promise<void> {

@@ -9,7 +9,7 @@ import type { Environment } from "../../sdk/environment/environment.ts";
 import { Dropped } from "../network/resuming.ts";
 import { tlsOptions } from "../network/tls.ts";
 import type { Facts, FileServer, Upload } from "./file-server.ts";
-import { FOLDER, Overtaken, Replaced } from "./file-server.ts";
+import { FOLDER, Hidden, Overtaken, Replaced } from "./file-server.ts";
 import type { S3Settings } from "./settings.ts";
 
 const PART_BYTES = 2 ** 23;
@@ -126,11 +126,12 @@ export function openS3(settings: S3Settings, environment: Environment): FileServ
     if (typeof found === "object") return factsOf(found.ContentLength, found.LastModified, found.ETag);
     const asked = { Bucket, Prefix: found ? path.slice(1) : prefixOf(path), MaxKeys: 1 };
     const { Contents: [first] = [] } = await client.send(new s3.ListObjectsV2Command(asked)).catch((error: unknown) => {
-      // A key may be allowed to write, or to list some folders, and no more.
-      if ((error as Error).name === "AccessDenied" && (!found || !path)) return { Contents: [] };
-      return refused(error);
+      if ((error as Error).name !== "AccessDenied") return refused(error);
+      if (found) throw new Hidden(refusals.AccessDenied);
+      // A key may be allowed to list only some folders.
+      return { Contents: [] };
     });
-    if (found && first?.Key === path.slice(1)) throw new Error(refusals.AccessDenied);
+    if (found && first?.Key === path.slice(1)) throw new Hidden(refusals.AccessDenied);
     return !path || first?.Key?.startsWith(prefixOf(path)) ? FOLDER : undefined;
   }
 

@@ -10,7 +10,7 @@ import { hostKeyCheck } from "../network/host-keys.ts";
 import type { RemoteServer } from "../network/remote.ts";
 import { Dropped } from "../network/resuming.ts";
 import type { Facts } from "./file-server.ts";
-import { FOLDER, Replaced } from "./file-server.ts";
+import { FOLDER, Hidden, Replaced } from "./file-server.ts";
 import type { Session } from "./session.ts";
 
 type Done<Result> = (error?: Error | null, result?: Result) => void;
@@ -20,6 +20,7 @@ const REQUEST_BYTES = 2 ** 15;
 /** So much is asked for at once, as each request would otherwise wait for the one before. */
 const WINDOW_BYTES = 2 ** 21;
 const NO_SUCH_FILE = "2";
+const DENIED = "3";
 
 const factsOf = (stats: Stats): Facts =>
   stats.isDirectory()
@@ -151,6 +152,7 @@ async function connectOnce(
       return factsOf(await call<Stats>((done) => sftp.stat(path, done)));
     } catch (error) {
       if (errorCode(error) === NO_SUCH_FILE) return undefined;
+      if (errorCode(error) === DENIED) throw new Hidden(messageOf(error));
       const { dir, base } = posix.parse(path);
       if (error instanceof Dropped || !base || base.replaceAll(".", "") === "") throw error;
       // Some servers give no reason when a file is missing, so its folder is asked.

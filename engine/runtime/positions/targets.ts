@@ -1,11 +1,13 @@
 import { hash } from "node:crypto";
-import { dirname, join, relative } from "node:path";
+import { dirname, relative } from "node:path";
+import { rootOf } from "../../../shared/addresses.ts";
 import { REJECTED } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { hasNoRows, locateTable } from "../../connectors/databases/connections/catalog.ts";
 import type { Session } from "../../connectors/databases/sessions/session.ts";
 import { placeOf, sharedSession } from "../../connectors/databases/sessions/shared-sessions.ts";
 import { takePlannedTurns } from "../../connectors/databases/sessions/turns.ts";
+import { inFolder } from "../../connectors/file-systems/file-systems.ts";
 import { waitingFor } from "../../connectors/files/output-file.ts";
 import { StateFile } from "../../connectors/state/state-file.ts";
 import { SessionState } from "../../connectors/state/state-table.ts";
@@ -74,7 +76,7 @@ async function tableTarget(write: TableWrite, { readOnly }: TargetOptions): Prom
 async function inFile(folder: string, name: string, { environment, readOnly }: TargetOptions) {
   const plain = name.replaceAll(/[^\w.-]/g, "_").slice(0, 80);
   const unique = plain === name ? name : `${plain}-${hash("sha256", name).slice(0, 8)}`;
-  const place = join(folder, `.${unique}.samovar-state`);
+  const place = inFolder(folder, `.${unique}.samovar-state`);
   const scope = environment.run!;
   const open = () => StateFile.open(place, { ...waitingFor(place, scope), readOnly });
   const file = await scope.shared.get(`state in ${place}`, open, (each) => each.close());
@@ -88,7 +90,9 @@ async function inFile(folder: string, name: string, { environment, readOnly }: T
 async function fileTarget({ step }: PlannedStep, options: TargetOptions): Promise<Found> {
   const { environment } = options;
   const written = (step.settings.file as string | undefined) ?? `* of ${step.name}`;
-  const [first, ...rest] = written.split(/[\\/]/);
+  const root = rootOf(written);
+  const [start, ...rest] = written.slice(root.length).split(/[\\/]/);
+  const first = root + start;
   const varying = rest.findIndex((part, index) => /\$\{|\*/.test(part) || index === rest.length - 1);
   const isAlone = rest.length === 0 || first.includes("*");
   const folder = isAlone

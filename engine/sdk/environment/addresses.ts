@@ -81,7 +81,9 @@ function bucketRoot(authority: string, environment: Environment): string {
   const serving = all.filter(({ peek }) => [bucket, ""].includes(peek("bucket")));
   // A location may be given again, and must then lead to the same server.
   const isAllAmazon = serving.every((each) => placeOf(each) === AMAZON);
-  const there = serving.filter((each) => place === undefined || sameName(nameInAddress(each.name), place) || placeOf(each) === place);
+  const there = serving.filter(
+    (each) => place === undefined || sameName(nameInAddress(each.name), place) || placeOf(each) === place,
+  );
   const particular = there.filter(({ peek }) => peek("bucket") === bucket);
   const fitting = particular.length > 0 ? particular : there;
   const earlier = place !== undefined || isAllAmazon ? servers.get(`s3://${authority}`) : undefined;
