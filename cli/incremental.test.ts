@@ -11,8 +11,8 @@ import { scratch } from "../engine/testing/scratch.ts";
 const example = join(packageFolder(), "assets", "example");
 
 test("the incremental star schema is small", () => {
-  const names = readdirSync(join(example, "incremental"));
-  const flows = names.map((name) => parse(readFileSync(join(example, "incremental", name), "utf8")));
+  const names = readdirSync(join(example, "nightly-star"));
+  const flows = names.map((name) => parse(readFileSync(join(example, "nightly-star", name), "utf8")));
   expect(flows.length).toBeLessThanOrEqual(3);
   expect(flows.flatMap(({ steps, entries }) => steps ?? entries).length).toBeLessThanOrEqual(12);
 });
@@ -20,7 +20,7 @@ test("the incremental star schema is small", () => {
 test("it follows the shop for three days, and the second night's load is killed", async () => {
   const folder = scratch();
   cpSync(example, folder, { recursive: true });
-  const job = join(folder, "incremental", "every-night.job.yaml");
+  const job = join(folder, "nightly-star", "every-night.job.yaml");
   async function night() {
     const { status, log } = await runJob(job);
     expect(status, log).toBe("success");

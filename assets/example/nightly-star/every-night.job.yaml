@@ -25,10 +25,10 @@ entries:
     checkpoint: true
   - name: Customers
     type: transformation
-    file: incremental/changed-customers.transform.yaml
+    file: nightly-star/changed-customers.transform.yaml
   - name: Sales
     type: transformation
-    file: incremental/changed-orders.transform.yaml
+    file: nightly-star/changed-orders.transform.yaml
   - name: All there?
     type: checks
     connection: mart
