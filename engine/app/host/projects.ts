@@ -56,7 +56,8 @@ export async function openPath(given: string): Promise<Opening> {
   const session = designerState().recent.find((each) => each.folder === folder);
   const asked = isFolder || path === project.file ? undefined : path;
   const drafts = allDrafts().filter(({ file }) => file.startsWith(folder + sep) || session?.files.includes(file));
-  const first = project.flows.find((flow) => flow.file.startsWith(path))?.file;
+  const inside = project.flows.map(({ file }) => file).filter((file) => file.startsWith(path));
+  const first = inside.find((file) => !file.includes(sep, path.length + 1)) ?? inside.at(0);
   const remains = (file: string) => existsSync(file) || project.flows.some((flow) => flow.file === file);
   const earlier = session?.files.filter(remains) ?? (first && !asked ? [first] : []);
   const files = [...new Set([...earlier, ...drafts.map(({ file }) => file), ...(asked ? [asked] : [])])];
