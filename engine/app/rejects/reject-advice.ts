@@ -102,6 +102,7 @@ export async function adviseOnRejects(
     remedies,
     derived: derivedFields(earlier, fields),
     cured: remaining && Math.max(0, waiting - failing),
-    whyNoRetry: whyNoRetry(plan, step, fields),
+    whyNoRetry:
+      cause.code === planned?.plan?.setsAside ? "Each stands for a whole file" : whyNoRetry(plan, step, fields),
   };
 }

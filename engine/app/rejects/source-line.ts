@@ -1,6 +1,4 @@
 import { dirname } from "node:path";
-import { isAddress } from "../../../shared/addresses.ts";
-import { createEnvironment } from "../../sdk/environment/environment.ts";
 import type { SourceLine } from "../../../shared/rejects.ts";
 import type { RowSource } from "../../../shared/run.ts";
 import { messageOf } from "../../base/errors.ts";
@@ -9,6 +7,7 @@ import type { Compression } from "../../connectors/files/input-file.ts";
 import { openContents } from "../../connectors/files/input-file.ts";
 import { describeFile } from "../../connectors/files/list-files.ts";
 import { findProject } from "../../storage/repositories/project-file.ts";
+import { reachSources } from "../../storage/history/source-files.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { statFile } from "../../connectors/file-systems/file-systems.ts";
 
@@ -51,12 +50,8 @@ export async function sourceLine(run: string, row: number): Promise<SourceLine> 
   if (origin?.file === undefined || origin.unit !== "line") return {};
   const { file, startedAt } = await runStore.read(run);
   try {
-    if (isAddress(origin.file)) {
-      // This finds the connection that leads there.
-      const project = await findProject(dirname(file));
-      createEnvironment({ flow: await runStore.flowOf(run), file, project }).path(origin.file);
-    }
     const source = stored.sources.sourceOf(number)!;
+    await reachSources(run, [source]);
     if (source.dropped) return await droppedLine(source, origin.position);
     if (!(await statFile(origin.file))) return { warning: "The file has been moved or deleted." };
     const listed = await describeFile(origin.file);

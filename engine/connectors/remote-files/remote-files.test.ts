@@ -117,6 +117,33 @@ async function runEntries(place, entries, files) {
 }
 
 describe.for(Object.keys(places).filter((kind) => has[kind]))("on %s", (kind) => {
+  test("a drop folder loads each file once, archives it and returns its bad rows", async () => {
+    const place = await places[kind]();
+    const steps = [
+      {
+        name: "Drop",
+        type: "drop-folder",
+        folder: `${place.root}/in`,
+        quietSeconds: 0,
+        fields: [{ name: "n", type: "integer" }],
+      },
+      { name: "Back", type: "reject-workbook", folder: `${place.root}/back` },
+    ];
+    const hops = [{ from: "Drop", to: "Back", output: "rejected" }];
+    const flow = JSON.stringify({ samovar: 1, connections: place.connections, steps, hops });
+    const folder = scratch();
+    for (const [name, rows] of [
+      ["a", [[1]]],
+      ["b", []],
+    ]) {
+      await place.put({ [`in/${String(name)}.csv`]: "n\n1\nx\n" });
+      const result = await runTestFlow(flow, { folder, variables: place.variables });
+      expect([result.error, result.rows("Drop")]).toEqual([undefined, rows]);
+    }
+    const names = ["back/a.csv-rejected.xlsx", "in/archive/a.csv", "in/archive/b.csv"];
+    expect(Object.keys(await place.contents()).toSorted()).toEqual(names);
+  });
+
   test("wildcards find files of any name, in order", async () => {
     const place = await places[kind]();
     await place.put({

@@ -5,6 +5,7 @@ import { describeFailure } from "../../../shared/run.ts";
 import { writeWhole } from "../../connectors/files/write-whole.ts";
 import type { FailedRow } from "../../connectors/formats/dropped/sender-workbook.ts";
 import type { RowChoice } from "./rejected-rows.ts";
+import { reachSources } from "./source-files.ts";
 import { runStore } from "./store.ts";
 import type { StoredRows } from "./run-store.ts";
 
@@ -45,7 +46,12 @@ export function* rejectsAsCsv(runs: StoredRows[], choice: RowChoice): Generator<
   }
 }
 
-function failedRows(runs: StoredRows[], choice: RowChoice): FailedRow[] {
+async function failedRows(runs: StoredRows[], choice: RowChoice): Promise<FailedRow[]> {
+  for (const { run, sources } of runs)
+    await reachSources(
+      run,
+      sources.list.filter(({ dropped }) => dropped),
+    );
   return runs.flatMap((stored) =>
     [...describedRows([stored], choice)].flatMap(({ part: { batch, fields }, rows }) =>
       rows.flatMap(({ values, failures, origin, state }, row) => {
@@ -68,7 +74,7 @@ export async function exportForSenders(run: string, choice: RowChoice, folder: s
   const { bySender } = await import("../../connectors/formats/dropped/sender-workbook.ts");
   const paths: string[] = [];
   for await (const [path, rows] of bySender(
-    failedRows(await runStore.rejectedRowsUnder(run), choice),
+    await failedRows(await runStore.rejectedRowsUnder(run), choice),
     resolve(folder),
   )) {
     await saveWorkbook(path, rows);
@@ -81,7 +87,7 @@ export async function exportForSenders(run: string, choice: RowChoice, folder: s
 export async function exportRejects(run: string, choice: RowChoice, path: string): Promise<number> {
   const runs = await runStore.rejectedRowsUnder(run);
   if (/\.xlsx$/i.test(path)) {
-    const rows = failedRows(runs, choice);
+    const rows = await failedRows(runs, choice);
     await saveWorkbook(resolve(path), rows);
     return rows.length;
   }

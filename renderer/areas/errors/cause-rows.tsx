@@ -38,7 +38,8 @@ function RowDetails({ cause, step, row }: { cause: OpenCause; step: string; row:
       <header>
         {origin && (
           <strong>
-            {origin.unit === "line" ? "Line" : "Row"} {formatCount(origin.position)} of {origin.label}
+            {origin.position > 0 && `${origin.unit === "line" ? "Line" : "Row"} ${formatCount(origin.position)} of `}
+            {origin.label}
           </strong>
         )}
         <p className="muted" title={reasons}>

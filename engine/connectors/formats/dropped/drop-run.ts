@@ -6,6 +6,7 @@ import type { Reject } from "../../../data/value.ts";
 import type { Location } from "../../../sdk/file-system.ts";
 import type { Position } from "../../../sdk/position.ts";
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
+import { withLocalCopies } from "../../files/local-copies.ts";
 import { FileRows } from "../records/file-rows.ts";
 import { tableOf } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
@@ -98,8 +99,10 @@ export class DropRun {
     let digest = "";
     let tables;
     try {
+      // A file on a server is fetched once, so that a broken transfer is never taken for bad content.
+      const [fetched] = this.#context.preview ? [file] : await withLocalCopies([file], this.#run);
       const hashed = await digestOf(
-        file,
+        fetched,
         shorter.map(({ size }) => size),
         signal,
       );
@@ -111,7 +114,7 @@ export class DropRun {
         throw new Error(
           `${file.label} starts with all of ${describeLoaded(start)}, whose rows are loaded. Take them out of it`,
         );
-      tables = await inspectFile(file, this.#settings, this.#context, this.#run);
+      tables = await inspectFile(fetched, this.#settings, this.#context, this.#run);
     } catch (error) {
       signal.throwIfAborted();
       if (!(await isUnchanged(file)))

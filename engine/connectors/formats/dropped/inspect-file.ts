@@ -107,6 +107,7 @@ export function inspectFile(file: ListedFile, settings: DropSettings, context: P
     const lines: LogLine[] = [];
     const log = run.log.forStep(context.name, (line) => void lines.push(line));
     const all = await findTables(file, fields.flatMap(headingsOf), { ...settings, encoding }, context);
+    if (all.length === 0) throw new Error(`${file.label} has no visible sheet with anything on it`);
     const chosen = chooseTables(all, fields, sheet !== undefined);
     const passedOver = all.filter((table) => !chosen.includes(table)).map(({ sheet: name }) => name);
     if (passedOver.length > 0) log.basic(`${file.label}: not read, for lack of the headings: ${passedOver.join(", ")}`);

@@ -110,6 +110,7 @@ test.for([
   ["bad.csv", Buffer.from("sku,price\nCafé,1\n", "latin1"), "otherEncoding"],
   ["bad.json", '[{"sku": "X", "price": 1}, {"sku"', "bad.json line 1 cannot be read as JSON"],
   ["bad.xlsx", Buffer.from("PK\x03\x04 cut short"), "bad.xlsx"],
+  ["bad.xlsx", await workbook({ One: [] }), "no visible sheet"],
   ["bad.pdf", "%PDF", "not named as a CSV, Excel or JSON file"],
 ])("a bad file gives no rows and stops nothing: %#", async ([name, content, cause]) => {
   const files = { [name]: content, "good.csv": "sku,price\nA,1\n" };
