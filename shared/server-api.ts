@@ -47,7 +47,13 @@ export type ServerRun = z.infer<typeof serverRunSchema>;
 export const runOrderSchema = z.strictObject({
   flow: z.string().max(1000).describe("Its path in the project"),
   parameters: z
-    .record(z.string(), z.union([z.string(), z.int().transform(String), z.boolean().transform(String)]))
+    .record(
+      z.string(),
+      z.union(
+        [z.string(), z.int().transform(String), z.boolean().transform(String)],
+        "must be text, a whole number, true or false",
+      ),
+    )
     .optional()
     .describe("Only those that the flow declares"),
   environment: z.string().optional(),

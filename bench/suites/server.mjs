@@ -51,10 +51,10 @@ function schedules(bench) {
   });
 }
 
-/** One run for each 6,000 of --rows. */
+/** One run for each 20,000 of --rows. */
 const memory = (bench) =>
   withServer(bench, files, [], async ({ call, ended }) => {
-    const count = Math.max(10, Math.round(bench.rows / 6000));
+    const count = Math.max(10, Math.round(bench.rows / 20_000));
     const began = performance.now();
     const sizes = [];
     for (let fifth = 0; fifth < 5; fifth++) {

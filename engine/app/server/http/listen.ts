@@ -92,10 +92,15 @@ export async function listen(core: Core, access: Access, options: HttpOptions & 
   app.setSerializerCompiler(serializerCompiler);
   app.setErrorHandler((error: FastifyError, request, reply) => {
     const { statusCode = 500 } = error;
-    const message = redact(messageOf(error));
+    const message = statusCode === 415 ? "Send JSON, with Content-Type: application/json" : redact(messageOf(error));
     if (statusCode === 500) say(`${request.method} ${request.routeOptions.url} failed: ${message}`);
     return reply.status(statusCode).send({ error: message });
   });
+  // Many clients name the type on every request, also on those that have no body.
+  const parseJson = app.getDefaultJsonParser("error", "error");
+  app.addContentTypeParser<string>("application/json", { parseAs: "string" }, (request, body, done) =>
+    body === "" ? done(null) : void parseJson(request, body, done),
+  );
   app.setNotFoundHandler((_, reply) => reply.status(404).send({ error: "There is no such call" }));
   await app.register(cookie);
   await app.register(rateLimit, { global: false });

@@ -20,12 +20,18 @@ export const ACTIVE = "settled = 0 AND status IN ('queued', 'running')";
 
 export type Origin = Pick<StoredRun, "startedBy" | "user" | "schedule" | "scheduledAt" | "requestKey">;
 
+/** A schedule's have its own variables filled in, and no others, which may be secrets. */
+function shownParameters({ parameters = {}, variables, hasVariables }: StoredInputs): Record<string, string> {
+  const filled = (value: string) => (hasVariables ? fillVariables(value, (name) => variables?.[name]) : value);
+  return Object.fromEntries(Object.entries(parameters).map(([name, value]) => [name, filled(value)]));
+}
+
 /** An error may quote a row's values, which are not for viewers. */
 export function viewOf({ inputs, findings, error, ...run }: StoredRun, { role }: Caller): ServerRun {
   const message = "The cause may quote a row, so only an operator can read it";
   return {
     ...run,
-    parameters: inputs.parameters ?? {},
+    parameters: shownParameters(inputs),
     environment: findings?.environment ?? inputs.environment,
     error: error && !mayActAs(role, "operator") ? { step: error.step, message } : error,
   };
@@ -94,8 +100,12 @@ export class Runs {
 
   /** Adds a schedule's run, which `release` lets go. Call it in the transaction that notes why. */
   async hold(path: string, inputs: StoredInputs, origin: Origin): Promise<string> {
-    const run = newRun(await this.#project.flow(plainPath(path)), inputs, origin);
-    await this.#insert(run);
+    const flow = await this.#project.flow(plainPath(path));
+    const run = newRun(flow, inputs, origin);
+    const message = flow.problem ? undefined : problemWith(flow, inputs.parameters ?? {});
+    await this.#insert(
+      message ? { ...run, status: "failure", held: false, endedAt: run.queuedAt, error: { message } } : run,
+    );
     this.onChange();
     return run.id;
   }

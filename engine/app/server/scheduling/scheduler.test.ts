@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { HOST, PASSWORD, startHttp, startSftp } from "../../../testing/network-servers.mjs";
 import { scratch, writeFiles } from "../../../testing/scratch.ts";
-import { eventually, jobOf, projectOf, served } from "../../../testing/served.ts";
+import { eventually, jobOf, projectOf, served, TOKEN } from "../../../testing/served.ts";
 import { removeOld } from "../retention.ts";
 import { Arrivals } from "./arrivals.ts";
 import { projectEnvironment } from "../../alerts/project-environment.ts";
 
+const asAdmin = { authorization: `Bearer ${TOKEN}` };
 const DAY = 86_400_000;
 /** Half a day away, so that it never comes while a test runs. */
 const FIRST = Math.floor(Date.now() / 3_600_000 + 12) * 3_600_000;
@@ -119,6 +120,13 @@ test("a broken edit leaves the last good schedules, also after a restart, and sa
   expect((await second.call("GET /api/project")).body.problems).toEqual([
     'Schedule "daily": a.job.yaml has no parameter Q (it has P)',
   ]);
+  const { id } = (
+    await second.call("POST /api/schedules/daily/run", undefined, { ...asAdmin, "content-type": "application/json" })
+  ).body;
+  expect(await second.read(id)).toMatchObject({
+    status: "failure",
+    error: { message: expect.stringContaining("no parameter Q") },
+  });
 });
 
 test.each([
@@ -133,7 +141,11 @@ test.each([
 );
 
 test("a backfill runs each day's time in turn, and none that has had its run", async () => {
-  const server = await idle({ schedules: { n: { ...daily, cron: "30 0 * * *", zone: "Asia/Tokyo" } } });
+  const server = await idle({
+    schedules: {
+      n: { ...daily, parameters: { P: "${SCHEDULED_DATE} ${HOME}" }, cron: "30 0 * * *", zone: "Asia/Tokyo" },
+    },
+  });
   const backfill = async (to: string, again?: boolean) =>
     (await server.call("POST /api/schedules/n/backfill", { from: "2024-02-28", to, again })).body.ids.length;
   expect(await backfill("2024-03-01")).toBe(3);
@@ -144,6 +156,7 @@ test("a backfill runs each day's time in turn, and none that has had its run", a
     ["2024-02-29", true],
     ["2024-03-01", true],
   ]);
+  expect((await server.list())[0].parameters).toEqual({ P: "2024-02-28 ${HOME}" });
   await server.end();
   expect([await backfill("2024-03-02"), await backfill("2024-03-02", true)]).toEqual([1, 1]);
 });
