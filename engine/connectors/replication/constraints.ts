@@ -79,18 +79,21 @@ function wantedIndexes(source: SourceTable, removes: boolean): Index[] {
 export async function dropOutdated(target: Database, pairs: Pair[], removes: boolean): Promise<void> {
   const { quote, replication } = target.dialect;
   for (const pair of pairs) await dropForeignKeys(target, pair, pair.links);
-  for (const { source, copy } of pairs) {
+  for (const pair of pairs) {
+    const { source, copy } = pair;
     const wanted = wantedIndexes(source, removes).flatMap(({ kind, columns }) => (kind ? [columns] : []));
     for (const { name, columns } of await readIndexes(target, copy)) {
       const isWanted = [keyNames(source), ...wanted].some((each) => sameColumns(each, columns));
       if (isWanted || name !== ownName(source, columns, "key")) continue;
+      // MySQL keeps an index that a foreign key uses.
+      await dropForeignKeys(target, pair);
       await target.execute(replication!.dropIndex(copy.quoted, quote(copy.schema), quote(name)));
     }
   }
 }
 
 /** Drops the foreign keys that Replicate made, apart from those that are `kept`. */
-export async function dropForeignKeys(target: Database, { copy }: Pair, kept: Link[] = []): Promise<void> {
+export async function dropForeignKeys(target: Database, { copy }: Pick<Pair, "copy">, kept: Link[] = []): Promise<void> {
   const { quote, replication } = target.dialect;
   const { foreignKeys } = replication!;
   if (!foreignKeys) return;

@@ -17,7 +17,7 @@ import type { Binding } from "../databases/values/mapping.ts";
 import { bind } from "../databases/values/mapping.ts";
 import { comparable, digestsOf, MARKED } from "./known-rows.ts";
 import type { Range, TablePlan } from "./piece.ts";
-import { rangeCondition } from "./piece.ts";
+import { BATCH_ROWS, rangeCondition } from "./piece.ts";
 
 export const batchOf = (columns: Column[]) => Batch.of(columns, new Float64Array(columns[0].length));
 
@@ -171,10 +171,11 @@ export class CopyTable {
 
   async #read(database: Database, from: string, keysOnly: boolean, take: (batch: Batch) => void): Promise<void> {
     const { targets, fields } = this.#bindingOf(keysOnly);
+    const batchRows = keysOnly ? BATCH_ROWS : this.#plan.batchRows;
     const marks = this.#mark && !keysOnly ? [this.#mark] : [];
     const list = [...targets, ...marks].map(({ quoted }) => `t.${quoted}`).join(", ");
     const all: Field[] = [...fields, ...marks.map(({ name, type }) => ({ name, type }))];
-    for await (const { columns, length } of database.query(`SELECT ${list} FROM ${from}`, all)) {
+    for await (const { columns, length } of database.query(`SELECT ${list} FROM ${from}`, all, { batchRows })) {
       const identified = this.identify(columns.slice(0, fields.length), keysOnly);
       const digests = asNumbers(identified.at(-1)!).values;
       for (let row = 0; marks.length > 0 && row < length; row++)

@@ -10,7 +10,7 @@ import { runPiece } from "./run-piece.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** Rows that wait to be compared or written go to disk past this. */
-const HELD_BYTES = 48 * MEGABYTE;
+const HELD_BYTES = 32 * MEGABYTE;
 const PROGRESS_MILLISECONDS = 10_000;
 
 /** A connection to the target, through which pieces are run. */

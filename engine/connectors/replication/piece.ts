@@ -3,6 +3,9 @@ import type { ReplicateSettings } from "./settings.ts";
 
 /** The work of Replicate, cut into pieces. A piece and its outcome are plain JSON, and running one again is safe. */
 
+export const BATCH_ROWS = 8192;
+export const BATCH_BYTES = 2 ** 21;
+
 export interface TablePlan {
   /** For messages. */
   name: string;
@@ -16,6 +19,8 @@ export interface TablePlan {
   key: number[];
   /** The first column of the key is a whole number in both databases, so they agree on which rows are in a range. */
   hasRanges: boolean;
+  /** So many rows take about `BATCH_BYTES`, or less. */
+  batchRows: number;
   deletes: ReplicateSettings["deletes"];
   /** The column that marks deleted rows, and the time to write in it, in microseconds. */
   mark?: { column: string; time: number };

@@ -3,7 +3,7 @@ import type { Logger } from "../../base/logger.ts";
 import type { TableColumn, TableDescription } from "../databases/connections/catalog.ts";
 import { columnNamed, demandTable, describeTable, findColumn, locateTable } from "../databases/connections/catalog.ts";
 import type { Database } from "../databases/connections/database.ts";
-import { joinName } from "../databases/drivers/sql-text.ts";
+import { columnList, joinName } from "../databases/drivers/sql-text.ts";
 import type { StateTable } from "../state/state-table.ts";
 import type { Pair } from "./constraints.ts";
 import { addKey } from "./constraints.ts";
@@ -11,14 +11,16 @@ import type { CopyState, Place } from "./copy-state.ts";
 import { advanceCursor, isSamePlace, signatureOf } from "./copy-state.ts";
 import { linksOf, noteLostRules } from "./definitions.ts";
 import type { Range, TablePlan } from "./piece.ts";
-import { cutRanges } from "./piece.ts";
+import { BATCH_BYTES, BATCH_ROWS, cutRanges } from "./piece.ts";
 import { createCopy, fitValues, followColumns } from "./prepare-copy.ts";
 import type { ReplicateSettings } from "./settings.ts";
 import type { Snapshot } from "./snapshot.ts";
+import { sizeOf } from "./snapshot.ts";
 import type { Ends, SourceTable } from "./source-table.ts";
 import { askOf, sameColumns } from "./structure.ts";
 
 const STATE_NAME = "replicate";
+const SAMPLED_ROWS = 10;
 const MOST_RANGES = 10_000;
 
 export interface Planning extends Ends {
@@ -98,11 +100,28 @@ export async function survey(planning: Planning, source: SourceTable): Promise<S
   return { source, existing, subject, before, next: state, condition: lacksColumns ? undefined : condition };
 }
 
+/** Whether the source has changed the type of a column that a foreign key may be on. */
+export function hasRetypedKey({ source, before }: Surveyed): boolean {
+  const declared = new Map(before?.columns);
+  const linked = [...source.indexes, ...source.foreignKeys].flatMap(({ columns }) => columns);
+  return source.columns.some(
+    ({ field, column }) => linked.includes(column.name) && (declared.get(field.name) ?? column.declared) !== column.declared,
+  );
+}
+
 function isWhole({ dialect }: Database, { type, scale }: Pick<TableColumn, "type" | "scale">): boolean {
   return type === "integer" || (type === "decimal" && scale === 0 && dialect.changeColumn !== undefined);
 }
 
-function planOf({ settings, time, ...ends }: Planning, table: SourceTable, copy: TableDescription): TablePlan {
+/** Judges by a table's first rows how many to move at once. */
+async function batchRowsOf({ description, columns }: SourceTable, snapshot: Snapshot): Promise<number> {
+  const fields = columns.map(({ field }) => field);
+  const query = `SELECT ${columnList(description.columns)} FROM ${description.quoted}`;
+  const sample = await snapshot.use((database) => database.queryAll(database.dialect.firstRows(query, SAMPLED_ROWS), fields));
+  return Math.min(Math.ceil((BATCH_BYTES * sample.length) / sizeOf(sample)) || BATCH_ROWS, BATCH_ROWS);
+}
+
+function planOf({ settings, time, ...ends }: Planning, table: SourceTable, copy: TableDescription, batchRows: number): TablePlan {
   const [first] = table.key;
   const isIndexed = table.indexes.some(
     ({ columns, special }) => !special && sameColumns([columns[0]], [first?.column.name]),
@@ -115,6 +134,7 @@ function planOf({ settings, time, ...ends }: Planning, table: SourceTable, copy:
     columns: table.columns.map(({ field, column }) => ({ field, quoted: column.quoted })),
     key: table.key.map((column) => table.columns.indexOf(column)),
     hasRanges: isIndexed && isNumber && isWhole(ends.target, columnNamed(copy, first.field.name)),
+    batchRows,
     deletes: settings.deletes,
     mark: settings.deletes === "mark" ? { column: settings.deletedColumn, time } : undefined,
   };
@@ -139,7 +159,7 @@ export async function prepare(
       mark: settings.deletes === "mark" ? settings.deletedColumn : undefined,
     });
   }
-  const fitting = { target, table: source, settings, log, before };
+  const fitting = { target, table: source, settings, log, before, isNew: !existing };
   const declared = existing ? await followColumns(fitting, existing) : await demandTable(target, source.target);
   const enforcesSizes = planning.source.dialect.changeColumn !== undefined;
   const copy = await fitValues(
@@ -151,7 +171,7 @@ export async function prepare(
   );
   if (existing) await addKey(target, { source, copy, links });
   const isLive = existing !== undefined && before?.isComplete !== false;
-  return { ...surveyed, copy, links, plan: planOf(planning, source, copy), isLive };
+  return { ...surveyed, copy, links, plan: planOf(planning, source, copy, await batchRowsOf(source, snapshot)), isLive };
 }
 
 /** Cuts a table into ranges of about `rangeRows` rows each, if its keys are evenly spread. */

@@ -1,6 +1,6 @@
 import { SettingError } from "../../base/errors.ts";
 import type { Logger } from "../../base/logger.ts";
-import type { TableDescription } from "../databases/connections/catalog.ts";
+import type { TableColumn, TableDescription } from "../databases/connections/catalog.ts";
 import { columnNamed, demandTable, findColumn } from "../databases/connections/catalog.ts";
 import type { Database } from "../databases/connections/database.ts";
 import { databaseRules } from "../databases/connections/results.ts";
@@ -13,6 +13,7 @@ import { tryToDefine } from "./constraints.ts";
 import type { CopyState } from "./copy-state.ts";
 import type { Making } from "./definitions.ts";
 import { createCopySql } from "./definitions.ts";
+import { BATCH_ROWS } from "./piece.ts";
 import type { ReplicateSettings } from "./settings.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { Ends, SourceTable } from "./source-table.ts";
@@ -40,11 +41,12 @@ export interface Fitting {
   log: Logger;
   /** Missing for a copy that has just been made or taken over. */
   before?: CopyState;
+  isNew: boolean;
 }
 
-async function apply({ target, settings, log, before }: Fitting, copy: TableDescription, fields: NeededField[]) {
+async function apply({ target, settings, log, isNew }: Fitting, copy: TableDescription, fields: NeededField[]) {
   const needed = alterations(target, copy, fields, true);
-  const mayAlter = ({ name }: NeededField) => settings.alterTable || !before || findColumn(copy, name)?.grows;
+  const mayAlter = ({ name }: NeededField) => settings.alterTable || isNew || findColumn(copy, name)?.grows;
   const refused = fields.find((field) => !mayAlter(field) && alterations(target, copy, [field]).length > 0);
   if (refused) {
     const fault = `The column ${refused.name} is ${findColumn(copy, refused.name) ? "too small" : "missing"} in ${copy.reference}`;
@@ -52,7 +54,7 @@ async function apply({ target, settings, log, before }: Fitting, copy: TableDesc
   }
   for (const alteration of needed) {
     await alter(target, copy, alteration);
-    if (alteration.done && before) log.basic(`${alteration.done} in the table ${copy.reference}`);
+    if (alteration.done && !isNew) log.basic(`${alteration.done} in the table ${copy.reference}`);
   }
   return needed.length > 0 ? demandTable(target, copy.reference) : copy;
 }
@@ -72,6 +74,16 @@ function lostColumns({ table, settings, before }: Fitting, copy: TableDescriptio
   return names;
 }
 
+const holdsType = (column: TableColumn, { type }: NeededField) =>
+  column.type === type || (column.type === "text" && !column.content) || (column.type === "decimal" && type === "integer");
+
+/** Other writers leave such a column alone, as they do not fill it. */
+function widenIdentity(target: Database, copy: TableDescription, { name, quoted, rest }: TableColumn) {
+  const { changeColumn, declare, replication } = target.dialect;
+  const declared = declare({ name, type: "integer" }, true);
+  return alter(target, copy, { text: changeColumn!(copy.quoted, quoted, declared, `${rest} ${replication!.identityClause}`) });
+}
+
 /** Adds and widens columns, and lets them be null, as the source's have come to be. */
 export async function followColumns(fitting: Fitting, given: TableDescription): Promise<TableDescription> {
   const { target, table, settings, before } = fitting;
@@ -88,12 +100,9 @@ export async function followColumns(fitting: Fitting, given: TableDescription): 
   const copy = await apply(fitting, given, fields);
   for (const { field, column } of changed.filter((each) => declared.has(each.field.name))) {
     const own = columnNamed(copy, field.name);
-    if (
-      own.type === field.type ||
-      (own.type === "text" && !own.content) ||
-      (own.type === "decimal" && field.type === "integer")
-    )
-      continue;
+    if (own.generated && own.range && column.range && column.range[1] > own.range[1] && settings.alterTable)
+      await widenIdentity(target, copy, own);
+    if (holdsType(own, field)) continue;
     const fault = `The column ${field.name} of ${table.description.reference} is now ${column.declared}, but its copy is ${own.declared}`;
     throw new Error(`${fault}. Alter that column, or drop ${copy.reference} to have it made again`);
   }
@@ -143,6 +152,7 @@ export async function fitValues(
   for await (const { columns } of snapshot.read(
     query,
     watched.map(({ field }) => field),
+ BATCH_ROWS,
   ))
     for (const [at, { watch }] of watched.entries()) watch.add(columns[at]);
   return apply(

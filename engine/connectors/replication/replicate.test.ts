@@ -123,6 +123,26 @@ onDatabases(
       );
     });
 
+    test("keys that grow to 64 bits, and rules that are lifted, are followed", async () => {
+      const { source, target, run } = await replicationPair(type, type);
+      const isMysql = type === "mysql";
+      await source(`CREATE TABLE a (id ${isMysql ? "int AUTO_INCREMENT" : "serial"} PRIMARY KEY);
+        CREATE TABLE b (a int, n int NOT NULL, CONSTRAINT one UNIQUE (a), CONSTRAINT link FOREIGN KEY (a) REFERENCES a (id))`);
+      await run();
+      await source(
+        "ALTER TABLE b DROP CONSTRAINT link; ALTER TABLE b DROP CONSTRAINT one",
+        isMysql
+          ? "ALTER TABLE a MODIFY id bigint AUTO_INCREMENT; ALTER TABLE b MODIFY a bigint, MODIFY n int"
+          : "ALTER TABLE a ALTER id TYPE bigint; ALTER TABLE b ALTER a TYPE bigint, ALTER n DROP NOT NULL",
+        "ALTER TABLE b ADD FOREIGN KEY (a) REFERENCES a (id)",
+        "INSERT INTO a VALUES (5000000000); INSERT INTO b VALUES (5000000000, NULL), (5000000000, 1)",
+      );
+      const { counts, notes, log } = await run();
+      expect([counts.b, notes], log).toEqual([["Compared", 2, 2, 0, 0, 0, 2], ""]);
+      expect(await target(`INSERT INTO a VALUES (${isMysql ? "NULL" : "DEFAULT"})`, "SELECT max(id) FROM a")).toEqual([[5000000001]]);
+      await expect(target("INSERT INTO b VALUES (7, 7)")).rejects.toThrow(/foreign key/i);
+    });
+
     test("tables go into another schema of their own database, but never onto themselves", async () => {
       const { source, run } = await replicationPair(type, "sqlite");
       const schema = `staging_${process.pid}`;

@@ -17,7 +17,7 @@ import { followTable } from "./follow-table.ts";
 import type { Running } from "./lanes.ts";
 import { inLanes, Lane } from "./lanes.ts";
 import type { Planned, Surveyed } from "./plan-tables.ts";
-import { prepare, saveState, survey } from "./plan-tables.ts";
+import { hasRetypedKey, prepare, saveState, survey } from "./plan-tables.ts";
 import { agrees, describeCounts, describeMismatch, notesOf, reportOf } from "./report.ts";
 import type { ReplicateSettings } from "./settings.ts";
 import { Snapshot } from "./snapshot.ts";
@@ -120,6 +120,9 @@ class Replication {
     log.detailed(`Took a snapshot of "${settings.from}"`);
     await this.#makeSchema(target);
     await states.create();
+    // MySQL alters no column of a foreign key. They are added again at the end.
+    for (const { existing } of settings.alterTable && surveyed.some(hasRetypedKey) ? surveyed : [])
+      if (existing) await dropForeignKeys(target, { copy: existing });
     for (const each of surveyed) this.#tables.push(await prepare(planning, each, sources, this.#snapshot));
   }
 

@@ -50,7 +50,7 @@ export function reportOf(all: Followed[], notes: string[]): EntryReport {
   const keeps = all.some(({ table }) => table.plan.deletes === "keep");
   const gone = keeps ? "Kept" : "Deleted";
   return {
-    columns: ["Table", "Method", "Source rows", "Inserted", "Updated", gone, "Set aside", "Target rows", "Reconciled"],
+    columns: ["Table", "Method", "Source", "Inserted", "Updated", gone, "Set aside", "Target", "Reconciled"],
     rows: all.map((followed) => {
       const { inserted, updated, deleted, kept, setAside } = followed.counts;
       const counts = [followed.sourceRows, inserted, updated, deleted + kept, setAside, followed.copyRows];

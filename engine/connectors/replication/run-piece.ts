@@ -12,14 +12,14 @@ import type { CopyTable } from "./copy-table.ts";
 import { batchOf, tally } from "./copy-table.ts";
 import { KnownRows, MARKED, Parts } from "./known-rows.ts";
 import type { Outcome, Piece, Range, TablePlan } from "./piece.ts";
-import { noCounts, rangeCondition } from "./piece.ts";
+import { BATCH_BYTES, BATCH_ROWS, noCounts, rangeCondition } from "./piece.ts";
 import type { Snapshot } from "./snapshot.ts";
+import { sizeOf } from "./snapshot.ts";
 
 /** No more keys than these are held in memory for one piece. */
 const MOST_PART_ROWS = 300_000;
 /** Each part may have a temporary file open. */
 const MOST_PARTS = 100;
-const WRITTEN_ROWS = 8192;
 const MOST_DOUBTS = 100;
 
 /** What a piece is run with. */
@@ -51,8 +51,12 @@ export function countSource(snapshot: Snapshot, table: TablePlan, range: Range, 
 function* gathered(store: BatchStore): Generator<Batch> {
   while (store.length > 0) {
     const parts: Batch[] = [];
-    for (let rows = 0; rows < WRITTEN_ROWS / 2 && parts.length < 32 && store.length > 0; rows += parts.at(-1)!.length)
-      parts.push(store.shift()!);
+    for (let rows = 0, bytes = 0; rows < BATCH_ROWS / 2 && bytes < BATCH_BYTES && store.length > 0;) {
+      const part = store.shift()!;
+      parts.push(part);
+      rows += part.length;
+      bytes += sizeOf(part);
+    }
     yield parts.length === 1 ? parts[0] : Batch.join(parts);
   }
 }
@@ -95,6 +99,7 @@ class PieceRun {
     return this.#worker.snapshot.read(
       query,
       chosen.map(({ field }) => field),
+ keysOnly ? BATCH_ROWS : this.#table.batchRows,
     );
   }
 

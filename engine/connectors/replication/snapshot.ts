@@ -12,7 +12,8 @@ import type { Rows } from "../databases/connections/results.ts";
 const READ_AHEAD_BYTES = 16 * MEGABYTE;
 const BYTES_OF_A_CELL = 8;
 
-const sizeOf = ({ columns, length }: Rows) =>
+/** About how many bytes some rows take. */
+export const sizeOf = ({ columns, length }: Pick<Rows, "columns" | "length">) =>
   columns.reduce(
     (sum, column) => sum + length * BYTES_OF_A_CELL + (column instanceof TextColumn ? usedBytes(column.slices) : 0),
     0,
@@ -60,8 +61,8 @@ export class Snapshot {
   }
 
   /** Starts a query at once. Its rows must be read to their end, unless the whole run fails. */
-  read(query: string, fields: Field[]): AsyncIterable<Rows> {
-    const parts = this.#query(query, fields);
+  read(query: string, fields: Field[], batchRows: number): AsyncIterable<Rows> {
+    const parts = this.#query(query, fields, batchRows);
     async function pull(controller: ReadableStreamDefaultController<Rows>) {
       const next = await parts.next();
       if (next.done) controller.close();
@@ -70,9 +71,9 @@ export class Snapshot {
     return new ReadableStream<Rows>({ pull }, { highWaterMark: READ_AHEAD_BYTES, size: sizeOf });
   }
 
-  async *#query(query: string, fields: Field[]): AsyncGenerator<Rows> {
+  async *#query(query: string, fields: Field[], batchRows: number): AsyncGenerator<Rows> {
     const database = await this.#take();
-    for await (const rows of database.query(query, fields)) {
+    for await (const rows of database.query(query, fields, { batchRows })) {
       yield rows;
       // SQLite never waits, and Stop must be heard.
       await setImmediate();

@@ -54,7 +54,7 @@ function TickTables({ connection, rows, onChange, onClose }: Props & { onClose()
       <div className="tick-tables">
         <div>
           <input
-            aria-label="Find tables"
+            className="input" aria-label="Find tables"
             placeholder="Find"
             value={filter}
             onChange={(event) => setFilter(event.target.value)}

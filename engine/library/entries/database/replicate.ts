@@ -7,7 +7,7 @@ import { defineEntry } from "../../../sdk/entry.ts";
 
 export default defineEntry({
   label: "Replicate",
-  icon: "database-zap",
+  icon: "database-backup",
   help: "Makes tables in one database follow those in another. The first run copies them with their keys and indexes, and later runs move only the changes.",
   keywords: ["copy tables", "mirror", "sync", "incremental", "migrate", "database", "cursor"],
   settings: replicateSettings,

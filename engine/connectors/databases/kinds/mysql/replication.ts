@@ -25,6 +25,8 @@ export const mysqlReplication = (columnDefault: string): ReplicationDialect => (
         AND referenced_column_name IS NOT NULL ORDER BY 1, ordinal_position`,
     others: `SELECT CONCAT('the check ', constraint_name) FROM information_schema.table_constraints
       WHERE ${OF_TABLE} AND constraint_type = 'CHECK' UNION ALL
+      SELECT CONCAT('the ON UPDATE of ', column_name) FROM information_schema.columns
+      WHERE ${OF_TABLE} AND extra LIKE '%on update%' UNION ALL
       SELECT CONCAT('the trigger ', trigger_name) FROM information_schema.triggers
       WHERE event_object_schema = ? AND event_object_table = ?`,
     size: `SELECT table_rows FROM information_schema.tables WHERE ${OF_TABLE} AND table_rows > 0`,
