@@ -38,14 +38,19 @@ test("tables are ticked and replicated, and the run shows its counts and its bad
   await expect(dialog.getByRole("checkbox", { name: "ref_country" })).toBeChecked();
   await dialog.getByRole("checkbox", { name: "orders" }).check();
   await dialog.getByRole("button", { name: "Use these tables" }).click();
-  await page.getByRole("combobox", { name: /Cursor/ }).last().click();
+  await page
+    .getByRole("combobox", { name: /Cursor/ })
+    .last()
+    .click();
   await page.getByRole("option", { name: /version/ }).click();
 
   await button(page, "Run").click();
   await expect(page.getByRole("status")).toContainText("Finished with 1 rejected row");
   await page.getByRole("tab", { name: "Data" }).click();
   const report = page.getByRole("region", { name: "Report of Copy" });
-  await expect(report.getByRole("row").last().getByRole("cell")).toHaveText("orders,First copy,2,1,0,0,1,1,Yes".split(","));
+  await expect(report.getByRole("row").last().getByRole("cell")).toHaveText(
+    "orders,First copy,2,1,0,0,1,1,Yes".split(","),
+  );
   await expect(report).toContainText("orders: Not carried: its checks.");
   await page.getByRole("tab", { name: "Errors" }).click();
   await expect(page.getByRole("tabpanel", { name: "Errors" })).toContainText("soon");

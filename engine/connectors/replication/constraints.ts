@@ -93,7 +93,11 @@ export async function dropOutdated(target: Database, pairs: Pair[], removes: boo
 }
 
 /** Drops the foreign keys that Replicate made, apart from those that are `kept`. */
-export async function dropForeignKeys(target: Database, { copy }: Pick<Pair, "copy">, kept: Link[] = []): Promise<void> {
+export async function dropForeignKeys(
+  target: Database,
+  { copy }: Pick<Pair, "copy">,
+  kept: Link[] = [],
+): Promise<void> {
   const { quote, replication } = target.dialect;
   const { foreignKeys } = replication!;
   if (!foreignKeys) return;

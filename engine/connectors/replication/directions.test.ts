@@ -55,7 +55,7 @@ const nextDay = `
 describe.each(directions)("from %s to %s", (from, to) => {
   test("an untidy schema is copied with its keys, and then followed", async () => {
     const { source, target, run, connected } = await replicationPair(from, to);
-    const settings = { tables: [{ name: "*" }, { name: "people", cursor: "changed" }], rangeRows: 2, parallel: 2 };
+    const settings = { tables: [{ name: "*" }, { name: "people", cursor: "changed" }], rangeRows: 2, atOnce: 2 };
     async function expectSameRows() {
       for (const table of ["people", "teams", LINES, "events"]) {
         const sorted = async (sql) =>

@@ -105,7 +105,8 @@ export function hasRetypedKey({ source, before }: Surveyed): boolean {
   const declared = new Map(before?.columns);
   const linked = [...source.indexes, ...source.foreignKeys].flatMap(({ columns }) => columns);
   return source.columns.some(
-    ({ field, column }) => linked.includes(column.name) && (declared.get(field.name) ?? column.declared) !== column.declared,
+    ({ field, column }) =>
+      linked.includes(column.name) && (declared.get(field.name) ?? column.declared) !== column.declared,
   );
 }
 
@@ -117,11 +118,18 @@ function isWhole({ dialect }: Database, { type, scale }: Pick<TableColumn, "type
 async function batchRowsOf({ description, columns }: SourceTable, snapshot: Snapshot): Promise<number> {
   const fields = columns.map(({ field }) => field);
   const query = `SELECT ${columnList(description.columns)} FROM ${description.quoted}`;
-  const sample = await snapshot.use((database) => database.queryAll(database.dialect.firstRows(query, SAMPLED_ROWS), fields));
+  const sample = await snapshot.use((database) =>
+    database.queryAll(database.dialect.firstRows(query, SAMPLED_ROWS), fields),
+  );
   return Math.min(Math.ceil((BATCH_BYTES * sample.length) / sizeOf(sample)) || BATCH_ROWS, BATCH_ROWS);
 }
 
-function planOf({ settings, time, ...ends }: Planning, table: SourceTable, copy: TableDescription, batchRows: number): TablePlan {
+function planOf(
+  { settings, time, ...ends }: Planning,
+  table: SourceTable,
+  copy: TableDescription,
+  batchRows: number,
+): TablePlan {
   const [first] = table.key;
   const isIndexed = table.indexes.some(
     ({ columns, special }) => !special && sameColumns([columns[0]], [first?.column.name]),
@@ -171,7 +179,13 @@ export async function prepare(
   );
   if (existing) await addKey(target, { source, copy, links });
   const isLive = existing !== undefined && before?.isComplete !== false;
-  return { ...surveyed, copy, links, plan: planOf(planning, source, copy, await batchRowsOf(source, snapshot)), isLive };
+  return {
+    ...surveyed,
+    copy,
+    links,
+    plan: planOf(planning, source, copy, await batchRowsOf(source, snapshot)),
+    isLive,
+  };
 }
 
 /** Cuts a table into ranges of about `rangeRows` rows each, if its keys are evenly spread. */

@@ -75,13 +75,17 @@ function lostColumns({ table, settings, before }: Fitting, copy: TableDescriptio
 }
 
 const holdsType = (column: TableColumn, { type }: NeededField) =>
-  column.type === type || (column.type === "text" && !column.content) || (column.type === "decimal" && type === "integer");
+  column.type === type ||
+  (column.type === "text" && !column.content) ||
+  (column.type === "decimal" && type === "integer");
 
 /** Other writers leave such a column alone, as they do not fill it. */
 function widenIdentity(target: Database, copy: TableDescription, { name, quoted, rest }: TableColumn) {
   const { changeColumn, declare, replication } = target.dialect;
   const declared = declare({ name, type: "integer" }, true);
-  return alter(target, copy, { text: changeColumn!(copy.quoted, quoted, declared, `${rest} ${replication!.identityClause}`) });
+  return alter(target, copy, {
+    text: changeColumn!(copy.quoted, quoted, declared, `${rest} ${replication!.identityClause}`),
+  });
 }
 
 /** Adds and widens columns, and lets them be null, as the source's have come to be. */
@@ -152,7 +156,7 @@ export async function fitValues(
   for await (const { columns } of snapshot.read(
     query,
     watched.map(({ field }) => field),
- BATCH_ROWS,
+    BATCH_ROWS,
   ))
     for (const [at, { watch }] of watched.entries()) watch.add(columns[at]);
   return apply(

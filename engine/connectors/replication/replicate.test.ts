@@ -45,7 +45,7 @@ onDatabases(
 
     test("a first copy that is stopped goes on from its ranges, and catches up with the source", async () => {
       const { source, target, run } = await replicationPair("sqlite", type);
-      const settings = { tables: [{ name: "big", cursor: "at" }], rangeRows: 10, parallel: 1, lookBackMinutes: 0 };
+      const settings = { tables: [{ name: "big", cursor: "at" }], rangeRows: 10, atOnce: 1, lookBackMinutes: 0 };
       await source(`CREATE TABLE big (id int PRIMARY KEY, day date, at datetime NOT NULL);
         INSERT INTO big VALUES ${numbers(50, (id) => `${id}, ${id === 35 ? "'never'" : "NULL"}, '2024-01-01 00:00:${id + 9}'`)}`);
       expect((await run({ ...settings, badRows: "fail" })).error).toMatch(
@@ -139,7 +139,9 @@ onDatabases(
       );
       const { counts, notes, log } = await run();
       expect([counts.b, notes], log).toEqual([["Compared", 2, 2, 0, 0, 0, 2], ""]);
-      expect(await target(`INSERT INTO a VALUES (${isMysql ? "NULL" : "DEFAULT"})`, "SELECT max(id) FROM a")).toEqual([[5000000001]]);
+      expect(await target(`INSERT INTO a VALUES (${isMysql ? "NULL" : "DEFAULT"})`, "SELECT max(id) FROM a")).toEqual([
+        [5000000001],
+      ]);
       await expect(target("INSERT INTO b VALUES (7, 7)")).rejects.toThrow(/foreign key/i);
     });
 
@@ -255,6 +257,18 @@ describe("settings", () => {
     });
     for (const query of ["SELECT * FROM named ORDER BY 1", "SELECT * FROM bag ORDER BY 1"])
       expect(await target(query)).toEqual(await source(query));
+  });
+
+  test("a change is found as far back as the cursor looks, and beyond that by comparing all rows", async () => {
+    const { source, target, run } = await replicationPair("sqlite", "sqlite");
+    const settings = { tables: [{ name: "t", cursor: "at" }], lookBackMinutes: 10 * 24 * 60 };
+    await source(`CREATE TABLE t (id int PRIMARY KEY, at datetime, n int);
+      INSERT INTO t VALUES (1, '2024-01-01', 0), (2, '2024-01-25', 0), (3, '2024-01-31', 0), (4, NULL, 0)`);
+    await run(settings);
+    await source("UPDATE t SET n = 1");
+    await run(settings);
+    expect((await target("SELECT n FROM t ORDER BY id")).flat()).toEqual([0, 1, 1, 1]);
+    expect((await run({ ...settings, compareAll: true })).counts.t).toEqual(["Compared", 4, 0, 1, 0, 0, 4]);
   });
 
   test("a row that comes with an old cursor does not hide one that goes", async () => {

@@ -110,7 +110,7 @@ class Replication {
     for (const table of chosen) surveyed.push(await survey(planning, await readSourceTable(planning, table, settings)));
 
     const sources = surveyed.map((each) => each.source);
-    const others = () => this.#openMore("from", settings.parallel - 1);
+    const others = () => this.#openMore("from", settings.atOnce - 1);
     this.#snapshot = await Snapshot.begin(
       source,
       sources.map((each) => each.description),
@@ -169,11 +169,11 @@ class Replication {
   /** Fills the copies that nobody relies on yet. Each range commits by itself, so that a later run can go on from there. */
   async #copyFirst(tables: Planned[]): Promise<void> {
     if (tables.length === 0) return;
-    const { parallel, rangeRows } = this.#settings;
+    const { atOnce, rangeRows } = this.#settings;
     const main = this.#main;
     const { session } = main;
     const isAlone = session.database.dialect.locksWholeFile;
-    const lanes = isAlone ? [main] : (await this.#openMore("to", parallel)).map((each) => new Lane(new Session(each)));
+    const lanes = isAlone ? [main] : (await this.#openMore("to", atOnce)).map((each) => new Lane(new Session(each)));
     for (const lane of lanes) lane.commitsEarly = true;
     const run = inLanes(lanes, this.#running());
     const copyOne = async (table: Planned) => {
@@ -190,11 +190,11 @@ class Replication {
   /** Changes all the copies that are in use in one transaction. False if a foreign key has made that be undone. */
   async #change(tables: Planned[], isLastTry = false): Promise<boolean> {
     if (tables.length === 0) return true;
-    const { parallel, rangeRows } = this.#settings;
+    const { atOnce, rangeRows } = this.#settings;
     const main = this.#main;
     const { session } = main;
     const reporting = new Set<string>();
-    const run = inLanes(Array<Lane>(parallel).fill(main), this.#running(reporting));
+    const run = inLanes(Array<Lane>(atOnce).fill(main), this.#running(reporting));
     const follow = async (table: Planned) =>
       followTable(table, { snapshot: this.#snapshot, run, rangeRows, copy: await main.copyOf(table.plan) });
     const followed = await Promise.all(tables.map(follow));

@@ -99,7 +99,7 @@ class PieceRun {
     return this.#worker.snapshot.read(
       query,
       chosen.map(({ field }) => field),
- keysOnly ? BATCH_ROWS : this.#table.batchRows,
+      keysOnly ? BATCH_ROWS : this.#table.batchRows,
     );
   }
 

@@ -76,7 +76,7 @@ export const replicateSettings = setting.object({
       description: "A table that was not filled from this source is otherwise refused, as its rows would be lost.",
     })
     .default(false),
-  parallel: setting
+  atOnce: setting
     .count("Ranges at once", {
       advanced: true,
       minimum: 1,

@@ -54,7 +54,8 @@ function TickTables({ connection, rows, onChange, onClose }: Props & { onClose()
       <div className="tick-tables">
         <div>
           <input
-            className="input" aria-label="Find tables"
+            className="input"
+            aria-label="Find tables"
             placeholder="Find"
             value={filter}
             onChange={(event) => setFilter(event.target.value)}
