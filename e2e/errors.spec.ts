@@ -33,6 +33,7 @@ test("a dirty file is loaded whole, each row once, by a remedy, an edit and retr
   await expect(page.getByRole("status")).toContainText("Finished with 1 rejected row");
 
   await expect(failing).toHaveText(["2024-02-30"]);
+  await expect(page.getByRole("tab", { name: "Errors" })).toHaveText(/Errors\s*1/);
   await failing.dblclick();
   await page.getByLabel("Value of day").fill("2024-02-29");
   await page.getByRole("dialog").getByRole("button", { name: "Apply" }).click();

@@ -181,7 +181,9 @@ test("the star schema loads offline, and from an API after resuming past a failu
   const { teas } = JSON.parse(readFileSync(join(folder, "data", "teas.json"), "utf8"));
   const { url } = await startHttp((request, response, count) => {
     const page =
-      request.url === "/" ? { teas, next: "/more" } : { teas: [{ name: "Purple", kind: "green", origin: "Kenya" }] };
+      request.url === "/"
+        ? { teas, next: "/more" }
+        : { teas: [{ name: "Purple", kind: "green", origin: "Kenya" }], next: null };
     response.writeHead(count === 1 ? 500 : 200).end(JSON.stringify(page));
   });
   const run = () => runJob(job, { parameters: { TEA_API: url } });
