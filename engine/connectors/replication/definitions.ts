@@ -140,6 +140,8 @@ export function createCopySql(ends: Ends, table: SourceTable, { links, mark, uns
 export function noteLostRules(ends: Ends, table: SourceTable): void {
   for (const column of table.columns) {
     const { kind, usual, field } = column;
+    if (column.column.untyped && field.type === "text" && !field.content)
+      table.notes.add(`Its column ${field.name} has no known type, and is copied as text.`);
     if (kind === "computed") table.notCarried.add(`the formula of ${field.name}, whose values are copied`);
     else if (kind === "identity") {
       if (!isIdentity(table, column)) table.notCarried.add(`the numbering of ${field.name}`);

@@ -271,6 +271,18 @@ describe("settings", () => {
     expect((await run({ ...settings, compareAll: true })).counts.t).toEqual(["Compared", 4, 0, 1, 0, 0, 4]);
   });
 
+  test("rows that a foreign key has changed are found, although their cursor has not moved", async () => {
+    const { source, target, run } = await replicationPair("sqlite", "sqlite");
+    const settings = { tables: [{ name: "staff", cursor: "at" }] };
+    await source(`CREATE TABLE staff (id int PRIMARY KEY, boss int REFERENCES staff ON DELETE SET NULL, at datetime);
+      INSERT INTO staff VALUES (1, NULL, '2020-01-01'), (2, 1, '2020-01-01'), (3, 2, '2024-01-01')`);
+    await run(settings);
+    expect((await run(settings)).counts.staff[0]).toBe("Cursor");
+    await source("PRAGMA foreign_keys = ON; DELETE FROM staff WHERE id = 1");
+    expect((await run(settings)).counts.staff).toEqual(["Compared", 2, 0, 1, 1, 0, 2]);
+    expect((await target("SELECT boss FROM staff ORDER BY id")).flat()).toEqual([null, 2]);
+  });
+
   test("a row that comes with an old cursor does not hide one that goes", async () => {
     const { source, target, run } = await replicationPair("sqlite", "sqlite");
     const settings = { tables: [{ name: "t", cursor: "at" }] };

@@ -13,7 +13,7 @@ import { chooseTables } from "./choose-tables.ts";
 import { addForeignKeys, addIndexes, addKey, advanceIdentities, dropForeignKeys, dropOutdated } from "./constraints.ts";
 import { placeOf } from "./copy-state.ts";
 import type { Followed } from "./follow-table.ts";
-import { followTable } from "./follow-table.ts";
+import { followTable, mayHaveCascaded, together } from "./follow-table.ts";
 import type { Running } from "./lanes.ts";
 import { inLanes, Lane } from "./lanes.ts";
 import type { Planned, Surveyed } from "./plan-tables.ts";
@@ -21,6 +21,7 @@ import { hasRetypedKey, prepare, saveState, survey } from "./plan-tables.ts";
 import { agrees, describeCounts, describeMismatch, notesOf, reportOf } from "./report.ts";
 import type { ReplicateSettings } from "./settings.ts";
 import { Snapshot } from "./snapshot.ts";
+import type { SourceTable } from "./source-table.ts";
 import { readSourceTable } from "./source-table.ts";
 
 /** So long a change to a table's definition waits for those who use it. All others wait behind it meanwhile. */
@@ -34,8 +35,8 @@ class Replication {
   readonly #ended = new AbortController();
   readonly #signal: AbortSignal;
   readonly #connections: Database[] = [];
-  readonly #followed = new Map<Planned, Followed>();
-  /** The pieces whose rows are set aside already, in a transaction that was then undone. */
+  readonly #followed = new Map<SourceTable, Followed>();
+  /** The pieces whose rows are set aside already, for when they run a second time. */
   readonly #reported = new Set<string>();
   #notes: string[] = [];
   #tables: Planned[] = [];
@@ -197,7 +198,13 @@ class Replication {
     const run = inLanes(Array<Lane>(atOnce).fill(main), this.#running(reporting));
     const follow = async (table: Planned) =>
       followTable(table, { snapshot: this.#snapshot, run, rangeRows, copy: await main.copyOf(table.plan) });
-    const followed = await Promise.all(tables.map(follow));
+    const once = await Promise.all(tables.map(follow));
+    for (const id of reporting) this.#reported.add(id);
+    const followed = await Promise.all(
+      once.map(async (first) =>
+        mayHaveCascaded(first, once) ? together(first, await follow({ ...first.table, condition: undefined })) : first,
+      ),
+    );
     const { checkForeignKeys } = session.database.dialect.replication!;
     const check = (database: Database) => session.attempt(() => database.execute(checkForeignKeys!));
     const checked = checkForeignKeys && (await session.change(check));
@@ -216,7 +223,7 @@ class Replication {
   async #finish(all: Followed[], commits: boolean): Promise<void> {
     const { session } = this.#main;
     const wrong = all.filter((followed) => !agrees(followed));
-    for (const followed of wrong) this.#followed.set(followed.table, followed);
+    for (const followed of wrong) this.#followed.set(followed.table.source, followed);
     if (wrong.length > 0) throw new Error(describeMismatch(wrong[0]));
     const changes = all.map(({ table }) => ({
       what: `rows of table ${table.copy.reference} in "${this.#settings.to}"`,
@@ -227,12 +234,12 @@ class Replication {
       }),
     );
     if (commits) await session.commit();
-    for (const followed of all) this.#followed.set(followed.table, followed);
+    for (const followed of all) this.#followed.set(followed.table.source, followed);
   }
 
   #report(): void {
     const { log, figures } = this.#context;
-    const all = this.#tables.flatMap((table) => this.#followed.get(table) ?? []);
+    const all = this.#tables.flatMap((table) => this.#followed.get(table.source) ?? []);
     if (all.length === 0) return;
     for (const note of this.#notes) log.warn(note);
     for (const followed of all) for (const line of [describeCounts(followed), ...notesOf(followed)]) log.basic(line);

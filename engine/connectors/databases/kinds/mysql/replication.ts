@@ -39,8 +39,8 @@ export const mysqlReplication = (columnDefault: string): ReplicationDialect => (
       ...tables.map((table) => `SELECT 1 FROM ${table} LIMIT 1`),
     ],
   },
-  // A bare TIMESTAMP may get a default and an ON UPDATE from the server.
-  isBuiltIn: (declared) => !/^timestamp|zerofill/.test(declared),
+  // A bare TIMESTAMP may get a default and an ON UPDATE from the server, and a YEAR is not given the year 0.
+  isBuiltIn: (declared) => !/^timestamp|^year|zerofill/.test(declared),
   mayReadNull: (type, settings) => isTemporal(type) && Reflect.get(settings, "zeroDatesAreNull") === true,
   createSchema: (schema) => `CREATE DATABASE IF NOT EXISTS ${schema}`,
   findSchema: "SELECT schema_name FROM information_schema.schemata WHERE schema_name = ?",
