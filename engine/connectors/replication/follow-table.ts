@@ -43,7 +43,10 @@ export function mayHaveCascaded({ table }: Followed, all: Followed[]): boolean {
       return isParent && counts.deleted + counts.kept > 0;
     });
   const changesRows = (action: string) => action !== "ON DELETE CASCADE";
-  return table.condition !== undefined && table.source.foreignKeys.some((key) => key.actions.some(changesRows) && hasLostKeys(key.parent));
+  return (
+    table.condition !== undefined &&
+    table.source.foreignKeys.some((key) => key.actions.some(changesRows) && hasLostKeys(key.parent))
+  );
 }
 
 /** What two passes over one table did. */
