@@ -124,3 +124,16 @@ export const auditEntrySchema = z.object({
   subject: z.string(),
 });
 export type AuditEntry = z.infer<typeof auditEntrySchema>;
+
+export const workerViewSchema = z.object({
+  name: z.string().describe("Its machine and process, as in a run's `worker`"),
+  kind: z.enum(["server", "worker"]),
+  state: z
+    .enum(["working", "draining", "silent"])
+    .describe("One that is silent has died, or is cut off from the store"),
+  capacity: z.number().describe("How many runs it takes at once"),
+  running: z.number().describe("Runs, and parts of runs, that it has now"),
+  startedAt: time,
+  seenAt: time,
+});
+export type WorkerView = z.infer<typeof workerViewSchema>;
