@@ -1,5 +1,6 @@
 import type { RunEnd, RunListener, RunRequest } from "../engine/app/runs/executor.ts";
 import { threadExecutor } from "../engine/app/runs/thread-executor.ts";
+import { sendAlerts } from "./alerts.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 
@@ -22,8 +23,6 @@ export async function execute(
   { alerts = true } = {},
 ): Promise<void> {
   const run = threadExecutor.start(request, listener);
-  // It loads while the flow runs.
-  const alerting = alerts ? import("./alerts.ts") : undefined;
   let heard: NodeJS.Signals | undefined;
   function onSignal(signal: NodeJS.Signals): void {
     if (heard && signal === "SIGINT") run.kill();
@@ -37,6 +36,6 @@ export async function execute(
   );
   for (const signal of SIGNALS) process.off(signal, onSignal);
   await report(run.ended);
-  await (await alerting)?.sendAlerts(request.flow, run.ended);
+  if (alerts) await sendAlerts(request.flow, run.ended);
   if (heard && isStuck) await endBy(heard);
 }
