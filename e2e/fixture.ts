@@ -25,6 +25,8 @@ function createDesigner(page, scratch) {
     env: {},
     /** Set by a test that cuts the connection on purpose. Otherwise a lost connection fails the test. */
     mayLoseConnection: false,
+    /** Set by a test of the board, whose server refuses a page that is not signed in yet. */
+    mayBeRefused: false,
     path: (name) => join(folder, name),
     read: (name) => readFileSync(join(folder, name), "utf8"),
     write(files) {
@@ -89,7 +91,8 @@ function watchForFaults(context, designer) {
   context.on("weberror", (thrown) => faults.push(thrown.error().stack));
   context.on("console", (line) => {
     const isExpected = designer.mayLoseConnection && /connection to Samovar|^WebSocket connection/.test(line.text());
-    if (line.type() === "error" && !isExpected) faults.push(line.text());
+    const isRefusal = designer.mayBeRefused && line.text().includes("status of 401");
+    if (line.type() === "error" && !isExpected && !isRefusal) faults.push(line.text());
   });
   return faults;
 }

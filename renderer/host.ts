@@ -2,6 +2,7 @@ import { create } from "zustand";
 import { connectChannel, encoded } from "../shared/channel.ts";
 import type { Desktop } from "../shared/desktop.ts";
 import type { HostApi, HostEvents } from "../shared/host-api.ts";
+import { board, onBoard } from "./server.ts";
 
 const RETRY_MILLISECONDS = 1000;
 
@@ -27,7 +28,7 @@ function socketLine(): Pick<Desktop, "send" | "onMessage"> {
       if (!useConnection.getState().lost) {
         console.error(`The connection to Samovar was lost (WebSocket status ${code})`);
         waiting.length = 0;
-        void remote.$rejectPendingCalls(({ reject }) => reject(new Error("The connection to Samovar was lost")));
+        void remote!.$rejectPendingCalls(({ reject }) => reject(new Error("The connection to Samovar was lost")));
       }
       useConnection.setState({ lost: true });
       setTimeout(connect, RETRY_MILLISECONDS);
@@ -52,10 +53,15 @@ const events = new Proxy(
   },
 );
 
-const line = desktop ?? socketLine();
-const remote = connectChannel<HostApi>(encoded({ send: line.send, listen: line.onMessage }), events);
+function connectHost() {
+  const line = desktop ?? socketLine();
+  return connectChannel<HostApi>(encoded({ send: line.send, listen: line.onMessage }), events);
+}
 
-export const host = remote as HostApi;
+const remote = onBoard ? undefined : connectHost();
+
+/** On the board the server stands in, for the calls that a run's views make. */
+export const host = (remote ?? board) as HostApi;
 
 /** Returns the function that stops listening. */
 export function onHostEvent<Name extends keyof HostEvents>(name: Name, listener: HostEvents[Name]): () => void {

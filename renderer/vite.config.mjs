@@ -1,12 +1,14 @@
+import { join } from "node:path";
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
 
-export default defineConfig({
-  root: import.meta.dirname,
+// In the mode `board` it builds the server's board, into a folder of the window's.
+export default defineConfig(({ mode }) => ({
+  root: join(import.meta.dirname, mode === "board" ? "board" : ""),
   base: "./",
   plugins: [react()],
   build: {
-    outDir: "../dist/window",
+    outDir: join(import.meta.dirname, "../dist/window", mode === "board" ? "board" : ""),
     emptyOutDir: true,
     license: { fileName: "THIRD-PARTY-LICENSES.md" },
     // The content policy allows no inline fonts.
@@ -15,4 +17,4 @@ export default defineConfig({
     chunkSizeWarningLimit: 3000,
     rolldownOptions: { checks: { pluginTimings: false, moduleLevelDirective: false } },
   },
-});
+}));

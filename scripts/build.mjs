@@ -133,7 +133,9 @@ export function buildTypes() {
 }
 
 export async function buildWindow() {
-  await build({ configFile: join(root, "renderer", "vite.config.mjs"), logLevel: "warn" });
+  const options = { configFile: join(root, "renderer", "vite.config.mjs"), logLevel: "warn" };
+  await build(options);
+  await build({ ...options, mode: "board" });
 }
 
 const parts = { engine: buildEngine, types: buildTypes, window: buildWindow };

@@ -2,6 +2,7 @@ import type { DesignApi, DesignEvents } from "./api/design.ts";
 import type { JobsApi } from "./api/jobs.ts";
 import type { ManualApi } from "./api/manual.ts";
 import type { MigrationApi, MigrationEvents } from "./api/migration.ts";
+import type { OperationsApi } from "./api/operations.ts";
 import type { PasswordsApi } from "./api/passwords.ts";
 import type { RepositoriesApi, RepositoriesEvents } from "./api/repositories.ts";
 import type { RunsApi, RunsEvents } from "./api/runs.ts";
@@ -19,6 +20,7 @@ export type HostApi = WorkspaceApi &
   MigrationApi &
   RepositoriesApi &
   ManualApi &
+  OperationsApi &
   PasswordsApi &
   StepTestsApi;
 

@@ -8,6 +8,7 @@ import type { HostContext } from "./context.ts";
 import { designApi } from "./design.ts";
 import { jobsApi } from "./jobs.ts";
 import { migrationApi } from "./migration.ts";
+import { operationsApi } from "./operations.ts";
 import { passwordsApi } from "./passwords.ts";
 import { Processes } from "./processes.ts";
 import { repositoriesApi } from "./repositories.ts";
@@ -45,6 +46,7 @@ export function createHost(): Host {
     ...migrationApi(context, passwords),
     ...stepTestsApi(context),
     ...jobsApi,
+    ...operationsApi,
     ...repositoriesApi(context),
     articles,
   };

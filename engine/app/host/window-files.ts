@@ -23,11 +23,11 @@ const contentTypes: Record<string, string> = {
   ".woff2": "font/woff2",
 };
 
-/** A file of the built designer with its headers, for Electron and browsers alike. The empty path is its page. */
-export async function windowFile(path: string) {
+/** A file of the built designer or board with its headers, for Electron and browsers alike. The empty path is its page. */
+export async function windowFile(path: string, folder = "window") {
   const name = path || "index.html";
   if (!/^(assets\/)?\w[\w.-]*$/.test(name)) return undefined;
-  const body = await readFile(builtFile(`window/${name}`)).catch(() => undefined);
+  const body = await readFile(builtFile(`${folder}/${name}`)).catch(() => undefined);
   const headers = {
     "Content-Type": contentTypes[extname(name)] ?? "application/octet-stream",
     "Content-Security-Policy": contentPolicy,

@@ -108,6 +108,7 @@ export async function openCore(options: CoreOptions) {
     runner,
     runs,
     scheduler,
+    secrets: secretsNow,
     problems: () => [...project.state.problems, ...arrivals.problems],
 
     async start(): Promise<void> {

@@ -11,10 +11,16 @@ let last = { digits: "", number: 0 };
 
 /** Ids that one process makes within a millisecond count up, so they differ and keep their order. */
 export function newRunId(flowId: string): string {
-  const digits = new Date().toISOString().replace(/\D/g, "");
+  const digits = firstIdAt(Date.now());
   last = { digits, number: digits === last.digits ? last.number + 1 : randomInt(8000) };
   const chance = String(last.number).padStart(4, "0");
-  return `${digits.slice(0, 8)}-${digits.slice(8, 14)}-${digits.slice(14)}${chance}-${flowId}`;
+  return `${digits}${chance}-${flowId}`;
+}
+
+/** Ids sort by time, and those of the runs from this time on are no less than this. */
+export function firstIdAt(time: number): string {
+  const digits = new Date(time).toISOString().replace(/\D/g, "");
+  return `${digits.slice(0, 8)}-${digits.slice(8, 14)}-${digits.slice(14)}`;
 }
 
 export const startOf = (run: string) => Date.parse(run.replace(RUN_ID, "$1-$2-$3T$4:$5:$6Z"));

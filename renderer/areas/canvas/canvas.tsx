@@ -7,25 +7,24 @@ import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } fr
 import { runCommand } from "../../controls/commands/registry.ts";
 import { useAnalysis } from "../../state/design/analysis.ts";
 import {
-  activeDocument,
   activeTab,
   tabById,
   useActiveDocument,
   useSelection,
-  useTabs,
 } from "../../state/flows/tabs.ts";
 import { usePreferences } from "../../state/window/preferences.ts";
 import { Empty, IconButton } from "../../controls/basics/index.ts";
 import { placingAt, quickAdd } from "./adding.tsx";
 import type { HopEdge, Moving, ViewNode } from "./elements.ts";
 import { createElements } from "./elements.ts";
-import { boundsOf, boxesOf, cardsOf, GRID } from "../../state/flows/geometry.ts";
+import { boundsOf, boxesOf, GRID } from "../../state/flows/geometry.ts";
 import * as gestures from "./gestures.ts";
 import { HopLine } from "./hop-line.tsx";
 import { Minimap } from "./minimap.tsx";
 import { NoteCard } from "./note-card.tsx";
 import { StepCard } from "./step-card.tsx";
-import { bringIntoView, toFlowPoint, view, viewportFor, ZOOM } from "./view.ts";
+import { useRevealedSteps } from "./use-revealed-steps.ts";
+import { toFlowPoint, view, viewportFor, ZOOM } from "./view.ts";
 import { recall, remember } from "../../state/window/remembered.ts";
 import type { Tab } from "../../state/flows/tabs.ts";
 import { isUntitled } from "../../state/flows/saving.ts";
@@ -116,15 +115,7 @@ function Drawing({ element }: { element: HTMLElement }) {
     };
   });
   useLayoutEffect(() => void Object.assign(view, { analysis, element, minimap }));
-  useEffect(
-    () =>
-      useTabs.subscribe(({ reveal }, earlier) => {
-        const shown = activeDocument()?.flow;
-        if (reveal === earlier.reveal || !reveal?.steps.length || !shown) return;
-        bringIntoView(boundsOf(cardsOf(shown, reveal.steps)), boundsOf(boxesOf(shown)));
-      }),
-    [],
-  );
+  useRevealedSteps();
   return (
     <ReactFlow<ViewNode, HopEdge>
       {...fixed}

@@ -6,8 +6,10 @@ import { host } from "../../host.ts";
 import { showSql } from "../../state/design/step-actions.ts";
 import { pickAbsolutePath } from "../../state/flows/pick-path.tsx";
 import { launch } from "../../state/runs/store.ts";
+import { goTo } from "../../state/window/place.ts";
 import { ask, toast } from "../../controls/basics/index.ts";
 import { runCommand } from "../../controls/commands/registry.ts";
+import { board, onBoard } from "../../server.ts";
 
 function editAndShow(name: string, change: (step: Step) => void): void {
   editStep(name, change);
@@ -23,8 +25,10 @@ export const setRowsAside = (name: string) => editAndShow(name, (step) => (step.
 
 export const endBranchOnNo = (name: string) => editAndShow(name, (entry) => (entry.onNo = "end-branch"));
 
-export const retry = ({ run, step }: OpenCause, after: string) =>
-  launch((document, inputs) => host.retryRows({ run, step, after }, document, inputs));
+export async function retry({ run, step }: OpenCause, after: string): Promise<void> {
+  if (onBoard) goTo({ run: await board.queueRetry({ run, step, after }) });
+  else await launch((document, inputs) => host.retryRows({ run, step, after }, document, inputs));
+}
 
 /** The run that set the rows aside has written all the others, so a full run may write those twice. */
 export async function runWholeFlow(repeatedBy: string[] = []): Promise<void> {

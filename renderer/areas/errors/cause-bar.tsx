@@ -10,6 +10,7 @@ import { Button, Icon, IconButton, toastError } from "../../controls/basics/inde
 import { applyRemedy, exportForSenders, exportRows, retry, runWholeFlow, setRowsAside } from "./actions.ts";
 import { startLabel } from "../../state/runs/start-label.ts";
 import type { ShownAdvice } from "./use-advice.ts";
+import { onBoard } from "../../server.ts";
 
 const MOST_REMEDIES = 3;
 
@@ -40,7 +41,8 @@ function situation(run: ShownRun, cause: OpenCause, editable: boolean): string {
   if (waiting === 0 && failedAgain > 0)
     return `${formatCount(failedAgain)} of ${counted(rows, "row")} failed again. They are in the run that retried them.`;
   if (waiting === 0) return `${counted(retried, "row")} retried.`;
-  return `${counted(waiting, "row")} set aside.${editable ? " Edit values here or the step’s settings, then retry." : ""}`;
+  const how = onBoard ? " Edit values here, then retry." : " Edit values here or the step’s settings, then retry.";
+  return `${counted(waiting, "row")} set aside.${editable ? how : ""}`;
 }
 
 function curedText(cured: number, { waiting }: OpenCause): string {
@@ -76,6 +78,23 @@ function RerunBar({ cause, rerun, onChange }: Pick<CauseBarProps, "cause" | "onC
   );
 }
 
+function Exports({ cause, flow }: { cause: OpenCause; flow: string }) {
+  if (onBoard) {
+    const address = `board/rejected.csv?run=${cause.run}&cause=${cause.id}`;
+    return (
+      <a className="icon-button" href={address} download={`${flow}-rejected.csv`} aria-label="Export these rows" title="Export these rows">
+        <Icon name="download" />
+      </a>
+    );
+  }
+  return (
+    <>
+      <IconButton icon="reply" label="Export a workbook for each sender" onClick={() => exportForSenders(cause).catch(toastError)} />
+      <IconButton icon="download" label="Export these rows" onClick={() => exportRows(cause, flow).catch(toastError)} />
+    </>
+  );
+}
+
 /** What became of a cause's rows, and what can be done about them. */
 export function CauseBar({ run, cause, causes, advice, edited, onChange }: CauseBarProps) {
   const { remedies, whyNoRetry, derived = [] } = advice;
@@ -104,7 +123,7 @@ export function CauseBar({ run, cause, causes, advice, edited, onChange }: Cause
 
   // Remedies for the same finding are a choice that only the user can make.
   const isAlternative = ({ message }: OfferedRemedy) => message === best.message;
-  const remedyButton = (remedy: OfferedRemedy) => (
+  const remedyButton = (remedy: OfferedRemedy) => !onBoard && (
     <Button
       key={`${remedy.step} ${remedy.label}`}
       icon="wand-sparkles"
@@ -126,7 +145,7 @@ export function CauseBar({ run, cause, causes, advice, edited, onChange }: Cause
         text={best ? `${cured > 0 ? `${text} ` : ""}${remedyText(best, cause)}` : text}
       >
         {best && [best, ...others.filter(isAlternative)].map(remedyButton)}
-        {cause.fate === "stopped-run" && step && !setsAside && (
+        {cause.fate === "stopped-run" && step && !setsAside && !onBoard && (
           <Button onClick={() => setRowsAside(step.name)}>Set such rows aside</Button>
         )}
         {retriable && !whyNoRetry && !advice.awaited && (
@@ -139,16 +158,7 @@ export function CauseBar({ run, cause, causes, advice, edited, onChange }: Cause
             Retry rows
           </Button>
         )}
-        <IconButton
-          icon="reply"
-          label="Export a workbook for each sender"
-          onClick={() => exportForSenders(cause).catch(toastError)}
-        />
-        <IconButton
-          icon="download"
-          label="Export these rows"
-          onClick={() => exportRows(cause, run.name).catch(toastError)}
-        />
+        <Exports cause={cause} flow={run.name} />
       </Bar>
       {others
         .filter((remedy) => best.cures < cause.waiting && !isAlternative(remedy))
@@ -165,9 +175,9 @@ export function CauseBar({ run, cause, causes, advice, edited, onChange }: Cause
       )}
       {retriable && whyNoRetry && (
         <Bar icon="triangle-alert" text={`These rows cannot be retried by themselves: ${whyNoRetry}.`}>
-          <Button icon="play" onClick={() => runWholeFlow(advice.repeatedBy).catch(toastError)}>
+          {!onBoard && <Button icon="play" onClick={() => runWholeFlow(advice.repeatedBy).catch(toastError)}>
             Run the whole flow
-          </Button>
+          </Button>}
         </Bar>
       )}
       {isWaiting && cause.rerun && <RerunBar cause={cause} rerun={cause.rerun} onChange={onChange} />}

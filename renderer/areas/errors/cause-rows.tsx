@@ -12,6 +12,7 @@ import { saveAsTest } from "../tests/record-test.ts";
 import { Badge, Button, IconButton, toastError } from "../../controls/basics/index.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import { failedParts } from "./failed-parts.ts";
+import { onBoard } from "../../server.ts";
 
 function gridRow(row: RejectedRow, { fields, retrying }: OpenCause): GridRow {
   const failed = row.failures.flatMap(({ field }) => (field === undefined ? [] : findField(fields, field)));
@@ -46,16 +47,16 @@ function RowDetails({ cause, step, row }: { cause: OpenCause; step: string; row:
           {reasons}
         </p>
         {line?.warning && <Badge tone="warning">{line.warning}</Badge>}
-        {origin && (
+        {origin && !onBoard && (
           <Button variant="quiet" icon="footprints" onClick={() => showTrace({ origin }, run)}>
             Trace this row
           </Button>
         )}
-        <IconButton
+        {!onBoard && <IconButton
           icon="flask-conical"
           label="Save as a test"
           onClick={() => void saveAsTest({ step, rejected: { run, row: id } })}
-        />
+        />}
       </header>
       {origin?.file !== undefined && origin.unit === "line" && (
         <pre tabIndex={0} aria-label="Its line in the file">

@@ -18,6 +18,7 @@ import "./errors.css";
 import { endBranchOnNo } from "./actions.ts";
 import { useAdvice } from "./use-advice.ts";
 import { causesChanged, useCauses } from "./use-causes.ts";
+import { onBoard } from "../../server.ts";
 
 const CHECKS = "checks";
 
@@ -72,7 +73,7 @@ function NoRows({ run }: { run: ShownRun }) {
     <Empty icon="circle-x" title={error.step === undefined ? describeState(run) : `${error.step} failed`}>
       <p>{error.message}</p>
       {(step !== undefined || error.step === undefined) && <FixButtons step={step} fixes={error.fixes} />}
-      {saidNo && step && <Button onClick={() => endBranchOnNo(step)}>Let a no end its branch</Button>}
+      {saidNo && step && !onBoard && <Button onClick={() => endBranchOnNo(step)}>Let a no end its branch</Button>}
       {step !== undefined && <Button onClick={() => selectStep(step)}>Show the {children ? "entry" : "step"}</Button>}
       <Button onClick={() => showBottomTab("Log")}>Show the log</Button>
       {children}

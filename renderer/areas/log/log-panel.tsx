@@ -9,6 +9,7 @@ import { useLatest } from "../../controls/basics/use-latest.ts";
 import { Button, Empty, Icon, Select, toastError } from "../../controls/basics/index.ts";
 import { clearLog, useClearings } from "./clear.ts";
 import { LogLines } from "./log-lines.tsx";
+import { onBoard } from "../../server.ts";
 import "./log.css";
 
 type Level = NonNullable<LogFilter["level"]>;
@@ -62,14 +63,14 @@ function RunLog({ run }: { run: ShownRun }) {
         <Select<Level> label="Level" value={level} options={levels} onChange={setLevel} />
         <Select label="Step" value={step} options={steps} onChange={setStep} />
         <p className="muted">{answer && counted(answer.total, filtered ? "matching line" : "line")}</p>
-        {answer?.cleared && (
+        {answer?.cleared && !onBoard && (
           <Button variant="quiet" onClick={() => clearLog(id, false).catch(toastError)}>
             Show earlier lines
           </Button>
         )}
-        <Button icon="eraser" onClick={() => runCommand("log.clear")}>
+        {!onBoard && <Button icon="eraser" onClick={() => runCommand("log.clear")}>
           Clear
-        </Button>
+        </Button>}
       </div>
       {error && <Empty icon="circle-alert" title={error} />}
       {answer && answer.total > 0 && <LogLines key={answer.key} run={id} filter={answer.filter} total={answer.total} />}

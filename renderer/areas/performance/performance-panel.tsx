@@ -17,6 +17,7 @@ import { LiveChart } from "./live-chart.tsx";
 import { StepTable } from "./step-table.tsx";
 import { VerdictBar } from "./verdict-bar.tsx";
 import { ownValue } from "../../../shared/names.ts";
+import { onBoard } from "../../server.ts";
 import "./performance.css";
 
 const USUAL_CURVES = 6;
@@ -94,7 +95,7 @@ function Performance({ run }: { run: ShownRun }) {
           options={[{ value: "", label: "No comparison" }, ...pastOptions]}
           onChange={setCompared}
         />
-        <IconButton icon="file-down" label="Save a report" onClick={() => runCommand("run.report")} />
+        {!onBoard && <IconButton icon="file-down" label="Save a report" onClick={() => runCommand("run.report")} />}
       </div>
       <LiveChart
         key={run.id}

@@ -2,6 +2,7 @@ import { selectStep } from "../../state/flows/store.ts";
 import { showSql } from "../../state/design/step-actions.ts";
 import type { ShownRun } from "../../state/runs/store.ts";
 import { Button, Icon } from "../../controls/basics/index.ts";
+import { onBoard } from "../../server.ts";
 
 const StepName = ({ step }: { step: string }) => (
   <button type="button" className="verdict-step" onClick={() => selectStep(step)}>
@@ -25,7 +26,7 @@ export function VerdictBar({ run: { verdict, advice } }: { run: ShownRun }) {
           <p>
             <StepName step={step} />: {message}
           </p>
-          {sql && (
+          {sql && !onBoard && (
             <Button icon="code" title={sql.text} onClick={() => showSql(sql)}>
               {/^create index/i.test(sql.text) ? "Create the index…" : "Show the SQL…"}
             </Button>

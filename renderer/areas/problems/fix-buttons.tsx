@@ -2,12 +2,13 @@ import type { Problem } from "../../../shared/analysis.ts";
 import { applyFix, isApplied } from "../../../shared/fixes.ts";
 import { Button } from "../../controls/basics/index.ts";
 import { editStep, selectStep, useActiveDocument } from "../../state/flows/store.ts";
+import { onBoard } from "../../server.ts";
 import "./problems.css";
 
 /** A button for each fix of a problem or of a failed run. One that the step has already is ticked. */
 export function FixButtons({ step: name, fixes = [] }: Pick<Problem, "step" | "fixes">) {
   const step = useActiveDocument()?.flow.steps.find((each) => each.name === name);
-  if (!step || fixes.length === 0) return null;
+  if (onBoard || !step || fixes.length === 0) return null;
   return (
     <div className="fixes" role="group" aria-label={`Fixes for ${step.name}`}>
       {fixes.map((fix) => {

@@ -1,5 +1,5 @@
 import { registerCommands } from "../../controls/commands/registry.ts";
-import { activeDocument, showLeftPane } from "../../state/flows/store.ts";
+import { activeDocument, hasProject, showLeftPane } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
 import { pickAbsolutePath } from "../../state/flows/pick-path.tsx";
 import { toast } from "../../controls/basics/index.ts";
@@ -10,6 +10,7 @@ import { registerBadge } from "../../state/window/badges.tsx";
 import { showCursors } from "./cursors-dialog.tsx";
 import { GivenValues } from "./given-values.tsx";
 import { LiveRunsMenu } from "./live-runs.tsx";
+import { showProjectRuns } from "./project-runs.tsx";
 import { RunSummary } from "./run-summary.tsx";
 
 async function saveReport(): Promise<void> {
@@ -55,6 +56,7 @@ registerCommands([
     run: showCursors,
   },
   { id: "run.history", title: "Show past runs", menu: "Run", section: "history", run: () => showLeftPane("Runs") },
+  { id: "run.project", title: "Show the whole project's runs", menu: "Run", section: "history", enabled: hasProject, run: showProjectRuns },
   {
     id: "run.report",
     title: "Save the run's report…",

@@ -2,10 +2,11 @@ import { useCallback, useEffect, useState } from "react";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
 import { counted } from "../../../shared/run-words.ts";
-import { useActiveDocument } from "../../state/flows/store.ts";
+import { useActiveDocument, useProject } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
-import { ask, Button, Empty, IconButton, toastError } from "../../controls/basics/index.ts";
+import { ask, Button, Empty, Icon, IconButton, toastError } from "../../controls/basics/index.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
+import { runCommand } from "../../controls/commands/registry.ts";
 import { LiveRunList } from "./live-runs.tsx";
 import { RunRow } from "./run-row.tsx";
 import { RetentionDialog } from "./retention-dialog.tsx";
@@ -44,6 +45,7 @@ function HistoryRow({ run, shown }: { run: RunRecord; shown: boolean }) {
 /** All runs that are going, and the history of the active flow. */
 export function RunList() {
   const file = useActiveDocument()?.file;
+  const project = useProject();
   const shown = useRun();
   const live = useLiveRun();
   const version = useRuns(({ historyVersion }) => historyVersion);
@@ -62,6 +64,16 @@ export function RunList() {
   const runs = answer?.runs.filter((run) => run.file === file);
   return (
     <div className="run-list">
+      {project && (
+        <div className="project-runs">
+          <button type="button" className="list-row" onClick={() => runCommand("run.project")}>
+            <Icon name="layout-dashboard" /> Whole project
+          </button>
+          <button type="button" className="list-row" onClick={() => runCommand("project.schedules")}>
+            <Icon name="calendar-clock" /> Schedules and alerts
+          </button>
+        </div>
+      )}
       <LiveRunList />
       <header>
         <h2 className="section-title">History</h2>

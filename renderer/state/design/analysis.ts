@@ -11,7 +11,7 @@ import { useActiveTab } from "../flows/tabs.ts";
 
 const PAUSE_MILLISECONDS = 40;
 
-const useAnalyses = create<Record<string, DraftAnalysis>>(() => ({}));
+export const useAnalyses = create<Record<string, DraftAnalysis>>(() => ({}));
 const useFollowed = create<{ followed?: { step: string; field: string } }>(() => ({}));
 
 /** The latest analysis of the active flow. It may be an edit behind. */

@@ -20,6 +20,8 @@ export function useStepType(type: string): StepType | undefined {
   return useCatalog(() => stepType(type, kind));
 }
 
+export const setStepTypes = (types: StepType[]) => useCatalog.setState({ types });
+
 let latest = 0;
 
 /** The types depend on the flow or project in view, which may have plugins. */
@@ -27,5 +29,5 @@ export async function loadStepTypes(file?: string): Promise<void> {
   const asked = ++latest;
   const [types] = await Promise.all([host.stepTypes(file), loadConnectionTypes(file)]);
   const names = (list: StepType[]) => list.map(({ type, label }) => `${type} ${label}`).join();
-  if (asked === latest && names(types) !== names(stepTypes())) useCatalog.setState({ types });
+  if (asked === latest && names(types) !== names(stepTypes())) setStepTypes(types);
 }

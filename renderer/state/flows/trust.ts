@@ -2,6 +2,7 @@ import { create } from "zustand";
 import { activeTab, useActiveTab, useTabs } from "./tabs.ts";
 import { host, onHostEvent } from "../../host.ts";
 import { currentProject, useProject, useProjectStore } from "../project/project.ts";
+import { onBoard } from "../../server.ts";
 
 interface TrustState {
   /** By file. Missing until the host has answered. */
@@ -21,7 +22,7 @@ export function useTrustAnswer(): boolean | undefined {
   return useTrustStore(({ trusted }) => (file === undefined ? undefined : trusted[file]));
 }
 
-export const useTrusted = () => useTrustAnswer() === true;
+export const useTrusted = () => useTrustAnswer() === true || onBoard;
 
 export async function checkTrust(file: string): Promise<boolean> {
   const answer = await host.isTrusted(file);

@@ -3,6 +3,7 @@ import type { ChangesSinceRun } from "../../../shared/api/runs.ts";
 import { host } from "../../host.ts";
 import { activeDocument, onActiveDocument } from "../flows/store.ts";
 import { currentRun, useRun, useRuns } from "./store.ts";
+import { onBoard } from "../../server.ts";
 
 const PAUSE_MILLISECONDS = 300;
 
@@ -25,7 +26,8 @@ export function useNameInRun(step: string): string | undefined {
 export const presentName = (step: string, changes: ChangesSinceRun | undefined) =>
   changes ? changes.steps.find(([earlier]) => earlier === step)?.[1] : step;
 
-export const useHasCompared = (run: string | undefined) => useAnswer((answer) => answer.run === run);
+/** The board draws the very flow that ran. */
+export const useHasCompared = (run: string | undefined) => useAnswer((answer) => answer.run === run) || onBoard;
 
 export function watchChangesSinceRun(): void {
   let timer: ReturnType<typeof setTimeout> | undefined;

@@ -19,10 +19,14 @@ function applyTheme(): void {
   desktop?.setTheme(chosen ?? "system");
 }
 
-export async function loadPreferences(): Promise<void> {
+export function followTheme(): void {
   applyTheme();
   systemIsDark.addEventListener("change", applyTheme);
   usePreferences.subscribe(applyTheme);
+}
+
+export async function loadPreferences(): Promise<void> {
+  followTheme();
   usePreferences.setState(await host.preferences());
 }
 

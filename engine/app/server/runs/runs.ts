@@ -26,14 +26,15 @@ function shownParameters({ parameters = {}, variables, hasVariables }: StoredInp
   return Object.fromEntries(Object.entries(parameters).map(([name, value]) => [name, filled(value)]));
 }
 
+export const HIDDEN_CAUSE = "The cause may quote a row, so only an operator can read it";
+
 /** An error may quote a row's values, which are not for viewers. */
 export function viewOf({ inputs, findings, error, ...run }: StoredRun, { role }: Caller): ServerRun {
-  const message = "The cause may quote a row, so only an operator can read it";
   return {
     ...run,
     parameters: shownParameters(inputs),
     environment: findings?.environment ?? inputs.environment,
-    error: error && !mayActAs(role, "operator") ? { step: error.step, message } : error,
+    error: error && !mayActAs(role, "operator") ? { step: error.step, message: HIDDEN_CAUSE } : error,
   };
 }
 

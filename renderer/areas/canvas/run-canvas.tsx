@@ -1,0 +1,70 @@
+import "@xyflow/react/base.css";
+import "./canvas.css";
+import { Background, Panel, ReactFlow } from "@xyflow/react";
+import { useMemo, useState } from "react";
+import type { Flow } from "../../../shared/flow.ts";
+import { IconButton } from "../../controls/basics/index.ts";
+import { useAnalysis } from "../../state/design/analysis.ts";
+import { boundsOf, boxesOf, GRID } from "../../state/flows/geometry.ts";
+import { useActiveDocument, useSelection } from "../../state/flows/tabs.ts";
+import type { HopEdge, ViewNode } from "./elements.ts";
+import { createElements } from "./elements.ts";
+import { HopLine } from "./hop-line.tsx";
+import { NoteCard } from "./note-card.tsx";
+import { StepCard } from "./step-card.tsx";
+import { useRevealedSteps } from "./use-revealed-steps.ts";
+import { fit, view, viewportFor, ZOOM } from "./view.ts";
+
+const nodeTypes = { step: StepCard, note: NoteCard };
+const edgeTypes = { hop: HopLine };
+
+function Drawing({ element, flow }: { element: HTMLElement; flow: Flow }) {
+  const analysis = useAnalysis();
+  const selection = useSelection();
+  const [elementsOf] = useState(createElements);
+  const { nodes, edges } = useMemo(
+    () => elementsOf(flow, analysis, selection, {}),
+    [elementsOf, flow, analysis, selection],
+  );
+  const bounds = boundsOf(boxesOf(flow));
+  useRevealedSteps();
+  return (
+    <ReactFlow<ViewNode, HopEdge>
+      nodeTypes={nodeTypes}
+      edgeTypes={edgeTypes}
+      nodes={nodes}
+      edges={edges}
+      width={element.clientWidth}
+      height={element.clientHeight}
+      style={{ width: "100%", height: "100%" }}
+      defaultViewport={viewportFor(bounds, element, ZOOM.legible)}
+      onInit={(instance) => Object.assign(view, { instance, element })}
+      attributionPosition="top-right"
+      minZoom={ZOOM.least}
+      maxZoom={ZOOM.most}
+      panOnScroll
+      panOnDrag
+      nodesDraggable={false}
+      nodesConnectable={false}
+      deleteKeyCode={null}
+    >
+      <Background gap={2 * GRID} size={1.2} color="var(--dots)" />
+      <Panel position="bottom-left" className="canvas-controls" role="toolbar" aria-label="View">
+        <IconButton repeats icon="minus" label="Zoom out" onClick={() => view.instance?.zoomOut()} />
+        <IconButton repeats icon="plus" label="Zoom in" onClick={() => view.instance?.zoomIn()} />
+        <IconButton icon="maximize" label="Fit to view" onClick={() => fit(bounds)} />
+      </Panel>
+    </ReactFlow>
+  );
+}
+
+/** The active flow with its run's counts, only to be looked at. */
+export function RunCanvas() {
+  const [element, setElement] = useState<HTMLElement | null>(null);
+  const flow = useActiveDocument()?.flow;
+  return (
+    <section ref={setElement} className="canvas run-canvas" aria-label="Canvas">
+      {element && flow && flow.steps.length > 0 && <Drawing element={element} flow={flow} />}
+    </section>
+  );
+}
