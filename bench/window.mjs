@@ -6,12 +6,17 @@ import { fileURLToPath } from "node:url";
 
 const program = fileURLToPath(new URL("../bin/samovar.js", import.meta.url));
 
-/** Opens a flow or folder with `samovar ui` in Chromium, trusts it, and gives the results of `measure(page)`. */
-export async function inWindow({ out }, path, measure) {
+/** Gives Chromium, or else the result of a workload that is skipped. */
+export async function launchBrowser() {
   const { chromium } = await import("@playwright/test");
   const { launchOptions } = await import("../playwright.config.mjs");
-  const browser = await chromium.launch(launchOptions).catch(() => undefined);
-  if (!browser) return { skipped: "it needs Chromium: npx playwright install chromium" };
+  return chromium.launch(launchOptions).catch(() => ({ skipped: "it needs Chromium: npx playwright install chromium" }));
+}
+
+/** Opens a flow or folder with `samovar ui` in Chromium, trusts it, and gives the results of `measure(page)`. */
+export async function inWindow({ out }, path, measure) {
+  const browser = await launchBrowser();
+  if (browser.skipped) return browser;
   const server = spawn(process.execPath, [program, "ui", path, "--no-open"], {
     env: { ...process.env, SAMOVAR_HOME: join(out, ".home") },
     stdio: ["ignore", "pipe", "inherit"],

@@ -16,7 +16,7 @@ const project = {
   "orders.transform.yaml": orders["orders.transform.yaml"].replace("file: orders.csv", "$&\n    onError: set-aside"),
   "samovar.yaml": `${orders["samovar.yaml"]}schedules:\n  yearly: { flow: slow.job.yaml, cron: 0 2 1 1 * }\n`,
   "slow.job.yaml": `samovar: 1
-entries: [{ name: Start, type: start }, { name: Linger, type: wait, seconds: 600 }]
+entries: [{ name: Start, type: start }, { name: Linger, type: wait, time: 600 }]
 hops: [{ from: Start, to: Linger }]
 `,
 };

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { openBoard } from "../board.mjs";
 import { withServer } from "../server.mjs";
 
 const REQUESTS = 15;
@@ -71,5 +72,6 @@ const memory = (bench) =>
 export default [
   { name: "server-start", run: start },
   { name: "server-schedules", run: schedules },
+  { name: "server-board", run: openBoard },
   { name: "server-memory", run: memory },
 ];

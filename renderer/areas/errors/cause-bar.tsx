@@ -24,11 +24,14 @@ function Bar({ icon, text, children }: { icon: string; text: string; children?: 
   );
 }
 
-function remedyText({ cures, message }: OfferedRemedy, { waiting }: OpenCause): string {
+function findingText({ cures, message }: OfferedRemedy, { waiting }: OpenCause): string {
   if (cures === 1) return `Values like ${waiting === 1 ? "this one" : "one of these"} ${message}.`;
   if (cures < waiting) return `${formatCount(cures)} of ${counted(waiting, "value")} ${message}.`;
   return `These ${counted(cures, "value")} ${message}.`;
 }
+
+const remedyText = (remedy: OfferedRemedy, cause: OpenCause) =>
+  findingText(remedy, cause) + (onBoard ? " Edit them here, or mend the flow in the designer, and then retry." : "");
 
 function situation(run: ShownRun, cause: OpenCause, editable: boolean): string {
   const { fate, waiting, rows, retried, finished, "failed-again": failedAgain } = cause;
