@@ -12,7 +12,9 @@ const pathOf = (index) => `flow-${index % FLOWS}.job.yaml`;
 
 /** Writes a week of finished runs straight into the server's store. */
 async function addRuns(home) {
-  const { default: Database } = await import(Number(process.versions.napi) >= 10 ? "better-sqlite3" : "better-sqlite3-node20");
+  const { default: Database } = await import(
+    Number(process.versions.napi) >= 10 ? "better-sqlite3" : "better-sqlite3-node20"
+  );
   const [folder] = readdirSync(join(home, "servers"));
   const store = new Database(join(home, "servers", folder, "state.sqlite"));
   const insert = store.prepare(`INSERT INTO runs
@@ -21,7 +23,10 @@ async function addRuns(home) {
   store.transaction(() => {
     for (let index = 0; index < RUNS; index++) {
       const at = Math.round(Date.now() - WEEK + (WEEK * index) / RUNS);
-      const id = new Date(at).toISOString().replace(/\D/g, "").replace(/^(\d{8})(\d{6})(\d+)/, "$1-$2-$30000-bench");
+      const id = new Date(at)
+        .toISOString()
+        .replace(/\D/g, "")
+        .replace(/^(\d{8})(\d{6})(\d+)/, "$1-$2-$30000-bench");
       insert.run({ id, flow: pathOf(index), status: index % 47 === 0 ? "failure" : "success", at });
     }
   })();

@@ -10,7 +10,9 @@ const program = fileURLToPath(new URL("../bin/samovar.js", import.meta.url));
 export async function launchBrowser() {
   const { chromium } = await import("@playwright/test");
   const { launchOptions } = await import("../playwright.config.mjs");
-  return chromium.launch(launchOptions).catch(() => ({ skipped: "it needs Chromium: npx playwright install chromium" }));
+  return chromium
+    .launch(launchOptions)
+    .catch(() => ({ skipped: "it needs Chromium: npx playwright install chromium" }));
 }
 
 /** Opens a flow or folder with `samovar ui` in Chromium, trusts it, and gives the results of `measure(page)`. */

@@ -45,7 +45,11 @@ const test = base.extend({
   },
 });
 
-test("an operator runs, mends, retries and stops on the board, and a viewer sees no row", async ({ page, designer, signIn }) => {
+test("an operator runs, mends, retries and stops on the board, and a viewer sees no row", async ({
+  page,
+  designer,
+  signIn,
+}) => {
   const inDialog = (name) => button(page.getByRole("dialog"), name).click();
   await signIn("operator");
   await button(page, "Run orders").click();

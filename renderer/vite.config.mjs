@@ -1,14 +1,13 @@
-import { join } from "node:path";
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
 
 // In the mode `board` it builds the server's board, into a folder of the window's.
 export default defineConfig(({ mode }) => ({
-  root: join(import.meta.dirname, mode === "board" ? "board" : ""),
+  root: import.meta.dirname + (mode === "board" ? "/board" : ""),
   base: "./",
   plugins: [react()],
   build: {
-    outDir: join(import.meta.dirname, "../dist/window", mode === "board" ? "board" : ""),
+    outDir: mode === "board" ? "../../dist/window/board" : "../dist/window",
     emptyOutDir: true,
     license: { fileName: "THIRD-PARTY-LICENSES.md" },
     // The content policy allows no inline fonts.

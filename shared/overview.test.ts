@@ -3,7 +3,7 @@ import { judge } from "./overview.ts";
 
 const usual = { status: "success", elapsed: 60_000, rows: 1000, rejected: 0 };
 
-test.for([
+test.for<[string | undefined, object[]]>([
   [undefined, [{ elapsed: 100_000, rows: 700 }]],
   ["failed", [{ status: "running" }, { status: "killed" }]],
   ["failed", [{ retry: true }, { status: "failure" }]],

@@ -30,7 +30,8 @@ export function describeTiming({ cron, everySeconds, file, after }: Timing): str
   if (file !== undefined) return `When ${file} arrives`;
   if (after !== undefined) return `After ${flowLabel(after)} succeeds`;
   if (everySeconds !== undefined) {
-    const [size, unit] = everySeconds % 3600 === 0 ? [3600, "hour"] : everySeconds % 60 === 0 ? [60, "minute"] : [1, "second"];
+    const [size, unit] =
+      everySeconds % 3600 === 0 ? [3600, "hour"] : everySeconds % 60 === 0 ? [60, "minute"] : [1, "second"];
     return `Every ${everySeconds === size ? unit : counted(everySeconds / size, unit)}`;
   }
   const daily = dailyOf(cron);

@@ -69,7 +69,11 @@ const Notice = ({ text }: { text: string }) => (
 function Page({ overview, ...period }: { overview: ServerOverview; hours: number; onHours(hours: number): void }) {
   const { page, flow, status } = usePlace();
   if (page === "runs") return <RunsPage key={`${flow} ${status}`} overview={overview} />;
-  return page === "schedules" ? <SchedulesPage overview={overview} /> : <OverviewPage overview={overview} {...period} />;
+  return page === "schedules" ? (
+    <SchedulesPage overview={overview} />
+  ) : (
+    <OverviewPage overview={overview} {...period} />
+  );
 }
 
 function SignedIn({ caller }: { caller: Caller }) {

@@ -2,7 +2,13 @@ import { useCallback, useEffect } from "react";
 import { flowLabel } from "../../shared/flow-files.ts";
 import type { RunRecord } from "../../shared/run-record.ts";
 import { isActive } from "../../shared/run-record.ts";
-import { counted, describeProgress, describeState, describeWithEnvironment, formatDuration } from "../../shared/run-words.ts";
+import {
+  counted,
+  describeProgress,
+  describeState,
+  describeWithEnvironment,
+  formatDuration,
+} from "../../shared/run-words.ts";
 import type { ServerRun } from "../../shared/server-api.ts";
 import { hasEnded } from "../../shared/server-api.ts";
 import { StatusIcon } from "../areas/overview/status-icon.tsx";
@@ -89,7 +95,11 @@ function Heading({ id, run, record }: Shown & { id: string }) {
           <span role="status">{own ? describeState(own) : statusLooks[status].label}</span>
           {run.late && <Badge tone="warning">late</Badge>}
         </h1>
-        <p className="muted">{factsOf({ run, record }, parent !== undefined).filter(Boolean).join(" · ")}</p>
+        <p className="muted">
+          {factsOf({ run, record }, parent !== undefined)
+            .filter(Boolean)
+            .join(" · ")}
+        </p>
       </div>
       <div className="row-actions">
         {earlier && (
@@ -118,7 +128,11 @@ function NotBegun({ run }: Shown) {
 }
 
 export function RunPage({ id }: { id: string }) {
-  const { answer, error } = usePolled(useCallback(() => read(id), [id]), REFRESH_MILLISECONDS, isOver);
+  const { answer, error } = usePolled(
+    useCallback(() => read(id), [id]),
+    REFRESH_MILLISECONDS,
+    isOver,
+  );
   const record = answer?.record;
   useEffect(() => record && showRun(record), [record]);
   if (!answer) return error && <Empty icon="circle-alert" title={error} />;

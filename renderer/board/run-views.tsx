@@ -30,9 +30,14 @@ import { useMayOperate } from "./session.tsx";
 function show(file: string, drawing: Drawing): void {
   const document = { file, flow: withPlaces(drawing.flow) };
   const steps = byName(Object.entries(drawing.steps));
-  useAnalyses.setState({ [file]: { steps, problems: [], variables: {}, passwords: [], quotedFields: {}, connections: {} } });
+  useAnalyses.setState({
+    [file]: { steps, problems: [], variables: {}, passwords: [], quotedFields: {}, connections: {} },
+  });
   setStepTypes(drawing.types);
-  useTabs.setState({ tabs: [{ id: 1, file, document, version: null, past: [], future: [], selection: nothing }], activeId: 1 });
+  useTabs.setState({
+    tabs: [{ id: 1, file, document, version: null, past: [], future: [], selection: nothing }],
+    activeId: 1,
+  });
 }
 
 function CountsOnly() {

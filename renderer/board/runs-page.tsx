@@ -39,12 +39,12 @@ function RunRow({ run }: { run: ServerRun }) {
         </div>
       </th>
       <td className="flow-last">{whenOf(startedAt ?? queuedAt)}</td>
-      <td className="flow-bars run-origin truncate muted" title={originOf(run)}>
+      <td className="run-origin truncate muted" title={originOf(run)}>
         {late && <Badge tone="warning">late</Badge>} {originOf(run)}
       </td>
       <td className="measure flow-time">{elapsed !== undefined && formatDuration(elapsed)}</td>
-      <td className="measure flow-next">
-        {elapsed !== undefined && formatCount(rows)}
+      <td className="measure flow-rows">
+        <span>{elapsed !== undefined && formatCount(rows)}</span>
         {rejected > 0 && <small data-tone="warning">{formatCount(rejected)} rejected</small>}
       </td>
     </tr>
@@ -102,7 +102,7 @@ export function RunsPage({ overview }: { overview: ServerOverview }) {
                 <th className="flow-last">Started</th>
                 <th className="run-origin">Why</th>
                 <th className="measure flow-time">Duration</th>
-                <th className="measure flow-next">Rows</th>
+                <th className="measure flow-rows">Rows</th>
               </tr>
             </thead>
             <tbody>

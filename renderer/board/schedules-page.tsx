@@ -35,11 +35,11 @@ function ScheduleRow({ schedule, now }: { schedule: ScheduleView; now: number })
           <small className="truncate">{[flowLabel(flow), environment].filter(Boolean).join(" · ")}</small>
         </div>
       </th>
-      <td className="truncate" title={schedule.cron ?? schedule.file}>
+      <td className="schedule-timing truncate" title={schedule.cron ?? schedule.file}>
         {describeTiming(schedule)}
         {zone && <small>{zone}</small>}
       </td>
-      <td>
+      <td className="schedule-next">
         {disabled ? <Badge>disabled</Badge> : paused && <Badge tone="warning">paused</Badge>}
         {nextAt !== undefined && (
           <>
@@ -72,7 +72,7 @@ export function SchedulesPage({ overview: { schedules, now } }: { overview: Serv
               <tr>
                 <th>Schedule</th>
                 <th>When</th>
-                <th className="flow-bars">Next</th>
+                <th className="schedule-next">Next</th>
                 {mayOperate && <th className="schedule-actions measure">Actions</th>}
               </tr>
             </thead>

@@ -24,7 +24,17 @@ interface Props {
 export const upcoming = (schedules: ScheduleView[]) =>
   schedules.filter(({ nextAt }) => nextAt !== undefined).sort((one, other) => one.nextAt! - other.nextAt!);
 
-function SideList({ title, note, empty, children }: { title: string; note?: string; empty?: string | false; children: ReactNode }) {
+function SideList({
+  title,
+  note,
+  empty,
+  children,
+}: {
+  title: string;
+  note?: string;
+  empty?: string | false;
+  children: ReactNode;
+}) {
   return (
     <section className="sheet side-list" aria-label={title}>
       <header>
@@ -63,7 +73,7 @@ function ActiveRun({ run, overview: { flows, now } }: { run: ServerRun } & Props
       </Link>
       <div className="row-actions">
         {late && <Badge tone="warning">late</Badge>}
-        {mayOperate && <IconButton icon="square" label={`Stop ${flowLabel(flow)}`} onClick={() => stopRun(run)} />}
+        {mayOperate && <IconButton icon="circle-stop" label={`Stop ${flowLabel(flow)}`} onClick={() => stopRun(run)} />}
       </div>
       <small className="truncate">{parts.filter(Boolean).join(" · ")}</small>
       {startedAt && usual && (
@@ -121,7 +131,11 @@ export function UpNext({ overview: { schedules, now } }: Props) {
   const next = upcoming(schedules);
   const paused = schedules.filter((schedule) => schedule.paused).length;
   return (
-    <SideList title="Next" note={paused > 0 ? `${paused} paused` : undefined} empty={next.length === 0 && "No time is scheduled."}>
+    <SideList
+      title="Next"
+      note={paused > 0 ? `${paused} paused` : undefined}
+      empty={next.length === 0 && "No time is scheduled."}
+    >
       {next.slice(0, MOST_SHOWN).map(({ name, flow, nextAt }) => (
         <li key={name}>
           <Icon name="clock" size={16} className="muted" />
@@ -161,7 +175,8 @@ export function Workers() {
           <small data-tone={state === "working" ? undefined : workerTones[state]}>
             {state === "silent" && `Silent since ${whenOf(seenAt)}`}
             {state === "draining" && "Finishing its runs, then it stops"}
-            {state === "working" && `${kind === "server" ? "Server" : "Worker"} · up for ${roughly(seenAt - startedAt)}`}
+            {state === "working" &&
+              `${kind === "server" ? "Server" : "Worker"} · up for ${roughly(seenAt - startedAt)}`}
           </small>
         </li>
       ))}

@@ -6,12 +6,7 @@ import type { MouseEvent } from "react";
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { runCommand } from "../../controls/commands/registry.ts";
 import { useAnalysis } from "../../state/design/analysis.ts";
-import {
-  activeTab,
-  tabById,
-  useActiveDocument,
-  useSelection,
-} from "../../state/flows/tabs.ts";
+import { activeTab, tabById, useActiveDocument, useSelection } from "../../state/flows/tabs.ts";
 import { usePreferences } from "../../state/window/preferences.ts";
 import { Empty, IconButton } from "../../controls/basics/index.ts";
 import { placingAt, quickAdd } from "./adding.tsx";

@@ -85,14 +85,24 @@ function Exports({ cause, flow }: { cause: OpenCause; flow: string }) {
   if (onBoard) {
     const address = `board/rejected.csv?run=${cause.run}&cause=${cause.id}`;
     return (
-      <a className="icon-button" href={address} download={`${flow}-rejected.csv`} aria-label="Export these rows" title="Export these rows">
+      <a
+        className="icon-button"
+        href={address}
+        download={`${flow}-rejected.csv`}
+        aria-label="Export these rows"
+        title="Export these rows"
+      >
         <Icon name="download" />
       </a>
     );
   }
   return (
     <>
-      <IconButton icon="reply" label="Export a workbook for each sender" onClick={() => exportForSenders(cause).catch(toastError)} />
+      <IconButton
+        icon="reply"
+        label="Export a workbook for each sender"
+        onClick={() => exportForSenders(cause).catch(toastError)}
+      />
       <IconButton icon="download" label="Export these rows" onClick={() => exportRows(cause, flow).catch(toastError)} />
     </>
   );
@@ -126,18 +136,19 @@ export function CauseBar({ run, cause, causes, advice, edited, onChange }: Cause
 
   // Remedies for the same finding are a choice that only the user can make.
   const isAlternative = ({ message }: OfferedRemedy) => message === best.message;
-  const remedyButton = (remedy: OfferedRemedy) => !onBoard && (
-    <Button
-      key={`${remedy.step} ${remedy.label}`}
-      icon="wand-sparkles"
-      onClick={() => {
-        applyRemedy(remedy.step ?? advice.step!, remedy);
-        if (remedy.settings) setChosen([...applied, remedy]);
-      }}
-    >
-      {remedy.step ? `${remedy.label} in ${remedy.step}` : remedy.label}
-    </Button>
-  );
+  const remedyButton = (remedy: OfferedRemedy) =>
+    !onBoard && (
+      <Button
+        key={`${remedy.step} ${remedy.label}`}
+        icon="wand-sparkles"
+        onClick={() => {
+          applyRemedy(remedy.step ?? advice.step!, remedy);
+          if (remedy.settings) setChosen([...applied, remedy]);
+        }}
+      >
+        {remedy.step ? `${remedy.label} in ${remedy.step}` : remedy.label}
+      </Button>
+    );
   const settle = (state: "waiting" | "retried") =>
     host.settleUncertain(cause.run, cause.step, state).then(onChange, toastError);
   const text = cured > 0 ? curedText(cured, cause) : situation(run, cause, advice.editable);
@@ -178,9 +189,11 @@ export function CauseBar({ run, cause, causes, advice, edited, onChange }: Cause
       )}
       {retriable && whyNoRetry && (
         <Bar icon="triangle-alert" text={`These rows cannot be retried by themselves: ${whyNoRetry}.`}>
-          {!onBoard && <Button icon="play" onClick={() => runWholeFlow(advice.repeatedBy).catch(toastError)}>
-            Run the whole flow
-          </Button>}
+          {!onBoard && (
+            <Button icon="play" onClick={() => runWholeFlow(advice.repeatedBy).catch(toastError)}>
+              Run the whole flow
+            </Button>
+          )}
         </Bar>
       )}
       {isWaiting && cause.rerun && <RerunBar cause={cause} rerun={cause.rerun} onChange={onChange} />}

@@ -52,11 +52,13 @@ function RowDetails({ cause, step, row }: { cause: OpenCause; step: string; row:
             Trace this row
           </Button>
         )}
-        {!onBoard && <IconButton
-          icon="flask-conical"
-          label="Save as a test"
-          onClick={() => void saveAsTest({ step, rejected: { run, row: id } })}
-        />}
+        {!onBoard && (
+          <IconButton
+            icon="flask-conical"
+            label="Save as a test"
+            onClick={() => void saveAsTest({ step, rejected: { run, row: id } })}
+          />
+        )}
       </header>
       {origin?.file !== undefined && origin.unit === "line" && (
         <pre tabIndex={0} aria-label="Its line in the file">

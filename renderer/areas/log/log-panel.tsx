@@ -68,9 +68,11 @@ function RunLog({ run }: { run: ShownRun }) {
             Show earlier lines
           </Button>
         )}
-        {!onBoard && <Button icon="eraser" onClick={() => runCommand("log.clear")}>
-          Clear
-        </Button>}
+        {!onBoard && (
+          <Button icon="eraser" onClick={() => runCommand("log.clear")}>
+            Clear
+          </Button>
+        )}
       </div>
       {error && <Empty icon="circle-alert" title={error} />}
       {answer && answer.total > 0 && <LogLines key={answer.key} run={id} filter={answer.filter} total={answer.total} />}

@@ -42,7 +42,12 @@ function RunBars({ runs, usual, onOpen }: { runs: BriefRun[]; usual?: Usual; onO
     <div className="run-bars" style={{ gridTemplateColumns: `repeat(${RECENT_RUNS}, 1fr)` }} aria-hidden>
       {usual && <hr style={{ bottom: height(usual.elapsed) }} />}
       {runs.map((run, index) => (
-        <div key={run.id} style={{ gridColumn: RECENT_RUNS - index }} title={describeRun(run)} onClick={() => onOpen(run.id)}>
+        <div
+          key={run.id}
+          style={{ gridColumn: RECENT_RUNS - index }}
+          title={describeRun(run)}
+          onClick={() => onOpen(run.id)}
+        >
           <span data-tone={toneOf(run)} style={{ height: height(run.elapsed) }} />
         </div>
       ))}
@@ -68,7 +73,11 @@ function FlowRow({ judged, onOpenRun, onOpenFlow, next }: { judged: Judged } & O
     <tr>
       <th scope="row">
         <div>
-          {latest ? <StatusIcon run={concern === "failed" ? last! : latest} /> : <Icon name="circle-dashed" size={16} className="muted" />}
+          {latest ? (
+            <StatusIcon run={concern === "failed" ? last! : latest} />
+          ) : (
+            <Icon name="circle-dashed" size={16} className="muted" />
+          )}
           <button type="button" className="truncate" title={flow} onClick={() => onOpenFlow(flow)}>
             <span className="muted">{folder}</span>
             {flowLabel(flow)}
@@ -85,7 +94,12 @@ function FlowRow({ judged, onOpenRun, onOpenFlow, next }: { judged: Judged } & O
       </td>
       <td className="flow-last">
         {last ? (
-          <button type="button" className="link" aria-label={`Open the last run of ${flowLabel(flow)}`} onClick={() => onOpenRun(last.id)}>
+          <button
+            type="button"
+            className="link"
+            aria-label={`Open the last run of ${flowLabel(flow)}`}
+            onClick={() => onOpenRun(last.id)}
+          >
             {whenOf(last.at)}
           </button>
         ) : (

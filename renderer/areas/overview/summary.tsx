@@ -24,7 +24,10 @@ function Activity({ overview: { tallies, since, now } }: { overview: Overview })
     <figure className="activity" aria-hidden>
       <div>
         {tallies.map((tally, index) => (
-          <div key={index} title={`From ${timeAt(index / tallies.length)}: ${counted(runsOf(tally), "run")}, ${formatCount(tally.failed)} failed`}>
+          <div
+            key={index}
+            title={`From ${timeAt(index / tallies.length)}: ${counted(runsOf(tally), "run")}, ${formatCount(tally.failed)} failed`}
+          >
             {part("danger", tally.failed)}
             {part("warning", tally.withRejects)}
             {part("good", tally.finished - tally.withRejects)}
@@ -55,11 +58,13 @@ function verdictOf({ flows, tallies }: Overview, missed: number): { tone: string
   const others = concerns.length - failing;
   const parts = [
     failing > 0 && `${counted(failing, "flow")} failed`,
-    others > 0 && `${counted(others, failing > 0 ? "other needs" : "flow needs", failing > 0 ? "others need" : "flows need")} a look`,
+    others > 0 &&
+      `${counted(others, failing > 0 ? "other needs" : "flow needs", failing > 0 ? "others need" : "flows need")} a look`,
     missed > 0 && `${counted(missed, "time was", "times were")} missed`,
   ];
   const text = parts.filter(Boolean).join(", ");
-  if (text) return failing > 0 ? { tone: "danger", icon: "x", text } : { tone: "warning", icon: "triangle-alert", text };
+  if (text)
+    return failing > 0 ? { tone: "danger", icon: "x", text } : { tone: "warning", icon: "triangle-alert", text };
   return tallies.some(runsOf)
     ? { tone: "good", icon: "check", text: "All went well" }
     : { tone: "idle", icon: "moon", text: "No run has ended in this period" };
@@ -87,7 +92,12 @@ export function Summary({ overview, hours, onHours, missed }: SummaryProps) {
           <h2>{text}</h2>
           <p className="muted">Since {whenOf(overview.since, overview.now).replace("Y", "y")}</p>
         </div>
-        <Segmented label="Period" value={String(hours)} options={periods} onChange={(value) => onHours(Number(value))} />
+        <Segmented
+          label="Period"
+          value={String(hours)}
+          options={periods}
+          onChange={(value) => onHours(Number(value))}
+        />
       </header>
       <dl>
         <Figure label="Finished" count={sum("finished")} />

@@ -32,7 +32,13 @@ export function roughly(milliseconds: number): string {
 }
 
 export function describeRun({ status, at, elapsed, rows, rejected, retry }: BriefRun): string {
-  const parts = [whenOf(at), retry && "Retry", statusLooks[status].label, formatDuration(elapsed), counted(rows, "row")];
+  const parts = [
+    whenOf(at),
+    retry && "Retry",
+    statusLooks[status].label,
+    formatDuration(elapsed),
+    counted(rows, "row"),
+  ];
   return [...parts, rejected > 0 && `${counted(rejected, "row")} rejected`].filter(Boolean).join(" · ");
 }
 

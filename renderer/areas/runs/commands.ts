@@ -56,7 +56,14 @@ registerCommands([
     run: showCursors,
   },
   { id: "run.history", title: "Show past runs", menu: "Run", section: "history", run: () => showLeftPane("Runs") },
-  { id: "run.project", title: "Show the whole project's runs", menu: "Run", section: "history", enabled: hasProject, run: showProjectRuns },
+  {
+    id: "run.project",
+    title: "Show the whole project's runs",
+    menu: "Run",
+    section: "history",
+    enabled: hasProject,
+    run: showProjectRuns,
+  },
   {
     id: "run.report",
     title: "Save the run's report…",

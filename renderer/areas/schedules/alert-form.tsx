@@ -51,7 +51,12 @@ function Ticks({ legend, labels, ticked, least = 0, onChange }: TicksProps) {
       <legend className="form-label">{legend}</legend>
       {Object.entries(labels).map(([key, label]) => (
         <label key={key} className="flag">
-          <input type="checkbox" checked={ticked.includes(key)} disabled={toggled(key).length < least} onChange={() => onChange(toggled(key))} />
+          <input
+            type="checkbox"
+            checked={ticked.includes(key)}
+            disabled={toggled(key).length < least}
+            onChange={() => onChange(toggled(key))}
+          />
           <span className="truncate">{label}</span>
         </label>
       ))}
@@ -59,7 +64,15 @@ function Ticks({ legend, labels, ticked, least = 0, onChange }: TicksProps) {
   );
 }
 
-export function AlertForm({ rule, flows, onChange }: { rule: AlertRule; flows: ProjectFlow[]; onChange(rule: AlertRule): void }) {
+export function AlertForm({
+  rule,
+  flows,
+  onChange,
+}: {
+  rule: AlertRule;
+  flows: ProjectFlow[];
+  onChange(rule: AlertRule): void;
+}) {
   const { answer: schema } = useAnswer(mailSchema);
   const { webhook, mail, on = [...alertEvents], flows: chosen = [] } = rule;
   const change = (part: AlertRule) =>
@@ -78,14 +91,20 @@ export function AlertForm({ rule, flows, onChange }: { rule: AlertRule; flows: P
       {mail ? (
         schema && <SchemaForm schema={schema} value={mail} onChange={(changed) => change({ mail: changed })} />
       ) : (
-        <SchemaForm schema={webhookSchema} value={{ webhook }} onChange={(changed) => change({ webhook: (changed.webhook as string | undefined) ?? "" })} />
+        <SchemaForm
+          schema={webhookSchema}
+          value={{ webhook }}
+          onChange={(changed) => change({ webhook: (changed.webhook as string | undefined) ?? "" })}
+        />
       )}
       <Ticks
         legend="Tell when"
         labels={eventLabels}
         ticked={on}
         least={1}
-        onChange={(ticked) => change({ on: ticked.length === alertEvents.length ? undefined : (ticked as AlertEvent[]) })}
+        onChange={(ticked) =>
+          change({ on: ticked.length === alertEvents.length ? undefined : (ticked as AlertEvent[]) })
+        }
       />
       <Ticks
         legend={chosen.length > 0 ? "Only of these flows and folders" : "Of all flows, unless some are ticked"}

@@ -46,13 +46,21 @@ function schemaOf(flows: string[], environments: string[], parameters: Record<st
       flow: choice("Flow", namesAsLabels(flows)),
       trigger: choice("Runs", triggers),
       days: choice("Days", dayChoices, { enum: days, inline: true, ...only("daily") }),
-      time: { title: "Time", type: "string", inline: true, placeholder: "As in 02:30", verbatim: true, ...only("daily") },
+      time: {
+        title: "Time",
+        type: "string",
+        inline: true,
+        placeholder: "As in 02:30",
+        verbatim: true,
+        ...only("daily"),
+      },
       everySeconds: { title: "Seconds between runs", type: "integer", minimum: 1, ...only("everySeconds") },
       cron: {
         title: "Cron pattern",
         type: "string",
         verbatim: true,
-        description: "Minute, hour, day of the month, month and day of the week. 0 6 1 * * is 06:00 on each month's first day.",
+        description:
+          "Minute, hour, day of the month, month and day of the week. 0 6 1 * * is 06:00 on each month's first day.",
         ...only("cron"),
       },
       zone: choice("Time zone", zones, { placeholder: "The server's", ...only("daily", "cron") }),
@@ -136,7 +144,8 @@ function NextTimes({ name, settings, lack }: { name: string; settings: ProjectSe
   const { answer, error } = useAnswer(lack ? undefined : ask, TYPING_MILLISECONDS);
   const problem = lack ?? error;
   const timeZone = answer?.zone === "local" ? undefined : answer?.zone;
-  const format = (time: number, parts: Intl.DateTimeFormatOptions) => new Date(time).toLocaleString("en-GB", { timeZone, ...parts });
+  const format = (time: number, parts: Intl.DateTimeFormatOptions) =>
+    new Date(time).toLocaleString("en-GB", { timeZone, ...parts });
   const second = answer?.times.some((time) => time % 60_000 > 0) ? "2-digit" : undefined;
   return (
     <aside className="next-times" aria-label="Next times">
@@ -150,7 +159,9 @@ function NextTimes({ name, settings, lack }: { name: string; settings: ProjectSe
           </li>
         ))}
       </ol>
-      {Boolean(answer?.times.length) && <p className="muted">{timeZone ?? "On this machine's clock. A server goes by its own."}</p>}
+      {Boolean(answer?.times.length) && (
+        <p className="muted">{timeZone ?? "On this machine's clock. A server goes by its own."}</p>
+      )}
       {schedule.disabled && <p className="muted">It is disabled, and starts nothing.</p>}
     </aside>
   );
@@ -180,7 +191,11 @@ export function ScheduleForm({ name, settings, flows, onChange }: Props) {
   const paths = flows.map(({ path }) => path);
   return (
     <div className="schedule-form">
-      <SchemaForm schema={schemaOf(paths, Object.keys(settings.environments ?? {}), parameters)} value={form} onChange={change} />
+      <SchemaForm
+        schema={schemaOf(paths, Object.keys(settings.environments ?? {}), parameters)}
+        value={form}
+        onChange={change}
+      />
       <NextTimes name={name} settings={settings} lack={lackOf(schedule, form.trigger)} />
     </div>
   );

@@ -13,11 +13,18 @@ import { ScheduleForm } from "./schedule-form.tsx";
 import "./schedules.css";
 
 const labelOf = ({ mail, webhook = "" }: AlertRule) =>
-  mail ? `Mail${typeof mail.to === "string" ? ` to ${mail.to}` : ""}` : (/^https?:\/\/([^/]+)/.exec(webhook)?.[1] ?? (webhook || "Webhook"));
+  mail
+    ? `Mail${typeof mail.to === "string" ? ` to ${mail.to}` : ""}`
+    : (/^https?:\/\/([^/]+)/.exec(webhook)?.[1] ?? (webhook || "Webhook"));
 
 function Row({ icon, label, shown, onClick }: { icon: string; label: string; shown?: boolean; onClick(): void }) {
   return (
-    <button type="button" className={`list-row ${shown === undefined ? "muted" : ""}`} aria-current={shown} onClick={onClick}>
+    <button
+      type="button"
+      className={`list-row ${shown === undefined ? "muted" : ""}`}
+      aria-current={shown}
+      onClick={onClick}
+    >
       <Icon name={icon} />
       <span className="truncate">{label}</span>
     </button>
@@ -91,12 +98,24 @@ export function SchedulesDialog({ project, onClose }: { project: ProjectView; on
         <nav aria-label="Schedules and alerts">
           <h3 className="section-title">Schedules</h3>
           {names.map((name) => (
-            <Row key={name} icon={triggerIcon(schedules[name])} label={name} shown={name === shown} onClick={() => setShown(name)} />
+            <Row
+              key={name}
+              icon={triggerIcon(schedules[name])}
+              label={name}
+              shown={name === shown}
+              onClick={() => setShown(name)}
+            />
           ))}
           <Row icon="plus" label="New schedule" onClick={() => void addSchedule()} />
           <h3 className="section-title">Alerts</h3>
           {alerts.map((rule, index) => (
-            <Row key={index} icon={rule.mail ? "mail" : "webhook"} label={labelOf(rule)} shown={index === shown} onClick={() => setShown(index)} />
+            <Row
+              key={index}
+              icon={rule.mail ? "mail" : "webhook"}
+              label={labelOf(rule)}
+              shown={index === shown}
+              onClick={() => setShown(index)}
+            />
           ))}
           <Row icon="plus" label="New alert" onClick={addAlert} />
         </nav>
@@ -110,12 +129,17 @@ export function SchedulesDialog({ project, onClose }: { project: ProjectView; on
           />
         )}
         {typeof shown === "number" && (
-          <AlertForm key={shown} rule={alerts[shown]} flows={project.flows} onChange={(rule) => update({ alerts: alerts.with(shown, rule) })} />
+          <AlertForm
+            key={shown}
+            rule={alerts[shown]}
+            flows={project.flows}
+            onChange={(rule) => update({ alerts: alerts.with(shown, rule) })}
+          />
         )}
         {shown === undefined && (
           <Empty icon="calendar-clock" title="Run flows by themselves, and hear of trouble">
-            A schedule runs a flow at set times, when a file arrives, or after another flow, while <code>samovar serve</code> serves the
-            project. An alert sends a mail or calls a webhook.
+            A schedule runs a flow at set times, when a file arrives, or after another flow, while{" "}
+            <code>samovar serve</code> serves the project. An alert sends a mail or calls a webhook.
           </Empty>
         )}
       </div>

@@ -20,7 +20,13 @@ export async function changeProject(change: (settings: ProjectSettings) => Proje
  * changed one value, the user is asked. Gives whether it was saved.
  */
 export async function saveProjectEdits(before: ProjectSettings, edited: ProjectSettings): Promise<boolean> {
-  const filled = (settings: ProjectSettings) => ({ variables: {}, environments: {}, connections: {}, schedules: {}, ...settings });
+  const filled = (settings: ProjectSettings) => ({
+    variables: {},
+    environments: {},
+    connections: {},
+    schedules: {},
+    ...settings,
+  });
   const mergeInto = (saved: ProjectSettings) => mergeEdits(filled(before), filled(edited), filled(saved));
   await refreshProject();
   const { clashes } = mergeInto(currentProject()?.settings ?? {});

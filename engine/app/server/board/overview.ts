@@ -38,9 +38,7 @@ function briefOf(row: Record<string, unknown>, now: number, showsCauses: boolean
 }
 
 async function flowRuns(sql: Sql, paths: string[], since: number, now: number, showsCauses: boolean) {
-  const flows = new Map(
-    paths.map((flow): [string, FlowRuns] => [flow, { flow, runs: [], failed: 0 }]),
-  );
+  const flows = new Map(paths.map((flow): [string, FlowRuns] => [flow, { flow, runs: [], failed: 0 }]));
   for (let start = 0; start < paths.length; start += FLOWS_IN_A_QUERY) {
     const some = paths.slice(start, start + FLOWS_IN_A_QUERY);
     const text = `${some.map((_, index) => latestOfFlow(index)).join(" UNION ALL ")} ORDER BY id DESC`;

@@ -42,7 +42,13 @@ test("no call of the board gives a viewer a row's value, and an operator retries
   const { run, ended, call, admin, viewer, stranger, viewerHeaders } = await board();
   const { id } = await run("night.job.yaml");
   const child = `${id}.1`;
-  const quoting = [["overview", 24], ["findRun", id], ["readRun", child], ["childRuns", id], ["listRuns", "night.job.yaml", 5]];
+  const quoting = [
+    ["overview", 24],
+    ["findRun", id],
+    ["readRun", child],
+    ["childRuns", id],
+    ["listRuns", "night.job.yaml", 5],
+  ];
   for (const asked of quoting) expect(JSON.stringify(await admin(...asked))).toContain(VALUE);
   for (const asked of [...quoting, ["drawing", child], ["runSnapshots", child, -1]]) {
     const answer = await viewer(...asked);
@@ -73,7 +79,16 @@ test("the overview counts the period's runs, and a long queue hides no flow's hi
     const flags = { late: false, held: false, stopping: false, settled: true };
     const times = { queuedAt: at, startedAt: at, endedAt: at + 500 };
     const about = { flow: "night.job.yaml", name: "night", kind: "job", startedBy: "time", inputs: {} };
-    return core.store.runs.insert({ id: firstIdAt(at), ...about, status, ...times, rows: 10, rejected: 0, ...flags, ...more });
+    return core.store.runs.insert({
+      id: firstIdAt(at),
+      ...about,
+      status,
+      ...times,
+      rows: 10,
+      rejected: 0,
+      ...flags,
+      ...more,
+    });
   };
   await add(30, "failure");
   await add(11.9, "killed");

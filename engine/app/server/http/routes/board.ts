@@ -23,7 +23,10 @@ const pageSize = index.max(1000);
 const settled = z.tuple([text, text, z.enum(["waiting", "retried"])]);
 const logFilter = z.object({
   search: text.optional(),
-  level: z.enum([...logLevels, "warning"]).exclude(["nothing"]).optional(),
+  level: z
+    .enum([...logLevels, "warning"])
+    .exclude(["nothing"])
+    .optional(),
   step: text.optional(),
 });
 
