@@ -51,7 +51,11 @@ describe.runIf(canStart("postgres") && canStart("pgbouncer"))("behind PgBouncer 
     await db.sql(`ALTER TABLE ${table} ADD v int CHECK (v > 0)`, "SET SESSION statement_timeout = 99999");
     const upsert = (value) => db.step("insert-update", { table, keys: [{ column: "n" }] }, rows(value));
     expect([(await upsert(1)).error, (await upsert(2)).error, await count()]).toEqual([undefined, undefined, 200]);
-    const bad = await db.step("table-output", { table }, { input: { fields: { v: "integer" }, rows: [[1], [-1]] } });
+    const bad = await db.step(
+      "table-output",
+      { table, missingFields: "allow" },
+      { input: { fields: { v: "integer" }, rows: [[1], [-1]] } },
+    );
     expect([bad.rejected.length, await count()]).toEqual([1, 201]);
     const sql = `SELECT max(v), current_setting('work_mem'), current_setting('transaction_read_only') ro FROM ${table}`;
     expect((await db.step("table-input", { sql }, { preview: true })).rows).toEqual([[2, "9MB", "on"]]);
