@@ -13,6 +13,8 @@ export interface Output {
   path?: string;
   /** It adds to a file, so another run would add the same again. */
   appends?: boolean;
+  /** It commits before the databases, as no later run would make it again, and making it twice does no harm. */
+  comesFirst?: boolean;
   /** Does the part of its commit that is slow and may fail, such as an upload. It comes before any output commits. */
   prepare?(): Promise<void>;
   /** May be called early, for a step that waits, and then again at the end. */
@@ -61,6 +63,7 @@ export class Outputs {
     const commitAll = async (outputs: Output[]) => {
       for (const output of outputs) if (left.delete(output)) await this.#commitOne(output, log, step !== undefined);
     };
+    await commitAll([...left].filter(({ comesFirst }) => comesFirst));
     await commitAll([...left].filter(({ kind }) => kind === "database"));
     for (const [name, wrap] of this.aroundFiles) {
       const files = this.of(name).filter(({ kind }) => kind === "file");

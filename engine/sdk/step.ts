@@ -104,6 +104,8 @@ interface CommonPlan {
   wantsAllRows?: boolean;
   /** The tables that it writes. The run waits for its turn at all of them before it uses a database. */
   writes?: PlannedWrite[];
+  /** What it does to its one table in `writes`. A step that inserts awaits `afterDeletes` before it does. */
+  tableRows?: "deletes" | "inserts";
   /** Why sending rejected rows through this step later would be wrong, as in `replaces the table`. */
   whyNoRetry?: string;
   /** Why it must get all the rows of its sources in each run, and not only the new ones. Worded as `whyNoRetry` is. */
@@ -281,6 +283,8 @@ export interface StepRun {
   output(output: Output): void;
   /** Await it before a commit of the step's own, so that the rows set aside so far are on the disk first. */
   beforeCommit(): Awaitable<void>;
+  /** Await it once the table is made and fitted. The steps that delete from it side by side with this one then go first. */
+  afterDeletes?(): Promise<void>;
   /**
    * Opens a resource, such as a connection, once for all steps that use this key. It is closed after the run has
    * committed.

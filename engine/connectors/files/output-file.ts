@@ -11,6 +11,7 @@ import { describeFile } from "./list-files.ts";
 
 export interface OutputFileOptions extends WaitOptions {
   append?: boolean;
+  comesFirst?: Output["comesFirst"];
   compression?: "none" | "gzip" | "zip";
   /** The file's name inside a zip. */
   entry?: string;
@@ -64,6 +65,10 @@ export class OutputFile implements Output {
 
   get appends(): boolean {
     return this.#options.append ?? false;
+  }
+
+  get comesFirst(): boolean {
+    return this.#options.comesFirst ?? false;
   }
 
   /** Where the bytes are on this machine until the commit, for a library that writes files by itself. */

@@ -5,6 +5,7 @@ import { accountingOf, hasIndependentRows, positionOf } from "../../sdk/plan-tra
 import type { MarkedWriting } from "../../sdk/markers.ts";
 import type { StepPlan } from "../../sdk/step.ts";
 import type { Link } from "./graph.ts";
+import { deletesFirst } from "./delete-order.ts";
 import type { FlowPlan, PlannedStep } from "./plan.ts";
 
 /** How the steps of a resumable flow take part in its load. */
@@ -102,6 +103,8 @@ export function resumeProblems(flowPlan: FlowPlan): Problem[] {
     if (planned.plan && shape.marked.has(name)) reasons.set(name, whyNot(planned.plan, planned, shape));
   for (const { from, to } of handovers(shape))
     reasons.set(from, reasons.get(from) ?? whyNoHandover(flowPlan.steps.get(from)!, to, shape));
+  for (const { deleter, writer } of deletesFirst([...flowPlan.steps.values()]))
+    reasons.set(writer, reasons.get(writer) ?? `must wait until "${deleter}" has deleted all its rows from the same table`);
   const problems = [...reasons].flatMap(([step, reason]): Problem[] =>
     reason ? [{ severity: "error", step, message: `The flow is set to be resumable, but this step ${reason}` }] : [],
   );

@@ -29,6 +29,7 @@ export function servicesOf(
     position: execution.positions?.of(name),
     output: (output) => outputs.add(name, output),
     beforeCommit: () => options.beforeCommit?.(),
+    afterDeletes: () => task.afterDeletes(),
     shared: (key, open, close) => shared.get(key, open, close),
     resultFile: (path) => void resultFiles.add(path),
     advise: (advice) => (options.advise ? options.advise(name, advice) : log.warn(advice.message)),

@@ -8,6 +8,8 @@ import type { Execution } from "./execution.ts";
 import type { HopQueue } from "./hop-queue.ts";
 import type { Logger, LogSink } from "../../base/logger.ts";
 import { RowRouter } from "./row-router.ts";
+import type { DeleteFirst } from "../planning/delete-order.ts";
+import { deletesFirst } from "../planning/delete-order.ts";
 import type { PlannedStep } from "../planning/plan.ts";
 import type { Sleepers } from "../steps/scheduler.ts";
 import type { Product } from "../steps/step-copy.ts";
@@ -27,6 +29,8 @@ import { servicesOf } from "./step-services.ts";
 
 /** Side inputs are kept for threads while they fit in this part of the memory budget, as each thread gets a copy. */
 const SHARED_PART = 1 / 8;
+
+const hasFinished = ({ state }: StepTask) => state === "finished";
 
 /** Drives one step through a run on the main thread: waits, opens, feeds, finishes and closes it. */
 export class StepTask {
@@ -53,6 +57,7 @@ export class StepTask {
   protected readonly execution: Execution;
   readonly #waiting = new Stopwatch();
   readonly #pace = new Pace();
+  #isReadyToWrite = false;
 
   constructor(planned: PlannedStep, plan: StepPlan, execution: Execution) {
     this.planned = planned;
@@ -119,9 +124,10 @@ export class StepTask {
 
   async run(): Promise<void> {
     const { scheduler, outputs, tasks } = this.execution;
-    for (const other of (this.planned.step.waitFor ?? []).flatMap((name) => tasks.get(name) ?? [])) {
-      await this.#waiting.time(() => scheduler.until(() => other.state === "finished", other.watchers));
-    }
+    for (const name of this.planned.step.waitFor ?? []) await this.#waitFor(name, hasFinished);
+    // Once rows are deleted, the table is locked against being altered.
+    for (const { deleter, writer } of this.#deletesFirst())
+      if (deleter === this.name) await this.#waitFor(writer, (other) => other.#isReadyToWrite || hasFinished(other));
     try {
       if (this.state === "idle") await this.start();
       await this.#gather();
@@ -148,6 +154,22 @@ export class StepTask {
     for (const queue of this.router.queues) queue.end();
     this.execution.load?.passed(this.name, true);
     scheduler.wake(this.watchers);
+  }
+
+  async afterDeletes(): Promise<void> {
+    this.#isReadyToWrite = true;
+    this.execution.scheduler.wake(this.watchers);
+    for (const { deleter, writer } of this.#deletesFirst()) if (writer === this.name) await this.#waitFor(deleter, hasFinished);
+  }
+
+  #deletesFirst(): DeleteFirst[] {
+    return this.plan.tableRows ? deletesFirst([...this.execution.tasks.values()].map(({ planned }) => planned)) : [];
+  }
+
+  async #waitFor(name: string, isDone: (other: StepTask) => boolean): Promise<void> {
+    const { scheduler, tasks } = this.execution;
+    const other = tasks.get(name);
+    if (other) await this.#waiting.time(() => scheduler.until(() => isDone(other), other.watchers));
   }
 
   /** Whether the step should stop before its rows have ended. */

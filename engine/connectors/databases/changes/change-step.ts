@@ -112,6 +112,7 @@ export function planChanges(settings: ChangeSettings, context: PlanContext, kind
     kind: "sink",
     ...resumableWriting(settings, context),
     writes: [tableWrite(settings, context)],
+    tableRows: kind.onlyDeletes ? "deletes" : mayInsert ? "inserts" : undefined,
     fields: foundField ? [...context.input, { name: foundField, type: "boolean" }] : context.input,
     async open(run) {
       const target = tableTarget(settings.connection, settings.table);

@@ -82,6 +82,11 @@ export interface Dialect {
   };
   /** Makes the connection's ALTER TABLE fail after waiting so long for its table. */
   limitLockWait?(seconds: number): string;
+  /**
+   * Where a transaction cannot use a table that was altered since its first read: a query that gives a row if the session
+   * can and should be changed, and the statement that has it see what is committed.
+   */
+  readCommitted?: { ask: string; set: string };
   /** What follows the columns of a new table. */
   tableOptions?: string;
   /** The most that an index takes of columns, and of bytes at four to a character. */

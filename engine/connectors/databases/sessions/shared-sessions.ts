@@ -24,6 +24,10 @@ export function sharedSession(
       signal,
       accounted: !readOnly,
     });
+    const { readCommitted } = database.dialect;
+    // One step may widen its table, on another connection, after a second step has begun the transaction.
+    if (readCommitted && !readOnly && (await database.texts(readCommitted.ask, 2)).length > 0)
+      await database.execute(readCommitted.set);
     return new Session(database);
   }
   const key = `database ${placeOf(connection, environment)} ${owner}`;

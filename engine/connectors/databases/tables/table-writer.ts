@@ -173,5 +173,9 @@ export async function openTableWriter(
   start: (table: TableDescription) => Awaitable<TableWriter>,
 ): Promise<Runner> {
   const fit = await TableFit.open(writing, context, run);
-  return fit.isSettled ? start(fit.table) : writeWhenFitted(fit, writing, run, () => start(fit.table));
+  async function startWriting() {
+    await run.afterDeletes?.();
+    return start(fit.table);
+  }
+  return fit.isSettled ? startWriting() : writeWhenFitted(fit, writing, run, startWriting);
 }

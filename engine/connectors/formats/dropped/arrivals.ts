@@ -1,4 +1,4 @@
-import { basename, extname } from "node:path";
+import { basename, extname, isAbsolute, relative } from "node:path";
 import { setTimeout as wait } from "node:timers/promises";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
@@ -32,6 +32,14 @@ export function foldersOf({ folder, afterLoad, archive, failedFolder }: DropSett
     /** Files that were loaded stay out of sight, even after the step has stopped archiving. */
     kept,
   };
+}
+
+/** The same however the folder is spelt and, for one within the project, wherever the project is. */
+export function folderIdentity(folder: string, environment: Environment): string {
+  const location = environment.path(folder);
+  const inProject = isAbsolute(location) ? relative(environment.projectFolder, location) : undefined;
+  const isInside = inProject !== undefined && !isAbsolute(inProject) && !/^\.\.([\\/]|$)/.test(inProject);
+  return (isInside ? inProject : location).replaceAll("\\", "/").replace(/\/+$/, "");
 }
 
 /** The files that have been delivered, whether complete or not, the oldest first. */

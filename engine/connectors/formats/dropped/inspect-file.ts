@@ -1,13 +1,15 @@
+import { isNumeric } from "../../../../shared/fields.ts";
 import type { DroppedSource, DroppedTable, LogLine } from "../../../../shared/run.ts";
 import { SettingError } from "../../../base/errors.ts";
+import { spellingOf } from "../../../data/spelling.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
 import { encodingOf } from "../../files/encoding.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import type { RawTable } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
-import { chooseTables, headingsOf, listHeadings, matchHeadings } from "./headings.ts";
-import type { DropSettings } from "./settings.ts";
+import { chooseTables, headingsOf, listHeadings, matchHeadings, placesOf } from "./headings.ts";
+import type { DropField, DropSettings } from "./settings.ts";
 import { SpellingSample } from "./spellings.ts";
 import type { TableReading } from "./tables.ts";
 import { findTables, readTable } from "./tables.ts";
@@ -95,8 +97,18 @@ async function inspectTable(
     for await (const part of held ?? readTable(file, table, wanted, { ...options, log }))
       yield { ...part, table: widened(part.table, places) };
   }
-  return { table, rows, columns, spellings: sample.spellings(table, settings), parts };
+  const numbers = present.filter(({ type }) => isNumeric(type));
+  const stated = numbers.map(({ name, type, ...field }) => [name, { type, ...spellingOf(field) }]);
+  const spellings = { ...Object.fromEntries(stated), ...sample.spellings(table, settings) };
+  return { table, rows, columns, spellings, parts };
 }
+
+/** JSON that has no values but those beside its list, such as a count. */
+const hasEmptyList = ({ paths }: DroppedTable) => paths?.every((path) => /^\$[.[]/.test(path));
+
+/** The values beside an empty list are then a row themselves, as in a product with no tags. */
+const hasMostFields = (table: DroppedTable, fields: DropField[]) =>
+  placesOf(fields, table).filter(({ length }) => length > 0).length * 2 > fields.filter(({ optional }) => !optional).length;
 
 /** Reads a file to its end before any of its rows is given, so that it is loaded whole or not at all. Throws if it is bad. */
 export function inspectFile(file: ListedFile, settings: DropSettings, context: PlanContext, run: StepRun) {
@@ -106,7 +118,9 @@ export function inspectFile(file: ListedFile, settings: DropSettings, context: P
     // What is said of a file that turns out to be bad is beside the point.
     const lines: LogLine[] = [];
     const log = run.log.forStep(context.name, (line) => void lines.push(line));
-    const all = await findTables(file, fields.flatMap(headingsOf), { ...settings, encoding }, context);
+    const find = (rows?: string) => findTables(file, fields.flatMap(headingsOf), { ...settings, rows, encoding }, context);
+    let all = await find(settings.rows);
+    if (all.some((table) => hasEmptyList(table) && hasMostFields(table, fields))) all = await find("$");
     if (all.length === 0) throw new Error(`${file.label} has no visible sheet with anything on it`);
     const chosen = chooseTables(all, fields, sheet !== undefined);
     const passedOver = all.filter((table) => !chosen.includes(table)).map(({ sheet: name }) => name);
@@ -114,8 +128,7 @@ export function inspectFile(file: ListedFile, settings: DropSettings, context: P
     const tables: SoundTable[] = [];
     const reading = { totals, otherTables, conventions, batchRows, log };
     for (const table of chosen) {
-      const isEmptyList = table.format === "json" && table.headings.length === 0;
-      if (!isEmptyList) tables.push(await inspectTable(file, table, settings, reading, run.signal));
+      if (!hasEmptyList(table)) tables.push(await inspectTable(file, table, settings, reading, run.signal));
     }
     for (const line of lines) run.log.sink(line);
     return tables;

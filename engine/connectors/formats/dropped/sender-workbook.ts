@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import type { Field, JsonValue } from "../../../../shared/fields.ts";
 import { findField, isNumeric } from "../../../../shared/fields.ts";
 import { defaultConventions } from "../../../../shared/flow.ts";
-import type { DroppedTable, Failure, RowSource } from "../../../../shared/run.ts";
+import type { DroppedSource, Failure, RowSource } from "../../../../shared/run.ts";
 import { describeFailure } from "../../../../shared/run.ts";
 import { groupBy } from "../../../base/groups.ts";
 import { Logger } from "../../../base/logger.ts";
@@ -17,6 +17,7 @@ import type { Cell } from "../excel/sheet-content.ts";
 import { Kind } from "../records/record.ts";
 import { placesIn } from "./arrivals.ts";
 import { digestOf } from "./ledger.ts";
+import { cellOf, plainCells } from "./plain-cells.ts";
 import { readTable } from "./tables.ts";
 
 export interface FailedRow {
@@ -38,15 +39,12 @@ export async function findDropped({ file, label, stamp, dropped }: RowSource): P
   return undefined;
 }
 
-function cellOf(text: string | null, kind: number): Cell {
-  if (text === null) return null;
-  if (kind === Kind.number && text.length <= 15 && String(Number(text)) === text) return Number(text);
-  return kind === Kind.time ? text.replace(/T00:00:00$/, "").replace("T", " ") : text;
-}
-
 /** By line or row, all the cells that a file has there. */
-async function cellsAt(file: ListedFile, table: DroppedTable, positions: Set<number>): Promise<Map<number, Cell[]>> {
-  const columns = table.headings.map((name, at) => ({ name, type: "text" as const, at, asShown: true }));
+async function cellsAt(file: ListedFile, dropped: DroppedSource, positions: Set<number>): Promise<Map<number, Cell[]>> {
+  const table = dropped.table!;
+  const spellings = new Map(Object.entries(dropped.spellings).map(([name, each]) => [dropped.columns[name], each]));
+  const columns = table.headings.map((name, at) => ({ name, type: "text" as const, at, asShown: !spellings.has(at) }));
+  const makers = columns.map(({ at }) => plainCells(spellings.get(at)));
   const log = new Logger(() => {}, "nothing", "");
   const reading = {
     totals: "keep",
@@ -63,7 +61,7 @@ async function cellsAt(file: ListedFile, table: DroppedTable, positions: Set<num
       if (positions.has(number))
         found.set(
           number,
-          cells.map((column, at) => cellOf(column.get(row) as string | null, kinds.at(at)?.[row] ?? Kind.text)),
+          cells.map((column, at) => makers[at](column.get(row) as string | null, kinds.at(at)?.[row] ?? Kind.text)),
         );
     if (found.size === positions.size) break;
   }
@@ -98,6 +96,9 @@ function marked(
   return { cells: [...cells, position || null, [...problems].join("; ")], notes };
 }
 
+const ADDED_HEADINGS = /\nFrom (line|row)\nProblem$/;
+const ADDED_ENDING = /-rejected(-[\da-f]{8})?\.xlsx$/;
+
 type Content = Omit<MarkedSheet, "name">;
 
 /** The rows as the file has them, whatever later steps have made of them. */
@@ -105,14 +106,15 @@ async function asSent(source: RowSource, rows: FailedRow[]): Promise<Content | u
   const { table, columns } = source.dropped!;
   const file = table && (await findDropped(source));
   if (!file) return undefined;
-  const { headings } = table;
+  // A workbook that comes back has the problems of its last round.
+  const headings = ADDED_HEADINGS.test(table.headings.join("\n")) ? table.headings.slice(0, -2) : table.headings;
   const byPosition = groupBy(rows, ({ position }) => position);
-  const cells = await cellsAt(file, table, new Set(byPosition.keys()));
+  const cells = await cellsAt(file, source.dropped!, new Set(byPosition.keys()));
   if (cells.size < byPosition.size) return undefined;
-  const placeOf = (field: string) => (Object.hasOwn(columns, field) ? columns[field] : -1);
+  const placeOf = (field: string) => (Object.hasOwn(columns, field) && columns[field] < headings.length ? columns[field] : -1);
   const all = [...byPosition].map(([position, same]) =>
     marked(
-      cells.get(position)!,
+      cells.get(position)!.slice(0, headings.length),
       position,
       same.flatMap(({ failures }) => failures),
       headings,
@@ -161,7 +163,7 @@ export async function* bySender(rows: FailedRow[], folder: Location): AsyncGener
     const sheet = source?.dropped?.table?.sheet;
     const name = source?.dropped ? source.label.replace(` (${sheet})`, "") : basename(key).replace(/[<>:"\\|?*]/g, "_");
     const mark = hash("sha256", key + (source?.dropped?.digest ?? source?.stamp ?? Date.now()));
-    const [plain, other] = placesIn(folder, `${name}-rejected.xlsx`, mark);
+    const [plain, other] = placesIn(folder, `${name.replace(ADDED_ENDING, "")}-rejected.xlsx`, mark);
     const path = taken.has(nameKey(plain)) || (await statFile(plain)) ? other : plain;
     taken.add(nameKey(path));
     yield [path, own];

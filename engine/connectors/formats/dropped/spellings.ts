@@ -16,7 +16,7 @@ const MOST_LOOKED_AT = 200_000;
 /** Where more of a column's values than this are spelt the other way, it has no one spelling. */
 const MOST_SLIPS = 0.2;
 
-const [ZERO, NINE, DASH] = Buffer.from("09-");
+const [ZERO, NINE, DASH, COLON] = Buffer.from("09-:");
 
 const lacksSpelling = ({ type, mask, decimalSymbol, groupingSymbol, alsoAccept }: Field) =>
   (isNumeric(type) || isTemporal(type)) && !(mask ?? decimalSymbol ?? groupingSymbol ?? alsoAccept);
@@ -26,8 +26,9 @@ function isDigits(bytes: Buffer, start: number, end: number): boolean {
   return true;
 }
 
+/** With or without a time in whole seconds. */
 const isIsoDate = (bytes: Buffer, start: number, end: number) =>
-  end - start === 10 && bytes[start + 4] === DASH && bytes[start + 7] === DASH;
+  (end - start === 10 || (end - start === 19 && bytes[start + 16] === COLON)) && bytes[start + 4] === DASH && bytes[start + 7] === DASH;
 
 /** The largest group of the items, by a key. */
 function commonest<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
@@ -113,7 +114,7 @@ export class SpellingSample {
         const spelling = spellingOf(found);
         const iso = isTemporal(field.type) && found.mask ? [{}] : [];
         const alsoAccept = [...(found.alsoAccept ?? []), ...iso];
-        return [field.name, { ...spelling, ...(alsoAccept.length > 0 && { alsoAccept }) }];
+        return [field.name, { type: field.type, ...spelling, ...(alsoAccept.length > 0 && { alsoAccept }) }];
       }),
     );
   }

@@ -15,6 +15,10 @@ export type CursorPosition = {
   from?: string;
   /** Each is a value, a space and a hash. */
   seen: string[];
+  /** The fields and lists that went into the hashes: a key, or all of them. */
+  hashed?: string[];
+  /** Set where items from `from` up to this value were loaded, but are too many to be in `seen`. */
+  floor?: string;
 };
 
 export const spell = ([value, hash]: Sighting) => `${value} ${hash}`;

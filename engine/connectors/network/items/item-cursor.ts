@@ -17,7 +17,7 @@ import type { RawRecord } from "../../formats/records/record.ts";
 import { recordConverter } from "../../formats/records/typed-records.ts";
 import type { HttpRequest } from "../http.ts";
 import { withParameter } from "../paging/settings.ts";
-import type { CursorPosition, Sighting } from "./cursor-window.ts";
+import type { CursorPosition } from "./cursor-window.ts";
 import { coverageOf, greatest, NewestItems, NO_VALUE, sightingOf } from "./cursor-window.ts";
 import type { ItemSettings } from "./settings.ts";
 
@@ -57,7 +57,8 @@ function unitsPerSecond({ type }: Field, value: bigint): number | undefined {
 /** What a run that is resumed must know of the pages before. */
 export type CursorProgress = { startedAt: number; isFirstLoad: boolean; highest?: string; newest: CursorPosition };
 
-export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings: NestedSettings, context: PlanContext) {
+/** `cells` are the fields of an item's cells: its own, and then its lists. */
+export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings: NestedSettings, cells: Field[], context: PlanContext) {
   const { conventions } = context;
   const index = findField(settings.fields, given.field);
   if (index < 0) throw new SettingError(["cursor", "field"], `The items have no field "${given.field}"`);
@@ -131,6 +132,18 @@ export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings:
     return withCursorValue(request, given.parameter, text);
   }
 
+  /** Whether a position covers an item, which is hashed as it was when the position was stored. */
+  function coverageBy({ from, floor, seen, hashed = [] }: CursorPosition = { seen: [] }, mustNotRepeat: boolean) {
+    const places = hashed.map((each) => findField(cells, each));
+    if (mustNotRepeat && seen.length > 0 && places.includes(-1))
+      throw new Error(
+        `Cannot tell new items from those that are loaded, as the step no longer has the field ${hashed[places.indexOf(-1)]}. ` +
+          'Put it back, or set the cursor with "samovar state set" (under Cursors in the window)',
+      );
+    const covers = coverageOf({ from: mustNotRepeat ? (floor ?? from) : from, seen });
+    return (value: bigint, item: RawRecord) => covers([value, hashOfCells(item, places)]) !== undefined;
+  }
+
   function open(
     stored: Position<CursorPosition> = { mustNotRepeat: false, moveTo() {} },
     log: Logger,
@@ -142,21 +155,25 @@ export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings:
     const value = (isFirstLoad ? undefined : stored.value) ?? { from: start?.toString(), seen: [] };
     const earliest = value.from === undefined ? undefined : BigInt(value.from);
     const range = backfill && [parse(backfill.from), parse(backfill.to)];
-    const covers = coverageOf(value);
-    const aheadCovers = coverageOf(until);
-    const newest = new NewestItems(progress?.newest ?? value);
+    // Where repeats do no harm, an item that has changed within one value of the cursor is given again.
+    const isKey = mustNotRepeat && key.length > 0;
+    const identity = isKey ? key : [...cells.keys()];
+    const hashed = identity.map((at) => cells[at].name);
+    const covers = coverageBy(value, mustNotRepeat);
+    const aheadCovers = coverageBy(until, mustNotRepeat);
+    // After an edit of the flow, the items that are loaded are remembered anew, by what tells them apart now.
+    const isRehashed = String(value.hashed ?? hashed) !== String(hashed);
+    const floor = mustNotRepeat ? (value.floor ?? value.from) : value.from;
+    const newest = new NewestItems(progress?.newest ?? { from: floor, seen: isRehashed ? [] : value.seen });
     const startedAt = progress?.startedAt ?? Date.now();
     let highest = progress?.highest === undefined ? undefined : BigInt(progress.highest);
-    // Where repeats do no harm, an item that has changed within one value of the cursor is given again.
-    const identity = mustNotRepeat ? key : [];
 
-    function isWanted(sighting: Sighting): boolean {
-      const [own] = sighting;
-      const isLoaded = covers(sighting) !== undefined;
+    function isWanted(own: bigint, item: RawRecord): boolean {
+      const isLoaded = covers(own, item);
       if (range) return isLoaded && own >= range[0] && own < range[1];
-      if (until) return aheadCovers(sighting) !== undefined && !isLoaded;
+      if (until) return aheadCovers(own, item) && !isLoaded;
       if (!isAhead(own)) highest = greatest(highest, own);
-      if (!isLoaded) newest.add(sighting);
+      if (!isLoaded || isRehashed) newest.add([own, hashOfCells(item, identity)]);
       return !isLoaded;
     }
 
@@ -164,7 +181,7 @@ export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings:
       request: (request: HttpRequest) => filtered(request, range?.[0] ?? earliest),
       newAmong: (items: RawRecord[]): RawRecord[] => {
         const values = items.length > 0 ? valuesOf(items) : [];
-        return items.filter((item, at) => isWanted([values[at], hashOfCells(item, identity)]));
+        return items.filter((item, at) => isWanted(values[at], item));
       },
       progress: (): CursorProgress => ({
         startedAt,
@@ -176,8 +193,8 @@ export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings:
       move(): void {
         if (until) return stored.moveTo(until);
         const wanted = greatest(earliest, highest === undefined ? undefined : reachBack(highest, startedAt));
-        const next = newest.position(wanted);
-        if (!mustNotRepeat) return stored.moveTo({ ...next, from: wanted?.toString() });
+        const next = { ...newest.position(wanted), hashed };
+        if (!mustNotRepeat) return stored.moveTo({ ...next, from: wanted?.toString(), floor: next.from });
         if (next.from !== wanted?.toString()) {
           const advice = "Load with Insert or update to look back all the way";
           log.warn(

@@ -162,6 +162,7 @@ async function loader({ url, ...settings }, { resumable = false, output = {} } =
   };
   return {
     sql,
+    flow,
     run: async (options = {}) => (await runFlow({ flow, file: join(folder, "load.transform.yaml") }, options)).result,
     ids: async () => (await sql("SELECT id FROM t ORDER BY id")).map(([id]) => Number(id)),
   };
@@ -203,6 +204,26 @@ describe("a cursor", () => {
     expect(await ids()).toEqual([0, 1, 1, 2, 3, 4, 5, 6, 7]);
     await run({ backfill: { from: at(27), to: at(30), removed: true } });
     expect(await ids()).toEqual([0, 1, 1, 2, 3, 4, 5, 6, 6, 7]);
+  });
+
+  test.each([3, MOST_REMEMBERED + 5])("gives none of %i items again after the flow is edited", async (length) => {
+    const items = Array.from({ length }, (_, id) => ({ id, at: at(id < 5 ? 10 : 20 + (id % 30)), more: 1 }));
+    const { url } = await startApi(() => ({ data: items }));
+    const { run, ids, flow, sql } = await loader({ url, fields, cursor }, { output: { missingFields: "allow" } });
+    await sql("ALTER TABLE t ADD more INTEGER");
+    await sql("CREATE INDEX by_id ON t (id)");
+    const [ask, adding] = flow.steps;
+    flow.steps[1] = { ...adding, type: "insert-update", settings: { ...adding.settings, keys: [{ column: "id" }] } };
+    await run();
+    flow.steps[1] = adding;
+    await run();
+    Object.assign(ask.settings, { key: ["id", "more"], fields: [{ name: "more", type: "integer" }, ...fields] });
+    await run();
+    items.push({ id: length, at: at(55), more: 1 });
+    await run();
+    expect(await ids()).toEqual(items.map(({ id }) => id));
+    Object.assign(ask.settings, { key: [], fields });
+    expect((await run()).log).toContain("no longer has the field more");
   });
 
   test("is sent in a body, from its start, by its mask", async () => {

@@ -22,6 +22,7 @@ import { pager } from "../paging/pages.ts";
 import { checkPaging } from "../paging/settings.ts";
 import type { CursorPosition } from "./cursor-window.ts";
 import { withItemFields } from "./detect-items.ts";
+import { listFields } from "../../formats/records/nesting.ts";
 import { hashOfCells, hasPlaceholder, keyPositions, planCursor } from "./item-cursor.ts";
 import { itemReader } from "./item-reader.ts";
 import { PageMarkers } from "./page-markers.ts";
@@ -88,7 +89,7 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
     headersField: "text",
   });
   const reader = settings && itemReader(nesting, settings, added.fields, context);
-  const cursor = given.cursor && planCursor(given.cursor, settings!, context);
+  const cursor = given.cursor && planCursor(given.cursor, settings!, [...settings!.fields, ...listFields(nesting, settings!)], context);
   const key = settings ? keyPositions(settings) : [];
 
   const columnsOf = (answer: Answer) =>

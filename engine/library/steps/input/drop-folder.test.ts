@@ -2,10 +2,11 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, utimesSync } fro
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import ExcelJS from "exceljs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { editRejectedRow } from "../../../app/rejects/reject-edits.ts";
 import { sourceLine } from "../../../app/rejects/source-line.ts";
 import { runRequest } from "../../../app/runs/run-request.ts";
+import { OutputFile } from "../../../connectors/files/output-file.ts";
 import { dropSettings } from "../../../connectors/formats/dropped/settings.ts";
 import { exportForSenders, exportRejects } from "../../../storage/history/reject-export.ts";
 import { parseFlow } from "../../../storage/repositories/flow-file.ts";
@@ -283,7 +284,7 @@ test("each sender gets their own rows as they wrote them, and can send them back
   expect(await sheetsIn(join(folder, "back/a.csv-rejected.xlsx"))).toEqual({
     "a.csv": [
       ["Artikel", "Preis", "Note", "From line", "Problem"],
-      ["[: Artikel is missing]", "[-2,50: Too low]", "=1+1", 6, "Artikel is missing; Too low"],
+      ["[: Artikel is missing]", "[-2.5: Too low]", "=1+1", 6, "Artikel is missing; Too low"],
       ["C", notDecimal, null, 7, notDecimal],
     ],
   });
@@ -308,6 +309,75 @@ test("each sender gets their own rows as they wrote them, and can send them back
   expect(filesIn(join(folder, "back")).filter((name) => name.startsWith("a.csv"))).toHaveLength(2);
 });
 
+test.each([{}, { decimalMark: "point", dateOrder: "day-first" }, { decimalMark: "comma", dateOrder: "month-first" }])(
+  "what a sender leaves untouched in a workbook means what it did in their file, with %o",
+  async (habits) => {
+    const fields = [sku, price, day, { name: "at", type: "datetime", optional: true }, { name: "n", type: "integer" }];
+    const flow = JSON.stringify({
+      samovar: 1,
+      steps: [
+        { name: "Drop", type: "drop-folder", ...usual, fields, ...habits },
+        { name: "Back", type: "reject-workbook", folder: "back" },
+        { name: "Good", type: "dummy" },
+      ],
+      hops: [
+        { from: "Drop", to: "Good" },
+        { from: "Drop", to: "Back", output: "rejected" },
+      ],
+    });
+    const originals = {
+      "de.csv": "n;sku;price;day;at\n1;A;1.234,56;13.01.2027;13.01.2027 10:00\nx;B;1.250;03.04.2027;03.04.2027 10:30\n",
+      "us.csv": "n,sku,price,day,at\n1,C,1.5,01/25/2027,01/25/2027 10:00\nx,D,7.125,03/04/2027,03/04/2027 10:30\n",
+      "api.json": '[{"n":"x","sku":"E","price":1.250},{"n":"x","sku":"F","price":"free"}]',
+    };
+    const { folder } = await runTestFlow(flow, { files: inFolder(originals) });
+    const mended = {};
+    for (const name of filesIn(join(folder, "back"))) {
+      const book = await new ExcelJS.Workbook().xlsx.readFile(join(folder, "back", name));
+      book.worksheets[0].getCell("A2").value = 2;
+      mended[name] = Buffer.from(await book.xlsx.writeBuffer());
+    }
+    const { rows, resultFiles } = await runTestFlow(flow, { folder, files: inFolder(mended) });
+    expect(rows("Good").map(String).toSorted()).toEqual([
+      "B,1250,2027-04-03,2027-04-03T10:30:00,2",
+      "D,7.125,2027-03-04,2027-03-04T10:30:00,2",
+      "E,1.25,,,2",
+    ]);
+    expect(resultFiles).toEqual([expect.stringMatching(/api\.json-rejected-\w{8}\.xlsx$/)]);
+    const [[headings]] = Object.values(await sheetsIn(resultFiles[0]));
+    expect(headings).toEqual(["n", "sku", "price", "From row", "Problem"]);
+  },
+);
+
+test("a file does not count as loaded until its workbook is there", async () => {
+  const { sql, table, folder, run } = await testDatabase("sqlite");
+  const flow = parseFlow(checked({ type: "reject-workbook", folder: "back" }), "a.transform.yaml").flow;
+  const settings = { connection: "db", table, createTable: true };
+  flow.steps.push({ name: "Load", type: "table-output", settings });
+  flow.hops.push({ from: "Check", to: "Load" });
+  const commit = vi.spyOn(OutputFile.prototype, "commit").mockRejectedValueOnce(new Error("Killed"));
+  onTestFinished(() => commit.mockRestore());
+  expect((await run(flow, { folder, files: inFolder({ "a.csv": "sku,price\nA,1\nB,0\n" }) })).status).toBe("failure");
+  await run(flow, { folder });
+  expect([await sql(`SELECT sku FROM ${table}`), filesIn(join(folder, "back"))]).toEqual([[["A"]], ["a.csv-rejected.xlsx"]]);
+});
+
+test("an empty JSON list has no rows, unless the values beside it are the row", async () => {
+  const { read, rejected, folder } = await drop({
+    "a.json": '{"count": 0, "meta": {"page": 1}, "items": []}',
+    "b.json": '{"price": 0, "items": []}',
+    "c.json": '{"sku": "A", "price": 1, "tags": []}',
+  });
+  expect([read, rejected, filesIn(join(folder, "in/archive")).length]).toEqual([["A,1"], [], 3]);
+});
+
+test("a folder has one list of files, however its name is spelt", async () => {
+  const { read, folder } = await drop({ "a.csv": "sku,price\nA,1\n" }, { afterLoad: "leave" });
+  for (const name of ["in/", "./in", join(folder, "in")])
+    read.push(...(await drop({}, { afterLoad: "leave", folder: name }, { folder })).read);
+  expect(read).toEqual(["A,1"]);
+});
+
 test("once a file is archived, its set-aside rows are shown, exported and retried in its own spelling", async () => {
   const flow = chain({
     Drop: { type: "drop-folder", ...usual, fields: [sku, price, { name: "n", type: "integer" }], onError: "set-aside" },
@@ -321,7 +391,7 @@ test("once a file is archived, its set-aside rows are shown, exported and retrie
   const [path] = await exportForSenders(id, {}, join(folder, "back"));
   expect((await sheetsIn(path))["a.csv"][1].slice(0, 3)).toEqual([
     "B",
-    "1.250",
+    1250,
     expect.stringMatching(/^\[two: n "two"/),
   ]);
   writeFiles(folder, { "in/archive/a.csv": "Something else" });

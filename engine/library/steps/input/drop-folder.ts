@@ -1,6 +1,6 @@
 import { SettingError } from "../../../base/errors.ts";
 import { encodingOf } from "../../../connectors/files/encoding.ts";
-import { listArrivals } from "../../../connectors/formats/dropped/arrivals.ts";
+import { folderIdentity, listArrivals } from "../../../connectors/formats/dropped/arrivals.ts";
 import { BAD_FILE, DropRun } from "../../../connectors/formats/dropped/drop-run.ts";
 import { headingKey, headingsOf } from "../../../connectors/formats/dropped/headings.ts";
 import type { LedgerValue } from "../../../connectors/formats/dropped/ledger.ts";
@@ -53,7 +53,10 @@ export default defineStep({
       setsAside: BAD_FILE,
       position: {
         kind: "list of files",
-        identify: () => ({ place: folder, selection: JSON.stringify([pattern, sheet, rows]), essence: folder }),
+        identify() {
+const place = folderIdentity(folder, environment);
+return { place, selection: JSON.stringify([pattern, sheet, rows]), essence: place };
+},
         describe: (value) => ({ summary: describeLedger(value as LedgerValue) }),
       },
       async check() {

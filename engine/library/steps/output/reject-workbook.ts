@@ -53,7 +53,7 @@ export default defineStep({
           async finish() {
             for await (const [path, own] of bySender(rows, environment.path(folder))) {
               run.signal.throwIfAborted();
-              const file = await createOutputFile(run, path);
+              const file = await createOutputFile(run, path, { comesFirst: true });
               await file.writeAll(await markedWorkbook(await sheetsOf(own)));
               run.resultFile(path);
               run.log.basic(`Wrote ${counted(own.length, "row")} to ${path}`);

@@ -112,6 +112,7 @@ export default defineStep({
       kind: "sink",
       writes: rowTables ? [all, ...(all.how === "adds" ? [] : ["unknown" as const])] : [writeOf(target.table)],
       fields: keyField ? [...context.input, { name: keyField, type: "integer" }] : context.input,
+      tableRows: rowTables ? undefined : "inserts",
       copies: true,
       ...resumableWriting(given, context, how === "adds" ? added : undefined),
       ...(rowTables && how === "empties" && { whyNoResume: "empties each table when a row first names it" }),

@@ -179,6 +179,13 @@ export const mysql: Dialect = {
   declare,
   growthMark: GROWTH_MARK,
   limitLockWait: (seconds) => `SET lock_wait_timeout = ${seconds}`,
+  readCommitted: {
+    // A server that logs statements and not rows refuses changes at that level. A level that the user has chosen stays.
+    ask:
+      "SHOW VARIABLES WHERE Variable_name IN ('tx_isolation', 'transaction_isolation') AND Value = 'REPEATABLE-READ' " +
+      "AND NOT (@@log_bin AND @@binlog_format = 'STATEMENT')",
+    set: "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
+  },
   // The usual collations take `abc`, `ABC`, `abc ` and `ábc` for one text. MariaDB reads one comment, and MySQL the other.
   tableOptions: "DEFAULT CHARSET utf8mb4 /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */",
   indexLimits: { columns: 16, bytes: 3072 },

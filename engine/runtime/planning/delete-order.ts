@@ -1,0 +1,39 @@
+import { reachable } from "../../../shared/graph.ts";
+import { mayBeSameTable } from "../../connectors/databases/sessions/table-writes.ts";
+import type { PlannedStep } from "./plan.ts";
+
+/** A step that must have deleted all its rows before another writes any. */
+export interface DeleteFirst {
+  deleter: string;
+  writer: string;
+}
+
+const tableOf = ({ plan }: PlannedStep) => plan?.writes?.find((write) => write !== "unknown");
+
+function shareTable(one: PlannedStep, other: PlannedStep): boolean {
+  const [first, second] = [tableOf(one)!, tableOf(other)!];
+  return first.connection === second.connection && mayBeSameTable(first.table, second.table);
+}
+
+/**
+ * Steps that delete from a table and add to it side by side, where no hop or wait puts one after the other. Left to
+ * timing, the one would delete some of the rows that the other has just written. `steps` are in the flow's order.
+ */
+export function deletesFirst(steps: PlannedStep[]): DeleteFirst[] {
+  const doing = (what: string) => steps.filter(({ plan }) => plan?.tableRows === what);
+  const before = ({ incoming, step }: PlannedStep) => [...incoming.map(({ from }) => from), ...(step.waitFor ?? [])];
+  const links = steps.flatMap((planned) => before(planned).map((from) => ({ from, to: planned.step.name })));
+  const leadsTo = (from: string, to: string) => reachable(links, from, "downstream").has(to);
+  const found: DeleteFirst[] = [];
+  for (const deleting of doing("deletes")) {
+    for (const writing of doing("inserts").filter((each) => shareTable(each, deleting))) {
+      const deleter = deleting.step.name;
+      const writer = writing.step.name;
+      if (leadsTo(deleter, writer) || leadsTo(writer, deleter)) continue;
+      found.push({ deleter, writer });
+      // The writer may need all its rows to fit the table to them, which it does before anything is deleted.
+      links.push({ from: deleter, to: writer }, ...before(writing).map((from) => ({ from, to: deleter })));
+    }
+  }
+  return found;
+}
