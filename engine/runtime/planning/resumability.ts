@@ -104,7 +104,10 @@ export function resumeProblems(flowPlan: FlowPlan): Problem[] {
   for (const { from, to } of handovers(shape))
     reasons.set(from, reasons.get(from) ?? whyNoHandover(flowPlan.steps.get(from)!, to, shape));
   for (const { deleter, writer } of deletesFirst([...flowPlan.steps.values()]))
-    reasons.set(writer, reasons.get(writer) ?? `must wait until "${deleter}" has deleted all its rows from the same table`);
+    reasons.set(
+      writer,
+      reasons.get(writer) ?? `must wait until "${deleter}" has deleted all its rows from the same table`,
+    );
   const problems = [...reasons].flatMap(([step, reason]): Problem[] =>
     reason ? [{ severity: "error", step, message: `The flow is set to be resumable, but this step ${reason}` }] : [],
   );

@@ -159,7 +159,8 @@ export class StepTask {
   async afterDeletes(): Promise<void> {
     this.#isReadyToWrite = true;
     this.execution.scheduler.wake(this.watchers);
-    for (const { deleter, writer } of this.#deletesFirst()) if (writer === this.name) await this.#waitFor(deleter, hasFinished);
+    for (const { deleter, writer } of this.#deletesFirst())
+      if (writer === this.name) await this.#waitFor(deleter, hasFinished);
   }
 
   #deletesFirst(): DeleteFirst[] {

@@ -108,7 +108,8 @@ const hasEmptyList = ({ paths }: DroppedTable) => paths?.every((path) => /^\$[.[
 
 /** The values beside an empty list are then a row themselves, as in a product with no tags. */
 const hasMostFields = (table: DroppedTable, fields: DropField[]) =>
-  placesOf(fields, table).filter(({ length }) => length > 0).length * 2 > fields.filter(({ optional }) => !optional).length;
+  placesOf(fields, table).filter(({ length }) => length > 0).length * 2 >
+  fields.filter(({ optional }) => !optional).length;
 
 /** Reads a file to its end before any of its rows is given, so that it is loaded whole or not at all. Throws if it is bad. */
 export function inspectFile(file: ListedFile, settings: DropSettings, context: PlanContext, run: StepRun) {
@@ -118,7 +119,8 @@ export function inspectFile(file: ListedFile, settings: DropSettings, context: P
     // What is said of a file that turns out to be bad is beside the point.
     const lines: LogLine[] = [];
     const log = run.log.forStep(context.name, (line) => void lines.push(line));
-    const find = (rows?: string) => findTables(file, fields.flatMap(headingsOf), { ...settings, rows, encoding }, context);
+    const find = (rows?: string) =>
+      findTables(file, fields.flatMap(headingsOf), { ...settings, rows, encoding }, context);
     let all = await find(settings.rows);
     if (all.some((table) => hasEmptyList(table) && hasMostFields(table, fields))) all = await find("$");
     if (all.length === 0) throw new Error(`${file.label} has no visible sheet with anything on it`);

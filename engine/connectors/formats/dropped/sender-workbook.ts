@@ -111,7 +111,8 @@ async function asSent(source: RowSource, rows: FailedRow[]): Promise<Content | u
   const byPosition = groupBy(rows, ({ position }) => position);
   const cells = await cellsAt(file, source.dropped!, new Set(byPosition.keys()));
   if (cells.size < byPosition.size) return undefined;
-  const placeOf = (field: string) => (Object.hasOwn(columns, field) && columns[field] < headings.length ? columns[field] : -1);
+  const placeOf = (field: string) =>
+    Object.hasOwn(columns, field) && columns[field] < headings.length ? columns[field] : -1;
   const all = [...byPosition].map(([position, same]) =>
     marked(
       cells.get(position)!.slice(0, headings.length),

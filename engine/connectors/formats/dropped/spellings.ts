@@ -28,7 +28,9 @@ function isDigits(bytes: Buffer, start: number, end: number): boolean {
 
 /** With or without a time in whole seconds. */
 const isIsoDate = (bytes: Buffer, start: number, end: number) =>
-  (end - start === 10 || (end - start === 19 && bytes[start + 16] === COLON)) && bytes[start + 4] === DASH && bytes[start + 7] === DASH;
+  (end - start === 10 || (end - start === 19 && bytes[start + 16] === COLON)) &&
+  bytes[start + 4] === DASH &&
+  bytes[start + 7] === DASH;
 
 /** The largest group of the items, by a key. */
 function commonest<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {

@@ -58,7 +58,12 @@ function unitsPerSecond({ type }: Field, value: bigint): number | undefined {
 export type CursorProgress = { startedAt: number; isFirstLoad: boolean; highest?: string; newest: CursorPosition };
 
 /** `cells` are the fields of an item's cells: its own, and then its lists. */
-export function planCursor(given: NonNullable<ItemSettings["cursor"]>, settings: NestedSettings, cells: Field[], context: PlanContext) {
+export function planCursor(
+  given: NonNullable<ItemSettings["cursor"]>,
+  settings: NestedSettings,
+  cells: Field[],
+  context: PlanContext,
+) {
   const { conventions } = context;
   const index = findField(settings.fields, given.field);
   if (index < 0) throw new SettingError(["cursor", "field"], `The items have no field "${given.field}"`);

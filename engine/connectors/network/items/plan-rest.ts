@@ -89,7 +89,9 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
     headersField: "text",
   });
   const reader = settings && itemReader(nesting, settings, added.fields, context);
-  const cursor = given.cursor && planCursor(given.cursor, settings!, [...settings!.fields, ...listFields(nesting, settings!)], context);
+  const cursor =
+    given.cursor &&
+    planCursor(given.cursor, settings!, [...settings!.fields, ...listFields(nesting, settings!)], context);
   const key = settings ? keyPositions(settings) : [];
 
   const columnsOf = (answer: Answer) =>

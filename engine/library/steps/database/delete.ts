@@ -7,7 +7,7 @@ import { defineStep } from "../../../sdk/step.ts";
 export default defineStep({
   label: "Delete",
   icon: "trash-2",
-  help: "Deletes all the rows of a table that match a row's keys.",
+  help: "Deletes all the rows of a table that match a row's keys. A step beside it that inserts into the same table waits until it has finished.",
   keywords: ["database", "sql", "remove"],
   settings: setting.object({ ...tableSettings, keys: keysSetting, ...matchSettings, commitRows: commitRowsSetting }),
   caption: tableCaption,

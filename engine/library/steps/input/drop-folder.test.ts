@@ -359,7 +359,10 @@ test("a file does not count as loaded until its workbook is there", async () => 
   onTestFinished(() => commit.mockRestore());
   expect((await run(flow, { folder, files: inFolder({ "a.csv": "sku,price\nA,1\nB,0\n" }) })).status).toBe("failure");
   await run(flow, { folder });
-  expect([await sql(`SELECT sku FROM ${table}`), filesIn(join(folder, "back"))]).toEqual([[["A"]], ["a.csv-rejected.xlsx"]]);
+  expect([await sql(`SELECT sku FROM ${table}`), filesIn(join(folder, "back"))]).toEqual([
+    [["A"]],
+    ["a.csv-rejected.xlsx"],
+  ]);
 });
 
 test("an empty JSON list has no rows, unless the values beside it are the row", async () => {
@@ -389,11 +392,7 @@ test("once a file is archived, its set-aside rows are shown, exported and retrie
   expect(existsSync(join(folder, "in/a.csv"))).toBe(false);
   expect(await sourceLine(id, 0)).toEqual({ text: "B;1.250;two" });
   const [path] = await exportForSenders(id, {}, join(folder, "back"));
-  expect((await sheetsIn(path))["a.csv"][1].slice(0, 3)).toEqual([
-    "B",
-    1250,
-    expect.stringMatching(/^\[two: n "two"/),
-  ]);
+  expect((await sheetsIn(path))["a.csv"][1].slice(0, 3)).toEqual(["B", 1250, expect.stringMatching(/^\[two: n "two"/)]);
   writeFiles(folder, { "in/archive/a.csv": "Something else" });
   await exportRejects(id, {}, join(folder, "all.xlsx"));
   expect((await sheetsIn(join(folder, "all.xlsx")))["a.csv"][0]).toEqual(["sku", "price", "n", "From line", "Problem"]);

@@ -54,9 +54,9 @@ export default defineStep({
       position: {
         kind: "list of files",
         identify() {
-const place = folderIdentity(folder, environment);
-return { place, selection: JSON.stringify([pattern, sheet, rows]), essence: place };
-},
+          const place = folderIdentity(folder, environment);
+          return { place, selection: JSON.stringify([pattern, sheet, rows]), essence: place };
+        },
         describe: (value) => ({ summary: describeLedger(value as LedgerValue) }),
       },
       async check() {
