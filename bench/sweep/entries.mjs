@@ -24,6 +24,7 @@ export const timed = {
   "generate-rows": source((count) => ({ count, fields: [{ name: "a", value: "x" }], numberField: "n" }), {
     plain: true,
   }),
+  "list-ranges": source((count) => ({ first: "1", last: String(count) }), { most: 100_000 }),
   "data-grid": source(
     (count) => ({
       fields: [{ name: "a" }, { name: "n", type: "integer" }],

@@ -9,12 +9,17 @@ import type { ServerStore } from "../../engine/storage/server/store.ts";
 import { openServerStore } from "../../engine/storage/server/store.ts";
 import type { Role } from "../../shared/server-api.ts";
 import { roles } from "../../shared/server-api.ts";
+import { storeOf } from "../service.ts";
 
 const roleFlag = (description: string) => new Option("--role <role>", description).choices(roles);
 
 /** It works beside a server that is running, which sees the change at once. */
 async function withStore(project: string, work: (store: ServerStore) => Promise<void>): Promise<void> {
-  const sql = openSqlite(projectRoot(project));
+  const address = /^postgres(ql)?:/.test(project) ? project : storeOf(undefined);
+  const sql =
+    address === undefined
+      ? openSqlite(projectRoot(project))
+      : await (await import("../../engine/storage/server/postgres.ts")).openPostgres(address);
   await openServerStore(sql)
     .then(work)
     .finally(() => sql.close());
@@ -41,7 +46,7 @@ async function setUser(
 }
 
 export default function define(program: Command): void {
-  const access = program.command("access").description("say who may use a project's server");
+  const access = program.command("access").description("say who may use a project's server; for a cluster, give the store's address as the project");
   access
     .command("list <project>")
     .description("list the users and tokens")

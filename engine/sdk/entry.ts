@@ -22,6 +22,8 @@ export interface EntryDefinition<Schema extends z.ZodObject = z.ZodObject> exten
   setsVariables?: boolean;
   /** The entry only sets variables. A resumed job runs it again if it set a password, as those are never saved. */
   repeatable?: boolean;
+  /** It does what cannot be undone and is no commit of rows, so a run that has come this far is not repeated on another worker. */
+  effects?: boolean;
   /** Throws `SettingError` for settings that could never work. It is called before the job starts and before `run`, and must do nothing else. */
   check?(settings: z.output<Schema>, environment: Environment): void;
   /**
@@ -87,6 +89,8 @@ export interface ChildFlow {
   /** Which of the entry's runs this is, where it has several, and how many of them run at a time. */
   index?: number;
   atOnce?: number;
+  /** In a cluster, its transformations stay on the job's own worker. */
+  sameWorker?: boolean;
 }
 
 export interface ChildResult {

@@ -98,6 +98,8 @@ interface CommonPlan {
    * any new fields null.
    */
   effects?: boolean;
+  /** Its effects do not wait for a commit, so its run is not repeated on another worker. By default, all but a sink's. */
+  actsAtOnce?: boolean;
   /** Where the position of a source before it is kept, if it has no `writes`. */
   destination?: Destination;
   /** It goes on to the end of its input even if the steps after it want no more rows. */

@@ -111,6 +111,10 @@ export class Run implements FlowRun {
     this.finished = Promise.resolve().then(() => this.#run());
   }
 
+  get flow(): OpenedFlow["flow"] {
+    return this.#loaded.flow;
+  }
+
   /** The run as it stands now. */
   get record(): RunRecord {
     const metrics = this.#runnable?.metrics() ?? [];
@@ -296,8 +300,7 @@ export class Run implements FlowRun {
     const environment = createEnvironment(this.#loaded, this.#options, parent?.environment ?? parent?.run.environment);
     this.environment = environment;
     if (!parent) environment.data.start = { fromStart, resume };
-    if (beforeCommit)
-      environment.commits.listeners.push(({ state }) => (state === "attempted" ? beforeCommit() : undefined));
+    environment.commits.gate = beforeCommit;
     if (!parent) this.#tellOfCommits(environment);
     else if (flow.kind !== "job") environment.commits.loadedFiles = () => loadedFiles(flow, this.#sources);
     await hidePasswords(flow, environment, passwords);

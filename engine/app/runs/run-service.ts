@@ -13,7 +13,7 @@ import { runRequest } from "./run-request.ts";
 export type RunService = ReturnType<typeof createRunService>;
 
 /** One run, as the thread or process that has it offers it to its executor. `executorGone` stops it. */
-export function createRunService(listener: Supervisor, executorGone?: AbortSignal) {
+export function createRunService(listener: Supervisor, executorGone?: AbortSignal, local: LocalOptions = {}) {
   watchClaims((claim) => listener.onClaim(claim));
   const stopped = new AbortController();
   executorGone?.addEventListener("abort", () => stopped.abort());
@@ -45,10 +45,14 @@ export function createRunService(listener: Supervisor, executorGone?: AbortSigna
   return {
     async run(request: RunRequest, wantsLog: boolean): Promise<RunEnd> {
       const { result, started, record } = await runRequest(request, {
+        beforeCommit: local.beforeCommit,
         signal: stopped.signal,
         onLog: wantsLog ? (line) => listener.onLog(line) : undefined,
         onProgress: tell,
-        onRun: (begun) => (run = begun),
+        onRun(begun) {
+ run = begun;
+ local.onRun?.(begun);
+ },
         create: request.debug && (await underDebugger(request.debug)),
       });
       return { status: result.status, started, record, resultJson: JSON.stringify(result) };

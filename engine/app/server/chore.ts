@@ -1,8 +1,26 @@
 import { AsyncResource } from "node:async_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../base/errors.ts";
 
 /** Writes a line for whoever looks after the server. */
 export type Say = (message: string) => void;
+
+/** Tries `work` until the store answers, or it throws an error that `isFinal`. */
+export async function patiently<Result>(
+  say: Say,
+  work: () => Promise<Result>,
+  isFinal: (error: unknown) => boolean = () => false,
+): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (isFinal(error)) throw error;
+      if (attempt === 1) say(`A run waits for the store: ${messageOf(error)}`);
+      await sleep(1000);
+    }
+  }
+}
 
 /** Work that is done again and again, never twice at once. A failure is told once, and the work is tried again. */
 export class Chore {

@@ -3,19 +3,20 @@ import { millisecondsIn } from "../../base/system/wait.ts";
 import type { ServerStore } from "../../storage/server/store.ts";
 import { Alerts } from "../alerts/alerts.ts";
 import { projectEnvironment } from "../alerts/project-environment.ts";
-import type { RunRequest } from "../runs/executor.ts";
+import type { WorkerView } from "../../../shared/server-api.ts";
 import type { Say } from "./chore.ts";
 import { Chore } from "./chore.ts";
 import { ServedProject } from "./project/served-project.ts";
 import { Versions } from "./project/versions.ts";
 import { removeOld } from "./retention.ts";
 import type { RunQueue } from "./runs/queue.ts";
+import type { RunnerOptions } from "./runs/runner.ts";
 import { Runner } from "./runs/runner.ts";
 import { Runs } from "./runs/runs.ts";
 import { Arrivals } from "./scheduling/arrivals.ts";
 import { Scheduler } from "./scheduling/scheduler.ts";
 
-export interface CoreOptions extends Pick<RunRequest, "threads" | "memory"> {
+export interface CoreOptions extends Pick<RunnerOptions, "threads" | "memory" | "sharing"> {
   /** The project's folder or SQLite file. */
   root: string;
   store: ServerStore;
@@ -25,6 +26,7 @@ export interface CoreOptions extends Pick<RunRequest, "threads" | "memory"> {
   /** Where it listens, once it does. */
   address(): string | undefined;
   say: Say;
+  workers(runner: Runner, isDraining: boolean): Promise<WorkerView[]>;
 }
 
 const SECOND = 1000;
@@ -109,6 +111,7 @@ export async function openCore(options: CoreOptions) {
     runs,
     scheduler,
     secrets: secretsNow,
+    workers: (isDraining: boolean) => options.workers(runner, isDraining),
     problems: () => [...project.state.problems, ...arrivals.problems],
 
     async start(): Promise<void> {

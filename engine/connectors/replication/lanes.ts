@@ -3,6 +3,9 @@ import { formatCount } from "../../../shared/run-words.ts";
 import type { Logger } from "../../base/logger.ts";
 import type { Batch } from "../../data/batch.ts";
 import { MEGABYTE, MemoryBudget } from "../../data/memory.ts";
+import type { Environment } from "../../sdk/environment/environment.ts";
+import { openDatabase } from "../databases/connections/connect.ts";
+import type { ReplicateSettings } from "./settings.ts";
 import type { Session } from "../databases/sessions/session.ts";
 import { CopyTable } from "./copy-table.ts";
 import type { Outcome, Piece, TablePlan } from "./piece.ts";
@@ -12,6 +15,20 @@ import type { Snapshot } from "./snapshot.ts";
 /** Rows that wait to be compared or written go to disk past this. */
 const HELD_BYTES = 32 * MEGABYTE;
 const PROGRESS_MILLISECONDS = 10_000;
+
+/** So long a change to a table's definition waits for those who use it. All others wait behind it meanwhile. */
+const LOCK_WAIT_SECONDS = 60;
+
+/** A connection to the source or the target, which the signal closes. */
+export async function openEnd(end: "from" | "to", settings: ReplicateSettings, environment: Environment, signal: AbortSignal) {
+  const options = { signal, readOnly: end === "from", accounted: end === "to" };
+  const database = await openDatabase(settings[end], environment, options);
+  if (end === "from") return database;
+  const { replication, limitLockWait } = database.dialect;
+  for (const statement of replication!.setUp) await database.execute(statement);
+  if (limitLockWait) await database.execute(limitLockWait(LOCK_WAIT_SECONDS));
+  return database;
+}
 
 /** A connection to the target, through which pieces are run. */
 export class Lane {

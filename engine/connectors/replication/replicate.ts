@@ -2,7 +2,6 @@ import { setMaxListeners } from "node:events";
 import { describeFailure } from "../../../shared/run.ts";
 import { SettingError } from "../../base/errors.ts";
 import type { EntryContext } from "../../sdk/entry.ts";
-import { openDatabase } from "../databases/connections/connect.ts";
 import { resolveConnection } from "../databases/connections/connection-settings.ts";
 import type { Database } from "../databases/connections/database.ts";
 import { Session } from "../databases/sessions/session.ts";
@@ -15,17 +14,15 @@ import { placeOf } from "./copy-state.ts";
 import type { Followed } from "./follow-table.ts";
 import { followTable, mayHaveCascaded, together } from "./follow-table.ts";
 import type { Running } from "./lanes.ts";
-import { inLanes, Lane } from "./lanes.ts";
+import { inLanes, Lane, openEnd } from "./lanes.ts";
 import type { Planned, Surveyed } from "./plan-tables.ts";
 import { hasRetypedKey, prepare, saveState, survey } from "./plan-tables.ts";
 import { agrees, describeCounts, describeMismatch, notesOf, reportOf } from "./report.ts";
 import type { ReplicateSettings } from "./settings.ts";
 import { Snapshot } from "./snapshot.ts";
+import { onWorkers } from "./spread-pieces.ts";
 import type { SourceTable } from "./source-table.ts";
 import { readSourceTable } from "./source-table.ts";
-
-/** So long a change to a table's definition waits for those who use it. All others wait behind it meanwhile. */
-const LOCK_WAIT_SECONDS = 60;
 
 /** One run of Replicate. */
 class Replication {
@@ -68,13 +65,8 @@ class Replication {
   }
 
   async #open(end: "from" | "to"): Promise<Database> {
-    const options = { signal: this.#signal, readOnly: end === "from", accounted: end === "to" };
-    const database = await openDatabase(this.#settings[end], this.#context.environment, options);
+    const database = await openEnd(end, this.#settings, this.#context.environment, this.#signal);
     this.#connections.push(database);
-    if (end === "from") return database;
-    const { replication, limitLockWait } = database.dialect;
-    for (const statement of replication!.setUp) await database.execute(statement);
-    if (limitLockWait) await database.execute(limitLockWait(LOCK_WAIT_SECONDS));
     return database;
   }
 
@@ -176,7 +168,10 @@ class Replication {
     const isAlone = session.database.dialect.locksWholeFile;
     const lanes = isAlone ? [main] : (await this.#openMore("to", atOnce)).map((each) => new Lane(new Session(each)));
     for (const lane of lanes) lane.commitsEarly = true;
-    const run = inLanes(lanes, this.#running());
+    const running = this.#running();
+    const here = inLanes(lanes, running);
+    const { environment } = this.#context;
+    const run = isAlone ? here : onWorkers(here, { ...running, settings: this.#settings, environment, signal: this.#signal });
     const copyOne = async (table: Planned) => {
       const whenWritten = () => session.use((database) => addKey(database, table));
       const copy = await main.copyOf(table.plan);

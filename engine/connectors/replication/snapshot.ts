@@ -19,8 +19,16 @@ export const sizeOf = ({ columns, length }: Pick<Rows, "columns" | "length">) =>
     0,
   );
 
+export interface SharedSnapshot {
+  id: string;
+  /** The tables that are read, as SQL. */
+  quoted: string[];
+}
+
 /** The source at one moment, through as many connections as can see that moment. */
 export class Snapshot {
+  /** What other connections can join it with, if the database has that. */
+  shared: SharedSnapshot | undefined;
   readonly #idle: Database[];
   readonly #events = new EventEmitter().setMaxListeners(0);
   readonly #signal: AbortSignal;
@@ -48,7 +56,18 @@ export class Snapshot {
         await other.close();
       }
     }
-    return new Snapshot(connections, signal);
+    return Object.assign(new Snapshot(connections, signal), { shared: { id, quoted } });
+  }
+
+  /** One that another process has begun. There is none if an ALTER TABLE waits for that. */
+  static async join(database: Database, { id, quoted }: SharedSnapshot, signal: AbortSignal) {
+    try {
+      for (const statement of database.dialect.replication!.snapshot.shared!.join(id, quoted))
+        await database.execute(statement);
+    } catch {
+      return undefined;
+    }
+    return new Snapshot([database], signal);
   }
 
   async use<Result>(work: (database: Database) => Promise<Result>): Promise<Result> {

@@ -30,6 +30,13 @@ const settings = setting.object({
       description: "How many of the runs for the result rows may go on together.",
     })
     .default(1),
+  sameWorker: setting
+    .flag("Keep the runs on this worker", {
+      advanced: true,
+      ...eachRow,
+      description: "In a cluster, runs that go on together are otherwise spread, and may not see this machine's files.",
+    })
+    .default(false),
   passParameters: passParametersSetting,
   arguments: setting
     .list("Arguments", setting.text("Value"), { advanced: true, description: "With none, this job's own." })

@@ -43,6 +43,7 @@ export interface ChildThreadParent extends Pick<ParentRun, "childRejected" | "ch
   advise(step: string, advice: Advice): void;
   checked(step: string, findings: Finding[]): void;
   noteCommit(commit: Commit): Promise<void>;
+  beforeEffect(): Promise<void>;
   beforeCommit(): void | Promise<void>;
   rejected(step: string, rows: PackedRows, failures: Failure[][], fate: Fate, sources: RowSource[]): Promise<void>;
 }

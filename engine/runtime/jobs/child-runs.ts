@@ -1,4 +1,6 @@
 import type { Flow } from "../../../shared/flow.ts";
+import { parts } from "../../base/threads/parts.ts";
+import { SpreadTransformation } from "./spread-transformation.ts";
 import { flowsBelow } from "../planning/flows-below.ts";
 import { openChild } from "../planning/child-flow.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
@@ -32,6 +34,8 @@ export interface Nesting {
   /** The number of entries that may be running at the same time. */
   width: number;
   deadline?: number;
+  /** In a cluster, any worker may run its transformations. */
+  spreads?: boolean;
 }
 
 /** The entry that starts a child. */
@@ -69,9 +73,11 @@ export class ChildRuns {
   readonly #createJob: CreateJob;
   /** With the entry that started each. */
   readonly #running = new Map<FlowRun, string>();
+  readonly #spreads: boolean;
   #paused = false;
 
-  constructor(parent: FlowRun, options: TransformationOptions, createJob: CreateJob) {
+  constructor(parent: FlowRun, options: TransformationOptions, createJob: CreateJob, spreads = false) {
+    this.#spreads = spreads;
     this.#parent = parent;
     this.#options = options;
     this.#createJob = createJob;
@@ -129,7 +135,7 @@ export class ChildRuns {
   #start(
     loaded: OpenedFlow,
     inputs: RunInputs,
-    { index, atOnce = 1, results, logLevel, logFile }: ChildFlow,
+    { index, atOnce = 1, sameWorker, results, logLevel, logFile }: ChildFlow,
     { visit, environment, signal, deadline, slot: outer, forget }: Starter,
     onJob: (job: NestedJob) => NestedJob,
   ): Promise<FlowRun> {
@@ -142,6 +148,7 @@ export class ChildRuns {
     };
     // A step that is stuck calculating cannot be signalled, so a time limit can only be enforced by ending its thread.
     const needsThread = deadline !== undefined || (width > 1 && threads !== 1);
+    const spreads = parts.start !== undefined && !sameWorker && (atOnce > 1 || this.#spreads);
     return runStarter.get().start(loaded, {
       ...inputs,
       logLevel,
@@ -159,8 +166,9 @@ export class ChildRuns {
       create: (flow, options, own) => {
         options.environment.previous = results;
         options.environment.commits.name = String(index ?? 0);
-        if (flow.kind === "job") return onJob(this.#createJob(flow, options, own, { slot, width, deadline }));
+        if (flow.kind === "job") return onJob(this.#createJob(flow, options, own, { slot, width, deadline, spreads }));
         const told = { ...options, inJob: inJobOf(options.environment.commits, forget !== undefined) };
+        if (spreads) return new SpreadTransformation(flow, told);
         return needsThread ? new ThreadedTransformation(flow, told) : new Transformation(flow, told);
       },
     });

@@ -7,9 +7,9 @@ import { keepSecret, knownSecrets } from "../../base/secrets.ts";
 import { Sources } from "../transformations/sources.ts";
 import type { Outcome } from "../transformations/transformation.ts";
 import type { ChildThread, ChildThreadParent } from "./child-protocol.ts";
-import { giveBack, takeThread } from "./spare-threads.ts";
+import { lendThread } from "./spare-threads.ts";
 import type { Runnable } from "../transformations/flow-run.ts";
-import type { LentThread } from "./spare-threads.ts";
+import type { Part } from "../../base/threads/parts.ts";
 import { describeChanges, isCovered } from "../../sdk/environment/commits.ts";
 import { describeCutOff } from "../../../shared/run-words.ts";
 
@@ -26,17 +26,28 @@ export class ThreadedTransformation implements Runnable {
   readonly sources = new Sources();
   readonly #flow: Flow;
   readonly #options: TransformationOptions;
-  readonly #lent: LentThread;
+  readonly #lend: typeof lendThread;
+  #place: Part<ChildThread>;
   #metrics: StepMetrics[] = [];
   /** Undefined while the thread is still starting. */
   #lastHeard: number | undefined;
   #hasEnded = false;
   #stopping: NodeJS.Timeout | undefined;
 
-  constructor(flow: Flow, options: TransformationOptions) {
+  constructor(flow: Flow, options: TransformationOptions, lend = lendThread) {
     this.#flow = flow;
     this.#options = options;
-    this.#lent = takeThread(this.#listener());
+    this.#lend = lend;
+    this.#place = lend(this.#listener());
+  }
+
+  /** Whether it has begun to report. */
+  protected get isHeard(): boolean {
+    return this.#lastHeard !== undefined;
+  }
+
+  protected end(): Promise<void> {
+    return this.#place.end();
   }
 
   metrics(): StepMetrics[] {
@@ -57,29 +68,44 @@ export class ThreadedTransformation implements Runnable {
     const askedAt = Date.now();
     this.#stopping = setInterval(() => {
       const isSilent = this.#lastHeard && Date.now() - Math.max(askedAt, this.#lastHeard) > SILENT_MILLISECONDS;
-      if (isSilent || Date.now() - askedAt > STOP_MILLISECONDS) void this.#lent.thread.end();
+      if (isSilent || Date.now() - askedAt > STOP_MILLISECONDS) void this.#place.end();
     }, CHECK_MILLISECONDS);
   }
 
   async run(): Promise<Outcome> {
     let outcome: Outcome | undefined;
     try {
-      outcome = await this.#runOnThread();
+      outcome = await this.#runSomewhere();
       return outcome;
     } catch (error) {
       return this.#cutOff(error);
     } finally {
       clearInterval(this.#stopping);
       this.#hasEnded = true;
-      if (outcome?.status === "success") giveBack(this.#lent);
-      else await this.#lent.thread.end();
+      if (outcome?.status === "success") this.#place.release();
+      else await this.#place.end();
+    }
+  }
+
+  /** Whether it starts again in another place, now that `cause` has ended it. */
+  protected mayTryAgain(_cause: unknown): boolean {
+    return false;
+  }
+
+  async #runSomewhere(): Promise<Outcome> {
+    try {
+      return await this.#runOnThread();
+    } catch (error) {
+      if (!this.mayTryAgain(error)) throw error;
+      this.#place = this.#lend(this.#listener());
+      return this.#runSomewhere();
     }
   }
 
   async #runOnThread(): Promise<Outcome> {
     const { environment, log, threads, batchRows, memory, signal, inJob } = this.#options;
     const { fields, batches, files } = environment.previous;
-    const running = this.#lent.thread.call("run", {
+    const running = this.#place.call("run", {
       run: this.#options.owner!.id,
       flow: this.#flow,
       environment: environment.data,
@@ -121,7 +147,7 @@ export class ThreadedTransformation implements Runnable {
   }
 
   #command(name: Command): void {
-    if (!this.#hasEnded) this.#lent.thread.call("command", name).catch(() => {});
+    if (!this.#hasEnded) this.#place.call("command", name).catch(() => {});
   }
 
   #listener(): ChildThreadParent {
@@ -137,6 +163,7 @@ export class ThreadedTransformation implements Runnable {
       advise: (step, advice) => options.advise?.(step, advice),
       checked: (step, findings) => options.checked?.(step, findings),
       beforeCommit: () => options.beforeCommit?.(),
+      beforeEffect: () => options.environment.commits.beforeEffect(),
       noteCommit: (commit) => options.environment.commits.note(commit),
       rejected: async (step, { fields, packed }, failures, fate, sources) => {
         for (const source of sources) this.sources.base(source);

@@ -64,6 +64,7 @@ export class Job implements Runnable {
       job.run,
       options,
       (child, given, run, nested) => new Job(child, given, { run, nested }),
+      job.nested?.spreads,
     );
   }
 

@@ -75,6 +75,7 @@ async function attempt(
     const parsed = parseSettings(definition!.settings, entry.settings, (text) => environment.expand(text));
     if (parsed.errors) throw parsed.errors[0];
     definition!.check?.(parsed.settings, environment);
+    if (definition!.effects) await environment.commits.beforeEffect();
     record.state = (await definition!.run(parsed.settings, context)) === false ? "no" : "success";
   } catch (error) {
     // Timers cannot fire during a calculation, so the entry's time limit, or an enclosing entry's, may have passed

@@ -1,10 +1,11 @@
 import { Thread } from "../../base/threads/thread.ts";
+import type { Part } from "../../base/threads/parts.ts";
 import type { ChildThread, ChildThreadParent } from "./child-protocol.ts";
 
 /** Starting a thread costs as much as dozens of small runs, so one that is free waits this long for the next. */
 const SPARE_MILLISECONDS = 1000;
 
-export interface LentThread {
+interface LentThread {
   thread: Thread<ChildThread>;
   /** Its functions are replaced for each borrower. */
   parent: ChildThreadParent;
@@ -12,8 +13,7 @@ export interface LentThread {
 
 const spare = new Map<LentThread, NodeJS.Timeout>();
 
-/** A thread that reports to `parent`. Give it back, or end it. */
-export function takeThread(parent: ChildThreadParent): LentThread {
+function takeThread(parent: ChildThreadParent): LentThread {
   for (const [lent, timer] of spare) {
     clearTimeout(timer);
     spare.delete(lent);
@@ -26,11 +26,18 @@ export function takeThread(parent: ChildThreadParent): LentThread {
   return { thread: new Thread("child-worker.js", own), parent: own };
 }
 
-export function giveBack(lent: LentThread): void {
+function giveBack(lent: LentThread): void {
   function end(): void {
     spare.delete(lent);
     void lent.thread.end();
   }
   lent.thread.keepProcessAlive(false);
   spare.set(lent, setTimeout(end, SPARE_MILLISECONDS).unref());
+}
+
+/** A thread that reports to `parent`, in the shape of a part that another worker does. */
+export function lendThread(parent: ChildThreadParent): Part<ChildThread> {
+  const lent = takeThread(parent);
+  const { thread } = lent;
+  return { call: (name, ...values) => thread.call(name, ...values), end: () => thread.end(), release: () => giveBack(lent) };
 }

@@ -1,5 +1,6 @@
 import type { Logger } from "../../base/logger.ts";
 import { messageOf } from "../../base/errors.ts";
+import { sharedState } from "../../base/shared-state.ts";
 import { locateTable } from "../../connectors/databases/connections/catalog.ts";
 import { withDatabase } from "../../connectors/databases/connections/connect.ts";
 import { waitingFor } from "../../connectors/files/output-file.ts";
@@ -69,6 +70,7 @@ async function forgetAt(place: LoadPlace, { subject, name, run }: KeptRecord, en
 export async function forgetLoad(record: KeptRecord, environment: Environment, log: Logger): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
+      await sharedState()?.save();
       for (const place of record.places) await forgetAt(place, record, environment);
       return;
     } catch (error) {

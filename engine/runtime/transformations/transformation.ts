@@ -8,7 +8,7 @@ import type { Execution, TransformationOptions } from "./execution.ts";
 import { HopQueue } from "./hop-queue.ts";
 import { MemoryBudget } from "../../data/memory.ts";
 import { Outputs } from "../../sdk/outputs.ts";
-import type { FlowPlan } from "../planning/plan.ts";
+import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
 import { planFlow } from "../planning/plan.ts";
 import { planRun } from "../planning/plan-run.ts";
 import { alwaysLook } from "../planning/plan-step.ts";
@@ -155,6 +155,8 @@ export class Transformation {
     if (parked.length > 0) log.basic(`Not run, being disabled or cut off: ${parked.join(", ")}`);
     try {
       if (!this.#error) this.#options.variant?.adjust?.(plan);
+      if (!this.#error && !preview && [...plan.steps.values()].some(actsAtOnce))
+        await this.#options.environment.commits.beforeEffect();
     } catch (error) {
       this.#fail(error);
     }
@@ -318,4 +320,9 @@ export class Transformation {
       steps.map(([name, { answers }]) => [name, answers.map((each) => (isAboutFiles(each) ? each : undefined))]),
     );
   }
+}
+
+/** What it does is not held back for a commit, as with a request, a mail or a program. */
+function actsAtOnce({ active, plan }: PlannedStep): boolean {
+  return Boolean(active && plan?.effects && (plan.actsAtOnce ?? plan.kind !== "sink"));
 }

@@ -99,6 +99,8 @@ export class Commits {
   readonly removedFrom = new Map<string, string>();
   /** Each is awaited. What one throws before an attempt prevents it. */
   readonly listeners: ((commit: Commit) => void | Promise<void>)[] = [];
+  /** Is awaited when the listeners have noted an attempt, and before any other lasting effect. What it throws prevents that. */
+  gate: (() => void | Promise<void>) | undefined;
   readonly #above: Commits | undefined;
   readonly #attempted = new Map<string, Commit>();
   readonly #kept = new Map<string, Commit>();
@@ -151,7 +153,14 @@ export class Commits {
     if (state === "committed" && (effect === "adds" || this.#kept.size < MOST_KEPT))
       this.#kept.set(placeKey(...place, what, effect ?? ""), commit);
     for (const listener of this.listeners) await listener(commit);
+    if (state === "attempted") await this.gate?.();
     await this.#above?.note(this.name === undefined ? commit : { ...commit, place: [this.name, ...place] });
+  }
+
+  /** Call it before what cannot be undone but is no commit of rows, such as a program or a message. */
+  async beforeEffect(): Promise<void> {
+    await this.gate?.();
+    await this.#above?.beforeEffect();
   }
 
   /** Runs what commits these changes. `isInDoubt` tells whether they may have been made in spite of an error. */

@@ -2,13 +2,13 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSyn
 import { basename, extname, join } from "node:path";
 import { isActive } from "../../../shared/run-record.ts";
 import { messageOf } from "../../base/errors.ts";
-import { homeFolder } from "../../base/home.ts";
+import { stateFolder } from "../../base/shared-state.ts";
 import type { Commit, LoadedFile } from "../../sdk/environment/commits.ts";
 import type { SavedReadFiles } from "../../sdk/environment/read-files.ts";
 import { replaceFile, unlessMissing } from "../formats/stored-files.ts";
 import { runStore } from "../history/store.ts";
 
-const journalsFolder = () => join(homeFolder(), "commits");
+const journalsFolder = () => join(stateFolder(), "commits");
 
 export interface NotedCommit extends Commit {
   environment?: string;

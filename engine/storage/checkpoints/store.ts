@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { SqliteDatabase } from "../../base/sqlite-module.ts";
 import { loadSqlite } from "../../base/sqlite-module.ts";
 import { errorCode, messageOf } from "../../base/errors.ts";
-import { homeFolder } from "../../base/home.ts";
+import { isStateCopied, stateFolder } from "../../base/shared-state.ts";
+import { replaceFile } from "../formats/stored-files.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { checkpointFormat } from "./checkpoint.ts";
 
@@ -15,7 +16,7 @@ const LOCK_PAUSE_MILLISECONDS = 40;
 /** Another run has the lock. */
 export class HeldError extends Error {}
 
-const checkpointsFolder = () => join(homeFolder(), "checkpoints");
+const checkpointsFolder = () => join(stateFolder(), "checkpoints");
 
 function checkpointIn(database: SqliteDatabase): Checkpoint | undefined {
   const row = database.prepare<[], { version: number; json: string }>("SELECT version, json FROM checkpoint").get();
@@ -24,7 +25,8 @@ function checkpointIn(database: SqliteDatabase): Checkpoint | undefined {
 
 /**
  * The checkpoint of one job with one set of parameters, in a SQLite file of its own. Whoever opens it holds the system's
- * lock on it, which ends with the process, however that ends.
+ * lock on it, which ends with the process, however that ends. In a cluster the queue keeps other runs out, and the file is
+ * replaced whole, since it may be copied to the store at any moment.
  */
 export class CheckpointStore {
   readonly name: string;
@@ -57,7 +59,8 @@ export class CheckpointStore {
   lock(attempts = LOCK_ATTEMPTS): SqliteDatabase {
     if (this.#database) return this.#database;
     mkdirSync(dirname(this.#file), { recursive: true, mode: 0o700 });
-    const database = new (loadSqlite())(this.#file, { timeout: 0 });
+    const inMemory = () => (this.exists ? readFileSync(this.#file) : ":memory:");
+    const database = new (loadSqlite())(isStateCopied() ? inMemory() : this.#file, { timeout: 0 });
     try {
       database.exec(`PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; BEGIN EXCLUSIVE;
         CREATE TABLE IF NOT EXISTS checkpoint (id INTEGER PRIMARY KEY, version INTEGER NOT NULL, json TEXT NOT NULL); COMMIT`);
@@ -100,6 +103,7 @@ export class CheckpointStore {
       database
         .prepare("REPLACE INTO checkpoint VALUES (1, ?, ?)")
         .run(checkpointFormat.version, JSON.stringify(checkpoint));
+      if (isStateCopied()) replaceFile(this.#file, database.serialize());
     } catch (error) {
       throw this.#unwritable(error);
     }
@@ -111,6 +115,7 @@ export class CheckpointStore {
 
   clear(): void {
     if (this.exists) this.lock().exec("DELETE FROM checkpoint");
+    if (isStateCopied()) rmSync(this.#file, { force: true });
   }
 
   /** Gives up the lock, and removes the file if it holds nothing. */

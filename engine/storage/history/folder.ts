@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { homeFolder } from "../../base/home.ts";
+import { stateFolder } from "../../base/shared-state.ts";
 import { unlessMissing } from "../formats/stored-files.ts";
 
 /** The start in UTC, then milliseconds and chance, then the flow's id: so ids sort by time. */
@@ -23,9 +23,11 @@ export function firstIdAt(time: number): string {
   return `${digits.slice(0, 8)}-${digits.slice(8, 14)}-${digits.slice(14)}`;
 }
 
+export const isRunId = (text: string) => RUN_ID.test(text);
+
 export const startOf = (run: string) => Date.parse(run.replace(RUN_ID, "$1-$2-$3T$4:$5:$6Z"));
 
-export const historyFolder = () => join(homeFolder(), "runs");
+export const historyFolder = () => join(stateFolder(), "runs");
 
 /** A child run's folder is inside its parent's, so the two are removed together. */
 export function runFolder(run: string): string {

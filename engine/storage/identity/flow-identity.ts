@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } fr
 import { basename, dirname, join, sep } from "node:path";
 import { contentMarks } from "./content-marks.ts";
 import { homeFolder } from "../../base/home.ts";
+import { isStateCopied } from "../../base/shared-state.ts";
 import { locate } from "../repositories/locate.ts";
 import { replaceFile, unlessMissing } from "../formats/stored-files.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
@@ -47,7 +48,7 @@ export const firstFlowId = (file: string) => hashOf(file, 8);
 const fileOf = ({ repository, path }: FlowIdentity) => join(repository, path);
 
 function listIdentities(): Listed[] {
-  const names = existsSync(identitiesFolder()) ? readdirSync(identitiesFolder()) : [];
+  const names = !isStateCopied() && existsSync(identitiesFolder()) ? readdirSync(identitiesFolder()) : [];
   return names
     .filter((name) => name.endsWith(".json"))
     .map((name) => {
@@ -148,6 +149,8 @@ function followNeighbours(from: string, to: string, listed: Listed[]): void {
 
 /** The identity of the flow that is, or will be, at a file. A flow that has none gets one. */
 export function identifyFlow(file: string): FlowIdentity {
+  // The machines of a cluster must agree, so there a flow is known by its path alone.
+  if (isStateCopied()) return at({ id: firstFlowId(file), seed: file }, file);
   const listed = listIdentities();
   const here = listed.find(({ place }) => place === placeOf(file));
   const known = here ? (read(here) ?? { id: here.id, seed: file }) : undefined;

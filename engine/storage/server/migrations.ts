@@ -49,6 +49,28 @@ const migrations: ((sql: Sql) => string)[] = [
       at BIGINT NOT NULL, "user" TEXT NOT NULL, address TEXT NOT NULL, action TEXT NOT NULL, subject TEXT NOT NULL
     );
     CREATE INDEX audit_by_time ON audit (at)`,
+  ({ bytesType }) => `
+    ALTER TABLE runs ADD COLUMN attempt TEXT;
+    ALTER TABLE runs ADD COLUMN attempts TEXT;
+    ALTER TABLE runs ADD COLUMN stays_put INTEGER;
+    CREATE INDEX runs_by_attempt ON runs (attempt) WHERE attempt IS NOT NULL;
+    CREATE TABLE project (id INTEGER PRIMARY KEY, root TEXT NOT NULL);
+    CREATE TABLE workers (
+      name TEXT PRIMARY KEY, kind TEXT NOT NULL, state TEXT NOT NULL, capacity INTEGER NOT NULL, running INTEGER NOT NULL,
+      started_at BIGINT NOT NULL, seen_at BIGINT NOT NULL, lease BIGINT NOT NULL, public_key TEXT NOT NULL
+    );
+    CREATE TABLE messages (
+      recipient TEXT NOT NULL, sender TEXT NOT NULL, number BIGINT NOT NULL, body ${bytesType} NOT NULL,
+      PRIMARY KEY (recipient, sender, number)
+    );
+    CREATE TABLE kept_files (
+      owner TEXT NOT NULL, path TEXT NOT NULL, revision TEXT NOT NULL, size BIGINT NOT NULL, PRIMARY KEY (owner, path)
+    );
+    CREATE TABLE kept_blocks (
+      owner TEXT NOT NULL, path TEXT NOT NULL, block INTEGER NOT NULL, content ${bytesType} NOT NULL,
+      PRIMARY KEY (owner, path, block), FOREIGN KEY (owner, path) REFERENCES kept_files ON DELETE CASCADE
+    );
+    CREATE INDEX kept_blocks_by_path ON kept_blocks (path)`,
 ];
 
 export function migrate(sql: Sql): Promise<void> {

@@ -29,6 +29,11 @@ export interface StoredRun extends Omit<ServerRun, "parameters" | "environment">
   settled: boolean;
   /** A second request with the same key gets the same run. */
   requestKey?: string;
+  /** In a cluster, the id in the history of a worker's latest go at it, and those of all. The first is the run's own. */
+  attempt?: string;
+  attempts?: string[];
+  /** It has committed something that another worker would do again. */
+  staysPut?: boolean;
 }
 
 export interface StoredSchedule {
@@ -83,8 +88,8 @@ export interface AlertSeries {
 
 const tablesOf = (sql: Sql) => ({
   runs: new Table<StoredRun>(sql, "runs", {
-    json: ["inputs", "error", "findings"],
-    flags: ["late", "held", "stopping", "settled"],
+    json: ["inputs", "error", "findings", "attempts"],
+    flags: ["late", "held", "stopping", "settled", "staysPut"],
   }),
   schedules: new Table<StoredSchedule>(sql, "schedules", { flags: ["paused"] }),
   missedTimes: new Table<MissedTimes>(sql, "missed_times"),

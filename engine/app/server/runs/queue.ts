@@ -1,3 +1,7 @@
+import { availableParallelism } from "node:os";
+
+export const usualRunsAtOnce = () => Math.max(4, availableParallelism());
+
 /** Gets each run that is ready to a `Runner`, in this process or another. The store says what the run is. */
 export interface RunQueue {
   /** Whether every run is done by this process, which alone can be handed a password. */

@@ -55,7 +55,7 @@ export class Runs {
   }
 
   async read(id: string): Promise<StoredRun> {
-    const run = await this.#store.runs.first("WHERE id = ?", id);
+    const run = await this.#store.runs.first("WHERE id = ? OR attempt = ?", id, id);
     if (!run) throw new Refusal(404, `There is no run "${id.slice(0, 100)}"`);
     return run;
   }
@@ -148,9 +148,10 @@ export class Runs {
   }
 
   /** A run that is going has a few seconds to roll back, and ends after this has returned. */
-  async stop(id: string): Promise<void> {
+  async stop(given: string): Promise<void> {
     const { runs } = this.#store;
-    if (hasEnded(await this.read(id))) return;
+    const { id, ...run } = await this.read(given);
+    if (hasEnded(run)) return;
     const stopped = { status: "stopped", held: false, endedAt: Date.now() } as const;
     if (await runs.update(stopped, "WHERE id = ? AND status = 'queued'", id)) this.#runner.passwords.delete(id);
     await runs.update({ stopping: true }, "WHERE id = ?", id);
@@ -159,9 +160,9 @@ export class Runs {
   }
 
   /** Runs again, with the same values, what did not succeed. It goes on from its checkpoint if it has one. */
-  async resume(id: string, fromStart: boolean | undefined, user: string): Promise<string> {
-    const earlier = await this.read(id);
-    const { flow, status, schedule, scheduledAt, inputs } = earlier;
+  async resume(given: string, fromStart: boolean | undefined, user: string): Promise<string> {
+    const earlier = await this.read(given);
+    const { id, flow, status, schedule, scheduledAt, inputs } = earlier;
     if (!hasEnded(earlier) || status === "success")
       throw new Refusal(409, "Only a run that failed, or was stopped or killed, can be resumed");
     if (inputs.withheld)

@@ -6,6 +6,7 @@ import { parseJobScript, runJobScript } from "../../common/job-script.ts";
 export default defineEntry({
   label: "JavaScript",
   icon: "braces",
+  effects: true,
   help: "Runs a script, and answers yes if its last statement is true. It has the JavaScript step's functions, `parent_job` to get and set variables, and `previous_result`, `rows`, `errors` and `exit_status` for what the last entry left.",
   keywords: ["script", "evaluate", "condition", "code"],
   settings: setting.object({ script: setting.script(), dialect: dialectSetting }),

@@ -40,6 +40,7 @@ const onlyExisting = (paths: Location[]) =>
 export default defineEntry({
   label: "Delete files",
   icon: "trash-2",
+  effects: true,
   help: "Deletes files, or whole folders. It never follows a link to another folder, and refuses to delete or empty the project, the home folder or one above them.",
   keywords: ["remove", "clean up", "folder", "result filenames"],
   settings: setting.object({

@@ -5,6 +5,7 @@ export default defineEntry({
   ...transferEntry("move"),
   label: "Move files",
   icon: "folder-input",
+  effects: true,
   help: "Moves files, or all that a folder holds, to another folder, or gives one file a new name.",
   keywords: ["rename", "archive", "folder", "result filenames"],
   examples: [

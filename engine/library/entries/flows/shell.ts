@@ -11,6 +11,7 @@ import { quoted } from "../../../base/secrets.ts";
 export default defineEntry({
   label: "Shell",
   icon: "square-terminal",
+  effects: true,
   help: "Runs a program or a script, and fails unless its exit status is 0. Its output goes to the log. Arguments reach it as they are, and the job's variables are in its environment, so no value can become a command.",
   keywords: ["command", "process", "bash", "batch", "execute", "script"],
   settings: setting.object({

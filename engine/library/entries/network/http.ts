@@ -22,6 +22,7 @@ const withBody = { when: { method: ["POST", "PUT", "PATCH", "DELETE"] } };
 export default defineEntry({
   label: "HTTP",
   icon: "globe",
+  effects: true,
   help: "Sends a web request, and keeps the answer in a file or a variable. It fails unless the status is in the 200s, and then leaves the file as it was.",
   keywords: ["download", "rest", "api", "webhook", "url", "web service available"],
   settings: setting.object({

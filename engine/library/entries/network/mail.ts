@@ -8,6 +8,7 @@ import { countFiles, distinct, resultChoice, selectFiles } from "../../common/fi
 export default defineEntry({
   label: "Mail",
   icon: "mail",
+  effects: true,
   help: "Sends a mail, with any files attached. It fails if the server refuses one of the recipients.",
   keywords: ["email", "smtp", "notify", "alert"],
   settings: setting.object({

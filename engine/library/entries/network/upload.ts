@@ -24,6 +24,7 @@ const server = { host: "${HOST}", port: "${PORT}", user: "ana", password: "${PAS
 export default defineEntry({
   label: "Upload files",
   icon: "cloud-upload",
+  effects: true,
   help: "Puts files into a folder of an SFTP or FTP server, which is made if it is missing. Each gets its name once it is whole, so no reader sees half a file.",
   keywords: ["sftp", "ftp", "ftps", "put", "send"],
   settings: setting.object({

@@ -23,6 +23,7 @@ export default defineStep({
     return {
       kind: "ordered",
       independentRows: true,
+      actsAtOnce: false,
       effects: true,
       fields: [...context.input, { name: field, type: "integer" }],
       async open(run) {

@@ -157,6 +157,7 @@ export default defineStep({
     return {
       kind: context.inputs.main ? "sink" : "source",
       fields,
+      actsAtOnce: false,
       effects: true,
       writes: scriptWrites(splitScript(given.sql!, dialect.syntax), dialect.syntax, connection, context.environment),
       ...(timing === "first" && { opens: /\b(CREATE|ALTER|RENAME)\b/i.test(given.sql!) ? "before-planning" : "first" }),

@@ -224,6 +224,7 @@ export default defineStep({
       writes: ["unknown"],
       // A preview runs the resulting flow, whose own steps with effects then do nothing.
       effects: !context.preview,
+      actsAtOnce: false,
       whyNoRetry: "runs its template once, for all its rows",
       open: (run) => injectionRunner(given, prepared, context, run),
     };

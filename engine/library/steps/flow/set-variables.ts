@@ -38,6 +38,7 @@ export default defineStep({
     return {
       kind: "ordered",
       fields: input,
+      actsAtOnce: false,
       effects: true,
       whyNoRetry: "sets variables for its job",
       open({ log }) {

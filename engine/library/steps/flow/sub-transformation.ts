@@ -32,6 +32,7 @@ export default defineStep({
       writes: plannedWrites([...child.plan.steps.values()]),
       // A preview opens the child, whose own steps with effects then do nothing.
       effects: !context.preview && plans.some(({ effects }) => effects),
+      actsAtOnce: false,
       independentRows: !remembers,
       open(run) {
         const stream = new ChildStream();

@@ -86,6 +86,7 @@ export default defineStep({
     }
     return {
       kind: "sink",
+      actsAtOnce: true,
       fields: context.input,
       independentRows: true,
       copies: true,

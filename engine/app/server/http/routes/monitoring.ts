@@ -1,6 +1,7 @@
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { z } from "zod";
 import { alertEvents } from "../../../../../shared/schedules.ts";
+import { workerViewSchema } from "../../../../../shared/server-api.ts";
 import type { App, RouteContext } from "../context.ts";
 
 const tags = ["Monitoring"];
@@ -41,7 +42,7 @@ const gauges = {
   ],
 };
 
-function metricsOf({ store, problems }: RouteContext): Registry {
+function metricsOf({ store, problems, workers, isDraining }: RouteContext): Registry {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   for (const [name, [help, label, query]] of Object.entries(gauges)) {
@@ -62,6 +63,17 @@ function metricsOf({ store, problems }: RouteContext): Registry {
     help: "Broken edits, and schedules that cannot run",
     registers: [registry],
     collect: () => broken.set(problems().length),
+  });
+  const byState: Gauge = new Gauge({
+    name: "samovar_workers",
+    help: "Servers and workers that take runs",
+    labelNames: ["state"],
+    registers: [registry],
+    async collect() {
+      const all = (await workers(isDraining())).filter(({ capacity }) => capacity > 0);
+      for (const state of workerViewSchema.shape.state.options)
+        byState.set({ state }, all.filter((worker) => worker.state === state).length);
+    },
   });
   return registry;
 }
@@ -88,6 +100,15 @@ export default function routes(app: App, context: RouteContext): void {
     "/metrics",
     { config: { role: "viewer" }, schema: { tags, summary: "Figures for Prometheus" } },
     async (_, reply) => reply.type(registry.contentType).send(await registry.metrics()),
+  );
+
+  app.get(
+    "/api/workers",
+    {
+      config: { role: "viewer" },
+      schema: { tags, summary: "List the servers and workers", response: { 200: z.array(workerViewSchema) } },
+    },
+    () => context.workers(isDraining()),
   );
 
   app.get("/api/openapi.json", { config: { role: "viewer" }, schema: { tags, summary: "This description" } }, () =>
