@@ -6,6 +6,24 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 const TOKEN = "a-token-for-the-benchmark";
+const command = fileURLToPath(new URL("../bin/samovar.js", import.meta.url));
+
+/** Has a worker of one thread take one run at a time from `store`, while `work` goes on. */
+export async function withWorker(bench, store, work) {
+  const child = spawn(process.execPath, [command, "worker", "--store", store, "--runs", "1", "--threads", "1"], {
+    env: { ...process.env, SAMOVAR_HOME: join(bench.out, "home") },
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  const exited = once(child, "exit");
+  try {
+    await Promise.race([once(child.stdout, "data"), exited]);
+    if (child.exitCode !== null) throw new Error("the worker did not start");
+    return await work();
+  } finally {
+    child.kill();
+    await exited;
+  }
+}
 
 /** Serves a project of these files while `work` goes on. It is given `call`, `ended`, the address and the folders. */
 export async function withServer(bench, files, flags, work) {
@@ -14,7 +32,6 @@ export async function withServer(bench, files, flags, work) {
   mkdirSync(project, { recursive: true });
   for (const [name, text] of Object.entries({ "samovar.yaml": "samovar: 1", ...files }))
     writeFileSync(join(project, name), text);
-  const command = fileURLToPath(new URL("../bin/samovar.js", import.meta.url));
   const child = spawn(process.execPath, [command, "serve", project, "--port", "0", "--rate", "10000000", ...flags], {
     env: { ...process.env, SAMOVAR_HOME: home, SAMOVAR_TOKEN: TOKEN },
     stdio: ["ignore", "pipe", "ignore"],

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { root } from "../install.mjs";
 import { packApplication } from "./stand-in.mjs";
-import { run, tryCommand, tryDependencies, tryDesigner, tryLibrary } from "./trials.mjs";
+import { run, tryCommand, tryDependencies, tryDesigner, tryLibrary, tryServer } from "./trials.mjs";
 
 // With a space, as in "Program Files". node-gyp cannot compile in such a folder, so only the application goes there.
 const APPLICATION_FOLDER = "packed application";
@@ -48,7 +48,7 @@ for (const way of asked.length > 0 ? asked : Object.keys(ways)) {
   mkdirSync(folder);
   console.log(`${way}: installing in ${folder}`);
   const install = { ...ways[way](folder), project: join(folder, "project") };
-  for (const trial of [tryCommand, tryDependencies, tryDesigner, ...(install.importer ? [tryLibrary] : [])]) {
+  for (const trial of [tryCommand, tryDependencies, tryDesigner, tryServer, ...(install.importer ? [tryLibrary] : [])]) {
     await trial(install);
     console.log(`${way}: ${trial.name} passed`);
   }

@@ -7,6 +7,7 @@ import { createInterface } from "node:readline";
 import { chromium, expect } from "@playwright/test";
 import spawn from "cross-spawn";
 import { launchOptions } from "../../playwright.config.mjs";
+import { canStart, startServer } from "../../engine/testing/servers.mjs";
 import { root } from "../install.mjs";
 
 const ROWS_FOR_THREADS = 2_000_000;
@@ -17,6 +18,14 @@ export function run(program, words, options) {
   assert.equal(status, 0, `${program} ${words.join(" ")}\n${error ?? stdout + stderr}`);
   return stdout;
 }
+
+function end(child) {
+  if (process.platform === "win32") spawn.sync("taskkill", ["/pid", String(child.pid), "/t", "/f"]);
+  else child.kill();
+}
+
+const firstLine = async (child) =>
+  (await once(createInterface(child.stdout), "line", { signal: AbortSignal.timeout(60_000) }))[0];
 
 /** SQLite, and each kind of thread: those that share a large file, a script's, and a job's children's. */
 export async function tryCommand({ command, installed, project }) {
@@ -53,14 +62,39 @@ export async function tryDesigner({ command }) {
   const server = spawn(command, ["ui", "--no-open"], { stdio: ["ignore", "pipe", "inherit"] });
   try {
     const page = await browser.newPage();
-    await page.goto((await once(createInterface(server.stdout), "line", { signal: AbortSignal.timeout(60_000) }))[0]);
+    await page.goto(await firstLine(server));
     await page.getByRole("button", { name: "Run", exact: true }).click();
     await expect(page.getByRole("status").filter({ hasText: "Finished" })).toBeVisible({ timeout: 60_000 });
   } finally {
     await browser.close();
-    if (process.platform === "win32") spawn.sync("taskkill", ["/pid", String(server.pid), "/t", "/f"]);
-    else server.kill();
+    end(server);
   }
+}
+
+/** A server runs a job by itself, and then has a worker run it through PostgreSQL. */
+export async function tryServer({ command, project }) {
+  const env = { ...process.env, SAMOVAR_TOKEN: "a-token-for-this-trial" };
+  const headers = { authorization: `Bearer ${env.SAMOVAR_TOKEN}`, "content-type": "application/json" };
+  async function runOn(...commands) {
+    const children = commands.map((words) => spawn(command, words, { env, stdio: ["ignore", "pipe", "inherit"] }));
+    const exits = children.map((child) => once(child, "exit"));
+    try {
+      const [address] = await Promise.all(children.map(firstLine));
+      const call = async (path, more) => (await fetch(`${address}/api/${path}`, { headers, ...more })).json();
+      const { id } = await call("runs", { method: "POST", body: JSON.stringify({ flow: "children.job.yaml" }) });
+      await expect.poll(async () => (await call(`runs/${id}`)).status, { timeout: 60_000 }).toBe("success");
+      assert.ok((await call(`runs/${id}/log`)).total > 0);
+    } finally {
+      children.forEach(end);
+      await Promise.all(exits);
+    }
+  }
+  const serve = ["serve", project, "--port", "0"];
+  await runOn(serve);
+  if (!canStart("postgres")) return;
+  const postgres = await startServer("postgres");
+  const store = ["--store", postgres.address];
+  await runOn([...serve, "--runs", "0", ...store], ["worker", ...store]).finally(postgres.close);
 }
 
 /** A program that imports the library passes a strict type check, the library's declarations included, and runs. */

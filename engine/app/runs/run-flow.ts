@@ -300,7 +300,13 @@ export class Run implements FlowRun {
     const environment = createEnvironment(this.#loaded, this.#options, parent?.environment ?? parent?.run.environment);
     this.environment = environment;
     if (!parent) environment.data.start = { fromStart, resume };
-    environment.commits.gate = beforeCommit;
+    if (beforeCommit) {
+      environment.commits.gate = () => {
+        // Whoever finds the run killed can then say what it has committed, or may have.
+        this.#writer?.update(this.record);
+        return beforeCommit();
+      };
+    }
     if (!parent) this.#tellOfCommits(environment);
     else if (flow.kind !== "job") environment.commits.loadedFiles = () => loadedFiles(flow, this.#sources);
     await hidePasswords(flow, environment, passwords);

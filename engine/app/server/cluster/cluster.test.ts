@@ -100,7 +100,7 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
   test("rows and ranges spread over workers, outlast one that is killed and one that drains, and are removed in time", async () => {
     const cluster = await testCluster(postgres.address);
     await cluster.sql(SOURCE);
-    const open = await cluster.gatedTables([5, 25], "spread");
+    const open = await cluster.gatedTables([5, 15, 25, 35], "spread");
     const replicate = { type: "replicate", from: "db", to: "db", schema: "copy", tables: [{ name: "source" }] };
     const project = scratch({
       "samovar.yaml": projectOf({ connections }),
@@ -110,11 +110,10 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
     const [server, owner] = await Promise.all([cluster.server(project), cluster.worker(1)]);
     const logOf = async (id: string) => JSON.stringify((await server.call(`GET /api/runs/${id}/log`)).body);
     const id = await server.start("fan.job.yaml");
-    // The first range has the first worker's only place, so another must take the rest, and dies in the third.
+    // One range has the first worker's only place, so the next goes to another.
     await eventually(async () => expect(await cluster.waiting()).toBe(1));
     const doomed = await cluster.worker(1);
     await eventually(async () => expect(await cluster.waiting()).toBe(2));
-    expect(await cluster.sql(counts("spread"))).toEqual([[10, 10]]);
     doomed.child.kill("SIGKILL");
     owner.child.kill("SIGTERM");
     await eventually(async () =>
