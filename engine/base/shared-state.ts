@@ -7,8 +7,11 @@ const KEY = "samovar.stateFolder";
 
 /** How the copies are brought up to date, and stored. */
 export interface SharedState {
-  /** Brings a run's folder here. Gives the id that it is kept under, which is another if it went on elsewhere. */
-  fetch(run: string): Promise<string>;
+  /**
+   * Brings a run's folder here. Gives the id that it is kept under, which is another if it went on elsewhere.
+   * `isBrief` allows it to leave out the log and the rows, which may be large.
+   */
+  fetch(run: string, isBrief?: boolean): Promise<string>;
   /** The same for all of a flow's runs that are going. */
   fetchRunning(flowId: string): Promise<void>;
   /** The runs of a transformation that read its whole input, on any machine. */
@@ -20,7 +23,8 @@ export interface SharedState {
 
 let shared: SharedState | undefined;
 const chosen = new AsyncLocalStorage<string>();
-const copiesFolder = () => chosen.getStore() ?? (getEnvironmentData(KEY) as string | undefined);
+
+export const copiesFolder = () => chosen.getStore() ?? (getEnvironmentData(KEY) as string | undefined);
 
 /** The folder holds for the threads that this process starts later too. */
 export function shareState(folder: string | undefined, state?: SharedState): void {

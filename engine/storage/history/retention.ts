@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isOpen } from "../../../shared/rejects.ts";
 import type { Retention, RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
+import { sharedState } from "../../base/shared-state.ts";
 import { millisecondsIn } from "../../base/system/wait.ts";
 import { historyFolder, runIds, startOf } from "./folder.ts";
 import { deleteRun, readableRecords, withRejectingChildren } from "./records.ts";
@@ -33,6 +34,7 @@ const mayHoldRows = ({ setAside, state }: RunRecord) => setAside > 0 || state ==
 
 /** Rows that were set aside from a load that committed are nowhere else. */
 async function holdsRows(root: RunRecord): Promise<boolean> {
+  await sharedState()?.fetch(root.id);
   const { RejectedRows } = await import("./rejected-rows.ts");
   return withRejectingChildren(root)
     .filter(({ committed, state }) => committed || state === "killed")

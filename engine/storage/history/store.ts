@@ -5,18 +5,18 @@ import type { RunStore } from "./run-store.ts";
 
 /** In a cluster, the run's folder is fetched from the store first. */
 const fetching =
-  <Rest extends unknown[], Result>(read: (run: string, ...rest: Rest) => Promise<Result>) =>
+  <Rest extends unknown[], Result>(read: (run: string, ...rest: Rest) => Promise<Result>, isBrief = false) =>
   async (run: string, ...rest: Rest) =>
-    read((await sharedState()?.fetch(run)) ?? run, ...rest);
+    read((await sharedState()?.fetch(run, isBrief)) ?? run, ...rest);
 
 /** The store of this process. Everything outside this folder reaches the history through it. */
 export const runStore: RunStore = {
   ...folderStore,
-  readIfKept: fetching(folderStore.readIfKept),
-  read: fetching(folderStore.read),
-  children: fetching(folderStore.children),
-  flowOf: fetching(folderStore.flowOf),
-  snapshots: fetching(folderStore.snapshots),
+  readIfKept: fetching(folderStore.readIfKept, true),
+  read: fetching(folderStore.read, true),
+  children: fetching(folderStore.children, true),
+  flowOf: fetching(folderStore.flowOf, true),
+  snapshots: fetching(folderStore.snapshots, true),
   openLog: fetching(folderStore.openLog),
   readLog: fetching(folderStore.readLog),
   clearLog: fetching(folderStore.clearLog),

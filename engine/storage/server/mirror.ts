@@ -61,10 +61,10 @@ export class Mirror {
     const known = this.#knownOf(owner);
     return this.#sql.atomically(async () => {
       const rows = await this.#sql.all("SELECT path, revision, size FROM kept_files WHERE owner = ?", owner);
-      const stored = (rows as { path: string; revision: string; size: number }[]).filter(({ path }) => isWanted(path));
+      const stored = rows as { path: string; revision: string; size: number }[];
       for (const { path, revision, size } of stored) {
         const before = known.get(path);
-        if (before?.revision === revision) continue;
+        if (before?.revision === revision || !isWanted(path)) continue;
         // A fetch that breaks off is begun again.
         known.delete(path);
         known.set(path, { ...(await this.#fetch(owner, path, size, GROWING.test(path) ? before?.size : 0)), revision });

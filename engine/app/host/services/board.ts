@@ -3,6 +3,7 @@ import type { FlowDocument } from "../../../../shared/api/document.ts";
 import { emptyFlow } from "../../../../shared/flow.ts";
 import type { RunInputs } from "../../../../shared/run.ts";
 import { redact } from "../../../base/secrets.ts";
+import { shareState } from "../../../base/shared-state.ts";
 import { neverLook } from "../../../runtime/planning/plan-step.ts";
 import { stepTypes } from "../../../sdk/catalog.ts";
 import type { PinnedVersion } from "../../../storage/repositories/pinned-version.ts";
@@ -14,6 +15,15 @@ import { loadPlugins } from "../../plugins/load.ts";
 import { adviseOnRejects } from "../../rejects/reject-advice.ts";
 
 export type BoardService = ReturnType<typeof createService>;
+
+interface Asked {
+  run: string;
+  cause: number;
+  file: string;
+  inputs: RunInputs;
+  /** In a cluster, the folder where the server has fetched the run. */
+  copies?: string;
+}
 
 /** The work for a server's board that runs a step's code. */
 export default function createService() {
@@ -39,8 +49,9 @@ export default function createService() {
     async advise(
       version: PinnedVersion,
       secrets: Record<string, string>,
-      { run, cause, file, inputs }: { run: string; cause: number; file: string; inputs: RunInputs },
+      { run, cause, file, inputs, copies }: Asked,
     ) {
+      shareState(copies);
       pinVersion(version);
       Object.assign(process.env, secrets);
       return adviseOnRejects(run, cause, await loadFlow(file), inputs);

@@ -5,6 +5,7 @@ import type { RejectAdvice } from "../../../../shared/rejects.ts";
 import type { RunRecord } from "../../../../shared/run-record.ts";
 import type { Caller } from "../../../../shared/server-api.ts";
 import { mayActAs } from "../../../../shared/server-api.ts";
+import { copiesFolder } from "../../../base/shared-state.ts";
 import { rootRun } from "../../../storage/history/folder.ts";
 import { runStore } from "../../../storage/history/store.ts";
 import { versionOf } from "../../../storage/repositories/repository.ts";
@@ -70,7 +71,7 @@ export class RunViews {
     await this.#core.runs.flow(this.#pathOf(record));
     // A store that is not on this machine brings the rows here, where the other process finds them.
     await runStore.rejectedRows(run);
-    const asked = { run, cause, file: this.#fileOf(record), inputs: { environment: record.values?.environment } };
+    const asked = { run: record.id, copies: copiesFolder(), cause, file: this.#fileOf(record), inputs: { environment: record.values?.environment } };
     return this.#apart("advise", async (service) => service.advise(await this.#version(), this.#core.secrets(), asked));
   }
 

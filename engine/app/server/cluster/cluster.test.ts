@@ -105,7 +105,13 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
     const project = scratch({
       "samovar.yaml": projectOf({ connections }),
       ...fanOut("spread"),
-      "copy.job.yaml": jobOf({}, { ...replicate, rangeRows: 10 }),
+      "nothing.transform.yaml": transformationOf({}, { type: "generate-rows" }),
+      "copy.job.yaml": jobOf(
+        {},
+        { ...replicate, rangeRows: 10 },
+        run("ranges"),
+        run("nothing", { forEachRow: true, atOnce: 2, sameWorker: true }),
+      ),
     });
     const [server, owner] = await Promise.all([cluster.server(project), cluster.worker(1)]);
     const logOf = async (id: string) => JSON.stringify((await server.call(`GET /api/runs/${id}/log`)).body);
@@ -128,6 +134,7 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
     await cluster.worker(1);
     const copied = await server.run("copy.job.yaml");
     expect(await logOf(copied.id)).toMatch(/The workers copy 3 ranges at once.*40 inserted, 40 in the copy/);
+    expect([copied.status, await logOf(copied.id)]).toEqual(["success", expect.not.stringContaining("Runs on the worker")]);
     const [[kept]] = await cluster.sql("SELECT string_agg(encode(content, 'escape'), '') FROM samovar.kept_blocks");
     expect(kept).toContain("40 in the copy");
     expect(kept).not.toContain(postgres.variables.DB_PASSWORD);
@@ -138,6 +145,25 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
     await eventually(async () =>
       expect((await cluster.sql("SELECT DISTINCT owner FROM samovar.kept_files ORDER BY 1")).flat()).toEqual([id, again.id]),
     );
+  });
+
+  test("rows that a worker sets aside are mended on one server, and retried once through another", async () => {
+    const cluster = await testCluster(postgres.address);
+    await cluster.sql(`${SOURCE}; CREATE TABLE strict (id bigint CHECK (id <> 7))`);
+    const flow = "strict.transform.yaml";
+    const project = scratch({
+      "samovar.yaml": projectOf({ connections }),
+      [flow]: transformationOf({}, read, write("strict", { onError: "set-aside" })),
+    });
+    const [one, other] = await Promise.all([cluster.server(project), cluster.server(project), cluster.worker(2)]);
+    const { id, rejected } = await one.run(flow);
+    expect(rejected).toBe(1);
+    expect((await one.call("POST /board/editRejectedRow", [id, 0, 0, "41"])).status).toBe(200);
+    const retry = async () => (await other.call("POST /board/queueRetry", [{ run: id, step: "S2", after: id }])).body;
+    const retries = await Promise.all([retry(), retry()].map(async (queued) => other.ended(await queued)));
+    expect(retries.map(({ status }) => status).toSorted()).toEqual(["failure", "success"]);
+    expect(await cluster.sql("SELECT count(*)::int, max(id)::int FROM strict")).toEqual([[40, 41]]);
+    expect((await one.call("POST /board/rejectCauses", [id])).body).toMatchObject([{ waiting: 0, retried: 1 }]);
   });
 
   test("with a server killed and PostgreSQL restarted, each time fires once, and no run is lost or loaded twice", async () => {

@@ -15,7 +15,7 @@ const LOST = `WHERE status = 'running' AND worker NOT IN (SELECT name FROM worke
 
 async function lastRecord(store: ClusterStore, run: StoredRun, folder: string): Promise<RunRecord | undefined> {
   try {
-    const id = await new RunCopies(store, folder).fetch(run.id);
+    const id = await new RunCopies(store, folder).fetch(run.id, true);
     return await inStateFolder(folder, () => runStore.readIfKept(id));
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -14,6 +14,7 @@ export type ClusterStore = ServerStore & { sql: Postgres };
 
 /** Locks, and files that are about to replace others, mean nothing on another machine. */
 const LOCAL_FILE = /\/(lease|rejects\.changing[^/]*)$|\.\d+-\d+$/;
+const BULK = /\/(log|rejects)\.[^/]*$/;
 const MOST_COPIED_RUNS = 100;
 
 /** The id that a run's log and rows are kept under. */
@@ -39,11 +40,11 @@ export class RunCopies implements SharedState {
     return this.mirror.folder;
   }
 
-  async fetch(run: string): Promise<string> {
+  async fetch(run: string, isBrief = false): Promise<string> {
     if (!isRunId(run)) return run;
     const id = await latestAttempt(this.store, run);
     await this.inTurn(async () => {
-      await this.pull(rootRun(id));
+      await this.pull(rootRun(id), isBrief);
       const [oldest] = this.fetched.keys();
       if (this.fetched.size > MOST_COPIED_RUNS) this.#drop(oldest);
     });
@@ -54,7 +55,7 @@ export class RunCopies implements SharedState {
     const running = await this.store.runs.select("WHERE status = 'running' AND id LIKE ?", `%-${flowId}`);
     // A copy that was made while its run was going would still say so.
     const unended = [...this.fetched].flatMap(([id, hasEnded]) => (hasEnded ? [] : [id]));
-    for (const id of new Set([...running.map((run) => run.attempt ?? run.id), ...unended])) await this.fetch(id);
+    for (const id of new Set([...running.map((run) => run.attempt ?? run.id), ...unended])) await this.fetch(id, true);
   }
 
   async fullRuns(flowId: string): Promise<FullRun[]> {
@@ -96,9 +97,9 @@ export class RunCopies implements SharedState {
     return result;
   }
 
-  protected async pull(id: string): Promise<void> {
+  protected async pull(id: string, isBrief = false): Promise<void> {
     const isGoing = (await this.store.runs.count("WHERE status = 'running' AND attempt = ?", id)) > 0;
-    await this.mirror.pull(id, (path) => path.startsWith(`runs/${id}/`));
+    await this.mirror.pull(id, (path) => path.startsWith(`runs/${id}/`) && !(isBrief && BULK.test(path)));
     this.fetched.delete(id);
     this.fetched.set(id, !isGoing);
     const record = join(this.folder, "runs", id, "run.json");

@@ -11,7 +11,6 @@ import { mayActAs } from "../../../../shared/server-api.ts";
 import { errorCode, messageOf } from "../../../base/errors.ts";
 import { redact } from "../../../base/secrets.ts";
 import { within } from "../../../base/system/wait.ts";
-import { sharedState } from "../../../base/shared-state.ts";
 import type { Access } from "../access.ts";
 import type { Say } from "../chore.ts";
 import type { Core } from "../core.ts";
@@ -122,10 +121,6 @@ export async function listen(core: Core, access: Access, options: HttpOptions & 
   }
   const gate = new Gate(access, (request, subject) => audit(request, "lock out", subject));
   guard(app, gate, rate);
-  // In a cluster, what a call has done to set-aside rows is in the store before it is answered.
-  app.addHook("onSend", async ({ method }, reply) => {
-    if (method !== "GET" && reply.statusCode < 400) await sharedState()?.save();
-  });
   let isDraining = false;
   const context: RouteContext = { ...core, access, gate, audit, isDraining: () => isDraining };
   for (const routes of Object.values(routeFiles)) await app.register(async (scope) => routes(scope as App, context));

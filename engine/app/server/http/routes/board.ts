@@ -6,6 +6,7 @@ import { encodeMessage } from "../../../../../shared/codec.ts";
 import { logLevels } from "../../../../../shared/run.ts";
 import type { Role } from "../../../../../shared/server-api.ts";
 import { messageOf } from "../../../../base/errors.ts";
+import { sharedState } from "../../../../base/shared-state.ts";
 import { rejectsAsCsv } from "../../../../storage/history/reject-export.ts";
 import { runStore } from "../../../../storage/history/store.ts";
 import { windowFile } from "../../../host/window-files.ts";
@@ -115,14 +116,17 @@ export default function routes(app: App, context: RouteContext): void {
     await editRejectedRow(run, row, field, value).catch((error: unknown) => {
       throw new Refusal(400, messageOf(error));
     });
+    await sharedState()?.save();
     await audit(request, "edit row", `${run} row ${row + 1} field ${field + 1}`);
   });
   runCall("settleUncertain", "operator", settled, async (values, request) => {
     await settleUncertain(...values);
+    await sharedState()?.save();
     await audit(request, "settle rows", values.join(" "));
   });
   runCall("settleRerun", "operator", settled, async (values, request) => {
     await settleRerun(...values);
+    await sharedState()?.save();
     await audit(request, "settle rows", values.join(" "));
   });
   const retried = z.tuple([z.strictObject({ run: text, step: text, after: text })]);
