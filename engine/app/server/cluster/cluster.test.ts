@@ -1,4 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { decodeMessage } from "../../../../shared/codec.ts";
+import type { clientOf } from "../../../testing/served.ts";
 import { connections, testCluster, transformationOf } from "../../../testing/cluster.ts";
 import { startHttp } from "../../../testing/network-servers.mjs";
 import { scratch, writeFiles } from "../../../testing/scratch.ts";
@@ -37,6 +39,12 @@ const fanOut = (table: string) => ({
     }),
   ),
 });
+
+async function board(server: ReturnType<typeof clientOf>, name: string, ...values: unknown[]) {
+  const { status, body } = await server.call(`POST /board/${name}`, values);
+  if (status !== 200) throw new Error(body.error);
+  return decodeMessage(JSON.stringify(body));
+}
 
 describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluster", () => {
   let postgres: Awaited<ReturnType<typeof startServer>>;
@@ -158,12 +166,12 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
     const [one, other] = await Promise.all([cluster.server(project), cluster.server(project), cluster.worker(2)]);
     const { id, rejected } = await one.run(flow);
     expect(rejected).toBe(1);
-    expect((await one.call("POST /board/editRejectedRow", [id, 0, 0, "41"])).status).toBe(200);
-    const retry = async () => (await other.call("POST /board/queueRetry", [{ run: id, step: "S2", after: id }])).body;
+    await board(one, "editRejectedRow", id, 0, 0, "41");
+    const retry = () => board(other, "queueRetry", { run: id, step: "S2", after: id }) as Promise<string>;
     const retries = await Promise.all([retry(), retry()].map(async (queued) => other.ended(await queued)));
     expect(retries.map(({ status }) => status).toSorted()).toEqual(["failure", "success"]);
     expect(await cluster.sql("SELECT count(*)::int, max(id)::int FROM strict")).toEqual([[40, 41]]);
-    expect((await one.call("POST /board/rejectCauses", [id])).body).toMatchObject([{ waiting: 0, retried: 1 }]);
+    expect(await board(one, "rejectCauses", id)).toMatchObject([{ waiting: 0, retried: 1 }]);
   });
 
   test("with a server killed and PostgreSQL restarted, each time fires once, and no run is lost or loaded twice", async () => {
