@@ -48,7 +48,7 @@ export async function testCluster(server: string) {
 
   async function start(words: string[], variables = {}) {
     const env = { ...process.env, ...variables, SAMOVAR_HOME: scratch(), SAMOVAR_TOKEN: TOKEN };
-    const child = spawn(process.execPath, [commandLine, ...words, "--store", store, "--lease", "2"], { env });
+    const child = spawn(process.execPath, [commandLine, ...words, "--store", store], { env });
     let said = "";
     child.stderr.on("data", (text) => (said += text));
     const exited = once(child, "exit");
@@ -68,7 +68,9 @@ export async function testCluster(server: string) {
       const started = await start(["serve", project, "--port", "0", "--runs", "0"]);
       return { ...started, ...clientOf(started.name) };
     },
-    worker: (runs: number) => start(["worker", "--runs", String(runs), "--threads", "1"], variablesOf(store)),
+    /** One that a test will lose needs a short `lease`. */
+    worker: (runs: number, lease = 30) =>
+ start(["worker", "--runs", String(runs), "--threads", "1", "--lease", String(lease)], variablesOf(store)),
     /** Makes tables in which the rows with these ids wait until the result is called. */
     async gatedTables(ids: number[], ...tables: string[]) {
       const holder = await connect(store);

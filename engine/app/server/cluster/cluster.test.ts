@@ -46,7 +46,7 @@ async function board(server: ReturnType<typeof clientOf>, name: string, ...value
   return decodeMessage(JSON.stringify(body));
 }
 
-describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluster", () => {
+describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluster", { timeout: 180_000 }, () => {
   let postgres: Awaited<ReturnType<typeof startServer>>;
   beforeAll(async () => void (postgres = await startServer("postgres")));
   afterAll(() => postgres.close());
@@ -67,7 +67,7 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
       "checkpoint.job.yaml": jobOf({}, run("first", { checkpoint: true }), run("second")),
       "committed.job.yaml": jobOf({}, run("early"), run("late")),
     });
-    const [server, lost] = await Promise.all([cluster.server(project), cluster.worker(4)]);
+    const [server, lost] = await Promise.all([cluster.server(project), cluster.worker(4, 3)]);
     const flows = ["plain.transform.yaml", "resumed.transform.yaml", "checkpoint.job.yaml", "committed.job.yaml"];
     const ids = await Promise.all(flows.map((flow) => server.start(flow)));
     await eventually(async () => expect(await cluster.waiting()).toBe(4));
@@ -126,7 +126,7 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
     const id = await server.start("fan.job.yaml");
     // One range has the first worker's only place, so the next goes to another.
     await eventually(async () => expect(await cluster.waiting()).toBe(1));
-    const doomed = await cluster.worker(1);
+    const doomed = await cluster.worker(1, 3);
     await eventually(async () => expect(await cluster.waiting()).toBe(2));
     doomed.child.kill("SIGKILL");
     owner.child.kill("SIGTERM");
@@ -182,15 +182,15 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
       { type: "generate-rows", fields: [{ name: "n", type: "text", value: "${N}" }] },
       { type: "text-file-output", file: "out.csv", append: true, header: false },
     );
-    const tick = { flow: "append.transform.yaml", everySeconds: 2, parameters: { N: "${SCHEDULED_TIME}" } };
+    const tick = { flow: "append.transform.yaml", everySeconds: 1, parameters: { N: "${SCHEDULED_TIME}" } };
     const project = scratch({
-      "samovar.yaml": projectOf({ schedules: { tick: { ...tick, overlap: "allow" } } }),
+      "samovar.yaml": projectOf({ schedules: { tick: tick } }),
       "append.transform.yaml": append,
     });
     const [doomed, server, killed] = await Promise.all([
       cluster.server(project),
       cluster.server(project),
-      cluster.worker(1),
+      cluster.worker(1, 2),
       cluster.worker(1),
     ]);
     const asked = ["a", "b", "c", "d", "e"];

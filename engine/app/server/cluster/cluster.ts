@@ -78,9 +78,8 @@ export async function openCluster(kind: "server" | "worker", atOnce: number, opt
   const chores = {
     lease: new Chore("Renewing the lease", say, () => renew().then(() => Math.min(SECOND, (lease * SECOND) / 5))),
     lost: new Chore("Looking for lost runs", say, async () => {
-      if (!member.mayJudgeOthers) return SECOND / 2;
       await exchange.dropLost();
-      const run = await reclaimLostRun(store, work.folder);
+      const run = await reclaimLostRun(store, member, work.folder);
       if (!run) return SECOND;
       const fate = run.status === "queued" ? "is queued again" : `has ended with the status ${run.status}`;
       say(`${run.worker} has gone silent. Its run ${run.id} of ${run.flow} ${fate}`);

@@ -7,11 +7,9 @@ import { MOST_ATTEMPTS } from "../../../base/threads/parts.ts";
 import { runStore } from "../../../storage/history/store.ts";
 import type { StoredRun } from "../../../storage/server/store.ts";
 import { outcomeOf } from "../../alerts/run-events.ts";
-import { IS_HEARD } from "./member.ts";
+import type { Member } from "./member.ts";
 import type { ClusterStore } from "./run-copies.ts";
 import { RunCopies } from "./run-copies.ts";
-
-const LOST = `WHERE status = 'running' AND worker NOT IN (SELECT name FROM workers WHERE ${IS_HEARD})`;
 
 async function lastRecord(store: ClusterStore, run: StoredRun, folder: string): Promise<RunRecord | undefined> {
   try {
@@ -32,11 +30,12 @@ function fateOf({ worker, staysPut, stopping, attempts = [] }: StoredRun, record
 }
 
 /** Takes one run away from a worker that is silent, and queues it again or ends it. Gives the run as it is then. */
-export async function reclaimLostRun(store: ClusterStore, folder: string): Promise<StoredRun | undefined> {
+export async function reclaimLostRun(store: ClusterStore, judge: Member, folder: string): Promise<StoredRun | undefined> {
   const { sql, runs } = store;
-  if (!(await runs.first(LOST))) return undefined;
+  const lost = `WHERE status = 'running' AND worker NOT IN (${judge.living})`;
+  if (!(await runs.first(lost))) return undefined;
   return sql.atomically(async () => {
-    const [run] = await runs.select(`${LOST} LIMIT 1 FOR UPDATE OF runs SKIP LOCKED`);
+    const [run] = await runs.select(`${lost} LIMIT 1 FOR UPDATE OF runs SKIP LOCKED`);
     if (!run) return undefined;
     const fate = fateOf(run, await lastRecord(store, run, join(folder, "lost")));
     await runs.update(fate, "WHERE id = ?", run.id);

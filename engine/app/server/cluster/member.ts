@@ -7,7 +7,7 @@ import type { Postgres } from "../../../storage/server/postgres.ts";
 /** Only the store's clock counts, so the machines' clocks need not agree. */
 const NOW = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
 /** Of a row of `workers`: its lease has not run out. */
-export const IS_HEARD = `seen_at + lease > ${NOW}`;
+const IS_HEARD = `seen_at + lease > ${NOW}`;
 
 export type Load = Pick<WorkerView, "kind" | "capacity" | "running"> & { isDraining: boolean };
 
@@ -28,9 +28,13 @@ export class Member {
     this.leaseMilliseconds = leaseMilliseconds;
   }
 
-  /** While the store was away nobody could renew a lease, so the others get as long again before they count as lost. */
-  get mayJudgeOthers(): boolean {
-    return this.#renewedAt - this.#steadySince > this.leaseMilliseconds;
+  /**
+   * A query for the names of those that do not count as lost. While the store was away nobody could renew a lease, so each
+   * gets a whole one from when this process reached the store again.
+   */
+  get living(): string {
+    const steadyFor = Math.round(Math.max(0, this.#renewedAt - this.#steadySince));
+    return `SELECT name FROM workers WHERE ${IS_HEARD} OR lease > ${steadyFor}`;
   }
 
   async renew({ kind, capacity, running, isDraining }: Load): Promise<void> {
@@ -50,9 +54,8 @@ export class Member {
     this.#renewedAt = now;
   }
 
-  /** The names of those whose leases hold. */
   async heard(): Promise<Set<string>> {
-    const rows = await this.#sql.all(`SELECT name FROM workers WHERE ${IS_HEARD}`);
+    const rows = await this.#sql.all(this.living);
     return new Set(rows.map(({ name }) => name as string));
   }
 

@@ -48,7 +48,7 @@ export async function openQueues(sql: Postgres, leaseMilliseconds: number, say: 
           connection,
           concurrency: atOnce,
           lockDuration: leaseMilliseconds,
-          stalledInterval: Math.ceil(leaseMilliseconds / 3),
+          stalledInterval: 1000,
           // The store says whether work may be done again.
           maxStalledCount: 1000,
           runRetryDelay: 1000,
