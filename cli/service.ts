@@ -16,7 +16,11 @@ export const withRunFlags = (command: Command, fewestRuns: number) =>
     .option("--threads <n>", "threads of each run (default: one for each core, up to 8)", wholeNumber(1))
     .option("--memory <size>", "rows that each run holds before spilling to disk, as in 512M")
     .option("--secrets <path>", "read variables from this .env file or folder of files (repeatable)", repeated)
-    .option("--lease <seconds>", "with a store, the silence after which its runs are taken from it (default: 15)", wholeNumber(2));
+    .option(
+      "--lease <seconds>",
+      "with a store, the silence after which its runs are taken from it (default: 15)",
+      wholeNumber(2),
+    );
 
 /** The address may be in the environment, where other users cannot see its password. Flows must not inherit it. */
 export function storeOf(flag: string | undefined): string | undefined {

@@ -46,7 +46,9 @@ async function setUser(
 }
 
 export default function define(program: Command): void {
-  const access = program.command("access").description("say who may use a project's server; for a cluster, give the store's address as the project");
+  const access = program
+    .command("access")
+    .description("say who may use a project's server; for a cluster, give the store's address as the project");
   access
     .command("list <project>")
     .description("list the users and tokens")

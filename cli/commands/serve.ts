@@ -24,7 +24,10 @@ export default function define(program: Command): void {
     .description("run a project's schedules, and serve its board and API")
     .option("--host <host>", "listen on this address (default: 127.0.0.1)")
     .option("--port <n>", "listen on this port, or with 0 on any free one (default: 8730)", wholeNumber(0))
-    .option(STORE_FLAG, "share this PostgreSQL database with other servers and workers, as in postgres://USER@HOST/NAME")
+    .option(
+      STORE_FLAG,
+      "share this PostgreSQL database with other servers and workers, as in postgres://USER@HOST/NAME",
+    )
     .option("--tls-cert <file>", "serve HTTPS with this certificate")
     .option("--tls-key <file>", "the certificate's private key")
     .option("--proxy <address>", "the address or range of the proxy that ends TLS (repeatable)", repeated)

@@ -70,7 +70,7 @@ export async function testCluster(server: string) {
     },
     /** One that a test will lose needs a short `lease`. */
     worker: (runs: number, lease = 30) =>
- start(["worker", "--runs", String(runs), "--threads", "1", "--lease", String(lease)], variablesOf(store)),
+      start(["worker", "--runs", String(runs), "--threads", "1", "--lease", String(lease)], variablesOf(store)),
     /** Makes tables in which the rows with these ids wait until the result is called. */
     async gatedTables(ids: number[], ...tables: string[]) {
       const holder = await connect(store);

@@ -48,7 +48,13 @@ for (const way of asked.length > 0 ? asked : Object.keys(ways)) {
   mkdirSync(folder);
   console.log(`${way}: installing in ${folder}`);
   const install = { ...ways[way](folder), project: join(folder, "project") };
-  for (const trial of [tryCommand, tryDependencies, tryDesigner, tryServer, ...(install.importer ? [tryLibrary] : [])]) {
+  for (const trial of [
+    tryCommand,
+    tryDependencies,
+    tryDesigner,
+    tryServer,
+    ...(install.importer ? [tryLibrary] : []),
+  ]) {
     await trial(install);
     console.log(`${way}: ${trial.name} passed`);
   }

@@ -7,7 +7,10 @@ import type { RequestedFlow, RunRequest } from "./executor.ts";
 import { Run } from "./run-flow.ts";
 
 /** What cannot be a part of a request, as it lives on the run's own thread. */
-export interface LocalOptions extends Pick<RunOptions, "signal" | "onLog" | "onProgress" | "onRows" | "create" | "beforeCommit"> {
+export interface LocalOptions extends Pick<
+  RunOptions,
+  "signal" | "onLog" | "onProgress" | "onRows" | "create" | "beforeCommit"
+> {
   onRun?(run: Run): void;
 }
 

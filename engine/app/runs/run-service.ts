@@ -50,9 +50,9 @@ export function createRunService(listener: Supervisor, executorGone?: AbortSigna
         onLog: wantsLog ? (line) => listener.onLog(line) : undefined,
         onProgress: tell,
         onRun(begun) {
- run = begun;
- local.onRun?.(begun);
- },
+          run = begun;
+          local.onRun?.(begun);
+        },
         create: request.debug && (await underDebugger(request.debug)),
       });
       return { status: result.status, started, record, resultJson: JSON.stringify(result) };

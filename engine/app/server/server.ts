@@ -13,7 +13,11 @@ import { projectRoot } from "./project/project-root.ts";
 import { localQueue, usualRunsAtOnce } from "./runs/queue.ts";
 import { recoverRuns } from "./runs/recover.ts";
 
-export interface ServerOptions extends HttpOptions, Pick<CoreOptions, "say" | "threads" | "memory">, Partial<Pick<ClusterOptions, "store" | "lease">> {
+export interface ServerOptions
+  extends
+    HttpOptions,
+    Pick<CoreOptions, "say" | "threads" | "memory">,
+    Partial<Pick<ClusterOptions, "store" | "lease">> {
   project: string;
   /** How many run at once in this process. */
   runs?: number;

@@ -20,7 +20,12 @@ const PROGRESS_MILLISECONDS = 10_000;
 const LOCK_WAIT_SECONDS = 60;
 
 /** A connection to the source or the target, which the signal closes. */
-export async function openEnd(end: "from" | "to", settings: ReplicateSettings, environment: Environment, signal: AbortSignal) {
+export async function openEnd(
+  end: "from" | "to",
+  settings: ReplicateSettings,
+  environment: Environment,
+  signal: AbortSignal,
+) {
   const options = { signal, readOnly: end === "from", accounted: end === "to" };
   const database = await openDatabase(settings[end], environment, options);
   if (end === "from") return database;

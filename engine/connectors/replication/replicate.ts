@@ -171,7 +171,9 @@ class Replication {
     const running = this.#running();
     const here = inLanes(lanes, running);
     const { environment } = this.#context;
-    const run = isAlone ? here : onWorkers(here, { ...running, settings: this.#settings, environment, signal: this.#signal });
+    const run = isAlone
+      ? here
+      : onWorkers(here, { ...running, settings: this.#settings, environment, signal: this.#signal });
     const copyOne = async (table: Planned) => {
       const whenWritten = () => session.use((database) => addKey(database, table));
       const copy = await main.copyOf(table.plan);

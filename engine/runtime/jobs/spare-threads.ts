@@ -39,5 +39,9 @@ function giveBack(lent: LentThread): void {
 export function lendThread(parent: ChildThreadParent): Part<ChildThread> {
   const lent = takeThread(parent);
   const { thread } = lent;
-  return { call: (name, ...values) => thread.call(name, ...values), end: () => thread.end(), release: () => giveBack(lent) };
+  return {
+    call: (name, ...values) => thread.call(name, ...values),
+    end: () => thread.end(),
+    release: () => giveBack(lent),
+  };
 }

@@ -135,7 +135,8 @@ export class Mirror {
     const draft = from > 0 ? file : join(this.folder, "fetching");
     if (from === 0) writeFileSync(draft, "");
     for (let first = Math.floor(from / BLOCK_BYTES); first * BLOCK_BYTES < size; first += BLOCKS_AT_ONCE) {
-      const query = "SELECT content FROM kept_blocks WHERE owner = ? AND path = ? AND block >= ? ORDER BY block LIMIT ?";
+      const query =
+        "SELECT content FROM kept_blocks WHERE owner = ? AND path = ? AND block >= ? ORDER BY block LIMIT ?";
       const blocks = await this.#sql.all(query, owner, path, first, BLOCKS_AT_ONCE);
       const bytes = Buffer.concat(blocks.map(({ content }) => content as Buffer));
       appendFileSync(draft, bytes.subarray(Math.max(0, from - first * BLOCK_BYTES)));

@@ -46,11 +46,7 @@ export default function createService() {
         types: used.map((type) => ({ ...type, schema: {} })),
       };
     },
-    async advise(
-      version: PinnedVersion,
-      secrets: Record<string, string>,
-      { run, cause, file, inputs, copies }: Asked,
-    ) {
+    async advise(version: PinnedVersion, secrets: Record<string, string>, { run, cause, file, inputs, copies }: Asked) {
       shareState(copies);
       pinVersion(version);
       Object.assign(process.env, secrets);

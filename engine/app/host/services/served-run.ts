@@ -31,7 +31,10 @@ interface Share {
 }
 
 /** One run for a server, which starts this process ahead of the request. */
-export default function createService(server: Remote<Supervisor & WorkerOfRun & WorkerOfParts>, serverGone: AbortSignal) {
+export default function createService(
+  server: Remote<Supervisor & WorkerOfRun & WorkerOfParts>,
+  serverGone: AbortSignal,
+) {
   // A signal for the server may reach its whole process group. The server decides what happens to its runs.
   process.on("SIGTERM", () => {});
   // The first file that is parsed takes far longer than the next.

@@ -71,7 +71,13 @@ export class RunViews {
     await this.#core.runs.flow(this.#pathOf(record));
     // A store that is not on this machine brings the rows here, where the other process finds them.
     await runStore.rejectedRows(run);
-    const asked = { run: record.id, copies: copiesFolder(), cause, file: this.#fileOf(record), inputs: { environment: record.values?.environment } };
+    const asked = {
+      run: record.id,
+      copies: copiesFolder(),
+      cause,
+      file: this.#fileOf(record),
+      inputs: { environment: record.values?.environment },
+    };
     return this.#apart("advise", async (service) => service.advise(await this.#version(), this.#core.secrets(), asked));
   }
 

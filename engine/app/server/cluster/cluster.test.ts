@@ -131,7 +131,9 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
     doomed.child.kill("SIGKILL");
     owner.child.kill("SIGTERM");
     await eventually(async () =>
-      expect((await server.call("GET /api/workers")).body).toContainEqual(expect.objectContaining({ state: "draining" })),
+      expect((await server.call("GET /api/workers")).body).toContainEqual(
+        expect.objectContaining({ state: "draining" }),
+      ),
     );
     await open();
     expect(await owner.exited).toEqual([0, null]);
@@ -142,7 +144,10 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
     await cluster.worker(1);
     const copied = await server.run("copy.job.yaml");
     expect(await logOf(copied.id)).toMatch(/The workers copy 3 ranges at once.*40 inserted, 40 in the copy/);
-    expect([copied.status, await logOf(copied.id)]).toEqual(["success", expect.not.stringContaining("Runs on the worker")]);
+    expect([copied.status, await logOf(copied.id)]).toEqual([
+      "success",
+      expect.not.stringContaining("Runs on the worker"),
+    ]);
     const [[kept]] = await cluster.sql("SELECT string_agg(encode(content, 'escape'), '') FROM samovar.kept_blocks");
     expect(kept).toContain("40 in the copy");
     expect(kept).not.toContain(postgres.variables.DB_PASSWORD);
@@ -151,7 +156,10 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
     writeFiles(project, { "samovar.yaml": projectOf({ connections, server: { keepRuns: 1 } }) });
     await cluster.server(project);
     await eventually(async () =>
-      expect((await cluster.sql("SELECT DISTINCT owner FROM samovar.kept_files ORDER BY 1")).flat()).toEqual([id, again.id]),
+      expect((await cluster.sql("SELECT DISTINCT owner FROM samovar.kept_files ORDER BY 1")).flat()).toEqual([
+        id,
+        again.id,
+      ]),
     );
   });
 

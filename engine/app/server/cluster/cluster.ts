@@ -11,15 +11,15 @@ import type { Say } from "../chore.ts";
 import { Chore } from "../chore.ts";
 import type { RunQueue } from "../runs/queue.ts";
 import type { Runner, Sharing } from "../runs/runner.ts";
-import { Attempt } from "./attempt.ts";
+import { Attempt } from "../copies/attempt.ts";
 import { reclaimLostRun } from "./lost-runs.ts";
 import { Member } from "./member.ts";
 import type { PartJob, PartLink } from "./part-exchange.ts";
 import { PartExchange } from "./part-exchange.ts";
 import { PartRunner } from "./part-runner.ts";
 import { openQueues } from "./queues.ts";
-import type { ClusterStore } from "./run-copies.ts";
-import { RunCopies } from "./run-copies.ts";
+import type { ClusterStore } from "../copies/run-copies.ts";
+import { RunCopies } from "../copies/run-copies.ts";
 
 const SECOND = 1000;
 const LEASE_SECONDS = 15;
@@ -73,7 +73,8 @@ export async function openCluster(kind: "server" | "worker", atOnce: number, opt
   let isDraining = false;
 
   const enqueue = (ids: string[]) => runQueue.add(ids.map((id) => ({ id, data: {} })));
-  const renew = () => member.renew({ kind, capacity: atOnce, running: (ownRunner?.running ?? 0) + exchange.taken, isDraining });
+  const renew = () =>
+    member.renew({ kind, capacity: atOnce, running: (ownRunner?.running ?? 0) + exchange.taken, isDraining });
 
   const chores = {
     lease: new Chore("Renewing the lease", say, () => renew().then(() => Math.min(SECOND, (lease * SECOND) / 5))),
@@ -93,7 +94,9 @@ export async function openCluster(kind: "server" | "worker", atOnce: number, opt
       if (ids.length > 0) await enqueue(ids);
       return (kind === "server" ? lease / 3 : 2 * lease) * SECOND;
     }),
-    tidy: new Chore("Removing silent workers", say, () => member.removeSilent().then(() => 10 * millisecondsIn.minutes)),
+    tidy: new Chore("Removing silent workers", say, () =>
+      member.removeSilent().then(() => 10 * millisecondsIn.minutes),
+    ),
   };
   await renew();
   for (const chore of Object.values(chores)) chore.wake();

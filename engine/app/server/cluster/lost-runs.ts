@@ -8,8 +8,8 @@ import { runStore } from "../../../storage/history/store.ts";
 import type { StoredRun } from "../../../storage/server/store.ts";
 import { outcomeOf } from "../../alerts/run-events.ts";
 import type { Member } from "./member.ts";
-import type { ClusterStore } from "./run-copies.ts";
-import { RunCopies } from "./run-copies.ts";
+import type { ClusterStore } from "../copies/run-copies.ts";
+import { RunCopies } from "../copies/run-copies.ts";
 
 async function lastRecord(store: ClusterStore, run: StoredRun, folder: string): Promise<RunRecord | undefined> {
   try {
@@ -30,7 +30,11 @@ function fateOf({ worker, staysPut, stopping, attempts = [] }: StoredRun, record
 }
 
 /** Takes one run away from a worker that is silent, and queues it again or ends it. Gives the run as it is then. */
-export async function reclaimLostRun(store: ClusterStore, judge: Member, folder: string): Promise<StoredRun | undefined> {
+export async function reclaimLostRun(
+  store: ClusterStore,
+  judge: Member,
+  folder: string,
+): Promise<StoredRun | undefined> {
   const { sql, runs } = store;
   const lost = `WHERE status = 'running' AND worker NOT IN (${judge.living})`;
   if (!(await runs.first(lost))) return undefined;

@@ -94,7 +94,11 @@ export class Mailbox<Message> {
   async #readAll(): Promise<void> {
     const { name } = this.#member;
     const query = "SELECT sender, number, body FROM messages WHERE recipient = ? ORDER BY number LIMIT ?";
-    const batches = (await this.#sql.all(query, name, MOST_AT_ONCE)) as { sender: string; number: number; body: Buffer }[];
+    const batches = (await this.#sql.all(query, name, MOST_AT_ONCE)) as {
+      sender: string;
+      number: number;
+      body: Buffer;
+    }[];
     for (const { sender, number, body } of batches) {
       const key = await this.#keyFor(sender);
       if (number <= (this.#read.get(sender) ?? 0)) continue;

@@ -11,8 +11,8 @@ import type { Say } from "../chore.ts";
 import { patiently } from "../chore.ts";
 import type { Runner } from "../runs/runner.ts";
 import type { PartExchange, PartJob } from "./part-exchange.ts";
-import type { ClusterStore } from "./run-copies.ts";
-import { RunCopies } from "./run-copies.ts";
+import type { ClusterStore } from "../copies/run-copies.ts";
+import { RunCopies } from "../copies/run-copies.ts";
 
 /** Starting a process costs as much as many small parts, so one that is free waits this long for its run's next. */
 const SPARE_MILLISECONDS = 3000;

@@ -6,11 +6,10 @@ import { Versions } from "../project/versions.ts";
 import type { RunQueue } from "../runs/queue.ts";
 import { usualRunsAtOnce } from "../runs/queue.ts";
 import { Runner } from "../runs/runner.ts";
-import type { ServerOptions } from "../server.ts";
 import type { ClusterOptions } from "./cluster.ts";
 import { openCluster } from "./cluster.ts";
 
-export type WorkerOptions = ClusterOptions & Pick<ServerOptions, "runs" | "secrets" | "memory">;
+export type WorkerOptions = ClusterOptions & { runs?: number; secrets?: string[]; memory?: number };
 
 /** Takes runs, and parts of runs, from a store. It may be started before any server. */
 export async function startWorker(options: WorkerOptions) {

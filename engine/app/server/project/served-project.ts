@@ -98,7 +98,9 @@ export class ServedProject {
       if (!stored) throw new Error(`The project has no flow ${path}`);
       const flow: Flow = await flowOfBytes(stored.bytes, file);
       const passwords = passwordVariables({ flow, file, project: { folder, settings: this.settings } });
-      const runsAlone = flow.kind === "job" && (flow.checkpoints?.alreadyRunning !== "run" || flow.steps.some((entry) => entry.checkpoint));
+      const runsAlone =
+        flow.kind === "job" &&
+        (flow.checkpoints?.alreadyRunning !== "run" || flow.steps.some((entry) => entry.checkpoint));
       return { ...known, name: flow.name, kind: flow.kind, parameters: flow.parameters, passwords, runsAlone };
     } catch (error) {
       const kind = flowKindOf(path) ?? "job";

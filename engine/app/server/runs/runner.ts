@@ -16,14 +16,14 @@ import type { ServerStore, StoredRun } from "../../../storage/server/store.ts";
 import { projectEnvironment } from "../../alerts/project-environment.ts";
 import type { ServiceProcess } from "../../host/processes.ts";
 import { Processes } from "../../host/processes.ts";
-import type { ServedRunService }  from "../../host/services/served-run.ts";
+import type { ServedRunService } from "../../host/services/served-run.ts";
 import type { RunEnd, RunRequest, Supervisor } from "../../runs/executor.ts";
 import type { WorkerOfParts } from "../../runs/spread-parts.ts";
 import { SupervisedRun } from "../../runs/supervised-run.ts";
 import type { Say } from "../chore.ts";
 import { patiently } from "../chore.ts";
-import type { Attempt } from "../cluster/attempt.ts";
-import { latestAttempt } from "../cluster/run-copies.ts";
+import type { Attempt } from "../copies/attempt.ts";
+import { latestAttempt } from "../copies/run-copies.ts";
 import type { Versions } from "../project/versions.ts";
 import { countsOf, outcomeOf } from "../../alerts/run-events.ts";
 
@@ -154,7 +154,9 @@ export class Runner {
       claim.attempt = run.attempts ? newRunId(id.slice(id.lastIndexOf("-") + 1)) : id;
       claim.attempts = [...(run.attempts ?? []), claim.attempt];
     }
-    return (await store.runs.update(claim, "WHERE id = ? AND status = 'queued'", id)) ? { ...run, ...claim } : undefined;
+    return (await store.runs.update(claim, "WHERE id = ? AND status = 'queued'", id))
+      ? { ...run, ...claim }
+      : undefined;
   }
 
   async #execute(run: StoredRun, attempt?: Attempt): Promise<RunEnd> {

@@ -51,7 +51,9 @@ export default defineStep({
     first: setting.text("First", { placeholder: "1 or 2024-01-01" }).optional(),
     last: setting.text("Last", { description: "The last range is the one that holds this value." }).optional(),
     firstField: setting
-      .field("Or the first from field", { description: "Such as a query's min(id). A row with no value gives no range." })
+      .field("Or the first from field", {
+        description: "Such as a query's min(id). A row with no value gives no range.",
+      })
       .optional(),
     lastField: setting.field("And the last from field").optional(),
     size: setting.count("Size of a range", { minimum: 1, inline: true }).default(1),
@@ -75,7 +77,10 @@ export default defineStep({
       const position = name ? context.field(name, fieldKey) : undefined;
       const type = position === undefined ? undefined : input[position].type;
       if (type && !allowed.includes(type))
-        throw new SettingError(fieldKey, `"${name}" is of type ${type}, and ranges of ${unit}s need ${allowed.join(" or ")}`);
+        throw new SettingError(
+          fieldKey,
+          `"${name}" is of type ${type}, and ranges of ${unit}s need ${allowed.join(" or ")}`,
+        );
       return { key, text, position, type };
     });
     const type = ends[0].type ?? ends[1].type ?? (allowed[0] as FieldType);
@@ -89,7 +94,13 @@ export default defineStep({
     const added: Field[] = [startField, endField].map((name) => ({ name, type }));
     const groupsOf = (first: Value, last: Value) =>
       first === null || last === null ? [] : inGroups(rangesOf(first as Time, last as Time, size, unit), batchRows);
-    const columnsOf = (ranges: Value[][]) => [0, 1].map((at) => columnOf(type, ranges.map((range) => range[at])));
+    const columnsOf = (ranges: Value[][]) =>
+      [0, 1].map((at) =>
+        columnOf(
+          type,
+          ranges.map((range) => range[at]),
+        ),
+      );
 
     if (ends.every(({ position }) => position === undefined)) {
       return {

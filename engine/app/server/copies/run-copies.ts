@@ -59,7 +59,8 @@ export class RunCopies implements SharedState {
   }
 
   async fullRuns(flowId: string): Promise<FullRun[]> {
-    const query = "SELECT string_agg(content, '' ORDER BY block) AS list FROM kept_blocks WHERE path = ? GROUP BY owner";
+    const query =
+      "SELECT string_agg(content, '' ORDER BY block) AS list FROM kept_blocks WHERE path = ? GROUP BY owner";
     const lists = await this.store.sql.all(query, `runs/full-runs/${flowId}.jsonl`);
     const runs: FullRun[] = lists.flatMap(({ list }) =>
       String(list)
