@@ -148,7 +148,10 @@ export class Mirror {
   async #send({ owner, path, before, now, content }: FileChange, isContested: boolean): Promise<void> {
     const sql = this.#sql;
     const own = "WHERE owner = ? AND path = ?";
-    if (!now) return void (await sql.run(`DELETE FROM kept_files ${own}`, owner, path));
+    if (!now) {
+      await sql.run(`DELETE FROM kept_files ${own}`, owner, path);
+      return;
+    }
     const insert = `INSERT INTO kept_files VALUES (?, ?, ?, ?) ON CONFLICT (owner, path)
       DO UPDATE SET revision = excluded.revision, size = excluded.size WHERE ? = 0 OR kept_files.revision = ?`;
     if (!(await sql.run(insert, owner, path, now.revision, now.size, Number(isContested), before?.revision ?? "")))

@@ -70,6 +70,7 @@ export async function openCluster(kind: "server" | "worker", atOnce: number, opt
   shareState(copies.folder, copies);
   const exchange = new PartExchange(sql, member, partQueue, say);
   let ownRunner: Runner | undefined;
+  let ownQueue: RunQueue | undefined;
   let isDraining = false;
 
   const enqueue = (ids: string[]) => runQueue.add(ids.map((id) => ({ id, data: {} })));
@@ -153,7 +154,7 @@ export async function openCluster(kind: "server" | "worker", atOnce: number, opt
       const stopRuns = runQueue.take(atOnce, (id) => runner.perform(id));
       // Parts have places of their own, so a run that waits for its parts never keeps them from starting.
       const stopParts = partQueue.take(atOnce, (part, job) => parts.perform(part, job));
-      return {
+      ownQueue = {
         isLocal: false,
         // The run is stored, so the caller must not be told that it failed. The sweep queues it.
         add: (id) => enqueue([id]).catch(() => {}),
@@ -164,9 +165,13 @@ export async function openCluster(kind: "server" | "worker", atOnce: number, opt
           parts.close();
         },
       };
+      return ownQueue;
     },
 
+    /** Takes nothing more, waits for what is going, and leaves. */
     async close(): Promise<void> {
+      await ownQueue?.drain();
+      ownRunner?.close();
       await Promise.all(Object.values(chores).map((chore) => chore.stop()));
       await exchange.close();
       await member.leave().catch(() => {});

@@ -3,7 +3,6 @@ import { readSecrets } from "../../../base/secret-files.ts";
 import { millisecondsIn } from "../../../base/system/wait.ts";
 import { Chore } from "../chore.ts";
 import { Versions } from "../project/versions.ts";
-import type { RunQueue } from "../runs/queue.ts";
 import { usualRunsAtOnce } from "../runs/queue.ts";
 import { Runner } from "../runs/runner.ts";
 import type { ClusterOptions } from "./cluster.ts";
@@ -19,7 +18,7 @@ export async function startWorker(options: WorkerOptions) {
   readSecrets(process.cwd(), secrets);
   const cluster = await openCluster("worker", atOnce, options);
   const { store, sharing } = cluster;
-  let working: { versions: Versions; runner: Runner; queue: RunQueue } | undefined;
+  let working: { versions: Versions; runner: Runner } | undefined;
 
   const chore = new Chore("Reading the project", say, async () => {
     if (working) await working.versions.removeUnused();
@@ -29,7 +28,8 @@ export async function startWorker(options: WorkerOptions) {
       const versions = new Versions(store, root);
       const runner = new Runner({ ...options, store, versions, secrets, sharing, onEnd() {} });
       runner.warmUp();
-      working = { versions, runner, queue: cluster.openQueue(runner) };
+      cluster.openQueue(runner);
+      working = { versions, runner };
       say(`Taking the runs of ${root}, ${atOnce} at once`);
     }
     return millisecondsIn.hours;
@@ -42,8 +42,6 @@ export async function startWorker(options: WorkerOptions) {
     /** Takes nothing more, and waits for what is going. */
     async close(): Promise<void> {
       await chore.stop();
-      await working?.queue.drain();
-      working?.runner.close();
       await cluster.close();
     },
   };
