@@ -1,6 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { Field } from "../../../shared/fields.ts";
+import { tuneMemory } from "../../base/system/tune-memory.ts";
 import { MEGABYTE } from "../../data/memory.ts";
 import { usedBytes } from "../../data/slices.ts";
 import { TextColumn } from "../../data/text-column.ts";
@@ -11,6 +12,7 @@ import type { Rows } from "../databases/connections/results.ts";
 /** A range is read this far ahead of its target, so that one connection can feed several. */
 const READ_AHEAD_BYTES = 16 * MEGABYTE;
 const BYTES_OF_A_CELL = 8;
+const BATCHES_OF_A_LONG_RUN = 3;
 
 /** About how many bytes some rows take. */
 export const sizeOf = ({ columns, length }: Pick<Rows, "columns" | "length">) =>
@@ -92,7 +94,9 @@ export class Snapshot {
 
   async *#query(query: string, fields: Field[], batchRows: number): AsyncGenerator<Rows> {
     const database = await this.#take();
+    let batches = 0;
     for await (const rows of database.query(query, fields, { batchRows })) {
+      if (++batches === BATCHES_OF_A_LONG_RUN) tuneMemory();
       yield rows;
       // SQLite never waits, and Stop must be heard.
       await setImmediate();

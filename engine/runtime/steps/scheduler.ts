@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { tuneMemory } from "./tune-memory.ts";
+import { tuneMemory } from "../../base/system/tune-memory.ts";
 
 /** How long steps may keep the thread from its sockets, timers and messages. */
 const BREATH_MILLISECONDS = 4;

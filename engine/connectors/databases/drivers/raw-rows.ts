@@ -80,7 +80,7 @@ function numberColumn(cells: RawCell[], type: FieldType): Column | undefined {
   return new NumberColumn(type as NumberColumn["type"], values);
 }
 
-function columnOfCells(cells: RawCell[], type: FieldType): Column {
+export function columnOfCells(cells: RawCell[], type: FieldType): Column {
   if (type !== "binary" && cells.every(isSpelt)) return columnOf("text", cells);
   const numbers = numberColumn(cells, type);
   if (numbers) return numbers;

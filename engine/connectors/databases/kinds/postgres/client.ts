@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import type { Socket } from "node:net";
 import { createConnection } from "node:net";
 import pg from "pg";
@@ -6,12 +7,13 @@ import { errorCode, messageOf } from "../../../../base/errors.ts";
 import type { ServerOptions } from "../../drivers/driver.ts";
 import { CONNECT_SECONDS } from "../../drivers/driver.ts";
 import type { RawCell } from "../../drivers/raw-rows.ts";
+import type { TakeRow } from "./messages.ts";
+import { copyDataHead, MessageSplitter } from "./messages.ts";
 import { PooledSession } from "./pooled-session.ts";
 
 export type ClientOptions = ServerOptions & { pooler?: "transaction" | "none" };
 
 interface Copying {
-  sendCopyFromChunk(bytes: Buffer): void;
   endCopyFrom(): void;
   sendCopyFail(reason: string): void;
 }
@@ -23,9 +25,21 @@ interface Exchange {
   handleRowDescription?(message: { fields: pg.FieldDef[] }): void;
   handleDataRow?(message: { fields: RawCell[] }): void;
   handleCommandComplete?(message: { text: string }): void;
+  /** Gets the rows as bytes, in place of `handleDataRow`. */
+  takeRow?: TakeRow;
 }
 
-async function openClient(options: ClientOptions): Promise<pg.Client> {
+/** Stands between a client that has not connected yet and its socket, as it would make a string of every value. */
+function splitMessages(client: pg.Client): MessageSplitter {
+  const others = new EventEmitter();
+  const splitter = new MessageSplitter((message) => others.emit("data", message));
+  const connection = client.connection as unknown as { attachListeners(stream: EventEmitter): void };
+  connection.attachListeners(others);
+  connection.attachListeners = (socket) => socket.on("data", (chunk: Buffer) => splitter.add(chunk));
+  return splitter;
+}
+
+async function openClient(options: ClientOptions): Promise<{ client: pg.Client; splitter: MessageSplitter }> {
   const { host, port, database, user, password = "", encryption } = options;
   const client = new pg.Client({
     host,
@@ -39,9 +53,10 @@ async function openClient(options: ClientOptions): Promise<pg.Client> {
     keepAliveInitialDelayMillis: 60_000,
     connectionTimeoutMillis: CONNECT_SECONDS * 1000,
   });
+  const splitter = splitMessages(client);
   try {
     await client.connect();
-    return client;
+    return { client, splitter };
   } catch (error) {
     client.connection.stream.destroy();
     const unsupported = messageOf(error) === "The server does not support SSL connections";
@@ -76,9 +91,14 @@ function explained(error: unknown): unknown {
 
 /** A connection that takes one message at a time, and keeps its settings even behind a pooler. */
 export async function connectClient(options: ClientOptions) {
-  const client = await openClient(options);
+  const { client, splitter } = await openClient(options);
+  const socket = client.connection.stream as Socket;
   let lost: Error | undefined;
   client.on("error", (error) => (lost ??= error));
+  let isUtf8 = true;
+  client.connection.on("parameterStatus", ({ parameterName, parameterValue }: Record<string, string>) => {
+    if (parameterName === "client_encoding") isUtf8 = parameterValue === "UTF8";
+  });
 
   const exchange = (handlers: Exchange) =>
     new Promise<void>((resolve, reject) => {
@@ -95,8 +115,20 @@ export async function connectClient(options: ClientOptions) {
         handleError: (error: Error) => reject(explained(error)),
         handleReadyForQuery: () => resolve(),
         ...handlers,
+        submit(connection: pg.Connection & Copying) {
+          splitter.takeRow = handlers.takeRow;
+          handlers.submit(connection);
+        },
       } as unknown as pg.Submittable);
     });
+
+  function sendCopyData(bytes: Buffer): void {
+    if (!socket.writable) return;
+    socket.cork();
+    socket.write(copyDataHead(bytes.length));
+    socket.write(bytes);
+    socket.uncork();
+  }
 
   const inTransaction = () => client.getTransactionStatus() !== "I";
   let pooled = options.pooler === "transaction" ? new PooledSession() : undefined;
@@ -176,8 +208,8 @@ export async function connectClient(options: ClientOptions) {
     if (!busy && !lost) return client.end();
     // The process may end as soon as this returns, and the request must have left by then.
     if (!lost) await cancel(client);
-    client.connection.stream.destroy();
+    socket.destroy();
   }
 
-  return { send, describe, close, socket: client.connection.stream as Socket, isPooled: () => pooled !== undefined };
+  return { send, sendCopyData, describe, close, socket, isUtf8: () => isUtf8, isPooled: () => pooled !== undefined };
 }

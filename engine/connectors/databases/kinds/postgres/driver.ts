@@ -7,10 +7,14 @@ import { encodeLines, partsOf } from "../../../formats/text/load-text.ts";
 import { asScript, columnList } from "../../drivers/sql-text.ts";
 import { BINARY_HEADER, BINARY_TRAILER, binaryEncoder } from "./rows.ts";
 import type { RawCell } from "../../drivers/raw-rows.ts";
-import { pulled, RowCollector, widthError } from "../../drivers/raw-rows.ts";
+import { pulled, widthError } from "../../drivers/raw-rows.ts";
 import { trafficOf } from "../../drivers/traffic.ts";
 import type { ClientOptions } from "./client.ts";
 import { connectClient } from "./client.ts";
+import { DataRows, widthAt } from "./messages.ts";
+import type { Respelling } from "./respellings.ts";
+import { asValidText, respellingOf } from "./respellings.ts";
+import type { TextColumn } from "../../../../data/text-column.ts";
 
 const { builtins } = pg.types;
 const sized = (name: string, modifier: number) => (modifier < 4 ? name : `${name}(${modifier - 4})`);
@@ -32,32 +36,6 @@ const typeNames: Record<number, (modifier: number) => string> = {
   // After four is taken off, the high half is the precision and the low eleven bits are the signed scale.
   [builtins.NUMERIC]: (modifier) =>
     modifier < 4 ? "numeric" : `numeric(${(modifier - 4) >> 16},${((modifier - 4) << 21) >> 21})`,
-};
-
-/** Before zones were standard, offsets had seconds, which ISO 8601 cannot spell. */
-function withoutOddOffset(text: string): string {
-  const [, local, fraction = "", sign, offset] = /^(.{19})(\.\d+)?([+-])(\d\d:\d\d:\d\d)$/.exec(text) ?? [];
-  if (!local) return text;
-  const shift = Date.parse(`1970-01-01T${offset}Z`) * (sign === "+" ? 1 : -1);
-  return `${new Date(Date.parse(`${local.replace(" ", "T")}Z`) - shift).toISOString().slice(0, 19)}${fraction}Z`;
-}
-
-/**
- * Money comes as the server's locale writes it: `-$1,234.50`, `(1.234,50 €)`, `¥1,235`. Where three last digits could be
- * decimals or not, it is left to fail as a number.
- */
-function plainMoney(text: string): string {
-  const [, whole, last] = /(\d(?:.*?\d)??)(?:[.,](\d+))?\D*$/.exec(text) ?? [];
-  const isWhole = last === undefined || (last.length === 3 && /[¥￥₩₫]/.test(text));
-  if (!whole || (!isWhole && last.length === 3)) return `${text} (cast money to numeric)`;
-  const digits = whole.replace(/\D/g, "");
-  return `${/[-−(]/.test(text) ? "-" : ""}${digits}${isWhole ? (last ?? "") : `.${last}`}`;
-}
-
-const respellings: Record<number, (text: string) => RawCell> = {
-  [builtins.BYTEA]: (text) => Buffer.from(text.slice(2), "hex"),
-  [builtins.TIMESTAMPTZ]: withoutOddOffset,
-  [builtins.MONEY]: plainMoney,
 };
 
 export async function connect(options: ClientOptions): Promise<Driver> {
@@ -91,22 +69,32 @@ export async function connect(options: ClientOptions): Promise<Driver> {
     query: (statements, types, batchRows) =>
       pulled(client.socket, ({ emit, end }) => {
         const text = asScript(statements, postgres);
-        const collector = new RowCollector(types, batchRows);
-        let respelt: [number, (text: string) => RawCell][] = [];
+        const rows = new DataRows(types, batchRows);
+        let respellings: (Respelling | undefined)[] = [];
         let statement = 0;
+        function emitRows(): void {
+          const { columns, statements: givenBy } = rows.take();
+          const respelt = (columns as TextColumn[]).map((column, at) => {
+            const respell = respellings[at] ?? (client.isUtf8() ? undefined : asValidText);
+            return respell?.(column, types[at]) ?? column;
+          });
+          emit({ columns: respelt, statements: givenBy });
+        }
         send(text, {
           handleRowDescription({ fields }) {
-            const readers = fields.map(({ dataTypeID }) => respellings[dataTypeID]);
-            respelt = [...readers.entries()].filter(([, respell]) => respell);
+            const next = fields.map(({ dataTypeID }) => respellingOf[dataTypeID]);
+            if (respellings.some((respell, at) => respell !== next[at])) emitRows();
+            respellings = next;
           },
-          handleDataRow({ fields: cells }) {
-            if (cells.length !== types.length) return end(widthError(cells.length, types));
-            for (const [index, respell] of respelt) cells[index] &&= respell(cells[index] as string);
-            collector.add(cells, statement);
-            if (collector.isFull) emit(collector.take());
+          takeRow(bytes, at) {
+            if (widthAt(bytes, at) !== types.length) return end(widthError(widthAt(bytes, at), types));
+            rows.add(bytes, at, statement);
+            if (rows.isFull) emitRows();
           },
           handleCommandComplete: () => statement++,
-        }).then(() => end(emit(collector.take())), end);
+        })
+          .then(emitRows)
+          .then(end, end);
       }),
     async execute(statements) {
       const text = asScript(statements, postgres);
@@ -123,11 +111,11 @@ export async function connect(options: ClientOptions): Promise<Driver> {
       // The rows follow without waiting to be asked for: if the statement has failed, the server drops them.
       await send(text, { handleCopyInResponse() {} }, (connection) => {
         try {
-          if (binary) connection.sendCopyFromChunk(BINARY_HEADER);
+          if (binary) client.sendCopyData(BINARY_HEADER);
           for (const part of partsOf(load)) {
-            connection.sendCopyFromChunk(binary?.(part) ?? encodeLines(part, postgres.loadStyle!).bytes);
+            client.sendCopyData(binary?.(part) ?? encodeLines(part, postgres.loadStyle!).bytes);
           }
-          if (binary) connection.sendCopyFromChunk(BINARY_TRAILER);
+          if (binary) client.sendCopyData(BINARY_TRAILER);
           connection.endCopyFrom();
         } catch (error) {
           connection.sendCopyFail(messageOf(error));

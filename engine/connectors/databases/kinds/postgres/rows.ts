@@ -15,25 +15,20 @@ export const BINARY_TRAILER = Buffer.from([0xff, 0xff]);
 
 const EPOCH_DAY = daysFromDate(2000, 1, 1);
 const WORD = 2 ** 32;
+const EPOCH_HIGH = Math.floor((EPOCH_DAY * DAY) / WORD);
+const EPOCH_LOW = EPOCH_DAY * DAY - EPOCH_HIGH * WORD;
 const NUMERIC_BASE = 10_000;
 const NUMERIC_NEGATIVE = 0x4000;
-/** Its length, a numeric's four words, and its four digits on each side of the point. */
-const MOST_NUMBER_BYTES = 28;
-
-/** Writes a value, and gives its length. */
-type Writer = (value: number, out: DataView, at: number) => number;
+/** A numeric's four words, and its four digits on each side of the point. */
+const MOST_NUMERIC_BYTES = 24;
+const LENGTH_BYTES = 4;
 
 /** `shift` is taken off half by half, as the difference may be past what a number holds exactly. */
-function int64(shift: number): Writer {
-  const shiftHigh = Math.floor(shift / WORD);
-  const shiftLow = shift - shiftHigh * WORD;
-  return (value, out, at) => {
-    const high = Math.floor(value / WORD);
-    const low = value - high * WORD - shiftLow;
-    out.setInt32(at, high - shiftHigh - (low < 0 ? 1 : 0));
-    out.setUint32(at + 4, low);
-    return 8;
-  };
+function putInt64(value: number, shiftHigh: number, shiftLow: number, out: DataView, at: number): void {
+  const high = Math.floor(value / WORD);
+  const low = value - high * WORD - shiftLow;
+  out.setInt32(at, high - shiftHigh - (low < 0 ? 1 : 0));
+  out.setUint32(at + 4, low);
 }
 
 /** Writes the digits of a whole number, in base 10,000. */
@@ -45,7 +40,9 @@ function putDigits(value: number, count: number, out: DataView, at: number): voi
   }
 }
 
-const numeric: Writer = (value, out, at) => {
+/** Gives the length of what it has written. It takes the column, as passing a fraction would allocate. */
+function putNumeric(values: Float64Array, row: number, out: DataView, at: number): number {
+  const value = values[row];
   const scale = scaleOf(value);
   const size = Math.abs(value);
   const whole = Math.floor(size);
@@ -59,37 +56,50 @@ const numeric: Writer = (value, out, at) => {
   putDigits(whole, before, out, at + 8);
   putDigits(fraction * powersOfTen[4 * after - scale], after, out, at + 8 + 2 * before);
   return 8 + 2 * (before + after);
-};
+}
+
+/** The ways in which values are written. They are numbers, as one loop that switches is faster than a call for each value. */
+const BYTES = 0;
+const INT8 = 1;
+const INT16 = 2;
+const INT32 = 3;
+const INT64 = 4;
+const FLOAT32 = 5;
+const FLOAT64 = 6;
+const NUMERIC = 7;
+const DATE = 8;
+const TIMESTAMP = 9;
 
 interface Format {
   type: FieldType;
-  /** Text and binary go as they are. */
-  write?: Writer;
+  way: number;
+  /** The size of a number, or for a numeric the most. */
+  bytes?: number;
   takes?(value: number): boolean;
 }
 
-const within = (bits: number) => (value: number) => value >= -(2 ** (bits - 1)) && value < 2 ** (bits - 1);
-const timestamp = int64(EPOCH_DAY * DAY);
+const within = (limit: number) => (value: number) => value >= -limit && value < limit;
 
 const formats: Record<string, Format> = {
-  smallint: { type: "integer", takes: within(16), write: (value, out, at) => (out.setInt16(at, value), 2) },
-  integer: { type: "integer", takes: within(32), write: (value, out, at) => (out.setInt32(at, value), 4) },
-  bigint: { type: "integer", write: int64(0) },
-  numeric: { type: "decimal", takes: (value) => scaleOf(value) >= 0, write: numeric },
-  "double precision": { type: "float", write: (value, out, at) => (out.setFloat64(at, value), 8) },
+  smallint: { type: "integer", way: INT16, bytes: 2, takes: within(2 ** 15) },
+  integer: { type: "integer", way: INT32, bytes: 4, takes: within(2 ** 31) },
+  bigint: { type: "integer", way: INT64, bytes: 8 },
+  numeric: { type: "decimal", way: NUMERIC, bytes: MOST_NUMERIC_BYTES, takes: (value) => scaleOf(value) >= 0 },
+  "double precision": { type: "float", way: FLOAT64, bytes: 8 },
   real: {
     type: "float",
+    way: FLOAT32,
+    bytes: 4,
     takes: (value) => value === 0 || (Math.abs(value) > 1e-37 && Math.abs(value) < 1e38),
-    write: (value, out, at) => (out.setFloat32(at, value), 4),
   },
-  boolean: { type: "boolean", write: (value, out, at) => (out.setInt8(at, value), 1) },
-  date: { type: "date", write: (value, out, at) => (out.setInt32(at, Math.floor(value / DAY) - EPOCH_DAY), 4) },
-  "timestamp without time zone": { type: "datetime", write: timestamp },
-  "timestamp with time zone": { type: "instant", write: timestamp },
-  text: { type: "text" },
-  character: { type: "text" },
-  "character varying": { type: "text" },
-  bytea: { type: "binary" },
+  boolean: { type: "boolean", way: INT8, bytes: 1 },
+  date: { type: "date", way: DATE, bytes: 4 },
+  "timestamp without time zone": { type: "datetime", way: TIMESTAMP, bytes: 8 },
+  "timestamp with time zone": { type: "instant", way: TIMESTAMP, bytes: 8 },
+  text: { type: "text", way: BYTES },
+  character: { type: "text", way: BYTES },
+  "character varying": { type: "text", way: BYTES },
+  bytea: { type: "binary", way: BYTES },
 };
 
 /** Columns never change, and one is often loaded in several pieces. */
@@ -112,41 +122,53 @@ const NO_PLACES = new Int32Array(0);
 const NO_TEXT = { bytes: Buffer.alloc(0), starts: NO_PLACES, ends: NO_PLACES };
 const NO_NUMBERS = new Float64Array(0);
 
-function encode(columns: Column[], chosen: Format[]): Buffer {
-  const rows = columns[0].length;
-  let room = 2 * rows;
-  const cells = columns.map((column, index) => {
-    const isText = column instanceof TextColumn;
-    const { bytes, starts, ends } = isText ? column.slices : NO_TEXT;
-    room += isText ? 4 * rows + usedBytes(column.slices) : MOST_NUMBER_BYTES * rows;
-    return {
-      view: viewOf(bytes),
-      starts,
-      ends,
-      values: isText ? NO_NUMBERS : column.values,
-      write: chosen[index].write,
-    };
-  });
-  const bytes = Buffer.allocUnsafeSlow(room);
-  const out = viewOf(bytes);
+function cellsOf(column: Column, { way, bytes: size = 0 }: Format) {
+  const isText = column instanceof TextColumn;
+  const { bytes, starts, ends } = isText ? column.slices : NO_TEXT;
+  const room = (LENGTH_BYTES + size) * column.length + (isText ? usedBytes(column.slices) : 0);
+  return { way, size, room, view: viewOf(bytes), starts, ends, values: isText ? NO_NUMBERS : column.values };
+}
+
+/** Gives the position after the rows. */
+function putRows(columns: ReturnType<typeof cellsOf>[], rows: number, out: DataView): number {
   let at = 0;
   for (let row = 0; row < rows; row++) {
-    out.setInt16(at, cells.length);
+    out.setInt16(at, columns.length);
     at += 2;
-    for (let index = 0; index < cells.length; index++) {
-      const { view, starts, ends, values, write } = cells[index];
-      let length = -1;
-      if (write !== undefined) {
-        if (!Number.isNaN(values[row])) length = write(values[row], out, at + 4);
-      } else if (starts[row] >= 0) {
-        length = ends[row] - starts[row];
-        copyRange(view, starts[row], length, out, at + 4);
+    for (let index = 0; index < columns.length; index++) {
+      const cells = columns[index];
+      const { way } = cells;
+      const to = at + LENGTH_BYTES;
+      let length = cells.size;
+      if (way === BYTES) {
+        const start = cells.starts[row];
+        length = start < 0 ? -1 : cells.ends[row] - start;
+        copyRange(cells.view, start, length, out, to);
+      } else {
+        const value = cells.values[row];
+        if (Number.isNaN(value)) length = -1;
+        else if (way === INT64) putInt64(value, 0, 0, out, to);
+        else if (way === INT32) out.setInt32(to, value);
+        else if (way === TIMESTAMP) putInt64(value, EPOCH_HIGH, EPOCH_LOW, out, to);
+        else if (way === NUMERIC) length = putNumeric(cells.values, row, out, to);
+        else if (way === FLOAT64) out.setFloat64(to, value);
+        else if (way === DATE) out.setInt32(to, Math.floor(value / DAY) - EPOCH_DAY);
+        else if (way === INT16) out.setInt16(to, value);
+        else if (way === FLOAT32) out.setFloat32(to, value);
+        else out.setInt8(to, value);
       }
       out.setInt32(at, length);
-      at += length < 0 ? 4 : 4 + length;
+      at = length < 0 ? to : to + length;
     }
   }
-  return bytes.subarray(0, at);
+  return at;
+}
+
+function encode(columns: Column[], chosen: Format[]): Buffer {
+  const rows = columns[0].length;
+  const cells = columns.map((column, index) => cellsOf(column, chosen[index]));
+  const bytes = Buffer.allocUnsafeSlow(cells.reduce((sum, { room }) => sum + room, 2 * rows));
+  return bytes.subarray(0, putRows(cells, rows, viewOf(bytes)));
 }
 
 /** Encodes some rows of a load. Undefined if a column's type, or one of its values, must go as text. */

@@ -1,4 +1,4 @@
-import { setV8Flag } from "../../base/system/v8-flags.ts";
+import { setV8Flag } from "./v8-flags.ts";
 
 let isTuned = false;
 
