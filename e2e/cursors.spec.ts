@@ -43,11 +43,25 @@ test("a cursor is chosen, shown, backfilled, set and reset", async ({ page, desi
   await button("Set").click();
   await page.getByRole("dialog", { name: "Set the cursor of Orders?" }).getByRole("button", { name: "Set" }).click();
   await expect(dialog).toContainText("day up to 2024-04-01");
-  await button("Reset").click();
-  await page
-    .getByRole("dialog", { name: "Reset the cursor of Orders?" })
-    .getByRole("button", { name: "Reset" })
-    .click();
+  async function reset() {
+    await button("Reset").click();
+    await page
+      .getByRole("dialog", { name: "Reset the cursor of Orders?" })
+      .getByRole("button", { name: "Reset" })
+      .click();
+  }
+
+  const other = await page.context().newPage();
+  await other.goto(designer.address);
+  await other.getByRole("group", { name: "Orders", exact: true }).getByText("Orders", { exact: true }).click();
+  await other.getByRole("button", { name: "Show how far it has been loaded" }).click();
+  await other.getByLabel("Count as loaded up to").fill("2024-05-01");
+  await other.getByRole("button", { name: "Set", exact: true }).click();
+  await other.getByRole("dialog", { name: "Set the cursor of Orders?" }).getByRole("button", { name: "Set" }).click();
+  await expect(other.getByText("day up to 2024-05-01")).toBeVisible();
+  await reset();
+  await expect(dialog).toContainText("day up to 2024-05-01");
+  await reset();
   await expect(dialog).toContainText("nothing yet");
   database.close();
 });

@@ -9,6 +9,9 @@ const RETRY_MILLISECONDS = 1000;
 /** Missing in a browser. */
 export const desktop = (window as { samovarDesktop?: Desktop }).samovarDesktop;
 
+/** Tells this window from the others of its host. */
+export const windowId = Math.random().toString(36);
+
 /** `returns` counts the times that the connection came back. Events that were sent meanwhile are missed. */
 export const useConnection = create(() => ({ lost: false, returns: 0 }));
 

@@ -137,6 +137,8 @@ export const describeReruns = ({ several, ...latest }: Rerun, label: (run: { sta
 /** A cause, and the run that keeps its rows. */
 export interface OpenCause extends CauseSummary {
   run: string;
+  /** Goes up with each edit of a row of that run, in any window. */
+  edits: number;
   /** Whether that run committed all its other rows. */
   finished: boolean;
   /** A retry is going, so rows that are stored as uncertain are only on their way. */

@@ -84,6 +84,8 @@ export interface SettingHints {
   family?: string;
   /** For a `column-mapping`: a column that another setting of the step names cannot be in it. */
   exclusive?: boolean;
+  /** For a list that is `implied`: the flag beside it that keeps implying the rest once some items are listed. */
+  restIn?: string;
   /** For a `folder`: the step reads which files it holds. */
   listed?: boolean;
   /** `${NAME}` is not replaced before the step sees the text. */

@@ -9,7 +9,7 @@ import { useActiveTab } from "../state/flows/tabs.ts";
 import { RequestedDialogs } from "./dialogs.tsx";
 import { EnvironmentPicker } from "../areas/environments/environment-picker.tsx";
 import { Inspector } from "../areas/inspector/inspector.tsx";
-import { useProject } from "../state/project/project.ts";
+import { projectLabel, useProject } from "../state/project/project.ts";
 import { Welcome } from "../areas/project/welcome.tsx";
 import { RunStatus } from "../areas/runs/run-status.tsx";
 import { Boundary } from "../controls/basics/boundary.tsx";
@@ -123,7 +123,7 @@ export function App() {
               <RunStatus />
             </div>
             <Badges place="status-bar" of={{}} />
-            <span title={project?.folder}>{project?.name}</span>
+            <span title={project?.folder}>{project && projectLabel(project)}</span>
             <EnvironmentPicker />
           </Boundary>
         </footer>

@@ -5,7 +5,7 @@ import { showProject } from "../state/flows/opening.ts";
 import { loadStepTypes } from "../state/flows/step-types.ts";
 import { activeTab, useTabs } from "../state/flows/tabs.ts";
 import { desktop, onHostEvent } from "../host.ts";
-import { currentProject, useProjectStore } from "../state/project/project.ts";
+import { currentProject, projectLabel, useProjectStore } from "../state/project/project.ts";
 import { watchTrust } from "../state/flows/trust.ts";
 import { toastError } from "../controls/basics/index.ts";
 import { joinDesktop } from "./desktop-shell.ts";
@@ -17,7 +17,7 @@ import type { Side } from "../state/window/layout.ts";
 /** The address names the open project, so that a reload comes back to it. */
 function showPlace(): void {
   const [project, tab] = [currentProject(), activeTab()];
-  const title = [tab && flowLabel(tab.file), project?.name, "Samovar"].filter(Boolean).join(" · ");
+  const title = [tab && flowLabel(tab.file), project && projectLabel(project), "Samovar"].filter(Boolean).join(" · ");
   if (document.title !== title) document.title = title;
   const search = project ? `?${new URLSearchParams({ open: project.folder }).toString()}` : "";
   if (location.search !== search) history.replaceState(null, "", location.pathname + search);

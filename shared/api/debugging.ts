@@ -11,7 +11,7 @@ import type { FlowDocument } from "./document.ts";
 export interface DebuggingApi {
   /** A flow's breakpoints. They are the user's own, so they are kept in the data folder and not in the flow. */
   debugSettings(file: string): Promise<DebugSettings>;
-  saveDebugSettings(file: string, settings: DebugSettings): Promise<void>;
+  saveDebugSettings(file: string, settings: DebugSettings, window?: string): Promise<void>;
   /** Rejects if its condition is not valid for rows with these fields. */
   checkBreakpoint(draft: Draft, breakpoint: Breakpoint, fields: Field[]): Promise<void>;
   /** A condition that means the same after these renamings of its fields and parameters. */

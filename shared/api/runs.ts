@@ -82,8 +82,8 @@ export interface RunsApi extends DebuggingApi {
   /** `text` is as the user typed it. It is refused unless it fits the field's type. */
   editRejectedRow(run: string, row: number, field: number, text: string | null): Promise<void>;
   sourceLine(run: string, row: number): Promise<SourceLine>;
-  /** A newer call ends one that is still under way. */
-  rejectAdvice(run: string, cause: number, document: FlowDocument, inputs: RunInputs): Promise<RejectAdvice>;
+  /** A newer call from the same `window` ends one that is still under way. */
+  rejectAdvice(run: string, cause: number, document: FlowDocument, inputs: RunInputs, window?: string): Promise<RejectAdvice>;
   retryRows(rows: RetriedRows, document: FlowDocument, inputs: RunInputs): Promise<RunRecord>;
   /** Says whether the rows of an interrupted retry were loaded (`retried`) or not. */
   settleUncertain(run: string, step: string, state: "waiting" | "retried"): Promise<void>;
@@ -101,4 +101,8 @@ export interface RunsApi extends DebuggingApi {
 export interface RunsEvents {
   /** A few times a second while a run goes on, and when it ends. */
   runChanged(run: RunRecord): void;
+  /** A rejected row was edited, or the user has said whether some were loaded. */
+  rejectsChanged(): void;
+  /** `window` is the one that changed them. */
+  debugSettingsChanged(file: string, settings: DebugSettings, window?: string): void;
 }

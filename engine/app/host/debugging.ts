@@ -6,11 +6,14 @@ import type { LiveRuns } from "./live-runs.ts";
 import type { TraceService } from "./services/trace.ts";
 import { demandTrust } from "../../storage/user/trust.ts";
 
-export function debuggingApi({ processes }: HostContext, live: LiveRuns): DebuggingApi {
+export function debuggingApi({ processes, emit }: HostContext, live: LiveRuns): DebuggingApi {
   let endTrace = () => {};
   return {
     debugSettings: async (file) => readDebugSettings(file),
-    saveDebugSettings: async (file, settings) => saveDebugSettings(file, settings),
+    async saveDebugSettings(file, settings, window) {
+      saveDebugSettings(file, settings);
+      emit("debugSettingsChanged", file, settings, window);
+    },
     async checkBreakpoint(draft, breakpoint, fields) {
       const { compileBreakpoint } = await import("../../runtime/debugging/breakpoints.ts");
       await compileBreakpoint(breakpoint, fields, await environmentOf(draft));

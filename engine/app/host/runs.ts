@@ -16,7 +16,8 @@ import { changesSinceRun } from "../runs/changes-since-run.ts";
 
 export function runsApi(context: HostContext): RunsApi {
   const live = new LiveRuns(context);
-  let endAdvice = () => {};
+  const endAdvice = new Map<string | undefined, () => void>();
+  const tellWindows = () => context.emit("rejectsChanged");
 
   const apart = <Result>(work: ServiceWork<HistoryService, Result>) => context.processes.once("history", work);
 
@@ -54,19 +55,19 @@ export function runsApi(context: HostContext): RunsApi {
 
     rejectCauses: async (run) => openCauses(await runStore.read(run)),
     rejectedRows: async (run, cause, start, count) => (await runStore.rejectedRows(run)).page(cause, start, count),
-    editRejectedRow: async (...edit) => (await import("../rejects/reject-edits.ts")).editRejectedRow(...edit),
+    editRejectedRow: async (...edit) => (await import("../rejects/reject-edits.ts")).editRejectedRow(...edit).then(tellWindows),
     sourceLine: async (run, row) => (await import("../rejects/source-line.ts")).sourceLine(run, row),
-    async rejectAdvice(run, cause, document, inputs) {
+    async rejectAdvice(run, cause, document, inputs, window) {
       demandTrust(document.file);
-      endAdvice();
+      endAdvice.get(window)?.();
       return apart((service, end) => {
-        endAdvice = end;
+        endAdvice.set(window, end);
         return service.rejectAdvice(run, cause, document, inputs);
       });
     },
     retryRows: (retry, document, inputs) => launch(document, { ...inputs, retry }),
-    settleUncertain: (run, step, state) => settleUncertain(run, step, state),
-    settleRerun,
+    settleUncertain: (run, step, state) => settleUncertain(run, step, state).then(tellWindows),
+    settleRerun: (run, step, state) => settleRerun(run, step, state).then(tellWindows),
     exportForSenders: (run, folder) => apart((service) => service.exportForSenders(run, {}, folder)),
     exportRejects: (run, cause, file) =>
       apart((service) => service.exportRejects(run, { cause: cause ?? undefined }, file)),

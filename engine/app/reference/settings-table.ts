@@ -50,7 +50,7 @@ const controlHelp: Partial<Record<Control, string>> = {
   password: "Given as a variable, as in `${PASSWORD}`, and never saved.",
 };
 
-function explanationOf({ description, control, enum: choices, labels, placeholder }: SettingSchema): string {
+export function explanationOf({ description, control, enum: choices, labels, placeholder }: SettingSchema): string {
   const named = choices && labels && choices.map((key) => `${literal(key)}: ${labels[key] ?? key}`).join("; ");
   const empty = placeholder && `While it is empty, the form shows "${placeholder}".`;
   return [description ?? (control && controlHelp[control]) ?? (named ? undefined : empty), named && `${named}.`]

@@ -148,7 +148,8 @@ export async function settleUncertain(run: string, step: string, state: "waiting
 
 async function causesOf(run: RunRecord): Promise<OpenCause[]> {
   const finished = await hasFinished(run);
-  const causes = (await runStore.rejectedRows(run.id)).causes();
+  const stored = await runStore.rejectedRows(run.id);
+  const causes = stored.causes();
   const mayRetry = finished && run.kind !== "job";
   const retriable = causes.filter(({ fate, waiting }) => mayRetry && fate === "set-aside" && waiting > 0);
   const steps = [...new Set(retriable.map(({ step }) => step))];
@@ -158,6 +159,7 @@ async function causesOf(run: RunRecord): Promise<OpenCause[]> {
     ...cause,
     ...(retrying && { retrying }),
     run: run.id,
+    edits: stored.editCount(),
     finished,
     rerun: reruns[steps.indexOf(cause.step)],
   }));

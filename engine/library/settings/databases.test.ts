@@ -224,3 +224,29 @@ test("a table is kept if no rows arrive to replace it", async () => {
   expect(await leftBy(true)).toEqual([["old"]]);
   expect(await leftBy(false)).toEqual([]);
 });
+
+describe.for(["table-output", "insert-update", "update", "synchronize-table"])("%s with other fields", (type) => {
+  async function write(last, otherFields) {
+    const db = await sqliteWith("CREATE TABLE t (id INTEGER, price INTEGER, flag TEXT, extra TEXT)");
+    if (type === "update") await db.sql("INSERT INTO t (id) VALUES (1)");
+    const settings = {
+      table: "t",
+      columns: [{ field: "id" }, { field: "cost", column: "price" }],
+      otherFields,
+      ...(type !== "table-output" && { keys: [{ column: "id" }] }),
+      ...(type === "synchronize-table" && { flagField: "flag" }),
+    };
+    const input = { fields: { id: "integer", cost: "integer", flag: "text", [last]: "text" }, rows: [[1, 5, "new", "7"]] };
+    const { error } = await db.step(type, settings, { input });
+    return error?.message ?? (await db.sql("SELECT price, extra FROM t")).flat().join();
+  }
+
+  test("writes them only if it is asked to", async () => {
+    expect(await write("extra", true)).toBe("5,7");
+    expect(await write("extra", false)).toBe("5,");
+  });
+
+  test("refuses one whose column is listed for another field", async () => {
+    expect(await write("price", true).catch(String)).toContain("The column price is written twice");
+  });
+});

@@ -76,6 +76,7 @@ export class RejectedRows {
   readonly #blocks: PlacedBlock[] = [];
   readonly #states: Uint8Array;
   readonly #edits = new Map<number, Map<number, JsonValue>>();
+  #editCount = 0;
 
   constructor(run: string) {
     this.run = run;
@@ -187,6 +188,11 @@ export class RejectedRows {
     });
   }
 
+  /** How many edits have been made to the rows. */
+  editCount(): number {
+    return this.#editCount;
+  }
+
   stateOf(id: number): RowState {
     return rowStates[this.#states[id]];
   }
@@ -259,6 +265,7 @@ export class RejectedRows {
   }
 
   #noteEdit(id: number, field: number, value: JsonValue): void {
+    this.#editCount++;
     this.#edits.set(id, (this.#edits.get(id) ?? new Map<number, JsonValue>()).set(field, value));
   }
 

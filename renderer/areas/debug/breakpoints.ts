@@ -10,8 +10,8 @@ import { queueEdit } from "../../controls/commands/pending-edits.ts";
 import { guardRenames, onRenames } from "../../state/flows/tabs.ts";
 import { runInputsOf } from "../../state/project/run-inputs.ts";
 import { activeDocument, onActiveDocument, useActiveDocument } from "../../state/flows/store.ts";
-import { host } from "../../host.ts";
-import { currentRun, isBeingDebugged } from "../../state/runs/store.ts";
+import { host, onHostEvent, useConnection, windowId } from "../../host.ts";
+import { currentLiveRun, isBeingDebugged } from "../../state/runs/store.ts";
 import { toastError } from "../../controls/basics/index.ts";
 import { onFlowMoved } from "../../state/project/flow-moves.ts";
 
@@ -41,12 +41,20 @@ export function useDebugSettings(): DebugSettings {
 
 async function keep(file: string, settings: DebugSettings): Promise<void> {
   useByFile.setState({ [file]: settings });
-  await host.saveDebugSettings(file, settings);
+  await host.saveDebugSettings(file, settings, windowId);
+}
+
+/** Shows the stored settings, unless this window changes them while they are read. */
+async function load(file: string): Promise<void> {
+  const shown = useByFile.getState()[file];
+  const saved = await host.debugSettings(file);
+  if (useByFile.getState()[file] === shown && JSON.stringify(saved) !== JSON.stringify(shown))
+    useByFile.setState({ [file]: saved });
 }
 
 /** A debug run that is going takes the change from its next row on. If it refuses, nothing changes. */
 export async function changeDebugSettings(change: Partial<DebugSettings>): Promise<void> {
-  const [{ file }, run] = [activeDocument()!, currentRun()];
+  const [{ file }, run] = [activeDocument()!, currentLiveRun()];
   const settings = { ...debugSettings(), ...change };
   if (run?.debug) await host.configureDebug(run.id, settings);
   await keep(file, settings);
@@ -109,8 +117,14 @@ export function watchBreakpoints(): void {
   });
   onActiveDocument((document) => {
     if (document && last?.file === document.file) followRename(last, document);
-    else if (document)
-      host.debugSettings(document.file).then((saved) => useByFile.setState({ [document.file]: saved }), toastError);
+    else if (document) load(document.file).catch(toastError);
     last = document;
   });
+  onHostEvent("debugSettingsChanged", (file, settings, from) => {
+    if (from !== windowId) useByFile.setState({ [file]: settings });
+  });
+  // No event comes from another program, nor while the connection is down. A look that fails is made again later.
+  const look = () => last && void load(last.file).catch(() => {});
+  window.addEventListener("focus", look);
+  useConnection.subscribe((state, earlier) => state.returns !== earlier.returns && look());
 }

@@ -9,6 +9,7 @@ import { launch } from "../../state/runs/store.ts";
 import { goTo } from "../../state/window/place.ts";
 import { ask, toast } from "../../controls/basics/index.ts";
 import { runCommand } from "../../controls/commands/registry.ts";
+import { causesChanged, demandAsShown } from "./use-causes.ts";
 import { board, onBoard } from "../../server.ts";
 
 function editAndShow(name: string, change: (step: Step) => void): void {
@@ -25,9 +26,22 @@ export const setRowsAside = (name: string) => editAndShow(name, (step) => (step.
 
 export const endBranchOnNo = (name: string) => editAndShow(name, (entry) => (entry.onNo = "end-branch"));
 
-export async function retry({ run, step }: OpenCause, after: string): Promise<void> {
-  if (onBoard) goTo({ run: await board.queueRetry({ run, step, after }) });
-  else await launch((document, inputs) => host.retryRows({ run, step, after }, document, inputs));
+export async function retry(cause: OpenCause, after: string): Promise<void> {
+  const rows = { run: cause.run, step: cause.step, after };
+  await demandAsShown(cause);
+  if (onBoard) goTo({ run: await board.queueRetry(rows) });
+  else await launch((document, inputs) => host.retryRows(rows, document, inputs));
+}
+
+/** Records whether an interrupted retry, or a later run of the whole flow, has loaded the rows. */
+export async function settleRows(
+  question: "settleUncertain" | "settleRerun",
+  cause: OpenCause,
+  state: "waiting" | "retried",
+): Promise<void> {
+  await demandAsShown(cause);
+  await host[question](cause.run, cause.step, state);
+  causesChanged();
 }
 
 /** The run that set the rows aside has written all the others, so a full run may write those twice. */

@@ -4,10 +4,9 @@ import type { OfferedRemedy, OpenCause, Rerun } from "../../../shared/rejects.ts
 import { describeReruns } from "../../../shared/rejects.ts";
 import { counted, formatCount } from "../../../shared/run-words.ts";
 import { useActiveDocument } from "../../state/flows/store.ts";
-import { host } from "../../host.ts";
 import type { ShownRun } from "../../state/runs/store.ts";
 import { Button, Icon, IconButton, toastError } from "../../controls/basics/index.ts";
-import { applyRemedy, exportForSenders, exportRows, retry, runWholeFlow, setRowsAside } from "./actions.ts";
+import { applyRemedy, exportForSenders, exportRows, retry, runWholeFlow, setRowsAside, settleRows } from "./actions.ts";
 import { startLabel } from "../../state/runs/start-label.ts";
 import type { ShownAdvice } from "./use-advice.ts";
 import { onBoard } from "../../server.ts";
@@ -59,16 +58,13 @@ interface CauseBarProps {
   cause: OpenCause;
   causes: OpenCause[];
   advice: ShownAdvice;
-  /** A value has been edited since the cause was chosen. */
-  edited: boolean;
-  onChange(): void;
 }
 
 /** Stands in the way of a retry that might load rows twice. */
-function RerunBar({ cause, rerun, onChange }: Pick<CauseBarProps, "cause" | "onChange"> & { rerun: Rerun }) {
+function RerunBar({ cause, rerun }: { cause: OpenCause; rerun: Rerun }) {
   const when = startLabel(rerun);
   const settle = (state: "waiting" | "retried") =>
-    host.settleRerun(cause.run, cause.step, state).then(onChange, toastError);
+    settleRows("settleRerun", cause, state).catch(toastError);
   if (rerun.certain) {
     const text = `The run of ${when} read the same files, so it has loaded these rows or set them aside again.`;
     return <Bar icon="triangle-alert" text={text} />;
@@ -109,7 +105,7 @@ function Exports({ cause, flow }: { cause: OpenCause; flow: string }) {
 }
 
 /** What became of a cause's rows, and what can be done about them. */
-export function CauseBar({ run, cause, causes, advice, edited, onChange }: CauseBarProps) {
+export function CauseBar({ run, cause, causes, advice }: CauseBarProps) {
   const { remedies, whyNoRetry, derived = [] } = advice;
   const [chosen, setChosen] = useState<OfferedRemedy[]>([]);
   const step = useActiveDocument()?.flow.steps.find(({ name }) => name === advice.step);
@@ -150,7 +146,7 @@ export function CauseBar({ run, cause, causes, advice, edited, onChange }: Cause
       </Button>
     );
   const settle = (state: "waiting" | "retried") =>
-    host.settleUncertain(cause.run, cause.step, state).then(onChange, toastError);
+    settleRows("settleUncertain", cause, state).catch(toastError);
   const text = cured > 0 ? curedText(cured, cause) : situation(run, cause, advice.editable);
   return (
     <div className="cause-bars">
@@ -181,7 +177,7 @@ export function CauseBar({ run, cause, causes, advice, edited, onChange }: Cause
             {remedyButton(remedy)}
           </Bar>
         ))}
-      {retriable && edited && derived.length > 0 && (
+      {retriable && cause.edits > 0 && derived.length > 0 && (
         <Bar
           icon="triangle-alert"
           text={`A retry starts at ${advice.step}, and does not work out ${derived.join(", ")} again. Edit any that depend on what you changed.`}
@@ -196,7 +192,7 @@ export function CauseBar({ run, cause, causes, advice, edited, onChange }: Cause
           )}
         </Bar>
       )}
-      {isWaiting && cause.rerun && <RerunBar cause={cause} rerun={cause.rerun} onChange={onChange} />}
+      {isWaiting && cause.rerun && <RerunBar cause={cause} rerun={cause.rerun} />}
       {uncertain > 0 && !run.active && !cause.retrying && (
         <Bar
           icon="triangle-alert"

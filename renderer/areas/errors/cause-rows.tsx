@@ -12,6 +12,7 @@ import { saveAsTest } from "../tests/record-test.ts";
 import { Badge, Button, IconButton, toastError } from "../../controls/basics/index.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import { failedParts } from "./failed-parts.ts";
+import { causesChanged } from "./use-causes.ts";
 import { onBoard } from "../../server.ts";
 
 function gridRow(row: RejectedRow, { fields, retrying }: OpenCause): GridRow {
@@ -75,20 +76,16 @@ interface CauseRowsProps {
   cause: OpenCause;
   /** What its step is called now. */
   step?: string;
-  /** Goes up with each edit. */
-  edits: number;
-  /** Missing where the rows cannot be edited. */
-  onEdited?(): void;
+  editable: boolean;
 }
 
-export function CauseRows({ cause, step, edits, onEdited }: CauseRowsProps) {
+export function CauseRows({ cause, step, editable }: CauseRowsProps) {
   const [index, setIndex] = useState(0);
   const { run, id, fields, rows } = cause;
   const fetchRows = useCallback(
     async (start: number, count: number) =>
       (await host.rejectedRows(run, id, start, count)).map((row) => gridRow(row, cause)),
-    // oxlint-disable-next-line react/exhaustive-deps -- an edit changes what the host answers
-    [run, id, cause, edits],
+    [run, id, cause],
   );
   const { answer: chosen } = useAnswer(
     useCallback(async () => (await host.rejectedRows(run, id, index, 1))[0], [run, id, index]),
@@ -96,7 +93,7 @@ export function CauseRows({ cause, step, edits, onEdited }: CauseRowsProps) {
   async function edit(at: number, column: number, text: string | null) {
     const [row] = await host.rejectedRows(run, id, at, 1);
     await host.editRejectedRow(run, row.id, column, text);
-    onEdited?.();
+    causesChanged();
   }
   return (
     <>
@@ -108,7 +105,7 @@ export function CauseRows({ cause, step, edits, onEdited }: CauseRowsProps) {
         showSource
         revealColumn={cause.field === undefined ? undefined : findField(fields, cause.field)}
         onSelectRow={setIndex}
-        onEdit={onEdited && ((...change) => void edit(...change).catch(toastError))}
+        onEdit={editable ? (...change) => void edit(...change).catch(toastError) : undefined}
       />
       {chosen && <RowDetails cause={cause} step={step ?? cause.step} row={chosen} />}
     </>

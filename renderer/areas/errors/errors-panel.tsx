@@ -17,7 +17,7 @@ import { FixButtons } from "../problems/fix-buttons.tsx";
 import "./errors.css";
 import { endBranchOnNo } from "./actions.ts";
 import { useAdvice } from "./use-advice.ts";
-import { causesChanged, useCauses } from "./use-causes.ts";
+import { useCauses } from "./use-causes.ts";
 import { onBoard } from "../../server.ts";
 
 const CHECKS = "checks";
@@ -81,14 +81,12 @@ function NoRows({ run }: { run: ShownRun }) {
   );
 }
 
-function CauseView(props: Omit<ComponentProps<typeof CauseBar>, "advice" | "edited">) {
-  const [edits, setEdits] = useState(0);
-  const advice = useAdvice(props.cause, props.run.active, edits);
-  const onEdited = advice.editable ? () => setEdits((count) => count + 1) : undefined;
+function CauseView(props: Omit<ComponentProps<typeof CauseBar>, "advice">) {
+  const advice = useAdvice(props.cause, props.run.active);
   return (
     <div className="run-panel">
-      <CauseBar {...props} advice={advice} edited={edits > 0} />
-      <CauseRows step={advice.step} cause={props.cause} edits={edits} onEdited={onEdited} />
+      <CauseBar {...props} advice={advice} />
+      <CauseRows step={advice.step} cause={props.cause} editable={advice.editable} />
     </div>
   );
 }
@@ -119,7 +117,7 @@ function RunErrors({ run }: { run: ShownRun }) {
         ))}
       </nav>
       {chosen ? (
-        <CauseView key={keyOf(chosen)} run={run} cause={chosen} causes={causes} onChange={causesChanged} />
+        <CauseView key={keyOf(chosen)} run={run} cause={chosen} causes={causes} />
       ) : (
         <CheckResults checks={checks}>
           {run.error && !checks.some(({ outcome }) => outcome === "failed") ? (

@@ -1,7 +1,7 @@
 import { useCallback } from "react";
 import type { OpenCause, RejectAdvice } from "../../../shared/rejects.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
-import { host } from "../../host.ts";
+import { host, windowId } from "../../host.ts";
 import { activeDocument, useActiveDocument, useTrusted } from "../../state/flows/store.ts";
 import { runInputsOf } from "../../state/project/run-inputs.ts";
 
@@ -14,9 +14,9 @@ export interface ShownAdvice extends RejectAdvice {
   awaited: boolean;
 }
 
-/** What can be done about a cause's rows. It is asked again when the flow changes, or the count of `edits`. */
-export function useAdvice(cause: OpenCause, active: boolean, edits: number): ShownAdvice {
-  const { run, id, waiting, fate, finished, rerun } = cause;
+/** What can be done about a cause's rows. It is asked again when the flow changes, or a row is edited. */
+export function useAdvice(cause: OpenCause, active: boolean): ShownAdvice {
+  const { run, id, waiting, fate, finished, rerun, edits } = cause;
   const flow = useActiveDocument()?.flow;
   const trusted = useTrusted();
   const { steps, hops, parameters } = flow ?? {};
@@ -27,7 +27,7 @@ export function useAdvice(cause: OpenCause, active: boolean, edits: number): Sho
       hops,
       parameters,
       edits,
-      ...(await host.rejectAdvice(run, id, document, runInputsOf(document.file))),
+      ...(await host.rejectAdvice(run, id, document, runInputsOf(document.file), windowId)),
     };
   }, [run, id, steps, hops, parameters, edits]);
   const { answer, pending } = useAnswer(trusted && !active && waiting > 0 ? ask : undefined, TYPING_MILLISECONDS);

@@ -4,7 +4,7 @@ import { flowLabel } from "../../../shared/flow-files.ts";
 import { counted } from "../../../shared/run-words.ts";
 import { withoutLooking } from "../../state/flows/keeping.ts";
 import { reloadTab, tabOfFile } from "../../state/flows/opening.ts";
-import { moveTab, saveAll } from "../../state/flows/saving.ts";
+import { moveTab, nameAfterFile, saveAll } from "../../state/flows/saving.ts";
 import { isDirty, tabById, updateTab, useTabs } from "../../state/flows/tabs.ts";
 import { host, onHostEvent } from "../../host.ts";
 import { currentProject, refreshProject } from "../../state/project/project.ts";
@@ -38,6 +38,7 @@ async function follow({ moved, updated }: Renamed, flows: ProjectFlow[]): Promis
       await reloadTab(tab.id, isDirty);
       // Earlier versions have the old names, which now lead nowhere or to another flow.
       if (!isDirty(tabById(tab.id) ?? tab)) updateTab(tab.id, { past: [], future: [] });
+      else nameAfterFile(tab.id, from);
     }
   });
 }

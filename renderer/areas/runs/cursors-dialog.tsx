@@ -21,7 +21,13 @@ function Source({ states, onChanged, onClose }: SourceProps) {
   const [{ step, value, canSet }] = states;
   const adding = states.filter(({ addsRows }) => addsRows).map(({ target }) => target);
   const repeats = adding.length > 0 ? ` Rows that are read again are added to ${adding.join(" and ")} again.` : "";
-  const change = (to: StateChange["to"]) => host.changeState(currentDraft(), { step, to }).then(onChanged, toastError);
+  async function changeIfAsShown(to: StateChange["to"]) {
+    const stored = (await host.listState(currentDraft())).filter((state) => state.step === step);
+    if (JSON.stringify(stored) !== JSON.stringify(states))
+      throw new Error(`The cursor of ${step} has changed since it was shown, so nothing was done. Look at it, and try again`);
+    await host.changeState(currentDraft(), { step, to });
+  }
+  const change = (to: StateChange["to"]) => changeIfAsShown(to).catch(toastError).then(onChanged);
   async function confirm(title: string, text: string, button: string, to: StateChange["to"]) {
     if (await ask(title, text + repeats, [button])) await change(to);
   }

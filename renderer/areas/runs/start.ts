@@ -39,11 +39,25 @@ async function chooseStart(
   const { inputs, takeOver } = choice;
   const point = takeOver === undefined ? own : await host.resumePoint(document, inputs, takeOver);
   const start = point ? await askToResume(point, others.length - (own ? 0 : 1)) : {};
-  return start && { inputs, start: { ...start, takeOver } };
+  if (!start) return undefined;
+  // Had another run finished the job meanwhile, Resume would run all of it again.
+  if (point && JSON.stringify(await host.resumePoint(document, inputs, takeOver)) !== JSON.stringify(point))
+    throw new Error("Another window or program has run this job meanwhile, so it was not started. Look at its runs");
+  return { inputs, start: { ...start, takeOver } };
+}
+
+/** A value may outlast its parameter, as when another window renames that. Gives whether the run is to go ahead. */
+async function settleStrayValues({ flow }: FlowDocument, { parameters = {} }: RunInputs): Promise<boolean> {
+  const stray = Object.keys(parameters).filter((name) => !Object.hasOwn(flow.parameters, name));
+  const unset = Object.keys(flow.parameters).filter((name) => !Object.hasOwn(parameters, name));
+  if (stray.length === 0 || unset.length === 0) return true;
+  const text = `You gave a value for ${stray.join(", ")}, which the flow no longer has. You gave none for ${unset.join(", ")}.`;
+  return (await ask("The flow's parameters have changed", text, ["Run anyway"])) !== undefined;
 }
 
 export const startRun = (options: StartOptions = {}) =>
   launch(async (document, inputs) => {
+    if (!(await settleStrayValues(document, inputs))) return undefined;
     if (!(await settleUnsavedChildren(document, inputs))) return undefined;
     const isDecided = options.fromStart || options.resume || options.fromEntry !== undefined;
     const mayResume = document.flow.kind === "job" && !isDecided;

@@ -39,6 +39,15 @@ function undoStepsAs({ name, imported }: Flow, { past, future }: Tab): Pick<Tab,
   return { past: past.map(moved), future: future.map(moved) };
 }
 
+/** A flow that was named after its earlier file takes the present one's name, in its unsaved edits too. */
+export function nameAfterFile(id: number, earlier: string): void {
+  const tab = tabById(id);
+  if (tab?.document?.flow.name !== flowLabel(earlier)) return;
+  const flow = { ...tab.document.flow, name: flowLabel(tab.file) };
+  logRenames(flow, renamesOf(tab.document.flow));
+  updateTab(id, { ...undoStepsAs(flow, tab), document: { ...tab.document, flow } });
+}
+
 /** Gives the file that was in the way, if nothing was written. Edits made meanwhile stay unsaved. */
 async function write(tab: Tab, file: string, flow: Flow, expected: Version): Promise<string | undefined> {
   demandApplied(flow);

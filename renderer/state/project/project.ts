@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import type { ProjectView } from "../../../shared/api/workspace.ts";
+import { fileNameOf } from "../../../shared/flow-files.ts";
 import { host } from "../../host.ts";
 
 export const useProjectStore = create<{ project?: ProjectView }>(() => ({}));
@@ -8,6 +9,9 @@ export const useProject = () => useProjectStore(({ project }) => project);
 
 export const currentProject = () => useProjectStore.getState().project;
 export const hasProject = () => currentProject() !== undefined;
+
+/** A SQLite file goes by its whole name, as it may be a copy of the folder of the same name. */
+export const projectLabel = ({ kind, folder, name }: ProjectView) => (kind === "sqlite" ? fileNameOf(folder) : name);
 
 function show(project: ProjectView): void {
   const shown = currentProject();

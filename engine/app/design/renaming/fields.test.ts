@@ -138,19 +138,20 @@ test("a table keeps its columns, whether field or column was left to be the same
     "S1 columns.0.field: key",
     "S1 columns.0.column: a",
   ]);
-  const columnsOf = async (step) => {
+  const settingsOf = async (step) => {
     const given = chain({ ...step, ...table });
     const outcome = await renameFields(given, "Grid", [{ path: nameOf(1), name: "c" }], optionsFor(given));
-    return outcome.flow.steps[1].settings.columns;
+    return outcome.flow.steps[1].settings;
   };
-  const others = [{ field: "c", column: "b" }, { field: "name" }];
+  const listed = { columns: [{ field: "c", column: "b" }], otherFields: true };
   const keys = [{ column: "id", field: "a" }];
-  expect(await columnsOf({ type: "table-output" })).toEqual([{ field: "a" }, ...others]);
-  expect(await columnsOf({ type: "update", keys })).toEqual(others);
-  expect(await columnsOf({ type: "insert-update", keys })).toEqual([
-    { field: "a", column: "id", update: false },
-    ...others,
-  ]);
+  for (const step of [{ type: "table-output" }, { type: "update", keys }, { type: "insert-update", keys }]) {
+    expect(await settingsOf(step)).toMatchObject(listed);
+    const first = { field: "name", column: "title" };
+    const again = await settingsOf({ ...step, columns: [first], otherFields: true });
+    expect(again.columns).toEqual([first, ...listed.columns]);
+    expect(await settingsOf({ ...step, columns: [first] })).not.toHaveProperty("otherFields");
+  }
 });
 
 test("a field that had a number after its name is followed when either twin is renamed", async () => {

@@ -29,12 +29,22 @@ export function namesFor({ schema, path }: TextSetting, step: ObservedStep, arri
   return NameMap.between(withUniqueNames(before), withUniqueNames(after))!;
 }
 
-/** An empty setting that stands for a renamed field, such as a table's columns, is written out. */
+/**
+ * An empty setting that stands for a renamed field, such as a table's columns, is written out. A list that can go on
+ * implying the rest gets only the renamed fields.
+ */
 function withImplied({ step, schema, implied }: ObservedStep, names: NameMap): Settings {
-  const needed = Object.entries(implied).filter(([key, value]) =>
-    textSettings(schemaAt(schema, [key]) ?? {}, value).some(({ text }) => names.newName(text) !== undefined),
-  );
-  return { ...step.settings, ...Object.fromEntries(needed) };
+  const settings = { ...step.settings };
+  for (const [key, value] of Object.entries(implied)) {
+    const own = schemaAt(schema, [key]) ?? {};
+    const isRenamed = (part: unknown) => textSettings(own, part).some(({ text }) => names.newName(text) !== undefined);
+    if (own.restIn) {
+      const listed = (settings[key] ?? []) as unknown[];
+      const added = (value as unknown[]).slice(listed.length).filter((item) => isRenamed([item]));
+      if (added.length > 0) Object.assign(settings, { [key]: [...listed, ...added], [own.restIn]: true });
+    } else if (isRenamed(value)) settings[key] = value;
+  }
+  return settings;
 }
 
 function withScripts(step: ObservedStep, settings: Settings, names: NameMap): Settings {

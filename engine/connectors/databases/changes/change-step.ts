@@ -8,7 +8,7 @@ import { TableChanger } from "./changes.ts";
 import type { KeySetting, PlannedKey } from "../keys/key-settings.ts";
 import { isEquality, keyRemedies, planKeys } from "../keys/key-settings.ts";
 import type { Mapped, MappingSetting } from "../values/mapping.ts";
-import { fieldsAsColumns, mapFields } from "../values/mapping.ts";
+import { fieldsAsColumns, mapFields, mapsByName } from "../values/mapping.ts";
 import { Faults, pick, resumableWriting, RowWorker } from "../sessions/row-worker.ts";
 import type { TableShape } from "../tables/table-sql.ts";
 import { openTableWriter } from "../tables/table-writer.ts";
@@ -26,6 +26,7 @@ export interface ChangeSettings {
   keys: KeySetting[];
   /** Missing where rows are only deleted. */
   columns?: (MappingSetting & { update?: boolean })[];
+  otherFields?: boolean;
   commitRows?: number;
   round?: boolean;
   nullKeys: "one-row" | "match" | "never";
@@ -44,21 +45,22 @@ export interface ChangeKind {
   foundField?: string;
 }
 
-function changedColumns({ keys, columns }: ChangeSettings, context: PlanContext, skipped?: number) {
+function changedColumns(settings: ChangeSettings, context: PlanContext, skipped?: number) {
+  const { keys, columns } = settings;
   const planned = planKeys(keys, context);
   const keyOf = (index: number) =>
     planned.find(({ comparison, operands }) => isEquality(comparison) && operands[0].index === index);
-  const mapped = columns ? mapFields(columns, context, (index) => index !== skipped) : [];
+  const mapped = columns ? mapFields(columns, context, (index) => index !== skipped, "columns", mapsByName(settings)) : [];
   return mapped.map(({ pair, ...each }) => {
     const key = pair ? undefined : keyOf(each.index);
-    return { ...each, column: key?.column ?? each.column, update: pair ? (pair.update ?? true) : !key };
+    return { ...each, listed: pair !== undefined, column: key?.column ?? each.column, update: pair ? (pair.update ?? true) : !key };
   });
 }
 
-/** The list of columns that would write the same. Only a step that inserts has columns that it does not update. */
+/** The columns that are not listed, as they would be. Only a step that inserts has columns that it does not update. */
 const asSettings = (mapped: ReturnType<typeof changedColumns>, mayInsert: boolean) =>
   mapped
-    .filter(({ update }) => update || mayInsert)
+    .filter(({ listed, update }) => !listed && (update || mayInsert))
     .map(({ field: { name }, column, update }) => ({
       field: name,
       ...(column !== name && { column }),
@@ -70,7 +72,7 @@ export function changeShape(settings: ChangeSettings, context: PlanContext, skip
   const names = new Set(settings.keys.map(({ column }) => column.toLowerCase()));
   const keys = fields.map(({ name }) => name).filter((name) => names.has(name.toLowerCase()));
   const unique = keys.length === names.size && settings.keys.every(({ comparison }) => isEquality(comparison));
-  return { fields, keys, unique, byName: settings.columns?.length === 0 };
+  return { fields, keys, unique, byName: mapsByName(settings) };
 }
 
 export const changeRemedies = async (settings: ChangeSettings, failures: Failure[], context: PlanContext) => [
@@ -95,7 +97,7 @@ function searchedKeys({ keys, nullKeys, round }: ChangeSettings, inserted: Mappe
 export function planChanges(settings: ChangeSettings, context: PlanContext, kind: ChangeKind): StepPlan {
   const { mayInsert, demandsKey = [], neverUpdates, foundField, skipped } = kind;
   const mapped = changedColumns(settings, context, skipped);
-  if (settings.columns?.length === 0) context.implied("columns", asSettings(mapped, mayInsert));
+  if (mapsByName(settings)) context.implied("columns", [...settings.columns!, ...asSettings(mapped, mayInsert)]);
   const updated = mapped.filter(({ update }) => update && !neverUpdates);
   const insertedOnly = mayInsert ? mapped.filter((each) => !updated.includes(each)) : [];
   const rules = {

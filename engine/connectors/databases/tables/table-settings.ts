@@ -29,6 +29,7 @@ export const updatedColumnsSetting = setting
   .list("Columns", setting.object({ ...columnPair, update: setting.flag("Update").default(true) }), {
     control: "column-mapping",
     placeholder: BY_NAME,
+    restIn: "otherFields",
     description: "Without Update, only inserts write a column.",
   })
   .default([]);
@@ -37,8 +38,13 @@ export const columnsSetting = setting
   .list("Columns", setting.object(columnPair), {
     control: "column-mapping",
     placeholder: BY_NAME,
+    restIn: "otherFields",
   })
   .default([]);
+
+export const otherFieldsSetting = setting
+  .flag("Also write the fields that are not listed", { description: "Each goes to the column of its name." })
+  .default(false);
 
 export const whenMissingSetting = setting
   .choice("If the key is not in the table", { fail: "Fail the row", ignore: "Go on" })

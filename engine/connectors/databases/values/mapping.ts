@@ -28,12 +28,17 @@ export interface MappingSetting {
   column?: string;
 }
 
-/** With no pairs given, each incoming field that is `wanted` goes to the column of its name. */
+/** Whether the fields that a step does not list go to the columns of their names. */
+export const mapsByName = ({ columns, otherFields }: { columns?: unknown[]; otherFields?: boolean }) =>
+  columns?.length === 0 || otherFields === true;
+
+/** With `byName`, each other incoming field that is `wanted` goes to the column of its name, all in the fields' order. */
 export function mapFields<Pair extends MappingSetting>(
   pairs: Pair[],
   context: PlanContext,
   wanted: (index: number) => boolean = () => true,
   setting = "columns",
+  byName = pairs.length === 0,
 ): (Mapped & { pair?: Pair })[] {
   const mapped = pairs.map((pair, at) => {
     const index = context.field(pair.field, [setting, at, "field"]);
@@ -42,11 +47,18 @@ export function mapFields<Pair extends MappingSetting>(
   const names = mapped.map(({ column }) => column.toLowerCase());
   const twice = names.findIndex((name, at) => names.indexOf(name) < at);
   if (twice >= 0) throw new SettingError([setting, twice], `The column ${mapped[twice].column} is written twice`);
-  if (pairs.length > 0) return mapped;
-  const all = context.input.flatMap((field, index) => (wanted(index) ? { index, field, column: field.name } : []));
-  const implied = all.map(({ column }) => ({ field: column }));
-  context.implied(setting, implied);
-  return all;
+  if (!byName) return mapped;
+  const listed = new Set(mapped.map(({ index }) => index));
+  const others = context.input.flatMap((field, index) =>
+    wanted(index) && !listed.has(index) ? { index, field, column: field.name } : [],
+  );
+  for (const { column } of others) {
+    const at = names.indexOf(column.toLowerCase());
+    if (at >= 0)
+      throw new SettingError([setting, at], `The column ${column} is written twice: from "${pairs[at].field}", and from the field of its name`);
+  }
+  context.implied(setting, [...pairs, ...others.map(({ column }) => ({ field: column }))]);
+  return [...mapped, ...others].sort((one, other) => one.index - other.index);
 }
 
 /** The columns that would hold the fields. */

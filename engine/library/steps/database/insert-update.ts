@@ -3,7 +3,7 @@ import { keysSetting, matchSettings } from "../../../connectors/databases/keys/k
 import { createTableSetting, sqlAction, tableCaption } from "../../../connectors/databases/tables/table-settings.ts";
 import {
   tableSettings,
-  updatedColumnsSetting,
+  otherFieldsSetting, updatedColumnsSetting,
   writeSettings,
 } from "../../../connectors/databases/tables/table-settings.ts";
 import { driftSettings } from "../../../connectors/databases/tables/drift.ts";
@@ -16,6 +16,7 @@ const settings = setting.object({
   ...driftSettings,
   keys: keysSetting,
   columns: updatedColumnsSetting,
+  otherFields: otherFieldsSetting,
   onlyInsert: setting
     .flag("Only insert", { description: "Rows that are in the table stay as they are." })
     .default(false),

@@ -4,7 +4,7 @@ import { changeRemedies, changeShape, planChanges } from "../../../connectors/da
 import type { Intent } from "../../../connectors/databases/changes/changes.ts";
 import { keysSetting, matchSettings } from "../../../connectors/databases/keys/key-settings.ts";
 import { sqlAction, tableCaption, tableSettings } from "../../../connectors/databases/tables/table-settings.ts";
-import { updatedColumnsSetting, writeSettings } from "../../../connectors/databases/tables/table-settings.ts";
+import { otherFieldsSetting, updatedColumnsSetting, writeSettings } from "../../../connectors/databases/tables/table-settings.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { driftSettings } from "../../../connectors/databases/tables/drift.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -20,6 +20,7 @@ const settings = setting.object({
   deleteWhen: setting.text("Delete on", { inline: true }).default("deleted"),
   keys: keysSetting,
   columns: updatedColumnsSetting,
+  otherFields: otherFieldsSetting,
   whenMissing: setting
     .choice("If the key is not in the table", {
       "fail-update": "Fail an update",

@@ -1,6 +1,6 @@
 import { changeRemedies, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
 import { keysSetting, matchSettings } from "../../../connectors/databases/keys/key-settings.ts";
-import { columnsSetting, sqlAction, tableCaption } from "../../../connectors/databases/tables/table-settings.ts";
+import { columnsSetting, otherFieldsSetting, sqlAction, tableCaption } from "../../../connectors/databases/tables/table-settings.ts";
 import {
   tableSettings,
   whenMissingSetting,
@@ -15,6 +15,7 @@ const settings = setting.object({
   alterTable: alterTableSetting,
   keys: keysSetting,
   columns: columnsSetting,
+  otherFields: otherFieldsSetting,
   whenMissing: whenMissingSetting,
   foundField: setting.newField("Field for whether it was found", { advanced: true }).optional(),
   ...matchSettings,

@@ -3,7 +3,7 @@ import type { Batch } from "../../../data/batch.ts";
 import type { Reject } from "../../../data/value.ts";
 import type { TableDescription } from "../../../connectors/databases/connections/catalog.ts";
 import { describeTable } from "../../../connectors/databases/connections/catalog.ts";
-import { bind, fieldsAsColumns, mapFields } from "../../../connectors/databases/values/mapping.ts";
+import { bind, fieldsAsColumns, mapFields, mapsByName } from "../../../connectors/databases/values/mapping.ts";
 import { Faults, pick, resumableWriting, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import {
   loadingByGroup,
@@ -18,6 +18,7 @@ import {
   createTableSetting,
   fitRemedies,
   generateSql,
+  otherFieldsSetting,
 } from "../../../connectors/databases/tables/table-settings.ts";
 import { tableCaption, tableSettings, writeSettings } from "../../../connectors/databases/tables/table-settings.ts";
 import { driftSettings } from "../../../connectors/databases/tables/drift.ts";
@@ -54,6 +55,7 @@ const settings = setting.object({
     .default(false),
   cascade: cascadeSetting({ when: { existingRows: ["replace", "truncate"] } }),
   columns: columnsSetting,
+  otherFields: otherFieldsSetting,
   ...writeSettings,
   keyField: setting
     .newField("Generated key field", { advanced: true, description: "Adds the key that the database gave each row." })
@@ -63,14 +65,15 @@ const settings = setting.object({
 
 function planLoad(given: z.output<typeof settings>, context: PlanContext) {
   const rowTables = planRowTables(given, context);
-  const mapped = mapFields(given.columns, context, (index) => index !== rowTables?.skipped);
+  const byName = mapsByName(given);
+  const mapped = mapFields(given.columns, context, (index) => index !== rowTables?.skipped, "columns", byName);
   const primaryKey = given.keyField ? { name: given.keyField, generated: true } : undefined;
   const target = { ...given, table: given.table ?? "" };
   return {
     rowTables,
     mapped,
     target,
-    shape: { fields: fieldsAsColumns(mapped), primaryKey, byName: given.columns.length === 0 },
+    shape: { fields: fieldsAsColumns(mapped), primaryKey, byName },
   };
 }
 
