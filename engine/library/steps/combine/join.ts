@@ -30,15 +30,11 @@ const keyed = { kind: ["inner", "left", "right", "full"] };
 const settings = setting.object({
   kind: setting.choice("Keep", kinds).default("inner"),
   keys: setting
-    .list(
-      "Match",
-      setting.object({
+    .list("Match", setting.object({
         field: setting.field(),
         right: setting.field("Right field", { port: RIGHT }),
         ignoreCase: ignoreCaseSetting,
-      }),
-      { when: keyed },
-    )
+      }), { when: keyed, description: "The pairs of a main field and a right field that must be equal." })
     .default([]),
   condition: setting
     .expression("Only where", {
@@ -54,7 +50,7 @@ const settings = setting.object({
   more: setting
     .list(
       "More right inputs",
-      setting.object({ keys: setting.list("Key fields", setting.text("Field")).default([]) }),
+      setting.object({ keys: setting.list("Key fields", setting.text("Field"), { description: "This input's fields, in the order of the pairs under Match." }).default([]) }),
       {
         advanced: true,
         description: "Each is joined in the same way, on the same key. They are named right 2, right 3…",

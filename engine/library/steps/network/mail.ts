@@ -39,10 +39,10 @@ export default defineStep({
   help: "Sends a mail for each row. Each part is typed here, or taken from a field. A row fails if the server refuses one of its recipients, and no mail is ever sent twice.",
   keywords: ["email", "smtp", "notify", "mail merge"],
   settings: setting.object({
-    from: setting.text(parts.from).optional(),
+    from: setting.text(parts.from, { description: "The sender's address." }).optional(),
     to: setting.text(parts.to, { description: "Addresses, with commas between them." }).optional(),
-    subject: setting.text(parts.subject).optional(),
-    body: setting.longText(parts.body).optional(),
+    subject: setting.text(parts.subject, { description: "The line that recipients see in their list of mails." }).optional(),
+    body: setting.longText(parts.body, { description: "The text of the mail." }).optional(),
     file: setting.file(parts.file).optional(),
     fromFields: setting
       .list("Take from fields", setting.object({ part: setting.choice("Part", parts), field: setting.field() }), {
@@ -52,7 +52,7 @@ export default defineStep({
     ...mailServerSettings,
     host: mailServerSettings.host.optional(),
     match: setting.regex(parts.match, { advanced }).optional(),
-    subfolders: setting.flag("And from its subfolders", { advanced }).default(false),
+    subfolders: setting.flag("And from its subfolders", { advanced, description: "Also attaches the files at any depth below that folder." }).default(false),
     ...advancedMailSettings,
   }),
   caption: ({ to, fromFields }) => fromFields.find(({ part }) => part === "to")?.field ?? to ?? "",

@@ -22,7 +22,7 @@ const advanced = true;
 
 const sqlFileSettings = setting.object({
   file: outputNameSettings.file,
-  table: setting.text("Table").min(1),
+  table: setting.text("Table", { description: "The name that the statements insert into, or `schema.table`." }).min(1),
   database: setting
     .choice("For the database", Object.fromEntries([...builtInDatabases].map(([type, { label }]) => [type, label])))
     .optional(),
@@ -37,9 +37,9 @@ const sqlFileSettings = setting.object({
       { placeholder: "All" },
     )
     .default([]),
-  create: setting.flag("Start by creating the table").default(false),
-  empty: setting.flag("Start by emptying the table").default(false),
-  append: setting.flag("Add to the file", { advanced }).default(false),
+  create: setting.flag("Start by creating the table", { description: "Writes a CREATE TABLE statement for the fields before the first insert." }).default(false),
+  empty: setting.flag("Start by emptying the table", { description: "Writes a DELETE statement for all its rows before the first insert." }).default(false),
+  append: setting.flag("Add to the file", { advanced, description: "Otherwise the statements replace what the file holds." }).default(false),
   dateMask: setting.mask("Write dates as text", { advanced, placeholder: "As the database reads them" }).optional(),
   encoding: encodingSetting,
   ...sinkSettings,

@@ -36,7 +36,7 @@ const check = setting.object({
     .field("Its field", { ...ofTwoSources, portIn: "other", placeholder: "Same name", sameAs: "field" })
     .optional(),
   ...demands,
-  with: setting.list("Further fields of the key", setting.field(), { advanced, ...ofKey }).default([]),
+  with: setting.list("Further fields of the key", setting.field(), { advanced, ...ofKey, description: "For a key that is made of several fields." }).default([]),
   otherWith: setting
     .list("Those of the other input", setting.text("Field").min(1), {
       advanced,
@@ -61,7 +61,7 @@ export default defineStep({
   help: "Tests the rows as a whole, and warns or fails the run before any of them goes on. It changes and removes no row; to take bad rows out, use Validate.",
   keywords: ["data quality", "test", "assert", "expectations", "reconcile", "freshness", "unique", "not null"],
   settings: setting.object({
-    checks: setting.list("Checks", check).min(1),
+    checks: setting.list("Checks", check, { description: "What must hold for the rows." }).min(1),
     holdRows: setting
       .flag("Hold rows until the checks have passed", {
         advanced,

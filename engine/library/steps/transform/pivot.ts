@@ -29,7 +29,7 @@ import { defineStep } from "../../../sdk/step.ts";
 
 const column = setting.object({
   name: setting.newField(),
-  key: setting.text("For key"),
+  key: setting.text("For key", { description: "The value of the key field whose rows fill this column." }),
   field: setting.field("Value from"),
   function: setting
     .choice(
@@ -38,7 +38,7 @@ const column = setting.object({
       { placeholder: "One value" },
     )
     .optional(),
-  separator: setting.text("Separator", { when: { function: ["concatenate"] } }).default(", "),
+  separator: setting.text("Separator", { when: { function: ["concatenate"] }, description: "Put between the values that are joined." }).default(", "),
   type: setting.type("Convert to", { advanced: true, placeholder: "Same type" }).optional(),
   ...fieldFormatSettings,
   mask: fieldFormatSettings.mask.meta({ advanced: true }),
@@ -47,7 +47,7 @@ const column = setting.object({
 const settings = setting.object({
   by: groupSetting,
   keyField: setting.field("Key field"),
-  columns: setting.list("Columns", column),
+  columns: setting.list("Columns", column, { description: "The fields to make, each from the rows that have one key." }),
   repeats: setting
     .choice("A repeat in a column for one value", { fail: "Fails its row", last: "Replaces the value" })
     .default("fail"),

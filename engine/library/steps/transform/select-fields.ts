@@ -14,7 +14,7 @@ const entry = setting.object({
   rename: setting.newField("Rename to", { placeholder: "Same" }).optional(),
   type: setting.type("Type", { placeholder: "Same" }).optional(),
   ...fieldFormatSettings,
-  amongOthers: setting.flag("Leave it among the other fields", { advanced: true, importedOnly: true }).optional(),
+  amongOthers: setting.flag("Leave it among the other fields", { advanced: true, importedOnly: true, description: "It is changed, but not moved ahead with the listed fields." }).optional(),
 });
 
 function changed(from: Field, given: z.output<typeof entry>, context: PlanContext): Field {
@@ -41,7 +41,7 @@ export default defineStep({
         "after-by-name": "Put them after these, by name",
       })
       .default("drop"),
-    remove: setting.list("Remove", setting.field()).default([]),
+    remove: setting.list("Remove", setting.field(), { description: "Fields that do not go on." }).default([]),
   }),
   caption: ({ fields, remove }) =>
     [...fields.map(({ field, rename }) => rename ?? field), ...remove.map((field) => `−${field}`)].join(", "),

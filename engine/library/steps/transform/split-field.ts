@@ -27,30 +27,27 @@ export default defineStep({
   keywords: ["split fields", "text to columns", "field splitter"],
   settings: setting.object({
     field: setting.field(),
-    separator: setting.text("Separator").min(1).default(","),
+    separator: setting.text("Separator", { description: "The text at which the field is cut." }).min(1).default(","),
     fields: setting
-      .list(
-        "Parts",
-        setting.object({
+      .list("Parts", setting.object({
           ...partSettings,
           prefix: setting
             .text("Starts with", { advanced, description: "Finds the part by its start, as in `size=`." })
             .optional(),
-          keepPrefix: setting.flag("Keep that start", { advanced }).default(false),
-        }),
-      )
+          keepPrefix: setting.flag("Keep that start", { advanced, description: "Otherwise the text that the part starts with is cut off." }).default(false),
+        }), { description: "The fields to make of the pieces." })
       .min(1),
     extraParts: setting
       .choice("More parts than fields", { fail: "Fail the row", last: "Stay in the last field", drop: "Are dropped" })
       .default("fail"),
-    keepField: setting.flag("Keep the field too").default(false),
+    keepField: setting.flag("Keep the field too", { description: "It stays, just before its parts." }).default(false),
     enclosure: setting
       .text("Enclosure", { advanced, description: "A part between two of these may hold the separator." })
       .optional(),
     escape: setting
       .text("Escape", { advanced, description: "A separator that follows this is part of the text." })
       .optional(),
-    keepEnclosure: setting.flag("Keep the enclosure", { advanced }).default(false),
+    keepEnclosure: setting.flag("Keep the enclosure", { advanced, description: "Otherwise it is taken off both ends of a part." }).default(false),
   }),
   caption: ({ field, fields }) => `${field} → ${fields.map(({ name }) => name).join(", ")}`,
 

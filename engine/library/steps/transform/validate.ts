@@ -22,7 +22,7 @@ const rule = setting.object({
   required: setting.flag("Required", { description: "A row in which the field is null fails." }).default(false),
   condition: setting.expression("Must hold", { placeholder: "age between 0 and 120" }).optional(),
   message: setting.text("Message", { advanced, placeholder: "The field, its value and the rule" }).optional(),
-  code: setting.text("Code", { advanced }).optional(),
+  code: setting.text("Code", { advanced, description: "Your own error code for a row that breaks this rule." }).optional(),
   listedIn: setting
     .text("Must be listed in the input", {
       advanced,
@@ -83,7 +83,7 @@ export default defineStep({
   help: "Rejects the rows that break a rule, and says which. A null value breaks a rule only if it is required.",
   keywords: ["data validator", "check", "quality", "assert", "constraint"],
   settings: setting.object({
-    rules: setting.list("Rules", rule).default([]),
+    rules: setting.list("Rules", rule, { description: "A row goes on only if it keeps all of them." }).default([]),
     report: setting
       .choice(
         "A row that breaks several",
