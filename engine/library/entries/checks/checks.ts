@@ -38,10 +38,10 @@ const check = setting.object({
   otherConnection: setting
     .connection("Against the connection", { ...ofTwoSources, placeholder: "The same" })
     .optional(),
-  otherTable: setting.text("Its table", { ...ofTwoSources, inline: true }).optional(),
+  otherTable: setting.text("Its table", { ...ofTwoSources, inline: true, description: "The other table or view, which the checked one is compared with." }).optional(),
   otherColumn: setting.text("Its column", { ...ofTwoSources, inline: true, placeholder: "Same name" }).optional(),
   ...demands,
-  with: setting.list("Further columns of the key", setting.column(), { advanced, ...ofKey }).default([]),
+  with: setting.list("Further columns of the key", setting.column(), { advanced, ...ofKey, description: "For a key that is made of several columns." }).default([]),
   otherWith: setting
     .list("Those of the other table", setting.text("Column").min(1), {
       advanced,
@@ -49,13 +49,13 @@ const check = setting.object({
       ...onlyFor("relationship"),
     })
     .default([]),
-  otherWhere: setting.sql("Only its rows where", { advanced, ...ofTwoSources }).optional(),
+  otherWhere: setting.sql("Only its rows where", { advanced, ...ofTwoSources, description: "A condition in SQL that chooses the other table's rows." }).optional(),
 });
 
 const settings = setting.object({
   ...tableSettings,
   where: setting.sql("Only rows where", { advanced, placeholder: "loaded_on = CURRENT_DATE" }).optional(),
-  checks: setting.list("Checks", check).min(1),
+  checks: setting.list("Checks", check, { description: "What must hold for the table's rows." }).min(1),
 });
 
 /** A row that offends is kept whole, so only these can do with their own column. */

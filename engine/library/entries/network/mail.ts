@@ -12,10 +12,10 @@ export default defineEntry({
   help: "Sends a mail, with any files attached. It fails if the server refuses one of the recipients.",
   keywords: ["email", "smtp", "notify", "alert"],
   settings: setting.object({
-    from: setting.text("From").min(1),
+    from: setting.text("From", { description: "The sender's address." }).min(1),
     to: setting.text("To", { description: "Addresses, with commas between them." }).optional(),
-    subject: setting.text("Subject").optional(),
-    body: setting.longText("Message").optional(),
+    subject: setting.text("Subject", { description: "The line that recipients see in their list of mails." }).optional(),
+    body: setting.longText("Message", { description: "The text of the mail." }).optional(),
     outcome: setting
       .flag("Add how the last entry ended", { description: "With its error, if it failed." })
       .default(false),
