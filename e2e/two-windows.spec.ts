@@ -52,7 +52,10 @@ test("windows share breakpoints, and unsaved edits take a flow's new name", asyn
   const files = ordersProject();
   await designer.open({ ...files, [FLOW]: files[FLOW].replace("steps:", "name: orders\nsteps:") });
   const other = await secondWindow(page, designer);
-  for (const [from, to, count] of [[page, other, 1], [other, page, 0]]) {
+  for (const [from, to, count] of [
+    [page, other, 1],
+    [other, page, 0],
+  ]) {
     await from.getByRole("group", { name: "Between", exact: true }).click({ button: "right" });
     await from.getByRole("menuitem", { name: "Toggle breakpoint" }).click();
     await expect(button(to, "Breakpoint on Between")).toHaveCount(count);

@@ -83,7 +83,14 @@ const spelling = {
 /** How a field is spelt, and its size. Spread it into a field's settings; with a name and type they make a `Field`. */
 export const fieldFormatSettings = {
   ...spelling,
-  length: setting.count("Length", { advanced, inline: true }).optional(),
+  length: setting
+    .count("Length", {
+      advanced,
+      inline: true,
+      description:
+        "The size that the field states, in characters or digits. Created columns and fixed widths follow it.",
+    })
+    .optional(),
   scale: setting
     .count("Decimals", { advanced, inline: true, description: "How many digits follow the decimal mark." })
     .optional(),
@@ -98,7 +105,7 @@ export const fieldFormatSettings = {
 /** A whole `Field`. */
 export const fieldSettings = {
   name: setting.newField(),
-  type: setting.type().default("text"),
+  type: setting.type("Type", { description: "The kind of value that the field holds." }).default("text"),
   ...fieldFormatSettings,
 };
 

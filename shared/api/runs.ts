@@ -83,7 +83,13 @@ export interface RunsApi extends DebuggingApi {
   editRejectedRow(run: string, row: number, field: number, text: string | null): Promise<void>;
   sourceLine(run: string, row: number): Promise<SourceLine>;
   /** A newer call from the same `window` ends one that is still under way. */
-  rejectAdvice(run: string, cause: number, document: FlowDocument, inputs: RunInputs, window?: string): Promise<RejectAdvice>;
+  rejectAdvice(
+    run: string,
+    cause: number,
+    document: FlowDocument,
+    inputs: RunInputs,
+    window?: string,
+  ): Promise<RejectAdvice>;
   retryRows(rows: RetriedRows, document: FlowDocument, inputs: RunInputs): Promise<RunRecord>;
   /** Says whether the rows of an interrupted retry were loaded (`retried`) or not. */
   settleUncertain(run: string, step: string, state: "waiting" | "retried"): Promise<void>;

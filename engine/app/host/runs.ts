@@ -55,7 +55,8 @@ export function runsApi(context: HostContext): RunsApi {
 
     rejectCauses: async (run) => openCauses(await runStore.read(run)),
     rejectedRows: async (run, cause, start, count) => (await runStore.rejectedRows(run)).page(cause, start, count),
-    editRejectedRow: async (...edit) => (await import("../rejects/reject-edits.ts")).editRejectedRow(...edit).then(tellWindows),
+    editRejectedRow: async (...edit) =>
+      (await import("../rejects/reject-edits.ts")).editRejectedRow(...edit).then(tellWindows),
     sourceLine: async (run, row) => (await import("../rejects/source-line.ts")).sourceLine(run, row),
     async rejectAdvice(run, cause, document, inputs, window) {
       demandTrust(document.file);

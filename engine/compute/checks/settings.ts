@@ -21,13 +21,31 @@ export const ageUnits = { minutes: "Minutes", hours: "Hours", days: "Days" };
 /** What the checks of a step and of an entry have in common, after their kind and their field. */
 export const demandSettings = {
   level: setting.choice("If broken", { fail: "Fail", warn: "Warn" }).default("fail"),
-  values: setting.list("Accepted", setting.text("Value"), onlyFor("accepted")).default([]),
-  min: setting.text("At least", { inline: true, ...onlyFor("range", "row-count") }).optional(),
-  max: setting.text("At most", { inline: true, ...onlyFor("range", "row-count") }).optional(),
+  values: setting
+    .list("Accepted", setting.text("Value"), { ...onlyFor("accepted"), description: "Any other value offends." })
+    .default([]),
+  min: setting
+    .text("At least", {
+      inline: true,
+      ...onlyFor("range", "row-count"),
+      description: "The lower bound, which is itself allowed.",
+    })
+    .optional(),
+  max: setting
+    .text("At most", {
+      inline: true,
+      ...onlyFor("range", "row-count"),
+      description: "The upper bound, which is itself allowed.",
+    })
+    .optional(),
   pattern: setting.regex("Whole value fits", onlyFor("pattern")).optional(),
   condition: setting.expression("Must hold", { placeholder: "shipped >= ordered", ...onlyFor("condition") }).optional(),
   age: setting
-    .number("Newest is at most", { inline: true, ...onlyFor("freshness") })
+    .number("Newest is at most", {
+      inline: true,
+      ...onlyFor("freshness"),
+      description: "The age that the latest value may have, in the unit beside it.",
+    })
     .min(0)
     .optional(),
   unit: setting.choice("Old in", ageUnits, { inline: true, ...onlyFor("freshness") }).default("hours"),

@@ -20,7 +20,9 @@ export const partSettings = {
   nullIf: setting
     .text("Null if it reads", { advanced, inline: true, description: "Text that stands for no value, such as `N/A`." })
     .optional(),
-  ifNull: setting.text("If null or empty", { advanced, inline: true }).optional(),
+  ifNull: setting
+    .text("If null or empty", { advanced, inline: true, description: "The value to give in its place." })
+    .optional(),
 };
 
 type Part = z.output<z.ZodObject<typeof partSettings>>;

@@ -22,7 +22,11 @@ export const groupSetting = setting
   .default([]);
 
 export const wholeAveragesSetting = setting
-  .flag("Cut averages of integers to whole numbers", { advanced: true, importedOnly: true })
+  .flag("Cut averages of integers to whole numbers", {
+    advanced: true,
+    importedOnly: true,
+    description: "Otherwise such an average is a float, with its fraction.",
+  })
   .default(false);
 
 /** What making and matching keys needs to know of a step. */

@@ -61,7 +61,7 @@ export const fileFieldsSetting = setting
   .list(
     "Fields about the file",
     setting.object({ name: setting.newField(), value: setting.choice("Holds", labels as Record<FileFact, string>) }),
-    { advanced: true },
+    { advanced: true, description: "Adds facts such as its name or size to each row that comes from it." },
   )
   .default([]);
 

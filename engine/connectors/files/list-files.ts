@@ -28,7 +28,12 @@ export const fileListSettings = {
   file: setting
     .file("File", { description: "In a name, * stands for any characters and ? for one; ** for any folders." })
     .optional(),
-  files: setting.list("More files", fileChoice, { advanced: true }).default([]),
+  files: setting
+    .list("More files", fileChoice, {
+      advanced: true,
+      description: "Further files or folders, each with its own patterns for names.",
+    })
+    .default([]),
   fileField: setting
     .field("File names from field", { advanced: true, description: "Reads the file that each incoming row names." })
     .optional(),

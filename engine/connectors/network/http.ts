@@ -40,7 +40,9 @@ export const httpSettings = {
   authentication: setting
     .choice("Authentication", { none: "None", basic: "User and password", bearer: "Bearer token" })
     .default("none"),
-  user: setting.text("User", { when: { authentication: ["basic"] } }).optional(),
+  user: setting
+    .text("User", { when: { authentication: ["basic"] }, description: "The name that is sent with the password." })
+    .optional(),
   password: setting.password("Password or token", { when: { authentication: ["basic", "bearer"] } }).optional(),
   attempts: setting
     .count("Most attempts", {

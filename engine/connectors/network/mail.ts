@@ -13,7 +13,9 @@ const usualPorts = { starttls: 587, tls: 465, none: 25 };
 
 /** The SMTP server. Spread it into the settings of a step or entry. */
 export const mailServerSettings = {
-  host: setting.text("Mail server", { inline: true }).min(1),
+  host: setting
+    .text("Mail server", { inline: true, description: "The host name or address of the SMTP server." })
+    .min(1),
   port: setting.count("Port", { minimum: 1, inline: true, placeholder: "The usual" }).max(65_535).optional(),
   security: setting.choice("Encryption", { starttls: "STARTTLS", tls: "TLS", none: "None" }).default("starttls"),
   user: setting.text("User", { inline: true, placeholder: "None" }).optional(),
@@ -26,7 +28,9 @@ export type MailServer = z.output<z.ZodObject<typeof mailServerSettings>>;
 
 /** The parts of a message that few mails need. */
 export const advancedMailSettings = {
-  fromName: setting.text("Sender's name", { advanced }).optional(),
+  fromName: setting
+    .text("Sender's name", { advanced, description: "Shown to recipients beside the sender's address." })
+    .optional(),
   cc: setting.text("Cc", { advanced, description: "Further recipients, whom all the others can see." }).optional(),
   bcc: setting.text("Bcc", { advanced, description: "Further recipients, whom the others cannot see." }).optional(),
   replyTo: setting

@@ -28,9 +28,9 @@ export const directSetting = setting
 
 export const remoteSettings = {
   protocol: setting.choice("Protocol", protocols).default("sftp"),
-  host: setting.text("Server", { inline: true }).min(1),
+  host: setting.text("Server", { inline: true, description: "Its host name or address." }).min(1),
   port: setting.count("Port", { minimum: 1, inline: true, placeholder: "The usual" }).max(65_535).optional(),
-  user: setting.text("User", { inline: true }).default("anonymous"),
+  user: setting.text("User", { inline: true, description: "The name to sign in with." }).default("anonymous"),
   password: setting.password("Password", { inline: true }).optional(),
   hostKey: hostKeySetting(forSftp),
   remoteFolder: setting.text("Folder on the server", { placeholder: "The user's own" }).optional(),

@@ -24,7 +24,7 @@ export const requestSettings = {
     .list(
       "Parameters and headers",
       setting.object({
-        name: setting.text("Name").min(1),
+        name: setting.text("Name", { description: "What the server calls the parameter or header." }).min(1),
         in: setting
           .choice("In", {
             query: "Query",
@@ -34,17 +34,24 @@ export const requestSettings = {
             matrix: "Matrix",
           })
           .default("query"),
-        value: setting.text("Value").optional(),
+        value: setting.text("Value", { description: "The same for every row." }).optional(),
         field: setting.field("Or field").optional(),
       }),
       { description: "Special characters are escaped. One whose field is null is left out." },
     )
     .default([]),
-  body: setting.longText("Body", withBody).optional(),
+  body: setting.longText("Body", { ...withBody, description: "The text that is sent with each request." }).optional(),
   bodyField: setting.field("Or a field with the body", withBody).optional(),
-  contentType: setting.text("Its type", withBody).default("application/json"),
+  contentType: setting
+    .text("Its type", { ...withBody, description: "Sent as the Content-Type header." })
+    .default("application/json"),
   methodField: setting.field("Take the method from a field", { advanced }).optional(),
-  bodyIsFile: setting.flag("The body is the path of a file to send", { advanced }).default(false),
+  bodyIsFile: setting
+    .flag("The body is the path of a file to send", {
+      advanced,
+      description: "The file's content is sent in place of the text.",
+    })
+    .default(false),
 };
 
 type RequestSettings = z.output<z.ZodObject<typeof requestSettings>>;

@@ -36,7 +36,10 @@ export const replicateSettings = setting.object({
     .choice("Rows deleted from the source", { remove: "Remove", mark: "Mark with the time", keep: "Keep" })
     .default("remove"),
   deletedColumn: setting
-    .text("Column for that time", { when: { deletes: ["mark"] } })
+    .text("Column for that time", {
+      when: { deletes: ["mark"] },
+      description: "The column of each copy that says when its row was found to be deleted.",
+    })
     .min(1)
     .default("_deleted_at"),
   badRows: setting

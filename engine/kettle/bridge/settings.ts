@@ -5,8 +5,16 @@ const verbatim = true;
 
 /** What a step and an entry that run in Kettle both have. */
 export const originalSettings = {
-  originalType: setting.text("Type in Kettle", { verbatim }),
-  reasons: setting.list("Why it runs there", setting.text("Reason"), { verbatim }).default([]),
+  originalType: setting.text("Type in Kettle", {
+    verbatim,
+    description: "The name that the Kettle file has for this kind of step or entry.",
+  }),
+  reasons: setting
+    .list("Why it runs there", setting.text("Reason"), {
+      verbatim,
+      description: "What kept the importer from converting it. It has no effect on a run.",
+    })
+    .default([]),
   xml: setting.longText("Settings", { verbatim, description: "As Kettle writes them. A password is a variable." }),
   connections: setting
     .longText("Connections", {

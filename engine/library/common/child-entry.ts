@@ -42,9 +42,24 @@ const settings = setting.object({
     .list("Arguments", setting.text("Value"), { advanced: true, description: "With none, this job's own." })
     .max(MOST_ARGUMENTS)
     .default([]),
-  argumentsFromRow: setting.flag("Take the arguments from the result row", { advanced: true, description: "The row's values, in their order, take the place of the listed arguments." }).default(false),
-  clearRows: setting.flag("Start with no result rows", { advanced: true, description: "Otherwise the flow is given the rows that earlier entries left." }).default(false),
-  clearFiles: setting.flag("Start with no result files", { advanced: true, description: "Otherwise the flow is given the files that earlier entries left." }).default(false),
+  argumentsFromRow: setting
+    .flag("Take the arguments from the result row", {
+      advanced: true,
+      description: "The row's values, in their order, take the place of the listed arguments.",
+    })
+    .default(false),
+  clearRows: setting
+    .flag("Start with no result rows", {
+      advanced: true,
+      description: "Otherwise the flow is given the rows that earlier entries left.",
+    })
+    .default(false),
+  clearFiles: setting
+    .flag("Start with no result files", {
+      advanced: true,
+      description: "Otherwise the flow is given the files that earlier entries left.",
+    })
+    .default(false),
   logLevel: setting.choice("Log level", levelLabels, { advanced: true, placeholder: "As this job" }).optional(),
   logFile: setting.outputFile("Also log to", { advanced: true }).optional(),
 });

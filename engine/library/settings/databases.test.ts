@@ -236,7 +236,10 @@ describe.for(["table-output", "insert-update", "update", "synchronize-table"])("
       ...(type !== "table-output" && { keys: [{ column: "id" }] }),
       ...(type === "synchronize-table" && { flagField: "flag" }),
     };
-    const input = { fields: { id: "integer", cost: "integer", flag: "text", [last]: "text" }, rows: [[1, 5, "new", "7"]] };
+    const input = {
+      fields: { id: "integer", cost: "integer", flag: "text", [last]: "text" },
+      rows: [[1, 5, "new", "7"]],
+    };
     const { error } = await db.step(type, settings, { input });
     return error?.message ?? (await db.sql("SELECT price, extra FROM t")).flat().join();
   }

@@ -8,10 +8,11 @@ export const parametersSetting = (field: z.ZodString) =>
     .list(
       "Parameters",
       setting.object({
-        name: setting.parameter(),
-        value: setting.text("Value").optional(),
+        name: setting.parameter("Name", { description: "As the flow that is run declares it." }),
+        value: setting.text("Value", { description: "A fixed text, which may use this flow's variables." }).optional(),
         field: field.optional(),
       }),
+      { description: "Values for the parameters of the flow that is run." },
     )
     .default([]);
 

@@ -26,25 +26,39 @@ export const subTransformationSettings = setting.object({
       "Rename on the way in",
       setting.object({
         field: setting.field(),
-        to: setting.text("Its name inside").min(1),
+        to: setting.text("Its name inside", { description: "What the sub-transformation calls the field." }).min(1),
         back: setting.flag("Rename back", { description: "It has its first name again on the way out." }).default(true),
         input: setting.text("Of the input", { advanced, placeholder: "The main one" }).optional(),
       }),
+      { description: "For incoming fields that the sub-transformation knows by other names." },
     )
     .default([]),
   renameOut: setting
     .list(
       "Rename on the way out",
       setting.object({
-        field: setting.text("Its name inside").min(1),
+        field: setting.text("Its name inside", { description: "What the sub-transformation calls the field." }).min(1),
         to: setting.newField("New name"),
         output: setting.text("Of the output", { advanced, placeholder: "The main one" }).optional(),
-        optional: setting.flag("May be missing", { advanced }).default(false),
+        optional: setting
+          .flag("May be missing", {
+            advanced,
+            description: "Otherwise it is an error if the sub-transformation gives no such field.",
+          })
+          .default(false),
       }),
+      { description: "For fields of the sub-transformation that are to have other names here." },
     )
     .default([]),
   parameters: setting
-    .list("Parameters", setting.object({ name: setting.parameter(), value: setting.text("Value").default("") }))
+    .list(
+      "Parameters",
+      setting.object({
+        name: setting.parameter("Name", { description: "As the sub-transformation declares it." }),
+        value: setting.text("Value", { description: "A fixed text, which may use this flow's variables." }).default(""),
+      }),
+      { description: "Values for the parameters of the sub-transformation." },
+    )
     .default([]),
   passParameters: passParametersSetting,
   inputStep: setting.text("Its step that takes the main input", only).optional(),

@@ -63,8 +63,7 @@ interface CauseBarProps {
 /** Stands in the way of a retry that might load rows twice. */
 function RerunBar({ cause, rerun }: { cause: OpenCause; rerun: Rerun }) {
   const when = startLabel(rerun);
-  const settle = (state: "waiting" | "retried") =>
-    settleRows("settleRerun", cause, state).catch(toastError);
+  const settle = (state: "waiting" | "retried") => settleRows("settleRerun", cause, state).catch(toastError);
   if (rerun.certain) {
     const text = `The run of ${when} read the same files, so it has loaded these rows or set them aside again.`;
     return <Bar icon="triangle-alert" text={text} />;
@@ -145,8 +144,7 @@ export function CauseBar({ run, cause, causes, advice }: CauseBarProps) {
         {remedy.step ? `${remedy.label} in ${remedy.step}` : remedy.label}
       </Button>
     );
-  const settle = (state: "waiting" | "retried") =>
-    settleRows("settleUncertain", cause, state).catch(toastError);
+  const settle = (state: "waiting" | "retried") => settleRows("settleUncertain", cause, state).catch(toastError);
   const text = cured > 0 ? curedText(cured, cause) : situation(run, cause, advice.editable);
   return (
     <div className="cause-bars">

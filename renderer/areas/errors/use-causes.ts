@@ -29,7 +29,10 @@ export function useCauses({ id, rejectedRows, state, checks }: ShownRun) {
   const checked = checks?.length;
   return useLatest(
     useCallback(
-      async () => ({ asOf: [rejectedRows, state, changes, history, returns, checked], causes: await host.rejectCauses(id) }),
+      async () => ({
+        asOf: [rejectedRows, state, changes, history, returns, checked],
+        causes: await host.rejectCauses(id),
+      }),
       [id, rejectedRows, state, changes, history, returns, checked],
     ),
   );

@@ -24,7 +24,9 @@ function Source({ states, onChanged, onClose }: SourceProps) {
   async function changeIfAsShown(to: StateChange["to"]) {
     const stored = (await host.listState(currentDraft())).filter((state) => state.step === step);
     if (JSON.stringify(stored) !== JSON.stringify(states))
-      throw new Error(`The cursor of ${step} has changed since it was shown, so nothing was done. Look at it, and try again`);
+      throw new Error(
+        `The cursor of ${step} has changed since it was shown, so nothing was done. Look at it, and try again`,
+      );
     await host.changeState(currentDraft(), { step, to });
   }
   const change = (to: StateChange["to"]) => changeIfAsShown(to).catch(toastError).then(onChanged);

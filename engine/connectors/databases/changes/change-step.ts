@@ -50,10 +50,17 @@ function changedColumns(settings: ChangeSettings, context: PlanContext, skipped?
   const planned = planKeys(keys, context);
   const keyOf = (index: number) =>
     planned.find(({ comparison, operands }) => isEquality(comparison) && operands[0].index === index);
-  const mapped = columns ? mapFields(columns, context, (index) => index !== skipped, "columns", mapsByName(settings)) : [];
+  const mapped = columns
+    ? mapFields(columns, context, (index) => index !== skipped, "columns", mapsByName(settings))
+    : [];
   return mapped.map(({ pair, ...each }) => {
     const key = pair ? undefined : keyOf(each.index);
-    return { ...each, listed: pair !== undefined, column: key?.column ?? each.column, update: pair ? (pair.update ?? true) : !key };
+    return {
+      ...each,
+      listed: pair !== undefined,
+      column: key?.column ?? each.column,
+      update: pair ? (pair.update ?? true) : !key,
+    };
   });
 }
 

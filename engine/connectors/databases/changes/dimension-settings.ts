@@ -62,10 +62,14 @@ export const dimensionSettings = setting.object({
       when,
       control: "column-mapping",
       exclusive: true,
+      description: "The fields that describe a member, each with its column and what a change of it does.",
     })
     .default([]),
   values: setting
-    .list("Columns to add", setting.object(returnedValue), { when: { mode: ["look-up", "infer"] } })
+    .list("Columns to add", setting.object(returnedValue), {
+      when: { mode: ["look-up", "infer"] },
+      description: "Read from the member that is found, and added to the row as fields.",
+    })
     .default([]),
   dateField: setting.field("Date of the row", { placeholder: "When the run started" }).optional(),
   missingMembers: setting

@@ -22,7 +22,10 @@ export const surrogateKeySettings = {
     })
     .default("largest"),
   sequence: setting
-    .text("Sequence", { when: { newKeys: ["sequence"] } })
+    .text("Sequence", {
+      when: { newKeys: ["sequence"] },
+      description: "The name of the database's sequence that gives the new keys.",
+    })
     .min(1)
     .optional(),
 };

@@ -30,8 +30,16 @@ export const rowTableSettings = {
   tableField: setting
     .field("Of the field", { advanced: true, when: { tablePer: ["value", "month", "day"] } })
     .optional(),
-  tableSchema: setting.text("Schema of those tables", byValue).min(1).optional(),
-  writeTableField: setting.flag("Write that field too", byValue).default(false),
+  tableSchema: setting
+    .text("Schema of those tables", { ...byValue, description: "Put before the table's name that each row gives." })
+    .min(1)
+    .optional(),
+  writeTableField: setting
+    .flag("Write that field too", {
+      ...byValue,
+      description: "Otherwise the field that names the table goes to no column, unless it is listed.",
+    })
+    .default(false),
 };
 
 export type RowTableSettings = z.output<z.ZodObject<typeof rowTableSettings>> & { table?: string };

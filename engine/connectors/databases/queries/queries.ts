@@ -26,10 +26,17 @@ export const resultSettings = {
     .count("Most rows", { minimum: 1, advanced: true, description: "For each run of the query." })
     .optional(),
   types: setting
-    .list("Types", setting.object({ name: setting.text("Column").min(1), type: setting.type() }), {
-      advanced: true,
-      description: "For columns that are to be read as another type than the database says.",
-    })
+    .list(
+      "Types",
+      setting.object({
+        name: setting.text("Column", { description: "Its name in the query's result." }).min(1),
+        type: setting.type("Type", { description: "What its values are read as." }),
+      }),
+      {
+        advanced: true,
+        description: "For columns that are to be read as another type than the database says.",
+      },
+    )
     .default([]),
   kettleTypes: setting
     .flag("Read types as Kettle does", {

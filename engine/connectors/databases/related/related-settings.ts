@@ -41,7 +41,11 @@ export const relatedSettings = setting.object({
   legacyId: setting.field("Legacy id", {
     description: "What the row was known by in the old system. A row whose id is in the log is skipped.",
   }),
-  paths: setting.list("Paths", mapping).default([]),
+  paths: setting
+    .list("Paths", mapping, {
+      description: "Where each field goes: to a column of the table, or of one that is related to it.",
+    })
+    .default([]),
   keyField: setting
     .newField("Field for the new id", { description: "Adds the record's primary key, also to rows that are skipped." })
     .optional(),

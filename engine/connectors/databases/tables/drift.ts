@@ -21,7 +21,8 @@ export const missingFieldsSetting = setting
     { fail: "Fail, if it has values", allow: "Leave it out" },
     {
       advanced: true,
-      description: "While fields go to the columns of their names, this keeps a field that has vanished from being loaded as null.",
+      description:
+        "While fields go to the columns of their names, this keeps a field that has vanished from being loaded as null.",
     },
   )
   .default("fail");

@@ -26,12 +26,21 @@ export const columnPair = {
 const BY_NAME = "Each field goes to the column of its name";
 
 export const updatedColumnsSetting = setting
-  .list("Columns", setting.object({ ...columnPair, update: setting.flag("Update").default(true) }), {
-    control: "column-mapping",
-    placeholder: BY_NAME,
-    restIn: "otherFields",
-    description: "Without Update, only inserts write a column.",
-  })
+  .list(
+    "Columns",
+    setting.object({
+      ...columnPair,
+      update: setting
+        .flag("Update", { description: "When this is off, the column is written only when a row is inserted." })
+        .default(true),
+    }),
+    {
+      control: "column-mapping",
+      placeholder: BY_NAME,
+      restIn: "otherFields",
+      description: "Without Update, only inserts write a column.",
+    },
+  )
   .default([]);
 
 export const columnsSetting = setting

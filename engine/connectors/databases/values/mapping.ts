@@ -55,7 +55,10 @@ export function mapFields<Pair extends MappingSetting>(
   for (const { column } of others) {
     const at = names.indexOf(column.toLowerCase());
     if (at >= 0)
-      throw new SettingError([setting, at], `The column ${column} is written twice: from "${pairs[at].field}", and from the field of its name`);
+      throw new SettingError(
+        [setting, at],
+        `The column ${column} is written twice: from "${pairs[at].field}", and from the field of its name`,
+      );
   }
   context.implied(setting, [...pairs, ...others.map(({ column }) => ({ field: column }))]);
   return [...mapped, ...others].sort((one, other) => one.index - other.index);

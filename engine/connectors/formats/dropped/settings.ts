@@ -12,7 +12,12 @@ const { name, type, mask, repeat: _, ...spelling } = recordFieldSettings;
 const field = setting.object({
   name,
   type,
-  headings: setting.list("Other headings", setting.text("Heading").min(1), { verbatim: true }).optional(),
+  headings: setting
+    .list("Other headings", setting.text("Heading").min(1), {
+      verbatim: true,
+      description: "Further names that senders give this field's column.",
+    })
+    .optional(),
   optional: setting.flag("Optional", { description: "A file without this column gives nulls." }).optional(),
   column: setting
     .text("Column heading", {

@@ -44,7 +44,13 @@ export const excelInputSettings = setting.object({
   header: headerSetting,
   fields: setting.list("Fields", field, { placeholder: "Detected each time the file is read" }).default([]),
   ...corner,
-  sheets: setting.list("More sheets", setting.object({ name: setting.sheet(), ...corner }), { advanced }).default([]),
+  sheets: setting
+    .list(
+      "More sheets",
+      setting.object({ name: setting.sheet("Sheet", { description: "Its name in the workbook." }), ...corner }),
+      { advanced, description: "Further sheets to read, each from its own first row and column." },
+    )
+    .default([]),
   optionalSheets: setting
     .flag("Skip sheets that a workbook lacks", { advanced, description: "Otherwise a missing sheet fails the run." })
     .default(false),
@@ -67,7 +73,13 @@ export const excelInputSettings = setting.object({
       description: "Otherwise a number field fails a cell that is shown as a code, or in a second currency.",
     })
     .default(false),
-  spacesAreValues: setting.flag("A row of spaces is not empty", { advanced, importedOnly: true }).default(false),
+  spacesAreValues: setting
+    .flag("A row of spaces is not empty", {
+      advanced,
+      importedOnly: true,
+      description: "Otherwise a cell that holds only spaces counts as blank when empty rows are looked for.",
+    })
+    .default(false),
   footerRows: setting
     .count("Rows below the table", { advanced, description: "Totals and notes to leave out." })
     .default(0),

@@ -28,7 +28,12 @@ export const jsonInputSettings = setting.object({
   rows: setting.text("Rows", { placeholder: "Detect", description: "A JSONPath, such as `$.orders[*]`." }).optional(),
   fields: setting.list("Fields", jsonField, { placeholder: "Detected each time the file is read" }).default([]),
   ...childSettings(jsonField),
-  skipNullRows: setting.flag("Skip rows that hold only nulls", { advanced }).default(false),
+  skipNullRows: setting
+    .flag("Skip rows that hold only nulls", {
+      advanced,
+      description: "Leaves out a row in which no field has a value.",
+    })
+    .default(false),
   padLists: setting
     .flag("An object without the key counts as null", {
       advanced,

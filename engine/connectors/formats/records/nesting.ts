@@ -48,7 +48,9 @@ export const childSettings = <Field extends z.ZodObject>(field: Field) => ({
     .list(
       "Child outputs",
       setting.object({
-        name: setting.text("Output", { verbatim: true }).min(1),
+        name: setting
+          .text("Output", { verbatim: true, description: "The name by which a hop takes these rows." })
+          .min(1),
         path: setting
           .text("List", { placeholder: "Same name", description: "Its path from the parent's row." })
           .optional(),

@@ -36,7 +36,13 @@ export const sourceSettings = {
       description: "Each row that is read also gets the fields of the row that named its source.",
     })
     .optional(),
-  expandNames: setting.flag("Replace variables in names from a field", { advanced, importedOnly: true }).default(false),
+  expandNames: setting
+    .flag("Replace variables in names from a field", {
+      advanced,
+      importedOnly: true,
+      description: "Otherwise a file's name that arrives in a row is taken as it is written.",
+    })
+    .default(false),
 
   fileFields: fileFieldsSetting,
   limit: setting
@@ -86,7 +92,12 @@ export const documentSettings = {
   requirePaths: setting
     .flag("Fail if a path finds nothing", { advanced, placeholder: "Rows always, fields in files" })
     .optional(),
-  rowIfEmpty: setting.flag("A document without rows gives a row of nulls", { advanced }).optional(),
+  rowIfEmpty: setting
+    .flag("A document without rows gives a row of nulls", {
+      advanced,
+      description: "Otherwise it gives no row at all.",
+    })
+    .optional(),
   skipEmptyFiles: skipEmptyFilesSetting,
 };
 

@@ -36,7 +36,9 @@ const field = setting.object({
 });
 
 const lineFilter = setting.object({
-  text: setting.text("Text").min(1),
+  text: setting
+    .text("Text", { description: "Looked for in each line as it is written, in the same letter case." })
+    .min(1),
   position: setting.count("At", { minimum: 1, placeholder: "Anywhere" }).optional(),
   action: setting
     .choice("Then", { skip: "Skip the line", keep: "Keep only such lines", stop: "Stop reading the file" })
@@ -96,7 +98,12 @@ export const inputSettings = setting.object({
   comment: setting
     .text("Comment lines start with", { advanced, description: "Lines that begin with this text are not rows." })
     .optional(),
-  lineFilters: setting.list("Line filters", lineFilter, { advanced }).default([]),
+  lineFilters: setting
+    .list("Line filters", lineFilter, {
+      advanced,
+      description: "Skips or keeps lines by the text in them. The first filter that fits a line decides.",
+    })
+    .default([]),
   emptyRows: setting
     .choice(
       "Empty rows",
@@ -144,7 +151,11 @@ export const inputSettings = setting.object({
         names: setting.newField("Their fields").optional(),
         reasons: setting.newField("The reasons").optional(),
       },
-      { advanced, when: { badValues: ["null"] } },
+      {
+        advanced,
+        when: { badValues: ["null"] },
+        description: "Adds fields that say which of a row's values could not be read, and why.",
+      },
     )
     .default({}),
   countBytes: setting
@@ -165,7 +176,11 @@ export const inputSettings = setting.object({
     })
     .default(1),
   skipBlankLines: setting
-    .flag("Blank lines above the header do not count", { advanced, importedOnly: true })
+    .flag("Blank lines above the header do not count", {
+      advanced,
+      importedOnly: true,
+      description: "They are passed over in addition to the lines to skip.",
+    })
     .default(false),
   lineBreaks: setting
     .choice("Line breaks in values", { keep: "Stay as they are", lf: "Become LF" }, { advanced, importedOnly: true })
@@ -177,7 +192,13 @@ export const inputSettings = setting.object({
       { advanced, importedOnly: true },
     )
     .default("fail"),
-  numberKeptRows: setting.flag("Rejected rows get no row number", { advanced, importedOnly: true }).default(false),
+  numberKeptRows: setting
+    .flag("Rejected rows get no row number", {
+      advanced,
+      importedOnly: true,
+      description: "The numbers then count only the rows that go on, and have no gaps.",
+    })
+    .default(false),
   resultFiles: sourceSettings.resultFiles,
 });
 

@@ -92,7 +92,12 @@ export const outputSettings = setting.object({
       { advanced },
     )
     .default("header"),
-  footer: setting.flag("Repeat the header at the end", { advanced }).default(false),
+  footer: setting
+    .flag("Repeat the header at the end", {
+      advanced,
+      description: "Writes the line of headings again after the last row.",
+    })
+    .default(false),
   lastLine: setting.text("Last line", { advanced, description: "It gets no line end." }).optional(),
   fitLengths: setting
     .flag("Pad or cut text to its length", { advanced, when, description: "Text that is longer loses its end." })

@@ -63,7 +63,9 @@ export const itemSettings = {
       description: "The path to the list in each answer, such as `$.data[*]`, or `$` if the answer is one item.",
     })
     .optional(),
-  fields: setting.list("Fields", field).default([]),
+  fields: setting
+    .list("Fields", field, { description: "The values to take from each item of the answer." })
+    .default([]),
   ...childSettings(field),
   cursor: cursorSetting,
   format: setting.choice("The answers are", { json: "JSON", xml: "XML" }, { advanced }).default("json"),

@@ -26,7 +26,10 @@ const advanced = true;
 const settings = setting.object({
   ...selectionSettings,
   files: setting
-    .list("More files", fileChoice.extend({ to: setting.folder("To", { placeholder: "Same" }).optional() }), { advanced, description: "Further files or folders, each of which may have a target of its own." })
+    .list("More files", fileChoice.extend({ to: setting.folder("To", { placeholder: "Same" }).optional() }), {
+      advanced,
+      description: "Further files or folders, each of which may have a target of its own.",
+    })
     .default([]),
   to: setting.folder("To", { description: "A folder, which is made if it is missing." }).optional(),
   targetsInRows: setting
@@ -36,10 +39,26 @@ const settings = setting.object({
       description: "A row's second field is then where its files go, and its third any pattern.",
     })
     .default(false),
-  rowSubfolders: setting.flag("With their subfolders", { advanced, when: { targetsInRows: [true] }, description: "Also takes the files at any depth below the folders that the rows name." }).default(false),
+  rowSubfolders: setting
+    .flag("With their subfolders", {
+      advanced,
+      when: { targetsInRows: [true] },
+      description: "Also takes the files at any depth below the folders that the rows name.",
+    })
+    .default(false),
   existing: existingSetting,
-  toFile: setting.flag("To names a file, not a folder", { advanced, description: "The file gets that very path, and so can be given another name." }).default(false),
-  flatten: setting.flag("Leave out the files' subfolders", { advanced, description: "All files go straight into the target folder, however deep they were found." }).default(false),
+  toFile: setting
+    .flag("To names a file, not a folder", {
+      advanced,
+      description: "The file gets that very path, and so can be given another name.",
+    })
+    .default(false),
+  flatten: setting
+    .flag("Leave out the files' subfolders", {
+      advanced,
+      description: "All files go straight into the target folder, however deep they were found.",
+    })
+    .default(false),
   stamp: stampSetting,
   atLeast: atLeastSetting,
   addToResult: addToResultSetting,

@@ -11,7 +11,11 @@ export default defineEntry({
   help: "Fails unless every one of the databases and servers answers. Give it retries to wait for one that is starting.",
   keywords: ["database", "ping", "available"],
   settings: setting.object({
-    connections: setting.list("Connections", setting.connection("Connection", { family: "any" }), { description: "The databases and servers that must answer." }).min(1),
+    connections: setting
+      .list("Connections", setting.connection("Connection", { family: "any" }), {
+        description: "The databases and servers that must answer.",
+      })
+      .min(1),
   }),
   check({ connections }, environment) {
     connections.forEach((name, at) => {

@@ -38,10 +38,22 @@ const check = setting.object({
   otherConnection: setting
     .connection("Against the connection", { ...ofTwoSources, placeholder: "The same" })
     .optional(),
-  otherTable: setting.text("Its table", { ...ofTwoSources, inline: true, description: "The other table or view, which the checked one is compared with." }).optional(),
+  otherTable: setting
+    .text("Its table", {
+      ...ofTwoSources,
+      inline: true,
+      description: "The other table or view, which the checked one is compared with.",
+    })
+    .optional(),
   otherColumn: setting.text("Its column", { ...ofTwoSources, inline: true, placeholder: "Same name" }).optional(),
   ...demands,
-  with: setting.list("Further columns of the key", setting.column(), { advanced, ...ofKey, description: "For a key that is made of several columns." }).default([]),
+  with: setting
+    .list("Further columns of the key", setting.column(), {
+      advanced,
+      ...ofKey,
+      description: "For a key that is made of several columns.",
+    })
+    .default([]),
   otherWith: setting
     .list("Those of the other table", setting.text("Column").min(1), {
       advanced,
@@ -49,7 +61,13 @@ const check = setting.object({
       ...onlyFor("relationship"),
     })
     .default([]),
-  otherWhere: setting.sql("Only its rows where", { advanced, ...ofTwoSources, description: "A condition in SQL that chooses the other table's rows." }).optional(),
+  otherWhere: setting
+    .sql("Only its rows where", {
+      advanced,
+      ...ofTwoSources,
+      description: "A condition in SQL that chooses the other table's rows.",
+    })
+    .optional(),
 });
 
 const settings = setting.object({

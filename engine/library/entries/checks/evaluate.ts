@@ -34,7 +34,12 @@ const settings = setting.object({
     .default("values"),
   connection: setting.connection("Connection", forTable).optional(),
   table: setting.table("Table", forTable).optional(),
-  query: setting.sql("Or a query", { ...forTable, description: "In place of a table. The condition sees its number of rows and its first row." }).optional(),
+  query: setting
+    .sql("Or a query", {
+      ...forTable,
+      description: "In place of a table. The condition sees its number of rows and its first row.",
+    })
+    .optional(),
   file: selectionSettings.file.meta(onlyForFiles(selectionSettings.file)),
   files: selectionSettings.files.meta(onlyForFiles(selectionSettings.files)),
   fromResult: selectionSettings.fromResult.meta(onlyForFiles(selectionSettings.fromResult)),
@@ -44,7 +49,13 @@ const settings = setting.object({
     description:
       "The result, a table and a query have `row_count` and their first row's fields. The result also has `file_count`, `exit_status`, `errors` and `rows_rejected`. Files have `file_count`, `total_bytes` and `newest_minutes`.",
   }),
-  keepRows: setting.flag("Make its rows the result rows", { advanced: true, ...forTable, description: "The entries that follow then get the rows of the table or query." }).default(false),
+  keepRows: setting
+    .flag("Make its rows the result rows", {
+      advanced: true,
+      ...forTable,
+      description: "The entries that follow then get the rows of the table or query.",
+    })
+    .default(false),
 });
 
 type Settings = z.output<typeof settings>;

@@ -9,7 +9,11 @@ export default defineEntry({
   icon: "file-check",
   help: "Answers yes if every one of the files or folders is there. A name with * or ? needs at least one that fits.",
   keywords: ["check", "file exists", "folder"],
-  settings: setting.object({ files: setting.list("Files or folders", setting.file(), { description: "All of them must be there for a yes." }).min(1) }),
+  settings: setting.object({
+    files: setting
+      .list("Files or folders", setting.file(), { description: "All of them must be there for a yes." })
+      .min(1),
+  }),
   caption: ({ files }) => files.map((file) => basename(file)).join(", "),
   async run({ files }, { environment, log }) {
     const paths = files.map((file) => environment.path(file));

@@ -9,7 +9,10 @@ export default defineEntry({
   effects: true,
   help: "Runs a script, and answers yes if its last statement is true. It has the JavaScript step's functions, `parent_job` to get and set variables, and `previous_result`, `rows`, `errors` and `exit_status` for what the last entry left.",
   keywords: ["script", "evaluate", "condition", "code"],
-  settings: setting.object({ script: setting.script("Script", { description: "JavaScript whose last statement gives the answer." }), dialect: dialectSetting }),
+  settings: setting.object({
+    script: setting.script("Script", { description: "JavaScript whose last statement gives the answer." }),
+    dialect: dialectSetting,
+  }),
   setsVariables: true,
   check: ({ script }) => void parseJobScript(script),
   caption: ({ script }) => script.trim().split("\n")[0].slice(0, 40),

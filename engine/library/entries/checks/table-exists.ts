@@ -14,7 +14,9 @@ export default defineEntry({
   keywords: ["check", "columns exist", "database"],
   settings: setting.object({
     ...tableSettings,
-    columns: setting.list("With the columns", setting.column(), { description: "The answer is no if the table lacks one of these." }).default([]),
+    columns: setting
+      .list("With the columns", setting.column(), { description: "The answer is no if the table lacks one of these." })
+      .default([]),
   }),
   check: ({ connection }, environment) => void dialectOf(connection, environment),
   caption: ({ table }) => table,

@@ -27,7 +27,12 @@ export default defineEntry({
         description: "So that a file which is still being written is not taken.",
       })
       .default(true),
-    goOnAnyway: setting.flag("Answer yes even if the time runs out", { advanced: true, description: "The job then goes on as if the file had come." }).default(false),
+    goOnAnyway: setting
+      .flag("Answer yes even if the time runs out", {
+        advanced: true,
+        description: "The job then goes on as if the file had come.",
+      })
+      .default(false),
     addToResult: setting
       .flag("Add it to the result files", {
         advanced: true,

@@ -25,18 +25,27 @@ export default defineEntry({
   keywords: ["properties", "configuration", "parameter"],
   settings: setting.object({
     variables: setting
-      .list("Variables", setting.object({
+      .list(
+        "Variables",
+        setting.object({
           name: setting.text("Name", { description: "Later entries use it as `${NAME}`." }).min(1),
           value: setting.text("Value", { description: "The text that the variable stands for." }).default(""),
           scope: setting.choice("Valid in", scopes, { advanced: true }).default("flow"),
-        }), { verbatim: true, description: "They are set in this order, so a value may use those above it." })
+        }),
+        { verbatim: true, description: "They are set in this order, so a value may use those above it." },
+      )
       .default([]),
     file: setting
       .file("Properties file", { description: "Lines of NAME=value. It is read before the list." })
       .optional(),
     fileScope: setting.choice("Its variables are valid in", scopes, { advanced: true }).default("flow"),
     encoding: encodingSetting,
-    expand: setting.flag("Replace variables in names and values", { advanced: true, description: "Otherwise `${NAME}` in them is kept as it is written." }).default(true),
+    expand: setting
+      .flag("Replace variables in names and values", {
+        advanced: true,
+        description: "Otherwise `${NAME}` in them is kept as it is written.",
+      })
+      .default(true),
   }),
   setsVariables: true,
   repeatable: true,

@@ -9,7 +9,10 @@ export default defineEntry({
   help: "Pauses this branch of the job, as between two tries of a loop. Stop ends the pause at once.",
   keywords: ["delay", "sleep", "pause"],
   settings: setting.object({
-    time: setting.number("Time", { inline: true, description: "How long to wait, in the unit beside it." }).min(0).default(1),
+    time: setting
+      .number("Time", { inline: true, description: "How long to wait, in the unit beside it." })
+      .min(0)
+      .default(1),
     unit: setting
       .choice("Unit", { seconds: "Seconds", minutes: "Minutes", hours: "Hours" }, { inline: true })
       .default("seconds"),

@@ -7,7 +7,10 @@ export default defineEntry({
   icon: "scroll-text",
   help: "Puts a line of your own in the run's log, with its variables replaced, as a mark of how far the job has come.",
   keywords: ["print", "message"],
-  settings: setting.object({ message: setting.longText("Message", { description: "The text to write, with its variables replaced." }), level: lineLevelSetting }),
+  settings: setting.object({
+    message: setting.longText("Message", { description: "The text to write, with its variables replaced." }),
+    level: lineLevelSetting,
+  }),
   caption: ({ message }) => message.trim().split("\n")[0],
   run: ({ message, level }, { log }) => log.write(level, message),
   examples: [

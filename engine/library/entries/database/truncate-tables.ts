@@ -18,7 +18,9 @@ export default defineEntry({
   keywords: ["empty", "clear", "delete rows", "database"],
   settings: setting.object({
     connection: setting.connection(),
-    tables: setting.list("Tables", setting.table(), { description: "All their rows are deleted, in this order." }).default([]),
+    tables: setting
+      .list("Tables", setting.table(), { description: "All their rows are deleted, in this order." })
+      .default([]),
     fromRows: setting
       .flag("The tables that the result rows name", {
         advanced: true,

@@ -45,9 +45,23 @@ export default defineEntry({
   keywords: ["remove", "clean up", "folder", "result filenames"],
   settings: setting.object({
     ...selectionSettings,
-    folders: setting.list("Folders, with all in them", setting.folder(), { description: "Each is deleted with its files and subfolders." }).default([]),
-    foldersFromRows: setting.flag("The folders in the result rows' first field", { advanced: true, description: "Each of them is deleted with all that is in it." }).default(false),
-    mustExist: setting.flag("Fail if a file or folder is missing", { advanced: true, description: "Otherwise what is not there is passed over." }).default(false),
+    folders: setting
+      .list("Folders, with all in them", setting.folder(), {
+        description: "Each is deleted with its files and subfolders.",
+      })
+      .default([]),
+    foldersFromRows: setting
+      .flag("The folders in the result rows' first field", {
+        advanced: true,
+        description: "Each of them is deleted with all that is in it.",
+      })
+      .default(false),
+    mustExist: setting
+      .flag("Fail if a file or folder is missing", {
+        advanced: true,
+        description: "Otherwise what is not there is passed over.",
+      })
+      .default(false),
   }),
   check(given) {
     if (given.folders.length === 0 && !given.foldersFromRows) checkSelection(given);

@@ -19,7 +19,11 @@ export default defineEntry({
   help: "Changes the list of result files, which Copy, Move, Delete, Zip, Mail and Upload can work on. It touches no file.",
   keywords: ["add filenames to result", "delete filenames from result"],
   settings: setting.object({
-    forget: setting.flag("First forget the result files so far", { description: "Takes them off the list before any are added. The files themselves stay." }).default(false),
+    forget: setting
+      .flag("First forget the result files so far", {
+        description: "Takes them off the list before any are added. The files themselves stay.",
+      })
+      .default(false),
     forgetMatch: setting.regex("Only names that match", whenForgetting).optional(),
     forgetExcept: setting.regex("Except", whenForgetting).optional(),
     file,

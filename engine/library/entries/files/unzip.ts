@@ -67,7 +67,12 @@ export default defineEntry({
       .regex("Only names that match", { advanced: true, description: "With or without their folders." })
       .optional(),
     except: setting.regex("Except", { advanced: true }).optional(),
-    ownFolder: setting.flag("A folder for each zip, named after it", { advanced: true, description: "The files of `sales.zip` then go into a subfolder `sales`." }).default(false),
+    ownFolder: setting
+      .flag("A folder for each zip, named after it", {
+        advanced: true,
+        description: "The files of `sales.zip` then go into a subfolder `sales`.",
+      })
+      .default(false),
     stamp: stampSetting,
     atLeast: atLeastSetting,
     addToResult: addToResultSetting,

@@ -66,7 +66,13 @@ const zipSettings = setting.object({
       description: "A row's fields are a file or folder, a pattern for names, one for exceptions, and the zip.",
     })
     .default(false),
-  rowSubfolders: setting.flag("With their subfolders", { advanced: true, when: { zipsInRows: [true] }, description: "Also packs the files at any depth below the folders that the rows name." }).default(false),
+  rowSubfolders: setting
+    .flag("With their subfolders", {
+      advanced: true,
+      when: { zipsInRows: [true] },
+      description: "Also packs the files at any depth below the folders that the rows name.",
+    })
+    .default(false),
   existing: setting.choice("If the zip is there", { ...existingLabels, add: "Add to it" }).default("fail"),
   ...afterwardsSettings,
   stamp: stampSetting,

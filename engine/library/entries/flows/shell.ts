@@ -24,7 +24,11 @@ export default defineEntry({
         description: "For the system's shell, or the program that its #! line names.",
       })
       .optional(),
-    arguments: setting.list("Arguments", setting.text("Value"), { description: "Each reaches the program as one argument, spaces included." }).default([]),
+    arguments: setting
+      .list("Arguments", setting.text("Value"), {
+        description: "Each reaches the program as one argument, spaces included.",
+      })
+      .default([]),
     folder: setting.folder("Run in", { local: true, advanced: true, placeholder: "The project's folder" }).optional(),
     rows: setting
       .choice(

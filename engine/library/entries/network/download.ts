@@ -24,7 +24,12 @@ export default defineEntry({
   settings: setting.object({
     ...remoteSettings,
     ...nameSettings,
-    fromRows: setting.flag("Only those named in the result rows' first field", { advanced: true, description: "A file is fetched only if a row gives its name." }).default(false),
+    fromRows: setting
+      .flag("Only those named in the result rows' first field", {
+        advanced: true,
+        description: "A file is fetched only if a row gives its name.",
+      })
+      .default(false),
     to: setting.folder("To"),
     existing: existingSetting,
     ...afterwardsSettings,

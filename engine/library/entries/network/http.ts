@@ -30,19 +30,37 @@ export default defineEntry({
     method: setting.choice("Method", httpMethods).default("GET"),
     url: setting.text("Address", { placeholder: "https://" }).min(1),
     query: setting
-      .list("Query", setting.object({ name: setting.text("Name", { description: "What the server calls the parameter." }).min(1), value: setting.text("Value", { description: "Written as it is, without escapes." }).default("") }), {
-        description: "Added to the address, with any special characters escaped.",
-      })
+      .list(
+        "Query",
+        setting.object({
+          name: setting.text("Name", { description: "What the server calls the parameter." }).min(1),
+          value: setting.text("Value", { description: "Written as it is, without escapes." }).default(""),
+        }),
+        {
+          description: "Added to the address, with any special characters escaped.",
+        },
+      )
       .default([]),
     headers: setting
-      .list("Headers", setting.object({ name: setting.text("Name", { description: "Such as `Accept`." }).min(1), value: setting.text("Value", { description: "Such as `application/json`." }) }), { description: "Sent with the request." })
+      .list(
+        "Headers",
+        setting.object({
+          name: setting.text("Name", { description: "Such as `Accept`." }).min(1),
+          value: setting.text("Value", { description: "Such as `application/json`." }),
+        }),
+        { description: "Sent with the request." },
+      )
       .default([]),
     body: setting.longText("Body", { ...withBody, description: "The text that is sent with the request." }).optional(),
     bodyFile: setting.file("Or a file to send", withBody).optional(),
     to: setting.outputFile("Save the answer as").optional(),
-    variable: setting.text("Or in the variable", { description: "The name of a variable that gets the answer's text." }).optional(),
+    variable: setting
+      .text("Or in the variable", { description: "The name of a variable that gets the answer's text." })
+      .optional(),
     ...httpSettingsBesideApi,
-    append: setting.flag("Add to the file", { advanced: true, description: "Otherwise the answer replaces what the file holds." }).default(false),
+    append: setting
+      .flag("Add to the file", { advanced: true, description: "Otherwise the answer replaces what the file holds." })
+      .default(false),
     stamp: stampSetting,
     addToResult: addToResultSetting,
   }),

@@ -14,7 +14,9 @@ export default defineEntry({
   settings: setting.object({
     from: setting.text("From", { description: "The sender's address." }).min(1),
     to: setting.text("To", { description: "Addresses, with commas between them." }).optional(),
-    subject: setting.text("Subject", { description: "The line that recipients see in their list of mails." }).optional(),
+    subject: setting
+      .text("Subject", { description: "The line that recipients see in their list of mails." })
+      .optional(),
     body: setting.longText("Message", { description: "The text of the mail." }).optional(),
     outcome: setting
       .flag("Add how the last entry ended", { description: "With its error, if it failed." })

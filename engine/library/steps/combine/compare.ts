@@ -104,19 +104,30 @@ export default defineStep({
   help: "Compares the main rows with the old rows of the same key, and marks each as identical, changed, new or deleted. Neither input need be sorted; rows come out in the order of their keys.",
   keywords: ["merge rows", "diff", "changes", "delta"],
   settings: setting.object({
-    keys: setting.list("Key fields", setting.field(), { description: "A main row and an old row are the same record if these are equal. Both inputs must have them." }),
+    keys: setting.list("Key fields", setting.field(), {
+      description: "A main row and an old row are the same record if these are equal. Both inputs must have them.",
+    }),
     compare: setting.choice("Compare", { all: "All fields that both have", chosen: "Chosen fields" }).default("all"),
-    values: setting.list("Fields", setting.field(), { when: { compare: ["chosen"] }, description: "A row counts as changed if one of these differs." }).default([]),
+    values: setting
+      .list("Fields", setting.field(), {
+        when: { compare: ["chosen"] },
+        description: "A row counts as changed if one of these differs.",
+      })
+      .default([]),
     flagField: setting.newField("Field for the result").default("change"),
     changesField: setting
       .newField("Field that lists the changes", { placeholder: "No field", advanced: true, description: "As JSON." })
       .optional(),
     also: setting
-      .list("Also add", setting.object({
+      .list(
+        "Also add",
+        setting.object({
           name: setting.newField(),
           from: setting.choice("From", { old: "The old row", new: "The new row" }).default("old"),
           field: setting.text("Field", { description: "Its name in that row." }),
-        }), { advanced: true, description: "Further fields, each with a value of the old or the new row." })
+        }),
+        { advanced: true, description: "Further fields, each with a value of the old or the new row." },
+      )
       .default([]),
   }),
   inputs: [{ name: MAIN }, { name: OLD }],

@@ -43,7 +43,9 @@ export default defineStep({
       .choice("Give", { best: "The best match", rows: "A row for each match", list: "A list of matches" })
       .default("best"),
     limit: setting.count("At most", { placeholder: "All", minimum: 1, when: { give: ["rows", "list"] } }).optional(),
-    separator: setting.text("Separator", { when: { give: ["list"] }, description: "Put between the matches in the list." }).default(", "),
+    separator: setting
+      .text("Separator", { when: { give: ["list"] }, description: "Put between the matches in the list." })
+      .default(", "),
     matchField: setting.newField("Field for the match").default("match"),
     scoreField: setting.newField("Field for the score", { placeholder: "No field" }).optional(),
     values: setting

@@ -30,11 +30,15 @@ const keyed = { kind: ["inner", "left", "right", "full"] };
 const settings = setting.object({
   kind: setting.choice("Keep", kinds).default("inner"),
   keys: setting
-    .list("Match", setting.object({
+    .list(
+      "Match",
+      setting.object({
         field: setting.field(),
         right: setting.field("Right field", { port: RIGHT }),
         ignoreCase: ignoreCaseSetting,
-      }), { when: keyed, description: "The pairs of a main field and a right field that must be equal." })
+      }),
+      { when: keyed, description: "The pairs of a main field and a right field that must be equal." },
+    )
     .default([]),
   condition: setting
     .expression("Only where", {
@@ -50,7 +54,13 @@ const settings = setting.object({
   more: setting
     .list(
       "More right inputs",
-      setting.object({ keys: setting.list("Key fields", setting.text("Field"), { description: "This input's fields, in the order of the pairs under Match." }).default([]) }),
+      setting.object({
+        keys: setting
+          .list("Key fields", setting.text("Field"), {
+            description: "This input's fields, in the order of the pairs under Match.",
+          })
+          .default([]),
+      }),
       {
         advanced: true,
         description: "Each is joined in the same way, on the same key. They are named right 2, right 3…",

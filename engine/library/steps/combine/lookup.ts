@@ -48,11 +48,15 @@ export default defineStep({
       { placeholder: "Every row matches" },
     ),
     values: setting
-      .list("Fields to add", setting.object({
+      .list(
+        "Fields to add",
+        setting.object({
           field: setting.field("Lookup field", { port: LOOKUP }),
           name: setting.newField("As", { placeholder: "Same name" }).optional(),
           default: setting.text("If no match", { placeholder: "null" }).optional(),
-        }), { description: "Taken from the matching row of the lookup input." })
+        }),
+        { description: "Taken from the matching row of the lookup input." },
+      )
       .default([]),
     unmatched: setting
       .choice("Rows with no match", { keep: "Keep them", drop: "Drop them", reject: "Reject them" })

@@ -63,11 +63,20 @@ export default defineStep({
   keywords: ["duckdb", "query", "select", "join", "window"],
   settings: setting.object({
     sql: setting.sql("Query", { placeholder: "SELECT * FROM input" }),
-    mainTable: setting.text("Table for the main input", { description: "The name by which the query reads those rows." }).min(1).default("input"),
+    mainTable: setting
+      .text("Table for the main input", { description: "The name by which the query reads those rows." })
+      .min(1)
+      .default("input"),
     tables: setting
-      .list("More tables", setting.object({ name: setting.text("Table", { description: "The name by which the query reads this input's rows." }).min(1) }), {
-        description: "Each becomes an input of the step.",
-      })
+      .list(
+        "More tables",
+        setting.object({
+          name: setting.text("Table", { description: "The name by which the query reads this input's rows." }).min(1),
+        }),
+        {
+          description: "Each becomes an input of the step.",
+        },
+      )
       .default([]),
   }),
   inputs: ({ tables }) => [{ name: MAIN, optional: true }, ...tables.map(({ name }) => ({ name }))],

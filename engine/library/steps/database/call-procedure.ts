@@ -15,7 +15,9 @@ import { defineStep } from "../../../sdk/step.ts";
 const argument = setting.object({
   direction: setting.choice("Direction", { in: "In", out: "Out", inout: "In and out" }).default("in"),
   field: setting.field("Field", { description: "For an Out argument, the name of a new field." }),
-  type: setting.type("Type", { when: { direction: ["out"] }, description: "What the value that comes back is read as." }).default("text"),
+  type: setting
+    .type("Type", { when: { direction: ["out"] }, description: "What the value that comes back is read as." })
+    .default("text"),
 });
 
 export default defineStep({
@@ -25,12 +27,18 @@ export default defineStep({
   keywords: ["database", "stored", "function", "plsql"],
   settings: setting.object({
     connection: setting.connection(),
-    procedure: setting.text("Procedure or function", { description: "Its name in the database, with its schema if it needs one." }).min(1),
-    arguments: setting.list("Arguments", argument, { description: "In the order that the procedure declares them." }).default([]),
+    procedure: setting
+      .text("Procedure or function", { description: "Its name in the database, with its schema if it needs one." })
+      .min(1),
+    arguments: setting
+      .list("Arguments", argument, { description: "In the order that the procedure declares them." })
+      .default([]),
     resultField: setting
       .newField("Field for the result", { inline: true, description: "What a function returns." })
       .optional(),
-    resultType: setting.type("Its type", { inline: true, description: "What the function's result is read as." }).default("text"),
+    resultType: setting
+      .type("Its type", { inline: true, description: "What the function's result is read as." })
+      .default("text"),
     commitEach: commitEachSetting,
     commitRows: commitRowsSetting,
   }),

@@ -25,7 +25,16 @@ const settings = setting.object({
   ...tableSettings,
   keys: keysSetting,
   values: setting
-    .list("Columns to add", setting.object({ ...returnedValue, default: setting.text("If there is no match", { description: "The value that the field then gets. Without one it is null." }).optional() }), { description: "Read from the matching row of the table, and added as fields." })
+    .list(
+      "Columns to add",
+      setting.object({
+        ...returnedValue,
+        default: setting
+          .text("If there is no match", { description: "The value that the field then gets. Without one it is null." })
+          .optional(),
+      }),
+      { description: "Read from the matching row of the table, and added as fields." },
+    )
     .default([]),
   whenMissing: setting
     .choice("If no row matches", { default: "Use the defaults", drop: "Drop the row", fail: "Fail the row" })

@@ -12,7 +12,9 @@ export default defineStep({
   keywords: ["nextval", "id", "number", "key"],
   settings: setting.object({
     connection: setting.connection(),
-    sequence: setting.text("Sequence", { description: "Its name in the database, with its schema if it needs one." }).min(1),
+    sequence: setting
+      .text("Sequence", { description: "Its name in the database, with its schema if it needs one." })
+      .min(1),
     field: setting.newField("Field").default("id"),
   }),
   caption: ({ sequence }) => sequence,

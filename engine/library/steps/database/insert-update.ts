@@ -3,7 +3,8 @@ import { keysSetting, matchSettings } from "../../../connectors/databases/keys/k
 import { createTableSetting, sqlAction, tableCaption } from "../../../connectors/databases/tables/table-settings.ts";
 import {
   tableSettings,
-  otherFieldsSetting, updatedColumnsSetting,
+  otherFieldsSetting,
+  updatedColumnsSetting,
   writeSettings,
 } from "../../../connectors/databases/tables/table-settings.ts";
 import { driftSettings } from "../../../connectors/databases/tables/drift.ts";

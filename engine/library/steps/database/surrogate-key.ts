@@ -44,7 +44,11 @@ const settings = setting.object({
   alterTable: alterTableSetting,
   keys: naturalKeysSetting,
   ...surrogateKeySettings,
-  removeFields: setting.flag("Remove the natural key's fields", { description: "The rows then go on with the table's key in place of them." }).default(false),
+  removeFields: setting
+    .flag("Remove the natural key's fields", {
+      description: "The rows then go on with the table's key in place of them.",
+    })
+    .default(false),
   insertedColumn: setting.column("Column for the time of the insert", { advanced: true }).optional(),
   hashColumn: setting
     .column("Column for the key's hash", {

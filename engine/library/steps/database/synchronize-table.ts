@@ -4,7 +4,11 @@ import { changeRemedies, changeShape, planChanges } from "../../../connectors/da
 import type { Intent } from "../../../connectors/databases/changes/changes.ts";
 import { keysSetting, matchSettings } from "../../../connectors/databases/keys/key-settings.ts";
 import { sqlAction, tableCaption, tableSettings } from "../../../connectors/databases/tables/table-settings.ts";
-import { otherFieldsSetting, updatedColumnsSetting, writeSettings } from "../../../connectors/databases/tables/table-settings.ts";
+import {
+  otherFieldsSetting,
+  updatedColumnsSetting,
+  writeSettings,
+} from "../../../connectors/databases/tables/table-settings.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { driftSettings } from "../../../connectors/databases/tables/drift.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -15,9 +19,15 @@ const settings = setting.object({
   ...tableSettings,
   ...driftSettings,
   flagField: setting.field("Field that says what to do"),
-  insertWhen: setting.text("Insert on", { inline: true, description: "The value of that field for which a row is inserted." }).default("new"),
-  updateWhen: setting.text("Update on", { inline: true, description: "The value of that field for which a row is updated." }).default("changed"),
-  deleteWhen: setting.text("Delete on", { inline: true, description: "The value of that field for which a row is deleted." }).default("deleted"),
+  insertWhen: setting
+    .text("Insert on", { inline: true, description: "The value of that field for which a row is inserted." })
+    .default("new"),
+  updateWhen: setting
+    .text("Update on", { inline: true, description: "The value of that field for which a row is updated." })
+    .default("changed"),
+  deleteWhen: setting
+    .text("Delete on", { inline: true, description: "The value of that field for which a row is deleted." })
+    .default("deleted"),
   keys: keysSetting,
   columns: updatedColumnsSetting,
   otherFields: otherFieldsSetting,

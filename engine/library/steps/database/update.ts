@@ -1,6 +1,11 @@
 import { changeRemedies, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
 import { keysSetting, matchSettings } from "../../../connectors/databases/keys/key-settings.ts";
-import { columnsSetting, otherFieldsSetting, sqlAction, tableCaption } from "../../../connectors/databases/tables/table-settings.ts";
+import {
+  columnsSetting,
+  otherFieldsSetting,
+  sqlAction,
+  tableCaption,
+} from "../../../connectors/databases/tables/table-settings.ts";
 import {
   tableSettings,
   whenMissingSetting,

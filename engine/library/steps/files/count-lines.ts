@@ -16,7 +16,12 @@ export default defineStep({
     file: fileListSettings.file,
     countField: setting.newField("Field for the number").default("lines"),
     lineEnd: setting.text("A line ends with", { advanced: true, placeholder: "A line feed" }).min(1).optional(),
-    unended: setting.flag("Count a last line that has no end", { advanced: true, description: "Otherwise text after the file's last line break is not counted." }).default(true),
+    unended: setting
+      .flag("Count a last line that has no end", {
+        advanced: true,
+        description: "Otherwise text after the file's last line break is not counted.",
+      })
+      .default(true),
     ...sourceSettings,
   }),
   inputs: sourceInputs,

@@ -56,13 +56,17 @@ export default defineStep({
       .default(false),
     kinds: setting.choice("List", { files: "Files", folders: "Folders", all: "Both" }).default("files"),
     fields: setting
-      .list("Fields", setting.object({ name: setting.newField(), value: setting.choice("Holds", labels) }), { description: "The facts to give about each file or folder." })
+      .list("Fields", setting.object({ name: setting.newField(), value: setting.choice("Holds", labels) }), {
+        description: "The facts to give about each file or folder.",
+      })
       .default((["path", "name", "size", "modified"] as const).map((value) => ({ name: value, value }))),
     files: fileListSettings.files,
     folderField: setting.field("Folders from field", { advanced }).optional(),
     matchField: setting.field("Names that match, from field", { advanced }).optional(),
     exceptField: setting.field("Exceptions from field", { advanced }).optional(),
-    failIfNone: setting.flag("Fail if nothing is found", { advanced, description: "Otherwise the step just gives no rows." }).default(false),
+    failIfNone: setting
+      .flag("Fail if nothing is found", { advanced, description: "Otherwise the step just gives no rows." })
+      .default(false),
     limit: sourceSettings.limit,
     resultFiles: sourceSettings.resultFiles,
   }),

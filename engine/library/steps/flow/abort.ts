@@ -12,7 +12,9 @@ export default defineStep({
   help: "Fails the run when a row arrives, or when more arrive than are allowed. Nothing that waits to be committed is kept.",
   keywords: ["fail", "stop", "error", "assert", "safe stop"],
   settings: setting.object({
-    message: setting.text("Message", { description: "Given as the reason, followed by the row's number and values." }).default("The run was aborted"),
+    message: setting
+      .text("Message", { description: "Given as the reason, followed by the row's number and values." })
+      .default("The run was aborted"),
     allowedRows: setting
       .count("Rows that may pass first", { description: "The run is aborted by the next row after these." })
       .default(0),

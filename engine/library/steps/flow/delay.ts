@@ -12,7 +12,10 @@ export default defineStep({
   help: "Waits before it passes each row on, so as to spare a service. A preview does not wait.",
   keywords: ["delay row", "throttle", "rate limit", "sleep"],
   settings: setting.object({
-    wait: setting.number("Wait", { inline: true, description: "How long to hold each row, in the unit beside it." }).min(0).default(1),
+    wait: setting
+      .number("Wait", { inline: true, description: "How long to hold each row, in the unit beside it." })
+      .min(0)
+      .default(1),
     unit: setting
       .choice(
         "Unit",

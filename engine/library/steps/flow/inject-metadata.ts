@@ -40,8 +40,15 @@ const injectionSettings = setting.object({
     .list(
       "Settings to set",
       setting.object({
-        step: setting.text("Step", { control: "template-step", description: "The name of the template's step to change." }).min(1),
-        setting: setting.text("Setting", { control: "template-setting", description: "Which of that step's settings to set. A column of a list is written as in `fields.name`." }).min(1),
+        step: setting
+          .text("Step", { control: "template-step", description: "The name of the template's step to change." })
+          .min(1),
+        setting: setting
+          .text("Setting", {
+            control: "template-setting",
+            description: "Which of that step's settings to set. A column of a list is written as in `fields.name`.",
+          })
+          .min(1),
         field: setting.field("From field", { portIn: "input" }).optional(),
         value: setting.text("Or value", { advanced, description: "A fixed text, in place of a field." }).optional(),
         input: setting.text("Of the input", { advanced, placeholder: "The main one" }).optional(),
@@ -49,8 +56,17 @@ const injectionSettings = setting.object({
       { description: "In a list, such as fields.name, each row makes one item." },
     )
     .default([]),
-  outputStep: setting.text("Give the rows of its step", { control: "template-step", description: "The template's step whose rows leave this one." }).optional(),
-  fields: setting.list("Fields of those rows", setting.object(fieldSettings), { description: "Listed here because later steps must know them before the template is filled in." }).default([]),
+  outputStep: setting
+    .text("Give the rows of its step", {
+      control: "template-step",
+      description: "The template's step whose rows leave this one.",
+    })
+    .optional(),
+  fields: setting
+    .list("Fields of those rows", setting.object(fieldSettings), {
+      description: "Listed here because later steps must know them before the template is filled in.",
+    })
+    .default([]),
   dataStep: setting
     .text("Send the data input to its step", {
       advanced,
@@ -73,11 +89,17 @@ const injectionSettings = setting.object({
       { advanced },
     )
     .default("fail"),
-  run: setting.flag("Run the resulting flow", { advanced, description: "When this is off, the template is only filled in." }).default(true),
+  run: setting
+    .flag("Run the resulting flow", { advanced, description: "When this is off, the template is only filled in." })
+    .default(true),
   saveAs: setting.outputFile("Save the resulting flow as", { local: true, advanced }).optional(),
   passParameters: passParametersSetting,
   byKeys: setting
-    .flag("Settings are named by Kettle's or Hop's injection keys", { advanced, importedOnly: true, description: "Imported flows use those keys in place of Samovar's names for settings." })
+    .flag("Settings are named by Kettle's or Hop's injection keys", {
+      advanced,
+      importedOnly: true,
+      description: "Imported flows use those keys in place of Samovar's names for settings.",
+    })
     .default(false),
 });
 

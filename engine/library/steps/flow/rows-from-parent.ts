@@ -16,7 +16,11 @@ export default defineStep({
       })
       .default([]),
     neededFirst: setting
-      .flag("Put these first, and the others after them by name", { advanced: true, importedOnly: true, description: "Otherwise the fields keep the order that they have in the parent." })
+      .flag("Put these first, and the others after them by name", {
+        advanced: true,
+        importedOnly: true,
+        description: "Otherwise the fields keep the order that they have in the parent.",
+      })
       .default(false),
   }),
   inputs: [],

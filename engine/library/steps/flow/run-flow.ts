@@ -56,15 +56,29 @@ export default defineStep({
     parameters: parametersSetting(setting.field("Or field", { description: "Its value in the group's first row." })),
     rowsPerRun: setting.count("Rows for each run", { description: "With 0, there is no limit." }).default(1),
     groupField: setting.field("Start another run when this changes").optional(),
-    rowFields: setting.list("Fields of its result rows", setting.object(fieldSettings), { description: "What the `rows` output gives of the rows that each run leaves." }).default([]),
+    rowFields: setting
+      .list("Fields of its result rows", setting.object(fieldSettings), {
+        description: "What the `rows` output gives of the rows that each run leaves.",
+      })
+      .default([]),
     ifItFails: setting
       .choice("If a run fails", { reject: "Its rows fail", report: "Go on, and only report it" })
       .default("reject"),
     runFields: setting
-      .list("Fields about each run", setting.object({ name: setting.newField(), value: setting.choice("Value", factLabels) }), { advanced, description: "The facts that the `runs` output gives, in one row for each run." })
+      .list(
+        "Fields about each run",
+        setting.object({ name: setting.newField(), value: setting.choice("Value", factLabels) }),
+        { advanced, description: "The facts that the `runs` output gives, in one row for each run." },
+      )
       .default((["success", "error", "milliseconds"] as const).map((value) => ({ name: value, value }))),
     fileField: setting.newField("Field for its result files", { advanced }).default("file"),
-    groupMilliseconds: setting.count("Start another run after milliseconds", { advanced, minimum: 1, description: "A row that arrives this long after the first of its group begins a new group." }).optional(),
+    groupMilliseconds: setting
+      .count("Start another run after milliseconds", {
+        advanced,
+        minimum: 1,
+        description: "A row that arrives this long after the first of its group begins a new group.",
+      })
+      .optional(),
     passParameters: passParametersSetting,
   }),
   outputs: [MAIN, "rows", "runs", "files"].map((name) => ({ name })),

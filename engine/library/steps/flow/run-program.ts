@@ -18,7 +18,14 @@ export default defineStep({
   settings: setting.object({
     program: setting.text("Program", { description: "Its path, or the name of one that is installed." }).optional(),
     arguments: setting
-      .list("Arguments", setting.object({ value: setting.text("Value", { description: "The same for every row." }).optional(), field: setting.field("Or field").optional() }), { description: "Each reaches the program as one argument, spaces included." })
+      .list(
+        "Arguments",
+        setting.object({
+          value: setting.text("Value", { description: "The same for every row." }).optional(),
+          field: setting.field("Or field").optional(),
+        }),
+        { description: "Each reaches the program as one argument, spaces included." },
+      )
       .default([]),
     outputField: setting.text("Field for its output", { control: "new-field" }).default("output"),
     errorsField: setting.newField("Field for its error output").optional(),
@@ -28,7 +35,11 @@ export default defineStep({
       .default(false),
     programField: setting.field("Take the program from a field", { advanced }).optional(),
     splitProgram: setting
-      .flag("Words after the program are arguments", { advanced, importedOnly: true, description: "The program's text is then cut at its spaces, so its path can have none." })
+      .flag("Words after the program are arguments", {
+        advanced,
+        importedOnly: true,
+        description: "The program's text is then cut at its spaces, so its path can have none.",
+      })
       .default(false),
     folder: setting.folder("Run in", { local: true, advanced, placeholder: "The project's folder" }).optional(),
     betweenLines: setting.text("Join its lines with", { advanced, placeholder: "Line breaks" }).optional(),

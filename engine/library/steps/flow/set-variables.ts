@@ -14,14 +14,23 @@ export default defineStep({
   keywords: ["job", "parameter"],
   settings: setting.object({
     variables: setting
-      .list("Variables", setting.object({
+      .list(
+        "Variables",
+        setting.object({
           field: setting.field(),
           name: setting.text("Variable", { description: "Its name. Later entries use it as `${NAME}`." }).min(1),
           scope: setting.choice("Valid in", scopes).default("parent"),
           default: setting.text("If no row arrives", { advanced: true, placeholder: "Empty" }).optional(),
-        }), { description: "Each takes its value from a field of the row." })
+        }),
+        { description: "Each takes its value from a field of the row." },
+      )
       .min(1),
-    useMasks: setting.flag("Spell values by their fields' masks", { advanced: true, description: "Otherwise numbers and times have the usual spelling of their type." }).default(true),
+    useMasks: setting
+      .flag("Spell values by their fields' masks", {
+        advanced: true,
+        description: "Otherwise numbers and times have the usual spelling of their type.",
+      })
+      .default(true),
   }),
   caption: ({ variables }) => variables.map(({ name }) => name).join(", "),
   plan({ variables, useMasks }, context) {

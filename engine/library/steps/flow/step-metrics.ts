@@ -32,13 +32,24 @@ export default defineStep({
   keywords: ["output steps metrics", "audit", "row counts"],
   settings: setting.object({
     steps: setting
-      .list("Steps", setting.object({
+      .list(
+        "Steps",
+        setting.object({
           step: setting.step(),
-          required: setting.flag("Fail if it does not run", { advanced: true, description: "Otherwise a step that is missing or disabled is no error." }).default(true),
-        }), { description: "Those to wait for. Each gives one row." })
+          required: setting
+            .flag("Fail if it does not run", {
+              advanced: true,
+              description: "Otherwise a step that is missing or disabled is no error.",
+            })
+            .default(true),
+        }),
+        { description: "Those to wait for. Each gives one row." },
+      )
       .min(1),
     fields: setting
-      .list("Fields", setting.object({ name: setting.newField(), value: setting.choice("Value", values) }), { description: "The counts and other facts to give about each step." })
+      .list("Fields", setting.object({ name: setting.newField(), value: setting.choice("Value", values) }), {
+        description: "The counts and other facts to give about each step.",
+      })
       .default((["name", "read", "written", "rejected"] as const).map((value) => ({ name: value, value }))),
   }),
   inputs: [],

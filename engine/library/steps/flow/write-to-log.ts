@@ -18,7 +18,9 @@ export default defineStep({
     mostRows: setting
       .count("Most rows", { minimum: 1, placeholder: "All", description: "Later rows pass without being logged." })
       .optional(),
-    fieldNames: setting.flag("Name the fields", { advanced: true, description: "Writes `id = 7` in place of `7`." }).default(true),
+    fieldNames: setting
+      .flag("Name the fields", { advanced: true, description: "Writes `id = 7` in place of `7`." })
+      .default(true),
   }),
   caption: ({ message, fields }) => message ?? (fields.join(", ") || "All fields"),
   plan({ message, fields, level, mostRows = Infinity, fieldNames }, context) {

@@ -27,8 +27,16 @@ export default defineStep({
   help: "Gives rows that you type in. Each value is read by its field's mask, and a missing one is null.",
   keywords: ["constant rows", "test data", "values", "table"],
   settings: setting.object({
-    fields: setting.list("Fields", setting.object(fieldSettings), { description: "The grid's columns, with their names and types." }).default([]),
-    rows: setting.list("Rows", z.array(cell), { control: "rows", verbatim: true, description: "Each is a list of values, in the order of the fields." }).default([]),
+    fields: setting
+      .list("Fields", setting.object(fieldSettings), { description: "The grid's columns, with their names and types." })
+      .default([]),
+    rows: setting
+      .list("Rows", z.array(cell), {
+        control: "rows",
+        verbatim: true,
+        description: "Each is a list of values, in the order of the fields.",
+      })
+      .default([]),
   }),
   inputs: [],
   caption: ({ rows }) => counted(rows.length, "row"),

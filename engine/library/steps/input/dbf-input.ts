@@ -19,7 +19,13 @@ export default defineStep({
     file: fileListSettings.file,
     fields: columnsSetting,
     encoding: encodingSetting.meta({ ...encodingSetting.unwrap().meta(), placeholder: "As the file states" }),
-    floats: setting.flag("Read all numbers as floats", { advanced: true, importedOnly: true, description: "Otherwise each column has the type that the file states, and decimals stay exact." }).default(false),
+    floats: setting
+      .flag("Read all numbers as floats", {
+        advanced: true,
+        importedOnly: true,
+        description: "Otherwise each column has the type that the file states, and decimals stay exact.",
+      })
+      .default(false),
     ...sourceSettings,
     exampleFile: exampleFileSetting,
   }),

@@ -21,15 +21,24 @@ export default defineStep({
   settings: setting.object({
     count: setting.count("Rows", { when: { endless: [false] }, description: "How many to give." }).default(1),
     fields: setting
-      .list("Fields", setting.object({
+      .list(
+        "Fields",
+        setting.object({
           name: fieldSettings.name,
           type: fieldSettings.type,
           value: setting.text("Value", { placeholder: "null" }).optional(),
           literal: setting
-            .text("Or a value with ${…} as written", { advanced: true, importedOnly: true, verbatim: true, description: "Used while Value is empty. No variable is replaced in it." })
+            .text("Or a value with ${…} as written", {
+              advanced: true,
+              importedOnly: true,
+              verbatim: true,
+              description: "Used while Value is empty. No variable is replaced in it.",
+            })
             .optional(),
           ...fieldFormatSettings,
-        }), { description: "Each has the same value in every row." })
+        }),
+        { description: "Each has the same value in every row." },
+      )
       .default([]),
     numberField: setting.newField("Number the rows in", { placeholder: "No field" }).optional(),
     endless: setting
@@ -38,7 +47,13 @@ export default defineStep({
         description: "Makes rows without end, to drive a flow that polls.",
       })
       .default(false),
-    intervalMilliseconds: setting.count("Milliseconds between rows", { advanced: true, ...whenEndless, description: "How long to wait before giving the next one." }).default(5000),
+    intervalMilliseconds: setting
+      .count("Milliseconds between rows", {
+        advanced: true,
+        ...whenEndless,
+        description: "How long to wait before giving the next one.",
+      })
+      .default(5000),
     timeField: setting.newField("Field for the row's time", { advanced: true, ...whenEndless }).optional(),
     previousTimeField: setting.newField("Field for the time before", { advanced: true, ...whenEndless }).optional(),
   }),

@@ -19,10 +19,16 @@ export default defineStep({
   settings: setting.object({
     file: fileListSettings.file,
     fields: setting
-      .list("Fields", setting.object({ name, part, ...typing }), { description: "Each holds a property's key or its value." })
+      .list("Fields", setting.object({ name, part, ...typing }), {
+        description: "Each holds a property's key or its value.",
+      })
       .min(1)
       .prefault([{ name: "key", part: "key" }, { name: "value" }]),
-    expandValues: setting.flag("Replace variables in the values", { description: "Otherwise `${NAME}` in the file is kept as it is written." }).default(false),
+    expandValues: setting
+      .flag("Replace variables in the values", {
+        description: "Otherwise `${NAME}` in the file is kept as it is written.",
+      })
+      .default(false),
     encoding: encodingSetting,
     ...sourceSettings,
   }),

@@ -85,11 +85,19 @@ export default defineStep({
     file: fileListSettings.file,
     textField: documentSettings.textField,
     fields: setting
-      .list("Fields", setting.object({ name: setting.newField("Name"), value: setting.choice("Holds", facts) }), { description: "The facts to give about each node." })
+      .list("Fields", setting.object({ name: setting.newField("Name"), value: setting.choice("Holds", facts) }), {
+        description: "The facts to give about each node.",
+      })
       .min(1)
       .default((["kind", "path", "name", "value"] as const).map((value) => ({ name: value, value }))),
-    trim: setting.flag("Trim texts, and skip blank ones", { description: "Otherwise the spaces and line breaks between tags give rows too." }).default(true),
-    prefixes: setting.flag("Keep prefixes, and give rows for namespaces", { description: "Otherwise `soap:Body` is given as `Body`." }).default(false),
+    trim: setting
+      .flag("Trim texts, and skip blank ones", {
+        description: "Otherwise the spaces and line breaks between tags give rows too.",
+      })
+      .default(true),
+    prefixes: setting
+      .flag("Keep prefixes, and give rows for namespaces", { description: "Otherwise `soap:Body` is given as `Body`." })
+      .default(false),
     encoding: encodingSetting,
     ...sourceSettings,
     dropSource: documentSettings.dropSource,

@@ -41,7 +41,9 @@ export default defineStep({
   settings: setting.object({
     from: setting.text(parts.from, { description: "The sender's address." }).optional(),
     to: setting.text(parts.to, { description: "Addresses, with commas between them." }).optional(),
-    subject: setting.text(parts.subject, { description: "The line that recipients see in their list of mails." }).optional(),
+    subject: setting
+      .text(parts.subject, { description: "The line that recipients see in their list of mails." })
+      .optional(),
     body: setting.longText(parts.body, { description: "The text of the mail." }).optional(),
     file: setting.file(parts.file).optional(),
     fromFields: setting
@@ -52,7 +54,12 @@ export default defineStep({
     ...mailServerSettings,
     host: mailServerSettings.host.optional(),
     match: setting.regex(parts.match, { advanced }).optional(),
-    subfolders: setting.flag("And from its subfolders", { advanced, description: "Also attaches the files at any depth below that folder." }).default(false),
+    subfolders: setting
+      .flag("And from its subfolders", {
+        advanced,
+        description: "Also attaches the files at any depth below that folder.",
+      })
+      .default(false),
     ...advancedMailSettings,
   }),
   caption: ({ to, fromFields }) => fromFields.find(({ part }) => part === "to")?.field ?? to ?? "",

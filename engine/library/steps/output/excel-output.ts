@@ -98,14 +98,22 @@ export default defineStep({
         description: "Another sheet of the workbook. Rows go over its cells.",
       })
       .optional(),
-    hideModel: setting.flag("Hide the sheet that is copied", { advanced, description: "It stays in the workbook, but has no tab." }).default(false),
+    hideModel: setting
+      .flag("Hide the sheet that is copied", { advanced, description: "It stays in the workbook, but has no tab." })
+      .default(false),
     keepStyles: setting
       .flag("Cells that are there keep their formats", {
         advanced,
         description: "Otherwise they do only in columns with no format of their own.",
       })
       .default(false),
-    skipNulls: setting.flag("A null leaves the cell that is there", { advanced, importedOnly: true, description: "Otherwise a null empties the cell of an existing sheet." }).default(false),
+    skipNulls: setting
+      .flag("A null leaves the cell that is there", {
+        advanced,
+        importedOnly: true,
+        description: "Otherwise a null empties the cell of an existing sheet.",
+      })
+      .default(false),
     appendBy: appendBySetting,
     microseconds: setting
       .choice(
@@ -114,9 +122,28 @@ export default defineStep({
         { advanced, description: "Excel's times have only milliseconds." },
       )
       .default("text"),
-    footer: setting.flag("Repeat the headings below the rows", { advanced, description: "Writes them once more after the last row." }).default(false),
-    firstRow: setting.count("Start in row", { advanced, inline, minimum: 1, description: "The number of the first row that is written, from 1." }).default(1),
-    firstColumn: setting.count("In column", { advanced, inline, minimum: 1, description: "The number of the first column that is written: 1 is A." }).default(1),
+    footer: setting
+      .flag("Repeat the headings below the rows", {
+        advanced,
+        description: "Writes them once more after the last row.",
+      })
+      .default(false),
+    firstRow: setting
+      .count("Start in row", {
+        advanced,
+        inline,
+        minimum: 1,
+        description: "The number of the first row that is written, from 1.",
+      })
+      .default(1),
+    firstColumn: setting
+      .count("In column", {
+        advanced,
+        inline,
+        minimum: 1,
+        description: "The number of the first column that is written: 1 is A.",
+      })
+      .default(1),
     ...sinkSettings,
   }),
   caption: outputCaption,

@@ -118,14 +118,24 @@ export default defineStep({
       )
       .optional(),
     fields: setting.list("Fields", fieldChoice, { placeholder: "All" }).default([]),
-    arrayKey: setting.text("Put the array under the key", { advanced, description: "With `data`, the document is `{\"data\": […]}` in place of a bare array." }).optional(),
+    arrayKey: setting
+      .text("Put the array under the key", {
+        advanced,
+        description: 'With `data`, the document is `{"data": […]}` in place of a bare array.',
+      })
+      .optional(),
     rowsPerValue: setting
       .count("Rows in each value of the field", {
         advanced,
         description: "0 puts all in one. The last row of each passes on.",
       })
       .default(1),
-    append: setting.flag("Append to the file", { advanced, description: "Keeps the lines that it has. Only JSON Lines can be appended to." }).default(false),
+    append: setting
+      .flag("Append to the file", {
+        advanced,
+        description: "Keeps the lines that it has. Only JSON Lines can be appended to.",
+      })
+      .default(false),
     likeKettle: setting
       .flag("Spell it as Kettle does", {
         advanced,
@@ -134,7 +144,13 @@ export default defineStep({
           "On one line, with Java's numbers and escapes. A last value that is not full comes with a row of nulls.",
       })
       .default(false),
-    objectPerValue: setting.flag("An object for each value", { advanced, importedOnly: true, description: "A row is written as `{\"a\":1},{\"b\":2}` in place of `{\"a\":1,\"b\":2}`." }).default(false),
+    objectPerValue: setting
+      .flag("An object for each value", {
+        advanced,
+        importedOnly: true,
+        description: 'A row is written as `{"a":1},{"b":2}` in place of `{"a":1,"b":2}`.',
+      })
+      .default(false),
     encoding: encodingSetting,
     ...sinkSettings,
   }),

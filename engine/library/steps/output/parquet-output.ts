@@ -43,7 +43,13 @@ export default defineStep({
         { advanced: true },
       )
       .default("snappy"),
-    paddedParts: setting.flag("Number the files -0001, -0002…", { advanced: true, importedOnly: true, description: "Otherwise the parts of a split output end in _0, _1 and so on." }).default(false),
+    paddedParts: setting
+      .flag("Number the files -0001, -0002…", {
+        advanced: true,
+        importedOnly: true,
+        description: "Otherwise the parts of a split output end in _0, _1 and so on.",
+      })
+      .default(false),
     ...sinkSettings,
   }),
   caption: outputCaption,

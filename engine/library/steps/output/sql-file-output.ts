@@ -37,9 +37,19 @@ const sqlFileSettings = setting.object({
       { placeholder: "All" },
     )
     .default([]),
-  create: setting.flag("Start by creating the table", { description: "Writes a CREATE TABLE statement for the fields before the first insert." }).default(false),
-  empty: setting.flag("Start by emptying the table", { description: "Writes a DELETE statement for all its rows before the first insert." }).default(false),
-  append: setting.flag("Add to the file", { advanced, description: "Otherwise the statements replace what the file holds." }).default(false),
+  create: setting
+    .flag("Start by creating the table", {
+      description: "Writes a CREATE TABLE statement for the fields before the first insert.",
+    })
+    .default(false),
+  empty: setting
+    .flag("Start by emptying the table", {
+      description: "Writes a DELETE statement for all its rows before the first insert.",
+    })
+    .default(false),
+  append: setting
+    .flag("Add to the file", { advanced, description: "Otherwise the statements replace what the file holds." })
+    .default(false),
   dateMask: setting.mask("Write dates as text", { advanced, placeholder: "As the database reads them" }).optional(),
   encoding: encodingSetting,
   ...sinkSettings,

@@ -51,7 +51,11 @@ const settings = setting.object({
     )
     .default("keep"),
   keepIfNoRows: setting
-    .flag("Keep them if no rows arrive", { advanced: true, when: { existingRows: ["replace", "truncate"] }, description: "Otherwise a load of no rows leaves the table empty." })
+    .flag("Keep them if no rows arrive", {
+      advanced: true,
+      when: { existingRows: ["replace", "truncate"] },
+      description: "Otherwise a load of no rows leaves the table empty.",
+    })
     .default(false),
   cascade: cascadeSetting({ when: { existingRows: ["replace", "truncate"] } }),
   columns: columnsSetting,

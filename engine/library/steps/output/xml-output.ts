@@ -66,11 +66,30 @@ const xmlSettings = setting.object({
   nulls: setting
     .choice("Nulls", { omit: "Leave the element out", empty: "An empty element" }, { advanced })
     .default("omit"),
-  namespace: setting.text("Namespace", { advanced, description: "Written as the `xmlns` of the outermost element." }).optional(),
+  namespace: setting
+    .text("Namespace", { advanced, description: "Written as the `xmlns` of the outermost element." })
+    .optional(),
   declaration: setting.flag("Start with <?xml …?>", { advanced, placeholder: "In files" }).optional(),
-  likeKettle: setting.flag("Spaces and quotes as Kettle writes them", { advanced, importedOnly: true, description: "Puts a space between a row's elements, and single quotes in the XML declaration." }).default(false),
-  keepDateMasks: setting.flag("Listed times keep their own mask", { advanced, importedOnly: true, description: "Otherwise a listed date or time is spelt only as its line of the list says." }).default(false),
-  shortTags: setting.flag("Write a row without elements as <row/>", { advanced, description: "Otherwise it has a start tag and an end tag." }).default(false),
+  likeKettle: setting
+    .flag("Spaces and quotes as Kettle writes them", {
+      advanced,
+      importedOnly: true,
+      description: "Puts a space between a row's elements, and single quotes in the XML declaration.",
+    })
+    .default(false),
+  keepDateMasks: setting
+    .flag("Listed times keep their own mask", {
+      advanced,
+      importedOnly: true,
+      description: "Otherwise a listed date or time is spelt only as its line of the list says.",
+    })
+    .default(false),
+  shortTags: setting
+    .flag("Write a row without elements as <row/>", {
+      advanced,
+      description: "Otherwise it has a start tag and an end tag.",
+    })
+    .default(false),
   encoding: encodingSetting,
   ...sinkSettings,
 });

@@ -36,7 +36,13 @@ const check = setting.object({
     .field("Its field", { ...ofTwoSources, portIn: "other", placeholder: "Same name", sameAs: "field" })
     .optional(),
   ...demands,
-  with: setting.list("Further fields of the key", setting.field(), { advanced, ...ofKey, description: "For a key that is made of several fields." }).default([]),
+  with: setting
+    .list("Further fields of the key", setting.field(), {
+      advanced,
+      ...ofKey,
+      description: "For a key that is made of several fields.",
+    })
+    .default([]),
   otherWith: setting
     .list("Those of the other input", setting.text("Field").min(1), {
       advanced,

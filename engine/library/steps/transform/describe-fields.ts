@@ -25,8 +25,12 @@ export default defineStep({
   keywords: ["metadata structure of stream", "columns", "schema", "types"],
   settings: setting.object({
     fields: setting.list("Fields", setting.field(), { placeholder: "All" }).default([]),
-    withoutRows: setting.flag("Even if no row arrives", { description: "When this is off, an empty input gives no rows." }).default(true),
-    withMasks: setting.flag("Give each field's mask too", { advanced: true, description: "Adds a field called `mask`." }).default(false),
+    withoutRows: setting
+      .flag("Even if no row arrives", { description: "When this is off, an empty input gives no rows." })
+      .default(true),
+    withMasks: setting
+      .flag("Give each field's mask too", { advanced: true, description: "Adds a field called `mask`." })
+      .default(false),
   }),
   caption: ({ fields }) => fields.join(", ") || "all fields",
   plan({ fields, withoutRows, withMasks }, context) {

@@ -11,7 +11,9 @@ export default defineStep({
   keywords: ["flattener", "row flattener", "multi-line records"],
   settings: setting.object({
     field: setting.field(),
-    into: setting.list("New fields", setting.newField(), { description: "As many rows as there are fields here become one row." }).min(1),
+    into: setting
+      .list("New fields", setting.newField(), { description: "As many rows as there are fields here become one row." })
+      .min(1),
   }),
   caption: ({ field, into }) => `${field} into ${into.length}`,
   plan({ field, into }, context) {

@@ -84,8 +84,17 @@ export default defineStep({
     "set field value",
   ],
   settings: setting.object({
-    formulas: setting.list("Formulas", formula, { description: "Worked out from top to bottom. One with the name of an incoming field replaces its value." }).default([]),
-    remove: setting.list("Then remove", setting.field(), { advanced, description: "Incoming fields to leave out once the formulas have used them." }).default([]),
+    formulas: setting
+      .list("Formulas", formula, {
+        description: "Worked out from top to bottom. One with the name of an incoming field replaces its value.",
+      })
+      .default([]),
+    remove: setting
+      .list("Then remove", setting.field(), {
+        advanced,
+        description: "Incoming fields to leave out once the formulas have used them.",
+      })
+      .default([]),
     lengthFrom: setting
       .list("Texts that give the length", setting.text("Text"), {
         advanced,

@@ -21,13 +21,24 @@ const aggregate = setting.object({
   name: setting.newField(),
   function: setting.choice("Function", aggregateLabels()),
   field: setting.field("Of field").optional(),
-  separator: setting.text("Separator", { when: { function: ["concatenate"] }, description: "Put between the values that are joined." }).default(", "),
+  separator: setting
+    .text("Separator", { when: { function: ["concatenate"] }, description: "Put between the values that are joined." })
+    .default(", "),
   percent: setting
-    .number("Percent", { when: { function: ["percentile", "percentile-exclusive", "percentile-nearest"] }, description: "Which percentile to give, from 0 to 100. The median is 50." })
+    .number("Percent", {
+      when: { function: ["percentile", "percentile-exclusive", "percentile-nearest"] },
+      description: "Which percentile to give, from 0 to 100. The median is 50.",
+    })
     .min(0)
     .max(100)
     .default(50),
-  size: setting.count("Last values", { minimum: 1, when: { function: ["moving-average"] }, description: "How many values the moving average is taken over." }).default(3),
+  size: setting
+    .count("Last values", {
+      minimum: 1,
+      when: { function: ["moving-average"] },
+      description: "How many values the moving average is taken over.",
+    })
+    .default(3),
   format: setting
     .choice(
       "Mask and length",
@@ -36,7 +47,12 @@ const aggregate = setting.object({
     )
     .default("values"),
   exactCase: setting
-    .flag("Case always matters", { advanced: true, importedOnly: true, when: { function: ["count-distinct"] }, description: "Counts `a` and `A` as two values, even after a Sort that ignored case." })
+    .flag("Case always matters", {
+      advanced: true,
+      importedOnly: true,
+      when: { function: ["count-distinct"] },
+      description: "Counts `a` and `A` as two values, even after a Sort that ignored case.",
+    })
     .default(false),
 });
 
@@ -57,7 +73,9 @@ function formatted(result: Field, values: Field | undefined, given: z.output<typ
 
 const settings = setting.object({
   by: groupSetting,
-  aggregates: setting.list("Aggregates", aggregate, { description: "What to work out for each group. Each becomes a field." }).default([]),
+  aggregates: setting
+    .list("Aggregates", aggregate, { description: "What to work out for each group. Each becomes a field." })
+    .default([]),
   keepRows: setting
     .flag("Keep all rows", { description: "Adds the aggregates to every row. Running aggregates need this." })
     .default(false),
@@ -73,7 +91,11 @@ const settings = setting.object({
     .default("sorted"),
   neighbours: neighboursSetting,
   convertToNumbers: setting
-    .flag("Read other types as floats to sum them", { advanced: true, importedOnly: true, description: "Otherwise an aggregate that needs numbers refuses a field of another type." })
+    .flag("Read other types as floats to sum them", {
+      advanced: true,
+      importedOnly: true,
+      description: "Otherwise an aggregate that needs numbers refuses a field of another type.",
+    })
     .default(false),
   wholeAverages: wholeAveragesSetting,
 });

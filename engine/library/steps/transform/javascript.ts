@@ -66,19 +66,30 @@ export default defineStep({
   help: "Runs a script for each row. Incoming fields are its variables, and the variables that you list become fields. Variables keep their value from row to row.",
   keywords: ["script", "modified java script value", "code", "js"],
   settings: setting.object({
-    script: setting.script("Script", { description: "JavaScript that runs for each row, with the row's fields as variables." }),
-    fields: setting.list("Fields to make", outputField, { description: "The script's variables that go on as fields." }).default([]),
+    script: setting.script("Script", {
+      description: "JavaScript that runs for each row, with the row's fields as variables.",
+    }),
+    fields: setting
+      .list("Fields to make", outputField, { description: "The script's variables that go on as fields." })
+      .default([]),
     startScript: setting
       .script("Start script", { advanced, description: "Runs once, before the first row." })
       .optional(),
     endScript: setting.script("End script", { advanced, description: "Runs once, after the last row." }).optional(),
     withoutRows: setting
-      .flag("Run the start and end scripts even if no row arrives", { advanced, importedOnly: true, description: "Otherwise neither runs on an empty input." })
+      .flag("Run the start and end scripts even if no row arrives", {
+        advanced,
+        importedOnly: true,
+        description: "Otherwise neither runs on an empty input.",
+      })
       .default(true),
     libraries: setting
       .list(
         "Other scripts",
-        setting.object({ name: setting.text("Name", { verbatim: true, description: "What LoadScriptFromTab is given to run it." }), script: setting.script("Script", { description: "The JavaScript that then runs." }) }),
+        setting.object({
+          name: setting.text("Name", { verbatim: true, description: "What LoadScriptFromTab is given to run it." }),
+          script: setting.script("Script", { description: "The JavaScript that then runs." }),
+        }),
         {
           advanced,
           description: "Each runs when a script calls LoadScriptFromTab with its name.",

@@ -19,10 +19,14 @@ export default defineStep({
     field: setting.field(),
     into: setting.newField("Into", { placeholder: "The same field" }).optional(),
     values: setting
-      .list("Values", setting.object({
+      .list(
+        "Values",
+        setting.object({
           from: setting.text("From", { placeholder: "null" }).optional(),
           to: setting.text("To", { placeholder: "null" }).optional(),
-        }), { description: "Pairs of a value that arrives and the one that takes its place." })
+        }),
+        { description: "Pairs of a value that arrives and the one that takes its place." },
+      )
       .default([]),
     otherwise: setting
       .choice("Other values", { keep: "Stay as they are", default: "Become the default", fail: "Fail the row" })
@@ -31,7 +35,13 @@ export default defineStep({
     resultType: setting
       .type("Type of the result", { advanced: true, placeholder: "The field's own, or text in a new field" })
       .optional(),
-    length: setting.count("Length of the result", { advanced: true, importedOnly: true, description: "The length that the field states to later steps. No value is cut here." }).optional(),
+    length: setting
+      .count("Length of the result", {
+        advanced: true,
+        importedOnly: true,
+        description: "The length that the field states to later steps. No value is cut here.",
+      })
+      .optional(),
   }),
   caption: ({ field, into }) => (into ? `${field} → ${into}` : field),
 

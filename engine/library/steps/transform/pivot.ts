@@ -38,7 +38,9 @@ const column = setting.object({
       { placeholder: "One value" },
     )
     .optional(),
-  separator: setting.text("Separator", { when: { function: ["concatenate"] }, description: "Put between the values that are joined." }).default(", "),
+  separator: setting
+    .text("Separator", { when: { function: ["concatenate"] }, description: "Put between the values that are joined." })
+    .default(", "),
   type: setting.type("Convert to", { advanced: true, placeholder: "Same type" }).optional(),
   ...fieldFormatSettings,
   mask: fieldFormatSettings.mask.meta({ advanced: true }),
@@ -47,7 +49,9 @@ const column = setting.object({
 const settings = setting.object({
   by: groupSetting,
   keyField: setting.field("Key field"),
-  columns: setting.list("Columns", column, { description: "The fields to make, each from the rows that have one key." }),
+  columns: setting.list("Columns", column, {
+    description: "The fields to make, each from the rows that have one key.",
+  }),
   repeats: setting
     .choice("A repeat in a column for one value", { fail: "Fails its row", last: "Replaces the value" })
     .default("fail"),

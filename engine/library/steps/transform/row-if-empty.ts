@@ -7,7 +7,11 @@ export default defineStep({
   icon: "circle-slash",
   help: "Gives one row of nulls if no row arrives, so that later steps can act on that.",
   keywords: ["detect empty stream", "no rows"],
-  settings: setting.object({ dropRows: setting.flag("Drop the rows that do arrive", { description: "The step then gives either the row of nulls or nothing." }).default(false) }),
+  settings: setting.object({
+    dropRows: setting
+      .flag("Drop the rows that do arrive", { description: "The step then gives either the row of nulls or nothing." })
+      .default(false),
+  }),
   caption: () => "",
   plan: ({ dropRows }, { input }) => ({
     kind: "ordered",

@@ -61,7 +61,9 @@ export default defineStep({
         random: "Random rows",
       })
       .default("first"),
-    rows: setting.count("How many", { when: { keep: ["first", "last", "random"] }, description: "The most rows to keep." }).default(100),
+    rows: setting
+      .count("How many", { when: { keep: ["first", "last", "random"] }, description: "The most rows to keep." })
+      .default(100),
     numbers: setting.text("Row numbers", { placeholder: "1, 5..9, 100..", when: { keep: ["numbers"] } }).default("1"),
     seed: setting.number("Seed", { when: random, description: "The same seed picks the same rows." }).int().default(1),
     numberField: setting.newField("Field for the row's number", { placeholder: "No field" }).optional(),

@@ -14,7 +14,13 @@ const entry = setting.object({
   rename: setting.newField("Rename to", { placeholder: "Same" }).optional(),
   type: setting.type("Type", { placeholder: "Same" }).optional(),
   ...fieldFormatSettings,
-  amongOthers: setting.flag("Leave it among the other fields", { advanced: true, importedOnly: true, description: "It is changed, but not moved ahead with the listed fields." }).optional(),
+  amongOthers: setting
+    .flag("Leave it among the other fields", {
+      advanced: true,
+      importedOnly: true,
+      description: "It is changed, but not moved ahead with the listed fields.",
+    })
+    .optional(),
 });
 
 function changed(from: Field, given: z.output<typeof entry>, context: PlanContext): Field {

@@ -16,9 +16,19 @@ const whole = (title: string, hints: SettingHints) =>
 const settings = setting.object({
   field: setting.newField().default("id"),
   start: whole("Start", { inline: true, description: "The first row's number." }).default(1),
-  increment: whole("Increment", { inline: true, description: "Added for each further row. It may be negative." }).default(1),
-  restartWhen: setting.list("Start again when these change", setting.field(), { description: "A row that differs in one of these from the row before gets the first number." }).default([]),
-  maximum: whole("Start again after", { advanced, description: "The numbers go back to the start when they would pass this one." }).optional(),
+  increment: whole("Increment", {
+    inline: true,
+    description: "Added for each further row. It may be negative.",
+  }).default(1),
+  restartWhen: setting
+    .list("Start again when these change", setting.field(), {
+      description: "A row that differs in one of these from the row before gets the first number.",
+    })
+    .default([]),
+  maximum: whole("Start again after", {
+    advanced,
+    description: "The numbers go back to the start when they would pass this one.",
+  }).optional(),
   counter: setting
     .text("Counter name", { advanced, description: "Steps with the same name here never give the same number." })
     .optional(),

@@ -21,7 +21,9 @@ export default defineStep({
   keywords: ["sort rows", "order by", "sorted merge", "rank"],
   settings: setting.object({
     by: setting
-      .list("Sort by", setting.object({
+      .list(
+        "Sort by",
+        setting.object({
           field: setting.field(),
           descending: setting
             .flag("Descending", { description: "Puts the largest or latest value first." })
@@ -39,7 +41,9 @@ export default defineStep({
           nulls: setting
             .choice("Nulls", { smallest: "As the smallest value", first: "First", last: "Last" }, { advanced: true })
             .default("smallest"),
-        }), { description: "The first field decides, and each later one orders the rows that are equal so far." })
+        }),
+        { description: "The first field decides, and each later one orders the rows that are equal so far." },
+      )
       .min(1),
     unique: setting
       .flag("Keep only the first row of each key", {
@@ -47,7 +51,11 @@ export default defineStep({
       })
       .default(false),
     caseAsBefore: setting
-      .flag("Ignore case where an earlier Sort did", { advanced: true, importedOnly: true, description: "A key then ignores case if its field was last sorted that way." })
+      .flag("Ignore case where an earlier Sort did", {
+        advanced: true,
+        importedOnly: true,
+        description: "A key then ignores case if its field was last sorted that way.",
+      })
       .default(false),
   }),
   caption: ({ by }) => by.map(({ field, descending }) => `${field}${descending ? " ↓" : ""}`).join(", "),

@@ -29,13 +29,22 @@ export default defineStep({
     field: setting.field(),
     separator: setting.text("Separator", { description: "The text at which the field is cut." }).min(1).default(","),
     fields: setting
-      .list("Parts", setting.object({
+      .list(
+        "Parts",
+        setting.object({
           ...partSettings,
           prefix: setting
             .text("Starts with", { advanced, description: "Finds the part by its start, as in `size=`." })
             .optional(),
-          keepPrefix: setting.flag("Keep that start", { advanced, description: "Otherwise the text that the part starts with is cut off." }).default(false),
-        }), { description: "The fields to make of the pieces." })
+          keepPrefix: setting
+            .flag("Keep that start", {
+              advanced,
+              description: "Otherwise the text that the part starts with is cut off.",
+            })
+            .default(false),
+        }),
+        { description: "The fields to make of the pieces." },
+      )
       .min(1),
     extraParts: setting
       .choice("More parts than fields", { fail: "Fail the row", last: "Stay in the last field", drop: "Are dropped" })
@@ -47,7 +56,9 @@ export default defineStep({
     escape: setting
       .text("Escape", { advanced, description: "A separator that follows this is part of the text." })
       .optional(),
-    keepEnclosure: setting.flag("Keep the enclosure", { advanced, description: "Otherwise it is taken off both ends of a part." }).default(false),
+    keepEnclosure: setting
+      .flag("Keep the enclosure", { advanced, description: "Otherwise it is taken off both ends of a part." })
+      .default(false),
   }),
   caption: ({ field, fields }) => `${field} → ${fields.map(({ name }) => name).join(", ")}`,
 

@@ -17,13 +17,22 @@ export default defineStep({
   keywords: ["split field to rows", "explode", "unnest"],
   settings: setting.object({
     field: setting.field(),
-    separator: setting.text("Separator", { description: "What stands between the parts of the list." }).min(1).default(","),
+    separator: setting
+      .text("Separator", { description: "What stands between the parts of the list." })
+      .min(1)
+      .default(","),
     isPattern: setting
       .flag("It is a regular expression", { description: "Otherwise the separator is matched as it is written." })
       .default(false),
     partField: setting.newField("Field for each part").default("part"),
     numberField: setting.newField("Field for the part's number", { placeholder: "No field" }).optional(),
-    countOn: setting.flag("Keep counting from row to row", { advanced: true, importedOnly: true, description: "Otherwise the parts of each row are numbered from 1." }).default(false),
+    countOn: setting
+      .flag("Keep counting from row to row", {
+        advanced: true,
+        importedOnly: true,
+        description: "Otherwise the parts of each row are numbered from 1.",
+      })
+      .default(false),
   }),
   caption: ({ field, separator }) => `${field} at "${separator}"`,
   plan({ field, separator, isPattern, partField, numberField, countOn }, context) {

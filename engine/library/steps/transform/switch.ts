@@ -53,7 +53,12 @@ export default defineStep({
         "Cases",
         setting.object({
           value: setting.text("Value", { placeholder: "null" }).optional(),
-          output: setting.text("Output", { verbatim: true, description: "The name by which a hop takes this case's rows. Several cases may share one." }).min(1),
+          output: setting
+            .text("Output", {
+              verbatim: true,
+              description: "The name by which a hop takes this case's rows. Several cases may share one.",
+            })
+            .min(1),
         }),
         { description: "The first value that fits wins. List a value twice to send its rows to two outputs." },
       )

@@ -18,11 +18,15 @@ export default defineStep({
   settings: setting.object({
     keyField: setting.newField("Key field").default("key"),
     columns: setting
-      .list("Columns", setting.object({
+      .list(
+        "Columns",
+        setting.object({
           field: setting.field(),
           key: setting.text("Key", { placeholder: "Same name", sameAs: "field" }).optional(),
           into: setting.newField("Value field").default("value"),
-        }), { description: "The fields to turn into rows. Those with the same key share a row." })
+        }),
+        { description: "The fields to turn into rows. Those with the same key share a row." },
+      )
       .min(1),
   }),
   caption: ({ columns }) => counted(columns.length, "column"),

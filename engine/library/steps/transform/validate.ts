@@ -22,7 +22,9 @@ const rule = setting.object({
   required: setting.flag("Required", { description: "A row in which the field is null fails." }).default(false),
   condition: setting.expression("Must hold", { placeholder: "age between 0 and 120" }).optional(),
   message: setting.text("Message", { advanced, placeholder: "The field, its value and the rule" }).optional(),
-  code: setting.text("Code", { advanced, description: "Your own error code for a row that breaks this rule." }).optional(),
+  code: setting
+    .text("Code", { advanced, description: "Your own error code for a row that breaks this rule." })
+    .optional(),
   listedIn: setting
     .text("Must be listed in the input", {
       advanced,

@@ -26,7 +26,9 @@ export default defineStep({
   keywords: ["analytic query", "lag", "lead", "identify last row", "previous row"],
   settings: setting.object({
     by: groupSetting,
-    values: setting.list("Fields to add", setting.object({
+    values: setting.list(
+      "Fields to add",
+      setting.object({
         name: setting.newField(),
         function: setting.choice("Function", {
           previous: "Earlier value",
@@ -39,7 +41,9 @@ export default defineStep({
           .count("Rows away", { when, description: "How many rows before or after this one the value is taken from." })
           .max(FARTHEST)
           .default(1),
-      }), { description: "Each is a value of an earlier or later row, or a mark of the row's place in its group." }),
+      }),
+      { description: "Each is a value of an earlier or later row, or a mark of the row's place in its group." },
+    ),
     neighbours: neighboursSetting,
   }),
   caption: ({ values }) => values.map(({ name }) => name).join(", "),
