@@ -90,6 +90,17 @@ test("a project is copied to SQLite, and there searched, renamed, run, compared 
   await expect(designer.step("Keep a copy")).toContainText("spare.csv");
   await page.reload();
   await expect(designer.step("Keep a copy")).toContainText("spare.csv");
+
+  execFileSync(process.execPath, [
+    program,
+    "repository",
+    "move",
+    designer.path("all.samovar"),
+    "shop/load",
+    "shop/fill",
+  ]);
+  await expect(page.getByRole("tab", { name: /fill/, selected: true })).toBeVisible();
+  await expect(page.getByText("no longer on disk")).toBeHidden();
 });
 
 test("a flow is compared with git's HEAD, and a renamed connection is followed", async ({ page, designer }) => {

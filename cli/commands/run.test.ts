@@ -82,3 +82,15 @@ test("the progress bar stays beneath the log on a terminal, and is gone at the e
   expect(draw(false)).toBe("a line\n");
   vi.unstubAllEnvs();
 });
+
+test("a flow's latest run may be one under a job, and a SQLite repository has no tests", () => {
+  ownHome();
+  const entries = "[{ name: Start, type: start }, { name: Load, type: transformation, file: a.transform.yaml }]";
+  const job = `samovar: 1\nentries: ${entries}\nhops: [{ from: Start, to: Load }]\n`;
+  const cwd = scratch({ ...dirtyOrders, "a.transform.yaml": ordersFlow, "n.job.yaml": job, "a.test.yaml": "" });
+  samovar(["run", "n.job.yaml"], { cwd });
+  expect(JSON.parse(samovar(["rejects", "--flow", "a.transform.yaml", "--json"], { cwd }).stdout)).toHaveLength(3);
+  expect(samovar(["repository", "copy", ".", "s.samovar"], { cwd }).stderr).toContain("Step tests were not copied");
+  for (const path of ["s.samovar", "s.samovar/a.transform.yaml"])
+    expect(samovar(["test", path], { cwd }).stderr).toContain("holds no tests");
+});

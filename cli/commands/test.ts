@@ -7,6 +7,8 @@ import { loadToRun } from "../../engine/app/flows/load-to-run.ts";
 import type { SuiteResult } from "../../engine/app/step-tests/junit.ts";
 import { junitXml } from "../../engine/app/step-tests/junit.ts";
 import { runTestFile } from "../../engine/app/step-tests/run-file.ts";
+import { locate } from "../../engine/storage/repositories/locate.ts";
+import { isFile, isNamedAsRepository } from "../../engine/storage/repositories/open-repository.ts";
 import { TEST_SUFFIX, testFileOf } from "../../engine/storage/step-tests/test-file.ts";
 import { flowKindOf } from "../../shared/flow-files.ts";
 import { counted } from "../../shared/run-words.ts";
@@ -18,6 +20,8 @@ interface Flags extends InputFlags {
 }
 
 function testFilesIn(path: string): string[] {
+  if ((isNamedAsRepository(path) && isFile(path)) || locate(path).repository.kind === "sqlite")
+    throw new Error("A SQLite repository holds no tests. They are files, so they need a project in a folder");
   if (statSync(path).isDirectory()) return filesUnder(path).filter((file) => file.endsWith(TEST_SUFFIX));
   return [flowKindOf(path) ? testFileOf(path) : path];
 }

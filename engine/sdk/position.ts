@@ -26,6 +26,8 @@ export interface SourceIdentity {
   selection: string;
   /** What an edit cannot change without making it another source: the table, and the values of variables. */
   essence: string;
+  /** The essence with only those variables whose values divide the rows. Sources with the same may give the same rows. */
+  share?: string;
 }
 
 /** In the plan of a source that reads only what is new. Its values are of bounded size. */

@@ -118,6 +118,8 @@ export interface WorkspaceApi {
   flowToText(flow: Flow): Promise<string>;
   flowFromText(text: string): Promise<Flow>;
   versions(files: string[]): Promise<Version[]>;
+  /** Where the flow is now that was read from this file, if another process has moved it. */
+  movedFlow(file: string): Promise<string | undefined>;
 
   keepDraft(draft: Draft): Promise<void>;
   /** Unless another window has kept other edits of that file since. */

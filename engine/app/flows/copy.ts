@@ -4,6 +4,8 @@ import { isNativeFlow } from "../../../shared/flow-files.ts";
 import { PROJECT_FILE } from "../../../shared/project.ts";
 import { findProject } from "../../storage/repositories/project-file.ts";
 import { formatProject } from "../../storage/repositories/project-format.ts";
+import { filesUnder } from "../../kettle/migration/tree.ts";
+import { TEST_SUFFIX } from "../../storage/step-tests/test-file.ts";
 import { readAll } from "./read-all.ts";
 import { withEdits } from "../../storage/repositories/edits.ts";
 import { relink } from "./relink.ts";
@@ -34,6 +36,8 @@ export async function copyRepository(source: Repository, target: Repository): Pr
   }
   if (source.folder !== target.folder)
     warnings.add(`Data files were not copied. Relative paths to them now start at ${target.folder}`);
+  if (source.kind === "folder" && filesUnder(source.root, () => {}).some((file) => file.endsWith(TEST_SUFFIX)))
+    warnings.add(`Step tests were not copied${target.kind === "sqlite" ? ", as they need a project in a folder" : ""}`);
   await target.apply(changes);
   return { flows: changes.length - 1, warnings: [...warnings] };
 }

@@ -2,6 +2,7 @@ import type { WorkspaceApi } from "../../../shared/api/workspace.ts";
 import { listFolder, pathForFlow } from "./browse.ts";
 import type { HostContext } from "./context.ts";
 import { dropDraft, keepDraft } from "./drafts.ts";
+import { movedFlow, noteSeen } from "./open-flows.ts";
 import { createProject, openPath, personalProject, readProject, saveProject, welcome } from "./projects.ts";
 import {
   blankFlow,
@@ -31,13 +32,22 @@ export function workspaceApi({ emit }: HostContext): WorkspaceApi {
     personalProject,
     blankFlow,
     beginFlow: (file) => clearPlace(file),
-    readFlow,
+    async readFlow(file) {
+      const stored = await readFlow(file);
+      noteSeen(file, stored.version);
+      return stored;
+    },
     saveFlow,
     flowFile,
     removeFlow,
     flowToText,
     flowFromText,
-    versions: (files) => Promise.all(files.map(versionOf)),
+    async versions(files) {
+      const versions = await Promise.all(files.map(versionOf));
+      for (const [at, file] of files.entries()) noteSeen(file, versions[at]);
+      return versions;
+    },
+    movedFlow,
     keepDraft,
     dropDraft,
     keepSession,

@@ -161,3 +161,10 @@ test("the command line refuses a value that is no time", async () => {
   const { status, stderr } = samovar(["state", "set", file, "yesterday"]);
   expect([status, stderr]).toEqual([2, expect.stringContaining('at "yesterday" is not')]);
 });
+
+test("a cursor cannot be set to the future", async () => {
+  const { save, adding, change, next } = await savedLoad();
+  save({ Out: adding });
+  await expect(change({ value: "2962-12-01" })).rejects.toThrow("is in the future");
+  expect(await next()).toEqual([1, 2, 3]);
+});

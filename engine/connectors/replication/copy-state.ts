@@ -67,7 +67,7 @@ export async function advanceCursor(
   const greatest = cursor.isTime ? undefined : await valueFromEnd(source, cursor.between(from, undefined), 1);
   const bounds = await boundsOf(source, { lookBackMinutes }, { from, last }, before?.readAt);
   const spelt = (value: typeof from) => (value === undefined ? undefined : cursor.spell(value));
-  const withNulls = given.required ? "" : ` OR ${cursor.quoted} IS NULL`;
+  const withNulls = given.required ? "" : ` OR ${cursor.withoutValue}`;
   return {
     condition: before && (from === undefined ? "1 = 1" : cursor.between(from, undefined) + withNulls),
     next: { from: spelt(bounds.from), last: spelt(greatest), readAt: bounds.readAt },

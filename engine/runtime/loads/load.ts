@@ -30,8 +30,8 @@ export interface KeptRecord {
   places: LoadPlace[];
   subject: string;
   name: string;
-  /** The run that stored it. */
-  run: string;
+  /** The runs that stored it. */
+  runs: string[];
   /** While it is there, running the flow again loads nothing. */
   holdsUpNextRun?: boolean;
   /** What the load's earlier runs set aside. */

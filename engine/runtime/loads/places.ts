@@ -45,8 +45,9 @@ export async function openPlace(place: LoadPlace, steps: string[], run: LoadRun)
   return { place, steps, store, commit };
 }
 
-async function forgetAt(place: LoadPlace, { subject, name, run }: KeptRecord, environment: Environment) {
-  const isOwn = (records: Map<string, Json>) => (records.get(name) as { run: string } | undefined)?.run === run;
+async function forgetAt(place: LoadPlace, { subject, name, runs }: KeptRecord, environment: Environment) {
+  const isOwn = (records: Map<string, Json>) =>
+    runs.some((run) => (records.get(name) as { run: string } | undefined)?.run === run);
   if ("connection" in place) {
     return withDatabase(place.connection, environment, {}, async (database) => {
       const found = place.table === undefined ? undefined : await locateTable(database, place.table);

@@ -93,6 +93,6 @@ export async function openReceipt(flow: Flow, run: LoadRun): Promise<RecordedLoa
       };
       store.stage(subject, NAME, stored as unknown as Json);
     },
-    committed: async () => ({ places: [place], subject, name: NAME, run: storedBy, setAside: found?.setAside }),
+    committed: async () => ({ places: [place], subject, name: NAME, runs: [storedBy], setAside: found?.setAside }),
   };
 }

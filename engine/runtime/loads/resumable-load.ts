@@ -31,6 +31,8 @@ class ResumableLoad implements Load, RecordedLoad {
   readonly #first: LoadRecord;
   /** After a kill between two commits: the places that made theirs, and their record. They sit out the first marker. */
   #ahead: { places: OpenPlace[]; record: LoadRecord } | undefined;
+  /** Set if the load had ended: the runs that stored its records. One of them may be about to remove them. */
+  readonly #endedBy: string[] | undefined;
   readonly #endedSources = new Set<string>();
   readonly #finished = new Set<string>();
   /** The steps that the marker has yet to pass. */
@@ -47,6 +49,7 @@ class ResumableLoad implements Load, RecordedLoad {
     for (const [name, { router }] of run.tasks) if (Object.hasOwn(counts, name)) router.earlier = counts[name];
     if (!found) return;
     const latest = latestOf(found);
+    if (hasEnded && latest.receipt === fresh.receipt) this.#endedBy = found.records.map((record) => record!.run);
     const ahead = places.filter((_, at) => (found.records[at]?.markers ?? 0) > markers);
     if (ahead.length > 0) this.#ahead = { places: ahead, record: latest };
     for (const step of ahead.flatMap(({ steps }) => steps)) run.tasks.get(step)!.router.skipsRows = true;
@@ -144,6 +147,7 @@ class ResumableLoad implements Load, RecordedLoad {
 
   /** Every place gets this run's name, which is what lets the run remove its record. */
   async beforeLastCommit(): Promise<void> {
+    if (this.#endedBy) return;
     for (const place of this.#places) this.#stageRecord(place);
   }
 
@@ -164,7 +168,7 @@ class ResumableLoad implements Load, RecordedLoad {
       places,
       subject: UNFINISHED,
       name: this.#name,
-      run: this.#record.run,
+      runs: this.#endedBy ?? [this.#record.run],
       setAside: Object.fromEntries(Object.entries(this.#record.setAside).filter(([id]) => id !== options.owner?.id)),
       holdsUpNextRun: !this.#record.receipt,
     };

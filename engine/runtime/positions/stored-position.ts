@@ -13,6 +13,7 @@ type Owner = {
   place: string;
   selection: string;
   essence: string;
+  share?: string;
   /** Of the step's settings with their variables not replaced. Where this differs, the step was edited. */
   written: string;
 };
@@ -52,9 +53,10 @@ export class Slot {
       ? ([name, all.get(name) as StoredPosition] as const)
       : others.find(([, each]) => isOwn(each) && readsSame(each));
     // Where only the value of a variable differs, as in a loop over regions, each value has a position of its own.
+    const mayOverlap = ({ essence, share }: Owner) => essence === owner.essence || (share && share === owner.share);
     const similar = found
       ? undefined
-      : others.find(([, each]) => each.essence === owner.essence || (isOwn(each) && each.written !== owner.written));
+      : others.find(([, each]) => mayOverlap(each) || (isOwn(each) && each.written !== owner.written));
     this.stored = found?.[1];
     this.similar = similar?.[1];
     this.#foundAs = (found ?? similar)?.[0];
@@ -78,11 +80,15 @@ export class Slot {
   get doubt(): string | undefined {
     const { label, file, adds } = this.target;
     if (file?.doubt || !adds || this.similar?.value === undefined) return file?.doubt;
-    const { flow, step } = this.similar;
+    const { flow, step, essence, share } = this.similar;
     const { owner, position } = this.#source;
     const who = flow === owner.flow && step === owner.step ? "this step" : `"${step}" of ${flow}`;
+    const how =
+      share && share === owner.share && essence !== owner.essence
+        ? "with another value of a variable, so rows may come twice. A value that changes with each run does not belong in its query"
+        : "from a similar source";
     return (
-      `"${owner.step}" has no ${position.kind} yet for ${label}, which ${who} has loaded from a similar source. ` +
+      `"${owner.step}" has no ${position.kind} yet for ${label}, which ${who} has loaded ${how}. ` +
       `If it is the same source, go on from there with "samovar state adopt". ` +
       `If not, let it read all its rows with "samovar state reset". In the window, both are under Cursors`
     );
@@ -104,8 +110,13 @@ function sourcesOf({ steps }: FlowPlan, environment: Environment) {
   return [...steps.values()].flatMap(({ step, plan }) => {
     const position = positionOf(plan);
     if (!position) return [];
-    const { place, selection, essence } = position.identify(step.settings);
-    const hashes = { place: digest(place), selection: digest(selection), essence: digest(essence) };
+    const { place, selection, essence, share } = position.identify(step.settings);
+    const hashes = {
+      place: digest(place),
+      selection: digest(selection),
+      essence: digest(essence),
+      share: share && digest(share),
+    };
     const owner = { flow: flowPath(environment), step: step.name, ...hashes, written: digest(step.settings) };
     return [{ position, owner, name: `${position.kind} ${digest(place, selection, essence)}` }];
   });

@@ -92,3 +92,12 @@ test("an unknown environment is refused", () => {
     'no environment "prod" (it has dev)',
   );
 });
+
+test("an imported flow knows its folder by Hop's name, and an undefined Internal variable is no folder", () => {
+  const imported = environment({
+    flow: { imported: { from: "load.hpl" }, conventions: { undefinedVariables: "keep" } },
+  });
+  const pathOf = (name: string) => imported.path(imported.expand(`\${${name}}/out.csv`));
+  expect(pathOf("Internal.Pipeline.Filename.Directory")).toBe(join(folder, "flows", "out.csv"));
+  expect(() => pathOf("Internal.Job.Filename.Directory")).toThrow("is not defined here");
+});

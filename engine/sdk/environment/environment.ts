@@ -8,7 +8,7 @@ import type { Field } from "../../../shared/fields.ts";
 import type { Conventions, Flow } from "../../../shared/flow.ts";
 import type { ProjectSettings } from "../../../shared/project.ts";
 import type { RunInputs } from "../../../shared/run.ts";
-import { fillVariables } from "../../../shared/variables.ts";
+import { fillVariables, variablesIn } from "../../../shared/variables.ts";
 import type { Batch } from "../../data/batch.ts";
 import { conventionsOf } from "../../data/masks/presets.ts";
 import { joinLocation, locationOf } from "./addresses.ts";
@@ -164,6 +164,11 @@ export class Environment {
   /** The location of a path, `file:` URL or address whose variables are already replaced. Either slash divides a path. */
   path(text: string): string {
     const path = withoutFileScheme(text);
+    const lacking = variablesIn(path).find((name) => name.startsWith("Internal.") && !this.lookUp(name));
+    if (lacking)
+      throw new Error(
+        `The variable \${${lacking}} is not defined here, so ${path} leads nowhere. Give it a value for the run`,
+      );
     const mapped = mappedPath(path, this.data.project?.settings.paths);
     if (mapped) {
       const folder = this.expand(mapped.folder);

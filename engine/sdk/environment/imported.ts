@@ -75,6 +75,7 @@ export function importedVariables(placed: Placed): Record<string, string> {
     [`Internal.${kettle}.Filename.Name`]: basename(original),
     [`Internal.${kettle}.Name`]: name,
     [`Internal.${hop}.Filename.Folder`]: dirname(original),
+    [`Internal.${hop}.Filename.Directory`]: dirname(original),
     [`Internal.${hop}.Filename.Name`]: basename(original),
     [`Internal.${hop}.Name`]: name,
     "Internal.Kettle.Version": KETTLE_VERSION,

@@ -44,7 +44,11 @@ export const folderStore: RunStore = {
   },
   readIfKept: async (run) => readableRecords([run])[0],
   read: async (run) => readRecord(run),
-  find: async (start, file) => findRun(start, file),
+  async find(start, file) {
+    // A flow's latest run may have been under a job.
+    const [latest] = !start && file !== undefined ? await this.list(file, 1) : [];
+    return latest ?? findRun(start, file);
+  },
   children: async (run) => childRuns(run),
   flowOf: async (run) => readRunFlow(run),
   snapshots: async (run) => readSnapshots(run),

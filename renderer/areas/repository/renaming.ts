@@ -3,9 +3,9 @@ import type { ProjectFlow } from "../../../shared/api/workspace.ts";
 import { flowLabel } from "../../../shared/flow-files.ts";
 import { counted } from "../../../shared/run-words.ts";
 import { withoutLooking } from "../../state/flows/keeping.ts";
-import { reloadTab, tabOfFile } from "../../state/flows/opening.ts";
-import { moveTab, nameAfterFile, saveAll } from "../../state/flows/saving.ts";
-import { isDirty, tabById, updateTab, useTabs } from "../../state/flows/tabs.ts";
+import { tabOfFile } from "../../state/flows/opening.ts";
+import { moveTab, reloadMovedTab, saveAll } from "../../state/flows/saving.ts";
+import { isDirty, useTabs } from "../../state/flows/tabs.ts";
 import { host, onHostEvent } from "../../host.ts";
 import { currentProject, refreshProject } from "../../state/project/project.ts";
 import { ask, askText, toastError } from "../../controls/basics/index.ts";
@@ -35,10 +35,7 @@ async function follow({ moved, updated }: Renamed, flows: ProjectFlow[]): Promis
       const tab = tabs.get(from);
       if (!tab) continue;
       moveTab(tab.id, fileOf(to));
-      await reloadTab(tab.id, isDirty);
-      // Earlier versions have the old names, which now lead nowhere or to another flow.
-      if (!isDirty(tabById(tab.id) ?? tab)) updateTab(tab.id, { past: [], future: [] });
-      else nameAfterFile(tab.id, from);
+      await reloadMovedTab(tab.id, from);
     }
   });
 }

@@ -2,7 +2,9 @@ import type { Flow } from "../../../shared/flow.ts";
 import { desktop, host, useConnection } from "../../host.ts";
 import { currentProject, refreshProject, useProjectStore } from "../project/project.ts";
 import { messageOf, toast } from "../../controls/basics/index.ts";
-import { reloadTab } from "./opening.ts";
+import { flowMoved } from "../project/flow-moves.ts";
+import { reloadTab, tabOfFile } from "./opening.ts";
+import { moveTab, reloadMovedTab } from "./saving.ts";
 import { activeTab, isDirty, tabById, unsavedRenames, updateTab, useTabs } from "./tabs.ts";
 
 const DRAFT_MILLISECONDS = 300;
@@ -60,6 +62,18 @@ export async function withoutLooking<Result>(work: () => Promise<Result>): Promi
   return work().finally(() => moves--);
 }
 
+/** Follows a flow that another process has moved, and says whether the tab has left its file. */
+async function followMove(id: number, from: string): Promise<boolean> {
+  const to = await host.movedFlow(from);
+  if (moves > 0 || tabById(id)?.file !== from) return true;
+  if (to === undefined || tabOfFile(to)) return false;
+  flowMoved(from, to);
+  moveTab(id, to);
+  await reloadMovedTab(id, from);
+  await refreshProject();
+  return true;
+}
+
 /** A file that changed is read again, unless that would lose edits: then its tab says so. */
 async function lookAtDisk(): Promise<void> {
   const project = currentProject();
@@ -74,6 +88,7 @@ async function lookAtDisk(): Promise<void> {
     if (versions[index] === version) {
       if (tab.notice === "changed" || tab.notice === "deleted") updateTab(id, { notice: undefined });
     } else if (versions[index] === null && tab.document) {
+      if (await followMove(id, file)) continue;
       // What is shown is now the only copy.
       if (tab.notice !== "deleted") updateTab(id, { notice: "deleted", saved: undefined });
     } else if (!isDirty(tab)) await reloadTab(id, isDirty);

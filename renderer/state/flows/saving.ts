@@ -6,7 +6,7 @@ import { pendingEdits } from "../../controls/commands/pending-edits.ts";
 import { host } from "../../host.ts";
 import { currentProject, refreshProject } from "../project/project.ts";
 import { ask, askText, messageOf, toast } from "../../controls/basics/index.ts";
-import { activate, tabOfFile } from "./opening.ts";
+import { activate, reloadTab, tabOfFile } from "./opening.ts";
 import { logRenames, renamesOf } from "./rename-log.ts";
 import type { Tab } from "./tabs.ts";
 import { isDirty, tabById, unsavedRenames, updateTab, useTabs } from "./tabs.ts";
@@ -40,7 +40,7 @@ function undoStepsAs({ name, imported }: Flow, { past, future }: Tab): Pick<Tab,
 }
 
 /** A flow that was named after its earlier file takes the present one's name, in its unsaved edits too. */
-export function nameAfterFile(id: number, earlier: string): void {
+function nameAfterFile(id: number, earlier: string): void {
   const tab = tabById(id);
   if (tab?.document?.flow.name !== flowLabel(earlier)) return;
   const flow = { ...tab.document.flow, name: flowLabel(tab.file) };
@@ -146,4 +146,12 @@ export function removeTab(id: number): void {
 
 export async function closeTab(id: number): Promise<void> {
   if (await mayClose([tabById(id)!])) removeTab(id);
+}
+
+/** After a renaming. Unsaved edits stay; earlier versions go, as their old names lead nowhere or to another flow. */
+export async function reloadMovedTab(id: number, from: string): Promise<void> {
+  await reloadTab(id, isDirty);
+  const tab = tabById(id);
+  if (tab && isDirty(tab)) nameAfterFile(id, from);
+  else updateTab(id, { past: [], future: [] });
 }

@@ -150,19 +150,28 @@ export class DimensionLoader {
     this.#missing?.notePresent([...stored.values()].flat());
     const attributesOf = await this.#attributeReader(given, rows, database);
     const failures: [number, Failure][] = [];
+    const setsEnd = given.deletions?.type === "datetime" && !this.#missing;
     const chosen = Array.from(rows, (row) => {
       const history = histories.get(firstOf(row))!;
       const matches = history.versions.map(({ match, source }) => match ?? spellings.ofRow(keyValues, source!));
       const conflict = spellings.conflict(keyValues, row, matches);
       if (conflict) return void failures.push([row, conflict]);
       const time = dates.get(row) as Time;
-      const arrival = { row, time, start: starts.get(row), attributes: attributesOf(row) };
-      const superseded = isSuperseded(row);
+      const arrival = {
+        row,
+        time,
+        start: starts.get(row),
+        attributes: attributesOf(row),
+        superseded: isSuperseded(row),
+        setsEnd,
+      };
       const deleted = this.#deletionTime(given, row, history);
       const version =
         deleted === undefined
-          ? history.follow({ ...arrival, superseded })
-          : history.remove({ ...arrival, time: deleted, superseded });
+          ? history.follow(arrival)
+          : deleted > time
+            ? history.removeLater(arrival, deleted)
+            : history.remove({ ...arrival, time: deleted });
       if (!version) failures.push([row, this.#lateRow(deleted ?? time, versionAt(history.versions, deleted ?? time)!)]);
       this.#missing?.noteDate(time);
       return version;
@@ -201,6 +210,8 @@ export class DimensionLoader {
   #deletionTime({ deletions, dates }: DimensionRows, row: number, history: History): Time | undefined {
     const mark = deletions?.get(row) ?? false;
     if (typeof mark === "boolean") return mark ? (dates.get(row) as Time) : undefined;
+    // A time such as 9999-12-31 stands for never.
+    if ((mark as Time) >= this.#rules.openFrom) return undefined;
     const earliest = (this.#plan.settings.dateField ? dates.get(row) : history.lastStart) as Time | null;
     return earliest !== null && earliest > (mark as Time) ? earliest : (mark as Time);
   }

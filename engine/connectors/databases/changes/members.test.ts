@@ -143,3 +143,23 @@ test("keys and attributes can come from parameters", async () => {
     ["2", "q", 1, false],
   ]);
 });
+
+test.each([
+  ["cancelled", ["Porto 1", "Porto 2 8", "Porto 3", "Faro 4"], "a Porto until 4, a Faro"],
+  ["cancelled by a change", ["Porto 2 8", "Faro 4"], "a Porto until 4, a Faro"],
+  ["cancelled, and loaded again", ["Porto 1", "Porto 2 8", "Porto 3", "Porto 2 8"], "a Porto"],
+  ["never to come", ["Porto 1 never", "Faro 4 never"], "a Porto until 4, a Faro"],
+  ["put off", ["Porto 1", "Porto 2 5", "Porto 3 8"], "a Porto until 8"],
+  ["brought forward", ["Porto 1", "Porto 2 8", "Porto 3 5"], "a Porto until 5"],
+  ["set again after it came", ["Porto 1 3", "Porto 5 8"], "a Porto until 3, a Porto until 8"],
+  ["followed by an older row", ["Porto 1", "Porto 3 8", "Porto 2"], "a Porto until 8"],
+  ["made at once, and followed by an older row", ["Porto 1", "Porto 5 5", "Porto 2"], "a Porto until 5"],
+])("a deletion for a later time is %s", async (_, runs, expected) => {
+  const { db, all, history } = await dimension("sqlite", { dateField: "day", deletedField: "gone" });
+  for (const [city, ...months] of runs.map((run) => run.split(" "))) {
+    const [day, gone = null] = months.map((month) => (month === "never" ? "9999-12-31" : `2024-0${month}-01`));
+    const input = { fields: { ...fields, gone: "date" }, rows: [["a", city, day, gone]] };
+    expect((await db.step("dimension", all, { input })).rejected).toEqual([]);
+  }
+  expect(await history()).toBe(expected);
+});

@@ -43,6 +43,8 @@ export interface Arrival {
   attributes: Value[];
   /** A later row of the run has the same member and date, and has been loaded. */
   superseded: boolean;
+  /** Rows alone say when their member ends, and may do so ahead of time. So a later one may take that back. */
+  setsEnd?: boolean;
 }
 
 /** False if either is unknown. */
@@ -72,6 +74,7 @@ export class History {
    */
   follow(arrival: Arrival): Version | undefined {
     const { time } = arrival;
+    if (arrival.setsEnd && !arrival.superseded) this.#cancelEnd(time);
     const found = versionAt(this.versions, time);
     const standing = found ?? (this.#rules.closes ? this.#endedBy(time) : undefined);
     if (standing && arrival.superseded) return standing;
@@ -93,10 +96,34 @@ export class History {
     if (found && arrival.superseded) return found;
     if (found && isBefore(time, found.own.lastSeen)) return this.#rules.lateRows === "fail" ? undefined : found;
     const earlier = found ? undefined : this.#endedBy(time);
-    if (earlier) return earlier;
-    const version = found?.own.inferred ? this.#fillIn(found, arrival) : (found ?? this.#addOutside(arrival));
-    this.end(version, time);
+    const version = earlier ?? this.#toEnd(arrival, found);
+    if (!earlier) this.end(version, time);
+    // The end has come, so no row that is dated before it takes it back.
+    if (arrival.setsEnd) this.#noteSighting(version, version.own.to as Time);
     return version;
+  }
+
+  /** As `remove`, for a row that is dated before the end that it gives. A newer row's word stands. */
+  removeLater(arrival: Arrival, end: Time): Version {
+    const { time, superseded } = arrival;
+    const found = versionAt(this.versions, time);
+    if (this.isKnownAfter(time) || (found && superseded)) return found ?? this.#latest()!;
+    const version = this.#toEnd(arrival, found);
+    if (version.own.to !== end) this.end(version, end);
+    this.#noteSighting(version, time);
+    return version;
+  }
+
+  #toEnd(arrival: Arrival, found: Version | undefined): Version {
+    return found?.own.inferred ? this.#fillIn(found, arrival) : (found ?? this.#addOutside(arrival));
+  }
+
+  /** Without sightings a row may be older than the one that gave the end, so only an end that is still to come goes. */
+  #cancelEnd(time: Time): void {
+    const { keepsSightings, now, end } = this.#rules;
+    const latest = this.#latest();
+    if (!latest || !this.#isClosed(latest) || !isBefore(time, latest.own.to) || this.isKnownAfter(time)) return;
+    if (keepsSightings || isBefore(now, latest.own.to)) this.#alter(latest, { to: end, current: true });
   }
 
   /** Ends a version at a time, or at its last sighting if that is later. */
@@ -178,17 +205,21 @@ export class History {
 
   /** The row agrees with the version in all that would make a new one. */
   #confirm(version: Version, { time, attributes }: Arrival): Version {
-    const { firstSeen = null, lastSeen = null } = version.own;
-    if (!isBefore(time, lastSeen) && this.#differs(version, attributes, "overwrite")) {
+    if (!isBefore(time, version.own.lastSeen) && this.#differs(version, attributes, "overwrite")) {
       version.attributes = [...attributes];
       this.#alter(version);
     }
-    if (!this.#rules.keepsSightings) return version;
+    this.#noteSighting(version, time);
+    return version;
+  }
+
+  #noteSighting(version: Version, time: Time): void {
+    if (!this.#rules.keepsSightings) return;
+    const { firstSeen = null, lastSeen = null } = version.own;
     // Where the first sighting is unknown, it may lie anywhere from the version's start on.
     if (isBefore(time, firstSeen)) version.own.firstSeen = time;
     if (lastSeen === null || isBefore(lastSeen, time)) version.own.lastSeen = time;
     version.seenAgain ||= lastSeen !== version.own.lastSeen || isBefore(time, firstSeen);
-    return version;
   }
 
   /** The row falls outside the history that there is, and its version must overlap none of that. */

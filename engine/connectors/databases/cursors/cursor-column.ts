@@ -81,6 +81,13 @@ export class CursorColumn {
     return { sql: milliseconds, blur: 2000 };
   }
 
+  /** A condition that every row meets which is read with no value. */
+  get withoutValue(): string {
+    const { quoted } = this;
+    const isZero = this.isTime && this.#dialect.isZeroTime?.(quoted);
+    return `${quoted} IS NULL${isZero ? ` OR ${isZero}` : ""}`;
+  }
+
   /** A condition that every value between these meets, they included. Others may meet it too. */
   between(least: Exact | undefined, most: Exact | undefined): string {
     const { quoted, type } = this;

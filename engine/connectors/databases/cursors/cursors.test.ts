@@ -237,3 +237,47 @@ test("what cannot work is refused before the run", async () => {
   expect(await refusal({ column: "id" }, `SELECT * FROM ${table} LIMIT 5`)).toContain("would skip the others");
   expect(await refusal({ column: "id", lookBackMinutes: 5 })).toContain("id is no time");
 });
+
+onDatabases(
+  (type) => {
+    test.each(["datetime", "instant", "DATE"])("a zero date that is read as null is read once: %s", async (at) => {
+      const { add, next, sql, table, connections } = await cursorLoad(type, { at });
+      Object.assign(connections.db, { zeroDatesAreNull: true });
+      await add([1, "2024-03-01"]);
+      await next();
+      await sql(`INSERT IGNORE INTO ${table} VALUES (2, '0000-00-00', '')`);
+      expect([await next(), await next()]).toEqual([[2], []]);
+    });
+  },
+  ["mysql"],
+);
+
+onDatabases(
+  (type) => {
+    test.each([-11, 0, 5])("a wall clock at UTC%i that is wrongly ahead once hides no later row", async (zone) => {
+      const { add, next } = await cursorLoad(type);
+      const at = (hours: number) =>
+        new Date(Date.now() + hours * 3_600_000).toISOString().slice(0, 19).replace("T", " ");
+      await add([1, at(zone - 1)], [2, at(13)]);
+      await next();
+      await add([3, at(zone)]);
+      expect([await next(), await next()]).toEqual([[3], []]);
+    });
+  },
+  ["sqlite", ...servers],
+);
+
+test.each([
+  "SELECT *, '${DAY}' AS night FROM TABLE",
+  "SELECT *, at = '${DAY}' AS is_new FROM TABLE WHERE note = '${NOTE}'",
+  "SELECT * FROM TABLE WHERE at >= '${DAY}'",
+])("a variable whose values may give the same rows does not double them: %s", async (query) => {
+  const { add, next, input, table, upserting } = await cursorLoad("sqlite");
+  const In = input({}, query.replace("TABLE", table));
+  const on = (DAY: string, more = {}) => next({ In, parameters: { DAY, NOTE: "new" }, ...more });
+  await add([1, TEN]);
+  expect([await on("2024-02-01"), await on("2024-02-01")]).toEqual([[1], []]);
+  await expect(on("2024-02-02")).rejects.toThrow("with another value of a variable");
+  const Out = { ...upserting, settings: { ...upserting.settings, table: "by_key" } };
+  expect([await on("2024-02-01", { Out }), await on("2024-02-02", { Out })]).toEqual([[1], [1]]);
+});

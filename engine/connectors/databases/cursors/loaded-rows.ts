@@ -74,7 +74,7 @@ export class LoadedRows {
     const parts = [
       this.last !== undefined && cursor.between(this.from, this.last),
       this.future !== undefined && cursor.between(this.future, undefined),
-      `${cursor.quoted} IS NULL`,
+      cursor.withoutValue,
     ];
     return parts.filter(Boolean).join(" OR ");
   }

@@ -11,6 +11,8 @@ export const LOOK_BACK_ROWS = 10_000;
 
 /** No wall clock is further ahead of UTC. */
 const MOST_OFFSET = 14 * HOUR;
+/** And none is further behind. */
+const LEAST_OFFSET = -12 * HOUR;
 
 export interface LookBack {
   lookBackMinutes?: number;
@@ -43,6 +45,14 @@ const usualLookBack = ({ field }: CursorColumn) =>
 const earliest = (...values: (Exact | undefined)[]) =>
   values.reduce((one, other) => (one === undefined || (other !== undefined && isAtLeast(other, one)) ? one : other));
 
+const onDay = ({ type }: CursorColumn, time: Exact) => (type === "date" ? startOfDay(time) : time);
+
+/** The latest value that a cursor's clock can show at a moment. Undefined for a number. */
+export function presentOf(cursor: CursorColumn, milliseconds: number): Exact | undefined {
+  const ahead = cursor.field.type === "instant" ? MINUTE : MOST_OFFSET;
+  return cursor.isTime ? onDay(cursor, later(milliseconds * 1000, ahead)) : undefined;
+}
+
 export interface Source {
   database: Database;
   cursor: CursorColumn;
@@ -73,10 +83,7 @@ export async function boundsOf(
   const { cursor, database, log } = source;
   const { lookBackMinutes, lookBackRows = LOOK_BACK_ROWS } = settings;
   const readAt = Date.now();
-  const onDay = (time: Exact) => (cursor.type === "date" ? startOfDay(time) : time);
-  const present = cursor.isTime
-    ? onDay(later(readAt * 1000, cursor.field.type === "instant" ? MINUTE : MOST_OFFSET))
-    : undefined;
+  const present = presentOf(cursor, readAt);
   const where = cursor.between(before?.from, present);
   const greatest = await valueFromEnd(source, where, 1);
   if (greatest === undefined) return { from: before?.from, present, readAt };
@@ -85,7 +92,14 @@ export async function boundsOf(
   let from = byRows ? await valueFromEnd(source, where, lookBackRows) : greatest;
   if (cursor.isTime) {
     const margin = lookBackMinutes === undefined ? usualLookBack(cursor) : lookBackMinutes * MINUTE;
-    from = earliest(from, onDay(later(earliest(greatest, present)!, -margin - (oldest ?? 0))));
+    let reached = earliest(greatest, present)!;
+    const surelyPast = later(readAt * 1000, LEAST_OFFSET);
+    // With no zone, the latest values may be wrongly ahead of their clock, and the next rows then come before them.
+    if (cursor.field.type !== "instant" && !isAtLeast(surelyPast, reached)) {
+      const earlier = byRows ? from : await valueFromEnd(source, where, lookBackRows);
+      reached = earlier !== undefined && isAtLeast(earlier, surelyPast) ? earlier : surelyPast;
+    }
+    from = earliest(from, onDay(cursor, later(reached, -margin - (oldest ?? 0))));
   } else if (oldestWriter !== undefined) {
     // Numbers tell no time, but those that a transaction takes follow all that a run read before it began.
     const beganSince = oldestWriter / 1000 < readAt - readBefore;

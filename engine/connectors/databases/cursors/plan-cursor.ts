@@ -2,7 +2,7 @@ import { basename, relative } from "node:path";
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
 import { findField, isTemporal } from "../../../../shared/fields.ts";
-import { fillVariables } from "../../../../shared/variables.ts";
+import { variablesIn } from "../../../../shared/variables.ts";
 import { SettingError } from "../../../base/errors.ts";
 import type { Position, PositionPlan, SourceIdentity } from "../../../sdk/position.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -15,7 +15,8 @@ import { CursorColumn, whyNoCursor } from "./cursor-column.ts";
 import type { Through } from "./cursor-read.ts";
 import { CursorRead, giveRows } from "./cursor-read.ts";
 import type { CursorPosition } from "./loaded-rows.ts";
-import { LOOK_BACK_ROWS } from "./look-back.ts";
+import { isAtLeast } from "./loaded-rows.ts";
+import { LOOK_BACK_ROWS, presentOf } from "./look-back.ts";
 
 const advanced = true;
 
@@ -48,7 +49,7 @@ export const cursorSetting = setting
           advanced,
           minimum: 1,
           placeholder: String(LOOK_BACK_ROWS),
-          description: "The same for a number, and for a time while a transaction may be open.",
+          description: "The same for a number, for a recent time with no zone, and while a transaction may be open.",
         })
         .optional(),
       staging: setting
@@ -101,14 +102,21 @@ async function tableKey(database: Database, table: string | undefined, fields: F
   return (unique.find(hasNoNulls) ?? unique.at(0))?.map((name) => findField(fields, name));
 }
 
+/** The values that a query's conditions ask to be equal. Another value there gives other rows; anywhere else it may not. */
+function equalitiesIn(written: string): string {
+  const conditions = /\bWHERE\b[^]*/i.exec(written)?.[0] ?? "";
+  return conditions.match(/(?<![<>!])=\s*('[^']*'|\$\{[^{}]*\})/g)?.join() ?? "";
+}
+
 function identityOf(query: Query, written: string, parts: unknown[], { environment }: PlanContext): SourceIdentity {
   const { type, host = "localhost", port, database, schema, file } = resolveConnection(query.connection, environment);
-  const variables: Record<string, string> = {};
-  fillVariables(written, (name) => (variables[name] = environment.variable(name)));
+  const valuesIn = (text: string) => [...new Set(variablesIn(text))].map((name) => environment.variable(name)).sort();
+  const source = [file ? basename(file) : database, schema, ...parts];
   return {
     place: JSON.stringify(file ? relative(environment.projectFolder, file).split(/[\\/]/) : [type, host, port]),
     selection: query.text.replaceAll(/\s+/g, " "),
-    essence: JSON.stringify([file ? basename(file) : database, schema, ...parts, Object.values(variables).sort()]),
+    essence: JSON.stringify([...source, valuesIn(written)]),
+    share: JSON.stringify([...source, valuesIn(equalitiesIn(written))]),
   };
 }
 
@@ -152,7 +160,10 @@ export function planCursor(settings: CursorSettings | undefined, query: Query, c
       return { value: last, summary: future ? `${summary}, and rows that are dated in the future` : summary };
     },
     parse(text) {
-      const last = cursor.spell(cursor.parse(text));
+      const value = cursor.parse(text);
+      const last = cursor.spell(value);
+      if (!isAtLeast(presentOf(cursor, Date.now()) ?? value, value))
+        throw new Error(`${last} is in the future, so the rows that come until then would never be read`);
       return { type: cursor.type, from: last, last };
     },
   };

@@ -137,6 +137,8 @@ export interface Dialect {
   insertWithKey?(table: string, columns: string[], values: number[]): string;
   /** A column for times takes numbers as well, and any spelling. */
   looseTimes?: boolean;
+  /** A condition for the times that are not null in SQL, and yet give a row no time. */
+  isZeroTime?(quoted: string): string;
   /** CREATE TABLE and TRUNCATE commit whatever came before them. */
   definitionsCommit?: boolean;
   /** One connection keeps all others out, so the steps of a run must share it. */

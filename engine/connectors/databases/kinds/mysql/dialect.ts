@@ -227,6 +227,7 @@ export const mysql: Dialect = {
     `SET @samovar = @@sql_mode, sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO');
     INSERT INTO ${table} (${columns.join()}) VALUES (${values.join()}); SET sql_mode = @samovar`,
   definitionsCommit: true,
+  isZeroTime: (quoted) => `${quoted} < '0001-01-01'`,
   catalog: {
     tables: `SELECT table_schema AS owner, table_name AS name, IF(table_type = 'VIEW', 'view', '') AS kind,
         IF(table_schema = DATABASE(), 'default', '') AS searched,
