@@ -1,6 +1,6 @@
 import { useCallback, useEffect } from "react";
+import type { FoundRun } from "../../shared/api/board.ts";
 import { flowLabel } from "../../shared/flow-files.ts";
-import type { RunRecord } from "../../shared/run-record.ts";
 import { isActive } from "../../shared/run-record.ts";
 import {
   counted,
@@ -9,13 +9,12 @@ import {
   describeWithEnvironment,
   formatDuration,
 } from "../../shared/run-words.ts";
-import type { ServerRun } from "../../shared/server-api.ts";
 import { hasEnded } from "../../shared/server-api.ts";
 import { StatusIcon } from "../areas/overview/status-icon.tsx";
 import { statusLooks, whenOf } from "../areas/overview/words.ts";
 import { Badge, Button, Empty, Icon } from "../controls/basics/index.ts";
 import { usePolled } from "../controls/basics/use-polled.ts";
-import { board, request } from "../server.ts";
+import { board } from "../server.ts";
 import { showRun } from "../state/runs/store.ts";
 import { goTo } from "../state/window/place.ts";
 import { resumeRun, startFlow, stopRun } from "./actions.tsx";
@@ -26,22 +25,11 @@ import { useMayOperate } from "./session.tsx";
 
 const REFRESH_MILLISECONDS = 700;
 
-/** `run` is what the server queued. `record` is how it, or a run below it, is going, once that has begun. */
-interface Shown {
-  run: ServerRun;
-  record?: RunRecord;
-}
-
 const parentOf = (id: string) => /^(.*)\.\d+$/.exec(id)?.[1];
 
-async function read(id: string): Promise<Shown> {
-  const run = await request<ServerRun>("GET", `runs/${encodeURIComponent(id.split(".")[0])}`);
-  return { run, record: (await board.findRun(id)) ?? undefined };
-}
+const isOver = ({ run, record }: FoundRun) => hasEnded(run) && !(record && isActive(record));
 
-const isOver = ({ run, record }: Shown) => hasEnded(run) && !(record && isActive(record));
-
-function Actions({ run, record }: Shown) {
+function Actions({ run, record }: FoundRun) {
   if (!hasEnded(run))
     return (
       <Button variant="danger" icon="square" onClick={() => stopRun(run)}>
@@ -64,7 +52,7 @@ function Actions({ run, record }: Shown) {
   );
 }
 
-function factsOf({ run, record }: Shown, isChild: boolean) {
+function factsOf({ run, record }: FoundRun, isChild: boolean) {
   const progress = record && isActive(record) && describeProgress(record).join(" · ");
   if (isChild && record) {
     const { startedAt, elapsed, entry, resultRow, values } = record;
@@ -78,7 +66,7 @@ function factsOf({ run, record }: Shown, isChild: boolean) {
   return [when, progress || work, originOf(run), describeWithEnvironment(run), run.worker, version];
 }
 
-function Heading({ id, run, record }: Shown & { id: string }) {
+function Heading({ id, run, record }: FoundRun & { id: string }) {
   const mayOperate = useMayOperate();
   const parent = parentOf(id);
   // The server may know of an end that the run itself could not write down.
@@ -113,7 +101,7 @@ function Heading({ id, run, record }: Shown & { id: string }) {
   );
 }
 
-function NotBegun({ run }: Shown) {
+function NotBegun({ run }: FoundRun) {
   if (hasEnded(run))
     return (
       <Empty icon={statusLooks[run.status].icon} title="Nothing more is kept of this run">
@@ -129,7 +117,7 @@ function NotBegun({ run }: Shown) {
 
 export function RunPage({ id }: { id: string }) {
   const { answer, error } = usePolled(
-    useCallback(() => read(id), [id]),
+    useCallback(() => board.findRun(id), [id]),
     REFRESH_MILLISECONDS,
     isOver,
   );

@@ -24,6 +24,12 @@ export interface Drawing {
   types: StepType[];
 }
 
+/** `run` is what the server queued. `record` is how it, or a run below it, is going, once that has begun. */
+export interface FoundRun {
+  run: ServerRun;
+  record?: RunRecord;
+}
+
 /** The calls of the designer's Errors, Performance and Log views, which a server answers as a host does. */
 type ViewCalls = Pick<
   RunsApi,
@@ -44,8 +50,7 @@ type ViewCalls = Pick<
 /** What the board asks of a server beside its JSON API. A flow's `file` is its path in the project. */
 export interface BoardApi extends ViewCalls {
   overview(hours: number): Promise<ServerOverview>;
-  /** Null if the run has not begun, or never did. */
-  findRun(run: string): Promise<RunRecord | null>;
+  findRun(run: string): Promise<FoundRun>;
   /** The flow as the run had it. */
   drawing(run: string): Promise<Drawing>;
   /** Queues a retry with the project's present flow, and gives its id. */

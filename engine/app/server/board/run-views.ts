@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import type { Drawing } from "../../../../shared/api/board.ts";
+import type { Drawing, FoundRun } from "../../../../shared/api/board.ts";
 import type { RetriedRows } from "../../../../shared/api/runs.ts";
 import type { RejectAdvice } from "../../../../shared/rejects.ts";
 import type { RunRecord } from "../../../../shared/run-record.ts";
@@ -9,11 +9,13 @@ import { copiesFolder } from "../../../base/shared-state.ts";
 import { rootRun } from "../../../storage/history/folder.ts";
 import { runStore } from "../../../storage/history/store.ts";
 import { versionOf } from "../../../storage/repositories/repository.ts";
+import type { StoredRun } from "../../../storage/server/store.ts";
 import type { ServiceWork } from "../../host/processes.ts";
 import { Processes } from "../../host/processes.ts";
 import type { BoardService } from "../../host/services/board.ts";
 import type { Core } from "../core.ts";
 import { Refusal } from "../refusal.ts";
+import { viewOf } from "../runs/runs.ts";
 import { viewerRecord } from "./viewer-record.ts";
 
 const KEPT_DRAWINGS = 100;
@@ -32,9 +34,10 @@ export class RunViews {
   }
 
   /** One that is going here counts as begun once the history has its flow. */
-  async find(id: string): Promise<RunRecord | undefined> {
+  async find(id: string, caller: Caller): Promise<FoundRun> {
+    const run = viewOf(await this.demandOwn(id), caller);
     const kept = await runStore.readIfKept(id);
-    return kept && (this.#core.runner.record(id) ?? kept);
+    return { run, record: kept && this.shown(this.#core.runner.record(id) ?? kept, caller) };
   }
 
   async read(id: string): Promise<RunRecord> {
@@ -88,9 +91,9 @@ export class RunViews {
   }
 
   /** The machine's history may also hold the runs of other projects, and of the designer. */
-  async demandOwn(id: string): Promise<void> {
+  async demandOwn(id: string): Promise<StoredRun> {
     if (!/^[\w-]+(\.\d+)*$/.test(id)) throw new Refusal(404, `There is no run "${id.slice(0, 100)}"`);
-    await this.#core.runs.read(rootRun(id));
+    return this.#core.runs.read(rootRun(id));
   }
 
   close(): void {

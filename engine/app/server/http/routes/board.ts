@@ -89,10 +89,7 @@ export default function routes(app: App, context: RouteContext): void {
   );
   runCall("drawing", "viewer", onlyRun, ([run]) => views.drawing(run));
   runCall("readRun", "viewer", onlyRun, async ([run], { caller }) => views.shown(await views.read(run), caller));
-  runCall("findRun", "viewer", onlyRun, async ([run], { caller }) => {
-    const record = await views.find(run);
-    return record ? views.shown(record, caller) : null;
-  });
+  call("findRun", "viewer", onlyRun, ([run], { caller }) => views.find(run, caller));
   runCall("childRuns", "viewer", onlyRun, async ([run], { caller }) =>
     (await runStore.children(run)).map((record) => views.shown(record, caller)),
   );
