@@ -35,6 +35,8 @@ export interface FlowRuns {
   runs: BriefRun[];
   /** The runs of the period that failed or were killed. */
   failed: number;
+  /** The set-aside rows that still wait, if the latest run was a retry. */
+  rowsLeft?: number;
 }
 
 /** The runs that began in one part of the period. */
@@ -95,15 +97,13 @@ export const concerns = ["failed", "late", "rejected", "checks", "recovered", "r
 export type Concern = (typeof concerns)[number];
 
 /** A flow's latest whole run that has ended, what was usual before it, and what deserves a look. */
-export function judge({ runs, failed }: FlowRuns): { last?: BriefRun; usual?: Usual; concern?: Concern } {
+export function judge({ runs, failed, rowsLeft }: FlowRuns): { last?: BriefRun; usual?: Usual; concern?: Concern } {
   const last = runs.find(({ status, retry }) => status !== "running" && !retry);
   const usual = usualOf(runs.filter((run) => run !== last));
-  // What a retry has rejected again is what is left of the rows.
-  const latest = runs.find((run) => run === last || run.status === "success");
   const found: Record<Concern, boolean | undefined> = {
     failed: last && hasFailed(last),
     late: runs.some((run) => run.late && (run === last || run.status === "running")),
-    rejected: latest && latest.rejected > 0,
+    rejected: (rowsLeft ?? last?.rejected ?? 0) > 0,
     checks: last?.brokeChecks,
     recovered: failed > 0,
     rows: last && hasUnusualRows(last, usual),

@@ -5,7 +5,7 @@ import type { FlowView, ProjectState, ScheduleView, ServerRun } from "../../shar
 import { ask, toast, toastError } from "../controls/basics/index.ts";
 import { pollNow } from "../controls/basics/use-polled.ts";
 import { request } from "../server.ts";
-import { goTo } from "../state/window/place.ts";
+import { addressOf, goTo } from "../state/window/place.ts";
 import { showFormDialog, Text } from "./form.tsx";
 
 const PARAMETER = "parameter ";
@@ -72,6 +72,18 @@ export const startFlow = action(async (flow: string, earlier?: ServerRun) => {
 export const stopRun = action(async ({ id, flow, status }: ServerRun) => {
   const text = status === "queued" ? "It leaves the queue, and does not run." : "What it has not committed is undone.";
   if (await ask(`Stop ${flowLabel(flow)}?`, text, ["Stop"])) await request("POST", `runs/${id}/stop`);
+});
+
+/** Of one flow, or of all if `flow` is empty. Runs that are queued while the question is open stay. */
+export const stopQueued = action(async (flow: string) => {
+  const queued: ServerRun[] = [];
+  for (let page; page?.length !== 0; queued.push(...page)) {
+    const query = addressOf({ flow, status: "queued", limit: "1000", before: queued.at(-1)?.id });
+    page = await request<ServerRun[]>("GET", `runs${query}`);
+  }
+  const text = "They leave the queue, and do not run. Any that has started meanwhile is stopped.";
+  if (await ask(`Stop ${counted(queued.length, "queued run")}?`, text, ["Stop"]))
+    for (const { id } of queued) await request("POST", `runs/${id}/stop`);
 });
 
 export const resumeRun = action(async ({ id, flow }: ServerRun) => {

@@ -9,7 +9,7 @@ import { Badge, Button, Empty, Select } from "../controls/basics/index.ts";
 import { usePolled } from "../controls/basics/use-polled.ts";
 import { request } from "../server.ts";
 import { addressOf, goTo, usePlace } from "../state/window/place.ts";
-import { startFlow } from "./actions.tsx";
+import { startFlow, stopQueued } from "./actions.tsx";
 import { Link } from "./link.tsx";
 import { elapsedOf, originOf } from "./run-origin.ts";
 import { useMayOperate } from "./session.tsx";
@@ -44,7 +44,7 @@ function RunRow({ run }: { run: ServerRun }) {
       </td>
       <td className="measure flow-time">{elapsed !== undefined && formatDuration(elapsed)}</td>
       <td className="measure flow-rows">
-        <span>{elapsed !== undefined && formatCount(rows)}</span>
+        {elapsed !== undefined && <span>{formatCount(rows)}</span>}
         {rejected > 0 && <small data-tone="warning">{formatCount(rejected)} rejected</small>}
       </td>
     </tr>
@@ -83,6 +83,11 @@ export function RunsPage({ overview }: { overview: ServerOverview }) {
             options={[{ value: "", label: "Any outcome" }, ...statuses]}
             onChange={(chosen) => goTo({ ...place, status: chosen })}
           />
+          {status === "queued" && runs.length > 0 && mayOperate && (
+            <Button variant="danger" onClick={() => stopQueued(flow)}>
+              Stop all
+            </Button>
+          )}
           {flow && mayOperate && (
             <Button variant="primary" icon="play" onClick={() => startFlow(flow)}>
               Run…

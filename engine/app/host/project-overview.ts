@@ -5,6 +5,7 @@ import type { RunRecord } from "../../../shared/run-record.ts";
 import { millisecondsIn } from "../../base/system/wait.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { countsOf } from "../alerts/run-events.ts";
+import { rowsLeftAfterRetry } from "../rejects/rows-left.ts";
 import { readProject } from "./projects.ts";
 
 const briefOf = (record: RunRecord): BriefRun => ({
@@ -38,7 +39,8 @@ export async function projectOverview(folder: string, hours: number): Promise<Ov
     for (const run of inPeriod)
       addTo(overview.tallies[Math.floor(((run.at - since) / (now - since)) * PERIOD_PARTS)], run);
     const failed = inPeriod.filter(hasFailed).length;
-    overview.flows.push({ flow: path, runs: runs.slice(0, RECENT_RUNS), failed });
+    const rowsLeft = await rowsLeftAfterRetry(runs);
+    overview.flows.push({ flow: path, runs: runs.slice(0, RECENT_RUNS), failed, rowsLeft });
   }
   return overview;
 }

@@ -15,6 +15,9 @@ import { StepCard } from "./step-card.tsx";
 import { useRevealedSteps } from "./use-revealed-steps.ts";
 import { fit, view, viewportFor, ZOOM } from "./view.ts";
 
+/** No text is typed here, so seeing a flow whole counts for more than in the designer. */
+const FIRST_ZOOM = 0.5;
+
 const nodeTypes = { step: StepCard, note: NoteCard };
 const edgeTypes = { hop: HopLine };
 
@@ -37,7 +40,7 @@ function Drawing({ element, flow }: { element: HTMLElement; flow: Flow }) {
       width={element.clientWidth}
       height={element.clientHeight}
       style={{ width: "100%", height: "100%" }}
-      defaultViewport={viewportFor(bounds, element, ZOOM.legible)}
+      defaultViewport={viewportFor(bounds, element, FIRST_ZOOM)}
       onInit={(instance) => Object.assign(view, { instance, element })}
       attributionPosition="top-right"
       minZoom={ZOOM.least}

@@ -21,11 +21,11 @@ export interface FlowTableProps {
   next?(path: string): ReactNode;
 }
 
-function noteOf({ concern, last, failed, runs, usual }: Judged): string | undefined {
+function noteOf({ concern, last, failed, rowsLeft, usual }: Judged): string | undefined {
   const notes: Record<Concern, () => string> = {
     failed: () => last!.cause ?? statusLooks[last!.status].label,
     late: () => "Late",
-    rejected: () => `${counted(runs.find((run) => run.rejected > 0)!.rejected, "row")} rejected`,
+    rejected: () => rowsLeft ? `${counted(rowsLeft, "row")} still set aside` : `${counted(last!.rejected, "row")} rejected`,
     checks: () => "A check warned",
     recovered: () => `${counted(failed, "earlier run")} failed`,
     rows: () => `Far ${last!.rows < usual!.rows ? "fewer" : "more"} rows than usual`,

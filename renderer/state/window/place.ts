@@ -12,7 +12,7 @@ const placeNow = (): Place => Object.fromEntries(new URLSearchParams(location.se
 
 export const usePlace = create<Place>(() => ({}));
 
-export function addressOf(place: Place): string {
+export function addressOf(place: Place | Record<string, string | undefined>): string {
   const search = new URLSearchParams(Object.entries(place).filter(([, value]) => value)).toString();
   return search ? `?${search}` : "./";
 }

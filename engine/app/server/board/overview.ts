@@ -6,6 +6,7 @@ import { mayActAs, scheduleViewSchema } from "../../../../shared/server-api.ts";
 import { millisecondsIn } from "../../../base/system/wait.ts";
 import { firstIdAt } from "../../../storage/history/folder.ts";
 import type { Sql } from "../../../storage/server/sql.ts";
+import { rowsLeftAfterRetry } from "../../rejects/rows-left.ts";
 import type { Core } from "../core.ts";
 import { viewOf } from "../runs/runs.ts";
 
@@ -50,6 +51,7 @@ async function flowRuns(sql: Sql, paths: string[], since: number, now: number, s
     const found = flows.get(flow as string);
     if (found) found.failed = Number(runs);
   }
+  for (const flow of flows.values()) flow.rowsLeft = await rowsLeftAfterRetry(flow.runs);
   return [...flows.values()];
 }
 

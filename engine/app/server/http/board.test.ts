@@ -68,6 +68,7 @@ test("no call of the board gives a viewer a row's value, and an operator retries
   await admin("editRejectedRow", child, 0, 0, "2");
   const retry = await ended(await admin("queueRetry", { run: child, step: "Read", after: child }));
   expect(retry).toMatchObject({ flow: "load.transform.yaml", status: "success", rows: 1, rejected: 0 });
+  expect((await viewer("overview", 24)).flows[0]).toMatchObject({ runs: [{ retry: true }], rowsLeft: 0 });
   const actions = (await call("GET /api/audit")).body.map(({ action }) => action);
   expect(actions).toEqual(expect.arrayContaining(["export rows", "edit row", "retry rows"]));
 });
