@@ -77,10 +77,12 @@ export const stopRun = action(async ({ id, flow, status }: ServerRun) => {
 /** Of one flow, or of all if `flow` is empty. Runs that are queued while the question is open stay. */
 export const stopQueued = action(async (flow: string) => {
   const queued: ServerRun[] = [];
-  for (let page; page?.length !== 0; queued.push(...page)) {
+  let page: ServerRun[];
+  do {
     const query = addressOf({ flow, status: "queued", limit: "1000", before: queued.at(-1)?.id });
     page = await request<ServerRun[]>("GET", `runs${query}`);
-  }
+    queued.push(...page);
+  } while (page.length > 0);
   const text = "They leave the queue, and do not run. Any that has started meanwhile is stopped.";
   if (await ask(`Stop ${counted(queued.length, "queued run")}?`, text, ["Stop"]))
     for (const { id } of queued) await request("POST", `runs/${id}/stop`);

@@ -25,7 +25,8 @@ function noteOf({ concern, last, failed, rowsLeft, usual }: Judged): string | un
   const notes: Record<Concern, () => string> = {
     failed: () => last!.cause ?? statusLooks[last!.status].label,
     late: () => "Late",
-    rejected: () => rowsLeft ? `${counted(rowsLeft, "row")} still set aside` : `${counted(last!.rejected, "row")} rejected`,
+    rejected: () =>
+      rowsLeft ? `${counted(rowsLeft, "row")} still set aside` : `${counted(last!.rejected, "row")} rejected`,
     checks: () => "A check warned",
     recovered: () => `${counted(failed, "earlier run")} failed`,
     rows: () => `Far ${last!.rows < usual!.rows ? "fewer" : "more"} rows than usual`,

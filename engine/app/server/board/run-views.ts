@@ -6,6 +6,7 @@ import type { RunRecord } from "../../../../shared/run-record.ts";
 import type { Caller } from "../../../../shared/server-api.ts";
 import { mayActAs } from "../../../../shared/server-api.ts";
 import { copiesFolder } from "../../../base/shared-state.ts";
+import { isWithin, pathWithin } from "../../../base/system/paths.ts";
 import { rootRun } from "../../../storage/history/folder.ts";
 import { runStore } from "../../../storage/history/store.ts";
 import { versionOf } from "../../../storage/repositories/repository.ts";
@@ -102,11 +103,11 @@ export class RunViews {
 
   /** A worker may have had the project in another folder. */
   #pathOf({ file }: RunRecord): string {
+    const { root } = this.#core.project.repository;
+    if (isWithin(root, file)) return pathWithin(root, file);
     const parts = file.split(/[\\/]/);
     const endings = parts.map((_, start) => parts.slice(start).join("/"));
-    const { root } = this.#core.project.repository;
-    const known = endings.filter((path) => this.#core.project.has(path));
-    return known.find((path) => join(root, path) === file) ?? known[0] ?? basename(file);
+    return endings.find((path) => this.#core.project.has(path)) ?? basename(file);
   }
 
   #fileOf(record: RunRecord): string {
