@@ -91,7 +91,7 @@ function watchForFaults(context, designer) {
   context.on("weberror", (thrown) => faults.push(thrown.error().stack));
   context.on("console", (line) => {
     const isExpected = designer.mayLoseConnection && /connection to Samovar|^WebSocket connection/.test(line.text());
-    const isRefusal = designer.mayBeRefused && /status of 40[14]/.test(line.text());
+    const isRefusal = designer.mayBeRefused && line.text().includes("status of 401");
     if (line.type() === "error" && !isExpected && !isRefusal) faults.push(line.text());
   });
   return faults;
