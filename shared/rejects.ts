@@ -146,3 +146,6 @@ export interface OpenCause extends CauseSummary {
   /** While there is one, the rows are not retried. */
   rerun?: Rerun;
 }
+
+/** The code of a retried row that was held back, as a later row of its key may have been written since. */
+export const MAY_BE_OLDER = "MAY_BE_OLDER";

@@ -5,8 +5,9 @@ import type { Column } from "./column.ts";
 import { asNumbers, asText } from "./column.ts";
 import { converter, throwFailure } from "./convert.ts";
 import { scaleOf } from "./exact.ts";
+import { NumberColumn } from "./number-column.ts";
 import type { Reject } from "./value.ts";
-import { noteDecimals } from "./written-decimals.ts";
+import { noteDecimals, notesWithoutScale } from "./written-decimals.ts";
 import { slicesToStrings } from "./slices.ts";
 import { TextColumn } from "./text-column.ts";
 
@@ -28,6 +29,10 @@ export function codeTexts(column: Column): TextColumn {
 }
 
 export const LAST_ZERO = "LAST_ZERO";
+export const DECIMAL_MARK = "DECIMAL_MARK";
+
+/** As `1.250`, which is 1250 where the comma is the decimal mark. */
+export const MAY_BE_THOUSANDS = /^\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*$/;
 
 /**
  * For where a code must become a number. Fails the values that could then be one with another: those whose last zeros
@@ -50,6 +55,14 @@ export function rejectMergingCodes({ name, scale = 0 }: Field, column: Column, r
       detail: "where it is read, list the field as text or set trailingZeros to same",
     });
   }
+}
+
+/** Decimals that are written as before, though their field no longer has this scale. */
+export function withoutScale(column: Column, scale: number): Column {
+  const given = asNumbers(column);
+  const kept = new NumberColumn(given.type, given.values, given.wide, notesWithoutScale(given, scale));
+  kept.written = given.written;
+  return kept;
 }
 
 /** Reads what `codeTexts` gave back into a field of decimals. */

@@ -43,6 +43,10 @@ export function noteDecimals(column: NumberColumn, cells: Slices, point: number,
   }
 }
 
+/** The notes of a column whose field had this scale, for a field that has none. */
+export const notesWithoutScale = ({ decimals, length }: NumberColumn, scale: number) =>
+  (decimals ?? new Int8Array(length)).map((note) => (note < 0 ? note : Math.max(note, scale + 1)));
+
 /** Gives the plain number that ends at `end` this many decimals, by adding or dropping zeros. Returns its new end. */
 export function fitZeros(out: Buffer, start: number, end: number, point: Buffer, decimals: number): number {
   let pointAt = start + 1;

@@ -110,6 +110,13 @@ interface CommonPlan {
   tableRows?: "deletes" | "inserts";
   /** Why sending rejected rows through this step later would be wrong, as in `replaces the table`. */
   whyNoRetry?: string;
+  /**
+   * For a step in which the last row of a key wins: its plan for a retry, whose rows come after those that followed them.
+   * It fails with `MAY_BE_OLDER` a row that would undo what such a row may have done, unless its origin is `confirmed`.
+   */
+  inRetry?(confirmed: ReadonlySet<number>): StepPlan;
+  /** As `whyNoRetry`, where only the order of the rows is the reason. */
+  whyNoLateRows?: string;
   /** Why it must get all the rows of its sources in each run, and not only the new ones. Worded as `whyNoRetry` is. */
   whyAllRows?: string;
   /** Why a resumable load cannot have it, where the rest of the plan does not show that, as in `sorts its rows`. */

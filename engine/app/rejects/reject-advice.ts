@@ -7,7 +7,7 @@ import type { CauseSummary, OfferedRemedy, RejectAdvice } from "../../../shared/
 import { OTHER_CAUSES } from "../../../shared/rejects.ts";
 import type { Failure, RunInputs } from "../../../shared/run.ts";
 import { Logger } from "../../base/logger.ts";
-import { LAST_ZERO } from "../../data/codes.ts";
+import { DECIMAL_MARK, LAST_ZERO } from "../../data/codes.ts";
 import { findRemedies } from "../../runtime/debugging/remedies.ts";
 import { canTryRows, tryRows, whyNoRetry } from "../../runtime/debugging/retry.ts";
 import type { LoadedFlow } from "../../sdk/environment/environment.ts";
@@ -91,8 +91,8 @@ export async function adviseOnRejects(
   const failing = remaining?.length ?? waiting;
   const earlier = planned ? stepsBefore(plan, step) : [];
   const remedies: OfferedRemedy[] = [];
-  // Whether a value is a code is settled where it is read.
-  for (const each of cause.code === LAST_ZERO ? earlier : planned ? [planned] : []) {
+  // Whether a value is a code, and what its point means, is settled where it is read.
+  for (const each of [LAST_ZERO, DECIMAL_MARK].includes(cause.code) ? earlier : planned ? [planned] : []) {
     const found = await findRemedies(each, options, () => remaining ?? storedFailures(), failing);
     remedies.push(...found.map((remedy) => (each === planned ? remedy : { ...remedy, step: each.step.name })));
   }

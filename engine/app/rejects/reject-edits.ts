@@ -1,5 +1,4 @@
-import { toJson } from "../../data/json.ts";
-import { typedValue } from "../../runtime/debugging/edit-row.ts";
+import { typedJson } from "../../runtime/debugging/edit-row.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { hasFinished, rerunOf } from "./reruns.ts";
 
@@ -15,5 +14,5 @@ export async function editRejectedRow(run: string, row: number, field: number, t
   if (!(await hasFinished(record))) throw new Error("Only the rows of a run that finished can be edited and retried");
   if ((await rerunOf(record, cause.step))?.certain)
     throw new Error("A later run read the same files, so this row cannot be retried");
-  stored.edit(row, field, toJson(typedValue(text, fields[field]), fields[field]));
+  stored.edit(row, field, typedJson(text, fields[field]));
 }

@@ -1,5 +1,5 @@
 import type { Fate, OpenCause, RowState } from "../../../shared/rejects.ts";
-import { describeReruns, isOpen } from "../../../shared/rejects.ts";
+import { describeReruns, isOpen, MAY_BE_OLDER } from "../../../shared/rejects.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { RunInputs } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
@@ -27,6 +27,12 @@ function stateAfter({ status, started, committed, error }: Outcome): RowState {
 
 function* rowsWithFate(stored: StoredRows, fate: Fate) {
   for (const cause of stored.causes()) if (cause.fate === fate) yield* stored.batches({ cause: cause.id });
+}
+
+/** The origins of the rows that a retry held back at this step. To retry them again is to say that they should be written. */
+function heldBack(stored: StoredRows, step: string): Set<number> {
+  const causes = stored.causes().filter((cause) => cause.step === step && cause.code === MAY_BE_OLDER);
+  return new Set(causes.flatMap(({ id }) => [...stored.batches({ cause: id })].flatMap(({ batch }) => [...batch.origins])));
 }
 
 /** Those of the retried rows that are among their retry's rejected rows. Rows may share an origin, so values count too. */
@@ -89,7 +95,7 @@ export async function retryOptions(
       function* batches() {
         for (const { batch } of stored.batches({ step, ids: new Set(ids) })) yield batch;
       }
-      const variant = retryRows(start, stored.fields.get(step)!, batches());
+      const variant = retryRows(start, stored.fields.get(step)!, batches(), heldBack(stored, step));
       const ask = await askAsInRun(run, flow);
       stored.addAttempt({ step, run: retry.id, start, ids });
       return new (class extends Transformation {

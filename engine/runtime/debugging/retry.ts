@@ -32,7 +32,7 @@ const rejectsSuchRows = (planned: PlannedStep, fields: readonly Field[]) =>
 const takesRowsAgain = (plan: StepPlan) => (plan.rejectedFields ? !plan.lacksRetry : plan.kind !== "source");
 
 function whyNotThrough(plan: StepPlan): string | undefined {
-  const { kind, whyNoRetry } = plan;
+  const { kind, whyNoLateRows, whyNoRetry = whyNoLateRows } = plan;
   if (whyNoRetry) return whyNoRetry;
   if (kind === "gathering") return "works on all rows together";
   return kind === "ordered" && !hasIndependentRows(plan) ? "depends on the rows that came before" : undefined;
@@ -109,13 +109,16 @@ const startingAt = (start: string, batches: Batches, adjust: Variant["adjust"]):
 
 /**
  * The `variant` of a run that sends only these rows on from the step that set them aside. Rows that fail there again are
- * set aside again. Where `whyNoRetry` has a reason, the run is refused.
+ * set aside again. Where `whyNoRetry` has a reason, the run is refused. `confirmed` are the origins of the rows that
+ * this step held back as `MAY_BE_OLDER`.
  */
-export const retryRows = (start: string, fields: readonly Field[], batches: Batches) =>
+export const retryRows = (start: string, fields: readonly Field[], batches: Batches, confirmed = new Set<number>()) =>
   startingAt(start, batches, (plan) => {
     const reason = whyNoRetry(plan, start, fields);
     if (reason) throw refusalToRetry(reason);
     narrow(plan, start, true);
+    for (const [name, planned] of plan.steps)
+      planned.plan = planned.plan?.inRetry?.(name === start ? confirmed : new Set()) ?? planned.plan;
   });
 
 /** Whether a step can be given its rejected rows just to see whether they still fail. */

@@ -2,6 +2,7 @@ import type { Field } from "../../../shared/fields.ts";
 import { findField } from "../../../shared/fields.ts";
 import type { Conventions } from "../../../shared/flow.ts";
 import type { Batch } from "../../data/batch.ts";
+import { isCode, withoutScale } from "../../data/codes.ts";
 import { constantColumn } from "../../data/column.ts";
 import { keepingConverter } from "../../data/convert.ts";
 import { ValueError } from "../../base/errors.ts";
@@ -25,6 +26,15 @@ export function matched(first: Field[], other: Field[]): { order: number[]; byPo
   const clash = first.findIndex((field, index) => field.type !== other[order[index]].type);
   if (clash < 0) return { order, byPosition };
   return `${first[clash].name} is ${first[clash].type} in one, and ${other[order[clash]].name} is ${other[order[clash]].type} in the other`;
+}
+
+/** What one field is, given what it is in each hop. Codes keep their own decimals, so none takes those of the first hop. */
+function commonField(all: Field[]): Field {
+  const [first] = all;
+  const currency = all.find((field) => field.currency)?.currency;
+  const { scale, length: _, ...unsized } = first;
+  const differ = all.some(isCode) && all.some((field) => field.scale !== scale);
+  return { ...(differ ? unsized : first), ...(currency && { currency }) };
 }
 
 /** The fields of all the hops. One that has several types is text. */
@@ -72,18 +82,35 @@ export function lineUp(arriving: Field[][], isLast: boolean, conventions: Conven
     const message = `have different fields. Each row gets all of them, with nulls for those that it lacks`;
     return { ...merged(arriving, conventions), problems: [{ hop: misfit, severity: "warning", message }] };
   }
-  const result: LineUp = { fields: first, fitters: [], problems: [] };
+  const orders = matches.map((match) => (typeof match === "string" ? [] : (match?.order ?? [...first.keys()])));
+  const fields = first.map((_, at) => commonField(arriving.flatMap((own, hop) => own[orders[hop][at]] ?? [])));
+  const result: LineUp = { fields, fitters: [], problems: [] };
   for (const [hop, match] of matches.entries()) {
     if (typeof match === "string") {
       const message = `do not fit together: ${match}. Make them alike with Select fields`;
       result.problems.push({ hop, severity: "error", message });
-    } else if (match?.byPosition) {
+      continue;
+    }
+    const own = orders[hop].map((at) => arriving[hop][at]);
+    const foreign = own.findIndex(({ currency }, at) => currency && currency !== fields[at].currency);
+    if (foreign >= 0) {
+      const { name, currency } = fields[foreign];
+      const message = `have ${name} in different currencies, ${currency} and ${own[foreign].currency}, which a number would lose. List it in each reader's fields: as text to keep the signs, or as a decimal to drop them`;
+      result.problems.push({ hop, severity: "error", message });
+    }
+    if (match?.byPosition) {
       result.problems.push({
         hop,
         severity: "warning",
         message: "have different field names, and are lined up by position",
       });
-    } else if (match) result.fitters[hop] = (batch) => batch.with(match.order);
+    }
+    const losesScale = own.map((field, at) => (isCode(field) && !fields[at].scale ? (field.scale ?? 0) : 0));
+    if (!match && !losesScale.some(Boolean)) continue;
+    result.fitters[hop] = (batch) =>
+      batch.with(
+        orders[hop].map((from, at) => (losesScale[at] ? () => withoutScale(batch.column(from), losesScale[at]) : from)),
+      );
   }
   return result;
 }

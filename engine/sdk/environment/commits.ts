@@ -23,6 +23,8 @@ export interface LoadedFile {
   step: string;
   path: string;
   stamp: string;
+  /** Of its content, unless it is large. */
+  hash?: string;
   /** The commit came before the end of its transformation, so it may hold only some of the file's rows. */
   isPartial?: boolean;
 }

@@ -7,6 +7,8 @@ const MOST_REMEMBERED = 50_000;
 /** Tells a file's versions apart, and stays the same when it is renamed or its permissions change. */
 export const stampOf = ({ size, modified }: Pick<FileInfo, "size" | "modified">) => `${size} ${modified}`;
 
+export const sizeIn = (stamp: string) => Number.parseInt(stamp, 10);
+
 /** A file, a name with wildcards, or a folder with a test for the names in it. The path is absolute. */
 export interface FilePattern {
   path: string;
@@ -35,6 +37,9 @@ export class ReadFiles {
   /** What the job has written itself, which is no delivery that waits to be read. */
   readonly #written = new Set<string>();
 
+  /** By path, the content of the latest version that was loaded. */
+  readonly #hashes = new Map<string, { stamp: string; hash: string }>();
+
   get patterns(): FilePattern[] {
     return [...this.#patterns.values()];
   }
@@ -50,6 +55,17 @@ export class ReadFiles {
 
   stampOf(path: string): string | undefined {
     return this.#files.get(path)?.stamp;
+  }
+
+  /** Of the content of this version, if that is known. */
+  hashOf(path: string, stamp: string): string | undefined {
+    const known = this.#hashes.get(path);
+    return known?.stamp === stamp ? known.hash : undefined;
+  }
+
+  noteHash(path: string, stamp: string, hash: string): void {
+    if (this.#hashes.size >= MOST_REMEMBERED) this.#hashes.clear();
+    this.#hashes.set(path, { stamp, hash });
   }
 
   gaveRows(path: string): boolean {

@@ -9,7 +9,7 @@ import { describeChanges, placeKey, wouldDouble, wouldRepeat } from "../../sdk/e
 import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Journal, NotedCommit } from "./commit-journal.ts";
 import { acceptCommits, CommitJournal, earlierJournals, removeJournals } from "./commit-journal.ts";
-import { commitsToHeed, describeLoads, readBy, recallLoads, repeatedLoads, StagedFiles } from "./earlier-loads.ts";
+import { commitsToHeed, describeLoads, readBy, recallHashes, recallLoads, repeatedLoads, StagedFiles, withHashes } from "./earlier-loads.ts";
 import { mayLoad, namedReads } from "./skipped-entries.ts";
 
 /** What the guard needs of the job and its checkpoint. */
@@ -147,6 +147,7 @@ export class CommitGuard {
 
     const guards = [this.#ownLoadGuard(loads), this.#otherLoadGuard(others, isAsked, log)];
     this.#keepJournal(run, log, guards);
+    if (finished) recallHashes(own, environment.readFiles);
     if (finished) for (const commit of commits) this.#staged.add(commit);
     this.#journal?.carry(finished ? own : own.map((journal) => stillOpen(journal, [...receipts, ...loads])));
     removeJournals(own.map(({ file }) => file));
@@ -164,6 +165,7 @@ export class CommitGuard {
     const skipped = flow.steps.filter((step) => before.has(step.name) && step.name !== entry && mayLoad(step));
     for (const step of skipped)
       for (const read of await namedReads(flow, step, environment)) environment.readFiles.notePattern(read);
+    recallHashes(all, environment.readFiles);
     recallLoads(
       all,
       skipped.map(({ name }) => name),
@@ -206,8 +208,9 @@ export class CommitGuard {
   /** A job with no checkpoints runs even where the data folder cannot be written. */
   #keepJournal(run: string, log: Logger, guards: ((commit: Commit) => void)[]): void {
     this.#journal = new CommitJournal(this.#job.checkpoints()[0], run, this.#job.environmentName);
-    this.#job.environment.commits.listeners.push((given) => {
-      const commit = this.#staged.add(given);
+    this.#job.environment.commits.listeners.push(async (given) => {
+      const staged = this.#staged.add(given);
+      const commit = isInDoubt(staged) ? await withHashes(staged, this.#job.environment.readFiles) : staged;
       if (commit.effect === "adds" && isInDoubt(commit)) for (const guard of guards) guard(commit);
       try {
         this.#journal?.note(commit);

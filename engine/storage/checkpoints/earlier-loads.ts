@@ -1,14 +1,48 @@
 import { basename, dirname, extname, join } from "node:path";
 import { connectionOfTarget } from "../../connectors/databases/sessions/statement-changes.ts";
+import { statFile } from "../../connectors/file-systems/file-systems.ts";
+import { hashOfFile, MOST_HASHED_AT_ONCE, MOST_HASHED_BYTES } from "../../connectors/files/file-hash.ts";
 import type { Commit, LoadedFile } from "../../sdk/environment/commits.ts";
 import { describeChanges, wouldRepeat } from "../../sdk/environment/commits.ts";
 import type { ReadFiles, SavedReadFiles } from "../../sdk/environment/read-files.ts";
+import { sizeIn, stampOf } from "../../sdk/environment/read-files.ts";
 import type { EndedEntry } from "../../runtime/jobs/checkpoints/storage.ts";
 import type { Journal, NotedCommit } from "./commit-journal.ts";
 
 // What the files that unfinished runs have loaded mean for a later run.
 
-const versionOf = ({ path, stamp }: LoadedFile) => `${stamp} ${path}`;
+/** A file that is copied in again has a new time. So one of the same size counts as the same, unless its content shows otherwise. */
+function among(files: LoadedFile[]): (file: LoadedFile) => boolean {
+  const keyOf = ({ path, stamp }: LoadedFile) => `${sizeIn(stamp)} ${path}`;
+  const hashes = new Map<string, Set<string | undefined>>();
+  for (const file of files) hashes.set(keyOf(file), (hashes.get(keyOf(file)) ?? new Set()).add(file.hash));
+  return (file) => {
+    const known = hashes.get(keyOf(file));
+    return known !== undefined && (file.hash === undefined || known.has(undefined) || known.has(file.hash));
+  };
+}
+
+/** Gives a commit's files the hashes of their content, where they are small and still as they were read. */
+export async function withHashes(commit: Commit, known: ReadFiles): Promise<Commit> {
+  if (commit.effect !== "adds" || !commit.files?.length) return commit;
+  let bytes = 0;
+  for (const { path, stamp } of commit.files) {
+    if (sizeIn(stamp) > MOST_HASHED_BYTES) continue;
+    bytes += sizeIn(stamp);
+    if (bytes > MOST_HASHED_AT_ONCE) break;
+    if (known.hashOf(path, stamp)) continue;
+    const now = await statFile(path).catch(() => undefined);
+    const hash = now?.regular && stampOf(now) === stamp ? await hashOfFile(now) : undefined;
+    if (hash) known.noteHash(path, stamp, hash);
+  }
+  return { ...commit, files: commit.files.map((file) => ({ ...file, hash: known.hashOf(file.path, file.stamp) })) };
+}
+
+/** So that a file which these runs loaded is cleared away even if it has been copied in again. */
+export function recallHashes(journals: Journal[], known: ReadFiles): void {
+  for (const { path, stamp, hash } of journals.flatMap(({ commits }) => commits).flatMap(({ files = [] }) => files))
+    if (hash) known.noteHash(path, stamp, hash);
+}
 
 const nameFiles = (files: LoadedFile[]) => describeChanges(files.map(({ path }) => ({ what: basename(path) })));
 
@@ -28,13 +62,13 @@ export const commitsToHeed = (journals: Journal[], environment: string | undefin
  * files, the old ones of other steps are taken for reference data.
  */
 export function repeatedLoads({ what, files = [] }: Commit, earlier: NotedCommit[]): NotedCommit[] {
-  const versions = new Set(files.map(versionOf));
+  const isLoadedNow = among(files);
   const repeated = earlier
     .filter((commit) => commit.what === what)
-    .map((commit) => ({ ...commit, files: commit.files?.filter((file) => versions.has(versionOf(file))) ?? [] }))
+    .map((commit) => ({ ...commit, files: commit.files?.filter(isLoadedNow) ?? [] }))
     .filter((commit) => commit.files.length > 0);
-  const loaded = new Set(repeated.flatMap((commit) => commit.files.map(versionOf)));
-  const steps = new Set(files.filter((file) => loaded.has(versionOf(file))).map(({ step }) => step));
+  const wasLoaded = among(repeated.flatMap((commit) => commit.files));
+  const steps = new Set(files.filter(wasLoaded).map(({ step }) => step));
   return files.every(({ step }) => steps.has(step)) ? repeated : [];
 }
 

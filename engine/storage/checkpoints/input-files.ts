@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { basename, extname } from "node:path";
 import { findChosen } from "../../connectors/files/list-files.ts";
 import type { Fingerprint } from "../../runtime/jobs/branch.ts";
@@ -6,13 +5,10 @@ import type { EndedEntry } from "../../runtime/jobs/checkpoints/storage.ts";
 import type { ReadPath } from "../../runtime/transformations/file-use.ts";
 import { remember } from "../../runtime/transformations/file-use.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
-import { readBytes } from "../../connectors/file-systems/file-systems.ts";
+import { hashOfFile, MOST_HASHED_AT_ONCE, MOST_HASHED_BYTES } from "../../connectors/files/file-hash.ts";
 import type { FileInfo } from "../../sdk/file-system.ts";
 import { counted } from "../../../shared/run-words.ts";
 
-/** Files are told apart by their content up to this size, and by their size and time beyond it. */
-const MOST_HASHED_BYTES = 8 * 2 ** 20;
-const MOST_HASHED_AT_ONCE = 64 * 2 ** 20;
 const MOST_NAMED = 3;
 
 interface FileVersion {
@@ -36,12 +32,6 @@ export interface InputFiles extends Reading {
 }
 
 const keyOf = ({ file, entry, read }: Reading) => JSON.stringify([file, entry, read]);
-
-/** Undefined for a file that cannot be read. */
-async function hashOfFile(file: FileInfo): Promise<string | undefined> {
-  const bytes = await readBytes(file).catch(() => undefined);
-  return bytes && createHash("sha256").update(bytes).digest("base64url").slice(0, 22);
-}
 
 /** What cannot be listed counts as empty, now and when the job resumes. */
 export async function look({ path, match, except, subfolders = false }: ReadPath, environment: Environment) {

@@ -14,8 +14,9 @@ import { rowStates, withFailedValues } from "../../../shared/rejects.ts";
 import type { Failure } from "../../../shared/run.ts";
 import { readRange } from "../../base/system/read-range.ts";
 import { Batch, rowRange } from "../../data/batch.ts";
-import { asNumbers, asText, columnOf, valuesOf } from "../../data/column.ts";
-import { batchToJson, fromJson } from "../../data/json.ts";
+import { asNumbers, asText } from "../../data/column.ts";
+import { withEditedCells } from "../../data/edited-cells.ts";
+import { batchToJson } from "../../data/json.ts";
 import { Sources } from "../../runtime/transformations/sources.ts";
 import type { Block, IndexLine } from "./reject-format.ts";
 import { ColumnReader, rejectFiles } from "./reject-format.ts";
@@ -300,17 +301,7 @@ export class RejectedRows {
     const editedColumns = columns.map((column, index) => {
       const changes = edits.filter(({ edited }) => edited.has(index));
       if (changes.length === 0 || !withEdits) return column;
-      const values = changes.map(({ row, edited }) => [row, fromJson(edited.get(index)!, fields[index])] as const);
-      if (spelt.includes(index)) {
-        for (const [row, value] of values) {
-          asNumbers(column).set(row, value);
-          asNumbers(column).decimals?.fill(0, row, row + 1);
-        }
-        return column;
-      }
-      const all = [...valuesOf(column)];
-      for (const [row, value] of values) all[row] = value;
-      return columnOf(column.type, all);
+      return withEditedCells(column, fields[index], changes.map(({ row, edited }) => [row, edited.get(index)!]));
     });
     const failures = (row: number) => failuresAt(rows[row]);
     return { step, fields, batch: Batch.of(editedColumns, origins.take(rows).values), ids, failures };

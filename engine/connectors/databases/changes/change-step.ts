@@ -1,3 +1,4 @@
+import { MAY_BE_OLDER } from "../../../../shared/rejects.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
@@ -101,7 +102,8 @@ function searchedKeys({ keys, nullKeys, round }: ChangeSettings, inserted: Mappe
   });
 }
 
-export function planChanges(settings: ChangeSettings, context: PlanContext, kind: ChangeKind): StepPlan {
+/** `confirmed` is given in a retry: see `inRetry`. */
+export function planChanges(settings: ChangeSettings, context: PlanContext, kind: ChangeKind, confirmed?: ReadonlySet<number>): StepPlan {
   const { mayInsert, demandsKey = [], neverUpdates, foundField, skipped } = kind;
   const mapped = changedColumns(settings, context, skipped);
   if (mapsByName(settings)) context.implied("columns", [...settings.columns!, ...asSettings(mapped, mayInsert)]);
@@ -116,10 +118,14 @@ export function planChanges(settings: ChangeSettings, context: PlanContext, kind
     guardsNulls: settings.nullKeys === "one-row" && settings.keys.some(({ comparison }) => comparison === "="),
     guardsSpelling: settings.similarKeys === "fail",
     round: settings.round ?? false,
+    confirmed,
   };
   return {
     kind: "sink",
     ...resumableWriting(settings, context),
+    // Deletes have the same result in any order.
+    inRetry: kind.onlyDeletes ? undefined : (origins) => planChanges(settings, context, kind, origins),
+    setsAside: confirmed && MAY_BE_OLDER,
     writes: [tableWrite(settings, context)],
     tableRows: kind.onlyDeletes ? "deletes" : mayInsert ? "inserts" : undefined,
     fields: foundField ? [...context.input, { name: foundField, type: "boolean" }] : context.input,

@@ -1,3 +1,4 @@
+import { MAY_BE_OLDER } from "../../../../shared/rejects.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import { describeFailure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
@@ -33,6 +34,8 @@ export interface ChangeRules {
   /** A key may not match one that is spelt otherwise. */
   guardsSpelling: boolean;
   round: boolean;
+  /** Set in a retry, where only rows with these origins may change what the table holds already. */
+  confirmed?: ReadonlySet<number>;
 }
 
 /** What is known of one key, as the rows that have it go by. */
@@ -115,7 +118,9 @@ export class TableChanger {
       insertedOnly: this.#insertedOnly.fit(batch, note(unfit.insert)),
       unfit,
     };
+    const { confirmed } = this.#rules;
     const mustLook =
+      confirmed !== undefined ||
       this.#rules.demandsKey.includes("delete") ||
       this.#spellings.comparesAny ||
       this.#nulls.concerns(fitted.keyValues);
@@ -141,7 +146,8 @@ export class TableChanger {
           states.set(row, state);
         }
         found[row] = Number(state.matches.length > 0);
-        const action = this.#decide(row, intentOf(row), state, fitted);
+        const mayBeOlder = confirmed !== undefined && state.changes === 0 && !confirmed.has(batch.origins[row]);
+        const action = this.#decide(row, intentOf(row), state, fitted, mayBeOlder);
         if (Array.isArray(action)) failures.push(...action.map((failure): [number, Failure] => [row, failure]));
         else if (action) (waves[state.changes++] ??= { insert: [], update: [], delete: [] })[action].push(row);
         else unchanged++;
@@ -154,7 +160,14 @@ export class TableChanger {
     };
   }
 
-  #decide(row: number, intent: Intent, state: KeyState, fitted: Fitted): keyof Wave | Failure[] | undefined {
+  #heldBack({ keyValues }: Fitted, row: number): Failure {
+    return {
+      ...this.keys.failure(keyValues, row, MAY_BE_OLDER, "may have a newer row in the table"),
+      detail: "look at that row. To replace it, retry this one again",
+    };
+  }
+
+  #decide(row: number, intent: Intent, state: KeyState, fitted: Fitted, mayBeOlder: boolean): keyof Wave | Failure[] | undefined {
     const { matches, holder } = state;
     const { columns, differs, keyValues } = fitted;
     const nullKey = this.#nulls.refuseChange(keyValues, row, this.#rules.mayInsert && matches.length < 2);
@@ -173,6 +186,7 @@ export class TableChanger {
     if (conflict) return [conflict];
     if (intent === "delete") {
       if (nullKey) return [nullKey];
+      if (mayBeOlder) return [this.#heldBack(fitted, row)];
       state.matches = [];
       return "delete";
     }
@@ -185,6 +199,7 @@ export class TableChanger {
     }
     if (!changes) return undefined;
     if (nullKey) return [nullKey];
+    if (mayBeOlder) return [this.#heldBack(fitted, row)];
     state.holder = { columns, row };
     return "update";
   }

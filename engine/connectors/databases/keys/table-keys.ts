@@ -22,7 +22,7 @@ import { outgoing, parametersOf } from "../values/mapping.ts";
 import type { Session } from "../sessions/session.ts";
 import { asWidenedSingles, bindAsStored } from "../values/stored-values.ts";
 import { createIndexSql } from "../tables/table-sql.ts";
-import { codeCheck } from "./code-keys.ts";
+import { textNumberChecks } from "../values/text-numbers.ts";
 
 /** One value that a column is compared with. */
 export interface Operand {
@@ -77,8 +77,9 @@ export class TableKeys {
       const target = columnNamed(table, column);
       this.conditions.push({ target, comparison, first: this.#readers.length });
       return operands.map(({ index, field }) => {
-        const guard = isEquality(comparison) ? codeCheck(field, target, conventions) : undefined;
-        if (guard) this.#guards.push((batch, reject) => guard(batch.column(index), reject));
+        const use = isEquality(comparison) ? "matched" : "compared";
+        for (const guard of comparison === "like" ? [] : textNumberChecks(field, target, conventions, use))
+          this.#guards.push((batch, reject) => guard(batch.column(index), reject));
         if (rounded) {
           const binding = bindAsStored([{ index, field, column }], table, session.database, true, [target]);
           // Text that is too long stays as it is, and matches nothing.

@@ -28,6 +28,7 @@ import {
   timeCheck,
 } from "./fit-checks.ts";
 import { respelling } from "./respelling.ts";
+import { textNumberChecks } from "./text-numbers.ts";
 import { fromBase64 } from "../../../data/base64.ts";
 
 export interface FitOptions {
@@ -201,7 +202,7 @@ export function fitter(field: Field, target: TableColumn, options: FitOptions): 
   const respelt = respelling(field, target, options.round);
   const fitting: Fitting = { ...options, field: respelt?.field ?? field, target, type };
   return inTurn(
-    ...(respelt ? [respelt.stage] : []),
+    ...(respelt ? [respelt.stage] : textNumberChecks(field, target, options.conventions, "stored")),
     ...stagesFor(fitting),
     ...(target.nonFinite ? [] : [finiteCheck(fitting)]),
   );

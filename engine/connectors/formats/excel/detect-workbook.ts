@@ -1,3 +1,4 @@
+import { isNumeric } from "../../../../shared/fields.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { DetectedField, Remark } from "../detection/detect-type.ts";
 import type { Detected } from "../detection/detection.ts";
@@ -38,7 +39,8 @@ function byFormats(field: DetectedField, column: number, sample: RawRecord[]): {
   }
   if (formats.some((format) => isCodeUnder(name, format))) return { field: shown };
   const isAmount = type === "integer" && !field.mask && formats.some(({ hasFraction }) => hasFraction);
-  return { field: isAmount ? { ...field, type: "decimal" } : field };
+  const [currencySymbol = field.currencySymbol] = isNumeric(type) && !field.mask ? currencies : [];
+  return { field: { ...field, ...(isAmount && { type: "decimal" }), ...(currencySymbol && { currencySymbol }) } };
 }
 
 /** Finds the columns of the first table, and their types from the first rows of all the tables. */

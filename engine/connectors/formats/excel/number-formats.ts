@@ -1,7 +1,7 @@
+import { currencySign } from "../detection/detect-number.ts";
 import { headingKind } from "../detection/heading-words.ts";
 import type { NumberFormat } from "../records/record.ts";
 
-const SIGNS: Record<string, string> = { EUR: "€", GBP: "£", USD: "$", US$: "$" };
 const CURRENCY = /[A-Z]{0,2}\$|\p{Sc}|\b(?:CHF|EUR|USD|GBP|CAD|AUD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|kr)\b|zł|Kč/u;
 const TOKEN = /"[^"]*"|\\.|[_*].|\[[^\]]*\]|general|./giu;
 /** In a template, these stand for a digit that is always shown, one that may be, and the decimal point. */
@@ -40,7 +40,7 @@ export function numberFormatOf(code: string): NumberFormat | undefined {
   const decimals = fraction.split(ZERO).length - 1;
   const hasFraction = placesIn(fraction) > 0;
   const sign = /\[\$([^\]-]+)/.exec(first.join(""))?.[1] ?? CURRENCY.exec(template)?.[0];
-  if (sign) return { decimals, hasFraction, currency: SIGNS[sign] ?? sign };
+  if (sign) return { decimals, hasFraction, currency: currencySign(sign) };
   const isCode = makesCode(whole);
   if (!isCode && !hasFraction) return undefined;
   // Formats of telephone numbers have a section for each length.
@@ -58,7 +58,7 @@ export function formatShowing(text: string, currency: string | undefined): strin
 }
 
 const CODE_HEADING =
-  /^((gl|g\/l|ledger|nominal)[\s_]*)?(account|compte|cuenta|conta|conto)$|(^|[\s_])(acct|code|sku|ref|version|id|no|nr)\.?$|^(sach|gegen)?konto$/i;
+  /^((gl|g\/l|ledger|nominal)[\s_]*)?(account|compte|cuenta|conta|conto)$|(^|[\s_])(acc|acct|a\/c|kto|gl|code|sku|ref|version|ver|release|id|no|nr)\.?$|^(sach|gegen)?konto$/i;
 
 /** Whether a number in this format is a code, in a column with this heading. */
 export const isCodeUnder = (heading: string, { isCode, templates }: NumberFormat) =>

@@ -1,6 +1,7 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
+import { MAY_BE_THOUSANDS } from "../../../data/codes.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { Choices, DetectedField } from "../detection/detect-type.ts";
 import { detectFields, oddValues, withoutNullWord } from "../detection/detect-type.ts";
@@ -93,9 +94,12 @@ function joined(typed: Field["type"], spelt: DetectedField): DetectedField {
 
 /**
  * Whether the text cells of a workbook hold digits that someone stored as text to keep them as they are. Among numbers
- * they are numbers too, unless that would drop a zero. `trailingZeros: same` says that such a zero may go.
+ * they are numbers too, unless that would drop a zero. `trailingZeros: same` says that such a zero may go, and
+ * `decimalMark` what `1.250` means.
  */
-function areCodes(texts: readonly string[], amongNumbers: boolean, { trailingZeros }: Choices): boolean {
+function areCodes(texts: readonly string[], amongNumbers: boolean, { trailingZeros, decimalMark }: Choices): boolean {
+  const marked = texts.filter((text) => /\D/.test(text));
+  if (decimalMark && marked.length > 0 && marked.every((text) => MAY_BE_THOUSANDS.test(text))) return false;
   const endsInZero = texts.some((text) => /[.,]\d*0$/.test(text));
   const hasExponent = texts.some((text) => /e/i.test(text));
   if (endsInZero && !hasExponent && trailingZeros === "same") return false;

@@ -19,6 +19,7 @@ import { recordConverter } from "./typed-records.ts";
 import { FileRows, placeFields } from "./file-rows.ts";
 import type { FileReader } from "./reader.ts";
 import { reportFields } from "./typed-rows.ts";
+import { currencySign } from "../detection/detect-number.ts";
 import { mayBeCodes } from "../detection/detect-type.ts";
 
 export interface Reader extends FileReader {
@@ -92,6 +93,7 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
     ...fields.map((field) => ({
       ...fieldAfterReading(field, conventions),
       ...(settings.detected && mayBeCodes(field, settings) && { mayBeCode: true }),
+      ...(settings.detected && field.currencySymbol && { currency: currencySign(field.currencySymbol) }),
     })),
     ...reportFields(settings).map(({ field }) => field),
   ];

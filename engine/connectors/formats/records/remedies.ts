@@ -1,6 +1,6 @@
 import type { Conventions } from "../../../../shared/flow.ts";
 import type { Failure } from "../../../../shared/run.ts";
-import { LAST_ZERO } from "../../../data/codes.ts";
+import { DECIMAL_MARK, LAST_ZERO } from "../../../data/codes.ts";
 import { centuries, SHORT_YEAR } from "../../../data/short-years.ts";
 import { spellingRemedies } from "../../../sdk/spelling-remedies.ts";
 import type { Remedy } from "../../../sdk/step.ts";
@@ -56,6 +56,14 @@ export function readingRemedies(
     return [
       remedy("Read them as text", message, { type: "text" }),
       { label: "Read them as numbers", message, settings: { trailingZeros: "same" }, cures },
+    ];
+  }
+  if (code === DECIMAL_MARK) {
+    const message = "may have a decimal mark or a thousands separator";
+    const comma = { mask: "#,##0.###", decimalSymbol: ",", groupingSymbol: "." };
+    return [
+      remedy("The comma is the decimal mark", message, { type: "decimal", ...comma }),
+      remedy("The point is the decimal mark", message, { type: "decimal" }),
     ];
   }
   if (isLoss(code)) return [remedy("Read as text", "would change as numbers", { type: "text" })];

@@ -1,8 +1,9 @@
 import { statFile } from "../../../connectors/file-systems/file-systems.ts";
+import { hashOfFile } from "../../../connectors/files/file-hash.ts";
 import { findChosen } from "../../../connectors/files/list-files.ts";
 import { flatMapInTurn } from "../../../base/in-turn.ts";
 import type { EntryContext } from "../../../sdk/entry.ts";
-import { stampOf } from "../../../sdk/environment/read-files.ts";
+import { sizeIn, stampOf } from "../../../sdk/environment/read-files.ts";
 
 /** The files that the job's loads would read now, but did not. */
 async function lateArrivals({ environment }: EntryContext): Promise<string[]> {
@@ -28,7 +29,9 @@ export async function unreadFileGuard(context: EntryContext) {
     const stamp = readFiles.stampOf(path);
     if (stamp === undefined) return undefined;
     const now = await statFile(path);
-    return now && stampOf(now) !== stamp ? "it has changed since this job read it" : undefined;
+    if (!now || stampOf(now) === stamp) return undefined;
+    const hash = now.size === sizeIn(stamp) ? readFiles.hashOf(path, stamp) : undefined;
+    return hash && hash === (await hashOfFile(now)) ? undefined : "it has changed since this job read it";
   }
 
   /** Warns if not. */

@@ -1,0 +1,68 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadSqlite } from "../../base/sqlite-module.ts";
+import { runStore } from "../../storage/history/store.ts";
+import { transformation } from "../../testing/loading-jobs.mjs";
+import { scratch } from "../../testing/scratch.ts";
+import { runRequest } from "../runs/run-request.ts";
+import { editRejectedRow } from "./reject-edits.ts";
+
+async function ran(csv, ...steps) {
+  const folder = scratch({
+    "samovar.yaml": "samovar: 1\nconnections: { db: { type: sqlite, file: db.sqlite } }",
+    "in.csv": csv,
+    "a.transform.yaml": transformation(...steps),
+  });
+  const flow = { file: join(folder, "a.transform.yaml") };
+  const { id, state } = (await runRequest({ flow })).record;
+  expect(state).toBe("success");
+  return {
+    id,
+    retry: async (run, step) => (await runRequest({ flow, retry: { run, step, after: run } })).record,
+    read: (name) => readFileSync(join(folder, name), "utf8").trim().split(/\r?\n/),
+    query(text) {
+      const database = new (loadSqlite())(join(folder, "db.sqlite"));
+      const rows = database.prepare(text).raw().all();
+      database.close();
+      return rows;
+    },
+  };
+}
+
+const typed =
+  "type: text-file-input, file: in.csv, onError: set-aside, fields: [{ name: id, type: integer }, { name: n, type: integer }]";
+const table = "connection: db, table: t, createTable: true, keys: [{ column: id }]";
+
+test("a retried row replaces a later one of its key only when it is retried again", async () => {
+  const { id, retry, query } = await ran("id,n\n1,ten\n2,twelve\n2,20\n", typed, `type: insert-update, ${table}`);
+  await editRejectedRow(id, 0, 1, "10");
+  await editRejectedRow(id, 1, 1, "12");
+  const first = await retry(id, "s0");
+  const loaded = () => query("SELECT id || ':' || n FROM t ORDER BY id").flat();
+  expect([first.state, ...loaded()]).toEqual(["success", "1:10", "2:20"]);
+  expect((await runStore.rejectedRows(first.id)).causes()).toMatchObject([{ code: "MAY_BE_OLDER", waiting: 1 }]);
+  expect([(await retry(first.id, "s1")).state, ...loaded()]).toEqual(["success", "1:10", "2:12"]);
+});
+
+test("a dimension with no dates takes no retried row", async () => {
+  const dimension = `type: dimension, connection: db, table: t, createTable: true, keyColumn: k, keys: [{ field: id }], columns: [{ field: n }]`;
+  const { id, retry } = await ran("id,n\n2,twelve\n2,20\n", typed, dimension);
+  expect(JSON.stringify((await retry(id, "s0")).error)).toContain("takes the last row of a member for its newest");
+});
+
+test.for(["2.5", "2.50"])("edited codes keep the digits that were typed, in a field like %s", async (code) => {
+  const { id, retry, read, query } = await ran(
+    `acc,n\n${code},0\n${code},0\n${code},0\n`,
+    "type: text-file-input, file: in.csv",
+    'type: filter, condition: "10 / n > 0", onError: set-aside',
+    "type: text-file-output, file: out.csv, append: true, header: false",
+    "type: insert-update, connection: db, table: t, createTable: true, keys: [{ column: acc }]",
+  );
+  for (const row of [0, 1, 2]) await editRejectedRow(id, row, 1, "1");
+  await editRejectedRow(id, 0, 0, "1.10");
+  await editRejectedRow(id, 1, 0, "1.1");
+  await retry(id, "s1");
+  expect(read("out.csv")).toEqual(["1.10,1", "1.1,1", `${code},1`]);
+  expect(query("SELECT acc FROM t ORDER BY acc").flat()).toEqual(["1.1", "1.10", code]);
+});
