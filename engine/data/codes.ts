@@ -34,6 +34,13 @@ export const DECIMAL_MARK = "DECIMAL_MARK";
 /** As `1.250`, which is 1250 where the comma is the decimal mark. */
 export const MAY_BE_THOUSANDS = /^\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*$/;
 
+const merging = (field: string, value: string) => ({
+  field,
+  value,
+  code: LAST_ZERO,
+  reason: "may be a code, but here 1.1 and 1.10 would be one number",
+});
+
 /**
  * For where a code must become a number. Fails the values that could then be one with another: those whose last zeros
  * are not how the field's values are usually written, as `1.10` among `2.5`, or `1.1` among `2.50`.
@@ -48,13 +55,25 @@ export function rejectMergingCodes({ name, scale = 0 }: Field, column: Column, r
     const decimals = text ? (/^\s*\d+[.,](\d+)\s*$/.exec(text)?.[1].length ?? 0) : values[row] < 0 ? 0 : needed;
     if (decimals < scale ? decimals <= 0 : decimals <= Math.max(needed, scale, 1)) continue;
     reject(row, {
-      field: name,
-      code: LAST_ZERO,
-      value: text || String(values[row]),
-      reason: "may be a code, but here 1.1 and 1.10 would be one number",
+      ...merging(name, text || String(values[row])),
       detail: "where it is read, list the field as text or set trailingZeros to same",
     });
   }
+}
+
+const MOST_SPELLINGS = 100_000;
+
+/** The same for text, over all the batches that it is given: fails a second way to write one number. */
+export function secondSpellingCheck({ name }: Field) {
+  const spellings = new Map<string, string>();
+  const detail = "make its column text, or list the field as a decimal where it is read";
+  return (column: Column, reject: Reject) =>
+    asText(column).strings.forEach((text, row) => {
+      if (text === null || !/^\d+\.\d+$/.test(text)) return;
+      const number = text.replace(/0+$/, "");
+      if ((spellings.get(number) ?? text) !== text) reject(row, { ...merging(name, text), detail });
+      else if (spellings.size < MOST_SPELLINGS) spellings.set(number, text);
+    });
 }
 
 /** Decimals that are written as before, though their field no longer has this scale. */

@@ -2,12 +2,13 @@ import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import type { Batch } from "../../../data/batch.ts";
-import { isCode, rejectMergingCodes } from "../../../data/codes.ts";
+import { isCode, rejectMergingCodes, secondSpellingCheck } from "../../../data/codes.ts";
 import type { Column } from "../../../data/column.ts";
 import { asText } from "../../../data/column.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
+import { headingKind } from "../../formats/detection/heading-words.ts";
 import { trimmed } from "../../formats/records/tidy-cells.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
@@ -100,13 +101,18 @@ export function bind(
   // Where a column's size is not enforced, nothing is lost by going past it.
   const sizes = dialect.changeColumn ? {} : { length: undefined, scale: undefined };
   const fits = mapped.map(({ field }, at) => fitter(field, { ...targets[at], ...sizes }, { conventions, round }));
-  const codes = mapped.filter(({ field }, at) => table.hasGuessedTypes && isCode(field) && isNumeric(targets[at].type));
+  const guessed = mapped.filter((_, at) => table.hasGuessedTypes && isNumeric(targets[at].type));
+  const codes = guessed.filter(({ field }) => isCode(field));
+  const texts = guessed
+    .filter(({ field }) => field.type === "text" && headingKind(field.name) !== "amount")
+    .map(({ field, index }) => ({ index, check: secondSpellingCheck(field) }));
   return {
     mapped,
     targets,
     fields: targets.map((target, at) => ({ name: target.name, type: storedType(mapped[at].field, target) })),
     fit(batch, reject) {
       for (const { field, index } of codes) rejectMergingCodes(field, batch.column(index), reject);
+      for (const { check, index } of texts) check(batch.column(index), reject);
       return mapped.map(({ index }, at) => fits[at](outgoing(batch, index, conventions), reject));
     },
   };

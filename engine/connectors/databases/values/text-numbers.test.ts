@@ -19,6 +19,14 @@ onDatabases((type) => {
     expect((await db.sql(`SELECT n FROM ${db.table} ORDER BY id`)).flat().map(Number)).toEqual(sound.map(Number));
   });
 
+  test("the texts 1.1 and 1.10 do not become one number in a column that the step created", async () => {
+    const db = await testDatabase(type);
+    const load = (item, rows) =>
+      db.step("table-output", { table: db.table, createTable: true }, { input: { fields: { item }, rows }, batchRows: 1 });
+    await load("decimal", [["3.75"]]);
+    expect((await load("text", [["1.1"], ["1.10"], ["1.1"]])).rejected).toHaveLength(1);
+  });
+
   test("the key 1.250 deletes neither 1.25 nor 1250", async () => {
     const db = await testDatabase(type);
     await db.sql(`CREATE TABLE ${db.table} (n decimal(12,2))`, `INSERT INTO ${db.table} VALUES (1.25), (1250)`);
