@@ -5,7 +5,9 @@ import { loadSqlite } from "../../base/sqlite-module.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { transformation } from "../../testing/loading-jobs.mjs";
 import { scratch } from "../../testing/scratch.ts";
+import { loadFlow } from "../flows/load-flow.ts";
 import { runRequest } from "../runs/run-request.ts";
+import { adviseOnRejects } from "./reject-advice.ts";
 import { editRejectedRow } from "./reject-edits.ts";
 
 async function ran(csv, ...steps) {
@@ -14,11 +16,13 @@ async function ran(csv, ...steps) {
     "in.csv": csv,
     "a.transform.yaml": transformation(...steps),
   });
+  new (loadSqlite())(join(folder, "db.sqlite")).exec("CREATE TABLE amounts (id INTEGER, amount DECIMAL(10, 2))").close();
   const flow = { file: join(folder, "a.transform.yaml") };
   const { id, state } = (await runRequest({ flow })).record;
   expect(state).toBe("success");
   return {
     id,
+    advice: async () => adviseOnRejects(id, 0, await loadFlow(flow.file), {}),
     retry: async (run, step) => (await runRequest({ flow, retry: { run, step, after: run } })).record,
     read: (name) => readFileSync(join(folder, name), "utf8").trim().split(/\r?\n/),
     query(text) {
@@ -65,4 +69,16 @@ test.for(["2.5", "2.50"])("edited codes keep the digits that were typed, in a fi
   await retry(id, "s1");
   expect(read("out.csv")).toEqual(["1.10,1", "1.1,1", `${code},1`]);
   expect(query("SELECT acc FROM t ORDER BY acc").flat()).toEqual(["1.1", "1.10", code]);
+});
+
+test("the reader is offered both decimal marks for text that a table has failed", async () => {
+  const { advice } = await ran(
+    "id;amount\n1;1.250\n2;open\n",
+    "type: text-file-input, file: in.csv",
+    "type: table-output, connection: db, table: amounts, onError: set-aside",
+  );
+  expect((await advice()).remedies).toMatchObject([
+    { step: "s0", label: "The comma is the decimal mark" },
+    { step: "s0", label: "The point is the decimal mark" },
+  ]);
 });
