@@ -16,7 +16,9 @@ async function ran(csv, ...steps) {
     "in.csv": csv,
     "a.transform.yaml": transformation(...steps),
   });
-  new (loadSqlite())(join(folder, "db.sqlite")).exec("CREATE TABLE amounts (id INTEGER, amount DECIMAL(10, 2))").close();
+  new (loadSqlite())(join(folder, "db.sqlite"))
+    .exec("CREATE TABLE amounts (id INTEGER, amount DECIMAL(10, 2))")
+    .close();
   const flow = { file: join(folder, "a.transform.yaml") };
   const { id, state } = (await runRequest({ flow })).record;
   expect(state).toBe("success");

@@ -32,7 +32,9 @@ function* rowsWithFate(stored: StoredRows, fate: Fate) {
 /** The origins of the rows that a retry held back at this step. To retry them again is to say that they should be written. */
 function heldBack(stored: StoredRows, step: string): Set<number> {
   const causes = stored.causes().filter((cause) => cause.step === step && cause.code === MAY_BE_OLDER);
-  return new Set(causes.flatMap(({ id }) => [...stored.batches({ cause: id })].flatMap(({ batch }) => [...batch.origins])));
+  return new Set(
+    causes.flatMap(({ id }) => [...stored.batches({ cause: id })].flatMap(({ batch }) => [...batch.origins])),
+  );
 }
 
 /** Those of the retried rows that are among their retry's rejected rows. Rows may share an origin, so values count too. */

@@ -9,7 +9,16 @@ import { describeChanges, placeKey, wouldDouble, wouldRepeat } from "../../sdk/e
 import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Journal, NotedCommit } from "./commit-journal.ts";
 import { acceptCommits, CommitJournal, earlierJournals, removeJournals } from "./commit-journal.ts";
-import { commitsToHeed, describeLoads, readBy, recallHashes, recallLoads, repeatedLoads, StagedFiles, withHashes } from "./earlier-loads.ts";
+import {
+  commitsToHeed,
+  describeLoads,
+  readBy,
+  recallHashes,
+  recallLoads,
+  repeatedLoads,
+  StagedFiles,
+  withHashes,
+} from "./earlier-loads.ts";
 import { mayLoad, namedReads } from "./skipped-entries.ts";
 
 /** What the guard needs of the job and its checkpoint. */

@@ -21,7 +21,7 @@ entries:
 hops: [{ from: Start, to: Load }, { from: Load, to: Report }, { from: Report, to: Move }]`,
   });
   const file = join(folder, "in/a.csv");
-  function use(work) {
+  function onDatabase(work) {
     const database = new (loadSqlite())(join(folder, "db.sqlite"));
     const result = work(database);
     database.close();
@@ -29,13 +29,13 @@ hops: [{ from: Start, to: Load }, { from: Load, to: Report }, { from: Report, to
   }
   async function run(more = {}) {
     const { state } = (await runRequest({ flow: { file: join(folder, "a.job.yaml") }, ...more })).record;
-    const rows = use((database) => database.prepare("SELECT group_concat(n) FROM t").pluck().get());
+    const rows = onDatabase((database) => database.prepare("SELECT group_concat(n) FROM t").pluck().get());
     return { succeeded: state === "success", rows, isLeft: existsSync(file) };
   }
   expect(await run()).toEqual({ succeeded: false, rows: "1,2", isLeft: true });
   writeFileSync(file, content);
   utimesSync(file, 1e9, 1e9);
-  use((database) => database.exec("CREATE TABLE report (n INTEGER)"));
+  onDatabase((database) => database.exec("CREATE TABLE report (n INTEGER)"));
   return run;
 }
 

@@ -301,7 +301,11 @@ export class RejectedRows {
     const editedColumns = columns.map((column, index) => {
       const changes = edits.filter(({ edited }) => edited.has(index));
       if (changes.length === 0 || !withEdits) return column;
-      return withEditedCells(column, fields[index], changes.map(({ row, edited }) => [row, edited.get(index)!]));
+      return withEditedCells(
+        column,
+        fields[index],
+        changes.map(({ row, edited }) => [row, edited.get(index)!]),
+      );
     });
     const failures = (row: number) => failuresAt(rows[row]);
     return { step, fields, batch: Batch.of(editedColumns, origins.take(rows).values), ids, failures };

@@ -103,7 +103,12 @@ function searchedKeys({ keys, nullKeys, round }: ChangeSettings, inserted: Mappe
 }
 
 /** `confirmed` is given in a retry: see `inRetry`. */
-export function planChanges(settings: ChangeSettings, context: PlanContext, kind: ChangeKind, confirmed?: ReadonlySet<number>): StepPlan {
+export function planChanges(
+  settings: ChangeSettings,
+  context: PlanContext,
+  kind: ChangeKind,
+  confirmed?: ReadonlySet<number>,
+): StepPlan {
   const { mayInsert, demandsKey = [], neverUpdates, foundField, skipped } = kind;
   const mapped = changedColumns(settings, context, skipped);
   if (mapsByName(settings)) context.implied("columns", [...settings.columns!, ...asSettings(mapped, mayInsert)]);

@@ -167,7 +167,13 @@ export class TableChanger {
     };
   }
 
-  #decide(row: number, intent: Intent, state: KeyState, fitted: Fitted, mayBeOlder: boolean): keyof Wave | Failure[] | undefined {
+  #decide(
+    row: number,
+    intent: Intent,
+    state: KeyState,
+    fitted: Fitted,
+    mayBeOlder: boolean,
+  ): keyof Wave | Failure[] | undefined {
     const { matches, holder } = state;
     const { columns, differs, keyValues } = fitted;
     const nullKey = this.#nulls.refuseChange(keyValues, row, this.#rules.mayInsert && matches.length < 2);

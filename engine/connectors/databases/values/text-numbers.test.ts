@@ -11,7 +11,7 @@ onDatabases((type) => {
     ["table-output", "float", { round: true }],
     ["insert-update", "decimal(12,3)", { keys: [{ column: "id" }] }],
     ["insert-update", "decimal(12,2)", { keys: [{ column: "id" }], round: true }],
-  ])("%s fails text that may be a code or thousands in a column of %s", async ([step, column, settings]) => {
+  ] as const)("%s fails text that may be a code or thousands in a column of %s", async ([step, column, settings]) => {
     const db = await testDatabase(type);
     await db.sql(`CREATE TABLE ${db.table} (id int, n ${column})`);
     const { rejected } = await db.step(step, { table: db.table, ...settings }, { input });
@@ -22,7 +22,11 @@ onDatabases((type) => {
   test("the texts 1.1 and 1.10 do not become one number in a column that the step created", async () => {
     const db = await testDatabase(type);
     const load = (item, rows) =>
-      db.step("table-output", { table: db.table, createTable: true }, { input: { fields: { item }, rows }, batchRows: 1 });
+      db.step(
+        "table-output",
+        { table: db.table, createTable: true },
+        { input: { fields: { item }, rows }, batchRows: 1 },
+      );
     await load("decimal", [["3.75"]]);
     expect((await load("text", [["1.1"], ["1.10"], ["1.1"]])).rejected).toHaveLength(1);
   });

@@ -20,7 +20,15 @@ const WHOLE = new RegExp(`^-?(?:0|[1-9]\\d{0,${MOST_WHOLE_DIGITS - 1}})$`);
 const INTERNET_ADDRESS = /^(?:(?:1?\d?\d|2[0-4]\d|25[0-5])(?:\.|$)){4}$/;
 const SCIENTIFIC = /^-?(?:0|[1-9]\d{0,14})(?:\.\d+(?:[eE][+-]?\d{1,3})?|[eE][+-]\d{1,3})?$/;
 
-const SIGNS: Record<string, string> = { EUR: "€", GBP: "£", USD: "$", US$: "$", "Fr.": "CHF", "SFr.": "CHF", "kr.": "kr" };
+const SIGNS: Record<string, string> = {
+  EUR: "€",
+  GBP: "£",
+  USD: "$",
+  US$: "$",
+  "Fr.": "CHF",
+  "SFr.": "CHF",
+  "kr.": "kr",
+};
 
 /** One sign for all the ways to write a currency. */
 export const currencySign = (written: string) => SIGNS[written] ?? written;

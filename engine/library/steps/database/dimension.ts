@@ -229,7 +229,10 @@ function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
     writes: [tableWrite(settings, context)],
     whyAllRows: closes ? "closes the members that it is not given" : undefined,
     whyNoRetry: closes ? "closes the members that it is not given" : undefined,
-    whyNoLateRows: settings.dateField && settings.lateRows !== "as-they-come" ? undefined : "takes the last row of a member for its newest",
+    whyNoLateRows:
+      settings.dateField && settings.lateRows !== "as-they-come"
+        ? undefined
+        : "takes the last row of a member for its newest",
     fields: [...context.input, keyFieldOf(settings)],
     async open(run) {
       const worker = await openWorker(settings, context, run);
