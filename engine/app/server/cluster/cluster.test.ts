@@ -114,11 +114,13 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
       "samovar.yaml": projectOf({ connections }),
       ...fanOut("spread"),
       "nothing.transform.yaml": transformationOf({}, { type: "generate-rows" }),
+      "inner.job.yaml": jobOf({}, run("nothing")),
       "copy.job.yaml": jobOf(
         {},
         { ...replicate, rangeRows: 10 },
         run("ranges"),
         run("nothing", { forEachRow: true, atOnce: 2, sameWorker: true }),
+{ type: "job", file: "inner.job.yaml", forEachRow: true, atOnce: 2, sameWorker: true },
       ),
     });
     const [server, owner] = await Promise.all([cluster.server(project), cluster.worker(1)]);

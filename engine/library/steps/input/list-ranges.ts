@@ -122,7 +122,7 @@ export default defineStep({
       rows: "expands",
       independentRows: true,
       fields: [...input, ...added],
-      open: () => ({
+      open: (run) => ({
         *process(batch, reject) {
           const valuesAt = (row: number) =>
             ends.map(({ position }, at) => (position === undefined ? typed[at] : batch.column(position).get(row)));
@@ -134,6 +134,7 @@ export default defineStep({
           }
           for (const row of sound) {
             const [first, last] = valuesAt(row);
+            if (first === null || last === null) run.dropped(1);
             for (const ranges of groupsOf(first, last))
               yield batch.select(new Int32Array(ranges.length).fill(row)).append(columnsOf(ranges));
           }
