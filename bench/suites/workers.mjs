@@ -18,7 +18,7 @@ hops: [{ from: Cut, to: Hand on }]
 parameters: { FROM: {} }
 steps:
   - { name: Make, type: generate-rows, count: ${rows}, numberField: n }
-  - { name: Hash, type: formula, formulas: [{ field: hash, expression: "sha256(to_text(n))" }] }
+  - { name: Hash, type: formula, formulas: [{ field: hash, expression: "hash(to_text(n), 'sha256')" }] }
   - { name: Write, type: text-file-output, file: "out/\${FROM}.csv" }
 hops: [{ from: Make, to: Hash }, { from: Hash, to: Write }]
 `,

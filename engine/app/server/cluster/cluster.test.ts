@@ -120,7 +120,7 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
         { ...replicate, rangeRows: 10 },
         run("ranges"),
         run("nothing", { forEachRow: true, atOnce: 2, sameWorker: true }),
-{ type: "job", file: "inner.job.yaml", forEachRow: true, atOnce: 2, sameWorker: true },
+        { type: "job", file: "inner.job.yaml", forEachRow: true, atOnce: 2, sameWorker: true },
       ),
     });
     const [server, owner] = await Promise.all([cluster.server(project), cluster.worker(1)]);
