@@ -13,7 +13,8 @@ export const launchOptions = { executablePath: installed, args: ["--disable-gpu"
 export default defineConfig({
   testDir: "e2e",
   testMatch: "*.spec.ts",
-  workers: 1,
+  // A test spends much of its time waiting for the window or a run.
+  workers: 2,
   // A test that passes only at its second try is listed as flaky.
   retries: process.env.CI ? 1 : 0,
   timeout: 120_000,
