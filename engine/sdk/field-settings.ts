@@ -88,7 +88,7 @@ export const fieldFormatSettings = {
       advanced,
       inline: true,
       description:
-        "The size that the field states, in characters or digits. Created columns and fixed widths follow it.",
+        "The size that the field states, in characters or digits. A column that is created for it is sized by that.",
     })
     .optional(),
   scale: setting
