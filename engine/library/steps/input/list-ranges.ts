@@ -56,7 +56,13 @@ export default defineStep({
       })
       .optional(),
     lastField: setting.field("And the last from field").optional(),
-    size: setting.count("Size of a range", { minimum: 1, inline: true }).default(1),
+    size: setting
+      .count("Size of a range", {
+        minimum: 1,
+        inline: true,
+        description: "How many keys, or units of time, each one spans.",
+      })
+      .default(1),
     unit: setting.choice("Counted in", units, { inline: true }).default("number"),
     startField: setting.newField("Field for a range's start").default("range_start"),
     endField: setting
