@@ -91,15 +91,9 @@ test("a project is copied to SQLite, and there searched, renamed, run, compared 
   await page.reload();
   await expect(designer.step("Keep a copy")).toContainText("spare.csv");
 
-  execFileSync(process.execPath, [
-    program,
-    "repository",
-    "move",
-    designer.path("all.samovar"),
-    "shop/load",
-    "shop/fill",
-  ]);
-  await expect(page.getByRole("tab", { name: /fill/, selected: true })).toBeVisible();
+  const move = [program, "repository", "move", designer.path("all.samovar"), "shop/load", "shop/fill"];
+  execFileSync(process.execPath, move, { env: { ...process.env, SAMOVAR_HOME: designer.home } });
+  await expect(button(page, "Close fill")).toBeVisible();
   await expect(page.getByText("no longer on disk")).toBeHidden();
 });
 
