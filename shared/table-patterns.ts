@@ -2,6 +2,9 @@
 
 export const isTablePattern = (name: string) => /[*?]/.test(name) && !name.includes('"');
 
+/** Where a target keeps the positions of cursors. No pattern takes it. */
+export const STATE_TABLE = "samovar_state";
+
 function fits(pattern: string, text: string): boolean {
   const escaped = pattern.replace(/[\\^$.+()[\]{}|/]/g, String.raw`\$&`);
   return new RegExp(`^${escaped.replace(/\*+/g, ".*").replaceAll("?", ".")}$`, "isu").test(text);

@@ -1,11 +1,10 @@
-import { isTablePattern, matchesTable } from "../../../shared/table-patterns.ts";
+import { isTablePattern, matchesTable, STATE_TABLE } from "../../../shared/table-patterns.ts";
 import { SettingError } from "../../base/errors.ts";
 import type { TableEntry } from "../databases/connections/catalog.ts";
 import { listTables, locateTable } from "../databases/connections/catalog.ts";
 import type { Database } from "../databases/connections/database.ts";
 import { joinName } from "../databases/drivers/sql-text.ts";
 import { shortened } from "../databases/tables/table-sql.ts";
-import { STATE_TABLE } from "../state/state-table.ts";
 import type { ReplicateSettings, TableSetting } from "./settings.ts";
 
 /** A table of the source, and what the settings say of it. */

@@ -21,6 +21,9 @@ import { BATCH_ROWS, rangeCondition } from "./piece.ts";
 
 export const batchOf = (columns: Column[]) => Batch.of(columns, new Float64Array(columns[0].length));
 
+const speltFor = (targets: TableColumn[], columns: Column[]) =>
+  columns.map((column, at) => comparable(column, targets[at].content));
+
 /** The remainders of keys are added up, so that a row that came does not hide one that went. */
 const MODULUS = 1_000_003;
 
@@ -43,6 +46,7 @@ export class CopyTable {
   readonly #table: TableDescription;
   readonly #binding: Binding;
   readonly #keyBinding: Binding;
+  readonly #referenceBinding: Binding;
   readonly #mark: TableColumn | undefined;
 
   private constructor(session: Session, plan: TablePlan, table: TableDescription) {
@@ -61,6 +65,7 @@ export class CopyTable {
     this.#table = table;
     this.#binding = bound(plan.columns);
     this.#keyBinding = bound(plan.key.map((at) => plan.columns[at]));
+    this.#referenceBinding = bound(plan.references?.columns.map((at) => plan.columns[at]) ?? []);
     this.#mark = plan.mark && columnNamed(table, plan.mark.column);
   }
 
@@ -76,7 +81,7 @@ export class CopyTable {
   /** What rows are matched by: the columns of their keys, and then their digests. A row with no key has its digest for one. */
   identify(columns: Column[], keysOnly = false): Column[] {
     const { targets } = this.#bindingOf(keysOnly);
-    const spelt = columns.map((column, at) => comparable(column, targets[at].content));
+    const spelt = speltFor(targets, columns);
     if (keysOnly) return [...spelt, constantColumn("integer", 0, columns[0].length)];
     const digests = digestsOf(spelt);
     const { key } = this.#plan;
@@ -87,6 +92,28 @@ export class CopyTable {
   count(range: Range, addsKeys = false): Promise<Tally> {
     const key = addsKeys ? this.#keyBinding.targets[0].quoted : undefined;
     return this.#session.use((database) => tally(database, this.#table.quoted, this.#within(range, true), key));
+  }
+
+  /** An aggregate of the plan's `references`, over the rows of a range that are not marked as deleted. */
+  aggregateReferences(range: Range, aggregate: (columns: string[]) => string): Promise<string> {
+    const value = aggregate(this.#referenceBinding.targets.map(({ quoted }) => quoted));
+    const query = `SELECT ${value} FROM ${this.#table.quoted} WHERE ${this.#within(range, true)}`;
+    return this.#session.use((database) => database.value(query));
+  }
+
+  /** Gives those columns themselves, spelt as `fitReferences` spells the source's. */
+  readReferences(range: Range, take: (columns: Column[]) => void): Promise<void> {
+    const { targets, fields } = this.#referenceBinding;
+    const query = `SELECT ${columnList(targets)} FROM ${this.#table.quoted} WHERE ${this.#within(range, true)}`;
+    return this.#session.use(async (database) => {
+      for await (const { columns } of database.query(query, fields, { batchRows: BATCH_ROWS }))
+        take(speltFor(targets, columns));
+    });
+  }
+
+  fitReferences(batch: Batch): Column[] {
+    const { targets, fit } = this.#referenceBinding;
+    return speltFor(targets, fit(batch, () => {}));
   }
 
   /** Gives what `identify` makes of the rows of a range. */

@@ -7,7 +7,7 @@ import type { Database } from "../databases/connections/database.ts";
 import { rowReader } from "../databases/connections/results.ts";
 import type { ForeignKeySql } from "../databases/drivers/replication-dialect.ts";
 import { literalOf, nameParts } from "../databases/drivers/sql-text.ts";
-import { columnDefinition, fittedToIndex, shortened } from "../databases/tables/table-sql.ts";
+import { columnDefinition, fittedToIndex, shortened, USUAL_KEY_LENGTH } from "../databases/tables/table-sql.ts";
 import { copyName } from "./choose-tables.ts";
 import type { Ends, SourceColumn, SourceTable } from "./source-table.ts";
 import { sameColumns } from "./structure.ts";
@@ -29,7 +29,7 @@ const NOW = /^(now|current_timestamp|localtimestamp|transaction_timestamp)(\(\d?
 const PLAIN = /^(?:b?'((?:[^'\\]|'')*)'|([-+]?[\d.]+(?:e[-+]?\d+)?|true|false))(?:::[\w\s".]+(?:\([\d,]+\))?)?$/i;
 
 /** A column's default in the target's SQL, if it is a plain value or the present time. */
-function defaultOf({ source, target }: Ends, { usual, field }: SourceColumn, declared: string): string | undefined {
+export function defaultOf({ source, target }: Pick<Ends, "source" | "target">, { usual, field }: SourceColumn, declared: string): string | undefined {
   const bare = usual.replace(/^\((.*)\)$/s, "$1");
   if (NOW.test(bare) && isTemporal(field.type) && field.type !== "date")
     return target.dialect.replication!.now(declared);
@@ -91,6 +91,10 @@ export function linksOf(target: Database, table: SourceTable, all: SourceTable[]
 export const isIdentity = (table: SourceTable, column: SourceColumn) =>
   column.kind === "identity" && column.field.type === "integer" && table.key[0] === column;
 
+/** A text that is declared too long for an index starts short, and is widened as far as its values need. */
+const withoutGreatLength = (field: Field): Field =>
+  field.type === "text" && (field.length ?? 0) > USUAL_KEY_LENGTH ? { ...field, length: undefined } : field;
+
 export interface Making {
   links: Link[];
   mark?: string;
@@ -103,7 +107,7 @@ export function createCopySql(ends: Ends, table: SourceTable, { links, mark, uns
   const { target } = ends;
   const { identityClause, addsKeyLater, foreignKeys } = target.dialect.replication!;
   const keyFields = table.key.map(({ field }) => field);
-  const fitted = fittedToIndex(target, keyFields) ?? keyFields;
+  const fitted = fittedToIndex(target, keyFields) ?? fittedToIndex(target, keyFields.map(withoutGreatLength)) ?? keyFields;
   const linked = links.flatMap(({ columns }) => columns);
   const before: string[] = [];
 

@@ -1,14 +1,13 @@
 import { setImmediate } from "node:timers/promises";
-import { sameName } from "../../../shared/names.ts";
 import type { CopyTable, Tally } from "./copy-table.ts";
 import type { RunPiece } from "./lanes.ts";
 import type { Counts, Piece, Range } from "./piece.ts";
 import { noCounts, overlap } from "./piece.ts";
 import type { Planned } from "./plan-tables.ts";
 import { rangesOf } from "./plan-tables.ts";
+import { referencesAgree } from "./references.ts";
 import { countSource } from "./run-piece.ts";
 import type { Snapshot } from "./snapshot.ts";
-import type { ForeignKey } from "./structure.ts";
 
 /** What a run did to one table. */
 export interface Followed {
@@ -34,27 +33,6 @@ export interface Following {
 
 export const expectedRows = ({ sourceRows, counts }: Followed) =>
   sourceRows - counts.setAside + counts.stale + counts.kept;
-
-/** Whether a foreign key of the source may have changed a table's rows, which does not move their cursor. */
-export function mayHaveCascaded({ table }: Followed, all: Followed[]): boolean {
-  const hasLostKeys = ({ schema, name }: ForeignKey["parent"]) =>
-    all.some(({ table: { source }, counts }) => {
-      const isParent = source.description.schema === schema && sameName(source.description.name, name);
-      return isParent && counts.deleted + counts.kept > 0;
-    });
-  const changesRows = (action: string) => action !== "ON DELETE CASCADE";
-  return (
-    table.condition !== undefined &&
-    table.source.foreignKeys.some((key) => key.actions.some(changesRows) && hasLostKeys(key.parent))
-  );
-}
-
-/** What two passes over one table did. */
-export function together(first: Followed, second: Followed): Followed {
-  const counts = { ...second.counts };
-  for (const name of ["inserted", "updated", "deleted"] as const) counts[name] += first.counts[name];
-  return { ...second, counts };
-}
 
 /** Brings one copy up to date with the snapshot, piece by piece, and counts both. */
 export async function followTable(table: Planned, following: Following): Promise<Followed> {
@@ -87,7 +65,8 @@ export async function followTable(table: Planned, following: Following): Promise
     const [mine, theirs] = await Promise.all([own, counting]);
     source = theirs;
     doubtful.push(...before!.doubtful);
-    if (doubtful.length === 0 && mine.rows === source.rows && mine.keys === source.keys) {
+    const countsAgree = doubtful.length === 0 && mine.rows === source.rows && mine.keys === source.keys;
+    if (countsAgree && (await referencesAgree(snapshot, copy, plan, {}))) {
       await whenWritten?.();
       return result(source, mine);
     }

@@ -19,6 +19,11 @@ export interface TablePlan {
   key: number[];
   /** The first column of the key is a whole number in both databases, so they agree on which rows are in a range. */
   hasRanges: boolean;
+  /**
+   * For a table with a cursor whose rows a foreign key may change: the positions of the key and the referring columns, and
+   * whether all are whole numbers in both databases.
+   */
+  references?: { columns: number[]; areWhole: boolean };
   /** So many rows take about `BATCH_BYTES`, or less. */
   batchRows: number;
   deletes: ReplicateSettings["deletes"];

@@ -1,3 +1,4 @@
+import { sameName } from "../../../shared/names.ts";
 import { SettingError, withFixes } from "../../base/errors.ts";
 import type { Logger } from "../../base/logger.ts";
 import type { TableColumn, TableDescription } from "../databases/connections/catalog.ts";
@@ -17,6 +18,7 @@ import type { ReplicateSettings } from "./settings.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { sizeOf } from "./snapshot.ts";
 import type { Ends, SourceTable } from "./source-table.ts";
+import { mayBeLinked } from "./source-table.ts";
 import { askOf, sameColumns } from "./structure.ts";
 
 const STATE_NAME = "replicate";
@@ -103,10 +105,9 @@ export async function survey(planning: Planning, source: SourceTable): Promise<S
 /** Whether the source has changed the type of a column that a foreign key may be on. */
 export function hasRetypedKey({ source, before }: Surveyed): boolean {
   const declared = new Map(before?.columns);
-  const linked = [...source.indexes, ...source.foreignKeys].flatMap(({ columns }) => columns);
   return source.columns.some(
     ({ field, column }) =>
-      linked.includes(column.name) && (declared.get(field.name) ?? column.declared) !== column.declared,
+      mayBeLinked(source, field.name) && (declared.get(field.name) ?? column.declared) !== column.declared,
   );
 }
 
@@ -122,6 +123,19 @@ async function batchRowsOf({ description, columns }: SourceTable, snapshot: Snap
     database.queryAll(database.dialect.firstRows(query, SAMPLED_ROWS), fields),
   );
   return Math.min(Math.ceil((BATCH_BYTES * sample.length) / sizeOf(sample)) || BATCH_ROWS, BATCH_ROWS);
+}
+
+function referencesOf({ source, target }: Ends, table: SourceTable, copy: TableDescription): TablePlan["references"] {
+  const names = table.foreignKeys.flatMap(({ changesRows, columns }) => (changesRows ? columns : []));
+  if (!table.cursor || names.length === 0) return undefined;
+  const referring = table.columns.filter(({ column }) => names.some((name) => sameName(name, column.name)));
+  const all = [...new Set([...table.key, ...referring])];
+  return {
+    columns: all.map((column) => table.columns.indexOf(column)),
+    areWhole: all.every(
+      ({ field }) => !field.content && isWhole(source, field) && isWhole(target, columnNamed(copy, field.name)),
+    ),
+  };
 }
 
 function planOf(
@@ -142,6 +156,7 @@ function planOf(
     columns: table.columns.map(({ field, column }) => ({ field, quoted: column.quoted })),
     key: table.key.map((column) => table.columns.indexOf(column)),
     hasRanges: isIndexed && isNumber && isWhole(ends.target, columnNamed(copy, first.field.name)),
+    references: referencesOf(ends, table, copy),
     batchRows,
     deletes: settings.deletes,
     mark: settings.deletes === "mark" ? { column: settings.deletedColumn, time } : undefined,
@@ -154,6 +169,7 @@ export async function prepare(
   surveyed: Surveyed,
   all: SourceTable[],
   snapshot: Snapshot,
+  unlink: () => Promise<void>,
 ): Promise<Planned> {
   const { target, settings, states, log } = planning;
   const { source, existing, before, next, condition } = surveyed;
@@ -167,7 +183,7 @@ export async function prepare(
       mark: settings.deletes === "mark" ? settings.deletedColumn : undefined,
     });
   }
-  const fitting = { target, table: source, settings, log, before, isNew: !existing };
+  const fitting = { target, table: source, settings, log, before, isNew: !existing, unlink };
   const declared = existing ? await followColumns(fitting, existing) : await demandTable(target, source.target);
   const enforcesSizes = planning.source.dialect.changeColumn !== undefined;
   const copy = await fitValues(

@@ -6,17 +6,18 @@ import type { Database } from "../databases/connections/database.ts";
 import { databaseRules } from "../databases/connections/results.ts";
 import { columnList } from "../databases/drivers/sql-text.ts";
 import { alter } from "../databases/tables/drift.ts";
-import { alterations } from "../databases/tables/table-sql.ts";
+import { alterations, bytesInIndex, USUAL_KEY_LENGTH } from "../databases/tables/table-sql.ts";
 import type { NeededField } from "../databases/tables/widening.ts";
 import { mayOutgrow, SizeWatch } from "../databases/tables/widening.ts";
 import { tryToDefine } from "./constraints.ts";
 import type { CopyState } from "./copy-state.ts";
 import type { Making } from "./definitions.ts";
-import { createCopySql } from "./definitions.ts";
+import { createCopySql, keyNames } from "./definitions.ts";
 import { BATCH_ROWS } from "./piece.ts";
 import type { ReplicateSettings } from "./settings.ts";
 import type { Snapshot } from "./snapshot.ts";
-import type { Ends, SourceTable } from "./source-table.ts";
+import type { Ends, SourceColumn, SourceTable } from "./source-table.ts";
+import { mayBeLinked } from "./source-table.ts";
 import { readColumnRules } from "./structure.ts";
 
 /** Makes a copy, and keeps its columns able to hold its source's. */
@@ -42,9 +43,27 @@ export interface Fitting {
   /** Missing for a copy that has just been made or taken over. */
   before?: CopyState;
   isNew: boolean;
+  /** Drops the foreign keys of all copies, as MySQL alters no column of one. They are added again at the end. */
+  unlink(): Promise<void>;
 }
 
-async function apply({ target, settings, log, isNew }: Fitting, copy: TableDescription, fields: NeededField[]) {
+/** Keeps the texts of the key as short as its index needs them. A row with a longer one is set aside. */
+function withinKey({ target, table }: Fitting, copy: TableDescription, fields: NeededField[]): NeededField[] {
+  const { bytes = Infinity } = target.dialect.indexLimits ?? {};
+  const key = keyNames(table).flatMap((name) => findColumn(copy, name) ?? []);
+  let spare = key.reduce((left, column) => left - bytesInIndex(column), bytes);
+  return fields.map((field) => {
+    const own = findColumn(copy, field.name);
+    if (own?.type !== "text" || !key.includes(own) || !own.length || (field.length ?? 0) <= own.length) return field;
+    const added = Math.min(field.length! - own.length, Math.floor(spare / bytesInIndex({ type: "text", length: 1 })));
+    spare -= bytesInIndex({ type: "text", length: added });
+    return { ...field, length: own.length + added };
+  });
+}
+
+async function apply(fitting: Fitting, copy: TableDescription, wanted: NeededField[]) {
+  const { target, settings, log, isNew } = fitting;
+  const fields = withinKey(fitting, copy, wanted);
   const needed = alterations(target, copy, fields, true);
   const mayAlter = ({ name }: NeededField) => settings.alterTable || isNew || findColumn(copy, name)?.grows;
   const refused = fields.find((field) => !mayAlter(field) && alterations(target, copy, [field]).length > 0);
@@ -52,6 +71,8 @@ async function apply({ target, settings, log, isNew }: Fitting, copy: TableDescr
     const fault = `The column ${refused.name} is ${findColumn(copy, refused.name) ? "too small" : "missing"} in ${copy.reference}`;
     throw new SettingError("alterTable", `${fault}. Alter the table, or turn on "Add and widen columns as needed"`);
   }
+  const isWidened = (field: NeededField) => findColumn(copy, field.name) && alterations(target, copy, [field]).length > 0;
+  if (!isNew && fields.some((field) => mayBeLinked(fitting.table, field.name) && isWidened(field))) await fitting.unlink();
   for (const alteration of needed) {
     await alter(target, copy, alteration);
     if (alteration.done && !isNew) log.basic(`${alteration.done} in the table ${copy.reference}`);
@@ -79,6 +100,36 @@ const holdsType = (column: TableColumn, { type }: NeededField) =>
   (column.type === "text" && !column.content) ||
   (column.type === "decimal" && type === "integer");
 
+/** Whether a column takes only some texts, as an enum or a UUID does, where its source has come to take others. */
+function isTooStrict({ dialect, conventions }: Database, own: TableColumn, { field, column }: SourceColumn): boolean {
+  if (own.type !== "text" || field.type !== "text" || own.declared === column.declared) return false;
+  if (!own.content) return Boolean(own.members || (own.untyped && dialect.changeColumn));
+  return ![field.content, dialect.typeOf(dialect.declare(field, false), conventions.zone).content].includes(own.content);
+}
+
+function cannotFollow({ table }: Fitting, copy: TableDescription, { field, column }: SourceColumn): Error {
+  const own = columnNamed(copy, field.name);
+  const fault = `The column ${field.name} of ${table.description.reference} is now ${column.declared}, but its copy is ${own.declared}`;
+  return new Error(`${fault}. Alter that column, or drop ${copy.reference} to have it made again`);
+}
+
+/** Makes plain text of the columns that are too strict. */
+async function loosen(fitting: Fitting, copy: TableDescription, retyped: SourceColumn[]): Promise<TableDescription> {
+  const { target, table, settings, log } = fitting;
+  const { changeColumn, declare } = target.dialect;
+  const strict = retyped.filter((each) => isTooStrict(target, columnNamed(copy, each.field.name), each));
+  for (const each of strict) {
+    if (!changeColumn || !settings.alterTable) throw cannotFollow(fitting, copy, each);
+    const { name, quoted, declared, rest } = columnNamed(copy, each.field.name);
+    // The copy's rows must fit until they are compared, though the source has shortened its own.
+    const length = each.field.length && Math.max(each.field.length, USUAL_KEY_LENGTH);
+    const text = declare({ name, type: "text", length }, table.key.includes(each));
+    await alter(target, copy, { text: changeColumn(copy.quoted, quoted, text, rest) });
+    log.basic(`Widened the column ${name} from ${declared} to ${text} in the table ${copy.reference}`);
+  }
+  return strict.length > 0 ? demandTable(target, copy.reference) : copy;
+}
+
 /** Other writers leave such a column alone, as they do not fill it. */
 function widenIdentity(target: Database, copy: TableDescription, { name, quoted, rest }: TableColumn) {
   const { changeColumn, declare, replication } = target.dialect;
@@ -101,14 +152,14 @@ export async function followColumns(fitting: Fitting, given: TableDescription): 
   );
   if (settings.deletes === "mark" && !findColumn(given, settings.deletedColumn))
     fields.push({ name: settings.deletedColumn, type: "instant" });
-  const copy = await apply(fitting, given, fields);
-  for (const { field, column } of changed.filter((each) => declared.has(each.field.name))) {
+  const retyped = changed.filter(({ field }) => declared.has(field.name) && findColumn(given, field.name));
+  const copy = await apply(fitting, await loosen(fitting, given, retyped), fields);
+  for (const each of retyped) {
+    const { field, column } = each;
     const own = columnNamed(copy, field.name);
     if (own.generated && own.range && column.range && column.range[1] > own.range[1] && settings.alterTable)
       await widenIdentity(target, copy, own);
-    if (holdsType(own, field)) continue;
-    const fault = `The column ${field.name} of ${table.description.reference} is now ${column.declared}, but its copy is ${own.declared}`;
-    throw new Error(`${fault}. Alter that column, or drop ${copy.reference} to have it made again`);
+    if (!holdsType(own, field)) throw cannotFollow(fitting, copy, each);
   }
   if (!before) return copy;
   const rules = await readColumnRules(target, copy);
@@ -145,7 +196,8 @@ export async function fitValues(
   const options = { conventions: databaseRules(target.conventions), round: false };
   const watched = table.columns.flatMap(({ field: stated, column }) => {
     const own = columnNamed(copy, stated.name);
-    const field = enforcesSizes ? stated : { ...stated, length: undefined, scale: undefined };
+    const isShortened = stated.type === "text" && (own.length ?? Infinity) < (stated.length ?? 0);
+    const field = enforcesSizes && !isShortened ? stated : { ...stated, length: undefined, scale: undefined };
     const isOpen = field.type === "decimal" || (field.type === "text" && own.length !== undefined);
     return isOpen && mayOutgrow(own, field)
       ? { field, quoted: column.quoted, watch: new SizeWatch(field, own, options) }

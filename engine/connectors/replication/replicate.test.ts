@@ -279,7 +279,7 @@ describe("settings", () => {
     await run(settings);
     expect((await run(settings)).counts.staff[0]).toBe("Cursor");
     await source("PRAGMA foreign_keys = ON; DELETE FROM staff WHERE id = 1");
-    expect((await run(settings)).counts.staff).toEqual(["Compared", 2, 0, 1, 1, 0, 2]);
+    expect((await run(settings)).counts.staff).toEqual(["Cursor", 2, 0, 1, 1, 0, 2]);
     expect((await target("SELECT boss FROM staff ORDER BY id")).flat()).toEqual([null, 2]);
   });
 

@@ -9,10 +9,11 @@ import { tableWrite } from "../databases/sessions/table-writes.ts";
 import { takeTurns } from "../databases/sessions/turns.ts";
 import { StateTable } from "../state/state-table.ts";
 import { chooseTables } from "./choose-tables.ts";
+import { followRules } from "./column-rules.ts";
 import { addForeignKeys, addIndexes, addKey, advanceIdentities, dropForeignKeys, dropOutdated } from "./constraints.ts";
 import { placeOf } from "./copy-state.ts";
 import type { Followed } from "./follow-table.ts";
-import { followTable, mayHaveCascaded, together } from "./follow-table.ts";
+import { followTable } from "./follow-table.ts";
 import type { Running } from "./lanes.ts";
 import { inLanes, Lane, openEnd } from "./lanes.ts";
 import type { Planned, Surveyed } from "./plan-tables.ts";
@@ -21,7 +22,7 @@ import { agrees, describeCounts, describeMismatch, notesOf, reportOf } from "./r
 import type { ReplicateSettings } from "./settings.ts";
 import { Snapshot } from "./snapshot.ts";
 import { onWorkers } from "./spread-pieces.ts";
-import type { SourceTable } from "./source-table.ts";
+import type { Ends, SourceTable } from "./source-table.ts";
 import { readSourceTable } from "./source-table.ts";
 
 /** One run of Replicate. */
@@ -37,6 +38,7 @@ class Replication {
   readonly #reported = new Set<string>();
   #notes: string[] = [];
   #tables: Planned[] = [];
+  #ends!: Ends;
   #main!: Lane;
   #states!: StateTable;
   #snapshot!: Snapshot;
@@ -99,6 +101,7 @@ class Replication {
       throw new SettingError("to", "The source and the target are one file. Choose another target");
     const sourceSettings = resolveConnection(settings.from, environment);
     const planning = { source, target, sourceSettings, settings, states, places, log, time: Date.now() * 1000 };
+    this.#ends = planning;
     const surveyed: Surveyed[] = [];
     for (const table of chosen) surveyed.push(await survey(planning, await readSourceTable(planning, table, settings)));
 
@@ -114,9 +117,11 @@ class Replication {
     await this.#makeSchema(target);
     await states.create();
     // MySQL alters no column of a foreign key. They are added again at the end.
-    for (const { existing } of settings.alterTable && surveyed.some(hasRetypedKey) ? surveyed : [])
-      if (existing) await dropForeignKeys(target, { copy: existing });
-    for (const each of surveyed) this.#tables.push(await prepare(planning, each, sources, this.#snapshot));
+    async function unlink(): Promise<void> {
+      for (const { existing } of surveyed) if (existing) await dropForeignKeys(target, { copy: existing });
+    }
+    if (settings.alterTable && surveyed.some(hasRetypedKey)) await unlink();
+    for (const each of surveyed) this.#tables.push(await prepare(planning, each, sources, this.#snapshot, unlink));
   }
 
   async #write(): Promise<void> {
@@ -133,6 +138,7 @@ class Replication {
     // The snapshot keeps the source from clearing away old rows, or in SQLite from being written.
     await Promise.all(this.#connections.filter((each) => each !== database).map((each) => each.close()));
     for (const table of this.#tables) {
+      if (table.before) await followRules(this.#ends, table, this.#settings.alterTable);
       await addIndexes(database, table, removes);
       await advanceIdentities(database, table);
     }
@@ -195,13 +201,7 @@ class Replication {
     const run = inLanes(Array<Lane>(atOnce).fill(main), this.#running(reporting));
     const follow = async (table: Planned) =>
       followTable(table, { snapshot: this.#snapshot, run, rangeRows, copy: await main.copyOf(table.plan) });
-    const once = await Promise.all(tables.map(follow));
-    for (const id of reporting) this.#reported.add(id);
-    const followed = await Promise.all(
-      once.map(async (first) =>
-        mayHaveCascaded(first, once) ? together(first, await follow({ ...first.table, condition: undefined })) : first,
-      ),
-    );
+    const followed = await Promise.all(tables.map(follow));
     const { checkForeignKeys } = session.database.dialect.replication!;
     const check = (database: Database) => session.attempt(() => database.execute(checkForeignKeys!));
     const checked = checkForeignKeys && (await session.change(check));

@@ -13,6 +13,7 @@ import { batchOf, tally } from "./copy-table.ts";
 import { KnownRows, MARKED, Parts } from "./known-rows.ts";
 import type { Outcome, Piece, Range, TablePlan } from "./piece.ts";
 import { BATCH_BYTES, BATCH_ROWS, noCounts, rangeCondition } from "./piece.ts";
+import { referencesAgree } from "./references.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { sizeOf } from "./snapshot.ts";
 
@@ -217,15 +218,20 @@ class PieceRun {
   }
 
   async #count(range: Range): Promise<void> {
-    const { hasRanges } = this.#table;
+    const { hasRanges, references, deletes } = this.#table;
     const [source, copy] = await Promise.all([
       countSource(this.#worker.snapshot, this.#table, range, hasRanges),
       this.#copy.count(range, hasRanges),
     ]);
-    if (source.rows === copy.rows && source.keys === copy.keys) return;
-    const byKeys = copy.rows > source.rows ? await this.#differences(range, copy.rows, true) : undefined;
-    if (byKeys?.added.rows === 0) await this.#write(byKeys);
-    else await this.#compare(range, copy.rows);
+    if (source.rows !== copy.rows || source.keys !== copy.keys) {
+      // Rows that are kept would make the references differ in any case.
+      const mayBeDeletions = copy.rows > source.rows && !(references && deletes === "keep");
+      const byKeys = mayBeDeletions ? await this.#differences(range, copy.rows, true) : undefined;
+      if (byKeys?.added.rows !== 0) return this.#compare(range, copy.rows);
+      await this.#write(byKeys);
+    }
+    if (!(await referencesAgree(this.#worker.snapshot, this.#copy, this.#table, range)))
+      await this.#compare(range, copy.rows);
   }
 
   async #compare(range: Range, copied: number): Promise<void> {

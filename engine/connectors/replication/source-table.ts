@@ -44,6 +44,10 @@ export interface Ends {
   sourceSettings: object;
 }
 
+/** Whether a foreign key may be on a column, at either end. The column is named as in the copy. */
+export const mayBeLinked = ({ indexes, foreignKeys }: SourceTable, name: string) =>
+  [...indexes, ...foreignKeys].some(({ columns }) => columns.map(copyName).includes(name));
+
 /** The type that a column is read as, where its declaration leaves that to its values. */
 async function typeAsUsed({ source, target }: Ends, table: TableDescription, column: TableColumn, copy?: TableColumn) {
   if (column.untyped && column.declared === "")

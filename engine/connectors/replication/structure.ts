@@ -21,6 +21,8 @@ export interface ForeignKey {
   parentColumns: string[];
   /** As in `ON DELETE CASCADE`. */
   actions: string[];
+  /** One of its actions writes to the columns of its rows. */
+  changesRows: boolean;
   /** The rows that were there before it have not been checked. */
   unchecked: boolean;
 }
@@ -79,6 +81,7 @@ export async function readForeignKeys(database: Database, table: Named): Promise
       parent: { schema, name: parent },
       parentColumns: parts.map((part) => part[4]).filter(Boolean),
       actions: [action("DELETE", onDelete), action("UPDATE", onUpdate)].flat(),
+      changesRows: onUpdate === "CASCADE" || [onDelete, onUpdate].some((rule) => rule.startsWith("SET")),
       unchecked: unchecked !== "",
     };
   });

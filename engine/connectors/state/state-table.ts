@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { STATE_TABLE } from "../../../shared/table-patterns.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Json, StateStore } from "../../sdk/position.ts";
@@ -8,8 +9,6 @@ import { RefusedError } from "../databases/connections/database-error.ts";
 import type { Database } from "../databases/connections/database.ts";
 import { joinName, nameParts } from "../databases/drivers/sql-text.ts";
 import type { Session } from "../databases/sessions/session.ts";
-
-export const STATE_TABLE = "samovar_state";
 
 const idOf = (subject: string, name: string) => hash("sha256", JSON.stringify([subject, name]));
 

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { valueAt } from "../../../shared/setting-paths.ts";
-import { isTablePattern, matchesTable } from "../../../shared/table-patterns.ts";
+import { isTablePattern, matchesTable, STATE_TABLE } from "../../../shared/table-patterns.ts";
 import { Button, Dialog } from "../../controls/basics/index.ts";
 import { useTables } from "../../state/design/catalog.ts";
 import { askTrust } from "../../state/flows/store.ts";
@@ -24,12 +24,16 @@ function TickTables({ connection, rows, onChange, onClose }: Props & { onClose()
   const [filter, setFilter] = useState("");
   const patterns = rows.map(nameOf).filter(isTablePattern);
   const found = answer
+    .filter(({ reference }) => reference.split(".").at(-1) !== STATE_TABLE)
     .filter(({ reference }) => reference.toLowerCase().includes(filter.toLowerCase()))
     .map((table) => ({
       ...table,
       pattern: table.view ? undefined : patterns.find((each) => matchesTable(each, table)),
     }));
-  const free = found.filter(({ pattern, view }) => !pattern && !view).map(({ reference }) => reference);
+  // The list has the server's other schemas too. Their tables are ticked at once only when they were searched for.
+  const isOwn = (table: { reference: string }) => matchesTable("*", table);
+  const meant = filter === "" && found.some(isOwn) ? found.filter(isOwn) : found;
+  const free = meant.filter(({ pattern, view }) => !pattern && !view).map(({ reference }) => reference);
   const tick = (names: string[], on: boolean) =>
     setTicked(new Set(on ? [...ticked, ...names] : [...ticked].filter((name) => !names.includes(name))));
 

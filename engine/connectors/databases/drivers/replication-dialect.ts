@@ -50,6 +50,8 @@ export interface ReplicationDialect {
   addsKeyLater?: boolean;
   /** `rest` is what `catalog.columns` says must be restated. Missing where a column's definition cannot change. */
   allowNulls?(table: string, column: { quoted: string; declared: string; rest: string }): string;
+  refuseNulls?: ReplicationDialect["allowNulls"];
+  setDefault?(table: string, column: string, value: string): string;
   dropIndex(table: string, schema: string, index: string): string;
   /** Missing where foreign keys can only be a part of CREATE TABLE. */
   foreignKeys?: {
@@ -75,6 +77,9 @@ export interface ReplicationDialect {
 
 /** The condition that the tables `t` and `s` have the same values in some columns. */
 export const sameKeys = (keys: string[]) => keys.map((key) => `t.${key} = s.${key}`).join(" AND ");
+
+export const setDefault = (table: string, column: string, value: string) =>
+  `ALTER TABLE ${table} ALTER COLUMN ${column} SET DEFAULT ${value}`;
 
 export const updateFrom: ReplicationDialect["staging"]["update"] = (table, stage, set, where) =>
   `UPDATE ${table} AS t SET ${set.map((pair) => pair.join(" = ")).join()} FROM ${stage} s WHERE ${where}`;

@@ -44,20 +44,21 @@ export function createIndexSql(database: Naming, table: string, columns: string[
   return `CREATE ${unique ? "UNIQUE " : ""}INDEX ${database.quoteNew(name)} ON ${on} (${columns.join(", ")})`;
 }
 
-const USUAL_KEY_LENGTH = 255;
+export const USUAL_KEY_LENGTH = 255;
 const SHORTEST_KEY_LENGTH = 40;
 const BYTES_OF_OTHER_KEYS = 30;
 /** Of a key that no index takes whole, so many columns get one. */
 const LEADING_KEYS = 3;
+
+export const bytesInIndex = ({ type, length = 0 }: Pick<Field, "type" | "length">) =>
+  type === "text" ? length * 4 : type === "binary" ? USUAL_KEY_LENGTH : type === "decimal" ? BYTES_OF_OTHER_KEYS : 8;
 
 /** The key's fields, with the room that an index has shared among texts of no length. Undefined if it has too little. */
 export function fittedToIndex({ dialect }: Naming, keys: Field[]): Field[] | undefined {
   const { columns = Infinity, bytes = Infinity } = dialect.indexLimits ?? {};
   if (keys.length > columns) return undefined;
   const open = keys.filter(({ type, length }) => type === "text" && length === undefined);
-  const size = ({ type, length = 0 }: Field) =>
-    type === "text" ? length * 4 : type === "binary" ? USUAL_KEY_LENGTH : type === "decimal" ? BYTES_OF_OTHER_KEYS : 8;
-  const left = keys.reduce((room, field) => room - size(field), bytes);
+  const left = keys.reduce((room, field) => room - bytesInIndex(field), bytes);
   if (left >= open.length * USUAL_KEY_LENGTH * 4) return keys;
   const length = Math.floor(left / 4 / open.length);
   if (length < SHORTEST_KEY_LENGTH) return undefined;

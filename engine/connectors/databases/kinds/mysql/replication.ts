@@ -1,6 +1,6 @@
 import { isTemporal } from "../../../../../shared/fields.ts";
 import type { ReplicationDialect } from "../../drivers/replication-dialect.ts";
-import { sameKeys } from "../../drivers/replication-dialect.ts";
+import { sameKeys, setDefault } from "../../drivers/replication-dialect.ts";
 import { parseDeclared } from "../../drivers/standard.ts";
 
 const OF_TABLE = "table_schema = ? AND table_name = ?";
@@ -48,6 +48,9 @@ export const mysqlReplication = (columnDefault: string): ReplicationDialect => (
   now: (declared) => `CURRENT_TIMESTAMP(${parseDeclared(declared).size ?? 0})`,
   allowNulls: (table, { quoted, declared, rest }) =>
     `ALTER TABLE ${table} MODIFY ${quoted} ${declared}${rest.replace(" NOT NULL", " NULL")}`,
+  refuseNulls: (table, { quoted, declared, rest }) =>
+    `ALTER TABLE ${table} MODIFY ${quoted} ${declared}${rest.replace(/^( COLLATE \w+)?( DEFAULT NULL)?/, "$1 NOT NULL")}`,
+  setDefault,
   dropIndex: (table, _schema, index) => `DROP INDEX ${index} ON ${table}`,
   foreignKeys: {
     add: (table, { name, definition }) => `ALTER TABLE ${table} ADD CONSTRAINT ${name} ${definition}`,

@@ -1,5 +1,5 @@
 import type { ReplicationDialect } from "../../drivers/replication-dialect.ts";
-import { sameKeys, updateFrom } from "../../drivers/replication-dialect.ts";
+import { sameKeys, setDefault, updateFrom } from "../../drivers/replication-dialect.ts";
 import { singleQuoted } from "../../drivers/sql-text.ts";
 
 export const TABLE =
@@ -66,6 +66,8 @@ export const postgresReplication: ReplicationDialect = {
   now: () => "CURRENT_TIMESTAMP",
   addsKeyLater: true,
   allowNulls: (table, { quoted }) => `ALTER TABLE ${table} ALTER COLUMN ${quoted} DROP NOT NULL`,
+  refuseNulls: (table, { quoted }) => `ALTER TABLE ${table} ALTER COLUMN ${quoted} SET NOT NULL`,
+  setDefault,
   dropIndex: (_table, schema, index) => `DROP INDEX ${schema}.${index}`,
   foreignKeys: {
     add: (table, { name, definition }) =>
