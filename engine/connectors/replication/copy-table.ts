@@ -113,7 +113,10 @@ export class CopyTable {
 
   fitReferences(batch: Batch): Column[] {
     const { targets, fit } = this.#referenceBinding;
-    return speltFor(targets, fit(batch, () => {}));
+    return speltFor(
+      targets,
+      fit(batch, () => {}),
+    );
   }
 
   /** Gives what `identify` makes of the rows of a range. */

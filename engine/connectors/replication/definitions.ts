@@ -29,7 +29,11 @@ const NOW = /^(now|current_timestamp|localtimestamp|transaction_timestamp)(\(\d?
 const PLAIN = /^(?:b?'((?:[^'\\]|'')*)'|([-+]?[\d.]+(?:e[-+]?\d+)?|true|false))(?:::[\w\s".]+(?:\([\d,]+\))?)?$/i;
 
 /** A column's default in the target's SQL, if it is a plain value or the present time. */
-export function defaultOf({ source, target }: Pick<Ends, "source" | "target">, { usual, field }: SourceColumn, declared: string): string | undefined {
+export function defaultOf(
+  { source, target }: Pick<Ends, "source" | "target">,
+  { usual, field }: SourceColumn,
+  declared: string,
+): string | undefined {
   const bare = usual.replace(/^\((.*)\)$/s, "$1");
   if (NOW.test(bare) && isTemporal(field.type) && field.type !== "date")
     return target.dialect.replication!.now(declared);
@@ -107,7 +111,8 @@ export function createCopySql(ends: Ends, table: SourceTable, { links, mark, uns
   const { target } = ends;
   const { identityClause, addsKeyLater, foreignKeys } = target.dialect.replication!;
   const keyFields = table.key.map(({ field }) => field);
-  const fitted = fittedToIndex(target, keyFields) ?? fittedToIndex(target, keyFields.map(withoutGreatLength)) ?? keyFields;
+  const fitted =
+    fittedToIndex(target, keyFields) ?? fittedToIndex(target, keyFields.map(withoutGreatLength)) ?? keyFields;
   const linked = links.flatMap(({ columns }) => columns);
   const before: string[] = [];
 

@@ -34,7 +34,11 @@ describe.each(startable(["mysql", "postgres"], ["postgres", "sqlite"], ["sqlite"
         expect(status, log).toBe("success");
         return (await target(`SELECT parent FROM ${table} WHERE id < 9 ORDER BY id`)).flat();
       }
-      const swap = [[1, 7], [2, 1], [7, 2]].map(([was, now]) => `UPDATE parents SET id = ${now} WHERE id = ${was}`);
+      const swap = [
+        [1, 7],
+        [2, 1],
+        [7, 2],
+      ].map(([was, now]) => `UPDATE parents SET id = ${now} WHERE id = ${was}`);
       expect(await after(swap.join(";"), "by_id")).toEqual([null, 0, 2, 1, 1, 2]);
       expect(await target("SELECT count(*) FROM by_key WHERE parent = 2")).toEqual([[2]]);
       expect(await after("UPDATE parents SET code = 'A' WHERE code = 'a'", "by_code")).toEqual(["A", "b"]);
@@ -43,37 +47,42 @@ describe.each(startable(["mysql", "postgres"], ["postgres", "sqlite"], ["sqlite"
       expect(left.slice(-5)).toEqual([null, 2, 1, 1, 2]);
 
       // While the totals agree, no other column is read.
-      await target("UPDATE by_code SET at = '2000-01-01' WHERE id = 1; UPDATE by_id SET at = '2000-01-01' WHERE id = 1");
+      await target(
+        "UPDATE by_code SET at = '2000-01-01' WHERE id = 1; UPDATE by_id SET at = '2000-01-01' WHERE id = 1",
+      );
       const { counts } = await run(settings);
       expect([counts.by_code[3], counts.by_id[3]]).toEqual([0, deletes === "keep" ? 1 : 0]);
     });
   },
 );
 
-describe.each(startable(["mysql", "postgres"], ["postgres", "mysql"], ["mysql", "mysql"]))("from %s to %s", (from, to) => {
-  test("columns that become plain text, and new defaults and NOT NULL, are followed", async () => {
-    const { source, target, run } = await replicationPair(from, to);
-    const isMysql = from === "mysql";
-    await source(
-      ...(isMysql ? [] : ["CREATE TYPE kind AS ENUM ('a', 'b')"]),
-      `CREATE TABLE t (id int PRIMARY KEY, kind ${isMysql ? "enum('a','b')" : "kind"}, clock time, n int);
+describe.each(startable(["mysql", "postgres"], ["postgres", "mysql"], ["mysql", "mysql"]))(
+  "from %s to %s",
+  (from, to) => {
+    test("columns that become plain text, and new defaults and NOT NULL, are followed", async () => {
+      const { source, target, run } = await replicationPair(from, to);
+      const isMysql = from === "mysql";
+      await source(
+        ...(isMysql ? [] : ["CREATE TYPE kind AS ENUM ('a', 'b')"]),
+        `CREATE TABLE t (id int PRIMARY KEY, kind ${isMysql ? "enum('a','b')" : "kind"}, clock time, n int);
       CREATE INDEX kinds ON t (kind); INSERT INTO t VALUES (1, 'a', NULL, 1)`,
-    );
-    await run();
-    await source(
-      isMysql
-        ? "ALTER TABLE t MODIFY kind varchar(10), MODIFY clock text"
-        : "ALTER TABLE t ALTER kind TYPE varchar(10), ALTER clock TYPE text",
-      "ALTER TABLE t ADD z int NOT NULL DEFAULT 3, ALTER n SET DEFAULT 8",
-      "INSERT INTO t VALUES (2, 'free', 'noon', 2, 2)",
-    );
-    const { counts, notes, log } = await run();
-    expect([counts.t, notes], log).toEqual([["Compared", 2, 1, 1, 0, 0, 2], ""]);
-    const rows = await target("INSERT INTO t (id) VALUES (3)", "SELECT * FROM t ORDER BY id");
-    expect(rows.join(" ")).toBe("1,a,,1,3 2,free,noon,2,2 3,,,8,3");
-    await expect(target("INSERT INTO t (id, z) VALUES (4, NULL)")).rejects.toThrow(/null/i);
-  });
-});
+      );
+      await run();
+      await source(
+        isMysql
+          ? "ALTER TABLE t MODIFY kind varchar(10), MODIFY clock text"
+          : "ALTER TABLE t ALTER kind TYPE varchar(10), ALTER clock TYPE text",
+        "ALTER TABLE t ADD z int NOT NULL DEFAULT 3, ALTER n SET DEFAULT 8",
+        "INSERT INTO t VALUES (2, 'free', 'noon', 2, 2)",
+      );
+      const { counts, notes, log } = await run();
+      expect([counts.t, notes], log).toEqual([["Compared", 2, 1, 1, 0, 0, 2], ""]);
+      const rows = await target("INSERT INTO t (id) VALUES (3)", "SELECT * FROM t ORDER BY id");
+      expect(rows.join(" ")).toBe("1,a,,1,3 2,free,noon,2,2 3,,,8,3");
+      await expect(target("INSERT INTO t (id, z) VALUES (4, NULL)")).rejects.toThrow(/null/i);
+    });
+  },
+);
 
 test.runIf(canStart("postgres") && canStart("mysql")).for(["text", "varchar(2000)"])(
   "a key of %s grows as far as MySQL's index allows, and longer ones are set aside",
@@ -87,6 +96,10 @@ test.runIf(canStart("postgres") && canStart("mysql")).for(["text", "varchar(2000
     expect(first.counts.c, first.log).toEqual(["First copy", 2, 1, 0, 0, 1, 1]);
     await source(`INSERT INTO a VALUES ${keys(500, 768, 800)}; INSERT INTO b VALUES ${keys(500)}`);
     const { counts, notes, log } = await run();
-    expect([counts.a, counts.b, notes], log).toEqual([["Compared", 4, 2, 0, 0, 1, 3], ["Compared", 2, 1, 0, 0, 0, 2], ""]);
+    expect([counts.a, counts.b, notes], log).toEqual([
+      ["Compared", 4, 2, 0, 0, 1, 3],
+      ["Compared", 2, 1, 0, 0, 0, 2],
+      "",
+    ]);
   },
 );

@@ -71,8 +71,10 @@ async function apply(fitting: Fitting, copy: TableDescription, wanted: NeededFie
     const fault = `The column ${refused.name} is ${findColumn(copy, refused.name) ? "too small" : "missing"} in ${copy.reference}`;
     throw new SettingError("alterTable", `${fault}. Alter the table, or turn on "Add and widen columns as needed"`);
   }
-  const isWidened = (field: NeededField) => findColumn(copy, field.name) && alterations(target, copy, [field]).length > 0;
-  if (!isNew && fields.some((field) => mayBeLinked(fitting.table, field.name) && isWidened(field))) await fitting.unlink();
+  const isWidened = (field: NeededField) =>
+    findColumn(copy, field.name) && alterations(target, copy, [field]).length > 0;
+  if (!isNew && fields.some((field) => mayBeLinked(fitting.table, field.name) && isWidened(field)))
+    await fitting.unlink();
   for (const alteration of needed) {
     await alter(target, copy, alteration);
     if (alteration.done && !isNew) log.basic(`${alteration.done} in the table ${copy.reference}`);
@@ -104,7 +106,9 @@ const holdsType = (column: TableColumn, { type }: NeededField) =>
 function isTooStrict({ dialect, conventions }: Database, own: TableColumn, { field, column }: SourceColumn): boolean {
   if (own.type !== "text" || field.type !== "text" || own.declared === column.declared) return false;
   if (!own.content) return Boolean(own.members || (own.untyped && dialect.changeColumn));
-  return ![field.content, dialect.typeOf(dialect.declare(field, false), conventions.zone).content].includes(own.content);
+  return ![field.content, dialect.typeOf(dialect.declare(field, false), conventions.zone).content].includes(
+    own.content,
+  );
 }
 
 function cannotFollow({ table }: Fitting, copy: TableDescription, { field, column }: SourceColumn): Error {
@@ -170,6 +174,13 @@ export async function followColumns(fitting: Fitting, given: TableDescription): 
     const statement = settings.alterTable && target.dialect.replication!.allowNulls?.(copy.quoted, own);
     if (statement) await alter(target, copy, { text: statement });
     else table.notes.add(`Its copy refuses null in ${name}, which its source allows.`);
+  }
+  // A default would give new rows a value that the source never had.
+  for (const name of lost.filter((each) => !/^(NULL\b|$)/i.test(rules.get(each)!.usual))) {
+    const { setDefault } = target.dialect.replication!;
+    const statement = settings.alterTable && setDefault?.(copy.quoted, columnNamed(copy, name).quoted, "NULL");
+    if (statement) await alter(target, copy, { text: statement });
+    else table.notes.add(`Its copy gives new rows the default of ${name}.`);
   }
   return demandTable(target, copy.reference);
 }

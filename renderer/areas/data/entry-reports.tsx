@@ -47,7 +47,8 @@ export function EntryReports() {
   if (reported.length === 0)
     return (
       <Empty icon="table-2" title="A job has no rows to preview">
-        Open one of its transformations to see data. A Replicate entry shows its counts here once it has copied a table. If a run has failed, the Log tab says why.
+        Open one of its transformations to see data. A Replicate entry shows its counts here once it has copied a table.
+        If a run has failed, the Log tab says why.
       </Empty>
     );
   return (
