@@ -29,15 +29,28 @@ export async function tryToDefine(target: Database, statement: string): Promise<
   }
 }
 
-function indexSql({ dialect }: Database, { source, copy }: Pair, { columns, descending }: Index, unique: boolean) {
+/** `role` is a part of its name: `ix` for a plain index, `key` for a unique one, and `pk` for one that is to be the key. */
+function indexSql({ dialect }: Database, { source, copy }: Pair, { columns, descending }: Pick<Index, "columns" | "descending">, role: "ix" | "key" | "pk") {
+  const unique = role !== "ix";
   const parts = columns.map((name, at) => {
     const { quoted, declared } = columnNamed(copy, name);
     // A unique index on the start of a text would refuse rows that differ.
     return `${(!unique && dialect.indexed?.(quoted, declared)) || quoted}${descending[at] ? " DESC" : ""}`;
   });
-  const name = dialect.quote(ownName(source, columns, unique ? "key" : "ix"));
+  const name = dialect.quote(ownName(source, columns, role));
   const on = dialect.indexTakesNoSchema ? dialect.quote(copy.name) : copy.quoted;
   return `CREATE ${unique ? "UNIQUE " : ""}INDEX ${name} ON ${on} (${parts.join(", ")})`;
+}
+
+const keyIndex = ({ source }: Pair) => ({ columns: keyNames(source), descending: [] });
+
+function keySql(target: Database, pair: Pair, built?: Index): string {
+  const { changeColumn, quote, replication } = target.dialect;
+  const { copy, source } = pair;
+  if (built && replication!.keyFromIndex) return replication!.keyFromIndex(copy.quoted, quote(built.name));
+  if (!changeColumn) return indexSql(target, pair, keyIndex(pair), "key");
+  const list = keyNames(source).map((name) => columnNamed(copy, name).quoted);
+  return `ALTER TABLE ${copy.quoted} ADD PRIMARY KEY (${list.join(", ")})`;
 }
 
 /** Gives the copy its key, unless it has it. */
@@ -52,14 +65,9 @@ export async function addKey(target: Database, pair: Pair): Promise<void> {
     const fault = `The key of ${copy.reference} is (${primary.columns.join(", ")}), but its source's is (${names.join(", ")})`;
     throw new Error(`${fault}. Drop the copy to have it made again, or list the table with a "Key"`);
   }
-  if (names.length === 0 || indexes.some(isKey)) return;
-  const list = names.map((name) => columnNamed(copy, name).quoted).join(", ");
-  const index: Index = { name: "", kind: "unique", special: false, columns: names, descending: [] };
-  const mayAlter = target.dialect.changeColumn !== undefined;
-  const statement = mayAlter
-    ? `ALTER TABLE ${copy.quoted} ADD PRIMARY KEY (${list})`
-    : indexSql(target, pair, index, true);
-  const refusal = await tryToDefine(target, statement);
+  const built = primary ? undefined : indexes.find((index) => isKey(index) && index.name === ownName(source, names, "pk"));
+  if (names.length === 0 || (indexes.some(isKey) && !built)) return;
+  const refusal = await tryToDefine(target, keySql(target, pair, built));
   if (refusal) throw new Error(`The table ${copy.reference} cannot get the key (${names.join(", ")}): ${refusal}`);
 }
 
@@ -107,6 +115,30 @@ export async function dropForeignKeys(
   }
 }
 
+/**
+ * Tasks that may run at the same time, and that build the key's index and the plain indexes of a copy that has just been
+ * filled. What they cannot build is left to `addKey` and `addIndexes`, which say why.
+ */
+export async function firstIndexes(target: Database, pair: Pair, removes: boolean) {
+  const { keyFromIndex } = target.dialect.replication!;
+  const key = keyIndex(pair);
+  const wanted = wantedIndexes(pair.source, removes);
+  const present = await readIndexes(target, pair.copy);
+  const covered = [...present.filter(({ special }) => !special), ...wanted.filter(({ kind }) => kind)];
+  const statements: string[] = [];
+  if (keyFromIndex && key.columns.length > 0 && !present.some(({ kind }) => kind))
+    statements.push(indexSql(target, pair, key, "pk"));
+  for (const index of wanted) {
+    if (covered.some(({ columns }) => sameColumns(columns, index.columns))) continue;
+    covered.push(index);
+    statements.push(indexSql(target, pair, index, "ix"));
+  }
+  const inTurn = (some: string[]) => async (database: Database) => {
+    for (const statement of some) await tryToDefine(database, statement);
+  };
+  return keyFromIndex ? statements.map((statement) => inTurn([statement])) : [inTurn(statements)];
+}
+
 export async function addIndexes(target: Database, pair: Pair, removes: boolean): Promise<void> {
   const { source, copy } = pair;
   const present = await readIndexes(target, copy);
@@ -114,11 +146,11 @@ export async function addIndexes(target: Database, pair: Pair, removes: boolean)
   for (const index of wantedIndexes(source, removes).toSorted((a, b) => b.kind.length - a.kind.length)) {
     const same = present.filter(({ special, columns }) => !special && sameColumns(columns, index.columns));
     if (index.kind && !same.some(({ kind }) => kind)) {
-      const refusal = await tryToDefine(target, indexSql(target, pair, index, true));
+      const refusal = await tryToDefine(target, indexSql(target, pair, index, "key"));
       if (refusal) source.notCarried.add(`the uniqueness of (${index.columns.join(", ")}) (${refusal})`);
       else same.push(index);
     }
-    const refusal = same.length > 0 ? undefined : await tryToDefine(target, indexSql(target, pair, index, false));
+    const refusal = same.length > 0 ? undefined : await tryToDefine(target, indexSql(target, pair, index, "ix"));
     if (refusal) source.notCarried.add(`the index ${index.name} (${refusal})`);
     else present.push(index);
   }

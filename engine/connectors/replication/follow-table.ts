@@ -27,8 +27,6 @@ export interface Following {
   rangeRows: number;
   /** The copy, through a connection that sees what the pieces have written. */
   copy: CopyTable;
-  /** Called once all rows are written, while the source is being counted. */
-  whenWritten?(): Promise<void>;
 }
 
 export const expectedRows = ({ sourceRows, counts }: Followed) =>
@@ -36,7 +34,7 @@ export const expectedRows = ({ sourceRows, counts }: Followed) =>
 
 /** Brings one copy up to date with the snapshot, piece by piece, and counts both. */
 export async function followTable(table: Planned, following: Following): Promise<Followed> {
-  const { snapshot, run, rangeRows, copy, whenWritten } = following;
+  const { snapshot, run, rangeRows, copy } = following;
   const { plan, existing, before, condition } = table;
   const counts = noCounts();
   const repeated: Range[] = [];
@@ -66,10 +64,7 @@ export async function followTable(table: Planned, following: Following): Promise
     source = theirs;
     doubtful.push(...before!.doubtful);
     const countsAgree = doubtful.length === 0 && mine.rows === source.rows && mine.keys === source.keys;
-    if (countsAgree && (await referencesAgree(snapshot, copy, plan, {}))) {
-      await whenWritten?.();
-      return result(source, mine);
-    }
+    if (countsAgree && (await referencesAgree(snapshot, copy, plan, {}))) return result(source, mine);
   }
 
   const doubts = doubtful;
@@ -89,9 +84,5 @@ export async function followTable(table: Planned, following: Following): Promise
     if (!table.source.description.transactional) return {};
     return source ?? countSource(snapshot, plan, {}, plan.hasRanges);
   }
-  async function countOwn(): Promise<Tally> {
-    await whenWritten?.();
-    return copy.count({}, plan.hasRanges);
-  }
-  return result(...(await Promise.all([countTheirs(), countOwn()])));
+  return result(...(await Promise.all([countTheirs(), copy.count({}, plan.hasRanges)])));
 }

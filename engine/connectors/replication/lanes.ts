@@ -57,6 +57,27 @@ export class Lane {
   }
 }
 
+/** Gives each lane one task at a time. A lane may be listed twice. One whose task has failed gets no other. */
+export class Lanes {
+  readonly #idle: Lane[];
+  readonly #waiting: ((lane: Lane) => void)[] = [];
+
+  constructor(lanes: Lane[]) {
+    this.#idle = [...lanes];
+  }
+
+  /** Tasks start in the order that they are given, unless one `goesFirst`. */
+  async use<Result>(task: (lane: Lane) => Promise<Result>, goesFirst = false): Promise<Result> {
+    const lane =
+      this.#idle.pop() ?? (await new Promise<Lane>((resolve) => this.#waiting[goesFirst ? "unshift" : "push"](resolve)));
+    const result = await task(lane);
+    const next = this.#waiting.shift();
+    if (next) next(lane);
+    else this.#idle.push(lane);
+    return result;
+  }
+}
+
 export type RunPiece = (piece: Piece) => Promise<Outcome>;
 
 export interface Running {
@@ -66,11 +87,9 @@ export interface Running {
   setAside(piece: Piece, rows: Batch, failures: Failure[][]): Promise<void>;
 }
 
-/** Runs pieces in this process, in the order that they are given, as many at once as there are lanes. A lane may be listed twice. */
-export function inLanes(lanes: Lane[], { snapshot, rangeRows, log, setAside }: Running): RunPiece {
+/** Runs pieces in this process, in the order that they are given, as many at once as there are lanes. */
+export function inLanes(lanes: Lanes, { snapshot, rangeRows, log, setAside }: Running): RunPiece {
   const memory = new MemoryBudget(HELD_BYTES);
-  const idle = [...lanes];
-  const waiting: ((lane: Lane) => void)[] = [];
   let copied = 0;
   let toldAt = Date.now();
 
@@ -80,8 +99,7 @@ export function inLanes(lanes: Lane[], { snapshot, rangeRows, log, setAside }: R
     log.basic(`At the table ${table.name}, after ${formatCount(copied)} rows of all tables`);
   }
 
-  return async (piece) => {
-    const lane = idle.pop() ?? (await new Promise<Lane>((resolve) => waiting.push(resolve)));
+  async function run(piece: Piece, lane: Lane): Promise<Outcome> {
     const { session, commitsEarly } = lane;
     let filled = 0;
     let uncommitted = 0;
@@ -103,9 +121,8 @@ export function inLanes(lanes: Lane[], { snapshot, rangeRows, log, setAside }: R
     if (commitsEarly) await session.commit();
     copied += Math.max(outcome.counts.read - filled, 0);
     tell(piece);
-    const next = waiting.shift();
-    if (next) next(lane);
-    else idle.push(lane);
     return outcome;
-  };
+  }
+
+  return (piece) => lanes.use((lane) => run(piece, lane));
 }

@@ -159,6 +159,19 @@ onDatabases(
 );
 
 describe.runIf(canStart("mysql") && canStart("postgres"))("between MySQL and PostgreSQL", () => {
+  test("a key whose index was built by a run that was then killed becomes the primary key", async () => {
+    const { source, target, run } = await replicationPair("mysql", "postgres");
+    await source(ITEMS, "CREATE INDEX one ON items (version)", "CREATE INDEX other ON items (code)");
+    const indexes = `SELECT indexrelid::regclass::text, indisunique, indisprimary FROM pg_index
+      WHERE indrelid = 'items'::regclass ORDER BY 2, 3`;
+    await run();
+    const made = await target(indexes);
+    expect(made.map((index) => index.slice(1).join())).toEqual(["false,false", "true,false", "true,true"]);
+    const [key] = made[2];
+    await target(`ALTER TABLE items DROP CONSTRAINT ${key}`, `CREATE UNIQUE INDEX ${key} ON items (id)`);
+    expect([(await run()).error, await target(indexes)]).toEqual([undefined, made]);
+  });
+
   test("MySQL's own kinds of value arrive whole, or are set aside", async () => {
     const { source, target, run } = await replicationPair("mysql", "postgres");
     await source(`CREATE TABLE odd (id bigint unsigned AUTO_INCREMENT PRIMARY KEY, n int unsigned, flag tinyint(1), kind enum('a','b') DEFAULT 'b',

@@ -10,12 +10,12 @@ import { takeTurns } from "../databases/sessions/turns.ts";
 import { StateTable } from "../state/state-table.ts";
 import { chooseTables } from "./choose-tables.ts";
 import { followRules } from "./column-rules.ts";
-import { addForeignKeys, addIndexes, addKey, advanceIdentities, dropForeignKeys, dropOutdated } from "./constraints.ts";
+import { addForeignKeys, addIndexes, addKey, advanceIdentities, dropForeignKeys, dropOutdated, firstIndexes } from "./constraints.ts";
 import { placeOf } from "./copy-state.ts";
 import type { Followed } from "./follow-table.ts";
 import { followTable } from "./follow-table.ts";
 import type { Running } from "./lanes.ts";
-import { inLanes, Lane, openEnd } from "./lanes.ts";
+import { inLanes, Lane, Lanes, openEnd } from "./lanes.ts";
 import type { Planned, Surveyed } from "./plan-tables.ts";
 import { hasRetypedKey, prepare, saveState, survey } from "./plan-tables.ts";
 import { agrees, describeCounts, describeMismatch, notesOf, reportOf } from "./report.ts";
@@ -33,6 +33,7 @@ class Replication {
   readonly #ended = new AbortController();
   readonly #signal: AbortSignal;
   readonly #connections: Database[] = [];
+  readonly #sources: Database[] = [];
   readonly #followed = new Map<SourceTable, Followed>();
   /** The pieces whose rows are set aside already, for when they run a second time. */
   readonly #reported = new Set<string>();
@@ -69,6 +70,7 @@ class Replication {
   async #open(end: "from" | "to"): Promise<Database> {
     const database = await openEnd(end, this.#settings, this.#context.environment, this.#signal);
     this.#connections.push(database);
+    if (end === "from") this.#sources.push(database);
     return database;
   }
 
@@ -129,13 +131,12 @@ class Replication {
     const removes = this.#settings.deletes === "remove";
     const live = this.#tables.filter(({ isLive }) => isLive);
     await dropOutdated(database, live, removes);
-    await this.#copyFirst(this.#tables.filter(({ isLive }) => !isLive));
+    await this.#copyFirst(this.#tables.filter(({ isLive }) => !isLive), removes);
     if (!(await this.#change(live))) {
       // A parent was set aside, or the source's own rows break a key. They are added again below, as far as they hold.
       for (const table of live) await dropForeignKeys(database, table);
       await this.#change(live, true);
     }
-    // The snapshot keeps the source from clearing away old rows, or in SQLite from being written.
     await Promise.all(this.#connections.filter((each) => each !== database).map((each) => each.close()));
     for (const table of this.#tables) {
       if (table.before) await followRules(this.#ends, table, this.#settings.alterTable);
@@ -143,6 +144,11 @@ class Replication {
       await advanceIdentities(database, table);
     }
     for (const table of this.#tables) await addForeignKeys(database, table);
+  }
+
+  /** The snapshot keeps the source from clearing away old rows, or in SQLite from being written. */
+  async #closeSources(): Promise<void> {
+    await Promise.all(this.#sources.map((each) => each.close()));
   }
 
   #running(reporting = new Set<string>()): Running {
@@ -166,7 +172,7 @@ class Replication {
   }
 
   /** Fills the copies that nobody relies on yet. Each range commits by itself, so that a later run can go on from there. */
-  async #copyFirst(tables: Planned[]): Promise<void> {
+  async #copyFirst(tables: Planned[], removes: boolean): Promise<void> {
     if (tables.length === 0) return;
     const { atOnce, rangeRows } = this.#settings;
     const main = this.#main;
@@ -175,15 +181,22 @@ class Replication {
     const lanes = isAlone ? [main] : (await this.#openMore("to", atOnce)).map((each) => new Lane(new Session(each)));
     for (const lane of lanes) lane.commitsEarly = true;
     const running = this.#running();
-    const here = inLanes(lanes, running);
+    const pool = new Lanes(lanes);
+    const here = inLanes(pool, running);
     const { environment } = this.#context;
     const run = isAlone
       ? here
       : onWorkers(here, { ...running, settings: this.#settings, environment, signal: this.#signal });
+    let unread = tables.length;
     const copyOne = async (table: Planned) => {
-      const whenWritten = () => session.use((database) => addKey(database, table));
       const copy = await main.copyOf(table.plan);
-      const followed = await followTable(table, { snapshot: this.#snapshot, run, rangeRows, copy, whenWritten });
+      const followed = await followTable(table, { snapshot: this.#snapshot, run, rangeRows, copy });
+      if (--unread === 0 && tables.length === this.#tables.length) await this.#closeSources();
+      // A pooler may have too few sessions for this.
+      const inAdvance = !isAlone && !session.database.pooled && agrees(followed);
+      const builds = inAdvance ? await session.use((database) => firstIndexes(database, table, removes)) : [];
+      await Promise.all(builds.map((build) => pool.use((lane) => lane.session.use(build), true)));
+      await session.use((database) => addKey(database, table));
       await this.#finish([followed], false);
     };
     if (isAlone) for (const table of tables) await copyOne(table);
@@ -198,7 +211,7 @@ class Replication {
     const main = this.#main;
     const { session } = main;
     const reporting = new Set<string>();
-    const run = inLanes(Array<Lane>(atOnce).fill(main), this.#running(reporting));
+    const run = inLanes(new Lanes(Array<Lane>(atOnce).fill(main)), this.#running(reporting));
     const follow = async (table: Planned) =>
       followTable(table, { snapshot: this.#snapshot, run, rangeRows, copy: await main.copyOf(table.plan) });
     const followed = await Promise.all(tables.map(follow));

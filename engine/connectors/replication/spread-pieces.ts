@@ -10,7 +10,7 @@ import { Environment } from "../../sdk/environment/environment.ts";
 import type { Database } from "../databases/connections/database.ts";
 import { Session } from "../databases/sessions/session.ts";
 import type { Running, RunPiece } from "./lanes.ts";
-import { inLanes, Lane, openEnd } from "./lanes.ts";
+import { inLanes, Lane, Lanes, openEnd } from "./lanes.ts";
 import type { Outcome, Piece } from "./piece.ts";
 import type { ReplicateSettings } from "./settings.ts";
 import type { SharedSnapshot } from "./snapshot.ts";
@@ -47,7 +47,7 @@ export const createPieceService = (owner: PieceOwner): PieceService => ({
       const snapshot = await Snapshot.join(source, shared, ended.signal);
       if (!snapshot) return undefined;
       const lane = new Lane(new Session(target));
-      const outcome = await inLanes([lane], {
+      const outcome = await inLanes(new Lanes([lane]), {
         snapshot,
         rangeRows: settings.rangeRows,
         log: new Logger(() => {}, "error", data.flow.name),

@@ -48,6 +48,8 @@ export interface ReplicationDialect {
   now(declared: string): string;
   /** A primary key is built faster once the rows are in. */
   addsKeyLater?: boolean;
+  /** Makes a unique index the primary key. Only where this is given are several indexes of one table built at once. */
+  keyFromIndex?(table: string, index: string): string;
   /** `rest` is what `catalog.columns` says must be restated. Missing where a column's definition cannot change. */
   allowNulls?(table: string, column: { quoted: string; declared: string; rest: string }): string;
   refuseNulls?: ReplicationDialect["allowNulls"];

@@ -65,6 +65,7 @@ export const postgresReplication: ReplicationDialect = {
     WHERE last > coalesce(pg_sequence_last_value(sequence::regclass), 0)`,
   now: () => "CURRENT_TIMESTAMP",
   addsKeyLater: true,
+  keyFromIndex: (table, index) => `ALTER TABLE ${table} ADD PRIMARY KEY USING INDEX ${index}`,
   allowNulls: (table, { quoted }) => `ALTER TABLE ${table} ALTER COLUMN ${quoted} DROP NOT NULL`,
   refuseNulls: (table, { quoted }) => `ALTER TABLE ${table} ALTER COLUMN ${quoted} SET NOT NULL`,
   setDefault,
