@@ -67,6 +67,7 @@ const onSqlite = (name, run) => ({
     spawnSync("sqlite3", ["-version"]).error ? { skipped: "sqlite3 is not installed" } : run(bench, sqliteShell(bench)),
 });
 
+const copyCsv = (file) => `\\copy bench_orders FROM ${sqlText(file)} CSV HEADER`;
 const importCsv = (file) => `.import --skip 1 ${sqlText(file)} bench_orders`;
 
 function expectSame(ours, theirs) {
@@ -121,12 +122,14 @@ async function expectRows(bench, file, fields, query) {
   expectSame(JSON.stringify(await digest(`FROM ${readCsv(file, fields)}`)), JSON.stringify(await digest(query)));
 }
 
-async function extract(bench, client, { name, type, yardstick: label, fill, target }) {
+async function extract(bench, client, { name, type, time = "datetime", yardstick: label, own = (sql) => sql, fill, target }) {
   const [file, written] = [join(await bench.orders(), "orders.csv"), join(bench.out, `${name}.csv`)];
-  await client.sql(ordersTable("bench_orders", "datetime"));
+  await client.sql(ordersTable("bench_orders", time));
   await client.sql(fill(file));
   const sql = "SELECT * FROM bench_orders";
-  const yardstick = { name: label, ...(await client.time(sql, { output: join(bench.out, "yardstick.txt") })) };
+  // PostgreSQL's first read of new rows also writes them, which neither side is to pay for.
+  if (type === "POSTGRESQL") await client.sql("VACUUM bench_orders");
+  const yardstick = { name: label, ...(await client.time(own(sql), { output: join(bench.out, "yardstick.txt") })) };
   const steps = [{ name: "read", type: "TableInput", connection: "db", sql }, csvOutput(name, orderFields)];
   // The yardstick's last output is also removed before its clock starts.
   const before = () => rmSync(written, { force: true });
@@ -188,7 +191,7 @@ export default [
       name: "load-postgres",
       type: "POSTGRESQL",
       time: "timestamp",
-      yardstick: ["\\copy", (file) => `\\copy bench_orders FROM ${sqlText(file)} CSV HEADER`],
+      yardstick: ["\\copy", copyCsv],
     }),
   ),
   onServer("postgres", "load-resumable", async (bench, client) => {
@@ -230,6 +233,17 @@ export default [
       name: "extract-mysql",
       yardstick: "mariadb --quick",
       fill: (file) => loadData(file, "bench_orders"),
+      target: 1.25,
+    }),
+  ),
+  onServer("postgres", "extract-postgres", (bench, client) =>
+    extract(bench, client, {
+      name: "extract-postgres",
+      type: "POSTGRESQL",
+      time: "timestamp",
+      yardstick: "COPY TO STDOUT",
+      own: (sql) => `COPY (${sql}) TO STDOUT CSV`,
+      fill: copyCsv,
       target: 1.25,
     }),
   ),
