@@ -122,7 +122,11 @@ async function expectRows(bench, file, fields, query) {
   expectSame(JSON.stringify(await digest(`FROM ${readCsv(file, fields)}`)), JSON.stringify(await digest(query)));
 }
 
-async function extract(bench, client, { name, type, time = "datetime", yardstick: label, own = (sql) => sql, fill, target }) {
+async function extract(
+  bench,
+  client,
+  { name, type, time = "datetime", yardstick: label, own = (sql) => sql, fill, target },
+) {
   const [file, written] = [join(await bench.orders(), "orders.csv"), join(bench.out, `${name}.csv`)];
   await client.sql(ordersTable("bench_orders", time));
   await client.sql(fill(file));

@@ -30,7 +30,12 @@ export async function tryToDefine(target: Database, statement: string): Promise<
 }
 
 /** `role` is a part of its name: `ix` for a plain index, `key` for a unique one, and `pk` for one that is to be the key. */
-function indexSql({ dialect }: Database, { source, copy }: Pair, { columns, descending }: Pick<Index, "columns" | "descending">, role: "ix" | "key" | "pk") {
+function indexSql(
+  { dialect }: Database,
+  { source, copy }: Pair,
+  { columns, descending }: Pick<Index, "columns" | "descending">,
+  role: "ix" | "key" | "pk",
+) {
   const unique = role !== "ix";
   const parts = columns.map((name, at) => {
     const { quoted, declared } = columnNamed(copy, name);
@@ -65,7 +70,9 @@ export async function addKey(target: Database, pair: Pair): Promise<void> {
     const fault = `The key of ${copy.reference} is (${primary.columns.join(", ")}), but its source's is (${names.join(", ")})`;
     throw new Error(`${fault}. Drop the copy to have it made again, or list the table with a "Key"`);
   }
-  const built = primary ? undefined : indexes.find((index) => isKey(index) && index.name === ownName(source, names, "pk"));
+  const built = primary
+    ? undefined
+    : indexes.find((index) => isKey(index) && index.name === ownName(source, names, "pk"));
   if (names.length === 0 || (indexes.some(isKey) && !built)) return;
   const refusal = await tryToDefine(target, keySql(target, pair, built));
   if (refusal) throw new Error(`The table ${copy.reference} cannot get the key (${names.join(", ")}): ${refusal}`);

@@ -69,7 +69,8 @@ export class Lanes {
   /** Tasks start in the order that they are given, unless one `goesFirst`. */
   async use<Result>(task: (lane: Lane) => Promise<Result>, goesFirst = false): Promise<Result> {
     const lane =
-      this.#idle.pop() ?? (await new Promise<Lane>((resolve) => this.#waiting[goesFirst ? "unshift" : "push"](resolve)));
+      this.#idle.pop() ??
+      (await new Promise<Lane>((resolve) => this.#waiting[goesFirst ? "unshift" : "push"](resolve)));
     const result = await task(lane);
     const next = this.#waiting.shift();
     if (next) next(lane);

@@ -167,7 +167,7 @@ describe.runIf(canStart("mysql") && canStart("postgres"))("between MySQL and Pos
     await run();
     const made = await target(indexes);
     expect(made.map((index) => index.slice(1).join())).toEqual(["false,false", "true,false", "true,true"]);
-    const [key] = made[2];
+    const key = String(made[2][0]);
     await target(`ALTER TABLE items DROP CONSTRAINT ${key}`, `CREATE UNIQUE INDEX ${key} ON items (id)`);
     expect([(await run()).error, await target(indexes)]).toEqual([undefined, made]);
   });

@@ -10,7 +10,15 @@ import { takeTurns } from "../databases/sessions/turns.ts";
 import { StateTable } from "../state/state-table.ts";
 import { chooseTables } from "./choose-tables.ts";
 import { followRules } from "./column-rules.ts";
-import { addForeignKeys, addIndexes, addKey, advanceIdentities, dropForeignKeys, dropOutdated, firstIndexes } from "./constraints.ts";
+import {
+  addForeignKeys,
+  addIndexes,
+  addKey,
+  advanceIdentities,
+  dropForeignKeys,
+  dropOutdated,
+  firstIndexes,
+} from "./constraints.ts";
 import { placeOf } from "./copy-state.ts";
 import type { Followed } from "./follow-table.ts";
 import { followTable } from "./follow-table.ts";
@@ -131,7 +139,10 @@ class Replication {
     const removes = this.#settings.deletes === "remove";
     const live = this.#tables.filter(({ isLive }) => isLive);
     await dropOutdated(database, live, removes);
-    await this.#copyFirst(this.#tables.filter(({ isLive }) => !isLive), removes);
+    await this.#copyFirst(
+      this.#tables.filter(({ isLive }) => !isLive),
+      removes,
+    );
     if (!(await this.#change(live))) {
       // A parent was set aside, or the source's own rows break a key. They are added again below, as far as they hold.
       for (const table of live) await dropForeignKeys(database, table);
