@@ -80,3 +80,28 @@ layout: { Read: [40, 80], Write: [280, 80] }
   await expect(page.getByRole("status")).toContainText("Finished");
   expect(designer.read("out.csv")).toBe(designer.read("notes.csv"));
 });
+
+test("the tab says why a row that would change its table needs a second retry", async ({ page, designer }) => {
+  const project = ordersProject();
+  await designer.open({
+    ...project,
+    "orders.csv": "id,day,price\n1,2024-01-05,ten\n1,2024-01-06,2\n",
+    "orders.transform.yaml": project["orders.transform.yaml"]
+      .replace("type: table-output", "type: insert-update, keys: [{ column: id }]")
+      .replace("file: orders.csv", "file: orders.csv\n    onError: set-aside"),
+  });
+  await button(page, "Run").click();
+  await expect(page.getByRole("status")).toContainText("Finished with 1 rejected row");
+  await page.getByRole("tab", { name: "Errors" }).click();
+  const panel = page.getByRole("tabpanel", { name: "Errors" });
+  await panel.getByRole("gridcell", { name: "ten" }).dblclick();
+  await page.getByLabel("Value of price").fill("10");
+  await page.getByRole("dialog").getByRole("button", { name: "Apply" }).click();
+  await expect(panel.getByRole("rowheader")).toContainText("edited");
+  await button(page, "Retry rows").click();
+  await expect(panel).toContainText("check it and then retry again to write this row anyway");
+  expect(loadedOrders(designer)).toEqual([[1, "2024-01-06", 2]]);
+  await button(page, "Retry rows").click();
+  await expect(panel).toContainText("Every retried row went through");
+  expect(loadedOrders(designer)).toEqual([[1, "2024-01-05", 10]]);
+});

@@ -81,7 +81,7 @@ export interface Field extends Spelling {
   ignoreCase?: boolean;
   /** A decimal only by detection. Its values may be codes, of which `1.1` and `1.10` are two. */
   mayBeCode?: boolean;
-  /** The currency that detection found its values in. */
+  /** The currency that its values were read in. */
   currency?: string;
   /** Spellings that are tried in turn when text does not fit the field's own. */
   alsoAccept?: Spelling[];

@@ -19,6 +19,7 @@ async function ran(csv, ...steps) {
   new (loadSqlite())(join(folder, "db.sqlite"))
     .exec("CREATE TABLE amounts (id INTEGER, amount DECIMAL(10, 2))")
     .close();
+  new (loadSqlite())(join(folder, "db.sqlite")).exec("CREATE TABLE kept (id INTEGER PRIMARY KEY, n INTEGER)").close();
   const flow = { file: join(folder, "a.transform.yaml") };
   const { id, state } = (await runRequest({ flow })).record;
   expect(state).toBe("success");
@@ -49,6 +50,20 @@ test("a retried row replaces a later one of its key only when it is retried agai
   expect([first.state, ...loaded()]).toEqual(["success", "1:10", "2:20"]);
   expect((await runStore.rejectedRows(first.id)).causes()).toMatchObject([{ code: "MAY_BE_OLDER", waiting: 1 }]);
   expect([(await retry(first.id, "s1")).state, ...loaded()]).toEqual(["success", "1:10", "2:12"]);
+});
+
+test("a retried row brings back a key that a later row deleted only when it is retried again", async () => {
+  const { id, retry, query } = await ran(
+    "id,n,flag\n1,1,new\n2,twelve,new\n2,0,deleted\n",
+    typed.replace("}]", "}, { name: flag }]"),
+    "type: synchronize-table, connection: db, table: kept, flagField: flag, keys: [{ column: id }]",
+  );
+  await editRejectedRow(id, 0, 1, "12");
+  const first = await retry(id, "s0");
+  const loaded = () => query("SELECT id FROM kept ORDER BY id").flat();
+  expect([first.state, ...loaded()]).toEqual(["success", 1]);
+  expect((await runStore.rejectedRows(first.id)).causes()).toMatchObject([{ code: "MAY_BE_OLDER", waiting: 1 }]);
+  expect([(await retry(first.id, "s1")).state, ...loaded()]).toEqual(["success", 1, 2]);
 });
 
 test("a dimension with no dates takes no retried row", async () => {

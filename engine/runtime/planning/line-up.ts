@@ -95,7 +95,7 @@ export function lineUp(arriving: Field[][], isLast: boolean, conventions: Conven
     const foreign = own.findIndex(({ currency }, at) => currency && currency !== fields[at].currency);
     if (foreign >= 0) {
       const { name, currency } = fields[foreign];
-      const message = `have ${name} in different currencies, ${currency} and ${own[foreign].currency}, which a number would lose. List it in each reader's fields: as text to keep the signs, or as a decimal to drop them`;
+      const message = `have ${name} in different currencies, ${currency} and ${own[foreign].currency}, which a number would lose. In each reader's fields, make it text to keep the signs. To drop them, clear its currency symbol, and put the sign itself for any ¤ in its mask`;
       result.problems.push({ hop, severity: "error", message });
     }
     if (match?.byPosition) {

@@ -23,7 +23,7 @@ export interface LoadedFile {
   step: string;
   path: string;
   stamp: string;
-  /** Of its content, unless it is large. */
+  /** Of its content, unless it had changed or gone by the commit. */
   hash?: string;
   /** The commit came before the end of its transformation, so it may hold only some of the file's rows. */
   isPartial?: boolean;

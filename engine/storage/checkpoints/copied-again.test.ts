@@ -7,10 +7,10 @@ import { toTable, transformation } from "../../testing/loading-jobs.mjs";
 import { scratch } from "../../testing/scratch.ts";
 
 /** A job loads a file and then fails. The file is written again, and the cause is mended. */
-async function afterFailure(checkpoint, content) {
+async function afterFailure(checkpoint, content, first = "n\n1\n2\n") {
   const folder = scratch({
     "samovar.yaml": "samovar: 1\nconnections: { db: { type: sqlite, file: db.sqlite } }",
-    "in/a.csv": "n\n1\n2\n",
+    "in/a.csv": first,
     "load.transform.yaml": transformation('type: text-file-input, file: "in/*.csv"', `${toTable}, createTable: true`),
     "a.job.yaml": `samovar: 1
 entries:
@@ -52,5 +52,20 @@ test("a job with no checkpoint refuses to load it again, and moves it from a lat
 
 test("other rows of the same size are loaded", async () => {
   const run = await afterFailure(false, "n\n3\n4\n");
+  expect(await run()).toEqual({ succeeded: true, rows: "1,2,3,4", isLeft: false });
+});
+
+const large = (one, other) => `n,note\n${one},${"x".repeat(4.5e6)}\n${other},${"y".repeat(4.5e6)}\n`;
+
+test.for([
+  [true, {}],
+  [false, { fromEntry: "Report" }],
+])("a large file that was copied in again is moved, with checkpoint %s and %j", async ([checkpoint, more]) => {
+  const run = await afterFailure(checkpoint, large(1, 2), large(1, 2));
+  expect(await run(more)).toEqual({ succeeded: true, rows: "1,2", isLeft: false });
+});
+
+test("a large file with other rows of the same size is loaded", async () => {
+  const run = await afterFailure(false, large(3, 4), large(1, 2));
   expect(await run()).toEqual({ succeeded: true, rows: "1,2,3,4", isLeft: false });
 });

@@ -1,7 +1,7 @@
 import { basename, dirname, extname, join } from "node:path";
 import { connectionOfTarget } from "../../connectors/databases/sessions/statement-changes.ts";
 import { statFile } from "../../connectors/file-systems/file-systems.ts";
-import { hashOfFile, MOST_HASHED_AT_ONCE, MOST_HASHED_BYTES } from "../../connectors/files/file-hash.ts";
+import { hashOfFile } from "../../connectors/files/file-hash.ts";
 import type { Commit, LoadedFile } from "../../sdk/environment/commits.ts";
 import { describeChanges, wouldRepeat } from "../../sdk/environment/commits.ts";
 import type { ReadFiles, SavedReadFiles } from "../../sdk/environment/read-files.ts";
@@ -22,14 +22,10 @@ function among(files: LoadedFile[]): (file: LoadedFile) => boolean {
   };
 }
 
-/** Gives a commit's files the hashes of their content, where they are small and still as they were read. */
+/** Gives a commit's files the hashes of their content, where they are still as they were read. */
 export async function withHashes(commit: Commit, known: ReadFiles): Promise<Commit> {
   if (commit.effect !== "adds" || !commit.files?.length) return commit;
-  let bytes = 0;
   for (const { path, stamp } of commit.files) {
-    if (sizeIn(stamp) > MOST_HASHED_BYTES) continue;
-    bytes += sizeIn(stamp);
-    if (bytes > MOST_HASHED_AT_ONCE) break;
     if (known.hashOf(path, stamp)) continue;
     const now = await statFile(path).catch(() => undefined);
     const hash = now?.regular && stampOf(now) === stamp ? await hashOfFile(now) : undefined;

@@ -5,10 +5,14 @@ import type { EndedEntry } from "../../runtime/jobs/checkpoints/storage.ts";
 import type { ReadPath } from "../../runtime/transformations/file-use.ts";
 import { remember } from "../../runtime/transformations/file-use.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
-import { hashOfFile, MOST_HASHED_AT_ONCE, MOST_HASHED_BYTES } from "../../connectors/files/file-hash.ts";
+import { hashOfFile } from "../../connectors/files/file-hash.ts";
+import { stampOf } from "../../sdk/environment/read-files.ts";
 import type { FileInfo } from "../../sdk/file-system.ts";
 import { counted } from "../../../shared/run-words.ts";
 
+/** A file that no load has hashed is told by its content up to this size, and by its size and time beyond it. */
+const MOST_HASHED_BYTES = 8 * 2 ** 20;
+const MOST_HASHED_AT_ONCE = 64 * 2 ** 20;
 const MOST_NAMED = 3;
 
 interface FileVersion {
@@ -97,6 +101,8 @@ export class InputWatch {
       const found: FileVersion[] = [];
       for (const file of await look(reading.read, this.#environment)) {
         const { path, size, modified } = file;
+        const loaded = this.#environment.readFiles.hashOf(path, stampOf(file));
+        if (loaded) hashes.set(path, loaded);
         if (!hashes.has(path) && size <= MOST_HASHED_BYTES && hashedBytes < MOST_HASHED_AT_ONCE) {
           hashedBytes += size;
           hashes.set(path, await hashOfFile(file));

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { useState } from "react";
 import type { OfferedRemedy, OpenCause, Rerun } from "../../../shared/rejects.ts";
-import { describeReruns } from "../../../shared/rejects.ts";
+import { describeReruns, MAY_BE_OLDER } from "../../../shared/rejects.ts";
 import { counted, formatCount } from "../../../shared/run-words.ts";
 import { useActiveDocument } from "../../state/flows/store.ts";
 import type { ShownRun } from "../../state/runs/store.ts";
@@ -43,6 +43,8 @@ function situation(run: ShownRun, cause: OpenCause, editable: boolean): string {
   if (waiting === 0 && failedAgain > 0)
     return `${formatCount(failedAgain)} of ${counted(rows, "row")} failed again. They are in the run that retried them.`;
   if (waiting === 0) return `${counted(retried, "row")} retried.`;
+  if (cause.code === MAY_BE_OLDER)
+    return `A later row with the same key may already have changed the table, so check it and then retry again to write ${waiting === 1 ? "this row" : `these ${counted(waiting, "row")}`} anyway.`;
   const how = onBoard ? " Edit values here, then retry." : " Edit values here or the step’s settings, then retry.";
   return `${counted(waiting, "row")} set aside.${editable ? how : ""}`;
 }

@@ -38,6 +38,7 @@ export interface ChangeKind {
   intents(batch: Batch): (row: number) => Intent;
   mayInsert: boolean;
   onlyDeletes?: boolean;
+  alsoDeletes?: boolean;
   demandsKey?: Intent[];
   /** Rows that are in the table already stay as they are. */
   neverUpdates?: boolean;
@@ -119,6 +120,7 @@ export function planChanges(
     updated,
     insertedOnly,
     mayInsert,
+    alsoDeletes: kind.alsoDeletes ?? false,
     demandsKey,
     guardsNulls: settings.nullKeys === "one-row" && settings.keys.some(({ comparison }) => comparison === "="),
     guardsSpelling: settings.similarKeys === "fail",

@@ -27,6 +27,8 @@ export interface ChangeRules {
   updated: Mapped[];
   insertedOnly: Mapped[];
   mayInsert: boolean;
+  /** Some rows delete and others insert, so a key that is missing may have been deleted. */
+  alsoDeletes: boolean;
   /** The intents that fail their row if its key is not in the table. */
   demandsKey: Intent[];
   /** A key of only nulls may change no row but its own. */
@@ -34,7 +36,7 @@ export interface ChangeRules {
   /** A key may not match one that is spelt otherwise. */
   guardsSpelling: boolean;
   round: boolean;
-  /** Set in a retry, where only rows with these origins may change what the table holds already. */
+  /** Set in a retry, where only rows with these origins may undo what a later row may have done. */
   confirmed?: ReadonlySet<number>;
 }
 
@@ -162,8 +164,8 @@ export class TableChanger {
 
   #heldBack({ keyValues }: Fitted, row: number): Failure {
     return {
-      ...this.keys.failure(keyValues, row, MAY_BE_OLDER, "may have a newer row in the table"),
-      detail: "look at that row. To replace it, retry this one again",
+      ...this.keys.failure(keyValues, row, MAY_BE_OLDER, "may have been changed by a later row in the table"),
+      detail: "look at the table. To write this row all the same, retry it again",
     };
   }
 
@@ -181,6 +183,7 @@ export class TableChanger {
       if (fitted.unfit.insert.has(row)) return fitted.unfit.insert.get(row);
       const numbered = this.#nulls.refuseInsert(keyValues, row);
       if (numbered) return [numbered];
+      if (mayBeOlder && this.#rules.alsoDeletes) return [this.#heldBack(fitted, row)];
       state.matches = [...matches.slice(0, 1), this.#spellings.ofRow(keyValues, row)];
       state.holder = matches.length > 0 ? undefined : { columns, row };
       return "insert";

@@ -1,7 +1,7 @@
 import { decimalToText } from "../../../data/exact.ts";
 import type { NumberFormat, RawRecord } from "../records/record.ts";
 import { Kind } from "../records/record.ts";
-import { numberFormatOf } from "./number-formats.ts";
+import { numberFormatOf, showNumber } from "./number-formats.ts";
 
 /** The sheets of a spreadsheet file. Cells are by column, from 0. */
 export interface Workbook {
@@ -105,6 +105,7 @@ export function putNumber(row: RawRecord, column: number, stored: string, format
     text = stored.padStart(shown, "0");
     kind = Kind.text;
   } else if (stored.length > 15 ? !/^-?\d+$/.test(stored) : /[eE]|\.0*$/.test(stored)) text = decimalToText(value);
+  if (kind === Kind.number && format.number?.keepsZeros) text = showNumber(text, format.number);
   row.cells[column] = text;
   row.kinds[column] = kind;
   if (format.number) (row.formats ??= [])[column] = format.number;

@@ -38,6 +38,10 @@ function byFormats(field: DetectedField, column: number, sample: RawRecord[]): {
     return { field: shown, remark };
   }
   if (formats.some((format) => isCodeUnder(name, format))) return { field: shown };
+  const scale = formats.at(0)?.decimals;
+  const hasScale = ({ cells, formats: own }: RawRecord) =>
+    !isFilled(cells[column]) || (own?.[column]?.keepsZeros && own[column].decimals === scale);
+  if (type === "decimal" && scale && sample.every(hasScale)) return { field: { ...field, scale } };
   const isAmount = type === "integer" && !field.mask && formats.some(({ hasFraction }) => hasFraction);
   const [currencySymbol = field.currencySymbol] = isNumeric(type) && !field.mask ? currencies : [];
   return { field: { ...field, ...(isAmount && { type: "decimal" }), ...(currencySymbol && { currencySymbol }) } };

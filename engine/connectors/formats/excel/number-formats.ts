@@ -25,6 +25,12 @@ function makesCode(whole: string): boolean {
   return !isGrouped && /00$|[0#][\s)./-]+[0#]+$|\p{L}[/-][0#]+$/u.test(plain);
 }
 
+const MOST_SHOWN_DECIMALS = 30;
+
+/** Shows what `0.00` does. Its section for text tells it from that common format, whose zeros are no part of the value. */
+export const keepingFormat = (decimals: number) =>
+  `${decimals > 0 ? "0." : "0"}${"0".repeat(Math.min(decimals, MOST_SHOWN_DECIMALS))};@`;
+
 /** What a format says of a number besides its value. Undefined if it says nothing. */
 export function numberFormatOf(code: string): NumberFormat | undefined {
   const sections: string[][] = [[]];
@@ -45,7 +51,13 @@ export function numberFormatOf(code: string): NumberFormat | undefined {
   if (!isCode && !hasFraction) return undefined;
   // Formats of telephone numbers have a section for each length.
   const templates = (/\[[<>]/.test(code) ? sections.map(templateOf) : [template]).filter(placesIn);
-  return { decimals, hasFraction, isCode, ...((isCode || /^[\uE000-\uE002]+$/.test(template)) && { templates }) };
+  return {
+    decimals,
+    hasFraction,
+    isCode,
+    ...(code === keepingFormat(decimals) && { keepsZeros: true }),
+    ...((isCode || /^[\uE000-\uE002]+$/.test(template)) && { templates }),
+  };
 }
 
 /** A format that shows a number as `text`, for files that store only that. */

@@ -4,6 +4,7 @@ import type { Conventions } from "../../../../shared/flow.ts";
 import { formatCount } from "../../../../shared/run-words.ts";
 import type { Column } from "../../../data/column.ts";
 import { asNumbers, asText, columnOf, valuesOf } from "../../../data/column.ts";
+import { isCode } from "../../../data/codes.ts";
 import { converter } from "../../../data/convert.ts";
 import { decimalToText } from "../../../data/exact.ts";
 import { toJson } from "../../../data/json.ts";
@@ -13,12 +14,17 @@ import { TextColumn } from "../../../data/text-column.ts";
 import { clockOf, DAY, daysFromDate, truncateTime } from "../../../data/time.ts";
 import type { Time } from "../../../data/time.ts";
 import type { Reject, Value } from "../../../data/value.ts";
+import { decimalsByNote } from "../../../data/written-decimals.ts";
 import { columnLetters, epochOf } from "./cell-values.ts";
+import { keepingFormat, showNumber } from "./number-formats.ts";
 
 const LONGEST_TEXT = 32_767;
 const FIRST_TIME = daysFromDate(1900, 3, 1) * DAY;
 
 export type Cell = string | number | boolean | null;
+
+/** A number may have decimals of its own, which its column's format would not show. */
+export type SheetCell = Cell | { value: number; decimals: number };
 
 /** What a writer puts on one sheet. */
 export interface SheetContent {
@@ -41,11 +47,25 @@ export interface SheetContent {
   /** The header is written only on a sheet without rows. */
   headings?: string[];
   formats: (string | undefined)[];
+  /** Each count of decimals that some cell has of its own. */
+  ownDecimals?: number[];
   widths: number[];
   rows: number;
   /** The cells of some rows at a time, by column. */
-  cells(from1904: boolean): Iterable<(readonly Cell[])[]>;
+  cells(from1904: boolean): Iterable<(readonly SheetCell[])[]>;
 }
+
+/** The formats of the columns, and after them those of single cells. */
+export const allFormats = ({ formats, ownDecimals = [] }: SheetContent) => [
+  ...formats,
+  ...ownDecimals.map(keepingFormat),
+];
+
+/** Given the styles of `allFormats`, the one for a cell's own decimals. */
+export const ownStyles =
+  ({ formats, ownDecimals = [] }: SheetContent, styles: number[]) =>
+  (decimals: number) =>
+    styles[formats.length + ownDecimals.indexOf(decimals)];
 
 /** The cells that a table covers, from 0. Its ends are the first row and column beyond it. */
 export interface Area {
@@ -79,7 +99,9 @@ export function checkRowLimit(rows: number, most: number): void {
 }
 
 /** Excel's format for a mask, which may have Java's letters for dates. */
-export function numberFormat({ type, scale = 0 }: Field, mask: string | undefined): string | undefined {
+export function numberFormat(field: Field, mask: string | undefined): string | undefined {
+  const { type, scale = 0 } = field;
+  if (mask === undefined && isCode(field) && scale > 0) return keepingFormat(scale);
   if (!isTemporal(type))
     return (
       mask?.replaceAll("¤", "$") ??
@@ -146,12 +168,42 @@ export function cellsOf(column: Column, from1904: boolean): readonly Cell[] {
   return cells;
 }
 
+/** For a field that may hold codes: by row, the decimals that were written, where the column's format shows others. */
+export function ownDecimalsOf(column: Column, { scale = 0 }: Field): Map<number, number> {
+  const own = new Map<number, number>();
+  asNumbers(column).decimals?.forEach((note, row) => {
+    const decimals = decimalsByNote(note, scale);
+    if (decimals !== scale) own.set(row, decimals);
+  });
+  return own;
+}
+
+/** As `cellsOf`. A code such as `1.10` stays a number, and its cell's format keeps the last zero. */
+export function codeCells(column: Column, field: Field): readonly SheetCell[] {
+  const cells: SheetCell[] = [...cellsOf(column, false)];
+  for (const [row, decimals] of ownDecimalsOf(column, field)) {
+    const value = cells[row];
+    if (typeof value === "number") cells[row] = { value, decimals };
+    else if (typeof value === "string") cells[row] = showNumber(value, { decimals, hasFraction: true });
+  }
+  return cells;
+}
+
 /** Wide enough for the heading and the first rows. */
-export function columnWidth(heading: string, { type }: Field, cells: readonly Cell[]): number {
+export function columnWidth(heading: string, { type }: Field, cells: readonly SheetCell[]): number {
   const longest = isTemporal(type)
     ? type === "date"
       ? 10
       : 19
-    : Math.max(0, ...cells.slice(0, 500).map((cell) => String(cell ?? "").length + 2));
+    : Math.max(
+        0,
+        ...cells
+          .slice(0, 500)
+          .map(
+            (cell) =>
+              (cell && typeof cell === "object" ? cell.value.toFixed(Math.min(cell.decimals, 60)) : String(cell ?? ""))
+                .length + 2,
+          ),
+      );
   return Math.min(60, Math.max(8, heading.length + 1, longest) + 1);
 }

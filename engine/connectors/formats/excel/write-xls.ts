@@ -1,8 +1,8 @@
 import { sameName } from "../../../../shared/names.ts";
 import type { FileInfo } from "../../../sdk/file-system.ts";
 import { readBytes } from "../../file-systems/file-systems.ts";
-import type { Cell, SheetContent } from "./sheet-content.ts";
-import { areaOf, checkRowLimit, noModel, uncopiable } from "./sheet-content.ts";
+import type { SheetCell, SheetContent } from "./sheet-content.ts";
+import { allFormats, areaOf, checkRowLimit, noModel, ownStyles, uncopiable } from "./sheet-content.ts";
 import {
   AFTER_FORMULA,
   BIFF8,
@@ -56,10 +56,11 @@ function addStyles(book: Buffer[], formats: (string | undefined)[]) {
 }
 
 function cellRecords(
-  columns: (readonly Cell[])[],
+  columns: (readonly SheetCell[])[],
   firstRow: number,
   firstColumn: number,
   styles: number[],
+  ownStyle: (decimals: number) => number,
   numberOf: (text: string) => number,
 ): Buffer {
   const rows = columns[0]?.length ?? 0;
@@ -67,16 +68,17 @@ function cellRecords(
   let at = 0;
   for (let row = 0; row < rows; row++) {
     for (let index = 0; index < columns.length; index++) {
-      const cell = columns[index][row];
-      if (cell === null) continue;
+      const given = columns[index][row];
+      if (given === null) continue;
+      const cell = typeof given === "object" ? given.value : given;
+      const style = typeof given === "object" ? ownStyle(given.decimals) : styles[index];
       const [kind, size] =
         typeof cell === "number"
           ? [RECORD.numberCell, 14]
           : typeof cell === "string"
             ? [RECORD.textCell, 10]
             : [RECORD.booleanCell, 8];
-      for (const word of [kind, size, firstRow + row, firstColumn + index, styles[index]])
-        at = out.writeUInt16LE(word, at);
+      for (const word of [kind, size, firstRow + row, firstColumn + index, style]) at = out.writeUInt16LE(word, at);
       if (typeof cell === "number") at = out.writeDoubleLE(cell, at);
       else at = typeof cell === "string" ? out.writeUInt32LE(numberOf(cell), at) : out.writeUInt16LE(Number(cell), at);
     }
@@ -96,7 +98,7 @@ const blankSheet = ({ widths, firstColumn }: SheetContent, selected: boolean) =>
 
 /** Adds the content's cells to a sheet, and what they need to the workbook's own records. */
 function fillSheet(book: Buffer[], sheet: Buffer[], content: SheetContent): void {
-  const styles = addStyles(book, content.formats);
+  const styles = addStyles(book, allFormats(content));
   const [table] = ofKind(book, RECORD.strings);
   const [size] = ofKind(sheet, RECORD.size);
   if (!table || !size) throw new Error("it is laid out in an unusual way. Save it from Excel first");
@@ -119,8 +121,8 @@ function fillSheet(book: Buffer[], sheet: Buffer[], content: SheetContent): void
   let next = Math.max(last, content.firstRow);
   checkRowLimit(next + Number(!!headings) + content.rows, XLS_ROWS);
   const cells: Buffer[] = [];
-  function add(columns: (readonly Cell[])[], chosen: number[]): void {
-    cells.push(cellRecords(columns, next, content.firstColumn, chosen, numberOf));
+  function add(columns: (readonly SheetCell[])[], chosen: number[]): void {
+    cells.push(cellRecords(columns, next, content.firstColumn, chosen, ownStyles(content, styles.columns), numberOf));
     next += columns[0]?.length ?? 0;
   }
   if (headings)

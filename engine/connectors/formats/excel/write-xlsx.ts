@@ -7,8 +7,8 @@ import type { ZipEntry } from "../../files/zip.ts";
 import { openZip } from "../../files/zip.ts";
 import { columnLetters, MOST_ROWS } from "./cell-values.ts";
 import { readPackage } from "./read-xlsx.ts";
-import type { Cell, SheetContent } from "./sheet-content.ts";
-import { areaOf, checkRowLimit, noModel, uncopiable } from "./sheet-content.ts";
+import type { SheetCell, SheetContent } from "./sheet-content.ts";
+import { allFormats, areaOf, checkRowLimit, noModel, ownStyles, uncopiable } from "./sheet-content.ts";
 import { addStyles, BLANK_PARTS, LINK_TYPES, MAIN_NAMESPACE, PART_TYPES } from "./xlsx-parts.ts";
 import { grownTable, lastUsedRow, overEmptyRows, startOfRowsAfter } from "./sheet-end.ts";
 import { withoutValues } from "./xlsx-cells.ts";
@@ -23,7 +23,13 @@ export function textElement(text: string): string {
 }
 
 /** Text is always an inline string, which Excel never takes for a formula. */
-function rowsXml(columns: (readonly Cell[])[], first: number, letters: string[], styles: number[]): string {
+function rowsXml(
+  columns: (readonly SheetCell[])[],
+  first: number,
+  letters: string[],
+  styles: number[],
+  ownStyle: (decimals: number) => number,
+): string {
   const starts = letters.map((letter) => `<c r="${letter}`);
   const styled = styles.map((style) => (style ? ` s="${style}"` : ""));
   let xml = "";
@@ -35,7 +41,9 @@ function rowsXml(columns: (readonly Cell[])[], first: number, letters: string[],
       if (typeof cell === "number") xml += `${starts[index]}${number}${styled[index]}><v>${cell}</v></c>`;
       else if (typeof cell === "string")
         xml += `${starts[index]}${number}${styled[index]} t="inlineStr"><is>${textElement(cell)}</is></c>`;
-      else if (cell !== null) xml += `${starts[index]}${number}${styled[index]} t="b"><v>${Number(cell)}</v></c>`;
+      else if (typeof cell === "boolean")
+        xml += `${starts[index]}${number}${styled[index]} t="b"><v>${Number(cell)}</v></c>`;
+      else if (cell) xml += `${starts[index]}${number} s="${ownStyle(cell.decimals)}"><v>${cell.value}</v></c>`;
     }
     xml += "</row>";
   }
@@ -160,7 +168,7 @@ export async function* writeXlsx(content: SheetContent, base: FileInfo | undefin
     }
     let styles = { header: 0, columns: [0] };
     await edit(book.partOf("styles") ?? "xl/styles.xml", (xml) => {
-      const added = addStyles(xml, content.formats);
+      const added = addStyles(xml, allFormats(content));
       styles = added;
       return added.xml;
     });
@@ -193,6 +201,7 @@ export async function* writeXlsx(content: SheetContent, base: FileInfo | undefin
     checkRowLimit(end, MOST_ROWS);
     for (const link of source === part && parts.has(book.linksPart(part)) ? await book.linksOf(part) : [])
       if (link.type === "table") await edit(link.part, (xml) => grownTable(xml, used, end, letters[0]));
+    const ownStyle = ownStyles(content, styles.columns);
     function* rows() {
       if (headings)
         yield rowsXml(
@@ -200,9 +209,10 @@ export async function* writeXlsx(content: SheetContent, base: FileInfo | undefin
           next++,
           letters,
           letters.map(() => styles.header),
+          ownStyle,
         );
       for (const columns of content.cells(book.from1904)) {
-        yield rowsXml(columns, next, letters, styles.columns);
+        yield rowsXml(columns, next, letters, styles.columns, ownStyle);
         next += columns[0]?.length ?? 0;
       }
     }

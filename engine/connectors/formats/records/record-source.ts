@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { Field } from "../../../../shared/fields.ts";
+import { isNumeric } from "../../../../shared/fields.ts";
 import { MAIN } from "../../../../shared/flow.ts";
 import { asText } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
@@ -75,6 +76,14 @@ function whyNoResume({ fields, numberKeptRows }: SourceSettings & ValueSettings)
   return numberKeptRows ? "numbers the rows that it keeps" : undefined;
 }
 
+/** Not for the listed fields of a flow with Kettle's rules, which have a symbol whatever they hold. */
+function currencyOf(field: Field): Pick<Field, "currency"> | undefined {
+  const [symbol] = [field, ...(field.alsoAccept ?? [])].flatMap(
+    ({ currencySymbol, mask }) => currencySymbol || (mask?.includes("¤") ? "$" : []),
+  );
+  return symbol && isNumeric(field.type) ? { currency: currencySign(symbol) } : undefined;
+}
+
 const MOST_CHECKED_FILES = 20;
 
 const NO_FILE = { path: "", label: "", size: 0, modified: 0, folder: false, regular: false, version: "" };
@@ -93,7 +102,7 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
     ...fields.map((field) => ({
       ...fieldAfterReading(field, conventions),
       ...(settings.detected && mayBeCodes(field, settings) && { mayBeCode: true }),
-      ...(settings.detected && field.currencySymbol && { currency: currencySign(field.currencySymbol) }),
+      ...((settings.detected || conventions.carriedMasks !== "always") && currencyOf(field)),
     })),
     ...reportFields(settings).map(({ field }) => field),
   ];

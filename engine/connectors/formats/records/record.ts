@@ -14,6 +14,8 @@ export interface NumberFormat {
   currency?: string;
   /** It pads the number with zeros, or puts letters or dashes to it. */
   isCode?: boolean;
+  /** The zeros that end its decimals are part of the value, as in the code `1.10`. */
+  keepsZeros?: boolean;
   /** Where the digits go, if the number may be a code. */
   templates?: string[];
 }

@@ -11,6 +11,7 @@ import { asNumbers, asText } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
+import { noteDecimals } from "../../../data/written-decimals.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import { keepCells, rowConverter } from "./typed-rows.ts";
 import type { RawTable } from "./raw-table.ts";
@@ -24,6 +25,7 @@ interface Cells {
 }
 
 const NO_KINDS = new Uint8Array(0);
+const POINT = ".".charCodeAt(0);
 
 type Columns = (Column | (() => Column))[];
 
@@ -127,7 +129,11 @@ export function recordConverter(settings: ValueSettings, conventions: Convention
           return convertText(spelt, table.numbers.length, reject).map((column, index) => {
             const typed = parts.at(index)?.typed;
             if (!typed) return column;
-            return keepCells(overlay(made(column), readers[index](typed, fail)), cells[index].texts.slices, settings);
+            const read = asNumbers(overlay(made(column), readers[index](typed, fail)));
+            const { type, scale } = fields[index];
+            if (settings.keepZeros && type === "decimal")
+              noteDecimals(read, typed.slices, POINT, settings.detected ? scale : 0);
+            return keepCells(read, cells[index].texts.slices, settings);
           });
         },
       };

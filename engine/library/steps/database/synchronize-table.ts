@@ -74,6 +74,7 @@ export default defineStep({
     return planChanges(given, context, {
       intents: (batch) => (row) => intents.get(asText(batch.column(flag)).strings[row]) ?? "nothing",
       mayInsert: true,
+      alsoDeletes: [...intents.values()].includes("delete"),
       demandsKey: demanding[given.whenMissing],
       skipped: flag,
     });

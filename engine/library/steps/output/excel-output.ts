@@ -5,8 +5,10 @@ import { MOST_COLUMNS, MOST_ROWS } from "../../../connectors/formats/excel/cell-
 import {
   cellsOf,
   checkRowLimit,
+  codeCells,
   columnWidth,
   numberFormat,
+  ownDecimalsOf,
   sheetColumn,
 } from "../../../connectors/formats/excel/sheet-content.ts";
 import { isXls, saveSheet } from "../../../connectors/formats/excel/workbook-file.ts";
@@ -14,6 +16,7 @@ import { XLS_COLUMNS, XLS_ROWS } from "../../../connectors/formats/excel/write-x
 import type { Part } from "../../../connectors/files/file-series.ts";
 import { chosenFields, explainWriting, planSink, sinkSettings } from "../../../connectors/files/file-sink.ts";
 import { outputCaption, outputNameSettings } from "../../../connectors/files/output-names.ts";
+import { isCode } from "../../../data/codes.ts";
 import type { Extent } from "../../../data/spill-file.ts";
 import { SpillFile } from "../../../data/spill-file.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -153,6 +156,9 @@ export default defineStep({
     const chosen = chosenFields(settings.fields, context);
     const headings = chosen.map(({ field, choice }) => choice?.heading ?? field.name);
     const fitters = chosen.map(({ field }) => sheetColumn(field, context.conventions, settings.microseconds));
+    const codes = chosen.map(({ field, choice }) =>
+      isCode(field) && choice?.format === undefined ? field : undefined,
+    );
     const template = settings.template && context.environment.path(settings.template);
 
     /** Throws if the settings do not suit a file of this name. */
@@ -176,11 +182,14 @@ export default defineStep({
         (spill) => spill.close(),
       );
       const extents: Extent[] = [];
+      const ownDecimals = new Set<number>();
       let rows = Number(footer);
       function* cells(from1904: boolean) {
         for (const extent of extents) {
           run.signal.throwIfAborted();
-          yield held.readBatch(extent).columns.map((column) => cellsOf(column, from1904));
+          yield held
+            .readBatch(extent)
+            .columns.map((column, at) => (codes[at] ? codeCells(column, codes[at]) : cellsOf(column, from1904)));
         }
         if (footer) yield headings.map((heading) => [heading]);
       }
@@ -192,6 +201,9 @@ export default defineStep({
           } catch (error) {
             explainWriting(path, error);
           }
+          for (const [at, field] of codes.entries())
+            if (field)
+              for (const decimals of ownDecimalsOf(batch.column(at), field).values()) ownDecimals.add(decimals);
           extents.push(held.appendBatch(batch));
         },
         end() {
@@ -209,6 +221,7 @@ export default defineStep({
             firstColumn: firstColumn - 1,
             headings: header ? headings : undefined,
             formats: chosen.map(({ field, choice }) => numberFormat(field, choice?.format)),
+            ownDecimals: [...ownDecimals],
             widths: chosen.map(({ field }, index) => columnWidth(headings[index], field, first[index] ?? [])),
             rows,
             cells,
