@@ -26,3 +26,20 @@ test.for(["xlsx", "xls"])("codes keep their last zeros through %s, and stay numb
   }
   expect(readFileSync(join(folder, "out.csv"), "utf8").replaceAll("\r", "")).toBe(CSV);
 });
+
+test("so do those of a field that Detect has listed", async () => {
+  const listed = "keepZeros: true, fields: [{ name: item, type: decimal }]";
+  const folder = scratch({
+    "in.csv": "item\n1.10\n2.5\n",
+    "there.transform.yaml": transformation(
+      `type: text-file-input, file: in.csv, ${listed}`,
+      "type: excel-output, file: a.xlsx",
+    ),
+    "back.transform.yaml": transformation(
+      `type: excel-input, file: a.xlsx, ${listed}`,
+      "type: text-file-output, file: out.csv",
+    ),
+  });
+  for (const name of ["there", "back"]) await runRequest({ flow: { file: join(folder, `${name}.transform.yaml`) } });
+  expect(readFileSync(join(folder, "out.csv"), "utf8").trim().split(/\s+/)).toEqual(["item", "1.10", "2.5"]);
+});

@@ -1,3 +1,4 @@
+import type { Field } from "../../../../shared/fields.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { statFile } from "../../../connectors/file-systems/file-systems.ts";
 import { appendBySetting } from "../../../connectors/formats/detection/append-by-heading.ts";
@@ -25,6 +26,9 @@ import { defineStep } from "../../../sdk/step.ts";
 
 const advanced = true;
 const inline = true;
+
+/** A listed decimal with no scale has the decimals that were read too, where its reader keeps numbers as written. */
+const keepsDecimals = (field: Field) => isCode(field) || (field.type === "decimal" && !field.scale);
 
 const isSheetName = (name: string) => name.length <= 31 && !/[\\/?*[\]:\0-\x1f]|^'|'$/.test(name);
 
@@ -157,7 +161,7 @@ export default defineStep({
     const headings = chosen.map(({ field, choice }) => choice?.heading ?? field.name);
     const fitters = chosen.map(({ field }) => sheetColumn(field, context.conventions, settings.microseconds));
     const codes = chosen.map(({ field, choice }) =>
-      isCode(field) && choice?.format === undefined ? field : undefined,
+      keepsDecimals(field) && choice?.format === undefined ? field : undefined,
     );
     const template = settings.template && context.environment.path(settings.template);
 
