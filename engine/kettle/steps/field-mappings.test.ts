@@ -167,6 +167,37 @@ test.each([
   expect(["A", "B", "C"].map((name) => result.rows(name))).toEqual([[input.rows[0]], [input.rows[1]], []]);
 });
 
+test.each([
+  ["text", ["007", "7", "8", null], { case_value_type: "Integer" }, "7", ["007", "7"]],
+  ["text", ["007", "7.0", "7.5"], { case_value_type: "Number" }, "7", ["007", "7.0"]],
+  [
+    "text",
+    ["1.5", "15"],
+    { case_value_type: "BigNumber", case_value_decimal: ",", case_value_group: "." },
+    "1,50",
+    ["1.5"],
+  ],
+  ["text", ["Y", "true", "N"], { case_value_type: "Boolean" }, "Y", ["Y", "true"]],
+  ["text", ["007", "7"], { case_value_type: "String" }, "7", ["7"]],
+  ["float", [1.4, 1.5, 2, 2.5], { case_value_type: "Integer" }, "2", [1.5, 2]],
+  ["integer", [7], { case_value_type: "String" }, "007", []],
+  ["integer", [7, 8], { case_value_type: "None" }, "7", [7]],
+  ["integer", [7, null], { case_value_type: "Integer" }, "", [null]],
+  [
+    "datetime",
+    ["2024-01-31T00:00:00", null],
+    { case_value_type: "Date", case_value_format: "dd.MM.yyyy" },
+    "31.01.2024",
+    ["2024-01-31T00:00:00"],
+  ],
+])("Switch / case converts the %s field %j by %j", async (type, values, tags, value, matches) => {
+  const settings = { fieldname: "v", ...tags, default_target_step: "B", cases: { case: { value, target_step: "A" } } };
+  const feeds = { In: { fields: { v: type }, rows: values.map((each) => [each]) } };
+  const result = await run("SwitchCase", settings, ["A", "B"], { feeds });
+  expect(result.rows("A").flat()).toEqual(matches);
+  expect(result.rows("B")).toHaveLength(values.length - matches.length);
+});
+
 test("a value for all nulls fails only the rows where it does not suit", async () => {
   const result = await run("IfNull", { replaceAllByValue: "n/a" });
   expect([result.problems, result.rejected("Step")]).toEqual([

@@ -8,11 +8,13 @@ import type { Mappings } from "../mapping/mapping.ts";
 import { fieldType } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 
+const caseType = (node: XmlNode) => fieldType(node.text("case_value_type")) ?? "text";
+
 /** Rewrites the cases' values from the step's own mask to their plain spelling. */
 function plainSpeller(node: XmlNode): (text: string) => string {
   const field: Field = {
     name: "The case",
-    type: fieldType(node.text("case_value_type")) ?? "text",
+    type: caseType(node),
     mask: node.text("case_value_format"),
     decimalSymbol: node.text("case_value_decimal"),
     groupingSymbol: node.text("case_value_group"),
@@ -36,11 +38,14 @@ export default {
       return { value: value && plain(value), output: outputOf(stepAt(item, "target")) };
     });
     const used = new Set([...cases.map(({ output }) => output), "otherwise"]);
+    const field = quoteField(node.text("fieldname") ?? "");
+    const contains = node.flag("use_contains");
     return {
       type: "switch",
       settings: {
-        value: quoteField(node.text("fieldname") ?? ""),
-        match: node.flag("use_contains") ? "contains" : "equals",
+        // The field takes the cases' type, by its own mask: the step's mask is only for the cases.
+        value: contains ? field : `to_${caseType(node)}(${field})`,
+        match: contains ? "contains" : "equals",
         cases,
       },
       outputs: Object.fromEntries(next.map((step) => [step, used.has(outputOf(step)) ? outputOf(step) : null])),
