@@ -16,6 +16,7 @@ const causes: Record<string, string> = {
   EAI_AGAIN: "its name could not be looked up",
   ECONNRESET: "it broke off the connection",
   UND_ERR_SOCKET: "it broke off the connection",
+  UND_ERR_RES_CONTENT_LENGTH_MISMATCH: "it broke off the connection",
   UND_ERR_CONNECT_TIMEOUT: "it did not answer in time",
   UND_ERR_HEADERS_TIMEOUT: "it did not answer in time",
   UND_ERR_BODY_TIMEOUT: "it stopped in the middle of its answer",

@@ -30,6 +30,15 @@ test("a download that is cut off again and again goes on from where it stopped",
   });
 });
 
+test("so does one from a server that closes each connection", async () => {
+  const { url } = await startHttp((_, response, count) => {
+    response.writeHead(200, { connection: "close", etag: '"1"', "content-length": csv.length });
+    return count === 1 ? cutOff(response, csv) : response.end(csv);
+  });
+  const { error, rows } = await read(`${url}/a.csv`);
+  expect([error, rows.length]).toEqual([undefined, ROWS]);
+});
+
 test("it does not go on in another version", async () => {
   let tag = 1;
   const { url } = await serveRanges(

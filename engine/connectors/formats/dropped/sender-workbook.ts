@@ -18,6 +18,7 @@ import { Kind } from "../records/record.ts";
 import { placesIn } from "./arrivals.ts";
 import { digestOf } from "./ledger.ts";
 import { cellOf, plainCells } from "./plain-cells.ts";
+import { sendersHeadings } from "./returned-rows.ts";
 import { readTable } from "./tables.ts";
 
 export interface FailedRow {
@@ -96,7 +97,6 @@ function marked(
   return { cells: [...cells, position || null, [...problems].join("; ")], notes };
 }
 
-const ADDED_HEADINGS = /\nFrom (line|row)\nProblem$/;
 const ADDED_ENDING = /-rejected(-[\da-f]{8})?\.xlsx$/;
 
 type Content = Omit<MarkedSheet, "name">;
@@ -106,8 +106,7 @@ async function asSent(source: RowSource, rows: FailedRow[]): Promise<Content | u
   const { table, columns } = source.dropped!;
   const file = table && (await findDropped(source));
   if (!file) return undefined;
-  // A workbook that comes back has the problems of its last round.
-  const headings = ADDED_HEADINGS.test(table.headings.join("\n")) ? table.headings.slice(0, -2) : table.headings;
+  const headings = sendersHeadings(table);
   const byPosition = groupBy(rows, ({ position }) => position);
   const cells = await cellsAt(file, source.dropped!, new Set(byPosition.keys()));
   if (cells.size < byPosition.size) return undefined;
@@ -125,14 +124,15 @@ async function asSent(source: RowSource, rows: FailedRow[]): Promise<Content | u
   return { headings, rows: all };
 }
 
-/** The rows as they were when they failed. */
+/** The rows as they were when they failed. The notice of a bad file has no values, so that it can never load as a row. */
 function asRejected(rows: FailedRow[]): Content {
   const headings = [...new Set([...new Set(rows.map(({ fields }) => fields))].flat().map(({ name }) => name))];
   const named = headings.map((name) => ({ name, type: "text" as const }));
-  const all = rows.map(({ fields, values, position, failures }) => {
+  const all = rows.map(({ source, fields, values, position, failures }) => {
+    const isNotice = source?.dropped && !source.dropped.table;
     const cells = headings.map((name) => {
       const at = fields.findIndex((field) => field.name === name);
-      const value = values[at] ?? null;
+      const value = isNotice ? null : (values[at] ?? null);
       return value === null ? null : cellOf(String(value), isNumeric(fields[at].type) ? Kind.number : Kind.text);
     });
     return marked(cells, position, failures, headings, (field) => findField(named, field));

@@ -19,6 +19,7 @@ import type { RecordField } from "../records/settings.ts";
 import { inputSettings } from "../text/input-settings.ts";
 import { openText } from "../text/read-stream.ts";
 import { textReader } from "../text/text-reader.ts";
+import { filledRows, sendersHeadings } from "./returned-rows.ts";
 import type { DropSettings } from "./settings.ts";
 
 const endings = {
@@ -98,8 +99,7 @@ async function* jsonRows(file: ListedFile, table: DroppedTable, wanted: PlacedFi
   }
 }
 
-/** The rows of a table, with a column for each wanted field. */
-export async function* readTable(
+async function* allRows(
   file: ListedFile,
   table: DroppedTable,
   wanted: PlacedField[],
@@ -114,4 +114,25 @@ export async function* readTable(
   }
   const read = workbookReader({ ...DEFAULTS.workbook, ...settings, sheet: table.sheet }, conventions);
   yield* gathered(read(file, { log }), batchRows, fields.length) as AsyncIterable<RawRows>;
+}
+
+/**
+ * The rows of a table, with a column for each wanted field. In a workbook that has come back, a line with nothing but its
+ * problem is blank: it is the notice of a bad file, or the sender has cleared it.
+ */
+export async function* readTable(
+  file: ListedFile,
+  table: DroppedTable,
+  wanted: PlacedField[],
+  reading: TableReading,
+): AsyncGenerator<RawRows> {
+  const own = sendersHeadings(table);
+  if (own === table.headings || wanted.some(({ at }) => at >= own.length))
+    return yield* allRows(file, table, wanted, reading);
+  const columns = own.map((name, at) => wanted.find((each) => each.at === at) ?? { name, at, type: "text" as const });
+  const places = wanted.map(({ at }) => at);
+  for await (const part of allRows(file, table, columns, reading)) {
+    const filled = filledRows(part.table, places);
+    if (filled.numbers.length > 0) yield { ...part, table: filled };
+  }
 }

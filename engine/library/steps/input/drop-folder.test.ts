@@ -309,6 +309,20 @@ test("each sender gets their own rows as they wrote them, and can send them back
   expect(filesIn(join(folder, "back")).filter((name) => name.startsWith("a.csv"))).toHaveLength(2);
 });
 
+test("a line that has nothing left but its problem is no row, in a workbook that comes back or a CSV of it", async () => {
+  const { folder } = await runTestFlow(checked({ type: "reject-workbook", folder: "back" }), { files: await untidy() });
+  const notice = readFileSync(join(folder, "back/d.csv-rejected.xlsx"));
+  const book = await new ExcelJS.Workbook().xlsx.load(notice);
+  book.worksheets[0].addRow(["A", 1]);
+  const { read, rejected } = await drop({
+    "notice.xlsx": notice,
+    "typed.xlsx": Buffer.from(await book.xlsx.writeBuffer()),
+    "saved.csv": "sku,price,Note,From line,Problem\n,,,2,Too low\nB,2,,3,Too low\n,,kept,4,Too low\nC,x,,5,Bad\n",
+  });
+  expect(read).toEqual([",", "A,1", "B,2"]);
+  expect(rejected).toHaveLength(1);
+});
+
 test.each([{}, { decimalMark: "point", dateOrder: "day-first" }, { decimalMark: "comma", dateOrder: "month-first" }])(
   "what a sender leaves untouched in a workbook means what it did in their file, with %o",
   async (habits) => {
