@@ -115,7 +115,10 @@ export async function openCore(options: CoreOptions) {
     problems: () => [...project.state.problems, ...arrivals.problems],
 
     async start(): Promise<void> {
-      project.onChange = () => chores.times.wake();
+      project.onChange = () => {
+ chores.times.wake();
+ chores.runs.wake();
+};
       runs.onChange = () => chores.runs.wake();
       alerts.onRaised = () => chores.alerts.wake();
       await runs.requeue();

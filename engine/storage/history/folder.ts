@@ -35,6 +35,9 @@ export function runFolder(run: string): string {
   return join(historyFolder(), ...run.split("."));
 }
 
+/** A run that has this file is a server's, which removes it by its own limits. */
+export const servedMark = (run: string) => join(runFolder(run), "served");
+
 export const rootRun = (run: string) => run.split(".")[0];
 
 /** Newest first: those of one flow, or all. */

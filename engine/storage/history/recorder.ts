@@ -5,7 +5,8 @@ import { thinned } from "../../../shared/performance.ts";
 import type { LogLine } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { messageOf } from "../../base/errors.ts";
-import { historyFolder, rootRun, runFolder } from "./folder.ts";
+import { isStateCopied } from "../../base/shared-state.ts";
+import { historyFolder, rootRun, runFolder, servedMark } from "./folder.ts";
 import { isServed } from "../repositories/pinned-version.ts";
 import { encodeLogLine } from "./log-format.ts";
 import { deleteRun, leaseFile, writeRecord, writeRunFlow } from "./records.ts";
@@ -47,6 +48,7 @@ export class Recorder implements RunWriter {
       // A child run shares its parent's lease and log.
       const isRoot = rootRun(this.#run) === this.#run;
       if (isRoot) this.#releaseLease = takeLease(leaseFile(this.#run));
+      if (isRoot && isServed() && !isStateCopied()) writeFileSync(servedMark(this.#run), "");
       writeRunFlow(this.#run, flow);
       writeRecord(record);
       if (isRoot) this.#log = new LogWriter(this.#run);

@@ -1,11 +1,11 @@
-import { mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isOpen } from "../../../shared/rejects.ts";
 import type { Retention, RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
 import { sharedState } from "../../base/shared-state.ts";
 import { millisecondsIn } from "../../base/system/wait.ts";
-import { historyFolder, runIds, startOf } from "./folder.ts";
+import { historyFolder, runIds, servedMark, startOf } from "./folder.ts";
 import { deleteRun, readableRecords, withRejectingChildren } from "./records.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
 import { replaceFile, unlessMissing } from "../formats/stored-files.ts";
@@ -47,6 +47,7 @@ export async function removeOldRuns(now = Date.now()): Promise<void> {
   const { days, runs } = readRetention();
   const newer = new Map<string, number>();
   const old = runIds().filter((run) => {
+    if (existsSync(servedMark(run))) return false;
     const flow = run.slice(run.lastIndexOf("-"));
     const count = newer.get(flow) ?? 0;
     newer.set(flow, count + 1);

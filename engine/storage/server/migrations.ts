@@ -71,6 +71,7 @@ const migrations: ((sql: Sql) => string)[] = [
       PRIMARY KEY (owner, path, block), FOREIGN KEY (owner, path) REFERENCES kept_files ON DELETE CASCADE
     );
     CREATE INDEX kept_blocks_by_path ON kept_blocks (path)`,
+  () => "ALTER TABLE schedules ADD COLUMN work TEXT",
 ];
 
 export function migrate(sql: Sql): Promise<void> {

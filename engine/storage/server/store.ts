@@ -42,6 +42,8 @@ export interface StoredSchedule {
   timing: string;
   /** Every time up to this one has fired, or is recorded as missed. */
   firedUntil: number;
+  /** A hash of its flow and values, by which it is known under another name. */
+  work?: string;
   paused: boolean;
 }
 

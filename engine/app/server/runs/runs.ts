@@ -10,6 +10,7 @@ import { checkEnvironment, plainPath } from "../../schedules/check.ts";
 import type { ServedFlow, ServedProject } from "../project/served-project.ts";
 import { problemWith } from "../project/served-project.ts";
 import { Refusal } from "../refusal.ts";
+import { followMovedFlows } from "./moved-flows.ts";
 import type { RunQueue } from "./queue.ts";
 import type { Runner } from "./runner.ts";
 
@@ -21,7 +22,7 @@ export const ACTIVE = "settled = 0 AND status IN ('queued', 'running')";
 export type Origin = Pick<StoredRun, "startedBy" | "user" | "schedule" | "scheduledAt" | "requestKey">;
 
 /** A schedule's have its own variables filled in, and no others, which may be secrets. */
-function shownParameters({ parameters = {}, variables, hasVariables }: StoredInputs): Record<string, string> {
+export function shownParameters({ parameters = {}, variables, hasVariables }: StoredInputs): Record<string, string> {
   const filled = (value: string) => (hasVariables ? fillVariables(value, (name) => variables?.[name]) : value);
   return Object.fromEntries(Object.entries(parameters).map(([name, value]) => [name, filled(value)]));
 }
@@ -44,6 +45,8 @@ export class Runs {
   readonly #project: ServedProject;
   readonly #queue: RunQueue;
   readonly #runner: Runner;
+  /** The version of the project whose moves the runs have followed. */
+  #followed = "";
   /** Told when a run has been added, or has ended here. */
   onChange = () => {};
 
@@ -77,7 +80,7 @@ export class Runs {
   }
 
   /** Queues a run that a caller has asked for, and gives its id. One of a flow that does not open fails, and says why. */
-  async request(path: string, given: StoredInputs, origin: Origin): Promise<string> {
+  async request(path: string, given: StoredInputs, origin: Origin, check?: () => Promise<void>): Promise<string> {
     const { sql, runs } = this.#store;
     const flow = await this.flow(path);
     const { inputs, passwords } = this.#checked(flow, given);
@@ -87,6 +90,7 @@ export class Runs {
       if (earlier && (earlier.flow !== run.flow || JSON.stringify(earlier.inputs) !== JSON.stringify(inputs)))
         throw new Refusal(409, `That key was used for another request, which started run ${earlier.id}`);
       if (earlier) return earlier.id;
+      await check?.();
       await this.demandRoom(1);
       run.held = !!flow.runsAlone && (await runs.first(`WHERE ${ACTIVE} AND flow = ?`, run.flow)) !== undefined;
       await this.#insert(run);
@@ -124,9 +128,13 @@ export class Runs {
   /** Lets go the held runs that have nothing to wait for. A backfill gives way to all others. */
   async release(): Promise<void> {
     const { sql, runs } = this.#store;
+    const { version } = this.#project;
+    if (version !== this.#followed) await followMovedFlows(this.#store, this.#project);
+    this.#followed = version;
     if (!(await runs.first("WHERE settled = 0 AND held = 1"))) return;
     const released = await sql.transaction(async () => {
-      const { version } = this.#project;
+      // The flows may have moved again, or a schedule's run have been added for the newer version.
+      if (version !== this.#project.version) return [];
       const order = "held, CASE started_by WHEN 'backfill' THEN 1 ELSE 0 END, id";
       const taken = new Set<string>();
       const ids: string[] = [];
@@ -161,6 +169,8 @@ export class Runs {
 
   /** Runs again, with the same values, what did not succeed. It goes on from its checkpoint if it has one. */
   async resume(given: string, fromStart: boolean | undefined, user: string): Promise<string> {
+    await this.#project.refresh();
+    await followMovedFlows(this.#store, this.#project);
     const earlier = await this.read(given);
     const { id, flow, status, schedule, scheduledAt, inputs } = earlier;
     if (!hasEnded(earlier) || status === "success")
@@ -169,25 +179,46 @@ export class Runs {
       throw new Refusal(409, `${inputs.withheld.join(", ")} was a password and was not stored. Start a new run`);
     // A second click must not load the rows a second time.
     const origin = { startedBy: "request", user, schedule, scheduledAt, requestKey: `resume ${id}` } as const;
-    if (schedule === undefined) return this.request(flow, { ...inputs, fromStart }, origin);
-    await this.#project.refresh();
+    const check = () => this.#demandUnfinished(earlier);
+    if (schedule === undefined) return this.request(flow, { ...inputs, fromStart }, origin, check);
+    await this.flow(flow);
     return this.#store.sql.transaction(async () => {
       const resumed = await this.#store.runs.first("WHERE request_key = ?", origin.requestKey);
-      return resumed?.id ?? this.hold(flow, { ...inputs, fromStart }, origin);
+      if (resumed) return resumed.id;
+      await check();
+      return this.hold(flow, { ...inputs, fromStart }, origin);
     });
+  }
+
+  /** Another run with the same values uses up the checkpoint, so resuming after it would load every row again. */
+  async #demandUnfinished(run: StoredRun): Promise<void> {
+    if (run.inputs.retry) return;
+    const values = await this.#valuesOf(run);
+    const since = `WHERE flow = ? AND ((${ACTIVE}) OR (status = 'success' AND ended_at >= ?)) ORDER BY id`;
+    for (const other of await this.#store.runs.select(since, run.flow, run.endedAt ?? run.queuedAt)) {
+      if (other.inputs.retry || standApart(run, other) || (await this.#valuesOf(other)) !== values) continue;
+      const state = hasEnded(other) ? "has succeeded since" : `is ${other.status}`;
+      throw new Refusal(409, `Run ${other.id} has the same values and ${state}, so resuming this one could load its rows twice. To run the flow again, start a new run or a backfill`);
+    }
+  }
+
+  /** Equal for runs of one flow with the same parameters and environment. */
+  async #valuesOf({ flow, inputs }: StoredRun): Promise<string> {
+    const { parameters } = await this.#project.flow(flow);
+    const { environment = this.#project.settings.environment } = inputs;
+    const values = Object.entries(parameters).map(([name, each]) =>
+      fillVariables(inputs.parameters?.[name] ?? each.default ?? "", (variable) => inputs.variables?.[variable]),
+    );
+    return JSON.stringify([flow, values, environment]);
   }
 
   /**
    * A schedule's run waits for its earlier ones, and for runs of its flow that were started by hand. A job waits for a run
    * with the same values, where it would otherwise fail.
    */
-  async #turnsOf({ flow, schedule, inputs }: StoredRun): Promise<{ takes: string[]; waitsFor: string[] }> {
-    const { runsAlone, parameters } = await this.#project.flow(flow);
-    const { environment = this.#project.settings.environment } = inputs;
-    const values = Object.entries(parameters).map(([name, each]) =>
-      fillVariables(inputs.parameters?.[name] ?? each.default ?? "", (variable) => inputs.variables?.[variable]),
-    );
-    const same = runsAlone ? [JSON.stringify([flow, values, environment])] : [];
+  async #turnsOf(run: StoredRun): Promise<{ takes: string[]; waitsFor: string[] }> {
+    const { flow, schedule } = run;
+    const same = (await this.#project.flow(flow)).runsAlone ? [await this.#valuesOf(run)] : [];
     if (schedule === undefined) return { takes: [`by hand ${flow}`, ...same], waitsFor: same };
     const takes = [`schedule ${schedule}`, ...same];
     const mayOverlap = this.#project.settings.schedules?.[schedule]?.overlap === "allow";
@@ -214,6 +245,15 @@ export class Runs {
     const inputs: StoredInputs = { ...given, parameters, ...(withheld.length > 0 && { withheld }) };
     return { inputs, passwords: Object.fromEntries(withheld.map((name) => [name, all[name]])) };
   }
+}
+
+/** A flow may read its file or time from the schedule's variables. A job's times share a checkpoint all the same. */
+function standApart(one: StoredRun, other: StoredRun): boolean {
+  const differ = (name: string) => {
+    const [first, second] = [one, other].map(({ inputs }) => inputs.variables?.[name]);
+    return first !== undefined && second !== undefined && first !== second;
+  };
+  return differ("ARRIVED_FILE") || (one.kind !== "job" && !one.inputs.hasVariables && differ("SCHEDULED_TIME"));
 }
 
 const newRun = ({ id, flow, name, kind }: ServedFlow, inputs: StoredInputs, origin: Origin): StoredRun => ({

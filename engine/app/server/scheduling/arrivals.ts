@@ -98,6 +98,7 @@ export class Arrivals {
     const { settleSeconds = SETTLE_SECONDS, overlap } = schedule;
     if (sightings.size === 0) return;
     await sql.transaction(async () => {
+      if (!(await this.#scheduler.isStored(name))) return;
       const taken = new Map((await arrivedFiles.select("WHERE schedule = ?", name)).map((file) => [file.path, file]));
       const arrived = [...sightings]
         .filter(([path, { stamp, since }]) => taken.get(path)?.stamp !== stamp && now - since >= settleSeconds * 1000)

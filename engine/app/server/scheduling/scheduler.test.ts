@@ -5,6 +5,9 @@ import { expect, test } from "vitest";
 import { HOST, PASSWORD, startHttp, startSftp } from "../../../testing/network-servers.mjs";
 import { scratch, writeFiles } from "../../../testing/scratch.ts";
 import { eventually, jobOf, projectOf, served, TOKEN } from "../../../testing/served.ts";
+import { removeOldRuns } from "../../../storage/history/retention.ts";
+import { runStore } from "../../../storage/history/store.ts";
+import { moveFlow } from "../../flows/rename.ts";
 import { removeOld } from "../retention.ts";
 import { Arrivals } from "./arrivals.ts";
 import { projectEnvironment } from "../../alerts/project-environment.ts";
@@ -191,6 +194,62 @@ test("each file runs once, when it has stopped growing and if it is still there"
     ["b.csv", "a.csv"],
     ["b.csv", "a.csv"],
   ]);
+});
+
+const byDay = { ...daily, parameters: { P: "${SCHEDULED_DATE}" } };
+const days = (from: number, to = from) => ({ from: `2024-03-0${from}`, to: `2024-03-0${to}` });
+
+test("a run is not resumed when another does its work, or has done it", async () => {
+  const { call, start, core, end } = await idle({ schedules: { byDay } });
+  const backfill = async (day: number) => (await call("POST /api/schedules/byDay/backfill", days(day))).body.ids[0];
+  const resume = (id: string) => call(`POST /api/runs/${id}/resume`);
+  const stopped = [await backfill(1), await start("a.job.yaml", { P: "2024-03-01" }), await backfill(2)];
+  for (const id of stopped) await core.runs.stop(id);
+  const later = await backfill(1);
+  expect((await resume(stopped[0])).body.error).toContain(`${later} has the same values and is queued`);
+  await core.runs.release();
+  await end();
+  for (const id of stopped.slice(0, 2))
+    expect((await resume(id)).body.error).toContain(`${later} has the same values and has succeeded`);
+  const { id } = (await resume(stopped[2])).body;
+  expect([id, (await resume(stopped[2])).body.id]).toEqual([expect.any(String), id]);
+});
+
+test("a renamed schedule keeps its files, times and pause, and one with other values starts afresh", async () => {
+  const drop = { flow: "b.job.yaml", file: "in/*.csv", settleSeconds: 0 };
+  const server = await idle({ schedules: { drop, byDay } });
+  const edit = (schedules: object) => writeFiles(server.folder, { "samovar.yaml": projectOf({ schedules }) });
+  const backfill = async (name: string) => (await server.call(`POST /api/schedules/${name}/backfill`, days(1))).body.ids;
+  const files = async () =>
+    (await server.core.store.runs.select("WHERE started_by = 'file' ORDER BY id")).map(
+      ({ schedule, inputs }) => `${schedule} ${inputs.variables!.ARRIVED_FILE.slice(-5)}`,
+    );
+  writeFiles(server.folder, { "in/a.csv": "1" });
+  await backfill("byDay");
+  await eventually(async () => expect(await files()).toHaveLength(1));
+  await server.core.runs.release();
+  await server.end();
+  await server.call("POST /api/schedules/byDay/pause");
+  edit({ dropbox: drop, other: { ...byDay, parameters: { P: "x" } }, renamed: byDay });
+  expect([(await backfill("renamed")).length, (await backfill("other")).length]).toEqual([0, 1]);
+  expect((await server.core.scheduler.list()).map(({ paused }) => paused)).toEqual([false, false, true]);
+  writeFiles(server.folder, { "in/b.csv": "1" });
+  await eventually(async () => expect(await files()).toEqual(["dropbox a.csv", "dropbox b.csv"]));
+});
+
+test("stopped and queued runs follow a moved flow, and only the server removes their logs", async () => {
+  const first = await idle({ schedules: { byDay } });
+  const { ids } = (await first.call("POST /api/schedules/byDay/backfill", days(1, 3))).body;
+  await first.core.runs.stop(ids[0]);
+  await first.core.runs.release();
+  await moveFlow(first.core.project.repository, "a.job.yaml", "c.job.yaml");
+  const { id } = (await first.call(`POST /api/runs/${ids[0]}/resume`)).body;
+  await first.close();
+  const second = await served(first.folder);
+  for (const each of [...ids, id]) await second.ended(each);
+  expect((await second.list("flow=c.job.yaml")).map(({ status }) => status)).toEqual(["stopped", "success", "success", "success"]);
+  await removeOldRuns(Date.now() + 1000 * DAY);
+  expect(await runStore.readIfKept(id)).toBeDefined();
 });
 
 test("old runs are removed, but none that has not ended", async () => {

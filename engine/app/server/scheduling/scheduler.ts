@@ -10,7 +10,8 @@ import { instantOf, lastTime, timesBetween, timesOf, timeVariables } from "../..
 import type { ServedProject } from "../project/served-project.ts";
 import { Refusal } from "../refusal.ts";
 import type { Origin, Runs } from "../runs/runs.ts";
-import { ACTIVE } from "../runs/runs.ts";
+import { ACTIVE, shownParameters } from "../runs/runs.ts";
+import { formerSelf, renameSchedule, workOf } from "./renames.ts";
 
 const MOST_COUNTED = 10_000;
 const MOST_BACKFILLED = 5000;
@@ -145,6 +146,11 @@ export class Scheduler {
     );
   }
 
+  /** False while the store has not caught up with the project, as just after a schedule is renamed. */
+  async isStored(name: string): Promise<boolean> {
+    return (await this.#store.schedules.count("WHERE name = ? AND timing <> '' AND paused = 0", name)) > 0;
+  }
+
   async isBusy(name: string, { flow }: Schedule): Promise<boolean> {
     const active = `WHERE ${ACTIVE} AND (schedule = ? OR (schedule IS NULL AND flow = ?))`;
     return (await this.#store.runs.first(active, name, plainPath(flow))) !== undefined;
@@ -182,12 +188,22 @@ export class Scheduler {
     this.#planned = await sql.transaction(async () => {
       const stored = new Map((await schedules.select()).map((each) => [each.name, each]));
       const planned = new Map<string, Planned>();
-      for (const [name, schedule] of Object.entries(settings.schedules ?? {})) {
-        const known = stored.get(name);
+      const wanted = new Map(Object.entries(settings.schedules ?? {}));
+      for (const [name, schedule] of wanted) {
         const timing = timingOf(schedule);
+        const work = workOf((await this.#project.flow(plainPath(schedule.flow))).id, schedule);
+        const own = stored.get(name);
+        // One that comes back has a past of its own, which gives way only to that of one that was there until now.
+        const gone = own?.timing ? [] : [...stored.values()].filter((each) => !wanted.has(each.name) && (!own || each.timing));
+        const former = formerSelf({ timing, work }, gone);
+        if (former) {
+          await renameSchedule(this.#store, former.name, name);
+          stored.delete(former.name);
+        }
+        const known = former ?? own;
         const firedUntil = known?.timing === timing ? known.firedUntil : Math.max(now, known?.firedUntil ?? 0);
-        if (known?.timing !== timing)
-          await schedules.put({ name, timing, firedUntil, paused: !!known?.paused }, "name");
+        if (own?.timing !== timing || own.work !== work)
+          await schedules.put({ name, timing, work, firedUntil, paused: !!known?.paused }, "name");
         const next = timesOf(schedule.disabled ? {} : schedule);
         planned.set(name, { schedule, next, dueAt: next(firedUntil) });
       }
@@ -236,6 +252,6 @@ export class Scheduler {
     const goesOn = last?.reason === missed.reason && timesOf(schedule)(last.lastAt) === missed.firstAt;
     const stretch = goesOn ? { ...missed, firstAt: last.firstAt, times: last.times + missed.times } : missed;
     await missedTimes.put(stretch, "schedule", "firstAt");
-    await this.#alerts.missed(missed, schedule);
+    await this.#alerts.missed(missed, { ...schedule, parameters: shownParameters(inputsOf(schedule, missed.lastAt)) });
   }
 }
