@@ -116,9 +116,9 @@ export async function openCore(options: CoreOptions) {
 
     async start(): Promise<void> {
       project.onChange = () => {
- chores.times.wake();
- chores.runs.wake();
-};
+        chores.times.wake();
+        chores.runs.wake();
+      };
       runs.onChange = () => chores.runs.wake();
       alerts.onRaised = () => chores.alerts.wake();
       await runs.requeue();

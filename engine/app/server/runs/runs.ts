@@ -198,7 +198,10 @@ export class Runs {
     for (const other of await this.#store.runs.select(since, run.flow, run.endedAt ?? run.queuedAt)) {
       if (other.inputs.retry || standApart(run, other) || (await this.#valuesOf(other)) !== values) continue;
       const state = hasEnded(other) ? "has succeeded since" : `is ${other.status}`;
-      throw new Refusal(409, `Run ${other.id} has the same values and ${state}, so resuming this one could load its rows twice. To run the flow again, start a new run or a backfill`);
+      throw new Refusal(
+        409,
+        `Run ${other.id} has the same values and ${state}, so resuming this one could load its rows twice. To run the flow again, start a new run or a backfill`,
+      );
     }
   }
 

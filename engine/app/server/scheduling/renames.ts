@@ -4,7 +4,15 @@ import type { ServerStore, StoredSchedule } from "../../../storage/server/store.
 
 /** Equal for schedules that run the same flow with the same values. */
 export const workOf = (flowId: string, { parameters = {}, environment }: Schedule) =>
-  versionOf(JSON.stringify([flowId, Object.entries(parameters).toSorted(), environment]));
+  versionOf(
+    JSON.stringify([
+      flowId,
+      Object.keys(parameters)
+        .toSorted()
+        .map((name) => [name, parameters[name]]),
+      environment,
+    ]),
+  );
 
 /** Of the schedules that have left the project, the one that `added` is under another name. */
 export function formerSelf(added: Pick<StoredSchedule, "timing" | "work">, gone: StoredSchedule[]) {

@@ -219,7 +219,8 @@ test("a renamed schedule keeps its files, times and pause, and one with other va
   const drop = { flow: "b.job.yaml", file: "in/*.csv", settleSeconds: 0 };
   const server = await idle({ schedules: { drop, byDay } });
   const edit = (schedules: object) => writeFiles(server.folder, { "samovar.yaml": projectOf({ schedules }) });
-  const backfill = async (name: string) => (await server.call(`POST /api/schedules/${name}/backfill`, days(1))).body.ids;
+  const backfill = async (name: string) =>
+    (await server.call(`POST /api/schedules/${name}/backfill`, days(1))).body.ids;
   const files = async () =>
     (await server.core.store.runs.select("WHERE started_by = 'file' ORDER BY id")).map(
       ({ schedule, inputs }) => `${schedule} ${inputs.variables!.ARRIVED_FILE.slice(-5)}`,
@@ -247,7 +248,12 @@ test("stopped and queued runs follow a moved flow, and only the server removes t
   await first.close();
   const second = await served(first.folder);
   for (const each of [...ids, id]) await second.ended(each);
-  expect((await second.list("flow=c.job.yaml")).map(({ status }) => status)).toEqual(["stopped", "success", "success", "success"]);
+  expect((await second.list("flow=c.job.yaml")).map(({ status }) => status)).toEqual([
+    "stopped",
+    "success",
+    "success",
+    "success",
+  ]);
   await removeOldRuns(Date.now() + 1000 * DAY);
   expect(await runStore.readIfKept(id)).toBeDefined();
 });

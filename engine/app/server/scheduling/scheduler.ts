@@ -194,7 +194,9 @@ export class Scheduler {
         const work = workOf((await this.#project.flow(plainPath(schedule.flow))).id, schedule);
         const own = stored.get(name);
         // One that comes back has a past of its own, which gives way only to that of one that was there until now.
-        const gone = own?.timing ? [] : [...stored.values()].filter((each) => !wanted.has(each.name) && (!own || each.timing));
+        const gone = own?.timing
+          ? []
+          : [...stored.values()].filter((each) => !wanted.has(each.name) && (!own || each.timing));
         const former = formerSelf({ timing, work }, gone);
         if (former) {
           await renameSchedule(this.#store, former.name, name);
