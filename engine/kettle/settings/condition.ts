@@ -23,6 +23,22 @@ function constantOf(value: XmlNode | undefined): string {
   return `to_${type}(${quoteText(text.trim())})`;
 }
 
+/** By type, the masks that spell a constant as no mask does, and the constants that no type of field rounds. */
+const maskedConstants: Record<string, { plain: RegExp; whole: RegExp }> = {
+  integer: { plain: /^#*0?(;-#*0?)?$/, whole: /^-?\d+$/ },
+  float: { plain: /^#*0\.0#*(;|$)/, whole: /^-?\d+\.0$/ },
+  datetime: { plain: /^yyyy\/MM\/dd HH:mm:ss\.S+$/, whole: / 00:00:00\.0+$/ },
+};
+
+/** Kettle compares a text field with the constant as the constant's own mask spells it. */
+function comparedWith(field: string, constant: string, value: XmlNode | undefined): string {
+  const kind = maskedConstants[fieldType(value?.text("type")) ?? "text"];
+  const mask = value?.text("mask");
+  if (!kind || !mask || constant === "null" || kind.plain.test(mask)) return constant;
+  const isWhole = kind.whole.test(value?.text("text")?.trim() ?? "");
+  return isWhole ? call("to_type_of", field, constant, quoteText(mask)).text : constant;
+}
+
 /** In Kettle null is the smallest value, and equals null. */
 function ordering(left: string, test: string, right: string, isField: boolean): Code {
   if (isField || right === "null") return infix(call("compare", left, right), test, "0");
@@ -59,8 +75,9 @@ function simple(node: XmlNode, context: MappingContext): Code {
   const other = node.text("rightvalue");
   const right = other === undefined ? constantOf(node.child("value")) : quoteField(other);
   const text = other === undefined ? (node.text("value/text") ?? "") : undefined;
-  if (test === "=" || test === "<>") return infix(left, test, right);
-  if (/^[<>]=?$/.test(test)) return ordering(left, test, right, other !== undefined);
+  const compared = other === undefined ? comparedWith(left, right, node.child("value")) : right;
+  if (test === "=" || test === "<>") return infix(left, test, compared);
+  if (/^[<>]=?$/.test(test)) return ordering(left, test, compared, other !== undefined);
   if (test === "IS NULL" || test === "IS NOT NULL" || test === "NULL" || test === "NOT NULL")
     return infix(left, test.includes("NOT") ? "is not" : "is", "null");
   if (test === "IN LIST") return listed(left, right, text);

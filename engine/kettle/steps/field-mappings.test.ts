@@ -198,6 +198,21 @@ test.each([
   expect(result.rows("B")).toHaveLength(values.length - matches.length);
 });
 
+const midnight = { type: "Date", text: "2024/01/31 00:00:00.000", mask: "yyyy-MM-dd" };
+
+test.each([
+  ["text", { type: "Integer", text: "7", mask: "000" }, "007", "7"],
+  ["text", { type: "Number", text: "7.0", mask: "#.#;-#.#" }, "7", "7.0"],
+  ["text", midnight, "2024-01-31", "2024-01-30"],
+  ["datetime", midnight, "2024-01-31T00:00:00", "2024-01-31T10:00:00"],
+  ["integer", { type: "Number", text: "7.0", mask: "#.#;-#.#" }, 7, 8],
+  ["float", { type: "Integer", text: "7", mask: "000" }, 7, 7.2],
+])("Filter rows compares a %s field with the constant %j", async (type, value, equal, other) => {
+  const compare = { condition: { leftvalue: "v", function: "=", value } };
+  const feeds = { In: { fields: { v: type }, rows: [[equal], [other]] } };
+  expect((await run("FilterRows", { compare }, ["A"], { feeds })).rows("A")).toEqual([[equal]]);
+});
+
 test("a value for all nulls fails only the rows where it does not suit", async () => {
   const result = await run("IfNull", { replaceAllByValue: "n/a" });
   expect([result.problems, result.rejected("Step")]).toEqual([
