@@ -15,6 +15,11 @@ function needsEntries(value: unknown): value is object {
 }
 
 const reducers = {
+  // Text that cannot fit is refused before it is scanned.
+  TooLong(value: unknown) {
+    if (typeof value === "string" && value.length >= MOST_MESSAGE_CHARACTERS) throw tooLarge();
+    return false;
+  },
   Entries: (value: unknown) => needsEntries(value) && Object.entries(value),
   Error: (value: unknown) => value instanceof Error && [value.message],
   // A Buffer is a view of a pool that holds other data too, so only its own bytes are copied.

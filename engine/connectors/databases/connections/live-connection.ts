@@ -129,12 +129,17 @@ export abstract class LiveConnection {
     else await this.send([{ text }]);
   }
 
+  /** Runs a statement that only sets up the session, so that a lost answer leaves nothing in doubt. */
+  async configure(text: string): Promise<void> {
+    await this.call(() => this.driver.execute([{ text }]));
+  }
+
   /** Begins a transaction, unless one is open. */
   async begin(): Promise<void> {
     if (this.#inTransaction) return;
     const text = this.dialect.transactions.begin;
     if (this.dialect.loadStyle) await this.executeSoon(text);
-    else await this.call(() => this.driver.execute([{ text }]));
+    else await this.configure(text);
     this.#inTransaction = true;
     this.#openedByUser = undefined;
   }
@@ -142,7 +147,7 @@ export abstract class LiveConnection {
   /** Nothing can be changed from here on. */
   async beginReadOnly(): Promise<void> {
     const { transactions, syntax } = this.dialect;
-    for (const text of splitScript(transactions.readOnly ?? "", syntax)) await this.send([{ text }]);
+    for (const text of splitScript(transactions.readOnly ?? "", syntax)) await this.configure(text);
     this.#readOnly = this.#inTransaction = true;
   }
 

@@ -27,7 +27,7 @@ export function sharedSession(
     const { readCommitted } = database.dialect;
     // One step may widen its table, on another connection, after a second step has begun the transaction.
     if (readCommitted && !readOnly && (await database.texts(readCommitted.ask, 2)).length > 0)
-      await database.execute(readCommitted.set);
+      await database.configure(readCommitted.set);
     return new Session(database);
   }
   const key = `database ${placeOf(connection, environment)} ${owner}`;
