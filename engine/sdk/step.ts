@@ -294,6 +294,8 @@ export interface StepRun {
   beforeCommit(): Awaitable<void>;
   /** Await it once the table is made and fitted. The steps that delete from it side by side with this one then go first. */
   afterDeletes?(): Promise<void>;
+  /** Call it while opening, with a way to list the tables that its own refers to. The steps that add to those go first. */
+  refersTo?(findParents: () => Promise<string[]>): void;
   /**
    * Opens a resource, such as a connection, once for all steps that use this key. It is closed after the run has
    * committed.

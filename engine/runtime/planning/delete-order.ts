@@ -8,7 +8,13 @@ export interface DeleteFirst {
   writer: string;
 }
 
-const tableOf = ({ plan }: PlannedStep) => plan?.writes?.find((write) => write !== "unknown");
+export const tableOf = ({ plan }: PlannedStep) => plan?.writes?.find((write) => write !== "unknown");
+
+const before = ({ incoming, step }: PlannedStep) => [...incoming.map(({ from }) => from), ...(step.waitFor ?? [])];
+
+/** The hops and waits that put one step after another. */
+export const linksOf = (steps: PlannedStep[]) =>
+  steps.flatMap((planned) => before(planned).map((from) => ({ from, to: planned.step.name })));
 
 function shareTable(one: PlannedStep, other: PlannedStep): boolean {
   const [first, second] = [tableOf(one)!, tableOf(other)!];
@@ -21,8 +27,7 @@ function shareTable(one: PlannedStep, other: PlannedStep): boolean {
  */
 export function deletesFirst(steps: PlannedStep[]): DeleteFirst[] {
   const doing = (what: string) => steps.filter(({ plan }) => plan?.tableRows === what);
-  const before = ({ incoming, step }: PlannedStep) => [...incoming.map(({ from }) => from), ...(step.waitFor ?? [])];
-  const links = steps.flatMap((planned) => before(planned).map((from) => ({ from, to: planned.step.name })));
+  const links = linksOf(steps);
   const leadsTo = (from: string, to: string) => reachable(links, from, "downstream").has(to);
   const found: DeleteFirst[] = [];
   for (const deleting of doing("deletes")) {

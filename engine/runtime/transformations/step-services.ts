@@ -30,6 +30,7 @@ export function servicesOf(
     output: (output) => outputs.add(name, output),
     beforeCommit: () => options.beforeCommit?.(),
     afterDeletes: () => task.afterDeletes(),
+    refersTo: (findParents) => void (task.findParents = findParents),
     shared: (key, open, close) => shared.get(key, open, close),
     resultFile: (path) => void resultFiles.add(path),
     advise: (advice) => (options.advise ? options.advise(name, advice) : log.warn(advice.message)),

@@ -9,7 +9,9 @@ import type { HopQueue } from "./hop-queue.ts";
 import type { Logger, LogSink } from "../../base/logger.ts";
 import { RowRouter } from "./row-router.ts";
 import type { DeleteFirst } from "../planning/delete-order.ts";
-import { deletesFirst } from "../planning/delete-order.ts";
+import { deletesFirst, tableOf } from "../planning/delete-order.ts";
+import type { ParentFirst } from "../planning/parent-order.ts";
+import { parentsFirst, writersBeside } from "../planning/parent-order.ts";
 import type { PlannedStep } from "../planning/plan.ts";
 import type { Sleepers } from "../steps/scheduler.ts";
 import type { Product } from "../steps/step-copy.ts";
@@ -54,6 +56,9 @@ export class StepTask {
   sampled = false;
   /** The step has said that it wants no more rows. */
   hasEnough = false;
+  /** Asks the database which tables the step's own refers to. */
+  findParents: (() => Promise<string[]>) | undefined;
+  #parentsFirst: ParentFirst[] = [];
   protected readonly execution: Execution;
   readonly #waiting = new Stopwatch();
   readonly #pace = new Pace();
@@ -131,6 +136,7 @@ export class StepTask {
     try {
       if (this.state === "idle") await this.start();
       await this.#gather();
+      await this.#afterParents();
       await this.execution.load?.awaitTurn(this.name);
       await this.read();
       this.execution.load?.sourceEnded(this.name);
@@ -161,6 +167,21 @@ export class StepTask {
     this.execution.scheduler.wake(this.watchers);
     for (const { deleter, writer } of this.#deletesFirst())
       if (writer === this.name) await this.#waitFor(deleter, hasFinished);
+  }
+
+  /** Left to timing, a row could reach its table before the row that its foreign key refers to. */
+  async #afterParents(): Promise<void> {
+    // In a resumable load, no step finishes before all have passed each marker.
+    if (!this.findParents || this.plan.tableRows !== "inserts" || this.execution.load) return;
+    // Its old rows must go before the parent's can.
+    if (tableOf(this.planned)?.how === "empties" && !this.#isReadyToWrite) return;
+    const tasks = [...this.execution.tasks.values()];
+    const steps = tasks.map(({ planned }) => planned);
+    if (writersBeside(this.planned, steps).length === 0) return;
+    const parents = await this.findParents();
+    const settled = tasks.flatMap((task) => task.#parentsFirst);
+    this.#parentsFirst = parentsFirst(this.planned, parents, steps, settled);
+    for (const { from } of this.#parentsFirst) await this.#waitFor(from, hasFinished);
   }
 
   #deletesFirst(): DeleteFirst[] {

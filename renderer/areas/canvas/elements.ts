@@ -8,7 +8,7 @@ import type { Selection } from "../../state/flows/selection.ts";
 import { inputOf, outputOf, portsOf } from "./edits.ts";
 import type { Box, Point } from "../../state/flows/geometry.ts";
 import { CARD, cardsOf, noteBox } from "../../state/flows/geometry.ts";
-import { cardsNear, route } from "./route.ts";
+import { besideRejectedDot, cardsNear, route } from "./route.ts";
 import { placeOfBranch } from "../jobs/branch-order.ts";
 
 /** What else the analysis says of a step, its card asks for itself, so that cards out of sight cost nothing. */
@@ -174,7 +174,10 @@ export function createElements() {
           active,
           // A hop that is out of sight is never routed.
           get points() {
-            return (points ??= route(boxes[from], boxes[to], boxes, manner, lane));
+            if (points) return points;
+            points = route(boxes[from], boxes[to], boxes, manner, lane);
+            if (isBranch && output !== REJECTED) points = besideRejectedDot(points, boxes[from], boxes[to]);
+            return points;
           },
         },
       });

@@ -85,6 +85,15 @@ export function cardsNear(from: Box, to: Box, cards: Box[]): Box[] {
   return cards.filter((card) => card !== from && card !== to && overlap(card, area, 2 * DETOUR));
 }
 
+/** Moves the start of a hop that leaves by the bottom away from the middle, where the dot of the rejected rows is. */
+export function besideRejectedDot(points: Point[], from: Box, to: Box): Point[] {
+  const [start, , turn] = points;
+  if (start.y !== from.y + from.height || Math.abs(start.x - middleOf(from).x) >= LEAST_GAP / 2) return points;
+  const way = Math.sign((turn ?? middleOf(to)).x - start.x) || 1;
+  const room = turn ? Math.abs(turn.x - start.x) / 2 : DETOUR;
+  return points.map((point, at) => (at < 2 ? { ...point, x: point.x + way * Math.min(DETOUR, room) } : point));
+}
+
 /** The corners of a hop, in any direction, crossing as few cards as it can. `lane` sets it beside its twins. */
 export function route(from: Box, to: Box, cards: Box[], manner: Manner = "main", lane = 0): Point[] {
   const near = cardsNear(from, to, cards);

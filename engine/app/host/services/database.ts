@@ -6,7 +6,7 @@ import { withDatabase } from "../../../connectors/databases/connections/connect.
 import { firstRowsOf } from "../../../connectors/databases/tables/first-rows.ts";
 import { nameParts } from "../../../connectors/databases/drivers/sql-text.ts";
 import { listPaths } from "../../../connectors/databases/related/paths.ts";
-import { Relations } from "../../../connectors/databases/related/relations.ts";
+import { Relations } from "../../../connectors/databases/connections/relations.ts";
 import { environmentOf } from "../../design/analyse.ts";
 import { runAndReport } from "../../design/run-script.ts";
 import { loadDocument } from "../../flows/load-flow.ts";

@@ -10,7 +10,7 @@ import type { Database } from "../connections/database.ts";
 import { inParts } from "../connections/round-trips.ts";
 import { joinName, nameParts } from "../drivers/sql-text.ts";
 import { MOST_IN_A_LIST } from "../keys/matching.ts";
-import type { RelatedTable } from "./relations.ts";
+import type { RelatedTable } from "../connections/relations.ts";
 
 const lengths = { target_table: 200, source: 100, legacy_id: 255, new_id: 1000 };
 

@@ -1,6 +1,6 @@
 import type { RecordPath } from "../../../../shared/api/design.ts";
 import { sameName } from "../../../../shared/names.ts";
-import type { ForeignKey, RelatedTable, Relations } from "./relations.ts";
+import type { ForeignKey, RelatedTable, Relations } from "../connections/relations.ts";
 
 /** Paths such as `customer.contacts[0].phone`, which lead from a table along its foreign keys to a column. */
 

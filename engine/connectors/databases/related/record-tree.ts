@@ -7,8 +7,8 @@ import type { Mapped } from "../values/mapping.ts";
 import type { PathPart } from "./paths.ts";
 import { findLink, LEGACY_ID } from "./paths.ts";
 import type { Given, PlannedPath, PlannedPaths, RelatedSettings } from "./related-settings.ts";
-import type { ForeignKey, RelatedTable, Relations } from "./relations.ts";
-import { referredColumns } from "./relations.ts";
+import type { ForeignKey, RelatedTable, Relations } from "../connections/relations.ts";
+import { referredColumns } from "../connections/relations.ts";
 
 /** One of the records that a row makes or refers to. */
 export interface RecordNode {

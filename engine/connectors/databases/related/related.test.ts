@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { onDatabases, testDatabase } from "../../../testing/databases.ts";
 import { Database } from "../connections/database.ts";
 import { listPaths, pathForField } from "./paths.ts";
-import { Relations } from "./relations.ts";
+import { Relations } from "../connections/relations.ts";
 
 const ids = {
   sqlite: "INTEGER PRIMARY KEY",

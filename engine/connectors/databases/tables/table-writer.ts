@@ -4,6 +4,7 @@ import type { Reject } from "../../../data/value.ts";
 import type { Awaitable, PlanContext, Routed, Runner, StepRun } from "../../../sdk/step.ts";
 import type { TableDescription } from "../connections/catalog.ts";
 import { findColumn } from "../connections/catalog.ts";
+import { parentsOf } from "../connections/relations.ts";
 import type { RowWorker } from "../sessions/row-worker.ts";
 import { mayBeSameTable } from "../sessions/table-writes.ts";
 import { plannedTables } from "../sessions/turns.ts";
@@ -173,6 +174,7 @@ export async function openTableWriter(
   start: (table: TableDescription) => Awaitable<TableWriter>,
 ): Promise<Runner> {
   const fit = await TableFit.open(writing, context, run);
+  run.refersTo?.(() => writing.worker.session.use((database) => parentsOf(database, writing.settings.table)));
   async function startWriting() {
     await run.afterDeletes?.();
     return start(fit.table);

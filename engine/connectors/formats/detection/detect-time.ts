@@ -35,7 +35,10 @@ const spellings = days.map(([day, mask]) => ({ pattern: new RegExp(`^${WEEKDAY}$
 
 const MOST_SPELLINGS = 8;
 /** Most files spell times so, and need no mask for it. */
-const ISO = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?:[T ]\d\d:\d\d:\d\d)?$/;
+const ISO_DAY = "\\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\\d|3[01])";
+const ISO_CLOCK = "[T ]\\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,6}0{0,3})?";
+const ISO = new RegExp(`^${ISO_DAY}(?:${ISO_CLOCK})?$`);
+const ISO_INSTANT = new RegExp(`^${ISO_DAY}${ISO_CLOCK}(?:Z|[+-]\\d\\d(?::?\\d\\d)?)$`);
 
 /** No name means one month in one of these and another month in another. */
 const LANGUAGES = ["en", "de", "fr", "es", "pt", "it", "nl", "sv", "da", "nb", "pl", "ru"];
@@ -98,6 +101,7 @@ export function detectTime(values: readonly string[], chosen?: Order): Readings 
   if (values.every((value) => ISO.test(value))) {
     return { habit, readings: { any: { type: values.every((value) => value.length === 10) ? "date" : "datetime" } } };
   }
+  if (values.every((value) => ISO_INSTANT.test(value))) return { habit, readings: { any: { type: "instant" } } };
   const parsed: NonNullable<ReturnType<typeof parse>>[] = [];
   for (const value of values) {
     const found = parse(value);

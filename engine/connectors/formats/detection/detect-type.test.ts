@@ -106,3 +106,12 @@ test("no month's name is taken for another month in another language", () => {
       expect(read([`1 ${name} 2024`]), name).toEqual(["date", `2024-${String(index + 1).padStart(2, "0")}-01`]);
   }
 });
+
+test.each([
+  ["2026-12-29T09:30:00Z", "2026-12-29T09:31:00.123Z"],
+  ["2026-12-29T09:30:00.120+0200", "2026-12-29T09:31:00Z"],
+  ["2026-12-29 09:30:00.120", "2026-12-29T09:31:00"],
+])("a field detected from %s also reads %s", (seen, later) => {
+  const [field] = detectFields(["x"], [[seen]]).fields;
+  expect(toJson(valueConverter({ name: "x", type: "text" }, field, defaultConventions)(later), field)).toBe(later);
+});

@@ -13,7 +13,7 @@ import { nodesOf, recordTree } from "../../../connectors/databases/related/recor
 import { RelatedLoader } from "../../../connectors/databases/related/related-loader.ts";
 import type { RelatedSettings } from "../../../connectors/databases/related/related-settings.ts";
 import { planPaths, relatedSettings } from "../../../connectors/databases/related/related-settings.ts";
-import { Relations } from "../../../connectors/databases/related/relations.ts";
+import { Relations } from "../../../connectors/databases/connections/relations.ts";
 import { Faults, pick, RowWorker } from "../../../connectors/databases/sessions/row-worker.ts";
 import type { Session } from "../../../connectors/databases/sessions/session.ts";
 import { tableWrite } from "../../../connectors/databases/sessions/table-writes.ts";

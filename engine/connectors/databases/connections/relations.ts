@@ -1,7 +1,7 @@
 import { sameName } from "../../../../shared/names.ts";
-import type { TableColumn, TableDescription } from "../connections/catalog.ts";
-import { columnNamed, demandTable } from "../connections/catalog.ts";
-import type { Database } from "../connections/database.ts";
+import type { TableColumn, TableDescription } from "./catalog.ts";
+import { columnNamed, demandTable, describeTable } from "./catalog.ts";
+import type { Database } from "./database.ts";
 import { joinName } from "../drivers/sql-text.ts";
 
 type TableName = Pick<TableDescription, "schema" | "name">;
@@ -88,4 +88,11 @@ export class Relations {
     // A table may declare one key twice.
     return [...new Map(Array.from(keys.values(), (key) => [JSON.stringify(key), key])).values()];
   }
+}
+
+/** The tables that a table refers to. None if it is missing, or if the database's foreign keys cannot be read. */
+export async function parentsOf(database: Database, reference: string): Promise<string[]> {
+  if (!database.dialect.catalog.relations || !(await describeTable(database, reference))) return [];
+  const { outgoing } = await new Relations(database).table(reference);
+  return outgoing.map(({ parent }) => joinName(parent.schema, parent.name));
 }
