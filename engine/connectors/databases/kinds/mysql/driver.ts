@@ -63,7 +63,8 @@ const socketOf = (connection: Mysql.Connection) => (connection as unknown as { s
 /** A server goes on with a statement after its socket has closed, and holds its locks meanwhile. */
 async function kill(thread: number, options: DriverOptions): Promise<void> {
   const other = await openConnection(options);
-  other.query({ sql: `KILL ${thread}`, timeout: CONNECT_SECONDS * 1000 }, () => other.destroy());
+  await new Promise((resolve) => other.query({ sql: `KILL ${thread}`, timeout: CONNECT_SECONDS * 1000 }, resolve));
+  other.destroy();
 }
 
 function loadStatement({ table, targets, columns }: Load): string {
@@ -290,11 +291,13 @@ export async function connect(options: DriverOptions): Promise<Driver> {
       }
     },
     async close(busy) {
+      const mustKill = busy && !lost;
       if (!busy && !lost) await new Promise((resolve) => connection.end(resolve));
-      else if (!lost) kill(connection.threadId, options).catch(() => {});
       lose(new Error("The connection was closed"));
       connection.destroy();
       socketOf(connection).destroy();
+      // It is waited for, as the process may end next.
+      if (mustKill) await kill(connection.threadId, options).catch(() => {});
     },
   };
 }
