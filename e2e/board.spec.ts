@@ -60,18 +60,26 @@ test("an operator runs, mends, retries and stops on the board, and a viewer sees
 
   await page.getByRole("tab", { name: "Errors" }).click();
   const panel = page.getByRole("tabpanel", { name: "Errors" });
-  async function mend(text, field, value) {
+  async function edit(text, field, value) {
     await expect(button(page, "Retry rows")).toBeVisible();
     await panel.getByRole("gridcell", { name: text }).dblclick();
     await page.getByLabel(`Value of ${field}`).fill(value);
     await inDialog("Apply");
+  }
+  async function mend(text, field, value) {
+    await edit(text, field, value);
     await expect(panel.getByRole("gridcell", { name: text })).toBeHidden();
   }
   await mend("1.204,50", "price", "1204.50");
   await mend("7,25", "price", "7.25");
   await panel.getByRole("button", { name: /day is not in the calendar/ }).click();
-  await mend("2024-02-30", "day", "2024-02-29");
+  // The last edit reaches the server only after Retry rows is pressed.
+  let release;
+  const pressed = new Promise((resolve) => (release = resolve));
+  await page.route("**/board/editRejectedRow", (route) => pressed.then(() => route.continue()));
+  await edit("2024-02-30", "day", "2024-02-29");
   await button(page, "Retry rows").click();
+  release();
   await expect(page.getByRole("status")).toHaveText("Finished");
   expect(loadedOrders(designer)).toEqual(wholeOrders);
 

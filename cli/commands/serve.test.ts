@@ -108,3 +108,15 @@ test("samovar run sends the project's alerts, unless it is told not to", async (
     },
   ]);
 });
+
+test.skipIf(process.platform === "win32")("a run that the command line has finished is not resumed", async () => {
+  const home = scratch();
+  const load = { ...shell("echo row >> loaded"), checkpoint: true };
+  const folder = scratch({ "a.job.yaml": jobOf({}, load, shell("test -e go")) });
+  const server = await serve(folder, home);
+  const { id } = await server.run("a.job.yaml");
+  writeFiles(folder, { go: "" });
+  await samovar(home, "run", join(folder, "a.job.yaml"));
+  expect((await server.call(`POST /api/runs/${id}/resume`)).body.error).toContain("has finished its work");
+  expect(linesOf(folder, "loaded")).toEqual(["row"]);
+});

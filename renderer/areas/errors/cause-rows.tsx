@@ -12,7 +12,7 @@ import { saveAsTest } from "../tests/record-test.ts";
 import { Badge, Button, IconButton, toastError } from "../../controls/basics/index.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import { failedParts } from "./failed-parts.ts";
-import { causesChanged } from "./use-causes.ts";
+import { saveEdit } from "./use-causes.ts";
 import { onBoard } from "../../server.ts";
 
 function gridRow(row: RejectedRow, { fields, retrying }: OpenCause): GridRow {
@@ -93,7 +93,6 @@ export function CauseRows({ cause, step, editable }: CauseRowsProps) {
   async function edit(at: number, column: number, text: string | null) {
     const [row] = await host.rejectedRows(run, id, at, 1);
     await host.editRejectedRow(run, row.id, column, text);
-    causesChanged();
   }
   return (
     <>
@@ -105,7 +104,7 @@ export function CauseRows({ cause, step, editable }: CauseRowsProps) {
         showSource
         revealColumn={cause.field === undefined ? undefined : findField(fields, cause.field)}
         onSelectRow={setIndex}
-        onEdit={editable ? (...change) => void edit(...change).catch(toastError) : undefined}
+        onEdit={editable ? (...change) => void saveEdit(() => edit(...change)).catch(toastError) : undefined}
       />
       {chosen && <RowDetails cause={cause} step={step ?? cause.step} row={chosen} />}
     </>

@@ -13,10 +13,23 @@ export const causesChanged = () => useChanges.setState((count) => count + 1);
 
 onHostEvent("rejectsChanged", causesChanged);
 
+const unsavedEdits = new Set<Promise<void>>();
+
+/** Saves an edit of a row after the earlier ones, so that the last value of a cell stays. */
+export async function saveEdit(save: () => Promise<void>): Promise<void> {
+  const saving = Promise.allSettled(unsavedEdits).then(save);
+  unsavedEdits.add(saving);
+  await saving.finally(() => unsavedEdits.delete(saving));
+  causesChanged();
+}
+
 /** No event tells of what another program does, so an action first checks that the rows are still as they are shown. */
 export async function demandAsShown(shown: OpenCause): Promise<void> {
+  const hasOwnEdits = unsavedEdits.size > 0;
+  while (unsavedEdits.size > 0) await Promise.all(unsavedEdits);
   const stored = (await host.rejectCauses(shown.run)).find(({ run, id }) => run === shown.run && id === shown.id);
-  if (JSON.stringify(stored) === JSON.stringify(shown)) return;
+  const expected = hasOwnEdits ? { ...shown, edits: stored?.edits } : shown;
+  if (JSON.stringify(stored) === JSON.stringify(expected)) return;
   causesChanged();
   throw new Error("Another window or program has changed these rows, so nothing was done. Look at them, and try again");
 }

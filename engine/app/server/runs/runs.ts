@@ -1,9 +1,11 @@
+import { join } from "node:path";
 import type { Caller, RunFilter, ServerRun } from "../../../../shared/server-api.ts";
 import { hasEnded, mayActAs } from "../../../../shared/server-api.ts";
 import { fillVariables } from "../../../../shared/variables.ts";
 import { messageOf } from "../../../base/errors.ts";
 import { storableInputs } from "../../../sdk/environment/stored-inputs.ts";
 import { newRunId } from "../../../storage/history/folder.ts";
+import { runStore } from "../../../storage/history/store.ts";
 import type { SqlValue } from "../../../storage/server/sql.ts";
 import type { ServerStore, StoredInputs, StoredRun } from "../../../storage/server/store.ts";
 import { checkEnvironment, plainPath } from "../../schedules/check.ts";
@@ -203,6 +205,13 @@ export class Runs {
         `Run ${other.id} has the same values and ${state}, so resuming this one could load its rows twice. To run the flow again, start a new run or a backfill`,
       );
     }
+    // The designer and the command line may share the server's checkpoints.
+    if (!this.#queue.isLocal) return;
+    const first = (await runStore.readIfKept(run.id))?.resumedFrom ?? run.id;
+    const history = await runStore.list(join(this.#project.repository.root, run.flow));
+    const finisher = history.find(({ state, resumedFrom }) => state === "success" && resumedFrom === first);
+    if (finisher)
+      throw new Refusal(409, `Run ${finisher.id} went on from this run's checkpoint, and has finished its work`);
   }
 
   /** Equal for runs of one flow with the same parameters and environment. */
