@@ -102,6 +102,13 @@ export default {
     const connection = node.text("connectionWrite");
     if (node.text("connectionRead") !== connection) context.differs(`It also looks keys up through ${connection}`);
     if (node.text("fields/return/creation_method") === "none") context.unsupported("It makes no keys");
-    return { type: "surrogate-key", settings: { ...combinationOf(node), connection } };
+    if (node.text("fields/return/name"))
+      return { type: "surrogate-key", settings: { ...combinationOf(node), connection } };
+    context.differs("It names no key column, so it only inserts the combinations that are new");
+    node.ignore("fields/return");
+    const columns = node.all("fields/key").map(pairOf);
+    const keys = columns.map((pair) => ({ ...pair, comparison: "same" }));
+    const settings = { ...writingOf(node), connection, keys, columns, onlyInsert: true, similarKeys: "same" };
+    return { type: "insert-update", settings };
   },
 } satisfies Mappings;

@@ -30,10 +30,17 @@ test("a field that names the table takes the place of the step's own", async () 
 });
 
 test("a combination lookup with two connections uses the one that it writes to", async () => {
+  const key = "<key><name>status</name><lookup>id</lookup></key>";
   const tags = { connection: "", connectionRead: "replica", connectionWrite: "main" };
-  expect(await settingsOf("ConcurrentSafeCombinationLookup", tags)).toMatchObject({
+  const mapped = (fields) => settingsOf("ConcurrentSafeCombinationLookup", { ...tags, fields });
+  expect(await mapped(`${key}<return><name>own</name></return>`)).toMatchObject({
     connection: "main",
-    table: "shop.sales",
+    keyColumn: "own",
+  });
+  expect(await mapped(key)).toMatchObject({
+    connection: "main",
+    onlyInsert: true,
+    columns: [{ field: "status", column: "id" }],
   });
 });
 
