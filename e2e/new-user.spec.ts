@@ -132,7 +132,9 @@ test("a job is drawn with a failure branch, and its settings and parameters are 
   await box("Text").fill("${IN} did not arrive");
 
   await designer.command("Flow settings");
+  await box("Parameters 1: Name").click();
   await box("Parameters 1: Name").fill("SOURCE");
+  await expect(box("Parameters 1: Name")).toHaveValue("SOURCE");
   await button(page, "Checkpoints").click();
   await box("Most attempts").fill("3");
   expect(await draw.saved("a.job.yaml")).toMatchObject({

@@ -1,6 +1,7 @@
 import type { RecordPath } from "../../../../shared/api/design.ts";
 import { sameName } from "../../../../shared/names.ts";
 import type { ForeignKey, RelatedTable, Relations } from "../connections/relations.ts";
+import { referredColumns } from "../connections/relations.ts";
 
 /** Paths such as `customer.contacts[0].phone`, which lead from a table along its foreign keys to a column. */
 
@@ -97,19 +98,35 @@ interface Place {
   links: Link[];
 }
 
+export interface OfferedPath extends RecordPath {
+  /** For a column that holds another record's generated id, which no old system knows: the way by its legacy id. */
+  byLegacyId?: string;
+}
+
+async function wayByLegacyId(relations: Relations, { path, table }: Place, column: string) {
+  const key = table.outgoing.find(({ columns }) => sameName(columns.join(), column));
+  if (!key || !referredColumns(key, await relations.table(key.parent))[0]?.generated) return undefined;
+  return `${path}.${partFor(table, { key, to: "parent" })}.${LEGACY_ID}`;
+}
+
 /** The paths that start at a table, with the index 0 for each child. */
-export async function listPaths(relations: Relations, reference: string): Promise<RecordPath[]> {
+export async function listPaths(relations: Relations, reference: string): Promise<OfferedPath[]> {
   const root = await relations.table(reference);
-  const paths: RecordPath[] = [];
+  const paths: OfferedPath[] = [];
   const places: Place[] = [{ path: spelt(root.name), table: root, links: [] }];
-  for (const { path, table, links } of places) {
+  for (const place of places) {
+    const { path, table, links } = place;
     if (paths.length >= MOST_PATHS) break;
     const last = links.at(-1);
     const isFound = last?.to === "parent";
     const filled = last?.to === "child" ? last.key.columns : [];
     for (const { name, declared, generated } of table.columns) {
       if (generated || filled.some((column) => sameName(column, name))) continue;
-      paths.push({ path: `${path}.${spelt(name)}`, detail: isFound ? `look up in ${table.name}` : declared });
+      paths.push({
+        path: `${path}.${spelt(name)}`,
+        detail: isFound ? `look up in ${table.name}` : declared,
+        byLegacyId: isFound ? undefined : await wayByLegacyId(relations, place, name),
+      });
     }
     if (last && table.primaryKey.length > 0) {
       const detail = isFound ? "look up by legacy id" : "log its legacy id";
@@ -135,8 +152,8 @@ const letters = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, 
  * The path that a field's name suggests: that of its column, or of a table and its column. A number at the end of the
  * name, as in `phone2`, counts children from 1.
  */
-export function pathForField(field: string, paths: RecordPath[]): string | undefined {
-  function find(name: string, among: RecordPath[]) {
+export function pathForField(field: string, paths: OfferedPath[]): string | undefined {
+  function find(name: string, among: OfferedPath[]) {
     const endsWith = (count: number) =>
       among.filter(
         ({ path }) =>
@@ -147,10 +164,9 @@ export function pathForField(field: string, paths: RecordPath[]): string | undef
               .join(""),
           ) === name,
       );
-    const [first, second] = [...endsWith(2), ...endsWith(1)]
-      .map(({ path }) => path)
-      .toSorted((a, b) => parsePath(a).length - parsePath(b).length);
-    return second && parsePath(second).length === parsePath(first).length ? undefined : first;
+    const depth = ({ path }: OfferedPath) => parsePath(path).length;
+    const [first, second] = [...endsWith(2), ...endsWith(1)].toSorted((a, b) => depth(a) - depth(b));
+    return !first || (second && depth(second) === depth(first)) ? undefined : (first.byLegacyId ?? first.path);
   }
   const [, stem, number] = /^(.+?)([1-9]\d?)$/.exec(letters(field)) ?? [];
   const children = paths.filter(({ path }) => path.includes("[0]"));
