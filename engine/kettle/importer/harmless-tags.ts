@@ -41,7 +41,7 @@ export const withoutEffect: TagList = {
   "ScriptValueMod ScriptValue": "optimizationLevel languageVersion",
   SelectValues: "fields/meta/storage_type",
   Sequence: "use_counter",
-  StreamLookup: "input_sorted preserve_memory sorted_list integer_pair lookup/value/type",
+  StreamLookup: "input_sorted preserve_memory sorted_list integer_pair",
   TableInput: "row-meta cached_row_meta_active",
   "TextFileInput TextFileInput2 OldTextFileInput": "format enclosure_breaks",
   UniqueRowsByHashSet: "store_values",

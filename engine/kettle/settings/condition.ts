@@ -23,20 +23,19 @@ function constantOf(value: XmlNode | undefined): string {
   return `to_${type}(${quoteText(text.trim())})`;
 }
 
-/** By type, the masks that spell a constant as no mask does, and the constants that no type of field rounds. */
-const maskedConstants: Record<string, { plain: RegExp; whole: RegExp }> = {
-  integer: { plain: /^#*0?(;-#*0?)?$/, whole: /^-?\d+$/ },
-  float: { plain: /^#*0\.0#*(;|$)/, whole: /^-?\d+\.0$/ },
-  datetime: { plain: /^yyyy\/MM\/dd HH:mm:ss\.S+$/, whole: / 00:00:00\.0+$/ },
+/** By type, the masks that spell a constant as no mask does. */
+const plainMasks: Record<string, RegExp | undefined> = {
+  integer: /^#*0?(;-#*0?)?$/,
+  float: /^#*0\.0#*(;|$)/,
+  decimal: /^#*0\.0#*(;|$)/,
+  datetime: /^yyyy\/MM\/dd HH:mm:ss\.S+$/,
 };
 
-/** Kettle compares a text field with the constant as the constant's own mask spells it. */
-function comparedWith(field: string, constant: string, value: XmlNode | undefined): string {
-  const kind = maskedConstants[fieldType(value?.text("type")) ?? "text"];
+/** The mask of a number or a date, if it changes how that is spelt. */
+function maskOf(value: XmlNode | undefined): string | undefined {
+  const plain = plainMasks[fieldType(value?.text("type")) ?? "text"];
   const mask = value?.text("mask");
-  if (!kind || !mask || constant === "null" || kind.plain.test(mask)) return constant;
-  const isWhole = kind.whole.test(value?.text("text")?.trim() ?? "");
-  return isWhole ? call("to_type_of", field, constant, quoteText(mask)).text : constant;
+  return plain && mask && !plain.test(mask) ? quoteText(mask) : undefined;
 }
 
 /** In Kettle null is the smallest value, and equals null. */
@@ -75,12 +74,14 @@ function simple(node: XmlNode, context: MappingContext): Code {
   const other = node.text("rightvalue");
   const right = other === undefined ? constantOf(node.child("value")) : quoteField(other);
   const text = other === undefined ? (node.text("value/text") ?? "") : undefined;
-  const compared = other === undefined ? comparedWith(left, right, node.child("value")) : right;
+  // Kettle compares a text field with the constant as the constant's own mask spells it.
+  const mask = other === undefined && right !== "null" ? maskOf(node.child("value")) : undefined;
+  const compared = mask ? call("spelt_for", left, right, mask).text : right;
   if (test === "=" || test === "<>") return infix(left, test, compared);
   if (/^[<>]=?$/.test(test)) return ordering(left, test, compared, other !== undefined);
   if (test === "IS NULL" || test === "IS NOT NULL" || test === "NULL" || test === "NOT NULL")
     return infix(left, test.includes("NOT") ? "is not" : "is", "null");
-  if (test === "IN LIST") return listed(left, right, text);
+  if (test === "IN LIST") return mask ? infix(left, "=", compared) : listed(left, right, text);
   if (test === "LIKE") return like(left, right, text);
   if (!(test in textTests)) context.unsupported(`The condition "${test}" is not known`);
   return call(textTests[test], left, right);

@@ -1,5 +1,6 @@
 import { conditionToExpression, isEmptyCondition } from "../settings/condition.ts";
 import type { MappedStep, MappingContext, Mappings } from "../mapping/mapping.ts";
+import { fieldType } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 
 const kinds: Record<string, string | undefined> = {
@@ -10,6 +11,27 @@ const kinds: Record<string, string | undefined> = {
 };
 
 const matching = { nullsMatch: true, convertKeys: true };
+
+/**
+ * Stream lookup reads a default as the type beside it. A number that it cannot read is null, and so is a date, which it
+ * takes only as `12/31/99 11:59 PM`. Any Boolean but `true` and `Y` is false, even an empty one.
+ */
+function lookupDefault(value: XmlNode): string | undefined {
+  const text = value.text("default") ?? "";
+  switch (fieldType(value.text("type"))) {
+    case "boolean":
+      return /^(true|y)$/i.test(text) ? "Y" : "N";
+    case "integer":
+      return /^[+-]?\d+$/.exec(text)?.[0];
+    case "float":
+    case "decimal":
+      return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.exec(text.trim())?.[0];
+    case "datetime":
+      return /^\d+\/\d+\/\d+,? \d+:\d+ [AP]M/i.exec(text)?.[0];
+    default:
+      return value.text("default");
+  }
+}
 
 const rightInputs = (steps: string[]) =>
   Object.fromEntries(steps.map((step, index) => [step, index === 0 ? "right" : `right ${index + 1}`]));
@@ -63,7 +85,7 @@ export default {
       values: node.all("lookup/value").map((value) => ({
         field: value.text("name"),
         name: value.text("rename") === value.text("name") ? undefined : value.text("rename"),
-        default: value.text("default"),
+        default: lookupDefault(value),
       })),
       repeats: "last",
       ...matching,

@@ -114,6 +114,28 @@ test.each([
   expect(await run(type, body, ["A", "B"])).toBe(expected);
 });
 
+test.each([
+  ["Integer", "none", "-"],
+  ["Integer", "1.5", "-"],
+  ["Integer", "-1", "-1"],
+  ["Number", "n/a", "-"],
+  ["Number", " 7 ", "7"],
+  ["Date", "1900-01-01", "-"],
+])("Stream lookup reads the %s default '%s' as %s", async (type, text, expected) => {
+  const body = lookup.replace(tags({ default: "0" }), tags({ default: text, type }));
+  expect(await run("StreamLookup", tags({ from: "B" }) + body, ["A", "B"])).toContain(`b,1,${expected}`);
+});
+
+test.each([
+  ["k", "&lt;", "Number", "1.5", "'a'0.0", "-,8 A,2 a,5"],
+  ["k", "&lt;", "Date", "2024/03/09 10:30:00.000", "'a'HH", "-,8 A,2 a,5"],
+  ["v", "&lt;", "Number", "2.4", "0", "A,2 b,1"],
+  ["v", "IN LIST", "Integer", "5", "#", "a,5"],
+])("Filter rows on %s %s the %s %s with the mask %s", async (leftvalue, test, type, text, mask, expected) => {
+  const condition = tags({ leftvalue, function: test, value: tags({ type, text, mask, isnull: "N" }) });
+  expect(await run("FilterRows", tags({ compare: tags({ condition }) }))).toBe(expected);
+});
+
 test("options that cannot be carried over are reported", async () => {
   expect(await run("GroupBy", aggregate("MODE"))).toContain('the aggregate "MODE"');
 });

@@ -105,4 +105,11 @@ export default {
       return { ...fieldOf(model), evaluate, constant };
     },
   },
+  spelt_for: {
+    takes: { model: "any", value: "any", mask: "text" },
+    help: "A value to compare with another: as text by the mask if the other is text, and otherwise as it is.",
+    example: ["spelt_for('1.50', 1.5, '0.00')", "1.50"],
+    compile: ([model, value, mask], scope) =>
+      model.type === "text" ? conversion("text").compile([value, mask], scope) : value,
+  },
 } satisfies Functions;
