@@ -1,3 +1,4 @@
+import type { ParentFirst } from "../planning/parent-order.ts";
 import type { RowSource } from "../../../shared/run.ts";
 import type { Logger } from "../../base/logger.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
@@ -14,7 +15,7 @@ export interface Load {
   rowsBefore(step: string): number;
   startOf(source: string): SourceStart | undefined;
   /** Sources are read one after another. These two do nothing for other steps. */
-  awaitTurn(step: string): Promise<void>;
+  awaitTurn(step: string, parentsFirst: () => Promise<ParentFirst[]>): Promise<void>;
   sourceEnded(step: string): void;
   /** Sends a marker down the hops, and ends once the outputs have committed there. */
   reach(source: string, progress: Progress): Promise<void>;

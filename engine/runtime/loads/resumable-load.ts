@@ -2,9 +2,10 @@ import type { Flow } from "../../../shared/flow.ts";
 import { counted } from "../../../shared/run-words.ts";
 import { takePlannedTurns } from "../../connectors/databases/sessions/turns.ts";
 import type { Progress, SourceStart } from "../../sdk/markers.ts";
+import type { ParentFirst } from "../planning/parent-order.ts";
 import type { FlowPlan } from "../planning/plan.ts";
 import type { LoadShape } from "../planning/resumability.ts";
-import { loadShapeOf } from "../planning/resumability.ts";
+import { loadShapeOf, sourcesInOrder } from "../planning/resumability.ts";
 import type { LoadRun, KeptRecord, Load, RecordedLoad } from "./load.ts";
 import type { Sleepers } from "../steps/scheduler.ts";
 import { identifyLoad } from "./identity.ts";
@@ -33,6 +34,8 @@ class ResumableLoad implements Load, RecordedLoad {
   #ahead: { places: OpenPlace[]; record: LoadRecord } | undefined;
   /** Set if the load had ended: the runs that stored its records. One of them may be about to remove them. */
   readonly #endedBy: string[] | undefined;
+  /** The sources in the order that they are read. */
+  #turns: string[] | undefined;
   readonly #endedSources = new Set<string>();
   readonly #finished = new Set<string>();
   /** The steps that the marker has yet to pass. */
@@ -81,8 +84,15 @@ class ResumableLoad implements Load, RecordedLoad {
     };
   }
 
-  async awaitTurn(step: string): Promise<void> {
-    const earlier = this.#shape.sources.slice(0, Math.max(0, this.#shape.sources.indexOf(step)));
+  async awaitTurn(step: string, parentsFirst: () => Promise<ParentFirst[]>): Promise<void> {
+    const { sources } = this.#shape;
+    if (sources.length < 2 || !sources.includes(step)) return;
+    const orders = await parentsFirst();
+    const { sources: progress } = this.#ahead?.record ?? this.#first;
+    // A source that is under way goes on, even if the foreign keys have changed since.
+    const isBegun = (name: string) => Number(Object.hasOwn(progress, name));
+    this.#turns ??= sourcesInOrder(this.#shape, orders).toSorted((one, other) => isBegun(other) - isBegun(one));
+    const earlier = this.#turns.slice(0, this.#turns.indexOf(step));
     await this.#run.scheduler.until(() => earlier.every((name) => this.#endedSources.has(name)), this.#sleepers);
   }
 

@@ -6,13 +6,14 @@ import type { MarkedWriting } from "../../sdk/markers.ts";
 import type { StepPlan } from "../../sdk/step.ts";
 import type { Link } from "./graph.ts";
 import { deletesFirst } from "./delete-order.ts";
+import type { ParentFirst } from "./parent-order.ts";
 import type { FlowPlan, PlannedStep } from "./plan.ts";
 
 /** How the steps of a resumable flow take part in its load. */
 export interface LoadShape {
   /** The steps that markers pass. The others only fill side inputs, and every run reads those whole. */
   marked: Set<string>;
-  /** They are read one after another, in this order. */
+  /** They are read one after another: see `sourcesInOrder`. */
   sources: string[];
   /** By step, the transaction or file that it writes in. */
   writers: Map<string, string>;
@@ -63,6 +64,17 @@ export function loadShapeOf({ steps }: FlowPlan): LoadShape {
   const commitOrder = inFlowOrder([...new Set(writers.values())], before);
   const goesByPositions = sources.some((name) => positionOf(steps.get(name)!.plan)?.movesAtMarkers);
   return { marked, sources, writers, links, commitOrder, goesByPositions };
+}
+
+/** By name, except that the sources of a table come before those of the tables that refer to it. */
+export function sourcesInOrder({ sources, links }: LoadShape, parentsFirst: ParentFirst[]): string[] {
+  const sourcesOf = (step: string) => sources.filter((name) => reachable(links, step, "upstream").has(name));
+  const before = parentsFirst.flatMap((pair) => {
+    const first = sourcesOf(pair.from);
+    const later = sourcesOf(pair.to).filter((name) => !first.includes(name));
+    return first.flatMap((from) => later.map((to) => ({ from, to })));
+  });
+  return [...new Set([...inFlowOrder(sources, before), ...sources])];
 }
 
 function whyNot(

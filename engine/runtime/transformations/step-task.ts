@@ -63,6 +63,8 @@ export class StepTask {
   readonly #waiting = new Stopwatch();
   readonly #pace = new Pace();
   #isReadyToWrite = false;
+  #knowsParents = false;
+  #markersPassed = 0;
 
   constructor(planned: PlannedStep, plan: StepPlan, execution: Execution) {
     this.planned = planned;
@@ -136,12 +138,16 @@ export class StepTask {
     try {
       if (this.state === "idle") await this.start();
       await this.#gather();
-      await this.#afterParents();
-      await this.execution.load?.awaitTurn(this.name);
+      await this.#findParentsFirst();
+      this.#knowsParents = true;
+      scheduler.wake(this.watchers);
+      await this.execution.load?.awaitTurn(this.name, () => this.#allParentsFirst());
       await this.read();
       this.execution.load?.sourceEnded(this.name);
-      do await this.#process();
-      while (await this.#passMarker());
+      do {
+        await this.#afterParents();
+        await this.#process();
+      } while (await this.#passMarker());
       for (const instance of this.instances) await this.finish(instance);
       this.router.checkLimits("finally");
       this.checkRows();
@@ -169,10 +175,8 @@ export class StepTask {
       if (writer === this.name) await this.#waitFor(deleter, hasFinished);
   }
 
-  /** Left to timing, a row could reach its table before the row that its foreign key refers to. */
-  async #afterParents(): Promise<void> {
-    // In a resumable load, no step finishes before all have passed each marker.
-    if (!this.findParents || this.plan.tableRows !== "inserts" || this.execution.load) return;
+  async #findParentsFirst(): Promise<void> {
+    if (!this.findParents || this.plan.tableRows !== "inserts") return;
     // Its old rows must go before the parent's can.
     if (tableOf(this.planned)?.how === "empties" && !this.#isReadyToWrite) return;
     const tasks = [...this.execution.tasks.values()];
@@ -181,7 +185,21 @@ export class StepTask {
     const parents = await this.findParents();
     const settled = tasks.flatMap((task) => task.#parentsFirst);
     this.#parentsFirst = parentsFirst(this.planned, parents, steps, settled);
-    for (const { from } of this.#parentsFirst) await this.#waitFor(from, hasFinished);
+  }
+
+  /**
+   * Left to timing, a row could reach its table before the row that its foreign key refers to. In a resumable load, the
+   * parents' rows up to the next marker go first.
+   */
+  async #afterParents(): Promise<void> {
+    const isAhead = (parent: StepTask) => hasFinished(parent) || parent.#markersPassed > this.#markersPassed;
+    for (const { from } of this.#parentsFirst) await this.#waitFor(from, isAhead);
+  }
+
+  async #allParentsFirst(): Promise<ParentFirst[]> {
+    const writers = [...this.execution.tasks.values()].filter(({ plan }) => plan.tableRows === "inserts");
+    for (const { name } of writers) await this.#waitFor(name, (writer) => writer.#knowsParents);
+    return writers.flatMap((writer) => writer.#parentsFirst);
   }
 
   #deletesFirst(): DeleteFirst[] {
@@ -247,6 +265,8 @@ export class StepTask {
         instance,
       );
     for (const queue of this.router.queues) queue.mark();
+    this.#markersPassed++;
+    this.execution.scheduler.wake(this.watchers);
     this.execution.load!.passed(this.name);
     return true;
   }
