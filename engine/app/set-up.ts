@@ -12,6 +12,7 @@ export function setUpEngine(): void {
   serverFiles.provide(remoteFileSystem);
   flowSource.provide({
     load: async (file) => (await import("./flows/load-flow.ts")).loadFlow(file),
+    afterMoves: async (file, moves) => (await import("./flows/after-moves.ts")).flowAfterMoves(file, moves),
     format: async (flow) => (await import("../storage/repositories/flow-file.ts")).formatFlow(flow),
     findCalled: async (caller, path) =>
       (await import("../storage/repositories/called-flow.ts")).findChild(caller, path),

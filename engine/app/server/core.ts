@@ -44,7 +44,7 @@ export type Core = Awaited<ReturnType<typeof openCore>>;
 export async function openCore(options: CoreOptions) {
   const { root, store, secrets, address, say } = options;
   const versions = new Versions(store, root);
-  const project = new ServedProject(root, versions, say);
+  const project = new ServedProject(root, store, versions, say);
   await project.refresh();
   const current = () => ({ folder: project.repository.folder, settings: project.settings });
   const secretsNow = () => readSecrets(project.repository.folder, secrets);

@@ -13,6 +13,8 @@ export interface FlowSource {
   load(file: string): Promise<OpenedFlow>;
   /** The file that a flow means by the path of another, as written in its settings. */
   findCalled(caller: Environment, path: string): Promise<string>;
+  /** A flow with the paths that it would hold if flows were moved. `moves` maps their files to the new ones. */
+  afterMoves(file: string, moves: Map<string, string>): Promise<Flow>;
   /** The text of a flow's file. */
   format(flow: Flow): Promise<string>;
 }

@@ -3,6 +3,7 @@ import { sep } from "node:path";
 import { statOf } from "../../base/system/paths.ts";
 import type { Fingerprint } from "../../runtime/jobs/branch.ts";
 import { fingerprint, storedFlow } from "../../runtime/jobs/checkpoints/fingerprint.ts";
+import { flowSource } from "../../runtime/planning/flow-source.ts";
 import { flowFiles } from "../identity/flow-identity.ts";
 import { locate } from "../repositories/locate.ts";
 import type { Checkpoint } from "./checkpoint.ts";
@@ -48,6 +49,25 @@ async function withPresentFingerprints(checkpoint: Checkpoint, chosen: Fingerpri
     hasKeys(value, "file", "hash", "variables") ? (present.get(keyOf(value as Fingerprint)) ?? value) : value,
   );
   return { ...checkpoint, job };
+}
+
+/**
+ * As `withPresentPaths`. A move that was made on another machine has also rewritten the paths in flows. One that would be
+ * as it was if that move were undone has not changed.
+ */
+export async function afterMoves(stored: Checkpoint, folder: string): Promise<Checkpoint> {
+  const checkpoint = withPresentPaths(stored, folder);
+  const places = checkpoint.flows.map(({ file }, index) => [file, stored.flows[index].file] as const);
+  const back = new Map(places.filter(([now, before]) => now !== before));
+  if (back.size === 0) return checkpoint;
+  const source = flowSource.get();
+  const unchanged: Fingerprint[] = [];
+  for (const each of checkpoint.job.done) {
+    // One that does not open counts as changed.
+    const flow = await source.afterMoves(each.file, back).catch(() => undefined);
+    if (flow && (await fingerprint(flow, each.file, each.entry)).hash === each.hash) unchanged.push(each);
+  }
+  return withPresentFingerprints(checkpoint, unchanged);
 }
 
 /** An upgrade may add settings to a flow as it is read. One whose file is older than the checkpoint has not changed. */

@@ -15,7 +15,7 @@ import type { Checkpoint } from "./checkpoint.ts";
 import { CheckpointStore, HeldError } from "./store.ts";
 import type { EndedEntry, RootCheckpoint } from "../../runtime/jobs/checkpoints/storage.ts";
 import { identifyFlow } from "../identity/flow-identity.ts";
-import { afterUpgrade, hasMovedTo, rebased, withPresentPaths } from "./follow-flows.ts";
+import { afterMoves, afterUpgrade, hasMovedTo, rebased } from "./follow-flows.ts";
 import { changedInputs, InputWatch } from "./input-files.ts";
 import { commandToFollow, decline, describeLeftBehind, leftBehind } from "./left-behind.ts";
 import { checkpointSettings } from "./settings.ts";
@@ -120,7 +120,7 @@ export class JobCheckpoint implements RootCheckpoint {
     const stored = this.#other ? this.#takenOver(this.#other.read()) : this.#store.read();
     if (!stored) return undefined;
     const folder = this.#environment.projectFolder;
-    const upgraded = await afterUpgrade(withPresentPaths(stored, folder));
+    const upgraded = await afterUpgrade(await afterMoves(stored, folder));
     const checkpoint = isFromRelease(stored) ? await withFilesRead(upgraded, this.#flow, this.#atStart) : upgraded;
     if (!hasMovedTo(folder, stored)) return checkpoint;
     const names = Object.keys(stored.values);

@@ -48,3 +48,6 @@ export function runIds(flowId = ""): string[] {
     .sort()
     .reverse();
 }
+
+/** The id of the flow that a run's own id ends with. */
+export const flowIdOf = (run: string) => run.slice(run.lastIndexOf("-") + 1);

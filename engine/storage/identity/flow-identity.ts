@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
-import { contentMarks } from "./content-marks.ts";
+import { contentMarks, marksOf } from "./content-marks.ts";
 import { homeFolder } from "../../base/home.ts";
 import { isStateCopied } from "../../base/shared-state.ts";
 import { locate } from "../repositories/locate.ts";
+import { sharedSeeds } from "../repositories/pinned-version.ts";
 import { replaceFile, unlessMissing } from "../formats/stored-files.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
 
@@ -48,7 +49,7 @@ export const firstFlowId = (file: string) => hashOf(file, 8);
 const fileOf = ({ repository, path }: FlowIdentity) => join(repository, path);
 
 function listIdentities(): Listed[] {
-  const names = !isStateCopied() && existsSync(identitiesFolder()) ? readdirSync(identitiesFolder()) : [];
+  const names = existsSync(identitiesFolder()) ? readdirSync(identitiesFolder()) : [];
   return names
     .filter((name) => name.endsWith(".json"))
     .map((name) => {
@@ -110,11 +111,15 @@ function at({ id, seed }: Pick<FlowIdentity, "id" | "seed">, file: string): Flow
 const keep = (identity: FlowIdentity, listed: Listed[]) =>
   write(identity, [placeOf(fileOf(identity)), ...signsOf(identity)], listed);
 
-/** Two processes that meet a new flow at the same moment give it the same id. */
-function newIdentity(file: string, listed: Listed[]): FlowIdentity {
-  const taken = new Set(listed.map(({ id }) => id));
+/** Two processes that meet a new flow at the same moment give it the same seed. `taken` has the ids in use. */
+export function newSeed(file: string, taken: Set<string>): string {
   let seed = file;
   for (let count = 2; taken.has(firstFlowId(seed)); count++) seed = `${file}\n${count}`;
+  return seed;
+}
+
+function newIdentity(file: string, listed: Listed[]): FlowIdentity {
+  const seed = newSeed(file, new Set(listed.map(({ id }) => id)));
   return at({ id: firstFlowId(seed), seed }, file);
 }
 
@@ -149,8 +154,11 @@ function followNeighbours(from: string, to: string, listed: Listed[]): void {
 
 /** The identity of the flow that is, or will be, at a file. A flow that has none gets one. */
 export function identifyFlow(file: string): FlowIdentity {
-  // The machines of a cluster must agree, so there a flow is known by its path alone.
-  if (isStateCopied()) return at({ id: firstFlowId(file), seed: file }, file);
+  // The machines of a cluster must agree, so there the project's version says who each flow is.
+  if (isStateCopied()) {
+    const seed = sharedSeeds().get(file) ?? file;
+    return at({ id: firstFlowId(seed), seed }, file);
+  }
   const listed = listIdentities();
   const here = listed.find(({ place }) => place === placeOf(file));
   const known = here ? (read(here) ?? { id: here.id, seed: file }) : undefined;
@@ -167,12 +175,25 @@ export function identifyFlow(file: string): FlowIdentity {
 
 /** Gives the file that a flow has now, from one look at the data folder. A flow that was removed has none. */
 export function flowFiles(): (id: string) => string | undefined {
+  if (isStateCopied()) {
+    const files = new Map([...sharedSeeds()].map(([file, seed]) => [firstFlowId(seed), file]));
+    return (id) => files.get(id);
+  }
   const listed = new Map(listIdentities().map((each) => [each.id, each]));
   return (id) => {
     const found = listed.get(id);
     const identity = found && found.place !== NOWHERE ? read(found) : undefined;
     return identity && fileOf(identity);
   };
+}
+
+/**
+ * Gives the signs by which a cluster knows a flow at another path, the surest first: its id in this machine's data folder,
+ * which Samovar's own moves keep, and what it holds.
+ */
+export function clusterSigns(): (file: string, text: string) => string[] {
+  const ids = new Map(listIdentities().map(({ place, id }) => [place, id]));
+  return (file, text) => [ids.get(placeOf(file)) ?? firstFlowId(file), ...marksOf(file, text).map((mark) => hashOf(mark, 16))];
 }
 
 /** The flow at this file is no more. The next one there starts with nothing. */

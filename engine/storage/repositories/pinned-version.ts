@@ -6,7 +6,14 @@ import { PROJECT_FILE } from "../../../shared/project.ts";
 import { pathWithin } from "../../base/system/paths.ts";
 
 /** The files of one version of a project, by their paths. One that holds a password is not copied, but read in place. */
-export type Manifest = Record<string, { hash: string; inPlace?: boolean }>;
+export type Manifest = Record<string, ManifestEntry>;
+
+export interface ManifestEntry {
+  hash: string;
+  inPlace?: boolean;
+  /** In a cluster, the seed of a flow's identity. */
+  seed?: string;
+}
 
 export interface PinnedVersion {
   /** The project's folder or SQLite file. */
@@ -19,11 +26,24 @@ export interface PinnedVersion {
 }
 
 const KEY = "samovar.pinnedVersion";
+const SEEDS_KEY = "samovar.flowSeeds";
 
 const pinned = () => getEnvironmentData(KEY) as PinnedVersion | undefined;
 
 /** It holds for this process, and for the threads that it starts later. */
-export const pinVersion = (version: PinnedVersion) => setEnvironmentData(KEY, version);
+export function pinVersion(version: PinnedVersion): void {
+  setEnvironmentData(KEY, version);
+  shareSeeds(version);
+}
+
+/** Tells this process, and the threads that it starts later, who the flows of a cluster's project are. */
+export function shareSeeds({ root, manifest }: Pick<PinnedVersion, "root" | "manifest">): void {
+  const seeds = Object.entries(manifest).flatMap(([path, { seed }]) => (seed ? [[join(root, path), seed] as const] : []));
+  setEnvironmentData(SEEDS_KEY, new Map(seeds));
+}
+
+/** The seeds by file. */
+export const sharedSeeds = () => (getEnvironmentData(SEEDS_KEY) as Map<string, string> | undefined) ?? new Map<string, string>();
 
 /** Whether this process runs a flow for a server. */
 export const isServed = () => pinned() !== undefined;

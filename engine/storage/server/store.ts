@@ -47,6 +47,15 @@ export interface StoredSchedule {
   paused: boolean;
 }
 
+/** In a cluster, where a flow is, or was last. */
+export interface FlowPlace {
+  /** The text that its id is a hash of. */
+  seed: string;
+  path: string;
+  /** What it is recognised by at another path, the surest first. */
+  signs: string[];
+}
+
 /** What a webhook is sent, and what a mail says. */
 export interface Alert {
   event: AlertEvent;
@@ -96,6 +105,7 @@ const tablesOf = (sql: Sql) => ({
   schedules: new Table<StoredSchedule>(sql, "schedules", { flags: ["paused"] }),
   missedTimes: new Table<MissedTimes>(sql, "missed_times"),
   arrivedFiles: new Table<{ schedule: string; path: string; stamp: string; seenAt: number }>(sql, "arrived_files"),
+  flowPlaces: new Table<FlowPlace>(sql, "flow_places", { json: ["signs"] }),
   files: new Table<{ hash: string; content: Buffer }>(sql, "files"),
   versions: new Table<{ hash: string; manifest: Manifest; seenAt: number }>(sql, "versions", { json: ["manifest"] }),
   alerts: new Table<StoredAlert>(sql, "alerts", { json: ["alert"] }),

@@ -1,5 +1,9 @@
+import { renameSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { decodeMessage } from "../../../../shared/codec.ts";
+import { existingRepository } from "../../../storage/repositories/open-repository.ts";
+import { moveFlow } from "../../flows/rename.ts";
 import type { clientOf } from "../../../testing/served.ts";
 import { connections, testCluster, transformationOf } from "../../../testing/cluster.ts";
 import { startHttp } from "../../../testing/network-servers.mjs";
@@ -182,6 +186,38 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
     expect(retries.map(({ status }) => status).toSorted()).toEqual(["failure", "success"]);
     expect(await cluster.sql("SELECT count(*)::int, max(id)::int FROM strict")).toEqual([[40, 41]]);
     expect(await board(one, "rejectCauses", id)).toMatchObject([{ waiting: 0, retried: 1 }]);
+  });
+
+  test("runs, checkpoints and set-aside rows follow flows that are moved on another machine", async () => {
+    const cluster = await testCluster(postgres.address);
+    await cluster.sql(`${SOURCE}; CREATE TABLE first (id bigint); CREATE TABLE strict (id bigint CHECK (id <> 7))`);
+    const project = scratch({
+      "samovar.yaml": projectOf({ connections }),
+      "first.transform.yaml": load("first"),
+      "second.transform.yaml": load("second"),
+      "strict.transform.yaml": transformationOf({ name: "strict" }, read, write("strict", { onError: "set-aside" })),
+      "a.job.yaml": jobOf({}, run("first", { checkpoint: true }), run("second")),
+    });
+    const [server] = await Promise.all([cluster.server(project), cluster.worker(2)]);
+    const [failed, strict] = await Promise.all([server.run("a.job.yaml"), server.run("strict.transform.yaml")]);
+    expect([failed.status, strict.rejected]).toEqual(["failure", 1]);
+    await cluster.sql("CREATE TABLE second (id bigint); ALTER TABLE strict DROP CONSTRAINT strict_id_check");
+    renameSync(join(project, "a.job.yaml"), join(project, "b.job.yaml"));
+    const repository = existingRepository(project);
+    await moveFlow(repository, "strict.transform.yaml", "loads/lax.transform.yaml");
+    await moveFlow(repository, "first.transform.yaml", "loads/one.transform.yaml");
+    await moveFlow(repository, "b.job.yaml", "night/c.job.yaml");
+
+    const { body } = await server.call(`POST /api/runs/${failed.id}/resume`);
+    const retry = (await board(server, "queueRetry", { run: strict.id, step: "S2", after: strict.id })) as string;
+    const ends = await Promise.all([body.id, retry].map(server.ended));
+    expect(ends.map(({ flow, error }) => error?.message ?? flow)).toEqual(["night/c.job.yaml", "loads/lax.transform.yaml"]);
+    for (const table of ["first", "second", "strict"])
+      expect([table, await cluster.sql(counts(table))]).toEqual([table, [[40, 40]]]);
+    writeFiles(project, { "a.job.yaml": jobOf({}) });
+    const fresh = await server.run("a.job.yaml");
+    expect((await server.list("flow=a.job.yaml")).map(({ id }) => id)).toEqual([fresh.id]);
+    expect((await server.list("flow=night/c.job.yaml")).map(({ id }) => id)).toEqual([failed.id, body.id]);
   });
 
   test("with a server killed and PostgreSQL restarted, each time fires once, and no run is lost or loaded twice", async () => {

@@ -2,10 +2,10 @@ import { readFileSync, rmSync } from "node:fs";
 import { extname, join } from "node:path";
 import { isActive } from "../../../../shared/run-record.ts";
 import { unlessMissing } from "../../../storage/formats/stored-files.ts";
-import { rootRun } from "../../../storage/history/folder.ts";
 import { ConflictError } from "../../../storage/server/mirror.ts";
 import type { StoredRun } from "../../../storage/server/store.ts";
 import type { WorkerOfRun } from "../../host/services/served-run.ts";
+import { flowIdOf, rootRun } from "../../../storage/history/folder.ts";
 import type { Say } from "../chore.ts";
 import { patiently } from "../chore.ts";
 import type { ClusterStore } from "./run-copies.ts";
@@ -45,7 +45,7 @@ export class Attempt extends RunCopies {
     this.id = run.attempt!;
     this.#run = run;
     this.#say = say;
-    this.#job = `job ${run.flow}`;
+    this.#job = `job ${flowIdOf(run.id)}`;
   }
 
   /** What the run's process may ask of it. */
@@ -62,7 +62,7 @@ export class Attempt extends RunCopies {
   async begin(): Promise<void> {
     if (this.#run.kind !== "job") return;
     await patiently(this.#say, async () => {
-      const running = await this.store.runs.select("WHERE status = 'running' AND flow = ?", this.#run.flow);
+      const running = await this.store.runs.select("WHERE status = 'running' AND id LIKE ?", `%-${flowIdOf(this.id)}`);
       // A run that is still going answers for its own commits.
       const going = new Set(running.map(({ attempt }) => `.${attempt}`));
       await this.mirror.pull(this.#job, (path) => !going.has(extname(path)));

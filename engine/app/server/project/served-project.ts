@@ -7,10 +7,13 @@ import { PROJECT_FILE } from "../../../../shared/project.ts";
 import type { FlowView, ProjectState } from "../../../../shared/server-api.ts";
 import { messageOf, withoutStop } from "../../../base/errors.ts";
 import { redact } from "../../../base/secrets.ts";
+import { isStateCopied } from "../../../base/shared-state.ts";
 import { passwordVariables } from "../../../sdk/environment/password-places.ts";
-import { identifyFlow } from "../../../storage/identity/flow-identity.ts";
+import { clusterSigns, identifyFlow } from "../../../storage/identity/flow-identity.ts";
 import { existingRepository } from "../../../storage/repositories/open-repository.ts";
 import type { Manifest } from "../../../storage/repositories/pinned-version.ts";
+import { shareSeeds } from "../../../storage/repositories/pinned-version.ts";
+import type { ServerStore } from "../../../storage/server/store.ts";
 import { parseProject } from "../../../storage/repositories/project-format.ts";
 import type { Repository } from "../../../storage/repositories/repository.ts";
 import { versionOf } from "../../../storage/repositories/repository.ts";
@@ -18,6 +21,7 @@ import { flowOfBytes } from "../../flows/load-flow.ts";
 import { plainPath } from "../../schedules/check.ts";
 import type { Say } from "../chore.ts";
 import { checkedSettings } from "./checked-settings.ts";
+import { placeFlows } from "./flow-places.ts";
 import type { Versions } from "./versions.ts";
 import { holdsPassword } from "./versions.ts";
 
@@ -33,6 +37,13 @@ export interface ServedFlow extends FlowView {
   problem?: string;
 }
 
+/** A flow's file as it was last read. Only a cluster needs its `signs`. */
+interface Seen {
+  stamp?: string;
+  entry: Manifest[string];
+  signs: string[];
+}
+
 const NO_SETTINGS = Buffer.from("samovar: 1\n");
 /** A file that is changed twice within a tick of the disk's clock keeps its time. */
 const RECENT_MILLISECONDS = 2000;
@@ -44,10 +55,13 @@ export class ServedProject {
   version = "";
   /** Called when the version has changed. */
   onChange = () => {};
+  readonly #store: ServerStore;
   readonly #versions: Versions;
   readonly #say: Say;
   #manifest: Manifest = {};
-  #seen = new Map<string, { stamp?: string; entry: Manifest[string] }>();
+  #seen = new Map<string, Seen>();
+  /** The manifest without its seeds, as text. */
+  #files = "";
   #flows = new Map<string, Promise<ServedFlow>>();
   /** The hash of the settings file as it was last checked, sound or not. */
   #checked = "";
@@ -56,7 +70,8 @@ export class ServedProject {
   #reading: Promise<unknown> = Promise.resolve();
   #nextReading: Promise<void> | undefined;
 
-  constructor(root: string, versions: Versions, say: Say) {
+  constructor(root: string, store: ServerStore, versions: Versions, say: Say) {
+    this.#store = store;
     this.repository = existingRepository(root);
     this.#versions = versions;
     this.#say = say;
@@ -122,7 +137,8 @@ export class ServedProject {
   async #read(): Promise<void> {
     const { paths, partial } = await this.repository.list();
     const contents = new Map<string, Buffer>();
-    const seen = new Map<string, { stamp?: string; entry: Manifest[string] }>();
+    const seen = new Map<string, Seen>();
+    let signsOf: ReturnType<typeof clusterSigns> | undefined;
     for (const path of paths.toSorted()) {
       const stamp = this.#stampOf(path);
       const known = this.#seen.get(path);
@@ -135,14 +151,22 @@ export class ServedProject {
       if (!stored) continue;
       const hash = versionOf(stored.bytes);
       contents.set(hash, stored.bytes);
-      seen.set(path, { stamp, entry: known?.entry.hash === hash ? known.entry : entryOf(stored.bytes) });
+      if (known?.entry.hash === hash) {
+        seen.set(path, { ...known, stamp });
+        continue;
+      }
+      if (isStateCopied()) signsOf ??= clusterSigns();
+      const signs = signsOf?.(join(this.repository.root, path), stored.bytes.toString()) ?? [];
+      seen.set(path, { stamp, entry: entryOf(stored.bytes), signs });
     }
     const sound = await this.#readSettings();
     contents.set(sound.entry.hash, sound.bytes);
-    const flows = Object.fromEntries([...seen].map(([path, { entry }]) => [path, entry]));
-    const manifest: Manifest = { [PROJECT_FILE]: sound.entry, ...flows };
-    if (JSON.stringify(manifest) !== JSON.stringify(this.#manifest)) {
+    const files = JSON.stringify([sound.entry, ...[...seen].map(([path, { entry }]) => [path, entry])]);
+    if (files !== this.#files) {
+      const manifest: Manifest = { [PROJECT_FILE]: sound.entry, ...(await this.#entriesOf(seen)) };
       this.version = await this.#versions.keep(manifest, contents);
+      shareSeeds({ root: this.repository.root, manifest });
+      this.#files = files;
       this.#manifest = manifest;
       this.settings = sound.settings;
       this.#flows = new Map();
@@ -150,6 +174,12 @@ export class ServedProject {
       await this.#findProblems(partial);
     }
     this.#seen = seen;
+  }
+
+  async #entriesOf(seen: Map<string, Seen>): Promise<Manifest> {
+    const signs = new Map([...seen].map(([path, each]) => [path, each.signs]));
+    const seeds = isStateCopied() ? await placeFlows(this.#store, this.repository.root, signs) : undefined;
+    return Object.fromEntries([...seen].map(([path, { entry }]) => [path, { ...entry, seed: seeds?.get(path) }]));
   }
 
   #sound: { bytes: Buffer; entry: Manifest[string]; settings: ProjectSettings } | undefined;

@@ -1,10 +1,18 @@
 import { join } from "node:path";
-import { flowFiles } from "../../../storage/identity/flow-identity.ts";
-import type { ServerStore } from "../../../storage/server/store.ts";
+import { flowIdOf } from "../../../storage/history/folder.ts";
+import { firstFlowId, flowFiles } from "../../../storage/identity/flow-identity.ts";
+import type { Manifest, ManifestEntry } from "../../../storage/repositories/pinned-version.ts";
+import type { ServerStore, StoredRun } from "../../../storage/server/store.ts";
 import type { ServedProject } from "../project/served-project.ts";
 
 /** A run's id ends with its flow's. */
 const FLOW_ID = "substr(id, length(id) - 7)";
+
+/** A run that lost its worker goes on in the version that it began with, where its flow may have had another path. */
+export function pathInVersion({ id, flow }: StoredRun, manifest: Manifest): string {
+  const isOwn = ({ seed }: ManifestEntry) => seed !== undefined && firstFlowId(seed) === flowIdOf(id);
+  return Object.keys(manifest).find((path) => isOwn(manifest[path])) ?? flow;
+}
 
 /** Gives the runs of each flow that has been moved or renamed the path that it has now. */
 export async function followMovedFlows({ sql, runs }: ServerStore, project: ServedProject): Promise<void> {

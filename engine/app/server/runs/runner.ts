@@ -8,7 +8,7 @@ import { messageOf } from "../../../base/errors.ts";
 import { readSecrets } from "../../../base/secret-files.ts";
 import { redact } from "../../../base/secrets.ts";
 import { inStateFolder } from "../../../base/shared-state.ts";
-import { newRunId } from "../../../storage/history/folder.ts";
+import { flowIdOf, newRunId } from "../../../storage/history/folder.ts";
 import { openRepository } from "../../../storage/repositories/open-repository.ts";
 import type { PinnedVersion } from "../../../storage/repositories/pinned-version.ts";
 import { parseProject } from "../../../storage/repositories/project-format.ts";
@@ -25,6 +25,7 @@ import { patiently } from "../chore.ts";
 import type { Attempt } from "../copies/attempt.ts";
 import { latestAttempt } from "../copies/run-copies.ts";
 import type { Versions } from "../project/versions.ts";
+import { pathInVersion } from "./moved-flows.ts";
 import { countsOf, outcomeOf } from "../../alerts/run-events.ts";
 
 /** What a runner needs where other machines share its store. */
@@ -151,7 +152,7 @@ export class Runner {
     if (!run) return undefined;
     const claim: Partial<StoredRun> = { status: "running", startedAt: run.startedAt ?? Date.now(), worker: this.name };
     if (sharing) {
-      claim.attempt = run.attempts ? newRunId(id.slice(id.lastIndexOf("-") + 1)) : id;
+      claim.attempt = run.attempts ? newRunId(flowIdOf(id)) : id;
       claim.attempts = [...(run.attempts ?? []), claim.attempt];
     }
     return (await store.runs.update(claim, "WHERE id = ? AND status = 'queued'", id))
@@ -206,7 +207,7 @@ export class Runner {
       const environment = projectEnvironment(await this.#projectOf(version), secrets, inputs);
       for (const [name, value] of Object.entries(parameters)) parameters[name] = environment.expand(value);
     }
-    const flow = { file: join(version.root, run.flow) };
+    const flow = { file: join(version.root, pathInVersion(run, version.manifest)) };
     const { store } = this.#options;
     const retry = inputs.retry && {
       ...inputs.retry,

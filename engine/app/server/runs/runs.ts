@@ -130,9 +130,7 @@ export class Runs {
   /** Lets go the held runs that have nothing to wait for. A backfill gives way to all others. */
   async release(): Promise<void> {
     const { sql, runs } = this.#store;
-    const { version } = this.#project;
-    if (version !== this.#followed) await followMovedFlows(this.#store, this.#project);
-    this.#followed = version;
+    const version = await this.#follow();
     if (!(await runs.first("WHERE settled = 0 AND held = 1"))) return;
     const released = await sql.transaction(async () => {
       // The flows may have moved again, or a schedule's run have been added for the newer version.
@@ -151,8 +149,17 @@ export class Runs {
     for (const id of released) await this.#queue.add(id);
   }
 
+  /** Brings the runs in line with the project's version, and gives that. */
+  async #follow(): Promise<string> {
+    const { version } = this.#project;
+    if (version !== this.#followed) await followMovedFlows(this.#store, this.#project);
+    this.#followed = version;
+    return version;
+  }
+
   /** A server may have died between storing a run and queueing it. */
   async requeue(): Promise<void> {
+    await this.#follow();
     const queued = await this.#store.sql.all("SELECT id FROM runs WHERE status = 'queued' AND held = 0 ORDER BY id");
     for (const { id } of queued) await this.#queue.add(id as string);
   }
