@@ -193,7 +193,10 @@ export function flowFiles(): (id: string) => string | undefined {
  */
 export function clusterSigns(): (file: string, text: string) => string[] {
   const ids = new Map(listIdentities().map(({ place, id }) => [place, id]));
-  return (file, text) => [ids.get(placeOf(file)) ?? firstFlowId(file), ...marksOf(file, text).map((mark) => hashOf(mark, 16))];
+  return (file, text) => [
+    ids.get(placeOf(file)) ?? firstFlowId(file),
+    ...marksOf(file, text).map((mark) => hashOf(mark, 16)),
+  ];
 }
 
 /** The flow at this file is no more. The next one there starts with nothing. */

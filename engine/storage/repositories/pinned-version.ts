@@ -38,12 +38,15 @@ export function pinVersion(version: PinnedVersion): void {
 
 /** Tells this process, and the threads that it starts later, who the flows of a cluster's project are. */
 export function shareSeeds({ root, manifest }: Pick<PinnedVersion, "root" | "manifest">): void {
-  const seeds = Object.entries(manifest).flatMap(([path, { seed }]) => (seed ? [[join(root, path), seed] as const] : []));
+  const seeds = Object.entries(manifest).flatMap(([path, { seed }]) =>
+    seed ? [[join(root, path), seed] as const] : [],
+  );
   setEnvironmentData(SEEDS_KEY, new Map(seeds));
 }
 
 /** The seeds by file. */
-export const sharedSeeds = () => (getEnvironmentData(SEEDS_KEY) as Map<string, string> | undefined) ?? new Map<string, string>();
+export const sharedSeeds = () =>
+  (getEnvironmentData(SEEDS_KEY) as Map<string, string> | undefined) ?? new Map<string, string>();
 
 /** Whether this process runs a flow for a server. */
 export const isServed = () => pinned() !== undefined;

@@ -73,6 +73,7 @@ const migrations: ((sql: Sql) => string)[] = [
     CREATE INDEX kept_blocks_by_path ON kept_blocks (path)`,
   () => "ALTER TABLE schedules ADD COLUMN work TEXT",
   () => "CREATE TABLE flow_places (seed TEXT PRIMARY KEY, path TEXT NOT NULL UNIQUE, signs TEXT NOT NULL)",
+  () => "ALTER TABLE schedules ADD COLUMN loader TEXT",
 ];
 
 export function migrate(sql: Sql): Promise<void> {

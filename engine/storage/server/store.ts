@@ -44,6 +44,8 @@ export interface StoredSchedule {
   firedUntil: number;
   /** A hash of its flow and values, by which it is known under another name. */
   work?: string;
+  /** Of one that waits for files: a hash of its flow and environment, which is what they are loaded by. */
+  loader?: string;
   paused: boolean;
 }
 

@@ -211,7 +211,10 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
     const { body } = await server.call(`POST /api/runs/${failed.id}/resume`);
     const retry = (await board(server, "queueRetry", { run: strict.id, step: "S2", after: strict.id })) as string;
     const ends = await Promise.all([body.id, retry].map(server.ended));
-    expect(ends.map(({ flow, error }) => error?.message ?? flow)).toEqual(["night/c.job.yaml", "loads/lax.transform.yaml"]);
+    expect(ends.map(({ flow, error }) => error?.message ?? flow)).toEqual([
+      "night/c.job.yaml",
+      "loads/lax.transform.yaml",
+    ]);
     for (const table of ["first", "second", "strict"])
       expect([table, await cluster.sql(counts(table))]).toEqual([table, [[40, 40]]]);
     writeFiles(project, { "a.job.yaml": jobOf({}) });

@@ -14,6 +14,9 @@ export const workOf = (flowId: string, { parameters = {}, environment }: Schedul
     ]),
   );
 
+export const loaderOf = (flowId: string, { file, environment }: Schedule) =>
+  file === undefined ? undefined : workOf(flowId, { flow: "", environment });
+
 /** Of the schedules that have left the project, the one that `added` is under another name. */
 export function formerSelf(added: Pick<StoredSchedule, "timing" | "work">, gone: StoredSchedule[]) {
   const alike = gone.filter(({ work }) => work === added.work);
@@ -33,4 +36,10 @@ export async function renameSchedule(store: ServerStore, from: string, to: strin
   await missedTimes.delete(`${own} AND first_at IN (SELECT first_at FROM missed_times ${own})`, to, from);
   await missedTimes.update({ schedule: to }, own, from);
   await schedules.delete("WHERE name = ?", from);
+}
+
+/** Has a schedule count the files that another has loaded as loaded. Call it in a transaction. */
+export async function inheritFiles({ arrivedFiles }: ServerStore, from: string, to: string): Promise<void> {
+  for (const file of await arrivedFiles.select("WHERE schedule = ?", from))
+    await arrivedFiles.put({ ...file, schedule: to }, "schedule", "path");
 }

@@ -216,7 +216,7 @@ test("a run is not resumed when another does its work, or has done it", async ()
 });
 
 test("a renamed schedule keeps its files, times and pause, and one with other values starts afresh", async () => {
-  const drop = { flow: "b.job.yaml", file: "in/*.csv", settleSeconds: 0 };
+  const drop = { flow: "a.job.yaml", file: "in/*.csv", settleSeconds: 0 };
   const server = await idle({ schedules: { drop, byDay } });
   const edit = (schedules: object) => writeFiles(server.folder, { "samovar.yaml": projectOf({ schedules }) });
   const backfill = async (name: string) =>
@@ -236,6 +236,12 @@ test("a renamed schedule keeps its files, times and pause, and one with other va
   expect((await server.core.scheduler.list()).map(({ paused }) => paused)).toEqual([false, false, true]);
   writeFiles(server.folder, { "in/b.csv": "1" });
   await eventually(async () => expect(await files()).toEqual(["dropbox a.csv", "dropbox b.csv"]));
+
+  await server.core.runs.release();
+  await server.end();
+  edit({ inbox: { ...drop, file: "in/*", parameters: { P: "new" } } });
+  writeFiles(server.folder, { "in/c.csv": "1" });
+  await eventually(async () => expect((await files()).slice(2)).toEqual(["inbox c.csv"]));
 });
 
 test("stopped and queued runs follow a moved flow, and only the server removes their logs", async () => {

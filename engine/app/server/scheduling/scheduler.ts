@@ -11,7 +11,7 @@ import type { ServedProject } from "../project/served-project.ts";
 import { Refusal } from "../refusal.ts";
 import type { Origin, Runs } from "../runs/runs.ts";
 import { ACTIVE, shownParameters } from "../runs/runs.ts";
-import { formerSelf, renameSchedule, workOf } from "./renames.ts";
+import { formerSelf, inheritFiles, loaderOf, renameSchedule, workOf } from "./renames.ts";
 
 const MOST_COUNTED = 10_000;
 const MOST_BACKFILLED = 5000;
@@ -189,23 +189,33 @@ export class Scheduler {
       const stored = new Map((await schedules.select()).map((each) => [each.name, each]));
       const planned = new Map<string, Planned>();
       const wanted = new Map(Object.entries(settings.schedules ?? {}));
+      const renamed = new Map<string, string>();
+      const before = [...stored.values()];
       for (const [name, schedule] of wanted) {
         const timing = timingOf(schedule);
-        const work = workOf((await this.#project.flow(plainPath(schedule.flow))).id, schedule);
+        const { id } = await this.#project.flow(plainPath(schedule.flow));
+        const work = workOf(id, schedule);
+        const loader = loaderOf(id, schedule);
         const own = stored.get(name);
         // One that comes back has a past of its own, which gives way only to that of one that was there until now.
-        const gone = own?.timing
-          ? []
-          : [...stored.values()].filter((each) => !wanted.has(each.name) && (!own || each.timing));
-        const former = formerSelf({ timing, work }, gone);
+        const gone = own?.timing ? [] : before.filter((each) => !wanted.has(each.name) && (!own || each.timing));
+        const former = formerSelf(
+          { timing, work },
+          gone.filter((each) => !renamed.has(each.name)),
+        );
+        // New parameters load no file again under the same name, so they must not under another.
+        const loaders = former || !loader ? [] : gone.filter((each) => each.loader === loader);
+        for (const each of loaders) await inheritFiles(this.#store, renamed.get(each.name) ?? each.name, name);
         if (former) {
           await renameSchedule(this.#store, former.name, name);
           stored.delete(former.name);
+          renamed.set(former.name, name);
         }
         const known = former ?? own;
         const firedUntil = known?.timing === timing ? known.firedUntil : Math.max(now, known?.firedUntil ?? 0);
-        if (own?.timing !== timing || own.work !== work)
-          await schedules.put({ name, timing, work, firedUntil, paused: !!known?.paused }, "name");
+        const paused = known?.paused ?? loaders.some((each) => each.paused && each.timing);
+        if (own?.timing !== timing || own.work !== work || own.loader !== loader)
+          await schedules.put({ name, timing, work, loader, firedUntil, paused }, "name");
         const next = timesOf(schedule.disabled ? {} : schedule);
         planned.set(name, { schedule, next, dueAt: next(firedUntil) });
       }
