@@ -240,6 +240,8 @@ test("a renamed schedule keeps its files, times and pause, and one with other va
   await server.core.runs.release();
   await server.end();
   edit({ inbox: { ...drop, file: "in/*", parameters: { P: "new" } } });
+  await server.core.project.refresh();
+  await server.core.scheduler.list();
   writeFiles(server.folder, { "in/c.csv": "1" });
   await eventually(async () => expect((await files()).slice(2)).toEqual(["inbox c.csv"]));
 });
