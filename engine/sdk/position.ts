@@ -42,6 +42,8 @@ export interface PositionPlan<Value extends Json = Json> {
   movesAtMarkers?: boolean;
   /** In a resumable load its markers tell how far it has come, and it moves only once all its rows are committed. */
   followsLoad?: boolean;
+  /** It wants to know what other sources of its kind have loaded into its targets: see `Position.others`. */
+  heedsOthers?: boolean;
   /** For `samovar state` and the window. */
   describe(value: Value): Pick<SourceState, "value" | "summary">;
   /** The position that a user means by some text. Missing if it cannot be set by hand, or backfilled. */
@@ -59,6 +61,8 @@ export interface Position<Value extends Json = Json> {
   readonly until?: Value;
   /** The source gives the rows of this range that `value` covers, and the position stays. */
   readonly backfill?: Pick<Backfill, "from" | "to">;
+  /** With `heedsOthers`: a name for its targets together, and for each the values that other sources have there. */
+  readonly others?: { targets: string; values: Value[][] };
   /** Whether any target adds rows, and so would hold twice those that it is given twice. */
   readonly mustNotRepeat: boolean;
   /** Call it once all rows are given. The value commits with the targets, or not at all. A preview stores nothing. */

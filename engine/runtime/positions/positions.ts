@@ -8,7 +8,7 @@ import type { Json, Position } from "../../sdk/position.ts";
 import type { FlowPlan } from "../planning/plan.ts";
 import { withoutEffects } from "../planning/plan-step.ts";
 import type { PositionedSource, Slot } from "./stored-position.ts";
-import { chooseSource, readPositions } from "./stored-position.ts";
+import { chooseSource, othersOf, readPositions } from "./stored-position.ts";
 import type { Target } from "./targets.ts";
 import { stepsAfter } from "./targets.ts";
 
@@ -131,6 +131,7 @@ export class Positions {
       position: {
         value,
         until: next?.stored!.value,
+        others: othersOf(source),
         mustNotRepeat: slots.some(({ target }) => target.adds),
         moveTo: (to) => this.#moveTo(move, to),
       },

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { positionOf } from "../../sdk/plan-traits.ts";
-import type { Json, PositionPlan } from "../../sdk/position.ts";
+import type { Json, Position, PositionPlan } from "../../sdk/position.ts";
 import type { FlowPlan } from "../planning/plan.ts";
 import type { Target, TargetOptions } from "./targets.ts";
 import { flowPath, targetsOf } from "./targets.ts";
@@ -36,6 +36,11 @@ export class Slot {
   readonly similar: StoredPosition | undefined;
   /** The table has been emptied or dropped since rows were loaded into it, so its position no longer holds. */
   isEmptied = false;
+  /** By name, the positions that other sources have here, if this one heeds them. */
+  readonly others: [string, StoredPosition][];
+  /** The table has been emptied since those loaded rows into it. */
+  othersAreVoid = false;
+  readonly #taken: Set<string>;
   readonly #source: Omit<PositionedSource, "slots">;
   /** The name that `stored` or `similar` is under. */
   readonly #foundAs: string | undefined;
@@ -60,6 +65,10 @@ export class Slot {
     this.stored = found?.[1];
     this.similar = similar?.[1];
     this.#foundAs = (found ?? similar)?.[0];
+    this.#taken = taken;
+    const isOther = (key: string) => key.startsWith(`${position.kind} `) && key !== found?.[0];
+    const heeds = position.heedsOthers && target.steps.length > 0;
+    this.others = heeds ? [...(all as Map<string, StoredPosition>)].filter(([key]) => isOther(key)) : [];
   }
 
   /** How far the target has got. Undefined if it needs all rows. */
@@ -71,6 +80,8 @@ export class Slot {
   stage(position: Pick<StoredPosition, "value" | "moves" | "hasRows">, adopting = false): void {
     const { store, subject } = this.target;
     const { name, owner } = this.#source;
+    for (const [key, other] of this.othersAreVoid ? this.others : [])
+      if (!this.#taken.has(key)) store.stage(subject, key, { ...other, value: undefined, hasRows: false });
     if (this.#foundAs && this.#foundAs !== name && (this.stored || adopting))
       store.stage(subject, this.#foundAs, undefined);
     store.stage(subject, name, { ...owner, ...position, savedAt: new Date().toISOString() });
@@ -135,11 +146,24 @@ export async function readPositions(plan: FlowPlan, options: TargetOptions): Pro
       const name = target.steps.length > 0 ? source.name : inFlow(source);
       slots.push(new Slot(target, { ...source, name }, await target.store.read(target.subject), taken));
     }
-    for (const slot of source.position.staging ? [] : slots)
-      slot.isEmptied = Boolean(slot.stored?.hasRows && (await slot.target.isEmpty?.()));
+    for (const slot of source.position.staging ? [] : slots) {
+      const othersHaveRows = slot.others.some(([, other]) => other.hasRows);
+      const isEmpty = (slot.stored?.hasRows || othersHaveRows) && (await slot.target.isEmpty?.());
+      slot.isEmptied = Boolean(isEmpty && slot.stored?.hasRows);
+      slot.othersAreVoid = Boolean(isEmpty && othersHaveRows);
+    }
     found.push({ ...source, slots });
   }
   return found;
+}
+
+export function othersOf({ position, slots }: PositionedSource): Position["others"] {
+  if (!position.heedsOthers || slots.some(({ target }) => target.steps.length === 0)) return undefined;
+  const valuesOf = (slot: Slot) => slot.others.map(([, { value }]) => value).filter((value) => value !== undefined);
+  return {
+    targets: JSON.stringify(slots.map(({ target }) => `${target.store.place} ${target.subject}`).toSorted()),
+    values: slots.map((slot) => (slot.othersAreVoid ? [] : valuesOf(slot))),
+  };
 }
 
 /** The one source that a command means. */

@@ -9,12 +9,15 @@ import { moveWhole } from "../../files/copy-file.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import { noSuchFile } from "../../files/list-files.ts";
 import { wildcardPattern } from "../../files/wildcards.ts";
+import type { Ledger } from "./ledger.ts";
 import type { DropSettings } from "./settings.ts";
 
 /** A file in a drop folder. Its label is its path from there. */
 export interface Arrival extends ListedFile {
   /** The file that says that it is complete. */
   marker?: Location;
+  /** It was loaded and archived, and may have been written to since. */
+  isArchived?: boolean;
 }
 
 /** What programs call a file while they write it, and what systems keep in folders for themselves. */
@@ -84,7 +87,8 @@ export async function completeFiles(files: Arrival[], settings: DropSettings, { 
   const isAhead = ({ modified }: Arrival) => modified > now + quietSeconds * 1000;
   if (!readyEnding && files.some(isAhead)) await wait(quietSeconds * 1000, undefined, { signal });
   async function whyLeft(file: Arrival): Promise<string | undefined> {
-    if (readyEnding) return file.marker ? undefined : `there is no ${basename(file.label)}${readyEnding} yet`;
+    if (readyEnding)
+      return file.marker || file.isArchived ? undefined : `there is no ${basename(file.label)}${readyEnding} yet`;
     if (file.size === 0) return "it is still empty";
     const isQuiet = isAhead(file) ? await isUnchanged(file) : now - file.modified >= quietSeconds * 1000;
     if (isQuiet || quietSeconds === 0) return undefined;
@@ -103,6 +107,19 @@ export async function completeFiles(files: Arrival[], settings: DropSettings, { 
 export function placesIn(folder: Location | undefined, label: string, digest: string): Location[] {
   const marked = label.replace(/(\.[^./]+(\.gz)?)?$/i, (ending) => `-${digest.slice(0, 8)}${ending}`);
   return folder === undefined ? [] : [label, marked].map((name) => inFolder(folder, name));
+}
+
+/** The archived files that are longer than when they were loaded. An open file goes on growing wherever it is moved. */
+export async function grownInArchive(ledger: Ledger, archive: Location | undefined): Promise<Arrival[]> {
+  const grown = new Map<Location, Arrival>();
+  for (const loaded of archive === undefined ? [] : ledger.mayHaveGrown()) {
+    const { label, digest, size } = loaded;
+    const [plain, marked] = placesIn(archive, label, digest);
+    const file = (await statFile(marked)) ?? (await statFile(plain));
+    if (file && file.size > size && !ledger.isFollowedBy(loaded, file.size))
+      grown.set(file.path, { ...file, label, isArchived: true });
+  }
+  return [...grown.values()];
 }
 
 /** Moves a file unless it has changed. If that fails the log says so, and the next run tries again. */

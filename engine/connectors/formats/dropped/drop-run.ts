@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { DroppedSource, RowSource } from "../../../../shared/run.ts";
 import { counted } from "../../../../shared/run-words.ts";
 import { messageOf } from "../../../base/errors.ts";
@@ -8,19 +9,43 @@ import type { Position } from "../../../sdk/position.ts";
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
 import { withLocalCopies } from "../../files/local-copies.ts";
 import { FileRows } from "../records/file-rows.ts";
-import { tableOf } from "../records/raw-table.ts";
+import { partOfTable, tableOf } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
 import { recordConverter } from "../records/typed-records.ts";
 import type { Arrival } from "./arrivals.ts";
-import { completeFiles, foldersOf, isUnchanged, listArrivals, placesIn, putAway } from "./arrivals.ts";
+import { completeFiles, foldersOf, grownInArchive, isUnchanged, listArrivals, placesIn, putAway } from "./arrivals.ts";
 import { inspectFile } from "./inspect-file.ts";
-import type { LedgerValue } from "./ledger.ts";
+import type { LedgerValue, Loaded } from "./ledger.ts";
 import { describeLoaded, digestOf, Ledger } from "./ledger.ts";
 import type { DropSettings } from "./settings.ts";
+import { isPlainText } from "./tables.ts";
 
 export const BAD_FILE = "BAD_FILE";
 
 const badFile = (message: string) => ({ code: BAD_FILE, reason: "the file was not loaded", detail: message, message });
+
+/** An upload that has not gone on for this long has broken off. */
+const STALLED_MILLISECONDS = 3_600_000;
+
+const UNENDED =
+  "its last line has no line break and may be cut short. If this sender's files always end so, set " +
+  '"A text file with no line break at its end" (unendedFiles) to load';
+
+/** Missing where the rows say which folder they are from, as those of another folder then differ. */
+function readingOf({ fields, sheet, rows, fileFields }: DropSettings): string | undefined {
+  if (fileFields.some(({ value }) => ["path", "folder", "uri"].includes(value))) return undefined;
+  return hash("sha256", JSON.stringify([fields.map(({ name, column }) => column ?? name), sheet, rows])).slice(0, 16);
+}
+
+/** Throws unless a file's rows after those of its loaded `start` are just the new ones. */
+function checkGrowth({ label }: Arrival, start: Loaded, isAtBreak: boolean): void {
+  const begins = `${label} starts with all of ${describeLoaded(start)}, whose rows are loaded`;
+  if (start.rows === undefined || start.hasGrown) throw new Error(`${begins}. Take them out of it`);
+  if (start.isUnended && !isAtBreak)
+    throw new Error(
+      `${begins}, but the last of them was cut short. Mend that one in the target, and take them out of the file`,
+    );
+}
 
 /** One run of a drop folder. */
 export class DropRun {
@@ -31,6 +56,9 @@ export class DropRun {
   readonly #ledger: Ledger;
   /** While targets that lag catch up: the files that the others have. */
   readonly #until: Ledger | undefined;
+  readonly #reading: string | undefined;
+  /** For each target, what other folders have loaded into it. */
+  readonly #others: Ledger[][];
   readonly #folders: ReturnType<typeof foldersOf>;
   readonly #rows: FileRows;
   readonly #moves: [file: Arrival, places: Location[]][] = [];
@@ -42,6 +70,11 @@ export class DropRun {
     this.#position = (run.position ?? { mustNotRepeat: false, moveTo() {} }) as Position<LedgerValue>;
     this.#ledger = new Ledger(this.#position.value);
     this.#until = this.#position.until && new Ledger(this.#position.until);
+    this.#reading = readingOf(settings);
+    const readsAlike = ({ reading }: LedgerValue) => reading !== undefined && reading === this.#reading;
+    this.#others = (this.#position.others?.values ?? []).map((values) =>
+      values.filter(readsAlike).map((value) => new Ledger(value)),
+    );
     this.#folders = foldersOf(settings, context.environment);
     const source = { ...settings, files: [], resultFiles: false };
     this.#rows = new FileRows(source, { read: (file) => this.#partsOf(file) }, [], context, run);
@@ -51,7 +84,8 @@ export class DropRun {
     const { preview, environment } = this.#context;
     const run = this.#run;
     const arrivals = await listArrivals(this.#settings, environment);
-    const files = preview ? arrivals : await completeFiles(arrivals, this.#settings, run);
+    const grown = await grownInArchive(this.#ledger, this.#folders.archive);
+    const files = preview ? arrivals : await completeFiles([...grown, ...arrivals], this.#settings, run);
     if (arrivals.length === 0) run.log.basic(`There is no file in ${this.#folders.drop}`);
     for (const [index, file] of files.entries()) {
       yield* this.#rows.read(file);
@@ -59,7 +93,7 @@ export class DropRun {
     }
     const { value } = this.#ledger;
     if (this.#until || value.digests !== (this.#position.value?.digests ?? ""))
-      this.#position.moveTo(this.#position.until ?? value);
+      this.#position.moveTo(this.#position.until ?? { ...value, reading: this.#reading });
     if (preview || this.#moves.length === 0) return;
     const commit = async () => {
       for (const [file, places] of this.#moves) await putAway(file, places, run);
@@ -87,6 +121,7 @@ export class DropRun {
   }
 
   #moveLater(file: Arrival, folder: Location | undefined, digest: string): Location[] {
+    if (file.isArchived) return [file.path];
     const places = placesIn(folder, file.label, digest);
     if (places.length > 0) this.#moves.push([file, places]);
     return places;
@@ -95,8 +130,11 @@ export class DropRun {
   async *#partsOf(file: Arrival): AsyncGenerator<RawRows> {
     const { log, signal } = this.#run;
     const ledger = this.#ledger;
-    const shorter = this.#position.mustNotRepeat ? ledger.shorter(file) : [];
+    const { mustNotRepeat } = this.#position;
+    const shorter = ledger.shorter(file);
     let digest = "";
+    let isUnended;
+    let start;
     let tables;
     try {
       // A file on a server is fetched once, so that a broken transfer is never taken for bad content.
@@ -109,11 +147,16 @@ export class DropRun {
       digest = hashed.digest;
       if (ledger.has(digest)) return this.#passOver(file, digest);
       if (this.#until && !this.#until.has(digest)) return;
-      const start = shorter.findLast((each) => hashed.starts.has(each.digest));
-      if (start)
-        throw new Error(
-          `${file.label} starts with all of ${describeLoaded(start)}, whose rows are loaded. Take them out of it`,
-        );
+      start = shorter.findLast((each) => hashed.starts.has(each.digest));
+      if (file.isArchived && !start) return;
+      isUnended = hashed.isUnended && isPlainText(file.label);
+      if (isUnended && this.#mayBeCutShort()) {
+        if (Date.now() - file.modified < STALLED_MILLISECONDS)
+          return log.warn(`${file.label} is left for a later run, as ${UNENDED}`);
+        // It stays, since its upload may yet go on.
+        return yield this.#refusal(file, "", UNENDED);
+      }
+      if (mustNotRepeat && start && start.rows !== 0) checkGrowth(file, start, hashed.starts.get(start.digest)!);
       tables = await inspectFile(fetched, this.#settings, this.#context, this.#run);
     } catch (error) {
       signal.throwIfAborted();
@@ -123,17 +166,43 @@ export class DropRun {
       return yield this.#refusal(file, digest, messageOf(error));
     }
     const movedTo = this.#moveLater(file, this.#folders.archive, digest);
+    if (await this.#isInAnotherFolder(digest))
+      return log.write("minimal", `${file.label} is not loaded again: the same file has come through another folder`);
+    // Targets that go by keys take all the rows again, which also mends one that was cut short.
+    const loaded = (mustNotRepeat && start?.rows) || 0;
+    if (loaded) log.write("minimal", `${file.label} has grown. Only the rows after its first ${loaded} are loaded now`);
+    let skipped = 0;
     for (const { parts, rows, ...found } of tables) {
       const dropped = { digest, movedTo, ...found };
       const convert = this.#converter(dropped);
-      for await (const part of parts()) yield { ...part, about: { ...part.about, dropped }, convert };
-      log.basic(`Read ${counted(rows, "row")} from ${found.table.label}`);
+      for await (const part of parts()) {
+        const { length } = part.table.numbers;
+        const first = Math.min(length, loaded - skipped);
+        skipped += first;
+        const table = partOfTable(part.table, first, length);
+        if (first === 0 || first < length) yield { ...part, table, about: { ...part.about, dropped }, convert };
+      }
+      log.basic(`Read ${counted(rows - skipped, "row")} from ${found.table.label}`);
     }
-    ledger.add(
-      file,
-      digest,
-      tables.some(({ rows }) => rows > 0),
-    );
+    const rows = tables[0]?.table.format === "workbook" ? undefined : (tables[0]?.rows ?? 0);
+    ledger.add({ label: file.label, size: file.size, digest, rows, isUnended }, start);
+  }
+
+  /** With a second file to say that one is complete, or no wait at all, the user vouches for it. */
+  #mayBeCutShort(): boolean {
+    const { unendedFiles, readyEnding, quietSeconds } = this.#settings;
+    return unendedFiles === "wait" && !readyEnding && quietSeconds > 0 && !this.#context.preview && !this.#until;
+  }
+
+  /** Whether all the targets have this content from another folder, or get it from another step of this run. */
+  async #isInAnotherFolder(digest: string): Promise<boolean> {
+    const { others } = this.#position;
+    if (!others || this.#reading === undefined || this.#until) return false;
+    if (this.#others.every((ledgers) => ledgers.some((ledger) => ledger.has(digest)))) return true;
+    const taken = await this.#run.shared(`dropped files ${this.#reading} ${others.targets}`, () => new Set<string>());
+    if (taken.has(digest)) return true;
+    taken.add(digest);
+    return false;
   }
 
   #passOver(file: Arrival, digest: string): void {

@@ -8,31 +8,59 @@ const DIGEST_LENGTH = 24;
 export const MOST_REMEMBERED = 400_000;
 const MOST_DESCRIBED = 1000;
 
-type Loaded = { label: string; size: number; digest: string; at: number };
+const DAY = 86_400_000;
+
+export type Loaded = {
+  label: string;
+  size: number;
+  digest: string;
+  at: number;
+  /** Missing for a workbook, which cannot go on. */
+  rows?: number;
+  /** Its last line had no line break. */
+  isUnended?: boolean;
+  /** A longer file that starts with it has been loaded. */
+  hasGrown?: boolean;
+};
 
 /** The position of a drop folder: the hashes of the files that were loaded, in one text, and more about the latest. */
-export type LedgerValue = { digests: string; latest: Loaded[] };
+export type LedgerValue = {
+  digests: string;
+  latest: Loaded[];
+  /** The same for steps that make the same rows of a file, in whichever folder it is. */
+  reading?: string;
+};
 
-/** The hash of a file, and those of its first bytes up to each of the `sizes`. */
+const [LINE_FEED, RETURN, QUOTE, END_OF_FILE] = Buffer.from('\n\r"\x1a');
+
+/** Whether the first of these bytes is a line break, in UTF-8 or UTF-16. */
+const startsWithBreak = (bytes: Uint8Array) => [LINE_FEED, RETURN].includes(bytes[0] || bytes[1]);
+
+/**
+ * The hash of a file, and whether its last line may be cut short. `starts` has the hashes of its first bytes up to each of
+ * the smaller `sizes`, and whether a line break follows there.
+ */
 export async function digestOf(file: FileInfo, sizes: number[] = [], signal?: AbortSignal) {
   const hash = createHash("sha256");
   const digest = () => hash.copy().digest("hex").slice(0, DIGEST_LENGTH);
   const cuts = sizes.toSorted((one, other) => one - other);
-  const starts = new Set<string>();
+  const starts = new Map<string, boolean>();
   let passed = 0;
+  let last: number | undefined;
   for await (let chunk of readChunks(file)) {
     signal?.throwIfAborted();
-    while (cuts.length > 0 && cuts[0] <= passed + chunk.length) {
+    last = chunk.findLast((byte) => byte !== 0) ?? last;
+    while (cuts.length > 0 && cuts[0] < passed + chunk.length) {
       const length = cuts.shift()! - passed;
       hash.update(chunk.subarray(0, length));
-      starts.add(digest());
       chunk = chunk.subarray(length);
+      starts.set(digest(), startsWithBreak(chunk));
       passed += length;
     }
     hash.update(chunk);
     passed += chunk.length;
   }
-  return { digest: digest(), starts };
+  return { digest: digest(), starts, isUnended: ![LINE_FEED, RETURN, QUOTE, END_OF_FILE].includes(last!) };
 }
 
 export const describeLoaded = ({ label, at }: Loaded) => `${label} (${formatTime(at).slice(0, 19)})`;
@@ -66,10 +94,23 @@ export class Ledger {
     return this.#latest.filter((each) => each.label === label && each.size < size);
   }
 
-  /** A file without rows is not described, as every later one may well start like it. */
-  add({ label, size }: Pick<Loaded, "label" | "size">, digest: string, hasRows: boolean): void {
-    this.#digests.add(digest);
-    if (hasRows) this.#latest.push({ label, size, digest, at: Date.now() });
+  /** The files of the last day of loading. An upload that had only stalled may have gone on in one of them. */
+  mayHaveGrown(): Loaded[] {
+    const since = (this.#latest.at(-1)?.at ?? 0) - DAY;
+    return this.#latest.filter(({ at, rows }) => at >= since && rows !== undefined);
+  }
+
+  /** Whether a file of its name and of this size was loaded after it. */
+  isFollowedBy(earlier: Loaded, size: number): boolean {
+    const { label } = earlier;
+    return this.#latest.slice(this.#latest.indexOf(earlier)).some((each) => each.label === label && each.size === size);
+  }
+
+  /** `start` is the loaded file that it goes on from. */
+  add(file: Omit<Loaded, "at">, start?: Loaded): void {
+    this.#digests.add(file.digest);
+    if (start?.rows) this.#latest[this.#latest.indexOf(start)] = { ...start, hasGrown: true };
+    this.#latest.push({ ...file, at: Date.now() });
   }
 
   get value(): LedgerValue {

@@ -53,6 +53,13 @@ export const dropSettings = setting.object({
     })
     .min(1)
     .optional(),
+  unendedFiles: setting
+    .choice(
+      "A text file with no line break at its end",
+      { wait: "May be cut short, and is not loaded", load: "Is complete" },
+      { description: "An upload that has stalled or broken off mostly ends in the middle of a line." },
+    )
+    .default("wait"),
   failedFolder: setting
     .folder("Move unreadable files to", { advanced, placeholder: "They stay, and are tried again" })
     .optional(),

@@ -28,6 +28,9 @@ const endings = {
   json: /\.(json|jsonl|ndjson)(\.gz)?$/i,
 };
 
+/** A compressed or JSON file that is cut short cannot be read, but such a one can. */
+export const isPlainText = (name: string) => endings.text.test(name) && !/\.gz$/i.test(name);
+
 const formats = ["text", "workbook", "json"] as const;
 
 const DEFAULTS = {

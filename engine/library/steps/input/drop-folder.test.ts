@@ -214,9 +214,10 @@ onDatabases((type) => {
       "archive/again.csv",
       "archive/copy.csv",
     ]);
-    const grown = await load({ "a.csv": "sku,price\nB,2\nC,3\n" });
+    await load({ "a.csv": "sku,price\nB,2\nC,3\n" });
+    const grown = await load({ "a.csv": "sku,price\nB,2\nD,4\n" });
     expect([await loaded(), grown.rejected("Drop")]).toEqual([
-      "A,B",
+      "A,B,C",
       [expect.stringContaining("starts with all of a.csv")],
     ]);
   });
@@ -228,6 +229,68 @@ test("a file that grows after it was read is not archived", async () => {
   const { log } = await drop({}, {}, { folder, beforeCommit });
   expect(filesIn(join(folder, "in"))).toEqual(["a.csv"]);
   expect(log).toContain("a.csv was not moved: it has changed");
+});
+
+/** Loads the given folders into one table, and gives all its rows. */
+async function tableLoader(settings = {}) {
+  const { run, sql, table, folder } = await testDatabase("sqlite");
+  await sql(`CREATE TABLE ${table} (sku text, price integer)`);
+  async function load(files = {}, { folders = ["in"], age = 120 } = {}) {
+    writeFiles(folder, files);
+    const then = Date.now() / 1000 - age;
+    for (const name of filesIn(folder).filter((each) => each.endsWith(".csv")))
+      utimesSync(join(folder, name), then, then);
+    const steps = [
+      ...folders.map((name) => ({ name, type: "drop-folder", fields: [sku, price], folder: name, ...settings })),
+      { name: "Load", type: "table-output", connection: "db", table },
+    ];
+    const hops = folders.map((from) => ({ from, to: "Load" }));
+    const result = await run(parseFlow(JSON.stringify({ samovar: 1, steps, hops }), "a.transform.yaml").flow, {
+      folder,
+    });
+    expect(result.error).toBeUndefined();
+    return { ...result, rows: (await sql(`SELECT sku || price FROM ${table} ORDER BY sku`)).join() };
+  }
+  return { load, folder, empty: () => sql(`DELETE FROM ${table}`) };
+}
+
+test("an upload that stalls, within a line or after one, has each of its rows loaded once and whole", async () => {
+  const { load, folder } = await tableLoader();
+  const waiting = await load({ "in/a.csv": "sku,price\nA,1\nB,2" });
+  expect([waiting.rows, waiting.log]).toEqual(["", expect.stringContaining("may be cut short")]);
+  expect((await load({}, { age: 4000 })).rejected("in")).toEqual([expect.stringContaining("unendedFiles")]);
+  appendFileSync(join(folder, "in/a.csv"), "5\n");
+  expect((await load()).rows).toBe("A1,B25");
+  for (const [more, rows] of [
+    ["C,3", "A1,B25"],
+    ["0\n", "A1,B25,C30"],
+    ["D,4\n", "A1,B25,C30,D4"],
+    ["", "A1,B25,C30,D4"],
+  ]) {
+    appendFileSync(join(folder, "in/archive/a.csv"), more);
+    expect((await load()).rows).toBe(rows);
+  }
+  expect((await load({ "in/a.csv": "sku,price\nA,1\nB,25\nC,30\nD,4\nE,5\n" })).rows).toBe("A1,B25,C30,D4,E5");
+});
+
+test("a file that may end without a line break goes on only from the end of a line", async () => {
+  const { load } = await tableLoader({ unendedFiles: "load" });
+  await load({ "in/a.csv": "sku,price\nA,1" });
+  expect((await load({ "in/a.csv": "sku,price\nA,1\nB,2" })).rows).toBe("A1,B2");
+  const { rows, rejected } = await load({ "in/a.csv": "sku,price\nA,1\nB,25\n" });
+  expect([rows, rejected("in")]).toEqual(["A1,B2", [expect.stringContaining("was cut short")]]);
+});
+
+test("a table gets a file once, through whichever folders it comes, until it is emptied", async () => {
+  const { load, empty, folder } = await tableLoader();
+  const [a, b, c] = ["A", "B", "C"].map((name) => `sku,price\n${name},1\n`);
+  await load({ "one/a.csv": a }, { folders: ["one"] });
+  expect((await load({ "two/x.csv": a, "two/b.csv": b }, { folders: ["two"] })).rows).toBe("A1,B1");
+  expect(filesIn(join(folder, "two"))).toEqual(["archive/b.csv", "archive/x.csv"]);
+  expect((await load({ "one/c.csv": c, "two/c.csv": c }, { folders: ["one", "two"] })).rows).toBe("A1,B1,C1");
+  await empty();
+  await load({ "two/b.csv": b }, { folders: ["two"] });
+  expect((await load({ "two/a.csv": a }, { folders: ["two"] })).rows).toBe("A1,B1");
 });
 
 const errorFields = { source: "file", line: "line", cell: "cell" };

@@ -53,6 +53,7 @@ export default defineStep({
       setsAside: BAD_FILE,
       position: {
         kind: "list of files",
+        heedsOthers: true,
         identify() {
           const place = folderIdentity(folder, environment);
           return { place, selection: JSON.stringify([pattern, sheet, rows]), essence: place };
