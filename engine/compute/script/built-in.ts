@@ -24,14 +24,16 @@ export interface Kit {
 }
 
 /**
- * - `effect`: changes something outside the run, so it does nothing in a preview.
+ * - `effect`: changes something outside the step, so it does nothing in a preview.
+ * - `variable`: its effect is only on a variable, and ends with the run.
+ * - `sql`: sends a statement, which may write.
  * - `ordered`: depends on the rows before this one.
  * - `waits`: needs the script to have a thread of its own.
  * - `wholeRow`: reads fields that the script does not name.
  * - `loads`: runs code that is not in the step.
  * - `takesNull`: is called although its first argument is null; the others then give null.
  */
-export type Trait = "effect" | "ordered" | "waits" | "wholeRow" | "loads" | "takesNull";
+export type Trait = "effect" | "variable" | "sql" | "ordered" | "waits" | "wholeRow" | "loads" | "takesNull";
 
 export interface BuiltIn {
   name: string;

@@ -165,6 +165,8 @@ export function buildProgram(sources: Source[], given: Given, library: ScriptLib
     open,
     stateless: !remembers && !uses("effect") && !uses("ordered") && !ENDINGS.some((name) => named.has(name)),
     remembers,
+    /** It may do what outlasts the run, or run code that cannot be seen from here. */
+    mayAct: open || uses("sql") || used.some(({ traits }) => traits.includes("effect") && !traits.includes("variable")),
     waits: uses("waits") || evaluates,
     /** Only a loop, a function that calls itself, or a promise can outlast its row. */
     mayNotEnd:

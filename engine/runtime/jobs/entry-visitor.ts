@@ -98,7 +98,7 @@ export class EntryVisitor {
       failed,
       fingerprints: failed ? [] : ran,
       variables: [...environment.own.values()],
-      finished: environment.commits.all.length > 0 ? { [placeKey(entry)]: preciseTime() } : {},
+      finished: environment.commits.hasActed ? { [placeKey(entry)]: preciseTime() } : {},
       announce: () => {
         if (record.checkpoint) this.#toForget = this.#toForget.concat(forget ?? []);
         this.#announce(record, failed);

@@ -76,6 +76,7 @@ async function attempt(
     if (parsed.errors) throw parsed.errors[0];
     definition!.check?.(parsed.settings, environment);
     if (definition!.effects) await environment.commits.beforeEffect();
+    else await environment.commits.root.tellOfCoveredEffects();
     record.state = (await definition!.run(parsed.settings, context)) === false ? "no" : "success";
   } catch (error) {
     // Timers cannot fire during a calculation, so the entry's time limit, or an enclosing entry's, may have passed

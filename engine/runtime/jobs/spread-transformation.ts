@@ -12,29 +12,29 @@ import { ThreadedTransformation } from "./child-thread.ts";
 export class SpreadTransformation extends ThreadedTransformation {
   readonly #flow: Flow;
   readonly #options: TransformationOptions;
-  readonly #marks: { hasActed: boolean; hasRejected: boolean };
+  readonly #marks: { hasCommitted: boolean; wouldRepeat: boolean };
   #attempts = 1;
   #isStopped = false;
 
   constructor(flow: Flow, options: TransformationOptions) {
-    const marks = { hasActed: false, hasRejected: false };
+    const marks = { hasCommitted: false, wouldRepeat: false };
     super(flow, options, (parent) =>
       parts.start!<ChildThread>("transformation", {
         ...parent,
         noteCommit(commit) {
-          marks.hasActed = true;
+          marks.hasCommitted = true;
           return parent.noteCommit(commit);
         },
         beforeEffect() {
-          marks.hasActed = true;
+          marks.wouldRepeat = true;
           return parent.beforeEffect();
         },
         childRejected(rows, fate) {
-          marks.hasRejected = true;
+          marks.wouldRepeat = true;
           parent.childRejected(rows, fate);
         },
         rejected(...rows) {
-          marks.hasRejected = true;
+          marks.wouldRepeat = true;
           return parent.rejected(...rows);
         },
       } satisfies ChildThreadParent),
@@ -51,12 +51,12 @@ export class SpreadTransformation extends ThreadedTransformation {
     if (!this.isHeard) void this.end();
   }
 
-  /** Rows that it has rejected are in the history already, and would be there twice. */
+  /** Its effects would be repeated, and rows that it has rejected would be in the history twice. */
   protected override mayTryAgain(cause: unknown): boolean {
-    const { hasActed, hasRejected } = this.#marks;
+    const { hasCommitted, wouldRepeat } = this.#marks;
     const { environment, log } = this.#options;
     const resumes = this.#flow.resumable === true && !environment.data.start?.fromStart;
-    if (!(cause instanceof LostPartError) || this.#isStopped || hasRejected || (hasActed && !resumes)) return false;
+    if (!(cause instanceof LostPartError) || this.#isStopped || wouldRepeat || (hasCommitted && !resumes)) return false;
     if (this.#attempts++ === MOST_ATTEMPTS) return false;
     log.warn(`${messageOf(cause)}. It goes on elsewhere`);
     return true;

@@ -324,5 +324,5 @@ export class Transformation {
 
 /** What it does is not held back for a commit, as with a request, a mail or a program. */
 function actsAtOnce({ active, plan }: PlannedStep): boolean {
-  return Boolean(active && plan?.effects && (plan.actsAtOnce ?? plan.kind !== "sink"));
+  return Boolean(active && plan && (plan.actsAtOnce ?? (plan.effects && plan.kind !== "sink")));
 }

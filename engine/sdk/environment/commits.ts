@@ -63,11 +63,14 @@ export function describeChanges(changes: Change[]): string | undefined {
   return names.slice(0, MOST_NAMED).join("; ") + (more > 0 ? ` and ${more} more` : "") || undefined;
 }
 
+type Placed = Pick<Commit, "place" | "at">;
+
+const isFinished = ({ place, at }: Placed, finished: Finished) =>
+  place.some((_, index) => finished[placeKey(...place.slice(0, index + 1))] >= at);
+
 /** The commits that running again would make twice. Rows are no risk where the same work first empties their table. */
 export function wouldRepeat<Noted extends Commit>(commits: Noted[], finished: Finished = {}): Noted[] {
-  const isFinished = ({ place, at }: Commit) =>
-    place.some((_, index) => finished[placeKey(...place.slice(0, index + 1))] >= at);
-  const again = commits.filter((commit) => !isFinished(commit));
+  const again = commits.filter((commit) => !isFinished(commit, finished));
   const emptiedAt = new Map<string | undefined, number>();
   for (const { effect, target, at } of again)
     if (effect === "empties" && target) emptiedAt.set(target, Math.min(at, emptiedAt.get(target) ?? at));
@@ -106,6 +109,10 @@ export class Commits {
   readonly #above: Commits | undefined;
   readonly #attempted = new Map<string, Commit>();
   readonly #kept = new Map<string, Commit>();
+  /** In a root that has a gate: by place, the latest effect that no checkpoint covers. */
+  readonly #effects = new Map<string, Placed>();
+  #hasHadEffect = false;
+  #isGateDue = false;
 
   constructor(above?: Commits, name?: string) {
     this.#above = above;
@@ -138,6 +145,11 @@ export class Commits {
     return [...this.kept, ...this.inDoubt];
   }
 
+  /** It has committed something, may have, or has had another lasting effect. */
+  get hasActed(): boolean {
+    return this.#hasHadEffect || this.hasKept || this.#attempted.size > 0;
+  }
+
   async note(given: Commit): Promise<void> {
     let commit = this.isRepeatable && given.effect === "adds" ? { ...given, effect: undefined } : given;
     commit = { ...commit, ...this.cover };
@@ -160,9 +172,30 @@ export class Commits {
   }
 
   /** Call it before what cannot be undone but is no commit of rows, such as a program or a message. */
-  async beforeEffect(): Promise<void> {
+  async beforeEffect(place: string[] = []): Promise<void> {
+    this.#hasHadEffect = true;
+    if (!this.#above && this.gate) this.#effects.set(placeKey(...place), { place, at: preciseTime() });
     await this.gate?.();
-    await this.#above?.beforeEffect();
+    await this.#above?.beforeEffect(this.name === undefined ? place : [this.name, ...place]);
+  }
+
+  /** Whether going on from the last checkpoint, or from the start, would have such an effect again. */
+  get wouldRepeatEffects(): boolean {
+    return this.#effects.size > 0;
+  }
+
+  /** A checkpoint has been saved that covers these places. */
+  noteFinished(finished: Finished = {}): void {
+    if (!this.wouldRepeatEffects) return;
+    for (const [key, effect] of this.#effects) if (isFinished(effect, finished)) this.#effects.delete(key);
+    this.#isGateDue = !this.wouldRepeatEffects;
+  }
+
+  /** Passes the gate if a checkpoint has just covered all effects, so that whoever keeps it learns of that. */
+  async tellOfCoveredEffects(): Promise<void> {
+    if (!this.#isGateDue) return;
+    this.#isGateDue = false;
+    await this.gate?.();
   }
 
   /** Runs what commits these changes. `isInDoubt` tells whether they may have been made in spite of an error. */

@@ -319,6 +319,7 @@ export class JobCheckpoint implements RootCheckpoint {
       attempts: this.attempt,
       runs: this.runs,
     });
+    this.#environment.commits.noteFinished(job.finished);
   }
 
   async entryEnded(ended: EndedEntry): Promise<void> {

@@ -54,7 +54,10 @@ export default function createService(
       save: () => server.save(),
     });
     parts.start = spread.start;
-    local.beforeCommit = () => server.beforeCommit(mayGoOnElsewhere(run.flow, run.record, start));
+    local.beforeCommit = () =>
+      server.beforeCommit(
+        !run.environment!.commits.wouldRepeatEffects && mayGoOnElsewhere(run.flow, run.record, start),
+      );
     local.onRun = (begun) => {
       run = begun;
       const warn = () => run.runLog.logger.warn("The worker that had this run died or was cut off, so it goes on here");

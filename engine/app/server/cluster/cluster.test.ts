@@ -109,6 +109,35 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
     expect(other.child.exitCode).toBeNull();
   });
 
+  test("what a script has done is not done again elsewhere", async () => {
+    const cluster = await testCluster(postgres.address);
+    await cluster.sql(`${SOURCE}; CREATE TABLE first (id bigint)`);
+    const open = await cluster.gatedTables([25], "gated");
+    const note = (word: string) => ({ type: "javascript", script: `appendToFile("done", "${word}\\n"); true;` });
+    const scripted = (step: object) =>
+      transformationOf({}, read, { type: "javascript", script: "", ...step }, write("gated"));
+    const flows = {
+      "acts.transform.yaml": scripted({ script: "id;", startScript: note("step").script }),
+      "pure.transform.yaml": scripted({ script: 'setVariable("LAST", id);' }),
+      "after.job.yaml": jobOf({}, run("first", { checkpoint: true }), note("after"), run("gated")),
+      "before.job.yaml": jobOf({}, { ...note("before"), checkpoint: true }, run("gated")),
+    };
+    const project = scratch({
+      "samovar.yaml": projectOf({ connections }),
+      "first.transform.yaml": load("first"),
+      "gated.transform.yaml": load("gated"),
+      ...flows,
+    });
+    const [server, lost] = await Promise.all([cluster.server(project), cluster.worker(4, 2)]);
+    const ids = await Promise.all(Object.keys(flows).map((flow) => server.start(flow)));
+    await eventually(async () => expect(await cluster.waiting()).toBe(4));
+    lost.child.kill("SIGKILL");
+    await Promise.all([lost.exited.then(open), cluster.worker(4)]);
+    const ends = await Promise.all(ids.map(server.ended));
+    expect(linesOf(project, "done").toSorted()).toEqual(["after", "before", "step"]);
+    expect(ends.map(({ status }) => status)).toEqual(["killed", "success", "killed", "success"]);
+  });
+
   test("rows and ranges spread over workers, outlast one that is killed and one that drains, and are removed in time", async () => {
     const cluster = await testCluster(postgres.address);
     await cluster.sql(SOURCE);

@@ -38,6 +38,8 @@ export class Attempt extends RunCopies {
   readonly #job: string;
   /** The other runs whose set-aside rows this one has taken. */
   readonly #taken = new Set<string>();
+  /** Shared by all saves, so that one which is tried again cannot store what is no longer true. */
+  readonly #standing = { staysPut: false };
   #isReporting = false;
 
   constructor(store: ClusterStore, folder: string, run: StoredRun, say: Say) {
@@ -55,7 +57,10 @@ export class Attempt extends RunCopies {
       fetchRunning: (flowId) => this.fetchRunning(flowId),
       fullRuns: (flowId) => this.fullRuns(flowId),
       save: () => this.save(),
-      beforeCommit: (mayGoOn) => this.#savePatiently({ isAwaited: true, row: { staysPut: !mayGoOn } }),
+      beforeCommit: (mayGoOn) => {
+        this.#standing.staysPut = !mayGoOn;
+        return this.#savePatiently({ isAwaited: true, row: this.#standing });
+      },
     };
   }
 
@@ -116,6 +121,8 @@ export class Attempt extends RunCopies {
 
   #save({ row, isAwaited }: Saving): Promise<void> {
     return this.inTurn(async () => {
+      // It must not be newer than the files.
+      const stored = { ...row };
       const own = this.mirror.changes(this.id, [...this.pathsIn(`runs/${this.id}`), ...this.pathsIn("runs/full-runs")]);
       const ofJob = this.mirror.changes(this.#job, [...this.pathsIn("checkpoints"), ...this.pathsIn("commits")]);
       // A job that succeeds removes its checkpoint and then ends. The store must get both or neither.
@@ -123,13 +130,13 @@ export class Attempt extends RunCopies {
       const ofOthers = isAwaited ? this.changesOfFetched() : [];
       const changes = [...own, ...ofJob.filter(({ now }) => now ?? isAwaited), ...ofOthers];
       const isContested = (owner: string) => this.fetched.has(owner) && !this.#taken.has(owner);
-      await this.mirror.push(changes, isContested, () => this.#holdLease(row));
+      await this.mirror.push(changes, isContested, () => this.#holdLease(stored));
       for (const { owner } of ofOthers) this.#taken.add(owner);
     });
   }
 
   /** It locks the run's row, so nobody takes the run away before the transaction ends. */
-  async #holdLease(row: Partial<StoredRun> = {}): Promise<void> {
+  async #holdLease(row: Partial<StoredRun>): Promise<void> {
     const condition = "WHERE id = ? AND attempt = ? AND status = 'running'";
     if (await this.store.runs.update({ ...row, attempt: this.id }, condition, this.#run.id, this.id)) return;
     this.isLost = true;

@@ -77,6 +77,7 @@ export const surroundingFunctions = [
     ({ host }, name, value, scope = "r") =>
       host.setVariable(String(name), optionalText(value) ?? "", chosen(scopes, scope)),
     "effect",
+    "variable",
   ),
   builtIn(
     "getEnvironmentVar(name)",
@@ -90,6 +91,7 @@ export const surroundingFunctions = [
     'setEnvironmentVar("LAST", id);',
     ({ host }, name, value) => host.setVariable(String(name), optionalText(value) ?? "", "root"),
     "effect",
+    "variable",
   ),
   ...["getTransformationName", "getPipelineName"].map((name) =>
     builtIn(`${name}()`, "The name of the flow.", `${name}()`, ({ names }) => names.flow, "takesNull"),
@@ -128,6 +130,7 @@ export const surroundingFunctions = [
     },
     "waits",
     "ordered",
+    "sql",
   ),
   builtIn(
     "execProcess(command)",

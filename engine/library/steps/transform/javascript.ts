@@ -147,6 +147,7 @@ export default defineStep({
       kind: facts.stateless ? "stateless" : "ordered",
       rows: "expands",
       paced: true,
+      actsAtOnce: facts.mayAct,
       fields: output,
       independentRows: !facts.remembers,
       open: (run) => scriptRunner(program, { apart, withoutRows, language }, context, run),
