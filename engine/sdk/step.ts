@@ -87,6 +87,8 @@ interface CommonPlan {
   fields: Field[];
   /** The fields of those outputs that have others. */
   portFields?: Record<string, Field[]>;
+  /** The fields that tell apart the rows which it makes of one origin. Errors of later steps show them. */
+  linkFields?: string[];
   /** The fields of rejected rows, where they are not the main input's: a reader's unconverted text, say. */
   rejectedFields?: Field[];
   /** With `rejectedFields`: the runner has no `retry`, so such rows cannot be edited and sent on. */
@@ -294,6 +296,8 @@ export interface StepRun {
   beforeCommit(): Awaitable<void>;
   /** Await it once the table is made and fitted. The steps that delete from it side by side with this one then go first. */
   afterDeletes?(): Promise<void>;
+  /** Its outputs, other than the main one, that add to a table from which a later step deletes. */
+  replacingOutputs?(): string[];
   /** Call it while opening, with a way to list the tables that its own refers to. The steps that add to those go first. */
   refersTo?(findParents: () => Promise<string[]>): void;
   /**

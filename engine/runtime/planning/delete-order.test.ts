@@ -51,6 +51,25 @@ onDatabases((type) => {
     },
   );
 
+  test.each([1, 2, 100])("an order that comes twice keeps its last lines, in batches of %i", async (batchRows) => {
+    const { run, sql, table } = await testDatabase(type);
+    const versions: [number, unknown[]][] = [
+      [1, [1, 2, 3]],
+      [2, [4]],
+      [1, [5]],
+      [3, [6]],
+      [2, []],
+      [3, [7, "bad"]],
+    ];
+    const orders = versions.map(([id, prices]) => ({ id, lines: prices.map((price) => ({ price })) }));
+    const flow = flowOf(table, batchRows === 1 ? { type: "insert-update", keys: byLine } : { type: "table-output" });
+    flow.steps[0].onError = "set-aside";
+    const { error } = await run(flow, { files: { "orders.json": JSON.stringify(orders) }, batchRows });
+    expect(error).toBeUndefined();
+    const rows = await sql(`SELECT parent_id, price FROM ${table} ORDER BY parent_id`);
+    expect(rows.map((row) => row.map(Number).join(":"))).toEqual(["1:5", "3:6"]);
+  });
+
   test("a table is widened although another step of the run has begun to write, or deletes from it", async () => {
     const load = await loader();
     const writer = { type: "insert-update", keys: byLine };
@@ -64,4 +83,12 @@ test("a resumable flow, in which no step can wait, is refused", async () => {
   const { run, table } = await testDatabase("sqlite");
   const { log } = await run(flowOf(table, { type: "table-output" }, { resumable: true }), { files: ordersWith([1]) });
   expect(log).toContain('must wait until "Old" has deleted');
+});
+
+test("the error of a child row names its parent's key and its number", async () => {
+  const { run, sql, table } = await testDatabase("sqlite");
+  await sql(`CREATE TABLE ${table} (parent_id integer, lines_number integer, price integer CHECK (price < 9))`);
+  const flow = flowOf(table, { type: "table-output" }, { deletes: false });
+  const { error } = await run(flow, { files: ordersWith([1], [2, 10]) });
+  expect(error?.message).toContain("orders.json line 1 (parent_id 1, lines_number 2): ");
 });

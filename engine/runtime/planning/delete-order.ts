@@ -1,3 +1,4 @@
+import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { mayBeSameTable } from "../../connectors/databases/sessions/table-writes.ts";
 import type { PlannedStep } from "./plan.ts";
@@ -41,4 +42,17 @@ export function deletesFirst(steps: PlannedStep[]): DeleteFirst[] {
     }
   }
   return found;
+}
+
+/** The child outputs of a step whose rows are added to a table that its rows also lead to deleting from. */
+export function replacingOutputs({ step, outgoing }: PlannedStep, steps: PlannedStep[]): string[] {
+  const links = steps.flatMap((planned) => planned.outgoing);
+  function doingFrom(start: string, what: string): PlannedStep[] {
+    const later = reachable(links, start, "downstream");
+    return steps.filter(({ step: { name }, plan }) => plan?.tableRows === what && (name === start || later.has(name)));
+  }
+  const deleters = doingFrom(step.name, "deletes");
+  const replaces = (writer: PlannedStep) => deleters.some((deleter) => shareTable(writer, deleter));
+  const children = outgoing.filter(({ output }) => output !== MAIN && output !== REJECTED);
+  return [...new Set(children.filter(({ to }) => doingFrom(to, "inserts").some(replaces)).map(({ output }) => output))];
 }

@@ -1,6 +1,7 @@
 import { REJECTED } from "../../../shared/flow.ts";
 import { counted, formatCount } from "../../../shared/run-words.ts";
 import type { Batch } from "../../data/batch.ts";
+import { batchToJson } from "../../data/json.ts";
 import { logRows } from "./row-lines.ts";
 import type { Execution, Tap } from "./execution.ts";
 import type { SeenRows } from "../loads/load.ts";
@@ -144,6 +145,17 @@ export class RowRouter {
 
   #describe({ batch, failures }: Rejection, row: number): string {
     const place = this.#execution.sources.describe(batch.origins[row]);
-    return `${place ? `${place}: ` : ""}${describeFailures(failures[row])}`;
+    return `${place ? `${place}${this.#linksOf(batch, row)}: ` : ""}${describeFailures(failures[row])}`;
+  }
+
+  /** Children have their parent's origin, so a child is named as in ` (parent_id 11, lines_number 2)`. */
+  #linksOf(batch: Batch, row: number): string {
+    const { sources, tasks } = this.#execution;
+    const names = tasks.get(sources.sourceOf(batch.origins[row])!.step)?.plan.linkFields;
+    if (!names) return "";
+    const fields = rejectedFieldsOf(this.#planned);
+    const [values] = batchToJson(batch.slice(row, row + 1), fields);
+    const links = fields.flatMap(({ name }, at) => (names.includes(name) ? `${name} ${String(values[at])}` : []));
+    return links.length > 0 ? ` (${links.join(", ")})` : "";
   }
 }

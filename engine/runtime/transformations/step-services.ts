@@ -1,4 +1,5 @@
 import type { Awaitable } from "../../sdk/step.ts";
+import { replacingOutputs } from "../planning/delete-order.ts";
 import type { Services } from "../steps/step-copy.ts";
 import type { Execution, MainStepRun } from "./execution.ts";
 import type { StepTask } from "./step-task.ts";
@@ -30,6 +31,11 @@ export function servicesOf(
     output: (output) => outputs.add(name, output),
     beforeCommit: () => options.beforeCommit?.(),
     afterDeletes: () => task.afterDeletes(),
+    replacingOutputs: () =>
+      replacingOutputs(
+        task.planned,
+        Array.from(execution.tasks.values(), ({ planned }) => planned),
+      ),
     refersTo: (findParents) => void (task.findParents = findParents),
     shared: (key, open, close) => shared.get(key, open, close),
     resultFile: (path) => void resultFiles.add(path),

@@ -141,6 +141,9 @@ export function planOutputs<Settings extends NestedSettings>(
   const lists = direct.map((index) => planList(nesting, settings, index, links, context));
   return {
     fields: main,
+    /** The positions of the fields that the user has named as the key. */
+    key: named,
+    linkFields: [...links.map(({ name }) => name), ...settings.children.map(({ name }) => `${name}_number`)],
     portFields: Object.assign({}, ...lists.map((list) => list.fields)) as Record<string, Field[]>,
     async part(batch: Batch, reject: Reject): Promise<Record<string, Batch>> {
       const content = batch.with(numbers(0, firstList + direct.length));

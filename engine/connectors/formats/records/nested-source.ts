@@ -8,6 +8,7 @@ import { detectAction, withDetected } from "../detection/detection.ts";
 import { NO_KEY, planOutputs } from "./child-lists.ts";
 import { asListed, splitLists, withChildren } from "./detect-children.ts";
 import { readDocuments } from "./documents.ts";
+import { LastVersions } from "./last-versions.ts";
 import type { NestedSettings, Nesting } from "./nesting.ts";
 import { checkChildren, childrenOf, listFields } from "./nesting.ts";
 import { planSource } from "./record-source.ts";
@@ -15,12 +16,18 @@ import { planSource } from "./record-source.ts";
 /** Remembers how to reject the rows of batches, and so those of any batch that is made of them. */
 function rejecters() {
   const known = new WeakMap<Lineage, Reject>();
+  const failures = new WeakMap<Lineage, Set<number>>();
+  function hasFailed(lineage: Lineage, row: number): boolean {
+    const { parent } = lineage;
+    return Boolean(failures.get(lineage)?.has(row) || (parent && hasFailed(parent.lineage, parent.rows[row])));
+  }
   function of(lineage: Lineage): Reject {
     const { parent } = lineage;
     return known.get(lineage) ?? ((row, failure) => of(parent!.lineage)(parent!.rows[row], failure));
   }
   function note({ lineage }: Batch, reject: Reject): Reject {
-    const failed = new Set<number>();
+    const failed = failures.get(lineage) ?? new Set<number>();
+    failures.set(lineage, failed);
     known.set(lineage, (row, failure) => {
       // A key that could not be read is null, which is no second fault.
       if (failure.code !== NO_KEY || !failed.has(row)) reject(row, failure);
@@ -28,7 +35,7 @@ function rejecters() {
     });
     return of(lineage);
   }
-  return { of, note };
+  return { of, note, hasFailed };
 }
 
 /**
@@ -44,10 +51,13 @@ export function withChildOutputs<Settings extends NestedSettings>(
 ): StepPlan {
   if (settings.children.length === 0) return plan;
   const firstList = plan.fields.length - trailing - childrenOf(settings).length;
-  const { part, ...ports } = planOutputs(nesting, settings, plan.fields, firstList, context);
+  const { part, key, ...ports } = planOutputs(nesting, settings, plan.fields, firstList, context);
 
   async function open(run: StepRun): Promise<Runner> {
-    const { of, note } = rejecters();
+    const { of, note, hasFailed } = rejecters();
+    const seesAllRows = plan.kind !== "stateless" && run.copies === 1 && !run.isResumable;
+    const replacing = (seesAllRows && key.length > 0 && run.replacingOutputs?.()) || [];
+    const versions = replacing.length > 0 ? new LastVersions(key, replacing, run) : undefined;
     const runner = await plan.open({ ...run, rejecter: (batch) => note(batch, run.rejecter(batch)) });
     async function* parted(emitted: Emitted) {
       for await (const each of emitted as AsyncIterable<Batch | Marker>)
@@ -59,14 +69,18 @@ export function withChildOutputs<Settings extends NestedSettings>(
       for await (const each of parted(emitted)) all.push(each);
       yield* all;
     }
+    async function* latest(all: ReturnType<typeof parted>) {
+      for await (const each of all) yield versions && !(each instanceof Marker) ? versions.hold(each, hasFailed) : each;
+    }
     return {
       ...runner,
-      read: runner.read && (() => parted(runner.read!())),
+      ...(versions && { finish: () => versions.release() }),
+      read: runner.read && (() => latest(parted(runner.read!()))),
       process:
         runner.process &&
         ((batch, reject, prepared) =>
-          (settings.textField ? together : parted)(runner.process!(batch, note(batch, reject), prepared))),
-      retry: runner.retry && ((batch, reject) => parted([runner.retry!(batch, note(batch, reject)) as Batch])),
+          latest((settings.textField ? together : parted)(runner.process!(batch, note(batch, reject), prepared)))),
+      retry: runner.retry && ((batch, reject) => latest(parted([runner.retry!(batch, note(batch, reject)) as Batch]))),
     };
   }
   return { ...plan, ...ports, open };
