@@ -105,6 +105,15 @@ test("an operator runs, mends, retries and stops on the board, and a viewer sees
   await button(page, "Stop").click();
   await inDialog("Stop");
   await expect(page.getByRole("status")).toHaveText("Stopped");
+  await expect(button(page, "Resume")).toBeVisible();
+  designer.write({ "slow.job.yaml": project["slow.job.yaml"].replace("600", "0") });
+  const stopped = page.url();
+  await button(page, "Run again…").click();
+  await inDialog("Run");
+  await expect(page.getByRole("status")).toHaveText("Finished");
+  await page.goto(stopped);
+  await expect(page.getByRole("main")).toContainText(/cannot be resumed.*has succeeded since/);
+  await expect(button(page, "Resume")).toBeHidden();
 
   await page.context().clearCookies();
   await page.setViewportSize({ width: 390, height: 780 });

@@ -29,7 +29,7 @@ const parentOf = (id: string) => /^(.*)\.\d+$/.exec(id)?.[1];
 
 const isOver = ({ run, record }: FoundRun) => hasEnded(run) && !(record && isActive(record));
 
-function Actions({ run, record }: FoundRun) {
+function Actions({ run, record, resumedBy, whyNoResume }: FoundRun) {
   if (!hasEnded(run))
     return (
       <Button variant="danger" icon="square" onClick={() => stopRun(run)}>
@@ -43,7 +43,12 @@ function Actions({ run, record }: FoundRun) {
           Run again…
         </Button>
       )}
-      {run.status !== "success" && (
+      {resumedBy && (
+        <Button icon="step-forward" onClick={() => goTo({ run: resumedBy })}>
+          The run that resumed it
+        </Button>
+      )}
+      {run.status !== "success" && !resumedBy && !whyNoResume && (
         <Button variant="primary" icon="step-forward" onClick={() => resumeRun(run)}>
           Resume
         </Button>
@@ -66,7 +71,8 @@ function factsOf({ run, record }: FoundRun, isChild: boolean) {
   return [when, progress || work, originOf(run), describeWithEnvironment(run), run.worker, version];
 }
 
-function Heading({ id, run, record }: FoundRun & { id: string }) {
+function Heading({ id, ...found }: FoundRun & { id: string }) {
+  const { run, record } = found;
   const mayOperate = useMayOperate();
   const parent = parentOf(id);
   // The server may know of an end that the run itself could not write down.
@@ -95,7 +101,7 @@ function Heading({ id, run, record }: FoundRun & { id: string }) {
             {parent ? "Back to its parent" : "The run that it retries"}
           </Button>
         )}
-        {mayOperate && !parent && <Actions run={run} record={record} />}
+        {mayOperate && !parent && <Actions {...found} />}
       </div>
     </header>
   );
@@ -133,6 +139,12 @@ export function RunPage({ id }: { id: string }) {
         <div className="banner run-cause">
           <Icon name="circle-x" />
           <p>{trouble}</p>
+        </div>
+      )}
+      {answer.whyNoResume && (
+        <div className="banner run-note">
+          <Icon name="info" />
+          <p>This run cannot be resumed. {answer.whyNoResume}</p>
         </div>
       )}
       {record ? <RunViews record={record} /> : <NotBegun run={answer.run} />}

@@ -28,6 +28,9 @@ export interface Drawing {
 export interface FoundRun {
   run: ServerRun;
   record?: RunRecord;
+  /** For an operator, of a run that did not succeed: the run that has resumed it, or why none can. */
+  resumedBy?: string;
+  whyNoResume?: string;
 }
 
 /** The calls of the designer's Errors, Performance and Log views, which a server answers as a host does. */

@@ -4,7 +4,7 @@ import type { RetriedRows } from "../../../../shared/api/runs.ts";
 import type { RejectAdvice } from "../../../../shared/rejects.ts";
 import type { RunRecord } from "../../../../shared/run-record.ts";
 import type { Caller } from "../../../../shared/server-api.ts";
-import { mayActAs } from "../../../../shared/server-api.ts";
+import { hasEnded, mayActAs } from "../../../../shared/server-api.ts";
 import { copiesFolder } from "../../../base/shared-state.ts";
 import { isWithin, pathWithin } from "../../../base/system/paths.ts";
 import { rootRun } from "../../../storage/history/folder.ts";
@@ -36,9 +36,12 @@ export class RunViews {
 
   /** One that is going here counts as begun once the history has its flow. */
   async find(id: string, caller: Caller): Promise<FoundRun> {
-    const run = viewOf(await this.demandOwn(id), caller);
+    const stored = await this.demandOwn(id);
+    const run = viewOf(stored, caller);
+    const mayResume = id === rootRun(id) && hasEnded(run) && run.status !== "success" && mayActAs(caller.role, "operator");
+    const obstacle = mayResume ? await this.#core.runs.obstacleToResume(stored) : {};
     const kept = await runStore.readIfKept(id);
-    return { run, record: kept && this.shown(this.#core.runner.record(id) ?? kept, caller) };
+    return { run, ...obstacle, record: kept && this.shown(this.#core.runner.record(id) ?? kept, caller) };
   }
 
   async read(id: string): Promise<RunRecord> {

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { FoundRun } from "../../../../shared/api/board.ts";
 import type { Caller, RunFilter, ServerRun } from "../../../../shared/server-api.ts";
 import { hasEnded, mayActAs } from "../../../../shared/server-api.ts";
 import { fillVariables } from "../../../../shared/variables.ts";
@@ -20,6 +21,8 @@ const MOST_QUEUED = 10_000;
 
 /** Asking for `settled` too lets the database use the index of the few runs that are not. */
 export const ACTIVE = "settled = 0 AND status IN ('queued', 'running')";
+
+const resumeKey = (run: string) => `resume ${run}`;
 
 export type Origin = Pick<StoredRun, "startedBy" | "user" | "schedule" | "scheduledAt" | "requestKey">;
 
@@ -181,22 +184,41 @@ export class Runs {
     await this.#project.refresh();
     await followMovedFlows(this.#store, this.#project);
     const earlier = await this.read(given);
-    const { id, flow, status, schedule, scheduledAt, inputs } = earlier;
-    if (!hasEnded(earlier) || status === "success")
-      throw new Refusal(409, "Only a run that failed, or was stopped or killed, can be resumed");
-    if (inputs.withheld)
-      throw new Refusal(409, `${inputs.withheld.join(", ")} was a password and was not stored. Start a new run`);
+    const { id, flow, schedule, scheduledAt, inputs } = earlier;
+    await this.#demandResumable(earlier);
     // A second click must not load the rows a second time.
-    const origin = { startedBy: "request", user, schedule, scheduledAt, requestKey: `resume ${id}` } as const;
+    const origin = { startedBy: "request", user, schedule, scheduledAt, requestKey: resumeKey(id) } as const;
     const check = () => this.#demandUnfinished(earlier);
     if (schedule === undefined) return this.request(flow, { ...inputs, fromStart }, origin, check);
-    await this.flow(flow);
     return this.#store.sql.transaction(async () => {
       const resumed = await this.#store.runs.first("WHERE request_key = ?", origin.requestKey);
       if (resumed) return resumed.id;
       await check();
       return this.hold(flow, { ...inputs, fromStart }, origin);
     });
+  }
+
+  /** What `resume` would do in place of starting a run: give the one that has resumed it already, or refuse. */
+  async obstacleToResume(run: StoredRun): Promise<Pick<FoundRun, "resumedBy" | "whyNoResume">> {
+    const resumed = await this.#store.runs.first("WHERE request_key = ?", resumeKey(run.id));
+    if (resumed) return { resumedBy: resumed.id };
+    try {
+      await this.#demandResumable(run);
+      await this.#demandUnfinished(run);
+      return {};
+    } catch (error) {
+      if (error instanceof Refusal) return { whyNoResume: error.message };
+      throw error;
+    }
+  }
+
+  async #demandResumable(run: StoredRun): Promise<void> {
+    const { flow, status, inputs } = run;
+    if (!hasEnded(run) || status === "success")
+      throw new Refusal(409, "Only a run that failed, or was stopped or killed, can be resumed");
+    if (inputs.withheld)
+      throw new Refusal(409, `${inputs.withheld.join(", ")} was a password and was not stored. Start a new run`);
+    this.#demandDeclared(await this.flow(flow), inputs);
   }
 
   /** Another run with the same values uses up the checkpoint, so resuming after it would load every row again. */
@@ -248,15 +270,19 @@ export class Runs {
     if (!(await this.#store.runs.insert(run))) throw new Error(`There is already a run ${run.id}`);
   }
 
-  #checked(flow: ServedFlow, given: StoredInputs) {
-    const { parameters: all = {} } = given;
+  #demandDeclared(flow: ServedFlow, { parameters = {}, environment }: StoredInputs): void {
     try {
-      const problem = flow.problem ? undefined : problemWith(flow, all);
+      const problem = flow.problem ? undefined : problemWith(flow, parameters);
       if (problem) throw new Error(problem);
-      checkEnvironment(given.environment, this.#project.settings);
+      checkEnvironment(environment, this.#project.settings);
     } catch (error) {
       throw new Refusal(400, messageOf(error));
     }
+  }
+
+  #checked(flow: ServedFlow, given: StoredInputs) {
+    const { parameters: all = {} } = given;
+    this.#demandDeclared(flow, given);
     const { parameters = {} } = storableInputs(given, flow.passwords);
     const withheld = Object.keys(all).filter((name) => !Object.hasOwn(parameters, name));
     if (withheld.length > 0 && !this.#queue.isLocal)

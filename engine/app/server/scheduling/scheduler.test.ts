@@ -200,7 +200,8 @@ const byDay = { ...daily, parameters: { P: "${SCHEDULED_DATE}" } };
 const days = (from: number, to = from) => ({ from: `2024-03-0${from}`, to: `2024-03-0${to}` });
 
 test("a run is not resumed when another does its work, or has done it", async () => {
-  const { call, start, core, end } = await idle({ schedules: { byDay } });
+  const { call, start, core, end, folder } = await idle({ schedules: { byDay } });
+  const onBoard = async (id: string) => (await call("POST /board/findRun", [id])).body;
   const backfill = async (day: number) => (await call("POST /api/schedules/byDay/backfill", days(day))).body.ids[0];
   const resume = (id: string) => call(`POST /api/runs/${id}/resume`);
   const stopped = [await backfill(1), await start("a.job.yaml", { P: "2024-03-01" }), await backfill(2)];
@@ -211,7 +212,13 @@ test("a run is not resumed when another does its work, or has done it", async ()
   await end();
   for (const id of stopped.slice(0, 2))
     expect((await resume(id)).body.error).toContain(`${later} has the same values and has succeeded`);
+  expect((await onBoard(stopped[0])).whyNoResume).toContain("has succeeded");
+  writeFiles(folder, { "a.job.yaml": jobOf({}) });
+  expect((await onBoard(stopped[2])).whyNoResume).toContain("has no parameter P");
+  writeFiles(folder, { "a.job.yaml": jobOf({ P: "" }) });
+  expect((await onBoard(stopped[2])).whyNoResume).toBeUndefined();
   const { id } = (await resume(stopped[2])).body;
+  expect((await onBoard(stopped[2])).resumedBy).toBe(id);
   expect([id, (await resume(stopped[2])).body.id]).toEqual([expect.any(String), id]);
 });
 
