@@ -34,7 +34,8 @@ test.skipIf(process.platform === "win32")(
     const home = scratch();
     const mounted = scratch({ API_KEY: "mounted-s3cret\n" });
     const say = (word: string) =>
-      jobOf({}, shell(`echo ${word} $DB_PASSWORD $API_KEY \\[$SAMOVAR_TOKEN] | tee -a said`));
+      jobOf({}, shell(`echo ${word} $DB_PASSWORD $API_KEY \\[$SAMOVAR_TOKEN] | tee -a said`)) +
+      "\n# password: written-s3cret";
     const folder = scratch({
       ".env": "DB_PASSWORD=dotenv-s3cret",
       "samovar.yaml": projectOf({ alerts: [{ on: ["failure"], webhook: hook.url }] }),
@@ -54,6 +55,7 @@ test.skipIf(process.platform === "win32")(
     await eventually(async () => expect((await first.call("GET /health")).status).toBe(503));
     writeFiles(folder, { go: "" });
     expect(await first.exited).toEqual([0, null]);
+    writeFiles(folder, { "child.job.yaml": say("newer") });
 
     const second = await serve(folder, home, "--runs", "1");
     await eventually(() => expect(linesOf(folder, "stuck")).toHaveLength(1));
@@ -64,7 +66,7 @@ test.skipIf(process.platform === "win32")(
     const runs = await Promise.all([main, stuck, queued].map(third.ended));
     expect(runs.map(({ status }) => status)).toEqual(["success", "killed", "success"]);
     expect(runs[0].version).not.toBe(runs[2].version);
-    expect(linesOf(folder, "said")).toEqual(["old dotenv-s3cret mounted-s3cret []", "new dotenv-s3cret []"]);
+    expect(linesOf(folder, "said")).toEqual(["old dotenv-s3cret mounted-s3cret []", "newer dotenv-s3cret []"]);
     await eventually(() =>
       expect(hook.requests.map(({ body }) => JSON.parse(body))).toMatchObject([
         { event: "killed", link: `${third.address}/?run=${stuck}` },

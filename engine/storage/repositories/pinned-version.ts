@@ -1,15 +1,17 @@
 // A server's run reads its project's flows and settings as they were when it started, whatever is edited meanwhile.
 import { readFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { getEnvironmentData, setEnvironmentData } from "node:worker_threads";
-import { PROJECT_FILE } from "../../../shared/project.ts";
+import { unseal } from "../../base/seal.ts";
 import { pathWithin } from "../../base/system/paths.ts";
 
-/** The files of one version of a project, by their paths. One that holds a password is not copied, but read in place. */
+/** The files of one version of a project, by their paths. */
 export type Manifest = Record<string, ManifestEntry>;
 
 export interface ManifestEntry {
   hash: string;
+  /** It holds a password, so it is not in the store. Each machine takes it from the project. */
   inPlace?: boolean;
   /** In a cluster, the seed of a flow's identity. */
   seed?: string;
@@ -21,8 +23,8 @@ export interface PinnedVersion {
   /** The folder with a copy of each file, named by its hash. */
   copies: string;
   manifest: Manifest;
-  /** The text of the settings, which are at hand even if they have no copy. Those on the disk may be broken. */
-  settings?: string;
+  /** By hash, the keys to the encrypted copies of the files that hold a password. They are only ever in memory. */
+  keys: Record<string, string>;
 }
 
 const KEY = "samovar.pinnedVersion";
@@ -53,11 +55,26 @@ export const isServed = () => pinned() !== undefined;
 
 export const isPinnedRoot = (folder: string) => pinned()?.root === folder;
 
+/** A file of a version, if this machine has a copy that it can read. */
+export function copiedBytes(
+  { copies, keys }: Pick<PinnedVersion, "copies" | "keys">,
+  { hash, inPlace }: ManifestEntry,
+) {
+  if (!inPlace) return readFileSync(join(copies, hash));
+  return keys[hash] ? unseal(Buffer.from(keys[hash], "base64"), readFileSync(join(copies, hash))) : undefined;
+}
+
+export const notAtHand = (path: string) =>
+  new Error(
+    `${path} holds a password, so the store has no copy of it, and ${hostname()} does not have it as the run's version of the project does. Deploy it there, or make the password a variable`,
+  );
+
 export function pinnedBytes(file: string): Buffer | undefined {
   const version = pinned();
   if (!version) return undefined;
   const path = pathWithin(version.root, file);
-  if (path === PROJECT_FILE && version.settings !== undefined) return Buffer.from(version.settings);
-  if (!Object.hasOwn(version.manifest, path) || version.manifest[path].inPlace) return undefined;
-  return readFileSync(join(version.copies, version.manifest[path].hash));
+  if (!Object.hasOwn(version.manifest, path)) return undefined;
+  const bytes = copiedBytes(version, version.manifest[path]);
+  if (!bytes) throw notAtHand(path);
+  return bytes;
 }

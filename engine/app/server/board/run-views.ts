@@ -38,7 +38,8 @@ export class RunViews {
   async find(id: string, caller: Caller): Promise<FoundRun> {
     const stored = await this.demandOwn(id);
     const run = viewOf(stored, caller);
-    const mayResume = id === rootRun(id) && hasEnded(run) && run.status !== "success" && mayActAs(caller.role, "operator");
+    const mayResume =
+      id === rootRun(id) && hasEnded(run) && run.status !== "success" && mayActAs(caller.role, "operator");
     const obstacle = mayResume ? await this.#core.runs.obstacleToResume(stored) : {};
     const kept = await runStore.readIfKept(id);
     return { run, ...obstacle, record: kept && this.shown(this.#core.runner.record(id) ?? kept, caller) };

@@ -1,29 +1,14 @@
-import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
 import pg from "pg";
+import { seal, unseal } from "../../../base/seal.ts";
 import type { Postgres } from "../../../storage/server/postgres.ts";
 import type { Say } from "../chore.ts";
 import { Chore } from "../chore.ts";
 import type { Member } from "./member.ts";
 
 const CHANNEL = "samovar_messages";
-const CIPHER = "aes-256-gcm";
-const NONCE_BYTES = 12;
-const TAG_BYTES = 16;
 /** A notification is lost while its connection is down. */
 const POLL_MILLISECONDS = 1000;
 const MOST_AT_ONCE = 100;
-
-function seal(key: Buffer, text: string): Buffer {
-  const nonce = randomBytes(NONCE_BYTES);
-  const cipher = createCipheriv(CIPHER, key, nonce);
-  return Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]);
-}
-
-function unseal(key: Buffer, body: Buffer): string {
-  const decipher = createDecipheriv(CIPHER, key, body.subarray(0, NONCE_BYTES));
-  decipher.setAuthTag(body.subarray(-TAG_BYTES));
-  return Buffer.concat([decipher.update(body.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]).toString();
-}
 
 /**
  * Messages between members, through the store, since workers need not reach one another. Each arrives once and in order,
@@ -103,7 +88,7 @@ export class Mailbox<Message> {
       const key = await this.#keyFor(sender);
       if (number <= (this.#read.get(sender) ?? 0)) continue;
       this.#read.set(sender, number);
-      if (key) for (const message of JSON.parse(unseal(key, body))) this.#onMessage(message, sender);
+      if (key) for (const message of JSON.parse(unseal(key, body).toString())) this.#onMessage(message, sender);
     }
     const removal = "DELETE FROM messages WHERE recipient = ? AND sender = ? AND number <= ?";
     for (const sender of new Set(batches.map((batch) => batch.sender)))

@@ -51,12 +51,12 @@ const RECENT_MILLISECONDS = 2000;
 /** The project as it is on the disk now, but with the last settings that were sound. */
 export class ServedProject {
   readonly repository: Repository;
+  readonly versions: Versions;
   settings: ProjectSettings = {};
   version = "";
   /** Called when the version has changed. */
   onChange = () => {};
   readonly #store: ServerStore;
-  readonly #versions: Versions;
   readonly #say: Say;
   #manifest: Manifest = {};
   #seen = new Map<string, Seen>();
@@ -73,7 +73,7 @@ export class ServedProject {
   constructor(root: string, store: ServerStore, versions: Versions, say: Say) {
     this.#store = store;
     this.repository = existingRepository(root);
-    this.#versions = versions;
+    this.versions = versions;
     this.#say = say;
   }
 
@@ -164,7 +164,7 @@ export class ServedProject {
     const files = JSON.stringify([sound.entry, ...[...seen].map(([path, { entry }]) => [path, entry])]);
     if (files !== this.#files) {
       const manifest: Manifest = { [PROJECT_FILE]: sound.entry, ...(await this.#entriesOf(seen)) };
-      this.version = await this.#versions.keep(manifest, contents);
+      this.version = await this.versions.keep(manifest, contents);
       shareSeeds({ root: this.repository.root, manifest });
       this.#files = files;
       this.#manifest = manifest;
@@ -206,8 +206,8 @@ export class ServedProject {
   }
 
   async #settingsBeforeRestart() {
-    const entry = (await this.#versions.manifest())?.[PROJECT_FILE];
-    const bytes = entry && (await this.#versions.content(entry.hash));
+    const entry = (await this.versions.manifest())?.[PROJECT_FILE];
+    const bytes = entry && (await this.versions.content(entry.hash));
     return entry && bytes && { bytes, entry, settings: parseProject(new TextDecoder().decode(bytes)) };
   }
 

@@ -1,7 +1,9 @@
+import { createHmac } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { PROJECT_FILE } from "../../../../shared/project.ts";
 import { isPasswordName, replacePasswords } from "../../../base/credentials.ts";
+import { seal } from "../../../base/seal.ts";
+import { openRepository } from "../../../storage/repositories/open-repository.ts";
 import { saveFile } from "../../../connectors/files/write-whole.ts";
 import type { Manifest, PinnedVersion } from "../../../storage/repositories/pinned-version.ts";
 import { versionOf } from "../../../storage/repositories/repository.ts";
@@ -16,7 +18,7 @@ const NAMED_VALUES = [
   /\bname: ([\w.-]+),?\s+value: +["']?([^\s"']\S)/g,
 ];
 
-/** Kettle's files hold their passwords, and so may a flow by mistake. A false alarm only costs the file its copy. */
+/** Kettle's files hold their passwords, and so may a flow by mistake. A false alarm only keeps it out of the store. */
 export function holdsPassword(content: Buffer): boolean {
   const text = content.toString();
   const isWrittenOut = ([, name, start]: RegExpMatchArray) =>
@@ -32,8 +34,8 @@ export class Versions {
   readonly #store: ServerStore;
   readonly #root: string;
   readonly #copies: string;
-  /** Settings that hold a password, by their hashes. */
-  readonly #unstored = new Map<string, Buffer>();
+  /** By hash, the keys to the copies of files that hold a password. */
+  readonly #keys: Record<string, string> = {};
   #latest: { version: string; pinned: Promise<PinnedVersion> } | undefined;
 
   constructor(store: ServerStore, root: string) {
@@ -46,8 +48,8 @@ export class Versions {
   /** `contents` has the files that may be new, by their hashes. Gives the version. */
   async keep(manifest: Manifest, contents: Map<string, Buffer>): Promise<string> {
     const { sql, files, versions } = this.#store;
-    const settings = manifest[PROJECT_FILE];
-    if (settings.inPlace) this.#unstored.set(settings.hash, contents.get(settings.hash)!);
+    for (const { hash, inPlace } of Object.values(manifest))
+      if (inPlace && contents.has(hash)) await this.#keepSealed(hash, contents.get(hash)!);
     const version = versionOf(JSON.stringify(manifest)).slice(0, 16);
     await sql.transaction(async () => {
       for (const { hash, inPlace } of Object.values(manifest)) {
@@ -66,14 +68,23 @@ export class Versions {
   }
 
   async content(hash: string): Promise<Buffer | undefined> {
-    return this.#unstored.get(hash) ?? (await this.#store.files.first("WHERE hash = ?", hash))?.content;
+    return (await this.#store.files.first("WHERE hash = ?", hash))?.content;
+  }
+
+  /** Whether this process can read its copy of a file that holds a password. */
+  hasKey(hash: string): boolean {
+    return Object.hasOwn(this.#keys, hash);
   }
 
   /** Makes a version ready for a run's process to read. */
   pin(version: string): Promise<PinnedVersion> {
     if (this.#latest?.version !== version) {
       this.#latest = { version, pinned: this.#copy(version) };
-      this.#latest.pinned.catch(() => (this.#latest = undefined));
+      // A file that is missing here may yet be deployed.
+      const isWhole = ({ manifest }: PinnedVersion) =>
+        Object.values(manifest).every(({ hash, inPlace }) => !inPlace || this.hasKey(hash));
+      const forget = () => void (this.#latest = undefined);
+      this.#latest.pinned.then((pinned) => isWhole(pinned) || forget(), forget);
     }
     return this.#latest.pinned;
   }
@@ -90,6 +101,7 @@ export class Versions {
         if (!hashes.has(hash as string)) await this.#store.files.delete("WHERE hash = ?", hash as string);
       return hashes;
     });
+    for (const hash of Object.keys(this.#keys)) if (!used.has(hash)) delete this.#keys[hash];
     for (const name of readdirSync(this.#copies))
       if (/^[\da-f]+$/.test(name) && !used.has(name)) rmSync(join(this.#copies, name), { force: true });
   }
@@ -97,11 +109,29 @@ export class Versions {
   async #copy(version: string): Promise<PinnedVersion> {
     const manifest = await this.manifest(version);
     if (!manifest) throw new Error(`Version ${version} of the project is no longer kept`);
-    for (const { hash, inPlace } of Object.values(manifest)) {
+    for (const [path, { hash, inPlace }] of Object.entries(manifest)) {
       const copy = join(this.#copies, hash);
-      if (!inPlace && !existsSync(copy)) await saveFile(copy, (await this.content(hash))!);
+      if (existsSync(copy) && (!inPlace || this.hasKey(hash))) continue;
+      if (inPlace) await this.#takeFromProject(path, hash);
+      else await saveFile(copy, (await this.content(hash))!);
     }
-    const settings = this.#unstored.get(manifest[PROJECT_FILE].hash)?.toString();
-    return { root: this.#root, copies: this.#copies, manifest, settings };
+    return { root: this.#root, copies: this.#copies, manifest, keys: { ...this.#keys } };
+  }
+
+  /** A file that is missing or has changed fails only the runs that read it. */
+  async #takeFromProject(path: string, hash: string): Promise<void> {
+    if (!existsSync(this.#root)) return;
+    const stored = await openRepository(this.#root)
+      .read(path)
+      .catch(() => undefined);
+    if (stored && versionOf(stored.bytes) === hash) await this.#keepSealed(hash, stored.bytes);
+  }
+
+  /** The key comes from the content, so processes that share this folder can read each other's copies. */
+  async #keepSealed(hash: string, content: Buffer): Promise<void> {
+    const key = createHmac("sha256", "key of a copy").update(content).digest();
+    const copy = join(this.#copies, hash);
+    if (!existsSync(copy)) await saveFile(copy, seal(key, content));
+    this.#keys[hash] = key.toString("base64");
   }
 }

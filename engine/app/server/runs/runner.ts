@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import type { Remote } from "../../../../shared/channel.ts";
@@ -11,6 +10,7 @@ import { inStateFolder } from "../../../base/shared-state.ts";
 import { flowIdOf, newRunId } from "../../../storage/history/folder.ts";
 import { openRepository } from "../../../storage/repositories/open-repository.ts";
 import type { PinnedVersion } from "../../../storage/repositories/pinned-version.ts";
+import { copiedBytes, notAtHand } from "../../../storage/repositories/pinned-version.ts";
 import { parseProject } from "../../../storage/repositories/project-format.ts";
 import type { ServerStore, StoredRun } from "../../../storage/server/store.ts";
 import { projectEnvironment } from "../../alerts/project-environment.ts";
@@ -103,11 +103,8 @@ export class Runner {
       await patiently(say, () => store.sql.all("SELECT 1"));
       return versions.pin(wanted);
     });
-    const { root, manifest, settings } = version;
-    if (manifest[PROJECT_FILE].inPlace && settings === undefined && !existsSync(root))
-      throw new Error(
-        `${PROJECT_FILE} holds a password, so the store has no copy of it, and ${this.name} has no ${root}. Make the password a variable`,
-      );
+    const { root, manifest } = version;
+    if (manifest[PROJECT_FILE].inPlace && !versions.hasKey(manifest[PROJECT_FILE].hash)) throw notAtHand(PROJECT_FILE);
     return { version, secrets: readSecrets(openRepository(root).folder, this.#options.secrets) };
   }
 
@@ -204,7 +201,7 @@ export class Runner {
       throw new Error(`The value of ${withheld.join(", ")} is a password and was not stored. Start the run again`);
     const parameters = { ...inputs.parameters, ...passwords };
     if (hasVariables) {
-      const environment = projectEnvironment(await this.#projectOf(version), secrets, inputs);
+      const environment = projectEnvironment(projectOf(version), secrets, inputs);
       for (const [name, value] of Object.entries(parameters)) parameters[name] = environment.expand(value);
     }
     const flow = { file: join(version.root, pathInVersion(run, version.manifest)) };
@@ -215,13 +212,6 @@ export class Runner {
       after: await latestAttempt(store, inputs.retry.after),
     };
     return { ...inputs, retry, id: run.attempt ?? run.id, flow, parameters, threads, memory, returnLog: false };
-  }
-
-  async #projectOf({ root, manifest }: PinnedVersion) {
-    const repository = openRepository(root);
-    const kept = await this.#options.versions.content(manifest[PROJECT_FILE].hash);
-    const bytes = kept ?? (await repository.read(PROJECT_FILE))?.bytes;
-    return { folder: repository.folder, settings: parseProject(new TextDecoder().decode(bytes)) };
   }
 
   #fork(): Warm {
@@ -236,6 +226,11 @@ export class Runner {
     this.#warming = setTimeout(() => this.warmUp(), WARMING_DELAY).unref();
     return warm;
   }
+}
+
+function projectOf(version: PinnedVersion) {
+  const bytes = copiedBytes(version, version.manifest[PROJECT_FILE]);
+  return { folder: openRepository(version.root).folder, settings: parseProject(new TextDecoder().decode(bytes)) };
 }
 
 /** A job refuses to go on where it would add rows twice. For a run that lost its worker, that is where it was killed. */

@@ -13,6 +13,7 @@ import { checkEnvironment, plainPath } from "../../schedules/check.ts";
 import type { ServedFlow, ServedProject } from "../project/served-project.ts";
 import { problemWith } from "../project/served-project.ts";
 import { Refusal } from "../refusal.ts";
+import { renewLapsedVersions } from "./lapsed-versions.ts";
 import { followMovedFlows } from "./moved-flows.ts";
 import type { RunQueue } from "./queue.ts";
 import type { Runner } from "./runner.ts";
@@ -155,7 +156,9 @@ export class Runs {
   /** Brings the runs in line with the project's version, and gives that. */
   async #follow(): Promise<string> {
     const { version } = this.#project;
-    if (version !== this.#followed) await followMovedFlows(this.#store, this.#project);
+    if (version === this.#followed) return version;
+    await followMovedFlows(this.#store, this.#project);
+    await renewLapsedVersions(this.#store, this.#project.versions, version, this.#queue.isLocal);
     this.#followed = version;
     return version;
   }

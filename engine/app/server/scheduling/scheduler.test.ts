@@ -2,6 +2,8 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import type { FoundRun } from "../../../../shared/api/board.ts";
+import { decodeMessage } from "../../../../shared/codec.ts";
 import { HOST, PASSWORD, startHttp, startSftp } from "../../../testing/network-servers.mjs";
 import { scratch, writeFiles } from "../../../testing/scratch.ts";
 import { eventually, jobOf, projectOf, served, TOKEN } from "../../../testing/served.ts";
@@ -201,7 +203,8 @@ const days = (from: number, to = from) => ({ from: `2024-03-0${from}`, to: `2024
 
 test("a run is not resumed when another does its work, or has done it", async () => {
   const { call, start, core, end, folder } = await idle({ schedules: { byDay } });
-  const onBoard = async (id: string) => (await call("POST /board/findRun", [id])).body;
+  const onBoard = async (id: string) =>
+    decodeMessage(JSON.stringify((await call("POST /board/findRun", [id])).body)) as FoundRun;
   const backfill = async (day: number) => (await call("POST /api/schedules/byDay/backfill", days(day))).body.ids[0];
   const resume = (id: string) => call(`POST /api/runs/${id}/resume`);
   const stopped = [await backfill(1), await start("a.job.yaml", { P: "2024-03-01" }), await backfill(2)];
