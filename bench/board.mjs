@@ -1,6 +1,4 @@
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
-import { withServer } from "./server.mjs";
+import { addRuns, withServer } from "./server.mjs";
 import { launchBrowser } from "./window.mjs";
 
 const RUNS = 100_000;
@@ -10,27 +8,12 @@ const WEEK = 7 * 86_400_000;
 
 const pathOf = (index) => `flow-${index % FLOWS}.job.yaml`;
 
-/** Writes a week of finished runs straight into the server's store. */
-async function addRuns(home) {
-  const { default: Database } = await import(
-    Number(process.versions.napi) >= 10 ? "better-sqlite3" : "better-sqlite3-node20"
-  );
-  const [folder] = readdirSync(join(home, "servers"));
-  const store = new Database(join(home, "servers", folder, "state.sqlite"));
-  const insert = store.prepare(`INSERT INTO runs
-    (id, flow, name, kind, status, started_by, inputs, queued_at, started_at, ended_at, rows, rejected, late, held, stopping, settled)
-    VALUES (:id, :flow, :flow, 'job', :status, 'time', '{}', :at, :at, :at + 4000, 1000, 0, 0, 0, 0, 1)`);
-  store.transaction(() => {
-    for (let index = 0; index < RUNS; index++) {
-      const at = Math.round(Date.now() - WEEK + (WEEK * index) / RUNS);
-      const id = new Date(at)
-        .toISOString()
-        .replace(/\D/g, "")
-        .replace(/^(\d{8})(\d{6})(\d+)/, "$1-$2-$30000-bench");
-      insert.run({ id, flow: pathOf(index), status: index % 47 === 0 ? "failure" : "success", at });
-    }
-  })();
-  store.close();
+/** A week of finished runs. */
+function* weekOfRuns() {
+  for (let index = 0; index < RUNS; index++) {
+    const at = Math.round(Date.now() - WEEK + (WEEK * index) / RUNS);
+    yield { flow: pathOf(index), status: index % 47 === 0 ? "failure" : "success", at, elapsed: 4000, rows: 1000 };
+  }
 }
 
 /** From asking for the page, with nothing in the browser's cache, until its flows are drawn. */
@@ -40,7 +23,7 @@ export async function openBoard(bench) {
   const job = "samovar: 1\nentries: [{ name: Start, type: start }]\n";
   const files = Object.fromEntries(Array.from({ length: FLOWS }, (_, index) => [pathOf(index), job]));
   return withServer(bench, files, [], async ({ address, token, home }) => {
-    await addRuns(home);
+    await addRuns(home, weekOfRuns());
     const times = [];
     for (let count = 0; count < OPENINGS; count++) {
       const page = await browser.newPage({ extraHTTPHeaders: { authorization: `Bearer ${token}` } });

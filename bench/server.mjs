@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -63,4 +63,26 @@ export async function withServer(bench, files, flags, work) {
     child.kill();
     await exited;
   }
+}
+
+/** Writes finished runs straight into the store of the server whose data folder is `home`. */
+export async function addRuns(home, runs) {
+  const { default: Database } = await import(
+    Number(process.versions.napi) >= 10 ? "better-sqlite3" : "better-sqlite3-node20"
+  );
+  const [folder] = readdirSync(join(home, "servers"));
+  const store = new Database(join(home, "servers", folder, "state.sqlite"));
+  const insert = store.prepare(`INSERT INTO runs
+    (id, flow, name, kind, status, started_by, inputs, queued_at, started_at, ended_at, rows, rejected, late, held, stopping, settled)
+    VALUES (:id, :flow, :flow, 'job', :status, 'time', '{}', :at, :at, :at + :elapsed, :rows, 0, 0, 0, 0, 1)`);
+  store.transaction(() => {
+    for (const run of runs) {
+      const id = new Date(run.at)
+        .toISOString()
+        .replace(/\D/g, "")
+        .replace(/^(\d{8})(\d{6})(\d+)/, "$1-$2-$30000-bench");
+      insert.run({ id, ...run });
+    }
+  })();
+  store.close();
 }
