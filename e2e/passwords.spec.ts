@@ -92,5 +92,11 @@ test("with no keychain, passwords are held for runs and services, and can be cha
     await box.fill(DB_PASSWORD);
   });
   await run();
+  await edit("second", async () => {
+    await box.fill("${SECOND_PASSWORD}");
+    await expect(editor).toContainText("taken from the variable ${SECOND_PASSWORD}");
+    await tryIt("SECOND_PASSWORD");
+  });
+  expect(readFileSync(designer.path("samovar.yaml"), "utf8")).toContain("${SECOND_PASSWORD}");
   expect(filesHolding(dirname(designer.folder), DB_PASSWORD)).toEqual([]);
 });

@@ -10,7 +10,7 @@ import { applies, propertiesOf } from "../../forms/model/schema.ts";
 import { SchemaForm } from "../../forms/schema-form.tsx";
 import { renameConnection } from "../repository/renaming.ts";
 import { ask, Button, Dialog } from "../../controls/basics/index.ts";
-import { PasswordBox } from "./password-box.tsx";
+import { PasswordBox, typedVariable } from "./password-box.tsx";
 import { TrustNeeded, useAttempt } from "./use-attempt.tsx";
 import { demandNumbers } from "../../forms/model/numbers.ts";
 import { ownValue } from "../../../shared/names.ts";
@@ -43,11 +43,12 @@ export function ConnectionEditor({ name: given = "", family, onSaved, onClose }:
   const schema = known?.schema ?? { properties: { type: types[0]?.schema.properties?.type ?? {} } };
   const used = propertiesOf(schema).filter((property) => applies(property, schema, values) && property.key in values);
   const kept = known ? Object.fromEntries(used.map(({ key }) => [key, values[key]])) : values;
-  const connection = kept as unknown as Connection;
   const secret = propertiesOf(schema).find((each) => each.key === "password" && applies(each, schema, values));
   const hasPassword = secret !== undefined;
   const secretLabel = schema.properties?.password?.title?.replace(/ variable$/, "") ?? "Password";
-  const typedPassword = (hasPassword && password) || undefined;
+  const variable = hasPassword ? typedVariable(password) : undefined;
+  const typedPassword = (hasPassword && !variable && password) || undefined;
+  const connection = (variable ? { ...kept, password: variable } : kept) as unknown as Connection;
   const draft = { name: name || "new", connection };
   const earlier = exists && Object.hasOwn(all, given) ? { name: given, connection: all[given] } : undefined;
 

@@ -13,10 +13,13 @@ export const whereKept: Record<PasswordStore, string> = {
   session: "There is no system keychain here, so it is held in memory until Samovar closes.",
 };
 
+/** What is typed in the box may name the variable that gives the password. */
+export const typedVariable = (text: string) => /^\s*(\$\{[^{}]+\})\s*$/.exec(text)?.[1];
+
 function noteOf({ kept, store, variable }: PasswordState, isTyped: boolean): string {
   const where = whereKept[isTyped ? store : (kept ?? store)];
   if (variable !== undefined) return `It is the value of \${${variable}} in this project. ${where}`;
-  return `${where} To take it from a variable, see Advanced.`;
+  return `${where} To take it from a variable, type \${NAME}.`;
 }
 
 interface Props {
@@ -42,6 +45,8 @@ export function PasswordBox({ label, edited, earlier, value, onChange }: Props) 
       </p>
     );
   }
+  const variable = typedVariable(value);
+  const note = state ? noteOf(state, value !== "") : "It is never written to a file.";
   return (
     <>
       <label className="setting">
@@ -55,7 +60,7 @@ export function PasswordBox({ label, edited, earlier, value, onChange }: Props) 
           onChange={({ target }) => onChange(target.value)}
         />
       </label>
-      <p className="form-note">{state ? noteOf(state, value !== "") : "It is never written to a file."}</p>
+      <p className="form-note">{variable ? `It will be taken from the variable ${variable}.` : note}</p>
     </>
   );
 }
