@@ -92,3 +92,17 @@ test("the error of a child row names its parent's key and its number", async () 
   const { error } = await run(flow, { files: ordersWith([1], [2, 10]) });
   expect(error?.message).toContain("orders.json line 1 (parent_id 1, lines_number 2): ");
 });
+
+test("the last version of an order also counts among documents in a field", async () => {
+  const { run, sql, table } = await testDatabase("sqlite");
+  const flow = flowOf(table, { type: "table-output" });
+  const { file: _, ...settings } = flow.steps[0].settings;
+  flow.steps[0].settings = { ...settings, textField: "text" };
+  const lines = { file: "orders.txt", header: false, separator: "|", quote: "'", fields: [{ name: "text" }] };
+  flow.steps.push({ ...flow.steps[0], name: "Texts", type: "text-file-input", settings: lines });
+  flow.hops.push({ ...flow.hops[0], from: "Texts", to: "Read" });
+  const texts = [ordersWith([1, 2]), ordersWith([3])].map((each) => `${each["orders.json"]}\n`);
+  const { error } = await run(flow, { files: { "orders.txt": texts.join("") }, batchRows: 1 });
+  expect(error).toBeUndefined();
+  expect((await sql(`SELECT price FROM ${table}`)).join()).toBe("3");
+});

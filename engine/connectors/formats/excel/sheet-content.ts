@@ -4,7 +4,6 @@ import type { Conventions } from "../../../../shared/flow.ts";
 import { formatCount } from "../../../../shared/run-words.ts";
 import type { Column } from "../../../data/column.ts";
 import { asNumbers, asText, columnOf, valuesOf } from "../../../data/column.ts";
-import { isCode } from "../../../data/codes.ts";
 import { converter } from "../../../data/convert.ts";
 import { decimalToText } from "../../../data/exact.ts";
 import { toJson } from "../../../data/json.ts";
@@ -101,12 +100,8 @@ export function checkRowLimit(rows: number, most: number): void {
 /** Excel's format for a mask, which may have Java's letters for dates. */
 export function numberFormat(field: Field, mask: string | undefined): string | undefined {
   const { type, scale = 0 } = field;
-  if (mask === undefined && isCode(field) && scale > 0) return keepingFormat(scale);
-  if (!isTemporal(type))
-    return (
-      mask?.replaceAll("¤", "$") ??
-      (type === "decimal" && scale > 0 ? `0.${"0".repeat(Math.min(scale, 30))}` : undefined)
-    );
+  if (mask === undefined && type === "decimal" && scale > 0) return keepingFormat(scale);
+  if (!isTemporal(type)) return mask?.replaceAll("¤", "$");
   const letters: Record<string, string> = { M: "m", H: "h", S: "0", E: "d" };
   const translate = (part: string) =>
     part.startsWith("'") ? `"${part.slice(1, -1)}"` : part === "a" ? "AM/PM" : (letters[part] ?? part);

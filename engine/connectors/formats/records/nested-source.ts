@@ -55,8 +55,9 @@ export function withChildOutputs<Settings extends NestedSettings>(
 
   async function open(run: StepRun): Promise<Runner> {
     const { of, note, hasFailed } = rejecters();
-    const seesAllRows = plan.kind !== "stateless" && run.copies === 1 && !run.isResumable;
-    const replacing = (seesAllRows && key.length > 0 && run.replacingOutputs?.()) || [];
+    const replacing = (key.length > 0 && !run.isResumable && run.replacingOutputs?.()) || [];
+    if (replacing.length > 0 && run.copies > 1)
+      throw new Error(`The rows of ${replacing[0]} replace a parent's old ones, so copies could mix two versions. Use one copy`);
     const versions = replacing.length > 0 ? new LastVersions(key, replacing, run) : undefined;
     const runner = await plan.open({ ...run, rejecter: (batch) => note(batch, run.rejecter(batch)) });
     async function* parted(emitted: Emitted) {
@@ -83,6 +84,9 @@ export function withChildOutputs<Settings extends NestedSettings>(
       retry: runner.retry && ((batch, reject) => latest(parted([runner.retry!(batch, note(batch, reject)) as Batch]))),
     };
   }
+  // Threads would each see only some versions of a parent.
+  if (plan.kind === "stateless" && key.length > 0)
+    return { ...plan, ...ports, open, kind: "ordered", independentRows: true, copies: true };
   return { ...plan, ...ports, open };
 }
 

@@ -6,6 +6,8 @@ import { everyField, everyType } from "../../../testing/every-type.ts";
 import { runStep, runTestFlow } from "../../../testing/run.ts";
 import { scratch } from "../../../testing/scratch.ts";
 import { parseSettings } from "../../../sdk/parse-settings.ts";
+import { parseFlow } from "../../../storage/repositories/flow-file.ts";
+import { chain } from "../../../testing/faults.ts";
 import step from "./excel-output.ts";
 
 const table = (...values) => ({
@@ -111,6 +113,15 @@ describe.each(["a.xlsx", "a.xls"])("%s", (file) => {
       const bytes = readFileSync(join((await write(table("x"))).folder, file));
       expect(bytes.toString("hex")).toContain(["fc001000", "02000000", "02000000", "01000061", "01000078"].join(""));
     });
+
+  test("a decimal comes back with the zeros of its scale", async () => {
+    const fields = [{ name: "net", type: "decimal", scale: 2 }];
+    const folder = scratch({ "in.csv": "net\n4000.10\n7\n" });
+    const copy = (From, To) => runTestFlow(parseFlow(chain({ From, To }), "a.transform.yaml").flow, { folder });
+    await copy({ type: "text-file-input", file: "in.csv", fields }, { type: "excel-output", file });
+    await copy({ type: "excel-input", file }, { type: "text-file-output", file: "out.csv" });
+    expect(readFileSync(join(folder, "out.csv"), "utf8").split(/\s+/)).toEqual(["net", "4000.10", "7.00", ""]);
+  });
 
   test("dates and masks become cell formats", async () => {
     const input = { fields: { day: "datetime", n: "float" }, rows: [["2024-01-31T12:00:00", 1204.5]] };
