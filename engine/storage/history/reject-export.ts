@@ -73,11 +73,11 @@ async function saveWorkbook(path: string, rows: FailedRow[]): Promise<void> {
 export async function exportForSenders(run: string, choice: RowChoice, folder: string): Promise<string[]> {
   const { bySender } = await import("../../connectors/formats/dropped/sender-workbook.ts");
   const paths: string[] = [];
-  for await (const [path, rows] of bySender(
+  for await (const { path, bytes } of bySender(
     await failedRows(await runStore.rejectedRowsUnder(run), choice),
     resolve(folder),
   )) {
-    await saveWorkbook(path, rows);
+    await writeWhole(path, (file) => file.write(bytes));
     paths.push(path);
   }
   return paths;

@@ -101,6 +101,16 @@ interface Place {
 export interface OfferedPath extends RecordPath {
   /** For a column that holds another record's generated id, which no old system knows: the way by its legacy id. */
   byLegacyId?: string;
+  /** For the column that people know a looked-up record by: what the path calls that record. */
+  names?: string;
+}
+
+/** A table's one column of text, or else the one that is called its name. */
+function namingColumn({ name: table, columns }: RelatedTable): string | undefined {
+  const texts = columns.filter(({ type, generated }) => type === "text" && !generated).map(({ name }) => name);
+  if (texts.length === 1) return texts[0];
+  const usual = ["name", `${table}name`, table, "title", "label"].map(letters);
+  return usual.flatMap((each) => texts.filter((name) => letters(name) === each)).at(0);
 }
 
 async function wayByLegacyId(relations: Relations, { path, table }: Place, column: string) {
@@ -126,6 +136,7 @@ export async function listPaths(relations: Relations, reference: string): Promis
         path: `${path}.${spelt(name)}`,
         detail: isFound ? `look up in ${table.name}` : declared,
         byLegacyId: isFound ? undefined : await wayByLegacyId(relations, place, name),
+        names: isFound && name === namingColumn(table) ? namesOf(last)[0] : undefined,
       });
     }
     if (last && table.primaryKey.length > 0) {
@@ -150,7 +161,7 @@ const letters = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, 
 
 /**
  * The path that a field's name suggests: that of its column, or of a table and its column. A number at the end of the
- * name, as in `phone2`, counts children from 1.
+ * name, as in `phone2`, counts children from 1. A field that is named like a record to look up, as `town`, is its name.
  */
 export function pathForField(field: string, paths: OfferedPath[]): string | undefined {
   function find(name: string, among: OfferedPath[]) {
@@ -165,7 +176,9 @@ export function pathForField(field: string, paths: OfferedPath[]): string | unde
           ) === name,
       );
     const depth = ({ path }: OfferedPath) => parsePath(path).length;
-    const [first, second] = [...endsWith(2), ...endsWith(1)].toSorted((a, b) => depth(a) - depth(b));
+    const byColumn = [...endsWith(2), ...endsWith(1)];
+    const found = byColumn.length > 0 ? byColumn : among.filter(({ names }) => names && letters(names) === name);
+    const [first, second] = found.toSorted((a, b) => depth(a) - depth(b));
     return !first || (second && depth(second) === depth(first)) ? undefined : (first.byLegacyId ?? first.path);
   }
   const [, stem, number] = /^(.+?)([1-9]\d?)$/.exec(letters(field)) ?? [];

@@ -300,5 +300,6 @@ test("each path that is offered works, and fields find theirs by name", async ()
     expect((await load([path.replace(/^\w+\./, "")], [])).message).toBeUndefined();
   const matched = ["Name", "phone_2", "Town Name", "other"].map((field) => plain(pathForField(field, offered) ?? ""));
   expect(matched).toEqual(["customer.name", "customer.contacts[1].phone", "customer.town.name", ""]);
+  expect(plain(pathForField("town", offered))).toBe("customer.town.name");
   expect(plain(pathForField("boss_id", offered))).toBe("customer.boss.@legacy");
 });

@@ -1,6 +1,6 @@
 // Rejected rows as their sender wrote them, with what is wrong with each.
-import { hash } from "node:crypto";
 import { basename } from "node:path";
+import { buffer } from "node:stream/consumers";
 import type { Field, JsonValue } from "../../../../shared/fields.ts";
 import { findField, isNumeric } from "../../../../shared/fields.ts";
 import { defaultConventions } from "../../../../shared/flow.ts";
@@ -10,12 +10,12 @@ import { groupBy } from "../../../base/groups.ts";
 import { Logger } from "../../../base/logger.ts";
 import { stampOf } from "../../../sdk/environment/read-files.ts";
 import type { Location } from "../../../sdk/file-system.ts";
-import { nameKey, statFile } from "../../file-systems/file-systems.ts";
+import { inFolder, nameKey, readChunks, statFile } from "../../file-systems/file-systems.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import type { MarkedRow, MarkedSheet } from "../excel/marked-workbook.ts";
 import type { Cell } from "../excel/sheet-content.ts";
 import { Kind } from "../records/record.ts";
-import { placesIn } from "./arrivals.ts";
+import { markedWorkbook } from "../excel/marked-workbook.ts";
 import { digestOf } from "./ledger.ts";
 import { cellOf, plainCells } from "./plain-cells.ts";
 import { sendersHeadings } from "./returned-rows.ts";
@@ -97,7 +97,7 @@ function marked(
   return { cells: [...cells, position || null, [...problems].join("; ")], notes };
 }
 
-const ADDED_ENDING = /-rejected(-[\da-f]{8})?\.xlsx$/;
+const ADDED_ENDING = /-rejected(-\d+)?\.xlsx$/;
 
 type Content = Omit<MarkedSheet, "name">;
 
@@ -156,17 +156,30 @@ export async function sheetsOf(rows: FailedRow[]): Promise<MarkedSheet[]> {
   return sheets;
 }
 
-/** The rows of each file, and a place in the folder for their workbook. That of another delivery is never replaced. */
-export async function* bySender(rows: FailedRow[], folder: Location): AsyncGenerator<[Location, FailedRow[]]> {
+/** A workbook of some rows, and where it goes. */
+export interface SenderWorkbook {
+  path: Location;
+  bytes: Buffer;
+  rows: number;
+}
+
+/** A workbook for each file. If another has its name it gets the next free number, so none is replaced except by its like. */
+export async function* bySender(rows: FailedRow[], folder: Location): AsyncGenerator<SenderWorkbook> {
   const taken = new Set<string>();
+  async function isFree(path: Location, bytes: Buffer): Promise<boolean> {
+    if (taken.has(nameKey(path))) return false;
+    const file = await statFile(path);
+    return !file || (file.size === bytes.length && bytes.equals(await buffer(readChunks(file))));
+  }
   for (const [key, own] of groupBy(rows, ({ source }) => source?.file ?? source?.label ?? "rows")) {
     const { source } = own[0];
     const sheet = source?.dropped?.table?.sheet;
     const name = source?.dropped ? source.label.replace(` (${sheet})`, "") : basename(key).replace(/[<>:"\\|?*]/g, "_");
-    const mark = hash("sha256", key + (source?.dropped?.digest ?? source?.stamp ?? Date.now()));
-    const [plain, other] = placesIn(folder, `${name.replace(ADDED_ENDING, "")}-rejected.xlsx`, mark);
-    const path = taken.has(nameKey(plain)) || (await statFile(plain)) ? other : plain;
+    const stem = `${name.replace(ADDED_ENDING, "")}-rejected`;
+    const bytes = await buffer(await markedWorkbook(await sheetsOf(own)));
+    let path = inFolder(folder, `${stem}.xlsx`);
+    for (let count = 2; !(await isFree(path, bytes)); count++) path = inFolder(folder, `${stem}-${count}.xlsx`);
     taken.add(nameKey(path));
-    yield [path, own];
+    yield { path, bytes, rows: own.length };
   }
 }

@@ -21,6 +21,8 @@ export interface MarkedSheet {
 
 /** Excel takes minutes to open many more. Further cells are only coloured. */
 const MOST_NOTES = 10_000;
+/** The parts all have this time, so that the same rows give the same bytes. */
+const FIXED_TIME = new Date(2000, 0, 1);
 const LONGEST_TEXT = 32_767;
 const [PLAIN, HEADER, BAD] = [0, 1, 2];
 
@@ -151,5 +153,5 @@ export function markedWorkbook(given: MarkedSheet[]): Promise<Readable> {
       links,
     );
   }
-  return zipped([...Object.entries(texts).map(([name, text]): [string, string[]] => [name, [text]]), ...parts]);
+  return zipped([...Object.entries(texts).map(([name, text]): [string, string[]] => [name, [text]]), ...parts], FIXED_TIME);
 }

@@ -102,6 +102,7 @@ const entryOf = (name: string, text: string): ZipEntry => ({
 /** Packs the parts of a workbook. */
 export async function zipped(
   parts: Iterable<[string, AsyncIterable<Buffer | string> | Iterable<string>]>,
+  mtime = new Date(),
 ): Promise<Readable> {
   const packed = new (await import("yazl")).ZipFile();
   const output = packed.outputStream as Readable;
@@ -110,7 +111,7 @@ export async function zipped(
     const stream = Readable.from(chunks, { objectMode: false, highWaterMark: 2 ** 22 }).on("error", (error) =>
       output.destroy(error),
     );
-    packed.addReadStream(stream, name, { compressionLevel: 2 });
+    packed.addReadStream(stream, name, { compressionLevel: 2, mtime });
   }
   packed.end();
   return output;

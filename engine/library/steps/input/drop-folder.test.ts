@@ -420,11 +420,19 @@ test.each([{}, { decimalMark: "point", dateOrder: "day-first" }, { decimalMark: 
       "D,7.125,2027-03-04,2027-03-04T10:30:00,2",
       "E,1.25,,,2",
     ]);
-    expect(resultFiles).toEqual([expect.stringMatching(/api\.json-rejected-\w{8}\.xlsx$/)]);
+    expect(resultFiles).toEqual([expect.stringMatching(/api\.json-rejected-2\.xlsx$/)]);
     const [[headings]] = Object.values(await sheetsIn(resultFiles[0]));
     expect(headings).toEqual(["n", "sku", "price", "From row", "Problem"]);
   },
 );
+
+test("the same notice keeps its name, and another gets the next number", async () => {
+  const flow = checked({ type: "reject-workbook", folder: "back" });
+  const folder = scratch();
+  for (const heading of ["x", "x", "y", "z"])
+    await runTestFlow(parseFlow(flow, "a.transform.yaml").flow, { folder, files: { "in/a.csv": `sku,${heading}\nA,1\n` } });
+  expect(filesIn(join(folder, "back"))).toEqual(["-2", "-3", ""].map((number) => `a.csv-rejected${number}.xlsx`));
+});
 
 test("a file does not count as loaded until its workbook is there", async () => {
   const { sql, table, folder, run } = await testDatabase("sqlite");

@@ -4,8 +4,7 @@ import { counted } from "../../../../shared/run-words.ts";
 import { addToGroup } from "../../../base/groups.ts";
 import { createOutputFile } from "../../../connectors/files/output-file.ts";
 import type { FailedRow } from "../../../connectors/formats/dropped/sender-workbook.ts";
-import { bySender, sheetsOf } from "../../../connectors/formats/dropped/sender-workbook.ts";
-import { markedWorkbook } from "../../../connectors/formats/excel/marked-workbook.ts";
+import { bySender } from "../../../connectors/formats/dropped/sender-workbook.ts";
 import { batchToJson } from "../../../data/json.ts";
 import { withoutSecrets } from "../../../runtime/planning/rejections.ts";
 import { executionOf } from "../../../runtime/transformations/execution.ts";
@@ -51,12 +50,12 @@ export default defineStep({
             return batch;
           },
           async finish() {
-            for await (const [path, own] of bySender(rows, environment.path(folder))) {
+            for await (const { path, bytes, rows: count } of bySender(rows, environment.path(folder))) {
               run.signal.throwIfAborted();
               const file = await createOutputFile(run, path, { comesFirst: true });
-              await file.writeAll(await markedWorkbook(await sheetsOf(own)));
+              await file.write(bytes);
               run.resultFile(path);
-              run.log.basic(`Wrote ${counted(own.length, "row")} to ${path}`);
+              run.log.basic(`Wrote ${counted(count, "row")} to ${path}`);
             }
           },
         };
