@@ -10,6 +10,7 @@ import type { Reject } from "../data/value.ts";
 import type { Environment } from "./environment/environment.ts";
 import type { Logger } from "../base/logger.ts";
 import type { MemoryBudget } from "../data/memory.ts";
+import type { RetryFacts } from "./written-keys.ts";
 import type { Output } from "./outputs.ts";
 import type { Destination, Position, PositionPlan } from "./position.ts";
 import type { SpillFile } from "../data/spill-file.ts";
@@ -114,9 +115,9 @@ interface CommonPlan {
   whyNoRetry?: string;
   /**
    * For a step in which the last row of a key wins: its plan for a retry, whose rows come after those that followed them.
-   * It fails with `MAY_BE_OLDER` a row that would undo what such a row may have done, unless its origin is `confirmed`.
+   * It fails with `MAY_BE_OLDER` a row that would undo what such a row may have done, unless it is confirmed.
    */
-  inRetry?(confirmed: ReadonlySet<number>): StepPlan;
+  inRetry?(facts: RetryFacts): StepPlan;
   /** As `whyNoRetry`, where only the order of the rows is the reason. */
   whyNoLateRows?: string;
   /** Why it must get all the rows of its sources in each run, and not only the new ones. Worded as `whyNoRetry` is. */

@@ -3,6 +3,7 @@ import type { Rerun } from "../../../shared/rejects.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
 import { rootRun } from "../../storage/history/folder.ts";
+import type { WrittenKeys } from "../../sdk/written-keys.ts";
 import { runStore } from "../../storage/history/store.ts";
 
 /** Looking at this many tells whether there is one, and nearly always whether one is certain. */
@@ -59,3 +60,19 @@ export async function settleRerun(run: string, step: string, state: "waiting" | 
 /** Whether a run has written all but its rejected rows: it succeeded, or it is a retry whose rows the user found in the target. */
 export const hasFinished = async ({ id, state, retryOf }: RunRecord) =>
   state === "success" || (retryOf !== undefined && (await runStore.rejectedRows(id)).isFoundLoaded());
+
+/** What has been written to tables by the full run that some rows come from, and by all runs of its flow since, but for `own`. */
+export async function writtenSince(run: RunRecord, own: string): Promise<WrittenKeys[] | undefined> {
+  const keptBy = async ({ id }: RunRecord) => (await runStore.rejectedRows(id)).writtenKeys();
+  let full: RunRecord | undefined = run;
+  while (full?.retryOf) full = await runStore.readIfKept(full.retryOf);
+  const written = full && (await keptBy(full));
+  if (!full || !written) return undefined;
+  const retries = (await runStore.list(run.file)).filter(
+    (other) => other.retryOf && other.id !== own && other.startedAt >= full.startedAt && mayHaveLoaded(other),
+  );
+  const byRetries = await Promise.all(retries.map(keptBy));
+  const isAllKnown = !byRetries.includes(undefined) && (await runStore.fullRunsAfter(full)).length === 0;
+  if (!isAllKnown) return written.map((each) => ({ ...each, hashes: undefined }));
+  return [...written, ...byRetries.flatMap((each) => each ?? [])];
+}

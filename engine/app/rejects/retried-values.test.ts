@@ -4,27 +4,32 @@ import { expect, test } from "vitest";
 import { loadSqlite } from "../../base/sqlite-module.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { transformation } from "../../testing/loading-jobs.mjs";
-import { scratch } from "../../testing/scratch.ts";
+import { scratch, writeFiles } from "../../testing/scratch.ts";
 import { loadFlow } from "../flows/load-flow.ts";
 import { runRequest } from "../runs/run-request.ts";
 import { adviseOnRejects } from "./reject-advice.ts";
+import { settleRerun } from "./reruns.ts";
 import { editRejectedRow } from "./reject-edits.ts";
 
 async function ran(csv, ...steps) {
   const folder = scratch({
     "samovar.yaml": "samovar: 1\nconnections: { db: { type: sqlite, file: db.sqlite } }",
     "in.csv": csv,
-    "a.transform.yaml": transformation(...steps),
+    "a.transform.yaml": steps[0].startsWith("{") ? steps[0] : transformation(...steps),
   });
   new (loadSqlite())(join(folder, "db.sqlite"))
     .exec("CREATE TABLE amounts (id INTEGER, amount DECIMAL(10, 2))")
     .close();
   new (loadSqlite())(join(folder, "db.sqlite")).exec("CREATE TABLE kept (id INTEGER PRIMARY KEY, n INTEGER)").close();
   const flow = { file: join(folder, "a.transform.yaml") };
-  const { id, state } = (await runRequest({ flow })).record;
-  expect(state).toBe("success");
+  const { id, state, error } = (await runRequest({ flow })).record;
+  expect([state, error]).toEqual(["success", undefined]);
   return {
     id,
+    async again(rows) {
+      writeFiles(folder, { "in.csv": rows });
+      return (await runRequest({ flow })).record.id;
+    },
     advice: async () => adviseOnRejects(id, 0, await loadFlow(flow.file), {}),
     retry: async (run, step) => (await runRequest({ flow, retry: { run, step, after: run } })).record,
     read: (name) => readFileSync(join(folder, name), "utf8").trim().split(/\r?\n/),
@@ -64,6 +69,36 @@ test("a retried row brings back a key that a later row deleted only when it is r
   expect([first.state, ...loaded()]).toEqual(["success", 1]);
   expect((await runStore.rejectedRows(first.id)).causes()).toMatchObject([{ code: "MAY_BE_OLDER", waiting: 1 }]);
   expect([(await retry(first.id, "s1")).state, ...loaded()]).toEqual(["success", 1, 2]);
+});
+
+test.for([false, true])(
+  "a mended row changes an existing one at once, unless a later run may have: %s",
+  async (later) => {
+    const { again, retry, query } = await ran("id,n\n1,1\n2,2\n", typed, `type: insert-update, ${table}`);
+    const id = await again("id,n\n1,ten\n2,20\n");
+    if (later) await again("id,n\n1,100\n").then(() => settleRerun(id, "s0", "waiting"));
+    await editRejectedRow(id, 0, 1, "10");
+    await retry(id, "s0");
+    expect(query("SELECT n FROM t ORDER BY id").flat()).toEqual([later ? 100 : 10, 20]);
+  },
+);
+
+test("a retried row does not undo what another step did to its key", async () => {
+  const into = "connection: db, table: kept, keys: [{ column: id }]";
+  const { id, retry, query } = await ran(
+    "id,n,flag\n1,one,new\n2,two,new\n2,0,old\n3,three,old\n3,3,new\n",
+    `{ samovar: 1, steps: [{ name: s0, ${typed.replace("}]", "}, { name: flag }]")} },
+      { name: New, type: filter, condition: 'flag = "new"' }, { name: Old, type: filter, condition: 'flag = "old"' },
+      { name: Write, type: insert-update, ${into}, columns: [{ field: id }, { field: n }] }, { name: Delete, type: delete, ${into} }],
+      hops: [{ from: s0, to: New }, { from: s0, to: Old }, { from: New, to: Write }, { from: Old, to: Delete }] }`,
+  );
+  for (const row of [0, 1, 2]) await editRejectedRow(id, row, 1, "9");
+  const first = await retry(id, "s0");
+  const loaded = () => query("SELECT id FROM kept ORDER BY id").flat();
+  expect([first.state, ...loaded()]).toEqual(["success", 1, 3]);
+  await retry(first.id, "Write");
+  await retry(first.id, "Delete");
+  expect(loaded()).toEqual([1, 2]);
 });
 
 test("a dimension with no dates takes no retried row", async () => {

@@ -13,7 +13,7 @@ import { Transformation } from "../../runtime/transformations/transformation.ts"
 import type { RunOptions } from "../../runtime/transformations/flow-run.ts";
 import type { StoredRows } from "../../storage/history/run-store.ts";
 import { runStore } from "../../storage/history/store.ts";
-import { hasFinished, rerunOf } from "./reruns.ts";
+import { hasFinished, rerunOf, writtenSince } from "./reruns.ts";
 import type { RetriedRows } from "../../../shared/api/runs.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import { askAsInRun } from "./earlier-answers.ts";
@@ -97,7 +97,8 @@ export async function retryOptions(
       function* batches() {
         for (const { batch } of stored.batches({ step, ids: new Set(ids) })) yield batch;
       }
-      const variant = retryRows(start, stored.fields.get(step)!, batches(), heldBack(stored, step));
+      const facts = { confirmed: heldBack(stored, step), written: await writtenSince(first, retry.id) };
+      const variant = retryRows(start, stored.fields.get(step)!, batches(), facts);
       const ask = await askAsInRun(run, flow);
       stored.addAttempt({ step, run: retry.id, start, ids });
       return new (class extends Transformation {

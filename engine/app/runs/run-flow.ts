@@ -215,6 +215,7 @@ export class Run implements FlowRun {
     const outcome = await this.#execute(passwords).catch((thrown: unknown) => this.#refused(thrown));
     signal?.removeEventListener("abort", stop);
     if (outcome.detected?.size) writer.keepDetected(outcome.detected);
+    if (outcome.writtenKeys) writer.keepWrittenKeys(outcome.writtenKeys);
     await this.#takeOverSetAside(outcome.loadRecord?.setAside).catch((error: unknown) =>
       this.#log.warn(messageOf(error)),
     );

@@ -9,6 +9,7 @@ import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
 import { rejectedFieldsOf } from "../planning/plan.ts";
 import { StepTask } from "../transformations/step-task.ts";
 import type { StepPlan } from "../../sdk/step.ts";
+import type { RetryFacts } from "../../sdk/written-keys.ts";
 import { hasIndependentRows, isPure, mostRowsAtOnce } from "../../sdk/plan-traits.ts";
 
 type Batches = Iterable<Batch> | AsyncIterable<Batch>;
@@ -109,16 +110,22 @@ const startingAt = (start: string, batches: Batches, adjust: Variant["adjust"]):
 
 /**
  * The `variant` of a run that sends only these rows on from the step that set them aside. Rows that fail there again are
- * set aside again. Where `whyNoRetry` has a reason, the run is refused. `confirmed` are the origins of the rows that
+ * set aside again. Where `whyNoRetry` has a reason, the run is refused. The confirmed rows are those that
  * this step held back as `MAY_BE_OLDER`.
  */
-export const retryRows = (start: string, fields: readonly Field[], batches: Batches, confirmed = new Set<number>()) =>
+export const retryRows = (
+  start: string,
+  fields: readonly Field[],
+  batches: Batches,
+  { confirmed, written }: RetryFacts = { confirmed: new Set() },
+) =>
   startingAt(start, batches, (plan) => {
     const reason = whyNoRetry(plan, start, fields);
     if (reason) throw refusalToRetry(reason);
     narrow(plan, start, true);
     for (const [name, planned] of plan.steps)
-      planned.plan = planned.plan?.inRetry?.(name === start ? confirmed : new Set()) ?? planned.plan;
+      planned.plan =
+        planned.plan?.inRetry?.({ confirmed: name === start ? confirmed : new Set(), written }) ?? planned.plan;
   });
 
 /** Whether a step can be given its rejected rows just to see whether they still fail. */

@@ -22,6 +22,8 @@ import { isCovered } from "../../sdk/environment/commits.ts";
 import { openScope } from "../../sdk/environment/run-scope.ts";
 import { plannedWrites } from "../planning/planned-writes.ts";
 import { openingOf, positionOf } from "../../sdk/plan-traits.ts";
+import type { WrittenKeys } from "../../sdk/written-keys.ts";
+import { writtenKeysOf } from "../../sdk/written-keys.ts";
 import { isAboutFiles } from "../../connectors/files/detected-files.ts";
 
 export interface Outcome extends Pick<RunScope, "unknownCommit"> {
@@ -39,6 +41,8 @@ export interface Outcome extends Pick<RunScope, "unknownCommit"> {
   hasMore?: boolean;
   /** If rows were set aside: by step, what it detected in its files. A retry needs that once they are gone. */
   detected?: Map<string, unknown[]>;
+  /** If rows were set aside, or it is a retry: what it has written to tables. */
+  writtenKeys?: WrittenKeys[];
   /** For whoever notes that the run has succeeded to remove afterwards. */
   loadRecord?: KeptRecord;
 }
@@ -300,6 +304,8 @@ export class Transformation {
     if (isCovered(commits.cover) && scope) scope.unknownCommit = undefined;
     if (!this.#completed && committed && execution.load)
       log.write("minimal", "The next run goes on from the last commit");
+    const mayBeAskedFor = this.#completed && (setAside > 0 || this.#options.variant?.retried !== undefined);
+    const writtenKeys = mayBeAskedFor ? await this.#writtenKeys(execution) : undefined;
     await execution.shared.close(log);
     const detected = setAside > 0 ? this.#detected() : undefined;
     const hasMore = this.#completed && !this.#options.variant && execution.positions?.hasMore;
@@ -308,10 +314,21 @@ export class Transformation {
       setAside,
       committed,
       detected,
+      writtenKeys,
       loadRecord,
       hasMore,
       resultFiles: [...execution.resultFiles],
     };
+  }
+
+  async #writtenKeys({ shared, load }: Execution): Promise<WrittenKeys[]> {
+    const noted = await writtenKeysOf(shared.get.bind(shared));
+    const unnoted = [...this.#tasks.values()].flatMap(({ plan }) => (plan.inRetry ? [] : (plan.writes ?? [])));
+    return [
+      // Earlier runs of a resumed load have written other keys.
+      ...noted.map((each) => (load ? { ...each, hashes: undefined } : each)),
+      ...unnoted.map((write) => (write === "unknown" ? {} : { table: write.table })),
+    ];
   }
 
   #detected(): Map<string, unknown[]> {

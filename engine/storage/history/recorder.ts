@@ -19,6 +19,7 @@ import { LogWriter } from "./log-segments.ts";
 import type { RunWriter } from "./run-store.ts";
 import { writeFileSync } from "node:fs";
 import { serialize } from "node:v8";
+import type { WrittenKeys } from "../../sdk/written-keys.ts";
 import { rejectFiles } from "./reject-format.ts";
 
 // A job may loop for days, or run a flow for each of very many rows.
@@ -91,6 +92,10 @@ export class Recorder implements RunWriter {
   reject(...rows: Parameters<RejectWriter["add"]>): void {
     this.#attempt(() => (this.#rejects ??= new RejectWriter(this.#run)).add(...rows));
     if (rows[1] === "set-aside") this.#demandWritable();
+  }
+
+  keepWrittenKeys(written: WrittenKeys[]): void {
+    this.#attempt(() => writeFileSync(rejectFiles(this.#run).keys, serialize(written)));
   }
 
   keepDetected(detected: Map<string, unknown[]>): void {

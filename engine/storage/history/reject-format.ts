@@ -22,6 +22,7 @@ export const rejectFiles = (run: string) => {
     loaded: file("loaded"),
     retries: file("retries.jsonl"),
     detected: file("detected"),
+    keys: file("keys"),
     lock: file("changing"),
   };
 };

@@ -22,6 +22,7 @@ import type { Block, IndexLine } from "./reject-format.ts";
 import { ColumnReader, rejectFiles } from "./reject-format.ts";
 import { jsonLines, readJsonLines, unlessMissing } from "../formats/stored-files.ts";
 import { waitForLock } from "../../connectors/file-systems/local/lock-file.ts";
+import type { WrittenKeys } from "../../sdk/written-keys.ts";
 import { deserialize } from "node:v8";
 
 /** Rejected rows of one step, in the order that they failed and with their edits. */
@@ -234,6 +235,12 @@ export class RejectedRows {
   detected(): Map<string, unknown[]> {
     const bytes = unlessMissing(() => readFileSync(this.#files.detected));
     return bytes?.length ? deserialize(bytes) : new Map();
+  }
+
+  /** What the run wrote to tables, if it kept that. */
+  writtenKeys(): WrittenKeys[] | undefined {
+    const bytes = unlessMissing(() => readFileSync(this.#files.keys));
+    return bytes?.length ? deserialize(bytes) : undefined;
   }
 
   /** The run whose retry of a step's rows finished, if one is known. */

@@ -6,6 +6,7 @@ import type { Fate, RowState } from "../../../shared/rejects.ts";
 import type { LogLine, RowSource } from "../../../shared/run.ts";
 import type { Retention, RunRecord } from "../../../shared/run-record.ts";
 import type { Rejection } from "../../runtime/planning/rejections.ts";
+import type { WrittenKeys } from "../../sdk/written-keys.ts";
 import type { RejectedRows } from "./rejected-rows.ts";
 
 /** The failing rows of one run, not of its children, as they stood when they were asked for. */
@@ -34,6 +35,7 @@ export interface RunWriter {
   secureRows(record: RunRecord): void | Promise<void>;
   /** Keeps, for a retry, what the steps detected in their files. */
   keepDetected(detected: Map<string, unknown[]>): void;
+  keepWrittenKeys(written: WrittenKeys[]): void;
   childEnded(child: RunRecord): void;
   close(record: RunRecord): Promise<void>;
 }

@@ -5,6 +5,8 @@ import { NumberColumn } from "../../../data/number-column.ts";
 import type { PlanContext, StepPlan } from "../../../sdk/step.ts";
 import { fitRemedies } from "../tables/table-settings.ts";
 import type { Intent } from "./changes.ts";
+import type { RetryFacts } from "../../../sdk/written-keys.ts";
+import { writtenKeysOf } from "../../../sdk/written-keys.ts";
 import { TableChanger } from "./changes.ts";
 import type { KeySetting, PlannedKey } from "../keys/key-settings.ts";
 import { isEquality, keyRemedies, planKeys } from "../keys/key-settings.ts";
@@ -103,12 +105,12 @@ function searchedKeys({ keys, nullKeys, round }: ChangeSettings, inserted: Mappe
   });
 }
 
-/** `confirmed` is given in a retry: see `inRetry`. */
+/** For `retry`, see `inRetry`. */
 export function planChanges(
   settings: ChangeSettings,
   context: PlanContext,
   kind: ChangeKind,
-  confirmed?: ReadonlySet<number>,
+  retry?: RetryFacts,
 ): StepPlan {
   const { mayInsert, demandsKey = [], neverUpdates, foundField, skipped } = kind;
   const mapped = changedColumns(settings, context, skipped);
@@ -120,19 +122,18 @@ export function planChanges(
     updated,
     insertedOnly,
     mayInsert,
-    alsoDeletes: kind.alsoDeletes ?? false,
+    deletes: kind.onlyDeletes ? ("only" as const) : kind.alsoDeletes ? ("also" as const) : undefined,
     demandsKey,
     guardsNulls: settings.nullKeys === "one-row" && settings.keys.some(({ comparison }) => comparison === "="),
     guardsSpelling: settings.similarKeys === "fail",
     round: settings.round ?? false,
-    confirmed,
+    retry,
   };
   return {
     kind: "sink",
     ...resumableWriting(settings, context),
-    // Deletes have the same result in any order.
-    inRetry: kind.onlyDeletes ? undefined : (origins) => planChanges(settings, context, kind, origins),
-    setsAside: confirmed && MAY_BE_OLDER,
+    inRetry: (facts) => planChanges(settings, context, kind, facts),
+    setsAside: retry && MAY_BE_OLDER,
     writes: [tableWrite(settings, context)],
     tableRows: kind.onlyDeletes ? "deletes" : mayInsert ? "inserts" : undefined,
     fields: foundField ? [...context.input, { name: foundField, type: "boolean" }] : context.input,
@@ -147,6 +148,7 @@ export function planChanges(
       const writing = { settings, shape: changeShape(settings, context, skipped), mapped, worker };
       return openTableWriter(writing, context, run, async (table) => {
         const changer = new TableChanger(rules, table, worker);
+        (await writtenKeysOf(run.shared)).push(changer.history.written);
         await worker.session.use((database) => changer.keys.adviseIndex(database, run));
         return {
           process(batch, reject) {

@@ -14,6 +14,8 @@ import { findMatches, firstWithSameKey, MOST_KEYS, sameCell } from "../keys/matc
 import type { Done, Faults, RowWorker } from "../sessions/row-worker.ts";
 import { bindAsStored } from "../values/stored-values.ts";
 import { TableKeys } from "../keys/table-keys.ts";
+import type { RetryFacts, WrittenKeys } from "../../../sdk/written-keys.ts";
+import { KeyHistory } from "./key-history.ts";
 import { NullKeys } from "./null-keys.ts";
 import type { Changes } from "./updates.ts";
 import { Updates } from "./updates.ts";
@@ -27,8 +29,7 @@ export interface ChangeRules {
   updated: Mapped[];
   insertedOnly: Mapped[];
   mayInsert: boolean;
-  /** Some rows delete and others insert, so a key that is missing may have been deleted. */
-  alsoDeletes: boolean;
+  deletes: WrittenKeys["deletes"];
   /** The intents that fail their row if its key is not in the table. */
   demandsKey: Intent[];
   /** A key of only nulls may change no row but its own. */
@@ -36,8 +37,8 @@ export interface ChangeRules {
   /** A key may not match one that is spelt otherwise. */
   guardsSpelling: boolean;
   round: boolean;
-  /** Set in a retry, where only rows with these origins may undo what a later row may have done. */
-  confirmed?: ReadonlySet<number>;
+  /** Set in a retry, where only confirmed rows may undo what a later row may have done. */
+  retry?: RetryFacts;
 }
 
 /** What is known of one key, as the rows that have it go by. */
@@ -65,6 +66,7 @@ interface Fitted extends Changes {
  */
 export class TableChanger {
   readonly keys: TableKeys;
+  readonly history: KeyHistory;
   readonly #rules: ChangeRules;
   readonly #updated: Binding;
   readonly #insertedOnly: Binding;
@@ -97,6 +99,8 @@ export class TableChanger {
       return !comparison.endsWith("null") && sources[written.indexOf(target)].index === keys.operands[first].index;
     };
     const keysAreStable = keys.areEqualities && keys.conditions.every(staysTrue);
+    const isExact = keysAreStable && (rules.guardsSpelling || keys.operands.every(({ type }) => type !== "text"));
+    this.history = new KeyHistory(keys, rules.deletes, isExact, rules.retry?.written);
     const onlyUpdates = !rules.mayInsert && targets.length > 0;
     this.#inOrder = !keysAreStable && onlyUpdates && !keys.conditions.some(({ target }) => targets.includes(target));
     const onlyDeletes = written.length === 0 && rules.demandsKey.length === 0;
@@ -120,9 +124,11 @@ export class TableChanger {
       insertedOnly: this.#insertedOnly.fit(batch, note(unfit.insert)),
       unfit,
     };
-    const { confirmed } = this.#rules;
+    const { retry } = this.#rules;
+    const hashes = this.history.hashesOf(fitted.keyValues, batch.length);
+    const noteWritten = (rows: Int32Array) => this.history.note(rows.map((row) => hashes[row]));
     const mustLook =
-      confirmed !== undefined ||
+      retry !== undefined ||
       this.#rules.demandsKey.includes("delete") ||
       this.#spellings.comparesAny ||
       this.#nulls.concerns(fitted.keyValues);
@@ -130,6 +136,7 @@ export class TableChanger {
       const rows = given.filter((row) => intentOf(row) !== "nothing");
       if (!mustLook && rows.every((row) => intentOf(row) === "delete")) {
         const deleted = await this.#updates.delete(fitted.keyValues, rows);
+        noteWritten(rows);
         return { updated: deleted, deleted, unchanged: given.length - rows.length };
       }
       const matches = await findMatches(database, this.keys, fitted.keyValues, rows, this.#wanted);
@@ -148,7 +155,8 @@ export class TableChanger {
           states.set(row, state);
         }
         found[row] = Number(state.matches.length > 0);
-        const mayBeOlder = confirmed !== undefined && state.changes === 0 && !confirmed.has(batch.origins[row]);
+        const isLate = retry !== undefined && state.changes === 0 && !retry.confirmed.has(batch.origins[row]);
+        const mayBeOlder = (action: "change" | "insert") => isLate && this.history.mayUndo(action, hashes[row]);
         const action = this.#decide(row, intentOf(row), state, fitted, mayBeOlder);
         if (Array.isArray(action)) failures.push(...action.map((failure): [number, Failure] => [row, failure]));
         else if (action) (waves[state.changes++] ??= { insert: [], update: [], delete: [] })[action].push(row);
@@ -158,7 +166,10 @@ export class TableChanger {
       if (this.#deletesOverlap && rows.length > 1 && failures.length > 0) {
         throw new RefusedError("REFUSED", describeFailure(failures[0][1]));
       }
-      return { ...(await this.#apply(waves, fitted, database)), input: matches.size, unchanged, failures };
+      const done = await this.#apply(waves, fitted, database);
+      const failed = new Set(failures.map(([row]) => row));
+      noteWritten(failed.size > 0 ? rows.filter((row) => !failed.has(row)) : rows);
+      return { ...done, input: matches.size, unchanged, failures };
     };
   }
 
@@ -174,7 +185,7 @@ export class TableChanger {
     intent: Intent,
     state: KeyState,
     fitted: Fitted,
-    mayBeOlder: boolean,
+    mayBeOlder: (action: "change" | "insert") => boolean,
   ): keyof Wave | Failure[] | undefined {
     const { matches, holder } = state;
     const { columns, differs, keyValues } = fitted;
@@ -183,7 +194,7 @@ export class TableChanger {
       if (fitted.unfit.insert.has(row)) return fitted.unfit.insert.get(row);
       const numbered = this.#nulls.refuseInsert(keyValues, row);
       if (numbered) return [numbered];
-      if (mayBeOlder && this.#rules.alsoDeletes) return [this.#heldBack(fitted, row)];
+      if (mayBeOlder("insert")) return [this.#heldBack(fitted, row)];
       state.matches = [...matches.slice(0, 1), this.#spellings.ofRow(keyValues, row)];
       state.holder = matches.length > 0 ? undefined : { columns, row };
       return "insert";
@@ -195,7 +206,7 @@ export class TableChanger {
     if (conflict) return [conflict];
     if (intent === "delete") {
       if (nullKey) return [nullKey];
-      if (mayBeOlder) return [this.#heldBack(fitted, row)];
+      if (mayBeOlder("change")) return [this.#heldBack(fitted, row)];
       state.matches = [];
       return "delete";
     }
@@ -208,7 +219,7 @@ export class TableChanger {
     }
     if (!changes) return undefined;
     if (nullKey) return [nullKey];
-    if (mayBeOlder) return [this.#heldBack(fitted, row)];
+    if (mayBeOlder("change")) return [this.#heldBack(fitted, row)];
     state.holder = { columns, row };
     return "update";
   }

@@ -153,5 +153,8 @@ export function markedWorkbook(given: MarkedSheet[]): Promise<Readable> {
       links,
     );
   }
-  return zipped([...Object.entries(texts).map(([name, text]): [string, string[]] => [name, [text]]), ...parts], FIXED_TIME);
+  return zipped(
+    [...Object.entries(texts).map(([name, text]): [string, string[]] => [name, [text]]), ...parts],
+    FIXED_TIME,
+  );
 }

@@ -57,7 +57,9 @@ export function withChildOutputs<Settings extends NestedSettings>(
     const { of, note, hasFailed } = rejecters();
     const replacing = (key.length > 0 && !run.isResumable && run.replacingOutputs?.()) || [];
     if (replacing.length > 0 && run.copies > 1)
-      throw new Error(`The rows of ${replacing[0]} replace a parent's old ones, so copies could mix two versions. Use one copy`);
+      throw new Error(
+        `The rows of ${replacing[0]} replace a parent's old ones, so copies could mix two versions. Use one copy`,
+      );
     const versions = replacing.length > 0 ? new LastVersions(key, replacing, run) : undefined;
     const runner = await plan.open({ ...run, rejecter: (batch) => note(batch, run.rejecter(batch)) });
     async function* parted(emitted: Emitted) {

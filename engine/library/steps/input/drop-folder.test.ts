@@ -430,7 +430,10 @@ test("the same notice keeps its name, and another gets the next number", async (
   const flow = checked({ type: "reject-workbook", folder: "back" });
   const folder = scratch();
   for (const heading of ["x", "x", "y", "z"])
-    await runTestFlow(parseFlow(flow, "a.transform.yaml").flow, { folder, files: { "in/a.csv": `sku,${heading}\nA,1\n` } });
+    await runTestFlow(parseFlow(flow, "a.transform.yaml").flow, {
+      folder,
+      files: { "in/a.csv": `sku,${heading}\nA,1\n` },
+    });
   expect(filesIn(join(folder, "back"))).toEqual(["-2", "-3", ""].map((number) => `a.csv-rejected${number}.xlsx`));
 });
 

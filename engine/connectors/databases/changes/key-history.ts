@@ -1,0 +1,76 @@
+import type { Column } from "../../../data/column.ts";
+import { keysOf } from "../../../data/keys.ts";
+import type { WrittenKeys } from "../../../sdk/written-keys.ts";
+import type { TableKeys } from "../keys/table-keys.ts";
+import { mayBeSameTable } from "../sessions/table-writes.ts";
+
+/** Beyond this, at four bytes each, a retry goes without them. */
+const MOST_NOTED = 2_000_000;
+
+/** Notes the keys that a step writes and, in a retry, tells which of them other rows have had. */
+export class KeyHistory {
+  readonly written: WrittenKeys;
+  /** The positions of the operands, by the names of their columns. */
+  readonly #order: number[];
+  /** Those that a change, and an insert, could undo. Undefined stands for any key. */
+  readonly #rivals: Record<"change" | "insert", (Int32Array | undefined)[]>;
+  #noted = 0;
+
+  /** With `isExact`, two rows concern the same rows of the table just if their keys are equal. */
+  constructor(keys: TableKeys, deletes: WrittenKeys["deletes"], isExact: boolean, earlier?: WrittenKeys[]) {
+    const table = keys.table.reference;
+    const nameAt = (at: number) => keys.operands[at].target.name.toLowerCase();
+    this.#order = [...keys.operands.keys()].toSorted((a, b) => (nameAt(a) < nameAt(b) ? -1 : 1));
+    const columns = this.#order.map(nameAt);
+    const types = this.#order.map((at) => keys.operands[at].type);
+    this.written = { table, columns, types, deletes, hashes: isExact ? [] : undefined };
+
+    const others = (earlier ?? [{ deletes }]).filter((other) => mayBeSameTable(other.table ?? table, table));
+    const hasSameColumns = (other: WrittenKeys) => other.columns?.join() === columns.join();
+    // Such a Delete makes room for a parent's new children, and goes before them in a full run too.
+    const clearsParents = (other: WrittenKeys) =>
+      other.deletes === "only" && !hasSameColumns(other) && other.columns?.every((name) => columns.includes(name));
+    // Deletes have the same result in any order.
+    const isRival = (other: WrittenKeys) =>
+      deletes === "only" ? other.deletes !== "only" && hasSameColumns(other) : !clearsParents(other);
+    const rivals = others.filter(isRival);
+    const hashes = rivals.map((other) =>
+      isExact && other.hashes && hasSameColumns(other) && other.types?.join() === types.join()
+        ? sortedTogether(other.hashes)
+        : undefined,
+    );
+    this.#rivals = { change: hashes, insert: hashes.filter((_, at) => rivals[at].deletes) };
+  }
+
+  /** `values` has a column for each operand. */
+  hashesOf(values: Column[], rows: number): Int32Array {
+    const columns = this.#order.map((at) => values[at]);
+    const parts = this.#order.map((at) => ({ type: values[at].type }));
+    return new Int32Array(keysOf(columns, parts, rows).hashes);
+  }
+
+  note(hashes: Int32Array): void {
+    this.#noted += hashes.length;
+    if (this.#noted > MOST_NOTED) this.written.hashes = undefined;
+    this.written.hashes?.push(hashes);
+  }
+
+  /** Whether to change or insert the row of this key could undo what another row has done. */
+  mayUndo(action: "change" | "insert", hash: number): boolean {
+    return this.#rivals[action].some((hashes) => !hashes || isAmong(hash, hashes));
+  }
+}
+
+function sortedTogether(parts: Int32Array[]): Int32Array {
+  return Int32Array.from(parts.flatMap((part) => [...part])).toSorted();
+}
+
+function isAmong(value: number, sorted: Int32Array): boolean {
+  let low = 0;
+  for (let high = sorted.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return sorted[low] === value;
+}
