@@ -32,6 +32,8 @@ export interface StepType {
   schema: SettingSchema;
   /** Buttons of the form, each beside the setting `at`. */
   actions: { name: string; label: string; at: string }[];
+  /** It has advice to show, from the rows that arrive. */
+  advises?: boolean;
   /** Endings of the data files that become this step when dropped on the canvas. */
   opens: string[];
   /** Not offered in the palette. */

@@ -45,3 +45,10 @@ export function dependencies({ steps, hops }: Pick<Flow, "steps" | "hops">): Lin
 }
 
 export const hopKey = ({ from, output, to, input }: Hop) => JSON.stringify([from, output, to, input]);
+
+export function freeName(flow: Flow, wanted: string): string {
+  const taken = new Set(flow.steps.map(({ name }) => name));
+  let name = wanted;
+  for (let count = 2; taken.has(name); count++) name = `${wanted.replace(/ \d+$/, "")} ${count}`;
+  return name;
+}

@@ -9,7 +9,7 @@ import type { StepDefinition } from "./step.ts";
 import { tidySettings } from "./tidy-settings.ts";
 import { kettleNamesOf } from "./kettle-names.ts";
 
-type Definition = (StepDefinition | EntryDefinition) & Pick<StepDefinition, "actions" | "opens">;
+type Definition = (StepDefinition | EntryDefinition) & Pick<StepDefinition, "actions" | "opens" | "advise">;
 
 export const registries: Record<FlowKind, Map<string, Registered<Definition>>> = {
   transformation: stepRegistry,
@@ -23,7 +23,7 @@ export function stepTypes(plugins: string[] = []): Promise<StepType[]> {
     type: string,
     { group, load }: Registered<Definition>,
   ): Promise<StepType> => {
-    const { label, icon, help, keywords = [], settings, actions = {}, opens = [], hidden } = await load();
+    const { label, icon, help, keywords = [], settings, actions = {}, opens = [], hidden, advise } = await load();
     const buttons = Object.entries(actions).map(([name, action]) => ({ name, label: action.label, at: action.at }));
     return {
       type,
@@ -35,6 +35,7 @@ export function stepTypes(plugins: string[] = []): Promise<StepType[]> {
       keywords: [...keywords, ...kettleNamesOf(flowKind, type)],
       schema: describeSettings(settings),
       actions: buttons,
+      advises: advise && true,
       opens,
       hidden,
     };

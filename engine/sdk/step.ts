@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Port } from "../../shared/analysis.ts";
+import type { RowAdvice } from "../../shared/api/transform.ts";
 import type { Field, FieldType, JsonValue } from "../../shared/fields.ts";
 import type { Conventions, Settings } from "../../shared/flow.ts";
 import type { Failure, RowSource } from "../../shared/run.ts";
@@ -44,6 +45,8 @@ export interface StepDefinition<Schema extends z.ZodObject = z.ZodObject> {
   opens?: string[];
   /** Why the incoming fields must keep their names, as in `hands its rows to another flow`. */
   whyNoRename?: string;
+  /** What the form shows of how the settings suit a preview's rows, which are given by input. */
+  advise?(settings: z.output<Schema>, context: PlanContext, rows: Record<string, ArrivingRows>): RowAdvice | undefined;
   /** Changes of settings that would cure rows which failed with one cause. */
   remedies?(settings: z.output<Schema>, failures: Failure[], context: PlanContext): Awaitable<Remedy[]>;
 }
@@ -324,11 +327,25 @@ export interface Statement {
   text: string;
 }
 
+/** The rows that a preview brings to one input of a step. */
+export interface ArrivingRows {
+  fields: Field[];
+  batches: Batch[];
+  length: number;
+  /** A source has more rows than were read. */
+  isSample: boolean;
+}
+
 export interface StepAction<Parsed> {
   label: string;
   at: string;
-  /** `written` has the settings with their variables not yet replaced. */
-  run(settings: Parsed, context: PlanContext, written: Settings): Awaitable<ActionResult>;
+  /** `written` has the settings with their variables not yet replaced. `read` previews the steps before this one. */
+  run(
+    settings: Parsed,
+    context: PlanContext,
+    written: Settings,
+    read: () => Promise<Record<string, ArrivingRows>>,
+  ): Awaitable<ActionResult>;
 }
 
 export interface ActionResult {

@@ -11,6 +11,7 @@ import type { SourceState, StateChange } from "../state.ts";
 import type { FlowDocument } from "./document.ts";
 import type { GridRow, PreviewApi } from "./preview.ts";
 import type { RenamingApi } from "./renaming.ts";
+import type { TransformApi } from "./transform.ts";
 
 /** A flow in the window, with the values that its next run would be given. */
 export interface Draft extends FlowDocument {
@@ -95,7 +96,7 @@ export interface DatabaseApi {
 }
 
 /** What the designer knows of flows while they are edited. */
-export interface DesignApi extends PreviewApi, DatabaseApi, RenamingApi {
+export interface DesignApi extends PreviewApi, DatabaseApi, RenamingApi, TransformApi {
   /** With the user's plugins and, if it is trusted, those of the file's project. */
   stepTypes(file?: string): Promise<StepType[]>;
   connectionTypes(file?: string): Promise<ConnectionType[]>;

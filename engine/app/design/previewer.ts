@@ -2,16 +2,17 @@ import { randomUUID } from "node:crypto";
 import type { Draft } from "../../../shared/api/design.ts";
 import type { Preview, PreviewTable } from "../../../shared/api/preview.ts";
 import { PAGE_ROWS } from "../../../shared/api/preview.ts";
-import { MAIN, REJECTED } from "../../../shared/flow.ts";
+import { MAIN, REJECTED, withStepChanged } from "../../../shared/flow.ts";
 import { dependencies, reachable } from "../../../shared/graph.ts";
 import type { GraphStep, Link } from "../../runtime/planning/graph.ts";
 import { resolveGraph } from "../../runtime/planning/graph.ts";
 import { Sources } from "../../runtime/transformations/sources.ts";
+import type { ArrivingRows } from "../../sdk/step.ts";
 import { environmentOf } from "./analyse.ts";
 import { Answers } from "./answers.ts";
 import { digest, fingerprint } from "./fingerprint.ts";
 import type { SampleOptions, StepSample, Supply } from "./sample-step.ts";
-import { sampleStep } from "./sample-step.ts";
+import { sampleStep, withoutMark } from "./sample-step.ts";
 import type { SampleTable } from "./sample-table.ts";
 
 /** A side input is read this far, so that a lookup finds what a run would find. */
@@ -79,6 +80,29 @@ export class Previewer {
     this.#evict();
     const { failure, firstFailure, cuts, partial, notRun, messages } = sample;
     return { tables, input, failure, firstFailure, cuts, partial, notRun, messages };
+  }
+
+  /** The rows at each input of a step, as its preview gets them. The step itself is not run. */
+  async arriving(draft: Draft, name: string, rows: number, signal?: AbortSignal) {
+    const { flow } = draft;
+    const hops = flow.hops.filter(({ to }) => to === name);
+    const arriving: Record<string, ArrivingRows> = {};
+    for (const port of new Set(hops.map(({ input = MAIN }) => input))) {
+      // A step that only passes rows on takes its place, so that several hops are lined up as usual.
+      const standIn = {
+        ...withStepChanged(flow, name, { type: "dummy", settings: {} }),
+        hops: flow.hops.flatMap((hop) => {
+          if (hop.to !== name) return hop.from === name ? [] : hop;
+          return (hop.input ?? MAIN) === port ? { ...hop, input: MAIN } : [];
+        }),
+      };
+      const wanted = port === MAIN ? rows : Math.max(rows, LOOKUP_ROWS);
+      const preview = await this.preview({ ...draft, flow: standIn }, name, wanted, undefined, signal);
+      if (preview.failure) throw new Error(`"${preview.failure.step}": ${preview.failure.message}`);
+      const { fields, batches, length } = this.table(preview.tables[0].id);
+      arriving[port] = { fields: fields.map(withoutMark), batches, length, isSample: preview.cuts.length > 0 };
+    }
+    return arriving;
   }
 
   #sampler(steps: Map<string, GraphStep>, options: Omit<SampleOptions, "rows">) {

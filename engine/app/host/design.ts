@@ -62,8 +62,20 @@ export function designApi(context: HostContext): DesignApi {
   const onDatabase = <Result>(draft: Draft, work: (service: Remote<DatabaseApi>) => Promise<Result>) =>
     apart("database", draft, work);
 
+  function onRows(draft: Draft) {
+    demandTrust(draft.file);
+    return previewing.service();
+  }
+
   return {
     ...previewing.api,
+    async transformRows(draft, place, action) {
+      const change = await onRows(draft).changeFor(place.table, action);
+      return designer.get().transformFlow(draft, place, action, change);
+    },
+    tryRetype: async (draft, ...rest) => onRows(draft).tryRetype(draft, ...rest),
+    proposeFormulas: async (draft, ...rest) => onRows(draft).proposeFormulas(draft, ...rest),
+    adviseStep: async (draft, ...rest) => onRows(draft).adviseStep(draft, ...rest),
     stepTypes: async (file) => commonestFirst(await stepTypes(await pluginsFor(file))),
     connectionTypes: async (file) => connectionTypes(await pluginsFor(file)),
     analyse,

@@ -9,7 +9,7 @@ import { demandTrust } from "../../storage/user/trust.ts";
 const STOP_MILLISECONDS = 500;
 const MOST_SECONDS = 120;
 
-export function previews({ processes }: HostContext): { api: PreviewApi; forget(): Promise<void> } {
+export function previews({ processes }: HostContext) {
   const kept = keptService<ReturnType<typeof previewService>>(processes, "preview");
   let latest = 0;
   let underWay = 0;
@@ -61,5 +61,5 @@ export function previews({ processes }: HostContext): { api: PreviewApi; forget(
       return profile;
     },
   };
-  return { api, forget: async () => (await stop(), kept.peek()?.forget()) };
+  return { api, service: () => kept.get(), forget: async () => (await stop(), kept.peek()?.forget()) };
 }

@@ -1,5 +1,6 @@
 import type { StepType } from "../../../shared/analysis.ts";
 import type { Hop, Position, Settings } from "../../../shared/flow.ts";
+import { freeName } from "../../../shared/graph.ts";
 import type { Choice } from "../../controls/commands/picker.tsx";
 import { pick } from "../../controls/commands/picker.tsx";
 import { activeDocument, currentSelection, editFlow, selectStep } from "../../state/flows/tabs.ts";
@@ -8,7 +9,7 @@ import { useLayout } from "../../state/window/layout.ts";
 import { offeredTypes, searchWords } from "./offered.ts";
 import { StepIcon } from "../../controls/basics/index.ts";
 import { nextOutput } from "./connecting.ts";
-import { addStep, freeName, makeHop, splice } from "./edits.ts";
+import { addStep, makeHop, splice } from "./edits.ts";
 import type { Point } from "../../state/flows/geometry.ts";
 import { cardAround, cardBox, PITCH, stepAt } from "../../state/flows/geometry.ts";
 import { focusCanvas, hopAt, toScreen, view, visibleMiddle } from "./view.ts";

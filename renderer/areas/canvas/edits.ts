@@ -38,13 +38,6 @@ export function makeHop({ from, output, to, input, disabled }: Hop): Hop {
   };
 }
 
-export function freeName(flow: Flow, wanted: string): string {
-  const taken = new Set(flow.steps.map(({ name }) => name));
-  let name = wanted;
-  for (let count = 2; taken.has(name); count++) name = `${wanted.replace(/ \d+$/, "")} ${count}`;
-  return name;
-}
-
 /** Puts a step at a position, or below it if that is taken. Its name must be free. */
 export function addStep(flow: Flow, step: Step, [x, y]: Position): void {
   setPlaces(flow, { [step.name]: [x, y + dropToClear(flow, [cardBox([x, y])])] });

@@ -3,7 +3,7 @@ import type { Flow, Position, Settings } from "../../../shared/flow.ts";
 import { emptyFlow } from "../../../shared/flow.ts";
 import { mapSettings } from "../../../shared/settings.ts";
 import type { Selection } from "../../state/flows/selection.ts";
-import { freeName } from "./edits.ts";
+import { freeName } from "../../../shared/graph.ts";
 import { boundsOf, boxesOf, dropToClear, setPlaces } from "../../state/flows/geometry.ts";
 
 /** The selected steps and notes as a flow of their own, with the parameters and connections that they mention. */

@@ -4,6 +4,7 @@ import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import { defaultPort } from "../../../shared/graph.ts";
 import { counted, nounFor } from "../../../shared/run-words.ts";
 import { showTrace } from "../trace/trace-dialog.tsx";
+import { transformMenus } from "../transform/menus.ts";
 import { followField, refreshDesign } from "../../state/design/analysis.ts";
 import { useTrusted } from "../../state/flows/store.ts";
 import { useActiveTab } from "../../state/flows/tabs.ts";
@@ -65,6 +66,7 @@ function PreviewGrid({
         sort={view.sort}
         onSort={(sort) => setSorted(sort && { name: fields[sort.column].name, descending: sort.descending })}
         profile={profile}
+        menus={transformMenus(step, table, fetchRows, found?.rows ?? rowCount)}
         onSelectRow={(_, row) => setPicked({ id, view: shown, row })}
         onSelectField={({ name }) => followField(step, name)}
       />

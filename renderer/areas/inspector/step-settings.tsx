@@ -10,6 +10,7 @@ import { runCommand } from "../../controls/commands/registry.ts";
 import { AdvancedSettings, advancedSummary, FailureSettings } from "./common-settings.tsx";
 import { TextBox } from "../../forms/controls/text-box.tsx";
 import { ProblemList, Prose } from "../../forms/controls/form-parts.tsx";
+import { StepAdvice } from "./step-advice.tsx";
 import { OutputFields } from "./output-fields.tsx";
 import { renameFields, renameStep } from "../../state/design/rename.ts";
 import { propertiesOf } from "../../forms/model/schema.ts";
@@ -119,6 +120,7 @@ export function StepSettings({ flow, step }: { flow: Flow; step: Step }) {
           rename={(changes, andThen) => renameFields(name, changes, andThen)}
           advanced={{ content: <AdvancedSettings {...common} />, summary: advancedSummary(step) }}
         >
+          {type?.advises && <StepAdvice key={name} step={name} />}
           {analysis?.hasPosition && (
             <div>
               <Button icon="bookmark" onClick={() => runCommand("run.cursors")}>

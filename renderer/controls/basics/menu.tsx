@@ -21,6 +21,7 @@ function Item({ item: { label, icon, hint, disabled, run, items } }: { item: Men
     return (
       <Radix.Sub>
         <Radix.SubTrigger className="menu-item">
+          {icon && <Icon name={icon} />}
           <span>{label}</span>
           <Icon name="chevron-right" />
         </Radix.SubTrigger>

@@ -16,7 +16,7 @@ const MOST_COPIED_CELLS = 1_000_000;
 export const range = (from: number, to: number) =>
   Array.from({ length: Math.max(0, to - from + 1) }, (_, at) => from + at);
 
-function edgesOf({ anchor, focus }: CellSelection) {
+export function edgesOf({ anchor, focus }: CellSelection) {
   return {
     top: Math.min(anchor[0], focus[0]),
     bottom: Math.max(anchor[0], focus[0]),
@@ -48,11 +48,11 @@ export function cellAfterKey(event: KeyboardEvent, [row, column]: Cell, pageRows
   return moves[event.key];
 }
 
-/** Copies as a spreadsheet does. Whole columns come with their headings. */
-export async function copyCells({ fields, rowCount, fetchRows }: GridProps, selection: CellSelection): Promise<void> {
+/** Copies as a spreadsheet does. Whole columns come with their headings. `chosen` takes the place of the selection's columns. */
+export async function copyCells({ fields, rowCount, fetchRows }: GridProps, selection: CellSelection, chosen?: number[]): Promise<void> {
   const { top, bottom, left, right } = edgesOf(selection);
   const height = Math.min(bottom, rowCount - 1) - top + 1;
-  const columns = range(left, Math.min(right, fields.length - 1));
+  const columns = chosen ?? range(left, Math.min(right, fields.length - 1));
   if (height * columns.length > MOST_COPIED_CELLS)
     throw new Error(`At most ${counted(MOST_COPIED_CELLS, "cell")} can be copied at once`);
   const lines = (await fetchRows(top, height, true)).map(({ values }) =>

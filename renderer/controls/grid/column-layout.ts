@@ -3,7 +3,7 @@ import type { GridField, GridRow } from "../../../shared/api/preview.ts";
 import { shortTypes } from "./cell-text.ts";
 
 const CHARACTER = 7.3;
-const SORT_BUTTON = 12;
+const BUTTONS = 26;
 const PADDING = 22;
 const [NARROWEST, USUAL, WIDEST] = [40, 116, 340];
 
@@ -31,7 +31,7 @@ export function useColumnLayout(
   const starts = useMemo(() => {
     let end = gutter;
     const ends = fields.map(({ name, type, mark }, column) => {
-      const heading = textWidth([`${name} ${shortTypes[type]}${mark ? ` ${mark}` : ""}`]) + SORT_BUTTON;
+      const heading = textWidth([`${name} ${shortTypes[type]}${mark ? ` ${mark}` : ""}`]) + BUTTONS;
       return (end += dragged.get(name) ?? Math.max(USUAL, heading, known?.widths[column] ?? 0));
     });
     return [gutter, ...ends];

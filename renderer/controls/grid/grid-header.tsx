@@ -2,11 +2,13 @@ import type { PointerEvent } from "react";
 import { memo, useCallback } from "react";
 import type { ColumnProfile, GridField } from "../../../shared/api/preview.ts";
 import { isNumeric } from "../../../shared/fields.ts";
+import { Icon } from "../basics/icon.tsx";
 import { Tooltip } from "../basics/tooltip.tsx";
 import { useAnswer } from "../basics/use-answer.ts";
 import { shortTypes, valueText } from "./cell-text.ts";
 import type { ColumnLayout } from "./column-layout.ts";
 import type { GridProps } from "./grid-props.ts";
+import type { ColumnChoice } from "./use-grid-menus.ts";
 
 /** Columns that only fly past in a scroll are not profiled. */
 const PROFILE_DELAY_MILLISECONDS = 120;
@@ -62,7 +64,15 @@ const Profile = memo(function Profile({
   );
 });
 
-export function GridHeader(props: GridProps & { columns: number[]; layout: ColumnLayout; height: number }) {
+interface HeaderProps extends GridProps {
+  columns: number[];
+  layout: ColumnLayout;
+  height: number;
+  choice: ColumnChoice;
+}
+
+export function GridHeader(props: HeaderProps) {
+  const { menus, choice } = props;
   const { fields, columns, layout, height, sort, onSort, onSelectField, profile, showSource } = props;
   const drag = (event: PointerEvent<HTMLElement>, column: number) => {
     if (!event.currentTarget.hasPointerCapture(event.pointerId)) return;
@@ -82,6 +92,8 @@ export function GridHeader(props: GridProps & { columns: number[]; layout: Colum
             role="columnheader"
             aria-colindex={column + 2}
             aria-sort={order}
+            aria-selected={menus && choice.columns.includes(column)}
+            onContextMenu={menus && ((event) => choice.openAtHeading(event, column))}
             className="grid-heading"
             data-mark={field.mark}
             data-numeric={isNumeric(field.type) || undefined}
@@ -90,9 +102,11 @@ export function GridHeader(props: GridProps & { columns: number[]; layout: Colum
             <div className="grid-title">
               <button
                 type="button"
-                disabled={!onSelectField}
+                disabled={!onSelectField && !menus}
                 title={onSelectField ? `Show where ${field.name} comes from and goes` : field.name}
-                onClick={() => onSelectField?.(field)}
+                onClick={(event) => {
+                  if (!choice.choose(event, column)) onSelectField?.(field);
+                }}
               >
                 <b>{field.name}</b> <small>{shortTypes[field.type]}</small>
                 {field.mark && <small className="grid-mark"> {field.mark}</small>}
@@ -107,6 +121,17 @@ export function GridHeader(props: GridProps & { columns: number[]; layout: Colum
                   }
                 >
                   {order === "descending" ? "↓" : "↑"}
+                </button>
+              )}
+              {menus && (
+                <button
+                  type="button"
+                  className="grid-menu"
+                  aria-label={`Menu of ${field.name}`}
+                  aria-haspopup="menu"
+                  onClick={(event) => choice.openAtHeading(event, column)}
+                >
+                  <Icon name="chevron-down" size={13} />
                 </button>
               )}
             </div>

@@ -1,5 +1,14 @@
 import type { ColumnProfile, GridField, GridRow, RowView } from "../../../shared/api/preview.ts";
+import type { MenuItem } from "../basics/menu.tsx";
 import type { FetchRows } from "./use-pages.ts";
+
+/** What the menus of a grid offer. Columns are given by their positions. */
+export interface GridMenus {
+  /** `row` is the selected one, or else the first in view. */
+  ofColumns(columns: number[], row: number): MenuItem[];
+  /** `rows` has the whole values of the selected rows. It is missing if there are too many. */
+  ofCells(columns: number[], rows: GridRow[] | undefined, row: number): MenuItem[];
+}
 
 export interface GridProps {
   label: string;
@@ -16,6 +25,7 @@ export interface GridProps {
   profile?(column: number): Promise<ColumnProfile>;
   onSelectRow?(index: number, row: GridRow): void;
   onSelectField?(field: GridField): void;
+  menus?: GridMenus;
   /** Makes cells editable. Delete sets one to null. */
   onEdit?(row: number, column: number, text: string | null): void;
 }

@@ -9,6 +9,8 @@ import type { GridView } from "./use-grid-view.ts";
 interface GridRowsProps extends Pick<GridProps, "fields" | "showSource">, ComponentProps<"div"> {
   view: GridView;
   selection?: CellSelection;
+  /** The columns that are chosen as a whole. */
+  chosen: number[];
   /** Given to the cell that has the focus. */
   focusId: string;
 }
@@ -16,7 +18,7 @@ interface GridRowsProps extends Pick<GridProps, "fields" | "showSource">, Compon
 const BLOCK_ROWS = 1000;
 
 /** Rows keep their places in a block that slides, since a browser places nothing exactly at millions of pixels. */
-export function GridRows({ fields, showSource, view, selection, focusId, ...handlers }: GridRowsProps) {
+export function GridRows({ fields, showSource, view, selection, chosen, focusId, ...handlers }: GridRowsProps) {
   const { viewport, layout, headerHeight, rows, columns, rowAt } = view;
   const blockStart = viewport.first - (viewport.first % BLOCK_ROWS);
   const translate = `0 ${headerHeight + blockStart * ROW_HEIGHT - Math.round(viewport.offset)}px`;
@@ -51,7 +53,7 @@ export function GridRows({ fields, showSource, view, selection, focusId, ...hand
                 column={column}
                 {...layout.place(column)}
                 value={given?.values[column]}
-                selected={isSelected(selection, row, column)}
+                selected={chosen.length > 0 ? chosen.includes(column) : isSelected(selection, row, column)}
                 marked={given?.marked?.includes(column)}
                 cut={given?.cut?.includes(column)}
               />

@@ -8,6 +8,7 @@ import { GridHeader } from "./grid-header.tsx";
 import type { GridProps } from "./grid-props.ts";
 import { GridRows } from "./grid-rows.tsx";
 import { useCellSelection } from "./use-cell-selection.ts";
+import { useGridMenus } from "./use-grid-menus.ts";
 import { useGridView } from "./use-grid-view.ts";
 import { ValueDialog } from "./value-dialog.tsx";
 import "./grid.css";
@@ -21,13 +22,16 @@ export function Grid(props: GridProps) {
   const { height, scrollHeight } = view.viewport;
   const [opened, setOpened] = useState<{ cell: Cell; value: JsonValue }>();
   const { selection, select, onKeyDown } = useCellSelection(props, view, open);
+  const choice = useGridMenus(props, view, scroller, selection, select);
 
   function open(cell: Cell) {
     fetchRows(cell[0], 1, true).then(([{ values }]) => setOpened({ cell, value: values[cell[1]] }), toastError);
   }
   function point({ target, buttons }: PointerEvent, extend: boolean) {
     const pointed = cellAt(target);
-    if (pointed && buttons === 1) select(pointed, extend);
+    if (!pointed || buttons !== 1) return;
+    choice.clear();
+    select(pointed, extend);
   }
   function click({ target, detail }: MouseEvent) {
     const clicked = cellAt(target);
@@ -46,16 +50,18 @@ export function Grid(props: GridProps) {
         aria-activedescendant={selection && focusId}
         tabIndex={0}
         className="grid"
-        onKeyDown={onKeyDown}
+        onKeyDown={(event) => choice.onKeyDown(event) || onKeyDown(event)}
+        onContextMenu={choice.openAtCell}
       >
         <div role="presentation" style={{ height: scrollHeight, width: `calc(100% + ${view.mostScrollLeft}px)` }}>
           <div role="presentation" className="grid-pane" style={{ height: Math.min(height, scrollHeight) }}>
-            <GridHeader {...props} columns={view.columns} layout={view.layout} height={view.headerHeight} />
+            <GridHeader {...props} columns={view.columns} layout={view.layout} height={view.headerHeight} choice={choice} />
             <GridRows
               fields={fields}
               showSource={showSource}
               view={view}
               selection={selection}
+              chosen={choice.columns}
               focusId={focusId}
               onPointerDown={(event) => point(event, event.shiftKey)}
               onPointerOver={(event) => document.activeElement === scroller.current && point(event, true)}

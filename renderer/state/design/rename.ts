@@ -43,13 +43,16 @@ export function renameStep(from: string, to: string): string | undefined {
 }
 
 /** Takes over what differs, so that the rest is not drawn again. */
-function adopt(draft: Flow, before: Flow, { steps, ...rest }: Flow): void {
+export function adopt(draft: Flow, before: Flow, { steps, ...rest }: Flow): void {
   const update = (target: object, old: object, source: object) => {
     for (const [key, value] of Object.entries(source))
       if (JSON.stringify(value) !== JSON.stringify(valueAt(old, [key]))) Object.assign(target, { [key]: value });
   };
   update(draft, before, rest);
-  steps.forEach((step, index) => update(draft.steps[index], before.steps[index], step));
+  steps.forEach((step, index) => {
+    if (index < before.steps.length) update(draft.steps[index], before.steps[index], step);
+    else draft.steps.push(step);
+  });
 }
 
 const INSIST = "Rename anyway";

@@ -140,6 +140,12 @@ export function undo(): void {
   const tab = activeTab();
   if (!tab?.document || tab.past.length === 0) return;
   replaceFlow(tab, tab.past.at(-1)!, { past: tab.past.slice(0, -1), future: [tab.document.flow, ...tab.future] });
+  // When the selected step is taken back, the rows that it was given come into view again.
+  const [selected, other] = tab.selection.steps;
+  const feeding = tab.document.flow.hops.find(({ to }) => to === selected && other === undefined);
+  const isGone = currentSelection().steps.length === 0;
+  if (feeding && isGone && activeDocument()!.flow.steps.some(({ name }) => name === feeding.from))
+    select({ steps: [feeding.from] });
 }
 
 export function redo(): void {

@@ -10,9 +10,15 @@ import { planFlow } from "../../../runtime/planning/plan.ts";
 import { alwaysLook, withPlanContext } from "../../../runtime/planning/plan-step.ts";
 import { reachable } from "../../../../shared/graph.ts";
 import { previewedFlow } from "../../design/previewed-flow.ts";
+import type { GridAction, GridPlace } from "../../../../shared/api/transform.ts";
+import { Previewer } from "../../design/previewer.ts";
+import type { Change } from "../../design/transform/changes.ts";
+import { transformFlow } from "../../design/transform/transform-flow.ts";
 
 /** How long a renaming waits for files and servers to describe their fields. */
 const RENAME_MILLISECONDS = 15_000;
+/** As many rows of each source as a button of a form may look at. */
+const ACTION_ROWS = 1_000_000;
 
 export default function designService(host: DesignEvents) {
   const answers = new Answers(() => host.analysisOutdated());
@@ -22,6 +28,11 @@ export default function designService(host: DesignEvents) {
       const environment = await environmentOf(draft);
       const ask = answers.asker(environment, AbortSignal.timeout(RENAME_MILLISECONDS));
       return renameFields(draft.flow, step, changes, { environment, ask });
+    },
+    async transformFlow(draft: Draft, place: GridPlace, action: GridAction, change: Change) {
+      const environment = await environmentOf(draft);
+      const deadline = action.kind === "rename" ? AbortSignal.timeout(RENAME_MILLISECONDS) : undefined;
+      return transformFlow(draft.flow, place, action, change, { environment, ask: answers.asker(environment, deadline) });
     },
     renameParameters: async (draft: Draft, names: NamePairs) =>
       renameParameters(draft.flow, names, await environmentOf(draft)),
@@ -48,7 +59,7 @@ export default function designService(host: DesignEvents) {
       const unknown = incoming?.find(({ input }) => !inputFields[input]);
       if (unknown) throw new Error(`The fields from "${unknown.from}" are not known. See the Problems tab`);
       const { result, problems } = await withPlanContext(step, definition, inputFields, options, (settings, context) =>
-        chosen.run(settings, context, step.settings),
+        chosen.run(settings, context, step.settings, () => new Previewer().arriving(draft, name, ACTION_ROWS)),
       );
       if (result?.flowFrom) return { flow: await previewedFlow(draft, name, result.flowFrom) };
       if (result) return result;

@@ -1,6 +1,9 @@
 import type { Draft } from "../../../../shared/api/design.ts";
 import type { RowView } from "../../../../shared/api/preview.ts";
+import type { GridAction } from "../../../../shared/api/transform.ts";
 import { Previewer } from "../../design/previewer.ts";
+import { changeFor } from "../../design/transform/changes.ts";
+import { transformer } from "../../design/transform/transformer.ts";
 
 export default function previewService() {
   const previewer = new Previewer();
@@ -18,6 +21,8 @@ export default function previewService() {
       abort.abort();
       await underWay;
     },
+    ...transformer(previewer, () => abort.signal),
+    changeFor: (table: string, action: GridAction) => changeFor(action, previewer.table(table)),
     forget: () => previewer.forget(),
     count: (table: string, view: RowView) => previewer.table(table).count(view),
     rows: (table: string, view: RowView, start: number, count: number, whole?: boolean) =>

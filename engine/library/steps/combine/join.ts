@@ -5,6 +5,7 @@ import type { Batch } from "../../../data/batch.ts";
 import { asNumbers, asText } from "../../../data/column.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { compileCondition } from "../../../compute/expression/compile.ts";
+import { joinAdvice } from "../../../compute/rows/join-advice.ts";
 import { Joiner } from "../../../compute/rows/joiner.ts";
 import { ignoreCaseSetting } from "../../../compute/rows/key-fields.ts";
 import type { KeySide } from "../../../compute/rows/match-keys.ts";
@@ -114,6 +115,12 @@ export default defineStep({
   inputs: (given) => [MAIN, ...rightPorts(given)].map((name) => ({ name })),
   caption: ({ kind, keys }) =>
     kind === "cross" ? "every pair" : `${kind}: ${keys.map(({ field }) => field).join(", ")}`,
+  advise(given, context, rows) {
+    const advice = given.kind === "cross" ? undefined : joinAdvice(given, context, rows);
+    if (given.condition) advice?.notes.push({ text: "The counts go by the keys alone, not by Only where." });
+    if (given.more.length > 0) advice?.notes.push({ text: "Only the first right input is counted." });
+    return advice;
+  },
   plan(given, context) {
     const { kind } = given;
     const ports = rightPorts(given);

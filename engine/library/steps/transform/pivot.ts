@@ -1,6 +1,9 @@
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
-import { findField, isNumeric } from "../../../../shared/fields.ts";
+import { findField, isNumeric, withUniqueNames } from "../../../../shared/fields.ts";
+import { MAIN } from "../../../../shared/flow.ts";
+import { counted } from "../../../../shared/run-words.ts";
+import { variablesIn } from "../../../../shared/variables.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { codeTexts, isCode } from "../../../data/codes.ts";
@@ -8,9 +11,9 @@ import type { Column } from "../../../data/column.ts";
 import { asNumbers, columnOf } from "../../../data/column.ts";
 import { converter, valueConverter } from "../../../data/convert.ts";
 import { KeyTable } from "../../../data/key-table.ts";
-import { keysOf } from "../../../data/keys.ts";
+import { compareKeys, keysOf } from "../../../data/keys.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
-import type { Reject } from "../../../data/value.ts";
+import type { Reject, Value } from "../../../data/value.ts";
 import { aggregateLabels } from "../../../compute/rows/aggregates/functions.ts";
 import {
   fieldIndexes,
@@ -24,7 +27,7 @@ import { planAggregate, planSummary } from "../../../compute/rows/plan-summary.t
 import { positions } from "../../../compute/rows/batches.ts";
 import { fieldFormatSettings, onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
-import type { PlanContext, Remedy } from "../../../sdk/step.ts";
+import type { PlanContext, Remedy, StepAction } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const column = setting.object({
@@ -51,7 +54,7 @@ const settings = setting.object({
   keyField: setting.field("Key field"),
   columns: setting.list("Columns", column, {
     description: "The fields to make, each from the rows that have one key.",
-  }),
+  }).default([]),
   repeats: setting
     .choice("A repeat in a column for one value", { fail: "Fails its row", last: "Replaces the value" })
     .default("fail"),
@@ -65,6 +68,7 @@ const settings = setting.object({
 
 const REPEATED_KEY = "REPEATED_KEY";
 const OTHER_KEY = "OTHER_KEY";
+const MOST_FETCHED = 1000;
 
 /** Numbers the keys of the columns, and finds the number of each row's key. */
 function planKeys(texts: string[], position: number, refusesOthers: boolean, context: PlanContext) {
@@ -100,7 +104,22 @@ function planKeys(texts: string[], position: number, refusesOthers: boolean, con
       return found.get(batch)!;
     },
   };
-  return { numbers: Array.from(numbers, (number) => (number < 0 ? NaN : number)), source, failure };
+  /** The keys that have no column, in their order, as they are written in the settings. */
+  function unlisted(batches: Batch[]) {
+    const distinct = new Set<Value>();
+    for (const batch of batches) {
+      const keys = keysIn(batch);
+      table.find(keysOf([keys], parts, batch.length)).forEach((number, row) => number < 0 && distinct.add(keys.get(row)));
+      if (distinct.size > MOST_FETCHED)
+        throw new Error(`${field.name} has more than ${counted(MOST_FETCHED, "value")}. Is it the right key field?`);
+    }
+    const sorted = [...distinct].sort((one, other) => compareKeys(keyOf(one), 0, keyOf(other), 0));
+    const spelt = sorted.map((value) => spell(value) as string | null);
+    const writable = spelt.filter((text): text is string => text !== null && variablesIn(text).length === 0);
+    return { found: [...new Set(writable)], unwritable: writable.length < spelt.length };
+  }
+  const keyOf = (value: Value) => keysOf([columnOf(field.type, [value])], parts, 1);
+  return { numbers: Array.from(numbers, (number) => (number < 0 ? NaN : number)), source, failure, unlisted };
 }
 
 function remedies(given: z.output<typeof settings>, failures: Failure[], context: PlanContext): Remedy[] {
@@ -124,6 +143,36 @@ function remedies(given: z.output<typeof settings>, failures: Failure[], context
   return all.flatMap((remedy) => (remedy && failures.some((failure) => remedy.cures(failure)) ? remedy : []));
 }
 
+/** Adds a column for each key that has none, like the columns of the first key. */
+const fetchColumns: StepAction<z.output<typeof settings>>["run"] = async (given, context, written, read) => {
+  const keyAt = context.field(given.keyField, "keyField");
+  const by = fieldIndexes(given.by, "by", context);
+  const others = context.input.filter((_, at) => at !== keyAt && !by.includes(at));
+  const listed = (written.columns ?? []) as z.input<typeof column>[];
+  const guessed = others.findLast(({ type }) => isNumeric(type)) ?? others.at(-1);
+  const first = guessed ? { field: guessed.name } : { field: given.keyField, function: "count" };
+  const models = listed.length > 0 ? listed.filter(({ key }) => key === listed[0].key) : [first];
+
+  const { batches, length, isSample } = (await read())[MAIN];
+  const texts = given.columns.map(({ key }) => key);
+  const { found, unwritable } = planKeys(texts, keyAt, false, context).unlisted(batches);
+  const added = found.flatMap((key) =>
+    models.map((model) => {
+      const name = key.trim() || "empty";
+      return Object.assign({ name, key }, model, { name: models.length > 1 ? `${name}_${model.field}` : name, key });
+    }),
+  );
+  const taken = [...(given.keepOtherFields ? context.input : by.map((at) => context.input[at])), ...listed];
+  const sentences = [
+    `Added ${counted(added.length, "column")} from ${isSample ? "a sample of" : "all"} ${counted(length, "row")}.`,
+    isSample && "Later rows may have other keys.",
+    unwritable && "Some keys are null or look like a variable, and can have no column. Replace them first.",
+    listed.length === 0 && added.length > 0 && `The values come from ${first.field}.`,
+  ];
+  const columns = [...listed, ...withUniqueNames([...taken, ...added]).slice(taken.length)];
+  return { settings: { columns }, message: sentences.filter(Boolean).join(" ") };
+};
+
 export default defineStep({
   label: "Pivot",
   icon: "table-columns-split",
@@ -131,10 +180,12 @@ export default defineStep({
   keywords: ["row denormaliser", "crosstab", "spread", "rows to columns"],
   settings,
   remedies,
+  actions: { fetch: { label: "Fetch from the data", at: "columns", run: fetchColumns } },
   caption: ({ keyField }) => keyField,
   plan({ columns, keepOtherFields, neighbours, wholeAverages, ...given }, context) {
     const by = fieldIndexes(given.by, "by", context);
     const keyAt = context.field(given.keyField, "keyField");
+    if (columns.length === 0) context.warn('There are no columns yet. Press "Fetch from the data"', "columns");
     const keys = planKeys(
       columns.map(({ key }) => key),
       keyAt,

@@ -3,9 +3,10 @@ import { keyColumns, keysFromColumns } from "../../../data/keys.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { byGroup } from "../../../compute/rows/by-group.ts";
-import { fieldIndexes, groupSetting, keyMaker, neighboursSetting } from "../../../compute/rows/key-fields.ts";
+import { fieldIndexes, groupSetting, keyMaker, keyPartOf, neighboursSetting } from "../../../compute/rows/key-fields.ts";
 import type { Offset } from "../../../compute/rows/offsets.ts";
 import { offsetWork } from "../../../compute/rows/offsets.ts";
+import { inRankOrder, rankKinds } from "../../../compute/rows/ranks.ts";
 import { resourcesOf } from "../../../compute/rows/resources.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
@@ -22,10 +23,23 @@ function isMissing(rows: Int32Array): NumberColumn {
 export default defineStep({
   label: "Window",
   icon: "between-horizontal-start",
-  help: "Adds values from the rows before or after each row in its group, or marks a group's first and last row. Rows keep their order. For running sums and row numbers, use Group by and keep all rows.",
-  keywords: ["analytic query", "lag", "lead", "identify last row", "previous row"],
+  help: "Ranks each row in its group, adds values from the rows before or after it, or marks a group's first and last row. Rows keep their order. For running sums, use Group by and keep all rows.",
+  keywords: ["analytic query", "lag", "lead", "identify last row", "previous row", "rank", "dense rank", "row number", "top"],
   settings: setting.object({
     by: groupSetting,
+    order: setting
+      .list(
+        "Order by",
+        setting.object({
+          field: setting.field(),
+          descending: setting.flag("Descending", { description: "The largest or latest value ranks first." }).default(false),
+        }),
+        {
+          placeholder: "As the rows arrive",
+          description: "The order within each group, for ranks and for earlier and later rows. Nulls come last.",
+        },
+      )
+      .default([]),
     values: setting.list(
       "Fields to add",
       setting.object({
@@ -35,6 +49,9 @@ export default defineStep({
           next: "Later value",
           "is-first": "Is the first row",
           "is-last": "Is the last row",
+          rank: "Rank: 1, 2, 2, 4",
+          "dense-rank": "Dense rank: 1, 2, 2, 3",
+          "row-number": "Row number: 1, 2, 3, 4",
         }),
         field: setting.field("Of field", { when }).optional(),
         rows: setting
@@ -42,32 +59,46 @@ export default defineStep({
           .max(FARTHEST)
           .default(1),
       }),
-      { description: "Each is a value of an earlier or later row, or a mark of the row's place in its group." },
+      { description: "Each is a rank, a value of an earlier or later row, or a mark of the row's place in its group." },
     ),
     neighbours: neighboursSetting,
   }),
   caption: ({ values }) => values.map(({ name }) => name).join(", "),
-  plan({ values, neighbours, ...given }, context) {
+  plan({ values, order, neighbours, ...given }, context) {
     const by = fieldIndexes(given.by, "by", context);
+    const ordered = order.map(({ field }, index) => context.field(field, ["order", index, "field"]));
+    const parts = order.map(({ descending }, index) => {
+      const field = context.input[ordered[index]];
+      return keyPartOf(field, context, { descending, nullIsLargest: !descending });
+    });
+    if (neighbours && order.length > 0) throw new SettingError("order", '"Order by" does not go with "Neighbours only"');
     const added = values.map(({ name, function: chosen, field, rows }, index): Offset & { field: Field } => {
       if (chosen === "is-first" || chosen === "is-last") {
         return { field: { name, type: "boolean" }, offset: chosen === "is-last" ? 1 : -1, result: isMissing };
+      }
+      const rank = rankKinds.findIndex((kind) => kind === chosen);
+      if (rank >= 0) {
+        if (order.length === 0) throw new SettingError("order", `"${name}" needs a field to order by`);
+        const column = context.input.length + rank;
+        return { field: { name, type: "integer" }, column, offset: 0, result: (found, all) => all.take(found) };
       }
       if (!field) throw new SettingError(["values", index, "field"], `"${name}" needs a field`);
       const column = context.field(field, ["values", index, "field"]);
       const offset = chosen === "next" ? rows : -rows;
       return { field: { ...context.input[column], name }, column, offset, result: (found, all) => all.take(found) };
     });
-    const streams = neighbours || by.length === 0;
+    const streams = order.length === 0 && (neighbours || by.length === 0);
     const keysOf = keyMaker(by, context);
     return {
       kind: streams ? "ordered" : "gathering",
       fields: [...context.input, ...added.map(({ field }) => field)],
       prepare: (batch) => keyColumns(keysOf(batch)),
       open(run) {
-        const grouping = byGroup(resourcesOf(run, context), streams ? "neighbours" : "together", () =>
-          offsetWork(added),
-        );
+        const resources = resourcesOf(run, context);
+        const grouping =
+          order.length > 0
+            ? inRankOrder(resources, ordered, parts, offsetWork(added))
+            : byGroup(resources, streams ? "neighbours" : "together", () => offsetWork(added));
         return {
           process: (batch, _reject, [bytes, hashes]) => grouping.add(batch, keysFromColumns(bytes, hashes)),
           finish: grouping.finish,
@@ -100,6 +131,26 @@ export default defineStep({
           ["B", 3, null, true],
           ["A", 14, 10, true],
         ],
+      },
+    },
+    {
+      title: "Places in each league, the highest score first",
+      settings: {
+        by: ["league"],
+        order: [{ field: "score", descending: true }],
+        values: [
+          { name: "place", function: "rank" },
+          { name: "level", function: "dense-rank" },
+          { name: "number", function: "row-number" },
+        ],
+      },
+      input: {
+        fields: { league: "text", score: "integer" },
+        rows: [["A", 7], ["A", null], ["B", 3], ["A", 9], ["A", 9]],
+      },
+      output: {
+        fields: { league: "text", score: "integer", place: "integer", level: "integer", number: "integer" },
+        rows: [["A", 7, 3, 2, 3], ["A", null, 4, 3, 4], ["B", 3, 1, 1, 1], ["A", 9, 1, 1, 1], ["A", 9, 1, 1, 2]],
       },
     },
   ],

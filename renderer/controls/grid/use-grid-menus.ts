@@ -1,0 +1,106 @@
+import type { KeyboardEvent, MouseEvent, RefObject } from "react";
+import { useState } from "react";
+import { showMenu } from "../basics/ask.tsx";
+import { toastError } from "../basics/toast.tsx";
+import type { CellSelection } from "./cell-selection.ts";
+import { copyCells, edgesOf, isSelected, range } from "./cell-selection.ts";
+import type { Cell } from "./grid-cell.tsx";
+import { cellAt, FIRST_INDEX } from "./grid-cell.tsx";
+import type { GridProps } from "./grid-props.ts";
+import type { GridView } from "./use-grid-view.ts";
+
+const MOST_MENU_ROWS = 200;
+
+export type ColumnChoice = ReturnType<typeof useGridMenus>;
+
+function below(element: Element) {
+  const { left, bottom } = element.getBoundingClientRect();
+  return { clientX: left, clientY: bottom };
+}
+
+/** The columns that are chosen as a whole, in the order of choosing, and the menus of columns and cells. */
+export function useGridMenus(
+  props: GridProps,
+  view: GridView,
+  scroller: RefObject<HTMLElement | null>,
+  selection: CellSelection | undefined,
+  select: (cell: Cell, extend: boolean) => void,
+) {
+  const { fields, rowCount, fetchRows, menus } = props;
+  const [names, setNames] = useState<string[]>([]);
+  const columns = names.map((name) => fields.findIndex((field) => field.name === name)).filter((at) => at >= 0);
+  const setColumns = (chosen: number[]) => setNames([...new Set(chosen)].map((column) => fields[column].name));
+  const clear = () => names.length > 0 && setNames([]);
+  const toggle = (column: number) =>
+    setColumns(columns.includes(column) ? columns.filter((each) => each !== column) : [...columns, column]);
+  const heading = (column: number) =>
+    scroller.current!.querySelector(`[role=columnheader][aria-colindex="${column + FIRST_INDEX}"]`) ?? scroller.current!;
+
+  function openColumns(chosen: number[], at: Parameters<typeof showMenu>[0]) {
+    setColumns(chosen);
+    showMenu(at, menus!.ofColumns(chosen, selection?.focus[0] ?? view.viewport.first));
+  }
+
+  async function openCells(cells: CellSelection, at: Parameters<typeof showMenu>[0]) {
+    const { top, bottom, left, right } = edgesOf(cells);
+    const rows = bottom - top < MOST_MENU_ROWS ? await fetchRows(top, bottom - top + 1, true) : undefined;
+    const copy = { label: "Copy", icon: "copy", section: "copy", run: () => copyCells(props, cells) };
+    showMenu(at, [...menus!.ofCells(range(left, right), rows, top), copy]);
+  }
+
+  /** Gives whether the key was one of the menus'. */
+  function onKeyDown(event: KeyboardEvent): boolean {
+    if (!menus || event.target !== event.currentTarget || fields.length === 0) return false;
+    const column = selection?.focus[1] ?? 0;
+    const { left = 0, right = 0 } = selection ? edgesOf(selection) : {};
+    const isMenuKey = event.key === "ContextMenu" || (event.shiftKey && event.key === "F10");
+    const command = event.ctrlKey || event.metaKey;
+    if (event.key === " ") toggle(column);
+    else if (event.key === "Escape" && columns.length > 0) clear();
+    else if (command && event.key === "c" && columns.length > 0) copyColumns().catch(toastError);
+    else if (isMenuKey && selection && columns.length === 0) {
+      const cell = scroller.current!.querySelector("[role=gridcell][id]") ?? scroller.current!;
+      openCells(selection, below(cell)).catch(toastError);
+    } else if (isMenuKey || (event.altKey && event.key === "ArrowDown"))
+      openColumns(columns.length > 0 ? columns : range(left, right), below(heading(column)));
+    else return false;
+    event.preventDefault();
+    event.stopPropagation();
+    return true;
+  }
+
+  const copyColumns = () =>
+    copyCells(props, { anchor: [0, 0], focus: [rowCount - 1, 0] }, columns.toSorted((one, other) => one - other));
+
+  return {
+    columns,
+    clear,
+    onKeyDown,
+    /** For a click on a heading. Gives whether it added to other columns. */
+    choose({ ctrlKey, metaKey, shiftKey }: MouseEvent, column: number): boolean {
+      if (!menus) return false;
+      const last = columns.at(-1) ?? column;
+      if (shiftKey) setColumns([...columns, ...range(Math.min(last, column), Math.max(last, column))]);
+      else if (ctrlKey || metaKey) toggle(column);
+      else setColumns(columns.length === 1 && last === column ? [] : [column]);
+      return shiftKey || ctrlKey || metaKey;
+    },
+    openAtHeading(event: MouseEvent, column: number) {
+      event.preventDefault();
+      // The menu gives the focus back to the grid, which outlives its headings.
+      scroller.current!.focus({ preventScroll: true });
+      openColumns(columns.includes(column) ? columns : [column], below(heading(column)));
+    },
+    openAtCell(event: MouseEvent) {
+      if (!menus) return;
+      event.preventDefault();
+      const cell = cellAt(event.target);
+      if (!cell) return;
+      if (columns.length > 1 && columns.includes(cell[1])) return openColumns(columns, event);
+      const isWithin = columns.length === 0 && isSelected(selection, ...cell);
+      clear();
+      if (!isWithin) select(cell, false);
+      openCells(isWithin ? selection! : { anchor: cell, focus: cell }, event).catch(toastError);
+    },
+  };
+}
