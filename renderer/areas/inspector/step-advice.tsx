@@ -45,7 +45,10 @@ export function StepAdvice({ step }: { step: string }) {
             <code>{label}</code>
             <span className="muted">{detail}</span>
           </span>
-          <Button aria-label={`Use ${label}`} onClick={() => editStep(step, (draft) => Object.assign(draft.settings, settings))}>
+          <Button
+            aria-label={`Use ${label}`}
+            onClick={() => editStep(step, (draft) => Object.assign(draft.settings, settings))}
+          >
             Use
           </Button>
         </div>

@@ -17,7 +17,16 @@ interface ActionDialogProps {
 }
 
 /** Asks for what a grid action needs to know. */
-export function ActionDialog({ title, button, disabled, width, edited = false, act, close, children }: ActionDialogProps) {
+export function ActionDialog({
+  title,
+  button,
+  disabled,
+  width,
+  edited = false,
+  act,
+  close,
+  children,
+}: ActionDialogProps) {
   const id = useId();
   const [error, setError] = useState<string>();
   const [busy, setBusy] = useState(false);

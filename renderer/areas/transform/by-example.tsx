@@ -92,7 +92,9 @@ function ExampleDialog({ place, fields, columns, rows, close }: ExampleProps & {
                     aria-label={`Result for row ${row + 1}`}
                     autoFocus={row === 0}
                     value={typed[row]}
-                    placeholder={proposal && (proposal.results[row] ?? (proposal.results[row] === null ? "null" : "fails"))}
+                    placeholder={
+                      proposal && (proposal.results[row] ?? (proposal.results[row] === null ? "null" : "fails"))
+                    }
                     onChange={({ target }) => setTyped(typed.with(row, target.value))}
                   />
                 </td>
@@ -107,7 +109,12 @@ function ExampleDialog({ place, fields, columns, rows, close }: ExampleProps & {
       <div role="radiogroup" aria-label="Proposed formulas" className="transform-proposals">
         {proposals.map((each) => (
           <label key={each.expression} className="transform-tick">
-            <input type="radio" name="formula" checked={each === proposal} onChange={() => setPicked(each.expression)} />
+            <input
+              type="radio"
+              name="formula"
+              checked={each === proposal}
+              onChange={() => setPicked(each.expression)}
+            />
             <span>
               <code>{each.expression}</code> <span className="muted">{doubtsOn(each)}</span>
             </span>

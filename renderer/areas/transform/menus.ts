@@ -39,12 +39,21 @@ function columnItems({ place, table, fetchRows, rowCount }: Rows, columns: numbe
   const isOne = fields.length === 1;
   const texts = fields.filter((_, at) => types[at] === "text");
   const isText = texts.length > 0;
-  const item = (label: string, action: GridAction, icon?: string) => ({ label, icon, run: () => applyAction(place, action) });
+  const item = (label: string, action: GridAction, icon?: string) => ({
+    label,
+    icon,
+    run: () => applyAction(place, action),
+  });
   const retypes = fieldTypes
     .filter((type) => types.some((own) => own !== type) && types.every((own) => own === type || converts(own, type)))
     .map((type) => ({
       label: type,
-      run: () => retype(place, fields.filter((_, at) => types[at] !== type), type),
+      run: () =>
+        retype(
+          place,
+          fields.filter((_, at) => types[at] !== type),
+          type,
+        ),
     }));
   const firstValues = table.firstRows.map(({ values }) => String(values[columns[0]] ?? ""));
   async function byExample() {
@@ -114,7 +123,11 @@ function cellItems({ place, table }: Rows, columns: number[], selected: GridRow[
   const isOne = rows.length * fields.length === 1;
   const like = isOne ? `with ${shortText(value, type)}` : "like these";
   const isOrdered = isOne && value !== null && (isNumeric(type) || isTemporal(type));
-  const item = (label: string, icon: string, action: GridAction) => ({ label, icon, run: () => applyAction(place, action) });
+  const item = (label: string, icon: string, action: GridAction) => ({
+    label,
+    icon,
+    run: () => applyAction(place, action),
+  });
   return section("rows", [
     item(`Keep rows ${like}`, "funnel", { kind: "keep", fields, rows }),
     item(`Drop rows ${like}`, "funnel-x", { kind: "drop", fields, rows }),
@@ -123,7 +136,11 @@ function cellItems({ place, table }: Rows, columns: number[], selected: GridRow[
     isOne &&
       type === "text" &&
       typeof value === "string" &&
-      !/[\r\n]/.test(value) && { label: "Replace this value…", icon: "replace", run: () => askReplace(place, [field], value) },
+      !/[\r\n]/.test(value) && {
+        label: "Replace this value…",
+        icon: "replace",
+        run: () => askReplace(place, [field], value),
+      },
   ]);
 }
 

@@ -49,7 +49,11 @@ export function cellAfterKey(event: KeyboardEvent, [row, column]: Cell, pageRows
 }
 
 /** Copies as a spreadsheet does. Whole columns come with their headings. `chosen` takes the place of the selection's columns. */
-export async function copyCells({ fields, rowCount, fetchRows }: GridProps, selection: CellSelection, chosen?: number[]): Promise<void> {
+export async function copyCells(
+  { fields, rowCount, fetchRows }: GridProps,
+  selection: CellSelection,
+  chosen?: number[],
+): Promise<void> {
   const { top, bottom, left, right } = edgesOf(selection);
   const height = Math.min(bottom, rowCount - 1) - top + 1;
   const columns = chosen ?? range(left, Math.min(right, fields.length - 1));

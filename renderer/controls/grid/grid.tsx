@@ -55,7 +55,13 @@ export function Grid(props: GridProps) {
       >
         <div role="presentation" style={{ height: scrollHeight, width: `calc(100% + ${view.mostScrollLeft}px)` }}>
           <div role="presentation" className="grid-pane" style={{ height: Math.min(height, scrollHeight) }}>
-            <GridHeader {...props} columns={view.columns} layout={view.layout} height={view.headerHeight} choice={choice} />
+            <GridHeader
+              {...props}
+              columns={view.columns}
+              layout={view.layout}
+              height={view.headerHeight}
+              choice={choice}
+            />
             <GridRows
               fields={fields}
               showSource={showSource}

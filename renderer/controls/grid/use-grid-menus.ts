@@ -34,7 +34,8 @@ export function useGridMenus(
   const toggle = (column: number) =>
     setColumns(columns.includes(column) ? columns.filter((each) => each !== column) : [...columns, column]);
   const heading = (column: number) =>
-    scroller.current!.querySelector(`[role=columnheader][aria-colindex="${column + FIRST_INDEX}"]`) ?? scroller.current!;
+    scroller.current!.querySelector(`[role=columnheader][aria-colindex="${column + FIRST_INDEX}"]`) ??
+    scroller.current!;
 
   function openColumns(chosen: number[], at: Parameters<typeof showMenu>[0]) {
     setColumns(chosen);
@@ -70,7 +71,11 @@ export function useGridMenus(
   }
 
   const copyColumns = () =>
-    copyCells(props, { anchor: [0, 0], focus: [rowCount - 1, 0] }, columns.toSorted((one, other) => one - other));
+    copyCells(
+      props,
+      { anchor: [0, 0], focus: [rowCount - 1, 0] },
+      columns.toSorted((one, other) => one - other),
+    );
 
   return {
     columns,

@@ -49,7 +49,9 @@ function cheapestChain(pieces: Fitting[], results: string[]): Fitting[] | undefi
   const open = new Map([["", { places: results.map(() => 0), cost: 0, chain: [] as Fitting[] }]]);
   const settled = new Set<string>();
   while (open.size > 0) {
-    const [key, { places, cost, chain }] = [...open].reduce((one, other) => (other[1].cost < one[1].cost ? other : one));
+    const [key, { places, cost, chain }] = [...open].reduce((one, other) =>
+      other[1].cost < one[1].cost ? other : one,
+    );
     open.delete(key);
     settled.add(key);
     if (places.every((place, at) => place === results[at].length)) return chain;

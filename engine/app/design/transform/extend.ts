@@ -55,7 +55,8 @@ const selectFields: Extender = (settings, { step }, arriving) => {
     const at = entryGiving(fields, change.field);
     if (at < 0) fields = [...fields, change];
     // Two conversions in a row are not the same as the second alone.
-    else if (change.type && Object.keys(fields[at]).some((key) => key !== "field" && key !== "rename")) return undefined;
+    else if (change.type && Object.keys(fields[at]).some((key) => key !== "field" && key !== "rename"))
+      return undefined;
     else fields = fields.with(at, { ...change, ...fields[at] });
   }
   for (const name of listIn<string>(step.settings, "remove")) {
@@ -115,12 +116,13 @@ export const extended = (step: Step, change: Change, arriving: string[]) =>
 
 /** A change as it would be ahead of a Select fields, if that only renames the fields which it changes. */
 export function aheadOf(select: Step, { step, formulas }: Change, arriving: string[]): Change | undefined {
-  if (select.type !== "select-fields" || step.type !== "formula" || !formulas || !isWrittenOut(select)) return undefined;
+  if (select.type !== "select-fields" || step.type !== "formula" || !formulas || !isWrittenOut(select))
+    return undefined;
   if (hasClash(select.settings, arriving)) return undefined;
   const entries = listIn<Selected>(select.settings, "fields");
   const earlier: Formula[] = [];
   for (const { field, expression } of formulas) {
-    const { field: source = field, rename: _, ...conversion } = entries[entryGiving(entries, field)] ?? {};
+    const { field: source, rename: _, ...conversion } = entries[entryGiving(entries, field)] ?? { field };
     const isCopied = entries.filter((each) => sameName(each.field, source)).length > 1;
     const readsOthers = fieldsUsed(expression).some((name) => name !== field);
     if (Object.keys(conversion).length > 0 || isCopied || readsOthers || fieldsUsed(expression).length === 0)

@@ -143,9 +143,12 @@ export function calculations(fields: Field[], firstValues: number[], firstResult
       ...others.flatMap((other) => ["*", "+", "-", "/"].map((sign) => piece(2.2, `${field} ${sign} ${other}`))),
       ...short(firstResult / value).map((factor) => piece(2.4, `${field} * ${factor}`)),
       ...short(value / firstResult).map((divisor) => piece(2.5, `${field} / ${divisor}`)),
-      ...short(Math.abs(firstResult - value)).map((by) => piece(2.6, `${field} ${firstResult < value ? "-" : "+"} ${by}`)),
+      ...short(Math.abs(firstResult - value)).map((by) =>
+        piece(2.6, `${field} ${firstResult < value ? "-" : "+"} ${by}`),
+      ),
     ];
   });
-  const rounded = ({ expression, cost }: Piece) => [0, 1, 2].map((to) => piece(cost + 0.6, `round(${expression}, ${to})`));
+  const rounded = ({ expression, cost }: Piece) =>
+    [0, 1, 2].map((to) => piece(cost + 0.6, `round(${expression}, ${to})`));
   return [...plain, ...plain.flatMap(rounded)];
 }

@@ -95,7 +95,8 @@ export async function transformFlow(
   const fault = after.problems.find(({ step, severity }) => step === added.name && severity === "error");
   if (fault) throw new Error(fault.message);
 
-  const mayExtend = port === defaultPort(viewed.outputs) && isOpenToMore(flow, viewed, moved) && !handlesFailures(added);
+  const mayExtend =
+    port === defaultPort(viewed.outputs) && isOpenToMore(flow, viewed, moved) && !handlesFailures(added);
   const merged = mayExtend && withExtension(flow, before, viewed, change);
   if (merged) {
     const planned = await planFlow(merged, options);
@@ -108,5 +109,8 @@ export async function transformFlow(
   if (action.kind !== "rename") return { ...result, renames: [], note: newProblem(before, after) };
   const entries = after.steps.get(result.step)!.step.settings.fields as Selected[];
   const path = ["fields", entryGiving(entries, action.field), "rename"];
-  return { ...(await renameFields(result.flow, result.step, [{ path, name: action.name }], options)), step: result.step };
+  return {
+    ...(await renameFields(result.flow, result.step, [{ path, name: action.name }], options)),
+    step: result.step,
+  };
 }

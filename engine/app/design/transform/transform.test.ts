@@ -45,7 +45,7 @@ function grid(text = people, steps = "", hops = "", { read = "", files = {} } = 
   return self;
 }
 
-const asTexts = (...names) => ({ read: `fields: [${names.map((name) => `{ name: ${name}, type: text }`)}]` });
+const asTexts = (...names) => ({ read: `fields: [${names.map((name) => `{ name: ${name}, type: text }`).join()}]` });
 
 test("clean-ups share two cards, and later steps follow a new name", async () => {
   const one = grid(people, "{ name: Last, type: sort, by: [{ field: city }] }", "{ from: Read, to: Last }");
@@ -113,18 +113,25 @@ test.each(starts)("extending gives what new steps give: %s", async (start) => {
 });
 
 test("other outputs, other hops and error hops keep their rows", async () => {
-  const steps = `{ name: F, type: filter, condition: id < 4 }, ${["A", "B", "C"].map((name) => `{ name: ${name}, type: dummy }`)}`;
+  const steps = `{ name: F, type: filter, condition: id < 4 }, ${["A", "B", "C"].map((name) => `{ name: ${name}, type: dummy }`).join()}`;
   const hops = "{ from: Read, to: F }, { from: F, to: A }, { from: F, to: B }, { from: F, output: 'false', to: C }";
   const one = grid(people, steps, hops);
   const ids = () => Promise.all(["A", "B", "C"].map(async (step) => (await one.rows(step)).slice(1).map(([id]) => id)));
-  const drop = (id, where) => Object.assign(one, { step: "F" }).act({ kind: "drop", fields: ["id"], rows: [[id]] }, where);
+  const drop = (id, where) =>
+    Object.assign(one, { step: "F" }).act({ kind: "drop", fields: ["id"], rows: [[id]] }, where);
   await drop(1, { hop: { from: "F", to: "B" } });
-  expect(await ids()).toEqual([[1, 2, 3], [2, 3], [4, 5]]);
+  expect(await ids()).toEqual([
+    [1, 2, 3],
+    [2, 3],
+    [4, 5],
+  ]);
   await drop(2);
   await drop(5, { port: "false" });
   expect(await ids()).toEqual([[1, 3], [3], [4]]);
   await expect(drop(1, { port: "rejected" })).rejects.toThrow("to a step first");
-  expect((await Object.assign(one, { step: "Read" }).act({ kind: "remove", fields: ["id"] })).note).toContain('"F" now has');
+  expect((await Object.assign(one, { step: "Read" }).act({ kind: "remove", fields: ["id"] })).note).toContain(
+    '"F" now has',
+  );
 });
 
 test("odd names and values stay text", async () => {
@@ -169,10 +176,17 @@ test("splitting, grouping, ranking and removing duplicates", async () => {
   const one = grid(csv(["a", "a_1"], ["x-y-z", 1], ["x", 2], ["x", 2]));
   await one.act({ kind: "unique", fields: [] });
   await one.act({ kind: "split", field: "a", separator: "-" });
-  expect(await one.rows()).toEqual([["a_1_1", "a_2", "a_3", "a_1"], ["x", "y", "z", 1], ["x", null, null, 2]]);
+  expect(await one.rows()).toEqual([
+    ["a_1_1", "a_2", "a_3", "a_1"],
+    ["x", "y", "z", 1],
+    ["x", null, null, 2],
+  ]);
   await one.act({ kind: "group", fields: ["a_1_1"] });
   await one.act({ kind: "rank", fields: ["rows"], descending: true });
-  expect(await one.rows()).toEqual([["a_1_1", "rows", "rank"], ["x", 2, 1]]);
+  expect(await one.rows()).toEqual([
+    ["a_1_1", "rows", "rank"],
+    ["x", 2, 1],
+  ]);
 });
 
 async function trials(type, ...values) {
@@ -193,7 +207,10 @@ test("a retype tells what fails, what is lost and what is open", async () => {
   const [timed] = await ways("date", "31/01/2024 10:30");
   expect(timed.failures > 0 || timed.loss).toBeTruthy();
 
-  const { one, ways: [way] } = await trials("decimal", "1.204", "1.204,567", "n/a");
+  const {
+    one,
+    ways: [way],
+  } = await trials("decimal", "1.204", "1.204,567", "n/a");
   await one.act({ kind: "retype", fields: ["v"], type: "decimal", readings: [way.reading], setAside: true });
   await one.act({ kind: "retype", fields: ["v"], type: "text" });
   expect((await one.rows()).flat()).toEqual(["v", "1204", "1204.567"]);
@@ -233,7 +250,11 @@ test("Pivot fetches the keys that have no column", async () => {
   const { settings, message } = await one.design.runStepAction(one.draft(), "P", "fetch");
   expect(message).toMatch(/Added 2 columns from all 4 rows.*null.*come from sold/);
   Object.assign(one.settings("P"), settings);
-  expect(await one.rows("P")).toEqual([["shop", "9", "10"], ["A", 2, 1], ["B", null, 3]]);
+  expect(await one.rows("P")).toEqual([
+    ["shop", "9", "10"],
+    ["A", 2, 1],
+    ["B", null, 3],
+  ]);
   expect((await one.design.runStepAction(one.draft(), "P", "fetch")).settings).toEqual(settings);
 });
 
@@ -250,7 +271,11 @@ test("Join proposes keys, and counts the rows that match, multiply and miss", as
   expect(offers[0]).toBe(offer);
   Object.assign(one.settings("J"), offer.settings);
   const { title, table, notes } = await advise();
-  expect(table.lines.map(({ counts }) => counts)).toEqual([[2, 2], [1, 1], [2, 2]]);
+  expect(table.lines.map(({ counts }) => counts)).toEqual([
+    [2, 2],
+    [1, 1],
+    [2, 2],
+  ]);
   expect(title).toContain(`${(await one.table("J")).rowCount} pairs`);
   expect(notes).toEqual([{ text: "Counted on all 5 main rows and all 5 right rows." }]);
   expect((await advise(2)).notes[0].text).toContain("a sample of 2 main rows and all 5 right rows");

@@ -32,7 +32,10 @@ export default function designService(host: DesignEvents) {
     async transformFlow(draft: Draft, place: GridPlace, action: GridAction, change: Change) {
       const environment = await environmentOf(draft);
       const deadline = action.kind === "rename" ? AbortSignal.timeout(RENAME_MILLISECONDS) : undefined;
-      return transformFlow(draft.flow, place, action, change, { environment, ask: answers.asker(environment, deadline) });
+      return transformFlow(draft.flow, place, action, change, {
+        environment,
+        ask: answers.asker(environment, deadline),
+      });
     },
     renameParameters: async (draft: Draft, names: NamePairs) =>
       renameParameters(draft.flow, names, await environmentOf(draft)),

@@ -52,9 +52,11 @@ const column = setting.object({
 const settings = setting.object({
   by: groupSetting,
   keyField: setting.field("Key field"),
-  columns: setting.list("Columns", column, {
-    description: "The fields to make, each from the rows that have one key.",
-  }).default([]),
+  columns: setting
+    .list("Columns", column, {
+      description: "The fields to make, each from the rows that have one key.",
+    })
+    .default([]),
   repeats: setting
     .choice("A repeat in a column for one value", { fail: "Fails its row", last: "Replaces the value" })
     .default("fail"),
@@ -109,7 +111,9 @@ function planKeys(texts: string[], position: number, refusesOthers: boolean, con
     const distinct = new Set<Value>();
     for (const batch of batches) {
       const keys = keysIn(batch);
-      table.find(keysOf([keys], parts, batch.length)).forEach((number, row) => number < 0 && distinct.add(keys.get(row)));
+      table
+        .find(keysOf([keys], parts, batch.length))
+        .forEach((number, row) => number < 0 && distinct.add(keys.get(row)));
       if (distinct.size > MOST_FETCHED)
         throw new Error(`${field.name} has more than ${counted(MOST_FETCHED, "value")}. Is it the right key field?`);
     }

@@ -3,7 +3,13 @@ import { keyColumns, keysFromColumns } from "../../../data/keys.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { byGroup } from "../../../compute/rows/by-group.ts";
-import { fieldIndexes, groupSetting, keyMaker, keyPartOf, neighboursSetting } from "../../../compute/rows/key-fields.ts";
+import {
+  fieldIndexes,
+  groupSetting,
+  keyMaker,
+  keyPartOf,
+  neighboursSetting,
+} from "../../../compute/rows/key-fields.ts";
 import type { Offset } from "../../../compute/rows/offsets.ts";
 import { offsetWork } from "../../../compute/rows/offsets.ts";
 import { inRankOrder, rankKinds } from "../../../compute/rows/ranks.ts";
@@ -24,7 +30,17 @@ export default defineStep({
   label: "Window",
   icon: "between-horizontal-start",
   help: "Ranks each row in its group, adds values from the rows before or after it, or marks a group's first and last row. Rows keep their order. For running sums, use Group by and keep all rows.",
-  keywords: ["analytic query", "lag", "lead", "identify last row", "previous row", "rank", "dense rank", "row number", "top"],
+  keywords: [
+    "analytic query",
+    "lag",
+    "lead",
+    "identify last row",
+    "previous row",
+    "rank",
+    "dense rank",
+    "row number",
+    "top",
+  ],
   settings: setting.object({
     by: groupSetting,
     order: setting
@@ -32,7 +48,9 @@ export default defineStep({
         "Order by",
         setting.object({
           field: setting.field(),
-          descending: setting.flag("Descending", { description: "The largest or latest value ranks first." }).default(false),
+          descending: setting
+            .flag("Descending", { description: "The largest or latest value ranks first." })
+            .default(false),
         }),
         {
           placeholder: "As the rows arrive",
@@ -71,7 +89,8 @@ export default defineStep({
       const field = context.input[ordered[index]];
       return keyPartOf(field, context, { descending, nullIsLargest: !descending });
     });
-    if (neighbours && order.length > 0) throw new SettingError("order", '"Order by" does not go with "Neighbours only"');
+    if (neighbours && order.length > 0)
+      throw new SettingError("order", '"Order by" does not go with "Neighbours only"');
     const added = values.map(({ name, function: chosen, field, rows }, index): Offset & { field: Field } => {
       if (chosen === "is-first" || chosen === "is-last") {
         return { field: { name, type: "boolean" }, offset: chosen === "is-last" ? 1 : -1, result: isMissing };
@@ -146,11 +165,23 @@ export default defineStep({
       },
       input: {
         fields: { league: "text", score: "integer" },
-        rows: [["A", 7], ["A", null], ["B", 3], ["A", 9], ["A", 9]],
+        rows: [
+          ["A", 7],
+          ["A", null],
+          ["B", 3],
+          ["A", 9],
+          ["A", 9],
+        ],
       },
       output: {
         fields: { league: "text", score: "integer", place: "integer", level: "integer", number: "integer" },
-        rows: [["A", 7, 3, 2, 3], ["A", null, 4, 3, 4], ["B", 3, 1, 1, 1], ["A", 9, 1, 1, 1], ["A", 9, 1, 1, 2]],
+        rows: [
+          ["A", 7, 3, 2, 3],
+          ["A", null, 4, 3, 4],
+          ["B", 3, 1, 1, 1],
+          ["A", 9, 1, 1, 1],
+          ["A", 9, 1, 1, 2],
+        ],
       },
     },
   ],
