@@ -248,6 +248,7 @@ test("a column's everyday values are read as they would be one by one", () => {
     [field("float"), /^[\d.e]{1,10}$/],
     [field("date", "yyyyMMdd"), /^[02]\d{3}[01]\d[0-3]\d{0,2}$/],
     [field("datetime", "dd.MM.yyyy HH:mm"), /^[0-3]\d\.0[23]\.202\d[ T]0[0-3]:[0-6]\d{0,2}$/],
+    [field("datetime"), /^2024(-(03|10)-(27|3[12])[T ][02][2-4]:\d\d:[05]\d(Z|\.5)?|\/01\/02 03:04:05\.000)$/],
     [field("instant", "yyyy-MM-dd HH:mm:ss"), /^(1000|2024)-(03|10)-(27|31) [02][2-4]:\d\d:[05][\d/:]$/],
   ];
   for (const [of, pattern] of spellings) {

@@ -2,7 +2,15 @@ import type { ConversionRules } from "../../../shared/conversion-rules.ts";
 import type { Field } from "../../../shared/fields.ts";
 import { firstShortYear } from "../short-years.ts";
 import type { DateToken } from "./date-mask.ts";
-import { countsMilliseconds, isDigits, isTimestamp, isWord, dateTokensOf, readableNames } from "./date-mask.ts";
+import {
+  countsMilliseconds,
+  isDigits,
+  isTimestamp,
+  isWord,
+  dateTokensOf,
+  parseDateMask,
+  readableNames,
+} from "./date-mask.ts";
 import { partsStorer, ReadParts, twoDigits } from "./date-parts.ts";
 import type { ByteReader, Fault } from "./reading.ts";
 import { generated, misspelt, Words } from "./reading.ts";
@@ -12,7 +20,7 @@ function isoReader(field: Field, flowZone: string, rules: ConversionRules): Byte
   const store = partsStorer(field, flowZone, rules, true);
   const fault = misspelt[field.type as "date"];
   const parts = new ReadParts();
-  return (bytes, start, end, column, row) => {
+  const read: ByteReader = (bytes, start, end, column, row) => {
     const century = twoDigits(bytes, start, end);
     const year = twoDigits(bytes, start + 2, end);
     parts.year = century * 100 + year;
@@ -39,6 +47,8 @@ function isoReader(field: Field, flowZone: string, rules: ConversionRules): Byte
     }
     return at === end ? store(parts, column, row) : fault;
   };
+  read.everyday = everydayReader(parseDateMask(field.type === "date" ? "yyyy-MM-dd" : "yyyy-MM-dd'T'HH:mm:ss"), store);
+  return read;
 }
 
 const outsideLetter: Fault = {

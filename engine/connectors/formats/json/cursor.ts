@@ -10,13 +10,21 @@ const [TAB, NEWLINE, RETURN, SPACE, COMMA, COLON, BACKSLASH] = Buffer.from("\t\n
 const [PLUS, MINUS, POINT, ZERO, NINE, LETTER_E] = Buffer.from("+-.09e");
 export const [QUOTE, ARRAY, OBJECT] = Buffer.from('"[{');
 
-/** Bytes to look for. */
+/** At least four bytes to look for. */
 export interface Spelt {
-  bytes: Buffer;
-  view: DataView;
+  length: number;
+  /** Four bytes each, of which the last may overlap those before. */
+  words: Int32Array;
 }
 
-export const speltOf = (text: string, bytes = Buffer.from(text)): Spelt => ({ bytes, view: viewOf(bytes) });
+export function speltOf(text: string): Spelt {
+  const bytes = Buffer.from(text);
+  const length = Math.ceil(bytes.length / WORD);
+  const words = Int32Array.from({ length }, (_, index) =>
+    bytes.readInt32LE(Math.min(index * WORD, bytes.length - WORD)),
+  );
+  return { length: bytes.length, words };
+}
 
 const WORDS = [true, false, null].map((value) => ({ value, spelt: speltOf(String(value)) }));
 const ENDS_PLAIN_TEXT = markTable([QUOTE, BACKSLASH, NEWLINE]);
@@ -45,10 +53,18 @@ export class Cursor {
   /** A character for each byte. Cutting this up is several times faster than decoding each value. */
   #latin: string | undefined;
   #view = viewOf(this.bytes);
+  #dropped = 0;
+
+  /** How many bytes lie behind, in all. */
+  get offset(): number {
+    return this.#dropped + this.at;
+  }
 
   /** Drops what lies behind, and adds to what lies ahead. */
   add(chunks: Buffer[]): void {
-    this.bytes = Buffer.concat([this.bytes.subarray(this.at), ...chunks]);
+    const isAlone = chunks.length === 1 && this.at === this.bytes.length;
+    this.#dropped += this.at;
+    this.bytes = isAlone ? chunks[0] : Buffer.concat([this.bytes.subarray(this.at), ...chunks]);
     this.#view = viewOf(this.bytes);
     this.at = 0;
     this.#latin = undefined;
@@ -83,16 +99,26 @@ export class Cursor {
   }
 
   /** Moves past these bytes, if they are next. */
-  pass({ bytes: wanted, view }: Spelt): boolean {
+  pass({ length, words }: Spelt): boolean {
+    const { at } = this;
+    if (at + length > this.bytes.length) return false;
+    const view = this.#view;
+    const last = words.length - 1;
+    let difference = view.getInt32(at + length - WORD, true) ^ words[last];
+    for (let index = 0; index < last; index++) difference |= view.getInt32(at + index * WORD, true) ^ words[index];
+    if (difference === 0) this.at = at + length;
+    return difference === 0;
+  }
+
+  /** Moves past a key and its colon, if they are next as most files spell them. Unless it is `first`, a comma leads. */
+  passKey(key: Spelt, first: boolean): boolean {
     const { bytes, at } = this;
-    const { length } = wanted;
-    if (at + length > bytes.length) return false;
-    let index = 0;
-    for (; index + WORD <= length; index += WORD)
-      if (this.#view.getInt32(at + index, true) !== view.getInt32(index, true)) return false;
-    for (; index < length; index++) if (bytes[at + index] !== wanted[index]) return false;
-    this.at = at + length;
-    return true;
+    if (at + 2 >= bytes.length || (!first && bytes[at] !== COMMA)) return false;
+    const start = first ? at : at + 1;
+    this.at = bytes[start] === SPACE ? start + 1 : start;
+    if (this.pass(key)) return true;
+    this.at = at;
+    return false;
   }
 
   /** Moves from a text's opening quote to after its closing one. */

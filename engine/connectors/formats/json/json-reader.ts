@@ -11,6 +11,8 @@ import type { JsonInputSettings } from "./input-settings.ts";
 import { keysOf, keyTree, picker, putJson, strayKeys } from "./json-fields.ts";
 import type { PathStep } from "./json-path.ts";
 import { parsePath, pathOfKeys, select } from "./json-path.ts";
+import type { FileReading } from "./json-pieces.ts";
+import { jsonPieces } from "./json-pieces.ts";
 import type { IsLone } from "./lone-rows.ts";
 import { hasFields, withLoneRows } from "./lone-rows.ts";
 import { outerField, OuterValues } from "./outer-values.ts";
@@ -165,6 +167,61 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
     return { state, beside, addRecords, end, arrived: () => void (state.arrived = true) };
   }
 
+  function beginFile(): FileReading {
+    const { state, beside, addRecords, end, arrived } = begin();
+    const keyed = inner.map((index) => [index, keysOf(paths[index].steps)] as const);
+    const isPlain = !whole && rest.length === 0 && keyed.every(([, keys]) => keys !== undefined);
+    const readPlain = isPlain && plainRowReader(keyed as [number, string[]][], detected, state.seen);
+    const builders: TableBuilder[] = [];
+    let isEmpty = true;
+    const began = () => void (isEmpty = false);
+
+    function tableFor({ bytes }: Cursor): TableBuilder {
+      if (builders.at(-1)?.isFull ?? true) builders.push(new TableBuilder(bytes, fields.length));
+      return builders.at(-1)!;
+    }
+
+    function take(cursor: Cursor): void {
+      const { at, line } = cursor;
+      const table = tableFor(cursor);
+      if (readPlain && readPlain(cursor, table) && !(skipNullRows && table.isBlank)) {
+        state.found++;
+        state.given++;
+        beside.addRows(1);
+        return table.endRow(line);
+      }
+      table.clearRow();
+      cursor.at = at;
+      cursor.line = line;
+      for (const record of addRecords({ line, value: cursor.value() }, [])) tableFor(cursor).addRecord(record);
+    }
+
+    return {
+      async *read(chunks, range) {
+        const waiting: RawTable[] = [];
+        for await (const _ of walkJson(chunks, { descent, isLone, take, arrived, began, beside, ...range })) {
+          waiting.push(...builders.splice(0).map((builder) => builder.finish()));
+          while (beside.areKnown && waiting.length > 0) yield beside.fillTable(waiting.shift()!);
+          if (waiting.length > MOST_WAITING) {
+            throw new Malformed(
+              "JSON",
+              "too many rows would wait for a field that comes after them. Read it in another step",
+            );
+          }
+        }
+      },
+      hasSeenEnough: () =>
+        state.arrived && state.given > 0 && !(requirePaths && !detected && state.seen.includes(false)),
+      end(label) {
+        if (isEmpty && !settings.skipEmptyFiles && !rowIfEmpty && !isJsonLines(label)) {
+          const fix = { label: "Skip empty files", settings: { skipEmptyFiles: true } };
+          throw withFixes(new Malformed("JSON", 'it is empty. If it may be, turn on "Skip empty files"'), [fix]);
+        }
+        return tableOf(end(), fields.length);
+      },
+    };
+  }
+
   return {
     unit: "line",
     declared: () => "UTF-8",
@@ -178,58 +235,10 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
       yield end();
     },
     async *readBytes(chunks, label) {
-      const { state, beside, addRecords, end, arrived } = begin();
-      const keyed = inner.map((index) => [index, keysOf(paths[index].steps)] as const);
-      const isPlain = !whole && rest.length === 0 && keyed.every(([, keys]) => keys !== undefined);
-      const readPlain = isPlain && plainRowReader(keyed as [number, string[]][], detected, state.seen);
-      const builders: TableBuilder[] = [];
-
-      function tableFor({ bytes }: Cursor): TableBuilder {
-        if (builders.at(-1)?.isFull ?? true) builders.push(new TableBuilder(bytes, fields.length));
-        return builders.at(-1)!;
-      }
-
-      function take(cursor: Cursor): void {
-        const { at, line } = cursor;
-        const table = tableFor(cursor);
-        if (readPlain && readPlain(cursor, table) && !(skipNullRows && table.isBlank)) {
-          state.found++;
-          state.given++;
-          beside.addRows(1);
-          return table.endRow(line);
-        }
-        table.clearRow();
-        cursor.at = at;
-        cursor.line = line;
-        for (const record of addRecords({ line, value: cursor.value() }, [])) tableFor(cursor).addRecord(record);
-      }
-
-      const waiting: RawTable[] = [];
-      let isEmpty = true;
-      const began = () => void (isEmpty = false);
-      for await (const _ of walkJson(chunks, {
-        descent,
-        isLone,
-        take,
-        arrived,
-        began,
-        beside,
-        atOnce: BYTES_AT_ONCE,
-      })) {
-        waiting.push(...builders.splice(0).map((builder) => builder.finish()));
-        while (beside.areKnown && waiting.length > 0) yield beside.fillTable(waiting.shift()!);
-        if (waiting.length > MOST_WAITING) {
-          throw new Malformed(
-            "JSON",
-            "too many rows would wait for a field that comes after them. Read it in another step",
-          );
-        }
-      }
-      if (isEmpty && !settings.skipEmptyFiles && !rowIfEmpty && !isJsonLines(label)) {
-        const fix = { label: "Skip empty files", settings: { skipEmptyFiles: true } };
-        throw withFixes(new Malformed("JSON", 'it is empty. If it may be, turn on "Skip empty files"'), [fix]);
-      }
-      yield tableOf(end(), fields.length);
+      const file = beginFile();
+      yield* file.read(chunks, { atOnce: BYTES_AT_ONCE });
+      yield file.end(label);
     },
+    inPieces: (context) => jsonPieces(beginFile, settings, context),
   };
 }

@@ -46,15 +46,20 @@ export interface Walk {
   isLone?: IsLone;
   /** Tells that the keys led somewhere. */
   arrived?: (() => void) | undefined;
-  /** Tells of each top-level value. */
+  /** Tells that there is a top-level value. */
   began?: () => void;
   beside?: Beside;
   /** So many bytes are gathered before they are read. */
   atOnce?: number;
+  /** For a caller that sets the first line, or asks where the walk has ended. */
+  cursor?: Cursor;
+  /** The walk ends at the first top-level value that starts this many bytes in, or later. */
+  until?: number;
 }
 
 /** Finds the items, and pauses whenever it needs more text. */
-function* walk(cursor: Cursor, { descent, take: takeItem, isLone, arrived, began, beside }: Walk): Generator<void> {
+function* walk(cursor: Cursor, given: Walk): Generator<void> {
+  const { descent, take: takeItem, isLone, arrived, began, beside, until = Infinity } = given;
   function* attempt<Result>(work: () => Result): Generator<void, Result> {
     for (;;) {
       const { at, line } = cursor;
@@ -101,19 +106,31 @@ function* walk(cursor: Cursor, { descent, take: takeItem, isLone, arrived, began
       else beside.found([...passed, key], yield* attempt(() => cursor.value()), cursor.line);
     }
   }
-  for (let code; (code = yield* attempt(peek)) >= 0;) {
+  /** Takes the top-level objects that follow each other, without the cost of an attempt for each. */
+  function takeObjects(): void {
+    let { at, line } = cursor;
+    try {
+      for (; cursor.peek() === OBJECT && cursor.offset < until; { at, line } = cursor) takeItem(cursor);
+    } catch (error) {
+      if (error !== MORE) throw error;
+      Object.assign(cursor, { at, line });
+    }
+  }
+  for (let code; (code = yield* attempt(peek)) >= 0 && cursor.offset < until;) {
     began?.();
     if (Array.isArray(descent)) {
       yield* descend(descent, take);
       beside?.ended?.();
-    } else yield* descent === "arrays" && code === ARRAY ? descend([], take) : attempt(take);
+    } else {
+      yield* descent === "arrays" && code === ARRAY ? descend([], take) : attempt(take);
+      takeObjects();
+    }
   }
 }
 
 /** Goes through JSON or JSON Lines, holding little more than an item at a time. It pauses when it has used up its bytes. */
 export async function* walkJson(chunks: Chunks, given: Walk): AsyncGenerator<void> {
-  const { atOnce = 0 } = given;
-  const cursor: Cursor = new Cursor();
+  const { atOnce = 0, cursor = new Cursor() } = given;
   const gathered: Buffer[] = [];
   const walking = walk(cursor, given);
   let held = 0;
@@ -124,7 +141,7 @@ export async function* walkJson(chunks: Chunks, given: Walk): AsyncGenerator<voi
     // A text that is given whole is read once, and a long value only each time that it has doubled.
     if (Array.isArray(chunks) || held < wanted) continue;
     cursor.add(gathered.splice(0));
-    walking.next();
+    if (walking.next().done) return yield;
     held = cursor.bytes.length - cursor.at;
     if (held > LONGEST_VALUE) {
       const advice = "Choose the rows by a plain path, such as $.items[*]";

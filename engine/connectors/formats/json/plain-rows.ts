@@ -2,11 +2,12 @@ import type { TableBuilder } from "../records/raw-table.ts";
 import { Kind } from "../records/record.ts";
 import type { Cursor, Spelt } from "./cursor.ts";
 import { ARRAY, OBJECT, QUOTE, Spelling, speltOf } from "./cursor.ts";
+import { hasValidEscapes, unescapeText } from "./escapes.ts";
 import { stringify } from "./value.ts";
 
 /** A key of a row that fields read, or the row itself. */
 interface Member {
-  /** In quotes, as most files spell it. */
+  /** In quotes and with its colon, as most files spell it. */
   spelt: Spelt;
   /** The field that is this key's value, or else those that lie within it. */
   fields: number[];
@@ -17,7 +18,7 @@ interface Member {
 }
 
 const memberOf = (key: string): Member => ({
-  spelt: speltOf(JSON.stringify(key)),
+  spelt: speltOf(`${JSON.stringify(key)}:`.padEnd(4)),
   fields: [],
   inner: undefined,
   first: undefined,
@@ -41,11 +42,20 @@ function shapeOf(paths: [field: number, keys: string[]][]): Member | undefined {
 }
 
 /**
- * Reads rows whose fields are found by keys alone, and leaves their values where they lie. The reader gives false
+ * Reads rows whose fields are found by keys alone, and leaves their values where they lie, with escapes undone. The reader gives false
  * for a row that needs a closer look, as one with other keys does if `strict`. It marks in `seen` the fields that it meets.
  */
 export function plainRowReader(paths: [field: number, keys: string[]][], strict: boolean, seen: boolean[]) {
   const shape = shapeOf(paths);
+
+  /** The fields of the row in hand whose texts have escapes. */
+  const escaped: number[] = [];
+
+  function readEscaped(cursor: Cursor, field: number, table: TableBuilder, start: number): void {
+    if (!hasValidEscapes(cursor.bytes, start + 1, cursor.at - 1)) cursor.textFrom(start, Spelling.escaped);
+    table.place(field, start + 1, cursor.at - 1, Kind.text);
+    if (!escaped.includes(field)) escaped.push(field);
+  }
 
   function readValue(cursor: Cursor, field: number, table: TableBuilder, depth: number): void {
     const code = cursor.peek();
@@ -53,8 +63,8 @@ export function plainRowReader(paths: [field: number, keys: string[]][], strict:
     seen[field] = true;
     if (code === QUOTE) {
       const spelling = cursor.passText();
-      if (spelling === Spelling.escaped) table.put(field, cursor.textFrom(start, spelling));
-      else table.place(field, start + 1, cursor.at - 1, Kind.text);
+      if (spelling !== Spelling.escaped) table.place(field, start + 1, cursor.at - 1, Kind.text);
+      else readEscaped(cursor, field, table, start);
     } else if (code === ARRAY || code === OBJECT) table.put(field, stringify(cursor.value(depth)));
     else if (cursor.passNumber()) table.place(field, start, cursor.at, Kind.number);
     else if (cursor.word() === null) table.put(field, null);
@@ -65,18 +75,20 @@ export function plainRowReader(paths: [field: number, keys: string[]][], strict:
     if (cursor.peek() !== OBJECT) return false;
     cursor.at++;
     let last: Member | undefined;
-    for (let first = true; cursor.next(OBJECT, first); first = false) {
+    for (let first = true; ; first = false) {
       let member = last ? last.next : object.first;
-      cursor.peek();
-      if (member && cursor.pass(member.spelt)) cursor.passColon();
-      else member = object.inner!.get(cursor.key());
-      if (!member) {
-        if (strict) return false;
-        cursor.value(depth);
-        continue;
+      if (!member || !cursor.passKey(member.spelt, first)) {
+        if (!cursor.next(OBJECT, first)) return true;
+        cursor.peek();
+        if (!member || !cursor.pass(member.spelt)) member = object.inner!.get(cursor.key());
+        if (!member) {
+          if (strict) return false;
+          cursor.skip(depth);
+          continue;
+        }
+        if (last) last.next = member;
+        else object.first = member;
       }
-      if (last) last.next = member;
-      else object.first = member;
       last = member;
       if (member.inner) {
         // Of a key that comes twice, only the later value counts.
@@ -84,8 +96,15 @@ export function plainRowReader(paths: [field: number, keys: string[]][], strict:
         if (!readObject(cursor, member, table, depth + 1)) return false;
       } else readValue(cursor, member.fields[0], table, depth);
     }
+  }
+
+  function readRow(cursor: Cursor, table: TableBuilder): boolean {
+    if (escaped.length > 0) escaped.length = 0;
+    if (!readObject(cursor, shape!, table, 1)) return false;
+    // Only now is it sure that the row will not be read again.
+    for (let index = 0; index < escaped.length; index++) table.shorten(escaped[index], unescapeText);
     return true;
   }
 
-  return shape && ((cursor: Cursor, table: TableBuilder) => readObject(cursor, shape, table, 1));
+  return shape && readRow;
 }

@@ -1,5 +1,6 @@
 import { isAscii, transcode } from "node:buffer";
 import type { Environment } from "../../../sdk/environment/environment.ts";
+import type { PlanContext } from "../../../sdk/step.ts";
 import type { Encoding } from "../../files/encoding.ts";
 import { byteOrderMark, checkDecoded, encodingOf, loadEncoding } from "../../files/encoding.ts";
 import type { Compression } from "../../files/input-file.ts";
@@ -8,20 +9,20 @@ import type { ListedFile } from "../../files/list-files.ts";
 import type { RawTable } from "./raw-table.ts";
 import type { RawRecord } from "./record.ts";
 import { Malformed } from "./record.ts";
-import type { RawRows, Records } from "./reader.ts";
+import type { FileReader, RawRows, Records } from "./reader.ts";
 
 const NEWLINE = 10;
 
 export type TextChunks = AsyncIterable<string> | Iterable<string>;
 
 /** Where the last character starts, if the chunk may have cut it. */
-function wholeCharacters(bytes: Buffer): number {
+export function wholeCharacters(bytes: Buffer): number {
   let end = bytes.length;
   while (end > 0 && bytes.length - end < 3 && (bytes[end - 1] & 0xc0) === 0x80) end--;
   return end > 0 && bytes[end - 1] >= 0xc0 ? end - 1 : bytes.length;
 }
 
-function countLines(bytes: Buffer): number {
+export function countLines(bytes: Buffer): number {
   let lines = 0;
   for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) lines++;
   return lines;
@@ -71,6 +72,8 @@ export interface DocumentFormat {
   read: (text: TextChunks, label: string) => AsyncIterable<RawRecord[]>;
   /** The same rows of a file, for a format that can leave their values in its bytes. */
   readBytes?(utf8: AsyncIterable<Buffer>, label: string): AsyncIterable<RawTable>;
+  /** For a format whose files threads can share. */
+  inPieces?(context: PlanContext): FileReader["pieces"];
 }
 
 /** The records of a text file, or of each one in a zip. */

@@ -79,6 +79,10 @@ export function withChildOutputs<Settings extends NestedSettings>(
       ...runner,
       ...(versions && { finish: () => versions.release() }),
       read: runner.read && (() => latest(parted(runner.read!()))),
+      pieces: runner.pieces && {
+        ...runner.pieces,
+        read: (index, handoff) => parted(runner.pieces!.read(index, handoff)),
+      },
       process:
         runner.process &&
         ((batch, reject, prepared) =>
@@ -122,9 +126,14 @@ export async function planDocuments<Settings extends NestedSettings & Parameters
   const detected = given.fields.length === 0;
   const read = { ...settings, fields: [...settings.fields, ...listFields(nesting, settings)] };
   const format = nesting.format(read, detected, detected && !given.rows);
+  // A thread would see only some versions of a parent, and only some of the items that a value is filled from.
+  const remembers = settings.children.some(
+    ({ fields }) => settings.key.length > 0 || fields.some(({ repeat }) => repeat),
+  );
+  const pieces = remembers ? undefined : format.inPieces?.(context);
   const plan = planSource(
     { ...read, binaryAsBase64: true },
-    { format, read: (file) => readDocuments(file, format, read, context.environment) },
+    { format, pieces, read: (file) => readDocuments(file, format, read, context.environment) },
     context,
   );
   return withChildOutputs(plan, nesting, settings, settings.fileFields.length, context);

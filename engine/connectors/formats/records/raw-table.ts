@@ -27,7 +27,8 @@ export function partOfTable(table: RawTable, start: number, end: number): RawTab
   };
 }
 
-const MOST_ROWS = 8192;
+/** No power of two, as the cells of a row would then compete for the same few places in the processor's cache. */
+const MOST_ROWS = 8192 - 48;
 const MOST_CELLS = 2 ** 19;
 const MOST_OWN_BYTES = 2 ** 24;
 
@@ -82,6 +83,13 @@ export class TableBuilder {
     this.#own = grownBuffer(this.#own, start + text.length * 3, start);
     this.#ownBytes = writeText(text, this.#own, start);
     this.place(column, this.bytes.length + start, this.bytes.length + this.#ownBytes, kind);
+  }
+
+  /** Lets `change` rewrite a cell of the row in hand that lies in the bytes. It gives the cell's new end. */
+  shorten(column: number, change: (bytes: Buffer, start: number, end: number) => number): void {
+    const cell = column * this.#room + this.#row;
+    const start = this.#starts[cell];
+    if (start >= 0 && start < this.bytes.length) this.#ends[cell] = change(this.bytes, start, this.#ends[cell]);
   }
 
   clearRow(): void {

@@ -12,6 +12,7 @@ import { converter } from "../../../data/convert.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
 import { noteDecimals } from "../../../data/written-decimals.ts";
+import { noSlices } from "../../../data/written-text.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import { keepCells, rowConverter } from "./typed-rows.ts";
 import type { RawTable } from "./raw-table.ts";
@@ -32,6 +33,13 @@ type Columns = (Column | (() => Column))[];
 const made = (column: Columns[number]) => (typeof column === "function" ? column() : column);
 
 const ignore: Reject = () => {};
+
+/** Whether each cell is null or of this kind. */
+function areAll(kind: Kind, kinds: Uint8Array, starts: Int32Array): boolean {
+  for (let row = 0; row < kinds.length; row++)
+    if (kinds[row] !== kind && (starts[row] >= 0 || kinds[row] !== Kind.text)) return false;
+  return true;
+}
 
 function overlay(column: Column, other: Column): Column {
   const to = asNumbers(column);
@@ -86,6 +94,8 @@ export function recordConverter(settings: ValueSettings, conventions: Convention
     let row = 0;
     while (row < kinds.length && kinds[row] === Kind.text) row++;
     if (row === kinds.length) return { spelt: texts };
+    if (own !== Kind.text && nullIf === undefined && areAll(own, kinds, texts.slices.starts))
+      return { spelt: TextColumn.fromSlices(noSlices(texts.slices.bytes, kinds.length)), typed: texts };
     const spelt = rowRange(0, kinds.length);
     const typed = new Int32Array(kinds.length).fill(-1);
     for (; row < kinds.length; row++) {

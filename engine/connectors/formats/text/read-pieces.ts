@@ -1,11 +1,12 @@
 import { countCharacters } from "../../../data/text-search.ts";
 import type { OpenFile } from "../../../sdk/file-system.ts";
 import type { PieceHandoff } from "../../../sdk/step.ts";
-import { openFile, readBytes } from "../../file-systems/file-systems.ts";
+import { readBytes } from "../../file-systems/file-systems.ts";
 import type { Encoding } from "../../files/encoding.ts";
 import { byteOrderMark } from "../../files/encoding.ts";
 import { compressionOf } from "../../files/input-file.ts";
 import type { ListedFile } from "../../files/list-files.ts";
+import { piecesOfFiles } from "../records/file-pieces.ts";
 import type { ReadSettings } from "./input-settings.ts";
 import type { Cut, OpenText } from "./read-stream.ts";
 import { BYTES_PER_ROW, checkCut, MOST_OVERSHOOT, openText } from "./read-stream.ts";
@@ -76,36 +77,14 @@ async function guessStart(file: OpenFile, text: OpenText, first: number, boundar
 export function textPieces(files: ListedFile[], settings: ReadSettings, encoding: Encoding, batchRows: number) {
   const pieceBytes = batchRows * BYTES_PER_ROW;
   const mostRows = batchRows * MOST_OVERSHOOT;
-  let count = 0;
-  const firstPieces = files.map(({ size }) => (count += Math.ceil(size / pieceBytes)) - Math.ceil(size / pieceBytes));
-  let current: { index: number; opened: OpenFile; text: OpenText } | undefined;
-  let index = 0;
-
-  async function close(): Promise<void> {
-    await current?.opened.close();
-    current = undefined;
-  }
-
-  /** Each thread keeps open the file that it is in, in the version that was listed for all. */
-  async function enter(file: number) {
-    if (current?.index === file) return current;
-    await close();
-    const opened = await openFile(files[file]);
-    try {
-      const content = { label: files[file].label, chunks: opened.chunks(), progress: () => 0 };
-      return (current = { index: file, opened, text: await openText(content, settings, encoding) });
-    } catch (error) {
-      await opened.close();
-      throw error;
-    }
-  }
+  const { count, enter, close } = piecesOfFiles(
+    files,
+    files.map(({ size }) => Math.ceil(size / pieceBytes)),
+    ({ label }, opened) => openText({ label, chunks: opened.chunks(), progress: () => 0 }, settings, encoding),
+  );
 
   async function* read(piece: number, handoff: PieceHandoff): AsyncGenerator<PieceCut> {
-    // Each thread takes pieces in rising order.
-    while (firstPieces[index + 1] <= piece) index++;
-    const file = files[index];
-    const part = piece - firstPieces[index];
-    const { opened, text } = await enter(index);
+    const { index, file, part, opened, known: text } = await enter(piece);
     const { cut, start: headEnd, firstLine: firstRowLine } = text.layout;
     const first = text.marked + (text.encoding.utf8 ? headEnd : countCharacters(text.head, 0, headEnd));
     const boundary = part * pieceBytes;
