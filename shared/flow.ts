@@ -7,6 +7,9 @@ export const MAIN = "main";
 /** The output that every step has for its failing rows. */
 export const REJECTED = "rejected";
 
+/** How a step is disabled when only its group is. */
+export const WITH_GROUP = "with its group";
+
 export type FlowKind = "transformation" | "job";
 export type Settings = Record<string, unknown>;
 export type Position = [x: number, y: number];
@@ -52,7 +55,8 @@ export interface Step {
   type: string;
   settings: Settings;
   description?: string;
-  disabled?: boolean;
+  /** `WITH_GROUP` is never stored: it follows from the step's group, so the step keeps its own state underneath. */
+  disabled?: boolean | typeof WITH_GROUP;
   /** Only in the window: what was typed for the keys below and is no number. The flow is neither run nor saved with any. */
   mistyped?: Mistyped[];
 
@@ -93,6 +97,14 @@ export interface Note {
   text: string;
   position: Position;
   size?: [width: number, height: number];
+}
+
+/** Steps that are moved, collapsed and disabled as one. A step is in one group at most. */
+export interface Group {
+  name: string;
+  steps: string[];
+  collapsed?: boolean;
+  disabled?: boolean;
 }
 
 export interface Parameter {
@@ -153,6 +165,7 @@ export interface Flow {
   /** In a job's file these are `entries`. */
   steps: Step[];
   hops: Hop[];
+  groups?: Group[];
   notes: Note[];
   layout: Record<string, Position>;
 }

@@ -1,6 +1,7 @@
 import type { Port } from "./analysis.ts";
 import type { Flow, Hop } from "./flow.ts";
 import { MAIN } from "./flow.ts";
+import { unusedName } from "./names.ts";
 
 type Link = Pick<Hop, "from" | "to">;
 
@@ -46,9 +47,4 @@ export function dependencies({ steps, hops }: Pick<Flow, "steps" | "hops">): Lin
 
 export const hopKey = ({ from, output, to, input }: Hop) => JSON.stringify([from, output, to, input]);
 
-export function freeName(flow: Flow, wanted: string): string {
-  const taken = new Set(flow.steps.map(({ name }) => name));
-  let name = wanted;
-  for (let count = 2; taken.has(name); count++) name = `${wanted.replace(/ \d+$/, "")} ${count}`;
-  return name;
-}
+export const freeName = (flow: Flow, wanted: string) => unusedName(wanted, flow.steps.map(({ name }) => name));

@@ -5,6 +5,14 @@ export const sameName = (one: string, other: string | undefined) => one.toLowerC
 export const findName = (names: readonly string[], wanted: string | undefined) =>
   names.find((name) => name === wanted) ?? names.find((name) => sameName(name, wanted));
 
+/** The name itself if it is not taken, or else with the first number that makes it free. */
+export function unusedName(wanted: string, taken: Iterable<string>): string {
+  const names = new Set(taken);
+  let name = wanted;
+  for (let count = 2; names.has(name); count++) name = `${wanted.replace(/ \d+$/, "")} ${count}`;
+  return name;
+}
+
 /** Whether a name stands in some text as a word of its own, in any letter case. */
 export function hasWord(text: string, name: string): boolean {
   const escaped = name.replaceAll(/[\\^$.*+?()[\]{}|/]/g, "\\$&");

@@ -8,6 +8,7 @@ import type { Environment } from "../../sdk/environment/environment.ts";
 import { parseSettings, UnknownSettingError } from "../../sdk/parse-settings.ts";
 import type { EntryDefinition } from "../../sdk/entry.ts";
 import { entryRegistry } from "../../sdk/registry.ts";
+import { disabledGroupProblems } from "./disabled-groups.ts";
 
 export const START = "start";
 export const JOIN = "join";
@@ -179,5 +180,7 @@ export function analyseGraph(graph: JobGraph, environment: Environment, first?: 
   return { steps: Object.fromEntries(steps), problems };
 }
 
-export const analyseJob = async (flow: Flow, environment: Environment) =>
-  analyseGraph(await JobGraph.of(flow), environment);
+export async function analyseJob(flow: Flow, environment: Environment): Promise<Analysis> {
+  const { steps, problems } = analyseGraph(await JobGraph.of(flow), environment);
+  return { steps, problems: [...problems, ...disabledGroupProblems(flow, (name) => steps[name].active)] };
+}

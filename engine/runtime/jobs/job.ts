@@ -24,6 +24,7 @@ import { notImportedBelow } from "./not-imported.ts";
 import { Visits } from "./visits.ts";
 import type { Walker } from "./walk.ts";
 import { walk } from "./walk.ts";
+import { disabledGroupProblems } from "./disabled-groups.ts";
 import { openScope } from "../../sdk/environment/run-scope.ts";
 import { SharedThings } from "../transformations/shared-things.ts";
 
@@ -182,11 +183,15 @@ export class Job implements Runnable {
   async #check(graph: JobGraph): Promise<boolean> {
     const { environment, log } = this.#options;
     const { fromEntry, nested } = this.#job;
-    const { problems } = analyseGraph(graph, environment, fromEntry);
+    const { steps, problems } = analyseGraph(graph, environment, fromEntry);
     if (!nested) problems.push(...(await notImportedBelow(graph, environment, fromEntry)));
     for (const { severity, step, message } of problems) {
       if (severity === "error") this.#fail(message, step);
       else log.forStep(step!).warn(`It will fail if it runs: ${message}`);
+    }
+    for (const { severity, step, message } of disabledGroupProblems(this.#flow, (name) => steps[name].active)) {
+      if (severity === "error") this.#fail(message, step);
+      else log.forStep(step!).warn(message);
     }
     return this.#error === undefined;
   }

@@ -11,6 +11,7 @@ import type { LineUp } from "./line-up.ts";
 import { lineUp } from "./line-up.ts";
 import type { PlanOptions } from "./plan-step.ts";
 import { planStep, withPlanContext } from "./plan-step.ts";
+import { partialInputProblems } from "./partial-input.ts";
 import { positionProblems } from "./position-problems.ts";
 import { errorHopFields } from "./rejections.ts";
 import { allowsCopies, positionOf } from "../../sdk/plan-traits.ts";
@@ -142,7 +143,7 @@ export async function planFlow(flow: Flow, options: FlowPlanOptions): Promise<Fl
       current.outputFields[port] = Object.hasOwn(portFields, port) ? withUniqueNames(portFields[port]) : fields;
     current.outputFields[REJECTED] = errorHopFields(rejectedFieldsOf(current), current.step);
   }
-  flowPlan.problems.push(...positionProblems(flowPlan));
+  flowPlan.problems.push(...positionProblems(flowPlan), ...partialInputProblems(flow, flowPlan, options.environment));
   if (flow.resumable && !options.preview && !options.feeds?.size && !options.retried)
     flowPlan.problems.push(...resumeProblems(flowPlan));
   return flowPlan;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { ConversionRules, PresetName } from "../../../shared/conversion-rules.ts";
 import { conversionRules, presetLabels } from "../../../shared/conversion-rules.ts";
 import type { Flow, FlowKind, Step } from "../../../shared/flow.ts";
+import { settleGroups } from "../../../shared/groups.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
 import { formatYaml, parseYaml, readStoredYaml, refusePasswords } from "./yaml.ts";
 import { flowFormat, oldestVersionOf } from "../formats/flow-format.ts";
@@ -102,6 +103,9 @@ export const flowFileSchema = z.strictObject({
       }),
     )
     .optional(),
+  groups: z
+    .array(z.strictObject({ name, collapsed: z.boolean().optional(), disabled: z.boolean().optional(), steps: z.array(name) }))
+    .optional(),
   notes: z.array(z.strictObject({ text: z.string(), position: pair, size: pair.optional() })).optional(),
   layout: z.record(z.string(), pair).optional(),
 });
@@ -120,6 +124,20 @@ interface ParsedFlow {
 }
 
 const listKeys = { transformation: "steps", job: "entries" };
+
+function checkGroups({ kind, groups = [] }: Flow, file: YamlFile, names: Set<string>): void {
+  const holders = new Map<string, string>();
+  groups.forEach((group, index) => {
+    if (groups.findIndex((other) => other.name === group.name) < index)
+      file.refuse(["groups", index, "name"], `Two groups are called "${group.name}"`);
+    group.steps.forEach((step, at) => {
+      const place = ["groups", index, "steps", at];
+      if (!names.has(step)) file.refuse(place, `The group has "${step}", which is not among the ${listKeys[kind]}`);
+      if (holders.has(step)) file.refuse(place, `"${step}" is in the group "${holders.get(step)}" already`);
+      holders.set(step, group.name);
+    });
+  });
+}
 
 function toFlow(written: z.output<typeof flowFileSchema>, file: YamlFile, fileName: string): Flow {
   const { samovar: _, steps, entries, connections, ...rest } = written;
@@ -151,6 +169,8 @@ function toFlow(written: z.output<typeof flowFileSchema>, file: YamlFile, fileNa
         file.refuse(["hops", index, end], `The hop goes ${end} "${hop[end]}", which is not among the ${listKey}`);
     }
   });
+  checkGroups(flow, file, names);
+  settleGroups(flow);
   return flow;
 }
 
@@ -177,7 +197,7 @@ export function formatFlow(flow: Flow): string {
   const first = reservedSettings.slice(0, 6);
   const last = reservedSettings.slice(6);
   const steps = flow.steps.map((step) => ({
-    ...inOrder(step, first),
+    ...inOrder({ ...step, disabled: step.disabled === true }, first),
     ...step.settings,
     ...inOrder(
       { ...step, copies: step.copies !== 1 && step.copies, onError: step.onError !== "stop" && step.onError },
@@ -191,6 +211,7 @@ export function formatFlow(flow: Flow): string {
     steps: flow.kind === "job" ? undefined : steps,
     entries: flow.kind === "job" ? steps : undefined,
     hops: flow.hops.map((hop) => inOrder(hop, ["from", "output", "to", "input", "disabled"])),
+    groups: flow.groups?.map((group) => inOrder(group, ["name", "collapsed", "disabled", "steps"])),
     layout: Object.fromEntries(placed.map((step) => [step.name, flow.layout[step.name].map(Math.round)])),
   };
   return formatYaml(inOrder(file, Object.keys(flowFileSchema.shape)));

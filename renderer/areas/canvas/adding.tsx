@@ -10,6 +10,7 @@ import { offeredTypes, searchWords } from "./offered.ts";
 import { StepIcon } from "../../controls/basics/index.ts";
 import { nextOutput } from "./connecting.ts";
 import { addStep, makeHop, splice } from "./edits.ts";
+import { joinFrameAround } from "./group-edits.ts";
 import type { Point } from "../../state/flows/geometry.ts";
 import { cardAround, cardBox, PITCH, stepAt } from "../../state/flows/geometry.ts";
 import { focusCanvas, hopAt, toScreen, view, visibleMiddle } from "./view.ts";
@@ -60,6 +61,7 @@ export function place(type: StepType, placing: Placing, given: { name?: string; 
       if (into) splice(flow, into, name);
       if (after) flow.hops.push(makeHop({ ...after, to: name }));
       if (placing.before !== undefined) flow.hops.push({ from: name, to: placing.before });
+      joinFrameAround(flow, name);
     },
     { merge: `add ${name}` },
   );

@@ -4,6 +4,7 @@ import type { NodeChangeset, Viewport } from "@xyflow/react";
 import { Background, Panel, ReactFlow, SelectionMode, useViewportStore } from "@xyflow/react";
 import type { MouseEvent } from "react";
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
+import type { Group } from "../../../shared/flow.ts";
 import { runCommand } from "../../controls/commands/registry.ts";
 import { useAnalysis } from "../../state/design/analysis.ts";
 import { activeTab, tabById, useActiveDocument, useSelection } from "../../state/flows/tabs.ts";
@@ -14,6 +15,8 @@ import type { HopEdge, Moving, ViewNode } from "./elements.ts";
 import { createElements } from "./elements.ts";
 import { boundsOf, boxesOf, GRID } from "../../state/flows/geometry.ts";
 import * as gestures from "./gestures.ts";
+import { GroupCard, ToggleGroup } from "./group-card.tsx";
+import { collapse } from "./group-commands.ts";
 import { HopLine } from "./hop-line.tsx";
 import { Minimap } from "./minimap.tsx";
 import { NoteCard } from "./note-card.tsx";
@@ -28,7 +31,7 @@ import { isUntitled } from "../../state/flows/saving.ts";
 const MANY_STEPS = 40;
 
 const fixed = {
-  nodeTypes: { step: StepCard, note: NoteCard },
+  nodeTypes: { step: StepCard, note: NoteCard, steps: GroupCard },
   edgeTypes: { hop: HopLine },
   snapGrid: [GRID, GRID] as [number, number],
   multiSelectionKeyCode: ["Control", "Meta", "Shift"],
@@ -74,7 +77,7 @@ function useMoving() {
     if (moves.length + sizes.length === 0) return;
     const wasDragged = Object.keys(latest.current).length > 0;
     const next = { ...latest.current };
-    for (const { id, position } of moves) next[id] = { ...next[id], ...position };
+    for (const [id, position] of Object.entries(gestures.movesOf(moves))) next[id] = { ...next[id], ...position };
     for (const { id, dimensions } of sizes) next[id] = { ...next[id], ...dimensions };
     const goesOn = moves.some(({ dragging }) => dragging) || sizes.some(({ resizing }) => resizing);
     gestures.showSpliceTarget(goesOn ? gestures.spliceTarget(next)?.hop : undefined);
@@ -123,6 +126,7 @@ function Drawing({ element }: { element: HTMLElement }) {
       onMove={start.remember}
       onInit={(instance) => (view.instance = instance)}
       onNodesChange={onNodesChange}
+      onNodeClick={gestures.clickNode}
       onEdgesChange={gestures.selectEdges}
       onConnectEnd={gestures.endConnection}
       onlyRenderVisibleElements={many}
@@ -147,9 +151,13 @@ function Drawing({ element }: { element: HTMLElement }) {
 
 function doubleClick(event: MouseEvent): void {
   const target = event.target as Element;
-  if (target.closest(".card")) runCommand("step.settings");
+  if (target.closest(".group-card")) runCommand("group.expand");
+  else if (target.closest(".group-title")) runCommand("group.rename");
+  else if (target.closest(".card")) runCommand("step.settings");
   else if (target.matches(".react-flow__pane, .hop *")) void quickAdd(placingAt(toFlowPoint(event)));
 }
+
+const toggleGroup = (group: Group) => collapse([group], !group.collapsed);
 
 export function Canvas() {
   const [element, setElement] = useState<HTMLElement | null>(null);
@@ -179,7 +187,7 @@ export function Canvas() {
       onDragLeave={() => gestures.showSpliceTarget(undefined)}
       onDrop={gestures.drop}
     >
-      {element && flow && <Drawing element={element} />}
+      <ToggleGroup value={toggleGroup}>{element && flow && <Drawing element={element} />}</ToggleGroup>
       {flow?.steps.length === 0 && flow.notes.length === 0 && (
         <Empty
           icon="file-input"

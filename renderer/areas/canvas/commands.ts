@@ -8,9 +8,10 @@ import { listenToClipboard } from "./clipboard.ts";
 import { CopyProgress, dropFiles } from "./dropping.tsx";
 import { editCommands } from "./edit-commands.ts";
 import { graphCommands } from "./graph-commands.ts";
+import { groupCommands } from "./group-commands.ts";
 import { layoutCommands } from "./layout-commands.ts";
 
-registerCommands([...graphCommands, ...layoutCommands, ...editCommands]);
+registerCommands([...graphCommands, ...groupCommands, ...layoutCommands, ...editCommands]);
 registerBadge("window", CopyProgress);
 listenToClipboard();
 

@@ -16,7 +16,8 @@ import { askText } from "../../controls/basics/index.ts";
 import { copySelection, duplicate, hasCopy, paste } from "./clipboard.ts";
 import { removeHops, removeSteps } from "./edits.ts";
 import { stepChoices } from "./finding.tsx";
-import { flowNow, hasContent, hasSteps, selectedHops, stepCount } from "./selected.ts";
+import { renameGroup } from "./group-commands.ts";
+import { flowNow, hasContent, hasSteps, selectedHops, soleGroup, stepCount } from "./selected.ts";
 import { focusCanvas, useGesture, view } from "./view.ts";
 
 const canCopy = () => stepCount() + currentSelection().notes.length > 0;
@@ -39,6 +40,8 @@ function cut(): Promise<void> {
 }
 
 async function rename(): Promise<void> {
+  const group = soleGroup();
+  if (group) return renameGroup(group.name);
   const {
     steps: [from],
     notes: [note],
@@ -121,7 +124,7 @@ export const editCommands: Command[] = [
     id: "edit.rename",
     title: "Rename…",
     shortcut: "F2",
-    enabled: () => stepCount() + currentSelection().notes.length === 1,
+    enabled: () => stepCount() + currentSelection().notes.length === 1 || soleGroup() !== undefined,
     run: rename,
   },
   {

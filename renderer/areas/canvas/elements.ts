@@ -1,14 +1,14 @@
 import type { Edge, Node, NodeHandle } from "@xyflow/react";
 import { Position as Side } from "@xyflow/react";
 import type { Analysis } from "../../../shared/analysis.ts";
-import type { Flow, Hop, Note, Step } from "../../../shared/flow.ts";
+import type { Flow, Group, Hop, Note, Step } from "../../../shared/flow.ts";
 import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import { hopKey } from "../../../shared/graph.ts";
 import type { Selection } from "../../state/flows/selection.ts";
 import { inputOf, outputOf, portsOf } from "./edits.ts";
 import type { Box, Point } from "../../state/flows/geometry.ts";
-import { CARD, cardsOf, noteBox } from "../../state/flows/geometry.ts";
-import { besideRejectedDot, cardsNear, route } from "./route.ts";
+import { CARD, cardInPlaceOf, cardsOf, frameAround, noteBox, titleOf } from "../../state/flows/geometry.ts";
+import { createWays } from "./ways.ts";
 import { placeOfBranch } from "../jobs/branch-order.ts";
 
 /** What else the analysis says of a step, its card asks for itself, so that cards out of sight cost nothing. */
@@ -21,7 +21,9 @@ interface Card extends Record<string, unknown> {
 
 export type StepNode = Node<Card, "step">;
 export type NoteNode = Node<{ note: Note; index: number }, "note">;
-export type ViewNode = StepNode | NoteNode;
+/** `height` is that of its frame. */
+export type GroupNode = Node<{ group: Group; height: number; isJob: boolean; holdsSelection: boolean }, "steps">;
+export type ViewNode = StepNode | NoteNode | GroupNode;
 export type HopEdge = Edge<{ hop: Hop; points: Point[]; label: string; output: string; active: boolean }, "hop">;
 
 /** Where things are while they are dragged or resized, by node id. */
@@ -29,18 +31,21 @@ export type Moving = Record<string, Partial<Box>>;
 
 export const stepId = (name: string) => `step:${name}`;
 export const noteId = (index: number) => `note:${index}`;
+export const groupId = (name: string) => `group:${name}`;
+export const groupOfId = (id: string) => (id.startsWith("group:") ? id.slice(6) : undefined);
 export const stepOfId = (id: string) => (id.startsWith("step:") ? id.slice(5) : undefined);
 export const noteOfId = (id: string) => (id.startsWith("note:") ? Number(id.slice(5)) : undefined);
 
 export const isActive = ({ name, disabled }: Step, analysis: Analysis | undefined) =>
   !disabled && analysis?.steps[name]?.active !== false;
 
-const LANE = 16;
+/** How far from the middle the hops between the same two cards run. */
+const LANES = [0, 16, -16, 28, -28, 8, -8];
 
 export const outputHeight = (index: number, count: number) => (CARD.height * (index + 1)) / (count + 1);
 
 /** Given in advance, so that React Flow need not draw a card to find them. Ports go by number, since any text may name one. */
-function handlesOf({ outputs }: Card): NodeHandle[] {
+function handlesOf({ outputs }: Pick<Card, "outputs">): NodeHandle[] {
   const right = outputs.map((_, index): NodeHandle => {
     return {
       id: String(index),
@@ -63,9 +68,9 @@ const placed = ({ x, y, width, height }: Box) => ({ position: { x, y }, width, h
 function createCache() {
   let [last, next] = [new Map<string, [unknown[], unknown]>(), new Map<string, [unknown[], unknown]>()];
   return {
-    keep<Element>(id: string, signs: unknown[], make: () => Element, isStale?: () => boolean): Element {
+    keep<Element>(id: string, signs: unknown[], make: () => Element): Element {
       const kept = last.get(id);
-      const holds = kept?.[0].every((sign, index) => sign === signs[index]) && !isStale?.();
+      const holds = kept?.[0].every((sign, index) => sign === signs[index]);
       const element = holds ? (kept![1] as Element) : make();
       next.set(id, [signs, element]);
       return element;
@@ -91,7 +96,7 @@ function labelOf(analysis: Analysis | undefined, hop: Hop, dealt: boolean, place
 /** Makes the function that turns a flow into React Flow's nodes and edges. */
 export function createElements() {
   const { keep, endRound } = createCache();
-  let earlier = new Set<Box>();
+  const waysAmong = createWays();
   return (flow: Flow, analysis: Analysis | undefined, selection: Selection, moving: Moving) => {
     const boxes = flow.steps.map(({ name }) =>
       keep(`box ${name}`, [flow.layout[name], moving[stepId(name)]], () => ({
@@ -99,9 +104,6 @@ export function createElements() {
         ...moving[stepId(name)],
       })),
     );
-    const present = new Set(boxes);
-    const moved = [...boxes.filter((box) => !earlier.has(box)), ...[...earlier].filter((box) => !present.has(box))];
-    earlier = present;
     const indexOf = new Map(flow.steps.map(({ name }, index) => [name, index]));
     const chosen = new Set([
       ...selection.steps.map(stepId),
@@ -125,7 +127,31 @@ export function createElements() {
       });
     });
 
-    const steps = flow.steps.map((step, index) => {
+    /** By step, the collapsed group that is drawn in its place. */
+    const standIns = new Map<string, { id: string; box: Box }>();
+    const groups = (flow.groups ?? []).map((group) => {
+      const id = groupId(group.name);
+      const cards = group.steps.map((name) => boxes[indexOf.get(name)!]);
+      const outline = group.collapsed ? cardInPlaceOf(cards) : frameAround(cards);
+      const box = keep(`box ${id}`, Object.values(outline), () => outline);
+      if (group.collapsed) for (const name of group.steps) standIns.set(name, { id, box });
+      const count = group.steps.filter((name) => chosen.has(stepId(name))).length;
+      const [selected, holdsSelection] = [count === group.steps.length, count > 0];
+      const data = keep(`data ${id}`, [group, box.height, holdsSelection], () => {
+        return { group, height: box.height, isJob: flow.kind === "job", holdsSelection };
+      });
+      return keep(id, [data, box, selected], (): GroupNode => {
+        const node = { id, type: "steps", ariaLabel: `Group ${group.name}`, data, selected } as const;
+        if (group.collapsed) return { ...node, handles: handlesOf({ outputs: [MAIN] }), ...placed(box) };
+        // A box that is drawn across a title selects only the cards that it touches.
+        return { ...node, selectable: false, zIndex: -1, ...placed(titleOf(box)) };
+      });
+    });
+    const endOf = (name: string) => standIns.get(name) ?? { id: stepId(name), box: boxes[indexOf.get(name)!] };
+    const wayOf = waysAmong([...new Set(flow.steps.map(({ name }) => endOf(name).box))], Object.keys(moving).length > 0);
+
+    const steps = flow.steps.flatMap((step, index) => {
+      if (standIns.has(step.name)) return [];
       const [id, box, { name }] = [stepId(step.name), boxes[index], step];
       const outputs = portsOf(analysis, name, "outputs").map((port) => port.name);
       const signs = [step, outputs.length, ...outputs];
@@ -145,26 +171,29 @@ export function createElements() {
 
     const twins = new Map<string, number>();
     const hops = new Map(
-      flow.hops.filter((hop) => indexOf.has(hop.from) && indexOf.has(hop.to)).map((hop) => [hopKey(hop), hop]),
+      flow.hops
+        .filter(({ from, to }) => indexOf.has(from) && indexOf.has(to) && !(standIns.has(from) && standIns.get(from)!.id === standIns.get(to)?.id))
+        .map((hop) => [hopKey(hop), hop]),
     );
-    const edges = [...hops].map(([id, hop]) => {
+    const edges = [...hops].map(([id, hop], track) => {
       const [from, to] = [indexOf.get(hop.from)!, indexOf.get(hop.to)!];
-      const pair = from < to ? `${from} ${to}` : `${to} ${from}`;
+      const [start, end] = [endOf(hop.from), endOf(hop.to)];
+      const pair = start.id < end.id ? `${start.id}\n${end.id}` : `${end.id}\n${start.id}`;
       const twin = twins.get(pair) ?? 0;
       twins.set(pair, twin + 1);
       const output = outputOf(analysis, hop);
       const isSide = inputOf(analysis, hop) !== inputOf(analysis, { ...hop, input: undefined });
       const isBranch = output !== outputOf(analysis, { ...hop, output: undefined });
-      const lane = Math.ceil(twin / 2) * (twin % 2 ? LANE : -LANE);
+      const lane = LANES[twin % LANES.length];
       const manner = isSide ? "side" : isBranch ? "branch" : "main";
       const label = labelOf(analysis, hop, Boolean(flow.steps[from].roundRobin), placeOfBranch(flow, hop)?.place);
       const active = !hop.disabled && isActive(flow.steps[from], analysis) && isActive(flow.steps[to], analysis);
-      let points: Point[] | undefined;
+      const way = wayOf(id, { from: start.box, to: end.box, manner, lane, track, avoidsDot: isBranch && output !== REJECTED });
       const make = (): HopEdge => ({
         id,
         type: "hop",
-        source: stepId(hop.from),
-        target: stepId(hop.to),
+        source: start.id,
+        target: end.id,
         ariaLabel: `Hop from ${hop.from} to ${hop.to}`,
         selected: chosen.has(id),
         data: {
@@ -174,17 +203,13 @@ export function createElements() {
           active,
           // A hop that is out of sight is never routed.
           get points() {
-            if (points) return points;
-            points = route(boxes[from], boxes[to], boxes, manner, lane);
-            if (isBranch && output !== REJECTED) points = besideRejectedDot(points, boxes[from], boxes[to]);
-            return points;
+            return way.points;
           },
         },
       });
-      const isDisturbed = () => moved.length > 0 && cardsNear(boxes[from], boxes[to], moved).length > 0;
-      return keep(id, [hop, boxes[from], boxes[to], manner, lane, label, active, chosen.has(id)], make, isDisturbed);
+      return keep(id, [hop, way, start.id, end.id, label, active, chosen.has(id)], make);
     });
     endRound();
-    return { nodes: [...notes, ...steps], edges };
+    return { nodes: [...notes, ...groups, ...steps], edges };
   };
 }

@@ -1,9 +1,11 @@
 import type { StepType } from "../../../shared/analysis.ts";
 import type { Flow, Position, Settings } from "../../../shared/flow.ts";
 import { emptyFlow } from "../../../shared/flow.ts";
+import { groupsWithin } from "../../../shared/groups.ts";
 import { mapSettings } from "../../../shared/settings.ts";
 import type { Selection } from "../../state/flows/selection.ts";
 import { freeName } from "../../../shared/graph.ts";
+import { freeGroupName } from "./group-edits.ts";
 import { boundsOf, boxesOf, dropToClear, setPlaces } from "../../state/flows/geometry.ts";
 
 /** The selected steps and notes as a flow of their own, with the parameters and connections that they mention. */
@@ -20,6 +22,7 @@ export function fragmentOf(flow: Flow, selection: Selection): Flow {
     connections,
     steps,
     hops: flow.hops.filter(({ from, to }) => names.has(from) && names.has(to)),
+    groups: groupsWithin(flow, names),
     notes: selection.notes.map((index) => flow.notes[index]),
     layout: Object.fromEntries(steps.map(({ name }) => [name, flow.layout[name]])),
   };
@@ -55,6 +58,10 @@ export function insertFragment(flow: Flow, fragment: Flow, types: StepType[], co
     if (step.waitFor) step.waitFor = step.waitFor.map(renamed);
   }
   flow.hops.push(...fragment.hops.map((hop) => ({ ...hop, from: renamed(hop.from), to: renamed(hop.to) })));
+  for (const group of fragment.groups ?? []) {
+    const copy = { ...group, name: freeGroupName(flow, group.name), steps: group.steps.map(renamed) };
+    flow.groups = [...(flow.groups ?? []), copy];
+  }
   const notes = fragment.notes.map((note) => flow.notes.push({ ...note, position: moved(note.position) }) - 1);
   const withAdded = <Value>(own: Record<string, Value> = {}, added: Record<string, Value>) => ({
     ...own,

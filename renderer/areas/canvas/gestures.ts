@@ -1,7 +1,8 @@
 import type { EdgeChangeset, FinalConnectionState, NodeChangeset } from "@xyflow/react";
 import type { DragEvent, MouseEvent } from "react";
-import type { Hop } from "../../../shared/flow.ts";
+import type { Group, Hop } from "../../../shared/flow.ts";
 import { REJECTED } from "../../../shared/flow.ts";
+import { groupNamed, groupOf } from "../../../shared/groups.ts";
 import { hopKey } from "../../../shared/graph.ts";
 import { contextItems } from "../../controls/commands/registry.ts";
 import type { Selection } from "../../state/flows/selection.ts";
@@ -9,19 +10,22 @@ import { stepType } from "../../state/flows/step-types.ts";
 import { activeDocument, currentSelection, editFlow, select } from "../../state/flows/tabs.ts";
 import { STEP_DRAG } from "./offered.ts";
 import { showMenu } from "../../controls/basics/ask.tsx";
-import { toastError } from "../../controls/basics/index.ts";
+import { toast, toastError } from "../../controls/basics/index.ts";
 import { place, placingAt, quickAdd } from "./adding.tsx";
 import { connect, nextOutput, portItems } from "./connecting.ts";
 import { dropFiles } from "./dropping.tsx";
 import { portsOf, splice } from "./edits.ts";
 import type { HopEdge, Moving, ViewNode } from "./elements.ts";
-import { noteId, noteOfId, stepId, stepOfId } from "./elements.ts";
+import { joinFrameAround } from "./group-edits.ts";
+import { groupOfId, noteId, noteOfId, stepId, stepOfId } from "./elements.ts";
 import type { Point } from "../../state/flows/geometry.ts";
 import {
   CARD,
   cardAround,
   cardBox,
   cardsOf,
+  groupAt,
+  groupBox,
   middleOf,
   noteBox,
   overlap,
@@ -41,9 +45,54 @@ function changedIds(ids: string[], changes: { id: string; selected: boolean }[])
   return [...chosen];
 }
 
+function groupOfNode(id: string): Group | undefined {
+  const name = groupOfId(id);
+  return name === undefined ? undefined : groupNamed(activeDocument()!.flow, name);
+}
+
+/** React Flow leaves a selection as it is when one of its cards is clicked, in case all of it is to be dragged. */
+export function clickNode({ shiftKey, ctrlKey, metaKey }: MouseEvent, { id }: ViewNode): void {
+  const group = groupOfNode(id);
+  const steps = group?.steps ?? [stepOfId(id) ?? []].flat();
+  const selection = currentSelection();
+  if (!shiftKey && !ctrlKey && !metaKey) return select({ steps, notes: [noteOfId(id) ?? []].flat() });
+  if (!group || group.collapsed) return;
+  const others = selection.steps.filter((name) => !steps.includes(name));
+  const wasSelected = others.length + steps.length === selection.steps.length;
+  select({ ...selection, steps: wasSelected ? others : [...others, ...steps] });
+}
+
+/** Where some nodes have been moved to. For a group's node, that is where its steps go. */
+export function movesOf(changes: { id: string; position?: Point }[]): Moving {
+  const { flow } = activeDocument()!;
+  const ofGroups = changes.flatMap(({ id, position }) => {
+    const group = groupOfNode(id);
+    if (!group || !position) return [];
+    const origin = groupBox(flow, group);
+    return cardsOf(flow, group.steps).map(({ x, y }, at) => [
+      stepId(group.steps[at]),
+      { x: x + position.x - origin.x, y: y + position.y - origin.y },
+    ]);
+  });
+  const others = changes.filter(({ id }) => !groupOfNode(id)).map(({ id, position }) => [id, position]);
+  // A card that is dragged itself has the last word: a group of one step moves with that step.
+  return Object.fromEntries([...ofGroups, ...others]);
+}
+
 export function selectNodes(changes: NodeChangeset<ViewNode>): void {
   const selection = currentSelection();
-  const ids = changedIds([...selection.steps.map(stepId), ...selection.notes.map(noteId)], changes.getByType("select"));
+  const { flow } = activeDocument()!;
+  const ofSteps = changes.getByType("select").flatMap(({ id, selected }) => {
+    const group = groupOfNode(id);
+    // An open group is selected through its cards.
+    if (group) return group.collapsed ? group.steps.map((name) => ({ id: stepId(name), selected })) : [];
+    return [{ id, selected }];
+  });
+  // React Flow knows nothing of a hidden step that is selected without the rest of its group.
+  const isStray = (name: string) =>
+    groupOf(flow, name)?.collapsed && !groupOf(flow, name)!.steps.every((each) => selection.steps.includes(each));
+  const kept = ofSteps.length > 0 ? selection.steps.filter((name) => !isStray(name)) : selection.steps;
+  const ids = changedIds([...kept.map(stepId), ...selection.notes.map(noteId)], ofSteps);
   select({
     ...selection,
     steps: ids.flatMap((id) => stepOfId(id) ?? []),
@@ -89,6 +138,7 @@ export function commitMoves(moving: Moving, dragged: boolean): void {
         if (change.width !== undefined) note.size = [Math.round(width), Math.round(height)];
       }
       if (target) splice(flow, target.hop, target.name);
+      for (const id of dragged ? Object.keys(moving) : []) if (stepOfId(id) !== undefined) joinFrameAround(flow, stepOfId(id)!);
     },
     { merge: dragged ? undefined : `nudge ${Object.keys(moving).join()}` },
   );
@@ -105,6 +155,8 @@ export function endConnection(
   const point = toFlowPoint("changedTouches" in event ? event.changedTouches[0] : event);
   const other = stepAt(flow, point);
   if (other === origin) return;
+  const closed = groupAt(flow, point);
+  if (other === undefined && closed?.collapsed) return toast(`Expand “${closed.name}” to draw a hop to one of its steps.`);
   const [card] = cardsOf(flow, [origin]);
   const inRow = Math.abs(point.y - middleOf(card).y) < ROW_PULL;
   const beside = (x: number) => (inRow ? snapped([x, 0]).with(1, card.y) : cardAround(point)) as [number, number];
@@ -137,6 +189,8 @@ function subjectAt(point: Point): Partial<Selection> {
   const { flow } = activeDocument()!;
   const step = stepAt(flow, point);
   if (step !== undefined) return { steps: [step] };
+  const group = groupAt(flow, point);
+  if (group) return { steps: group.steps };
   const hop = hopAt(point);
   if (hop) return { hops: [hop] };
   const note = flow.notes.findLastIndex((each) => overlap(noteBox(each), pointBox(point)));
@@ -151,7 +205,8 @@ export function openContextMenu(event: MouseEvent): void {
     view.pointer = toFlowPoint(event);
     const { steps = [], hops = [], notes = [] } = subjectAt(view.pointer);
     const selection = currentSelection();
-    if (!selection.steps.includes(steps[0]) && !selection.notes.includes(notes[0])) select({ steps, hops, notes });
+    const isSelected = steps.length > 0 && steps.every((name) => selection.steps.includes(name));
+    if (!isSelected && !selection.notes.includes(notes[0])) select({ steps, hops, notes });
   }
   const { steps, hops, notes } = currentSelection();
   const target = steps.length > 0 ? "step" : hops.length > 0 ? "hop" : notes.length > 0 ? "note" : "canvas";

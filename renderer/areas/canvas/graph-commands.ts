@@ -1,4 +1,7 @@
 import type { Step } from "../../../shared/flow.ts";
+import { WITH_GROUP } from "../../../shared/flow.ts";
+import { groupNamed, groupOf } from "../../../shared/groups.ts";
+import { toast } from "../../controls/basics/index.ts";
 import { pick } from "../../controls/commands/picker.tsx";
 import type { Command } from "../../controls/commands/registry.ts";
 import { currentSelection, editFlow, hasFlow, revealSteps, select } from "../../state/flows/tabs.ts";
@@ -7,14 +10,27 @@ import { connect, nextOutput, portItems, putHop } from "./connecting.ts";
 import { park } from "./edits.ts";
 import { stepChoices } from "./finding.tsx";
 import { dropToClear, noteBox, snapped } from "../../state/flows/geometry.ts";
-import { flowNow, selectedHops, selectedSteps, stepCount } from "./selected.ts";
+import { flowNow, selectedGroups, selectedHops, selectedSteps, stepCount } from "./selected.ts";
 import { useGesture, view, visibleMiddle } from "./view.ts";
 
 const changeSteps = (change: Partial<Step>) =>
   editFlow((flow) => selectedSteps(flow).forEach((step) => Object.assign(step, change)));
 
 function setDisabled(disabled: true | undefined): void {
-  changeSteps({ disabled });
+  const groups = selectedGroups().map(({ name }) => name);
+  const isInWholeGroup = ({ name }: Step) => groups.includes(groupOf(flowNow(), name)?.name ?? "");
+  const held = selectedSteps().find((step) => step.disabled === WITH_GROUP && !isInWholeGroup(step));
+  if (held && !disabled) {
+    const { name } = groupOf(flowNow(), held.name)!;
+    return toast(`“${held.name}” is disabled with the group “${name}”. Enable that, or take the step out of it.`, "error");
+  }
+  editFlow((flow) => {
+    // The steps of a group keep their own state. A second Enable reaches those that were disabled one by one.
+    const switched = groups.map((name) => groupNamed(flow, name)!).filter((group) => disabled || group.disabled);
+    for (const group of switched) group.disabled = disabled;
+    const covered = new Set(switched.flatMap(({ steps }) => steps));
+    for (const step of selectedSteps(flow)) if (!covered.has(step.name)) step.disabled = disabled;
+  });
   for (const hop of selectedHops()) putHop({ ...hop, disabled }, hop);
 }
 

@@ -3,20 +3,21 @@ import type { Command } from "../../controls/commands/registry.ts";
 import { currentSelection, editFlow, hasFlow } from "../../state/flows/tabs.ts";
 import { setPreferences } from "../../state/window/preferences.ts";
 import type { Alignment } from "../../state/flows/arrange.ts";
-import { aligned, arranged } from "../../state/flows/arrange.ts";
+import { aligned } from "../../state/flows/arrange.ts";
 import { noteId, stepId } from "./elements.ts";
-import { boundsOf, boxesOf, cardsOf, dropToClear, GRID } from "../../state/flows/geometry.ts";
+import { boundsOf, boxesOf, dropToClear, GRID, shownBoxes } from "../../state/flows/geometry.ts";
 import { commitMoves } from "./gestures.ts";
-import { flowNow, hasContent, hasSteps, stepCount } from "./selected.ts";
+import { arrangedInGroups } from "./group-edits.ts";
+import { flowNow, hasContent, hasSteps, stepCount, touchedGroups } from "./selected.ts";
 import { fit, view, ZOOM } from "./view.ts";
 
 function layOut(): void {
   const flow = flowNow();
   const names = stepCount() > 1 ? currentSelection().steps : flow.steps.map(({ name }) => name);
-  const { x, y } = boundsOf(cardsOf(flow, names));
-  const layout = arranged(names, flow.hops, [x, y]);
+  const { x, y } = boundsOf(shownBoxes(flow, names));
+  const layout = arrangedInGroups(flow, names, [x, y]);
   const rest: Flow = { ...flow, steps: flow.steps.filter(({ name }) => !names.includes(name)) };
-  const drop = dropToClear(rest, cardsOf({ ...flow, layout }, names));
+  const drop = dropToClear(rest, shownBoxes({ ...flow, layout: { ...flow.layout, ...layout } }, names));
   editFlow((draft) =>
     names.forEach((name) => Object.assign(draft.layout[name], [layout[name][0], layout[name][1] + drop])),
   );
@@ -29,7 +30,7 @@ const align = (how: Alignment, title: string): Command => ({
   menu: "Flow",
   context: ["step"],
   section: "arrange",
-  enabled: () => stepCount() > (how === "evenly" ? 2 : 1),
+  enabled: () => stepCount() > (how === "evenly" ? 2 : 1) && !touchedGroups().some(({ collapsed }) => collapsed),
   run() {
     const places = aligned(
       currentSelection().steps.map((name) => [name, flowNow().layout[name]]),

@@ -1,5 +1,6 @@
 import type { Box, Point } from "../../state/flows/geometry.ts";
 import { boundsOf, middleOf, overlap, pointBox } from "../../state/flows/geometry.ts";
+import { detour } from "./detour.ts";
 
 /** `branch` leaves by the top or bottom, as rejected rows do. `side` arrives there, as a lookup's rows do. */
 export type Manner = "main" | "branch" | "side";
@@ -7,6 +8,11 @@ export type Manner = "main" | "branch" | "side";
 const LEAST_GAP = 16;
 const DETOUR = 24;
 const CORNER = 10;
+/** How far from the cards a hop goes round them, and how far where they stand close. */
+const TRACKS = [16, 22, 28];
+const TIGHT = 9;
+const ASIDE = 12;
+const MOST_WIDENINGS = 5;
 const LABEL_ROOM = { width: 64, height: 28 };
 
 const flipPoint = ({ x, y }: Point): Point => ({ x: y, y: x });
@@ -79,10 +85,30 @@ function shapesFor(from: Box, to: Box, manner: Manner): Shape[] {
 export const segmentsOf = (points: Point[]) =>
   points.slice(1).map((point, index) => boundsOf([pointBox(points[index]), pointBox(point)]));
 
-/** The only cards that can change a hop's way. */
-export function cardsNear(from: Box, to: Box, cards: Box[]): Box[] {
-  const area = boundsOf([from, to]);
-  return cards.filter((card) => card !== from && card !== to && overlap(card, area, 2 * DETOUR));
+/** The cards, other than a hop's own two, that are within `margin` of an area. */
+const cardsNear = (from: Box, to: Box, cards: Box[], area: Box, margin: number) =>
+  cards.filter((card) => card !== from && card !== to && overlap(card, area, margin));
+
+/** Whether a hop runs through a card, or close along it. */
+export const touches = (points: Point[], card: Box) => segmentsOf(points).some((segment) => overlap(card, segment, 4));
+
+/** Whether a card that comes or goes may change a hop's way. */
+export const mayDivert = (card: Box, points: Point[], from: Box, to: Box) =>
+  overlap(card, boundsOf([from, to, ...points.map(pointBox)]), 2 * DETOUR);
+
+/** A way between the cards, with room to spare if there is any. Cards further off are taken in where it meets them. */
+function wayRound(from: Box, to: Box, cards: Box[], lane: number, track: number): Point[] | undefined {
+  for (const clearance of [TRACKS[track % TRACKS.length], TIGHT]) {
+    let area = boundsOf([from, to]);
+    for (let round = 0; round < MOST_WIDENINGS; round++) {
+      const near = cardsNear(from, to, cards, area, 2 * DETOUR * 2 ** round);
+      const points = detour(from, to, near, clearance, lane === 0 ? ASIDE : lane - ASIDE / 2);
+      if (!points) break;
+      area = boundsOf([area, ...points.map(pointBox)]);
+      if (!cardsNear(from, to, cards, area, 4).some((card) => touches(points, card))) return points;
+    }
+  }
+  return undefined;
 }
 
 /** Moves the start of a hop that leaves by the bottom away from the middle, where the dot of the rejected rows is. */
@@ -94,9 +120,12 @@ export function besideRejectedDot(points: Point[], from: Box, to: Box): Point[] 
   return points.map((point, at) => (at < 2 ? { ...point, x: point.x + way * Math.min(DETOUR, room) } : point));
 }
 
-/** The corners of a hop, in any direction, crossing as few cards as it can. `lane` sets it beside its twins. */
-export function route(from: Box, to: Box, cards: Box[], manner: Manner = "main", lane = 0): Point[] {
-  const near = cardsNear(from, to, cards);
+/**
+ * The corners of a hop, in any direction, which crosses no card unless one of its ends is walled in. `lane` sets it
+ * beside its twins, and `track` beside other hops that go round the same cards.
+ */
+export function route(from: Box, to: Box, cards: Box[], manner: Manner = "main", lane = 0, track = 0): Point[] {
+  const near = cardsNear(from, to, cards, boundsOf([from, to]), 2 * DETOUR + Math.abs(lane));
   let best = { points: [middleOf(from), middleOf(to)], crossed: Infinity };
   for (const shape of shapesFor(from, to, manner)) {
     const points = shape(from, to, lane);
@@ -106,7 +135,7 @@ export function route(from: Box, to: Box, cards: Box[], manner: Manner = "main",
     if (crossed === 0) return points;
     if (crossed < best.crossed) best = { points, crossed };
   }
-  return best.points;
+  return (overlap(from, to) ? undefined : wayRound(from, to, cards, lane, track)) ?? best.points;
 }
 
 /** A point at a distance from `from`, on the way to `to`. */

@@ -1,14 +1,18 @@
 import "@xyflow/react/base.css";
 import "./canvas.css";
 import { Background, Panel, ReactFlow } from "@xyflow/react";
-import { useMemo, useState } from "react";
-import type { Flow } from "../../../shared/flow.ts";
+import { produce } from "immer";
+import { useCallback, useMemo, useState } from "react";
+import type { Flow, Group } from "../../../shared/flow.ts";
+import { groupNamed } from "../../../shared/groups.ts";
 import { IconButton } from "../../controls/basics/index.ts";
 import { useAnalysis } from "../../state/design/analysis.ts";
 import { boundsOf, boxesOf, GRID } from "../../state/flows/geometry.ts";
 import { useActiveDocument, useSelection } from "../../state/flows/tabs.ts";
 import type { HopEdge, ViewNode } from "./elements.ts";
 import { createElements } from "./elements.ts";
+import { GroupCard, ToggleGroup } from "./group-card.tsx";
+import { setCollapsed } from "./group-edits.ts";
 import { HopLine } from "./hop-line.tsx";
 import { NoteCard } from "./note-card.tsx";
 import { StepCard } from "./step-card.tsx";
@@ -18,7 +22,7 @@ import { fit, view, viewportFor, ZOOM } from "./view.ts";
 /** No text is typed here, so seeing a flow whole counts for more than in the designer. */
 const FIRST_ZOOM = 0.5;
 
-const nodeTypes = { step: StepCard, note: NoteCard };
+const nodeTypes = { step: StepCard, note: NoteCard, steps: GroupCard };
 const edgeTypes = { hop: HopLine };
 
 function Drawing({ element, flow }: { element: HTMLElement; flow: Flow }) {
@@ -64,10 +68,21 @@ function Drawing({ element, flow }: { element: HTMLElement; flow: Flow }) {
 /** The active flow with its run's counts, only to be looked at. */
 export function RunCanvas() {
   const [element, setElement] = useState<HTMLElement | null>(null);
-  const flow = useActiveDocument()?.flow;
+  const stored = useActiveDocument()?.flow;
+  // Groups are opened and closed for this look alone.
+  const [toggled, setToggled] = useState<Group[]>([]);
+  const toggle = useCallback((group: Group) => setToggled((earlier) => [...earlier, group]), []);
+  const flow = useMemo(
+    () =>
+      stored &&
+      produce(stored, (draft) => {
+        for (const { name, collapsed } of toggled) if (groupNamed(draft, name)) setCollapsed(draft, name, !collapsed);
+      }),
+    [stored, toggled],
+  );
   return (
     <section ref={setElement} className="canvas run-canvas" aria-label="Canvas">
-      {element && flow && flow.steps.length > 0 && <Drawing element={element} flow={flow} />}
+      <ToggleGroup value={toggle}>{element && flow && flow.steps.length > 0 && <Drawing element={element} flow={flow} />}</ToggleGroup>
     </section>
   );
 }

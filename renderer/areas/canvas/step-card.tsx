@@ -72,7 +72,7 @@ function PresentFigures({ name }: { name: string }) {
   );
 }
 
-function ProblemMark({ problems }: { problems: Problem[] }) {
+export function ProblemMark({ problems }: { problems: Problem[] }) {
   if (problems.length === 0) return null;
   const isError = problems.some(({ severity }) => severity === "error");
   const text = problems.map(({ message }) => message).join("\n");

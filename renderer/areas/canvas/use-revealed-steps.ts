@@ -1,5 +1,5 @@
 import { useEffect } from "react";
-import { boundsOf, boxesOf, cardsOf } from "../../state/flows/geometry.ts";
+import { boundsOf, boxesOf, shownBoxes } from "../../state/flows/geometry.ts";
 import { activeDocument, useTabs } from "../../state/flows/tabs.ts";
 import { bringIntoView } from "./view.ts";
 
@@ -10,7 +10,7 @@ export function useRevealedSteps(): void {
       useTabs.subscribe(({ reveal }, earlier) => {
         const shown = activeDocument()?.flow;
         if (reveal === earlier.reveal || !reveal?.steps.length || !shown) return;
-        bringIntoView(boundsOf(cardsOf(shown, reveal.steps)), boundsOf(boxesOf(shown)));
+        bringIntoView(boundsOf(shownBoxes(shown, reveal.steps)), boundsOf(boxesOf(shown)));
       }),
     [],
   );

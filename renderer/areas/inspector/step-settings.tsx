@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { WITH_GROUP } from "../../../shared/flow.ts";
 import type { StepType } from "../../../shared/analysis.ts";
 import type { Flow, Step } from "../../../shared/flow.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
@@ -96,7 +97,7 @@ export function StepSettings({ flow, step }: { flow: Flow; step: Step }) {
           {step.description && <p className="muted">{step.description}</p>}
           {analysis?.active === false && (
             <p className="muted">
-              {step.disabled
+              {step.disabled === WITH_GROUP ? "Its group is disabled, so it does not run." : step.disabled
                 ? "It is disabled, so it does not run."
                 : "Nothing that runs leads here. Draw a hop to it."}
             </p>

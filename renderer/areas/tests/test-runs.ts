@@ -77,7 +77,7 @@ export async function runTests(wanted?: string[], onStart?: () => void): Promise
 }
 
 /** Moving a step changes no result. */
-const meaningOf = (flow: Flow) => JSON.stringify({ ...flow, layout: undefined, notes: undefined });
+const meaningOf = (flow: Flow) => JSON.stringify({ ...flow, layout: undefined, groups: undefined, notes: undefined });
 
 function markOutdated(): void {
   const { files, runs } = useTests.getState();

@@ -34,6 +34,7 @@ export function renameStep(from: string, to: string): string | undefined {
         Object.assign(step.settings, follow(step.settings, schema));
       }
       for (const hop of flow.hops) Object.assign(hop, { from: renamed(hop.from), to: renamed(hop.to) });
+      for (const group of flow.groups ?? []) group.steps = group.steps.map(renamed);
       if (flow.logging) Object.assign(flow.logging, follow(flow.logging, currentReference()?.loggingSchema));
       flow.layout = Object.fromEntries(Object.entries(flow.layout).map(([name, place]) => [renamed(name), place]));
     },

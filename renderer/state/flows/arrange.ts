@@ -1,18 +1,22 @@
 import { graphlib, layout } from "@dagrejs/dagre";
 import type { Flow, Position } from "../../../shared/flow.ts";
+import type { Box } from "./geometry.ts";
 import { CARD, PITCH, snapped } from "./geometry.ts";
 
-/** Positions from left to right along the hops, with their top left corner at `corner`. */
-export function arranged(names: string[], hops: Flow["hops"], corner: Position): Record<string, Position> {
+/** Positions from left to right along the hops, with their top left corner at `corner`. `sizes` are of those larger than a card. */
+export function arranged(names: string[], hops: Flow["hops"], corner: Position, sizes?: Map<string, Box>): Record<string, Position> {
   const graph = new graphlib.Graph().setDefaultEdgeLabel(() => ({}));
   graph.setGraph({ rankdir: "LR", ranksep: PITCH.x - CARD.width + 16, nodesep: PITCH.y - CARD.height - 16 });
   const ids = new Map(names.map((name, index) => [name, `step ${index}`]));
-  for (const id of ids.values()) graph.setNode(id, { ...CARD });
+  for (const [name, id] of ids) {
+    const { width, height } = sizes?.get(name) ?? CARD;
+    graph.setNode(id, { width, height });
+  }
   for (const { from, to } of hops) if (ids.has(from) && ids.has(to)) graph.setEdge(ids.get(from)!, ids.get(to)!);
   layout(graph);
   const place = (id: string) => {
-    const { x, y } = graph.node(id);
-    return snapped([corner[0] + x - CARD.width / 2, corner[1] + y - CARD.height / 2]);
+    const { x, y, width, height } = graph.node(id);
+    return snapped([corner[0] + x - width / 2, corner[1] + y - height / 2]);
   };
   return Object.fromEntries([...ids].map(([name, id]) => [name, place(id)]));
 }

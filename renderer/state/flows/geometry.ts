@@ -1,4 +1,4 @@
-import type { Flow, Note, Position } from "../../../shared/flow.ts";
+import type { Flow, Group, Note, Position } from "../../../shared/flow.ts";
 import { CARD, noteSize } from "../../../shared/sizes.ts";
 import { ownValue } from "../../../shared/names.ts";
 
@@ -48,7 +48,37 @@ export function boundsOf(boxes: Box[]): Box {
 export const cardsOf = (flow: Flow, names = flow.steps.map(({ name }) => name)) =>
   names.map((name) => cardBox(ownValue(flow.layout, name) ?? [0, 0]));
 
-export const boxesOf = (flow: Flow) => [...cardsOf(flow), ...flow.notes.map(noteBox)];
+/** The room between a group's cards and its frame. The title is in that above them. */
+export const FRAME = { side: 16, top: 40, title: 32 };
+
+export function frameAround(cards: Box[]): Box {
+  const { x, y, width, height } = boundsOf(cards);
+  return { x: x - FRAME.side, y: y - FRAME.top, width: width + 2 * FRAME.side, height: height + FRAME.top + FRAME.side };
+}
+
+export const frameOf = (flow: Flow, { steps }: Group) => frameAround(cardsOf(flow, steps));
+
+export const titleOf = (frame: Box): Box => ({ ...frame, height: FRAME.title });
+
+/** A collapsed group's card is at the top left corner of its steps. */
+export const cardInPlaceOf = (cards: Box[]): Box => ({ ...boundsOf(cards), ...CARD });
+
+export const groupCard = (flow: Flow, { steps }: Group) => cardInPlaceOf(cardsOf(flow, steps));
+
+/** The part of a group that can be pointed at: its card, or its title while it is open. */
+export const groupBox = (flow: Flow, group: Group) =>
+  group.collapsed ? groupCard(flow, group) : titleOf(frameOf(flow, group));
+
+const hiddenSteps = ({ groups = [] }: Flow) => new Set(groups.flatMap(({ collapsed, steps }) => (collapsed ? steps : [])));
+
+/** What is seen of some steps: their cards, and the cards or titles of their groups. */
+export function shownBoxes(flow: Flow, names = flow.steps.map(({ name }) => name)): Box[] {
+  const [hidden, wanted] = [hiddenSteps(flow), new Set(names)];
+  const groups = (flow.groups ?? []).filter(({ collapsed, steps }) => steps[collapsed ? "some" : "every"]((name) => wanted.has(name)));
+  return [...cardsOf(flow, names.filter((name) => !hidden.has(name))), ...groups.map((group) => groupBox(flow, group))];
+}
+
+export const boxesOf = (flow: Flow) => [...shownBoxes(flow), ...flow.notes.map(noteBox)];
 
 /** How far down some boxes must go to be clear of all that is in the flow. */
 export function dropToClear(flow: Flow, boxes: Box[]): number {
@@ -60,8 +90,12 @@ export function dropToClear(flow: Flow, boxes: Box[]): number {
   return drop;
 }
 
-export const stepAt = (flow: Flow, point: Point) =>
-  flow.steps.findLast(({ name }) => overlap(cardsOf(flow, [name])[0], pointBox(point), GRID))?.name;
+export function stepAt(flow: Flow, point: Point): string | undefined {
+  const hidden = hiddenSteps(flow);
+  return flow.steps.findLast(({ name }) => !hidden.has(name) && overlap(cardsOf(flow, [name])[0], pointBox(point), GRID))?.name;
+}
+
+export const groupAt = (flow: Flow, point: Point) => flow.groups?.findLast((group) => overlap(groupBox(flow, group), pointBox(point)));
 
 /** Gives steps their places. Assigning to `layout` would fail for a step that is called `__proto__`. */
 export function setPlaces(flow: Flow, places: Record<string, Position>): void {

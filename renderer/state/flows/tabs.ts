@@ -3,6 +3,7 @@ import { create } from "zustand";
 import type { FlowDocument } from "../../../shared/api/document.ts";
 import type { Version } from "../../../shared/api/workspace.ts";
 import type { Flow, Step } from "../../../shared/flow.ts";
+import { settleGroups } from "../../../shared/groups.ts";
 import type { Rename } from "../../../shared/renames.ts";
 import { renamesBetween } from "../../../shared/renames.ts";
 import { toast } from "../../controls/basics/toast.tsx";
@@ -119,6 +120,7 @@ export function editFlow(recipe: (flow: Flow) => void, { merge, file, renames }:
   if (!tab?.document) return;
   const flow = produce(tab.document.flow, (draft) => {
     recipe(draft);
+    settleGroups(draft);
   });
   if (flow === tab.document.flow) return;
   if (renames) logRenames(flow, [...renamesOf(tab.document.flow), ...renames]);

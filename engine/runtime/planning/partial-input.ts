@@ -1,0 +1,76 @@
+import type { Problem } from "../../../shared/analysis.ts";
+import type { Flow, Hop } from "../../../shared/flow.ts";
+import { reachable } from "../../../shared/graph.ts";
+import { groupOf } from "../../../shared/groups.ts";
+import { mayBeSameTable } from "../../connectors/databases/sessions/table-writes.ts";
+import type { Environment } from "../../sdk/environment/environment.ts";
+import type { TableWrite } from "../../sdk/environment/run-scope.ts";
+import { accountingOf } from "../../sdk/plan-traits.ts";
+import type { FlowPlan, PlannedStep } from "./plan.ts";
+
+const tablesOf = ({ plan }: PlannedStep) => plan?.writes?.filter((write) => write !== "unknown") ?? [];
+
+const isAmong = (writes: TableWrite[], { connection, table }: Pick<TableWrite, "connection" | "table">) =>
+  writes.some((write) => write.connection === connection && mayBeSameTable(write.table, table));
+
+/** How a step would lose data if it were given only some of its rows. */
+function lossAt(planned: PlannedStep, emptied: TableWrite[]): string | undefined {
+  const { plan, step } = planned;
+  if (!plan) return undefined;
+  if (plan.whyAllRows) return plan.whyAllRows;
+  if (plan.kind === "sink" && plan.whyNoRetry) return plan.whyNoRetry;
+  if (plan.tableRows === "deletes" || step.type === "synchronize-table") return "deletes rows";
+  const refilled = tablesOf(planned).find((write) => isAmong(emptied, write));
+  if (refilled) return `fills ${refilled.table}, which this flow empties`;
+  const handsOn = plan.effects && (accountingOf(plan) === "delegates" || plan.writes?.includes("unknown"));
+  const leaves = step.type === "rows-to-parent" || plan.destination === "result";
+  return handsOn || leaves ? "hands its rows to another flow, which may replace data with them" : undefined;
+}
+
+/**
+ * Where rows that would come from disabled steps are missing from the steps that still run. A disabled group is refused
+ * if that would lose data. To disable the hop as well says that those rows are not wanted.
+ */
+export function partialInputProblems(flow: Flow, { steps }: FlowPlan, environment: Environment): Problem[] {
+  if (!flow.steps.some(({ disabled }) => disabled)) return [];
+  const all = [...steps.values()];
+  const enabled = flow.hops.filter(({ disabled }) => !disabled);
+  const isOff = (name: string) => steps.get(name)?.active === false;
+  const betweenIdle = enabled.filter(({ from, to }) => isOff(from) && isOff(to));
+  const links = all.flatMap(({ outgoing }) => outgoing);
+  const emptied = all.flatMap(tablesOf).filter(({ how }) => how === "empties");
+  const causesOf = (name: string) => [name, ...reachable(betweenIdle, name, "upstream")];
+  const disabledGroup = (names: string[]) => names.map((name) => groupOf(flow, name)).find((group) => group?.disabled);
+
+  function atGap({ from, to }: Hop): Problem[] {
+    const group = disabledGroup(causesOf(from));
+    const single = causesOf(from).find((name) => steps.get(name)!.step.disabled);
+    if (!group && single === undefined) return [];
+    const gap = `No rows come from "${from}", as ${group ? `the group "${group.name}"` : `"${single}"`} is disabled`;
+    const losses = [to, ...reachable(links, to, "downstream")].flatMap((step): Problem[] => {
+      const loss = lossAt(steps.get(step)!, emptied);
+      const message = `${gap}, and this step ${loss}. Disable this step too or, to run it without those rows, the hop from "${from}" to "${to}"`;
+      return loss ? [{ severity: group ? "error" : "warning", step, message }] : [];
+    });
+    return losses.length > 0 || !group ? losses : [{ severity: "warning", step: to, message: gap }];
+  }
+
+  /** A step that does not run cannot be planned, so its table is read from its settings. */
+  function atIdleWriter({ step, inputs }: PlannedStep): Problem[] {
+    const { connection, table } = step.settings;
+    if (typeof connection !== "string" || typeof table !== "string" || inputs.length === 0) return [];
+    const group = disabledGroup(causesOf(step.name));
+    if (!group) return [];
+    const own = { connection: environment.fill(connection), table: environment.fill(table) };
+    const empties = (other: PlannedStep) => tablesOf(other).filter(({ how }) => how === "empties");
+    const message = `This step empties ${own.table}, and "${step.name}" would not fill it, as the group "${group.name}" is disabled. Disable this step too`;
+    return all
+      .filter((other) => isAmong(empties(other), own))
+      .map((other) => ({ severity: "error", step: other.step.name, message }));
+  }
+
+  return [
+    ...enabled.filter(({ from, to }) => isOff(from) && steps.get(to)?.active).flatMap(atGap),
+    ...all.filter(({ active }) => !active).flatMap(atIdleWriter),
+  ];
+}
