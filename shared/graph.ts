@@ -47,4 +47,8 @@ export function dependencies({ steps, hops }: Pick<Flow, "steps" | "hops">): Lin
 
 export const hopKey = ({ from, output, to, input }: Hop) => JSON.stringify([from, output, to, input]);
 
-export const freeName = (flow: Flow, wanted: string) => unusedName(wanted, flow.steps.map(({ name }) => name));
+export const freeName = (flow: Flow, wanted: string) =>
+  unusedName(
+    wanted,
+    flow.steps.map(({ name }) => name),
+  );

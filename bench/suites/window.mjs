@@ -17,6 +17,9 @@ function flowOf(count) {
     const filter = { type: "filter", condition: "f1 > 0" };
     if (place > 0) flow.hops.push({ from: flow.steps.at(-1).name, to: name });
     flow.steps.push({ name, ...(place === 0 ? { type: "generate-rows" } : place % 2 ? formula : filter) });
+    // Some hops must go round the cards of two rows.
+    const above = flow.steps.at(-1 - 3 * STEPS_IN_A_ROW);
+    if (above && place % 4 === 1) flow.hops.push({ from: above.name, to: name });
     flow.layout[name] = [place * 224, Math.floor(index / STEPS_IN_A_ROW) * 128];
   }
   return stringify(flow);
@@ -72,7 +75,7 @@ async function measure(page, count) {
 /** The median of each figure. The two sizes take turns, so that both meet the same load. */
 async function compare(page) {
   const rounds = [];
-  for (let round = 0; round < TRIES; round++) rounds.push([await measure(page, 3), await measure(page, 300)]);
+  for (let round = 0; round < TRIES; round++) rounds.push([await measure(page, 3), await measure(page, 500)]);
   return [0, 1].map((size) => {
     const all = (key) => rounds.flatMap((round) => round[size][key]);
     return { opening: quantile(all("opening"), 0.5), dragging: quantile(all("dragging"), 0.5), frames: all("frames") };
@@ -80,19 +83,19 @@ async function compare(page) {
 }
 
 function run(bench) {
-  for (const count of [1, 3, 300]) writeFileSync(join(bench.out, `${count}.transform.yaml`), flowOf(count));
+  for (const count of [1, 3, 500]) writeFileSync(join(bench.out, `${count}.transform.yaml`), flowOf(count));
   return inWindow(bench, bench.out, async (page) => {
     const [small, large] = await compare(page);
     const milliseconds = (share) => (quantile(large.frames, share) * 1000).toFixed(0);
     return [
       {
-        name: "open 300 steps",
+        name: "open 500 steps",
         target: 3,
         ours: { seconds: large.opening },
         yardstick: { name: "3 steps", seconds: small.opening },
       },
       {
-        name: "drag among 300 steps",
+        name: "drag among 500 steps",
         target: 1.5,
         ours: { seconds: large.dragging },
         yardstick: { name: `${MOVES} frames at 60 a second`, seconds: MOVES / 60 },

@@ -10,6 +10,7 @@ import type { SettingSchema } from "../settings.ts";
 import type { SourceState, StateChange } from "../state.ts";
 import type { FlowDocument } from "./document.ts";
 import type { GridRow, PreviewApi } from "./preview.ts";
+import type { ExtractionApi } from "./extraction.ts";
 import type { RenamingApi } from "./renaming.ts";
 import type { TransformApi } from "./transform.ts";
 
@@ -96,7 +97,7 @@ export interface DatabaseApi {
 }
 
 /** What the designer knows of flows while they are edited. */
-export interface DesignApi extends PreviewApi, DatabaseApi, RenamingApi, TransformApi {
+export interface DesignApi extends PreviewApi, DatabaseApi, RenamingApi, TransformApi, ExtractionApi {
   /** With the user's plugins and, if it is trusted, those of the file's project. */
   stepTypes(file?: string): Promise<StepType[]>;
   connectionTypes(file?: string): Promise<ConnectionType[]>;

@@ -6,6 +6,7 @@ import { connectionTypes } from "../../connectors/connections/connection-types.t
 import { conversionPresets } from "../../data/masks/presets.ts";
 import { analyseDraft, environmentOf } from "../design/analyse.ts";
 import { calledFlow, loadCalled } from "../design/called-flows.ts";
+import { extraction } from "../design/extraction/service.ts";
 import { renameFields } from "../design/renaming/fields.ts";
 import { renameInTests } from "../../storage/step-tests/follow-renames.ts";
 import { locate, readStored } from "../../storage/repositories/locate.ts";
@@ -44,6 +45,8 @@ export function designApi(context: HostContext): DesignApi {
 
   const analyse = (draft: Draft) =>
     isTrusted(draft.file) ? designer.get().analyse(draft) : analyseDraft(draft, () => neverLook);
+
+  const extractor = (draft: Draft) => (isTrusted(draft.file) ? designer.get() : extraction(() => neverLook));
 
   async function forgetAnswers() {
     await Promise.all([designer.peek()?.forget(), previewing.forget()]);
@@ -91,6 +94,8 @@ export function designApi(context: HostContext): DesignApi {
       isTrusted(draft.file)
         ? designer.get().renameFields(draft, step, changes)
         : renameFields(draft.flow, step, changes, { environment: await environmentOf(draft), ask: neverLook }),
+    extractSteps: (draft, ...rest) => extractor(draft).extractSteps(draft, ...rest),
+    inlineStep: (draft, step) => extractor(draft).inlineStep(draft, step),
     renameParameters: (draft, names) => designer.get().renameParameters(draft, names),
     async renameInTests(file, renames) {
       if (locate(file).repository.kind === "folder") await renameInTests(file, renames);

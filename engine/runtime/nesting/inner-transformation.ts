@@ -1,6 +1,7 @@
 import type { Flow } from "../../../shared/flow.ts";
 import { SettingError } from "../../base/errors.ts";
 import { Logger } from "../../base/logger.ts";
+import type { Batch } from "../../data/batch.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Runner, StepRun } from "../../sdk/step.ts";
 import type { Feed, FlowPlan } from "../planning/plan.ts";
@@ -63,14 +64,14 @@ function createChild(
   });
 }
 
-export function innerRunner(child: Child, name: string, run: StepRun, stream: ChildStream): Runner {
+export function innerRunner(child: Child, name: string, run: StepRun, stream: ChildStream) {
   const transformation = createChild(child, name, run, stream);
   const abandon = () => stream.abandon();
   run.signal.addEventListener("abort", abandon);
   let running: Promise<unknown> | undefined;
   const start = () => (running ??= transformation.run().finally(() => stream.childEnded()));
   return {
-    process(batch) {
+    process(batch: Batch) {
       void start();
       return stream.offer(batch);
     },
@@ -83,5 +84,5 @@ export function innerRunner(child: Child, name: string, run: StepRun, stream: Ch
       await running;
       run.signal.removeEventListener("abort", abandon);
     },
-  };
+  } satisfies Runner;
 }

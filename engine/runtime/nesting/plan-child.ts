@@ -139,6 +139,8 @@ export async function planChild(
   }
 
   const environment = createEnvironment(loaded, inputs, context.environment);
+  // It is a part of its parent's run, so both have the same `now()` and the same stamp in their files' names.
+  environment.data.startedAt = context.environment.data.startedAt;
   const { preview, batchRows } = context;
   const plan = await planFlow(flow, { environment, feeds, preview, batchRows, ask: (_, look) => context.ask(look) });
   throwProblems(flow, plan, (message) => context.warn(message, "file"));

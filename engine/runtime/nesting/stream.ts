@@ -14,6 +14,11 @@ export class ChildStream {
   readonly #made: Routed[] = [];
   #waiters: (() => void)[] = [];
 
+  /** False once the child has stopped reading. */
+  get takesRows(): boolean {
+    return !this.#inputEnded;
+  }
+
   /** What the child reads. */
   async *input(): AsyncGenerator<Batch> {
     try {

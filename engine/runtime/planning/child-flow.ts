@@ -21,7 +21,8 @@ export async function openChild(
   if (depthOf(parent) >= DEEPEST)
     throw new Error(`Flows run one another more than ${DEEPEST} deep. Does ${file} run itself?`);
   const source = flowSource.get();
-  const opened = await source.load(await source.findCalled(parent, file));
+  const unsaved = parent.unsavedChild?.path === file ? parent.unsavedChild : undefined;
+  const opened: OpenedFlow = unsaved ?? (await source.load(await source.findCalled(parent, file)));
   const { passParameters = true, parameters } = given;
   const isWithheld = (name: string, value: string) =>
     Object.hasOwn(opened.flow.parameters, name) && (!passParameters || value === "");

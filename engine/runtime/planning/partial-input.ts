@@ -3,10 +3,9 @@ import type { Flow, Hop } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { groupOf } from "../../../shared/groups.ts";
 import { mayBeSameTable } from "../../connectors/databases/sessions/table-writes.ts";
-import type { Environment } from "../../sdk/environment/environment.ts";
 import type { TableWrite } from "../../sdk/environment/run-scope.ts";
 import { accountingOf } from "../../sdk/plan-traits.ts";
-import type { FlowPlan, PlannedStep } from "./plan.ts";
+import type { FlowPlan, FlowPlanOptions, PlannedStep } from "./plan.ts";
 
 const tablesOf = ({ plan }: PlannedStep) => plan?.writes?.filter((write) => write !== "unknown") ?? [];
 
@@ -31,10 +30,14 @@ function lossAt(planned: PlannedStep, emptied: TableWrite[]): string | undefined
  * Where rows that would come from disabled steps are missing from the steps that still run. A disabled group is refused
  * if that would lose data. To disable the hop as well says that those rows are not wanted.
  */
-export function partialInputProblems(flow: Flow, { steps }: FlowPlan, environment: Environment): Problem[] {
+export function partialInputProblems(
+  flow: Flow,
+  { steps }: FlowPlan,
+  { environment, feeds }: FlowPlanOptions,
+): Problem[] {
   if (!flow.steps.some(({ disabled }) => disabled)) return [];
   const all = [...steps.values()];
-  const enabled = flow.hops.filter(({ disabled }) => !disabled);
+  const enabled = flow.hops.filter(({ to, disabled }) => !disabled && !feeds?.has(to));
   const isOff = (name: string) => steps.get(name)?.active === false;
   const betweenIdle = enabled.filter(({ from, to }) => isOff(from) && isOff(to));
   const links = all.flatMap(({ outgoing }) => outgoing);

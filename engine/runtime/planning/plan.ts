@@ -143,7 +143,7 @@ export async function planFlow(flow: Flow, options: FlowPlanOptions): Promise<Fl
       current.outputFields[port] = Object.hasOwn(portFields, port) ? withUniqueNames(portFields[port]) : fields;
     current.outputFields[REJECTED] = errorHopFields(rejectedFieldsOf(current), current.step);
   }
-  flowPlan.problems.push(...positionProblems(flowPlan), ...partialInputProblems(flow, flowPlan, options.environment));
+  flowPlan.problems.push(...positionProblems(flowPlan), ...partialInputProblems(flow, flowPlan, options));
   if (flow.resumable && !options.preview && !options.feeds?.size && !options.retried)
     flowPlan.problems.push(...resumeProblems(flowPlan));
   return flowPlan;

@@ -86,6 +86,8 @@ export class Environment {
   onUndefined: (name: string) => void = () => {};
   /** Set while the flow is being run. */
   ownRun: RunScope | undefined;
+  /** A flow that is planned, but not saved yet, and the path by which this one runs it. */
+  unsavedChild: { path: string; file: string; flow: Flow } | undefined;
   commits: Commits;
   readFiles: ReadFiles;
 

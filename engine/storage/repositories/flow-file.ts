@@ -104,7 +104,14 @@ export const flowFileSchema = z.strictObject({
     )
     .optional(),
   groups: z
-    .array(z.strictObject({ name, collapsed: z.boolean().optional(), disabled: z.boolean().optional(), steps: z.array(name) }))
+    .array(
+      z.strictObject({
+        name,
+        collapsed: z.boolean().optional(),
+        disabled: z.boolean().optional(),
+        steps: z.array(name),
+      }),
+    )
     .optional(),
   notes: z.array(z.strictObject({ text: z.string(), position: pair, size: pair.optional() })).optional(),
   layout: z.record(z.string(), pair).optional(),

@@ -7,11 +7,12 @@ import { placingNow, quickAdd } from "./adding.tsx";
 import { listenToClipboard } from "./clipboard.ts";
 import { CopyProgress, dropFiles } from "./dropping.tsx";
 import { editCommands } from "./edit-commands.ts";
+import { extractionCommands } from "./extraction-commands.ts";
 import { graphCommands } from "./graph-commands.ts";
 import { groupCommands } from "./group-commands.ts";
 import { layoutCommands } from "./layout-commands.ts";
 
-registerCommands([...graphCommands, ...groupCommands, ...layoutCommands, ...editCommands]);
+registerCommands([...graphCommands, ...groupCommands, ...extractionCommands, ...layoutCommands, ...editCommands]);
 registerBadge("window", CopyProgress);
 listenToClipboard();
 

@@ -37,7 +37,9 @@ function doorsOf(card: Box, clearance: number, aside: number): Door[] {
 function linesAround(cards: Box[], doors: Door[], clearance: number) {
   const along = (axis: "x" | "y", size: "width" | "height") => {
     const sides = cards.flatMap((card) => [card[axis] - clearance, card[axis] + card[size] + clearance]);
-    const values = [...new Set([...sides, ...doors.map(({ outside }) => outside[axis])])].sort((one, other) => one - other);
+    const values = [...new Set([...sides, ...doors.map(({ outside }) => outside[axis])])].sort(
+      (one, other) => one - other,
+    );
     return { values, indexOf: new Map(values.map((value, index) => [value, index])) };
   };
   const [columns, rows] = [along("x", "width"), along("y", "height")];
@@ -102,7 +104,9 @@ export function detour(from: Box, to: Box, others: Box[], clearance: number, asi
     const point = { x: columns.values[column], y: rows.values[row] };
     if (point.x === undefined || point.y === undefined || !isFree(point, row)) return;
     if (before && !isFree({ x: (point.x + before.point.x) / 2, y: (point.y + before.point.y) / 2 }, row)) return;
-    const cost = before ? before.cost + distance(before.point, point) + (before.heading === heading ? 0 : CORNER_COST) : 0;
+    const cost = before
+      ? before.cost + distance(before.point, point) + (before.heading === heading ? 0 : CORNER_COST)
+      : 0;
     const key = (row * columns.values.length + column) * HEADINGS.length + heading;
     if (cost >= (costs.get(key) ?? Infinity)) return;
     costs.set(key, cost);
@@ -116,7 +120,8 @@ export function detour(from: Box, to: Box, others: Box[], clearance: number, asi
     const entrance = goals.find(({ outside }) => distance(outside, place.point) === 0);
     if (entrance) return cornersOf(place, exits, entrance);
     HEADINGS.forEach(([right, down], heading) => {
-      if ((heading + 2) % HEADINGS.length !== place.heading) reach(place.column + right, place.row + down, heading, place);
+      if ((heading + 2) % HEADINGS.length !== place.heading)
+        reach(place.column + right, place.row + down, heading, place);
     });
   }
   return undefined;

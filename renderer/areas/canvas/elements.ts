@@ -39,6 +39,9 @@ export const noteOfId = (id: string) => (id.startsWith("note:") ? Number(id.slic
 export const isActive = ({ name, disabled }: Step, analysis: Analysis | undefined) =>
   !disabled && analysis?.steps[name]?.active !== false;
 
+/** Hops keep off this much of a group's title, which leaves them the way into the top of its first card. */
+const TITLE_WORDS = 92;
+
 /** How far from the middle the hops between the same two cards run. */
 const LANES = [0, 16, -16, 28, -28, 8, -8];
 
@@ -129,12 +132,14 @@ export function createElements() {
 
     /** By step, the collapsed group that is drawn in its place. */
     const standIns = new Map<string, { id: string; box: Box }>();
+    const titles: Box[] = [];
     const groups = (flow.groups ?? []).map((group) => {
       const id = groupId(group.name);
       const cards = group.steps.map((name) => boxes[indexOf.get(name)!]);
       const outline = group.collapsed ? cardInPlaceOf(cards) : frameAround(cards);
       const box = keep(`box ${id}`, Object.values(outline), () => outline);
       if (group.collapsed) for (const name of group.steps) standIns.set(name, { id, box });
+      else titles.push(keep(`title ${id}`, [box], () => ({ ...titleOf(box), width: TITLE_WORDS })));
       const count = group.steps.filter((name) => chosen.has(stepId(name))).length;
       const [selected, holdsSelection] = [count === group.steps.length, count > 0];
       const data = keep(`data ${id}`, [group, box.height, holdsSelection], () => {
@@ -148,7 +153,8 @@ export function createElements() {
       });
     });
     const endOf = (name: string) => standIns.get(name) ?? { id: stepId(name), box: boxes[indexOf.get(name)!] };
-    const wayOf = waysAmong([...new Set(flow.steps.map(({ name }) => endOf(name).box))], Object.keys(moving).length > 0);
+    const obstacles = new Set([...flow.steps.map(({ name }) => endOf(name).box), ...titles]);
+    const wayOf = waysAmong([...obstacles], Object.keys(moving).length > 0);
 
     const steps = flow.steps.flatMap((step, index) => {
       if (standIns.has(step.name)) return [];
@@ -172,7 +178,12 @@ export function createElements() {
     const twins = new Map<string, number>();
     const hops = new Map(
       flow.hops
-        .filter(({ from, to }) => indexOf.has(from) && indexOf.has(to) && !(standIns.has(from) && standIns.get(from)!.id === standIns.get(to)?.id))
+        .filter(
+          ({ from, to }) =>
+            indexOf.has(from) &&
+            indexOf.has(to) &&
+            !(standIns.has(from) && standIns.get(from)!.id === standIns.get(to)?.id),
+        )
         .map((hop) => [hopKey(hop), hop]),
     );
     const edges = [...hops].map(([id, hop], track) => {
@@ -188,7 +199,14 @@ export function createElements() {
       const manner = isSide ? "side" : isBranch ? "branch" : "main";
       const label = labelOf(analysis, hop, Boolean(flow.steps[from].roundRobin), placeOfBranch(flow, hop)?.place);
       const active = !hop.disabled && isActive(flow.steps[from], analysis) && isActive(flow.steps[to], analysis);
-      const way = wayOf(id, { from: start.box, to: end.box, manner, lane, track, avoidsDot: isBranch && output !== REJECTED });
+      const way = wayOf(id, {
+        from: start.box,
+        to: end.box,
+        manner,
+        lane,
+        track,
+        avoidsDot: isBranch && output !== REJECTED,
+      });
       const make = (): HopEdge => ({
         id,
         type: "hop",

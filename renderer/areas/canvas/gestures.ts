@@ -138,7 +138,8 @@ export function commitMoves(moving: Moving, dragged: boolean): void {
         if (change.width !== undefined) note.size = [Math.round(width), Math.round(height)];
       }
       if (target) splice(flow, target.hop, target.name);
-      for (const id of dragged ? Object.keys(moving) : []) if (stepOfId(id) !== undefined) joinFrameAround(flow, stepOfId(id)!);
+      for (const id of dragged ? Object.keys(moving) : [])
+        if (stepOfId(id) !== undefined) joinFrameAround(flow, stepOfId(id)!);
     },
     { merge: dragged ? undefined : `nudge ${Object.keys(moving).join()}` },
   );
@@ -156,7 +157,8 @@ export function endConnection(
   const other = stepAt(flow, point);
   if (other === origin) return;
   const closed = groupAt(flow, point);
-  if (other === undefined && closed?.collapsed) return toast(`Expand “${closed.name}” to draw a hop to one of its steps.`);
+  if (other === undefined && closed?.collapsed)
+    return toast(`Expand “${closed.name}” to draw a hop to one of its steps.`);
   const [card] = cardsOf(flow, [origin]);
   const inRow = Math.abs(point.y - middleOf(card).y) < ROW_PULL;
   const beside = (x: number) => (inRow ? snapped([x, 0]).with(1, card.y) : cardAround(point)) as [number, number];

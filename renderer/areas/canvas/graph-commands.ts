@@ -22,7 +22,10 @@ function setDisabled(disabled: true | undefined): void {
   const held = selectedSteps().find((step) => step.disabled === WITH_GROUP && !isInWholeGroup(step));
   if (held && !disabled) {
     const { name } = groupOf(flowNow(), held.name)!;
-    return toast(`“${held.name}” is disabled with the group “${name}”. Enable that, or take the step out of it.`, "error");
+    return toast(
+      `“${held.name}” is disabled with the group “${name}”. Enable that, or take the step out of it.`,
+      "error",
+    );
   }
   editFlow((flow) => {
     // The steps of a group keep their own state. A second Enable reaches those that were disabled one by one.

@@ -59,7 +59,9 @@ function Trouble({ steps }: Pick<Group, "steps">) {
 }
 
 const Contents = memo(function Contents({ data: { group, height, isJob, holdsSelection } }: Pick<GroupNode, "data">) {
-  const size = isJob ? `${group.steps.length} ${group.steps.length === 1 ? "entry" : "entries"}` : counted(group.steps.length, "step");
+  const size = isJob
+    ? `${group.steps.length} ${group.steps.length === 1 ? "entry" : "entries"}`
+    : counted(group.steps.length, "step");
   const detail = group.disabled ? `${size} · disabled` : size;
   if (!group.collapsed) {
     return (

@@ -10,12 +10,12 @@ import { focusCanvas } from "./view.ts";
 const allGroups = () => (hasFlow() ? (flowNow().groups ?? []) : []);
 
 /** Asks for a name that no other group has. */
-async function askName(title: string, button: string, value: string, use: (name: string) => void): Promise<void> {
+async function askName(title: string, button: string, value: string, apply: (name: string) => void): Promise<void> {
   const accept = (typed: string) => {
     const name = typed.trim();
     if (name === "") throw new Error("A group needs a name");
     if (name !== value && groupNamed(flowNow(), name)) throw new Error(`There is already a group called "${name}"`);
-    use(name);
+    apply(name);
   };
   await askText({ title, label: "Name", value, button, accept });
   focusCanvas();

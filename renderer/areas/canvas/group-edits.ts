@@ -2,7 +2,19 @@ import type { Flow, Group, Position } from "../../../shared/flow.ts";
 import { groupNamed, groupOf } from "../../../shared/groups.ts";
 import { unusedName } from "../../../shared/names.ts";
 import type { Box } from "../../state/flows/geometry.ts";
-import { boundsOf, CARD, cardsOf, frameOf, GRID, groupCard, middleOf, overlap, PITCH, pointBox, snapped } from "../../state/flows/geometry.ts";
+import {
+  boundsOf,
+  CARD,
+  cardsOf,
+  frameOf,
+  GRID,
+  groupCard,
+  middleOf,
+  overlap,
+  PITCH,
+  pointBox,
+  snapped,
+} from "../../state/flows/geometry.ts";
 import { arranged } from "../../state/flows/arrange.ts";
 
 // Changes to a flow's groups. Each takes a draft, whose groups are settled afterwards.
@@ -12,7 +24,8 @@ export const freeGroupName = (flow: Flow, wanted: string) =>
 
 export function leaveGroups(flow: Flow, steps: string[]): void {
   for (const group of flow.groups ?? []) {
-    if (group.steps.some((name) => steps.includes(name))) group.steps = group.steps.filter((name) => !steps.includes(name));
+    if (group.steps.some((name) => steps.includes(name)))
+      group.steps = group.steps.filter((name) => !steps.includes(name));
   }
 }
 
@@ -76,7 +89,9 @@ export function setCollapsed(flow: Flow, name: string, collapsed: boolean): void
 /** Places for some steps along their hops. A group stays together, and a collapsed one takes the room of one card. */
 export function arrangedInGroups(flow: Flow, names: string[], corner: Position): Record<string, Position> {
   const whole = (flow.groups ?? []).filter(({ steps }) => steps.every((name) => names.includes(name)));
-  const inner = whole.flatMap((group) => (group.collapsed ? [] : Object.entries(arranged(group.steps, flow.hops, [0, 0]))));
+  const inner = whole.flatMap((group) =>
+    group.collapsed ? [] : Object.entries(arranged(group.steps, flow.hops, [0, 0])),
+  );
   const tidied: Flow = { ...flow, groups: whole, layout: { ...flow.layout, ...Object.fromEntries(inner) } };
   const pieces = piecesOf(tidied, names);
   const leaderOf = new Map(pieces.flatMap(({ steps }) => steps.map((name) => [name, steps[0]])));

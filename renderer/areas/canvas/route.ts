@@ -102,7 +102,7 @@ function wayRound(from: Box, to: Box, cards: Box[], lane: number, track: number)
     let area = boundsOf([from, to]);
     for (let round = 0; round < MOST_WIDENINGS; round++) {
       const near = cardsNear(from, to, cards, area, 2 * DETOUR * 2 ** round);
-      const points = detour(from, to, near, clearance, lane === 0 ? ASIDE : lane - ASIDE / 2);
+      const points = detour(from, to, near, clearance, ASIDE - lane / 2);
       if (!points) break;
       area = boundsOf([area, ...points.map(pointBox)]);
       if (!cardsNear(from, to, cards, area, 4).some((card) => touches(points, card))) return points;
@@ -129,8 +129,10 @@ export function route(from: Box, to: Box, cards: Box[], manner: Manner = "main",
   let best = { points: [middleOf(from), middleOf(to)], crossed: Infinity };
   for (const shape of shapesFor(from, to, manner)) {
     const points = shape(from, to, lane);
-    if (!points) continue;
+    // An outer lane may miss a card's side.
+    if (!points || !overlap(from, pointBox(points[0]), 1) || !overlap(to, pointBox(points.at(-1)!), 1)) continue;
     const segments = segmentsOf(points);
+    if (segments.some((segment) => overlap(from, segment) || overlap(to, segment))) continue;
     const crossed = near.filter((card) => segments.some((segment) => overlap(card, segment, 4))).length;
     if (crossed === 0) return points;
     if (crossed < best.crossed) best = { points, crossed };

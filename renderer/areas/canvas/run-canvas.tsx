@@ -82,7 +82,9 @@ export function RunCanvas() {
   );
   return (
     <section ref={setElement} className="canvas run-canvas" aria-label="Canvas">
-      <ToggleGroup value={toggle}>{element && flow && flow.steps.length > 0 && <Drawing element={element} flow={flow} />}</ToggleGroup>
+      <ToggleGroup value={toggle}>
+        {element && flow && flow.steps.length > 0 && <Drawing element={element} flow={flow} />}
+      </ToggleGroup>
     </section>
   );
 }

@@ -34,7 +34,8 @@ class Way {
     const points = route(from, to, this.cards, manner, lane, track);
     if (!avoidsDot) return points;
     const beside = besideRejectedDot(points, from, to);
-    const isBlocked = beside !== points && this.cards.some((card) => card !== from && card !== to && touches(beside, card));
+    const isBlocked =
+      beside !== points && this.cards.some((card) => card !== from && card !== to && touches(beside, card));
     return isBlocked ? points : beside;
   }
 }

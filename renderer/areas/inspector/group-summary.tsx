@@ -7,8 +7,12 @@ export const GroupSummary = ({ group: { name, steps, collapsed, disabled } }: { 
     {disabled ? "This group is disabled: " : "This group holds "}
     {steps.join(", ")}.
     <span className="group-actions">
-      <Button onClick={() => runCommand(collapsed ? "group.expand" : "group.collapse")}>{collapsed ? "Expand" : "Collapse"}</Button>
-      <Button onClick={() => runCommand(disabled ? "flow.enable" : "flow.disable")}>{disabled ? "Enable" : "Disable"}</Button>
+      <Button onClick={() => runCommand(collapsed ? "group.expand" : "group.collapse")}>
+        {collapsed ? "Expand" : "Collapse"}
+      </Button>
+      <Button onClick={() => runCommand(disabled ? "flow.enable" : "flow.disable")}>
+        {disabled ? "Enable" : "Disable"}
+      </Button>
       <Button onClick={() => runCommand("group.rename")}>Rename…</Button>
     </span>
   </Empty>

@@ -97,9 +97,11 @@ export function StepSettings({ flow, step }: { flow: Flow; step: Step }) {
           {step.description && <p className="muted">{step.description}</p>}
           {analysis?.active === false && (
             <p className="muted">
-              {step.disabled === WITH_GROUP ? "Its group is disabled, so it does not run." : step.disabled
-                ? "It is disabled, so it does not run."
-                : "Nothing that runs leads here. Draw a hop to it."}
+              {step.disabled === WITH_GROUP
+                ? "Its group is disabled, so it does not run."
+                : step.disabled
+                  ? "It is disabled, so it does not run."
+                  : "Nothing that runs leads here. Draw a hop to it."}
             </p>
           )}
           <ProblemList problems={problems.filter((problem) => !placed.includes(problem))} />

@@ -4,7 +4,12 @@ import type { Box } from "./geometry.ts";
 import { CARD, PITCH, snapped } from "./geometry.ts";
 
 /** Positions from left to right along the hops, with their top left corner at `corner`. `sizes` are of those larger than a card. */
-export function arranged(names: string[], hops: Flow["hops"], corner: Position, sizes?: Map<string, Box>): Record<string, Position> {
+export function arranged(
+  names: string[],
+  hops: Flow["hops"],
+  corner: Position,
+  sizes?: Map<string, Box>,
+): Record<string, Position> {
   const graph = new graphlib.Graph().setDefaultEdgeLabel(() => ({}));
   graph.setGraph({ rankdir: "LR", ranksep: PITCH.x - CARD.width + 16, nodesep: PITCH.y - CARD.height - 16 });
   const ids = new Map(names.map((name, index) => [name, `step ${index}`]));

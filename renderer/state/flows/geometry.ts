@@ -53,7 +53,12 @@ export const FRAME = { side: 16, top: 40, title: 32 };
 
 export function frameAround(cards: Box[]): Box {
   const { x, y, width, height } = boundsOf(cards);
-  return { x: x - FRAME.side, y: y - FRAME.top, width: width + 2 * FRAME.side, height: height + FRAME.top + FRAME.side };
+  return {
+    x: x - FRAME.side,
+    y: y - FRAME.top,
+    width: width + 2 * FRAME.side,
+    height: height + FRAME.top + FRAME.side,
+  };
 }
 
 export const frameOf = (flow: Flow, { steps }: Group) => frameAround(cardsOf(flow, steps));
@@ -69,13 +74,22 @@ export const groupCard = (flow: Flow, { steps }: Group) => cardInPlaceOf(cardsOf
 export const groupBox = (flow: Flow, group: Group) =>
   group.collapsed ? groupCard(flow, group) : titleOf(frameOf(flow, group));
 
-const hiddenSteps = ({ groups = [] }: Flow) => new Set(groups.flatMap(({ collapsed, steps }) => (collapsed ? steps : [])));
+const hiddenSteps = ({ groups = [] }: Flow) =>
+  new Set(groups.flatMap(({ collapsed, steps }) => (collapsed ? steps : [])));
 
 /** What is seen of some steps: their cards, and the cards or titles of their groups. */
 export function shownBoxes(flow: Flow, names = flow.steps.map(({ name }) => name)): Box[] {
   const [hidden, wanted] = [hiddenSteps(flow), new Set(names)];
-  const groups = (flow.groups ?? []).filter(({ collapsed, steps }) => steps[collapsed ? "some" : "every"]((name) => wanted.has(name)));
-  return [...cardsOf(flow, names.filter((name) => !hidden.has(name))), ...groups.map((group) => groupBox(flow, group))];
+  const groups = (flow.groups ?? []).filter(({ collapsed, steps }) =>
+    steps[collapsed ? "some" : "every"]((name) => wanted.has(name)),
+  );
+  return [
+    ...cardsOf(
+      flow,
+      names.filter((name) => !hidden.has(name)),
+    ),
+    ...groups.map((group) => groupBox(flow, group)),
+  ];
 }
 
 export const boxesOf = (flow: Flow) => [...shownBoxes(flow), ...flow.notes.map(noteBox)];
@@ -92,10 +106,13 @@ export function dropToClear(flow: Flow, boxes: Box[]): number {
 
 export function stepAt(flow: Flow, point: Point): string | undefined {
   const hidden = hiddenSteps(flow);
-  return flow.steps.findLast(({ name }) => !hidden.has(name) && overlap(cardsOf(flow, [name])[0], pointBox(point), GRID))?.name;
+  return flow.steps.findLast(
+    ({ name }) => !hidden.has(name) && overlap(cardsOf(flow, [name])[0], pointBox(point), GRID),
+  )?.name;
 }
 
-export const groupAt = (flow: Flow, point: Point) => flow.groups?.findLast((group) => overlap(groupBox(flow, group), pointBox(point)));
+export const groupAt = (flow: Flow, point: Point) =>
+  flow.groups?.findLast((group) => overlap(groupBox(flow, group), pointBox(point)));
 
 /** Gives steps their places. Assigning to `layout` would fail for a step that is called `__proto__`. */
 export function setPlaces(flow: Flow, places: Record<string, Position>): void {

@@ -4,6 +4,7 @@ import type { NameChange } from "../../../../shared/api/renaming.ts";
 import type { NamePairs } from "../../../../shared/renames.ts";
 import { renameFields } from "../../design/renaming/fields.ts";
 import { renameParameters } from "../../design/renaming/parameters.ts";
+import { extraction } from "../../design/extraction/service.ts";
 import { Answers } from "../../design/answers.ts";
 import { listFiles } from "../../../connectors/files/list-files.ts";
 import { planFlow } from "../../../runtime/planning/plan.ts";
@@ -15,7 +16,7 @@ import { Previewer } from "../../design/previewer.ts";
 import type { Change } from "../../design/transform/changes.ts";
 import { transformFlow } from "../../design/transform/transform-flow.ts";
 
-/** How long a renaming waits for files and servers to describe their fields. */
+/** How long a renaming or an extraction waits for files and servers to describe their fields. */
 const RENAME_MILLISECONDS = 15_000;
 /** As many rows of each source as a button of a form may look at. */
 const ACTION_ROWS = 1_000_000;
@@ -37,6 +38,7 @@ export default function designService(host: DesignEvents) {
         ask: answers.asker(environment, deadline),
       });
     },
+    ...extraction((environment) => answers.asker(environment, AbortSignal.timeout(RENAME_MILLISECONDS))),
     renameParameters: async (draft: Draft, names: NamePairs) =>
       renameParameters(draft.flow, names, await environmentOf(draft)),
     forget: () => answers.forget(),

@@ -34,12 +34,19 @@ export default defineStep({
       effects: !context.preview && plans.some(({ effects }) => effects),
       actsAtOnce: false,
       independentRows: !remembers,
+      wantsAllRows: plans.some(({ wantsAllRows }) => wantsAllRows),
+      whyAllRows: plans.find(({ whyAllRows }) => whyAllRows)?.whyAllRows,
       open(run) {
         const stream = new ChildStream();
         const sides = new Map(given.moreInputs.map((port) => [port, new BatchStore(run.memory, run.spill())]));
         rowsOf = (port) => sides.get(port) ?? stream.input();
+        const inner = innerRunner(child, context.name, run, stream);
         return {
-          ...innerRunner(child, context.name, run, stream),
+          ...inner,
+          async *process(batch) {
+            yield* inner.process(batch);
+            if (!stream.takesRows) run.enough();
+          },
           gather: (batch, port) => sides.get(port)!.push(batch),
         };
       },
