@@ -1,10 +1,13 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startServer } from "../../engine/testing/servers.mjs";
 import { withServer, withWorker } from "../server.mjs";
 
 const RANGES = 8;
 const SPEED_UP = 1.7;
+/** A worker prints its name before it has started the processes that it keeps ready. */
+const START_MILLISECONDS = 2000;
 
 /** Each range makes its rows, hashes them and writes a file. No database competes with the workers for the cores. */
 const filesOf = (rows) => ({
@@ -42,6 +45,9 @@ async function twoWorkers(bench) {
   const { address: store, close } = await startServer("postgres", { durable: true });
   async function measure({ call, ended, project }) {
     async function seconds() {
+      // Both passes write new files, so that neither pays for the other's, or is checked by them.
+      rmSync(join(project, "out"), { recursive: true, force: true });
+      await sleep(START_MILLISECONDS);
       const { queuedAt, endedAt } = await ended((await call("/api/runs", { flow: "load.job.yaml" })).id);
       const sizes = readdirSync(join(project, "out")).map((name) => statSync(join(project, "out", name)).size);
       if (sizes.filter((size) => size > rows * 64).length !== RANGES) throw new Error("a range is missing");

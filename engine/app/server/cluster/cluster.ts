@@ -151,6 +151,7 @@ export async function openCluster(kind: "server" | "worker", atOnce: number, opt
     openQueue(runner: Runner): RunQueue {
       ownRunner = runner;
       const parts = new PartRunner({ store, exchange, runner, folder: work.folder, threads, say });
+      if (atOnce > 0) parts.warmUp();
       const stopRuns = runQueue.take(atOnce, (id) => runner.perform(id));
       // Parts have places of their own, so a run that waits for its parts never keeps them from starting.
       const stopParts = partQueue.take(atOnce, (part, job) => parts.perform(part, job));

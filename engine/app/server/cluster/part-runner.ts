@@ -49,9 +49,20 @@ export class PartRunner {
   readonly #options: Options;
   readonly #processes = new Processes();
   readonly #spare = new Map<PartProcess, { run: string; timer: NodeJS.Timeout }>();
+  /** It has done no part yet. */
+  #warm: PartProcess | undefined;
+  #going = 0;
+  #isClosed = false;
 
   constructor(options: Options) {
     this.#options = options;
+  }
+
+  /** Starts a process ahead of the next run's first part, but never while that would take a core from a part. */
+  warmUp(): void {
+    if (this.#warm || this.#isClosed || this.#going + this.#spare.size > 0) return;
+    this.#warm = this.#start();
+    this.#warm.onEnd = () => (this.#warm = undefined);
   }
 
   /** Resolves when the part has ended, however it has. */
@@ -84,13 +95,17 @@ export class PartRunner {
     const link = exchange.take(part, job, { receive, ended: finish });
     if (!link) return;
 
+    this.#going++;
     const { how } = await finished;
+    this.#going--;
     if (used && how === "done") this.#keep(used, job.run);
     else used?.process.kill();
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    this.warmUp();
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#processes.close();
   }
 
@@ -101,6 +116,12 @@ export class PartRunner {
       this.#spare.delete(spare);
       return spare;
     }
+    const unused = this.#warm ?? this.#start();
+    this.#warm = undefined;
+    return unused;
+  }
+
+  #start(): PartProcess {
     const worker = {};
     const started: PartProcess = { worker, process: this.#processes.startCold<PartService>("part", worker) };
     void started.process.ended.then((reason) => started.onEnd?.(reason));
@@ -109,7 +130,10 @@ export class PartRunner {
 
   #keep(spare: PartProcess, run: string): void {
     spare.onEnd = () => this.#spare.delete(spare);
-    const end = () => this.#spare.delete(spare) && spare.process.kill();
+    const end = () => {
+      if (this.#spare.delete(spare)) spare.process.kill();
+      this.warmUp();
+    };
     this.#spare.set(spare, { run, timer: setTimeout(end, SPARE_MILLISECONDS).unref() });
   }
 }
