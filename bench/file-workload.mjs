@@ -15,3 +15,11 @@ export async function besideDuckDb(bench, { name, flow, data, select, args, sett
   await (check ?? bench.sameBytes)(written, expected);
   return { ours, yardstick };
 }
+
+/** Throws unless two CSV files have the same rows in any order, by their count and the sum of their hashes. */
+export async function sameRows(bench, ours, theirs) {
+  const summary = (file) =>
+    `SELECT count(*), sum(hash(rows)) FROM read_csv(${sqlText(file)}, header = true, all_varchar = true, delim = ',', quote = '"', escape = '"') rows`;
+  if ((await bench.query(`${summary(ours)} EXCEPT ${summary(theirs)}`)).length > 0)
+    throw new Error("the rows differ from the yardstick's");
+}

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { customerFields, orderFields } from "../data.mjs";
-import { besideDuckDb, readCsv } from "../file-workload.mjs";
+import { besideDuckDb, readCsv, sameRows } from "../file-workload.mjs";
 import { csvInput, csvOutput, ktr } from "../kettle.mjs";
 
 const read = csvInput("read", "${DATA}/orders.csv", orderFields);
@@ -28,14 +28,6 @@ async function expectNone(bench, sql) {
   const [[count]] = await bench.query(sql);
   if (Number(count) > 0) throw new Error(`${count} rows differ from the yardstick's`);
 }
-
-const asText = (fields) => fields.map(([name]) => [name, "String", "", "VARCHAR"]);
-
-/** The same rows in any order, by their count and the sum of their hashes. */
-const sameRows = (fields) => async (bench, ours, theirs) => {
-  const summary = (file) => `SELECT count(*), sum(hash(rows)) FROM ${readCsv(file, asText(fields))} rows`;
-  await expectNone(bench, `SELECT count(*) FROM (${summary(ours)} EXCEPT ${summary(theirs)})`);
-};
 
 const copy = { file: "copy", select: "FROM orders" };
 
@@ -79,7 +71,7 @@ const clean = {
   fields: cleanFields,
   select: `SELECT o.* REPLACE (lower(email) AS email), unit_price * quantity AS total, segment
     FROM orders o LEFT JOIN customers c USING (customer_id) WHERE status <> 'cancelled'`,
-  check: sameRows(cleanFields),
+  check: sameRows,
 };
 
 const scripted = [["domain", "String"], total, ["band", "String"]];
@@ -176,9 +168,9 @@ export default [
   ),
   workload("clean", { target: 1 }, clean),
   workload("script", { target: 1 }, script),
-  workload("sort", { target: 1.5 }, sort),
+  workload("sort", { target: 0.8 }, sort),
   workload("sort-256M", { mostMegabytes: 600 }, { ...sort, args: ["--memory", "256M"] }),
-  workload("sort-by-text", { target: 2.25 }, sortBy("sort-by-text", ["status", "email"])),
-  workload("group", { target: 2 }, group),
+  workload("sort-by-text", { target: 1.3 }, sortBy("sort-by-text", ["status", "email"])),
+  workload("group", { target: 1.2 }, group),
   startup,
 ];
