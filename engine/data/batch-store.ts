@@ -43,6 +43,11 @@ export class BatchStore implements Iterable<Batch> {
     return batch;
   }
 
+  /** Removes the batches one by one. */
+  *drain(): Generator<Batch> {
+    for (let batch; (batch = this.shift());) yield batch;
+  }
+
   *[Symbol.iterator](): Generator<Batch> {
     for (let index = 0; index < this.#items.length; index++) yield this.at(index);
   }

@@ -5,7 +5,7 @@ import { sizesToStarts } from "./keys.ts";
 import type { NumberType } from "./number-column.ts";
 import { NumberColumn } from "./number-column.ts";
 import type { Slices } from "./slices.ts";
-import { copyNatively, copyRange, viewOf } from "./slices.ts";
+import { addLengths, copyNatively, copyRange, viewOf } from "./slices.ts";
 import { TextColumn } from "./text-column.ts";
 import { noSlices } from "./written-text.ts";
 
@@ -72,10 +72,6 @@ function wideTails(columns: readonly Column[]): Map<number, string> {
     });
   }
   return tails;
-}
-
-function addLengths(sizes: Int32Array, { starts, ends }: Slices): void {
-  for (let row = 0; row < sizes.length; row++) sizes[row] += ends[row] - starts[row];
 }
 
 const WRITTEN_MARK = 255;

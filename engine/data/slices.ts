@@ -50,6 +50,11 @@ export function usedBytes({ starts, ends }: Slices): number {
   return total;
 }
 
+/** Adds the length of each value to its row's size. */
+export function addLengths(sizes: Int32Array, { starts, ends }: Slices): void {
+  for (let row = 0; row < sizes.length; row++) sizes[row] += ends[row] - starts[row];
+}
+
 /** Copies the values back to back into `to`, from its row `firstRow` and its byte `at`. Returns the next byte. */
 export function copySlices({ bytes, starts, ends }: Slices, to: Slices, firstRow: number, at: number): number {
   const { starts: toStarts, ends: toEnds } = to;

@@ -12,18 +12,18 @@ import { JoinTable } from "./join-table.ts";
 import { rangeReader } from "./neighbours.ts";
 import type { StepResources } from "./resources.ts";
 import { PAUSE } from "./batches.ts";
-import { MemoryReservation, newStore } from "./resources.ts";
+import { LARGEST_TABLE, MemoryReservation, newStore } from "./resources.ts";
 import { Sorter } from "./sorter.ts";
 
 const MOST_PARTITIONS = 4096;
 /** The slots, links and stored key of a row, beside its columns. */
-const TABLE_BYTES_OF_A_ROW = 56;
+const TABLE_BYTES_OF_A_ROW = 64;
 
-/** The memory that it takes to make a table of these rows, which holds them twice for a moment. */
+/** The memory that it takes to make a table of these rows. */
 function tableBytes(batch: Batch, width: number): number {
   const text = batch.columns.reduce((sum, each) => sum + (each instanceof TextColumn ? usedBytes(each.slices) : 0), 0);
   const keys = usedBytes(asText(batch.column(width)).slices);
-  return (text + keys + batch.length * (batch.width + 1) * 8) * 2 + batch.length * TABLE_BYTES_OF_A_ROW;
+  return text + keys * 2 + batch.length * ((batch.width + 1) * 8 + TABLE_BYTES_OF_A_ROW);
 }
 
 /**
@@ -72,19 +72,28 @@ export class Joiner {
     this.#resources = resources;
     this.#shape = shape;
     this.#gathered = newStore(resources);
-    this.#reservation = new MemoryReservation(resources);
+    // Less than half of it is the table of keys.
+    this.#reservation = new MemoryReservation(resources, LARGEST_TABLE * 2);
+    this.#table = new JoinTable(resources, shape);
   }
 
+  /** Fills the table while the right rows are still being read, and moves them to a store if it outgrows memory. */
   gather(right: Batch): void {
-    this.#gathered.push(right);
     this.#bytes += tableBytes(right, this.#shape.right.length);
+    if (!this.#table) return this.#gathered.push(right);
+    this.#table.add(right);
+    if (this.#reservation.allows(this.#table.bytes)) return;
+    const { parts } = this.#table;
+    this.#table = undefined;
+    for (let part; (part = parts.shift());) this.#gathered.push(part);
+    this.#reservation.release();
   }
 
   #start(): void {
     if (this.#table || this.#spilled) return;
+    // The steps that gave the right rows may have freed memory since.
     if (this.#reservation.allows(this.#bytes)) {
-      this.#table = new JoinTable(this.#shape, [...this.#gathered]);
-      this.#gathered.clear();
+      this.#table = new JoinTable(this.#resources, this.#shape, this.#gathered.drain());
       return;
     }
     if (this.#resources.isResumable) {
@@ -136,8 +145,8 @@ export class Joiner {
     this.#gathered.clear();
 
     const results = new Sorter(this.#resources);
-    function* keep(joined: Iterable<Joined>, side: Batch, width: number, firstPlace: number) {
-      for (const { batch, rows } of joined) {
+    function* keep(joined: Iterable<Joined>, width: number, firstPlace: number) {
+      for (const { batch, side, rows } of joined) {
         const places = asNumbers(side.column(width + 2).take(rows)).values.map((place) => place + firstPlace);
         results.addBy(batch, new NumberColumn("integer", places));
         yield PAUSE;
@@ -154,12 +163,11 @@ export class Joiner {
       }
       for (const { parts, isLast } of inParts(right.before(partition), shape.right.length, partBytes)) {
         if (lefts.length + parts.length === 0) continue;
-        const table = new JoinTable(shape, parts);
+        const table = new JoinTable(this.#resources, shape, parts);
         for (let index = 0; index < lefts.length; index++) {
-          const batch = lefts.at(index);
-          yield* keep(table.join(batch, batchRows, matched[index], isLast), batch, shape.left.length, 0);
+          yield* keep(table.join(lefts.at(index), batchRows, matched[index], isLast), shape.left.length, 0);
         }
-        if (shape.keepsRight) yield* keep(table.unmatched(batchRows), table.rows, shape.right.length, left.rows);
+        if (shape.keepsRight) yield* keep(table.unmatched(batchRows), shape.right.length, left.rows);
       }
       for (const each of matched) this.#dropUnmatched(each);
       lefts.clear();

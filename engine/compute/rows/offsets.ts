@@ -11,7 +11,7 @@ export interface Offset {
   /** The column that is looked at. */
   column?: number;
   /** `rows` says where in `values` each row's other row is, or -1 if its group has none. */
-  result(rows: Int32Array, values: Column): Column;
+  result(rows: Int32Array, values: { take(rows: Int32Array): Column }): Column;
 }
 
 /** Needs each group's rows together. It holds a batch only until the rows that it looks ahead to have come. */

@@ -1,4 +1,5 @@
 import { BatchStore } from "../../data/batch-store.ts";
+import { HeldRows } from "../../data/held-rows.ts";
 import type { MemoryBudget } from "../../data/memory.ts";
 import { MEGABYTE } from "../../data/memory.ts";
 import type { PlanContext, StepRun } from "../../sdk/step.ts";
@@ -27,8 +28,10 @@ export const spareMemory = ({ memory }: StepResources) => memory.account(memory.
 
 export const newStore = (resources: StepResources) => new BatchStore(spareMemory(resources), resources.spill());
 
+export const newHeldRows = ({ memory }: StepResources) => new HeldRows(Math.min(memory.limit / 64, 16 * MEGABYTE));
+
 /** Tables address their bytes with 31 bits. */
-const LARGEST_TABLE = 1024 * MEGABYTE;
+export const LARGEST_TABLE = 1024 * MEGABYTE;
 
 /**
  * Reserves memory for a structure that grows. A small amount is always granted, so that other steps cannot starve it.
@@ -38,8 +41,8 @@ export class MemoryReservation {
   readonly #least: number;
   #reserved = 0;
 
-  constructor({ memory }: StepResources) {
-    this.#memory = memory.account(Math.min(memory.limit * 0.75, LARGEST_TABLE));
+  constructor({ memory }: StepResources, most = LARGEST_TABLE) {
+    this.#memory = memory.account(Math.min(memory.limit * 0.75, most));
     this.#least = Math.min(memory.limit / 16, 8 * MEGABYTE);
   }
 
