@@ -18,30 +18,34 @@ const part = fc
     return Batch.of([TextColumn.fromStrings(rows.map((each) => each.text)), numbers], originRange(1, rows.length));
   });
 
-function described([texts, column]: Column[]) {
+const blank = Batch.of([columnOf("text", [null]), columnOf("decimal", [null])], Float64Array.of(0));
+
+function described([first, column]: Column[]) {
   const { written, decimals } = asNumbers(column);
-  return [valuesOf(texts), valuesOf(column), written && TextColumn.fromSlices(written).strings, decimals];
+  const texts = written && TextColumn.fromSlices(written).strings;
+  return valuesOf(first).map((value, row) => [value, column.get(row), texts?.[row] ?? null, decimals?.[row] ?? 0]);
 }
 
-test("rows are taken from parts as they would be from one batch", () => {
+test("rows are taken as they would be from one batch, on any thread", () => {
   fc.assert(
-    fc.property(fc.array(part, { minLength: 1 }), fc.array(fc.nat(), { minLength: 50 }), (parts, picks) => {
-      const held = new HeldRows(0);
-      for (const each of parts) held.add(each);
+    fc.property(fc.array(part, { minLength: 1 }), fc.array(fc.nat(), { minLength: 50 }), fc.constantFrom(0, Infinity), (parts, picks, small) => {
+      const filled = new HeldRows(blank, small);
+      for (const each of parts) filled.add(each);
+      const held = new HeldRows(blank, small);
+      held.adopt(structuredClone(filled.share()));
       const rows = Int32Array.from([-1, held.length - 1, ...picks.map((pick) => (pick % (held.length + 1)) - 1)]);
-      expect(described(held.take(rows, [0, 1]))).toEqual(described(Batch.join(parts).select(rows).columns));
+      expect(described(held.take(rows).columns)).toEqual(described(Batch.join(parts).select(rows).columns));
     }),
     { numRuns: 60 },
   );
 });
 
-test("a long text that is taken many times is copied a bounded number of times at once", () => {
-  const held = new HeldRows(0);
-  for (const texts of [["a"], ["b", "x".repeat(2 ** 20)]])
-    held.add(Batch.of([TextColumn.fromStrings(texts)], originRange(1, texts.length)));
-  const rows = Int32Array.from({ length: 60 }, (_, index) => index % 3);
-  expect([...held.ranges([rows], 60)]).toEqual([
-    [0, 48],
-    [48, 60],
-  ]);
+test("long rows lie across chunks, and only a bounded amount of them is taken at once", () => {
+  const texts = ["a", ..."bcdef".split("").map((letter) => letter.repeat(2 ** 20)), "g".repeat(5 * 2 ** 20), "h"];
+  const held = new HeldRows(blank.with([0]), 0);
+  held.add(Batch.of([TextColumn.fromStrings(texts)], originRange(1, texts.length)));
+  const rows = Int32Array.from({ length: 24 }, (_, index) => index % 8);
+  const batches = [...held.batches(rows, 100)];
+  expect(batches.map(({ length }) => length)).toEqual([15, 9]);
+  expect(batches.flatMap((batch) => valuesOf(batch.column(0))).every((value, at) => value === texts[at % 8])).toBe(true);
 });

@@ -1,177 +1,175 @@
-import { Batch } from "./batch.ts";
-import type { Column } from "./column.ts";
-import { asNumbers, asText } from "./column.ts";
+import type { FieldType } from "../../shared/fields.ts";
+import type { Batch } from "./batch.ts";
+import { rowRange } from "./batch.ts";
 import { grown } from "./grow.ts";
 import { sizesToStarts } from "./keys.ts";
 import { MEGABYTE } from "./memory.ts";
-import { NumberColumn } from "./number-column.ts";
-import type { Slices } from "./slices.ts";
-import { addLengths, copyRange, viewOf } from "./slices.ts";
-import { TextColumn } from "./text-column.ts";
+import { copyRecord, fromRecords, recordSize, toRecords, wordsOf } from "./records.ts";
+import { sharedCopy } from "./shared-arrays.ts";
+import { allocateSlices, viewOf } from "./slices.ts";
 
-/** The part of every 64th row is noted. */
-const NOTED = 6;
-/** Rows with less text than this are not counted against `MOST_TAKEN`. */
-const LONG_ROW = 2048;
+/** A record's address is the number of its chunk, and then these bits for its position there, in eights of bytes. */
+const POSITION_BITS = 19;
+const POSITION_MASK = 2 ** POSITION_BITS - 1;
+const LARGEST_CHUNK = 8 * 2 ** POSITION_BITS;
 const MOST_TAKEN = 16 * MEGABYTE;
-const BYTES_OF_A_WIDE_VALUE = 100;
 
-/** For each wanted row, its part, or -1 for no row, and its position there. */
-interface Places {
-  parts: Int32Array;
-  rows: Int32Array;
+/** All that another thread needs to take the rows. */
+export interface SharedRows {
+  chunks: Uint8Array[];
+  addresses: Int32Array;
+  longest: number;
 }
 
-const slicesBytes = (slices?: Slices) => (slices ? slices.bytes.length + slices.starts.length * 8 : 0);
-
-function columnBytes(column: Column): number {
-  if (column instanceof TextColumn) return slicesBytes(column.slices);
-  const { values, wide, decimals, written } = column;
-  return values.byteLength + (wide?.size ?? 0) * BYTES_OF_A_WIDE_VALUE + (decimals?.length ?? 0) + slicesBytes(written);
-}
-
-/** The memory of a batch that shares none, as one from `Batch.join`. */
-const ownBytes = (batch: Batch) =>
-  batch.columns.reduce((bytes, column) => bytes + columnBytes(column), batch.origins.byteLength);
-
-/** The size of each row's text, if any row is long. */
-function sizesIfLong(batch: Batch): Int32Array | undefined {
-  const sizes = new Int32Array(batch.length);
-  for (const column of batch.columns) if (column instanceof TextColumn) addLengths(sizes, column.slices);
-  for (let row = 0; row < sizes.length; row++) if (sizes[row] >= LONG_ROW) return sizes;
-  return undefined;
-}
-
-/** A part without slices has only nulls. */
-function slicesTaker(all: (Slices | undefined)[]): (places: Places) => Slices {
-  const allStarts = all.map((slices) => slices?.starts);
-  const allEnds = all.map((slices) => slices?.ends);
-  const views = all.map((slices) => slices && viewOf(slices.bytes));
-  return ({ parts, rows }) => {
-    const sources = new Int32Array(rows.length);
-    const ends = new Int32Array(rows.length);
-    // Short loops let the processor overlap their cache misses.
-    for (let index = 0; index < rows.length; index++) {
-      const part = parts[index];
-      const isThere = part >= 0 && allStarts[part] !== undefined;
-      sources[index] = isThere ? allStarts[part]![rows[index]] : -1;
-      ends[index] = isThere ? allEnds[part]![rows[index]] : -1;
-    }
-    const starts = new Int32Array(rows.length);
-    for (let index = 0; index < rows.length; index++) starts[index] = ends[index] -= sources[index];
-    const bytes = Buffer.allocUnsafeSlow(sizesToStarts(starts));
-    const view = viewOf(bytes);
-    // Prefetches, by copying each value's first byte.
-    for (let index = 0; index < rows.length; index++) {
-      if (ends[index] > 0) bytes[starts[index]] = views[parts[index]]!.getUint8(sources[index]);
-    }
-    for (let index = 0; index < rows.length; index++) {
-      if (sources[index] < 0) starts[index] = ends[index] = -1;
-      else {
-        copyRange(views[parts[index]]!, sources[index], ends[index], view, starts[index]);
-        ends[index] += starts[index];
-      }
-    }
-    return { bytes, starts, ends };
-  };
-}
-
-function numbersTaker(all: NumberColumn[]): (places: Places) => NumberColumn {
-  const allValues = all.map(({ values }) => values);
-  const hasWide = all.some(({ wide }) => wide);
-  const hasDecimals = all.some(({ decimals }) => decimals);
-  const takeWritten = all.some(({ written }) => written) && slicesTaker(all.map(({ written }) => written));
-  return ({ parts, rows }) => {
-    const values = new Float64Array(rows.length);
-    for (let index = 0; index < rows.length; index++) {
-      values[index] = parts[index] < 0 ? NaN : allValues[parts[index]][rows[index]];
-    }
-    const taken = new NumberColumn(all[0].type, values, undefined, hasDecimals ? new Int8Array(rows.length) : undefined);
-    for (let index = 0; (hasWide || hasDecimals) && index < rows.length; index++) {
-      if (parts[index] < 0) continue;
-      const { wide, decimals } = all[parts[index]];
-      if (decimals) taken.decimals![index] = decimals[rows[index]];
-      if (wide?.has(rows[index])) taken.set(index, wide.get(rows[index])!);
-    }
-    if (takeWritten) taken.written = takeWritten({ parts, rows });
-    return taken;
-  };
-}
-
-function takerOf(all: Column[]): (places: Places) => Column {
-  const [first] = all;
-  if (first instanceof NumberColumn) return numbersTaker(all.map(asNumbers));
-  const take = slicesTaker(all.map((column) => asText(column).slices));
-  return (places) => TextColumn.fromSlices(take(places), first.type);
-}
-
-/** Rows in memory, numbered from 0, of which any can be taken. They stay in parts, so they are never held twice. */
+/**
+ * Rows in memory, numbered from 0, of which any can be taken. They are kept as records, so that fetching a row misses
+ * the processor's cache once, and not once or more for each column.
+ */
 export class HeldRows {
-  length = 0;
-  bytes = 0;
-  parts: Batch[] = [];
-  #partEnds = new Int32Array(0);
-  #notedParts = new Int32Array(0);
-  readonly #longParts = new Map<number, Int32Array>();
-  readonly #takers: ((places: Places) => Column)[] = [];
+  /** The size of the largest record. */
+  longest = 0;
+  readonly #types: FieldType[];
   readonly #small: number;
+  readonly #chunks: Uint8Array[] = [];
+  readonly #views: DataView[] = [];
+  readonly #words: BigInt64Array[] = [];
+  #chunkBytes = 0;
+  #used = 0;
+  /** That of the blank row, and then that of each other. */
+  #addresses: Int32Array = new Int32Array(0);
+  #count = 0;
+  #whole: Batch | undefined;
 
-  /** Up to `small` bytes the parts become one, whose text can be pointed at instead of copied. */
-  constructor(small: number) {
+  /**
+   * `blank` has one row, which is taken as row -1. Up to `small` bytes, the rows are turned back into one batch, whose
+   * text can be pointed at instead of copied.
+   */
+  constructor(blank: Batch, small: number) {
+    this.#types = blank.columns.map(({ type }) => type);
     this.#small = small;
+    this.add(blank);
   }
 
-  /** Copies the rows. All are added before any is taken. */
+  get length(): number {
+    return this.#count - 1;
+  }
+
+  get bytes(): number {
+    return this.#chunkBytes + this.#addresses.byteLength;
+  }
+
+  /** All rows are added before any is taken. */
   add(batch: Batch): void {
-    const part = Batch.join([batch]);
-    const end = this.length + part.length;
-    this.#partEnds = grown(this.#partEnds, this.parts.length + 1);
-    this.#partEnds[this.parts.length] = end;
-    this.#notedParts = grown(this.#notedParts, (end >> NOTED) + 1);
-    this.#notedParts.fill(this.parts.length, ((this.length - 1) >> NOTED) + 1, (end >> NOTED) + 1);
-    const sizes = sizesIfLong(part);
-    if (sizes) this.#longParts.set(this.parts.length, sizes);
-    this.parts.push(part);
-    this.length = end;
-    this.bytes += ownBytes(part);
-  }
-
-  /** Cuts equally long lists of rows into ranges, so that taking a range of each copies a bounded amount of text. */
-  *ranges(lists: Int32Array[], length: number): Generator<[from: number, to: number]> {
-    const places = this.#longParts.size > 0 && this.bytes > this.#small ? lists.map((rows) => this.#placesOf(rows)) : [];
-    let from = 0;
-    for (let index = 0, bytes = 0; places.length > 0 && index < length - 1; index++) {
-      for (const { parts, rows } of places) bytes += this.#longParts.get(parts[index])?.[rows[index]] ?? 0;
-      if (bytes < MOST_TAKEN) continue;
-      yield [from, index + 1];
-      from = index + 1;
-      bytes = 0;
+    const { bytes, starts, ends } = toRecords(batch, allocateSlices(batch.length, 0));
+    this.#addresses = grown(this.#addresses, this.#count + batch.length);
+    for (let from = 0; from < batch.length;) {
+      const size = ends[from] - starts[from];
+      if (size > (this.#chunks.at(-1)?.length ?? 0) - this.#used) {
+        const wanted = Math.max(bytes.length - starts[from], (this.#chunkBytes >>> 5) << 3);
+        this.#addChunk(new Uint8Array(new SharedArrayBuffer(Math.max(size, Math.min(wanted, LARGEST_CHUNK)))));
+      }
+      const to = this.#address(starts, ends, from);
+      this.#chunks.at(-1)!.set(bytes.subarray(starts[from], ends[to - 1]), this.#used);
+      this.#used += ends[to - 1] - starts[from];
+      from = to;
     }
-    yield [from, length];
   }
 
-  /** These columns of the given rows, in that order. Row -1 gives nulls. */
-  take(rows: Int32Array, columns: readonly number[]): Column[] {
-    if (this.parts.length > 1 && this.bytes <= this.#small) this.parts = [Batch.join(this.parts)];
-    if (this.parts.length === 1) return columns.map((index) => this.parts[0].column(index).take(rows));
-    const places = this.#placesOf(rows);
-    return columns.map((index) =>
-      (this.#takers[index] ??= takerOf(this.parts.map((part) => part.column(index))))(places),
-    );
+  #addChunk(chunk: Uint8Array): void {
+    this.#chunks.push(chunk);
+    this.#views.push(viewOf(chunk));
+    this.#words.push(wordsOf(chunk));
+    this.#chunkBytes += chunk.length;
+    this.#used = 0;
   }
 
-  #placesOf(wanted: Int32Array): Places {
-    const ends = this.#partEnds;
-    const noted = this.#notedParts;
-    const parts = new Int32Array(wanted.length);
-    const rows = new Int32Array(wanted.length);
-    for (let index = 0; index < wanted.length; index++) {
-      const row = wanted[index];
-      let part = row < 0 ? -1 : noted[row >> NOTED];
-      while (part >= 0 && ends[part] <= row) part++;
-      parts[index] = part;
-      rows[index] = part > 0 ? row - ends[part - 1] : row;
+  /** Gives addresses to the records from this one on that fit in the last chunk, and returns the first that does not. */
+  #address(starts: Int32Array, ends: Int32Array, from: number): number {
+    const chunk = this.#chunks.length - 1;
+    const shift = this.#used - starts[from];
+    const room = this.#chunks[chunk].length - shift;
+    let row = from;
+    for (; row < starts.length && ends[row] <= room; row++) {
+      this.#addresses[this.#count++] = (chunk << POSITION_BITS) | ((starts[row] + shift) >> 3);
+      this.longest = Math.max(this.longest, ends[row] - starts[row]);
     }
-    return { parts, rows };
+    return row;
+  }
+
+  share(): SharedRows {
+    this.#addresses = sharedCopy(this.#addresses.subarray(0, this.#count));
+    return { chunks: this.#chunks, addresses: this.#addresses, longest: this.longest };
+  }
+
+  /** Takes another thread's rows in place of its own. */
+  adopt({ chunks, addresses, longest }: SharedRows): void {
+    this.#chunks.length = this.#views.length = this.#words.length = this.#chunkBytes = 0;
+    for (const chunk of chunks) this.#addChunk(chunk);
+    this.#addresses = addresses;
+    this.#count = addresses.length;
+    this.longest = longest;
+  }
+
+  /** How many of these rows, from the first on, can be taken at once without copying too much. At least one can. */
+  reach(rows: Int32Array): number {
+    if (this.#chunkBytes <= this.#small || this.longest * rows.length <= MOST_TAKEN) return rows.length;
+    let count = 0;
+    for (let bytes = 0; count < rows.length && bytes < MOST_TAKEN; count++) {
+      bytes += sizeAt(this.#views, this.#addresses[rows[count] + 1]);
+    }
+    return count;
+  }
+
+  /** The given rows, in that order. */
+  take(rows: Int32Array): Batch {
+    if (this.#chunkBytes > this.#small) return this.#copy(rows);
+    this.#whole ??= this.#copy(rowRange(-1, this.length));
+    const shifted = new Int32Array(rows.length);
+    for (let index = 0; index < rows.length; index++) shifted[index] = rows[index] + 1;
+    return this.#whole.select(shifted).detached();
+  }
+
+  /** These rows, in batches of at most `most`. */
+  *batches(rows: Int32Array, most: number): Generator<Batch> {
+    for (let from = 0; from < rows.length;) {
+      const next = rows.subarray(from, from + most);
+      const count = this.reach(next);
+      yield this.take(next.subarray(0, count));
+      from += count;
+    }
+  }
+
+  #copy(rows: Int32Array): Batch {
+    const addresses = addressesOf(this.#addresses, rows);
+    const starts = sizesAt(this.#views, addresses);
+    const bytes = Buffer.allocUnsafeSlow(sizesToStarts(starts));
+    copyRecords(this.#words, addresses, starts, bytes);
+    return fromRecords(bytes, rows.length, this.#types).batch;
+  }
+}
+
+/* Each of these loops is short, which lets the processor overlap its cache misses. */
+
+function addressesOf(all: Int32Array, rows: Int32Array): Int32Array {
+  const addresses = new Int32Array(rows.length);
+  for (let index = 0; index < rows.length; index++) addresses[index] = all[rows[index] + 1];
+  return addresses;
+}
+
+const sizeAt = (views: DataView[], address: number) =>
+  recordSize(views[address >> POSITION_BITS], (address & POSITION_MASK) << 3);
+
+function sizesAt(views: DataView[], addresses: Int32Array): Int32Array {
+  const sizes = new Int32Array(addresses.length);
+  for (let index = 0; index < sizes.length; index++) sizes[index] = sizeAt(views, addresses[index]);
+  return sizes;
+}
+
+function copyRecords(chunks: BigInt64Array[], addresses: Int32Array, starts: Int32Array, bytes: Buffer): void {
+  const words = wordsOf(bytes);
+  for (let index = 0; index < starts.length; index++) {
+    const address = addresses[index];
+    const size = (index + 1 < starts.length ? starts[index + 1] : bytes.length) - starts[index];
+    copyRecord(chunks[address >> POSITION_BITS], (address & POSITION_MASK) << 3, size, words, starts[index]);
   }
 }

@@ -1,5 +1,6 @@
 import { grownBuffer } from "./grow.ts";
 import type { Keys } from "./keys.ts";
+import { sharedCopy } from "./shared-arrays.ts";
 import { copyBytes, viewOf } from "./slices.ts";
 
 /** A stored key is its number, its length and its bytes. */
@@ -8,11 +9,18 @@ const HEADER = 8;
 /** Rows are looked up in blocks of this size, so that what one loop fetched is still cached for the next. */
 export const BLOCK_ROWS = 256;
 
+/** All that another thread needs to find the keys. */
+export interface SharedKeys {
+  size: number;
+  slots: Int32Array;
+  store: Uint8Array;
+}
+
 /** Gives each distinct key a number: 0, 1, 2… in the order in which they are first added. */
 export class KeyTable {
   size = 0;
   /** Pairs of a hash and the position of its key's bytes, which is 0 in a free slot. */
-  #slots = new Int32Array(32);
+  #slots: Int32Array = new Int32Array(32);
   #store: Buffer = Buffer.allocUnsafeSlow(256);
   #view = viewOf(this.#store);
   #used = 0;
@@ -31,6 +39,22 @@ export class KeyTable {
   /** The number of each key, or -1. */
   find(keys: Keys): Int32Array {
     return this.#numbers(keys, false);
+  }
+
+  /** No key may be added afterwards. */
+  share(): SharedKeys {
+    const store = sharedCopy(this.#store.subarray(0, Math.max(this.#used, HEADER)));
+    const shared = { size: this.size, slots: sharedCopy(this.#slots), store };
+    this.adopt(shared);
+    return shared;
+  }
+
+  /** Takes another thread's keys in place of its own. */
+  adopt({ size, slots, store }: SharedKeys): void {
+    this.size = size;
+    this.#slots = slots;
+    this.#store = Buffer.from(store.buffer, store.byteOffset, store.length);
+    this.#view = viewOf(store);
   }
 
   #numbers(keys: Keys, adds: boolean): Int32Array {

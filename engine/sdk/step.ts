@@ -205,6 +205,8 @@ export interface StatelessPlan extends TakesRows {
 
 export interface OrderedPlan extends TakesRows, Preparing, RowByRow {
   kind: "ordered";
+  /** It may prove to be stateless once it has seen its side inputs, which its runner says by `share`. */
+  mayShare?: boolean;
 }
 
 export interface GatheringPlan extends TakesRows, Preparing {
@@ -231,6 +233,12 @@ export interface Runner {
   pieces?: Pieces;
   /** Takes a batch of a side input. */
   gather?(batch: Batch, port: string): Awaitable<void>;
+  /**
+   * Once the side inputs are read: what threads need of them, best in shared memory. Each thread's runner gets it through
+   * `adopt`, in place of `gather`. Undefined keeps the step off the threads.
+   */
+  share?(): unknown;
+  adopt?(shared: unknown): void;
   /** Answers a batch of the main input. It is never empty. */
   process?(batch: Batch, reject: Reject, prepared: Column[]): Emitted;
   /** At each marker of a resumable load: writes or gives whatever it has held back. */

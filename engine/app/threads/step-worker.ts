@@ -63,6 +63,7 @@ async function open(given: ThreadStep): Promise<OpenStep> {
     });
   }
   for (const [port, packed] of given.sideBatches.splice(0)) await copy.runner.gather?.(unpackBatch(packed), port);
+  if (given.shared !== undefined) copy.runner.adopt!(given.shared);
   return { ...given, copy };
 }
 

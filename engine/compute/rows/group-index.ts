@@ -37,9 +37,17 @@ export class GroupIndex {
     // Each group's start is kept one place further on, where filling the group turns it into that of the next.
     const starts = new Int32Array(this.keys.size + 1);
     const next = starts.subarray(1);
-    for (let row = 0; row < groups.length; row++) if (groups[row] >= 0) next[groups[row]]++;
+    countRows(groups, next);
     const rows = new Int32Array(sizesToStarts(next));
-    for (let row = 0; row < groups.length; row++) if (groups[row] >= 0) rows[next[groups[row]]++] = row;
+    placeRows(groups, next, rows);
     return { starts, rows };
   }
+}
+
+function countRows(groups: Int32Array, counts: Int32Array): void {
+  for (let row = 0; row < groups.length; row++) if (groups[row] >= 0) counts[groups[row]]++;
+}
+
+function placeRows(groups: Int32Array, next: Int32Array, rows: Int32Array): void {
+  for (let row = 0; row < groups.length; row++) if (groups[row] >= 0) rows[next[groups[row]]++] = row;
 }

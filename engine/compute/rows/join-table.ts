@@ -1,7 +1,10 @@
 import type { Field } from "../../../shared/fields.ts";
-import { Batch } from "../../data/batch.ts";
+import type { Batch } from "../../data/batch.ts";
+import { rowRange } from "../../data/batch.ts";
 import { constantColumn } from "../../data/column.ts";
-import type { HeldRows } from "../../data/held-rows.ts";
+import type { SharedKeys } from "../../data/key-table.ts";
+import { sharedCopy } from "../../data/shared-arrays.ts";
+import type { HeldRows, SharedRows } from "../../data/held-rows.ts";
 import { keysFromColumns } from "../../data/keys.ts";
 import type { Value } from "../../data/value.ts";
 import type { GroupedRows } from "./group-index.ts";
@@ -26,10 +29,9 @@ export interface JoinShape {
   condition?(joined: Batch): ArrayLike<number>;
 }
 
-/** Joined rows, and which row of a batch of one side each is made from. */
+/** Joined rows, and which left row each is made from. */
 export interface Joined {
   batch: Batch;
-  side: Batch;
   rows: Int32Array;
 }
 
@@ -46,19 +48,27 @@ interface Matches {
   row: number;
 }
 
+/** All that another thread needs to join left rows. */
+export interface SharedTable {
+  rows: SharedRows;
+  keys: SharedKeys;
+  grouped: GroupedRows;
+  matched: Uint8Array;
+}
+
 /** Right rows in memory, by key. All are added before any left row is joined. */
 export class JoinTable {
   readonly #shape: JoinShape;
-  /** The right rows and then, once they are `#grouped`, one row that stands for no match. */
   readonly #rows: HeldRows;
   readonly #index = new GroupIndex();
   #grouped: GroupedRows | undefined;
-  #matched = new Uint8Array(0);
-  #none = 0;
+  #matched: Uint8Array = new Uint8Array(0);
 
-  constructor(resources: StepResources, shape: JoinShape, parts: Iterable<Batch> = []) {
+  /** The right rows have `more` columns of integers after their keys. */
+  constructor(resources: StepResources, shape: JoinShape, parts: Iterable<Batch> = [], more = 0) {
+    const types = [...shape.right.map(({ type }) => type), "binary", ...Array(more + 1).fill("integer")];
     this.#shape = shape;
-    this.#rows = newHeldRows(resources);
+    this.#rows = newHeldRows(resources, types, shape.otherwise);
     for (const part of parts) this.add(part);
   }
 
@@ -66,9 +76,12 @@ export class JoinTable {
     return this.#rows.bytes + this.#index.bytes;
   }
 
-  /** The rows that were added, as long as none has been joined. */
-  get parts(): Batch[] {
-    return this.#rows.parts;
+  /** The most pairs that a left row can be in, and the size of the largest right row. */
+  get worstCase(): { pairs: number; bytes: number } {
+    const { starts } = this.#complete();
+    let pairs = 1;
+    for (let group = 1; group < starts.length; group++) pairs = Math.max(pairs, starts[group] - starts[group - 1]);
+    return { pairs, bytes: this.#rows.longest };
   }
 
   add(right: Batch): void {
@@ -76,20 +89,29 @@ export class JoinTable {
     this.#index.add(keysAfter(right, this.#shape.right.length));
   }
 
+  /** The rows that were added. */
+  added(most: number): Iterable<Batch> {
+    return this.#rows.batches(rowRange(0, this.#rows.length), most);
+  }
+
+  share(): SharedTable {
+    const { starts, rows } = this.#complete();
+    const grouped = (this.#grouped = { starts: sharedCopy(starts), rows: sharedCopy(rows) });
+    this.#matched = sharedCopy(this.#matched);
+    return { rows: this.#rows.share(), keys: this.#index.keys.share(), grouped, matched: this.#matched };
+  }
+
+  /** Takes another thread's table in place of its own. That thread sees which right rows have matched here. */
+  adopt({ rows, keys, grouped, matched }: SharedTable): void {
+    this.#rows.adopt(rows);
+    this.#index.keys.adopt(keys);
+    this.#grouped = grouped;
+    this.#matched = matched;
+  }
+
   #complete(): GroupedRows {
-    if (this.#grouped) return this.#grouped;
-    const { right, otherwise = [], keepsRight } = this.#shape;
-    const types = this.parts[0]?.columns.map(({ type }) => type) ?? [
-      ...right.map(({ type }) => type),
-      "binary",
-      "integer",
-      "integer",
-    ];
-    const blank = types.map((type, index) => constantColumn(type, otherwise[index] ?? null, 1));
-    this.#none = this.#rows.length;
-    this.#rows.add(Batch.of(blank, Float64Array.of(0)));
-    if (keepsRight) this.#matched = new Uint8Array(this.#none);
-    return (this.#grouped = this.#index.grouped());
+    if (!this.#grouped && this.#shape.keepsRight) this.#matched = new Uint8Array(this.#rows.length);
+    return (this.#grouped ??= this.#index.grouped());
   }
 
   /**
@@ -104,7 +126,8 @@ export class JoinTable {
       const lefts = new Int32Array(size);
       const rights = new Int32Array(size);
       const candidates = this.#candidates(matches, addsBlank, lefts, rights);
-      for (const [from, to] of this.#rows.ranges([rights.subarray(0, candidates)], candidates)) {
+      for (let from = 0, to; from < candidates; from = to) {
+        to = from + this.#rows.reach(rights.subarray(from, candidates));
         yield* this.#answer(left, lefts.subarray(from, to), rights.subarray(from, to), matched);
       }
     }
@@ -116,26 +139,16 @@ export class JoinTable {
     const batch = this.#joined(left, rows, rights.subarray(0, count));
     const repeated = positions(this.#shape.only ? this.#shape.left.length : 0, batch.width - 2);
     for (const [from, to] of textRanges(batch.with(repeated).columns, count)) {
-      yield { batch: batch.slice(from, to), side: left, rows: rows.subarray(from, to) };
+      yield { batch: batch.slice(from, to), rows: rows.subarray(from, to) };
     }
   }
 
   #matchesOf(left: Batch): Matches {
-    const all = this.#complete().starts;
     const { only } = this.#shape;
     const starts = this.#index.keys.find(keysAfter(left, this.#shape.left.length));
     const ends = new Int32Array(starts.length);
-    for (let row = 0; row < starts.length; row++) {
-      // Without a match, the range is the empty one at the start.
-      const group = starts[row];
-      starts[row] = all[Math.max(group, 0)];
-      ends[row] = all[group + 1];
-    }
-    for (let row = 0; only && row < starts.length; row++) {
-      if (ends[row] - starts[row] < 2) continue;
-      if (only === "first") ends[row] = starts[row] + 1;
-      else starts[row] = ends[row] - 1;
-    }
+    groupsToRanges(this.#complete().starts, starts, ends);
+    if (only) narrowRanges(starts, ends, only);
     return { starts, ends, row: 0 };
   }
 
@@ -158,23 +171,20 @@ export class JoinTable {
       }
     }
     matches.row = row;
-    const { rows } = this.#complete();
-    const none = this.#none;
-    for (let pair = 0; pair < count; pair++) rights[pair] = rights[pair] === BLANK ? none : rows[rights[pair]];
+    placesToRows(this.#complete().rows, rights.subarray(0, count));
     return count;
   }
 
   /** Moves the pairs that belong in the result to the front, and counts them. */
   #sift(left: Batch, lefts: Int32Array, rights: Int32Array, matched: Uint8Array): number {
     const { condition, only, keepsRight } = this.#shape;
-    const none = this.#none;
-    const holds = condition?.(this.#joined(left, lefts, rights).filter((pair) => rights[pair] !== none));
+    const holds = condition?.(this.#joined(left, lefts, rights).filter((pair) => rights[pair] !== BLANK));
     let count = 0;
     for (let pair = 0, tested = 0; pair < lefts.length; pair++) {
       const row = lefts[pair];
       const right = rights[pair];
-      if ((right === none || only) && matched[row] === 1) continue;
-      if (right !== none) {
+      if ((right === BLANK || only) && matched[row] === 1) continue;
+      if (right !== BLANK) {
         if (holds && holds[tested++] !== 1) continue;
         matched[row] = 1;
         if (keepsRight) this.#matched[right] = 1;
@@ -189,26 +199,40 @@ export class JoinTable {
     const width = this.#shape.left.length;
     let isSame = lefts.length === left.length;
     for (let row = 0; isSame && row < lefts.length; row++) isSame = lefts[row] === row;
-    const found = this.#rows.take(rights, positions(0, this.#shape.right.length));
+    const found = this.#rows.take(rights).with(positions(0, this.#shape.right.length)).columns;
     return (isSame ? left : left.select(lefts)).with([...positions(0, width), ...found, width, width + 1]);
   }
 
-  /** The right rows that nothing has matched, with null left values. */
-  *unmatched(most: number): Generator<Joined> {
-    const { left, right } = this.#shape;
+  /** The right rows that nothing has matched, with null left values before all their columns. */
+  *unmatched(most: number): Generator<Batch> {
     this.#complete();
-    let first = 0;
-    for (const side of this.parts) {
-      const length = Math.min(side.length, this.#none - first);
-      for (let row = 0; row < length;) {
-        const all = new Int32Array(Math.min(most, length));
-        let count = 0;
-        for (; row < length && count < most; row++) if (this.#matched[first + row] === 0) all[count++] = row;
-        const rows = all.subarray(0, count);
-        const nulls = left.map(({ type }) => constantColumn(type, null, count));
-        yield { batch: side.select(rows).with([...nulls, ...positions(0, right.length + 2)]), side, rows };
-      }
-      first += side.length;
+    const all = rowRange(0, this.#rows.length);
+    let count = 0;
+    for (let row = 0; row < all.length; row++) if (this.#matched[row] === 0) all[count++] = row;
+    for (const rights of this.#rows.batches(all.subarray(0, count), most)) {
+      const nulls = this.#shape.left.map(({ type }) => constantColumn(type, null, rights.length));
+      yield rights.with([...nulls, ...positions(0, rights.width)]);
     }
   }
+}
+
+/** Replaces each group in `starts` with its range. Group -1 gets the empty range at 0. */
+function groupsToRanges(all: Int32Array, starts: Int32Array, ends: Int32Array): void {
+  for (let row = 0; row < starts.length; row++) {
+    const group = starts[row];
+    starts[row] = all[Math.max(group, 0)];
+    ends[row] = all[group + 1];
+  }
+}
+
+function narrowRanges(starts: Int32Array, ends: Int32Array, only: "first" | "last"): void {
+  for (let row = 0; row < starts.length; row++) {
+    if (ends[row] - starts[row] < 2) continue;
+    if (only === "first") ends[row] = starts[row] + 1;
+    else starts[row] = ends[row] - 1;
+  }
+}
+
+function placesToRows(rows: Int32Array, rights: Int32Array): void {
+  for (let pair = 0; pair < rights.length; pair++) if (rights[pair] !== BLANK) rights[pair] = rows[rights[pair]];
 }

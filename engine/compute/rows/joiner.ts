@@ -7,17 +7,17 @@ import { TextColumn } from "../../data/text-column.ts";
 import type { BatchStore } from "../../data/batch-store.ts";
 import { MEGABYTE } from "../../data/memory.ts";
 import { withPlaces } from "./by-group.ts";
-import type { Joined, JoinShape } from "./join-table.ts";
+import type { JoinShape, SharedTable } from "./join-table.ts";
 import { JoinTable } from "./join-table.ts";
 import { rangeReader } from "./neighbours.ts";
 import type { StepResources } from "./resources.ts";
-import { PAUSE } from "./batches.ts";
+import { PAUSE, withoutLast } from "./batches.ts";
 import { LARGEST_TABLE, MemoryReservation, newStore } from "./resources.ts";
 import { Sorter } from "./sorter.ts";
 
 const MOST_PARTITIONS = 4096;
 /** The slots, links and stored key of a row, beside its columns. */
-const TABLE_BYTES_OF_A_ROW = 64;
+const TABLE_BYTES_OF_A_ROW = 80;
 
 /** The memory that it takes to make a table of these rows. */
 function tableBytes(batch: Batch, width: number): number {
@@ -83,9 +83,8 @@ export class Joiner {
     if (!this.#table) return this.#gathered.push(right);
     this.#table.add(right);
     if (this.#reservation.allows(this.#table.bytes)) return;
-    const { parts } = this.#table;
+    for (const part of this.#table.added(this.#resources.batchRows)) this.#gathered.push(part);
     this.#table = undefined;
-    for (let part; (part = parts.shift());) this.#gathered.push(part);
     this.#reservation.release();
   }
 
@@ -107,6 +106,20 @@ export class Joiner {
     this.#spilled = { left: new Partitions(this.#resources, this.#shape.left.length, count), count, partBytes };
   }
 
+  /** As `JoinTable.worstCase`, unless the right rows are not in memory. */
+  get worstCase() {
+    return this.#table?.worstCase;
+  }
+
+  /** Nothing, if the right rows are not in memory: left rows are then held back, which no other thread can do. */
+  share(): SharedTable | undefined {
+    return this.#table?.share();
+  }
+
+  adopt(shared: SharedTable): void {
+    this.#table!.adopt(shared);
+  }
+
   *join(left: Batch): Generator<Batch> {
     this.#start();
     this.#spilled?.left.add(left);
@@ -126,8 +139,7 @@ export class Joiner {
   *finish(): Generator<Batch> {
     if (this.#shape.keepsRight) this.#start();
     if (this.#spilled) yield* this.#joinSpilled(this.#spilled);
-    else if (this.#shape.keepsRight)
-      for (const { batch } of this.#table!.unmatched(this.#resources.batchRows)) yield batch;
+    else if (this.#shape.keepsRight) yield* this.#table!.unmatched(this.#resources.batchRows);
     this.#table = undefined;
     this.#reservation.release();
   }
@@ -145,13 +157,6 @@ export class Joiner {
     this.#gathered.clear();
 
     const results = new Sorter(this.#resources);
-    function* keep(joined: Iterable<Joined>, width: number, firstPlace: number) {
-      for (const { batch, side, rows } of joined) {
-        const places = asNumbers(side.column(width + 2).take(rows)).values.map((place) => place + firstPlace);
-        results.addBy(batch, new NumberColumn("integer", places));
-        yield PAUSE;
-      }
-    }
     const { batchRows } = this.#resources;
     const lefts = newStore(this.#resources);
     for (let partition = 1; partition <= count; partition++) {
@@ -163,11 +168,19 @@ export class Joiner {
       }
       for (const { parts, isLast } of inParts(right.before(partition), shape.right.length, partBytes)) {
         if (lefts.length + parts.length === 0) continue;
-        const table = new JoinTable(this.#resources, shape, parts);
+        const table = new JoinTable(this.#resources, shape, parts, 2);
         for (let index = 0; index < lefts.length; index++) {
-          yield* keep(table.join(lefts.at(index), batchRows, matched[index], isLast), shape.left.length, 0);
+          const side = lefts.at(index);
+          for (const { batch, rows } of table.join(side, batchRows, matched[index], isLast)) {
+            results.addBy(batch, side.column(shape.left.length + 2).take(rows));
+            yield PAUSE;
+          }
         }
-        if (shape.keepsRight) yield* keep(table.unmatched(batchRows), shape.right.length, left.rows);
+        for (const batch of shape.keepsRight ? table.unmatched(batchRows) : []) {
+          const places = asNumbers(batch.column(batch.width - 2)).values.map((place) => place + left.rows);
+          results.addBy(withoutLast(batch, 2), new NumberColumn("integer", places));
+          yield PAUSE;
+        }
       }
       for (const each of matched) this.#dropUnmatched(each);
       lefts.clear();
@@ -175,6 +188,22 @@ export class Joiner {
     this.#reservation.release();
     yield* results.batches();
   }
+}
+
+/** About how many batches threads hold the results of at once, and the size of a left row. */
+const BATCHES_ON_THREADS = 16;
+const USUAL_ROW_BYTES = 256;
+
+/** A thread holds all that it makes of a batch, so it may only join if no row can be multiplied beyond memory. */
+export function suitsThreads(joiners: Joiner[], { memory, batchRows }: StepResources): boolean {
+  let pairs = 1;
+  let bytes = USUAL_ROW_BYTES;
+  for (const { worstCase } of joiners) {
+    if (!worstCase) return false;
+    pairs *= worstCase.pairs;
+    bytes += worstCase.bytes;
+  }
+  return pairs * bytes * batchRows * BATCHES_ON_THREADS <= memory.limit / 2;
 }
 
 function* inParts(batches: Iterable<Batch>, width: number, mostBytes: number) {

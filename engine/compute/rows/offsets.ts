@@ -10,8 +10,8 @@ export interface Offset {
   offset: number;
   /** The column that is looked at. */
   column?: number;
-  /** `rows` says where in `values` each row's other row is, or -1 if its group has none. */
-  result(rows: Int32Array, values: { take(rows: Int32Array): Column }): Column;
+  /** `rows` is -1 for each row whose group has no such other row. `values` gives those of the other rows. */
+  result(rows: Int32Array, values: () => Column): Column;
 }
 
 /** Needs each group's rows together. It holds a batch only until the rows that it looks ahead to have come. */
@@ -32,7 +32,7 @@ export function offsetWork(offsets: Offset[]): GroupWork {
         for (let row = 0; row < rows.length; row++) {
           if (rows[row] < 0 || rows[row] >= groups.length || groups[rows[row]] !== groups[next + row]) rows[row] = -1;
         }
-        return result(rows, values[index]);
+        return result(rows, () => values[index].take(rows));
       });
       next += batch.length;
       yield withResults(batch, results);

@@ -1,3 +1,7 @@
+import type { FieldType } from "../../../shared/fields.ts";
+import { Batch } from "../../data/batch.ts";
+import { constantColumn } from "../../data/column.ts";
+import type { Value } from "../../data/value.ts";
 import { BatchStore } from "../../data/batch-store.ts";
 import { HeldRows } from "../../data/held-rows.ts";
 import type { MemoryBudget } from "../../data/memory.ts";
@@ -28,7 +32,11 @@ export const spareMemory = ({ memory }: StepResources) => memory.account(memory.
 
 export const newStore = (resources: StepResources) => new BatchStore(spareMemory(resources), resources.spill());
 
-export const newHeldRows = ({ memory }: StepResources) => new HeldRows(Math.min(memory.limit / 64, 16 * MEGABYTE));
+/** Row -1 has the values of `blank`, and nulls beyond them. */
+export function newHeldRows({ memory }: StepResources, types: FieldType[], blank: Value[] = []): HeldRows {
+  const columns = types.map((type, index) => constantColumn(type, blank[index] ?? null, 1));
+  return new HeldRows(Batch.of(columns, Float64Array.of(0)), Math.min(memory.limit / 64, 16 * MEGABYTE));
+}
 
 /** Tables address their bytes with 31 bits. */
 export const LARGEST_TABLE = 1024 * MEGABYTE;

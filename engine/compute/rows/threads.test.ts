@@ -1,5 +1,7 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { runTestFlow } from "../../testing/run.ts";
+import { awkwardTables } from "../../testing/tables.ts";
 
 const lines = Array.from(
   { length: 600 },
@@ -41,4 +43,31 @@ test("threads take on the lookup and the keys, and change no result", async () =
   expect(threaded.log).toContain('threads share the work of "Rows", "Lookup", "Sort", "Join", "Unique", "Group"');
   expect(serial.rows("Group")).toHaveLength(91);
   for (const step of ["Sort", "Join", "Unique", "Group"]) expect(threaded.rows(step)).toEqual(serial.rows(step));
+});
+
+const kinds = ["inner", "left", "right", "full"];
+const joins = `
+samovar: 1
+name: test
+steps:
+  - { name: Left, type: text-file-input, file: left.csv, fields: &fields [{ name: id, type: integer }, { name: word }, { name: exact, type: decimal }] }
+  - { name: Right, type: text-file-input, file: right.csv, fields: *fields }
+${kinds.map((kind) => `  - { name: ${kind}, type: join, kind: ${kind}, keys: [{ field: word, right: word }], condition: 10 / (id_1 - 3) < id, onError: set-aside }`).join("\n")}
+  - { name: cross, type: join, kind: cross, condition: id = id_1 }
+${[...kinds, "cross"].map((kind) => `  - { name: after ${kind}, type: formula, formulas: [{ field: twice, expression: id * 2 }] }\n  - { name: sorted ${kind}, type: sort, by: [{ field: id_1 }] }`).join("\n")}
+hops:
+${[...kinds, "cross"].map((kind) => `  - { from: Left, to: ${kind} }\n  - { from: Right, to: ${kind}, input: right }\n  - { from: ${kind}, to: after ${kind} }\n  - { from: after ${kind}, to: sorted ${kind} }`).join("\n")}
+`;
+
+test("threads join against one shared table, unless a row may be multiplied too often", async () => {
+  const [left, right] = fc.sample(awkwardTables(150).filter(({ rows }) => rows.length > 100), 2).map(({ rows }, side) => {
+    const lines = rows.map(([id, word, , exact]) => `${id},${word ? `${word}${Number(id) % (7 + side)}` : ""},${exact ?? ""}`);
+    return `id,word,exact\n${lines.join("\n")}\n`;
+  });
+  const given = { files: { "left.csv": left, "right.csv": right }, batchRows: 4, memory: 2_000_000 };
+  const [serial, threaded] = [await runTestFlow(joins, { ...given, threads: 1 }), await runTestFlow(joins, { ...given, threads: 2 })];
+  expect(threaded.problems).toEqual([]);
+  expect(threaded.log).toContain(`"Left", ${kinds.map((kind) => `"${kind}", "after ${kind}", "sorted ${kind}"`).join(", ")}, "cross"\n`);
+  expect(serial.rows("after inner").length).toBeGreaterThan(20);
+  for (const step of [...kinds, "cross"].flatMap((kind) => [kind, `sorted ${kind}`])) expect(threaded.rows(step)).toEqual(serial.rows(step));
 });

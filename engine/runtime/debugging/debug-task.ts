@@ -72,6 +72,11 @@ export class DebugTask extends StepTask {
     if (!this.#edited) super.checkRows();
   }
 
+  /** A step whose settings are edited is given its side inputs again. */
+  protected override get keepsSideBatches(): boolean {
+    return this.plan.kind !== "gathering";
+  }
+
   protected override async *batches(port: string): AsyncGenerator<[Batch, HopQueue]> {
     for await (const [batch, queue] of super.batches(port)) {
       const hop = { step: this.name, from: queue.link.from };

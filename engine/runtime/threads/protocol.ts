@@ -28,6 +28,8 @@ export interface ThreadStep {
   answers: unknown[];
   agreed: unknown[];
   sideBatches: [port: string, packed: Uint8Array][];
+  /** What its runner gave to `share`. */
+  shared?: unknown;
   /** By output. For a step with none, the thread runs only `prepare`. */
   routes?: Record<string, Route>;
   /** Where the thread runs only `prepare`: whether the step also needs the batch's own columns. */

@@ -6,17 +6,23 @@ import type { Scheduler, Sleepers } from "../steps/scheduler.ts";
 
 const CAPACITY = 3;
 
+export interface Queued {
+  batch: Batch;
+  /** Set if threads have already run the next step's `prepare` on it: those columns start at this position. */
+  preparedFrom?: number;
+}
+
 /** The batches in one hop. A full hop holds up its step, unless that would hold up the whole run: then it spills. */
 export class HopQueue {
   readonly link: Link;
-  /** Set where threads have already run the next step's `prepare`: its columns start at this position. */
-  preparedFrom: number | undefined;
   /** Whether the next step is itself held up, so that making room in this hop would not help. */
   readerIsBlocked = () => false;
   abandoned = false;
   readonly #scheduler: Scheduler;
   readonly #batches: Batch[] = [];
   readonly #overflow: BatchStore;
+  /** For each batch, also those in the overflow. */
+  readonly #preparedFrom: (number | undefined)[] = [];
   readonly #sleepers: Sleepers = new Set();
   #unbounded = false;
   #ended = false;
@@ -42,7 +48,7 @@ export class HopQueue {
     return this.#batches.length >= CAPACITY || this.#overflow.length > 0;
   }
 
-  async push(batch: Batch): Promise<void> {
+  async push(batch: Batch, preparedFrom?: number): Promise<void> {
     const giveWay = () => {
       if (this.readerIsBlocked()) return false;
       this.#unbounded = true;
@@ -53,16 +59,17 @@ export class HopQueue {
     if (this.abandoned) return;
     if (this.#isFull) this.#overflow.push(batch);
     else this.#batches.push(batch);
+    this.#preparedFrom.push(preparedFrom);
     this.#scheduler.wake(this.#sleepers);
   }
 
   /** The next batch, or undefined at a marker or the end. */
-  async shift(): Promise<Batch | undefined> {
+  async shift(): Promise<Queued | undefined> {
     await this.#scheduler.until(() => !this.isEmpty || this.#ended || this.#marked, this.#sleepers);
     this.#unbounded = false;
     const batch = this.#batches.shift() ?? this.#overflow.shift();
     this.#scheduler.wake(this.#sleepers);
-    return batch;
+    return batch && { batch, preparedFrom: this.#preparedFrom.shift() };
   }
 
   mark(): void {

@@ -17,7 +17,7 @@ export interface Region {
 /**
  * Waits for a step to open and read its side inputs. If those wait for the source, the step is left out of the region.
  */
-async function sideInputsArrive(task: StepTask, scheduler: Scheduler): Promise<boolean> {
+async function sideInputsFor(task: StepTask, scheduler: Scheduler): Promise<Pick<ThreadStep, "shared"> | undefined> {
   let givenUp = false;
   await scheduler.until(
     () => task.gathered || givenUp,
@@ -28,7 +28,11 @@ async function sideInputsArrive(task: StepTask, scheduler: Scheduler): Promise<b
       return true;
     },
   );
-  return task.gathered && task.sideBatches !== undefined;
+  if (!task.gathered) return undefined;
+  const { runner } = task.instances[0].copy;
+  if (!runner.share) return task.sideBatches && {};
+  const shared = runner.share();
+  return shared === undefined ? undefined : { shared };
 }
 
 const isOnlyInput = (queue: HopQueue, { inputs }: StepTask) =>
@@ -39,7 +43,9 @@ export const keepsRows = ({ plan, router }: StepTask) =>
   !(prepares(plan) && plan.preparedOnly) ||
   (plan.kind === "sink" && (router.tap !== undefined || router.queues.length > 0));
 
-export function threadStep(task: StepTask, role: Pick<ThreadStep, "routes" | "keepsRows">): ThreadStep {
+type Role = Pick<ThreadStep, "routes" | "keepsRows" | "shared">;
+
+export function threadStep(task: StepTask, role: Role): ThreadStep {
   const { step, inputFields, outputs, answers } = task.planned;
   const sideBatches = role.routes ? (task.sideBatches ?? []) : [];
   return { step, inputFields, outputs, answers, agreed: task.agreed, sideBatches, ...role };
@@ -48,12 +54,12 @@ export function threadStep(task: StepTask, role: Pick<ThreadStep, "routes" | "ke
 /** Follows the source's hops through stateless steps, up to and including the `prepare` of the steps beyond. */
 export async function findRegion(source: StepTask, { tasks, scheduler }: Execution) {
   const region: Region = { tasks: [], steps: [], inside: new Set() };
-  const add = (task: StepTask, role: Pick<ThreadStep, "routes" | "keepsRows">) => {
+  const add = (task: StepTask, role: Role) => {
     region.tasks.push(task);
     region.steps.push(threadStep(task, role));
   };
 
-  async function include(task: StepTask): Promise<void> {
+  async function include(task: StepTask, sides?: Role): Promise<void> {
     const written = writtenPorts(task.planned);
     const emptyRoute = (port: string): Route => ({
       next: [],
@@ -61,7 +67,7 @@ export async function findRegion(source: StepTask, { tasks, scheduler }: Executi
       written: written.has(port),
     });
     const routes = Object.fromEntries(task.planned.outputs.map(({ name }) => [name, emptyRoute(name)]));
-    add(task, { routes });
+    add(task, { routes, ...sides });
     for (const queue of task.router.queues.filter(({ link }) => link.output !== REJECTED)) {
       const next = tasks.get(queue.link.to)!;
       const route = routes[queue.link.output];
@@ -69,12 +75,11 @@ export async function findRegion(source: StepTask, { tasks, scheduler }: Executi
         task.planned.step.roundRobin &&
         task.router.queues.filter(({ link }) => link.output === queue.link.output).length > 1;
       const follows = !dealt && isOnlyInput(queue, next) && !next.planned.step.waitFor?.length;
-      const pure = isPure(next.plan);
-      if (follows && pure && (await sideInputsArrive(next, scheduler))) await include(next);
-      else if (follows && prepares(next.plan)) {
-        queue.preparedFrom = keepsRows(next) ? next.mainFields.length : 0;
-        add(next, { keepsRows: keepsRows(next) });
-      } else {
+      const pure = isPure(next.plan) || (next.plan.kind === "ordered" && next.plan.mayShare);
+      const nextSides = follows && pure && (await sideInputsFor(next, scheduler));
+      if (nextSides) await include(next, nextSides);
+      else if (follows && prepares(next.plan)) add(next, { keepsRows: keepsRows(next) });
+      else {
         route.send = true;
         continue;
       }

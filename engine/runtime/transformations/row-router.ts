@@ -92,9 +92,9 @@ export class RowRouter {
     }
   }
 
-  async push(queue: HopQueue, batch: Batch): Promise<void> {
+  async push(queue: HopQueue, batch: Batch, preparedFrom?: number): Promise<void> {
     this.isBlocked = true;
-    await this.blocked.time(() => queue.push(batch));
+    await this.blocked.time(() => queue.push(batch, preparedFrom));
     this.isBlocked = false;
   }
 

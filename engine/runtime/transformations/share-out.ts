@@ -10,7 +10,7 @@ import { PieceWork } from "../threads/piece-work.ts";
 import type { PieceEvent, PieceResult } from "../threads/protocol.ts";
 import { unpackResult } from "../threads/protocol.ts";
 import type { Region } from "./region.ts";
-import { findRegion } from "./region.ts";
+import { findRegion, keepsRows } from "./region.ts";
 import { startThread, threadsFor } from "./start-thread.ts";
 import { withFixes } from "../../base/errors.ts";
 import { counted } from "../../../shared/run-words.ts";
@@ -91,7 +91,8 @@ async function playBack(
   tasks: ReadonlyMap<string, StepTask>,
 ) {
   if (event.kind === "error") throw withFixes(new Error(event.message), event.fixes);
-  const { router, instances, inputs } = tasks.get(event.step)!;
+  const task = tasks.get(event.step)!;
+  const { router, instances, inputs } = task;
   if (event.kind === "marker") return router.take(event, instances[0].rowCounts);
   const batch = event.rows;
   if (event.kind === "rows") await router.send(event.port, batch, (queue) => !region.inside.has(queue));
@@ -100,6 +101,7 @@ async function playBack(
     await tasks.get(event.from)!.router.push(
       inputs.find((queue) => region.inside.has(queue))!,
       batch,
+      keepsRows(task) ? task.mainFields.length : 0,
     );
 }
 

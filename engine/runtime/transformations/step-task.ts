@@ -24,7 +24,7 @@ import type { Arrival } from "./prepare-ahead.ts";
 import { prepareAhead } from "./prepare-ahead.ts";
 import { shareOut } from "./share-out.ts";
 import { threadsFor } from "./start-thread.ts";
-import { allowsCopies, isPaced, mostRowsAtOnce } from "../../sdk/plan-traits.ts";
+import { allowsCopies, isPaced, isPure, mostRowsAtOnce } from "../../sdk/plan-traits.ts";
 import type { StepInstance } from "../steps/copies-in-turn.ts";
 import { CopiesInTurn } from "../steps/copies-in-turn.ts";
 import { servicesOf } from "./step-services.ts";
@@ -229,24 +229,29 @@ export class StepTask {
   }
 
   /** The batches of an input, hop by hop, so that their order never depends on timing. */
-  protected async *batches(port: string, beforeWaiting?: () => Promise<boolean>): AsyncGenerator<[Batch, HopQueue]> {
+  protected async *batches(port: string, beforeWaiting?: () => Promise<boolean>): AsyncGenerator<[Batch, HopQueue, preparedFrom?: number]> {
     for (const queue of this.inputs.filter(({ link }) => link.input === port)) {
       const fit = this.planned.fitters.get(queue.link);
       while (!this.hasEnough && !this.satisfied) {
         while (queue.isEmpty && (await beforeWaiting?.()));
-        const batch = await this.#waiting.time(() => queue.shift());
-        if (!batch) break;
+        const queued = await this.#waiting.time(() => queue.shift());
+        if (!queued) break;
+        const { batch, preparedFrom } = queued;
         await this.execution.scheduler.breathe(this.name);
-        yield [fit && queue.preparedFrom === undefined ? fit(batch) : batch, queue];
+        yield [fit && preparedFrom === undefined ? fit(batch) : batch, queue, preparedFrom];
       }
     }
+  }
+
+  protected get keepsSideBatches(): boolean {
+    return isPure(this.plan) && !this.instances[0].copy.runner.share;
   }
 
   async #gather(): Promise<void> {
     let room = (this.execution.memory.limit * SHARED_PART) / threadsFor(this.execution);
     for (const { name: port } of this.planned.inputs.filter(({ name }) => name !== MAIN)) {
       for await (const [batch] of this.batches(port)) {
-        const packed = this.sideBatches && this.plan.kind !== "gathering" ? packBatch(batch) : undefined;
+        const packed = this.sideBatches && this.keepsSideBatches ? packBatch(batch) : undefined;
         if (packed && (room -= packed.length) >= 0) this.sideBatches?.push([port, packed]);
         else this.sideBatches = undefined;
         for (const { copy } of this.instances) await copy.busy.time(() => copy.runner.gather?.(batch.detached(), port));
@@ -289,7 +294,7 @@ export class StepTask {
   }
 
   async *#arrivals(beforeWaiting: () => Promise<boolean>): AsyncGenerator<Arrival> {
-    for await (const [batch, { preparedFrom }] of this.batches(MAIN, beforeWaiting)) yield { batch, preparedFrom };
+    for await (const [batch, , preparedFrom] of this.batches(MAIN, beforeWaiting)) yield { batch, preparedFrom };
   }
 
   async #process(): Promise<void> {

@@ -6,7 +6,8 @@ import { asNumbers, asText } from "../../../data/column.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { compileCondition } from "../../../compute/expression/compile.ts";
 import { joinAdvice } from "../../../compute/rows/join-advice.ts";
-import { Joiner } from "../../../compute/rows/joiner.ts";
+import type { SharedTable } from "../../../compute/rows/join-table.ts";
+import { Joiner, suitsThreads } from "../../../compute/rows/joiner.ts";
 import { ignoreCaseSetting } from "../../../compute/rows/key-fields.ts";
 import type { KeySide } from "../../../compute/rows/match-keys.ts";
 import { matchSettings, planKeyers } from "../../../compute/rows/match-keys.ts";
@@ -131,8 +132,8 @@ export default defineStep({
     const condition =
       given.condition === undefined ? undefined : compileCondition(given.condition, fields, context, ["condition"]);
     return {
-      // One batch may give millions of rows, which a thread would have to hold all at once.
       kind: "ordered",
+      mayShare: given.order === "input",
       rows: "expands",
       independentRows: kind !== "right" && kind !== "full",
       whyNoResume: given.order === "key" ? "sorts its rows by their keys" : undefined,
@@ -180,6 +181,8 @@ export default defineStep({
             const index = ports.indexOf(port);
             joiners[index].gather(batch.append(rightKeys[index](batch)));
           },
+          share: () => (suitsThreads(joiners, resources) ? joiners.map((joiner) => joiner.share()) : undefined),
+          adopt: (tables: SharedTable[]) => joiners.forEach((joiner, index) => joiner.adopt(tables[index])),
           process: (batch, _reject, keys) => give(joinFrom(0, [batch.append(keys)])),
           *finish() {
             for (const [index, joiner] of joiners.entries()) yield* give(joinFrom(index + 1, joiner.finish()));

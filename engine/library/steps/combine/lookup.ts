@@ -3,7 +3,7 @@ import { MAIN } from "../../../../shared/flow.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { constantColumn } from "../../../data/column.ts";
 import { valueConverter } from "../../../data/convert.ts";
-import type { JoinShape } from "../../../compute/rows/join-table.ts";
+import type { JoinShape, SharedTable } from "../../../compute/rows/join-table.ts";
 import { Joiner } from "../../../compute/rows/joiner.ts";
 import { ignoreCaseSetting } from "../../../compute/rows/key-fields.ts";
 import type { KeySide } from "../../../compute/rows/match-keys.ts";
@@ -123,6 +123,8 @@ export default defineStep({
             const found = rejects ? [constantColumn("boolean", true, batch.length)] : [];
             joiner.gather(batch.with([...indexes, ...found, ...lookupKeys(batch)]));
           },
+          share: () => joiner.share(),
+          adopt: (table: SharedTable) => joiner.adopt(table),
           process(batch, reject) {
             const failed = new Set<number>();
             const keyed = batch.append(

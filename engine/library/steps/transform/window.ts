@@ -3,6 +3,7 @@ import { keyColumns, keysFromColumns } from "../../../data/keys.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { byGroup } from "../../../compute/rows/by-group.ts";
+import { groupOffsets } from "../../../compute/rows/group-offsets.ts";
 import {
   fieldIndexes,
   groupSetting,
@@ -19,6 +20,8 @@ import { defineStep } from "../../../sdk/step.ts";
 
 const FARTHEST = 1_000_000;
 const when = { function: ["previous", "next"] };
+
+const found: Offset["result"] = (_rows, values) => values();
 
 function isMissing(rows: Int32Array): NumberColumn {
   const flags = new Float64Array(rows.length);
@@ -99,12 +102,12 @@ export default defineStep({
       if (rank >= 0) {
         if (order.length === 0) throw new SettingError("order", `"${name}" needs a field to order by`);
         const column = context.input.length + rank;
-        return { field: { name, type: "integer" }, column, offset: 0, result: (found, all) => all.take(found) };
+        return { field: { name, type: "integer" }, column, offset: 0, result: found };
       }
       if (!field) throw new SettingError(["values", index, "field"], `"${name}" needs a field`);
       const column = context.field(field, ["values", index, "field"]);
       const offset = chosen === "next" ? rows : -rows;
-      return { field: { ...context.input[column], name }, column, offset, result: (found, all) => all.take(found) };
+      return { field: { ...context.input[column], name }, column, offset, result: found };
     });
     const streams = order.length === 0 && (neighbours || by.length === 0);
     const keysOf = keyMaker(by, context);
@@ -117,7 +120,7 @@ export default defineStep({
         const grouping =
           order.length > 0
             ? inRankOrder(resources, ordered, parts, offsetWork(added))
-            : byGroup(resources, streams ? "neighbours" : "together", () => offsetWork(added));
+            : streams ? byGroup(resources, "neighbours", () => offsetWork(added)) : groupOffsets(resources, added, context.input.map(({ type }) => type), keysOf);
         return {
           process: (batch, _reject, [bytes, hashes]) => grouping.add(batch, keysFromColumns(bytes, hashes)),
           finish: grouping.finish,
