@@ -6,7 +6,7 @@ import { sizesToStarts } from "./keys.ts";
 import { MEGABYTE } from "./memory.ts";
 import { copyRecord, fromRecords, recordSize, toRecords, wordsOf } from "./records.ts";
 import { sharedCopy } from "./shared-arrays.ts";
-import { allocateSlices, viewOf } from "./slices.ts";
+import { viewOf } from "./slices.ts";
 
 /** A record's address is the number of its chunk, and then these bits for its position there, in eights of bytes. */
 const POSITION_BITS = 19;
@@ -60,7 +60,7 @@ export class HeldRows {
 
   /** All rows are added before any is taken. */
   add(batch: Batch): void {
-    const { bytes, starts, ends } = toRecords(batch, allocateSlices(batch.length, 0));
+    const { bytes, starts, ends } = toRecords(batch);
     this.#addresses = grown(this.#addresses, this.#count + batch.length);
     for (let from = 0; from < batch.length;) {
       const size = ends[from] - starts[from];

@@ -5,7 +5,7 @@ import { sizesToStarts } from "./keys.ts";
 import type { NumberType } from "./number-column.ts";
 import { NumberColumn } from "./number-column.ts";
 import type { Slices } from "./slices.ts";
-import { addLengths, copyNatively, copyRange, viewOf } from "./slices.ts";
+import { addLengths, allocateSlices, copyNatively, copyRange, viewOf } from "./slices.ts";
 import { TextColumn } from "./text-column.ts";
 import { noSlices } from "./written-text.ts";
 
@@ -120,8 +120,43 @@ function writeTexts(slices: Slices, view: DataView, bodies: Int32Array, offset: 
   }
 }
 
+/* Each loop has a function of its own, as V8 compiles a function with several long loops again for each of them. */
+
+function keyAndFixedSizes({ starts, ends }: Slices, fixed: number): Int32Array {
+  const sizes = new Int32Array(starts.length);
+  for (let row = 0; row < sizes.length; row++) sizes[row] = KEY_AT + padded(ends[row] - starts[row]) + fixed;
+  return sizes;
+}
+
+/** Rounds each size up to a multiple of eight. */
+function padSizes(sizes: Int32Array): void {
+  for (let row = 0; row < sizes.length; row++) sizes[row] = (sizes[row] + 7) & ~7;
+}
+
+/** Writes all but the values, and notes where each record's body starts. */
+function writeHeads(keys: Slices, view: DataView, bounds: Int32Array, bodies: Int32Array): void {
+  const { starts, ends } = keys;
+  const keyView = viewOf(keys.bytes);
+  for (let row = 0; row < bodies.length; row++) {
+    const at = bounds[row];
+    const length = ends[row] - starts[row];
+    bodies[row] = at + KEY_AT + padded(length);
+    view.setFloat64(bounds[row + 1] - 8, 0, true);
+    view.setInt32(bodies[row] - 4, 0, true);
+    view.setInt32(at, bounds[row + 1] - at, true);
+    view.setInt32(at + 4, length, true);
+    copyRange(keyView, starts[row], length, view, at + KEY_AT);
+  }
+}
+
+function movedBy(positions: Int32Array, bytes: number): Int32Array {
+  const moved = new Int32Array(positions.length);
+  for (let row = 0; row < moved.length; row++) moved[row] = positions[row] + bytes;
+  return moved;
+}
+
 /** The records of a batch, back to back. */
-export function toRecords(batch: Batch, keys: Slices): Slices {
+export function toRecords(batch: Batch, keys: Slices = allocateSlices(batch.length, 0)): Slices {
   const { columns, length: rows } = batch;
   const numbers = [
     batch.origins,
@@ -132,36 +167,24 @@ export function toRecords(batch: Batch, keys: Slices): Slices {
   const tails = wideTails(columns);
   const fixed = numbers.length * 8 + texts.length * 4;
 
-  const starts = new Int32Array(rows);
-  for (let row = 0; row < rows; row++) starts[row] = KEY_AT + padded(keys.ends[row] - keys.starts[row]) + fixed;
-  for (const text of texts) addLengths(starts, text);
-  for (const text of written) if (text) addWrittenLengths(starts, text);
-  for (const [row, tail] of tails) starts[row] += tail.length;
-  for (let row = 0; row < rows; row++) starts[row] = (starts[row] + 7) & ~7;
-  const bytes = Buffer.allocUnsafeSlow(sizesToStarts(starts));
+  const sizes = keyAndFixedSizes(keys, fixed);
+  for (const text of texts) addLengths(sizes, text);
+  for (const text of written) if (text) addWrittenLengths(sizes, text);
+  for (const [row, tail] of tails) sizes[row] += tail.length;
+  padSizes(sizes);
+  const bounds = new Int32Array(rows + 1);
+  bounds.set(sizes);
+  const bytes = Buffer.allocUnsafeSlow(sizesToStarts(bounds));
   const view = viewOf(bytes);
 
-  const keyView = viewOf(keys.bytes);
   const bodies = new Int32Array(rows);
-  const next = new Int32Array(rows);
-  const ends = new Int32Array(rows);
-  for (let row = 0; row < rows; row++) {
-    const at = starts[row];
-    const length = keys.ends[row] - keys.starts[row];
-    bodies[row] = at + KEY_AT + padded(length);
-    next[row] = bodies[row] + fixed;
-    ends[row] = row + 1 < rows ? starts[row + 1] : bytes.length;
-    view.setFloat64(ends[row] - 8, 0, true);
-    view.setInt32(bodies[row] - 4, 0, true);
-    view.setInt32(at, ends[row] - at, true);
-    view.setInt32(at + 4, length, true);
-    copyRange(keyView, keys.starts[row], length, view, at + KEY_AT);
-  }
+  writeHeads(keys, view, bounds, bodies);
+  const next = movedBy(bodies, fixed);
   numbers.forEach((values, index) => writeNumbers(values, view, bodies, index * 8));
   texts.forEach((text, index) => writeTexts(text, view, bodies, numbers.length * 8 + index * 4, next));
   written.forEach((text, column) => text && writeWritten(text, column, view, next));
   for (const [row, tail] of tails) bytes.write(tail, next[row], "latin1");
-  return { bytes, starts, ends };
+  return { bytes, starts: bounds.subarray(0, rows), ends: bounds.subarray(1) };
 }
 
 function readNumbers(view: DataView, bodies: Int32Array, offset: number): Float64Array {
@@ -170,15 +193,31 @@ function readNumbers(view: DataView, bodies: Int32Array, offset: number): Float6
   return values;
 }
 
-function readTexts(bytes: Buffer, view: DataView, bodies: Int32Array, offset: number, next: Int32Array): Slices {
-  const starts = new Int32Array(bodies.length);
-  const ends = new Int32Array(bodies.length);
+function readTexts({ starts, ends }: Slices, view: DataView, bodies: Int32Array, offset: number, next: Int32Array) {
   for (let row = 0; row < starts.length; row++) {
     const length = view.getInt32(bodies[row] + offset, true);
     starts[row] = length < 0 ? -1 : next[row];
     ends[row] = length < 0 ? -1 : (next[row] += length);
   }
-  return { bytes, starts, ends };
+}
+
+function readHeads({ starts, ends }: Slices, view: DataView, bodies: Int32Array): void {
+  for (let row = 0, at = 0; row < bodies.length; row++, at += recordSize(view, at)) {
+    starts[row] = at + KEY_AT;
+    ends[row] = at + KEY_AT + keyLength(view, at);
+    bodies[row] = at + KEY_AT + padded(keyLength(view, at));
+  }
+}
+
+/** Reads what follows each record's text. */
+function readTails(columns: Column[], { bytes, starts }: Slices, next: Int32Array, written: Map<number, Slices>): void {
+  const rows = starts.length;
+  for (let row = 0; row < rows; row++) {
+    const end = row + 1 < rows ? starts[row + 1] - KEY_AT : bytes.length;
+    while (next[row] < end && bytes[next[row]] === WRITTEN_MARK)
+      next[row] = readWritten(written, rows, row, bytes, next[row]);
+    if (end - next[row] >= 8) restoreWide(columns, row, bytes.toString("latin1", next[row], end));
+  }
 }
 
 /** Reads records that lie back to back. The text of the batch is a view of `bytes`. */
@@ -187,29 +226,21 @@ export function fromRecords(bytes: Buffer, rows: number, types: readonly FieldTy
   const textCount = types.filter(isText).length;
   const lengthsAt = (types.length - textCount + 1) * 8;
   const view = viewOf(bytes);
-  const keys = { bytes, starts: new Int32Array(rows), ends: new Int32Array(rows) };
+  const newSlices = () => ({ bytes, starts: new Int32Array(rows), ends: new Int32Array(rows) });
+  const keys = newSlices();
   const bodies = new Int32Array(rows);
-  const next = new Int32Array(rows);
-  for (let row = 0, at = 0; row < rows; row++, at += recordSize(view, at)) {
-    keys.starts[row] = at + KEY_AT;
-    keys.ends[row] = at + KEY_AT + keyLength(view, at);
-    bodies[row] = at + KEY_AT + padded(keyLength(view, at));
-    next[row] = bodies[row] + lengthsAt + textCount * 4;
-  }
+  readHeads(keys, view, bodies);
+  const next = movedBy(bodies, lengthsAt + textCount * 4);
   let numbers = 0;
   let texts = 0;
-  const columns = types.map((type) =>
-    isText(type)
-      ? TextColumn.fromSlices(readTexts(bytes, view, bodies, lengthsAt + texts++ * 4, next), type)
-      : new NumberColumn(type as NumberType, readNumbers(view, bodies, ++numbers * 8)),
-  );
+  const columns = types.map((type) => {
+    if (!isText(type)) return new NumberColumn(type as NumberType, readNumbers(view, bodies, ++numbers * 8));
+    const slices = newSlices();
+    readTexts(slices, view, bodies, lengthsAt + texts++ * 4, next);
+    return TextColumn.fromSlices(slices, type);
+  });
   const written = new Map<number, Slices>();
-  for (let row = 0; row < rows; row++) {
-    const end = row + 1 < rows ? keys.starts[row + 1] - KEY_AT : bytes.length;
-    while (next[row] < end && bytes[next[row]] === WRITTEN_MARK)
-      next[row] = readWritten(written, rows, row, bytes, next[row]);
-    if (end - next[row] >= 8) restoreWide(columns, row, bytes.toString("latin1", next[row], end));
-  }
+  readTails(columns, keys, next, written);
   for (const [index, texts] of written) (columns[index] as NumberColumn).written = texts;
   return { batch: Batch.of(columns, readNumbers(view, bodies, 0)), keys };
 }

@@ -211,6 +211,14 @@ export interface OrderedPlan extends TakesRows, Preparing, RowByRow {
 
 export interface GatheringPlan extends TakesRows, Preparing {
   kind: "gathering";
+  /** For a step that only reorders its rows: the plan that gives each row's cargo in place of the row. */
+  carrying?(cargo: Cargo): GatheringPlan;
+}
+
+export interface Cargo {
+  types: FieldType[];
+  /** The same rows, with columns of those types. */
+  of(batch: Batch): Batch;
 }
 
 export interface SinkPlan extends TakesRows, Preparing, RowByRow, OpensEarly {

@@ -1,4 +1,7 @@
 import { workerData } from "node:worker_threads";
+import { MAIN } from "../../../shared/flow.ts";
+import type { StepPlan } from "../../sdk/step.ts";
+import { carryingFor } from "../../runtime/steps/early-prepare.ts";
 import { unpackBatch } from "../../data/pack.ts";
 import { loadPluginsToRun } from "../plugins/load.ts";
 import { stepRegistry } from "../../sdk/registry.ts";
@@ -14,7 +17,7 @@ import { StepCopy } from "../../runtime/steps/step-copy.ts";
 import { PieceClaims } from "../../runtime/threads/piece-claims.ts";
 import type { OpenStep } from "../../runtime/threads/piece-work.ts";
 import { PieceWork } from "../../runtime/threads/piece-work.ts";
-import type { StepThread, StepThreadParent, ThreadStep, ThreadTask } from "../../runtime/threads/protocol.ts";
+import type { StepThread, StepThreadParent, StepToPlan, ThreadStep, ThreadTask } from "../../runtime/threads/protocol.ts";
 import { packResult } from "../../runtime/threads/protocol.ts";
 import { setUpEngine } from "../set-up.ts";
 import { serveParent } from "../../base/threads/thread.ts";
@@ -33,8 +36,7 @@ function mainThreadOnly(): never {
   throw new Error("A step that may run on threads cannot do this; declare it as ordered");
 }
 
-async function open(given: ThreadStep): Promise<OpenStep> {
-  const { step, inputFields, answers } = given;
+async function planOf({ step, inputFields, answers }: StepToPlan): Promise<StepPlan> {
   if (!stepRegistry.has(step.type)) await loadPluginsToRun(task.environment.project);
   const definition = await stepRegistry.get(step.type)!.load();
   const { result: plan, problems } = await planStep(step, definition, inputFields, {
@@ -43,6 +45,13 @@ async function open(given: ThreadStep): Promise<OpenStep> {
     ask: ({ index }) => answers[index],
   });
   if (!plan) throw new Error(`${step.name}: ${problems.at(-1)?.message}`);
+  return plan;
+}
+
+async function open(given: ThreadStep): Promise<OpenStep> {
+  const { step, earlySink } = given;
+  const own = await planOf(given);
+  const plan = earlySink ? carryingFor(own, await planOf(earlySink), earlySink.inputFields[MAIN]) : own;
   const copy = new StepCopy(given, plan);
   if (given.routes) {
     await copy.open({

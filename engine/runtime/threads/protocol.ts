@@ -21,11 +21,17 @@ export interface Route {
   written: boolean;
 }
 
-export interface ThreadStep {
+/** What a thread needs to plan a step. */
+export interface StepToPlan {
   step: Step;
   inputFields: Record<string, Field[]>;
-  outputs: Port[];
   answers: unknown[];
+}
+
+export interface ThreadStep extends StepToPlan {
+  outputs: Port[];
+  /** The next step, if this one runs its `prepare`. */
+  earlySink?: StepToPlan;
   agreed: unknown[];
   sideBatches: [port: string, packed: Uint8Array][];
   /** What its runner gave to `share`. */

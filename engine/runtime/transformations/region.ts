@@ -4,7 +4,7 @@ import type { HopQueue } from "./hop-queue.ts";
 import { writtenPorts } from "./row-router.ts";
 import type { Scheduler } from "../steps/scheduler.ts";
 import type { StepTask } from "./step-task.ts";
-import type { Route, ThreadStep } from "../threads/protocol.ts";
+import type { Route, StepToPlan, ThreadStep } from "../threads/protocol.ts";
 import { isPure, prepares } from "../../sdk/plan-traits.ts";
 
 /** The steps that threads take on with a source, and the hops that they thereby bypass. */
@@ -43,12 +43,15 @@ export const keepsRows = ({ plan, router }: StepTask) =>
   !(prepares(plan) && plan.preparedOnly) ||
   (plan.kind === "sink" && (router.tap !== undefined || router.queues.length > 0));
 
+const toPlan = ({ step, inputFields, answers }: StepToPlan): StepToPlan => ({ step, inputFields, answers });
+
 type Role = Pick<ThreadStep, "routes" | "keepsRows" | "shared">;
 
 export function threadStep(task: StepTask, role: Role): ThreadStep {
-  const { step, inputFields, outputs, answers } = task.planned;
+  const { planned, agreed } = task;
+  const earlySink = task.earlySink && toPlan(task.earlySink);
   const sideBatches = role.routes ? (task.sideBatches ?? []) : [];
-  return { step, inputFields, outputs, answers, agreed: task.agreed, sideBatches, ...role };
+  return { ...toPlan(planned), outputs: planned.outputs, earlySink, agreed, sideBatches, ...role };
 }
 
 /** Follows the source's hops through stateless steps, up to and including the `prepare` of the steps beyond. */

@@ -16,6 +16,7 @@ import type { PlannedStep } from "../planning/plan.ts";
 import type { Sleepers } from "../steps/scheduler.ts";
 import type { Product } from "../steps/step-copy.ts";
 import { StepCopy } from "../steps/step-copy.ts";
+import { carryingFor, unloaded } from "../steps/early-prepare.ts";
 import { Pace } from "../steps/pace.ts";
 import { Stopwatch } from "../steps/stopwatch.ts";
 import type { RowCounts } from "../steps/row-counts.ts";
@@ -38,6 +39,8 @@ const hasFinished = ({ state }: StepTask) => state === "finished";
 export class StepTask {
   readonly planned: PlannedStep;
   plan: StepPlan;
+  /** The next step, if this one runs its `prepare` and gives it the result. */
+  readonly earlySink: PlannedStep | undefined;
   readonly log: Logger;
   readonly router: RowRouter;
   readonly inputs: HopQueue[] = [];
@@ -66,8 +69,10 @@ export class StepTask {
   #knowsParents = false;
   #markersPassed = 0;
 
-  constructor(planned: PlannedStep, plan: StepPlan, execution: Execution) {
+  constructor(planned: PlannedStep, own: StepPlan, execution: Execution, earlySink?: PlannedStep) {
+    const plan = earlySink ? carryingFor(own, earlySink.plan!, earlySink.inputFields[MAIN]) : own;
     this.planned = planned;
+    this.earlySink = earlySink;
     this.plan = plan;
     this.execution = execution;
     const { log } = execution.options;
@@ -294,7 +299,10 @@ export class StepTask {
   }
 
   async *#arrivals(beforeWaiting: () => Promise<boolean>): AsyncGenerator<Arrival> {
-    for await (const [batch, , preparedFrom] of this.batches(MAIN, beforeWaiting)) yield { batch, preparedFrom };
+    for await (const [batch, { link }, preparedFrom] of this.batches(MAIN, beforeWaiting)) {
+      if (this.execution.tasks.get(link.from)?.earlySink) yield* unloaded(batch, this.mainFields);
+      else yield { batch, preparedFrom };
+    }
   }
 
   async #process(): Promise<void> {

@@ -5,6 +5,7 @@ import type { RunStatus, StepMetrics } from "../../../shared/run.ts";
 import { fixesOf, messageOf } from "../../base/errors.ts";
 import type { KeptRecord, RecordedLoad } from "../loads/load.ts";
 import type { Execution, TransformationOptions } from "./execution.ts";
+import { earlySinkOf } from "./early-sinks.ts";
 import { HopQueue } from "./hop-queue.ts";
 import { MemoryBudget } from "../../data/memory.ts";
 import { Outputs } from "../../sdk/outputs.ts";
@@ -195,7 +196,7 @@ export class Transformation {
     this.#tasks.clear();
     for (const planned of runnable) {
       const special = this.#options.variant?.createTask?.(planned, planned.plan!, execution);
-      const task = special ?? new StepTask(planned, planned.plan!, execution);
+      const task = special ?? new StepTask(planned, planned.plan!, execution, earlySinkOf(planned, plan, execution));
       this.#tasks.set(task.name, task);
       const opened = earlier.get(task.name);
       if (opened?.state !== "running") continue;

@@ -9,7 +9,7 @@ import { firstOfEachKey } from "../../../compute/rows/neighbours.ts";
 import { resourcesOf } from "../../../compute/rows/resources.ts";
 import { Sorter } from "../../../compute/rows/sorter.ts";
 import { setting } from "../../../sdk/settings.ts";
-import type { ExampleTable } from "../../../sdk/step.ts";
+import type { Cargo, ExampleTable, GatheringPlan } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const people = (...rows: ExampleTable["rows"]): ExampleTable => ({ fields: { name: "text", age: "integer" }, rows });
@@ -74,8 +74,7 @@ export default defineStep({
       const { ignoreCase: _before, ...plain } = field;
       return parts[indexes.indexOf(index)].ignoreCase ? { ...plain, ignoreCase: true } : plain;
     });
-    const types = fields.map(({ type }) => type);
-    return {
+    const sorting = ({ types, of: cargoOf }: Cargo): GatheringPlan => ({
       kind: "gathering",
       rows: unique ? "filters" : "keeps",
       fields,
@@ -86,7 +85,7 @@ export default defineStep({
           return alphabetical && column.type === "text" ? alphabeticalKeys(column, alphabetical) : column;
         });
         const keys = keyBytes(columns, parts, batch.length);
-        return [TextColumn.fromSlices(toRecords(batch, keys), "binary")];
+        return [TextColumn.fromSlices(toRecords(cargoOf(batch), keys), "binary")];
       },
       open(run) {
         const sorter = new Sorter(resourcesOf(run, context));
@@ -95,7 +94,10 @@ export default defineStep({
           finish: () => (unique ? firstOfEachKey(sorter.sorted(), run.dropped) : sorter.batches()),
         };
       },
-    };
+    });
+    const plan = sorting({ types: fields.map(({ type }) => type), of: (batch) => batch });
+    // Where most rows may be dropped, making their cargo would be wasted.
+    return unique ? plan : { ...plan, carrying: sorting };
   },
   examples: [
     {
