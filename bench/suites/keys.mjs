@@ -51,7 +51,9 @@ const workload = (name, { step, port, select, target = 1.3 }) => ({
     const ours = await bench.samovar(bench.flow(`${name}.transform.yaml`, JSON.stringify(flow)));
     const tables = { orders: readCsv(orders, orderFields), payments: readCsv(payments, paymentFields) };
     const sql = select.replace(/\b(orders|payments)\b/g, (table) => tables[table]);
-    const yardstick = await bench.duckdb(`COPY (${sql}) TO ${sqlText(expected)} (HEADER, TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%S')`);
+    const yardstick = await bench.duckdb(
+      `COPY (${sql}) TO ${sqlText(expected)} (HEADER, TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%S')`,
+    );
     await sameRows(bench, written, expected);
     return { target, ours, yardstick };
   },
@@ -77,7 +79,11 @@ export default [
       "SELECT country, status, count(*) AS n, sum(quantity) AS qty, max(ordered_at) AS latest FROM orders GROUP BY ALL",
   }),
   workload("count-distinct", {
-    step: { type: "group-by", by: ["country"], aggregates: [{ name: "n", function: "count-distinct", field: "email" }] },
+    step: {
+      type: "group-by",
+      by: ["country"],
+      aggregates: [{ name: "n", function: "count-distinct", field: "email" }],
+    },
     select: "SELECT country, count(DISTINCT email) AS n FROM orders GROUP BY ALL",
   }),
   workload("running-sum", {

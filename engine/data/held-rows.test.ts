@@ -12,7 +12,12 @@ const row = fc.record({ text, written: text, value: fc.constantFrom(null, 0, 1.5
 const part = fc
   .tuple(fc.array(row, { maxLength: 150, size: "max" }), fc.boolean(), fc.boolean())
   .map(([rows, hasWritten, hasDecimals]) => {
-    const numbers = asNumbers(columnOf("decimal", rows.map(({ value }) => value)));
+    const numbers = asNumbers(
+      columnOf(
+        "decimal",
+        rows.map(({ value }) => value),
+      ),
+    );
     if (hasWritten) numbers.written = stringsToSlices(rows.map(({ written }) => written));
     if (hasDecimals) numbers.decimals = Int8Array.from(rows, (_, index) => index % 5);
     return Batch.of([TextColumn.fromStrings(rows.map((each) => each.text)), numbers], originRange(1, rows.length));
@@ -28,14 +33,19 @@ function described([first, column]: Column[]) {
 
 test("rows are taken as they would be from one batch, on any thread", () => {
   fc.assert(
-    fc.property(fc.array(part, { minLength: 1 }), fc.array(fc.nat(), { minLength: 50 }), fc.constantFrom(0, Infinity), (parts, picks, small) => {
-      const filled = new HeldRows(blank, small);
-      for (const each of parts) filled.add(each);
-      const held = new HeldRows(blank, small);
-      held.adopt(structuredClone(filled.share()));
-      const rows = Int32Array.from([-1, held.length - 1, ...picks.map((pick) => (pick % (held.length + 1)) - 1)]);
-      expect(described(held.take(rows).columns)).toEqual(described(Batch.join(parts).select(rows).columns));
-    }),
+    fc.property(
+      fc.array(part, { minLength: 1 }),
+      fc.array(fc.nat(), { minLength: 50 }),
+      fc.constantFrom(0, Infinity),
+      (parts, picks, small) => {
+        const filled = new HeldRows(blank, small);
+        for (const each of parts) filled.add(each);
+        const held = new HeldRows(blank, small);
+        held.adopt(structuredClone(filled.share()));
+        const rows = Int32Array.from([-1, held.length - 1, ...picks.map((pick) => (pick % (held.length + 1)) - 1)]);
+        expect(described(held.take(rows).columns)).toEqual(described(Batch.join(parts).select(rows).columns));
+      },
+    ),
     { numRuns: 60 },
   );
 });
@@ -47,5 +57,7 @@ test("long rows lie across chunks, and only a bounded amount of them is taken at
   const rows = Int32Array.from({ length: 24 }, (_, index) => index % 8);
   const batches = [...held.batches(rows, 100)];
   expect(batches.map(({ length }) => length)).toEqual([15, 9]);
-  expect(batches.flatMap((batch) => valuesOf(batch.column(0))).every((value, at) => value === texts[at % 8])).toBe(true);
+  expect(batches.flatMap((batch) => valuesOf(batch.column(0))).every((value, at) => value === texts[at % 8])).toBe(
+    true,
+  );
 });

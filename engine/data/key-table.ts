@@ -43,7 +43,7 @@ export class KeyTable {
 
   /** No key may be added afterwards. */
   share(): SharedKeys {
-    const store = sharedCopy(this.#store.subarray(0, Math.max(this.#used, HEADER)));
+    const store = sharedCopy(new Uint8Array(this.#store.buffer, 0, Math.max(this.#used, HEADER)));
     const shared = { size: this.size, slots: sharedCopy(this.#slots), store };
     this.adopt(shared);
     return shared;

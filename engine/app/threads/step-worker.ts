@@ -17,7 +17,13 @@ import { StepCopy } from "../../runtime/steps/step-copy.ts";
 import { PieceClaims } from "../../runtime/threads/piece-claims.ts";
 import type { OpenStep } from "../../runtime/threads/piece-work.ts";
 import { PieceWork } from "../../runtime/threads/piece-work.ts";
-import type { StepThread, StepThreadParent, StepToPlan, ThreadStep, ThreadTask } from "../../runtime/threads/protocol.ts";
+import type {
+  StepThread,
+  StepThreadParent,
+  StepToPlan,
+  ThreadStep,
+  ThreadTask,
+} from "../../runtime/threads/protocol.ts";
 import { packResult } from "../../runtime/threads/protocol.ts";
 import { setUpEngine } from "../set-up.ts";
 import { serveParent } from "../../base/threads/thread.ts";

@@ -36,12 +36,20 @@ function offsetsInMemory(resources: StepResources, offsets: Offset[], types: Fie
     offsets.flatMap(({ offset, column }) => (offset === distance ? (column ?? []) : [])),
   );
   const held = columns.map((own) =>
-    own.length > 0 ? newHeldRows(resources, own.map((column) => types[column])) : undefined,
+    own.length > 0
+      ? newHeldRows(
+          resources,
+          own.map((column) => types[column]),
+        )
+      : undefined,
   );
 
   function* answer(batch: Batch, others: Int32Array[]): Generator<Batch> {
     for (let from = 0, count; from < batch.length; from += count) {
-      count = Math.min(...held.map((each, at) => each?.reach(others[at].subarray(from)) ?? Infinity), batch.length - from);
+      count = Math.min(
+        ...held.map((each, at) => each?.reach(others[at].subarray(from)) ?? Infinity),
+        batch.length - from,
+      );
       const end = from + count;
       const rows = others.map((each) => each.subarray(from, end));
       const taken = held.map((each, at) => each?.take(rows[at]));
@@ -66,7 +74,10 @@ function offsetsInMemory(resources: StepResources, offsets: Offset[], types: Fie
       for (const batch of batches) {
         const groups = index.groups.subarray(done, (done += batch.length));
         const places = nextPlaces(groups, next);
-        yield* answer(batch, distances.map((distance) => otherRows(grouped, groups, places, distance)));
+        yield* answer(
+          batch,
+          distances.map((distance) => otherRows(grouped, groups, places, distance)),
+        );
       }
     },
   };

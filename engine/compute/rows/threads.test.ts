@@ -60,15 +60,28 @@ ${[...kinds, "cross"].map((kind) => `  - { from: Left, to: ${kind} }\n  - { from
 `;
 
 test("threads join against one shared table, unless a row may be multiplied too often", async () => {
-  const [left, right] = fc.sample(awkwardTables(150).filter(({ rows }) => rows.length > 100), 2).map(({ rows }, side) => {
-    const lines = rows.map(([id, word, , exact]) => `${id},${word ? `${word}${Number(id) % (7 + side)}` : ""},${exact ?? ""}`);
-    return `id,word,exact\n${lines.join("\n")}\n`;
-  });
+  const [left, right] = fc
+    .sample(
+      awkwardTables(150).filter(({ rows }) => rows.length > 100),
+      2,
+    )
+    .map(({ rows }, side) => {
+      const lines = rows.map(
+        ([id, word, , exact]) => `${id},${word ? `${word}${Number(id) % (7 + side)}` : ""},${exact ?? ""}`,
+      );
+      return `id,word,exact\n${lines.join("\n")}\n`;
+    });
   const given = { files: { "left.csv": left, "right.csv": right }, batchRows: 4, memory: 2_000_000 };
-  const [serial, threaded] = [await runTestFlow(joins, { ...given, threads: 1 }), await runTestFlow(joins, { ...given, alwaysThreaded: true })];
+  const [serial, threaded] = [
+    await runTestFlow(joins, { ...given, threads: 1 }),
+    await runTestFlow(joins, { ...given, alwaysThreaded: true }),
+  ];
   expect(threaded.problems).toEqual([]);
-  expect(threaded.log).toContain(`"Left", ${kinds.map((kind) => `"${kind}", "after ${kind}", "sorted ${kind}"`).join(", ")}, "cross"`);
+  expect(threaded.log).toContain(
+    `"Left", ${kinds.map((kind) => `"${kind}", "after ${kind}", "sorted ${kind}"`).join(", ")}, "cross"`,
+  );
   expect(threaded.log).not.toContain('"cross", "after cross"');
   expect(serial.rows("after inner").length).toBeGreaterThan(20);
-  for (const step of [...kinds, "cross"].flatMap((kind) => [kind, `sorted ${kind}`])) expect(threaded.rows(step)).toEqual(serial.rows(step));
+  for (const step of [...kinds, "cross"].flatMap((kind) => [kind, `sorted ${kind}`]))
+    expect(threaded.rows(step)).toEqual(serial.rows(step));
 });

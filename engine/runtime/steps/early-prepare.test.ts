@@ -7,7 +7,10 @@ import type { TestOptions } from "../../testing/run.ts";
 import { runTestFlow } from "../../testing/run.ts";
 import { awkwardTables } from "../../testing/tables.ts";
 
-const [{ rows }] = fc.sample(awkwardTables(200).filter((table) => table.rows.length > 150), 1);
+const [{ rows }] = fc.sample(
+  awkwardTables(200).filter((table) => table.rows.length > 150),
+  1,
+);
 // Latin-1 has no snowman, so those rows fail.
 const lines = rows.map((row, index) => row.with(1, index % 9 === 4 ? "☃" : row[1]).join(","));
 const files = { "rows.csv": `id,word,whole,exact,rough\n${lines.join("\n")}\n` };

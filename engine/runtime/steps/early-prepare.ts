@@ -14,8 +14,7 @@ import type { GatheringPlan, SinkPlan, StepPlan } from "../../sdk/step.ts";
 
 export const canCarry = (plan: StepPlan) => plan.kind === "gathering" && !!plan.carrying;
 
-export const canBeCarried = (plan: StepPlan) =>
-  plan.kind === "sink" && !!plan.prepare && !!plan.preparedOnly;
+export const canBeCarried = (plan: StepPlan) => plan.kind === "sink" && !!plan.prepare && !!plan.preparedOnly;
 
 function cargoOf(input: Batch, sink: SinkPlan): Batch {
   const batch = input.detached();

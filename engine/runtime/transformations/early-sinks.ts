@@ -12,5 +12,7 @@ export function earlySinkOf(planned: PlannedStep, { steps }: FlowPlan, { options
   const isWatched = options.log.keeps("row") || [planned, sink].some(({ step }) => options.taps?.has(step.name));
   const passesRowsOn = sink.outgoing.length > 0;
   const hasOtherRows = sink.incoming.length > 1 || sink.fitters.has(link);
-  return isWatched || passesRowsOn || hasOtherRows || options.variant || options.preview || positions ? undefined : sink;
+  return isWatched || passesRowsOn || hasOtherRows || options.variant || options.preview || positions
+    ? undefined
+    : sink;
 }

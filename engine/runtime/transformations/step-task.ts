@@ -234,7 +234,10 @@ export class StepTask {
   }
 
   /** The batches of an input, hop by hop, so that their order never depends on timing. */
-  protected async *batches(port: string, beforeWaiting?: () => Promise<boolean>): AsyncGenerator<[Batch, HopQueue, preparedFrom?: number]> {
+  protected async *batches(
+    port: string,
+    beforeWaiting?: () => Promise<boolean>,
+  ): AsyncGenerator<[Batch, HopQueue, preparedFrom?: number]> {
     for (const queue of this.inputs.filter(({ link }) => link.input === port)) {
       const fit = this.planned.fitters.get(queue.link);
       while (!this.hasEnough && !this.satisfied) {

@@ -120,7 +120,14 @@ export default defineStep({
         const grouping =
           order.length > 0
             ? inRankOrder(resources, ordered, parts, offsetWork(added))
-            : streams ? byGroup(resources, "neighbours", () => offsetWork(added)) : groupOffsets(resources, added, context.input.map(({ type }) => type), keysOf);
+            : streams
+              ? byGroup(resources, "neighbours", () => offsetWork(added))
+              : groupOffsets(
+                  resources,
+                  added,
+                  context.input.map(({ type }) => type),
+                  keysOf,
+                );
         return {
           process: (batch, _reject, [bytes, hashes]) => grouping.add(batch, keysFromColumns(bytes, hashes)),
           finish: grouping.finish,
