@@ -114,7 +114,7 @@ export function withoutContent(field: Field): Field {
 }
 
 /** The position of the field with this name, or failing that in another letter case; -1 if there is none. */
-export function findField(fields: readonly Field[], name: string): number {
+export function findField(fields: readonly { name: string }[], name: string): number {
   const exact = fields.findIndex((field) => field.name === name);
   if (exact >= 0) return exact;
   const lowered = name.toLowerCase();

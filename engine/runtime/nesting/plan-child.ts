@@ -83,7 +83,12 @@ const runsWithin = (environment: Environment | undefined, file: string): boolean
   environment !== undefined && (environment.data.file === file || runsWithin(environment.parent, file));
 
 /** By port, the child's step at the other end of it. */
-function endsOf(flow: Flow, side: "input" | "output", main: string | undefined, more: string[]): Map<string, Step> {
+export function endsOf(
+  flow: Flow,
+  side: "input" | "output",
+  main: string | undefined,
+  more: string[],
+): Map<string, Step> {
   const [type, label, key] =
     side === "input"
       ? ["rows-from-parent", "Rows from parent", "moreInputs"]

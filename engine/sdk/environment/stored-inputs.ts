@@ -11,7 +11,7 @@ import type { Environment } from "./environment.ts";
 /** Leaving out a harmless value costs little, so more names count here than elsewhere. */
 const DOUBTFUL_NAME = /passw|passphrase|pwd|secret|token|api_?key|authorization/i;
 
-const holdsSecret = (name: string, value: string, passwords: Set<string>) =>
+export const holdsSecret = (name: string, value: string, passwords: Set<string>) =>
   passwords.has(name) || isPasswordName(name) || DOUBTFUL_NAME.test(name) || redact(value) !== value;
 
 /** A run's inputs without anything that is, or looks like, a password. Such an argument is left empty. */

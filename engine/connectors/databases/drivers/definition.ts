@@ -12,6 +12,15 @@ export interface DatabaseDefinition<Schema extends z.ZodObject = z.ZodObject> {
   settings: Schema;
   /** The port that is meant when a connection names none. */
   usualPort?: number;
+  /** How lineage names its tables. By default the scheme is its type, and a table with no schema is given none. */
+  naming?: {
+    /** As in `postgres://host:5432`. */
+    scheme?: string;
+    /** False if a table's name follows that of its database. */
+    schemas?: boolean;
+    /** Of a connection that names none. */
+    usualSchema?: (user: string) => string;
+  };
   dialect: Dialect;
   /** Opens a connection. Variables in the settings are replaced, and paths are absolute. */
   driver(options: z.output<Schema> & DriverContext): Driver | Promise<Driver>;

@@ -10,7 +10,7 @@ import { readText } from "../../common/files/read-text.ts";
 
 const scopes = { flow: "This job", parent: "This job and the one above", root: "All jobs above too" };
 
-function propertiesIn(text: string): { name: string; value: string }[] {
+export function propertiesIn(text: string): { name: string; value: string }[] {
   const pairs = parseLines(text).filter((line) => Array.isArray(line));
   return pairs.map(([name, value]) => ({
     name,

@@ -11,6 +11,7 @@ export default defineDatabase({
     zeroDatesAreNull: setting.flag("Read 0000-00-00 as null", { advanced: true }).optional(),
   }),
   usualPort: 3306,
+  naming: { schemas: false },
   dialect: mysql,
   driver: async (options) => (await import("./driver.ts")).connect(options),
 });

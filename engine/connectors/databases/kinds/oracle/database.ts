@@ -13,6 +13,7 @@ export default defineDatabase({
     sid: setting.flag("The database is a SID", { advanced: true }).optional(),
   }),
   usualPort: 1521,
+  naming: { usualSchema: (user) => user.toUpperCase() },
   dialect: oracle,
   driver: async (options) => (await import("./driver.ts")).connect(options),
 });

@@ -18,6 +18,7 @@ export default defineDatabase({
       .optional(),
   }),
   usualPort: 5432,
+  naming: { usualSchema: () => "public" },
   dialect: postgres,
   driver: async (options) => (await import("./driver.ts")).connect(options),
 });

@@ -6,6 +6,7 @@ export default defineDatabase({
   label: "SQLite",
   highlighting: "sqlite",
   settings: setting.object({ file: setting.outputFile("File", { local: true, placeholder: "data/warehouse.sqlite" }) }),
+  naming: { usualSchema: () => "main" },
   dialect: sqlite,
   driver: async (options) => (await import("./driver.ts")).connect(options),
 });

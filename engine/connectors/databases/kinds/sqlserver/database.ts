@@ -11,6 +11,7 @@ export default defineDatabase({
     instance: setting.text("Named instance", { advanced: true }).optional(),
   }),
   usualPort: 1433,
+  naming: { scheme: "mssql", usualSchema: () => "dbo" },
   dialect: sqlserver,
   driver: async (options) => (await import("./driver.ts")).connect(options),
 });

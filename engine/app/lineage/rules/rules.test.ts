@@ -1,0 +1,102 @@
+import { isDeepStrictEqual } from "node:util";
+import { describe, expect, test } from "vitest";
+import type { Flow, Step } from "../../../../shared/flow.ts";
+import { REJECTED } from "../../../../shared/flow.ts";
+import { quoteField } from "../../../compute/expression/references.ts";
+import { analysisOf } from "../../../runtime/planning/plan.ts";
+import type { Transformation } from "../../../runtime/transformations/transformation.ts";
+import { registries } from "../../../sdk/catalog.ts";
+import type { Example, ExampleTable } from "../../../sdk/step.ts";
+import { exampleSteps, runExample } from "../../../testing/examples.ts";
+import { flowAround } from "../../../testing/run.ts";
+import { affectedBy } from "../affected.ts";
+import { isOpen } from "../columns.ts";
+import { traceFlow } from "../trace-flow.ts";
+import { rules } from "./index.ts";
+
+test("every type of step and entry has a rule, but those that stand for Kettle's", () => {
+  for (const kind of ["transformation", "job"] as const) {
+    const lacking = [...registries[kind].keys()].filter((type) => !rules[kind][type]);
+    expect(lacking.filter((type) => !/placeholder|kettle/.test(type))).toEqual([]);
+    expect(Object.keys(rules[kind]).filter((type) => !registries[kind].has(type))).toEqual([]);
+  }
+});
+
+const tablesOf = ({ input, sideInputs }: Example) => Object.entries({ ...sideInputs, ...(input && { main: input }) });
+
+/** The example's flow, in which a step called `PORT FIELD` touches each incoming field. */
+function flowOf(type: string, example: Example): Flow {
+  const { flow } = flowAround(type, example.settings, example);
+  const chains = tablesOf(example).map(([port, { fields }]): Step[] => [
+    {
+      name: `${port} rows`,
+      type: "data-grid",
+      settings: { fields: Object.entries(fields).map(([name, own]) => ({ name, type: own })) },
+    },
+    ...Object.keys(fields).map((field) => ({
+      name: `${port} ${field}.`,
+      type: "formula",
+      settings: { formulas: [{ field, expression: quoteField(field) }] },
+    })),
+  ]);
+  const hops = chains.flatMap((chain, at) =>
+    chain.map(({ name }, index) => ({ from: name, to: chain[index + 1]?.name ?? tablesOf(example)[at][0] })),
+  );
+  return { ...flow, steps: [...chains.flat(), ...flow.steps], hops: [...hops, ...flow.hops] };
+}
+
+/** Each row gets the next one's value of a field. */
+const rotated = (table: ExampleTable, at: number): ExampleTable => ({
+  ...table,
+  rows: table.rows.map((row, index) => row.with(at, table.rows[(index + 1) % table.rows.length][at])),
+});
+
+/** These give another result in each run. */
+const VARIES = /random|uuid|now\(|milliseconds|modified/i;
+
+describe.each(exampleSteps.filter(({ definition }) => definition.examples?.some(({ server }) => !server)))(
+  "$type",
+  ({ type, definition }) => {
+    test.each(definition.examples!.filter(({ server }) => !server))("$title", async (example) => {
+      let transformation!: Transformation;
+      const run = await runExample(type, example, { onRun: (own) => (transformation = own) });
+      const flow = flowOf(type, example);
+      const planned = analysisOf(transformation.plan!);
+      const unaided = await traceFlow(flow, run.environment);
+      const trace = await traceFlow(flow, run.environment, { analysis: planned });
+      const ports = Object.keys(planned.steps.Step.outputFields).filter((port) => port !== REJECTED);
+      for (const port of ports) {
+        const names = run.fields("Step", port).map(({ name }) => name);
+        const [alone, aided] = [unaided, trace].map(({ steps }) => steps.get("Step")![port].columns);
+        expect(aided.map(({ name }) => name)).toEqual(names);
+        if (!isOpen(alone)) expect(alone.map(({ name }) => name)).toEqual(names);
+        expect(
+          aided.flatMap(({ doubt }) => doubt ?? []).filter((doubt) => !/script|program|template|flow/.test(doubt)),
+        ).toEqual([]);
+      }
+
+      // Whatever changes with an incoming field must be traced to it.
+      const isSlow = /^(sql|run-flow|run-program|parquet-|excel-)/.test(type);
+      if (isSlow || VARIES.test(JSON.stringify(example.settings))) return;
+      for (const [input, table] of tablesOf(example).filter(([, { rows }]) => rows.length > 1)) {
+        for (const [at, field] of Object.keys(table.fields).entries()) {
+          const effect = affectedBy(trace, `${input} ${field}.`).steps.find(({ step }) => step === "Step");
+          if (effect?.rows) continue;
+          const other = await runExample(type, example, {
+            change: (built) => ({ ...built, feeds: { ...built.feeds, [input]: rotated(table, at) } }),
+          });
+          if (other.status !== "success" || other.rejected("Step").length + run.rejected("Step").length > 0) continue;
+          const changed = ports.flatMap((port) => {
+            const valuesOf = ({ rows }: typeof run, index: number) => rows("Step", port).map((row) => row[index]);
+            return run
+              .fields("Step", port)
+              .flatMap(({ name }, index) =>
+                isDeepStrictEqual(valuesOf(run, index), valuesOf(other, index)) ? [] : name,
+              );
+          });
+          expect(effect?.columns ?? [], `${field} of ${input}`).toEqual(expect.arrayContaining(changed));
+        }
+      }
+    });
+  },
+);

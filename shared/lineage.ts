@@ -1,0 +1,1 @@
+export type DatasetKind = "table" | "file" | "service";
