@@ -95,7 +95,7 @@ function invert(bytes: Buffer, starts: Int32Array, ends: Int32Array): void {
   }
 }
 
-function hashesOf({ bytes, starts, ends }: Slices): Float64Array {
+export function hashesOf({ bytes, starts, ends }: Slices): Float64Array {
   const view = viewOf(bytes);
   const hashes = new Float64Array(starts.length);
   for (let row = 0; row < starts.length; row++) {

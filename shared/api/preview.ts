@@ -1,6 +1,7 @@
 import type { TraceOrigin } from "../debug.ts";
 import type { Field, JsonValue } from "../fields.ts";
 import type { Draft } from "./design.ts";
+import type { ProfileApi, RowTest } from "./profile.ts";
 
 /** The rows that a grid asks for at once. */
 export const PAGE_ROWS = 64;
@@ -24,16 +25,7 @@ export interface GridRow {
 export interface RowView {
   sort?: { column: number; descending: boolean };
   search?: string;
-}
-
-export interface ColumnProfile {
-  rows: number;
-  nulls: number;
-  empty: number;
-  distinct: number;
-  range?: [least: JsonValue, most: JsonValue];
-  /** Equal intervals of the range for numbers and times; otherwise the commonest values. */
-  histogram: { label: string; rows: number }[];
+  where?: RowTest;
 }
 
 /** The rows of one output, which stay on the engine's side. */
@@ -64,7 +56,7 @@ export interface Preview {
   messages: string[];
 }
 
-export interface PreviewApi {
+export interface PreviewApi extends ProfileApi {
   /**
    * The rows of a step, from the first `rows` of each source. It writes nothing and needs trust. A later call ends
    * this one, which then gives nothing. With `hopTo`, only the rows that are dealt to that step count.
@@ -74,5 +66,4 @@ export interface PreviewApi {
   countPreviewRows(table: string, view: RowView): Promise<number>;
   /** Long values are cut, unless they are wanted `whole`. */
   previewRows(table: string, view: RowView, start: number, count: number, whole?: boolean): Promise<GridRow[]>;
-  profileColumn(table: string, column: number): Promise<ColumnProfile>;
 }

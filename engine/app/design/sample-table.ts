@@ -1,13 +1,17 @@
-import type { ColumnProfile, GridField, GridRow, RowView } from "../../../shared/api/preview.ts";
+import type { GridField, GridRow, RowView } from "../../../shared/api/preview.ts";
+import type { ChartData, ChartQuery, ColumnProfile } from "../../../shared/api/profile.ts";
 import { findField } from "../../../shared/fields.ts";
 import { withFailedValues } from "../../../shared/rejects.ts";
 import type { Failure } from "../../../shared/run.ts";
+import { chartMaker } from "../../compute/profile/chart.ts";
+import { ColumnProfiler } from "../../compute/profile/column-profiler.ts";
+import { compareValues } from "../../compute/profile/extremes.ts";
+import { passes } from "../../compute/profile/value-test.ts";
 import { Batch, rowRange } from "../../data/batch.ts";
 import { valuesOf } from "../../data/column.ts";
 import { cellToJson, toJson } from "../../data/json.ts";
 import type { Value } from "../../data/value.ts";
 import type { Sources } from "../../runtime/transformations/sources.ts";
-import { compareValues, profileOf } from "./profile.ts";
 
 const SHOWN_CHARACTERS = 300;
 
@@ -43,7 +47,7 @@ export class SampleTable {
   }
 
   page(view: RowView, start: number, count: number, sources: Sources, whole = false): GridRow[] {
-    const inFirst = !view.sort && !view.search && start + count <= this.batches[0]?.length;
+    const inFirst = !view.sort && !view.search && !view.where && start + count <= this.batches[0]?.length;
     const batch = inFirst ? this.batches[0] : this.#all;
     const rows = inFirst ? rowRange(start, start + count) : this.#order(view).subarray(start, start + count);
     const { columns, origins } = batch;
@@ -63,7 +67,16 @@ export class SampleTable {
   }
 
   profile(column: number): ColumnProfile {
-    return (this.#profiles[column] ??= profileOf(this.#values(column), this.fields[column]));
+    if (this.#profiles[column]) return this.#profiles[column];
+    const profiler = new ColumnProfiler(this.fields[column]);
+    for (const batch of this.batches) profiler.add(batch.column(column));
+    return (this.#profiles[column] = profiler.finish());
+  }
+
+  chart(query: ChartQuery): ChartData {
+    const maker = chartMaker(this.fields, query);
+    for (const batch of this.batches) maker.add(batch);
+    return maker.finish();
   }
 
   get #all(): Batch {
@@ -76,10 +89,11 @@ export class SampleTable {
     return ([] as Value[]).concat(...this.batches.map((batch) => valuesOf(batch.column(column))));
   }
 
-  #order({ sort, search }: RowView): Int32Array {
-    const key = JSON.stringify([sort, search]);
+  #order({ sort, search, where }: RowView): Int32Array {
+    const key = JSON.stringify([sort, search, where]);
     if (this.#view?.key === key) return this.#view.rows;
     let rows = rowRange(0, this.length);
+    if (where) rows = rows.filter(passes(this.#all.column(where.column), where.test));
     if (search) {
       const found = this.#find(search.toLowerCase());
       rows = rows.filter((row) => found[row] === 1);

@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { PreviewApi } from "../../../shared/api/preview.ts";
 import type { HostContext } from "./context.ts";
 import { keptService } from "./kept-service.ts";
+import { scans } from "./scans.ts";
 import type previewService from "./services/preview.ts";
 import { demandTrust } from "../../storage/user/trust.ts";
 
@@ -9,8 +10,8 @@ import { demandTrust } from "../../storage/user/trust.ts";
 const STOP_MILLISECONDS = 500;
 const MOST_SECONDS = 120;
 
-export function previews({ processes }: HostContext) {
-  const kept = keptService<ReturnType<typeof previewService>>(processes, "preview");
+export function previews(context: HostContext) {
+  const kept = keptService<ReturnType<typeof previewService>>(context.processes, "preview");
   let latest = 0;
   let underWay = 0;
   let profiling: Promise<unknown> = Promise.resolve();
@@ -60,6 +61,8 @@ export function previews({ processes }: HostContext) {
       profiling = profile.catch(() => {});
       return profile;
     },
+    chartPreview: (table, query) => kept.get().chart(table, query),
+    ...scans(context),
   };
   return { api, service: () => kept.get(), forget: async () => (await stop(), kept.peek()?.forget()) };
 }

@@ -48,6 +48,7 @@ async function planOf({ step, inputFields, answers }: StepToPlan): Promise<StepP
   const { result: plan, problems } = await planStep(step, definition, inputFields, {
     environment,
     batchRows: task.batchRows,
+    preview: task.preview,
     ask: ({ index }) => answers[index],
   });
   if (!plan) throw new Error(`${step.name}: ${problems.at(-1)?.message}`);

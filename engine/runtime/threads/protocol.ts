@@ -49,6 +49,7 @@ export interface ThreadTask {
   sources: RowSource[];
   secrets: string[];
   batchRows?: number;
+  preview?: boolean;
   logLevel: LogLevel;
 }
 

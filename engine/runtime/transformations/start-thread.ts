@@ -9,7 +9,7 @@ const USUAL_MOST_THREADS = 8;
 const MOST_THREADS = 64;
 
 export function threadsFor({ options }: Execution): number {
-  if (options.preview) return 1;
+  if (options.preview && !options.environment.data.previewsAllRows) return 1;
   return Math.min(options.threads ?? Math.min(availableParallelism(), USUAL_MOST_THREADS), MOST_THREADS);
 }
 
@@ -20,6 +20,7 @@ export function startThread(steps: ThreadStep[], { options, sources }: Execution
     sources: sources.list,
     secrets: knownSecrets(),
     batchRows: options.batchRows,
+    preview: options.preview,
     logLevel: options.log.level,
   };
   return new Thread<StepThread>("worker.js", parent, { workerData });

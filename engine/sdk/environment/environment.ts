@@ -64,6 +64,8 @@ export interface EnvironmentData extends Omit<LoadedFlow, "flow" | "variables"> 
   parentRuns?: string[];
   /** What the user has said of unfinished work. It holds for the flows inside too. */
   start?: Pick<JobStart, "fromStart" | "resume">;
+  /** This preview is not of a sample: sources give all their rows, and threads may share the work. */
+  previewsAllRows?: boolean;
 }
 
 let latest: EnvironmentData | undefined;
@@ -224,8 +226,9 @@ export function createEnvironment(loaded: LoadedFlow, inputs: RunInputs = {}, pa
   };
   const environmentName = inputs.environment ?? project?.settings.environment;
   const parentRuns = parent?.run?.lineage ?? inheritedLineage();
+  const { start, previewsAllRows } = parent?.data ?? {};
   const environment = new Environment(
-    { ...data, environmentName, startedAt: Date.now(), parentRuns, start: parent?.data.start },
+    { ...data, environmentName, startedAt: Date.now(), parentRuns, start, previewsAllRows },
     parent,
   );
 

@@ -1,11 +1,10 @@
 import type { PointerEvent } from "react";
 import { memo, useCallback } from "react";
-import type { ColumnProfile, GridField } from "../../../shared/api/preview.ts";
+import type { GridField } from "../../../shared/api/preview.ts";
 import { isNumeric } from "../../../shared/fields.ts";
 import { Icon } from "../basics/icon.tsx";
-import { Tooltip } from "../basics/tooltip.tsx";
 import { useAnswer } from "../basics/use-answer.ts";
-import { shortTypes, valueText } from "./cell-text.ts";
+import { shortTypes } from "./cell-text.ts";
 import type { ColumnLayout } from "./column-layout.ts";
 import type { GridProps } from "./grid-props.ts";
 import type { ColumnChoice } from "./use-grid-menus.ts";
@@ -15,52 +14,29 @@ const PROFILE_DELAY_MILLISECONDS = 120;
 
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
 
-function ProfileDetails({ profile, field }: { profile: ColumnProfile; field: GridField }) {
-  const { nulls, empty, distinct, range, histogram } = profile;
-  const facts = [
-    ["Nulls", nulls.toLocaleString("en")],
-    ["Empty", field.type === "text" && empty.toLocaleString("en")],
-    ["Distinct", distinct.toLocaleString("en")],
-    ["Least", range && valueText(range[0] || '""', field.type)],
-    ["Most", range && valueText(range[1] || '""', field.type)],
-  ];
-  const bars = histogram.filter(({ rows }) => rows > 0).map(({ label, rows }) => [label || '""', rows]);
-  return [facts, bars].map((pairs, list) => (
-    <dl key={list} className="grid-profile-details">
-      {pairs
-        .filter(([, value]) => value)
-        .map(([name, value], index) => (
-          <div key={index}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-    </dl>
-  ));
-}
-
 const Profile = memo(function Profile({
   field,
   column,
   profile,
-}: { field: GridField; column: number } & Required<Pick<GridProps, "profile">>) {
+  onOpen,
+}: { field: GridField; column: number; onOpen: GridProps["onOpenProfile"] } & Required<Pick<GridProps, "profile">>) {
   const ask = useCallback(() => profile(column), [profile, column]);
   const { answer } = useAnswer(ask, PROFILE_DELAY_MILLISECONDS);
   if (!answer || answer.rows === 0) return null;
-  const tallest = Math.max(...answer.histogram.map(({ rows }) => rows));
+  const bars = answer.histogram.length > 0 ? answer.histogram : answer.commonest;
+  const tallest = Math.max(...bars.map(({ rows }) => rows));
   const share = Math.min(answer.nulls < answer.rows ? 99 : 100, Math.ceil((100 * answer.nulls) / answer.rows));
-  const summary = answer.nulls > 0 ? `${share}% null` : `${compact.format(answer.distinct)} distinct`;
+  const distinct = `${answer.estimated ? "≈" : ""}${compact.format(answer.distinct)} distinct`;
+  const summary = answer.nulls > 0 ? `${share}% null` : distinct;
   return (
-    <Tooltip content={<ProfileDetails profile={answer} field={field} />}>
-      <button type="button" className="grid-profile" aria-label={`Profile of ${field.name}: ${summary}`}>
+      <button type="button" className="grid-profile" aria-label={`Profile of ${field.name}: ${summary}`} title="Open the profile" onClick={() => onOpen?.(column)}>
         <span className="grid-bars">
-          {answer.histogram.map(({ rows }, index) => (
+          {bars.map(({ rows }, index) => (
             <span key={index} style={{ height: `${rows > 0 ? Math.max(12, (100 * rows) / tallest) : 0}%` }} />
           ))}
         </span>
         {summary}
       </button>
-    </Tooltip>
   );
 });
 
@@ -135,7 +111,7 @@ export function GridHeader(props: HeaderProps) {
                 </button>
               )}
             </div>
-            {profile && <Profile field={field} column={column} profile={profile} />}
+            {profile && <Profile field={field} column={column} profile={profile} onOpen={props.onOpenProfile} />}
             <span
               className="grid-resizer"
               onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}

@@ -1,5 +1,6 @@
-import type { ColumnProfile, GridField, GridRow, RowView } from "../../../shared/api/preview.ts";
 import type { MenuItem } from "../basics/menu.tsx";
+import type { GridField, GridRow, RowView } from "../../../shared/api/preview.ts";
+import type { ColumnProfile } from "../../../shared/api/profile.ts";
 import type { FetchRows } from "./use-pages.ts";
 
 /** What the menus of a grid offer. Columns are given by their positions. */
@@ -23,6 +24,7 @@ export interface GridProps {
   sort?: RowView["sort"];
   onSort?(sort: RowView["sort"]): void;
   profile?(column: number): Promise<ColumnProfile>;
+  onOpenProfile?(column: number): void;
   onSelectRow?(index: number, row: GridRow): void;
   onSelectField?(field: GridField): void;
   menus?: GridMenus;

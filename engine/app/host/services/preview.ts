@@ -1,6 +1,7 @@
 import type { Draft } from "../../../../shared/api/design.ts";
 import type { RowView } from "../../../../shared/api/preview.ts";
 import type { GridAction } from "../../../../shared/api/transform.ts";
+import type { ChartQuery } from "../../../../shared/api/profile.ts";
 import { Previewer } from "../../design/previewer.ts";
 import { changeFor } from "../../design/transform/changes.ts";
 import { transformer } from "../../design/transform/transformer.ts";
@@ -28,5 +29,6 @@ export default function previewService() {
     rows: (table: string, view: RowView, start: number, count: number, whole?: boolean) =>
       previewer.table(table).page(view, start, count, previewer.sources, whole),
     profile: (table: string, column: number) => previewer.table(table).profile(column),
+    chart: (table: string, query: ChartQuery) => previewer.table(table).chart(query),
   };
 }
