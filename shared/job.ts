@@ -39,6 +39,13 @@ export interface EntryVisit {
 /** The one number of rows that is shown for an entry: those that it stored, or else the most that a step passed on. */
 export const rowsHandled = ({ output = 0, written = 0 }: Partial<StepCounts>) => output || written;
 
+/** The same for a whole run. A job's is the sum over its entries. */
+export function rowsOfRun({ metrics, visits }: { metrics: StepMetrics[]; visits?: EntryVisit[] }): number {
+  if (visits) return visits.reduce((sum, visit) => sum + (visit.rows ?? 0), 0);
+  const output = metrics.reduce((sum, step) => sum + step.output, 0);
+  return rowsHandled({ output, written: Math.max(0, ...metrics.map((step) => step.written)) });
+}
+
 /** Where a job would go on from. */
 export interface ResumePoint {
   /** The last checkpoint, after the entries that lead to it if it is in a nested job. */

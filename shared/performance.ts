@@ -19,18 +19,29 @@ export const figures = [
 
 export type Figure = (typeof figures)[number];
 
+/** What a run's process uses. Sizes are in bytes. */
+export interface Usage {
+  memory: number;
+  mostMemory: number;
+  /** Written to temporary files since the start. */
+  spilled: number;
+  /** Milliseconds of work since the start, summed over all cores. */
+  processor: number;
+}
+
 /** As it holds totals, the snapshots around one that is dropped still add up. */
 export interface Snapshot {
   /** Milliseconds into the run, pauses aside. */
   at: number;
   /** In the order of the run's `metrics`. */
   copies: number[][];
+  usage?: Usage;
 }
 
 export const START: Snapshot = { at: 0, copies: [] };
 
-export function snapshotOf({ elapsed, metrics }: Pick<RunRecord, "elapsed" | "metrics">): Snapshot {
-  return { at: elapsed, copies: metrics.map((copy) => figures.map((figure) => Math.round(copy[figure]))) };
+export function snapshotOf({ elapsed, metrics, usage }: Pick<RunRecord, "elapsed" | "metrics" | "usage">): Snapshot {
+  return { at: elapsed, copies: metrics.map((copy) => figures.map((figure) => Math.round(copy[figure]))), usage };
 }
 
 const RECENT_SNAPSHOTS = 300;
@@ -95,7 +106,7 @@ export function measureBetween(
 }
 
 /** The run from its start to now. A last stretch that is too short to give a steady rate joins the one before it. */
-export function timeline(run: Pick<RunRecord, "elapsed" | "metrics">, snapshots: Snapshot[]): Snapshot[] {
+export function timeline(run: Pick<RunRecord, "elapsed" | "metrics" | "usage">, snapshots: Snapshot[]): Snapshot[] {
   const points = [START, ...snapshots.filter(({ at }) => at < run.elapsed)];
   const [before, last] = points.slice(-2);
   if (last && run.elapsed - last.at < (last.at - before.at) / 2) points.pop();
@@ -109,6 +120,17 @@ export function series(metrics: StepMetrics[], points: Snapshot[], step: string,
     .slice(1)
     .map((to, index) => ({ x: to.at / 1000, y: measureBetween(read, measure, points[index], to) }));
   return [{ x: 0, y: measures[measure].unit === "" ? 0 : later[0].y }, ...later];
+}
+
+/** Points of a chart: memory and spill in megabytes, and the processor in cores at work. */
+export function usageSeries(points: Snapshot[], resource: "memory" | "spilled" | "processor") {
+  const total = ({ usage }: Snapshot) => usage?.[resource] ?? 0;
+  const later = points.slice(1).map((to, index) => {
+    const from = points[index];
+    const y = resource === "processor" ? (total(to) - total(from)) / Math.max(1, to.at - from.at) : total(to) / 2 ** 20;
+    return { x: to.at / 1000, y };
+  });
+  return [{ x: 0, y: resource === "spilled" ? 0 : later[0].y }, ...later];
 }
 
 export interface StepTotals extends Omit<StepMetrics, "copy"> {

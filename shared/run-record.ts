@@ -2,6 +2,7 @@ import type { CheckResult } from "./checks.ts";
 import type { Intervention, Pause } from "./debug.ts";
 import type { FlowKind } from "./flow.ts";
 import type { EntryVisit } from "./job.ts";
+import type { Usage } from "./performance.ts";
 import type { RunInputs, RunStatus, RunValues, StepMetrics } from "./run.ts";
 import type { Fix } from "./fixes.ts";
 
@@ -69,6 +70,8 @@ export interface RunRecord {
   setAside: number;
   logLines: number;
   metrics: StepMetrics[];
+  /** Runs of version 0.1 have none. */
+  usage?: Usage;
   /** How far the slowest source that knows its size has come, from 0 to 1. */
   progress?: { fraction: number; source: string; millisecondsLeft?: number };
   verdict?: Verdict;

@@ -21,6 +21,12 @@ export function formatBriefly(count: number): string {
   return `${Number((count / size).toFixed(count / size < 10 ? 1 : 0))}${letter}`;
 }
 
+/** As in `212 MB` and `1.4 GB`. */
+export function formatBytes(bytes: number): string {
+  const [size, unit] = bytes >= 2 ** 30 ? [2 ** 30, "GB"] : bytes >= 2 ** 20 ? [2 ** 20, "MB"] : [2 ** 10, "kB"];
+  return `${Number((bytes / size).toFixed(bytes / size < 10 ? 1 : 0))} ${unit}`;
+}
+
 export function formatDuration(milliseconds: number): string {
   if (milliseconds < 9950) return `${Number((milliseconds / 1000).toFixed(milliseconds < 1000 ? 2 : 1))} s`;
   const seconds = Math.round(milliseconds / 1000);

@@ -12,6 +12,11 @@ export interface Extent {
   length: number;
 }
 
+let spilled = 0;
+
+/** All that this thread has written to temporary files. */
+export const spilledBytes = () => spilled;
+
 function explained<Result>(work: () => Result): Result {
   try {
     return work();
@@ -35,6 +40,7 @@ export class SpillFile {
       }
     });
     this.#size += bytes.length;
+    spilled += bytes.length;
     return { position, length: bytes.length };
   }
 

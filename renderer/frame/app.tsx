@@ -18,27 +18,35 @@ import { Toasts } from "../controls/basics/toast.tsx";
 import { Badges } from "../state/window/badges.tsx";
 import { Banners, BrokenFlow, ConnectionBanner } from "./banners.tsx";
 import type { Side } from "../state/window/layout.ts";
-import { useLayout } from "../state/window/layout.ts";
+import { showsCharts, useLayout } from "../state/window/layout.ts";
 import { BottomTabs, LeftPanes } from "./panes.tsx";
 import { TopBar } from "./top-bar.tsx";
 import { recall, remember } from "../state/window/remembered.ts";
+
+const PERCENT_FOR_CHARTS = 62;
 
 function SidePanel({ side, children, ...sizes }: { side: Side; children: ReactNode } & PanelProps) {
   const panel = usePanelRef();
   const shown = useLayout((layout) => layout[side]);
   useEffect(() => (shown ? panel.current?.expand() : panel.current?.collapse()), [shown, panel]);
   const enlarged = useLayout((layout) => side === "bottom" && layout.enlarged);
-  const usualSize = useRef<string>(undefined);
+  const hasCharts = useLayout((layout) => side === "bottom" && showsCharts(layout));
+  /** In percent, while the panel has another size. */
+  const usualSize = useRef<number>(undefined);
   useEffect(() => {
     if (!shown || !panel.current) return;
-    if (enlarged) usualSize.current ??= `${panel.current.getSize().asPercentage}%`;
-    if (usualSize.current) panel.current.resize(enlarged ? "100%" : usualSize.current);
-    if (!enlarged) usualSize.current = undefined;
-  }, [enlarged, shown, panel]);
+    if (enlarged || hasCharts) usualSize.current ??= panel.current.getSize().asPercentage;
+    const usual = usualSize.current;
+    if (usual === undefined) return;
+    const forCharts = Math.max(usual, recall<number>("size of charts") ?? PERCENT_FOR_CHARTS);
+    panel.current.resize(`${enlarged ? 100 : hasCharts ? forCharts : usual}%`);
+    if (!enlarged && !hasCharts) usualSize.current = undefined;
+  }, [enlarged, hasCharts, shown, panel]);
   const [lastSize] = useState(() => recall<number>(`size of ${side}`));
-  function resized(pixels: number) {
+  function resized(pixels: number, percent: number) {
     useLayout.setState({ [side]: pixels > 0 });
     if (pixels > 0 && usualSize.current === undefined) remember(`size of ${side}`, Math.round(pixels));
+    else if (pixels > 0 && hasCharts && !enlarged) remember("size of charts", percent);
   }
   return (
     <Panel
@@ -46,7 +54,7 @@ function SidePanel({ side, children, ...sizes }: { side: Side; children: ReactNo
       panelRef={panel}
       collapsible
       groupResizeBehavior="preserve-pixel-size"
-      onResize={({ inPixels }, _, earlier) => earlier && resized(inPixels)}
+      onResize={({ inPixels, asPercentage }, _, earlier) => earlier && resized(inPixels, asPercentage)}
       {...sizes}
       defaultSize={lastSize ?? sizes.defaultSize}
     >

@@ -1,6 +1,6 @@
 import { describeCheck, troubledChecks, worstFirst } from "../../../shared/checks.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
-import { rowsHandled } from "../../../shared/job.ts";
+import { rowsOfRun } from "../../../shared/job.ts";
 import { counted, describeCutOff } from "../../../shared/run-words.ts";
 import type { AlertEvent } from "../../../shared/schedules.ts";
 import type { StoredRun } from "../../storage/server/store.ts";
@@ -17,12 +17,10 @@ function findingsOf(record: RunRecord): StoredRun["findings"] {
   return { parameters: values?.parameters, environment: values?.environment, failedChecks };
 }
 
-export function countsOf({ metrics, visits, rejectedRows }: RunRecord): Pick<StoredRun, "rows" | "rejected"> {
-  const output = metrics.reduce((sum, step) => sum + step.output, 0);
-  const written = Math.max(0, ...metrics.map((step) => step.written));
-  const rows = visits ? visits.reduce((sum, visit) => sum + (visit.rows ?? 0), 0) : rowsHandled({ output, written });
-  return { rows, rejected: rejectedRows };
-}
+export const countsOf = (record: RunRecord): Pick<StoredRun, "rows" | "rejected"> => ({
+  rows: rowsOfRun(record),
+  rejected: record.rejectedRows,
+});
 
 /** What the store keeps of a run that has ended. */
 export function outcomeOf(record: RunRecord): Pick<StoredRun, "rows" | "rejected" | "status" | "error" | "findings"> {

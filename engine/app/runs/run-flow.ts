@@ -37,6 +37,7 @@ import type { FlowLogging } from "./flow-logging.ts";
 import { startFlowLogging } from "./flow-logging.ts";
 import { ReturnedLog } from "./returned-log.ts";
 import { logEnding, warnOfStrayParameters, withPlaceInFile } from "./run-messages.ts";
+import { UsageMeter } from "./usage-meter.ts";
 import { hidePasswords } from "./run-passwords.ts";
 import { sourceMarkOf } from "../rejects/source-mark.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
@@ -58,6 +59,7 @@ export class Run implements FlowRun {
   readonly #options: RunOptions;
   readonly #record: RunRecord;
   readonly #progress = new Progress();
+  readonly #meter = new UsageMeter();
   readonly #abort = new AbortController();
   readonly #returnedLog = new ReturnedLog();
   #monitored: RunResult["monitored"] = {};
@@ -120,7 +122,8 @@ export class Run implements FlowRun {
     const metrics = this.#runnable?.metrics() ?? [];
     const record = { ...this.#record, metrics, visits: this.#runnable?.visits, elapsed: this.#progress.elapsed };
     const progress = this.#progress.estimate(metrics, this.#sources);
-    return { ...record, ...this.#commitsSoFar(), progress, verdict: verdictOf(record, this.#writer?.snapshots ?? []) };
+    const verdict = verdictOf(record, this.#writer?.snapshots ?? []);
+    return { ...record, ...this.#commitsSoFar(), progress, verdict, usage: this.#meter.usage };
   }
 
   stop(): void {
@@ -431,6 +434,7 @@ export class Run implements FlowRun {
     // The run may have found out meanwhile that one of them is a password.
     const { parameters, arguments: given, environment } = storableInputs(values, passwords);
     this.#progress.running = false;
+    this.#meter.stop();
     Object.assign(this.#record, {
       state: status,
       error,

@@ -77,11 +77,11 @@ export class ChartGroups {
     const series = this.#series.numbers(batch);
     const intervals = this.#intervals;
     for (let row = 0; row < batch.length; row++) {
-      if (!Number.isFinite(xs[row])) {
+      const key = intervals ? intervals.indexOf(xs[row]) : xs[row];
+      if (!Number.isFinite(key)) {
         this.#unplaced++;
         continue;
       }
-      const key = intervals ? intervals.indexOf(xs[row]) : xs[row];
       let group = this.#groups.get(key);
       if (!group) this.#groups.set(key, (group = []));
       if (!group[series[row]]) this.#totals++;

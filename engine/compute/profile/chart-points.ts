@@ -5,7 +5,7 @@ import { counted, formatCount } from "../../../shared/run-words.ts";
 import type { Batch } from "../../data/batch.ts";
 import { asNumbers } from "../../data/column.ts";
 import { Categories, leadingSeries } from "./categories.ts";
-import { repeatableRandom } from "./repeatable-random.ts";
+import { randomNumbers } from "../rows/reservoir.ts";
 
 const MOST_POINTS = 5000;
 
@@ -14,7 +14,7 @@ export class ChartPoints {
   readonly #fields: Field[];
   readonly #query: ChartQuery;
   readonly #series: Categories;
-  readonly #random = repeatableRandom();
+  readonly #random = randomNumbers(1);
   readonly #points: { x: number; y: number; series: number }[] = [];
   #placed = 0;
   #unplaced = 0;

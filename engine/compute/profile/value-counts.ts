@@ -9,7 +9,7 @@ import { hashesOf } from "../../data/keys.ts";
 import type { NumberColumn } from "../../data/number-column.ts";
 import type { Slices } from "../../data/slices.ts";
 import { TextColumn } from "../../data/text-column.ts";
-import { repeatableRandom } from "./repeatable-random.ts";
+import { randomNumbers } from "../rows/reservoir.ts";
 
 /** How much one count of values may hold. */
 export interface CountLimits {
@@ -58,7 +58,7 @@ export class ValueCounts {
   /** The chance that a row is counted. */
   rate = 1;
   readonly #limits: CountLimits;
-  readonly #random = repeatableRandom();
+  readonly #random = randomNumbers(1);
   #table = new KeyTable();
   #parts: Column[];
   #counts: Float64Array = new Float64Array(16);

@@ -18,6 +18,7 @@ import {
   describeState,
   describeWithEnvironment,
   formatBriefly,
+  formatBytes,
   formatCount,
   formatDuration,
   formatTime,
@@ -100,6 +101,7 @@ function chart(run: RunRecord, points: Snapshot[], measure: Measure): Markup {
 async function performance(run: RunRecord): Promise<Content> {
   if (run.metrics.length === 0) return [];
   const points = timeline(run, await runStore.snapshots(run.id));
+  const { usage } = run;
   const totals = stepTotals(run);
   const columns = accountColumns(totals);
   const rows = totals.map((step) => [
@@ -111,6 +113,7 @@ async function performance(run: RunRecord): Promise<Content> {
     markup`<h2>Performance</h2>`,
     run.verdict && markup`<p class="verdict">${verdictSentence(run.verdict)}</p>`,
     run.advice.map(({ step, message, sql }) => markup`<p><b>${step}:</b> ${message}</p><pre>${sql?.text}</pre>`),
+    usage && markup`<p>Memory: ${formatBytes(usage.mostMemory)} at most. Spilled to disk: ${formatBytes(usage.spilled)}. Processor time: ${formatDuration(usage.processor)}.</p>`,
     table("counts", ["Step", ...columns.map(({ label }) => label), "Rows/s", "Busy", "Blocked", "Waiting"], rows),
     (["rows", "busy", "inputBuffer"] as const).map((measure) => chart(run, points, measure)),
   ];

@@ -22,6 +22,8 @@ import { Minimap } from "./minimap.tsx";
 import { NoteCard } from "./note-card.tsx";
 import { StepCard } from "./step-card.tsx";
 import { useRevealedSteps } from "./use-revealed-steps.ts";
+import type { SizedViewport } from "./keep-middle.ts";
+import { withSameMiddle } from "./keep-middle.ts";
 import { toFlowPoint, view, viewportFor, ZOOM } from "./view.ts";
 import { recall, remember } from "../../state/window/remembered.ts";
 import type { Tab } from "../../state/flows/tabs.ts";
@@ -104,11 +106,12 @@ function Drawing({ element }: { element: HTMLElement }) {
     // No zoom would show a large flow whole, so it starts at its actual size, with the minimap for a guide.
     const fitted =
       nodes.length > 0 ? viewportFor(boundsOf(boxesOf(flow)), element, many ? 1 : ZOOM.legible) : undefined;
+    const last = recall<SizedViewport>(viewKey(tabById(id)!));
     return {
-      viewport: recall<Viewport>(viewKey(tabById(id)!)) ?? fitted,
+      viewport: last ? withSameMiddle(last, element) : fitted,
       remember(_: unknown, viewport: Viewport) {
         const tab = tabById(id);
-        if (tab) remember(viewKey(tab), viewport);
+        if (tab) remember(viewKey(tab), { ...viewport, height: element.clientHeight });
       },
     };
   });

@@ -11,6 +11,7 @@ import { extractionCommands } from "./extraction-commands.ts";
 import { graphCommands } from "./graph-commands.ts";
 import { groupCommands } from "./group-commands.ts";
 import { layoutCommands } from "./layout-commands.ts";
+import { keepMiddleBesideCharts } from "./keep-middle.ts";
 
 registerCommands([...graphCommands, ...groupCommands, ...extractionCommands, ...layoutCommands, ...editCommands]);
 registerBadge("window", CopyProgress);
@@ -30,3 +31,5 @@ window.addEventListener("drop", (event) => {
   event.preventDefault();
   dropFiles([...event.dataTransfer.files]).catch(toastError);
 });
+
+keepMiddleBesideCharts();

@@ -1,17 +1,17 @@
 import type { ChartOptions } from "chart.js";
-import { Chart, LinearScale, LineController, LineElement, PointElement, Tooltip } from "chart.js";
 import type { MouseEvent } from "react";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useCallback, useEffect, useEffectEvent, useState } from "react";
 import { formatBriefly, formatCount, formatDuration } from "../../../shared/run-words.ts";
-import { useTheme } from "../../state/window/preferences.ts";
 import { IconButton } from "../../controls/basics/index.ts";
-
-Chart.register(LinearScale, LineController, LineElement, PointElement, Tooltip);
+import type { Look } from "../charts/use-chart.ts";
+import { useChart } from "../charts/use-chart.ts";
 
 export interface Curve {
   label: string;
   colour: string;
-  dashed: boolean;
+  dashed?: boolean;
+  /** Another curve is being pointed at. */
+  faint?: boolean;
   /** `x` is in seconds. */
   points: { x: number; y: number }[];
 }
@@ -21,27 +21,24 @@ type Range = [from: number, to: number];
 const ZOOM_STEP = 1.5;
 const NARROWEST_SECONDS = 0.001;
 const LEAST_DRAG_PIXELS = 6;
+/** Each line is wider than the one in front of it, so that steps which keep the same pace all stay in sight. */
+const WIDTHS = [1.75, 4.5, 7.5];
 
-function optionsFor(canvas: HTMLElement, unit: string, [min, max]: Range): ChartOptions<"line"> {
-  const style = getComputedStyle(canvas);
-  const ticks = { color: style.getPropertyValue("--text-muted"), font: { family: style.fontFamily, size: 11 } };
-  const percent = unit === "%" ? "%" : "";
+function optionsFor(look: Look, unit: string, [min, max]: Range, small: boolean): ChartOptions<"line"> {
+  const { ticks } = look;
+  const tickText = (value: number) => (unit === " MB" ? formatCount(value) : formatBriefly(value)) + (unit === "/s" ? "" : unit);
   return {
-    animation: false,
-    parsing: false,
-    maintainAspectRatio: false,
     interaction: { mode: "nearest", axis: "x", intersect: false },
-    elements: { point: { radius: 0, hoverRadius: 3 }, line: { borderWidth: 2, borderJoinStyle: "round" } },
+    elements: { point: { radius: 0, hoverRadius: 3 }, line: { borderJoinStyle: "round" } },
     scales: {
       x: {
         type: "linear",
         min,
         max,
-        grid: { display: false },
-        border: { display: false },
+        ...look.x,
         ticks: {
           ...ticks,
-          maxTicksLimit: 8,
+          maxTicksLimit: small ? 4 : 8,
           maxRotation: 0,
           includeBounds: false,
           callback: (at) => formatDuration(Number(at) * 1000),
@@ -49,62 +46,56 @@ function optionsFor(canvas: HTMLElement, unit: string, [min, max]: Range): Chart
       },
       y: {
         beginAtZero: true,
-        max: percent ? 100 : undefined,
-        grid: { color: style.getPropertyValue("--border"), drawTicks: false },
-        border: { display: false },
-        ticks: { ...ticks, padding: 8, maxTicksLimit: 5, callback: (value) => formatBriefly(Number(value)) + percent },
+        max: unit === "%" ? 100 : undefined,
+        suggestedMax: unit === " MB" ? 4 : 1,
+        ...look.y,
+        ticks: { ...ticks, padding: 8, maxTicksLimit: 5, callback: (value) => tickText(Number(value)) },
       },
     },
     plugins: {
       tooltip: {
-        boxWidth: 8,
-        boxHeight: 8,
-        boxPadding: 4,
-        bodyFont: ticks.font,
-        titleFont: ticks.font,
+        ...look.tooltip,
         callbacks: {
           title: ([{ parsed }]) => formatDuration(parsed.x! * 1000),
-          label: ({ dataset, parsed }) => `${dataset.label}: ${formatCount(parsed.y!)}${unit}`,
+          label: ({ dataset, parsed }) => `${dataset.label}: ${parsed.y! < 10 ? formatBriefly(parsed.y!) : formatCount(parsed.y!)}${unit}`,
         },
       },
     },
   };
 }
 
+function datasetsOf(curves: Curve[], filled: boolean) {
+  const areFew = curves.filter(({ dashed }) => !dashed).length <= WIDTHS.length;
+  return curves.map(({ label, colour, dashed, faint, points }, index) => ({
+    label,
+    data: points,
+    borderColor: colour + (faint ? "28" : dashed || (areFew && index > 0) ? "a0" : ""),
+    borderWidth: areFew && !dashed ? WIDTHS[index] : WIDTHS[0],
+    borderDash: dashed ? [5, 4] : [],
+    backgroundColor: filled ? `${colour}24` : colour,
+    fill: filled && !dashed,
+  }));
+}
+
+interface LiveChartProps {
+  label: string;
+  unit: string;
+  curves: Curve[];
+  /** It is one of several, each with a single figure. */
+  small?: boolean;
+}
+
 /** Curves over time. Dragging across it, a pinch and its buttons zoom; a double click shows all again. */
-export function LiveChart({ label, unit, curves }: { label: string; unit: string; curves: Curve[] }) {
-  const canvas = useRef<HTMLCanvasElement>(null);
-  const chart = useRef<Chart<"line">>(null);
+export function LiveChart({ label, unit, curves, small = false }: LiveChartProps) {
   const [zoom, setZoom] = useState<Range>();
   const [drag, setDrag] = useState<Range>();
-  const theme = useTheme();
   const end = Math.max(0.001, ...curves.map(({ points }) => points.at(-1)!.x));
   const [from, to] = zoom ?? [0, end];
-
-  useEffect(() => {
-    const created = (chart.current = new Chart<"line">(canvas.current!, {
-      type: "line",
-      data: { datasets: [] },
-      options: { maintainAspectRatio: false },
-    }));
-    return () => created.destroy();
-  }, []);
-
-  useEffect(() => {
-    const { data } = chart.current!;
-    // A data set that stays the same object keeps its tooltip while the run goes on.
-    data.datasets = curves.map(({ label, colour, dashed, points }) =>
-      Object.assign(data.datasets.find((dataset) => dataset.label === label) ?? {}, {
-        label,
-        data: points,
-        borderColor: dashed ? `${colour}a0` : colour,
-        backgroundColor: colour,
-        borderDash: dashed ? [5, 4] : [],
-      }),
-    );
-    chart.current!.options = optionsFor(canvas.current!, unit, [from, to]);
-    chart.current!.update();
-  }, [curves, unit, from, to, theme]);
+  const draw = useCallback(
+    (look: Look) => ({ datasets: datasetsOf(curves, small), options: optionsFor(look, unit, [from, to], small) }),
+    [curves, unit, from, to, small],
+  );
+  const { canvas, chart } = useChart("line", draw);
 
   const pixelOf = ({ clientX }: Pick<MouseEvent, "clientX">) => clientX - canvas.current!.getBoundingClientRect().left;
   const secondsAt = (pixel: number) => chart.current!.scales.x.getValueForPixel(pixel) ?? 0;
@@ -125,11 +116,11 @@ export function LiveChart({ label, unit, curves }: { label: string; unit: string
     const listener = (event: WheelEvent) => onWheel(event);
     element.addEventListener("wheel", listener, { passive: false });
     return () => element.removeEventListener("wheel", listener);
-  }, []);
+  }, [canvas]);
   const [left, right] = drag?.toSorted((one, other) => one - other) ?? [0, 0];
 
   return (
-    <div className="chart">
+    <div className="chart live-chart">
       <canvas
         ref={canvas}
         role="img"

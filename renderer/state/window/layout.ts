@@ -16,7 +16,13 @@ export const useLayout = create(() => ({
   right: true,
   /** The bottom panel has all the height that the canvas can give up. */
   enlarged: false,
+  /** The Data tab has a profile or a chart open. */
+  dataHasCharts: false,
 }));
+
+/** The bottom panel is taller while it does. */
+export const showsCharts = ({ bottomTab, dataHasCharts }: ReturnType<typeof useLayout.getState>) =>
+  bottomTab === "Performance" || (bottomTab === "Data" && dataHasCharts);
 
 export const showBottomTab = (bottomTab: BottomTab) => useLayout.setState({ bottomTab, bottom: true });
 

@@ -24,6 +24,7 @@ export const viewerRecord = (run: RunRecord): RunRecord => ({
   setAside: run.setAside,
   logLines: run.logLines,
   metrics: run.metrics,
+  usage: run.usage,
   progress: run.progress && { ...run.progress, source: "its source" },
   verdict: run.verdict,
   advice: [],
