@@ -1,4 +1,4 @@
-import type { EntryReport, RunValues, StepCounts } from "./run.ts";
+import type { EntryReport, RunValues, StepCounts, StepMetrics } from "./run.ts";
 import type { Fix } from "./fixes.ts";
 import type { Flow, Hop } from "./flow.ts";
 

@@ -127,7 +127,7 @@ export function usageSeries(points: Snapshot[], resource: "memory" | "spilled" |
   const total = ({ usage }: Snapshot) => usage?.[resource] ?? 0;
   const later = points.slice(1).map((to, index) => {
     const from = points[index];
-    const y = resource === "processor" ? (total(to) - total(from)) / Math.max(1, to.at - from.at) : total(to) / 2 ** 20;
+    const y = resource === "processor" ? (total(to) - total(from)) / Math.max(1, to.at - from.at) : total(to) / 1e6;
     return { x: to.at / 1000, y };
   });
   return [{ x: 0, y: resource === "spilled" ? 0 : later[0].y }, ...later];

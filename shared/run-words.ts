@@ -23,8 +23,9 @@ export function formatBriefly(count: number): string {
 
 /** As in `212 MB` and `1.4 GB`. */
 export function formatBytes(bytes: number): string {
-  const [size, unit] = bytes >= 2 ** 30 ? [2 ** 30, "GB"] : bytes >= 2 ** 20 ? [2 ** 20, "MB"] : [2 ** 10, "kB"];
-  return `${Number((bytes / size).toFixed(bytes / size < 10 ? 1 : 0))} ${unit}`;
+  const units = ["bytes", "kB", "MB", "GB", "TB"];
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(bytes || 1) / 3));
+  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${units[power]}`;
 }
 
 export function formatDuration(milliseconds: number): string {

@@ -77,20 +77,23 @@ function readerFor(request: ScanRequest, fields: Field[]): Reader {
 function flowUpTo(flow: Flow, { steps: graph }: Graph, { step: name, port, hopTo }: ScanSubject): Flow {
   const needed = reachable(dependencies(flow), name, "upstream").add(name);
   const steps = flow.steps.filter((step) => needed.has(step.name));
-  const hops: Hop[] = flow.hops.filter(({ from, to }) => needed.has(from) && needed.has(to));
-  const endIn = (to: string, from: string, output: string) => {
+  const endIn = (to: string, from: string, output: string): Hop => {
     steps.push({ name: to, type: "dummy", settings: {} });
-    hops.push({ from, output, to });
+    return { from, output, to };
   };
   const { outgoing } = graph.get(name)!;
   const wanted = outgoing.find(({ to, output }) => to === hopTo && output === port);
-  for (const from of needed) {
-    for (const link of graph.get(from)?.outgoing ?? []) {
-      if (needed.has(link.to) || (from === name && !wanted)) continue;
-      endIn(link === wanted ? END : `${END} ${steps.length}`, from, link.output);
-    }
-  }
-  if (!wanted) endIn(END, name, port);
+  // They are in the order of their hops.
+  let unused = [...needed].flatMap((step) => graph.get(step)?.outgoing ?? []);
+  const hops = flow.hops.flatMap((hop) => {
+    const { from, to } = hop;
+    if (!needed.has(from) || hop.disabled || (from === name && !wanted)) return [];
+    if (needed.has(to)) return [hop];
+    const link = unused.find((each) => each.from === from && each.to === to);
+    unused = unused.filter((each) => each !== link);
+    return link ? [endIn(link === wanted ? END : `${END} ${steps.length}`, from, link.output)] : [];
+  });
+  if (!wanted) hops.push(endIn(END, name, port));
   // As in a preview, rejected rows that no hop takes have only their description added.
   const isLoose = port === REJECTED && !outgoing.some(({ output }) => output === REJECTED);
   const errorFields = { count: "", field: "", code: "" };

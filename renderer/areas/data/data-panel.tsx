@@ -15,6 +15,8 @@ import { Badge, Empty, Icon, IconButton, Segmented, Select } from "../../control
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import { Grid } from "../../controls/grid/grid.tsx";
 import { sampleSizes, setSampleSize, stopPreview, usePreview } from "../../state/design/preview.ts";
+import { openProfile } from "../profile/store.ts";
+import { ProfileButtons, WithProfile } from "../profile/with-profile.tsx";
 import { EntryReports } from "./entry-reports.tsx";
 import { Note, PreviewNotes, StepLinks, TrailNote } from "./preview-notes.tsx";
 import "./data.css";
@@ -26,27 +28,29 @@ function PreviewGrid({
   table,
   search,
   sampled,
+  where,
 }: {
   step: string;
   table: PreviewTable;
   search: string;
   sampled: boolean;
+  where?: RowView["where"];
 }) {
   const { id, fields, rowCount, port, firstRows } = table;
   const [sorted, setSorted] = useState<{ name: string; descending: boolean }>();
   const [picked, setPicked] = useState<{ id: string; view: RowView; row: GridRow }>();
   const column = fields.findIndex(({ name }) => name === sorted?.name);
   const view = useMemo(
-    (): RowView => ({ search, sort: sorted && column >= 0 ? { column, descending: sorted.descending } : undefined }),
-    [search, sorted, column],
+    (): RowView => ({ search, where, sort: sorted && column >= 0 ? { column, descending: sorted.descending } : undefined }),
+    [search, where, sorted, column],
   );
   const count = useCallback(async () => ({ id, view, rows: await host.countPreviewRows(id, view) }), [id, view]);
-  const { answer } = useAnswer(search ? count : undefined, SEARCH_PAUSE_MILLISECONDS);
+  const { answer } = useAnswer(search || where ? count : undefined, search ? SEARCH_PAUSE_MILLISECONDS : 0);
   const found = answer?.id === id ? answer : undefined;
   const shown = found?.view ?? view;
   const fetchRows = useCallback(
     async (start: number, rows: number, whole = false) => {
-      const inHand = !whole && !shown.sort && !shown.search && start + rows <= firstRows.length;
+      const inHand = !whole && !shown.sort && !shown.search && !shown.where && start + rows <= firstRows.length;
       return inHand ? firstRows.slice(start, start + rows) : host.previewRows(id, shown, start, rows, whole);
     },
     [id, shown, firstRows],
@@ -67,6 +71,7 @@ function PreviewGrid({
         onSort={(sort) => setSorted(sort && { name: fields[sort.column].name, descending: sort.descending })}
         profile={profile}
         menus={transformMenus(step, table, fetchRows, found?.rows ?? rowCount)}
+        onOpenProfile={(at) => openProfile(fields[at].name)}
         onSelectRow={(_, row) => setPicked({ id, view: shown, row })}
         onSelectField={({ name }) => followField(step, name)}
       />
@@ -147,6 +152,7 @@ function SubjectRows({ step, port: hopPort, to }: { step: string; port?: string;
             options={sampleSizes.map((size) => ({ value: String(size), label: `First ${size.toLocaleString("en")}` }))}
             onChange={(size) => setSampleSize(Number(size))}
           />
+          <ProfileButtons />
           <IconButton
             icon="flask-conical"
             label="Save as a test"
@@ -179,7 +185,9 @@ function SubjectRows({ step, port: hopPort, to }: { step: string; port?: string;
           )}
           <PreviewNotes preview={preview} table={table} />
           <TrailNote step={step} />
-          <PreviewGrid step={step} table={table} search={search} sampled={sampled} />
+          <WithProfile table={table}>
+            {(where) => <PreviewGrid step={step} table={table} search={search} sampled={sampled} where={where} />}
+          </WithProfile>
         </>
       ) : failure && input ? (
         <>

@@ -10,14 +10,9 @@ import { toastError } from "../../controls/basics/toast.tsx";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import type { ControlProps } from "../model/form-context.ts";
 import { asText, problemsAt, useForm } from "../model/form-context.ts";
+import { formatBytes } from "../../../shared/run-words.ts";
 import { pickOnServer } from "./pick-on-server.tsx";
 import { TextSetting } from "./text-setting.tsx";
-
-function fileSize(bytes: number): string {
-  const units = ["bytes", "kB", "MB", "GB", "TB"];
-  const power = Math.min(units.length - 1, Math.floor(Math.log10(bytes || 1) / 3));
-  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${units[power]}`;
-}
 
 export function PathControl(control: ControlProps) {
   const form = useForm();
@@ -50,7 +45,7 @@ export function PathControl(control: ControlProps) {
   const found = answer?.found;
   const facts = [
     shown !== text && shown,
-    typeof found === "number" ? fileSize(found) : found === "nothing" ? absent : found,
+    typeof found === "number" ? formatBytes(found) : found === "nothing" ? absent : found,
   ];
   return (
     <>
