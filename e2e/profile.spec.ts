@@ -44,7 +44,7 @@ test("a column is profiled in the sample and in all rows, a bar shows its rows, 
   await button(page, "Read all rows").click();
   await expect(page.getByRole("img", { name: "Rows by shop. All 3,000 rows" })).toHaveText("south: 2250, north: 750");
   await button(page, "Save the chart as a picture").click();
-  await button(page.getByRole("dialog"), "Save").click();
+  await button(page.getByRole("dialog"), "Choose").click();
   await expect(page.getByText(/^Saved .*Read\.png/)).toBeVisible();
   expect(readFileSync(designer.path("Read.png")).readUInt32BE(16)).toBe(1920);
 });

@@ -15,7 +15,7 @@ import { Badge, Empty, Icon, IconButton, Segmented, Select } from "../../control
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import { Grid } from "../../controls/grid/grid.tsx";
 import { sampleSizes, setSampleSize, stopPreview, usePreview } from "../../state/design/preview.ts";
-import { openProfile } from "../profile/store.ts";
+import { openProfile, useShowsGrid } from "../profile/store.ts";
 import { ProfileButtons, WithProfile } from "../profile/with-profile.tsx";
 import { EntryReports } from "./entry-reports.tsx";
 import { Note, PreviewNotes, StepLinks, TrailNote } from "./preview-notes.tsx";
@@ -65,7 +65,7 @@ function PreviewGrid({
         fetchRows={fetchRows}
         showSource={port === REJECTED}
         revealColumn={
-          firstRows[0]?.marked?.[0] ?? fields.findLastIndex(({ mark }) => mark === "added" || mark === "changed")
+          where?.column ?? firstRows[0]?.marked?.[0] ?? fields.findLastIndex(({ mark }) => mark === "added" || mark === "changed")
         }
         sort={view.sort}
         onSort={(sort) => setSorted(sort && { name: fields[sort.column].name, descending: sort.descending })}
@@ -113,6 +113,7 @@ function SubjectRows({ step, port: hopPort, to }: { step: string; port?: string;
   const [port, setPort] = useState(hopPort);
   const [search, setSearch] = useState("");
   const { offered = [], table } = preview ? tablesOf(preview, port, hopPort) : {};
+  const showsGrid = useShowsGrid(table?.id);
   const failed = offered.find((each) => each.port === REJECTED && each !== table);
   const sampled = preview !== undefined && preview.cuts.length > 0;
   const reason = failure && (
@@ -142,6 +143,7 @@ function SubjectRows({ step, port: hopPort, to }: { step: string; port?: string;
               className="input"
               aria-label="Search rows"
               placeholder="Search"
+              disabled={!showsGrid}
               value={search}
               onChange={({ target }) => setSearch(target.value)}
             />

@@ -65,6 +65,7 @@ function Choices({ fields, query }: { fields: Field[]; query: ChartQuery }) {
           onChange={(unit) => chooseChart({ per: units.find((each) => each === unit) })}
         />
       )}
+      {query.split !== undefined && <span className="muted">and</span>}
       {fieldChoice("split", "Split by", "No split")}
     </>
   );

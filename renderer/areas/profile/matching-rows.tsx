@@ -7,7 +7,8 @@ import { Grid } from "../../controls/grid/grid.tsx";
 import { ScanProgressBar } from "./coverage.tsx";
 import { startScan, useScan } from "./scans.ts";
 
-function MatchGrid({ table, matches: { rows, whole, hasMore } }: { table: PreviewTable; matches: Matches }) {
+function MatchGrid({ table, column, matches }: { table: PreviewTable; column: number; matches: Matches }) {
+  const { rows, whole, hasMore } = matches;
   const fetchRows = useCallback(
     async (start: number, count: number, uncut = false) =>
       rows.slice(start, start + count).map((row, at) => (uncut && whole[start + at]) || row),
@@ -15,7 +16,7 @@ function MatchGrid({ table, matches: { rows, whole, hasMore } }: { table: Previe
   );
   return (
     <>
-      <Grid label="Matching rows" fields={table.fields} rowCount={rows.length} fetchRows={fetchRows} showSource />
+      <Grid label="Matching rows" fields={table.fields} rowCount={rows.length} fetchRows={fetchRows} revealColumn={column} showSource />
       <p className="data-foot">
         {hasMore ? `The first ${counted(rows.length, "match")}` : counted(rows.length, "match")} among all rows
       </p>
@@ -27,7 +28,7 @@ function MatchGrid({ table, matches: { rows, whole, hasMore } }: { table: Previe
 export function MatchingRows({ table, where }: { table: PreviewTable; where: RowTest }) {
   const request = { kind: "rows", where } as const;
   const scan = useScan(table, request);
-  if (scan?.scanned) return <MatchGrid table={table} matches={scan.scanned.answer} />;
+  if (scan?.scanned) return <MatchGrid table={table} column={where.column} matches={scan.scanned.answer} />;
   return (
     <Empty icon="search" title={scan?.progress ? "Looking through all rows…" : (scan?.error ?? "The search was stopped")}>
       <span className="coverage">

@@ -1,23 +1,14 @@
 import { useCallback } from "react";
 import type { GridField, PreviewTable } from "../../../shared/api/preview.ts";
-import type { ColumnProfile, RowTest, Share } from "../../../shared/api/profile.ts";
+import type { ColumnProfile, Share } from "../../../shared/api/profile.ts";
 import { IconButton, Select } from "../../controls/basics/index.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
 import { host } from "../../host.ts";
 import { Coverage, useCoverage } from "./coverage.tsx";
 import { startScan, useScan } from "./scans.ts";
 import { countText, Histogram, percentText, ShareList, visible } from "./shares.tsx";
+import type { Picked } from "./store.ts";
 import { openProfile, toggleProfile, useProfile } from "./store.ts";
-
-/** The rows of a bar that was clicked. */
-export interface Picked {
-  table: string;
-  where: RowTest;
-  /** As in `price: 10 to under 20`. */
-  words: string;
-  /** The bar was one of a profile of all rows. */
-  ofAll: boolean;
-}
 
 const request = { kind: "profile" } as const;
 
@@ -44,9 +35,10 @@ function Facts({ profile, field, isPicked, onPick }: DetailsProps) {
     Empty: field.type === "text" && linked({ label: "", rows: empty, test: { equals: "" } }),
     Distinct: countText(distinct, estimated),
     Least: range && visible(range[0]),
-    Median: quartiles && about + quartiles[1],
     Most: range && visible(range[1]),
-    "Middle half": quartiles && `${about}${quartiles[0]} to ${quartiles[2]}`,
+    "1st quartile": quartiles && about + quartiles[0],
+    Median: quartiles && about + quartiles[1],
+    "3rd quartile": quartiles && about + quartiles[2],
   };
   return (
     <dl className="profile-facts">

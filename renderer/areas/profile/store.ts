@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import type { ChartQuery } from "../../../shared/api/profile.ts";
+import type { ChartQuery, RowTest } from "../../../shared/api/profile.ts";
 import { useLayout } from "../../state/window/layout.ts";
 
 /** A chart's settings. Fields are named, so that a chart outlives an edit of the flow. */
@@ -9,10 +9,21 @@ export interface ChartChoice extends Partial<Pick<ChartQuery, "kind" | "aggregat
   split?: string;
 }
 
+/** The rows of a bar that was clicked. */
+export interface Picked {
+  table: string;
+  where: RowTest;
+  /** As in `price: 10 to under 20`. */
+  words: string;
+  /** The bar was one of a profile of all rows. */
+  ofAll: boolean;
+}
+
 interface ProfileState {
   profiling: boolean;
   /** The field that is profiled, in any step that has it. */
   field?: string;
+  picked?: Picked;
   charting: boolean;
   chart: ChartChoice;
 }
@@ -26,6 +37,12 @@ export const openProfile = (field: string) => useProfile.setState({ profiling: t
 export const toggleProfile = () => useProfile.setState(({ profiling }) => ({ profiling: !profiling, charting: false }));
 
 export const toggleChart = () => useProfile.setState(({ charting }) => ({ charting: !charting, profiling: false }));
+
+export const pickedIn = ({ profiling, picked }: ProfileState, table?: string) =>
+  profiling && picked?.table === table ? picked : undefined;
+
+/** Whether the table's own grid is in view, and not a chart or rows that were found beyond it. */
+export const useShowsGrid = (table?: string) => useProfile((state) => !state.charting && !pickedIn(state, table)?.ofAll);
 
 export const chooseChart = (choice: ChartChoice) =>
   useProfile.setState(({ chart }) => ({ chart: { ...chart, ...choice } }));

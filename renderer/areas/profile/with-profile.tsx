@@ -1,14 +1,12 @@
 import type { ReactNode } from "react";
-import { useState } from "react";
 import type { PreviewTable } from "../../../shared/api/preview.ts";
 import type { RowTest } from "../../../shared/api/profile.ts";
 import { Icon, IconButton } from "../../controls/basics/index.ts";
 import { ChartView } from "./chart-view.tsx";
 import { MatchingRows } from "./matching-rows.tsx";
-import type { Picked } from "./profile-pane.tsx";
 import { ProfilePane } from "./profile-pane.tsx";
 import { stopScans } from "./scans.ts";
-import { toggleChart, toggleProfile, useProfile } from "./store.ts";
+import { pickedIn, toggleChart, toggleProfile, useProfile } from "./store.ts";
 import "./profile.css";
 
 export function ProfileButtons() {
@@ -24,11 +22,10 @@ export function ProfileButtons() {
 /** The Data tab's grid with the profile beside it, or the chart in its place. `children` draws the rows that pass a test. */
 export function WithProfile({ table, children }: { table: PreviewTable; children(where?: RowTest): ReactNode }) {
   const { profiling, charting } = useProfile();
-  const [latest, setLatest] = useState<Picked>();
-  const picked = profiling && latest?.table === table.id ? latest : undefined;
+  const picked = useProfile((state) => pickedIn(state, table.id));
   const showAll = () => {
     if (picked?.ofAll) stopScans(() => true);
-    setLatest(undefined);
+    useProfile.setState({ picked: undefined });
   };
   if (charting) return <ChartView table={table} />;
   return (
@@ -44,7 +41,7 @@ export function WithProfile({ table, children }: { table: PreviewTable; children
         {picked?.ofAll ? <MatchingRows table={table} where={picked.where} /> : children(picked?.where)}
       </div>
       {profiling && table.fields.length > 0 && (
-        <ProfilePane table={table} picked={picked} onPick={(next) => (next ? setLatest(next) : showAll())} />
+        <ProfilePane table={table} picked={picked} onPick={(next) => (next ? useProfile.setState({ picked: next }) : showAll())} />
       )}
     </div>
   );
