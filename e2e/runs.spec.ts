@@ -93,6 +93,14 @@ test("past runs survive a restart, reopen with their counts, and are laid over a
   }
   await button(page, "Magnify the chart").click();
   await expect(chart).toHaveAccessibleName(/from .* to /);
+
+  await page.getByRole("radio", { name: "Resources" }).click();
+  await expect(page.getByRole("figure").first()).toContainText(/Memory [\d.]+ MB at most/);
+  await page.getByRole("radio", { name: "Past runs" }).click();
+  const past = page.getByRole("table", { name: "Past runs" }).getByRole("row", { name: / 500 0 .* Finished/ });
+  await expect(past.last()).toHaveAttribute("aria-current", "true");
+  await past.first().getByRole("button").click();
+  await expect(past.first()).toHaveAttribute("aria-current", "true");
 });
 
 test("a log of a million lines scrolls, searches, filters and clears, and nothing comes back", async ({

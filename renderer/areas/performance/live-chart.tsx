@@ -22,11 +22,11 @@ const ZOOM_STEP = 1.5;
 const NARROWEST_SECONDS = 0.001;
 const LEAST_DRAG_PIXELS = 6;
 /** Each line is wider than the one in front of it, so that steps which keep the same pace all stay in sight. */
-const WIDTHS = [1.75, 4.5, 7.5];
+const WIDTHS = [1.5, 3.5, 5.5];
 
 function optionsFor(look: Look, unit: string, [min, max]: Range, small: boolean): ChartOptions<"line"> {
   const { ticks } = look;
-  const tickText = (value: number) => (unit === " MB" ? formatCount(value) : formatBriefly(value)) + (unit === "/s" ? "" : unit);
+  const tickText = (value: number) => (unit === " MB" ? formatCount(value) : formatBriefly(value)) + (unit === "%" || unit === " MB" ? unit : "");
   return {
     interaction: { mode: "nearest", axis: "x", intersect: false },
     elements: { point: { radius: 0, hoverRadius: 3 }, line: { borderJoinStyle: "round" } },

@@ -10,7 +10,7 @@ import type { PastRun } from "./use-past.ts";
 const charts = [
   { resource: "memory", title: "Memory", unit: " MB", total: (usage: Usage) => `${formatBytes(usage.mostMemory)} at most` },
   { resource: "spilled", title: "Spilled to disk", unit: " MB", total: ({ spilled }: Usage) => (spilled > 0 ? formatBytes(spilled) : "nothing") },
-  { resource: "processor", title: "Processor", unit: " cores", total: (usage: Usage) => `${formatDuration(usage.processor)} in all` },
+  { resource: "processor", title: "Cores at work", unit: " cores", total: (usage: Usage) => `${formatDuration(usage.processor)} in all` },
 ] as const;
 
 /** What the run's process has used over time. */

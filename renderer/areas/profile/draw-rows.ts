@@ -53,7 +53,8 @@ export function drawRows(data: ChartData, caption: string[], look: Look): Drawn<
       maxBarThickness: 56,
     };
   });
-  const stacked = query.kind === "bars" && (query.aggregate === "count" || query.aggregate === "sum");
+  const isAdditive = query.aggregate === "count" || query.aggregate === "sum";
+  const stacked = query.kind === "bars" && isAdditive;
   const titleFont = { ...look.ticks.font, size: 13, weight: 600 };
   return {
     labels,
@@ -67,14 +68,14 @@ export function drawRows(data: ChartData, caption: string[], look: Look): Drawn<
         y: {
           ...look.y,
           stacked,
-          beginAtZero: query.kind === "bars" || (!isPoints && query.aggregate === "count"),
+          beginAtZero: query.kind === "bars" || (!isPoints && isAdditive),
           title: { display: isPoints, text: yTitle, ...look.ticks },
           ticks: { ...look.ticks, padding: 8, maxTicksLimit: 6, precision: query.y === undefined ? 0 : undefined },
         },
       },
       plugins: {
         title: { display: true, align: "start", text: titleOf(data), color: look.colour("--text"), font: titleFont, padding: { top: 4 } },
-        subtitle: { display: true, align: "start", text: caption, ...look.ticks, padding: { top: 1, bottom: 8 } },
+        subtitle: { display: true, align: "start", text: caption, ...look.ticks, padding: { top: 1, bottom: 14 } },
         legend: {
           display: query.split !== undefined,
           position: "right",
