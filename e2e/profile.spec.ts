@@ -40,7 +40,9 @@ test("a column is profiled in the sample and in all rows, a bar shows its rows, 
 
   await designer.step("Read").click();
   await button(page, "Chart the rows").click();
-  await expect(page.getByRole("img", { name: "Rows by shop. A sample of 1,000 rows" })).toHaveText("south: 750, north: 250");
+  await expect(page.getByRole("img", { name: "Rows by shop. A sample of 1,000 rows" })).toHaveText(
+    "south: 750, north: 250",
+  );
   await button(page, "Read all rows").click();
   await expect(page.getByRole("img", { name: "Rows by shop. All 3,000 rows" })).toHaveText("south: 2250, north: 750");
   await button(page, "Save the chart as a picture").click();

@@ -12,7 +12,7 @@ const read = `{ name: Read, type: text-file-input, file: orders.csv, fields: [{ 
 /** Scans the table that a preview of ten rows shows. */
 function designer(steps, hops = []) {
   const folder = scratch({ "orders.csv": orders.join("\n") });
-  const { flow } = parseFlow(`samovar: 1\nsteps: [${steps}]\nhops: [${hops}]`, "a.transform.yaml");
+  const { flow } = parseFlow(`samovar: 1\nsteps: [${steps}]\nhops: [${hops.join()}]`, "a.transform.yaml");
   const draft = { file: join(folder, "a.transform.yaml"), flow };
   async function scan(subject, request = { kind: "profile" }, options = {}) {
     const { tables } = await new Previewer().preview(draft, subject.step, 10, subject.hopTo);

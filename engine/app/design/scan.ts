@@ -1,5 +1,12 @@
 import type { Draft } from "../../../shared/api/design.ts";
-import type { MatchingRows, RowTest, Scanned, ScanProgress, ScanRequest, ScanSubject } from "../../../shared/api/profile.ts";
+import type {
+  MatchingRows,
+  RowTest,
+  Scanned,
+  ScanProgress,
+  ScanRequest,
+  ScanSubject,
+} from "../../../shared/api/profile.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { Flow, Hop } from "../../../shared/flow.ts";
 import { REJECTED } from "../../../shared/flow.ts";
@@ -59,7 +66,9 @@ function matchReader(fields: Field[], { column, test }: RowTest): Reader<Matchin
     finish(sources) {
       const table = new SampleTable(fields, kept);
       const rows = table.page({}, 0, kept.length, sources);
-      const whole = rows.flatMap(({ cut }, row) => (cut?.length ? [[row, table.page({}, row, 1, sources, true)[0]]] : []));
+      const whole = rows.flatMap(({ cut }, row) =>
+        cut?.length ? [[row, table.page({}, row, 1, sources, true)[0]]] : [],
+      );
       return { rows, whole: Object.fromEntries(whole), hasMore };
     },
   };
@@ -97,7 +106,11 @@ function flowUpTo(flow: Flow, { steps: graph }: Graph, { step: name, port, hopTo
   // As in a preview, rejected rows that no hop takes have only their description added.
   const isLoose = port === REJECTED && !outgoing.some(({ output }) => output === REJECTED);
   const errorFields = { count: "", field: "", code: "" };
-  return { ...flow, hops, steps: steps.map((step) => (isLoose && step.name === name ? { ...step, errorFields } : step)) };
+  return {
+    ...flow,
+    hops,
+    steps: steps.map((step) => (isLoose && step.name === name ? { ...step, errorFields } : step)),
+  };
 }
 
 const shapeOf = (fields: Field[]) => JSON.stringify(fields.map(({ name, type }) => [name, type]));
@@ -150,8 +163,7 @@ export class Scan {
     const { error } = await run.run();
     options.signal?.throwIfAborted();
     if (error) throw new Error(error.step && error.step !== END ? `${error.step}: ${error.message}` : error.message);
-    const isLost = (step: string) =>
-      !run.plan!.steps.get(step)!.outgoing.some(({ output }) => output === REJECTED);
+    const isLost = (step: string) => !run.plan!.steps.get(step)!.outgoing.some(({ output }) => output === REJECTED);
     return {
       answer: reader.finish(run.sources),
       rows: this.#rows,

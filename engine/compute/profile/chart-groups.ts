@@ -158,8 +158,7 @@ export class ChartGroups {
     // By the middle half, so that a few far values do not widen the intervals of all the others.
     const [first, third] = [ordered[ordered.length >> 2], ordered[(ordered.length * 3) >> 2]];
     for (const intervals of widening(this.#x.type, first, third, most)) {
-      if ((nested && !intervals.nests) || (earlier && widthOf(intervals) <= widthOf(earlier)))
-        continue;
+      if ((nested && !intervals.nests) || (earlier && widthOf(intervals) <= widthOf(earlier))) continue;
       const keys = starts.map((start) => intervals.indexOf(start));
       if (new Set(keys).size > most || !keys.every(Number.isSafeInteger)) continue;
       const groups = new Map<number, Group>();

@@ -12,7 +12,11 @@ import { passes } from "./value-test.ts";
 const seeded = { numRuns: 25 };
 const few = { values: 2000, bytes: 2 ** 20 };
 const many = (count, value) => Array.from({ length: count }, (_, row) => value(row));
-const columnFromJson = (type, values) => batchFromJson(values.map((value) => [value]), [{ name: "a", type }]).column(0);
+const columnFromJson = (type, values) =>
+  batchFromJson(
+    values.map((value) => [value]),
+    [{ name: "a", type }],
+  ).column(0);
 const told = (shares) => shares.map(({ label, rows, estimated }) => `${label}: ${estimated ? "≈" : ""}${rows}`);
 
 function profileOf(column, limits?, batchRows = 4096) {
@@ -25,14 +29,18 @@ function profileOf(column, limits?, batchRows = 4096) {
 /** A click on a bar that is not marked as an estimate must show just as many rows as the bar says. */
 function expectBarsToMatch(column, { commonest, histogram, patterns, outliers }) {
   for (const { label, rows, test, estimated } of [...commonest, ...histogram, ...patterns, ...outliers])
-    if (!estimated) expect([label, rowRange(0, column.length).filter(passes(column, test)).length]).toEqual([label, rows]);
+    if (!estimated)
+      expect([label, rowRange(0, column.length).filter(passes(column, test)).length]).toEqual([label, rows]);
 }
 
 const times = fc.date({ min: new Date("0001-01-01"), max: new Date("9999-12-31"), noInvalidDate: true });
 const valuesByType = {
   text: fc.oneof(fc.string({ unit: "grapheme" }), fc.constantFrom("", " a", "x".repeat(300), `${"x".repeat(300)}y`)),
   integer: fc.oneof(fc.integer({ min: -9, max: 99 }), fc.bigInt(2n ** 60n, 2n ** 60n + 40n).map(String)),
-  decimal: fc.oneof(fc.integer({ min: -999, max: 999 }).map((cents) => `${cents / 100}`), fc.constantFrom("0.10000000000000000001", "NaN")),
+  decimal: fc.oneof(
+    fc.integer({ min: -999, max: 999 }).map((cents) => `${cents / 100}`),
+    fc.constantFrom("0.10000000000000000001", "NaN"),
+  ),
   float: fc.oneof(fc.double({ noNaN: true }), fc.constantFrom(0, -0, "NaN", "-Infinity")),
   boolean: fc.boolean(),
   date: times.map((time) => time.toISOString().slice(0, 10)),
@@ -48,7 +56,8 @@ test.each(Object.entries(valuesByType))("a profile of %s is exact, in batches of
     const known = many(column.length, (row) => column.get(row)).filter((each) => each !== null);
     const distinct = new Set(known.map((each) => (type === "binary" ? each.toString("hex") : each))).size;
     expect(profile).toMatchObject({ nulls: values.length - known.length, distinct, estimated: false });
-    if (profile.histogram.length > 0) expect(profile.histogram.reduce((sum, bar) => sum + bar.rows, 0)).toBe(known.length);
+    if (profile.histogram.length > 0)
+      expect(profile.histogram.reduce((sum, bar) => sum + bar.rows, 0)).toBe(known.length);
     expectBarsToMatch(column, profile);
     expect(profileOf(column, undefined, 3)).toEqual(profile);
   };
@@ -66,17 +75,26 @@ test("extremes keep every digit, and far values get a bar of their own", () => {
 
 test("past its limit a profile marks its estimates, and still finds one odd row and a value that comes late", () => {
   const random = randomNumbers(3);
-  const numbers = many(100_000, (row) => (row >= 90_000 ? 500 : row === 77_777 ? 1e9 : Math.floor(random() * 1e5) / 100));
+  const numbers = many(100_000, (row) =>
+    row >= 90_000 ? 500 : row === 77_777 ? 1e9 : Math.floor(random() * 1e5) / 100,
+  );
   const column = columnOf("decimal", numbers);
   const profile = profileOf(column, few);
   expect(profile).toMatchObject({ estimated: true, nulls: 0, range: ["0.01", "1000000000"] });
   expect(profile.distinct / new Set(numbers).size).toBeCloseTo(1, 1.5);
   expect(profile.commonest).toMatchObject([{ label: "500", estimated: true, rows: expect.closeTo(10_000, -3.6) }]);
   expect(profile.outliers).toMatchObject([{ rows: 1, estimated: false }]);
-  expect(profile.histogram[0]).toMatchObject({ label: "0 to under 50", estimated: true, rows: expect.closeTo(4500, -3.4) });
+  expect(profile.histogram[0]).toMatchObject({
+    label: "0 to under 50",
+    estimated: true,
+    rows: expect.closeTo(4500, -3.4),
+  });
   expectBarsToMatch(column, profile);
 
-  const texts = columnOf("text", many(50_000, (row) => (row === 41_000 ? "SKU 1 " : `SKU-${100_000 + row}`)));
+  const texts = columnOf(
+    "text",
+    many(50_000, (row) => (row === 41_000 ? "SKU 1 " : `SKU-${100_000 + row}`)),
+  );
   const ofText = profileOf(texts, few);
   expect(ofText).toMatchObject({ estimated: true, commonest: [], range: ["SKU 1 ", "SKU-149999"] });
   expect(ofText.distinct / 50_000).toBeCloseTo(1, 1.5);
@@ -84,12 +102,22 @@ test("past its limit a profile marks its estimates, and still finds one odd row 
 });
 
 test("long values count against the limit of memory", () => {
-  expect(profileOf(columnOf("text", many(500, (row) => `${row}`.padEnd(10_000))), few).estimated).toBe(true);
+  expect(
+    profileOf(
+      columnOf(
+        "text",
+        many(500, (row) => `${row}`.padEnd(10_000)),
+      ),
+      few,
+    ).estimated,
+  ).toBe(true);
 });
 
 test("patterns from bytes are those from text", () => {
   expect(["Émile Zola", "PO-4417", "東京 1"].map(patternOf)).toEqual(["Aa Aa", "A-9999", "a 9"]);
-  const texts = fc.array(fc.option(fc.oneof(fc.string({ size: "max", maxLength: 50 }), fc.string({ unit: "grapheme" }))));
+  const texts = fc.array(
+    fc.option(fc.oneof(fc.string({ size: "max", maxLength: 50 }), fc.string({ unit: "grapheme" }))),
+  );
   const holds = (values) => {
     expect(patternsOf(columnOf("text", values)).strings).toEqual(values.map((text) => text && patternOf(text)));
   };
@@ -102,12 +130,22 @@ function chartOf(types, rows, query) {
   const all = Batch.fromRows(fields, rows, originRange(1, rows.length));
   for (let start = 0; start < rows.length; start += 1000) maker.add(all.slice(start, start + 1000));
   const data = maker.finish();
-  return { ...data, heights: Object.fromEntries(data.series.map(({ name, points }) => [name, points.map(({ y }) => y)])) };
+  return {
+    ...data,
+    heights: Object.fromEntries(data.series.map(({ name, points }) => [name, points.map(({ y }) => y)])),
+  };
 }
 
 test("bars total each value and series, and say what they leave out", () => {
   const types = { shop: "text", price: "integer", paid: "boolean" };
-  const rows = [["a", 1, true], ["b", 5, true], ["a", 3, false], [null, 4, true], ["a", null, true], ["a", 2, true]];
+  const rows = [
+    ["a", 1, true],
+    ["b", 5, true],
+    ["a", 3, false],
+    [null, 4, true],
+    ["a", null, true],
+    ["a", 2, true],
+  ];
   expect(chartOf(types, rows, {})).toMatchObject({ labels: ["a", "b", "null"], heights: { "": [4, 1, 1] } });
   expect(chartOf(types, rows, { aggregate: "average", y: 1, split: 2 })).toMatchObject({
     labels: ["b", "null", "a"],
@@ -125,12 +163,20 @@ test("times and numbers are grouped into round intervals that lose no row", () =
   expect([months.xTitle, months.labels[1], months.heights[""][1]]).toEqual(["at, per month", "2024-02", 29 * 24]);
   expect(chartOf({ at: "datetime" }, hours, { kind: "lines", per: "year" }).heights).toEqual({ "": [24 * 366] });
   expect(chartOf({ at: "datetime" }, [hours[0], hours[48]], { per: "day" }).heights).toEqual({ "": [1, 0, 1] });
-  const cents = chartOf({ price: "decimal" }, many(10_000, (cent) => [cent / 100]), {});
+  const cents = chartOf(
+    { price: "decimal" },
+    many(10_000, (cent) => [cent / 100]),
+    {},
+  );
   expect([cents.labels[1], cents.heights[""]]).toEqual(["2 to under 4", many(50, () => 200)]);
 });
 
 test("points are a sample from all over the rows", () => {
-  const { series, notes } = chartOf({ x: "integer" }, many(20_000, (row) => [row]), { kind: "points", y: 0 });
+  const { series, notes } = chartOf(
+    { x: "integer" },
+    many(20_000, (row) => [row]),
+    { kind: "points", y: 0 },
+  );
   expect(notes).toEqual(["A random 5,000 of 20,000 points"]);
   expect(series[0].points.filter(({ x }) => x >= 15_000).length).toBeCloseTo(1250, -2.4);
 });

@@ -113,7 +113,8 @@ async function performance(run: RunRecord): Promise<Content> {
     markup`<h2>Performance</h2>`,
     run.verdict && markup`<p class="verdict">${verdictSentence(run.verdict)}</p>`,
     run.advice.map(({ step, message, sql }) => markup`<p><b>${step}:</b> ${message}</p><pre>${sql?.text}</pre>`),
-    usage && markup`<p>Memory: ${formatBytes(usage.mostMemory)} at most. Spilled to disk: ${formatBytes(usage.spilled)}. Processor time: ${formatDuration(usage.processor)}.</p>`,
+    usage &&
+      markup`<p>Memory: ${formatBytes(usage.mostMemory)} at most. Spilled to disk: ${formatBytes(usage.spilled)}. Processor time: ${formatDuration(usage.processor)}.</p>`,
     table("counts", ["Step", ...columns.map(({ label }) => label), "Rows/s", "Busy", "Blocked", "Waiting"], rows),
     (["rows", "busy", "inputBuffer"] as const).map((measure) => chart(run, points, measure)),
   ];

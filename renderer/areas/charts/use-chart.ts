@@ -54,7 +54,11 @@ export function useChart<Type extends Kind>(type: Type, draw: (look: Look) => Dr
   const theme = useTheme();
   useEffect(() => {
     const options = { maintainAspectRatio: false };
-    const created = (chart.current = new Chart(canvas.current!, { type: type as Kind, data: { datasets: [] }, options }) as Chart);
+    const created = (chart.current = new Chart(canvas.current!, {
+      type: type as Kind,
+      data: { datasets: [] },
+      options,
+    }) as Chart);
     return () => created.destroy();
   }, [type]);
   useEffect(() => {
@@ -67,7 +71,12 @@ export function useChart<Type extends Kind>(type: Type, draw: (look: Look) => Dr
       const at = unused.findIndex(({ label }) => label === dataset.label);
       return Object.assign(at < 0 ? {} : unused.splice(at, 1)[0], dataset) as ChartDataset;
     });
-    chart.current!.options = { animation: false, parsing: false, maintainAspectRatio: false, ...options } as ChartOptions;
+    chart.current!.options = {
+      animation: false,
+      parsing: false,
+      maintainAspectRatio: false,
+      ...options,
+    } as ChartOptions;
     chart.current!.update();
   }, [type, draw, theme]);
   return { canvas, chart };

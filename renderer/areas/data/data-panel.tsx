@@ -41,7 +41,11 @@ function PreviewGrid({
   const [picked, setPicked] = useState<{ id: string; view: RowView; row: GridRow }>();
   const column = fields.findIndex(({ name }) => name === sorted?.name);
   const view = useMemo(
-    (): RowView => ({ search, where, sort: sorted && column >= 0 ? { column, descending: sorted.descending } : undefined }),
+    (): RowView => ({
+      search,
+      where,
+      sort: sorted && column >= 0 ? { column, descending: sorted.descending } : undefined,
+    }),
     [search, where, sorted, column],
   );
   const count = useCallback(async () => ({ id, view, rows: await host.countPreviewRows(id, view) }), [id, view]);
@@ -65,7 +69,9 @@ function PreviewGrid({
         fetchRows={fetchRows}
         showSource={port === REJECTED}
         revealColumn={
-          where?.column ?? firstRows[0]?.marked?.[0] ?? fields.findLastIndex(({ mark }) => mark === "added" || mark === "changed")
+          where?.column ??
+          firstRows[0]?.marked?.[0] ??
+          fields.findLastIndex(({ mark }) => mark === "added" || mark === "changed")
         }
         sort={view.sort}
         onSort={(sort) => setSorted(sort && { name: fields[sort.column].name, descending: sort.descending })}

@@ -26,7 +26,8 @@ const WIDTHS = [1.5, 3.5, 5.5];
 
 function optionsFor(look: Look, unit: string, [min, max]: Range, small: boolean): ChartOptions<"line"> {
   const { ticks } = look;
-  const tickText = (value: number) => (unit === " MB" ? formatCount(value) : formatBriefly(value)) + (unit === "%" || unit === " MB" ? unit : "");
+  const tickText = (value: number) =>
+    (unit === " MB" ? formatCount(value) : formatBriefly(value)) + (unit === "%" || unit === " MB" ? unit : "");
   return {
     interaction: { mode: "nearest", axis: "x", intersect: false },
     elements: { point: { radius: 0, hoverRadius: 3 }, line: { borderJoinStyle: "round" } },
@@ -57,7 +58,8 @@ function optionsFor(look: Look, unit: string, [min, max]: Range, small: boolean)
         ...look.tooltip,
         callbacks: {
           title: ([{ parsed }]) => formatDuration(parsed.x! * 1000),
-          label: ({ dataset, parsed }) => `${dataset.label}: ${parsed.y! < 10 ? formatBriefly(parsed.y!) : formatCount(parsed.y!)}${unit}`,
+          label: ({ dataset, parsed }) =>
+            `${dataset.label}: ${parsed.y! < 10 ? formatBriefly(parsed.y!) : formatCount(parsed.y!)}${unit}`,
         },
       },
     },

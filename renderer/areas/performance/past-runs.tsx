@@ -1,7 +1,14 @@
 import { useCallback, useMemo } from "react";
 import { rowsOfRun } from "../../../shared/job.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
-import { counted, describeState, formatBriefly, formatBytes, formatCount, formatDuration } from "../../../shared/run-words.ts";
+import {
+  counted,
+  describeState,
+  formatBriefly,
+  formatBytes,
+  formatCount,
+  formatDuration,
+} from "../../../shared/run-words.ts";
 import { Empty } from "../../controls/basics/index.ts";
 import { onBoard } from "../../server.ts";
 import { startLabel } from "../../state/runs/start-label.ts";
@@ -58,7 +65,13 @@ function RunBars({ title, runs, shown }: BarsProps) {
           y: {
             ...look.y,
             beginAtZero: true,
-            ticks: { ...look.ticks, padding: 8, maxTicksLimit: 5, precision: 0, callback: (value) => words(Number(value)) },
+            ticks: {
+              ...look.ticks,
+              padding: 8,
+              maxTicksLimit: 5,
+              precision: 0,
+              callback: (value) => words(Number(value)),
+            },
           },
         },
         plugins: {

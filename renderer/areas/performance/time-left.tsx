@@ -7,8 +7,13 @@ export function TimeLeft({ run, past }: { run: RunRecord; past: RunRecord[] }) {
   const { progress, elapsed } = run;
   const usual = run.retryOf === undefined ? usually(past, (each) => each.elapsed) : undefined;
   const left = (usual ?? 0) - elapsed;
-  const byPast = left > 0 ? `about ${formatDuration(Math.ceil(left / 1000) * 1000)} left, going by past runs` : usual && `longer than its usual ${formatDuration(usual)}`;
-  const words = (progress ? describeProgress(run).reverse() : [formatDuration(elapsed), byPast]).filter(Boolean).join(" · ");
+  const byPast =
+    left > 0
+      ? `about ${formatDuration(Math.ceil(left / 1000) * 1000)} left, going by past runs`
+      : usual && `longer than its usual ${formatDuration(usual)}`;
+  const words = (progress ? describeProgress(run).reverse() : [formatDuration(elapsed), byPast])
+    .filter(Boolean)
+    .join(" · ");
   return (
     <span className="time-left" role="group" aria-label="Time left" title={words}>
       {(progress || left > 0) && (

@@ -8,9 +8,24 @@ import { LiveChart } from "./live-chart.tsx";
 import type { PastRun } from "./use-past.ts";
 
 const charts = [
-  { resource: "memory", title: "Memory", unit: " MB", total: (usage: Usage) => `${formatBytes(usage.mostMemory)} at most` },
-  { resource: "spilled", title: "Spilled to disk", unit: " MB", total: ({ spilled }: Usage) => (spilled > 0 ? formatBytes(spilled) : "nothing") },
-  { resource: "processor", title: "Cores at work", unit: " cores", total: (usage: Usage) => `${formatDuration(usage.processor)} in all` },
+  {
+    resource: "memory",
+    title: "Memory",
+    unit: " MB",
+    total: (usage: Usage) => `${formatBytes(usage.mostMemory)} at most`,
+  },
+  {
+    resource: "spilled",
+    title: "Spilled to disk",
+    unit: " MB",
+    total: ({ spilled }: Usage) => (spilled > 0 ? formatBytes(spilled) : "nothing"),
+  },
+  {
+    resource: "processor",
+    title: "Cores at work",
+    unit: " cores",
+    total: (usage: Usage) => `${formatDuration(usage.processor)} in all`,
+  },
 ] as const;
 
 /** What the run's process has used over time. */

@@ -33,6 +33,8 @@ export function useCompared(runs: RunRecord[], chosen: string): PastRun | undefi
 
 /** The median of a figure over the whole runs that succeeded. */
 export function usually(runs: RunRecord[], figure: (run: RunRecord) => number): number | undefined {
-  const whole = runs.filter(({ state, retryOf, resumedFrom, fromEntry }) => state === "success" && !(retryOf ?? resumedFrom ?? fromEntry));
+  const whole = runs.filter(
+    ({ state, retryOf, resumedFrom, fromEntry }) => state === "success" && !(retryOf ?? resumedFrom ?? fromEntry),
+  );
   return whole.map(figure).sort((one, other) => one - other)[whole.length >> 1];
 }

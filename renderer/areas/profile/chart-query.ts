@@ -25,7 +25,8 @@ export function queryFor(fields: Field[], choice: ChartChoice): ChartQuery | und
   if (!x || (kind === "points" && !y)) return undefined;
   const aggregate = kind !== "points" && y ? (choice.aggregate ?? "count") : "count";
   const split = named("split");
-  const hasUnit = kind !== "points" && isTemporal(x.type) && (x.type !== "date" || !/minute|hour/.test(`${choice.per}`));
+  const hasUnit =
+    kind !== "points" && isTemporal(x.type) && (x.type !== "date" || !/minute|hour/.test(`${choice.per}`));
   return {
     kind,
     aggregate,

@@ -74,7 +74,9 @@ function Choices({ fields, query }: { fields: Field[]; query: ChartQuery }) {
 function Plot({ data, caption }: { data: ChartData; caption: string }) {
   const draw = useCallback((look: Look) => drawRows(data, caption.split("\n"), look), [data, caption]);
   const { canvas } = useChart(chartTypes[data.query.kind] as "line", draw);
-  const values = data.series.slice(0, 1).flatMap(({ points }) => data.labels.map((label, at) => `${label}: ${points[at].y}`));
+  const values = data.series
+    .slice(0, 1)
+    .flatMap(({ points }) => data.labels.map((label, at) => `${label}: ${points[at].y}`));
   return (
     <div className="chart">
       <canvas ref={canvas} id="chart-of-rows" role="img" aria-label={`${titleOf(data)}. ${caption}`}>
@@ -95,13 +97,21 @@ export function ChartView({ table }: { table: PreviewTable }) {
   // The caption goes with its answer, as the last chart stays until the next has come.
   const { words: ofSample } = useCoverage(table);
   const { answer, error, pending } = useAnswer(
-    useMemo(() => query && (async () => ({ data: await host.chartPreview(id, query), words: ofSample })), [id, query, ofSample]),
+    useMemo(
+      () => query && (async () => ({ data: await host.chartPreview(id, query), words: ofSample })),
+      [id, query, ofSample],
+    ),
   );
   const shown = scan?.scanned ? { data: scan.scanned.answer, words } : answer;
   return (
     <section className="chart-view" aria-label="Chart" aria-busy={pending}>
       <div className="chart-tools">
-        <Segmented label="Kind of chart" value={choice.kind ?? "bars"} options={kinds} onChange={(kind) => chooseChart({ kind })} />
+        <Segmented
+          label="Kind of chart"
+          value={choice.kind ?? "bars"}
+          options={kinds}
+          onChange={(kind) => chooseChart({ kind })}
+        />
         {query && <Choices fields={fields} query={query} />}
       </div>
       {shown?.data.series.length ? (
@@ -111,7 +121,10 @@ export function ChartView({ table }: { table: PreviewTable }) {
           Points need a number, and another number or a time.
         </Empty>
       ) : (
-        <Empty icon="chart-column" title={error ? "These rows cannot be charted so" : shown ? "No rows to chart" : "Charting…"}>
+        <Empty
+          icon="chart-column"
+          title={error ? "These rows cannot be charted so" : shown ? "No rows to chart" : "Charting…"}
+        >
           {error}
         </Empty>
       )}

@@ -48,5 +48,10 @@ const ofRows = { menu: "View", section: "rows", enabled: () => usePreview.getSta
 registerCommands([
   { id: "data.profile", title: "Profile the columns", ...ofRows, run: () => inDataTab("profiling", toggleProfile) },
   { id: "data.chart", title: "Chart the rows", ...ofRows, run: () => inDataTab("charting", toggleChart) },
-  { id: "data.save-chart", title: "Save the chart as a picture…", enabled: () => shownChart() !== undefined, run: saveChart },
+  {
+    id: "data.save-chart",
+    title: "Save the chart as a picture…",
+    enabled: () => shownChart() !== undefined,
+    run: saveChart,
+  },
 ]);

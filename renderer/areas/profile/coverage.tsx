@@ -39,7 +39,9 @@ export function Coverage({ table, request, scan }: { table: PreviewTable; reques
   const isStale = usePreview(({ loading, failure }) => loading || failure !== undefined);
   return (
     <div className="coverage">
-      <Badge tone={scan?.scanned ? "accent" : isSample ? "warning" : "neutral"}>{scan?.progress ? "Sample" : words}</Badge>
+      <Badge tone={scan?.scanned ? "accent" : isSample ? "warning" : "neutral"}>
+        {scan?.progress ? "Sample" : words}
+      </Badge>
       {scan?.progress ? (
         <ScanProgressBar scan={scan} />
       ) : (

@@ -27,7 +27,10 @@ function xScale({ axis, labels, series, xTitle, query }: ChartData, look: Look) 
   // A line's own points fall on round times.
   const starts = query.kind === "lines" ? (series[0]?.points.map(({ x }) => x) ?? []) : [];
   function afterBuildTicks(built: Scale) {
-    const even = Array.from({ length: TIME_TICKS }, (_, at) => built.min + ((built.max - built.min) * at) / (TIME_TICKS - 1));
+    const even = Array.from(
+      { length: TIME_TICKS },
+      (_, at) => built.min + ((built.max - built.min) * at) / (TIME_TICKS - 1),
+    );
     const values = even.map((value) => starts.find((start) => start >= value) ?? value);
     built.ticks = [...new Set(values)].map((value) => ({ value }));
   }
@@ -74,7 +77,14 @@ export function drawRows(data: ChartData, caption: string[], look: Look): Drawn<
         },
       },
       plugins: {
-        title: { display: true, align: "start", text: titleOf(data), color: look.colour("--text"), font: titleFont, padding: { top: 4 } },
+        title: {
+          display: true,
+          align: "start",
+          text: titleOf(data),
+          color: look.colour("--text"),
+          font: titleFont,
+          padding: { top: 4 },
+        },
         subtitle: { display: true, align: "start", text: caption, ...look.ticks, padding: { top: 1, bottom: 14 } },
         legend: {
           display: query.split !== undefined,

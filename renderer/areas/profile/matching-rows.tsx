@@ -16,7 +16,14 @@ function MatchGrid({ table, column, matches }: { table: PreviewTable; column: nu
   );
   return (
     <>
-      <Grid label="Matching rows" fields={table.fields} rowCount={rows.length} fetchRows={fetchRows} revealColumn={column} showSource />
+      <Grid
+        label="Matching rows"
+        fields={table.fields}
+        rowCount={rows.length}
+        fetchRows={fetchRows}
+        revealColumn={column}
+        showSource
+      />
       <p className="data-foot">
         {hasMore ? `The first ${counted(rows.length, "match")}` : counted(rows.length, "match")} among all rows
       </p>
@@ -30,7 +37,10 @@ export function MatchingRows({ table, where }: { table: PreviewTable; where: Row
   const scan = useScan(table, request);
   if (scan?.scanned) return <MatchGrid table={table} column={where.column} matches={scan.scanned.answer} />;
   return (
-    <Empty icon="search" title={scan?.progress ? "Looking through all rows…" : (scan?.error ?? "The search was stopped")}>
+    <Empty
+      icon="search"
+      title={scan?.progress ? "Looking through all rows…" : (scan?.error ?? "The search was stopped")}
+    >
       <span className="coverage">
         {scan?.progress ? (
           <ScanProgressBar scan={scan} />

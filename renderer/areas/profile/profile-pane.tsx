@@ -106,7 +106,10 @@ interface PaneProps {
 export function ProfilePane({ table, picked, onPick }: PaneProps) {
   const { id, fields } = table;
   const wanted = useProfile(({ field }) => field);
-  const column = Math.max(0, fields.findIndex(({ name }) => name === wanted));
+  const column = Math.max(
+    0,
+    fields.findIndex(({ name }) => name === wanted),
+  );
   const field = fields[column];
   const scan = useScan(table, request);
   const { notes } = useCoverage(table, scan?.scanned);

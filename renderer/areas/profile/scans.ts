@@ -22,7 +22,8 @@ export interface ScanState<Answer = unknown> {
 
 const useScans = create<{ scans: ScanState[] }>(() => ({ scans: [] }));
 
-const change = (edit: (scans: ScanState[]) => ScanState[]) => useScans.setState(({ scans }) => ({ scans: edit(scans) }));
+const change = (edit: (scans: ScanState[]) => ScanState[]) =>
+  useScans.setState(({ scans }) => ({ scans: edit(scans) }));
 
 const isOf = (table: PreviewTable, request?: ScanRequest) => (scan: ScanState) =>
   scan.table === table.id && scan.request === JSON.stringify(request);
@@ -51,7 +52,10 @@ export function startScan(table: PreviewTable, request: ScanRequest): void {
     change((scans) => scans.map((scan) => (scan.id === id && scan.progress ? { ...scan, ...news } : scan)));
   const timer = setInterval(() => {
     // If the connection is lost, the scan's own call says so.
-    host.scanProgress(id).then((progress) => progress && note({ progress }), () => {});
+    host.scanProgress(id).then(
+      (progress) => progress && note({ progress }),
+      () => {},
+    );
   }, PROGRESS_MILLISECONDS);
   const { step, hop } = usePreview.getState().subject!;
   void host

@@ -42,7 +42,8 @@ export const pickedIn = ({ profiling, picked }: ProfileState, table?: string) =>
   profiling && picked?.table === table ? picked : undefined;
 
 /** Whether the table's own grid is in view, and not a chart or rows that were found beyond it. */
-export const useShowsGrid = (table?: string) => useProfile((state) => !state.charting && !pickedIn(state, table)?.ofAll);
+export const useShowsGrid = (table?: string) =>
+  useProfile((state) => !state.charting && !pickedIn(state, table)?.ofAll);
 
 export const chooseChart = (choice: ChartChoice) =>
   useProfile.setState(({ chart }) => ({ chart: { ...chart, ...choice } }));

@@ -41,7 +41,11 @@ export function WithProfile({ table, children }: { table: PreviewTable; children
         {picked?.ofAll ? <MatchingRows table={table} where={picked.where} /> : children(picked?.where)}
       </div>
       {profiling && table.fields.length > 0 && (
-        <ProfilePane table={table} picked={picked} onPick={(next) => (next ? useProfile.setState({ picked: next }) : showAll())} />
+        <ProfilePane
+          table={table}
+          picked={picked}
+          onPick={(next) => (next ? useProfile.setState({ picked: next }) : showAll())}
+        />
       )}
     </div>
   );

@@ -29,14 +29,20 @@ const Profile = memo(function Profile({
   const distinct = `${answer.estimated ? "≈" : ""}${compact.format(answer.distinct)} distinct`;
   const summary = answer.nulls > 0 ? `${share}% null` : distinct;
   return (
-      <button type="button" className="grid-profile" aria-label={`Profile of ${field.name}: ${summary}`} title="Open the profile" onClick={() => onOpen?.(column)}>
-        <span className="grid-bars">
-          {bars.map(({ rows }, index) => (
-            <span key={index} style={{ height: `${rows > 0 ? Math.max(12, (100 * rows) / tallest) : 0}%` }} />
-          ))}
-        </span>
-        {summary}
-      </button>
+    <button
+      type="button"
+      className="grid-profile"
+      aria-label={`Profile of ${field.name}: ${summary}`}
+      title="Open the profile"
+      onClick={() => onOpen?.(column)}
+    >
+      <span className="grid-bars">
+        {bars.map(({ rows }, index) => (
+          <span key={index} style={{ height: `${rows > 0 ? Math.max(12, (100 * rows) / tallest) : 0}%` }} />
+        ))}
+      </span>
+      {summary}
+    </button>
   );
 });
 

@@ -77,9 +77,10 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
   checkChildren(given);
   checkCursor(given, isSource);
   const openRequests = await planRequests(given, context);
-  const paging = context.preview && !context.environment.data.previewsAllRows
-    ? { ...given, mostPages: Math.min(PREVIEW_PAGES, given.mostPages ?? Infinity) }
-    : given;
+  const paging =
+    context.preview && !context.environment.data.previewsAllRows
+      ? { ...given, mostPages: Math.min(PREVIEW_PAGES, given.mostPages ?? Infinity) }
+      : given;
   const { nesting } = readingOf(given);
   const settings = givesItems(given) ? await withItemFields(given, context) : undefined;
   const added = namedFields(settings ? { ...given, answerField: "" } : given, {
