@@ -37,6 +37,7 @@ test("with no keychain, passwords are held for runs and services, and can be cha
     username: user,
     password: "out-of-date",
   };
+  designer.env = { SECOND_PASSWORD: DB_PASSWORD };
   await designer.open({
     "samovar.yaml": JSON.stringify({ samovar: 1, connections: { db, second: db } }),
     "ask.transform.yaml": JSON.stringify({ samovar: 1, steps: [ask] }),
@@ -79,6 +80,12 @@ test("with no keychain, passwords are held for runs and services, and can be cha
   await page.getByRole("navigation", { name: "Flows of the project" }).getByRole("button", { name: "both" }).click();
   await expect(designer.step("A")).toBeVisible();
   await run();
+  await edit("second", async () => {
+    await box.fill("${SECOND_PASSWORD}");
+    await expect(editor).toContainText("taken from the variable ${SECOND_PASSWORD}");
+    await tryIt("Connected to PostgreSQL");
+  });
+  expect(readFileSync(designer.path("samovar.yaml"), "utf8")).toContain("${SECOND_PASSWORD}");
 
   await designer.command("Import from Kettle or Hop…");
   await page.getByLabel("Folder, file or repository export").fill(designer.path("old"));
@@ -92,11 +99,5 @@ test("with no keychain, passwords are held for runs and services, and can be cha
     await box.fill(DB_PASSWORD);
   });
   await run();
-  await edit("second", async () => {
-    await box.fill("${SECOND_PASSWORD}");
-    await expect(editor).toContainText("taken from the variable ${SECOND_PASSWORD}");
-    await tryIt("SECOND_PASSWORD");
-  });
-  expect(readFileSync(designer.path("samovar.yaml"), "utf8")).toContain("${SECOND_PASSWORD}");
   expect(filesHolding(dirname(designer.folder), DB_PASSWORD)).toEqual([]);
 });
