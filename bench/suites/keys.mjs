@@ -86,6 +86,10 @@ export default [
     },
     select: "SELECT country, count(DISTINCT email) AS n FROM orders GROUP BY ALL",
   }),
+  workload("median", {
+    step: { type: "group-by", by: ["sku"], aggregates: [{ name: "middle", function: "median", field: "quantity" }] },
+    select: "SELECT sku, regexp_replace(median(quantity)::VARCHAR, '[.]0$', '') AS middle FROM orders GROUP BY ALL",
+  }),
   workload("running-sum", {
     step: {
       type: "group-by",
@@ -120,6 +124,15 @@ export default [
       ],
     },
     select: `SELECT *, lag(ordered_at) OVER ${ofCustomer} AS before, lead(sku) OVER ${ofCustomer} AS after FROM orders`,
+  }),
+  workload("rank", {
+    step: {
+      type: "window",
+      by: ["customer_id"],
+      order: [{ field: "unit_price", descending: true }],
+      values: [{ name: "place", function: "rank" }],
+    },
+    select: "SELECT *, rank() OVER (PARTITION BY customer_id ORDER BY unit_price DESC) AS place FROM orders",
   }),
   workload("join-large", {
     step: { type: "join", keys: [{ field: "order_id", right: "paid_order" }] },

@@ -1,7 +1,7 @@
 import { grownBuffer } from "./grow.ts";
 import type { Keys } from "./keys.ts";
 import { sharedCopy } from "./shared-arrays.ts";
-import { copyBytes, viewOf } from "./slices.ts";
+import { copyRange, viewOf } from "./slices.ts";
 
 /** A stored key is its number, its length and its bytes. */
 const HEADER = 8;
@@ -108,7 +108,7 @@ export class KeyTable {
     return difference === 0;
   }
 
-  #search({ bytes, hashes, starts, ends }: Keys, source: DataView, row: number, adds: boolean): number {
+  #search({ hashes, starts, ends }: Keys, source: DataView, row: number, adds: boolean): number {
     const slots = this.#slots;
     const mask = slots.length - 1;
     const hash = hashes[row] | 0;
@@ -128,7 +128,8 @@ export class KeyTable {
     }
     this.#view.setInt32(at - HEADER, this.size, true);
     this.#view.setInt32(at - 4, length, true);
-    this.#used = copyBytes(bytes, starts[row], ends[row], this.#store, at);
+    copyRange(source, starts[row], length, this.#view, at);
+    this.#used = at + length;
     slots[slot] = hash;
     slots[slot + 1] = at;
     if (++this.size * 4 > slots.length) this.#spread();

@@ -91,6 +91,20 @@ const cases: [sql: string, type: string, settings: Settings][] = [
     "window",
     { by: ["rough"], values: [{ name: "a", function: "previous", field: "whole", rows: 2 }] },
   ],
+  [
+    `select *, rank() over (partition by word order by whole), lead(exact) over own, lead(id) over own from one
+      window own as (partition by word order by whole, id) order by id`,
+    "window",
+    {
+      by: ["word"],
+      order: [{ field: "whole" }],
+      values: [
+        { name: "a", function: "rank" },
+        { name: "b", function: "next", field: "exact" },
+        { name: "c", function: "next", field: "id" },
+      ],
+    },
+  ],
   ...["inner", "left", "right", "full"].map((kind): (typeof cases)[number] => [
     `from one ${kind} join two on one.word = two.word and one.id > two.id order by one.id nulls last, two.id`,
     "join",

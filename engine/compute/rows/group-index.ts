@@ -15,9 +15,9 @@ export class GroupIndex {
   #groups = new Int32Array(0);
   #length = 0;
 
-  /** The memory that it may come to hold, as its arrays grow by doubling and `grouped` makes more. */
+  /** Its memory, with that of the arrays which it has just outgrown, and those that `grouped` will make. */
   get bytes(): number {
-    return (this.keys.bytes + this.#groups.byteLength) * 2 + this.keys.size * 8;
+    return (this.keys.bytes + this.#groups.byteLength) * 1.5 + this.#length * 4 + this.keys.size * 8;
   }
 
   /** The group of each row, or -1 if its key is to match nothing. */

@@ -26,6 +26,7 @@ const lookup = {
 const looks = [
   { name: "before", function: "previous", field: "exact", rows: 2 },
   { name: "after", function: "next", field: "word", rows: 3 },
+  { name: "id before", function: "previous", field: "id", rows: 2 },
   { name: "last", function: "is-last" },
 ];
 
@@ -47,6 +48,10 @@ const cases: [type: string, settings: Settings, ...sides: string[]][] = [
   ["unique", { by: [{ field: "word" }] }],
   ["unique", { by: [{ field: "word" }], duplicates: "reject", countField: "count" }],
   ["window", { by: ["word"], values: looks }],
+  [
+    "window",
+    { by: ["word"], order: [{ field: "rough" }], values: [...looks, { name: "place", function: "dense-rank" }] },
+  ],
   ["pivot", { by: ["word"], keyField: "whole", columns: [{ name: "one", key: "1", field: "rough", function: "sum" }] }],
   ["sample", { keep: "random", rows: 9 }],
   ["join", { keys }, "right"],

@@ -8,7 +8,7 @@ import type { GroupWork } from "./by-group.ts";
 import { firstRows } from "./by-group.ts";
 import { inPieces } from "./pieces.ts";
 import type { StepResources } from "./resources.ts";
-import { positions } from "./batches.ts";
+import { inFullBatches, positions } from "./batches.ts";
 import { newStore } from "./resources.ts";
 
 export interface Measure {
@@ -45,7 +45,7 @@ export function summary(resources: StepResources, { rows, kept, measures }: Summ
 
   function keepRows(batch: Batch, groups: Int32Array, count: number, running: Column[]): void {
     const own = batch.with([...kept, batch.width - 1]);
-    if (rows === "all") store.push(own.append([new NumberColumn("integer", Float64Array.from(groups)), ...running]));
+    if (rows === "all") store.push(own.append([new NumberColumn("integer", new Float64Array(groups)), ...running]));
     else if (count > known) {
       const firsts = firstRows(groups, known, count);
       if (rows === "first") return store.push(own.select(firsts));
@@ -61,8 +61,10 @@ export function summary(resources: StepResources, { rows, kept, measures }: Summ
 
   function* oneRowEach(): Generator<Batch> {
     if (lastRow) store.push(lastRow);
-    for (let first = 0, stored; (stored = store.shift()); first += stored.length) {
-      const end = first + stored.length;
+    let end = 0;
+    for (const stored of inFullBatches(store.drain(), resources.batchRows)) {
+      const first = end;
+      end += stored.length;
       for (let from = first; from < end;) {
         const to = Math.min(end, ...accumulators.map((each) => each.reach?.(from, end) ?? end));
         const results = accumulators.map((each) => each.results!(from, to));
@@ -74,8 +76,8 @@ export function summary(resources: StepResources, { rows, kept, measures }: Summ
 
   function* allRows(): Generator<Batch> {
     const totals = accumulators.map((each) => each.results?.(0, known));
-    for (let stored; (stored = store.shift());) {
-      const groups = Int32Array.from(asNumbers(stored.column(kept.length + 1)).values);
+    for (const stored of store.drain()) {
+      const groups = new Int32Array(asNumbers(stored.column(kept.length + 1)).values);
       let running = kept.length + 2;
       const results = totals.map((total) => total?.take(groups) ?? running++);
       yield* inPieces(answer(stored, results));

@@ -13,7 +13,7 @@ import {
 } from "../../../compute/rows/key-fields.ts";
 import type { Offset } from "../../../compute/rows/offsets.ts";
 import { offsetWork } from "../../../compute/rows/offsets.ts";
-import { inRankOrder, rankKinds } from "../../../compute/rows/ranks.ts";
+import { rankKinds } from "../../../compute/rows/ranks.ts";
 import { resourcesOf } from "../../../compute/rows/resources.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
@@ -110,6 +110,7 @@ export default defineStep({
       return { field: { ...context.input[column], name }, column, offset, result: found };
     });
     const streams = order.length === 0 && (neighbours || by.length === 0);
+    const types = context.input.map(({ type }) => type);
     const keysOf = keyMaker(by, context);
     return {
       kind: streams ? "ordered" : "gathering",
@@ -117,17 +118,9 @@ export default defineStep({
       prepare: (batch) => keyColumns(keysOf(batch)),
       open(run) {
         const resources = resourcesOf(run, context);
-        const grouping =
-          order.length > 0
-            ? inRankOrder(resources, ordered, parts, offsetWork(added))
-            : streams
-              ? byGroup(resources, "neighbours", () => offsetWork(added))
-              : groupOffsets(
-                  resources,
-                  added,
-                  context.input.map(({ type }) => type),
-                  keysOf,
-                );
+        const grouping = streams
+          ? byGroup(resources, "neighbours", () => offsetWork(added))
+          : groupOffsets(resources, { types, offsets: added, order: { columns: ordered, parts }, keysOf });
         return {
           process: (batch, _reject, [bytes, hashes]) => grouping.add(batch, keysFromColumns(bytes, hashes)),
           finish: grouping.finish,
