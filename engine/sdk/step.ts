@@ -263,6 +263,8 @@ export interface Pieces {
   /** Where a resumed load starts. By default, 0. */
   first?: number;
   count: number;
+  /** About how many batches a piece has, where that is more than one. */
+  batches?: number;
   read(index: number, handoff: PieceHandoff): Emitted;
 }
 

@@ -15,9 +15,10 @@ import { startThread, threadsFor } from "./start-thread.ts";
 import { withFixes } from "../../base/errors.ts";
 import { counted } from "../../../shared/run-words.ts";
 
-/** A thread takes about as long to start and warm up as this many pieces take to read. */
-const PIECES_FOR_A_THREAD = 12;
+/** A thread takes about as long to start and warm up as this many batches take to read. */
+const BATCHES_FOR_A_THREAD = 12;
 const PIECES_AHEAD_PER_THREAD = 4;
+const BATCHES_AHEAD_PER_THREAD = 24;
 
 /** This thread's own share. It uses the steps that are open here already, and keeps their log lines for their turn. */
 function ownWork({ tasks, steps }: Region): (index: number, claims: PieceClaims) => Promise<PieceResult<Batch>> {
@@ -34,7 +35,12 @@ function ownWork({ tasks, steps }: Region): (index: number, claims: PieceClaims)
 }
 
 /** Gives the results in the order of the pieces. Whenever the next is not there yet, this thread reads a piece too. */
-async function* results(region: Region, threads: number, { first = 0, count }: Pieces, execution: Execution) {
+async function* results(
+  region: Region,
+  threads: number,
+  { first = 0, count, batches = 1 }: Pieces,
+  execution: Execution,
+) {
   const { signal } = execution.scheduler;
   const claims = new PieceClaims();
   claims.startAt(first);
@@ -57,7 +63,7 @@ async function* results(region: Region, threads: number, { first = 0, count }: P
   }
   try {
     for (let index = first; index < count; index++) {
-      claims.allow(index + threads * PIECES_AHEAD_PER_THREAD);
+      claims.allow(index + threads * Math.min(PIECES_AHEAD_PER_THREAD, Math.ceil(BATCHES_AHEAD_PER_THREAD / batches)));
       for (await setImmediate(); !arrived.has(index); await setImmediate()) {
         signal.throwIfAborted();
         if (failure) throw failure;
@@ -111,8 +117,8 @@ async function playBack(
  */
 export async function shareOut(source: StepTask, pieces: Pieces, execution: Execution): Promise<boolean> {
   const { options, scheduler, tasks, fail } = execution;
-  const { first = 0, count } = pieces;
-  const worthwhile = Math.floor((count - first) / PIECES_FOR_A_THREAD);
+  const { first = 0, count, batches = 1 } = pieces;
+  const worthwhile = Math.min(count - first, Math.floor(((count - first) * batches) / BATCHES_FOR_A_THREAD));
   const threads = options.alwaysThreaded ? 2 : Math.min(threadsFor(execution), worthwhile);
   if (threads < 2) return false;
   const region = await findRegion(source, execution);

@@ -8,6 +8,7 @@ import { outOfRange, tooFine } from "../../../data/masks/date-parts.ts";
 import { isInRange } from "../../../data/time.ts";
 import type { Reject, Value } from "../../../data/value.ts";
 import type { OpenFile } from "../../../sdk/file-system.ts";
+import { bigEndian } from "./read-values.ts";
 
 /** DuckDB reads a decimal of over 38 digits as a wrong float, and cuts the nanoseconds of an instant. This reader does not. */
 
@@ -16,13 +17,16 @@ export const MOST_DUCKDB_DIGITS = 38;
 /** A decimal's bytes, or a time's nanoseconds. */
 type Stored = Uint8Array | bigint | null | undefined;
 
+/** A file as hyparquet takes it. */
+export const asyncBuffer = (opened: OpenFile, size: number) => ({
+  byteLength: size,
+  slice: async (start: number, end = size) => new Uint8Array(await opened.read(start, end)).buffer,
+});
+
 export async function openExactValues(opened: OpenFile, size: number) {
   const { parquetMetadataAsync, parquetRead } = await import("hyparquet");
   const { compressors } = await import("hyparquet-compressors");
-  const file = {
-    byteLength: size,
-    slice: async (start: number, end = size) => new Uint8Array(await opened.read(start, end)).buffer,
-  };
+  const file = asyncBuffer(opened, size);
   const stated = await parquetMetadataAsync(file);
   // Without their annotation, wide decimals are given as their bytes.
   const schema = stated.schema.map((element) =>
@@ -91,11 +95,9 @@ export async function openExactValues(opened: OpenFile, size: number) {
 }
 
 export function wideDecimals(stored: Stored[], scale: number): Column {
-  const unitsOf = (bytes: Uint8Array) =>
-    BigInt.asIntN(bytes.length * 8, BigInt(`0x0${Buffer.from(bytes).toString("hex")}`));
   return columnOf(
     "decimal",
-    stored.map((bytes) => (bytes ? decimalFromUnits(unitsOf(bytes as Uint8Array), scale) : null)),
+    stored.map((bytes) => (bytes ? decimalFromUnits(bigEndian(bytes as Uint8Array), scale) : null)),
   );
 }
 

@@ -54,8 +54,8 @@ export class FileMarkers {
     // Another batch size cuts the files into other pieces.
     const first = from && "piece" in from && from.batchRows === batchRows ? from : undefined;
     return {
+      ...pieces,
       first: first?.piece,
-      count: pieces.count,
       read: (piece, handoff) => this.#readPiece(pieces, { piece, batchRows }, handoff, first),
     };
   }

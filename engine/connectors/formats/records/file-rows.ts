@@ -122,7 +122,7 @@ export class FileRows {
     });
     this.#markers = start && new FileMarkers(start, files);
     if (files.length === 0) this.#run.log.warn("There is no file to read");
-    if (inPieces) return { retry, ...this.#inPieces(files, pieces!.open(files, this.#run)) };
+    if (inPieces) return { retry, ...this.#inPieces(files, await pieces!.open(files, this.#run)) };
     return { retry, read: () => this.#readAll(files) };
   }
 
@@ -288,9 +288,10 @@ export class FileRows {
   #inPieces(files: ListedFile[], all: FilePieces): Pick<Runner, "pieces" | "close"> {
     // Threads must find these registered, in the same order.
     for (const file of files) this.#register(file, all.unit);
-    const batchesOf = (part: RawRows & RowPlace) => this.#batches(part, part);
+    const batchesOf = (part: (RawRows | TypedRows) & RowPlace) => this.#batches(part, part);
     const pieces: Pieces = {
       count: all.count,
+      batches: all.batches,
       async *read(index, handoff) {
         for await (const part of all.read(index, handoff)) yield* batchesOf(part);
       },

@@ -1,6 +1,6 @@
 import type { Failure, RowSource } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
-import type { PieceHandoff, StepRun } from "../../../sdk/step.ts";
+import type { Awaitable, PieceHandoff, Pieces, StepRun } from "../../../sdk/step.ts";
 import type { RowPlace } from "../../files/file-facts.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import type { RawTable } from "./raw-table.ts";
@@ -39,10 +39,9 @@ export interface TypedRows extends Part {
 export type Found = Records | RawRows | TypedRows;
 
 /** Files cut into pieces that any thread may read. The fourth number of a handoff counts the rows before the piece. */
-export interface FilePieces {
-  count: number;
+export interface FilePieces extends Pick<Pieces, "count" | "batches"> {
   unit: Part["unit"];
-  read(index: number, handoff: PieceHandoff): AsyncIterable<RawRows & RowPlace>;
+  read(index: number, handoff: PieceHandoff): AsyncIterable<(RawRows | TypedRows) & RowPlace>;
   close(): Promise<void>;
 }
 
@@ -56,6 +55,6 @@ export interface FileReader {
   /** For a format that threads can share. */
   pieces?: {
     suit(files: ListedFile[]): Promise<boolean>;
-    open(files: ListedFile[], run: StepRun): FilePieces;
+    open(files: ListedFile[], run: StepRun): Awaitable<FilePieces>;
   };
 }

@@ -1,26 +1,14 @@
-import { openFile, withOpenFile } from "../../../connectors/file-systems/file-systems.ts";
-import { openParquet } from "../../../connectors/formats/parquet/parquet-file.ts";
-import { messageOf, SettingError } from "../../../base/errors.ts";
-import type { Session } from "../../../connectors/formats/duckdb/session.ts";
-import { openSession, withSession } from "../../../connectors/formats/duckdb/session.ts";
-import type { ListedFile } from "../../../connectors/files/list-files.ts";
+import type { Field } from "../../../../shared/fields.ts";
+import { SettingError } from "../../../base/errors.ts";
 import { fileListSettings } from "../../../connectors/files/list-files.ts";
+import { matchColumns } from "../../../connectors/formats/detection/match-columns.ts";
+import { describingParquet, parquetReader } from "../../../connectors/formats/parquet/parquet-reader.ts";
 import { columnsSetting, ownFields } from "../../../connectors/formats/records/own-fields.ts";
 import { planSource, sourceCaption, sourceInputs } from "../../../connectors/formats/records/record-source.ts";
 import { exampleFileSetting, sourceSettings } from "../../../connectors/formats/records/settings.ts";
-import type { OpenFile } from "../../../sdk/file-system.ts";
-import { setting } from "../../../sdk/settings.ts";
-import type { StepRun } from "../../../sdk/step.ts";
-import { defineStep } from "../../../sdk/step.ts";
-import type { Field } from "../../../../shared/fields.ts";
-import { matchColumns } from "../../../connectors/formats/detection/match-columns.ts";
-import { converter } from "../../../data/convert.ts";
-import type { Reject } from "../../../data/value.ts";
 import { fieldFormatSettings } from "../../../sdk/field-settings.ts";
-
-function explain({ label }: ListedFile, error: unknown): never {
-  throw new Error(`${label} cannot be read as Parquet: ${messageOf(error)}`, { cause: error });
-}
+import { setting } from "../../../sdk/settings.ts";
+import { defineStep } from "../../../sdk/step.ts";
 
 /** The listed fields, if they have types and so need no file to describe them. */
 function declaredFields(listed: (Partial<Field> & { name: string; column?: string })[]) {
@@ -75,56 +63,12 @@ export default defineStep({
   caption: sourceCaption,
 
   async plan(settings, context) {
-    const open = (session: Session, file: ListedFile, opened: OpenFile) =>
-      openParquet(session, opened, file.size, settings.nanoseconds === "keep").catch((error: unknown) =>
-        explain(file, error),
-      );
-    const describe = (session: Session, file: ListedFile) =>
-      withOpenFile(file, async (opened) => {
-        try {
-          return await (await open(session, file, opened)).fields();
-        } finally {
-          await opened.checkLocalPath();
-        }
-      });
+    const keepsNanoseconds = settings.nanoseconds === "keep";
     const declared = declaredFields(settings.fields);
-    const { fields, placesIn } =
-      declared ??
-      (await ownFields(settings, context, (work) => withSession((session) => work((file) => describe(session, file)))));
-    async function* readOpened(file: ListedFile, opened: OpenFile, run: StepRun) {
-      const session = await run.shared(
-        `DuckDB for ${context.name} ${run.copy}`,
-        () => openSession(run),
-        (own) => own.close(),
-      );
-      const parquet = await open(session, file, opened).finally(() => opened.checkLocalPath());
-      const places = placesIn(parquet.names, file.label);
-      try {
-        const stated = declared && (await parquet.fields());
-        const own = stated ? places.map((place, at) => ({ ...stated[place], name: fields[at].name })) : fields;
-        const converters = stated && own.map((field, at) => converter(field, fields[at], context.conventions));
-        for await (const { batch, ...rest } of parquet.read(places, own)) {
-          await opened.checkLocalPath();
-          const reject: Reject = (row, failure) => void rest.failures.push([row, failure]);
-          const columns = converters?.map((convert, at) => convert(batch.column(at), reject));
-          yield { label: file.label, unit: "row" as const, ...rest, batch: columns ? batch.with(columns) : batch };
-        }
-      } catch (error) {
-        run.signal.throwIfAborted();
-        explain(file, error);
-      } finally {
-        await opened.checkLocalPath();
-      }
-    }
-    async function* read(file: ListedFile, run: StepRun) {
-      const opened = await openFile(file);
-      try {
-        yield* readOpened(file, opened, run);
-      } finally {
-        await opened.close();
-      }
-    }
-    return planSource({ ...settings, fields }, { read }, context);
+    const chosen =
+      declared ?? (await ownFields(settings, context, (work) => describingParquet(keepsNanoseconds, work)));
+    const reader = parquetReader({ ...chosen, declared: declared !== undefined, keepsNanoseconds }, context);
+    return planSource({ ...settings, fields: chosen.fields }, reader, context);
   },
 
   examples: [

@@ -1,12 +1,15 @@
 import { withUniqueNames } from "../../../../shared/fields.ts";
 import { SettingError } from "../../../base/errors.ts";
-import { openSession, sqlText } from "../../../connectors/formats/duckdb/session.ts";
-import { stagedColumns, stagedRows } from "../../../connectors/formats/duckdb/staged-rows.ts";
+import { decimalSizes, digitColumns } from "../../../connectors/formats/duckdb/decimal-sizes.ts";
+import type { CodecName } from "../../../connectors/formats/parquet/codecs.ts";
+import { decimalElement, elements } from "../../../connectors/formats/parquet/elements.ts";
 import { TypedTexts } from "../../../connectors/formats/parquet/typed-texts.ts";
 import type { Part } from "../../../connectors/files/file-series.ts";
 import { chosenFields, explainWriting, planSink, sinkSettings } from "../../../connectors/files/file-sink.ts";
 import { createOutputFile } from "../../../connectors/files/output-file.ts";
 import { outputCaption, outputNameSettings } from "../../../connectors/files/output-names.ts";
+import type { Column } from "../../../data/column.ts";
+import { NumberColumn } from "../../../data/number-column.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable, StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
@@ -18,6 +21,10 @@ const sales: ExampleTable = {
     ["2024-02-01", null],
   ],
 };
+
+/** How a number was written need not travel with it between threads. */
+const onlyValues = (column: Column) =>
+  column instanceof NumberColumn ? new NumberColumn(column.type, column.values, column.wide) : column;
 
 export default defineStep({
   label: "Parquet output",
@@ -62,31 +69,37 @@ export default defineStep({
     );
     const typedTexts = new TypedTexts(fields);
     async function begin(path: string, run: StepRun): Promise<Part> {
-      const session = await run.shared(
-        `DuckDB for ${context.name} ${run.copy}`,
-        () => openSession(run),
-        (own) => own.close(),
-      );
+      const writer = await run.shared(`Parquet for ${context.name} ${run.copy}`, async () => {
+        const { ParquetWriter } = await import("../../../connectors/formats/parquet/write-file.ts");
+        const names = fields.map(({ name }) => name);
+        return ParquetWriter.open(names, settings.compression.toUpperCase() as CodecName, run);
+      });
       const file = await createOutputFile(run, path);
-      const staged = stagedRows(fields, session);
+      const parquet = writer.begin(file);
+      const sizes = decimalSizes(fields);
       const types = typedTexts.choice();
+      const forms = () =>
+        fields.map((field, index) => ({
+          element: field.type === "decimal" ? decimalElement(field, sizes.of(index)) : elements[field.type],
+        }));
+      const explain = (error: unknown) => {
+        run.signal.throwIfAborted();
+        explainWriting(path, error);
+      };
       return {
-        add(rows) {
-          staged.add(rows);
+        async add(rows) {
+          sizes.add(rows, fields.length);
           types.add(rows);
+          try {
+            await parquet.add(rows.with([...fields.keys()]), forms());
+          } catch (error) {
+            explain(error);
+          }
         },
         async end() {
           for (const { name, content } of types.untyped())
             run.log.warn(`${name} is written as text, as Parquet's type for ${content} cannot hold all its values`);
-          try {
-            await session.run(
-              `COPY (${types.query(staged.query(true))}) TO ${sqlText(file.draft)} (FORMAT parquet, COMPRESSION ${settings.compression}, USE_TMP_FILE false)`,
-            );
-          } catch (error) {
-            run.signal.throwIfAborted();
-            explainWriting(path, error);
-          }
-          staged.remove();
+          await parquet.end(forms().map((form, index) => types.formOf(index) ?? form)).catch(explain);
           return file;
         },
       };
@@ -97,7 +110,7 @@ export default defineStep({
         existing: "replace",
         encode(batch, reject) {
           const { columns, places } = typedTexts.encode(chosen.map(({ position }) => batch.column(position)));
-          return [...stagedColumns(columns, fields, reject), ...places];
+          return [...columns.map(onlyValues), ...digitColumns(columns, fields, reject), ...places];
         },
         begin,
       },

@@ -1,0 +1,161 @@
+import type { ColumnMetaData, Encoding } from "hyparquet";
+import { Encodings, PageTypes } from "hyparquet/src/constants.js";
+import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
+import { writeRleBitPackedHybrid } from "hyparquet-writer/src/encoding.js";
+import { serializeTCompactProtocol } from "hyparquet-writer/src/thrift.js";
+import type { Column } from "../../../data/column.ts";
+import { KeyTable } from "../../../data/key-table.ts";
+import { hashesOf } from "../../../data/keys.ts";
+import type { Slices } from "../../../data/slices.ts";
+import { usedBytes } from "../../../data/slices.ts";
+import { TextColumn } from "../../../data/text-column.ts";
+import type { Codec, CodecName } from "./codecs.ts";
+import type { Element } from "./elements.ts";
+import type { Bounds } from "./write-values.ts";
+import { plainBytes, statedBound, storedValues, textBounds, widerBounds, withoutNulls } from "./write-values.ts";
+
+const LARGEST_DICTIONARY = 2 ** 20;
+
+/** How a column is written. */
+export interface Form {
+  element: Element;
+  /** Each row is a list of such elements. */
+  isList?: boolean;
+  /** For values that are not yet of the element's type. A list's items come with Parquet's levels. */
+  convert?(column: Column): { values: Column; levels?: { repetition: Uint8Array; definition: Uint8Array } };
+}
+
+/** The bytes of a column in a row group, and what the file's metadata says of them. Places count from their start. */
+export interface Chunk {
+  bytes: Uint8Array[];
+  stated: ColumnMetaData;
+}
+
+function appendLevels(writer: ByteWriter, levels: Uint8Array, width: number): void {
+  const start = writer.index;
+  writer.appendUint32(0);
+  const length = writeRleBitPackedHybrid(writer, levels, width);
+  writer.view.setUint32(start, length, true);
+}
+
+/** Numbers distinct values for as long as they repeat enough, and are few enough. */
+class Dictionary {
+  readonly pages: Uint8Array[] = [];
+  size = 0;
+  #table: KeyTable | undefined = new KeyTable();
+  #values = 0;
+  #bytes = 0;
+
+  get heldBytes(): number {
+    return this.#bytes + (this.#table?.bytes ?? 0);
+  }
+
+  /** The number of each value, and the values that are new. Undefined once it has given up. */
+  add(slices: Slices, element: Element): { numbers: Int32Array; added: Slices } | undefined {
+    const table = this.#table;
+    if (!table) return undefined;
+    const numbers = table.add({ ...slices, hashes: hashesOf(slices) });
+    const rows = new Int32Array(table.size - this.size);
+    for (let row = 0, at = 0; at < rows.length; row++) if (numbers[row] === this.size + at) rows[at++] = row;
+    const added = TextColumn.fromSlices(slices).take(rows).slices;
+    this.#values += numbers.length;
+    if (table.size * 2 > this.#values || this.#bytes + usedBytes(added) > LARGEST_DICTIONARY)
+      return (this.#table = undefined);
+    this.pages.push(plainBytes(added, element));
+    this.#bytes += this.pages.at(-1)!.length;
+    this.size = table.size;
+    return { numbers, added };
+  }
+}
+
+/** Writes one column of one row group, a page for each `add`. */
+export class ChunkWriter {
+  readonly #form: Form;
+  readonly #codec: Codec;
+  readonly #dictionary = new Dictionary();
+  readonly #pages: Uint8Array[] = [];
+  #values = 0;
+  #nulls = 0;
+  #bounds: Bounds | undefined;
+  #compressed = 0;
+  #uncompressed = 0;
+
+  constructor(form: Form, codec: Codec) {
+    this.#form = form;
+    this.#codec = codec;
+  }
+
+  get heldBytes(): number {
+    return this.#compressed + this.#dictionary.heldBytes;
+  }
+
+  add(column: Column): void {
+    const { element } = this.#form;
+    const { values: all, levels } = this.#form.convert?.(column) ?? { values: column };
+    const { present, values } = withoutNulls(all);
+    const count = (levels?.definition ?? all).length;
+    const writer = new ByteWriter();
+    if (levels) appendLevels(writer, levels.repetition, 1);
+    appendLevels(writer, levels?.definition ?? present ?? new Uint8Array(count).fill(1), levels ? 2 : 1);
+    const { slices, bounds } = storedValues(values, element);
+    const known = element.type === "BOOLEAN" || values.length === 0 ? undefined : this.#dictionary.add(slices, element);
+    if (known) {
+      const width = Math.max(1, 32 - Math.clz32(this.#dictionary.size - 1));
+      writer.appendUint8(width);
+      writeRleBitPackedHybrid(writer, known.numbers, width);
+    }
+    if ((known?.added ?? slices).starts.length > 0 && this.#bounds !== null)
+      this.#bounds = widerBounds(
+        this.#bounds,
+        known && values instanceof TextColumn ? textBounds(known.added) : bounds(),
+      );
+    this.#values += count;
+    this.#nulls += count - values.length;
+    const runs = Encodings.indexOf("RLE");
+    const header = {
+      field_1: count,
+      field_2: Encodings.indexOf(known ? "RLE_DICTIONARY" : "PLAIN"),
+      field_3: runs,
+      field_4: runs,
+    };
+    const body = known ? writer.getBytes() : plainBytes(slices, element, writer.getBytes());
+    this.#pages.push(this.#page(body, { field_1: PageTypes.indexOf("DATA_PAGE"), field_5: header }));
+  }
+
+  end(name: string, codec: CodecName): Chunk {
+    const { element, isList } = this.#form;
+    const { size, pages } = this.#dictionary;
+    const header = {
+      field_1: PageTypes.indexOf("DICTIONARY_PAGE"),
+      field_7: { field_1: size, field_2: Encodings.indexOf("PLAIN") },
+    };
+    const dictionary = size > 0 ? this.#page(Buffer.concat(pages), header) : undefined;
+    const encodings: Encoding[] = dictionary ? ["PLAIN", "RLE", "RLE_DICTIONARY"] : ["PLAIN", "RLE"];
+    const [least, most] = this.#bounds?.map((bound) => statedBound(bound, element)) ?? [];
+    return {
+      bytes: dictionary ? [dictionary, ...this.#pages] : this.#pages,
+      stated: {
+        type: element.type!,
+        encodings,
+        path_in_schema: isList ? [name, "list", "element"] : [name],
+        codec,
+        num_values: BigInt(this.#values),
+        total_uncompressed_size: BigInt(this.#uncompressed),
+        total_compressed_size: BigInt(this.#compressed),
+        data_page_offset: BigInt(dictionary?.length ?? 0),
+        dictionary_page_offset: dictionary && 0n,
+        statistics: { min_value: least, max_value: most, null_count: BigInt(this.#nulls) },
+      },
+    };
+  }
+
+  /** Thrift knows the members of a header only by their numbers. The second and third are its page's sizes. */
+  #page(body: Uint8Array, { field_1, ...rest }: Parameters<typeof serializeTCompactProtocol>[1]): Uint8Array {
+    const compressed = this.#codec.compress(body);
+    const header = new ByteWriter(64);
+    serializeTCompactProtocol(header, { field_1, field_2: body.length, field_3: compressed.length, ...rest });
+    this.#uncompressed += header.index + body.length;
+    this.#compressed += header.index + compressed.length;
+    return Buffer.concat([header.getBytes(), compressed]);
+  }
+}
