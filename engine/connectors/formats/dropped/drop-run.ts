@@ -24,12 +24,12 @@ export const BAD_FILE = "BAD_FILE";
 
 const badFile = (message: string) => ({ code: BAD_FILE, reason: "the file was not loaded", detail: message, message });
 
-/** An upload that has not gone on for this long has broken off. */
-const STALLED_MILLISECONDS = 3_600_000;
+/** Many complete files have no final line break, and so has an upload that stalls within a line. It gets longer to go on. */
+const UNENDED_MINUTES = 10;
 
 const UNENDED =
-  "its last line has no line break and may be cut short. If this sender's files always end so, set " +
-  '"A text file with no line break at its end" (unendedFiles) to load';
+  `its last line has no line break and may be cut short. It is loaded once it has not changed for ${UNENDED_MINUTES} minutes, ` +
+  'or at once if "A text file with no line break at its end" (unendedFiles) is load';
 
 /** Missing where the rows say which folder they are from, as those of another folder then differ. */
 function readingOf({ fields, sheet, rows, fileFields }: DropSettings): string | undefined {
@@ -150,12 +150,8 @@ export class DropRun {
       start = shorter.findLast((each) => hashed.starts.has(each.digest));
       if (file.isArchived && !start) return;
       isUnended = hashed.isUnended && isPlainText(file.label);
-      if (isUnended && this.#mayBeCutShort()) {
-        if (Date.now() - file.modified < STALLED_MILLISECONDS)
-          return log.warn(`${file.label} is left for a later run, as ${UNENDED}`);
-        // It stays, since its upload may yet go on.
-        return yield this.#refusal(file, "", UNENDED);
-      }
+      if (isUnended && this.#mayBeCutShort(file))
+        return log.warn(`${file.label} is left for a later run, as ${UNENDED}`);
       if (mustNotRepeat && start && start.rows !== 0) checkGrowth(file, start, hashed.starts.get(start.digest)!);
       tables = await inspectFile(fetched, this.#settings, this.#context, this.#run);
     } catch (error) {
@@ -189,7 +185,8 @@ export class DropRun {
   }
 
   /** With a second file to say that one is complete, or no wait at all, the user vouches for it. */
-  #mayBeCutShort(): boolean {
+  #mayBeCutShort({ modified }: Arrival): boolean {
+    if (Date.now() - modified >= UNENDED_MINUTES * 60_000) return false;
     const { unendedFiles, readyEnding, quietSeconds } = this.#settings;
     return unendedFiles === "wait" && !readyEnding && quietSeconds > 0 && !this.#context.preview && !this.#until;
   }

@@ -56,7 +56,7 @@ export const dropSettings = setting.object({
   unendedFiles: setting
     .choice(
       "A text file with no line break at its end",
-      { wait: "May be cut short, and is not loaded", load: "Is complete" },
+      { wait: "Waits ten minutes, as it may be cut short", load: "Is complete" },
       { description: "An upload that has stalled or broken off mostly ends in the middle of a line." },
     )
     .default("wait"),

@@ -258,7 +258,6 @@ test("an upload that stalls, within a line or after one, has each of its rows lo
   const { load, folder } = await tableLoader();
   const waiting = await load({ "in/a.csv": "sku,price\nA,1\nB,2" });
   expect([waiting.rows, waiting.log]).toEqual(["", expect.stringContaining("may be cut short")]);
-  expect((await load({}, { age: 4000 })).rejected("in")).toEqual([expect.stringContaining("unendedFiles")]);
   appendFileSync(join(folder, "in/a.csv"), "5\n");
   expect((await load()).rows).toBe("A1,B25");
   for (const [more, rows] of [
@@ -271,6 +270,11 @@ test("an upload that stalls, within a line or after one, has each of its rows lo
     expect((await load()).rows).toBe(rows);
   }
   expect((await load({ "in/a.csv": "sku,price\nA,1\nB,25\nC,30\nD,4\nE,5\n" })).rows).toBe("A1,B25,C30,D4,E5");
+});
+
+test("a file with no final line break is loaded after a longer wait", async () => {
+  const { load } = await tableLoader();
+  expect((await load({ "in/a.csv": "sku,price\nA,1" }, { age: 601 })).rows).toBe("A1");
 });
 
 test("a file that may end without a line break goes on only from the end of a line", async () => {
