@@ -120,8 +120,9 @@ export async function compareFlows(...versions: [before: Flow, after: Flow]): Pr
     ...removed.map((step) => compareStep(before.kind, step, undefined)),
   ]);
   const hops = compareHops(renamed.hops, after.hops);
-  const own = ({ steps: _steps, hops: _hops, layout: _layout, notes, ...rest }: Flow) => ({
+  const own = ({ steps: _steps, hops: _hops, layout: _layout, notes, groups, ...rest }: Flow) => ({
     ...rest,
+    groups: groups?.map(({ collapsed: _collapsed, ...group }) => group),
     notes: notes.map(({ text }) => text),
   });
   const drawing = {

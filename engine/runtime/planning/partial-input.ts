@@ -6,8 +6,7 @@ import { mayBeSameTable } from "../../connectors/databases/sessions/table-writes
 import type { TableWrite } from "../../sdk/environment/run-scope.ts";
 import { accountingOf } from "../../sdk/plan-traits.ts";
 import type { FlowPlan, FlowPlanOptions, PlannedStep } from "./plan.ts";
-
-const tablesOf = ({ plan }: PlannedStep) => plan?.writes?.filter((write) => write !== "unknown") ?? [];
+import { tablesOf } from "./planned-writes.ts";
 
 const isAmong = (writes: TableWrite[], { connection, table }: Pick<TableWrite, "connection" | "table">) =>
   writes.some((write) => write.connection === connection && mayBeSameTable(write.table, table));

@@ -2,6 +2,9 @@ import type { PlannedWrite } from "../../sdk/environment/run-scope.ts";
 import { openingOf, positionOf } from "../../sdk/plan-traits.ts";
 import type { PlannedStep } from "./plan.ts";
 
+/** The tables that a step is known to write. */
+export const tablesOf = ({ plan }: PlannedStep) => plan?.writes?.filter((write) => write !== "unknown") ?? [];
+
 /** The tables that some steps will write between them. */
 export function plannedWrites(steps: PlannedStep[]): PlannedWrite[] {
   const commitsEarly = steps.some(({ step, plan }) => plan && (step.waitFor?.length || openingOf(plan)));

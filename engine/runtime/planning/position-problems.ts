@@ -5,8 +5,7 @@ import type { TableWrite } from "../../sdk/environment/run-scope.ts";
 import { allowsCopies, positionOf } from "../../sdk/plan-traits.ts";
 import type { PositionPlan } from "../../sdk/position.ts";
 import type { FlowPlan, PlannedStep } from "./plan.ts";
-
-const tablesOf = ({ plan }: PlannedStep) => plan?.writes?.filter((write) => write !== "unknown") ?? [];
+import { tablesOf } from "./planned-writes.ts";
 
 function faultOf(planned: PlannedStep, { staging, kind }: PositionPlan, emptied: TableWrite[]): string | undefined {
   const { plan, step } = planned;

@@ -6,6 +6,8 @@ import { planChild, subTransformationSettings } from "../../../runtime/nesting/p
 import type { FlowPlan, PlannedStep } from "../../../runtime/planning/plan.ts";
 import type { PlanOptions } from "../../../runtime/planning/plan-step.ts";
 import { withPlanContext } from "../../../runtime/planning/plan-step.ts";
+import { linksOf } from "../../../runtime/planning/delete-order.ts";
+import { tablesOf } from "../../../runtime/planning/planned-writes.ts";
 import { loggingSettings } from "../../../sdk/logging-settings.ts";
 import { describeSettings } from "../../../sdk/parse-settings.ts";
 import { openingOf, positionOf } from "../../../sdk/plan-traits.ts";
@@ -26,8 +28,6 @@ const BOUND_TO_FLOW: Record<string, string> = {
   "drop-folder": "keeps the record of its files with its flow",
   kettle: "runs in Kettle, from the file that its flow was imported from",
 };
-
-const tablesOf = ({ plan }: PlannedStep) => plan?.writes?.filter((write) => write !== "unknown") ?? [];
 
 function whyBound({ step, plan }: PlannedStep): string | undefined {
   if (!plan) return undefined;
@@ -80,6 +80,17 @@ export async function demandSeparable(flow: Flow, { steps }: FlowPlan, names: Se
       const pair = `"${planned.step.name}" and "${other.step.name}"`;
       throw new Refusal(`${pair} both write to "${connection}", in an order that is kept only within one flow`);
     }
+  }
+}
+
+/** The runtime orders writers that stand side by side. Two separate branches through one step would no longer seem to. */
+export function demandWritersApart(flat: FlowPlan, nested: FlowPlan): void {
+  const [flatLinks, nestedLinks] = [flat, nested].map(({ steps }) => linksOf([...steps.values()]));
+  const writers = [...nested.steps].filter(([, { plan }]) => plan?.tableRows).map(([name]) => name);
+  for (const writer of writers) {
+    const [inFlat, inNested] = [flatLinks, nestedLinks].map((links) => reachable(links, writer, "downstream"));
+    const other = writers.find((name) => inNested.has(name) !== inFlat.has(name));
+    if (other) throw new Refusal(`"${writer}" and "${other}" could write in another order`);
   }
 }
 

@@ -10,7 +10,7 @@ import type { FlowPlan } from "../../../runtime/planning/plan.ts";
 import { planFlow } from "../../../runtime/planning/plan.ts";
 import type { PlanOptions } from "../../../runtime/planning/plan-step.ts";
 import { placeOnDisk } from "../../../sdk/environment/flow-paths.ts";
-import { childOf, demandAlike, demandPlanned, demandSeparable, Refusal } from "./boundary.ts";
+import { childOf, demandAlike, demandPlanned, demandSeparable, demandWritersApart, Refusal } from "./boundary.ts";
 import { connectionsUsed, handedDown } from "./variables.ts";
 
 const PITCH = { x: 224, y: 128 };
@@ -234,6 +234,7 @@ export async function extractSteps(
   environment.unsavedChild = { path, flow: child, file };
   const nested = await planFlow(parent, options);
   demandPlanned(nested, "the flow would have a problem");
+  demandWritersApart(flat, nested);
   const { plan: inner } = await childOf(nested.steps.get(step)!, options);
   demandAlike([...flat.steps].map(([name, planned]) => [planned, (names.has(name) ? inner : nested).steps.get(name)!]));
   const setsAside = moved.find(({ onError }) => onError === "set-aside");

@@ -205,6 +205,7 @@ const flowWith = (steps, hops, rest = "") =>
 
 const [A, B, C] = ["A", "B", "C"].map((name) => `name: ${name}, type: dummy`);
 const LOAD = "name: Load, type: table-output, connection: db, table: t";
+const DELETE = "name: Delete, type: delete, connection: db, table: t, keys: [{ field: id, column: id }]";
 const WRITE = "name: Write, type: text-file-output, file: out/rows.csv";
 
 describe("extracting", () => {
@@ -264,11 +265,12 @@ hops: [{ from: Rows, to: First }, { from: First, to: Write }]`);
     [[A, `${B}, disabled: true`], "Read>A A>B", ["A"], 'the hop from "A" to "B" carries no rows now'],
     [[A, `${B}, waitFor: [A]`], "Read>A Read>B", ["A"], '"B" waits for "A"'],
     [
-      [LOAD, "name: Delete, type: delete, connection: db, table: t, keys: [{ field: id, column: id }]"],
+      [LOAD, DELETE],
       "Read>Load Read>Delete",
       ["Load"],
       '"Load" and "Delete" both write to "db"',
     ],
+    [[A, B, LOAD, DELETE], "Read>Delete Delete>A Read>B B>Load", ["A", "B"], '"Delete" and "Load" could write in another order'],
     [[A, cursor, WRITE], "Read>A New>Write", ["New"], '"New" reads only what is new'],
     [[A, cursor, `${WRITE}, append: true`], "Read>A New>Write", ["Write"], '"New" keeps its position with "Write"'],
     [
@@ -288,7 +290,7 @@ hops: [{ from: Rows, to: First }, { from: First, to: Write }]`);
   ])("%j with %s: refuses %j", async (steps, hops, chosen, message, rest = "") => {
     const folder = scratch({ "in.csv": csv });
     await resetTable(folder);
-    await expect(extract(folder, flowWith(steps, hops, typeof rest === "string" ? rest : ""), chosen)).rejects.toThrow(
+    await expect(extract(folder, flowWith(steps, hops, rest), chosen)).rejects.toThrow(
       message,
     );
   });

@@ -13,7 +13,7 @@ import type { PlanOptions } from "../../../runtime/planning/plan-step.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import { describeSettings } from "../../../sdk/parse-settings.ts";
 import type { Child } from "./boundary.ts";
-import { childOf, demandAlike, demandPlanned, demandSeparable, demandUnnamed, Refusal } from "./boundary.ts";
+import { childOf, demandAlike, demandPlanned, demandSeparable, demandUnnamed, demandWritersApart, Refusal } from "./boundary.ts";
 import { joinedConnections, takenUp } from "./variables.ts";
 
 /** Gives the environment and the way of asking for a flow that would be in the same file. */
@@ -163,6 +163,7 @@ export async function inlineStep(flow: Flow, name: string, optionsFor: OptionsFo
   const plan = await planFlow(flat, flatOptions);
   await demandSeparable(flat, plan, new Set(steps));
   demandPlanned(plan, "the flow would have a problem");
+  demandWritersApart(plan, nested);
   demandAlike([
     ...kept.map((step): [PlannedStep, PlannedStep] => [plan.steps.get(step.name)!, nested.steps.get(step.name)!]),
     ...[...child.plan.steps]
