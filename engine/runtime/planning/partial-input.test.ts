@@ -66,6 +66,11 @@ groups: [{ name: More, disabled: true, steps: [Second] }]`);
   expect(error.message).toContain('This step empties t, and "Second" would not fill it');
 });
 
+test("nor is a file replaced by a step that waits for a disabled group's work", async () => {
+  const waiting = flow(`${TO_FILE}, waitFor: [After]`, { hop: "disabled: true" });
+  expect((await runTestFlow(waiting)).error.message).toContain('let "Target" not wait for "After"');
+});
+
 const job = (last) =>
   parseFlow(
     `samovar: 1

@@ -1,6 +1,6 @@
 import type { Problem } from "../../../shared/analysis.ts";
 import type { Flow, Hop } from "../../../shared/flow.ts";
-import { reachable } from "../../../shared/graph.ts";
+import { dependencies, reachable } from "../../../shared/graph.ts";
 import { groupOf } from "../../../shared/groups.ts";
 import { mayBeSameTable } from "../../connectors/databases/sessions/table-writes.ts";
 import type { TableWrite } from "../../sdk/environment/run-scope.ts";
@@ -38,20 +38,22 @@ export function partialInputProblems(
   const all = [...steps.values()];
   const enabled = flow.hops.filter(({ to, disabled }) => !disabled && !feeds?.has(to));
   const isOff = (name: string) => steps.get(name)?.active === false;
+  const isGap = ({ from, to }: Hop) => isOff(from) && steps.get(to)?.active;
   const betweenIdle = enabled.filter(({ from, to }) => isOff(from) && isOff(to));
   const links = all.flatMap(({ outgoing }) => outgoing);
   const emptied = all.flatMap(tablesOf).filter(({ how }) => how === "empties");
   const causesOf = (name: string) => [name, ...reachable(betweenIdle, name, "upstream")];
   const disabledGroup = (names: string[]) => names.map((name) => groupOf(flow, name)).find((group) => group?.disabled);
 
-  function atGap({ from, to }: Hop): Problem[] {
+  function atGap({ from, to }: Hop, link: "hop" | "wait"): Problem[] {
     const group = disabledGroup(causesOf(from));
     const single = causesOf(from).find((name) => steps.get(name)!.step.disabled);
     if (!group && single === undefined) return [];
     const gap = `No rows come from "${from}", as ${group ? `the group "${group.name}"` : `"${single}"`} is disabled`;
+    const cure = link === "hop" ? `disable the hop from "${from}" to "${to}"` : `let "${to}" not wait for "${from}"`;
     const losses = [to, ...reachable(links, to, "downstream")].flatMap((step): Problem[] => {
       const loss = lossAt(steps.get(step)!, emptied);
-      const message = `${gap}, and this step ${loss}. Disable this step too or, to run it without those rows, the hop from "${from}" to "${to}"`;
+      const message = `${gap}, and this step ${loss}. To run it without those rows, ${cure}. Otherwise disable this step too`;
       return loss ? [{ severity: group ? "error" : "warning", step, message }] : [];
     });
     return losses.length > 0 || !group ? losses : [{ severity: "warning", step: to, message: gap }];
@@ -72,7 +74,10 @@ export function partialInputProblems(
   }
 
   return [
-    ...enabled.filter(({ from, to }) => isOff(from) && steps.get(to)?.active).flatMap(atGap),
+    ...enabled.filter(isGap).flatMap((hop) => atGap(hop, "hop")),
+    ...dependencies({ steps: flow.steps, hops: [] })
+      .filter(isGap)
+      .flatMap((wait) => atGap(wait, "wait")),
     ...all.filter(({ active }) => !active).flatMap(atIdleWriter),
   ];
 }

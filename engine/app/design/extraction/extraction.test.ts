@@ -264,13 +264,13 @@ hops: [{ from: Rows, to: First }, { from: First, to: Write }]`);
     [[A, B, C], "Read>A A>B B>C", ["A", "C"], 'rows leave for "B" and come back to "C"'],
     [[A, `${B}, disabled: true`], "Read>A A>B", ["A"], 'the hop from "A" to "B" carries no rows now'],
     [[A, `${B}, waitFor: [A]`], "Read>A Read>B", ["A"], '"B" waits for "A"'],
+    [[LOAD, DELETE], "Read>Load Read>Delete", ["Load"], '"Load" and "Delete" both write to "db"'],
     [
-      [LOAD, DELETE],
-      "Read>Load Read>Delete",
-      ["Load"],
-      '"Load" and "Delete" both write to "db"',
+      [A, B, LOAD, DELETE],
+      "Read>Delete Delete>A Read>B B>Load",
+      ["A", "B"],
+      '"Delete" and "Load" could write in another order',
     ],
-    [[A, B, LOAD, DELETE], "Read>Delete Delete>A Read>B B>Load", ["A", "B"], '"Delete" and "Load" could write in another order'],
     [[A, cursor, WRITE], "Read>A New>Write", ["New"], '"New" reads only what is new'],
     [[A, cursor, `${WRITE}, append: true`], "Read>A New>Write", ["Write"], '"New" keeps its position with "Write"'],
     [
@@ -290,9 +290,7 @@ hops: [{ from: Rows, to: First }, { from: First, to: Write }]`);
   ])("%j with %s: refuses %j", async (steps, hops, chosen, message, rest = "") => {
     const folder = scratch({ "in.csv": csv });
     await resetTable(folder);
-    await expect(extract(folder, flowWith(steps, hops, rest), chosen)).rejects.toThrow(
-      message,
-    );
+    await expect(extract(folder, flowWith(steps, hops, rest), chosen)).rejects.toThrow(message);
   });
 
   test("refuses while fields are unknown", async () => {

@@ -13,7 +13,15 @@ import type { PlanOptions } from "../../../runtime/planning/plan-step.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import { describeSettings } from "../../../sdk/parse-settings.ts";
 import type { Child } from "./boundary.ts";
-import { childOf, demandAlike, demandPlanned, demandSeparable, demandUnnamed, demandWritersApart, Refusal } from "./boundary.ts";
+import {
+  childOf,
+  demandAlike,
+  demandPlanned,
+  demandSeparable,
+  demandUnnamed,
+  demandWritersApart,
+  Refusal,
+} from "./boundary.ts";
 import { joinedConnections, takenUp } from "./variables.ts";
 
 /** Gives the environment and the way of asking for a flow that would be in the same file. */
