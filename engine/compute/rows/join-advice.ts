@@ -45,7 +45,7 @@ function propose(guesses: KeyGuess[], given: Matching, count: Count): Tried[] {
   }
   const best = guesses.slice(0, TRIED_GUESSES);
   const singles = best
-    .filter(({ score }) => score >= best[0].score / 10)
+    .filter(({ score }) => score >= best[0].score / 3)
     .flatMap((guess) => withGuess({ ...given, keys: [] }, guess) ?? [])
     .filter((tried) => matched(tried) > 0);
   let [combined] = singles;

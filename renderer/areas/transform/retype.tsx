@@ -56,7 +56,7 @@ function RetypeDialog({ place, fields, type, trials, close }: RetypeProps) {
           {loss && <p data-tone="warning">{loss}</p>}
           {failures > 0 && (
             <p data-tone="danger">
-              {counted(failures, "row")} of those in view will fail. The first: {firstFailure}
+              {counted(failures, "row")} of the sample will fail. The first: {firstFailure}
             </p>
           )}
         </div>

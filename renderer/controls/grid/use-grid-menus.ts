@@ -27,18 +27,21 @@ export function useGridMenus(
   select: (cell: Cell, extend: boolean) => void,
 ) {
   const { fields, rowCount, fetchRows, menus } = props;
-  const [names, setNames] = useState<string[]>([]);
+  // Columns that were only marked for their menu are let go at the next key.
+  const [{ names, onlyMarked }, setChoice] = useState({ names: [] as string[], onlyMarked: false });
   const columns = names.map((name) => fields.findIndex((field) => field.name === name)).filter((at) => at >= 0);
-  const setColumns = (chosen: number[]) => setNames([...new Set(chosen)].map((column) => fields[column].name));
-  const clear = () => names.length > 0 && setNames([]);
+  const setColumns = (chosen: number[], marks = false) =>
+    setChoice({ names: [...new Set(chosen)].map((column) => fields[column].name), onlyMarked: marks });
+  const held = onlyMarked ? [] : columns;
+  const clear = () => names.length > 0 && setColumns([]);
   const toggle = (column: number) =>
-    setColumns(columns.includes(column) ? columns.filter((each) => each !== column) : [...columns, column]);
+    setColumns(held.includes(column) ? held.filter((each) => each !== column) : [...held, column]);
   const heading = (column: number) =>
     scroller.current!.querySelector(`[role=columnheader][aria-colindex="${column + FIRST_INDEX}"]`) ??
     scroller.current!;
 
   function openColumns(chosen: number[], at: Parameters<typeof showMenu>[0]) {
-    setColumns(chosen);
+    setColumns(chosen, chosen !== held);
     showMenu(at, menus!.ofColumns(chosen, selection?.focus[0] ?? view.viewport.first));
   }
 
@@ -52,18 +55,19 @@ export function useGridMenus(
   /** Gives whether the key was one of the menus'. */
   function onKeyDown(event: KeyboardEvent): boolean {
     if (!menus || event.target !== event.currentTarget || fields.length === 0) return false;
-    const column = selection?.focus[1] ?? 0;
-    const { left = 0, right = 0 } = selection ? edgesOf(selection) : {};
+    if (onlyMarked) clear();
+    const column = selection?.focus[1] ?? view.columns[0];
+    const { left = column, right = column } = selection ? edgesOf(selection) : {};
     const isMenuKey = event.key === "ContextMenu" || (event.shiftKey && event.key === "F10");
     const command = event.ctrlKey || event.metaKey;
     if (event.key === " ") toggle(column);
-    else if (event.key === "Escape" && columns.length > 0) clear();
-    else if (command && event.key === "c" && columns.length > 0) copyColumns().catch(toastError);
-    else if (isMenuKey && selection && columns.length === 0) {
+    else if (event.key === "Escape" && held.length > 0) clear();
+    else if (command && event.key === "c" && held.length > 0) copyColumns().catch(toastError);
+    else if (isMenuKey && selection && held.length === 0) {
       const cell = scroller.current!.querySelector("[role=gridcell][id]") ?? scroller.current!;
       openCells(selection, below(cell)).catch(toastError);
     } else if (isMenuKey || (event.altKey && event.key === "ArrowDown"))
-      openColumns(columns.length > 0 ? columns : range(left, right), below(heading(column)));
+      openColumns(held.length > 0 ? held : range(left, right), below(heading(column)));
     else return false;
     event.preventDefault();
     event.stopPropagation();
@@ -84,24 +88,24 @@ export function useGridMenus(
     /** For a click on a heading. Gives whether it added to other columns. */
     choose({ ctrlKey, metaKey, shiftKey }: MouseEvent, column: number): boolean {
       if (!menus) return false;
-      const last = columns.at(-1) ?? column;
-      if (shiftKey) setColumns([...columns, ...range(Math.min(last, column), Math.max(last, column))]);
+      const last = held.at(-1) ?? column;
+      if (shiftKey) setColumns([...held, ...range(Math.min(last, column), Math.max(last, column))]);
       else if (ctrlKey || metaKey) toggle(column);
-      else setColumns(columns.length === 1 && last === column ? [] : [column]);
+      else setColumns(held.length === 1 && last === column ? [] : [column]);
       return shiftKey || ctrlKey || metaKey;
     },
     openAtHeading(event: MouseEvent, column: number) {
       event.preventDefault();
       // The menu gives the focus back to the grid, which outlives its headings.
       scroller.current!.focus({ preventScroll: true });
-      openColumns(columns.includes(column) ? columns : [column], below(heading(column)));
+      openColumns(held.includes(column) ? held : [column], below(heading(column)));
     },
     openAtCell(event: MouseEvent) {
       if (!menus) return;
       event.preventDefault();
       const cell = cellAt(event.target);
       if (!cell) return;
-      if (columns.length > 1 && columns.includes(cell[1])) return openColumns(columns, event);
+      if (held.length > 1 && held.includes(cell[1])) return openColumns(held, event);
       const isWithin = columns.length === 0 && isSelected(selection, ...cell);
       clear();
       if (!isWithin) select(cell, false);

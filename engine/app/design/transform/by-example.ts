@@ -27,8 +27,8 @@ const OTHER_FIELD = 0.5;
 const MOST_EXTRA_COST = 1.5;
 
 type Results = ProposedFormula["results"];
-/** A piece with its text in each example. */
-type Fitting = Piece & { texts: string[]; isConstant?: boolean };
+/** A piece with its text in each example. A constant has no `field`. */
+type Fitting = Piece & { texts: string[]; field?: string };
 
 /** The first characters that all the results go on with, as constants. Letters and digits more likely come from a field. */
 function constantsAt(results: string[], places: number[]): Fitting[] {
@@ -39,7 +39,7 @@ function constantsAt(results: string[], places: number[]): Fitting[] {
     text += character;
     if (results.some((result, at) => !result.startsWith(text, places[at]))) break;
     cost += /[\p{L}\p{N}]/u.test(character) ? (results.length > 1 ? 0.7 : 1.5) : 0.05;
-    found.push({ expression: textLiteral(text), cost, texts: results.map(() => text), isConstant: true });
+    found.push({ expression: textLiteral(text), cost, texts: results.map(() => text) });
   }
   return found;
 }
@@ -72,10 +72,12 @@ function chains(pieces: Fitting[], results: string[]): Piece[] {
   const choices = [pieces];
   for (const allowed of choices) {
     const chain = cheapestChain(allowed, results);
-    const used = chain?.filter(({ isConstant }) => !isConstant) ?? [];
+    const used = chain?.filter(({ field }) => field !== undefined) ?? [];
     if (!chain || used.length === 0) continue;
     const cost = chain.reduce((sum, each) => sum + each.cost, 0);
-    found.push({ expression: chain.map(({ expression }) => expression).join(" & "), cost });
+    // From one field, null gives null and not just the fixed text. From several, one null must not take the others along.
+    const needsAll = used.every(({ field, texts }) => field === used[0].field && texts.every(Boolean));
+    found.push({ expression: chain.map(({ expression }) => expression).join(needsAll ? " || " : " & "), cost });
     if (choices.length < MOST_SEARCHES && cost <= found[0].cost + MOST_EXTRA_COST)
       choices.push(...used.map((without) => allowed.filter((each) => each !== without)));
   }
@@ -129,7 +131,7 @@ export function proposeFormulas(
       .flatMap(({ expression, cost }): Fitting[] => {
         const texts = textsOf(expression);
         if (!texts?.every((text, at) => results[at].includes(text))) return [];
-        return [{ expression, texts, cost: cost + (isChosen(field) ? 0 : OTHER_FIELD) }];
+        return [{ expression, texts, field: field.name, cost: cost + (isChosen(field) ? 0 : OTHER_FIELD) }];
       }),
   );
 

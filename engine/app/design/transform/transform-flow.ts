@@ -106,7 +106,8 @@ export async function transformFlow(
       after = planned;
     }
   }
-  if (action.kind !== "rename") return { ...result, renames: [], note: newProblem(before, after) };
+  const tooLate = viewed.plan?.kind === "sink" ? `This does not change what "${place.step}" writes.` : undefined;
+  if (action.kind !== "rename") return { ...result, renames: [], note: newProblem(before, after) ?? tooLate };
   const entries = after.steps.get(result.step)!.step.settings.fields as Selected[];
   const path = ["fields", entryGiving(entries, action.field), "rename"];
   return {

@@ -221,6 +221,7 @@ const contacts = csv(
   ["ana maria lima", "ana@example.org", "(22) 555-0101", "2001-03-14", "2.50", 4],
   ["Bo Li", "bo.li@mail.example.com", "(33) 555-0202", "1999-12-01", "1.25", 3],
   ["CY O'NEIL", "cy@x.io", "(44) 555-0303", "2010-07-30", "10.10", 12],
+  [null, null, null, null, null, null],
 );
 
 test.each([
@@ -242,6 +243,7 @@ test.each([
   await one.act({ kind: "formula", name: "made", expression });
   const made = String((await one.rows())[3].at(-1));
   expect(field === "price" ? String(Number(made)) : made, expression).toBe(results[2]);
+  expect((await one.rows())[4].at(-1), expression).toBeNull();
 });
 
 test("Pivot fetches the keys that have no column", async () => {

@@ -5,6 +5,7 @@ import { MAIN } from "../../../../shared/flow.ts";
 import { counted } from "../../../../shared/run-words.ts";
 import { variablesIn } from "../../../../shared/variables.ts";
 import type { Failure } from "../../../../shared/run.ts";
+import { SettingError } from "../../../base/errors.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { codeTexts, isCode } from "../../../data/codes.ts";
 import type { Column } from "../../../data/column.ts";
@@ -30,17 +31,20 @@ import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext, Remedy, StepAction } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
-const column = setting.object({
-  name: setting.newField(),
-  key: setting.text("For key", { description: "The value of the key field whose rows fill this column." }),
-  field: setting.field("Value from"),
-  function: setting
+const functionSetting = (placeholder: string) =>
+  setting
     .choice(
       "If repeated",
       aggregateLabels(({ running, needsPercent }) => !running && !needsPercent),
-      { placeholder: "One value" },
+      { placeholder },
     )
-    .optional(),
+    .optional();
+
+const column = setting.object({
+  name: setting.newField(),
+  key: setting.text("For key", { description: "The value of the key field whose rows fill this column." }),
+  field: setting.field("Value from", { placeholder: "As above" }).optional(),
+  function: functionSetting("As above"),
   separator: setting
     .text("Separator", { when: { function: ["concatenate"] }, description: "Put between the values that are joined." })
     .default(", "),
@@ -52,6 +56,8 @@ const column = setting.object({
 const settings = setting.object({
   by: groupSetting,
   keyField: setting.field("Key field"),
+  valueField: setting.field("Values from", { description: "For the columns that name no field of their own." }).optional(),
+  function: functionSetting("One value"),
   columns: setting
     .list("Columns", column, {
       description: "The fields to make, each from the rows that have one key.",
@@ -126,18 +132,25 @@ function planKeys(texts: string[], position: number, refusesOthers: boolean, con
   return { numbers: Array.from(numbers, (number) => (number < 0 ? NaN : number)), source, failure, unlisted };
 }
 
+/** Columns for these keys, set up like those of the first key that is listed. */
+function columnsFor(keys: string[], listed: z.input<typeof column>[]) {
+  const firsts = listed.filter(({ key }) => key === listed[0].key);
+  return keys.flatMap((key) => {
+    const name = key.trim() || "empty";
+    if (firsts.length <= 1) return { ...firsts[0], name, key };
+    return firsts.map((each) => ({ ...each, name: `${name}_${each.field ?? each.function ?? "value"}`, key }));
+  });
+}
+
 function remedies(given: z.output<typeof settings>, failures: Failure[], context: PlanContext): Remedy[] {
   const { columns } = given;
   const repeated = { message: "repeat a key within their group", cures: ({ code }: Failure) => code === REPEATED_KEY };
   const unlisted = { message: "have no column", cures: ({ code }: Failure) => code === OTHER_KEY };
-  const isSummable = ({ field, type, function: chosen }: (typeof columns)[number]) =>
+  const isSummable = ({ field = given.valueField ?? "", type, function: chosen = given.function }: (typeof columns)[number]) =>
     !chosen && isNumeric(type ?? context.input[findField(context.input, field)]?.type ?? "text");
   const summed = columns.map((each) => (isSummable(each) ? { ...each, function: "sum" } : each));
   const others = new Set(failures.filter(unlisted.cures).flatMap(({ value }) => value || []));
-  const firsts = columns.filter(({ key }) => key === columns[0].key);
-  const added = [...others].flatMap((key) =>
-    firsts.map((each) => ({ ...each, key, name: firsts.length > 1 ? `${key}_${each.field}` : key })),
-  );
+  const added = columnsFor([...others], columns);
   const all: (Remedy | false)[] = [
     columns.some(isSummable) && { ...repeated, label: "Add them up", settings: { columns: summed } },
     { ...repeated, label: "Keep the last", settings: { repeats: "last" } },
@@ -147,34 +160,28 @@ function remedies(given: z.output<typeof settings>, failures: Failure[], context
   return all.flatMap((remedy) => (remedy && failures.some((failure) => remedy.cures(failure)) ? remedy : []));
 }
 
-/** Adds a column for each key that has none, like the columns of the first key. */
+/** Adds a column for each key that has none. */
 const fetchColumns: StepAction<z.output<typeof settings>>["run"] = async (given, context, written, read) => {
   const keyAt = context.field(given.keyField, "keyField");
   const by = fieldIndexes(given.by, "by", context);
   const others = context.input.filter((_, at) => at !== keyAt && !by.includes(at));
   const listed = (written.columns ?? []) as z.input<typeof column>[];
-  const guessed = others.findLast(({ type }) => isNumeric(type)) ?? others.at(-1);
-  const first = guessed ? { field: guessed.name } : { field: given.keyField, function: "count" };
-  const models = listed.length > 0 ? listed.filter(({ key }) => key === listed[0].key) : [first];
+  const amounts = others.filter(({ name, type }) => isNumeric(type) && !/(^|[\W_])id(_\d+)?$/i.test(name));
+  const guessed = listed.length === 0 && !given.valueField ? (amounts.at(-1) ?? others.at(-1)) : undefined;
 
   const { batches, length, isSample } = (await read())[MAIN];
   const texts = given.columns.map(({ key }) => key);
   const { found, unwritable } = planKeys(texts, keyAt, false, context).unlisted(batches);
-  const added = found.flatMap((key) =>
-    models.map((model) => {
-      const name = key.trim() || "empty";
-      return Object.assign({ name, key }, model, { name: models.length > 1 ? `${name}_${model.field}` : name, key });
-    }),
-  );
+  const added = columnsFor(found, listed);
   const taken = [...(given.keepOtherFields ? context.input : by.map((at) => context.input[at])), ...listed];
   const sentences = [
     `Added ${counted(added.length, "column")} from ${isSample ? "a sample of" : "all"} ${counted(length, "row")}.`,
     isSample && "Later rows may have other keys.",
     unwritable && "Some keys are null or look like a variable, and can have no column. Replace them first.",
-    listed.length === 0 && added.length > 0 && `The values come from ${first.field}.`,
+    guessed && `The values come from ${guessed.name}.`,
   ];
   const columns = [...listed, ...withUniqueNames([...taken, ...added]).slice(taken.length)];
-  return { settings: { columns }, message: sentences.filter(Boolean).join(" ") };
+  return { settings: { ...(guessed && { valueField: guessed.name }), columns }, message: sentences.filter(Boolean).join(" ") };
 };
 
 export default defineStep({
@@ -198,8 +205,11 @@ export default defineStep({
     );
     const used = new Set([keyAt]);
     const aggregates = columns.map(
-      ({ key: _key, field: fieldName, function: chosen = "last-or-null", separator, ...target }, index) => {
-        const position = context.field(fieldName, ["columns", index, "field"]);
+      ({ key: _key, field: own, function: chosen = given.function ?? "last-or-null", separator, ...target }, index) => {
+        const path = own === undefined ? ["valueField"] : ["columns", index, "field"];
+        const fieldName = own ?? given.valueField;
+        if (fieldName === undefined) throw new SettingError(path, "Choose the field that the values come from");
+        const position = context.field(fieldName, path);
         used.add(position);
         const from = context.input[position];
         const isCount = chosen.startsWith("count");
@@ -208,7 +218,7 @@ export default defineStep({
         const convert =
           type !== from.type && onSetting(["columns", index, "mask"], () => converter(from, to, context.conventions));
         const options = { name: target.name, function: chosen, separator, wholeAverages };
-        const planned = planAggregate(options, to, ["columns", index, "field"], context);
+        const planned = planAggregate(options, to, path, context);
         const only = { source: keys.source, value: keys.numbers[index] };
         function values(batch: Batch, reject: Reject) {
           if (!convert) return planned.values(batch.column(position), reject);
@@ -221,7 +231,7 @@ export default defineStep({
       },
     );
     const kept = keepOtherFields ? positions(0, context.input.length).filter((index) => !used.has(index)) : by;
-    const single = columns.map((_, slot) => columns.some((each, at) => !each.function && keys.numbers[at] === slot));
+    const single = columns.map((_, slot) => columns.some((each, at) => !(each.function ?? given.function) && keys.numbers[at] === slot));
     const advice = 'choose a function under "If repeated"';
     const repeats = {
       source: keys.source,
@@ -238,9 +248,12 @@ export default defineStep({
       settings: {
         by: ["shop"],
         keyField: "quarter",
+        valueField: "sales",
+        function: "sum",
         columns: [
-          { name: "q1", key: "1", field: "sales", function: "sum" },
-          { name: "q2", key: "2", field: "sales", function: "sum" },
+          { name: "q1", key: "1" },
+          { name: "q2", key: "2" },
+          { name: "largest q1", key: "1", field: "sales", function: "maximum" },
         ],
       },
       input: {
@@ -253,10 +266,10 @@ export default defineStep({
         ],
       },
       output: {
-        fields: { shop: "text", q1: "integer", q2: "integer" },
+        fields: { shop: "text", q1: "integer", q2: "integer", "largest q1": "integer" },
         rows: [
-          ["A", 11, 7],
-          ["B", null, 5],
+          ["A", 11, 7, 10],
+          ["B", null, 5, null],
         ],
       },
     },
