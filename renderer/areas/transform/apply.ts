@@ -1,6 +1,7 @@
 import type { GridAction, GridOutcome, GridPlace } from "../../../shared/api/transform.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
+import { groupOf } from "../../../shared/groups.ts";
 import { toast } from "../../controls/basics/index.ts";
 import { queueEdit } from "../../controls/commands/pending-edits.ts";
 import { host } from "../../host.ts";
@@ -9,8 +10,9 @@ import { adopt } from "../../state/design/rename.ts";
 import { cardBox, dropToClear, overlap, PITCH, setPlaces } from "../../state/flows/geometry.ts";
 import { activeDocument, editFlow, selectStep, whyNoRenames } from "../../state/flows/tabs.ts";
 
-/** Puts a new step to the right of the one that it follows. The steps after it make way. */
+/** Puts a new step to the right of the one that it follows, and in its group. The steps after it make way. */
 function placeAfter(flow: Flow, name: string, from: string): void {
+  groupOf(flow, from)?.steps.push(name);
   const [x, y] = flow.layout[from];
   const later = [...reachable(flow.hops, name, "downstream")].filter((each) => flow.layout[each][0] > x);
   const box = cardBox([x + PITCH.x, y]);

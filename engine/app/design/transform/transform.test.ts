@@ -217,11 +217,11 @@ test("a retype tells what fails, what is lost and what is open", async () => {
 });
 
 const contacts = csv(
-  ["name", "email", "phone", "born", "price", "count"],
-  ["ana maria lima", "ana@example.org", "(22) 555-0101", "2001-03-14", "2.50", 4],
-  ["Bo Li", "bo.li@mail.example.com", "(33) 555-0202", "1999-12-01", "1.25", 3],
-  ["CY O'NEIL", "cy@x.io", "(44) 555-0303", "2010-07-30", "10.10", 12],
-  [null, null, null, null, null, null],
+  ["name", "email", "phone", "born", "price", "count", "tag"],
+  ["ana maria lima", "ana@example.org", "(22) 555-0101", "2001-03-14", "2.50", 4, "x"],
+  ["Bo Li", "bo.li@mail.example.com", "(33) 555-0202", "1999-12-01", "1.25", 3, "x"],
+  ["CY O'NEIL", "cy@x.io", "(44) 555-0303", "2010-07-30", "10.10", 12, "x"],
+  [null, null, null, null, null, null, "x"],
 );
 
 test.each([
@@ -257,7 +257,7 @@ test("Pivot fetches the keys that have no column", async () => {
     ["A", 2, 1],
     ["B", null, 3],
   ]);
-  expect((await one.design.runStepAction(one.draft(), "P", "fetch")).settings).toEqual(settings);
+  expect((await one.design.runStepAction(one.draft(), "P", "fetch")).settings).toEqual({ columns: settings.columns });
 });
 
 test("Join proposes keys, and counts the rows that match, multiply and miss", async () => {
