@@ -6,6 +6,7 @@ import { toast } from "../../controls/basics/index.ts";
 import { queueEdit } from "../../controls/commands/pending-edits.ts";
 import { host } from "../../host.ts";
 import { currentDraft } from "../../state/design/draft.ts";
+import { previewNow } from "../../state/design/preview.ts";
 import { adopt } from "../../state/design/rename.ts";
 import { cardBox, dropToClear, overlap, PITCH, setPlaces } from "../../state/flows/geometry.ts";
 import { activeDocument, editFlow, selectStep, whyNoRenames } from "../../state/flows/tabs.ts";
@@ -44,7 +45,8 @@ function take(before: Flow, place: GridPlace, { flow, step, renames, note }: Gri
     },
     { renames },
   );
-  if (step !== place.step) {
+  if (step === place.step) previewNow();
+  else {
     focusGridOf(step);
     selectStep(step);
   }

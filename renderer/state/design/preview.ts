@@ -68,6 +68,9 @@ export function setSampleSize(rows: number): void {
   request(0);
 }
 
+/** After an edit that is not typed, no more is to be waited for. */
+export const previewNow = () => request(0);
+
 export function stopPreview(): void {
   turn++;
   clearTimeout(timer);

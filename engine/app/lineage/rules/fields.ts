@@ -197,10 +197,10 @@ export const fieldRules: Rules<Types> = {
     );
     return [...(keepRows ? tracer.input : keys), ...added];
   },
-  pivot({ by, keyField, columns, keepOtherFields }, tracer) {
+  pivot({ by, keyField, valueField = "", function: usual = "last", columns, keepOtherFields }, tracer) {
     tracer.choosesRows(fieldsCalled(tracer, ...by, keyField));
-    const used = [keyField, ...columns.map(({ field }) => field)];
-    const added = columns.map(({ name, field, function: kind = "last" }) =>
+    const used = [keyField, ...columns.map(({ field = valueField }) => field)];
+    const added = columns.map(({ name, field = valueField, function: kind = usual }) =>
       (PICKS.test(kind) ? copied : derived)(name, tracer.field(field)),
     );
     return [...(keepOtherFields ? without(tracer.input, used) : fieldsCalled(tracer, ...by)), ...added];
@@ -218,9 +218,13 @@ export const fieldRules: Rules<Types> = {
       ...added,
     ];
   },
-  window({ by, values }, tracer) {
-    tracer.choosesRows(fieldsCalled(tracer, ...by));
-    return [...tracer.input, ...values.map(({ name, field }) => derived(name, ...fieldsCalled(tracer, field)))];
+  window({ by, order, values }, tracer) {
+    const ordering = order.map(({ field }) => field);
+    tracer.choosesRows(fieldsCalled(tracer, ...by, ...ordering));
+    const added = values.map(({ name, field }) =>
+      derived(name, ...fieldsCalled(tracer, ...(field ? [field] : ordering))),
+    );
+    return [...tracer.input, ...added];
   },
   "map-values"({ field, into }, tracer) {
     const column = derived(into ?? field, tracer.field(field));

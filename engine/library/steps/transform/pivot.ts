@@ -56,7 +56,9 @@ const column = setting.object({
 const settings = setting.object({
   by: groupSetting,
   keyField: setting.field("Key field"),
-  valueField: setting.field("Values from", { description: "For the columns that name no field of their own." }).optional(),
+  valueField: setting
+    .field("Values from", { description: "For the columns that name no field of their own." })
+    .optional(),
   function: functionSetting("One value"),
   columns: setting
     .list("Columns", column, {
@@ -146,7 +148,11 @@ function remedies(given: z.output<typeof settings>, failures: Failure[], context
   const { columns } = given;
   const repeated = { message: "repeat a key within their group", cures: ({ code }: Failure) => code === REPEATED_KEY };
   const unlisted = { message: "have no column", cures: ({ code }: Failure) => code === OTHER_KEY };
-  const isSummable = ({ field = given.valueField ?? "", type, function: chosen = given.function }: (typeof columns)[number]) =>
+  const isSummable = ({
+    field = given.valueField ?? "",
+    type,
+    function: chosen = given.function,
+  }: (typeof columns)[number]) =>
     !chosen && isNumeric(type ?? context.input[findField(context.input, field)]?.type ?? "text");
   const summed = columns.map((each) => (isSummable(each) ? { ...each, function: "sum" } : each));
   const others = new Set(failures.filter(unlisted.cures).flatMap(({ value }) => value || []));
@@ -181,7 +187,10 @@ const fetchColumns: StepAction<z.output<typeof settings>>["run"] = async (given,
     guessed && `The values come from ${guessed.name}.`,
   ];
   const columns = [...listed, ...withUniqueNames([...taken, ...added]).slice(taken.length)];
-  return { settings: { ...(guessed && { valueField: guessed.name }), columns }, message: sentences.filter(Boolean).join(" ") };
+  return {
+    settings: { ...(guessed && { valueField: guessed.name }), columns },
+    message: sentences.filter(Boolean).join(" "),
+  };
 };
 
 export default defineStep({
@@ -231,7 +240,9 @@ export default defineStep({
       },
     );
     const kept = keepOtherFields ? positions(0, context.input.length).filter((index) => !used.has(index)) : by;
-    const single = columns.map((_, slot) => columns.some((each, at) => !(each.function ?? given.function) && keys.numbers[at] === slot));
+    const single = columns.map((_, slot) =>
+      columns.some((each, at) => !(each.function ?? given.function) && keys.numbers[at] === slot),
+    );
     const advice = 'choose a function under "If repeated"';
     const repeats = {
       source: keys.source,
