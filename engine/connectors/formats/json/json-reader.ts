@@ -1,11 +1,12 @@
 import { withFixes } from "../../../base/errors.ts";
+import type { MemoryBudget } from "../../../data/memory.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import type { DocumentFormat } from "../records/documents.ts";
 import { NO_ROWS, noRowsFix } from "../records/outside-rows.ts";
 import { TableBuilder, tableOf } from "../records/raw-table.ts";
-import type { RawTable } from "../records/raw-table.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Malformed } from "../records/record.ts";
+import { WaitingTables } from "../records/waiting-tables.ts";
 import type { Cursor } from "./cursor.ts";
 import type { JsonInputSettings } from "./input-settings.ts";
 import { keysOf, keyTree, picker, putJson, strayKeys } from "./json-fields.ts";
@@ -23,8 +24,6 @@ import type { Json } from "./value.ts";
 import { stringify } from "./value.ts";
 
 const BYTES_AT_ONCE = 2 ** 20;
-/** Tables of about that size. */
-const MOST_WAITING = 1000;
 
 export const isJsonLines = (name: string) => /\.(jsonl|ndjson)\b/i.test(name);
 
@@ -167,7 +166,7 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
     return { state, beside, addRecords, end, arrived: () => void (state.arrived = true) };
   }
 
-  function beginFile(): FileReading {
+  function beginFile(memory?: MemoryBudget): FileReading {
     const { state, beside, addRecords, end, arrived } = begin();
     const keyed = inner.map((index) => [index, keysOf(paths[index].steps)] as const);
     const isPlain = !whole && rest.length === 0 && keyed.every(([, keys]) => keys !== undefined);
@@ -198,16 +197,18 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
 
     return {
       async *read(chunks, range) {
-        const waiting: RawTable[] = [];
-        for await (const _ of walkJson(chunks, { descent, isLone, take, arrived, began, beside, ...range })) {
-          waiting.push(...builders.splice(0).map((builder) => builder.finish()));
-          while (beside.areKnown && waiting.length > 0) yield beside.fillTable(waiting.shift()!);
-          if (waiting.length > MOST_WAITING) {
-            throw new Malformed(
-              "JSON",
-              "too many rows would wait for a field that comes after them. Read it in another step",
-            );
+        const waiting = new WaitingTables(memory);
+        try {
+          for await (const _ of walkJson(chunks, { descent, isLone, take, arrived, began, beside, ...range })) {
+            while (waiting.nextRows !== undefined && beside.knows(waiting.nextRows))
+              yield beside.fillTable(waiting.shift());
+            for (const table of builders.splice(0).map((builder) => builder.finish())) {
+              if (waiting.nextRows === undefined && beside.knows(table.numbers.length)) yield beside.fillTable(table);
+              else waiting.push(table);
+            }
           }
+        } finally {
+          waiting.close();
         }
       },
       hasSeenEnough: () =>
@@ -230,12 +231,12 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
       const records: RawRecord[] = [];
       const take = (cursor: Cursor) => void addRecords({ line: cursor.line, value: cursor.value() }, records);
       for await (const _ of walkJson(text, { descent, isLone, take, arrived, beside })) {
-        if (beside.areKnown) yield beside.fillRecords(records.splice(0));
+        if (beside.knows(records.length)) yield beside.fillRecords(records.splice(0));
       }
       yield end();
     },
-    async *readBytes(chunks, label) {
-      const file = beginFile();
+    async *readBytes(chunks, label, memory) {
+      const file = beginFile(memory);
       yield* file.read(chunks, { atOnce: BYTES_AT_ONCE });
       yield file.end(label);
     },

@@ -52,6 +52,7 @@ export class OuterValues implements Beside {
   #current: Document;
   /** The documents of the rows that have not been filled, with the number of those rows in each. */
   readonly #runs: { document: Document; rows: number }[] = [];
+  #unfilled = 0;
 
   /** It marks in `seen` the fields that it meets. With `detectedRows`, it refuses a value that no row would carry. */
   constructor(fields: OuterField[], seen: boolean[], detectedRows?: string) {
@@ -99,14 +100,16 @@ export class OuterValues implements Beside {
     const document = this.#current;
     document.hasRows = true;
     if (this.#fields.length === 0 || count === 0) return;
+    this.#unfilled += count;
     const last = this.#runs.at(-1);
     if (last?.document === document) last.rows += count;
     else this.#runs.push({ document, rows: count });
   }
 
-  /** Whether the values of all the rows so far are known. */
-  get areKnown(): boolean {
-    return !this.#runs.at(-1)?.document.awaited.size;
+  /** Whether the values of so many of the next rows are known. Only those of the last document may not be. */
+  knows(rows: number): boolean {
+    const last = this.#runs.at(-1);
+    return !last?.document.awaited.size || rows <= this.#unfilled - last.rows;
   }
 
   /** Completes the next rows. */
@@ -136,6 +139,7 @@ export class OuterValues implements Beside {
   #take(count: number): { documents: Document[]; places: Int32Array } {
     const documents: Document[] = [];
     const places = new Int32Array(count);
+    this.#unfilled -= count;
     let finished = 0;
     for (let row = 0; row < count;) {
       const run = this.#runs[finished];

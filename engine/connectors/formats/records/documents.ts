@@ -1,4 +1,5 @@
 import { isAscii, transcode } from "node:buffer";
+import type { MemoryBudget } from "../../../data/memory.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { Encoding } from "../../files/encoding.ts";
@@ -69,9 +70,10 @@ export interface DocumentFormat {
   unit: "line" | "row";
   /** The encoding that a document's first bytes declare. */
   declared?: (start: Buffer) => string | undefined;
-  read: (text: TextChunks, label: string) => AsyncIterable<RawRecord[]>;
+  /** Rows that wait for a later value are held within `memory`. */
+  read: (text: TextChunks, label: string, memory?: MemoryBudget) => AsyncIterable<RawRecord[]>;
   /** The same rows of a file, for a format that can leave their values in its bytes. */
-  readBytes?(utf8: AsyncIterable<Buffer>, label: string): AsyncIterable<RawTable>;
+  readBytes?(utf8: AsyncIterable<Buffer>, label: string, memory?: MemoryBudget): AsyncIterable<RawTable>;
   /** For a format whose files threads can share. */
   inPieces?(context: PlanContext): FileReader["pieces"];
 }
@@ -82,6 +84,7 @@ export async function* readDocuments(
   format: DocumentFormat,
   settings: { encoding?: string; compression?: Compression },
   environment?: Environment,
+  memory?: MemoryBudget,
 ): AsyncGenerator<Records | RawRows> {
   const choose = (start: Buffer) => encodingOf(settings.encoding || format.declared?.(start), environment);
   for await (const content of openContents(file, settings.compression)) {
@@ -89,10 +92,10 @@ export async function* readDocuments(
     try {
       const place = () => ({ label, unit: format.unit, progress: content.progress() });
       if (format.readBytes)
-        for await (const table of format.readBytes(utf8Chunks(content.chunks, label, choose), label))
+        for await (const table of format.readBytes(utf8Chunks(content.chunks, label, choose), label, memory))
           yield { ...place(), table };
       else
-        for await (const records of format.read(decodeChunks(content.chunks, label, choose), label))
+        for await (const records of format.read(decodeChunks(content.chunks, label, choose), label, memory))
           yield { ...place(), records };
     } catch (error) {
       throw error instanceof Malformed ? error.in(label) : error;

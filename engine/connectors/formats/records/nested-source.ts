@@ -133,7 +133,7 @@ export async function planDocuments<Settings extends NestedSettings & Parameters
   const pieces = remembers ? undefined : format.inPieces?.(context);
   const plan = planSource(
     { ...read, binaryAsBase64: true },
-    { format, pieces, read: (file) => readDocuments(file, format, read, context.environment) },
+    { format, pieces, read: (file, run) => readDocuments(file, format, read, context.environment, run.memory) },
     context,
   );
   return withChildOutputs(plan, nesting, settings, settings.fileFields.length, context);

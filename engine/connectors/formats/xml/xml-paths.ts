@@ -3,14 +3,17 @@ import { ancestorOf, ELEMENT } from "./xml-tree.ts";
 import type { Evaluated } from "./xpath.ts";
 import { compileXPath } from "./xpath.ts";
 
-const NAME = String.raw`(?:[\p{L}_][\p{L}\d_.-]*:)?[\p{L}_][\p{L}\d_.-]*`;
-const PLAIN_ROWS = new RegExp(String.raw`^/?(?:${NAME}|\*)(?:/(?:${NAME}|\*))*$`, "u");
+export const NAME = String.raw`(?:[\p{L}_][\p{L}\d_.-]*:)?[\p{L}_][\p{L}\d_.-]*`;
 const PLAIN_FIELD = new RegExp(String.raw`^(/|(?:\.\./)*)((?:${NAME}(?:\[[1-9]\d*\])?/)*)(?:@(${NAME})/)?$`, "u");
 
 /** One level of a plain path: the names that it takes, and perhaps which of the elements that have them, from 1. */
 export interface Level {
   names: string[];
   place?: number;
+  /** Its predicates. They count the elements that they are shown, so show each once, in order. */
+  test?(element: TreeNode): boolean;
+  /** They need more than an element's start tag. */
+  testsContent?: boolean;
 }
 
 export const takesName = ({ names }: Level, name: string) =>
@@ -30,33 +33,11 @@ export function elementsAt(
   }
   const level = levels[depth];
   for (let child = node.firstChild, count = 0; child && found.length < most; child = child.nextSibling) {
-    if (child.nodeType !== ELEMENT || !takesName(level, child.nodeName)) continue;
+    if (child.nodeType !== ELEMENT || !takesName(level, child.nodeName) || level.test?.(child) === false) continue;
     if (level.place === undefined) elementsAt(child, levels, most, depth + 1, found);
     else if (++count === level.place) return elementsAt(child, levels, most, depth + 1, found);
   }
   return found;
-}
-
-export interface RowPath {
-  /** Its levels, if it is only names. Paths that differ in their last name, as in `/a/b | /a/c`, count as one. */
-  levels?: Level[];
-  select(document: TreeNode): TreeNode[];
-}
-
-export function rowPath(given: string): RowPath {
-  const path = given.trim().replace(/(?<=.)\/$/, "");
-  const choices = path.split("|").map((choice) => choice.trim());
-  const parts = choices.map((choice) => choice.split("/").filter(Boolean));
-  const haveOneParent = new Set(parts.map((names) => names.slice(0, -1).join("/"))).size === 1;
-  if (!haveOneParent || !choices.every((choice) => PLAIN_ROWS.test(choice))) {
-    const evaluate = compileXPath(path);
-    return { select: (document) => evaluate(document).toArray?.() ?? [] };
-  }
-  const levels = parts[0].map((_, depth) => {
-    const names = [...new Set(parts.map((each) => each[depth]))];
-    return { names: names.includes("*") ? ["*"] : names };
-  });
-  return { levels, select: (document) => elementsAt(document, levels) };
 }
 
 /** A plain path that goes up from a row, and down again to something that neither holds rows nor lies in one. */
@@ -80,18 +61,20 @@ export interface FieldPath {
   pathTo?(node: TreeNode): string;
 }
 
+/** Whether an XPath may look outside the element that it starts at. */
+export const looksAround = (path: string) =>
+  /\.\.|(^|[^\w\]*./)\s-]|[\s(,]\s*)\/|(parent|ancestor|preceding|following)[\w-]*::|\b(id|lang)\(/.test(path);
+
 function generalPath(path: string): FieldPath {
   if (path === "name()") return { reach: 0, anchorOf: (row) => row, find: (row) => row.nodeName };
   const evaluate = compileXPath(path);
-  const looksAround =
-    /\.\.|(^|[^\w\]*./)\s-]|[\s(,]\s*)\/|(parent|ancestor|preceding|following)[\w-]*::|\b(id|lang)\(/.test(path);
   let last: { result: Evaluated; found: TreeNode[] | string } | undefined;
   function find(row: TreeNode) {
     const result = evaluate(row);
     if (last?.result !== result) last = { result, found: result.toArray?.() ?? result.stringValue() };
     return last.found;
   }
-  return { reach: looksAround ? Infinity : 0, anchorOf: (row) => row, find };
+  return { reach: looksAround(path) ? Infinity : 0, anchorOf: (row) => row, find };
 }
 
 function placeOf(element: TreeNode): number {
@@ -102,7 +85,7 @@ function placeOf(element: TreeNode): number {
   return place;
 }
 
-export function fieldPath(given: string, rows: RowPath): FieldPath {
+export function fieldPath(given: string, rows: { levels?: Level[] }): FieldPath {
   const path = given.trim();
   const plain = PLAIN_FIELD.exec(`${path}/`.replace(/^\.\/(?!\/)/, ""));
   if (!plain) return generalPath(path);
@@ -117,9 +100,11 @@ export function fieldPath(given: string, rows: RowPath): FieldPath {
   const toRows = rows.levels && anchorDepth >= 0 ? rows.levels.slice(anchorDepth) : [];
   const leavesRows = toRows.some((level, depth) => depth < names.length && !takesName(level, names[depth]));
   const isOfAncestor = attribute !== undefined && names.length > 0 && names.length < toRows.length;
+  // An ancestor that is tested by its content is held whole.
+  const isStreamed = !rows.levels?.slice(0, -1).some(({ testsContent }) => testsContent);
   return {
     reach: attribute && names.length === 0 ? 0 : ups,
-    outer: leavesRows || isOfAncestor ? { anchorDepth, names } : undefined,
+    outer: isStreamed && (leavesRows || isOfAncestor) ? { anchorDepth, names } : undefined,
     attribute,
     anchorOf: (row) => ancestorOf(row, ups),
     find: (anchor, most) =>

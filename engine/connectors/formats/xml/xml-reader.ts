@@ -18,7 +18,8 @@ import { documentSettings, recordFieldSettings, sourceSettings, valueSettings } 
 import type { OuterField } from "./outer-fields.ts";
 import { OuterFields } from "./outer-fields.ts";
 import { xmlEncoding } from "./parse-xml.ts";
-import { fieldPath, rowPath, takesName } from "./xml-paths.ts";
+import { rowPath } from "./row-paths.ts";
+import { fieldPath, takesName } from "./xml-paths.ts";
 import { xmlRows } from "./xml-rows.ts";
 import type { Surroundings } from "./xml-rows.ts";
 import type { TreeNode } from "./xml-tree.ts";
@@ -157,10 +158,10 @@ export function xmlFormat(settings: XmlInputSettings, detected: boolean, rowsDet
   return {
     unit: "line",
     declared: xmlEncoding,
-    async *read(text) {
+    async *read(text, _label, memory) {
       let missing = [...fields.keys()];
       let found = 0;
-      const outer = new OuterFields(outerFields, rows.levels?.length ?? 0, repeats === "join");
+      const outer = new OuterFields(outerFields, rows.levels?.length ?? 0, repeats === "join", memory);
       const around: Surroundings = {
         began: checkOuterElement,
         wants: (depth, name) => rowsDetected || outer.wants(depth, name),
@@ -175,10 +176,15 @@ export function xmlFormat(settings: XmlInputSettings, detected: boolean, rowsDet
         found++;
         return record;
       }
-      for await (const made of xmlRows(text, rows, reach, make, around)) {
-        const records = outerFields.length > 0 ? outer.take() : made;
-        missing = missing.filter((index) => records.every(({ cells }) => cells[index] === undefined));
-        yield records;
+      try {
+        for await (const made of xmlRows(text, rows, reach, make, around)) {
+          for (const records of outerFields.length > 0 ? outer.take() : [made]) {
+            missing = missing.filter((index) => records.every(({ cells }) => cells[index] === undefined));
+            yield records;
+          }
+        }
+      } finally {
+        outer.close();
       }
       if (requirePaths && !detected && found > 0 && missing.length > 0)
         throw new Malformed(

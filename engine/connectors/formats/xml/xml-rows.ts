@@ -1,7 +1,7 @@
 import type { TextChunks } from "../records/documents.ts";
 import { Malformed } from "../records/record.ts";
 import { parseXml } from "./parse-xml.ts";
-import type { RowPath } from "./xml-paths.ts";
+import type { RowPath } from "./row-paths.ts";
 import { elementsAt, takesName } from "./xml-paths.ts";
 import { DOCUMENT, ELEMENT, TEXT, TreeNode } from "./xml-tree.ts";
 
@@ -21,7 +21,7 @@ export interface Surroundings {
 }
 
 /**
- * What `make` makes of each element that the path finds, after each chunk. Where the path is plain, only the part of
+ * What `make` makes of each element that the path finds, after each chunk. Where the path has levels, only the part of
  * the document that starts `reach` levels above a row is held in memory, with its ancestors and what `around` wants.
  */
 export async function* xmlRows<Row>(
@@ -32,8 +32,13 @@ export async function* xmlRows<Row>(
   around?: Surroundings,
 ): AsyncGenerator<Row[]> {
   const { levels = [] } = path;
-  const partDepth = Math.max(0, levels.length - reach);
+  const firstTested = levels.findIndex(({ testsContent }) => testsContent) + 1 || Infinity;
+  /** A part is then an outermost element of this level, at whatever depth. */
+  const anywhere = path.anywhere && reach < path.anywhere.length ? path.anywhere[0] : undefined;
+  let partDepth = anywhere ? Infinity : Math.max(0, Math.min(levels.length - reach, firstTested));
   const withinPart = levels.slice(partDepth);
+  /** By depth, whether the open element there and all above it have passed their tests. */
+  const passed = [true];
   const document = new TreeNode(DOCUMENT, "#document", null, 0);
   const rows: Row[] = [];
   let current = document;
@@ -47,9 +52,24 @@ export async function* xmlRows<Row>(
   const heldBefore: number[] = [];
 
   function isKept(name: string): boolean {
-    if (depth > onPath || depth >= partDepth) return true;
+    if (anywhere || depth > onPath || depth >= partDepth) return true;
     if (!takesName(levels[depth], name)) return around?.wants(depth + 1, name) ?? false;
     return depth + 1 < partDepth || !around?.skipsRows;
+  }
+
+  const passes = () => passed[depth - 1] && levels[depth - 1].test?.(current) !== false;
+
+  /** The element that has just opened lies on the path. */
+  function enter(): void {
+    heldBefore[++onPath] = held;
+    if (anywhere && takesName(anywhere, current.nodeName)) partDepth = depth;
+    else if (!anywhere && depth < partDepth) passed[depth] = passes();
+  }
+
+  /** The rows in the part that has just ended, which is by then the only child of its parent if it may be anywhere. */
+  function rowsOfPart(): TreeNode[] {
+    if (anywhere) return path.select(current.parentNode!);
+    return passes() ? elementsAt(current, withinPart) : [];
   }
 
   const reading = parseXml(chunks, {
@@ -59,10 +79,11 @@ export async function* xmlRows<Row>(
         skipped++;
         return;
       }
-      if (depth === onPath && depth < partDepth && takesName(levels[depth], name)) heldBefore[++onPath] = held;
+      const isOnPath = depth === onPath && depth < partDepth && (anywhere || takesName(levels[depth], name));
       current = new TreeNode(ELEMENT, name, current, ++order, attributes);
       current.line = line;
       depth++;
+      if (isOnPath) enter();
       if (++held <= MOST_NODES) return;
       const advice = "Choose the rows by a plain path, and the fields by plain paths from them";
       const message = `over ${MOST_NODES / 1e6} million elements and texts would be held at once. ${advice}`;
@@ -82,11 +103,12 @@ export async function* xmlRows<Row>(
       }
       if (depth === onPath) {
         if (depth < partDepth) around?.closed?.(current, depth);
-        else for (const element of elementsAt(current, withinPart)) rows.push(make(element));
+        else for (const element of rowsOfPart()) rows.push(make(element));
         if (depth === partDepth || !around?.wants(depth, name)) {
           current.parentNode!.removeLastChild();
           held = heldBefore[depth];
         }
+        if (anywhere) partDepth = Infinity;
         onPath--;
       }
       current = current.parentNode!;

@@ -6,6 +6,8 @@ import { ancestorOf } from "./xml-tree.ts";
 export interface Evaluated {
   toArray?(): TreeNode[];
   stringValue(): string;
+  numberValue(): number;
+  booleanValue(): boolean;
 }
 
 /** What is used here of the library, whose declarations leave it out. */
@@ -28,9 +30,15 @@ interface NodeSet {
 interface Library {
   parse(path: string): {
     expression: object;
-    evaluate(options: { node: TreeNode; namespaces(prefix: string): string }): Evaluated;
+    evaluate(options: {
+      node: TreeNode;
+      position?: number;
+      size?: number;
+      namespaces(prefix: string): string;
+    }): Evaluated;
   };
   PathExpr: new () => PathExpression;
+  XNumber: new () => object;
   XNodeSet: { prototype: NodeSet };
   Step: { PARENT: number; ANCESTOR: number };
 }
@@ -75,7 +83,7 @@ function shareOuterParts(part: object): void {
 }
 
 /** A path that looks above its node must be given whole documents. */
-export function compileXPath(path: string): (node: TreeNode) => Evaluated {
+export function compileXPath(path: string): (node: TreeNode, position?: number) => Evaluated {
   const explain = (error: unknown) =>
     new Error(
       `The XPath ${path} is not understood: ${messageOf(error).replace(/^XPath parse error$/, "check its spelling")}`,
@@ -84,9 +92,9 @@ export function compileXPath(path: string): (node: TreeNode) => Evaluated {
     library().XNodeSet.prototype.addArray = addArray;
     const parsed = library().parse(path);
     shareOuterParts(parsed.expression);
-    return (node) => {
+    return (node, position) => {
       try {
-        return parsed.evaluate({ node, namespaces: (prefix) => prefix });
+        return parsed.evaluate({ node, position, size: position, namespaces: (prefix) => prefix });
       } catch (error) {
         throw explain(error);
       }
@@ -94,4 +102,15 @@ export function compileXPath(path: string): (node: TreeNode) => Evaluated {
   } catch (error) {
     throw explain(error);
   }
+}
+
+/** What stands in the brackets of a step. It must not ask for `last()`. A number means the element at that position, from 1. */
+export function compilePredicate(predicate: string): (element: TreeNode, position: number) => boolean {
+  const evaluate = compileXPath(predicate);
+  const { XNumber } = library();
+  return (element, position) => {
+    const result = evaluate(element, position);
+    const isNumber: boolean = result instanceof XNumber;
+    return isNumber ? result.numberValue() === position : result.booleanValue();
+  };
 }

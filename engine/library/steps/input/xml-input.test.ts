@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { rowPath } from "../../../connectors/formats/xml/xml-paths.ts";
+import { rowPath } from "../../../connectors/formats/xml/row-paths.ts";
 import { xmlRows } from "../../../connectors/formats/xml/xml-rows.ts";
 import { everyField, everyType } from "../../../testing/every-type.ts";
 import { runStep } from "../../../testing/run.ts";
