@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, test, vi } from "vitest";
+import { freeName } from "../shared/graph.ts";
 import { loadFlow } from "../engine/app/flows/load-flow.ts";
 import { runTest } from "../engine/app/step-tests/run-test.ts";
 import { readTests } from "../engine/storage/step-tests/test-file.ts";
@@ -105,7 +106,7 @@ const actions = {
     });
     await edit(model, () =>
       app.editFlow((flow) => {
-        const name = app.freeName(flow, type);
+        const name = freeName(flow, type);
         app.addStep(flow, { name, type, settings }, [0, 0]);
         flow.hops.push({ from: from.main, to: name });
         if (sidePorts[type]) flow.hops.push({ from: from.right, to: name, input: sidePorts[type] });
