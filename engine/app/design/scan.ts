@@ -11,7 +11,6 @@ import type { Field } from "../../../shared/fields.ts";
 import type { Flow, Hop } from "../../../shared/flow.ts";
 import { REJECTED } from "../../../shared/flow.ts";
 import { dependencies, reachable } from "../../../shared/graph.ts";
-import { stepTotals } from "../../../shared/performance.ts";
 import { Logger } from "../../base/logger.ts";
 import { chartMaker } from "../../compute/profile/chart.ts";
 import { ColumnProfiler, limitsFor } from "../../compute/profile/column-profiler.ts";
@@ -138,6 +137,7 @@ export class Scan {
     const graph = await resolveGraph(draft.flow, (text) => environment.expand(text));
     if (!graph.steps.get(subject.step)?.active) throw new Error(`"${subject.step}" does not run`);
     const reader = readerFor(request, subject.fields);
+    const failed = new Map<string, number>();
     const take = (batch: Batch) => {
       this.#rows += batch.length;
       reader.add(batch);
@@ -149,6 +149,7 @@ export class Scan {
       log: new Logger(() => {}, "nothing", draft.flow.name),
       preview: true,
       sampleRows: () => Infinity,
+      setAside: (step, { batch }) => void failed.set(step, (failed.get(step) ?? 0) + batch.length),
       taps: new Map([[END, { rows: take }]]),
       variant: {
         adjust({ steps, problems }) {
@@ -163,13 +164,10 @@ export class Scan {
     const { error } = await run.run();
     options.signal?.throwIfAborted();
     if (error) throw new Error(error.step && error.step !== END ? `${error.step}: ${error.message}` : error.message);
-    const isLost = (step: string) => !run.plan!.steps.get(step)!.outgoing.some(({ output }) => output === REJECTED);
     return {
       answer: reader.finish(run.sources),
       rows: this.#rows,
-      failed: stepTotals({ elapsed: 0, metrics: run.metrics() })
-        .filter(({ step, rejected }) => rejected > 0 && isLost(step))
-        .map(({ step, rejected }) => ({ step, rows: rejected })),
+      failed: Array.from(failed, ([step, rows]) => ({ step, rows })),
       notRun: [...run.plan!.steps].filter(([, { plan }]) => plan?.effects).map(([name]) => name),
     };
   }

@@ -45,7 +45,7 @@ export function startScan(table: PreviewTable, request: ScanRequest): void {
   const isSame = isOf(table, request);
   if (useScans.getState().scans.some((scan) => isSame(scan) && !scan.error)) return;
   stopScans(() => true);
-  const id = crypto.randomUUID();
+  const id = `${table.id} ${Math.random()}`;
   const started = { id, table: table.id, request: JSON.stringify(request), progress: { rows: 0 } };
   change((scans) => [...scans.filter((scan) => !isSame(scan)).slice(1 - MOST_KEPT), started]);
   const note = (news: Partial<ScanState>) =>
