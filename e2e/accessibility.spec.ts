@@ -34,7 +34,8 @@ test("no main state has a serious fault of accessibility, in either theme", asyn
   await button(page, "Trust").click();
   await tab("Steps");
   await designer.step("Read orders").click();
-  await page.getByRole("button", { name: /^Profile of id/ }).waitFor();
+  await page.getByRole("button", { name: /^Profile of id/ }).click();
+  await page.getByRole("toolbar", { name: "Histogram" }).waitFor();
   await check("preview");
   await button(page, "Run").click();
   await expect(page.getByRole("status")).toContainText("Failed");

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseFlow } from "../../storage/repositories/flow-file.ts";
+import { startHttp } from "../../testing/network-servers.mjs";
 import { scratch } from "../../testing/scratch.ts";
 import { Previewer } from "./previewer.ts";
 import { Scan } from "./scan.ts";
@@ -44,6 +45,15 @@ test("rows that are dealt among hops are dealt as in a run", async () => {
   const subjects = [{ step: "Read" }, { step: "Read", hopTo: "A" }, { step: "Read", hopTo: "B" }, { step: "B" }];
   const counts = await Promise.all(subjects.map(async (subject) => (await scan(subject)).rows));
   expect(counts).toEqual([2999, 1500, 1499, 1499]);
+});
+
+test("an API is asked for all its pages, where a preview takes a few", async () => {
+  const { url } = await startHttp((request, response) => {
+    const page = Number(/page=(\d+)/.exec(request.url)?.[1] ?? 1);
+    response.end(JSON.stringify(page > 8 ? [] : [{ id: page }]));
+  });
+  const settings = `url: "${url}", paging: page, firstNumber: 1, format: json, fields: [{ name: id, type: integer }]`;
+  expect((await designer([`{ name: Api, type: rest, ${settings} }`]).scan({ step: "Api" })).rows).toBe(8);
 });
 
 test("the rows of a bar are found beyond the sample, up to a thousand", async () => {

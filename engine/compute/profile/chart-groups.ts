@@ -160,7 +160,7 @@ export class ChartGroups {
     for (const intervals of widening(this.#x.type, first, third, most)) {
       if ((nested && !intervals.nests) || (earlier && widthOf(intervals) <= widthOf(earlier))) continue;
       const keys = starts.map((start) => intervals.indexOf(start));
-      if (new Set(keys).size > most || !keys.every(Number.isSafeInteger)) continue;
+      if (new Set(keys).size > most || !keys.every(Number.isFinite)) continue;
       const groups = new Map<number, Group>();
       [...this.#groups.values()].forEach((group, at) => groups.set(keys[at], merge(groups.get(keys[at]) ?? [], group)));
       this.#groups = groups;

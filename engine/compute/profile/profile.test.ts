@@ -169,6 +169,8 @@ test("times and numbers are grouped into round intervals that lose no row", () =
     {},
   );
   expect([cents.labels[1], cents.heights[""]]).toEqual(["2 to under 4", many(50, () => 200)]);
+  const withOneFar = chartOf({ price: "float" }, [[1e23], ...many(9000, (cent) => [cent / 100])], {});
+  expect(withOneFar.heights[""]).toEqual([...many(45, () => 200), 1]);
 });
 
 test("points are a sample from all over the rows", () => {

@@ -202,12 +202,17 @@ function SubjectRows({ step, port: hopPort, to }: { step: string; port?: string;
           <Note icon="info">
             <span>These rows arrive at the step. It gives none yet: {reason}</span>
           </Note>
-          <PreviewGrid
-            step={step}
-            table={{ ...input, fields: input.fields.map((field) => ({ ...field, mark: undefined })) }}
-            search={search}
-            sampled={false}
-          />
+          <WithProfile table={input}>
+            {(where) => (
+              <PreviewGrid
+                step={step}
+                table={{ ...input, fields: input.fields.map((field) => ({ ...field, mark: undefined })) }}
+                search={search}
+                sampled={false}
+                where={where}
+              />
+            )}
+          </WithProfile>
         </>
       ) : failure ? (
         <Empty icon="table-2" title="No rows yet">

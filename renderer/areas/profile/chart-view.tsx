@@ -16,6 +16,8 @@ import { drawRows, titleOf } from "./draw-rows.ts";
 import { useScan } from "./scans.ts";
 import { chooseChart, useProfile } from "./store.ts";
 
+const CAPTION_CHARACTERS = 90;
+
 const chartTypes = { bars: "bar", lines: "line", points: "scatter" } as const;
 const kinds = [
   { value: "bars", label: "Bars" },
@@ -71,6 +73,9 @@ function Choices({ fields, query }: { fields: Field[]; query: ChartQuery }) {
   );
 }
 
+/** A canvas does not wrap text, so a long caption has a line for each part. */
+const captionOf = (parts: string[]) => parts.join(parts.join("").length > CAPTION_CHARACTERS ? "\n" : " · ");
+
 function Plot({ data, caption }: { data: ChartData; caption: string }) {
   const draw = useCallback((look: Look) => drawRows(data, caption.split("\n"), look), [data, caption]);
   const { canvas } = useChart(chartTypes[data.query.kind] as "line", draw);
@@ -115,7 +120,7 @@ export function ChartView({ table }: { table: PreviewTable }) {
         {query && <Choices fields={fields} query={query} />}
       </div>
       {shown?.data.series.length ? (
-        <Plot data={shown.data} caption={[[shown.words, ...shown.data.notes].join(" · "), ...notes].join("\n")} />
+        <Plot data={shown.data} caption={captionOf([shown.words, ...shown.data.notes, ...notes])} />
       ) : !query ? (
         <Empty icon="chart-scatter" title="No field can be charted this way">
           Points need a number, and another number or a time.

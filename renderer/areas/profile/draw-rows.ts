@@ -12,15 +12,17 @@ const fully = new Intl.NumberFormat("en", { maximumSignificantDigits: 12 });
 const timeText = (microseconds: number, cut = -5) =>
   new Date(microseconds / 1000).toISOString().replace("T", " ").slice(0, cut);
 
+const short = (label: string) => (label.length > LABEL_CHARACTERS ? `${label.slice(0, LABEL_CHARACTERS)}…` : label);
+
 export const titleOf = ({ query, xTitle, yTitle }: ChartData) =>
   `${yTitle} ${query.kind === "points" ? "against" : "by"} ${xTitle}`;
 
 function xScale({ axis, labels, series, xTitle, query }: ChartData, look: Look) {
   const scale = { ...look.x, title: { display: query.kind === "points", text: xTitle, ...look.ticks } };
   if (axis === "labels") {
-    const short = (at: number) =>
-      labels[at].length > LABEL_CHARACTERS ? `${labels[at].slice(0, LABEL_CHARACTERS)}…` : labels[at];
-    return { ...scale, type: "category", ticks: { ...look.ticks, maxRotation: 40, callback: short } };
+    // An interval of numbers is known by its start.
+    const callback = (at: number) => short(labels[at].replace(/^(-?[\d.]+) to under .*/, "$1"));
+    return { ...scale, type: "category", ticks: { ...look.ticks, maxRotation: 40, callback } };
   }
   const ticks = { ...look.ticks, maxRotation: 0, maxTicksLimit: 10, includeBounds: false };
   if (axis === "numbers") return { ...scale, type: "linear", bounds: query.kind === "lines" ? "data" : "ticks", ticks };
@@ -47,7 +49,7 @@ export function drawRows(data: ChartData, caption: string[], look: Look): Drawn<
   const datasets = series.map(({ name, points }, index) => {
     const colour = seriesColours[index % seriesColours.length];
     return {
-      label: name,
+      label: short(name),
       data: points,
       borderColor: colour,
       backgroundColor: isPoints ? `${colour}90` : colour,

@@ -42,6 +42,9 @@ export function stopScans(chosen: (scan: ScanState) => boolean): void {
 
 /** It takes the place of any scan that is still going. */
 export function startScan(table: PreviewTable, request: ScanRequest): void {
+  const { subject, loading, failure } = usePreview.getState();
+  // The table is then of the flow as it was.
+  if (loading || failure) return;
   const isSame = isOf(table, request);
   if (useScans.getState().scans.some((scan) => isSame(scan) && !scan.error)) return;
   stopScans(() => true);
@@ -57,7 +60,7 @@ export function startScan(table: PreviewTable, request: ScanRequest): void {
       () => {},
     );
   }, PROGRESS_MILLISECONDS);
-  const { step, hop } = usePreview.getState().subject!;
+  const { step, hop } = subject!;
   void host
     .scanRows(id, currentDraft(), { step, port: table.port, hopTo: hop?.to, fields: table.fields }, request)
     .then(
