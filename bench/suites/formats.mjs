@@ -19,7 +19,7 @@ async function convert(bench, from, [input, output], ending) {
   return { ours, yardstick, written };
 }
 
-const format = (name, type, ending) => ({
+const format = (name, type, ending, target) => ({
   name,
   async run(bench) {
     const orders = join(await bench.orders(Math.min(bench.rows, MOST_ROWS)), "orders.csv");
@@ -31,14 +31,14 @@ const format = (name, type, ending) => ({
     for (const file of [made, back])
       if ((await digest(sqlText(file))) !== expected) throw new Error(`${file} differs from the orders`);
     return [
-      { name: `write-${name}`, ...writing },
-      { name: `read-${name}`, ...reading },
+      { name: `write-${name}`, target, ...writing },
+      { name: `read-${name}`, target, ...reading },
     ];
   },
 });
 
 export default [
   format("gzip", "text-file", "csv.gz"),
-  format("json-lines", "json", "jsonl"),
-  format("parquet", "parquet", "parquet"),
+  format("json-lines", "json", "jsonl", 1.3),
+  format("parquet", "parquet", "parquet", 1.3),
 ];

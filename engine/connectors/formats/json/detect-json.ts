@@ -11,11 +11,12 @@ import type { Cursor } from "./cursor.ts";
 import type { JsonInputSettings } from "./input-settings.ts";
 import { putJson } from "./json-fields.ts";
 import { parsePath, pathOfKeys } from "./json-path.ts";
-import { isJsonLines, selectRows, splitRows } from "./json-reader.ts";
+import { isJsonLines } from "./json-reader.ts";
 import type { IsLone } from "./lone-rows.ts";
 import { withLoneRows } from "./lone-rows.ts";
 import { oneRowFix } from "./outer-values.ts";
 import { parseJson, parseStart, walkJson } from "./parse-json.ts";
+import { selectRows, splitRows } from "./row-lists.ts";
 import type { Json } from "./value.ts";
 
 const LOOKED_AT = 2 ** 20;

@@ -3,23 +3,24 @@ import type { MemoryBudget } from "../../../data/memory.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import type { DocumentFormat } from "../records/documents.ts";
 import { NO_ROWS, noRowsFix } from "../records/outside-rows.ts";
-import { TableBuilder, tableOf } from "../records/raw-table.ts";
+import type { RawTable } from "../records/raw-table.ts";
+import { TableBuilder, tableOf, withoutBlankRows } from "../records/raw-table.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Malformed } from "../records/record.ts";
 import { WaitingTables } from "../records/waiting-tables.ts";
 import type { Cursor } from "./cursor.ts";
 import type { JsonInputSettings } from "./input-settings.ts";
 import { keysOf, keyTree, picker, putJson, strayKeys } from "./json-fields.ts";
-import type { PathStep } from "./json-path.ts";
 import { parsePath, pathOfKeys, select } from "./json-path.ts";
 import type { FileReading } from "./json-pieces.ts";
 import { jsonPieces } from "./json-pieces.ts";
-import type { IsLone } from "./lone-rows.ts";
 import { hasFields, withLoneRows } from "./lone-rows.ts";
 import { outerField, OuterValues } from "./outer-values.ts";
-import type { Descent, Item } from "./parse-json.ts";
+import type { Item } from "./parse-json.ts";
 import { walkJson } from "./parse-json.ts";
 import { plainRowReader } from "./plain-rows.ts";
+import type { FieldPath } from "./row-lists.ts";
+import { commonRows, listAmongValues, selectRows, splitRows } from "./row-lists.ts";
 import type { Json } from "./value.ts";
 import { stringify } from "./value.ts";
 
@@ -27,40 +28,22 @@ const BYTES_AT_ONCE = 2 ** 20;
 
 export const isJsonLines = (name: string) => /\.(jsonl|ndjson)\b/i.test(name);
 
-interface FieldPath {
-  steps: PathStep[];
-  /** It starts at the top of the document, and not at the row. */
-  fromTop: boolean;
-}
-
-/** Paths that are the same up to their last list, as `$.a[*].x` and `$.a[*].y` are, take their rows from that list. */
-function commonRows(paths: FieldPath[]): PathStep[] | undefined {
-  const starts = paths.map(({ steps }) => steps.slice(0, steps.findLastIndex(({ single }) => !single) + 1));
-  const same = new Set(starts.map((steps) => steps.map(({ text }) => text).join("/"))).size === 1;
-  const last = starts[0].at(-1);
-  return same && !(last?.deep && last.key !== undefined) ? starts[0] : undefined;
-}
-
-/** The parser goes down as far as the first list, if plain keys lead there. The other steps start at its members. */
-export function splitRows(rows: PathStep[] | undefined): { descent: Descent; rest: PathStep[]; isLone?: IsLone } {
-  if (!rows) return { descent: "arrays", rest: [] };
-  const list = rows.findIndex(({ key, deep }) => key === undefined || deep);
-  if (rows[list]?.text !== "*") return { descent: "none", rest: rows };
-  return { descent: rows.slice(0, list).map(({ key }) => key!), rest: rows.slice(list + 1), isLone: rows[list].isLone };
-}
-
-/** The rows that a path finds. One that ends at an array, as `$.orders` does, means its members. */
-export function selectRows(value: Json, steps: PathStep[], spread: boolean): Json[] {
-  const found = steps.length === 0 ? [value] : select(value, steps);
-  if (spread && found[0] === null) return [];
-  return spread && Array.isArray(found[0]) ? found[0] : found;
-}
-
 /**
  * Reads the settings' fields from JSON. If they were `detected`, a row with any other value fails. If the rows were
  * detected too, so does a document with any other value beside them.
  */
 export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsDetected: boolean): DocumentFormat {
+  const { read } = formatOf(settings, detected, rowsDetected, false);
+  return { ...formatOf(settings, detected, rowsDetected, true), read };
+}
+
+/** What is `forFiles` streams more than a text in memory needs. */
+function formatOf(
+  settings: JsonInputSettings,
+  detected: boolean,
+  rowsDetected: boolean,
+  forFiles: boolean,
+): DocumentFormat {
   const { fields, textField, skipNullRows, padLists } = settings;
   const { requirePaths = !textField, rowIfEmpty = false } = settings;
   // An answer that lacks its list may be an error page, and without a row of nulls it would leave no trace.
@@ -78,6 +61,17 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
     paths = paths.map(({ steps }) => ({ steps: steps.slice(rows!.length), fromTop: false }));
     sideBySide = false;
   }
+  /** The lists that would be laid side by side are read as rows, and the other paths as values beside them. */
+  const listed = sideBySide && padLists && forFiles ? listAmongValues(paths) : undefined;
+  if (listed) {
+    rows = listed;
+    paths = paths.map((path) =>
+      path.steps.every(({ single }) => single) ? path : { steps: path.steps.slice(listed.length), fromTop: false },
+    );
+    sideBySide = false;
+  }
+  /** Whether a row of those lists holds only nulls is known once it has the values beside it. */
+  const skipsAtOnce = skipNullRows && !listed;
   const split = splitRows(rows);
   const outerFields = paths.flatMap(({ steps, fromTop }, index) =>
     fromTop && Array.isArray(split.descent) ? (outerField(index, steps, split.descent) ?? []) : [],
@@ -114,7 +108,7 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
       seen: fields.map(() => false),
       found: 0,
       given: 0,
-      arrived: !Array.isArray(descent) && toRows.length === 0,
+      arrived: listed !== undefined || (!Array.isArray(descent) && toRows.length === 0),
     };
     const guardedRows = rowsDetected ? settings.rows : undefined;
     const beside = new OuterValues(outer, state.seen, guardedRows);
@@ -136,11 +130,12 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
     function addRecords(item: Item, records: RawRecord[]): RawRecord[] {
       const { value, line } = item;
       const before = records.length;
+      if (listed && !(value instanceof Map)) return records;
       state.arrived ||= select(value, toRows).length > 0;
       for (const row of sideBySide ? listsOf(value, line) : selectRows(value, rest, spread || (whole && !rows))) {
         const record = recordOf(row, item);
         state.found++;
-        if (skipNullRows && !record.fault && !record.cells.some((cell) => typeof cell === "string")) continue;
+        if (skipsAtOnce && !record.fault && !record.cells.some((cell) => typeof cell === "string")) continue;
         state.given++;
         records.push(record);
       }
@@ -183,7 +178,7 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
     function take(cursor: Cursor): void {
       const { at, line } = cursor;
       const table = tableFor(cursor);
-      if (readPlain && readPlain(cursor, table) && !(skipNullRows && table.isBlank)) {
+      if (readPlain && readPlain(cursor, table) && !(skipsAtOnce && table.isBlank)) {
         state.found++;
         state.given++;
         beside.addRows(1);
@@ -195,15 +190,26 @@ export function jsonFormat(settings: JsonInputSettings, detected: boolean, rowsD
       for (const record of addRecords({ line, value: cursor.value() }, [])) tableFor(cursor).addRecord(record);
     }
 
+    if (listed) {
+      beside.addLoneRow = (cursor) =>
+        tableFor(cursor).addRecord(addRecords({ line: cursor.line, value: new Map() }, [])[0]);
+    }
+
+    function completed(table: RawTable): RawTable {
+      const filled = beside.fillTable(table);
+      const kept = listed && skipNullRows ? withoutBlankRows(filled) : filled;
+      state.given -= filled.numbers.length - kept.numbers.length;
+      return kept;
+    }
+
     return {
       async *read(chunks, range) {
         const waiting = new WaitingTables(memory);
         try {
           for await (const _ of walkJson(chunks, { descent, isLone, take, arrived, began, beside, ...range })) {
-            while (waiting.nextRows !== undefined && beside.knows(waiting.nextRows))
-              yield beside.fillTable(waiting.shift());
+            while (waiting.nextRows !== undefined && beside.knows(waiting.nextRows)) yield completed(waiting.shift());
             for (const table of builders.splice(0).map((builder) => builder.finish())) {
-              if (waiting.nextRows === undefined && beside.knows(table.numbers.length)) yield beside.fillTable(table);
+              if (waiting.nextRows === undefined && beside.knows(table.numbers.length)) yield completed(table);
               else waiting.push(table);
             }
           }

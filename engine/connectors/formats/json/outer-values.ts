@@ -4,10 +4,11 @@ import { onlyRowsFix } from "../records/outside-rows.ts";
 import type { RawTable } from "../records/raw-table.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Kind, Malformed } from "../records/record.ts";
+import type { Cursor } from "./cursor.ts";
 import { keyTree, picker, putJson, strayKeys } from "./json-fields.ts";
 import type { KeyTree } from "./json-fields.ts";
 import type { PathStep } from "./json-path.ts";
-import { pathOfKeys } from "./json-path.ts";
+import { pathOfKeys, select } from "./json-path.ts";
 import type { Beside } from "./parse-json.ts";
 import type { Json } from "./value.ts";
 import { JsonNumber } from "./value.ts";
@@ -41,6 +42,8 @@ interface Document extends RawRecord {
   awaited: Set<OuterField>;
   hasRows: boolean;
   hasValues: boolean;
+  /** A field has found a value, or an object that lacks its last key. */
+  hasPlace: boolean;
 }
 
 /** Gives rows the values that lie beside their list. Rows wait only for the values that come after it. */
@@ -50,6 +53,8 @@ export class OuterValues implements Beside {
   readonly #detectedRows: string | undefined;
   readonly #known: KeyTree;
   #current: Document;
+  /** Adds a row to a document that has a place for a field's value, and no row to carry it. */
+  addLoneRow: ((cursor: Cursor) => void) | undefined;
   /** The documents of the rows that have not been filled, with the number of those rows in each. */
   readonly #runs: { document: Document; rows: number }[] = [];
   #unfilled = 0;
@@ -67,10 +72,20 @@ export class OuterValues implements Beside {
     return this.#detectedRows !== undefined || this.#fieldsAt(keys).length > 0;
   }
 
+  entered(keys: string[]): void {
+    this.#current.hasPlace ||= this.#fields.some(
+      ({ steps }) =>
+        steps.length === keys.length + 1 &&
+        keys.every((key, at) => steps[at].key === key) &&
+        steps.at(-1)!.key !== undefined,
+    );
+  }
+
   found(keys: string[], value: Json, line: number): void {
     for (const field of this.#fieldsAt(keys)) {
       const cell = field.pick(value);
       this.#seen[field.index] ||= cell !== undefined;
+      if (this.addLoneRow) this.#current.hasPlace ||= select(value, field.steps.slice(keys.length), true).length > 0;
       putJson(this.#current, field.index, cell);
       this.#current.awaited.delete(field);
     }
@@ -84,7 +99,8 @@ export class OuterValues implements Beside {
     throw withFixes(new Malformed("JSON", message, line), [onlyRowsFix(rows)]);
   }
 
-  ended(): void {
+  ended(cursor: Cursor): void {
+    if (this.#current.hasPlace && !this.#current.hasRows) this.addLoneRow?.(cursor);
     const { hasRows, hasValues, awaited } = this.#current;
     const rows = this.#detectedRows;
     if (rows !== undefined && hasValues && !hasRows) {
@@ -158,6 +174,14 @@ export class OuterValues implements Beside {
   }
 
   #newDocument(): Document {
-    return { number: 1, cells: [], kinds: [], awaited: new Set(this.#fields), hasRows: false, hasValues: false };
+    return {
+      number: 1,
+      cells: [],
+      kinds: [],
+      awaited: new Set(this.#fields),
+      hasRows: false,
+      hasValues: false,
+      hasPlace: false,
+    };
   }
 }

@@ -34,8 +34,10 @@ export type Descent = "none" | "arrays" | string[];
 export interface Beside {
   wants(keys: string[]): boolean;
   found(keys: string[], value: Json, line: number): void;
+  /** These keys have led to an object on the way to the items. */
+  entered?(keys: string[]): void;
   /** A top-level value has ended. */
-  ended?(): void;
+  ended?(cursor: Cursor): void;
 }
 
 export interface Walk {
@@ -97,6 +99,7 @@ function* walk(cursor: Cursor, given: Walk): Generator<void> {
     const opener = yield* attempt(peek);
     if (opener !== ARRAY && opener !== OBJECT) return yield* attempt(skip);
     if (hasArrived && opener === OBJECT && isLone && (yield* attempt(isLoneItem))) return yield* attempt(take);
+    if (opener === OBJECT && keys.length > 0) beside?.entered?.(passed);
     cursor.at++;
     for (let first = true; yield* attempt(() => cursor.next(opener, first)); first = false) {
       const key = opener === OBJECT ? yield* attempt(() => cursor.key()) : undefined;
@@ -120,7 +123,7 @@ function* walk(cursor: Cursor, given: Walk): Generator<void> {
     began?.();
     if (Array.isArray(descent)) {
       yield* descend(descent, take);
-      beside?.ended?.();
+      beside?.ended?.(cursor);
     } else {
       yield* descent === "arrays" && code === ARRAY ? descend([], take) : attempt(take);
       takeObjects();

@@ -27,6 +27,19 @@ export function partOfTable(table: RawTable, start: number, end: number): RawTab
   };
 }
 
+/** The rows in which some cell is not null, of a table that has no faults. */
+export function withoutBlankRows(table: RawTable): RawTable {
+  const { numbers, cells, kinds } = table;
+  const rows = rowRange(0, numbers.length).filter((row) => cells.some((column) => !column.isNull(row)));
+  if (rows.length === numbers.length) return table;
+  return {
+    numbers: Float64Array.from(rows, (row) => numbers[row]),
+    cells: cells.map((column) => column.take(rows)),
+    kinds: kinds.map((each) => Uint8Array.from(rows, (row) => each[row])),
+    faults: [],
+  };
+}
+
 /** No power of two, as the cells of a row would then compete for the same few places in the processor's cache. */
 const MOST_ROWS = 8192 - 48;
 const MOST_CELLS = 2 ** 19;
