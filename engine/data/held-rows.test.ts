@@ -38,7 +38,7 @@ test("rows are taken as they would be from one batch, on any thread", () => {
       fc.array(fc.nat(), { minLength: 50 }),
       fc.constantFrom(0, Infinity),
       (parts, picks, small) => {
-        const filled = new HeldRows(blank, small);
+        const filled = new HeldRows(blank, small, true);
         for (const each of parts) filled.add(each);
         const held = new HeldRows(blank, small);
         held.adopt(structuredClone(filled.share()));

@@ -30,6 +30,8 @@ export class HeldRows {
   longest = 0;
   readonly #types: FieldType[];
   readonly #small: number;
+  /** V8 is slower to collect shared memory, as it does not count it. */
+  readonly #Memory: new (bytes: number) => ArrayBufferLike;
   readonly #chunks: Uint8Array[] = [];
   readonly #views: DataView[] = [];
   readonly #words: BigInt64Array[] = [];
@@ -44,7 +46,8 @@ export class HeldRows {
    * `blank` has one row, which is taken as row -1. Up to `small` bytes, the rows are turned back into one batch, whose
    * text can be pointed at instead of copied.
    */
-  constructor(blank: Batch, small: number) {
+  constructor(blank: Batch, small: number, mayBeShared = false) {
+    this.#Memory = mayBeShared ? SharedArrayBuffer : ArrayBuffer;
     this.#types = blank.columns.map(({ type }) => type);
     this.#small = small;
     this.add(blank);
@@ -66,7 +69,7 @@ export class HeldRows {
       const size = ends[from] - starts[from];
       if (size > (this.#chunks.at(-1)?.length ?? 0) - this.#used) {
         const wanted = Math.max(bytes.length - starts[from], (this.#chunkBytes >>> 5) << 3);
-        this.#addChunk(new Uint8Array(new SharedArrayBuffer(Math.max(size, Math.min(wanted, LARGEST_CHUNK)))));
+        this.#addChunk(new Uint8Array(new this.#Memory(Math.max(size, Math.min(wanted, LARGEST_CHUNK)))));
       }
       const to = this.#address(starts, ends, from);
       this.#chunks.at(-1)!.set(bytes.subarray(starts[from], ends[to - 1]), this.#used);

@@ -64,11 +64,11 @@ export class JoinTable {
   #grouped: GroupedRows | undefined;
   #matched: Uint8Array = new Uint8Array(0);
 
-  /** The right rows have `more` columns of integers after their keys. */
-  constructor(resources: StepResources, shape: JoinShape, parts: Iterable<Batch> = [], more = 0) {
-    const types = [...shape.right.map(({ type }) => type), "binary", ...Array(more + 1).fill("integer")];
+  /** The rows of a partition have two more columns after their keys: their place in the input, and the partition's number. */
+  constructor(resources: StepResources, shape: JoinShape, parts: Iterable<Batch> = [], isPartition = false) {
+    const types = [...shape.right.map(({ type }) => type), "binary", ...Array(isPartition ? 3 : 1).fill("integer")];
     this.#shape = shape;
-    this.#rows = newHeldRows(resources, types, shape.otherwise);
+    this.#rows = newHeldRows(resources, types, shape.otherwise, !isPartition);
     for (const part of parts) this.add(part);
   }
 

@@ -168,7 +168,7 @@ export class Joiner {
       }
       for (const { parts, isLast } of inParts(right.before(partition), shape.right.length, partBytes)) {
         if (lefts.length + parts.length === 0) continue;
-        const table = new JoinTable(this.#resources, shape, parts, 2);
+        const table = new JoinTable(this.#resources, shape, parts, true);
         for (let index = 0; index < lefts.length; index++) {
           const side = lefts.at(index);
           for (const { batch, rows } of table.join(side, batchRows, matched[index], isLast)) {
