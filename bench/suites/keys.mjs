@@ -33,6 +33,15 @@ const workload = (name, { step, port, select, target = 1.3 }) => ({
     const orders = join(await bench.orders(), "orders.csv");
     const [payments, written, expected] = ["payments", name, "yardstick"].map((file) => join(bench.out, `${file}.csv`));
     if (port) writePayments(payments, bench.rows);
+    const tables = { orders: readCsv(orders, orderFields), payments: readCsv(payments, paymentFields) };
+    const sql = select.replace(/\b(orders|payments)\b/g, (table) => tables[table]);
+    const yardstick = await bench.duckdb(
+      `COPY (${sql}) TO ${sqlText(expected)} (HEADER, TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%S')`,
+    );
+    const fields = (await bench.query(`DESCRIBE ${sql}`)).map(([field, type]) => ({
+      name: field,
+      mask: types[type] === "decimal" ? masks.decimal : undefined,
+    }));
     const flow = {
       samovar: 1,
       name,
@@ -40,7 +49,7 @@ const workload = (name, { step, port, select, target = 1.3 }) => ({
         input("orders", orders, orderFields),
         ...(port ? [input("payments", payments, paymentFields)] : []),
         { name: "step", ...step },
-        { name: "write", type: "text-file-output", file: written },
+        { name: "write", type: "text-file-output", file: written, fields },
       ],
       hops: [
         { from: "orders", to: "step" },
@@ -49,11 +58,6 @@ const workload = (name, { step, port, select, target = 1.3 }) => ({
       ],
     };
     const ours = await bench.samovar(bench.flow(`${name}.transform.yaml`, JSON.stringify(flow)));
-    const tables = { orders: readCsv(orders, orderFields), payments: readCsv(payments, paymentFields) };
-    const sql = select.replace(/\b(orders|payments)\b/g, (table) => tables[table]);
-    const yardstick = await bench.duckdb(
-      `COPY (${sql}) TO ${sqlText(expected)} (HEADER, TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%S')`,
-    );
     await sameRows(bench, written, expected);
     return { target, ours, yardstick };
   },

@@ -33,7 +33,12 @@ export const spareMemory = ({ memory }: StepResources) => memory.account(memory.
 export const newStore = (resources: StepResources) => new BatchStore(spareMemory(resources), resources.spill());
 
 /** Row -1 has the values of `blank`, and nulls beyond them. */
-export function newHeldRows({ memory }: StepResources, types: FieldType[], blank: Value[] = [], mayBeShared = false): HeldRows {
+export function newHeldRows(
+  { memory }: StepResources,
+  types: FieldType[],
+  blank: Value[] = [],
+  mayBeShared = false,
+): HeldRows {
   const columns = types.map((type, index) => constantColumn(type, blank[index] ?? null, 1));
   return new HeldRows(Batch.of(columns, Float64Array.of(0)), Math.min(memory.limit / 64, 16 * MEGABYTE), mayBeShared);
 }
