@@ -52,7 +52,7 @@ export class Cursor {
   partial = false;
   /** A character for each byte. Cutting this up is several times faster than decoding each value. */
   #latin: string | undefined;
-  #view = viewOf(this.bytes);
+  view = viewOf(this.bytes);
   #dropped = 0;
 
   /** How many bytes lie behind, in all. */
@@ -65,7 +65,7 @@ export class Cursor {
     const isAlone = chunks.length === 1 && this.at === this.bytes.length;
     this.#dropped += this.at;
     this.bytes = isAlone ? chunks[0] : Buffer.concat([this.bytes.subarray(this.at), ...chunks]);
-    this.#view = viewOf(this.bytes);
+    this.view = viewOf(this.bytes);
     this.at = 0;
     this.#latin = undefined;
   }
@@ -102,7 +102,7 @@ export class Cursor {
   pass({ length, words }: Spelt): boolean {
     const { at } = this;
     if (at + length > this.bytes.length) return false;
-    const view = this.#view;
+    const view = this.view;
     const last = words.length - 1;
     let difference = view.getInt32(at + length - WORD, true) ^ words[last];
     for (let index = 0; index < last; index++) difference |= view.getInt32(at + index * WORD, true) ^ words[index];
@@ -124,7 +124,7 @@ export class Cursor {
   /** Moves from a text's opening quote to after its closing one. */
   passText(): Spelling {
     const { bytes } = this;
-    const view = this.#view;
+    const view = this.view;
     let at = this.at + 1;
     let bits = 0;
     let escaped = false;

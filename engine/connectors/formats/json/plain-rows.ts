@@ -3,6 +3,7 @@ import { Kind } from "../records/record.ts";
 import type { Cursor, Spelt } from "./cursor.ts";
 import { ARRAY, OBJECT, QUOTE, Spelling, speltOf } from "./cursor.ts";
 import { hasValidEscapes, unescapeText } from "./escapes.ts";
+import { RowTemplate } from "./row-template.ts";
 import { stringify } from "./value.ts";
 
 /** A key of a row that fields read, or the row itself. */
@@ -15,6 +16,8 @@ interface Member {
   /** The keys that came first within it and next after it the last time, as they likely will again. */
   first: Member | undefined;
   next: Member | undefined;
+  /** The last row that had this object. */
+  row: number;
 }
 
 const memberOf = (key: string): Member => ({
@@ -23,6 +26,7 @@ const memberOf = (key: string): Member => ({
   inner: undefined,
   first: undefined,
   next: undefined,
+  row: 0,
 });
 
 /** Undefined if a field reads what another does, or a part of it. */
@@ -47,6 +51,9 @@ function shapeOf(paths: [field: number, keys: string[]][]): Member | undefined {
  */
 export function plainRowReader(paths: [field: number, keys: string[]][], strict: boolean, seen: boolean[]) {
   const shape = shapeOf(paths);
+  const template = new RowTemplate();
+  let row = 0;
+  let repeatsObject = false;
 
   /** The fields of the row in hand whose texts have escapes. */
   const escaped: number[] = [];
@@ -69,6 +76,14 @@ export function plainRowReader(paths: [field: number, keys: string[]][], strict:
     else if (cursor.passNumber()) table.place(field, start, cursor.at, Kind.number);
     else if (cursor.word() === null) table.put(field, null);
     else table.place(field, start, cursor.at, Kind.boolean);
+    template.note(field, start, cursor.at);
+  }
+
+  function skipValue(cursor: Cursor, depth: number): void {
+    cursor.peek();
+    const start = cursor.at;
+    cursor.skip(depth);
+    template.note(-1, start, cursor.at);
   }
 
   function readObject(cursor: Cursor, object: Member, table: TableBuilder, depth: number): boolean {
@@ -83,7 +98,7 @@ export function plainRowReader(paths: [field: number, keys: string[]][], strict:
         if (!member || !cursor.pass(member.spelt)) member = object.inner!.get(cursor.key());
         if (!member) {
           if (strict) return false;
-          cursor.skip(depth);
+          skipValue(cursor, depth);
           continue;
         }
         if (last) last.next = member;
@@ -93,14 +108,21 @@ export function plainRowReader(paths: [field: number, keys: string[]][], strict:
       if (member.inner) {
         // Of a key that comes twice, only the later value counts.
         for (const field of member.fields) table.put(field, null);
+        repeatsObject ||= member.row === row;
+        member.row = row;
         if (!readObject(cursor, member, table, depth + 1)) return false;
       } else readValue(cursor, member.fields[0], table, depth);
     }
   }
 
   function readRow(cursor: Cursor, table: TableBuilder): boolean {
+    if (template.read(cursor, table)) return true;
+    const { at, line } = cursor;
+    row++;
+    repeatsObject = false;
     if (escaped.length > 0) escaped.length = 0;
     if (!readObject(cursor, shape!, table, 1)) return false;
+    if (!repeatsObject && cursor.line === line) template.learn(cursor, at);
     // Only now is it sure that the row will not be read again.
     for (let index = 0; index < escaped.length; index++) table.shorten(escaped[index], unescapeText);
     return true;

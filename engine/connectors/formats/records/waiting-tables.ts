@@ -10,7 +10,7 @@ export class WaitingTables {
   readonly #store: BatchStore;
   readonly #about: { rows: number; width: number; faults: RawTable["faults"] }[] = [];
 
-  constructor(memory = new MemoryBudget()) {
+  constructor(memory = new MemoryBudget(Infinity)) {
     this.#store = new BatchStore(memory);
   }
 
