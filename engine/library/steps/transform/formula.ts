@@ -110,10 +110,7 @@ export default defineStep({
   caption: ({ formulas }) =>
     formulas.length === 1
       ? `${formulas[0].field} = ${formulas[0].expression}`
-      : formulas
-          .filter(({ temporary }) => !temporary)
-          .map(({ field }) => field)
-          .join(", "),
+      : [...new Set(formulas.filter(({ temporary }) => !temporary).map(({ field }) => field))].join(", "),
 
   plan({ formulas, remove, lengthFrom }, context): StepPlan {
     const { terms, output } = planColumns(formulas, lengthFrom, context);
