@@ -115,7 +115,7 @@ export function RunViews({ record }: { record: RunRecord }) {
         </div>
       </Panel>
       <Separator className="separator" aria-label="Resize the results" />
-      <Panel defaultSize="56%" minSize={120}>
+      <Panel defaultSize="62%" minSize={120}>
         <ResultTabs />
       </Panel>
     </Group>

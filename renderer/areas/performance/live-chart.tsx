@@ -22,7 +22,7 @@ const ZOOM_STEP = 1.5;
 const NARROWEST_SECONDS = 0.001;
 const LEAST_DRAG_PIXELS = 6;
 /** Each line is wider than the one in front of it, so that steps which keep the same pace all stay in sight. */
-const WIDTHS = [1.5, 3.5, 5.5];
+const WIDTHS = [2, 5.5, 9];
 
 function optionsFor(look: Look, unit: string, [min, max]: Range, small: boolean): ChartOptions<"line"> {
   const { ticks } = look;
@@ -71,7 +71,7 @@ function datasetsOf(curves: Curve[], filled: boolean) {
   return curves.map(({ label, colour, dashed, faint, points }, index) => ({
     label,
     data: points,
-    borderColor: colour + (faint ? "28" : dashed || (areFew && index > 0) ? "a0" : ""),
+    borderColor: colour + (faint ? "28" : dashed ? "a0" : areFew && index > 0 ? "70" : ""),
     borderWidth: areFew && !dashed ? WIDTHS[index] : WIDTHS[0],
     borderDash: dashed ? [5, 4] : [],
     backgroundColor: filled ? `${colour}24` : colour,

@@ -45,7 +45,7 @@ function Performance({ file, isJob }: { file: string; isJob: boolean }) {
   const measured = run?.metrics.length ? run : undefined;
   const views = [
     { value: "steps", label: isJob ? "Entries" : "Steps", disabled: !run },
-    ...(isJob ? [] : [{ value: "usage", label: "Resources", disabled: !run } as const]),
+    { value: "usage", label: "Resources", disabled: !run },
     { value: "past", label: "Past runs" },
   ] as const;
   const pastOptions = others.map((each) => ({
@@ -54,14 +54,14 @@ function Performance({ file, isJob }: { file: string; isJob: boolean }) {
   }));
   return (
     <div className="run-panel performance">
-      {measured && view !== "past" && <VerdictBar run={measured} />}
+      {measured && !isJob && view !== "past" && <VerdictBar run={measured} />}
       <div className="chart-tools">
         <Segmented<View> label="View" value={view} options={views} onChange={setView} />
         <span className="chart-gap">{run?.active && <TimeLeft run={run} past={runs} />}</span>
-        {measured && view === "steps" && (
+        {measured && !isJob && view === "steps" && (
           <Select<Measure> label="Measure" value={measure} options={measureOptions} onChange={setMeasure} />
         )}
-        {measured && view !== "past" && (
+        {measured && (view === "usage" || (view === "steps" && !isJob)) && (
           <Select
             label="Compare with"
             value={past ? compared : ""}
@@ -75,7 +75,7 @@ function Performance({ file, isJob }: { file: string; isJob: boolean }) {
       </div>
       {view === "past" ? (
         <PastRuns runs={runs} shown={run?.id} />
-      ) : run?.visits?.length ? (
+      ) : view === "steps" && run?.visits?.length ? (
         <Timeline run={run} />
       ) : !measured ? (
         <Unmeasured run={run} />

@@ -22,9 +22,9 @@ const charts = [
   },
   {
     resource: "processor",
-    title: "Cores at work",
+    title: "Processor cores",
     unit: " cores",
-    total: (usage: Usage) => `${formatDuration(usage.processor)} in all`,
+    total: (usage: Usage) => `${formatDuration(usage.processor)} of work`,
   },
 ] as const;
 
