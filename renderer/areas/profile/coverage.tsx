@@ -5,7 +5,6 @@ import { Badge, Button } from "../../controls/basics/index.ts";
 import { usePreview } from "../../state/design/preview.ts";
 import type { ScanState } from "./scans.ts";
 import { startScan, stopScans } from "./scans.ts";
-import "../charts/charts.css";
 
 /** Which rows a profile or chart is of. A preview that no source was cut for may still lack the later pages of an API. */
 export function useCoverage({ rowCount }: PreviewTable, scanned?: Scanned<unknown>) {

@@ -24,7 +24,9 @@ export function RunStatus() {
       className="run-status"
       data-state={run?.state}
     >
-      {run?.active && run.progress && <progress aria-label="Progress" value={run.progress.fraction} />}
+      {run?.active && run.progress && (
+        <progress className="thin-progress" aria-label="Progress" value={run.progress.fraction} />
+      )}
       <span className="truncate" title={text}>
         {text}
       </span>
