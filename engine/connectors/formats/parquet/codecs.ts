@@ -1,5 +1,6 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 
+/** Results share no memory with what they were made of. */
 export interface Codec {
   compress(bytes: Uint8Array): Uint8Array;
   /** `size` is what the page's header says that the result has. */
@@ -11,7 +12,7 @@ const COPIED = { copyOutputData: true };
 const ZSTD_LEVEL = 3;
 
 const loaders = {
-  UNCOMPRESSED: async () => ({ compress: (bytes) => bytes, decompress: (bytes) => Buffer.from(bytes) }),
+  UNCOMPRESSED: async () => ({ compress: (bytes) => Buffer.from(bytes), decompress: (bytes) => Buffer.from(bytes) }),
   GZIP: async () => ({
     compress: (bytes) => gzipSync(bytes),
     decompress: (bytes, size) => gunzipSync(bytes, { maxOutputLength: size || 1 }),

@@ -31,11 +31,15 @@ export interface Chunk {
   stated: ColumnMetaData;
 }
 
-function appendLevels(writer: ByteWriter, levels: Uint8Array, width: number): void {
+/** A number stands for so many rows, of which none is null. */
+function appendLevels(writer: ByteWriter, levels: Uint8Array | number, width: number): void {
   const start = writer.index;
   writer.appendUint32(0);
-  const length = writeRleBitPackedHybrid(writer, levels, width);
-  writer.view.setUint32(start, length, true);
+  if (typeof levels === "number") {
+    writer.appendVarInt(levels << 1);
+    writer.appendUint8(1);
+  } else writeRleBitPackedHybrid(writer, levels, width);
+  writer.view.setUint32(start, writer.index - start - 4, true);
 }
 
 /** Numbers distinct values for as long as they repeat enough, and are few enough. */
@@ -61,7 +65,7 @@ class Dictionary {
     this.#values += numbers.length;
     if (table.size * 2 > this.#values || this.#bytes + usedBytes(added) > LARGEST_DICTIONARY)
       return (this.#table = undefined);
-    this.pages.push(plainBytes(added, element));
+    this.pages.push(Buffer.from(plainBytes(added, element)));
     this.#bytes += this.pages.at(-1)!.length;
     this.size = table.size;
     return { numbers, added };
@@ -96,7 +100,7 @@ export class ChunkWriter {
     const count = (levels?.definition ?? all).length;
     const writer = new ByteWriter();
     if (levels) appendLevels(writer, levels.repetition, 1);
-    appendLevels(writer, levels?.definition ?? present ?? new Uint8Array(count).fill(1), levels ? 2 : 1);
+    appendLevels(writer, levels?.definition ?? present ?? count, levels ? 2 : 1);
     const { slices, bounds } = storedValues(values, element);
     const known = element.type === "BOOLEAN" || values.length === 0 ? undefined : this.#dictionary.add(slices, element);
     if (known) {
@@ -119,7 +123,7 @@ export class ChunkWriter {
       field_4: runs,
     };
     const body = known ? writer.getBytes() : plainBytes(slices, element, writer.getBytes());
-    this.#pages.push(this.#page(body, { field_1: PageTypes.indexOf("DATA_PAGE"), field_5: header }));
+    this.#pages.push(...this.#page(body, { field_1: PageTypes.indexOf("DATA_PAGE"), field_5: header }));
   }
 
   end(name: string, codec: CodecName): Chunk {
@@ -133,7 +137,7 @@ export class ChunkWriter {
     const encodings: Encoding[] = dictionary ? ["PLAIN", "RLE", "RLE_DICTIONARY"] : ["PLAIN", "RLE"];
     const [least, most] = this.#bounds?.map((bound) => statedBound(bound, element)) ?? [];
     return {
-      bytes: dictionary ? [dictionary, ...this.#pages] : this.#pages,
+      bytes: dictionary ? [...dictionary, ...this.#pages] : this.#pages,
       stated: {
         type: element.type!,
         encodings,
@@ -142,7 +146,7 @@ export class ChunkWriter {
         num_values: BigInt(this.#values),
         total_uncompressed_size: BigInt(this.#uncompressed),
         total_compressed_size: BigInt(this.#compressed),
-        data_page_offset: BigInt(dictionary?.length ?? 0),
+        data_page_offset: BigInt(dictionary ? dictionary[0].length + dictionary[1].length : 0),
         dictionary_page_offset: dictionary && 0n,
         statistics: { min_value: least, max_value: most, null_count: BigInt(this.#nulls) },
       },
@@ -150,12 +154,12 @@ export class ChunkWriter {
   }
 
   /** Thrift knows the members of a header only by their numbers. The second and third are its page's sizes. */
-  #page(body: Uint8Array, { field_1, ...rest }: Parameters<typeof serializeTCompactProtocol>[1]): Uint8Array {
+  #page(body: Uint8Array, { field_1, ...rest }: Parameters<typeof serializeTCompactProtocol>[1]): [header: Uint8Array, body: Uint8Array] {
     const compressed = this.#codec.compress(body);
     const header = new ByteWriter(64);
     serializeTCompactProtocol(header, { field_1, field_2: body.length, field_3: compressed.length, ...rest });
     this.#uncompressed += header.index + body.length;
     this.#compressed += header.index + compressed.length;
-    return Buffer.concat([header.getBytes(), compressed]);
+    return [header.getBytes(), compressed];
   }
 }

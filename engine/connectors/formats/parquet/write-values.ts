@@ -16,6 +16,7 @@ import { widthOf } from "./elements.ts";
 
 /** A longer text is no bound of a column, as bounds are held until the file ends. */
 const LONGEST_BOUND = 256;
+const REUSED_BYTES = 2 ** 20;
 
 /** A whole number is in its column's units. */
 type Bound = number | bigint | Buffer;
@@ -74,6 +75,15 @@ export function textBounds({ bytes, starts, ends }: Slices): Bounds {
   ];
 }
 
+/** Gives the same memory each time, unless much is asked for. New buffers for each page would keep the collector busy. */
+function reusedRoom(): (size: number) => Buffer {
+  let room: Buffer | undefined;
+  return (size) => (size > REUSED_BYTES ? Buffer.allocUnsafeSlow(size) : (room ??= Buffer.allocUnsafeSlow(REUSED_BYTES)).subarray(0, size));
+}
+
+const valueRoom = reusedRoom();
+const pageRoom = reusedRoom();
+
 /** By a width, where values of that width start. */
 const multiples: (Int32Array | undefined)[] = [];
 
@@ -82,7 +92,7 @@ function fixedSlices(count: number, width: number): Slices {
     multiples[width] = new Int32Array(2 * count + 1).map((_, at) => at * width);
   const places = multiples[width]!;
   return {
-    bytes: Buffer.allocUnsafeSlow(count * width),
+    bytes: valueRoom(count * width),
     starts: places.subarray(0, count),
     ends: places.subarray(1, count + 1),
   };
@@ -147,7 +157,7 @@ function storeWholes(column: NumberColumn, element: Element, bytes: Buffer): Bou
   return widerBounds(exact, [least, most]);
 }
 
-/** Takes a column without nulls. */
+/** Takes a column without nulls. The result lasts until the next call. */
 export function storedValues(column: Column, element: Element): StoredValues {
   if (column instanceof TextColumn) return { slices: column.slices, bounds: () => textBounds(column.slices) };
   const slices = fixedSlices(column.length, widthOf(element));
@@ -160,26 +170,29 @@ export function storedValues(column: Column, element: Element): StoredValues {
   return { slices, bounds: () => bounds };
 }
 
-/** Stored values one after another, after `head`. A text has its length before it, and a boolean is a bit. */
+/**
+ * Stored values one after another, after `head`. A text has its length before it, and a boolean is a bit.
+ * The result lasts until the next call.
+ */
 export function plainBytes(slices: Slices, { type }: Element, head: Uint8Array = new Uint8Array()): Buffer {
   const { bytes, starts, ends } = slices;
-  if (type === "BOOLEAN") {
-    const bits = new Uint8Array(Math.ceil(starts.length / 8));
-    for (let row = 0; row < starts.length; row++) bits[row >> 3] |= bytes[starts[row]] << (row & 7);
-    return Buffer.concat([head, bits]);
-  }
   const lead = type === "BYTE_ARRAY" ? 4 : 0;
-  const size = usedBytes(slices) + lead * starts.length;
-  if (lead === 0 && size === bytes.length) return Buffer.concat([head, bytes]);
-  const plain = Buffer.allocUnsafeSlow(head.length + size);
+  const size = type === "BOOLEAN" ? Math.ceil(starts.length / 8) : usedBytes(slices) + lead * starts.length;
+  const plain = pageRoom(head.length + size);
   plain.set(head);
-  const from = viewOf(bytes);
-  const to = viewOf(plain);
-  for (let row = 0, at = head.length; row < starts.length; row++) {
-    const length = ends[row] - starts[row];
-    if (lead > 0) to.setUint32(at, length, true);
-    copyRange(from, starts[row], length, to, at + lead);
-    at += lead + length;
+  if (type === "BOOLEAN") {
+    plain.fill(0, head.length);
+    for (let row = 0; row < starts.length; row++) plain[head.length + (row >> 3)] |= bytes[starts[row]] << (row & 7);
+  } else if (lead === 0 && size === bytes.length) plain.set(bytes, head.length);
+  else {
+    const from = viewOf(bytes);
+    const to = viewOf(plain);
+    for (let row = 0, at = head.length; row < starts.length; row++) {
+      const length = ends[row] - starts[row];
+      if (lead > 0) to.setUint32(at, length, true);
+      copyRange(from, starts[row], length, to, at + lead);
+      at += lead + length;
+    }
   }
   return plain;
 }
