@@ -12,7 +12,7 @@ import { testStep } from "../../testing/test-steps.ts";
 import { onDatabases, testDatabase } from "../../testing/databases.ts";
 import { start } from "../../testing/faults.ts";
 import { faultyNetwork } from "../../testing/faulty-network.ts";
-import { runTestFlow } from "../../testing/run.ts";
+import { runStep, runTestFlow } from "../../testing/run.ts";
 import { ownHome } from "../../testing/runs.ts";
 import { writeFiles } from "../../testing/scratch.ts";
 import { Debugger } from "../debugging/debugger.ts";
@@ -127,6 +127,36 @@ describe("every row lands once", { timeout: 120_000 }, () => {
       expect((await faultyRun(load, random)).error ?? "fault").toMatch(/fault$/);
     expect(await load.run()).toMatchObject({ status: "success", log: expect.stringContaining("Resuming after") });
     await expectEachRowOnce(load, 1500);
+  });
+
+  test.for([
+    ["json", "a.jsonl"],
+    ["parquet", "a.parquet"],
+  ])("of a %s file in pieces, also where other columns cut it in other places", async ([kind, file]) => {
+    const source = {
+      type: `${kind}-input`,
+      file,
+      fields: [
+        { name: "id", type: "integer" },
+        { name: "long", type: "text" },
+      ],
+    };
+    const load = await loadOf(
+      "sqlite",
+      (table) => ({ Read: source, Id: { type: "select-fields", fields: [{ field: "id" }] }, Load: into(table) }),
+      ["Read > Id", "Id > Load"],
+    );
+    const rows = range(150).map((id) => [id, String(id).padEnd(kind === "json" ? 20 : 2 ** 18)]);
+    const input = { fields: { id: "integer", long: "text" }, rows };
+    await runStep(`${kind}-output`, { file }, { input, folder: load.folder });
+    for (const commit of [7, 5]) expect((await load.failAt(commit)).error).toMatch(/fault$/);
+    source.fields.pop();
+    load.save();
+    expect(await load.run({ resume: true })).toMatchObject({
+      status: "success",
+      log: expect.stringContaining("Resuming after"),
+    });
+    expect(await load.ids()).toEqual(range(150));
   });
 
   test("of two queries, one of them by a key that repeats, after 40 faults", async () => {

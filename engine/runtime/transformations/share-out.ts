@@ -17,8 +17,7 @@ import { counted } from "../../../shared/run-words.ts";
 
 /** A thread takes about as long to start and warm up as this many batches take to read. */
 const BATCHES_FOR_A_THREAD = 12;
-const PIECES_AHEAD_PER_THREAD = 4;
-const BATCHES_AHEAD_PER_THREAD = 24;
+const BATCHES_AHEAD_PER_THREAD = 4;
 
 /** This thread's own share. It uses the steps that are open here already, and keeps their log lines for their turn. */
 function ownWork({ tasks, steps }: Region): (index: number, claims: PieceClaims) => Promise<PieceResult<Batch>> {
@@ -63,7 +62,7 @@ async function* results(
   }
   try {
     for (let index = first; index < count; index++) {
-      claims.allow(index + threads * Math.min(PIECES_AHEAD_PER_THREAD, Math.ceil(BATCHES_AHEAD_PER_THREAD / batches)));
+      claims.allow(index + threads * Math.max(2, Math.round(BATCHES_AHEAD_PER_THREAD / batches)));
       for (await setImmediate(); !arrived.has(index); await setImmediate()) {
         signal.throwIfAborted();
         if (failure) throw failure;

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { isAddress } from "../../../../shared/addresses.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import { messageOf } from "../../../base/errors.ts";
@@ -156,7 +157,14 @@ export function parquetReader(
     );
     return {
       count,
-      batches: spans.flat().reduce((sum, { rows, step }) => sum + rows / step, 0) / count,
+      batches: Math.max(1, spans.flat().reduce((sum, { rows, step }) => sum + rows / step, 0) / count),
+      cut: hash(
+        "sha1",
+        spans
+          .flat()
+          .map(({ rows }) => rows)
+          .join(),
+      ),
       close,
       unit: "row",
       async *read(piece, handoff) {

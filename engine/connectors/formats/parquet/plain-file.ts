@@ -21,8 +21,8 @@ import { ChunkReader, readHeader, startOfChunk } from "./read-chunk.ts";
  */
 
 const ENCODINGS = new Set(["PLAIN", "PLAIN_DICTIONARY", "RLE_DICTIONARY", "RLE", "BIT_PACKED"]);
-const BYTES_A_BATCH = 2 ** 22;
-const BYTES_A_SPAN = 2 ** 24;
+const BYTES_A_BATCH = 2 ** 21;
+const BYTES_A_SPAN = 20 * 2 ** 20;
 const BATCHES_A_SPAN = 16;
 
 /** Rows of one row group that are read together, and so many at a time. `first` counts the group's rows before them. */
@@ -56,7 +56,7 @@ async function bytesPerRow(opened: OpenFile, { columns, num_rows: rows }: RowGro
   let bytes = 0;
   for (const place of places) {
     const chunk = columns[place].meta_data!;
-    bytes += 8 + Number(chunk.total_uncompressed_size) / Number(rows);
+    bytes += Math.max(8, Number(chunk.total_uncompressed_size) / Number(rows));
     if (chunk.type !== "BYTE_ARRAY" || !chunk.encodings.some((each) => each.endsWith("DICTIONARY"))) continue;
     const { header } = await readHeader(opened, startOfChunk(chunk));
     bytes += header.uncompressed_page_size / (header.dictionary_page_header?.num_values || Infinity);

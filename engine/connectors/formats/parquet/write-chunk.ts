@@ -154,7 +154,10 @@ export class ChunkWriter {
   }
 
   /** Thrift knows the members of a header only by their numbers. The second and third are its page's sizes. */
-  #page(body: Uint8Array, { field_1, ...rest }: Parameters<typeof serializeTCompactProtocol>[1]): [header: Uint8Array, body: Uint8Array] {
+  #page(
+    body: Uint8Array,
+    { field_1, ...rest }: Parameters<typeof serializeTCompactProtocol>[1],
+  ): [header: Uint8Array, body: Uint8Array] {
     const compressed = this.#codec.compress(body);
     const header = new ByteWriter(64);
     serializeTCompactProtocol(header, { field_1, field_2: body.length, field_3: compressed.length, ...rest });

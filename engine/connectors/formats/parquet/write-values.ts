@@ -78,7 +78,10 @@ export function textBounds({ bytes, starts, ends }: Slices): Bounds {
 /** Gives the same memory each time, unless much is asked for. New buffers for each page would keep the collector busy. */
 function reusedRoom(): (size: number) => Buffer {
   let room: Buffer | undefined;
-  return (size) => (size > REUSED_BYTES ? Buffer.allocUnsafeSlow(size) : (room ??= Buffer.allocUnsafeSlow(REUSED_BYTES)).subarray(0, size));
+  return (size) =>
+    size > REUSED_BYTES
+      ? Buffer.allocUnsafeSlow(size)
+      : (room ??= Buffer.allocUnsafeSlow(REUSED_BYTES)).subarray(0, size);
 }
 
 const valueRoom = reusedRoom();

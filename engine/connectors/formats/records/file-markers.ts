@@ -8,7 +8,7 @@ import type { PieceHandoff, Pieces, Routed } from "../../../sdk/step.ts";
 /** A place at or before a marker where reading can begin. The rows between the two are read again and left out. */
 type ReadingPlace = { file: number; rowsBefore: number } | PiecePlace;
 
-type PiecePlace = { piece: number; received: number[]; batchRows: number };
+type PiecePlace = { piece: number; received: number[]; batchRows: number; cut?: string };
 
 type FilePosition = ReadingPlace & { versions: string; files: number };
 
@@ -49,14 +49,14 @@ export class FileMarkers {
   }
 
   /** The pieces from that of the last commit on. Those before it are never read. */
-  marking(pieces: Pieces, batchRows: number): Pieces {
+  marking(pieces: Pieces, batchRows: number, cut?: string): Pieces {
     const { from } = this;
     // Another batch size cuts the files into other pieces.
-    const first = from && "piece" in from && from.batchRows === batchRows ? from : undefined;
+    const first = from && "piece" in from && from.batchRows === batchRows && from.cut === cut ? from : undefined;
     return {
       ...pieces,
       first: first?.piece,
-      read: (piece, handoff) => this.#readPiece(pieces, { piece, batchRows }, handoff, first),
+      read: (piece, handoff) => this.#readPiece(pieces, { piece, batchRows, cut }, handoff, first),
     };
   }
 

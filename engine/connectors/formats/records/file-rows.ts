@@ -296,6 +296,9 @@ export class FileRows {
         for await (const part of all.read(index, handoff)) yield* batchesOf(part);
       },
     };
-    return { pieces: this.#markers?.marking(pieces, this.#context.batchRows) ?? pieces, close: () => all.close() };
+    return {
+      pieces: this.#markers?.marking(pieces, this.#context.batchRows, all.cut) ?? pieces,
+      close: () => all.close(),
+    };
   }
 }

@@ -41,6 +41,8 @@ export type Found = Records | RawRows | TypedRows;
 /** Files cut into pieces that any thread may read. The fourth number of a handoff counts the rows before the piece. */
 export interface FilePieces extends Pick<Pieces, "count" | "batches"> {
   unit: Part["unit"];
+  /** Differs whenever the pieces do, where more than the files and the batch size decides them. */
+  cut?: string;
   read(index: number, handoff: PieceHandoff): AsyncIterable<(RawRows | TypedRows) & RowPlace>;
   close(): Promise<void>;
 }
