@@ -6,7 +6,7 @@ import type { ProjectSettings } from "../../../shared/project.ts";
 import { PROJECT_FILE } from "../../../shared/project.ts";
 import { messageOf } from "../../base/errors.ts";
 import { homeFolder } from "../../base/home.ts";
-import { withCommentsOf } from "../../storage/repositories/comments.ts";
+import { textToSave } from "../../storage/repositories/patching/patch.ts";
 import { sortedPaths } from "../../storage/repositories/find-flow.ts";
 import { locate, readFlowBytes } from "../../storage/repositories/locate.ts";
 import { holdsFlows, isFile, isNamedAsRepository, openRepository } from "../../storage/repositories/open-repository.ts";
@@ -43,7 +43,9 @@ export async function saveProject(folder: string, settings: ProjectSettings, exp
   parseProject(text);
   await refuseInProject(folder, settings, (await readProject(folder)).settings);
   const repository = openRepository(folder);
-  await save(repository, PROJECT_FILE, withCommentsOf((await repository.read(PROJECT_FILE))?.bytes, text), expected);
+  const stored = await repository.read(PROJECT_FILE);
+  const edited = await textToSave(stored?.bytes, text, (written) => formatProject(parseProject(written)));
+  await save(repository, PROJECT_FILE, edited, expected);
   return readProject(folder);
 }
 

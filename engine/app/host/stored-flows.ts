@@ -6,7 +6,7 @@ import { emptyFlow, flowSuffix } from "../../../shared/flow.ts";
 import { messageOf } from "../../base/errors.ts";
 import { saveFile } from "../../connectors/files/write-whole.ts";
 import { homeFolder } from "../../base/home.ts";
-import { withCommentsOf } from "../../storage/repositories/comments.ts";
+import { textToSave } from "../../storage/repositories/patching/patch.ts";
 import { formatFlow, parseFlow } from "../../storage/repositories/flow-file.ts";
 import { flowOfBytes, isKettleFile } from "../flows/load-flow.ts";
 import { locate, readStored } from "../../storage/repositories/locate.ts";
@@ -58,9 +58,10 @@ async function writeFlow({ file: given, flow }: FlowDocument, expected: Version)
   if ("flow" in stored && (await flowToText(stored.flow)) === text) return { file, version: stored.version };
   await refuseInFlow(file, flow, "flow" in stored ? stored.flow : undefined);
   const { repository, path } = locate(file);
-  const commented = withCommentsOf((await repository.read(path))?.bytes, text);
+  const normalise = (written: string) => flowToText(parseFlow(written, basename(file)).flow);
+  const edited = await textToSave((await repository.read(path))?.bytes, text, normalise);
   try {
-    return { file, version: await save(repository, path, commented, file === given ? expected : null) };
+    return { file, version: await save(repository, path, edited, file === given ? expected : null) };
   } catch (error) {
     if (error instanceof ConflictError) return { conflict: file };
     throw error;

@@ -1,11 +1,7 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Node } from "yaml";
-import { isMap, isNode, isSeq, parseDocument, Parser, visit } from "yaml";
-
-interface Comment {
-  offset: number;
-  source: string;
-}
+import { isMap, isNode, isSeq, parseDocument, visit } from "yaml";
+import { pairUp } from "./patching/pairing.ts";
+import { commentsOf } from "./patching/source.ts";
 
 /** Where a key or an item started, and where it starts now. One that is `gone` has the place of what held it. */
 interface Move {
@@ -14,38 +10,9 @@ interface Move {
   gone: boolean;
 }
 
-function commentsIn(token: unknown): Comment[] {
-  if (typeof token !== "object" || token === null) return [];
-  return "type" in token && token.type === "comment" ? [token as never] : Object.values(token).flatMap(commentsIn);
-}
-
-type Item = Record<string, unknown> | null;
-
-const shares =
-  (...keys: string[]) =>
-  (one: Item, other: Item) =>
-    keys.every((key) => one?.[key] !== undefined && one[key] === other?.[key]);
-
-/** What makes two items of a list the same one, from the surest sign down. The last pairs up what was edited. */
-const signs = [
-  isDeepStrictEqual,
-  shares("name"),
-  shares("from", "to"),
-  shares("field"),
-  (one: Item, other: Item) => one?.type === other?.type,
-];
-
-function pairUp(before: Node[], after: Node[]): Map<Node, Node> {
-  const pairs = new Map<Node, Node>();
-  const values = new Map([...before, ...after].map((node) => [node, node.toJSON() as Item]));
-  const free = new Set(after);
-  for (const isSame of signs) {
-    for (const item of before.filter((each) => !pairs.has(each))) {
-      const twin = [...free].find((other) => isSame(values.get(item)!, values.get(other)!));
-      if (twin && free.delete(twin)) pairs.set(item, twin);
-    }
-  }
-  return pairs;
+function pairsOf(before: Node[], after: Node[]): Map<Node, Node> {
+  const [earlier, later] = [before, after].map((nodes) => nodes.map((node): unknown => node.toJSON()));
+  return new Map(pairUp(earlier, later).flatMap((from, at) => (from === undefined ? [] : [[before[from], after[at]]])));
 }
 
 /** In the order of the earlier file. */
@@ -65,7 +32,7 @@ function* movesOf(before: unknown, after: unknown, outer: number): Generator<Mov
     }
   } else if (isSeq(before)) {
     const items = before.items.filter(isNode);
-    const pairs = pairUp(items, isSeq(after) ? after.items.filter(isNode) : []);
+    const pairs = pairsOf(items, isSeq(after) ? after.items.filter(isNode) : []);
     for (const item of items) {
       yield move(item, pairs.get(item));
       yield* movesOf(item, pairs.get(item), move(item, pairs.get(item)).to);
@@ -79,7 +46,7 @@ function* movesOf(before: unknown, after: unknown, outer: number): Generator<Mov
  */
 export function withCommentsOf(stored: Uint8Array | undefined, text: string): string {
   const earlier = new TextDecoder().decode(stored);
-  const comments = commentsIn([...new Parser().parse(earlier)]).sort((one, other) => one.offset - other.offset);
+  const comments = commentsOf(earlier);
   if (comments.length === 0) return text;
   const document = parseDocument(text);
   const moves = [...movesOf(parseDocument(earlier).contents, document.contents, 0)];

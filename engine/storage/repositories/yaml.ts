@@ -25,6 +25,8 @@ const plainNumber = new Type("tag:yaml.org,2002:float", {
 const { types } = jsYaml as unknown as { types: Record<"null" | "bool", Type> };
 const valueSchema = FAILSAFE_SCHEMA.extend({ implicit: [types.null, types.bool, plainNumber] });
 
+export const loadValue = (text: string): unknown => load(text, { schema: valueSchema });
+
 const MOST_VALUES_PER_CHARACTER = 10;
 
 /**
@@ -50,7 +52,7 @@ export function parseYaml(text: string, fileName: string): YamlFile {
     if (typeof value === "object" && value !== null) Object.values(value).forEach(count);
   };
   try {
-    const value = load(text, { schema: valueSchema });
+    const value = loadValue(text);
     count(value);
     return { value, lineOf, refuse: (path, cause) => refuseAt(lineOf(path), cause) };
   } catch (error) {
