@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { errorCode } from "../engine/base/errors.ts";
 
 /** Users' text could otherwise move the cursor or recolour the terminal. */
-const visible = (text: string) => text.replace(/[\x00-\x1F\x7F-\x9F]/g, " ");
+export const visible = (text: string) => text.replace(/[\x00-\x1F\x7F-\x9F]/g, " ");
 
 /** Prints rows in aligned columns. */
 export function printTable(rows: string[][]): void {

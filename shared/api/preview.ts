@@ -1,5 +1,6 @@
 import type { TraceOrigin } from "../debug.ts";
 import type { Field, JsonValue } from "../fields.ts";
+import type { ChangesApi, FullPreviewApi, KeptStep } from "./changes.ts";
 import type { Draft } from "./design.ts";
 import type { ProfileApi, RowTest } from "./profile.ts";
 
@@ -7,7 +8,7 @@ import type { ProfileApi, RowTest } from "./profile.ts";
 export const PAGE_ROWS = 64;
 
 export interface GridField extends Field {
-  mark?: "added" | "changed" | "not run";
+  mark?: "added" | "changed" | "removed" | "not run";
 }
 
 export interface GridRow {
@@ -19,6 +20,12 @@ export interface GridRow {
   marked?: number[];
   /** The columns whose values were cut for display. */
   cut?: number[];
+  /** In a comparison of two versions. A changed row comes twice: `before`, and then `after`. */
+  change?: "added" | "removed" | "before" | "after";
+  /** The columns in which the two lines of a changed row differ. */
+  differs?: number[];
+  /** The columns that this row's version does not have. */
+  absent?: number[];
 }
 
 /** Which rows of a table are shown, and in what order. */
@@ -48,6 +55,8 @@ export interface Preview {
   cuts: { step: string; rows: number }[];
   /** The steps that grouped or sorted only a sample, or matched rows against one. */
   partial: string[];
+  /** The steps whose kept rows were used in their place. */
+  kept: KeptStep[];
   /** The step has effects, so its rows only passed through. */
   notRun: boolean;
   /** Why the first rejected row failed. */
@@ -56,7 +65,7 @@ export interface Preview {
   messages: string[];
 }
 
-export interface PreviewApi extends ProfileApi {
+export interface PreviewApi extends ProfileApi, ChangesApi, FullPreviewApi {
   /**
    * The rows of a step, from the first `rows` of each source. It writes nothing and needs trust. A later call ends
    * this one, which then gives nothing. With `hopTo`, only the rows that are dealt to that step count.

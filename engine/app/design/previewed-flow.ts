@@ -18,7 +18,7 @@ export async function previewedFlow(
   );
   const previewer = new Previewer();
   const changed = { ...draft, flow: { ...draft.flow, steps } };
-  const preview = await previewer.preview(changed, name, SOURCE_ROWS, undefined, new AbortController().signal);
+  const preview = await previewer.preview(changed, name, SOURCE_ROWS, undefined, undefined, true);
   if (preview?.failure) throw new Error(`"${preview.failure.step}": ${preview.failure.message}`);
   const table = preview?.tables.find(({ port, rowCount }) => port === output && rowCount > 0);
   if (!table) throw new Error(`"${name}" makes no flow, as no rows arrive`);

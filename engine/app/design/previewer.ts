@@ -11,6 +11,9 @@ import type { ArrivingRows } from "../../sdk/step.ts";
 import { environmentOf } from "./analyse.ts";
 import { Answers } from "./answers.ts";
 import { digest, fingerprint } from "./fingerprint.ts";
+import { sampleOfKept } from "./kept/from-kept.ts";
+import { shownKept, usableKept } from "./kept/kept-steps.ts";
+import type { Kept } from "./kept/store.ts";
 import type { SampleOptions, StepSample, Supply } from "./sample-step.ts";
 import { sampleStep, withoutMark } from "./sample-step.ts";
 import type { SampleTable } from "./sample-table.ts";
@@ -22,14 +25,14 @@ const MOST_KEPT_SAMPLES = 400;
 /** A page goes along with the preview, which saves the grid a round trip, unless the rows are very wide. */
 const firstRowsOf = ({ fields, length }: SampleTable) => Math.min(length, fields.length <= 50 ? PAGE_ROWS : 5);
 
-interface Traced extends StepSample, Pick<Preview, "cuts" | "partial"> {
+interface Traced extends StepSample, Pick<Preview, "cuts" | "partial" | "kept"> {
   /** New each time that the step is run, since the same settings may give other rows. */
   id: string;
   input?: SampleTable;
 }
 
 const failed = (step: string, message: string): Traced => {
-  const nothing = { id: "", tables: new Map(), cuts: [], partial: [], messages: [], notRun: false, gathers: false };
+  const nothing = { id: "", tables: new Map(), cuts: [], partial: [], kept: [], messages: [], notRun: false, gathers: false };
   return { ...nothing, failure: { step, message } };
 };
 
@@ -58,7 +61,8 @@ export class Previewer {
     return table;
   }
 
-  async preview(draft: Draft, name: string, rows: number, hopTo?: string, signal?: AbortSignal): Promise<Preview> {
+  /** With `fresh`, kept rows are not used. */
+  async preview(draft: Draft, name: string, rows: number, hopTo?: string, signal?: AbortSignal, fresh = false): Promise<Preview> {
     const { flow } = draft;
     const environment = await environmentOf(draft);
     const { steps } = await resolveGraph(flow, (text) => environment.expand(text));
@@ -69,7 +73,7 @@ export class Previewer {
     const sample = !target?.active
       ? failed(name, "It does not run: it is disabled, or no rows reach it")
       : looped === undefined
-        ? await this.#sampler(steps, options)(name, rows)
+        ? await this.#sampler(steps, options, fresh ? new Map() : await usableKept(flow, environment))(name, rows)
         : failed(looped, "It is in a loop");
     const tables = [...sample.tables].map(([port, table]) => {
       const link = target?.outgoing.find(({ to, output }) => to === hopTo && output === port);
@@ -78,8 +82,8 @@ export class Previewer {
     });
     const input = sample.input && this.#show(digest(sample.id), MAIN, sample.input);
     this.#evict();
-    const { failure, firstFailure, cuts, partial, notRun, messages } = sample;
-    return { tables, input, failure, firstFailure, cuts, partial, notRun, messages };
+    const { failure, firstFailure, cuts, partial, kept, notRun, messages } = sample;
+    return { tables, input, failure, firstFailure, cuts, partial, kept, notRun, messages };
   }
 
   /** The rows at each input of a step, as its preview gets them. The step itself is not run. */
@@ -105,7 +109,7 @@ export class Previewer {
     return arriving;
   }
 
-  #sampler(steps: Map<string, GraphStep>, options: Omit<SampleOptions, "rows">) {
+  #sampler(steps: Map<string, GraphStep>, options: Omit<SampleOptions, "rows">, allKept: Map<string, Kept>) {
     const visited = new Map<string, Traced>();
     const once = async (name: string, rows: number): Promise<Traced> => {
       const key = `${rows} ${name}`;
@@ -114,6 +118,8 @@ export class Previewer {
     };
     const sample = async (current: GraphStep, rows: number): Promise<Traced> => {
       const { step, incoming, outgoing } = current;
+      if (allKept.has(step.name)) return this.#sampleKept(allKept.get(step.name)!, rows);
+      const kept = new Map<string, Preview["kept"][number]>();
       const supplies: Supply[] = [];
       const keys: unknown[] = [];
       const [cuts, partial] = [new Map<string, Preview["cuts"][number]>(), new Set<string>()];
@@ -127,6 +133,7 @@ export class Previewer {
         for (const cut of earlier.cuts) cuts.set(`${cut.rows} ${cut.step}`, cut);
         if (side && earlier.cuts.length > 0) partial.add(step.name);
         for (const name of earlier.partial) partial.add(name);
+        for (const each of earlier.kept) kept.set(each.step, each);
       }
       const routed = outgoing.some(({ output }) => output === REJECTED) && (step.errorFields ?? {});
       const key = digest(step.name, await fingerprint(step, options.environment), routed, rows, keys);
@@ -136,11 +143,21 @@ export class Previewer {
       if (cuts.size > 0 && made.gathers) partial.add(step.name);
       if (made.cutTo !== undefined) cuts.set(step.name, { step: step.name, rows: made.cutTo });
       const input = supplies.find(({ link }) => link.input === MAIN)?.table;
-      const traced = { id: randomUUID(), ...made, input, cuts: [...cuts.values()], partial: [...partial] };
+      const traced = { id: randomUUID(), ...made, input, cuts: [...cuts.values()], partial: [...partial], kept: [...kept.values()] };
       if (!made.failure) this.#samples.set(key, traced);
       return traced;
     };
     return once;
+  }
+
+  #sampleKept(kept: Kept, rows: number): Traced {
+    const id = digest(kept.id, rows);
+    const made = this.#samples.get(id) ?? sampleOfKept(kept, rows, this.sources);
+    const cuts = made.cutTo === undefined ? [] : [{ step: kept.step, rows }];
+    const traced = { ...made, id, cuts, partial: [], kept: [shownKept(kept)] };
+    this.#samples.delete(id);
+    this.#samples.set(id, traced);
+    return traced;
   }
 
   #show(id: string, port: string, table: SampleTable): PreviewTable {
@@ -153,7 +170,7 @@ export class Previewer {
   /** The least recently used go first. */
   #evict(): void {
     const size = (table: SampleTable) => table.length * table.fields.length;
-    const trim = <Kept>(kept: Map<string, Kept>, sizeOf: (each: Kept) => number, least: number) => {
+    const trim = <Each>(kept: Map<string, Each>, sizeOf: (each: Each) => number, least: number) => {
       let values = [...kept.values()].reduce((sum, each) => sum + sizeOf(each), 0);
       for (const [key, each] of kept) {
         if (kept.size <= least || (values <= MOST_KEPT_VALUES && kept.size <= MOST_KEPT_SAMPLES)) return;

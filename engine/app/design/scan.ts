@@ -9,7 +9,7 @@ import type {
 } from "../../../shared/api/profile.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { Flow, Hop } from "../../../shared/flow.ts";
-import { REJECTED } from "../../../shared/flow.ts";
+import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import { dependencies, reachable } from "../../../shared/graph.ts";
 import { Logger } from "../../base/logger.ts";
 import { chartMaker } from "../../compute/profile/chart.ts";
@@ -20,11 +20,15 @@ import { MEGABYTE } from "../../data/memory.ts";
 import { packBatch } from "../../data/pack.ts";
 import type { Graph } from "../../runtime/planning/graph.ts";
 import { resolveGraph } from "../../runtime/planning/graph.ts";
-import type { TransformationOptions } from "../../runtime/transformations/execution.ts";
+import type { FlowPlan } from "../../runtime/planning/plan.ts";
+import type { Tap, TransformationOptions } from "../../runtime/transformations/execution.ts";
 import type { Sources } from "../../runtime/transformations/sources.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
+import type { Environment } from "../../sdk/environment/environment.ts";
 import { loadPlugins } from "../plugins/load.ts";
 import { environmentOf } from "./analyse.ts";
+import { feedName, fromKept, isStandIn } from "./kept/from-kept.ts";
+import { usableKept } from "./kept/kept-steps.ts";
 import { SampleTable } from "./sample-table.ts";
 
 const MOST_MATCHES = 1000;
@@ -82,7 +86,7 @@ function readerFor(request: ScanRequest, fields: Field[]): Reader {
  * The step and those before it. The rows that are wanted go to `END`. Any other hop that leaves these steps ends in a
  * step that does nothing, so that rows are still dealt among the same number of hops.
  */
-function flowUpTo(flow: Flow, { steps: graph }: Graph, { step: name, port, hopTo }: ScanSubject): Flow {
+function flowUpTo(flow: Flow, { steps: graph }: Graph, { step: name, port, hopTo }: Omit<ScanSubject, "fields">): Flow {
   const needed = reachable(dependencies(flow), name, "upstream").add(name);
   const steps = flow.steps.filter((step) => needed.has(step.name));
   const endIn = (to: string, from: string, output: string): Hop => {
@@ -114,61 +118,94 @@ function flowUpTo(flow: Flow, { steps: graph }: Graph, { step: name, port, hopTo
 
 const shapeOf = (fields: Field[]) => JSON.stringify(fields.map(({ name, type }) => [name, type]));
 
+export type ScanOptions = Pick<TransformationOptions, "signal" | "threads" | "alwaysThreaded" | "batchRows">;
+
+/** What is to be run. Kept rows stand in for their steps in `flow`, while `graph` is that of the flow as it is drawn. */
+type Part = ReturnType<typeof fromKept> & { environment: Environment; graph: Graph };
+
 /** One reading of all the rows of a step. It is a preview, so steps with effects only pass their rows on. */
 export class Scan {
-  #run: Transformation | undefined;
-  #rows = 0;
+  run: Transformation | undefined;
+  #rows: number | undefined;
 
   get progress(): ScanProgress {
-    const reading = this.#run?.metrics().filter(({ state }) => state === "running") ?? [];
-    const fractions = reading.flatMap(({ progress }) => progress ?? []);
-    return { rows: this.#rows, fraction: fractions.length > 0 ? Math.min(...fractions) : undefined };
+    const metrics = this.run?.metrics() ?? [];
+    const fractions = metrics.flatMap(({ state, progress }) => (state === "running" ? (progress ?? []) : []));
+    const rows = this.#rows ?? Math.max(0, ...metrics.map(({ written }) => written));
+    return { rows, fraction: fractions.length > 0 ? Math.min(...fractions) : undefined };
   }
 
-  async read(
-    draft: Draft,
-    subject: ScanSubject,
-    request: ScanRequest,
-    options: Pick<TransformationOptions, "signal" | "threads" | "alwaysThreaded" | "batchRows"> = {},
-  ): Promise<Scanned<unknown>> {
+  count(rows: number): void {
+    this.#rows = (this.#rows ?? 0) + rows;
+  }
+
+  /** By default the last steps are wanted. The step `anew` runs even if its rows are kept. */
+  async prepare(draft: Draft, wanted?: string[], anew?: string): Promise<Part> {
     const environment = await environmentOf(draft);
     environment.data.previewsAllRows = true;
     await loadPlugins(environment.data.project);
     const graph = await resolveGraph(draft.flow, (text) => environment.expand(text));
-    if (!graph.steps.get(subject.step)?.active) throw new Error(`"${subject.step}" does not run`);
-    const reader = readerFor(request, subject.fields);
+    const idle = wanted?.find((name) => !graph.steps.get(name)?.active);
+    if (idle !== undefined) throw new Error(`"${idle}" does not run`);
+    if (wanted) this.count(0);
+    const kept = await usableKept(draft.flow, environment);
+    kept.delete(anew!);
+    const last = [...graph.steps].filter(([, { active, outgoing }]) => active && outgoing.length === 0);
+    return { ...fromKept(draft.flow, graph, kept, wanted ?? last.map(([name]) => name)), environment, graph };
+  }
+
+  async upTo(part: Part, subject: Omit<ScanSubject, "fields">): Promise<Part> {
+    const { flow, feeds, environment } = part;
+    const graph = await resolveGraph(flow, (text) => environment.expand(text), new Set(feeds.keys()));
+    const feed = feedName(subject.step, subject.port);
+    return { ...part, flow: flowUpTo(flow, graph, feeds.has(feed) ? { ...subject, step: feed, port: MAIN } : subject) };
+  }
+
+  async through(part: Part, taps: Map<string, Tap>, options: ScanOptions, check?: (plan: FlowPlan) => void) {
+    const { flow, environment, feeds, sources, used } = part;
     const failed = new Map<string, number>();
-    const take = (batch: Batch) => {
-      this.#rows += batch.length;
-      reader.add(batch);
-      if (reader.hasEnough?.()) run.stop();
-    };
-    const run: Transformation = new Transformation(flowUpTo(draft.flow, graph, subject), {
+    const run = new Transformation(flow, {
       ...options,
       environment,
-      log: new Logger(() => {}, "nothing", draft.flow.name),
+      feeds,
+      sources,
+      log: new Logger(() => {}, "nothing", flow.name),
       preview: true,
       sampleRows: () => Infinity,
       setAside: (step, { batch }) => void failed.set(step, (failed.get(step) ?? 0) + batch.length),
-      taps: new Map([[END, { rows: take }]]),
+      taps,
       variant: {
-        adjust({ steps, problems }) {
-          const problem = problems.find(({ severity }) => severity === "error");
+        adjust(plan) {
+          const problem = plan.problems.find(({ severity }) => severity === "error");
           if (problem) throw new Error(`${problem.step}: ${problem.message}`);
-          if (shapeOf(steps.get(END)!.plan?.fields ?? []) !== shapeOf(subject.fields))
-            throw new Error("The fields have changed since the preview. Refresh it, and try again");
+          check?.(plan);
         },
       },
     });
-    this.#run = run;
+    this.run = run;
     const { error } = await run.run();
     options.signal?.throwIfAborted();
-    if (error) throw new Error(error.step && error.step !== END ? `${error.step}: ${error.message}` : error.message);
+    if (error) throw new Error(error.step && !isStandIn(error.step) ? `${error.step}: ${error.message}` : error.message);
+    const notRun = [...run.plan!.steps].filter(([, { plan }]) => plan?.effects).map(([name]) => name);
     return {
-      answer: reader.finish(run.sources),
-      rows: this.#rows,
-      failed: Array.from(failed, ([step, rows]) => ({ step, rows })),
-      notRun: [...run.plan!.steps].filter(([, { plan }]) => plan?.effects).map(([name]) => name),
+      run,
+      failed: [...used.flatMap((kept) => kept.failed), ...Array.from(failed, ([step, rows]) => ({ step, rows }))],
+      notRun: [...used.flatMap((kept) => kept.notRun), ...notRun],
     };
+  }
+
+  async read(draft: Draft, subject: ScanSubject, request: ScanRequest, options: ScanOptions = {}): Promise<Scanned<unknown>> {
+    const part = await this.upTo(await this.prepare(draft, [subject.step]), subject);
+    const reader = readerFor(request, subject.fields);
+    const take = (batch: Batch) => {
+      this.count(batch.length);
+      reader.add(batch);
+      if (reader.hasEnough?.()) this.run!.stop();
+    };
+    const { run, ...notes } = await this.through(part, new Map([[END, { rows: take }]]), options, ({ steps }) => {
+      if (shapeOf(steps.get(END)!.plan?.fields ?? []) !== shapeOf(subject.fields))
+        throw new Error("The fields have changed since the preview. Refresh it, and try again");
+    });
+    return { answer: reader.finish(run.sources), rows: this.progress.rows, ...notes };
   }
 }

@@ -73,7 +73,7 @@ async function compareStep(
 }
 
 /** The later name of each earlier step that is still there. One that went was renamed if a new one is its only twin. */
-function laterNames(before: Flow, after: Flow): Map<string, string> {
+export function laterNames(before: Flow, after: Flow): Map<string, string> {
   const [earlier, later] = [before, after].map(({ steps }) => new Set(steps.map(({ name }) => name)));
   const gone = before.steps.filter(({ name }) => !later.has(name));
   const come = after.steps.filter(({ name }) => !earlier.has(name));

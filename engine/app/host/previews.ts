@@ -1,10 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
+import type { Draft } from "../../../shared/api/design.ts";
 import type { PreviewApi } from "../../../shared/api/preview.ts";
 import type { HostContext } from "./context.ts";
 import { keptService } from "./kept-service.ts";
 import { scans } from "./scans.ts";
 import type previewService from "./services/preview.ts";
-import { demandTrust } from "../../storage/user/trust.ts";
+import { demandTrust, isTrusted } from "../../storage/user/trust.ts";
 
 /** A preview that has not ended this long after it was told to is killed with its process. */
 const STOP_MILLISECONDS = 500;
@@ -27,8 +28,8 @@ export function previews(context: HostContext) {
     })());
   }
 
-  const api: PreviewApi = {
-    async preview(draft, step, rows, hopTo) {
+    /** It ends what is under way, and is ended by what comes next. */
+async function inTurn<Answer>(draft: Draft, work: () => Promise<Answer>) {
       demandTrust(draft.file);
       const turn = ++latest;
       await stop();
@@ -40,7 +41,7 @@ export function previews(context: HostContext) {
       }, MOST_SECONDS * 1000).unref();
       underWay++;
       try {
-        return await kept.get().preview(draft, step, rows, hopTo);
+        return await work();
       } catch (error) {
         if (turn !== latest) return undefined;
         throw overdue ? new Error(`The preview was stopped after ${MOST_SECONDS} seconds`) : error;
@@ -48,7 +49,19 @@ export function previews(context: HostContext) {
         underWay--;
         clearTimeout(limit);
       }
+    }
+
+  const api: PreviewApi = {
+    preview: (draft, ...rest) => inTurn(draft, () => kept.get().preview(draft, ...rest)),
+    compareRows: (draft, ...rest) => inTurn(draft, () => kept.get().compare(draft, ...rest)),
+    changedRows: (...asked) => kept.get().changedRows(...asked),
+    async keptSteps(draft) {
+      const { sweep, storedFor } = await import("../design/kept/store.ts");
+      sweep();
+      const hasAny = isTrusted(draft.file) && storedFor(draft.file).length > 0;
+      return hasAny ? kept.get().keptSteps(draft) : { kept: [], dropped: [] };
     },
+    dropKeptRows: async (file, step) => (await import("../design/kept/store.ts")).dropKept(file, step),
     async stopPreview() {
       latest++;
       await stop();

@@ -25,3 +25,14 @@ export async function commitsOf(folder: string, path: string): Promise<Revision[
 
 export const committedFile = async (folder: string, path: string, commit: string) =>
   /^([0-9a-f]+|HEAD)$/.test(commit) ? git(folder, "cat-file", "blob", `${commit}:./${path}`) : undefined;
+
+/** The commit that a branch, a tag or the like of `HEAD~2` stands for. */
+export async function commitOf(folder: string, revision: string): Promise<string | undefined> {
+  if (revision.startsWith("-")) return undefined;
+  return (await git(folder, "rev-parse", "--verify", "--quiet", `${revision}^{commit}`))?.toString().trim();
+}
+
+/** The files that a commit has in a folder, by their paths from there. */
+export async function committedPaths(folder: string, commit: string): Promise<string[]> {
+  return ((await git(folder, "ls-tree", "-r", "-z", "--name-only", commit))?.toString().split("\0") ?? []).filter(Boolean);
+}

@@ -3,6 +3,8 @@ import type { GridRow, Preview, PreviewTable, RowView } from "../../../shared/ap
 import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import { defaultPort } from "../../../shared/graph.ts";
 import { counted, nounFor } from "../../../shared/run-words.ts";
+import { Difference, DifferenceButton, useDifference } from "../changes/difference.tsx";
+import { KeepButton, KeptNotes } from "../changes/kept-marks.tsx";
 import { showTrace } from "../trace/trace-dialog.tsx";
 import { transformMenus } from "../transform/menus.ts";
 import { followField, refreshDesign } from "../../state/design/analysis.ts";
@@ -119,7 +121,8 @@ function SubjectRows({ step, port: hopPort, to }: { step: string; port?: string;
   const [port, setPort] = useState(hopPort);
   const [search, setSearch] = useState("");
   const { offered = [], table } = preview ? tablesOf(preview, port, hopPort) : {};
-  const showsGrid = useShowsGrid(table?.id);
+  const { comparing } = useDifference();
+  const showsGrid = useShowsGrid(table?.id) && !comparing;
   const failed = offered.find((each) => each.port === REJECTED && each !== table);
   const sampled = preview !== undefined && preview.cuts.length > 0;
   const reason = failure && (
@@ -161,6 +164,8 @@ function SubjectRows({ step, port: hopPort, to }: { step: string; port?: string;
             onChange={(size) => setSampleSize(Number(size))}
           />
           <ProfileButtons />
+          <DifferenceButton />
+          <KeepButton step={step} />
           <IconButton
             icon="flask-conical"
             label="Save as a test"
@@ -174,6 +179,7 @@ function SubjectRows({ step, port: hopPort, to }: { step: string; port?: string;
           />
         </span>
       </div>
+      <KeptNotes used={preview?.kept ?? []} />
       {preview && table ? (
         <>
           {failure && (
@@ -193,9 +199,10 @@ function SubjectRows({ step, port: hopPort, to }: { step: string; port?: string;
           )}
           <PreviewNotes preview={preview} table={table} />
           <TrailNote step={step} />
-          <WithProfile table={table}>
+          {comparing ? <Difference step={step} hopTo={to} table={table} /> : (
+<WithProfile table={table}>
             {(where) => <PreviewGrid step={step} table={table} search={search} sampled={sampled} where={where} />}
-          </WithProfile>
+          </WithProfile>)}
         </>
       ) : failure && input ? (
         <>

@@ -16,6 +16,7 @@ interface GridCellProps {
   value: JsonValue | undefined;
   selected: boolean;
   marked?: boolean;
+  differs?: boolean;
   cut?: boolean;
 }
 
@@ -31,7 +32,7 @@ export function cellAt(target: EventTarget): Cell | undefined {
 }
 
 export const GridCell = memo(function GridCell(props: GridCellProps) {
-  const { id, field, column, left, width, value, selected, marked, cut } = props;
+  const { id, field, column, left, width, value, selected, marked, differs, cut } = props;
   return (
     <div
       id={id}
@@ -41,6 +42,7 @@ export const GridCell = memo(function GridCell(props: GridCellProps) {
       aria-invalid={marked || undefined}
       className="grid-cell"
       data-numeric={isNumeric(field.type) || undefined}
+      data-differs={differs || undefined}
       data-mark={field.mark}
       style={{ left, width }}
     >

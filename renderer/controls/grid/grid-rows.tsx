@@ -34,6 +34,7 @@ export function GridRows({ fields, showSource, view, selection, chosen, focusId,
             aria-rowindex={row + FIRST_INDEX}
             className="grid-row"
             data-current={isCurrent || undefined}
+            data-change={given?.change}
             style={{ top: (row - blockStart) * ROW_HEIGHT, height: ROW_HEIGHT }}
           >
             <div
@@ -43,6 +44,7 @@ export function GridRows({ fields, showSource, view, selection, chosen, focusId,
               title={given?.source}
               style={{ width: layout.gutter }}
             >
+              {given?.change && <b className="grid-sign" role="img" aria-label={given.change}>{/added|after/.test(given.change) ? "+" : "−"}</b>}
               {showSource ? given?.source : (row + 1).toLocaleString("en")}
             </div>
             {columns.map((column) => (
@@ -52,7 +54,8 @@ export function GridRows({ fields, showSource, view, selection, chosen, focusId,
                 field={fields[column]}
                 column={column}
                 {...layout.place(column)}
-                value={given?.values[column]}
+                value={given?.absent?.includes(column) ? undefined : given?.values[column]}
+                differs={given?.differs?.includes(column)}
                 selected={chosen.length > 0 ? chosen.includes(column) : isSelected(selection, row, column)}
                 marked={given?.marked?.includes(column)}
                 cut={given?.cut?.includes(column)}

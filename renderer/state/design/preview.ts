@@ -63,6 +63,8 @@ function request(pause: number): void {
   }, pause);
 }
 
+export const previewAgain = () => request(0);
+
 export function setSampleSize(rows: number): void {
   usePreview.setState({ rows });
   request(0);

@@ -34,6 +34,15 @@ export function withPlaces(flow: Flow): Flow {
   return { ...flow, layout: { ...flow.layout, ...arranged(unplaced, flow.hops, [40, top]) } };
 }
 
+/** The flow less the places that its file does not have, if opening it would choose the same ones again. */
+export function withoutChosenPlaces(flow: Flow, stored: Flow): Flow {
+  if (stored.steps.every(({ name }) => Object.hasOwn(stored.layout, name))) return flow;
+  const given = Object.entries(flow.layout).filter(([name]) => Object.hasOwn(stored.layout, name));
+  const bare = { ...flow, layout: Object.fromEntries(given) };
+  const { layout: chosen } = withPlaces(bare);
+  return flow.steps.every(({ name }) => String(chosen[name]) === String(flow.layout[name])) ? bare : flow;
+}
+
 const GAP = { x: 44, y: 36 };
 
 export type Alignment = "row" | "column" | "evenly";

@@ -3,6 +3,7 @@ import type { Flow } from "../../../shared/flow.ts";
 import { fileNameOf, flowLabel, isNativeFlow } from "../../../shared/flow-files.ts";
 import type { Rename } from "../../../shared/renames.ts";
 import { pendingEdits } from "../../controls/commands/pending-edits.ts";
+import { withoutChosenPlaces } from "./arrange.ts";
 import { host } from "../../host.ts";
 import { currentProject, refreshProject } from "../project/project.ts";
 import { ask, askText, messageOf, toast } from "../../controls/basics/index.ts";
@@ -51,7 +52,9 @@ function nameAfterFile(id: number, earlier: string): void {
 /** Gives the file that was in the way, if nothing was written. Edits made meanwhile stay unsaved. */
 async function write(tab: Tab, file: string, flow: Flow, expected: Version): Promise<string | undefined> {
   demandApplied(flow);
-  const saved = await host.saveFlow({ file, flow }, expected, tab.file);
+  const stored = await host.readFlow(file);
+  const written = "flow" in stored ? withoutChosenPlaces(flow, stored.flow) : flow;
+  const saved = await host.saveFlow({ file, flow: written }, expected, tab.file);
   if ("conflict" in saved) return saved.conflict;
   const savedRenames = renamesOf(tab.document!.flow);
   logRenames(flow, savedRenames);

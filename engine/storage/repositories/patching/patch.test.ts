@@ -158,6 +158,6 @@ test("in any hand-written file, an edit of one step keeps every comment, and eve
       const lines = earlier.split("\n");
       expect(text.split("\n").filter((line, at) => line !== lines[at]).length).toBe(old === value ? 0 : 1);
     }),
-    { numRuns: Number(process.env.RUNS ?? 150) },
+    { numRuns: 150 },
   );
 });

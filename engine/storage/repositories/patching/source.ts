@@ -1,4 +1,4 @@
-import type { CST, Document, Node, Scalar, YAMLMap, YAMLSeq } from "yaml";
+import type { CST, Document, Node, YAMLMap, YAMLSeq } from "yaml";
 import { isAlias, isCollection, isMap, isNode, isPair, isScalar, parseDocument, Parser } from "yaml";
 
 export type Collection = YAMLMap | YAMLSeq;
@@ -29,7 +29,7 @@ function commentsIn(token: unknown): Comment[] {
 export const commentsOf = (text: string) =>
   commentsIn([...new Parser().parse(text)]).sort((one, other) => one.offset - other.offset);
 
-export const isBlockText = (node: unknown): node is Scalar => isScalar(node) && /^BLOCK/.test(node.type ?? "");
+export const isBlockText = (node: unknown) => isScalar(node) && /^BLOCK/.test(node.type ?? "");
 
 const MOST_JOINED_LINES = 500;
 
