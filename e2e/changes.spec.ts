@@ -29,12 +29,10 @@ test("an edit shows its rows against the saved flow's, starts from kept rows, an
   await page.getByRole("textbox", { name: "Condition" }).fill("price < 49");
   await expect(data).toContainText("10 rows removed, 490 the same");
   await expect(data.getByRole("rowheader").first()).toContainText("sales.csv line 51");
-  //SHOT1
 
   await designer.command("Trial run");
   const trial = page.getByRole("dialog", { name: "Trial run" });
   await expect(trial.getByRole("row", { name: /^Write/ })).toContainText("1,470");
-  //SHOT2
   expect(existsSync(designer.path("out.csv"))).toBe(false);
   await page.keyboard.press("Escape");
 

@@ -8,8 +8,8 @@ import { scratch } from "../../engine/testing/scratch.ts";
 const flow = `samovar: 1
 steps:
   - { name: Read, type: text-file-input, file: orders.csv, fields: [{ name: id, type: integer }, { name: note }] }
-  - { name: Price, type: formula, formulas: [{ name: price, expression: id * 2 }] }
-  - { name: Tax, type: formula, formulas: [{ name: gross, expression: price + 1 }] }
+  - { name: Price, type: formula, formulas: [{ field: price, expression: id * 2 }] }
+  - { name: Tax, type: formula, formulas: [{ field: gross, expression: price + 1 }] }
   - { name: Write, type: text-file-output, file: out.csv }
 hops:
   - { from: Read, to: Price }
@@ -31,8 +31,8 @@ test("a folder's changed flows are listed with their steps, the columns downstre
 Steps
   ~ Price
       ~ Formulas
-          - { name: price, expression: id * 2 }
-          + { name: price, expression: id + 2 }
+          - { field: price, expression: id * 2 }
+          + { field: price, expression: id + 2 }
 
 May be affected
   Price: price

@@ -18,7 +18,7 @@ parameters: { LEAST: { default: "100" } }
 connections: { shop: { type: sqlite, file: shop.db } }
 steps:
   - { name: Read, type: text-file-input, file: in/*.csv, fields: [{ name: id, type: integer }, { name: shop }], onError: set-aside }
-  - { name: Slow, type: formula, formulas: [{ name: ticket, expression: uuid() }] }
+  - { name: Slow, type: formula, formulas: [{ field: ticket, expression: uuid() }] }
   - { name: Big, type: filter, condition: "id > \${LEAST}" }
   - { name: Write, type: text-file-output, file: out.csv }
   - { name: Small, type: dummy }
@@ -35,7 +35,7 @@ function designer() {
   const previewer = new Previewer();
   async function rowsOf(step, port?) {
     previewer.forget();
-    const { tables, ...preview } = await previewer.preview(draft, step, 1000);
+    const { tables, input: _, ...preview } = await previewer.preview(draft, step, 1000);
     const { id, rowCount } = tables.find((table) => table.port === port) ?? tables[0];
     return { ...preview, rows: previewer.table(id).page({}, 0, rowCount, previewer.sources) };
   }
