@@ -1,5 +1,14 @@
 import type { Review, ReviewedRows } from "../engine/app/review/review.ts";
-import { cellText, describeAffected, describeHop, describeRows, describeVersions, linesOf, signs, titleOfRows } from "../engine/app/review/words.ts";
+import {
+  cellText,
+  describeAffected,
+  describeHop,
+  describeRows,
+  describeVersions,
+  linesOf,
+  signs,
+  titleOfRows,
+} from "../engine/app/review/words.ts";
 import type { ChangedSetting } from "../shared/api/repositories.ts";
 import { printTable, visible } from "./print.ts";
 

@@ -13,9 +13,14 @@ steps:
 -   {name: Write, type: text-file-output, file: out.csv}
 hops: [{from: Read, to: Cheap}, {from: Cheap, to: Write}]
 `.replaceAll("\n", "\r\n");
-const sales = ["id,shop,price", ...Array.from({ length: 3000 }, (_, row) => `${row + 1},north,${row % 100}`)].join("\n");
+const sales = ["id,shop,price", ...Array.from({ length: 3000 }, (_, row) => `${row + 1},north,${row % 100}`)].join(
+  "\n",
+);
 
-test("an edit shows its rows against the saved flow's, starts from kept rows, and is saved as one line", async ({ designer, page }) => {
+test("an edit shows its rows against the saved flow's, starts from kept rows, and is saved as one line", async ({
+  designer,
+  page,
+}) => {
   await designer.open({ "a.transform.yaml": flow, "sales.csv": sales });
   await designer.step("Read").click();
   await button(page, "Keep rows here").click();

@@ -15,6 +15,7 @@ export function describeChanges({ rows, columns, key }: RowChanges): string {
     rows.reordered && "The rows are in another order.",
     key && `Rows are paired by ${key.join(", ")}.`,
   ].filter(Boolean);
-  if (kinds.length === 0) sentences.push(`No ${sentences.length > 0 ? "other " : ""}difference in ${counted(rows.same, "row")}.`);
+  if (kinds.length === 0)
+    sentences.push(`No ${sentences.length > 0 ? "other " : ""}difference in ${counted(rows.same, "row")}.`);
   return sentences.join(" ");
 }

@@ -18,8 +18,13 @@ hops:
 `;
 
 test("a folder's changed flows are listed with their steps, the columns downstream and the rows, as text or a page", () => {
-  const folder = scratch({ "a.transform.yaml": flow, "same.transform.yaml": flow, "orders.csv": "id,note\n2,b\n3,<b>c</b>\n" });
-  const git = (...words) => execFileSync("git", ["-c", "user.name=A", "-c", "user.email=a@example.com", ...words], { cwd: folder });
+  const folder = scratch({
+    "a.transform.yaml": flow,
+    "same.transform.yaml": flow,
+    "orders.csv": "id,note\n2,b\n3,<b>c</b>\n",
+  });
+  const git = (...words) =>
+    execFileSync("git", ["-c", "user.name=A", "-c", "user.email=a@example.com", ...words], { cwd: folder });
   git("init", "--quiet");
   git("add", ".");
   git("commit", "--quiet", "--message", "First");
@@ -50,5 +55,8 @@ Rows of Write
   samovar(folder, "diff", "same.transform.yaml", "a.transform.yaml", "--rows", "--html", "page.html");
   const page = readFileSync(join(folder, "page.html"), "utf8");
   expect(page).toContain(`&lt;b&gt;c&lt;/b&gt;<td class="number differs">5`);
-  expect(samovar(folder, "diff", ".", "--from", "nope")).toMatchObject({ status: 2, stderr: expect.stringContaining('"nope"') });
+  expect(samovar(folder, "diff", ".", "--from", "nope")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('"nope"'),
+  });
 });

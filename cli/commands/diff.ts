@@ -23,12 +23,15 @@ interface Flags extends InputFlags, Revisions {
 
 function rowsWanted({ rows, step, sample, limit }: Flags) {
   if (!rows && (step ?? sample ?? limit) !== undefined) throw new Error("--step, --sample and --limit need --rows");
-  if (sample && sample > MOST_COMPARED_ROWS) throw new Error(`--sample can be ${formatCount(MOST_COMPARED_ROWS)} at most`);
+  if (sample && sample > MOST_COMPARED_ROWS)
+    throw new Error(`--sample can be ${formatCount(MOST_COMPARED_ROWS)} at most`);
   return rows ? { steps: step, sample: sample ?? 1000, shown: limit ?? 20 } : undefined;
 }
 
 export default function define(program: Command): void {
-  withInputFlags(program.command("diff <path> [later]").description("show what has changed in a flow, or in a folder's flows"))
+  withInputFlags(
+    program.command("diff <path> [later]").description("show what has changed in a flow, or in a folder's flows"),
+  )
     .option("--from <revision>", "the earlier revision (default: HEAD)")
     .option("--to <revision>", "the later revision (default: the working copy)")
     .option("--rows", "preview both versions, and show the rows that differ")

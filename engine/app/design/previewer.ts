@@ -32,7 +32,16 @@ interface Traced extends StepSample, Pick<Preview, "cuts" | "partial" | "kept"> 
 }
 
 const failed = (step: string, message: string): Traced => {
-  const nothing = { id: "", tables: new Map(), cuts: [], partial: [], kept: [], messages: [], notRun: false, gathers: false };
+  const nothing = {
+    id: "",
+    tables: new Map(),
+    cuts: [],
+    partial: [],
+    kept: [],
+    messages: [],
+    notRun: false,
+    gathers: false,
+  };
   return { ...nothing, failure: { step, message } };
 };
 
@@ -62,7 +71,14 @@ export class Previewer {
   }
 
   /** With `fresh`, kept rows are not used. */
-  async preview(draft: Draft, name: string, rows: number, hopTo?: string, signal?: AbortSignal, fresh = false): Promise<Preview> {
+  async preview(
+    draft: Draft,
+    name: string,
+    rows: number,
+    hopTo?: string,
+    signal?: AbortSignal,
+    fresh = false,
+  ): Promise<Preview> {
     const { flow } = draft;
     const environment = await environmentOf(draft);
     const { steps } = await resolveGraph(flow, (text) => environment.expand(text));
@@ -143,7 +159,14 @@ export class Previewer {
       if (cuts.size > 0 && made.gathers) partial.add(step.name);
       if (made.cutTo !== undefined) cuts.set(step.name, { step: step.name, rows: made.cutTo });
       const input = supplies.find(({ link }) => link.input === MAIN)?.table;
-      const traced = { id: randomUUID(), ...made, input, cuts: [...cuts.values()], partial: [...partial], kept: [...kept.values()] };
+      const traced = {
+        id: randomUUID(),
+        ...made,
+        input,
+        cuts: [...cuts.values()],
+        partial: [...partial],
+        kept: [...kept.values()],
+      };
       if (!made.failure) this.#samples.set(key, traced);
       return traced;
     };

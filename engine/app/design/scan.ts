@@ -185,7 +185,8 @@ export class Scan {
     this.run = run;
     const { error } = await run.run();
     options.signal?.throwIfAborted();
-    if (error) throw new Error(error.step && !isStandIn(error.step) ? `${error.step}: ${error.message}` : error.message);
+    if (error)
+      throw new Error(error.step && !isStandIn(error.step) ? `${error.step}: ${error.message}` : error.message);
     const notRun = [...run.plan!.steps].filter(([, { plan }]) => plan?.effects).map(([name]) => name);
     return {
       run,
@@ -194,7 +195,12 @@ export class Scan {
     };
   }
 
-  async read(draft: Draft, subject: ScanSubject, request: ScanRequest, options: ScanOptions = {}): Promise<Scanned<unknown>> {
+  async read(
+    draft: Draft,
+    subject: ScanSubject,
+    request: ScanRequest,
+    options: ScanOptions = {},
+  ): Promise<Scanned<unknown>> {
     const part = await this.upTo(await this.prepare(draft, [subject.step]), subject);
     const reader = readerFor(request, subject.fields);
     const take = (batch: Batch) => {

@@ -28,28 +28,28 @@ export function previews(context: HostContext) {
     })());
   }
 
-    /** It ends what is under way, and is ended by what comes next. */
-async function inTurn<Answer>(draft: Draft, work: () => Promise<Answer>) {
-      demandTrust(draft.file);
-      const turn = ++latest;
-      await stop();
+  /** It ends what is under way, and is ended by what comes next. */
+  async function inTurn<Answer>(draft: Draft, work: () => Promise<Answer>) {
+    demandTrust(draft.file);
+    const turn = ++latest;
+    await stop();
+    if (turn !== latest) return undefined;
+    let overdue = false;
+    const limit = setTimeout(() => {
+      overdue = true;
+      kept.kill();
+    }, MOST_SECONDS * 1000).unref();
+    underWay++;
+    try {
+      return await work();
+    } catch (error) {
       if (turn !== latest) return undefined;
-      let overdue = false;
-      const limit = setTimeout(() => {
-        overdue = true;
-        kept.kill();
-      }, MOST_SECONDS * 1000).unref();
-      underWay++;
-      try {
-        return await work();
-      } catch (error) {
-        if (turn !== latest) return undefined;
-        throw overdue ? new Error(`The preview was stopped after ${MOST_SECONDS} seconds`) : error;
-      } finally {
-        underWay--;
-        clearTimeout(limit);
-      }
+      throw overdue ? new Error(`The preview was stopped after ${MOST_SECONDS} seconds`) : error;
+    } finally {
+      underWay--;
+      clearTimeout(limit);
     }
+  }
 
   const api: PreviewApi = {
     preview: (draft, ...rest) => inTurn(draft, () => kept.get().preview(draft, ...rest)),

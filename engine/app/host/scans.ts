@@ -27,26 +27,27 @@ export function scans({ processes }: HostContext): Omit<ProfileApi, "profileColu
     setTimeout(() => scan.kill(), STOP_MILLISECONDS).unref();
   }
 
-    async function watched<Answer>(id: string, draft: Draft, work: (service: Remote<ScanService>) => Promise<Answer>) {
-      demandTrust(draft.file);
-      const unwatched = setTimeout(() => stop(id), UNWATCHED_MILLISECONDS).unref();
-      const scan = { ...processes.start<ScanService>("scan"), unwatched };
-      going.set(id, scan);
-      try {
-        const scanned = await work(scan.service);
-        return going.has(id) ? scanned : undefined;
-      } catch (error) {
-        if (going.has(id)) throw error;
-        return undefined;
-      } finally {
-        going.delete(id);
-        clearTimeout(unwatched);
-        scan.kill();
-      }
+  async function watched<Answer>(id: string, draft: Draft, work: (service: Remote<ScanService>) => Promise<Answer>) {
+    demandTrust(draft.file);
+    const unwatched = setTimeout(() => stop(id), UNWATCHED_MILLISECONDS).unref();
+    const scan = { ...processes.start<ScanService>("scan"), unwatched };
+    going.set(id, scan);
+    try {
+      const scanned = await work(scan.service);
+      return going.has(id) ? scanned : undefined;
+    } catch (error) {
+      if (going.has(id)) throw error;
+      return undefined;
+    } finally {
+      going.delete(id);
+      clearTimeout(unwatched);
+      scan.kill();
     }
+  }
 
   return {
-    scanRows: (id, draft, subject, request) => watched(id, draft, (service) => service.read(draft, subject, request) as Promise<never>),
+    scanRows: (id, draft, subject, request) =>
+      watched(id, draft, (service) => service.read(draft, subject, request) as Promise<never>),
     keepRows: (id, draft, step) => watched(id, draft, (service) => service.keep(draft, step)),
     trialRun: (id, draft) => watched(id, draft, (service) => service.trial(draft)),
     async scanProgress(id) {

@@ -27,7 +27,9 @@ async function meaningsOf(draft: Draft): Promise<Map<string, unknown>> {
   const environment = await environmentOf(draft);
   const meaningOf = async (step: Step) => {
     const { name, description: _, ...rest } = step;
-    const connections = (await connectionsOf({ ...flow, logging: undefined, steps: [step] })).map(({ text }) => flow.connections?.[text]);
+    const connections = (await connectionsOf({ ...flow, logging: undefined, steps: [step] })).map(
+      ({ text }) => flow.connections?.[text],
+    );
     const values = variablesIn(JSON.stringify([rest, connections])).map((each) => environment.lookUp(each)?.value);
     return [name, [rest, connections, values, flow.conventions]] as const;
   };
@@ -45,7 +47,12 @@ export async function affectedDownstream(before: Draft, after: Draft, names: Map
     if (step === undefined) return;
     const key = JSON.stringify([step, writes]);
     const known = affected.get(key);
-    affected.set(key, { step, writes, columns: [...new Set([...(known?.columns ?? []), ...columns])], rows: rows || !!known?.rows });
+    affected.set(key, {
+      step,
+      writes,
+      columns: [...new Set([...(known?.columns ?? []), ...columns])],
+      rows: rows || !!known?.rows,
+    });
   };
   const follow = async (draft: Draft, unchanged: Set<string>, laterName: (name: string) => string | undefined) => {
     const trace = await traceFlow(draft.flow, await environmentOf(draft));
@@ -65,10 +72,15 @@ export async function affectedDownstream(before: Draft, after: Draft, names: Map
     flow.hops
       .filter(({ to, disabled }) => to === name && !disabled)
       .flatMap(({ from, output, input }) =>
-        staying.has(laterName(from)!) ? [[laterName(from), output, input]] : feeders({ ...flow, hops: flow.hops.filter(({ to }) => to !== name) }, from, laterName),
+        staying.has(laterName(from)!)
+          ? [[laterName(from), output, input]]
+          : feeders({ ...flow, hops: flow.hops.filter(({ to }) => to !== name) }, from, laterName),
       );
   const rewired = [...names].filter(([was, is]) =>
-    differ(feeders(before.flow, was, (name) => names.get(name)), feeders(after.flow, is, (name) => name)),
+    differ(
+      feeders(before.flow, was, (name) => names.get(name)),
+      feeders(after.flow, is, (name) => name),
+    ),
   );
   for (const step of new Set(after.flow.kind === "job" ? [] : rewired.flatMap(([, is]) => withLater(after.flow, is)))) {
     add(step, { columns: [], rows: true });

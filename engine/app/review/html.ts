@@ -2,7 +2,16 @@ import { escapeUTF8 as escaped } from "entities";
 import type { ChangedSetting } from "../../../shared/api/repositories.ts";
 import { isNumeric } from "../../../shared/fields.ts";
 import type { Review, ReviewedRows } from "./review.ts";
-import { cellText, describeAffected, describeHop, describeRows, describeVersions, linesOf, signs, titleOfRows } from "./words.ts";
+import {
+  cellText,
+  describeAffected,
+  describeHop,
+  describeRows,
+  describeVersions,
+  linesOf,
+  signs,
+  titleOfRows,
+} from "./words.ts";
 
 const STYLE = `
 :root { color-scheme: light dark; --muted: light-dark(#686863, #9c9ea3); --border: light-dark(#e3e3df, #2c2e31);
@@ -32,21 +41,34 @@ function settingsTable(settings: ChangedSetting[]): string {
 
 function rowsSection(reviewed: ReviewedRows): string {
   const { changes: { fields = [] } = {}, lines = [] } = reviewed;
-  const head = each(fields, ({ name, type, mark }) => `<th scope="col">${escaped(name)} <small>${[type, mark].filter(Boolean).join(", ")}</small>`);
+  const head = each(
+    fields,
+    ({ name, type, mark }) =>
+      `<th scope="col">${escaped(name)} <small>${[type, mark].filter(Boolean).join(", ")}</small>`,
+  );
   const body = each(lines, (row) => {
     const sign = row.change ? signs[row.change] : " ";
     const cells = each(fields, ({ type }, at) => {
-      const classes = [isNumeric(type) && "number", row.differs?.includes(at) && "differs", row.values[at] === null && "muted"];
+      const classes = [
+        isNumeric(type) && "number",
+        row.differs?.includes(at) && "differs",
+        row.values[at] === null && "muted",
+      ];
       return `<td class="${classes.filter(Boolean).join(" ")}">${escaped(cellText(row, at))}`;
     });
     return `<tr data-sign="${sign}"><td>${sign}<td class="muted">${escaped(row.source ?? "")}${cells}\n`;
   });
-  const table = body && `<div class="scroll"><table class="rows"><tr><td><th scope="col">Source${head}\n${body}</table></div>`;
+  const table =
+    body && `<div class="scroll"><table class="rows"><tr><td><th scope="col">Source${head}\n${body}</table></div>`;
   return section(titleOfRows(reviewed), `<p>${escaped(describeRows(reviewed))}</p>${table}`);
 }
 
 function article(review: Review): string {
-  const steps = each(review.steps, ({ name, difference, settings }) => `<h3>${escaped(name)} <small>${difference}</small></h3>${settingsTable(settings)}`);
+  const steps = each(
+    review.steps,
+    ({ name, difference, settings }) =>
+      `<h3>${escaped(name)} <small>${difference}</small></h3>${settingsTable(settings)}`,
+  );
   const affected = each(review.affected, (effect) => {
     const target = effect.writes ? ` <small>writes ${escaped(effect.writes)}</small>` : "";
     return `<tr><th scope="row">${escaped(effect.step)}${target}<td>${escaped(describeAffected(effect))}\n`;
@@ -55,7 +77,10 @@ function article(review: Review): string {
     `<h1>${escaped(review.flow)}</h1><p class="muted">${escaped(describeVersions(review))}</p>\n`,
     section("The flow's settings", settingsTable(review.settings)),
     section("Steps", steps),
-    section("Hops", each(review.hops, ({ hop, difference }) => line(signs[difference], describeHop(hop)))),
+    section(
+      "Hops",
+      each(review.hops, ({ hop, difference }) => line(signs[difference], describeHop(hop))),
+    ),
     section("May be affected", affected && `<table>${affected}</table>`),
     each(review.rows, rowsSection),
   ].join("");

@@ -41,16 +41,26 @@ export interface Review extends Omit<Comparison, "drawing"> {
   rows: ReviewedRows[];
 }
 
-async function reviewRows(before: Draft, after: Draft, names: Map<string, string>, wanted: NonNullable<ReviewOptions["rows"]>) {
+async function reviewRows(
+  before: Draft,
+  after: Draft,
+  names: Map<string, string>,
+  wanted: NonNullable<ReviewOptions["rows"]>,
+) {
   const environment = await environmentOf(after);
   const { steps } = await resolveGraph(after.flow, (text) => environment.expand(text));
   const earlierNames = new Map([...names].map(([was, is]) => [is, was]));
   // A new last step is compared with the step that gives it its rows, which used to be the last.
   const earlierOf = (name: string, seen: string[] = []): string | undefined => {
     const [only, ...more] = steps.get(name)!.incoming;
-    return earlierNames.get(name) ?? (only && more.length === 0 && !seen.includes(name) ? earlierOf(only.from, [...seen, name]) : undefined);
+    return (
+      earlierNames.get(name) ??
+      (only && more.length === 0 && !seen.includes(name) ? earlierOf(only.from, [...seen, name]) : undefined)
+    );
   };
-  const last = [...steps].filter(([, { active, outgoing }]) => active && outgoing.every(({ output }) => output === REJECTED));
+  const last = [...steps].filter(
+    ([, { active, outgoing }]) => active && outgoing.every(({ output }) => output === REJECTED),
+  );
   const previewer = new Previewer();
   const reviewed: ReviewedRows[] = [];
   for (const step of wanted.steps ?? last.map(([name]) => name)) {
@@ -59,7 +69,12 @@ async function reviewRows(before: Draft, after: Draft, names: Map<string, string
     if (earlierStep === undefined) continue;
     try {
       for (const port of [...steps.get(step)!.outputs.map(({ name }) => name), REJECTED]) {
-        const difference = await compareRows(previewer, [before, after], { step, earlierStep, port }, { rows: wanted.sample, fresh: true });
+        const difference = await compareRows(
+          previewer,
+          [before, after],
+          { step, earlierStep, port },
+          { rows: wanted.sample, fresh: true },
+        );
         const { changes } = difference;
         if (port === REJECTED && changes.rows.added + changes.rows.removed === 0) continue;
         const lines = difference.page(0, wanted.shown * 2, true);
@@ -78,7 +93,11 @@ export async function review(versions: Versions, { inputs, rows }: ReviewOptions
   if (versions.after.bytes && versions.before.bytes?.equals(versions.after.bytes)) return undefined;
   const [earlier, later] = [await draftOf(versions.before), await draftOf(versions.after)];
   const { file, flow } = (later ?? earlier)!;
-  const [before, after] = [earlier, later].map((draft) => ({ file, flow: draft?.flow ?? emptyFlow(flow.kind, flow.name), inputs }));
+  const [before, after] = [earlier, later].map((draft) => ({
+    file,
+    flow: draft?.flow ?? emptyFlow(flow.kind, flow.name),
+    inputs,
+  }));
   const { drawing: _, ...comparison } = await compareFlows(before.flow, after.flow);
   const isInBoth = earlier && later;
   if (isInBoth && Object.values(comparison).every((list) => list.length === 0)) return undefined;

@@ -38,7 +38,8 @@ export async function draftOf({ label, file, bytes }: Version): Promise<Draft | 
 
 async function demandCommit(folder: string, revision: string): Promise<string> {
   const commit = await commitOf(folder, revision);
-  if (!commit) throw new Error(`git knows no revision "${revision}" in ${folder}. Outside git, give two files to compare`);
+  if (!commit)
+    throw new Error(`git knows no revision "${revision}" in ${folder}. Outside git, give two files to compare`);
   return commit;
 }
 
@@ -56,12 +57,18 @@ async function inSqlite(repository: Repository, path: string, file: string, { fr
   return { before: isFirst ? { label: "nothing", file } : await version(from ?? String(Number(later) - 1)), after };
 }
 
-async function inGit(folder: string, paths: string[] | undefined, { from = "HEAD", to }: Revisions): Promise<Versions[]> {
+async function inGit(
+  folder: string,
+  paths: string[] | undefined,
+  { from = "HEAD", to }: Revisions,
+): Promise<Versions[]> {
   const repository = openRepository(folder);
   const [earlier, later] = [await demandCommit(folder, from), to && (await demandCommit(folder, to))];
   const flowsAt = async (commit?: string) =>
     commit
-      ? (await committedPaths(folder, commit)).filter((path) => flowKindOf(path) && !/(^|\/)(\.|node_modules\/)/.test(path))
+      ? (await committedPaths(folder, commit)).filter(
+          (path) => flowKindOf(path) && !/(^|\/)(\.|node_modules\/)/.test(path),
+        )
       : (await listFlows(repository)).map(({ path }) => path);
   const all: Versions[] = [];
   for (const path of paths ?? [...new Set([...(await flowsAt(earlier)), ...(await flowsAt(later))])].sort()) {

@@ -18,7 +18,8 @@ export function linesOf({ before, after }: ChangedSetting): { sign: string; text
   const lines = diffArrays(earlier, later).flatMap(({ value, added, removed }) =>
     value.map((text) => ({ sign: added ? "+" : removed ? "-" : " ", text })),
   );
-  const isNear = (at: number) => lines.slice(Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1).some(({ sign }) => sign !== " ");
+  const isNear = (at: number) =>
+    lines.slice(Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1).some(({ sign }) => sign !== " ");
   return lines.flatMap((line, at) => (isNear(at) ? line : at === 0 || isNear(at - 1) ? { sign: " ", text: "…" } : []));
 }
 
@@ -32,11 +33,13 @@ export function describeHop({ from, output, to, input, disabled }: Hop): string 
 
 export function describeAffected({ columns, rows }: Affected): string {
   const names = columns.filter((name) => name !== "*");
-  const unnamed = names.length < columns.length && `${names.length > 0 ? "other " : ""}columns whose names only the source knows`;
+  const unnamed =
+    names.length < columns.length && `${names.length > 0 ? "other " : ""}columns whose names only the source knows`;
   return [names.join(", "), unnamed, rows && "which rows there are, or their order"].filter(Boolean).join("; ");
 }
 
-export const titleOfRows = ({ step, port = MAIN }: ReviewedRows) => `Rows of ${step}${port === MAIN ? "" : ` (${port})`}`;
+export const titleOfRows = ({ step, port = MAIN }: ReviewedRows) =>
+  `Rows of ${step}${port === MAIN ? "" : ` (${port})`}`;
 
 export function describeRows({ changes, lines = [], error }: ReviewedRows): string {
   if (!changes) return error!;

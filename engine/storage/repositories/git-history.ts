@@ -34,5 +34,7 @@ export async function commitOf(folder: string, revision: string): Promise<string
 
 /** The files that a commit has in a folder, by their paths from there. */
 export async function committedPaths(folder: string, commit: string): Promise<string[]> {
-  return ((await git(folder, "ls-tree", "-r", "-z", "--name-only", commit))?.toString().split("\0") ?? []).filter(Boolean);
+  return ((await git(folder, "ls-tree", "-r", "-z", "--name-only", commit))?.toString().split("\0") ?? []).filter(
+    Boolean,
+  );
 }

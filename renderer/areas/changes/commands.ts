@@ -50,5 +50,12 @@ registerCommands([
     enabled: () => keptAt(selectedStep()) !== undefined,
     run: () => dropRows(selectedStep()!),
   },
-  { id: "kept.stop", title: "Stop keeping rows", context: ["step"], section: "kept", enabled: isKeeping, run: stopKeeping },
+  {
+    id: "kept.stop",
+    title: "Stop keeping rows",
+    context: ["step"],
+    section: "kept",
+    enabled: isKeeping,
+    run: stopKeeping,
+  },
 ]);

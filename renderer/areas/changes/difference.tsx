@@ -23,19 +23,25 @@ export function toggleDifference(): void {
 }
 
 // The profile and the chart need the place that the comparison takes.
-useProfile.subscribe(({ profiling, charting }) => (profiling || charting) && useDifference.setState({ comparing: false }));
+useProfile.subscribe(
+  ({ profiling, charting }) => (profiling || charting) && useDifference.setState({ comparing: false }),
+);
 
 export function DifferenceButton() {
   const { comparing } = useDifference();
-  return <IconButton icon="diff" label="Compare with the saved flow" aria-pressed={comparing} onClick={toggleDifference} />;
+  return (
+    <IconButton icon="diff" label="Compare with the saved flow" aria-pressed={comparing} onClick={toggleDifference} />
+  );
 }
 
 /** The step's name in the saved flow. One that is new is compared with the step that gives it its rows. */
 function savedStep(tab: Tab, step: string): { name: string; isOwn: boolean } | undefined {
   const renames = unsavedRenames(tab).filter(({ of }) => of === "steps");
-  const earlier = new Map(tab.saved!.steps.map(({ name }) => [renames.reduce((now, { names }) => newNameOf(now, names), name), name]));
+  const earlier = new Map(
+    tab.saved!.steps.map(({ name }) => [renames.reduce((now, { names }) => newNameOf(now, names), name), name]),
+  );
   const seen = new Set<string>();
-  for (let name: string | undefined = step; name !== undefined && !seen.has(name); ) {
+  for (let name: string | undefined = step; name !== undefined && !seen.has(name);) {
     if (earlier.has(name)) return { name: earlier.get(name)!, isOwn: name === step };
     seen.add(name);
     const feeding = tab.document!.flow.hops.filter(({ to, disabled }) => to === name && !disabled);
@@ -55,12 +61,21 @@ export function Difference({ step, hopTo, table }: { step: string; hopTo?: strin
   const latest = useRef<Awaited<ReturnType<typeof host.compareRows>>>(undefined);
   const compare = useCallback(async () => {
     if (!isSettled) return latest.current;
-    latest.current = (await host.compareRows(currentDraft(), saved!, { step, earlierStep: earlierStep!, port: table.port, hopTo }, rows)) ?? latest.current;
+    latest.current =
+      (await host.compareRows(
+        currentDraft(),
+        saved!,
+        { step, earlierStep: earlierStep!, port: table.port, hopTo },
+        rows,
+      )) ?? latest.current;
     return latest.current;
   }, [isSettled, saved, step, earlierStep, table, hopTo, rows]);
   const { answer: changes, error, pending } = useAnswer(earlier && compare);
   const id = changes?.id;
-  const fetchRows = useCallback((start: number, count: number, whole?: boolean) => host.changedRows(id!, start, count, whole), [id]);
+  const fetchRows = useCallback(
+    (start: number, count: number, whole?: boolean) => host.changedRows(id!, start, count, whole),
+    [id],
+  );
   if (!earlier) {
     return (
       <Empty icon="diff" title={saved ? "The saved flow does not have this step" : "This flow has not been saved yet"}>
@@ -68,7 +83,12 @@ export function Difference({ step, hopTo, table }: { step: string; hopTo?: strin
       </Empty>
     );
   }
-  if (error) return <Empty icon="diff" title="The rows cannot be compared">{error}</Empty>;
+  if (error)
+    return (
+      <Empty icon="diff" title="The rows cannot be compared">
+        {error}
+      </Empty>
+    );
   if (!changes) return <Empty icon="diff" title="Comparing with the saved flow…" />;
   const [cut] = changes.cuts;
   return (
@@ -77,12 +97,24 @@ export function Difference({ step, hopTo, table }: { step: string; hopTo?: strin
         <Icon name="diff" />
         <span aria-live="polite">
           <b>Against {earlier.isOwn ? "the saved flow" : `${earlier.name} as saved`}:</b> {describeChanges(changes)}
-          {cut && <span className="muted"> From the first {counted(cut.rows, "row")} of {cut.step}.</span>}
+          {cut && (
+            <span className="muted">
+              {" "}
+              From the first {counted(cut.rows, "row")} of {cut.step}.
+            </span>
+          )}
         </span>
         <IconButton icon="x" label="Stop comparing" onClick={toggleDifference} />
       </div>
       {changes.lines > 0 ? (
-        <Grid label={`Changed rows of ${step}`} fields={changes.fields} rowCount={changes.lines} fetchRows={fetchRows} showSource revealColumn={changes.firstColumn} />
+        <Grid
+          label={`Changed rows of ${step}`}
+          fields={changes.fields}
+          rowCount={changes.lines}
+          fetchRows={fetchRows}
+          showSource
+          revealColumn={changes.firstColumn}
+        />
       ) : (
         <Empty icon="diff" title="No row differs">
           Edit this step or one before it, and the rows that change appear here.

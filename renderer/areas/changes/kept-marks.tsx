@@ -30,7 +30,13 @@ export function KeptMark({ step }: { step: Step }) {
   return (
     <Badge tone="accent" className="badge kept-mark" title={kept && detailOf(kept)}>
       <Icon name="pin" size={11} />
-      {keeping ? `keeping ${formatBriefly(keeping.progress.rows)}` : <>kept <Age since={kept!.keptAt} /></>}
+      {keeping ? (
+        `keeping ${formatBriefly(keeping.progress.rows)}`
+      ) : (
+        <>
+          kept <Age since={kept!.keptAt} />
+        </>
+      )}
     </Badge>
   );
 }
@@ -56,7 +62,9 @@ export function KeptNotes({ used }: { used: KeptStep[] }) {
     return (
       <div className="data-note kept-note">
         <Icon name="pin" />
-        <span className="truncate">Keeping the rows of {keeping.step}: {counted(keeping.progress.rows, "row")}</span>
+        <span className="truncate">
+          Keeping the rows of {keeping.step}: {counted(keeping.progress.rows, "row")}
+        </span>
         <progress className="thin-progress" aria-label="Keeping rows" value={keeping.progress.fraction} />
         <Button onClick={stopKeeping}>Stop</Button>
       </div>

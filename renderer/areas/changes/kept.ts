@@ -30,7 +30,9 @@ export function keptAt(step: string | undefined): KeptStep | undefined {
 export function useKeptAt(step: string) {
   const active = useActiveTab((tab) => tab?.file);
   const kept = useKept((state) => (state.file === active ? state.kept.find((each) => each.step === step) : undefined));
-  const keeping = useKept((state) => (state.keeping?.file === active && state.keeping?.step === step ? state.keeping : undefined));
+  const keeping = useKept((state) =>
+    state.keeping?.file === active && state.keeping?.step === step ? state.keeping : undefined,
+  );
   return { kept, keeping };
 }
 
@@ -40,7 +42,8 @@ let turn = 0;
 async function checkKept(): Promise<void> {
   const draft = currentDraft();
   const mine = ++turn;
-  if (draft.flow.kind !== "transformation" || draft.flow.steps.length === 0) return useKept.setState({ file: undefined });
+  if (draft.flow.kind !== "transformation" || draft.flow.steps.length === 0)
+    return useKept.setState({ file: undefined });
   // Whatever keeps the flow from being looked at is among its problems.
   const { kept = [], dropped = [] } = (await host.keptSteps(draft).catch(() => undefined)) ?? {};
   for (const { step, reason } of dropped) toast(`The rows kept at "${step}" were dropped, as ${reason}.`);
@@ -60,7 +63,11 @@ export function watchKept(): void {
 export async function withProgress<Answer>(id: string, scan: Promise<Answer>, tell: (progress: ScanProgress) => void) {
   let isGoing = true;
   // If the connection is lost, the scan's own call says so.
-  const ask = () => host.scanProgress(id).then((progress) => progress && isGoing && tell(progress), () => {});
+  const ask = () =>
+    host.scanProgress(id).then(
+      (progress) => progress && isGoing && tell(progress),
+      () => {},
+    );
   const asking = setInterval(() => void ask(), PROGRESS_MILLISECONDS);
   try {
     return await scan;

@@ -16,9 +16,15 @@ function StepRow({ step, read, written, rejected, firstFailure, stops, notRun, k
       <th scope="row">{step}</th>
       <td data-number>{read > 0 ? formatCount(read) : ""}</td>
       <td data-number>{formatCount(written)}</td>
-      <td data-number data-failed>{rejected > 0 ? formatCount(rejected) : ""}</td>
+      <td data-number data-failed>
+        {rejected > 0 ? formatCount(rejected) : ""}
+      </td>
       <td>
-        {keptAt !== undefined && <>Kept <Age since={keptAt} />. </>}
+        {keptAt !== undefined && (
+          <>
+            Kept <Age since={keptAt} />.{" "}
+          </>
+        )}
         {notRun && "Not run. "}
         {stops && <b data-failed>A run would stop here. </b>}
         {firstFailure}
@@ -43,14 +49,23 @@ function TrialDialog({ close }: { close(): void }) {
     };
   }, []);
   return (
-    <Dialog title="Trial run" width={820} onClose={close} footer={<Button onClick={close}>{trial || error ? "Close" : "Stop"}</Button>}>
+    <Dialog
+      title="Trial run"
+      width={820}
+      onClose={close}
+      footer={<Button onClick={close}>{trial || error ? "Close" : "Stop"}</Button>}
+    >
       <div className="trial">
         <p aria-live="polite" data-failed={error === undefined ? undefined : true}>
-          {error ?? (trial ? `Finished in ${formatDuration(trial.milliseconds)}. Nothing was written.` : "All rows are going through the flow. Nothing is written.")}
+          {error ??
+            (trial
+              ? `Finished in ${formatDuration(trial.milliseconds)}. Nothing was written.`
+              : "All rows are going through the flow. Nothing is written.")}
         </p>
         {!trial && !error && (
           <p className="muted">
-            <progress className="thin-progress" aria-label="Trial run" value={progress.fraction} /> {counted(progress.rows, "row")}
+            <progress className="thin-progress" aria-label="Trial run" value={progress.fraction} />{" "}
+            {counted(progress.rows, "row")}
           </p>
         )}
         {trial && (
@@ -65,7 +80,9 @@ function TrialDialog({ close }: { close(): void }) {
               </tr>
             </thead>
             <tbody>
-              {trial.steps.map((step) => <StepRow key={step.step} {...step} />)}
+              {trial.steps.map((step) => (
+                <StepRow key={step.step} {...step} />
+              ))}
             </tbody>
           </table>
         )}

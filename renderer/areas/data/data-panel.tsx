@@ -199,10 +199,13 @@ function SubjectRows({ step, port: hopPort, to }: { step: string; port?: string;
           )}
           <PreviewNotes preview={preview} table={table} />
           <TrailNote step={step} />
-          {comparing ? <Difference step={step} hopTo={to} table={table} /> : (
-<WithProfile table={table}>
-            {(where) => <PreviewGrid step={step} table={table} search={search} sampled={sampled} where={where} />}
-          </WithProfile>)}
+          {comparing ? (
+            <Difference step={step} hopTo={to} table={table} />
+          ) : (
+            <WithProfile table={table}>
+              {(where) => <PreviewGrid step={step} table={table} search={search} sampled={sampled} where={where} />}
+            </WithProfile>
+          )}
         </>
       ) : failure && input ? (
         <>

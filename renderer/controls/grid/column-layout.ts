@@ -24,7 +24,11 @@ export function useColumnLayout(
   const [dragged, setDragged] = useState(new Map<string, number>());
   if (fitted?.shape !== shape && rows.length > 0) {
     const widths = fields.map((_, column) => textWidth(rows.map(({ values }) => values[column])));
-    setFitted({ shape, widths, source: textWidth(rows.map(({ source = "", change }) => `${source}00${change ? "00" : ""}`)) });
+    setFitted({
+      shape,
+      widths,
+      source: textWidth(rows.map(({ source = "", change }) => `${source}00${change ? "00" : ""}`)),
+    });
   }
   const known = fitted?.shape === shape ? fitted : undefined;
   const gutter = showSource ? Math.max(USUAL, known?.source ?? 0) : textWidth([rowCount.toLocaleString("en")]);

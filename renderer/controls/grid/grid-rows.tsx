@@ -44,7 +44,11 @@ export function GridRows({ fields, showSource, view, selection, chosen, focusId,
               title={given?.source}
               style={{ width: layout.gutter }}
             >
-              {given?.change && <b className="grid-sign" role="img" aria-label={given.change}>{/added|after/.test(given.change) ? "+" : "−"}</b>}
+              {given?.change && (
+                <b className="grid-sign" role="img" aria-label={given.change}>
+                  {/added|after/.test(given.change) ? "+" : "−"}
+                </b>
+              )}
               {showSource ? given?.source : (row + 1).toLocaleString("en")}
             </div>
             {columns.map((column) => (

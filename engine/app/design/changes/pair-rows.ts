@@ -32,7 +32,8 @@ const firstColumns =
 /** The fewest first columns that tell all rows apart in both versions, as those of a group or a table's key do. */
 function keyLength(sides: Compared[], width: number): number | undefined {
   for (let count = 1; count < width && count <= MOST_KEY_COLUMNS; count++) {
-    const isUnique = (side: Compared) => new Set(side.cells.map((_, row) => firstColumns(count)(side, row))).size === side.cells.length;
+    const isUnique = (side: Compared) =>
+      new Set(side.cells.map((_, row) => firstColumns(count)(side, row))).size === side.cells.length;
     if (sides.every(isUnique)) return count;
   }
   return undefined;
@@ -42,7 +43,11 @@ function keyLength(sides: Compared[], width: number): number | undefined {
  * For each later row, the earlier one that it is. Rows are known by their origins. But a changed query numbers its rows
  * anew, and a group may start at another row, so a key is taken where that leaves fewer cells that differ.
  */
-export function pairRows(before: Compared, after: Compared, width: number): { twins: (number | undefined)[]; key?: number } {
+export function pairRows(
+  before: Compared,
+  after: Compared,
+  width: number,
+): { twins: (number | undefined)[]; key?: number } {
   const sides = [before, after];
   const byValues = firstColumns(width);
   const byOrigin: KeyOf = ({ origins }, row) => origins[row];
@@ -54,7 +59,8 @@ export function pairRows(before: Compared, after: Compared, width: number): { tw
   const all = sides.map(({ cells }) => [...cells.keys()]);
   const same = pairBy(sides, all, (side, row) => byOrigin(side, row) + byValues(side, row));
   const left = without(all, same);
-  const differing = ([one, other]: Pair) => before.cells[one].filter((cell, at) => cell !== after.cells[other][at]).length;
+  const differing = ([one, other]: Pair) =>
+    before.cells[one].filter((cell, at) => cell !== after.cells[other][at]).length;
   const outcome = (first: KeyOf, then?: KeyOf, key?: number) => {
     const found = pairBy(sides, left, first);
     const pairs = found.concat(then ? pairBy(sides, without(left, found), then) : []);

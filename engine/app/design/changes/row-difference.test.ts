@@ -13,20 +13,42 @@ function compare(before, after, names = ["a", "b"]) {
   const tableOf = (rows, own) => {
     const fields = own.map((name) => ({ name, type: "text" }));
     const origins = Float64Array.from(rows, ([line]) => base + line);
-    return new SampleTable(fields, [Batch.fromRows(fields, rows.map((row) => row.slice(1)), origins)]);
+    return new SampleTable(fields, [
+      Batch.fromRows(
+        fields,
+        rows.map((row) => row.slice(1)),
+        origins,
+      ),
+    ]);
   };
   const difference = new RowDifference(tableOf(before, ["a", "b"]), tableOf(after, names), sources, []);
   return { words: describeChanges(difference.changes), lines: difference.page(0, 100) };
 }
 
-const rows = [[1, "x", "1"], [2, "y", ""], [3, "z", "3"]];
+const rows = [
+  [1, "x", "1"],
+  [2, "y", ""],
+  [3, "z", "3"],
+];
 
 test.each([
   [rows, "No difference in 3 rows."],
   [rows.toReversed(), "The rows are in another order. No other difference in 3 rows."],
   [[rows[0], [2, "y", null]], "1 row changed, 1 removed, 1 the same."],
-  [[[1, "y", ""], [2, "z", "3"]], "1 row removed, 2 the same."],
-  [[[1, "y", ""], [2, "z", "4"]], "1 row changed, 1 removed, 1 the same. Rows are paired by a."],
+  [
+    [
+      [1, "y", ""],
+      [2, "z", "3"],
+    ],
+    "1 row removed, 2 the same.",
+  ],
+  [
+    [
+      [1, "y", ""],
+      [2, "z", "4"],
+    ],
+    "1 row changed, 1 removed, 1 the same. Rows are paired by a.",
+  ],
   [[...rows, rows[2]], "1 row added, 3 the same."],
 ])("rows are paired by their origin, or by a key where a query has numbered them anew (%#)", (after, words) => {
   expect(compare(rows, after).words).toBe(words);
@@ -44,7 +66,8 @@ test("taking away the earlier lines and adding the later ones gives the later ro
   fc.assert(
     fc.property(table, table, (before, after) => {
       const { lines } = compare(before, after);
-      const listed = (pattern) => lines.filter(({ change }) => pattern.test(change)).map(({ values }) => JSON.stringify(values));
+      const listed = (pattern) =>
+        lines.filter(({ change }) => pattern.test(change)).map(({ values }) => JSON.stringify(values));
       const all = (own, more) => [...own.map((row) => JSON.stringify(row.slice(1))), ...more].sort();
       expect(all(before, listed(/added|after/))).toEqual(all(after, listed(/removed|before/)));
     }),

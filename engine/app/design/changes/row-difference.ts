@@ -45,24 +45,37 @@ export class RowDifference {
     this.#sources = sources;
     const earlierTypes = new Map(before.fields.map(({ name, type }) => [name, type]));
     const common = namesOf(after).filter((name) => earlierTypes.has(name));
-    const markOf = ({ name, type }: GridField) => (earlierTypes.has(name) ? (earlierTypes.get(name) === type ? undefined : "changed") : "added");
+    const markOf = ({ name, type }: GridField) =>
+      earlierTypes.has(name) ? (earlierTypes.get(name) === type ? undefined : "changed") : "added";
     const fields = [
       ...after.fields.map((field): GridField => ({ ...withoutMark(field), mark: markOf(field) })),
-      ...before.fields.filter(({ name }) => !common.includes(name)).map((field): GridField => ({ ...field, mark: "removed" })),
+      ...before.fields
+        .filter(({ name }) => !common.includes(name))
+        .map((field): GridField => ({ ...field, mark: "removed" })),
     ];
     const marked = (wanted: GridField["mark"]) => fields.filter(({ mark }) => mark === wanted).map(({ name }) => name);
     const columns = {
       added: marked("added"),
       removed: marked("removed"),
       retyped: marked("changed"),
-      reordered: namesOf(before).filter((name) => common.includes(name)).some((name, at) => name !== common[at]),
+      reordered: namesOf(before)
+        .filter((name) => common.includes(name))
+        .some((name, at) => name !== common[at]),
     };
     const sides = [before, after].map((table) => compared(table, common, sources));
     const { twins, key } = pairRows(sides[0], sides[1], common.length);
     const places = common.map((name) => namesOf(after).indexOf(name));
     const rows = this.#list(sides, twins, places, columns.added.length + columns.removed.length > 0);
     const firstColumn = this.#lines.find(({ differs }) => differs)?.differs![0] ?? fields.findIndex(({ mark }) => mark);
-    this.changes = { firstColumn, fields, columns, rows, key: key ? common.slice(0, key) : undefined, lines: this.#lines.length, cuts };
+    this.changes = {
+      firstColumn,
+      fields,
+      columns,
+      rows,
+      key: key ? common.slice(0, key) : undefined,
+      lines: this.#lines.length,
+      cuts,
+    };
   }
 
   /** Where a column has come or gone, every row shows something new, so all are listed. */
@@ -87,7 +100,8 @@ export class RowDifference {
       removedUpTo(twin);
       const differs = places.filter((_, at) => before.cells[twin][at] !== after.cells[row][at]);
       rows[differs.length > 0 ? "changed" : "same"]++;
-      if (differs.length > 0) this.#lines.push({ row: twin, change: "before", differs }, { row, change: "after", differs });
+      if (differs.length > 0)
+        this.#lines.push({ row: twin, change: "before", differs }, { row, change: "after", differs });
       else if (listsAll) this.#lines.push({ row, twin });
     });
     removedUpTo(before.cells.length);
@@ -96,7 +110,10 @@ export class RowDifference {
 
   /** A line has no value in a column that its version lacks. */
   page(start: number, count: number, whole = false): GridRow[] {
-    const rowOf = (table: SampleTable, row: number) => ({ names: namesOf(table), ...table.page({}, row, 1, this.#sources, whole)[0] });
+    const rowOf = (table: SampleTable, row: number) => ({
+      names: namesOf(table),
+      ...table.page({}, row, 1, this.#sources, whole)[0],
+    });
     return this.#lines.slice(start, start + count).map(({ row, twin, change, differs }) => {
       const parts = [rowOf(change === "before" || change === "removed" ? this.#before : this.#after, row)];
       if (twin !== undefined) parts.push(rowOf(this.#before, twin));

@@ -52,7 +52,9 @@ async function usedConnections(flows: Flow[], { data }: Environment, expand: (te
   const used = await Promise.all(
     flows.map(async (flow) => {
       const known = { ...data.project?.settings.connections, ...flow.connections };
-      return (await connectionsOf(flow)).flatMap(({ text }) => known[findName(Object.keys(known), expand(text)) ?? ""] ?? []);
+      return (await connectionsOf(flow)).flatMap(
+        ({ text }) => known[findName(Object.keys(known), expand(text)) ?? ""] ?? [],
+      );
     }),
   );
   return used.flat();

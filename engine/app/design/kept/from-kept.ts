@@ -12,7 +12,12 @@ import { describeFailures } from "../../../runtime/planning/rejections.ts";
 
 /** The first rows of each output, in place of the step's preview. */
 export function sampleOfKept(kept: Kept, rows: number, sources: Sources): StepSample {
-  const sample: StepSample = { tables: new Map(), notRun: kept.notRun.includes(kept.step), messages: [], gathers: false };
+  const sample: StepSample = {
+    tables: new Map(),
+    notRun: kept.notRun.includes(kept.step),
+    messages: [],
+    gathers: false,
+  };
   for (const port of kept.ports) {
     const parts = [];
     let room = rows;
@@ -48,7 +53,9 @@ export function fromKept(flow: Flow, graph: Graph, all: Map<string, Kept>, wante
   if (used.length === 0) return { flow, feeds, sources: sources.list, used };
 
   const runs = (name: string) => needed.has(name) && !all.has(name);
-  const steps = flow.steps.filter(({ name }) => runs(name)).map((step): Step => ({ ...step, waitFor: step.waitFor?.filter(runs) }));
+  const steps = flow.steps
+    .filter(({ name }) => runs(name))
+    .map((step): Step => ({ ...step, waitFor: step.waitFor?.filter(runs) }));
   for (const kept of used) {
     const { roundRobin } = graph.steps.get(kept.step)!.step;
     for (const { name: port, fields } of kept.ports) {
@@ -63,7 +70,9 @@ export function fromKept(flow: Flow, graph: Graph, all: Map<string, Kept>, wante
   const hops = flow.hops.flatMap((hop): Hop[] => {
     if (hop.disabled || !needed.has(hop.from) || !graph.steps.get(hop.to)!.active) return [];
     const port = hop.output ?? defaultPort(graph.steps.get(hop.from)!.outputs);
-    const start = all.has(hop.from) ? { from: feedName(hop.from, port), output: MAIN } : { from: hop.from, output: hop.output };
+    const start = all.has(hop.from)
+      ? { from: feedName(hop.from, port), output: MAIN }
+      : { from: hop.from, output: hop.output };
     if (runs(hop.to)) return [{ ...hop, ...start }];
     const to = feedName(hop.to, String(steps.length));
     steps.push({ name: to, type: "dummy", settings: {} });

@@ -1,5 +1,15 @@
 import { createHash } from "node:crypto";
-import { closeSync, mkdirSync, openSync, readdirSync, readFileSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import type { KeptStep } from "../../../../shared/api/changes.ts";
@@ -46,7 +56,8 @@ export function sweep(): void {
   for (const name of folders()) {
     const modified = statSync(join(root(), name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
     const writer = /^draft-(\d+)/.exec(name)?.[1];
-    if (Date.now() - modified > MOST_DAYS * 86_400_000 || (writer && !isRunning(Number(writer)))) remove(join(root(), name));
+    if (Date.now() - modified > MOST_DAYS * 86_400_000 || (writer && !isRunning(Number(writer))))
+      remove(join(root(), name));
   }
 }
 
@@ -71,7 +82,9 @@ export function* readKept(kept: Kept, port: string, sources: Sources) {
   let left = kept.ports[index].rows;
   if (left === 0) return;
   const own = new Sources(kept.sources);
-  const bases = new Map(kept.sources.map((source) => [own.sourceOf(own.base(source)), sources.base(source) - own.base(source)]));
+  const bases = new Map(
+    kept.sources.map((source) => [own.sourceOf(own.base(source)), sources.base(source) - own.base(source)]),
+  );
   const file = openSync(join(kept.folder, `${kept.id}-${index}`), "r");
   const read = (size: number) => {
     const bytes = Buffer.allocUnsafeSlow(size);

@@ -1,7 +1,7 @@
 import type { Draft } from "../../../../shared/api/design.ts";
 import type { ScanRequest, ScanSubject } from "../../../../shared/api/profile.ts";
-import { keepRows } from "../../design/kept/keep.ts";
-import { trialRun } from "../../design/kept/trial.ts";
+import { keepRows } from "../../design/keep-rows.ts";
+import { trialRun } from "../../design/trial-run.ts";
 import { Scan } from "../../design/scan.ts";
 
 export default function scanService(_host: object, hostGone: AbortSignal) {

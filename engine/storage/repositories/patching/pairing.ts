@@ -69,7 +69,9 @@ export function planMap(keys: string[], values: Values): Planned[] {
   const [written, before, after] = [values.written, values.before, values.after].map(
     (value) => new Map(Object.entries(isRecord(value) ? value : (values.written as object))),
   );
-  const fresh = new Set([...after.keys()].filter((key) => !keys.includes(key) && !isSame(before.get(key), after.get(key))));
+  const fresh = new Set(
+    [...after.keys()].filter((key) => !keys.includes(key) && !isSame(before.get(key), after.get(key))),
+  );
   const laterKey = (key: string) => {
     if (after.has(key) || !before.has(key)) return key;
     const value = before.get(key);
@@ -79,7 +81,9 @@ export function planMap(keys: string[], values: Values): Planned[] {
   };
   let planned = keys.flatMap((earlier, from): Planned[] => {
     const key = laterKey(earlier);
-    return key === undefined ? [] : [{ from, key, values: valuesOf(written.get(earlier), before.get(earlier), after.get(key)) }];
+    return key === undefined
+      ? []
+      : [{ from, key, values: valuesOf(written.get(earlier), before.get(earlier), after.get(key)) }];
   });
 
   const compared = planned.filter(({ from, key }) => before.has(keys[from!]) && after.has(key!));

@@ -1,4 +1,4 @@
-import { withCommentsOf } from "../comments.ts";
+import { withCommentsOf } from "./comments.ts";
 import { loadValue } from "../yaml.ts";
 import { Patcher } from "./patcher.ts";
 import { Source } from "./source.ts";
@@ -22,7 +22,10 @@ function* patches(earlier: string, normal: string, text: string): Generator<() =
 export async function patched(stored: string, text: string, normalise: Normalise): Promise<string | undefined> {
   const mark = stored.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
   const earlier = stored.slice(mark.length);
-  const attempt = async <Result>(work: () => Result | Promise<Result>) => Promise.resolve().then(work).catch(() => undefined);
+  const attempt = async <Result>(work: () => Result | Promise<Result>) =>
+    Promise.resolve()
+      .then(work)
+      .catch(() => undefined);
   const normal = await attempt(() => normalise(earlier));
   if (normal === undefined) return undefined;
   const meant = await normalise(text);

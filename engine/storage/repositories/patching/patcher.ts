@@ -54,7 +54,11 @@ export class Patcher {
     const { written, before, after } = values;
     let planned: Planned[] = [];
     if (isSeq(node) && Array.isArray(after)) planned = planList(written as unknown[], before, after);
-    if (isMap(node) && isRecord(after)) planned = planMap(entries.map(({ key }) => this.#source.nameOf(key)), values);
+    if (isMap(node) && isRecord(after))
+      planned = planMap(
+        entries.map(({ key }) => this.#source.nameOf(key)),
+        values,
+      );
     if (planned.length === 0 || entries.length === 0) return undefined;
     return node.flow ? this.#inBrackets(node, entries, planned) : this.#inLines(entries, planned, section);
   }
@@ -78,7 +82,10 @@ export class Patcher {
     const last = entries.at(-1)!;
     const areBlocks = !last.key && isMap(last.value) && !last.value.flow;
     const place = { inFlow: false, section: areBlocks ? "steps" : section };
-    const isSpaced = section !== undefined && entries.length > 1 && entries.slice(1).every((_, at) => /^\r?\n/.test(source.slice(ends[at], ends[at] + 2)));
+    const isSpaced =
+      section !== undefined &&
+      entries.length > 1 &&
+      entries.slice(1).every((_, at) => /^\r?\n/.test(source.slice(ends[at], ends[at] + 2)));
     const lines = planned.map((plan, at) => {
       const { from } = plan;
       if (from === undefined) {
@@ -130,7 +137,8 @@ export class Patcher {
   /** An entry as Samovar writes it, from its key or dash on. */
   #fresh({ key, values: { after } }: Planned, indent: string, { inFlow, section }: Place): string {
     const isQuoted = this.#quotesLines && JSON.stringify(after).includes("\\n");
-    if (inFlow || isQuoted) return (key === undefined ? (inFlow ? "" : "- ") : `${formatScalar(key)}: `) + inline(after);
+    if (inFlow || isQuoted)
+      return (key === undefined ? (inFlow ? "" : "- ") : `${formatScalar(key)}: `) + inline(after);
     const holder = key === undefined ? [after] : { [key]: after };
     const all = formatYaml(section === undefined ? holder : { [section]: holder }).split("\n");
     const lines = section === undefined ? all.slice(0, -1) : all.slice(1, -1).map((line) => line.slice(2));
@@ -174,7 +182,9 @@ export class Patcher {
     const { lineBreak } = source;
     if (place.inFlow) {
       const colon = key ? (source.text[inner - 1] === ":" ? " " : ": ") : "";
-      const comments = source.comments(inner, end).map((line) => `${line + lineBreak} ${" ".repeat(source.column(start))}`);
+      const comments = source
+        .comments(inner, end)
+        .map((line) => `${line + lineBreak} ${" ".repeat(source.column(start))}`);
       return { start: inner, end, text: colon + comments.map((line) => ` ${line}`).join("") + inline(values.after) };
     }
     const indent = " ".repeat(source.column(start));

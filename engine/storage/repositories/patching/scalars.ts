@@ -23,7 +23,11 @@ function spliced(written: string, bodyStart: number, bodyEnd: number, before: st
     const passed = before.slice(0, at).replaceAll(/\s/g, "").length;
     return /\S/.test(before[at] ?? "") ? marks[passed] : marks[passed - 1] + 1;
   };
-  return written.slice(0, placeOf(head)) + after.slice(head, after.length - tail) + written.slice(placeOf(before.length - tail));
+  return (
+    written.slice(0, placeOf(head)) +
+    after.slice(head, after.length - tail) +
+    written.slice(placeOf(before.length - tail))
+  );
 }
 
 /** Block text with the header and indentation that it had. */
@@ -37,7 +41,14 @@ function asBlock(written: string, text: string, lineBreak: string): string {
 }
 
 /** A new value in the style of the one that it replaces, if that style can hold it. `column` is that of its key. */
-export function restyled(source: Source, node: Scalar, before: unknown, after: unknown, column: number, inFlow: boolean) {
+export function restyled(
+  source: Source,
+  node: Scalar,
+  before: unknown,
+  after: unknown,
+  column: number,
+  inFlow: boolean,
+) {
   if (typeof after === "object" && after !== null) return undefined;
   if (typeof after !== "string") return isBlockText(node) ? undefined : inline(after);
   const written = source.slice(node.range![0], source.endOf(node));

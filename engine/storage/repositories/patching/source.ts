@@ -109,7 +109,9 @@ export class Source {
         isNode(each) ? each : undefined,
       );
       const start = before.find((token) => !isSpacing(token))?.offset ?? (key ?? value)!.range![0];
-      const mark = [...before, ...sep].find(({ type }) => type === (isMap(collection) ? "map-value-ind" : "seq-item-ind"));
+      const mark = [...before, ...sep].find(
+        ({ type }) => type === (isMap(collection) ? "map-value-ind" : "seq-item-ind"),
+      );
       const inner = mark ? mark.offset + 1 : key ? this.endOf(key) : start;
       const isEmpty = !value || value.range![0] === value.range![1];
       const next = collection.flow ? items[items.indexOf(tokens[at]) + 1] : undefined;

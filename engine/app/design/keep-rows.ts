@@ -1,13 +1,13 @@
-import type { KeptStep } from "../../../../shared/api/changes.ts";
-import type { Draft } from "../../../../shared/api/design.ts";
-import { REJECTED } from "../../../../shared/flow.ts";
-import { errorHopRows } from "../../../runtime/planning/rejections.ts";
-import type { Tap } from "../../../runtime/transformations/execution.ts";
-import type { Scan, ScanOptions } from "../scan.ts";
-import { basisOf, haveChanged, namedFiles, watch } from "./basis.ts";
-import { shownKept } from "./kept-steps.ts";
-import type { About } from "./store.ts";
-import { KeptDraft } from "./store.ts";
+import type { KeptStep } from "../../../shared/api/changes.ts";
+import type { Draft } from "../../../shared/api/design.ts";
+import { REJECTED } from "../../../shared/flow.ts";
+import { errorHopRows } from "../../runtime/planning/rejections.ts";
+import type { Tap } from "../../runtime/transformations/execution.ts";
+import type { Scan, ScanOptions } from "./scan.ts";
+import { basisOf, haveChanged, namedFiles, watch } from "./kept/basis.ts";
+import { shownKept } from "./kept/kept-steps.ts";
+import type { About } from "./kept/store.ts";
+import { KeptDraft } from "./kept/store.ts";
 
 /** Stores all the rows of a step, of each of its outputs, as a preview makes them. */
 export async function keepRows(scan: Scan, draft: Draft, step: string, options: ScanOptions = {}): Promise<KeptStep> {
@@ -31,9 +31,15 @@ export async function keepRows(scan: Scan, draft: Draft, step: string, options: 
     },
   };
   try {
-    const { run, failed, notRun } = await scan.through(await scan.upTo(part, { step, port: REJECTED }), new Map([[step, tap]]), options);
+    const { run, failed, notRun } = await scan.through(
+      await scan.upTo(part, { step, port: REJECTED }),
+      new Map([[step, tap]]),
+      options,
+    );
     // Some files are named only by rows.
-    const read = run.sources.list.flatMap(({ file }) => (file === undefined || named.some(({ path }) => path === file) ? [] : file));
+    const read = run.sources.list.flatMap(({ file }) =>
+      file === undefined || named.some(({ path }) => path === file) ? [] : file,
+    );
     for (const path of new Set(read)) files.push(await watch({ path }, environment));
     files.push(...used.flatMap((kept) => kept.files));
     if (await haveChanged(files, environment)) throw new Error("A source file changed while it was read. Try again");
@@ -46,7 +52,11 @@ export async function keepRows(scan: Scan, draft: Draft, step: string, options: 
       bytes: stored.bytes,
       failed,
       notRun,
-      ports: ports.map((name, at) => ({ name, fields: outputFields[name] ?? plan!.fields, rows: stored.rows[at] ?? 0 })),
+      ports: ports.map((name, at) => ({
+        name,
+        fields: outputFields[name] ?? plan!.fields,
+        rows: stored.rows[at] ?? 0,
+      })),
       sources: run.sources.list,
       basis,
       files,

@@ -1,14 +1,14 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { formatFlow, parseFlow } from "../../../storage/repositories/flow-file.ts";
-import { samovar } from "../../../testing/command.ts";
-import { scratch } from "../../../testing/scratch.ts";
-import { Previewer } from "../previewer.ts";
-import { Scan } from "../scan.ts";
-import { keepRows } from "./keep.ts";
-import { keptSteps } from "./kept-steps.ts";
-import { trialRun } from "./trial.ts";
+import { formatFlow, parseFlow } from "../../storage/repositories/flow-file.ts";
+import { samovar } from "../../testing/command.ts";
+import { scratch } from "../../testing/scratch.ts";
+import { Previewer } from "./previewer.ts";
+import { Scan } from "./scan.ts";
+import { keepRows } from "./keep-rows.ts";
+import { keptSteps } from "./kept/kept-steps.ts";
+import { trialRun } from "./trial-run.ts";
 
 const orders = ["id,shop", ...Array.from({ length: 300 }, (_, row) => `${row === 250 ? "x" : row + 1},s${row % 3}`)];
 
@@ -44,7 +44,10 @@ function designer() {
 
 test("previews, scans and trial runs start from kept rows and write nothing, and a run never does", async () => {
   const { folder, draft, rowsOf, keep } = designer();
-  expect(await keep("Big", { alwaysThreaded: true, batchRows: 64 })).toMatchObject({ rows: 299, failed: [{ step: "Read", rows: 1 }] });
+  expect(await keep("Big", { alwaysThreaded: true, batchRows: 64 })).toMatchObject({
+    rows: 299,
+    failed: [{ step: "Read", rows: 1 }],
+  });
   const { rows, kept } = await rowsOf("Write");
   expect(kept).toMatchObject([{ step: "Big" }]);
   expect(rows).toHaveLength(199);
@@ -76,7 +79,9 @@ test("a kept step's failing rows are kept too, and go down its error hop", async
   draft.flow.hops[3] = { from: "Read", output: "rejected", to: "Small" };
   const fresh = [await rowsOf("Read", "rejected"), await rowsOf("Small")];
   await keep("Read");
-  expect([await rowsOf("Read", "rejected"), await rowsOf("Small")]).toEqual(fresh.map((each) => ({ ...each, kept: [expect.anything()] })));
+  expect([await rowsOf("Read", "rejected"), await rowsOf("Small")]).toEqual(
+    fresh.map((each) => ({ ...each, kept: [expect.anything()] })),
+  );
   expect((await trialRun(new Scan(), draft)).steps).toContainEqual(expect.objectContaining({ step: "Small", read: 1 }));
 });
 
@@ -97,6 +102,9 @@ test.each([
   expect(await keptSteps(draft)).toMatchObject({ kept: [{ step: "Slow" }], dropped: [] });
   change(draft, folder);
   expect((await new Previewer().preview(draft, "Big", 10)).kept).toEqual([]);
-  expect(await keptSteps(draft)).toEqual({ kept: [], dropped: [{ step: "Slow", reason: expect.stringContaining(reason) }] });
+  expect(await keptSteps(draft)).toEqual({
+    kept: [],
+    dropped: [{ step: "Slow", reason: expect.stringContaining(reason) }],
+  });
   expect(await keptSteps(draft)).toEqual({ kept: [], dropped: [] });
 });

@@ -1,7 +1,7 @@
 import type { Node } from "yaml";
 import { isMap, isNode, isSeq, parseDocument, visit } from "yaml";
-import { pairUp } from "./patching/pairing.ts";
-import { commentsOf } from "./patching/source.ts";
+import { pairUp } from "./pairing.ts";
+import { commentsOf } from "./source.ts";
 
 /** Where a key or an item started, and where it starts now. One that is `gone` has the place of what held it. */
 interface Move {

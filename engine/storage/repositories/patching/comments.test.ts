@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { withCommentsOf } from "./comments.ts";
-import { formatFlow, parseFlow } from "./flow-file.ts";
+import { formatFlow, parseFlow } from "../flow-file.ts";
 
 const earlier = `# Loads the orders
 
