@@ -6,6 +6,8 @@ import { review } from "../../engine/app/review/review.ts";
 import type { Revisions } from "../../engine/app/review/versions.ts";
 import { versionsOf } from "../../engine/app/review/versions.ts";
 import { MOST_COMPARED_ROWS } from "../../engine/app/design/changes/compare-rows.ts";
+import { messageOf } from "../../engine/base/errors.ts";
+import { redact } from "../../engine/base/secrets.ts";
 import { saveFile } from "../../engine/connectors/files/write-whole.ts";
 import { formatCount } from "../../shared/run-words.ts";
 import type { InputFlags } from "../options.ts";
@@ -43,9 +45,18 @@ export default function define(program: Command): void {
     .action(async (path: string, later: string | undefined, flags: Flags) => {
       const options = { inputs: runInputs(flags), rows: rowsWanted(flags) };
       const reviews: Review[] = [];
-      for (const versions of await versionsOf(path, later, flags)) {
-        const reviewed = await review(versions, options);
-        if (reviewed) reviews.push(reviewed);
+      const all = await versionsOf(path, later, flags);
+      let skipped = 0;
+      for (const versions of all) {
+        try {
+          const reviewed = await review(versions, options);
+          if (reviewed) reviews.push(reviewed);
+        } catch (error) {
+          // One broken flow hides no other.
+          if (all.length === 1) throw error;
+          console.error(`${versions.name} was not compared. ${redact(messageOf(error))}`);
+          skipped++;
+        }
       }
       if (flags.html) await saveFile(resolve(flags.html), reviewPage(reviews));
       if (flags.json) console.log(JSON.stringify(reviews));
@@ -53,9 +64,9 @@ export default function define(program: Command): void {
         if (at > 0) console.log();
         printReview(reviewed);
       }
-      if (reviews.length === 0) console.error("No flow has changed");
+      if (reviews.length + skipped === 0) console.error("No flow has changed");
       const failed = reviews.flatMap(({ rows }) => rows).some(({ error }) => error);
       if (failed) console.error("Some rows could not be compared");
-      process.exitCode = failed ? EXIT.failure : EXIT.success;
+      process.exitCode = failed || skipped > 0 ? EXIT.failure : EXIT.success;
     });
 }

@@ -99,6 +99,7 @@ test.each([
   await keep("Slow");
   draft.flow.steps[2].settings.condition = "id > 7";
   draft.flow.steps[0].description = "The export";
+  draft.flow.hops[0] = { to: "Slow", from: "Read" };
   expect(await keptSteps(draft)).toMatchObject({ kept: [{ step: "Slow" }], dropped: [] });
   change(draft, folder);
   expect((await new Previewer().preview(draft, "Big", 10)).kept).toEqual([]);

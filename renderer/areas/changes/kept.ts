@@ -4,7 +4,7 @@ import type { ScanProgress } from "../../../shared/api/profile.ts";
 import { messageOf, toast, toastError } from "../../controls/basics/index.ts";
 import { host } from "../../host.ts";
 import { currentDraft, onDraftChange } from "../../state/design/draft.ts";
-import { previewAgain } from "../../state/design/preview.ts";
+import { previewAgain, usePreview } from "../../state/design/preview.ts";
 import { askTrust } from "../../state/flows/store.ts";
 import { useActiveTab } from "../../state/flows/tabs.ts";
 import { useTrustStore } from "../../state/flows/trust.ts";
@@ -57,6 +57,9 @@ export function watchKept(): void {
   };
   onDraftChange(soon);
   useTrustStore.subscribe(soon);
+  usePreview.subscribe(
+    ({ preview }, earlier) => preview !== earlier.preview && useKept.getState().kept.length > 0 && soon(),
+  );
 }
 
 /** Tells how far a scan has come, until it ends. */

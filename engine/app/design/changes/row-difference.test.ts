@@ -68,7 +68,7 @@ test("taking away the earlier lines and adding the later ones gives the later ro
       const { lines } = compare(before, after);
       const listed = (pattern) =>
         lines.filter(({ change }) => pattern.test(change)).map(({ values }) => JSON.stringify(values));
-      const all = (own, more) => [...own.map((row) => JSON.stringify(row.slice(1))), ...more].sort();
+      const all = (own, more) => [...own.map((row) => JSON.stringify(row.slice(1))), ...more].map(String).sort();
       expect(all(before, listed(/added|after/))).toEqual(all(after, listed(/removed|before/)));
     }),
   );

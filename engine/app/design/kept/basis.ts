@@ -1,7 +1,7 @@
 import { version } from "../../../../package.json";
 import { isWebAddress } from "../../../../shared/addresses.ts";
 import type { Flow } from "../../../../shared/flow.ts";
-import { REJECTED } from "../../../../shared/flow.ts";
+import { emptyFlow, REJECTED } from "../../../../shared/flow.ts";
 import { dependencies, reachable } from "../../../../shared/graph.ts";
 import { findName } from "../../../../shared/names.ts";
 import { variablesIn } from "../../../../shared/variables.ts";
@@ -17,6 +17,7 @@ import type { FilePattern } from "../../../sdk/environment/read-files.ts";
 import { stampOf } from "../../../sdk/environment/read-files.ts";
 import { isPasswordName } from "../../../base/credentials.ts";
 import { connectionsOf } from "../../../sdk/references.ts";
+import { formatFlow } from "../../../storage/repositories/flow-file.ts";
 import { digest } from "../fingerprint.ts";
 
 /** What kept rows depend on, and what the user is told when it changes. */
@@ -34,6 +35,12 @@ export type Basis = Record<Exclude<keyof typeof reasons, "files">, string>;
 export interface WatchedFiles {
   pattern: FilePattern;
   versions: string;
+}
+
+function inKeyOrder(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+  return entries.sort(([one], [other]) => (one < other ? -1 : 1)).map(([key, item]) => [key, inKeyOrder(item)]);
 }
 
 /** A step and those before it, with the hops that decide which rows they get. */
@@ -63,11 +70,16 @@ async function usedConnections(flows: Flow[], { data }: Environment, expand: (te
 export async function basisOf(flow: Flow, name: string, environment: Environment): Promise<Basis> {
   const part = await tidyFlow(partUpTo(flow, name));
   const below = (await flowsBelow(part, environment)).map((each) => ({ ...each.flow, layout: {}, notes: [] }));
-  const steps = part.steps.map(({ description: _, ...step }) => step);
+  // As its file has it, so that it is the same once it has been saved and opened again.
+  const steps = formatFlow({
+    ...emptyFlow(flow.kind, flow.name),
+    steps: part.steps.map((step) => ({ ...step, description: undefined, disabled: Boolean(step.disabled) })),
+    hops: part.hops.map((hop) => (part.steps.some((step) => step.name === hop.to) ? hop : { ...hop, to: "elsewhere" })),
+  });
   const { variables, project, environmentName, file } = environment.data;
   const connections = [flow.connections, project?.settings.connections, project?.settings.environments];
   // The system's variables count where a setting names them. A password decides no row, and stays out of the digest.
-  const names = new Set([...variables.keys(), ...variablesIn(JSON.stringify([steps, below, connections]))]);
+  const names = new Set([...variables.keys(), ...variablesIn(JSON.stringify([part.steps, below, connections]))]);
   const passwords = passwordVariables({ file, project, flow });
   const values = [...names]
     .filter((each) => !passwords.has(each) && !isPasswordName(each))
@@ -75,9 +87,9 @@ export async function basisOf(flow: Flow, name: string, environment: Environment
     .map((each) => [each, environment.lookUp(each)?.value]);
   return {
     format: digest(version, process.versions.v8),
-    steps: digest(steps, part.hops, below, flow.conventions, flow.imported),
+    steps: digest(steps, below, inKeyOrder(flow.conventions), inKeyOrder(flow.imported)),
     values: digest(values, environmentName),
-    connections: digest(connections),
+    connections: digest(inKeyOrder(connections)),
   };
 }
 

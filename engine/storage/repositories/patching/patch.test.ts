@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { formatFlow, parseFlow } from "../flow-file.ts";
@@ -199,4 +200,13 @@ test("in any hand-written file, an edit of one step keeps every comment, and eve
     ),
     { numRuns: 150 },
   );
+});
+
+test("a file of an older version is not upgraded by an edit that does not need it", async () => {
+  const released = readFileSync(
+    new URL("../../../testing/fixtures/0.1.0/imported/optional-file.job.yaml", import.meta.url),
+    "utf8",
+  );
+  const text = await saved(released, ({ layout }) => (layout.Start = [8, 0]));
+  expect(text).toBe(released.replace("Start: [0, 0]", "Start: [8, 0]"));
 });

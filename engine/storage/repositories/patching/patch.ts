@@ -28,13 +28,14 @@ export async function patched(stored: string, text: string, normalise: Normalise
       .catch(() => undefined);
   const normal = await attempt(() => normalise(earlier));
   if (normal === undefined) return undefined;
-  const meant = await normalise(text);
-  if (normal === meant) return stored;
+  // An upgrade may put keys in another order than reading them does.
+  const meant: unknown[] = [text, await normalise(text)];
+  if (meant.includes(normal)) return stored;
   for (const patch of patches(earlier, normal, text)) {
     const whole = await attempt(patch);
     if (whole === undefined) continue;
     const result = earlier.endsWith("\n") ? whole : whole.replace(/\r?\n$/, "");
-    if ((await attempt(() => normalise(result))) === meant) return mark + result;
+    if (meant.includes(await attempt(() => normalise(result)))) return mark + result;
   }
   return undefined;
 }
