@@ -20,5 +20,7 @@ export interface ProjectSettings {
   kettle?: string;
   schedules?: Record<string, Schedule>;
   alerts?: AlertRule[];
+  /** Where OpenLineage events are sent. */
+  lineage?: { endpoint: string; namespace?: string; token?: string };
   server?: ServerSettings;
 }

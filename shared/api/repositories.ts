@@ -1,6 +1,7 @@
 import type { Flow, FlowKind, Hop } from "../flow.ts";
 import type { SettingPath } from "../settings.ts";
 import type { Version } from "./workspace.ts";
+import type { Lineage } from "../lineage.ts";
 
 export type RepositoryKind = "folder" | "sqlite";
 
@@ -83,6 +84,8 @@ export interface Comparison {
 /** Whole repositories, which are named by their folder or file, and the history of their flows. */
 export interface RepositoriesApi {
   searchFlows(root: string, text: string): Promise<Found>;
+  /** Only with `connect`, which needs a trusted project, are files and databases asked for their columns. */
+  lineage(root: string, connect: boolean): Promise<Lineage>;
   callersOf(root: string, file: string): Promise<Caller[]>;
   moveFlow(root: string, from: string, to: string): Promise<Renamed>;
   moveDirectory(root: string, from: string, to: string): Promise<Renamed>;

@@ -8,9 +8,15 @@ import type { HostContext } from "./context.ts";
 import { keptService } from "./kept-service.ts";
 import type { RepositoryService } from "./services/repository.ts";
 import { checkName } from "./stored-flows.ts";
+import { join } from "node:path";
+import { PROJECT_FILE } from "../../../shared/project.ts";
+import { demandTrust } from "../../storage/user/trust.ts";
+import type { LineageService } from "./services/lineage.ts";
 
 export function repositoriesApi({ processes, emit }: HostContext): RepositoriesApi {
   const service = keptService<RepositoryService>(processes, "repository");
+  const tracer = keptService<LineageService>(processes, "lineage");
+  let isConnecting = false;
   async function announce(root: string, work: Promise<Renamed>): Promise<Renamed> {
     const renamed = await work;
     emit("renamedInRepository", root, renamed);
@@ -18,6 +24,13 @@ export function repositoriesApi({ processes, emit }: HostContext): RepositoriesA
   }
   return {
     searchFlows: (root, text) => service.get().searchFlows(root, text),
+    async lineage(root, connect) {
+      if (connect) demandTrust(join(root, PROJECT_FILE));
+      // A server that does not answer must not hold up the next map.
+      if (isConnecting) tracer.kill();
+      isConnecting = connect;
+      return tracer.get().lineage(root, connect);
+    },
     callersOf: (root, file) => service.get().callersOf(root, file),
     moveFlow: (root, from, to) => announce(root, service.get().moveFlow(root, from, to)),
     moveDirectory: async (root, from, to) =>

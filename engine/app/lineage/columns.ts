@@ -1,8 +1,8 @@
 import { findField } from "../../../shared/fields.ts";
+import { ALL } from "../../../shared/lineage.ts";
 import type { Dataset } from "./datasets.ts";
 
-/** The name of a column that stands for all those whose names are not known, as in `SELECT *`. */
-export const ALL = "*";
+export { ALL };
 
 /** A step or entry of a flow. */
 export interface Place {

@@ -19,6 +19,8 @@ export interface Dataset {
   isUnresolved?: boolean;
   /** A sheet of the workbook that `name` is. */
   sheet?: string;
+  /** Of a table: how a flow reaches it. */
+  reach?: { connection: string; table: string; environment: Environment };
 }
 
 /** What names are resolved against. */
@@ -65,6 +67,7 @@ export function tableOf(connection: string, parts: string[], around: Surrounding
   return {
     key: `${namespace} ${name}`.toLowerCase(),
     kind: "table",
+    reach: { connection: own, table: joinName(...parts), environment },
     namespace,
     name,
     label: `${own}.${joinName(...shown)}`,

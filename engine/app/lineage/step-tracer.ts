@@ -106,7 +106,8 @@ export class StepTracer implements Tracer {
   }
 
   #note(action: Access["action"], dataset: Dataset, columns: Column[]): Access {
-    const { trace, seenAt } = this.#tracing;
+    const { trace } = this.#tracing;
+    const seenAt = this.touch.mark === undefined ? undefined : this.#tracing.seenAt;
     const files = dataset.kind === "file" ? this.touch.files : undefined;
     const access = {
       place: this.place,

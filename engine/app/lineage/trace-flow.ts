@@ -37,11 +37,15 @@ import { settingsToTrace } from "./settings.ts";
 import type { Tracing } from "./step-tracer.ts";
 import { NO_ROWS, StepTracer } from "./step-tracer.ts";
 import type { Catalog, Child, FlowTrace, Rows, Rule } from "./tracer.ts";
+import { fieldNames, marksOf } from "../../sdk/environment/touches.ts";
+import type { OpenedFlow } from "../../runtime/planning/flow-source.ts";
 
 /** What runs or plans have found that a flow's file does not tell. */
 export interface Findings {
   touches: Touches;
-  /** When that run began. */
+  /** The fields that a plan has just found. They count before those of a run. */
+  planned?: Touches;
+  /** When the run began that the touches are from. */
   seenAt?: number;
 }
 
@@ -51,6 +55,8 @@ export interface TraceOptions {
   /** Is asked for the flow, and for each flow that it runs. */
   findings?(flow: Flow, environment: Environment): Findings | undefined | Promise<Findings | undefined>;
   catalog?: Catalog;
+  /** Opens the flows that it runs. */
+  load?: (file: string) => Promise<OpenedFlow>;
   /** Flows that are runs of their own are not traced. */
   alone?: boolean;
 }
@@ -176,6 +182,8 @@ async function traceJob({ steps, hops: all }: Flow, touches: Touches, tracing: T
     const arriving = (starts.includes(name) ? [tracing.results] : before).filter((rows) => rows !== undefined);
     trace.result = arriving.length > 0 ? linedUp(arriving) : undefined;
     if (step && !step.disabled) {
+      for (const [variable, value] of Object.entries(ownValue(touches, name)?.variables ?? {}))
+        tracing.environment.data.variables.set(variable, { value, source: "variable" });
       const tracer = new StepTracer(step, {}, ownValue(touches, name) ?? {}, { ...tracing, results: trace.result });
       await applyRule(step, "job", tracer);
     }
@@ -191,7 +199,7 @@ async function traceChild(child: Child, tracer: StepTracer, { trace, seenAt }: T
   if (options.alone && !child.feeds) return undefined;
   try {
     if (child.file.includes("${")) throw new Error(`It runs ${child.file}, a flow whose name is not known`);
-    const opened = await openChild(environment, child.file, child);
+    const opened = await openChild(environment, child.file, child, options.load);
     const loaded = { ...opened.loaded, flow: child.flow ?? opened.loaded.flow };
     trace.calls.push({ place, file: loaded.file });
     if (runsWithin(environment, loaded.file)) return undefined;
@@ -211,7 +219,7 @@ async function traceChild(child: Child, tracer: StepTracer, { trace, seenAt }: T
 }
 
 /** Replaces the variables that have a value, unless that may be a password. */
-export function fillerOf(flow: Flow, environment: Environment): (text: string) => string {
+function fillerOf(flow: Flow, environment: Environment): (text: string) => string {
   let passwords: Set<string> | undefined;
   return (text) =>
     fillVariables(text, (name) => {
@@ -222,7 +230,10 @@ export function fillerOf(flow: Flow, environment: Environment): (text: string) =
 }
 
 async function traceWith(flow: Flow, environment: Environment, options: TraceOptions, handed: Handed) {
-  const { touches = {}, seenAt } = handed.findings ?? (await options.findings?.(flow, environment)) ?? {};
+  const { touches: all = {}, planned = {}, seenAt } = handed.findings ?? (await options.findings?.(flow, environment)) ?? {};
+  const marks = seenAt === undefined ? undefined : marksOf(flow);
+  const touches = byName(Object.entries(all).filter(([name, { mark }]) => mark === marks?.get(name)));
+  for (const [name, { fields }] of Object.entries(planned)) touches[name] = { ...ownValue(touches, name), fields };
   const trace: FlowTrace = { file: environment.data.file, steps: new Map(), accesses: [], gaps: [], calls: [] };
   const tracing: Tracing = {
     trace,
@@ -242,18 +253,11 @@ async function traceWith(flow: Flow, environment: Environment, options: TraceOpt
   return trace;
 }
 
-export function touchesOf({ steps }: Analysis): Touches {
-  const namesOf = ([port, fields]: [string, { name: string }[]]) => [port, fields.map(({ name }) => name)] as const;
-  return byName(
-    Object.entries(steps).map(([name, { outputFields }]) => [
-      name,
-      { fields: byName(Object.entries(outputFields).map(namesOf)) },
-    ]),
-  );
-}
+const touchesOf = ({ steps }: Analysis): Touches =>
+  byName(Object.entries(steps).map(([name, { outputFields }]) => [name, { fields: fieldNames(outputFields) }]));
 
 /** Where each field of each step comes from, and what the flow reads and writes. It runs nothing and connects nowhere. */
 export function traceFlow(flow: Flow, environment: Environment, options: TraceOptions = {}): Promise<FlowTrace> {
-  const findings = options.analysis && { touches: touchesOf(options.analysis) };
+  const findings = options.analysis && { touches: {}, planned: touchesOf(options.analysis) };
   return traceWith(flow, environment, options, { findings });
 }

@@ -43,6 +43,7 @@ import { sourceMarkOf } from "../rejects/source-mark.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import type { UsedFiles } from "../../runtime/transformations/file-use.ts";
 import { describeChanges, wouldDouble } from "../../sdk/environment/commits.ts";
+import { startLineage } from "./run-lineage.ts";
 
 const PROGRESS_MILLISECONDS = 250;
 
@@ -66,6 +67,7 @@ export class Run implements FlowRun {
   #writer: RunWriter | undefined;
   #runnable: Runnable | undefined;
   #logging: FlowLogging = {};
+  #endLineage: ReturnType<typeof startLineage> | undefined;
   #children = 0;
   /** The history takes no more of it. */
   #isRecorded = false;
@@ -231,6 +233,7 @@ export class Run implements FlowRun {
     this.#isRecorded = true;
     await writer.close(record);
     const loadRecord = await this.#forgetLoad(outcome);
+    await this.#endLineage?.(record);
     this.runLog.close();
     this.#options.parent?.run.childEnded(record, this.files);
     onProgress?.(record);
@@ -321,6 +324,8 @@ export class Run implements FlowRun {
       "minimal",
       environmentName && !parent ? `Started in the environment ${environmentName}` : "Started",
     );
+    const parentFile = parent?.run.environment?.data.file;
+    this.#endLineage = startLineage({ flow, environment, passwords, log: this.#log, parentFile }, this.record);
     if (!parent) warnOfStrayParameters(flow, this.#options, this.#log);
     const { problems } = await loadPluginsToRun(project);
     if (!parent) for (const problem of problems) this.#log.warn(problem);

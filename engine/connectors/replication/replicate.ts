@@ -116,6 +116,11 @@ class Replication {
     for (const table of chosen) surveyed.push(await survey(planning, await readSourceTable(planning, table, settings)));
 
     const sources = surveyed.map((each) => each.source);
+    environment.touch(this.#context.name).copies = sources.map(({ description, target: to, columns }) => ({
+      from: description.reference,
+      to,
+      columns: columns.map(({ field }) => field.name),
+    }));
     const others = () => this.#openMore("from", settings.atOnce - 1);
     this.#snapshot = await Snapshot.begin(
       source,

@@ -9,6 +9,7 @@ import type { Outcome } from "../transformations/transformation.ts";
 import type { Advice } from "../../sdk/step.ts";
 import type { ParentRun } from "../transformations/flow-run.ts";
 import type { Commit } from "../../sdk/environment/commits.ts";
+import type { Touches } from "../../sdk/environment/touches.ts";
 
 interface PackedRows {
   fields: Field[];
@@ -33,6 +34,7 @@ export interface ChildThread {
     assigned: Map<string, Assignment>;
     secrets: string[];
     sources: RowSource[];
+    touches: Touches;
   }>;
   command(name: "stop" | "pause" | "resume"): Promise<void>;
 }

@@ -118,7 +118,8 @@ export class ThreadedTransformation implements Runnable {
       logLevel: log.level,
     });
     if (signal?.aborted) this.stop();
-    const { outcome, rows, assigned, secrets, sources } = await running;
+    const { outcome, rows, assigned, secrets, sources, touches } = await running;
+    Object.assign(environment.touches, touches);
     secrets.forEach(keepSecret);
     for (const source of sources) this.sources.base(source);
     for (const [name, { value, scope }] of assigned) environment.set(name, value, scope);

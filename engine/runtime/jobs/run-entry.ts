@@ -13,6 +13,7 @@ import type { GraphEntry } from "./job-graph.ts";
 import type { Handover } from "./branch.ts";
 import type { Visit } from "./walk.ts";
 import { DeadlineError } from "../../base/system/deadline.ts";
+import { variablesIn } from "../../../shared/variables.ts";
 
 /** What ends an attempt early. */
 export type Limits = Pick<EntryContext, "signal" | "deadline">;
@@ -74,6 +75,8 @@ async function attempt(
     if (visit.failedBranches) throw new Error(`${visit.failedBranches} of the branches that it waits for failed`);
     const parsed = parseSettings(definition!.settings, entry.settings, (text) => environment.expand(text));
     if (parsed.errors) throw parsed.errors[0];
+    const named = variablesIn(JSON.stringify(entry.settings)).filter((name) => environment.assigned.has(name));
+    environment.touch(entry.name).variables = Object.fromEntries(named.map((name) => [name, environment.variable(name)]));
     definition!.check?.(parsed.settings, environment);
     if (definition!.effects) await environment.commits.beforeEffect();
     else await environment.commits.root.tellOfCoveredEffects();

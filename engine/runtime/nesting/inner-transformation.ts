@@ -44,6 +44,7 @@ function createChild(
     hasEnough: () => stream.hasEnough,
   });
   const isFed = feeds.size > 0;
+  execution.options.environment.touch(name).inner = environment.touches;
   return new Transformation(flow, {
     environment,
     threads,

@@ -17,12 +17,13 @@ export async function openChild(
   parent: Environment,
   file: string,
   given: ChildInputs,
+  load = (found: string) => flowSource.get().load(found),
 ): Promise<{ loaded: OpenedFlow; inputs: RunInputs }> {
   if (depthOf(parent) >= DEEPEST)
     throw new Error(`Flows run one another more than ${DEEPEST} deep. Does ${file} run itself?`);
   const source = flowSource.get();
   const unsaved = parent.unsavedChild?.path === file ? parent.unsavedChild : undefined;
-  const opened: OpenedFlow = unsaved ?? (await source.load(await source.findCalled(parent, file)));
+  const opened: OpenedFlow = unsaved ?? (await load(await source.findCalled(parent, file)));
   const { passParameters = true, parameters } = given;
   const isWithheld = (name: string, value: string) =>
     Object.hasOwn(opened.flow.parameters, name) && (!passParameters || value === "");

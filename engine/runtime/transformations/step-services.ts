@@ -3,6 +3,7 @@ import { replacingOutputs } from "../planning/delete-order.ts";
 import type { Services } from "../steps/step-copy.ts";
 import type { Execution, MainStepRun } from "./execution.ts";
 import type { StepTask } from "./step-task.ts";
+import { noteFile } from "../../sdk/environment/touches.ts";
 
 /** What one copy of a step may ask of its run, on the main thread. */
 export function servicesOf(
@@ -26,9 +27,15 @@ export function servicesOf(
       task.agreed.push(answer);
       return answer;
     },
-    source: (source) => sources.base({ step: name, label: name, unit: "row", ...source }),
+    source(source) {
+      noteFile(options.environment.touch(name), source?.file);
+      return sources.base({ step: name, label: name, unit: "row", ...source });
+    },
     position: execution.positions?.of(name),
-    output: (output) => outputs.add(name, output),
+    output(output) {
+      noteFile(options.environment.touch(name), output.path);
+      outputs.add(name, output);
+    },
     beforeCommit: () => options.beforeCommit?.(),
     afterDeletes: () => task.afterDeletes(),
     replacingOutputs: () =>

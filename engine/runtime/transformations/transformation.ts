@@ -26,6 +26,7 @@ import { openingOf, positionOf } from "../../sdk/plan-traits.ts";
 import type { WrittenKeys } from "../../sdk/written-keys.ts";
 import { writtenKeysOf } from "../../sdk/written-keys.ts";
 import { isAboutFiles } from "../../connectors/files/detected-files.ts";
+import { fieldNames, markTouches } from "../../sdk/environment/touches.ts";
 
 export interface Outcome extends Pick<RunScope, "unknownCommit"> {
   status: RunStatus;
@@ -109,11 +110,23 @@ export class Transformation {
       const execution = plan ? await this.#execute(plan) : this.#execution;
       const refused = { started: false, setAside: 0, committed: false, resultFiles: [] };
       const ended = execution ? await this.#end(execution) : refused;
+      if (!this.#options.preview) this.#noteTouches();
       return { ...ended, status: this.#status, error: this.#error, unknownCommit: scope?.unknownCommit };
     } finally {
       if (scope) this.#options.environment.ownRun = undefined;
       signal?.removeEventListener("abort", stop);
     }
+  }
+
+  /** For lineage: which steps ran, and the fields that only a file or server could tell. */
+  #noteTouches(): void {
+    const { environment, within } = this.#options;
+    for (const [name, { plan, answers, outputFields }] of this.plan?.steps ?? []) {
+      if (!plan) continue;
+      const touch = environment.touch(name);
+      if (answers.length > 0 && !touch.inner) touch.fields = fieldNames(outputFields);
+    }
+    if (within) markTouches(this.flow, environment.touches);
   }
 
   /** A sub-transformation has none, as it is a part of its parent's run. */

@@ -22,6 +22,7 @@ import { firstLogVariables } from "../../base/log-columns.ts";
 import type { JobStart } from "../../../shared/job.ts";
 import { Commits } from "./commits.ts";
 import { ReadFiles } from "./read-files.ts";
+import type { Touch, Touches } from "./touches.ts";
 
 export const MOST_ARGUMENTS = 10;
 
@@ -85,6 +86,8 @@ export class Environment {
   resultRows: Pick<Results, "fields" | "batches"> | undefined;
   /** The variables that have been set while the flow runs. */
   readonly assigned = new Map<string, Assignment>();
+  /** What its steps or entries have been seen to do, for lineage. */
+  readonly touches: Touches = Object.create(null) as Touches;
   onUndefined: (name: string) => void = () => {};
   /** Set while the flow is being run. */
   ownRun: RunScope | undefined;
@@ -115,6 +118,10 @@ export class Environment {
   get folder(): string {
     const { imported } = this.data.flow;
     return imported?.folder ? resolve(dirname(placeOnDisk(this.data)), imported.folder) : this.projectFolder;
+  }
+
+  touch(step: string): Touch {
+    return (this.touches[step] ??= {});
   }
 
   lookUp(name: string): VariableValue | undefined {

@@ -89,11 +89,12 @@ export function textsOfFlow({ steps, connections = {}, parameters }: Flow): Writ
   ];
 }
 
-export function textsOfProject({ connections = {}, variables, environments = {} }: ProjectSettings = {}): Written[] {
+export function textsOfProject({ connections = {}, variables, environments = {}, lineage }: ProjectSettings = {}): Written[] {
   const assigned = (path: string[], values: Record<string, string> = {}) =>
     Object.entries(values).map(([name, text]) => ({ ...asVariable(name), path: [...path, name], text }));
   return [
     ...textsInSettings(connections, undefined, ["connections"]),
+    ...textsInSettings({ password: lineage?.token, url: lineage?.endpoint }, undefined, ["lineage"]),
     ...assigned(["variables"], variables),
     ...Object.entries(environments).flatMap(([name, values]) => assigned(["environments", name], values)),
   ];

@@ -6,6 +6,7 @@ import { PROJECT_FILE } from "../../../shared/project.ts";
 import { alertEvents } from "../../../shared/schedules.ts";
 import { formatScalar, formatYaml, parseYaml, readStoredYaml, refusePasswords } from "./yaml.ts";
 import { StoredFormat } from "../formats/stored-format.ts";
+import { isVariable } from "../../../shared/variables.ts";
 
 const texts = z.record(z.string(), z.string());
 
@@ -45,6 +46,13 @@ export const projectFileSchema = z.strictObject({
   kettle: z.string().optional(),
   schedules: z.record(z.string(), scheduleSchema).optional(),
   alerts: z.array(alertSchema).optional(),
+  lineage: z
+    .strictObject({
+      endpoint: z.string().refine((text) => !/\/\/[^/]*:(?!\$\{)[^/]*@/.test(text), "Give its password in a variable"),
+      namespace: z.string().min(1).optional(),
+      token: z.string().refine(isVariable, "Give the token in a variable, as in ${LINEAGE_TOKEN}").optional(),
+    })
+    .optional(),
   server: z
     .strictObject({
       address: z.string().optional(),

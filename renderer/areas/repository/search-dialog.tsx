@@ -3,11 +3,10 @@ import { Command } from "cmdk";
 import { useMemo, useState } from "react";
 import type { Match } from "../../../shared/api/repositories.ts";
 import { counted } from "../../../shared/run-words.ts";
-import { openFlow } from "../../state/flows/opening.ts";
 import { host } from "../../host.ts";
-import { revealSetting } from "../../state/design/reveal.ts";
+import { revealInProject } from "../../state/design/reveal.ts";
 import { FlowIcon } from "../../controls/basics/flow-icon.tsx";
-import { currentProject, refreshProject } from "../../state/project/project.ts";
+import { currentProject } from "../../state/project/project.ts";
 import { Dialog } from "../../controls/basics/index.ts";
 import { showOverlay } from "../../controls/basics/overlays.tsx";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
@@ -74,10 +73,5 @@ function SearchDialog({ root, close }: { root: string; close(match?: Match): voi
 
 export async function searchInFlows(): Promise<void> {
   const match = await showOverlay<Match>((close) => <SearchDialog root={currentProject()!.folder} close={close} />);
-  if (!match) return;
-  await refreshProject();
-  const flow = currentProject()?.flows.find(({ path }) => path === match.path);
-  if (!flow) throw new Error(`${match.path} is no longer there`);
-  await openFlow(flow.file);
-  revealSetting(match.step, match.setting);
+  if (match) await revealInProject(match.path, match.step, match.setting);
 }

@@ -1,6 +1,8 @@
 import type { SettingPath } from "../../../shared/settings.ts";
 import { select, selectStep } from "../flows/store.ts";
 import { useLayout } from "../window/layout.ts";
+import { openFlow } from "../flows/opening.ts";
+import { currentProject, refreshProject } from "../project/project.ts";
 
 /** Time for the panel, and an editor that is loaded on first use, to appear. */
 const RENDER_MILLISECONDS = 80;
@@ -20,4 +22,13 @@ export function revealSetting(step: string | undefined, setting: SettingPath = [
       nearest?.querySelector<HTMLElement>(`[data-invalid] ${controls}`) ?? nearest?.querySelector<HTMLElement>(controls)
     )?.focus();
   }, RENDER_MILLISECONDS);
+}
+
+/** Opens a flow of the project by its path there, at a step. */
+export async function revealInProject(path: string, step?: string, setting?: SettingPath): Promise<void> {
+  await refreshProject();
+  const flow = currentProject()?.flows.find((each) => each.path === path);
+  if (!flow) throw new Error(`${path} is not in the project`);
+  await openFlow(flow.file);
+  revealSetting(step, setting);
 }

@@ -219,12 +219,11 @@ export const fieldRules: Rules<Types> = {
     ];
   },
   window({ by, order, values }, tracer) {
-    const ordering = order.map(({ field }) => field);
-    tracer.choosesRows(fieldsCalled(tracer, ...by, ...ordering));
-    const added = values.map(({ name, field }) =>
-      derived(name, ...fieldsCalled(tracer, ...(field ? [field] : ordering))),
+    const ordering = order.map(({ field }) => tracer.field(field));
+    const added = values.map(({ name, field, function: kind }) =>
+      derived(name, ...(kind === "previous" || kind === "next" ? fieldsCalled(tracer, field) : ordering)),
     );
-    return [...tracer.input, ...added];
+    return [...tracer.input, ...added.map((column) => foundBy([...fieldsCalled(tracer, ...by), ...ordering], column))];
   },
   "map-values"({ field, into }, tracer) {
     const column = derived(into ?? field, tracer.field(field));

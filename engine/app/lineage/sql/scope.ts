@@ -69,10 +69,11 @@ function meanings(scope: Scope | undefined, name: string): Column[] {
   const certain = relations.filter(({ columns }) => findField(columns, name) >= 0);
   if (certain.length > 0) return certain.map(({ columns }) => find(columns, name));
   const hidden = relations.flatMap(({ columns }) => candidates(columns, name));
-  const existing = hidden.filter((column) => world.exists(column));
+  const others = findField(results, name) >= 0 ? [] : meanings(outer, name);
+  const existing = hidden.length + others.length > 1 ? hidden.filter((column) => world.exists(column)) : [];
   if (existing.length > 0) return existing;
   if (findField(results, name) >= 0) return [find(results, name)];
-  return [...hidden, ...meanings(outer, name)];
+  return [...hidden, ...others];
 }
 
 export function columnCalled(scope: Scope, parts: string[]): Column {

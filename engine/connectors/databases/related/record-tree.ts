@@ -9,6 +9,7 @@ import { findLink, LEGACY_ID } from "./paths.ts";
 import type { Given, PlannedPath, PlannedPaths, RelatedSettings } from "./related-settings.ts";
 import type { ForeignKey, RelatedTable, Relations } from "../connections/relations.ts";
 import { referredColumns } from "../connections/relations.ts";
+import type { Touch } from "../../../sdk/environment/touches.ts";
 
 /** One of the records that a row makes or refers to. */
 export interface RecordNode {
@@ -44,6 +45,18 @@ export const nodesOf = (node: RecordNode): RecordNode[] => [
   node,
   ...[...node.parents, ...node.children].flatMap((branch) => nodesOf(branch.node)),
 ];
+
+/** The tables and columns of these records, for lineage. A column that refers to another record has no field. */
+export function recordsOf(nodes: RecordNode[], input: { name: string }[]): Touch["records"] {
+  const fromParents = nodes.flatMap(({ children }) => children);
+  return nodes.flatMap((node) => {
+    const branches = [...node.parents, ...fromParents.filter((branch) => branch.node === node)];
+    const keys = branches.flatMap(({ own }) => own).map(({ name }) => ({ column: name }));
+    const columns = [...node.values.map(({ column, index }) => ({ column, field: input.at(index)?.name })), ...keys];
+    const ways = [...(node.isNew ? [] : [false]), ...(node.isNew || node.creates ? [true] : [])];
+    return ways.map((isWritten) => ({ table: node.table.reference, isWritten, columns }));
+  });
+}
 
 const emptyNode = (path: string, table: RelatedTable, isNew: boolean): RecordNode => ({
   path,

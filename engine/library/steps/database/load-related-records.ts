@@ -9,7 +9,7 @@ import { MOST_KEYS } from "../../../connectors/databases/keys/matching.ts";
 import { askDatabase } from "../../../connectors/databases/queries/queries.ts";
 import { createLog, IdLog } from "../../../connectors/databases/related/id-log.ts";
 import { listPaths, pathForField } from "../../../connectors/databases/related/paths.ts";
-import { nodesOf, recordTree } from "../../../connectors/databases/related/record-tree.ts";
+import { nodesOf, recordsOf, recordTree } from "../../../connectors/databases/related/record-tree.ts";
 import { RelatedLoader } from "../../../connectors/databases/related/related-loader.ts";
 import type { RelatedSettings } from "../../../connectors/databases/related/related-settings.ts";
 import { planPaths, relatedSettings } from "../../../connectors/databases/related/related-settings.ts";
@@ -98,6 +98,7 @@ export default defineStep({
         const { session } = worker;
         const root = await session.use(treeOf);
         const nodes = nodesOf(root);
+        context.environment.touch(context.name).records = recordsOf(nodes, context.input);
         // A record that one run creates for a lookup is hidden from the others until it commits.
         const creates = nodes.some((node) => node.creates);
         const sharesLookups = creates && commitRows !== undefined && !session.database.dialect.locksWholeFile;

@@ -192,6 +192,7 @@ function injectionRunner(given: Settings, prepared: Prepared, context: PlanConte
     throwProblems(flow, plan, (message) => run.log.warn(message));
     const outputs = given.outputStep ? [{ port: MAIN, step: given.outputStep }] : [];
     const stream = new ChildStream();
+    context.environment.touch(context.name).flow = flow;
     inner = innerRunner({ flow, environment, plan, feeds, outputs }, context.name, run, stream);
     const fields = plan.steps.get(given.outputStep ?? "")?.outputFields[MAIN] ?? [];
     for await (const routed of inner.finish!() as AsyncIterable<Record<string, Batch>>)

@@ -165,6 +165,7 @@ export default defineStep({
         async function open(name: string) {
           if (!given.createTable && !(await session.use((database) => describeTable(database, name)))) return undefined;
           await takeTurns([writeOf(name)], run);
+          (context.environment.touch(context.name).tables ??= []).push(name);
           const writing = {
             settings: { ...target, table: name },
             shape: { ...shape, grows: given.alterTable },

@@ -1,0 +1,15 @@
+import { registerCommands } from "../../controls/commands/registry.ts";
+import { hasProject } from "../../state/project/project.ts";
+import { showLineage } from "./lineage-dialog.tsx";
+
+registerCommands([
+  {
+    id: "lineage.show",
+    title: "Lineage of tables and columns…",
+    menu: "Edit",
+    section: "find",
+    shortcut: "Mod+Shift+L",
+    enabled: hasProject,
+    run: showLineage,
+  },
+]);
