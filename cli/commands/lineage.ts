@@ -32,7 +32,7 @@ export default function define(program: Command): void {
         import("../../engine/app/lineage/subject.ts"),
       ]);
       const { repository, flow } = await subjectOf(resolve(path));
-      const whole = await projectLineage(repository, { connect: flags.connect, inputs: runInputs(flags) });
+      const whole = await projectLineage(repository, { connect: flags.connect ? () => true : undefined, inputs: runInputs(flags) });
       if (whole.flows.length + whole.problems.length === 0) throw new Error(`There are no flows in ${path}`);
       const chosen = flow === undefined ? whole : aroundFlow(whole, flow);
       const lineage = flags.column === undefined ? chosen : around(chosen, flags.column);

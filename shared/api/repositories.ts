@@ -84,7 +84,7 @@ export interface Comparison {
 /** Whole repositories, which are named by their folder or file, and the history of their flows. */
 export interface RepositoriesApi {
   searchFlows(root: string, text: string): Promise<Found>;
-  /** Only with `connect`, which needs a trusted project, are files and databases asked for their columns. */
+  /** Only with `connect` are the files and databases of trusted flows asked for their columns. */
   lineage(root: string, connect: boolean): Promise<Lineage>;
   callersOf(root: string, file: string): Promise<Caller[]>;
   moveFlow(root: string, from: string, to: string): Promise<Renamed>;

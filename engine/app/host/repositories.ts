@@ -8,9 +8,6 @@ import type { HostContext } from "./context.ts";
 import { keptService } from "./kept-service.ts";
 import type { RepositoryService } from "./services/repository.ts";
 import { checkName } from "./stored-flows.ts";
-import { join } from "node:path";
-import { PROJECT_FILE } from "../../../shared/project.ts";
-import { demandTrust } from "../../storage/user/trust.ts";
 import type { LineageService } from "./services/lineage.ts";
 
 export function repositoriesApi({ processes, emit }: HostContext): RepositoriesApi {
@@ -25,7 +22,6 @@ export function repositoriesApi({ processes, emit }: HostContext): RepositoriesA
   return {
     searchFlows: (root, text) => service.get().searchFlows(root, text),
     async lineage(root, connect) {
-      if (connect) demandTrust(join(root, PROJECT_FILE));
       // A server that does not answer must not hold up the next map.
       if (isConnecting) tracer.kill();
       isConnecting = connect;

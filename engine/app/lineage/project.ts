@@ -19,8 +19,8 @@ import type { Findings } from "./trace-flow.ts";
 import { traceFlow } from "./trace-flow.ts";
 
 export interface LineageOptions {
-  /** Asks the files and databases for their columns. Otherwise nothing is connected to. */
-  connect?: boolean;
+  /** Whether a flow's files and databases may be asked for their columns. Without it nothing is connected to. */
+  connect?: (file: string) => boolean;
   /** What each flow is traced with where no other runs it. */
   inputs?: RunInputs;
 }
@@ -55,7 +55,7 @@ export async function projectLineage(repository: Repository, { connect, inputs }
       const sighting = given ?? sightingsOf(environment.data.file).find((each) => fits(each, environment));
       if (sighting) used.add(sighting);
       const { touches = {}, startedAt: seenAt } = sighting ?? {};
-      const planned = connect ? await catalog.plannedFields(flow, environment) : undefined;
+      const planned = connect?.(environment.data.file) ? await catalog.plannedFields(flow, environment) : undefined;
       return { touches, seenAt, planned };
     }
     const asked = catalog.questions;
@@ -85,7 +85,7 @@ export async function projectLineage(repository: Repository, { connect, inputs }
   // What one flow shows of a table may tell which of another's tables has a column.
   const accesses = traced.flatMap((each) => each.trace.accesses);
   catalog.learn(accesses);
-  if (connect) await catalog.describe(accesses);
+  if (connect) await catalog.describe(accesses.filter(({ place }) => connect(place.file)));
   for (const [at, { start, hasAsked }] of traced.entries()) if (connect || hasAsked) traced[at] = await trace(start);
   const kinds = new Map(Array.from(flows, ([file, { flow }]) => [file, flow.kind]));
   return { ...lineageOf(traced, repository.root, kinds), problems: [...problems] };

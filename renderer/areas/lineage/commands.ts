@@ -8,7 +8,6 @@ registerCommands([
     title: "Lineage of tables and columns…",
     menu: "Edit",
     section: "find",
-    shortcut: "Mod+Shift+L",
     enabled: hasProject,
     run: showLineage,
   },

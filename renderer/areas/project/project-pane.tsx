@@ -92,6 +92,7 @@ export function ProjectPane() {
         <header>
           <h2 className="section-title">Flows</h2>
           <IconButton icon="search" label="Search in flows" onClick={() => runCommand("repository.search")} />
+          <IconButton icon="waypoints" label="Lineage" onClick={() => runCommand("lineage.show")} />
           <Menu items={newItems}>
             <IconButton icon="plus" label="New flow" />
           </Menu>

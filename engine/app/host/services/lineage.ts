@@ -1,8 +1,9 @@
 import { existingRepository } from "../../../storage/repositories/open-repository.ts";
+import { isTrusted } from "../../../storage/user/trust.ts";
 import { projectLineage } from "../../lineage/project.ts";
 
 export type LineageService = ReturnType<typeof createLineageService>;
 
 export default function createLineageService() {
-  return { lineage: async (root: string, connect: boolean) => projectLineage(existingRepository(root), { connect }) };
+  return { lineage: async (root: string, connect: boolean) => projectLineage(existingRepository(root), { connect: connect ? isTrusted : undefined }) };
 }

@@ -34,6 +34,7 @@ import {
   copied,
   derived,
   find,
+  foundBy,
   including,
   isRest,
   made,

@@ -11,6 +11,8 @@ import type { SqlWorld } from "../sql/scope.ts";
 import { traceStatement } from "../sql/statements.ts";
 import type { Tracer } from "../tracer.ts";
 
+const CHANGES_SCHEMA = /^(USE\b|SET\s+((SESSION|LOCAL)\s+)?(search_path|SCHEMA)\b|ALTER\s+SESSION\s+SET\s+CURRENT_SCHEMA\b)/i;
+
 type Tables = Pick<SqlWorld, "dialect" | "read"> & Partial<SqlWorld>;
 
 /** A plan knows what the database calls each column. Those of a `*` are found by name, and the others by position. */
@@ -120,6 +122,10 @@ export async function traceSql(connection: string, script: string, tracer: Trace
   let columns: Column[] = [];
   const statements = splitScript(script, syntax);
   for (const statement of statements) {
+    if (CHANGES_SCHEMA.test(statement)) {
+      tracer.gap("The SQL changes its schema or database, so the tables that it names after that are not known");
+      break;
+    }
     const parts = parameters.length > 0 ? cutAtParameters(statement, syntax) : [statement];
     const text = parts.reduce((all, part) => `${all} :p${count++ % parameters.length} ${part}`);
     const { tables, finish } = tablesOf(connection, tracer, parameters);
