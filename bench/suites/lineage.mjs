@@ -52,6 +52,13 @@ async function secondsOf(work) {
   return (performance.now() - start) / 1000;
 }
 
+const resultOf = (where, seconds) => ({
+  name: `lineage-${FLOWS}-${where}`,
+  ours: { seconds },
+  yardstick: { name: "a fixed time", seconds: TARGET_SECONDS },
+  target: 1,
+});
+
 async function run(bench) {
   const folder = join(bench.out, "project");
   writeProject(folder);
@@ -68,9 +75,9 @@ async function run(bench) {
       await button.click();
       await page.locator(".lineage-card").first().waitFor();
     });
-    return { name: `lineage of ${FLOWS} flows, window`, seconds, limit: TARGET_SECONDS };
+    return resultOf("window", seconds);
   });
-  return [{ name: `lineage of ${FLOWS} flows, command`, seconds: command, limit: TARGET_SECONDS }, shown];
+  return [resultOf("command", command), shown];
 }
 
 export default [{ name: "lineage", run }];
