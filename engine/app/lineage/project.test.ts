@@ -126,6 +126,14 @@ test("a column that SQL does not place is unknown, until another flow or the dat
   expect(arrows(await lineage(true))).toEqual(["dw.joined.amount ← db.orders.amount", "dw.joined.name ← db.buyers.name"]);
 });
 
+test("an expression with no name is not taken for a column behind a *", async () => {
+  const picked = "type: select-fields, fields: [{ field: abs(amount), rename: size }]";
+  const { lineage, run } = project({ "a.transform.yaml": chain([query("SELECT *, abs(amount) FROM orders"), picked, load("a")]) });
+  expect(arrows(await lineage())).toEqual(["dw.a.size ← ?"]);
+  await run("a.transform.yaml");
+  expect(arrows(await lineage())).toEqual(["dw.a.size ← ~db.orders.amount"]);
+});
+
 test("a script's fields, and all that pass a step of an unknown type, are unknown", async () => {
   const { lineage } = project({
     "a.transform.yaml": chain([query("SELECT id, amount FROM orders"), 'type: javascript, script: "var x = amount", fields: [{ name: x, type: integer }]', load("a")]),

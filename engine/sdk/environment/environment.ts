@@ -87,7 +87,7 @@ export class Environment {
   /** The variables that have been set while the flow runs. */
   readonly assigned = new Map<string, Assignment>();
   /** What its steps or entries have been seen to do, for lineage. */
-  readonly touches: Touches = Object.create(null) as Touches;
+  touches = Object.create(null) as Touches;
   onUndefined: (name: string) => void = () => {};
   /** Set while the flow is being run. */
   ownRun: RunScope | undefined;

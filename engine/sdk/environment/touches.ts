@@ -9,7 +9,7 @@ export interface Touch {
   mark?: string;
   /** By output, the names of its fields. */
   fields?: Record<string, string[]>;
-  /** Of an entry: the variables that earlier ones had set. */
+  /** Of an entry: the variables that it was given, or that earlier ones had set. */
   variables?: Record<string, string>;
   /** The first files that it read or wrote. */
   files?: string[];

@@ -7,6 +7,7 @@ import { ALL, copied, derived, isOpen, isRest, made, readFrom, settled, unknown,
 import type { Dataset } from "../datasets.ts";
 import { databaseOf, fileOf, tableOf } from "../datasets.ts";
 import { parseSql } from "../sql/parser.ts";
+import { isUnnamed } from "../sql/queries.ts";
 import type { SqlWorld } from "../sql/scope.ts";
 import { traceStatement } from "../sql/statements.ts";
 import type { Tracer } from "../tracer.ts";
@@ -15,12 +16,15 @@ const CHANGES_SCHEMA = /^(USE\b|SET\s+((SESSION|LOCAL)\s+)?(search_path|SCHEMA)\
 
 type Tables = Pick<SqlWorld, "dialect" | "read"> & Partial<SqlWorld>;
 
+/** The database makes up a name for an expression that has none, so any name that a later step uses may be that one. */
+const unlessUnnamed = (column: Column): Column => (isUnnamed(column) ? { ...derived(ALL, column), except: [] } : column);
+
 /** A plan knows what the database calls each column. Those of a `*` are found by name, and the others by position. */
 function asPlanned(columns: Column[], names?: string[]): Column[] {
-  if (!names) return columns;
+  if (!names) return columns.map(unlessUnnamed);
   const head = isOpen(columns) ? columns.findIndex(isRest) : columns.length;
   const tail = isOpen(columns) ? columns.length - 1 - columns.findLastIndex(isRest) : 0;
-  if (isOpen(columns) ? names.length < head + tail : names.length !== head) return columns;
+  if (isOpen(columns) ? names.length < head + tail : names.length !== head) return columns.map(unlessUnnamed);
   const middle = settled(
     columns.slice(head, columns.length - tail),
     names.slice(head, names.length - tail),

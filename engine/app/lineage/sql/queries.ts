@@ -13,6 +13,8 @@ export type Change = (statement: SqlNode, scope: Scope) => void;
 const BY_POSITION = "The SQL matches columns by position, and those of a * are not known yet";
 const CLAUSES = ["selection", "group_by", "having", "qualify", "distinct", "connect_by", "named_window"];
 
+export const isUnnamed = ({ name }: Column) => /^column \d+$/.test(name);
+
 /** The columns under these names, by position. Those past the last name keep their own. */
 export function renamed(columns: Column[], names: string[]): Column[] {
   if (names.length === 0) return columns;

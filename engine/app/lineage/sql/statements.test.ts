@@ -37,6 +37,7 @@ test.each([
   ["SELECT a FROM ${TABLE}", "a=${TABLE}.a"],
   ["SELECT ${COLUMN} AS a FROM t", "a=?"],
   ["SELECT a FROM t ${WHERE} x y", "*=?"],
+  ["SELECT a, upper(b) FROM t", "a=t.a *=~t.b"],
   ["SELEKT", "*=?"],
   ["SELECT `a b`, \"text\" AS t, timestampdiff(day, c, d) AS e, @v AS v FROM d.t", "a b=t.a b t= e=~t.c+~t.d v=?", "mysql"],
   ["SELECT TOP 1 x = [a b], dateadd(day, 1, c) AS d FROM dbo.t WITH (NOLOCK)", "x=t.a b d=~t.c", "sqlserver"],

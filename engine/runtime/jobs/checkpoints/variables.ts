@@ -18,6 +18,7 @@ export class EntryEnvironment extends Environment {
 
   constructor(job: Environment, entry: string, serial: () => number) {
     super(job.data, job.parent);
+    this.touches = job.touches;
     this.ownRun = job.ownRun;
     this.commits = new Commits(job.commits, entry);
     this.readFiles = job.readFiles;
