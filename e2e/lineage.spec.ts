@@ -19,7 +19,10 @@ hops: [{ from: Query, to: Add tax }, { from: Add tax, to: Score }, { from: Score
 `,
 };
 
-test("a column is followed across flows by keyboard, and a click on the map opens its step", async ({ page, designer }) => {
+test("a column is followed across flows by keyboard, and a click on the map opens its step", async ({
+  page,
+  designer,
+}) => {
   await designer.open(project);
   await page.getByRole("button", { name: "Lineage", exact: true }).click();
   const map = page.getByRole("region", { name: "Map" });

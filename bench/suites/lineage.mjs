@@ -27,7 +27,14 @@ function stage(job, at) {
     { name: "Read", type: "table-input", connection: "db", sql: queries[at % 3] },
     { name: "Keep", type: "filter", condition: "c1 > 0" },
     { name: "Add", type: "formula", formulas: [{ field: "c2", expression: "c2 * c3" }] },
-    { name: "Look up", type: "database-lookup", connection: "db", table: "rates", keys: [{ column: "c4" }], values: [{ column: "rate" }] },
+    {
+      name: "Look up",
+      type: "database-lookup",
+      connection: "db",
+      table: "rates",
+      keys: [{ column: "c4" }],
+      values: [{ column: "rate" }],
+    },
     { name: "Tidy", type: "select-fields", remove: ["rate"] },
     { name: "Load", type: "table-output", connection: "db", table: `t${job}_${at + 1}` },
   ];
@@ -40,7 +47,10 @@ function writeProject(folder) {
     mkdirSync(join(folder, `area-${job}`), { recursive: true });
     const files = Array.from({ length: STAGES }, (_, at) => `area-${job}/stage-${at}.transform.yaml`);
     files.forEach((file, at) => write(file, stage(job, at)));
-    const entries = [{ name: "Start", type: "start" }, ...files.map((file, at) => ({ name: `Stage ${at}`, type: "transformation", file }))];
+    const entries = [
+      { name: "Start", type: "start" },
+      ...files.map((file, at) => ({ name: `Stage ${at}`, type: "transformation", file })),
+    ];
     write(`area-${job}/load.job.yaml`, { samovar: 1, entries, hops: inTurn(entries) });
   }
   write("samovar.yaml", { samovar: 1, connections: { db: { type: "sqlite", file: "db.sqlite" } } });
@@ -64,7 +74,9 @@ async function run(bench) {
   writeProject(folder);
   const command = await secondsOf(async () => {
     const words = [program, "lineage", folder, "--column", "t0_0.c5", "--json"];
-    const { stdout } = await promisify(execFile)(process.execPath, words, { env: { ...process.env, SAMOVAR_HOME: join(bench.out, ".home") } });
+    const { stdout } = await promisify(execFile)(process.execPath, words, {
+      env: { ...process.env, SAMOVAR_HOME: join(bench.out, ".home") },
+    });
     const { links } = JSON.parse(stdout);
     if (links.length !== STAGES) throw new Error(`the column is followed through ${links.length} stages of ${STAGES}`);
   });

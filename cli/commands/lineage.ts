@@ -21,7 +21,9 @@ function around(lineage: Lineage, column: string): Lineage {
 }
 
 export default function define(program: Command): void {
-  withInputFlags(program.command("lineage <path>").description("show which flows read and write which tables, files and columns"))
+  withInputFlags(
+    program.command("lineage <path>").description("show which flows read and write which tables, files and columns"),
+  )
     .option("--column <TABLE.COLUMN>", "show only what feeds this column or is fed by it")
     .option("--connect", "ask the files and databases for their columns")
     .option("--json", "print it as one JSON object")
@@ -32,7 +34,10 @@ export default function define(program: Command): void {
         import("../../engine/app/lineage/subject.ts"),
       ]);
       const { repository, flow } = await subjectOf(resolve(path));
-      const whole = await projectLineage(repository, { connect: flags.connect ? () => true : undefined, inputs: runInputs(flags) });
+      const whole = await projectLineage(repository, {
+        connect: flags.connect ? () => true : undefined,
+        inputs: runInputs(flags),
+      });
       if (whole.flows.length + whole.problems.length === 0) throw new Error(`There are no flows in ${path}`);
       const chosen = flow === undefined ? whole : aroundFlow(whole, flow);
       const lineage = flags.column === undefined ? chosen : around(chosen, flags.column);
@@ -40,6 +45,7 @@ export default function define(program: Command): void {
       for (const problem of lineage.problems) console.error(problem);
       const untraced = ({ unknown }: Lineage) => unknown.filter(({ to }) => !to).length;
       const elsewhere = flags.column === undefined ? 0 : untraced(chosen) - untraced(lineage);
-      if (elsewhere > 0) console.error(`Other flows have ${counted(elsewhere, "place")} where what is read or written is unknown`);
+      if (elsewhere > 0)
+        console.error(`Other flows have ${counted(elsewhere, "place")} where what is read or written is unknown`);
     });
 }

@@ -4,7 +4,10 @@ import type { Lineage } from "../../shared/lineage.ts";
 export const arrows = ({ links, unknown }: Lineage) =>
   [
     ...new Set([
-      ...links.map(({ from, to, how }) => `${to.dataset}.${to.column} ← ${how === "derived" ? "~" : ""}${from.dataset}.${from.column}`),
+      ...links.map(
+        ({ from, to, how }) =>
+          `${to.dataset}.${to.column} ← ${how === "derived" ? "~" : ""}${from.dataset}.${from.column}`,
+      ),
       ...unknown.flatMap(({ to }) => (to ? `${to.dataset}.${to.column} ← ?` : [])),
     ]),
   ].sort();
@@ -15,4 +18,5 @@ export function chain(steps: string[], head = ""): string {
   return `samovar: 1\n${head}\nsteps:\n${steps.map((step, at) => `  - { name: S${at + 1}, ${step} }\n`).join("")}hops: [${hops.join(", ")}]\n`;
 }
 
-export const jobOf = (entries: string[], head = "") => chain(["type: start", ...entries], head).replace("\nsteps:", "\nentries:");
+export const jobOf = (entries: string[], head = "") =>
+  chain(["type: start", ...entries], head).replace("\nsteps:", "\nentries:");

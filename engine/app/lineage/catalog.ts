@@ -46,7 +46,11 @@ export class ProjectCatalog implements Catalog {
       await withDatabase(connection, environment, { readOnly: true, mayBeMissing: true }, async (database) => {
         for (const { key, reach } of own) {
           const table = await describeTable(database, reach!.table);
-          if (table) this.#described.set(key, table.columns.map(({ name }) => name));
+          if (table)
+            this.#described.set(
+              key,
+              table.columns.map(({ name }) => name),
+            );
         }
       }).catch((error: unknown) => this.#problems.add(`"${connection}" cannot be asked: ${redact(messageOf(error))}`));
     }
@@ -59,7 +63,10 @@ export class ProjectCatalog implements Catalog {
     if (!this.#plans.has(key)) {
       const { steps } = await planFlow(flow, { environment, ask: alwaysLook, preview: true });
       const asking = [...steps].filter(([, { plan, answers }]) => plan && answers.length > 0);
-      this.#plans.set(key, Object.fromEntries(asking.map(([name, step]) => [name, { fields: fieldNames(step.outputFields) }])));
+      this.#plans.set(
+        key,
+        Object.fromEntries(asking.map(([name, step]) => [name, { fields: fieldNames(step.outputFields) }])),
+      );
     }
     return this.#plans.get(key);
   }

@@ -37,7 +37,8 @@ function visitsOf({ trace, isAlone }: Traced): Visit[] {
 
 const lacksRows = ({ columns }: Access) => columns.some(({ doubt }) => doubt === FROM_CALLER);
 const lacksNames = ({ accesses, reasons }: Visit) =>
-  reasons.length > 0 || accesses.some((access) => [access, ...access.after].some(({ dataset }) => dataset.isUnresolved));
+  reasons.length > 0 ||
+  accesses.some((access) => [access, ...access.after].some(({ dataset }) => dataset.isUnresolved));
 const wasSeen = ({ accesses }: Visit) => accesses.some(({ seenAt }) => seenAt);
 const datasetsOf = ({ accesses }: Visit) => accesses.map(({ dataset }) => dataset.key).join();
 
@@ -45,7 +46,9 @@ const datasetsOf = ({ accesses }: Visit) => accesses.map(({ dataset }) => datase
 function telling(visits: Visit[]): Visit[] {
   const named = visits.filter((visit) => !lacksNames(visit));
   const isSupplied = named.some((visit) => wasSeen(visit) || visit.accesses.length === 0);
-  const kept = visits.filter((visit) => !lacksNames(visit) || !(isSupplied || (visit.isAlone && visits.some(({ isAlone }) => !isAlone))));
+  const kept = visits.filter(
+    (visit) => !lacksNames(visit) || !(isSupplied || (visit.isAlone && visits.some(({ isAlone }) => !isAlone))),
+  );
   const withRows = new Set(kept.flatMap((visit) => (visit.accesses.some(lacksRows) ? [] : datasetsOf(visit))));
   return kept.filter((visit) => !visit.accesses.some(lacksRows) || !withRows.has(datasetsOf(visit)));
 }
@@ -73,19 +76,23 @@ function included(read: Dataset, written: Access[]): Dataset[] {
     [pathOf(dataset), ...files].some((path) => matches(own, path) || dirname(path) === own),
   );
   const datasets = found.map(({ dataset }) => dataset);
-  const isOnlySheet = (one: Dataset) => !datasets.some((other) => pathOf(other) === pathOf(one) && other.sheet !== one.sheet);
-  const fitsSheet = (one: Dataset) => (read.sheet ? wildcardPattern(read.sheet).test(one.sheet ?? "Sheet1") : isOnlySheet(one));
+  const isOnlySheet = (one: Dataset) =>
+    !datasets.some((other) => pathOf(other) === pathOf(one) && other.sheet !== one.sheet);
+  const fitsSheet = (one: Dataset) =>
+    read.sheet ? wildcardPattern(read.sheet).test(one.sheet ?? "Sheet1") : isOnlySheet(one);
   return datasets.filter((one) => one.key !== read.key && fitsSheet(one));
 }
 
 /** Names that differ only in letter case count once. */
-const distinctNames = (names: string[]) => Array.from(groupBy(names, (name) => name.toLowerCase()).values(), ([first]) => first);
+const distinctNames = (names: string[]) =>
+  Array.from(groupBy(names, (name) => name.toLowerCase()).values(), ([first]) => first);
 const distinct = <Item>(items: Item[]) => [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 const unlessEmpty = <Item>(items: Item[] = []) => (items.length > 0 ? items : undefined);
 
 export function lineageOf(traced: Traced[], root: string, kinds: Map<string, FlowKind>): Omit<Lineage, "problems"> {
   const paths = new Map<string, string>();
-  const flowOf = (file: string) => paths.get(file) ?? paths.set(file, relative(root, file).replaceAll(sep, "/")).get(file)!;
+  const flowOf = (file: string) =>
+    paths.get(file) ?? paths.set(file, relative(root, file).replaceAll(sep, "/")).get(file)!;
   const placeOf = ({ file, step }: Place) => ({ flow: flowOf(file), step });
   const stepKey = ({ file, step }: Place) => `${file}\0${step}`;
   const visits = [...groupBy(traced.flatMap(visitsOf), ({ place }) => stepKey(place)).values()].flatMap(telling);
@@ -114,9 +121,18 @@ export function lineageOf(traced: Traced[], root: string, kinds: Map<string, Flo
   const unknown = visits.flatMap(({ place, reasons, accesses: all }): Unknown[] => [
     ...reasons.map((reason) => ({ ...placeOf(place), reason })),
     ...all.flatMap(({ dataset, columns }) => [
-      ...(dataset.isUnresolved ? [{ ...placeOf(place), reason: `What ${dataset.label} stands for is not known until it has run` }] : []),
+      ...(dataset.isUnresolved
+        ? [{ ...placeOf(place), reason: `What ${dataset.label} stands for is not known until it has run` }]
+        : []),
       ...columns.flatMap(({ name, doubt, maybe }) =>
-        doubt ? { ...placeOf(place), reason: doubt, to: { dataset: idOf(dataset), column: name }, maybe: unlessEmpty(distinct(maybe.map(columnOf))) } : [],
+        doubt
+          ? {
+              ...placeOf(place),
+              reason: doubt,
+              to: { dataset: idOf(dataset), column: name },
+              maybe: unlessEmpty(distinct(maybe.map(columnOf))),
+            }
+          : [],
       ),
     ]),
   ]);
@@ -139,22 +155,32 @@ export function lineageOf(traced: Traced[], root: string, kinds: Map<string, Flo
   });
 
   const linkedColumns = groupBy(links, ({ from }) => from.dataset);
-  const writtenFiles = groupBy(writes.filter(({ dataset }) => dataset.kind === "file" && !dataset.isUnresolved), ({ dataset }) => dirname(pathOf(dataset)));
+  const writtenFiles = groupBy(
+    writes.filter(({ dataset }) => dataset.kind === "file" && !dataset.isUnresolved),
+    ({ dataset }) => dirname(pathOf(dataset)),
+  );
   const datasets = Array.from(groupBy(accesses, ({ dataset }) => dataset.key).values(), (same): LineageDataset => {
     const [{ dataset }] = same;
     const { kind, namespace, name, isUnresolved } = dataset;
     const id = idOf(dataset);
     const path = pathOf(dataset);
     const isRead = kind === "file" && !isUnresolved && same.some(({ action }) => action === "reads");
-    const near = [...writtenFiles].flatMap(([folder, all]) => (isRead && (folder === path || matches(dirname(path), folder)) ? all : []));
-    const names = [...same.flatMap(({ columns }) => columns.map((column) => column.name)), ...(linkedColumns.get(id) ?? []).map(({ from }) => from.column)];
+    const near = [...writtenFiles].flatMap(([folder, all]) =>
+      isRead && (folder === path || matches(dirname(path), folder)) ? all : [],
+    );
+    const names = [
+      ...same.flatMap(({ columns }) => columns.map((column) => column.name)),
+      ...(linkedColumns.get(id) ?? []).map(({ from }) => from.column),
+    ];
     return {
       id,
       kind,
       ...(!isUnresolved && { namespace, name }),
       columns: distinctNames(names),
       includes: unlessEmpty(unique(included(dataset, near).map(idOf))),
-      files: unlessEmpty(unique(same.flatMap(({ files = [] }) => files)).filter((file) => file !== path && matches(path, file))),
+      files: unlessEmpty(
+        unique(same.flatMap(({ files = [] }) => files)).filter((file) => file !== path && matches(path, file)),
+      ),
     };
   });
 

@@ -24,7 +24,8 @@ function project(files: Record<string, string>, sql = "") {
   inDatabase(folder, (database) => database.exec(TABLES + sql));
   return {
     folder,
-    lineage: (connects = false) => projectLineage(openRepository(folder), { connect: connects ? () => true : undefined }),
+    lineage: (connects = false) =>
+      projectLineage(openRepository(folder), { connect: connects ? () => true : undefined }),
     async run(file: string, inputs?: RunInputs) {
       const { result } = await runFlow(await loadFlow(join(folder, file)), inputs);
       expect(result.status, result.log).toBe("success");
@@ -44,7 +45,10 @@ const staged = {
     "type: formula, formulas: [{ field: gross, expression: net * 2 }]",
     load("sales"),
   ]),
-  "b.transform.yaml": chain(['type: table-input, connection: dw, sql: "SELECT id, gross FROM main.SALES"', "type: text-file-output, file: out/sales.csv, stamp: _yyyy"]),
+  "b.transform.yaml": chain([
+    'type: table-input, connection: dw, sql: "SELECT id, gross FROM main.SALES"',
+    "type: text-file-output, file: out/sales.csv, stamp: _yyyy",
+  ]),
   "c.transform.yaml": chain(['type: text-file-input, file: "out/sales_*.csv"', load("again")]),
   "other.transform.yaml": chain([query("SELECT name FROM buyers"), load("names")]),
 };
@@ -58,7 +62,10 @@ test("a column is followed through SELECT *, renames, tables and files, before a
     "dw.sales.net ← db.orders.amount",
     "out/sales*.csv.gross ← dw.sales.gross",
   ]);
-  expect(arrows(around(before, "db.orders.id"))).toEqual(["dw.sales.id ← db.orders.id", "out/sales*.csv.id ← dw.sales.id"]);
+  expect(arrows(around(before, "db.orders.id"))).toEqual([
+    "dw.sales.id ← db.orders.id",
+    "out/sales*.csv.id ← dw.sales.id",
+  ]);
   expect(arrows(around(before, "orders.buyer"))).toEqual([]);
   expect(stepsOf(around(before, "orders.buyer"))).toEqual(["a.transform.yaml S1 reads"]);
 
@@ -79,13 +86,22 @@ test("a column is followed through SELECT *, renames, tables and files, before a
 
 test("tables that parameters name are found from jobs and from runs, and are unknown until then", async () => {
   const { lineage, run } = project({
-    "copy.transform.yaml": chain([query("SELECT id FROM ${T} WHERE '${DAY}' <> ''"), load("copy_${T}")], "parameters: { T: {}, DAY: { default: x } }"),
-    "list.transform.yaml": chain(["type: data-grid, fields: [{ name: t, type: text }], rows: [[orders], [buyers]]", "type: rows-to-result"]),
+    "copy.transform.yaml": chain(
+      [query("SELECT id FROM ${T} WHERE '${DAY}' <> ''"), load("copy_${T}")],
+      "parameters: { T: {}, DAY: { default: x } }",
+    ),
+    "list.transform.yaml": chain([
+      "type: data-grid, fields: [{ name: t, type: text }], rows: [[orders], [buyers]]",
+      "type: rows-to-result",
+    ]),
     "each.job.yaml": jobOf([
       "type: transformation, file: list.transform.yaml",
       "type: transformation, file: copy.transform.yaml, forEachRow: true, atOnce: 2, parameters: [{ name: T, field: t }]",
     ]),
-    "fixed.job.yaml": jobOf(["type: set-variables, variables: [{ name: T, value: refunds }]", "type: transformation, file: copy.transform.yaml"]),
+    "fixed.job.yaml": jobOf([
+      "type: set-variables, variables: [{ name: T, value: refunds }]",
+      "type: transformation, file: copy.transform.yaml",
+    ]),
   });
   const before = await lineage();
   expect(arrows(before)).toEqual(["dw.copy_${T}.id ← db.${T}.id", "dw.copy_refunds.id ← db.refunds.id"]);
@@ -99,7 +115,12 @@ test("tables that parameters name are found from jobs and from runs, and are unk
 
 test("columns pass through sub-transformations and a job's result rows", async () => {
   const { lineage } = project({
-    "tax.transform.yaml": chain(["type: rows-from-parent", "type: formula, formulas: [{ field: tax, expression: price / 5 }]", load("audit"), "type: rows-to-parent"]),
+    "tax.transform.yaml": chain([
+      "type: rows-from-parent",
+      "type: formula, formulas: [{ field: tax, expression: price / 5 }]",
+      load("audit"),
+      "type: rows-to-parent",
+    ]),
     "read.transform.yaml": chain([
       query("SELECT amount FROM orders"),
       "type: sub-transformation, file: tax.transform.yaml, renameIn: [{ field: amount, to: price }], renameOut: [{ field: tax, to: vat }]",
@@ -118,17 +139,25 @@ test("columns pass through sub-transformations and a job's result rows", async (
 
 test("a column that SQL does not place is unknown, until another flow or the database tells", async () => {
   const joined = chain([query("SELECT name, amount FROM orders o JOIN buyers b ON b.id = o.buyer"), load("joined")]);
-  const { lineage } = project({ "join.transform.yaml": joined, "other.transform.yaml": chain([query("SELECT name FROM buyers")]) });
+  const { lineage } = project({
+    "join.transform.yaml": joined,
+    "other.transform.yaml": chain([query("SELECT name FROM buyers")]),
+  });
   const alone = await lineage();
   expect(arrows(alone)).toEqual(["dw.joined.amount ← ?", "dw.joined.name ← db.buyers.name"]);
   expect(around(alone, "joined.amount").unknown[0].maybe).toHaveLength(2);
   expect(around(alone, "orders.amount").uses).toMatchObject([{ columns: [], maybe: ["amount"] }]);
-  expect(arrows(await lineage(true))).toEqual(["dw.joined.amount ← db.orders.amount", "dw.joined.name ← db.buyers.name"]);
+  expect(arrows(await lineage(true))).toEqual([
+    "dw.joined.amount ← db.orders.amount",
+    "dw.joined.name ← db.buyers.name",
+  ]);
 });
 
 test("an expression with no name is not taken for a column behind a *", async () => {
   const picked = "type: select-fields, fields: [{ field: abs(amount), rename: size }]";
-  const { lineage, run } = project({ "a.transform.yaml": chain([query("SELECT *, abs(amount) FROM orders"), picked, load("a")]) });
+  const { lineage, run } = project({
+    "a.transform.yaml": chain([query("SELECT *, abs(amount) FROM orders"), picked, load("a")]),
+  });
   expect(arrows(await lineage())).toEqual(["dw.a.size ← ?"]);
   await run("a.transform.yaml");
   expect(arrows(await lineage())).toEqual(["dw.a.size ← ~db.orders.amount"]);
@@ -136,12 +165,21 @@ test("an expression with no name is not taken for a column behind a *", async ()
 
 test("a script's fields, and all that pass a step of an unknown type, are unknown", async () => {
   const { lineage } = project({
-    "a.transform.yaml": chain([query("SELECT id, amount FROM orders"), 'type: javascript, script: "var x = amount", fields: [{ name: x, type: integer }]', load("a")]),
+    "a.transform.yaml": chain([
+      query("SELECT id, amount FROM orders"),
+      'type: javascript, script: "var x = amount", fields: [{ name: x, type: integer }]',
+      load("a"),
+    ]),
     "b.transform.yaml": chain([query("SELECT id FROM orders"), "type: of-a-plugin", load("b")]),
     "broken.transform.yaml": "steps: [",
   });
   const found = await lineage();
-  expect(arrows(found)).toEqual(["dw.a.amount ← db.orders.amount", "dw.a.id ← db.orders.id", "dw.a.x ← ?", "dw.b.* ← ?"]);
+  expect(arrows(found)).toEqual([
+    "dw.a.amount ← db.orders.amount",
+    "dw.a.id ← db.orders.id",
+    "dw.a.x ← ?",
+    "dw.b.* ← ?",
+  ]);
   expect(arrows(around(found, "orders.amount"))).toEqual(["dw.a.amount ← db.orders.amount", "dw.a.x ← ?"]);
   expect(found.problems).toEqual([expect.stringContaining("broken.transform.yaml cannot be opened")]);
 });
@@ -154,9 +192,14 @@ test("a run tells the tables of Replicate, of related records, of rows and of a 
         query("SELECT id, name FROM buyers"),
         'type: load-related-records, connection: db, table: shops, legacyId: id, paths: [{ field: id, path: shops.code }, { field: name, path: "shops.staff[0].who" }]',
       ]),
-      "split.transform.yaml": chain([query("SELECT id, name FROM buyers"), "type: table-output, connection: dw, createTable: true, tablePer: value, tableField: name"]),
+      "split.transform.yaml": chain([
+        query("SELECT id, name FROM buyers"),
+        "type: table-output, connection: dw, createTable: true, tablePer: value, tableField: name",
+      ]),
       "template.transform.yaml": chain([query("SELECT * FROM blank"), load("filled")]),
-      "inject.transform.yaml": chain(["type: inject-metadata, file: template.transform.yaml, injections: [{ step: S1, setting: sql, value: SELECT * FROM buyers }]"]),
+      "inject.transform.yaml": chain([
+        "type: inject-metadata, file: template.transform.yaml, injections: [{ step: S1, setting: sql, value: SELECT * FROM buyers }]",
+      ]),
     },
     "CREATE TABLE shops (id INTEGER PRIMARY KEY, code INTEGER); CREATE TABLE staff (shop INTEGER REFERENCES shops, who TEXT);",
   );
@@ -165,15 +208,22 @@ test("a run tells the tables of Replicate, of related records, of rows and of a 
   for (const file of files) await run(file);
   const after = await lineage();
   expect(after.unknown).toEqual([]);
-  expect(arrows(around(after, "db.buyers.name"))).toEqual(["db.staff.who", "dw.buyers.name", "dw.filled.name"].map((to) => `${to} ← db.buyers.name`));
+  expect(arrows(around(after, "db.buyers.name"))).toEqual(
+    ["db.staff.who", "dw.buyers.name", "dw.filled.name"].map((to) => `${to} ← db.buyers.name`),
+  );
   expect(arrows(after)).toContain("dw.Ana.id ← db.buyers.id");
 });
 
 test("what is kept of a run holds no password", async () => {
-  const { run } = project({ "a.transform.yaml": chain([query("SELECT id, '${API_TOKEN}${DAY}' AS t FROM orders"), load("a")]) });
+  const { run } = project({
+    "a.transform.yaml": chain([query("SELECT id, '${API_TOKEN}${DAY}' AS t FROM orders"), load("a")]),
+  });
   await run("a.transform.yaml", { variables: { API_TOKEN: "hunter2-hunter2", DAY: "some-monday" } });
   const entries = readdirSync(join(homeFolder(), "lineage"), { recursive: true, withFileTypes: true });
-  const kept = entries.filter((entry) => entry.isFile()).map(({ parentPath, name }) => readFileSync(join(parentPath, name), "utf8")).join();
+  const kept = entries
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), "utf8"))
+    .join();
   expect(kept).toContain("some-monday");
   expect(kept).not.toContain("hunter2");
 });
@@ -184,7 +234,12 @@ test("samovar lineage prints text or JSON, and refuses a column that nothing has
     "db.buyers (table)\n  read by other.transform.yaml › S1: name\n" +
       "dw.names (table)\n  written by other.transform.yaml › S2: name\n  name ← db.buyers.name\n",
   );
-  const json = JSON.parse(samovar(folder, "lineage", ".", "--column", "sales.net", "--json", "--connect").stdout) as Lineage;
+  const json = JSON.parse(
+    samovar(folder, "lineage", ".", "--column", "sales.net", "--json", "--connect").stdout,
+  ) as Lineage;
   expect(arrows(json)).toEqual(["dw.sales.net ← db.orders.amount"]);
-  expect(samovar(folder, "lineage", ".", "--column", "names.nothing")).toMatchObject({ status: 2, stderr: expect.stringContaining("No flow is known") });
+  expect(samovar(folder, "lineage", ".", "--column", "names.nothing")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("No flow is known"),
+  });
 });

@@ -35,14 +35,18 @@ interface Start {
  * Traces each flow as it would run by itself, as each flow runs it, and with each set of names that it has run with. So
  * the map follows the files as they are now, and a run only fills in what they leave open.
  */
-export async function projectLineage(repository: Repository, { connect, inputs }: LineageOptions = {}): Promise<Lineage> {
+export async function projectLineage(
+  repository: Repository,
+  { connect, inputs }: LineageOptions = {},
+): Promise<Lineage> {
   const problems = new Set<string>();
   const flows = new Map<string, LoadedFlow>();
   for await (const { path, loaded, error } of readAll(repository)) {
     if (loaded) flows.set(join(repository.root, path), loaded);
     else problems.add(`${path} cannot be opened: ${redact(error!)}`);
   }
-  const load = async (file: string) => (flows.get(file)?.flow.imported ? undefined : flows.get(file)) ?? flowSource.get().load(file);
+  const load = async (file: string) =>
+    (flows.get(file)?.flow.imported ? undefined : flows.get(file)) ?? flowSource.get().load(file);
   const sightingsOf = openSightings();
   const used = new Set<Sighting>();
   const catalog = new ProjectCatalog(problems);
@@ -71,14 +75,16 @@ export async function projectLineage(repository: Repository, { connect, inputs }
     }
   }
 
-  for (const [file, { flow }] of flows) await add({ loaded: flow.imported ? await load(file) : flows.get(file)!, inputs });
+  for (const [file, { flow }] of flows)
+    await add({ loaded: flow.imported ? await load(file) : flows.get(file)!, inputs });
   for (const { start } of traced.slice()) {
     const { loaded } = start;
     for (const sighting of sightingsOf(loaded.file).filter((each) => !used.has(each))) {
       const { given: parameters, environment } = sighting;
       if (environment !== undefined && !loaded.project?.settings.environments?.[environment]) continue;
       // Where a default or a variable of the project has changed since, the run says nothing of today's flow.
-      if (fits(sighting, createEnvironment(loaded, { parameters, environment }))) await add({ loaded, inputs: { parameters, environment }, sighting });
+      if (fits(sighting, createEnvironment(loaded, { parameters, environment })))
+        await add({ loaded, inputs: { parameters, environment }, sighting });
     }
   }
 

@@ -38,7 +38,13 @@ export const fits = ({ names }: Sighting, environment: Environment) =>
 
 export function storableTouches(touches: Touches, passwords: Set<string>): Touches {
   const safe = Object.entries(touches).map(([name, { files, variables, flow, inner, ...touch }]) => {
-    const stored = flow && (JSON.parse(JSON.stringify(storableFlow(flow, passwords), (_, value: unknown) => (typeof value === "string" ? redact(value) : value))) as Flow);
+    const stored =
+      flow &&
+      (JSON.parse(
+        JSON.stringify(storableFlow(flow, passwords), (_, value: unknown) =>
+          typeof value === "string" ? redact(value) : value,
+        ),
+      ) as Flow);
     const kept = {
       ...touch,
       files: files?.map((file) => redact(withoutQuery(file))),
@@ -54,6 +60,8 @@ export function storableTouches(touches: Touches, passwords: Set<string>): Touch
 /** Runs that name the same things replace one another. */
 export function noteRun(flowId: string, sighting: Sighting): void {
   const { environment, names, touches } = sighting;
-  const chosen = Object.values(touches).flatMap(({ tables, flow }) => tables?.toSorted() ?? (flow ? [flow] : []) as unknown[]);
+  const chosen = Object.values(touches).flatMap(
+    ({ tables, flow }) => tables?.toSorted() ?? ((flow ? [flow] : []) as unknown[]),
+  );
   keepSighting(flowId, [environment, names, chosen], sighting);
 }

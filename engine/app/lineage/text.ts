@@ -19,7 +19,9 @@ export function* lineageText({ datasets, uses, links, unknown }: Lineage): Gener
     for (const file of includes) yield `  includes ${file}\n`;
     yield* (usesOf.get(id) ?? []).map(useLine);
     for (const [column, own] of groupBy(linksOf.get(id) ?? [], ({ to }) => to.column)) {
-      const sources = own.map(({ from, how, byName }) => `${columnOf(from)}${how === "derived" ? " (derived)" : byName ? " (by name)" : ""}`);
+      const sources = own.map(
+        ({ from, how, byName }) => `${columnOf(from)}${how === "derived" ? " (derived)" : byName ? " (by name)" : ""}`,
+      );
       yield `  ${column} ← ${[...new Set(sources)].join(", ")}\n`;
     }
   }

@@ -230,7 +230,11 @@ function fillerOf(flow: Flow, environment: Environment): (text: string) => strin
 }
 
 async function traceWith(flow: Flow, environment: Environment, options: TraceOptions, handed: Handed) {
-  const { touches: all = {}, planned = {}, seenAt } = handed.findings ?? (await options.findings?.(flow, environment)) ?? {};
+  const {
+    touches: all = {},
+    planned = {},
+    seenAt,
+  } = handed.findings ?? (await options.findings?.(flow, environment)) ?? {};
   const marks = seenAt === undefined ? undefined : marksOf(flow);
   const touches = byName(Object.entries(all).filter(([name, { mark }]) => mark === marks?.get(name)));
   for (const [name, { fields }] of Object.entries(planned)) touches[name] = { ...ownValue(touches, name), fields };

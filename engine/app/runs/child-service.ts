@@ -83,7 +83,14 @@ export function createChildService(parent: Pick<Remote<ChildThreadParent>, keyof
       await parent.metrics(transformation.metrics());
       const { resultRows, assigned } = environment;
       const rows = resultRows && { fields: resultRows.fields, packed: resultRows.batches.map(packBatch) };
-      return { outcome, rows, assigned, secrets: knownSecrets(), sources: transformation.sources.list, touches: { ...environment.touches } };
+      return {
+        outcome,
+        rows,
+        assigned,
+        secrets: knownSecrets(),
+        sources: transformation.sources.list,
+        touches: { ...environment.touches },
+      };
     },
     command: (name) => ready.then(() => transformation[name]()),
   };

@@ -29,7 +29,9 @@ export function startLineage(run: LineageOfRun, started: RunRecord): (record: Ru
     markTouches(flow, environment.touches);
     const touches = storableTouches(environment.touches, passwords);
     // The run may have found out meanwhile that one of them is a password.
-    const [names, given] = [values.names, values.given].map((variables) => storableInputs({ variables }, passwords).variables!);
+    const [names, given] = [values.names, values.given].map(
+      (variables) => storableInputs({ variables }, passwords).variables!,
+    );
     try {
       if ((state === "success" || committed) && retryOf === undefined)
         noteRun(flowId, { startedAt, environment: environment.data.environmentName, names, given, touches });

@@ -75,8 +75,12 @@ async function attempt(
     if (visit.failedBranches) throw new Error(`${visit.failedBranches} of the branches that it waits for failed`);
     const parsed = parseSettings(definition!.settings, entry.settings, (text) => environment.expand(text));
     if (parsed.errors) throw parsed.errors[0];
-    const named = variablesIn(JSON.stringify(entry.settings)).filter((name) => environment.lookUp(name)?.source === "variable");
-    environment.touch(entry.name).variables = Object.fromEntries(named.map((name) => [name, environment.variable(name)]));
+    const named = variablesIn(JSON.stringify(entry.settings)).filter(
+      (name) => environment.lookUp(name)?.source === "variable",
+    );
+    environment.touch(entry.name).variables = Object.fromEntries(
+      named.map((name) => [name, environment.variable(name)]),
+    );
     definition!.check?.(parsed.settings, environment);
     if (definition!.effects) await environment.commits.beforeEffect();
     else await environment.commits.root.tellOfCoveredEffects();

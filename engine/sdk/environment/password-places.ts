@@ -89,7 +89,12 @@ export function textsOfFlow({ steps, connections = {}, parameters }: Flow): Writ
   ];
 }
 
-export function textsOfProject({ connections = {}, variables, environments = {}, lineage }: ProjectSettings = {}): Written[] {
+export function textsOfProject({
+  connections = {},
+  variables,
+  environments = {},
+  lineage,
+}: ProjectSettings = {}): Written[] {
   const assigned = (path: string[], values: Record<string, string> = {}) =>
     Object.entries(values).map(([name, text]) => ({ ...asVariable(name), path: [...path, name], text }));
   return [

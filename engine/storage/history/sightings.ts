@@ -30,7 +30,8 @@ function removeOldest(folder: string): void {
   if (names.length < MOST_KEPT * 1.1) return;
   const files = names.map((name) => join(folder, name));
   const times = new Map(files.map((file) => [file, statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0]));
-  for (const file of files.sort((a, b) => times.get(b)! - times.get(a)!).slice(MOST_KEPT)) rmSync(file, { force: true });
+  for (const file of files.sort((a, b) => times.get(b)! - times.get(a)!).slice(MOST_KEPT))
+    rmSync(file, { force: true });
 }
 
 /** It replaces an earlier one with the same `identity`. */

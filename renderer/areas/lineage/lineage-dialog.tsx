@@ -54,7 +54,11 @@ function LineageDialog({ root, close }: { root: string; close(place?: StepPlace)
             <Button
               icon="refresh-cw"
               disabled={!isTrusted || pending}
-              title={isTrusted ? "Connects to the databases and opens the files, to learn their columns" : "Trust the project first"}
+              title={
+                isTrusted
+                  ? "Connects to the databases and opens the files, to learn their columns"
+                  : "Trust the project first"
+              }
               onClick={() => setAskings(askings + 1)}
             >
               {pending ? "Asking…" : "Ask the sources"}
@@ -65,7 +69,10 @@ function LineageDialog({ root, close }: { root: string; close(place?: StepPlace)
         </div>
       ) : (
         <div className="lineage is-empty">
-          <Empty icon="waypoints" title={pending ? "Tracing the flows…" : (error ?? "No flow reads or writes anything yet")}>
+          <Empty
+            icon="waypoints"
+            title={pending ? "Tracing the flows…" : (error ?? "No flow reads or writes anything yet")}
+          >
             The tables and files of the saved flows appear here, with the way that each column takes between them.
           </Empty>
         </div>
@@ -75,6 +82,8 @@ function LineageDialog({ root, close }: { root: string; close(place?: StepPlace)
 }
 
 export async function showLineage(): Promise<void> {
-  const place = await showOverlay<StepPlace>((close) => <LineageDialog root={currentProject()!.folder} close={close} />);
+  const place = await showOverlay<StepPlace>((close) => (
+    <LineageDialog root={currentProject()!.folder} close={close} />
+  ));
   if (place) await revealInProject(place.flow, place.step);
 }

@@ -28,9 +28,20 @@ function Card({ node, isCentre, moves }: { node: MapNode; isCentre: boolean; mov
   const name = dataset?.id ?? flow!.path;
   const subject = dataset ? { dataset: name } : { flow: name };
   return (
-    <div className="lineage-card" role="group" aria-label={name} aria-current={isCentre} data-flow={flow && ""} style={box}>
+    <div
+      className="lineage-card"
+      role="group"
+      aria-label={name}
+      aria-current={isCentre}
+      data-flow={flow && ""}
+      style={box}
+    >
       <button type="button" className="lineage-heading" title={name} onClick={() => moves.choose(subject)}>
-        {dataset ? <Icon name={dataset.name === undefined ? "circle-help" : datasetIcons[dataset.kind]} /> : <FlowIcon kind={flow!.kind} />}
+        {dataset ? (
+          <Icon name={dataset.name === undefined ? "circle-help" : datasetIcons[dataset.kind]} />
+        ) : (
+          <FlowIcon kind={flow!.kind} />
+        )}
         <span className="truncate">{flow ? name.replace(/^.*\/|\.(transform|job)\.yaml$/g, "") : name}</span>
       </button>
       {lines.map(({ text, isUnknown }) => (
@@ -39,7 +50,9 @@ function Card({ node, isCentre, moves }: { node: MapNode; isCentre: boolean; mov
           type="button"
           className="lineage-line"
           title={flow ? `Open "${text}"` : `Follow ${text}`}
-          onClick={() => (flow ? moves.open({ flow: name, step: text }) : moves.choose({ dataset: name, column: text }))}
+          onClick={() =>
+            flow ? moves.open({ flow: name, step: text }) : moves.choose({ dataset: name, column: text })
+          }
         >
           <span className="truncate">{text}</span>
           {isUnknown && <span className="lineage-unknown">unknown</span>}
@@ -67,11 +80,25 @@ export function LineageMap({ lineage, subject, moves }: { lineage: Lineage; subj
       <div ref={view} className="lineage-map" role="region" aria-label="Map" tabIndex={0}>
         <div style={size}>
           <svg {...size} aria-hidden>
-            <marker id="lineage-arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto">
+            <marker
+              id="lineage-arrow"
+              viewBox="0 0 8 8"
+              refX="8"
+              refY="4"
+              markerWidth="6"
+              markerHeight="6"
+              orient="auto"
+            >
               <path d="M0 0L8 4L0 8z" />
             </marker>
             {edges.map(({ from, to, isDashed, points }) => (
-              <path key={`${from}\0${to}`} className="lineage-edge" d={curve(points)} strokeDasharray={isDashed ? "4 4" : undefined} markerEnd="url(#lineage-arrow)" />
+              <path
+                key={`${from}\0${to}`}
+                className="lineage-edge"
+                d={curve(points)}
+                strokeDasharray={isDashed ? "4 4" : undefined}
+                markerEnd="url(#lineage-arrow)"
+              />
             ))}
           </svg>
           {nodes.map((node) => (
@@ -81,7 +108,8 @@ export function LineageMap({ lineage, subject, moves }: { lineage: Lineage; subj
       </div>
       {leftOut > 0 && (
         <p className="muted lineage-note">
-          The map leaves out {counted(leftOut, "card")} further away. Choose a table, column or flow to see those around it.
+          The map leaves out {counted(leftOut, "card")} further away. Choose a table, column or flow to see those around
+          it.
         </p>
       )}
     </div>

@@ -2,7 +2,9 @@ import type { Lineage } from "../../../shared/lineage.ts";
 import { aroundColumns, aroundDataset, aroundFlow } from "../../../shared/lineage-focus.ts";
 
 /** What the map is about. With none, it is the whole project. */
-export type Subject = { dataset: string; column?: string; flow?: never } | { flow: string; dataset?: never; column?: never };
+export type Subject =
+  | { dataset: string; column?: string; flow?: never }
+  | { flow: string; dataset?: never; column?: never };
 
 export const datasetIcons = { table: "table-2", file: "file-text", service: "globe" };
 

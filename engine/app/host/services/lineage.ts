@@ -5,5 +5,8 @@ import { projectLineage } from "../../lineage/project.ts";
 export type LineageService = ReturnType<typeof createLineageService>;
 
 export default function createLineageService() {
-  return { lineage: async (root: string, connect: boolean) => projectLineage(existingRepository(root), { connect: connect ? isTrusted : undefined }) };
+  return {
+    lineage: async (root: string, connect: boolean) =>
+      projectLineage(existingRepository(root), { connect: connect ? isTrusted : undefined }),
+  };
 }

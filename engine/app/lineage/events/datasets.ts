@@ -15,21 +15,33 @@ export const facet = (version: string, name: string, content: object) => ({
   ...content,
 });
 
-const nameOf = ({ namespace, name, sheet }: Dataset) => ({ namespace, name: redact(sheet ? `${name}#${sheet}` : name) });
+const nameOf = ({ namespace, name, sheet }: Dataset) => ({
+  namespace,
+  name: redact(sheet ? `${name}#${sheet}` : name),
+});
 
 /** Only what is certain. OpenLineage has no word for an unknown origin, so a column with one is left out. */
 function columnLineage(columns: Column[]) {
   const fields = Array.from(groupBy(columns, ({ name }) => name)).flatMap(([name, own]) => {
     const sources = own.flatMap((column) => column.sources);
-    const isKnown = !own.some(({ doubt }) => doubt) && sources.every(({ dataset, column }) => !dataset.isUnresolved && column !== ALL);
-    const inputFields = Array.from(groupBy(sources, ({ dataset, column }) => `${dataset.key} ${column}`).values(), (same) => ({
-      ...nameOf(same[0].dataset),
-      field: same[0].column,
-      transformations: [{ type: "DIRECT", subtype: same.some(({ isDerived }) => isDerived) ? "TRANSFORMATION" : "IDENTITY" }],
-    }));
+    const isKnown =
+      !own.some(({ doubt }) => doubt) &&
+      sources.every(({ dataset, column }) => !dataset.isUnresolved && column !== ALL);
+    const inputFields = Array.from(
+      groupBy(sources, ({ dataset, column }) => `${dataset.key} ${column}`).values(),
+      (same) => ({
+        ...nameOf(same[0].dataset),
+        field: same[0].column,
+        transformations: [
+          { type: "DIRECT", subtype: same.some(({ isDerived }) => isDerived) ? "TRANSFORMATION" : "IDENTITY" },
+        ],
+      }),
+    );
     return isKnown && inputFields.length > 0 ? [[name, { inputFields }] as const] : [];
   });
-  return fields.length > 0 ? facet("1-2-0", "ColumnLineageDatasetFacet", { fields: Object.fromEntries(fields) }) : undefined;
+  return fields.length > 0
+    ? facet("1-2-0", "ColumnLineageDatasetFacet", { fields: Object.fromEntries(fields) })
+    : undefined;
 }
 
 export function datasetsOf(accesses: Access[], action: Access["action"]) {

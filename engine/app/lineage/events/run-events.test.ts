@@ -17,7 +17,7 @@ const KEY = "a-key-that-is-not-shown";
 async function runWith(listener: RequestListener, file: string, table = "orders") {
   const server = createServer(listener).listen(0, "127.0.0.1");
   await once(server, "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const folder = scratch({
     "samovar.yaml": `samovar: 1
 connections: { db: { type: sqlite, file: db.sqlite } }
@@ -35,7 +35,7 @@ lineage: { endpoint: "\${CATALOG}", namespace: shop, token: "\${KEY}" }`,
 }
 
 function collector() {
-  const events: any[] = [];
+  const events: ReturnType<typeof JSON.parse>[] = [];
   const requests = new Set<string>();
   const listener: RequestListener = async (request, response) => {
     requests.add(`${request.method} ${request.url} ${request.headers.authorization}`);
@@ -60,10 +60,15 @@ test("a job and its transformation each tell their start and end, with the colum
   expect(ended.run.runId).toMatch(/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/);
   expect(ended.run.facets.parent).toMatchObject({ run: { runId: job.run.runId }, job: { name: "night.job.yaml" } });
   const orders = { namespace: `sqlite://${join(folder, "db.sqlite")}`, name: "main.orders" };
-  const from = (subtype: string) => ({ inputFields: [{ ...orders, field: "amount", transformations: [{ type: "DIRECT", subtype }] }] });
+  const from = (subtype: string) => ({
+    inputFields: [{ ...orders, field: "amount", transformations: [{ type: "DIRECT", subtype }] }],
+  });
   expect(ended.inputs).toEqual([orders]);
   expect(ended.outputs).toMatchObject([{ namespace: "file", name: join(folder, "out.csv") }]);
-  expect(ended.outputs[0].facets.columnLineage.fields).toEqual({ amount: from("IDENTITY"), twice: from("TRANSFORMATION") });
+  expect(ended.outputs[0].facets.columnLineage.fields).toEqual({
+    amount: from("IDENTITY"),
+    twice: from("TRANSFORMATION"),
+  });
   expect(JSON.stringify([events, record])).not.toContain(KEY);
 });
 
@@ -80,10 +85,16 @@ test.each<[string, RequestListener]>([
 ])("an endpoint that %s costs the run a warning", async (_, listener) => {
   const { result } = await runWith(listener, "night.job.yaml");
   expect(result.status).toBe("success");
-  expect(result.log.match(/The OpenLineage endpoint has not taken \d+ events/g)).toEqual(["The OpenLineage endpoint has not taken 4 events"]);
+  expect(result.log.match(/The OpenLineage endpoint has not taken \d+ events/g)).toEqual([
+    "The OpenLineage endpoint has not taken 4 events",
+  ]);
 });
 
 test("a token is never written in the project's file", () => {
-  expect(() => parseProject("samovar: 1\nlineage: { endpoint: 'http://a', token: abc }")).toThrow("Give the token in a variable");
-  expect(() => parseProject("samovar: 1\nlineage: { endpoint: 'http://u:p@a' }")).toThrow("Give its password in a variable");
+  expect(() => parseProject("samovar: 1\nlineage: { endpoint: 'http://a', token: abc }")).toThrow(
+    "Give the token in a variable",
+  );
+  expect(() => parseProject("samovar: 1\nlineage: { endpoint: 'http://u:p@a' }")).toThrow(
+    "Give its password in a variable",
+  );
 });

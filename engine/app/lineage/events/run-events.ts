@@ -29,7 +29,8 @@ function endpointOf(environment: Environment): Endpoint | undefined {
   const { endpoint, token } = environment.data.project!.settings.lineage!;
   const address = environment.expand(endpoint);
   if (address === "") return undefined;
-  if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) throw new Error("its endpoint is not an http or https address");
+  if (!/^https?:\/\//i.test(address) || !URL.canParse(address))
+    throw new Error("its endpoint is not an http or https address");
   const url = new URL(address);
   if (url.pathname === "/") url.pathname = USUAL_PATH;
   const given = token && environment.expand(token);
@@ -51,8 +52,14 @@ export function startEvents(
   senders.set(rootRun(id), sender);
   // Tracing a job sets variables, so it gets a copy of those that the run started with.
   const asStarted = new Environment({ ...data, variables: new Map(data.variables) });
-  const parent = parentFile && facet("1-2-0", "ParentRunFacet", { run: { runId: uuidOf(id.replace(/\.\d+$/, "")) }, job: jobOf(parentFile) });
-  const jobType = facet("2-0-4", "JobTypeJobFacet", { processingType: "BATCH", integration: "SAMOVAR", jobType: flow.kind.toUpperCase() });
+  const parent =
+    parentFile &&
+    facet("1-2-0", "ParentRunFacet", { run: { runId: uuidOf(id.replace(/\.\d+$/, "")) }, job: jobOf(parentFile) });
+  const jobType = facet("2-0-4", "JobTypeJobFacet", {
+    processingType: "BATCH",
+    integration: "SAMOVAR",
+    jobType: flow.kind.toUpperCase(),
+  });
 
   function send(eventType: string, time: number, content: object): void {
     const event = {

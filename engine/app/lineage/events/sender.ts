@@ -26,7 +26,10 @@ export class Sender {
   #silentSince: number | undefined;
 
   send(event: object, endpoint: Endpoint): void {
-    if (this.#waiting >= MOST_WAITING) return void this.#lost++;
+    if (this.#waiting >= MOST_WAITING) {
+      this.#lost++;
+      return;
+    }
     this.#waiting++;
     this.#last = this.#last
       .then(() => this.#post(event, endpoint))
@@ -34,7 +37,8 @@ export class Sender {
         this.#lost++;
         // The address may have a key in its path or query.
         const { origin, href, pathname } = endpoint.url;
-        if (!this.#abort.signal.aborted) this.#failure = messageOf(error).replaceAll(href, origin).replaceAll(pathname, "");
+        if (!this.#abort.signal.aborted)
+          this.#failure = messageOf(error).replaceAll(href, origin).replaceAll(pathname, "");
       })
       .finally(() => this.#waiting--);
   }

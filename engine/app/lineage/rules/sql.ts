@@ -12,12 +12,14 @@ import type { SqlWorld } from "../sql/scope.ts";
 import { traceStatement } from "../sql/statements.ts";
 import type { Tracer } from "../tracer.ts";
 
-const CHANGES_SCHEMA = /^(USE\b|SET\s+((SESSION|LOCAL)\s+)?(search_path|SCHEMA)\b|ALTER\s+SESSION\s+SET\s+CURRENT_SCHEMA\b)/i;
+const CHANGES_SCHEMA =
+  /^(USE\b|SET\s+((SESSION|LOCAL)\s+)?(search_path|SCHEMA)\b|ALTER\s+SESSION\s+SET\s+CURRENT_SCHEMA\b)/i;
 
 type Tables = Pick<SqlWorld, "dialect" | "read"> & Partial<SqlWorld>;
 
 /** The database makes up a name for an expression that has none, so any name that a later step uses may be that one. */
-const unlessUnnamed = (column: Column): Column => (isUnnamed(column) ? { ...derived(ALL, column), except: [] } : column);
+const unlessUnnamed = (column: Column): Column =>
+  isUnnamed(column) ? { ...derived(ALL, column), except: [] } : column;
 
 /** A plan knows what the database calls each column. Those of a `*` are found by name, and the others by position. */
 function asPlanned(columns: Column[], names?: string[]): Column[] {

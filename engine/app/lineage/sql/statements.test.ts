@@ -39,7 +39,11 @@ test.each([
   ["SELECT a FROM t ${WHERE} x y", "*=?"],
   ["SELECT a, upper(b) FROM t", "a=t.a *=~t.b"],
   ["SELEKT", "*=?"],
-  ["SELECT `a b`, \"text\" AS t, timestampdiff(day, c, d) AS e, @v AS v FROM d.t", "a b=t.a b t= e=~t.c+~t.d v=?", "mysql"],
+  [
+    'SELECT `a b`, "text" AS t, timestampdiff(day, c, d) AS e, @v AS v FROM d.t',
+    "a b=t.a b t= e=~t.c+~t.d v=?",
+    "mysql",
+  ],
   ["SELECT TOP 1 x = [a b], dateadd(day, 1, c) AS d FROM dbo.t WITH (NOLOCK)", "x=t.a b d=~t.c", "sqlserver"],
   ["SELECT sysdate AS d, s.nextval AS n, t.a FROM t, u WHERE t.i = u.i(+)", "d= n= a=t.a", "oracle"],
 ])("%s", async (sql, expected, type = "postgres") => {
@@ -56,7 +60,10 @@ test.each([
   ["UPDATE t SET a = u.x, (b, c) = (u.y, 1) FROM u WHERE t.i = u.i", "t: a=u.x b=u.y c="],
   ["UPDATE t p JOIN u q ON p.i = q.i SET q.a = p.b", "u: a=t.b", "mysql"],
   ["UPDATE p SET a = q.b FROM t p JOIN u q ON p.i = q.i", "t: a=u.b", "sqlserver"],
-  ["MERGE INTO t USING u ON t.i = u.i WHEN MATCHED THEN UPDATE SET a = u.x WHEN NOT MATCHED THEN INSERT (i) VALUES (i)", "t: a=u.x i=u.i"],
+  [
+    "MERGE INTO t USING u ON t.i = u.i WHEN MATCHED THEN UPDATE SET a = u.x WHEN NOT MATCHED THEN INSERT (i) VALUES (i)",
+    "t: a=u.x i=u.i",
+  ],
   ["CREATE TABLE t AS SELECT * FROM u; CREATE VIEW v (a) AS SELECT x FROM t", "t: *=u.*; v: a=t.x"],
   ["BEGIN; DELETE FROM t USING u; TRUNCATE v; ALTER TABLE s.n RENAME TO o; COMMIT", "t: ; v: ; s.o: *=s.n.*"],
   ["WITH gone AS (DELETE FROM t RETURNING *) INSERT INTO u (a) SELECT a FROM gone", "t: ; u: a=?"],
@@ -72,13 +79,18 @@ test.each([
 
 test("a query reads the columns of its conditions too, and perhaps those that it does not qualify", async () => {
   const { accesses } = await traced("SELECT t.a AS x FROM t JOIN u ON u.i = t.i WHERE b > 0 GROUP BY t.c ORDER BY x");
-  expect(accesses.map(({ columns, doubtful }) => [new Set(columns.map(({ name }) => name)), new Set(doubtful)])).toEqual([
+  expect(
+    accesses.map(({ columns, doubtful }) => [new Set(columns.map(({ name }) => name)), new Set(doubtful)]),
+  ).toEqual([
     [new Set(["a", "i", "c"]), new Set(["b"])],
     [new Set(["i"]), new Set(["b"])],
   ]);
 });
 
-test.each([" + a", " UNION SELECT a FROM t", "::int", " OR a IS NULL"])("a long chain of%s leaves the parser whole", async (part) => {
-  for (const count of [190, 399, 5000]) await traced(`SELECT a${part.repeat(count)}`);
-  expect((await traced("SELECT a FROM t")).gaps).toEqual([]);
-});
+test.each([" + a", " UNION SELECT a FROM t", "::int", " OR a IS NULL"])(
+  "a long chain of%s leaves the parser whole",
+  async (part) => {
+    for (const count of [190, 399, 5000]) await traced(`SELECT a${part.repeat(count)}`);
+    expect((await traced("SELECT a FROM t")).gaps).toEqual([]);
+  },
+);
