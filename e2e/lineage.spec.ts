@@ -24,6 +24,7 @@ test("a column is followed across flows by keyboard, and a click on the map open
   designer,
 }) => {
   await designer.open(project);
+  await page.getByRole("tab", { name: "Project" }).click();
   await page.getByRole("button", { name: "Lineage", exact: true }).click();
   const map = page.getByRole("region", { name: "Map" });
   const card = (name) => map.getByRole("group", { name, exact: true });

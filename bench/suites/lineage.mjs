@@ -81,6 +81,7 @@ async function run(bench) {
     if (links.length !== STAGES) throw new Error(`the column is followed through ${links.length} stages of ${STAGES}`);
   });
   const shown = await inWindow(bench, folder, async (page) => {
+    await page.getByRole("tab", { name: "Project" }).click();
     const button = page.getByRole("button", { name: "Lineage", exact: true });
     await button.waitFor();
     const seconds = await secondsOf(async () => {
