@@ -97,6 +97,11 @@ interface CommonPlan {
   rejectedFields?: Field[];
   /** With `rejectedFields`: the runner has no `retry`, so such rows cannot be edited and sent on. */
   lacksRetry?: boolean;
+  /**
+   * With `rejectedFields`: what becomes of a retried row that had this failure, where its values cannot show that.
+   * `edited` names the fields that were edited since. With no answer, the runner's `retry` decides.
+   */
+  judgeAgain?(this: void, failure: Failure, edited: string[]): "fails" | "left-out" | undefined;
   /** The code of the failures that never stop the run. With no error hop, such rows are set aside. */
   setsAside?: string;
   /**

@@ -22,9 +22,6 @@ import { ENTRIES_READ_AGAIN, sinceRejection } from "./since-rejection.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { askAsInRun } from "./earlier-answers.ts";
 
-/** Causes that do not show in a row's values, so that trying it again tells nothing. */
-const NOT_TRIED = [OTHER_CAUSES, "CELL_FORMAT", "TOTAL_ROW"];
-
 function stepsBefore({ steps }: FlowPlan, step: string): PlannedStep[] {
   const links = [...steps.values()].flatMap(({ outgoing }) => outgoing);
   return [...reachable(links, step, "upstream")].map((name) => steps.get(name)!);
@@ -43,9 +40,6 @@ async function remainingFailures(stored: StoredRows, cause: CauseSummary, flow: 
   const { id, step, field, code } = cause;
   const isOfCause = (failure: Failure) => (field === undefined ? failure.code === code : failure.field === field);
   const remaining: Failure[] = [];
-  function* batches() {
-    for (const { batch } of stored.batches({ cause: id, state: "waiting" })) yield batch;
-  }
   function rejected({ failures }: Rejection): void {
     for (const ofRow of failures) remaining.push(...ofRow.filter(isOfCause).slice(0, 1));
   }
@@ -55,7 +49,7 @@ async function remainingFailures(stored: StoredRows, cause: CauseSummary, flow: 
     preview: true,
     sampleRows: () => Infinity,
     sources: stored.sources.list,
-    variant: tryRows(step, batches()),
+    variant: tryRows(step, stored.batches({ cause: id, state: "waiting" })),
     taps: new Map([[step, { rejected }]]),
   }).run();
   return status === "success" ? remaining : undefined;
@@ -82,7 +76,7 @@ export async function adviseOnRejects(
   );
   if (step === undefined || since.whyNoRetry) return { step, repeatedBy, remedies: [], whyNoRetry: since.whyNoRetry };
   const planned = plan.steps.get(step);
-  const canTry = planned !== undefined && !NOT_TRIED.includes(cause.code) && canTryRows(planned, fields);
+  const canTry = planned !== undefined && cause.code !== OTHER_CAUSES && canTryRows(planned, fields);
   const remaining = canTry ? await remainingFailures(stored, { ...cause, step }, loaded.flow, options) : undefined;
   function* storedFailures(): Generator<Failure> {
     for (const part of stored.batches({ cause: id, state: "waiting" }))

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import * as sheetjs from "@e965/xlsx";
 import { expect, test } from "vitest";
 import { loadSqlite } from "../../base/sqlite-module.ts";
 import { runStore } from "../../storage/history/store.ts";
@@ -30,6 +31,7 @@ async function ran(csv, ...steps) {
       writeFiles(folder, { "in.csv": rows });
       return (await runRequest({ flow })).record.id;
     },
+    change: (...changed) => writeFiles(folder, { "a.transform.yaml": transformation(...changed) }),
     advice: async () => adviseOnRejects(id, 0, await loadFlow(flow.file), {}),
     retry: async (run, step) => (await runRequest({ flow, retry: { run, step, after: run } })).record,
     read: (name) => readFileSync(join(folder, name), "utf8").trim().split(/\r?\n/),
@@ -133,4 +135,66 @@ test("the reader is offered both decimal marks for text that a table has failed"
     { step: "s0", label: "The comma is the decimal mark" },
     { step: "s0", label: "The point is the decimal mark" },
   ]);
+});
+
+const reader = "type: text-file-input, file: in.csv, onError: set-aside";
+const load = "type: table-output, connection: db, table: t, createTable: true";
+
+test.for([
+  ["TOO_MANY_FIELDS", "B,2,75,20,ok"],
+  ["TOO_FEW_FIELDS", "B,5"],
+  ["STRAY_QUOTE", 'B,2.75,20,"Pipe 5" long"'],
+])("a misshapen row fails each retry until it is mended: %s", async ([code, line]) => {
+  const csv = `sku,price,qty,note\nA,1.50,10,ok\n${line}\nC,3.10,30,fine\nD,4.20,40,ok\n`;
+  const { id, advice, retry, query } = await ran(csv, reader, load);
+  const loaded = () => query("SELECT sku FROM t ORDER BY sku").join("");
+  expect((await advice()).cured).toBe(0);
+  const first = await retry(id, "s0");
+  const second = await retry(first.id, "s0");
+  expect([second.state, loaded()]).toEqual(["success", "ACD"]);
+  expect((await runStore.rejectedRows(second.id)).causes()).toMatchObject([{ code, waiting: 1 }]);
+  await editRejectedRow(second.id, 0, 3, "mended");
+  await retry(second.id, "s0");
+  expect(loaded()).toBe("ABCD");
+});
+
+test("a short row passes its retry once such rows are filled", async () => {
+  const { id, change, advice, retry, query } = await ran("sku,n,note\nA,1,x\nB,2\nC,3,y\n", reader, load);
+  change(`${reader}, shortRows: fill`, load);
+  expect((await advice()).cured).toBe(1);
+  await retry(id, "s0");
+  expect(query("SELECT n, note FROM t WHERE sku = 'B'")).toEqual([[2, null]]);
+});
+
+test.for([
+  ["check", "A,B,C,D", ["TOTAL_ROW"]],
+  ["skip", "A,B,C,D", []],
+  ["keep", "A,B,C,D,Total", []],
+])("a retried total goes by the setting %s", async ([totals, loaded, codes]) => {
+  const csv = "sku;name;qty;amount\nA;Tea;2;10,00\nB;Cof;x;3;20,00\nC;Sug;1;5,00\nD;Sugar;1;6,00\nTotal;;7;41,00\n";
+  const { id, change, retry, query } = await ran(csv, reader, load);
+  await editRejectedRow(id, 0, 2, "3");
+  await editRejectedRow(id, 0, 3, "20,00");
+  change(`${reader}, totals: ${totals}`, load);
+  const again = await retry(id, "s0");
+  expect([again.state, query("SELECT sku FROM t ORDER BY sku").join()]).toEqual(["success", loaded]);
+  expect((await runStore.rejectedRows(again.id)).causes().map(({ code }) => code)).toEqual(codes);
+});
+
+test.for([
+  ["CELL_ERROR", { t: "e", v: 42 }, "text"],
+  ["CELL_FORMAT", { t: "n", v: 4000.1, z: "0.00" }, "decimal"],
+])("a cell of a sheet fails its retry until that cell is mended: %s", async ([code, cell, type]) => {
+  const book = sheetjs.utils.book_new(sheetjs.utils.aoa_to_sheet([["name", "account"], ["A", 1], ["B", cell]]), "One");
+  const { id, retry, query } = await ran(
+    sheetjs.write(book, { bookType: "xlsx", type: "buffer" }),
+    `type: excel-input, file: in.csv, onError: set-aside, fields: [{ name: name }, { name: account, type: ${type} }]`,
+    load,
+  );
+  await editRejectedRow(id, 0, 0, "C");
+  const first = await retry(id, "s0");
+  expect((await runStore.rejectedRows(first.id)).causes()).toMatchObject([{ code, waiting: 1 }]);
+  await editRejectedRow(first.id, 0, 1, "7");
+  await retry(first.id, "s0");
+  expect(query("SELECT name FROM t").flat()).toEqual(["A", "C"]);
 });

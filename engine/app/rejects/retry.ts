@@ -94,11 +94,9 @@ export async function retryOptions(
       const { rows: stored, ids } = await runStore.changeRowStates(run, step, "waiting", "uncertain");
       if (ids.length === 0) throw new Error(`No set-aside row of "${step}" waits for a retry`);
       options.log.write("minimal", `Retrying ${counted(ids.length, "row")} that "${step}" set aside in run ${run}`);
-      function* batches() {
-        for (const { batch } of stored.batches({ step, ids: new Set(ids) })) yield batch;
-      }
+      const batches = stored.batches({ step, ids: new Set(ids) });
       const facts = { confirmed: heldBack(stored, step), written: await writtenSince(first, retry.id) };
-      const variant = retryRows(start, stored.fields.get(step)!, batches(), facts);
+      const variant = retryRows(start, stored.fields.get(step)!, batches, facts);
       const ask = await askAsInRun(run, flow);
       stored.addAttempt({ step, run: retry.id, start, ids });
       return new (class extends Transformation {

@@ -42,7 +42,7 @@ async function droppedLine(source: RowSource, position: number): Promise<SourceL
   return { warning: "The file has been changed, moved or deleted." };
 }
 
-/** The line that a rejected row came from, as its file has it now. */
+/** The line that a rejected row came from, unless its file has changed. */
 export async function sourceLine(run: string, row: number): Promise<SourceLine> {
   const stored = await runStore.rejectedRows(run);
   const [number] = stored.row(row).batch.origins;
@@ -59,12 +59,12 @@ export async function sourceLine(run: string, row: number): Promise<SourceLine> 
     const settings: { encoding?: string; compression?: Compression } =
       (await runStore.flowOf(run)).steps.find(({ name }) => name === origin.step)?.settings ?? {};
     const encoding = settings.encoding || (await findProject(dirname(file)))?.settings.encoding;
-    const warning = listed.modified > startedAt + 1 ? `${origin.label} has changed since the run.` : undefined;
+    if (listed.modified > startedAt + 1) return { warning: `${origin.label} has changed since the run.` };
     for await (const { label, chunks } of openContents(listed, settings.compression)) {
       if (origin.label.endsWith(label))
-        return { text: await lineOf(chunks, origin.position, encoding ?? "UTF-8"), warning };
+        return { text: await lineOf(chunks, origin.position, encoding ?? "UTF-8") };
     }
-    return { warning };
+    return {};
   } catch (error) {
     return { warning: `The line cannot be shown: ${messageOf(error)}` };
   }

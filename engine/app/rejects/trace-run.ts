@@ -98,9 +98,9 @@ async function followRetries(
       const by = stored.retriedBy(step);
       const retry = by === undefined ? undefined : await runStore.readIfKept(by);
       if (!retry) throw new Error("No run that sent it on is in the history");
-      const { batch, fields } = stored.row(id);
+      const rejected = stored.row(id);
       const { step: start = step, follow } = await sinceRejection(record, step, await runStore.flowOf(retry.id), {});
-      const retried = { start, variant: retryRows(start, fields, [batch]), sources: stored.sources.list.map(follow) };
+      const retried = { start, variant: retryRows(start, rejected.fields, [rejected]), sources: stored.sources.list.map(follow) };
       const [later] = (await traceIn(retry, { origin: follow(origin!) }, request, retried)).rows;
       row.stops.push(...later.stops.map((stop) => ({ ...stop, retried: true })));
       row.verdict += ` Then it was retried. ${later.verdict}`;

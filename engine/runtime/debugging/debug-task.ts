@@ -25,6 +25,7 @@ import { planEdit } from "./edit-settings.ts";
 import { rowsBeforeStop } from "./rows-before-stop.ts";
 import type { Edits, Turn } from "./turn.ts";
 import { editsWithin } from "./turn.ts";
+import { batchToJson } from "../../data/json.ts";
 
 /** Where batches are watched for rows that stop. */
 interface Gate extends Pick<Stop, "fields" | "port"> {
@@ -225,7 +226,11 @@ export class DebugTask extends StepTask {
       };
       const { row } = await this.#hold(failed, stop, turn);
       if (!row) await this.router.reject({ batch: failed, failures: [failures[start]] }, rowCounts, "skipped");
-      else await (converts ? this.#answer((copy) => copy.retry(row)) : this.#give(row));
+      else if (converts) {
+        const [[before], [after]] = [failed, row].map((each) => batchToJson(each, stop.fields));
+        const edited = stop.fields.flatMap(({ name }, at) => (before[at] === after[at] ? [] : name));
+        await this.#answer((copy) => copy.retry({ batch: row, failures: () => failures[start], edited: () => edited }));
+      } else await this.#give(row);
       this.#unflushed ||= row !== undefined;
     }
   }

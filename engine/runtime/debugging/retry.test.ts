@@ -5,7 +5,7 @@ import { flowOf, numbered, testStep } from "../../testing/test-steps.ts";
 import { retryRows } from "./retry.ts";
 
 const fields = [{ name: "n", type: "integer" }];
-const retrying = (step, rows, of = fields) => retryRows(step, of, [batchFromJson(rows, of)]);
+const retrying = (step, rows, of = fields) => retryRows(step, of, [{ batch: batchFromJson(rows, of), failures: () => [], edited: () => [] }]);
 const feeds = { In: numbered(5), Other: numbered(5) };
 
 test("only the given rows go on, from the step that set them aside", async () => {

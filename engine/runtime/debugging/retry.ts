@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from "node:util";
 import type { Field } from "../../../shared/fields.ts";
 import { MAIN } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
-import type { Batch } from "../../data/batch.ts";
 import type { Execution, Variant } from "../transformations/execution.ts";
 import type { Link } from "../planning/graph.ts";
 import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
@@ -11,8 +10,9 @@ import { StepTask } from "../transformations/step-task.ts";
 import type { StepPlan } from "../../sdk/step.ts";
 import type { RetryFacts } from "../../sdk/written-keys.ts";
 import { hasIndependentRows, isPure, mostRowsAtOnce } from "../../sdk/plan-traits.ts";
+import type { RetriedBatch } from "../planning/rejections.ts";
 
-type Batches = Iterable<Batch> | AsyncIterable<Batch>;
+type Batches = Iterable<RetriedBatch>;
 
 const linksOf = (plan: FlowPlan) => [...plan.steps.values()].flatMap(({ outgoing }) => outgoing);
 
@@ -73,11 +73,17 @@ class RetryTask extends StepTask {
     const converts = this.plan.rejectedFields !== undefined;
     if (!(converts ? runner.retry : runner.process))
       throw new Error("This step cannot take single rows again. Run the whole flow");
-    for await (const batch of this.#batches) {
+    for (const rows of this.#batches) {
+      const { batch } = rows;
       const mostRows = mostRowsAtOnce(this.plan) ?? batch.length;
       for (let start = 0; start < batch.length; start += mostRows) {
         const part = batch.slice(start, start + mostRows);
-        await (converts ? this.deliver(instance.copy.retry(part), instance) : this.work(part));
+        const retried: RetriedBatch = {
+          batch: part,
+          failures: (row) => rows.failures(start + row),
+          edited: (row) => rows.edited(start + row),
+        };
+        await (converts ? this.deliver(instance.copy.retry(retried), instance) : this.work(part));
       }
     }
   }

@@ -15,6 +15,14 @@ export interface Rejection {
   failures: Failure[][];
 }
 
+/** Rejected rows that are given to their step again. */
+export interface RetriedBatch {
+  batch: Batch;
+  failures(row: number): Failure[];
+  /** The names of the fields that were edited after the row failed. */
+  edited(row: number): string[];
+}
+
 export function rootOf(lineage: Lineage): Lineage {
   return lineage.parent ? rootOf(lineage.parent.lineage) : lineage;
 }

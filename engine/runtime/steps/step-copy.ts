@@ -3,8 +3,8 @@ import { Batch } from "../../data/batch.ts";
 import type { Awaitable, Counter, Emitted, Routed, Runner, StepPlan, StepRun } from "../../sdk/step.ts";
 import type { PlannedStep } from "../planning/plan.ts";
 import { rejectedFieldsOf } from "../planning/plan.ts";
-import type { Rejection } from "../planning/rejections.ts";
-import { Rejections } from "../planning/rejections.ts";
+import type { Rejection, RetriedBatch } from "../planning/rejections.ts";
+import { describeFailures, Rejections } from "../planning/rejections.ts";
 import { SpillFile } from "../../data/spill-file.ts";
 import { WorkClock } from "./work-clock.ts";
 import { prepares } from "../../sdk/plan-traits.ts";
@@ -112,9 +112,21 @@ export class StepCopy {
   }
 
   /** Takes rows in the shape that they were rejected in. */
-  retry(input: Batch): AsyncGenerator<Product> {
-    const batch = input.detached();
-    return this.call((runner) => runner.retry?.(batch, this.#rejections.rejecter(batch)));
+  async *retry(rows: RetriedBatch): AsyncGenerator<Product> {
+    const all = rows.batch.detached();
+    const reject = this.#rejections.rejecter(all);
+    const judged = new Set<number>();
+    for (let row = 0; row < all.length; row++) {
+      for (const failure of rows.failures(row)) {
+        const verdict = this.#plan.judgeAgain?.(failure, rows.edited(row));
+        if (verdict) judged.add(row);
+        if (verdict === "fails") reject(row, failure);
+        if (verdict === "left-out") this.#services!.log.warn(`Left out a row: ${describeFailures([{ ...failure, detail: undefined }])}`);
+      }
+    }
+    for (const rejection of this.#takeRejections()) yield { rejection };
+    const batch = all.filter((row) => !judged.has(row)).detached();
+    if (batch.length > 0) yield* this.call((runner) => runner.retry?.(batch, this.#rejections.rejecter(batch)));
   }
 
   /** Calls the runner. Rows that failed come before the batch that they were taken out of. */

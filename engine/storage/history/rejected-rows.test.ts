@@ -162,8 +162,8 @@ test("a remedy and an edit cure the rows, and retries load each exactly once", a
   const output = readFileSync(join(dirname(loaded.file), "out.csv"), "utf8");
   expect(output.match(/^\d/gm).sort()).toEqual(["1", "2", "3", "4", "5"]);
 
-  writeFileSync(join(dirname(loaded.file), "orders.csv"), "");
-  expect((await sourceLine(first.id, 0)).warning).toBe("orders.csv has changed since the run.");
+  writeFileSync(join(dirname(loaded.file), "orders.csv"), "other\n".repeat(9));
+  expect(await sourceLine(first.id, 0)).toEqual({ warning: "orders.csv has changed since the run." });
 });
 
 test("a row that fails again in a retry which committed others still waits", async () => {

@@ -24,14 +24,13 @@ import { jsonLines, readJsonLines, unlessMissing } from "../formats/stored-files
 import { waitForLock } from "../../connectors/file-systems/local/lock-file.ts";
 import type { WrittenKeys } from "../../sdk/written-keys.ts";
 import { deserialize } from "node:v8";
+import type { RetriedBatch } from "../../runtime/planning/rejections.ts";
 
 /** Rejected rows of one step, in the order that they failed and with their edits. */
-interface StoredBatch {
+interface StoredBatch extends RetriedBatch {
   step: string;
   fields: Field[];
-  batch: Batch;
   ids: Int32Array;
-  failures(row: number): Failure[];
 }
 
 export interface RowChoice {
@@ -315,7 +314,8 @@ export class RejectedRows {
       );
     });
     const failures = (row: number) => failuresAt(rows[row]);
-    return { step, fields, batch: Batch.of(editedColumns, origins.take(rows).values), ids, failures };
+    const edited = (row: number) => [...(this.#edits.get(ids[row])?.keys() ?? [])].map((index) => fields[index].name);
+    return { step, fields, batch: Batch.of(editedColumns, origins.take(rows).values), ids, failures, edited };
   }
 }
 

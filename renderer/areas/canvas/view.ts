@@ -36,7 +36,9 @@ export function toScreen(point: Point) {
 }
 
 export function visibleMiddle(): Point {
-  const { x, y } = middleOf(view.element!.getBoundingClientRect());
+  // A command can come before the canvas has been shown.
+  if (!view.element) return { x: 240, y: 160 };
+  const { x, y } = middleOf(view.element.getBoundingClientRect());
   return toFlowPoint({ clientX: x, clientY: y });
 }
 

@@ -29,6 +29,8 @@ export class TableLoader {
   readonly #table: TableDescription;
   readonly #binding: Binding;
   readonly #givesKeys: boolean;
+  /** The table has taken some row. */
+  hasLoaded = false;
   #sifts = false;
   /** Undefined until the table's keys have been asked for. */
   #duplicates: Duplicates | false | undefined;
@@ -44,7 +46,7 @@ export class TableLoader {
   loading(batch: Batch, reject: Reject): Loading {
     const { targets } = this.#binding;
     const columns = this.#binding.fit(batch, reject);
-    return async (rows, database) => {
+    const insert: Loading = async (rows, database) => {
       if (this.#givesKeys) {
         const keys = await insertReturning(database, this.#table, targets, takeRows(columns, rows));
         return { output: rows.length, keys };
@@ -57,6 +59,11 @@ export class TableLoader {
         throw error;
       });
       return { output: rows.length };
+    };
+    return async (rows, database) => {
+      const loaded = await insert(rows, database);
+      this.hasLoaded ||= loaded.output > 0;
+      return loaded;
     };
   }
 

@@ -90,6 +90,8 @@ export class RowWorker {
   mostRows = Infinity;
   /** The rows so far that needed no change. */
   unchanged = 0;
+  /** While this says so, the commit size is not heeded. */
+  holdsCommits = () => false;
   readonly changes: Change[];
   #permanent = false;
   readonly #options: WorkerOptions;
@@ -157,7 +159,9 @@ export class RowWorker {
       start = end;
       // A copy that waits for its next batch must hold no locks, or it could block the others for ever.
       const idles = this.#run.copies > 1 && commitRows < Infinity && end === batch.length;
-      if (this.#uncommitted >= commitRows || idles) await this.commit();
+      if (this.#uncommitted < commitRows && !idles) continue;
+      if (this.holdsCommits()) this.#uncommitted = 0;
+      else await this.commit();
     }
   }
 

@@ -7,6 +7,7 @@ import type { Database } from "../connections/database.ts";
 import { nameParts } from "../drivers/sql-text.ts";
 import type { NeededField } from "./widening.ts";
 import { newLabels, widened } from "./widening.ts";
+import { namesCode } from "../../formats/detection/heading-words.ts";
 
 /** What writing a definition needs of a database, which is no connection. */
 type Naming = Pick<Database, "dialect" | "quoteNew">;
@@ -85,12 +86,13 @@ export function columnDefinition(database: Naming, table: string, field: Field, 
   };
 }
 
+/** A column of numbers would take the code 4000.1 for 4000.10. */
+const asNewColumn = (field: Field, keys: string[] = []): Field =>
+  isCode(field) && (keys.includes(field.name) || namesCode(field.name)) ? { name: field.name, type: "text" } : field;
+
 export function createTableSql(database: Naming, table: string, shape: TableShape) {
   const { keys = [], unique, primaryKey, grows } = shape;
-  // A key of numbers would take the code 4000.1 for 4000.10.
-  const fields = shape.fields.map((field): Field =>
-    isCode(field) && keys.includes(field.name) ? { name: field.name, type: "text" } : field,
-  );
+  const fields = shape.fields.map((field) => asNewColumn(field, keys));
   const { declare, generatedKey, tableOptions } = database.dialect;
   const quote = (name: string) => database.quoteNew(name);
   const keyFields = fields.filter(({ name }) => keys.includes(name));
@@ -161,7 +163,7 @@ export function alterations(
 ): Alteration[] {
   return fields.flatMap((field) => {
     const column = findColumn(table, field.name);
-    return column ? widening(database, table, column, field) : addition(database, table, field, grows);
+    return column ? widening(database, table, column, field) : addition(database, table, asNewColumn(field), grows);
   });
 }
 

@@ -20,6 +20,9 @@ const WHOLE = new RegExp(`^-?(?:0|[1-9]\\d{0,${MOST_WHOLE_DIGITS - 1}})$`);
 const INTERNET_ADDRESS = /^(?:(?:1?\d?\d|2[0-4]\d|25[0-5])(?:\.|$)){4}$/;
 const SCIENTIFIC = /^-?(?:0|[1-9]\d{0,14})(?:\.\d+(?:[eE][+-]?\d{1,3})?|[eE][+-]\d{1,3})?$/;
 
+/** What a spreadsheet saves of a number that has 12 digits or more. */
+export const SHORTENED = /^[1-9][.,]\d{1,5}E\+1[1-9]$/;
+
 const SIGNS: Record<string, string> = {
   EUR: "€",
   GBP: "£",

@@ -2,7 +2,7 @@ import type { Field } from "../../../../shared/fields.ts";
 import type { Fix } from "../../../../shared/fixes.ts";
 import { hasOpenCentury, likelyYears } from "../../../data/short-years.ts";
 import { setting } from "../../../sdk/settings.ts";
-import { detectNumber, looksLikeNumber, sameButForZeros } from "./detect-number.ts";
+import { detectNumber, looksLikeNumber, sameButForZeros, SHORTENED } from "./detect-number.ts";
 import { detectTime, looksLikeTime } from "./detect-time.ts";
 import { headingKind } from "./heading-words.ts";
 
@@ -112,7 +112,10 @@ function codesRemark(name: string, reading: Reading, values: string[], chosen: C
   const { scale, decimalSymbol } = reading;
   const pair =
     scale === undefined && mayBeCodes({ name, ...reading }, chosen) && sameButForZeros(values, decimalSymbol);
-  if (!pair) return undefined;
+  return pair ? bothSpellingsRemark(name, pair) : undefined;
+}
+
+export function bothSpellingsRemark(name: string, pair: [string, string]): Remark {
   return {
     message: `${name} is text, as it has both "${pair[0]}" and "${pair[1]}". If they are the same number, set trailingZeros`,
     fixes: [{ label: "Read them as numbers", settings: { trailingZeros: "same" } }],
@@ -184,8 +187,6 @@ export function detectFields(
 
 const FEWEST_ALIKE = 3;
 const MOST_ODD = 2;
-/** What a spreadsheet saves of a number that has 12 digits or more. */
-const SHORTENED = /^[1-9]\.\d{1,5}E\+1[1-9]$/;
 
 function remarkOn({ name, type }: Field, column: readonly (string | null)[]): string | undefined {
   if (type === "float" || type === "decimal") {

@@ -47,3 +47,8 @@ export function isUsualHeading(text: string): boolean {
   const parts = wordsIn(text);
   return parts.length > 0 && parts.every((word) => kindOfWord(word));
 }
+
+const CODE_WORDS = "code codigo código codice sku ref version release id no nr ean gtin upc isbn barcode".split(" ");
+
+/** Whether a heading says that its values are codes, as `group_code` and `Item no` do. */
+export const namesCode = (text: string) => CODE_WORDS.includes(wordsIn(text).at(-1) ?? "");

@@ -1,6 +1,9 @@
 import { isNumeric } from "../../../../shared/fields.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
-import type { DetectedField, Remark } from "../detection/detect-type.ts";
+import { sameButForZeros } from "../detection/detect-number.ts";
+import type { Choices, DetectedField, Remark } from "../detection/detect-type.ts";
+import { bothSpellingsRemark, mayBeCodes } from "../detection/detect-type.ts";
+import { headingKind } from "../detection/heading-words.ts";
 import type { Detected } from "../detection/detection.ts";
 import { detectRecords, SAMPLED_CELLS } from "../records/detect-records.ts";
 import type { RawRecord } from "../records/record.ts";
@@ -10,7 +13,7 @@ import type { LeftOut } from "../tables/table-messages.ts";
 import { leftOutRemarks } from "../tables/table-messages.ts";
 import { placesOfFields } from "./excel-reader.ts";
 import type { ExcelInputSettings } from "./input-settings.ts";
-import { isCodeUnder } from "./number-formats.ts";
+import { isCodeUnder, showNumber, showsInText } from "./number-formats.ts";
 import { passedOverRemark, refuseSheetsAlike } from "./other-sheets.ts";
 import type { SheetSettings, SheetTable } from "./sheet-tables.ts";
 import { sheetTables } from "./sheet-tables.ts";
@@ -27,8 +30,17 @@ const picked = ({ number, cells, kinds, formats }: RawRecord, columns: number[])
   formats: formats && columns.map((column) => formats[column]),
 });
 
+/** Two cells of a column whose formats show one number in two ways, as `1.1` and `1.10`. */
+const shownTwoWays = (column: number, sample: RawRecord[]) =>
+  sameButForZeros(
+    sample.flatMap(({ cells: { [column]: cell }, formats }) => {
+      const format = formats?.[column];
+      return cell && format?.templates ? showNumber(cell, format) : (cell ?? []);
+    }),
+  );
+
 /** A field as the number formats of its column would have it, and what to say about that. */
-function byFormats(field: DetectedField, column: number, sample: RawRecord[]): { field: Field; remark?: string } {
+function byFormats(field: DetectedField, column: number, sample: RawRecord[], choices: Choices): { field: Field; remark?: Remark } {
   const { name, type } = field;
   const formats = [...new Set(sample.map((row) => row.formats?.[column]))].filter((format) => format !== undefined);
   const currencies = [...new Set(formats.flatMap(({ currency }) => currency ?? []))];
@@ -38,6 +50,10 @@ function byFormats(field: DetectedField, column: number, sample: RawRecord[]): {
     return { field: shown, remark };
   }
   if (formats.some((format) => isCodeUnder(name, format))) return { field: shown };
+  const hasZeros = formats.some((format) => showsInText(name, format));
+  const namesThings = ["text", "serial"].includes(headingKind(name) ?? "") || choices.trailingZeros === "differ";
+  const pair = hasZeros && namesThings && mayBeCodes(field, choices) && shownTwoWays(column, sample);
+  if (pair) return { field: shown, remark: bothSpellingsRemark(name, pair) };
   const scale = formats.at(0)?.decimals;
   const hasScale = ({ cells, formats: own }: RawRecord) =>
     !isFilled(cells[column]) || (own?.[column]?.keepsZeros && own[column].decimals === scale);
@@ -109,11 +125,17 @@ export async function detectWorkbook(
   }
   if (!found) return { found: {}, doubts: [], remarks: [] };
   const judged = judge();
-  const columns = judged.fields.map((field, column) => byFormats(field, column, sample));
+  const columns = judged.fields.map((field, column) => byFormats(field, column, sample, settings));
   const shown = columns.filter(({ field }) => field.asShown).map(({ field }) => `${field.name} is text because`);
+  const doubts = judged.doubts.filter(({ column }) => !columns[column].field.asShown);
+  const keepsZeros = ({ name, type }: Field, column: number) =>
+    type === "text" &&
+    !doubts.some((doubt) => doubt.column === column) &&
+    sample.some(({ formats }) => formats?.[column] && showsInText(name, formats[column]));
+  const fields = columns.map(({ field }, column) => (keepsZeros(field, column) ? { ...field, asShown: true } : field));
   return {
-    found: { ...found, fields: columns.map(({ field }) => field) },
-    doubts: judged.doubts.filter(({ column }) => !columns[column].field.asShown),
+    found: { ...found, fields },
+    doubts,
     remarks: [
       ...judged.remarks.filter((remark) => typeof remark !== "string" || !shown.some((s) => remark.startsWith(s))),
       ...columns.flatMap(({ remark }) => remark ?? []),

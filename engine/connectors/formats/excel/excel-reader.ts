@@ -15,10 +15,11 @@ import type { Records } from "../records/reader.ts";
 import { isFilled } from "../tables/sample-row.ts";
 import { describeLeftOut, describeTitles } from "../tables/table-messages.ts";
 import { columnLetters } from "./cell-values.ts";
-import { isCodeUnder, showNumber } from "./number-formats.ts";
+import { isCodeUnder, showNumber, showsInText } from "./number-formats.ts";
 import { passedOverRemark, refuseSheetsAlike } from "./other-sheets.ts";
 import type { SheetSettings, SheetTable } from "./sheet-tables.ts";
 import { sheetTables } from "./sheet-tables.ts";
+import { LIST_THE_FIELDS } from "../records/retried-faults.ts";
 
 /** Excel shows and compares 15 digits. The others are noise from its binary arithmetic. */
 const asShown = (text: string) =>
@@ -91,7 +92,9 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
   const { fields, detected, bareNumbers } = settings;
   const fitters = fields.map((field, index) => cellFitter(field, index, conventions));
   const guards = fields.map((field) => (!bareNumbers && isNumeric(field.type) ? formatGuard(field) : undefined));
-  const showsFormat = fields.map(({ asShown, type }) => asShown && type === "text");
+  // Detection has seen only the formats of the first rows.
+  const showsFormat = ({ name, type, asShown }: SheetSettings["fields"][number], format: NumberFormat) =>
+    type === "text" && (asShown || (detected && showsInText(name, format)));
   /** The sheets that the user knows not to be read. Detection has told of those of the first workbook. */
   let told: Set<string> | undefined;
   return async function* (file: ListedFile, { log }: Pick<StepRun, "log">): AsyncGenerator<Records> {
@@ -125,7 +128,7 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
           const format = row.formats?.[columns[index]];
           const fault = format && guards[index]?.(cell, format);
           record.fault ??= fault;
-          if (format && (fault || showsFormat[index])) {
+          if (format && (fault || showsFormat(fields[index], format))) {
             cells[index] = showNumber(asShown(cell), format);
             continue;
           }
@@ -135,7 +138,7 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
         let stray = left;
         while (stray < end && (taken[stray] || !isFilled(row.cells[stray]))) stray++;
         if (stray >= end || row.fault) return record;
-        const detail = `column ${columnLetters(stray)}; ${stray < first ? "set the column where the table starts" : "list the fields that you want"}`;
+        const detail = `column ${columnLetters(stray)}; ${stray < first ? "set the column where the table starts" : LIST_THE_FIELDS}`;
         return {
           ...record,
           fault: {

@@ -76,6 +76,10 @@ const CODE_HEADING =
 export const isCodeUnder = (heading: string, { isCode, templates }: NumberFormat) =>
   templates !== undefined && (CODE_HEADING.test(heading) || (!!isCode && headingKind(heading) !== "amount"));
 
+/** Whether a column that is text in any case should have a number as this format shows it, so that `1.10` is not `1.1`. */
+export const showsInText = (heading: string, { templates }: NumberFormat) =>
+  templates !== undefined && headingKind(heading) !== "amount";
+
 /** A plain number with its format's zeros, letters and currency. No digit is rounded away. */
 export function showNumber(number: string, { decimals, currency, templates }: NumberFormat): string {
   const [, sign, digits, fraction = ""] = /^(-?)0*(\d+)(?:\.(\d+))?$/.exec(number) ?? [];

@@ -23,6 +23,7 @@ import type { FieldPath } from "./row-lists.ts";
 import { commonRows, listAmongValues, selectRows, splitRows } from "./row-lists.ts";
 import type { Json } from "./value.ts";
 import { stringify } from "./value.ts";
+import { LIST_THE_FIELDS } from "../records/retried-faults.ts";
 
 const BYTES_AT_ONCE = 2 ** 20;
 
@@ -122,7 +123,7 @@ function formatOf(
       }
       const stray = known && strayKeys(row, known);
       if (!stray) return record;
-      const detail = `at @${pathOfKeys(stray)}; list the fields that you want`;
+      const detail = `at @${pathOfKeys(stray)}; ${LIST_THE_FIELDS}`;
       const reason = "has a value outside the detected fields";
       return { ...record, fault: { code: "TOO_MANY_FIELDS", reason, value: stringify(row), detail } };
     }

@@ -22,6 +22,7 @@ import type { FileReader } from "./reader.ts";
 import { reportFields } from "./typed-rows.ts";
 import { currencySign } from "../detection/detect-number.ts";
 import { mayBeCodes } from "../detection/detect-type.ts";
+import { judgeFaults } from "./retried-faults.ts";
 
 export interface Reader extends FileReader {
   /** Reads the documents of `textField`. */
@@ -174,6 +175,7 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
     rows: "replaces",
     fields: around(own),
     rejectedFields: around(fields.map(({ name }) => ({ name, type: "text" }))),
+    judgeAgain: judgeFaults(settings),
     givesMarkers: true,
     whyNoResume: position < 0 ? whyNoResume(settings) : "reads the files that a field names. Choose them by wildcards",
     check: position < 0 ? check : undefined,

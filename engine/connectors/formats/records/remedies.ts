@@ -7,7 +7,7 @@ import type { Remedy } from "../../../sdk/step.ts";
 import type { Choices } from "../detection/detect-type.ts";
 import { detectFields } from "../detection/detect-type.ts";
 import type { RecordField, ValueSettings } from "./settings.ts";
-import { isLoss } from "./written-numbers.ts";
+import { isLoss, SHORTENED_CODE } from "./written-numbers.ts";
 
 /** Changes to the settings, whose fields are filled in, that would let these rows through. */
 export function readingRemedies(
@@ -66,6 +66,7 @@ export function readingRemedies(
       remedy("The point is the decimal mark", message, { type: "decimal" }),
     ];
   }
+  if (code === SHORTENED_CODE) return [];
   if (isLoss(code)) return [remedy("Read as text", "would change as numbers", { type: "text" })];
 
   const remedies = spellingRemedies(field, failures, conventions, (alsoAccept) => change({ alsoAccept }));

@@ -4,6 +4,8 @@ import type { Slices } from "../../../data/slices.ts";
 import type { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
 import { fitsFloat, noteDecimals } from "../../../data/written-decimals.ts";
+import { SHORTENED } from "../detection/detect-number.ts";
+import { namesCode } from "../detection/heading-words.ts";
 
 const ZERO = 48;
 const NINE = 57;
@@ -20,9 +22,11 @@ const losses = {
   TOO_PRECISE: "has more digits than a float holds",
 };
 
+export const SHORTENED_CODE = "SHORTENED_CODE";
+
 type Found = (row: number, loss: keyof typeof losses) => void;
 
-export const isLoss = (code: string) => Object.hasOwn(losses, code);
+export const isLoss = (code: string) => Object.hasOwn(losses, code) || code === SHORTENED_CODE;
 
 function findLeadingMarks({ bytes, starts, ends }: Slices, mayHavePlus: boolean, found: Found): void {
   for (let row = 0; row < starts.length; row++) {
@@ -45,6 +49,18 @@ function findLetters({ bytes, starts, ends }: Slices, values: Float64Array, foun
   }
 }
 
+/** Fails codes such as `4.00638E+12`, each of which may stand for many. */
+function rejectShortened(field: string, text: TextColumn, reject: Reject): void {
+  const { bytes, starts, ends } = text.slices;
+  for (let row = 0; row < starts.length; row++) {
+    if (starts[row] < 0 || bytes[ends[row] - 3] !== PLUS) continue;
+    const value = String(text.get(row));
+    const reason = "has lost its last digits in a spreadsheet";
+    const detail = "save the file again with that column formatted as text";
+    if (SHORTENED.test(value)) reject(row, { field, value, code: SHORTENED_CODE, reason, detail });
+  }
+}
+
 /** Sees to it that numbers which were written differently stay different: by their decimals, or else by failing the row. */
 export function keepAsWritten(field: Field, text: TextColumn, column: NumberColumn, reject: Reject): void {
   const { name, type, scale, decimalSymbol = ".", alsoAccept = [] } = field;
@@ -56,6 +72,7 @@ export function keepAsWritten(field: Field, text: TextColumn, column: NumberColu
   findLeadingMarks(cells, mayHavePlus, found);
   if (type === "integer") findLetters(cells, column.values, found);
   if (type === "decimal") noteDecimals(column, cells, decimalSymbol.charCodeAt(0), scale);
+  if (type !== "integer" && namesCode(name)) rejectShortened(name, text, reject);
   for (let row = 0; type === "float" && row < column.length; row++) {
     const isLong = cells.ends[row] - cells.starts[row] > FLOAT_DIGITS;
     if (isLong && !fitsFloat(String(text.get(row)), column.values[row])) found(row, "TOO_PRECISE");

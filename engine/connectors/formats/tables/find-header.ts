@@ -22,13 +22,19 @@ function rowsBelow(rows: readonly SampleRow[], index: number): SampleRow[] {
 const valuesIn = (rows: readonly SampleRow[], column: number) =>
   withoutNullWord(rows.map(({ cells }) => cells[column] ?? null)).values;
 
+/** What people and formulas put in place of a number, beside the words that are read as null. */
+const PLACEHOLDER = /^(\?+|\.\.+|k\. ?a\.|n\.d\.|tb[acd]|#(div\/0|value|ref|num|name|wert)[!?])$/i;
+
+const standsForValue = (cell: Cells[number]) =>
+  isFilled(cell) && (PLACEHOLDER.test(cell.trim()) || withoutNullWord([cell.trim()]).nullIf !== undefined);
+
 /** Whether some column has a word in this row and only numbers or dates below it, or a date or rate over amounts. */
 export function headsValues(rows: readonly SampleRow[], index: number): boolean {
   const below = rowsBelow(rows, index);
   const isAmount = (text: string) => looksLikeNumber(text) && !text.endsWith("%");
   return rows[index].cells.some((cell, column) => {
     const [heading] = withoutNullWord([cell ?? null]).values;
-    if (!heading || isAmount(heading)) return false;
+    if (!heading || isAmount(heading) || standsForValue(heading)) return false;
     const values = valuesIn(below, column);
     return values.length > 0 && values.every(looksLikeValue(heading) ? isAmount : looksLikeValue);
   });
@@ -84,8 +90,16 @@ export function isHeader(rows: readonly SampleRow[], index: number): boolean | u
   if (!isAllWords(row)) return namesYears(row) && !rows.slice(index + 1, index + 3).some(namesYears);
   const below = rowsBelow(rows, index);
   const isLetters = filledCells(row).every((cell) => /^\s*\p{L}\s*$/u.test(cell));
-  const isWorded = filledCells(row).every(isUsualHeading) || isWordedAsHeader(rows, index);
-  if (below.length === 0 || isLetters || isWorded || mayBeUnits(rows, index + 1)) return true;
+  const words = filledCells(row).filter((cell) => !standsForValue(cell));
+  const isUsual = words.length > 0 && words.every(isUsualHeading);
+  if (below.length === 0 || isLetters || isUsual || mayBeUnits(rows, index + 1)) return true;
+  if (words.length < filledCells(row).length) {
+    // Such a word is unlike the numbers below it wherever it stands, and `NA` may yet be a heading.
+    const comesAgain = (cell: Cells[number], column: number) =>
+      standsForValue(cell) && below.some(({ cells }) => cells[column] === cell);
+    return row.cells.some(comesAgain) && !isWordedAsHeader(rows, index) ? false : undefined;
+  }
+  if (isWordedAsHeader(rows, index)) return true;
   const signs = row.cells.map((cell, column) =>
     isFilled(cell) ? standsOut(cell.trim(), valuesIn(below, column)) : undefined,
   );

@@ -41,6 +41,19 @@ describe.each([
   ["a text file", readText],
   ["a sheet", readSheet],
 ])("in %s", (_, read) => {
+  test.each(["n/a", "-", "NULL", "?", "tbd"])("a first row with %s for its number is no header", async (word) => {
+    for (const first of ["A0,Milk", "a,Sales manager"]) {
+      const results = await afterFixes(read, `${first},${word}\nA1,Tea,5\nA2,Cof,7\nA3,x,9`);
+      expect(results.message).toContain("could be a header or a row of data");
+      expect(results["It is data"]).toContain(`field_3 ${first},`);
+    }
+  });
+
+  test("a word for no value shows a row to be data where it comes again, but may be a heading", async () => {
+    expect((await read("A0,Milk,n/a\nA1,Tea,5\nA2,Cof,n/a\nA3,x,9")).rows).toHaveLength(4);
+    expect(shown(await read("product,NA\nTea,5\nCup,7"))).toBe("product,NA Tea,5 Cup,7");
+  });
+
   test.each([
     ["a subtotal", "item,qty\ntea,3\ncup,4\nSubtotal,7\npot,5\nTotal:,12", "item,qty tea,3 cup,4 pot,5"],
     ["totals named for groups", "at,n\nN,1\nN,2\nN Total,3\nS,5\nS Total,5\nGrand Total,8", "at,n N,1 N,2 S,5"],

@@ -24,6 +24,7 @@ import { xmlRows } from "./xml-rows.ts";
 import type { Surroundings } from "./xml-rows.ts";
 import type { TreeNode } from "./xml-tree.ts";
 import { eachOuterValue, eachValue, valueReader } from "./xml-values.ts";
+import { LIST_THE_FIELDS } from "../records/retried-faults.ts";
 
 const advanced = true;
 const { textField, ...aboutDocuments } = documentSettings;
@@ -133,7 +134,7 @@ export function xmlFormat(settings: XmlInputSettings, detected: boolean, rowsDet
     if (!detected) return record;
     eachValue(element, (path, value) => {
       if (known.has(path) || !value || lists.some((list) => isInList(path, list))) return;
-      const detail = `at ${path}; list the fields that you want`;
+      const detail = `at ${path}; ${LIST_THE_FIELDS}`;
       record.fault = { code: "TOO_MANY_FIELDS", reason: "has a value outside the detected fields", value, detail };
     });
     return record;

@@ -15,6 +15,7 @@ import { recordConverter } from "../../formats/records/typed-records.ts";
 import { quoted } from "../../../base/secrets.ts";
 import { placeOf, withoutToken } from "../answer.ts";
 import type { Answer } from "../paging/page.ts";
+import { judgeFaults } from "../../formats/records/retried-faults.ts";
 
 const MAY_LACK = "An answer without items may leave their list out";
 
@@ -38,6 +39,7 @@ export function itemReader(
 
   return {
     fields: around(read.fields.map((field) => fieldAfterReading(field, conventions))),
+    judgeAgain: judgeFaults(read),
     rejectedFields: around(read.fields.map(({ name }) => ({ name, type: "text" }))),
 
     async itemsOf(answer: Answer, mayLackList: boolean): Promise<RawRecord[]> {

@@ -201,6 +201,7 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
   const common = {
     fields: reader?.fields ?? [...context.input, ...added.fields],
     rejectedFields: reader?.rejectedFields,
+    judgeAgain: reader?.judgeAgain,
     effects: !onlyReads(given),
     open,
   };

@@ -13,6 +13,7 @@ import { recordConverter } from "../../../connectors/formats/records/typed-recor
 import { fieldAfterReading } from "../../../data/spelling.ts";
 import { executionOf } from "../../../runtime/transformations/execution.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { judgeFaults } from "../../../connectors/formats/records/retried-faults.ts";
 
 function checkHeadings(fields: DropField[]): void {
   if (fields.length === 0) throw new SettingError("fields", "List the fields, or have Detect propose them");
@@ -50,6 +51,7 @@ export default defineStep({
       kind: "source",
       fields: [...fields.map((field) => fieldAfterReading(field, conventions)), ...about],
       rejectedFields: [...fields.map(({ name }) => ({ name, type: "text" as const })), ...about],
+      judgeAgain: judgeFaults(settings),
       setsAside: BAD_FILE,
       position: {
         kind: "list of files",

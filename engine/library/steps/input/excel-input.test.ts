@@ -426,3 +426,19 @@ describe("several workbooks", () => {
     expect(rows.join(" ")).toBe("1,10 2,10.5");
   });
 });
+
+describe.each(["xlsx", "xls", "ods"])("the code 1.10 in %s", (bookType) => {
+  const column = async (heading, cells, settings) =>
+    (await read(workbook({ One: [[heading], ...cells.map((cell) => [cell])] }, bookType), { header: true, ...settings })).rows.flat();
+  const ten = { ...formatted(1.1, "0.00"), w: "1.10" };
+
+  test("stays apart from 1.1 in a column of text, and where the heading names no amount", async () => {
+    expect(await column("Kennung", [1.1, ten, "A-1"])).toEqual(["1.1", "1.10", "A-1"]);
+    expect(await column("Item", [1.1, ten, 1.2])).toEqual(["1.1", "1.10", "1.2"]);
+  });
+
+  test("is a number among amounts", async () => {
+    expect(await column("Jan", [1.1, ten])).toEqual(["1.1", "1.1"]);
+    expect(await column("Item", [1.1, ten], { trailingZeros: "same" })).toEqual(["1.1", "1.1"]);
+  });
+});

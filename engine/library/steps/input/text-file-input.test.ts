@@ -423,3 +423,9 @@ describe("several files", () => {
     expect((await run({ file: "a.zip" }, { "a.zip": bomb })).error.message).toContain("over 500 times its size");
   });
 });
+
+test("a code that a spreadsheet has shortened fails its row, and an amount does not", async () => {
+  const files = { "a.csv": "ean;sales\n4.00638E+12;1\n4006391333931;1.5E+12\n" };
+  const { rows } = await runStep("text-file-input", { file: "a.csv" }, { files, common: { onError: "set-aside" } });
+  expect(rows).toEqual([["4006391333931", "1500000000000"]]);
+});

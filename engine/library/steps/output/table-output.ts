@@ -1,6 +1,5 @@
 import type { z } from "zod";
 import type { Batch } from "../../../data/batch.ts";
-import type { Reject } from "../../../data/value.ts";
 import type { TableDescription } from "../../../connectors/databases/connections/catalog.ts";
 import { describeTable } from "../../../connectors/databases/connections/catalog.ts";
 import { bind, fieldsAsColumns, mapFields, mapsByName } from "../../../connectors/databases/values/mapping.ts";
@@ -54,7 +53,7 @@ const settings = setting.object({
     .flag("Keep them if no rows arrive", {
       advanced: true,
       when: { existingRows: ["replace", "truncate"] },
-      description: "Otherwise a load of no rows leaves the table empty.",
+      description: "Also if all that arrive are rejected. Otherwise a load of no rows leaves the table empty.",
     })
     .default(false),
   cascade: cascadeSetting({ when: { existingRows: ["replace", "truncate"] } }),
@@ -130,6 +129,14 @@ export default defineStep({
         const effect = appends ? "adds" : how === "empties" ? how : undefined;
         const worker = await RowWorker.open({ ...given, changes, again: { ...again, effect } }, context, run);
         const { session } = worker;
+        /** By each table that has been emptied though it should be kept if it gets no row, its loaders. */
+        const atStake = new Map<string, Set<TableLoader>>();
+        const leftEmpty = () => [...atStake].find(([, loaders]) => ![...loaders].some((each) => each.hasLoaded))?.[0];
+        worker.holdsCommits = () => leftEmpty() !== undefined;
+        async function refuseEmptyLoad() {
+          const table = leftEmpty();
+          if (table) throw new Error(`The table ${table} refused every row, and would be left empty`);
+        }
         function loaderOf(table: TableDescription) {
           const binding = bind(mapped, table, session.database, given.round);
           const empty = async () => {
@@ -139,14 +146,24 @@ export default defineStep({
           };
           // Not before the first row: by then a step that reads this table has begun.
           const emptied = () => run.shared(`emptying of ${table.quoted} for ${context.name}`, empty);
-          return { loader: new TableLoader(session, table, binding, Boolean(keyField)), emptied };
+          const loader = new TableLoader(session, table, binding, Boolean(keyField));
+          async function makeRoom(hasSoundRows: boolean) {
+            const keeps = given.keepIfNoRows && how === "empties" && !run.rowsBefore;
+            if (keeps && !hasSoundRows) return;
+            // Copies commit the emptying at once, or they would wait for each other.
+            if (keeps && run.copies === 1)
+              atStake.set(table.reference, (atStake.get(table.reference) ?? new Set()).add(loader));
+            await emptied();
+          }
+          return { loader, emptied, makeRoom };
         }
 
-        const writerOf = (loadingOf: (batch: Batch, reject: Reject) => Promise<Loading>): TableWriter => ({
+        const writerOf = (loadingOf: (batch: Batch, faults: Faults) => Promise<Loading>): TableWriter => ({
+          finish: refuseEmptyLoad,
           async *process(batch, reject) {
             if (mapped.length === 0) throw new Error("No fields arrive, so there is nothing to write");
             const faults = new Faults();
-            const loading = await loadingOf(batch, faults.add);
+            const loading = await loadingOf(batch, faults);
             yield* worker.process(batch, reject, faults, async (rows, database) => {
               const { keys, ...done } = await loading(rows, database);
               return { ...done, batch: keys && pick(batch, rows).append([keys]) };
@@ -156,9 +173,13 @@ export default defineStep({
 
         if (!rowTables) {
           return openTableWriter({ settings: target, shape, mapped, worker }, context, run, (table) => {
-            const { loader, emptied } = loaderOf(table);
-            const writer = writerOf((batch, reject) => emptied().then(() => loader.loading(batch, reject)));
-            return { ...writer, finish: given.keepIfNoRows ? undefined : emptied };
+            const { loader, emptied, makeRoom } = loaderOf(table);
+            const writer = writerOf(async (batch, faults) => {
+              const loading = loader.loading(batch, faults.add);
+              await makeRoom(faults.rows.length < batch.length);
+              return loading;
+            });
+            return given.keepIfNoRows ? writer : { ...writer, finish: emptied };
           });
         }
 
@@ -177,17 +198,19 @@ export default defineStep({
         const fits = new RowTableFits(rowTables, open);
         function start() {
           const loaders = new Map<string, ReturnType<typeof loaderOf>>();
-          return writerOf(async (batch, reject) => {
-            const groups: [TableLoader, number[]][] = [];
+          return writerOf(async (batch, faults) => {
+            const reject = faults.add;
+            const groups: [ReturnType<typeof loaderOf>, number[]][] = [];
             for (const [name, rows] of rowTables!.group(batch, reject)) {
               const fit = await fits.of(name);
               if (fit && !loaders.has(name)) loaders.set(name, loaderOf(fit.table));
               const table = loaders.get(name);
-              await table?.emptied();
-              if (table) groups.push([table.loader, rows]);
+              if (table) groups.push([table, rows]);
               else for (const row of rows) reject(row, { code: "NO_TABLE", reason: `There is no table ${name}` });
             }
-            return loadingByGroup(batch, groups, reject);
+            const loading = loadingByGroup(batch, groups.map(([{ loader }, rows]) => [loader, rows]), reject);
+            for (const [table, rows] of groups) await table.makeRoom(rows.some((row) => !faults.has(row)));
+            return loading;
           });
         }
         return given.alterTable ? writeWhenFitted(fits, { settings: target, worker }, run, start) : start();
