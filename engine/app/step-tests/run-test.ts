@@ -15,6 +15,7 @@ import { Sources } from "../../runtime/transformations/sources.ts";
 import { differences, markedAgainst } from "./differences.ts";
 import { UNCONVERTED } from "../../storage/step-tests/test-file.ts";
 import type { StepTest } from "../../storage/step-tests/test-file.ts";
+import { withoutHistory } from "../../runtime/planning/rejections.ts";
 
 const MOST_ROWS = 100_000;
 
@@ -70,7 +71,7 @@ export async function outputsOf(loaded: LoadedFlow, test: Omit<StepTest, "expect
     outgoing: [{ from: test.step, to: "", output: REJECTED, input: MAIN }],
   };
   const options = { flow, environment, ask: alwaysLook, sources: new Sources(), rows: test.firstRows ?? MOST_ROWS };
-  const variant = unconverted && retryRows(test.step, unconverted.fields, unconverted.batches);
+  const variant = unconverted && retryRows(test.step, unconverted.fields, unconverted.batches.map(withoutHistory));
   const sample = await sampleStep(current, supplies, { ...options, variant });
   if (sample.failure) throw new Error(sample.failure.message);
   if (sample.notRun) throw new Error(`"${test.step}" has effects, which a test never has. Test the step before it`);

@@ -134,6 +134,16 @@ test("once failures no longer pause, they follow the step's own setting", async 
   expect([result.setAside, result.rows("Write").map(([id]) => id)]).toEqual([4, [1, 3, 5, 8]]);
 });
 
+test("a misshapen row that goes on unmended fails again", async () => {
+  const flow = flowOf({ Read: { type: "text-file-input", settings: { file: "in.csv" } } }, "Read > Out");
+  const run = debug(flow, {}, { files: { "in.csv": "id,price\n1,1.5\n2\n3,3.5\n" } });
+  await run.paused();
+  await run.resume();
+  await run.paused();
+  await run.resume({ skip: true });
+  expect((await run.done).rows("Out").map(([id]) => id)).toEqual([1, 3]);
+});
+
 test("a row that a table refuses can be fixed", async () => {
   const folder = scratch();
   new (loadSqlite())(join(folder, "db.sqlite")).exec("CREATE TABLE t (n INTEGER CHECK (n <> 2))").close();

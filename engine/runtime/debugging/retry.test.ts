@@ -3,9 +3,10 @@ import { batchFromJson } from "../../data/json.ts";
 import { runTestFlow } from "../../testing/run.ts";
 import { flowOf, numbered, testStep } from "../../testing/test-steps.ts";
 import { retryRows } from "./retry.ts";
+import { withoutHistory } from "../planning/rejections.ts";
 
 const fields = [{ name: "n", type: "integer" }];
-const retrying = (step, rows, of = fields) => retryRows(step, of, [{ batch: batchFromJson(rows, of), failures: () => [], edited: () => [] }]);
+const retrying = (step, rows, of = fields) => retryRows(step, of, [withoutHistory(batchFromJson(rows, of))]);
 const feeds = { In: numbered(5), Other: numbered(5) };
 
 test("only the given rows go on, from the step that set them aside", async () => {

@@ -23,6 +23,9 @@ export interface RetriedBatch {
   edited(row: number): string[];
 }
 
+/** Rows in the shape of rejected ones, of which only the values are known. */
+export const withoutHistory = (batch: Batch): RetriedBatch => ({ batch, failures: () => [], edited: () => [] });
+
 export function rootOf(lineage: Lineage): Lineage {
   return lineage.parent ? rootOf(lineage.parent.lineage) : lineage;
 }
