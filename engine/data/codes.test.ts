@@ -119,14 +119,22 @@ onDatabases((type) => {
 
   test.for([
     ["insert-update", { keys: [{ column: "sku" }] }, ["1.10", "1.11"]],
-    ["dimension", { keyColumn: "k", keys: [{ field: "sku" }], columns: [{ field: "group_code" }] }, ["1.1", "1.10", "1.11", "1.2"]],
+    [
+      "dimension",
+      { keyColumn: "k", keys: [{ field: "sku" }], columns: [{ field: "group_code" }] },
+      ["1.1", "1.10", "1.11", "1.2"],
+    ],
   ])("%s sees a column that is headed as a code change from 1.1 to 1.10", async ([step, settings, codes]) => {
     const { sql, run, table } = await testDatabase(type);
     const steps = [
       { name: "Read", type: "text-file-input", settings: { file: "a.csv" } },
       { name: "Write", type: step, settings: { connection: "db", table, createTable: true, ...settings } },
     ];
-    const flow = { ...emptyFlow("transformation", "test"), steps, hops: [{ from: "Read", to: "Write", input: "main" }] };
+    const flow = {
+      ...emptyFlow("transformation", "test"),
+      steps,
+      hops: [{ from: "Read", to: "Write", input: "main" }],
+    };
     for (const rows of ["A,1.1\nB,1.2", "A,1.10\nB,1.11"])
       expect((await run(flow, { files: { "a.csv": `sku,group_code\n${rows}\n` } })).error).toBeUndefined();
     expect((await sql(`SELECT group_code FROM ${table} WHERE sku IS NOT NULL`)).flat().sort()).toEqual(codes);

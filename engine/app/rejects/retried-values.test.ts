@@ -170,7 +170,7 @@ test.for([
   ["check", "A,B,C,D", ["TOTAL_ROW"]],
   ["skip", "A,B,C,D", []],
   ["keep", "A,B,C,D,Total", []],
-])("a retried total goes by the setting %s", async ([totals, loaded, codes]) => {
+] as const)("a retried total goes by the setting %s", async ([totals, loaded, codes]) => {
   const csv = "sku;name;qty;amount\nA;Tea;2;10,00\nB;Cof;x;3;20,00\nC;Sug;1;5,00\nD;Sugar;1;6,00\nTotal;;7;41,00\n";
   const { id, change, retry, query } = await ran(csv, reader, load);
   await editRejectedRow(id, 0, 2, "3");
@@ -184,8 +184,15 @@ test.for([
 test.for([
   ["CELL_ERROR", { t: "e", v: 42 }, "text"],
   ["CELL_FORMAT", { t: "n", v: 4000.1, z: "0.00" }, "decimal"],
-])("a cell of a sheet fails its retry until that cell is mended: %s", async ([code, cell, type]) => {
-  const book = sheetjs.utils.book_new(sheetjs.utils.aoa_to_sheet([["name", "account"], ["A", 1], ["B", cell]]), "One");
+] as const)("a cell of a sheet fails its retry until that cell is mended: %s", async ([code, cell, type]) => {
+  const book = sheetjs.utils.book_new(
+    sheetjs.utils.aoa_to_sheet([
+      ["name", "account"],
+      ["A", 1],
+      ["B", cell],
+    ]),
+    "One",
+  );
   const { id, retry, query } = await ran(
     sheetjs.write(book, { bookType: "xlsx", type: "buffer" }),
     `type: excel-input, file: in.csv, onError: set-aside, fields: [{ name: name }, { name: account, type: ${type} }]`,

@@ -61,8 +61,7 @@ export async function sourceLine(run: string, row: number): Promise<SourceLine> 
     const encoding = settings.encoding || (await findProject(dirname(file)))?.settings.encoding;
     if (listed.modified > startedAt + 1) return { warning: `${origin.label} has changed since the run.` };
     for await (const { label, chunks } of openContents(listed, settings.compression)) {
-      if (origin.label.endsWith(label))
-        return { text: await lineOf(chunks, origin.position, encoding ?? "UTF-8") };
+      if (origin.label.endsWith(label)) return { text: await lineOf(chunks, origin.position, encoding ?? "UTF-8") };
     }
     return {};
   } catch (error) {

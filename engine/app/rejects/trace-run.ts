@@ -100,7 +100,11 @@ async function followRetries(
       if (!retry) throw new Error("No run that sent it on is in the history");
       const rejected = stored.row(id);
       const { step: start = step, follow } = await sinceRejection(record, step, await runStore.flowOf(retry.id), {});
-      const retried = { start, variant: retryRows(start, rejected.fields, [rejected]), sources: stored.sources.list.map(follow) };
+      const retried = {
+        start,
+        variant: retryRows(start, rejected.fields, [rejected]),
+        sources: stored.sources.list.map(follow),
+      };
       const [later] = (await traceIn(retry, { origin: follow(origin!) }, request, retried)).rows;
       row.stops.push(...later.stops.map((stop) => ({ ...stop, retried: true })));
       row.verdict += ` Then it was retried. ${later.verdict}`;

@@ -226,19 +226,22 @@ test("a table is kept if no rows arrive to replace it", async () => {
 });
 
 onDatabases((kind) => {
-  test.for([{}, { commitRows: 1 }, { existingRows: "truncate" }])("a table is kept if it takes no row: %j", async (more) => {
-    const db = await testDatabase(kind);
-    await db.sql("DROP TABLE IF EXISTS t", "CREATE TABLE t (v INTEGER CHECK (v > 0))", "INSERT INTO t VALUES (9)");
-    async function leftBy(...values) {
-      const settings = { table: "t", existingRows: "replace", keepIfNoRows: true, ...more };
-      const options = { input: texts("v", ...values), common: { onError: "set-aside" } };
-      const { error } = await db.step("table-output", settings, options);
-      return [error?.message, (await db.sql("SELECT v FROM t")).join()];
-    }
-    expect(await leftBy("1 pc", "2 pc")).toEqual([undefined, "9"]);
-    expect(await leftBy("-1", "-2")).toEqual([expect.stringContaining("refused every row"), "9"]);
-    expect(await leftBy("1 pc", "-1", "2")).toEqual([undefined, "2"]);
-  });
+  test.for([{}, { commitRows: 1 }, { existingRows: "truncate" }])(
+    "a table is kept if it takes no row: %j",
+    async (more) => {
+      const db = await testDatabase(kind);
+      await db.sql("DROP TABLE IF EXISTS t", "CREATE TABLE t (v INTEGER CHECK (v > 0))", "INSERT INTO t VALUES (9)");
+      async function leftBy(...values) {
+        const settings = { table: "t", existingRows: "replace", keepIfNoRows: true, ...more };
+        const options = { input: texts("v", ...values), common: { onError: "set-aside" } };
+        const { error } = await db.step("table-output", settings, options);
+        return [error?.message, (await db.sql("SELECT v FROM t")).join()];
+      }
+      expect(await leftBy("1 pc", "2 pc")).toEqual([undefined, "9"]);
+      expect(await leftBy("-1", "-2")).toEqual([expect.stringContaining("refused every row"), "9"]);
+      expect(await leftBy("1 pc", "-1", "2")).toEqual([undefined, "2"]);
+    },
+  );
 });
 
 describe.for(["table-output", "insert-update", "update", "synchronize-table"])("%s with other fields", (type) => {

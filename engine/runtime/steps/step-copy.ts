@@ -121,7 +121,8 @@ export class StepCopy {
         const verdict = this.#plan.judgeAgain?.(failure, rows.edited(row));
         if (verdict) judged.add(row);
         if (verdict === "fails") reject(row, failure);
-        if (verdict === "left-out") this.#services!.log.warn(`Left out a row: ${describeFailures([{ ...failure, detail: undefined }])}`);
+        if (verdict === "left-out")
+          this.#services!.log.warn(`Left out a row: ${describeFailures([{ ...failure, detail: undefined }])}`);
       }
     }
     for (const rejection of this.#takeRejections()) yield { rejection };

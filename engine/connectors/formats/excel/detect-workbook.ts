@@ -40,7 +40,12 @@ const shownTwoWays = (column: number, sample: RawRecord[]) =>
   );
 
 /** A field as the number formats of its column would have it, and what to say about that. */
-function byFormats(field: DetectedField, column: number, sample: RawRecord[], choices: Choices): { field: Field; remark?: Remark } {
+function byFormats(
+  field: DetectedField,
+  column: number,
+  sample: RawRecord[],
+  choices: Choices,
+): { field: Field; remark?: Remark } {
   const { name, type } = field;
   const formats = [...new Set(sample.map((row) => row.formats?.[column]))].filter((format) => format !== undefined);
   const currencies = [...new Set(formats.flatMap(({ currency }) => currency ?? []))];

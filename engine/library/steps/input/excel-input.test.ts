@@ -429,7 +429,12 @@ describe("several workbooks", () => {
 
 describe.each(["xlsx", "xls", "ods"])("the code 1.10 in %s", (bookType) => {
   const column = async (heading, cells, settings) =>
-    (await read(workbook({ One: [[heading], ...cells.map((cell) => [cell])] }, bookType), { header: true, ...settings })).rows.flat();
+    (
+      await read(workbook({ One: [[heading], ...cells.map((cell) => [cell])] }, bookType), {
+        header: true,
+        ...settings,
+      })
+    ).rows.flat();
   const ten = { ...formatted(1.1, "0.00"), w: "1.10" };
 
   test("stays apart from 1.1 in a column of text, and where the heading names no amount", async () => {

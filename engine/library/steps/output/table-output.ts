@@ -208,7 +208,11 @@ export default defineStep({
               if (table) groups.push([table, rows]);
               else for (const row of rows) reject(row, { code: "NO_TABLE", reason: `There is no table ${name}` });
             }
-            const loading = loadingByGroup(batch, groups.map(([{ loader }, rows]) => [loader, rows]), reject);
+            const loading = loadingByGroup(
+              batch,
+              groups.map(([{ loader }, rows]) => [loader, rows]),
+              reject,
+            );
             for (const [table, rows] of groups) await table.makeRoom(rows.some((row) => !faults.has(row)));
             return loading;
           });
