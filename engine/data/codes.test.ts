@@ -124,7 +124,7 @@ onDatabases((type) => {
       { keyColumn: "k", keys: [{ field: "sku" }], columns: [{ field: "group_code" }] },
       ["1.1", "1.10", "1.11", "1.2"],
     ],
-  ])("%s sees a column that is headed as a code change from 1.1 to 1.10", async ([step, settings, codes]) => {
+  ] as const)("%s sees a column that is headed as a code change from 1.1 to 1.10", async ([step, settings, codes]) => {
     const { sql, run, table } = await testDatabase(type);
     const steps = [
       { name: "Read", type: "text-file-input", settings: { file: "a.csv" } },
