@@ -23,6 +23,13 @@ function ofLength(column: Column, rows: number): Column {
   throw new Error(`A column of ${counted(column.length, "value")} was given to a batch of ${counted(rows, "row")}`);
 }
 
+function picked(column: Column, rows: Int32Array): Column {
+  const { asRead } = column;
+  const taken = column.take(rows);
+  if (asRead) taken.asRead = { ...asRead, picks: [...asRead.picks, rows] };
+  return taken;
+}
+
 /**
  * Some thousands of rows, as columns in the order of the step's fields. A batch never changes: `with` and `select`
  * give new ones that share its columns, and a selected column is gathered only when it is asked for.
@@ -105,7 +112,7 @@ export class Batch {
     const origins = this.#origins;
     return new Batch(
       rows.length,
-      this.#columns.map((column) => lazy(() => column().take(rows))),
+      this.#columns.map((column) => lazy(() => picked(column(), rows))),
       lazy(() => new NumberColumn("integer", origins()).take(rows).values),
       { parent: { lineage: this.lineage, rows } },
     );

@@ -6,7 +6,7 @@ import type { KeyWriter } from "./key-writers.ts";
 import { fractionWriter, textWriter, wholeWriter } from "./key-writers.ts";
 import { NumberColumn } from "./number-column.ts";
 import type { Slices } from "./slices.ts";
-import { viewOf } from "./slices.ts";
+import { hasEmpty, viewOf } from "./slices.ts";
 import { noSlices } from "./written-text.ts";
 import { TextColumn } from "./text-column.ts";
 
@@ -130,6 +130,7 @@ export function keysOf(columns: readonly Column[], parts: readonly KeyPart[], ro
 export function withEmptyAsNull(column: Column): Column {
   if (column.type !== "text") return column;
   const { starts, ends } = asText(column).slices;
+  if (!hasEmpty(starts, ends)) return column;
   const rows = new Int32Array(starts.length);
   for (let row = 0; row < rows.length; row++) rows[row] = starts[row] === ends[row] ? -1 : row;
   return column.take(rows);

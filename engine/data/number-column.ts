@@ -1,4 +1,5 @@
 import type { FieldType } from "../../shared/fields.ts";
+import type { AsRead, Spelt } from "./as-read.ts";
 import type { NonFinite } from "./non-finite.ts";
 import { isNonFinite } from "./non-finite.ts";
 import type { Value, Wide } from "./value.ts";
@@ -20,6 +21,9 @@ export class NumberColumn {
   wide: Map<number, Wide> | undefined;
   /** By row, how decimals were written where they were read: see `written-decimals.ts`. Most columns have none. */
   decimals: Int8Array | undefined;
+  /** Of a column that was just read from text, if all its values were spelt in the everyday way. */
+  spelt: Spelt | undefined;
+  asRead: AsRead | undefined;
   #source: SourceCells | undefined;
   #written: Slices | undefined;
 
@@ -64,6 +68,7 @@ export class NumberColumn {
   /** For the code that is filling the column. */
   set(row: number, value: Value): void {
     this.wide?.delete(row);
+    this.asRead = undefined;
     if (this.#written) this.#written.starts[row] = this.#written.ends[row] = -1;
     if (typeof value === "number") {
       this.values[row] = value;

@@ -50,6 +50,11 @@ export function usedBytes({ starts, ends }: Slices): number {
   return total;
 }
 
+export function hasEmpty(starts: Int32Array, ends: Int32Array): boolean {
+  for (let row = 0; row < starts.length; row++) if (ends[row] <= starts[row] && starts[row] >= 0) return true;
+  return false;
+}
+
 /** Adds the length of each value to its row's size. */
 export function addLengths(sizes: Int32Array, { starts, ends }: Slices): void {
   for (let row = 0; row < sizes.length; row++) sizes[row] += ends[row] - starts[row];

@@ -1,3 +1,4 @@
+import type { AsRead } from "./as-read.ts";
 import type { Slices } from "./slices.ts";
 import { slicesToStrings, stringsToSlices } from "./slices.ts";
 
@@ -10,6 +11,7 @@ export type TextType = "text" | "binary";
 export class TextColumn {
   readonly type: TextType;
   readonly length: number;
+  asRead: AsRead | undefined;
   #slices: Slices | undefined;
   #strings: readonly (string | null)[] | undefined;
 

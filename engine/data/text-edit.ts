@@ -1,5 +1,5 @@
 import type { Slices } from "./slices.ts";
-import { allocateSlices, copyBytes, usedBytes } from "./slices.ts";
+import { allocateSlices, copyBytes, usedBytes, viewOf } from "./slices.ts";
 import { countCharacters, findBytes, skipCharacters, startsAt } from "./text-search.ts";
 
 /** Edits text as UTF-8, without decoding it. An edit that only cuts shares the buffer of its input. */
@@ -95,17 +95,29 @@ export function changeCase(slices: Slices, to: "lower" | "upper"): Slices {
   const first = to === "lower" ? 65 : 97;
   const room = usedBytes(slices);
   const changed = allocateSlices(starts.length, room);
+  const view = viewOf(bytes);
+  const outView = viewOf(changed.bytes);
+  const fromFirst = (0x80 - first) * 0x01010101;
+  const afterLast = (0x80 - first - 26) * 0x01010101;
   let out = changed.bytes;
   let at = 0;
   for (let row = 0; row < starts.length; row++) {
     const start = at;
+    const end = ends[row];
     let bits = 0;
-    for (let from = starts[row], end = ends[row]; from < end; from++) {
+    let from = starts[row];
+    // In a word of ASCII, the two sums set the top bit of each byte from the first letter on, and from after the last.
+    for (; from + 4 <= end && out === changed.bytes; from += 4, at += 4) {
+      const word = view.getInt32(from, true);
+      bits |= word;
+      outView.setInt32(at, word ^ ((((word + fromFirst) ^ (word + afterLast)) & 0x80808080) >>> 2), true);
+    }
+    for (; from < end; from++) {
       const byte = bytes[from];
       bits |= byte;
       out[at++] = (byte - first) >>> 0 < 26 ? byte ^ 32 : byte;
     }
-    if (bits >= 0x80) {
+    if ((bits & 0x80808080) !== 0) {
       // After a change of letter case, text outside ASCII may take up to three times as many bytes.
       if (out === changed.bytes) out = Buffer.concat([out], room * 3);
       const text = bytes.toString("utf8", starts[row], ends[row]);

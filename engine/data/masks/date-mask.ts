@@ -41,6 +41,14 @@ export function dateTokensOf(field: Field, rules: ConversionRules): DateToken[] 
   return tokens;
 }
 
+/** The same for masks that differ only in what they put in quotes. */
+export const patternOf = (tokens: DateToken[]) =>
+  tokens.map((token) => (token.letter === undefined ? token.text : `\0${token.letter}${token.count}`)).join("");
+
+/** Whether the text of a field shows its times as the flow has them, with no move between zones. */
+export const showsOwnClock = ({ type, zone }: Field, flowZone: string) =>
+  type === "date" || (type === "datetime" && (zone ?? flowZone) === flowZone);
+
 export const isTimestamp = ({ scale = 0 }: Field) => scale > 3;
 
 /** Whether `.5` is 5 milliseconds, and not half a second. */

@@ -86,13 +86,18 @@ const hasClock: Fault = { reason: "has a time of day, which a date cannot hold",
 const skipped: Fault = { reason: "is a time that a clock change skipped", code: "NO_SUCH_DATE" };
 export const tooFine: Fault = { reason: "is finer than a microsecond", code: "TOO_PRECISE" };
 
+/** Whether a time that is read with no offset has to be moved between zones, or checked against clock changes. */
+export function needsZones({ type, zone }: Field, flowZone: string, rules: ConversionRules): boolean {
+  const checksClockChanges = rules.skippedTimes === "error" && !zoneOf(flowZone).fixed;
+  return type === "instant" || (type === "datetime" && ((zone ?? flowZone) !== flowZone || checksClockChanges));
+}
+
 /** Checks the parts that were read, moves them from the text's zone to the field's, and stores them. */
 export function partsStorer(field: Field, flowZone: string, rules: ConversionRules, hasDay: boolean) {
   const { type, lenient = false } = field;
   const rule = weekRuleOf(field);
   const textZone = field.zone ?? flowZone;
-  const checksClockChanges = rules.skippedTimes === "error" && !zoneOf(flowZone).fixed;
-  const moves = type === "instant" || (type === "datetime" && (textZone !== flowZone || checksClockChanges));
+  const moves = needsZones(field, flowZone, rules);
   let zones = field.zone ? { from: zoneOf(textZone), flow: zoneOf(flowZone) } : undefined;
   const keepsFiner = rules.extraDigits === "drop" || /S{7}/.test(field.mask ?? "");
 

@@ -12,6 +12,7 @@ import {
   readableNames,
 } from "./date-mask.ts";
 import { partsStorer, ReadParts, twoDigits } from "./date-parts.ts";
+import { everydayReader } from "./everyday-dates.ts";
 import type { ByteReader, Fault } from "./reading.ts";
 import { generated, misspelt, Words } from "./reading.ts";
 
@@ -47,7 +48,13 @@ function isoReader(field: Field, flowZone: string, rules: ConversionRules): Byte
     }
     return at === end ? store(parts, column, row) : fault;
   };
-  read.everyday = everydayReader(parseDateMask(field.type === "date" ? "yyyy-MM-dd" : "yyyy-MM-dd'T'HH:mm:ss"), store);
+  read.everyday = everydayReader(
+    parseDateMask(field.type === "date" ? "yyyy-MM-dd" : "yyyy-MM-dd'T'HH:mm:ss"),
+    field,
+    flowZone,
+    rules,
+    store,
+  );
   return read;
 }
 
@@ -92,48 +99,6 @@ function keepingCode(
     S: "parts.microsecond = n * 1000;",
   };
   return code[letter] ?? "";
-}
-
-const everydayParts: Record<string, keyof ReadParts> = {
-  yyyy: "year",
-  MM: "month",
-  dd: "day",
-  HH: "hour",
-  mm: "minute",
-  ss: "second",
-};
-
-/** For a mask of plain numbers, reads the values that have every digit in its place, as nearly all do. */
-function everydayReader(tokens: DateToken[], store: ReturnType<typeof partsStorer>): ByteReader["everyday"] {
-  const misfits: string[] = [];
-  const steps: string[] = [];
-  let length = 0;
-  for (const token of tokens) {
-    if (token.letter === undefined) {
-      if (/\d/.test(token.text)) return undefined;
-      for (const byte of Buffer.from(token.text)) misfits.push(`bytes[at + ${length++}] !== ${byte}`);
-      continue;
-    }
-    const part = everydayParts[token.letter.repeat(token.count)];
-    if (!part) return undefined;
-    const digits = Array.from({ length: token.count }, () => `(bytes[at + ${length++}] - 48)`);
-    misfits.push(...digits.map((digit) => `${digit} >>> 0 > 9`));
-    steps.push(`parts.${part} = ${digits.reduce((sum, digit) => `(${sum}) * 10 + ${digit}`)};`);
-  }
-  return generated(
-    { parts: new ReadParts(), store },
-    `({ bytes, starts, ends }, column) => {
-      let leftAny = false;
-      for (let row = 0; row < starts.length; row++) {
-        const at = starts[row];
-        if (at === ends[row]) continue;
-        if (${[`ends[row] - at !== ${length}`, ...misfits].join(" || ")}) { leftAny = true; continue; }
-        ${steps.join(" ")}
-        if (store(parts, column, row) !== undefined) leftAny = true;
-      }
-      return leftAny;
-    }`,
-  );
 }
 
 function maskReader(tokens: DateToken[], field: Field, flowZone: string, rules: ConversionRules): ByteReader {
@@ -181,7 +146,7 @@ function maskReader(tokens: DateToken[], field: Field, flowZone: string, rules: 
       return store(parts, column, row);
     }`,
   );
-  read.everyday = everydayReader(tokens, store);
+  read.everyday = everydayReader(tokens, field, flowZone, rules, store);
   return read;
 }
 

@@ -23,6 +23,8 @@ import {
   dateTokensOf,
   namesOf,
   parseDateMask,
+  patternOf,
+  showsOwnClock,
   weekRuleOf,
   zoneAbbreviations,
 } from "./date-mask.ts";
@@ -175,5 +177,7 @@ export function dateWriter(field: Field, flowZone: string, rules: ConversionRule
         ? LONGEST_WORD
         : Math.max(token.count, 6);
   const most = tokens.reduce((bytes, token) => bytes + mostOf(token), "-infinity".length);
-  return { mostBytes: () => most, write };
+  // An everyday time has whole seconds, so it needs no decimals.
+  const pattern = showsOwnClock(field, flowZone) && patternOf(tokens.filter((token) => token !== NEEDED_DECIMALS));
+  return { mostBytes: () => most, write, keeps: ({ numbers }) => numbers?.spelt.pattern === pattern };
 }

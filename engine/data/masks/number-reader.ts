@@ -12,6 +12,8 @@ import {
 import type { Exact } from "../exact.ts";
 import type { NumberColumn } from "../number-column.ts";
 import type { Slices } from "../slices.ts";
+import { viewOf } from "../slices.ts";
+import { formOf, MOST_BARE_BYTES, ODD_FORM, scaleOfForm, ZERO_BEFORE_POINT } from "./number-forms.ts";
 import type { NumberMask } from "./number-mask.ts";
 import { maskForReading } from "./number-mask.ts";
 import type { ByteReader, Fault } from "./reading.ts";
@@ -124,38 +126,94 @@ function digitsReader(field: Field, mask: NumberMask, rules: ConversionRules) {
   };
 }
 
-const MOST_BARE_BYTES = 9;
-
-/** Most numbers are a few digits with at most a point, and fit in 32 bits, where they are read faster. */
-function readBare(
-  bytes: Buffer,
-  start: number,
-  end: number,
-  point: number,
-  values: Float64Array,
-  row: number,
-): boolean {
+/** Most numbers are digits with at most a minus and a point. Gives the form of such a number, or 0 for any other. */
+function readBare(bytes: Buffer, start: number, end: number, point: number, values: Float64Array, row: number): number {
+  const first = bytes[start] === 45 ? start + 1 : start;
+  if (first >= end || end - first > MOST_BARE_BYTES) return 0;
   let units = 0;
   let scale = 0;
-  for (let at = start; at < end; at++) {
-    const digit = bytes[at] - 48;
-    if (digit >>> 0 <= 9) units = (units * 10 + digit) | 0;
+  let digit = 0;
+  for (let at = first; at < end; at++) {
+    digit = bytes[at] - 48;
+    if (digit >>> 0 <= 9) units = units * 10 + digit;
     else if (digit + 48 === point && scale === 0 && at + 1 < end) scale = end - at - 1;
-    else return false;
+    else return 0;
   }
-  values[row] = scale === 0 ? units : units / powersOfTen[scale];
-  return true;
+  const size = scale === 0 ? units : units / powersOfTen[scale];
+  values[row] = first > start ? 0 - size : size;
+  const form = scale === 0 ? formOf(0, false) : formOf(scale, digit === 0);
+  const lead = bytes[first];
+  if (lead !== 48 && lead !== point) return form;
+  const wholeDigits = end - first - (scale === 0 ? 0 : scale + 1);
+  if (wholeDigits !== 1 || (units === 0 && first > start)) return ODD_FORM;
+  return scale === 0 ? form : form | ZERO_BEFORE_POINT;
 }
 
-function readAllBare({ bytes, starts, ends }: Slices, point: number, values: Float64Array): boolean {
-  let leftAny = false;
-  for (let row = 0; row < starts.length; row++) {
+/** By a count of up to four, and then by four more, the bits of so many last bytes of a word. */
+const LAST_BYTES = Int32Array.of(0, 0, 0, 0, 0, -1 << 24, -1 << 16, -1 << 8, -1, -1, -1, -1, -1);
+
+/** The value of the last `count` of the four bytes before `end`, or -1 unless they are digits. No branch depends on the count. */
+function digitsBefore(view: DataView, end: number, count: number): number {
+  const digits = (view.getInt32(end - 4, true) ^ 0x30303030) & LAST_BYTES[count + 4];
+  if ((((digits + 0x76767676) | digits) & 0x80808080) !== 0) return -1;
+  return Math.imul((Math.imul(digits, 10 * 2 ** 8 + 1) >>> 8) & 0x00ff00ff, 100 * 2 ** 16 + 1) >>> 16;
+}
+
+/**
+ * Reads rows for as long as they are up to eight digits, with no zero to lead them, and then `scale` decimals, which are at
+ * most four. Gives the row that is not, and adds the forms that it met to `met`.
+ */
+function readAlike(
+  cells: Slices,
+  view: DataView,
+  row: number,
+  point: number,
+  scale: number,
+  values: Float64Array,
+  met: { forms: number },
+): number {
+  const { bytes, starts, ends } = cells;
+  const unit = powersOfTen[scale];
+  const tail = scale === 0 ? 0 : scale + 1;
+  let forms = 0;
+  for (; row < starts.length; row++) {
     const start = starts[row];
     const end = ends[row];
-    if (start < end && !(end - start <= MOST_BARE_BYTES && readBare(bytes, start, end, point, values, row)))
-      leftAny = true;
+    if (start === end) continue;
+    const count = end - tail - start;
+    if (start < 8 || count < 1 || count > 8 || bytes[start] === 48) break;
+    const low = digitsBefore(view, end - tail, count);
+    const high = digitsBefore(view, end - tail - 4, count - 4);
+    if ((low | high) < 0) break;
+    if (scale === 0) {
+      values[row] = high * 10_000 + low;
+      forms = formOf(0, false);
+      continue;
+    }
+    const decimals = digitsBefore(view, end, scale);
+    if (decimals < 0 || bytes[end - tail] !== point) break;
+    values[row] = ((high * 10_000 + low) * unit + decimals) / unit;
+    forms |= formOf(scale, bytes[end - 1] === 48);
   }
-  return leftAny;
+  met.forms |= forms;
+  return row;
+}
+
+/** Gives the forms that it met, or -1 if it left any values. Most numbers of a column are like the one before. */
+function readAllBare(cells: Slices, point: number, values: Float64Array): number {
+  const { bytes, starts, ends } = cells;
+  const view = viewOf(bytes);
+  const met = { forms: 0 };
+  for (let row = 0, last = 0; row < starts.length; row++) {
+    if (starts[row] >= ends[row]) continue;
+    const form = readBare(bytes, starts[row], ends[row], point, values, row);
+    met.forms |= form || -1;
+    const scale = scaleOfForm(form);
+    if (scale === last && scale >= 0 && scale <= 4)
+      row = readAlike(cells, view, row + 1, point, scale, values, met) - 1;
+    last = scale;
+  }
+  return met.forms;
 }
 
 export function numberReader(field: Field, rules: ConversionRules): ByteReader {
@@ -166,12 +224,15 @@ export function numberReader(field: Field, rules: ConversionRules): ByteReader {
   const plus = onlyByMask ? -1 : 43;
   const point = field.type === "integer" || Buffer.byteLength(mask.point) > 1 ? -1 : mask.point.charCodeAt(0);
   const readPlain: ByteReader = (bytes, start, end, column, row) => {
-    if (end > start && end - start <= MOST_BARE_BYTES && readBare(bytes, start, end, point, column.values, row))
-      return undefined;
+    if (readBare(bytes, start, end, point, column.values, row) !== 0) return undefined;
     const first = bytes[start];
     return readDigits(bytes, first === 45 || first === plus ? start + 1 : start, end, first === 45, column, row);
   };
-  readPlain.everyday = (cells, { values }) => readAllBare(cells, point, values);
+  readPlain.everyday = (cells, column) => {
+    const forms = readAllBare(cells, point, column.values);
+    column.spelt = forms < 0 ? undefined : { pattern: mask.point, forms };
+    return forms < 0;
+  };
   const hasAffixes = [...mask.positive, ...mask.negative].join("|") !== "||-|";
   if (!hasAffixes && field.type !== "float") return readPlain;
 

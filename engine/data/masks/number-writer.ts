@@ -5,6 +5,7 @@ import { decimalToText, multiplyDecimals, placePoint, powersOfTen, roundDecimal,
 import { isNonFinite } from "../non-finite.ts";
 import type { NumberColumn } from "../number-column.ts";
 import { decimalsByNote, fitZeros } from "../written-decimals.ts";
+import { formsKeeper } from "./number-forms.ts";
 import type { NumberMask } from "./number-mask.ts";
 import { maskForWriting } from "./number-mask.ts";
 import { defaultMasksOf } from "./presets.ts";
@@ -196,6 +197,7 @@ export function numberWriter(field: Field, rules: ConversionRules): ByteWriter {
 
   const around = Math.max(prefix.length + suffix.length, minusPrefix.length + minusSuffix.length) + point.length;
   return {
+    keeps: formsKeeper(mask, keepsDecimals(field, rules)),
     mostBytes({ values, wide, decimals }) {
       let digits = decimals ? 150 : 24;
       for (let row = 0; float && row < values.length; row++) {

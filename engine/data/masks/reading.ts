@@ -1,4 +1,5 @@
 import type { Failure } from "../../../shared/run.ts";
+import type { AsRead } from "../as-read.ts";
 import type { NumberColumn, NumberType } from "../number-column.ts";
 import type { Slices } from "../slices.ts";
 
@@ -7,7 +8,10 @@ export type Fault = Pick<Failure, "reason" | "code">;
 export interface ByteReader {
   /** Parses the bytes into a row that is still null, or says why it cannot. */
   (bytes: Buffer, start: number, end: number, column: NumberColumn, row: number): Fault | undefined;
-  /** Does the same for the everyday values of a column in one tight loop. Tells whether it left any others null. */
+  /**
+   * Does the same for the everyday values of a column in one tight loop. Tells whether it left any others null, and if
+   * not, may note how the column was `spelt`.
+   */
   everyday?(cells: Slices, column: NumberColumn): boolean;
 }
 
@@ -16,6 +20,8 @@ export interface ByteWriter {
   mostBytes(column: NumberColumn): number;
   /** Writes a value that is not null as UTF-8, and returns the position after it. */
   write(column: NumberColumn, row: number, out: Buffer, at: number): number;
+  /** Whether it would write just the bytes that a column was read from. */
+  keeps?(read: AsRead): boolean;
 }
 
 export const misspelt: Record<NumberType, Fault> = {

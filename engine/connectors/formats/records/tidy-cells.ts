@@ -1,16 +1,11 @@
 import type { Slices } from "../../../data/slices.ts";
-import { slicesToStrings, stringsToSlices } from "../../../data/slices.ts";
+import { hasEmpty, slicesToStrings, stringsToSlices } from "../../../data/slices.ts";
 
 const SPACE = 32;
 const TAB = 9;
 const CR = 13;
 
 export type Trim = "none" | "left" | "right" | "both";
-
-function hasEmpty(starts: Int32Array, ends: Int32Array): boolean {
-  for (let row = 0; row < starts.length; row++) if (ends[row] <= starts[row] && starts[row] >= 0) return true;
-  return false;
-}
 
 /** The cells without the spaces and tabs on the given sides. With `emptyIsNull`, one with nothing left is null. */
 export function trimmed(slices: Slices, trim: Trim, emptyIsNull: boolean): Slices {

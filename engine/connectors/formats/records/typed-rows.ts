@@ -3,6 +3,7 @@ import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import { describeFailure } from "../../../../shared/run.ts";
+import type { AsRead } from "../../../data/as-read.ts";
 import type { Column } from "../../../data/column.ts";
 import { asNumbers, columnOf } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
@@ -25,6 +26,13 @@ export function keepCells(column: Column, cells: Slices, { keepZeros, detected, 
   return column;
 }
 
+/** Lets a column remember where its cells stand, if writers can tell how they were spelt. */
+function keepPlace(column: Column, asRead: AsRead): void {
+  if (column.type === "text") column.asRead = asRead;
+  else if (column instanceof NumberColumn && column.spelt)
+    column.asRead = { ...asRead, numbers: { spelt: column.spelt, decimals: column.decimals } };
+}
+
 function cellReader(field: RecordField, settings: ValueSettings, conventions: Conventions) {
   const { format, keepZeros, lineBreaks } = settings;
   const { name, type, nullIf, ifEmpty, repeat } = field;
@@ -39,7 +47,12 @@ function cellReader(field: RecordField, settings: ValueSettings, conventions: Co
   const guessesCentury = (keepZeros || settings.masksDetected) && isTemporal(type) && hasOpenCentury(field);
   const repeated = repeat ? repeater() : undefined;
   return (written: TextColumn, reject: Reject): Column => {
-    let cells = trimmed(wideSides ? trimWideSpaces(written.slices, wideSides) : written.slices, trim, emptyIsNull);
+    const { asRead } = written;
+    let cells = trimmed(
+      wideSides ? trimWideSpaces(written.slices, wideSides) : written.slices,
+      trim,
+      emptyIsNull && !(asRead && trim === "none"),
+    );
     if (ifEmpty !== undefined && conventions.nullWords === "default") cells = nullWhere(cells, nullIf ?? "");
     if (ifEmpty !== undefined) cells = filledWith(cells, ifEmpty);
     const source = cells;
@@ -50,6 +63,7 @@ function cellReader(field: RecordField, settings: ValueSettings, conventions: Co
     const column = convert?.(text, reject) ?? text;
     if (keepZeros && isNumeric(type)) keepAsWritten(field, text, asNumbers(column), reject);
     if (guessesCentury) rejectUnlikelyYears(field, text, asNumbers(column), reject);
+    if (asRead?.cells === text.slices) keepPlace(column, asRead);
     return keepCells(column, repeat ? text.slices : source, settings);
   };
 }

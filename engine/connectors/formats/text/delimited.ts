@@ -8,6 +8,8 @@ import { afterLineEnd, cellTable, CR, findLineEnd, LF, SPACE, toRecords } from "
 
 /** Marks are found this many bytes at a time, so that they stay in the processor's cache. */
 const STRETCH = 2 ** 14;
+/** After this many records in a row that are not plain, the rest of a stretch is taken to be like them. */
+const PLAIN_TRIES = 6;
 /** Empty rows that fill more bytes than this are the unused part of a sheet, whatever follows them. */
 const MOST_EMPTY_BYTES = 2 ** 24;
 
@@ -23,6 +25,7 @@ class Cutting {
   padding = 0;
   /** Row, column and whether it is quoted, for each cell with escapes. */
   readonly escaped: number[] = [];
+  readonly marked: Uint8Array;
   readonly shape: ByteShape;
   readonly bytes: Buffer;
   readonly table: CellTable;
@@ -30,6 +33,7 @@ class Cutting {
   #start = 0;
   #stop = 0;
   #escapes = false;
+  #isBare = true;
   #line = 0;
   #stray = false;
   /** The next of the marks that has not been passed. */
@@ -42,16 +46,60 @@ class Cutting {
     this.bytes = bytes;
     this.end = from;
     this.table = table;
+    this.marked = new Uint8Array(shape.width);
   }
 
   /** Cuts the records that end before `limit`. */
   cutUpTo(limit: number, atEnd: boolean, marks: Int32Array): void {
     this.#mark = 0;
     this.ending = "bytes";
-    while (this.end < limit) {
+    const mayBePlain = !this.shape.lineRule && this.shape.width >= Math.max(1, this.shape.fewest);
+    for (let tries = mayBePlain ? PLAIN_TRIES : 0; this.end < limit;) {
+      if (tries > 0) tries = this.#plainRecords(limit, marks) ? PLAIN_TRIES : tries - 1;
+      if (this.end === limit) return;
       if (this.count === this.table.rows) return void (this.ending = "full");
       if (!(this.shape.lineRule ? this.#ruledRecord(limit, atEnd, marks) : this.#record(limit, atEnd, marks))) return;
     }
+  }
+
+  /** Cuts records for as long as they have just their separators for marks, and start with something. False if none does. */
+  #plainRecords(limit: number, marks: Int32Array): boolean {
+    const { bytes } = this;
+    const { cells, rows, width } = this.table;
+    const { plainSeparator } = this.shape;
+    let { count, end, endLine } = this;
+    let passed = this.#mark;
+    while (marks[passed] < end) passed++;
+    for (; count < rows && end < limit && bytes[end] > SPACE && marks[passed] > end; count++) {
+      let at = end;
+      let mark = passed;
+      let slot = count + rows;
+      let left = width;
+      let next = 0;
+      for (;;) {
+        next = marks[mark++];
+        cells[slot] = next === at ? -1 : at;
+        cells[slot + rows] = next === at ? -1 : next;
+        if (--left === 0 || next === limit || bytes[next] !== plainSeparator) break;
+        slot += 2 * rows;
+        at = next + 1;
+      }
+      if (left > 0 || next === limit) break;
+      if (bytes[next] === CR && next + 1 < limit) {
+        next++;
+        mark++;
+      }
+      if (bytes[next] !== LF) break;
+      cells[count] = endLine++;
+      end = next + 1;
+      passed = mark;
+    }
+    if (count === this.count) return false;
+    this.count = count;
+    this.end = end;
+    this.endLine = endLine;
+    this.#mark = passed;
+    return true;
   }
 
   #ruledRecord(limit: number, atEnd: boolean, marks: Int32Array): boolean {
@@ -106,6 +154,7 @@ class Cutting {
       from < limit && bytes[from] === shape.quoteByte && (quoteLength === 1 || startsWith(bytes, from, shape.quote));
     const closed = opens ? this.#quoted(from + quoteLength, limit, marks) : from;
     if (closed < 0) return -1;
+    this.#isBare = !opens;
     let at = closed;
     let mark = this.#mark;
     while (at < limit) {
@@ -116,6 +165,7 @@ class Cutting {
       if (byte === LF || byte === CR) break;
       if (byte === separatorByte && (shape.separatorLength === 1 || startsWith(bytes, at, shape.separator))) break;
       at = this.#pastEscape(at);
+      this.#isBare = false;
     }
     this.#mark = mark;
     if (opens && (closed === at || isBlank(bytes, closed, at))) {
@@ -177,6 +227,7 @@ class Cutting {
         cells[slot + rows] = this.#stop;
         slot += 2 * rows;
         rest = from;
+        if (!this.#isBare) this.marked[column] = 1;
         if (this.#escapes) escaped.push(count, column, this.#start - from);
       } else if (shape.spare !== Infinity)
         long ||= column >= width + shape.spare || !isBlank(bytes, this.#start, this.#stop);
@@ -237,6 +288,7 @@ class Cutting {
     const { count: row, escaped } = this;
     const { cells, rows, width } = this.table;
     for (let part = 2 * found + 1; part <= 2 * width; part++) cells[part * rows + row] = -1;
+    this.marked.fill(1, Math.min(found, width - 1));
     const short = found < this.shape.fewest && end > this.end;
     const kind = this.#stray ? "quote" : long ? "long" : short ? "short" : undefined;
     if (!kind) return;
@@ -273,13 +325,20 @@ export function delimitedCutter(given: DelimitedShape): Cutter {
       stretch = cutting.end > start ? STRETCH : stretch * 4;
     }
     const { count, faults, gaps, empties, padding, end, endLine, ending, escaped, table } = cutting;
-    return toRecords(bytes, table, { count, faults, gaps, empties, padding, end, endLine, ending }, (column) => {
-      if (escaped.length > 0)
-        unescapeAll(
-          shape,
-          escaped,
-          Array.from({ length: shape.width }, (_, index) => column(index)),
-        );
-    });
+    const { separator, quote } = given;
+    const marked = shape.plainSeparator < 0 ? undefined : { separator, quote, columns: cutting.marked };
+    return toRecords(
+      bytes,
+      table,
+      { count, faults, gaps, empties, padding, end, endLine, ending, marked },
+      (column) => {
+        if (escaped.length > 0)
+          unescapeAll(
+            shape,
+            escaped,
+            Array.from({ length: shape.width }, (_, index) => column(index)),
+          );
+      },
+    );
   };
 }

@@ -1,14 +1,16 @@
+import type { AsRead } from "../../../data/as-read.ts";
 import { bytesCode, generated } from "../../../data/masks/reading.ts";
 import type { NumberColumn } from "../../../data/number-column.ts";
 import type { Slices } from "../../../data/slices.ts";
 import { copyBytes, usedBytes, viewOf } from "../../../data/slices.ts";
 import type { ByteWriter } from "../../../data/spelling.ts";
-import { copyAndCheck, firstBytes, markTable, WORD } from "./marks.ts";
+import { withCopiedRuns } from "./copied-cells.ts";
+import { copyAndCheck, copyText, firstBytes, markTable, LONG_WORD } from "./marks.ts";
 import { CR, LF } from "./records.ts";
 
-/** A column to write: text, or numbers whose spelling can never need quotes. */
-export type Cells = { nullText: Buffer } & (
-  | { slices: Slices; quoted: boolean }
+/** A column to write: text, bytes that are `copied` as they are, or numbers whose spelling can never need quotes. */
+export type Cells = { nullText: Buffer; asRead?: AsRead } & (
+  | { slices: Slices; quoted: boolean; copied?: true }
   | { numbers: NumberColumn; writer: ByteWriter }
 );
 
@@ -50,7 +52,7 @@ function uniform(cells: Cells) {
   const numbers = "numbers" in cells ? cells.numbers : undefined;
   const quoted = "quoted" in cells && cells.quoted;
   const view = viewOf(bytes);
-  const lastSafe = bytes.length - WORD;
+  const lastSafe = bytes.length - LONG_WORD;
   const values = numbers?.values ?? NO_NUMBERS;
   return {
     bytes,
@@ -67,6 +69,23 @@ function uniform(cells: Cells) {
 
 type Uniform = ReturnType<typeof uniform>;
 type LineWriter = (columns: Uniform[], row: number, out: Buffer, view: DataView, at: number) => number;
+
+function writeCopied(column: Uniform, row: number, out: Buffer, view: DataView, at: number): number {
+  const start = column.starts[row];
+  const end = column.ends[row];
+  if (start < 0) return put(column.nullText, out, at);
+  if (end > column.lastSafe || end - start >= LONG_TEXT) return copyBytes(column.bytes, start, end, out, at);
+  copyText(column.view, start, end, view, at);
+  return at + end - start;
+}
+
+/** How a column is written. */
+type Way = ByteWriter | "text" | "copied";
+
+const wayOf = (cells: Cells): Way => ("writer" in cells ? cells.writer : cells.copied ? "copied" : "text");
+
+/** Code is made for each mix of ways, and this bounds the time that goes into it. */
+const MOST_MIXES = 16;
 
 function writeLines(writeLine: LineWriter, columns: Uniform[], out: Buffer, bounds: Int32Array): void {
   const view = viewOf(out);
@@ -133,15 +152,16 @@ export function lineEncoder(style: LineStyle): (columns: readonly Cells[], rows:
   }
 
   /** Code made for the columns calls each writer directly, which is much faster than a loop that calls them in turn. */
-  function lineWriter(writers: (ByteWriter | undefined)[]): LineWriter {
-    const cells = writers.map((writer, index) =>
-      writer
-        ? `column = columns[${index}]; value = column.values[row];
-          at = value === value ? write${index}(column.numbers, row, out, at) : put(column.nullText, out, at);`
-        : `at = writeText(columns[${index}], row, out, view, at);`,
+  function lineWriter(ways: Way[]): LineWriter {
+    const cells = ways.map((way, index) =>
+      typeof way === "string"
+        ? `at = write${index}(columns[${index}], row, out, view, at);`
+        : `column = columns[${index}]; value = column.values[row];
+          at = value === value ? write${index}(column.numbers, row, out, at) : put(column.nullText, out, at);`,
     );
+    const writerOf = (way: Way) => (way === "text" ? writeText : way === "copied" ? writeCopied : way.write);
     return generated(
-      { put, writeText, ...Object.fromEntries(writers.map((writer, index) => [`write${index}`, writer?.write])) },
+      { put, ...Object.fromEntries(ways.map((way, index) => [`write${index}`, writerOf(way)])) },
       `(columns, row, out, view, at) => {
         let column, value;
         ${cells.join(bytesCode(style.separator))}
@@ -151,21 +171,32 @@ export function lineEncoder(style: LineStyle): (columns: readonly Cells[], rows:
     );
   }
 
-  let made: { writers: (ByteWriter | undefined)[]; writeLine: LineWriter } | undefined;
+  const made: { ways: Way[]; writeLine: LineWriter }[] = [];
+  const madeFor = (columns: readonly Cells[]) =>
+    made.find(({ ways }) => ways.length === columns.length && ways.every((way, at) => way === wayOf(columns[at])));
 
-  return (given, rows) => {
-    const writers = given.map((cells) => ("writer" in cells ? cells.writer : undefined));
-    if (made?.writers.length !== writers.length || made.writers.some((writer, index) => writer !== writers[index]))
-      made = { writers, writeLine: lineWriter(writers) };
+  function make(columns: readonly Cells[]) {
+    const ways = columns.map(wayOf);
+    if (made.length > MOST_MIXES) made.pop();
+    return made[made.push({ ways, writeLine: lineWriter(ways) }) - 1];
+  }
+
+  return (columns, rows) => {
+    const shorter = withCopiedRuns(columns, style);
+    const given = made.length < MOST_MIXES || madeFor(shorter) ? shorter : columns;
+    const { writeLine } = madeFor(given) ?? make(given);
     const room = given.map((cells) => {
-      const values = "slices" in cells ? 2 * usedBytes(cells.slices) : rows * cells.writer.mostBytes(cells.numbers);
+      const values =
+        "slices" in cells
+          ? (cells.copied ? 1 : 2) * usedBytes(cells.slices)
+          : rows * cells.writer.mostBytes(cells.numbers);
       return values + rows * (2 * quote.length + cells.nullText.length + separator.length);
     });
-    const most = room.reduce((total, size) => total + size, rows * lineEnd.length + WORD);
+    const most = room.reduce((total, size) => total + size, rows * lineEnd.length + LONG_WORD);
     const bytes =
       most <= USUAL_ROOM ? (usualRoom ??= Buffer.allocUnsafeSlow(USUAL_ROOM)) : Buffer.allocUnsafeSlow(most);
     const bounds = new Int32Array(rows + 1);
-    writeLines(made.writeLine, given.map(uniform), bytes, bounds);
+    writeLines(writeLine, given.map(uniform), bytes, bounds);
     return {
       bytes: Buffer.from(bytes.subarray(0, bounds[rows])),
       starts: bounds.subarray(0, rows),

@@ -1,3 +1,4 @@
+import type { ReadLines } from "../../../data/as-read.ts";
 import { rowRange } from "../../../data/batch.ts";
 import type { Slices } from "../../../data/slices.ts";
 import type { SampleRow } from "../tables/sample-row.ts";
@@ -32,6 +33,8 @@ export interface Records {
   endLine: number;
   /** Why there are no more: the bytes ran out (`quote`: inside quotes), the table is full, or a stop line came. */
   ending: "bytes" | "quote" | "full" | "stop";
+  /** Of delimited text with a plain separator: 1 for each column that has a cell which is missing or does not stand bare. */
+  marked?: ReadLines & { columns: Uint8Array };
   /** The cells of a column. Escapes are resolved in place at the first call. */
   column(index: number): Slices;
   /** The same without changing a byte, so escapes may be left in. */

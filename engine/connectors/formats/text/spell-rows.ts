@@ -123,7 +123,7 @@ export function rowSpeller(chosen: OutputSettings, encoding: Encoding, context: 
         isSafeBare(field, separator, quote)
       ) {
         const writer = byteWriter(field, conventions);
-        return (column: Column): Cells => ({ nullText, numbers: asNumbers(column), writer });
+        return (column: Column): Cells => ({ nullText, numbers: asNumbers(column), writer, asRead: column.asRead });
       }
       const toText = settings.javaText
         ? javaSpeller(field, conventions)
@@ -131,7 +131,9 @@ export function rowSpeller(chosen: OutputSettings, encoding: Encoding, context: 
       return (column: Column, reject: Reject): Cells => {
         const slices = trimmed(asText(toText(column, reject)).slices, trim ?? "none", false);
         if (refusesFormulas && isText) rejectFormulas(slices, field.name, reject);
-        return { nullText, slices: changes.length > 0 ? changed(slices, changes, field.name, reject) : slices, quoted };
+        if (changes.length > 0) return { nullText, slices: changed(slices, changes, field.name, reject), quoted };
+        const isUnchanged = column instanceof TextColumn && slices === column.slices;
+        return { nullText, slices, quoted, asRead: isUnchanged ? column.asRead : undefined };
       };
     });
     const title = fixed ? fit(heading, given.width!) : settings.guardFormulas ? guarded(heading) : heading;

@@ -12,7 +12,7 @@ import type { Layout } from "./layout.ts";
 import { canReadInPieces, textPieces } from "./read-pieces.ts";
 import type { Cut } from "./read-stream.ts";
 import { openText, readCuts } from "./read-stream.ts";
-import type { Fault } from "./records.ts";
+import type { Fault, Records } from "./records.ts";
 import { checkOwnSpelling } from "./own-spelling.ts";
 
 type Logging = Pick<StepRun, "log">;
@@ -37,6 +37,13 @@ function lineNumbers(lines: Int32Array, firstLine: number): Float64Array {
   const numbers = new Float64Array(lines.length);
   for (let row = 0; row < lines.length; row++) numbers[row] = firstLine + lines[row];
   return numbers;
+}
+
+function cellsOf(records: Records, index: number): TextColumn {
+  const column = TextColumn.fromSlices(records.column(index));
+  const lines = records.marked;
+  if (lines?.columns[index] === 0) column.asRead = { lines, index, cells: column.slices, picks: [] };
+  return column;
 }
 
 /** What there is to say of a file's layout: where its table starts, and which columns its rows leave off. */
@@ -64,7 +71,7 @@ export function textReader(settings: ReadSettings, encoding: Encoding, batchRows
     }
     return {
       numbers: lineNumbers(records.lines, firstLine),
-      cells: columns.map((column) => TextColumn.fromSlices(records.column(column))),
+      cells: columns.map((column) => cellsOf(records, column)),
       kinds: [],
       faults: records.faults.map((fault) => [fault.row, faultFailure(fault, width)]),
     };

@@ -1,0 +1,187 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import type { Field } from "../../../../shared/fields.ts";
+import { defaultConventions } from "../../../../shared/flow.ts";
+import { columnReader, writeColumn } from "../../../data/convert-text.ts";
+import { NumberColumn } from "../../../data/number-column.ts";
+import { slicesToStrings, stringsToSlices } from "../../../data/slices.ts";
+import { byteReader, byteWriter } from "../../../data/spelling.ts";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { runTestFlow } from "../../../testing/run.ts";
+
+const digits = (most: number) => fc.string({ unit: fc.constantFrom("0", "0", "1", "5", "9"), maxLength: most });
+const number = fc.oneof(
+  fc.nat().map(String),
+  fc.nat(99_999).map((cents) => (cents / 100).toFixed(2)),
+  fc
+    .tuple(fc.constantFrom("", "", "-", "+"), digits(12), fc.constantFrom("", ".", ".", ",", ":"), digits(7))
+    .map((parts) => parts.join("")),
+);
+const two = (most: number) => fc.nat(most).map((value) => String(value).padStart(2, "0"));
+const time = fc
+  .tuple(
+    fc.constantFrom("2024", "2023", "1900", "2099", "2100", "1500", "0000", "20:4"),
+    two(13),
+    two(32),
+    fc.constantFrom(" ", " ", "T"),
+    two(24),
+    two(60),
+  )
+  .map(([year, month, day, mark, hour, minute]) => `${year}-${month}-${day}${mark}${hour}:${minute}:${minute}`);
+
+const numberMask = fc.constantFrom(
+  undefined,
+  undefined,
+  "#",
+  "0",
+  "0.00",
+  "#.00",
+  "0.0#",
+  "#.###",
+  "00",
+  "#,##0.00",
+  "0.",
+  "0.0E0",
+  "0%",
+);
+const numberField = fc.record({
+  mask: numberMask,
+  scale: fc.constantFrom(undefined, 2),
+  decimalSymbol: fc.constantFrom(undefined, undefined, ","),
+});
+const timeField = fc.record({
+  mask: fc.constantFrom(
+    undefined,
+    "yyyy-MM-dd HH:mm:ss",
+    "yyyy-MM-dd HH:mm:ss",
+    "yyyy-dd-MM HH:mm:ss",
+    "yyyy-MM-dd'T'HH:mm:ss",
+  ),
+  zone: fc.constantFrom(undefined, undefined, "Europe/Lisbon"),
+  lenient: fc.boolean(),
+});
+
+test("a column is read as its values are one by one, and a writer that keeps it would write the same bytes", () => {
+  const of = (types: Field["type"][], cell: fc.Arbitrary<string>, spelling: fc.Arbitrary<Partial<Field>>) =>
+    fc.tuple(
+      fc.constantFrom(...types),
+      fc.array(fc.option(cell), { minLength: 1, maxLength: 6 }),
+      spelling,
+      spelling,
+      fc.nat(2),
+    );
+  const cases = fc.oneof(
+    of(["integer", "decimal", "float"], number, numberField),
+    of(["datetime", "instant", "date"], time, timeField),
+  );
+  let kept = 0;
+  fc.assert(
+    fc.property(cases, ([type, few, reading, writing, alike]) => {
+      const texts = [...few, ...few, ...few].map((text) => text || null);
+      const cells = stringsToSlices(texts);
+      const field = { name: "a", type, ...reading };
+      const column = columnReader(field, defaultConventions)(cells, () => {});
+      const single = new NumberColumn(column.type, new Float64Array(texts.length).fill(NaN));
+      const read = byteReader(field, defaultConventions);
+      texts.forEach((text, row) => {
+        if (text && !read(cells.bytes, cells.starts[row], cells.ends[row], single, row))
+          expect(column.get(row)).toBe(single.get(row));
+        else if (column.spelt) expect(text).toBeNull();
+      });
+      const writer = byteWriter(alike ? field : { name: "a", type, ...writing }, defaultConventions);
+      const { spelt, decimals } = column;
+      const lines = { separator: ";", quote: '"' };
+      if (!spelt || !writer.keeps?.({ lines, index: 0, cells, picks: [], numbers: { spelt, decimals } })) return;
+      kept++;
+      expect(slicesToStrings(writeColumn(writer, column))).toEqual(texts);
+    }),
+    { seed: 1, numRuns: 2500 },
+  );
+  expect(kept).toBeGreaterThan(100);
+});
+
+test("rows that are copied are written as those whose every value is spelt anew", async () => {
+  const mostly = (usual: fc.Arbitrary<string>, ...odd: string[]) =>
+    fc.oneof({ arbitrary: usual, weight: 24 }, { arbitrary: fc.constant(""), weight: 6 }, fc.constantFrom(...odd));
+  const text = mostly(
+    fc.constantFrom("a", "é日", "longer than one word", " b ", "x;y"),
+    '"a,b"',
+    '""',
+    'a"b',
+    '"a\nb"',
+    "a,b",
+    '"q""q"',
+  );
+  const line = fc.tuple(
+    mostly(fc.integer().map(String), "007", "x", '"1"', " 1"),
+    text,
+    mostly(
+      fc.nat(9999).map((cents) => (cents / 100).toFixed(2)),
+      "1.5",
+      "-0.00",
+      ".5",
+    ),
+    text,
+    mostly(fc.constant("2024-02-29T10:00:00"), "2024-02-29 10:00:00", "2023-02-29T10:00:00"),
+  );
+  const lines = fc.array(
+    fc.tuple(line, fc.constantFrom(5, 5, 5, 5, 5, 5, 5, 5, 5, 3), fc.constantFrom("\n", "\n", "\r\n")),
+    { minLength: 1, maxLength: 12 },
+  );
+  const types = { id: "integer", a: "text", price: "decimal", b: "text", at: "datetime" };
+  const names = Object.keys(types);
+  const writing = fc.record({
+    separator: fc.constantFrom(",", ",", ",", ";"),
+    quote: fc.constantFrom('"', '"', '"', "a"),
+    fields: fc.oneof(
+      fc.constant(names),
+      fc.shuffledSubarray(names, { minLength: 1 }),
+      fc.subarray(names, { minLength: 1 }),
+    ),
+    nullText: fc.constantFrom(undefined, undefined, undefined, "-"),
+  });
+  await fc.assert(
+    fc.asyncProperty(
+      lines,
+      writing,
+      fc.constantFrom(1, 100),
+      async (given, { fields, nullText, ...style }, batchRows) => {
+        const write = (name: string) => ({
+          name,
+          type: "text-file-output",
+          file: name,
+          ...style,
+          fields: fields.map((each) => ({ name: each, nullText })),
+        });
+        const read = {
+          file: "in.csv",
+          separator: ",",
+          skipLines: 0,
+          fields: Object.entries(types).map(([name, type]) => ({ name, type })),
+        };
+        const steps = [
+          { name: "read", type: "text-file-input", onError: "set-aside", ...read },
+          { name: "filter", type: "filter", condition: "a is null or a <> 'a'" },
+          write("copied"),
+          // Sorted rows are no longer where they were read.
+          { name: "number", type: "sequence", field: "n" },
+          { name: "sort", type: "sort", by: [{ field: "n" }] },
+          { name: "after", type: "filter", condition: "n is not null" },
+          write("spelt"),
+        ];
+        const hops = steps.slice(1).map(({ name }, at) => ({ from: steps[at].name, to: name }));
+        const text =
+          names.join() + "\n" + given.map(([cells, width, end]) => cells.slice(0, width).join() + end).join("");
+        const { folder, error } = await runTestFlow(JSON.stringify({ samovar: 1, steps, hops }), {
+          files: { "in.csv": text },
+          batchRows,
+        });
+        expect(error).toBeUndefined();
+        const [copied, spelt] = ["copied", "spelt"].map((name) => readFileSync(join(folder, name), "utf8"));
+        expect(copied).toBe(spelt);
+      },
+    ),
+    { seed: 1, numRuns: 60 },
+  );
+});
