@@ -2,6 +2,8 @@ import { join } from "node:path";
 import type { Flow } from "../../../shared/flow.ts";
 import type { Lineage } from "../../../shared/lineage.ts";
 import type { RunInputs } from "../../../shared/run.ts";
+import { variablesIn } from "../../../shared/variables.ts";
+import { addToGroup } from "../../base/groups.ts";
 import { messageOf } from "../../base/errors.ts";
 import { redact } from "../../base/secrets.ts";
 import { flowSource } from "../../runtime/planning/flow-source.ts";
@@ -52,9 +54,21 @@ export async function projectLineage(
   const catalog = new ProjectCatalog(problems);
   const traced: (Traced & { start: Start; hasAsked: boolean })[] = [];
 
+  /** By file, the environments that other flows have run it in. */
+  const called = new Map<string, Environment[]>();
+
+  function isCalledAsUsual(loaded: LoadedFlow): boolean {
+    const usual = called.has(loaded.file) && createEnvironment(loaded, inputs);
+    const names = usual ? variablesIn(JSON.stringify([loaded.flow, usual.connections])) : [];
+    const isSame = (other: Environment) =>
+      usual && [...names, ...Object.keys(loaded.flow.parameters)].every((name) => other.lookUp(name)?.value === usual.lookUp(name)?.value);
+    return called.get(loaded.file)?.some(isSame) ?? false;
+  }
+
   async function trace(start: Start) {
     const own = createEnvironment(start.loaded, start.inputs);
     async function findings(flow: Flow, environment: Environment): Promise<Findings> {
+      if (environment !== own) addToGroup(called, environment.data.file, environment);
       const given = environment === own ? start.sighting : undefined;
       const sighting = given ?? sightingsOf(environment.data.file).find((each) => fits(each, environment));
       if (sighting) used.add(sighting);
@@ -75,10 +89,12 @@ export async function projectLineage(
     }
   }
 
-  for (const [file, { flow }] of flows)
-    await add({ loaded: flow.imported ? await load(file) : flows.get(file)!, inputs });
-  for (const { start } of traced.slice()) {
-    const { loaded } = start;
+  const all: LoadedFlow[] = [];
+  for (const file of flows.keys()) all.push(await load(file));
+  // Jobs go first, as a flow that one of them runs with its usual values needs no second tracing.
+  for (const loaded of all.toSorted((a, b) => Number(b.flow.kind === "job") - Number(a.flow.kind === "job")))
+    if (!isCalledAsUsual(loaded)) await add({ loaded, inputs });
+  for (const loaded of all) {
     for (const sighting of sightingsOf(loaded.file).filter((each) => !used.has(each))) {
       const { given: parameters, environment } = sighting;
       if (environment !== undefined && !loaded.project?.settings.environments?.[environment]) continue;
