@@ -33,7 +33,7 @@ test("a column is followed across flows by keyboard, and a click on the map open
   await expect(page.getByRole("combobox", { name: "Table, file, column or flow" })).toBeFocused();
   await page.keyboard.type("orders.csv.amount");
   await page.keyboard.press("Enter");
-  await expect(card("report.csv").getByRole("button")).toHaveText(["report.csv", "gross", "amount"]);
+  await expect(card("report.csv").getByRole("button")).toHaveText(["report.csv", "amount", "gross"]);
   await expect(page.getByRole("region", { name: "Steps" })).toContainText("Unknown: report.csv.score");
 
   await card("report.transform.yaml").getByRole("button", { name: "Add tax" }).click();

@@ -61,7 +61,10 @@ export async function projectLineage(
     const usual = called.has(loaded.file) && createEnvironment(loaded, inputs);
     const names = usual ? variablesIn(JSON.stringify([loaded.flow, usual.connections])) : [];
     const isSame = (other: Environment) =>
-      usual && [...names, ...Object.keys(loaded.flow.parameters)].every((name) => other.lookUp(name)?.value === usual.lookUp(name)?.value);
+      usual &&
+      [...names, ...Object.keys(loaded.flow.parameters)].every(
+        (name) => other.lookUp(name)?.value === usual.lookUp(name)?.value,
+      );
     return called.get(loaded.file)?.some(isSame) ?? false;
   }
 
