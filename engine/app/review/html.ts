@@ -24,6 +24,7 @@ p { margin: 4px 0; } small, .muted { color: var(--muted); font-weight: 400; }
 th, td { padding: 3px 10px; border-bottom: 1px solid var(--border); text-align: left; vertical-align: top; }
 .settings { width: 100%; } .settings th { width: 160px; color: var(--muted); font-weight: 400; }
 .rows td, .line { font: 12.5px/1.6 ui-monospace, monospace; white-space: pre-wrap; } .rows td { white-space: pre; }
+.rows small { display: block; }
 .number { text-align: right; } .line { padding: 0 6px; overflow-wrap: anywhere; }
 [data-sign="+"] { --tone: var(--new); } [data-sign="-"] { --tone: var(--old); }
 [data-sign] { background: color-mix(in srgb, var(--tone, transparent) 9%, transparent); }

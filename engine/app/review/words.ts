@@ -24,7 +24,7 @@ export function linesOf({ before, after }: ChangedSetting): { sign: string; text
 }
 
 export const describeVersions = ({ difference, from, to }: Review) =>
-  difference === "changed" ? `from ${from} to ${to}` : `${difference} since ${from}`;
+  difference === "changed" ? `from ${from} to ${to}` : `${difference} in ${to}`;
 
 export function describeHop({ from, output, to, input, disabled }: Hop): string {
   const end = (step: string, port?: string) => (port ? `${step} (${port})` : step);
