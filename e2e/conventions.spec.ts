@@ -18,7 +18,7 @@ test("a flow's rules show as its preset has them, and one can be overridden", as
   await expect(rule.getByRole("radio", { name: "Is ignored" })).toBeChecked();
   await rule.getByRole("radio", { name: "Fails the row" }).click();
   await designer.command("Save");
-  await expect.poll(() => designer.read(file)).toMatch(/conversion: kettle[^]*trailingText: error[^]*dialect: kettle/);
+  await expect.poll(() => designer.read(file)).toBe(flow("{ trailingText: error, defaultMasks: kettle }"));
 });
 
 for (const [conventions, shown] of [

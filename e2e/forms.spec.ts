@@ -115,7 +115,7 @@ test("dialogs keep typing, other saves and files, and tell what a script did", a
   await button(page, "Save").click();
   await expect(page.getByRole("dialog", { name: "The project has changed" })).toContainText("variables › A");
   await button(page, "Replace with mine").click();
-  await expect.poll(() => designer.read("samovar.yaml")).toMatch(/A: two\s+B: theirs\s+__proto__: mine/);
+  await expect.poll(() => designer.read("samovar.yaml")).toContain("{ A: two, B: theirs, __proto__: mine }");
 
   await designer.step("Load").click();
   await button(page, "Edit db").click();
