@@ -12,8 +12,11 @@ import { FileRows } from "../records/file-rows.ts";
 import { partOfTable, tableOf } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
 import { recordConverter } from "../records/typed-records.ts";
+import type { Growth } from "./added-rows.ts";
+import { findGrowth } from "./added-rows.ts";
 import type { Arrival } from "./arrivals.ts";
 import { completeFiles, foldersOf, grownInArchive, isUnchanged, listArrivals, placesIn, putAway } from "./arrivals.ts";
+import type { SoundTable } from "./inspect-file.ts";
 import { inspectFile } from "./inspect-file.ts";
 import type { LedgerValue, Loaded } from "./ledger.ts";
 import { describeLoaded, digestOf, Ledger } from "./ledger.ts";
@@ -37,15 +40,21 @@ function readingOf({ fields, sheet, rows, fileFields }: DropSettings): string | 
   return hash("sha256", JSON.stringify([fields.map(({ name, column }) => column ?? name), sheet, rows])).slice(0, 16);
 }
 
-/** Throws unless a file's rows after those of its loaded `start` are just the new ones. */
-function checkGrowth({ label }: Arrival, start: Loaded, isAtBreak: boolean): void {
-  const begins = `${label} starts with all of ${describeLoaded(start)}, whose rows are loaded`;
-  if (start.rows === undefined || start.hasGrown) throw new Error(`${begins}. Take them out of it`);
+const alreadyHas = ({ label }: Arrival, start: Loaded) =>
+  `${label} has all of ${describeLoaded(start)}, whose rows are loaded`;
+
+/** For a file whose bytes start with those of a loaded one. Throws unless its further rows are just the new ones. */
+function growthByBytes(file: Arrival, start: Loaded, isAtBreak: boolean, tables: SoundTable[]): Growth {
+  const shared = start.rows;
+  if (shared === undefined) throw new Error(`${alreadyHas(file, start)}. Take them out of it`);
   if (start.isUnended && !isAtBreak)
     throw new Error(
-      `${begins}, but the last of them was cut short. Mend that one in the target, and take them out of the file`,
+      `${alreadyHas(file, start)}, but the last of them was cut short. Mend that one in the target, and take them out of the file`,
     );
+  return { start, shared, added: tables.map(({ rows }) => [Math.min(shared, rows), rows]) };
 }
+
+const addsRows = ({ added }: Growth) => added.some(([start, end]) => start < end);
 
 /** One run of a drop folder. */
 export class DropRun {
@@ -134,7 +143,7 @@ export class DropRun {
     const shorter = ledger.shorter(file);
     let digest = "";
     let isUnended;
-    let start;
+    let growth;
     let tables;
     try {
       // A file on a server is fetched once, so that a broken transfer is never taken for bad content.
@@ -147,13 +156,18 @@ export class DropRun {
       digest = hashed.digest;
       if (ledger.has(digest)) return this.#passOver(file, digest);
       if (this.#until && !this.#until.has(digest)) return;
-      start = shorter.findLast((each) => hashed.starts.has(each.digest));
+      const start = shorter.findLast((each) => hashed.starts.has(each.digest));
       if (file.isArchived && !start) return;
       isUnended = hashed.isUnended && isPlainText(file.label);
       if (isUnended && this.#mayBeCutShort(file))
         return log.warn(`${file.label} is left for a later run, as ${UNENDED}`);
-      if (mustNotRepeat && start && start.rows !== 0) checkGrowth(file, start, hashed.starts.get(start.digest)!);
       tables = await inspectFile(fetched, this.#settings, this.#context, this.#run);
+      growth = await findGrowth(ledger.named(file.label), tables);
+      if (mustNotRepeat && start && (growth ? (start.rows ?? 0) > growth.shared : start.rows !== 0))
+        growth = growthByBytes(file, start, hashed.starts.get(start.digest)!, tables);
+      if (mustNotRepeat && growth?.start.hasGrown && addsRows(growth))
+        throw new Error(`${alreadyHas(file, growth.start)}. Take them out of it`);
+      if (mustNotRepeat) await this.#refuseGrowthElsewhere(file, digest, tables, growth);
     } catch (error) {
       signal.throwIfAborted();
       if (!(await isUnchanged(file)))
@@ -165,23 +179,40 @@ export class DropRun {
     if (await this.#isInAnotherFolder(digest))
       return log.write("minimal", `${file.label} is not loaded again: the same file has come through another folder`);
     // Targets that go by keys take all the rows again, which also mends one that was cut short.
-    const loaded = (mustNotRepeat && start?.rows) || 0;
-    if (loaded) log.write("minimal", `${file.label} has grown. Only the rows after its first ${loaded} are loaded now`);
-    let skipped = 0;
-    for (const { parts, rows, ...found } of tables) {
-      const dropped = { digest, movedTo, ...found };
+    const { added, shared, start } = (mustNotRepeat && growth) || {};
+    if (start)
+      log.write("minimal", `${file.label} has the ${counted(shared!, "row")} of ${describeLoaded(start)}. Only its others are loaded now`);
+    for (const [index, { parts, rows, table, columns, spellings }] of tables.entries()) {
+      const dropped = { digest, movedTo, table, columns, spellings };
       const convert = this.#converter(dropped);
+      const [from, to] = added?.[index] ?? [0, rows];
+      let passed = 0;
       for await (const part of parts()) {
         const { length } = part.table.numbers;
-        const first = Math.min(length, loaded - skipped);
-        skipped += first;
-        const table = partOfTable(part.table, first, length);
-        if (first === 0 || first < length) yield { ...part, table, about: { ...part.about, dropped }, convert };
+        const first = Math.max(0, from - passed);
+        const end = Math.min(length, to - passed);
+        passed += length;
+        if (length === 0 || first < end)
+          yield { ...part, table: partOfTable(part.table, Math.min(first, length), Math.max(end, 0)), about: { ...part.about, dropped }, convert };
       }
-      log.basic(`Read ${counted(rows - skipped, "row")} from ${found.table.label}`);
+      log.basic(`Read ${counted(to - from, "row")} from ${table.label}`);
     }
     const rows = tables[0]?.table.format === "workbook" ? undefined : (tables[0]?.rows ?? 0);
-    ledger.add({ label: file.label, size: file.size, digest, rows, isUnended }, start);
+    const isRepeat = growth !== undefined && !addsRows(growth);
+    const contents = isRepeat ? undefined : tables.map(({ sums }) => sums.content);
+    ledger.add({ label: file.label, size: file.size, digest, rows, contents, isUnended }, isRepeat ? undefined : growth?.start);
+  }
+
+  /** The other folder may be this one under its old name, or a sender with some equal rows. Nothing tells which. */
+  async #refuseGrowthElsewhere(file: Arrival, digest: string, tables: SoundTable[], own?: Growth): Promise<void> {
+    const others = this.#others.flat();
+    if (this.#until || others.some((ledger) => ledger.has(digest))) return;
+    const growth = await findGrowth(others.flatMap((ledger) => ledger.named(file.label)), tables);
+    if (growth && growth.shared > (own?.shared ?? 0))
+      throw new Error(
+        `${alreadyHas(file, growth.start)} through another folder. Take them out of it. ` +
+          "If equal rows from two folders are different rows, give the step a file field (fileFields) for the folder",
+      );
   }
 
   /** With a second file to say that one is complete, or no wait at all, the user vouches for it. */

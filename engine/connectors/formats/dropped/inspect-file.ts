@@ -8,7 +8,9 @@ import { encodingOf } from "../../files/encoding.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import type { RawTable } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
-import { chooseTables, headingsOf, listHeadings, matchHeadings, placesOf } from "./headings.ts";
+import { RowSums } from "./added-rows.ts";
+import { chooseTables, headingKey, headingsOf, listHeadings, matchHeadings, placesOf } from "./headings.ts";
+import { sendersHeadings } from "./returned-rows.ts";
 import type { DropField, DropSettings } from "./settings.ts";
 import { SpellingSample } from "./spellings.ts";
 import type { TableReading } from "./tables.ts";
@@ -23,6 +25,9 @@ export interface SoundTable extends Pick<DroppedSource, "columns" | "spellings">
   rows: number;
   /** Its rows, with a column for each of the step's fields. */
   parts(): AsyncIterable<RawRows>;
+  sums: RowSums;
+  /** The sums under the headings that an earlier file was read by. Undefined if it lacks one of them. */
+  sumsBy(headings: string[]): Promise<RowSums | undefined>;
 }
 
 /** Does the work in UTF-8 or, if the file is not in that, in the other encoding. */
@@ -67,7 +72,7 @@ async function inspectTable(
   const present = fields.filter(({ name }) => Object.hasOwn(columns, name));
   const wanted = present.map((field) => ({ ...field, at: columns[field.name] }));
   const absent = fields.filter((field) => !present.includes(field)).map(({ name }) => name);
-  const unread = found.headings.filter((_, at) => !Object.values(columns).includes(at));
+  const unread = sendersHeadings(found).filter((_, at) => !Object.values(columns).includes(at));
   if (absent.length > 0 && unread.length > 0)
     reading.log.warn(
       `${found.label} has no column for ${absent.join(", ")}, and has others that are not read: ${listHeadings(unread)}`,
@@ -75,6 +80,7 @@ async function inspectTable(
 
   const options = { ...reading, refusesNewKeys: absent.length > 0 };
   const sample = new SpellingSample(present);
+  const sums = new RowSums(wanted.map(({ at }) => found.headings[at]));
   let held: RawRows[] | undefined = [];
   let rows = 0;
   let lastLine = 0;
@@ -83,6 +89,7 @@ async function inspectTable(
     signal.throwIfAborted();
     const { numbers } = part.table;
     sample.add(part.table);
+    sums.add(part.table);
     for (let row = 0; found.format === "json" && row < numbers.length; lastLine = numbers[row++])
       sharesLines ||= numbers[row] === lastLine;
     rows += numbers.length;
@@ -92,15 +99,29 @@ async function inspectTable(
 
   const table = sharesLines ? { ...found, isCounted: true } : found;
   const places = fields.map((field) => present.indexOf(field));
+  const log = reading.log.forStep("", () => {});
+  const known = new Map([[String(sums.headings.toSorted()), sums]]);
+  async function sumsBy(headings: string[]) {
+    const key = String(headings.toSorted());
+    const all = found.headings.map(headingKey);
+    if (known.has(key) || !headings.every((heading) => all.includes(heading))) return known.get(key);
+    const earlier = headings.map((name) => {
+      const at = all.indexOf(name);
+      return wanted.find((each) => each.at === at) ?? { name, at, type: "text" as const };
+    });
+    const other = new RowSums(headings);
+    for await (const part of readTable(file, table, earlier, { ...reading, log })) other.add(part.table);
+    if (other.content.rows === rows) known.set(key, other);
+    return known.get(key);
+  }
   async function* parts() {
-    const log = reading.log.forStep("", () => {});
     for await (const part of held ?? readTable(file, table, wanted, { ...options, log }))
       yield { ...part, table: widened(part.table, places) };
   }
   const numbers = present.filter(({ type }) => isNumeric(type));
   const stated = numbers.map(({ name, type, ...field }) => [name, { type, ...spellingOf(field) }]);
   const spellings = { ...Object.fromEntries(stated), ...sample.spellings(table, settings) };
-  return { table, rows, columns, spellings, parts };
+  return { table, rows, columns, spellings, parts, sums, sumsBy };
 }
 
 /** JSON that has no values but those beside its list, such as a count. */

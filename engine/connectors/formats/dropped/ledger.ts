@@ -10,16 +10,21 @@ const MOST_DESCRIBED = 1000;
 
 const DAY = 86_400_000;
 
+/** The rows of a table, as far as they were read under these headings. */
+export type TableContent = { headings: string[]; rows: number; sum: [number, number] };
+
 export type Loaded = {
   label: string;
   size: number;
   digest: string;
   at: number;
-  /** Missing for a workbook, which cannot go on. */
+  /** Missing for a workbook, whose bytes cannot go on. */
   rows?: number;
+  /** One for each of its tables. Missing if an earlier file had just the same rows. */
+  contents?: TableContent[];
   /** Its last line had no line break. */
   isUnended?: boolean;
-  /** A longer file that starts with it has been loaded. */
+  /** A file with its rows and more has been loaded. */
   hasGrown?: boolean;
 };
 
@@ -89,9 +94,14 @@ export class Ledger {
     return this.#latest.find((each) => each.digest === digest);
   }
 
+  /** The latest files that had this name. */
+  named(label: string): Loaded[] {
+    return this.#latest.filter((each) => each.label === label);
+  }
+
   /** The smaller files of the same name, of which this one may be a continuation. */
   shorter({ label, size }: Pick<Loaded, "label" | "size">): Loaded[] {
-    return this.#latest.filter((each) => each.label === label && each.size < size);
+    return this.named(label).filter((each) => each.size < size);
   }
 
   /** The files of the last day of loading. An upload that had only stalled may have gone on in one of them. */
@@ -109,7 +119,7 @@ export class Ledger {
   /** `start` is the loaded file that it goes on from. */
   add(file: Omit<Loaded, "at">, start?: Loaded): void {
     this.#digests.add(file.digest);
-    if (start?.rows) this.#latest[this.#latest.indexOf(start)] = { ...start, hasGrown: true };
+    if (start) this.#latest[this.#latest.indexOf(start)] = { ...start, hasGrown: true };
     this.#latest.push({ ...file, at: Date.now() });
   }
 

@@ -218,7 +218,7 @@ onDatabases((type) => {
     const grown = await load({ "a.csv": "sku,price\nB,2\nD,4\n" });
     expect([await loaded(), grown.rejected("Drop")]).toEqual([
       "A,B,C",
-      [expect.stringContaining("starts with all of a.csv")],
+      [expect.stringContaining("has all of a.csv")],
     ]);
   });
 });
@@ -235,13 +235,13 @@ test("a file that grows after it was read is not archived", async () => {
 async function tableLoader(settings = {}) {
   const { run, sql, table, folder } = await testDatabase("sqlite");
   await sql(`CREATE TABLE ${table} (sku text, price integer)`);
-  async function load(files = {}, { folders = ["in"], age = 120 } = {}) {
+  async function load(files = {}, { folders = ["in"], age = 120, fields = [sku, price] } = {}) {
     writeFiles(folder, files);
     const then = Date.now() / 1000 - age;
     for (const name of filesIn(folder).filter((each) => each.endsWith(".csv")))
       utimesSync(join(folder, name), then, then);
     const steps = [
-      ...folders.map((name) => ({ name, type: "drop-folder", fields: [sku, price], folder: name, ...settings })),
+      ...folders.map((name) => ({ name, type: "drop-folder", fields, folder: name, ...settings })),
       { name: "Load", type: "table-output", connection: "db", table },
     ];
     const hops = folders.map((from) => ({ from, to: "Load" }));
@@ -283,6 +283,44 @@ test("a file that may end without a line break goes on only from the end of a li
   expect((await load({ "in/a.csv": "sku,price\nA,1\nB,2" })).rows).toBe("A1,B2");
   const { rows, rejected } = await load({ "in/a.csv": "sku,price\nA,1\nB,25\n" });
   expect([rows, rejected("in")]).toEqual(["A1,B2", [expect.stringContaining("was cut short")]]);
+});
+
+const priced = (skus: string) => [["sku", "price"], ...Array.from(skus, (name) => [name, 1])];
+const asCsv = (skus: string, ending = "\n") => priced(skus).join(ending) + ending;
+const asJson = (skus: string) => JSON.stringify(Array.from(skus, (name) => ({ sku: name, price: 1 })));
+
+test.each([
+  ["a.xlsx", (skus) => workbook({ One: priced(skus) })],
+  ["a.json", asJson],
+  ["a.csv.gz", (skus) => gzipSync(asCsv(skus))],
+  ["a.csv", (skus) => asCsv(skus, skus.length % 2 ? "\r\n" : "\n")],
+])("of %s, only the rows that were added are loaded, wherever they are", async (name, make) => {
+  const { load } = await tableLoader({ quietSeconds: 0 });
+  const send = async (skus: string) => load({ [`in/${name}`]: await make(skus) });
+  for (const skus of ["AB", "ABC", "DABC", "DAEFBC", "ABCDEF", "ABCDEFA"])
+    expect((await send(skus)).rows).toBe([...skus].toSorted().join("1,") + "1");
+  const { rows, rejected } = await send("ABX");
+  expect([rows.includes("X"), rejected("in")]).toEqual([false, [expect.stringContaining("whose rows are loaded")]]);
+  expect((await send("YZ")).rows).toBe("A1,A1,B1,C1,D1,E1,F1,Y1,Z1");
+});
+
+test("a workbook may grow on any sheet or by a sheet, also after the step has got another field", async () => {
+  const { load } = await tableLoader({ quietSeconds: 0, sheet: "*" });
+  await load({ "in/a.xlsx": await workbook({ One: priced("A"), Two: priced("B") }) }, { fields: [sku] });
+  const grown = await workbook({ New: priced("E"), One: priced("AC"), Two: priced("BD") });
+  expect((await load({ "in/a.xlsx": grown })).rows).toBe(",,C1,D1,E1");
+});
+
+test("a file that has the rows of one from another folder, and more, is not loaded", async () => {
+  const { load } = await tableLoader();
+  await load({ "one/a.csv": asCsv("AB") }, { folders: ["one"] });
+  const { rows, rejected } = await load({ "two/a.csv": asCsv("ABC"), "two/b.csv": asCsv("D") }, { folders: ["two"] });
+  expect([rows, rejected("two")]).toEqual(["A1,B1,D1", [expect.stringContaining("through another folder")]]);
+});
+
+test("the two columns that a returned workbook adds are not warned about", async () => {
+  const { log } = await drop({ "a.csv": "sku,price,From line,Problem\nA,1,2,Too low\n" }, { fields: [sku, price, day] });
+  expect(log).not.toContain("are not read");
 });
 
 test("a table gets a file once, through whichever folders it comes, until it is emptied", async () => {

@@ -1,0 +1,109 @@
+// A workbook, a JSON list or a compressed file changes all over when rows are added, so a file is also known by the sum of
+// its rows' hashes. If it comes again with a block of new rows, the hashes of that block make up the difference.
+import { crc32 } from "node:zlib";
+import { grown } from "../../../data/grow.ts";
+import type { RawTable } from "../records/raw-table.ts";
+import { headingKey } from "./headings.ts";
+import type { SoundTable } from "./inspect-file.ts";
+import type { Loaded, TableContent } from "./ledger.ts";
+
+/** The rows of a table from `start` up to `end`. */
+export type RowRange = [start: number, end: number];
+
+function mixed(value: number): number {
+  value = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
+  value = Math.imul(value ^ (value >>> 13), 0xc2b2ae35);
+  return value ^ (value >>> 16);
+}
+
+/** Hashes of 64 bits, in two halves. They are stored, so they must never change. The order of columns does not count. */
+export class RowSums {
+  readonly headings: string[];
+  /** For each half, the sums of the first 0, 1, 2 and so on rows. */
+  #low: Int32Array = new Int32Array(1);
+  #high: Int32Array = new Int32Array(1);
+  #rows = 0;
+
+  constructor(headings: string[]) {
+    this.headings = headings.map(headingKey);
+  }
+
+  add({ numbers: { length }, cells }: RawTable): void {
+    const lows = new Int32Array(length);
+    const highs = new Int32Array(length);
+    for (const [column, heading] of this.headings.entries()) {
+      const { bytes, starts, ends } = cells[column].slices;
+      const seed = crc32(heading) | 0;
+      for (let row = 0; row < length; row++) {
+        let low = seed;
+        let high = ~seed;
+        for (let at = starts[row], end = ends[row]; at < end; at++) {
+          low = Math.imul(low ^ bytes[at], 0x01000193);
+          high = Math.imul(high ^ bytes[at], 0x5bd1e995);
+          high ^= high >>> 15;
+        }
+        lows[row] += mixed(low);
+        highs[row] += mixed(high);
+      }
+    }
+    this.#low = grown(this.#low, this.#rows + length + 1);
+    this.#high = grown(this.#high, this.#rows + length + 1);
+    for (let row = 0; row < length; row++) {
+      const before = this.#rows++;
+      this.#low[before + 1] = this.#low[before] + mixed(lows[row]);
+      this.#high[before + 1] = this.#high[before] + mixed(highs[row]);
+    }
+  }
+
+  get content(): TableContent {
+    return { headings: this.headings, rows: this.#rows, sum: [this.#low[this.#rows], this.#high[this.#rows]] };
+  }
+
+  /** The block without which these rows are those of the earlier table, in any order. */
+  addedTo({ rows, sum }: TableContent): RowRange | undefined {
+    const count = this.#rows - rows;
+    if (count < 0) return undefined;
+    const leaves = (sums: Int32Array, start: number) => (sums[rows + count] - sums[start + count] + sums[start]) | 0;
+    for (let start = rows; start >= 0; start--)
+      if (leaves(this.#low, start) === sum[0] && leaves(this.#high, start) === sum[1]) return [start, start + count];
+    return undefined;
+  }
+}
+
+/** A loaded file, all of whose rows a later one has. */
+export interface Growth {
+  start: Loaded;
+  /** How many rows the two share. */
+  shared: number;
+  /** For each table of the later file, its new rows. */
+  added: RowRange[];
+}
+
+async function addedSince(contents: TableContent[], tables: SoundTable[]): Promise<RowRange[] | undefined> {
+  const added = tables.map(({ rows }): RowRange => [0, rows]);
+  const unmatched = new Set(tables.keys());
+  async function match(content: TableContent): Promise<boolean> {
+    for (const at of unmatched) {
+      const range = (await tables[at].sumsBy(content.headings))?.addedTo(content);
+      if (!range) continue;
+      added[at] = range;
+      return unmatched.delete(at);
+    }
+    return false;
+  }
+  for (const content of contents.toSorted((one, other) => other.rows - one.rows))
+    if (content.rows > 0 && !(await match(content))) return undefined;
+  return added;
+}
+
+/** Of the loaded files that these tables have all the rows of, the one with the most. */
+export async function findGrowth(earlier: Loaded[], tables: SoundTable[]): Promise<Growth | undefined> {
+  let best: Growth | undefined;
+  for (const start of earlier.toReversed()) {
+    const { contents = [] } = start;
+    const shared = contents.reduce((count, { rows }) => count + rows, 0);
+    const added = shared > (best?.shared ?? 0) && (await addedSince(contents, tables));
+    if (added) best = { start, shared, added };
+  }
+  return best;
+}
