@@ -2,6 +2,8 @@ import { messageOf } from "../../../base/errors.ts";
 import { rowRange } from "../../../data/batch.ts";
 import { asText, columnOf, constantColumn } from "../../../data/column.ts";
 import { fromJson, toJson } from "../../../data/json.ts";
+import { KeyTable } from "../../../data/key-table.ts";
+import { keysOf } from "../../../data/keys.ts";
 import type { Value } from "../../../data/value.ts";
 import type { TableDescription } from "../connections/catalog.ts";
 import { columnNamed, describeTable } from "../connections/catalog.ts";
@@ -16,6 +18,9 @@ const lengths = { target_table: 200, source: 100, legacy_id: 255, new_id: 1000 }
 
 /** The row with no table and no id, which runs lock so that one at a time creates the records of lookups. */
 const LOCK_ROW = "target_table = '' AND source = '' AND legacy_id = ''";
+
+/** The new id of a record that was deleted, and whose key another record has since got. */
+export const KEY_REUSED = "";
 
 /** Makes the log unless it is there. Another run may be doing the same. */
 export async function createLog(database: Database, reference: string): Promise<void> {
@@ -51,6 +56,8 @@ export class IdLog {
   readonly table: TableDescription;
   readonly #database: Database;
   readonly #targets: TableDescription["columns"];
+  /** By table, the new ids that were logged before this run first added to it. */
+  readonly #earlierIds = new Map<RelatedTable, KeyTable>();
 
   constructor(database: Database, table: TableDescription) {
     if (!table.transactional)
@@ -88,6 +95,28 @@ export class IdLog {
       columns,
       rows: rowRange(0, length),
     });
+  }
+
+  /** Call it with the keys of new records, before they are logged. An entry that has one of them is for a deleted record. */
+  async voidReused(table: RelatedTable, newIds: (string | null)[]): Promise<void> {
+    const { literal } = this.#database.dialect;
+    const among = `target_table = ${literal(this.#nameOf(table), "text")}`;
+    let earlier = this.#earlierIds.get(table);
+    if (!earlier) {
+      earlier = new KeyTable();
+      const query = `SELECT new_id FROM ${this.table.quoted} WHERE ${among}`;
+      for await (const { columns, length } of this.#database.query(query, [{ name: "new_id", type: "text" }]))
+        earlier.add(keysOf(columns, columns, length));
+      this.#earlierIds.set(table, earlier);
+    }
+    if (earlier.size === 0) return;
+    const columns = [columnOf("text", newIds)];
+    const found = earlier.find(keysOf(columns, columns, newIds.length));
+    const reused = newIds.filter((_, at) => found[at] >= 0).map((id) => literal(id!, "text"));
+    for (const part of inParts(reused, ({ length }) => length, MOST_IN_A_LIST))
+      await this.#database.execute(
+        `UPDATE ${this.table.quoted} SET new_id = ${literal(KEY_REUSED, "text")} WHERE ${among} AND new_id IN (${part.join()})`,
+      );
   }
 
   /** Call it outside a transaction, before `lock` is used. */

@@ -10,7 +10,7 @@ import { findMatches, firstWithSameKey } from "../keys/matching.ts";
 import { TableKeys } from "../keys/table-keys.ts";
 import type { Session } from "../sessions/session.ts";
 import type { IdLog } from "./id-log.ts";
-import { keyFromText } from "./id-log.ts";
+import { KEY_REUSED, keyFromText } from "./id-log.ts";
 import type { RecordNode } from "./record-tree.ts";
 
 /** By row, the values of the columns that are needed of a record. */
@@ -95,6 +95,7 @@ export class RecordFinder {
       if (newId === undefined)
         search.missing.set(row, { code: "NOT_FOUND", field: field.name, value: idOf(row), reason, detail });
       else if (newId === null || table.primaryKey.length === 0) search.found.set(row, []);
+      else if (newId === KEY_REUSED) reject(row, this.#gone(idOf(row), "a record", log));
       else known.push([row, keyFromText(table, newId)]);
     }
     const keys = table.primaryKey.map(({ type }, at) =>

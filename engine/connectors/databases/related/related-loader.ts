@@ -17,6 +17,7 @@ import type { RecordNode } from "./record-tree.ts";
 import { nodesOf } from "./record-tree.ts";
 import type { BoundNode, Surroundings } from "./row-records.ts";
 import { RowRecords } from "./row-records.ts";
+import { inWaves, ownReferences } from "./waves.ts";
 
 export interface LoaderOptions {
   /** The number of incoming fields. */
@@ -54,7 +55,8 @@ export class RelatedLoader {
     }
     this.#root = root;
     this.#fixedValues = fixedValues;
-    this.#surroundings = { database, log, sharesLookups, bound: new Map(nodes.map((node) => [node, bound(node)])) };
+    const all = new Map(nodes.map((node) => [node, bound(node)]));
+    this.#surroundings = { database, log, sharesLookups, bound: all, references: ownReferences(root, all) };
   }
 
   async adviseIndexes(run: StepRun): Promise<void> {
@@ -88,7 +90,7 @@ export class RelatedLoader {
 
   /** Loads those of the rows that are not in the log, and gives the needed values of each row's own record. */
   async load(batch: Batch, ids: Column, rows: Int32Array): Promise<Done & { records: Map<number, Value[]> }> {
-    const { bound, log } = this.#surroundings;
+    const { bound, log, references = [] } = this.#surroundings;
     const failures: [number, Failure][] = [];
     const { finder } = bound.get(this.#root)!;
     const { found: records, missing } = await finder!.byLegacyId(
@@ -98,18 +100,23 @@ export class RelatedLoader {
       (...failure) => void failures.push(failure),
     );
     const unchanged = records.size;
+    const fixed = this.#fixedValues.map((value) => constantColumn("text", value, batch.length));
+    const whole = batch.append(fixed);
     const fresh = Int32Array.from(missing.keys());
+    // An id that does not fit fails its row later.
+    const referred = references.map((node) => bound.get(node)!.ids!.fit(whole, () => {})[0]);
     let output = 0;
-    for (let start = 0, size = fresh.length; start < fresh.length;) {
-      const some = fresh.subarray(start, start + size);
-      const fixed = this.#fixedValues.map((value) => constantColumn("text", value, some.length));
-      const piece = new RowRecords(batch.select(some).append(fixed), this.#surroundings);
-      const count = await piece.load(this.#root, rowRange(0, some.length));
-      piece.faults.release(0, count, (row, failure) => void failures.push([some[row], failure]));
-      for (const [row, values] of piece.recordsOf(this.#root)) records.set(some[row], values);
-      output += piece.inserted;
-      start += count;
-      size = Math.max(2 * count, FEWEST_ROWS);
+    for (const wave of referred.length > 0 ? inWaves(fresh, ids, referred) : [fresh]) {
+      for (let start = 0, size = wave.length; start < wave.length; ) {
+        const some = wave.subarray(start, start + size);
+        const piece = new RowRecords(whole.select(some), this.#surroundings);
+        const count = await piece.load(this.#root, rowRange(0, some.length));
+        piece.faults.release(0, count, (row, failure) => void failures.push([some[row], failure]));
+        for (const [row, values] of piece.recordsOf(this.#root)) records.set(some[row], values);
+        output += piece.inserted;
+        start += count;
+        size = Math.max(2 * count, FEWEST_ROWS);
+      }
     }
     return { records, failures, output, unchanged };
   }

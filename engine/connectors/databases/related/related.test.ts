@@ -1,6 +1,9 @@
+import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { pressAction } from "../../../testing/actions.ts";
 import { onDatabases, testDatabase } from "../../../testing/databases.ts";
 import { Database } from "../connections/database.ts";
+import { IdLog } from "./id-log.ts";
 import { listPaths, pathForField } from "./paths.ts";
 import { Relations } from "../connections/relations.ts";
 
@@ -162,6 +165,40 @@ onDatabases(
       expect([(await run()).rejected, await bosses()]).toEqual([[], ["Bo Ana", "Cy Ed", "Di Bo", "Ed Ana"]]);
     });
 
+    test("rows that refer to earlier ones are still written many at once", async () => {
+      const { load, lines } = await application(type);
+      const bossOf = (id: number) => (id % 7 === 6 ? id - 3 : id % 50 === 1 ? id + 1 : id % 21 === 0 ? id - 1 : -1);
+      const rows = Array.from({ length: 200 }, (_, id) => [`${id}`, `${id}`, bossOf(id) < 0 ? null : `${bossOf(id)}`]);
+      const inserts = vi.spyOn(IdLog.prototype, "write");
+      onTestFinished(() => inserts.mockRestore());
+      async function loaded(source: string, batchRows: number) {
+        const named = rows.map(([id, name, boss]) => [id, source + name, boss]);
+        const { rejected } = await load(["name", { path: "boss.@legacy", source }], named, { source }, { batchRows });
+        const query = `SELECT c.name, b.name FROM $customer c LEFT JOIN $customer b ON b.id = c.boss_id WHERE c.name LIKE '${source}%'`;
+        return [rejected.length, (await lines(query)).map((line) => line.replaceAll(source, "")).toSorted()];
+      }
+      const together = await loaded("a", 200);
+      expect(inserts.mock.calls.length).toBeLessThan(5);
+      // Four refer to later rows, and two more lead to one of those.
+      expect(together[0]).toBe(6);
+      if (type === "sqlite") expect(together).toEqual(await loaded("b", 1));
+    });
+
+    test("a legacy id whose record has gone does not pass to the record that gets its key", async () => {
+      const { load, sql } = await application(type);
+      await sql("CREATE TABLE $codes (code varchar(9) PRIMARY KEY)");
+      onTestFinished(() => sql("DROP TABLE $codes"));
+      const send = (source: string, id: string) => load(["code"], [[id, "K"]], { table: "$codes", source });
+      await send("a", "1");
+      for (const [source, id] of [["b", "1"], ["b", "2"]]) {
+        await sql("DELETE FROM $codes");
+        expect((await send(source, id)).rejected).toEqual([]);
+      }
+      for (const source of ["a", "b"])
+        expect((await send(source, "1")).rejected).toEqual([expect.stringContaining("no longer there")]);
+      expect((await send("b", "2")).log).toContain("Skipped 1 row");
+    });
+
     test("a lookup may go through another, and both can be created", async () => {
       const { load, lines } = await application(type);
       const paths = [
@@ -302,4 +339,18 @@ test("each path that is offered works, and fields find theirs by name", async ()
   expect(matched).toEqual(["customer.name", "customer.contacts[1].phone", "customer.town.name", ""]);
   expect(plain(pathForField("town", offered))).toBe("customer.town.name");
   expect(plain(pathForField("boss_id", offered))).toBe("customer.boss.@legacy");
+});
+
+test.for([
+  ["name", ["customer.name"]],
+  ["id", []],
+])("Match by name gives the legacy id %s the paths %j", async ([legacyId, paths]: [string, string[]]) => {
+  const { db, own, plain } = await application("sqlite");
+  const { settings, message } = await pressAction(
+    "load-related-records",
+    "match",
+    { connection: "db", table: own("$customer"), legacyId },
+    { connections: { db: { type: "sqlite", file: join(db.folder, "db.sqlite") } }, fields: [{ name: legacyId, type: "text" }] },
+  );
+  expect([message, settings.paths?.map(({ path }) => plain(path))]).toEqual([undefined, paths]);
 });

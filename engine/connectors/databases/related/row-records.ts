@@ -32,6 +32,8 @@ export interface Surroundings {
   log: IdLog;
   bound: Map<RecordNode, BoundNode>;
   sharesLookups: boolean;
+  /** Set if rows come in groups within which none needs another. These are the lookups that the groups go by. */
+  references?: RecordNode[];
 }
 
 /** What is known of one node for the rows. */
@@ -110,7 +112,7 @@ export class RowRecords {
     const reason = `has no record for ${node.path}, as one that it refers to is missing too`;
     for (const row of rows.filter(lacksParent)) missing.set(row, { code: "NOT_FOUND", reason });
     for (const [row, failure] of missing) {
-      if (mayBeAdded && row > 0) this.#end = Math.min(this.#end, row);
+      if (mayBeAdded && row > 0 && !this.#surroundings.references) this.#end = Math.min(this.#end, row);
       if (!node.creates) this.faults.add(row, failure);
     }
   }
@@ -193,6 +195,20 @@ export class RowRecords {
           row,
           read.map((column) => column.get(at)),
         );
+    if (table.primaryKey.length > 0 && table.primaryKey.every((column) => needed.includes(column)))
+      await this.#surroundings.log.voidReused(table, this.#newIds(node, rows));
+  }
+
+  #newIds(node: RecordNode, rows: number[]): (string | null)[] {
+    const { table, needed } = node;
+    const records = this.recordsOf(node);
+    const places = table.primaryKey.map((column) => needed.indexOf(column));
+    return rows.map((row) =>
+      keyAsText(
+        table,
+        places.map((at) => records.get(row)![at]),
+      ),
+    );
   }
 
   /** A foreign key of null would lose the link without a word. */
@@ -208,16 +224,10 @@ export class RowRecords {
   }
 
   async #log(node: RecordNode, candidates: number[]): Promise<void> {
-    const { table, needed, legacyId } = node;
-    const { ids, records } = this.#states.get(node)!;
+    const { table, legacyId } = node;
+    const { ids } = this.#states.get(node)!;
     const rows = candidates.filter((row) => !ids!.isNull(row));
-    const places = table.primaryKey.map((column) => needed.indexOf(column));
-    const newIds = rows.map((row) =>
-      keyAsText(
-        table,
-        places.map((at) => records.get(row)![at]),
-      ),
-    );
+    const newIds = this.#newIds(node, rows);
     const legacyIds = rows.map((row) => ids!.get(row));
     await naming(`the legacy id of ${node.path}`, () =>
       this.#surroundings.log.write(table, legacyId!.source, legacyIds, newIds),

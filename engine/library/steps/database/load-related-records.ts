@@ -8,7 +8,7 @@ import { fieldOfColumn } from "../../../connectors/databases/connections/databas
 import { MOST_KEYS } from "../../../connectors/databases/keys/matching.ts";
 import { askDatabase } from "../../../connectors/databases/queries/queries.ts";
 import { createLog, IdLog } from "../../../connectors/databases/related/id-log.ts";
-import { listPaths, pathForField } from "../../../connectors/databases/related/paths.ts";
+import { listPaths, parsePath, pathForField } from "../../../connectors/databases/related/paths.ts";
 import { nodesOf, recordsOf, recordTree } from "../../../connectors/databases/related/record-tree.ts";
 import { RelatedLoader } from "../../../connectors/databases/related/related-loader.ts";
 import type { RelatedSettings } from "../../../connectors/databases/related/related-settings.ts";
@@ -39,12 +39,14 @@ async function matchByName(
     listPaths(new Relations(database), table),
   );
   const matched = [...((written.paths ?? []) as { field?: string; path: string }[])];
+  const ownColumns = offered.filter(({ path, byLegacyId }) => parsePath(path).length === 2 && !byLegacyId);
   const left: string[] = [];
   for (const { name } of context.input) {
-    if (name === legacyId || paths.some(({ field }) => field === name)) continue;
-    const path = pathForField(name, offered);
+    if (paths.some(({ field }) => field === name)) continue;
+    // The legacy id need go nowhere, and says nothing of other records.
+    const path = pathForField(name, name === legacyId ? ownColumns : offered);
     if (path && !matched.some((each) => each.path === path)) matched.push({ field: name, path });
-    else left.push(name);
+    else if (name !== legacyId) left.push(name);
   }
   return { settings: { paths: matched }, message: left.length > 0 ? `No path matches ${left.join(", ")}` : undefined };
 }
