@@ -119,6 +119,8 @@ interface CommonPlan {
   writes?: PlannedWrite[];
   /** What it does to its one table in `writes`. A step that inserts awaits `afterDeletes` before it does. */
   tableRows?: "deletes" | "inserts";
+  /** The fields by which it finds the rows of that table, so that a later row takes the place of an earlier one. */
+  keyFields?: string[];
   /** Why sending rejected rows through this step later would be wrong, as in `replaces the table`. */
   whyNoRetry?: string;
   /**

@@ -38,6 +38,9 @@ export const nextMove = ({ slots }: PositionedSource) => Math.max(...slots.map((
 
 const labels = (slots: Slot[]) => slots.map(({ target }) => target.label).join(" and ");
 
+const ofGoodRows = (slots: Slot[]) =>
+  slots.flatMap(({ target: { label, keyFields, isForRejects } }) => (isForRejects ? [] : [{ label, keyFields }]));
+
 /** The positions of a run's sources. Each is stored by the commit that stores its rows. */
 export class Positions {
   readonly #plan: FlowPlan;
@@ -86,7 +89,9 @@ export class Positions {
       for (const slot of waiting) {
         if (![source.owner.step, ...slot.target.steps].every((name) => this.#ended.has(name))) continue;
         waiting.delete(slot);
-        const hasRows = (slot.stored?.hasRows && !slot.isEmptied) || this.#gotRows(slot.target);
+        const { steps, deleters } = slot.target;
+        const isFilled = steps.some((name) => !deleters.includes(name) && this.#options.hasRows(name));
+        const hasRows = (slot.stored?.hasRows && !slot.isEmptied) || isFilled;
         if (to !== undefined) slot.stage({ value: to, moves, hasRows });
       }
     }
@@ -132,6 +137,7 @@ export class Positions {
         value,
         until: next?.stored!.value,
         others: othersOf(source),
+        targets: ofGoodRows(written),
         mustNotRepeat: slots.some(({ target }) => target.adds),
         moveTo: (to) => this.#moveTo(move, to),
       },
@@ -183,6 +189,7 @@ export class Positions {
     const stays = {
       value,
       backfill,
+      targets: ofGoodRows(slots),
       mustNotRepeat: slots.some(({ target }) => target.adds),
       moveTo() {},
     };

@@ -24,6 +24,12 @@ export interface Target {
   store: StateStore;
   /** The steps that write it. */
   steps: string[];
+  /** Those of them that only delete from it. */
+  deleters: string[];
+  /** It gets nothing but rows that have failed. */
+  isForRejects?: boolean;
+  /** The fields by which a row takes the place of an earlier one. */
+  keyFields?: string[];
   /** Rows that it is given twice, it holds twice. */
   adds: boolean;
   session?: Session;
@@ -38,7 +44,7 @@ export interface TargetOptions {
   readOnly?: boolean;
 }
 
-type Found = Omit<Target, "steps">;
+type Found = Omit<Target, "steps" | "deleters">;
 
 /** The flow's file, as it is called on every machine. */
 export const flowPath = ({ projectFolder, data }: Environment) =>
@@ -128,13 +134,21 @@ export async function targetsOf(
   for (const planned of stepsAfter(plan, source)) {
     for (const found of await targetsOfStep(planned, options)) {
       // A table of failed rows is emptied once they are dealt with.
-      if (!ofGoodRows.includes(planned)) found.isEmpty = undefined;
-      const same = targets.find(({ store, subject }) => store === found.store && subject === found.subject);
-      if (same) same.adds ||= found.adds;
-      (same ?? targets[targets.push({ ...found, steps: [] }) - 1]).steps.push(planned.step.name);
+      const isForRejects = !ofGoodRows.includes(planned);
+      if (isForRejects) found.isEmpty = undefined;
+      let target = targets.find(({ store, subject }) => store === found.store && subject === found.subject);
+      if (!target) targets.push((target = { ...found, isForRejects, steps: [], deleters: [] }));
+      const { keyFields, tableRows } = planned.plan!;
+      target.adds ||= found.adds;
+      target.isEmpty ??= found.isEmpty;
+      target.isForRejects &&= isForRejects;
+      target.steps.push(planned.step.name);
+      if (tableRows === "deletes") target.deleters.push(planned.step.name);
+      // A Delete goes first, so its keys say what is replaced.
+      if (tableRows === "deletes" || !target.keyFields) target.keyFields = keyFields;
     }
   }
   if (targets.length > 0) return targets;
   const own = await inFile(environment.projectFolder, essence, options);
-  return [{ ...own, label: "the flow", steps: [] }];
+  return [{ ...own, label: "the flow", steps: [], deleters: [] }];
 }

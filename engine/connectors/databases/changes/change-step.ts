@@ -136,6 +136,7 @@ export function planChanges(
     setsAside: retry && MAY_BE_OLDER,
     writes: [tableWrite(settings, context)],
     tableRows: kind.onlyDeletes ? "deletes" : mayInsert ? "inserts" : undefined,
+    keyFields: rules.keys.flatMap(({ operands }) => operands.map(({ field }) => field.name)),
     fields: foundField ? [...context.input, { name: foundField, type: "boolean" }] : context.input,
     async open(run) {
       const target = tableTarget(settings.connection, settings.table);

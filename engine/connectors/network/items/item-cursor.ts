@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import type { Field } from "../../../../shared/fields.ts";
 import { findField, isTemporal } from "../../../../shared/fields.ts";
+import { counted } from "../../../../shared/run-words.ts";
 import { SettingError } from "../../../base/errors.ts";
 import type { Logger } from "../../../base/logger.ts";
 import { valueConverter } from "../../../data/convert.ts";
@@ -19,6 +20,7 @@ import type { HttpRequest } from "../http.ts";
 import { withParameter } from "../paging/settings.ts";
 import type { CursorPosition } from "./cursor-window.ts";
 import { coverageOf, greatest, NewestItems, NO_VALUE, sightingOf } from "./cursor-window.ts";
+import { ItemVersions } from "./item-versions.ts";
 import type { ItemSettings } from "./settings.ts";
 
 /** Clocks without a zone are put back by an hour, and may be 14 hours ahead of UTC. */
@@ -173,6 +175,8 @@ export function planCursor(
     const startedAt = progress?.startedAt ?? Date.now();
     let highest = progress?.highest === undefined ? undefined : BigInt(progress.highest);
 
+    const versions = ItemVersions.open(cells, key, index, stored.targets);
+
     function isWanted(own: bigint, item: RawRecord): boolean {
       const isLoaded = covers(own, item);
       if (range) return isLoaded && own >= range[0] && own < range[1];
@@ -186,7 +190,8 @@ export function planCursor(
       request: (request: HttpRequest) => filtered(request, range?.[0] ?? earliest),
       newAmong: (items: RawRecord[]): RawRecord[] => {
         const values = items.length > 0 ? valuesOf(items) : [];
-        return items.filter((item, at) => isWanted(values[at], item));
+        const isNew = items.map((item, at) => isWanted(values[at], item));
+        return versions?.choose(items, values, isNew) ?? items.filter((_, at) => isNew[at]);
       },
       progress: (): CursorProgress => ({
         startedAt,
@@ -196,6 +201,8 @@ export function planCursor(
       }),
       /** Call it once all pages are read. */
       move(): void {
+        if (versions?.passedOver)
+          log.warn(`Left out ${counted(versions.passedOver, "item")} of which a version with a later ${name} had come before. To load every version, add ${name} to the key`);
         if (until) return stored.moveTo(until);
         const wanted = greatest(earliest, highest === undefined ? undefined : reachBack(highest, startedAt));
         const next = { ...newest.position(wanted), hashed };

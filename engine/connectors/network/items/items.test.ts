@@ -226,6 +226,58 @@ describe("a cursor", () => {
     expect((await run()).log).toContain("no longer has the field more");
   });
 
+  /** Loads orders into `t` by the given keys, and replaces their lines. The API has one order on each page. */
+  async function orderLoader(keys = ["id"]) {
+    const orders: object[] = [];
+    const { url } = await startApi(({ page = 1 }) => ({ data: orders.slice(page - 1, Number(page)) }));
+    const children = [{ name: "lines", fields: [{ name: "sku" }] }];
+    const paging = { paging: "page", pageParameter: "page" };
+    const { flow, sql, run } = await loader({ url, fields, cursor, key: ["id"], children, ...paging });
+    const lines = { connection: "db", table: "lines" };
+    flow.steps[1].type = "insert-update";
+    flow.steps[1].settings.keys = keys.map((column) => ({ column }));
+    flow.steps.push(
+      { name: "Old", type: "delete", settings: { ...lines, keys: [{ column: "parent_id", field: "id" }] } },
+      { name: "Lines", type: "table-output", settings: { ...lines, createTable: true } },
+    );
+    flow.hops.unshift({ from: "Ask", to: "Old" });
+    flow.hops.push({ from: "Ask", to: "Lines", output: "lines" });
+    const order = (id: number, minute: number) => ({ id, at: at(minute), lines: [{ sku: `v${minute}` }] });
+    async function stored() {
+      expect((await run()).error).toBeUndefined();
+      return (await sql("SELECT id, substr(at, 15, 2), sku FROM t JOIN lines ON parent_id = id ORDER BY 1, 2")).join(" ");
+    }
+    return { orders, order, stored, sql, run, flow };
+  }
+
+  test.each(["DELETE FROM lines", "DROP TABLE lines"])("fills a table beside its Delete again after %s", async (text) => {
+    const { orders, order, stored, sql } = await orderLoader();
+    orders.push(order(1, 10));
+    await stored();
+    await sql(text);
+    expect(await stored()).toBe("1,10,v10");
+  });
+
+  test("leaves the latest version of an item, in whichever order and run the versions come", async () => {
+    const { orders, order, stored } = await orderLoader();
+    orders.push(order(1, 30), order(2, 10), order(1, 20), order(2, 40));
+    expect(await stored()).toBe("1,30,v30 2,40,v40");
+    orders.unshift(order(1, 25));
+    orders.push(order(2, 35));
+    expect(await stored()).toBe("1,30,v30 2,40,v40");
+    expect(await stored()).toBe("1,30,v30 2,40,v40");
+  });
+
+  test("gives all versions to a table that keeps them, and stops if another needs them in order", async () => {
+    const { orders, order, sql, run, flow } = await orderLoader(["id", "at"]);
+    orders.push(order(1, 30), order(1, 20));
+    expect((await run()).log).toMatch(/id 1 .* after a later version/);
+    flow.steps.length = 2;
+    flow.hops = [{ from: "Ask", to: "Keep" }];
+    await run();
+    expect(await sql("SELECT count(*) FROM t")).toEqual([[2]]);
+  });
+
   test("is sent in a body, from its start, by its mask", async () => {
     const { url, requests } = await startApi(() => ({
       data: [

@@ -1,0 +1,71 @@
+import type { Field } from "../../../../shared/fields.ts";
+import { findField } from "../../../../shared/fields.ts";
+import { columnOf } from "../../../data/column.ts";
+import { KeyTable } from "../../../data/key-table.ts";
+import { keysOf } from "../../../data/keys.ts";
+import type { Position } from "../../../sdk/position.ts";
+import type { RawRecord } from "../../formats/records/record.ts";
+import { NO_VALUE } from "./cursor-window.ts";
+
+/** A table that goes by keys keeps the last row that it gets of each. This sees to it that this is an item's latest version. */
+export class ItemVersions {
+  /** The older versions that were left out. */
+  passedOver = 0;
+  readonly #cells: Field[];
+  readonly #key: number[];
+  /** A target that keeps every version, so that none may be left out or given twice. */
+  readonly #keepsAll: string | undefined;
+  readonly #keys = new KeyTable();
+  /** By the number of a key, its latest value, and whether this run has given any version of it. */
+  readonly #latest: bigint[] = [];
+  readonly #isGiven: boolean[] = [];
+
+  private constructor(cells: Field[], key: number[], keepsAll: string | undefined) {
+    this.#cells = cells;
+    this.#key = key;
+    this.#keepsAll = keepsAll;
+  }
+
+  /** Undefined if no target keeps just one version. Items with no key of their own go by that of a target. */
+  static open(cells: Field[], ownKey: number[], cursor: number, targets: Position["targets"] = []) {
+    const keys = targets.map(({ keyFields }) => keyFields?.map((name) => findField(cells, name)));
+    const key = ownKey.length > 0 ? ownKey : keys.find((each) => each?.every((at) => at >= 0 && at !== cursor));
+    if (!key || key.includes(cursor)) return undefined;
+    const keepsOne = keys.map((each) => each?.every((at) => at < 0 || key.includes(at)) ?? false);
+    if (!keepsOne.includes(true)) return undefined;
+    return new ItemVersions(cells, key, targets.find((_, at) => !keepsOne[at])?.label);
+  }
+
+  /** The items to give, where `isNew` tells those that are not loaded yet. */
+  choose(items: RawRecord[], values: bigint[], isNew: boolean[]): RawRecord[] {
+    const columns = this.#key.map((at) =>
+      columnOf(
+        "text",
+        items.map(({ cells }) => cells[at] ?? null),
+      ),
+    );
+    const keys = this.#keys.add(keysOf(columns, columns, items.length, false));
+    return items.filter((item, at) => {
+      const key = keys[at];
+      const value = values[at];
+      if (key < 0 || value === NO_VALUE) return isNew[at];
+      const latest = this.#latest[key] ?? value;
+      this.#latest[key] = value > latest ? value : latest;
+      const isLate = isNew[at] && value < latest;
+      const wasReplaced = !isNew[at] && value > latest && this.#isGiven[key];
+      if (this.#keepsAll && (isLate || wasReplaced)) throw this.#outOfOrder(item);
+      if (isLate) this.passedOver++;
+      const isGiven = Boolean(wasReplaced || (isNew[at] && !isLate));
+      this.#isGiven[key] ||= isGiven;
+      return isGiven;
+    });
+  }
+
+  #outOfOrder({ cells }: RawRecord): Error {
+    const item = this.#key.map((at) => `${this.#cells[at].name} ${cells[at]}`).join(", ");
+    return new Error(
+      `The item with ${item} comes in an older version after a later version. That would replace the later one in a table ` +
+        `that goes by keys, yet ${this.#keepsAll} needs it. Have the API list the oldest first, or load the two in separate flows`,
+    );
+  }
+}
