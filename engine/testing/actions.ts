@@ -9,7 +9,12 @@ import type { StepTestOptions } from "./run.ts";
 import { scratch } from "./scratch.ts";
 
 /** Presses a button of a step's form. It gives the settings after that, and the message or error. */
-export async function pressAction(type: string, action: string, settings: Settings, options: StepTestOptions & { fields?: Field[] } = {}) {
+export async function pressAction(
+  type: string,
+  action: string,
+  settings: Settings,
+  options: StepTestOptions & { fields?: Field[] } = {},
+) {
   const definition = await stepRegistry.get(type)!.load();
   const flow = { ...emptyFlow("transformation", "test"), connections: options.connections };
   const environment = createEnvironment({ flow, file: join(scratch(options.files), "test.transform.yaml") }, options);

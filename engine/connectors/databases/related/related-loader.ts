@@ -107,7 +107,7 @@ export class RelatedLoader {
     const referred = references.map((node) => bound.get(node)!.ids!.fit(whole, () => {})[0]);
     let output = 0;
     for (const wave of referred.length > 0 ? inWaves(fresh, ids, referred) : [fresh]) {
-      for (let start = 0, size = wave.length; start < wave.length; ) {
+      for (let start = 0, size = wave.length; start < wave.length;) {
         const some = wave.subarray(start, start + size);
         const piece = new RowRecords(whole.select(some), this.#surroundings);
         const count = await piece.load(this.#root, rowRange(0, some.length));

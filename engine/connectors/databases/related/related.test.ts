@@ -190,7 +190,10 @@ onDatabases(
       onTestFinished(() => sql("DROP TABLE $codes"));
       const send = (source: string, id: string) => load(["code"], [[id, "K"]], { table: "$codes", source });
       await send("a", "1");
-      for (const [source, id] of [["b", "1"], ["b", "2"]]) {
+      for (const [source, id] of [
+        ["b", "1"],
+        ["b", "2"],
+      ]) {
         await sql("DELETE FROM $codes");
         expect((await send(source, id)).rejected).toEqual([]);
       }
@@ -350,7 +353,10 @@ test.for([
     "load-related-records",
     "match",
     { connection: "db", table: own("$customer"), legacyId },
-    { connections: { db: { type: "sqlite", file: join(db.folder, "db.sqlite") } }, fields: [{ name: legacyId, type: "text" }] },
+    {
+      connections: { db: { type: "sqlite", file: join(db.folder, "db.sqlite") } },
+      fields: [{ name: legacyId, type: "text" }],
+    },
   );
   expect([message, settings.paths?.map(({ path }) => plain(path))]).toEqual([undefined, paths]);
 });

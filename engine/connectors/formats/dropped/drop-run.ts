@@ -181,7 +181,10 @@ export class DropRun {
     // Targets that go by keys take all the rows again, which also mends one that was cut short.
     const { added, shared, start } = (mustNotRepeat && growth) || {};
     if (start)
-      log.write("minimal", `${file.label} has the ${counted(shared!, "row")} of ${describeLoaded(start)}. Only its others are loaded now`);
+      log.write(
+        "minimal",
+        `${file.label} has the ${counted(shared!, "row")} of ${describeLoaded(start)}. Only its others are loaded now`,
+      );
     for (const [index, { parts, rows, table, columns, spellings }] of tables.entries()) {
       const dropped = { digest, movedTo, table, columns, spellings };
       const convert = this.#converter(dropped);
@@ -193,21 +196,32 @@ export class DropRun {
         const end = Math.min(length, to - passed);
         passed += length;
         if (length === 0 || first < end)
-          yield { ...part, table: partOfTable(part.table, Math.min(first, length), Math.max(end, 0)), about: { ...part.about, dropped }, convert };
+          yield {
+            ...part,
+            table: partOfTable(part.table, Math.min(first, length), Math.max(end, 0)),
+            about: { ...part.about, dropped },
+            convert,
+          };
       }
       log.basic(`Read ${counted(to - from, "row")} from ${table.label}`);
     }
     const rows = tables[0]?.table.format === "workbook" ? undefined : (tables[0]?.rows ?? 0);
     const isRepeat = growth !== undefined && !addsRows(growth);
     const contents = isRepeat ? undefined : tables.map(({ sums }) => sums.content);
-    ledger.add({ label: file.label, size: file.size, digest, rows, contents, isUnended }, isRepeat ? undefined : growth?.start);
+    ledger.add(
+      { label: file.label, size: file.size, digest, rows, contents, isUnended },
+      isRepeat ? undefined : growth?.start,
+    );
   }
 
   /** The other folder may be this one under its old name, or a sender with some equal rows. Nothing tells which. */
   async #refuseGrowthElsewhere(file: Arrival, digest: string, tables: SoundTable[], own?: Growth): Promise<void> {
     const others = this.#others.flat();
     if (this.#until || others.some((ledger) => ledger.has(digest))) return;
-    const growth = await findGrowth(others.flatMap((ledger) => ledger.named(file.label)), tables);
+    const growth = await findGrowth(
+      others.flatMap((ledger) => ledger.named(file.label)),
+      tables,
+    );
     if (growth && growth.shared > (own?.shared ?? 0))
       throw new Error(
         `${alreadyHas(file, growth.start)} through another folder. Take them out of it. ` +

@@ -202,7 +202,9 @@ export function planCursor(
       /** Call it once all pages are read. */
       move(): void {
         if (versions?.passedOver)
-          log.warn(`Left out ${counted(versions.passedOver, "item")} of which a version with a later ${name} had come before. To load every version, add ${name} to the key`);
+          log.warn(
+            `Left out ${counted(versions.passedOver, "item")} of which a version with a later ${name} had come before. To load every version, add ${name} to the key`,
+          );
         if (until) return stored.moveTo(until);
         const wanted = greatest(earliest, highest === undefined ? undefined : reachBack(highest, startedAt));
         const next = { ...newest.position(wanted), hashed };

@@ -245,18 +245,23 @@ describe("a cursor", () => {
     const order = (id: number, minute: number) => ({ id, at: at(minute), lines: [{ sku: `v${minute}` }] });
     async function stored() {
       expect((await run()).error).toBeUndefined();
-      return (await sql("SELECT id, substr(at, 15, 2), sku FROM t JOIN lines ON parent_id = id ORDER BY 1, 2")).join(" ");
+      return (await sql("SELECT id, substr(at, 15, 2), sku FROM t JOIN lines ON parent_id = id ORDER BY 1, 2")).join(
+        " ",
+      );
     }
     return { orders, order, stored, sql, run, flow };
   }
 
-  test.each(["DELETE FROM lines", "DROP TABLE lines"])("fills a table beside its Delete again after %s", async (text) => {
-    const { orders, order, stored, sql } = await orderLoader();
-    orders.push(order(1, 10));
-    await stored();
-    await sql(text);
-    expect(await stored()).toBe("1,10,v10");
-  });
+  test.each(["DELETE FROM lines", "DROP TABLE lines"])(
+    "fills a table beside its Delete again after %s",
+    async (text) => {
+      const { orders, order, stored, sql } = await orderLoader();
+      orders.push(order(1, 10));
+      await stored();
+      await sql(text);
+      expect(await stored()).toBe("1,10,v10");
+    },
+  );
 
   test("leaves the latest version of an item, in whichever order and run the versions come", async () => {
     const { orders, order, stored } = await orderLoader();

@@ -216,10 +216,7 @@ onDatabases((type) => {
     ]);
     await load({ "a.csv": "sku,price\nB,2\nC,3\n" });
     const grown = await load({ "a.csv": "sku,price\nB,2\nD,4\n" });
-    expect([await loaded(), grown.rejected("Drop")]).toEqual([
-      "A,B,C",
-      [expect.stringContaining("has all of a.csv")],
-    ]);
+    expect([await loaded(), grown.rejected("Drop")]).toEqual(["A,B,C", [expect.stringContaining("has all of a.csv")]]);
   });
 });
 
@@ -298,7 +295,7 @@ test.each([
   const { load } = await tableLoader({ quietSeconds: 0 });
   const send = async (skus: string) => load({ [`in/${name}`]: await make(skus) });
   for (const skus of ["AB", "ABC", "DABC", "DAEFBC", "ABCDEF", "ABCDEFA"])
-    expect((await send(skus)).rows).toBe([...skus].toSorted().join("1,") + "1");
+    expect((await send(skus)).rows).toBe(skus.split("").toSorted().join("1,") + "1");
   const { rows, rejected } = await send("ABX");
   expect([rows.includes("X"), rejected("in")]).toEqual([false, [expect.stringContaining("whose rows are loaded")]]);
   expect((await send("YZ")).rows).toBe("A1,A1,B1,C1,D1,E1,F1,Y1,Z1");
@@ -319,7 +316,10 @@ test("a file that has the rows of one from another folder, and more, is not load
 });
 
 test("the two columns that a returned workbook adds are not warned about", async () => {
-  const { log } = await drop({ "a.csv": "sku,price,From line,Problem\nA,1,2,Too low\n" }, { fields: [sku, price, day] });
+  const { log } = await drop(
+    { "a.csv": "sku,price,From line,Problem\nA,1,2,Too low\n" },
+    { fields: [sku, price, day] },
+  );
   expect(log).not.toContain("are not read");
 });
 
