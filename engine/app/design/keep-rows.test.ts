@@ -109,3 +109,26 @@ test.each([
   });
   expect(await keptSteps(draft)).toEqual({ kept: [], dropped: [] });
 });
+
+test("a change of a SQLite database, or of a flow inside, drops kept rows", async () => {
+  const inner = (condition) => `samovar: 1
+steps:
+  - { name: In, type: rows-from-parent }
+  - { name: Keep, type: filter, condition: ${condition} }
+  - { name: Out, type: rows-to-parent }
+hops: [{ from: In, to: Keep }, { from: Keep, to: Out }]`;
+  const { folder, draft, keep } = designer();
+  writeFileSync(join(folder, "inner.transform.yaml"), inner("id > 0"));
+  writeFileSync(join(folder, "shop.db"), "");
+  Object.assign(draft.flow.steps[0], { type: "table-input", settings: { connection: "shop", sql: "SELECT 1 AS id" } });
+  Object.assign(draft.flow.steps[1], { type: "sub-transformation", settings: { file: "inner.transform.yaml" } });
+  for (const [reason, file, content] of [
+    ["a step before it", "inner.transform.yaml", inner("id > 1")],
+    ["a source file", "shop.db", "Other content"],
+  ]) {
+    await keep("Slow");
+    expect((await keptSteps(draft)).kept).toHaveLength(1);
+    writeFileSync(join(folder, file), content);
+    expect((await keptSteps(draft)).dropped).toEqual([{ step: "Slow", reason: expect.stringContaining(reason) }]);
+  }
+});
