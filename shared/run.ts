@@ -56,7 +56,7 @@ export interface Failure {
   message?: string;
 }
 
-const SHOWN_CHARACTERS = 80;
+export const SHOWN_CHARACTERS = 80;
 
 export function describeFailure({ field, value, reason, detail, message }: Failure): string {
   if (message) return message;

@@ -1,4 +1,5 @@
 import type { Field } from "../../shared/fields.ts";
+import type { Failure } from "../../shared/run.ts";
 import type { Column } from "./column.ts";
 import { asNumbers, columnOf, joinColumns } from "./column.ts";
 import { NumberColumn } from "./number-column.ts";
@@ -9,6 +10,8 @@ import { counted } from "../../shared/run-words.ts";
 export interface Lineage {
   /** The rows that these were picked from, and the position there of each. */
   readonly parent?: { readonly lineage: Lineage; readonly rows: Int32Array };
+  /** By step and then by row, why rows were rejected. In a `WeakMap` these would outlive their batch by far. */
+  rejected?: Map<object, (Failure[] | undefined)[]>;
 }
 
 type Lazy<Result> = () => Result;

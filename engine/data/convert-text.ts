@@ -86,8 +86,8 @@ export function columnReader(field: Field, conventions: SpellingConventions) {
   let expected: string | undefined;
   const failureOf = (fault: Fault, value: string) => {
     const detail = fault === misspelt[type] ? (expected ??= expectation(field, conventions)) : undefined;
-    const failure = { reason: fault.reason, code: fault.code, field: field.name, value };
-    return detail ? Object.assign(failure, { detail }) : failure;
+    const { reason, code } = fault;
+    return detail ? { reason, code, field: field.name, value, detail } : { reason, code, field: field.name, value };
   };
   return (cells: Slices, reject: Reject, column = new NumberColumn(type, new Float64Array(cells.starts.length))) => {
     const { bytes, starts, ends } = cells;

@@ -44,6 +44,35 @@ export function copyRange(from: DataView, start: number, length: number, to: Dat
   } else copyNatively(from, start, length, to, at);
 }
 
+export const LONG_WORD = 8;
+
+/**
+ * As `copyRange`, for a buffer that is filled from its start on: it may also write the few bytes after the range.
+ * `roomy` says that both buffers have a long word to spare. It copies floats, unless their bits make no number and so may change.
+ */
+export function copyOnward(
+  from: DataView,
+  start: number,
+  end: number,
+  to: DataView,
+  at: number,
+  roomy: boolean,
+): number {
+  const next = at + end - start;
+  if (!roomy || end - start >= LONG_COPY * 4) {
+    copyRange(from, start, end - start, to, at);
+    return next;
+  }
+  for (; start < end; start += LONG_WORD, at += LONG_WORD) {
+    const word = from.getFloat64(start, true);
+    if (Number.isNaN(word)) {
+      to.setInt32(at, from.getInt32(start));
+      to.setInt32(at + 4, from.getInt32(start + 4));
+    } else to.setFloat64(at, word, true);
+  }
+  return next;
+}
+
 export function usedBytes({ starts, ends }: Slices): number {
   let total = 0;
   for (let row = 0; row < starts.length; row++) total += ends[row] - starts[row];
@@ -60,19 +89,22 @@ export function addLengths(sizes: Int32Array, { starts, ends }: Slices): void {
   for (let row = 0; row < sizes.length; row++) sizes[row] += ends[row] - starts[row];
 }
 
-/** Copies the values back to back into `to`, from its row `firstRow` and its byte `at`. Returns the next byte. */
+/** Copies the values back to back into `to`, from its row `firstRow` and its byte `at`, after which it holds nothing yet. Returns the next byte. */
 export function copySlices({ bytes, starts, ends }: Slices, to: Slices, firstRow: number, at: number): number {
   const { starts: toStarts, ends: toEnds } = to;
   const fromView = viewOf(bytes);
   const toView = viewOf(to.bytes);
+  const lastFrom = bytes.length - LONG_WORD;
+  const lastTo = to.bytes.length - LONG_WORD;
   for (let row = 0; row < starts.length; row++) {
     const start = starts[row];
     if (start < 0) {
       toStarts[firstRow + row] = toEnds[firstRow + row] = -1;
     } else {
       toStarts[firstRow + row] = at;
-      copyRange(fromView, start, ends[row] - start, toView, at);
-      toEnds[firstRow + row] = at += ends[row] - start;
+      const end = ends[row];
+      at = copyOnward(fromView, start, end, toView, at, end <= lastFrom && at + end - start <= lastTo);
+      toEnds[firstRow + row] = at;
     }
   }
   return at;

@@ -1,5 +1,5 @@
 import type { Slices } from "./slices.ts";
-import { allocateSlices, copyBytes, usedBytes, viewOf } from "./slices.ts";
+import { allocateSlices, copyBytes, copyOnward, LONG_WORD, usedBytes, viewOf } from "./slices.ts";
 import { countCharacters, findBytes, skipCharacters, startsAt } from "./text-search.ts";
 
 /** Edits text as UTF-8, without decoding it. An edit that only cuts shares the buffer of its input. */
@@ -135,17 +135,20 @@ export function joinTexts(parts: readonly Slices[], nulls: "skip" | "spread", se
   const between = separator ? usedBytes(separator) * (parts.length - 1) : 0;
   const joined = allocateSlices(
     rows,
-    parts.reduce((total, part) => total + usedBytes(part), between),
+    parts.reduce((total, part) => total + usedBytes(part), between + LONG_WORD),
   );
+  const views = parts.map(({ bytes }) => viewOf(bytes));
+  const view = viewOf(joined.bytes);
   let at = 0;
   for (let row = 0; row < rows; row++) {
     const start = at;
     let written = 0;
-    for (const { bytes, starts, ends } of parts) {
+    for (let part = 0; part < parts.length; part++) {
+      const { bytes, starts, ends } = parts[part];
       if (starts[row] < 0) continue;
       if (written++ > 0 && separator)
         at = copyBytes(separator.bytes, separator.starts[row], separator.ends[row], joined.bytes, at);
-      at = copyBytes(bytes, starts[row], ends[row], joined.bytes, at);
+      at = copyOnward(views[part], starts[row], ends[row], view, at, ends[row] + LONG_WORD <= bytes.length);
     }
     const isNull = nulls === "spread" && written < parts.length;
     joined.starts[row] = isNull ? -1 : start;

@@ -1,7 +1,7 @@
 import type { KeptStep } from "../../../shared/api/changes.ts";
 import type { Draft } from "../../../shared/api/design.ts";
 import { REJECTED } from "../../../shared/flow.ts";
-import { errorHopRows } from "../../runtime/planning/rejections.ts";
+import { errorHopRows } from "../../runtime/planning/error-hop.ts";
 import type { Tap } from "../../runtime/transformations/execution.ts";
 import type { Scan, ScanOptions } from "./scan.ts";
 import { basisOf, haveChanged, namedFiles, watch } from "./kept/basis.ts";

@@ -10,7 +10,7 @@ import { redact } from "../../base/secrets.ts";
 import { openChild } from "../../runtime/planning/child-flow.ts";
 import type { GraphStep } from "../../runtime/planning/graph.ts";
 import { resolveGraph } from "../../runtime/planning/graph.ts";
-import { errorHopFields } from "../../runtime/planning/rejections.ts";
+import { errorHopFields } from "../../runtime/planning/error-hop.ts";
 import { registries } from "../../sdk/catalog.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";

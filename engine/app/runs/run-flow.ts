@@ -399,8 +399,10 @@ export class Run implements FlowRun {
 
   /** Of the rows that fail together in a step that stops the run, the first is the one that stopped it. */
   #keep(step: string, rejection: Rejection, fields: Field[], fate: Fate): void {
-    const { batch, failures } = rejection;
-    const kept = fate === "stopped-run" ? { batch: batch.slice(0, 1), failures: failures.slice(0, 1) } : rejection;
+    const kept =
+      fate === "stopped-run"
+        ? { batch: rejection.batch.slice(0, 1), failures: rejection.failures.slice(0, 1) }
+        : rejection;
     this.#writer?.reject(step, fate, kept, fields, this.#sources);
     if (fate !== "flagged") this.#count(kept.batch.length, fate);
   }

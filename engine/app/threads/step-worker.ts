@@ -86,7 +86,7 @@ async function open(given: ThreadStep): Promise<OpenStep> {
 for (const secret of task.secrets) keepSecret(secret);
 const steps: OpenStep[] = [];
 for (const given of task.steps) steps.push(await open(given));
-const work = new PieceWork(steps);
+const work = new PieceWork(steps, sources);
 sink = work.log;
 
 const parent = serveParent<StepThreadParent>({

@@ -48,13 +48,13 @@ function isoReader(field: Field, flowZone: string, rules: ConversionRules): Byte
     }
     return at === end ? store(parts, column, row) : fault;
   };
-  read.everyday = everydayReader(
-    parseDateMask(field.type === "date" ? "yyyy-MM-dd" : "yyyy-MM-dd'T'HH:mm:ss"),
-    field,
-    flowZone,
-    rules,
-    store,
-  );
+  const everyday = (mask: string) => everydayReader(parseDateMask(mask), field, flowZone, rules, store)!;
+  const usual = everyday(field.type === "date" ? "yyyy-MM-dd" : "yyyy-MM-dd'T'HH:mm:ss");
+  let spaced: typeof usual | undefined;
+  read.everyday = (cells, column) => {
+    const hasSpace = cells.bytes[(cells.starts.find((start) => start >= 0) ?? 0) + 10] === 32;
+    return (hasSpace && field.type !== "date" ? (spaced ??= everyday("yyyy-MM-dd HH:mm:ss")) : usual)(cells, column);
+  };
   return read;
 }
 

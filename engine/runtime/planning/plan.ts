@@ -13,7 +13,7 @@ import type { PlanOptions } from "./plan-step.ts";
 import { planStep, withPlanContext } from "./plan-step.ts";
 import { partialInputProblems } from "./partial-input.ts";
 import { positionProblems } from "./position-problems.ts";
-import { errorHopFields } from "./rejections.ts";
+import { errorHopFields } from "./error-hop.ts";
 import { allowsCopies, positionOf } from "../../sdk/plan-traits.ts";
 import { resumeProblems } from "./resumability.ts";
 import { byName } from "../../../shared/names.ts";

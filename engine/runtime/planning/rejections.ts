@@ -1,12 +1,7 @@
-import type { Field } from "../../../shared/fields.ts";
-import { withUniqueNames } from "../../../shared/fields.ts";
-import type { Step } from "../../../shared/flow.ts";
-import { defaultErrorFields } from "../../../shared/flow.ts";
-import type { Failure, RowSource } from "../../../shared/run.ts";
+import type { Failure } from "../../../shared/run.ts";
 import { describeFailure } from "../../../shared/run.ts";
 import type { Batch, Lineage } from "../../data/batch.ts";
-import { columnOf } from "../../data/column.ts";
-import type { Reject, Value } from "../../data/value.ts";
+import type { Reject } from "../../data/value.ts";
 import { redact, redactValue } from "../../base/secrets.ts";
 
 /** Rows as they were when they failed, in their order, and for each what was wrong with it. */
@@ -38,16 +33,15 @@ export function rootRow(lineage: Lineage, row: number): number {
 
 /** Remembers the rows that one step has rejected, and takes them out of what it emits. */
 export class Rejections {
-  readonly #byRoot = new WeakMap<Lineage, (Failure[] | undefined)[]>();
   #fresh = new Map<Batch, number[]>();
 
   rejecter(batch: Batch): Reject {
     const root = rootOf(batch.lineage);
+    let failures: (Failure[] | undefined)[] | undefined;
     return (row, failure) => {
-      let failures = this.#byRoot.get(root);
       if (!failures) {
-        failures = new Array(batch.length);
-        this.#byRoot.set(root, failures);
+        failures = root.rejected?.get(this) ?? new Array<Failure[] | undefined>(batch.length);
+        (root.rejected ??= new Map()).set(this, failures);
       }
       const known = failures[rootRow(batch.lineage, row)];
       if (known) return void known.push(failure);
@@ -64,16 +58,16 @@ export class Rejections {
     this.#fresh = new Map();
     return fresh.map(([batch, unsorted]) => {
       const rows = Int32Array.from(unsorted).sort();
-      const failures = this.#byRoot.get(rootOf(batch.lineage))!;
-      return {
-        batch: batch.select(rows).with([...Array(width).keys()]),
-        failures: Array.from(rows, (row) => failures[rootRow(batch.lineage, row)]!),
-      };
+      const failures = rootOf(batch.lineage).rejected!.get(this)!;
+      const ofRows = new Array<Failure[]>(rows.length);
+      for (let at = 0; at < rows.length; at++) ofRows[at] = failures[rootRow(batch.lineage, rows[at])]!;
+      const rejected = rows.length === batch.length ? batch : batch.select(rows);
+      return { batch: rejected.with([...Array(width).keys()]), failures: ofRows };
     });
   }
 
   without(batch: Batch): Batch {
-    const failures = this.#byRoot.get(rootOf(batch.lineage));
+    const failures = rootOf(batch.lineage).rejected?.get(this);
     return failures ? batch.filter((row) => failures[rootRow(batch.lineage, row)] === undefined) : batch;
   }
 }
@@ -91,64 +85,3 @@ const describeOne = (failure: Failure) => describeFailure(withoutSecrets(failure
 
 export const describeFailures = (failures: Failure[]) =>
   failures.length === 1 ? describeOne(failures[0]) : failures.map(describeOne).join("; ");
-
-const listed = (parts: (string | undefined)[]) => [...new Set(parts.filter(Boolean))].join(", ") || null;
-
-/** Says where the rows of a run come from. */
-interface Origins {
-  sourceOf(origin: number): RowSource | undefined;
-  find(origin: number): { position: number } | undefined;
-}
-
-type ErrorValue = (failures: Failure[], origin: number, origins: Origins) => Value;
-
-const errorValues: Record<keyof typeof defaultErrorFields, ErrorValue> = {
-  count: (failures) => failures.length,
-  description: describeFailures,
-  field: (failures) =>
-    failures.length === 1 ? (failures[0].field ?? null) : listed(failures.map(({ field }) => field)),
-  code: (failures) => (failures.length === 1 ? failures[0].code : listed(failures.map(({ code }) => code))),
-  source: (_, origin, origins) => origins.sourceOf(origin)?.label ?? null,
-  line: (_, origin, origins) => origins.find(origin)?.position || null,
-  cell(failures, origin, origins) {
-    const letters = new Map(Object.entries(origins.sourceOf(origin)?.letters ?? {}));
-    const columns = failures.map(({ field = "" }) => letters.get(field));
-    return listed(columns.map((column) => column && column + origins.find(origin)!.position));
-  },
-};
-
-function errorColumns({ errorFields }: Step) {
-  return (["count", "description", "field", "code", "source", "line", "cell"] as const)
-    .map((part) => {
-      const field: Field = {
-        name: errorFields?.[part] ?? defaultErrorFields[part],
-        type: part === "count" || part === "line" ? "integer" : "text",
-      };
-      return { field, value: errorValues[part] };
-    })
-    .filter(({ field }) => field.name !== "");
-}
-
-export function errorHopFields(rejectedFields: Field[], step: Step): Field[] {
-  return withUniqueNames([...rejectedFields, ...errorColumns(step).map(({ field }) => field)]);
-}
-
-/** Repeats each row for each of its failures. */
-export function byFailure({ batch, failures }: Rejection): Rejection {
-  const rows = Int32Array.from(failures.flatMap((each, row) => each.map(() => row)));
-  return { batch: batch.select(rows), failures: failures.flat().map((failure) => [failure]) };
-}
-
-/** The rows with their error fields, as they go down an error hop. */
-export function errorHopRows({ batch, failures }: Rejection, step: Step, origins: Origins): Batch {
-  return batch.append(
-    errorColumns(step).map(
-      ({ field, value }) =>
-        () =>
-          columnOf(
-            field.type,
-            failures.map((ofRow, row) => value(ofRow, batch.origins[row], origins)),
-          ),
-    ),
-  );
-}

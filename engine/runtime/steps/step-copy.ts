@@ -32,7 +32,7 @@ export class StepCopy {
   counted: Partial<Record<Counter | "dropped", number>> = {};
   progress: number | undefined;
   runner: Runner = {};
-  readonly #plan: StepPlan;
+  readonly plan: StepPlan;
   readonly #firstOutput: string;
   readonly #rejectedWidth: number;
   readonly #rejections = new Rejections();
@@ -40,7 +40,7 @@ export class StepCopy {
   #services: Services | undefined;
 
   constructor({ inputFields, outputs }: Pick<PlannedStep, "inputFields" | "outputs">, plan: StepPlan) {
-    this.#plan = plan;
+    this.plan = plan;
     this.#firstOutput = outputs[0]?.name ?? MAIN;
     this.#rejectedWidth = rejectedFieldsOf({ plan, inputFields }).length;
   }
@@ -62,7 +62,7 @@ export class StepCopy {
       },
       progress: (fraction) => void (this.progress = fraction),
     };
-    this.runner = await this.busy.time(() => this.#plan.open(run));
+    this.runner = await this.busy.time(() => this.plan.open(run));
   }
 
   async close(): Promise<void> {
@@ -77,7 +77,7 @@ export class StepCopy {
   /** Runs the plan's `prepare`. The batch that it returns has the prepared columns after its own. */
   prepare(input: Batch): { batch: Batch; rejections: Rejection[] } {
     const batch = input.detached();
-    const plan = this.#plan;
+    const plan = this.plan;
     const prepared = prepares(plan) ? this.busy.time(() => plan.prepare(batch, this.#rejections.rejecter(batch))) : [];
     return { batch: this.#rejections.without(batch.append(prepared)), rejections: this.#takeRejections() };
   }
@@ -118,7 +118,7 @@ export class StepCopy {
     const judged = new Set<number>();
     for (let row = 0; row < all.length; row++) {
       for (const failure of rows.failures(row)) {
-        const verdict = this.#plan.judgeAgain?.(failure, rows.edited(row));
+        const verdict = this.plan.judgeAgain?.(failure, rows.edited(row));
         if (verdict) judged.add(row);
         if (verdict === "fails") reject(row, failure);
         if (verdict === "left-out")

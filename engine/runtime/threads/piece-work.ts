@@ -1,6 +1,9 @@
+import { REJECTED } from "../../../shared/flow.ts";
 import type { LogLine } from "../../../shared/run.ts";
 import type { Batch } from "../../data/batch.ts";
 import { fixesOf, messageOf } from "../../base/errors.ts";
+import type { Origins } from "../planning/error-hop.ts";
+import { errorHopRows, sentOn } from "../planning/error-hop.ts";
 import type { Product, StepCopy } from "../steps/step-copy.ts";
 import type { RowCounts } from "../steps/row-counts.ts";
 import { emptyRowCounts } from "../steps/row-counts.ts";
@@ -15,11 +18,13 @@ export interface OpenStep extends Pick<ThreadStep, "step" | "routes" | "keepsRow
 export class PieceWork {
   readonly #steps: Map<string, OpenStep & { rowCounts: RowCounts }>;
   readonly #first: OpenStep;
+  readonly #origins: Origins;
   #events: PieceEvent<Batch>[] = [];
   #working: OpenStep;
 
   /** The source comes first. */
-  constructor(steps: OpenStep[]) {
+  constructor(steps: OpenStep[], origins: Origins) {
+    this.#origins = origins;
     this.#steps = new Map(steps.map((each) => [each.step.name, { ...each, rowCounts: emptyRowCounts() }]));
     this.#first = this.#working = steps[0];
   }
@@ -77,7 +82,7 @@ export class PieceWork {
   #prepare(step: string, input: Batch, from: string): void {
     const { copy, rowCounts, keepsRows } = this.#steps.get(step)!;
     const { batch, rejections } = copy.prepare(input);
-    for (const { batch: rows, failures } of rejections) this.#events.push({ kind: "rejected", step, rows, failures });
+    for (const rejection of rejections) this.#events.push({ kind: "rejected", step, rejection });
     // The step counts the rows that reach it.
     rowCounts.read += input.length - batch.length;
     const kept = [...Array(batch.width).keys()].slice(keepsRows ? 0 : input.width);
@@ -93,27 +98,35 @@ export class PieceWork {
         continue;
       }
       if ("rejection" in product) {
-        this.#events.push({
-          kind: "rejected",
-          step,
-          rows: product.rejection.batch,
-          failures: product.rejection.failures,
-        });
+        const { rejection } = product;
+        const isSent = REJECTED in current.routes!;
+        this.#events.push({ kind: "rejected", step, rejection, isSent });
+        if (isSent)
+          await this.#send(
+            current,
+            REJECTED,
+            errorHopRows(sentOn(rejection, current.copy.plan), current.step, this.#origins),
+          );
         continue;
       }
       for (const [port, rows] of product.outputs) {
-        const route = current.routes![port];
-        current.rowCounts[route.written ? "written" : "unwanted"] += rows.length;
-        if (route.send) this.#events.push({ kind: "rows", step, port, rows });
-        for (const name of route.next) {
-          const next = (this.#working = this.#steps.get(name)!);
-          if (next.routes) {
-            next.rowCounts.read += rows.length;
-            await this.#follow(name, next.copy.answer(rows));
-          } else this.#prepare(name, rows, step);
-        }
-        this.#working = current;
+        current.rowCounts[current.routes![port].written ? "written" : "unwanted"] += rows.length;
+        await this.#send(current, port, rows);
       }
     }
+  }
+
+  async #send(from: OpenStep, port: string, rows: Batch): Promise<void> {
+    const route = from.routes![port];
+    const step = from.step.name;
+    if (route.send) this.#events.push({ kind: "rows", step, port, rows });
+    for (const name of route.next) {
+      const next = (this.#working = this.#steps.get(name)!);
+      if (next.routes) {
+        next.rowCounts.read += rows.length;
+        await this.#follow(name, next.copy.answer(rows));
+      } else this.#prepare(name, rows, step);
+    }
+    this.#working = from;
   }
 }

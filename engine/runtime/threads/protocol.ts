@@ -2,12 +2,13 @@ import type { Port } from "../../../shared/analysis.ts";
 import type { Field } from "../../../shared/fields.ts";
 import type { Fix } from "../../../shared/fixes.ts";
 import type { Step } from "../../../shared/flow.ts";
-import type { Failure, LogLevel, LogLine, RowSource } from "../../../shared/run.ts";
+import type { LogLevel, LogLine, RowSource } from "../../../shared/run.ts";
 import type { Batch } from "../../data/batch.ts";
 import { packBatch, unpackBatch } from "../../data/pack.ts";
 import type { EnvironmentData } from "../../sdk/environment/environment.ts";
 import type { PackedFailures } from "../planning/pack-failures.ts";
-import { packFailures, unpackFailures } from "../planning/pack-failures.ts";
+import { packedFailuresOf, packedRejection } from "../planning/pack-failures.ts";
+import type { Rejection } from "../planning/rejections.ts";
 import type { StepCopy } from "../steps/step-copy.ts";
 import type { RowCounts } from "../steps/row-counts.ts";
 import type { Marker } from "../../sdk/markers.ts";
@@ -36,7 +37,7 @@ export interface ThreadStep extends StepToPlan {
   sideBatches: [port: string, packed: Uint8Array][];
   /** What its runner gave to `share`. */
   shared?: unknown;
-  /** By output. For a step with none, the thread runs only `prepare`. */
+  /** By output, and for an error hop that the thread follows. For a step with none, the thread runs only `prepare`. */
   routes?: Record<string, Route>;
   /** Where the thread runs only `prepare`: whether the step also needs the batch's own columns. */
   keepsRows?: boolean;
@@ -68,7 +69,13 @@ export interface StepThreadParent {
 export type PieceEvent<Rows> =
   | { kind: "rows"; step: string; port: string; rows: Rows }
   | { kind: "prepared"; step: string; from: string; rows: Rows }
-  | { kind: "rejected"; step: string; rows: Rows; failures: Rows extends Batch ? Failure[][] : PackedFailures }
+  | {
+      kind: "rejected";
+      step: string;
+      rejection: Rows extends Batch ? Rejection : { batch: Rows; failures: PackedFailures };
+      /** The thread has taken the rows down the error hop. */
+      isSent?: boolean;
+    }
   | { kind: "marker"; step: string; marker: Marker }
   | { kind: "log"; line: LogLine }
   | { kind: "error"; step: string; message: string; fixes?: Fix[] };
@@ -84,7 +91,10 @@ export interface PieceResult<Rows> {
 export function packResult(result: PieceResult<Batch>): PieceResult<Uint8Array> {
   const pack = (event: PieceEvent<Batch>): PieceEvent<Uint8Array> => {
     if (event.kind === "rejected")
-      return { ...event, rows: packBatch(event.rows), failures: packFailures(event.failures) };
+      return {
+        ...event,
+        rejection: { batch: packBatch(event.rejection.batch), failures: packedFailuresOf(event.rejection) },
+      };
     return "rows" in event ? { ...event, rows: packBatch(event.rows) } : event;
   };
   return { ...result, events: result.events.map(pack) };
@@ -93,7 +103,7 @@ export function packResult(result: PieceResult<Batch>): PieceResult<Uint8Array> 
 export function unpackResult(result: PieceResult<Uint8Array>): PieceResult<Batch> {
   const unpack = (event: PieceEvent<Uint8Array>): PieceEvent<Batch> => {
     if (event.kind === "rejected")
-      return { ...event, rows: unpackBatch(event.rows), failures: unpackFailures(event.failures) };
+      return { ...event, rejection: packedRejection(unpackBatch(event.rejection.batch), event.rejection.failures) };
     return "rows" in event ? { ...event, rows: unpackBatch(event.rows) } : event;
   };
   return { ...result, events: result.events.map(unpack) };

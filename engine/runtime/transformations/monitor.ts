@@ -5,7 +5,7 @@ import { batchToRecords } from "../../data/json.ts";
 import type { Tap } from "./execution.ts";
 import type { PlannedStep } from "../planning/plan.ts";
 import type { Sources } from "./sources.ts";
-import { errorHopRows } from "../planning/rejections.ts";
+import { errorHopRows } from "../planning/error-hop.ts";
 
 export type OnRows = (rows: MonitoredRows) => void | Promise<void>;
 

@@ -28,7 +28,7 @@ function arrivalOf(result: PieceResult<Uint8Array>): Arrival {
   for (const event of unpackResult(result).events) {
     if (event.kind === "error") throw withFixes(new Error(event.message), event.fixes);
     if (event.kind === "prepared") arrival.batch = event.rows;
-    if (event.kind === "rejected") arrival.rejections!.push({ batch: event.rows, failures: event.failures });
+    if (event.kind === "rejected") arrival.rejections!.push(event.rejection);
   }
   return arrival;
 }

@@ -55,7 +55,7 @@ export function threadStep(task: StepTask, role: Role): ThreadStep {
 }
 
 /** Follows the source's hops through stateless steps, up to and including the `prepare` of the steps beyond. */
-export async function findRegion(source: StepTask, { tasks, scheduler }: Execution) {
+export async function findRegion(source: StepTask, { tasks, scheduler, load, options }: Execution) {
   const region: Region = { tasks: [], steps: [], inside: new Set() };
   const add = (task: StepTask, role: Role) => {
     region.tasks.push(task);
@@ -69,14 +69,21 @@ export async function findRegion(source: StepTask, { tasks, scheduler }: Executi
       send: task.router.tap?.rows !== undefined,
       written: written.has(port),
     });
-    const routes = Object.fromEntries(task.planned.outputs.map(({ name }) => [name, emptyRoute(name)]));
+    const { queues } = task.router;
+    // A limit, and a load that has resumed, decide on the main thread whether rejected rows go on.
+    const sendsRejected = !load && !task.planned.step.errorLimit && !options.log.keeps("row");
+    const followed = queues.filter(({ link }) => sendsRejected || link.output !== REJECTED);
+    const ports = [
+      ...task.planned.outputs.map(({ name }) => name).filter((name) => name !== REJECTED),
+      ...followed.map(({ link }) => link.output),
+    ];
+    const routes = Object.fromEntries(ports.map((name) => [name, emptyRoute(name)]));
     add(task, { routes, ...sides });
-    for (const queue of task.router.queues.filter(({ link }) => link.output !== REJECTED)) {
+    for (const queue of followed) {
       const next = tasks.get(queue.link.to)!;
       const route = routes[queue.link.output];
       const dealt =
-        task.planned.step.roundRobin &&
-        task.router.queues.filter(({ link }) => link.output === queue.link.output).length > 1;
+        task.planned.step.roundRobin && queues.filter(({ link }) => link.output === queue.link.output).length > 1;
       const follows = !dealt && isOnlyInput(queue, next) && !next.planned.step.waitFor?.length;
       const pure = isPure(next.plan) || (next.plan.kind === "ordered" && next.plan.mayShare);
       const nextSides = follows && pure && (await sideInputsFor(next, scheduler));

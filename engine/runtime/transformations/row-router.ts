@@ -10,7 +10,8 @@ import type { HopQueue } from "./hop-queue.ts";
 import type { PlannedStep } from "../planning/plan.ts";
 import { rejectedFieldsOf } from "../planning/plan.ts";
 import type { Rejection } from "../planning/rejections.ts";
-import { byFailure, describeFailures, errorHopRows } from "../planning/rejections.ts";
+import { errorHopRows, sentOn } from "../planning/error-hop.ts";
+import { describeFailures } from "../planning/rejections.ts";
 import type { Product } from "../steps/step-copy.ts";
 import { Stopwatch } from "../steps/stopwatch.ts";
 import type { RowCounts } from "../steps/row-counts.ts";
@@ -98,25 +99,24 @@ export class RowRouter {
     this.isBlocked = false;
   }
 
-  /** Rows that the user `skipped` in the debugger never stop the run. */
-  async reject(rejection: Rejection, rowCounts: RowCounts, skipped?: "skipped"): Promise<void> {
+  /** Rows that the user `skipped` in the debugger never stop the run. Others a thread has `sent` down the error hop. */
+  async reject(rejection: Rejection, rowCounts: RowCounts, handled?: "skipped" | "sent"): Promise<void> {
     const { step, plan } = this.#planned;
     const { options } = this.#execution;
     if (this.skipsRows) return void (rowCounts.read -= rejection.batch.length);
     const routed = this.queues.some((queue) => queue.link.output === REJECTED);
-    const isSetAside =
+    const isSetAside = () =>
       step.onError === "set-aside" || rejection.failures.every(([{ code }]) => code === plan?.setsAside);
-    const stops = !routed && !isSetAside && !options.sampleRows && !skipped;
+    const stops = !routed && !isSetAside() && !options.sampleRows && !handled;
     rowCounts.rejected += stops ? 1 : rejection.batch.length;
     await this.tap?.rejected?.(rejection);
     const fields = rejectedFieldsOf(this.#planned);
     if (stops || routed) options.failedRows?.(step.name, rejection, fields, stops ? "stopped-run" : "sent-on");
     if (stops) throw new Error(this.#describe(rejection, 0));
-    const repeats = plan?.kind === "stateless" && plan.rowPerFailure;
     if (routed) {
-      const sent = repeats ? byFailure(rejection) : rejection;
+      const sent = sentOn(rejection, plan);
       for (const watch of this.#execution.errorHopWatchers) watch(sent);
-      await this.send(REJECTED, errorHopRows(sent, step, this.#execution.sources));
+      if (handled !== "sent") await this.send(REJECTED, errorHopRows(sent, step, this.#execution.sources));
     } else {
       this.setAsideRows += rejection.batch.length;
       await options.setAside?.(step.name, rejection, fields);

@@ -20,11 +20,17 @@ const BATCHES_FOR_A_THREAD = 12;
 const BATCHES_AHEAD_PER_THREAD = 4;
 
 /** This thread's own share. It uses the steps that are open here already, and keeps their log lines for their turn. */
-function ownWork({ tasks, steps }: Region): (index: number, claims: PieceClaims) => Promise<PieceResult<Batch>> {
+function ownWork(
+  { tasks, steps }: Region,
+  { sources }: Execution,
+): (index: number, claims: PieceClaims) => Promise<PieceResult<Batch>> {
   const running = tasks.filter((_, at) => steps[at].routes);
   const copyOf = (task: StepTask) =>
     running.includes(task) ? task.instances[0].copy : new StepCopy(task.planned, task.plan);
-  const work = new PieceWork(tasks.map((task, at) => ({ ...steps[at], copy: copyOf(task) })));
+  const work = new PieceWork(
+    tasks.map((task, at) => ({ ...steps[at], copy: copyOf(task) })),
+    sources,
+  );
   return async (index, claims) => {
     for (const task of running) task.divertLog = work.log;
     const result = await work.read(index, claims);
@@ -44,7 +50,7 @@ async function* results(
   const claims = new PieceClaims();
   claims.startAt(first);
   const arrived = new Map<number, PieceResult<Batch>>();
-  const readHere = ownWork(region);
+  const readHere = ownWork(region, execution);
   let failure: Error | undefined;
   let wake = () => {};
   const onAbort = () => wake();
@@ -99,9 +105,10 @@ async function playBack(
   const task = tasks.get(event.step)!;
   const { router, instances, inputs } = task;
   if (event.kind === "marker") return router.take(event, instances[0].rowCounts);
+  if (event.kind === "rejected")
+    return router.reject(event.rejection, instances[0].rowCounts, event.isSent ? "sent" : undefined);
   const batch = event.rows;
   if (event.kind === "rows") await router.send(event.port, batch, (queue) => !region.inside.has(queue));
-  else if (event.kind === "rejected") await router.reject({ batch, failures: event.failures }, instances[0].rowCounts);
   else
     await tasks.get(event.from)!.router.push(
       inputs.find((queue) => region.inside.has(queue))!,

@@ -58,7 +58,9 @@ async function run(flow, threads) {
 test("threads change no row, order, count or failure", async () => {
   const flow = flowOf(steps, ...chains, "Read:rejected > Bad");
   const [serial, threaded] = [await run(flow, 1), await run(flow, 3)];
-  expect(threaded.log).toMatch(/3 threads share the work of "Read", "Keep", "Share", "Name", "Good", "Sort", "Threes"/);
+  expect(threaded.log).toMatch(
+    /3 threads share the work of "Read", "Keep", "Share", "Name", "Good", "Sort", "Threes", "Bad"/,
+  );
   expect(Object.keys(serial.same().setAside).toSorted()).toEqual(["Good", "Share", "Sorted"]);
   expect(threaded.same()).toEqual(serial.same());
 });

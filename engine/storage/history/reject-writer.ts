@@ -8,7 +8,7 @@ import { asNumbers } from "../../data/column.ts";
 import { NumberColumn } from "../../data/number-column.ts";
 import { TextColumn } from "../../data/text-column.ts";
 import type { PackedFailures } from "../../runtime/planning/pack-failures.ts";
-import { isCause, packFailures } from "../../runtime/planning/pack-failures.ts";
+import { failureAt, isCause, packedFailuresOf, valuesOfFailures } from "../../runtime/planning/pack-failures.ts";
 import type { Rejection } from "../../runtime/planning/rejections.ts";
 import { withoutSecrets } from "../../runtime/planning/rejections.ts";
 import { redactValue } from "../../base/secrets.ts";
@@ -27,11 +27,15 @@ interface KnownCause {
   failure: Failure;
 }
 
-const failureColumns = ({ numbers, values, kinds }: PackedFailures): Column[] => [
-  new NumberColumn("integer", numbers),
-  TextColumn.fromStrings(values.map((value) => value && redactValue(value))),
-  TextColumn.fromStrings([JSON.stringify(kinds.map(withoutSecrets))]),
-];
+function failureColumns(packed: PackedFailures): Column[] {
+  const values = valuesOfFailures(packed);
+  const holdsSecret = redactValue(packed.values) !== packed.values;
+  return [
+    new NumberColumn("integer", new Float64Array(packed.numbers)),
+    holdsSecret ? TextColumn.fromStrings(values.strings.map((value) => value && redactValue(value))) : values,
+    TextColumn.fromStrings([JSON.stringify(packed.kinds.map(withoutSecrets))]),
+  ];
+}
 
 /** Appends a run's failing rows to its folder as they come, so that a kill loses none. */
 export class RejectWriter {
@@ -49,7 +53,8 @@ export class RejectWriter {
     this.#index = openSync(rejectFiles(run).index, "a");
   }
 
-  add(step: string, fate: Fate, { batch, failures }: Rejection, fields: Field[], sources: readonly RowSource[]): void {
+  add(step: string, fate: Fate, rejection: Rejection, fields: Field[], sources: readonly RowSource[]): void {
+    const { batch } = rejection;
     for (const source of sources.slice(this.#sourceCount)) this.#pending.push({ source });
     this.#sourceCount = sources.length;
     if (!this.#causes.has(step)) {
@@ -59,9 +64,13 @@ export class RejectWriter {
     const rows = batch.length;
     const causes = new Float64Array(rows);
     const counts: Record<number, number> = {};
-    const packed = packFailures(failures);
-    for (let row = 0; row < rows; row++) {
-      const id = (causes[row] = this.#causeOf(step, fate, failures[row][0]).id);
+    const packed = packedFailuresOf(rejection);
+    const causeOfKind: number[] = [];
+    for (let row = 0, at = 0; row < rows; at += packed.sizes[row++]) {
+      const id =
+        (causes[row] =
+        causeOfKind[packed.numbers[at]] ??=
+          this.#causeOf(step, fate, failureAt(packed, at)).id);
       counts[id] = (counts[id] ?? 0) + 1;
     }
     const numbers = [batch.origins, causes, packed.sizes].map((values) => new NumberColumn("integer", values));

@@ -2,10 +2,10 @@ import type { AsRead } from "../../../data/as-read.ts";
 import { bytesCode, generated } from "../../../data/masks/reading.ts";
 import type { NumberColumn } from "../../../data/number-column.ts";
 import type { Slices } from "../../../data/slices.ts";
-import { copyBytes, usedBytes, viewOf } from "../../../data/slices.ts";
+import { copyBytes, copyOnward, LONG_WORD, usedBytes, viewOf } from "../../../data/slices.ts";
 import type { ByteWriter } from "../../../data/spelling.ts";
 import { withCopiedRuns } from "./copied-cells.ts";
-import { copyAndCheck, copyText, firstBytes, markTable, LONG_WORD } from "./marks.ts";
+import { copyAndCheck, firstBytes, markTable, WORD } from "./marks.ts";
 import { CR, LF } from "./records.ts";
 
 /** A column to write: text, bytes that are `copied` as they are, or numbers whose spelling can never need quotes. */
@@ -74,9 +74,7 @@ function writeCopied(column: Uniform, row: number, out: Buffer, view: DataView, 
   const start = column.starts[row];
   const end = column.ends[row];
   if (start < 0) return put(column.nullText, out, at);
-  if (end > column.lastSafe || end - start >= LONG_TEXT) return copyBytes(column.bytes, start, end, out, at);
-  copyText(column.view, start, end, view, at);
-  return at + end - start;
+  return copyOnward(column.view, start, end, view, at, end <= column.lastSafe);
 }
 
 /** How a column is written. */
@@ -97,6 +95,7 @@ export function lineEncoder(style: LineStyle): (columns: readonly Cells[], rows:
   const [separator, quote, lineEnd] = [style.separator, style.quote, style.lineEnd].map((text) => Buffer.from(text));
   const table = markTable([LF, CR, ...firstBytes(separator, quote)]);
   const quotes = markTable(firstBytes(quote));
+  const marksAreWhole = separator.length <= 1 && quote.length <= 1;
 
   /** Text that ends with the start of a long separator or quote would run into the real one, so that counts too. */
   function needsQuotes(bytes: Buffer, start: number, end: number): boolean {
@@ -110,9 +109,27 @@ export function lineEncoder(style: LineStyle): (columns: readonly Cells[], rows:
   }
 
   /** Copies text with its quotes doubled. */
-  function putDoubled(bytes: Buffer, start: number, end: number, out: Buffer, at: number): number {
+  function putDoubled(
+    { bytes, view: from }: Uniform,
+    start: number,
+    end: number,
+    out: Buffer,
+    view: DataView,
+    at: number,
+  ): number {
     const quoteByte = quote[0];
     while (start < end) {
+      for (; start + WORD <= end; start += WORD, at += WORD) {
+        const word = from.getInt32(start, true);
+        view.setInt32(at, word, true);
+        const found = quotes[word & 0xffff] | (quotes[word >>> 16] << 2);
+        if (found === 0) continue;
+        const before = 31 - Math.clz32(found & -found);
+        start += before;
+        at += before;
+        break;
+      }
+      if (start === end) break;
       if (bytes[start] === quoteByte && start + quote.length <= end && runsInto(bytes, start, end, quote)) {
         at = put(quote, out, put(quote, out, at));
         start += quote.length;
@@ -121,17 +138,8 @@ export function lineEncoder(style: LineStyle): (columns: readonly Cells[], rows:
     return at;
   }
 
-  function writeCarefully(
-    column: Uniform,
-    start: number,
-    end: number,
-    out: Buffer,
-    view: DataView,
-    at: number,
-  ): number {
+  function writeQuoted(column: Uniform, start: number, end: number, out: Buffer, view: DataView, at: number): number {
     const { bytes } = column;
-    if (quote.length === 0 || !(column.quoted || needsQuotes(bytes, start, end)))
-      return copyBytes(bytes, start, end, out, at);
     at = put(quote, out, at);
     const long = end - start >= LONG_TEXT && bytes.subarray(start, end);
     if (long && !long.includes(quote[0])) {
@@ -139,7 +147,7 @@ export function lineEncoder(style: LineStyle): (columns: readonly Cells[], rows:
       return put(quote, out, at + long.length);
     }
     const plain = start < end && end <= column.lastSafe && !copyAndCheck(column.view, start, end, view, at, quotes);
-    return put(quote, out, plain ? at + end - start : putDoubled(bytes, start, end, out, at));
+    return put(quote, out, plain ? at + end - start : putDoubled(column, start, end, out, view, at));
   }
 
   function writeText(column: Uniform, row: number, out: Buffer, view: DataView, at: number): number {
@@ -148,7 +156,9 @@ export function lineEncoder(style: LineStyle): (columns: readonly Cells[], rows:
     if (start < 0) return put(column.nullText, out, at);
     const isUsual = start < end && end <= column.lastSafe && !column.quoted;
     if (isUsual && !copyAndCheck(column.view, start, end, view, at, table)) return at + end - start;
-    return writeCarefully(column, start, end, out, view, at);
+    if (quote.length > 0 && (column.quoted || (isUsual && marksAreWhole) || needsQuotes(column.bytes, start, end)))
+      return writeQuoted(column, start, end, out, view, at);
+    return copyBytes(column.bytes, start, end, out, at);
   }
 
   /** Code made for the columns calls each writer directly, which is much faster than a loop that calls them in turn. */

@@ -26,18 +26,6 @@ export function markTable(marks: number[]): Uint8Array {
 
 /** Text is copied in words, the last of which may run past its end. */
 export const WORD = 4;
-export const LONG_WORD = 8;
-
-/** Copies bytes as floats, but for those that are no number, whose bits may change. Both sides need a long word to spare. */
-export function copyText(from: DataView, start: number, end: number, to: DataView, at: number): void {
-  for (; start < end; start += LONG_WORD, at += LONG_WORD) {
-    const word = from.getFloat64(start, true);
-    if (Number.isNaN(word)) {
-      to.setInt32(at, from.getInt32(start));
-      to.setInt32(at + WORD, from.getInt32(start + WORD));
-    } else to.setFloat64(at, word, true);
-  }
-}
 
 /** Copies text, unless one of its bytes is a mark of `table`: it then says so. Both sides need a word to spare. */
 export function copyAndCheck(
