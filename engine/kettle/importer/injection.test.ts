@@ -89,6 +89,22 @@ test("a converted template keeps its edits", () => {
   expect(readFileSync(join(cwd, "edited"), "utf8")).toBe(sorted);
 });
 
+test("a renamed step of a converted template is injected by its new name, and never passed over", () => {
+  const cwd = scratch({ ...files, "main.ktr": main() });
+  samovar(["import", ".", "--out", "project"], { cwd });
+  const rename = (flow: string) => {
+    const file = join(cwd, "project", `${flow}.transform.yaml`);
+    writeFileSync(file, readFileSync(file, "utf8").replaceAll(/\b(Read|Write)\b/g, "$1 it"));
+  };
+  const run = () => samovar(["run", "project/main.transform.yaml"], { cwd });
+  rename("template");
+  expect(run().stderr).toContain('has no step "Read". It seems to be called "Read it" now');
+  rename("main");
+  const { status, stderr } = run();
+  expect(status, stderr).toBe(0);
+  expect(readFileSync(join(cwd, "out"), "utf8")).toBe(sorted);
+});
+
 test("a key that no step has makes the step incomplete, and one of another type stops the run", async () => {
   const { report } = await importFlow(
     Buffer.from(main(mapping("Read", "COLOUR", "name"))),

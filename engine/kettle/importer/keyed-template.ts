@@ -7,6 +7,7 @@ import type { LoadedFlow } from "../../sdk/environment/environment.ts";
 import { originalOf } from "../../sdk/environment/imported.ts";
 import { formats, importRoot } from "./import-flow.ts";
 import { readOriginal } from "./kept-variables.ts";
+import { renamedSteps, stepsOnlyIn, withStepNames } from "./renamed-steps.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { readXml } from "../mapping/xml.ts";
 import { injectTags } from "../injection/inject-tags.ts";
@@ -23,6 +24,12 @@ function withChanges<Shape extends object>(current: Shape, before: Shape, after:
 /** Makes in a flow the changes that injecting made to the import of its original, so that edits since then are kept. */
 function withInjected(current: Flow, before: Flow, after: Flow): Flow {
   const stepIn = ({ steps }: Flow, { name }: Step) => steps.find((step) => step.name === name);
+  const added = stepsOnlyIn(current, before);
+  for (const gone of stepsOnlyIn(before, current)) {
+    const mayBeRenamed = added.some(({ type }) => type === gone.type);
+    if (mayBeRenamed && !isDeepStrictEqual(gone, stepIn(after, gone)))
+      throw new Error(`Injecting changes "${gone.name}", which ${current.name} no longer has. Give it that name again`);
+  }
   const steps = current.steps.flatMap((step) => {
     const [was, is] = [stepIn(before, step), stepIn(after, step)];
     if (!was || isDeepStrictEqual(was, is)) return [step];
@@ -61,11 +68,27 @@ export async function keyedTemplate(loaded: LoadedFlow): Promise<Template> {
   const read = () => readXml(bytes, basename(original));
   const root = read();
   const dialect = formats.get(root.name)?.dialect ?? "kettle";
-  const types = new Map([...stepsOf(root)].map(([step, node]) => [step, typeOf(node)]));
+  const before = await importRoot(read(), original);
+  const newNames = renamedSteps(before.flow, loaded.flow);
+  const nameNow = (step: string) => newNames.get(step) ?? step;
+  const present = loaded.flow.steps.map((step) => step.name);
+  const removed = new Set(stepsOnlyIn(before.flow, loaded.flow).map((step) => step.name));
+  const types = new Map(
+    [...stepsOf(root)]
+      .filter(([step]) => newNames.has(step) || !removed.has(step))
+      .map(([step, node]) => [nameNow(step), typeOf(node)]),
+  );
+
+  function whyMissing(given: string): string {
+    const newName = newNames.get(findName([...newNames.keys()], given) ?? "");
+    if (newName) return `${name} has no step "${given}". It seems to be called "${newName}" now`;
+    if (findName(present, given) === undefined) return `${name} has no step "${given}"`;
+    return `"${given}" has no injection keys, as it is not in ${basename(original)}. If it was renamed, undo that`;
+  }
 
   function locate(given: string, setting: string) {
     const step = findName([...types.keys()], given);
-    if (step === undefined) throw new Error(`${name} has no step "${given}"`);
+    if (step === undefined) throw new Error(whyMissing(given));
     const key = findKey(keysOf(types.get(step)!, dialect), setting);
     if (!key) throw new Error(`The injection key ${setting} of "${step}" (${types.get(step)}) is not supported`);
     return { step, key };
@@ -84,12 +107,13 @@ export async function keyedTemplate(loaded: LoadedFlow): Promise<Template> {
       const changed = read();
       const located = injections.map((each) => ({ ...each, ...locate(each.step, each.setting) }));
       for (const [step, node] of stepsOf(changed)) {
-        const own = located.filter((each) => each.step === step).map((each) => ({ ...each, ...each.key }));
+        const own = located.filter((each) => each.step === nameNow(step)).map((each) => ({ ...each, ...each.key }));
         injectTags(node, typeOf(node), own);
       }
-      const [before, after] = [await importRoot(read(), original), await importRoot(changed, original)];
+      const after = await importRoot(changed, original);
       const added = Object.entries(after.variables).filter(([key, value]) => before.variables[key] !== value);
-      return { flow: withInjected(loaded.flow, before.flow, after.flow), variables: Object.fromEntries(added) };
+      const flow = withInjected(loaded.flow, withStepNames(before.flow, newNames), withStepNames(after.flow, newNames));
+      return { flow, variables: Object.fromEntries(added) };
     },
   };
 }
