@@ -2,7 +2,7 @@
 // run there. Each command must succeed and print the lines under it, in which … stands for any text.
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { packageFolder } from "../engine/base/built-file.ts";
 import { flowFileSchema, parseFlow, reservedSettings } from "../engine/storage/repositories/flow-file.ts";
@@ -35,6 +35,12 @@ test.each(pages)("every link in $name leads somewhere", ({ file, text }) => {
   expect(broken).toEqual([]);
 });
 
+test("the front page leads to every page", () => {
+  const { text } = pages.find(({ name }) => name === join("docs", "README.md"));
+  const unlisted = pages.map(({ name }) => basename(name)).filter((name) => !text.includes(`${name})`));
+  expect(unlisted.filter((name) => name !== "README.md")).toEqual([]);
+});
+
 test("every whole flow in the manual opens", () => {
   const flows = pages.flatMap(({ name, text }) =>
     fencesOf(text)
@@ -60,6 +66,7 @@ const printing = (line) =>
       .replace(/ +/g, " +"),
   );
 
+const readersKettleFile = join(packageFolder(), "engine/kettle/conformance/fixtures/calculator/rounding.ktr");
 const withExamples = pages.filter(({ text }) => fencesOf(text).some(({ mark }) => mark === "test"));
 
 test.each(withExamples)("the examples in $name run, and print what it says", ({ text }) => {
@@ -67,6 +74,7 @@ test.each(withExamples)("the examples in $name run, and print what it says", ({ 
   onTestFinished(() => rmSync(scratch, { recursive: true }));
   const cwd = join(scratch, "example");
   cpSync(join(packageFolder(), "assets", "example"), cwd, { recursive: true });
+  if (text.includes("etl/load.ktr")) cpSync(readersKettleFile, join(cwd, "etl", "load.ktr"));
   for (const fence of fencesOf(text)) {
     if (fence.mark.startsWith("file=")) {
       const file = join(cwd, fence.mark.slice("file=".length));
