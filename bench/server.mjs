@@ -32,7 +32,8 @@ export async function withServer(bench, files, flags, work) {
   mkdirSync(project, { recursive: true });
   for (const [name, text] of Object.entries({ "samovar.yaml": "samovar: 1", ...files }))
     writeFileSync(join(project, name), text);
-  const child = spawn(process.execPath, [command, "serve", project, "--port", "0", "--rate", "10000000", ...flags], {
+  const words = ["serve", project, "--port", "0", "--rate", "10000000", "--previous-store", "none", ...flags];
+  const child = spawn(process.execPath, [command, ...words], {
     env: { ...process.env, SAMOVAR_HOME: home, SAMOVAR_TOKEN: TOKEN },
     stdio: ["ignore", "pipe", "ignore"],
   });

@@ -96,6 +96,23 @@ export const scheduleViewSchema = z.object({
 });
 export type ScheduleView = z.infer<typeof scheduleViewSchema>;
 
+export const backfillSchema = z.strictObject({
+  from: z.iso.date(),
+  to: z.iso.date().describe("The last day, which is included"),
+  again: z.boolean().optional().describe("Also the times that have had a successful run"),
+  inDoubt: z
+    .enum(["skip", "run"])
+    .optional()
+    .describe("For times whose rows may be loaded already. Without it, such a time refuses the backfill"),
+});
+export type Backfill = z.infer<typeof backfillSchema>;
+
+export const backfilledSchema = z.object({
+  ids: z.array(z.string()),
+  leftOut: z.number().describe("How many times have a run already, or were skipped as in doubt"),
+});
+export type Backfilled = z.infer<typeof backfilledSchema>;
+
 export const projectStateSchema = z.object({
   name: z.string(),
   version: z.string(),

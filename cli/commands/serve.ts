@@ -28,6 +28,7 @@ export default function define(program: Command): void {
       STORE_FLAG,
       "share this PostgreSQL database with other servers and workers, as in postgres://USER@HOST/NAME",
     )
+    .option("--previous-store <address>", "when the store changes: the one that the schedules go on from, or none")
     .option("--tls-cert <file>", "serve HTTPS with this certificate")
     .option("--tls-key <file>", "the certificate's private key")
     .option("--proxy <address>", "the address or range of the proxy that ends TLS (repeatable)", repeated)

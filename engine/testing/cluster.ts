@@ -63,6 +63,7 @@ export async function testCluster(server: string) {
   }
 
   return {
+    store,
     sql: (text: string) => query(store, text),
     async server(project: string) {
       const started = await start(["serve", project, "--port", "0", "--runs", "0"]);

@@ -1,7 +1,8 @@
 // What an operator can do. Each says for itself what went wrong.
 import { flowLabel } from "../../shared/flow-files.ts";
-import { counted, formatTime } from "../../shared/run-words.ts";
-import type { FlowView, ProjectState, ScheduleView, ServerRun } from "../../shared/server-api.ts";
+import type { RunRecord } from "../../shared/run-record.ts";
+import { counted, describeCutOff, formatTime } from "../../shared/run-words.ts";
+import type { Backfilled, FlowView, ProjectState, ScheduleView, ServerRun } from "../../shared/server-api.ts";
 import { ask, toast, toastError } from "../controls/basics/index.ts";
 import { pollNow } from "../controls/basics/use-polled.ts";
 import { request } from "../server.ts";
@@ -88,10 +89,17 @@ export const stopQueued = action(async (flow: string) => {
     for (const { id } of queued) await request("POST", `runs/${id}/stop`);
 });
 
-export const resumeRun = action(async ({ id, flow }: ServerRun) => {
+export const resumeRun = action(async ({ id, flow, kind }: ServerRun, record?: RunRecord) => {
+  if (record?.unknownCommit && kind !== "job") {
+    const doubt = `${describeCutOff(record)}. If the rows are there, resuming loads them twice.`;
+    if (await ask(`Resume ${flowLabel(flow)}?`, doubt, ["They are not there: resume"]))
+      await startAndShow(`runs/${id}/resume`, { checked: true });
+    return;
+  }
   const text =
     "It runs again with the same values, from its checkpoint if it has one. Otherwise it begins at the start, and repeats any work that it had committed.";
-  const answer = await ask(`Resume ${flowLabel(flow)}?`, text, ["Run from the start", "Resume"]);
+  const kept = record && (record.kept ?? record.unknownCommit) ? `${describeCutOff(record)}. ` : "";
+  const answer = await ask(`Resume ${flowLabel(flow)}?`, kept + text, ["Run from the start", "Resume"]);
   if (answer) await startAndShow(`runs/${id}/resume`, answer === "Resume" ? {} : { fromStart: true });
 });
 
@@ -117,12 +125,22 @@ export const backfill = action((schedule: ScheduleView) => {
         <label className="tick">
           <input type="checkbox" name="again" /> Also the times that have had a successful run
         </label>
+        <label>
+          Times that are in doubt
+          <select className="input" name="inDoubt">
+            <option value="">Name them, and queue nothing</option>
+            <option value="skip">Skip them</option>
+            <option value="run">Run them</option>
+          </select>
+          <small className="muted">Their rows may be loaded already, as after a run that was cut off.</small>
+        </label>
       </>
     ),
-    async submit({ from, to, again }) {
-      const body = { from, to, again: again !== undefined };
-      const { ids } = await request<{ ids: string[] }>("POST", `${pathOf(schedule)}/backfill`, body);
-      toast(ids.length > 0 ? `Queued ${counted(ids.length, "run")}` : "No time on those days is left to run");
+    async submit({ from, to, again, inDoubt }) {
+      const body = { from, to, again: again !== undefined, inDoubt: inDoubt || undefined };
+      const { ids, leftOut } = await request<Backfilled>("POST", `${pathOf(schedule)}/backfill`, body);
+      const rest = leftOut > 0 ? `, and left out ${counted(leftOut, "time")}` : "";
+      toast(ids.length > 0 ? `Queued ${counted(ids.length, "run")}${rest}` : "No time on those days is left to run");
     },
   });
 });

@@ -49,7 +49,7 @@ function Actions({ run, record, resumedBy, whyNoResume }: FoundRun) {
         </Button>
       )}
       {run.status !== "success" && !resumedBy && !whyNoResume && (
-        <Button variant="primary" icon="step-forward" onClick={() => resumeRun(run)}>
+        <Button variant="primary" icon="step-forward" onClick={() => resumeRun(run, record)}>
           Resume
         </Button>
       )}

@@ -11,10 +11,16 @@ export type AlertedRun = Pick<StoredRun, "flow" | "status" | "rejected" | "error
 
 const MOST_NAMED_CHECKS = 10;
 
+function committedBy({ state, committed, kept, unknownCommit }: RunRecord) {
+  if (state === "success") return undefined;
+  if (unknownCommit) return "unknown";
+  return committed || kept ? "some" : undefined;
+}
+
 function findingsOf(record: RunRecord): StoredRun["findings"] {
   const { values } = record;
   const failedChecks = worstFirst(troubledChecks(record)).slice(0, MOST_NAMED_CHECKS).map(describeCheck);
-  return { parameters: values?.parameters, environment: values?.environment, failedChecks };
+  return { parameters: values?.parameters, environment: values?.environment, failedChecks, committed: committedBy(record) };
 }
 
 export const countsOf = (record: RunRecord): Pick<StoredRun, "rows" | "rejected"> => ({

@@ -3,6 +3,7 @@ import { millisecondsIn } from "../../base/system/wait.ts";
 import { mayBeRemoved } from "../../storage/history/retention.ts";
 import { runStore } from "../../storage/history/store.ts";
 import type { ServerStore } from "../../storage/server/store.ts";
+import { noteForgotten } from "./scheduling/past-times.ts";
 
 const MOST_AT_ONCE = 500;
 
@@ -14,15 +15,17 @@ export async function removeOld(store: ServerStore, settings: ServerSettings = {
   const { keepDays = 90, keepRuns = 2000 } = settings;
   const cutOff = now - keepDays * millisecondsIn.days;
   const old = await store.sql.all(
-    `SELECT id FROM (SELECT id, settled, queued_at, row_number() OVER (PARTITION BY flow ORDER BY id DESC) AS place FROM runs)
+    `SELECT * FROM (SELECT id, schedule, scheduled_at, settled, queued_at,
+       row_number() OVER (PARTITION BY flow ORDER BY id DESC) AS place FROM runs)
      AS ranked WHERE settled = 1 AND (place > ? OR queued_at < ?)`,
     keepRuns,
     cutOff,
   );
   let removed = 0;
-  for (const { id } of old as { id: string }[]) {
+  for (const { id, schedule, scheduled_at: time } of old as { id: string; schedule: string | null; scheduled_at: number }[]) {
     const record = await runStore.readIfKept(id);
     if (record && !(await mayBeRemoved(record))) continue;
+    if (schedule !== null) await noteForgotten(store, schedule, time);
     await runStore.delete(id);
     await store.runs.delete("WHERE id = ?", id);
     if (++removed === MOST_AT_ONCE) return true;

@@ -1,6 +1,5 @@
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { tryLock } from "../../connectors/file-systems/local/lock-file.ts";
 import { openSqlite, serverFolder } from "../../storage/server/sqlite.ts";
 import { openServerStore } from "../../storage/server/store.ts";
 import { Access, randomSecret } from "./access.ts";
@@ -12,6 +11,7 @@ import { checkExposure, listen } from "./http/listen.ts";
 import { projectRoot } from "./project/project-root.ts";
 import { localQueue, usualRunsAtOnce } from "./runs/queue.ts";
 import { recoverRuns } from "./runs/recover.ts";
+import { followStoreChange, lockLocalStore } from "./store-change.ts";
 
 export interface ServerOptions
   extends
@@ -21,6 +21,8 @@ export interface ServerOptions
   project: string;
   /** How many run at once in this process. */
   runs?: number;
+  /** The address of the store that the project was last served with, or `none`. */
+  previousStore?: string;
   secrets?: string[];
   adminToken?: string;
 }
@@ -38,8 +40,7 @@ async function addFirstAdmin(access: Access, root: string): Promise<string> {
 type Backing = Pick<CoreOptions, "store" | "openQueue" | "sharing" | "workers"> & { close(): Promise<void> };
 
 async function onOneMachine(root: string, atOnce: number): Promise<Backing> {
-  const lock = tryLock(join(serverFolder(root), "lock"));
-  if (lock === "busy") throw new Error(`Another server is already serving ${root}`);
+  const lock = lockLocalStore(root);
   const sql = openSqlite(root);
   const startedAt = Date.now();
   const close = () => sql.close().finally(() => lock.release());
@@ -81,6 +82,7 @@ export async function startServer(options: ServerOptions) {
     : inCluster(root, atOnce, { ...options, store: address }));
   const { store, close: release } = backing;
   try {
+    await followStoreChange(root, store, options);
     const core = await openCore({
       ...options,
       ...backing,

@@ -74,6 +74,10 @@ const migrations: ((sql: Sql) => string)[] = [
   () => "ALTER TABLE schedules ADD COLUMN work TEXT",
   () => "CREATE TABLE flow_places (seed TEXT PRIMARY KEY, path TEXT NOT NULL UNIQUE, signs TEXT NOT NULL)",
   () => "ALTER TABLE schedules ADD COLUMN loader TEXT",
+  () => `
+    ALTER TABLE schedules ADD COLUMN forgotten_from BIGINT;
+    ALTER TABLE schedules ADD COLUMN forgotten_until BIGINT;
+    CREATE TABLE store_id (id INTEGER PRIMARY KEY, value TEXT NOT NULL)`,
 ];
 
 export function migrate(sql: Sql): Promise<void> {

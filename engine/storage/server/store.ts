@@ -11,6 +11,8 @@ import { Table } from "./sql.ts";
 /** What a run is given. It holds no password. */
 export interface StoredInputs extends RunInputs, JobStart {
   retry?: RetriedRows;
+  /** Only to be shown. A retry takes its values from the history of the run that it retries. */
+  retriedParameters?: Record<string, string>;
   /** The parameters are a schedule's, and the variables in them are replaced when the run starts. */
   hasVariables?: boolean;
   /** The parameters that were given a password. Only the server that took the request has their values, in memory. */
@@ -20,7 +22,10 @@ export interface StoredInputs extends RunInputs, JobStart {
 export interface StoredRun extends Omit<ServerRun, "parameters" | "environment"> {
   inputs: StoredInputs;
   /** For alerts: the values that it ran with, and the checks that failed. */
-  findings?: { parameters?: Record<string, string>; environment?: string; failedChecks?: string[] };
+  findings?: {
+parameters?: Record<string, string>; environment?: string; failedChecks?: string[];
+    /** Of one that did not succeed: that it has committed some work, or that nobody knows whether it has. */
+    committed?: "some" | "unknown" };
   /** It is queued, but not yet in the queue, as it may have to wait for an earlier run. */
   held: boolean;
   /** Someone has asked it to stop. */
@@ -46,6 +51,9 @@ export interface StoredSchedule {
   work?: string;
   /** Of one that waits for files: a hash of its flow and environment, which is what they are loaded by. */
   loader?: string;
+  /** It had runs for times in this range that the store no longer has. */
+  forgottenFrom?: number;
+  forgottenUntil?: number;
   paused: boolean;
 }
 

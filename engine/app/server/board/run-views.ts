@@ -16,7 +16,7 @@ import { Processes } from "../../host/processes.ts";
 import type { BoardService } from "../../host/services/board.ts";
 import type { Core } from "../core.ts";
 import { Refusal } from "../refusal.ts";
-import { viewOf } from "../runs/runs.ts";
+import { shownParameters, viewOf } from "../runs/runs.ts";
 import { viewerRecord } from "./viewer-record.ts";
 
 const KEPT_DRAWINGS = 100;
@@ -91,7 +91,10 @@ export class RunViews {
 
   async queueRetry(retry: RetriedRows, user: string): Promise<string> {
     const record = await this.read(retry.run);
-    const inputs = { retry, environment: record.values?.environment };
+    const { inputs: first } = await this.demandOwn(retry.run);
+    const isChild = retry.run !== rootRun(retry.run);
+    const retriedParameters = isChild ? undefined : (first.retriedParameters ?? shownParameters(first));
+    const inputs = { retry, retriedParameters, environment: record.values?.environment };
     return this.#core.runs.request(this.#pathOf(record), inputs, { startedBy: "request", user });
   }
 

@@ -8,7 +8,7 @@ import type { clientOf } from "../../../testing/served.ts";
 import { connections, testCluster, transformationOf } from "../../../testing/cluster.ts";
 import { startHttp } from "../../../testing/network-servers.mjs";
 import { scratch, writeFiles } from "../../../testing/scratch.ts";
-import { eventually, jobOf, linesOf, projectOf } from "../../../testing/served.ts";
+import { eventually, jobOf, linesOf, projectOf, served } from "../../../testing/served.ts";
 import { canStart, startServer } from "../../../testing/servers.mjs";
 
 const read = { type: "table-input", connection: "db", sql: "SELECT id FROM source" };
@@ -56,6 +56,42 @@ describe.skipIf(process.platform === "win32" || !canStart("postgres"))("a cluste
   afterAll(() => postgres.close());
 
   const counts = (table: string) => `SELECT count(*)::int, count(DISTINCT id)::int FROM ${table}`;
+
+  test("loaded files, pauses and past days follow a project from one store to another", async () => {
+    const flow = "a.job.yaml";
+    const schedules = { drop: { flow, file: "in/*.csv", settleSeconds: 0 }, daily: { flow, cron: "0 0 1 1 *" } };
+    const project = scratch({ [flow]: jobOf({}), "samovar.yaml": projectOf({ schedules }), "in/a.csv": "1" });
+    const { store } = await testCluster(postgres.address);
+    const year = { from: "2024-01-01", to: "2024-01-01" };
+    async function nextFile(server: Awaited<ReturnType<typeof served>>) {
+      const { runs } = server.core.store;
+      const run = await eventually(async () => (await runs.first("WHERE status = 'queued'")) ?? expect.fail());
+      await runs.update({ status: "success", held: false, settled: true }, "WHERE id = ?", run.id);
+      return run.inputs.variables!.ARRIVED_FILE?.slice(-5);
+    }
+    const alone = await served(project, { runs: 0 });
+    expect(await nextFile(alone)).toBe("a.csv");
+    await alone.call("POST /api/schedules/daily/pause");
+    await alone.call("POST /api/schedules/daily/backfill", year);
+    await expect(served(project, { runs: 0, store })).rejects.toThrow("already serving");
+    await alone.close();
+    await expect(served(project, { runs: 0, store })).rejects.toThrow("1 run that has not ended");
+    const again = await served(project, { runs: 0 });
+    await nextFile(again);
+    await again.close();
+
+    writeFiles(project, { "in/b.csv": "1" });
+    const shared = await served(project, { runs: 0, store });
+    expect(await nextFile(shared)).toBe("b.csv");
+    expect((await shared.core.scheduler.list()).map(({ paused }) => paused)).toEqual([false, true]);
+    expect((await shared.call("POST /api/schedules/daily/backfill", year)).body.error).toContain("no longer kept");
+    await shared.close();
+
+    writeFiles(project, { "in/c.csv": "1" });
+    await expect(served(project, { runs: 0 })).rejects.toThrow("--previous-store");
+    const back = await served(project, { runs: 0, previousStore: store });
+    expect(await nextFile(back)).toBe("c.csv");
+  });
 
   test("the runs of a worker that is cut off go on elsewhere or show as killed, and it commits nothing more", async () => {
     const hook = await startHttp((_, response) => response.end());

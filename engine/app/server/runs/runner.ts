@@ -193,7 +193,7 @@ export class Runner {
   }
 
   async #requestOf(run: StoredRun, version: PinnedVersion, secrets: Record<string, string>): Promise<RunRequest> {
-    const { hasVariables, withheld, ...inputs } = run.inputs;
+    const { hasVariables, withheld, retriedParameters: _, ...inputs } = run.inputs;
     const { threads, memory } = this.#options;
     const passwords = this.passwords.get(run.id);
     this.passwords.delete(run.id);

@@ -39,7 +39,7 @@ export const HIDDEN_CAUSE = "The cause may quote a row, so only an operator can 
 export function viewOf({ inputs, findings, error, ...run }: StoredRun, { role }: Caller): ServerRun {
   return {
     ...run,
-    parameters: shownParameters(inputs),
+    parameters: inputs.retriedParameters ?? shownParameters(inputs),
     environment: findings?.environment ?? inputs.environment,
     error: error && !mayActAs(role, "operator") ? { step: error.step, message: HIDDEN_CAUSE } : error,
   };
@@ -183,12 +183,18 @@ export class Runs {
   }
 
   /** Runs again, with the same values, what did not succeed. It goes on from its checkpoint if it has one. */
-  async resume(given: string, fromStart: boolean | undefined, user: string): Promise<string> {
+  async resume(given: string, { fromStart, checked }: { fromStart?: boolean; checked?: boolean }, user: string): Promise<string> {
     await this.#project.refresh();
     await followMovedFlows(this.#store, this.#project);
     const earlier = await this.read(given);
     const { id, flow, schedule, scheduledAt, inputs } = earlier;
     await this.#demandResumable(earlier);
+    // A job guards its own commits when it runs again.
+    if (earlier.kind !== "job" && earlier.findings?.committed === "unknown" && !checked)
+      throw new Refusal(
+        409,
+        `It is unknown whether run ${id} committed its rows. If they are not in the target, resume it with "checked": true`,
+      );
     // A second click must not load the rows a second time.
     const origin = { startedBy: "request", user, schedule, scheduledAt, requestKey: resumeKey(id) } as const;
     const check = () => this.#demandUnfinished(earlier);
@@ -227,10 +233,10 @@ export class Runs {
   /** Another run with the same values uses up the checkpoint, so resuming after it would load every row again. */
   async #demandUnfinished(run: StoredRun): Promise<void> {
     if (run.inputs.retry) return;
-    const values = await this.#valuesOf(run);
+    const values = await this.valuesOf(run);
     const since = `WHERE flow = ? AND ((${ACTIVE}) OR (status = 'success' AND ended_at >= ?)) ORDER BY id`;
     for (const other of await this.#store.runs.select(since, run.flow, run.endedAt ?? run.queuedAt)) {
-      if (other.inputs.retry || standApart(run, other) || (await this.#valuesOf(other)) !== values) continue;
+      if (other.inputs.retry || standApart(run, other) || (await this.valuesOf(other)) !== values) continue;
       const state = hasEnded(other) ? "has succeeded since" : `is ${other.status}`;
       throw new Refusal(
         409,
@@ -246,8 +252,15 @@ export class Runs {
       throw new Refusal(409, `Run ${finisher.id} went on from this run's checkpoint, and has finished its work`);
   }
 
+  /** The full runs of a schedule and of its flow, the oldest first, but for those of a file that arrived. */
+  async withValues(flow: string, schedule: string): Promise<(StoredRun & { values: string })[]> {
+    const all = await this.#store.runs.select("WHERE flow = ? OR schedule = ? ORDER BY id", flow, schedule);
+    const full = all.filter(({ inputs }) => !inputs.retry && inputs.variables?.ARRIVED_FILE === undefined);
+    return Promise.all(full.map(async (run) => ({ ...run, values: run.flow === flow ? await this.valuesOf(run) : "" })));
+  }
+
   /** Equal for runs of one flow with the same parameters and environment. */
-  async #valuesOf({ flow, inputs }: StoredRun): Promise<string> {
+  async valuesOf({ flow, inputs }: Pick<StoredRun, "flow" | "inputs">): Promise<string> {
     const { parameters } = await this.#project.flow(flow);
     const { environment = this.#project.settings.environment } = inputs;
     const values = Object.entries(parameters).map(([name, each]) =>
@@ -262,7 +275,7 @@ export class Runs {
    */
   async #turnsOf(run: StoredRun): Promise<{ takes: string[]; waitsFor: string[] }> {
     const { flow, schedule } = run;
-    const same = (await this.#project.flow(flow)).runsAlone ? [await this.#valuesOf(run)] : [];
+    const same = (await this.#project.flow(flow)).runsAlone ? [await this.valuesOf(run)] : [];
     if (schedule === undefined) return { takes: [`by hand ${flow}`, ...same], waitsFor: same };
     const takes = [`schedule ${schedule}`, ...same];
     const mayOverlap = this.#project.settings.schedules?.[schedule]?.overlap === "allow";

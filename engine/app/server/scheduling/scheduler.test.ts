@@ -12,6 +12,7 @@ import { runStore } from "../../../storage/history/store.ts";
 import { moveFlow } from "../../flows/rename.ts";
 import { removeOld } from "../retention.ts";
 import { Arrivals } from "./arrivals.ts";
+import { outcomeOf } from "../../alerts/run-events.ts";
 import { projectEnvironment } from "../../alerts/project-environment.ts";
 
 const asAdmin = { authorization: `Bearer ${TOKEN}` };
@@ -200,6 +201,51 @@ test("each file runs once, when it has stopped growing and if it is still there"
 
 const byDay = { ...daily, parameters: { P: "${SCHEDULED_DATE}" } };
 const days = (from: number, to = from) => ({ from: `2024-03-0${from}`, to: `2024-03-0${to}` });
+
+test("a backfill leaves out a day that has run with the same values, at another time or by hand", async () => {
+  const { call, start, core, end, folder } = await idle({ schedules: { byDay } });
+  const backfill = async (range: object) => (await call("POST /api/schedules/byDay/backfill", range)).body;
+  await backfill(days(1));
+  await start("a.job.yaml", { P: "2024-03-02" });
+  await core.runs.release();
+  await end();
+  await end();
+  writeFiles(folder, { "samovar.yaml": projectOf({ schedules: { byDay: { ...byDay, cron: "45 2 * * *" } } }) });
+  expect(await backfill(days(1, 3))).toEqual({ ids: [expect.any(String)], leftOut: 2 });
+  expect((await backfill({ ...days(1, 3), again: true })).ids).toHaveLength(2);
+  expect((await backfill({ from: "2999-01-01", to: "2999-01-02" })).error).toContain("has no past time");
+});
+
+test("a backfill refuses a day that may have been loaded, until it is told what to do", async () => {
+  const hourly = { ...daily, cron: "0 1,2 * * *" };
+  const { call, core, end, folder } = await idle({ schedules: { hourly } });
+  const backfill = async (range: object, inDoubt?: string) =>
+    (await call("POST /api/schedules/hourly/backfill", { ...range, inDoubt })).body;
+  const { ids } = await backfill(days(1, 2));
+  const endings = [{ unknownCommit: "5 rows" }, { committed: true }, {}, { state: "success" }];
+  for (const [index, ending] of endings.entries()) {
+    const outcome = outcomeOf({ state: "killed", metrics: [], rejectedRows: 0, ...ending } as never);
+    await core.store.runs.update({ ...outcome, held: false, kind: "transformation" }, "WHERE id = ?", ids[index]);
+  }
+  await end();
+  expect((await backfill(days(1, 2))).error).toMatch(
+    new RegExp(`01:00:00 \\(the outcome of run ${ids[0]} is unknown.*02:00:00 \\(run ${ids[1]} committed`),
+  );
+  expect((await call(`POST /api/runs/${ids[0]}/resume`)).body.error).toContain("It is unknown whether");
+  expect(await backfill(days(1, 2), "skip")).toEqual({ ids: [expect.any(String)], leftOut: 3 });
+  expect((await call(`POST /api/runs/${ids[0]}/resume`, { checked: true })).status).toBe(200);
+  expect((await backfill(days(1, 2), "run")).ids).toHaveLength(1);
+
+  const moved = { ...hourly, cron: "30 1,2 * * *" };
+  writeFiles(folder, { "samovar.yaml": projectOf({ schedules: { hourly: moved } }) });
+  expect((await backfill(days(2))).error).toContain("stood for another time of that day");
+  for (let left = 3; left > 0; left--) await core.runs.release().then(() => end());
+  await removeOld(core.store, { keepDays: 1 }, Date.now() + 2 * DAY);
+  writeFiles(folder, { "samovar.yaml": projectOf({ schedules: { renamed: moved } }) });
+  const afterRemoval = async (day: number) => (await call("POST /api/schedules/renamed/backfill", days(day))).body;
+  expect((await afterRemoval(2)).error).toContain("no longer kept");
+  expect((await afterRemoval(3)).ids).toHaveLength(2);
+});
 
 test("a run is not resumed when another does its work, or has done it", async () => {
   const { call, start, core, end, folder } = await idle({ schedules: { byDay } });

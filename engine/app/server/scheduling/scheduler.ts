@@ -1,6 +1,6 @@
 import { counted } from "../../../../shared/run-words.ts";
 import type { Schedule } from "../../../../shared/schedules.ts";
-import type { MissedTimes, ScheduleView } from "../../../../shared/server-api.ts";
+import type { Backfill, Backfilled, MissedTimes, ScheduleView } from "../../../../shared/server-api.ts";
 import { millisecondsIn } from "../../../base/system/wait.ts";
 import type { ServerStore, StoredInputs, StoredRun } from "../../../storage/server/store.ts";
 import type { Alerts } from "../../alerts/alerts.ts";
@@ -11,6 +11,7 @@ import type { ServedProject } from "../project/served-project.ts";
 import { Refusal } from "../refusal.ts";
 import type { Origin, Runs } from "../runs/runs.ts";
 import { ACTIVE, shownParameters } from "../runs/runs.ts";
+import { describeDoubts, noteForgotten, pastTimes } from "./past-times.ts";
 import { formerSelf, inheritFiles, loaderOf, renameSchedule, workOf } from "./renames.ts";
 
 const MOST_COUNTED = 10_000;
@@ -98,7 +99,8 @@ export class Scheduler {
   }
 
   /** Queues a run for each of a schedule's past times on these days, in its zone. Without `again`, none that has one. */
-  async backfill(name: string, range: { from: string; to: string; again?: boolean }, user: string): Promise<string[]> {
+  async backfill(name: string, range: Backfill, user: string): Promise<Backfilled> {
+    const { again, inDoubt } = range;
     const { schedule } = await this.#find(name);
     if (schedule.cron === undefined && schedule.everySeconds === undefined)
       throw new Refusal(400, `"${name}" has no times, so it cannot be backfilled`);
@@ -106,17 +108,26 @@ export class Scheduler {
     const from = instantOf(Date.parse(range.from), schedule.zone);
     const to = Math.min(Date.now(), instantOf(Date.parse(range.to) + millisecondsIn.days, schedule.zone) - 1);
     const times = timesBetween(timesOf(schedule), from - 1, to, MOST_BACKFILLED + 1);
+    if (times.length === 0) throw new Refusal(400, `"${name}" has no past time from ${range.from} to ${range.to}`);
     if (times.length > MOST_BACKFILLED)
       throw new Refusal(400, `A backfill takes at most ${counted(MOST_BACKFILLED, "time")}. Give fewer days`);
     return this.#store.sql.transaction(async () => {
-      const statuses = `'queued', 'running'${range.again ? "" : ", 'success'"}`;
-      const query = `SELECT scheduled_at FROM runs WHERE schedule = ? AND status IN (${statuses})`;
-      const done = new Set((await this.#store.sql.all(query, name)).map((run) => run.scheduled_at));
-      const wanted = times.filter((time) => !done.has(time));
+      const flow = plainPath(schedule.flow);
+      const runs = await this.#runs.withValues(flow, name);
+      const valuesAt = (time: number) => this.#runs.valuesOf({ flow, inputs: inputsOf(schedule, time) });
+      const past = await pastTimes(this.#store, { name, schedule, times, runs, valuesAt });
+      const doubtful = past.filter(({ doubt }) => doubt);
+      if (doubtful.length > 0 && inDoubt === undefined) {
+        const advice = "Look in the target, and then say whether to skip or run the times that are in doubt (inDoubt)";
+        throw new Refusal(409, `${describeDoubts(doubtful, schedule.zone)}. ${advice}`);
+      }
+      const wanted = past.filter(
+        ({ isActive, hasSucceeded, doubt }) => !isActive && (again || !hasSucceeded) && (!doubt || inDoubt === "run"),
+      );
       await this.#runs.demandRoom(wanted.length);
       const ids: string[] = [];
-      for (const time of wanted) ids.push(await this.#hold(name, schedule, time, { startedBy: "backfill", user }));
-      return ids;
+      for (const { time } of wanted) ids.push(await this.#hold(name, schedule, time, { startedBy: "backfill", user }));
+      return { ids, leftOut: times.length - ids.length };
     });
   }
 
@@ -216,6 +227,8 @@ export class Scheduler {
         const paused = known?.paused ?? loaders.some((each) => each.paused && each.timing);
         if (own?.timing !== timing || own.work !== work || own.loader !== loader)
           await schedules.put({ name, timing, work, loader, firedUntil, paused }, "name");
+        if (former?.forgottenFrom !== undefined)
+          await noteForgotten(this.#store, name, former.forgottenFrom, former.forgottenUntil);
         const next = timesOf(schedule.disabled ? {} : schedule);
         planned.set(name, { schedule, next, dueAt: next(firedUntil) });
       }

@@ -107,12 +107,12 @@ export default function routes(app: App, { runs, audit }: RouteContext): void {
         tags,
         summary: "Run again what did not succeed, from its checkpoint if it has one",
         params,
-        body: runOrderSchema.pick({ fromStart: true }).nullish(),
+        body: runOrderSchema.pick({ fromStart: true }).extend({ checked: z.boolean().optional().describe("Of a run whose outcome is unknown: its rows are not in the target") }).nullish(),
         response: started,
       },
     },
     async (request) => {
-      const id = await runs.resume(request.params.id, request.body?.fromStart, request.caller.name);
+      const id = await runs.resume(request.params.id, request.body ?? {}, request.caller.name);
       await audit(request, "resume", `${request.params.id} ${id}`);
       return { id };
     },

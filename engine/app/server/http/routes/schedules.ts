@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { missedTimesSchema, scheduleViewSchema } from "../../../../../shared/server-api.ts";
+import { backfilledSchema, backfillSchema, missedTimesSchema, scheduleViewSchema } from "../../../../../shared/server-api.ts";
 import type { App, RouteContext } from "../context.ts";
 
 const params = z.object({ name: z.string() });
@@ -60,12 +60,8 @@ export default function routes(app: App, { scheduler, store, audit }: RouteConte
         tags,
         summary: "Run a schedule for each of its times on a range of days",
         params,
-        body: z.strictObject({
-          from: z.iso.date(),
-          to: z.iso.date().describe("The last day, which is included"),
-          again: z.boolean().optional().describe("Also the times that have had a successful run"),
-        }),
-        response: { 200: z.object({ ids: z.array(z.string()) }) },
+        body: backfillSchema,
+        response: { 200: backfilledSchema },
       },
     },
     async (request) => {
@@ -74,9 +70,9 @@ export default function routes(app: App, { scheduler, store, audit }: RouteConte
         body,
         caller,
       } = request;
-      const ids = await scheduler.backfill(name, body, caller.name);
+      const queued = await scheduler.backfill(name, body, caller.name);
       await audit(request, "backfill", `${name} from ${body.from} to ${body.to}`);
-      return { ids };
+      return queued;
     },
   );
 }
