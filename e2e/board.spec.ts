@@ -70,7 +70,19 @@ test("an operator runs, mends, retries and stops on the board, and a viewer sees
     await edit(text, field, value);
     await expect(panel.getByRole("gridcell", { name: text })).toBeHidden();
   }
-  await mend("1.204,50", "price", "1204.50");
+  // No key is lost while the server has yet to answer.
+  await expect(panel.getByRole("gridcell", { name: "1.204,50" })).toBeVisible();
+  let answer;
+  const typed = new Promise((resolve) => (answer = resolve));
+  await page.route("**/board/rejectedRows", (route) => typed.then(() => route.continue()));
+  await panel.getByRole("gridcell", { name: "1.204,50" }).dblclick();
+  await page.keyboard.type("1204");
+  answer();
+  await expect(page.getByText("Retry rows")).toBeAttached();
+  await page.keyboard.type(".50");
+  await expect(page.getByLabel("Value of price")).toHaveValue("1204.50");
+  await page.keyboard.press("Enter");
+  await expect(panel.getByRole("gridcell", { name: "1.204,50" })).toBeHidden();
   await mend("7,25", "price", "7.25");
   await panel.getByRole("button", { name: /day is not in the calendar/ }).click();
   // The last edit reaches the server only after Retry rows is pressed.
@@ -127,7 +139,7 @@ test("an operator runs, mends, retries and stops on the board, and a viewer sees
 });
 
 test("the designer edits schedules and alerts, and shows the whole project's runs", async ({ page, designer }) => {
-  await designer.open(orders);
+  await designer.open({ ...orders, "slow.job.yaml": project["slow.job.yaml"] });
   await designer.command("Schedules and alerts…");
   await button(page, "New schedule").click();
   await button(page, "Add").click();
@@ -138,6 +150,11 @@ test("the designer edits schedules and alerts, and shows the whole project's run
   await expect(times).toContainText("Give a time such as 02:30");
   await page.getByLabel("Time", { exact: true }).fill("6:15");
   await expect(times.getByRole("listitem")).toHaveText(Array(5).fill(/^Sun.*06:15$/));
+  await button(page, "New schedule").click();
+  await page.getByRole("textbox", { name: "Name" }).fill("report");
+  await button(page, "Add").click();
+  await page.getByLabel("Runs", { exact: true }).last().selectOption("After another flow succeeds");
+  await page.getByLabel("After", { exact: true }).selectOption("slow.job.yaml");
   await button(page, "New alert").click();
   await button(page, "Save").click();
   await expect(page.getByRole("alert")).toContainText("Alert 1: Its webhook must start with http");
@@ -148,6 +165,10 @@ test("the designer edits schedules and alerts, and shows the whole project's run
   expect(parse(designer.read("samovar.yaml"))).toMatchObject({
     schedules: { orders: { flow: "orders.transform.yaml", cron: "15 6 * * 0", zone: "Asia/Tokyo" } },
     alerts: [{ webhook: "${ALERT_URL}", on: ["failure", "killed", "missed", "late", "checks", "recovery"] }],
+  });
+  expect(parse(designer.read("samovar.yaml")).schedules.report).toEqual({
+    flow: "orders.transform.yaml",
+    after: "slow.job.yaml",
   });
 
   await button(page, "Run").click();

@@ -131,8 +131,14 @@ test("a job is drawn with a failure branch, and its settings and parameters are 
   await box("File").fill("alert.txt");
   await box("Text").fill("${IN} did not arrive");
 
+  // The command moves the focus only after a moment, by when the user may have put it somewhere.
+  await page.clock.install({ time: 0 });
+  await page.clock.pauseAt(60_000);
   await designer.command("Flow settings");
   await box("Parameters 1: Name").click();
+  await page.clock.runFor(1000);
+  await page.clock.resume();
+  await expect(box("Parameters 1: Name")).toBeFocused();
   await box("Parameters 1: Name").fill("SOURCE");
   await expect(box("Parameters 1: Name")).toHaveValue("SOURCE");
   await button(page, "Checkpoints").click();

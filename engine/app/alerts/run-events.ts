@@ -20,7 +20,12 @@ function committedBy({ state, committed, kept, unknownCommit }: RunRecord) {
 function findingsOf(record: RunRecord): StoredRun["findings"] {
   const { values } = record;
   const failedChecks = worstFirst(troubledChecks(record)).slice(0, MOST_NAMED_CHECKS).map(describeCheck);
-  return { parameters: values?.parameters, environment: values?.environment, failedChecks, committed: committedBy(record) };
+  return {
+    parameters: values?.parameters,
+    environment: values?.environment,
+    failedChecks,
+    committed: committedBy(record),
+  };
 }
 
 export const countsOf = (record: RunRecord): Pick<StoredRun, "rows" | "rejected"> => ({

@@ -22,7 +22,11 @@ export async function removeOld(store: ServerStore, settings: ServerSettings = {
     cutOff,
   );
   let removed = 0;
-  for (const { id, schedule, scheduled_at: time } of old as { id: string; schedule: string | null; scheduled_at: number }[]) {
+  for (const { id, schedule, scheduled_at: time } of old as {
+    id: string;
+    schedule: string | null;
+    scheduled_at: number;
+  }[]) {
     const record = await runStore.readIfKept(id);
     if (record && !(await mayBeRemoved(record))) continue;
     if (schedule !== null) await noteForgotten(store, schedule, time);

@@ -95,7 +95,9 @@ export async function followStoreChange(root: string, store: ServerStore, choice
       const lock = lockLocalStore(root);
       await copyFrom(openSqlite(root), store).finally(() => lock.release());
     });
-    say("The schedules go on from where they were in the last store. Its runs, checkpoints, users and tokens stay there");
+    say(
+      "The schedules go on from where they were in the last store. Its runs, checkpoints, users and tokens stay there",
+    );
   }
   const draft = `${file}.${process.pid}`;
   writeFileSync(draft, id);

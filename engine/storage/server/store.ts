@@ -23,9 +23,12 @@ export interface StoredRun extends Omit<ServerRun, "parameters" | "environment">
   inputs: StoredInputs;
   /** For alerts: the values that it ran with, and the checks that failed. */
   findings?: {
-parameters?: Record<string, string>; environment?: string; failedChecks?: string[];
+    parameters?: Record<string, string>;
+    environment?: string;
+    failedChecks?: string[];
     /** Of one that did not succeed: that it has committed some work, or that nobody knows whether it has. */
-    committed?: "some" | "unknown" };
+    committed?: "some" | "unknown";
+  };
   /** It is queued, but not yet in the queue, as it may have to wait for an earlier run. */
   held: boolean;
   /** Someone has asked it to stop. */

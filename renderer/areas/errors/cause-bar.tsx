@@ -147,7 +147,7 @@ export function CauseBar({ run, cause, causes, advice }: CauseBarProps) {
       </Button>
     );
   const settle = (state: "waiting" | "retried") => settleRows("settleUncertain", cause, state).catch(toastError);
-  const text = cured > 0 ? curedText(cured, cause) : situation(run, cause, advice.editable);
+  const text = cured > 0 ? curedText(cured, cause) : situation(run, cause, advice.editable && !advice.awaited);
   return (
     <div className="cause-bars">
       <Bar

@@ -8,7 +8,7 @@ import { runInputsOf } from "../../state/project/run-inputs.ts";
 const TYPING_MILLISECONDS = 300;
 
 export interface ShownAdvice extends RejectAdvice {
-  /** The rows are known to be fit for a retry, so an edit would count. */
+  /** Nothing is known to stand in the way of a retry, so an edit would count. */
   editable: boolean;
   /** It is not known yet whether they are. */
   awaited: boolean;
@@ -40,6 +40,6 @@ export function useAdvice(cause: OpenCause, active: boolean): ShownAdvice {
     derived: answer?.derived,
     remedies: current?.remedies ?? [],
     cured: current?.cured,
-    editable: fate === "set-aside" && finished && !rerun && answer !== undefined && !answer.whyNoRetry,
+    editable: fate === "set-aside" && finished && !rerun && (answer ? !answer.whyNoRetry : pending),
   };
 }

@@ -63,7 +63,6 @@ function schemaOf(flows: string[], environments: string[], parameters: Record<st
           "Minute, hour, day of the month, month and day of the week. 0 6 1 * * is 06:00 on each month's first day.",
         ...only("cron"),
       },
-      zone: choice("Time zone", zones, { placeholder: "The server's", ...only("daily", "cron") }),
       file: {
         title: "File",
         type: "string",
@@ -72,6 +71,15 @@ function schemaOf(flows: string[], environments: string[], parameters: Record<st
         ...only("file"),
       },
       after: choice("After", namesAsLabels(flows), only("after")),
+      zone: choice("Time zone", zones, {
+        placeholder: "The server's",
+        ...only("daily", "cron", "everySeconds", "file"),
+      }),
+      afterZone: choice("Time zone", zones, {
+        placeholder: "That of the run before",
+        description: "With another zone, ${SCHEDULED_DATE} may be another day than in the run before.",
+        ...only("after"),
+      }),
       ...(environments.length > 0 && {
         environment: choice("Environment", namesAsLabels(environments), { placeholder: "The project's default" }),
       }),
@@ -109,12 +117,15 @@ function schemaOf(flows: string[], environments: string[], parameters: Record<st
 function formOf(schedule: Schedule): Settings {
   const daily = dailyOf(schedule.cron);
   const trigger = daily ? "daily" : (["everySeconds", "file", "after"] as const).find((key) => key in schedule);
-  return { time: "02:00", days: "*", everySeconds: 3600, ...schedule, ...daily, trigger: trigger ?? "cron" };
+  const afterZone = trigger === "after" ? schedule.zone : undefined;
+  return { time: "02:00", days: "*", everySeconds: 3600, ...schedule, ...daily, afterZone, trigger: trigger ?? "cron" };
 }
 
 /** The form remembers what was typed for each trigger, and the schedule has only the chosen one's. */
 function scheduleOf(form: Settings): Schedule {
-  const { trigger, time = "", days, cron = "", everySeconds = 0, file = "", settleSeconds, after = "", ...rest } = form;
+  const { trigger, time = "", days, cron = "", everySeconds = 0, file = "", settleSeconds, after = "", ...more } = form;
+  const { afterZone, ...rest } = more;
+  if (trigger === "after") rest.zone = afterZone;
   const isTime = /^([01]?\d|2[0-3]):[0-5]\d$/.test(time as string);
   const timing = {
     daily: { cron: isTime ? cronOf({ time: time as string, days: days as string }) : "" },

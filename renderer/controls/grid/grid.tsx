@@ -20,12 +20,18 @@ export function Grid(props: GridProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const view = useGridView(props, scroller);
   const { height, scrollHeight } = view.viewport;
-  const [opened, setOpened] = useState<{ cell: Cell; value: JsonValue }>();
+  const [opened, setOpened] = useState<{ cell: Cell; value: JsonValue; editable: boolean; provisional?: boolean }>();
   const { selection, select, onKeyDown } = useCellSelection(props, view, open);
   const choice = useGridMenus(props, view, scroller, selection, select);
 
   function open(cell: Cell) {
-    fetchRows(cell[0], 1, true).then(([{ values }]) => setOpened({ cell, value: values[cell[1]] }), toastError);
+    const editable = onEdit !== undefined;
+    const fetched = fetchRows(cell[0], 1, true).then(([{ values }]) => ({ cell, value: values[cell[1]], editable }));
+    if (!editable) return void fetched.then(setOpened, toastError);
+    // An editor opens at once, or the first keys would be lost.
+    const early = { cell, value: view.rowAt(cell[0])?.values[cell[1]] ?? null, editable, provisional: true };
+    setOpened(early);
+    fetched.then((whole) => setOpened((now) => (now === early ? whole : now)), toastError);
   }
   function point({ target, buttons }: PointerEvent, extend: boolean) {
     const pointed = cellAt(target);
@@ -81,7 +87,8 @@ export function Grid(props: GridProps) {
         <ValueDialog
           field={fields[opened.cell[1]]}
           value={opened.value}
-          onSave={onEdit && ((text) => onEdit(...opened.cell, text))}
+          provisional={opened.provisional}
+          onSave={opened.editable && onEdit ? (text) => onEdit(...opened.cell, text) : undefined}
           onClose={() => {
             setOpened(undefined);
             requestAnimationFrame(() => scroller.current?.focus());

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useLayoutEffect, useRef, useState } from "react";
 import type { Field, JsonValue } from "../../../shared/fields.ts";
 import { counted } from "../../../shared/run-words.ts";
 import { Button, Dialog, toastError } from "../basics/index.ts";
@@ -10,17 +10,25 @@ const CHARACTERS_AT_ONCE = 100_000;
 interface ValueDialogProps {
   field: Field;
   value: JsonValue;
+  /** The value may be cut or out of date, and the right one is on its way. */
+  provisional?: boolean;
   onSave?(text: string | null): void;
   onClose(): void;
 }
 
 /** One whole value, to read, copy or change. */
-export function ValueDialog({ field, value, onSave, onClose }: ValueDialogProps) {
-  const [text, setText] = useState(value === null ? "" : valueText(value, field.type));
+export function ValueDialog({ field, value, provisional, onSave, onClose }: ValueDialogProps) {
+  const box = useRef<HTMLTextAreaElement>(null);
+  const [typed, setTyped] = useState<string>();
+  const text = typed ?? (value === null ? "" : valueText(value, field.type));
+  const untouched = onSave && typed === undefined ? text : undefined;
+  useLayoutEffect(() => {
+    if (untouched !== undefined) box.current?.select();
+  }, [untouched]);
   const [shownCharacters, setLimit] = useState(CHARACTERS_AT_ONCE);
   const limit = onSave ? Infinity : shownCharacters;
   const save = (saved: string | null) => {
-    onSave?.(saved);
+    if (!provisional || typed !== undefined || saved === null) onSave?.(saved);
     onClose();
   };
   const footer = (
@@ -40,13 +48,14 @@ export function ValueDialog({ field, value, onSave, onClose }: ValueDialogProps)
   return (
     <Dialog title={field.name} width={long ? 760 : 440} footer={footer} onClose={onClose}>
       <textarea
+        ref={box}
         className="input mono"
         aria-label={`Value of ${field.name}`}
         rows={long ? 18 : 2}
         readOnly={!onSave}
         value={text.slice(0, limit)}
         onFocus={({ target }) => onSave && target.select()}
-        onChange={({ target }) => setText(target.value)}
+        onChange={({ target }) => setTyped(target.value)}
         onKeyDown={(event) => {
           if (!onSave || event.key !== "Enter" || event.shiftKey) return;
           event.preventDefault();

@@ -12,7 +12,13 @@ export function revealSetting(step: string | undefined, setting: SettingPath = [
   if (step === undefined) select({});
   else selectStep(step);
   useLayout.setState({ right: true });
+  // A user who has meanwhile clicked or typed somewhere keeps the focus.
+  const waiting = new AbortController();
+  for (const type of ["pointerdown", "input"])
+    addEventListener(type, () => waiting.abort(), { capture: true, signal: waiting.signal });
   setTimeout(() => {
+    if (waiting.signal.aborted) return;
+    waiting.abort();
     const places = setting.map((_, index) => `[data-setting="${CSS.escape(setting.slice(0, index + 1).join("."))}"]`);
     const nearest = [".form", ...places]
       .map((place) => document.querySelector(`.inspector ${place}`))

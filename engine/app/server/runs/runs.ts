@@ -183,7 +183,11 @@ export class Runs {
   }
 
   /** Runs again, with the same values, what did not succeed. It goes on from its checkpoint if it has one. */
-  async resume(given: string, { fromStart, checked }: { fromStart?: boolean; checked?: boolean }, user: string): Promise<string> {
+  async resume(
+    given: string,
+    { fromStart, checked }: { fromStart?: boolean; checked?: boolean },
+    user: string,
+  ): Promise<string> {
     await this.#project.refresh();
     await followMovedFlows(this.#store, this.#project);
     const earlier = await this.read(given);
@@ -256,7 +260,9 @@ export class Runs {
   async withValues(flow: string, schedule: string): Promise<(StoredRun & { values: string })[]> {
     const all = await this.#store.runs.select("WHERE flow = ? OR schedule = ? ORDER BY id", flow, schedule);
     const full = all.filter(({ inputs }) => !inputs.retry && inputs.variables?.ARRIVED_FILE === undefined);
-    return Promise.all(full.map(async (run) => ({ ...run, values: run.flow === flow ? await this.valuesOf(run) : "" })));
+    return Promise.all(
+      full.map(async (run) => ({ ...run, values: run.flow === flow ? await this.valuesOf(run) : "" })),
+    );
   }
 
   /** Equal for runs of one flow with the same parameters and environment. */

@@ -46,7 +46,10 @@ export async function pastTimes(store: ServerStore, question: Question): Promise
   const byValues = groupBy(runs, ({ values }) => values);
   const atOtherTimes = own.filter(({ scheduledAt = 0 }) => next(scheduledAt - 1) !== scheduledAt);
   const byDay = groupBy(atOtherTimes, ({ inputs }) => inputs.variables?.SCHEDULED_DATE);
-  const { forgottenFrom = Infinity, forgottenUntil = -Infinity } = (await store.schedules.first("WHERE name = ?", name))!;
+  const { forgottenFrom = Infinity, forgottenUntil = -Infinity } = (await store.schedules.first(
+    "WHERE name = ?",
+    name,
+  ))!;
   const dayOf = (time: number) => timeVariables(time, schedule.zone).SCHEDULED_DATE;
   const forgotten = forgottenFrom <= forgottenUntil ? [dayOf(forgottenFrom), dayOf(forgottenUntil)] : undefined;
   const values = await Promise.all([...times, next(times.at(-1)!) ?? 0].map((time) => question.valuesAt(time)));

@@ -80,7 +80,7 @@ export function readingRemedies(
     !/\d/.test(word) &&
     values.every((value) => value.toLowerCase() === word.toLowerCase())
   ) {
-    remedies.push(remedy(`Read "${word}" as null`, `are all "${word}"`, { nullIf: word }));
+    remedies.push(remedy(`Read "${word}" as null`, `are "${word}"`, { nullIf: word }));
   }
   return [...remedies, remedy("Read as text", `do not fit the type ${field.type}`, { type: "text" })];
 }

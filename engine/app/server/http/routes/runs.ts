@@ -107,7 +107,15 @@ export default function routes(app: App, { runs, audit }: RouteContext): void {
         tags,
         summary: "Run again what did not succeed, from its checkpoint if it has one",
         params,
-        body: runOrderSchema.pick({ fromStart: true }).extend({ checked: z.boolean().optional().describe("Of a run whose outcome is unknown: its rows are not in the target") }).nullish(),
+        body: runOrderSchema
+          .pick({ fromStart: true })
+          .extend({
+            checked: z
+              .boolean()
+              .optional()
+              .describe("Of a run whose outcome is unknown: its rows are not in the target"),
+          })
+          .nullish(),
         response: started,
       },
     },

@@ -1,5 +1,10 @@
 import { z } from "zod";
-import { backfilledSchema, backfillSchema, missedTimesSchema, scheduleViewSchema } from "../../../../../shared/server-api.ts";
+import {
+  backfilledSchema,
+  backfillSchema,
+  missedTimesSchema,
+  scheduleViewSchema,
+} from "../../../../../shared/server-api.ts";
 import type { App, RouteContext } from "../context.ts";
 
 const params = z.object({ name: z.string() });
