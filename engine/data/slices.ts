@@ -79,6 +79,12 @@ export function usedBytes({ starts, ends }: Slices): number {
   return total;
 }
 
+export function longestOf({ starts, ends }: Slices): number {
+  let longest = 0;
+  for (let row = 0; row < starts.length; row++) longest = Math.max(longest, ends[row] - starts[row]);
+  return longest;
+}
+
 export function hasEmpty(starts: Int32Array, ends: Int32Array): boolean {
   for (let row = 0; row < starts.length; row++) if (ends[row] <= starts[row] && starts[row] >= 0) return true;
   return false;

@@ -82,7 +82,7 @@ export class Updates {
   async #join({ keyValues, columns, differs = columns.map(() => true) }: Changes, group: KeyGroup): Promise<boolean> {
     const database = this.#database;
     const { table, operands } = this.#keys;
-    const { update, drop } = database.dialect.staging!;
+    const { update, drop, heedsNaming = () => true } = database.dialect.staging!;
     const keys = group.given.map((at) => ({ ...operands[at].target, as: `key${at}` }));
     const values = this.#targets.map((target, at) => ({ ...target, as: `value${at}` })).filter((_, at) => differs[at]);
     const list = [...keys, ...values].map(({ quoted, as }) => `${quoted} AS ${as}`).join();
@@ -97,11 +97,11 @@ export class Updates {
         columns: [...group.given.map((at) => sent[at]), ...columns.filter((_, at) => differs[at])],
         rows: Int32Array.from(group.rows),
       });
-      // A column that stays the same is set too, since triggers and `ON UPDATE` go by which are named.
-      const set = this.#targets.map(({ quoted }, at): [string, string] => [
-        quoted,
-        differs[at] ? `s.value${at}` : `t.${quoted}`,
-      ]);
+      // A column that stays the same is set too where triggers or `ON UPDATE` go by which are named.
+      const set = this.#targets.flatMap(({ quoted, rest }, at): [string, string][] => {
+        if (differs[at]) return [[quoted, `s.value${at}`]];
+        return heedsNaming(rest) ? [[quoted, `t.${quoted}`]] : [];
+      });
       await database.execute(
         update(
           table.quoted,

@@ -5,6 +5,7 @@ import { asText, valuesOf } from "../../../data/column.ts";
 import type { Integer } from "../../../data/exact.ts";
 import { KeyTable } from "../../../data/key-table.ts";
 import { compareKeys, keysOf } from "../../../data/keys.ts";
+import { NumberColumn } from "../../../data/number-column.ts";
 import type { Value } from "../../../data/value.ts";
 import type { TableColumn } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
@@ -168,6 +169,13 @@ async function readMatches(database: Database, keys: TableKeys, values: Column[]
   return matches;
 }
 
+/** Files often come in the order of their key, which then cannot repeat. */
+function isRising(column: Column, rows: Int32Array): boolean {
+  if (!(column instanceof NumberColumn)) return false;
+  for (let at = 1; at < rows.length; at++) if (!(column.values[rows[at - 1]] < column.values[rows[at]])) return false;
+  return true;
+}
+
 /**
  * For each of the given rows, the first of them that has the same key. Whether texts are the same is the database's
  * to say. The keys are equalities; if any is text, there are at most `MOST_KEYS` rows.
@@ -178,6 +186,7 @@ export async function firstWithSameKey(
   values: Column[],
   rows: Int32Array,
 ): Promise<(row: number) => number> {
+  if (values.length === 1 && isRising(values[0], rows)) return (row) => row;
   const firsts = new Map<number, number>();
   const table = new KeyTable();
   const numbers = table.add(keysOf(takeRows(values, rows), keys.operands, rows.length));

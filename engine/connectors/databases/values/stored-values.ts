@@ -2,6 +2,7 @@ import type { Column } from "../../../data/column.ts";
 import { asNumbers, asText, columnOf, valuesOf } from "../../../data/column.ts";
 import { roundFloat } from "../../../data/exact.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
+import { longestOf } from "../../../data/slices.ts";
 import type { Time } from "../../../data/time.ts";
 import { clockOf, DAY, shiftTime } from "../../../data/time.ts";
 import type { Value } from "../../../data/value.ts";
@@ -44,8 +45,7 @@ export function timesIn(target: TableColumn, column: Column, rounding: "down" | 
 }
 
 function withoutExcessSpaces(column: Column, length: number): Column {
-  const { starts, ends } = asText(column).slices;
-  if (starts.every((start, row) => ends[row] - start <= length)) return column;
+  if (longestOf(asText(column).slices) <= length) return column;
   return mapValues(column, (text) => {
     const characters = Array.from(text as string);
     return characters.slice(length).every((each) => each === " ") ? characters.slice(0, length).join("") : text;

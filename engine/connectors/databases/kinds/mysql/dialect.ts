@@ -283,6 +283,7 @@ export const mysql: Dialect = {
     update: (table, stage, set, where) =>
       `${sweeping("UPDATE")} ${table} t JOIN ${stage} s ON ${where} SET ${set.map((pair) => `t.${pair.join(" = ")}`).join()}`,
     drop: "DROP TEMPORARY TABLE",
+    heedsNaming: (rest) => /ON UPDATE/i.test(rest),
   },
   lacksSequences: (version) => version.startsWith("MySQL"),
   collatedLike(rest) {
