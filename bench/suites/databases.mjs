@@ -83,7 +83,7 @@ const onServer = (kind, name, run) => ({
 async function load(
   bench,
   client,
-  { name, type, time, yardstick: [label, statement], copies = [], target = 1.15, commit = COMMIT },
+  { name, type, time, yardstick: [label, statement], copies = [], target, commit = COMMIT },
 ) {
   const data = await bench.orders();
   const before = async () => {
@@ -188,6 +188,7 @@ export default [
       time: "datetime",
       yardstick: ["LOAD DATA LOCAL", (file) => loadData(file, "bench_orders")],
       copies: [[2, 0.75]],
+      target: 1.05,
     }),
   ),
   onServer("postgres", "load-postgres", (bench, client) =>
@@ -196,6 +197,7 @@ export default [
       type: "POSTGRESQL",
       time: "timestamp",
       yardstick: ["\\copy", copyCsv],
+      target: 0.85,
     }),
   ),
   onServer("postgres", "load-resumable", async (bench, client) => {
@@ -307,7 +309,7 @@ export default [
     const options = { data, variables: client.variables, before: () => client.sql(`${create}; ${fill}; ${outdate}`) };
     const ours = await bench.samovar(flowOn(bench, "upsert-mysql", [read, write]), options);
     expectSame(await client.digest("bench_upsert"), expected);
-    return { ours, yardstick, target: 4 };
+    return { ours, yardstick, target: 3.5 };
   }),
   onServer("mysql", "dblookup-mysql", async (bench, client) => {
     const data = await bench.orders(Math.min(bench.rows, 1_000_000));

@@ -42,7 +42,7 @@ const allFailing = (name, errorHop) => ({
     const yardstick = await plainRun(bench, flow, "No row fails");
     const ours = await bench.samovar(flow, { data: writeBadOrders(bench) });
     if (!ours.stderr.includes(`${bench.rows.toLocaleString("en")} rejected`)) throw new Error("not every row failed");
-    return { ours, yardstick, target: 5 };
+    return { ours, yardstick, target: 3 };
   },
 });
 

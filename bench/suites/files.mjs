@@ -160,14 +160,14 @@ const startup = {
 };
 
 export default [
-  workload("copy", { target: 1, mostMegabytes: 350 }, copy),
+  workload("copy", { target: 0.65, mostMegabytes: 350 }, copy),
   workload(
     "copy-one-thread",
     { target: 2, mostMegabytes: 350 },
     { ...copy, args: ["--threads", "1"], settings: "SET threads = 1;" },
   ),
-  workload("clean", { target: 1 }, clean),
-  workload("script", { target: 1 }, script),
+  workload("clean", { target: 0.45 }, clean),
+  workload("script", { target: 0.8 }, script),
   workload("sort", { target: 0.8 }, sort),
   workload("sort-256M", { mostMegabytes: 600 }, { ...sort, args: ["--memory", "256M"] }),
   workload("sort-by-text", { target: 1.3 }, sortBy("sort-by-text", ["status", "email"])),

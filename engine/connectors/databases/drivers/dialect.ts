@@ -207,7 +207,9 @@ export interface Dialect {
   /** Ends a query that must see what others have committed since the transaction began, where it otherwise would not. */
   readsLatest?: string;
   /** Sets columns of the table `t` from the rows of the temporary table `s`, where that beats a statement a row. */
-  staging?: { update(table: string, stage: string, set: [string, string][], where: string): string; drop: string;
+  staging?: {
+    update(table: string, stage: string, set: [string, string][], where: string): string;
+    drop: string;
     /** Whether setting a column to its own value can make a difference, given the `rest` of its definition. By default it can. */
     heedsNaming?(rest: string): boolean;
   };
