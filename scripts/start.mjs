@@ -15,7 +15,7 @@ function newestIn(...folders) {
 async function buildWhatChanged() {
   const { buildEngine, buildWindow } = await import("./build.mjs");
   if (changedAt("dist/preload.cjs") < newestIn("shared", "engine", "cli", "electron")) await buildEngine();
-  if (changedAt("dist/window/index.html") < newestIn("shared", "renderer")) await buildWindow();
+  if (changedAt("dist/window/index.html") < newestIn("shared", "renderer", "docs")) await buildWindow();
 }
 
 ensureInstalled();

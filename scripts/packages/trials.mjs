@@ -56,7 +56,7 @@ export async function tryDependencies({ installed }) {
   assert.match(notices("dist/window"), /SIL OPEN FONT LICENSE/i);
 }
 
-/** The designer opens the example, and runs it in a forked process. */
+/** The designer opens the example, runs it in a forked process, and shows the manual. */
 export async function tryDesigner({ command }) {
   const browser = await chromium.launch(launchOptions);
   const server = spawn(command, ["ui", "--no-open"], { stdio: ["ignore", "pipe", "inherit"] });
@@ -65,6 +65,8 @@ export async function tryDesigner({ command }) {
     await page.goto(await firstLine(server));
     await page.getByRole("button", { name: "Run", exact: true }).click();
     await expect(page.getByRole("status").filter({ hasText: "Finished" })).toBeVisible({ timeout: 60_000 });
+    await page.keyboard.press("F1");
+    await expect(page.getByRole("article", { name: "The Samovar manual" })).toBeVisible({ timeout: 60_000 });
   } finally {
     await browser.close();
     end(server);

@@ -1,28 +1,41 @@
-import type { Book } from "../../../shared/api/manual.ts";
+import type { Article, Book } from "../../../shared/api/manual.ts";
 import { registerCommands } from "../../controls/commands/registry.ts";
 import { activeDocument, currentProject, currentSelection } from "../../state/flows/store.ts";
 import { host } from "../../host.ts";
 import { showOverlay } from "../../controls/basics/overlays.tsx";
-import { ReferenceDialog } from "./reference-dialog.tsx";
 
-/** Opens at the selected step, if the book has it. */
-async function showReference(book: Book): Promise<void> {
-  const articles = await host.articles(currentProject()?.file);
+const bookOfFlow = (): Book => (activeDocument()?.flow.kind === "job" ? "entries" : "steps");
+
+function ofSelectedStep(articles: Article[]): Article | undefined {
   const step = activeDocument()?.flow.steps.find(({ name }) => name === currentSelection().steps[0]);
-  const inBook = articles.filter((article) => article.book === book);
-  const first = inBook.find(({ type }) => step && type === step.type) ?? inBook[0];
-  await showOverlay((close) => <ReferenceDialog articles={articles} first={first} close={() => close()} />);
+  return step && articles.find(({ book, type }) => book === bookOfFlow() && type === step.type);
+}
+
+const startOf = (wanted: Book, articles: Article[]) => articles.find(({ book }) => book === wanted);
+
+/** Opens at the article that `pick` gives, or else at the front page. */
+async function showManual(pick: (articles: Article[]) => Article | undefined): Promise<void> {
+  const [articles, { ManualDialog }] = await Promise.all([
+    host.articles(currentProject()?.file),
+    import("./manual-dialog.tsx"),
+  ]);
+  await showOverlay((close) => <ManualDialog articles={articles} first={pick(articles)} close={() => close()} />);
 }
 
 const help = { menu: "Help", section: "reference" } as const;
 
 registerCommands([
+  { ...help, id: "help.manual", title: "Manual", shortcut: "F1", run: () => showManual(ofSelectedStep) },
   {
     ...help,
     id: "help.steps",
     title: "Reference of steps and entries",
-    shortcut: "F1",
-    run: () => showReference(activeDocument()?.flow.kind === "job" ? "entries" : "steps"),
+    run: () => showManual((articles) => ofSelectedStep(articles) ?? startOf(bookOfFlow(), articles)),
   },
-  { ...help, id: "help.functions", title: "Reference of functions", run: () => showReference("functions") },
+  {
+    ...help,
+    id: "help.functions",
+    title: "Reference of functions",
+    run: () => showManual((articles) => startOf("functions", articles)),
+  },
 ]);

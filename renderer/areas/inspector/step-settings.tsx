@@ -51,6 +51,9 @@ function Help({ type }: { type: StepType }) {
           <b>{schema.title}.</b> <Prose text={schema.description} />
         </p>
       ))}
+      <Button icon="book-open" onClick={() => runCommand("help.manual")}>
+        Open in the manual
+      </Button>
     </section>
   );
 }

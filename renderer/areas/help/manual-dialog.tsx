@@ -1,0 +1,132 @@
+import "./help.css";
+import { Command } from "cmdk";
+import { useEffect, useRef, useState } from "react";
+import type { Article } from "../../../shared/api/manual.ts";
+import { Dialog, Empty, IconButton, Segmented } from "../../controls/basics/index.ts";
+import { ArticlePage } from "./article-page.tsx";
+import { ANCHOR_PREFIX, FollowLink, GuidePage } from "./guide-page.tsx";
+import { guides, targetOf } from "./guides.ts";
+import type { Place, Topic } from "./topics.ts";
+import { foundIn, keyOf, placeAt } from "./topics.ts";
+
+const books = [
+  { value: "guides", label: "Guides" },
+  { value: "steps", label: "Steps" },
+  { value: "entries", label: "Entries" },
+  { value: "functions", label: "Functions" },
+] as const;
+
+/** The heading that a link leads to, or else the first part of a guide that has the text which is looked for. */
+function partToShow(page: HTMLElement, { topic, anchor }: Place, text: string) {
+  if (anchor) return document.getElementById(ANCHOR_PREFIX + anchor);
+  const wanted = text.trim().toLowerCase();
+  if (!wanted || topic.book !== "guides") return undefined;
+  const parts = ["h2, h3, h4, h5", "p, li, tr, pre"].flatMap((tags) => [...page.querySelectorAll(tags)]);
+  return parts.find((part) => part.textContent.toLowerCase().includes(wanted));
+}
+
+interface Props {
+  articles: Article[];
+  /** By default the front page. */
+  first?: Article;
+  close(): void;
+}
+
+export function ManualDialog({ articles, first, close }: Props) {
+  const topics: Topic[] = [...guides, ...articles];
+  const [place, setPlace] = useState<Place>({ topic: first ?? guides[0] });
+  const [earlier, setEarlier] = useState<(Place & { scrollTop: number })[]>([]);
+  const [text, setText] = useState("");
+  const [page, setPage] = useState<HTMLElement | null>(null);
+  const returnTo = useRef<number>(undefined);
+
+  const here = foundIn(topics, place.topic.book, text);
+  const found = here.length > 0 ? here : books.flatMap(({ value }) => foundIn(topics, value, text));
+  const shown = found.find((topic) => keyOf(topic) === keyOf(place.topic)) ?? found.at(0);
+
+  useEffect(() => {
+    if (!page) return;
+    page.scrollTo({ top: returnTo.current ?? 0 });
+    if (returnTo.current === undefined) partToShow(page, place, text)?.scrollIntoView();
+    returnTo.current = undefined;
+  }, [page, place, text]);
+
+  function goTo(next: Place) {
+    setText("");
+    setPlace(next);
+    page?.focus();
+  }
+  function followLink(link: string) {
+    const next = shown && placeAt(topics, targetOf(link, keyOf(shown)));
+    if (!next) return undefined;
+    return () => {
+      setEarlier([...earlier, { topic: shown, scrollTop: page?.scrollTop ?? 0 }]);
+      goTo(next);
+    };
+  }
+  function goBack() {
+    const last = earlier.at(-1)!;
+    returnTo.current = last.scrollTop;
+    setEarlier(earlier.slice(0, -1));
+    goTo(last);
+  }
+  function choose(matches: (topic: Topic) => boolean) {
+    const topic = topics.find(matches);
+    if (topic && !matches(place.topic)) setPlace({ topic });
+  }
+  function find(wanted: string) {
+    setText(wanted);
+    setPlace({ topic: place.topic });
+  }
+  return (
+    <Dialog title="Manual" width={1120} onClose={close}>
+      <div className="manual">
+        <div>
+          <div className="manual-books">
+            <IconButton icon="arrow-left" label="Back" disabled={earlier.length === 0} onClick={goBack} />
+            <Segmented<Topic["book"]>
+              label="Part of the manual"
+              value={place.topic.book}
+              options={books}
+              onChange={(book) => choose((topic) => topic.book === book)}
+            />
+          </div>
+          <Command
+            label="Find in the manual"
+            shouldFilter={false}
+            disablePointerSelection
+            value={shown && keyOf(shown)}
+            onValueChange={(key) => choose((topic) => keyOf(topic) === key)}
+          >
+            <Command.Input
+              autoFocus
+              className="input"
+              placeholder="Find, by Kettle's name too"
+              value={text}
+              onValueChange={find}
+            />
+            <Command.List label="Pages">
+              {found.map((topic) => (
+                <Command.Item key={keyOf(topic)} value={keyOf(topic)} className="menu-item">
+                  <span className="truncate">{topic.label}</span>
+                  {"group" in topic && <kbd aria-hidden>{topic.group}</kbd>}
+                </Command.Item>
+              ))}
+            </Command.List>
+          </Command>
+        </div>
+        {shown ? (
+          <article ref={setPage} aria-label={shown.label} tabIndex={0}>
+            <FollowLink value={followLink}>
+              {shown.book === "guides" ? <GuidePage guide={shown} /> : <ArticlePage article={shown} />}
+            </FollowLink>
+          </article>
+        ) : (
+          <Empty icon="search" title="Nothing matches">
+            Try another word.
+          </Empty>
+        )}
+      </div>
+    </Dialog>
+  );
+}
