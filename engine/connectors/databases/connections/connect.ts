@@ -136,7 +136,8 @@ export async function openDatabase(name: string, environment: Environment, optio
     options.signal?.throwIfAborted();
     await database.guard?.identify();
     const { setUp } = database.dialect;
-    for (const statement of setUp?.({ ...settings, zone: environment.conventions.zone }) ?? []) {
+    const { conventions } = environment;
+    for (const statement of setUp?.({ ...settings, zone: conventions.zone }, conventions) ?? []) {
       await database.execute(statement);
     }
     if (settings.initialSql) await database.runScript(settings.initialSql);

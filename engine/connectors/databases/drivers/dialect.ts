@@ -1,4 +1,5 @@
 import type { Field, FieldType } from "../../../../shared/fields.ts";
+import type { Conventions } from "../../../../shared/flow.ts";
 import type { Value } from "../../../data/value.ts";
 import type { LoadStyle } from "../../formats/text/load-text.ts";
 import type { ReplicationDialect } from "./replication-dialect.ts";
@@ -24,6 +25,8 @@ export interface ColumnType extends Pick<Field, "type" | "length" | "scale" | "c
   bytes?: number;
   /** It fills shorter values up to `bytes` with zeros. */
   padded?: boolean;
+  /** It may not be null, yet does not refuse one: it stores its default, or skips the row. */
+  replacesNull?: boolean;
   /** It holds NaN and the infinities. */
   nonFinite?: boolean;
   /** It stores text that looks like a number as that number. */
@@ -61,7 +64,7 @@ export type AskCatalog = (text: string, width: number, values?: string[]) => Pro
 /** What differs between databases, apart from how they are talked to. */
 export interface Dialect {
   /** Statements that make a new connection behave as this code expects. It is given the connection's settings. */
-  setUp?(settings: { zone: string; schema?: string }): string[];
+  setUp?(settings: { zone: string; schema?: string }, conventions: Conventions): string[];
   syntax: Syntax;
   quote(name: string): string;
   /** The name to give a new table or column, where it is not the one asked for. */
@@ -156,7 +159,7 @@ export interface Dialect {
     /** By the names of columns, what their declared types do not tell. */
     details?(
       table: { schema: string; name: string },
-      columns: (DeclaredColumn & { name: string; rest: string })[],
+      columns: (DeclaredColumn & { name: string; required: boolean; rest: string })[],
       ask: AskCatalog,
     ): Promise<Map<string, Partial<ColumnType>>>;
     /** Schema and table in; index and column, in the order of each index. */

@@ -81,7 +81,9 @@ export class TableKeys {
         for (const guard of comparison === "like" ? [] : textNumberChecks(field, target, conventions, use))
           this.#guards.push((batch, reject) => guard(batch.column(index), reject));
         if (rounded) {
-          const binding = bindAsStored([{ index, field, column }], table, session.database, true, [target]);
+          // A null is only looked for, so no column replaces it.
+          const searched = { ...table, columns: [{ ...target, replacesNull: false }] };
+          const binding = bindAsStored([{ index, field, column }], searched, session.database, true, searched.columns);
           // Text that is too long stays as it is, and matches nothing.
           const unlessTooLong =
             (reject: Reject): Reject =>

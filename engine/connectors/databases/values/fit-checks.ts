@@ -16,6 +16,7 @@ import { NumberColumn } from "../../../data/number-column.ts";
 import type { Time } from "../../../data/time.ts";
 import { clockOf, DAY } from "../../../data/time.ts";
 import type { Reject } from "../../../data/value.ts";
+import { refusals } from "../drivers/dialect.ts";
 import { plainText } from "../drivers/standard.ts";
 import type { TableColumn } from "../connections/catalog.ts";
 
@@ -72,6 +73,19 @@ export function finiteCheck(destination: Destination): Stage {
       const isInfinite = values[row] === Infinity || values[row] === -Infinity;
       if (isInfinite && (type === "float" || isNonFinite(column.get(row)))) complain(column, row, reject);
     }
+    return column;
+  };
+}
+
+export function nullCheck({ field, target }: Destination): Stage {
+  const failure = {
+    code: "NULL_NOT_ALLOWED",
+    reason: refusals.NULL_NOT_ALLOWED,
+    field: field.name,
+    detail: `${target.name} is ${target.declared} NOT NULL: give the field a value, or leave the column out for its default`,
+  };
+  return (column, reject) => {
+    for (let row = 0; row < column.length; row++) if (column.isNull(row)) reject(row, failure);
     return column;
   };
 }

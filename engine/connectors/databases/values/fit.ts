@@ -20,6 +20,7 @@ import {
   floatsAsDecimals,
   lengthCheck,
   memberCheck,
+  nullCheck,
   numberLookalikeCheck,
   paddingCheck,
   rangeCheck,
@@ -194,6 +195,8 @@ function stagesFor(fitting: Fitting): Stage[] {
 
 /** Makes a field's values ready for a column, and rejects any that it could not hold unchanged. */
 export function fitter(field: Field, target: TableColumn, options: FitOptions): Stage {
+  if (target.replacesNull && options.conventions.databaseCasts === "strict")
+    return inTurn(nullCheck({ field, target }), fitter(field, { ...target, replacesNull: false }, options));
   if (target.milliseconds) {
     const toTime = () => fitter(field, { ...target, milliseconds: false, scale: 3 }, options);
     return asMilliseconds(field, target, toTime, options.conventions);

@@ -8,7 +8,7 @@ import { asText } from "../../../data/column.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
-import { headingKind } from "../../formats/detection/heading-words.ts";
+import { headingKind, namesCode } from "../../formats/detection/heading-words.ts";
 import { trimmed } from "../../formats/records/tidy-cells.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
@@ -90,6 +90,13 @@ export interface Binding {
   fit(batch: Batch, reject: Reject): Column[];
 }
 
+/** MySQL's widest decimal, which stands for one of no size. */
+const OPEN_DIGITS = 65;
+
+/** A column of numbers as Samovar makes one for detected values. A size such as `numeric(8,2)` is somebody's choice. */
+const mayBeGuessed = ({ type, length = OPEN_DIGITS, grows }: TableColumn) =>
+  isNumeric(type) && (type !== "decimal" || grows || length === OPEN_DIGITS);
+
 export function bind(
   mapped: Mapped[],
   table: TableDescription,
@@ -101,8 +108,11 @@ export function bind(
   // Where a column's size is not enforced, nothing is lost by going past it.
   const sizes = dialect.changeColumn ? {} : { length: undefined, scale: undefined };
   const fits = mapped.map(({ field }, at) => fitter(field, { ...targets[at], ...sizes }, { conventions, round }));
-  const guessed = mapped.filter((_, at) => table.hasGuessedTypes && isNumeric(targets[at].type));
-  const codes = guessed.filter(({ field }) => isCode(field));
+  const guessed = mapped.filter((_, at) => table.hasGuessedTypes && mayBeGuessed(targets[at]));
+  // Under a code's heading, last zeros count even if all of this run's values have them: earlier runs' may not.
+  const codes = guessed
+    .filter(({ field }) => isCode(field))
+    .map(({ field, index }) => ({ index, field: namesCode(field.name) ? { ...field, scale: undefined } : field }));
   const texts = guessed
     .filter(({ field }) => field.type === "text" && headingKind(field.name) !== "amount")
     .map(({ field, index }) => ({ index, check: secondSpellingCheck(field) }));

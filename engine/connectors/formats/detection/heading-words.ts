@@ -2,7 +2,9 @@
 const words = {
   serial: "id no nr num number index row nummer numéro número номер",
   amount: `count qty quantity amount price cost total sum value rate score age year weight
-    height length width size balance salary sales revenue tax percent latitude longitude anzahl menge betrag preis wert
+    height length width size balance salary sales revenue tax percent latitude longitude
+    amt paid billed fee charge payment refund discount subtotal debit premium copay deductible wage income expense profit
+    vat pct percentage ratio avg average lat lon lng temperature distance usd eur gbp anzahl menge betrag preis wert
     jahr alter montant prix quantité valeur année importe precio cantidad valor año preço quantidade
     prezzo importo quantità anno bedrag prijs aantal belopp pris antal cena kwota ilość цена сумма количество`,
   time: `date day time timestamp month period created updated modified datum tag zeit monat jour heure mois fecha día hora
@@ -48,7 +50,8 @@ export function isUsualHeading(text: string): boolean {
   return parts.length > 0 && parts.every((word) => kindOfWord(word));
 }
 
-const CODE_WORDS = "code codigo código codice sku ref version release id no nr ean gtin upc isbn barcode".split(" ");
+const CODE_WORDS = `code codigo código codice sku ref version release id no nr ean gtin upc isbn barcode
+  dx diag diagnosis icd chapter clause paragraph wbs`.split(/\s+/);
 
 /** Whether a heading says that its values are codes, as `group_code` and `Item no` do. */
 export const namesCode = (text: string) => CODE_WORDS.includes(wordsIn(text).at(-1) ?? "");

@@ -52,6 +52,7 @@ export function readingRemedies(
     );
   }
   if (code === LAST_ZERO) {
+    if (settings.trailingZeros === "same") return [];
     const message = "may be codes or numbers";
     return [
       remedy("Read them as text", message, { type: "text" }),

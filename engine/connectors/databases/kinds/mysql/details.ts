@@ -15,10 +15,11 @@ export const columnDetails: Dialect["catalog"]["details"] = async ({ schema, nam
   const hasChecks = mayBeJson && (await ask("SELECT VERSION()", 1))[0][0].includes("MariaDB");
   const checks = hasChecks ? (await ask(JSON_CHECKS, 1, [schema, name])).flat() : [];
   const details = new Map<string, Partial<ColumnType>>();
-  for (const { name: column, rest } of columns) {
+  for (const { name: column, declared, rest } of columns) {
     if (checks.includes(`json_valid(\`${column.replaceAll("`", "``")}\`)`)) details.set(column, { content: "json" });
     else if (rest.endsWith(UUID_MARK)) details.set(column, { content: "uuid" });
     else if (rest.endsWith(GROWTH_MARK)) details.set(column, { grows: true });
+    else if (declared.startsWith("timestamp") && rest.startsWith(" NOT NULL")) details.set(column, { replacesNull: true });
   }
   return details;
 };

@@ -153,10 +153,14 @@ const VIEW_SOURCES = `FROM information_schema.views v JOIN information_schema.ta
   ON LOCATE(CONCAT(t.table_schema, '\`.\`', t.table_name, '\`'), view_definition)
   WHERE v.table_schema = ? AND v.table_name = ?`;
 
+const STRICT_MODE = "CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')";
+/** Nor does the server put the next number in place of a 0, or null in place of empty text. */
+const EXACT_MODE = `CONCAT(REPLACE(${STRICT_MODE}, 'EMPTY_STRING_IS_NULL,', ''), ',NO_AUTO_VALUE_ON_ZERO')`;
+
 export const mysql: Dialect = {
   // A flow in the machine's zone sees TIMESTAMP columns and NOW() as the server's wall clock, as JDBC does.
-  setUp: ({ zone }) => [
-    `SET sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES'), autocommit = 1,
+  setUp: ({ zone }, { databaseCasts }) => [
+    `SET sql_mode = ${databaseCasts === "loose" ? STRICT_MODE : EXACT_MODE}, autocommit = 1,
     sql_select_limit = 18446744073709551615,
     net_write_timeout = ${A_YEAR}, wait_timeout = 2147483${zone === "local" ? "" : ", time_zone = '+00:00'"}`,
   ],

@@ -15,6 +15,7 @@ import {
 import { hexOf } from "../../../formats/text/load-text.ts";
 import { isArray } from "../../../formats/json/postgres-arrays.ts";
 import { compare } from "./comparisons.ts";
+import { columnDetails } from "./details.ts";
 import { sqliteReplication } from "./replication.ts";
 import { sqliteSessions } from "./sessions.ts";
 import { checkComparedDecimals } from "./wide-decimals.ts";
@@ -120,6 +121,7 @@ export const sqlite: Dialect = {
       SELECT name, type, iif("notnull" AND NOT pk, 'required', iif(upper(dflt_value) <> 'NULL', 'defaulted', '')),
         iif(hidden OR (pk AND upper(type) = 'INTEGER' AND (SELECT max(pk) FROM listed) = 1), 'generated', ''), ''
       FROM listed ORDER BY cid`,
+    details: columnDetails,
     relations: {
       foreignKeys: `SELECT t.schema, t.name, k.id, k."from", t.schema, k."table", k."to"
         FROM pragma_table_list t, pragma_foreign_key_list(t.name, t.schema) k
