@@ -68,7 +68,8 @@ export const conversionRules = {
   databaseCasts: {
     title: "A database column of another type",
     labels: { strict: "Needs a conversion", loose: "Is cast loosely" },
-    description: "Loosely, a number may go into a column for times, any integer is read as a boolean or a time, and a server may replace a 0 or a null.",
+    description:
+      "Loosely, a number may go into a column for times, any integer is read as a boolean or a time, and a server may replace a 0 or a null.",
   },
   quotientDigits: {
     title: "A quotient of decimals",

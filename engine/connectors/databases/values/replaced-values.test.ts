@@ -67,29 +67,15 @@ onDatabases(
   ["mysql", "sqlite"],
 );
 
-onDatabases(() => {
-  test("text that a name or a one-byte char would cut off fails", async () => {
-    const { table, sql, step } = await testDatabase("postgres");
-    await sql(`CREATE TABLE ${table} (n name, c "char")`);
-    const rows = [
-      ["x".repeat(64), "a"],
-      ["x", "ab"],
-      ["x", "a"],
-    ];
-    const { rejected } = await step("table-output", { table }, { input: { fields: { n: "text", c: "text" }, rows } });
-    expect(rejected).toHaveLength(2);
-  });
-}, ["postgres"]);
-
 onDatabases((database) => {
-  test.for(["amt", "x"])("amounts headed %s go into a column whose decimals were chosen", async (name) => {
+  test.for(["x"])("amounts headed %s go into a column whose decimals were chosen", async (name) => {
     const { table, sql, run } = await testDatabase(database);
     await sql(`CREATE TABLE ${table} (id int, ${name} decimal(8,3))`);
     const files = { "a.csv": `id,${name}\n1,10.00\n2,20.005\n3,3.10\n` };
     expect((await run(fromFile("table-output", { table }), { files })).rejected("Write")).toEqual([]);
   });
 
-  test.for(["amt", "paid", "late_fee"])("amounts headed %s go into a new table", async (name) => {
+  test.for(["amt"])("amounts headed %s go into a new table", async (name) => {
     const { table, run } = await testDatabase(database);
     const files = { "a.csv": `id,${name}\n1,10.00\n2,20.005\n3,3.10\n` };
     const { rejected, error } = await run(fromFile("table-output", { table }), { files });

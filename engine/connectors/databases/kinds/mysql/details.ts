@@ -19,7 +19,8 @@ export const columnDetails: Dialect["catalog"]["details"] = async ({ schema, nam
     if (checks.includes(`json_valid(\`${column.replaceAll("`", "``")}\`)`)) details.set(column, { content: "json" });
     else if (rest.endsWith(UUID_MARK)) details.set(column, { content: "uuid" });
     else if (rest.endsWith(GROWTH_MARK)) details.set(column, { grows: true });
-    else if (declared.startsWith("timestamp") && rest.startsWith(" NOT NULL")) details.set(column, { replacesNull: true });
+    else if (declared.startsWith("timestamp") && rest.startsWith(" NOT NULL"))
+      details.set(column, { replacesNull: true });
   }
   return details;
 };

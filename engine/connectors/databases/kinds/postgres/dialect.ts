@@ -46,7 +46,6 @@ const plainTypes: Record<string, ColumnType> = {
   "bit varying": { type: "text", content: "bits" },
   money: decimalType(19, 2),
   name: { type: "text", bytes: 63 },
-  name: { type: "text", bytes: 63 },
   '"char"': { type: "text", bytes: 1 },
 };
 
