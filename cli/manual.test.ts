@@ -3,9 +3,11 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { slug } from "github-slugger";
 import { expect, onTestFinished, test } from "vitest";
 import { packageFolder } from "../engine/base/built-file.ts";
-import { flowFileSchema, parseFlow, reservedSettings } from "../engine/storage/repositories/flow-file.ts";
+import { registries } from "../engine/sdk/catalog.ts";
+import { flowFileSchema, reservedSettings } from "../engine/storage/repositories/flow-file.ts";
 import { projectFileSchema } from "../engine/storage/repositories/project-format.ts";
 import { commandsIn, FENCE, fencesOf, pages } from "../engine/testing/manual.ts";
 import { samovar } from "../engine/testing/run.ts";
@@ -13,13 +15,7 @@ import { samovar } from "../engine/testing/run.ts";
 const prose = (text) => text.replace(FENCE, "");
 
 /** As GitHub names them. */
-const anchorsOf = (text) =>
-  [...prose(text).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
-    heading
-      .toLowerCase()
-      .replace(/[^\p{L}\d _-]/gu, "")
-      .replaceAll(" ", "-"),
-  );
+const anchorsOf = (text) => [...prose(text).matchAll(/^#+ (.*)/gm)].map(([, heading]) => slug(heading));
 
 test.each(pages)("every link in $name leads somewhere", ({ file, text }) => {
   const links = [
@@ -41,13 +37,11 @@ test("the front page leads to every page", () => {
   expect(unlisted.filter((name) => name !== "README.md")).toEqual([]);
 });
 
-test("every whole flow in the manual opens", () => {
-  const flows = pages.flatMap(({ name, text }) =>
-    fencesOf(text)
-      .filter(({ body }) => /^samovar: 1$/m.test(body) && /^(steps|entries):/m.test(body))
-      .map(({ body }) => parseFlow(body, name)),
-  );
-  expect(flows.length).toBeGreaterThan(2);
+test("the comments that tie a section to steps or entries name ones that exist", () => {
+  const kinds = { steps: registries.transformation, entries: registries.job };
+  const marks = pages.flatMap(({ text }) => [...text.matchAll(/^<!-- (\w+): (.*) -->/gm)]);
+  expect(marks.length).toBeGreaterThan(20);
+  expect(marks.flatMap(([, kind, types]) => types.split(" ").filter((type) => !kinds[kind].has(type)))).toEqual([]);
 });
 
 test("docs/file-format.md names every key of a flow, a step and a project", () => {
