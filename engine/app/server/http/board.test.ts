@@ -105,3 +105,11 @@ test("the overview counts the period's runs, and a long queue hides no flow's hi
     runs: [{ retry: true, elapsed: 500 }, { rejected: 2 }, { status: "killed" }, { status: "failure" }],
   });
 });
+
+test("a retry shows the parameters of the run whose rows it retries", async () => {
+  const { run, ended, admin } = await board();
+  const { id } = await run("load.transform.yaml", { NOTE: "given" });
+  await admin("editRejectedRow", id, 0, 0, "2");
+  const retry = await ended(await admin("queueRetry", { run: id, step: "Read", after: id }));
+  expect(retry).toMatchObject({ status: "success", parameters: { NOTE: "given" } });
+});
