@@ -6,6 +6,7 @@ import type { Batch } from "../../data/batch.ts";
 import { converter, valueConverter } from "../../data/convert.ts";
 import type { Reject } from "../../data/value.ts";
 import { messageOf, SettingError } from "../../base/errors.ts";
+import type { Environment } from "../../sdk/environment/environment.ts";
 import { onSetting } from "../../sdk/field-settings.ts";
 import type { Location } from "../../sdk/file-system.ts";
 import { setting } from "../../sdk/settings.ts";
@@ -64,6 +65,22 @@ export function stampText(mask: string, startedAt: number, conventions: Conventi
   return String(spell(startedAt * 1000));
 }
 
+/** A date and a part's number go between the two. */
+function partsOfName(name: string, extension: string | undefined) {
+  const own = extension === undefined ? /(?<=[^\\/])(\.\w+)(\.gz|\.zip)?$/i.exec(name)?.[0] : undefined;
+  return { base: name.slice(0, name.length - (own?.length ?? 0)), ending: own ?? extension ?? "" };
+}
+
+/** Where a step with a File writes, and the names that any of its runs may give. */
+export function writtenNames({ file, stamp, splitRows, extension }: OutputNameSettings, environment: Environment) {
+  const { base, ending } = partsOfName(environment.path(file!), extension);
+  const literal = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  const start = basename(base).split("*").map(literal).join(".+");
+  const stamped = stamp ? literal(stampText(stamp, 0, environment.conventions)).replace(/\d+/g, "\\d+") : "";
+  const pattern = new RegExp(`^${start}${stamped}${splitRows ? "[-_]\\d+" : ""}${literal(ending)}$`);
+  return { folder: dirname(base), pattern };
+}
+
 /** A value that goes into a name may not lead out of its folder, nor hold what some file system forbids. */
 const isUnsafe = (value: string) => /[\\/:*?"<>|\0-\x1f]|^\.\.?$/.test(value);
 
@@ -94,10 +111,9 @@ export function outputNames(settings: OutputNameSettings, context: PlanContext) 
   /** The path for a value of the field (or for none), and for a part from 0 where files are split. */
   function path(value: string | undefined, part: number): Location {
     const name = value === undefined ? file! : (file?.split("*").join(value) ?? value);
-    const own = extension === undefined ? /(?<=[^\\/])(\.\w+)(\.gz|\.zip)?$/i.exec(name)?.[0] : undefined;
+    const { base, ending } = partsOfName(name, extension);
     const number = settings.paddedParts ? `-${String(part + 1).padStart(4, "0")}` : `_${part}`;
-    const base = name.slice(0, name.length - (own?.length ?? 0));
-    return environment.path(`${base}${stamped}${splitRows ? number : ""}${own ?? extension ?? ""}`);
+    return environment.path(`${base}${stamped}${splitRows ? number : ""}${ending}`);
   }
 
   /** Why a value cannot name a file, in words that follow the value. */

@@ -11,6 +11,7 @@ import { MemoryBudget } from "../../data/memory.ts";
 import { Outputs } from "../../sdk/outputs.ts";
 import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
 import { planFlow } from "../planning/plan.ts";
+import { ownOutputProblems } from "../planning/own-output.ts";
 import { planRun } from "../planning/plan-run.ts";
 import { alwaysLook } from "../planning/plan-step.ts";
 import { Scheduler } from "../steps/scheduler.ts";
@@ -161,6 +162,7 @@ export class Transformation {
     const planning = () =>
       variant?.partial ? planFlow(this.flow, options) : planRun(this.flow, options, (draft) => this.#openFirst(draft));
     const plan = (this.plan = within?.plan ?? (await planning()));
+    if (!preview && !within && !variant?.retried) plan.problems.push(...(await ownOutputProblems(plan, options.environment)));
     // Stopping closes the connections that planning asks, and that is no problem of the flow.
     if (this.#abort.signal.aborted && !this.#error) return undefined;
     for (const { severity, step, message, fixes } of plan.problems) {
