@@ -28,6 +28,7 @@ const jsonInput: StepMapping = (node, context) => {
       padLists: node.flag("defaultPathLeafToNull", true),
       skipNullRows: !node.flag("includeNulls"),
       rowIfEmpty: true,
+      repeats: "last",
     },
   };
   return fetching(step, node, context);

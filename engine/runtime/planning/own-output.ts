@@ -19,7 +19,11 @@ function settingsWith(control: "file" | "output-file", { definition, step }: Pla
 }
 
 /** A file that a wildcard or folder takes along with others, and that has one of a writer's names. */
-async function takenOutput({ file, files = [] }: Partial<FileListSettings>, output: OutputNameSettings, environment: Environment) {
+async function takenOutput(
+  { file, files = [] }: Partial<FileListSettings>,
+  output: OutputNameSettings,
+  environment: Environment,
+) {
   const chosen = [...(file ? [file] : []), ...files.map(({ path }) => path)].map((path) => environment.path(path));
   const { folder, pattern } = writtenNames(output, environment);
   // Such a flow rewrites files in their places, and means to.

@@ -162,7 +162,8 @@ export class Transformation {
     const planning = () =>
       variant?.partial ? planFlow(this.flow, options) : planRun(this.flow, options, (draft) => this.#openFirst(draft));
     const plan = (this.plan = within?.plan ?? (await planning()));
-    if (!preview && !within && !variant?.retried) plan.problems.push(...(await ownOutputProblems(plan, options.environment)));
+    if (!preview && !within && !variant?.retried)
+      plan.problems.push(...(await ownOutputProblems(plan, options.environment)));
     // Stopping closes the connections that planning asks, and that is no problem of the flow.
     if (this.#abort.signal.aborted && !this.#error) return undefined;
     for (const { severity, step, message, fixes } of plan.problems) {

@@ -16,6 +16,7 @@ const kettleSettings: Record<string, (settings: Settings) => Settings> = {
   dimension: ({ mode }) => (mode === "look-up" ? {} : { lateRows: "as-they-come", similarKeys: "same" }),
   "surrogate-key": () => ({ similarKeys: "same" }),
   "database-lookup": () => ({ similarKeys: "same" }),
+  "json-input": () => ({ repeats: "last" }),
   "xml-input": () => ({ repeats: "first" }),
   pivot: () => ({ repeats: "last", otherKeys: "ignore" }),
   http: ({ method }) => (method === "POST" ? { postRedirect: "fetch" } : {}),

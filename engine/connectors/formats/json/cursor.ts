@@ -2,7 +2,7 @@ import { viewOf } from "../../../data/slices.ts";
 import { Malformed } from "../records/record.ts";
 import { markTable, WORD } from "../text/marks.ts";
 import type { Json } from "./value.ts";
-import { JsonNumber } from "./value.ts";
+import { JsonNumber, RepeatingObject, stringify } from "./value.ts";
 import { redact } from "../../../base/secrets.ts";
 
 const DEEPEST = 500;
@@ -50,6 +50,8 @@ export class Cursor {
   ended = false;
   /** Arrays and objects end where the bytes in hand do. */
   partial = false;
+  /** How often `value` has met a second, different value for a key. */
+  repeats = 0;
   /** A character for each byte. Cutting this up is several times faster than decoding each value. */
   #latin: string | undefined;
   view = viewOf(this.bytes);
@@ -217,11 +219,11 @@ export class Cursor {
     if (code !== ARRAY && code !== OBJECT)
       return this.passNumber() ? new JsonNumber(this.#ascii(start, this.at)) : this.word();
     this.#enter(depth);
-    const whole: Json = code === ARRAY ? [] : new Map<string, Json>();
+    let whole: Json[] | Map<string, Json> = code === ARRAY ? [] : new Map<string, Json>();
     try {
       for (let first = true; this.next(code, first); first = false) {
         if (Array.isArray(whole)) whole.push(this.value(depth + 1));
-        else whole.set(this.key(), this.value(depth + 1));
+        else whole = this.#withMember(whole, this.key(), this.value(depth + 1));
       }
     } catch (error) {
       if (error !== MORE || !this.partial) throw error;
@@ -247,6 +249,16 @@ export class Cursor {
       }
       this.skip(depth + 1);
     }
+  }
+
+  #withMember(object: Map<string, Json>, key: string, value: Json): Map<string, Json> {
+    const earlier = object.get(key);
+    if (earlier === undefined) return object.set(key, value);
+    if (stringify(earlier) === stringify(value)) return object;
+    const marked = object instanceof RepeatingObject ? object : new RepeatingObject(object);
+    marked.repeated.push(key);
+    this.repeats++;
+    return marked.set(key, value);
   }
 
   #skipText(): void {

@@ -41,6 +41,13 @@ export const jsonInputSettings = setting.object({
       description: "For paths such as `$..price`, whose lists are laid side by side.",
     })
     .default(true),
+  repeats: setting
+    .choice(
+      "If a key repeats",
+      { fail: "Fail the row", last: "Take the last" },
+      { advanced, description: "For an object that has two different values under a key that a field reads." },
+    )
+    .default("fail"),
   encoding: encodingSetting,
   compression: compressionSetting,
   ...sourceSettings,

@@ -17,8 +17,9 @@ import { jsonPieces } from "./json-pieces.ts";
 import { hasFields, withLoneRows } from "./lone-rows.ts";
 import { outerField, OuterValues } from "./outer-values.ts";
 import type { Item } from "./parse-json.ts";
-import { walkJson } from "./parse-json.ts";
+import { nextItem, walkJson } from "./parse-json.ts";
 import { plainRowReader } from "./plain-rows.ts";
+import { refuseRepeat, repeatFailure, repeatInField, repeatOnPath } from "./repeated-keys.ts";
 import type { FieldPath } from "./row-lists.ts";
 import { commonRows, listAmongValues, selectRows, splitRows } from "./row-lists.ts";
 import type { Json } from "./value.ts";
@@ -49,6 +50,7 @@ function formatOf(
   const { requirePaths = !textField, rowIfEmpty = false } = settings;
   // An answer that lacks its list may be an error page, and without a row of nulls it would leave no trace.
   const requiresRows = settings.requirePaths ?? (!textField || !rowIfEmpty);
+  const refusesRepeats = settings.repeats === "fail";
   const spelt = fields.map(({ name, path }) => path || pathOfKeys([name]));
   let paths = spelt.map((path, index): FieldPath => ({
     steps: onSetting(["fields", index, "path"], () => parsePath(path)),
@@ -112,14 +114,18 @@ function formatOf(
       arrived: listed !== undefined || (!Array.isArray(descent) && toRows.length === 0),
     };
     const guardedRows = rowsDetected ? settings.rows : undefined;
-    const beside = new OuterValues(outer, state.seen, guardedRows);
+    const beside = new OuterValues(outer, state.seen, refusesRepeats, guardedRows);
 
-    function recordOf(row: Json, { value, line }: Item): RawRecord {
+    function recordOf(row: Json, { value, line, mayRepeat }: Item): RawRecord {
       const record: RawRecord = { number: line, cells: [], kinds: [] };
       for (const index of inner) {
         const cell = sideBySide ? (row as Json[])[index] : pickers[index](paths[index].fromTop ? value : row);
         if (cell !== undefined && !(sideBySide && cell === null)) state.seen[index] = true;
         putJson(record, index, cell);
+      }
+      for (const index of mayRepeat && refusesRepeats ? inner : []) {
+        const key = paths[index].fromTop ? undefined : repeatInField(row, paths[index].steps);
+        if (key !== undefined) return { ...record, fault: { ...repeatFailure(key), value: stringify(row) } };
       }
       const stray = known && strayKeys(row, known);
       if (!stray) return record;
@@ -132,6 +138,11 @@ function formatOf(
       const { value, line } = item;
       const before = records.length;
       if (listed && !(value instanceof Map)) return records;
+      if (item.mayRepeat && refusesRepeats) {
+        refuseRepeat(repeatOnPath(value, rest), line);
+        for (const index of inner)
+          if (paths[index].fromTop) refuseRepeat(repeatInField(value, paths[index].steps), line);
+      }
       state.arrived ||= select(value, toRows).length > 0;
       for (const row of sideBySide ? listsOf(value, line) : selectRows(value, rest, spread || (whole && !rows))) {
         const record = recordOf(row, item);
@@ -188,7 +199,7 @@ function formatOf(
       table.clearRow();
       cursor.at = at;
       cursor.line = line;
-      for (const record of addRecords({ line, value: cursor.value() }, [])) tableFor(cursor).addRecord(record);
+      for (const record of addRecords(nextItem(cursor), [])) tableFor(cursor).addRecord(record);
     }
 
     if (listed) {
@@ -236,7 +247,7 @@ function formatOf(
     async *read(text) {
       const { beside, addRecords, end, arrived } = begin();
       const records: RawRecord[] = [];
-      const take = (cursor: Cursor) => void addRecords({ line: cursor.line, value: cursor.value() }, records);
+      const take = (cursor: Cursor) => void addRecords(nextItem(cursor), records);
       for await (const _ of walkJson(text, { descent, isLone, take, arrived, beside })) {
         if (beside.knows(records.length)) yield beside.fillRecords(records.splice(0));
       }

@@ -10,6 +10,7 @@ import type { KeyTree } from "./json-fields.ts";
 import type { PathStep } from "./json-path.ts";
 import { pathOfKeys, select } from "./json-path.ts";
 import type { Beside } from "./parse-json.ts";
+import { refuseRepeat, repeatInField } from "./repeated-keys.ts";
 import type { Json } from "./value.ts";
 import { JsonNumber } from "./value.ts";
 
@@ -50,6 +51,7 @@ interface Document extends RawRecord {
 export class OuterValues implements Beside {
   readonly #fields: OuterField[];
   readonly #seen: boolean[];
+  readonly #refusesRepeats: boolean;
   readonly #detectedRows: string | undefined;
   readonly #known: KeyTree;
   #current: Document;
@@ -60,7 +62,8 @@ export class OuterValues implements Beside {
   #unfilled = 0;
 
   /** It marks in `seen` the fields that it meets. With `detectedRows`, it refuses a value that no row would carry. */
-  constructor(fields: OuterField[], seen: boolean[], detectedRows?: string) {
+  constructor(fields: OuterField[], seen: boolean[], refusesRepeats: boolean, detectedRows?: string) {
+    this.#refusesRepeats = refusesRepeats;
     this.#fields = fields;
     this.#seen = seen;
     this.#detectedRows = detectedRows;
@@ -86,7 +89,12 @@ export class OuterValues implements Beside {
       const cell = field.pick(value);
       this.#seen[field.index] ||= cell !== undefined;
       if (this.addLoneRow) this.#current.hasPlace ||= select(value, field.steps.slice(keys.length), true).length > 0;
+      const earlier = this.#current.cells[field.index];
       putJson(this.#current, field.index, cell);
+      if (this.#refusesRepeats) {
+        const isChanged = earlier !== undefined && earlier !== this.#current.cells[field.index];
+        refuseRepeat(isChanged ? keys.at(-1) : repeatInField(value, field.steps.slice(keys.length)), line);
+      }
       this.#current.awaited.delete(field);
     }
     const rows = this.#detectedRows;

@@ -25,6 +25,13 @@ export function parseStart(text: string): { value?: Json; more: boolean } {
 export interface Item {
   value: Json;
   line: number;
+  /** Some key in it may have two values. */
+  mayRepeat?: boolean;
+}
+
+export function nextItem(cursor: Cursor): Item {
+  const { line, repeats } = cursor;
+  return { line, value: cursor.value(), mayRepeat: cursor.repeats > repeats };
 }
 
 /** Which values to give: each top-level one; the members of a top-level array; or those of what these keys lead to. */
@@ -162,6 +169,6 @@ export async function* walkJson(chunks: Chunks, given: Walk): AsyncGenerator<voi
 /** The items as values. */
 export async function* parseJson(chunks: Chunks, descent: Descent, isLone?: IsLone): AsyncGenerator<Item[]> {
   const items: Item[] = [];
-  const take = (cursor: Cursor) => void items.push({ line: cursor.line, value: cursor.value() });
+  const take = (cursor: Cursor) => void items.push(nextItem(cursor));
   for await (const _ of walkJson(chunks, { descent, isLone, take })) if (items.length > 0) yield items.splice(0);
 }

@@ -16,7 +16,7 @@ interface Member {
   /** The keys that came first within it and next after it the last time, as they likely will again. */
   first: Member | undefined;
   next: Member | undefined;
-  /** The last row that had this object. */
+  /** The last row that had this key. */
   row: number;
 }
 
@@ -53,7 +53,6 @@ export function plainRowReader(paths: [field: number, keys: string[]][], strict:
   const shape = shapeOf(paths);
   const template = new RowTemplate();
   let row = 0;
-  let repeatsObject = false;
 
   /** The fields of the row in hand whose texts have escapes. */
   const escaped: number[] = [];
@@ -105,13 +104,15 @@ export function plainRowReader(paths: [field: number, keys: string[]][], strict:
         else object.first = member;
       }
       last = member;
+      if (member.row === row) return false;
+      member.row = row;
       if (member.inner) {
-        // Of a key that comes twice, only the later value counts.
-        for (const field of member.fields) table.put(field, null);
-        repeatsObject ||= member.row === row;
-        member.row = row;
         if (!readObject(cursor, member, table, depth + 1)) return false;
-      } else readValue(cursor, member.fields[0], table, depth);
+      } else {
+        const { repeats } = cursor;
+        readValue(cursor, member.fields[0], table, depth);
+        if (cursor.repeats > repeats) return false;
+      }
     }
   }
 
@@ -119,10 +120,9 @@ export function plainRowReader(paths: [field: number, keys: string[]][], strict:
     if (template.read(cursor, table)) return true;
     const { at, line } = cursor;
     row++;
-    repeatsObject = false;
     if (escaped.length > 0) escaped.length = 0;
     if (!readObject(cursor, shape!, table, 1)) return false;
-    if (!repeatsObject && cursor.line === line) template.learn(cursor, at);
+    if (cursor.line === line) template.learn(cursor, at);
     // Only now is it sure that the row will not be read again.
     for (let index = 0; index < escaped.length; index++) table.shorten(escaped[index], unescapeText);
     return true;

@@ -189,7 +189,7 @@ test("rows that are read in place are those that the general parser gives", asyn
   await fc.assert(
     fc.asyncProperty(rows, fc.boolean(), async (texts, skipNullRows) => {
       const body = `[${texts.join(",\n")}]`;
-      const settings = { fields, skipNullRows, requirePaths: false, rowIfEmpty: false };
+      const settings = { fields, skipNullRows, requirePaths: false, rowIfEmpty: false, repeats: "last" };
       const input = { fields: { body: "text" }, rows: [[body]] };
       const general = await runStep("json-input", { ...settings, textField: "body", dropSource: true }, { input });
       expect((await read(body, settings)).rows).toEqual(general.rows);

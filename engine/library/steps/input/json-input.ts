@@ -3,6 +3,7 @@ import { detectedRemedies } from "../../../connectors/formats/records/detect-rec
 import { detectToSave, documentActions, planDocuments } from "../../../connectors/formats/records/nested-source.ts";
 import { childOutputs } from "../../../connectors/formats/records/nesting.ts";
 import { jsonNesting } from "../../../connectors/formats/json/json-lists.ts";
+import { repeatedKeyRemedies } from "../../../connectors/formats/json/repeated-keys.ts";
 import { noRowsRemedies } from "../../../connectors/formats/records/outside-rows.ts";
 import { sourceCaption, sourceInputs } from "../../../connectors/formats/records/record-source.ts";
 import { defineStep } from "../../../sdk/step.ts";
@@ -26,6 +27,7 @@ export default defineStep({
   remedies: async (given, failures, context) => [
     ...(await detectedRemedies(detectToSave(jsonNesting))(given, failures, context)),
     ...noRowsRemedies(failures),
+    ...repeatedKeyRemedies(failures),
   ],
 
   examples: [
