@@ -71,6 +71,11 @@ export const conversionRules = {
     description:
       "Loosely, a number may go into a column for times, any integer is read as a boolean or a time, and a server may replace a 0 or a null.",
   },
+  sentValues: {
+    title: "Values that are sent to a database",
+    labels: { whole: "Are whole", "by-scale": "Follow their field's decimals" },
+    description: "If they follow, a float is rounded to its decimals, and a datetime with 1 loses its time of day.",
+  },
   quotientDigits: {
     title: "A quotient of decimals",
     labels: { full: "Has 38 digits", decimal128: "Has 34 digits" },

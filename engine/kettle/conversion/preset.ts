@@ -28,6 +28,7 @@ export const kettlePreset: ConversionPreset = {
     doubtfulMasks: "allow",
     carriedMasks: "always",
     databaseCasts: "loose",
+    sentValues: "by-scale",
     quotientDigits: "decimal128",
     decimalZeros: "keep",
     trimmedSpaces: "unicode",

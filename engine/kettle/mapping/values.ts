@@ -55,8 +55,9 @@ const roundings: Record<string, Rounding> = {
 /** The mask, symbols and size of a field, under the tag names that Kettle's steps use for them. */
 export function fieldFormat(node: XmlNode): Omit<Field, "name" | "type"> {
   const type = node.text("type", "value_type");
-  const scale =
-    fieldType(type) === "datetime" ? undefined : unlessNegative(node.number("precision", "value_precision"));
+  const precision = unlessNegative(node.number("precision", "value_precision"));
+  // A Date's precision means something only if it is 1: then a database gets just its day.
+  const scale = fieldType(type) === "datetime" && precision !== 1 ? undefined : precision;
   return {
     mask: node.text("format", "conversion_mask", "mask"),
     decimalSymbol: node.text("decimal", "decimal_symbol"),

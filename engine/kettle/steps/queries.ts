@@ -88,6 +88,8 @@ export default {
       settings: {
         ...tableOf(node),
         similarKeys: "same",
+        convertKeys: true,
+        columnTypes: true,
         // Where Kettle compares keys itself, null equals null.
         keys: keysOf(node, context).map((key) =>
           whole && key.comparison === "=" ? { ...key, comparison: "same" } : key,

@@ -5,10 +5,11 @@ import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.t
 import { fieldFormat, fieldType } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 
-/** -2 leaves a length as it is, and -1 takes it away. */
+/** -2 leaves a length or precision as it is, and -1 takes it away. */
 function sizeOf(node: XmlNode) {
   const { length, scale } = fieldFormat(node);
-  return { length: node.number("length") === -1 ? 0 : length, scale };
+  const dropScale = scale === undefined && node.number("precision") === -1;
+  return { length: node.number("length") === -1 ? 0 : length, scale, dropScale: dropScale || undefined };
 }
 
 function changeOf(meta: XmlNode, context: MappingContext) {
@@ -44,6 +45,7 @@ const selectValues: StepMapping = (node, context) => {
     type?: string;
     length?: number;
     scale?: number;
+    dropScale?: boolean;
     amongOthers?: boolean;
   }[] = withUniqueNames(selected);
   const find = (name: string) => entries.findIndex((entry) => sameName(entry.name, name));
@@ -66,6 +68,8 @@ const selectValues: StepMapping = (node, context) => {
     // A length from the list of selected fields is already there when a number becomes text, and may pad it.
     if (entry.length && change.type === "text" && !entry.type && !change.mask)
       sizedFirst.push({ field: entry.field, length: entry.length, scale: entry.scale });
+    if (change.dropScale) entry.scale = undefined;
+    if (change.scale !== undefined) entry.dropScale = undefined;
     Object.assign(entry, change, { newName: meta.text("rename") ?? entry.newName });
   }
   const fields = entries.map(({ field, name, newName = name, ...change }) => ({

@@ -27,6 +27,7 @@ function bulkLoader(node: XmlNode, context: MappingContext): MappedStep {
       columns,
       ...unlisted(columns),
       round: true,
+      wholeValues: true,
       existingRows: TRUNCATES.test(action) ? "truncate" : "keep",
     },
     common: {
@@ -103,7 +104,7 @@ export default {
   OraBulkLoader: bulkLoader,
   InsertUpdate: (node, context) => ({
     type: "insert-update",
-    settings: { ...keyed(node, context), onlyInsert: node.flag("update_bypassed") },
+    settings: { ...keyed(node, context), onlyInsert: node.flag("update_bypassed"), compareFirst: true },
   }),
   Update(node, context) {
     const { columns, ...settings } = keyed(node, context);
@@ -114,6 +115,7 @@ export default {
         ...settings,
         columns: columns.map(({ column, field }) => ({ column, field })),
         whenMissing: ignores || node.flag("skip_lookup") ? "ignore" : "fail",
+        compareFirst: !node.flag("skip_lookup"),
         foundField: ignores ? node.text("ignore_flag_field") : undefined,
       },
     };
@@ -131,6 +133,7 @@ export default {
       updateWhen: node.text("order_update") ?? "",
       deleteWhen: node.text("order_delete") ?? "",
       whenPresent: "insert",
+      compareFirst: node.flag("perform_lookup"),
       whenMissing: node.flag("perform_lookup") ? "fail" : "ignore",
     },
   }),

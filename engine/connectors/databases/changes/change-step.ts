@@ -32,6 +32,7 @@ export interface ChangeSettings {
   otherFields?: boolean;
   commitRows?: number;
   round?: boolean;
+  compareFirst?: boolean;
   nullKeys: "one-row" | "match" | "never";
   similarKeys: "fail" | "same";
 }
@@ -126,6 +127,7 @@ export function planChanges(
     demandsKey,
     guardsNulls: settings.nullKeys === "one-row" && settings.keys.some(({ comparison }) => comparison === "="),
     guardsSpelling: settings.similarKeys === "fail",
+    comparesFirst: settings.compareFirst ?? false,
     round: settings.round ?? false,
     retry,
   };

@@ -10,7 +10,7 @@ import type { PlannedKey } from "../keys/key-settings.ts";
 import { KeySpellings } from "../keys/key-spellings.ts";
 import type { Binding, Mapped } from "../values/mapping.ts";
 import type { Match, Wanted } from "../keys/matching.ts";
-import { findMatches, firstWithSameKey, MOST_KEYS, sameCell } from "../keys/matching.ts";
+import { findMatches, firstWithSameKey, isEmptyForNull, MOST_KEYS, sameCell } from "../keys/matching.ts";
 import type { Done, Faults, RowWorker } from "../sessions/row-worker.ts";
 import { bindAsStored } from "../values/stored-values.ts";
 import { TableKeys } from "../keys/table-keys.ts";
@@ -36,6 +36,8 @@ export interface ChangeRules {
   guardsNulls: boolean;
   /** A key may not match one that is spelt otherwise. */
   guardsSpelling: boolean;
+  /** The first match alone says whether a row changes anything. */
+  comparesFirst: boolean;
   round: boolean;
   /** Set in a retry, where only confirmed rows may undo what a later row may have done. */
   retry?: RetryFacts;
@@ -90,7 +92,11 @@ export class TableChanger {
     this.#spellings = new KeySpellings(keys, rules.guardsSpelling);
     this.#nulls = new NullKeys(keys, rules.guardsNulls);
     this.#wanted = this.#spellings.including({ columns: targets, fields, firstTwo: true });
-    this.#same = targets.map(sameCell);
+    this.#same = targets.map(sameCell).map((same) => {
+      if (!rules.comparesFirst || !database.conventions.emptyTextIsNull) return same;
+      return (stored, storedRow, given, row) =>
+        same(stored, storedRow, given, row) || isEmptyForNull(stored.get(storedRow), given.get(row));
+    });
 
     const written = [...targets, ...this.#insertedOnly.targets];
     const sources = [...rules.updated, ...rules.insertedOnly];
@@ -151,7 +157,7 @@ export class TableChanger {
       for (const row of rows) {
         let state = states.get(firstOf(row));
         if (!state) {
-          state = initialState(matches.get(row));
+          state = initialState(this.#rules.comparesFirst, matches.get(row));
           states.set(row, state);
         }
         found[row] = Number(state.matches.length > 0);
@@ -218,10 +224,17 @@ export class TableChanger {
       if (!isKnown || !this.#same[at](holder.columns[at], holder.row, columns[at], row)) changes = differs[at] = true;
     }
     if (!changes) return undefined;
+    // The other matches may differ in any column, as may one that holds empty text for a null.
+    if (this.#rules.comparesFirst) this.#noteHiddenChanges(state, fitted, row);
     if (nullKey) return [nullKey];
     if (mayBeOlder("change")) return [this.#heldBack(fitted, row)];
     state.holder = { columns, row };
     return "update";
+  }
+
+  #noteHiddenChanges({ matches, holder }: KeyState, { columns, differs }: Fitted, row: number): void {
+    for (let at = 0; at < columns.length; at++)
+      differs[at] ||= matches.length > 1 || (columns[at].isNull(row) && !holder?.columns[at].isNull(holder.row));
   }
 
   async #apply(waves: Wave[], fitted: Fitted, database: Database): Promise<Done> {
@@ -254,7 +267,8 @@ export class TableChanger {
   }
 }
 
-function initialState(matches: Match[] = []): KeyState {
-  const holder = matches.length === 1 && !matches[0].failure ? matches[0] : undefined;
+function initialState(comparesFirst: boolean, matches: Match[] = []): KeyState {
+  const isDecisive = comparesFirst ? matches.length > 0 : matches.length === 1;
+  const holder = isDecisive && !matches[0].failure ? matches[0] : undefined;
   return { matches, holder, changes: 0 };
 }

@@ -15,7 +15,7 @@ import type { Done } from "../sessions/row-worker.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Binding } from "../values/mapping.ts";
 import { mapFields } from "../values/mapping.ts";
-import { firstWithSameKey, sameValue } from "../keys/matching.ts";
+import { firstWithSameKey, isEmptyForNull, sameValue } from "../keys/matching.ts";
 import { bindAsStored, spellingsIn, timesIn } from "../values/stored-values.ts";
 import type { DimensionSettings } from "./dimension-settings.ts";
 import { attributesOf, deletionsOf, planNaturalKeys, startOfRun, timesOf } from "./dimension-settings.ts";
@@ -86,7 +86,10 @@ export class DimensionLoader {
     this.#members = bindAsStored(plan.members, table, session.database, round, this.table.keys.targets);
     this.#rules = {
       onChange: settings.columns.map(({ onChange }) => onChange),
-      same: targets.map(sameValue),
+      same: targets.map(sameValue).map((same) => {
+        if (!session.database.conventions.emptyTextIsNull) return same;
+        return (stored, given) => same(stored, given) || isEmptyForNull(stored, given);
+      }),
       lateRows,
       keepsSightings: this.table.keepsSightings,
       now: plan.now,

@@ -7,6 +7,7 @@ import type { Sql } from "../drivers/driver.ts";
 import { parametersOf } from "../values/mapping.ts";
 import type { Session } from "../sessions/session.ts";
 import type { KeyGroup, TableKeys } from "../keys/table-keys.ts";
+import { readsAsNumber } from "../keys/table-keys.ts";
 
 /** From this many rows, loading them into a temporary table and joining beats a statement each. */
 const STAGED_FROM = 150;
@@ -64,11 +65,12 @@ export class Updates {
   async delete(keyValues: Column[], given: Iterable<number>): Promise<number> {
     const rows = [...given];
     const conditions = [...this.#keys.rowConditions(keyValues, rows).values()];
-    const { table, conditions: all } = this.#keys;
-    const oneColumn = conditions.every(({ text }) => text === `${all[0].target.quoted} = ?`);
+    const { table, operands } = this.#keys;
+    const first = operands.length > 0 && this.#keys.compared(0);
+    const oneColumn = conditions.every(({ text }) => text === `${first} = ?`);
     const statements = [...inParts(conditions, ({ text }) => text.length, CONDITIONS_IN_A_DELETE)].map((part) => {
       const texts = part.map(({ text }) => (oneColumn ? "?" : `(${text})`));
-      const where = oneColumn ? `${all[0].target.quoted} IN (${texts.join()})` : texts.join(" OR ");
+      const where = oneColumn ? `${first} IN (${texts.join()})` : texts.join(" OR ");
       return {
         text: `DELETE FROM ${table.quoted} WHERE ${where}`,
         parameters: part.flatMap((each) => each.parameters),
@@ -83,10 +85,13 @@ export class Updates {
     const database = this.#database;
     const { table, operands } = this.#keys;
     const { update, drop, heedsNaming = () => true } = database.dialect.staging!;
-    const keys = group.given.map((at) => ({ ...operands[at].target, as: `key${at}` }));
+    const keys = group.given.map((at) => ({ ...operands[at].target, quoted: this.#keys.compared(at), as: `key${at}` }));
     const values = this.#targets.map((target, at) => ({ ...target, as: `value${at}` })).filter((_, at) => differs[at]);
     const list = [...keys, ...values].map(({ quoted, as }) => `${quoted} AS ${as}`).join();
-    const create = `CREATE TEMPORARY TABLE ${STAGE} AS SELECT ${list} FROM ${table.quoted} WHERE 1 = 0`;
+    // The table's index is of no use for text that is read as numbers, so the keys get one.
+    const number = group.given.find((at) => readsAsNumber(operands[at]));
+    const index = number === undefined ? "" : ` (INDEX (key${number}))`;
+    const create = `CREATE TEMPORARY TABLE ${STAGE}${index} AS SELECT ${list} FROM ${table.quoted} WHERE 1 = 0`;
     this.#mayStage = "result" in (await this.#session.attempt(() => database.execute(create), true));
     if (!this.#mayStage) return false;
     try {

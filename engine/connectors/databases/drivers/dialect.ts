@@ -199,6 +199,10 @@ export interface Dialect {
   comparable?(literal: string, type: FieldType, column: DeclaredColumn): string;
   /** The condition that a column compares so with a value, where the plain operator would get some wrong. */
   compare?(comparing: Comparing): string | undefined;
+  /** What the database makes of a float that is bound for a column of this type, if that is not plain rounding. */
+  floatCast?(type: FieldType): ((value: number) => number) | undefined;
+  /** Where the database compares a number with a text column as numbers: SQL for the text's number, null if it is none. */
+  textAsNumber?(text: string): string;
   /** Throws for a user's SQL that the database would run, and get wrong. */
   checkSql?(sql: string, ask: AskCatalog): Promise<void>;
   /** For a column that spells texts in its own way, turns a literal into SQL that gives the column's spelling. */

@@ -58,6 +58,14 @@ export const matchSettings = {
   similarKeys: similarKeysSetting,
 };
 
+export const compareFirstSetting = setting
+  .flag("Compare only the first match", {
+    advanced: true,
+    importedOnly: true,
+    description: "If it has the row's values, no match is updated. Empty text there counts as null, if it does in the flow.",
+  })
+  .default(false);
+
 export function keyRemedies(failures: Failure[]): Remedy[] {
   const remedy = (code: string, label: string, message: string, settings: Settings): Remedy => ({
     label,

@@ -11,7 +11,8 @@ import type { TableColumn } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { inParts, lengthOfAll } from "../connections/round-trips.ts";
 import { takeRows } from "../../formats/text/load-text.ts";
-import type { KeyGroup, TableKeys } from "./table-keys.ts";
+import type { KeyGroup, Operand, TableKeys } from "./table-keys.ts";
+import { readsAsNumber } from "./table-keys.ts";
 
 /** The most keys in one statement. */
 export const MOST_KEYS = 2048;
@@ -32,14 +33,16 @@ function literalRows({ dialect }: Database, keys: TableKeys, values: Column[], {
   return rows.map((row) => [String(row), ...given.map((at) => literal(at, row))]);
 }
 
+const isText = (operand: Operand) => operand.target.type === "text" && !readsAsNumber(operand);
+
 /** Keys as a table. Text follows an empty selection of its own column, and thereby takes on that column's collation. */
 function keyTable({ dialect }: Database, keys: TableKeys, { given }: KeyGroup, rows: string[][]): string {
   const listed = dialect.rowsOf([ROW.name, ...given.map(operandName)], rows);
-  if (!given.some((at) => keys.operands[at].target.type === "text")) return `(${listed}) k`;
+  if (!given.some((at) => isText(keys.operands[at]))) return `(${listed}) k`;
   const { quoted, namedOnce } = keys.table;
   const own = given.map((at, index) => {
     const { target, comparison } = keys.operands[at];
-    const lends = target.type === "text" && (comparison !== "like" || !dialect.comparable);
+    const lends = isText(keys.operands[at]) && (comparison !== "like" || !dialect.comparable);
     const lent = namedOnce ? dialect.collatedLike!(target.rest) : target.quoted;
     return `${lends ? lent : rows[0][index + 1]} ${operandName(at)}`;
   });
@@ -241,7 +244,10 @@ export function sameValue({
   return same((stored, given) => Math.abs(Number(BigInt(stored) - BigInt(given))) < 10 ** (6 - scale));
 }
 
-/** The same for rows of columns, without decoding text. */
+/** Whether empty text is stored where null is given. Where empty text is null, that is no change. */
+export const isEmptyForNull = (stored: Value, given: Value) => given === null && stored === "";
+
+/** As `sameValue`, for rows of columns, without decoding text. */
 export function sameCell(
   target: TableColumn,
 ): (stored: Column, storedRow: number, given: Column, row: number) => boolean {

@@ -34,6 +34,9 @@ export interface Operand {
   type: FieldType;
 }
 
+export const readsAsNumber = ({ target, type }: Operand) =>
+  target.type === "text" && !target.untyped && isNumeric(type);
+
 /** Rows that are null in the same operands, and so need the same SQL. */
 export interface KeyGroup {
   rows: number[];
@@ -69,8 +72,10 @@ export class TableKeys {
   readonly #readers: ((batch: Batch, reject: Reject) => Column)[] = [];
   readonly #guards: ((batch: Batch, reject: Reject) => void)[] = [];
 
-  constructor(keys: PlannedKey[], table: TableDescription, session: Session) {
-    const { conventions } = session.database;
+  /** With loose casts, a number matches any text that spells it if the database says so, unless `spellsNumbers`. */
+  constructor(keys: PlannedKey[], table: TableDescription, session: Session, spellsNumbers = false) {
+    const { conventions, dialect } = session.database;
+    const readsNumbers = !spellsNumbers && conventions.databaseCasts === "loose" && dialect.textAsNumber;
     this.#session = session;
     this.table = table;
     this.operands = keys.flatMap(({ column, comparison, operands, rounded }) => {
@@ -80,6 +85,11 @@ export class TableKeys {
         const use = isEquality(comparison) ? "matched" : "compared";
         for (const guard of comparison === "like" ? [] : textNumberChecks(field, target, conventions, use))
           this.#guards.push((batch, reject) => guard(batch.column(index), reject));
+        const isPlainText = target.type === "text" && !target.content && comparison !== "like";
+        if (readsNumbers && isPlainText && isNumeric(field.type)) {
+          this.#readers.push((batch) => outgoing(batch, { index, field }, conventions));
+          return { target, comparison, name: field.name, index, type: field.type };
+        }
         if (rounded) {
           // A null is only looked for, so no column replaces it.
           const searched = { ...table, columns: [{ ...target, replacesNull: false }] };
@@ -99,7 +109,7 @@ export class TableKeys {
         const convert = target.milliseconds
           ? asMilliseconds(field, target, () => to(target.type), conventions)
           : to(type);
-        this.#readers.push((batch, reject) => convert(outgoing(batch, index, conventions), reject));
+        this.#readers.push((batch, reject) => convert(outgoing(batch, { index, field }, conventions), reject));
         return { target, comparison, name: field.name, index, type };
       });
     });
@@ -147,6 +157,12 @@ export class TableKeys {
     return [...groups.values()].filter((group) => group !== undefined);
   }
 
+  /** The SQL that the operand at a position is compared with: its column, or the number that this spells. */
+  compared(at: number, alias = ""): string {
+    const column = alias + this.operands[at].target.quoted;
+    return readsAsNumber(this.operands[at]) ? this.#session.database.dialect.textAsNumber!(column) : column;
+  }
+
   /** The condition for a group. `operand` gives the SQL of the value at a position. */
   where({ given }: Pick<KeyGroup, "given">, operand: (at: number) => string, alias = ""): string {
     const parts = this.conditions.map(({ target, comparison, first }) => {
@@ -156,8 +172,9 @@ export class TableKeys {
       if (comparison === "like") return `${column} LIKE ${operand(first)}`;
       const compare = (operator: string, at: number) => {
         const value = () => operand(at);
-        const comparing = { name: column, column: target, operator, value, type: this.operands[at].type };
-        return this.#session.database.dialect.compare?.(comparing) ?? `${column} ${operator} ${value()}`;
+        const name = this.compared(at, alias);
+        const comparing = { name, column: target, operator, value, type: this.operands[at].type };
+        return this.#session.database.dialect.compare?.(comparing) ?? `${name} ${operator} ${value()}`;
       };
       if (comparison === "between") return `${compare(">=", first)} AND ${compare("<=", first + 1)}`;
       return compare(comparison === "same" ? "=" : comparison, first);

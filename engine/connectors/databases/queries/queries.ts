@@ -1,5 +1,5 @@
 import type { Field, FieldType } from "../../../../shared/fields.ts";
-import { withoutContent, findField } from "../../../../shared/fields.ts";
+import { findField } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
 import { codeTexts } from "../../../data/codes.ts";
@@ -12,6 +12,7 @@ import { checkSql } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { dialectOf, withDatabase } from "../connections/connect.ts";
 import type { Parameter } from "../drivers/driver.ts";
+import { asInKettle } from "../values/kettle-types.ts";
 import { outgoing, parametersOf } from "../values/mapping.ts";
 import { cutAtParameters, isProcedureCall, splitScript, trimStatement } from "../drivers/sql-text.ts";
 
@@ -90,24 +91,15 @@ export function parameterFields(names: string[], count: number, context: PlanCon
 }
 
 /** `codes` is what `sentAsCodes` gives. */
-export function parameterRows(batch: Batch, fields: number[], { conventions }: PlanContext, codes: boolean[] = []) {
+export function parameterRows(batch: Batch, fields: number[], { input, conventions }: PlanContext, codes: boolean[] = []) {
   const columns = fields.map((index, at) =>
-    codes[at] ? codeTexts(batch.column(index)) : outgoing(batch, index, conventions),
+    codes[at] ? codeTexts(batch.column(index)) : outgoing(batch, { index, field: input[index] }, conventions),
   );
   return (row: number): Parameter[] => parametersOf(columns, row);
 }
 
 /** Values that let a query be described before any row has come. Null would leave their types open. */
 const standIns: Partial<Record<FieldType, Value>> = { text: null, binary: null, decimal: 0.5, boolean: false };
-
-function asInKettle(field: Field): Field {
-  const { name, type, length = Infinity, scale } = field;
-  if (type === "date") return { name, type: "datetime" };
-  if (field.content === "time") return { name, type: "datetime", content: "time" };
-  if (type === "datetime" || type === "instant") return { ...field, scale: 6 };
-  if (type !== "decimal") return field.content === "bits" ? field : withoutContent(field);
-  return { name, type: scale === 0 && length <= 18 ? "integer" : length <= 15 ? "float" : "decimal" };
-}
 
 export interface QuerySettings {
   connection: string;

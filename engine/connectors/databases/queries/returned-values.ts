@@ -4,11 +4,12 @@ import { converter } from "../../../data/convert.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
-import { columnNamed, demandTable } from "../connections/catalog.ts";
+import { columnNamed, demandTable, describeTable } from "../connections/catalog.ts";
 import { fieldOfColumn } from "../connections/database.ts";
 import type { Database } from "../connections/database.ts";
 import { clockSpellings } from "../connections/results.ts";
 import { storedType } from "../values/fit.ts";
+import { asInKettle } from "../values/kettle-types.ts";
 import { askDatabase } from "./queries.ts";
 
 /** Columns that a lookup adds to its rows. */
@@ -23,25 +24,39 @@ interface Returned {
   connection: string;
   table: string;
   values: { column: string; name?: string; type?: FieldType }[];
+  /** A column's own type wins over the one that is given. */
+  columnTypes?: boolean;
 }
 
-/** The database is asked only if a type is not given. */
-export async function returnedFields({ connection, table, values }: Returned, context: PlanContext): Promise<Field[]> {
+/** The given type stands where the column's is the same to Kettle, or says little. */
+function withColumnType(given: Field, column: TableColumn): Field {
+  if (column.untyped || column.milliseconds !== undefined) return given;
+  const own = asInKettle(fieldOfColumn(given.name, column));
+  return own.type === given.type || (isTemporal(own.type) && isTemporal(given.type)) ? given : own;
+}
+
+/** The database is asked only if a type is not given, or may be overruled. */
+export async function returnedFields(settings: Returned, context: PlanContext): Promise<Field[]> {
+  const { connection, table, values, columnTypes } = settings;
+  const given = values.flatMap(({ column, name = column, type }) => (type ? { name, type } : []));
+  const isTyped = given.length === values.length;
   const look = async (database: Database) => {
+    // The flow itself may be about to make the table.
+    if (isTyped && !(await describeTable(database, table))) return given;
     const described = await demandTable(database, table);
     const fields: Field[] = [];
     for (const { column, name = column, type } of values) {
-      if (type) fields.push({ name, type });
+      if (type) fields.push(columnTypes ? withColumnType({ name, type }, columnNamed(described, column)) : { name, type });
       else {
         const own = columnNamed(described, column);
         const used = await database.typeAsUsed(own, [{ table: described.quoted, column: own.quoted }]);
-        fields.push(fieldOfColumn(name, { ...own, type: used }));
+        const field = fieldOfColumn(name, { ...own, type: used });
+        fields.push(columnTypes ? asInKettle(field) : field);
       }
     }
     return fields;
   };
-  const given = values.flatMap(({ column, name = column, type }) => (type ? { name, type } : []));
-  return given.length === values.length ? given : askDatabase(connection, context, "table", look);
+  return isTyped && !columnTypes ? given : askDatabase(connection, context, "table", look);
 }
 
 function readAs(wanted: Field, column: TableColumn, { conventions }: PlanContext): FieldType {

@@ -5,6 +5,10 @@ import type { Batch } from "../../../data/batch.ts";
 import { isCode, rejectMergingCodes, secondSpellingCheck } from "../../../data/codes.ts";
 import type { Column } from "../../../data/column.ts";
 import { asText } from "../../../data/column.ts";
+import { roundFloat } from "../../../data/exact.ts";
+import { isNonFinite } from "../../../data/non-finite.ts";
+import type { Time } from "../../../data/time.ts";
+import { truncateTime } from "../../../data/time.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
@@ -15,6 +19,7 @@ import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import { columnNamed } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import type { Parameter } from "../drivers/driver.ts";
+import { mapFloats, mapValues } from "./changed-values.ts";
 import { fitter, storedType } from "./fit.ts";
 
 /** An incoming field, and the name of the column that it goes to. */
@@ -69,9 +74,21 @@ export function mapFields<Pair extends MappingSetting>(
 export const fieldsAsColumns = (mapped: Mapped[]): Field[] =>
   mapped.map(({ field, column }) => ({ ...field, name: column }));
 
-/** A column of a batch as a database is to see it. */
-export function outgoing(batch: Batch, index: number, { emptyTextIsNull }: Conventions): Column {
-  const column = batch.column(index);
+/** Kettle marks a Date that is only a day with a precision of 1. */
+function byScale(column: Column, { scale }: Field): Column {
+  if (scale === undefined) return column;
+  if (column.type === "float") return mapFloats(column, (value) => roundFloat(value, scale, "half-even"));
+  const isDay = column.type === "datetime" && scale === 1;
+  return isDay ? mapValues(column, (time) => (isNonFinite(time as Time) ? time : truncateTime(time as Time, "day"))) : column;
+}
+
+/** A column of a batch as a database is to see it. Without its field, its scale changes nothing. */
+export function outgoing(
+  batch: Batch,
+  { index, field }: { index: number; field?: Field },
+  { emptyTextIsNull, sentValues }: Conventions,
+): Column {
+  const column = field && sentValues === "by-scale" ? byScale(batch.column(index), field) : batch.column(index);
   if (!emptyTextIsNull || column.type !== "text") return column;
   const { slices } = asText(column);
   const tidy = trimmed(slices, "none", true);
@@ -108,6 +125,11 @@ export function bind(
   // Where a column's size is not enforced, nothing is lost by going past it.
   const sizes = dialect.changeColumn ? {} : { length: undefined, scale: undefined };
   const fits = mapped.map(({ field }, at) => fitter(field, { ...targets[at], ...sizes }, { conventions, round }));
+  const casts = mapped.map(({ field }, at) => {
+    const isCast = round && field.type === "float" && conventions.sentValues === "by-scale";
+    const cast = isCast ? dialect.floatCast?.(targets[at].type) : undefined;
+    return (column: Column) => (cast ? mapFloats(column, cast) : column);
+  });
   const guessed = mapped.filter((_, at) => table.hasGuessedTypes && mayBeGuessed(targets[at]));
   // Under a code's heading, last zeros count even if all of this run's values have them: earlier runs' may not.
   const codes = guessed
@@ -123,7 +145,7 @@ export function bind(
     fit(batch, reject) {
       for (const { field, index } of codes) rejectMergingCodes(field, batch.column(index), reject);
       for (const { check, index } of texts) check(batch.column(index), reject);
-      return mapped.map(({ index }, at) => fits[at](outgoing(batch, index, conventions), reject));
+      return mapped.map((each, at) => fits[at](casts[at](outgoing(batch, each, conventions)), reject));
     },
   };
 }

@@ -1,7 +1,6 @@
 import type { Column } from "../../../data/column.ts";
-import { asNumbers, asText, columnOf, valuesOf } from "../../../data/column.ts";
+import { asText, valuesOf } from "../../../data/column.ts";
 import { roundFloat } from "../../../data/exact.ts";
-import { NumberColumn } from "../../../data/number-column.ts";
 import { longestOf } from "../../../data/slices.ts";
 import type { Time } from "../../../data/time.ts";
 import { clockOf, DAY, shiftTime } from "../../../data/time.ts";
@@ -10,22 +9,11 @@ import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { inParts, lengthOfAll } from "../connections/round-trips.ts";
 import { shortestSingle } from "../drivers/standard.ts";
+import { mapFloats, mapValues } from "./changed-values.ts";
 import type { Binding, Mapped } from "./mapping.ts";
 import { bind } from "./mapping.ts";
 
 /** Values as their columns will hold them. A row that is loaded again finds itself only by those. */
-
-const mapValues = (column: Column, change: (value: NonNullable<Value>) => Value) =>
-  columnOf(
-    column.type,
-    valuesOf(column).map((value) => (value === null ? null : change(value))),
-  );
-
-function mapFloats(column: Column, change: (value: number) => number): Column {
-  const { values, wide } = asNumbers(column);
-  const changed = values.map((value) => (Number.isFinite(Math.fround(value)) ? change(value) : value));
-  return new NumberColumn("float", changed, wide);
-}
 
 const nearestSingle = (value: number) => shortestSingle(Math.fround(value));
 

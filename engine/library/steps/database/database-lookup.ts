@@ -5,6 +5,7 @@ import { valueConverter } from "../../../data/convert.ts";
 import type { Reject } from "../../../data/value.ts";
 import { demandTable } from "../../../connectors/databases/connections/catalog.ts";
 import { dialectOf } from "../../../connectors/databases/connections/connect.ts";
+import { convertedKeys } from "../../../connectors/databases/keys/converted-keys.ts";
 import { keysSetting, planKeys } from "../../../connectors/databases/keys/key-settings.ts";
 import { takeRows } from "../../../connectors/formats/text/load-text.ts";
 import type { Answers } from "../../../connectors/databases/queries/lookup-cache.ts";
@@ -60,6 +61,20 @@ const settings = setting.object({
       { advanced: true, description: "Choose Nothing if the table changes during the run." },
     )
     .default("keys"),
+  convertKeys: setting
+    .flag("Convert keys as Kettle does", {
+      advanced: true,
+      importedOnly: true,
+      description: "A key gets its column's type by its own mask, and loses its time of day if that mask has none.",
+    })
+    .default(false),
+  columnTypes: setting
+    .flag("Prefer the columns' own types", {
+      advanced: true,
+      importedOnly: true,
+      description: "An added field has the type that Kettle 9.4 reads its column as. Turn this off to use the listed types.",
+    })
+    .default(false),
 });
 
 /** The column with `fallback` in the rows that found nothing. */
@@ -97,7 +112,10 @@ export default defineStep({
         const worker = await RowWorker.open({ connection }, context, run);
         const { session } = worker;
         const table = await session.use((database) => demandTable(database, given.table));
-        const keys = new TableKeys(planned, table, session);
+        const converted = given.convertKeys
+          ? convertedKeys(planned, table, context.input.length, context.conventions)
+          : undefined;
+        const keys = new TableKeys(converted?.keys ?? planned, table, session, true);
         const { converters, ...wanted } = returnedColumns(given, added, table, context);
         const known = new LookupCache(keys, { ...wanted, orderBy, firstTwo: true }, run.memory, {
           mayScan: cache === "keys",
@@ -125,7 +143,7 @@ export default defineStep({
           process(batch, reject) {
             if (cache === "none") known.clear();
             const faults = new Faults();
-            const values = keys.values(batch, faults.add);
+            const values = keys.values(converted?.append(batch, faults.add) ?? batch, faults.add);
             const answers = known.known(values, batch.length);
             if (answers) {
               faults.release(0, batch.length, reject);

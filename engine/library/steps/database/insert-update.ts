@@ -1,5 +1,5 @@
 import { changeRemedies, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
-import { keysSetting, matchSettings } from "../../../connectors/databases/keys/key-settings.ts";
+import { compareFirstSetting, keysSetting, matchSettings } from "../../../connectors/databases/keys/key-settings.ts";
 import { createTableSetting, sqlAction, tableCaption } from "../../../connectors/databases/tables/table-settings.ts";
 import {
   tableSettings,
@@ -22,6 +22,7 @@ const settings = setting.object({
     .flag("Only insert", { description: "Rows that are in the table stay as they are." })
     .default(false),
   ...matchSettings,
+  compareFirst: compareFirstSetting,
   ...writeSettings,
 });
 

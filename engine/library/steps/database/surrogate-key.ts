@@ -104,7 +104,7 @@ export default defineStep({
     mapped.push(...own.map((field, at) => ({ index: input.length + at, field, column: field.name })));
     const hashesOf = (batch: Batch) =>
       javaHashes(
-        keyFields.map(({ index }) => outgoing(batch, index, context.conventions)),
+        keyFields.map(({ index }) => outgoing(batch, { index }, context.conventions)),
         keyFields.map(({ field }) => field),
         context.conventions,
       );

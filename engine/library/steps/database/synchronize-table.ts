@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { asText } from "../../../data/column.ts";
 import { changeRemedies, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
 import type { Intent } from "../../../connectors/databases/changes/changes.ts";
-import { keysSetting, matchSettings } from "../../../connectors/databases/keys/key-settings.ts";
+import { compareFirstSetting, keysSetting, matchSettings } from "../../../connectors/databases/keys/key-settings.ts";
 import { sqlAction, tableCaption, tableSettings } from "../../../connectors/databases/tables/table-settings.ts";
 import {
   otherFieldsSetting,
@@ -42,6 +42,7 @@ const settings = setting.object({
     .choice("If a new key is in the table", { update: "Update its row", insert: "Insert all the same" })
     .default("update"),
   ...matchSettings,
+  compareFirst: compareFirstSetting,
   ...writeSettings,
 });
 

@@ -1,5 +1,5 @@
 import { changeRemedies, changeShape, planChanges } from "../../../connectors/databases/changes/change-step.ts";
-import { keysSetting, matchSettings } from "../../../connectors/databases/keys/key-settings.ts";
+import { compareFirstSetting, keysSetting, matchSettings } from "../../../connectors/databases/keys/key-settings.ts";
 import {
   columnsSetting,
   otherFieldsSetting,
@@ -24,6 +24,7 @@ const settings = setting.object({
   whenMissing: whenMissingSetting,
   foundField: setting.newField("Field for whether it was found", { advanced: true }).optional(),
   ...matchSettings,
+  compareFirst: compareFirstSetting,
   ...writeSettings,
 });
 

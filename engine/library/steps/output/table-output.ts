@@ -63,6 +63,13 @@ const settings = setting.object({
   keyField: setting
     .newField("Generated key field", { advanced: true, description: "Adds the key that the database gave each row." })
     .optional(),
+  wholeValues: setting
+    .flag("Ignore the fields' decimals", {
+      advanced: true,
+      importedOnly: true,
+      description: "Values are sent whole, whatever the flow's conversion rules say, as Kettle's bulk loaders send them.",
+    })
+    .default(false),
   ...rowTableSettings,
 });
 
@@ -138,7 +145,9 @@ export default defineStep({
           if (table) throw new Error(`The table ${table} refused every row, and would be left empty`);
         }
         function loaderOf(table: TableDescription) {
-          const binding = bind(mapped, table, session.database, given.round);
+          const { dialect, conventions } = session.database;
+          const sentValues = given.wholeValues ? "whole" : conventions.sentValues;
+          const binding = bind(mapped, table, { dialect, conventions: { ...conventions, sentValues } }, given.round);
           const empty = async () => {
             if (existingRows !== "keep" && !run.rowsBefore)
               await emptyTable(session, table, { mayTruncate: existingRows === "truncate", cascade });

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { withoutContent } from "../../../../shared/fields.ts";
+import { isTemporal, withoutContent } from "../../../../shared/fields.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import { keepingConverter } from "../../../data/convert.ts";
 import { byteWriter, carriesSpelling, fieldAfterReading } from "../../../data/spelling.ts";
@@ -21,14 +21,25 @@ const entry = setting.object({
       description: "It is changed, but not moved ahead with the listed fields.",
     })
     .optional(),
+  dropScale: setting
+    .flag("Forget its decimals", {
+      advanced: true,
+      importedOnly: true,
+      description: "The field no longer states how many it has, so nothing rounds it to them.",
+    })
+    .optional(),
 });
 
 function changed(from: Field, given: z.output<typeof entry>, context: PlanContext): Field {
-  const { field: _, rename, amongOthers: __, ...change } = given;
+  const { field: _, rename, amongOthers: __, dropScale, ...change } = given;
   const type = change.type ?? from.type;
   const carries = carriesSpelling(from.type, type, context.conventions);
   const kept = change.type === "text" ? withoutContent(from) : from;
   const { length, ...field } = { ...(carries && kept), ...change, name: rename ?? from.name, type };
+  // The decimals that are stated for text say nothing of the number in it. A Timestamp's say how it is spelt.
+  const isTimestamp = isTemporal(from.type) && (from.scale ?? 0) > 3;
+  const isStale = (dropScale && !isTimestamp) || (from.type === "text" && type !== "text");
+  if (isStale && change.scale === undefined) delete field.scale;
   return length ? { ...field, length } : field;
 }
 

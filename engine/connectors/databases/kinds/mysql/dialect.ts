@@ -273,6 +273,9 @@ export const mysql: Dialect = {
     operator === "=" && type === "float" && scale !== undefined
       ? `${name} = CAST(${value()} AS DECIMAL(65,${Math.min(scale + 4, 30)}))`
       : undefined,
+  // Left to itself, the server takes any word for 0.
+  textAsNumber: (text) =>
+    `CASE WHEN ${text} REGEXP '^ *[-+]{0,1}[0-9]{0,35}([0-9]|[.][0-9]+) *$' THEN CAST(TRIM(${text}) AS DECIMAL(65,29)) END`,
   respell({ declared }) {
     const members = /^enum\((.*)\)$/is.exec(declared)?.[1];
     if (members) return (literal) => `COALESCE(ELT(FIELD(${literal}, ${members}), ${members}), ${literal})`;

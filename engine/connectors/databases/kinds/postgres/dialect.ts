@@ -1,3 +1,4 @@
+import { roundFloat } from "../../../../data/exact.ts";
 import type { Field, FieldType } from "../../../../../shared/fields.ts";
 import { contentOf, isNumeric } from "../../../../../shared/fields.ts";
 import { errorCode } from "../../../../base/errors.ts";
@@ -205,6 +206,10 @@ export const postgres: Dialect = {
     unlisted: async (table, ask) => ({ columns: await ask(columnsOf(NAMED_TABLE), 5, [table]) }),
   },
   rowsOf: (names, rows) => `SELECT * FROM (VALUES ${valuesList(rows)}) given (${names.join()})`,
+  floatCast(type) {
+    if (type === "integer") return (value) => roundFloat(value, 0, "half-even");
+    return type === "decimal" ? (value) => Number(value.toPrecision(15)) : undefined;
+  },
   comparable(literal, type, { declared }) {
     if (type !== "text") return declared === "money" ? `${literal}::numeric::money` : literal;
     // A cast to a type with a size would cut the value short.

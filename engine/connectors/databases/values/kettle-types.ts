@@ -1,0 +1,13 @@
+import type { Field } from "../../../../shared/fields.ts";
+import { withoutContent } from "../../../../shared/fields.ts";
+
+/** A column's field, with the type that Kettle reads it as. */
+export function asInKettle(field: Field): Field {
+  const { name, type, length = Infinity, scale } = field;
+  if (type === "date") return { name, type: "datetime" };
+  if (field.content === "time") return { name, type: "datetime", content: "time" };
+  if (type === "datetime" || type === "instant") return { ...field, scale: 6 };
+  if (type !== "decimal") return field.content === "bits" ? field : withoutContent(field);
+  return { name, type: scale === 0 && length <= 18 ? "integer" : length <= 15 ? "float" : "decimal" };
+}
+

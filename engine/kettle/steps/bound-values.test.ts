@@ -1,0 +1,183 @@
+import { expect, test } from "vitest";
+import { onDatabases, testDatabase } from "../../testing/databases.ts";
+import type { Tags } from "../../testing/kettle.ts";
+import { ktr } from "../../testing/kettle.ts";
+import { scratch } from "../../testing/scratch.ts";
+import { importFlow } from "../importer/import-flow.ts";
+
+const grid = (field: Tags[], ...rows: string[][]): Tags => ({
+  name: "Rows",
+  type: "DataGrid",
+  fields: { field },
+  data: { line: rows.map((row) => ({ item: row.map((text) => text as never) })) },
+});
+const id = { name: "id", type: "Integer", format: "0" };
+const text = { name: "v", type: "String" };
+const number = (precision: number, name = "v") => ({ name, type: "Number", format: "0.#", decimal: ".", precision });
+const key = (name: string, field = name) => ({ name, field, condition: "=" });
+const value = (name: string) => ({ name, rename: name, update: "Y" });
+
+async function imported(...steps: Tags[]) {
+  const { flow, report } = await importFlow(Buffer.from(ktr(steps)), `${scratch()}/test.ktr`);
+  expect(report.unsupported).toEqual([]);
+  return flow;
+}
+
+onDatabases(
+  (type) => {
+    /** A table, and a way to run Kettle's steps, of which the last works on it. */
+    async function tableOf(columns: string, rows?: string) {
+      const database = await testDatabase(type);
+      const { table } = database;
+      await database.sql(`CREATE TABLE ${table} (${columns})`, ...(rows ? [`INSERT INTO ${table} VALUES ${rows}`] : []));
+      return {
+        table,
+        async run(...steps: Tags[]) {
+          const last = { name: "Step", connection: "db", table, ...steps.pop() };
+          const result = await database.run(await imported(...steps, last));
+          expect(result.error?.message).toBeUndefined();
+          return result.rows("Step");
+        },
+        rows: (list = "*") => database.sql(`SELECT ${list} FROM ${table} ORDER BY 1, 2`),
+      };
+    }
+    const changing = (step: string, more = {}) => ({
+      type: step,
+      lookup: { key: key("id"), value: [value("id"), value("v")] },
+      ...more,
+    });
+    const surrogate = { key: { name: "id", lookup: "id" }, return: { name: "k", creation_method: "tablemax" } };
+    const dimension = {
+      type: "DimensionLookup",
+      update: "Y",
+      fields: {
+        ...surrogate,
+        return: { ...surrogate.return, version: "version" },
+        date: { from: "since", to: "until" },
+        field: { name: "v", lookup: "v", update: "Insert" },
+      },
+    };
+    const versions = "k int, version int, since date, until date";
+
+    test("a Number is rounded to its precision by every step that binds it", async () => {
+      const { table, run, rows } = await tableOf(`id int, v double precision, ${versions}`);
+      const row = (at: number) => grid([id, number(2)], [String(at), "0.125"]);
+      const bound = { execute_each_row: "Y", set_params: "Y", arguments: { argument: [{ name: "id" }, { name: "v" }] } };
+      const both = ["id", "v"].map((name) => ({ name, lookup: name }));
+      await run(row(1), dimension);
+      await run(row(2), { type: "TableOutput" });
+      await run(row(3), changing("InsertUpdate"));
+      await run(row(4), { type: "ExecSQL", table: undefined, sql: `INSERT INTO ${table} (id, v) VALUES (?, ?)`, ...bound });
+      await run(row(5), { type: "CombinationLookup", fields: { ...surrogate, key: both } });
+      await run(row(6), { type: "PGBulkLoader" });
+      const stored = async () => (await rows("id, v")).filter(([at]) => at !== null).map(([, each]) => each);
+      expect(await stored()).toEqual([0.12, 0.12, 0.12, 0.12, 0.12, 0.125]);
+      await run(row(1), { type: "Delete", lookup: { key: key("v") } });
+      expect(await stored()).toEqual([0.125]);
+    });
+
+    test("a precision that Kettle has dropped rounds nothing", async () => {
+      const { run, rows } = await tableOf("id int, v double precision");
+      const select = (meta: Tags) => ({ name: "Change", type: "SelectValues", fields: { meta: { name: "v", ...meta } } });
+      const grouped = (kind: string) => ({
+        name: "Change",
+        type: "GroupBy",
+        group: { field: { name: "id" } },
+        fields: { field: { aggregate: "v", subject: "v", type: kind } },
+      });
+      const computed = { field_name: "v", value_type: "Number", value_length: -1, value_precision: -1 };
+      const replaced = (step: string, formula_string: string) => ({
+        name: "Change",
+        type: step,
+        formula: { ...computed, formula_string, replace_field: "v" },
+      });
+      const ways: [Tags, Tags][] = [
+        [number(0), select({ precision: -1 })],
+        [{ ...text, precision: 0 }, select({ type: "Number", precision: -2, conversion_mask: "0.#" })],
+        ...["AVERAGE", "SUM", "MAX", "FIRST"].map((kind): [Tags, Tags] => [number(0), grouped(kind)]),
+        [number(0), replaced("Formula", "[v] * 1")],
+        [number(0), replaced("Formula", "[v]")],
+        [number(0), replaced("Janino", "v")],
+        [number(0, "w"), { name: "Change", type: "Calculator", calculation: { ...computed, calc_type: "COPY_FIELD", field_a: "w" } }],
+        [
+          number(0),
+          {
+            name: "Change",
+            type: "ScriptValueMod",
+            jsScripts: { jsScript: { jsScript_type: 0, jsScript_script: "v = v * 1" } },
+            fields: { field: { name: "v", rename: "v", type: "Number", length: -1, precision: -1, replace: "Y" } },
+          },
+        ],
+      ];
+      for (const [at, [field, step]] of ways.entries())
+        await run(grid([id, field], [String(at), "0.125"]), step, changing("InsertUpdate"));
+      expect(await rows()).toEqual(ways.map((_, at) => [at, 0.125]));
+    });
+
+    test("the server's own cast of a Number, and a Date of precision 1 as its day", async () => {
+      const { run, rows } = await tableOf("i int, n decimal(30,20), d timestamp(0) NULL");
+      const day = { name: "d", type: "Date", format: "yyyy-MM-dd HH:mm", precision: 1 };
+      await run(grid([number(-1, "i"), number(-1, "n"), day], ["2.5", "0.30000000000000004", "2026-03-01 10:30"]), {
+        type: "TableOutput",
+      });
+      const cast = type === "postgres" ? [2, 1] : [3, 0];
+      expect(await rows("i, CASE WHEN n = 0.3 THEN 1 ELSE 0 END, EXTRACT(HOUR FROM d) + 0e0")).toEqual([
+        [...cast, expect.toBeOneOf([0, "0"])],
+      ]);
+    });
+
+    test("Database lookup converts its keys, and gives its columns' types", async () => {
+      const { run } = await tableOf(
+        "id int, code varchar(9), amount decimal(8,2), day date",
+        "(1, '007', 10.5, '2026-03-01'), (2, '7', 2.5, '2026-03-02'), (3, '20260301', 0, NULL)",
+      );
+      const found = async (field: Tags, given: string, column: string, returned = ["id"]) => {
+        const lookup = { key: key("v", column), value: returned.map((name) => ({ name, rename: name, type: "Integer" })) };
+        return (await run(grid([{ ...field, name: "v" }], [given]), { type: "DBLookup", lookup }))[0].slice(1);
+      };
+      expect(await found({ type: "Integer", format: "000" }, "7", "code")).toEqual([1]);
+      expect(await found({ type: "Date", format: "yyyyMMdd" }, "20260301", "code")).toEqual([3]);
+      expect(await found(number(-1), "1.6", "id")).toEqual([2]);
+      expect(await found(id, "1", "id", ["amount", "code"])).toEqual([10.5, "007"]);
+      const timed = grid([{ name: "v", type: "Date", format: "yyyy-MM-dd HH:mm" }], ["2026-03-02 10:30"]);
+      const masked = { name: "Mask", type: "SelectValues", fields: { meta: { name: "v", conversion_mask: "yyyy-MM-dd" } } };
+      const byDay = { type: "DBLookup", lookup: { key: key("v", "day"), value: { name: "id", type: "Integer" } } };
+      expect((await run(timed, masked, byDay))[0][1]).toBe(2);
+      expect((await run(timed, byDay))[0][1]).toBeNull();
+    });
+
+    test("the first match says whether to update, and its empty text is null", async () => {
+      const { run, rows } = await tableOf("id int, v varchar(9)", "(1, 'a'), (1, 'b'), (2, '')");
+      const input = grid([id, text], ["1", "a"], ["2", ""]);
+      const before = await rows();
+      for (const step of ["InsertUpdate", "Update"]) await run(input, changing(step));
+      expect(await rows()).toEqual(before);
+      await run(input, changing("Update", { skip_lookup: "Y" }));
+      expect((await rows()).flat()).toEqual([1, "a", 1, "a", 2, null]);
+    });
+
+    test("a dimension's empty text gets no new version for a null", async () => {
+      const { run } = await tableOf(`id int, v varchar(9), ${versions}`, "(2, '', 5, 1, '1900-01-01', '2199-12-31')");
+      expect(await run(grid([id, text], ["2", ""]), dimension)).toEqual([[2, null, 5]]);
+    });
+
+    test.runIf(type === "mysql")("a number matches the texts that spell it, and no words", async () => {
+      const { run, rows } = await tableOf("id varchar(9), v varchar(9)", "('007', 'old'), ('abc', 'old'), ('08', 'old')");
+      await run(grid([id, text], ["7", "new"], ["0", "new"]), {
+        type: "InsertUpdate",
+        lookup: { key: key("id"), value: [{ ...value("id"), update: "N" }, value("v")] },
+      });
+      await run(grid([id], ["8"], ["0"]), { type: "Delete", lookup: { key: key("id") } });
+      expect((await rows()).flat()).toEqual(["007", "new", "abc", "old"]);
+    });
+
+    test.runIf(type === "mysql")("long numbers stay apart in a text column, also when many rows change", async () => {
+      const ids = Array.from({ length: 200 }, (_, at) => String(9_000_000_000_000_000_000n + BigInt(at)));
+      const { run, rows } = await tableOf("id varchar(20), v varchar(20)", ids.map((each) => `('0${each}', '')`).join());
+      const lookup = { key: key("id"), value: value("v") };
+      await run(grid([id, text], ...ids.map((each) => [each, each])), { type: "Update", lookup });
+      expect(await rows()).toEqual(ids.map((each) => [`0${each}`, each]));
+    });
+  },
+  ["postgres", "mysql"],
+);
