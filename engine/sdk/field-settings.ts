@@ -102,6 +102,14 @@ export const fieldFormatSettings = {
     .optional(),
 };
 
+export const dropScaleSetting = setting
+  .flag("Forget its decimals", {
+    advanced: true,
+    importedOnly: true,
+    description: "The field no longer states how many it has, so nothing rounds it to them.",
+  })
+  .optional();
+
 /** A whole `Field`. */
 export const fieldSettings = {
   name: setting.newField(),

@@ -23,13 +23,44 @@ async function imported(...steps: Tags[]) {
   return flow;
 }
 
+test.for([
+  [{ type: "PGBulkLoader" }, "table-output", { wholeValues: true }],
+  [
+    { type: "SelectValues", fields: { meta: { name: "v", precision: -1 } } },
+    "select-fields",
+    { fields: [{ dropScale: true }] },
+  ],
+  [
+    { type: "Formula", formula: { formula_string: "1", replace_field: "v", value_type: "Number", value_precision: 3 } },
+    "formula",
+    { formulas: [{ scale: 3 }] },
+  ],
+  [
+    {
+      type: "SynchronizeAfterMerge",
+      perform_lookup: "Y",
+      operation_order_field: "v",
+      lookup: { key: key("id"), value: value("v") },
+    },
+    "synchronize-table",
+    { compareFirst: true },
+  ],
+] as [Tags, string, object][])("%o says how it binds", async ([tags, type, settings]) => {
+  const table = /table/.test(type) ? { connection: "db", table: "t" } : {};
+  const { steps } = await imported(grid([id, text]), { name: "Step", ...table, ...tags });
+  expect(steps.at(-1)).toMatchObject({ type, settings });
+});
+
 onDatabases(
   (type) => {
     /** A table, and a way to run Kettle's steps, of which the last works on it. */
     async function tableOf(columns: string, rows?: string) {
       const database = await testDatabase(type);
       const { table } = database;
-      await database.sql(`CREATE TABLE ${table} (${columns})`, ...(rows ? [`INSERT INTO ${table} VALUES ${rows}`] : []));
+      await database.sql(
+        `CREATE TABLE ${table} (${columns})`,
+        ...(rows ? [`INSERT INTO ${table} VALUES ${rows}`] : []),
+      );
       return {
         table,
         async run(...steps: Tags[]) {
@@ -62,12 +93,21 @@ onDatabases(
     test("a Number is rounded to its precision by every step that binds it", async () => {
       const { table, run, rows } = await tableOf(`id int, v double precision, ${versions}`);
       const row = (at: number) => grid([id, number(2)], [String(at), "0.125"]);
-      const bound = { execute_each_row: "Y", set_params: "Y", arguments: { argument: [{ name: "id" }, { name: "v" }] } };
+      const bound = {
+        execute_each_row: "Y",
+        set_params: "Y",
+        arguments: { argument: [{ name: "id" }, { name: "v" }] },
+      };
       const both = ["id", "v"].map((name) => ({ name, lookup: name }));
       await run(row(1), dimension);
       await run(row(2), { type: "TableOutput" });
       await run(row(3), changing("InsertUpdate"));
-      await run(row(4), { type: "ExecSQL", table: undefined, sql: `INSERT INTO ${table} (id, v) VALUES (?, ?)`, ...bound });
+      await run(row(4), {
+        type: "ExecSQL",
+        table: undefined,
+        sql: `INSERT INTO ${table} (id, v) VALUES (?, ?)`,
+        ...bound,
+      });
       await run(row(5), { type: "CombinationLookup", fields: { ...surrogate, key: both } });
       await run(row(6), { type: "PGBulkLoader" });
       const stored = async () => (await rows("id, v")).filter(([at]) => at !== null).map(([, each]) => each);
@@ -78,12 +118,10 @@ onDatabases(
 
     test("a precision that Kettle has dropped rounds nothing", async () => {
       const { run, rows } = await tableOf("id int, v double precision");
-      const select = (meta: Tags) => ({ name: "Change", type: "SelectValues", fields: { meta: { name: "v", ...meta } } });
-      const grouped = (kind: string) => ({
+      const select = (meta: Tags) => ({
         name: "Change",
-        type: "GroupBy",
-        group: { field: { name: "id" } },
-        fields: { field: { aggregate: "v", subject: "v", type: kind } },
+        type: "SelectValues",
+        fields: { meta: { name: "v", ...meta } },
       });
       const computed = { field_name: "v", value_type: "Number", value_length: -1, value_precision: -1 };
       const replaced = (step: string, formula_string: string) => ({
@@ -94,11 +132,15 @@ onDatabases(
       const ways: [Tags, Tags][] = [
         [number(0), select({ precision: -1 })],
         [{ ...text, precision: 0 }, select({ type: "Number", precision: -2, conversion_mask: "0.#" })],
-        ...["AVERAGE", "SUM", "MAX", "FIRST"].map((kind): [Tags, Tags] => [number(0), grouped(kind)]),
         [number(0), replaced("Formula", "[v] * 1")],
         [number(0), replaced("Formula", "[v]")],
         [number(0), replaced("Janino", "v")],
-        [number(0, "w"), { name: "Change", type: "Calculator", calculation: { ...computed, calc_type: "COPY_FIELD", field_a: "w" } }],
+        [number(0, "w"), { name: "Change", type: "Formula", formula: { ...computed, formula_string: "[w]" } }],
+        [number(0, "w"), { name: "Change", type: "Janino", formula: { ...computed, formula_string: "w" } }],
+        [
+          number(0, "w"),
+          { name: "Change", type: "Calculator", calculation: { ...computed, calc_type: "COPY_FIELD", field_a: "w" } },
+        ],
         [
           number(0),
           {
@@ -112,6 +154,14 @@ onDatabases(
       for (const [at, [field, step]] of ways.entries())
         await run(grid([id, field], [String(at), "0.125"]), step, changing("InsertUpdate"));
       expect(await rows()).toEqual(ways.map((_, at) => [at, 0.125]));
+    });
+
+    test("an average has the precision of its values", async () => {
+      const { run, rows } = await tableOf("id int, v double precision");
+      const fields = { field: { aggregate: "v", subject: "v", type: "AVERAGE" } };
+      const group = { name: "Group", type: "GroupBy", group: { field: { name: "id" } }, fields };
+      await run(grid([id, number(1)], ["1", "0.1"], ["1", "0.1"], ["1", "0.2"]), group, { type: "TableOutput" });
+      expect(await rows()).toEqual([[1, 0.1]]);
     });
 
     test("the server's own cast of a Number, and a Date of precision 1 as its day", async () => {
@@ -132,7 +182,10 @@ onDatabases(
         "(1, '007', 10.5, '2026-03-01'), (2, '7', 2.5, '2026-03-02'), (3, '20260301', 0, NULL)",
       );
       const found = async (field: Tags, given: string, column: string, returned = ["id"]) => {
-        const lookup = { key: key("v", column), value: returned.map((name) => ({ name, rename: name, type: "Integer" })) };
+        const lookup = {
+          key: key("v", column),
+          value: returned.map((name) => ({ name, rename: name, type: "Integer" })),
+        };
         return (await run(grid([{ ...field, name: "v" }], [given]), { type: "DBLookup", lookup }))[0].slice(1);
       };
       expect(await found({ type: "Integer", format: "000" }, "7", "code")).toEqual([1]);
@@ -140,7 +193,11 @@ onDatabases(
       expect(await found(number(-1), "1.6", "id")).toEqual([2]);
       expect(await found(id, "1", "id", ["amount", "code"])).toEqual([10.5, "007"]);
       const timed = grid([{ name: "v", type: "Date", format: "yyyy-MM-dd HH:mm" }], ["2026-03-02 10:30"]);
-      const masked = { name: "Mask", type: "SelectValues", fields: { meta: { name: "v", conversion_mask: "yyyy-MM-dd" } } };
+      const masked = {
+        name: "Mask",
+        type: "SelectValues",
+        fields: { meta: { name: "v", conversion_mask: "yyyy-MM-dd" } },
+      };
       const byDay = { type: "DBLookup", lookup: { key: key("v", "day"), value: { name: "id", type: "Integer" } } };
       expect((await run(timed, masked, byDay))[0][1]).toBe(2);
       expect((await run(timed, byDay))[0][1]).toBeNull();
@@ -162,7 +219,10 @@ onDatabases(
     });
 
     test.runIf(type === "mysql")("a number matches the texts that spell it, and no words", async () => {
-      const { run, rows } = await tableOf("id varchar(9), v varchar(9)", "('007', 'old'), ('abc', 'old'), ('08', 'old')");
+      const { run, rows } = await tableOf(
+        "id varchar(9), v varchar(9)",
+        "('007', 'old'), ('abc', 'old'), ('08', 'old')",
+      );
       await run(grid([id, text], ["7", "new"], ["0", "new"]), {
         type: "InsertUpdate",
         lookup: { key: key("id"), value: [{ ...value("id"), update: "N" }, value("v")] },
@@ -173,7 +233,10 @@ onDatabases(
 
     test.runIf(type === "mysql")("long numbers stay apart in a text column, also when many rows change", async () => {
       const ids = Array.from({ length: 200 }, (_, at) => String(9_000_000_000_000_000_000n + BigInt(at)));
-      const { run, rows } = await tableOf("id varchar(20), v varchar(20)", ids.map((each) => `('0${each}', '')`).join());
+      const { run, rows } = await tableOf(
+        "id varchar(20), v varchar(20)",
+        ids.map((each) => `('0${each}', '')`).join(),
+      );
       const lookup = { key: key("id"), value: value("v") };
       await run(grid([id, text], ...ids.map((each) => [each, each])), { type: "Update", lookup });
       expect(await rows()).toEqual(ids.map((each) => [`0${each}`, each]));

@@ -22,10 +22,17 @@ const formulas =
         const code = translated(item.text("formula_string", "formula") ?? "", context, (source) =>
           translate(source, item, context),
         );
-        if (target === undefined) return added(name!, code, { type, ...computedFormat(item) });
+        const format = computedFormat(item);
+        // A Number has the precision that is stated here, and never that of the field that it copies or replaces.
+        const { scale } = format;
+        const size = type === "float" && (scale === undefined ? { dropScale: true } : { scale });
+        if (target === undefined) return added(name!, code, { type, ...format, ...size });
         // In Hop, later formulas may also use the result by its own name.
         const alias = context.dialect === "hop" && name !== undefined && name !== target ? [name] : [];
-        return [assigned(target, code), ...alias.map((own) => replaced(own, quoteField(target), { temporary: true }))];
+        return [
+          { ...assigned(target, code), ...size },
+          ...alias.map((own) => replaced(own, quoteField(target), { temporary: true })),
+        ];
       }),
     );
 

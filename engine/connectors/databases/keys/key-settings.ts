@@ -62,7 +62,8 @@ export const compareFirstSetting = setting
   .flag("Compare only the first match", {
     advanced: true,
     importedOnly: true,
-    description: "If it has the row's values, no match is updated. Empty text there counts as null, if it does in the flow.",
+    description:
+      "If it has the row's values, no match is updated. Empty text there counts as null, if it does in the flow.",
   })
   .default(false);
 

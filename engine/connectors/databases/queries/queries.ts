@@ -91,7 +91,12 @@ export function parameterFields(names: string[], count: number, context: PlanCon
 }
 
 /** `codes` is what `sentAsCodes` gives. */
-export function parameterRows(batch: Batch, fields: number[], { input, conventions }: PlanContext, codes: boolean[] = []) {
+export function parameterRows(
+  batch: Batch,
+  fields: number[],
+  { input, conventions }: PlanContext,
+  codes: boolean[] = [],
+) {
   const columns = fields.map((index, at) =>
     codes[at] ? codeTexts(batch.column(index)) : outgoing(batch, { index, field: input[index] }, conventions),
   );

@@ -46,7 +46,8 @@ export async function returnedFields(settings: Returned, context: PlanContext): 
     const described = await demandTable(database, table);
     const fields: Field[] = [];
     for (const { column, name = column, type } of values) {
-      if (type) fields.push(columnTypes ? withColumnType({ name, type }, columnNamed(described, column)) : { name, type });
+      if (type)
+        fields.push(columnTypes ? withColumnType({ name, type }, columnNamed(described, column)) : { name, type });
       else {
         const own = columnNamed(described, column);
         const used = await database.typeAsUsed(own, [{ table: described.quoted, column: own.quoted }]);

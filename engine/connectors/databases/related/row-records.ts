@@ -83,7 +83,9 @@ export class RowRecords {
 
   async #check(node: RecordNode, candidates: number[]): Promise<void> {
     const { binding, ids } = this.#surroundings.bound.get(node)!;
-    const fields = node.fields.map((index) => outgoing(this.#batch, { index }, this.#surroundings.database.conventions));
+    const fields = node.fields.map((index) =>
+      outgoing(this.#batch, { index }, this.#surroundings.database.conventions),
+    );
     const rows =
       fields.length > 0 ? candidates.filter((row) => fields.some((column) => !column.isNull(row))) : candidates;
     const present = new Set(rows);

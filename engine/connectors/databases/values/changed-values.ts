@@ -14,4 +14,3 @@ export function mapFloats(column: Column, change: (value: number) => number): Co
   const changed = values.map((value) => (Number.isFinite(Math.fround(value)) ? change(value) : value));
   return new NumberColumn("float", changed, wide);
 }
-

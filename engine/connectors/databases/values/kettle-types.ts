@@ -10,4 +10,3 @@ export function asInKettle(field: Field): Field {
   if (type !== "decimal") return field.content === "bits" ? field : withoutContent(field);
   return { name, type: scale === 0 && length <= 18 ? "integer" : length <= 15 ? "float" : "decimal" };
 }
-

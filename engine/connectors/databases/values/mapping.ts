@@ -79,7 +79,9 @@ function byScale(column: Column, { scale }: Field): Column {
   if (scale === undefined) return column;
   if (column.type === "float") return mapFloats(column, (value) => roundFloat(value, scale, "half-even"));
   const isDay = column.type === "datetime" && scale === 1;
-  return isDay ? mapValues(column, (time) => (isNonFinite(time as Time) ? time : truncateTime(time as Time, "day"))) : column;
+  return isDay
+    ? mapValues(column, (time) => (isNonFinite(time as Time) ? time : truncateTime(time as Time, "day")))
+    : column;
 }
 
 /** A column of a batch as a database is to see it. Without its field, its scale changes nothing. */

@@ -72,7 +72,8 @@ const settings = setting.object({
     .flag("Prefer the columns' own types", {
       advanced: true,
       importedOnly: true,
-      description: "An added field has the type that Kettle 9.4 reads its column as. Turn this off to use the listed types.",
+      description:
+        "An added field has the type that Kettle 9.4 reads its column as. Turn this off to use the listed types.",
     })
     .default(false),
 });

@@ -67,7 +67,8 @@ const settings = setting.object({
     .flag("Ignore the fields' decimals", {
       advanced: true,
       importedOnly: true,
-      description: "Values are sent whole, whatever the flow's conversion rules say, as Kettle's bulk loaders send them.",
+      description:
+        "Values are sent whole, whatever the flow's conversion rules say, as Kettle's bulk loaders send them.",
     })
     .default(false),
   ...rowTableSettings,

@@ -8,7 +8,7 @@ import type { Reject } from "../../../data/value.ts";
 import { convert, mixesTypes } from "../../../compute/expression/coerce.ts";
 import { compileExpression } from "../../../compute/expression/compile.ts";
 import { fieldOf, firstFailures } from "../../../compute/expression/term.ts";
-import { fieldFormatSettings } from "../../../sdk/field-settings.ts";
+import { dropScaleSetting, fieldFormatSettings } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext, StepPlan } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
@@ -32,6 +32,7 @@ const formula = setting.object({
   leastLength: setting
     .count("Length at least", { advanced, importedOnly: true, description: "A field that is longer keeps its length." })
     .optional(),
+  dropScale: dropScaleSetting,
 });
 
 /** One column for each incoming field and each formula. A column that a later one has hidden has no name. */
@@ -40,7 +41,7 @@ function planColumns(formulas: z.output<typeof formula>[], lengthFrom: string[],
   const columns: Field[] = [...context.input];
   const output = columns.map((field, column) => ({ field, column }));
   const terms = formulas.map(
-    ({ field: name, expression, type, temporary, keepBoth, leastLength, ...format }, index) => {
+    ({ field: name, expression, type, temporary, keepBoth, leastLength, dropScale, ...format }, index) => {
       const hidden = keepBoth ? -1 : findField(columns, name);
       const old = columns[hidden] as Field | undefined;
       const term = compileExpression(expression, columns, context, ["formulas", index, "expression"], (found) => {
@@ -48,6 +49,7 @@ function planColumns(formulas: z.output<typeof formula>[], lengthFrom: string[],
         const typed = wanted ? convert(found, { ...format, type: wanted }, context) : found;
         const inherited = old?.type === typed.type && (mixesTypes(context) ? old : spellingOf(old));
         const result = { ...usualSize, ...inherited, ...typed, ...format, name: old?.name ?? name };
+        if (dropScale && result.type === "float") result.scale = format.scale;
         return leastLength ? { ...result, length: Math.max(leastLength, old?.length ?? 0) } : result;
       });
       const made = { field: fieldOf(term), column: columns.length };

@@ -62,7 +62,9 @@ function formatted(result: Field, values: Field | undefined, given: z.output<typ
   const { name, type } = result;
   if (given.format === "values") return result;
   const maskSuits = values && (values.type === type || (isNumeric(values.type) && isNumeric(type)));
-  if (given.format === "none") return { name, type };
+  // A float's scale does not spell it where it has no length, but a database may get it rounded to that.
+  const scale = type === "float" && values?.type === "float" ? values.scale : undefined;
+  if (given.format === "none") return { name, type, ...(scale !== undefined && { scale }) };
   return {
     name,
     type,

@@ -3,7 +3,7 @@ import { isTemporal, withoutContent } from "../../../../shared/fields.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import { keepingConverter } from "../../../data/convert.ts";
 import { byteWriter, carriesSpelling, fieldAfterReading } from "../../../data/spelling.ts";
-import { fieldFormatSettings, onSetting } from "../../../sdk/field-settings.ts";
+import { dropScaleSetting, fieldFormatSettings, onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { spellingRemedies } from "../../../sdk/spelling-remedies.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
@@ -21,13 +21,7 @@ const entry = setting.object({
       description: "It is changed, but not moved ahead with the listed fields.",
     })
     .optional(),
-  dropScale: setting
-    .flag("Forget its decimals", {
-      advanced: true,
-      importedOnly: true,
-      description: "The field no longer states how many it has, so nothing rounds it to them.",
-    })
-    .optional(),
+  dropScale: dropScaleSetting,
 });
 
 function changed(from: Field, given: z.output<typeof entry>, context: PlanContext): Field {
