@@ -10,6 +10,8 @@ export class BatchStore implements Iterable<Batch> {
   readonly #file: SpillFile;
   #items: (Buffer | Extent)[] = [];
   rows = 0;
+  /** Of all batches so far, wherever they are now. */
+  bytesAdded = 0;
 
   constructor(memory: MemoryBudget, file = new SpillFile()) {
     this.#memory = memory.account();
@@ -25,6 +27,7 @@ export class BatchStore implements Iterable<Batch> {
     const packed = packBatch(batch);
     this.#items.push(this.#memory.reserve(packed.length) ? packed : this.#file.append(packed));
     this.rows += batch.length;
+    this.bytesAdded += packed.length;
   }
 
   at(index: number): Batch {

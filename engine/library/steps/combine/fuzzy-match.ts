@@ -5,13 +5,14 @@ import type { Column } from "../../../data/column.ts";
 import { asText, columnOf } from "../../../data/column.ts";
 import { SettingError } from "../../../base/errors.ts";
 import type { Match, Measure, Search } from "../../../compute/rows/near-matches.ts";
-import { findMatches, measures, rowsAt } from "../../../compute/rows/near-matches.ts";
-import { newStore, resourcesOf } from "../../../compute/rows/resources.ts";
+import { measures } from "../../../compute/rows/near-matches.ts";
+import { NearLookup } from "../../../compute/rows/near-lookup.ts";
+import { resourcesOf } from "../../../compute/rows/resources.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
 const LOOKUP = "lookup";
-/** Each row is scored against every candidate, so small batches keep the run responsive. */
+/** A row may be scored against every candidate, so small batches keep the run responsive. */
 const ROWS_AT_ONCE = 32;
 
 const names = Object.keys(measures) as (keyof typeof measures)[];
@@ -95,12 +96,11 @@ export default defineStep({
       mostRows: measure.kind === "sound" ? undefined : ROWS_AT_ONCE,
       fields: [...context.input, match, ...(scoreField ? [{ name: scoreField, type: scoreType }] : []), ...added],
       open(run) {
-        const candidates = newStore(resourcesOf(run, context));
+        const candidates = new NearLookup(search, resourcesOf(run, context));
         const none = Batch.fromRows([match, match, ...added], [], new Float64Array(0));
         const columnsOf = (matches: (Match | undefined)[]) =>
-          rowsAt(
+          candidates.rowsAt(
             matches.map((each) => each?.place ?? -1),
-            candidates,
             none,
           );
         const scoresOf = (matches: (Match | undefined)[], [codes]: Column[]) =>
@@ -137,8 +137,9 @@ export default defineStep({
           process: (batch, reject) =>
             (give === "list" ? asLists : asRows)(
               batch,
-              findMatches(comparable(batch.column(position)), candidates, search, reject),
+              candidates.find(comparable(batch.column(position)), reject),
             ),
+          close: () => candidates.close(),
         };
       },
     };
