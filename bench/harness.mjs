@@ -19,8 +19,9 @@ async function digest(file) {
 /**
  * What a workload's `run(bench)` is given. It answers with one result or several:
  * `{ name?, ours, yardstick: { name, seconds }, target?, mostMegabytes?, note?, wrong?, skipped? }`.
+ * Where `ours` is only a part of a run, `whole` has the times by which its growth is judged.
  */
-export function createBench({ rows, runs, flows, data, scratch }) {
+export function createBench({ rows, runs, flows, data, scratch, share = 1 }) {
   const out = join(scratch, "out");
   const usageFile = join(scratch, "usage.json");
   const kept = new Map();
@@ -82,6 +83,8 @@ export function createBench({ rows, runs, flows, data, scratch }) {
 
   return {
     rows,
+    /** The size of a workload that takes at most so many rows. In a sweep's smaller pass, that limit shrinks too. */
+    upTo: (most) => Math.min(rows, Math.ceil(most * share)),
     /** A folder that is empty at the start of each workload. */
     out,
     time,

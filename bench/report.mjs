@@ -39,3 +39,37 @@ export function line(result) {
     [verdict, note].filter(Boolean).join("; "),
   ]);
 }
+
+export const WORST = 10;
+
+export function worstRatios(results) {
+  const worst = results.filter(ratioOf).sort((one, other) => ratioOf(other) - ratioOf(one));
+  return ["The worst ratios", heading, ...worst.slice(0, WORST).map(line)].join("\n");
+}
+
+/** Ten times the rows may take this many times as long, which leaves room for sorting and for noise. */
+const MOST_GROWTH = 15;
+const LEAST_SECONDS = 0.2;
+
+/** The workloads whose time grew too much from the small size to the large one, by the clock and by the processor. */
+export function steepGrowth(small, large) {
+  const timesOf = (result) => result?.whole ?? result?.ours;
+  return large
+    .flatMap((result) => {
+      const before = timesOf(small.find(({ suite, name }) => suite === result.suite && name === result.name));
+      const after = timesOf(result);
+      if (!before || !after || after.seconds < LEAST_SECONDS) return [];
+      const factor = Math.min(after.seconds / before.seconds, after.cpuSeconds / before.cpuSeconds || Infinity);
+      return factor > MOST_GROWTH ? [{ name: result.name, before, after, factor }] : [];
+    })
+    .sort((one, other) => other.factor - one.factor);
+}
+
+export function growthReport(small, large) {
+  const lines = steepGrowth(small, large).map(
+    ({ name, before, after, factor }) =>
+      `${name.padEnd(26)}  ${before.seconds.toFixed(3)} s, then ${after.seconds.toFixed(3)} s: ${factor.toFixed(0)} times`,
+  );
+  const limit = `${MOST_GROWTH} times as long on ten times the rows`;
+  return lines.length === 0 ? `Nothing took over ${limit}.` : [`These took over ${limit}`, ...lines].join("\n");
+}

@@ -145,7 +145,7 @@ async function extract(
 const PARENTS_A_SECOND = 20_000;
 
 async function loadRelated(bench, { sql, variables }) {
-  const parents = Math.min(bench.rows, 400_000);
+  const parents = bench.upTo(400_000);
   function flowOfRange(name, from, to) {
     related.writeCustomers(join(bench.out, `${name}.csv`), from, to);
     return bench.flow(`${name}.transform.yaml`, related.flowFor(`${name}.csv`));
@@ -293,7 +293,7 @@ export default [
     ];
   }),
   onServer("mysql", "upsert-mysql", async (bench, client) => {
-    const data = await bench.orders(Math.min(bench.rows, 200_000));
+    const data = await bench.orders(bench.upTo(200_000));
     const create = ordersTable("bench_upsert", "datetime");
     const fill = loadData(join(data, "orders.csv"), "bench_upsert");
     const yardstick = { name: "LOAD DATA LOCAL", ...(await client.time(fill, { before: () => client.sql(create) })) };
@@ -312,7 +312,7 @@ export default [
     return { ours, yardstick, target: 3.5 };
   }),
   onServer("mysql", "dblookup-mysql", async (bench, client) => {
-    const data = await bench.orders(Math.min(bench.rows, 1_000_000));
+    const data = await bench.orders(bench.upTo(1_000_000));
     const customers = join(data, "customers.csv");
     await client.sql(`DROP TABLE IF EXISTS bench_customers;
       CREATE TABLE bench_customers (customer_id bigint PRIMARY KEY, name varchar(60), segment varchar(20));

@@ -40,7 +40,7 @@ const workload = (name, files) => ({
   name,
   async run(bench) {
     const [sent, work] = ["sent", "work"].map((folder) => join(bench.out, folder));
-    deliver(join(await bench.orders(Math.min(bench.rows, MOST_ROWS)), "orders.csv"), sent, files);
+    deliver(join(await bench.orders(bench.upTo(MOST_ROWS)), "orders.csv"), sent, files);
     function before() {
       rmSync(work, { recursive: true, force: true });
       cpSync(sent, join(work, "inbox"), { recursive: true, preserveTimestamps: true });

@@ -19,7 +19,7 @@ export default [
   {
     name: "xlsx",
     async run(bench) {
-      const rows = Math.min(bench.rows, 100_000);
+      const rows = bench.upTo(100_000);
       const orders = join(await bench.orders(rows), "orders.csv");
       const [ours, theirs, back] = ["ours.xlsx", "theirs.xlsx", "back.csv"].map((name) => join(bench.out, name));
       const beside = async (...args) => ({ name: "exceljs", ...(await bench.node([exceljs, ...args])) });

@@ -22,7 +22,7 @@ async function convert(bench, from, [input, output], ending) {
 const format = (name, type, ending, target) => ({
   name,
   async run(bench) {
-    const orders = join(await bench.orders(Math.min(bench.rows, MOST_ROWS)), "orders.csv");
+    const orders = join(await bench.orders(bench.upTo(MOST_ROWS)), "orders.csv");
     const digest = async (table) =>
       JSON.stringify(await bench.query(`SELECT count(*)::text, sum(hash(${typed}))::text FROM ${table}`));
     const { written: made, ...writing } = await convert(bench, orders, ["text-file", type], ending);

@@ -83,7 +83,7 @@ async function run(bench) {
       return { box: "Fields 4: Name", text: `country_${turn}`, shows: `country_${turn}`, enter: true };
     });
     await page.getByRole("combobox", { name: "Sample size" }).selectOption("1000000");
-    const long = await timeScrolling(page, "grid-million-rows", Math.min(bench.rows, 1_000_000));
+    const long = await timeScrolling(page, "grid-million-rows", bench.upTo(1_000_000));
     await page.getByRole("group", { name: "Wide", exact: true }).click();
     return [
       { name: "preview-formula", ...ofFormula },

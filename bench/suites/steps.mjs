@@ -73,13 +73,15 @@ async function sweeper(bench, time, size) {
       return Math.min(await run(file, rows), await run(file, rows), await run(file, rows));
     });
 
-  return async (type, { settings, source, side, before, most = size }) => {
-    const rows = Math.min(size, most);
+  return async (type, { settings, source, side, before, most = Infinity }) => {
+    const rows = Math.min(size, bench.upTo(most));
     const step = { name: "Step", type, ...(typeof settings === "function" ? settings(rows) : settings) };
     const leading = source ? [] : [reader("orders.csv"), ...(before ? [{ name: "Before", ...before }] : [])];
     const read = await reading(rows);
+    const usedBefore = process.cpuUsage();
     const whole = await run(saved("step", [...leading, step, end], side), rows);
-    return { rows, read, whole, own: source ? whole : Math.max(0, whole - read) };
+    const { user, system } = process.cpuUsage(usedBefore);
+    return { rows, read, whole, cpuSeconds: (user + system) / 1e6, own: source ? whole : Math.max(0, whole - read) };
   };
 }
 
@@ -94,13 +96,14 @@ async function run(bench) {
     recursive: true,
   });
   const onFew = await sweeper(bench, time, SMALL);
-  const onMany = await sweeper(bench, time, Math.max(SMALL + 1, Math.min(bench.rows, LARGE)));
+  const onMany = await sweeper(bench, time, Math.max(SMALL + 1, bench.upTo(LARGE)));
   for (const [name, entry] of Object.entries(timed)) {
     try {
       const [few, many] = [await onFew(name, entry), await onMany(name, entry)];
       results.push({
         name,
         ours: { seconds: many.own },
+        whole: { seconds: many.whole, cpuSeconds: many.cpuSeconds },
         yardstick: { name: `reading ${many.rows.toLocaleString("en")} rows`, seconds: many.read },
         target: entry.plain ? 1 : undefined,
         note: `a run of ${few.rows.toLocaleString("en")}: ${(few.whole * 1000).toFixed(0)} ms`,
@@ -113,4 +116,4 @@ async function run(bench) {
   return [...results, ...skipped];
 }
 
-export default [{ name: "sweep", run }];
+export default [{ name: "every-step", run }];
