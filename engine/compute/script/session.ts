@@ -8,6 +8,7 @@ import { columnOf, valuesOf } from "../../data/column.ts";
 import type { NumberColumn } from "../../data/number-column.ts";
 import type { Value } from "../../data/value.ts";
 import { limitBacktracking } from "../../base/java-regex.ts";
+import { setV8Flag } from "../../base/system/v8-flags.ts";
 import { exactArithmetic } from "./arithmetic.ts";
 import type { Kit } from "./built-in.ts";
 import { SKIP_ROW } from "./built-in.ts";
@@ -26,13 +27,22 @@ import { ScriptValues } from "./values.ts";
 
 const MOST_ADDED_ROWS = 2_000_000;
 
+const MANY_REALMS = 100;
+let realms = 0;
+
+function newRealm(): Record<string, unknown> {
+  // A collection that meets V8's optimiser at work keeps every realm alive. The heap's limit then grows fourfold each time.
+  if (++realms === MANY_REALMS) setV8Flag("--heap-growing-percent=40");
+  // The globals of an ordinary context go through an interceptor, which is hundreds of times slower.
+  return createContext(constants.DONT_CONTEXTIFY);
+}
+
 /** One step's scripts in one JavaScript realm, from the start script to the end script. */
 export class Session {
   readonly #program: Program;
   readonly #library: ScriptLibrary;
   readonly #values: ScriptValues;
-  // The globals of an ordinary context go through an interceptor, which is hundreds of times slower.
-  readonly #scope: Record<string, unknown> = createContext(constants.DONT_CONTEXTIFY);
+  readonly #scope: Record<string, unknown> = newRealm();
   readonly #position: LoopParts["position"] = { row: 0, end: 0, verdict: undefined };
   readonly #receivers: ((given: unknown) => Value)[];
   readonly #collectors: Collector[];
@@ -105,6 +115,21 @@ export class Session {
     }
     if (this.#status === statuses.ERROR) throw new Error("The script ended the run with ERROR_TRANSFORMATION");
     return this.#outcome(position.end);
+  }
+
+  /** Call it before the first row. The function that it gives puts the variables back as they are now, to start again. */
+  restarter(): () => void {
+    const scope = this.#scope;
+    const first = new Map(this.#program.variables.map((name) => [name, Object.getOwnPropertyDescriptor(scope, name)]));
+    return () => {
+      for (const [name, property] of first) {
+        if (property) Reflect.defineProperty(scope, name, property);
+        else if (!Reflect.deleteProperty(scope, name)) scope[name] = undefined;
+      }
+      Object.assign(this.#before, { read: 0, written: 0, rejected: 0 });
+      this.#status = statuses.CONTINUE;
+      this.#started = false;
+    };
   }
 
   /** Runs the end script. Its rows have every output field. */

@@ -1,17 +1,18 @@
 import type { Field } from "../../../shared/fields.ts";
 import { describeFailure } from "../../../shared/run.ts";
-import type { DialectName } from "../../compute/script/language.ts";
+import type { DialectName, ScriptLanguage, ScriptLibrary } from "../../compute/script/language.ts";
 import { scriptLanguages } from "../../compute/script/language.ts";
 import { batchFromJson, batchToJson } from "../../data/json.ts";
+import { remembering } from "../../base/remember.ts";
 import { SettingError } from "../../base/errors.ts";
-import type { VariableScope } from "../../sdk/environment/environment.ts";
+import type { Environment, VariableScope } from "../../sdk/environment/environment.ts";
 import type { Host, WaitingHost } from "../../compute/script/host.ts";
 import { createHost } from "../../compute/script/host.ts";
 import { ownThread } from "../../compute/script/own-thread.ts";
-import type { Source } from "../../compute/script/program.ts";
+import type { Program, Source } from "../../compute/script/program.ts";
 import { buildProgram } from "../../compute/script/program.ts";
 import { Session } from "../../compute/script/session.ts";
-import type { Edit } from "../../compute/script/syntax.ts";
+import type { Edit, ParsedScript } from "../../compute/script/syntax.ts";
 import { eachNode, edited, isFunction, parseScript, ScriptSyntaxError } from "../../compute/script/syntax.ts";
 import type { EntryContext } from "../../sdk/entry.ts";
 import { rowTexts } from "../../sdk/result-rows.ts";
@@ -27,9 +28,14 @@ const oneLower: Record<VariableScope, VariableScope> = {
   root: "root",
 };
 
+/** A job that loops comes to the same scripts again and again. */
+const KEPT_SCRIPTS = 50;
+const parsed = remembering<ParsedScript>(KEPT_SCRIPTS);
+const programs = remembering<ReturnType<typeof programOf>>(KEPT_SCRIPTS);
+
 export function parseJobScript(script: string) {
   try {
-    return parseScript(script);
+    return parsed(script, () => parseScript(script));
   } catch (error) {
     throw error instanceof ScriptSyntaxError
       ? new SettingError("script", `Script ${error.message}`, error.range)
@@ -61,14 +67,10 @@ function factsOf({ results, previous, environment }: EntryContext, withRows: boo
   });
 }
 
-/** Whether the value of the script's last statement is true. */
-export async function runJobScript(script: string, dialect: DialectName, context: EntryContext): Promise<boolean> {
-  const { environment, signal } = context;
-  const language = await scriptLanguages.get().load(dialect);
-  const { library } = language;
+function programOf(script: string, place: Pick<Program, "dialect" | "conventions" | "names">, library: ScriptLibrary) {
   const own = answering(script);
   const prelude: Source = {
-    ...parseScript(library.jobObjects),
+    ...parseJobScript(library.jobObjects),
     role: "start",
     title: "The job's objects",
     setting: [],
@@ -78,23 +80,60 @@ export async function runJobScript(script: string, dialect: DialectName, context
     output: [given, answer],
     stores: [{ name: answer.name, field: 1 }],
     compatibility: false,
-    dialect,
     preview: false,
     batchRows: 1,
-    conventions: environment.conventions,
-    names: { step: context.name, flow: environment.data.flow.name },
+    ...place,
   };
-  const { waits, mayNotEnd } = buildProgram([own], surroundings, library);
+  const { waits, mayNotEnd, remembers } = buildProgram([own], surroundings, library);
   const { program } = buildProgram([own, prelude], surroundings, library);
+  return { program, needsThread: waits || mayNotEnd, remembers };
+}
+
+interface Realm {
+  key: string;
+  session: Session;
+  restart(): void;
+  host: Host;
+}
+
+/** By job and entry, the realm of the last visit. Making one takes far longer than a short script does. */
+const realms = new WeakMap<Environment, Map<string, Realm>>();
+
+/** For a script that keeps nothing from one visit to the next. */
+function keptSession(key: string, program: Program, host: Host, language: ScriptLanguage, context: EntryContext) {
+  const ofJob = realms.get(context.environment) ?? new Map<string, Realm>();
+  realms.set(context.environment, ofJob);
+  const kept = ofJob.get(context.name);
+  if (kept?.key === key) {
+    Object.assign(kept.host, host);
+    kept.restart();
+    return kept.session;
+  }
+  const session = new Session(program, host as unknown as WaitingHost, language);
+  ofJob.set(context.name, { key, session, restart: session.restarter(), host });
+  return session;
+}
+
+/** Whether the value of the script's last statement is true. */
+export async function runJobScript(script: string, dialect: DialectName, context: EntryContext): Promise<boolean> {
+  const { environment, signal } = context;
+  const language = await scriptLanguages.get().load(dialect);
+  const names = { step: context.name, flow: environment.data.flow.name };
+  const place = { dialect, conventions: environment.conventions, names };
+  const built = programs(`${dialect} ${script}`, () => programOf(script, place, language.library));
+  const program = { ...built.program, ...place };
   const host: Host = {
     ...createHost({ environment, preview: false }, context),
     setVariable: (name, value, scope) => environment.set(name, value, oneLower[scope]),
   };
   const batch = batchFromJson([[factsOf(context, /rows/i.test(script))]], [given]);
-  const thread = waits || mayNotEnd || context.deadline !== undefined ? ownThread(program, host, signal) : undefined;
+  const thread = built.needsThread || context.deadline !== undefined ? ownThread(program, host, signal) : undefined;
+  const session = () =>
+    built.remembers
+      ? new Session(program, host as unknown as WaitingHost, language)
+      : keptSession(JSON.stringify([script, place]), program, host, language, context);
   try {
-    const { failures, fields, columns } = await (thread?.run(batch) ??
-      new Session(program, host as unknown as WaitingHost, language).process(batch.columns, 1));
+    const { failures, fields, columns } = await (thread?.run(batch) ?? session().process(batch.columns, 1));
     if (failures.length > 0) throw new Error(describeFailure(failures[0][1]));
     return columns[fields.indexOf(1)].get(0) === true;
   } finally {

@@ -9,7 +9,7 @@ import { isStateCopied } from "../../base/shared-state.ts";
 import { historyFolder, rootRun, runFolder, servedMark } from "./folder.ts";
 import { isServed } from "../repositories/pinned-version.ts";
 import { encodeLogLine } from "./log-format.ts";
-import { deleteRun, leaseFile, writeRecord, writeRunFlow } from "./records.ts";
+import { deleteEndedRun, leaseFile, writeRecord, writeRunFlow } from "./records.ts";
 import { RejectWriter } from "./reject-writer.ts";
 import { removeOldRuns } from "./retention.ts";
 import { appendSnapshot, replaceSnapshots } from "./snapshots.ts";
@@ -69,7 +69,7 @@ export class Recorder implements RunWriter {
     this.#children.set(key, kept);
     if (kept.push(id) <= MOST_CHILDREN) return;
     try {
-      deleteRun(kept.shift()!);
+      deleteEndedRun(kept.shift()!);
     } catch {
       // It is being looked at, and goes with its parent.
     }

@@ -105,8 +105,10 @@ export function findRun(start = "", file?: string): RunRecord {
 
 export function deleteRun(run: string): void {
   if (readableRecords([run]).some(isActive)) throw new Error("The run is still going. Stop it first");
-  rmSync(runFolder(run), { recursive: true, force: true });
+  deleteEndedRun(run);
 }
+
+export const deleteEndedRun = (run: string) => rmSync(runFolder(run), { recursive: true, force: true });
 
 export const writeRunFlow = (run: string, flow: Flow, flush = false) =>
   replaceFile(flowFile(run), JSON.stringify({ samovar: flowFormat.version, ...flow }), flush);
