@@ -49,7 +49,9 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void bench.
 async function runAll(settings) {
   bench = createBench({ ...options, scratch, ...settings });
   const { rows } = bench;
-  console.log(`${rows.toLocaleString("en")} rows, ${availableParallelism()} cores, Node ${process.version}\n\n${heading}`);
+  console.log(
+    `${rows.toLocaleString("en")} rows, ${availableParallelism()} cores, Node ${process.version}\n\n${heading}`,
+  );
   const results = [];
   try {
     for (const { name, suite, run } of chosen) {

@@ -28,7 +28,9 @@ async function manyFiles(bench) {
     const text = ["id,name,price", ...rowsOf(file), ""].join("\n");
     writeFileSync(join(bench.out, "in", `${String(file).padStart(6, "0")}.csv`), text);
   }
-  const ours = await bench.samovar(save(bench, "many", [{ name: "Read", type: "text-file-input", file: "in/*.csv" }, write]));
+  const ours = await bench.samovar(
+    save(bench, "many", [{ name: "Read", type: "text-file-input", file: "in/*.csv" }, write]),
+  );
   if (linesOf(bench).join() !== expected.join()) throw new Error("the rows differ from those of the files");
   return { ours, ...allowing(0.3, files, "file") };
 }
@@ -121,5 +123,8 @@ export default [
   { name: "fuzzy-all-pairs", run: allPairs },
   loop("script-loop", 1, { type: "dummy" }),
   loop("child-loop", 3, child, [rows, { name: "Nothing", type: "dummy" }]),
-  loop("child-script-loop", 8, child, [rows, { name: "Script", type: "javascript", script: "var a = 1;", fields: [{ name: "a" }] }]),
+  loop("child-script-loop", 8, child, [
+    rows,
+    { name: "Script", type: "javascript", script: "var a = 1;", fields: [{ name: "a" }] },
+  ]),
 ];

@@ -39,7 +39,10 @@ function save(bench, name, read, writers, connections) {
   return bench.flow(`${name}.transform.yaml`, JSON.stringify({ samovar: 1, connections, steps, hops }));
 }
 
-const ordersOf = async (bench, rows) => ({ type: "text-file-input", file: join(await bench.orders(rows), "orders.csv") });
+const ordersOf = async (bench, rows) => ({
+  type: "text-file-input",
+  file: join(await bench.orders(rows), "orders.csv"),
+});
 
 /** Times one flow by each way of starting it. Beside its `writers`, it writes a CSV file, which must be the same each time. */
 async function eachWay(bench, name, read, writers = [], connections) {

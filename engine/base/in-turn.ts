@@ -1,9 +1,30 @@
+import { setImmediate } from "node:timers/promises";
+
+const BREATH_MILLISECONDS = 20;
+
+/** For a long loop whose awaits never wait: the function lets timers and messages, such as Stop, be heard now and then. */
+export function breather(signal?: AbortSignal): () => Promise<void> | undefined {
+  let last = performance.now();
+  return () => {
+    if (performance.now() - last < BREATH_MILLISECONDS) return undefined;
+    return setImmediate().then(() => {
+      last = performance.now();
+      signal?.throwIfAborted();
+    });
+  };
+}
+
 /** `flatMap` for work that is awaited, one item after another. */
 export async function flatMapInTurn<Item, Result>(
   items: readonly Item[],
   work: (item: Item, index: number) => Promise<Result[]>,
+  signal?: AbortSignal,
 ): Promise<Result[]> {
   const results: Result[][] = [];
-  for (const [index, item] of items.entries()) results.push(await work(item, index));
+  const breathe = breather(signal);
+  for (const [index, item] of items.entries()) {
+    results.push(await work(item, index));
+    await breathe();
+  }
   return results.flat();
 }

@@ -18,10 +18,20 @@ const winklerCeiling = (common: number, one: string, other: string) =>
 
 export const measures = {
   levenshtein: { label: "Edits (Levenshtein)", kind: "distance", swaps: false, score: similarity.levenshtein },
-  "damerau-levenshtein": { label: "Edits and swaps (Damerau)", kind: "distance", swaps: true, score: similarity.damerauLevenshtein },
+  "damerau-levenshtein": {
+    label: "Edits and swaps (Damerau)",
+    kind: "distance",
+    swaps: true,
+    score: similarity.damerauLevenshtein,
+  },
   jaro: { label: "Jaro", kind: "similarity", score: similarity.jaro, ceiling: jaroCeiling },
   "jaro-winkler": { label: "Jaro-Winkler", kind: "similarity", score: similarity.jaroWinkler, ceiling: winklerCeiling },
-  "kettle-jaro": { label: "Jaro, as in Kettle", kind: "similarity", score: similarity.kettleJaro, ceiling: jaroCeiling },
+  "kettle-jaro": {
+    label: "Jaro, as in Kettle",
+    kind: "similarity",
+    score: similarity.kettleJaro,
+    ceiling: jaroCeiling,
+  },
   "kettle-jaro-winkler": {
     label: "Jaro-Winkler, as in Kettle",
     kind: "similarity",

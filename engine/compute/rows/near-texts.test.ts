@@ -1,9 +1,11 @@
 import { distance } from "fastest-levenshtein";
 import { expect, test } from "vitest";
-import * as similarity from "../expression/similarity.ts";
+import { damerauLevenshtein, jaro, kettleJaro, levenshtein, pairSimilarity } from "../expression/similarity.ts";
 import type { Measure } from "./near-matches.ts";
 import { measures } from "./near-matches.ts";
 import { NearTexts, Ranking } from "./near-texts.ts";
+
+const similarity = { damerauLevenshtein, jaro, kettleJaro, levenshtein, pairSimilarity };
 
 let seed = 1;
 const below = (count: number) => (seed = (seed * 48271) % 2147483647) % count;
@@ -76,7 +78,10 @@ test("the measures agree with their plain definitions", () => {
       pairSimilarity: plainPairs(one, other),
     };
     const names = Object.keys(expected) as (keyof typeof expected)[];
-    const found = [names.map((name) => similarity[name](one, other)), names.map((name) => similarity[name](other, one))];
+    const found = [
+      names.map((name) => similarity[name](one, other)),
+      names.map((name) => similarity[name](other, one)),
+    ];
     expect(found, JSON.stringify([one, other])).toEqual([Object.values(expected), Object.values(expected)]);
   }
 });

@@ -53,8 +53,7 @@ function noteLetters(text: string, words: Int32Array, at: number): void {
 function countBits(word: number, other: number): number {
   word = (word - ((word >>> 1) & 0x55555555)) | 0;
   other = (other - ((other >>> 1) & 0x55555555)) | 0;
-  const fours =
-    (word & 0x33333333) + ((word >>> 2) & 0x33333333) + (other & 0x33333333) + ((other >>> 2) & 0x33333333);
+  const fours = (word & 0x33333333) + ((word >>> 2) & 0x33333333) + (other & 0x33333333) + ((other >>> 2) & 0x33333333);
   return Math.imul((fours & 0x0f0f0f0f) + ((fours >>> 4) & 0x0f0f0f0f), 0x01010101) >>> 24;
 }
 

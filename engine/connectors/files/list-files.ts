@@ -52,7 +52,7 @@ export interface ListedFile extends FileInfo {
 
 const wholeName = (source?: string) => (source === undefined ? undefined : javaRegex(source, { whole: true }));
 
-const labelled = (file: FileInfo): ListedFile => ({ ...file, label: basename(withoutQuery(file.path)) });
+const labelled = (file: FileInfo): ListedFile => ({ label: basename(withoutQuery(file.path)), ...file });
 
 /** What one choice finds, files and folders alike. A folder stands for what it holds. */
 export async function findChosen(
@@ -67,10 +67,11 @@ export async function findChosen(
     ? search.contentsOf(path, choice.subfolders)
     : search.expand(path));
   const wanted = found.filter((each) => (match?.test(basename(each)) ?? true) && !except?.test(basename(each)));
-  return flatMapInTurn(wanted, async (each) => {
+  const describe = async (each: Location) => {
     const file = await search.stat(each);
     return file ? [labelled(file)] : [];
-  });
+  };
+  return flatMapInTurn(wanted, describe, environment.run?.signal);
 }
 
 /** The version of a file that is there now. One that is missing is an error. */

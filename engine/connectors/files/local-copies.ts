@@ -6,11 +6,17 @@ import type { ListedFile } from "./list-files.ts";
 
 /** Threads gain nothing on less, and a step that streams has its first rows sooner. */
 const LEAST_BYTES = 2 ** 24;
+/** Each file is at least one piece, and handing a piece on costs more than reading a few rows. */
+const MANY_FILES = 100;
+const SMALL_FILE_BYTES = 2 ** 14;
 
-/** Whether to read files in pieces as they are, or after `withLocalCopies`, as far as their places go. A preview fetches no more than it shows. */
+const bytesOf = (files: ListedFile[]) => files.reduce((sum, { size }) => sum + size, 0);
+
+/** Whether to read files in pieces as they are, or after `withLocalCopies`, as far as their places and sizes go. A preview fetches no more than it shows. */
 export async function suitsPieces(files: ListedFile[], isPreview: boolean): Promise<boolean> {
+  if (files.length >= MANY_FILES && bytesOf(files) / files.length < SMALL_FILE_BYTES) return false;
   const remote = files.filter(({ path }) => isAddress(path));
-  const bytes = remote.reduce((sum, { size }) => sum + size, 0);
+  const bytes = bytesOf(remote);
   return remote.length === 0 || (!isPreview && bytes / remote.length >= LEAST_BYTES && hasRoomFor(bytes));
 }
 

@@ -21,3 +21,16 @@ test("the fields about a row's place keep their types in a rejected row", async 
   expect(rows).toEqual([[1, "One", 2]]);
   expect(rejectedFields.slice(0, 3).map(({ type }) => type)).toEqual(["text", "text", "integer"]);
 });
+
+test("the rows of many small files keep their order, their places and their failures", async () => {
+  const numbers = [...Array(300).keys()];
+  const isBad = (number) => number % 70 === 3;
+  const nameOf = (number) => `${String(number).padStart(3, "0")}.csv`;
+  const files = Object.fromEntries(numbers.map((n) => [nameOf(n), `n,t\n${n},\n${isBad(n) ? `x${n}` : -n},""\n`]));
+  const fields = [{ name: "n", type: "integer" }, { name: "t" }];
+  const settings = { file: "*.csv", fields, fileFields: [{ name: "file", value: "name" }] };
+  const { rows, rejected } = await runStep("text-file-input", settings, { files, batchRows: 100 });
+  const rowsOf = (n) => [[n, null, nameOf(n)], ...(isBad(n) ? [] : [[0 - n, "", nameOf(n)]])];
+  expect(rows).toEqual(numbers.flatMap(rowsOf));
+  expect(rejected).toEqual(numbers.filter(isBad).map((n) => expect.stringContaining(`"x${n}"`)));
+});

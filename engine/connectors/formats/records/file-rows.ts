@@ -2,6 +2,7 @@ import { suitsPieces, withLocalCopies } from "../../files/local-copies.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import { messageOf } from "../../../base/errors.ts";
+import { breather } from "../../../base/in-turn.ts";
 import { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import { asText, constantColumn } from "../../../data/column.ts";
@@ -20,6 +21,7 @@ import type { RecordConverter } from "./typed-records.ts";
 import { recordConverter, typedAsText } from "./typed-records.ts";
 import { stampOf } from "../../../sdk/environment/read-files.ts";
 import type { Marker } from "../../../sdk/markers.ts";
+import { SmallBatches } from "./small-batches.ts";
 import { FileMarkers } from "./file-markers.ts";
 
 type Settings = SourceSettings & ValueSettings;
@@ -95,12 +97,14 @@ export class FileRows {
   #rowsBefore = 0;
   #keptRows = 0;
   #markers: FileMarkers | undefined;
+  #rejecter: StepRun["rejecter"];
 
   constructor(settings: Settings, reader: FileReader, kept: number[], context: PlanContext, run: StepRun) {
     this.#settings = settings;
     this.#reader = reader;
     this.#context = context;
     this.#run = run;
+    this.#rejecter = (batch) => run.rejecter(batch);
     this.#kept = kept;
     this.#placeFields = placeFields(settings);
     this.#convert = recordConverter(settings, context.conventions, reader.allText);
@@ -123,14 +127,20 @@ export class FileRows {
     this.#markers = start && new FileMarkers(start, files);
     if (files.length === 0) this.#run.log.warn("There is no file to read");
     if (inPieces) return { retry, ...this.#inPieces(files, await pieces!.open(files, this.#run)) };
-    return { retry, read: () => this.#readAll(files) };
+    return { retry, read: () => (files.length > 1 ? this.#joined(this.#readAll(files)) : this.#readAll(files)) };
+  }
+
+  async *#joined(emitted: AsyncIterable<Batch | Marker>): AsyncGenerator<Batch | Marker> {
+    const small = new SmallBatches(this.#run, this.#context.batchRows);
+    this.#rejecter = (batch) => small.rejecter(batch);
+    yield* small.joined(emitted);
   }
 
   /** Reads the file that each incoming row names in the field at `position`. */
   ofNamedFiles(position: number): Runner {
     const { fileField: field, fields } = this.#settings;
     return {
-      process: (batch) => this.#readNamed(batch, position),
+      process: (batch) => this.#joined(this.#readNamed(batch, position)),
       retry: (batch, reject) => {
         const reason = "stands for a file that was not read. Run the whole flow to read it";
         for (let row = 0; row < batch.length; row++) {
@@ -165,7 +175,7 @@ export class FileRows {
     );
     if (failures.length === 0) return this.#withOwn(frame, columns);
     const written = this.#withOwn(frame, typedAsText(columns, this.#settings.fields, failures));
-    const reject = this.#run.rejecter(written);
+    const reject = this.#rejecter(written);
     for (const [row, failure] of failures) reject(row, failure);
     return this.#withOwn(written, columns);
   }
@@ -200,7 +210,7 @@ export class FileRows {
   #converted(frame: Batch, { table, convert = this.#convert }: RawRows, first: number, end: number): Batch {
     const cells = convert.read(partOfTable(table, first, end));
     const written = this.#withOwn(frame, cells.written);
-    const reject = this.#run.rejecter(written);
+    const reject = this.#rejecter(written);
     return this.#settings.numberKeptRows
       ? this.#numberedIfKept((noting) => this.#withOwn(written, cells.typed(noting)), reject)
       : this.#withOwn(written, cells.typed(reject));
@@ -250,7 +260,9 @@ export class FileRows {
     const from = markers?.from && "file" in markers.from ? markers.from : { file: 0, rowsBefore: 0 };
     this.#rowsBefore = from.rowsBefore;
     let done = 0;
+    const breathe = breather(this.#run.signal);
     for (const [index, file] of files.entries()) {
+      await breathe();
       if (markers) markers.place = { file: index, rowsBefore: this.#rowsBefore };
       if (index < from.file) this.#register(file, "row");
       else yield* this.read(file, undefined, (part) => this.#run.progress((done + part * file.size) / total));
@@ -274,7 +286,7 @@ export class FileRows {
         const types = [...fields.map(() => "text" as const), ...this.#placeFields.map(({ type }) => type)];
         const rejected = leading.append(types.map((type) => constantColumn(type, null, 1))).detached();
         const failure = { field, value: name ?? undefined, code: "BAD_FILE_NAME", reason: "names no file to read" };
-        this.#run.rejecter(rejected)(0, { ...failure, detail: messageOf(error) });
+        this.#rejecter(rejected)(0, { ...failure, detail: messageOf(error) });
       });
       if (file) yield* this.read(file, leading);
     }

@@ -1,4 +1,5 @@
 import { slicesToStrings } from "../../../data/slices.ts";
+import { breather } from "../../../base/in-turn.ts";
 import { SettingError } from "../../../base/errors.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
@@ -6,6 +7,7 @@ import { detectFields, oddValues } from "../detection/detect-type.ts";
 import type { Detected } from "../detection/detection.ts";
 import { encodingOf } from "../../files/encoding.ts";
 import { compressionOf, openContents } from "../../files/input-file.ts";
+import type { ListedFile } from "../../files/list-files.ts";
 import { checkFileList, listFiles } from "../../files/list-files.ts";
 import { looseName } from "../detection/match-columns.ts";
 import type { Line } from "./detect-widths.ts";
@@ -23,14 +25,18 @@ import { usualIn } from "./own-spelling.ts";
 /** Types are judged by this many values in all, and a doubt is followed for this many rows. */
 const SAMPLED_CELLS = 200_000;
 const SAMPLED_BYTES = 2 ** 24;
+/** Each small file is one cut. */
+const SAMPLED_CUTS = 5000;
 const MOST_ROWS_FOR_A_DOUBT = 2_000_000;
 const MEASURED_BYTES = 2 ** 22;
 const CUT_ROWS = 2048;
 
 /** The cuts of all the files, each with its layout. A file without rows gives its layout alone. */
-async function* everything(settings: InputSettings, environment: Environment) {
+async function* everything(settings: InputSettings, files: ListedFile[], environment: Environment) {
   const encoding = await encodingOf(settings.encoding, environment);
-  for (const file of await listFiles(settings, environment)) {
+  const breathe = breather(environment.run?.signal);
+  for (const file of files) {
+    await breathe();
     if (!file.regular)
       throw new SettingError("fields", `${file.label} can be read only once, so its fields must be set`);
     for await (const content of openContents(file, settings.compression)) {
@@ -42,7 +48,7 @@ async function* everything(settings: InputSettings, environment: Environment) {
 }
 
 /** The first lines of the first fixed-width file that has any. */
-async function firstLines(settings: InputSettings, environment: Environment): Promise<Line[]> {
+async function firstLines(settings: InputSettings, files: ListedFile[], environment: Environment): Promise<Line[]> {
   const fields = [{ name: "line", type: "text" as const, width: MEASURED_BYTES }];
   const lines: Line[] = [];
   const inBytes = settings.countBytes && (await encodingOf(settings.encoding, environment)).utf8;
@@ -51,6 +57,7 @@ async function firstLines(settings: InputSettings, environment: Environment): Pr
   let bytes = 0;
   for await (const cut of everything(
     { ...settings, header: false, fields, totals: "keep", otherTables: "rows" },
+    files,
     environment,
   )) {
     if (lines.length > 0 && (!cut.records || bytes > MEASURED_BYTES)) break;
@@ -74,18 +81,17 @@ export async function detectFile(given: InputSettings, { environment }: PlanCont
     throw new SettingError("fields", "List the fields: those of files that a field names cannot be detected");
   const fixed = given.format === "fixed";
   if (!fixed) checkDialect(given);
-  const widths = fixed ? detectWidths(await firstLines(given, environment), given) : undefined;
+  const files = await listFiles(given, environment);
+  const widths = fixed ? detectWidths(await firstLines(given, files, environment), given) : undefined;
   const settings = { ...given, fields: [], ...widths };
   let found: Layout | undefined;
   let samples: Set<string | null>[] = [];
   let doubtful: number[] | undefined;
   const leftOut: LeftOut[] = [];
   const separators = new Set<string>();
-  const isOneFile = async () => {
-    const files = await listFiles(settings, environment);
-    return files.length < 2 && !files.some(({ path }) => compressionOf(path, settings.compression) === "zip");
-  };
-  const hasSeveral = !fixed && !(await isOneFile());
+  const hasSeveral =
+    !fixed && (files.length > 1 || files.some(({ path }) => compressionOf(path, settings.compression) === "zip"));
+  let cuts = 0;
   let rows = 0;
   let bytes = 0;
   let nextLook = 0;
@@ -118,7 +124,7 @@ export async function detectFile(given: InputSettings, { environment }: PlanCont
     };
   }
 
-  for await (const { layout, records, leftOut: odd } of everything(settings, environment)) {
+  for await (const { layout, records, leftOut: odd } of everything(settings, files, environment)) {
     if (!found && layout.used > 0) [found, samples] = [layout, layout.names.map(() => new Set())];
     if (!records || !found) continue;
     separators.add(layout.separator);
@@ -135,7 +141,8 @@ export async function detectFile(given: InputSettings, { environment }: PlanCont
     }
     rows += records.count;
     bytes += records.end;
-    if ((rows * samples.length < SAMPLED_CELLS && bytes < SAMPLED_BYTES) || rows < nextLook) continue;
+    const wantsMore = rows * samples.length < SAMPLED_CELLS && bytes < SAMPLED_BYTES && ++cuts < SAMPLED_CUTS;
+    if (wantsMore || rows < nextLook) continue;
     const judged = judge();
     if (judged.doubts.length === 0 || rows > MOST_ROWS_FOR_A_DOUBT) return judged;
     doubtful = judged.doubts.map(({ column }) => column);

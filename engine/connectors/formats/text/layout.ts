@@ -91,22 +91,24 @@ function surveyHead(head: Buffer, atEnd: boolean, settings: ReadSettings, wanted
   if (from < 0) return undefined;
   const bytes = head.subarray(from);
   const separator = settings.separator ?? declared?.[1];
-  const surveyBy = (dialect: Partial<Omit<Survey, "rows">>) =>
-    surveyRows(bytes, above + 1, atEnd, { ...settings, ...dialect }, wanted);
+  const { escape, comment } = settings;
+  const surveyBy = ({ separator, quote = settings.quote }: Partial<Omit<Survey, "rows">>) =>
+    surveyRows(bytes, above + 1, atEnd, { separator, quote, escape, comment }, wanted);
   const detects = separator === undefined;
   const survey = detects ? detectDialect(surveyBy, bytes, settings, wanted, place) : surveyBy({ separator });
-  return survey.rows.length < ENOUGH_ROWS && !atEnd ? undefined : { ...survey, above, detects };
+  return survey.rows.length < ENOUGH_ROWS && !atEnd ? undefined : { survey, above, detects };
 }
 
 function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, place: TablePlace): Layout | undefined {
   const { escape, skipLines, emptyRows, strayQuotes, match, fields, likelyHeadings } = settings;
   const wanted = likelyHeadings ?? (match === "name" && settings.header !== false ? headingsOf(settings) : []);
-  const survey = surveyHead(head, atEnd, settings, wanted, place);
-  if (!survey) return undefined;
-  const { separator, quote, rows, above, detects } = survey;
+  const surveyed = surveyHead(head, atEnd, settings, wanted, place);
+  if (!surveyed) return undefined;
+  const { above, detects } = surveyed;
+  const { separator, quote, rows } = surveyed.survey;
   const placed = skipLines !== undefined;
   const listed = (likelyHeadings ?? fields).length > 0 && !settings.detected;
-  const { index, headerRows, headings } = locateTable(rows, { ...settings, wanted, listed, placed }, place);
+  const { index, headerRows, headings } = locateTable(rows, { wanted, listed, placed, ...settings }, place);
   const header = headerRows > 0;
   const exactlyPlaced = placed && (match === "position" || !header);
   const skipped = exactlyPlaced || (index === 0 && !header) ? above : rows[index].number - 1;
@@ -119,10 +121,20 @@ function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, p
     ? counter(dialect, headerRecords > 1 ? "skip" : "keep")(head, tableStart, atEnd, headerRecords)
     : { end: tableStart, endLine: 0 };
   const { profile, data } = firstTable(headings, rows.slice(index + headerRecords), settings);
-  const { names, used, absent, columns, ...cells } = columnsOf(headings, data, settings, place.label);
+  const { names, used, absent, columns, width, fewest, spare } = columnsOf(headings, data, settings, place.label);
   const laterHeadings = headings?.slice(1, used) ?? [];
   const spaced = detects && laterHeadings.length > 0 && laterHeadings.every((cell) => cell?.startsWith(" "));
-  const cut = delimitedCutter({ ...dialect, ...cells, strayQuotes, emptyRows, lineRule: lineRuleOf(settings) });
+  const cut = delimitedCutter({
+    separator,
+    quote,
+    escape,
+    width,
+    fewest,
+    spare,
+    strayQuotes,
+    emptyRows,
+    lineRule: lineRuleOf(settings),
+  });
   return {
     place,
     separator,
@@ -138,7 +150,7 @@ function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, p
     used,
     absent,
     columns,
-    width: cells.width,
+    width,
     profile,
     firstRows: data,
     cut: spaced ? withoutLeadingSpaces(cut) : cut,

@@ -156,7 +156,7 @@ export async function* readCuts(text: OpenText, { footerLines }: ReadSettings, b
     let from = 0;
     for (let full = true; full;) {
       const records = text.layout.cut(bytes, from, atEnd, batchRows * MOST_OVERSHOOT);
-      const cut = { ...text.sift(records, firstLine, atEnd), firstLine };
+      const cut = { firstLine, ...text.sift(records, firstLine, atEnd) };
       const { ending, end, endLine } = cut.records;
       checkCut(bytes, from, atEnd, cut, text);
       if (records.count > 0 || records.padding > 0) yield cut;

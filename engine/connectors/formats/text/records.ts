@@ -112,7 +112,6 @@ export function toRecords(
   const part = (index: number) => table.subarray(index * count, (index + 1) * count);
   const column = (index: number) => ({ bytes, starts: part(2 * index + 1), ends: part(2 * index + 2) });
   return {
-    ...outcome,
     lines: part(0),
     peek: column,
     column(index) {
@@ -120,6 +119,8 @@ export function toRecords(
       resolve = undefined;
       return column(index);
     },
+    // Last, as V8 takes many times longer to add properties to a copy.
+    ...outcome,
   };
 }
 

@@ -25,21 +25,26 @@ export const SURVEYED_ROWS = 120;
 export const MOST_COLUMNS = 20_000;
 
 /** With no columns, every row is a fault that tells its text and its number of cells. */
-export const counter = (dialect: Dialect, emptyRows: "skip" | "keep", lineRule?: LineRule) =>
-  delimitedCutter({ ...dialect, width: 0, fewest: Infinity, spare: Infinity, emptyRows, lineRule });
+export const counter = ({ separator, quote, escape }: Dialect, emptyRows: "skip" | "keep", lineRule?: LineRule) =>
+  delimitedCutter({ separator, quote, escape, width: 0, fewest: Infinity, spare: Infinity, emptyRows, lineRule });
 
 function survey(bytes: Buffer, firstLine: number, atEnd: boolean, dialect: Dialect, lineRule?: LineRule): Row[] {
   const { faults, lines, gaps } = counter(dialect, "skip", lineRule)(bytes, 0, atEnd, SURVEYED_ROWS);
   const cutters = new Map<number, Cutter>();
-  return faults.map(({ row, cells: count, text, kind }) => {
-    const width = Math.min(count, MOST_COLUMNS + 1);
+  const { separator, quote, escape } = dialect;
+  function cellsOf(text: string, width: number) {
+    const isPlain = separator.length === 1 && !(quote && text.includes(quote)) && !(escape && text.includes(escape));
+    if (isPlain) return text.split(separator, width).map((cell) => cell || null);
     if (!cutters.has(width))
-      cutters.set(width, delimitedCutter({ ...dialect, width, fewest: 0, spare: 0, emptyRows: "keep" }));
+      cutters.set(width, delimitedCutter({ separator, quote, escape, width, fewest: 0, spare: 0, emptyRows: "keep" }));
     const record = cutters.get(width)!(Buffer.from(text), 0, true, 1);
-    const cells = Array.from({ length: width }, (_, index) => {
+    return Array.from({ length: width }, (_, index) => {
       const { bytes: cut, starts, ends } = record.column(index);
       return starts[0] < 0 ? null : cut.toString("utf8", starts[0], ends[0]);
     });
+  }
+  return faults.map(({ row, cells: count, text, kind }) => {
+    const cells = cellsOf(text, Math.min(count, MOST_COLUMNS + 1));
     const beforeGap = row + 1 < faults.length && gaps.includes(row + 1);
     return { cells, text, number: firstLine + lines[row], beforeGap, faulty: kind === "quote" };
   });
@@ -70,7 +75,7 @@ export function surveyRows(
   bytes: Buffer,
   firstLine: number,
   atEnd: boolean,
-  { separator: given, quote, escape, comment }: InputSettings,
+  { separator: given, quote, escape, comment }: Pick<InputSettings, "separator" | "quote" | "escape" | "comment">,
   wanted: readonly string[],
 ): Survey {
   const comments = lineRuleOf({ comment, lineFilters: [] });
@@ -81,6 +86,6 @@ export function surveyRows(
   });
   if (given !== undefined) return cutBy(given);
   const tried = SEPARATORS.filter((each) => bytes.includes(each)).map(cutBy);
-  const [best] = tried.map((each) => ({ ...each, merit: merit(each.rows, wanted) })).sort((a, b) => b.merit - a.merit);
-  return best?.merit > 0 ? best : cutBy(",");
+  const [best] = tried.map((each) => ({ each, merit: merit(each.rows, wanted) })).sort((a, b) => b.merit - a.merit);
+  return best?.merit > 0 ? best.each : cutBy(",");
 }

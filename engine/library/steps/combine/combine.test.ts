@@ -103,28 +103,31 @@ test("Compare lists changes with every digit, and can show the old value", async
   expect(rows).toEqual([[1, wide, "changed", `{"changes":[{"price":{"from":0.1,"to":${wide}}}]}`, "0.1"]]);
 });
 
-test.each([1, 100])("Fuzzy match ranks matches across batches of %i", async (batchRows) => {
-  const options = {
-    input: keys("text", "Robert", null),
-    sideInputs: { lookup: keys("text", "Rupert", null, "Roberta", "ROBERT", "Bob") },
-    batchRows,
-  };
-  const match = async (settings: object) =>
-    (
-      await runStep("fuzzy-match", { field: "key", lookupField: "key", scoreField: "score", ...settings }, options)
-    ).rows.map((row) => row.slice(1));
-  expect(await match({ give: "list", most: 2 })).toEqual([
-    ["ROBERT, Roberta, Rupert", "0, 1, 2"],
-    [null, null],
-  ]);
-  expect(await match({ give: "rows", limit: 2 })).toEqual([
-    ["ROBERT", 0],
-    ["Roberta", 1],
-    [null, null],
-  ]);
-  expect(await match({ measure: "soundex" })).toEqual([
-    ["Rupert", "R163"],
-    [null, null],
-  ]);
-  expect((await match({ measure: "jaro-winkler" }))[0]).toEqual(["ROBERT", 1]);
-});
+test.each([{ batchRows: 1 }, { batchRows: 100 }, { batchRows: 2, memory: 1 }])(
+  "Fuzzy match ranks matches across batches, with %o",
+  async (limits) => {
+    const options = {
+      input: keys("text", "Robert", null),
+      sideInputs: { lookup: keys("text", "Rupert", null, "Roberta", "ROBERT", "Bob") },
+      ...limits,
+    };
+    const match = async (settings: object) =>
+      (
+        await runStep("fuzzy-match", { field: "key", lookupField: "key", scoreField: "score", ...settings }, options)
+      ).rows.map((row) => row.slice(1));
+    expect(await match({ give: "list", most: 2 })).toEqual([
+      ["ROBERT, Roberta, Rupert", "0, 1, 2"],
+      [null, null],
+    ]);
+    expect(await match({ give: "rows", limit: 2 })).toEqual([
+      ["ROBERT", 0],
+      ["Roberta", 1],
+      [null, null],
+    ]);
+    expect(await match({ measure: "soundex" })).toEqual([
+      ["Rupert", "R163"],
+      [null, null],
+    ]);
+    expect((await match({ measure: "jaro-winkler" }))[0]).toEqual(["ROBERT", 1]);
+  },
+);

@@ -135,10 +135,7 @@ export default defineStep({
           gather: (batch) =>
             candidates.push(batch.with([columnOf("text", comparable(batch.column(lookupAt))), lookupAt, ...indexes])),
           process: (batch, reject) =>
-            (give === "list" ? asLists : asRows)(
-              batch,
-              candidates.find(comparable(batch.column(position)), reject),
-            ),
+            (give === "list" ? asLists : asRows)(batch, candidates.find(comparable(batch.column(position)), reject)),
           close: () => candidates.close(),
         };
       },
