@@ -1,4 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
+import { remembering } from "../../base/remember.ts";
+import type { ParsedFlow } from "../../storage/repositories/flow-file.ts";
 import type { FlowDocument } from "../../../shared/api/document.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import { keptPasswords } from "./kept-passwords.ts";
@@ -26,6 +28,10 @@ async function withVariables(given: LoadedFlow): Promise<LoadedFlow> {
   return Object.keys(kept).length > 0 ? { ...loaded, variables: { ...loaded.variables, ...kept } } : loaded;
 }
 
+/** A flow that is run for each row is read each time, as it may have changed, but parsed once. */
+const parsedFlows = remembering<ParsedFlow>(20);
+const LONGEST_KEPT = 2 ** 16;
+
 async function parseBytes(bytes: Buffer, file: string, project?: Project): Promise<OpenedFlow> {
   await loadPlugins(project);
   if (holdsKettle(bytes, file)) {
@@ -33,7 +39,11 @@ async function parseBytes(bytes: Buffer, file: string, project?: Project): Promi
     return { file, project, ...(await importFlow(bytes, placeOnDisk({ file, project }))) };
   }
   const { parseFlow } = await import("../../storage/repositories/flow-file.ts");
-  return { file, project, ...parseFlow(new TextDecoder().decode(bytes), basename(file)) };
+  const text = new TextDecoder().decode(bytes);
+  const parse = () => parseFlow(text, basename(file));
+  if (text.length > LONGEST_KEPT) return { file, project, ...parse() };
+  const { flow, lineOf } = parsedFlows(`${file}\0${text}`, parse);
+  return { file, project, flow: structuredClone(flow), lineOf };
 }
 
 /** The flow in some bytes that are, or once were, at `file`. */

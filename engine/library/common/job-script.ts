@@ -5,7 +5,7 @@ import { scriptLanguages } from "../../compute/script/language.ts";
 import { batchFromJson, batchToJson } from "../../data/json.ts";
 import { remembering } from "../../base/remember.ts";
 import { SettingError } from "../../base/errors.ts";
-import type { Environment, VariableScope } from "../../sdk/environment/environment.ts";
+import type { VariableScope } from "../../sdk/environment/environment.ts";
 import type { Host, WaitingHost } from "../../compute/script/host.ts";
 import { createHost } from "../../compute/script/host.ts";
 import { ownThread } from "../../compute/script/own-thread.ts";
@@ -97,12 +97,13 @@ interface Realm {
 }
 
 /** By job and entry, the realm of the last visit. Making one takes far longer than a short script does. */
-const realms = new WeakMap<Environment, Map<string, Realm>>();
+const realms = new WeakMap<object, Map<string, Realm>>();
 
 /** For a script that keeps nothing from one visit to the next. */
 function keptSession(key: string, program: Program, host: Host, language: ScriptLanguage, context: EntryContext) {
-  const ofJob = realms.get(context.environment) ?? new Map<string, Realm>();
-  realms.set(context.environment, ofJob);
+  const job = context.environment.run ?? context.environment;
+  const ofJob = realms.get(job) ?? new Map<string, Realm>();
+  realms.set(job, ofJob);
   const kept = ofJob.get(context.name);
   if (kept?.key === key) {
     Object.assign(kept.host, host);

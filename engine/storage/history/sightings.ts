@@ -23,6 +23,10 @@ export interface Sighting {
   touches: Touches;
 }
 
+/** A flow that runs for each row would write the same sighting hundreds of times a second. */
+const REPEAT_MILLISECONDS = 1000;
+const lastKept = new Map<string, { content: string; startedAt: number }>();
+
 const sightingsFolder = () => join(homeFolder(), "lineage");
 
 function removeOldest(folder: string): void {
@@ -37,9 +41,13 @@ function removeOldest(folder: string): void {
 /** It replaces an earlier one with the same `identity`. */
 export function keepSighting(flowId: string, identity: unknown, sighting: Sighting): void {
   const folder = join(sightingsFolder(), flowId);
+  const content = JSON.stringify([identity, { ...sighting, startedAt: 0 }]);
+  const last = lastKept.get(folder);
+  if (last?.content === content && Math.abs(sighting.startedAt - last.startedAt) < REPEAT_MILLISECONDS) return;
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const name = hash("sha1", JSON.stringify(identity)).slice(0, 16);
   replaceFile(join(folder, `${name}.json`), JSON.stringify({ version: VERSION, ...sighting }));
+  lastKept.set(folder, { content, startedAt: sighting.startedAt });
   // One write in sixteen is enough to keep the folder small.
   if (name.startsWith("0")) removeOldest(folder);
 }

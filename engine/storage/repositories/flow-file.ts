@@ -124,7 +124,7 @@ function toStep(written: Record<string, unknown>): Step {
   return { ...(common as Omit<Step, "settings">), settings };
 }
 
-interface ParsedFlow {
+export interface ParsedFlow {
   flow: Flow;
   /** The line of a step, or of one of its settings. */
   lineOf(step: string, setting?: SettingPath): number;
