@@ -61,6 +61,7 @@ function uniform(cells: Cells) {
     starts,
     ends,
     quoted,
+    copied: "slices" in cells && cells.copied === true,
     numbers,
     values,
     nullText: cells.nullText,
@@ -77,13 +78,10 @@ function writeCopied(column: Uniform, row: number, out: Buffer, view: DataView, 
   return copyOnward(column.view, start, end, view, at, end <= column.lastSafe);
 }
 
-/** How a column is written. */
-type Way = ByteWriter | "text" | "copied";
+const writersOf = (columns: readonly Cells[]) => columns.flatMap((cells) => ("writer" in cells ? cells.writer : []));
 
-const wayOf = (cells: Cells): Way => ("writer" in cells ? cells.writer : cells.copied ? "copied" : "text");
-
-/** Code is made for each mix of ways, and this bounds the time that goes into it. */
-const MOST_MIXES = 16;
+/** Code is made for each list of writers that copying leaves, and this bounds the time that goes into it. */
+const MOST_LISTS = 8;
 
 function writeLines(writeLine: LineWriter, columns: Uniform[], out: Buffer, bounds: Int32Array): void {
   const view = viewOf(out);
@@ -162,39 +160,41 @@ export function lineEncoder(style: LineStyle): (columns: readonly Cells[], rows:
   }
 
   /** Code made for the columns calls each writer directly, which is much faster than a loop that calls them in turn. */
-  function lineWriter(ways: Way[]): LineWriter {
-    const cells = ways.map((way, index) =>
-      typeof way === "string"
-        ? `at = write${index}(columns[${index}], row, out, view, at);`
-        : `column = columns[${index}]; value = column.values[row];
-          at = value === value ? write${index}(column.numbers, row, out, at) : put(column.nullText, out, at);`,
+  function lineWriter(writers: ByteWriter[]): LineWriter {
+    const next = bytesCode(style.separator);
+    const texts = `for (; index < columns.length && (column = columns[index++]).numbers === undefined; ) {
+      at = column.copied ? writeCopied(column, row, out, view, at) : writeText(column, row, out, view, at); ${next}
+    }`;
+    const cells = writers.map(
+      (_, index) => `${texts} value = column.values[row];
+        at = value === value ? write${index}(column.numbers, row, out, at) : put(column.nullText, out, at); ${next}`,
     );
-    const writerOf = (way: Way) => (way === "text" ? writeText : way === "copied" ? writeCopied : way.write);
     return generated(
-      { put, ...Object.fromEntries(ways.map((way, index) => [`write${index}`, writerOf(way)])) },
+      { put, writeText, writeCopied, ...Object.fromEntries(writers.map(({ write }, index) => [`write${index}`, write])) },
       `(columns, row, out, view, at) => {
-        let column, value;
-        ${cells.join(bytesCode(style.separator))}
+        let column, value, index = 0;
+        ${cells.join("")} ${texts}
+        if (index > 0) at -= ${separator.length};
         ${bytesCode(style.lineEnd)}
         return at;
       }`,
     );
   }
 
-  const made: { ways: Way[]; writeLine: LineWriter }[] = [];
-  const madeFor = (columns: readonly Cells[]) =>
-    made.find(({ ways }) => ways.length === columns.length && ways.every((way, at) => way === wayOf(columns[at])));
+  const made: { writers: ByteWriter[]; writeLine: LineWriter }[] = [];
+  const madeFor = (wanted: ByteWriter[]) =>
+    made.find(({ writers }) => writers.length === wanted.length && writers.every((each, at) => each === wanted[at]));
 
-  function make(columns: readonly Cells[]) {
-    const ways = columns.map(wayOf);
-    if (made.length > MOST_MIXES) made.pop();
-    return made[made.push({ ways, writeLine: lineWriter(ways) }) - 1];
+  function make(writers: ByteWriter[]) {
+    if (made.length > MOST_LISTS) made.pop();
+    return made[made.push({ writers, writeLine: lineWriter(writers) }) - 1];
   }
 
   return (columns, rows) => {
     const shorter = withCopiedRuns(columns, style);
-    const given = made.length < MOST_MIXES || madeFor(shorter) ? shorter : columns;
-    const { writeLine } = madeFor(given) ?? make(given);
+    const given = made.length < MOST_LISTS || madeFor(writersOf(shorter)) ? shorter : columns;
+    const writers = writersOf(given);
+    const { writeLine } = madeFor(writers) ?? make(writers);
     const room = given.map((cells) => {
       const values =
         "slices" in cells
