@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { workerData } from "node:worker_threads";
 import { MAIN } from "../../../shared/flow.ts";
 import type { StepPlan } from "../../sdk/step.ts";
@@ -30,7 +31,7 @@ import { serveParent } from "../../base/threads/thread.ts";
 
 setUpEngine();
 
-const task: ThreadTask = workerData;
+const [task] = (await once(workerData, "message")) as [ThreadTask];
 const environment = new Environment(task.environment);
 const sources = new Sources(task.sources);
 const shared = new SharedThings();

@@ -59,7 +59,9 @@ class Preparer {
 
   constructor(task: StepTask, execution: Execution) {
     this.#task = task;
-    this.#thread = startThread([threadStep(task, { keepsRows: false })], execution);
+    const { thread, assign } = startThread(execution);
+    this.#thread = thread;
+    assign([threadStep(task, { keepsRows: false })]);
   }
 
   prepare(batch: Batch): Slot {

@@ -7,7 +7,7 @@ import type { StepTask } from "./step-task.ts";
 import type { RowCounts } from "../steps/row-counts.ts";
 import { PieceClaims } from "../threads/piece-claims.ts";
 import { PieceWork } from "../threads/piece-work.ts";
-import type { PieceEvent, PieceResult } from "../threads/protocol.ts";
+import type { PieceEvent, PieceResult, StepThreadParent } from "../threads/protocol.ts";
 import { unpackResult } from "../threads/protocol.ts";
 import type { Region } from "./region.ts";
 import { findRegion, keepsRows } from "./region.ts";
@@ -39,14 +39,21 @@ function ownWork(
   };
 }
 
+/** The other threads, and what answers their calls. */
+interface OtherThreads {
+  workers: ReturnType<typeof startThread>[];
+  parent: StepThreadParent;
+}
+
 /** Gives the results in the order of the pieces. Whenever the next is not there yet, this thread reads a piece too. */
 async function* results(
   region: Region,
-  threads: number,
+  { workers, parent }: OtherThreads,
   { first = 0, count, batches = 1 }: Pieces,
   execution: Execution,
 ) {
   const { signal } = execution.scheduler;
+  const threads = workers.length + 1;
   const claims = new PieceClaims();
   claims.startAt(first);
   const arrived = new Map<number, PieceResult<Batch>>();
@@ -55,13 +62,13 @@ async function* results(
   let wake = () => {};
   const onAbort = () => wake();
   signal.addEventListener("abort", onAbort);
-  function pieceRead(result: PieceResult<Uint8Array>): void {
+  parent.pieceRead = (result) => {
     arrived.set(result.index, unpackResult(result));
     wake();
-  }
-  const workers = Array.from({ length: threads - 1 }, () => startThread(region.steps, execution, { pieceRead }));
-  for (const worker of workers) {
-    worker.call("readPieces", claims.buffer).catch((error: Error) => {
+  };
+  for (const { thread, assign } of workers) {
+    assign(region.steps);
+    thread.call("readPieces", claims.buffer).catch((error: Error) => {
       failure = error;
       wake();
     });
@@ -81,7 +88,6 @@ async function* results(
     }
   } finally {
     signal.removeEventListener("abort", onAbort);
-    await Promise.all(workers.map((worker) => worker.end()));
   }
 }
 
@@ -122,12 +128,26 @@ async function playBack(
  * piece, so rows, failures and log lines come in the order that one thread would give.
  */
 export async function shareOut(source: StepTask, pieces: Pieces, execution: Execution): Promise<boolean> {
-  const { options, scheduler, tasks, fail } = execution;
+  const { options } = execution;
   const { first = 0, count, batches = 1 } = pieces;
   const worthwhile = Math.min(count - first, Math.floor(((count - first) * batches) / BATCHES_FOR_A_THREAD));
   const threads = options.alwaysThreaded ? 2 : Math.min(threadsFor(execution), worthwhile);
   if (threads < 2) return false;
-  const region = await findRegion(source, execution);
+  // They start up while the steps open and read their side inputs.
+  const parent: StepThreadParent = { pieceRead() {} };
+  const workers = Array.from({ length: threads - 1 }, () => startThread(execution, parent));
+  try {
+    await runRegion(await findRegion(source, execution), { workers, parent }, pieces, execution);
+  } finally {
+    await Promise.all(workers.map(({ thread }) => thread.end()));
+  }
+  return true;
+}
+
+async function runRegion(region: Region, others: OtherThreads, pieces: Pieces, execution: Execution): Promise<void> {
+  const { options, scheduler, tasks, fail } = execution;
+  const [source] = region.tasks;
+  const threads = others.workers.length + 1;
   source.log.detailed(
     `${counted(threads, "thread shares", "threads share")} the work of ${region.tasks.map(({ name }) => `"${name}"`).join(", ")}`,
   );
@@ -140,7 +160,7 @@ export async function shareOut(source: StepTask, pieces: Pieces, execution: Exec
 
   let playing = source.name;
   try {
-    for await (const result of results(region, threads, pieces, execution)) {
+    for await (const result of results(region, others, pieces, execution)) {
       account(region, result, threads);
       for (const event of result.events) {
         if (event.kind === "log") options.log.sink(event.line);
@@ -154,7 +174,7 @@ export async function shareOut(source: StepTask, pieces: Pieces, execution: Exec
         router.checkLimits(true);
       }
       playing = source.name;
-      source.instances[0].copy.progress = (result.index + 1) / count;
+      source.instances[0].copy.progress = (result.index + 1) / pieces.count;
       await scheduler.breathe(source.name);
       if (!isWanted()) break;
     }
@@ -162,5 +182,4 @@ export async function shareOut(source: StepTask, pieces: Pieces, execution: Exec
     fail(error, playing);
     throw error;
   }
-  return true;
 }

@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { MessageChannel } from "node:worker_threads";
 import type { Execution } from "./execution.ts";
 import { knownSecrets } from "../../base/secrets.ts";
 import type { StepThread, StepThreadParent, ThreadStep, ThreadTask } from "../threads/protocol.ts";
@@ -13,8 +14,17 @@ export function threadsFor({ options }: Execution): number {
   return Math.min(options.threads ?? Math.min(availableParallelism(), USUAL_MOST_THREADS), MOST_THREADS);
 }
 
-export function startThread(steps: ThreadStep[], { options, sources }: Execution, parent?: StepThreadParent) {
-  const workerData: ThreadTask = {
+/** Starts a thread, which loads the engine while it waits to be assigned its steps. */
+export function startThread(execution: Execution, parent?: StepThreadParent) {
+  const { port1: ours, port2: theirs } = new MessageChannel();
+  return {
+    thread: new Thread<StepThread>("worker.js", parent, { workerData: theirs, transferList: [theirs] }),
+    assign: (steps: ThreadStep[]) => ours.postMessage(taskOf(steps, execution)),
+  };
+}
+
+function taskOf(steps: ThreadStep[], { options, sources }: Execution): ThreadTask {
+  return {
     steps,
     environment: options.environment.data,
     sources: sources.list,
@@ -23,5 +33,4 @@ export function startThread(steps: ThreadStep[], { options, sources }: Execution
     preview: options.preview,
     logLevel: options.log.level,
   };
-  return new Thread<StepThread>("worker.js", parent, { workerData });
 }

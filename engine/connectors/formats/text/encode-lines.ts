@@ -170,7 +170,12 @@ export function lineEncoder(style: LineStyle): (columns: readonly Cells[], rows:
         at = value === value ? write${index}(column.numbers, row, out, at) : put(column.nullText, out, at); ${next}`,
     );
     return generated(
-      { put, writeText, writeCopied, ...Object.fromEntries(writers.map(({ write }, index) => [`write${index}`, write])) },
+      {
+        put,
+        writeText,
+        writeCopied,
+        ...Object.fromEntries(writers.map(({ write }, index) => [`write${index}`, write])),
+      },
       `(columns, row, out, view, at) => {
         let column, value, index = 0;
         ${cells.join("")} ${texts}
