@@ -185,3 +185,13 @@ test("rows that are copied are written as those whose every value is spelt anew"
     { seed: 1, numRuns: 60 },
   );
 });
+
+test("spaces that were taken off after separators are not copied", async () => {
+  const steps = [
+    { name: "read", type: "text-file-input", file: "in.csv" },
+    { name: "write", type: "text-file-output", file: "out.csv" },
+  ];
+  const flow = JSON.stringify({ samovar: 1, steps, hops: [{ from: "read", to: "write" }] });
+  const { folder } = await runTestFlow(flow, { files: { "in.csv": "id, name, n\n1, Ana, 5\n2,Bo, 6\n" } });
+  expect(readFileSync(join(folder, "out.csv"), "utf8")).toBe("id,name,n\n1,Ana,5\n2,Bo,6\n");
+});

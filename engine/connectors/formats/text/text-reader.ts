@@ -1,5 +1,6 @@
 import type { Failure } from "../../../../shared/run.ts";
 import { counted } from "../../../../shared/run-words.ts";
+import type { Slices } from "../../../data/slices.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { StepRun } from "../../../sdk/step.ts";
 import type { Encoding } from "../../files/encoding.ts";
@@ -42,7 +43,11 @@ function lineNumbers(lines: Int32Array, firstLine: number): Float64Array {
 function cellsOf(records: Records, index: number): TextColumn {
   const column = TextColumn.fromSlices(records.column(index));
   const lines = records.marked;
-  if (lines?.columns[index] === 0) column.asRead = { lines, index, cells: column.slices, picks: [] };
+  // Cells that have been changed since they were cut, as by taking off spaces, have arrays of their own.
+  const isAsCut = ({ starts, ends }: Slices) =>
+    starts.buffer === column.slices.starts.buffer && ends.buffer === column.slices.ends.buffer;
+  if (lines?.columns[index] === 0 && isAsCut(records.peek(index)))
+    column.asRead = { lines, index, cells: column.slices, picks: [] };
   return column;
 }
 
