@@ -43,6 +43,14 @@ test("a pattern that backtracks without end still answers", () => {
   expect(javaRegex("(.+)+b", { whole: true }).test("😀".repeat(100))).toBe(false);
 });
 
+test("a harmless pattern on a long text is left to the usual matcher, which takes little memory", () => {
+  setEmbedded(false);
+  const text = "ab cd ".repeat(400_000);
+  const before = process.resourceUsage().maxRSS;
+  expect(regexReplace(text, String.raw`(?: )+\d`, "")).toHaveLength(text.length);
+  expect(process.resourceUsage().maxRSS - before).toBeLessThan(200_000);
+});
+
 test("a character outside the basic plane is one character", () => {
   expect(regexReplace("a😀", String.raw`[^\x00-\x7F]`, "?")).toBe("a?");
   for (const one of [".", "(.)", "([^a])", r`(\D)`, r`(\S)`, r`([\W_])`, "(?s)(.)"]) {

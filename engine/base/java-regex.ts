@@ -2,10 +2,19 @@ import { ValueError } from "./errors.ts";
 import { setV8Flag } from "./system/v8-flags.ts";
 
 /**
- * Has V8 finish a match that backtracks without end in linear time, where the pattern allows it. This waits for the
- * first pattern, because Node loads its own modules and starts threads more slowly once a flag has changed.
+ * The linear matcher takes some 700 bytes for each character of the text. By default V8 turns to it after 50,000
+ * backtracks, which a harmless pattern such as `\s+$` reaches on any long text.
  */
-export const limitBacktracking = () => setV8Flag("--enable-experimental-regexp-engine-on-excessive-backtracks");
+const MOST_BACKTRACKS = 20_000_000;
+
+/**
+ * Has V8 finish a match that backtracks without end in linear time, where the pattern allows it. This waits for the
+ * first script or pattern that may need it, because Node loads its own modules and starts threads more slowly once a flag has changed.
+ */
+export function limitBacktracking(): void {
+  setV8Flag(`--regexp-backtracks-before-fallback=${MOST_BACKTRACKS}`);
+  setV8Flag("--enable-experimental-regexp-engine-on-excessive-backtracks");
+}
 
 export interface RegexOptions {
   /** The pattern must match all of the text. */
@@ -197,7 +206,6 @@ function withWholePairs(source: string, dotTakesAll: boolean): string {
 }
 
 function translate(pattern: string, { whole = false, global, ignoreCase }: RegexOptions): RegExp {
-  limitBacktracking();
   const translation = new Translation(pattern);
   if (ignoreCase) translation.flags.add("i");
   let source = translation.source(whole);
@@ -205,7 +213,10 @@ function translate(pattern: string, { whole = false, global, ignoreCase }: Regex
   if (global) flags.push("g");
   // Java reads code points, as the flag `u` does. But that rules out V8's linear matching, which repeated groups need.
   if (NEEDS_UNICODE_FLAG.test(source) || !/\)[*+{]/.test(source)) flags.push("u");
-  else source = withWholePairs(source, flags.includes("s"));
+  else {
+    limitBacktracking();
+    source = withWholePairs(source, flags.includes("s"));
+  }
   const regex = new RegExp(source, flags.join(""));
   if (!whole) return regex;
   return new RegExp(flags.includes("m") ? `${places.A}(?:${source})${places.z}` : `^(?:${source})$`, regex.flags);

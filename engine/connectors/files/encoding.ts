@@ -52,7 +52,8 @@ function withUnfitBytesMarked(text: string): Buffer {
   return bytes;
 }
 
-export const loadEncoding = async (name: string) => encodingNamed(name);
+/** `label` names the file, if it is the file that states the encoding. */
+export const loadEncoding = async (name: string, label?: string) => encodingNamed(name, label);
 
 function encodingNamed(name: string, label?: string): Encoding {
   if (/^utf-?8$/i.test(name)) return utf8;

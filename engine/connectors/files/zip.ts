@@ -1,8 +1,7 @@
 import { basename } from "node:path";
-import { promisify } from "node:util";
 import { pipeline } from "node:stream";
 import { crc32, createInflateRaw } from "node:zlib";
-import type { Entry, Options, RandomAccessReader, ZipFile } from "yauzl";
+import type { Entry } from "yauzl";
 import { messageOf } from "../../base/errors.ts";
 import type { FileInfo } from "../../sdk/file-system.ts";
 import { FileChanged } from "../../sdk/file-system.ts";
@@ -57,15 +56,10 @@ export async function openZip(file: FileInfo): Promise<{ entries: ZipEntry[]; cl
     }
   }
   try {
-    const open = promisify<RandomAccessReader, number, Options, ZipFile>(yauzl.fromRandomAccessReader);
-    const opened = await open(new Reader(), file.size, { autoClose: false });
+    const options = { autoClose: false, lazyEntries: true };
+    const opened = await yauzl.fromRandomAccessReaderPromise(new Reader(), file.size, options);
     const listed: Entry[] = [];
-    await new Promise((resolve, reject) =>
-      opened
-        .on("entry", (entry) => listed.push(entry))
-        .on("end", resolve)
-        .on("error", reject),
-    );
+    for await (const entry of opened.eachEntry()) listed.push(entry);
     // An entry that unpacks to more than it declares fails when it is read.
     const total = listed.reduce((bytes, entry) => bytes + entry.uncompressedSize, 0);
     checkGrowth(total, file.size);
@@ -95,7 +89,7 @@ export async function openZip(file: FileInfo): Promise<{ entries: ZipEntry[]; cl
       .map((entry) => ({
         name: entry.fileName,
         chunks: { [Symbol.asyncIterator]: () => read(entry) },
-        progress: () => done / (total || 1),
+        progress: () => Math.min(1, done / (total || 1)),
       }));
     return { entries, close: () => source.close() };
   } catch (error) {

@@ -2,7 +2,7 @@ import { SocketAddress } from "node:net";
 import type { Field } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import type { Failure } from "../../../../shared/run.ts";
-import { ValueError } from "../../../base/errors.ts";
+import { messageOf, ValueError } from "../../../base/errors.ts";
 import { Batch, originRange } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import { asNumbers, columnOf } from "../../../data/column.ts";
@@ -209,9 +209,13 @@ export class CubeReader {
     conventions: Conventions,
     batchRows: number,
   ): AsyncGenerator<CubeRows> {
-    const makers = places.map((place, at) =>
-      columnMaker(this.#stored[place] ?? { field: wanted[at], type: "none" }, wanted[at], conventions),
-    );
+    const makers = places.map((place, at) => {
+      try {
+        return columnMaker(this.#stored[place] ?? { field: wanted[at], type: "none" }, wanted[at], conventions);
+      } catch (cause) {
+        throw new Error(`The field ${wanted[at].name} of ${this.#label} cannot be read. ${messageOf(cause)}`, { cause });
+      }
+    });
     for (let before = 0; ;) {
       const rows = await this.#nextRows(batchRows, before);
       if (rows.length === 0) return;

@@ -30,6 +30,7 @@ async function readMemo(opened: OpenFile, size: number, start: number, foxPro: b
 export async function openMemos(file: FileInfo | undefined) {
   if (!file) throw new Error("its memo file (.dbt or .fpt) is missing");
   const head = await readBytes(file, 0, 22);
+  if (head.length < 22) throw new Error("its memo file is cut short");
   const foxPro = /fpt$/i.test(file.path);
   const blockSize = (foxPro ? head.readUInt16BE(6) : head.readUInt16LE(20)) || 512;
   const opened = await openFile(file);

@@ -17,6 +17,8 @@ import {
 } from "./cell-values.ts";
 import { scanPart } from "./scan-part.ts";
 
+/** In chunks. */
+const NEAR_END = 4;
 const USUAL_STRING = /<si><t>([^<&\r]*)<\/t><\/si>/y;
 const USUAL_CELL =
   /<c r="([A-Z]{1,3})\d+"(?: s="(\d+)")?(?: t="(\w+)")?>(?:<v>([^<&\r]*)<\/v>|<is><t>([^<&\r]*)<\/t><\/is>)<\/c>/y;
@@ -28,11 +30,12 @@ const unescaped = (text: string) =>
 /** Finds the parts of an xlsx file, and its sheets. */
 export async function readPackage(entries: ZipEntry[]) {
   const byName = new Map(entries.map((entry) => [entry.name.toLowerCase(), entry]));
-  function textOf(part: string) {
+  function bytesOf(part: string) {
     const entry = byName.get(part.toLowerCase());
     if (!entry) throw new Error(`its part ${part} is missing`);
-    return decodeChunks(entry.chunks, part);
+    return entry.chunks;
   }
+  const textOf = (part: string) => decodeChunks(bytesOf(part), part);
   async function elements(part: string) {
     const found: { name: string; parent?: string; attributes: Attributes }[] = [];
     const open: string[] = [];
@@ -76,6 +79,7 @@ export async function readPackage(entries: ZipEntry[]) {
     partOf: (type: string) => links.find((link) => link.type === type && byName.has(link.part.toLowerCase()))?.part,
     linksPart,
     linksOf,
+    bytesOf,
     textOf,
     elements,
   };
@@ -114,7 +118,7 @@ function richText() {
 }
 
 /** The workbook's table of texts, which is read only as far as cells have asked for. */
-function sharedStrings({ partOf, textOf }: Package) {
+function sharedStrings({ partOf, bytesOf, textOf }: Package) {
   const part = partOf("sharedStrings");
   const rich = richText();
   const strings: string[] = [];
@@ -129,8 +133,16 @@ function sharedStrings({ partOf, textOf }: Package) {
         else rich.close(name, before);
       },
     });
+  let isChecked = false;
   return {
     strings,
+    /** The part's checksum is compared only at its end. Texts of other sheets are unpacked for that, and not kept. */
+    async check(): Promise<void> {
+      if (!reading || isChecked) return;
+      for (let chunks = 0; chunks < NEAR_END && !isChecked; chunks++) isChecked = (await reading.next()).done!;
+      if (!isChecked) for await (const _ of bytesOf(part));
+      isChecked = true;
+    },
     async readTo(index: number): Promise<void> {
       while (strings[index] === undefined)
         if (!reading || (await reading.next()).done)
@@ -167,6 +179,8 @@ export async function openXlsx(entries: ZipEntry[], close: () => Promise<void>):
         if (formula) put("a formula with no stored result", Kind.error);
       } else if (type === "s") {
         const known = shared.strings[Number(stored)];
+        if (known === undefined && !/^\s*\d+\s*$/.test(stored))
+          throw new Error(`row ${row.number} has a cell that refers to a text, but not by its number`);
         if (known === undefined) waiting.push([row, column, Number(stored)]);
         put(known, Kind.text);
       } else if (type === "b") put(String(stored === "1" || stored === "true"), Kind.boolean);
@@ -219,6 +233,7 @@ export async function openXlsx(entries: ZipEntry[], close: () => Promise<void>):
       done = [];
       waiting = [];
     }
+    await shared.check();
   }
 
   return { sheets: book.sheets, rows, progress: entries[0].progress, close };

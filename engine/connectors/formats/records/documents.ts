@@ -86,9 +86,12 @@ export async function* readDocuments(
   environment?: Environment,
   memory?: MemoryBudget,
 ): AsyncGenerator<Records | RawRows> {
-  const choose = (start: Buffer) => encodingOf(settings.encoding || format.declared?.(start), environment);
   for await (const content of openContents(file, settings.compression)) {
     const { label } = content;
+    const choose = (start: Buffer) => {
+      const declared = !settings.encoding && format.declared?.(start);
+      return declared ? loadEncoding(declared, label) : encodingOf(settings.encoding, environment);
+    };
     try {
       const place = () => ({ label, unit: format.unit, progress: content.progress() });
       if (format.readBytes)

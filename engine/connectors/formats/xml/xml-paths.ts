@@ -3,7 +3,9 @@ import { ancestorOf, ELEMENT } from "./xml-tree.ts";
 import type { Evaluated } from "./xpath.ts";
 import { compileXPath } from "./xpath.ts";
 
-export const NAME = String.raw`(?:[\p{L}_][\p{L}\d_.-]*:)?[\p{L}_][\p{L}\d_.-]*`;
+const NAME_START = String.raw`[A-Za-z_\u{c0}-\u{effff}]|(?<!:):(?!:)`;
+/** Takes every name that XML allows, in any script, but for those with `::`, which is an axis. */
+export const NAME = String.raw`(?:${NAME_START})(?:${NAME_START}|[\d.·-])*`;
 const PLAIN_FIELD = new RegExp(String.raw`^(/|(?:\.\./)*)((?:${NAME}(?:\[[1-9]\d*\])?/)*)(?:@(${NAME})/)?$`, "u");
 
 /** One level of a plain path: the names that it takes, and perhaps which of the elements that have them, from 1. */

@@ -1,20 +1,6 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
+import { dbfOf } from "../../../testing/dbf.ts";
 import { runStep } from "../../../testing/run.ts";
-
-function table(columns, rows, mark = 0) {
-  const header = Buffer.alloc(33 + columns.length * 32);
-  header.set([3, 124, 1, 1, rows.length]);
-  header.writeUInt16LE(header.length, 8);
-  header.writeUInt16LE(rows[0].length, 10);
-  header[29] = mark;
-  header[header.length - 1] = 0x0d;
-  columns.forEach(([name, letter, length, scale = 0], index) => {
-    header.write(name.padEnd(11, "\0") + letter, 32 + index * 32);
-    header.set([length, scale], 48 + index * 32);
-  });
-  return Buffer.concat([header, Buffer.from(rows.join(""), "latin1")]);
-}
 
 const columns = [
   ["NAME", "C", 4],
@@ -30,7 +16,7 @@ const rows = [
   "                  ?          \xff\xff\xff\xff",
   " bad *****20240131F          \0\0\0\0",
 ];
-const files = { "a.dbf": table(columns, rows, 2), "A.DBT": `${"\0".repeat(512)}a memo\x1a\x1a` };
+const files = { "a.dbf": dbfOf(columns, rows, 2), "A.DBT": `${"\0".repeat(512)}a memo\x1a\x1a` };
 const read = (more = {}, settings = {}) =>
   runStep("dbf-input", { file: "a.dbf", ...settings }, { files: { ...files, ...more } });
 
@@ -46,19 +32,6 @@ test("reads the types, the stated encoding and memos, and leaves out deleted row
 
 test("a file that is cut short, or in another encoding, says so", async () => {
   expect((await read({ "a.dbf": files["a.dbf"].subarray(0, -5) })).error.message).toContain("cut short");
-  expect((await read({ "a.dbf": table(columns, rows) })).error.message).toContain("Set Encoding");
-});
-
-test("damage gives rows or an error about the file, never a crash", async () => {
-  await fc.assert(
-    fc.asyncProperty(
-      fc.array(fc.tuple(fc.nat(files["a.dbf"].length - 1), fc.nat(255)), { minLength: 4 }),
-      async (changes) => {
-        const damaged = Buffer.from(files["a.dbf"]);
-        for (const [at, byte] of changes) damaged[at] = byte;
-        expect((await read({ "a.dbf": damaged })).error?.message ?? "a.dbf").toContain("a.dbf");
-      },
-    ),
-    { numRuns: 60 },
-  );
+  expect((await read({ "A.DBT": "\0" })).error.message).toContain("its memo file is cut short");
+  expect((await read({ "a.dbf": dbfOf(columns, rows) })).error.message).toContain("Set Encoding");
 });

@@ -447,3 +447,18 @@ describe.each(["xlsx", "xls", "ods"])("the code 1.10 in %s", (bookType) => {
     expect(await column("Item", [1.1, ten], { trailingZeros: "same" })).toEqual(["1.1", "1.1"]);
   });
 });
+
+test("a damaged list of the zip's files is an error", async () => {
+  const bytes = await xlsxOf(header);
+  bytes[bytes.indexOf("PK\x01\x02")] = 0;
+  expect((await read(bytes)).error.message).toContain("a.xlsx cannot be read as a workbook");
+});
+
+test.for([0, 50_000])("damaged texts are refused, also with %i more that no cell uses", async (unused) => {
+  const texts = `<sst><si><t>a</t></si>${"<si><t>b</t></si>".repeat(unused)}</sst>`;
+  const bytes = await xlsxOf(`${header}<row r="2"><c r="A2" t="s"><v>0</v></c></row>`, { "xl/texts.xml": texts });
+  expect((await read(bytes)).rows).toEqual([["a", null, null]]);
+  const checksum = bytes.lastIndexOf("xl/texts.xml") - 30;
+  bytes[checksum] ^= 1;
+  expect((await read(bytes)).error.message).toContain("its checksum is wrong");
+});

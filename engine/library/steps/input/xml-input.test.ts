@@ -159,3 +159,9 @@ test("values beside the rows get their types from all files", async () => {
   const { rows } = await runStep("xml-input", { file: "*.xml" }, { files });
   expect(rows.map(([, branch]) => branch)).toEqual(["7", "7", "7a", "7a"]);
 });
+
+test("names in any script are detected and read, and an unknown encoding is told of its file", async () => {
+  const row = '<पंक्ति :k="1" n:2="2"><नाम>3</नाम><a·😀>4</a·😀></पंक्ति>';
+  expect((await read(`<all>${row}${row}</all>`)).rows[1]).toEqual([1, 2, 3, 4]);
+  expect((await read('<?xml version="1.0" encoding="odd"?><a/>')).error.message).toContain(".xml: its encoding, odd,");
+});

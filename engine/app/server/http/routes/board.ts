@@ -44,6 +44,10 @@ function pageRoutes(app: App): void {
   );
 }
 
+function refuse(error: unknown): never {
+  throw new Refusal(400, messageOf(error));
+}
+
 /** The board's page, and the calls that only it makes. They are no part of the JSON API. */
 export default function routes(app: App, context: RouteContext): void {
   const { audit } = context;
@@ -102,17 +106,16 @@ export default function routes(app: App, context: RouteContext): void {
   runCall("rejectedRows", "operator", z.tuple([text, index, index, pageSize]), async ([run, ...page]) =>
     (await runStore.rejectedRows(run)).page(...page),
   );
-  runCall("sourceLine", "operator", z.tuple([text, index]), async ([run, row]) =>
-    (await import("../../../rejects/source-line.ts")).sourceLine(run, row),
-  );
+  runCall("sourceLine", "operator", z.tuple([text, index]), async ([run, row]) => {
+    const { sourceLine } = await import("../../../rejects/source-line.ts");
+    return sourceLine(run, row).catch(refuse);
+  });
   runCall("rejectAdvice", "operator", z.tuple([text, index], z.unknown()), ([run, cause]) => views.advice(run, cause));
 
   const edit = z.tuple([text, index, index, z.string().nullable()]);
   runCall("editRejectedRow", "operator", edit, async ([run, row, field, value], request) => {
     const { editRejectedRow } = await import("../../../rejects/reject-edits.ts");
-    await editRejectedRow(run, row, field, value).catch((error: unknown) => {
-      throw new Refusal(400, messageOf(error));
-    });
+    await editRejectedRow(run, row, field, value).catch(refuse);
     await sharedState()?.save();
     await audit(request, "edit row", `${run} row ${row + 1} field ${field + 1}`);
   });
