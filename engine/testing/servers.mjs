@@ -93,13 +93,20 @@ const others = {
   openssh: { programs: ["sshd", "ssh-keygen"], install: "sudo apt-get install openssh-server" },
 };
 
+/** What to say if a kind of server is not installed. */
+function lackOf(kind) {
+  const { programs, install } = others[kind] ?? kinds[kind];
+  return programs.every(findProgram) ? undefined : `The tests on ${kind} need its server. Install it with: ${install}`;
+}
+
+export const lackingServers = () => Object.keys({ ...kinds, ...others }).flatMap((kind) => lackOf(kind) ?? []);
+
 /** Whether a kind of server can be started. If not, this says so loudly, and throws in CI. */
 export function canStart(kind) {
-  const { programs, install } = others[kind] ?? kinds[kind];
-  if (programs.every(findProgram)) return true;
-  const message = `The tests on ${kind} need its server. Install it with: ${install}`;
-  if (process.env.CI) throw new Error(message);
-  console.warn(`\nSKIPPED. ${message}\n`);
+  const lack = lackOf(kind);
+  if (!lack) return true;
+  if (process.env.CI) throw new Error(lack);
+  console.warn(`\nSKIPPED. ${lack}\n`);
   return false;
 }
 
