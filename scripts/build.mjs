@@ -126,7 +126,7 @@ export async function buildEngine() {
   await buildForNode({ preload: "electron/preload.ts" }, { format: "cjs", entryFileNames: "[name].cjs" });
 }
 
-export function buildTypes() {
+function buildTypes() {
   rmSync(join(root, "dist", "types"), { recursive: true, force: true });
   const compiler = join(root, "node_modules", "typescript", "bin", "tsc");
   execFileSync(process.execPath, [compiler, "-p", "tsconfig.types.json"], { cwd: root, stdio: "inherit" });

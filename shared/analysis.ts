@@ -16,7 +16,7 @@ export interface Port {
  * - `gathering` answers once it has seen many rows, or all.
  * - `sink` writes rows and passes them on.
  */
-export type StepKind = "source" | "stateless" | "ordered" | "gathering" | "sink";
+type StepKind = "source" | "stateless" | "ordered" | "gathering" | "sink";
 
 /** A type of step or entry, as the palette and the settings panel need it. */
 export interface StepType {

@@ -244,7 +244,7 @@ export function divideDecimals(a: Exact, b: Exact, places?: number, rounding: Ro
 const DECIMAL128_DIGITS = 34;
 
 /** A quotient of 34 significant digits at most, with halves rounded to even. */
-export function divideAsDecimal128(a: Exact, b: Exact): Decimal {
+function divideAsDecimal128(a: Exact, b: Exact): Decimal {
   const full = divideDecimals(a, b);
   if (typeof full === "number") return full;
   const [whole, fraction = ""] = full.replace("-", "").split(".");

@@ -1,6 +1,6 @@
 /** Column types of each database, with awkward values that they hold. A value is spelt as its kind's `canonical` spells it. */
 
-export type Kind = "number" | "time" | "clock" | "text" | "json" | "bits" | "binary";
+type Kind = "number" | "time" | "clock" | "text" | "json" | "bits" | "binary";
 export type ColumnCase = [kind: Kind, declared: string, ...values: string[]];
 
 const WIDE = "-12345678901234567890.123456789012345678";

@@ -5,7 +5,7 @@ import { runTestJob } from "./jobs.ts";
 import { writeFiles } from "./scratch.ts";
 
 /** A promise, and the function that resolves it. */
-export function gate() {
+function gate() {
   let open;
   const opened = new Promise((resolve) => (open = resolve));
   return { open, opened };

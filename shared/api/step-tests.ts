@@ -24,7 +24,7 @@ export interface MarkedRows {
   rows: GridRow[];
 }
 
-export interface OutputComparison {
+interface OutputComparison {
   output: string;
   expected: MarkedRows;
   actual: MarkedRows;

@@ -19,7 +19,7 @@ function flowOfTests(file: string, moved: Iterable<string>): string | undefined 
 }
 
 /** Tests beside a flow move with it, and those that name it get its new path. `moves` maps old files to new. */
-export function testChanges({ kind, root }: Repository, moves: Map<string, string>): Change[] {
+function testChanges({ kind, root }: Repository, moves: Map<string, string>): Change[] {
   if (kind !== "folder" || moves.size === 0) return [];
   return filesUnder(root, () => {})
     .filter((file) => file.endsWith(TEST_SUFFIX))

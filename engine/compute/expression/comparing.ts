@@ -19,7 +19,7 @@ export function withFlowNulls(term: Term, { conventions }: Scope): Term {
   return { ...term, evaluate: (batch, reject) => withEmptyAsNull(term.evaluate(batch, reject)) };
 }
 
-export function lowered(term: Term): Term {
+function lowered(term: Term): Term {
   if (typeof term.constant === "string") return { ...term, ...constantOf("text", term.constant.toLowerCase()) };
   return { ...term, ...textTerm((batch, reject) => changeCase(slicesOf(term, batch, reject), "lower")) };
 }

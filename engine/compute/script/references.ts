@@ -18,7 +18,7 @@ function callOf({ node, ancestors }: Reference) {
 const isText = (node: Node): node is Literal => node.type === "Literal" && typeof node.value === "string";
 
 /** The names in calls such as `field("unit price")`. */
-export const quotedFields = (script: ParsedScript): Literal[] => argumentsOf(script, "field", 0).filter(isText);
+const quotedFields = (script: ParsedScript): Literal[] => argumentsOf(script, "field", 0).filter(isText);
 
 /** The fields, built-ins and variables of its own that a script names. None if it does not parse. */
 export const variablesUsed = (text: string) => parses(text)?.references.map(({ node }) => node.name) ?? [];

@@ -19,7 +19,7 @@ export const encodingSetting = setting
   .optional();
 
 /** Turns chunks into UTF-8, one after another and then none. What does not fit the encoding gives invalid UTF-8. */
-export type Decoder = (chunk?: Buffer) => Buffer;
+type Decoder = (chunk?: Buffer) => Buffer;
 
 export interface Encoding {
   name: string;

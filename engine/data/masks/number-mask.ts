@@ -66,7 +66,7 @@ function digitsOf(digits: string, mask: string) {
   };
 }
 
-export function parseNumberMask(mask: string, field: Field, rules: ConversionRules): NumberMask {
+function parseNumberMask(mask: string, field: Field, rules: ConversionRules): NumberMask {
   const match = mask.length <= LONGEST_MASK ? PATTERN.exec(mask) : null;
   if (!match || (rules.doubtfulMasks === "error" && !/[#0]/.test(match[2])))
     throw maskError(mask, "does not suit a number (expected like #,##0.00)");

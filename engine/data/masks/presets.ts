@@ -5,7 +5,7 @@ import type { Conventions } from "../../../shared/flow.ts";
 import { defaultConventions } from "../../../shared/flow.ts";
 
 /** How a field that has no mask is spelt. */
-export interface DefaultMasks {
+interface DefaultMasks {
   /** A mask, or the decimals of a number that is otherwise written plainly. */
   number(field: Field): string | { fewestDecimals: number; mostDecimals: number };
   /** Undefined for ISO 8601. */

@@ -16,9 +16,9 @@ const outputKinds = {
   "transformation-output-error-rows-count": "errorCount",
 } as const;
 
-export type OutputKind = (typeof outputKinds)[keyof typeof outputKinds];
+type OutputKind = (typeof outputKinds)[keyof typeof outputKinds];
 
-export interface ActionRun extends Pick<RunInputs, "parameters" | "variables" | "arguments"> {
+interface ActionRun extends Pick<RunInputs, "parameters" | "variables" | "arguments"> {
   flow: { file: string } | { directory: string; name: string; kind: "transformation" | "job" };
   monitor?: string;
   logLevel?: LogLevel;

@@ -3,7 +3,7 @@ import { findField } from "../../../shared/fields.ts";
 import type { ScriptValues } from "../../compute/script/values.ts";
 import { arrayList } from "./java-collections.ts";
 
-export const kettleTypes: Record<FieldType, [name: string, code: number]> = {
+const kettleTypes: Record<FieldType, [name: string, code: number]> = {
   float: ["Number", 1],
   text: ["String", 2],
   date: ["Date", 3],

@@ -12,7 +12,7 @@ import { addsUnknownFields, doubtOfChoice, doubtsOf, serverReaders, stepsAfter }
 import { verdictOf } from "./trace-verdict.ts";
 
 /** The run that is asked about. What it recorded counts for more than what the replay does. */
-export interface TracedRun extends RunFacts {
+interface TracedRun extends RunFacts {
   /** The row as the step rejected it, if it did. */
   rejection(step: string, origin: TraceOrigin): Pick<TraceStop, "fields" | "rows" | "reason"> | undefined;
 }

@@ -10,7 +10,7 @@ import type { EntryDefinition } from "../../sdk/entry.ts";
 import { entryRegistry } from "../../sdk/registry.ts";
 import { disabledGroupProblems } from "./disabled-groups.ts";
 
-export const START = "start";
+const START = "start";
 export const JOIN = "join";
 
 export interface GraphEntry {

@@ -21,7 +21,7 @@ export const hasMovedTo = (folder: string, checkpoint: Checkpoint): checkpoint i
   checkpoint.folder !== undefined && checkpoint.folder !== folder && !existsSync(checkpoint.folder);
 
 /** The checkpoint with the paths that its flows have now and, if the job's folder has moved to `folder`, its files too. */
-export function withPresentPaths(checkpoint: Checkpoint, folder?: string): Checkpoint {
+function withPresentPaths(checkpoint: Checkpoint, folder?: string): Checkpoint {
   const fileOf = flowFiles();
   const moved = new Map(checkpoint.flows.map(({ file, id }) => [file, fileOf(id) ?? file]));
   const from = folder !== undefined && hasMovedTo(folder, checkpoint) ? checkpoint.folder : undefined;

@@ -14,7 +14,7 @@ export const foldersUpFrom = (folder: string): string[] =>
   dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 
 /** The path as the disk spells it, if there is such a file or folder. Names from Windows often differ in letter case. */
-export function inAnyCase(path: string): string | undefined {
+function inAnyCase(path: string): string | undefined {
   try {
     if (statOf(path)) return path;
     const folder = dirname(path) === path ? undefined : inAnyCase(dirname(path));

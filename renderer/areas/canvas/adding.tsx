@@ -26,7 +26,7 @@ export interface Placing {
 /** A step's ports are known only once it is in a flow, so until then its group stands for them. */
 const takesRows = (type: StepType) => type.group !== "input";
 
-export function placingAfter(from: string): Placing {
+function placingAfter(from: string): Placing {
   const [x, y] = activeDocument()!.flow.layout[from];
   return { position: [x + PITCH.x, y], after: { from, output: nextOutput(from) } };
 }

@@ -8,7 +8,7 @@ import { useTrusted } from "../../state/flows/store.ts";
 /** A host that is still being typed is not looked up. */
 const PAUSE_MILLISECONDS = 400;
 
-export const whereKept: Record<PasswordStore, string> = {
+const whereKept: Record<PasswordStore, string> = {
   keychain: "It is kept in the system keychain, never in a file.",
   session: "There is no system keychain here, so it is held in memory until Samovar closes.",
 };

@@ -5,6 +5,6 @@ export { Dialog } from "./dialog.tsx";
 export { Empty } from "./empty.tsx";
 export { Icon, StepIcon } from "./icon.tsx";
 export { Menu, type MenuItem } from "./menu.tsx";
-export { Segmented, Select, type Option } from "./select.tsx";
+export { Segmented, Select } from "./select.tsx";
 export { messageOf, toast, toastError } from "./toast.tsx";
 export { Tooltip } from "./tooltip.tsx";

@@ -3,7 +3,7 @@ export { showBottomTab, showLeftPane } from "../window/layout.ts";
 export { pickPath } from "./pick-path.tsx";
 export { currentProject, hasProject, refreshProject, useProject } from "../project/project.ts";
 export { askTrust, useTrusted } from "./trust.ts";
-export { stepTypes, useStepType, useStepTypes } from "./step-types.ts";
+export { stepTypes, useStepTypes } from "./step-types.ts";
 export {
   activeDocument,
   currentSelection,

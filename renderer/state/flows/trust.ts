@@ -24,7 +24,7 @@ export function useTrustAnswer(): boolean | undefined {
 
 export const useTrusted = () => useTrustAnswer() === true || onBoard;
 
-export async function checkTrust(file: string): Promise<boolean> {
+async function checkTrust(file: string): Promise<boolean> {
   const answer = await host.isTrusted(file);
   useTrustStore.setState(({ trusted }) => ({ trusted: { ...trusted, [file]: answer } }));
   const { waiting } = useTrustStore.getState();

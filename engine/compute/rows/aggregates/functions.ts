@@ -24,7 +24,7 @@ export interface AggregateOptions {
   emptyTextIsNull?: boolean;
 }
 
-export interface Aggregate {
+interface Aggregate {
   result: Omit<Field, "name">;
   start(resources: StepResources, cells: Cells): Accumulator;
 }

@@ -45,7 +45,7 @@ export interface ColumnType extends Pick<Field, "type" | "length" | "scale" | "c
   milliseconds?: boolean;
 }
 
-export type DeclaredColumn = ColumnType & { declared: string };
+type DeclaredColumn = ColumnType & { declared: string };
 
 export interface Comparing {
   /** The column as SQL. */

@@ -10,7 +10,7 @@ import type { Sql } from "../drivers/driver.ts";
 import { columnList, literalOf } from "../drivers/sql-text.ts";
 import { returningClause, valuesList } from "../drivers/standard.ts";
 
-export function generatedColumn(table: TableDescription): TableColumn {
+function generatedColumn(table: TableDescription): TableColumn {
   const column = table.columns.find(({ generated, type }) => generated && (type === "integer" || type === "decimal"));
   if (column) return column;
   throw new Error(`The table ${table.reference} has no column that numbers its rows by itself`);

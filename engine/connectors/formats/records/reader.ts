@@ -36,7 +36,7 @@ export interface TypedRows extends Part {
   failures?: [row: number, failure: Failure][];
 }
 
-export type Found = Records | RawRows | TypedRows;
+type Found = Records | RawRows | TypedRows;
 
 /** Files cut into pieces that any thread may read. The fourth number of a handoff counts the rows before the piece. */
 export interface FilePieces extends Pick<Pieces, "count" | "batches"> {

@@ -19,7 +19,7 @@ const CELL = /\$?\b[a-z]{1,3}\$?\d+\b/gi;
 const PHONE = /^\s*\+[\d\s()./-]*((x|ext\.?)\s*\d+\s*)?$/i;
 
 /** Whether a spreadsheet would run this text. Negative numbers, telephone numbers, `@names` and dashed lists are not. */
-export function isFormula(text: string): boolean {
+function isFormula(text: string): boolean {
   if (EQUATION.test(text)) return true;
   if (!SIGNED.test(text) || NUMBER.test(text) || PHONE.test(text)) return false;
   if (CALL.test(text) || OUTSIDE_REFERENCE.test(text)) return true;

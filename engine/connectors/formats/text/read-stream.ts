@@ -11,7 +11,7 @@ import type { Records } from "./records.ts";
 import { CR, LF } from "./records.ts";
 import { joiningLines } from "./wrapped-lines.ts";
 
-export const MOST_RECORD_BYTES = 2 ** 26;
+const MOST_RECORD_BYTES = 2 ** 26;
 /** A batch is cut from this many bytes for each row that it should have. */
 export const BYTES_PER_ROW = 128;
 /** Rows of a few bytes make a batch at most this many times larger than it should be. */

@@ -2,7 +2,7 @@ import type { Attributes } from "./parse-xml.ts";
 import { escapeAttribute, escapeText, localName } from "./parse-xml.ts";
 
 export const ELEMENT = 1;
-export const ATTRIBUTE = 2;
+const ATTRIBUTE = 2;
 export const TEXT = 3;
 export const DOCUMENT = 9;
 const PRECEDING = 2;
