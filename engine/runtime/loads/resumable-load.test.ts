@@ -10,6 +10,7 @@ import { Marker, rowsToMarker } from "../../sdk/markers.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { testStep } from "../../testing/test-steps.ts";
 import { onDatabases, testDatabase } from "../../testing/databases.ts";
+import { canStart } from "../../testing/servers.mjs";
 import { start } from "../../testing/faults.ts";
 import { faultyNetwork } from "../../testing/faulty-network.ts";
 import { runStep, runTestFlow } from "../../testing/run.ts";
@@ -434,7 +435,7 @@ test.for([
   expect([started, problems]).toMatchObject([false, [{ step: "Step", message: expect.stringContaining(reason) }]]);
 });
 
-test("a run that finds a load finished succeeds, though the run that finished it then removes the record", async () => {
+test.runIf(canStart("postgres"))("a run that finds a load finished succeeds, though the run that finished it then removes the record", async () => {
   const steps = (table: string) => ({
     Read: fromFiles(),
     Load: { type: "table-output", connection: "db", table, createTable: true },
