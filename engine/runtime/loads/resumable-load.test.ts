@@ -435,13 +435,20 @@ test.for([
   expect([started, problems]).toMatchObject([false, [{ step: "Step", message: expect.stringContaining(reason) }]]);
 });
 
-test.runIf(canStart("postgres"))("a run that finds a load finished succeeds, though the run that finished it then removes the record", async () => {
-  const steps = (table: string) => ({
-    Read: fromFiles(),
-    Load: { type: "table-output", connection: "db", table, createTable: true },
-  });
-  const load = await loadOf("postgres", steps, ["Read > Load"], { "in/a.csv": csv(range(5)) });
-  await load.failAt(2);
-  const { error, log } = await load.run({ beforeCommit: () => load.db.sql("DELETE FROM samovar_state") });
-  expect([error, log, await load.ids()]).toEqual([undefined, expect.stringContaining("none is loaded now"), range(5)]);
-});
+test.runIf(canStart("postgres"))(
+  "a run that finds a load finished succeeds, though the run that finished it then removes the record",
+  async () => {
+    const steps = (table: string) => ({
+      Read: fromFiles(),
+      Load: { type: "table-output", connection: "db", table, createTable: true },
+    });
+    const load = await loadOf("postgres", steps, ["Read > Load"], { "in/a.csv": csv(range(5)) });
+    await load.failAt(2);
+    const { error, log } = await load.run({ beforeCommit: () => load.db.sql("DELETE FROM samovar_state") });
+    expect([error, log, await load.ids()]).toEqual([
+      undefined,
+      expect.stringContaining("none is loaded now"),
+      range(5),
+    ]);
+  },
+);

@@ -52,7 +52,10 @@ fuzz("CSV with listed fields", 100, () => {
       const result = await read({ "data.csv": text }, settings);
       const rows = strictRows(text);
       if (rows) expect(result).toEqual({ rows, rejected: [] });
-      else expect(await read({ "data.csv": text }, settings, { batchRows: Math.ceil(text.length / 200) || 1 })).toEqual(result);
+      else
+        expect(await read({ "data.csv": text }, settings, { batchRows: Math.ceil(text.length / 200) || 1 })).toEqual(
+          result,
+        );
     },
   };
 });
@@ -64,7 +67,7 @@ fuzz("CSV with everything detected", 80, () => {
       const text = mutateText(random, pick(random, csvs), csvWords);
       return random(4) ? text : mutateBytes(random, Buffer.from(`\ufeff${text}`, pick(random, ["utf8", "utf16le"])));
     },
-    check: async (content) => void (await read({ "data.csv": content })),
+    check: (content) => read({ "data.csv": content }),
   };
 });
 
@@ -72,7 +75,7 @@ const json =
   '{"page":1,"items":[{"id":1,"name":"a\\n\\u00e9","price":1.50,"tags":["x","y"]},\n' +
   '{"id":2,"name":null,"at":{"day":"2024-01-31"},"ok":true},{"id":3,"name":"c","price":-2e3}]}';
 const jsonLines = '{"id":1,"name":"a"}\n{"id":2,"name":"b\\"","more":[1,{"x":2}]}\n{"id":3,"name":"c"}\n';
-const jsonWords = [...'{}[]",:\\.-e', "null", "true", "\\u", "\\ud800", '"name":"z",', "[]", "{}"];
+const jsonWords = [...'{}[]",:\\.-e'.split(""), "null", "true", "\\u", "\\ud800", '"name":"z",', "[]", "{}"];
 
 fuzz("JSON with listed fields", 120, () => {
   const read = readerOf("json-input");
@@ -98,40 +101,69 @@ fuzz("JSON with everything detected", 80, () => {
   const read = readerOf("json-input");
   return {
     make: (random) => mutateText(random, pick(random, [json, jsonLines]), jsonWords),
-    check: async (text) => void (await read({ "data.json": text })),
+    check: (text) => read({ "data.json": text }),
   };
 });
 
-const jsonPaths = ["$.items[*]", "$..id", "$.items[0:2].name", "$['items'][-1]", "$.items[?(@.id > 1 && @.name == 'c')]", "at.day", "tags[0,1]"];
-const jsonPathWords = [..."$@.*[]()?:,'\"!<>=\\", "..", "&&", "||", "=~", "/a/", "length()"];
+const jsonPaths = [
+  "$.items[*]",
+  "$..id",
+  "$.items[0:2].name",
+  "$['items'][-1]",
+  "$.items[?(@.id > 1 && @.name == 'c')]",
+  "at.day",
+  "tags[0,1]",
+];
+const jsonPathWords = [..."$@.*[]()?:,'\"!<>=\\".split(""), "..", "&&", "||", "=~", "/a/", "length()"];
 
 fuzz("JSON paths", 100, () => {
   const read = readerOf("json-input", /data\.json|is not (understood|known|defined)|path/i);
   return {
     make(random) {
       const path = mutateText(random, pick(random, jsonPaths), jsonPathWords);
-      return random(2) ? { rows: path, fields: [{ name: "id" }] } : { rows: jsonPaths[0], fields: [{ name: "a", path }] };
+      return random(2)
+        ? { rows: path, fields: [{ name: "id" }] }
+        : { rows: jsonPaths[0], fields: [{ name: "a", path }] };
     },
-    check: async (settings) => void (await read({ "data.json": json }, settings)),
+    check: (settings) => read({ "data.json": json }, settings),
   };
 });
 
 const xml =
   '<?xml version="1.0" encoding="UTF-8"?>\n<all xmlns:n="urn:n"><order id="1"><zip>01234</zip><line n:k="a">2</line>' +
   '<line>1.5</line></order>\n<order id="2"><zip><![CDATA[<9>]]>&amp;&#233;</zip><!-- c --><line/></order></all>';
-const xmlWords = [..."<>/&;\"'=:", "<a>", "</a>", "<a/>", "<![CDATA[", "]]>", "<!--", "&#", "<!DOCTYPE all>", "UTF-16", "ना", "·"];
+const xmlWords = [
+  ..."<>/&;\"'=:".split(""),
+  "<a>",
+  "</a>",
+  "<a/>",
+  "<![CDATA[",
+  "]]>",
+  "<!--",
+  "&#",
+  "<!DOCTYPE all>",
+  "UTF-16",
+  "ना",
+  "·",
+];
 
 fuzz("XML with everything detected", 80, () => {
   const read = readerOf("xml-input");
   return {
     make: (random) => pick(random, [mutateText, mutateXml])(random, xml, xmlWords),
-    check: async (text) => void (await read({ "data.xml": text })),
+    check: (text) => read({ "data.xml": text }),
   };
 });
 
-const rowPaths = ["/all/order", "//line", "/all/order[@id=1]/line[2]", "/all/*[zip]", "/all/order/zip | /all/order/line"];
+const rowPaths = [
+  "/all/order",
+  "//line",
+  "/all/order[@id=1]/line[2]",
+  "/all/*[zip]",
+  "/all/order/zip | /all/order/line",
+];
 const fieldPaths = ["@id", "../@id", "line[2]", "/all/order[1]/zip", "sum(line)", "substring(zip, 1, 2)", "line/@n:k"];
-const pathWords = [..."/*@.[]()|'=,$", "//", "..", "[1]", "[last()]", "text()", "parent::", " or ", "name()", "n:"];
+const pathWords = [..."/*@.[]()|'=,$".split(""), "//", "..", "[1]", "[last()]", "text()", "parent::", " or ", "name()", "n:"];
 
 fuzz("XML paths", 100, () => {
   const read = readerOf("xml-input", /data\.xml|The variable|path/i);
@@ -177,7 +209,7 @@ fuzz("the parts of an xlsx file", 100, () => {
       const name = pick(random, ["sheet", "sheet", "sheet", ...Object.keys(parts)]);
       return { [name]: pick(random, [mutateText, mutateXml, mutateXml])(random, parts[name], sheetWords) };
     },
-    check: async (changed) => void (await read({ "data.xlsx": await workbookOf({ ...parts, ...changed }) })),
+    check: (changed) => read({ "data.xlsx": await workbookOf({ ...parts, ...changed }) }),
   };
 });
 
@@ -197,13 +229,21 @@ fuzz("the bytes of an xlsx file", 60, async () => {
 
 fuzz("DBF", 120, () => {
   const read = readerOf("dbf-input", /data\.(dbf|fpt)/);
-  const columns = [["NAME", "C", 4], ["PRICE", "N", 5, 2], ["DAY", "D", 8], ["OK", "L", 1], ["NOTE", "M", 4], ["AT", "T", 8], ["PAY", "Y", 8]];
+  const columns = [
+    ["NAME", "C", 4],
+    ["PRICE", "N", 5, 2],
+    ["DAY", "D", 8],
+    ["OK", "L", 1],
+    ["NOTE", "M", 4],
+    ["AT", "T", 8],
+    ["PAY", "Y", 8],
+  ];
   const row = " K\x84se 1.5020240131T\x01\0\0\0\x8c\x8a\x25\0\0\0\0\0\x10\x27\0\0\0\0\0\0";
   const table = dbfOf(columns, [row, row.replace(" ", "*"), row], 2);
   const memos = Buffer.from("\0\0\0\x02\0\0\0\x18".padEnd(24, "\0") + "\0\0\0\x01\0\0\0\x06a memo");
   return {
     make: (random) => (random(5) ? [mutateBytes(random, table), memos] : [table, mutateBytes(random, memos)]),
-    check: async ([dbf, fpt]) => void (await read({ "data.dbf": dbf, "data.fpt": fpt })),
+    check: ([dbf, fpt]) => read({ "data.dbf": dbf, "data.fpt": fpt }),
   };
 });
 
@@ -211,13 +251,16 @@ fuzz("Cube", 120, async () => {
   const read = readerOf("cube-input");
   const input = {
     fields: { a: "text", b: "integer", c: "float", d: "decimal", e: "datetime", f: "boolean" },
-    rows: [["café", 1, 1.5, "12.50", "2024-03-09T10:11:12", true], [null, -2, null, "0.001", null, false]],
+    rows: [
+      ["café", 1, 1.5, "12.50", "2024-03-09T10:11:12", true],
+      [null, -2, null, "0.001", null, false],
+    ],
   } as const;
   const { folder } = await runStep("cube-output", { file: "a.cube" }, { input });
   const lazy = join(import.meta.dirname, "../../connectors/formats/cube/fixtures/lazy.cube");
   const cubes = [join(folder, "a.cube"), lazy].map((file) => gunzipSync(readFileSync(file)));
   return {
     make: (random) => mutateBytes(random, pick(random, cubes)),
-    check: async (bytes) => void (await read({ "data.cube": gzipSync(bytes) })),
+    check: (bytes) => read({ "data.cube": gzipSync(bytes) }),
   };
 });

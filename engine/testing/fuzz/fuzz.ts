@@ -25,23 +25,20 @@ export function expectClear(message: string, place?: string | RegExp): void {
 const shown = (input: unknown) => inspect(input, { depth: 4, maxStringLength: 3000, breakLength: Infinity });
 
 /** A test that makes `count` seeded inputs, and checks each under a cap on time and memory. */
-export function fuzz<Input>(
-  name: string,
-  count: number,
-  setUp: () => Promise<Target<Input>> | Target<Input>,
-): void {
+export function fuzz<Input>(name: string, count: number, setUp: () => Promise<Target<Input>> | Target<Input>): void {
   test(name, { timeout: 60_000 * times }, async () => {
-    const { make, check: checkInput } = await setUp();
-    const finish = async (input: Input) => (await checkInput(input), true);
-    const check = async (input: Input) => expect(await within(LONGEST_WAIT, finish(input)), "it ends").toBe(true);
+    const { make, check } = await setUp();
     const watchdog = new Worker(new URL("watchdog.mjs", import.meta.url));
-    onTestFinished(async () => void (await watchdog.terminate()));
+    onTestFinished(async () => {
+ await watchdog.terminate();
+});
     for (let index = 0; index < count * times; index++) {
       const input = await make(randomOf(`${name} ${seed} ${index}`));
       const described = `case ${index} of "${name}" with seed ${seed}: ${shown(input)}`;
       watchdog.postMessage(described);
       try {
-        await check(input);
+        const checked = Promise.resolve(check(input)).then(() => "ends");
+ expect(await within(LONGEST_WAIT, checked)).toBe("ends");
       } catch (cause) {
         throw new Error(`Failed on ${described}`, { cause });
       }
@@ -51,5 +48,5 @@ export function fuzz<Input>(
 
 interface Target<Input> {
   make(this: void, random: Random): Input | Promise<Input>;
-  check(this: void, input: Input): void | Promise<void>;
+  check(this: void, input: Input): unknown;
 }

@@ -17,8 +17,14 @@ import { expectClear, fuzz } from "./fuzz.ts";
 import { edgeNumbers, mutateText, mutateXml, pick } from "./mutations.ts";
 
 const numberMasks = ["#,##0.00", "0.###E0", "¤ #,##0.00;(¤ #,##0.00)", "000'x'", "#.#%", " 0000;-0000"];
-const dateMasks = ["yyyy-MM-dd HH:mm:ss.SSS", "EEE, d MMM yy h:mm a z", "yyyyMMdd'T'HHmmssXXX", "YYYY-ww-u G", "D/yyyy k"];
-const maskWords = [..."#0,.;E%‰¤'-\"\\`yMdHhmsSazZXEGwWFu", "''", "MMMM", "SSSSSSSSS"];
+const dateMasks = [
+  "yyyy-MM-dd HH:mm:ss.SSS",
+  "EEE, d MMM yy h:mm a z",
+  "yyyyMMdd'T'HHmmssXXX",
+  "YYYY-ww-u G",
+  "D/yyyy k",
+];
+const maskWords = [..."#0,.;E%‰¤'-\"\\`yMdHhmsSazZXEGwWFu".split(""), "''", "MMMM", "SSSSSSSSS"];
 const times = [timeOf(2024, 2, 29, 23, 59), timeOf(1, 1, 1, 0, 0), timeOf(9999, 12, 31, 0, 0)];
 const samples = {
   integer: [0, -1204, 9007199254740993n],
@@ -58,10 +64,10 @@ const table = {
   ],
 };
 const operands = [...Object.keys(table.fields), ...edgeNumbers, "null", "''", "'('", "'day'", "'__proto__'"];
-const expressionWords = [..."()[],'\"+-*/%^<=", "||", " and ", " not ", " in ", "case when ", "${", ...operands];
+const expressionWords = [..."()[],'\"+-*/%^<=".split(""), "||", " and ", " not ", " in ", "case when ", "${", ...operands];
 
 fuzz("expressions", 1500, () => {
-  const examples = [...functions.values()].map(({ example }) => example[0]);
+  const examples: string[] = [...functions.values()].map(({ example }) => example[0]);
   return {
     make(random) {
       const example = pick(random, examples);

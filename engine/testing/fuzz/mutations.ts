@@ -42,7 +42,15 @@ export function mutateText(random: Random, text: string, words: readonly string[
     else if (kind < 12) pieces.splice(at, run.length);
     else if (kind < 14) pieces.splice(random(pieces.length + 1), 0, ...run);
     else if (kind < 18) pieces.splice(number < 0 ? at : number, 1, pick(random, edgeNumbers));
-    else if (kind < 19) pieces.splice(at, 0, run.join("").slice(0, 20).repeat(pick(random, [2, 40, 6000])));
+    else if (kind < 19)
+      pieces.splice(
+        at,
+        0,
+        run
+          .join("")
+          .slice(0, 20)
+          .repeat(pick(random, [2, 40, 6000])),
+      );
     else pieces.length = at;
   }
   return pieces.join("");
@@ -76,7 +84,7 @@ export function mutateXml(random: Random, xml: string, words: readonly string[] 
     const old = changesValue ? value : element;
     const changed = changesValue
       ? random(2)
-        ? pick(random, pick(random, [edgeNumbers, oddWords, words])) ?? ""
+        ? (pick(random, pick(random, [edgeNumbers, oddWords, words])) ?? "")
         : mutateText(random, value, words)
       : old.repeat(pick(random, [0, 0, 2]));
     const fitting = changesValue ? changed.replace(/[<"\0]|&(?!\w+;)/g, "") : changed;

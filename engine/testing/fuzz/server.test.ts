@@ -37,7 +37,7 @@ const callsAbout = (run: string): [call: string, body?: unknown][] => [
   [`GET /board/rejected.csv?run=${run}&cause=0`],
 ];
 
-const words = [...'{}[]",:&=?/.+', "null", "%00", "%ff", "%2F", "%F0%9F", "\\u0000", "\\ud800"];
+const words = [...'{}[]",:&=?/.+'.split(""), "null", "%00", "%ff", "%2F", "%F0%9F", "\\u0000", "\\ud800"];
 const oddValues = [null, true, [], {}, [[]], "0001-01-01", "9999-12-31", ...oddWords, ...edgeNumbers.map(Number)];
 
 /** Keeps the JSON well-formed, so that the damage gets past its parser. */

@@ -213,7 +213,9 @@ export class CubeReader {
       try {
         return columnMaker(this.#stored[place] ?? { field: wanted[at], type: "none" }, wanted[at], conventions);
       } catch (cause) {
-        throw new Error(`The field ${wanted[at].name} of ${this.#label} cannot be read. ${messageOf(cause)}`, { cause });
+        throw new Error(`The field ${wanted[at].name} of ${this.#label} cannot be read. ${messageOf(cause)}`, {
+          cause,
+        });
       }
     });
     for (let before = 0; ;) {
