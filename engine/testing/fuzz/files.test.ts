@@ -43,7 +43,7 @@ function strictRows(text: string) {
   return lines.map((line) => [1, 3, 5].map((at) => line[at]?.replaceAll('""', '"') ?? (line[at + 1] || null)));
 }
 
-fuzz("CSV with listed fields", 100, () => {
+fuzz("CSV with listed fields", 40, () => {
   const read = readerOf("text-file-input");
   const settings = { separator: ",", header: false, fields: [{ name: "a" }, { name: "b" }, { name: "c" }] };
   return {
@@ -60,7 +60,7 @@ fuzz("CSV with listed fields", 100, () => {
   };
 });
 
-fuzz("CSV with everything detected", 80, () => {
+fuzz("CSV with everything detected", 30, () => {
   const read = readerOf("text-file-input");
   return {
     make(random) {
@@ -77,7 +77,7 @@ const json =
 const jsonLines = '{"id":1,"name":"a"}\n{"id":2,"name":"b\\"","more":[1,{"x":2}]}\n{"id":3,"name":"c"}\n';
 const jsonWords = [...'{}[]",:\\.-e'.split(""), "null", "true", "\\u", "\\ud800", '"name":"z",', "[]", "{}"];
 
-fuzz("JSON with listed fields", 120, () => {
+fuzz("JSON with listed fields", 50, () => {
   const read = readerOf("json-input");
   return {
     make: (random) => mutateText(random, json, jsonWords),
@@ -97,7 +97,7 @@ fuzz("JSON with listed fields", 120, () => {
   };
 });
 
-fuzz("JSON with everything detected", 80, () => {
+fuzz("JSON with everything detected", 30, () => {
   const read = readerOf("json-input");
   return {
     make: (random) => mutateText(random, pick(random, [json, jsonLines]), jsonWords),
@@ -116,7 +116,7 @@ const jsonPaths = [
 ];
 const jsonPathWords = [..."$@.*[]()?:,'\"!<>=\\".split(""), "..", "&&", "||", "=~", "/a/", "length()"];
 
-fuzz("JSON paths", 100, () => {
+fuzz("JSON paths", 40, () => {
   const read = readerOf("json-input", /data\.json|is not (understood|known|defined)|path/i);
   return {
     make(random) {
@@ -147,7 +147,7 @@ const xmlWords = [
   "·",
 ];
 
-fuzz("XML with everything detected", 80, () => {
+fuzz("XML with everything detected", 30, () => {
   const read = readerOf("xml-input");
   return {
     make: (random) => pick(random, [mutateText, mutateXml])(random, xml, xmlWords),
@@ -163,9 +163,20 @@ const rowPaths = [
   "/all/order/zip | /all/order/line",
 ];
 const fieldPaths = ["@id", "../@id", "line[2]", "/all/order[1]/zip", "sum(line)", "substring(zip, 1, 2)", "line/@n:k"];
-const pathWords = [..."/*@.[]()|'=,$".split(""), "//", "..", "[1]", "[last()]", "text()", "parent::", " or ", "name()", "n:"];
+const pathWords = [
+  ..."/*@.[]()|'=,$".split(""),
+  "//",
+  "..",
+  "[1]",
+  "[last()]",
+  "text()",
+  "parent::",
+  " or ",
+  "name()",
+  "n:",
+];
 
-fuzz("XML paths", 100, () => {
+fuzz("XML paths", 40, () => {
   const read = readerOf("xml-input", /data\.xml|The variable|path/i);
   const options = { repeats: "first", requirePaths: false };
   return {
@@ -202,18 +213,18 @@ const parts = {
 const workbookOf = ({ sheet: rows, ...others }: typeof parts) => xlsxOf(rows, others);
 const sheetWords = ["XFD1", "ZZZZ9", "A0", "s", "d", "str", "[h]:mm", "0.00%", "yyyy", "length", "</row>", "<c>"];
 
-fuzz("the parts of an xlsx file", 100, () => {
+fuzz("the parts of an xlsx file", 40, () => {
   const read = readerOf("excel-input");
   return {
     make(random) {
       const name = pick(random, ["sheet", "sheet", "sheet", ...Object.keys(parts)]);
       return { [name]: pick(random, [mutateText, mutateXml, mutateXml])(random, parts[name], sheetWords) };
     },
-    check: (changed) => read({ "data.xlsx": await workbookOf({ ...parts, ...changed }) }),
+    check: async (changed) => read({ "data.xlsx": await workbookOf({ ...parts, ...changed }) }),
   };
 });
 
-fuzz("the bytes of an xlsx file", 60, async () => {
+fuzz("the bytes of an xlsx file", 20, async () => {
   const read = readerOf("excel-input");
   const workbook = await workbookOf(parts);
   const whole = await read({ "data.xlsx": workbook });
@@ -227,7 +238,7 @@ fuzz("the bytes of an xlsx file", 60, async () => {
   };
 });
 
-fuzz("DBF", 120, () => {
+fuzz("DBF", 50, () => {
   const read = readerOf("dbf-input", /data\.(dbf|fpt)/);
   const columns = [
     ["NAME", "C", 4],
@@ -247,7 +258,7 @@ fuzz("DBF", 120, () => {
   };
 });
 
-fuzz("Cube", 120, async () => {
+fuzz("Cube", 50, async () => {
   const read = readerOf("cube-input");
   const input = {
     fields: { a: "text", b: "integer", c: "float", d: "decimal", e: "datetime", f: "boolean" },

@@ -30,15 +30,15 @@ export function fuzz<Input>(name: string, count: number, setUp: () => Promise<Ta
     const { make, check } = await setUp();
     const watchdog = new Worker(new URL("watchdog.mjs", import.meta.url));
     onTestFinished(async () => {
- await watchdog.terminate();
-});
+      await watchdog.terminate();
+    });
     for (let index = 0; index < count * times; index++) {
       const input = await make(randomOf(`${name} ${seed} ${index}`));
       const described = `case ${index} of "${name}" with seed ${seed}: ${shown(input)}`;
       watchdog.postMessage(described);
       try {
         const checked = Promise.resolve(check(input)).then(() => "ends");
- expect(await within(LONGEST_WAIT, checked)).toBe("ends");
+        expect(await within(LONGEST_WAIT, checked)).toBe("ends");
       } catch (cause) {
         throw new Error(`Failed on ${described}`, { cause });
       }

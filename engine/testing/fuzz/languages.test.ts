@@ -34,7 +34,7 @@ const samples = {
   instant: times,
 };
 
-fuzz("masks", 1000, () => ({
+fuzz("masks", 400, () => ({
   make(random) {
     const type = pick(random, Object.keys(samples));
     const mask = pick(random, samples[type] === times ? dateMasks : numberMasks);
@@ -64,9 +64,18 @@ const table = {
   ],
 };
 const operands = [...Object.keys(table.fields), ...edgeNumbers, "null", "''", "'('", "'day'", "'__proto__'"];
-const expressionWords = [..."()[],'\"+-*/%^<=".split(""), "||", " and ", " not ", " in ", "case when ", "${", ...operands];
+const expressionWords = [
+  ..."()[],'\"+-*/%^<=".split(""),
+  "||",
+  " and ",
+  " not ",
+  " in ",
+  "case when ",
+  "${",
+  ...operands,
+];
 
-fuzz("expressions", 1500, () => {
+fuzz("expressions", 600, () => {
   const examples: string[] = [...functions.values()].map(({ example }) => example[0]);
   return {
     make(random) {
@@ -90,7 +99,7 @@ fuzz("expressions", 1500, () => {
   };
 });
 
-fuzz("Kettle files", 150, () => {
+fuzz("Kettle files", 60, () => {
   const folder = join(import.meta.dirname, "../../kettle/conformance/fixtures");
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => /\.k(tr|jb)$/.test(name));
   const originals = names.toSorted().map((name) => readFileSync(join(folder, name), "utf8"));

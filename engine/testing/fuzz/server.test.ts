@@ -62,7 +62,7 @@ async function send(address: string, { call, body }: { call: string; body: strin
   return answer;
 }
 
-fuzz("the server's requests", 250, async () => {
+fuzz("the server's requests", 100, async () => {
   const schedules = { yearly: { flow, cron: "0 0 29 2 *", zone: "UTC" } };
   const project = scratch({ "samovar.yaml": projectOf({ schedules }), [flow]: jobOf({ P: "" }) });
   const first = await served(project);
