@@ -1,6 +1,5 @@
 import { readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { canStart } from "../../engine/testing/servers.mjs";
 import { libraryTimer } from "../library.mjs";
 import { withServer } from "../server.mjs";
@@ -25,13 +24,11 @@ function timeRun(button) {
 }
 
 /** From the request until the run has ended. */
-const onServer = (bench, flow) =>
-  withServer(bench, { [basename(flow)]: readFileSync(flow) }, [], async ({ call, ended }) => {
-    await sleep(SETTLE_MILLISECONDS);
-    const sent = Date.now();
-    const { endedAt } = await ended((await call("/api/runs", { flow: basename(flow) })).id);
-    return (endedAt - sent) / 1000;
-  });
+async function timeOnServer({ call, ended }, flow) {
+  const sent = Date.now();
+  const { endedAt } = await ended((await call("/api/runs", { flow })).id);
+  return (endedAt - sent) / 1000;
+}
 
 function save(bench, name, read, writers, connections) {
   const steps = [{ name: "Read", ...read }, ...writers];
@@ -57,12 +54,15 @@ async function eachWay(bench, name, read, writers = [], connections) {
     return { ours: { seconds }, yardstick, target: 1.25 };
   }
   const byLibrary = await checked(await (await libraryTimer(bench))(flow));
-  const byWindow = await inWindow(bench, flow, async (page) => {
-    await page.getByRole("group", { name: "Write", exact: true }).waitFor();
-    await page.waitForTimeout(SETTLE_MILLISECONDS);
-    return checked(await page.getByRole("button", { name: "Run", exact: true }).evaluate(timeRun));
-  });
-  const byServer = await checked(await onServer(bench, flow));
+  // The server settles while the window does.
+  const [byWindow, byServer] = await withServer(bench, { [basename(flow)]: readFileSync(flow) }, [], async (server) => [
+    await inWindow(bench, flow, async (page) => {
+      await page.getByRole("group", { name: "Write", exact: true }).waitFor();
+      await page.waitForTimeout(SETTLE_MILLISECONDS);
+      return checked(await page.getByRole("button", { name: "Run", exact: true }).evaluate(timeRun));
+    }),
+    await checked(await timeOnServer(server, basename(flow))),
+  ]);
   return [
     { name: `${name}-command`, ours: yardstick },
     { name: `${name}-library`, ...byLibrary },
