@@ -55,6 +55,15 @@ onDatabases((type) => {
     expect(outcomes[1]).toEqual(outcomes[0]);
   });
 
+  test("a key that is spelt otherwise is not deleted, however many matches come before it", async () => {
+    const db = await testDatabase(type);
+    await create(db);
+    await db.sql(`INSERT INTO ${db.table} VALUES ('k', 1), ('k', 2), ('k', 3), ('K', 4), ('k', 5), ('k', 6), ('k', 7)`);
+    const settings = { table: db.table, keys: [{ column: "code" }, { column: "amount", comparison: "<" }] };
+    await db.step("delete", settings, { input: { fields, rows: [["k", 9, "deleted"]] } });
+    expect(await contents(db)).toContain('["K",4]');
+  });
+
   test("many updates are joined, unchanged rows are left alone, and a missing index is pointed out", async () => {
     const db = await testDatabase(type);
     await create(db);

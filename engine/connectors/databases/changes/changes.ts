@@ -91,7 +91,8 @@ export class TableChanger {
     this.#updates = new Updates(worker.session, keys, targets);
     this.#spellings = new KeySpellings(keys, rules.guardsSpelling);
     this.#nulls = new NullKeys(keys, rules.guardsNulls);
-    this.#wanted = this.#spellings.including({ columns: targets, fields, firstTwo: true });
+    // A change reaches every match, and any of them may be spelt otherwise.
+    this.#wanted = this.#spellings.including({ columns: targets, fields, firstTwo: !this.#spellings.comparesAny });
     this.#same = targets.map(sameCell).map((same) => {
       if (!rules.comparesFirst || !database.conventions.emptyTextIsNull) return same;
       return (stored, storedRow, given, row) =>
