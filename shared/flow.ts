@@ -136,7 +136,7 @@ export const defaultConventions: Conventions = {
 };
 
 /** Where a flow came from in Kettle or Hop. It gives the flow their variables, such as `Internal.Job.Name`. */
-interface Imported {
+export interface Imported {
   /** The original file, from this flow's folder. It need not exist any more. */
   from: string;
   /** Where relative paths start, from this flow's folder, if the flow was converted into another. */
