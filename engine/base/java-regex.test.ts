@@ -47,7 +47,7 @@ test("a harmless pattern on a long text is left to the usual matcher, which take
   setEmbedded(false);
   const text = "ab cd ".repeat(400_000);
   const before = process.resourceUsage().maxRSS;
-  expect(regexReplace(text, String.raw`(?: )+\d`, "")).toHaveLength(text.length);
+  expect(regexReplace(text, String.raw`(?:a|c)+\d`, "")).toHaveLength(text.length);
   expect(process.resourceUsage().maxRSS - before).toBeLessThan(200_000);
 });
 

@@ -77,6 +77,7 @@ export async function readPackage(entries: ZipEntry[]) {
     sheets: all,
     from1904: /^(1|true)$/.test(book("workbookPr")[0]?.date1904 ?? ""),
     partOf: (type: string) => links.find((link) => link.type === type && byName.has(link.part.toLowerCase()))?.part,
+    lacks: (type: string) => links.some((link) => link.type === type && !byName.has(link.part.toLowerCase())),
     linksPart,
     linksOf,
     bytesOf,
@@ -154,6 +155,7 @@ function sharedStrings({ partOf, bytesOf, textOf }: Package) {
 export async function openXlsx(entries: ZipEntry[], close: () => Promise<void>): Promise<Workbook> {
   const book = await readPackage(entries);
   const styles = await readStyles(book);
+  const lacksStyles = book.lacks("styles");
   const shared = sharedStrings(book);
 
   async function* rows(sheet: number): AsyncGenerator<RawRecord[]> {
@@ -187,6 +189,7 @@ export async function openXlsx(entries: ZipEntry[], close: () => Promise<void>):
       else if (type === "e") put(stored, Kind.error);
       else if (type === "d")
         put(stored.replace(/(T00:00:00(\.0+)?)?Z?$/, ""), /^\d{4}-/.test(stored) ? Kind.time : Kind.clock);
+      else if (lacksStyles && style > 0) throw new Error("its styles are missing, and only they tell dates from numbers");
       else putNumber(row, column, stored, styles[style] ?? GENERAL, book.from1904);
     }
 

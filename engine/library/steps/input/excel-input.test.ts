@@ -462,3 +462,11 @@ test.for([0, 50_000])("damaged texts are refused, also with %i more that no cell
   bytes[checksum] ^= 1;
   expect((await read(bytes)).error.message).toContain("its checksum is wrong");
 });
+
+test("a number whose style is lost is refused, as it may be a date", async () => {
+  const links = '<Relationship Id="a" Type="x/worksheet" Target="one.xml"/><Relationship Type="x/styles" Target="s.xml"/>';
+  const parts = { "xl/_rels/workbook.xml.rels": `<Relationships>${links}</Relationships>` };
+  const withStyle = async (style) => read(await xlsxOf(`${header}<row><c s="${style}"><v>45000</v></c></row>`, parts));
+  expect((await withStyle(0)).rows).toEqual([[45000, null, null]]);
+  expect((await withStyle(1)).error.message).toContain("its styles are missing");
+});
