@@ -189,7 +189,8 @@ export async function openXlsx(entries: ZipEntry[], close: () => Promise<void>):
       else if (type === "e") put(stored, Kind.error);
       else if (type === "d")
         put(stored.replace(/(T00:00:00(\.0+)?)?Z?$/, ""), /^\d{4}-/.test(stored) ? Kind.time : Kind.clock);
-      else if (lacksStyles && style > 0) throw new Error("its styles are missing, and only they tell dates from numbers");
+      else if (lacksStyles && style > 0)
+        throw new Error("its styles are missing, and only they tell dates from numbers");
       else putNumber(row, column, stored, styles[style] ?? GENERAL, book.from1904);
     }
 

@@ -185,7 +185,7 @@ describe.each(["xlsx", "xls", "xlsb"])("%s", (bookType) => {
 test("a currency or a code that comes after the detected rows fails its row", async () => {
   const wide = (first) => [first, ...Array(499).fill(1)];
   const rows = [
-    ["Paid", ...Array.from({ length: 499 }, (_, at) => `c${at}`)],
+    ["Other", ...Array.from({ length: 499 }, (_, at) => `c${at}`)],
     ...Array.from({ length: 100 }, () => wide(formatted(1.5, '"$"0.00'))),
     wide(formatted(2, '0.00" €"')),
     wide(formatted(3, '"K-"000')),
@@ -198,8 +198,8 @@ test("a currency or a code that comes after the detected rows fails its row", as
 
 test("a listed number fails a code or a second currency, unless bare numbers are asked for", async () => {
   const cells = [formatted(1.5, '"$"0.00'), formatted(2, '0.00" €"'), formatted(3, '"K-"000')];
-  const content = workbook({ One: [["Paid"], ...cells.map((cell) => [cell])] });
-  const fields = [{ name: "Paid", type: "decimal" }];
+  const content = workbook({ One: [["Other"], ...cells.map((cell) => [cell])] });
+  const fields = [{ name: "Other", type: "decimal" }];
   expect((await read(content, { fields })).rejected).toEqual([
     expect.stringContaining('"€2.00" is in another currency'),
     expect.stringContaining('"K-003" is formatted as a code'),
@@ -464,7 +464,8 @@ test.for([0, 50_000])("damaged texts are refused, also with %i more that no cell
 });
 
 test("a number whose style is lost is refused, as it may be a date", async () => {
-  const links = '<Relationship Id="a" Type="x/worksheet" Target="one.xml"/><Relationship Type="x/styles" Target="s.xml"/>';
+  const links =
+    '<Relationship Id="a" Type="x/worksheet" Target="one.xml"/><Relationship Type="x/styles" Target="s.xml"/>';
   const parts = { "xl/_rels/workbook.xml.rels": `<Relationships>${links}</Relationships>` };
   const withStyle = async (style) => read(await xlsxOf(`${header}<row><c s="${style}"><v>45000</v></c></row>`, parts));
   expect((await withStyle(0)).rows).toEqual([[45000, null, null]]);
