@@ -86,6 +86,15 @@ test("a token that the server ends is renewed in the run, also for a POST, and b
   });
 });
 
+test("the Basic header of a token request is encoded as a form is, and a refusal points to the body", async () => {
+  const { url, requests } = await startHttp((_, response) => response.writeHead(401).end('{"error":"invalid_client"}'));
+  const api = { url, tokenUrl: url, authentication: "oauth-client", clientId: "my-app:1", password: "${SECRET}" };
+  const { error } = await through(api, {}, { variables: { SECRET: "s3cr3t-Zq_9.x+é" } });
+  expect(atob(requests[0].headers.authorization.slice(6))).toBe("my-app%3A1:s3cr3t-Zq_9.x%2B%C3%A9");
+  expect(error.message).toContain("secretIn");
+  expect((await through({ ...api, secretIn: "body" })).error.message).not.toContain("secretIn");
+});
+
 test("copies share one token, a preview has it too, and one that has run out is not sent", async () => {
   const lasting = await startOAuth({ uses: 99 });
   const api = { ...lasting.api, authentication: "oauth-client" };

@@ -32,12 +32,20 @@ function tokenAnswer(text: string): Response {
   });
 }
 
+const formEncoded = (text: string) => String(new URLSearchParams({ "": text })).slice(1);
+
+/** The library's own also encodes `-`, `_` and `.`, which servers that do not decode the header then refuse. */
+function secretInHeader(secret: string): oauth.ClientAuth {
+  return (_server, { client_id }, _body, headers) =>
+    headers.set("authorization", `Basic ${btoa(`${formEncoded(client_id)}:${formEncoded(secret)}`)}`);
+}
+
 async function askForTokens(api: ApiSettings, environment: Environment, signal: AbortSignal, refresh?: string) {
   const { tokenUrl = "", clientId = "", password, scope, proxy, authorityFile, checkIdentity } = api;
   const url = webAddress(tokenUrl);
   const server = { issuer: url.origin, token_endpoint: url.href };
   const client = { client_id: clientId };
-  const withSecret = api.secretIn === "body" ? oauth.ClientSecretPost : oauth.ClientSecretBasic;
+  const withSecret = api.secretIn === "body" ? oauth.ClientSecretPost : secretInHeader;
   const authentication = password ? withSecret(password) : oauth.None();
   const parameters = [
     ...api.tokenParameters.map(({ name, value }) => [name, value]),
@@ -70,9 +78,11 @@ async function askForTokens(api: ApiSettings, environment: Environment, signal: 
   } catch (error) {
     signal.throwIfAborted();
     const reason = messageOf(error).replace(`${placeOf(url)}: `, "");
+    const mayWantBody = password && api.secretIn === "header" && /\b(401|invalid_client)\b/.test(reason);
+    const advice = mayWantBody ? '. If the client id and secret are right, set "Send the client secret in" (secretIn) to the body' : "";
     // It has no cause, as the library's errors carry the answer.
     // oxlint-disable-next-line preserve-caught-error
-    throw new NoToken(`No token came from ${placeOf(url)}: ${reason}`);
+    throw new NoToken(`No token came from ${placeOf(url)}: ${reason}${advice}`);
   } finally {
     await http.close();
   }
