@@ -12,6 +12,7 @@ import { FileRows } from "../records/file-rows.ts";
 import { partOfTable, tableOf } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
 import { recordConverter } from "../records/typed-records.ts";
+import { withOwnAdvice } from "./advice.ts";
 import type { Growth } from "./added-rows.ts";
 import { findGrowth } from "./added-rows.ts";
 import type { Arrival } from "./arrivals.ts";
@@ -173,7 +174,7 @@ export class DropRun {
       if (!(await isUnchanged(file)))
         return log.warn(`${file.label} is left for a later run, as it changed while it was read`);
       if (this.#until) throw error;
-      return yield this.#refusal(file, digest, messageOf(error));
+      return yield this.#refusal(file, digest, withOwnAdvice(messageOf(error)));
     }
     const movedTo = this.#moveLater(file, this.#folders.archive, digest);
     if (await this.#isInAnotherFolder(digest))

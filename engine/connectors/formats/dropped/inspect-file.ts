@@ -8,6 +8,7 @@ import { encodingOf } from "../../files/encoding.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import type { RawTable } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
+import { withOwnAdvice } from "./advice.ts";
 import { RowSums } from "./added-rows.ts";
 import { chooseTables, headingKey, headingsOf, listHeadings, matchHeadings, placesOf } from "./headings.ts";
 import { sendersHeadings } from "./returned-rows.ts";
@@ -153,7 +154,7 @@ export function inspectFile(file: ListedFile, settings: DropSettings, context: P
     for (const table of chosen) {
       if (!hasEmptyList(table)) tables.push(await inspectTable(file, table, settings, reading, run.signal));
     }
-    for (const line of lines) run.log.sink(line);
+    for (const line of lines) run.log.sink({ ...line, message: withOwnAdvice(line.message) });
     return tables;
   });
 }

@@ -120,6 +120,42 @@ test.for([
   expect(filesIn(join(folder, "in"))).toEqual(["archive/good.csv", name]);
 });
 
+test("messages advise only settings that the step has", async () => {
+  const files = {
+    "a.xlsx": await workbook({ One: [["sku", "price"], ["A", 1], [], ["B", 2], ["C", 3]] }),
+    "b.csv": "sku,price\nD,4\n,\n,\n",
+    "c.csv": "sku,price\nD,4\nE,5\n\ncity,zip\nRome,1\nOslo,2\n",
+  };
+  const { log, rejected } = await drop(files);
+  expect(log).toContain("left out 1 empty row (row 3)");
+  expect(log).toContain("left out 2 empty rows at the end");
+  expect(log).not.toMatch(/emptyRows|skipLines/);
+  expect(rejected).toEqual([expect.stringMatching(/another table\. Set Other tables \(otherTables\)$/)]);
+});
+
+onDatabases(() => {
+  test("a table's list of files is the same, whatever the connection's schema", async () => {
+    const db = await testDatabase("postgres");
+    const table = `${db.table}.prices`;
+    await db.sql(`CREATE SCHEMA ${db.table}`, `CREATE TABLE ${table} (sku text, price numeric)`);
+    onTestFinished(() => db.sql(`DROP SCHEMA ${db.table} CASCADE`));
+    for (const schema of [db.table, undefined]) {
+      const flow = {
+        samovar: 1,
+        connections: { db: { ...db.connections.db, schema } },
+        steps: [
+          { name: "Drop", type: "drop-folder", ...usual },
+          { name: "Load", type: "table-output", connection: "db", table: schema ? "prices" : table },
+        ],
+        hops: [{ from: "Drop", to: "Load" }],
+      };
+      const options = { files: { "in/a.csv": "sku,price\nA,1\n" }, connections: flow.connections };
+      expect((await db.run(JSON.stringify(flow), options)).error).toBeUndefined();
+    }
+    expect(await db.sql(`SELECT sku FROM ${table}`)).toEqual([["A"]]);
+  });
+}, ["postgres"]);
+
 test("files are chosen, decoded and put away as the settings say", async () => {
   const files = {
     "north/p1.csv": Buffer.from("sku,price\nCafé,1\nTotal,1\n", "latin1"),
