@@ -70,7 +70,7 @@ export class IdLog {
   /** By legacy id, the new ids of those that are logged. */
   async read(table: RelatedTable, source: string, legacyIds: string[]): Promise<Map<string, string | null>> {
     const { literal } = this.#database.dialect;
-    const among = `target_table = ${literal(this.#nameOf(table), "text")} AND source = ${literal(source, "text")}`;
+    const among = `target_table = ${literal(this.nameOf(table), "text")} AND source = ${literal(source, "text")}`;
     const fields = ["legacy_id", "new_id"].map((name) => ({ name, type: "text" as const }));
     const literals = Array.from(new Set(legacyIds), (id) => literal(id, "text"));
     const found = new Map<string, string | null>();
@@ -84,10 +84,16 @@ export class IdLog {
     return found;
   }
 
+  async lists(table: RelatedTable): Promise<boolean> {
+    const { literal, firstRows } = this.#database.dialect;
+    const query = `SELECT 1 FROM ${this.table.quoted} WHERE target_table = ${literal(this.nameOf(table), "text")}`;
+    return Boolean(await this.#database.value(firstRows(query, 1)));
+  }
+
   async write(table: RelatedTable, source: string, legacyIds: Value[], newIds: Value[]): Promise<void> {
     const { length } = legacyIds;
     if (length === 0) return;
-    const shared = [this.#nameOf(table), source].map((text) => constantColumn("text", text, length));
+    const shared = [this.nameOf(table), source].map((text) => constantColumn("text", text, length));
     const columns = [...shared, columnOf("text", legacyIds), columnOf("text", newIds)];
     await this.#database.insert({
       table: this.table.quoted,
@@ -100,7 +106,7 @@ export class IdLog {
   /** Call it with the keys of new records, before they are logged. An entry that has one of them is for a deleted record. */
   async voidReused(table: RelatedTable, newIds: (string | null)[]): Promise<void> {
     const { literal } = this.#database.dialect;
-    const among = `target_table = ${literal(this.#nameOf(table), "text")}`;
+    const among = `target_table = ${literal(this.nameOf(table), "text")}`;
     let earlier = this.#earlierIds.get(table);
     if (!earlier) {
       earlier = new KeyTable();
@@ -135,7 +141,7 @@ export class IdLog {
     await this.#database.execute(`UPDATE ${this.table.quoted} SET new_id = NULL WHERE ${LOCK_ROW}`);
   }
 
-  #nameOf({ schema, name }: RelatedTable): string {
+  nameOf({ schema, name }: RelatedTable): string {
     return schema === this.table.schema ? name : joinName(schema, name);
   }
 }

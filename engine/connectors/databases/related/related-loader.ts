@@ -11,7 +11,7 @@ import type { Done } from "../sessions/row-worker.ts";
 import type { Session } from "../sessions/session.ts";
 import { bind } from "../values/mapping.ts";
 import { bindAsStored } from "../values/stored-values.ts";
-import type { IdLog } from "./id-log.ts";
+import type { IdLogs } from "./id-logs.ts";
 import { RecordFinder } from "./record-finder.ts";
 import type { RecordNode } from "./record-tree.ts";
 import { nodesOf } from "./record-tree.ts";
@@ -38,7 +38,7 @@ export class RelatedLoader {
   readonly #fixedValues: string[];
   readonly #seenIds = new KeyTable();
 
-  constructor(root: RecordNode, session: Session, log: IdLog, options: LoaderOptions) {
+  constructor(root: RecordNode, session: Session, logs: IdLogs, options: LoaderOptions) {
     const { database } = session;
     const { fixedValues, round, sharesLookups } = options;
     const width = options.width + fixedValues.length;
@@ -48,7 +48,7 @@ export class RelatedLoader {
       const addsToTable = (other: RecordNode) => other.table === table && (other.isNew || (other.creates && !creates));
       return {
         binding: isNew || creates ? bindAsStored(values, table, database, round) : undefined,
-        ids: legacyId && bind([{ ...legacyId, column: "legacy_id" }], log.table, database, false),
+        ids: legacyId && bind([{ ...legacyId, column: "legacy_id" }], logs.of(table)!.table, database, false),
         finder: !isNew || node === root ? new RecordFinder(node, session, { width, round }) : undefined,
         mayBeAdded: !isNew && nodes.some(addsToTable),
       };
@@ -56,7 +56,7 @@ export class RelatedLoader {
     this.#root = root;
     this.#fixedValues = fixedValues;
     const all = new Map(nodes.map((node) => [node, bound(node)]));
-    this.#surroundings = { database, log, sharesLookups, bound: all, references: ownReferences(root, all) };
+    this.#surroundings = { database, logs, sharesLookups, bound: all, references: ownReferences(root, all) };
   }
 
   async adviseIndexes(run: StepRun): Promise<void> {
@@ -90,13 +90,13 @@ export class RelatedLoader {
 
   /** Loads those of the rows that are not in the log, and gives the needed values of each row's own record. */
   async load(batch: Batch, ids: Column, rows: Int32Array): Promise<Done & { records: Map<number, Value[]> }> {
-    const { bound, log, references = [] } = this.#surroundings;
+    const { bound, logs, references = [] } = this.#surroundings;
     const failures: [number, Failure][] = [];
     const { finder } = bound.get(this.#root)!;
     const { found: records, missing } = await finder!.byLegacyId(
       ids,
       [...rows],
-      log,
+      logs.of(this.#root.table)!,
       (...failure) => void failures.push(failure),
     );
     const unchanged = records.size;

@@ -50,7 +50,11 @@ export const relatedSettings = setting.object({
     .newField("Field for the new id", { description: "Adds the record's primary key, also to rows that are skipped." })
     .optional(),
   logTable: setting
-    .text("Log table", { advanced, description: "It maps legacy ids to new ones, and is made if it is missing." })
+    .text("Log table", {
+      advanced,
+      description:
+        "It maps legacy ids to new ones, and is made if it is missing. Without a schema, it is in that of the loaded table.",
+    })
     .min(1)
     .default("samovar_legacy_ids"),
   source: setting

@@ -202,6 +202,21 @@ onDatabases(
       expect((await send("b", "2")).log).toContain("Skipped 1 row");
     });
 
+    test("a renamed table is not loaded again, and goes on once its log is mended", async () => {
+      const { load, sql, counts, own } = await application(type);
+      await sql("CREATE TABLE $vet (code varchar(9))");
+      onTestFinished(() => sql("DROP TABLE $doctor"));
+      const send = (table: string) => load(["code"], [["1", "K"]], { table });
+      await send("$vet");
+      await sql("ALTER TABLE $vet RENAME TO $doctor");
+      const { error } = await send("$doctor");
+      expect(await counts("doctor")).toEqual([1]);
+      expect(error.message).toContain(own("$vet, which is no longer there"));
+      expect((await load(["name"], [["1", "Ana"]])).error).toBeUndefined();
+      await sql(/UPDATE [^;]*/.exec(error.message)[0]);
+      expect((await send("$doctor")).log).toContain("Skipped 1 row");
+    });
+
     test("a lookup may go through another, and both can be created", async () => {
       const { load, lines } = await application(type);
       const paths = [
@@ -238,6 +253,31 @@ onDatabases(
 );
 
 onDatabases(() => {
+  test("a table has one log, whatever the connection's schema and whichever load refers to it", async () => {
+    const { db, load, sql, own, lines } = await application("postgres");
+    await sql(
+      "CREATE SCHEMA $app",
+      "CREATE TABLE $app.vet (id serial PRIMARY KEY, name text)",
+      "CREATE TABLE $visit (vet_id int REFERENCES $app.vet)",
+    );
+    onTestFinished(() => sql("DROP SCHEMA $app CASCADE", "DROP TABLE IF EXISTS $visit, public.vet"));
+    const vets = (table: string, schema?: string) =>
+      db.step(
+        "load-related-records",
+        { table: own(table), legacyId: "no", logTable: own("$log"), paths: [{ field: "no", path: "vet.name" }] },
+        { input: { fields: { no: "text" }, rows: [["A"]] }, connections: { db: { ...db.connections.db, schema } } },
+      );
+    await vets("$app.vet", own("$app"));
+    expect((await vets("$app.vet")).log).toContain("Skipped 1 row");
+    await load(["vet.@legacy"], [["1", "A"]], { table: "$visit" });
+    expect(await lines("SELECT name FROM $visit JOIN $app.vet ON id = vet_id")).toEqual(["A"]);
+
+    await sql("ALTER TABLE $app.vet SET SCHEMA public");
+    const { message } = (await vets("vet")).error;
+    await sql(...message.match(/(INSERT|DELETE) [^;]*/g).slice(0, 2));
+    expect((await vets("vet")).log).toContain("Skipped 1 row");
+  });
+
   test("a key that a default makes reaches the children, and a value is rounded only if asked", async () => {
     const { load, lines, sql } = await application("postgres");
     await sql(

@@ -12,7 +12,7 @@ import { insertAndRead } from "../loading/inserts.ts";
 import { Faults } from "../sessions/row-worker.ts";
 import type { Binding } from "../values/mapping.ts";
 import { outgoing } from "../values/mapping.ts";
-import type { IdLog } from "./id-log.ts";
+import type { IdLogs } from "./id-logs.ts";
 import { keyAsText } from "./id-log.ts";
 import type { RecordFinder, Records } from "./record-finder.ts";
 import type { Branch, RecordNode } from "./record-tree.ts";
@@ -29,7 +29,7 @@ export interface BoundNode {
 
 export interface Surroundings {
   database: Database;
-  log: IdLog;
+  logs: IdLogs;
   bound: Map<RecordNode, BoundNode>;
   sharesLookups: boolean;
   /** Set if rows come in groups within which none needs another. These are the lookups that the groups go by. */
@@ -108,7 +108,7 @@ export class RowRecords {
     const lacksParent = (row: number) => node.parents.some((branch) => this.#isToBeMade(branch.node, row));
     const asked = rows.filter((row) => !lacksParent(row));
     const { found, missing } = state.ids
-      ? await finder!.byLegacyId(state.ids, asked, this.#surroundings.log, this.faults.add)
+      ? await finder!.byLegacyId(state.ids, asked, this.#surroundings.logs.of(node.table)!, this.faults.add)
       : await finder!.byValues(this.#withParentKeys(node), asked, this.faults.add);
     state.records = found;
     const reason = `has no record for ${node.path}, as one that it refers to is missing too`;
@@ -162,8 +162,8 @@ export class RowRecords {
 
   /** Looks again first, as another path or another run may have made the records meanwhile. */
   async #create(node: RecordNode, rows: number[]): Promise<void> {
-    const { bound, log, sharesLookups } = this.#surroundings;
-    if (sharesLookups) await log.lock();
+    const { bound, logs, sharesLookups } = this.#surroundings;
+    if (sharesLookups) await logs.lock();
     const { found, missing, firstOf } = await bound
       .get(node)!
       .finder!.byValues(this.#withParentKeys(node), rows, refusing(node), sharesLookups);
@@ -198,7 +198,7 @@ export class RowRecords {
           read.map((column) => column.get(at)),
         );
     if (table.primaryKey.length > 0 && table.primaryKey.every((column) => needed.includes(column)))
-      await this.#surroundings.log.voidReused(table, this.#newIds(node, rows));
+      await this.#surroundings.logs.of(table)?.voidReused(table, this.#newIds(node, rows));
   }
 
   #newIds(node: RecordNode, rows: number[]): (string | null)[] {
@@ -232,7 +232,7 @@ export class RowRecords {
     const newIds = this.#newIds(node, rows);
     const legacyIds = rows.map((row) => ids!.get(row));
     await naming(`the legacy id of ${node.path}`, () =>
-      this.#surroundings.log.write(table, legacyId!.source, legacyIds, newIds),
+      this.#surroundings.logs.of(table)!.write(table, legacyId!.source, legacyIds, newIds),
     );
   }
 }

@@ -79,7 +79,9 @@ async function askForTokens(api: ApiSettings, environment: Environment, signal: 
     signal.throwIfAborted();
     const reason = messageOf(error).replace(`${placeOf(url)}: `, "");
     const mayWantBody = password && api.secretIn === "header" && /\b(401|invalid_client)\b/.test(reason);
-    const advice = mayWantBody ? '. If the client id and secret are right, set "Send the client secret in" (secretIn) to the body' : "";
+    const advice = mayWantBody
+      ? '. If the client id and secret are right, set "Send the client secret in" (secretIn) to the body'
+      : "";
     // It has no cause, as the library's errors carry the answer.
     // oxlint-disable-next-line preserve-caught-error
     throw new NoToken(`No token came from ${placeOf(url)}: ${reason}${advice}`);

@@ -1,13 +1,13 @@
 import type { Settings } from "../../../../shared/flow.ts";
 import { counted } from "../../../../shared/run-words.ts";
 import { SettingError } from "../../../base/errors.ts";
-import { demandTable, describeTable } from "../../../connectors/databases/connections/catalog.ts";
+import { describeTable } from "../../../connectors/databases/connections/catalog.ts";
 import { withDatabase } from "../../../connectors/databases/connections/connect.ts";
 import type { Database } from "../../../connectors/databases/connections/database.ts";
 import { fieldOfColumn } from "../../../connectors/databases/connections/database.ts";
 import { MOST_KEYS } from "../../../connectors/databases/keys/matching.ts";
 import { askDatabase } from "../../../connectors/databases/queries/queries.ts";
-import { createLog, IdLog } from "../../../connectors/databases/related/id-log.ts";
+import { IdLogs } from "../../../connectors/databases/related/id-logs.ts";
 import { listPaths, parsePath, pathForField } from "../../../connectors/databases/related/paths.ts";
 import { nodesOf, recordsOf, recordTree } from "../../../connectors/databases/related/record-tree.ts";
 import { RelatedLoader } from "../../../connectors/databases/related/related-loader.ts";
@@ -52,20 +52,18 @@ async function matchByName(
 }
 
 /** Other runs must see the log, and MySQL would commit in making it, so that is done on a connection of its own. */
-async function openLog(
-  { connection, logTable }: RelatedSettings,
+async function openLogs(
+  logs: IdLogs,
+  connection: string,
   session: Session,
   isShared: boolean,
   context: PlanContext,
   run: StepRun,
 ) {
-  async function prepare(database: Database) {
-    await createLog(database, logTable);
-    if (isShared) await new IdLog(database, await demandTable(database, logTable)).addLockRow();
-  }
+  const prepare = (database: Database) => logs.prepare(database, isShared);
   if (session.database.dialect.locksWholeFile) await session.change(prepare);
   else await withDatabase(connection, context.environment, { signal: run.signal }, prepare);
-  return new IdLog(session.database, await session.use((database) => demandTable(database, logTable)));
+  await session.use((database) => logs.open(database));
 }
 
 export default defineStep({
@@ -105,11 +103,12 @@ export default defineStep({
         const creates = nodes.some((node) => node.creates);
         const sharesLookups = creates && commitRows !== undefined && !session.database.dialect.locksWholeFile;
         const written = new Set(nodes.filter((node) => node.isNew || node.creates).map((node) => node.table.reference));
-        const logWrite = writeOf(logTable, creates && !sharesLookups ? "changes" : "adds");
-        await takeTurns([logWrite, ...Array.from(written, (name) => writeOf(name, "adds"))], run);
-        const log = await openLog(settings, session, sharesLookups, context, run);
+        const logs = new IdLogs(logTable, nodes);
+        const logWrites = logs.written.map((name) => writeOf(name, creates && !sharesLookups ? "changes" : "adds"));
+        await takeTurns([...logWrites, ...Array.from(written, (name) => writeOf(name, "adds"))], run);
+        await openLogs(logs, connection, session, sharesLookups, context, run);
         const options = { width: context.input.length, fixedValues: planned.fixedValues, round, sharesLookups };
-        const loader = new RelatedLoader(root, session, log, options);
+        const loader = new RelatedLoader(root, session, logs, options);
         await session.use(() => loader.adviseIndexes(run));
         return {
           process(batch, reject) {
