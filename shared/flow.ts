@@ -110,6 +110,8 @@ export interface Group {
 export interface Parameter {
   default?: string;
   description?: string;
+  /** A server takes any value for it, even one that could change SQL or a command. */
+  anyText?: boolean;
 }
 
 /** The rules that a flow's steps share. Imported flows set them to match Kettle. */

@@ -28,6 +28,8 @@ export interface RunInputs {
   /** One of the project's named environments. */
   environment?: string;
   logLevel?: LogLevel;
+  /** The parameters and variables that a server's caller, or a file's sender, has chosen. They may not change SQL. */
+  fromOutside?: string[];
 }
 
 /** What tells one run of a flow from another. */

@@ -88,7 +88,7 @@ export type ParsedSettings<Parsed> = { settings: Parsed; errors?: undefined } | 
 export function parseSettings<Schema extends z.ZodType>(
   settings: Schema,
   given: Settings,
-  expand?: (text: string) => string,
+  expand?: (text: string, control?: string) => string,
 ): ParsedSettings<z.output<Schema>> {
   const root = describeSettings(settings);
   const errors: SettingError[] = [];
@@ -98,7 +98,7 @@ export function parseSettings<Schema extends z.ZodType>(
     if (!expand || typeof value !== "string" || schema.verbatim) return coerced(value, schema);
     try {
       if (isList) return listOfNames(expand(value), schema);
-      if (schema.control !== "password" || value === "") return coerced(expand(value), schema);
+      if (schema.control !== "password" || value === "") return coerced(expand(value, schema.control), schema);
       if (isVariable(value)) return keepSecret(plainPassword(expand(value)));
       throw new Error("A password is never saved in a flow. Give it as a variable, as in ${API_PASSWORD}");
     } catch (error) {

@@ -73,7 +73,7 @@ async function attempt(
   };
   try {
     if (visit.failedBranches) throw new Error(`${visit.failedBranches} of the branches that it waits for failed`);
-    const parsed = parseSettings(definition!.settings, entry.settings, (text) => environment.expand(text));
+    const parsed = parseSettings(definition!.settings, entry.settings, environment.expandSetting);
     if (parsed.errors) throw parsed.errors[0];
     const named = variablesIn(JSON.stringify(entry.settings)).filter(
       (name) => environment.lookUp(name)?.source === "variable",

@@ -88,7 +88,7 @@ export async function withPlanContext<Result>(
     report("warning", `The variable \${${name}} is not defined, and stays as written`);
   try {
     const parse = environment.conventions.undefinedVariables === "keep" ? parseLooseSettings : parseSettings;
-    const parsed = parse(definition.settings, step.settings, (text) => environment.expand(text));
+    const parsed = parse(definition.settings, step.settings, environment.expandSetting);
     for (const error of parsed.errors ?? []) report("error", error);
     if (parsed.errors) return { problems, answers };
     const { settings } = parsed;

@@ -14,6 +14,7 @@ import { conventionsOf } from "../../data/masks/presets.ts";
 import { joinLocation, locationOf } from "./addresses.ts";
 import { importedVariables } from "./imported.ts";
 import { isWindowsPath, mappedPath, placeOnDisk, withoutFileScheme } from "./flow-paths.ts";
+import { demandPlainInSql } from "./outside-values.ts";
 import type { RunScope } from "./run-scope.ts";
 import { inheritedLineage } from "./run-scope.ts";
 import { isPasswordName } from "../../base/credentials.ts";
@@ -67,6 +68,8 @@ export interface EnvironmentData extends Omit<LoadedFlow, "flow" | "variables"> 
   start?: Pick<JobStart, "fromStart" | "resume">;
   /** This preview is not of a sample: sources give all their rows, and threads may share the work. */
   previewsAllRows?: boolean;
+  /** The values of `RunInputs.fromOutside`, here and in the flows that this one runs. */
+  outsideValues?: string[];
 }
 
 let latest: EnvironmentData | undefined;
@@ -156,6 +159,17 @@ export class Environment {
     return fillVariables(text, (name) => this.variable(name));
   }
 
+  /** As `expand`, but throws where a value from outside the project would change the statement. */
+  expandSql(sql: string): string {
+    const { outsideValues = [] } = this.data;
+    if (outsideValues.length > 0) demandPlainInSql(sql, outsideValues, (name) => this.variable(name));
+    return this.expand(sql);
+  }
+
+  /** Expands a setting as its control needs. */
+  readonly expandSetting = (text: string, control?: string) =>
+    control === "sql" ? this.expandSql(text) : this.expand(text);
+
   /** As `expand`, but a variable that has no value stays as it is written. */
   fill(text: string): string {
     return fillVariables(text, (name) => this.lookUp(name)?.value);
@@ -234,8 +248,11 @@ export function createEnvironment(loaded: LoadedFlow, inputs: RunInputs = {}, pa
   const environmentName = inputs.environment ?? project?.settings.environment;
   const parentRuns = parent?.run?.lineage ?? inheritedLineage();
   const { start, previewsAllRows } = parent?.data ?? {};
+  const outsideValues =
+    inputs.fromOutside?.flatMap((key) => inputs.parameters?.[key] || inputs.variables?.[key] || []) ??
+    parent?.data.outsideValues;
   const environment = new Environment(
-    { ...data, environmentName, startedAt: Date.now(), parentRuns, start, previewsAllRows },
+    { ...data, environmentName, startedAt: Date.now(), parentRuns, start, previewsAllRows, outsideValues },
     parent,
   );
 

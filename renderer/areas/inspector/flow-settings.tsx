@@ -32,6 +32,13 @@ const general: SettingSchema = {
         properties: {
           default: { title: "Default", type: "string" },
           description: { title: "Description", type: "string", verbatim: true },
+          anyText: {
+            title: "Any text",
+            type: "boolean",
+            default: false,
+            advanced: true,
+            description: "A server then takes values with quotes and the like, which can change SQL that they are put in.",
+          },
         },
       },
     },

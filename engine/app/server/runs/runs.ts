@@ -15,6 +15,7 @@ import { problemWith } from "../project/served-project.ts";
 import { Refusal } from "../refusal.ts";
 import { renewLapsedVersions } from "./lapsed-versions.ts";
 import { followMovedFlows } from "./moved-flows.ts";
+import { fromCaller, fromSender } from "./outside-inputs.ts";
 import type { RunQueue } from "./queue.ts";
 import type { Runner } from "./runner.ts";
 
@@ -112,8 +113,9 @@ export class Runs {
   /** Adds a schedule's run, which `release` lets go. Call it in the transaction that notes why. */
   async hold(path: string, inputs: StoredInputs, origin: Origin): Promise<string> {
     const flow = await this.#project.flow(plainPath(path));
-    const run = newRun(flow, inputs, origin);
-    const message = flow.problem ? undefined : problemWith(flow, inputs.parameters ?? {});
+    const { fromOutside, problem } = fromSender(flow, inputs, this.#project.repository.root);
+    const run = newRun(flow, { ...inputs, fromOutside }, origin);
+    const message = problem ?? (flow.problem ? undefined : problemWith(flow, inputs.parameters ?? {}));
     await this.#insert(
       message ? { ...run, status: "failure", held: false, endedAt: run.queuedAt, error: { message } } : run,
     );
@@ -305,11 +307,13 @@ export class Runs {
   #checked(flow: ServedFlow, given: StoredInputs) {
     const { parameters: all = {} } = given;
     this.#demandDeclared(flow, given);
+    const { fromOutside, problem } = fromCaller(flow, all);
+    if (problem) throw new Refusal(400, problem);
     const { parameters = {} } = storableInputs(given, flow.passwords);
     const withheld = Object.keys(all).filter((name) => !Object.hasOwn(parameters, name));
     if (withheld.length > 0 && !this.#queue.isLocal)
       throw new Refusal(400, `${withheld[0]} is a password, which never enters the queue. Give it to the workers`);
-    const inputs: StoredInputs = { ...given, parameters, ...(withheld.length > 0 && { withheld }) };
+    const inputs: StoredInputs = { ...given, parameters, fromOutside, ...(withheld.length > 0 && { withheld }) };
     return { inputs, passwords: Object.fromEntries(withheld.map((name) => [name, all[name]])) };
   }
 }

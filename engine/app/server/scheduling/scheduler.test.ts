@@ -356,3 +356,23 @@ test("a file arrives on an SFTP server, whose password is in the project's .env"
   );
   await eventually(async () => expect([server.said, await server.list()]).toMatchObject([[], [{ startedBy: "file" }]]));
 });
+
+test("neither a caller's value nor a file's name can change SQL", async () => {
+  const connections = { db: { type: "sqlite", file: "db.sqlite" } };
+  const sql = "CREATE TABLE IF NOT EXISTS t AS SELECT '${P}' AS p, '${FREE}' AS free WHERE 1 = ${N}";
+  const parameters = { P: { default: "" }, N: { default: "1" }, FREE: { default: "", anyText: true } };
+  const steps = [{ name: "SQL", type: "execute-sql", connection: "db", sql }];
+  const drop = { flow: "a.job.yaml", file: "in/*", parameters: { P: "${ARRIVED_FILE}" } };
+  const folder = scratch({
+    "a.job.yaml": jobOf({ P: "", N: "1" }, { type: "transformation", file: "a.transform.yaml" }),
+    "a.transform.yaml": JSON.stringify({ samovar: 1, connections, parameters, steps }),
+    "samovar.yaml": projectOf({ schedules: { drop } }),
+  });
+  const { start, run, core, ended } = await served(folder);
+  for (const P of ["x'; DROP TABLE t", "$(id)", "a\nb", "--force"])
+    await expect(start("a.job.yaml", { P })).rejects.toThrow("anyText");
+  expect((await run("a.job.yaml", { N: "0 OR true" })).error?.message).toContain("could change the SQL");
+  expect((await run("a.transform.yaml", { P: "New York (1)", N: "-1", FREE: "O''Brien" })).status).toBe("success");
+  const arrived = await core.scheduler.fireForFile("drop", drop, join(folder, "in/x'--.csv"));
+  expect((await ended(arrived)).error?.message).toContain("could change SQL or a command");
+});

@@ -64,7 +64,7 @@ export default defineEntry({
   caption: (given) => (given.file ? basename(given.file) : (given.sql?.trim().split("\n")[0].slice(0, 40) ?? "")),
   async run(given, { name, environment, signal, figures, log }) {
     const written = given.sql ?? (await readText(given.file!, given.encoding, environment));
-    const script = given.expand ? environment.expand(written) : written;
+    const script = given.expand ? environment.expandSql(written) : written;
     const { syntax } = dialectOf(given.connection, environment);
     const texts = given.oneStatement ? [trimStatement(script, syntax)] : splitScript(script, syntax);
     const values = given.parameters.map((value) => ({ type: "text" as const, value }));

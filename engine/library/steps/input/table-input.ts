@@ -25,7 +25,7 @@ async function queryOf({ sql, sqlFile }: { sql?: string; sqlFile?: string }, con
   if (!sql === !sqlFile) throw new SettingError("sql", "Give either a query or a file with one");
   if (sql) return { sql };
   const inFile = await context.ask(() => readText(sqlFile!, "utf-8", environment));
-  return { sql: environment.expand(inFile), inFile };
+  return { sql: environment.expandSql(inFile), inFile };
 }
 
 function whyNoResume(isSource: boolean, key: number[], limit: number): string | undefined {
