@@ -113,6 +113,8 @@ interface CommonPlan {
   actsAtOnce?: boolean;
   /** Where the position of a source before it is kept, if it has no `writes`. */
   destination?: Destination;
+  /** It replaces files whose names have no time stamp. */
+  replacesFiles?: boolean;
   /** It goes on to the end of its input even if the steps after it want no more rows. */
   wantsAllRows?: boolean;
   /** The tables that it writes. The run waits for its turn at all of them before it uses a database. */

@@ -168,3 +168,12 @@ test("a cursor cannot be set to the future", async () => {
   await expect(change({ value: "2962-12-01" })).rejects.toThrow("is in the future");
   expect(await next()).toEqual([1, 2, 3]);
 });
+
+test("a file that each run would replace is refused, unless it is meant to hold only the latest rows", async () => {
+  const { save, next, input } = await savedLoad();
+  const File = { type: "text-file-output", settings: { file: "${PROJECT_FOLDER}/orders.csv" } };
+  save({ File });
+  expect(await next()).toContain("replacing the file would lose the earlier ones");
+  save({ In: input({ staging: true }), File });
+  expect(await next()).toEqual([1, 2, 3]);
+});

@@ -47,6 +47,7 @@ export function planSink(
       ? { commitsAtMarkers: { place: { file: file() }, transaction: file, adds: { what: file(), effect: "adds" } } }
       : { whyNoResume: WHOLE_FILES }),
     destination: "files",
+    replacesFiles: format.existing !== "append" && !settings.stamp,
     fields: context.input,
     whyNoRetry: format.existing === "append" ? undefined : "replaces the file",
     // A row whose file cannot be written is rejected in `process`.

@@ -1,11 +1,16 @@
 import type { Problem } from "../../../shared/analysis.ts";
 import { reachable } from "../../../shared/graph.ts";
+import { variablesIn } from "../../../shared/variables.ts";
 import { mayBeSameTable } from "../../connectors/databases/sessions/table-writes.ts";
 import type { TableWrite } from "../../sdk/environment/run-scope.ts";
 import { allowsCopies, positionOf } from "../../sdk/plan-traits.ts";
 import type { PositionPlan } from "../../sdk/position.ts";
 import type { FlowPlan, PlannedStep } from "./plan.ts";
 import { tablesOf } from "./planned-writes.ts";
+
+/** A variable that starts a path only says where the files are. */
+const hasVaryingName = ({ step }: PlannedStep) =>
+  variablesIn([step.settings.file, step.settings.sheet].join().replace(/^\$\{[^{}]+\}[\\/]/, "")).length > 0;
 
 function faultOf(planned: PlannedStep, { staging, kind }: PositionPlan, emptied: TableWrite[]): string | undefined {
   const { plan, step } = planned;
@@ -18,6 +23,11 @@ function faultOf(planned: PlannedStep, { staging, kind }: PositionPlan, emptied:
   );
   if (lost && !staging)
     return `so emptying ${lost.table} would lose the earlier ones. Keep its rows, or turn on "The target holds only the latest rows"`;
+  if (plan.replacesFiles && !staging && !hasVaryingName(planned))
+    return (
+      "so replacing the file would lose the earlier ones. Append to it, or add the run's start to its name (stamp)" +
+      (kind === "cursor" ? '. If each file is fetched in time, turn on "The target holds only the latest rows"' : "")
+    );
   const adds = tablesOf(planned).some(({ how }) => how !== "changes") || typeof plan.destination === "object";
   if (adds && allowsCopies(plan) && (step.copies ?? 1) > 1)
     return `and copies of this step cannot commit together with its ${kind}. Use one copy`;

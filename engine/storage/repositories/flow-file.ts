@@ -66,7 +66,10 @@ export const flowFileSchema = z.strictObject({
   description: z.string().optional(),
   resumable: z.boolean().optional(),
   parameters: z
-    .record(z.string(), z.strictObject({ default: z.string(), description: z.string(), anyText: z.boolean() }).partial())
+    .record(
+      z.string(),
+      z.strictObject({ default: z.string(), description: z.string(), anyText: z.boolean() }).partial(),
+    )
     .optional(),
   conventions: z
     .strictObject({

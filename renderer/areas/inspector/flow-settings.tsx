@@ -37,7 +37,8 @@ const general: SettingSchema = {
             type: "boolean",
             default: false,
             advanced: true,
-            description: "A server then takes values with quotes and the like, which can change SQL that they are put in.",
+            description:
+              "A server then takes values with quotes and the like, which can change SQL that they are put in.",
           },
         },
       },
