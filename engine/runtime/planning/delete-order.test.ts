@@ -106,3 +106,15 @@ test("the last version of an order also counts among documents in a field", asyn
   expect(error).toBeUndefined();
   expect((await sql(`SELECT price FROM ${table}`)).join()).toBe("3");
 });
+
+test("an order that lacks its list keeps its old lines, unless that is said to mean none", async () => {
+  const { run, sql, table } = await testDatabase("sqlite");
+  const flow = flowOf(table, { type: "table-output" });
+  await run(flow, { files: ordersWith([1]) });
+  const files = { "orders.json": '[{"id": 0}]' };
+  expect((await run(flow, { files })).error?.message).toContain("missingLists");
+  expect(await sql(`SELECT parent_id FROM ${table}`)).toHaveLength(1);
+  flow.steps[0].settings.missingLists = "empty";
+  await run(flow, { files });
+  expect(await sql(`SELECT parent_id FROM ${table}`)).toEqual([]);
+});

@@ -24,6 +24,7 @@ function isList(text: string): boolean {
 export const jsonNesting: Nesting<JsonInputSettings> = {
   detect: detectJson,
   format: jsonFormat,
+  hasEmptyLists: true,
   listField: (name, path) => ({ name, type: "text", path: withoutStar(path) }),
   // In JSON a line break can only be white space.
   asLine: (text) => (/^[[{]/.test(text) ? (text[0] === "{" ? `[${text}]` : text).replace(/[\r\n]/g, " ") : undefined),

@@ -18,6 +18,11 @@ import { Malformed } from "./record.ts";
 import { recordConverter } from "./typed-records.ts";
 
 export const NO_KEY = "NO_KEY";
+export const NO_LIST = {
+  code: "NO_LIST",
+  reason: "is missing, so it is not known which children the row has",
+  detail: "if such a row has none, set missingLists: empty",
+};
 const ROW_KEY = "row_key";
 
 const numbers = (from: number, count: number) => Array.from({ length: count }, (_, at) => from + at);
@@ -145,7 +150,15 @@ export function planOutputs<Settings extends NestedSettings>(
     key: named,
     linkFields: [...links.map(({ name }) => name), ...settings.children.map(({ name }) => `${name}_number`)],
     portFields: Object.assign({}, ...lists.map((list) => list.fields)) as Record<string, Field[]>,
-    async part(batch: Batch, reject: Reject): Promise<Record<string, Batch>> {
+    /** `replacing` has the outputs whose rows take the place of a parent's old ones. */
+    async part(batch: Batch, reject: Reject, replacing: string[]): Promise<Record<string, Batch>> {
+      for (const [at, index] of direct.entries()) {
+        const { name } = settings.children[index];
+        const usual = nesting.hasEmptyLists && replacing.includes(name) ? "fail" : "empty";
+        if ((settings.missingLists ?? usual) === "empty") continue;
+        const list = batch.column(firstList + at);
+        for (let row = 0; row < batch.length; row++) if (list.isNull(row)) reject(row, { field: name, ...NO_LIST });
+      }
       const content = batch.with(numbers(0, firstList + direct.length));
       const rows = batch.with(named.length > 0 ? shown : [...shown, () => contentKeys(content)]);
       const outputs = await readAll(lists, rows.with(key), batch, firstList, reject);

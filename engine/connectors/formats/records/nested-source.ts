@@ -5,7 +5,7 @@ import { Marker } from "../../../sdk/markers.ts";
 import type { Emitted, PlanContext, Runner, StepPlan, StepRun } from "../../../sdk/step.ts";
 import { askFiles } from "../../files/detected-files.ts";
 import { detectAction, withDetected } from "../detection/detection.ts";
-import { NO_KEY, planOutputs } from "./child-lists.ts";
+import { NO_KEY, NO_LIST, planOutputs } from "./child-lists.ts";
 import { asListed, splitLists, withChildren } from "./detect-children.ts";
 import { readDocuments } from "./documents.ts";
 import { LastVersions } from "./last-versions.ts";
@@ -29,8 +29,8 @@ function rejecters() {
     const failed = failures.get(lineage) ?? new Set<number>();
     failures.set(lineage, failed);
     known.set(lineage, (row, failure) => {
-      // A key that could not be read is null, which is no second fault.
-      if (failure.code !== NO_KEY || !failed.has(row)) reject(row, failure);
+      // A key or list that could not be read is null, which is no second fault.
+      if (![NO_KEY, NO_LIST.code].includes(failure.code) || !failed.has(row)) reject(row, failure);
       failed.add(row);
     });
     return of(lineage);
@@ -64,7 +64,7 @@ export function withChildOutputs<Settings extends NestedSettings>(
     const runner = await plan.open({ ...run, rejecter: (batch) => note(batch, run.rejecter(batch)) });
     async function* parted(emitted: Emitted) {
       for await (const each of emitted as AsyncIterable<Batch | Marker>)
-        yield each instanceof Marker ? each : await part(each, of(each.lineage));
+        yield each instanceof Marker ? each : await part(each, of(each.lineage), replacing);
     }
     /** A document in a field fails as a whole, so none of its rows may go before all have been read. */
     async function* together(emitted: Emitted) {

@@ -23,11 +23,14 @@ export interface NestedSettings extends SourceSettings, ValueSettings {
   fields: PathField[];
   children: Child[];
   key: string[];
+  missingLists?: "fail" | "empty";
 }
 
 /** How a format's lists are found and read. */
 export interface Nesting<Settings extends NestedSettings> {
   detect: Detect<Settings>;
+  /** The format can write an empty list, so a row without one may just be incomplete. */
+  hasEmptyLists?: boolean;
   format(settings: Settings, detected: boolean, rowsDetected: boolean): DocumentFormat;
   /** The field that holds all of a list, as text. */
   listField(name: string, path: string): Settings["fields"][number];
@@ -68,6 +71,17 @@ export const childSettings = <Field extends z.ZodObject>(field: Field) => ({
         "The fields that tell the main rows apart. Child outputs get them, with `parent_` before their names.",
     })
     .default([]),
+  missingLists: setting
+    .choice(
+      "A row that lacks a list",
+      { fail: "Fails", empty: "Has no children" },
+      {
+        advanced: true,
+        description:
+          "By default it fails only in JSON, and only where a Delete replaces its children, which would all be lost.",
+      },
+    )
+    .optional(),
 });
 
 export const childOutputs = ({ children }: { children: { name: string }[] }) =>
