@@ -10,6 +10,8 @@ import type { Loaded, TableContent } from "./ledger.ts";
 /** The rows of a table from `start` up to `end`. */
 export type RowRange = [start: number, end: number];
 
+const SAMPLE_ROWS = 16;
+
 function mixed(value: number): number {
   value = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
   value = Math.imul(value ^ (value >>> 13), 0xc2b2ae35);
@@ -56,7 +58,29 @@ export class RowSums {
   }
 
   get content(): TableContent {
-    return { headings: this.headings, rows: this.#rows, sum: [this.#low[this.#rows], this.#high[this.#rows]] };
+    const rows = this.#rows;
+    return { headings: this.headings, rows, sum: [this.#low[rows], this.#high[rows]], sample: this.#sample() };
+  }
+
+  /** The smallest hashes are as good as a random choice of rows, and two tables that share rows choose alike. */
+  #sample(): number[] {
+    const sample: number[] = [];
+    for (let row = 0; row < this.#rows; row++) {
+      const hash = (this.#low[row + 1] - this.#low[row]) | 0;
+      if (hash >= sample[SAMPLE_ROWS - 1] || sample.includes(hash)) continue;
+      sample.push(hash);
+      sample.sort((one, other) => one - other).splice(SAMPLE_ROWS);
+    }
+    return sample;
+  }
+
+  /** Whether about half the rows of the smaller table, or more, are in the other too. */
+  sharesMostWith({ sample: earlier }: TableContent): boolean {
+    const samples = [earlier, this.#sample()];
+    const limit = Math.min(...samples.map((sample) => sample[SAMPLE_ROWS - 1] ?? Infinity));
+    const [one, other] = samples.map((sample) => sample.filter((hash) => hash <= limit));
+    const shared = one.filter((hash) => other.includes(hash)).length;
+    return shared > 0 && 2 * shared >= Math.min(one.length, other.length);
   }
 
   /** The block without which these rows are those of the earlier table, in any order. */
@@ -106,4 +130,12 @@ export async function findGrowth(earlier: Loaded[], tables: SoundTable[]): Promi
     if (added) best = { start, shared, added };
   }
   return best;
+}
+
+/** The latest of the loaded files of which these tables seem to be a changed version. */
+export async function findVersion(earlier: Loaded[], tables: SoundTable[]): Promise<Loaded | undefined> {
+  for (const file of earlier.toReversed())
+    for (const content of file.contents ?? [])
+      for (const table of tables) if ((await table.sumsBy(content.headings))?.sharesMostWith(content)) return file;
+  return undefined;
 }

@@ -14,7 +14,7 @@ import type { RawRows } from "../records/reader.ts";
 import { recordConverter } from "../records/typed-records.ts";
 import { withOwnAdvice } from "./advice.ts";
 import type { Growth } from "./added-rows.ts";
-import { findGrowth } from "./added-rows.ts";
+import { findGrowth, findVersion } from "./added-rows.ts";
 import type { Arrival } from "./arrivals.ts";
 import { completeFiles, foldersOf, grownInArchive, isUnchanged, listArrivals, placesIn, putAway } from "./arrivals.ts";
 import type { SoundTable } from "./inspect-file.ts";
@@ -169,6 +169,7 @@ export class DropRun {
       if (mustNotRepeat && growth?.start.hasGrown && addsRows(growth))
         throw new Error(`${alreadyHas(file, growth.start)}. Take them out of it`);
       if (mustNotRepeat) await this.#refuseGrowthElsewhere(file, digest, tables, growth);
+      if (mustNotRepeat && !growth) await this.#refuseNewVersion(file, tables);
     } catch (error) {
       signal.throwIfAborted();
       if (!(await isUnchanged(file)))
@@ -213,6 +214,17 @@ export class DropRun {
       { label: file.label, size: file.size, digest, rows, contents, isUnended },
       isRepeat ? undefined : growth?.start,
     );
+  }
+
+  /** Equal rows may be a corrected file's unchanged ones, or new facts such as today's stock. Nothing tells which. */
+  async #refuseNewVersion(file: Arrival, tables: SoundTable[]): Promise<void> {
+    if (this.#until || this.#settings.changedFiles === "load") return;
+    const earlier = await findVersion(this.#ledger.named(file.label), tables);
+    if (earlier)
+      throw new Error(
+        `${file.label} repeats many rows of ${describeLoaded(earlier)}, which would be added twice. Send only the new rows, or ` +
+          "load with Insert or update. If each such file is meant to be added whole, set changedFiles: load",
+      );
   }
 
   /** The other folder may be this one under its old name, or a sender with some equal rows. Nothing tells which. */

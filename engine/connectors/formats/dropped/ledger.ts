@@ -11,7 +11,13 @@ const MOST_DESCRIBED = 1000;
 const DAY = 86_400_000;
 
 /** The rows of a table, as far as they were read under these headings. */
-export type TableContent = { headings: string[]; rows: number; sum: [number, number] };
+export type TableContent = {
+  headings: string[];
+  rows: number;
+  sum: [number, number];
+  /** The smallest hashes of its rows, in order. */
+  sample: number[];
+};
 
 export type Loaded = {
   label: string;

@@ -60,6 +60,13 @@ export const dropSettings = setting.object({
       { description: "An upload that has stalled or broken off mostly ends in the middle of a line." },
     )
     .default("wait"),
+  changedFiles: setting
+    .choice(
+      "A loaded file that comes again with changes",
+      { refuse: "Is a bad file", load: "Is loaded whole" },
+      { advanced, description: "Where a target only adds rows, it would get the unchanged rows a second time." },
+    )
+    .default("refuse"),
   failedFolder: setting
     .folder("Move unreadable files to", { advanced, placeholder: "They stay, and are tried again" })
     .optional(),

@@ -602,3 +602,16 @@ test("Detect only adds headings to fields that are listed", async () => {
     { headings: ["Preis", "Prix"] },
   ]);
 });
+
+test("a file that comes again with a changed row does not double its other rows", async () => {
+  const { load } = await tableLoader({ quietSeconds: 0 });
+  const list = (from: number) => `sku,price\n${Array.from({ length: 100 }, (_, at) => `S${from + at},1\n`).join("")}`;
+  const count = ({ rows }) => rows.split(",").length;
+  await load({ "in/a.csv": list(0) });
+  const refused = await load({ "in/a.csv": list(0).replace("S7,1", "S7,2") });
+  expect([count(refused), refused.rejected("in")]).toEqual([100, [expect.stringContaining("changedFiles: load")]]);
+  expect(count(await load({ "in/a.csv": list(98) }))).toBe(200);
+  const lenient = await tableLoader({ quietSeconds: 0, changedFiles: "load" });
+  await lenient.load({ "in/a.csv": asCsv("ABC") });
+  expect(count(await lenient.load({ "in/a.csv": asCsv("ABX") }))).toBe(6);
+});
