@@ -35,4 +35,6 @@ export interface Backfill {
 export interface StateChange {
   step?: string;
   to: { value: string } | "start" | "adopt";
+  /** The user has removed the rows that will be read again from the targets that only add rows. */
+  removed?: boolean;
 }

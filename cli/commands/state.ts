@@ -12,7 +12,10 @@ import { runAndReport } from "./run.ts";
 interface Flags extends InputFlags {
   step?: string;
   json?: boolean;
+  removed?: boolean;
 }
+
+const REMOVED = "the rows that will be read again have been deleted from the targets that the flow only adds to";
 
 const optionsOf = (flags: Flags): StateOptions => ({
   ...runInputs(flags),
@@ -32,10 +35,8 @@ async function show(file: string, flags: Flags): Promise<void> {
 }
 
 async function change(file: string, to: StateChange["to"], flags: Flags): Promise<void> {
-  const states = await changeState(await openRequested({ file }), { step: flags.step, to }, optionsOf(flags));
+  const states = await changeState(await openRequested({ file }), { step: flags.step, to, removed: flags.removed }, optionsOf(flags));
   print(states, flags);
-  const adding = to === "adopt" ? [] : states.filter(({ addsRows }) => addsRows);
-  for (const { target } of adding) console.error(`Rows that are read again are added to ${target} again`);
 }
 
 export default function define(program: Command): void {
@@ -46,10 +47,10 @@ export default function define(program: Command): void {
     return made.option("--json", "print the result as JSON");
   };
   command("show <flow>", "say how far each source has been loaded", true).action(show);
-  command("set <flow> <value>", "take rows up to this value for loaded, and later ones for new").action(
+  command("set <flow> <value>", "take rows up to this value for loaded, and later ones for new").option("--removed", REMOVED).action(
     (file: string, value: string, flags: Flags) => change(file, { value }, flags),
   );
-  command("reset <flow>", "let the next run read all rows").action((file: string, flags: Flags) =>
+  command("reset <flow>", "let the next run read all rows").option("--removed", REMOVED).action((file: string, flags: Flags) =>
     change(file, "start", flags),
   );
   command("adopt <flow>", "go on from the cursor that a step had before it was changed").action(

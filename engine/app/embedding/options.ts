@@ -66,6 +66,7 @@ export function checkOptions(unchecked: unknown): CheckedOptions {
 const change = z.strictObject({
   step: z.string().optional(),
   to: z.union([z.enum(["start", "adopt"]), z.strictObject({ value: given.transform(String) })]),
+  removed: z.boolean().optional(),
 });
 
 export function checkChange(unchecked: unknown): z.output<typeof change> {

@@ -177,3 +177,13 @@ test("a file that each run would replace is refused, unless it is meant to hold 
   save({ In: input({ staging: true }), File });
   expect(await next()).toEqual([1, 2, 3]);
 });
+
+test("a cursor goes back only once the rows are removed from a target that adds them", async () => {
+  const { save, adding, change, next, file, variables } = await savedLoad();
+  save({ Out: adding });
+  await next();
+  for (const to of ["start", { value: day(2) }]) await expect(change(to)).rejects.toThrow("--removed");
+  await change({ value: day(4) });
+  await setState(file, { to: "start", removed: true }, { variables });
+  expect(await next()).toEqual([1, 2, 3]);
+});

@@ -2,10 +2,11 @@ import type { RunInputs } from "../../../shared/run.ts";
 import type { SourceState, StateChange } from "../../../shared/state.ts";
 import type { LogSink } from "../../base/logger.ts";
 import { Logger } from "../../base/logger.ts";
+import type { FlowPlan } from "../../runtime/planning/plan.ts";
 import { planFlow } from "../../runtime/planning/plan.ts";
 import { alwaysLook } from "../../runtime/planning/plan-step.ts";
 import { plannedWrites } from "../../runtime/planning/planned-writes.ts";
-import { nextMove } from "../../runtime/positions/positions.ts";
+import { addingSlots, labels, nextMove } from "../../runtime/positions/positions.ts";
 import type { PositionedSource } from "../../runtime/positions/stored-position.ts";
 import { chooseSource, readPositions } from "../../runtime/positions/stored-position.ts";
 import { SharedThings } from "../../runtime/transformations/shared-things.ts";
@@ -26,7 +27,7 @@ async function withPositions<Result>(
   loaded: LoadedFlow,
   { onLog = () => {}, ...inputs }: StateOptions,
   readOnly: boolean,
-  work: (sources: PositionedSource[]) => Promise<Result>,
+  work: (sources: PositionedSource[], plan: FlowPlan) => Promise<Result>,
 ): Promise<Result> {
   const { flow } = loaded;
   if (flow.kind === "job") throw new Error(`${flow.name} is a job. Name the transformation that has the cursor`);
@@ -41,7 +42,7 @@ async function withPositions<Result>(
   const writes = () => plannedWrites([...plan.steps.values()]);
   openScope(environment, { log, signal: new AbortController().signal, shared, writes });
   try {
-    return await work(await readPositions(plan, { environment, readOnly }));
+    return await work(await readPositions(plan, { environment, readOnly }), plan);
   } finally {
     await shared.close(log);
   }
@@ -65,6 +66,23 @@ function statesOf(source: PositionedSource): SourceState[] {
 export const listState = (loaded: LoadedFlow, options: StateOptions = {}): Promise<SourceState[]> =>
   withPositions(loaded, options, true, async (sources) => sources.flatMap(statesOf));
 
+/** Values are spelt as numbers, or as times in ISO 8601. */
+const isBefore = (one = "", other = "") => (Number.isNaN(Number(one) - Number(other)) ? one < other : Number(one) < Number(other));
+
+function refuseDoubling(plan: FlowPlan, source: PositionedSource, to: StateChange["to"]): void {
+  const { position } = source;
+  const wanted = typeof to === "object" && position.parse && position.describe(position.parse(to.value));
+  const doubled = addingSlots(plan, source).filter(
+    ({ value }) =>
+      value !== undefined && (to === "start" || (wanted && isBefore(wanted.value, position.describe(value).value))),
+  );
+  if (doubled.length > 0)
+    throw new Error(
+      `The next run would add rows to ${labels(doubled)} a second time. Delete the rows there that will be read again, ` +
+        "and say so with --removed (removed: true in the library)",
+    );
+}
+
 function stage(source: PositionedSource, to: StateChange["to"]): void {
   const { slots, position, owner } = source;
   if (to === "adopt") {
@@ -84,9 +102,10 @@ function stage(source: PositionedSource, to: StateChange["to"]): void {
 }
 
 /** Changes a source's position in all its targets, and gives its states afterwards. */
-export async function changeState(loaded: LoadedFlow, { step, to }: StateChange, options: StateOptions = {}) {
-  const changed = await withPositions(loaded, options, false, async (sources) => {
+export async function changeState(loaded: LoadedFlow, { step, to, removed }: StateChange, options: StateOptions = {}) {
+  const changed = await withPositions(loaded, options, false, async (sources, plan) => {
     const source = chooseSource(sources, step);
+    if (!removed) refuseDoubling(plan, source, to);
     stage(source, to);
     for (const { target } of source.slots) await (target.session?.commit() ?? target.file!.commitWith([], () => {}));
     return source.owner.step;

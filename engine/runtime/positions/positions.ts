@@ -36,7 +36,13 @@ const movesOf = ({ value, stored }: Slot) => (value === undefined ? 0 : stored!.
 /** The number of the move that follows all that the targets have. */
 export const nextMove = ({ slots }: PositionedSource) => Math.max(...slots.map(({ stored }) => stored?.moves ?? 0)) + 1;
 
-const labels = (slots: Slot[]) => slots.map(({ target }) => target.label).join(" and ");
+/** The targets that would hold twice the rows that a source reads again. */
+export function addingSlots({ steps }: FlowPlan, { slots, position }: PositionedSource): Slot[] {
+  const appends = (step: string) => !steps.get(step)!.plan!.whyNoRetry;
+  return position.staging ? [] : slots.filter(({ target }) => target.adds && target.steps.some(appends));
+}
+
+export const labels = (slots: Slot[]) => slots.map(({ target }) => target.label).join(" and ");
 
 const ofGoodRows = (slots: Slot[]) =>
   slots.flatMap(({ target: { label, keyFields, isForRejects } }) => (isForRejects ? [] : [{ label, keyFields }]));
@@ -176,9 +182,8 @@ export class Positions {
     const backfill = this.#options.backfill!;
     const { slots, position, owner } = source;
     if (!position.parse) throw new Error(`"${owner.step}" cannot read a range again`);
-    const appends = (step: string) => !this.#plan.steps.get(step)!.plan!.whyNoRetry;
-    const adding = slots.filter(({ target }) => target.adds && target.steps.some(appends));
-    if (adding.length > 0 && !backfill.removed && !position.staging) {
+    const adding = addingSlots(this.#plan, source);
+    if (adding.length > 0 && !backfill.removed) {
       throw new Error(
         `A backfill would add rows to ${labels(adding)} a second time. Delete the range's rows there, and say so ` +
           "with --removed (a tick under Cursors in the window), or load with Insert or update",

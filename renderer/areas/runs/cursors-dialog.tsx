@@ -27,7 +27,8 @@ function Source({ states, onChanged, onClose }: SourceProps) {
       throw new Error(
         `The cursor of ${step} has changed since it was shown, so nothing was done. Look at it, and try again`,
       );
-    await host.changeState(currentDraft(), { step, to });
+    // The question before a reset or a new value has named the targets that would get rows again.
+    await host.changeState(currentDraft(), { step, to, removed: true });
   }
   const change = (to: StateChange["to"]) => changeIfAsShown(to).catch(toastError).then(onChanged);
   async function confirm(title: string, text: string, button: string, to: StateChange["to"]) {
