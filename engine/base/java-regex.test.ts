@@ -17,7 +17,11 @@ test.each([
   ["(?s)a.b", "a\nb", "ab"],
   ["(?m)a$", "a", "a\nb"],
   ["(?x) a b # comment\n c", "abc", "a b c"],
-  [r`\Aa++(?>b)c{1,2}+\z`, "aabc", "aabccc"],
+  [r`\Aa++bc{1,2}+\z`, "aabc", "aabccc"],
+  [r`\d++1|x`, "x", "11"],
+  ["[ab]*+b|x", "x", "ab"],
+  ["a?+a", "aa", "a"],
+  ["(.{1,2}+a)+", "😀aa", "😀a"],
   [r`(?<word>\w)\k<word>(?!x)(?<=a)`, "aa", "bb"],
   [r`\x{1F600}\u00e9\t\0101`, "😀é\tA", "é"],
   [r`(?U)\w+`, "école", "a b"],
@@ -28,7 +32,7 @@ test.each([
   expect([regex.test(fitting), regex.test(other)]).toEqual([true, false]);
 });
 
-test.each(["(a", "[a", "*", r`\y`, "a(?i)b", r`\p{Nothing}`, "a)|(b"])("%s is refused", (pattern) => {
+test.each(["(a", "[a", "*", r`\y`, "a(?i)b", r`\p{Nothing}`, "a)|(b", "(?>a|ab)c", "(ab)++"])("%s is refused", (pattern) => {
   expect(() => javaRegex(pattern, { whole: true })).toThrow("is not a regular expression");
 });
 

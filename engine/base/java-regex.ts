@@ -73,6 +73,15 @@ const PIECE =
 /** Text as a pattern that matches only that text, in Java's spelling and in JavaScript's. */
 export const quoteRegex = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
+/** A repeat of one character that gives none back: it stops only at its limit, or where no such character follows. */
+function possessive(character: string, repeat: string): string {
+  const most = repeat === "?" ? "1" : /(\d+)\}$/.exec(repeat)?.[1];
+  const all = `${character}${repeat}(?!${character})`;
+  return `(?:${most === undefined ? "" : `${character}{${most}}|`}${all})`;
+}
+
+const NOT_ONE_CHARACTER = /^(?:[()^$|*+?]|\{\d|\\[QRAZzbBk1-9])/;
+
 /** A pattern of Java's, read piece by piece into JavaScript's spelling. */
 class Translation {
   readonly flags = new Set<string>();
@@ -165,7 +174,9 @@ class Translation {
 
   source(whole: boolean): string {
     let source = "";
-    let repeated = false;
+    let repeat: string | undefined;
+    /** Where the last piece before a repeat starts in `source`, if it stands for one character. */
+    let characterAt: number | undefined;
     for (let piece = this.#take(); piece !== ""; piece = this.#take()) {
       const set = this.#setOf(piece);
       const repeats = /^(?:[*+?]|\{\d.*)$/.test(piece);
@@ -173,14 +184,20 @@ class Translation {
         if (piece === "#") this.#at = this.#pattern.indexOf("\n", this.#at) + 1 || this.#pattern.length;
         continue;
       }
-      if ((piece === "+" && repeated) || piece === "(?>") source += piece === "+" ? "" : "(?:";
-      else if (piece.startsWith("(?")) source += this.#setFlags(piece, source);
+      if (!repeats) characterAt = NOT_ONE_CHARACTER.test(piece) ? undefined : source.length;
+      if (piece === "(?>") throw new SyntaxError("atomic groups are not supported. Write (?: for an ordinary group");
+      if (piece === "+" && repeat) {
+        if (characterAt === undefined)
+          throw new SyntaxError(`only one character can have a possessive repeat. Write ${repeat} for an ordinary one`);
+        source = source.slice(0, characterAt) + possessive(source.slice(characterAt, -repeat.length), repeat);
+        characterAt = undefined;
+      } else if (piece.startsWith("(?")) source += this.#setFlags(piece, source);
       else if (piece === "[") source += this.#bracketed();
       else if (set) source += `[${set.negated ? "^" : ""}${set.members}]`;
       else if (piece === "$" && !whole && !this.flags.has("m")) source += `(?:${END_OF_TEXT})`;
       else if (piece.length === 2 && piece[0] === "\\" && piece[1] in places) source += places[piece[1]];
       else source += repeats || /^[\^$.|()<>=!]$/.test(piece) ? piece : this.#plain(piece);
-      repeated = repeats;
+      repeat = repeats ? piece : undefined;
     }
     return source;
   }
@@ -226,7 +243,7 @@ const MOST_REMEMBERED = 1000;
 const remembered = Array.from({ length: 8 }, () => new Map<string, RegExp>());
 
 /**
- * A pattern in Java's spelling. Possessive repeats and atomic groups are read as ordinary ones. The result is shared,
+ * A pattern in Java's spelling. Atomic groups, and possessive repeats of a group, are refused. The result is shared,
  * so do not rely on its `lastIndex`.
  */
 export function javaRegex(pattern: string, options: RegexOptions = {}): RegExp {
