@@ -26,6 +26,9 @@ const TOTAL_WORD = new RegExp(`(?<!\\p{L})(${TOTAL_WORDS.join("|")})(?!\\p{L})`,
 /** No product or firm is called so. */
 const SUBTOTAL = /sub-?tota|sous-total|zwischensumme|小計|小计/i;
 
+/** Labels that data may have too, so only the numbers beside them make a summary. */
+const SUMMARY = /^\s*(all|alle|tous|todos|overall|average|avg\.?|mean|durchschnitt|mittelwert|moyenne|promedio|gemiddelde):?\s*$/i;
+
 /** Whether a word for a total stands anywhere in some text. */
 export const mentionsTotal = (text: string) => TOTAL_STEM.test(text) && TOTAL_WORD.test(text);
 
@@ -113,7 +116,7 @@ export class Totals {
   /** Judges the next row of the table. `below` is the row directly under it. */
   next(cells: Cells, afterGap: boolean, below?: Cells): TotalKind | undefined {
     const addedUp = (column: number) => this.#rowsAddedUp(cells[column], column);
-    const bySums = this.#judge(cells, addedUp) ?? this.#byShape(cells, !below, addedUp);
+    const bySums = this.#judge(cells, addedUp) ?? this.#byShape(cells, !below, addedUp) ?? this.#bySummary(cells);
     const kind = (bySums === "sure" ? this.#mayBeData(cells, below) : !below && isBareLabel(cells)) ? "likely" : bySums;
     if (kind || afterGap) this.#starts.splice(1, this.#starts.push(structuredClone(this.#sums)) - MOST_STARTS);
     if (kind === "sure") {
@@ -145,7 +148,7 @@ export class Totals {
    * rows at hand above it, the nearest first.
    */
   later(cells: Cells, above: Iterable<Cells> = [], isLast = false): TotalKind | undefined {
-    if (this.#closesGroup(cells, above)) return "likely";
+    if (this.#closesGroup(cells, above) || (isLast && this.#hasSummaryLabel(cells))) return "likely";
     const isUnlabelled = this.#isUnlabelled(cells);
     if (isUnlabelled && this.#hasUnlabelled) return "likely";
     const { values, rows } = this.#sums;
@@ -206,6 +209,26 @@ export class Totals {
       return gap >= 0 ? rows > 1 : rows === this.#sums.rows && rows > (isRound ? 2 : 1);
     });
     return added.length * 2 > amounts.length ? "likely" : undefined;
+  }
+
+  #hasSummaryLabel(cells: Cells): boolean {
+    const [label] = cells;
+    return SUMMARY.test(label ?? "") && !this.#firstValues.has(label) && isWordless(cells, 0) && cells.some(isAmount);
+  }
+
+  /** A row such as `All` or `Average`, most of whose numbers are the sums or the means of all rows above. */
+  #bySummary(cells: Cells): TotalKind | undefined {
+    const { values, rows } = this.#sums;
+    if (rows < 2 || !this.#hasSummaryLabel(cells)) return undefined;
+    const amounts = [...cells.keys()].filter((column) => isAmount(cells[column]));
+    const fitting = amounts.filter((column) => {
+      const rounding = 0.5 / 10 ** (/[.,](\d+)\D*$/.exec(cells[column]!)?.[1].length ?? 0);
+      return readings(cells[column]).some((value, way) => {
+        const sum = values[2 * column + way];
+        return isSum(value, sum) || (value !== 0 && Math.abs(sum / rows - value) <= rounding * 1.001);
+      });
+    });
+    return fitting.length * 2 > amounts.length ? "likely" : undefined;
   }
 
   /** Whether a row that adds up may do so by chance, and be called `Total Energies` or `Total` in its own right. */

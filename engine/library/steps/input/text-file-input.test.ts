@@ -429,3 +429,13 @@ test("a code that a spreadsheet has shortened fails its row, and an amount does 
   const { rows } = await runStep("text-file-input", { file: "a.csv" }, { files, common: { onError: "set-aside" } });
   expect(rows).toEqual([["4006391333931", "1500000000000"]]);
 });
+
+test.each([
+  ["All,7\nWest,1", true],
+  ["Average,2.33", true],
+  ["Average,9", false],
+])("a row %j is a summary only if its numbers are", async (rows, fails) => {
+  const files = { "a.csv": `region,sales\nNorth,1\nSouth,2\nEast,4\n${rows}\n` };
+  const { error } = await runStep("text-file-input", { file: "a.csv" }, { files });
+  expect(error?.message).toEqual(fails ? expect.stringContaining("total") : undefined);
+});
