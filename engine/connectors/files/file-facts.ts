@@ -41,7 +41,7 @@ const facts = {
   path: ofFile("Full path", "text", ({ path }) => path),
   row: counting("Row number", "rowsBefore"),
   "row-in-file": counting("Row number in its file", "rowsBeforeInFile"),
-  folder: ofFile("Folder", "text", ({ path }) => dirname(path)),
+  folder: ofFile("Folder", "text", ({ path }) => dirname(withoutQuery(path))),
   extension: ofFile("Extension", "text", ({ path }) => extname(withoutQuery(path)).slice(1)),
   size: ofFile("Size in bytes", "integer", ({ size }) => size),
   modified: ofFile("Last modified", "instant", ({ modified }) => Math.floor(modified) * 1000),

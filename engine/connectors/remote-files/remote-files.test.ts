@@ -4,6 +4,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync, utimesSync 
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { redact } from "../../base/secrets.ts";
 import { SERVERS } from "../../../shared/addresses.ts";
 import { listServerFolder } from "../../app/design/browse-servers.ts";
 import { emptyFlow } from "../../../shared/flow.ts";
@@ -559,4 +560,15 @@ test("Kettle's SFTP address starts at the user's folder, and loses its password"
     "not%40real",
     [],
   ]);
+});
+
+test("the signature of a web address is in no log, and not in the field for its folder", async () => {
+  const { variables } = await startHttp((_, response) => response.end("id\n1\n"));
+  const [signature, hmac] = ["c2lnbmVk/9x8y7z6w5v4u3", "a1b2c3d4e5f6a7b8c9d0"];
+  const file = `http://127.0.0.1:${variables.PORT}/a.csv?X-Amz-Signature=${signature}&hmac=${hmac}`;
+  const fileFields = [{ name: "folder", value: "folder" }];
+  const settings = { file: "${ADDRESS}", header: true, fileFields };
+  const { rows, log } = await runStep("text-file-input", settings, { variables: { ADDRESS: file }, logLevel: "debug" });
+  expect(rows).toEqual([[1, `http://127.0.0.1:${variables.PORT}`]]);
+  expect(log + redact(file)).not.toMatch(/c2lnbmVk|a1b2c3/);
 });

@@ -111,10 +111,10 @@ test("an order that lacks its list keeps its old lines, unless that is said to m
   const { run, sql, table } = await testDatabase("sqlite");
   const flow = flowOf(table, { type: "table-output" });
   await run(flow, { files: ordersWith([1]) });
-  const files = { "orders.json": '[{"id": 0}]' };
+  const files = { "orders.json": '[{"id": 0}, {"id": 1, "lines": []}]' };
   expect((await run(flow, { files })).error?.message).toContain("missingLists");
   expect(await sql(`SELECT parent_id FROM ${table}`)).toHaveLength(1);
   flow.steps[0].settings.missingLists = "empty";
-  await run(flow, { files });
+  expect((await run(flow, { files })).error).toBeUndefined();
   expect(await sql(`SELECT parent_id FROM ${table}`)).toEqual([]);
 });

@@ -5,7 +5,7 @@ import { getEnvironmentData, setEnvironmentData } from "node:worker_threads";
 import { isWebAddress, nameInAddress, rootOf } from "../../../shared/addresses.ts";
 import type { Connection } from "../../../shared/connection.ts";
 import { sameName } from "../../../shared/names.ts";
-import { isCredentialParameter } from "../../base/credentials.ts";
+import { isCredentialParameter, looksLikeKey } from "../../base/credentials.ts";
 import { keepRecentSecret } from "../../base/secrets.ts";
 import type { Location } from "../file-system.ts";
 import type { Environment, EnvironmentData } from "./environment.ts";
@@ -151,7 +151,7 @@ function loginRoot(scheme: "sftp" | "ftp" | "ftps", authority: string, environme
 function webLocation(text: string, environment: Environment): Location {
   if (!URL.canParse(text)) throw new Error("The address is not like https://host/path");
   const url = new URL(text);
-  for (const [name, value] of url.searchParams) if (isCredentialParameter(name)) keepRecentSecret(value);
+  for (const [name, value] of url.searchParams) if (isCredentialParameter(name) || looksLikeKey(value)) keepRecentSecret(value);
   const login = { authentication: "basic", user: withoutEscapes(url.username), password: withoutEscapes(url.password) };
   keepRecentSecret(login.password);
   const isThere = (address: string) => URL.canParse(address) && new URL(address).origin === url.origin;
