@@ -9,6 +9,8 @@ export interface Schedule {
   file?: string;
   /** How long an arriving file must stay unchanged before it counts as whole. */
   settleSeconds?: number;
+  /** What becomes of a file that has had its run, and then gets more at its end. By default its run fails. */
+  grownFiles?: "fail" | "run";
   /** Runs each time that this other flow has succeeded. */
   after?: string;
   /** Of `cron` and of the variables that give the scheduled time. By default it is the server's. */

@@ -27,8 +27,9 @@ export function checkSchedule(schedule: Schedule, settings: ProjectSettings): vo
   const next = timesOf(schedule);
   if (schedule.cron !== undefined && next(Date.now()) === undefined)
     throw new Error(`The time "${schedule.cron}" never comes`);
-  if (schedule.settleSeconds !== undefined && schedule.file === undefined)
-    throw new Error("settleSeconds is only for a schedule with a file");
+  for (const key of ["settleSeconds", "grownFiles"] as const)
+    if (schedule[key] !== undefined && schedule.file === undefined)
+      throw new Error(`${key} is only for a schedule with a file`);
   if (schedule.overlap === "skip" && schedule.file !== undefined)
     throw new Error("A file that arrives is never skipped, so overlap must be wait or allow");
   if (schedule.after !== undefined && leadsBackTo(schedule, Object.values(settings.schedules ?? {})))

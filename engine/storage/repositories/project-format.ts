@@ -16,6 +16,7 @@ const scheduleSchema = z.strictObject({
   cron: z.string().optional(),
   everySeconds: z.int().min(1).optional(),
   file: z.string().optional(),
+  grownFiles: z.enum(["fail", "run"]).optional(),
   settleSeconds: z.number().min(0).optional(),
   after: z.string().optional(),
   zone: z.string().optional(),

@@ -109,6 +109,15 @@ function schemaOf(flows: string[], environments: string[], parameters: Record<st
         advanced: true,
         ...only("file"),
       },
+      grownFiles: {
+        title: "A file that grows after its run",
+        type: "string",
+        enum: ["fail", "run"],
+        labels: { fail: "Fails, as its rows could be loaded twice", run: "Runs again" },
+        default: "fail",
+        advanced: true,
+        ...only("file"),
+      },
       disabled: { title: "Disabled", type: "boolean", default: false, advanced: true },
     },
   };
@@ -124,14 +133,14 @@ function formOf(schedule: Schedule): Settings {
 /** The form remembers what was typed for each trigger, and the schedule has only the chosen one's. */
 function scheduleOf(form: Settings): Schedule {
   const { trigger, time = "", days, cron = "", everySeconds = 0, file = "", settleSeconds, after = "", ...more } = form;
-  const { afterZone, ...rest } = more;
+  const { afterZone, grownFiles, ...rest } = more;
   if (trigger === "after") rest.zone = afterZone;
   const isTime = /^([01]?\d|2[0-3]):[0-5]\d$/.test(time as string);
   const timing = {
     daily: { cron: isTime ? cronOf({ time: time as string, days: days as string }) : "" },
     everySeconds: { everySeconds },
     cron: { cron },
-    file: { file, settleSeconds },
+    file: { file, settleSeconds, grownFiles },
     after: { after },
   }[trigger as Trigger];
   const isGiven = ([key, value]: [string, unknown]) =>

@@ -110,12 +110,12 @@ export class Runs {
     return id;
   }
 
-  /** Adds a schedule's run, which `release` lets go. Call it in the transaction that notes why. */
-  async hold(path: string, inputs: StoredInputs, origin: Origin): Promise<string> {
+  /** Adds a schedule's run, which `release` lets go. Call it in the transaction that notes why. With a `refusal` it fails at once. */
+  async hold(path: string, inputs: StoredInputs, origin: Origin, refusal?: string): Promise<string> {
     const flow = await this.#project.flow(plainPath(path));
     const { fromOutside, problem } = fromSender(flow, inputs, this.#project.repository.root);
     const run = newRun(flow, { ...inputs, fromOutside }, origin);
-    const message = problem ?? (flow.problem ? undefined : problemWith(flow, inputs.parameters ?? {}));
+    const message = refusal ?? problem ?? (flow.problem ? undefined : problemWith(flow, inputs.parameters ?? {}));
     await this.#insert(
       message ? { ...run, status: "failure", held: false, endedAt: run.queuedAt, error: { message } } : run,
     );

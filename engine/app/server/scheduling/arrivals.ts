@@ -1,24 +1,48 @@
+import { hash } from "node:crypto";
 import { isAddress } from "../../../../shared/addresses.ts";
 import type { Schedule } from "../../../../shared/schedules.ts";
 import { messageOf } from "../../../base/errors.ts";
 import { redact } from "../../../base/secrets.ts";
 import { millisecondsIn } from "../../../base/system/wait.ts";
-import { statFile } from "../../../connectors/file-systems/file-systems.ts";
+import { openFile, statFile } from "../../../connectors/file-systems/file-systems.ts";
 import { expandWildcards } from "../../../connectors/files/wildcards.ts";
+import type { FileInfo } from "../../../sdk/file-system.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import type { ServerStore } from "../../../storage/server/store.ts";
 import type { Say } from "../chore.ts";
 import type { Scheduler } from "./scheduler.ts";
 
 const SETTLE_SECONDS = 5;
+/** An upload that stalls mostly does so within a line, so a text file with no final line break gets longer to go on. */
+const UNENDED_SECONDS = 600;
+const TEXT_FILE = /\.(csv|tsv|tab|psv|txt)$/i;
+const END_BYTES = 4096;
 const REMOTE_MILLISECONDS = 10_000;
 const MOST_AT_ONCE = 100;
 
 interface Sighting {
   stamp: string;
-  modified: number;
+  file: FileInfo;
   /** Since when it has been seen with this stamp. A file's own time may be from another clock, or kept by a copy. */
   since: number;
+}
+
+/** The last bytes before a place in a file. */
+async function bytesBefore(file: FileInfo, end: number): Promise<Buffer> {
+  if (end === 0) return Buffer.alloc(0);
+  const opened = await openFile(file);
+  return opened.read(Math.max(0, end - END_BYTES), end).finally(() => opened.close());
+}
+
+const digestOf = (bytes: Buffer) => hash("sha256", bytes).slice(0, 16);
+
+/** A file that has been taken is stored with its stamp, and then the digest of its last bytes. */
+const isTaken = (stored: string | undefined, { stamp }: Sighting) => stored?.startsWith(`${stamp} `);
+
+async function hasGrown(stored: string | undefined, file: FileInfo): Promise<boolean> {
+  const [size, , digest] = stored?.split(" ") ?? [];
+  const end = Number(size);
+  return end > 0 && end < file.size && digestOf(await bytesBefore(file, end)) === digest;
 }
 
 interface Watch {
@@ -88,24 +112,48 @@ export class Arrivals {
       if (!file?.regular) continue;
       const stamp = `${file.size} ${file.modified}`;
       const known = earlier.get(path);
-      sightings.set(path, known?.stamp === stamp ? known : { stamp, modified: file.modified, since: now });
+      sightings.set(path, known?.stamp === stamp ? known : { stamp, file, since: now });
     }
     return sightings;
   }
 
+  /** The files that are new or changed, and seem to be whole, the oldest first. */
+  async #arrived(name: string, schedule: Schedule, sightings: Map<string, Sighting>, now: number) {
+    const { settleSeconds, overlap, grownFiles } = schedule;
+    const taken = await this.#taken(name);
+    const arrived = [];
+    for (const [path, sighting] of [...sightings].sort(([, one], [, other]) => one.file.modified - other.file.modified)) {
+      const { stamp, file, since } = sighting;
+      const earlier = taken.get(path)?.stamp;
+      const seconds = (now - since) / 1000;
+      if (isTaken(earlier, sighting) || seconds < (settleSeconds ?? SETTLE_SECONDS)) continue;
+      // A file that cannot be read must not hold up the others. Its run says why.
+      const end = await bytesBefore(file, file.size).catch(() => undefined);
+      const isUnended = end && TEXT_FILE.test(path) && !/[\n\r"]\0?$/.test(end.toString("latin1"));
+      if (isUnended && settleSeconds === undefined && seconds < UNENDED_SECONDS) continue;
+      const isGrown = end !== undefined && grownFiles !== "run" && (await hasGrown(earlier, file));
+      arrived.push({ path, earlier, stamp: `${stamp} ${end ? digestOf(end) : "unread"}`, isGrown });
+      if (arrived.length === (overlap === "allow" ? MOST_AT_ONCE : 1)) break;
+    }
+    return arrived;
+  }
+
+  async #taken(name: string) {
+    return new Map((await this.#store.arrivedFiles.select("WHERE schedule = ?", name)).map((file) => [file.path, file]));
+  }
+
   async #fire(name: string, schedule: Schedule, sightings: Map<string, Sighting>, now: number): Promise<void> {
     const { sql, arrivedFiles } = this.#store;
-    const { settleSeconds = SETTLE_SECONDS, overlap } = schedule;
     if (sightings.size === 0) return;
+    const arrived = await this.#arrived(name, schedule, sightings, now);
     await sql.transaction(async () => {
       if (!(await this.#scheduler.isStored(name))) return;
-      const taken = new Map((await arrivedFiles.select("WHERE schedule = ?", name)).map((file) => [file.path, file]));
-      const arrived = [...sightings]
-        .filter(([path, { stamp, since }]) => taken.get(path)?.stamp !== stamp && now - since >= settleSeconds * 1000)
-        .sort(([, one], [, other]) => one.modified - other.modified);
-      for (const [path, { stamp }] of arrived.slice(0, overlap === "allow" ? MOST_AT_ONCE : 1)) {
+      const taken = await this.#taken(name);
+      for (const { path, earlier, stamp, isGrown } of arrived) {
+        // Another server has taken it meanwhile.
+        if (taken.get(path)?.stamp !== earlier) continue;
         await arrivedFiles.put({ schedule: name, path, stamp, seenAt: now }, "schedule", "path");
-        await this.#scheduler.fireForFile(name, schedule, path);
+        await this.#scheduler.fireForFile(name, schedule, path, isGrown);
       }
       // A file is forgotten only long after it has gone, since a drive that is not mounted looks empty too.
       for (const { path, seenAt } of taken.values()) {

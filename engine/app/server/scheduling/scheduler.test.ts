@@ -376,3 +376,22 @@ test("neither a caller's value nor a file's name can change SQL", async () => {
   const arrived = await core.scheduler.fireForFile("drop", drop, join(folder, "in/x'--.csv"));
   expect((await ended(arrived)).error?.message).toContain("could change SQL or a command");
 });
+
+test("an upload that stalls is not run within a line, nor a second time unasked", async () => {
+  const drop = { flow: "a.job.yaml", file: "in/*.csv" };
+  const server = await idle({ schedules: { drop } });
+  const environment = projectEnvironment({ folder: server.folder, settings: {} }, {});
+  const arrivals = new Arrivals(server.core.store, server.core.scheduler, () => environment, expect.fail);
+  async function send(text: string, more = {}) {
+    writeFiles(server.folder, { "in/a.csv": text });
+    for (const wait of [0, 60_000]) await arrivals.look({ drop: { ...drop, ...more } }, Date.now() + wait);
+    await server.core.runs.release();
+    await server.end();
+    return (await server.list()).map(({ status }) => status).join();
+  }
+  expect(await send("id\n1")).toBe("");
+  expect(await send("id\n12\n")).toBe("success");
+  expect(await send("id\n12\n3\n")).toBe("success,failure");
+  expect(await send("id\n12\n3\n4\n", { grownFiles: "run" })).toBe("success,failure,success");
+  expect(await send("id\n56\n7\n8\n9\n")).toBe("success,failure,success,success");
+});

@@ -146,8 +146,20 @@ export class Scheduler {
     }
   }
 
-  fireForFile(name: string, schedule: Schedule, file: string): Promise<string> {
-    return this.#hold(name, schedule, Date.now(), { startedBy: "file" }, { ARRIVED_FILE: file });
+  /** A file that `isGrown` goes on from one that has arrived before. Its run fails at once if it could load rows again. */
+  async fireForFile(name: string, schedule: Schedule, file: string, isGrown = false): Promise<string> {
+    const runs = isGrown ? await this.#store.runs.select("WHERE schedule = ? ORDER BY id", name) : [];
+    const earlier = runs.findLast(
+      ({ inputs, status, findings }) =>
+        inputs.variables?.ARRIVED_FILE === file && (["queued", "running", "success"].includes(status) || findings?.committed),
+    );
+    const refusal =
+      earlier &&
+      `${file} has grown since run ${earlier.id} took it, so its first rows could be loaded twice. ` +
+        "Remove them from the target and resume this run. If the flow can take rows again, give the schedule grownFiles: run";
+    const scheduledAt = Date.now();
+    const inputs = inputsOf(schedule, scheduledAt, { ARRIVED_FILE: file });
+    return this.#runs.hold(schedule.flow, inputs, { startedBy: "file", schedule: name, scheduledAt }, refusal);
   }
 
   async isOn(name: string): Promise<boolean> {
