@@ -109,15 +109,11 @@ function schemaOf(flows: string[], environments: string[], parameters: Record<st
         advanced: true,
         ...only("file"),
       },
-      grownFiles: {
-        title: "A file that grows after its run",
-        type: "string",
-        enum: ["fail", "run"],
-        labels: { fail: "Fails, as its rows could be loaded twice", run: "Runs again" },
-        default: "fail",
-        advanced: true,
-        ...only("file"),
-      },
+      grownFiles: choice(
+        "A file that grows after its run",
+        { fail: "Fails, as its rows could be loaded twice", run: "Runs again" },
+        { default: "fail", advanced: true, ...only("file") },
+      ),
       disabled: { title: "Disabled", type: "boolean", default: false, advanced: true },
     },
   };

@@ -436,6 +436,6 @@ test.each([
   ["Average,9", false],
 ])("a row %j is a summary only if its numbers are", async (rows, fails) => {
   const files = { "a.csv": `region,sales\nNorth,1\nSouth,2\nEast,4\n${rows}\n` };
-  const { error } = await runStep("text-file-input", { file: "a.csv" }, { files });
-  expect(error?.message).toEqual(fails ? expect.stringContaining("total") : undefined);
+  const { rejected } = await runStep("text-file-input", { file: "a.csv" }, { files });
+  expect(rejected).toEqual(fails ? [expect.stringContaining("total")] : []);
 });
