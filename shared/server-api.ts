@@ -126,7 +126,10 @@ export const flowViewSchema = z.object({
   flow: z.string(),
   name: z.string(),
   kind,
-  parameters: z.record(z.string(), z.object({ default: z.string().optional(), description: z.string().optional(), anyText: z.boolean().optional() })),
+  parameters: z.record(
+    z.string(),
+    z.object({ default: z.string().optional(), description: z.string().optional(), anyText: z.boolean().optional() }),
+  ),
 });
 export type FlowView = z.infer<typeof flowViewSchema>;
 

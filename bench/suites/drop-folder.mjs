@@ -25,7 +25,7 @@ function flowOf(read, rejects, output) {
   const steps = [
     { name: "Read", ...read, fields },
     { name: "Check", type: "validate", rules: [{ field: "customer_id", condition: "customer_id % 1000 <> 7" }] },
-    { name: "Write", type: "text-file-output", file: output },
+    { name: "Write", type: "text-file-output", file: output, append: read.type === "drop-folder" },
     { name: "Rejects", ...rejects },
   ];
   const hops = [

@@ -35,7 +35,11 @@ async function show(file: string, flags: Flags): Promise<void> {
 }
 
 async function change(file: string, to: StateChange["to"], flags: Flags): Promise<void> {
-  const states = await changeState(await openRequested({ file }), { step: flags.step, to, removed: flags.removed }, optionsOf(flags));
+  const states = await changeState(
+    await openRequested({ file }),
+    { step: flags.step, to, removed: flags.removed },
+    optionsOf(flags),
+  );
   print(states, flags);
 }
 
@@ -47,12 +51,12 @@ export default function define(program: Command): void {
     return made.option("--json", "print the result as JSON");
   };
   command("show <flow>", "say how far each source has been loaded", true).action(show);
-  command("set <flow> <value>", "take rows up to this value for loaded, and later ones for new").option("--removed", REMOVED).action(
-    (file: string, value: string, flags: Flags) => change(file, { value }, flags),
-  );
-  command("reset <flow>", "let the next run read all rows").option("--removed", REMOVED).action((file: string, flags: Flags) =>
-    change(file, "start", flags),
-  );
+  command("set <flow> <value>", "take rows up to this value for loaded, and later ones for new")
+    .option("--removed", REMOVED)
+    .action((file: string, value: string, flags: Flags) => change(file, { value }, flags));
+  command("reset <flow>", "let the next run read all rows")
+    .option("--removed", REMOVED)
+    .action((file: string, flags: Flags) => change(file, "start", flags));
   command("adopt <flow>", "go on from the cursor that a step had before it was changed").action(
     (file: string, flags: Flags) => change(file, "adopt", flags),
   );

@@ -32,9 +32,12 @@ test.each([
   expect([regex.test(fitting), regex.test(other)]).toEqual([true, false]);
 });
 
-test.each(["(a", "[a", "*", r`\y`, "a(?i)b", r`\p{Nothing}`, "a)|(b", "(?>a|ab)c", "(ab)++"])("%s is refused", (pattern) => {
-  expect(() => javaRegex(pattern, { whole: true })).toThrow("is not a regular expression");
-});
+test.each(["(a", "[a", "*", r`\y`, "a(?i)b", r`\p{Nothing}`, "a)|(b", "(?>a|ab)c", "(ab)++"])(
+  "%s is refused",
+  (pattern) => {
+    expect(() => javaRegex(pattern, { whole: true })).toThrow("is not a regular expression");
+  },
+);
 
 test("replacements are spelt as in Java", () => {
   expect(regexReplace("ab", "(a)(?<rest>b)", "${rest}$1[$0]\\$1\\\\$&$")).toBe("ba[ab]$1\\$&$");

@@ -67,7 +67,8 @@ export const listState = (loaded: LoadedFlow, options: StateOptions = {}): Promi
   withPositions(loaded, options, true, async (sources) => sources.flatMap(statesOf));
 
 /** Values are spelt as numbers, or as times in ISO 8601. */
-const isBefore = (one = "", other = "") => (Number.isNaN(Number(one) - Number(other)) ? one < other : Number(one) < Number(other));
+const isBefore = (one = "", other = "") =>
+  Number.isNaN(Number(one) - Number(other)) ? one < other : Number(one) < Number(other);
 
 function refuseDoubling(plan: FlowPlan, source: PositionedSource, to: StateChange["to"]): void {
   const { position } = source;

@@ -151,7 +151,8 @@ function loginRoot(scheme: "sftp" | "ftp" | "ftps", authority: string, environme
 function webLocation(text: string, environment: Environment): Location {
   if (!URL.canParse(text)) throw new Error("The address is not like https://host/path");
   const url = new URL(text);
-  for (const [name, value] of url.searchParams) if (isCredentialParameter(name) || looksLikeKey(value)) keepRecentSecret(value);
+  for (const [name, value] of url.searchParams)
+    if (isCredentialParameter(name) || looksLikeKey(value)) keepRecentSecret(value);
   const login = { authentication: "basic", user: withoutEscapes(url.username), password: withoutEscapes(url.password) };
   keepRecentSecret(login.password);
   const isThere = (address: string) => URL.canParse(address) && new URL(address).origin === url.origin;

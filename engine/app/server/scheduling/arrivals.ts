@@ -122,7 +122,9 @@ export class Arrivals {
     const { settleSeconds, overlap, grownFiles } = schedule;
     const taken = await this.#taken(name);
     const arrived = [];
-    for (const [path, sighting] of [...sightings].sort(([, one], [, other]) => one.file.modified - other.file.modified)) {
+    for (const [path, sighting] of [...sightings].sort(
+      ([, one], [, other]) => one.file.modified - other.file.modified,
+    )) {
       const { stamp, file, since } = sighting;
       const earlier = taken.get(path)?.stamp;
       const seconds = (now - since) / 1000;
@@ -139,7 +141,9 @@ export class Arrivals {
   }
 
   async #taken(name: string) {
-    return new Map((await this.#store.arrivedFiles.select("WHERE schedule = ?", name)).map((file) => [file.path, file]));
+    return new Map(
+      (await this.#store.arrivedFiles.select("WHERE schedule = ?", name)).map((file) => [file.path, file]),
+    );
   }
 
   async #fire(name: string, schedule: Schedule, sightings: Map<string, Sighting>, now: number): Promise<void> {

@@ -151,7 +151,8 @@ export class Scheduler {
     const runs = isGrown ? await this.#store.runs.select("WHERE schedule = ? ORDER BY id", name) : [];
     const earlier = runs.findLast(
       ({ inputs, status, findings }) =>
-        inputs.variables?.ARRIVED_FILE === file && (["queued", "running", "success"].includes(status) || findings?.committed),
+        inputs.variables?.ARRIVED_FILE === file &&
+        (["queued", "running", "success"].includes(status) || findings?.committed),
     );
     const refusal =
       earlier &&

@@ -27,7 +27,8 @@ const TOTAL_WORD = new RegExp(`(?<!\\p{L})(${TOTAL_WORDS.join("|")})(?!\\p{L})`,
 const SUBTOTAL = /sub-?tota|sous-total|zwischensumme|小計|小计/i;
 
 /** Labels that data may have too, so only the numbers beside them make a summary. */
-const SUMMARY = /^\s*(all|alle|tous|todos|overall|average|avg\.?|mean|durchschnitt|mittelwert|moyenne|promedio|gemiddelde):?\s*$/i;
+const SUMMARY =
+  /^\s*(all|alle|tous|todos|overall|average|avg\.?|mean|durchschnitt|mittelwert|moyenne|promedio|gemiddelde):?\s*$/i;
 
 /** Whether a word for a total stands anywhere in some text. */
 export const mentionsTotal = (text: string) => TOTAL_STEM.test(text) && TOTAL_WORD.test(text);

@@ -366,3 +366,24 @@ describe.each([
     expect(await ids()).toEqual(items.map(({ id }) => id));
   });
 });
+
+test("with missingLists: fail, a row that lacks a list fails in every format", async () => {
+  const json = [{ id: 1, l: [5] }, { id: 2 }];
+  const files = { "a.json": JSON.stringify(json), "a.xml": '<r><o id="1"><l>5</l><l>6</l></o><o id="2"/></r>' };
+  const { url } = await startApi(() => json);
+  const sources = { rest: { url }, "json-input": { file: "a.json" }, "xml-input": { file: "a.xml", rows: "/r/o" } };
+  for (const [type, source] of Object.entries(sources)) {
+    const settings = { ...source, children: [{ name: "l" }], missingLists: "fail" };
+    const detected = type === "rest" ? (await pressAction(type, "detect", settings)).settings : {};
+    const { error, rows, rejected } = await runStep(type, { ...settings, ...detected }, { files });
+    expect([error, rows.length, rejected]).toEqual([undefined, 1, [expect.stringContaining("missingLists")]]);
+  }
+});
+
+test("a key that only a late page has is not dropped unseen", async () => {
+  const { url } = await startApi(({ page = "1" }) => ({
+    data: Number(page) > 5 ? [] : [{ id: Number(page), ...(page === "5" && { late: "x" }) }],
+  }));
+  const { error, rejected } = await runStep("rest", { url, paging: "page", firstNumber: 1, rows: "$.data[*]" });
+  expect([error, rejected]).toEqual([undefined, [expect.stringContaining("late")]]);
+});

@@ -94,9 +94,9 @@ export const givesItems = ({ rows, fields, children }: ItemSettings) => !!rows |
 
 /** The items of answers are read as JSON input or XML input reads the documents in a field. */
 export function readingOf(given: ItemSettings): { nesting: Nesting<NestedSettings>; settings: NestedSettings } {
-  const { format, rows, fields, children, key, repeats, exampleFile, keepZeros, badValues } = given;
+  const { format, rows, fields, children, key, missingLists, repeats, exampleFile, keepZeros, badValues } = given;
   const [nesting, schema] = format === "xml" ? [xmlNesting, xmlInputSettings] : [jsonNesting, jsonInputSettings];
-  const own = { rows, fields, children, key, repeats, exampleFile, keepZeros, badValues };
+  const own = { rows, fields, children, key, missingLists, repeats, exampleFile, keepZeros, badValues };
   return {
     nesting: nesting as unknown as Nesting<NestedSettings>,
     settings: { ...schema.parse({ textField: "answer" }), ...own, binaryAsBase64: true },
