@@ -25,7 +25,7 @@ test("rows wait for trust, then are marked, sorted, searched, copied, opened and
   await expect(cells(page, 1)).toHaveText(["1", '""', "2"]);
   await expect(cells(page, 2)).toHaveText(["2", "null", "4"]);
   await expect(page.getByRole("columnheader", { name: "twice int added" })).toBeVisible();
-  await expect(page.getByRole("button", { name: "Profile of note: 34% null" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Profile of note: 33% null" })).toBeVisible();
 
   await page.getByRole("button", { name: "Sort by id" }).click({ clickCount: 2 });
   await expect(cells(page, 1).first()).toHaveText("3");

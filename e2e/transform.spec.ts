@@ -49,6 +49,15 @@ test("columns and cells are transformed by mouse and keys, and Join proposes its
   await expect(page.locator(".react-flow__node")).toHaveCount(4);
   await expect(column(1)).toHaveCount(4);
 
+  await column(1).first().click();
+  await designer.command('Keep rows with "Ana Lima"');
+  await expect(column(1)).toHaveText(["Ana Lima"]);
+  await designer.command("Column name: Change case › UPPER CASE");
+  await expect(column(1)).toHaveText(["ANA LIMA"]);
+  await page.keyboard.press("ControlOrMeta+z");
+  await page.keyboard.press("ControlOrMeta+z");
+  await expect(page.locator(".react-flow__node")).toHaveCount(4);
+
   await designer.step("Join").click();
   await page.getByRole("button", { name: "Use town = city" }).click();
   const advice = page.getByRole("region", { name: "From the data" });

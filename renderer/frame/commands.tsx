@@ -4,6 +4,7 @@ import { stepChoices } from "../areas/canvas/finding.tsx";
 import { focusCanvas } from "../areas/canvas/view.ts";
 import { pick } from "../controls/commands/picker.tsx";
 import { allCommands, isEnabled, menuItemOf, registerCommands, runCommand } from "../controls/commands/registry.ts";
+import { gridActions } from "../controls/grid/palette-actions.ts";
 import { openFlow } from "../state/flows/opening.ts";
 import { activeDocument, hasFlow, useTabs } from "../state/flows/tabs.ts";
 import { FlowIcon } from "../controls/basics/flow-icon.tsx";
@@ -44,6 +45,7 @@ function searchEverything(): Promise<void> {
       ...flows,
       ...stepChoices().map((choice) => ({ ...choice, ownName: choice.label, label: `Go to ${choice.label}` })),
       ...adding.map((choice) => ({ ...choice, ownName: choice.label, label: `Add ${choice.label}` })),
+      ...gridActions().map(({ icon = "table-2", ...action }) => ({ ...action, icon: <Icon name={icon} /> })),
     ],
   });
 }

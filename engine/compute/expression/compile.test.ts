@@ -94,6 +94,8 @@ test.each([
   ["unit_price > 1", "Did you mean [unit price]?", "unit_price"],
   ["unit price > 1", "Put a name with spaces in [brackets]", "price"],
   ["status = open", "put it in quotes", "open"],
+  ["quantity * rebate", "has removed or renamed it", "rebate"],
+  ["coalesce(rebate, 1)", "has removed or renamed it", "rebate"],
   ["len(status)", "Did you mean length?", "len"],
   ["status + 'x'", "Join text with &", "status"],
   ["day + 1", "date_add", "day"],

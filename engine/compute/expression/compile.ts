@@ -64,14 +64,16 @@ function compileCall(
 }
 
 function check(source: string, fields: readonly Field[], scope: Scope): Term {
-  const visit = (syntax: Syntax, depth: number): Term => {
+  const isTextField = (syntax: Syntax) =>
+    syntax.kind === "field" && fields[findField(fields, syntax.text)]?.type === "text";
+  const visit = (syntax: Syntax, depth: number, beside?: Syntax[]): Term => {
     const { range } = syntax;
     if (depth > DEEPEST) throw tooDeep(range);
     const shown = source.slice(range[0], Math.min(range[1], range[0] + SHOWN_CHARACTERS)).replace(/\s+/g, " ");
     const place = { name: range[1] - range[0] > SHOWN_CHARACTERS ? `${shown}…` : shown, range };
     switch (syntax.kind) {
       case "call": {
-        const operands = () => syntax.operands.map((operand) => visit(operand, depth + 1));
+        const operands = () => syntax.operands.map((operand) => visit(operand, depth + 1, syntax.operands));
         return {
           ...checked(place, () => compileCall(syntax, place.name, operands, scope)),
           ...place,
@@ -80,7 +82,8 @@ function check(source: string, fields: readonly Field[], scope: Scope): Term {
       }
       case "field": {
         const index = findField(fields, syntax.text);
-        if (index < 0) throw new ExpressionError(noSuchField(syntax.text, fields), range);
+        if (index < 0)
+          throw new ExpressionError(noSuchField(syntax.text, fields, beside?.some(isTextField) ?? true), range);
         return { ...fields[index], range, evaluate: (batch) => batch.column(index) };
       }
       case "number":

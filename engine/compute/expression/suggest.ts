@@ -22,14 +22,16 @@ function nearest(wanted: string, names: string[]): string | undefined {
   return simple.length > 2 ? names.find((name) => simplified(name).includes(simple)) : undefined;
 }
 
-export function noSuchField(name: string, fields: readonly Field[]): string {
+/** `mayBeText` is whether the name stands where a text would make sense. */
+export function noSuchField(name: string, fields: readonly Field[], mayBeText: boolean): string {
   const near = nearest(
     name,
     fields.map((field) => field.name),
   );
-  const advice = functions.has(name.toLowerCase())
-    ? `To call the function, write ${name}(…)`
-    : `If it is text, put it in quotes: '${name}'`;
+  const otherwise = mayBeText
+    ? `If it is text, put it in quotes: '${name}'`
+    : "Check whether an earlier step has removed or renamed it";
+  const advice = functions.has(name.toLowerCase()) ? `To call the function, write ${name}(…)` : otherwise;
   return `There is no field "${name}". ${near ? `Did you mean ${quoteField(near)}?` : advice}`;
 }
 

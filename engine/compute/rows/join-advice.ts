@@ -44,10 +44,15 @@ function propose(guesses: KeyGuess[], given: Matching, count: Count): Tried[] {
     }
   }
   const best = guesses.slice(0, TRIED_GUESSES);
-  const singles = best
-    .filter(({ score }) => score >= best[0].score / 3)
-    .flatMap((guess) => withGuess({ ...given, keys: [] }, guess) ?? [])
-    .filter((tried) => matched(tried) > 0);
+  const singles: Tried[] = [];
+  for (const guess of best) {
+    const isLikely = guess.score >= best[0].score / 3;
+    // An unlikely key is still offered while the likely ones miss most rows.
+    if (!isLikely && singles.some((tried) => matched(tried) >= tried.sides[0].none)) break;
+    const tried = withGuess({ ...given, keys: [] }, guess);
+    const toBeat = isLikely ? 0 : Math.max(0, ...singles.map(matched));
+    if (tried && matched(tried) > toBeat) singles.push(tried);
+  }
   let [combined] = singles;
   for (const guess of best.filter(({ likeness }) => likeness > 0.5)) {
     if (!combined || !multipliesBoth(combined)) break;

@@ -88,7 +88,7 @@ function likeness(one: string, other: string): number {
 export function guessKeys(main: Rows, right: Rows): KeyGuess[] {
   const summary = (values: string[]) => {
     const distinct = new Set(values);
-    return { distinct, unique: distinct.size / Math.max(1, values.length) };
+    return { values, distinct, unique: distinct.size / Math.max(1, values.length) };
   };
   const ofMain = looseValues(main, MAIN_ROWS).map(summary);
   const ofRight = looseValues(right, Math.max(MAIN_ROWS, RIGHT_VALUES / right.fields.length)).map(summary);
@@ -100,7 +100,10 @@ export function guessKeys(main: Rows, right: Rows): KeyGuess[] {
       for (const value of one.distinct) if (other.distinct.has(value)) shared++;
       // The values that match may lie beyond those that were looked at.
       if (shared === 0 && alike < 1) return [];
-      const share = shared / Math.max(1, Math.min(one.distinct.size, other.distinct.size));
+      // A key finds most of the main rows. So does any small number among ids, but that leaves most of the ids unused.
+      const found = one.values.filter((value) => other.distinct.has(value)).length / Math.max(1, one.values.length);
+      const used = shared / Math.max(1, other.distinct.size);
+      const share = (found * (1 + used)) / 2;
       const unique = Math.max(other.unique, 0.8 * one.unique);
       return [{ ...pair, likeness: alike, score: (0.1 + share) * (0.1 + unique) * (0.2 + alike) }];
     }),

@@ -12,19 +12,31 @@ export const withSameMiddle = ({ x, y, zoom, height }: SizedViewport, { clientHe
   zoom,
 });
 
-/** Charts take some of the canvas's height, and give it back later. What was in its middle stays there. */
-export function keepMiddleBesideCharts(): void {
+/** The same viewport or, if it hides the selected card, one that has the card halfway down. */
+function withSelected(viewport: Viewport, { clientHeight }: HTMLElement): Viewport {
+  const card = view.instance!.getNodes().find(({ selected }) => selected);
+  if (!card) return viewport;
+  const bounds = view.instance!.getNodesBounds([card]);
+  const top = viewport.y + bounds.y * viewport.zoom;
+  const spare = clientHeight - bounds.height * viewport.zoom;
+  return top >= 0 && top <= spare ? viewport : { ...viewport, y: Math.round(viewport.y - top + spare / 2) };
+}
+
+/** The bottom panel takes some of the canvas's height for charts or when enlarged. What was in its middle stays there. */
+export function keepMiddleBesidePanel(): void {
   let observer: ResizeObserver | undefined;
   useLayout.subscribe((layout, earlier) => {
     const { element, instance } = view;
-    if (showsCharts(layout) === showsCharts(earlier)) return;
+    const isToggled = layout.enlarged !== earlier.enlarged;
+    if (!isToggled && showsCharts(layout) === showsCharts(earlier)) return;
     observer?.disconnect();
-    if (!element || !instance || layout.enlarged) return;
+    if (!element || !instance || (layout.enlarged && !isToggled)) return;
     const height = element.clientHeight;
     observer = new ResizeObserver(() => {
       if (element.clientHeight === height || !element.isConnected) return;
       observer!.disconnect();
-      void instance.setViewport(withSameMiddle({ ...instance.getViewport(), height }, element));
+      const viewport = withSameMiddle({ ...instance.getViewport(), height }, element);
+      void instance.setViewport(layout.enlarged ? withSelected(viewport, element) : viewport);
     });
     observer.observe(element);
   });

@@ -54,6 +54,7 @@ function savedStep(tab: Tab, step: string): { name: string; isOwn: boolean } | u
 export function Difference({ step, hopTo, table }: { step: string; hopTo?: string; table: PreviewTable }) {
   const saved = useActiveTab((tab) => (tab?.version === null ? undefined : tab?.saved));
   const isSettled = usePreview(({ loading, failure }) => !loading && !failure);
+  const isLoading = usePreview(({ loading }) => loading);
   const rows = usePreview((state) => state.rows);
   const earlier = saved && savedStep(activeTab()!, step);
   const earlierStep = earlier?.name;
@@ -91,13 +92,15 @@ export function Difference({ step, hopTo, table }: { step: string; hopTo?: strin
     );
   if (!changes) return <Empty icon="diff" title="Comparing with the saved flow…" />;
   const [cut] = changes.cuts;
+  const isStale = pending || isLoading;
   return (
     <>
-      <div className="data-note" aria-busy={pending}>
+      <div className="data-note" aria-busy={isStale}>
         <Icon name="diff" />
         <span aria-live="polite">
-          <b>Against {earlier.isOwn ? "the saved flow" : `${earlier.name} as saved`}:</b> {describeChanges(changes)}
-          {cut && (
+          <b>Against {earlier.isOwn ? "the saved flow" : `${earlier.name} as saved`}:</b>{" "}
+          {isStale ? "Comparing…" : describeChanges(changes)}
+          {cut && !isStale && (
             <span className="muted">
               {" "}
               From the first {counted(cut.rows, "row")} of {cut.step}.

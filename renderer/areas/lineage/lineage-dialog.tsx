@@ -36,47 +36,49 @@ function LineageDialog({ root, close }: { root: string; close(place?: StepPlace)
   const moves = { choose, open: close };
   return (
     <Dialog title="Lineage" width={1680} onClose={() => close()}>
-      {answer && shown && answer.datasets.length + answer.unknown.length + answer.problems.length > 0 ? (
-        <div className="lineage">
-          <Subjects lineage={answer} subject={subject} choose={choose} />
-          <header>
-            <strong className="truncate" aria-live="polite">
-              {subject ? titleOf(subject) : "The whole project"}
-            </strong>
-            {subject && (
-              <Button variant="quiet" onClick={() => choose()}>
-                Show the whole project
+      <div className="lineage">
+        <Subjects lineage={answer} subject={subject} choose={choose} />
+        {answer && shown && answer.datasets.length + answer.unknown.length + answer.problems.length > 0 ? (
+          <>
+            <header>
+              <strong className="truncate" aria-live="polite">
+                {subject ? titleOf(subject) : "The whole project"}
+              </strong>
+              {subject && (
+                <Button variant="quiet" onClick={() => choose()}>
+                  Show the whole project
+                </Button>
+              )}
+              <span className="truncate muted" title={answer.problems.join("\n")}>
+                {answer.problems.join(". ")}
+              </span>
+              <Button
+                icon="refresh-cw"
+                disabled={!isTrusted || pending}
+                title={
+                  isTrusted
+                    ? "Connects to the databases and opens the files, to learn their columns"
+                    : "Trust the project first"
+                }
+                onClick={() => setAskings(askings + 1)}
+              >
+                {pending ? "Asking…" : "Ask the sources"}
               </Button>
-            )}
-            <span className="truncate muted" title={answer.problems.join("\n")}>
-              {answer.problems.join(". ")}
-            </span>
-            <Button
-              icon="refresh-cw"
-              disabled={!isTrusted || pending}
-              title={
-                isTrusted
-                  ? "Connects to the databases and opens the files, to learn their columns"
-                  : "Trust the project first"
-              }
-              onClick={() => setAskings(askings + 1)}
+            </header>
+            <LineageMap lineage={shown} subject={subject} moves={moves} />
+            <Details lineage={shown} subject={subject} moves={moves} />
+          </>
+        ) : (
+          <div className="lineage-empty">
+            <Empty
+              icon="waypoints"
+              title={pending ? "Tracing the flows…" : (error ?? "No flow reads or writes anything yet")}
             >
-              {pending ? "Asking…" : "Ask the sources"}
-            </Button>
-          </header>
-          <LineageMap lineage={shown} subject={subject} moves={moves} />
-          <Details lineage={shown} subject={subject} moves={moves} />
-        </div>
-      ) : (
-        <div className="lineage is-empty">
-          <Empty
-            icon="waypoints"
-            title={pending ? "Tracing the flows…" : (error ?? "No flow reads or writes anything yet")}
-          >
-            The tables and files of the saved flows appear here, with the way that each column takes between them.
-          </Empty>
-        </div>
-      )}
+              The tables and files of the saved flows appear here, with the way that each column takes between them.
+            </Empty>
+          </div>
+        )}
+      </div>
     </Dialog>
   );
 }

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef } from "react";
+import { useLayoutEffect, useMemo, useRef } from "react";
 import type { Lineage, StepPlace } from "../../../shared/lineage.ts";
 import { counted } from "../../../shared/run-words.ts";
 import { FlowIcon } from "../../controls/basics/flow-icon.tsx";
@@ -7,6 +7,8 @@ import type { MapNode } from "./map-layout.ts";
 import { mapLayout } from "./map-layout.ts";
 import type { Subject } from "./subject.ts";
 import { datasetIcons } from "./subject.ts";
+
+const LEAST_ZOOM = 0.75;
 
 export interface Moves {
   choose(subject: Subject): void;
@@ -70,15 +72,19 @@ function Card({ node, isCentre, moves }: { node: MapNode; isCentre: boolean; mov
 export function LineageMap({ lineage, subject, moves }: { lineage: Lineage; subject?: Subject; moves: Moves }) {
   const { centre, size, nodes, edges, leftOut } = useMemo(() => mapLayout(lineage, subject), [lineage, subject]);
   const view = useRef<HTMLDivElement>(null);
-  useEffect(() => {
+  const sheet = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    // A map that is a little too wide is shrunk to fit. A much wider one would be illegible, so it scrolls.
+    const fitting = Math.floor((100 * view.current!.clientWidth) / size.width) / 100;
+    sheet.current!.style.zoom = fitting >= LEAST_ZOOM && fitting < 1 ? String(fitting) : "";
     const card = view.current!.querySelector('[aria-current="true"]');
     if (card) card.scrollIntoView({ block: "center", inline: "center" });
     else view.current!.scrollTo(0, 0);
-  }, [nodes]);
+  }, [nodes, size.width]);
   return (
     <div className="lineage-view">
       <div ref={view} className="lineage-map" role="region" aria-label="Map" tabIndex={0}>
-        <div style={size}>
+        <div ref={sheet} style={size}>
           <svg {...size} aria-hidden>
             <marker
               id="lineage-arrow"

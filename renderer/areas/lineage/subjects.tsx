@@ -36,12 +36,13 @@ export function Subjects({
   subject,
   choose,
 }: {
-  lineage: Lineage;
+  /** Missing while the flows are traced. What is typed meanwhile is kept. */
+  lineage?: Lineage;
   subject?: Subject;
   choose(subject: Subject): void;
 }) {
   const [text, setText] = useState("");
-  const all = listed(lineage, text.trim(), subject?.dataset);
+  const all = lineage ? listed(lineage, text.trim(), subject?.dataset) : [];
   const start = Math.max(
     0,
     all.findIndex((each) => each.subject.dataset === (subject?.dataset ?? "")) - MOST_LISTED / 3,
@@ -72,7 +73,7 @@ export function Subjects({
           </Command.Item>
         ))}
       </Command.List>
-      {all.length === 0 && <p className="muted lineage-note">Nothing has that name.</p>}
+      {lineage && all.length === 0 && <p className="muted lineage-note">Nothing has that name.</p>}
       {all.length > shown.length && (
         <p className="muted lineage-note">Type to find the other {all.length - shown.length}.</p>
       )}

@@ -14,6 +14,13 @@ const PROFILE_DELAY_MILLISECONDS = 120;
 
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
 
+/** To the nearest percent, but a few are never 0%, and nearly all are never 100%. */
+function percentOf(part: number, whole: number): string {
+  const percent = Math.round((100 * part) / whole);
+  if (percent === 0) return "<1%";
+  return percent === 100 && part < whole ? ">99%" : `${percent}%`;
+}
+
 const Profile = memo(function Profile({
   field,
   column,
@@ -25,9 +32,8 @@ const Profile = memo(function Profile({
   if (!answer || answer.rows === 0) return null;
   const bars = answer.histogram.length > 0 ? answer.histogram : answer.commonest;
   const tallest = Math.max(...bars.map(({ rows }) => rows));
-  const share = Math.min(answer.nulls < answer.rows ? 99 : 100, Math.ceil((100 * answer.nulls) / answer.rows));
   const distinct = `${answer.estimated ? "≈" : ""}${compact.format(answer.distinct)} distinct`;
-  const summary = answer.nulls > 0 ? `${share}% null` : distinct;
+  const summary = answer.nulls > 0 ? `${percentOf(answer.nulls, answer.rows)} null` : distinct;
   return (
     <button
       type="button"

@@ -7,9 +7,8 @@ import { copyCells, edgesOf, isSelected, range } from "./cell-selection.ts";
 import type { Cell } from "./grid-cell.tsx";
 import { cellAt, FIRST_INDEX } from "./grid-cell.tsx";
 import type { GridProps } from "./grid-props.ts";
+import { MOST_MENU_ROWS, usePaletteActions } from "./palette-actions.ts";
 import type { GridView } from "./use-grid-view.ts";
-
-const MOST_MENU_ROWS = 200;
 
 export type ColumnChoice = ReturnType<typeof useGridMenus>;
 
@@ -33,6 +32,7 @@ export function useGridMenus(
   const setColumns = (chosen: number[], marks = false) =>
     setChoice({ names: [...new Set(chosen)].map((column) => fields[column].name), onlyMarked: marks });
   const held = onlyMarked ? [] : columns;
+  usePaletteActions(props, view, held, selection);
   const clear = () => names.length > 0 && setColumns([]);
   const toggle = (column: number) =>
     setColumns(held.includes(column) ? held.filter((each) => each !== column) : [...held, column]);

@@ -18,9 +18,19 @@ export const tabOfFile = (file: string) => useTabs.getState().tabs.find((tab) =>
 export const activate = (tab: Tab) => useTabs.setState({ activeId: tab.id });
 
 function newTab(file: string, stored: StoredFlow, draft?: Draft): Tab {
-  const saved = "flow" in stored ? withPlaces(stored.flow) : undefined;
+  const read = "flow" in stored ? stored.flow : undefined;
+  const saved = read && withPlaces(read);
   if (saved) logRenames(saved, []);
-  const tab: Tab = { id: ++lastId, file, saved, version: stored.version, past: [], future: [], selection: nothing };
+  const tab: Tab = {
+    id: ++lastId,
+    file,
+    read,
+    saved,
+    version: stored.version,
+    past: [],
+    future: [],
+    selection: nothing,
+  };
   if (!draft) return saved ? { ...tab, document: { file, flow: saved } } : { ...tab, ...stored };
   logRenames(draft.flow, draft.renames ?? []);
   const notice = stored.version === draft.version || stored.version === null ? "recovered" : "changed";
@@ -79,5 +89,5 @@ export async function reloadTab(id: number, unless?: (tab: Tab) => boolean): Pro
   }
   const saved = withPlaces(stored.flow);
   logRenames(saved, tab.savedRenames ?? []);
-  replaceFlow(tab, saved, { ...fresh, saved });
+  replaceFlow(tab, saved, { ...fresh, read: stored.flow, saved });
 }

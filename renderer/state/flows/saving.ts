@@ -53,7 +53,9 @@ function nameAfterFile(id: number, earlier: string): void {
 async function write(tab: Tab, file: string, flow: Flow, expected: Version): Promise<string | undefined> {
   demandApplied(flow);
   const stored = await host.readFlow(file);
-  const written = "flow" in stored ? withoutChosenPlaces(flow, stored.flow) : flow;
+  // An earlier save may have written places for an edit that has since been undone.
+  const asRead = tab.read && file === tab.file ? withoutChosenPlaces(flow, tab.read) : flow;
+  const written = asRead === flow && "flow" in stored ? withoutChosenPlaces(flow, stored.flow) : asRead;
   const saved = await host.saveFlow({ file, flow: written }, expected, tab.file);
   if ("conflict" in saved) return saved.conflict;
   const savedRenames = renamesOf(tab.document!.flow);

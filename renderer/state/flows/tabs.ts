@@ -23,6 +23,8 @@ export interface Tab {
   /** The flow as it was last read or saved, and the file's version then. */
   saved?: Flow;
   version: Version;
+  /** The flow as it was last read, before its steps were given places. */
+  read?: Flow;
   /** The renames that the saved flow has been through, and that its tests have followed. */
   savedRenames?: Rename[];
   /** What the user should know about the file. */

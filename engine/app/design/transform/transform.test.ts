@@ -282,3 +282,18 @@ test("Join proposes keys, and counts the rows that match, multiply and miss", as
   expect(notes).toEqual([{ text: "Counted on all 5 main rows and all 5 right rows." }]);
   expect((await advise(2)).notes[0].text).toContain("a sample of 2 main rows and all 5 right rows");
 });
+
+test("Join prefers a key that finds most rows to one with a like name, and to a small number", async () => {
+  const sales = Array.from({ length: 300 }, (_, at) => `${at + 1},${(at % 22) + 1},${(at % 3) + 1}`);
+  const customers = Array.from({ length: 20 }, (_, at) => `${at + 1},Customer ${at}`);
+  const one = grid(
+    ["Order ID,Cust,Qty", ...sales].join("\n"),
+    "{ name: Right, type: text-file-input, file: right.csv }, { name: J, type: join }",
+    "{ from: Read, to: J }, { from: Right, to: J, input: right }",
+    { files: { "right.csv": ["id,name", ...customers].join("\n") } },
+  );
+  const firstOffer = async () => (await one.api.adviseStep(one.draft(), "J", 1000)).offers[0].label;
+  expect(await firstOffer()).toBe("Cust = id");
+  one.settings("J").keys = [{ field: "Order ID", right: "id" }];
+  expect(await firstOffer()).toBe("Cust = id");
+});
