@@ -26,3 +26,10 @@ export const byName = <Value>(entries: Iterable<readonly [string, Value]> = []):
 /** The value under a name in an ordinary object, and never one that it inherits. */
 export const ownValue = <Value>(named: Record<string, Value> | undefined, name: string): Value | undefined =>
   named && Object.hasOwn(named, name) ? named[name] : undefined;
+
+/** A copy with each value changed. Spreading first makes even `__proto__` an ordinary key, and is much faster than entries. */
+export function withValues(record: object, change: (value: unknown, key: string) => unknown): Record<string, unknown> {
+  const copy: Record<string, unknown> = { ...record };
+  for (const key of Object.keys(copy)) copy[key] = change(copy[key], key);
+  return copy;
+}

@@ -1,4 +1,4 @@
-import { ownValue } from "./names.ts";
+import { ownValue, withValues } from "./names.ts";
 
 /** The rich controls of the settings panel. A setting with none gets the plain control of its type. */
 export type Control =
@@ -128,10 +128,7 @@ export function mapSettings(
   };
   if (Array.isArray(value)) return value.map((item, index) => inner(schema.items, item, index));
   if (typeof value !== "object" || value === null) return change(value, schema, path);
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [
-      key,
-      inner(ownValue(schema.properties, key) ?? schema.additionalProperties, item, key),
-    ]),
+  return withValues(value, (item, key) =>
+    inner(ownValue(schema.properties, key) ?? schema.additionalProperties, item, key),
   );
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Settings } from "../../shared/flow.ts";
+import { withValues } from "../../shared/names.ts";
 import type { SettingPath, SettingSchema } from "../../shared/settings.ts";
 import { mapSettings, takesNames } from "../../shared/settings.ts";
 import { isVariable } from "../../shared/variables.ts";
@@ -78,8 +79,9 @@ const PROTO_ALIAS = `${PROTO}\u200b`;
 function withKeyRenamed(value: unknown, from: string, to: string): unknown {
   if (Array.isArray(value)) return value.map((item) => withKeyRenamed(item, from, to));
   if (typeof value !== "object" || value === null) return value;
-  const entries = Object.entries(value).map(([key, item]) => [key === from ? to : key, withKeyRenamed(item, from, to)]);
-  return Object.fromEntries(entries);
+  const copy = withValues(value, (item) => withKeyRenamed(item, from, to));
+  if (!Object.hasOwn(copy, from)) return copy;
+  return Object.fromEntries(Object.entries(copy).map(([key, item]) => [key === from ? to : key, item]));
 }
 
 export type ParsedSettings<Parsed> = { settings: Parsed; errors?: undefined } | { errors: SettingError[] };

@@ -32,7 +32,7 @@ async function withVariables(given: LoadedFlow): Promise<LoadedFlow> {
 const parsedFlows = remembering<ParsedFlow>(20);
 const LONGEST_KEPT = 2 ** 16;
 
-async function parseBytes(bytes: Buffer, file: string, project?: Project): Promise<OpenedFlow> {
+async function parseBytes(bytes: Buffer, file: string, project?: Project, remember = true): Promise<OpenedFlow> {
   await loadPlugins(project);
   if (holdsKettle(bytes, file)) {
     const { importFlow } = await import("../../kettle/importer/import-flow.ts");
@@ -41,7 +41,7 @@ async function parseBytes(bytes: Buffer, file: string, project?: Project): Promi
   const { parseFlow } = await import("../../storage/repositories/flow-file.ts");
   const text = new TextDecoder().decode(bytes);
   const parse = () => parseFlow(text, basename(file));
-  if (text.length > LONGEST_KEPT) return { file, project, ...parse() };
+  if (!remember || text.length > LONGEST_KEPT) return { file, project, ...parse() };
   const { flow, lineOf } = parsedFlows(`${file}\0${text}`, parse);
   return { file, project, flow: structuredClone(flow), lineOf };
 }
@@ -50,7 +50,7 @@ async function parseBytes(bytes: Buffer, file: string, project?: Project): Promi
 export async function flowOfBytes(bytes: Buffer, file: string): Promise<Flow> {
   const { repository } = locate(file);
   const project = { folder: repository.folder, repository: repository.root, settings: {} };
-  return (await parseBytes(bytes, file, project)).flow;
+  return (await parseBytes(bytes, file, project, false)).flow;
 }
 
 /** Opens a Samovar, Kettle or Hop file with its project, in a folder or a SQLite repository. It runs none of it, and connects nowhere. */

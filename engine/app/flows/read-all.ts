@@ -3,6 +3,7 @@ import type { Version } from "../../../shared/api/workspace.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import { isNativeFlow } from "../../../shared/flow-files.ts";
 import { messageOf } from "../../base/errors.ts";
+import { remembering } from "../../base/remember.ts";
 import { loadPlugins } from "../plugins/load.ts";
 import type { LoadedFlow } from "../../sdk/environment/environment.ts";
 import { listFlows } from "../../storage/repositories/find-flow.ts";
@@ -44,11 +45,12 @@ async function withPlugins(directory: string): Promise<Project | undefined> {
 /** Every flow of a repository, one at a time. */
 export async function* readAll(repository: Repository): AsyncGenerator<ReadFlow> {
   const projects = new Map<string | undefined, Promise<Project | undefined>>();
+  const roots = remembering<string | undefined>(100);
   for (const { path } of await listFlows(repository)) {
     const stored = await repository.read(path);
     if (!stored) continue;
     const file = join(repository.root, path);
-    const projectRoot = projectFolderOf(dirname(file));
+    const projectRoot = roots(dirname(file), () => projectFolderOf(dirname(file)));
     if (!projects.has(projectRoot)) projects.set(projectRoot, withPlugins(dirname(file)));
     const read: ReadFlow = { ...stored, path, projectRoot };
     try {

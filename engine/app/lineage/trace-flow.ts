@@ -120,14 +120,15 @@ function linedUp(arriving: Rows[]): Rows {
 /** As in a run, a name that is taken gets a number. */
 function withOwnNames(columns: Column[]): Column[] {
   const renamed = withUniqueNames(columns);
+  if (!isOpen(renamed)) return renamed;
   const names = renamed.flatMap((column) => (isRest(column) ? [] : column.name));
   return renamed.map((column, at) => (isRest(column) ? without([columns[at]], names)[0] : column));
 }
 
-async function applyRule(step: Step, kind: Flow["kind"], tracer: StepTracer) {
+async function applyRule(step: Step, kind: Flow["kind"], tracer: StepTracer, asWritten?: unknown) {
   const rule = ownValue(rules[kind], step.type) as Rule<unknown> | undefined;
   const definition = await registries[kind].get(step.type)?.load();
-  const settings = rule && definition && settingsToTrace(definition.settings, step.settings, tracer.fill);
+  const settings = rule && definition && settingsToTrace(definition.settings, step.settings, tracer.fill, asWritten);
   if (settings) return rule(settings, tracer);
   const reason = rule ? "Its settings are not valid" : `The type ${step.type} does not say what it reads and writes`;
   tracer.gap(reason);
@@ -140,7 +141,12 @@ async function applyRule(step: Step, kind: Flow["kind"], tracer: StepTracer) {
   );
 }
 
-async function traceStep({ step, incoming, outputs }: GraphStep, touch: Touch, tracing: Tracing, feed?: Rows) {
+async function traceStep(
+  { step, asWritten, incoming, outputs }: GraphStep,
+  touch: Touch,
+  tracing: Tracing,
+  feed?: Rows,
+) {
   const { steps } = tracing.trace;
   const inputs = byName<Rows>(feed && [[MAIN, feed]]);
   const looped = { ...NO_ROWS, columns: unknownRows("The steps are in a loop") };
@@ -150,7 +156,7 @@ async function traceStep({ step, incoming, outputs }: GraphStep, touch: Touch, t
   }
   const tracer = new StepTracer(step, inputs, touch, tracing);
   if (!inputs[MAIN]) tracer.choosesRows([]);
-  const given = (await applyRule(step, "transformation", tracer)) ?? tracer.input;
+  const given = (await applyRule(step, "transformation", tracer, asWritten)) ?? tracer.input;
   const rows = byName<Rows>();
   for (const { name: port } of outputs) {
     const columns = withOwnNames(Array.isArray(given) ? given : (ownValue(given, port) ?? []));

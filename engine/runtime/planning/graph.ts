@@ -13,6 +13,8 @@ export interface GraphStep {
   step: Step;
   /** Missing for a type that is not installed. */
   definition?: StepDefinition;
+  /** Its settings with their defaults and with no variable replaced, if they are valid so. */
+  asWritten?: unknown;
   caption: string;
   inputs: Port[];
   outputs: Port[];
@@ -53,6 +55,7 @@ async function describe(step: Step, hops: Hop[], expand: (text: string) => strin
   return {
     step,
     definition,
+    asWritten: written?.errors ? undefined : written?.settings,
     caption: settings && definition ? definition.caption(settings) : "",
     inputs: ports(definition?.inputs, usedInputs),
     outputs: ports(definition?.outputs, usedOutputs),

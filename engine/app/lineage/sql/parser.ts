@@ -1,5 +1,6 @@
 import type { SqlHighlighting } from "../../../../shared/connection.ts";
 import { fillVariables } from "../../../../shared/variables.ts";
+import { setV8Flag } from "../../../base/system/v8-flags.ts";
 
 /** A node of the parser's tree. One that is a choice has a single key, which names its kind. */
 export interface SqlNode {
@@ -70,4 +71,13 @@ export async function parseSql(sql: string, dialect: SqlDialect): Promise<SqlNod
     const line = /at Line: (\d+)/.exec(String(error))?.[1];
     return `The SQL is not understood${line ? `, from line ${line} of its statement` : ""}`;
   }
+}
+
+/**
+ * For a process that only traces flows. Optimising the parser's WebAssembly takes more processor time than it saves on
+ * hundreds of statements. The flags would slow a flow's scripts, so a process that runs flows leaves them alone.
+ */
+export function skipParserOptimising(): void {
+  setV8Flag("--no-wasm-dynamic-tiering");
+  setV8Flag("--no-wasm-tier-up");
 }
