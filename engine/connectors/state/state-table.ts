@@ -60,6 +60,13 @@ export class StateTable {
     return new Map(rows.map(([name, , content]) => [name, JSON.parse(content)]));
   }
 
+  /** By subject, the values that have this name. */
+  async named(name: string): Promise<Map<string, Json>> {
+    if (!(await this.exists())) return new Map();
+    const rows = await this.#database.texts(`SELECT subject, content FROM ${this.#quoted} WHERE name = ?`, 2, [name]);
+    return new Map(rows.map(([subject, content]) => [subject, JSON.parse(content)]));
+  }
+
   /** Stores a value in the open transaction, or with undefined removes it. Throws if it has changed since it was read. */
   async write(subject: string, name: string, value: Json): Promise<void> {
     await this.exists();
@@ -115,6 +122,10 @@ export class SessionState implements StateStore {
 
   read(subject: string): Promise<Map<string, Json>> {
     return this.#session.use(() => this.#table.read(subject));
+  }
+
+  named(name: string): Promise<Map<string, Json>> {
+    return this.#session.use(() => this.#table.named(name));
   }
 
   stage(subject: string, name: string, value: Json): void {

@@ -33,7 +33,9 @@ export class Slot {
   readonly target: Target;
   readonly stored: StoredPosition | undefined;
   /** Without a position of its own, one that may be this source's from before a change. */
-  readonly similar: StoredPosition | undefined;
+  similar: StoredPosition | undefined;
+  /** The table that has the similar position, if that is one which is no longer there. */
+  #formerTable: string | undefined;
   /** The table has been emptied or dropped since rows were loaded into it, so its position no longer holds. */
   isEmptied = false;
   /** By name, the positions that other sources have here, if this one heeds them. */
@@ -71,6 +73,14 @@ export class Slot {
     this.others = heeds ? [...(all as Map<string, StoredPosition>)].filter(([key]) => isOther(key)) : [];
   }
 
+  /** A table that was renamed has left its position under its old name. */
+  async lookForRename(): Promise<void> {
+    if (this.stored || this.similar || !this.target.adds) return;
+    const former = ((await this.target.formerPositions?.(this.#source.name)) ?? []) as [string, StoredPosition][];
+    const [latest] = former.toSorted(([, a], [, b]) => b.savedAt.localeCompare(a.savedAt));
+    if (latest) [this.#formerTable, this.similar] = latest;
+  }
+
   /** How far the target has got. Undefined if it needs all rows. */
   get value(): Json {
     return this.isEmptied ? undefined : this.stored?.value;
@@ -98,9 +108,11 @@ export class Slot {
       share && share === owner.share && essence !== owner.essence
         ? "with another value of a variable, so rows may come twice. A value that changes with each run does not belong in its query"
         : "from a similar source";
+    const cause = this.#formerTable
+      ? `but has one for ${this.#formerTable}, which is no longer there. If that table was renamed`
+      : `which ${who} has loaded ${how}. If it is the same source`;
     return (
-      `"${owner.step}" has no ${position.kind} yet for ${label}, which ${who} has loaded ${how}. ` +
-      `If it is the same source, go on from there with "samovar state adopt". ` +
+      `"${owner.step}" has no ${position.kind} yet for ${label}, ${cause}, go on from there with "samovar state adopt". ` +
       `If not, let it read all its rows with "samovar state reset". In the window, both are under Cursors`
     );
   }
@@ -147,6 +159,7 @@ export async function readPositions(plan: FlowPlan, options: TargetOptions): Pro
       slots.push(new Slot(target, { ...source, name }, await target.store.read(target.subject), taken));
     }
     for (const slot of source.position.staging ? [] : slots) {
+      await slot.lookForRename();
       const othersHaveRows = slot.others.some(([, other]) => other.hasRows);
       const isEmpty = (slot.stored?.hasRows || othersHaveRows) && (await slot.target.isEmpty?.());
       slot.isEmptied = Boolean(isEmpty && slot.stored?.hasRows);

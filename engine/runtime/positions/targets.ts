@@ -4,6 +4,7 @@ import { rootOf } from "../../../shared/addresses.ts";
 import { REJECTED } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { hasNoRows, locateTable } from "../../connectors/databases/connections/catalog.ts";
+import { joinName } from "../../connectors/databases/drivers/sql-text.ts";
 import type { Session } from "../../connectors/databases/sessions/session.ts";
 import { placeOf, sharedSession } from "../../connectors/databases/sessions/shared-sessions.ts";
 import { takePlannedTurns } from "../../connectors/databases/sessions/turns.ts";
@@ -13,7 +14,7 @@ import { StateFile } from "../../connectors/state/state-file.ts";
 import { SessionState } from "../../connectors/state/state-table.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import type { TableWrite } from "../../sdk/environment/run-scope.ts";
-import type { StateStore } from "../../sdk/position.ts";
+import type { Json, StateStore } from "../../sdk/position.ts";
 import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
 
 /** A place where the rows of a source end up, and where its position is therefore kept. */
@@ -36,6 +37,8 @@ export interface Target {
   file?: StateFile;
   /** For a table that should keep the rows that it is given. A missing one is empty. */
   isEmpty?(): Promise<boolean>;
+  /** For a table that has rows: by their subjects, the positions of this name in tables that it may have been renamed from. */
+  formerPositions?(name: string): Promise<[string, Json][]>;
 }
 
 export interface TargetOptions {
@@ -61,14 +64,24 @@ export async function inDatabase(connection: string, { environment, readOnly }: 
   const found = table === undefined ? undefined : await session.use((database) => locateTable(database, table));
   const key = `state of ${placeOf(connection, environment)} ${found?.schema}`;
   const open = () => SessionState.open(session, environment, { schema: found?.schema, readOnly });
-  return { session, name: found?.name, store: await environment.run!.shared.get(key, open) };
+  return { session, name: found?.name, schema: found?.schema, store: await environment.run!.shared.get(key, open) };
 }
 
 async function tableTarget(write: TableWrite, { readOnly }: TargetOptions): Promise<Found> {
   const { connection, environment, table, how } = write;
-  const { session, name, store } = await inDatabase(connection, { environment, readOnly }, table);
+  const { session, name, schema, store } = await inDatabase(connection, { environment, readOnly }, table);
   const inserts = how !== "changes" || write.creates !== undefined;
   const isEmpty = () => session.use((database) => hasNoRows(database, table));
+  async function formerPositions(position: string) {
+    const former: [string, Json][] = [];
+    for (const [subject, value] of await store.named(position)) {
+      const other = /^table (.*[^*])$/s.exec(subject)?.[1];
+      if (!other) continue;
+      const reference = schema ? joinName(schema, other) : joinName(other);
+      if (!(await session.use((database) => locateTable(database, reference))).exists) former.push([subject, value]);
+    }
+    return former.length > 0 && !(await isEmpty()) ? former : [];
+  }
   return {
     label: `table ${table} in "${connection}"`,
     subject: `table ${name!.toLowerCase()}`,
@@ -76,6 +89,7 @@ async function tableTarget(write: TableWrite, { readOnly }: TargetOptions): Prom
     session,
     adds: how !== "changes" || table.endsWith("*"),
     isEmpty: inserts && !table.endsWith("*") ? isEmpty : undefined,
+    formerPositions: table.endsWith("*") ? undefined : formerPositions,
   };
 }
 

@@ -156,6 +156,29 @@ onDatabases(() => {
   });
 }, ["postgres"]);
 
+test("a renamed table does not get its files again", async () => {
+  const db = await testDatabase("sqlite");
+  const load = (table: string) =>
+    db.run(
+      JSON.stringify({
+        samovar: 1,
+        connections: db.connections,
+        steps: [
+          { name: "Drop", type: "drop-folder", ...usual },
+          { name: "Load", type: "table-output", connection: "db", table, createTable: true },
+        ],
+        hops: [{ from: "Drop", to: "Load" }],
+      }),
+      { files: { "in/a.csv": "sku,price\nA,1\n" } },
+    );
+  await load("prices");
+  await db.sql("ALTER TABLE prices RENAME TO costs");
+  const { error } = await load("costs");
+  expect(await db.sql("SELECT sku FROM costs")).toEqual([["A"]]);
+  expect(error.message).toMatch(/table prices, which is no longer there.*samovar state adopt/);
+  expect((await load("fresh")).error).toBeUndefined();
+});
+
 test("files are chosen, decoded and put away as the settings say", async () => {
   const files = {
     "north/p1.csv": Buffer.from("sku,price\nCafé,1\nTotal,1\n", "latin1"),
