@@ -4,7 +4,7 @@ import { variablesIn } from "../../../shared/variables.ts";
 export const ALLOW_ANY_TEXT = 'turn on "Any text" (anyText: true) for the parameter';
 
 /** The first thing in a value that could end quotes or a statement, or be an option of a command. */
-export const riskIn = (value: string) => /['"`;\\$|&<>\p{Cc}]|^-(?![\d.]+$)/u.exec(value)?.[0];
+export const riskIn = (value: string) => /['"`;\\$|&<>\r\n]|^-(?![\d.]+$)/u.exec(value)?.[0];
 
 const QUOTED_OR_COMMENT = /('[^']*'|"[^"]*"|`[^`]*`)|--.*|\/\*[^]*?\*\//g;
 const WORD_OR_NUMBERS = /^(?:-?[\p{L}\p{N}_.]+|\d+(?:, ?\d+)+)$/u;

@@ -271,7 +271,7 @@ hops: [{ from: Rows, to: First }, { from: First, to: Write }]`);
       ["A", "B"],
       '"Delete" and "Load" could write in another order',
     ],
-    [[A, cursor, WRITE], "Read>A New>Write", ["New"], '"New" reads only what is new'],
+    [[A, cursor, `${WRITE}, append: true`], "Read>A New>Write", ["New"], '"New" reads only what is new'],
     [[A, cursor, `${WRITE}, append: true`], "Read>A New>Write", ["Write"], '"New" keeps its position with "Write"'],
     [
       [A, "name: Sql, type: execute-sql, connection: db, sql: DELETE FROM t"],
