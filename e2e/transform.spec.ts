@@ -72,3 +72,19 @@ test("columns and cells are transformed by mouse and keys, and Join proposes its
   await page.keyboard.press("ControlOrMeta+s");
   await expect.poll(() => designer.read("a.transform.yaml")).toMatch(/field: home,\s+right: city/);
 });
+
+test("an action that is saved, undone and saved again leaves the file as it was", async ({ designer, page }) => {
+  const written =
+    "samovar: 1\nsteps:\n  - {name: Read, type: text-file-input, file: people.csv}\n  - {name: Out, type: text-file-output, file: out.csv}\nhops:\n  - {from: Read, to: Out}   # the only hop\n";
+  await designer.open({ "a.transform.yaml": written, "people.csv": people });
+  await designer.step("Read").click();
+  await page.getByRole("button", { name: "Menu of town" }).click();
+  await page.getByRole("menuitem", { name: "Trim" }).click();
+  await expect(designer.step("Clean up")).toBeVisible();
+  await page.keyboard.press("ControlOrMeta+s");
+  await expect.poll(() => designer.read("a.transform.yaml")).toContain("layout:");
+  await expect(page.getByRole("grid", { name: "Rows of Clean up" })).toBeVisible();
+  await page.keyboard.press("ControlOrMeta+z");
+  await page.keyboard.press("ControlOrMeta+s");
+  await expect.poll(() => designer.read("a.transform.yaml")).toBe(written);
+});
