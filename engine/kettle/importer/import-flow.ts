@@ -15,6 +15,7 @@ import { importLogging, unwrittenLogTables } from "./logging.ts";
 import { Passwords } from "../../base/obfuscated-passwords.ts";
 import type { Surroundings, Whereabouts } from "./surroundings.ts";
 import { noSurroundings, readSurroundings } from "./surroundings.ts";
+import { switchedConventions } from "./switches.ts";
 import { notCarriedOver, unreadTags } from "./unread-tags.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { parseXml, readXml } from "../mapping/xml.ts";
@@ -143,8 +144,8 @@ export async function importRoot(root: XmlNode, file: string, options: ImportOpt
   const text = unifiedText(root.children.filter(({ name }) => name !== "connection"));
   const around = surroundings(whereaboutsOf(root, file, dialect));
   const parameters = importParameters(root);
-  const defaults = Object.entries(parameters).map(([name, parameter]) => [name, parameter.default]);
-  const known = { ...around.variables, ...Object.fromEntries(defaults) };
+  const defaults = Object.fromEntries(Object.entries(parameters).map(([name, parameter]) => [name, parameter.default]));
+  const known = { ...around.variables, ...defaults };
   for (const name of [...Object.keys(known), ...variablesIn(text + unifiedText(declared))]) passwords.taken.add(name);
 
   const report: ImportReport = { unsupported: [], differences: [] };
@@ -155,6 +156,7 @@ export async function importRoot(root: XmlNode, file: string, options: ImportOpt
     passwords,
     report,
     known,
+    defaults,
     unusableConnections: new Map(),
     fileConnections: {},
     preferredSchemas: new Map(),
@@ -178,7 +180,7 @@ export async function importRoot(root: XmlNode, file: string, options: ImportOpt
     name: (!followsFile && root.text("info/name", "name")) || parse(file).name,
     description: root.text("info/description", "description"),
     parameters,
-    conventions: kettleConventions,
+    conventions: { ...kettleConventions, ...switchedConventions(known) },
     connections: { ...importing.fileConnections, ...connections },
     logging: importLogging(root),
     steps,

@@ -13,6 +13,7 @@ import type { MappedStep, MappingContext, Mappings } from "../mapping/mapping.ts
 import type { Passwords } from "../../base/obfuscated-passwords.ts";
 import { leftToKettle } from "./leave-to-kettle.ts";
 import { copiesOf } from "./running.ts";
+import { blockingSwitches, followSwitches, switchesSetBy } from "./switches.ts";
 import { notCarriedOver, unreadInStep } from "./unread-tags.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { claimedTypes } from "../mapping/claimed-types.ts";
@@ -24,6 +25,8 @@ export interface Importing {
   report: ImportReport;
   /** The values that are known before a run: the surroundings' variables and the parameters' defaults. */
   known: Record<string, string | undefined>;
+  /** The parameters' defaults alone. */
+  defaults: Record<string, string | undefined>;
   /** By name in small letters, why a connection of the file cannot be used. */
   unusableConnections: Map<string, string>;
   /** By name in small letters, a connection's schema for tables that name none, where it cannot apply that itself. */
@@ -149,6 +152,9 @@ export async function importStep(
   } catch (error) {
     context.unsupported(messageOf(error));
   }
+  const passedOn = switchesSetBy(untouched, importing.defaults);
+  for (const reason of [...blockingSwitches(untouched, importing.known), ...passedOn]) context.unsupported(reason);
+  if (mapped) followSwitches(mapped, untouched, importing.known);
   const parts = mapped ? [...(mapped.before ?? []), mapped] : [];
   for (const { settings } of parts) applyConnection(settings, context, importing);
   if (mapped && registries[kind].get(mapped.type) && reasons.size === 0) {
@@ -161,7 +167,7 @@ export async function importStep(
   if (reasons.size === 0) reasons.add(`Samovar has no ${kind === "job" ? "entry" : "step"} like it`);
   const { connections } = importing;
   const leaving = { isEntry: kind === "job", reasons: [...reasons], connections, passwords };
-  const inKettle = leftToKettle(untouched, context, leaving);
+  const inKettle = passedOn.length > 0 ? undefined : leftToKettle(untouched, context, leaving);
   for (const reason of reasons)
     report.unsupported.push({ step: name, type, reason, ...(inKettle && { runsInKettle: true }) });
   if (inKettle) {
