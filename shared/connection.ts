@@ -37,6 +37,8 @@ export interface Connection {
   sid?: boolean;
   /** MySQL: `0000-00-00` is read as null. */
   zeroDatesAreNull?: boolean;
+  /** How a boolean is written into a text column, as in `1;0`. */
+  booleanMask?: string;
   /** PostgreSQL: `transaction` or `none`. By default a pooler is detected. */
   pooler?: string;
   /** How long a server may be silent before it is asked whether it is still working. */

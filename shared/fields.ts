@@ -60,6 +60,8 @@ export interface ContentDetail {
   zoned?: boolean;
   /** JSON is in PostgreSQL's own order and spacing, so a `jsonb` column would not change it. */
   normalized?: boolean;
+  /** It is from a column that holds only a year. */
+  year?: boolean;
 }
 
 /** A column's name and type, and the spelling that it carries from step to step. */

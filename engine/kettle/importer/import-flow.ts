@@ -157,6 +157,7 @@ export async function importRoot(root: XmlNode, file: string, options: ImportOpt
     report,
     known,
     defaults,
+    candidates: around.candidates,
     unusableConnections: new Map(),
     fileConnections: {},
     preferredSchemas: new Map(),

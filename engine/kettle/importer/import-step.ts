@@ -13,7 +13,8 @@ import type { MappedStep, MappingContext, Mappings } from "../mapping/mapping.ts
 import type { Passwords } from "../../base/obfuscated-passwords.ts";
 import { leftToKettle } from "./leave-to-kettle.ts";
 import { copiesOf } from "./running.ts";
-import { blockingSwitches, followSwitches, switchesSetBy } from "./switches.ts";
+import type { Surroundings } from "./surroundings.ts";
+import { blockingSwitches, doubtfulSwitches, followSwitches, switchesSetBy } from "./switches.ts";
 import { notCarriedOver, unreadInStep } from "./unread-tags.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { claimedTypes } from "../mapping/claimed-types.ts";
@@ -27,6 +28,7 @@ export interface Importing {
   known: Record<string, string | undefined>;
   /** The parameters' defaults alone. */
   defaults: Record<string, string | undefined>;
+  candidates: Surroundings["candidates"];
   /** By name in small letters, why a connection of the file cannot be used. */
   unusableConnections: Map<string, string>;
   /** By name in small letters, a connection's schema for tables that name none, where it cannot apply that itself. */
@@ -153,7 +155,11 @@ export async function importStep(
     context.unsupported(messageOf(error));
   }
   const passedOn = switchesSetBy(untouched, importing.defaults);
-  for (const reason of [...blockingSwitches(untouched, importing.known), ...passedOn]) context.unsupported(reason);
+  const blocking = [
+    ...blockingSwitches(untouched, importing.known),
+    ...doubtfulSwitches(untouched, importing.candidates),
+  ];
+  for (const reason of [...blocking, ...passedOn]) context.unsupported(reason);
   if (mapped) followSwitches(mapped, untouched, importing.known);
   const parts = mapped ? [...(mapped.before ?? []), mapped] : [];
   for (const { settings } of parts) applyConnection(settings, context, importing);

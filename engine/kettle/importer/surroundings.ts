@@ -25,6 +25,8 @@ export interface Surroundings {
   dataSources: XmlNode[];
   /** The fields of Hop's schema definitions, by name. */
   schemas: Map<string, Field[]>;
+  /** The variables of each kettle.properties that it may run with, where none is known to be its own. */
+  candidates?: Record<string, string>[];
   /** Why some of these files could not be read. */
   faults: string[];
 }
@@ -94,6 +96,8 @@ export interface Whereabouts {
   sharedFile?: string;
   /** Other folders that hold such files. */
   more?: string[];
+  /** Files that may be its kettle.properties, if those folders hold none. */
+  candidates?: string[];
 }
 
 export function readSurroundings({
@@ -102,6 +106,7 @@ export function readSurroundings({
   repository = folder,
   sharedFile,
   more,
+  candidates = [],
 }: Whereabouts): Surroundings {
   const found = noSurroundings();
   const read = (file: string | undefined, take: (file: string) => unknown) => {
@@ -127,7 +132,10 @@ export function readSurroundings({
     });
     return found;
   }
-  read(firstIn(folders, "kettle.properties"), (file) => addVariables(found, readProperties(file)));
+  const properties = firstIn(folders, "kettle.properties");
+  read(properties, (file) => addVariables(found, readProperties(file)));
+  for (const each of properties ? [] : candidates)
+    read(each, (file) => (found.candidates ??= []).push(readProperties(file)));
   const shared = [sharedFile, found.variables.KETTLE_SHARED_OBJECTS].find((file) => file && existsSync(file));
   read(shared ?? firstIn(folders, "shared.xml"), (file) => found.connections.push(...xmlIn(file).all("connection")));
   for (const each of filesIn(repository, ".kdb")) read(each, (file) => found.connections.push(xmlIn(file)));

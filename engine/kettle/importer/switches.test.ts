@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import type { Tags } from "../../testing/kettle.ts";
 import { kjb, ktr, writeText } from "../../testing/kettle.ts";
 import { scratch } from "../../testing/scratch.ts";
+import { convertTree } from "../migration/convert.ts";
 import { importFlow } from "./import-flow.ts";
 
 const under = (properties: string, text: string) =>
@@ -55,6 +56,16 @@ test.for([
   const { flow, report } = await under(line, text);
   expect(report.unsupported).toEqual([]);
   expect(flow.steps[1].settings[setting]).toBeFalsy();
+});
+
+test("a switch in one of several kettle.properties is named", async () => {
+  const folder = scratch({
+    "old/flows/a.ktr": summing,
+    "old/dev/kettle.properties": "",
+    "old/prod/kettle.properties": "KETTLE_AGGREGATION_MIN_NULL_IS_VALUED=Y",
+  });
+  const { files } = await convertTree([join(folder, "old")], join(folder, "new"));
+  expect(files[0].unsupported).toMatchObject([{ step: "Sum", reason: expect.stringContaining("MIN_NULL_IS_VALUED") }]);
 });
 
 test("a switch that a job sets for what it runs is refused", async () => {

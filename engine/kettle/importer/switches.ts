@@ -153,6 +153,15 @@ export const blockingSwitches = (node: XmlNode, known: Variables): string[] =>
     .filter(([, { blocks }]) => blocks?.(node))
     .map(([name]) => `${name} is set to ${known[name]}, which this step does not follow`);
 
+/** As `blockingSwitches`, where it is not known which of several files counts, so that none can be followed. */
+export const doubtfulSwitches = (node: XmlNode, candidates: Variables[] = []): string[] =>
+  candidates
+    .flatMap(setIn)
+    .filter(([, { blocks, follow }]) => blocks?.(node) || (follow && mayConvert(node)))
+    .map(
+      ([name]) => `${name} is set in one of several kettle.properties. Choose one with KETTLE_HOME, and import again`,
+    );
+
 /** Switches are followed on import, so one that a run sets for other steps or flows would be missed. */
 export function switchesSetBy(node: XmlNode, parameters: Variables): string[] {
   const unknown = "${}";

@@ -39,11 +39,12 @@ export async function openTree(
   const [opened, reports]: [OpenedOriginal[], FileReport[]] = [[], []];
   const passwords = new Passwords();
   const more = searchesWhole ? soleSettings(tree) : [];
+  const candidates = searchesWhole ? tree.files.filter((file) => basename(file) === "kettle.properties") : [];
   const known = new Map<string, Surroundings>();
   let around: Surroundings;
   function surroundings(whereabouts: Whereabouts): Surroundings {
     const key = JSON.stringify(whereabouts);
-    if (!known.has(key)) known.set(key, readSurroundings({ ...whereabouts, more }));
+    if (!known.has(key)) known.set(key, readSurroundings({ ...whereabouts, more, candidates }));
     return (around = known.get(key)!);
   }
   const unopened = new Set<string>();

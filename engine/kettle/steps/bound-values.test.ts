@@ -1,9 +1,13 @@
 import { expect, test } from "vitest";
+import type { Connection } from "../../../shared/connection.ts";
+import { Passwords } from "../../base/obfuscated-passwords.ts";
 import { onDatabases, testDatabase } from "../../testing/databases.ts";
 import type { Tags } from "../../testing/kettle.ts";
-import { ktr } from "../../testing/kettle.ts";
+import { ktr, xml } from "../../testing/kettle.ts";
 import { scratch } from "../../testing/scratch.ts";
+import { importConnection } from "../importer/connections.ts";
 import { importFlow } from "../importer/import-flow.ts";
+import { parseXml } from "../mapping/xml.ts";
 
 const grid = (field: Tags[], ...rows: string[][]): Tags => ({
   name: "Rows",
@@ -54,8 +58,8 @@ test.for([
 onDatabases(
   (type) => {
     /** A table, and a way to run Kettle's steps, of which the last works on it. */
-    async function tableOf(columns: string, rows?: string) {
-      const database = await testDatabase(type);
+    async function tableOf(columns: string, rows?: string, settings = {}) {
+      const database = await testDatabase(type, settings);
       const { table } = database;
       await database.sql(
         `CREATE TABLE ${table} (${columns})`,
@@ -89,6 +93,36 @@ onDatabases(
       },
     };
     const versions = "k int, version int, since date, until date";
+
+    test.for(["Y", "N"])("a boolean in a text column follows the connection's boolean option (%s)", async (option) => {
+      const attributes = { attribute: { code: "SUPPORTS_BOOLEAN_DATA_TYPE", attribute: option } };
+      const written = xml({ connection: { name: "db", type: type === "mysql" ? "MYSQL" : "POSTGRESQL", attributes } });
+      const { booleanMask } = importConnection(parseXml(written, "test.ktr"), new Passwords()) as Connection;
+      const { run, rows } = await tableOf("id int, v varchar(9)", undefined, { booleanMask });
+      const flags = (...lines: string[][]) => grid([id, { name: "v", type: "Boolean" }], ...lines);
+      await run(flags(["1", "Y"], ["2", "Y"], ["3", ""]), { type: "TableOutput" });
+      await run(flags(["2", "N"]), changing("InsertUpdate"));
+      const words = option === "N" ? ["Y", "N"] : type === "mysql" ? ["1", "0"] : ["true", "false"];
+      expect((await rows("id, v")).map(([, word]) => word)).toEqual([...words, null]);
+    });
+
+    test.runIf(type === "mysql")("a YEAR is read as its first day", async () => {
+      const { table, run } = await tableOf("id int, v year", "(1, 2024), (2, NULL)");
+      const ids = grid([id], ["1"], ["2"]);
+      const parameter = { field: { name: "id", type: "Integer" } };
+      const lookup = { table, key: key("id"), value: { name: "v", rename: "v", type: "Date" } };
+      const unset = { table: undefined };
+      for (const steps of [
+        [{ ...unset, type: "TableInput", sql: `SELECT id, v FROM ${table} ORDER BY id` }],
+        [ids, { ...unset, type: "DBJoin", sql: `SELECT v FROM ${table} WHERE id = ?`, parameter }],
+        [ids, { ...unset, type: "DBLookup", lookup }],
+      ]) {
+        expect((await run(...steps)).map((row) => row[1])).toEqual([
+          expect.stringMatching(/^2024-01-01.00:00:00/),
+          null,
+        ]);
+      }
+    });
 
     test("a Number is rounded to its precision by every step that binds it", async () => {
       const { table, run, rows } = await tableOf(`id int, v double precision, ${versions}`);

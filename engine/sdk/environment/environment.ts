@@ -281,9 +281,9 @@ export function createEnvironment(loaded: LoadedFlow, inputs: RunInputs = {}, pa
   layer("project", project?.settings.variables, true);
   layer("environment", environmentVariables(loaded, environmentName), true);
   layer("variable", inputs.variables);
-  // As in Kettle, where empty text is null, an empty value leaves a parameter at its default.
-  const isSet = ([key, value]: [string, string]) =>
-    value !== "" || !conventions?.emptyTextIsNull || !flow.parameters[key]?.default;
+  // As in Kettle, an empty value leaves a parameter at its default.
+  const emptyIsUnset = conventions?.emptyTextIsNull || conventions?.conversion === "kettle";
+  const isSet = ([key, value]: [string, string]) => value !== "" || !emptyIsUnset || !flow.parameters[key]?.default;
   layer("parameter", Object.fromEntries(Object.entries(inputs.parameters ?? {}).filter(isSet)));
   layer("argument", Object.fromEntries(given.map((value, index) => [index + 1, value])));
 

@@ -5,6 +5,7 @@ import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import type { ResolvedConnection } from "./connection-settings.ts";
 import { definitionOf, resolveConnection, WAIT_SECONDS } from "./connection-settings.ts";
+import type { DatabaseConventions } from "./results.ts";
 import { Database } from "./database.ts";
 import type { DatabaseDefinition } from "../drivers/definition.ts";
 import type { Dialect } from "../drivers/dialect.ts";
@@ -89,7 +90,8 @@ async function connect(
   options: OpenOptions,
 ): Promise<Database> {
   const { readOnly = false, mayBeMissing = false } = options;
-  const { conventions, run: scope } = environment;
+  const { run: scope } = environment;
+  const conventions: DatabaseConventions = { ...environment.conventions, booleanMask: settings.booleanMask };
   const { definition } = definitionOf(name, environment, options.connection);
   const { waitSeconds = WAIT_SECONDS, silenceSeconds = SILENCE_SECONDS } = settings;
   // Stop must not keep a log table from being told how the run ended.

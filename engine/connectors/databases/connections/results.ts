@@ -15,6 +15,11 @@ export interface Rows extends RawRows {
   failures: [row: number, failure: Failure][];
 }
 
+/** A flow's conventions, with what its connection adds to them. */
+export interface DatabaseConventions extends Conventions {
+  booleanMask?: string;
+}
+
 /** Unless casts are loose, an integer must be too large to be seconds since 1970. */
 export const isMilliseconds = (text: string, { databaseCasts }: Conventions) =>
   (databaseCasts === "loose" ? /^-?\d{1,14}$/ : /^-?\d{12,13}$/).test(text);
@@ -34,9 +39,10 @@ export const clockSpellings = ["HH:mm:ss", "HH:mm:ss.SSSSSS", "HH:mm:ssX", "HH:m
 /** Gives a driver's columns the types of their fields. An instant with no offset is in UTC. */
 export function rowReader(fields: Field[], given: Conventions, looseTimes = false): (raw: RawRows) => Rows {
   const conventions: Conventions = databaseRules(given);
-  const converters = fields.map(({ name, type, content }) => {
+  const converters = fields.map(({ name, type, content, detail }) => {
     const alsoAccept = content === "time" ? clockSpellings : undefined;
-    const read: Field = { name, type, zone: type === "instant" ? "UTC" : undefined, alsoAccept };
+    const mask = detail?.year && isTemporal(type) ? "yyyy" : undefined;
+    const read: Field = { name, type, mask, zone: type === "instant" ? "UTC" : undefined, alsoAccept };
     return converter({ name, type: "text" }, read, conventions);
   });
   /** Whether a text is an integer that stands for a value of the field. */

@@ -3,6 +3,14 @@ import { setting } from "../../../sdk/settings.ts";
 
 export const SILENCE_SECONDS = 20;
 
+export const booleanMaskSetting = setting
+  .text("Booleans in text columns", {
+    advanced: true,
+    placeholder: "1;0",
+    description: "The words for true and false, with a semicolon between them. By default the flow's own are written.",
+  })
+  .optional();
+
 /** The settings of a database that is reached over a network. */
 export const serverSettings = {
   host: setting.text("Host", { inline: true, placeholder: "localhost" }).optional(),
@@ -35,6 +43,7 @@ export const serverSettings = {
       description: "A PEM file to trust in place of the system's authorities.",
     })
     .optional(),
+  booleanMask: booleanMaskSetting,
   silenceSeconds: setting
     .number("Seconds of silence before a check", {
       advanced: true,

@@ -17,7 +17,7 @@ const DAY_MASK = /^(yyyy([/-]?)MM\2dd|MM([/-])dd\3(yy|yyyy)|dd([/-])MM\5yyyy)$/;
 /** The type to convert a key to, where comparing it as it is would give another answer. */
 function typeFor(field: Field, target: TableColumn, isFirst: boolean): Field["type"] {
   const { type, mask = "", decimalSymbol, scale = 0 } = field;
-  if (target.untyped || target.content) return type;
+  if (target.untyped || target.content || target.detail?.year) return type;
   if (isTemporal(type) && isTemporal(target.type)) return isFirst && scale <= 3 && DAY_MASK.test(mask) ? "date" : type;
   // Text with no spelling of its own is read as a database reads it.
   if (type === "text" && !mask && !decimalSymbol) return type;

@@ -72,10 +72,12 @@ function readAs(wanted: Field, column: TableColumn, { conventions }: PlanContext
 /** The columns, the fields to read them as, and what makes the returned fields of those. */
 export function returnedColumns({ values }: Returned, fields: Field[], table: TableDescription, context: PlanContext) {
   const columns = values.map(({ column }) => columnNamed(table, column));
-  const stored = columns.map((column, at) => ({
-    name: column.name,
-    type: readAs(fields[at], column, context),
-  }));
+  const stored = columns.map((column, at): Field => {
+    const { name, detail } = column;
+    const wanted = fields[at];
+    if (detail?.year && isTemporal(wanted.type)) return { name, type: wanted.type, detail };
+    return { name, type: readAs(wanted, column, context) };
+  });
   const converters = stored.map((field, at) => {
     const alsoAccept = columns[at].content === "time" && isTemporal(fields[at].type) ? clockSpellings : undefined;
     return converter(field, { ...fields[at], alsoAccept }, context.conventions);

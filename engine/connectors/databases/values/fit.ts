@@ -7,6 +7,7 @@ import { converter, preferringWritten } from "../../../data/convert.ts";
 import type { Exact } from "../../../data/exact.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { TableColumn } from "../connections/catalog.ts";
+import type { DatabaseConventions } from "../connections/results.ts";
 import { databaseRules } from "../connections/results.ts";
 import { spellTimes } from "../../formats/text/load-text.ts";
 import type { Destination, Stage } from "./fit-checks.ts";
@@ -60,7 +61,7 @@ const timeSpellings = ["yyyy-M-d", "yyyy/M/d"]
 const asSqlTimes: Stage = (column) => TextColumn.fromStrings(spellTimes(asNumbers(column), ""));
 
 /** Changes the type of a field's values as a database would read them: plainly, or else by the field's own mask. */
-export function conversion(field: Field, from: FieldType, to: FieldType, conventions: Conventions): Stage {
+export function conversion(field: Field, from: FieldType, to: FieldType, conventions: DatabaseConventions): Stage {
   if (from === to) return (column) => column;
   const { name } = field;
   const loose = conventions.databaseCasts === "loose";
@@ -70,6 +71,10 @@ export function conversion(field: Field, from: FieldType, to: FieldType, convent
   }
   if (loose && isTemporal(from) && to === "text") {
     return inTurn(conversion(field, from, from === "date" ? from : "datetime", conventions), asSqlTimes);
+  }
+  if (from === "boolean" && to === "text" && conventions.booleanMask) {
+    const mask = conventions.booleanMask;
+    return converter({ name, type: from, mask }, { name, type: to, mask }, conventions);
   }
   const kind = (type: FieldType) => (isTemporal(type) ? "time" : type === "binary" ? type : "number");
   if (from !== "text" && to !== "text" && kind(from) !== kind(to)) {

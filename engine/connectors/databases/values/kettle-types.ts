@@ -5,6 +5,7 @@ import { withoutContent } from "../../../../shared/fields.ts";
 export function asInKettle(field: Field): Field {
   const { name, type, length = Infinity, scale } = field;
   if (type === "date") return { name, type: "datetime" };
+  if (field.detail?.year) return { name, type: "datetime", detail: field.detail };
   if (field.content === "time") return { name, type: "datetime", content: "time" };
   if (type === "datetime" || type === "instant") return { ...field, scale: 6 };
   if (type !== "decimal") return field.content === "bits" ? field : withoutContent(field);

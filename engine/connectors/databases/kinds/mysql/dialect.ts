@@ -66,7 +66,7 @@ function typeOf(declared: string, zone: string): ColumnType {
     const integer = integerType(integerBits[name], /unsigned/i.test(declared));
     return name === "tinyint" && size === 1 ? { ...integer, type: "boolean" } : integer;
   }
-  if (name === "year") return { type: "integer", range: [1901n, 2155n] };
+  if (name === "year") return { type: "integer", range: [1901n, 2155n], detail: { year: true } };
   if (name === "time") return timeOfDay(size ?? 0);
   if (name === "json") return { type: "text", content: "json" };
   if (name === "decimal") return decimalType(size, scale);
