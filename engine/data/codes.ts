@@ -56,7 +56,7 @@ export function rejectMergingCodes({ name, scale = 0 }: Field, column: Column, r
     if (decimals < scale ? decimals <= 0 : decimals <= Math.max(needed, scale, 1)) continue;
     reject(row, {
       ...merging(name, text || String(values[row])),
-      detail: "where it is read, list the field as text or set trailingZeros to same",
+      detail: "where it is read, list the field as text, or as a decimal if they are the same",
     });
   }
 }

@@ -21,6 +21,8 @@ export interface Output {
   commit(): void | Promise<void>;
   /** Undoes whatever is not committed yet. */
   rollback(): void | Promise<void>;
+  /** Once all outputs are rolled back: removes what had to be made outside its transaction. False if some of that stays. */
+  removeMade?(): Promise<boolean>;
   /** What the output has committed by itself so far, as in `20,000 rows of table orders`. */
   committed?(): string | undefined;
   /** Likewise, what a commit would add to that. */
@@ -112,11 +114,15 @@ export class Outputs {
       const committed = output.committed?.() ?? (this.#committed.has(output) ? output.name : undefined);
       if (committed) kept.push(committed);
     }
+    let leavesTables = false;
+    for (const output of this.#stepsOf.keys()) if ((await output.removeMade?.()) === false) leavesTables = true;
     const ofChildren = describeChanges(this.#commits.kept.filter(({ place }) => place.length > 0));
     if (ofChildren) kept.push(ofChildren);
     if (kept.length > 0) log.write("minimal", `Already committed, and kept: ${kept.join("; ")}`);
     const unknown = scope?.unknownCommit;
     if (unknown) log.write("minimal", `It is unknown whether this was committed: ${unknown}`);
+    else if (kept.length === 0 && leavesTables)
+      log.write("minimal", "No rows were committed, but a table that this run created stays");
     else if (kept.length === 0 && this.#stepsOf.size > 0) log.write("minimal", "Nothing was committed");
     return kept.length > 0 || unknown !== undefined;
   }

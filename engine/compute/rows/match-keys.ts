@@ -56,7 +56,7 @@ export function planKeyers(sides: KeySide[], matching: Matching, context: KeyCon
     const all = sides.map((_, side) => arriving(side, key));
     const guessed = all.find(({ type, mayBeCode }) => mayBeCode && type === "decimal");
     if (!guessed || !all.every(({ type, mayBeCode }) => mayBeCode || type === "text")) return false;
-    const advice = "To match numbers, set 1.1 and 1.10 (trailingZeros) where it is read";
+    const advice = "To match numbers, list the field as a decimal where it is read";
     context.warn(`${guessed.name} was only detected as a number, so it is matched as it is written. ${advice}`, path);
     return true;
   });

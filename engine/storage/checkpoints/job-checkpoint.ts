@@ -10,7 +10,9 @@ import { parseSettings } from "../../sdk/parse-settings.ts";
 import { millisecondsIn } from "../../base/system/wait.ts";
 import { changesSince, hashOf } from "../../runtime/jobs/checkpoints/fingerprint.ts";
 import type { SavedJob } from "../../runtime/jobs/checkpoints/saved-job.ts";
-import { skippedEntries } from "../../runtime/jobs/checkpoints/saved-job.ts";
+import { fitToJob } from "../../runtime/jobs/checkpoints/fit-to-job.ts";
+import { JobGraph } from "../../runtime/jobs/job-graph.ts";
+import { restoreBranches, skippedEntries } from "../../runtime/jobs/checkpoints/saved-job.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { CheckpointStore, HeldError } from "./store.ts";
 import type { EndedEntry, RootCheckpoint } from "../../runtime/jobs/checkpoints/storage.ts";
@@ -276,6 +278,8 @@ export class JobCheckpoint implements RootCheckpoint {
     const { checkpoint, point } = found;
     const place = `"${point.after.join('" > "')}"`;
     if (point.objections.length > 0 && !resume) {
+      // Where --resume would be refused too, that is what to say.
+      fitToJob(restoreBranches(checkpoint.job), await JobGraph.of(this.#flow));
       throw new Error(
         `The job stopped after the checkpoint ${place}, but ${point.objections.join(", and ")}. Start afresh with --from-start, or go on anyway with --resume${await this.#guard.whatStartRepeats()}`,
       );

@@ -134,6 +134,8 @@ export interface Dialect {
   };
   /** Statements that empty a table at once, or fail soon if it is in use. `after` runs in either case. */
   truncate?(table: string): { statements: string[]; after?: string };
+  /** Statements that keep everyone else from a table, or fail soon. Without them, `sessions.tableLock` does. */
+  lockToDrop?(table: string): string[];
   /** Where a plain DELETE would not do. */
   deleteAll?(table: string): string;
   /** An insert of one row that keeps the key that it is given, even in a column that numbers itself. */

@@ -14,7 +14,7 @@ const SPARE_SESSION_SECONDS = 5;
 export const spareSessionWait = (connection: string, environment: Environment) =>
   Math.min(resolveConnection(connection, environment).silenceSeconds ?? Infinity, SPARE_SESSION_SECONDS) * 1000;
 
-const idOf = (name: string) => hash("sha256", name).slice(0, 32);
+export const idOf = (name: string) => hash("sha256", name).slice(0, 32);
 
 /**
  * The named locks of one run on one connection. A server's are held by the run's main session, so they last exactly as long

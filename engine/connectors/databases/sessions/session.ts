@@ -21,6 +21,8 @@ export class Session implements Output {
   beforeCommit: (() => void | Promise<void>) | undefined;
   /** Each runs just before a commit, with the connection to itself. What one throws prevents the commit. */
   readonly commitHooks: (() => void | Promise<void>)[] = [];
+  /** Each removes a table that was made for it outside its transaction, and says whether that is gone. */
+  readonly removals: (() => Promise<boolean>)[] = [];
   readonly #pending = new Map<string, number>();
   readonly #kept = new Map<string, number>();
   #hasChanged = false;
@@ -130,6 +132,12 @@ export class Session implements Output {
   async rollback(): Promise<void> {
     await this.#committing.catch(() => {});
     await this.database.close();
+  }
+
+  async removeMade(): Promise<boolean> {
+    let areGone = true;
+    for (const remove of this.removals.splice(0)) areGone = (await remove()) && areGone;
+    return areGone;
   }
 
   committed(): string | undefined {

@@ -6,9 +6,10 @@ import type { Environment } from "../../../sdk/environment/environment.ts";
 import type { RunScope, TableWrite } from "../../../sdk/environment/run-scope.ts";
 import { locateTable } from "../connections/catalog.ts";
 import { resolveConnection, WAIT_SECONDS } from "../connections/connection-settings.ts";
+import type { Database } from "../connections/database.ts";
 import { waitedTooLong } from "../connections/file-wait.ts";
 import { nameParts } from "../drivers/sql-text.ts";
-import { LockHolder } from "./lock-holder.ts";
+import { idOf, LockHolder } from "./lock-holder.ts";
 
 /**
  * Writers of one table take turns. A turn is a named lock in the database, so it holds across processes and hosts.
@@ -45,6 +46,9 @@ interface Waiter {
   log: Logger;
   signal: AbortSignal;
 }
+
+const turnName = ({ schema, name }: { schema: string; name: string }) =>
+  `table ${JSON.stringify([schema, name]).toLowerCase()}`;
 
 /** By the id of its run, for the runs of this thread. */
 const turnsByRun = new Map<string, Turns>();
@@ -141,7 +145,7 @@ class Turns {
     const main = await holder.main();
     const found = await main.use((database) => locateTable(database, table));
     const parts = [found.schema, found.name];
-    const name = `table ${JSON.stringify(parts).toLowerCase()}`;
+    const name = turnName(found);
     const quoted = found.exists ? parts.map(dialect.quote).join(".") : undefined;
     const makes = Boolean(creates) && !found.exists;
     return has(name) ? [] : [{ write, holder, name, what, quoted, alone: alone || makes || how !== "adds" }];
@@ -237,4 +241,24 @@ export async function takeTurns(writes: TableWrite[], waiter: Waiter): Promise<v
   if (!environment?.run) return;
   const turns = await turnsOf(environment.run, environment.data.flow.kind === "job");
   await turns.take(writes, false, waiter);
+}
+
+/** For a run whose sessions are closed: takes the turn at a table on another connection. Throws if another run has it. */
+export async function takeTurnAfterRun(database: Database, table: string, { lineage }: RunScope, signal: AbortSignal) {
+  const { locks, pooled } = database;
+  if (!locks) return;
+  const name = turnName(await locateTable(database, table));
+  if (pooled) await database.begin();
+  const has = (run: string) => locks.isHeld(idOf(`${name} of ${run}`));
+  try {
+    // The server may still be undoing the run's rows. Behind a pooler, a second session may keep the turn to the end.
+    while (!pooled && (await has(lineage.at(-1)!))) await waitFor(20, signal);
+    let owner: string | undefined;
+    for (const run of lineage.toReversed()) owner ??= (await has(run)) ? run : undefined;
+    if (!(await locks.take(idOf(owner ? `${name} inside ${owner}` : name), false)))
+      throw new Error("Another run is using it");
+  } catch (error) {
+    if (!database.dialect.sessions?.lacksLocks?.(error as Error)) throw error;
+    await database.rollback();
+  }
 }

@@ -8,6 +8,7 @@ import type { RowWorker } from "../sessions/row-worker.ts";
 import type { TableShape } from "./table-sql.ts";
 import { alter, columnsInUse, missingFieldsError, refuseNewFields, unfilledColumns } from "./drift.ts";
 import { alterations, createTableSql } from "./table-sql.ts";
+import { makeWhole, patientSignal, removeMadeTable } from "./made-tables.ts";
 import { placeOf } from "../sessions/shared-sessions.ts";
 import { mayBeSameTable } from "../sessions/table-writes.ts";
 import { plannedTables } from "../sessions/turns.ts";
@@ -39,9 +40,10 @@ async function defineApart(
   context: PlanContext,
   run: StepRun,
   work: (database: Database) => Promise<void>,
+  signal = () => run.signal,
 ) {
   const last = await run.shared("last table made", () => ({ made: Promise.resolve() }));
-  const making = () => withDatabase(connection, context.environment, { signal: run.signal }, work);
+  const making = () => withDatabase(connection, context.environment, { signal: signal() }, work);
   await (last.made = last.made.then(making));
 }
 
@@ -54,18 +56,30 @@ export async function findTarget(
   run: StepRun,
 ): Promise<TableDescription> {
   const { session } = worker;
-  async function create(database: Database) {
+  async function create(database: Database, onMade?: () => void) {
     if (await describeTable(database, table)) return;
     if (shape.fields.length === 0) throw new Error(`No fields arrive, so the table ${table} cannot be made`);
-    for (const statement of createTableSql(database, table, shape)) await database.execute(statement);
+    const statements = createTableSql(database, table, shape);
+    if (onMade) await makeWhole(database, table, statements, onMade);
+    else for (const statement of statements) await database.execute(statement);
     run.log.basic(`Created the table ${table}`);
+  }
+  function createApart() {
+    let isMade = false;
+    const work = (database: Database) => create(database, () => (isMade = true));
+    const making = defineApart(connection, context, run, work, () => patientSignal(run.signal));
+    session.removals.push(async () => {
+      await making.catch(() => {});
+      return !isMade || removeMadeTable(connection, table, context.environment, run.log);
+    });
+    return making;
   }
   const { dialect } = session.database;
   if (createTable) {
     const isShared = run.copies > 1 || hasOtherWriters(connection, table, context);
     const apart = dialect.definitionsCommit || (isShared && !dialect.locksWholeFile);
     await run.shared(`table ${JSON.stringify([connection, table.toLowerCase()])}`, () =>
-      apart ? defineApart(connection, context, run, create) : session.change(create),
+      apart ? createApart() : session.change(create),
     );
   }
   const advice = createTable === false ? `. ${CREATE_ADVICE}` : "";

@@ -117,7 +117,10 @@ export default defineStep({
     const { rowTables, mapped, target, shape } = planLoad(given, context);
     const changes = rowTables ? `rows of "${context.name}"` : `rows of table ${target.table}`;
     const how = existingRows === "keep" ? "adds" : "empties";
-    const writeOf = (table: string) => tableWrite({ ...given, table }, context, how);
+    const writeOf = (table: string) => ({
+      ...tableWrite({ ...given, table }, context, how),
+      emptiesWithoutRows: how === "empties" && !given.keepIfNoRows,
+    });
     // Two runs may meet the tables that rows name in different orders, so they take turns at all of them together.
     const all = tableWrite({ ...given, table: `${target.table}*` }, context, given.createTable ? "changes" : how);
     const again = { target: given.table && tableTarget(given.connection, given.table) };

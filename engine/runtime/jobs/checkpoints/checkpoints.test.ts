@@ -73,6 +73,7 @@ describe("checkpoints", () => {
     const run = project(line());
     await run();
     writeFileSync(join(run.folder, "main.job.yaml"), jobOf({}, "Start > A > Renamed > C > D"));
+    expect((await run()).error.message).toMatch(/"B" is no longer in its place(?!.*--resume)/);
     expect(await run({ resume: true })).toMatchObject({
       status: "failure",
       error: { message: expect.stringContaining('"B" is no longer in its place') },

@@ -230,6 +230,7 @@ export const mysql: Dialect = {
   insertWithKey: (table, columns, values) =>
     `SET @samovar = @@sql_mode, sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO');
     INSERT INTO ${table} (${columns.join()}) VALUES (${values.join()}); SET sql_mode = @samovar`,
+  lockToDrop: (table) => ["SET lock_wait_timeout = 1", `LOCK TABLES ${table} WRITE`],
   definitionsCommit: true,
   isZeroTime: (quoted) => `${quoted} < '0001-01-01'`,
   catalog: {

@@ -156,6 +156,7 @@ export const postgres: Dialect = {
   sessions: postgresSessions,
   replication: postgresReplication,
   transactions: { begin: "BEGIN", readOnly: "SET default_transaction_read_only = on; BEGIN READ ONLY", ...savepoints },
+  lockToDrop: (table) => [`LOCK TABLE ${table} NOWAIT`],
   truncate: (table) => ({ statements: [`LOCK TABLE ${table} NOWAIT`, `TRUNCATE ${table}`] }),
   insertWithKey: (table, columns, values) =>
     `INSERT INTO ${table} (${columns.join()}) OVERRIDING SYSTEM VALUE VALUES (${values.join()})`,

@@ -123,6 +123,7 @@ export const sqlserver: Dialect = {
   },
   version: "SELECT 'SQL Server ' + CAST(SERVERPROPERTY('ProductVersion') AS varchar(40))",
   // Unless the database reads from snapshots, which is not the default.
+  lockToDrop: (table) => [`SELECT TOP 1 1 AS found FROM ${table} WITH (TABLOCKX, HOLDLOCK, NOWAIT)`],
   readersBlock: true,
   sessions: sqlserverSessions,
   transactions: {
