@@ -78,16 +78,19 @@ test("what is advised for a code in JSON can be done", async () => {
   expect((await load({ fields: listing("decimal") })).error).toBeUndefined();
 });
 
-test.for([[[]], [[{ name: "n", type: "integer" }]]])("a file of no bytes empties a table only when allowed", async ([fields]) => {
-  const db = await testDatabase("sqlite");
-  await db.sql(`CREATE TABLE ${db.table} (n integer)`, `INSERT INTO ${db.table} VALUES (1)`);
-  writeFiles(db.folder, { "none.csv": "" });
-  async function load(read, write = {}) {
-    const writer = { table: db.table, existingRows: "replace", ...write };
-    const { error } = await db.run(copying({ file: "none.csv", fields, ...read }, writer));
-    return [error?.message, await db.sql(`SELECT n FROM ${db.table}`)];
-  }
-  expect(await load({})).toEqual([expect.stringContaining("none.csv has no bytes"), [[1]]]);
-  expect(await load({}, { keepIfNoRows: true })).toEqual([undefined, [[1]]]);
-  expect(await load({ allowEmptyFiles: true })).toEqual([undefined, []]);
-});
+test.for([[[]], [[{ name: "n", type: "integer" }]]])(
+  "a file of no bytes empties a table only when allowed",
+  async ([fields]) => {
+    const db = await testDatabase("sqlite");
+    await db.sql(`CREATE TABLE ${db.table} (n integer)`, `INSERT INTO ${db.table} VALUES (1)`);
+    writeFiles(db.folder, { "none.csv": "" });
+    async function load(read, write = {}) {
+      const writer = { table: db.table, existingRows: "replace", ...write };
+      const { error } = await db.run(copying({ file: "none.csv", fields, ...read }, writer));
+      return [error?.message, await db.sql(`SELECT n FROM ${db.table}`)];
+    }
+    expect(await load({})).toEqual([expect.stringContaining("none.csv has no bytes"), [[1]]]);
+    expect(await load({}, { keepIfNoRows: true })).toEqual([undefined, [[1]]]);
+    expect(await load({ allowEmptyFiles: true })).toEqual([undefined, []]);
+  },
+);

@@ -136,7 +136,8 @@ export class FileRows {
     if (!files.every(({ regular, size }) => regular && size === 0)) return;
     for (const write of this.#context.environment.run?.writes() ?? []) {
       if (write === "unknown" || !write.emptiesWithoutRows) continue;
-      const advice = 'If it may, turn on "An empty file may empty a table". To keep the rows, turn on "Keep them if no rows arrive" where the table is written';
+      const advice =
+        'If it may, turn on "An empty file may empty a table". To keep the rows, turn on "Keep them if no rows arrive" where the table is written';
       const message = `${files[0].label} has no bytes, which would leave the table ${write.table} empty. ${advice}`;
       const fix = { label: "Let it empty the table", settings: { allowEmptyFiles: true } };
       throw withFixes(new SettingError("allowEmptyFiles", message), [fix]);

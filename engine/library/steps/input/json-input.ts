@@ -25,7 +25,11 @@ export default defineStep({
 
   actions: documentActions(jsonNesting),
   remedies: async (given, failures, context) => [
-    ...(await detectedRemedies(detectToSave(jsonNesting))(given, failures, context)),
+    // This step has no such setting. The remedy also lists the field as a decimal, which does the same.
+    ...(await detectedRemedies(detectToSave(jsonNesting))(given, failures, context)).map((remedy) => ({
+      ...remedy,
+      settings: Object.fromEntries(Object.entries(remedy.settings).filter(([key]) => key !== "trailingZeros")),
+    })),
     ...noRowsRemedies(failures),
     ...repeatedKeyRemedies(failures),
   ],
