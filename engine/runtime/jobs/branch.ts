@@ -108,6 +108,10 @@ export function makeDurable(branch: Branch): void {
   if (branch.parent) makeDurable(branch.parent);
 }
 
+/** Whether `makeDurable` would change nothing. */
+export const isDurable = ({ state, branches, durable, parent }: Branch): boolean =>
+  durable.state === state && durable.branches === branches && (!parent || isDurable(parent));
+
 /**
  * The combined results of several branches: the rows that they made, or else one copy of the rows that they inherited.
  */

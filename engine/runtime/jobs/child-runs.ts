@@ -5,6 +5,7 @@ import { flowsBelow } from "../planning/flows-below.ts";
 import { openChild } from "../planning/child-flow.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Commits } from "../../sdk/environment/commits.ts";
+import { isCovered } from "../../sdk/environment/commits.ts";
 import type { InJob } from "../loads/load.ts";
 import type { TransformationOptions } from "../transformations/execution.ts";
 import { Transformation } from "../transformations/transformation.ts";
@@ -51,6 +52,8 @@ interface Starter extends Limits {
   files: FileUse;
   /** Set where the entry is a checkpoint. Gets what removes the records of its loads, once that is saved. */
   forget?: (() => Promise<void>)[];
+  /** Set there too. Saves the job as it came to the entry, once. */
+  saveArrival?: () => Promise<void>;
 }
 
 type NestedJob = Runnable & { last: Handover | undefined };
@@ -136,7 +139,7 @@ export class ChildRuns {
     loaded: OpenedFlow,
     inputs: RunInputs,
     { index, atOnce = 1, sameWorker, results, logLevel, logFile }: ChildFlow,
-    { visit, environment, signal, deadline, slot: outer, forget }: Starter,
+    { visit, environment, signal, deadline, slot: outer, forget, saveArrival }: Starter,
     onJob: (job: NestedJob) => NestedJob,
   ): Promise<FlowRun> {
     const { threads, batchRows, memory } = this.#options;
@@ -167,6 +170,11 @@ export class ChildRuns {
         options.environment.previous = results;
         options.environment.commits.name = String(index ?? 0);
         if (flow.kind === "job") return onJob(this.#createJob(flow, options, own, { slot, width, deadline, spreads }));
+        // A later run knows these loads by the numbers of their rows, so the rows are saved before the first commits.
+        if (index !== undefined && saveArrival)
+          options.environment.commits.listeners.push(async (commit) => {
+            if (commit.state === "attempted" && commit.effect === "adds" && isCovered(commit)) await saveArrival();
+          });
         const told = { ...options, inJob: inJobOf(options.environment.commits, forget !== undefined) };
         if (spreads) return new SpreadTransformation(flow, told);
         return needsThread ? new ThreadedTransformation(flow, told) : new Transformation(flow, told);

@@ -29,6 +29,7 @@ interface Gathered {
   ran: Fingerprint[];
   files: FileUse;
   forget?: Forget[];
+  saveArrival?: () => Promise<void>;
 }
 
 /** The job that the entries run in. */
@@ -86,7 +87,9 @@ export class EntryVisitor {
     const files = new FileUse();
     await files.addNamed({ kind: flow.kind, steps: [graph.entry(entry)] }, environment);
     const forget: Forget[] | undefined = graph.entry(entry).checkpoint ? [] : undefined;
-    const { handover, record } = await this.#run(visit, environment, { ran, files, forget }, work);
+    let arrival: Promise<void> | undefined;
+    const saveArrival = forget && (() => (arrival ??= this.#saveArrival(visit)));
+    const { handover, record } = await this.#run(visit, environment, { ran, files, forget, saveArrival }, work);
     files.tell(environment.readFiles);
     const failed = this.#judge(record);
     const objection = failed && environment.commits.all.length > 0 && work.objectionToNewVisit();
@@ -109,6 +112,14 @@ export class EntryVisitor {
   /** Removes the records of the loads that checkpoints have taken over from. Call it when no entry is running. */
   async forgetLoads(): Promise<void> {
     for (const forget of this.#toForget.splice(0)) await forget();
+  }
+
+  /** As for any checkpoint, the files that the entries before it read are noted first. This one has not succeeded yet. */
+  async #saveArrival(visit: Visit): Promise<void> {
+    const { slot, environment } = this.#job;
+    const { file } = environment.data;
+    await slot.entryEnded({ file, entry: visit.entry, failed: true, isCheckpoint: true, files: new FileUse() });
+    visit.saveArrival();
   }
 
   async #fingerprintOf(entry: string): Promise<Fingerprint> {

@@ -250,6 +250,7 @@ export class Job implements Runnable {
         width: 1,
         inner() {},
         saveInner() {},
+        saveArrival() {},
       });
       if (again.failed) throw new Error(`"${entry}" could not set its passwords again: ${again.handover.error}`);
       return again.variables;

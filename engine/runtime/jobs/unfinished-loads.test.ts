@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
-import { checkpoint, fail, jobOf, setStage, stage } from "../../testing/acted-jobs.mjs";
+import { checkpoint, fail, jobOf, leaveRows, setStage, stage } from "../../testing/acted-jobs.mjs";
 import { failOnce, flow, sql, toTable, transformation, withTable } from "../../testing/loading-jobs.mjs";
 import { ownHome } from "../../testing/runs.ts";
 
@@ -156,6 +156,73 @@ describe("a checkpoint's load that has committed", () => {
     const run = loading({ Undo: sql(text), Load: { ...Load, ...checkpoint } }, "Start > Before > Undo > Load > Clear");
     await killed(run);
     expect([(await run()).status, run.rows()]).toEqual([status, rows]);
+  });
+});
+
+describe("a checkpoint's load for each row", () => {
+  const Each = {
+    ...flow("load.transform.yaml", { forEachRow: true, parameters: [{ name: "N", field: "id" }] }),
+    ...checkpoint,
+  };
+  const load = transformation('type: table-input, connection: db, sql: "SELECT ${N} AS n"', toTable);
+  const refuse = "CREATE TRIGGER refuse BEFORE INSERT ON t WHEN NEW.n = 3 BEGIN SELECT RAISE(ABORT, 'no'); END";
+  const list = (...ids) => void (stage.acts.Rows = leaveRows(ids.map((id) => [id])));
+
+  test.for([
+    ["", {}],
+    [" on a thread", { Each: { ...Each, timeoutSeconds: 60 } }],
+    [" after a delete", { Before: sql("DELETE FROM t WHERE n < 9") }],
+    [" in a parallel branch", { Rows: { parallel: true } }],
+  ])("goes on with the rows that it began with%s", async ([, entries]) => {
+    const job = jobOf({ Each, ...entries }, "Start > Before > Rows > Each", "Rows > Other");
+    const run = withTable(job, { "load.transform.yaml": load });
+    list(1, 2, 3);
+    run.query(refuse);
+    expect([(await run()).status, run.rows()]).toEqual(["failure", [1, 2]]);
+    list(2, 3, 4);
+    expect([(await run()).status, run.rows()]).toEqual(["failure", [1, 2]]);
+    run.query("DROP TRIGGER refuse");
+    expect([(await run()).error, run.rows()]).toEqual([undefined, [1, 2, 3]]);
+    expect(run.query("SELECT id FROM samovar_state")).toEqual([]);
+  });
+
+  test.for(["DELETE FROM t", "DELETE FROM t WHERE n < 9"])(
+    "is not taken for done after a failure handler's %s",
+    async (text) => {
+      const entries = { Before: sql(text), Each, Handler: { type: "on-failure" }, Undo: sql(text) };
+      const run = withTable(jobOf(entries, "Start > Before > Rows > Each", "Handler > Undo"), {
+        "load.transform.yaml": load,
+      });
+      list(1, 2, 3);
+      run.query(refuse);
+      await run();
+      run.query("DROP TRIGGER refuse");
+      expect([(await run()).error?.message, run.rows()]).toEqual([expect.stringContaining("--from-start"), []]);
+      expect([(await run({ resume: true })).status, run.rows()]).toEqual(["success", [1, 2, 3]]);
+    },
+  );
+
+  test("asks first if its rows came from a file that has changed", async () => {
+    const Rows = flow("rows.transform.yaml");
+    const run = withTable(jobOf({ Rows, Each }, "Start > Rows > Each"), {
+      "in/a.csv": "id\n1\n2\n3\n",
+      "rows.transform.yaml": transformation(read.replace("name: n", "name: id"), "type: rows-to-result"),
+      "load.transform.yaml": load,
+    });
+    run.query(refuse);
+    await run();
+    run.query("DROP TRIGGER refuse");
+    writeFileSync(join(run.folder, "in/a.csv"), "id\n4\n");
+    expect((await run()).error?.message).toContain('"Rows" read a.csv, which has changed since');
+    expect([(await run({ resume: true })).status, run.rows()]).toEqual(["success", [1, 2, 3]]);
+  });
+
+  test("takes new rows if it had committed nothing", async () => {
+    const run = loading({ Each }, "Start > Rows > Each", load);
+    list(-1, 2);
+    await run();
+    list(1, 2);
+    expect([(await run()).status, run.rows()]).toEqual(["success", [1, 2]]);
   });
 });
 

@@ -2,7 +2,7 @@ import type { Logger } from "../../base/logger.ts";
 import type { JobGraph } from "./job-graph.ts";
 import { JOIN } from "./job-graph.ts";
 import type { Fingerprint, Frame, Handover, SetVariable, Branch, BranchState } from "./branch.ts";
-import { forkedBranch, latestVariables, makeDurable, mergeHandovers, targetsOf } from "./branch.ts";
+import { forkedBranch, isDurable, latestVariables, makeDurable, mergeHandovers, targetsOf } from "./branch.ts";
 import type { Finished } from "../../sdk/environment/commits.ts";
 
 export interface Visit {
@@ -15,6 +15,8 @@ export interface Visit {
   /** The checkpoint of the entry's nested job of this index, to read and to replace. */
   inner(index: number): unknown;
   saveInner(index: number, saved: unknown, after: string[]): void;
+  /** Saves the job as it came to the entry, so that a later run hands the entry the same result rows. */
+  saveArrival(): void;
 }
 
 export interface Visited {
@@ -62,6 +64,11 @@ async function visit(branch: Branch, entry: string, width: number, walker: Walke
       replaceTop(branch, frame);
       makeDurable(branch);
       walker.save([entry, ...after]);
+    },
+    saveArrival() {
+      if (isDurable(branch)) return;
+      makeDurable(branch);
+      walker.save([frame.from ?? entry]);
     },
   });
 

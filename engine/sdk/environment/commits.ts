@@ -65,7 +65,7 @@ export function describeChanges(changes: Change[]): string | undefined {
 
 type Placed = Pick<Commit, "place" | "at">;
 
-const isFinished = ({ place, at }: Placed, finished: Finished) =>
+export const isFinished = ({ place, at }: Placed, finished: Finished) =>
   place.some((_, index) => finished[placeKey(...place.slice(0, index + 1))] >= at);
 
 /** The commits that running again would make twice. Rows are no risk where the same work first empties their table. */

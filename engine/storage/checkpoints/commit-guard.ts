@@ -5,7 +5,7 @@ import type { Logger } from "../../base/logger.ts";
 import { millisecondsIn } from "../../base/system/wait.ts";
 import type { EndedEntry } from "../../runtime/jobs/checkpoints/storage.ts";
 import type { Commit, Finished } from "../../sdk/environment/commits.ts";
-import { describeChanges, placeKey, wouldDouble, wouldRepeat } from "../../sdk/environment/commits.ts";
+import { describeChanges, isFinished, placeKey, wouldDouble, wouldRepeat } from "../../sdk/environment/commits.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Journal, NotedCommit } from "./commit-journal.ts";
 import { acceptCommits, CommitJournal, earlierJournals, removeJournals } from "./commit-journal.ts";
@@ -94,8 +94,13 @@ export class CommitGuard {
   #withReceipts(commits: NotedCommit[], finished?: Finished): NotedCommit[] {
     const { committed, hours } = this.#job.settings();
     const oldest = hours > 0 ? Date.now() - hours * millisecondsIn.hours : 0;
-    const isUndone = ({ target, at }: Commit) =>
-      commits.some((other) => other.effect === "removes" && other.target === target && other.at < at);
+    const removals = commits.filter(({ effect }) => effect === "removes" || effect === "empties");
+    // A removal before the load counts if it will run again. One after it, as by a failure handler, may have taken its rows.
+    const undoes = (removal: Commit, { at }: Commit) =>
+      removal.at < at
+        ? removal.effect === "removes" && !isFinished(removal, finished ?? {})
+        : removal.receipt === undefined;
+    const isUndone = (commit: Commit) => removals.some((each) => each.target === commit.target && undoes(each, commit));
     const hasEntry = ({ place }: Commit) => this.#job.flow.steps.some(({ name }) => name === place[0]);
     const isSound = (commit: Commit) =>
       commit.resumes || (committed === "refuse" && commit.at >= oldest && !isUndone(commit));
