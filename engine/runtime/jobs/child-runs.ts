@@ -14,7 +14,7 @@ import type { SavedJob } from "./checkpoints/saved-job.ts";
 import { ThreadedTransformation } from "./child-thread.ts";
 import type { ChildFlow, ChildResult, Figures } from "../../sdk/entry.ts";
 import type { Fingerprint, Handover } from "./branch.ts";
-import { figuresOf } from "./visits.ts";
+import { figuresOf, sumOf } from "./visits.ts";
 import type { Visit } from "./walk.ts";
 import type { FlowRun, Runnable } from "../transformations/flow-run.ts";
 import { runStarter } from "../transformations/flow-run.ts";
@@ -76,6 +76,8 @@ export class ChildRuns {
   readonly #createJob: CreateJob;
   /** With the entry that started each. */
   readonly #running = new Map<FlowRun, string>();
+  /** By entry: the sum of the runs for its rows that have succeeded in its latest visit. */
+  readonly #succeeded = new Map<string, { visit: Visit; figures: Figures }>();
   readonly #spreads: boolean;
   #paused = false;
 
@@ -92,12 +94,15 @@ export class ChildRuns {
   }
 
   figuresOf(entry: string): Figures {
-    return figuresOf([...this.#running].flatMap(([child, owner]) => (owner === entry ? child.record.metrics : [])));
+    const running = [...this.#running].flatMap(([child, owner]) => (owner === entry ? child.record.metrics : []));
+    return sumOf(figuresOf(running), this.#succeeded.get(entry)?.figures ?? {});
   }
 
   /** Throws if the child fails. */
   async run(child: ChildFlow, starter: Starter): Promise<ChildResult> {
     const { visit, environment, signal, runs, ran } = starter;
+    if (this.#succeeded.get(visit.entry)?.visit !== visit) this.#succeeded.set(visit.entry, { visit, figures: {} });
+    const sum = this.#succeeded.get(visit.entry)!;
     const { loaded, inputs } = await openChild(environment, child.file, child);
     let job: NestedJob | undefined;
     const run = await this.#start(loaded, inputs, child, starter, (created) => (job = created));
@@ -113,6 +118,7 @@ export class ChildRuns {
       signal.throwIfAborted();
       throw new Error(describeChildFailure(record, "it was stopped"));
     }
+    if (child.index !== undefined) sum.figures = sumOf(sum.figures, figuresOf(record.metrics));
     const { commits } = run.environment!;
     commits.root.receipts.delete(commits.path);
     if (loadRecord) {

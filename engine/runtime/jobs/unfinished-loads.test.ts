@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
+import { loadFlow } from "../../app/flows/load-flow.ts";
+import { runFlow } from "../../app/runs/run-flow.ts";
 import { checkpoint, fail, jobOf, leaveRows, setStage, stage } from "../../testing/acted-jobs.mjs";
 import { failOnce, flow, sql, toTable, transformation, withTable } from "../../testing/loading-jobs.mjs";
 import { ownHome } from "../../testing/runs.ts";
@@ -215,6 +217,22 @@ describe("a checkpoint's load for each row", () => {
     writeFileSync(join(run.folder, "in/a.csv"), "id\n4\n");
     expect((await run()).error?.message).toContain('"Rows" read a.csv, which has changed since');
     expect([(await run({ resume: true })).status, run.rows()]).toEqual(["success", [1, 2, 3]]);
+  });
+
+  test("counts the loads that it has made when it is stopped", async () => {
+    const run = loading({ Each }, "Start > Rows > Each", load);
+    list(1, 2, 3, 4);
+    const stop = new AbortController();
+    const beforeCommit = () => (run.rows().length === 2 ? (stop.abort(), fail()) : undefined);
+    const { record } = await runFlow(await loadFlow(join(run.folder, "main.job.yaml")), {
+      signal: stop.signal,
+      beforeCommit,
+    });
+    expect([record.state, run.rows(), record.metrics.at(-1)]).toMatchObject([
+      "stopped",
+      [1, 2],
+      { step: "Each", output: 2 },
+    ]);
   });
 
   test("takes new rows if it had committed nothing", async () => {

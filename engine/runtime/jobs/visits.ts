@@ -35,6 +35,9 @@ const countsBy = (count: (counter: keyof StepCounts) => number) =>
 export const figuresOf = (metrics: StepMetrics[]) =>
   countsBy((counter) => Math.max(0, ...metrics.map((copy) => copy[counter])));
 
+export const sumOf = (one: Figures, other: Figures) =>
+  countsBy((counter) => (one[counter] ?? 0) + (other[counter] ?? 0));
+
 /** What a job's entries have done so far. */
 export class Visits {
   readonly list: EntryVisit[] = [];
