@@ -10,7 +10,7 @@ import type { Loaded, TableContent } from "./ledger.ts";
 /** The rows of a table from `start` up to `end`. */
 export type RowRange = [start: number, end: number];
 
-const SAMPLE_ROWS = 16;
+const SAMPLE_ROWS = 64;
 
 function mixed(value: number): number {
   value = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
@@ -62,11 +62,17 @@ export class RowSums {
     return { headings: this.headings, rows, sum: [this.#low[rows], this.#high[rows]], sample: this.#sample() };
   }
 
-  /** The smallest hashes are as good as a random choice of rows, and two tables that share rows choose alike. */
+  /** As many bits of a row's hash as a number holds. */
+  #hashOf(row: number): number {
+    const low = (this.#low[row + 1] - this.#low[row]) | 0;
+    return low * 2 ** 21 + ((this.#high[row + 1] - this.#high[row]) >>> 11);
+  }
+
+  /** The smallest hashes are as good as a random choice of rows. */
   #sample(): number[] {
     const sample: number[] = [];
     for (let row = 0; row < this.#rows; row++) {
-      const hash = (this.#low[row + 1] - this.#low[row]) | 0;
+      const hash = this.#hashOf(row);
       if (hash >= sample[SAMPLE_ROWS - 1] || sample.includes(hash)) continue;
       sample.push(hash);
       sample.sort((one, other) => one - other).splice(SAMPLE_ROWS);
@@ -74,13 +80,14 @@ export class RowSums {
     return sample;
   }
 
-  /** Whether about half the rows of the smaller table, or more, are in the other too. */
-  sharesMostWith({ sample: earlier }: TableContent): boolean {
-    const samples = [earlier, this.#sample()];
-    const limit = Math.min(...samples.map((sample) => sample[SAMPLE_ROWS - 1] ?? Infinity));
-    const [one, other] = samples.map((sample) => sample.filter((hash) => hash <= limit));
-    const shared = one.filter((hash) => other.includes(hash)).length;
-    return shared > 0 && 2 * shared >= Math.min(one.length, other.length);
+  /** Whether any sampled row of the earlier table is here too. One is enough, as all its others may have been rejected. */
+  repeatsRowOf({ sample }: TableContent): boolean {
+    const largest = sample.at(-1) ?? -Infinity;
+    for (let row = 0; row < this.#rows; row++) {
+      const hash = this.#hashOf(row);
+      if (hash <= largest && sample.includes(hash)) return true;
+    }
+    return false;
   }
 
   /** The block without which these rows are those of the earlier table, in any order. */
@@ -136,6 +143,6 @@ export async function findGrowth(earlier: Loaded[], tables: SoundTable[]): Promi
 export async function findVersion(earlier: Loaded[], tables: SoundTable[]): Promise<Loaded | undefined> {
   for (const file of earlier.toReversed())
     for (const content of file.contents ?? [])
-      for (const table of tables) if ((await table.sumsBy(content.headings))?.sharesMostWith(content)) return file;
+      for (const table of tables) if ((await table.sumsBy(content.headings))?.repeatsRowOf(content)) return file;
   return undefined;
 }

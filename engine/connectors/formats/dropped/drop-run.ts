@@ -222,7 +222,7 @@ export class DropRun {
     const earlier = await findVersion(this.#ledger.named(file.label), tables);
     if (earlier)
       throw new Error(
-        `${file.label} repeats many rows of ${describeLoaded(earlier)}, which would be added twice. Send only the new rows, or ` +
+        `${file.label} repeats rows of ${describeLoaded(earlier)}, which would be added twice. Send only the new rows, or ` +
           "load with Insert or update. If each such file is meant to be added whole, set changedFiles: load",
       );
   }

@@ -633,8 +633,22 @@ test("a file that comes again with a changed row does not double its other rows"
   await load({ "in/a.csv": list(0) });
   const refused = await load({ "in/a.csv": list(0).replace("S7,1", "S7,2") });
   expect([count(refused), refused.rejected("in")]).toEqual([100, [expect.stringContaining("changedFiles: load")]]);
-  expect(count(await load({ "in/a.csv": list(98) }))).toBe(200);
+  expect(count(await load({ "in/a.csv": list(100) }))).toBe(200);
   const lenient = await tableLoader({ quietSeconds: 0, changedFiles: "load" });
   await lenient.load({ "in/a.csv": asCsv("ABC") });
   expect(count(await lenient.load({ "in/a.csv": asCsv("ABX") }))).toBe(6);
+});
+
+test.for([
+  [10, 1],
+  [10, 3],
+  [1000, 100],
+])("a mended file of %i rows does not double the %i that were loaded", async ([rows, good]) => {
+  const { load } = await tableLoader({ quietSeconds: 0, onError: "set-aside" });
+  const list = (unit: string) =>
+    `sku,price\n${Array.from({ length: rows }, (_, at) => `S${at},3${at < good ? "" : unit}\n`).join("")}`;
+  const first = await load({ "in/a.csv": list(" mg") });
+  expect(first.rows.split(",")).toHaveLength(good);
+  const mended = await load({ "in/a.csv": list("") });
+  expect([mended.rows, mended.rejected("in")]).toEqual([first.rows, [expect.stringContaining("repeats rows of")]]);
 });
