@@ -101,3 +101,8 @@ export function executionOf(run: StepRun | MainStepRun): Execution {
     throw new Error("A step that may run on threads cannot see its run; declare it as ordered");
   return run.execution;
 }
+
+/** Whether the run, or one that it is part of, is given only rows that were set aside. */
+export function isRetry({ options: { variant, within } }: Execution): boolean {
+  return variant?.retried !== undefined || (within !== undefined && isRetry(within.execution));
+}

@@ -26,6 +26,8 @@ export interface LoaderOptions {
   round: boolean;
   /** Other runs may be creating the records of lookups too. */
   sharesLookups: boolean;
+  /** The rows are set-aside ones, which come without the others of their run. */
+  isRetry: boolean;
 }
 
 /** After a row that had to wait for those before it, at least this many are tried together. */
@@ -36,6 +38,7 @@ export class RelatedLoader {
   readonly #root: RecordNode;
   readonly #surroundings: Surroundings;
   readonly #fixedValues: string[];
+  readonly #isRetry: boolean;
   readonly #seenIds = new KeyTable();
 
   constructor(root: RecordNode, session: Session, logs: IdLogs, options: LoaderOptions) {
@@ -54,6 +57,7 @@ export class RelatedLoader {
       };
     }
     this.#root = root;
+    this.#isRetry = options.isRetry;
     this.#fixedValues = fixedValues;
     const all = new Map(nodes.map((node) => [node, bound(node)]));
     this.#surroundings = { database, logs, sharesLookups, bound: all, references: ownReferences(root, all) };
@@ -99,6 +103,14 @@ export class RelatedLoader {
       logs.of(this.#root.table)!,
       (...failure) => void failures.push(failure),
     );
+    if (this.#isRetry) {
+      // A row that was set aside was not loaded, so the entry is taken for another row's.
+      const { name: field } = this.#root.legacyId!.field;
+      const reason = "is the legacy id of a row that is loaded already";
+      for (const row of records.keys())
+        failures.push([row, { code: "DUPLICATE_KEY", field, value: ids.get(row) as string, reason }]);
+      records.clear();
+    }
     const unchanged = records.size;
     const fixed = this.#fixedValues.map((value) => constantColumn("text", value, batch.length));
     const whole = batch.append(fixed);

@@ -1,7 +1,11 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { batchFromJson } from "../../../data/json.ts";
+import { retryRows } from "../../../runtime/debugging/retry.ts";
+import { withoutHistory } from "../../../runtime/planning/rejections.ts";
 import { pressAction } from "../../../testing/actions.ts";
 import { onDatabases, testDatabase } from "../../../testing/databases.ts";
+import { flowOf } from "../../../testing/test-steps.ts";
 import { Database } from "../connections/database.ts";
 import { IdLog } from "./id-log.ts";
 import { listPaths, pathForField } from "./paths.ts";
@@ -100,6 +104,43 @@ onDatabases(
           "SELECT c.name, t.name, street FROM $customer c JOIN $town t ON town_id = t.id JOIN $address a ON address_id = a.id ORDER BY 1",
         ),
       ).toEqual(["Ana Faro High St", "Bo Beja Low St"]);
+    });
+
+    test("a retried row fails again while its legacy id is that of a loaded row", async () => {
+      const { db, own, load, lines } = await application(type);
+      await load(
+        ["name"],
+        [
+          ["1", "Ana"],
+          ["1", "Bo"],
+        ],
+      );
+      const fields = ["old", "name"].map((name) => ({ name, type: "text" }));
+      const paths = [{ field: "name", path: own("$customer.name") }];
+      const settings = {
+        connection: "db",
+        table: own("$customer"),
+        legacyId: "old",
+        logTable: own("$log"),
+        paths,
+        keyField: "id",
+      };
+      const steps = {
+        In: { type: "text-file-input", settings: { file: "in.csv", fields } },
+        Load: { type: "load-related-records", settings },
+      };
+      const rows = batchFromJson(
+        [
+          ["1", "Bo"],
+          ["2", "Cy"],
+        ],
+        fields,
+      );
+      const variant = retryRows("Load", fields, [withoutHistory(rows)]);
+      const run = await db.run(flowOf(steps, "In > Load > Out"), { files: { "in.csv": "old,name\n" }, variant });
+      expect(run.rejected("Load")).toEqual(['old "1" is the legacy id of a row that is loaded already']);
+      expect(run.rows("Out").map(([, name]) => name)).toEqual(["Cy"]);
+      expect(await lines("SELECT name FROM $customer ORDER BY 1")).toEqual(["Ana", "Cy"]);
     });
 
     test("a failed run keeps the log and the rows in step", async () => {

@@ -19,6 +19,7 @@ import type { Session } from "../../../connectors/databases/sessions/session.ts"
 import { tableWrite } from "../../../connectors/databases/sessions/table-writes.ts";
 import { takeTurns } from "../../../connectors/databases/sessions/turns.ts";
 import { tableCaption } from "../../../connectors/databases/tables/table-settings.ts";
+import { executionOf, isRetry } from "../../../runtime/transformations/execution.ts";
 import type { ActionResult, PlanContext, StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
@@ -108,7 +109,7 @@ export default defineStep({
         await takeTurns([...logWrites, ...Array.from(written, (name) => writeOf(name, "adds"))], run);
         await openLogs(logs, connection, session, sharesLookups, context, run);
         const options = { width: context.input.length, fixedValues: planned.fixedValues, round, sharesLookups };
-        const loader = new RelatedLoader(root, session, logs, options);
+        const loader = new RelatedLoader(root, session, logs, { ...options, isRetry: isRetry(executionOf(run)) });
         await session.use(() => loader.adviseIndexes(run));
         return {
           process(batch, reject) {
