@@ -106,23 +106,24 @@ onDatabases(
       expect((await rows("id, v")).map(([, word]) => word)).toEqual([...words, null]);
     });
 
-    test.runIf(type === "mysql")("a YEAR is read as its first day", async () => {
-      const { table, run } = await tableOf("id int, v year", "(1, 2024), (2, NULL)");
-      const ids = grid([id], ["1"], ["2"]);
-      const parameter = { field: { name: "id", type: "Integer" } };
-      const lookup = { table, key: key("id"), value: { name: "v", rename: "v", type: "Date" } };
-      const unset = { table: undefined };
-      for (const steps of [
-        [{ ...unset, type: "TableInput", sql: `SELECT id, v FROM ${table} ORDER BY id` }],
-        [ids, { ...unset, type: "DBJoin", sql: `SELECT v FROM ${table} WHERE id = ?`, parameter }],
-        [ids, { ...unset, type: "DBLookup", lookup }],
-      ]) {
-        expect((await run(...steps)).map((row) => row[1])).toEqual([
-          expect.stringMatching(/^2024-01-01.00:00:00/),
-          null,
-        ]);
-      }
-    });
+    if (type === "mysql")
+      test("a YEAR is read as its first day", async () => {
+        const { table, run } = await tableOf("id int, v year", "(1, 2024), (2, NULL)");
+        const ids = grid([id], ["1"], ["2"]);
+        const parameter = { field: { name: "id", type: "Integer" } };
+        const lookup = { table, key: key("id"), value: { name: "v", rename: "v", type: "Date" } };
+        const unset = { table: undefined };
+        for (const steps of [
+          [{ ...unset, type: "TableInput", sql: `SELECT id, v FROM ${table} ORDER BY id` }],
+          [ids, { ...unset, type: "DBJoin", sql: `SELECT v FROM ${table} WHERE id = ?`, parameter }],
+          [ids, { ...unset, type: "DBLookup", lookup }],
+        ]) {
+          expect((await run(...steps)).map((row) => row[1])).toEqual([
+            expect.stringMatching(/^2024-01-01.00:00:00/),
+            null,
+          ]);
+        }
+      });
 
     test("a Number is rounded to its precision by every step that binds it", async () => {
       const { table, run, rows } = await tableOf(`id int, v double precision, ${versions}`);
@@ -252,29 +253,31 @@ onDatabases(
       expect(await run(grid([id, text], ["2", ""]), dimension)).toEqual([[2, null, 5]]);
     });
 
-    test.runIf(type === "mysql")("a number matches the texts that spell it, and no words", async () => {
-      const { run, rows } = await tableOf(
-        "id varchar(9), v varchar(9)",
-        "('007', 'old'), ('abc', 'old'), ('08', 'old')",
-      );
-      await run(grid([id, text], ["7", "new"], ["0", "new"]), {
-        type: "InsertUpdate",
-        lookup: { key: key("id"), value: [{ ...value("id"), update: "N" }, value("v")] },
+    if (type === "mysql")
+      test("a number matches the texts that spell it, and no words", async () => {
+        const { run, rows } = await tableOf(
+          "id varchar(9), v varchar(9)",
+          "('007', 'old'), ('abc', 'old'), ('08', 'old')",
+        );
+        await run(grid([id, text], ["7", "new"], ["0", "new"]), {
+          type: "InsertUpdate",
+          lookup: { key: key("id"), value: [{ ...value("id"), update: "N" }, value("v")] },
+        });
+        await run(grid([id], ["8"], ["0"]), { type: "Delete", lookup: { key: key("id") } });
+        expect((await rows()).flat()).toEqual(["007", "new", "abc", "old"]);
       });
-      await run(grid([id], ["8"], ["0"]), { type: "Delete", lookup: { key: key("id") } });
-      expect((await rows()).flat()).toEqual(["007", "new", "abc", "old"]);
-    });
 
-    test.runIf(type === "mysql")("long numbers stay apart in a text column, also when many rows change", async () => {
-      const ids = Array.from({ length: 200 }, (_, at) => String(9_000_000_000_000_000_000n + BigInt(at)));
-      const { run, rows } = await tableOf(
-        "id varchar(20), v varchar(20)",
-        ids.map((each) => `('0${each}', '')`).join(),
-      );
-      const lookup = { key: key("id"), value: value("v") };
-      await run(grid([id, text], ...ids.map((each) => [each, each])), { type: "Update", lookup });
-      expect(await rows()).toEqual(ids.map((each) => [`0${each}`, each]));
-    });
+    if (type === "mysql")
+      test("long numbers stay apart in a text column, also when many rows change", async () => {
+        const ids = Array.from({ length: 200 }, (_, at) => String(9_000_000_000_000_000_000n + BigInt(at)));
+        const { run, rows } = await tableOf(
+          "id varchar(20), v varchar(20)",
+          ids.map((each) => `('0${each}', '')`).join(),
+        );
+        const lookup = { key: key("id"), value: value("v") };
+        await run(grid([id, text], ...ids.map((each) => [each, each])), { type: "Update", lookup });
+        expect(await rows()).toEqual(ids.map((each) => [`0${each}`, each]));
+      });
   },
   ["postgres", "mysql"],
 );

@@ -124,7 +124,12 @@ onDatabases(
         `CREATE TABLE ${table} ${PEOPLE} ENGINE = ${engine}`,
         `CREATE VIEW ${table}_view AS SELECT t.* FROM ${table} t ${joined}`,
       );
-      const { rows } = await step("table-output", { table: `${table}_view` }, people([1, "a"], [1, "b"], [2, "c"]));
+      const { rows, error } = await step(
+        "table-output",
+        { table: `${table}_view` },
+        people([1, "a"], [1, "b"], [2, "c"]),
+      );
+      expect(error).toBeUndefined();
       expect([rows.flat(), await sql(`SELECT * FROM ${table}`)]).toEqual([[1, "a", 2, "c"], rows]);
     });
 
