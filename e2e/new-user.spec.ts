@@ -147,7 +147,7 @@ test("a job is drawn with a failure branch, and its settings and parameters are 
     parameters: { SOURCE: { default: "missing.csv" } },
     checkpoints: { attempts: 3 },
     entries: [{}, { files: ["${SOURCE}"], retry: { attempts: 2, delaySeconds: 0 } }, {}, {}],
-    hops: [{}, { output: "success", to: "Success" }, { output: "failure", to: "Write file" }],
+    hops: [{}, { to: "Success" }, { output: "failure", to: "Write file" }],
   });
   await draw.run();
   expect(designer.read("alert.txt")).toBe("missing.csv did not arrive");
