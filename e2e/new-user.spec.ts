@@ -143,12 +143,15 @@ test("a job is drawn with a failure branch, and its settings and parameters are 
   await expect(box("Parameters 1: Name")).toHaveValue("SOURCE");
   await button(page, "Checkpoints").click();
   await box("Most attempts").fill("3");
-  expect(await draw.saved("a.job.yaml")).toMatchObject({
+  const saved = await draw.saved("a.job.yaml");
+  expect(saved).toMatchObject({
     parameters: { SOURCE: { default: "missing.csv" } },
     checkpoints: { attempts: 3 },
     entries: [{}, { files: ["${SOURCE}"], retry: { attempts: 2, delaySeconds: 0 } }, {}, {}],
     hops: [{}, { to: "Success" }, { output: "failure", to: "Write file" }],
   });
+  // A hop that names no output is taken on success.
+  expect(saved.hops[1].output ?? "success").toBe("success");
   await draw.run();
   expect(designer.read("alert.txt")).toBe("missing.csv did not arrive");
 });
