@@ -154,19 +154,24 @@ export function joinedBytes(slices: Slices): Buffer {
   return row === starts.length ? bytes.subarray(starts[0], ends[row - 1]) : joinSlices([slices]).bytes;
 }
 
-/** Decodes a column with one native call and cuts the result up, which is several times faster than a call a value. */
-export function slicesToStrings(slices: Slices): (string | null)[] {
+/** Decodes a column with one native call and cuts each value from the result, which is several times faster than a call a value. */
+export function stringReader(slices: Slices): (row: number) => string | null {
   const { bytes, starts, ends } = joinSlices([slices]);
   const text = bytes.toString("latin1");
   const allAscii = isAscii(bytes);
-  const strings = new Array<string | null>(starts.length);
-  for (let row = 0; row < starts.length; row++) {
+  return (row) => {
     const start = starts[row];
     const end = ends[row];
     let bits = 0;
     for (let at = start; !allAscii && at < end; at++) bits |= bytes[at];
-    strings[row] = start < 0 ? null : bits < 0x80 ? text.slice(start, end) : bytes.toString("utf8", start, end);
-  }
+    return start < 0 ? null : bits < 0x80 ? text.slice(start, end) : bytes.toString("utf8", start, end);
+  };
+}
+
+export function slicesToStrings(slices: Slices): (string | null)[] {
+  const read = stringReader(slices);
+  const strings = new Array<string | null>(slices.starts.length);
+  for (let row = 0; row < strings.length; row++) strings[row] = read(row);
   return strings;
 }
 

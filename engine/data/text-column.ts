@@ -1,6 +1,6 @@
 import type { AsRead } from "./as-read.ts";
 import type { Slices } from "./slices.ts";
-import { slicesToStrings, stringsToSlices } from "./slices.ts";
+import { slicesToStrings, stringReader, stringsToSlices } from "./slices.ts";
 
 export type TextType = "text" | "binary";
 
@@ -43,6 +43,12 @@ export class TextColumn {
 
   get strings(): readonly (string | null)[] {
     return (this.#strings ??= slicesToStrings(this.slices));
+  }
+
+  /** Reads most rows of a text column without keeping their strings, which then cost the garbage collector nothing. */
+  reader(): (row: number) => string | null {
+    const strings = this.#strings;
+    return strings ? (row) => strings[row] : stringReader(this.slices);
   }
 
   isNull(row: number): boolean {

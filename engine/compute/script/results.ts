@@ -2,8 +2,12 @@ import type { Field } from "../../../shared/fields.ts";
 import type { Failure } from "../../../shared/run.ts";
 import type { Column } from "../../data/column.ts";
 import { columnOf, joinColumns } from "../../data/column.ts";
+import { grownBuffer } from "../../data/grow.ts";
 import { NumberColumn } from "../../data/number-column.ts";
+import { writeText } from "../../data/slices.ts";
+import { TextColumn } from "../../data/text-column.ts";
 import type { Value } from "../../data/value.ts";
+import { noSlices } from "../../data/written-text.ts";
 
 /** What scripts made of the first `done` rows of a batch. */
 export interface Outcome {
@@ -25,13 +29,33 @@ export interface Collector {
   column(): Column;
 }
 
+/** Each text is encoded at once. Strings that stayed until the batch ends would be copied by the garbage collector. */
+function textCollector(receive: (given: unknown) => Value): Collector {
+  let { bytes, starts, ends } = noSlices(Buffer.alloc(0), 0);
+  let used = 0;
+  return {
+    start(length) {
+      ({ bytes, starts, ends } = noSlices(Buffer.allocUnsafeSlow(used + (used >> 3)), length));
+      used = 0;
+    },
+    store(row, given) {
+      const text = typeof given === "string" ? given : (receive(given) as string | null);
+      if (text === null) return;
+      bytes = grownBuffer(bytes, used + text.length * 3, used);
+      starts[row] = used;
+      ends[row] = used = writeText(text, bytes, used);
+    },
+    column: () => TextColumn.fromSlices({ bytes: bytes.subarray(0, used), starts, ends }),
+  };
+}
+
 export function collector({ type }: Field, receive: (given: unknown) => Value): Collector {
-  if (type === "text" || type === "binary") {
+  if (type === "text") return textCollector(receive);
+  if (type === "binary") {
     let values: Value[] = [];
-    const text = type === "text";
     return {
       start: (length) => void (values = new Array<Value>(length).fill(null)),
-      store: (row, given) => void (values[row] = text && typeof given === "string" ? given : receive(given)),
+      store: (row, given) => void (values[row] = receive(given)),
       column: () => columnOf(type, values),
     };
   }

@@ -4,7 +4,7 @@ import type { Failure } from "../../../shared/run.ts";
 import { ValueError } from "../../base/errors.ts";
 import { codeTexts, rejectMergingCodes } from "../../data/codes.ts";
 import type { Column } from "../../data/column.ts";
-import { columnOf, valuesOf } from "../../data/column.ts";
+import { asText, columnOf, valuesOf } from "../../data/column.ts";
 import type { NumberColumn } from "../../data/number-column.ts";
 import type { Value } from "../../data/value.ts";
 import { limitBacktracking } from "../../base/java-regex.ts";
@@ -228,13 +228,13 @@ export class Session {
       };
     }
     if (field.type === "text" || code === "text") {
-      let strings: readonly Value[] = [];
+      let read: ((row: number) => string | null) | undefined;
       return (row) => {
         if (from !== this.#columns[column]) {
           from = this.#columns[column];
-          strings = valuesOf(code ? codeTexts(from) : from);
+          read = asText(code ? codeTexts(from) : from).reader();
         }
-        return strings[row];
+        return read!(row);
       };
     }
     if (field.type !== "integer" && field.type !== "float" && field.type !== "decimal")

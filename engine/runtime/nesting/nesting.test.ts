@@ -76,7 +76,10 @@ test("either side may have had enough", async () => {
     ...options,
     files: child({ ...ends, First: first }, "In > First > Out"),
   });
-  const endless = child({ Out: ends.Out, Make: step("generate-rows", { endless: true }) }, "Make > Out");
+  const endless = child(
+    { Out: ends.Out, Make: step("generate-rows", { endless: true, intervalMilliseconds: 1 }) },
+    "Make > Out",
+  );
   const after = await runTestFlow(flowOf({ Sub: sub(), First: first }, "Sub > First"), {
     files: endless,
     taps: undefined,
