@@ -1,6 +1,6 @@
 // On a page, "```yaml file=NAME" is written into a copy of the example project, and "```console test" or "```sh test" is
 // run there. Each command must succeed and print the lines under it, in which … stands for any text.
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { slug } from "github-slugger";
@@ -9,7 +9,7 @@ import { packageFolder } from "../engine/base/built-file.ts";
 import { registries } from "../engine/sdk/catalog.ts";
 import { flowFileSchema, reservedSettings } from "../engine/storage/repositories/flow-file.ts";
 import { projectFileSchema } from "../engine/storage/repositories/project-format.ts";
-import { commandsIn, FENCE, fencesOf, pages } from "../engine/testing/manual.ts";
+import { commandsIn, FENCE, fenceIn, fencesOf, pages, writtenPages } from "../engine/testing/manual.ts";
 import { samovar } from "../engine/testing/run.ts";
 
 const prose = (text) => text.replace(FENCE, "");
@@ -49,6 +49,41 @@ test("docs/file-format.md names every key of a flow, a step and a project", () =
   const shapes = [flowFileSchema, flowFileSchema.shape.conventions.unwrap(), projectFileSchema];
   const keys = [...shapes.flatMap(({ shape }) => Object.keys(shape)), ...reservedSettings];
   expect(keys.filter((key) => !text.includes(`\`${key}\``))).toEqual([]);
+});
+
+/** What the examples that no test runs need. */
+const NOT_RUN = { "npm start": "a fresh checkout", "docker build": "Docker" };
+
+function examplesThatTestsTake() {
+  const code = ["cli", "e2e", "engine", "renderer"].flatMap((folder) =>
+    readdirSync(join(packageFolder(), folder), { recursive: true })
+      .filter((name) => /(^testing.\w+|\.test|\.spec)\.tsx?$/.test(name))
+      .map((name) => readFileSync(join(packageFolder(), folder, name), "utf8")),
+  );
+  const calls = code.flatMap((text) => [...text.matchAll(/exampleIn\(\s*"([^"]+)",\s*"([^"]+)"/g)]);
+  return calls.map(([, page, has]) => fenceIn(page, has).body);
+}
+
+/** A command finds the project's file and the step tests by itself. Any other file must be named. */
+function isRunOnItsPage({ mark }, text) {
+  const fences = fencesOf(text);
+  const commands = fences.filter((fence) => fence.mark === "test");
+  if (!mark.startsWith("file=")) return mark === "test";
+  const name = mark.slice("file=".length);
+  const sought = name === "samovar.yaml" ? "samovar run" : name.endsWith(".test.yaml") ? "samovar test" : name;
+  const users = commands.length > 0 ? [...commands, ...fences.filter((fence) => fence.mark.startsWith("file="))] : [];
+  return users.some(({ body }) => body.includes(sought));
+}
+
+test("every example is run, on its page or by a test that takes it with exampleIn", () => {
+  const taken = examplesThatTestsTake();
+  const left = writtenPages.flatMap(({ name, text }) =>
+    fencesOf(text)
+      .filter((fence) => !isRunOnItsPage(fence, text) && !taken.includes(fence.body))
+      .filter(({ body }) => !Object.keys(NOT_RUN).some((start) => body.startsWith(start)))
+      .map(({ body }) => `${name}: ${body}`),
+  );
+  expect(left).toEqual([]);
 });
 
 const printing = (line) =>

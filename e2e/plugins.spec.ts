@@ -1,11 +1,11 @@
-import { codeIn } from "../engine/testing/manual.ts";
+import { exampleIn } from "../engine/testing/manual.ts";
 import { expect, test } from "./fixture.ts";
 
 test("a project's plugin is offered, previewed and run once the project is trusted", async ({ page, designer }) => {
   await designer.open(
     {
-      "plugins/initials/package.json": codeIn("plugins.md", "json")[0],
-      "plugins/initials/index.js": codeIn("plugins.md", "js")[0],
+      "plugins/initials/package.json": exampleIn("plugins.md", "index.js"),
+      "plugins/initials/index.js": exampleIn("plugins.md", "defineStep"),
       "plugins/broken/package.json": "{}",
       "a.transform.yaml": `samovar: 1
 steps:

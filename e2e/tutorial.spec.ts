@@ -1,6 +1,7 @@
 // Follows docs/tutorial.md. `npm run screenshots` runs it to take the manual's pictures.
 import { join } from "node:path";
 import { loadSqlite } from "../engine/base/sqlite-module.ts";
+import { exampleIn } from "../engine/testing/manual.ts";
 import { drawing } from "./drawing.ts";
 import { expect, test } from "./fixture.ts";
 import { button } from "./orders.ts";
@@ -42,7 +43,7 @@ test("the tutorial leads from the example to a table with every row", async ({ p
   await designer.step("Totals").click();
   await page.getByRole("button", { name: "Add to Formulas" }).click();
   await box("Formulas 2: Field").fill("size");
-  await box("Formulas 2: Expression").pressSequentially("if(total > 100, 'large', 'small')");
+  await box("Formulas 2: Expression").pressSequentially(exampleIn("tutorial.md", "if(total").trim());
   await expect(page.getByRole("gridcell", { name: "large" }).first()).toBeVisible();
   await draw.saved("../home/example/load-orders.transform.yaml");
   await draw.run();

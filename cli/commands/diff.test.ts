@@ -3,6 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { samovar } from "../../engine/testing/command.ts";
+import { exampleIn, wordsOf } from "../../engine/testing/manual.ts";
 import { scratch } from "../../engine/testing/scratch.ts";
 
 const flow = `samovar: 1
@@ -25,7 +26,7 @@ test("a folder's changed flows are listed with their steps, the columns downstre
   });
   const git = (...words) =>
     execFileSync("git", ["-c", "user.name=A", "-c", "user.email=a@example.com", ...words], { cwd: folder });
-  git("init", "--quiet");
+  git("init", "--quiet", "--initial-branch", "main");
   git("add", ".");
   git("commit", "--quiet", "--message", "First");
   writeFileSync(join(folder, "a.transform.yaml"), flow.replace("id * 2", "id + 2"));
@@ -55,6 +56,8 @@ Rows of Write
   samovar(folder, "diff", "same.transform.yaml", "a.transform.yaml", "--rows", "--html", "page.html");
   const page = readFileSync(join(folder, "page.html"), "utf8");
   expect(page).toContain(`&lt;b&gt;c&lt;/b&gt;<td class="number differs">5`);
+  samovar(folder, ...wordsOf(exampleIn("changes.md", "--from main"))[0]);
+  expect(readFileSync(join(folder, "changes.html"), "utf8")).toContain("id + 2");
   expect(samovar(folder, "diff", ".", "--from", "nope")).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('"nope"'),

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
+import { exampleIn, wordsOf } from "../../engine/testing/manual.ts";
 import { startHttp } from "../../engine/testing/network-servers.mjs";
 import { commandLine } from "../../engine/testing/run.ts";
 import { scratch, writeFiles } from "../../engine/testing/scratch.ts";
@@ -12,9 +13,9 @@ import { clientOf, eventually, jobOf, linesOf, projectOf, TOKEN } from "../../en
 const shell = (script: string) => ({ type: "shell", script });
 const untilGo = shell("echo here >> waiting; while [ ! -e go ]; do sleep 0.05; done");
 
-async function serve(folder: string, home: string, ...flags: string[]) {
+async function start(cwd: string, home: string, words: string[]) {
   const env = { ...process.env, SAMOVAR_HOME: home, SAMOVAR_TOKEN: TOKEN };
-  const child = spawn(process.execPath, [commandLine, "serve", folder, "--port", "0", ...flags], { env });
+  const child = spawn(process.execPath, [commandLine, ...words, "--port", "0"], { cwd, env });
   const exited = once(child, "exit");
   onTestFinished(async () => {
     child.kill("SIGKILL");
@@ -23,6 +24,12 @@ async function serve(folder: string, home: string, ...flags: string[]) {
   const [line] = await once(child.stdout, "data");
   return { ...clientOf(String(line).trim()), child, exited };
 }
+
+const serve = (folder: string, home: string, ...flags: string[]) =>
+  start(home, home, [
+    ...wordsOf(exampleIn("server.md", "samovar serve ~", { "~/warehouse": `"${folder}"` }))[0],
+    ...flags,
+  ]);
 
 const samovar = (home: string, ...words: string[]) =>
   promisify(execFile)(process.execPath, [commandLine, ...words], { env: { ...process.env, SAMOVAR_HOME: home } });
@@ -62,7 +69,7 @@ test.skipIf(process.platform === "win32")(
     second.child.kill("SIGKILL");
     await second.exited;
 
-    const third = await serve(folder, home);
+    const third = await start(folder, home, wordsOf(exampleIn("run-every-night.md", "samovar serve"))[0]);
     const runs = await Promise.all([main, stuck, queued].map(third.ended));
     expect(runs.map(({ status }) => status)).toEqual(["success", "killed", "success"]);
     expect(runs[0].version).not.toBe(runs[2].version);

@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import pg from "pg";
 import { onTestFinished } from "vitest";
+import { exampleIn, wordsOf } from "./manual.ts";
 import { commandLine } from "./run.ts";
 import { scratch } from "./scratch.ts";
 import { clientOf, TOKEN } from "./served.ts";
@@ -46,9 +47,12 @@ export async function testCluster(server: string) {
   await query(server, `CREATE DATABASE ${name}`);
   const store = server.replace(/[^/]*$/, name);
 
+  const commands = (changes: Record<string, string>) =>
+    wordsOf(exampleIn("workers.md", "samovar worker", { "postgres://etl@db.example.org/samovar": store, ...changes }));
+
   async function start(words: string[], variables = {}) {
     const env = { ...process.env, ...variables, SAMOVAR_HOME: scratch(), SAMOVAR_TOKEN: TOKEN };
-    const child = spawn(process.execPath, [commandLine, ...words, "--store", store], { env });
+    const child = spawn(process.execPath, [commandLine, ...words], { env });
     let said = "";
     child.stderr.on("data", (text) => (said += text));
     const exited = once(child, "exit");
@@ -66,12 +70,15 @@ export async function testCluster(server: string) {
     store,
     sql: (text: string) => query(store, text),
     async server(project: string) {
-      const started = await start(["serve", project, "--port", "0", "--runs", "0"]);
+      const [serve] = commands({ "/srv/warehouse": `"${project}"` });
+      const started = await start([...serve, "--port", "0"]);
       return { ...started, ...clientOf(started.name) };
     },
     /** One that a test will lose needs a short `lease`. */
-    worker: (runs: number, lease = 30) =>
-      start(["worker", "--runs", String(runs), "--threads", "1", "--lease", String(lease)], variablesOf(store)),
+    worker(runs: number, lease = 30) {
+      const [, worker] = commands({ "--runs 4": `--runs ${runs}` });
+      return start([...worker, "--threads", "1", "--lease", String(lease)], variablesOf(store));
+    },
     /** Makes tables in which the rows with these ids wait until the result is called. */
     async gatedTables(ids: number[], ...tables: string[]) {
       const holder = await connect(store);

@@ -34,8 +34,26 @@ export function commandsIn({ language, body }: ReturnType<typeof fencesOf>[numbe
     });
 }
 
-/** The code in one language on a page of the docs. */
-export const codeIn = (page: string, language: string) =>
-  fencesOf(pages.find(({ name }) => name === join("docs", page))!.text)
-    .filter((fence) => fence.language === language)
-    .map(({ body }) => body);
+/** The generated pages' examples are run by the tests of the steps and entries. */
+export const writtenPages = pages.filter(({ text }) => !text.includes("<!-- Written by scripts/reference.mjs"));
+
+/** The one block of code on a page of the docs that `has` a text. */
+export function fenceIn(page: string, has: string) {
+  const { text } = pages.find(({ name }) => name === join("docs", page))!;
+  const found = fencesOf(text).filter(({ body }) => body.includes(has));
+  if (found.length !== 1) throw new Error(`${found.length} examples in ${page} have ${has}, where one should`);
+  return found[0];
+}
+
+/**
+ * An example for a test to run, with `changes` that point it at the test's own servers and folders. Write `page` and
+ * `has` out in each call: the manual's tests look for the calls, to find an example that nothing runs.
+ */
+export const exampleIn = (page: string, has: string, changes: Record<string, string> = {}) =>
+  Object.entries(changes).reduce((text, [from, to]) => {
+    if (!text.includes(from)) throw new Error(`The example in ${page} no longer has ${from}`);
+    return text.replaceAll(from, () => to);
+  }, fenceIn(page, has).body);
+
+/** The words of each `samovar` line in a shell example. */
+export const wordsOf = (body: string) => commandsIn({ language: "sh", mark: "", body }).map(({ words }) => words);

@@ -8,7 +8,7 @@ import { builtFile, packageFolder } from "../../base/built-file.ts";
 import { loadSqlite } from "../../base/sqlite-module.ts";
 import { runJob, runTransformation, streamTransformation } from "../../index.ts";
 import { formatFlow } from "../../storage/repositories/flow-file.ts";
-import { codeIn } from "../../testing/manual.ts";
+import { exampleIn } from "../../testing/manual.ts";
 import { startHttp } from "../../testing/network-servers.mjs";
 import { repositoryOf } from "../../testing/repositories.ts";
 import { samovar } from "../../testing/run.ts";
@@ -44,8 +44,11 @@ test("the examples in the docs print what they say, from the built package", () 
   const cwd = exampleProject();
   mkdirSync(join(cwd, "node_modules"));
   symlinkSync(packageFolder(), join(cwd, "node_modules", "samovar"), "junction");
-  const examples = codeIn("embedding.md", "js");
-  expect(examples).toHaveLength(3);
+  const examples = [
+    exampleIn("embedding.md", "await runTransformation"),
+    exampleIn("embedding.md", "await runJob"),
+    exampleIn("embedding.md", "of streamTransformation"),
+  ];
   for (const code of examples) {
     writeFileSync(join(cwd, "example.mjs"), code);
     expect(execFileSync(process.execPath, ["example.mjs"], { cwd, encoding: "utf8" }).trim()).toBe(

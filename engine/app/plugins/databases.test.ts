@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { connectionTypes } from "../../connectors/connections/connection-types.ts";
 import { onDatabases, testDatabase } from "../../testing/databases.ts";
-import { codeIn } from "../../testing/manual.ts";
+import { exampleIn } from "../../testing/manual.ts";
 import { runStep } from "../../testing/run.ts";
 import { ownHome } from "../../testing/runs.ts";
 import { writeFiles } from "../../testing/scratch.ts";
@@ -17,7 +17,7 @@ function install(code) {
 
 onDatabases(() => {
   test("the database in the docs is written, and has a form", async () => {
-    const { loaded } = await install(codeIn("plugins.md", "js").find((code) => code.includes("defineDatabase")));
+    const { loaded } = await install(exampleIn("plugins.md", "defineDatabase"));
     const direct = await testDatabase("postgres");
     await direct.sql(`CREATE SCHEMA tenant_${direct.table}`);
     onTestFinished(() => direct.sql(`DROP SCHEMA tenant_${direct.table} CASCADE`));

@@ -6,11 +6,13 @@ import { trust } from "../../storage/user/trust.ts";
 import { runJob, runTransformation } from "../../index.ts";
 import { runFlow } from "../runs/run-flow.ts";
 import { stepTypes } from "../../sdk/catalog.ts";
-import { codeIn } from "../../testing/manual.ts";
+import { exampleIn } from "../../testing/manual.ts";
 import { startHttp } from "../../testing/network-servers.mjs";
 import { samovar } from "../../testing/run.ts";
 import { ownHome } from "../../testing/runs.ts";
 import { scratch, writeFiles } from "../../testing/scratch.ts";
+import { Previewer } from "../design/previewer.ts";
+import { transformer } from "../design/transform/transformer.ts";
 import { loadPlugins } from "./load.ts";
 import { loadToRun } from "../flows/load-to-run.ts";
 
@@ -27,11 +29,30 @@ steps:
 hops: [{ from: Read, to: Own }]`;
 
 test("the plugin in the docs runs on the command line, from the user's folder", () => {
-  const [[manifest], [code]] = [codeIn("plugins.md", "json"), codeIn("plugins.md", "js")];
+  const manifest = exampleIn("plugins.md", "index.js");
+  const code = exampleIn("plugins.md", "defineStep");
   writeFiles(ownHome(), { "plugins/initials/package.json": manifest, "plugins/initials/index.js": code });
   const cwd = scratch({ "in.csv": "name,n\nAna Élia,1\n,2\n", "a.transform.yaml": through("initials, field: name") });
   const { monitored } = JSON.parse(samovar(["run", "a.transform.yaml", "--monitor", "Own", "--json"], { cwd }).stdout);
   expect(monitored.Own).toMatchObject({ successRows: [{ initials: "AÉ" }], errorRows: [{ error_code: "NO_NAME" }] });
+});
+
+test("the filtering plan and the advice in the docs work in a step", async () => {
+  const code = `export default ({ setting, valuesOf }) => ({ steps: { own: { ${described},
+    settings: setting.object({ field: setting.field("Name") }),
+    ${exampleIn("plugins.md", "advise(")}
+    plan({ field }, context) {
+      const index = context.field(field, "field");
+      ${exampleIn("plugins.md", "run.dropped")}
+    } } } });`;
+  writeFiles(ownHome(), plugin("own", code, 2));
+  const folder = scratch({ "in.csv": "name,n\nAna,1\n,2\n", "a.transform.yaml": through("own, field: name") });
+  const file = join(folder, "a.transform.yaml");
+  const { monitored } = await runTransformation(file, { monitor: "Own" });
+  expect(monitored.Own.successRows).toEqual([{ name: "Ana", n: "1" }]);
+  const grid = transformer(new Previewer(), () => new AbortController().signal);
+  const { notes } = await grid.adviseStep(await loadToRun(file), "Own", 100);
+  expect(notes).toEqual([{ text: "1 of 2 are empty.", warns: true }]);
 });
 
 test("a project's plugin has its own dependencies, and runs on threads and in parallel entries", async () => {
