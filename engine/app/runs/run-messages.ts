@@ -31,7 +31,7 @@ function describeCounts(metrics: StepMetrics): string {
   const { read, written, rejected, filtered, merged, output, updated, deleted, unchanged = 0 } = metrics;
   const counts =
     deleted === undefined
-      ? { read, written, rejected, filtered, merged, updated }
+      ? { read, written: written - unchanged, skipped: unchanged, rejected, filtered, merged, updated }
       : { read, inserted: output, updated: updated - deleted, deleted, unchanged, rejected, filtered };
   const always = deleted === undefined ? ["written"] : deleted > 0 ? [] : ["inserted", "updated"];
   return Object.entries(counts)

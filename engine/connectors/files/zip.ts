@@ -95,7 +95,8 @@ export async function openZip(file: FileInfo): Promise<{ entries: ZipEntry[]; cl
   } catch (error) {
     await source.close();
     if (error instanceof FileChanged) throw error;
-    throw new Error(`Cannot read ${basename(file.path)} as zip: ${messageOf(error)}`, { cause: error });
+    const reason = /central directory/i.test(messageOf(error)) ? "it is damaged or cut short" : messageOf(error);
+    throw new Error(`Cannot read ${basename(file.path)} as zip: ${reason}`, { cause: error });
   }
 }
 

@@ -127,7 +127,7 @@ export class Positions {
     const written = next ? slots.filter((slot) => !ahead.includes(slot)) : slots;
     if (emptied.length > 0) log.write("minimal", `Reading all rows, as there are none in ${labels(emptied)}`);
     else if (value === undefined)
-      log.basic(`Reading all rows, as there is no ${plan.kind} yet for ${oldest.target.label}`);
+      log.basic(`Reading all rows, as this source has no ${plan.kind} yet for ${oldest.target.label}`);
     else log.basic(`Already loaded: ${plan.describe(value).summary}`);
     if (next) {
       for (const { target } of ahead) this.#leaveOut(target, owner.step, written);

@@ -1,9 +1,11 @@
 // A workbook, a JSON list or a compressed file changes all over when rows are added, so a file is also known by the sum of
 // its rows' hashes. If it comes again with a block of new rows, the hashes of that block make up the difference.
 import { crc32 } from "node:zlib";
+import type { FieldType } from "../../../../shared/fields.ts";
+import type { Column } from "../../../data/column.ts";
+import { asNumbers } from "../../../data/column.ts";
 import { grown } from "../../../data/grow.ts";
 import type { RawTable } from "../records/raw-table.ts";
-import { headingKey } from "./headings.ts";
 import type { SoundTable } from "./inspect-file.ts";
 import type { Loaded, TableContent } from "./ledger.ts";
 import { rowsOf, SAMPLE_ROWS } from "./ledger.ts";
@@ -17,31 +19,69 @@ function mixed(value: number): number {
   return value ^ (value >>> 16);
 }
 
-/** Hashes of 64 bits, in two halves. They are stored, so they must never change. The order of columns does not count. */
+const decoded = new WeakMap<TableContent, Float64Array>();
+
+/** The hashes of all of a table's rows or, where those are not kept, of its sample. They are in order. */
+export function knownHashes(content: TableContent): Float64Array {
+  const { hashes, sample } = content;
+  if (!decoded.has(content))
+    decoded.set(
+      content,
+      hashes ? new Float64Array(new Uint8Array(Buffer.from(hashes, "base64")).buffer) : Float64Array.from(sample),
+    );
+  return decoded.get(content)!;
+}
+
+/** The columns that rows are compared in: a heading of each, as it is compared, and the type that it is read as. */
+export type Columns = Pick<TableContent, "headings" | "types">;
+
+const isText = (type: FieldType) => type === "text" || type === "binary";
+
+const number = new Float64Array(1);
+const halves = new Int32Array(number.buffer);
+
+/**
+ * Hashes of 64 bits, in two halves. They are stored, so they must never change. Neither the order of columns counts, nor
+ * how a number or a date is spelt.
+ */
 export class RowSums {
-  readonly headings: string[];
+  readonly columns: Columns;
   /** For each half, the sums of the first 0, 1, 2 and so on rows. */
   #low: Int32Array = new Int32Array(1);
   #high: Int32Array = new Int32Array(1);
   #rows = 0;
+  readonly #sorted = new Map<string, Float64Array>();
 
-  constructor(headings: string[]) {
-    this.headings = headings.map(headingKey);
+  constructor(columns: Columns) {
+    this.columns = columns;
   }
 
-  add({ numbers: { length }, cells }: RawTable): void {
+  /** `typed` has the values of the cells. A cell that has none, or one that no float holds, counts as it is written. */
+  add({ numbers: { length }, cells, faults }: RawTable, typed: (Column | (() => Column))[]): void {
     const lows = new Int32Array(length);
     const highs = new Int32Array(length);
-    for (const [column, heading] of this.headings.entries()) {
+    // Such a row was not loaded, and is another once it is mended.
+    for (const [row] of faults) lows[row] = 1;
+    for (const [column, heading] of this.columns.headings.entries()) {
       const { bytes, starts, ends } = cells[column].slices;
+      const made = typed[column];
+      const read = isText(this.columns.types[column])
+        ? undefined
+        : asNumbers(typeof made === "function" ? made() : made);
       const seed = crc32(heading) | 0;
       for (let row = 0; row < length; row++) {
         let low = seed;
         let high = ~seed;
-        for (let at = starts[row], end = ends[row]; at < end; at++) {
-          low = Math.imul(low ^ bytes[at], 0x01000193);
-          high = Math.imul(high ^ bytes[at], 0x5bd1e995);
-          high ^= high >>> 15;
+        if (read && !Number.isNaN(read.values[row]) && !read.wide?.has(row)) {
+          number[0] = read.values[row] + 0;
+          low = mixed(low ^ halves[0]) ^ halves[1];
+          high = mixed(high ^ halves[1]) ^ halves[0];
+        } else {
+          for (let at = starts[row], end = ends[row]; at < end; at++) {
+            low = Math.imul(low ^ bytes[at], 0x01000193);
+            high = Math.imul(high ^ bytes[at], 0x5bd1e995);
+            high ^= high >>> 15;
+          }
         }
         lows[row] += mixed(low);
         highs[row] += mixed(high);
@@ -58,21 +98,25 @@ export class RowSums {
 
   /** With `isWhole` it has the hashes of all rows, and otherwise those of a sample. */
   content(isWhole: boolean): TableContent {
-    const { headings, rows } = this;
-    const hashes = isWhole ? Buffer.from(this.#hashes().buffer).toString("base64") : undefined;
-    return { headings, rows, sum: [this.#low[rows], this.#high[rows]], sample: this.#sample(), hashes };
+    const { columns, rows } = this;
+    const hashes = isWhole ? Buffer.from(this.hashes().buffer).toString("base64") : undefined;
+    return { ...columns, rows, sum: [this.#low[rows], this.#high[rows]], sample: this.#sample(), hashes };
   }
 
   get rows(): number {
     return this.#rows;
   }
 
-  #hashes([start, end]: RowRange = [0, this.#rows]): Float64Array {
-    return new Float64Array(end - start).map((_, at) => this.#hashOf(start + at)).sort();
+  /** The hashes of some rows, in order. */
+  hashes([start, end]: RowRange = [0, this.#rows]): Float64Array {
+    const key = `${start} ${end}`;
+    if (!this.#sorted.has(key))
+      this.#sorted.set(key, new Float64Array(end - start).map((_, at) => this.hashOf(start + at)).sort());
+    return this.#sorted.get(key)!;
   }
 
   /** As many bits of a row's hash as a number holds. */
-  #hashOf(row: number): number {
+  hashOf(row: number): number {
     const low = (this.#low[row + 1] - this.#low[row]) | 0;
     return low * 2 ** 21 + ((this.#high[row + 1] - this.#high[row]) >>> 11);
   }
@@ -81,7 +125,7 @@ export class RowSums {
   #sample(): number[] {
     const sample: number[] = [];
     for (let row = 0; row < this.#rows; row++) {
-      const hash = this.#hashOf(row);
+      const hash = this.hashOf(row);
       if (hash >= sample[SAMPLE_ROWS - 1] || sample.includes(hash)) continue;
       sample.push(hash);
       sample.sort((one, other) => one - other).splice(SAMPLE_ROWS);
@@ -89,17 +133,14 @@ export class RowSums {
     return sample;
   }
 
-  /** Tells whether any of these rows is a known row of an earlier table. One is enough, as its others may have been rejected. */
-  repeatsIn(range: RowRange): (earlier: TableContent) => boolean {
-    const own = this.#hashes(range);
-    return ({ hashes, sample }) => {
-      const known = hashes ? new Float64Array(new Uint8Array(Buffer.from(hashes, "base64")).buffer) : sample;
-      let at = 0;
-      return known.some((hash) => {
-        while (own[at] < hash) at++;
-        return own[at] === hash;
-      });
-    };
+  /** Whether any of these rows is a known row of an earlier table. One is enough, as its others may have been rejected. */
+  repeatsAny(earlier: TableContent, range?: RowRange): boolean {
+    const own = this.hashes(range);
+    let at = 0;
+    return knownHashes(earlier).some((hash) => {
+      while (own[at] < hash) at++;
+      return own[at] === hash;
+    });
   }
 
   /** The block without which these rows are those of the earlier table, in any order. `atEnd` allows only a last block. */
@@ -131,7 +172,7 @@ async function addedSince(
   const unmatched = new Set(tables.keys());
   async function match(content: TableContent): Promise<boolean> {
     for (const at of unmatched) {
-      const range = (await tables[at].sumsBy(content.headings))?.addedTo(content, atEnd);
+      const range = (await tables[at].sumsBy(content))?.addedTo(content, atEnd);
       if (!range) continue;
       added[at] = range;
       return unmatched.delete(at);
@@ -155,16 +196,20 @@ export async function findGrowth(earlier: Loaded[], tables: SoundTable[], atEnd 
   return best;
 }
 
-/** The latest of the loaded files that had any of the rows to be loaded, which are those `added` or else all. */
-export async function findVersion(earlier: Loaded[], tables: SoundTable[], added?: RowRange[]) {
-  const tests = new Map<RowSums, (earlier: TableContent) => boolean>();
+export const addsRows = ({ added }: Growth) => added.some(([start, end]) => start < end);
+
+/** Whether some rows of a table have too much in common with an earlier table. */
+export type Likeness = (sums: RowSums, earlier: TableContent, range?: RowRange) => boolean;
+
+export const repeatsAny: Likeness = (sums, earlier, range) => sums.repeatsAny(earlier, range);
+
+/** The latest of the loaded files that is like the rows to be loaded, which are those `added` or else all. */
+export async function findLike(isLike: Likeness, earlier: Loaded[], tables: SoundTable[], added?: RowRange[]) {
   for (const file of earlier.toReversed())
     for (const content of file.contents ?? [])
       for (const [at, table] of tables.entries()) {
-        const sums = await table.sumsBy(content.headings);
-        if (!sums) continue;
-        if (!tests.has(sums)) tests.set(sums, sums.repeatsIn(added?.[at] ?? [0, table.rows]));
-        if (tests.get(sums)!(content)) return file;
+        const sums = await table.sumsBy(content);
+        if (sums && isLike(sums, content, added?.[at])) return file;
       }
   return undefined;
 }

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { dirname } from "node:path";
 import type { DroppedSource, RowSource } from "../../../../shared/run.ts";
+import { findField } from "../../../../shared/fields.ts";
 import { counted } from "../../../../shared/run-words.ts";
 import { messageOf } from "../../../base/errors.ts";
 import { addToGroup } from "../../../base/groups.ts";
@@ -14,20 +15,20 @@ import { withLocalCopies } from "../../files/local-copies.ts";
 import { FileRows } from "../records/file-rows.ts";
 import { partOfTable, tableOf } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
-import { withChosenSpelling } from "../records/chosen-spelling.ts";
-import { recordConverter } from "../records/typed-records.ts";
 import { withOwnAdvice } from "./advice.ts";
-import type { Growth } from "./added-rows.ts";
-import { findGrowth, findVersion } from "./added-rows.ts";
+import { addsRows, findGrowth } from "./added-rows.ts";
 import type { Arrival } from "./arrivals.ts";
 import { completeFiles, foldersOf, grownInArchive, isUnchanged, listArrivals, placesIn, putAway } from "./arrivals.ts";
+import type { History } from "./earlier-rows.ts";
+import { EarlierRows, TELL_FOLDERS, wasCut } from "./earlier-rows.ts";
 import { headingKey } from "./headings.ts";
 import type { SoundTable } from "./inspect-file.ts";
-import { inspectFile } from "./inspect-file.ts";
+import { inspectFile, tableConverter } from "./inspect-file.ts";
+import { looksCut } from "./last-line.ts";
 import type { LedgerValue, Loaded, Reading } from "./ledger.ts";
-import { describeLoaded, digestOf, knowsAllRows, Ledger, MOST_KNOWN_ROWS, readAlike, rowsOf } from "./ledger.ts";
+import { describeLoaded, digestOf, hasName, Ledger, MOST_KNOWN_ROWS, readAlike, rowsOf } from "./ledger.ts";
 import { keysIn, rivalsOf } from "./older-files.ts";
-import { ADDED_ENDING } from "./returned-rows.ts";
+import { ADDED_ENDING, referenceOf } from "./returned-rows.ts";
 import type { DropSettings } from "./settings.ts";
 import { isPlainText } from "./tables.ts";
 
@@ -42,38 +43,31 @@ const UNENDED =
   `its last line has no line break and may be cut short. It is loaded once it has not changed for ${UNENDED_MINUTES} minutes, ` +
   'or at once if "A text file with no line break at its end" (unendedFiles) is load';
 
-const CUT_SHORT =
-  "its last line has no line break, unlike those of the earlier files of its kind, so its upload seems to have broken off. " +
-  "Have it sent again. If it is complete, add the line break, or set unendedFiles: load";
+const cutShort = (sign: string) =>
+  new Error(
+    `its last line has no line break, ${sign}, so its upload seems to have broken off. ` +
+      "Have it sent again. If it is complete, add the line break, or set unendedFiles: load",
+  );
 
-const TELL_FOLDERS =
-  "If equal rows from two folders are different rows, give the step a file field (fileFields) for the folder";
+const LOAD_OLDER = "If files may replace the rows of newer ones, set olderFiles: load";
 
-const ADD_WHOLE = "If each such file is meant to be added whole, set changedFiles: load";
+const hasFact = ({ fileFields }: DropSettings, facts: string[]) =>
+  fileFields.some(({ value }) => facts.includes(value));
 
-/** Missing where the rows say which folder they are from, as those of another folder then differ. */
-function readingOf({ fields, sheet, rows, fileFields }: DropSettings): Reading | undefined {
-  if (fileFields.some(({ value }) => ["path", "folder", "url"].includes(value))) return undefined;
+/** Each file is to be added whole, and its rows say its name. So it may be today's stock, though that is as yesterday's. */
+const goesByName = (settings: DropSettings) =>
+  settings.changedFiles === "load" && hasFact(settings, ["name", "path", "url"]);
+
+/** Missing where the rows say which folder or file they are from, as those of another then differ. */
+function readingOf(settings: DropSettings): Reading | undefined {
+  const { fields, sheet, rows } = settings;
+  if (goesByName(settings) || hasFact(settings, ["path", "folder", "url"])) return undefined;
   const digest = (text: string) => hash("sha256", text).slice(0, 12);
   const columns = fields.map(({ name, column }) => digest(headingKey(column ?? name)));
   return { rows: digest(JSON.stringify([sheet, rows])), columns };
 }
 
-const alreadyHas = ({ label }: Arrival, start: Loaded) =>
-  `${label} has all of ${describeLoaded(start)}, whose rows are loaded`;
-
-/** For a file whose bytes start with those of a loaded one. Throws unless its further rows are just the new ones. */
-function growthByBytes(file: Arrival, start: Loaded, isAtBreak: boolean, tables: SoundTable[]): Growth {
-  const shared = start.rows;
-  if (shared === undefined) throw new Error(`${alreadyHas(file, start)}. Take them out of it`);
-  if (start.isUnended && !isAtBreak)
-    throw new Error(
-      `${alreadyHas(file, start)}, but the last of them was cut short. Mend that one in the target, and take them out of the file`,
-    );
-  return { start, shared, added: tables.map(({ rows }) => [Math.min(shared, rows), rows]) };
-}
-
-const addsRows = ({ added }: Growth) => added.some(([start, end]) => start < end);
+const referenceIn = (tables: SoundTable[]) => tables.map(({ table }) => referenceOf(table)).find(Boolean);
 
 /** One run of a drop folder. */
 export class DropRun {
@@ -98,12 +92,17 @@ export class DropRun {
     this.#position = (run.position ?? { mustNotRepeat: false, moveTo() {} }) as Position<LedgerValue>;
     this.#reading = readingOf(settings);
     const byFolder = settings.subfolders && this.#reading === undefined;
-    this.#ledger = new Ledger(this.#position.value, byFolder);
-    this.#until = this.#position.until && new Ledger(this.#position.until, byFolder);
+    const scope = goesByName(settings) ? "name" : byFolder ? "folder" : undefined;
+    this.#until = this.#position.until && new Ledger(this.#position.until, scope);
     const readsAlike = ({ reading }: LedgerValue) => readAlike(reading, this.#reading);
     this.#others = (this.#position.others?.values ?? []).map((values) =>
-      values.filter(readsAlike).map((value) => new Ledger(value)),
+      values
+        .filter(readsAlike)
+        .map((value) => new Ledger({ ...value, latest: value.latest.filter(({ twinOf }) => !twinOf) })),
     );
+    const { value } = this.#position;
+    const stillHolds = ({ twinOf, label }: Loaded) => !twinOf || this.#isElsewhere(twinOf, label);
+    this.#ledger = new Ledger(value && { ...value, latest: value.latest.filter(stillHolds) }, scope);
     this.#folders = foldersOf(settings, context.environment);
     const source = { ...settings, files: [], resultFiles: false };
     this.#rows = new FileRows(source, { read: (file) => this.#partsOf(file) }, [], context, run);
@@ -120,9 +119,8 @@ export class DropRun {
       yield* this.#rows.read(file);
       run.progress((index + 1) / files.length);
     }
-    const { value } = this.#ledger;
-    if (this.#until || this.#ledger.hasNewNames || value.digests !== (this.#position.value?.digests ?? ""))
-      this.#position.moveTo(this.#position.until ?? { ...value, reading: this.#reading });
+    if (this.#until || this.#ledger.hasChanged)
+      this.#position.moveTo(this.#position.until ?? { ...this.#ledger.value, reading: this.#reading });
     if (preview || this.#moves.length === 0) return;
     const commit = async () => {
       for (const [file, places] of this.#moves) await putAway(file, places, run);
@@ -142,13 +140,8 @@ export class DropRun {
     }
   }
 
-  #converter({ table, spellings }: Pick<DroppedSource, "table" | "spellings">) {
-    const fields = this.#settings.fields.map((field) =>
-      (field.mask ?? field.decimalSymbol ?? !spellings[field.name])
-        ? withChosenSpelling(field, this.#settings)
-        : { ...spellings[field.name], ...field },
-    );
-    return recordConverter({ fields, masksDetected: true }, this.#context.conventions, table?.format === "text");
+  #converter(table: Pick<DroppedSource, "table" | "spellings">) {
+    return tableConverter(table, this.#settings, this.#context.conventions);
   }
 
   #moveLater(file: Arrival, folder: Location | undefined, digest: string): Location[] {
@@ -167,6 +160,7 @@ export class DropRun {
     let isUnended;
     let growth;
     let tables;
+    let twinOf;
     try {
       // A file on a server is fetched once, so that a broken transfer is never taken for bad content.
       const [fetched] = this.#context.preview ? [file] : await withLocalCopies([file], this.#run);
@@ -183,16 +177,22 @@ export class DropRun {
       isUnended = hashed.isUnended && isPlainText(file.label);
       if (isUnended && this.#doubtsLastLine && Date.now() - file.modified < UNENDED_MINUTES * 60_000)
         return log.warn(`${file.label} is left for a later run, as ${UNENDED}`);
-      if (isUnended && this.#doubtsLastLine && ledger.expectsLastBreak(file.label)) throw new Error(CUT_SHORT);
       tables = await inspectFile(fetched, this.#settings, this.#context, this.#run);
-      growth = await this.#growthByRows(file, tables);
-      if (mustNotRepeat && start && (growth ? (start.rows ?? 0) > growth.shared : start.rows !== 0))
-        growth = growthByBytes(file, start, hashed.starts.get(start.digest)!, tables);
-      if (mustNotRepeat && growth && addsRows(growth) && ledger.hasGrownAs(growth.start, file.label))
-        throw new Error(`${alreadyHas(file, growth.start)}. Take them out of it`);
-      if (mustNotRepeat) await this.#refuseGrowthElsewhere(file, digest, tables, growth);
-      if (this.#refusesChanges && !this.#until) await this.#refuseNewVersion(file, tables, growth);
-      if (!this.#until) await this.#refuseOlder(file, tables);
+      if (isUnended && this.#doubtsLastLine) await this.#refuseCut(file, tables);
+      const bytes = start && { start, isAtBreak: hashed.starts.get(start.digest)! };
+      const earlier = new EarlierRows(file, tables, this.#history);
+      twinOf = await this.#twinElsewhere(file, digest, earlier);
+      if (mustNotRepeat && !twinOf) {
+        growth = await earlier.growth(bytes);
+        if (!this.#until && !this.#others.flat().some((other) => other.has(digest, file.label))) {
+          await earlier.refuseGrowthElsewhere(growth);
+          if (this.#refusesChanges) await earlier.refuseRepeats(growth);
+        }
+      } else {
+        growth = await findGrowth(ledger.versionsOf(file.label), tables);
+        if (!twinOf && start?.isUnended && !bytes!.isAtBreak && this.#endsInKey(tables)) throw wasCut(file, start);
+      }
+      if (!this.#until && !twinOf) await this.#refuseOlder(file, tables);
     } catch (error) {
       signal.throwIfAborted();
       if (!(await isUnchanged(file)))
@@ -201,8 +201,24 @@ export class DropRun {
       return yield this.#refusal(file, digest, withOwnAdvice(messageOf(error)));
     }
     const movedTo = this.#moveLater(file, this.#folders.archive, digest);
-    if (await this.#isInAnotherFolder(file, digest))
-      return log.write("minimal", `${file.label} is not loaded again: the same file has come through another folder`);
+    twinOf ??= await this.#twinInRun(digest, tables);
+    const isRepeat = growth !== undefined && !addsRows(growth);
+    const isKnownWhole = this.#refusesChanges && rowsOf(tables) <= MOST_KNOWN_ROWS;
+    const loaded = {
+      label: file.label,
+      size: file.size,
+      modified: this.#timeOf(file, tables),
+      digest,
+      rows: tables[0]?.table.format === "workbook" ? undefined : (tables[0]?.rows ?? 0),
+      contents: isRepeat ? undefined : tables.map(({ sums }) => sums.content(isKnownWhole)),
+      isUnended,
+      hasUnread: tables.some(({ unread }) => unread.length > 0) || undefined,
+      twinOf,
+    };
+    if (twinOf) {
+      if (!ledger.named(file.label).some((each) => each.digest === digest)) ledger.add(loaded, growth?.start);
+      return log.write("minimal", `${file.label} is not loaded again: the same rows have come through another folder`);
+    }
     if (isUnended && this.#doubtsLastLine)
       log.warn(`${file.label} has no line break at its end. It is taken to be complete, as it has stopped changing`);
     // Targets that go by keys take all the rows again, which also mends one that was cut short.
@@ -210,7 +226,7 @@ export class DropRun {
     if (start)
       log.write(
         "minimal",
-        `${file.label} has the ${counted(shared!, "row")} of ${describeLoaded(start)}. Only its others are loaded now`,
+        `${file.label} has the ${counted(shared!, "row")} of ${describeLoaded(start)}. ${isRepeat ? "It has no others" : "Only its others are loaded now"}`,
       );
     for (const [index, { parts, rows, table, columns, spellings }] of tables.entries()) {
       const dropped = { digest, movedTo, table, columns, spellings };
@@ -232,46 +248,38 @@ export class DropRun {
       }
       log.basic(`Read ${counted(to - from, "row")} from ${table.label}`);
     }
-    const rows = tables[0]?.table.format === "workbook" ? undefined : (tables[0]?.rows ?? 0);
-    const isRepeat = growth !== undefined && !addsRows(growth);
-    const isKnownWhole = this.#refusesChanges && rowsOf(tables) <= MOST_KNOWN_ROWS;
-    const contents = isRepeat ? undefined : tables.map(({ sums }) => sums.content(isKnownWhole));
-    ledger.add(
-      { label: file.label, size: file.size, modified: this.#timeOf(file), digest, rows, contents, isUnended },
-      growth?.start,
-    );
+    ledger.add(loaded, growth?.start);
   }
 
-  /** A file may have the rows of one of its own versions anywhere, and those of any other file of its folder at its start. */
-  async #growthByRows({ label }: Arrival, tables: SoundTable[]): Promise<Growth | undefined> {
-    const own = await findGrowth(this.#ledger.versionsOf(label), tables);
-    // Columns that are not read may tell the rows of two files apart. For text, the bytes then decide.
-    const hasUnread = tables.some(({ table, sums }) => table.headings.length > sums.headings.length);
-    if (!this.#position.mustNotRepeat || (hasUnread && isPlainText(label))) return own;
-    const other = await findGrowth(this.#ledger.beside(label), tables, true);
-    return other && addsRows(other) && other.shared > (own?.shared ?? 0) ? other : own;
+  get #history(): History {
+    return {
+      ledger: this.#ledger,
+      elsewhere: this.#others.flat(),
+      refuses: this.#refusesChanges,
+      tablesOf: (loaded) => this.#tablesOf(loaded),
+      placeOf: ({ label }) => inFolder(this.#folders.kept, label),
+    };
+  }
+
+  /** For a file with no last line break. The habit of its sender decides or, until there is one, the look of that line. */
+  async #refuseCut({ label }: Arrival, [table]: SoundTable[]): Promise<void> {
+    const earlier = this.#ledger.ofItsKind(label);
+    const unended = earlier.filter(({ isUnended }) => isUnended).length;
+    if (earlier.length > 1 && unended === 0) throw cutShort("unlike those of the earlier files of its kind");
+    if (unended < 2 && (await looksCut(table))) throw cutShort("and stops short of the shape of the others");
+  }
+
+  /** Whether the last column may go into a key. The whole row would then not replace one that was cut. */
+  #endsInKey([{ table, columns }]: SoundTable[]): boolean {
+    const { fields } = this.#settings;
+    const last = fields.findIndex(({ name }) => columns[name] === table.headings.length - 1);
+    const keys = (this.#position.targets ?? []).flatMap(({ keyFields = [] }) => keyFields);
+    const facts = this.#settings.fileFields.map(({ name }) => name);
+    return last >= 0 && keys.some((name) => !facts.includes(name) && [last, -1].includes(findField(fields, name)));
   }
 
   get #refusesChanges(): boolean {
     return this.#position.mustNotRepeat && this.#settings.changedFiles === "refuse";
-  }
-
-  /** Equal rows may be a corrected file's unchanged ones, or new facts such as today's stock. Nothing tells which. */
-  async #refuseNewVersion(file: Arrival, tables: SoundTable[], growth?: Growth): Promise<void> {
-    if (growth && !addsRows(growth)) return;
-    const versions = this.#ledger.versionsOf(file.label, growth?.start.label ?? file.label);
-    // The rows of a file that has grown are among those of a later one.
-    const others = versions.filter((each) => each.contents && !each.hasGrown);
-    const last = others.at(-1);
-    const find = (files: Loaded[]) => findVersion(files, tables, growth?.added);
-    let earlier = await find(others.filter((each) => each !== growth?.start));
-    if (!earlier && last && last !== growth?.start && !knowsAllRows(last))
-      earlier = await find([await this.#readAgain(last)]);
-    if (earlier)
-      throw new Error(
-        `${file.label} repeats rows of ${describeLoaded(earlier)}, which would be added twice. Send only the new rows, or ` +
-          `load with Insert or update. ${ADD_WHOLE}`,
-      );
   }
 
   /** Whether a sender has gone back to an earlier version of a file, and the targets can follow. */
@@ -284,33 +292,50 @@ export class DropRun {
     );
   }
 
-  /** The rows of a workbook that has come back are as old as the file that they are from. */
-  #timeOf({ label, modified }: Arrival): number {
-    const sent = ADDED_ENDING.test(label) ? this.#ledger.named(label.replace(ADDED_ENDING, "")).at(-1) : undefined;
+  /** The loaded file that the rows of a returned workbook are from. */
+  #originOf(tables: SoundTable[]): Loaded | undefined {
+    const reference = referenceIn(tables);
+    if (!reference) return undefined;
+    const known = [...this.#others.flat(), this.#ledger].flatMap(({ latest }) => latest);
+    return known.findLast(({ digest }) => digest.startsWith(reference));
+  }
+
+  /** The rows of a workbook that has come back are as old as the file that they are from, or as the oldest that it may be. */
+  #timeOf({ label, modified }: Arrival, tables: SoundTable[]): number {
+    if (referenceIn(tables)) return this.#originOf(tables)?.modified ?? 0;
+    const sent = ADDED_ENDING.test(label) ? this.#ledger.named(label.replace(ADDED_ENDING, "")).at(0) : undefined;
     return sent?.modified ?? modified;
   }
 
-  /** Throws if a target has rows with the file's keys from a newer file, and warns where that cannot be told. */
+  /** Throws if a target has rows with the file's keys from a newer file, or may have. */
   async #refuseOlder(file: Arrival, tables: SoundTable[]): Promise<void> {
-    const newer = this.#ledger.newerThan(this.#timeOf(file));
+    if (this.#settings.olderFiles === "load") return;
+    const time = this.#timeOf(file, tables);
+    const newer = this.#ledger.newerThan(time).filter(({ contents }) => !contents || rowsOf(contents) > 0);
     const converter = (table: SoundTable) => this.#converter(table);
-    for (const { target, key, files } of rivalsOf(file.label, newer, this.#position.targets, this.#settings)) {
-      const own = key && (await keysIn(tables, key, converter));
-      let unknown: Loaded | undefined;
-      for (const loaded of files.toReversed()) {
-        const others = own && (await this.#tablesOf(loaded));
-        if (!others) unknown ??= loaded;
-        const shared = others ? [...(await keysIn(others, key!, converter))].filter((each) => own.has(each)) : [];
-        if (shared.length > 0)
-          throw new Error(
-            `${file.label} is older than ${describeLoaded(loaded)}, and would replace ${counted(shared.length, "row")} ` +
-              `of that file in ${target}. Take the outdated rows out, or save the file again under another name to load it as it is`,
+    const renew = referenceIn(tables)
+      ? "remove its last two columns and save it under another name"
+      : "save the file again under another name";
+    const rivals = rivalsOf(file.label, newer, this.#position.targets, this.#settings);
+    // A later file that has the same bad row again knows no better than the sender who has mended it.
+    const origin = rivals.length > 0 ? this.#originOf(tables) : undefined;
+    const sent = (origin && (await this.#tablesOf(origin))) ?? [];
+    const unchanged = new Set(sent.flatMap(({ sums }) => [...sums.hashes()]));
+    for (const { target, key, madeLater, files } of rivals) {
+      const own = await keysIn(tables, key, converter);
+      for (const loaded of own.size > 0 ? files.toReversed() : []) {
+        const refusal = (what: string) =>
+          new Error(
+            `${file.label} is older than ${describeLoaded(loaded)}, and ${what}. Take the outdated rows out, or ${renew} ` +
+              `to load it as it is. ${LOAD_OLDER}`,
           );
+        const unknown = (cause: string) => refusal(`may replace rows of that file in ${target}, as ${cause}`);
+        const others = await this.#tablesOf(loaded);
+        if (!others) throw unknown(`their keys cannot be read from ${this.#history.placeOf(loaded)}`);
+        const shared = [...(await keysIn(others, key, converter, unchanged))].filter((each) => own.has(each)).length;
+        if (shared > 0 && madeLater.length > 0) throw unknown(`a later step makes its key field ${madeLater[0]}`);
+        if (shared > 0) throw refusal(`would replace ${counted(shared, "row")} of that file in ${target}`);
       }
-      if (unknown)
-        this.#run.log.warn(
-          `${file.label} is older than ${describeLoaded(unknown)}, and may replace rows of that file in ${target}`,
-        );
     }
   }
 
@@ -329,44 +354,41 @@ export class DropRun {
     return undefined;
   }
 
-  /** A loaded file with the hashes of all its rows. */
-  async #readAgain(loaded: Loaded): Promise<Loaded> {
-    const { label } = loaded;
-    const tables = await this.#tablesOf(loaded);
-    if (tables) return { ...loaded, contents: tables.map(({ sums }) => sums.content(true)) };
-    throw new Error(
-      `${label} may repeat rows of ${describeLoaded(loaded)}, whose rows are not all remembered and cannot be read from ` +
-        `${inFolder(this.#folders.kept, label)}. Put that file there, or give the new one another name. ${ADD_WHOLE}`,
-    );
-  }
-
-  /** The other folder may be this one under its old name, or a sender with some equal rows. Nothing tells which. */
-  async #refuseGrowthElsewhere(file: Arrival, digest: string, tables: SoundTable[], own?: Growth): Promise<void> {
-    const others = this.#others.flat();
-    if (this.#until || others.some((ledger) => ledger.has(digest, file.label))) return;
-    const growth = await findGrowth(
-      others.flatMap((ledger) => ledger.versionsOf(file.label)),
-      tables,
-    );
-    if (growth && growth.shared > (own?.shared ?? 0))
-      throw new Error(`${alreadyHas(file, growth.start)} through another folder. Take them out of it. ${TELL_FOLDERS}`);
-  }
-
   /** With a second file to say that one is complete, or no wait at all, the user vouches for it. */
   get #doubtsLastLine(): boolean {
     const { unendedFiles, readyEnding, quietSeconds } = this.#settings;
     return unendedFiles === "wait" && !readyEnding && quietSeconds > 0 && !this.#context.preview && !this.#until;
   }
 
-  /** Whether all the targets have this content from another folder, or get it from another step of this run. */
-  async #isInAnotherFolder({ label }: Arrival, digest: string): Promise<boolean> {
+  /** Whether all the targets have this content from another folder. */
+  #isElsewhere(digest: string, label: string): boolean {
+    return (
+      this.#others.length > 0 && this.#others.every((ledgers) => ledgers.some((ledger) => ledger.has(digest, label)))
+    );
+  }
+
+  /** The hash of a file that has brought just these rows to all the targets through another folder. */
+  async #twinElsewhere({ label }: Arrival, digest: string, earlier: EarlierRows): Promise<string | undefined> {
+    if (this.#until) return undefined;
+    if (this.#isElsewhere(digest, label)) return digest;
+    const twin = this.#position.mustNotRepeat ? await earlier.twinElsewhere() : undefined;
+    return twin && this.#isElsewhere(twin.digest, label) ? twin.digest : undefined;
+  }
+
+  /** The same, where another step of this run brings them. */
+  async #twinInRun(digest: string, tables: SoundTable[]): Promise<string | undefined> {
     const { others } = this.#position;
-    if (!others || this.#reading === undefined || this.#until) return false;
-    if (this.#others.every((ledgers) => ledgers.some((ledger) => ledger.has(digest, label)))) return true;
-    const taken = await this.#run.shared(`dropped files ${others.targets}`, () => new Map<string, Reading[]>());
-    if (taken.get(digest)?.some((reading) => readAlike(reading, this.#reading))) return true;
-    addToGroup(taken, digest, this.#reading);
-    return false;
+    const reading = this.#reading;
+    if (!others || reading === undefined || this.#until) return undefined;
+    type Taken = { digest: string; reading: Reading; by: DropRun };
+    const taken = await this.#run.shared(`dropped files ${others.targets}`, () => new Map<string, Taken[]>());
+    const goesByRows = this.#refusesChanges && tables.every(({ unread }) => unread.length === 0);
+    const marks = goesByRows ? [digest, String(tables.map(({ sums }) => sums.content(false).sum))] : [digest];
+    const twin = marks
+      .flatMap((mark) => taken.get(mark) ?? [])
+      .find((each) => each.by !== this && readAlike(each.reading, reading));
+    if (!twin) for (const mark of marks) addToGroup(taken, mark, { digest, reading, by: this });
+    return twin?.digest;
   }
 
   #passOver(file: Arrival, digest: string): void {
@@ -376,7 +398,7 @@ export class DropRun {
     const message = `${file.label} is not loaded again: it is the same as ${same ? describeLoaded(same) : "an earlier file"}`;
     if (same && dirname(same.label) !== dirname(file.label)) this.#run.log.warn(`${message}. ${TELL_FOLDERS}`);
     else this.#run.log.write(isNews ? "basic" : "detailed", message);
-    if (same) this.#ledger.addName(same, file.label);
+    if (same && ((archive && !file.isArchived) || !hasName(same, file.label))) this.#ledger.addName(same, file.label);
     this.#moveLater(file, archive, digest);
   }
 

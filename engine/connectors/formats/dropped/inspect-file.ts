@@ -1,4 +1,5 @@
 import { isNumeric } from "../../../../shared/fields.ts";
+import type { Conventions } from "../../../../shared/flow.ts";
 import type { DroppedSource, DroppedTable, LogLine } from "../../../../shared/run.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { spellingOf } from "../../../data/spelling.ts";
@@ -8,7 +9,10 @@ import { encodingOf } from "../../files/encoding.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import type { RawTable } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
+import { withChosenSpelling } from "../records/chosen-spelling.ts";
+import { recordConverter } from "../records/typed-records.ts";
 import { withOwnAdvice } from "./advice.ts";
+import type { Columns } from "./added-rows.ts";
 import { RowSums } from "./added-rows.ts";
 import { chooseTables, headingKey, headingsOf, listHeadings, matchHeadings, placesOf } from "./headings.ts";
 import { isOuter } from "./json-tables.ts";
@@ -27,9 +31,39 @@ export interface SoundTable extends Pick<DroppedSource, "columns" | "spellings">
   rows: number;
   /** Its rows, with a column for each of the step's fields. */
   parts(): AsyncIterable<RawRows>;
+  /** Its last column as text, whether or not a field reads it. */
+  lastColumn(): AsyncIterable<RawRows>;
   sums: RowSums;
-  /** The sums under the headings that an earlier file was read by. Undefined if it lacks one of them. */
-  sumsBy(headings: string[]): Promise<RowSums | undefined>;
+  /** The sums in the columns that an earlier file was read by. Undefined if it lacks one of them. */
+  sumsBy(columns: Columns): Promise<RowSums | undefined>;
+  /** The headings of the columns that no field reads. */
+  unread: string[];
+}
+
+/** Reads the fields by their own spelling or else by that of the table. */
+export function tableConverter(
+  { table, spellings }: Pick<DroppedSource, "table" | "spellings">,
+  settings: DropSettings,
+  conventions: Conventions,
+) {
+  const fields = settings.fields.map((field) =>
+    (field.mask ?? field.decimalSymbol ?? !spellings[field.name])
+      ? withChosenSpelling(field, settings)
+      : { ...spellings[field.name], ...field },
+  );
+  return recordConverter({ fields, masksDetected: true }, conventions, table?.format === "text");
+}
+
+const keyOf = ({ headings, types }: Columns) => String(headings.map((name, at) => `${name} ${types[at]}`).sort());
+
+/** The fields that read these columns of a table, whichever of a field's headings it has. Undefined if it lacks one. */
+function fieldsFor({ headings, types }: Columns, fields: DropField[], table: DroppedTable): DropField[] | undefined {
+  const found = headings.map((name, at): DropField => {
+    const own = fields.find((field) => headingsOf(field).map(headingKey).includes(name));
+    const reading = { name, column: name, headings: own ? headingsOf(own) : [], type: types[at], optional: false };
+    return own?.type === types[at] ? { ...own, ...reading } : reading;
+  });
+  return placesOf(found, table).every(({ length }) => length === 1) ? found : undefined;
 }
 
 /** Does the work in UTF-8 or, if the file is not in that, in the other encoding. */
@@ -79,7 +113,6 @@ async function inspectTable(
     );
 
   const sample = new SpellingSample(present);
-  const sums = new RowSums(wanted.map(({ at }) => found.headings[at]));
   let held: RawRows[] | undefined = [];
   let rows = 0;
   let lastLine = 0;
@@ -88,7 +121,6 @@ async function inspectTable(
     signal.throwIfAborted();
     const { numbers } = part.table;
     sample.add(part.table);
-    sums.add(part.table);
     for (let row = 0; found.format === "json" && row < numbers.length; lastLine = numbers[row++])
       sharesLines ||= numbers[row] === lastLine;
     rows += numbers.length;
@@ -99,28 +131,41 @@ async function inspectTable(
   const table = sharesLines ? { ...found, isCounted: true } : found;
   const places = fields.map((field) => present.indexOf(field));
   const log = reading.log.forStep("", () => {});
-  const known = new Map([[String(sums.headings.toSorted()), sums]]);
-  async function sumsBy(headings: string[]) {
-    const key = String(headings.toSorted());
-    const all = found.headings.map(headingKey);
-    if (known.has(key) || !headings.every((heading) => all.includes(heading))) return known.get(key);
-    const earlier = headings.map((name) => {
-      const at = all.indexOf(name);
-      return wanted.find((each) => each.at === at) ?? { name, at, type: "text" as const };
-    });
-    const other = new RowSums(headings);
-    for await (const part of readTable(file, table, earlier, { ...reading, log })) other.add(part.table);
-    if (other.rows === rows) known.set(key, other);
-    return known.get(key);
-  }
+  const readAgain = (some: typeof wanted) => readTable(file, table, some, { ...reading, log });
   async function* parts() {
-    for await (const part of held ?? readTable(file, table, wanted, { ...reading, log }))
-      yield { ...part, table: widened(part.table, places) };
+    for await (const part of held ?? readAgain(wanted)) yield { ...part, table: widened(part.table, places) };
   }
+  const lastColumn = () => readAgain([{ name: "last", type: "text", at: table.headings.length - 1 }]);
   const numbers = present.filter(({ type }) => isNumeric(type));
   const stated = numbers.map(({ name, type, ...field }) => [name, { type, ...spellingOf(field) }]);
   const spellings = { ...Object.fromEntries(stated), ...sample.spellings(table, settings) };
-  return { table, rows, columns, spellings, parts, sums, sumsBy };
+
+  const sums = new RowSums({
+    headings: present.map(({ name, column = name }) => headingKey(column)),
+    types: present.map(({ type }) => type),
+  });
+  const convert = tableConverter({ table, spellings }, { ...settings, fields: present }, reading.conventions);
+  for await (const part of held ?? readAgain(wanted)) {
+    signal.throwIfAborted();
+    sums.add(
+      part.table,
+      convert.read(part.table).typed(() => {}),
+    );
+  }
+  const known = new Map<string, RowSums | undefined>([[keyOf(sums.columns), sums]]);
+  async function sumsBy(earlier: Columns) {
+    const key = keyOf(earlier);
+    if (known.has(key)) return known.get(key);
+    const others = fieldsFor(earlier, fields, found);
+    // Values that cannot be read as the earlier ones were are not those.
+    const other =
+      others &&
+      (await inspectTable(file, found, { ...settings, fields: others }, { ...reading, log }, signal).catch(() =>
+        signal.throwIfAborted(),
+      ));
+    return known.set(key, other && other.rows === rows ? other.sums : undefined).get(key);
+  }
+  return { table, rows, columns, spellings, parts, lastColumn, sums, sumsBy, unread };
 }
 
 /** JSON that has no values but those beside its list, such as a count. */

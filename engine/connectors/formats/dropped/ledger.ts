@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { dirname } from "node:path";
+import type { FieldType } from "../../../../shared/fields.ts";
 import { counted, formatTime } from "../../../../shared/run-words.ts";
 import type { FileInfo } from "../../../sdk/file-system.ts";
 import { readChunks } from "../../file-systems/file-systems.ts";
@@ -12,11 +13,15 @@ const MOST_DESCRIBED = 1000;
 export const MOST_KNOWN_ROWS = 400_000;
 export const SAMPLE_ROWS = 64;
 
+/** So many files without a last line break, and names of one file, are watched in the archive. */
+const MOST_WATCHED = 100;
+
 const DAY = 86_400_000;
 
 /** The rows of a table, as far as they were read under these headings. */
 export type TableContent = {
   headings: string[];
+  types: FieldType[];
   rows: number;
   sum: [number, number];
   /** The smallest hashes of its rows, in order. */
@@ -44,6 +49,12 @@ export type Loaded = {
   from?: string;
   /** The names under which it came again, and was passed over. */
   otherNames?: string[];
+  /** When it last came again. */
+  cameAt?: number;
+  /** It was passed over, as the file with this hash had brought its rows through another folder. */
+  twinOf?: string;
+  /** It had columns that no field read. */
+  hasUnread?: boolean;
 };
 
 /** The position of a drop folder: the hashes of the files that were loaded, in one text, and more about the latest. */
@@ -122,39 +133,48 @@ export function describeLedger({ digests, latest }: LedgerValue): string {
   return counted(digests.length / DIGEST_LENGTH, "file") + (last ? `, the last ${describeLoaded(last)}` : "");
 }
 
-const inItsFolder = (digest: string, label: string) =>
+/** What two files must share, beside their content, to be the same. */
+const SCOPES = { folder: dirname, name: (label: string) => label };
+type Scope = keyof typeof SCOPES;
+
+const inScope = (scope: Scope, digest: string, label: string) =>
   createHash("sha256")
-    .update(`${digest} ${dirname(label)}`)
+    .update(`${digest} ${SCOPES[scope](label)}`)
     .digest("hex")
     .slice(0, DIGEST_LENGTH);
 
-const hasName = (file: Loaded, label: string) => file.label === label || !!file.otherNames?.includes(label);
+export const hasName = (file: Loaded, label: string) => file.label === label || !!file.otherNames?.includes(label);
 
-/** The files that have been loaded, known by their content and, with `byFolder`, by their subfolder too. */
+/** The files that have been loaded, known by their content and, with a `scope`, by their subfolder or name too. */
 export class Ledger {
   readonly #digests = new Set<string>();
   readonly #latest: Loaded[];
-  readonly #byFolder: boolean;
-  hasNewNames = false;
+  readonly #scope: Scope | undefined;
+  hasChanged = false;
 
-  constructor({ digests, latest }: LedgerValue = { digests: "", latest: [] }, byFolder = false) {
-    this.#byFolder = byFolder;
+  constructor({ digests, latest }: LedgerValue = { digests: "", latest: [] }, scope?: Scope) {
+    this.#scope = scope;
     for (let at = 0; at < digests.length; at += DIGEST_LENGTH) this.#digests.add(digests.slice(at, at + DIGEST_LENGTH));
     this.#latest = [...latest];
   }
 
-  /** The file may have been loaded before `byFolder` was set, or while it still was. */
+  /** The file may have been loaded with another scope, or with none. */
   has(digest: string, label: string): boolean {
-    if (this.#digests.has(inItsFolder(digest, label))) return true;
+    if ((["folder", "name"] as const).some((scope) => this.#digests.has(inScope(scope, digest, label)))) return true;
     if (!this.#digests.has(digest)) return false;
-    const same = this.#byFolder ? this.find(digest, label) : undefined;
-    return !same || dirname(same.label) === dirname(label);
+    const same = this.#scope && this.find(digest, label);
+    if (!same) return true;
+    return this.#scope === "name" ? hasName(same, label) : dirname(same.label) === dirname(label);
   }
 
   /** Known only of the latest files. One from the folder of `label` comes first. */
   find(digest: string, label: string): Loaded | undefined {
     const same = this.#latest.filter((each) => each.digest === digest);
     return same.findLast((each) => dirname(each.label) === dirname(label)) ?? same.at(-1);
+  }
+
+  get latest(): Loaded[] {
+    return this.#latest.slice(-MOST_DESCRIBED);
   }
 
   /** The latest files that were written after this time. */
@@ -180,61 +200,74 @@ export class Ledger {
   /** The latest files of its folder, whatever their names. One without rows is the start of any file, and so is left out. */
   beside(label: string): Loaded[] {
     const folder = dirname(label);
-    return this.#latest
-      .slice(-MOST_DESCRIBED)
-      .filter((each) => (each.rows ?? rowsOf(each.contents)) > 0 && dirname(each.label) === folder);
+    return this.latest.filter((each) => (each.rows ?? rowsOf(each.contents)) > 0 && dirname(each.label) === folder);
   }
 
-  /** Whether a file of this name has already gone on from `start`. Under another name it may have been another sender's. */
-  hasGrownAs(start: Loaded, label: string): boolean {
+  /** The latest files that may have the same rows as one of this name. */
+  comparedWith(label: string): Loaded[] {
+    return this.#scope ? this.beside(label) : this.latest;
+  }
+
+  /** Whether a file of some name has already gone on from `start`. Under another name it may have been another sender's. */
+  hasGrownAs(start: Loaded, isNamesake: (file: Loaded) => boolean): boolean {
     if (!start.hasGrown) return false;
     const grown = this.#latest.filter(({ from, contents }) => from === start.digest && contents);
-    return grown.length === 0 || grown.some((each) => hasName(each, label));
+    return grown.length === 0 || grown.some(isNamesake);
   }
 
-  /** Whether several text files were named like this one but for their numbers, and each ended in a line break. */
-  expectsLastBreak(label: string): boolean {
+  /** The latest files that were named like this one but for their numbers. */
+  ofItsKind(label: string): Loaded[] {
     const shape = (name: string) => name.replaceAll(/\d+/g, "0");
-    const alike = this.#latest.filter((each) => shape(each.label) === shape(label));
-    return alike.length > 1 && !alike.some(({ isUnended }) => isUnended);
+    return this.#latest.filter((each) => shape(each.label) === shape(label));
   }
 
   /** The smaller files of which this one may be a continuation, the largest last. In the archive it can only be its own. */
   shorter({ label, size, isArchived }: { label: string; size: number; isArchived?: boolean }): Loaded[] {
-    const files = isArchived ? this.named(label) : [...this.beside(label), ...this.versionsOf(label)];
+    const files = isArchived
+      ? this.#latest.filter((each) => hasName(each, label))
+      : [...this.beside(label), ...this.versionsOf(label)];
     return files.filter((each) => each.size < size).sort((one, other) => one.size - other.size);
   }
 
-  /** The files of the last day of loading. An upload that had only stalled may have gone on in one of them. */
+  /** Under each of their names, the files of the last day of loading and those that may have been cut. They may have gone on. */
   mayHaveGrown(): Loaded[] {
     const since = (this.#latest.at(-1)?.at ?? 0) - DAY;
-    return this.#latest.filter(({ at, rows }) => at >= since && rows !== undefined);
+    const unended = new Set(this.#latest.filter(({ isUnended }) => isUnended).slice(-MOST_WATCHED));
+    return this.#latest.flatMap((each) => {
+      const { at, cameAt = 0, rows, otherNames = [] } = each;
+      if (rows === undefined || (Math.max(at, cameAt) < since && !unended.has(each))) return [];
+      const twins = cameAt < since ? [] : otherNames.slice(-MOST_WATCHED);
+      return [each, ...twins.map((label) => ({ ...each, label }))];
+    });
   }
 
   /** Whether a file of its name and of this size was loaded after it. */
-  isFollowedBy(earlier: Loaded, size: number): boolean {
-    const { label } = earlier;
-    return this.#latest.slice(this.#latest.indexOf(earlier)).some((each) => each.label === label && each.size === size);
+  isFollowedBy({ label, digest }: Loaded, size: number): boolean {
+    const from = this.#latest.findIndex((each) => each.digest === digest);
+    return this.#latest.slice(from).some((each) => hasName(each, label) && each.size === size);
   }
 
   /** Notes that a loaded file has come again under this name. */
   addName(same: Loaded, label: string): void {
-    if (hasName(same, label)) return;
-    const otherNames = [...(same.otherNames ?? []), label].slice(-MOST_DESCRIBED);
-    this.#latest[this.#latest.indexOf(same)] = { ...same, otherNames };
-    this.hasNewNames = true;
+    const { otherNames = [] } = same;
+    const names = hasName(same, label) ? otherNames : [...otherNames, label].slice(-MOST_DESCRIBED);
+    this.#latest[this.#latest.indexOf(same)] = { ...same, otherNames: names, cameAt: Date.now() };
+    this.hasChanged = true;
     // The rows of a file that was only saved again are known by the first one that had them.
-    const first = !same.contents && same.from && this.find(same.from, label);
-    if (first) this.addName(first, label);
+    const first = !same.contents && same.from && same.from !== same.digest && this.find(same.from, label);
+    if (first && !hasName(first, label)) this.addName(first, label);
   }
 
   /** `start` is the loaded file whose rows it has. It has further rows if it has `contents`. */
   add(file: Omit<Loaded, "at">, start?: Loaded): void {
-    const digest = this.#byFolder ? inItsFolder(file.digest, file.label) : file.digest;
+    const digest = this.#scope ? inScope(this.#scope, file.digest, file.label) : file.digest;
     this.#digests.delete(digest);
-    this.#digests.add(digest);
-    if (start && file.contents) this.#latest[this.#latest.indexOf(start)] = { ...start, hasGrown: true };
+    // The other folder's list answers for a twin, and may be reset.
+    if (!file.twinOf) this.#digests.add(digest);
+    if (start && !file.contents) this.addName(start, file.label);
+    else if (start && !file.twinOf) this.#latest[this.#latest.indexOf(start)] = { ...start, hasGrown: true };
     this.#latest.push({ ...file, from: start?.digest, at: Date.now() });
+    this.hasChanged = true;
   }
 
   get value(): LedgerValue {

@@ -11,8 +11,10 @@ import type { DropSettings } from "./settings.ts";
 /** A target's key, and the loaded files that are newer than some file and may have had its keys. */
 export interface Rivals {
   target: string;
-  /** The places of the key's fields among the step's. Undefined if later steps make some of them. */
-  key: number[] | undefined;
+  /** The places of the key's fields among the step's. */
+  key: number[];
+  /** The other fields of the key, which later steps make. */
+  madeLater: string[];
   files: Loaded[];
 }
 
@@ -30,23 +32,32 @@ export function rivalsOf(label: string, newer: Loaded[], targets: Position["targ
   return (targets ?? []).flatMap(({ label: target, keyFields }): Rivals[] => {
     if (!keyFields) return [];
     const factOf = (name: string) => FACTS[fileFields[findField(facts, name)]?.value];
-    const key = keyFields.filter((name) => !factOf(name)).map((name) => findField(fields, name));
+    const names = keyFields.filter((name) => !factOf(name));
+    const key = names.map((name) => findField(fields, name)).filter((at) => at >= 0);
+    const madeLater = names.filter((name) => findField(fields, name) < 0);
     const files = newer.filter((each) =>
       keyFields.every((name) => factOf(name)?.(each.label) === factOf(name)?.(label)),
     );
-    return files.length > 0 ? [{ target, key: key.includes(-1) ? undefined : key, files }] : [];
+    return files.length > 0 ? [{ target, key, madeLater, files }] : [];
   });
 }
 
-/** The keys of the rows whose key fields can be read, each as one text. */
-export async function keysIn(tables: SoundTable[], key: number[], converter: (table: SoundTable) => RecordConverter) {
+/** The keys of the rows whose key fields can be read, each as one text. Rows whose hashes are in `except` do not count. */
+export async function keysIn(
+  tables: SoundTable[],
+  key: number[],
+  converter: (table: SoundTable) => RecordConverter,
+  except?: Set<number>,
+) {
   const keys = new Set<string>();
   for (const table of tables) {
     const convert = converter(table);
+    let passed = 0;
     for await (const part of table.parts()) {
       const all = convert.read(part.table).typed(() => {});
       const columns = key.map((at) => all[at]).map((column) => (typeof column === "function" ? column() : column));
       for (let row = 0; row < part.table.numbers.length; row++) {
+        if (except?.has(table.sums.hashOf(passed++))) continue;
         const values = columns.map((column) => column.get(row));
         if (values.length === 0 || values.some((value) => value !== null)) keys.add(values.join("\0"));
       }

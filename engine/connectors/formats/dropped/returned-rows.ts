@@ -6,7 +6,12 @@ import type { RawTable } from "../records/raw-table.ts";
 import type { RecordField } from "../records/settings.ts";
 import { Kind } from "../records/record.ts";
 
-const ADDED_HEADINGS = /\nFrom (line|row)\nProblem$/;
+const ADDED_HEADINGS = /\nFrom (?:line|row)\nProblem(?: \(ref ([0-9a-f]{8})\))?$/;
+
+/** It has the start of the hash of the file that the rows are from, as a heading outlasts any new name or format. */
+export const problemHeading = (digest?: string) => (digest ? `Problem (ref ${digest.slice(0, 8)})` : "Problem");
+
+export const referenceOf = ({ headings }: DroppedTable) => ADDED_HEADINGS.exec(headings.join("\n"))?.[1];
 
 /** What the name of such a workbook adds to that of the sender's file. */
 export const ADDED_ENDING = /-rejected(-\d+)?\.xlsx$/;

@@ -19,7 +19,7 @@ import { markedWorkbook } from "../excel/marked-workbook.ts";
 import { detailForSender, withoutSettings } from "./advice.ts";
 import { digestOf } from "./ledger.ts";
 import { cellOf, plainCells } from "./plain-cells.ts";
-import { ADDED_ENDING, sendersHeadings } from "./returned-rows.ts";
+import { ADDED_ENDING, problemHeading, sendersHeadings } from "./returned-rows.ts";
 import { readTable } from "./tables.ts";
 
 export interface FailedRow {
@@ -110,7 +110,8 @@ type Content = Omit<MarkedSheet, "name">;
 /** The rows as the file has them, whatever later steps have made of them. */
 async function asSent(source: RowSource, rows: FailedRow[]): Promise<Content | undefined> {
   const { table, columns } = source.dropped!;
-  const file = table && (await findDropped(source));
+  if (!table) return asNotice(rows);
+  const file = await findDropped(source);
   if (!file) return undefined;
   const headings = sendersHeadings(table);
   const byPosition = groupBy(rows, ({ position }) => position);
@@ -132,20 +133,22 @@ async function asSent(source: RowSource, rows: FailedRow[]): Promise<Content | u
 
 const forSender = (failure: Failure) => ({ ...failure, message: failure.message && withoutSettings(failure.message) });
 
-/** The rows as they were when they failed. The notice of a bad file has no values, so that it can never load as a row. */
+/** The notice of a bad file has no columns for values, so that it can never load as a row. */
+function asNotice(rows: FailedRow[]): Content {
+  return { headings: [], rows: rows.map(({ failures }) => marked([], 0, failures.map(forSender), [], () => -1)) };
+}
+
+/** The rows as they were when they failed. */
 function asRejected(rows: FailedRow[]): Content {
   const headings = [...new Set([...new Set(rows.map(({ fields }) => fields))].flat().map(({ name }) => name))];
   const named = headings.map((name) => ({ name, type: "text" as const }));
-  const all = rows.map(({ source, fields, values, position, failures }) => {
-    const isNotice = source?.dropped && !source.dropped.table;
+  const all = rows.map(({ fields, values, position, failures }) => {
     const cells = headings.map((name) => {
       const at = fields.findIndex((field) => field.name === name);
-      const value = isNotice ? null : (values[at] ?? null);
+      const value = values[at] ?? null;
       return value === null ? null : cellOf(String(value), isNumeric(fields[at].type) ? Kind.number : Kind.text);
     });
-    return marked(cells, position, isNotice ? failures.map(forSender) : failures, headings, (field) =>
-      findField(named, field),
-    );
+    return marked(cells, position, failures, headings, (field) => findField(named, field));
   });
   return { headings, rows: all };
 }
@@ -157,9 +160,10 @@ export async function sheetsOf(rows: FailedRow[]): Promise<MarkedSheet[]> {
     own.sort((one, other) => one.position - other.position);
     const { headings, rows: all } = (source?.dropped && (await asSent(source, own))) ?? asRejected(own);
     const name = source?.dropped?.table?.sheet ?? basename(source?.label ?? "Rows");
+    const problem = problemHeading(source?.dropped?.table && source.dropped.digest);
     sheets.push({
       name,
-      headings: [...headings, source?.unit === "line" ? "From line" : "From row", "Problem"],
+      headings: [...headings, source?.unit === "line" ? "From line" : "From row", problem],
       rows: all,
     });
   }

@@ -64,9 +64,16 @@ export const dropSettings = setting.object({
     .default("wait"),
   changedFiles: setting
     .choice(
-      "A loaded file that comes again with changes",
+      "A file that repeats rows of a loaded one",
       { refuse: "Is a bad file", load: "Is loaded whole" },
-      { advanced, description: "Where a target only adds rows, it would get the unchanged rows a second time." },
+      { advanced, description: "Where a target only adds rows, it would get those rows a second time." },
+    )
+    .default("refuse"),
+  olderFiles: setting
+    .choice(
+      "A file that may replace the rows of a newer one",
+      { refuse: "Is a bad file", load: "Is loaded" },
+      { advanced, description: "A table that goes by keys keeps the last row that it gets of each, however old." },
     )
     .default("refuse"),
   failedFolder: setting

@@ -94,7 +94,7 @@ async function* allRows(
 
 /**
  * The rows of a table, with a column for each wanted field. In a workbook that has come back, a line with nothing but its
- * problem is blank: it is the notice of a bad file, or the sender has cleared it. A cell that was not mended fails again.
+ * problem is blank, as the sender has cleared it. A cell that was not mended fails again.
  */
 export async function* readTable(
   file: ListedFile,

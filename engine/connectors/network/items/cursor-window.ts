@@ -67,6 +67,11 @@ export class NewestItems {
     if (this.#items.push(sighting) > 2 * this.#most) this.#trim();
   }
 
+  forgetBefore(least: bigint): void {
+    this.floor = greatest(this.floor, least);
+    this.#items = this.#items.filter(([value]) => value >= least);
+  }
+
   /** The position from a value on, or from the floor if that is later. */
   position(least?: bigint): CursorPosition {
     this.#trim();

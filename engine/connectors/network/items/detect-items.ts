@@ -1,7 +1,7 @@
 import { counted } from "../../../../shared/run-words.ts";
 import { SettingError, withFixes } from "../../../base/errors.ts";
 import { Batch } from "../../../data/batch.ts";
-import type { ActionResult, PlanContext } from "../../../sdk/step.ts";
+import type { ActionResult, PlanContext, StepPlan, StepRun } from "../../../sdk/step.ts";
 import { pathOfKeys } from "../../formats/json/json-path.ts";
 import { asListed, splitLists, withChildren } from "../../formats/records/detect-children.ts";
 import type { NestedSettings } from "../../formats/records/nesting.ts";
@@ -80,6 +80,27 @@ export async function withItemFields(given: RestSettings, context: PlanContext):
     );
   const detected = given.fields.length === 0;
   return { ...settings, ...found, keepZeros: given.keepZeros || detected, detected };
+}
+
+const DETECTED_TYPE =
+  "its type was detected in the first pages of all items. Press Detect to list the fields, and then change the type";
+
+/** A cursor's new items are seldom on the pages that the types were detected in, so a value that does not fit says why. */
+export function withTypeAdvice(plan: StepPlan, given: RestSettings): StepPlan {
+  const isDetected = (field = "") =>
+    (given.children.findLast(({ name }) => field.includes(`${name}.`)) ?? given).fields.length === 0;
+  const advised = (run: StepRun): StepRun => ({
+    ...run,
+    rejecter(batch) {
+      const reject = run.rejecter(batch);
+      return (row, failure) => {
+        const isOfType = /^NOT_AN?_(?!LIST)/.test(failure.code) && isDetected(failure.field);
+        const detail = [failure.detail ?? [], DETECTED_TYPE].flat().join("; ");
+        reject(row, isOfType ? { ...failure, detail } : failure);
+      };
+    },
+  });
+  return given.exampleFile ? plan : { ...plan, open: (run) => plan.open(advised(run)) };
 }
 
 /** Finds the format, the list of items and the paging, as far as the settings leave them open. */

@@ -83,7 +83,9 @@ export type CursorProgress = {
   isFirstLoad: boolean;
   highest?: string;
   newest: CursorPosition;
-  versions?: string[];
+  /** The items before this value were too old to be kept in `newest`. */
+  reach?: string;
+  versions?: CursorPosition;
 };
 
 /** `cells` are the fields of an item's cells: its own, and then its lists. */
@@ -199,14 +201,18 @@ export function planCursor(
     // After an edit of the flow, the items that are loaded are remembered anew, by what tells them apart now.
     const isRehashed = String(value.hashed ?? hashed) !== String(hashed);
     const floor = mustNotRepeat ? (value.floor ?? value.from) : value.from;
-    // A resumable load stores them with each commit.
-    const most = mustNotRepeat && !resumable ? MOST_REMEMBERED_FOR_ADDING : undefined;
+    const most = mustNotRepeat ? MOST_REMEMBERED_FOR_ADDING : undefined;
     const newest = new NewestItems(progress?.newest ?? { from: floor, seen: isRehashed ? [] : value.seen }, most);
     const startedAt = progress?.startedAt ?? Date.now();
     let highest = progress?.highest === undefined ? undefined : BigInt(progress.highest);
 
+    let reach = progress?.reach === undefined ? undefined : BigInt(progress.reach);
+
     const versions = ItemVersions.open(cells, key, index, stored.targets);
-    if (resumable) versions?.goOnFrom(progress?.versions ?? [], hashOfCells);
+    if (resumable) versions?.goOnFrom(progress?.versions ?? { seen: [] }, hashOfCells);
+
+    // Each use of a position's item takes it away, so these are apart from `covers`.
+    const [coversNext, coversEarlier] = [0, 1].map(() => coverageBy(progress && value, mustNotRepeat));
 
     function isWanted(own: bigint, item: RawRecord): boolean {
       const isLoaded = covers(own, item);
@@ -224,13 +230,42 @@ export function planCursor(
         const isNew = items.map((item, at) => isWanted(values[at], item));
         return versions?.choose(items, values, isNew) ?? items.filter((_, at) => isNew[at]);
       },
-      progress: (): CursorProgress => ({
-        startedAt,
-        isFirstLoad,
-        highest: highest?.toString(),
-        newest: newest.position(),
-        versions: versions?.newest,
-      }),
+      /**
+       * A resumed load remembers the versions of only its newest items. If it needs others to judge the items of a page,
+       * it reads the pages before that one again.
+       */
+      async recallFor(items: RawRecord[], allPages: () => AsyncIterable<RawRecord[]>): Promise<void> {
+        if (!versions || !progress || items.length === 0) return;
+        const values = valuesOf(items);
+        if (!versions.mustRecall(values, (at) => coversNext(values[at], items[at]))) return;
+        log.basic("Reading the committed pages again, to compare the versions of their items with those to come");
+        const versionOf = (item: RawRecord) => hashOfCells(item, key.length > 0 ? [...key, index] : []);
+        const next = new Set(items.map(versionOf));
+        for await (const page of allPages()) {
+          // The same version may be listed twice, so only a page that ends among these items has reached them.
+          const hasReached = page.length > 0 && next.has(versionOf(page.at(-1)!));
+          const earlier = page.filter((item) => !hasReached || !next.has(versionOf(item)));
+          const own = earlier.length > 0 ? valuesOf(earlier) : [];
+          const isNew = earlier.map((item, at) => !coversEarlier(own[at], item));
+          versions.recall(earlier, own, isNew);
+          if (hasReached) return;
+        }
+      },
+      progress(): CursorProgress {
+        // What a resumable load remembers is stored with each commit, so it drops all that it can.
+        if (mustNotRepeat && highest !== undefined) {
+          reach = greatest(reach, reachBack(highest, startedAt));
+          newest.forgetBefore(reach!);
+        }
+        return {
+          startedAt,
+          isFirstLoad,
+          highest: highest?.toString(),
+          newest: newest.position(),
+          reach: reach?.toString(),
+          versions: versions?.newest,
+        };
+      },
       /** Call it once all pages are read. */
       move(): void {
         if (versions?.passedOver)
@@ -238,15 +273,20 @@ export function planCursor(
             `Left out ${counted(versions.passedOver, "item")} of which a version with a later ${name} had come before. To load every version, add ${name} to the key`,
           );
         if (until) return stored.moveTo(until);
-        const wanted = greatest(earliest, highest === undefined ? undefined : reachBack(highest, startedAt));
+        const wanted = greatest(earliest, reach, highest === undefined ? undefined : reachBack(highest, startedAt));
         const next = { ...newest.position(wanted), hashed };
         if (!mustNotRepeat) return stored.moveTo({ ...next, from: wanted?.toString(), floor: next.from });
-        if (next.from !== wanted?.toString()) {
-          const advice = "Load with Insert or update to look back all the way";
-          log.warn(
-            `Too many items are recent to remember them all, so one that appears later with ${name} before ${written(BigInt(next.from!))} will be missed. ${advice}`,
+        const remembered = greatest(wanted, floor === undefined ? undefined : BigInt(floor));
+        const lookBack = unitsPerSecond(field, highest ?? 0n) === undefined ? "lookBackIds" : "lookBackMinutes";
+        if (next.from !== remembered?.toString() && given[lookBack] !== 0)
+          throw new Error(
+            `More than ${counted(most!, "item")} are within the look-back, which are too many to remember. One that appears later ` +
+              `with ${name} before ${written(BigInt(next.from!))} would be missed. Load with Insert or update, or lower ` +
+              `cursor.${lookBack}: to 0 if no item appears late`,
           );
-        }
+        // The position was stored for a table that went by keys.
+        if (next.from !== wanted?.toString() && given[lookBack] !== 0)
+          log.warn(`An item that appears later with ${name} before ${written(BigInt(next.from!))} will be missed`);
         stored.moveTo(next);
       },
     };

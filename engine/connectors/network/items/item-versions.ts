@@ -5,6 +5,7 @@ import { KeyTable } from "../../../data/key-table.ts";
 import { keysOf } from "../../../data/keys.ts";
 import type { Position } from "../../../sdk/position.ts";
 import type { RawRecord } from "../../formats/records/record.ts";
+import type { CursorPosition } from "./cursor-window.ts";
 import { greatest, NewestItems, NO_VALUE, sightingOf } from "./cursor-window.ts";
 
 /** Follows the hash of a key of which some version was given. */
@@ -24,6 +25,8 @@ export class ItemVersions {
   readonly #isGiven: boolean[] = [];
   /** In a resumable load: by the hashes of keys, what the committed pages held, and what the next run must know. */
   #resuming?: { hashOf(item: RawRecord, key: number[]): string; before: Map<string, bigint>; newest: NewestItems };
+  /** Below this value, the versions on the committed pages are forgotten. */
+  #forgotten: bigint | undefined;
 
   private constructor(cells: Field[], key: number[], keepsAll: string | undefined) {
     this.#cells = cells;
@@ -42,25 +45,46 @@ export class ItemVersions {
   }
 
   /** Takes what `newest` was at the last commit of a resumable load. */
-  goOnFrom(seen: string[], hashOf: (item: RawRecord, key: number[]) => string): void {
+  goOnFrom({ from, seen }: CursorPosition, hashOf: (item: RawRecord, key: number[]) => string): void {
     const rising = seen.map(sightingOf).toSorted(([one], [other]) => Number(one - other));
     const before = new Map(rising.map(([value, hash]) => [hash, value]));
-    this.#resuming = { hashOf, before, newest: new NewestItems({ seen }) };
+    this.#resuming = { hashOf, before, newest: new NewestItems({ from, seen }) };
+    this.#forgotten = this.#resuming.newest.floor;
   }
 
-  get newest(): string[] | undefined {
-    return this.#resuming?.newest.position().seen;
+  get newest(): CursorPosition | undefined {
+    return this.#resuming?.newest.position();
   }
 
-  /** The items to give, where `isNew` tells those that are not loaded yet. */
-  choose(items: RawRecord[], values: bigint[], isNew: boolean[]): RawRecord[] {
+  /** Whether a version that is forgotten may be later than one of these, or have replaced one that `isLoaded`. */
+  mustRecall(values: bigint[], isLoaded: (at: number) => boolean): boolean {
+    const forgotten = this.#forgotten;
+    return forgotten !== undefined && values.some((value, at) => value < forgotten || isLoaded(at));
+  }
+
+  /** Takes items of the committed pages again. */
+  recall(items: RawRecord[], values: bigint[], isNew: boolean[]): void {
+    this.#forgotten = undefined;
+    for (const [at, key] of this.#keysOf(items).entries()) {
+      if (key < 0 || values[at] === NO_VALUE) continue;
+      this.#latest[key] = greatest(this.#latest[key], values[at])!;
+      if (isNew[at]) this.#isGiven[key] = true;
+    }
+  }
+
+  #keysOf(items: RawRecord[]) {
     const columns = this.#key.map((at) =>
       columnOf(
         "text",
         items.map(({ cells }) => cells[at] ?? null),
       ),
     );
-    const keys = this.#keys.add(keysOf(columns, columns, items.length, false));
+    return this.#keys.add(keysOf(columns, columns, items.length, false)).slice(0, items.length);
+  }
+
+  /** The items to give, where `isNew` tells those that are not loaded yet. */
+  choose(items: RawRecord[], values: bigint[], isNew: boolean[]): RawRecord[] {
+    const keys = this.#keysOf(items);
     return items.filter((item, at) => {
       const key = keys[at];
       const value = values[at];
@@ -69,7 +93,7 @@ export class ItemVersions {
       const hash = resuming?.hashOf(item, this.#key) ?? "";
       this.#isGiven[key] ??= resuming?.before.has(hash + GIVEN) ?? false;
       const before = greatest(resuming?.before.get(hash), resuming?.before.get(hash + GIVEN));
-      const latest = this.#latest[key] ?? before ?? value;
+      const latest = greatest(this.#latest[key], before) ?? value;
       this.#latest[key] = value > latest ? value : latest;
       const isLate = isNew[at] && value < latest;
       const wasReplaced = !isNew[at] && value > latest && this.#isGiven[key];

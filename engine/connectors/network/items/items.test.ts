@@ -6,10 +6,13 @@ import { runFlow } from "../../../app/runs/run-flow.ts";
 import { alwaysLook } from "../../../runtime/planning/plan-step.ts";
 import { createEnvironment } from "../../../sdk/environment/environment.ts";
 import { pressAction } from "../../../testing/actions.ts";
+import { Logger } from "../../../base/logger.ts";
+import { defaultConventions } from "../../../../shared/flow.ts";
+import { planCursor } from "./item-cursor.ts";
 import { testDatabase } from "../../../testing/databases.ts";
 import { startHttp } from "../../../testing/network-servers.mjs";
 import { runStep } from "../../../testing/run.ts";
-import { MOST_REMEMBERED, NewestItems } from "./cursor-window.ts";
+import { MOST_REMEMBERED, MOST_REMEMBERED_FOR_ADDING, NewestItems } from "./cursor-window.ts";
 
 /** `answer` gives JSON, or a status. */
 const startApi = (answer) =>
@@ -341,6 +344,59 @@ describe("a cursor", () => {
     expect(newest.position(0n)).toEqual({ from: "3", seen: ["3 a"] });
   });
 
+  test("stops rather than shorten a look-back that has too many items", () => {
+    const own = [...idField, { name: "at", type: "integer" }];
+    const items = Array.from({ length: MOST_REMEMBERED_FOR_ADDING + 1 }, (_, id) => ({
+      number: id,
+      cells: [String(id), "500"],
+      kinds: [],
+    }));
+    const given = { field: "at", lookBackIds: 100, staging: false };
+    const plan = planCursor(given, { fields: own, key: [] }, own, { conventions: defaultConventions });
+    const news = plan.open({ mustNotRepeat: true, moveTo() {} }, new Logger(() => {}, "nothing", ""));
+    news.newAmong(items);
+    expect(() => news.move()).toThrow(/before 501 would be missed.*cursor.lookBackIds/);
+    given.lookBackIds = 0;
+    expect(() => news.move()).not.toThrow();
+  });
+
+  /** A resumable load of many items, which fails once at its second page. */
+  async function resumed(pages: object[][], type: string, output = {}) {
+    let failsAt = "2";
+    const { url } = await startApi(({ page = "1" }) =>
+      page === failsAt ? 403 : { data: pages[page - 1], next: page < pages.length ? `?page=${+page + 1}` : null },
+    );
+    const settings = { url, fields, cursor, paging: "address", pagePath: "next" };
+    const load = await loader(settings, { resumable: true, output: { commitRows: 5000, ...output } });
+    await load.sql("CREATE INDEX by_id ON t (id)");
+    load.flow.steps[1].type = type;
+    expect([(await load.run()).status, (await load.ids()).length]).toEqual(["failure", pages[0].length]);
+    failsAt = "none";
+    expect((await load.run()).status).toBe("success");
+    return load;
+  }
+  const crowd = () => Array.from({ length: MOST_REMEMBERED + 1 }, (_, id) => ({ id: id + 2, at: at(40) }));
+
+  test("of a resumable load looks back all the way", async () => {
+    const pages = [crowd(), [{ id: 1, at: at(30) }]];
+    const { run, ids } = await resumed(pages, "table-output");
+    pages[1].push({ id: 0, at: at(20) });
+    await run();
+    expect(await ids()).toHaveLength(MOST_REMEMBERED + 3);
+  });
+
+  test("of a resumed load compares versions with all committed items", async () => {
+    const pages = [
+      [{ id: 1, at: at(30) }, ...crowd()],
+      [
+        { id: 1, at: at(20) },
+        { id: 0, at: at(10) },
+      ],
+    ];
+    const { sql } = await resumed(pages, "insert-update", { keys: [{ column: "id" }] });
+    expect(await sql("SELECT substr(at, 15, 2) FROM t WHERE id < 2 ORDER BY id")).toEqual([["10"], ["30"]]);
+  });
+
   test("leaves out an older version that comes after a resumed load has committed the newer", async () => {
     const items = [
       [1, 30],
@@ -428,6 +484,21 @@ test("with missingLists: fail, a row that lacks a list fails in every format", a
     const { error, rows, rejected } = await runStep(type, { ...settings, ...detected }, { files });
     expect([error, rows.length, rejected]).toEqual([undefined, 1, [expect.stringContaining("missingLists")]]);
   }
+});
+
+test("a value that does not fit a detected type says that it was detected", async () => {
+  const { url } = await startApi(({ page = "1" }) => ({
+    data: Number(page) > 5 ? [] : [{ id: Number(page), lines: [{ qty: page === "5" ? 2.5 : 1 }] }],
+  }));
+  const settings = {
+    url,
+    paging: "page",
+    firstNumber: 1,
+    rows: "$.data[*]",
+    key: ["id"],
+    children: [{ name: "lines" }],
+  };
+  expect((await runStep("rest", settings)).rejected).toEqual([expect.stringMatching(/"2.5".*type was detected/)]);
 });
 
 test("a key that only a late page has is not dropped unseen", async () => {

@@ -22,7 +22,7 @@ import { Page } from "../paging/page.ts";
 import { pager } from "../paging/pages.ts";
 import { checkPaging } from "../paging/settings.ts";
 import type { CursorPosition } from "./cursor-window.ts";
-import { withItemFields } from "./detect-items.ts";
+import { withItemFields, withTypeAdvice } from "./detect-items.ts";
 import { listFields } from "../../formats/records/nesting.ts";
 import { hashOfCells, hasPlaceholder, keyPositions, planCursor, sourceName } from "./item-cursor.ts";
 import { itemReader } from "./item-reader.ts";
@@ -68,6 +68,7 @@ function identityOf(given: RestSettings, { environment }: PlanContext): Position
 
 /** The rows of one answer, and what a resumed run knows it by. */
 interface Portion {
+  items: RawRecord[];
   content(): unknown;
   batches(): Iterable<Batch>;
 }
@@ -133,6 +134,7 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
       if (!reader) {
         const content = () => new Page(answer).content;
         return {
+          items: [],
           content,
           batches: () => [isSource ? Batch.of(framed.columns, Float64Array.of(base + ++made)) : framed],
         };
@@ -140,6 +142,7 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
       const all = await reader.itemsOf(answer, !isFirst || given.mayLackItems);
       if (given.paging === "none" && given.rows !== "$") demandNoMorePages(new Page(answer), all.length);
       return {
+        items: all,
         content: () => all.map((item) => hashOfCells(item, key)),
         batches() {
           const items = choose(all);
@@ -159,10 +162,15 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
       const hasEnded = run.start?.from?.isLast;
       const from = hasEnded ? undefined : markers?.begin(request);
       let isFirst = !from;
+      async function* allPages() {
+        for await (const answer of pager(paging, () => {})(request.url, senderOf(request)))
+          yield await reader!.itemsOf(answer, true);
+      }
       for await (const answer of hasEnded ? [] : answersFrom(request.url, senderOf(request), from)) {
         const portion = await portionOf(answer, row, isFirst, news?.newAmong);
         isFirst = false;
         if (markers?.isRepeat(answer.place, portion.content())) continue;
+        await news?.recallFor(portion.items, allPages);
         yield* portion.batches();
         if (markers?.isDue(made)) yield markers.after(made, news?.progress());
       }
@@ -224,5 +232,6 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
         copies: true,
         mostRows: 1,
       };
-  return settings ? withChildOutputs(plan, nesting, settings, added.fields.length, context) : plan;
+  if (!settings) return plan;
+  return withTypeAdvice(withChildOutputs(plan, nesting, settings, added.fields.length, context), given);
 }

@@ -125,7 +125,7 @@ test.for([
   ["bad.csv", "sku;price\nX;1,5\nY;2.5\nZ;1.250\n", '"1.250" could be either'],
   ["bad.csv", Buffer.from("sku,price\nCafé,1\n", "latin1"), "otherEncoding"],
   ["bad.json", '[{"sku": "X", "price": 1}, {"sku"', "bad.json line 1 cannot be read as JSON"],
-  ["bad.xlsx", Buffer.from("PK\x03\x04 cut short"), "bad.xlsx"],
+  ["bad.xlsx", Buffer.from("PK\x03\x04 cut short"), "it is damaged or cut short"],
   ["bad.xlsx", await workbook({ One: [] }), "no visible sheet"],
   ["bad.pdf", "%PDF", "not named as a CSV, Excel or JSON file"],
 ])("a bad file gives no rows and stops nothing: %#", async ([name, content, cause]) => {
@@ -416,7 +416,7 @@ test.each([
   expect((await send("stock_v2", "ABC")).rows).toBe("A1,B1,C1");
   expect((await send("stock (1)", "ABCD")).rows).toBe("A1,B1,C1,D1");
   expect((await send("stock", "ABCDE")).rows).toBe("A1,B1,C1,D1,E1");
-  expect((await send("stock_v3", "ABXC")).rejected("in")).toEqual([expect.stringContaining("repeats rows of")]);
+  expect((await send("stock_v3", "ABXC")).rejected("in")).toEqual([expect.stringContaining("whose rows are loaded")]);
 });
 
 test("the name of a duplicate counts as a name of the loaded file", async () => {
@@ -473,6 +473,8 @@ test("a table gets a file once, through whichever folders it comes, until it is 
   expect((await load({ "two/a.csv": a }, { folders: ["two"] })).rows).toBe("A1,B1");
 });
 
+const problem = expect.stringMatching(/^Problem \(ref \w{8}\)$/);
+
 const errorFields = { source: "file", line: "line", cell: "cell" };
 
 const checked = (last) =>
@@ -526,7 +528,7 @@ test("each sender gets their own rows as they wrote them, and can send them back
   const notDecimal = expect.stringContaining('Preis "free" is not a decimal');
   expect(await sheetsIn(join(folder, "back/a.csv-rejected.xlsx"))).toEqual({
     "a.csv": [
-      ["Artikel", "Preis", "Note", "From line", "Problem"],
+      ["Artikel", "Preis", "Note", "From line", problem],
       ["[: Artikel is missing]", "[-2.5: Too low]", "=1+1", 6, "Artikel is missing; Too low"],
       ["C", notDecimal, null, 7, notDecimal],
     ],
@@ -543,7 +545,10 @@ test("each sender gets their own rows as they wrote them, and can send them back
     2,
     "Too low",
   ]);
-  expect((await sheetsIn(join(folder, "back/d.csv-rejected.xlsx")))["d.csv"][1].at(-1)).toContain("has no column");
+  expect((await sheetsIn(join(folder, "back/d.csv-rejected.xlsx")))["d.csv"]).toEqual([
+    ["From row", "Problem"],
+    [null, expect.stringContaining("has no column")],
+  ]);
 
   const book = await new ExcelJS.Workbook().xlsx.readFile(join(folder, "back/a.csv-rejected.xlsx"));
   book.worksheets[0].getCell("B3").value = 3;
@@ -552,17 +557,11 @@ test("each sender gets their own rows as they wrote them, and can send them back
   expect(filesIn(join(folder, "back")).filter((name) => name.startsWith("a.csv"))).toHaveLength(2);
 });
 
-test("a line that has nothing left but its problem is no row, in a workbook that comes back or a CSV of it", async () => {
-  const { folder } = await runTestFlow(checked({ type: "reject-workbook", folder: "back" }), { files: await untidy() });
-  const notice = readFileSync(join(folder, "back/d.csv-rejected.xlsx"));
-  const book = await new ExcelJS.Workbook().xlsx.load(notice);
-  book.worksheets[0].addRow(["A", 1]);
+test("a line that has nothing left but its problem is no row", async () => {
   const { read, rejected } = await drop({
-    "notice.xlsx": notice,
-    "typed.xlsx": Buffer.from(await book.xlsx.writeBuffer()),
     "saved.csv": "sku,price,Note,From line,Problem\n,,,2,Too low\nB,2,,3,Too low\n,,kept,4,Too low\nC,x,,5,Bad\n",
   });
-  expect(read).toEqual([",", "A,1", "B,2"]);
+  expect(read).toEqual([",", "B,2"]);
   expect(rejected).toHaveLength(1);
 });
 
@@ -602,7 +601,7 @@ test.each([{}, { decimalMark: "point", dateOrder: "day-first" }, { decimalMark: 
     ]);
     expect(resultFiles).toEqual([expect.stringMatching(/api\.json-rejected-2\.xlsx$/)]);
     const [[headings]] = Object.values(await sheetsIn(resultFiles[0]));
-    expect(headings).toEqual(["n", "sku", "price", "From row", "Problem"]);
+    expect(headings).toEqual(["n", "sku", "price", "From row", problem]);
   },
 );
 
@@ -663,7 +662,7 @@ test("once a file is archived, its set-aside rows are shown, exported and retrie
   expect((await sheetsIn(path))["a.csv"][1].slice(0, 3)).toEqual(["B", 1250, expect.stringMatching(/^\[two: n "two"/)]);
   writeFiles(folder, { "in/archive/a.csv": "Something else" });
   await exportRejects(id, {}, join(folder, "all.xlsx"));
-  expect((await sheetsIn(join(folder, "all.xlsx")))["a.csv"][0]).toEqual(["sku", "price", "n", "From line", "Problem"]);
+  expect((await sheetsIn(join(folder, "all.xlsx")))["a.csv"][0]).toEqual(["sku", "price", "n", "From line", problem]);
   await editRejectedRow(id, 0, 2, "2");
   await runRequest({ flow: { file }, retry: { run: id, step: "Drop", after: id } });
   expect(readFileSync(join(folder, "out.csv"), "utf8")).toBe("sku,price,n\nA,1.5,1\nB,1250,2\n");
@@ -756,6 +755,98 @@ test("a file whose rows are not all remembered is compared with its copy in the 
   expect(await rejected(numbered(3000, 4000))).toEqual([]);
 });
 
+const many = "ABCDEFGHIJKL";
+const skusOf = ({ rows }) => rows.replaceAll(/[\d,]/g, "");
+
+test("the same rows under another name are not loaded again, in any order, format or spelling", async () => {
+  const { load } = await tableLoader({ quietSeconds: 0 });
+  await load({ "in/a.csv": "sku,price\nA,1000\nB,2\n" });
+  const copies = {
+    "in/b.csv": "Preis;Artikel\r\n2,00;B\r\n1.000,00;A\r\n",
+    "in/c.json": '[{"sku":"B","price":2},{"sku":"A","price":1e3}]',
+    "in/d.xlsx": await workbook({
+      One: [
+        ["price", "sku"],
+        [1000, "A"],
+        [2, "B"],
+      ],
+    }),
+  };
+  const { rows, rejected } = await load(copies);
+  expect([rows, rejected("in")]).toEqual(["A1000,B2", []]);
+  expect((await load({ "in/b.csv": "sku,price\nC,3\nB,2\nA,1000\n" })).rows).toBe("A1000,B2,C3");
+  expect((await load({ "two/e.csv": "sku,price\nA,1000\nB,2\nC,3\n" }, { folders: ["two"] })).rows).toBe("A1000,B2,C3");
+  const retyped = [sku, { ...price, type: "text" }];
+  expect((await load({ "in/f.csv": "sku,price\nA,1000\nC,3\nB,2\n" }, { fields: retyped })).rows).toBe("A1000,B2,C3");
+});
+
+test.for([
+  ["b.csv", "ABC", "ABX", "repeats rows of a.csv"],
+  ["b.csv", `${many}MNOPQRSTUVWXYZ`, many, "repeats rows of a.csv"],
+  ["b.csv", "ABC", "UVAWBXCYZ", "repeats rows of a.csv"],
+  ["a_corrected.csv", "ABC", "XYC", "repeats rows of a.csv"],
+  ["b.csv", "A", "AB", "may be chance"],
+])("%s is a bad file after %s if it has %s, unless files are added whole", async ([name, first, second, cause]) => {
+  const settings = { changedFiles: "refuse" };
+  const { load } = await tableLoader(settings);
+  await load({ "in/a.csv": asCsv(first) });
+  const refused = await load({ [`in/${name}`]: asCsv(second) });
+  expect([skusOf(refused), refused.rejected("in")]).toEqual([first, [expect.stringContaining(cause)]]);
+  settings.changedFiles = "load";
+  expect(skusOf(await load())).toHaveLength(first.length + second.length);
+});
+
+test.for([
+  ["ABC", "XYC", "ABCCXY"],
+  ["A", "BA", "AAB"],
+  ["AABBCC", "CCCABBA", "AAAAABBBBCCCC"],
+  [many, `${many}M`, `${many}M`],
+])("after %s, a file of another name with %s leaves %s", async ([first, second, all]) => {
+  const { load } = await tableLoader();
+  await load({ "in/a.csv": asCsv(first) });
+  expect(skusOf(await load({ "in/b.csv": asCsv(second) }))).toBe(all);
+});
+
+test("columns that are not read tell a few equal rows apart, but not many", async () => {
+  const { load } = await tableLoader();
+  const order = (skus: string, id: number) => asCsv(skus).replaceAll(",1\n", `,1,${id}\n`).replace("price", "price,id");
+  for (const id of [1, 2]) await load({ [`in/${id}.csv`]: order("YZ", id) });
+  expect(skusOf(await load({ "in/3.csv": order("ZY", 1), "in/4.csv": order(many, 4) }))).toBe(`${many}YYZZ`);
+  expect((await load({ "in/5.csv": order(many, 5) })).rejected("in")).toEqual([expect.stringContaining("not read")]);
+});
+
+test("equal files are each added whole if that is asked for and their rows say their names", async () => {
+  const { load } = await tableLoader({ changedFiles: "load", fileFields: [{ name: "sku", value: "name" }] });
+  for (const name of ["sat", "sun", "sat"]) await load({ [`in/${name}.csv`]: asCsv("A") }, { fields: [price] });
+  expect((await load({}, { fields: [price] })).rows).toBe("sat.csv1,sun.csv1");
+});
+
+test("a file that was passed over as a twin may grow, also in the archive", async () => {
+  const { load, folder } = await tableLoader();
+  const send = (name: string, skus: string) => load({ [name]: asCsv(skus) }, { folders: [name.split("/")[0]] });
+  await send("one/a.csv", "AB");
+  await send("two/x.csv", "AB");
+  expect(skusOf(await send("two/x.csv", "ABC"))).toBe("ABC");
+  expect((await send("one/a.csv", "ABCD")).rejected("one")).toEqual([expect.stringContaining("another folder")]);
+  for (const name of ["in/p.csv", "in/q.csv"]) await send(name, "");
+  appendFileSync(join(folder, "in/archive/q.csv"), "Q,1\n");
+  await load();
+  expect(skusOf(await load())).toBe("ABCQ");
+});
+
+test.for([
+  ["F,6.2", true],
+  ["F,", true],
+  ["F", true],
+  ["F,6.25", false],
+  ["F,600.25", false],
+] as const)("a new sender's last line %j looks cut: %s", async ([last, isCut]) => {
+  const { load } = await tableLoader();
+  const text = `sku,price\nA,10.00\nB,20.00\nC,30.00\nD,4.00\nE,50.00\n${last}`;
+  const { rejected } = await load({ "in/a.csv": text }, { age: 601, fields: [sku] });
+  expect(rejected("in")).toEqual(isCut ? [expect.stringContaining("seems to have broken off")] : []);
+});
+
 test("a missing last line break makes a bad file only where files of its kind have always had one", async () => {
   const { load } = await tableLoader();
   const send = (name: string, rows: string) => load({ [`in/${name}.csv`]: `sku,price\n${rows}` }, { age: 601 });
@@ -794,7 +885,7 @@ test.for([
 });
 
 /** Each call delivers files of some age in seconds, runs the flow, and gives the table's rows. */
-async function keyedLoader(keys: string[], settings = {}) {
+async function keyedLoader(keys: string[], settings = {}, between = { type: "dummy" } as object) {
   const { run, sql, table, folder } = await testDatabase("sqlite");
   const load = { connection: "db", table, createTable: true, keys: keys.map((column) => ({ column })) };
   return async (files, age = 0, changed = {}) => {
@@ -803,9 +894,16 @@ async function keyedLoader(keys: string[], settings = {}) {
     for (const name of Object.keys(files)) utimesSync(join(folder, "in", name), then, then);
     const steps = [
       { name: "Drop", type: "drop-folder", ...usual, ...settings, ...changed },
+      { name: "Between", ...between },
       { name: "Load", type: "insert-update", ...load },
+      { name: "Back", type: "reject-workbook", folder: "back" },
     ];
-    const text = JSON.stringify({ samovar: 1, steps, hops: [{ from: "Drop", to: "Load" }] });
+    const hops = [
+      { from: "Drop", to: "Between" },
+      { from: "Between", to: "Load" },
+      { from: "Drop", to: "Back", output: "rejected" },
+    ];
+    const text = JSON.stringify({ samovar: 1, steps, hops });
     const result = await run(parseFlow(text, "a.transform.yaml").flow, { folder });
     expect(result.error).toBeUndefined();
     const rows = await sql(`SELECT sku || CAST(price AS integer) FROM ${table} ORDER BY 1`);
@@ -865,7 +963,7 @@ test("cells that a sender has not mended fail again, however often their workboo
 });
 
 test("a mended row that comes back late does not replace a newer file's", async () => {
-  const load = await keyedLoader(["sku"], { onError: "set-aside" });
+  const load = await keyedLoader(["sku"]);
   await load({ "dec.csv": "sku,price\nA,x\nB,x\n" }, 200);
   await load({ "jan.csv": "sku,price\nA,2\n" }, 100);
   const mended = (name: string) =>
@@ -877,6 +975,40 @@ test("a mended row that comes back late does not replace a newer file's", async 
     });
   expect((await load({ "dec.csv-rejected.xlsx": await mended("A") })).rows).toBe("A2");
   expect((await load({ "dec.csv-rejected.xlsx": await mended("B") })).rows).toBe("A2,B1");
+});
+
+test("a workbook that comes back is as old as its own file, whatever the names", async () => {
+  const load = await keyedLoader(["sku"]);
+  async function returned(text: string, age: number) {
+    const { resultFiles } = await load({ "p.csv": `sku,price\n${text}` }, age);
+    const book = await new ExcelJS.Workbook().xlsx.readFile(resultFiles[0]);
+    book.worksheets[0].getCell("B2").value = 9;
+    return Buffer.from(await book.xlsx.writeBuffer());
+  }
+  const monday = await returned("A,x\nB,1\n", 300);
+  const tuesday = await returned("A,2\nB,y\n", 200);
+  await returned("A,3\nB,y\n", 100);
+  const late = await load({ "p.csv-rejected.xlsx": monday, "mended.xlsx": monday });
+  expect([late.rows, late.rejected("Drop").length]).toEqual(["A3,B1", 2]);
+  expect((await load({ "p.csv-rejected.xlsx": tuesday })).rows).toBe("A3,B9");
+});
+
+test("an older file is a bad file where its keys cannot be compared, unless that is allowed", async () => {
+  const made = { type: "formula", formulas: [{ field: "shop", expression: "1" }] };
+  const load = await keyedLoader(["shop", "sku"], { afterLoad: "leave" }, made);
+  await load({ "jan.csv": "sku,price\nA,2\n" }, 100);
+  const first = await load({ "dec.csv": "sku,price\nA,1\n", "other.csv": "sku,price\nB,1\n" }, 200);
+  expect([first.rows, first.rejected("Drop")]).toEqual(["A2,B1", [expect.stringContaining("key field shop")]]);
+  const gone = await load({ "jan.csv": "" });
+  expect([gone.rows, gone.rejected("Drop")]).toEqual(["A2,B1", [expect.stringContaining("cannot be read from")]]);
+  expect((await load({}, 0, { olderFiles: "load" })).rows).toBe("A1,B1");
+});
+
+test("the rest of a cut line mends a value, and is a bad file if it was a key", async () => {
+  const load = await keyedLoader(["sku"], { quietSeconds: 1 });
+  await load({ "a.csv": "sku,price\nA,1", "b.csv": "price,sku\n2,B" }, 700);
+  const { rows, rejected } = await load({ "a.csv": "sku,price\nA,15\n", "b.csv": "price,sku\n2,BB\n" }, 5);
+  expect([rows, rejected("Drop")]).toEqual(["A15,B2", [expect.stringContaining("row 1, was cut short")]]);
 });
 
 test("one odd date among plain ones fails only its row", async () => {

@@ -1,0 +1,222 @@
+// What keeps a target that only adds rows from getting those of a loaded file again.
+import { dirname } from "node:path";
+import { counted } from "../../../../shared/run-words.ts";
+import type { Growth, Likeness } from "./added-rows.ts";
+import { addsRows, findGrowth, findLike, repeatsAny } from "./added-rows.ts";
+import type { Arrival } from "./arrivals.ts";
+import { headingKey } from "./headings.ts";
+import type { SoundTable } from "./inspect-file.ts";
+import type { Ledger, Loaded } from "./ledger.ts";
+import { describeLoaded, knowsAllRows, rowsOf } from "./ledger.ts";
+import { hasTellingRows, isNamedAfter, repeatsMost } from "./likeness.ts";
+import { ADDED_ENDING, sendersHeadings } from "./returned-rows.ts";
+
+export const TELL_FOLDERS =
+  "If equal rows from two folders are different rows, give the step a file field (fileFields) for the folder";
+
+const ADD_WHOLE = "If each such file is meant to be added whole, set changedFiles: load";
+
+const alreadyHas = ({ label }: Arrival, start: Loaded) =>
+  `${label} has all of ${describeLoaded(start)}, whose rows are loaded`;
+
+export const wasCut = (file: Arrival, start: Loaded) =>
+  new Error(
+    `${alreadyHas(file, start)}, but the last of them, row ${start.rows}, was cut short. Mend that one in the target, and ` +
+      "put a file with only the further rows in the folder",
+  );
+
+/** A loaded file whose bytes another starts with, and whether a line break follows them there. */
+export type ByteStart = { start: Loaded; isAtBreak: boolean };
+
+/** What has been loaded before a file. */
+export interface History {
+  ledger: Ledger;
+  /** What other folders have loaded into any of the targets. */
+  elsewhere: Ledger[];
+  /** Whether rows that may be repeats make a bad file. */
+  refuses: boolean;
+  /** The tables of a loaded file, if it is still there. */
+  tablesOf(loaded: Loaded): Promise<SoundTable[] | undefined>;
+  placeOf(loaded: Loaded): string;
+}
+
+/** One file, compared with those that are loaded. */
+export class EarlierRows {
+  readonly #file: Arrival;
+  readonly #tables: SoundTable[];
+  readonly #history: History;
+  /** The loaded files whose rows are equal to some of this one's only by chance. */
+  readonly #unrelated = new Set<Loaded>();
+
+  constructor(file: Arrival, tables: SoundTable[], history: History) {
+    this.#file = file;
+    this.#tables = tables;
+    this.#history = history;
+  }
+
+  /** The loaded file that it has all the rows of, and its further rows. Throws where that cannot be told from chance. */
+  async growth(bytes?: ByteStart): Promise<Growth | undefined> {
+    const { ledger } = this.#history;
+    const file = this.#file;
+    const versions = ledger.versionsOf(file.label);
+    let growth = await findGrowth(versions, this.#tables);
+    const others = this.#comparable(ledger.comparedWith(file.label)).filter((each) => !versions.includes(each));
+    growth = (await this.#growthUnderOtherName(others, growth)) ?? growth;
+    if (bytes && (growth ? (bytes.start.rows ?? 0) > growth.shared : bytes.start.rows !== 0)) {
+      const isVersion = versions.includes(bytes.start);
+      if (isVersion || others.includes(bytes.start)) growth = this.#growthByBytes(bytes);
+      if (!isVersion && growth?.start === bytes.start) this.#refuseChance(growth);
+    }
+    if (growth && addsRows(growth) && ledger.hasGrownAs(growth.start, (each) => isNamedAfter(file.label, each)))
+      throw new Error(`${alreadyHas(file, growth.start)}. Take them out of it`);
+    return growth;
+  }
+
+  /** A file of another folder with just the same rows. */
+  async twinElsewhere(): Promise<Loaded | undefined> {
+    const rows = rowsOf(this.#tables);
+    const alike = this.#elsewhere().filter(({ contents, hasUnread }) => rowsOf(contents) === rows && !hasUnread);
+    return this.#hasUnread ? undefined : (await findGrowth(alike, this.#tables, true))?.start;
+  }
+
+  /** The other folder may be this one under its old name, or a sender with some equal rows. Nothing tells which. */
+  async refuseGrowthElsewhere(own?: Growth): Promise<void> {
+    const file = this.#file;
+    const named = this.#history.elsewhere.flatMap((ledger) => ledger.versionsOf(file.label));
+    const found = [
+      await findGrowth(named, this.#tables),
+      own && (await findGrowth(this.#elsewhere(), this.#tables, true)),
+    ];
+    const growth = found.find((each) => each && each.shared > (own?.shared ?? 0));
+    if (growth)
+      throw new Error(`${alreadyHas(file, growth.start)} through another folder. Take them out of it. ${TELL_FOLDERS}`);
+  }
+
+  /** Equal rows may be a corrected file's unchanged ones, or new facts such as today's stock. Nothing tells which. */
+  async refuseRepeats(growth?: Growth): Promise<void> {
+    if (growth && !addsRows(growth)) return;
+    const { ledger } = this.#history;
+    const { label } = this.#file;
+    // The rows of a file that has grown are among those of a later one.
+    const isCurrent = (each: Loaded) => each.contents && !each.hasGrown;
+    const versions = ledger.versionsOf(label, growth?.start.label ?? label).filter(isCurrent);
+    const last = versions.at(-1);
+    const findAny = (files: Loaded[]) => findLike(repeatsAny, files, this.#tables, growth?.added);
+    let earlier = await findAny(versions.filter((each) => each !== growth?.start));
+    if (!earlier && last && last !== growth?.start && !knowsAllRows(last))
+      earlier = await findAny([await this.#readAgain(last)]);
+    const own = this.#comparable(ledger.comparedWith(label)).filter(isCurrent);
+    const namesakes = own.filter((each) => isNamedAfter(label, each));
+    earlier ??= (await this.#find(repeatsAny, namesakes, growth)) ?? (await this.#find(repeatsMost, own, growth));
+    const far = earlier ? undefined : await this.#find(repeatsMost, this.#elsewhere().filter(isCurrent), growth);
+    earlier ??= far;
+    if (!earlier) return;
+    const folders = far || dirname(earlier.label) !== dirname(label) ? `. ${TELL_FOLDERS}` : "";
+    throw new Error(
+      `${label} repeats rows of ${describeLoaded(earlier)}${far ? " from another folder" : ""}, which would be added ` +
+        `twice. Send only the new rows, or load with Insert or update. ${ADD_WHOLE}${folders}`,
+    );
+  }
+
+  get #hasUnread(): boolean {
+    return this.#tables.some(({ unread }) => unread.length > 0);
+  }
+
+  /** A returned workbook is meant to bring rows again. So, with `changedFiles: load`, is any file of a name of its own. */
+  #comparable(files: Loaded[]): Loaded[] {
+    const { label } = this.#file;
+    const isReturned =
+      ADDED_ENDING.test(label) || this.#tables.some(({ table }) => sendersHeadings(table) !== table.headings);
+    return this.#history.refuses && !isReturned ? files : files.filter((each) => isNamedAfter(label, each));
+  }
+
+  #elsewhere(): Loaded[] {
+    return this.#comparable(this.#history.elsewhere.flatMap(({ latest }) => latest));
+  }
+
+  /** It may have just the rows of any loaded file, begin with those of one in its folder, or have a namesake's anywhere. */
+  async #growthUnderOtherName(others: Loaded[], own?: Growth): Promise<Growth | undefined> {
+    const { label } = this.#file;
+    const rows = rowsOf(this.#tables);
+    const starts = others.filter((each) => dirname(each.label) === dirname(label) || rowsOf(each.contents) === rows);
+    const namesakes = starts.filter((each) => isNamedAfter(label, each));
+    const [named, begun] = [await findGrowth(namesakes, this.#tables), await findGrowth(starts, this.#tables, true)];
+    const growth = (begun?.shared ?? 0) > (named?.shared ?? 0) ? begun : named;
+    if (!growth || growth.shared <= (own?.shared ?? 0)) return undefined;
+    if (this.#hasUnread || growth.start.hasUnread) {
+      const whole = await this.#inAllColumns(growth.start);
+      if (await this.#isUnrelated(growth.start, whole))
+        return this.#growthUnderOtherName(
+          others.filter((each) => each !== growth.start),
+          own,
+        );
+      if (!whole || !(await findGrowth([whole], this.#tables))) {
+        if (!this.#history.refuses) return undefined;
+        throw new Error(
+          `${alreadyHas(this.#file, growth.start)}, but columns that are not read may tell the two apart. Take them out ` +
+            `of it. ${ADD_WHOLE}`,
+        );
+      }
+    }
+    this.#refuseChance(growth);
+    return growth;
+  }
+
+  #refuseChance(growth: Growth): void {
+    const { start, shared } = growth;
+    const { label } = this.#file;
+    if (!addsRows(growth) || isNamedAfter(label, start) || hasTellingRows(start)) return;
+    throw new Error(
+      `${label} begins with the ${counted(shared, "row")} of ${describeLoaded(start)}, which may be chance. If it has ` +
+        `grown from that file, give it that file's name. ${ADD_WHOLE}`,
+    );
+  }
+
+  /** Throws unless its further rows are just the new ones. */
+  #growthByBytes({ start, isAtBreak }: ByteStart): Growth {
+    const shared = start.rows;
+    if (shared === undefined) throw new Error(`${alreadyHas(this.#file, start)}. Take them out of it`);
+    if (start.isUnended && !isAtBreak) throw wasCut(this.#file, start);
+    return { start, shared, added: this.#tables.map(({ rows }) => [Math.min(shared, rows), rows]) };
+  }
+
+  async #find(isLike: Likeness, files: Loaded[], growth?: Growth): Promise<Loaded | undefined> {
+    const left = files.filter((each) => each !== growth?.start && !this.#unrelated.has(each));
+    const like = await findLike(isLike, left, this.#tables, growth?.added);
+    const isChance = like?.hasUnread && (await this.#isUnrelated(like, await this.#inAllColumns(like)));
+    return isChance ? this.#find(isLike, files, growth) : like;
+  }
+
+  /** Whether columns that are not read tell the few rows of a loaded file from all of these. Other formats spell them otherwise. */
+  async #isUnrelated(loaded: Loaded, whole?: Loaded & { format?: string }): Promise<boolean> {
+    const [table] = this.#tables;
+    if (!whole) return false;
+    const isComparable = whole.format === table.table.format && (await table.sumsBy(whole.contents![0]));
+    if (!isComparable || hasTellingRows(loaded) || (await findLike(repeatsAny, [whole], this.#tables))) return false;
+    this.#unrelated.add(loaded);
+    return true;
+  }
+
+  /** A loaded file with the hashes of its rows in all their columns. Undefined if it is gone. */
+  async #inAllColumns(loaded: Loaded) {
+    const tables = (await this.#history.tablesOf(loaded)) ?? [];
+    const contents = [];
+    for (const { sums, sumsBy, unread } of tables) {
+      const headings = [...sums.columns.headings, ...unread.map(headingKey)];
+      const all = await sumsBy({ headings, types: headings.map((_, at) => sums.columns.types[at] ?? "text") });
+      if (!all) return undefined;
+      contents.push(all.content(true));
+    }
+    return tables.length > 0 ? { ...loaded, contents, format: tables[0].table.format } : undefined;
+  }
+
+  /** A loaded file with the hashes of all its rows. */
+  async #readAgain(loaded: Loaded): Promise<Loaded> {
+    const tables = await this.#history.tablesOf(loaded);
+    if (tables) return { ...loaded, contents: tables.map(({ sums }) => sums.content(true)) };
+    throw new Error(
+      `${this.#file.label} may repeat rows of ${describeLoaded(loaded)}, whose rows are not all remembered and cannot be ` +
+        `read from ${this.#history.placeOf(loaded)}. Put that file there, or give the new one another name. ${ADD_WHOLE}`,
+    );
+  }
+}

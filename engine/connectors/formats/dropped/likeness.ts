@@ -1,0 +1,52 @@
+// Files of different names may have equal rows by chance. Their names, or the number of those rows, tell when it is no chance.
+import type { Likeness } from "./added-rows.ts";
+import { knownHashes } from "./added-rows.ts";
+import type { Loaded } from "./ledger.ts";
+import { SAMPLE_ROWS } from "./ledger.ts";
+
+/** So many different rows are not equal by chance. */
+const TELLING_ROWS = 10;
+
+const ENDING = /\.[^./]+(\.gz)?$/;
+const COPY_MARKS = /(\s*\(\d{1,3}\)|[\s_.-]+(v\d{1,3}|copy( \d+)?|new|final|updated|corrected))+$/;
+
+const stemOf = (label: string) => label.toLowerCase().replace(ENDING, "").replace(COPY_MARKS, "");
+
+/** Whether a name is one of a loaded file, but for its ending and a mark such as `_v2` or ` (1)`. */
+export function isNamedAfter(label: string, loaded: Loaded): boolean {
+  const stem = stemOf(label);
+  return [loaded.label, ...(loaded.otherNames ?? [])].some((name) => stemOf(name) === stem);
+}
+
+export const hasTellingRows = ({ contents = [] }: Loaded) =>
+  contents.flatMap(({ sample }) => sample).length >= TELLING_ROWS;
+
+function isOnceIn(sorted: Float64Array, hash: number): boolean {
+  let low = 0;
+  for (let high = sorted.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] < hash) low = middle + 1;
+    else high = middle;
+  }
+  return sorted[low] === hash && sorted[low + 1] !== hash;
+}
+
+/** A sample that starts with so many misses is not half hits. */
+const MOST_FIRST_MISSES = 20;
+
+/** How many of a sample are among some hashes, if most are. A row that recurs within a file is no sign of anything. */
+function mostIn(sorted: Float64Array, sample: ArrayLike<number>): number {
+  let hits = 0;
+  for (let at = 0; at < sample.length && (hits > 0 || at < MOST_FIRST_MISSES); at++)
+    if (sample[at] !== sample[at - 1] && isOnceIn(sorted, sample[at])) hits++;
+  return hits * 2 > sample.length ? hits : 0;
+}
+
+/** Whether two tables share most of the rows of either. A few rows count only as most of both, or as all of the earlier. */
+export const repeatsMost: Likeness = (sums, earlier, range) => {
+  const own = sums.hashes(range);
+  const shared = mostIn(own, earlier.sample);
+  if (shared >= TELLING_ROWS || (shared > 1 && shared * 2 > own.length) || (shared > 2 && shared === earlier.rows))
+    return true;
+  return own.length < earlier.rows && mostIn(knownHashes(earlier), own.subarray(0, SAMPLE_ROWS)) >= TELLING_ROWS;
+};
