@@ -95,6 +95,13 @@ test.for([
   expect([error, rejected("sql")]).toEqual([undefined, failed]);
 });
 
+test.for(["0", "1.5", "1.50", "1.125"])("a null that is filled with %s is no code", async (value) => {
+  const flow = after(["fill-nulls", { fills: [{ field: "code", value }] }], ["sql", { sql: "FROM input WHERE code >= 0" }]);
+  const text = "code,n\n1.10,1\n2.25,2\n,8\n";
+  const { rows, error } = await runTestFlow(flow, { files: { "a.csv": text, "b.csv": text } });
+  expect([error, rows("sql").map(([code]) => Number(code)).slice(3)]).toEqual([undefined, [2.25, +value, +value]]);
+});
+
 test("a pivot has a column for each", async () => {
   const columns = ["1.1", "1.10", "9.5", "10.5"].map((key) => ({ name: key, key, field: "n" }));
   expect(await rowsOf(["pivot", { keyField: "code", columns }])).toEqual(["8,1,4,2"]);

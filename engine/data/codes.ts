@@ -84,6 +84,14 @@ export function withoutScale(column: Column, scale: number): Column {
   return kept;
 }
 
+/** Decimals that were not read, as if they had been written with at least the decimals of their field. */
+export function inUsualDigits(field: Field, column: Column): Column {
+  const padded = codeTexts(column).strings.map((text) =>
+    text?.includes(".") ? text.padEnd(text.indexOf(".") + 1 + (field.scale ?? 0), "0") : text,
+  );
+  return codeReader(field)(TextColumn.fromStrings(padded), throwFailure);
+}
+
 /** Reads what `codeTexts` gave back into a field of decimals. */
 export function codeReader(field: Field) {
   const read = converter({ name: field.name, type: "text" }, field, defaultConventions);

@@ -4,6 +4,7 @@ import { describeFailure } from "../../../shared/run.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
 import type { Batch } from "../../data/batch.ts";
 import type { Column } from "../../data/column.ts";
+import { asText } from "../../data/column.ts";
 import { keepingConverter } from "../../data/convert.ts";
 import { commonKeyType, keyColumns, keysOf } from "../../data/keys.ts";
 import type { Reject } from "../../data/value.ts";
@@ -48,6 +49,18 @@ const stop: Reject = (_, failure) => {
   throw new Error(`The key ${describeFailure(failure)}`);
 };
 
+/** No integer is spelt `0012`, so such a key would miss `12` unseen. */
+const paddedCodeCheck =
+  ({ name: field }: Field) =>
+  (column: Column, reject: Reject) => {
+    const reason = "has leading zeros, which the integers that it is matched with may have lost";
+    const detail = "give both keys one type, and restore any zeros with pad_left";
+    asText(column).strings.forEach((value, row) => {
+      if (value && /^0\d+$/.test(value)) reject(row, { field, value, code: "AMBIGUOUS", reason, detail });
+    });
+    return column;
+  };
+
 /** For each side, what makes keys that compare with those of the others. Keys are converted to the first side's types. */
 export function planKeyers(sides: KeySide[], matching: Matching, context: KeyContext): Keyer[] {
   const indexes = sides.map(({ port, keys }) => keys.map(([name, path]) => context.field(name, path, port)));
@@ -90,8 +103,16 @@ export function planKeyers(sides: KeySide[], matching: Matching, context: KeyCon
       context.conventions,
     );
   }
+  /** Whether a key is text that integers are to match, as they are spelt with no mask. */
+  const meetsIntegers = (side: number, key: number) =>
+    context.conventions.defaultMasks === "plain" &&
+    parts[key].type === "text" &&
+    arriving(side, key).type === "text" &&
+    sides.some((_, other) => arriving(other, key).type === "integer" && !arriving(other, key).mask);
   return sides.map((_, side) => {
-    const conversions = parts.map((_part, key) => conversion(side, key));
+    const conversions = parts.map((_part, key) =>
+      meetsIntegers(side, key) ? paddedCodeCheck(arriving(side, key)) : conversion(side, key),
+    );
     return (batch, reject = stop) => {
       const columns = batch
         .with(indexes[side])

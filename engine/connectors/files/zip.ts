@@ -36,6 +36,8 @@ export interface ZipEntry {
   name: string;
   /** Nothing is unpacked until these are asked for. */
   chunks: AsyncIterable<Buffer>;
+  /** The same, for a look ahead that is no progress. */
+  preview?: AsyncIterable<Buffer>;
   /** How much of the whole zip lies behind, from 0 to 1. */
   progress: () => number;
 }
@@ -64,7 +66,7 @@ export async function openZip(file: FileInfo): Promise<{ entries: ZipEntry[]; cl
     const total = listed.reduce((bytes, entry) => bytes + entry.uncompressedSize, 0);
     checkGrowth(total, file.size);
     let done = 0;
-    async function* read(entry: Entry): AsyncGenerator<Buffer> {
+    async function* read(entry: Entry, counts = true): AsyncGenerator<Buffer> {
       if (entry.compressedSize === 0 && entry.uncompressedSize === 0) return;
       if (entry.isEncrypted()) throw new Error("it is protected by a password");
       if (entry.compressionMethod !== 0 && !entry.isCompressed()) throw new Error("it is compressed in an unusual way");
@@ -78,7 +80,7 @@ export async function openZip(file: FileInfo): Promise<{ entries: ZipEntry[]; cl
       let size = 0;
       for await (const chunk of stream) {
         if ((size += chunk.length) > entry.uncompressedSize) throw new Error("it unpacks to more than it declares");
-        done += chunk.length;
+        if (counts) done += chunk.length;
         checksum = crc32(chunk, checksum);
         yield chunk;
       }
@@ -89,6 +91,7 @@ export async function openZip(file: FileInfo): Promise<{ entries: ZipEntry[]; cl
       .map((entry) => ({
         name: entry.fileName,
         chunks: { [Symbol.asyncIterator]: () => read(entry) },
+        preview: { [Symbol.asyncIterator]: () => read(entry, false) },
         progress: () => Math.min(1, done / (total || 1)),
       }));
     return { entries, close: () => source.close() };

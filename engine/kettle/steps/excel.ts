@@ -43,6 +43,7 @@ const excelInput: StepMapping = (node, context) => {
       match: "position",
       spacesAreValues: true,
       bareNumbers: true,
+      mergedCells: "first",
       ...everyRow,
       emptyRows: node.flag("stoponempty") ? "stop" : node.flag("noempty", true) ? "skip" : "keep",
       fields: fields.map((field) => (field.type === "integer" ? { ...field, rounding: "half-up" } : field)),

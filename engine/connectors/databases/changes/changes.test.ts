@@ -252,6 +252,19 @@ onDatabases((type) => {
     expect(new Set(codes)).toEqual(new Set(["7", "8", "0.5", "0012", "1014", "1015"]));
   });
 
+  test.for([{}, { cache: "table" }, { whenMissing: "drop" }])(
+    "a lookup fails a number that finds nothing among codes with zeros: %j",
+    async (more) => {
+      const { table, sql, step } = await testDatabase(type);
+      await sql(`CREATE TABLE ${table} (code varchar(9), n int)`, `INSERT INTO ${table} VALUES ('0012', 1), ('7', 2)`);
+      const given = { table, keys: [{ column: "code", field: "id" }], values: [{ column: "n" }], ...more };
+      const input = { fields: { id: "integer" }, rows: [[7], [12], [1015], [12]] };
+      const { rows, rejected, error } = await step("database-lookup", given, { input });
+      expect([error, rows[0], rows.length]).toEqual([undefined, [7, 2], more.whenMissing ? 1 : 2]);
+      expect(rejected).toEqual(Array(2).fill(expect.stringContaining("lost its leading zeros")));
+    },
+  );
+
   test("a change with no key is refused before the run", async () => {
     const db = await testDatabase(type);
     const { started, error } = await db.step("insert-update", { table: db.table }, { input: { fields, rows: [] } });

@@ -140,6 +140,7 @@ export const dimensionSettings = setting.object({
       {
         fail: "Go by date, and fail in doubt",
         interrupt: "Go by date, and interrupt versions",
+        change: "Go by date, and take them for changes",
         "as-they-come": "Take rows as they come",
       },
       {
@@ -194,6 +195,10 @@ function inferredColumnOf(settings: DimensionSettings, table?: TableDescription)
   return mode === "infer" || settings.inferredColumn || isThere ? name : undefined;
 }
 
+/** Whether a row is to be told from a change if an earlier run has loaded later ones. */
+export const placesLateRows = ({ dateField, lateRows }: DimensionSettings) =>
+  dateField !== undefined && (lateRows === "fail" || lateRows === "interrupt");
+
 /**
  * The columns for the first and last date at which a version was seen, which its range does not tell: a first version
  * starts in the first year, and a last one has no end. With a `table`, the usual names count only if it has both.
@@ -202,11 +207,11 @@ function sightingColumns(settings: DimensionSettings, table?: TableDescription) 
   const { firstSeenColumn = "seen_from", lastSeenColumn = "seen_to" } = settings;
   const none = { firstSeenColumn: undefined, lastSeenColumn: undefined };
   if (settings.mode !== "load") return none;
-  const isUsable = settings.dateField !== undefined && settings.lateRows !== "as-they-come";
+  const isUsable = placesLateRows(settings);
   if (settings.firstSeenColumn ?? settings.lastSeenColumn) {
     if (isUsable) return { firstSeenColumn, lastSeenColumn };
     const setting = settings.firstSeenColumn ? "firstSeenColumn" : "lastSeenColumn";
-    throw new SettingError(setting, 'This column needs "Date of the row", and "Late rows" that go by date');
+    throw new SettingError(setting, 'This column needs "Date of the row", and "Late rows" that fail or interrupt');
   }
   const isFree = (name: string) => !isWritten(settings, name) && (!table || findField(table.columns, name) >= 0);
   return isUsable && isFree(firstSeenColumn) && isFree(lastSeenColumn) ? { firstSeenColumn, lastSeenColumn } : none;

@@ -88,6 +88,17 @@ onDatabases((type) => {
     expect(loaded.rows.map((each) => each.slice(0, 3))).toEqual(rows);
   });
 
+  test("a table that cannot place late rows stops the run, and each fix lets it go on", async () => {
+    const { load, history } = await dimension(type);
+    await load(rowsOf("Faro 3, Porto 1"), { lateRows: "change" });
+    const { error } = await load(rowsOf("Braga 4"));
+    expect([error.message, await history()]).toEqual([expect.stringContaining("seen_from"), "Porto until 3, Faro"]);
+    for (const { settings: fix } of error.fixes.toReversed())
+      expect((await load(rowsOf("Braga 4"), fix)).error).toBeUndefined();
+    expect((await load(rowsOf("Braga 6"))).rejected).toEqual([]);
+    expect((await load(rowsOf("Faro 5"))).rejected).toEqual([expect.stringContaining("contradicts")]);
+  });
+
   test("taken as they come, each row changes the version at its date", async () => {
     const { load, history } = await dimension(type);
     await load(rowsOf("Faro 3, Porto 1"), { lateRows: "as-they-come" });
@@ -107,7 +118,7 @@ onDatabases(
         fields: { code: "integer", city: "text", opens: "text", day: "datetime" },
         rows: [[1, value, "8:30", "2024-01-01T10:00:00"]],
       };
-      const given = { table: db.table, ...settings, columns: [{ field: "city" }, { field: "opens" }], round: true };
+      const given = { table: db.table, ...settings, columns: [{ field: "city" }, { field: "opens" }], round: true, lateRows: "change" };
       const counts = [];
       for (const _ of [1, 2]) counts.push((await db.step("dimension", given, { input })).counts.output);
       expect(counts).toEqual([1, 0]);

@@ -154,8 +154,13 @@ export class TableKeys {
   values(batch: Batch, reject: Reject, doubt = reject): Column[] {
     for (const guard of this.#guards) guard(batch, reject);
     const values = this.#readers.map((read) => read(batch, reject));
-    this.#zeroChecks.forEach((check, at) => check?.(values[at], doubt));
+    this.doubtZeros(values, doubt);
     return values;
+  }
+
+  /** Tells of the values that `refuseLostZeros` is about. */
+  doubtZeros(values: Column[], doubt: Reject): void {
+    this.#zeroChecks.forEach((check, at) => check?.(values[at], doubt));
   }
 
   /** The values as they are best sent. */

@@ -257,7 +257,7 @@ onDatabases(
         `INSERT INTO ${table} VALUES (1, 1, -2208988800000, 7258118399999, 'a', 'Faro')`,
       );
       const input = given({ code: "text", city: "text", day: "date" }, ["a", "Porto", "2024-01-01"]);
-      await step("dimension", { table, ...dimension, dateField: "day" }, input);
+      await step("dimension", { table, ...dimension, lateRows: "change", dateField: "day" }, input);
       expect(await sql(`SELECT date_from + 0, date_to + 0 FROM ${table} WHERE id > 0`)).toEqual([
         [-2208988800000, 1704067200000],
         [1704067200000, 7258118399999],

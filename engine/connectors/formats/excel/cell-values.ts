@@ -3,12 +3,20 @@ import type { NumberFormat, RawRecord } from "../records/record.ts";
 import { Kind } from "../records/record.ts";
 import { numberFormatOf, showNumber } from "./number-formats.ts";
 
+/** A cell that is merged over several rows, which count from 1. */
+export interface Merge {
+  column: number;
+  top: number;
+  bottom: number;
+}
+
 /** The sheets of a spreadsheet file. Cells are by column, from 0. */
 export interface Workbook {
   sheets: { name: string; hidden: boolean }[];
   /** Its cells have no types, as those of a web page have none. */
   untyped?: boolean;
   rows(sheet: number): AsyncIterable<RawRecord[]> | Iterable<RawRecord[]>;
+  merges(sheet: number): Promise<Merge[]>;
   progress(): number;
   close(): void | Promise<void>;
 }

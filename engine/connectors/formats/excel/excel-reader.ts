@@ -13,6 +13,7 @@ import type { NumberFormat, RawRecord } from "../records/record.ts";
 import { Kind } from "../records/record.ts";
 import type { Records } from "../records/reader.ts";
 import { isFilled } from "../tables/sample-row.ts";
+import { mergedAmountFailure } from "./merged-cells.ts";
 import { describeLeftOut, describeTitles } from "../tables/table-messages.ts";
 import { columnLetters } from "./cell-values.ts";
 import { isCodeUnder, isSameUnit, shownQualified, showNumber, showsInText } from "./number-formats.ts";
@@ -135,6 +136,8 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
           const cell = cells[index];
           const kind = kinds[index];
           if (!cell) continue;
+          if (row.repeatedAmounts?.includes(columns[index]) && !fields[index].repeat)
+            record.fault ??= mergedAmountFailure(fields[index].name, cell);
           const format = row.formats?.[columns[index]];
           const fault = format && guards[index]?.(cell, format);
           record.fault ??= fault;

@@ -67,6 +67,18 @@ export const excelInputSettings = setting.object({
       { advanced },
     )
     .default("between"),
+  mergedCells: setting
+    .choice(
+      "Cells merged over rows",
+      {
+        check: "Repeat labels, and fail amounts",
+        labels: "Repeat labels, and read amounts once",
+        repeat: "Repeat every value",
+        first: "Only the first row has the value",
+      },
+      { advanced, description: "An amount that is repeated would count several times in a sum." },
+    )
+    .default("check"),
   bareNumbers: setting
     .flag("Drop the formats of codes, limits and units", {
       advanced,

@@ -43,6 +43,7 @@ export async function openWorkbook(file: ListedFile): Promise<Workbook> {
   const book = await openByContent(file).catch(explain);
   return {
     ...book,
+    merges: (sheet) => book.merges(sheet).catch(explain),
     async *rows(sheet) {
       try {
         yield* book.rows(sheet);

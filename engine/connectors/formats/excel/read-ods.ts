@@ -4,7 +4,7 @@ import { Kind } from "../records/record.ts";
 import type { Attributes } from "../xml/parse-xml.ts";
 import { parseWholeXml, parseXml } from "../xml/parse-xml.ts";
 import type { ZipEntry } from "../../files/zip.ts";
-import type { CellFormat, Workbook } from "./cell-values.ts";
+import type { CellFormat, Merge, Workbook } from "./cell-values.ts";
 import { cellFormats, clockText, MOST_COLUMNS, MOST_ROWS, putNumber } from "./cell-values.ts";
 import { formatShowing } from "./number-formats.ts";
 
@@ -38,13 +38,25 @@ export async function openOds(content: ZipEntry, close: () => Promise<void>): Pr
   const sheets: Workbook["sheets"] = [];
   const hiddenStyles = new Set<string>();
   const formatOf = cellFormats();
+  const merges: Merge[][] = [];
   let style = "";
+  const place = { row: 0, nextRow: 1, column: 0 };
   await parseWholeXml(textOf(), {
     open(name, attributes) {
       if (name === "style:style") style = attributes["style:name"];
       if (name === "style:table-properties" && attributes["table:display"] === "false") hiddenStyles.add(style);
-      if (name === "table:table")
+      if (name === "table:table") {
         sheets.push({ name: attributes["table:name"] ?? "", hidden: hiddenStyles.has(attributes["table:style-name"]) });
+        merges.push([]);
+        place.nextRow = 1;
+      } else if (name === "table:table-row") {
+        [place.row, place.column] = [place.nextRow, 0];
+        place.nextRow += times(attributes["table:number-rows-repeated"]);
+      } else if (isCell(name)) {
+        const bottom = place.row + times(attributes["table:number-rows-spanned"]) - 1;
+        if (bottom > place.row) merges.at(-1)?.push({ column: place.column, top: place.row, bottom });
+        place.column += times(attributes["table:number-columns-repeated"]);
+      }
     },
   });
 
@@ -104,5 +116,5 @@ export async function openOds(content: ZipEntry, close: () => Promise<void>): Pr
     }
   }
 
-  return { sheets, rows, progress: () => Math.max(0, Math.min(1, content.progress() - 1)), close };
+  return { sheets, rows, merges: async (sheet) => merges[sheet], progress: () => Math.max(0, Math.min(1, content.progress() - 1)), close };
 }

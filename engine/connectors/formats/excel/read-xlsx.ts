@@ -5,7 +5,7 @@ import { Kind } from "../records/record.ts";
 import type { Attributes } from "../xml/parse-xml.ts";
 import { localName, parseWholeXml } from "../xml/parse-xml.ts";
 import type { ZipEntry } from "../../files/zip.ts";
-import type { CellFormat, Workbook } from "./cell-values.ts";
+import type { CellFormat, Merge, Workbook } from "./cell-values.ts";
 import {
   columnOfReference,
   MOST_COLUMNS,
@@ -23,6 +23,9 @@ const USUAL_STRING = /<si><t>([^<&\r]*)<\/t><\/si>/y;
 const USUAL_CELL =
   /<c r="([A-Z]{1,3})\d+"(?: s="(\d+)")?(?: t="(\w+)")?>(?:<v>([^<&\r]*)<\/v>|<is><t>([^<&\r]*)<\/t><\/is>)<\/c>/y;
 
+const MERGE = /<(?:\w+:)?mergeCell\s+ref=["']([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)["']/g;
+const LONGEST_MERGE = 100;
+
 /** Characters that XML cannot hold are written as `_x000D_`. */
 const unescaped = (text: string) =>
   text.includes("_x") ? text.replace(/_x([\da-f]{4})_/gi, (_, code) => String.fromCharCode(parseInt(code, 16))) : text;
@@ -30,11 +33,12 @@ const unescaped = (text: string) =>
 /** Finds the parts of an xlsx file, and its sheets. */
 export async function readPackage(entries: ZipEntry[]) {
   const byName = new Map(entries.map((entry) => [entry.name.toLowerCase(), entry]));
-  function bytesOf(part: string) {
+  function entryOf(part: string) {
     const entry = byName.get(part.toLowerCase());
     if (!entry) throw new Error(`its part ${part} is missing`);
-    return entry.chunks;
+    return entry;
   }
+  const bytesOf = (part: string) => entryOf(part).chunks;
   const textOf = (part: string) => decodeChunks(bytesOf(part), part);
   async function elements(part: string) {
     const found: { name: string; parent?: string; attributes: Attributes }[] = [];
@@ -80,6 +84,7 @@ export async function readPackage(entries: ZipEntry[]) {
     lacks: (type: string) => links.some((link) => link.type === type && !byName.has(link.part.toLowerCase())),
     linksPart,
     linksOf,
+    entryOf,
     bytesOf,
     textOf,
     elements,
@@ -150,6 +155,29 @@ function sharedStrings({ partOf, bytesOf, textOf }: Package) {
           throw new Error(`a cell refers to text ${index}, which the file lacks`);
     },
   };
+}
+
+/** Merged cells are listed after a sheet's rows, which are unpacked for that but not parsed. */
+async function readMerges({ preview, chunks }: ZipEntry): Promise<Merge[]> {
+  const merges: Merge[] = [];
+  let rest = "";
+  for await (const chunk of preview ?? chunks) {
+    if (!rest.includes("mergeCell") && !chunk.includes("mergeCell")) {
+      const joined = rest + chunk.toString("latin1", 0, LONGEST_MERGE);
+      if (!joined.includes("mergeCell")) {
+        rest = (rest + chunk.toString("latin1", Math.max(0, chunk.length - LONGEST_MERGE))).slice(-LONGEST_MERGE);
+        continue;
+      }
+    }
+    const text = rest + chunk.toString("latin1");
+    let end = 0;
+    for (const { 0: whole, 1: letters, 2: top, 3: bottom, index } of text.matchAll(MERGE)) {
+      if (+bottom > +top) merges.push({ column: columnOfReference(letters), top: +top, bottom: +bottom });
+      end = index + whole.length;
+    }
+    rest = text.slice(end).slice(-LONGEST_MERGE);
+  }
+  return merges;
 }
 
 export async function openXlsx(entries: ZipEntry[], close: () => Promise<void>): Promise<Workbook> {
@@ -240,5 +268,6 @@ export async function openXlsx(entries: ZipEntry[], close: () => Promise<void>):
     await shared.check();
   }
 
-  return { sheets: book.sheets, rows, progress: entries[0].progress, close };
+  const merges = (sheet: number) => readMerges(book.entryOf(book.sheets[sheet].part));
+  return { sheets: book.sheets, rows, merges, progress: entries[0].progress, close };
 }

@@ -10,6 +10,7 @@ import { firstTable, TableBody } from "../tables/table-body.ts";
 import type { TablePlace } from "../tables/table-messages.ts";
 import type { Workbook } from "./cell-values.ts";
 import type { ExcelInputSettings } from "./input-settings.ts";
+import { MergedCells } from "./merged-cells.ts";
 import { openWorkbook } from "./open-workbook.ts";
 import type { SheetRows } from "./sheet-rows.ts";
 import { sampleOf, withoutFooter, withoutOddRows } from "./sheet-rows.ts";
@@ -93,6 +94,7 @@ function tableOf(
   { firstRow, firstColumn }: Pick<ExcelInputSettings, "firstRow" | "firstColumn">,
   settings: SheetSettings,
   place: TablePlace,
+  merged: MergedCells,
 ) {
   const left = (firstColumn ?? 1) - 1;
   const sample = sampleOf(head.slice(0, MEASURED), left);
@@ -131,11 +133,11 @@ function tableOf(
     first,
     names: columnNames(cells),
     headed: cells.map(isFilled),
-    rows: withoutOddRows(
-      withoutFooter(all(), above, settings),
+    rows: merged.fill(withoutOddRows(
+      withoutFooter(merged.note(all()), above, settings),
       { body, place, above, first, width: cells.length },
       settings,
-    ),
+    )),
   };
 }
 
@@ -170,7 +172,7 @@ export async function* sheetTables(file: ListedFile, settings: SheetSettings): A
       const { name } = book.sheets[index];
       const place = placeOf(book.sheets.length > 1 ? `${file.label} (${name})` : file.label);
       yield {
-        ...tableOf(head, reading, choice, settings, place),
+        ...tableOf(head, reading, choice, settings, place, new MergedCells(() => book.merges(index), settings.mergedCells)),
         sheet: name,
         place,
         untyped: book.untyped ?? false,

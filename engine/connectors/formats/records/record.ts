@@ -33,6 +33,8 @@ export interface RawRecord {
   cells: (string | null | undefined)[];
   kinds: (Kind | undefined)[];
   formats?: (NumberFormat | undefined)[];
+  /** The columns whose amounts are those of a merged cell above, and may not be meant twice. */
+  repeatedAmounts?: number[];
   fault?: Failure;
 }
 

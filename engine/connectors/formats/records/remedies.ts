@@ -26,6 +26,13 @@ export function readingRemedies(
       { label: "Read them as rows", message: "are data", settings: { totals: "keep" }, cures },
     ];
   }
+  if (code === "MERGED_CELL") {
+    const message = "are below the first row of a merged amount";
+    return [
+      { label: "It counts once", message, settings: { mergedCells: "labels" }, cures },
+      { label: "It counts for each row", message, settings: { mergedCells: "repeat" }, cures },
+    ];
+  }
   const field = settings.fields.find((each) => each.name === name);
   const values = failures.flatMap((failure) => (cures(failure) ? (failure.value ?? []) : []));
   if (!field || values.length === 0) return [];

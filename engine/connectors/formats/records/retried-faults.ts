@@ -13,6 +13,7 @@ interface FaultSettings {
   shortRows?: string;
   bareNumbers?: boolean;
   badValues?: string;
+  mergedCells?: string;
 }
 
 const MISPLACED = {
@@ -42,7 +43,7 @@ function isMended(code: string, line: string, values: string[], edits: number, h
 
 /** A reader's `judgeAgain`. Such a fault lasts until the row is mended, or a setting says how to read it. */
 export const judgeFaults =
-  ({ fields, detected, totals, shortRows, bareNumbers, badValues }: FaultSettings): StepPlan["judgeAgain"] =>
+  ({ fields, detected, totals, shortRows, bareNumbers, badValues, mergedCells }: FaultSettings): StepPlan["judgeAgain"] =>
   ({ code, field: name, value, detail }, edited, valueOf) => {
     const failsUnless = (isCured: boolean | undefined) => (isCured ? undefined : "fails");
     if (name === undefined) {
@@ -59,6 +60,7 @@ export const judgeFaults =
     const field = fields.find((each) => each.name === name);
     if (!field || edited.includes(name)) return undefined;
     if (code === "CELL_FORMAT") return failsUnless(bareNumbers || field.type === "text");
+    if (code === "MERGED_CELL") return failsUnless(mergedCells === "repeat");
     if (code === "CELL_ERROR")
       return failsUnless(field.nullIf === value || (badValues === "null" && field.type !== "text"));
     // A value that could not even be kept as text would come back as null.

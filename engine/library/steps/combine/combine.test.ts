@@ -19,6 +19,16 @@ test("a full join has the keys of both sides", async () => {
   ]);
 });
 
+test("12 never misses 0012 unseen", async () => {
+  const [numbers, codes, converting] = [keys("integer", 12), keys("text", "0012"), { convertKeys: true }];
+  expect((await join(numbers, codes)).error.message).toContain("Convert keys");
+  expect((await join(numbers, codes, converting)).rows).toHaveLength(1);
+  expect((await join(codes, numbers, converting)).error.message).toContain("has leading zeros");
+  const lookUp = { keys: [{ field: "key", lookup: "key" }], ...converting };
+  expect((await runStep("lookup", lookUp, { input: numbers, sideInputs: { lookup: codes } })).error.message).toContain("has leading zeros");
+  expect((await join(keys("text", "12", "0", "A01"), numbers, converting)).rows).toHaveLength(1);
+});
+
 test("inputs that were sorted under different collations match and compare rightly", async () => {
   const [byLanguage, byCode] = [keys("text", "a", "B", "é", "z"), keys("text", "B", "a", "z", "é")];
   expect((await join(byLanguage, byCode)).rows).toEqual(byLanguage.rows.map(([key]) => [key, key]));

@@ -122,9 +122,11 @@ export default defineStep({
         await session.use((database) =>
           cache === "table" ? known.loadExactly(database) : keys.adviseIndex(database, run),
         );
+        if (!given.convertKeys) await session.use((database) => keys.refuseLostZeros(database));
 
         function joined(batch: Batch, values: Column[], { columns, matches, failures }: Answers, reject: Reject) {
           for (const [row, failure] of failures) reject(row, failure);
+          if (matches.includes(0)) keys.doubtZeros(values, (row, failure) => matches[row] === 0 && reject(row, failure));
           for (let row = 0; row < batch.length && (whenMissing === "fail" || whenSeveral === "fail"); row++) {
             if (matches[row] === 0 && whenMissing === "fail") reject(row, keys.missing(values, row));
             if (matches[row] < 2 || whenSeveral !== "fail") continue;
@@ -137,16 +139,23 @@ export default defineStep({
           return whenMissing === "drop" ? all.filter((row) => matches[row] > 0) : all;
         }
 
+        /** A row that finds nothing is not dropped if it fails. */
+        function countDropped(values: Column[], { matches }: Answers, rows: Iterable<number>): number {
+          const missing = new Set([...rows].filter((row) => matches[row] === 0));
+          keys.doubtZeros(values, (row) => missing.delete(row));
+          return missing.size;
+        }
+
         return {
           process(batch, reject) {
             if (cache === "none") known.clear();
             const faults = new Faults();
-            const values = keys.values(converted?.append(batch, faults.add) ?? batch, faults.add);
+            const values = keys.values(converted?.append(batch, faults.add) ?? batch, faults.add, () => {});
             const answers = known.known(values, batch.length);
             if (answers) {
               faults.release(0, batch.length, reject);
               if (whenMissing === "drop")
-                run.dropped(faults.soundRows(0, batch.length).filter((row) => answers.matches[row] === 0).length);
+                run.dropped(countDropped(values, answers, faults.soundRows(0, batch.length)));
               return joined(batch, values, answers, reject);
             }
             return worker.process(batch, reject, faults, async (rows, database) => {
@@ -155,7 +164,7 @@ export default defineStep({
               const input = asked.matches.reduce((sum, count) => sum + Math.sign(count), 0);
               return {
                 input,
-                dropped: whenMissing === "drop" ? rows.length - input : 0,
+                dropped: whenMissing === "drop" ? countDropped(own, asked, [...rows.keys()]) : 0,
                 batch: joined(pick(batch, rows), own, asked, (at, failure) => faults.add(rows[at], failure)),
               };
             });

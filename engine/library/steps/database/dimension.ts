@@ -1,7 +1,7 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { reachable } from "../../../../shared/graph.ts";
 import { counted } from "../../../../shared/run-words.ts";
-import { SettingError } from "../../../base/errors.ts";
+import { SettingError, withFixes } from "../../../base/errors.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import type { OrderedRows } from "../../../compute/rows/history-order.ts";
 import { HistoryOrder } from "../../../compute/rows/history-order.ts";
@@ -26,6 +26,7 @@ import {
   attributesOf,
   dimensionSettings,
   dimensionShape,
+  placesLateRows,
 } from "../../../connectors/databases/changes/dimension-settings.ts";
 import { planNaturalKeys, timesOf } from "../../../connectors/databases/changes/dimension-settings.ts";
 import { DimensionTable } from "../../../connectors/databases/changes/dimension-table.ts";
@@ -213,6 +214,15 @@ function lateRowRemedies(failures: Failure[]): Remedy[] {
   return [{ label: "Let them hold until then", message, settings: { lateRows: "interrupt" }, cures }];
 }
 
+function noSightingsError({ table, alterTable }: DimensionSettings): Error {
+  const fault = `${table} has no columns seen_from and seen_to, so a late row could not be told from a change`;
+  const advice = "Add them with Generate SQL or alterTable, or set Late rows (lateRows) to change";
+  return withFixes(new SettingError("lateRows", `${fault}. ${advice}`), [
+    ...(alterTable ? [] : [{ label: "Add columns as needed", settings: { alterTable: true } }]),
+    { label: "Take late rows for changes", settings: { lateRows: "change" } },
+  ]);
+}
+
 function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
   checkKeySettings(settings);
   const loading = planLoading(settings, context);
@@ -231,7 +241,7 @@ function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
     whyAllRows: closes ? "closes the members that it is not given" : undefined,
     whyNoRetry: closes ? "closes the members that it is not given" : undefined,
     whyNoLateRows:
-      settings.dateField && settings.lateRows !== "as-they-come"
+      placesLateRows(settings)
         ? undefined
         : "takes the last row of a member for its newest",
     fields: [...context.input, keyFieldOf(settings)],
@@ -243,10 +253,7 @@ function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
       const mapped = [...loading.members, ...loading.attributes];
       return openTableWriter({ settings, shape, mapped, worker, gathers }, context, run, async (table) => {
         const loader = new DimensionLoader(loading, table, session, missing);
-        if (gathers && settings.dateField && !loader.table.keepsSightings) {
-          const fault = `${settings.table} has no columns seen_from and seen_to, so a late row is taken for a change`;
-          run.log.warn(`${fault}. Generate SQL adds them`);
-        }
+        if (placesLateRows(settings) && !loader.table.keepsSightings) throw noSightingsError(settings);
         await session.change(async (database) => {
           await loader.table.addUnknownMember();
           await loader.table.keys.adviseIndex(database, run);

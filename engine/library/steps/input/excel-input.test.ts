@@ -17,6 +17,26 @@ function workbook(sheets, bookType = "xlsx", more = {}) {
   return sheetjs.write(book, { bookType, type: "buffer", bookSST: true });
 }
 
+test.each(["xlsx", "xls", "ods"])("in %s, a cell that is merged over rows is the value of each", async (bookType) => {
+  const sheet = sheetjs.utils.aoa_to_sheet([
+    ["Year", "Branch", "Item", "Freight"],
+    [2024, "Leeds", "Tea", 5],
+    [null, null, "Cup", null],
+    [null, "York", "Pot", 8],
+    [2025, null, "Lid", 2],
+    [2026, null, "Mug", 3],
+  ]);
+  sheet["!merges"] = ["A2:A4", "B2:B3", "B4:B5", "D2:D3"].map((range) => sheetjs.utils.decode_range(range));
+  const content = sheetjs.write(sheetjs.utils.book_new(sheet, "One"), { bookType, type: "buffer" });
+  const shown = async (settings) => (await read(content, settings)).rows.slice(1).join(" ");
+  const rest = "2024,York,Pot,8 2025,York,Lid,2 2026,,Mug,3";
+  expect((await read(content)).rejected).toEqual([expect.stringMatching(/Freight.*merged.*mergedCells/)]);
+  expect(await shown({})).toBe(rest);
+  expect(await shown({ mergedCells: "labels" })).toBe(`2024,Leeds,Cup, ${rest}`);
+  expect(await shown({ mergedCells: "repeat" })).toBe(`2024,Leeds,Cup,5 ${rest}`);
+  expect(await shown({ mergedCells: "first" })).toBe(",,Cup, ,York,Pot,8 2025,,Lid,2 2026,,Mug,3");
+});
+
 const inline = (reference, text) => `<c r="${reference}" t="inlineStr"><is><t>${text}</t></is></c>`;
 const header = `<row r="1">${inline("A1", "a")}${inline("B1", "b")}${inline("C1", "c")}</row>`;
 

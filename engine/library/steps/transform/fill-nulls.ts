@@ -5,9 +5,18 @@ import { SettingError } from "../../../base/errors.ts";
 import { aType, convert, mixesTypes } from "../../../compute/expression/coerce.ts";
 import { fieldTerm, typedValue } from "../../../compute/expression/compile.ts";
 import { firstNotNull } from "../../../compute/expression/functions/logic.ts";
+import type { Term } from "../../../compute/expression/term.ts";
+import { inUsualDigits, isCode } from "../../../data/codes.ts";
 import { fieldFormatSettings, onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
+
+/** A filler is no code, so it gets the digits that its field's values usually have. */
+const writtenAsField = (filler: Term, field: Field): Term => ({
+  ...filler,
+  constant: undefined,
+  evaluate: (batch, reject) => inUsualDigits(field, filler.evaluate(batch, reject)),
+});
 
 export default defineStep({
   label: "Fill nulls",
@@ -47,7 +56,8 @@ export default defineStep({
       // In Kettle a value that does not suit a field is a fault only once that field is null.
       if (filler.constant === undefined && !mixesTypes(context))
         throw new SettingError(path, `"${value}" is not ${aType(field.type)}, as ${field.name} needs`);
-      return firstNotNull([fieldTerm(field.name, context, path), filler], context);
+      const own = isCode(field) && filler.constant !== undefined ? writtenAsField(filler, field) : filler;
+      return firstNotNull([fieldTerm(field.name, context, path), own], context);
     }
     const terms = context.input.map(filled);
     return {
