@@ -96,10 +96,18 @@ test.for([
 });
 
 test.for(["0", "1.5", "1.50", "1.125"])("a null that is filled with %s is no code", async (value) => {
-  const flow = after(["fill-nulls", { fills: [{ field: "code", value }] }], ["sql", { sql: "FROM input WHERE code >= 0" }]);
+  const flow = after(
+    ["fill-nulls", { fills: [{ field: "code", value }] }],
+    ["sql", { sql: "FROM input WHERE code >= 0" }],
+  );
   const text = "code,n\n1.10,1\n2.25,2\n,8\n";
   const { rows, error } = await runTestFlow(flow, { files: { "a.csv": text, "b.csv": text } });
-  expect([error, rows("sql").map(([code]) => Number(code)).slice(3)]).toEqual([undefined, [2.25, +value, +value]]);
+  expect([
+    error,
+    rows("sql")
+      .map(([code]) => Number(code))
+      .slice(3),
+  ]).toEqual([undefined, [2.25, +value, +value]]);
 });
 
 test("a pivot has a column for each", async () => {

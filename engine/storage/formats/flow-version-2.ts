@@ -37,7 +37,13 @@ const kettleSettings: Record<string, (settings: Settings) => Settings> = {
   "json-output": keptParts,
   "xml-output": keptParts,
   "text-file-input": () => ({ totals: "keep", otherTables: "rows", emptyRows: "skip" }),
-  "excel-input": () => ({ totals: "keep", otherTables: "rows", emptyRows: "skip", bareNumbers: true, mergedCells: "first" }),
+  "excel-input": () => ({
+    totals: "keep",
+    otherTables: "rows",
+    emptyRows: "skip",
+    bareNumbers: true,
+    mergedCells: "first",
+  }),
 };
 
 function withKettleSettings(flow: Flow): Flow {

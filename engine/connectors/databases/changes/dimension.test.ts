@@ -118,7 +118,13 @@ onDatabases(
         fields: { code: "integer", city: "text", opens: "text", day: "datetime" },
         rows: [[1, value, "8:30", "2024-01-01T10:00:00"]],
       };
-      const given = { table: db.table, ...settings, columns: [{ field: "city" }, { field: "opens" }], round: true, lateRows: "change" };
+      const given = {
+        table: db.table,
+        ...settings,
+        columns: [{ field: "city" }, { field: "opens" }],
+        round: true,
+        lateRows: "change",
+      };
       const counts = [];
       for (const _ of [1, 2]) counts.push((await db.step("dimension", given, { input })).counts.output);
       expect(counts).toEqual([1, 0]);

@@ -88,7 +88,10 @@ async function* allRows(
     const reader = textReader({ ...DEFAULTS.text, ...settings }, await loadEncoding(table.encoding), batchRows);
     return yield* reader.read(file, { log });
   }
-  const read = workbookReader({ ...DEFAULTS.workbook, ...settings, bareNumbers, mergedCells: "labels", sheet: table.sheet }, conventions);
+  const read = workbookReader(
+    { ...DEFAULTS.workbook, ...settings, bareNumbers, mergedCells: "labels", sheet: table.sheet },
+    conventions,
+  );
   yield* gathered(read(file, { log }), batchRows, fields.length) as AsyncIterable<RawRows>;
 }
 

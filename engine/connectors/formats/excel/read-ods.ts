@@ -116,5 +116,11 @@ export async function openOds(content: ZipEntry, close: () => Promise<void>): Pr
     }
   }
 
-  return { sheets, rows, merges: async (sheet) => merges[sheet], progress: () => Math.max(0, Math.min(1, content.progress() - 1)), close };
+  return {
+    sheets,
+    rows,
+    merges: async (sheet) => merges[sheet],
+    progress: () => Math.max(0, Math.min(1, content.progress() - 1)),
+    close,
+  };
 }

@@ -56,7 +56,11 @@ export async function openXls(file: FileInfo, isMarkup = false): Promise<Workboo
       yield some;
     },
     merges: async (sheet) =>
-      (book.Sheets[book.SheetNames[sheet]]["!merges"] ?? []).map(({ s, e }) => ({ column: s.c, top: s.r + 1, bottom: e.r + 1 })),
+      (book.Sheets[book.SheetNames[sheet]]["!merges"] ?? []).map(({ s, e }) => ({
+        column: s.c,
+        top: s.r + 1,
+        bottom: e.r + 1,
+      })),
     progress: () => progress,
     close() {},
   };

@@ -133,11 +133,13 @@ function tableOf(
     first,
     names: columnNames(cells),
     headed: cells.map(isFilled),
-    rows: merged.fill(withoutOddRows(
-      withoutFooter(merged.note(all()), above, settings),
-      { body, place, above, first, width: cells.length },
-      settings,
-    )),
+    rows: merged.fill(
+      withoutOddRows(
+        withoutFooter(merged.note(all()), above, settings),
+        { body, place, above, first, width: cells.length },
+        settings,
+      ),
+    ),
   };
 }
 
@@ -172,7 +174,14 @@ export async function* sheetTables(file: ListedFile, settings: SheetSettings): A
       const { name } = book.sheets[index];
       const place = placeOf(book.sheets.length > 1 ? `${file.label} (${name})` : file.label);
       yield {
-        ...tableOf(head, reading, choice, settings, place, new MergedCells(() => book.merges(index), settings.mergedCells)),
+        ...tableOf(
+          head,
+          reading,
+          choice,
+          settings,
+          place,
+          new MergedCells(() => book.merges(index), settings.mergedCells),
+        ),
         sheet: name,
         place,
         untyped: book.untyped ?? false,

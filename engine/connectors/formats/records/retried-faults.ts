@@ -43,7 +43,15 @@ function isMended(code: string, line: string, values: string[], edits: number, h
 
 /** A reader's `judgeAgain`. Such a fault lasts until the row is mended, or a setting says how to read it. */
 export const judgeFaults =
-  ({ fields, detected, totals, shortRows, bareNumbers, badValues, mergedCells }: FaultSettings): StepPlan["judgeAgain"] =>
+  ({
+    fields,
+    detected,
+    totals,
+    shortRows,
+    bareNumbers,
+    badValues,
+    mergedCells,
+  }: FaultSettings): StepPlan["judgeAgain"] =>
   ({ code, field: name, value, detail }, edited, valueOf) => {
     const failsUnless = (isCured: boolean | undefined) => (isCured ? undefined : "fails");
     if (name === undefined) {

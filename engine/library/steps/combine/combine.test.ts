@@ -25,7 +25,9 @@ test("12 never misses 0012 unseen", async () => {
   expect((await join(numbers, codes, converting)).rows).toHaveLength(1);
   expect((await join(codes, numbers, converting)).error.message).toContain("has leading zeros");
   const lookUp = { keys: [{ field: "key", lookup: "key" }], ...converting };
-  expect((await runStep("lookup", lookUp, { input: numbers, sideInputs: { lookup: codes } })).error.message).toContain("has leading zeros");
+  expect((await runStep("lookup", lookUp, { input: numbers, sideInputs: { lookup: codes } })).error.message).toContain(
+    "has leading zeros",
+  );
   expect((await join(keys("text", "12", "0", "A01"), numbers, converting)).rows).toHaveLength(1);
 });
 

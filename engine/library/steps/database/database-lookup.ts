@@ -126,7 +126,8 @@ export default defineStep({
 
         function joined(batch: Batch, values: Column[], { columns, matches, failures }: Answers, reject: Reject) {
           for (const [row, failure] of failures) reject(row, failure);
-          if (matches.includes(0)) keys.doubtZeros(values, (row, failure) => matches[row] === 0 && reject(row, failure));
+          if (matches.includes(0))
+            keys.doubtZeros(values, (row, failure) => matches[row] === 0 && reject(row, failure));
           for (let row = 0; row < batch.length && (whenMissing === "fail" || whenSeveral === "fail"); row++) {
             if (matches[row] === 0 && whenMissing === "fail") reject(row, keys.missing(values, row));
             if (matches[row] < 2 || whenSeveral !== "fail") continue;
@@ -154,8 +155,7 @@ export default defineStep({
             const answers = known.known(values, batch.length);
             if (answers) {
               faults.release(0, batch.length, reject);
-              if (whenMissing === "drop")
-                run.dropped(countDropped(values, answers, faults.soundRows(0, batch.length)));
+              if (whenMissing === "drop") run.dropped(countDropped(values, answers, faults.soundRows(0, batch.length)));
               return joined(batch, values, answers, reject);
             }
             return worker.process(batch, reject, faults, async (rows, database) => {

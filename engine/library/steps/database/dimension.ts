@@ -240,10 +240,7 @@ function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
     writes: [tableWrite(settings, context)],
     whyAllRows: closes ? "closes the members that it is not given" : undefined,
     whyNoRetry: closes ? "closes the members that it is not given" : undefined,
-    whyNoLateRows:
-      placesLateRows(settings)
-        ? undefined
-        : "takes the last row of a member for its newest",
+    whyNoLateRows: placesLateRows(settings) ? undefined : "takes the last row of a member for its newest",
     fields: [...context.input, keyFieldOf(settings)],
     async open(run) {
       const worker = await openWorker(settings, context, run);
