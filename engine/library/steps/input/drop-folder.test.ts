@@ -799,7 +799,7 @@ test.for([
 test.for([
   ["ABC", "XYC", "ABCCXY"],
   ["A", "BA", "AAB"],
-  ["AABBCC", "CCCABBA", "AAAAABBBBCCCC"],
+  ["AABBCC", "CCCABBA", "AAAABBBBCCCCC"],
   [many, `${many}M`, `${many}M`],
 ])("after %s, a file of another name with %s leaves %s", async ([first, second, all]) => {
   const { load } = await tableLoader();
