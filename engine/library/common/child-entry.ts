@@ -6,7 +6,7 @@ import type { Results } from "../../sdk/environment/environment.ts";
 import { MOST_ARGUMENTS } from "../../sdk/environment/environment.ts";
 import { setting } from "../../sdk/settings.ts";
 import type { ChildFlow, ChildResult, EntryContext, EntryDefinition } from "../../sdk/entry.ts";
-import { rowTexts, shapeOf } from "../../sdk/result-rows.ts";
+import { hasRows, refuseUnlike, rowTexts, shapeOf } from "../../sdk/result-rows.ts";
 import { byName } from "../../../shared/names.ts";
 
 const eachRow = { when: { forEachRow: [true] } };
@@ -68,7 +68,8 @@ type Settings = z.output<typeof settings>;
 
 /** The run for one result row, or for all of them. */
 function childFor(given: Settings, results: Results, { environment }: EntryContext): ChildFlow {
-  const [row] = rowTexts(results, environment.conventions);
+  const usesRow = given.argumentsFromRow || given.parameters.some(({ field }) => field);
+  const [row] = usesRow ? rowTexts(results, environment.conventions) : [];
   const parameters = given.parameters.flatMap(({ name, value, field }) => {
     if (!field || !row) return value ? [[name, value]] : [];
     const index = findField(results.fields, field);
@@ -84,6 +85,7 @@ function childFor(given: Settings, results: Results, { environment }: EntryConte
 }
 
 async function runForEachRow(given: Settings, results: Results, context: EntryContext): Promise<ChildResult> {
+  refuseUnlike(results);
   const rows = results.batches.flatMap((batch) =>
     Array.from({ length: batch.length }, (_, row) => batch.slice(row, row + 1)),
   );
@@ -115,7 +117,7 @@ async function runForEachRow(given: Settings, results: Results, context: EntryCo
   for (const [name, count] of ends.flatMap((end) => Object.entries(end.figures)))
     figures[name] = (figures[name] ?? 0) + count;
   const files = [...new Set([results, ...ends.map((end) => end.results)].flatMap((each) => each.files))];
-  const filled = made.filter(({ batches }) => batches.length > 0);
+  const filled = made.filter(hasRows);
   if (new Set(filled.map(shapeOf)).size > 1) throw new Error("Its runs left result rows with different fields");
   const fields = filled[0]?.fields ?? [];
   return {

@@ -60,7 +60,7 @@ function factsOf({ results, previous, environment }: EntryContext, withRows: boo
     ...previous,
     names: rows.fields.map(({ name }) => name),
     values: rows.batches.flatMap((batch) => batchToJson(batch, rows.fields)),
-    texts: [...rowTexts(rows, environment.conventions)],
+    texts: withRows ? [...rowTexts(rows, environment.conventions)] : [],
     files: results.files,
     job: environment.data.flow.name,
     isWindows: process.platform === "win32",

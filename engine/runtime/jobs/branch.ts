@@ -1,7 +1,7 @@
 import type { Assignment, Results } from "../../sdk/environment/environment.ts";
 import type { Figures } from "../../sdk/entry.ts";
 import type { JobGraph } from "./job-graph.ts";
-import { shapeOf } from "../../sdk/result-rows.ts";
+import { hasRows, shapeOf, unlikeRows } from "../../sdk/result-rows.ts";
 import type { Finished } from "../../sdk/environment/commits.ts";
 
 /** Result rows. Newer rows have a higher serial number, by which a Join tells new rows from inherited ones. */
@@ -115,27 +115,18 @@ export const isDurable = ({ state, branches, durable, parent }: Branch): boolean
 /**
  * The combined results of several branches: the rows that they made, or else one copy of the rows that they inherited.
  */
-export function mergeHandovers(
-  handovers: Handover[],
-  partedAt: number,
-  serial: () => number,
-  warn: (message: string) => void,
-): Handover {
+export function mergeHandovers(handovers: Handover[], partedAt: number, serial: () => number): Handover {
   const made = [...new Map(handovers.map(({ rows }) => [rows.serial, rows])).values()].filter(
     (rows) => rows.serial >= partedAt,
   );
-  const [first = handovers[0].rows, ...others] = made.filter(
-    ({ batches }, index) => batches.length > 0 || (index === 0 && made.every((rows) => rows.batches.length === 0)),
-  );
-  const alike = others.filter((rows) => shapeOf(rows) === shapeOf(first));
-  if (alike.length < others.length)
-    warn("The branches left result rows with different fields. Only those like the first branch's go on");
+  const filled = made.filter(hasRows);
+  const together = () =>
+    new Set(filled.map(shapeOf)).size > 1
+      ? unlikeRows()
+      : { fields: filled[0].fields, batches: filled.flatMap(({ batches }) => batches) };
   return {
     ...(handovers.find(({ success }) => !success) ?? handovers[0]),
-    rows:
-      alike.length > 0
-        ? { ...first, batches: [first, ...alike].flatMap(({ batches }) => batches), serial: serial() }
-        : first,
+    rows: filled.length > 1 ? { ...together(), serial: serial() } : (filled[0] ?? made[0] ?? handovers[0].rows),
     files: [...new Set(handovers.flatMap(({ files }) => files))],
     figures: {},
   };

@@ -191,6 +191,32 @@ describe("parallel branches", () => {
     expect(joined).toEqual(rows);
   });
 
+  test("rows of branches with different fields fail only what uses them, also outside their job", async () => {
+    const leaving = (name) => ({
+      type: "evaluate",
+      settings: { of: "table", connection: "db", query: `SELECT 1 AS ${name}`, keepRows: true, condition: "true" },
+    });
+    const branches = { Start: parallel, A: leaving("id"), B: leaving("file") };
+    const flowOf = (type) => `samovar: 1\nsteps: [{ name: Step, type: ${type} }]`;
+    const files = {
+      "samovar.yaml": "samovar: 1\nconnections: { db: { type: sqlite, file: db.sqlite } }",
+      "db.sqlite": "",
+      "apart.job.yaml": jobOf(branches, "Start > A", "Start > B"),
+      "uses.transform.yaml": flowOf("rows-from-result"),
+      "idle.transform.yaml": flowOf("dummy"),
+    };
+    const running = (name, more) => ({ type: "transformation", settings: { file: `${name}.transform.yaml`, ...more } });
+    const evaluating = (condition) => ({ type: "evaluate", settings: { condition } });
+    const joined = (After) => project(jobOf({ ...branches, After }, "Start > A > Join > After", "Start > B > Join"), files)();
+    const refused = { status: "failure", log: expect.stringContaining("left result rows with different fields") };
+    for (const After of [running("uses"), running("idle", { forEachRow: true }), evaluating("row_count = 0")])
+      expect(await joined(After)).toMatchObject(refused);
+    for (const After of [running("idle"), evaluating("errors = 0")])
+      expect(await joined(After)).toMatchObject({ status: "success" });
+    const outer = jobOf({ Inner: child("apart.job.yaml"), After: running("uses") }, "Start > Inner > After");
+    expect(await project(outer, files)()).toMatchObject(refused);
+  });
+
   test("a Join fails if a branch did, and Abort stops the others", async () => {
     stage.acts = { B: fail };
     expect(await project(fork())()).toMatchObject({ status: "failure", ran: "Fork A" });

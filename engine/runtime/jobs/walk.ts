@@ -113,7 +113,6 @@ async function join(branch: Branch, width: number, walker: Walker): Promise<bool
     handovers,
     partedAt,
     () => walker.serial(),
-    (message) => walker.log.forStep(entry).warn(message),
   );
   const joined = failed.filter((frame) => graph.leadsTo(frame.only!, entry));
   update(branch, {
@@ -141,7 +140,6 @@ async function awaitBranches(branch: Branch, branches: Branch[], width: number, 
       states.slice(1).map(({ last }) => last),
       branch.state.partedAt,
       () => walker.serial(),
-      () => {},
     ),
   });
 }

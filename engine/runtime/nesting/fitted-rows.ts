@@ -6,6 +6,7 @@ import { Batch } from "../../data/batch.ts";
 import { keepingConverter } from "../../data/convert.ts";
 import type { Reject } from "../../data/value.ts";
 import type { Results } from "../../sdk/environment/environment.ts";
+import { refuseUnlike } from "../../sdk/result-rows.ts";
 
 /** A child's rows in the declared fields: by name where all the names are there, and otherwise by position unless a name speaks against it. */
 export function* fitted(
@@ -15,6 +16,7 @@ export function* fitted(
   conventions: Conventions,
   what = "result rows",
 ) {
+  refuseUnlike({ fields, batches });
   if (batches.length === 0) return;
   const named = wanted.map(({ name }) => findField(fields, name));
   const order = named.includes(-1) ? [...wanted.keys()] : named;

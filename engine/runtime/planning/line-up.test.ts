@@ -36,3 +36,11 @@ test("a hop that only has more fields is merged before other steps too", async (
     [2, "b", 3],
   ]);
 });
+
+test("hops with other names go by position, unless that would put a field's values under another name", async () => {
+  const renamed = grid("B", { id: "integer", label: "text" }, [2, "b"]);
+  expect((await meet(renamed, { mixedTypes: "error" })).rows("Both")[1]).toEqual([2, "b"]);
+  const shifted = grid("B", { number: "integer", id: "text" }, [2, "b"]);
+  expect((await meet(shifted, { mixedTypes: "error" })).error.message).toContain("id is in another place");
+  expect((await meet(shifted)).rows("Both")[1]).toEqual([2, "b"]);
+});

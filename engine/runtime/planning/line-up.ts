@@ -28,6 +28,10 @@ export function matched(first: Field[], other: Field[]): { order: number[]; byPo
   return `${first[clash].name} is ${first[clash].type} in one, and ${other[order[clash]].name} is ${other[order[clash]].type} in the other`;
 }
 
+/** A field that both hops have, but in different places. By position, its values would go under another name. */
+const misplaced = (first: Field[], other: Field[]) =>
+  first.find(({ name }, at) => ![-1, at].includes(findField(other, name)));
+
 /** What one field is, given what it is in each hop. Codes keep their own decimals, so none takes those of the first hop. */
 function commonField(all: Field[]): Field {
   const [first] = all;
@@ -98,7 +102,11 @@ export function lineUp(arriving: Field[][], isLast: boolean, conventions: Conven
       const message = `have ${name} in different currencies, ${currency} and ${own[foreign].currency}, which a number would lose. In each reader's fields, make it text to keep the signs. To drop them, clear its currency symbol, and put the sign itself for any ¤ in its mask`;
       result.problems.push({ hop, severity: "error", message });
     }
-    if (match?.byPosition) {
+    const moved = match?.byPosition && conventions.mixedTypes === "error" && misplaced(first, arriving[hop]);
+    if (moved) {
+      const message = `have different field names, and ${moved.name} is in another place in each. Make them alike with Select fields`;
+      result.problems.push({ hop, severity: "error", message });
+    } else if (match?.byPosition) {
       result.problems.push({
         hop,
         severity: "warning",

@@ -274,6 +274,16 @@ onDatabases(() => {
     ]);
   });
 
+  test("a table without transactions is not replaced, but may be truncated", async () => {
+    const db = await testDatabase("mysql");
+    await db.sql(`CREATE TABLE ${db.table} (id int, name text) ENGINE = MyISAM`, `INSERT INTO ${db.table} VALUES (1, 'a')`);
+    const load = (more) => db.step("table-output", { table: db.table, ...more }, { input: people([[2, "b"]]) });
+    const { error } = await load({ existingRows: "replace" });
+    expect(await db.sql(`SELECT id FROM ${db.table}`)).toEqual([[1]]);
+    await load(error.fixes[0].settings);
+    expect(await db.sql(`SELECT id FROM ${db.table}`)).toEqual([[2]]);
+  });
+
   test("a table without transactions gets no row twice", async () => {
     const db = await testDatabase("mysql");
     await db.sql(`CREATE TABLE ${db.table} (id int, name varchar(8) NOT NULL) ENGINE = MyISAM`);

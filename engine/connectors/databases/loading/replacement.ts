@@ -47,6 +47,14 @@ interface Progress {
   finishedCopies: number;
 }
 
+function noTransactionsError({ reference }: TableDescription): Error {
+  const fault = `The table ${reference} has no transactions, so a run that failed to replace its rows would lose them`;
+  const advice = `Make it an InnoDB table, or choose "Truncate first" (truncate) if they may be lost`;
+  return withFixes(new SettingError("existingRows", `${fault}. ${advice}`), [
+    { label: "Truncate it first", settings: { existingRows: "truncate" } },
+  ]);
+}
+
 /** Empties the tables of one copy of a step, each when the first row comes that it may take. */
 export class Replacement {
   readonly #settings: Replacing;
@@ -75,6 +83,7 @@ export class Replacement {
 
   /** Notes a table that is to be replaced, and gives a loader that tells whether it has taken a row. */
   watch(table: TableDescription, loader: Loader): Loader {
+    if (this.#settings.existingRows === "replace" && !table.transactional) throw noTransactionsError(table);
     const state = this.#stateOf(table);
     return {
       loading(batch, reject) {

@@ -20,6 +20,7 @@ import type { EntryContext } from "../../../sdk/entry.ts";
 import { defineEntry } from "../../../sdk/entry.ts";
 import { checkSelection, distinct, selectFiles, selectionSettings } from "../../common/files/selection.ts";
 import { beforeDeadline } from "../../../base/system/deadline.ts";
+import { refuseUnlike } from "../../../sdk/result-rows.ts";
 
 const forTable = { when: { of: ["table"] } };
 const forFiles = { when: { of: ["files"] } };
@@ -114,9 +115,10 @@ async function factsOf(given: Settings, used: string[], context: EntryContext): 
     errors,
     rows_rejected: rejected,
   };
+  const wanted = used.find((name) => !Object.hasOwn(numbers, name.toLowerCase()));
+  if (wanted !== undefined || used.some((name) => name.toLowerCase() === "row_count")) refuseUnlike(results);
   if (row_count > 0)
     return { numbers, fields: results.fields, first: results.batches.find(({ length }) => length > 0)!.row(0) };
-  const wanted = used.find((name) => !Object.hasOwn(numbers, name.toLowerCase()));
   if (wanted !== undefined) throw new Error(`There is no result row to take "${wanted}" from`);
   return { numbers };
 }

@@ -2,6 +2,7 @@ import { Batch, originRange } from "../../../data/batch.ts";
 import { receivedFieldSettings } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { refuseUnlike } from "../../../sdk/result-rows.ts";
 
 export default defineStep({
   label: "Rows from result",
@@ -25,6 +26,7 @@ export default defineStep({
   inputs: [],
   caption: () => "From the entry before",
   async plan({ fields: expected, mayHaveMore }, context) {
+    refuseUnlike(context.environment.previous);
     const { fields, batches } = context.environment.previous;
     const standIns = expected.length > 0 ? expected : fields;
     const areKnown = expected.length > 0 && !mayHaveMore;

@@ -48,7 +48,7 @@ const settings = setting.object({
       {
         description:
           "Replace deletes them in the load's transaction, so a failed run leaves them. " +
-          "Truncate is faster on large tables, but with a commit size MySQL and Oracle cannot undo it.",
+          "Truncate is faster on large tables, but cannot be undone in a MyISAM table, or with a commit size on MySQL and Oracle.",
       },
     )
     .default("keep"),
