@@ -59,6 +59,7 @@ const requestOf = (name: string, flags: Flags): RunRequest => ({
   threads: flags.threads,
   memory: flags.memory === undefined ? undefined : parseMemory(flags.memory),
   returnLog: flags.json === true,
+  refusesMisspelt: true,
 });
 
 function complain(error: unknown): string {

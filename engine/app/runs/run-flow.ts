@@ -32,7 +32,8 @@ import { loadPluginsToRun } from "../plugins/load.ts";
 import type { FlowLogging } from "./flow-logging.ts";
 import { startFlowLogging } from "./flow-logging.ts";
 import { ReturnedLog } from "./returned-log.ts";
-import { logEnding, warnOfStrayParameters, withPlaceInFile } from "./run-messages.ts";
+import { logEnding, withPlaceInFile } from "./run-messages.ts";
+import { heedStrayParameters } from "./stray-parameters.ts";
 import { UsageMeter } from "./usage-meter.ts";
 import { hidePasswords } from "./run-passwords.ts";
 import { sourceMarkOf } from "../rejects/source-mark.ts";
@@ -302,7 +303,7 @@ export class Run implements FlowRun {
     );
     const parentFile = parent?.run.environment?.data.file;
     this.#endLineage = startLineage({ flow, environment, passwords, log: this.#log, parentFile }, this.record);
-    if (!parent) warnOfStrayParameters(flow, this.#options, this.#log);
+    if (!parent) await heedStrayParameters(this.#loaded, this.#options, environment, this.#log);
     const { problems } = await loadPluginsToRun(project);
     if (!parent) for (const problem of problems) this.#log.warn(problem);
     return environment;

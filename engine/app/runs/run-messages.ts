@@ -1,7 +1,6 @@
 import { basename } from "node:path";
 import type { Problem } from "../../../shared/analysis.ts";
-import type { Flow } from "../../../shared/flow.ts";
-import type { LogLine, RunInputs, StepMetrics } from "../../../shared/run.ts";
+import type { LogLine, StepMetrics } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { describeState, formatCount, formatDuration } from "../../../shared/run-words.ts";
 import { verdictSentence } from "../../../shared/verdict.ts";
@@ -9,13 +8,6 @@ import type { Logger } from "../../base/logger.ts";
 import type { OpenedFlow } from "../../runtime/planning/flow-source.ts";
 
 const MOST_NAMED_ENTRIES = 20;
-
-/** A misspelt parameter would otherwise leave the real one at its default without a word. */
-export function warnOfStrayParameters(flow: Flow, { parameters = {} }: RunInputs, log: Logger): void {
-  const declared = Object.keys(flow.parameters);
-  for (const name of Object.keys(parameters).filter((given) => !declared.includes(given)))
-    log.warn(`The flow has no parameter ${name} (it has ${declared.join(", ") || "none"}), so that is only a variable`);
-}
 
 /** A problem in the flow itself is told with its file and line. */
 export function withPlaceInFile(line: LogLine, { file, lineOf }: OpenedFlow, problems: Problem[] = []): LogLine {

@@ -12,7 +12,7 @@ const simplified = (name: string) =>
     .replace(/[\s_-]/g, "");
 
 /** The name that was most likely meant, if any is close. */
-function nearest(wanted: string, names: string[]): string | undefined {
+export function nearest(wanted: string, names: string[]): string | undefined {
   const simple = simplified(wanted);
   const allowed = Math.min(3, Math.floor(simple.length / 3));
   const [best] = names

@@ -29,6 +29,8 @@ export type Runnable = Pick<Transformation, "run" | "stop" | "pause" | "resume" 
 
 export interface RunOptions
   extends RunInputs, JobStart, Pick<TransformationOptions, "signal" | "threads" | "batchRows" | "backfill"> {
+  /** A parameter that nothing uses, and whose name is near that of one left at its default, refuses the run. */
+  refusesMisspelt?: boolean;
   /** Of a run that got its id when it was queued. */
   id?: string;
   /** Steps whose rows are returned. */
