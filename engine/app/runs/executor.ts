@@ -15,7 +15,10 @@ export type RequestedFlow =
 
 /** All that a run needs, as plain JSON, so that it can be sent to another thread, process or machine. */
 export interface RunRequest
-  extends RunInputs, StartOptions, Pick<RunOptions, "id" | "monitor" | "threads" | "memory" | "logFile" | "returnLog" | "refusesMisspelt"> {
+  extends
+    RunInputs,
+    StartOptions,
+    Pick<RunOptions, "id" | "monitor" | "threads" | "memory" | "logFile" | "returnLog" | "refusesMisspelt"> {
   flow: RequestedFlow;
   /** Sends on these rows, in place of the flow's own input. */
   retry?: RetriedRows;

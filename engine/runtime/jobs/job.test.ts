@@ -207,7 +207,8 @@ describe("parallel branches", () => {
     };
     const running = (name, more) => ({ type: "transformation", settings: { file: `${name}.transform.yaml`, ...more } });
     const evaluating = (condition) => ({ type: "evaluate", settings: { condition } });
-    const joined = (After) => project(jobOf({ ...branches, After }, "Start > A > Join > After", "Start > B > Join"), files)();
+    const joined = (After) =>
+      project(jobOf({ ...branches, After }, "Start > A > Join > After", "Start > B > Join"), files)();
     const refused = { status: "failure", log: expect.stringContaining("left result rows with different fields") };
     for (const After of [running("uses"), running("idle", { forEachRow: true }), evaluating("row_count = 0")])
       expect(await joined(After)).toMatchObject(refused);

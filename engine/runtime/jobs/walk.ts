@@ -109,11 +109,7 @@ async function join(branch: Branch, width: number, walker: Walker): Promise<bool
   if (entry === undefined) return false;
 
   const handovers = arrivals.filter((arrival) => arrival.entry === entry).map(({ handover }) => handover);
-  const handover = mergeHandovers(
-    handovers,
-    partedAt,
-    () => walker.serial(),
-  );
+  const handover = mergeHandovers(handovers, partedAt, () => walker.serial());
   const joined = failed.filter((frame) => graph.leadsTo(frame.only!, entry));
   update(branch, {
     stack: [{ handover, taken: [], only: entry }],

@@ -276,7 +276,10 @@ onDatabases(() => {
 
   test("a table without transactions is not replaced, but may be truncated", async () => {
     const db = await testDatabase("mysql");
-    await db.sql(`CREATE TABLE ${db.table} (id int, name text) ENGINE = MyISAM`, `INSERT INTO ${db.table} VALUES (1, 'a')`);
+    await db.sql(
+      `CREATE TABLE ${db.table} (id int, name text) ENGINE = MyISAM`,
+      `INSERT INTO ${db.table} VALUES (1, 'a')`,
+    );
     const load = (more) => db.step("table-output", { table: db.table, ...more }, { input: people([[2, "b"]]) });
     const { error } = await load({ existingRows: "replace" });
     expect(await db.sql(`SELECT id FROM ${db.table}`)).toEqual([[1]]);
