@@ -59,7 +59,6 @@ export const runOrderSchema = z.strictObject({
   environment: z.string().optional(),
   fromStart: z.boolean().optional().describe("Drops a job's checkpoint"),
 });
-export type RunOrder = z.infer<typeof runOrderSchema>;
 
 export const runFilterSchema = z.strictObject({
   flow: z.string().optional(),

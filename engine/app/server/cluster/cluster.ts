@@ -52,8 +52,6 @@ function workFolder(): { folder: string; remove(): void } {
   };
 }
 
-export type Cluster = Awaited<ReturnType<typeof openCluster>>;
-
 /** What servers and workers that share a PostgreSQL database have in common. `atOnce` is how many runs this one takes. */
 export async function openCluster(kind: "server" | "worker", atOnce: number, options: ClusterOptions) {
   const { say, threads, lease = LEASE_SECONDS } = options;
