@@ -45,8 +45,10 @@ export class ScriptDate extends Date {
   }
 }
 
+export type DateMethodMasks = Record<`to${"Locale" | "LocaleDate" | "LocaleTime" | "Time"}String`, string>;
+
 /** A `Date` whose local time is that of the flow's zone, whatever the machine's is. */
-export function dateClassIn(zone: Zone, spellGiven: (instant: Time) => string): typeof ScriptDate {
+export function dateClassIn(zone: Zone, spell: (instant: Time, mask?: string) => string, masks?: DateMethodMasks): typeof ScriptDate {
   const toWall = (time: number) => (Number.isNaN(time) ? NaN : time + zone.offsetAt(time * 1000) / 1000);
   const fromWall = (wall: number) =>
     Number.isNaN(wall) ? NaN : millisecondsOf(zone.toInstant(timeFromMilliseconds(wall)));
@@ -107,7 +109,7 @@ export function dateClassIn(zone: Zone, spellGiven: (instant: Time) => string): 
     }
 
     override toString(): string {
-      if (this.isGiven) return spellGiven(this.instant);
+      if (this.isGiven) return spell(this.instant);
       return Number.isNaN(this.getTime()) ? "Invalid Date" : `${this.toDateString()} ${this.toTimeString()}`;
     }
   }
@@ -129,6 +131,11 @@ export function dateClassIn(zone: Zone, spellGiven: (instant: Time) => string): 
       options?: Intl.DateTimeFormatOptions,
     ) {
       return (options?.timeZone ? new Date(this) : wallOf(this))[method](locale, { timeZone: "UTC", ...options });
+    };
+  }
+  for (const [method, mask] of Object.entries(masks ?? {})) {
+    ZonedDate.prototype[method as keyof DateMethodMasks] = function (this: ScriptDate) {
+      return spell(this.instant, mask).replace("GMT+0000", "GMT-0000");
     };
   }
   // Unlike a class, JavaScript's Date may be called without `new`, and then gives the time as text.

@@ -3,6 +3,7 @@ import { Provided } from "../../base/provided.ts";
 import { decimalToText } from "../../data/exact.ts";
 import { setting } from "../../sdk/settings.ts";
 import type { Kit } from "./built-in.ts";
+import type { DateMethodMasks } from "./dates.ts";
 import type { ScriptValues } from "./values.ts";
 
 export const dialectSetting = setting
@@ -23,6 +24,16 @@ export type DialectName = ReturnType<typeof dialectSetting.parse>;
 export interface ScriptDialect {
   /** What happens to a fraction that is stored in an integer field. */
   storedFractions: "error" | "cut";
+  /** What happens to NaN in a field for numbers. If it is kept, an integer gets 0. */
+  storedNaN: "error" | "keep";
+  /** What a text field gets for a variable whose value is `undefined`, if not null. */
+  undefinedText?: string;
+  /** Whether `str2num` reads as far as its mask goes, and ignores the rest. */
+  readsLeadingNumbers: boolean;
+  /** Whether `getVariable` gives its default as text. */
+  textDefaults: boolean;
+  /** Masks for the methods that spell any date, if not as JavaScript's. */
+  dateMethods?: DateMethodMasks;
   /** The type of a quotient of two numbers that never ends. */
   endlessQuotients: "decimal" | "float";
   /** Spells a number that is stored in a text field. */
@@ -43,6 +54,9 @@ export interface ScriptDialect {
 
 export const standardDialect: ScriptDialect = {
   storedFractions: "error",
+  storedNaN: "error",
+  readsLeadingNumbers: false,
+  textDefaults: false,
   endlessQuotients: "decimal",
   numberText: decimalToText,
   dateDefaults: { lenient: false },

@@ -78,7 +78,7 @@ export class Session {
     const parts: LoopParts = {
       position: this.#position,
       loaders: program.loads.map((load) => this.#loader(load)),
-      storers: this.#collectors.map(({ store }) => store),
+      storers: program.stores.map((_, index) => this.#storer(index)),
       names: { loads: program.loads.map(({ name }) => name), stores: program.stores.map(({ name }) => name) },
       rowArray: () => {
         if (program.compatibility) return this.#heldRow();
@@ -243,6 +243,15 @@ export class Session {
       const { values, wide } = this.#columns[column] as NumberColumn;
       return wide === undefined && !Number.isNaN(values[row]) ? values[row] : this.#valueAt(column);
     };
+  }
+
+  #storer(index: number): Collector["store"] {
+    const { stores, output, variables } = this.#program;
+    const { name, field } = stores[index];
+    const { store } = this.#collectors[index];
+    const { undefinedText } = this.#values.dialect;
+    if (!undefinedText || output[field].type !== "text" || !variables.includes(name)) return store;
+    return (row, given = undefinedText) => store(row, given);
   }
 
   #goesOn(status: number): boolean {

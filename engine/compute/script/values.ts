@@ -42,8 +42,9 @@ export class ScriptValues {
     this.conventions = conventions;
     this.dialect = dialect;
     this.zone = zoneOf(conventions.zone);
-    this.Date = dateClassIn(this.zone, (instant) =>
-      String(this.convert(instant, "instant", "text", dialect.givenDates)),
+    this.Date = dateClassIn(this.zone, (instant, mask) =>
+      String(this.convert(instant, "instant", "text", { ...dialect.givenDates, ...(mask && { mask }) })),
+      dialect.dateMethods,
     );
   }
 
@@ -93,6 +94,8 @@ export class ScriptValues {
   #fromNumber(given: number, { name, type }: Field): Value {
     const fail = (fault: { reason: string; code: string }, detail?: string) =>
       new ValueError({ ...fault, field: name, value: String(given), detail });
+    if (Number.isNaN(given) && type !== "decimal" && this.dialect.storedNaN === "keep")
+      return type === "integer" ? 0 : "NaN";
     if (Number.isNaN(given) || (type !== "float" && !Number.isFinite(given))) throw fail(misspelt[type as "float"]);
     if (type === "float") return given;
     if (Math.abs(given) > Number.MAX_SAFE_INTEGER) {

@@ -99,6 +99,10 @@ export function encodingNamed(name: string, label?: string): Encoding {
   };
 }
 
+/** UTF-8 with `?` for each character that the encoding lacks. */
+export const withQuestionMarks = (utf8Text: Buffer, encoding: Encoding): Buffer =>
+  Buffer.from(utf8Text.toString().replace(/[^\0-\x7f]/gu, (each) => (encoding.holds(Buffer.from(each)) ? each : "?")));
+
 /** The encoding of a step: its own, else the project's, else UTF-8. */
 export const encodingOf = (chosen: string | undefined, environment?: Environment) =>
   loadEncoding(chosen || (environment?.data.project?.settings.encoding ?? "UTF-8"));

@@ -120,7 +120,7 @@ export function numberWriter(field: Field, rules: ConversionRules): ByteWriter {
   const group = exponentDigits > 0 ? 0 : mask.group;
   const fewestWhole =
     exponentDigits > 0 && mask.mostWhole > mask.fewestWhole ? Math.min(1, mask.fewestWhole) : mask.fewestWhole;
-  const { infinity } = defaultMasksOf(rules);
+  const { infinity, notANumber } = defaultMasksOf(rules);
   const float = field.type === "float";
   const rounding = field.rounding ?? "half-even";
   const factor = powersOfTen[shift];
@@ -161,7 +161,7 @@ export function numberWriter(field: Field, rules: ConversionRules): ByteWriter {
   }
 
   function putAny(given: Exact, out: Buffer, at: number): number {
-    if (given === "NaN") return at + out.write(given, at);
+    if (given === "NaN") return at + out.write(notANumber, at);
     if (isNonFinite(given)) return at + out.write(infinity, at);
     const value = shift === 0 ? given : float ? (given as number) * factor : multiplyDecimals(given, factor);
     if (typeof value === "number" && !Number.isFinite(value)) return at + out.write(infinity, at);

@@ -12,6 +12,7 @@ interface DefaultMasks {
   time(field: Field): string | undefined;
   boolean(field: Field): string;
   infinity: string;
+  notANumber: string;
 }
 
 export interface ConversionPreset {
@@ -29,6 +30,7 @@ const plain: ConversionPreset = {
     time: () => undefined,
     boolean: () => "true;false",
     infinity: "Infinity",
+    notANumber: "NaN",
   },
 };
 

@@ -45,5 +45,7 @@ export const kettlePreset: ConversionPreset = {
     time: ({ scale = 0 }) => `yyyy/MM/dd HH:mm:ss.${scale > 3 ? "SSSSSSSSS" : "SSS"}`,
     boolean: ({ length = 0 }) => (length < 3 ? "Y;N" : "true;false"),
     infinity: "∞",
+    // By Java 8's locale data, which Kettle keeps to.
+    notANumber: "\uFFFD",
   },
 };

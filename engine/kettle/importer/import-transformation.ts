@@ -11,7 +11,9 @@ import type { XmlNode } from "../mapping/xml.ts";
 import { ownValue } from "../../../shared/names.ts";
 import { feedIdleOutputs } from "./idle-outputs.ts";
 import { readLazily } from "./lazy-fields.ts";
-import { wrappedFieldUses } from "./wrapped-fields.ts";
+import { roundedOperands } from "./rounded-operands.ts";
+import { scriptDifferences } from "./script-differences.ts";
+import { typesBefore } from "./stated-types.ts";
 
 function errorHandling(node: XmlNode): Pick<Step, "errorFields" | "errorLimit"> {
   const [rows, percent, afterRows] = ["max_errors", "max_pct_errors", "min_pct_rows"].map(
@@ -130,20 +132,21 @@ export async function importTransformation(
       ...common,
     };
   });
-  const lazy = new Set([...nodes].filter(([, node]) => node.flag("lazy_conversion")).map(([name]) => name));
   const flow = { steps, hops, layout: Object.fromEntries([...nodes].map(([name, node]) => [name, positionOf(node)])) };
   for (const [name, { before = [] }] of mapped) addStepsBefore(flow, name, before);
   feedIdleOutputs(flow);
-  for (const step of steps.filter(({ type, name }) => type === "text-file-input" && lazy.has(name))) {
-    const respelt = readLazily(flow, step);
-    if (respelt.length === 0) continue;
-    const reason = `A text file gets ${respelt.join(", ")} by the mask, where lazy conversion copies the text that was read`;
-    importing.report.differences.push({ step: step.name, type: nodes.get(step.name)!.text("type") ?? "", reason });
-  }
-  for (const step of steps.filter(({ type, settings }) => type === "javascript" && !settings.compatibility)) {
-    const type = nodes.get(step.name)?.text("type") ?? "";
-    for (const reason of root.name === "transformation" ? wrappedFieldUses(flow, step) : [])
-      importing.report.differences.push({ step: step.name, type, reason });
+  const concatenations = [...nodes.keys()].filter((name) => nodes.get(name)!.text("type") === "ConcatFields");
+  for (const step of steps.filter(({ name }) => nodes.has(name))) {
+    const node = nodes.get(step.name)!;
+    const type = node.text("type") ?? "";
+    const differs = (reason: string) => importing.report.differences.push({ step: step.name, type, reason });
+    const isLazy = step.type === "text-file-input" && node.flag("lazy_conversion");
+    const respelt = isLazy ? readLazily({ ...flow, concatenations }, step).join(", ") : "";
+    if (respelt) differs(`A text file gets ${respelt} by the mask, where lazy conversion copies the text that was read`);
+    if (step.type === "javascript" && root.name === "transformation")
+      scriptDifferences(step, typesBefore(flow, step)).forEach(differs);
+    if (/^(Calculator|FilterRows)$/.test(type) && !isNotImported(step.type))
+      roundedOperands(node, typesBefore(flow, step)).forEach(differs);
   }
   if (root.flag("info/unique_connections")) asOneTransaction(steps, importing);
   return flow;

@@ -22,13 +22,14 @@ const lookup = { key: { name: "word", field: "word" } };
 const keys = { keys_1: { key: "word" }, keys_2: { key: "word" } };
 const group = { field: { name: "word" } };
 
-test.for([
+test.for<[{ type: string; [tag: string]: unknown }, boolean, boolean?]>([
   [{ type: "StreamLookup", lookup, from: "Other" }, true],
   [{ type: "StreamLookup", lookup, from: "Read" }, false],
+  [{ type: "StreamLookup", lookup: { ...lookup, value: { name: "paid" } }, from: "Read" }, false, true],
   [{ type: "MergeJoin", ...keys, join_type: "INNER", step1: "Other", step2: "Read" }, true],
   [{ type: "GroupBy", group, all_rows: "Y" }, true],
   [{ type: "GroupBy", group, all_rows: "N" }, false],
-])("a lazy field is reported if it reaches a file through %j", async ([tags, isReported]) => {
+])("a lazy field reaches a file as it was read, or is reported, through %j", async ([tags, staysText, isReported = false]) => {
   const field = [
     { name: "word", type: "String" },
     { name: "paid", type: "Boolean" },
@@ -37,7 +38,8 @@ test.for([
   const others = tags.type === "GroupBy" ? [] : [{ ...readCsv("other.csv"), name: "Other" }];
   const hop = [...[read, ...others].map(({ name }) => ({ from: name, to: "Meet" })), { from: "Meet", to: "Write" }];
   const file = ktr([read, ...others, { name: "Meet", ...tags }, writeText("out")], { order: { hop } });
-  const { report } = await importFlow(Buffer.from(file), "/etl/test.ktr");
+  const { flow, report } = await importFlow(Buffer.from(file), "/etl/test.ktr");
+  expect(flow.steps[0].settings.fields[1].type ?? "text").toBe(staysText ? "text" : "boolean");
   expect(report.unsupported).toEqual([]);
   expect(report.differences.some(({ reason }) => reason.includes("gets paid by the mask"))).toBe(isReported);
 });

@@ -2,19 +2,20 @@
 // fail, and a text file gets an untouched one as it was written. Reading such a field as text gives the same results.
 import type { Field } from "../../../shared/fields.ts";
 import { isNumeric } from "../../../shared/fields.ts";
-import type { Flow, Hop, Step } from "../../../shared/flow.ts";
+import type { Flow, Step } from "../../../shared/flow.ts";
 import { sameName } from "../../../shared/names.ts";
 import { quoteRegex } from "../../base/java-regex.ts";
 import { parseXml } from "../mapping/xml.ts";
 
-type Graph = Pick<Flow, "steps" | "hops">;
+/** `concatenations` names the steps that were Concat fields. */
+type Graph = Pick<Flow, "steps" | "hops"> & { concatenations: string[] };
 type ReadField = Partial<Field> & { name: string; trim?: string };
 
 /** What becomes of a field. `recoded` is a copy into a file whose encoding is named, and `left` an end that keeps it. */
 type Fate = "used" | "copied" | "recoded" | "left";
 
 /** These pass on, untouched, the fields that their settings do not name. */
-const PASSING = ["dummy", "filter", "formula", "sort", "sequence", "switch", "map-values", "split-field", "regex"];
+const PASSING = ["dummy", "filter", "formula", "sort", "sequence", "switch", "map-values", "split-field", "regex", "split-to-rows", "clone-rows", "window", "database-lookup", "database-join", "join", "lookup"];
 
 const isJavaClass = ({ type, settings }: Step) => type === "kettle" && settings.originalType === "UserDefinedJavaClass";
 
@@ -63,14 +64,30 @@ const REACHES_ANY_FIELD = /\w\s*\[\s*[^\s\]]|RowMeta(?!(\(\))?\s*(\.size\(|,))|F
 
 function passesUntouched(step: Step, name: string): boolean {
   if (mentions(step, name)) return false;
+  if (step.type === "group-by") return !!step.settings.keepRows;
+  if (step.type === "unique") return listOf(step.settings.by).length > 0;
   if (!isJavaClass(step)) return PASSING.includes(step.type);
   const code = parseXml(step.settings.xml as string, step.name).all("definitions/definition/class_source");
   return code.every(({ content }) => !REACHES_ANY_FIELD.test(content));
 }
 
-/** Whether a join, a lookup or a grouping hands on a field of the rows that come by this hop. */
-const keepsRows = ({ type, settings }: Step, { input }: Hop) =>
-  type === "join" || (type === "lookup" && input !== "lookup") || (type === "group-by" && !!settings.keepRows);
+/** The new fields that a lookup, a grouping or a window fills with a field's values as they are. */
+function copiesOf({ settings }: Step, name: string): string[] {
+  return listOf<Partial<Record<"field" | "name" | "rename" | "function", string>>>(settings.aggregates ?? settings.values)
+    .filter((each) => sameName(name, each.field) && /^(first|last|min|max|previous|next)/.test(each.function ?? "first"))
+    .map((each) => each.rename ?? each.name ?? name);
+}
+
+/** The names that a field may have after a step. A join numbers a name that both its sides have. */
+function namesAfter(step: Step, name: string, input?: string): string[] {
+  if (step.type === "lookup" && input === "lookup") return copiesOf(step, name);
+  if (step.type === "group-by" && !step.settings.keepRows)
+    return [...listOf<string>(step.settings.by).filter((key) => sameName(key, name)), ...copiesOf(step, name)];
+  if (step.type === "join") return [name, `${name}_1`, `${name}_2`];
+  // Sort converts its keys.
+  if (step.type === "sort") return mentions(step, name) ? [] : [name];
+  return [name, ...copiesOf(step, name)];
+}
 
 /** Follows a field along every path from the step that it leaves. `seen` ends a path that goes in a circle. */
 function fatesAfter(graph: Graph, from: Step, field: ReadField, seen = new Set<string>()): Fate[] {
@@ -78,13 +95,17 @@ function fatesAfter(graph: Graph, from: Step, field: ReadField, seen = new Set<s
   if (seen.has(place)) return [];
   seen.add(place);
   const hops = graph.hops.filter(({ disabled }) => !disabled);
-  const next = graph.steps.filter(({ name }) => hops.some((hop) => hop.from === from.name && hop.to === name));
+  const next = hops.filter((hop) => hop.from === from.name);
   if (next.length === 0) return ["left"];
-  return next.flatMap((step): Fate[] => {
-    if (hops.some((hop) => hop.from === from.name && hop.to === step.name && keepsRows(step, hop)))
-      return ["used", ...fatesAfter(graph, step, field, seen)];
+  return next.flatMap(({ to, input }): Fate[] => {
+    const step = graph.steps.find(({ name }) => name === to)!;
+    const onwards = () => namesAfter(step, field.name, input).flatMap((name) => fatesAfter(graph, step, { ...field, name }, seen));
+    if (step.type === "lookup" && input === "lookup") return ["used", ...onwards()];
+    if (graph.concatenations.includes(to) && mentions(step, field.name)) return ["used", "copied"];
     // Rows that meet others must keep their types.
-    if (hops.filter(({ to }) => to === step.name).length > 1) return ["used"];
+    const meets = hops.filter((hop) => hop.to === to && hop.input === input).length > 1;
+    if (meets && step.type !== "join")
+      return ["used", ...(step.type === "text-file-output" ? fateInOutput(step, field) : []), ...onwards()];
     if (step.type === "text-file-output")
       return [...fateInOutput(step, field), ...fatesAfter(graph, step, field, seen)];
     if (step.type === "select-fields")
@@ -93,10 +114,8 @@ function fatesAfter(graph: Graph, from: Step, field: ReadField, seen = new Set<s
           "used",
         ]
       );
-    if (passesUntouched(step, field.name)) return fatesAfter(graph, step, field, seen);
-    // A step that only reads a value leaves it as it was read. Sort converts its keys.
-    const onlyReads = isJavaClass(step) || ["javascript", ...PASSING].includes(step.type);
-    return ["used", ...(onlyReads && step.type !== "sort" ? fatesAfter(graph, step, field, seen) : [])];
+    // A step that only reads a value leaves it as it was read.
+    return passesUntouched(step, field.name) ? onwards() : ["used", ...onwards()];
   });
 }
 

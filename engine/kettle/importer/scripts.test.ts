@@ -119,11 +119,26 @@ test("a job's script keeps the result rows in a variable, and takes them apart a
 });
 
 test.for([
-  ['paid ? "p" : "u"', ["Line 1 of its script tests the Boolean paid"]],
-  ["1;\nif (!paid) result = day < seen", ["Line 2 of its script tests", "Line 2 of its script compares two Date"]],
+  ['paid ? "p" : "u"', ["On line 1, its script tests paid"]],
+  ["1;\nif (!paid) result = day < seen", ["On line 2, its script tests", "On line 2, its script compares two Dates"]],
   ["paid == true && day.getTime() < seen.getTime() && word < word", []],
+  ["1; switch (word) { case 'tea': result = 2 }", ["switches on word"]],
+  ["1; switch (trim(word)) { case 'tea': result = 2 }", []],
+  ["word === 'tea' ||\nword === 'milk'", ["On lines 1, 2, its script compares a field with ==="]],
+  ["word !== null && word == 'tea' && day == seen && typeof word != 'undefined' && !word", []],
+  ["1; var last; if (word != last) result = 2; last = word", ["compares two fields with !="]],
+  ["1; word = trim(word); if (word === 'tea') result = 2", []],
+  ["1; var due = dateAdd(day, 'd', 1); result = due < new Date()", ["compares two Dates"]],
+  ["day - seen", ["subtracts two Dates"]],
+  ["queried ? opened < closed : typeof word", ["tests queried", "the type of word", "If they are Dates"]],
+  ["decode(word, 'tea', 1) +\n['tea'].indexOf(word) + word.indexOf(word)", ["On lines 1, 2, its script looks for"]],
+  ["parseInt(word) + parseInt(word, 10)", ["no radix"]],
+  ["[dateAdd(day, 'wd', 3), dateAdd(day, 'wd', -3), dateAdd(day, 'ms', 1)]", ["working days", "milliseconds"]],
+  ["Math.floor(queried * 100)", ["If that is a BigNumber"]],
+  ["str2date(word, 'dd/MM/YYYY')", ["the mask dd/MM/YYYY"]],
+  ["date2str(day, 'dd/MM/YYYY')", []],
   ["1; var paid = false; if (paid) result = 2", []],
-])("the report names where Kettle's wrapped fields give another answer: %s", async ([code, wanted]) => {
+])("the report names where a script gives another answer in Kettle: %s", async ([code, wanted]) => {
   const fields = { field: [...field, { name: "paid", type: "Boolean" }, { name: "seen", type: "Date" }] };
   const jsScripts = { jsScript: { jsScript_type: 0, jsScript_script: `var result = ${String(code)}` } };
   const text = ktr([

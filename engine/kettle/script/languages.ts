@@ -1,3 +1,4 @@
+import { runInContext } from "node:vm";
 import type { DialectName, ScriptDialect, ScriptLanguage, ScriptLibrary } from "../../compute/script/language.ts";
 import { standardDialect } from "../../compute/script/language.ts";
 import { plain } from "../../compute/script/values.ts";
@@ -43,9 +44,21 @@ export const javaLibrary: ScriptLibrary = {
   jobObjects: JOB_OBJECTS,
 };
 
+const GIVING_NAN = "abs ceil floor str2num year quarter month week getDayNumber dateDiff".split(" ");
+
 /** JavaScript as Kettle's engine, Rhino, runs it. */
 export const kettleDialect: ScriptDialect = {
   storedFractions: "cut",
+  storedNaN: "keep",
+  undefinedText: "undefined",
+  readsLeadingNumbers: true,
+  textDefaults: true,
+  dateMethods: {
+    toLocaleString: "MMMM d, yyyy h:mm:ss a z",
+    toLocaleDateString: "MMMM d, yyyy",
+    toLocaleTimeString: "h:mm:ss a z",
+    toTimeString: "HH:mm:ss 'GMT'Z (z)",
+  },
   endlessQuotients: "float",
   numberText: String,
   // What SimpleDateFormat uses in the United States when it is given no mask, with Java 8's locale data.
@@ -54,6 +67,7 @@ export const kettleDialect: ScriptDialect = {
   unsetVariables: "null",
   looseDifferences: true,
   resultsForNull: {
+    ...Object.fromEntries(GIVING_NAN.map((name) => [name, NaN])),
     decode: null,
     indexOf: -1,
     getOcuranceString: 0,
@@ -72,6 +86,7 @@ export const kettleDialect: ScriptDialect = {
   prepare(scope) {
     scope.$_text = (text: unknown) => (text === null || text === undefined ? text : new JavaString(text));
     addJavaReplaceAll(scope);
+    runInContext("Number.prototype.toLocaleString = function () { return String(this); }", scope);
   },
 };
 

@@ -148,11 +148,22 @@ function expressionOf(item: XmlNode, failsWithoutFile: boolean, context: Mapping
   const calculation =
     kind === "REMAINDER" && type && isNumeric(type) ? `to_${type}($A) % to_${type}($B)` : calculations[kind];
   const template = ofFile && !failsWithoutFile ? `if_error(${ofFile}, null)` : (ofFile ?? calculation);
+  if (/^(DIVIDE|PERCENT_1)$/.test(kind) && type === "float")
+    context.differs(`"${item.text("field_name")}" is null for the Number 0 divided by 0, where Kettle gives NaN`);
   if (!template) context.unsupported(`The calculation ${kind} has no counterpart`);
   return (template ?? "null").replace(/\$([ABC])/g, (_, letter: string) => {
     const name = item.text(`field_${letter}`);
     return name === undefined ? "null" : quoteField(name);
   });
+}
+
+const OLD_MASKS: Partial<Record<FieldType, string>> = { integer: "0", float: "0.0" };
+
+/** Files from before calculations had masks get the masks of that time. */
+function formatOf(item: XmlNode, { dialect }: MappingContext) {
+  const format = fieldFormat(item);
+  const mask = OLD_MASKS[fieldType(item.text("value_type")) ?? "text"];
+  return dialect === "kettle" && mask && !item.child("conversion_mask") ? { ...format, mask } : format;
 }
 
 export default {
@@ -161,7 +172,7 @@ export default {
       named(node, "calculation", "field_name").map(({ name, item }) =>
         added(name, expressionOf(item, node.flag("failIfNoFile"), context), {
           type: fieldType(item.text("value_type")) ?? usualType(kindOf(item)),
-          ...fieldFormat(item),
+          ...formatOf(item, context),
           temporary: item.flag("remove"),
         }),
       ),

@@ -77,6 +77,9 @@ export default {
   },
   DBLookup(node, context) {
     const whole = node.flag("cache") && node.flag("cache_load_all");
+    const keys = keysOf(node, context);
+    if (whole && keys.some(({ comparison }) => /^[<>]|^between/i.test(comparison)))
+      context.differs("The database's collation compares its text keys, where Kettle goes by character codes");
     const values = node.all("lookup/value").map((value) => ({
       column: value.text("name"),
       name: value.text("rename"),
@@ -91,7 +94,7 @@ export default {
         convertKeys: true,
         columnTypes: true,
         // Where Kettle compares keys itself, null equals null.
-        keys: keysOf(node, context).map((key) =>
+        keys: keys.map((key) =>
           whole && key.comparison === "=" ? { ...key, comparison: "same" } : key,
         ),
         values,

@@ -60,6 +60,7 @@ const textFileOutput = (node: XmlNode, context: MappingContext, locate = filePat
       lastLine: node.text("endedLine")?.trim() ? node.text("endedLine") : undefined,
       lineEnd: lineEnds[node.text("format")?.toLowerCase() ?? "dos"] ?? "lf",
       encoding: node.text("encoding"),
+      replaceUnfit: !/^utf/i.test(node.text("encoding") ?? "UTF-8"),
       noRows: node.flag("file/do_not_open_new_file_init") ? "none" : "empty",
       fitLengths: !fast,
       kettleFields: fields.length > 0,

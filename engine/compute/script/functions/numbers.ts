@@ -1,6 +1,8 @@
 import type { Spelling } from "../../../../shared/fields.ts";
 import type { Decimal, Rounding } from "../../../data/exact.ts";
 import { narrow, toDecimal } from "../../../data/exact.ts";
+import { misspelt } from "../../../data/masks/reading.ts";
+import { ValueError } from "../../../base/errors.ts";
 import { builtIn } from "../built-in.ts";
 import { optionalText } from "../optional-text.ts";
 import { ScriptDecimal } from "../decimal.ts";
@@ -40,6 +42,20 @@ export function parseNumber(values: ScriptValues, text: unknown, { mask = USUAL_
   return typeof value !== "string" ? value : value.includes(".") ? Number(value) : narrow(BigInt(value));
 }
 
+/** Leaves out what follows the number, such as a unit or a symbol that the mask lacks. */
+function parseLeadingNumber(values: ScriptValues, given: unknown, spelling: Spelling) {
+  const text = String(given).trim();
+  try {
+    return parseNumber(values, text, spelling);
+  } catch (error) {
+    if (!(error instanceof ValueError) || error.failure.code !== misspelt.decimal.code) throw error;
+    const [start = ""] = /^\D*\d[\d.,]*/.exec(text) ?? [];
+    const shorter = start === text ? text.replace(/[.,]\d*$/, "") : start;
+    if (shorter === "" || shorter === text) throw error;
+    return parseLeadingNumber(values, shorter, spelling);
+  }
+}
+
 const spelt = (mask: unknown, locale: unknown) => ({ mask: optionalText(mask), ...symbolsIn(optionalText(locale)) });
 
 const whole = (name: "floor" | "ceil" | "trunc", rounding: Rounding, help: string, example: string) =>
@@ -72,7 +88,7 @@ export const numberFunctions = [
     "str2num(text, mask?, language?)",
     "Text as a number, by a mask.",
     'str2num("1,234.50", "#,##0.00") → 1234.5',
-    ({ values }, text, mask, locale) => parseNumber(values, text, spelt(mask, locale)),
+    ({ values }, text, mask, locale) => (values.dialect.readsLeadingNumbers ? parseLeadingNumber : parseNumber)(values, text, spelt(mask, locale)),
   ),
   builtIn(
     "decimal(value)",

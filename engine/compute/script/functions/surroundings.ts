@@ -68,7 +68,9 @@ export const surroundingFunctions = [
     "getVariable(name, otherwise?)",
     "The value of a variable or parameter.",
     'getVariable("NOT_SET", "none") → "none"',
-    ({ host }, name, otherwise = null) => host.variable(String(name)) ?? otherwise,
+    ({ host, values }, name, otherwise) =>
+      host.variable(String(name)) ??
+      (values.dialect.textDefaults && otherwise !== undefined ? String(otherwise as string) : (otherwise ?? null)),
   ),
   builtIn(
     "setVariable(name, value, scope?)",

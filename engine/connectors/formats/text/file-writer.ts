@@ -5,6 +5,7 @@ import { joinedBytes, slicesToStrings } from "../../../data/slices.ts";
 import { SettingError } from "../../../base/errors.ts";
 import type { FileInfo } from "../../../sdk/file-system.ts";
 import type { Encoding } from "../../files/encoding.ts";
+import { withQuestionMarks } from "../../files/encoding.ts";
 import type { SinkFormat } from "../../files/file-sink.ts";
 import { compressionOf } from "../../files/input-file.ts";
 import { createOutputFile } from "../../files/output-file.ts";
@@ -21,7 +22,6 @@ const reorderedLines = (lines: Slices, reorder: (line: string) => string) =>
 
 /** Starts the files of Text file output. Their parts take lines of UTF-8, in their one column. */
 export function textFiles(settings: OutputSettings, shape: LineShape, encoding: Encoding): SinkFormat["begin"] {
-  const encode = (text: string) => encoding.encode(Buffer.from(text));
   if (settings.byteOrderMark && !/^(utf|ucs)/i.test(encoding.name)) {
     throw new SettingError("byteOrderMark", `${encoding.name} has no byte-order mark`);
   }
@@ -29,6 +29,14 @@ export function textFiles(settings: OutputSettings, shape: LineShape, encoding: 
   const { append } = settings;
 
   return async (path, run, willHaveRows) => {
+    let hasWarned = false;
+    function encodeBytes(bytes: Buffer): Buffer {
+      if (!settings.replaceUnfit || encoding.holds(bytes)) return encoding.encode(bytes);
+      if (!hasWarned) run.log.warn(`${basename(path)} has ? in place of characters that ${encoding.name} lacks`);
+      hasWarned = true;
+      return encoding.encode(withQuestionMarks(bytes, encoding));
+    }
+    const encode = (text: string) => encodeBytes(Buffer.from(text));
     const compression = compressionOf(path, settings.compression);
     const entry = basename(path)
       .replace(/\.zip$/i, "")
@@ -52,7 +60,7 @@ export function textFiles(settings: OutputSettings, shape: LineShape, encoding: 
     return {
       add(batch) {
         const lines = asText(batch.column(0)).slices;
-        return file.write(encoding.encode(reorder ? reorderedLines(lines, reorder) : joinedBytes(lines)));
+        return file.write(encodeBytes(reorder ? reorderedLines(lines, reorder) : joinedBytes(lines)));
       },
       async end(last) {
         if (settings.footer && willHaveRows) await file.write(encode(header));

@@ -117,6 +117,13 @@ export const outputSettings = setting.object({
       description: "Even where the values below them get none.",
     })
     .default(false),
+  replaceUnfit: setting
+    .flag("Write ? for what the encoding lacks", {
+      advanced,
+      importedOnly: true,
+      description: "The run warns of it. Otherwise such a character fails its row.",
+    })
+    .default(false),
   javaText: setting
     .flag("Spell values as Java does", { advanced, importedOnly: true, description: "No mask applies." })
     .default(false),

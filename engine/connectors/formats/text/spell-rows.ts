@@ -158,7 +158,7 @@ export function rowSpeller(chosen: OutputSettings, encoding: Encoding, context: 
     1,
   ).bytes;
   if (
-    !encoding.holds(Buffer.concat([settings.header ? header : Buffer.alloc(0), Buffer.from(settings.lastLine ?? "")]))
+    !settings.replaceUnfit && !encoding.holds(Buffer.concat([settings.header ? header : Buffer.alloc(0), Buffer.from(settings.lastLine ?? "")]))
   ) {
     throw new SettingError("encoding", `The header or the last line has characters that ${encoding.name} lacks`);
   }
@@ -189,7 +189,7 @@ export function rowSpeller(chosen: OutputSettings, encoding: Encoding, context: 
     lines(batch: Batch, reject: Reject): TextColumn {
       const cells = columns.map(({ index, cellsOf }) => cellsOf(batch.column(index), reject));
       const lines = encode(cells, batch.length);
-      if (!encoding.holds(lines.bytes)) rejectUnfit(lines, cells, reject);
+      if (!settings.replaceUnfit && !encoding.holds(lines.bytes)) rejectUnfit(lines, cells, reject);
       return TextColumn.fromSlices(lines, "binary");
     },
   };
