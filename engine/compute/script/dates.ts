@@ -48,7 +48,11 @@ export class ScriptDate extends Date {
 export type DateMethodMasks = Record<`to${"Locale" | "LocaleDate" | "LocaleTime" | "Time"}String`, string>;
 
 /** A `Date` whose local time is that of the flow's zone, whatever the machine's is. */
-export function dateClassIn(zone: Zone, spell: (instant: Time, mask?: string) => string, masks?: DateMethodMasks): typeof ScriptDate {
+export function dateClassIn(
+  zone: Zone,
+  spell: (instant: Time, mask?: string) => string,
+  masks?: DateMethodMasks,
+): typeof ScriptDate {
   const toWall = (time: number) => (Number.isNaN(time) ? NaN : time + zone.offsetAt(time * 1000) / 1000);
   const fromWall = (wall: number) =>
     Number.isNaN(wall) ? NaN : millisecondsOf(zone.toInstant(timeFromMilliseconds(wall)));
@@ -106,6 +110,10 @@ export function dateClassIn(zone: Zone, spell: (instant: Time, mask?: string) =>
       copy.instant = this.instant;
       if (this.isGiven) copy.markAsGiven();
       return copy;
+    }
+
+    override toJSON(): string {
+      return this.isGiven ? this.toString() : super.toJSON();
     }
 
     override toString(): string {

@@ -24,9 +24,11 @@ function builtInFunctions(kit: Kit, preview: boolean) {
   return builtIns.map((each) => {
     const forNull = kit.values.dialect.resultsForNull?.[each.name];
     const takesNull = each.traits.includes("takesNull") && forNull === undefined;
+    const own = kit.values.dialect.ownFunctions?.[each.name];
     const call = (...given: unknown[]) => {
       for (let at = 0; at < given.length; at++) given[at] = kit.library.argumentOf(given[at]);
-      return takesNull || (given[0] ?? null) !== null ? each.run(kit, ...given) : (forNull ?? null);
+      if (!takesNull && (given[0] ?? null) === null) return forNull ?? null;
+      return own ? own(...given) : each.run(kit, ...given);
     };
     return [each.name, preview && each.traits.includes("effect") ? () => doNothing(each.name) : call] as const;
   });

@@ -48,6 +48,10 @@ export interface ScriptDialect {
   looseDifferences: boolean;
   /** What built-in functions give for a null, by their names, where that is not as usual. */
   resultsForNull?: Record<string, string | number | boolean | null>;
+  /** Built-in functions that work otherwise, by their names. */
+  ownFunctions?: Record<string, (...given: unknown[]) => unknown>;
+  /** The grouping symbol in place of a language's narrow space. */
+  groupingSpace?: string;
   /** Runs last, on the globals of a new realm. */
   prepare?(scope: Record<string, unknown>): void;
 }

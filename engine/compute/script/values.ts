@@ -42,8 +42,10 @@ export class ScriptValues {
     this.conventions = conventions;
     this.dialect = dialect;
     this.zone = zoneOf(conventions.zone);
-    this.Date = dateClassIn(this.zone, (instant, mask) =>
-      String(this.convert(instant, "instant", "text", { ...dialect.givenDates, ...(mask && { mask }) })),
+    this.Date = dateClassIn(
+      this.zone,
+      (instant, mask) =>
+        String(this.convert(instant, "instant", "text", { ...dialect.givenDates, ...(mask && { mask }) })),
       dialect.dateMethods,
     );
   }

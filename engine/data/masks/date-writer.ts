@@ -17,6 +17,7 @@ import {
 } from "../time.ts";
 import { zoneOf } from "../zone.ts";
 import type { DateToken } from "./date-mask.ts";
+import { defaultMasksOf } from "./presets.ts";
 import {
   countsMilliseconds,
   isWord,
@@ -135,11 +136,17 @@ export function dateWriter(field: Field, flowZone: string, rules: ConversionRule
   const moves = type === "instant" || textZone !== flowZone;
   const [flow, zone] = moves || showsZone ? [zoneOf(flowZone), zoneOf(textZone)] : [];
   const hasDay = tokens.some(({ letter }) => letter === "d");
-  const words = tokens.map((token) =>
-    token.letter !== undefined && isWord(token)
-      ? namesOf(token.letter, token.count >= 4, field.locale, !hasDay).map((name) => Buffer.from(name))
-      : [],
-  );
+  const words = tokens.map((token) => {
+    if (token.letter === undefined || !isWord(token)) return [];
+    const form = {
+      letter: token.letter,
+      long: token.count >= 4,
+      language: field.locale?.split(/[-_]/)[0] ?? "en",
+      alone: tokens.length === 1,
+    };
+    const names = namesOf(form.letter, form.long, field.locale, !hasDay);
+    return names.map((name) => Buffer.from(defaultMasksOf(rules).dateName?.(name, form) ?? name));
+  });
   const scope = {
     putBytes,
     putFewDigits,

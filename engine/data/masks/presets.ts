@@ -4,6 +4,14 @@ import type { Field } from "../../../shared/fields.ts";
 import type { Conventions } from "../../../shared/flow.ts";
 import { defaultConventions } from "../../../shared/flow.ts";
 
+/** A month (`M`), a day (`E`) or another word of a date mask. It is `alone` if it is the whole mask. */
+export interface NameForm {
+  letter: string;
+  long: boolean;
+  language: string;
+  alone: boolean;
+}
+
 /** How a field that has no mask is spelt. */
 interface DefaultMasks {
   /** A mask, or the decimals of a number that is otherwise written plainly. */
@@ -13,6 +21,8 @@ interface DefaultMasks {
   boolean(field: Field): string;
   infinity: string;
   notANumber: string;
+  /** Respells a name that is written, where the locale data are not today's. */
+  dateName?(name: string, form: NameForm): string;
 }
 
 export interface ConversionPreset {

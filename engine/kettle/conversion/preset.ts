@@ -1,5 +1,6 @@
 import type { Field } from "../../../shared/fields.ts";
 import type { ConversionPreset } from "../../data/masks/presets.ts";
+import { javaDateName } from "./date-names.ts";
 
 const zeros = (count: number) => "0".repeat(Math.min(Math.max(count, 0), 100));
 
@@ -47,5 +48,6 @@ export const kettlePreset: ConversionPreset = {
     infinity: "∞",
     // By Java 8's locale data, which Kettle keeps to.
     notANumber: "\uFFFD",
+    dateName: javaDateName,
   },
 };

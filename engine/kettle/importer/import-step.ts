@@ -17,7 +17,7 @@ import { copiesOf } from "./running.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { blockingSwitches, doubtfulSwitches, followSwitches, switchesSetBy } from "./switches.ts";
 import { notCarriedOver, unreadInStep } from "./unread-tags.ts";
-import { weekYearDifference } from "./week-years.ts";
+import { maskDifferences } from "./mask-differences.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { claimedTypes } from "../mapping/claimed-types.ts";
 
@@ -156,8 +156,7 @@ export async function importStep(
   } catch (error) {
     context.unsupported(messageOf(error));
   }
-  const weekYear = weekYearDifference(untouched, type);
-  if (mapped && weekYear) context.differs(weekYear);
+  for (const reason of mapped ? maskDifferences(untouched, type) : []) context.differs(reason);
   const passedOn = switchesSetBy(untouched, importing.switches.ofParameters);
   const blocking = [
     ...blockingSwitches(untouched, importing.switches.all),

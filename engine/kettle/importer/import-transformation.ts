@@ -142,7 +142,8 @@ export async function importTransformation(
     const differs = (reason: string) => importing.report.differences.push({ step: step.name, type, reason });
     const isLazy = step.type === "text-file-input" && node.flag("lazy_conversion");
     const respelt = isLazy ? readLazily({ ...flow, concatenations }, step).join(", ") : "";
-    if (respelt) differs(`A text file gets ${respelt} by the mask, where lazy conversion copies the text that was read`);
+    if (respelt)
+      differs(`A text file gets ${respelt} by the mask, where lazy conversion copies the text that was read`);
     if (step.type === "javascript" && root.name === "transformation")
       scriptDifferences(step, typesBefore(flow, step)).forEach(differs);
     if (/^(Calculator|FilterRows)$/.test(type) && !isNotImported(step.type))

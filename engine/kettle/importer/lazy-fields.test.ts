@@ -29,17 +29,20 @@ test.for<[{ type: string; [tag: string]: unknown }, boolean, boolean?]>([
   [{ type: "MergeJoin", ...keys, join_type: "INNER", step1: "Other", step2: "Read" }, true],
   [{ type: "GroupBy", group, all_rows: "Y" }, true],
   [{ type: "GroupBy", group, all_rows: "N" }, false],
-])("a lazy field reaches a file as it was read, or is reported, through %j", async ([tags, staysText, isReported = false]) => {
-  const field = [
-    { name: "word", type: "String" },
-    { name: "paid", type: "Boolean" },
-  ];
-  const read = { ...readCsv("in.csv"), lazy_conversion: "Y", fields: { field } };
-  const others = tags.type === "GroupBy" ? [] : [{ ...readCsv("other.csv"), name: "Other" }];
-  const hop = [...[read, ...others].map(({ name }) => ({ from: name, to: "Meet" })), { from: "Meet", to: "Write" }];
-  const file = ktr([read, ...others, { name: "Meet", ...tags }, writeText("out")], { order: { hop } });
-  const { flow, report } = await importFlow(Buffer.from(file), "/etl/test.ktr");
-  expect(flow.steps[0].settings.fields[1].type ?? "text").toBe(staysText ? "text" : "boolean");
-  expect(report.unsupported).toEqual([]);
-  expect(report.differences.some(({ reason }) => reason.includes("gets paid by the mask"))).toBe(isReported);
-});
+])(
+  "a lazy field reaches a file as it was read, or is reported, through %j",
+  async ([tags, staysText, isReported = false]) => {
+    const field = [
+      { name: "word", type: "String" },
+      { name: "paid", type: "Boolean" },
+    ];
+    const read = { ...readCsv("in.csv"), lazy_conversion: "Y", fields: { field } };
+    const others = tags.type === "GroupBy" ? [] : [{ ...readCsv("other.csv"), name: "Other" }];
+    const hop = [...[read, ...others].map(({ name }) => ({ from: name, to: "Meet" })), { from: "Meet", to: "Write" }];
+    const file = ktr([read, ...others, { name: "Meet", ...tags }, writeText("out")], { order: { hop } });
+    const { flow, report } = await importFlow(Buffer.from(file), "/etl/test.ktr");
+    expect(flow.steps[0].settings.fields[1].type ?? "text").toBe(staysText ? "text" : "boolean");
+    expect(report.unsupported).toEqual([]);
+    expect(report.differences.some(({ reason }) => reason.includes("gets paid by the mask"))).toBe(isReported);
+  },
+);

@@ -15,7 +15,24 @@ type ReadField = Partial<Field> & { name: string; trim?: string };
 type Fate = "used" | "copied" | "recoded" | "left";
 
 /** These pass on, untouched, the fields that their settings do not name. */
-const PASSING = ["dummy", "filter", "formula", "sort", "sequence", "switch", "map-values", "split-field", "regex", "split-to-rows", "clone-rows", "window", "database-lookup", "database-join", "join", "lookup"];
+const PASSING = [
+  "dummy",
+  "filter",
+  "formula",
+  "sort",
+  "sequence",
+  "switch",
+  "map-values",
+  "split-field",
+  "regex",
+  "split-to-rows",
+  "clone-rows",
+  "window",
+  "database-lookup",
+  "database-join",
+  "join",
+  "lookup",
+];
 
 const isJavaClass = ({ type, settings }: Step) => type === "kettle" && settings.originalType === "UserDefinedJavaClass";
 
@@ -73,8 +90,12 @@ function passesUntouched(step: Step, name: string): boolean {
 
 /** The new fields that a lookup, a grouping or a window fills with a field's values as they are. */
 function copiesOf({ settings }: Step, name: string): string[] {
-  return listOf<Partial<Record<"field" | "name" | "rename" | "function", string>>>(settings.aggregates ?? settings.values)
-    .filter((each) => sameName(name, each.field) && /^(first|last|min|max|previous|next)/.test(each.function ?? "first"))
+  return listOf<Partial<Record<"field" | "name" | "rename" | "function", string>>>(
+    settings.aggregates ?? settings.values,
+  )
+    .filter(
+      (each) => sameName(name, each.field) && /^(first|last|min|max|previous|next)/.test(each.function ?? "first"),
+    )
     .map((each) => each.rename ?? each.name ?? name);
 }
 
@@ -99,7 +120,8 @@ function fatesAfter(graph: Graph, from: Step, field: ReadField, seen = new Set<s
   if (next.length === 0) return ["left"];
   return next.flatMap(({ to, input }): Fate[] => {
     const step = graph.steps.find(({ name }) => name === to)!;
-    const onwards = () => namesAfter(step, field.name, input).flatMap((name) => fatesAfter(graph, step, { ...field, name }, seen));
+    const onwards = () =>
+      namesAfter(step, field.name, input).flatMap((name) => fatesAfter(graph, step, { ...field, name }, seen));
     if (step.type === "lookup" && input === "lookup") return ["used", ...onwards()];
     if (graph.concatenations.includes(to) && mentions(step, field.name)) return ["used", "copied"];
     // Rows that meet others must keep their types.

@@ -6,7 +6,12 @@ import type { StatedTypes } from "./stated-types.ts";
 const CONVERTING = /^(ADD3?|SUBTRACT|MULTIPLY|DIVIDE|PERCENT_\d|COMBINATION_\d)$/i;
 
 /** A type is undefined where no step states it. */
-function rounding(first: string, firstType: string | undefined, second: string, secondType: string | undefined): string[] {
+function rounding(
+  first: string,
+  firstType: string | undefined,
+  second: string,
+  secondType: string | undefined,
+): string[] {
   if ((firstType ?? "integer") !== "integer" || !["float", "decimal"].includes(secondType ?? "float")) return [];
   const opening = firstType ? "As" : "If";
   return [`${opening} ${first} is an Integer, Kettle first rounds any fraction of ${second}. Samovar keeps it`];

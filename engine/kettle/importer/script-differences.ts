@@ -24,8 +24,8 @@ const GIVES_JAVA_DATE = /^(str2date|dateAdd|truncDate|getNextWorkingDay|getFisca
 const isGlobal = (name: string) =>
   name in globalThis || [...otherGlobals, ...javaLibrary.names, ...builtIns.map((each) => each.name)].includes(name);
 
-/** A name that no script sets is a field. A variable that is ever given a field counts as that field. */
-function fieldTypes({ references }: ParsedScript, others: ParsedScript[], stated: StatedTypes): FieldTypeOf {
+/** A name that no script sets is a field. A variable or a parameter that is ever given a field counts as that field. */
+function fieldTypes({ program, references }: ParsedScript, others: ParsedScript[], stated: StatedTypes): FieldTypeOf {
   const all = [...references, ...others.flatMap((script) => script.references)];
   const written = new Set(all.filter(({ writes }) => writes).map(({ node }) => node.name));
   const types = new Map<string, string>();
@@ -48,6 +48,17 @@ function fieldTypes({ references }: ParsedScript, others: ParsedScript[], stated
       replaced.delete(node.name);
     } else if (given && isOnEveryPath && stated.has(node.name)) replaced.set(node.name, outer.end);
   }
+  eachNode(program, (call) => {
+    if (call.type !== "CallExpression") return;
+    const called = program.body.find(
+      (each) => each.type === "FunctionDeclaration" && each.id.name === calledName(call),
+    );
+    if (called?.type !== "FunctionDeclaration") return;
+    called.params.forEach((parameter, at) => {
+      const type = typeOf(call.arguments[at]);
+      if (type && parameter.type === "Identifier") types.set(parameter.name, type);
+    });
+  });
   return (node) =>
     node?.type === "Identifier" && node.start > (replaced.get(node.name) ?? Infinity) ? undefined : typeOf(node);
 }
@@ -78,16 +89,21 @@ function inCall(call: Node & { type: "CallExpression" }, typeOf: FieldTypeOf) {
   const searchesList = call.callee.type === "MemberExpression" && call.callee.object.type === "ArrayExpression";
   if ((name === "decode" || (name === ".indexOf" && searchesList)) && typeOf(first))
     return "looks for a field among values, where Kettle never finds it";
+  if (name === ".replace" && third) return "gives replace a third argument, which only Kettle takes for flags";
   if (name === "parseInt" && !second)
     return "calls parseInt with no radix, so Kettle reads 010 as 8 and 08 as NaN, where Samovar gives 10 and 8";
   if (name === "dateAdd" && texts[1] === "wd" && third?.type !== "Literal")
     return "may go back by working days, where Kettle leaves the date as it is";
-  return name === "dateAdd" && texts[1] === "ms" ? "adds milliseconds, where Kettle leaves the date as it is" : undefined;
+  return name === "dateAdd" && texts[1] === "ms"
+    ? "adds milliseconds, where Kettle leaves the date as it is"
+    : undefined;
 }
 
 function isTested(node: Node, outer: Node): boolean {
   if (outer.type === "LogicalExpression") return true;
-  return outer.type === "UnaryExpression" ? outer.operator === "!" : outer.type !== "SwitchCase" && Reflect.get(outer, "test") === node;
+  return outer.type === "UnaryExpression"
+    ? outer.operator === "!"
+    : outer.type !== "SwitchCase" && Reflect.get(outer, "test") === node;
 }
 
 function inUseOfField(node: Node & { type: "Identifier" }, type: string, ancestors: Node[]) {
@@ -101,14 +117,17 @@ function inUseOfField(node: Node & { type: "Identifier" }, type: string, ancesto
   if (isTested(node, outer) && type !== "text" && type !== "datetime")
     return `tests ${node.name}, which Kettle takes for true even if it is false or 0`;
   const calculates = /^[-+*/%]=?$/.test(Reflect.get(outer, "operator") ?? "");
-  if (calculates && type === "decimal") return `calculates exactly with the BigNumber ${node.name}, where Kettle uses floats`;
+  if (calculates && type === "decimal")
+    return `calculates exactly with the BigNumber ${node.name}, where Kettle uses floats`;
   const isRounded = ancestors.some((each) => /^\.?(round|floor|ceil|toFixed)$/.test(calledName(each)));
   return calculates && isRounded && type === "unknown"
     ? `rounds a result of ${node.name}. If that is a BigNumber, the result is exact, where Kettle uses floats`
     : undefined;
 }
 
-function reasonAt(node: Node, typeOf: FieldTypeOf): string | undefined {
+function reasonAt(node: Node, ancestors: Node[], typeOf: FieldTypeOf): string | undefined {
+  const type = typeOf(node);
+  if (node.type === "Identifier") return type && inUseOfField(node, type, ancestors);
   if (node.type === "BinaryExpression") return inOperation(node, typeOf);
   return node.type === "CallExpression" ? inCall(node, typeOf) : undefined;
 }
@@ -121,13 +140,12 @@ export function scriptDifferences(step: Step, stated: StatedTypes): string[] {
   // In compatibility mode a field is a Value, which scripts read by its methods.
   const typeOf: FieldTypeOf = compatibility ? () => undefined : fieldTypes(parsed, others, stated);
   const lines = new Map<string, Set<number>>();
-  const note = ({ loc }: Node, reason?: string) => reason && lines.set(reason, (lines.get(reason) ?? new Set<number>()).add(loc!.start.line));
-  for (const { node, ancestors, writes } of parsed.references) {
-    const type = typeOf(node);
-    if (type && !writes) note(node, inUseOfField(node, type, ancestors));
-  }
-  eachNode(parsed.program, (node) => note(node, reasonAt(node, typeOf)));
-  const reasons = [...lines].map(([reason, at]) => `On line${at.size > 1 ? "s" : ""} ${[...at].join(", ")}, its script ${reason}`);
+  const note = ({ loc }: Node, reason?: string) =>
+    reason && lines.set(reason, (lines.get(reason) ?? new Set<number>()).add(loc!.start.line));
+  eachNode(parsed.program, (node, ancestors) => note(node, reasonAt(node, ancestors, typeOf)));
+  const reasons = [...lines].map(
+    ([reason, at]) => `On line${at.size > 1 ? "s" : ""} ${[...at].join(", ")}, its script ${reason}`,
+  );
   const decimals = ((fields ?? []) as Field[]).filter(({ type }) => type === "decimal").map(({ name }) => name);
   if (decimals.length > 0 && /[-+*/]/.test(parsed.text))
     reasons.push(`Its script calculates ${decimals.join(", ")} exactly, where Kettle keeps a float's last digits`);

@@ -9,6 +9,7 @@ import { classesIn, javaPackages } from "./java.ts";
 import { JOB_OBJECTS } from "./job-objects.ts";
 import { describeFields } from "./row-meta.ts";
 import { stepObject, stepObjectNames } from "./step-object.ts";
+import { kettleTextFunctions } from "./text-functions.ts";
 import { ValueRow } from "./value-row.ts";
 
 type Scope = Record<string, unknown> & {
@@ -83,6 +84,8 @@ export const kettleDialect: ScriptDialect = {
     escapeSQL: "null",
     protectXMLCDATA: "<![CDATA[null]]>",
   },
+  ownFunctions: kettleTextFunctions,
+  groupingSpace: "\u00a0",
   prepare(scope) {
     scope.$_text = (text: unknown) => (text === null || text === undefined ? text : new JavaString(text));
     addJavaReplaceAll(scope);

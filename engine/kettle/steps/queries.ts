@@ -94,9 +94,7 @@ export default {
         convertKeys: true,
         columnTypes: true,
         // Where Kettle compares keys itself, null equals null.
-        keys: keys.map((key) =>
-          whole && key.comparison === "=" ? { ...key, comparison: "same" } : key,
-        ),
+        keys: keys.map((key) => (whole && key.comparison === "=" ? { ...key, comparison: "same" } : key)),
         values,
         whenMissing: node.flag("lookup/eat_row_on_failure") ? "drop" : context.routesErrors ? "fail" : "default",
         whenSeveral: node.flag("lookup/fail_on_multiple") && !whole ? "fail" : "first",

@@ -148,7 +148,8 @@ export const dateFunctions = [
     "dateDiff(from, to, unit)",
     `The second date less the first. Years and months go by the calendar alone. ${UNITS_HELP}`,
     `dateDiff(${LEAP_DAY}, new Date(2024, 2, 1), "m") → 1`,
-    ({ values }, from, to, unit) => to === null ? (values.dialect.resultsForNull?.dateDiff ?? null) : dateDiff(values, from, to, unit),
+    ({ values }, from, to, unit) =>
+      to === null ? (values.dialect.resultsForNull?.dateDiff ?? null) : dateDiff(values, from, to, unit),
   ),
   builtIn(
     "getNextWorkingDay(date)",

@@ -56,7 +56,11 @@ function parseLeadingNumber(values: ScriptValues, given: unknown, spelling: Spel
   }
 }
 
-const spelt = (mask: unknown, locale: unknown) => ({ mask: optionalText(mask), ...symbolsIn(optionalText(locale)) });
+function spelt({ dialect }: ScriptValues, mask: unknown, locale: unknown): Spelling {
+  const spelling = { mask: optionalText(mask), ...symbolsIn(optionalText(locale)) };
+  if (spelling.groupingSymbol === "\u202f" && dialect.groupingSpace) spelling.groupingSymbol = dialect.groupingSpace;
+  return spelling;
+}
 
 const whole = (name: "floor" | "ceil" | "trunc", rounding: Rounding, help: string, example: string) =>
   builtIn(`${name}(number)`, help, example, (_, given) => {
@@ -82,13 +86,18 @@ export const numberFunctions = [
     "num2str(number, mask?, language?)",
     "A number as text, by a mask.",
     'num2str(1234.5, "#,##0.00", "de") → "1.234,50"',
-    ({ values }, given, mask, locale) => formatNumber(values, given, spelt(mask, locale)),
+    ({ values }, given, mask, locale) => formatNumber(values, given, spelt(values, mask, locale)),
   ),
   builtIn(
     "str2num(text, mask?, language?)",
     "Text as a number, by a mask.",
     'str2num("1,234.50", "#,##0.00") → 1234.5',
-    ({ values }, text, mask, locale) => (values.dialect.readsLeadingNumbers ? parseLeadingNumber : parseNumber)(values, text, spelt(mask, locale)),
+    ({ values }, text, mask, locale) =>
+      (values.dialect.readsLeadingNumbers ? parseLeadingNumber : parseNumber)(
+        values,
+        text,
+        spelt(values, mask, locale),
+      ),
   ),
   builtIn(
     "decimal(value)",

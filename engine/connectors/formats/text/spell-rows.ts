@@ -158,7 +158,8 @@ export function rowSpeller(chosen: OutputSettings, encoding: Encoding, context: 
     1,
   ).bytes;
   if (
-    !settings.replaceUnfit && !encoding.holds(Buffer.concat([settings.header ? header : Buffer.alloc(0), Buffer.from(settings.lastLine ?? "")]))
+    !settings.replaceUnfit &&
+    !encoding.holds(Buffer.concat([settings.header ? header : Buffer.alloc(0), Buffer.from(settings.lastLine ?? "")]))
   ) {
     throw new SettingError("encoding", `The header or the last line has characters that ${encoding.name} lacks`);
   }
