@@ -101,7 +101,7 @@ function listOf(item: TextForm): TextForm {
         if (one !== null) texts.push(typeof one === "string" ? one : stringify(one));
       }
     }
-    const levels = { repetition: Uint8Array.from(repetition), definition: Uint8Array.from(definition) };
+    const levels = { repetition: Int32Array.from(repetition), definition: Int32Array.from(definition) };
     return { ...item.convert!(columnOf("text", texts)), levels };
   }
   return { element: item.element, isList: true, suits, convert };

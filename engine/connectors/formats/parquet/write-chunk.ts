@@ -1,20 +1,15 @@
 import type { ColumnMetaData, Encoding } from "hyparquet";
 import { Encodings, PageTypes } from "hyparquet/src/constants.js";
 import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
-import { writeRleBitPackedHybrid } from "hyparquet-writer/src/encoding.js";
 import { serializeTCompactProtocol } from "hyparquet-writer/src/thrift.js";
 import type { Column } from "../../../data/column.ts";
-import { KeyTable } from "../../../data/key-table.ts";
-import { hashesOf } from "../../../data/keys.ts";
-import type { Slices } from "../../../data/slices.ts";
-import { usedBytes } from "../../../data/slices.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Codec, CodecName } from "./codecs.ts";
+import { Dictionary } from "./dictionary.ts";
 import type { Element } from "./elements.ts";
+import { appendRuns } from "./write-runs.ts";
 import type { Bounds } from "./write-values.ts";
 import { plainBytes, statedBound, storedValues, textBounds, widerBounds, withoutNulls } from "./write-values.ts";
-
-const LARGEST_DICTIONARY = 2 ** 20;
 
 /** How a column is written. */
 export interface Form {
@@ -22,7 +17,7 @@ export interface Form {
   /** Each row is a list of such elements. */
   isList?: boolean;
   /** For values that are not yet of the element's type. A list's items come with Parquet's levels. */
-  convert?(column: Column): { values: Column; levels?: { repetition: Uint8Array; definition: Uint8Array } };
+  convert?(column: Column): { values: Column; levels?: { repetition: Int32Array; definition: Int32Array } };
 }
 
 /** The bytes of a column in a row group, and what the file's metadata says of them. Places count from their start. */
@@ -32,44 +27,14 @@ export interface Chunk {
 }
 
 /** A number stands for so many rows, of which none is null. */
-function appendLevels(writer: ByteWriter, levels: Uint8Array | number, width: number): void {
+function appendLevels(writer: ByteWriter, levels: Int32Array | number, width: number): void {
   const start = writer.index;
   writer.appendUint32(0);
   if (typeof levels === "number") {
     writer.appendVarInt(levels << 1);
     writer.appendUint8(1);
-  } else writeRleBitPackedHybrid(writer, levels, width);
+  } else appendRuns(writer, levels, width);
   writer.view.setUint32(start, writer.index - start - 4, true);
-}
-
-/** Numbers distinct values for as long as they repeat enough, and are few enough. */
-class Dictionary {
-  readonly pages: Uint8Array[] = [];
-  size = 0;
-  #table: KeyTable | undefined = new KeyTable();
-  #values = 0;
-  #bytes = 0;
-
-  get heldBytes(): number {
-    return this.#bytes + (this.#table?.bytes ?? 0);
-  }
-
-  /** The number of each value, and the values that are new. Undefined once it has given up. */
-  add(slices: Slices, element: Element): { numbers: Int32Array; added: Slices } | undefined {
-    const table = this.#table;
-    if (!table) return undefined;
-    const numbers = table.add({ ...slices, hashes: hashesOf(slices) });
-    const rows = new Int32Array(table.size - this.size);
-    for (let row = 0, at = 0; at < rows.length; row++) if (numbers[row] === this.size + at) rows[at++] = row;
-    const added = TextColumn.fromSlices(slices).take(rows).slices;
-    this.#values += numbers.length;
-    if (table.size * 2 > this.#values || this.#bytes + usedBytes(added) > LARGEST_DICTIONARY)
-      return (this.#table = undefined);
-    this.pages.push(Buffer.from(plainBytes(added, element)));
-    this.#bytes += this.pages.at(-1)!.length;
-    this.size = table.size;
-    return { numbers, added };
-  }
 }
 
 /** Writes one column of one row group, a page for each `add`. */
@@ -102,38 +67,40 @@ export class ChunkWriter {
     if (levels) appendLevels(writer, levels.repetition, 1);
     appendLevels(writer, levels?.definition ?? present ?? count, levels ? 2 : 1);
     const { slices, bounds } = storedValues(values, element);
-    const known = element.type === "BOOLEAN" || values.length === 0 ? undefined : this.#dictionary.add(slices, element);
-    if (known) {
-      const width = Math.max(1, 32 - Math.clz32(this.#dictionary.size - 1));
+    const dictionary = this.#dictionary;
+    const known = dictionary.size;
+    const numbers = element.type === "BOOLEAN" || values.length === 0 ? undefined : dictionary.add(slices);
+    if (numbers) {
+      const width = Math.max(1, 32 - Math.clz32(dictionary.size - 1));
       writer.appendUint8(width);
-      writeRleBitPackedHybrid(writer, known.numbers, width);
+      appendRuns(writer, numbers, width);
     }
-    if ((known?.added ?? slices).starts.length > 0 && this.#bounds !== null)
+    if ((numbers ? dictionary.size > known : values.length > 0) && this.#bounds !== null)
       this.#bounds = widerBounds(
         this.#bounds,
-        known && values instanceof TextColumn ? textBounds(known.added) : bounds(),
+        numbers && values instanceof TextColumn ? textBounds(dictionary.values(known)) : bounds(),
       );
     this.#values += count;
     this.#nulls += count - values.length;
     const runs = Encodings.indexOf("RLE");
     const header = {
       field_1: count,
-      field_2: Encodings.indexOf(known ? "RLE_DICTIONARY" : "PLAIN"),
+      field_2: Encodings.indexOf(numbers ? "RLE_DICTIONARY" : "PLAIN"),
       field_3: runs,
       field_4: runs,
     };
-    const body = known ? writer.getBytes() : plainBytes(slices, element, writer.getBytes());
+    const body = numbers ? writer.getBytes() : plainBytes(slices, element, writer.getBytes());
     this.#pages.push(...this.#page(body, { field_1: PageTypes.indexOf("DATA_PAGE"), field_5: header }));
   }
 
   end(name: string, codec: CodecName): Chunk {
     const { element, isList } = this.#form;
-    const { size, pages } = this.#dictionary;
+    const { size } = this.#dictionary;
     const header = {
       field_1: PageTypes.indexOf("DICTIONARY_PAGE"),
       field_7: { field_1: size, field_2: Encodings.indexOf("PLAIN") },
     };
-    const dictionary = size > 0 ? this.#page(Buffer.concat(pages), header) : undefined;
+    const dictionary = size > 0 ? this.#page(plainBytes(this.#dictionary.values(), element), header) : undefined;
     const encodings: Encoding[] = dictionary ? ["PLAIN", "RLE", "RLE_DICTIONARY"] : ["PLAIN", "RLE"];
     const [least, most] = this.#bounds?.map((bound) => statedBound(bound, element)) ?? [];
     return {

@@ -7,7 +7,7 @@ import { compareBytes } from "../../../data/keys.ts";
 import { isNonFinite } from "../../../data/non-finite.ts";
 import type { NumberColumn } from "../../../data/number-column.ts";
 import type { Slices } from "../../../data/slices.ts";
-import { copyRange, usedBytes, viewOf } from "../../../data/slices.ts";
+import { copyOnward, joinedBytes, LONG_WORD, usedBytes, viewOf } from "../../../data/slices.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Time } from "../../../data/time.ts";
 import { DAY, daysOf } from "../../../data/time.ts";
@@ -31,21 +31,30 @@ export interface StoredValues {
   bounds: () => Bounds;
 }
 
-/** The column without its nulls and, if it has any, for each row 1 unless it is null. */
-export function withoutNulls(column: Column): { present?: Uint8Array; values: Column } {
-  if (!hasNull(column)) return { values: column };
-  const present = new Uint8Array(column.length);
-  let count = 0;
+function markPresent(column: Column, present: Int32Array): void {
   if (column instanceof TextColumn) {
     const { starts } = column.slices;
-    for (let row = 0; row < starts.length; row++) count += present[row] = starts[row] < 0 ? 0 : 1;
+    for (let row = 0; row < starts.length; row++) present[row] = ~starts[row] >>> 31;
   } else {
     const { values } = column;
-    for (let row = 0; row < values.length; row++) count += present[row] = Number.isNaN(values[row]) ? 0 : 1;
+    for (let row = 0; row < values.length; row++) present[row] = Number.isNaN(values[row]) ? 0 : 1;
   }
-  const rows = new Int32Array(count);
-  for (let row = 0, at = 0; at < count; row++) if (present[row] === 1) rows[at++] = row;
-  return { present, values: column.take(rows) };
+}
+
+/** Lists the rows that are present, and gives their number. It has no branch, as nulls come at random. */
+function listPresent(present: Int32Array, rows: Int32Array): number {
+  let count = 0;
+  for (let row = 0; row < present.length; count += present[row++]) rows[count] = row;
+  return count;
+}
+
+/** The column without its nulls and, if it has any, for each row 1 unless it is null. */
+export function withoutNulls(column: Column): { present?: Int32Array; values: Column } {
+  if (!hasNull(column)) return { values: column };
+  const present = new Int32Array(column.length);
+  const rows = new Int32Array(column.length);
+  markPresent(column, present);
+  return { present, values: column.take(rows.subarray(0, listPresent(present, rows))) };
 }
 
 export function textBounds({ bytes, starts, ends }: Slices): Bounds {
@@ -173,31 +182,34 @@ export function storedValues(column: Column, element: Element): StoredValues {
   return { slices, bounds: () => bounds };
 }
 
+/** `to` has a long word to spare. */
+function putTexts({ bytes, starts, ends }: Slices, to: DataView, at: number): void {
+  const from = viewOf(bytes);
+  const lastSafe = bytes.length - LONG_WORD;
+  for (let row = 0; row < starts.length; row++) {
+    to.setUint32(at, ends[row] - starts[row], true);
+    at = copyOnward(from, starts[row], ends[row], to, at + 4, ends[row] <= lastSafe);
+  }
+}
+
 /**
  * Stored values one after another, after `head`. A text has its length before it, and a boolean is a bit.
  * The result lasts until the next call.
  */
-export function plainBytes(slices: Slices, { type }: Element, head: Uint8Array = new Uint8Array()): Buffer {
-  const { bytes, starts, ends } = slices;
-  const lead = type === "BYTE_ARRAY" ? 4 : 0;
-  const size = type === "BOOLEAN" ? Math.ceil(starts.length / 8) : usedBytes(slices) + lead * starts.length;
-  const plain = pageRoom(head.length + size);
+export function plainBytes(slices: Slices, element: Element, head: Uint8Array = new Uint8Array()): Buffer {
+  const { bytes, starts } = slices;
+  const { type } = element;
+  const count = starts.length;
+  const size =
+    type === "BOOLEAN" ? Math.ceil(count / 8) : type === "BYTE_ARRAY" ? usedBytes(slices) + 4 * count : count * widthOf(element);
+  const plain = pageRoom(head.length + size + LONG_WORD);
   plain.set(head);
   if (type === "BOOLEAN") {
     plain.fill(0, head.length);
-    for (let row = 0; row < starts.length; row++) plain[head.length + (row >> 3)] |= bytes[starts[row]] << (row & 7);
-  } else if (lead === 0 && size === bytes.length) plain.set(bytes, head.length);
-  else {
-    const from = viewOf(bytes);
-    const to = viewOf(plain);
-    for (let row = 0, at = head.length; row < starts.length; row++) {
-      const length = ends[row] - starts[row];
-      if (lead > 0) to.setUint32(at, length, true);
-      copyRange(from, starts[row], length, to, at + lead);
-      at += lead + length;
-    }
-  }
-  return plain;
+    for (let row = 0; row < count; row++) plain[head.length + (row >> 3)] |= bytes[starts[row]] << (row & 7);
+  } else if (type === "BYTE_ARRAY") putTexts(slices, viewOf(plain), head.length);
+  else plain.set(size === bytes.length ? bytes : joinedBytes(slices), head.length);
+  return plain.subarray(0, head.length + size);
 }
 
 const isBefore = (one: Bound, other: Bound) =>
