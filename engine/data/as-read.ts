@@ -4,6 +4,7 @@
  */
 import type { NumberColumn } from "./number-column.ts";
 import type { Slices } from "./slices.ts";
+import { TextColumn } from "./text-column.ts";
 
 /** Stands for one table of delimited lines. Its separator is one byte. */
 export interface ReadLines {
@@ -11,11 +12,11 @@ export interface ReadLines {
   readonly quote: string;
 }
 
-/** A column whose every cell stands bare between separators: it holds no quote, escape or line break, and null is empty. */
+/** The cells that a column was read from. */
 export interface AsRead {
-  readonly lines: ReadLines;
-  /** Its position in the lines. */
-  readonly index: number;
+  /** Where it is, if every cell stands bare between separators: it holds no quote, escape or line break, and null is empty. */
+  readonly place?: { readonly lines: ReadLines; readonly index: number };
+  /** A null is null here too. */
   readonly cells: Slices;
   /** What the cells were read as, unless that is text. */
   readonly numbers?: Pick<NumberColumn, "decimals"> & { spelt: Spelt };
@@ -33,7 +34,12 @@ export interface Spelt {
 
 /** Whether `next` is the column after `one`, of the same rows. */
 export const follows = (one: AsRead, next: AsRead) =>
-  next.lines === one.lines &&
-  next.index === one.index + 1 &&
+  one.place !== undefined &&
+  next.place?.lines === one.place.lines &&
+  next.place.index === one.place.index + 1 &&
   next.picks.length === one.picks.length &&
   next.picks.every((rows, at) => rows === one.picks[at]);
+
+/** Those of the cells that stand for the column's rows. */
+export const pickedCells = ({ cells, picks }: Pick<AsRead, "cells" | "picks">): Slices =>
+  picks.reduce((column, rows) => column.take(rows), TextColumn.fromSlices(cells)).slices;

@@ -3,6 +3,7 @@ import type { Field, FieldType } from "../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../shared/fields.ts";
 import { defaultConventions } from "../../shared/flow.ts";
 import { ValueError } from "../base/errors.ts";
+import { pickedCells } from "./as-read.ts";
 import type { Column } from "./column.ts";
 import { asNumbers, asText, columnOf } from "./column.ts";
 import { columnReader, valueWriter, writeColumn } from "./convert-text.ts";
@@ -124,7 +125,11 @@ export function converter(from: Field, to: Field, conventions: SpellingConventio
   const { type } = to;
   if (type === "text" || type === "binary") {
     const writer = byteWriter(writtenAs(from, to), conventions);
-    return (column) => TextColumn.fromSlices(writeColumn(writer, asNumbers(column)), type);
+    return (column) => {
+      const { asRead } = column;
+      const slices = asRead && writer.keeps?.(asRead) ? pickedCells(asRead) : writeColumn(writer, asNumbers(column));
+      return TextColumn.fromSlices(slices, type);
+    };
   }
   const convert = betweenValues(from, to, conventions);
   const keepsNarrow = from.type === "date" ? type === "datetime" : type === "float" && isNumeric(from.type);

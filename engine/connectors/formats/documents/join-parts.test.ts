@@ -8,11 +8,11 @@ test("parts are joined as strings would be, however much rewriting adds", () => 
   const text = fc.option(fc.string({ unit: fc.constantFrom("a", "é", "&", "b".repeat(70)) }));
   const spell = (value) => `<${value.replaceAll("&", "&amp;".repeat(9))}>`;
   fc.assert(
-    fc.property(fc.array(text), (values) => {
+    fc.property(fc.array(text), fc.string({ unit: "binary", maxLength: 20, size: "max" }), (values, mark) => {
       const rewrite = { table: markTable([...Buffer.from("&")]), spell };
       const part = { opening: "<", texts: stringsToSlices(values), closing: ">", nothing: "none", rewrite };
-      expect(slicesToStrings(joinParts(values.length, [part, { opening: "ü" }, part]))).toEqual(
-        values.map((value) => (value === null ? "noneünone" : `${spell(value)}ü${spell(value)}`)),
+      expect(slicesToStrings(joinParts(values.length, [part, { opening: mark }, part]))).toEqual(
+        values.map((value) => (value === null ? `none${mark}none` : `${spell(value)}${mark}${spell(value)}`)),
       );
     }),
   );

@@ -30,6 +30,8 @@ export function speltOf(text: string): Spelt {
 const WORDS = [true, false, null].map((value) => ({ value, spelt: speltOf(String(value)) }));
 const ENDS_PLAIN_TEXT = markTable([QUOTE, BACKSLASH, NEWLINE]);
 const LONGEST_WORD = 5;
+/** Few rows may need their text, and Node frees a string of a megabyte only in a full collection. */
+const DECODED_AT_ONCE = 2 ** 14;
 
 /** About what V8 takes for an object, an array, a member of either, a key, and each byte of their text. */
 const HELD = { object: 250, array: 180, member: 60, key: 70, byte: 2 };
@@ -62,8 +64,9 @@ export class Cursor {
   mostHeld = Infinity;
   /** What the latest has taken so far. The bytes up to `at` are yet to be added, so it starts below 0. */
   #held = 0;
-  /** A character for each byte. Cutting this up is several times faster than decoding each value. */
-  #latin: string | undefined;
+  /** A character for each of some bytes. Cutting this up is several times faster than decoding each value. */
+  #latin = "";
+  #latinStart = 0;
   view = viewOf(this.bytes);
   #dropped = 0;
 
@@ -79,7 +82,7 @@ export class Cursor {
     this.bytes = isAlone ? chunks[0] : Buffer.concat([this.bytes.subarray(this.at), ...chunks]);
     this.view = viewOf(this.bytes);
     this.at = 0;
-    this.#latin = undefined;
+    this.#latin = "";
   }
 
   fail(wanted: string): never {
@@ -292,6 +295,10 @@ export class Cursor {
   }
 
   #ascii(start: number, end: number): string {
-    return (this.#latin ??= this.bytes.toString("latin1")).slice(start, end);
+    if (start < this.#latinStart || end > this.#latinStart + this.#latin.length) {
+      this.#latin = this.bytes.toString("latin1", start, Math.max(end, start + DECODED_AT_ONCE));
+      this.#latinStart = start;
+    }
+    return this.#latin.slice(start - this.#latinStart, end - this.#latinStart);
   }
 }

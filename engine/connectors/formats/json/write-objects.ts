@@ -4,8 +4,9 @@ import { isNumeric } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
-import { asText } from "../../../data/column.ts";
+import { asNumbers, asText } from "../../../data/column.ts";
 import { javaSpeller } from "../../../data/java-text.ts";
+import type { NumberColumn } from "../../../data/number-column.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
@@ -51,6 +52,9 @@ const bareValues = (): ValueStyle => ({
   table: markTable(Array.from(Buffer.from("IN"))),
   rewrite: (text) => (/(Infinity|NaN)$/.test(text) ? JSON.stringify(text) : text),
 });
+
+const isAllFinite = ({ type, values, wide }: NumberColumn) =>
+  !wide && (type !== "float" || !(values.includes(Infinity) || values.includes(-Infinity)));
 
 const quotedValues = (ascii: boolean): ValueStyle => ({
   quote: '"',
@@ -126,7 +130,10 @@ function memberWriter(
     texts: spell(column, reject),
     closing: quote,
     nothing: `${key}null`,
-    rewrite: { table, spell: (text, row) => key + escaped(rewrite(text, () => reject(row, notJson(text)))) },
+    rewrite:
+      isBare && isAllFinite(asNumbers(column))
+        ? undefined
+        : { table, spell: (text, row) => key + escaped(rewrite(text, () => reject(row, notJson(text)))) },
   });
 }
 

@@ -13,10 +13,9 @@ import { javaDouble } from "../../../data/java-text.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { Reject } from "../../../data/value.ts";
 import { noteDecimals } from "../../../data/written-decimals.ts";
-import { noSlices } from "../../../data/written-text.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import { withChosenSpelling } from "./chosen-spelling.ts";
-import { keepCells, rowConverter } from "./typed-rows.ts";
+import { keepAsRead, keepCells, rowConverter } from "./typed-rows.ts";
 import type { RawTable } from "./raw-table.ts";
 import { Kind, kindOfType } from "./record.ts";
 import type { ValueSettings } from "./settings.ts";
@@ -28,6 +27,7 @@ interface Cells {
 }
 
 const NO_KINDS = new Uint8Array(0);
+const NO_CELLS = TextColumn.fromStrings([]);
 const POINT = ".".charCodeAt(0);
 
 type Columns = (Column | (() => Column))[];
@@ -109,13 +109,13 @@ export function recordConverter(given: ValueSettings, conventions: Conventions, 
 
   /** One field's cells, as those to read by its spelling and those that are already of its type. */
   function split({ texts, kinds }: Cells, index: number, reject: Reject) {
-    const { name, type, nullIf } = fields[index];
+    const { name, type, nullIf, ifEmpty } = fields[index];
     const own = kindOfType(type);
     let row = 0;
     while (row < kinds.length && kinds[row] === Kind.text) row++;
     if (row === kinds.length) return { spelt: texts };
-    if (own !== Kind.text && nullIf === undefined && areAll(own, kinds, texts.slices.starts))
-      return { spelt: TextColumn.fromSlices(noSlices(texts.slices.bytes, kinds.length)), typed: texts };
+    if (own !== Kind.text && nullIf === undefined && ifEmpty === undefined && areAll(own, kinds, texts.slices.starts))
+      return { spelt: NO_CELLS, typed: texts };
     const spelt = rowRange(0, kinds.length);
     const typed = new Int32Array(kinds.length).fill(-1);
     for (; row < kinds.length; row++) {
@@ -161,10 +161,12 @@ export function recordConverter(given: ValueSettings, conventions: Conventions, 
           return convertText(spelt, table.numbers.length, reject).map((column, index) => {
             const typed = parts.at(index)?.typed;
             if (!typed) return column;
-            const read = asNumbers(overlay(made(column), readers[index](typed, fail)));
+            const own = asNumbers(readers[index](typed, fail));
+            const read = spelt[index] === NO_CELLS ? own : asNumbers(overlay(made(column), own));
             const { type, scale } = fields[index];
             if (settings.keepZeros && type === "decimal")
               noteDecimals(read, typed.slices, POINT, settings.detected ? scale : 0);
+            if (read === own) keepAsRead(read, typed.slices);
             return keepCells(read, cells[index].texts.slices, settings);
           });
         },

@@ -25,6 +25,7 @@ import {
 import { keepAsWritten } from "./written-numbers.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import type { Slices } from "../../../data/slices.ts";
+import { hasEmpty } from "../../../data/slices.ts";
 import { base64Reader } from "../../../data/base64.ts";
 
 /** Lets a column that is no text remember its cells. A word for null stays a word only if that too was a guess. */
@@ -34,11 +35,11 @@ export function keepCells(column: Column, cells: Slices, { keepZeros, detected, 
   return column;
 }
 
-/** Lets a column remember where its cells stand, if writers can tell how they were spelt. */
-function keepPlace(column: Column, asRead: AsRead): void {
-  if (column.type === "text") column.asRead = asRead;
-  else if (column instanceof NumberColumn && column.spelt)
-    column.asRead = { ...asRead, numbers: { spelt: column.spelt, decimals: column.decimals } };
+/** Lets a column remember its cells, if writers can tell how they were spelt. `bare` has their place, if that is known. */
+export function keepAsRead(column: Column, cells: Slices, bare?: AsRead): void {
+  if (column.type === "text") column.asRead = bare;
+  else if (column instanceof NumberColumn && column.spelt && (bare || !hasEmpty(cells.starts, cells.ends)))
+    column.asRead = { place: bare?.place, cells, picks: [], numbers: { spelt: column.spelt, decimals: column.decimals } };
 }
 
 function cellReader(field: RecordField, settings: ValueSettings, conventions: Conventions) {
@@ -76,7 +77,7 @@ function cellReader(field: RecordField, settings: ValueSettings, conventions: Co
     const column = convert?.(text, reject) ?? text;
     if (keepZeros && isNumeric(type)) keepAsWritten(field, text, asNumbers(column), reject);
     if (guessesCentury) rejectUnlikelyYears(field, text, asNumbers(column), reject);
-    if (asRead?.cells === text.slices) keepPlace(column, asRead);
+    keepAsRead(column, text.slices, asRead?.cells === text.slices ? asRead : undefined);
     return keepCells(column, repeat ? text.slices : source, settings);
   };
 }

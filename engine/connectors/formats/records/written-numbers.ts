@@ -3,6 +3,7 @@ import { isNumeric } from "../../../../shared/fields.ts";
 import { asNumbers, asText } from "../../../data/column.ts";
 import type { Converter } from "../../../data/convert.ts";
 import { keepingConverter } from "../../../data/convert.ts";
+import { ODD_FORM } from "../../../data/masks/number-forms.ts";
 import type { NumberColumn } from "../../../data/number-column.ts";
 import type { Slices } from "../../../data/slices.ts";
 import type { SpellingConventions } from "../../../data/spelling.ts";
@@ -74,8 +75,11 @@ export function keepAsWritten(field: Field, text: TextColumn, column: NumberColu
     if (!column.isNull(row)) reject(row, { field: name, code, reason: losses[code], value: String(text.get(row)) });
   };
   const mayHavePlus = type !== "integer" || [field, ...alsoAccept].some(({ mask }) => mask?.includes("+"));
-  findLeadingMarks(cells, mayHavePlus, found);
-  if (type === "integer") findLetters(cells, column.values, found);
+  // The reader may have seen that they are all plain.
+  if (!column.spelt || (column.spelt.forms & ODD_FORM) !== 0) {
+    findLeadingMarks(cells, mayHavePlus, found);
+    if (type === "integer") findLetters(cells, column.values, found);
+  }
   if (type === "decimal") noteDecimals(column, cells, decimalSymbol.charCodeAt(0), scale);
   if (type !== "integer" && namesCode(name)) rejectShortened(name, text, reject);
   for (let row = 0; type === "float" && row < column.length; row++) {

@@ -91,8 +91,7 @@ test("a column is read as its values are one by one, and a writer that keeps it 
       });
       const writer = byteWriter(alike ? field : { name: "a", type, ...writing }, defaultConventions);
       const { spelt, decimals } = column;
-      const lines = { separator: ";", quote: '"' };
-      if (!spelt || !writer.keeps?.({ lines, index: 0, cells, picks: [], numbers: { spelt, decimals } })) return;
+      if (!spelt || !writer.keeps?.({ cells, picks: [], numbers: { spelt, decimals } })) return;
       kept++;
       expect(slicesToStrings(writeColumn(writer, column))).toEqual(texts);
     }),
@@ -183,6 +182,56 @@ test("rows that are copied are written as those whose every value is spelt anew"
       },
     ),
     { seed: 1, numRuns: 60 },
+  );
+});
+
+test("numbers and times from JSON or in quotes are copied, to text or JSON, only where spelling gives the same", async () => {
+  const mostly = (usual: string[], ...odd: string[]) =>
+    fc.oneof({ arbitrary: fc.constantFrom(...usual, "null"), weight: 12 }, fc.constantFrom(...odd));
+  const row = fc.tuple(
+    mostly(["1", "-20", "0", "123456789012"], "-0", "1e2", "9007199254740993", '"007"', '""'),
+    mostly(["1.25", "-0.75", "3.10"], "2", "1.5", "-0.00", "1E-2", '""'),
+    mostly(["1.25", "0.5"], "1.50", "1e400", "-0"),
+    mostly(['"2024-02-29T10:00:00"'], '"2024-02-29 10:00:00"', '"2024-02-29T10:00:00.500"', '""'),
+  );
+  const fields = Object.entries({ id: "integer", price: "decimal", share: "float", at: "datetime" }).map(
+    ([name, type]) => ({ name, type }),
+  );
+  const inputs = {
+    "json-input": (rows: string[][]) =>
+      rows.map((cells) => `{${cells.map((cell, at) => `"${fields[at].name}":${cell}`).join()}}\n`).join(""),
+    "text-file-input": (rows: string[][]) =>
+      [fields.map(({ name }) => name), ...rows].map((cells) => `${cells.join().replaceAll("null", "")}\n`).join(""),
+  };
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(row, { minLength: 1, maxLength: 6 }),
+      fc.constantFrom("json-input", "text-file-input"),
+      fc.constantFrom(undefined, "0.00", "0.0"),
+      async (rows, type, mask) => {
+        const written = fields.map(({ name }) => ({ name, ...(name === "price" && { mask }) }));
+        const writers = (name: string) => [
+          { name: `${name}.csv`, type: "text-file-output", file: `${name}.csv`, fields: written },
+          { name: `${name}.jsonl`, type: "json-output", file: `${name}.jsonl`, fields: written },
+        ];
+        const steps = [
+          { name: "read", type, file: "in", onError: "set-aside", fields },
+          { name: "filter", type: "filter", condition: "id is null or id <> 1" },
+          ...writers("copied"),
+          { name: "number", type: "sequence", field: "n" },
+          { name: "sort", type: "sort", by: [{ field: "n" }] },
+          { name: "after", type: "filter", condition: "n is not null" },
+          ...writers("spelt"),
+        ];
+        const hops = steps.slice(1).map(({ name }, at) => ({ from: steps[at].name, to: name }));
+        const flow = JSON.stringify({ samovar: 1, steps, hops });
+        const { folder, error } = await runTestFlow(flow, { files: { in: inputs[type](rows) } });
+        expect(error).toBeUndefined();
+        const textOf = (name: string) => readFileSync(join(folder, name), "utf8");
+        expect([textOf("copied.csv"), textOf("copied.jsonl")]).toEqual([textOf("spelt.csv"), textOf("spelt.jsonl")]);
+      },
+    ),
+    { seed: 1, numRuns: 30 },
   );
 });
 

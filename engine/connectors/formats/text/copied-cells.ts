@@ -1,7 +1,6 @@
 import type { AsRead } from "../../../data/as-read.ts";
-import { follows } from "../../../data/as-read.ts";
+import { follows, pickedCells } from "../../../data/as-read.ts";
 import type { Slices } from "../../../data/slices.ts";
-import { TextColumn } from "../../../data/text-column.ts";
 import type { Cells, LineStyle } from "./encode-lines.ts";
 
 /** Where the cells were read, if their bytes there are just what would be written. */
@@ -12,7 +11,8 @@ function copiedFrom(cells: Cells, { separator, quote }: LineStyle): AsRead | und
     const nullsDiffer = nullText.length > 0 && cells.numbers.values.includes(NaN);
     return !nullsDiffer && cells.writer.keeps?.(asRead) ? asRead : undefined;
   }
-  const isBare = !cells.quoted && asRead.lines.separator === separator && asRead.lines.quote === quote;
+  const lines = asRead.place?.lines;
+  const isBare = !cells.quoted && lines?.separator === separator && lines.quote === quote;
   return isBare && !(nullText.length > 0 && cells.slices.starts.includes(-1)) ? asRead : undefined;
 }
 
@@ -35,8 +35,7 @@ function spanOf(run: AsRead[]): Slices {
     -1,
   );
   const ends = edgeOf(run.map(({ cells }) => cells.ends).reverse(), 1);
-  const span = TextColumn.fromSlices({ bytes: run[0].cells.bytes, starts, ends });
-  return run[0].picks.reduce((column, rows) => column.take(rows), span).slices;
+  return pickedCells({ cells: { bytes: run[0].cells.bytes, starts, ends }, picks: run[0].picks });
 }
 
 /** The same columns, with one that is `copied` for each run of neighbours that can be written as they were read. */
@@ -50,7 +49,7 @@ export function withCopiedRuns(columns: readonly Cells[], style: LineStyle): Cel
       continue;
     }
     const run = [first];
-    const joins = first.lines.separator === style.separator;
+    const joins = first.place?.lines.separator === style.separator;
     for (let next; joins && (next = sources[at + 1]) && follows(run.at(-1)!, next); at++) run.push(next);
     const nullText = Buffer.from(style.separator.repeat(run.length - 1));
     result.push({ nullText, slices: spanOf(run), quoted: false, copied: true });

@@ -52,7 +52,7 @@ function cellsOf(records: Records, index: number): TextColumn {
   const isAsCut = ({ starts, ends }: Slices) =>
     starts.buffer === column.slices.starts.buffer && ends.buffer === column.slices.ends.buffer;
   if (lines?.columns[index] === 0 && isAsCut(records.peek(index)))
-    column.asRead = { lines, index, cells: column.slices, picks: [] };
+    column.asRead = { place: { lines, index }, cells: column.slices, picks: [] };
   return column;
 }
 
