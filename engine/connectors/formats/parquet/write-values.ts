@@ -201,7 +201,11 @@ export function plainBytes(slices: Slices, element: Element, head: Uint8Array = 
   const { type } = element;
   const count = starts.length;
   const size =
-    type === "BOOLEAN" ? Math.ceil(count / 8) : type === "BYTE_ARRAY" ? usedBytes(slices) + 4 * count : count * widthOf(element);
+    type === "BOOLEAN"
+      ? Math.ceil(count / 8)
+      : type === "BYTE_ARRAY"
+        ? usedBytes(slices) + 4 * count
+        : count * widthOf(element);
   const plain = pageRoom(head.length + size + LONG_WORD);
   plain.set(head);
   if (type === "BOOLEAN") {

@@ -39,7 +39,12 @@ export function keepCells(column: Column, cells: Slices, { keepZeros, detected, 
 export function keepAsRead(column: Column, cells: Slices, bare?: AsRead): void {
   if (column.type === "text") column.asRead = bare;
   else if (column instanceof NumberColumn && column.spelt && (bare || !hasEmpty(cells.starts, cells.ends)))
-    column.asRead = { place: bare?.place, cells, picks: [], numbers: { spelt: column.spelt, decimals: column.decimals } };
+    column.asRead = {
+      place: bare?.place,
+      cells,
+      picks: [],
+      numbers: { spelt: column.spelt, decimals: column.decimals },
+    };
 }
 
 function cellReader(field: RecordField, settings: ValueSettings, conventions: Conventions) {
