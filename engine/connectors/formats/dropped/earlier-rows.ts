@@ -76,7 +76,7 @@ export class EarlierRows {
   async twinElsewhere(): Promise<Loaded | undefined> {
     const rows = rowsOf(this.#tables);
     const alike = this.#elsewhere().filter(({ contents, hasUnread }) => rowsOf(contents) === rows && !hasUnread);
-    return this.#hasUnread ? undefined : (await findGrowth(alike, this.#tables, true))?.start;
+    return this.#hasUnread ? undefined : (await findGrowth(this.#asWide(alike), this.#tables, true))?.start;
   }
 
   /** The other folder may be this one under its old name, or a sender with some equal rows. Nothing tells which. */
@@ -130,6 +130,12 @@ export class EarlierRows {
     return this.#history.refuses && !isReturned ? files : files.filter((each) => isNamedAfter(label, each));
   }
 
+  /** Rows that have a value for a further field are not just those of a file that lacked its column. */
+  #asWide(files: Loaded[]): Loaded[] {
+    const width = Math.min(...this.#tables.map(({ sums }) => sums.columns.headings.length));
+    return files.filter(({ contents = [], hasUnread }) => hasUnread || contents.every(({ headings }) => headings.length >= width));
+  }
+
   #elsewhere(): Loaded[] {
     return this.#comparable(this.#history.elsewhere.flatMap(({ latest }) => latest));
   }
@@ -140,7 +146,7 @@ export class EarlierRows {
     const rows = rowsOf(this.#tables);
     const starts = others.filter((each) => dirname(each.label) === dirname(label) || rowsOf(each.contents) === rows);
     const namesakes = starts.filter((each) => isNamedAfter(label, each));
-    const [named, begun] = [await findGrowth(namesakes, this.#tables), await findGrowth(starts, this.#tables, true)];
+    const [named, begun] = [await findGrowth(namesakes, this.#tables), await findGrowth(this.#asWide(starts), this.#tables, true)];
     const growth = (begun?.shared ?? 0) > (named?.shared ?? 0) ? begun : named;
     if (!growth || growth.shared <= (own?.shared ?? 0)) return undefined;
     if (this.#hasUnread || growth.start.hasUnread) {

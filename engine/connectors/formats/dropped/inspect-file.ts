@@ -54,7 +54,13 @@ export function tableConverter(
   return recordConverter({ fields, masksDetected: true }, conventions, table?.format === "text");
 }
 
-const keyOf = ({ headings, types }: Columns) => String(headings.map((name, at) => `${name} ${types[at]}`).sort());
+/** Each file is compared with up to a thousand others, so what is worked out of those is kept. */
+const keys = new WeakMap<string[], string>();
+
+function keyOf({ headings, types }: Columns): string {
+  if (!keys.has(headings)) keys.set(headings, String(headings.map((name, at) => `${name} ${types[at]}`).sort()));
+  return keys.get(headings)!;
+}
 
 /** The fields that read these columns of a table, whichever of a field's headings it has. Undefined if it lacks one. */
 function fieldsFor({ headings, types }: Columns, fields: DropField[], table: DroppedTable): DropField[] | undefined {

@@ -807,6 +807,13 @@ test.for([
   expect(skusOf(await load({ "in/b.csv": asCsv(second) }))).toBe(all);
 });
 
+test("a row with a value for a further field is not the row of a file that lacked it", async () => {
+  const { load } = await tableLoader();
+  const fields = [sku, { ...price, optional: true }];
+  expect((await load({ "in/a.csv": "sku\nA\n" }, { fields })).rows).toBe("");
+  expect((await load({ "in/b.csv": asCsv("A") }, { fields })).rows).toContain("A1");
+});
+
 test("columns that are not read tell a few equal rows apart, but not many", async () => {
   const { load } = await tableLoader();
   const order = (skus: string, id: number) => asCsv(skus).replaceAll(",1\n", `,1,${id}\n`).replace("price", "price,id");
