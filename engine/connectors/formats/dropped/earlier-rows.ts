@@ -133,7 +133,9 @@ export class EarlierRows {
   /** Rows that have a value for a further field are not just those of a file that lacked its column. */
   #asWide(files: Loaded[]): Loaded[] {
     const width = Math.min(...this.#tables.map(({ sums }) => sums.columns.headings.length));
-    return files.filter(({ contents = [], hasUnread }) => hasUnread || contents.every(({ headings }) => headings.length >= width));
+    return files.filter(
+      ({ contents = [], hasUnread }) => hasUnread || contents.every(({ headings }) => headings.length >= width),
+    );
   }
 
   #elsewhere(): Loaded[] {
@@ -146,7 +148,10 @@ export class EarlierRows {
     const rows = rowsOf(this.#tables);
     const starts = others.filter((each) => dirname(each.label) === dirname(label) || rowsOf(each.contents) === rows);
     const namesakes = starts.filter((each) => isNamedAfter(label, each));
-    const [named, begun] = [await findGrowth(namesakes, this.#tables), await findGrowth(this.#asWide(starts), this.#tables, true)];
+    const [named, begun] = [
+      await findGrowth(namesakes, this.#tables),
+      await findGrowth(this.#asWide(starts), this.#tables, true),
+    ];
     const growth = (begun?.shared ?? 0) > (named?.shared ?? 0) ? begun : named;
     if (!growth || growth.shared <= (own?.shared ?? 0)) return undefined;
     if (this.#hasUnread || growth.start.hasUnread) {
