@@ -16,9 +16,10 @@ import type { ScriptDialect } from "./language.ts";
 /** The method by which an object that stands for a value, such as a Calendar, gives that value. */
 export const standsFor = Symbol("standsFor");
 
-export function plain(given: unknown): unknown {
+/** `type` is that of the field which is to hold it, if one is. */
+export function plain(given: unknown, type?: FieldType): unknown {
   if (typeof given !== "object" || given === null) return given;
-  return standsFor in given ? (given[standsFor] as () => unknown)() : given;
+  return standsFor in given ? (given[standsFor] as (type?: FieldType) => unknown)(type) : given;
 }
 
 const MOST_REMEMBERED = 500;
@@ -120,7 +121,7 @@ export class ScriptValues {
     const from = (source: FieldType, value: Value) =>
       (converters[source] ??= valueConverter({ name, type: source }, field, this.conventions))(value);
     return (wrapped) => {
-      const given = plain(wrapped);
+      const given = plain(wrapped, type);
       if (given === null || given === undefined) return null;
       if (typeof given === "string") return from("text", given);
       if (typeof given === "number" && isNumeric(type)) return this.#fromNumber(given, field);

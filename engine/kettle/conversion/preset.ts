@@ -5,7 +5,7 @@ import { javaDateName } from "./date-names.ts";
 const zeros = (count: number) => "0".repeat(Math.min(Math.max(count, 0), 100));
 
 /** A number that has a length is padded to it with zeros, after a space for its sign. */
-function paddedMask({ type, length = 0, scale }: Field): string {
+export function paddedMask({ type, length = 0, scale }: Field): string {
   const decimals = scale === undefined ? ".00" : `.${zeros(scale)}`;
   const digits = type === "integer" ? zeros(length) : zeros(length - (scale ?? 0)) + decimals;
   return ` ${digits};-${digits}`;

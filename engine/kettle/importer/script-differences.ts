@@ -63,6 +63,15 @@ function fieldTypes({ program, references }: ParsedScript, others: ParsedScript[
     node?.type === "Identifier" && node.start > (replaced.get(node.name) ?? Infinity) ? undefined : typeOf(node);
 }
 
+/** In compatibility mode a field is a Value, whose methods give text and dates as objects. */
+function typesFromValues(ofField: FieldTypeOf): FieldTypeOf {
+  return (node) => {
+    if (node?.type !== "CallExpression" || node.callee.type !== "MemberExpression") return undefined;
+    const type = { ".getString": "java text", ".getDate": "datetime" }[calledName(node)];
+    return ofField(node.callee.object) && type;
+  };
+}
+
 const isNothing = (node: Node) =>
   (node.type === "Literal" && node.value === null) || (node.type === "Identifier" && node.name === "undefined");
 
@@ -71,7 +80,7 @@ function inOperation({ operator, left, right }: Node & { type: "BinaryExpression
   const hasField = types.some(Boolean);
   if (/^[=!]==$/.test(operator) && hasField && ![left, right].some(isNothing))
     return `compares a field with ${operator}, by which Kettle never finds it equal`;
-  if (/^[=!]=$/.test(operator) && types.every(Boolean) && !types.includes("datetime"))
+  if (/^[=!]=$/.test(operator) && types.every((type) => type && type !== "datetime" && type !== "java text"))
     return `compares two fields with ${operator}, by which Kettle finds them equal only if both are null`;
   if (!/^([<>]=?|-)$/.test(operator)) return undefined;
   const inKettle = operator === "-" ? "gives NaN" : "does not go by their time";
@@ -108,7 +117,6 @@ function isTested(node: Node, outer: Node): boolean {
 
 function inUseOfField(node: Node & { type: "Identifier" }, type: string, ancestors: Node[]) {
   const outer = ancestors.at(-1)!;
-  if (outer.type === "SwitchStatement") return `switches on ${node.name}, which matches no case in Kettle`;
   if (outer.type === "UnaryExpression" && outer.operator === "typeof") {
     const around = ancestors.at(-2)!;
     const asksIfDefined = around.type === "BinaryExpression" && Reflect.get(around.right, "value") === "undefined";
@@ -127,6 +135,7 @@ function inUseOfField(node: Node & { type: "Identifier" }, type: string, ancesto
 
 function reasonAt(node: Node, ancestors: Node[], typeOf: FieldTypeOf): string | undefined {
   const type = typeOf(node);
+  if (node.type === "SwitchStatement" && typeOf(node.discriminant)) return "switches on a field, which matches no case in Kettle";
   if (node.type === "Identifier") return type && inUseOfField(node, type, ancestors);
   if (node.type === "BinaryExpression") return inOperation(node, typeOf);
   return node.type === "CallExpression" ? inCall(node, typeOf) : undefined;
@@ -137,8 +146,8 @@ export function scriptDifferences(step: Step, stated: StatedTypes): string[] {
   const { script, startScript, fields, compatibility } = step.settings;
   const parsed = parseScript(script as string);
   const others = startScript ? [parseScript(startScript as string)] : [];
-  // In compatibility mode a field is a Value, which scripts read by its methods.
-  const typeOf: FieldTypeOf = compatibility ? () => undefined : fieldTypes(parsed, others, stated);
+  const ofField = fieldTypes(parsed, others, stated);
+  const typeOf = compatibility ? typesFromValues(ofField) : ofField;
   const lines = new Map<string, Set<number>>();
   const note = ({ loc }: Node, reason?: string) =>
     reason && lines.set(reason, (lines.get(reason) ?? new Set<number>()).add(loc!.start.line));

@@ -119,10 +119,19 @@ test("a job's script keeps the result rows in a variable, and takes them apart a
 });
 
 test.for([
+  ["word.getString() === 'tea' || day.getDate() - day.getDate()", ["with ===", "subtracts two Dates"]],
+  ["word.getString() == word.getString() || new Date().getDate() - 1", []],
+])("in compatibility mode the report names what Values give as objects: %s", async ([code, wanted]) => {
+  const text = withScripts([`var result = ${String(code)}`], "Y");
+  const { differences } = (await importFlow(Buffer.from(text), join(scratch(), "flow"))).report;
+  expect(differences.map(({ reason }) => reason)).toEqual(wanted.map((part) => expect.stringContaining(part)));
+});
+
+test.for([
   ['paid ? "p" : "u"', ["On line 1, its script tests paid"]],
   ["1;\nif (!paid) result = day < seen", ["On line 2, its script tests", "On line 2, its script compares two Dates"]],
   ["paid == true && day.getTime() < seen.getTime() && word < word", []],
-  ["1; switch (word) { case 'tea': result = 2 }", ["switches on word"]],
+  ["1; switch (word) { case 'tea': result = 2 }", ["switches on a field"]],
   ["1; switch (trim(word)) { case 'tea': result = 2 }", []],
   ["word === 'tea' ||\nword === 'milk'", ["On lines 1, 2, its script compares a field with ==="]],
   ["word !== null && word == 'tea' && day == seen && typeof word != 'undefined' && !word", []],

@@ -7,6 +7,7 @@ import { optionalText } from "../../compute/script/optional-text.ts";
 import { ScriptDecimal } from "../../compute/script/decimal.ts";
 import { addToDate, formatDate, parseDate, truncateDate } from "../../compute/script/functions/dates.ts";
 import { formatNumber, parseNumber } from "../../compute/script/functions/numbers.ts";
+import { paddedMask } from "../conversion/preset.ts";
 import { describeField } from "./row-meta.ts";
 import { JavaString } from "./java-strings.ts";
 import type { ScriptValues } from "../../compute/script/values.ts";
@@ -35,8 +36,10 @@ export class FieldValue {
     this.value = value;
   }
 
-  [standsFor](): unknown {
-    return this.value;
+  /** Stored in a field, it is spelt as by `toString`, and a null is the number 0. */
+  [standsFor](type?: FieldType): unknown {
+    if (type === "text") return this.toString();
+    return type === "integer" || type === "float" ? (this.value ?? 0) : this.value;
   }
 
   setValue(given: unknown): this {
@@ -125,15 +128,23 @@ export class FieldValue {
   }
 
   valueOf(): unknown {
-    return typeof this.value === "string" ? this.toString() : this.value;
+    return typeof this.value === "string" || (this.value === null && this.field.type === "text") ? this.toString() : this.value;
   }
 
-  /** Text that is used without `getString()` is padded to its field's length. */
+  /** So `+` always joins text. */
+  [Symbol.toPrimitive](hint: string): unknown {
+    return hint === "number" ? (this.valueOf()?.valueOf() ?? null) : this.toString();
+  }
+
+  /** A value that is used without `getString()` is padded to its field's length, and a number has a space for its sign. */
   toString(): string {
-    const { value, field } = this;
-    return typeof value === "string" && (field.length ?? 0) <= LONGEST_PADDED
-      ? padRight(value, field.length ?? 0)
-      : this.text();
+    const { value, field, values } = this;
+    const length = (field.length ?? 0) <= LONGEST_PADDED ? (field.length ?? 0) : 0;
+    if (value === null) return field.type === "text" ? padRight("", length) : "";
+    if (typeof value === "string") return padRight(value, length);
+    if (field.type !== "integer" && field.type !== "float") return this.text();
+    const plainMask = field.type === "integer" ? " 0;-0" : " 0.0########;-0.0########";
+    return formatNumber(values, value, { mask: length > 0 ? paddedMask(field) : plainMask });
   }
 
   text(): string {
