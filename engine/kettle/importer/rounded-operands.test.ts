@@ -19,9 +19,9 @@ const filter = (leftvalue: string, right: object) => ({
 
 test.for<[{ type: string }, string?]>([
   [calculate("MULTIPLY", "count", "price"), "As count is an Integer, Kettle first rounds any fraction of price"],
-  [calculate("ADD", "queried", "price"), "If queried is an Integer"],
+  [calculate("SUBTRACT", "queried", "price"), "If queried is an Integer"],
   [calculate("MULTIPLY", "price", "count")],
-  [calculate("ADD", "word", "price")],
+  [calculate("ADD", "count", "price")],
   [filter("count", { rightvalue: "price" }), "As count is an Integer"],
   [filter("count", { value: { type: "Number", text: "2.5" } }), "any fraction of 2.5"],
   [filter("count", { value: { type: "Number", text: "2.0" } })],

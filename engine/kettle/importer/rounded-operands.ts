@@ -21,10 +21,15 @@ function inCalculator(node: XmlNode, stated: StatedTypes): string[] {
   const types = new Map(stated);
   return node.all("calculation").flatMap((item) => {
     const [first, ...others] = ["a", "b", "c"].flatMap((letter) => item.text(`field_${letter}`) ?? []);
-    const reasons = CONVERTING.test(item.text("calc_type") ?? "")
-      ? others.flatMap((other) => rounding(first, types.get(first), other, types.get(other)))
-      : [];
-    types.set(item.text("field_name"), fieldType(item.text("value_type")));
+    const kind = item.text("calc_type") ?? "";
+    const type = fieldType(item.text("value_type"));
+    // A sum that is stored as an Integer is rounded in any case, and one that is stored as text mostly joins texts.
+    const isHarmless = /^ADD/i.test(kind) && (type === "integer" || (type === "text" && !types.has(first)));
+    const reasons =
+      CONVERTING.test(kind) && !isHarmless
+        ? others.flatMap((other) => rounding(first, types.get(first), other, types.get(other)))
+        : [];
+    types.set(item.text("field_name"), type);
     return reasons;
   });
 }

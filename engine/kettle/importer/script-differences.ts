@@ -135,7 +135,8 @@ function inUseOfField(node: Node & { type: "Identifier" }, type: string, ancesto
 
 function reasonAt(node: Node, ancestors: Node[], typeOf: FieldTypeOf): string | undefined {
   const type = typeOf(node);
-  if (node.type === "SwitchStatement" && typeOf(node.discriminant)) return "switches on a field, which matches no case in Kettle";
+  if (node.type === "SwitchStatement" && typeOf(node.discriminant))
+    return "switches on a field, which matches no case in Kettle";
   if (node.type === "Identifier") return type && inUseOfField(node, type, ancestors);
   if (node.type === "BinaryExpression") return inOperation(node, typeOf);
   return node.type === "CallExpression" ? inCall(node, typeOf) : undefined;

@@ -128,7 +128,9 @@ export class FieldValue {
   }
 
   valueOf(): unknown {
-    return typeof this.value === "string" || (this.value === null && this.field.type === "text") ? this.toString() : this.value;
+    return typeof this.value === "string" || (this.value === null && this.field.type === "text")
+      ? this.toString()
+      : this.value;
   }
 
   /** So `+` always joins text. */

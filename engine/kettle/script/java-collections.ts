@@ -2,7 +2,7 @@ import { plain } from "../../compute/script/values.ts";
 
 /** An array that also has the methods of Java's lists. */
 export function arrayList(given: Iterable<unknown> | number = []) {
-  const list: unknown[] = typeof given === "number" ? [] : Array.from(given, plain);
+  const list: unknown[] = typeof given === "number" ? [] : Array.from(given, (item) => plain(item));
   const methods = {
     add: (...added: unknown[]) =>
       list.splice(added.length > 1 ? Number(added[0]) : list.length, 0, plain(added.at(-1))).length === 0,
@@ -53,7 +53,7 @@ export function hashMap() {
 }
 
 export function hashSet(given: Iterable<unknown> | number = []) {
-  const set = new Set(typeof given === "number" ? [] : Array.from(given, plain));
+  const set = new Set(typeof given === "number" ? [] : Array.from(given, (item) => plain(item)));
   return {
     add: (value: unknown) => set.size < set.add(plain(value)).size,
     remove: (value: unknown) => set.delete(plain(value)),
