@@ -1,9 +1,22 @@
 import { replaceEncoded } from "./encoded-text.ts";
+import { SecretPieces } from "./secret-pieces.ts";
 
 const secrets = new Set<string>();
 /** Passwords that came from fields, oldest first. Each row may have its own, so only the latest are kept. */
 const recent = new Set<string>();
 const MOST_RECENT = 1000;
+const pieces = new SecretPieces();
+
+/** A short word is hidden only whole. The escapes of a whole address would make pieces of its server's name. */
+const hasPieces = (password: string) =>
+  (password.length > 11 || !ORDINARY.test(password)) && !password.includes("%3A%2F%2F");
+
+function remember(list: Set<string>, password: string): void {
+  for (const spelling of spellingsOf(password)) {
+    if (!list.has(spelling) && hasPieces(spelling)) pieces.add(spelling);
+    list.add(spelling);
+  }
+}
 
 /** A password as it is, and as an address, a form and JSON spell it. Of `Bearer abc` or `id=abc`, also the `abc`. */
 function spellingsOf(password: string): string[] {
@@ -20,17 +33,18 @@ function spellingsOf(password: string): string[] {
 
 /** Notes a password, so that this process hides it in every log line and error from now on. */
 export function keepSecret(password: string): string {
-  if (password && !secrets.has(password)) for (const spelling of spellingsOf(password)) secrets.add(spelling);
+  if (password && !secrets.has(password)) remember(secrets, password);
   return password;
 }
 
 /** As `keepSecret`, for a password from a field, of which there may be very many. */
 export function keepRecentSecret(password: string): void {
   if (!password || secrets.has(password) || recent.has(password)) return;
-  for (const spelling of spellingsOf(password)) recent.add(spelling);
+  remember(recent, password);
   for (const oldest of recent) {
     if (recent.size <= MOST_RECENT) break;
     recent.delete(oldest);
+    if (hasPieces(oldest)) pieces.delete(oldest);
   }
 }
 
@@ -39,6 +53,7 @@ export const knownSecrets = () => [...secrets, ...recent];
 export function forgetSecrets(): void {
   secrets.clear();
   recent.clear();
+  pieces.clear();
 }
 
 export const HIDDEN = "••••";
@@ -76,17 +91,20 @@ function hide(text: string, lists: Iterable<string>[], isData: boolean): string 
   return text.includes("://") ? text.replace(IN_ADDRESS, `$1${HIDDEN}@`) : text;
 }
 
-/** A message without passwords. A short one is hidden only where it stands as one: in an address, or after `password=`. */
-export const redact = (text: string) => hide(text, [secrets, recent], false);
+/** Hides whole passwords. A short one is hidden only where it stands as one: in an address, or after `password=`. */
+export const redactWhole = (text: string) => hide(text, [secrets, recent], false);
+
+/** A message without passwords, or pieces of them. */
+export const redact = (text: string) => pieces.replaceIn(redactWhole(text), HIDDEN);
 
 const QUOTED_CHARACTERS = 300;
 
 /** The start of what a server or program said, on one line. Passwords are hidden first, as a cut one would not be known. */
-export const quoted = (text: string) =>
+export const quoted = (text: string, characters = QUOTED_CHARACTERS) =>
   redact(text.slice(0, 2 ** 16))
     .replace(/\s+/g, " ")
     .trim()
-    .slice(0, QUOTED_CHARACTERS);
+    .slice(0, characters);
 
 export const holdsAny = (text: string, passwords: string[]) => hide(text, [passwords], false) !== text;
 

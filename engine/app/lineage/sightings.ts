@@ -2,7 +2,7 @@ import { withoutQuery } from "../../../shared/addresses.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import { byName } from "../../../shared/names.ts";
 import { variablesIn } from "../../../shared/variables.ts";
-import { redact } from "../../base/secrets.ts";
+import { redactWhole } from "../../base/secrets.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { storableFlow, storableInputs } from "../../sdk/environment/stored-inputs.ts";
 import type { Touches } from "../../sdk/environment/touches.ts";
@@ -42,12 +42,12 @@ export function storableTouches(touches: Touches, passwords: Set<string>): Touch
       flow &&
       (JSON.parse(
         JSON.stringify(storableFlow(flow, passwords), (_, value: unknown) =>
-          typeof value === "string" ? redact(value) : value,
+          typeof value === "string" ? redactWhole(value) : value,
         ),
       ) as Flow);
     const kept = {
       ...touch,
-      files: files?.map((file) => redact(withoutQuery(file))),
+      files: files?.map((file) => redactWhole(withoutQuery(file))),
       variables: variables && storableInputs({ variables }, passwords).variables,
       flow: stored,
       inner: inner && storableTouches(inner, passwords),

@@ -9,7 +9,7 @@ import { loadDocument } from "../flows/load-flow.ts";
 import { locate } from "../../storage/repositories/locate.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
 import { resolveGraph } from "../../runtime/planning/graph.ts";
-import { redact } from "../../base/secrets.ts";
+import { redactWhole } from "../../base/secrets.ts";
 import { outputsOf, tableOf } from "./run-test.ts";
 import type { StepTest } from "../../storage/step-tests/test-file.ts";
 import { addTest, testFileOf, UNCONVERTED } from "../../storage/step-tests/test-file.ts";
@@ -66,7 +66,7 @@ export async function recordTest(
     .filter(([output, { rows }]) => output !== REJECTED || rows.length > 0)
     .map(([output, { fields, rows }]) => [output, { fields: fields.map(({ name, type }) => ({ name, type })), rows }]);
   const values = JSON.stringify([given.map(({ rows }) => rows), outputs.map(([, { rows }]) => rows)]);
-  if (redact(values) !== values) throw new Error("These rows hold a password, which is never saved in a test");
+  if (redactWhole(values) !== values) throw new Error("These rows hold a password, which is never saved in a test");
   const file = testFileOf(draft.file);
   return { file, name: await addTest(file, { ...test, expect: Object.fromEntries(expected) }) };
 }

@@ -1,7 +1,7 @@
 import type { Flow, Settings } from "../../../shared/flow.ts";
 import type { RunInputs, RunValues } from "../../../shared/run.ts";
 import { isPasswordName } from "../../base/credentials.ts";
-import { HIDDEN, redact } from "../../base/secrets.ts";
+import { HIDDEN, redactWhole } from "../../base/secrets.ts";
 import type { SettingPath } from "../../../shared/settings.ts";
 import { mapSettings } from "../../../shared/settings.ts";
 import type { PlainPassword } from "./plain-passwords.ts";
@@ -12,7 +12,7 @@ import type { Environment } from "./environment.ts";
 const DOUBTFUL_NAME = /passw|passphrase|pwd|secret|token|api_?key|authorization/i;
 
 export const holdsSecret = (name: string, value: string, passwords: Set<string>) =>
-  passwords.has(name) || isPasswordName(name) || DOUBTFUL_NAME.test(name) || redact(value) !== value;
+  passwords.has(name) || isPasswordName(name) || DOUBTFUL_NAME.test(name) || redactWhole(value) !== value;
 
 /** A run's inputs without anything that is, or looks like, a password. Such an argument is left empty. */
 export function storableInputs(inputs: RunInputs, passwords: Set<string>): RunInputs {

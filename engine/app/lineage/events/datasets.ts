@@ -5,7 +5,7 @@ import type { Column } from "../columns.ts";
 import { ALL, unique } from "../columns.ts";
 import type { Dataset } from "../datasets.ts";
 import type { Access } from "../tracer.ts";
-import { redact } from "../../../base/secrets.ts";
+import { redactWhole } from "../../../base/secrets.ts";
 
 export const PRODUCER = `pkg:npm/samovar@${ownVersion}`;
 
@@ -17,7 +17,7 @@ export const facet = (version: string, name: string, content: object) => ({
 
 const nameOf = ({ namespace, name, sheet }: Dataset) => ({
   namespace,
-  name: redact(sheet ? `${name}#${sheet}` : name),
+  name: redactWhole(sheet ? `${name}#${sheet}` : name),
 });
 
 /** Only what is certain. OpenLineage has no word for an unknown origin, so a column with one is left out. */

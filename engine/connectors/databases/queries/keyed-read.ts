@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
 import type { Field, JsonValue } from "../../../../shared/fields.ts";
-import { findField } from "../../../../shared/fields.ts";
+import { findField, isTemporal } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import { counted } from "../../../../shared/run-words.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { Batch, originRange } from "../../../data/batch.ts";
-import { fromJson, toJson } from "../../../data/json.ts";
+import { fromJson } from "../../../data/json.ts";
 import type { Progress, SourceStart } from "../../../sdk/markers.ts";
 import { CannotResume, Marker, rowsToMarker } from "../../../sdk/markers.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -13,6 +13,7 @@ import type { PlanContext, StepRun } from "../../../sdk/step.ts";
 import type { Database } from "../connections/database.ts";
 import type { Parameter, Sql } from "../drivers/driver.ts";
 import { literalOf } from "../drivers/sql-text.ts";
+import { keyAt, placesOf, spelt } from "./key-places.ts";
 import { askDatabase } from "./queries.ts";
 import { keysOfTable, shapeOf } from "./query-shape.ts";
 
@@ -28,7 +29,17 @@ type KeyPosition = {
   last?: JsonValue[];
   /** Tells whether a query that is kept in a file has been edited. */
   query: string;
+  /** The names of the key's columns. */
+  key?: string[];
 };
+
+/** The rows of the whole sorted query from `start` to `end`. The one before `start` must have the key `after`. */
+type Stretch = { start: number; end: number; after?: JsonValue[] };
+
+interface KeyedQuery extends Sql {
+  /** The columns that are read as another type than their own. */
+  types: Field[];
+}
 
 /** The columns of a key of the query's one table, if the query gives them. One that cannot be null is preferred. */
 async function findKey(database: Database, text: string, fields: Field[]): Promise<string[]> {
@@ -64,18 +75,25 @@ export class KeyedRead {
   readonly #query: Sql;
   readonly #fields: Field[];
   readonly #key: number[];
+  readonly #keyFields: Field[];
+  /** The key's values, as they are read, can be put beside its columns in SQL. */
+  readonly #isComparable: boolean;
   readonly #start: SourceStart<KeyPosition>;
   readonly #database: Database;
   readonly #version: string;
   /** By origin. */
   readonly #failures = new Map<number, Failure[]>();
+  /** The rows up to `from` and `until`. Set where they must be counted off, as a comparison would find others. */
+  #places: { from: number; until: number } | undefined;
   #rows: number;
   #last: JsonValue[] | undefined;
 
-  constructor(query: Sql, fields: Field[], key: number[], start: SourceStart, database: Database) {
+  constructor({ types, ...query }: KeyedQuery, fields: Field[], key: number[], start: SourceStart, database: Database) {
     this.#query = query;
     this.#fields = fields;
     this.#key = key;
+    this.#keyFields = key.map((index) => fields[index]);
+    this.#isComparable = this.#keyFields.every(({ name, bitCount }) => !bitCount && findField(types, name) < 0);
     this.#start = start as SourceStart<KeyPosition>;
     this.#database = database;
     this.#version = hash("sha1", JSON.stringify([query.text, key.map((index) => fields[index].name)]));
@@ -84,7 +102,7 @@ export class KeyedRead {
   }
 
   /** Throws if the rows that are committed are no longer those that come first. */
-  async check(): Promise<void> {
+  async check(log: StepRun["log"]): Promise<void> {
     const { from, until, anyway } = this.#start;
     if (from?.isLast) return;
     // Some databases sort nulls last, where no run has met them yet, and no comparison would find them.
@@ -93,17 +111,43 @@ export class KeyedRead {
       const { length } = await this.#database.queryAll(query, [{ name: "found", type: "integer" }]);
       if (length > 0) throw noKey(this.#fields[this.#key[at]].name);
     }
-    for (const { rows, position } of [from ?? [], until ?? []].flat()) {
-      if (anyway) return;
-      if (position.query !== this.#version) throw new CannotResume("its query or key has changed");
-      if (!position.last) continue;
-      const query = this.#select("COUNT(*)", undefined, position.last);
-      const { columns } = await this.#database.queryAll(query, [{ name: "counted", type: "integer" }]);
-      const now = Number(columns[0].get(0));
-      if (now === rows) continue;
-      const place = `up to the key ${position.last.join(", ")}`;
-      throw new CannotResume(`its query gave ${counted(rows, "row")} ${place}, and now gives ${counted(now, "row")}`);
+    const places: { rows: number; isCompared: boolean }[] = [];
+    for (const progress of [from, until]) {
+      const { last, query = this.#version, key } = progress?.position ?? {};
+      if (last && key?.some((name, at) => findField(this.#keyFields, name) !== at || key.length !== this.#key.length))
+        throw new CannotResume(`its key was ${key.join(", ")}, and is now another`, { mayGoOn: false });
+      if (query !== this.#version && !anyway) throw new CannotResume("its query or key has changed");
+      const now = last ? await this.#placeOf(last, progress!.rows) : { rows: 0, isCompared: true };
+      places.push(now);
+      if (!last || now.rows === progress!.rows) continue;
+      const gave = `${counted(progress!.rows, "row")} up to the key ${last.join(", ")}`;
+      const change = `query gave ${gave}, and now gives ${counted(now.rows, "row")}`;
+      if (!anyway) throw new CannotResume(`its ${change}`);
+      log.warn(`The ${change}. The load goes on after that key, so it leaves out what has changed before it`);
     }
+    if (places.some(({ isCompared }) => !isCompared)) this.#places = { from: places[0].rows, until: places[1].rows };
+  }
+
+  /** How many rows come up to a key now, and whether a comparison finds just those. `before` is how many did. */
+  async #placeOf(last: JsonValue[], before: number): Promise<{ rows: number; isCompared: boolean }> {
+    const database = this.#database;
+    const fields = this.#keyFields;
+    const { looseTimes } = database.dialect;
+    const number: Field = { name: "counted", type: "integer" };
+    if (this.#isComparable && !looseTimes && fields.every(({ type }) => type === "integer" || type === "date")) {
+      const { columns } = await database.queryAll(this.#select("COUNT(*)", undefined, last), [number]);
+      return { rows: Number(columns[0].get(0)), isCompared: true };
+    }
+    const isAfter = this.#isComparable ? `CASE WHEN ${this.#isAfter(last)} THEN 1 ELSE 0 END` : "1";
+    const keys = this.#ordered(`${this.#names.join(", ")}, ${isAfter} AS samovar_after`);
+    const { found, compared } = await placesOf(last, fields, database.query(keys, [...fields, number]));
+    const mayMislead = ({ type, content }: Field) =>
+      type === "float" || content === "enum" || (looseTimes && isTemporal(type));
+    const unfound = this.#isComparable && !fields.some(mayMislead) ? compared : undefined;
+    const rows = found.length > 1 ? found.find((place) => place === before) : (found[0] ?? unfound);
+    if (rows !== undefined) return { rows, isCompared: rows === compared };
+    const reason = `its query has changed, and no longer shows which rows come after the key ${last.join(", ")}`;
+    throw new CannotResume(reason, { mayGoOn: false });
   }
 
   /** `through` is given the batches of each query, for a session that may have to store them. */
@@ -115,9 +159,16 @@ export class KeyedRead {
     const { from, until } = this.#start;
     // A trace reads in the query's own order, so it must not take these numbers for its own.
     const base = run.source({ label: `${name} (by key)` });
-    const batchesOf = (query: Sql) => through(this.#batches(query, base + this.#rows + 1, batchRows));
+    const places = this.#places;
+    const batchesOf = (upTo?: JsonValue[]) => {
+      const after = this.#last;
+      const query = places ? this.#ordered("*") : this.#ordered("*", after, upTo);
+      const start = (until && !upTo ? places?.until : places?.from) ?? 0;
+      const stretch = { start, end: places && upTo ? places.until : Infinity, after };
+      return through(this.#batches(query, stretch, base + this.#rows + 1, batchRows));
+    };
     if (until) {
-      for await (const batch of until.position.last ? batchesOf(this.#ordered(until.position.last)) : [])
+      for await (const batch of until.position.last ? batchesOf(until.position.last) : [])
         yield this.#given(batch, run);
       this.#rows = until.rows;
       this.#last = until.position.last;
@@ -125,7 +176,7 @@ export class KeyedRead {
     }
     if ((until ?? from)?.isLast) return;
     let due = this.#rows + rowsToMarker(this.#start, this.#rows);
-    for await (const batch of batchesOf(this.#ordered())) {
+    for await (const batch of batchesOf()) {
       this.#refuseNulls(batch);
       for (let start = 0; start < batch.length;) {
         const end = this.#nextKeyFrom(batch, start + Math.max(0, due - this.#rows));
@@ -143,13 +194,21 @@ export class KeyedRead {
     yield this.#marker(true);
   }
 
-  async *#batches(query: Sql, origin: number, batchRows: number): AsyncGenerator<Batch> {
+  async *#batches(query: Sql, { start, end, after }: Stretch, origin: number, batchRows: number): AsyncGenerator<Batch> {
+    const moved = () => new Error("The query's rows changed while the load was finding its place. Run it again");
+    let passed = 0;
     for await (const { columns, length, failures } of this.#database.query(query, this.#fields, { batchRows })) {
-      for (const [row, failure] of failures)
-        this.#failures.set(origin + row, [...(this.#failures.get(origin + row) ?? []), failure]);
-      yield Batch.of(columns, originRange(origin, length));
-      origin += length;
+      const [first, stop] = [start - passed, Math.min(length, end - passed)];
+      const all = Batch.of(columns, originRange(origin - first, length));
+      passed += length;
+      if (first > 0 && first <= length && spelt(this.#keyAt(all, first - 1)) !== spelt(after!)) throw moved();
+      for (const [row, failure] of failures) {
+        const at = all.origins[row];
+        if (row >= first && row < stop) this.#failures.set(at, [...(this.#failures.get(at) ?? []), failure]);
+      }
+      if (Math.max(0, first) < stop) yield first <= 0 && stop === length ? all : all.slice(Math.max(0, first), stop);
     }
+    if (passed < start) throw moved();
   }
 
   /** A row is rejected only when it is given, so that it stays on its side of a marker. */
@@ -168,13 +227,13 @@ export class KeyedRead {
     const progress: Progress<KeyPosition> = {
       rows: this.#rows,
       isLast,
-      position: { last: this.#last, query: this.#version },
+      position: { last: this.#last, query: this.#version, key: this.#keyFields.map(({ name }) => name) },
     };
     return new Marker(progress);
   }
 
   #keyAt(batch: Batch, row: number): JsonValue[] {
-    return this.#key.map((index) => toJson(batch.column(index).get(row), this.#fields[index]));
+    return keyAt(this.#key.map((index) => batch.column(index)), this.#keyFields, row);
   }
 
   /** The first row from this one on whose key differs from that of the row before. */
@@ -195,8 +254,8 @@ export class KeyedRead {
     }
   }
 
-  #ordered(upTo?: JsonValue[]): Sql {
-    const query = this.#select("*", this.#last, upTo);
+  #ordered(what: string, after?: JsonValue[], upTo?: JsonValue[]): Sql {
+    const query = this.#select(what, after, upTo);
     return { ...query, text: `${query.text} ORDER BY ${this.#names.join(", ")}` };
   }
 
@@ -204,27 +263,22 @@ export class KeyedRead {
     return this.#key.map((index) => this.#database.dialect.quote(this.#fields[index].name));
   }
 
-  #select(what: string, after?: JsonValue[], upTo?: JsonValue[]): Sql {
-    const names = this.#names;
-    // As literals, since a ? in the user's own text may be one of PostgreSQL's operators.
-    const literal = (key: JsonValue[], at: number) => {
-      const field = this.#fields[this.#key[at]];
-      const parameter: Parameter = { type: field.type, value: fromJson(key[at], field) };
-      return literalOf(this.#database.dialect, parameter);
-    };
+  #isAfter(key: JsonValue[], at = 0): string {
+    const name = this.#names[at];
+    const field = this.#keyFields[at];
+    // As a literal, since a ? in the user's own text may be one of PostgreSQL's operators.
+    const parameter: Parameter = { type: field.type, value: fromJson(key[at], field) };
+    const literal = literalOf(this.#database.dialect, parameter);
+    if (at === this.#key.length - 1) return `${name} > ${literal}`;
     // The first column has a bound of its own, which an index can serve.
-    const isAfter = (key: JsonValue[], at = 0): string =>
-      at === names.length - 1
-        ? `${names[at]} > ${literal(key, at)}`
-        : `${names[at]} >= ${literal(key, at)} AND (${names[at]} > ${literal(key, at)} OR ${isAfter(key, at + 1)})`;
-    const conditions = [after && isAfter(after), upTo && `NOT (${isAfter(upTo)})`].filter(Boolean);
+    return `${name} >= ${literal} AND (${name} > ${literal} OR ${this.#isAfter(key, at + 1)})`;
+  }
+
+  #select(what: string, after?: JsonValue[], upTo?: JsonValue[]): Sql {
+    const conditions = [after && this.#isAfter(after), upTo && `NOT (${this.#isAfter(upTo)})`].filter(Boolean);
     const where = conditions.length > 0 ? ` WHERE ${conditions.join(" AND ")}` : "";
     return { ...this.#query, text: `SELECT ${what} FROM (${this.#query.text}\n) keyed${where}` };
   }
 }
 
 const noKey = (name: string) => new Error(`A row has no ${name}, so that column cannot be the key to resume by`);
-
-/** The same for keys that a collation may take for equal. */
-const spelt = (key: JsonValue[]) =>
-  JSON.stringify(key.map((value) => String(value).normalize("NFD").replaceAll(/\p{M}/gu, "").toLowerCase().trimEnd()));

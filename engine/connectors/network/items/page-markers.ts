@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { redact } from "../../../base/secrets.ts";
+import { redactWhole } from "../../../base/secrets.ts";
 import type { SourceStart } from "../../../sdk/markers.ts";
 import { CannotResume, Marker, rowsToMarker } from "../../../sdk/markers.ts";
 import type { HttpRequest } from "../http.ts";
@@ -21,7 +21,7 @@ type LastPage = {
 const digest = (value: unknown) => hash("sha256", JSON.stringify(value), "base64");
 
 const secretParameters = (address: string) =>
-  [...new URL(address).searchParams].filter(([, value]) => redact(value) !== value).map(([name]) => name);
+  [...new URL(address).searchParams].filter(([, value]) => redactWhole(value) !== value).map(([name]) => name);
 
 const without = (address: string, names: string[]) => names.reduce((rest, name) => withParameter(rest, name), address);
 
@@ -49,7 +49,7 @@ export class PageMarkers {
 
   /** The page to begin with, if it is not the first. */
   begin({ method, url, body }: HttpRequest): PagePlace | undefined {
-    this.#request = digest([method, redact(url), typeof body === "string" ? redact(body) : body]);
+    this.#request = digest([method, redactWhole(url), typeof body === "string" ? redactWhole(body) : body]);
     if (!this.#stored) return undefined;
     const { request, place, hidden } = this.#stored;
     if (request !== this.#request && !this.#start.anyway) throw new CannotResume("the request has changed");
@@ -63,7 +63,7 @@ export class PageMarkers {
     const isRepeat = this.#stored !== undefined && this.#last === undefined;
     const hidden = place.address ? secretParameters(place.address) : [];
     const address = place.address && without(place.address, hidden);
-    if (address && redact(address) !== address)
+    if (address && redactWhole(address) !== address)
       throw new Error("The address of a page holds a password, so it cannot be stored for a resumable load");
     this.#last = { request: this.#request, content: digest(content), place: { ...place, address }, hidden };
     if (isRepeat && this.#last.content !== this.#stored.content) this.#refuse();

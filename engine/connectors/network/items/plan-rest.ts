@@ -2,7 +2,7 @@ import { findField } from "../../../../shared/fields.ts";
 import { MAIN } from "../../../../shared/flow.ts";
 import { variablesIn } from "../../../../shared/variables.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
-import { redact } from "../../../base/secrets.ts";
+import { redactWhole } from "../../../base/secrets.ts";
 import { Batch } from "../../../data/batch.ts";
 import { constantColumn } from "../../../data/column.ts";
 import type { Reject } from "../../../data/value.ts";
@@ -55,11 +55,11 @@ function identityOf(given: RestSettings, { environment }: PlanContext): Position
     const base = connection ? baseAddressOf(connection, environment) : url;
     const sent = parameters.filter((parameter) => parameter.in !== "header");
     const variables = variablesIn(selecting([written.url, written.body, written.parameters])).toSorted();
-    const values = [...new Set(variables)].map((name) => redact(environment.lookUp(name)?.value ?? ""));
+    const values = [...new Set(variables)].map((name) => redactWhole(environment.lookUp(name)?.value ?? ""));
     return {
       place: URL.canParse(base) ? placeOf(new URL(base)) : base,
-      selection: redact(selecting([method, url, sent, body, rows])),
-      essence: redact(
+      selection: redactWhole(selecting([method, url, sent, body, rows])),
+      essence: redactWhole(
         selecting([url.split("?")[0].replace(/^\w+:\/\/[^/]*/, ""), sourceName(field).toLowerCase(), values]),
       ),
     };

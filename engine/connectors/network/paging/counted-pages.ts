@@ -7,6 +7,8 @@ import { hashOf } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
 import { addressWith, valueInAddress } from "./settings.ts";
 import { demandSameEnd } from "./shifted-pages.ts";
+import type { Earlier } from "./stated-totals.ts";
+import { StatedTotals } from "./stated-totals.ts";
 import { unclear } from "../doubts.ts";
 
 /** What a step has learnt about its server, and need not find out again for each row. */
@@ -33,7 +35,7 @@ const isKnownLast = ({ page, items }: { page: Page; items: Json[] }, fullSize: n
   items.length < fullSize || saysMore(page) === false || totalOf(page) === count;
 
 /** Pages that are asked for by their number, or by that of their first item. */
-export async function* countedPages(given: PagingSettings, address: string, ask: AskForPage, learnt: Learnt) {
+export async function* countedPages(given: PagingSettings, address: string, ask: AskForPage, learnt: Learnt, isResumed: boolean) {
   const byPage = given.paging === "page";
   const chosen = chosenStart(given, address);
   const known = chosen ?? (byPage ? learnt.firstNumber : 0);
@@ -42,6 +44,14 @@ export async function* countedPages(given: PagingSettings, address: string, ask:
   let before: { page: Page; items: Json[]; hash: string; number: number } | undefined;
   let count = 0;
   let fullSize = 0;
+  const totals = new StatedTotals();
+
+  /** At most this much was passed over, as it is not known here whether the server counts from 0 or 1. */
+  function earlier(): Earlier {
+    if (!isResumed && start.number <= 1) return { items: 0, pages: 0 };
+    if (!byPage) return { items: start.number };
+    return { items: seen.size > 1 ? start.number * fullSize : undefined, pages: start.number };
+  }
 
   for (let number = start.number; ;) {
     const page = start.read?.get(number) ?? (await ask(addressWith(given, address, number)));
@@ -53,12 +63,15 @@ export async function* countedPages(given: PagingSettings, address: string, ask:
       demandSoundPage(given, again, before.page);
       demandSameEnd(before.items, itemsOf(given, again, false));
     }
-    if (items.length === 0) return;
+    if (items.length === 0) {
+      totals.note(page, items);
+      return totals.demandAll(given, page, earlier());
+    }
     const hash = hashOf(items);
     if (seen.has(hash)) {
       // Some servers give their last page for any later one. So do those that ignore the parameter, or limit it.
       const wasLast = items.length < fullSize || saysMore(page) === false || (seen.size === 1 && given.mayBeOnePage);
-      if (hash === before?.hash && (wasLast || (seen.size > 1 && !given.checkLastPage))) return;
+      if (hash === before?.hash && (wasLast || (seen.size > 1 && !given.checkLastPage))) return totals.demandAll(given, page, earlier());
       throw repeated(seen.size, hash === before?.hash);
     }
     if (!byPage && chosen === undefined && seen.size === 1 && hashOf([items[0]]) === hashOf(before!.items.slice(-1))) {
@@ -69,6 +82,7 @@ export async function* countedPages(given: PagingSettings, address: string, ask:
     }
     // Two different pages prove the numbering, where a server may give its only page under any number.
     if (seen.add(hash).size === 2 && chosen === undefined) learnt.firstNumber = start.number;
+    totals.note(page, items);
     yield { page, place: { number } };
     before = { page, items, hash, number };
     count += items.length;

@@ -65,9 +65,15 @@ function isUnlike(page: Page, before: Page, marksEnd: boolean): boolean {
 
 const typeOf = ({ answer }: Page) => String(answer.headers["content-type"]).split(";")[0];
 
+const isPending = ({ answer, items, members }: Page) =>
+  items.length === 0 &&
+  (answer.status === 202 || /^"(pending|processing|queued|running)"$/i.test(stringify(members.get("status") ?? null)));
+
 function doubtAbout(page: Page, before: Page | undefined, marksEnd: boolean): string | undefined {
   if (reportsError(page, before)) return "reports an error";
   if (saysMore(page)) return "says that there is more";
+  if (isPending(page)) return "says that it is not ready";
+  if (page.answer.status === 206 && before?.answer.status === 200) return "says that it is only a part (status 206)";
   return before && isUnlike(page, before, marksEnd) ? "is unlike the page before it" : undefined;
 }
 

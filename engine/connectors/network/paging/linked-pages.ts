@@ -10,7 +10,9 @@ import {
 } from "./last-page.ts";
 import type { AskForPage, Page, PagePlace } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
-import { addressWith } from "./settings.ts";
+import { addressWith, valueInAddress } from "./settings.ts";
+import type { Earlier } from "./stated-totals.ts";
+import { StatedTotals } from "./stated-totals.ts";
 import { unclear } from "../doubts.ts";
 
 const MOST_EMPTY_PAGES = 1000;
@@ -40,6 +42,15 @@ function resolved(pointer: string, { answer }: Page, first: string): string {
   throw new Error(`The next page is on another server, ${url.origin}`);
 }
 
+const STARTS_LATER = /[?&]\$?(page|offset|skip|start\w*|after|cursor|since_?id|page_?token)=(?![01*]?(&|$))/i;
+
+/** Nothing is known of what came before an address that starts in the middle. */
+function earlierThan(given: PagingSettings, first: string, from?: PagePlace): Earlier {
+  const hasCursor = given.paging === "cursor" && /^(?![0*]?$)/.test(valueInAddress(given, first) ?? "");
+  if (hasCursor || STARTS_LATER.test(first)) return {};
+  return from?.itemsBefore ? { items: from.itemsBefore } : { items: 0, pages: 0 };
+}
+
 /** Pages of which each leads to the next, by a cursor or an address. */
 export async function* linkedPages(given: PagingSettings, first: string, ask: AskForPage, from?: PagePlace) {
   const asked = new Set<string>();
@@ -49,6 +60,9 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
   let emptyPages = 0;
   /** One address gives page after page, as the server keeps the position. */
   let scrolls = false;
+  const totals = new StatedTotals();
+  let allEmptyPages = 0;
+  const demandAll = (last: Page) => totals.demandAll(given, last, earlierThan(given, first, from), allEmptyPages);
 
   for (let address = from?.address ?? first; ;) {
     const page = await ask(address);
@@ -63,9 +77,14 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
     const staysHere = next === address;
     if (staysHere && before && !isEmpty && page.content === before.content) {
       // With only one page so far, it may be the parameter that the server ignores.
-      if (count > 2 || given.mayBeOnePage || saysMore(page) === false) return demandLastPage(given, page, before, true);
+      if (count > 2 || given.mayBeOnePage || saysMore(page) === false) {
+        demandLastPage(given, page, before, true);
+        return demandAll(page);
+      }
       throw samePageAgain();
     }
+    totals.note(page, page.items);
+    if (isEmpty) allEmptyPages++;
     scrolls ||= staysHere && !isEmpty;
     if (scrolls && page.answer.resent)
       throw new Error("An answer was lost, and the server has moved on to the page after it. Run it again");
@@ -75,6 +94,7 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
       const isUnmarked = pointer === undefined && given.paging !== "link";
       if (isUnmarked && !before && !from?.itemsBefore) demandOnlyPage(given, page);
       if (isUnmarked && items > 0) demandAllItems(given, page, before, items);
+      demandAll(page);
       yield { page, place };
       return;
     }

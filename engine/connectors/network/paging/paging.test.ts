@@ -229,6 +229,60 @@ describe("by number", () => {
   });
 });
 
+describe("a stated total", () => {
+  const byPage = { paging: "page", pagePath: "items", firstNumber: 1, checkShifts: false };
+  const byCursor = { paging: "cursor", pagePath: "next", pageParameter: "page" };
+  /** A server of seven items, which gives only so many pages. `about` gives a page's other members. */
+  const server =
+    (pages, about, { headers = {}, end = 200 } = {}) =>
+    ({ page = 1 }) =>
+    (response) => {
+      const items = page > pages ? [] : three(page * 3 - 3);
+      const body = { items, next: page < pages ? +page + 1 : null, ...about(+page, items) };
+      response.writeHead(page > pages ? end : 200, headers).end(JSON.stringify(body));
+    };
+
+  test.for([
+    [{ total: 7 }, {}],
+    [{ count: 7 }, {}],
+    [{ meta: { total_count: "7" } }, {}],
+    [{ pagination: { totalPages: 3 } }, {}],
+    [{}, { "X-Total-Count": 7 }],
+    [{}, { "X-WP-TotalPages": 3 }],
+    [{}, { "Content-Range": "items 0-2/7" }],
+  ])("must be reached: %j %j", async ([about, headers]) => {
+    for (const settings of [byPage, byCursor]) {
+      const ending = (pages) => resultOf(settings, server(pages, () => about, { headers }));
+      expect([await ending(2), await ending(3)]).toEqual([refusal("that the server states"), ALL]);
+    }
+  });
+
+  test.for([
+    ["an order's amount", () => ({ total: 250, currency: "EUR" })],
+    ["an amount with cents", () => ({ total: 99.5 })],
+    ["a page's count", (_, items) => ({ count: items.length })],
+    ["one that grows", (page) => ({ total: 6 + page })],
+    ["one that shrinks", (page) => ({ total: Math.max(7, 10 - page) })],
+    ["one that is capped", () => ({ total: 5 })],
+  ])("may be %s", async ([, about]) => {
+    for (const settings of [byPage, byCursor]) expect(await resultOf(settings, server(3, about))).toEqual(ALL);
+  });
+
+  test("allows for a later start, and can be left unchecked", async () => {
+    const about = () => ({ total: 7, total_pages: 3 });
+    expect(await resultOf({ ...byPage, firstNumber: 2 }, server(3, about))).toEqual(ALL.slice(3));
+    expect(await resultOf(byCursor, server(3, about), { path: "?page=2" })).toEqual(ALL.slice(3));
+    expect(await resultOf({ ...byPage, checkLastPage: false }, server(1, about))).toEqual(three(0));
+  });
+
+  test("is not met by a page that is pending or has no content, nor passed by pages that overlap", async () => {
+    expect(await resultOf(byPage, server(2, () => ({}), { end: 202 }))).toEqual(refusal("not ready"));
+    expect(await resultOf(byPage, server(2, () => ({ total: 7 }), { end: 204 }))).toEqual(refusal("6 of the 7"));
+    const overlapping = server(3, (page) => ({ total: 7, items: page > 3 ? [] : three(page * 2 - 2).map((id) => ({ id })) }));
+    expect(await resultOf(byPage, overlapping)).toEqual(refusal("some of them twice"));
+  });
+});
+
 test("a refusal offers the setting that settles it, for a run and for a row", async () => {
   const { url } = await startHttp((_, response) => response.end('{"items":[1],"made":"today"}'));
   const settings = { url, paging: "cursor", pagePath: "next" };

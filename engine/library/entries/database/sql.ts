@@ -1,3 +1,4 @@
+import { quoted } from "../../../base/secrets.ts";
 import { basename } from "node:path";
 import { dialectOf, withDatabase } from "../../../connectors/databases/connections/connect.ts";
 import { cutAtParameters, splitScript, trimStatement } from "../../../connectors/databases/drivers/sql-text.ts";
@@ -83,7 +84,7 @@ export default defineEntry({
         const [rows] = await runUserStatement(database, text, changes, execute).catch((error: unknown) => {
           const before = error instanceof UnknownCommitError ? "" : whatStays(database, at);
           throw new Error(
-            `Statement ${at + 1} (${text.replace(/\s+/g, " ").slice(0, 60)}) failed: ${withoutStop(error)}${before}`,
+            `Statement ${at + 1} (${quoted(text, 60)}) failed: ${withoutStop(error)}${before}`,
             { cause: error },
           );
         });

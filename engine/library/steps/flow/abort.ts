@@ -1,3 +1,4 @@
+import { quoted } from "../../../base/secrets.ts";
 import { toJson } from "../../../data/json.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { ExampleTable } from "../../../sdk/step.ts";
@@ -35,7 +36,7 @@ export default defineStep({
           seen += batch.length;
           if (batch.length <= room) return batch;
           const values = batch.row(room).map((value, at) => `${input[at].name} = ${toJson(value, input[at])}`);
-          const said = `${message} (row ${allowedRows + 1}: ${values.join(", ").slice(0, 500)})`;
+          const said = `${message} (row ${allowedRows + 1}: ${quoted(values.join(", "), 500)})`;
           if (ending === "fail") throw new Error(said);
           run.log.warn(said);
           run.enough();

@@ -89,10 +89,10 @@ export default defineStep({
           session?.read(all, new BatchStore(run.memory, run.spill())) ?? all;
         if (cursor && run.position) return { read: () => cursor.read(database, through, run), close };
         if (run.start) {
-          const keyed = new KeyedRead({ text, retyped }, fields, key, run.start, database);
+          const keyed = new KeyedRead({ text, retyped, types: settings.types }, fields, key, run.start, database);
           return {
             async *read() {
-              await (session?.use(() => keyed.check()) ?? keyed.check());
+              await (session?.use(() => keyed.check(run.log)) ?? keyed.check(run.log));
               yield* keyed.read(run, context, through);
             },
             close,

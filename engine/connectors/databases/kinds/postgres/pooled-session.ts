@@ -1,3 +1,4 @@
+import { quoted } from "../../../../base/secrets.ts";
 import { randomUUID } from "node:crypto";
 import { masked, splitScript } from "../../drivers/sql-text.ts";
 import { postgres } from "./dialect.ts";
@@ -60,7 +61,7 @@ export class PooledSession {
       const [, instead] = LEAKS.find(([pattern]) => pattern.test(code)) ?? [];
       if (instead) {
         const fault = "Behind a connection pooler, this would stay in a session that other clients then get";
-        throw new Error(`${fault}: ${statement.slice(0, 60)}. Use ${instead}. ${POOLER_ADVICE}`);
+        throw new Error(`${fault}: ${quoted(statement, 60)}. Use ${instead}. ${POOLER_ADVICE}`);
       }
       if (/^RESET\s+ALL$/i.test(code))
         throw new Error(`Behind a connection pooler, reset each setting by its name. ${POOLER_ADVICE}`);
