@@ -3,11 +3,14 @@ import type { Column } from "../../data/column.ts";
 import type { Reject } from "../../data/value.ts";
 import { messageOf } from "../../base/errors.ts";
 import { setting } from "../../sdk/settings.ts";
-import type { PlanContext, StepPlan } from "../../sdk/step.ts";
+import type { PlanContext, StepPlan, StepRun } from "../../sdk/step.ts";
+import { fileKey, statFile } from "../file-systems/file-systems.ts";
 import type { PartWriter } from "./file-series.ts";
 import { fileSeries } from "./file-series.ts";
+import { filesWritten } from "./output-file.ts";
 import type { OutputNameSettings } from "./output-names.ts";
 import { outputNames, outputNameSettings } from "./output-names.ts";
+import { expandWildcards } from "./wildcards.ts";
 
 const { file: _, ...naming } = outputNameSettings;
 
@@ -31,6 +34,22 @@ export interface SinkFormat extends PartWriter {
 
 const WHOLE_FILES =
   "writes files whole. Only Text file output can be resumed, where it appends to one file with no footer or last line";
+
+const MOST_NAMED = 3;
+
+/** Files of values that have no rows now are not removed, and may be taken for this run's. */
+async function noteOlderFiles(pattern: string, startedAt: number, run: StepRun): Promise<void> {
+  const written = await filesWritten(run);
+  const older: string[] = [];
+  // A folder may take files, and yet not be listed.
+  for (const path of await expandWildcards(pattern).catch(() => [])) {
+    if (older.length > MOST_NAMED) break;
+    const file = written.has(await fileKey(path)) ? undefined : await statFile(path);
+    if (file?.regular && file.modified < startedAt) older.push(path);
+  }
+  const named = older.slice(0, MOST_NAMED).join(", ") + (older.length > MOST_NAMED ? " and more" : "");
+  if (named) run.log.basic(`Older files with such names got no rows, and stay as they are: ${named}`);
+}
 
 /** The plan of a step that writes its rows to files, and passes them on. */
 export function planSink(
@@ -66,7 +85,11 @@ export function planSink(
           await series.finish(false);
           series = fileSeries(settings, names, format, run);
         },
-        finish: () => series.finish(settings.evenIfEmpty),
+        async finish() {
+          await series.finish(settings.evenIfEmpty);
+          if (settings.file && settings.fileField && format.existing === "replace")
+            await noteOlderFiles(names.path("*", 0), context.environment.data.startedAt, run);
+        },
       };
     },
   };

@@ -82,8 +82,8 @@ onDatabases(
             const read = await keyed(database, kind, key);
             const { ids, markers } = await read();
             for (const [at, from] of markers.entries()) {
-              const rest = await read({ from, until: at % 2 ? undefined : markers[at + 1], anyway: at === 1 }).catch((error) => ({ ids: [error.message] }));
-              expect.soft([...ids.slice(0, from.rows), ...rest.ids].toSorted(), `${kind[0]} at ${at}`).toEqual(IDS);
+              const rest = await read({ from, until: at % 2 ? undefined : markers[at + 1], anyway: at === 1 });
+              expect([...ids.slice(0, from.rows), ...rest.ids].toSorted(), `${kind[0]} at ${at}`).toEqual(IDS);
             }
           }
         }

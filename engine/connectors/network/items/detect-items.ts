@@ -1,3 +1,5 @@
+import { hash } from "node:crypto";
+import { writeFileSync } from "node:fs";
 import { counted } from "../../../../shared/run-words.ts";
 import { SettingError, withFixes } from "../../../base/errors.ts";
 import { Batch } from "../../../data/batch.ts";
@@ -6,6 +8,7 @@ import { pathOfKeys } from "../../formats/json/json-path.ts";
 import { asListed, splitLists, withChildren } from "../../formats/records/detect-children.ts";
 import type { NestedSettings } from "../../formats/records/nesting.ts";
 import { withoutToken } from "../answer.ts";
+import { withHomeFile } from "../api/home-file.ts";
 import { detectPaging, itemsPathOf } from "../paging/detect-paging.ts";
 import type { Answer } from "../paging/page.ts";
 import { Page } from "../paging/page.ts";
@@ -64,13 +67,29 @@ async function sampled(given: RestSettings, context: PlanContext) {
   return { nesting, settings: { ...settings, documents } };
 }
 
+/** An API may have no items on a quiet night. A step with a cursor then keeps the fields that it last detected here. */
+function orLastDetected<Found extends { found: Partial<NestedSettings> }>(
+  detected: Found,
+  { rows, format, fields, children, key }: RestSettings,
+  { environment, name }: PlanContext,
+): Promise<Found> {
+  const step = JSON.stringify([environment.data.file, name, rows, format, fields, children, key]);
+  const signal = environment.run?.signal ?? new AbortController().signal;
+  return withHomeFile(`${hash("sha256", step).slice(0, 32)}.fields`, signal, (kept, path) => {
+    if (!detected.found.fields?.length) return kept?.length ? { found: JSON.parse(String(kept)), doubts: [] } : detected;
+    writeFileSync(path, JSON.stringify(detected.found));
+    return detected;
+  }) as Promise<Found>;
+}
+
 /** The settings that the items are read by, with any fields that are not listed. */
 export async function withItemFields(given: RestSettings, context: PlanContext): Promise<NestedSettings> {
   const { settings } = readingOf(given);
   if ([given, ...given.children].every(({ fields }) => fields.length > 0)) return settings;
   const { found, doubts } = await context.ask(async () => {
     const sample = await sampled(given, context);
-    return withChildren(sample.nesting)(sample.settings, context);
+    const detected = await withChildren(sample.nesting)(sample.settings, context);
+    return given.cursor ? orLastDetected(detected, given, context) : detected;
   });
   if (doubts.length > 0) throw withFixes(new SettingError("fields", doubts[0].message), doubts[0].fixes);
   if (!found.fields?.length)

@@ -501,6 +501,20 @@ test("a value that does not fit a detected type says that it was detected", asyn
   expect((await runStep("rest", settings)).rejected).toEqual([expect.stringMatching(/"2.5".*type was detected/)]);
 });
 
+test("a step with a cursor keeps its detected fields on a night with no items", async () => {
+  let data = [{ id: 1, u: 5 }];
+  const { url } = await startApi(() => ({ data }));
+  const db = await testDatabase("sqlite");
+  const read = { name: "Read", type: "rest", url, rows: "$.data[*]", cursor: { field: "u", parameter: "since" } };
+  const load = { name: "Load", type: "table-output", connection: "db", table: "items", createTable: true };
+  const text = JSON.stringify({ samovar: 1, connections: db.connections, steps: [read, load], hops: [{ from: "Read", to: "Load" }] });
+  for (const items of [data, [], [{ id: 2, u: 6 }]]) {
+    data = items;
+    expect((await db.run(text)).error).toBeUndefined();
+  }
+  expect(await db.sql("SELECT id FROM items ORDER BY id")).toEqual([[1], [2]]);
+});
+
 test("a key that only a late page has is not dropped unseen", async () => {
   const { url } = await startApi(({ page = "1" }) => ({
     data: Number(page) > 5 ? [] : [{ id: Number(page), ...(page === "5" && { late: "x" }) }],

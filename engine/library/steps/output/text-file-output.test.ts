@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
@@ -71,6 +71,14 @@ test("a value cannot lead a file out of its folder", async () => {
     { batchRows: 1 },
   );
   expect([files, rejected.length]).toEqual([{ "x.csv": "a\nx\nx\n" }, 2]);
+});
+
+test("the log names the file of a value that has no rows any more", async () => {
+  const settings = { file: "*.csv", fileField: "a" };
+  const { folder } = await runStep("text-file-output", settings, { input: texts("n", "s") });
+  for (const name of ["n.csv", "s.csv"]) utimesSync(join(folder, name), 1, 1);
+  const { log } = await runStep("text-file-output", settings, { input: texts("n"), folder });
+  expect(String(log)).toContain(`stay as they are: ${join(folder, "s.csv")}`);
 });
 
 test("the run's start goes before the ending", async () => {

@@ -210,7 +210,12 @@ export async function connect(options: DriverOptions): Promise<Driver> {
         failWaiting = end;
         const collector = new RowCollector(types, batchRows);
         function run(statement: number): void {
-          if (statement === statements.length) return end(emit(collector.take()));
+          if (statement === statements.length) {
+            emit(collector.take());
+            // The driver never starts the command that closes the statement, nor any after it, if it is paused now.
+            connection.resume();
+            return end();
+          }
           const query = { sql: asScript([statements[statement]], mysql), ...binaryOptions(columns) };
           let respellings: ReturnType<typeof binaryRespelling>[] = [];
           let failed = false;
