@@ -122,8 +122,10 @@ export class KeyedRead {
       if (!last || now.rows === progress!.rows) continue;
       const gave = `${counted(progress!.rows, "row")} up to the key ${last.join(", ")}`;
       const change = `query gave ${gave}, and now gives ${counted(now.rows, "row")}`;
-      if (!anyway) throw new CannotResume(`its ${change}`);
-      log.warn(`The ${change}. The load goes on after that key, so it leaves out what has changed before it`);
+      // Rows that have come before the key would never be loaded.
+      const mayGoOn = now.rows < progress!.rows;
+      if (!anyway || !mayGoOn) throw new CannotResume(`its ${change}`, { mayGoOn });
+      log.warn(`The ${change}. The load goes on after that key`);
     }
     if (places.some(({ isCompared }) => !isCompared)) this.#places = { from: places[0].rows, until: places[1].rows };
   }
