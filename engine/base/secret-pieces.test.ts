@@ -12,7 +12,11 @@ test.for([
   ["Blue-Horse!", "no BLUE-HORSE! here", "no •••• here"],
   ["correct horse battery staple", "near 'correct horse...'", "near '••••...'"],
   ["warehouse_2024!", "The warehouse is closed", "The warehouse is closed"],
-  ["https://hooks.example.com/T01/aB3dE5fG7h", "https://hooks.example.com/ is down", "https://hooks.example.com/ is down"],
+  [
+    "https://hooks.example.com/T01/aB3dE5fG7h",
+    "https://hooks.example.com/ is down",
+    "https://hooks.example.com/ is down",
+  ],
 ])("of %s, a message shows no piece: %s", ([password, message, shown]) => {
   keepSecret(password);
   expect(redact(message)).toBe(shown);

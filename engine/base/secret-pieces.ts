@@ -11,7 +11,8 @@ const ELLIPSIS = /^(?:\.\.\.|…)|(?:\.\.\.|…)$/;
 const folded = (text: string) => (text.match(KEPT) ?? []).map((character) => character.toLowerCase()[0]).join("");
 
 /** Names and words that a password happens to hold, such as that of its database, stay readable. */
-const looksRandom = (piece: string) => /\d.*\p{L}|\p{L}\d{1,3}$/u.test(piece) || /\p{Ll}\p{Lu}.*\p{Ll}\p{Lu}/u.test(piece);
+const looksRandom = (piece: string) =>
+  /\d.*\p{L}|\p{L}\d{1,3}$/u.test(piece) || /\p{Ll}\p{Lu}.*\p{Ll}\p{Lu}/u.test(piece);
 
 export class SecretPieces {
   /** Each password, and each run of `PIECE` characters in it, with the number of passwords that have it. */

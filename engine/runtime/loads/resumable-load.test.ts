@@ -344,7 +344,9 @@ describe("an unfinished load", () => {
     await load.failAt(2);
     await load.db.sql("INSERT INTO source VALUES (1)");
     for (const resume of [undefined, true])
-      expect((await load.run({ resume })).error).toContain("10 rows up to the key 11, and now gives 11 rows. You can start");
+      expect((await load.run({ resume })).error).toContain(
+        "10 rows up to the key 11, and now gives 11 rows. You can start",
+      );
     await load.db.sql("UPDATE source SET id = NULL WHERE id = 1");
     expect((await load.run({ resume: true })).error).toContain("A row has no id");
   });

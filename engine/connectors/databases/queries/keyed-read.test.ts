@@ -62,7 +62,7 @@ async function keyed(database, [declared, values, readAs]: string[], key = [0, 1
   return async (start = {}, columns = key) => {
     const query = { text, types, retyped: Boolean(readAs) };
     const reading = new KeyedRead(query, fields, columns, { commitRows: 2, anyway: false, ...start }, database);
-    const result = { ids: [], markers: [], warnings: [] };
+    const result = { ids: [] as number[], markers: [], warnings: [] };
     await reading.check({ warn: (message) => result.warnings.push(message) });
     for await (const part of reading.read(run, { name: "Read", batchRows: 4 }, (all) => all)) {
       if (part instanceof Marker) result.markers.push(JSON.parse(JSON.stringify(part.progress)));
@@ -72,30 +72,34 @@ async function keyed(database, [declared, values, readAs]: string[], key = [0, 1
   };
 }
 
-onDatabases(
-  (type) => {
-    test("a read goes on from each marker, whatever its key is of", async () => {
-      await (await testDatabase(type)).connected(async (database) => {
-        if (type === "postgres") await database.execute(`CREATE TYPE pg_temp.state AS ENUM (${LABELS})`);
-        for (const kind of KEYS[type]) {
-          for (const key of [[0, 1], [0]]) {
-            const read = await keyed(database, kind, key);
-            const { ids, markers } = await read();
-            for (const [at, from] of markers.entries()) {
-              const rest = await read({ from, until: at % 2 ? undefined : markers[at + 1], anyway: at === 1 });
-              expect([...ids.slice(0, from.rows), ...rest.ids].toSorted(), `${kind[0]} at ${at}`).toEqual(IDS);
-            }
+onDatabases((type) => {
+  test("a read goes on from each marker, whatever its key is of", async () => {
+    await (
+      await testDatabase(type)
+    ).connected(async (database) => {
+      if (type === "postgres") await database.execute(`CREATE TYPE pg_temp.state AS ENUM (${LABELS})`);
+      for (const kind of KEYS[type]) {
+        for (const key of [[0, 1], [0]]) {
+          const read = await keyed(database, kind, key);
+          const { ids, markers } = await read();
+          for (const [at, from] of markers.entries()) {
+            const rest = await read({ from, until: at % 2 ? undefined : markers[at + 1], anyway: at === 1 });
+            expect(
+              [...ids.slice(0, from.rows), ...rest.ids].toSorted((one, other) => one - other),
+              `${kind[0]} at ${at}`,
+            ).toEqual(IDS);
           }
         }
-      });
+      }
     });
-  },
-  Object.keys(KEYS),
-);
+  });
+}, Object.keys(KEYS));
 
 onDatabases(() => {
   test("a forced read goes on after its key, and is refused where that has no place any more", async () => {
-    await (await testDatabase("mysql")).connected(async (database) => {
+    await (
+      await testDatabase("mysql")
+    ).connected(async (database) => {
       for (const kind of [KEYS.mysql[0], KEYS.mysql[3], ["CHAR(9)", LABELS]]) {
         const read = await keyed(database, kind);
         const { ids, markers } = await read();

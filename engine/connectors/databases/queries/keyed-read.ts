@@ -196,7 +196,12 @@ export class KeyedRead {
     yield this.#marker(true);
   }
 
-  async *#batches(query: Sql, { start, end, after }: Stretch, origin: number, batchRows: number): AsyncGenerator<Batch> {
+  async *#batches(
+    query: Sql,
+    { start, end, after }: Stretch,
+    origin: number,
+    batchRows: number,
+  ): AsyncGenerator<Batch> {
     const moved = () => new Error("The query's rows changed while the load was finding its place. Run it again");
     let passed = 0;
     for await (const { columns, length, failures } of this.#database.query(query, this.#fields, { batchRows })) {
@@ -235,7 +240,11 @@ export class KeyedRead {
   }
 
   #keyAt(batch: Batch, row: number): JsonValue[] {
-    return keyAt(this.#key.map((index) => batch.column(index)), this.#keyFields, row);
+    return keyAt(
+      this.#key.map((index) => batch.column(index)),
+      this.#keyFields,
+      row,
+    );
   }
 
   /** The first row from this one on whose key differs from that of the row before. */

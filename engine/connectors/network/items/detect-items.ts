@@ -76,7 +76,8 @@ function orLastDetected<Found extends { found: Partial<NestedSettings> }>(
   const step = JSON.stringify([environment.data.file, name, rows, format, fields, children, key]);
   const signal = environment.run?.signal ?? new AbortController().signal;
   return withHomeFile(`${hash("sha256", step).slice(0, 32)}.fields`, signal, (kept, path) => {
-    if (!detected.found.fields?.length) return kept?.length ? { found: JSON.parse(String(kept)), doubts: [] } : detected;
+    if (!detected.found.fields?.length)
+      return kept?.length ? { found: JSON.parse(String(kept)), doubts: [] } : detected;
     writeFileSync(path, JSON.stringify(detected.found));
     return detected;
   }) as Promise<Found>;

@@ -507,7 +507,12 @@ test("a step with a cursor keeps its detected fields on a night with no items", 
   const db = await testDatabase("sqlite");
   const read = { name: "Read", type: "rest", url, rows: "$.data[*]", cursor: { field: "u", parameter: "since" } };
   const load = { name: "Load", type: "table-output", connection: "db", table: "items", createTable: true };
-  const text = JSON.stringify({ samovar: 1, connections: db.connections, steps: [read, load], hops: [{ from: "Read", to: "Load" }] });
+  const text = JSON.stringify({
+    samovar: 1,
+    connections: db.connections,
+    steps: [read, load],
+    hops: [{ from: "Read", to: "Load" }],
+  });
   for (const items of [data, [], [{ id: 2, u: 6 }]]) {
     data = items;
     expect((await db.run(text)).error).toBeUndefined();

@@ -35,7 +35,13 @@ const isKnownLast = ({ page, items }: { page: Page; items: Json[] }, fullSize: n
   items.length < fullSize || saysMore(page) === false || totalOf(page) === count;
 
 /** Pages that are asked for by their number, or by that of their first item. */
-export async function* countedPages(given: PagingSettings, address: string, ask: AskForPage, learnt: Learnt, isResumed: boolean) {
+export async function* countedPages(
+  given: PagingSettings,
+  address: string,
+  ask: AskForPage,
+  learnt: Learnt,
+  isResumed: boolean,
+) {
   const byPage = given.paging === "page";
   const chosen = chosenStart(given, address);
   const known = chosen ?? (byPage ? learnt.firstNumber : 0);
@@ -71,7 +77,8 @@ export async function* countedPages(given: PagingSettings, address: string, ask:
     if (seen.has(hash)) {
       // Some servers give their last page for any later one. So do those that ignore the parameter, or limit it.
       const wasLast = items.length < fullSize || saysMore(page) === false || (seen.size === 1 && given.mayBeOnePage);
-      if (hash === before?.hash && (wasLast || (seen.size > 1 && !given.checkLastPage))) return totals.demandAll(given, page, earlier());
+      if (hash === before?.hash && (wasLast || (seen.size > 1 && !given.checkLastPage)))
+        return totals.demandAll(given, page, earlier());
       throw repeated(seen.size, hash === before?.hash);
     }
     if (!byPage && chosen === undefined && seen.size === 1 && hashOf([items[0]]) === hashOf(before!.items.slice(-1))) {

@@ -21,7 +21,13 @@ export function pager(given: PagingSettings, warn: (message: string) => void) {
     }
     const ask = async (each: string) => new Page(await send(each));
     const pages = isCounted(given)
-      ? countedPages({ ...given, firstNumber: from?.number ?? given.firstNumber }, address, ask, learnt, from !== undefined)
+      ? countedPages(
+          { ...given, firstNumber: from?.number ?? given.firstNumber },
+          address,
+          ask,
+          learnt,
+          from !== undefined,
+        )
       : linkedPages(given, address, ask, from);
     let count = 0;
     for await (const { page, place } of pages) {

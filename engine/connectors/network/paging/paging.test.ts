@@ -252,7 +252,11 @@ describe("a stated total", () => {
     [{}, { "Content-Range": "items 0-2/7" }],
   ])("must be reached: %j %j", async ([about, headers]) => {
     for (const settings of [byPage, byCursor]) {
-      const ending = (pages) => resultOf(settings, server(pages, () => about, { headers }));
+      const ending = (pages) =>
+        resultOf(
+          settings,
+          server(pages, () => about, { headers }),
+        );
       expect([await ending(2), await ending(3)]).toEqual([refusal("that the server states"), ALL]);
     }
   });
@@ -276,9 +280,22 @@ describe("a stated total", () => {
   });
 
   test("is not met by a page that is pending or has no content, nor passed by pages that overlap", async () => {
-    expect(await resultOf(byPage, server(2, () => ({}), { end: 202 }))).toEqual(refusal("not ready"));
-    expect(await resultOf(byPage, server(2, () => ({ total: 7 }), { end: 204 }))).toEqual(refusal("6 of the 7"));
-    const overlapping = server(3, (page) => ({ total: 7, items: page > 3 ? [] : three(page * 2 - 2).map((id) => ({ id })) }));
+    expect(
+      await resultOf(
+        byPage,
+        server(2, () => ({}), { end: 202 }),
+      ),
+    ).toEqual(refusal("not ready"));
+    expect(
+      await resultOf(
+        byPage,
+        server(2, () => ({ total: 7 }), { end: 204 }),
+      ),
+    ).toEqual(refusal("6 of the 7"));
+    const overlapping = server(3, (page) => ({
+      total: 7,
+      items: page > 3 ? [] : three(page * 2 - 2).map((id) => ({ id })),
+    }));
     expect(await resultOf(byPage, overlapping)).toEqual(refusal("some of them twice"));
   });
 });

@@ -54,7 +54,8 @@ export const pagingSettings = {
     .flag("Check the last page", {
       advanced: true,
       when: whenPaging,
-      description: "Fails if it says that there is more or comes before a stated total, or if any page looks like an error.",
+      description:
+        "Fails if it says that there is more or comes before a stated total, or if any page looks like an error.",
     })
     .default(true),
   checkShifts: setting

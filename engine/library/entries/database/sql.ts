@@ -83,10 +83,9 @@ export default defineEntry({
         const execute = () => database.execute({ text, parameters: values.splice(0, counts[at]) });
         const [rows] = await runUserStatement(database, text, changes, execute).catch((error: unknown) => {
           const before = error instanceof UnknownCommitError ? "" : whatStays(database, at);
-          throw new Error(
-            `Statement ${at + 1} (${quoted(text, 60)}) failed: ${withoutStop(error)}${before}`,
-            { cause: error },
-          );
+          throw new Error(`Statement ${at + 1} (${quoted(text, 60)}) failed: ${withoutStop(error)}${before}`, {
+            cause: error,
+          });
         });
         figures.updated = (figures.updated ?? 0) + rows;
       }
