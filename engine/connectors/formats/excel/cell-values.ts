@@ -24,6 +24,14 @@ export interface Workbook {
 export const MOST_COLUMNS = 16_384;
 export const MOST_ROWS = 1_048_576;
 
+const SUM_OF_COLUMN = /^(?:of:)?[=+]?(?:SUM\(|SUBTOTAL\(\d+[,;] ?)\[?\.?\$?([A-Z]+)\$?\d+:\.?\$?\1\$?\d+\]?\)$/;
+
+/** Whether a cell's formula is `SUM` or `SUBTOTAL` over rows of its own column. */
+export function sumsOwnColumn(formula: string, column: number): boolean {
+  const letters = SUM_OF_COLUMN.exec(formula)?.[1];
+  return letters !== undefined && columnOfReference(letters) === column;
+}
+
 /** What a cell's number format makes of its number. A number is the count of digits that zeros fill it up to. */
 type Shown = "time" | "clock" | "duration" | number;
 

@@ -5,7 +5,7 @@ import type { Attributes } from "../xml/parse-xml.ts";
 import { parseWholeXml, parseXml } from "../xml/parse-xml.ts";
 import type { ZipEntry } from "../../files/zip.ts";
 import type { CellFormat, Merge, Workbook } from "./cell-values.ts";
-import { cellFormats, clockText, MOST_COLUMNS, MOST_ROWS, putNumber } from "./cell-values.ts";
+import { cellFormats, clockText, MOST_COLUMNS, MOST_ROWS, putNumber, sumsOwnColumn } from "./cell-values.ts";
 import { formatShowing } from "./number-formats.ts";
 
 const MOST_SPACES = 32_767;
@@ -25,6 +25,7 @@ function putCell(
   const put = (value: string | undefined, kind: Kind) => void ([row.cells[column], row.kinds[column]] = [value, kind]);
   const span = /^PT(\d+)H(\d+)M([\d.]+)S$/.exec(cell["office:time-value"] ?? "");
   const number = cell["office:value"];
+  row.hasSumFormula ||= sumsOwnColumn(cell["table:formula"] ?? "", column);
   if (cell["calcext:value-type"] === "error") put(text, Kind.error);
   else if (type === "date") put(cell["office:date-value"]?.replace(/T00:00:00(\.0+)?$/, ""), Kind.time);
   else if (type === "boolean") put(cell["office:boolean-value"], Kind.boolean);

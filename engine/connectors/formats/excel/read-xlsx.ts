@@ -14,6 +14,7 @@ import {
   builtInFormat,
   cellFormat,
   GENERAL,
+  sumsOwnColumn,
 } from "./cell-values.ts";
 import { scanPart } from "./scan-part.ts";
 
@@ -251,6 +252,7 @@ export async function openXlsx(entries: ZipEntry[], close: () => Promise<void>):
       },
       close(name, before) {
         if (name === "v") stored = before();
+        else if (name === "f") row.hasSumFormula ||= sumsOwnColumn(before(), column);
         else if (name === "c") endCell();
         else if (name === "row") done.push(row);
         else if (type === "inlineStr") rich.close(name, before);

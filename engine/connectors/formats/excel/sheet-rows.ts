@@ -1,5 +1,4 @@
 import type { RawRecord } from "../records/record.ts";
-import { SUMMED_AHEAD } from "../tables/group-heads.ts";
 import type { SampleRow } from "../tables/sample-row.ts";
 import { filledCells } from "../tables/sample-row.ts";
 import type { TableBody } from "../tables/table-body.ts";
@@ -9,6 +8,8 @@ import { likelyTotalFailure, tableBelowError } from "../tables/table-messages.ts
 import type { ExcelInputSettings } from "./input-settings.ts";
 
 const MOST_ROWS_AT_ONCE = 8192;
+/** At least so many rows are judged together, so the first of them show which kinds of rows are totals. */
+const JUDGED_ROWS = 2000;
 
 /** Some of a table's rows, and those among them that are not read. */
 export interface SheetRows {
@@ -18,8 +19,9 @@ export interface SheetRows {
 
 /** Filled rows, with their cells from the table's `first` column on. */
 export const sampleOf = (rows: readonly RawRecord[], first = 0): SampleRow[] =>
-  rows.map(({ number, cells }, index) => ({
+  rows.map(({ number, cells, hasSumFormula }, index) => ({
     number,
+    hasSumFormula,
     cells: first > 0 ? cells.slice(first) : cells,
     beforeGap: (rows[index + 1]?.number ?? 0) > number + 1,
   }));
@@ -101,8 +103,8 @@ export async function* withoutOddRows(
 
   for await (const rows of chunks) {
     held = held.concat(rows);
-    if (held.length < 2 * SUMMED_AHEAD) continue;
-    const some = judge(held.length - SUMMED_AHEAD, true);
+    if (held.length < JUDGED_ROWS) continue;
+    const some = judge(held.length - 2 * ROWS_AHEAD, true);
     yield some;
     if (some.leftOut.at(-1)?.kind === "table") return;
   }

@@ -35,6 +35,8 @@ export interface RawRecord {
   formats?: (NumberFormat | undefined)[];
   /** The columns whose amounts are those of a merged cell above, and may not be meant twice. */
   repeatedAmounts?: number[];
+  /** One of its cells has a formula that adds up other rows of its column. */
+  hasSumFormula?: boolean;
   fault?: Failure;
 }
 

@@ -21,9 +21,8 @@ export function isSum(value: number, sum: number): boolean {
   return value !== 0 && Math.abs(sum - value) <= rounding + Math.abs(value) * 1e-12;
 }
 
-/** Small whole numbers often add up by chance, and so do two round ones. */
+/** Small whole numbers often add up by chance. */
 export const isSmall = (cell: string) => /^-?\d\d?$/.test(cell);
-export const isRound = (cell: string) => cell.replace(/\D/g, "").replace(/^0+|0+$/g, "").length < 3;
 
 /** Whether a row holds nothing but numbers and dashes, beside its label. */
 export const isWordless = (cells: Cells, label: number) =>

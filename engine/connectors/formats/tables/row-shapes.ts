@@ -22,6 +22,9 @@ const wordsIn = (text: string) => text.trim().split(/\s+/).length;
 
 const isCodeForm = (form: string) => form.includes("9") && !form.includes(" ");
 
+/** Whether a value is a code, a number or a date. */
+export const isCode = (cell: Cells[number]) => isFilled(cell) && /\d/.test(cell) && isCodeForm(formOf(cell));
+
 /** Which columns a table's rows fill and what their values look like, by which a footer stands out whatever its words. */
 export class RowShapes {
   #rows = 0;
@@ -76,7 +79,7 @@ export class RowShapes {
 
   /** Whether a row starts with a code, number or date like those above it. */
   startsWithCode(cells: Cells): boolean {
-    return this.startsAsData(cells) && isCodeForm(formOf(cells.find(isFilled)!));
+    return this.startsAsData(cells) && isCode(cells.find(isFilled));
   }
 
   startsAsData(cells: Cells): boolean {

@@ -9,6 +9,8 @@ export interface SampleRow {
   cells: Cells;
   /** Whether an empty row comes next. */
   beforeGap: boolean;
+  /** One of its cells has a formula that adds up other rows of its column. */
+  hasSumFormula?: boolean;
 }
 
 export const isFilled = (cell: string | null | undefined): cell is string => !!cell?.trim();

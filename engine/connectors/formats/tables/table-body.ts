@@ -1,13 +1,10 @@
 import { looksLikeValue, withoutNullWord } from "../detection/detect-type.ts";
 import { headingShare, headsValues, namesYears } from "./find-header.ts";
-import { isComparison } from "./footers.ts";
 import { isUsualHeading } from "../detection/heading-words.ts";
 import { looseName } from "../detection/match-columns.ts";
 import type { Cells, SampleRow } from "./sample-row.ts";
 import { filledCells, isAllWords, isFilled } from "./sample-row.ts";
 import type { TableSettings } from "./table-settings.ts";
-import { SUMMED_AHEAD } from "./group-heads.ts";
-import { hasTotalLabel } from "./total-labels.ts";
 import type { Following } from "./totals.ts";
 import { Totals } from "./totals.ts";
 
@@ -74,16 +71,13 @@ export class TableBody {
   /** Judges the table's next row, which is at `index` among the rows at hand. With `goesOn`, more may follow those. */
   next(atHand: readonly SampleRow[], index: number, afterGap: boolean, goesOn: boolean): OddRow | undefined {
     const rows = atHand.slice(index, index + ROWS_AHEAD);
-    const far = () => ({
-      rows: atHand.slice(index + 1, index + SUMMED_AHEAD).map(({ cells }) => cells),
-      goesOn: goesOn || atHand.length > index + SUMMED_AHEAD,
-    });
+    if (index === 0 && this.#settings.totals !== "keep") this.totals.study(atHand, goesOn);
     const odd = this.#outsideTable(rows, afterGap, this.#last) ?? this.#lastLines(rows, this.#last);
     const below = rows[0].beforeGap ? undefined : rows.at(1)?.cells;
     const total =
       odd || this.#settings.totals === "keep"
         ? undefined
-        : this.totals.next(rows[0].cells, afterGap, below, () => this.#following(rows), far);
+        : this.totals.next(rows[0], afterGap, below, () => this.#following(rows));
     this.hasOddRows ||= !!(odd ?? total);
     const kind = odd ?? (total && (total === "sure" ? "total" : "likely-total"));
     // The table goes on below the number of a page.
@@ -100,16 +94,12 @@ export class TableBody {
   /** The same for the first of a file's last `rows`, by their shape. `above` are the few rows before them. */
   closing(rows: readonly SampleRow[], above: readonly SampleRow[]): OddRow | undefined {
     const { totals } = this;
-    const at = above.findLastIndex(({ cells }) => hasTotalLabel(cells) && totals.later(cells, [], true));
+    const at = above.findLastIndex(({ cells }) => totals.later(cells, [], true));
     const since = above.slice(at + 1).map(({ cells }) => cells);
-    const last = at < 0 ? undefined : { cells: above[at].cells, since };
-    const isCompared = () =>
-      rows.length > 1 &&
-      isComparison(rows[0].cells, rows[1].cells, totals.shapes) &&
-      totals.later(rows[0].cells, [], true);
+    const last = at < 0 ? undefined : { cells: above[at].cells, since, isWhole: !totals.hasKinds };
     const isFooter = () =>
       this.#settings.totals !== "keep" &&
-      (totals.mayBeFooter(rows[0].cells, () => this.#following(rows), last?.cells, last) || isCompared());
+      (totals.mayBeFooter(rows[0].cells, () => this.#following(rows), last, !!last) || totals.later(rows[0].cells, [], true));
     return this.#lastLines(rows) ?? (isFooter() ? "likely-total" : undefined);
   }
 

@@ -54,6 +54,8 @@ describe.each([
     [named, "This week,19.25\nLast week,22.40", 4, 2],
     [coded, ",Subtotal,18,19.25\nA5,Tart,2,7.00\n,Total,20,26.25", 5, 0],
     [named, "Subtotal,19.25\nTart,7.00\nCake,2.00\nSubtotal,9.00\nTotal,28.25", 6, 0],
+    [named, "Goods,19.25\nLevy,2.10\nTo settle,21.35", 4, 3],
+    [named, "Subtotal,19.25\nPacking,2.00\nTotal,21.25", 4, 2],
     [named, "Net,7.00\nBudget,2.00\nGross,9.10", 7, 0],
   ])("summary rows fail, and ordinary rows are read: %#", async (top, rest, good, bad) => {
     const { rows, rejected } = await read(top + rest, {}, { common: {} });
@@ -65,12 +67,16 @@ describe.each([
   test.each([
     [`${leeds}Leeds,All,676.28\n${york}York,All,1210.54`, 4, 2],
     [`${leeds}Leeds,All plans,676.28\n${york}York,All plans,1210.54\nAll branches,All plans,1886.82`, 4, 3],
-    [`${leeds}Leeds,All,600.00\n${york}York,All,1210.54`, 5, 1],
+    [`${leeds}Leeds,All,600.00\n${york}York,All,1210.54`, 4, 2],
     [`${leeds}Leeds,All access,99.50\n${york}York,All access,729.72`, 6, 0],
-    [`Branch,Plan,Amount\n${many(3, (n) => `Ely,Gold,${n}.75\nEly,All,${n}.75`)}${york}York,All,1210.54`, 8, 1],
-    [`${leeds}Leeds,Allotment,676.28\n${york}`, 5, 0],
+    [`Branch,Plan,Amount\n${many(3, (n) => `Ely,Gold,${n}.75\nEly,All,${n}.75`)}${york}York,All,1210.54`, 5, 4],
+    [`${leeds}Leeds,Kaikki,676.28\n${york}York,Kaikki,1210.54\nEly,Gold,5.00\nEly,Kaikki,5.00`, 5, 3],
+    [`${leeds}Leeds,,676.28\n${york}York,,1210.54\n,Gold,934.19\n,Basic,952.63\n,,1886.82`, 4, 5],
+    ["Row,Amount\nLeeds,676.28\nGold,453.37\nBasic,222.91\nYork,1210.54\nGold,480.82\nBasic,729.72", 4, 2],
+    ["Ref,Item,Amount\nR1,Tea,453.37\nR2,Cup,222.91\nR3,,676.28\nR4,Tea,480.82", 4, 0],
+    ["Who,Kind,Amount\nAnn,Sale,55.54\nAnn,Refund,-55.54\nBo,Sale,48.11\nBo,Sale,48.11", 4, 0],
     [`${leeds}${many(3, (n) => `Hull,All,${n}.15`)}${york}York,All,1210.54\nHull,Gold,5.00`, 9, 0],
-  ])("a row called All fails where it is a subtotal: %#", async (content, good, bad) => {
+  ])("rows of one kind fail where they add up their groups: %#", async (content, good, bad) => {
     const { rows, rejected } = await read(content, {}, { common: {} });
     expect([rows.length, rejected.length]).toEqual([good, bad]);
   });
@@ -89,7 +95,7 @@ describe.each([
   });
 
   test.each([
-    ["a subtotal", "item,qty\ntea,3\ncup,4\nSubtotal,7\npot,5\nTotal:,12", "item,qty tea,3 cup,4 pot,5"],
+    ["a subtotal", "item,qty\ntea,3\ncup,4\nSubtotal,7\npot,5\nSubtotal,5\nTotal:,12", "item,qty tea,3 cup,4 pot,5"],
     ["totals named for groups", "at,n\nN,1\nN,2\nN Total,3\nS,5\nS Total,5\nGrand Total,8", "at,n N,1 N,2 S,5"],
     ["a total below ids", "id,name,n\n1,a,5.5\n2,b,6.25\n\nSumme,,11.75", "id,name,n 1,a,5.5 2,b,6.25"],
     ["a note", "id,n\n1,5\n2,6\n\nSource: our shop\n* all in kg", "id,n 1,5 2,6"],
@@ -248,6 +254,13 @@ describe.each([
   });
 });
 
+test("a row whose formula sums its column is a total, though its result is out of date", async () => {
+  const rows = [["Item", "Net", "Gross"], ["Tea", 3, { v: 3, f: "SUM(B2:B2)" }], ["Cup", 4, 5], ["Kokku", { v: 9, f: "SUBTOTAL(9,B2:B3)" }, 1]];
+  const files = { "a.xlsx": sheetjs.write(sheetjs.utils.book_new(sheetjs.utils.aoa_to_sheet(rows), "One"), { bookType: "xlsx", type: "buffer" }) };
+  const { rows: read, rejected } = await runStep("excel-input", { file: "a.xlsx" }, { files });
+  expect([read.length, rejected]).toEqual([2, [expect.stringContaining("Kokku")]]);
+});
+
 describe("in a text file", () => {
   test("rows of nulls are kept, but not those that a spreadsheet adds at the end", async () => {
     const result = await readText("a,b\n1,x\n,\n3,y\n,\n,\n");
@@ -370,6 +383,13 @@ describe("in a text file", () => {
     const data = many(800, (index) => `${plans(index)}B${index},All plans,${index + 2}.75`);
     const { rows, rejected } = await readText(`Branch,Plan,Amount\n${data}`, {}, { common: {} });
     expect([rows.length, rejected.length]).toEqual([1600, 800]);
+  });
+
+  test.each(["All", ""])("subtotals called %j fail where the first is past the sample", async (label) => {
+    const group = (name, count) => `${many(count, () => `${name},${"x".repeat(90)},1.25`)}${name},${label},${count * 1.25}\n`;
+    const content = `Branch,Plan,Amount\n${group("Leeds", 4001)}${group("Ely", 3)}${group("York", 101)}`;
+    const { rows, rejected } = await readText(content, {}, { common: {} });
+    expect([rows.length, rejected.length]).toEqual([4105, 3]);
   });
 
   test("fixed-width lines have totals too", async () => {

@@ -22,15 +22,11 @@ export const TOTAL_WORD = new RegExp(`(?<!\\p{L})(${TOTAL_WORDS.join("|")})(?!\\
 /** No product or firm is called so. */
 export const SUBTOTAL = /sub-?tota|sous-total|zwischensumme|小計|小计/i;
 
-/** Labels that data may have too, so only the numbers beside them make a summary. */
-export const SUMMARY =
-  /^\s*(all|alle|tous|todos|overall|average|avg\.?|mean|durchschnitt|mittelwert|moyenne|promedio|gemiddelde):?\s*$/i;
-
-const ALL_LABEL = String.raw`(all|alle|tous|toutes|todos|todas|overall)( \p{L}+){0,2}:?`;
-/** As in `All` and `All plans`. */
-export const ALL = new RegExp(String.raw`^\s*${ALL_LABEL}\s*$`, "iu");
-/** The same as a value in the text of a file. */
-export const ALL_IN_TEXT = new RegExp(String.raw`[\n,;|\t"] ?${ALL_LABEL} *[,;|\t"]`, "iu");
+/** Labels that data may have too, as `All plans`, so only the numbers beside them make a summary. */
+export const SUMMARY = /^\s*\(?((all|alle|tous|toutes|todos|todas|overall)( \p{L}+){0,2}|nett?o?|\*)\)?:?\s*$/iu;
+/** What those that name all of a group start with. */
+export const ALL_WORDS = ["all", "tous", "todos", "overall"];
+export const MEAN = /^\s*(overall|average|avg\.?|mean|durchschnitt|mittelwert|moyenne|promedio|gemiddelde):?\s*$/i;
 
 /** Whether a word for a total stands anywhere in some text. */
 export const mentionsTotal = (text: string) => TOTAL_STEM.test(text) && TOTAL_WORD.test(text);
@@ -73,25 +69,8 @@ export function isBareLabel(cells: Cells): boolean {
 }
 
 /** The sum so far, at the foot or the head of a page. */
-export const CARRIED =
+const CARRIED =
   /^\W*((balance|amount|total) )?((carried|brought) (forward|fwd|over|down)|[bc]\/f(wd)?|(seiten)?[üÜ]bertrag|à reporter|riporto|suma y sigue)\b/i;
-
-/** The sums before and after tax. */
-export const NET = /^\s*(net|nett|netto(betrag|summe|umsatz)?)( (sales|amount|value))?:?\s*$/i;
-export const GROSS =
-  /^\s*(gross( (sales|amount|value))?|brutto(betrag|summe|umsatz)?|(amount|balance) (due|payable)|to pay|rechnungsbetrag):?\s*$/i;
-
-/** What is added to a subtotal, or taken off it. */
-export const CHARGE =
-  /%|\b(vat|tax(es)?|[ghp]st|mwst|ust|tva|iva|btw|moms|\w*steuer|shipping|delivery|freight|postage|carriage|handling|service|tip|gratuity|fees?|(sur)?charges?|discount|rebate|coupon|voucher|deposit|rounding|adjustment|less|plus|versand\w*|porto|rabatt|skonto|pfand|remise|descuento|sconto|korting)\b/i;
-
-/** What a total is compared with. */
-export const COMPARED =
-  /^\s*((last|previous|prior|same) (day|week|month|quarter|year|period)\b|(budget|forecast|variance|difference|change|vor(tag|woche|monat|jahr)):?\s*$)/i;
-
-/** Which of a row's first cells has such a label; -1 if none has. */
-export const columnLabelled = (cells: Cells, label: RegExp) =>
-  cells.findIndex((cell, column) => column < 2 * LABEL_CELLS && isFilled(cell) && label.test(cell));
 
 /** Whether a row starts with `Carried forward` or the like, and has only numbers besides. */
 export function isCarriedAlone(cells: Cells): boolean {

@@ -4,13 +4,15 @@
  * only for a row whose bytes look odd, which keeps plain files fast.
  */
 import type { Slices } from "../../../data/slices.ts";
+import { isSum, readings } from "../tables/amounts.ts";
 import type { SampleRow } from "../tables/sample-row.ts";
 import { filledCells } from "../tables/sample-row.ts";
+import { MANY_ROWS } from "../tables/sum-rows.ts";
 import type { OddRow } from "../tables/table-body.ts";
 import { ROWS_AHEAD, TableBody } from "../tables/table-body.ts";
 import type { LeftOut } from "../tables/table-messages.ts";
 import { tableBelowError } from "../tables/table-messages.ts";
-import { ALL_IN_TEXT, mentionsTotal, TOTAL_QUALIFIERS, TOTAL_WORDS } from "../tables/total-labels.ts";
+import { ALL_WORDS, LABEL_CELLS, mentionsTotal, SUMMARY, TOTAL_QUALIFIERS, TOTAL_WORDS } from "../tables/total-labels.ts";
 import type { InputSettings } from "./input-settings.ts";
 import type { Layout } from "./layout.ts";
 import type { Fault, Records } from "./records.ts";
@@ -35,7 +37,7 @@ const hashAt = (bytes: Uint8Array, at: number) =>
 
 /** By the hash of three bytes: 1 where a label of totals may start with them, and 2 where one may end with them. */
 const labelEdges = new Uint8Array(2 ** 16);
-for (const word of [...TOTAL_WORDS, ...TOTAL_QUALIFIERS]) {
+for (const word of [...TOTAL_WORDS, ...TOTAL_QUALIFIERS, ...ALL_WORDS]) {
   for (const spelt of [word, word.toUpperCase(), word[0].toUpperCase() + word.slice(1)]) {
     const bytes = Buffer.from(spelt);
     labelEdges[hashAt(bytes, 0)] |= 1;
@@ -48,7 +50,8 @@ function mayBeLabel(bytes: Buffer, start: number, end: number): boolean {
   while (end > start && bytes[end - 1] < LETTERS) end--;
   if (end - start < 3 || ((labelEdges[hashAt(bytes, start)] & 1) | (labelEdges[hashAt(bytes, end - 3)] & 2)) === 0)
     return false;
-  return mentionsTotal(bytes.toString("utf8", start, end));
+  const text = bytes.toString("utf8", start, end);
+  return mentionsTotal(text) || SUMMARY.test(text);
 }
 
 /** Adds the rows whose first value may be the label of a total, or the first heading again, or that lack a first value. */
@@ -118,22 +121,24 @@ function findPageNumbers(records: Records, width: number, found: Set<number>): v
   }
 }
 
-/** Adds the rows that start with a letter and lack their second value, as the heading of a group does. */
-function findHeads(records: Records, found: Set<number>): void {
-  const { bytes, starts } = records.peek(0);
-  const second = records.peek(1);
-  for (let row = 0; row < starts.length; row++)
-    if (second.starts[row] >= second.ends[row] && starts[row] >= 0 && bytes[starts[row]] >= LETTERS) found.add(row);
+/** Adds the rows that have no value in a column. */
+function findGaps({ starts, ends }: Slices, found: Set<number>): void {
+  for (let row = 0; row < starts.length; row++) if (starts[row] >= ends[row]) found.add(row);
 }
 
-/** Adds the rows that have one of these labels in a column. */
-function findLabelled({ bytes, starts, ends }: Slices, labels: Iterable<string>, found: Set<number>): void {
-  for (const label of labels) {
-    const length = Buffer.byteLength(label);
-    for (let row = 0; row < starts.length; row++)
-      if (ends[row] - starts[row] === length && bytes.toString("utf8", starts[row], ends[row]) === label)
-        found.add(row);
+/** Whether a column has the sum of all its values above, or starts with the sum of the next ones, as the first total would. */
+function hasSum({ bytes, starts, ends }: Slices): boolean {
+  const numberAt = (row: number) => readings(bytes.toString("latin1", Math.max(0, starts[row]), Math.max(0, ends[row])));
+  const first = numberAt(0);
+  const sums = [...first];
+  for (let row = 1; row < starts.length; row++) {
+    const values = numberAt(row);
+    for (let way = 0; way < 2; way++) {
+      if (row > MANY_ROWS && (isSum(values[way], sums[way]) || isSum(first[way], sums[way] - first[way]))) return true;
+      sums[way] += values[way];
+    }
   }
+  return false;
 }
 
 function judgeHead(records: Records, layout: Layout, atEnd: boolean, settings: InputSettings) {
@@ -160,12 +165,6 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
   const inHead = layout.cut(head, layout.start, atEnd, Infinity);
   const ofHead = () => (judged ??= judgeHead(inHead, layout, atEnd, settings));
   const hasGaps = !profile.isSpacedOut && inHead.gaps.some((row) => row < inHead.count);
-  const mayHaveTotals = (text: string) => mentionsTotal(text) || ALL_IN_TEXT.test(text);
-  const headIsOdd =
-    profile.hasOddRows ||
-    hasGaps ||
-    inHead.faults.length > 0 ||
-    (totals !== "keep" && mayHaveTotals(head.toString("utf8", layout.start)));
   const heading = Buffer.from(layout.headings ? (layout.headings[0] ?? "") : "\n");
   // Values such as `Jan 5` or `USD 5` start with letters themselves.
   const startsWithDigits = (column: number) => {
@@ -184,22 +183,35 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
     return last.some((row) => rowsAt(row, 1).some(isOdd)) ? last : [];
   }
 
-  function suspects(records: Records, firstLine: number, endsFile: boolean): number[] {
+  function suspects(records: Records, firstLine: number, endsFile: boolean): Set<number> {
     const found = new Set(profile.isSpacedOut ? [] : records.gaps);
     if (endsFile) for (const row of closingRows(records, firstLine)) found.add(row);
     if (width > 1 && otherTables !== "rows") findPageNumbers(records, width, found);
-    findOddStarts(records, width, heading, profile.totals.firstIsAlwaysFilled, found);
+    findOddStarts(records, width, heading, profile.totals.isAlwaysFilled(0), found);
     if (totals !== "keep") findLaterLabels(records, width, profile.typedColumns, found);
-    if (totals !== "keep" && width > 1 && profile.totals.isAlwaysFilled(1)) findHeads(records, found);
-    for (const [column, labels] of headIsOdd ? ofHead().body.totals.allRows.proven : [])
-      if (column < width) findLabelled(records.peek(column), labels, found);
+    for (let column = 1; totals !== "keep" && column < Math.min(width - 1, LABEL_CELLS); column++)
+      if (profile.totals.isAlwaysFilled(column)) findGaps(records.peek(column), found);
     if (typed.length > 0)
       findWords(
         typed.map((column) => records.peek(column)),
         found,
       );
-    for (let row = 0; headIsOdd && row < records.count && firstLine + records.lines[row] <= ofHead().lastLine; row++)
-      found.add(row);
+    return found;
+  }
+
+  const lastTyped = profile.typedColumns.findLast((column) => column < width);
+  const headIsOdd =
+    profile.hasOddRows ||
+    hasGaps ||
+    inHead.faults.length > 0 ||
+    (totals !== "keep" && mentionsTotal(head.toString("utf8", layout.start))) ||
+    (totals !== "keep" && lastTyped !== undefined && inHead.count > MANY_ROWS && hasSum(inHead.peek(lastTyped))) ||
+    suspects(inHead, layout.firstLine, atEnd && inHead.ending !== "full").size > 0;
+
+  function rowsToJudge(records: Records, firstLine: number, endsFile: boolean): number[] {
+    const found = suspects(records, firstLine, endsFile);
+    const lastLine = !headIsOdd ? 0 : ofHead().body.totals.hasKinds ? Infinity : ofHead().lastLine;
+    for (let row = 0; row < records.count && firstLine + records.lines[row] <= lastLine; row++) found.add(row);
     for (const row of [...records.empties, records.count]) found.delete(row);
     return [...found].sort((one, other) => one - other);
   }
@@ -209,7 +221,7 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
 
   return (records: Records, firstLine: number, hasLastBytes: boolean): Sifted => {
     const endsFile = hasLastBytes && records.ending !== "full";
-    const rows = suspects(records, firstLine, endsFile);
+    const rows = rowsToJudge(records, firstLine, endsFile);
     if (rows.length === 0 && records.empties.length === 0) return { records, leftOut: [] };
     const rowsAt = sampleRows(records, firstLine, width, layout.separator);
     const gaps = new Set(records.gaps);

@@ -1,0 +1,255 @@
+/*
+ * Finds totals whatever they are called. Rows that differ from others in one way, such as an empty column or a recurring
+ * word, are of one kind, and are judged together: by how unlikely it is that they add up the rows beside them by chance.
+ * Evidence is counted in powers of ten, so 3 stands for one chance in a thousand.
+ */
+import { isAmount, isSum, readings } from "./amounts.ts";
+import { isCode } from "./row-shapes.ts";
+import type { Cells } from "./sample-row.ts";
+import { isFilled } from "./sample-row.ts";
+import { SUMMARY } from "./total-labels.ts";
+
+const ENOUGH = 3;
+const MOST_FOR_ONE_ROW = 4;
+/** Equal amounts often follow one another, and those between them may cancel. */
+const FOR_A_REPEAT = 1;
+/** What a row of the kind costs if it adds nothing up. */
+const MISS = 2;
+/** Any of a table's many words may recur by chance. */
+const FOR_ANY_WORD = -2;
+const MARKED_COLUMNS = 8;
+/** A total may reach across so many others. */
+const MOST_GROUPS = 50;
+/** If the table goes on past so many rows, an amount that is greater than their sum may be its total. */
+export const MANY_ROWS = 50;
+
+/** The kinds that a row is of. Those of empty columns and of words with no digit start with `!`. */
+export function kindsOf(cells: Cells, width: number): string[] {
+  const kinds: string[] = [];
+  let gaps = "!";
+  for (let column = 0; column < Math.min(width, MARKED_COLUMNS); column++) {
+    const cell = cells[column];
+    if (!isFilled(cell)) {
+      kinds.push(`!${column}`);
+      gaps += ` ${column}`;
+    } else if (!/\d/.test(cell)) kinds.push(`!${column}a`, `${column}=${cell}`);
+    const words = cell?.includes(" ") && !isAmount(cell) ? cell.split(" ") : [];
+    if (words.length > 0) kinds.push(`${column}<${words[0]}`, `${column}>${words.at(-1)}`);
+  }
+  if (gaps !== "!") kinds.push(gaps);
+  return isCode(cells[0]) ? kinds.map((kind) => `${kind}#`) : kinds;
+}
+
+const commonDivisor = (one: number, other: number): number => (other ? commonDivisor(other, one % other) : one);
+
+/** A column's numbers by one way to read them, and the step by which they differ: 5 among 10, 25 and 40. */
+interface Series {
+  column: number;
+  values: Float64Array;
+  step: number;
+  /** The sums of the data above each row. */
+  above: Float64Array;
+}
+
+function seriesOf(rows: readonly Cells[], column: number): Series[] {
+  const both = rows.map((cells) => readings(cells[column]));
+  return (both.some(([point, comma]) => point !== comma) ? [0, 1] : [0]).flatMap((way) => {
+    const values = Float64Array.from(both, (each) => each[way]);
+    const step = values.reduce((found, value) => commonDivisor(Math.round(Math.abs(value) * 1e4), found), 0) / 1e4;
+    return step > 0 ? { column, values, step, above: new Float64Array(rows.length + 1) } : [];
+  });
+}
+
+/** The rows from `from` up to `to`. */
+type Run = [from: number, to: number];
+
+/** The first rows of a table. */
+export class SumRows {
+  /** The rows that are totals, and the kinds that they are of. */
+  readonly found = new Set<Cells>();
+  readonly kinds = new Set<string>();
+  /** The words that have marked totals, as `ALL` does in any column of a cube. */
+  readonly #labels = new Set<string>();
+  readonly #rows: readonly Cells[];
+  readonly #goesOn: boolean;
+  readonly #width: number;
+  readonly #columns: Series[][];
+  /** Whether each row has amounts and is not known to be a total, and how many such rows are above it. */
+  readonly #isData: boolean[];
+  readonly #countAbove: Int32Array;
+
+  /** `isKnown` tells the rows that are totals by their labels. */
+  constructor(rows: readonly Cells[], goesOn: boolean, isKnown: (cells: Cells) => boolean) {
+    this.#rows = rows;
+    this.#goesOn = goesOn;
+    this.#width = rows.reduce((most, cells) => Math.max(most, cells.length), 0);
+    const columns = Array.from({ length: this.#width }, (_, column) => (column > 0 ? seriesOf(rows, column) : []));
+    this.#columns = columns.filter((ways) => ways.length > 0);
+    this.#isData = rows.map((cells) => cells.some((cell, at) => at > 0 && isAmount(cell)) && !isKnown(cells));
+    this.#countAbove = new Int32Array(rows.length + 1);
+    if (this.#columns.length === 0) return;
+    this.#leaveOut([]);
+    this.#judgeKinds();
+    for (const isAbove of [true, false]) this.#judge(this.#chain(isAbove), FOR_ANY_WORD, true);
+    // A row at either end of the table is a kind of its own, and so is one that only footers follow.
+    for (const back of [1, 2, 3, 4, 5, rows.length])
+      this.#judge([rows.length - back], back === 1 ? 1 : back === rows.length ? -0.5 : 0);
+  }
+
+  #judgeKinds(): void {
+    const byKind = new Map<string, number[]>();
+    for (const [row, cells] of this.#rows.entries())
+      for (const kind of this.#isData[row] ? kindsOf(cells, this.#width) : [])
+        if (!byKind.get(kind)?.push(row)) byKind.set(kind, [row]);
+    // Where totals are nested, one kind may add up only once another is known.
+    for (let known = -1; known < this.kinds.size;) {
+      known = this.kinds.size;
+      for (const [kind, rows] of byKind) {
+        const word = kind.slice(2).replace(/#$/, "");
+        const isTelling = kind.startsWith("!") || this.#isSummaryWord(word);
+        if (!isTelling && rows.length < 2) continue;
+        if (!this.#judge(rows, isTelling ? 0 : FOR_ANY_WORD, !isTelling, isTelling)) continue;
+        this.kinds.add(kind);
+        if (kind[1] === "=") this.#labels.add(word);
+      }
+    }
+  }
+
+  #leaveOut(totals: number[]): void {
+    for (const row of totals) {
+      this.#isData[row] = false;
+      this.found.add(this.#rows[row]);
+    }
+    const all = this.#columns.flat();
+    for (const [row, isData] of this.#isData.entries()) {
+      this.#countAbove[row + 1] = this.#countAbove[row] + Number(isData);
+      for (const { values, above } of all) above[row + 1] = above[row] + (isData ? values[row] : 0);
+    }
+  }
+
+  /** Takes the rows of a kind for totals if the evidence is enough. With `isLabel`, they may have no other words of their own. */
+  #judge(given: number[], evidence: number, isLabel = false, mayBeBreakdown = false): boolean {
+    const rows = given.filter((row) => this.#isData[row]);
+    if (rows.length === 0 || rows.length > this.#countAbove.at(-1)! * 0.75) return false;
+    const own = new Set(rows);
+    let [shape, misses, hasSeveral] = [0, 0, false];
+    for (const [at, row] of rows.entries()) {
+      const sums = [-1, 1].flatMap((way) => this.#bestRun(row, way, own, isLabel) ?? []);
+      const best = sums.toSorted((one, other) => other.evidence - one.evidence).at(0);
+      if (!best && ++misses > 2 + 2 * (at + 1 - misses)) {
+        hasSeveral = false;
+        break;
+      }
+      evidence += best?.evidence ?? 0;
+      shape = Math.max(shape, best?.shape ?? 0);
+      hasSeveral ||= !!best && (best.evidence > FOR_A_REPEAT || rows.length === 1 || this.#hasSummaryWord(row));
+    }
+    const mostAddUp = rows.length - misses >= Math.max(misses, isLabel ? 2 : 1);
+    const isProven = hasSeveral && mostAddUp && evidence + shape - misses * MISS >= ENOUGH;
+    if (!isProven && !(mayBeBreakdown && this.#isBreakdown(rows))) return false;
+    this.#leaveOut(rows);
+    return true;
+  }
+
+  #isSummaryWord(cell: Cells[number]): boolean {
+    return isFilled(cell) && (SUMMARY.test(cell) || this.#labels.has(cell));
+  }
+
+  #hasSummaryWord(row: number): boolean {
+    return this.#rows[row].some((cell) => this.#isSummaryWord(cell));
+  }
+
+  /** The rows above (-1) or below (1) that a row adds up. They end at a total, at a row of its `own` kind, or with the table. */
+  #bestRun(row: number, way: number, own: Set<number>, isLabel: boolean) {
+    const isOther = (at: number) => this.#isData[at] && !own.has(at);
+    const isInside = (at: number) => at >= 0 && at < this.#rows.length;
+    let near = row + way;
+    while (isInside(near) && !isOther(near)) near += way;
+    if (!isInside(near)) return undefined;
+    const shape = this.#shape(row, near, isLabel);
+    if (shape === undefined) return undefined;
+    const passed: number[] = [];
+    for (let end = row + way, tries = 0; tries < MOST_GROUPS; end += way) {
+      if (isInside(end) && isOther(end)) continue;
+      const isTried = isOther(end - way) && (++tries < MOST_GROUPS || !isInside(end));
+      const run: Run = way < 0 ? [end + 1, row] : [row + 1, end];
+      const count = this.#countAbove[run[1]] - this.#countAbove[run[0]] - passed.length;
+      const evidence = isTried ? this.#evidence([row], run, passed, count) - Math.log10(tries) : -1;
+      if (evidence >= (isLabel ? FOR_A_REPEAT : 0)) return { evidence, shape };
+      if (!isInside(end)) {
+        const mayBeCut = way > 0 && this.#goesOn && shape > 1 && count >= MANY_ROWS;
+        return mayBeCut && this.#exceeds(row, run) ? { evidence: 2, shape } : undefined;
+      }
+      if (this.#isData[end]) passed.push(end);
+    }
+    return undefined;
+  }
+
+  /** How much a row differs from one that it would add up. Undefined if it is a record in its own right, as a payment is. */
+  #shape(row: number, near: number, isLabel: boolean): number | undefined {
+    const [cells, other] = [this.#rows[row], this.#rows[near]];
+    const isOwnCode = isCode(cells[0]) && isCode(other[0]) && cells[0] !== other[0];
+    const words = cells.filter((cell, at) => isFilled(cell) && cell !== other[at] && !isAmount(cell));
+    if (isLabel && new Set(words).size > 1) return undefined;
+    if (isOwnCode && near < row) return row === this.#rows.length - 1 && near > 1 ? -0.5 : undefined;
+    const lacks = other.filter((cell, at) => isFilled(cell) && !isFilled(cells[at])).length;
+    const adds = cells.filter((cell, at) => isFilled(cell) && !isFilled(other[at]) && !isAmount(cell)).length;
+    if (adds > lacks) return undefined;
+    const startsOddly = isFilled(cells[0]) ? isCode(other[0]) && !isCode(cells[0]) : isFilled(other[0]);
+    return Math.min(ENOUGH, lacks - adds + Number(startsOddly) + (this.#hasSummaryWord(row) ? 2 : 0)) - Number(isOwnCode);
+  }
+
+  /** For some `totals` to add up a run's `count` rows of data, less those that are `passed`, as many `times`. Negative if they do not. */
+  #evidence(totals: number[], [from, to]: Run, passed: number[], count: number, times = 1): number {
+    let [evidence, fitting, others] = [Math.log10(count), 0, 0];
+    let isRepeat = totals.length === 1;
+    for (const ways of this.#columns) {
+      const sumOf = (values: Float64Array, rows: number[]) => rows.reduce((sum, row) => sum + values[row], 0);
+      if (sumOf(ways[0].values, totals) === 0) {
+        const { above, column } = ways[0];
+        if (above[to] !== above[from] && isAmount(this.#rows[totals[0]][column])) others++;
+        continue;
+      }
+      const odds = ways.flatMap(({ values, above, step }) => {
+        const [value, sum] = [sumOf(values, totals) / times, above[to] - above[from] - sumOf(values, passed)];
+        const fits = isSum(value, sum) && (count > 1 || Math.abs(value - sum) < step / 2);
+        return fits ? Math.log10(Math.abs(value) / Math.max(step, Math.abs(value - sum) * 4)) : [];
+      });
+      isRepeat &&= odds.length === 0 || ways[0].values.subarray(from, to).includes(ways[0].values[totals[0]]);
+      if (odds.length > 0) [evidence, fitting] = [evidence + Math.max(0, Math.min(...odds)), fitting + 1];
+      // A year or the number of a group is repeated, and not added up.
+      else if (![from, to - 1].some((row) => ways[0].values[row] === ways[0].values[totals[0]])) others++;
+    }
+    if (fitting === 0 || others > fitting * (count > 1 ? 2 : 0)) return -1;
+    return Math.min(isRepeat ? FOR_A_REPEAT : MOST_FOR_ONE_ROW, evidence - others);
+  }
+
+  #exceeds(row: number, [from, to]: Run): boolean {
+    return this.#columns.some(([{ values, above }]) => {
+      const hasNegative = row === 0 && values.some((value) => value < 0);
+      const sum = above[to] - above[from];
+      return sum !== 0 && values[row] !== 0 && (hasNegative || Math.abs(values[row]) > Math.abs(sum));
+    });
+  }
+
+  /** Whether some rows together add up all the others, as `Cash` and `Card` do, or the margins of a cube. */
+  #isBreakdown(rows: number[]): boolean {
+    const count = this.#countAbove.at(-1)! - rows.length;
+    const other = this.#isData.findIndex((isData, row) => isData && !rows.includes(row));
+    const isApart = rows.length > 1 && count >= rows.length && rows.every((row) => (this.#shape(row, other, false) ?? 0) > 1);
+    return isApart && [1, 2, 3].some((times) => this.#evidence(rows, [0, this.#rows.length], rows, count, times) >= ENOUGH);
+  }
+
+  /** The rows that would cut the table into groups, each with its sum above or below it, as in a pivot table's outline. */
+  #chain(isAbove: boolean): number[] {
+    const rows = [...this.#rows.keys()].filter((row) => this.#isData[row]);
+    const chain: number[] = [];
+    for (let first = 0, last = 1; last < rows.length; last++) {
+      const [total, from, to] = isAbove ? [first, first + 1, last] : [last, first, last - 1];
+      if (this.#evidence([rows[total]], [rows[from], rows[to] + 1], [], last - first) < 0) continue;
+      chain.push(rows[total]);
+      first = ++last;
+    }
+    return chain;
+  }
+}
