@@ -18,13 +18,15 @@ const MISS = 2;
 /** Any of a table's many words may recur by chance. */
 const FOR_ANY_WORD = -2;
 const MARKED_COLUMNS = 8;
+/** A column that starts with more words than this is not added up. */
+const MOST_WORDS = 10;
 /** A total may reach across so many others. */
 const MOST_GROUPS = 50;
 /** If the table goes on past so many rows, an amount that is greater than their sum may be its total. */
 export const MANY_ROWS = 50;
 
 /** The kinds that a row is of. Those of empty columns and of words with no digit start with `!`. */
-export function kindsOf(cells: Cells, width: number): string[] {
+function kindsOf(cells: Cells, width: number): string[] {
   const kinds: string[] = [];
   let gaps = "!";
   for (let column = 0; column < Math.min(width, MARKED_COLUMNS); column++) {
@@ -52,6 +54,9 @@ interface Series {
 }
 
 function seriesOf(rows: readonly Cells[], column: number): Series[] {
+  let words = 0;
+  const first = rows.find((cells) => isAmount(cells[column]) || (isFilled(cells[column]) && ++words > MOST_WORDS));
+  if (!isAmount(first?.[column])) return [];
   const both = rows.map((cells) => readings(cells[column]));
   return (both.some(([point, comma]) => point !== comma) ? [0, 1] : [0]).flatMap((way) => {
     const values = Float64Array.from(both, (each) => each[way]);
@@ -85,7 +90,7 @@ export class SumRows {
     this.#width = rows.reduce((most, cells) => Math.max(most, cells.length), 0);
     const columns = Array.from({ length: this.#width }, (_, column) => (column > 0 ? seriesOf(rows, column) : []));
     this.#columns = columns.filter((ways) => ways.length > 0);
-    this.#isData = rows.map((cells) => cells.some((cell, at) => at > 0 && isAmount(cell)) && !isKnown(cells));
+    this.#isData = rows.map((cells) => this.#columns.some(([{ column }]) => isAmount(cells[column])) && !isKnown(cells));
     this.#countAbove = new Int32Array(rows.length + 1);
     if (this.#columns.length === 0) return;
     this.#leaveOut([]);
@@ -94,6 +99,12 @@ export class SumRows {
     // A row at either end of the table is a kind of its own, and so is one that only footers follow.
     for (const back of [1, 2, 3, 4, 5, rows.length])
       this.#judge([rows.length - back], back === 1 ? 1 : back === rows.length ? -0.5 : 0);
+  }
+
+  /** Whether a row further down is marked as the totals are. */
+  isOfKind(cells: Cells): boolean {
+    if (this.kinds.size === 0 || !cells.some(isAmount)) return false;
+    return cells.some((cell) => this.#labels.has(cell ?? "")) || kindsOf(cells, this.#width).some((kind) => this.kinds.has(kind));
   }
 
   #judgeKinds(): void {

@@ -4,7 +4,7 @@ import { RowShapes } from "./row-shapes.ts";
 import { RunningSums } from "./running-sums.ts";
 import type { Cells, SampleRow } from "./sample-row.ts";
 import { isFilled } from "./sample-row.ts";
-import { kindsOf, MANY_ROWS, SumRows } from "./sum-rows.ts";
+import { MANY_ROWS, SumRows } from "./sum-rows.ts";
 import { groupOf, hasTotalLabel, isBareLabel, isCarriedAlone, LABEL_CELLS, labelColumn, MEAN, SUBTOTAL, SUMMARY, TOTAL_WORD, totalLabel } from "./total-labels.ts";
 
 const MOST_GROUPS = 10_000;
@@ -77,7 +77,7 @@ export class Totals {
       this.#sumRows?.found.has(cells) ||
       isCarriedAlone(cells) ||
       this.#isMean(cells) ||
-      (isUnstudied && this.#isOfKind(cells)) ||
+      (isUnstudied && this.#sumRows?.isOfKind(cells)) ||
       (this.#sums.rows >= MANY_ROWS && this.#addsUp(cells, !below, addedUp));
     const bySums = this.#byLabel(cells, addedUp) ?? (isSumRow() ? "likely" : undefined);
     const isHead = !bySums && this.#isHead(cells, following);
@@ -121,7 +121,7 @@ export class Totals {
     const mayBeSum = (column: number) =>
       exceedsAll(column) || (isLast && hasNegative[column] && this.#standsApart(cells)) ? rows : 0;
     const isTotal =
-      this.#isOfKind(cells) ||
+      this.#sumRows?.isOfKind(cells) ||
       isBareLabel(cells) ||
       isCarriedAlone(cells) ||
       (isLast && MEAN.test(cells[0] ?? "") && !this.#firstValues.has(cells[0])) ||
@@ -155,11 +155,6 @@ export class Totals {
     if (!total) return isBelowTotal || (areLast && (shapes.standsOut(cells) || hasTotalLabel(cells)));
     // A total that adds up without this row does not count it as data.
     return amountsIn(total).some((column) => amountsIn(cells).includes(column) && this.#sums.rowsAddedUp(total[column], column) > 0);
-  }
-
-  #isOfKind(cells: Cells): boolean {
-    const kinds = this.#sumRows?.kinds;
-    return !!kinds?.size && cells.some(isAmount) && kindsOf(cells, this.#wasEmpty.length).some((kind) => kinds.has(kind));
   }
 
   #isHead(cells: Cells, following: () => Following): boolean {
@@ -199,13 +194,16 @@ export class Totals {
     const holds = (test: (value: number, sum: number) => boolean) =>
       amounts.some((column, at) => readings(cells[column]).some((value, way) => test(value, sums[at][way])));
     let rows = 0;
+    const summaries = (row: Cells) => row.filter((cell) => SUMMARY.test(cell ?? "")).length;
     for (const row of above) {
+      // The total of several groups stands directly below that of the last.
+      if (rows === 0 && summaries(row) > 0 && summaries(cells) > summaries(row)) return true;
       if (this.#standsApart(row)) return rows > Number(this.#hasGap(cells) && !label) && holds(isSum);
       if (rows++ === 0 && group && row.slice(0, LABEL_CELLS).some((value) => value && groupOf(value) === group)) return true;
       amounts.forEach((column, at) => readings(row[column]).forEach((value, way) => (sums[at][way] += value)));
     }
     // Its group may have begun before the rows at hand.
-    const fewest = cells.some((cell) => SUMMARY.test(cell ?? "")) ? 1 : MANY_ROWS;
+    const fewest = summaries(cells) > 0 ? 1 : MANY_ROWS;
     return rows >= fewest && holds((value, sum) => sum > 0 && (value > sum || isSum(value, sum)));
   }
 
