@@ -42,6 +42,17 @@ function kindsOf(cells: Cells, width: number): string[] {
   return isCode(cells[0]) ? kinds.map((kind) => `${kind}#`) : kinds;
 }
 
+/** How many of some sorted rows are above a row. */
+function placeAmong(sorted: readonly number[], row: number): number {
+  let low = 0;
+  for (let high = sorted.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] < row) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 const commonDivisor = (one: number, other: number): number => (other ? commonDivisor(other, one % other) : one);
 
 /** A column's numbers by one way to read them, and the step by which they differ: 5 among 10, 25 and 40. */
@@ -82,6 +93,7 @@ export class SumRows {
   /** Whether each row has amounts and is not known to be a total, and how many such rows are above it. */
   readonly #isData: boolean[];
   readonly #countAbove: Int32Array;
+  #notData: number[] = [];
 
   /** `isKnown` tells the rows that are totals by their labels. */
   constructor(rows: readonly Cells[], goesOn: boolean, isKnown: (cells: Cells) => boolean) {
@@ -131,6 +143,7 @@ export class SumRows {
       this.#isData[row] = false;
       this.found.add(this.#rows[row]);
     }
+    this.#notData = [...this.#rows.keys()].filter((row) => !this.#isData[row]);
     const all = this.#columns.flat();
     for (const [row, isData] of this.#isData.entries()) {
       this.#countAbove[row + 1] = this.#countAbove[row] + Number(isData);
@@ -142,10 +155,9 @@ export class SumRows {
   #judge(given: number[], evidence: number, isLabel = false, mayBeBreakdown = false): boolean {
     const rows = given.filter((row) => this.#isData[row]);
     if (rows.length === 0 || rows.length > this.#countAbove.at(-1)! * 0.75) return false;
-    const own = new Set(rows);
     let [shape, misses, hasSeveral] = [0, 0, false];
     for (const [at, row] of rows.entries()) {
-      const sums = [-1, 1].flatMap((way) => this.#bestRun(row, way, own, isLabel) ?? []);
+      const sums = [-1, 1].flatMap((way) => this.#bestRun(row, way, rows, isLabel) ?? []);
       const best = sums.toSorted((one, other) => other.evidence - one.evidence).at(0);
       if (!best && ++misses > 2 + 2 * (at + 1 - misses)) {
         hasSeveral = false;
@@ -171,8 +183,8 @@ export class SumRows {
   }
 
   /** The rows above (-1) or below (1) that a row adds up. They end at a total, at a row of its `own` kind, or with the table. */
-  #bestRun(row: number, way: number, own: Set<number>, isLabel: boolean) {
-    const isOther = (at: number) => this.#isData[at] && !own.has(at);
+  #bestRun(row: number, way: number, own: readonly number[], isLabel: boolean) {
+    const isOther = (at: number) => this.#isData[at] && own[placeAmong(own, at)] !== at;
     const isInside = (at: number) => at >= 0 && at < this.#rows.length;
     let near = row + way;
     while (isInside(near) && !isOther(near)) near += way;
@@ -180,9 +192,10 @@ export class SumRows {
     const shape = this.#shape(row, near, isLabel);
     if (shape === undefined) return undefined;
     const passed: number[] = [];
-    for (let end = row + way, tries = 0; tries < MOST_GROUPS; end += way) {
-      if (isInside(end) && isOther(end)) continue;
-      const isTried = isOther(end - way) && (++tries < MOST_GROUPS || !isInside(end));
+    let tries = 0;
+    for (const end of this.#stops(row, way, own)) {
+      const isTried = isOther(end - way);
+      if (isTried && ++tries > MOST_GROUPS) break;
       const run: Run = way < 0 ? [end + 1, row] : [row + 1, end];
       const count = this.#countAbove[run[1]] - this.#countAbove[run[0]] - passed.length;
       const evidence = isTried ? this.#evidence([row], run, passed, count) - Math.log10(tries) : -1;
@@ -194,6 +207,13 @@ export class SumRows {
       if (this.#isData[end]) passed.push(end);
     }
     return undefined;
+  }
+
+  /** The rows at which a run may end, the nearest first. The last is outside the table. */
+  *#stops(row: number, way: number, own: readonly number[]): Generator<number> {
+    const outside = way < 0 ? -1 : this.#rows.length;
+    const next = (rows: readonly number[]) => rows[way < 0 ? placeAmong(rows, row) - 1 : placeAmong(rows, row + 1)] ?? outside;
+    while (row !== outside) yield (row = (way < 0 ? Math.max : Math.min)(next(own), next(this.#notData)));
   }
 
   /** How much a row differs from one that it would add up. Undefined if it is a record in its own right, as a payment is. */

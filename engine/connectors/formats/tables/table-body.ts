@@ -13,6 +13,8 @@ export type OddRow = "total" | "likely-total" | "header" | "table" | "note";
 
 /** The table's first rows show what its columns hold, and so many rows below a title are looked at for a header. */
 const PROFILED_ROWS = 50;
+/** A first look at a table seeks sums among so many rows. */
+const STUDIED_FIRST = 200;
 export const ROWS_AHEAD = 8;
 
 /** As in `* estimated`, `Source: census` and `(3 rows)`. */
@@ -208,6 +210,7 @@ export function firstTable<Row extends SampleRow>(
   settings: TableSettings,
 ) {
   const profile = new TableBody(header, rows, settings);
+  if (settings.totals !== "keep") profile.totals.study(rows.slice(0, STUDIED_FIRST), true);
   const data: Row[] = [];
   for (const [index, row] of rows.entries()) {
     const odd = profile.next(rows, index, rows[index - 1]?.beforeGap ?? false, true);

@@ -89,7 +89,9 @@ export class Totals {
     this.#hasHeads ||= isHead;
     this.#hasSure ||= kind === "sure";
     this.#isBelowTotal = !!kind && !isHead && !this.isEmpty;
-    const isWhole = () => this.#sums.rows > 1 && amountsIn(cells).some((column) => addedUp(column) === this.#sums.rows);
+    const isWhole = () =>
+      this.#sums.rows > 1 &&
+      amountsIn(cells).some((column) => addedUp(column) === this.#sums.rows && (hasTotalLabel(cells) || !isSmall(cells[column]!)));
     if (bySums) this.#last = { cells, since: [], isWhole: isWhole() };
     else if (this.#last && this.#last.since.push(cells) > MOST_BETWEEN) this.#last = undefined;
     if (kind || afterGap) this.#sums.startGroup();

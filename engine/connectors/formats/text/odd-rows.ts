@@ -4,7 +4,6 @@
  * only for a row whose bytes look odd, which keeps plain files fast.
  */
 import type { Slices } from "../../../data/slices.ts";
-import { isSum, readings } from "../tables/amounts.ts";
 import type { SampleRow } from "../tables/sample-row.ts";
 import { filledCells } from "../tables/sample-row.ts";
 import { MANY_ROWS } from "../tables/sum-rows.ts";
@@ -25,6 +24,7 @@ export interface Sifted {
   error?: Error;
 }
 
+const MINUS = 45;
 const LETTERS = 65;
 const LOWER_N = 110;
 const BACKSLASH = 92;
@@ -126,17 +126,26 @@ function findGaps({ starts, ends }: Slices, found: Set<number>): void {
   for (let row = 0; row < starts.length; row++) if (starts[row] >= ends[row]) found.add(row);
 }
 
-/** Whether a column has the sum of all its values above, or starts with the sum of the next ones, as the first total would. */
+/** An amount in hundredths, whichever its decimal mark. */
+function hundredths(bytes: Buffer, start: number, end: number): number {
+  let digits = 0;
+  let scale = 100;
+  let sign = 1;
+  for (let at = start; at < end; at++) {
+    if (isDigit(bytes[at])) digits = digits * 10 + bytes[at] - 48;
+    else if (bytes[at] === MINUS) sign = -1;
+    else if (end - at <= 3 && isDigit(bytes[end - 1])) scale = 10 ** (3 - (end - at));
+  }
+  return sign * digits * scale;
+}
+
+/** Whether a column has the sum of many values above, or starts with the sum of the next ones, as a first total would. */
 function hasSum({ bytes, starts, ends }: Slices): boolean {
-  const numberAt = (row: number) => readings(bytes.toString("latin1", Math.max(0, starts[row]), Math.max(0, ends[row])));
-  const first = numberAt(0);
-  const sums = [...first];
-  for (let row = 1; row < starts.length; row++) {
-    const values = numberAt(row);
-    for (let way = 0; way < 2; way++) {
-      if (row > MANY_ROWS && (isSum(values[way], sums[way]) || isSum(first[way], sums[way] - first[way]))) return true;
-      sums[way] += values[way];
-    }
+  const first = hundredths(bytes, starts[0], ends[0]);
+  for (let row = 1, sum = first; row < starts.length; row++) {
+    const value = hundredths(bytes, starts[row], ends[row]);
+    if (row > MANY_ROWS && sum !== 0 && (value === sum || 2 * first === sum)) return true;
+    sum += value;
   }
   return false;
 }
