@@ -18,7 +18,11 @@ export function isOpeningBalance(cells: Cells, below: Cells[]): boolean {
   const isLabelled = isWordless(cells, cells.findIndex(isFilled)) && !cells.filter(isFilled).every(isAmount);
   const lacksAmount = data.every((row) => row.filter(isAmount).length > cells.filter(isAmount).length);
   return (
-    data.length > 2 && shapes.gaps(cells) > 1 && startsOddly && cells.some(isAmount) && isLabelled &&
+    data.length > 2 &&
+    shapes.gaps(cells) > 1 &&
+    startsOddly &&
+    cells.some(isAmount) &&
+    isLabelled &&
     (lacksAmount || isFilled(cells[0]))
   );
 }

@@ -102,7 +102,9 @@ export class SumRows {
     this.#width = rows.reduce((most, cells) => Math.max(most, cells.length), 0);
     const columns = Array.from({ length: this.#width }, (_, column) => (column > 0 ? seriesOf(rows, column) : []));
     this.#columns = columns.filter((ways) => ways.length > 0);
-    this.#isData = rows.map((cells) => this.#columns.some(([{ column }]) => isAmount(cells[column])) && !isKnown(cells));
+    this.#isData = rows.map(
+      (cells) => this.#columns.some(([{ column }]) => isAmount(cells[column])) && !isKnown(cells),
+    );
     this.#countAbove = new Int32Array(rows.length + 1);
     if (this.#columns.length === 0) return;
     this.#leaveOut([]);
@@ -116,7 +118,10 @@ export class SumRows {
   /** Whether a row further down is marked as the totals are. */
   isOfKind(cells: Cells): boolean {
     if (this.kinds.size === 0 || !cells.some(isAmount)) return false;
-    return cells.some((cell) => this.#labels.has(cell ?? "")) || kindsOf(cells, this.#width).some((kind) => this.kinds.has(kind));
+    return (
+      cells.some((cell) => this.#labels.has(cell ?? "")) ||
+      kindsOf(cells, this.#width).some((kind) => this.kinds.has(kind))
+    );
   }
 
   #judgeKinds(): void {
@@ -212,7 +217,8 @@ export class SumRows {
   /** The rows at which a run may end, the nearest first. The last is outside the table. */
   *#stops(row: number, way: number, own: readonly number[]): Generator<number> {
     const outside = way < 0 ? -1 : this.#rows.length;
-    const next = (rows: readonly number[]) => rows[way < 0 ? placeAmong(rows, row) - 1 : placeAmong(rows, row + 1)] ?? outside;
+    const next = (rows: readonly number[]) =>
+      rows[way < 0 ? placeAmong(rows, row) - 1 : placeAmong(rows, row + 1)] ?? outside;
     while (row !== outside) yield (row = (way < 0 ? Math.max : Math.min)(next(own), next(this.#notData)));
   }
 
@@ -227,7 +233,9 @@ export class SumRows {
     const adds = cells.filter((cell, at) => isFilled(cell) && !isFilled(other[at]) && !isAmount(cell)).length;
     if (adds > lacks) return undefined;
     const startsOddly = isFilled(cells[0]) ? isCode(other[0]) && !isCode(cells[0]) : isFilled(other[0]);
-    return Math.min(ENOUGH, lacks - adds + Number(startsOddly) + (this.#hasSummaryWord(row) ? 2 : 0)) - Number(isOwnCode);
+    return (
+      Math.min(ENOUGH, lacks - adds + Number(startsOddly) + (this.#hasSummaryWord(row) ? 2 : 0)) - Number(isOwnCode)
+    );
   }
 
   /** For some `totals` to add up a run's `count` rows of data, less those that are `passed`, as many `times`. Negative if they do not. */
@@ -267,8 +275,11 @@ export class SumRows {
   #isBreakdown(rows: number[]): boolean {
     const count = this.#countAbove.at(-1)! - rows.length;
     const other = this.#isData.findIndex((isData, row) => isData && !rows.includes(row));
-    const isApart = rows.length > 1 && count >= rows.length && rows.every((row) => (this.#shape(row, other, false) ?? 0) > 1);
-    return isApart && [1, 2, 3].some((times) => this.#evidence(rows, [0, this.#rows.length], rows, count, times) >= ENOUGH);
+    const isApart =
+      rows.length > 1 && count >= rows.length && rows.every((row) => (this.#shape(row, other, false) ?? 0) > 1);
+    return (
+      isApart && [1, 2, 3].some((times) => this.#evidence(rows, [0, this.#rows.length], rows, count, times) >= ENOUGH)
+    );
   }
 
   /** The rows that would cut the table into groups, each with its sum above or below it, as in a pivot table's outline. */

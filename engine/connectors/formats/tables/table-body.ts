@@ -101,7 +101,8 @@ export class TableBody {
     const last = at < 0 ? undefined : { cells: above[at].cells, since, isWhole: !totals.hasKinds };
     const isFooter = () =>
       this.#settings.totals !== "keep" &&
-      (totals.mayBeFooter(rows[0].cells, () => this.#following(rows), last, !!last) || totals.later(rows[0].cells, [], true));
+      (totals.mayBeFooter(rows[0].cells, () => this.#following(rows), last, !!last) ||
+        totals.later(rows[0].cells, [], true));
     return this.#lastLines(rows) ?? (isFooter() ? "likely-total" : undefined);
   }
 

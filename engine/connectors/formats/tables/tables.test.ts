@@ -255,8 +255,18 @@ describe.each([
 });
 
 test("a row whose formula sums its column is a total, though its result is out of date", async () => {
-  const rows = [["Item", "Net", "Gross"], ["Tea", 3, { v: 3, f: "SUM(B2:B2)" }], ["Cup", 4, 5], ["Kokku", { v: 9, f: "SUBTOTAL(9,B2:B3)" }, 1]];
-  const files = { "a.xlsx": sheetjs.write(sheetjs.utils.book_new(sheetjs.utils.aoa_to_sheet(rows), "One"), { bookType: "xlsx", type: "buffer" }) };
+  const rows = [
+    ["Item", "Net", "Gross"],
+    ["Tea", 3, { v: 3, f: "SUM(B2:B2)" }],
+    ["Cup", 4, 5],
+    ["Kokku", { v: 9, f: "SUBTOTAL(9,B2:B3)" }, 1],
+  ];
+  const files = {
+    "a.xlsx": sheetjs.write(sheetjs.utils.book_new(sheetjs.utils.aoa_to_sheet(rows), "One"), {
+      bookType: "xlsx",
+      type: "buffer",
+    }),
+  };
   const { rows: read, rejected } = await runStep("excel-input", { file: "a.xlsx" }, { files });
   expect([read.length, rejected]).toEqual([2, [expect.stringContaining("Kokku")]]);
 });
@@ -386,7 +396,8 @@ describe("in a text file", () => {
   });
 
   test.each(["All", ""])("subtotals called %j fail where the first is past the sample", async (label) => {
-    const group = (name, count) => `${many(count, () => `${name},${"x".repeat(90)},1.25`)}${name},${label},${count * 1.25}\n`;
+    const group = (name, count) =>
+      `${many(count, () => `${name},${"x".repeat(90)},1.25`)}${name},${label},${count * 1.25}\n`;
     const content = `Branch,Plan,Amount\n${group("Leeds", 4001)}${group("Ely", 3)}${group("York", 101)}`;
     const { rows, rejected } = await readText(content, {}, { common: {} });
     expect([rows.length, rejected.length]).toEqual([4105, 3]);

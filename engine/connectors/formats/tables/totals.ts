@@ -5,7 +5,19 @@ import { RunningSums } from "./running-sums.ts";
 import type { Cells, SampleRow } from "./sample-row.ts";
 import { isFilled } from "./sample-row.ts";
 import { MANY_ROWS, SumRows } from "./sum-rows.ts";
-import { groupOf, hasTotalLabel, isBareLabel, isCarriedAlone, LABEL_CELLS, labelColumn, MEAN, SUBTOTAL, SUMMARY, TOTAL_WORD, totalLabel } from "./total-labels.ts";
+import {
+  groupOf,
+  hasTotalLabel,
+  isBareLabel,
+  isCarriedAlone,
+  LABEL_CELLS,
+  labelColumn,
+  MEAN,
+  SUBTOTAL,
+  SUMMARY,
+  TOTAL_WORD,
+  totalLabel,
+} from "./total-labels.ts";
 
 const MOST_GROUPS = 10_000;
 /** So many rows may lead from a subtotal to its total, or follow the total. */
@@ -28,7 +40,8 @@ export interface LastTotal {
   isWhole: boolean;
 }
 
-const amountsIn = (cells: Cells) => [...cells.keys()].filter((column) => column > 0 && readings(cells[column])[0] !== 0);
+const amountsIn = (cells: Cells) =>
+  [...cells.keys()].filter((column) => column > 0 && readings(cells[column])[0] !== 0);
 
 /** Tells totals from data, by a row's label, its shape, and whether its numbers add up other rows. */
 export class Totals {
@@ -62,8 +75,13 @@ export class Totals {
 
   /** Looks for sums among the table's first rows, before `next` is given them. */
   study(rows: readonly SampleRow[], goesOn: boolean): void {
-    const isKnown = (cells: Cells) => isCarriedAlone(cells) || (hasTotalLabel(cells) && this.#isAlone(cells) && !this.#isNamed(cells));
-    this.#sumRows ??= new SumRows(rows.map(({ cells }) => cells), goesOn, isKnown);
+    const isKnown = (cells: Cells) =>
+      isCarriedAlone(cells) || (hasTotalLabel(cells) && this.#isAlone(cells) && !this.#isNamed(cells));
+    this.#sumRows ??= new SumRows(
+      rows.map(({ cells }) => cells),
+      goesOn,
+      isKnown,
+    );
     this.#studied ||= rows.at(-1)?.number ?? 0;
   }
 
@@ -91,7 +109,9 @@ export class Totals {
     this.#isBelowTotal = !!kind && !isHead && !this.isEmpty;
     const isWhole = () =>
       this.#sums.rows > 1 &&
-      amountsIn(cells).some((column) => addedUp(column) === this.#sums.rows && (hasTotalLabel(cells) || !isSmall(cells[column]!)));
+      amountsIn(cells).some(
+        (column) => addedUp(column) === this.#sums.rows && (hasTotalLabel(cells) || !isSmall(cells[column]!)),
+      );
     if (bySums) this.#last = { cells, since: [], isWhole: isWhole() };
     else if (this.#last && this.#last.since.push(cells) > MOST_BETWEEN) this.#last = undefined;
     if (kind || afterGap) this.#sums.startGroup();
@@ -156,7 +176,9 @@ export class Totals {
     if (!hasGaps || between.some((row) => shapes.gaps(row) === 0)) return false;
     if (!total) return isBelowTotal || (areLast && (shapes.standsOut(cells) || hasTotalLabel(cells)));
     // A total that adds up without this row does not count it as data.
-    return amountsIn(total).some((column) => amountsIn(cells).includes(column) && this.#sums.rowsAddedUp(total[column], column) > 0);
+    return amountsIn(total).some(
+      (column) => amountsIn(cells).includes(column) && this.#sums.rowsAddedUp(total[column], column) > 0,
+    );
   }
 
   #isHead(cells: Cells, following: () => Following): boolean {
@@ -173,7 +195,10 @@ export class Totals {
   /** Whether a row lacks a value that all data has, or has a word for a sum that no data had. */
   #standsApart(cells: Cells): boolean {
     const isNewLabel = (cell: Cells[number], column: number) =>
-      column < LABEL_CELLS && isFilled(cell) && !this.#firstValues.has(cell) && (SUMMARY.test(cell) || !!totalLabel(cell));
+      column < LABEL_CELLS &&
+      isFilled(cell) &&
+      !this.#firstValues.has(cell) &&
+      (SUMMARY.test(cell) || !!totalLabel(cell));
     return this.#hasGap(cells) || cells.some(isNewLabel);
   }
 
@@ -201,7 +226,8 @@ export class Totals {
       // The total of several groups stands directly below that of the last.
       if (rows === 0 && summaries(row) > 0 && summaries(cells) > summaries(row)) return true;
       if (this.#standsApart(row)) return rows > Number(this.#hasGap(cells) && !label) && holds(isSum);
-      if (rows++ === 0 && group && row.slice(0, LABEL_CELLS).some((value) => value && groupOf(value) === group)) return true;
+      if (rows++ === 0 && group && row.slice(0, LABEL_CELLS).some((value) => value && groupOf(value) === group))
+        return true;
       amounts.forEach((column, at) => readings(row[column]).forEach((value, way) => (sums[at][way] += value)));
     }
     // Its group may have begun before the rows at hand.
@@ -226,7 +252,9 @@ export class Totals {
     const amounts = amountsIn(cells);
     const fitting = amounts.filter((column) => {
       const rounding = 0.5 / 10 ** (/[.,](\d+)\D*$/.exec(cells[column]!)?.[1].length ?? 0);
-      return readings(cells[column]).some((value, way) => Math.abs(values[2 * column + way] / rows - value) <= rounding * 1.001);
+      return readings(cells[column]).some(
+        (value, way) => Math.abs(values[2 * column + way] / rows - value) <= rounding * 1.001,
+      );
     });
     return fitting.length * 2 > amounts.length;
   }

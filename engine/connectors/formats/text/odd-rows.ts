@@ -11,7 +11,14 @@ import type { OddRow } from "../tables/table-body.ts";
 import { ROWS_AHEAD, TableBody } from "../tables/table-body.ts";
 import type { LeftOut } from "../tables/table-messages.ts";
 import { tableBelowError } from "../tables/table-messages.ts";
-import { ALL_WORDS, LABEL_CELLS, mentionsTotal, SUMMARY, TOTAL_QUALIFIERS, TOTAL_WORDS } from "../tables/total-labels.ts";
+import {
+  ALL_WORDS,
+  LABEL_CELLS,
+  mentionsTotal,
+  SUMMARY,
+  TOTAL_QUALIFIERS,
+  TOTAL_WORDS,
+} from "../tables/total-labels.ts";
 import type { InputSettings } from "./input-settings.ts";
 import type { Layout } from "./layout.ts";
 import type { Fault, Records } from "./records.ts";
