@@ -86,18 +86,24 @@ const combinationOf = (node: XmlNode) => ({
 });
 
 export default {
-  DimensionLookup: (node) => ({
-    type: "dimension",
-    settings: {
-      ...(node.flag("update") ? loadOf(node) : lookUpOf(node)),
-      ...keysOf(node),
-      nullKeys: "never",
-      dateField: node.text("fields/date/name"),
-      versionColumn: node.text("fields/return/version"),
-      fromColumn: node.text("fields/date/from"),
-      toColumn: node.text("fields/date/to"),
-    },
-  }),
+  DimensionLookup(node, context) {
+    if (node.flag("update"))
+      context.differs(
+        "Late or repeated rows, and values that their columns round, can get fewer versions than in Kettle, and so other keys",
+      );
+    return {
+      type: "dimension",
+      settings: {
+        ...(node.flag("update") ? loadOf(node) : lookUpOf(node)),
+        ...keysOf(node),
+        nullKeys: "never",
+        dateField: node.text("fields/date/name"),
+        versionColumn: node.text("fields/return/version"),
+        fromColumn: node.text("fields/date/from"),
+        toColumn: node.text("fields/date/to"),
+      },
+    };
+  },
   CombinationLookup: (node) => ({ type: "surrogate-key", settings: combinationOf(node) }),
   /** A plugin: the same step with one connection to read and one to write. */
   ConcurrentSafeCombinationLookup(node, context) {

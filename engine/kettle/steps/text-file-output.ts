@@ -40,6 +40,13 @@ function quoting(node: XmlNode): string {
 const textFileOutput = (node: XmlNode, context: MappingContext, locate = filePath): MappedStep => {
   if (node.flag("file/is_command")) context.unsupported("Rows cannot be piped to a command");
   if (node.flag("file/servlet_output")) context.unsupported("Rows cannot be passed to a servlet");
+  if (
+    context.dialect === "kettle" &&
+    node.flag("file/append") &&
+    node.flag("header") &&
+    !node.flag("file/do_not_open_new_file_init")
+  )
+    context.differs("A file that it has to create gets a header, where Kettle writes none");
   const fast = node.flag("file/fast_dump");
   const fields = node.all("fields/field").map((field) => ({
     name: field.text("name"),
