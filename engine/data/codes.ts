@@ -63,14 +63,15 @@ export function rejectMergingCodes({ name, scale = 0 }: Field, column: Column, r
 
 const MOST_SPELLINGS = 100_000;
 
-/** The same for text, over all the batches that it is given: fails a second way to write one number. */
-export function secondSpellingCheck({ name }: Field) {
+/** The same for text, over all the batches that it is given: fails a second way to write one number. In a key, `1` and `1.0` count too. */
+export function secondSpellingCheck({ name }: Field, isKey = false) {
+  const spelt = isKey ? /^-?\d+(\.\d+)?$/ : /^\d+\.\d+$/;
   const spellings = new Map<string, string>();
   const detail = "make its column text, or list the field as a decimal where it is read";
   return (column: Column, reject: Reject) =>
     asText(column).strings.forEach((text, row) => {
-      if (text === null || !/^\d+\.\d+$/.test(text)) return;
-      const number = text.replace(/0+$/, "");
+      if (text === null || !spelt.test(text)) return;
+      const number = text.includes(".") ? text.replace(/\.?0*$/, "") : text;
       if ((spellings.get(number) ?? text) !== text) reject(row, { ...merging(name, text), detail });
       else if (spellings.size < MOST_SPELLINGS) spellings.set(number, text);
     });

@@ -4,6 +4,7 @@ import { isNumeric, isTemporal } from "../../../shared/fields.ts";
 import { keepingConverter, valueConverter } from "../../data/convert.ts";
 import type { Integer } from "../../data/exact.ts";
 import { divideDecimals } from "../../data/exact.ts";
+import { keepingDigits } from "../../data/float-digits.ts";
 import { spellingOf } from "../../data/spelling.ts";
 import type { Value } from "../../data/value.ts";
 import { ValueError } from "../../base/errors.ts";
@@ -113,6 +114,17 @@ export function unify(terms: Term[], scope: Scope): Term[] {
     ? "decimal"
     : kindred.map((term) => term.type).reduce((one, other) => widerType(one, other)!);
   return kindred.map((term) => (term.type === type ? term : convert(term, { type }, scope)));
+}
+
+/** As `unify`, for terms of which one is chosen as the result. It must not lose digits to another's type. */
+export function unifyResults(terms: Term[], scope: Scope): Term[] {
+  return unify(terms, scope).map((alike, at) => {
+    const term = terms[at];
+    if (term.type !== "decimal" || alike.type !== "float" || term.constant !== undefined || term.quotient) return alike;
+    const [from, to] = [fieldOf(term), fieldOf(alike)];
+    const change = keepingDigits(from, to, scope.conventions, keepingConverter(from, to, scope.conventions));
+    return { ...alike, evaluate: (batch, reject) => change(term.evaluate(batch, reject), reject) };
+  });
 }
 
 const usualTypes = { number: "decimal", time: "datetime" } as const;

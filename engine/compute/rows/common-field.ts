@@ -8,11 +8,13 @@ import type { Reject } from "../../data/value.ts";
 import type { PlanContext } from "../../sdk/step.ts";
 
 /** A field that can hold the values of all of these: of a related type if there is one, or else text. */
-export function commonField(fields: Field[]): Field {
+export function commonField(fields: Field[], { extraDigits }: PlanContext["conventions"]): Field {
+  // A decimal holds any float, and a float does not hold every decimal.
+  const needsDecimal = extraDigits === "error" && fields.some(({ type }) => type === "decimal");
   return fields.reduce((common, field) => {
     if (common.type !== field.type) {
       const type = commonKeyType(common.type, field.type) ?? "text";
-      const isFloat = type === "decimal" && [common.type, field.type].includes("float");
+      const isFloat = !needsDecimal && type === "decimal" && [common.type, field.type].includes("float");
       return { name: common.name, type: isFloat ? "float" : type };
     }
     const fits = common.length === undefined || (field.length ?? Infinity) <= common.length;

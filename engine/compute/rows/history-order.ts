@@ -12,10 +12,15 @@ import { lastColumn, mapBatches, withoutLast } from "./batches.ts";
 import { newStore } from "./resources.ts";
 import { Sorter } from "./sorter.ts";
 
+const SUPERSEDED = 1;
+const MERGED = 2;
+
 export interface OrderedRows {
   batch: Batch;
   /** Whether a later input row has the same member and date, and so supersedes this one. */
   isSuperseded: (row: number) => boolean;
+  /** Whether it is superseded only because the table cannot tell the two dates apart. */
+  isMerged: (row: number) => boolean;
   /** Each row's place in the input. */
   places: Column;
 }
@@ -63,11 +68,11 @@ export class HistoryOrder {
     }
     for (const batch of batches) {
       if (batch.length === 0) {
-        yield { batch, places: new NumberColumn("integer", batch.origins), isSuperseded: () => false };
+        yield { batch, places: new NumberColumn("integer", batch.origins), isSuperseded: () => false, isMerged: () => false };
         continue;
       }
       const places = asNumbers(lastColumn(batch));
-      yield { batch: withoutLast(batch), places, isSuperseded: (row) => superseded[places.values[row]] === 1 };
+      yield { batch: withoutLast(batch), places, isSuperseded: (row) => superseded[places.values[row]] > 0, isMerged: (row) => superseded[places.values[row]] === MERGED };
     }
   }
 
@@ -118,7 +123,8 @@ export class HistoryOrder {
       const inOrder = places.toSorted((a, b) => dates[a] - dates[b] || exact[b] - exact[a] || b - a);
       for (const [at, place] of inOrder.entries()) {
         turns[place] = places[at];
-        superseded[place] = Number(at > 0 && dates[inOrder[at - 1]] === dates[place]);
+        if (at === 0 || dates[inOrder[at - 1]] !== dates[place]) continue;
+        superseded[place] = exact[inOrder[at - 1]] === exact[place] ? SUPERSEDED : MERGED;
       }
     }
     return { turns, superseded };

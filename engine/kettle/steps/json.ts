@@ -32,6 +32,7 @@ const jsonInput: StepMapping = (node, context) => {
       javaNumbers: context.dialect === "kettle" && fields.some(({ type }) => type === "text"),
       rowIfEmpty: true,
       repeats: "last",
+      halfCharacters: "replace",
     },
   };
   return fetching(step, node, context);

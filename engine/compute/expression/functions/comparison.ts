@@ -1,5 +1,5 @@
 import { joinColumns } from "../../../data/column.ts";
-import { unify } from "../coerce.ts";
+import { unify, unifyResults } from "../coerce.ts";
 import { comparable, equalityOf, matcher, nullsOf, orderOf, withFlowNulls } from "../comparing.ts";
 import type { FunctionDefinition, Functions } from "../define.ts";
 import type { Computed, Scope, Term } from "../term.ts";
@@ -43,7 +43,7 @@ export const negated = (term: Computed) =>
 const extreme =
   (sign: 1 | -1) =>
   (terms: Term[], scope: Scope): Computed => {
-    const alike = unify(terms, scope);
+    const alike = unifyResults(terms, scope);
     return {
       type: alike[0].type,
       evaluate: (batch, reject) =>

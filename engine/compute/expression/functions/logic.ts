@@ -1,6 +1,6 @@
 import { rowRange } from "../../../data/batch.ts";
 import { Branches, evaluateAt, partByCondition, partRows } from "../branches.ts";
-import { coerce, unify } from "../coerce.ts";
+import { coerce, unifyResults } from "../coerce.ts";
 import { matcher, nullsOf, withFlowNulls } from "../comparing.ts";
 import type { Functions } from "../define.ts";
 import type { Computed, Evaluate, Scope, Term } from "../term.ts";
@@ -32,7 +32,7 @@ function attempt(term: Computed, batch: Parameters<Evaluate>[0]) {
 }
 
 export function firstNotNull(terms: Term[], scope: Scope): Computed {
-  const alike = unify(terms, scope);
+  const alike = unifyResults(terms, scope);
   const choices = alike.map((term, index) => (index < alike.length - 1 ? withFlowNulls(term, scope) : term));
   return {
     type: alike[0].type,
@@ -83,7 +83,7 @@ export default {
     compile(terms, scope) {
       const [tests, given] = testsAndResults(terms);
       const conditions = tests.map((test) => coerce(test, "boolean", "if", scope));
-      const results = unify(given, scope);
+      const results = unifyResults(given, scope);
       return {
         type: results[0].type,
         evaluate(batch, reject) {
@@ -108,7 +108,7 @@ export default {
     compile([value, ...rest], scope) {
       const [tests, given] = testsAndResults(rest);
       const match = matcher([value, ...tests], scope);
-      const results = unify(given, scope);
+      const results = unifyResults(given, scope);
       return {
         type: results[0].type,
         evaluate(batch, reject) {
@@ -147,7 +147,7 @@ export default {
     example: ["if_error(to_integer('twelve'), -1)", -1],
     knownAs: ["try"],
     compile(terms, scope) {
-      const [value, otherwise] = unify(terms, scope);
+      const [value, otherwise] = unifyResults(terms, scope);
       return {
         type: value.type,
         evaluate(batch, reject) {

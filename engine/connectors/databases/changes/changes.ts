@@ -288,7 +288,7 @@ export class TableChanger {
     const updates = this.#updates;
     let waiting: number[] = [];
     const flush = async () => {
-      await database.execute(updates.statements(fitted, waiting));
+      await updates.updateEach(fitted, waiting);
       waiting = [];
     };
     for (const { insert, update, delete: deleted } of waves) {

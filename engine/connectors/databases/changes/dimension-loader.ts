@@ -1,4 +1,6 @@
+import { findField } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
+import type { OrderedRows } from "../../../compute/rows/history-order.ts";
 import type { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import { columnOf, constantColumn } from "../../../data/column.ts";
@@ -7,7 +9,7 @@ import { timeOf } from "../../../data/time.ts";
 import type { Reject, Value } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
-import type { TableDescription } from "../connections/catalog.ts";
+import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import { columnNamed } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { plainText } from "../drivers/standard.ts";
@@ -20,6 +22,9 @@ import { bindAsStored, spellingsIn, timesIn } from "../values/stored-values.ts";
 import type { DimensionSettings } from "./dimension-settings.ts";
 import { attributesOf, deletionsOf, planNaturalKeys, startOfRun, timesOf } from "./dimension-settings.ts";
 import { DimensionTable } from "./dimension-table.ts";
+import { clockChangeChecks } from "../values/clock-changes.ts";
+import { TOO_PRECISE } from "../values/fit-checks.ts";
+import type { HistoryClock } from "./history-clock.ts";
 import type { MissingMembers } from "./missing-members.ts";
 import type { HistoryRules, Version } from "./versions.ts";
 import { History, versionAt } from "./versions.ts";
@@ -33,7 +38,7 @@ function startsOf({ firstStart, startField, firstYear }: DimensionSettings, cont
     return timesOf(firstStart === "now" ? undefined : startField, "startField", context);
   }
   const start = firstStart === "null" ? null : timeOf(firstYear);
-  return (batch: Batch, _reject: Reject): Column => constantColumn("datetime", start, batch.length);
+  return (batch: Batch, _reject: Reject, clock: HistoryClock): Column => constantColumn(clock.type, start === null ? null : clock.at(start), batch.length);
 }
 
 /** Checks the settings against the incoming fields. */
@@ -45,7 +50,11 @@ export const planLoading = (settings: DimensionSettings, context: PlanContext) =
   datesOf: timesOf(settings.dateField, "dateField", context),
   startsOf: startsOf(settings, context),
   deletionsOf: deletionsOf(settings, context),
-  now: startOfRun(context),
+  now: (clock: HistoryClock) => startOfRun(context, clock),
+  /** The fields whose times go into the history. */
+  dated: [settings.dateField, settings.deletedField, settings.firstStart === "field" ? settings.startField : undefined]
+    .map((name) => (name === undefined ? -1 : findField(context.input, name)))
+    .flatMap((index) => (index < 0 ? [] : { index, field: context.input[index] })),
 });
 
 /** A batch, as the table would hold it. */
@@ -69,6 +78,8 @@ export class DimensionLoader {
   readonly #rules: HistoryRules;
   readonly #missing: MissingMembers | undefined;
   readonly #storedDates: (dates: Column) => Column;
+  readonly #clockChecks: ((batch: Batch, reject: Reject) => void)[];
+  readonly #from: TableColumn;
 
   constructor(
     plan: ReturnType<typeof planLoading>,
@@ -92,13 +103,19 @@ export class DimensionLoader {
       }),
       lateRows,
       keepsSightings: this.table.keepsSightings,
-      now: plan.now,
+      now: plan.now(this.table.clock),
       closes: Boolean(missing ?? plan.deletionsOf),
       reopens: Boolean(missing) && settings.closedAt === "run",
       end: this.table.end,
-      openFrom: timeOf(lastYear, 12, 31),
+      openFrom: this.table.clock.at(timeOf(lastYear, 12, 31)),
     };
-    const from = columnNamed(table, settings.fromColumn);
+    const from = (this.#from = columnNamed(table, settings.fromColumn));
+    this.#clockChecks = plan.dated.flatMap(({ index, field }) =>
+      this.table.datedColumns
+        .flatMap((target) => clockChangeChecks({ field, target }, session.database.conventions))
+        .slice(0, 1)
+        .map((check) => (batch: Batch, reject: Reject) => check(batch.column(index), reject)),
+    );
     const leftToDatabase =
       lateRows === "as-they-come" && from.type !== "date" && !session.database.dialect.truncatesTimes;
     this.#storedDates = (dates) => (leftToDatabase ? dates : timesIn(from, dates, "down"));
@@ -112,30 +129,32 @@ export class DimensionLoader {
   fit(batch: Batch, reject: Reject): DimensionRows {
     const { settings, datesOf, startsOf } = this.#plan;
     const field = settings.dateField;
+    const { clock } = this.table;
+    for (const check of this.#clockChecks) check(batch, reject);
     const unreadable = new Set<number>();
     const exactDates = datesOf(batch, (row, failure) => {
       unreadable.add(row);
       reject(row, failure);
-    });
+    }, clock);
     for (let row = 0; row < batch.length && field; row++) {
       const date = exactDates.get(row) as Time | null;
       if (date === null) {
         if (unreadable.has(row)) continue;
         reject(row, { code: "NO_DATE", field, reason: "is null, so the row has no place in the history" });
-      } else if (settings.lateRows !== "as-they-come" && date >= timeOf(settings.lastYear, 12, 31)) {
+      } else if (settings.lateRows !== "as-they-come" && date >= this.#rules.openFrom) {
         const reason = `is where the history ends, in ${settings.lastYear}, or later. Set "Last year"`;
-        reject(row, { code: "OUT_OF_RANGE", field, value: plainText(date, "datetime"), reason });
+        reject(row, { code: "OUT_OF_RANGE", field, value: this.#shown(date), reason });
       }
     }
-    const deletions = this.#plan.deletionsOf?.(batch, reject);
+    const deletions = this.#plan.deletionsOf?.(batch, reject, clock);
     return {
-      deletions: deletions?.type === "datetime" ? this.#storedDates(deletions) : deletions,
+      deletions: deletions?.type === clock.type ? this.#storedDates(deletions) : deletions,
       keyValues: this.table.keys.values(batch, () => {}, reject),
       keyColumns: this.#members.fit(batch, reject),
       attributes: this.#attributes.fit(batch, reject),
       exactDates,
       dates: this.#storedDates(exactDates),
-      starts: startsOf(batch, reject),
+      starts: startsOf(batch, reject, clock),
     };
   }
 
@@ -143,7 +162,7 @@ export class DimensionLoader {
   async load(
     given: DimensionRows,
     rows: Int32Array,
-    isSuperseded: (row: number) => boolean,
+    { isSuperseded, isMerged }: Pick<OrderedRows, "isSuperseded" | "isMerged">,
     database: Database,
   ): Promise<Done & { keys: Column }> {
     const { keyValues, dates, starts } = given;
@@ -155,7 +174,7 @@ export class DimensionLoader {
     this.#missing?.notePresent([...stored.values()].flat());
     const attributesOf = await this.#attributeReader(given, rows, database);
     const failures: [number, Failure][] = [];
-    const setsEnd = given.deletions?.type === "datetime" && !this.#missing;
+    const setsEnd = given.deletions?.type === this.table.clock.type && !this.#missing;
     const chosen = Array.from(rows, (row) => {
       const history = histories.get(firstOf(row))!;
       const matches = history.versions.map(({ match, source }) => match ?? spellings.ofRow(keyValues, source!));
@@ -171,6 +190,8 @@ export class DimensionLoader {
         setsEnd,
       };
       const deleted = this.#deletionTime(given, row, history);
+      if (isMerged(row) && !this.#plan.settings.round && deleted === undefined && history.wouldLose(arrival))
+        return void failures.push([row, this.#tooClose(given.exactDates.get(row) as Time)]);
       const version =
         deleted === undefined
           ? history.follow(arrival)
@@ -230,13 +251,29 @@ export class DimensionLoader {
     return (row: number) => attributes.map((column, at) => spellings[at]?.get(column.get(row)) ?? column.get(row));
   }
 
+  #shown(time: Time): string {
+    const { type } = this.table.clock;
+    return plainText(time, type) + (type === "instant" ? "Z" : "");
+  }
+
+  #tooClose(time: Time): Failure {
+    const { name, declared } = this.#from;
+    return {
+      code: TOO_PRECISE,
+      field: this.#plan.settings.dateField,
+      value: this.#shown(time),
+      reason: "is too close to a later change for the table to keep both versions",
+      detail: `${name} is ${declared}: make the history's columns finer, or set round to keep only the last`,
+    };
+  }
+
   #lateRow(time: Time, { own }: Version): Failure {
     return {
       code: LATE_ROW,
       field: this.#plan.settings.dateField,
-      value: plainText(time, "datetime"),
+      value: this.#shown(time),
       reason: "contradicts a version that was seen again later, so it is not known how long the row held",
-      detail: `version ${Number(own.version)} was last seen at ${plainText(own.lastSeen!, "datetime")}. Set "Late rows"`,
+      detail: `version ${Number(own.version)} was last seen at ${this.#shown(own.lastSeen as Time)}. Set "Late rows"`,
     };
   }
 }

@@ -16,6 +16,7 @@ import { planKeys, similarKeysSetting } from "../keys/key-settings.ts";
 import type { MappingSetting } from "../values/mapping.ts";
 import { fieldsAsColumns, mapFields } from "../values/mapping.ts";
 import { columnTypesSetting, returnedValue } from "../queries/returned-values.ts";
+import type { HistoryClock } from "./history-clock.ts";
 import { surrogateKeySettings } from "./surrogate-keys.ts";
 import { columnPair, createTableSetting, tableSettings, writeSettings } from "../tables/table-settings.ts";
 import { alterTableSetting } from "../tables/drift.ts";
@@ -218,18 +219,18 @@ function sightingColumns(settings: DimensionSettings, table?: TableDescription) 
 }
 
 /** The columns that the step fills by itself, by what they hold. */
-export function ownColumns(settings: DimensionSettings, table?: TableDescription) {
+export function ownColumns(settings: DimensionSettings, table?: TableDescription, time: HistoryClock["type"] = "datetime") {
   const names = { ...settings, ...sightingColumns(settings, table), inferredColumn: inferredColumnOf(settings, table) };
   const parts = {
     version: "integer",
-    from: "datetime",
-    to: "datetime",
+    from: time,
+    to: time,
     current: "boolean",
-    inserted: "datetime",
-    updated: "datetime",
-    changed: "datetime",
-    firstSeen: "datetime",
-    lastSeen: "datetime",
+    inserted: time,
+    updated: time,
+    changed: time,
+    firstSeen: time,
+    lastSeen: time,
     inferred: "boolean",
   } as const;
   return (Object.keys(parts) as (keyof typeof parts)[]).flatMap((part) => {
@@ -262,7 +263,11 @@ export function dimensionShape(settings: DimensionSettings, context: PlanContext
   const keys = fieldsAsColumns(mapFields(settings.keys, context, () => false, "keys"));
   const own = ownColumns(settings);
   const isSighting = ({ part }: (typeof own)[number]) => part.endsWith("Seen");
+  const dates = settings.dateField === undefined ? undefined : context.input[context.field(settings.dateField, "dateField")];
+  const { zone, databaseCasts } = context.conventions;
+  const needsZone = dates?.type === "instant" && databaseCasts === "strict" && !zoneOf(zone).fixed;
   return {
+    zoned: needsZone ? own.filter(({ field }) => field.type === "datetime").map(({ field }) => field.name) : [],
     fields: [
       ...own.filter((each) => !isSighting(each)).map(({ field }) => field),
       ...keys,
@@ -279,16 +284,25 @@ export function dimensionShape(settings: DimensionSettings, context: PlanContext
   };
 }
 
-/** When the run started, on the flow's wall clock and to the second, which any column holds. */
-export const startOfRun = ({ environment, conventions }: PlanContext) =>
-  zoneOf(conventions.zone).toWall(timeFromMilliseconds(Math.floor(environment.data.startedAt / 1000) * 1000));
+/** When the run started, to the second, which any column holds. */
+export function startOfRun({ environment, conventions }: PlanContext, { type }: HistoryClock) {
+  const start = timeFromMilliseconds(Math.floor(environment.data.startedAt / 1000) * 1000);
+  return type === "instant" ? start : zoneOf(conventions.zone).toWall(start);
+}
 
-/** The wall-clock times in a field, or without one the start of the run. */
+/** Reads a field as times of whichever clock its table turns out to have. */
+function clockReader(index: number, context: PlanContext) {
+  const field = context.input[index];
+  const to = (type: HistoryClock["type"]) => converter(field, { name: field.name, type }, context.conventions);
+  const converters = { datetime: to("datetime"), instant: to("instant") };
+  return (batch: Batch, reject: Reject, { type }: HistoryClock) => converters[type](batch.column(index), reject);
+}
+
+/** The times in a field, or without one the start of the run. */
 export function timesOf(name: string | undefined, key: string, context: PlanContext) {
-  if (name === undefined) return (batch: Batch) => constantColumn("datetime", startOfRun(context), batch.length);
-  const index = context.field(name, key);
-  const convert = converter(context.input[index], { name, type: "datetime" }, context.conventions);
-  return (batch: Batch, reject: Reject) => convert(batch.column(index), reject);
+  if (name === undefined) 
+    return (batch: Batch, _reject: Reject, clock: HistoryClock) => constantColumn(clock.type, startOfRun(context, clock), batch.length);
+  return clockReader(context.field(name, key), context);
 }
 
 /** For each row, null, or the time at which it says that its member was deleted. `true` stands for the row's own date. */
@@ -296,10 +310,7 @@ export function deletionsOf({ deletedField: name }: DimensionSettings, context: 
   if (name === undefined) return undefined;
   const index = context.field(name, "deletedField");
   const field = context.input[index];
-  const convert = converter(
-    field,
-    { name, type: isTemporal(field.type) ? "datetime" : "boolean" },
-    context.conventions,
-  );
+  if (isTemporal(field.type)) return clockReader(index, context);
+  const convert = converter(field, { name, type: "boolean" }, context.conventions);
   return (batch: Batch, reject: Reject) => convert(batch.column(index), reject);
 }

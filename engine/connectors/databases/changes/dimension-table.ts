@@ -16,6 +16,8 @@ import { columnList } from "../drivers/sql-text.ts";
 import { KeySpellings } from "../keys/key-spellings.ts";
 import type { DimensionSettings } from "./dimension-settings.ts";
 import { ownColumns } from "./dimension-settings.ts";
+import type { HistoryClock } from "./history-clock.ts";
+import { historyClock } from "./history-clock.ts";
 import type { PlannedKey } from "../keys/key-settings.ts";
 import type { Binding } from "../values/mapping.ts";
 import { bind } from "../values/mapping.ts";
@@ -38,6 +40,7 @@ export class DimensionTable {
   readonly spellings: KeySpellings;
   /** The key of the row that stands for all unknown members. */
   readonly unknownKey: number;
+  readonly clock: HistoryClock;
   readonly #settings: DimensionSettings;
   readonly #database: Database;
   readonly #table: TableDescription;
@@ -65,7 +68,8 @@ export class DimensionTable {
     this.keys = new TableKeys(natural, table, session);
     this.spellings = new KeySpellings(this.keys, settings.mode === "load" && settings.similarKeys === "fail");
     this.#key = columnNamed(table, settings.keyColumn);
-    this.#own = ownColumns(settings, table);
+    this.clock = historyClock(columnNamed(table, settings.fromColumn), database.conventions);
+    this.#own = ownColumns(settings, table, this.clock.type);
     const mapped = this.#own.map(({ field }, index) => ({ index, field, column: field.name }));
     this.#ownBinding = bind(mapped, table, database, true);
     const operand = { index: 0, field: { name: settings.keyColumn, type: "integer" } satisfies Field };
@@ -83,7 +87,12 @@ export class DimensionTable {
     const { type, scale = 6, tick } = columnNamed(this.#table, this.#settings.toColumn);
     const isCoarse = (scale < 3 || tick !== undefined) && this.#database.conventions.sentTypes !== "jdbc";
     const fraction = type === "date" || isCoarse ? 0 : 999_000;
-    return shiftTime(timeOf(this.#settings.lastYear, 12, 31, 23, 59, 59), fraction);
+    return this.clock.at(shiftTime(timeOf(this.#settings.lastYear, 12, 31, 23, 59, 59), fraction));
+  }
+
+  /** The columns that the rows' dates go into. */
+  get datedColumns(): TableColumn[] {
+    return this.#ownBinding.targets.filter((_, at) => /^(from|to)$|Seen$/.test(this.#own[at].part));
   }
 
   /** Facts whose member is unknown refer to this row. */
@@ -135,9 +144,10 @@ export class DimensionTable {
   #reading(attributes: Wanted) {
     const own = this.#own;
     const { targets } = this.#ownBinding;
-    const stored = own.map(({ field }, at) =>
-      targets[at].type === "instant" ? { ...field, type: targets[at].type } : field,
-    );
+    const stored = own.map(({ field }, at): Field => {
+      if (targets[at].type === "instant") return { ...field, type: "instant" };
+      return field.type === "instant" ? { ...field, type: "datetime" } : field;
+    });
     const readers = stored.map((field, at) => valueConverter(field, own[at].field, this.#database.conventions));
     const fields: Field[] = [{ name: this.#key.name, type: "integer" }, ...stored, ...attributes.fields];
     function versionOf(match: Match): Version {
@@ -180,11 +190,9 @@ export class DimensionTable {
     );
     const changes = { keyValues: [keys], columns: this.#columnsOf(versions) };
     const rows = [...versions.keys()];
-    await this.#database.execute(
-      this.#updates.statements(
-        changes,
-        rows.filter((row) => versions[row].renumbered),
-      ),
+    await this.#updates.updateEach(
+      changes,
+      rows.filter((row) => versions[row].renumbered),
     );
     await this.#updates.updateDistinct(
       changes,

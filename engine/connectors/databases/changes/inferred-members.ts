@@ -31,8 +31,8 @@ export class InferredMembers {
     this.#database = database;
     const mapped = mapFields(settings.keys, context, () => false, "keys");
     this.#members = bindAsStored(mapped, table, database, settings.round, dimension.keys.targets);
-    const now = startOfRun(context);
-    const range = { from: timeOf(settings.firstYear), to: dimension.end };
+    const now = startOfRun(context, dimension.clock);
+    const range = { from: dimension.clock.at(timeOf(settings.firstYear)), to: dimension.end };
     this.#own = { version: 1, ...range, current: true, inferred: true, inserted: now, changed: now };
   }
 

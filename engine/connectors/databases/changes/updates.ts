@@ -49,6 +49,12 @@ export class Updates {
     });
   }
 
+  /** Updates rows that are known to be in the table, one after another. */
+  async updateEach(changes: Changes, rows: number[]): Promise<void> {
+    const counts = await this.#database.execute(this.statements(changes, rows));
+    await this.#database.demandTaken(this.#keys.table.quoted, !counts.includes(0));
+  }
+
   isWorthJoining(rows: number[]): boolean {
     return this.#mayStage && rows.length >= STAGED_FROM;
   }
@@ -57,7 +63,7 @@ export class Updates {
   async updateDistinct(changes: Changes, rows: number[]): Promise<void> {
     for (const group of this.#keys.groups(changes.keyValues, rows)) {
       const joined = this.isWorthJoining(group.rows) && (await this.#join(changes, group));
-      if (!joined) await this.#database.execute(this.statements(changes, group.rows));
+      if (!joined) await this.updateEach(changes, group.rows);
     }
   }
 
@@ -120,7 +126,7 @@ export class Updates {
         return heedsNaming(rest) ? [[quoted, `t.${quoted}`]] : [];
       });
       const staged = await this.#keys.forJoin(database, `SELECT * FROM ${STAGE}`, group.given, group.rows.length);
-      await database.execute(
+      const [count] = await database.execute(
         update(
           table.quoted,
           database.dialect.asProbes ? `(${staged})` : STAGE,
@@ -128,6 +134,7 @@ export class Updates {
           this.#keys.where(group, (at) => `s.key${at}`, "t."),
         ),
       );
+      await database.demandTaken(table.quoted, count >= group.rows.length);
     } catch (error) {
       // PostgreSQL drops it in undoing the refused work, and takes no statement until then.
       if (error instanceof RefusedError && database.dialect.definitionsCommit)

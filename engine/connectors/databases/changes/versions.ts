@@ -133,6 +133,12 @@ export class History {
     this.#alter(version, { to, current: false });
   }
 
+  /** Whether a superseded row differs from the versions on both sides of its date, so that it would leave no trace. */
+  wouldLose({ time, attributes }: Arrival): boolean {
+    const beside = this.versions.filter(({ own }) => !isBefore(time, own.from) && !isBefore(own.to, time));
+    return beside.length > 0 && beside.every((version) => this.#differs(version, attributes, "version"));
+  }
+
   isKnownAfter(time: Time): boolean {
     return this.versions.some(({ own }) => isBefore(time, own.from) || isBefore(time, own.lastSeen));
   }

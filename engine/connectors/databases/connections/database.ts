@@ -11,6 +11,7 @@ import { collectRows, rowReader } from "./results.ts";
 import { columnList, literalOf, splitScript } from "../drivers/sql-text.ts";
 import type { Load } from "../../formats/text/load-text.ts";
 import type { ConnectionOptions } from "./live-connection.ts";
+import { RefusedError } from "./database-error.ts";
 import { LiveConnection } from "./live-connection.ts";
 import { inParts, lengthOfAll, roundTrips } from "./round-trips.ts";
 import { quotedNewName } from "../drivers/sql-text.ts";
@@ -38,7 +39,7 @@ export interface QueryOptions {
 /** A connection to any kind of database. It takes one call at a time, and commits each unless `begin` was called. */
 export class Database extends LiveConnection {
   readonly conventions: Conventions;
-  readonly #insertsOnly = new Map<string, boolean>();
+  readonly #tableFacts = new Map<string, boolean>();
   #queries = 0;
   #loads = true;
   #version: string | undefined;
@@ -172,12 +173,26 @@ export class Database extends LiveConnection {
   /** Inserts rows whose values fit their columns. If it fails, some may be in the table. */
   async insert(load: Load): Promise<void> {
     const isLone = load.rows.length === 1 && this.dialect.loadStyle?.lenient;
-    if (this.#loads && !isLone && !(await this.#needsInserts(load.table))) {
+    const { table, rows, mayReplace } = load;
+    const { needsInserts, replacesRows } = this.dialect.catalog;
+    const mustAbort = !mayReplace && this.conventions.databaseCasts === "strict" && (await this.#holds(replacesRows, table));
+    if (this.#loads && !isLone && !mustAbort && !(await this.#holds(needsInserts, table))) {
       const before = this.takeOwed();
-      this.#loads = await this.call(() => this.driver.load(load, before));
-      if (this.#loads) return;
+      const taken = await this.call(() => this.driver.load(load, before));
+      this.#loads = taken !== false;
+      if (this.#loads) return this.demandTaken(table, taken === true || Number(taken) >= rows.length);
     }
-    await this.#insertAsText("INSERT", load);
+    const taken = await this.#insertAsText(mustAbort ? "INSERT OR ABORT" : "INSERT", load);
+    await this.demandTaken(table, taken >= rows.length);
+  }
+
+  /** Refuses the rows of an insert or update if the table has skipped any without a word. */
+  async demandTaken(table: string, countedAll: boolean): Promise<void> {
+    const { takesUncounted } = this.dialect.catalog;
+    if (countedAll || !takesUncounted || this.conventions.databaseCasts === "loose") return;
+    if (await this.#holds(takesUncounted, table)) return;
+    const cause = `A trigger, rule or conflict clause of ${table} skips the row`;
+    throw new RefusedError("REFUSED", `${cause}. If that is meant, set the convention databaseCasts to loose`);
   }
 
   /** Whether rows that repeat a key of `catalog.uniqueKeys` are all refused indeed. If not, some are now in the table. */
@@ -199,13 +214,14 @@ export class Database extends LiveConnection {
     return this.dialect.returnedRows?.((this.#version ??= await this.version()));
   }
 
-  async #needsInserts(table: string): Promise<boolean> {
-    const text = this.dialect.catalog.needsInserts;
-    if (text && !this.#insertsOnly.has(table)) {
+  /** Whether a query of the catalog gives a row for a table. It is asked once. */
+  async #holds(text: string | undefined, table: string): Promise<boolean> {
+    const key = `${table} ${text}`;
+    if (text && !this.#tableFacts.has(key)) {
       const query: Sql = { text, parameters: [{ type: "text", value: table }] };
-      this.#insertsOnly.set(table, (await this.queryAll(query, [{ name: "found", type: "integer" }])).length > 0);
+      this.#tableFacts.set(key, (await this.queryAll(query, [{ name: "found", type: "integer" }])).length > 0);
     }
-    return this.#insertsOnly.get(table) ?? false;
+    return this.#tableFacts.get(key) ?? false;
   }
 
   /** Gives the number of rows that went in. */

@@ -57,7 +57,16 @@ export interface ColumnType extends Pick<Field, "type" | "length" | "scale" | "c
   untyped?: boolean;
   /** Set where times are kept as numbers: whether those are known to be milliseconds since 1970. */
   milliseconds?: boolean;
+  /** For an interval that stops short of seconds: `year`, `month`, `day`, `hour` or `minute`. */
+  lastField?: string;
+  /** The numbers and times within an array, a range or a composite value. */
+  parts?: ColumnPart[];
 }
+
+/** To each item of an array, range of a multirange or bound of a range, or to a composite value's member by its place. */
+export type PartStep = "item" | "range" | "bound" | number;
+
+export type ColumnPart = ColumnType & { declared: string; path: PartStep[] };
 
 type DeclaredColumn = ColumnType & { declared: string };
 
@@ -116,6 +125,8 @@ export interface Dialect {
   tableOptions?: string;
   /** The most that an index takes of columns, and of bytes at four to a character. */
   indexLimits?: { columns: number; bytes?: number };
+  /** Its columns for instants hold too few years for the ends of a dimension's history. */
+  narrowInstants?: boolean;
   /** The part of a second that a column has no room for is cut off, and not rounded. */
   truncatesTimes?: boolean;
   /** The definition of a primary key that numbers rows by itself. */
@@ -207,6 +218,13 @@ export interface Dialect {
     };
     /** Gives a row if the loader would not do to a table what inserts do. It takes the table's name as SQL. */
     needsInserts?: string;
+    /**
+     * Set where a trigger, a rule or a conflict clause can skip a row without an error. It takes a table's name as SQL,
+     * and gives a row if that table may have taken rows that it does not count, as a view does.
+     */
+    takesUncounted?: string;
+    /** Takes a table's name as SQL, and gives a row if a plain insert would delete the rows whose keys it repeats. */
+    replacesRows?: string;
     /** A name in; a row if it is a function's. */
     functions?: string;
     /** Schema and table in; schema and name of the other tables whose rows a DELETE from it would change. */

@@ -51,9 +51,9 @@ export interface Driver {
   stopsQueries?: boolean;
   /** Gives the number of rows that each statement matched. */
   execute(statements: Sql[]): Promise<number[]>;
-  /** Inserts rows the fastest way. False means that the server has that way turned off, and nothing was inserted. `before` is
+  /** Inserts rows the fastest way, and gives how many the table took, or true for all. False means that the server has that way turned off, and nothing was inserted. `before` is
    * SQL to run first in the same round trip; it is empty unless the dialect has a `loadStyle`. */
-  load(load: Load, before: string): Promise<boolean>;
+  load(load: Load, before: string): Promise<boolean | number>;
   /** Also ends a statement that is under way. Whatever is not committed is undone. */
   close(busy: boolean): Promise<void>;
 }

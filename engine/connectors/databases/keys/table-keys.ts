@@ -14,6 +14,7 @@ import type { Database } from "../connections/database.ts";
 import { plainText } from "../drivers/standard.ts";
 import type { AskCatalog, EqualTexts, Refusal } from "../drivers/dialect.ts";
 import type { Parameter } from "../drivers/driver.ts";
+import { clockChangeChecks } from "../values/clock-changes.ts";
 import type { Stage } from "../values/fit-checks.ts";
 import { TOO_LONG } from "../values/fit-checks.ts";
 import { asMilliseconds, conversionFor, storedType } from "../values/fit.ts";
@@ -25,7 +26,7 @@ import { outgoing, parametersOf } from "../values/mapping.ts";
 import type { Session } from "../sessions/session.ts";
 import { asWidenedSingles, bindAsStored } from "../values/stored-values.ts";
 import { createIndexSql } from "../tables/table-sql.ts";
-import { textNumberChecks } from "../values/text-numbers.ts";
+import { keySpellingChecks, textNumberChecks } from "../values/text-numbers.ts";
 
 /** Fewer keys are looked up in an index in any case, unless the table is quick to read. */
 const MANY_KEYS = 100;
@@ -82,6 +83,7 @@ export class TableKeys {
   readonly #names: string;
   readonly #readers: ((batch: Batch, reject: Reject) => Column)[] = [];
   readonly #guards: ((batch: Batch, reject: Reject) => void)[] = [];
+  readonly #mergeChecks: ((batch: Batch, doubt: Reject) => void)[] = [];
   /** For each operand, whether a null can match anything. */
   readonly #takesNull: boolean[] = [];
   /** The operands that are integers in the flow. */
@@ -105,6 +107,9 @@ export class TableKeys {
         const use = isEquality(comparison) ? "matched" : "compared";
         for (const guard of comparison === "like" ? [] : textNumberChecks(field, target, conventions, use))
           this.#guards.push((batch, reject) => guard(batch.column(index), reject));
+        const merges = [...clockChangeChecks({ field, target }, conventions), ...keySpellingChecks(field, target, conventions)];
+        for (const check of isEquality(comparison) ? merges : [])
+          this.#mergeChecks.push((batch, doubt) => check(batch.column(index), doubt));
         const isPlainText = target.type === "text" && !target.content && comparison !== "like";
         if (readsNumbers && isPlainText && isNumeric(field.type)) {
           this.#readers.push((batch) => outgoing(batch, { index, field }, conventions));
@@ -154,6 +159,7 @@ export class TableKeys {
   values(batch: Batch, reject: Reject, doubt = reject): Column[] {
     for (const guard of this.#guards) guard(batch, reject);
     const values = this.#readers.map((read) => read(batch, reject));
+    for (const check of this.#mergeChecks) check(batch, doubt);
     this.doubtZeros(values, doubt);
     return values;
   }

@@ -18,6 +18,8 @@ export interface TableShape {
   fields: Field[];
   /** Those of them that the writer can do without. */
   optional?: string[];
+  /** Those of its datetimes that a new table keeps as instants, if it can. */
+  zoned?: string[];
   /** Columns that rows are found by, and that a new table gets an index on. */
   keys?: string[];
   /** No two rows have the same `keys`. */
@@ -96,7 +98,10 @@ const asNewColumn = (field: Field, keys: string[] = []): Field =>
 
 export function createTableSql(database: Naming, table: string, shape: TableShape) {
   const { keys = [], unique, primaryKey, grows } = shape;
-  const fields = shape.fields.map((field) => asNewColumn(field, keys));
+  const zoned = (!database.dialect.narrowInstants && shape.zoned) || [];
+  const fields = shape.fields.map((field): Field =>
+    zoned.includes(field.name) ? { ...field, type: "instant" } : asNewColumn(field, keys),
+  );
   const { declare, generatedKey, tableOptions } = database.dialect;
   const quote = (name: string) => database.quoteNew(name);
   const keyFields = fields.filter(({ name }) => keys.includes(name));

@@ -165,6 +165,9 @@ export function decimalsCheck(destination: Destination): Stage {
   return textCheck(complaint(destination, TOO_PRECISE, reason), (text) => !tooFine.test(text));
 }
 
+export const intervalCheck = (destination: Destination, fits: (text: string) => boolean): Stage =>
+  textCheck(complaint(destination, TOO_PRECISE, "has a part that its column would drop"), fits);
+
 /** Databases drop a date or a zone from the text of a time, and MySQL takes a bare number for seconds. */
 export function clockCheck(destination: Destination): Stage {
   const isZoned = /with time zone/i.test(destination.target.declared);
@@ -223,7 +226,10 @@ export function decimalRange({ length, scale = 0 }: TableColumn): [Exact, Exact]
 
 export function rangeCheck(destination: Destination, low: Exact, high: Exact): Stage {
   const reason = Number(low) > 0 ? `is outside its column's range of ${low} to ${high}` : "is too large for its column";
-  const fits = (value: Exact) => compareExact(value, low) >= 0 && compareExact(value, high) <= 0;
+  // MySQL has the year 0 beside its range.
+  const isYear = destination.target.detail?.year === true;
+  const fits = (value: Exact) =>
+    (compareExact(value, low) >= 0 && compareExact(value, high) <= 0) || (isYear && value === 0);
   return valueCheck(complaint(destination, "OUT_OF_RANGE", reason), Number(low), Number(high), fits);
 }
 
@@ -234,7 +240,7 @@ export function floatCheck(destination: Destination): Stage {
   const { single, scale } = destination.target;
   const survives = (value: number) => {
     const stored = Math.fround(value);
-    return stored === value || [6, 7, 8, 9].some((digits) => Number(stored.toPrecision(digits)) === value);
+    return stored === value || [6, 7, 8, 9, 1, 2, 3, 4, 5].some((digits) => Number(stored.toPrecision(digits)) === value);
   };
   const fits = (value: Exact) =>
     (typeof value === "number" || decimalToText(Number(value)) === decimalToText(value)) &&

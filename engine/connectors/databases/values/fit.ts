@@ -20,6 +20,7 @@ import {
   firstDayCheck,
   floatCheck,
   floatsAsDecimals,
+  intervalCheck,
   lengthCheck,
   memberCheck,
   nullCheck,
@@ -30,6 +31,8 @@ import {
   spelledFloatCheck,
   timeCheck,
 } from "./fit-checks.ts";
+import { clockChangeChecks } from "./clock-changes.ts";
+import { endsAtField, partCheck } from "./parts.ts";
 import { preferringSent } from "./jdbc-values.ts";
 import { respelling } from "./respelling.ts";
 import { textNumberChecks } from "./text-numbers.ts";
@@ -141,6 +144,7 @@ function toTimes(fitting: Fitting): Stage[] {
   const timed = type === "date" ? "datetime" : type;
   const drops = type === "date" || (target.scale ?? 6) < 6;
   return [
+    ...(round ? [] : clockChangeChecks(fitting, conventions)),
     conversion(field, field.type, timed, conventions),
     ...(drops && !round ? [timeCheck(fitting)] : []),
     conversion(field, timed, type, conventions),
@@ -177,6 +181,17 @@ function base64Check({ name }: Field): Stage {
   };
 }
 
+/** For what lies within a value that is sent as text. */
+function innerChecks(fitting: Fitting): Stage[] {
+  const { field, target, conventions } = fitting;
+  const { name, quoted, lastField, parts = [] } = target;
+  if (lastField) return [intervalCheck(fitting, (text) => endsAtField(text, lastField))];
+  return parts.map(({ path, ...part }) => {
+    const inner = { ...part, name: `a value in ${name}`, quoted } as TableColumn;
+    return partCheck(path, fitter({ name: field.name, type: "text" }, inner, { conventions, round: false }));
+  });
+}
+
 function toBytes(fitting: Fitting): Stage[] {
   const { field, target, type, conventions, round } = fitting;
   const stages = [conversionFor(field, target, type, conventions)];
@@ -185,6 +200,7 @@ function toBytes(fitting: Fitting): Stage[] {
   if (target.length ?? target.bytes) stages.push(lengthCheck(fitting, round));
   if (target.encoding && type === "text") stages.push(characterCheck(fitting, target.encoding));
   if (round) return stages;
+  if (conventions.databaseCasts === "strict") stages.push(...innerChecks(fitting));
   if (target.padded) stages.push(paddingCheck(fitting));
   if (target.members) stages.push(memberCheck(fitting, target.members));
   if (target.readsNumbers && type === "text") stages.push(numberLookalikeCheck(fitting));

@@ -2,8 +2,9 @@ import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import type { Failure } from "../../../../shared/run.ts";
-import { DECIMAL_MARK, MAY_BE_THOUSANDS } from "../../../data/codes.ts";
+import { DECIMAL_MARK, MAY_BE_THOUSANDS, secondSpellingCheck } from "../../../data/codes.ts";
 import { asText } from "../../../data/column.ts";
+import { headingKind } from "../../formats/detection/heading-words.ts";
 import type { TableColumn } from "../connections/catalog.ts";
 import type { Stage } from "./fit-checks.ts";
 
@@ -21,18 +22,29 @@ const failing =
     return column;
   };
 
+function isReadAsNumber({ type, content }: Field, target: TableColumn, { databaseCasts }: Conventions): boolean {
+  const readsNumbers = isNumeric(target.type) && !target.untyped && !target.content && (content ?? "enum") === "enum";
+  return type === "text" && readsNumbers && databaseCasts === "strict";
+}
+
+/** For text that is the key to a column of numbers. Fails `1.10` after `1.1`, as both would be one key. */
+export function keySpellingChecks(field: Field, target: TableColumn, conventions: Conventions) {
+  const mayMerge = isReadAsNumber(field, target, conventions) && !field.mask && headingKind(field.name) !== "amount";
+  return mayMerge ? [secondSpellingCheck(field, true)] : [];
+}
+
 /**
  * For text and a column of numbers. Fails a code that would become another, as `007` would `7`, and a number such as
  * `1.250` whose point may separate thousands. A code does no harm where it is only `compared` by size.
  */
 export function textNumberChecks(
-  { name, type, mask, decimalSymbol, content }: Field,
+  field: Field,
   target: TableColumn,
-  { databaseCasts }: Conventions,
+  conventions: Conventions,
   use: "stored" | "matched" | "compared",
 ): Stage[] {
-  const readsNumbers = isNumeric(target.type) && !target.untyped && !target.content && (content ?? "enum") === "enum";
-  if (type !== "text" || !readsNumbers || databaseCasts === "loose") return [];
+  if (!isReadAsNumber(field, target, conventions)) return [];
+  const { name, mask, decimalSymbol } = field;
   const column = `${target.name} is ${target.declared}`;
   const codes = failing(use === "stored" ? STORED_CODE : CODE, {
     field: name,

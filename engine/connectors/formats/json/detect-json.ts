@@ -122,6 +122,8 @@ function refuseOtherLists(rows: string, outer: Located[], label: string): void {
   throw withFixes(new SettingError("rows", message), [...choices.map(onlyRowsFix), oneRowFix]);
 }
 
+const LOOKS_LIKE_JSON = /^\s*(-?\d+(\.\d+)?(e[-+]?\d+)?|true|false|null|\[[^]*\]|\{[^]*\}|"[^]*")\s*$/i;
+
 /** The first rows, with a cell for each path that they have. */
 async function sampleRows(settings: JsonInputSettings, rows: string | undefined, isRow: IsLone, context: PlanContext) {
   const steps = rows
@@ -132,7 +134,7 @@ async function sampleRows(settings: JsonInputSettings, rows: string | undefined,
     : undefined;
   const { descent, rest, isLone } = splitRows(steps);
   /** By path: its keys, its position, and whether it has held a value other than an object. */
-  const columns = new Map<string, { keys: string[]; index: number; filled: boolean; opened: boolean }>();
+  const columns = new Map<string, { keys: string[]; index: number; filled: boolean; opened: boolean; nested?: boolean; quotesJson?: boolean }>();
   function flatten(value: Json, keys: string[], path: string, record: RawRecord): void {
     if (!columns.has(path)) columns.set(path, { keys, index: columns.size, filled: false, opened: false });
     if (columns.size > MOST_DETECTED_FIELDS)
@@ -141,6 +143,8 @@ async function sampleRows(settings: JsonInputSettings, rows: string | undefined,
         `its rows have over ${MOST_DETECTED_FIELDS} different keys. Set Rows, or list the fields`,
       );
     const column = columns.get(path)!;
+    column.nested ||= value instanceof Map || Array.isArray(value);
+    column.quotesJson ||= typeof value === "string" && LOOKS_LIKE_JSON.test(value);
     if (!(value instanceof Map)) {
       column.filled ||= value !== null;
       return putJson(record, column.index, value);
@@ -209,9 +213,11 @@ export async function detectJson(
     return record;
   });
   const detected = detectRecords(names, [...records, ...beside], choicesIn(context.conventions), "quoted");
-  const fields = detected.fields.map((field, index) => {
-    if (index >= leaves.length) return { ...field, path: `$${pathOfKeys(outer[index - leaves.length][0])}` };
-    const { keys } = leaves[index];
+  const fields = detected.fields.map((plain, index) => {
+    if (index >= leaves.length) return { ...plain, path: `$${pathOfKeys(outer[index - leaves.length][0])}` };
+    const { keys, nested, quotesJson } = leaves[index];
+    // Among objects or lists, the string "1" would otherwise be one with the number.
+    const field = nested && quotesJson ? { name: plain.name, type: "text" as const, isJson: true } : plain;
     const path = pathOfKeys(keys).replace(/^\./, "") || "@";
     return keys.length === 1 && path === field.name ? field : { ...field, path };
   });

@@ -24,6 +24,18 @@ export function hasValidEscapes(bytes: Buffer, start: number, end: number): bool
   return true;
 }
 
+/** Whether valid escapes spell one half of a surrogate pair without the other. */
+export function hasHalfCharacter(bytes: Buffer, start: number, end: number): boolean {
+  let lowAt = -1;
+  for (let at = start; at < end; at++) {
+    if (bytes[at] !== BACKSLASH || bytes[++at] !== LETTER_U) continue;
+    const half = unitAt(bytes, at + 1) & 0xfc00;
+    if (half === 0xdc00 ? at !== lowAt : lowAt >= 0) return true;
+    lowAt = half === 0xd800 ? at + 6 : -1;
+  }
+  return lowAt >= 0;
+}
+
 function writeCharacter(point: number, bytes: Buffer, to: number): number {
   const more = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
   bytes[to++] = more === 0 ? point : (0xff80 >> more) | (point >> (6 * more));

@@ -20,6 +20,12 @@ export const jsonField = setting.object({
     })
     .optional(),
   ...typing,
+  isJson: setting
+    .flag("Keep as JSON", {
+      advanced,
+      description: 'A string keeps its quotes, so that `"1"` and `1` stay different, as a column for JSON needs.',
+    })
+    .optional(),
 });
 
 export const jsonInputSettings = setting.object({
@@ -54,6 +60,13 @@ export const jsonInputSettings = setting.object({
       "If a key repeats",
       { fail: "Fail the row", last: "Take the last" },
       { advanced, description: "For an object that has two different values under a key that a field reads." },
+    )
+    .default("fail"),
+  halfCharacters: setting
+    .choice(
+      "Half a character",
+      { fail: "Fails the row", replace: "Becomes �" },
+      { advanced, description: "For an escape such as `\\ud83d` on its own, which is left where an emoji was cut in two." },
     )
     .default("fail"),
   encoding: encodingSetting,

@@ -5,13 +5,21 @@ import { select } from "./json-path.ts";
 import type { Json } from "./value.ts";
 import { JsonNumber, stringify } from "./value.ts";
 
-export function putJson({ cells, kinds }: RawRecord, index: number, value: Json | undefined): void {
-  if (typeof value === "string" || value === null || value === undefined) cells[index] = value;
+export function putJson({ cells, kinds }: RawRecord, index: number, value: Json | undefined, isJson = false): void {
+  if ((typeof value === "string" && !isJson) || value === null || value === undefined) cells[index] = value;
   else {
     cells[index] = stringify(value);
     kinds[index] = value instanceof JsonNumber ? Kind.number : typeof value === "boolean" ? Kind.boolean : Kind.text;
   }
 }
+
+export const halfCharacterFailure = (field: string, text: string) => ({
+  field,
+  value: JSON.stringify(text).slice(1, -1),
+  code: "UNKNOWN_CHARACTER",
+  reason: "has half a character, which text cannot hold",
+  detail: "set halfCharacters to replace, if different values may then become the same",
+});
 
 /** The keys of a path that has nothing else. */
 export const keysOf = (steps: PathStep[]) =>

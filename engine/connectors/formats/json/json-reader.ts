@@ -10,7 +10,7 @@ import { Malformed } from "../records/record.ts";
 import { WaitingTables } from "../records/waiting-tables.ts";
 import type { Cursor } from "./cursor.ts";
 import type { JsonInputSettings } from "./input-settings.ts";
-import { keysOf, keyTree, picker, putJson, strayKeys } from "./json-fields.ts";
+import { halfCharacterFailure, keysOf, keyTree, picker, putJson, strayKeys } from "./json-fields.ts";
 import { parsePath, pathOfKeys, select } from "./json-path.ts";
 import type { FileReading } from "./json-pieces.ts";
 import { jsonPieces } from "./json-pieces.ts";
@@ -51,6 +51,7 @@ function formatOf(
   // An answer that lacks its list may be an error page, and without a row of nulls it would leave no trace.
   const requiresRows = settings.requirePaths ?? (!textField || !rowIfEmpty);
   const refusesRepeats = settings.repeats === "fail";
+  const refusesHalves = settings.halfCharacters === "fail";
   const spelt = fields.map(({ name, path }) => path || pathOfKeys([name]));
   let paths = spelt.map((path, index): FieldPath => ({
     steps: onSetting(["fields", index, "path"], () => parsePath(path)),
@@ -82,7 +83,7 @@ function formatOf(
   const { isLone } = split;
   const whole = paths.filter(({ fromTop }) => fromTop).length > outerFields.length;
   const { descent, rest } = whole ? { descent: "none" as const, rest: rows ?? [] } : split;
-  const outer = whole ? [] : outerFields;
+  const outer = whole ? [] : outerFields.map((each) => ({ ...each, isJson: fields[each.index].isJson }));
   /** The fields that are read with each row. */
   const inner = [...paths.keys()].filter((index) => !outer.some((field) => field.index === index));
   const pickers = paths.map(({ steps }) => picker(steps));
@@ -121,7 +122,9 @@ function formatOf(
       for (const index of inner) {
         const cell = sideBySide ? (row as Json[])[index] : pickers[index](paths[index].fromTop ? value : row);
         if (cell !== undefined && !(sideBySide && cell === null)) state.seen[index] = true;
-        putJson(record, index, cell);
+        putJson(record, index, cell, fields[index].isJson);
+        const text = record.cells[index];
+        if (refusesHalves && text?.isWellFormed() === false) record.fault = halfCharacterFailure(fields[index].name, text);
       }
       for (const index of mayRepeat && refusesRepeats ? inner : []) {
         const key = paths[index].fromTop ? undefined : repeatInField(row, paths[index].steps);
@@ -176,7 +179,7 @@ function formatOf(
   function beginFile(memory?: MemoryBudget): FileReading {
     const { state, beside, addRecords, end, arrived } = begin();
     const keyed = inner.map((index) => [index, keysOf(paths[index].steps)] as const);
-    const isPlain = !whole && rest.length === 0 && keyed.every(([, keys]) => keys !== undefined);
+    const isPlain = !whole && rest.length === 0 && keyed.every(([index, keys]) => keys !== undefined && !fields[index].isJson);
     const readPlain = isPlain && plainRowReader(keyed as [number, string[]][], detected, state.seen);
     const builders: TableBuilder[] = [];
     let isEmpty = true;

@@ -16,6 +16,7 @@ import { JsonNumber } from "./value.ts";
 
 /** A field that reads a part of the document beside the list of rows. */
 export interface OuterField {
+  isJson?: boolean;
   index: number;
   steps: PathStep[];
   /** The keys that lead to that part. */
@@ -90,7 +91,7 @@ export class OuterValues implements Beside {
       this.#seen[field.index] ||= cell !== undefined;
       if (this.addLoneRow) this.#current.hasPlace ||= select(value, field.steps.slice(keys.length), true).length > 0;
       const earlier = this.#current.cells[field.index];
-      putJson(this.#current, field.index, cell);
+      putJson(this.#current, field.index, cell, field.isJson);
       if (this.#refusesRepeats) {
         const isChanged = earlier !== undefined && earlier !== this.#current.cells[field.index];
         refuseRepeat(isChanged ? keys.at(-1) : repeatInField(value, field.steps.slice(keys.length)), line);

@@ -2,7 +2,7 @@ import type { TableBuilder } from "../records/raw-table.ts";
 import { Kind } from "../records/record.ts";
 import type { Cursor, Spelt } from "./cursor.ts";
 import { ARRAY, OBJECT, QUOTE, Spelling, speltOf } from "./cursor.ts";
-import { hasValidEscapes, unescapeText } from "./escapes.ts";
+import { hasHalfCharacter, hasValidEscapes, unescapeText } from "./escapes.ts";
 import { RowTemplate } from "./row-template.ts";
 import { stringify } from "./value.ts";
 
@@ -56,9 +56,11 @@ export function plainRowReader(paths: [field: number, keys: string[]][], strict:
 
   /** The fields of the row in hand whose texts have escapes. */
   const escaped: number[] = [];
+  let hasHalf = false;
 
   function readEscaped(cursor: Cursor, field: number, table: TableBuilder, start: number): void {
     if (!hasValidEscapes(cursor.bytes, start + 1, cursor.at - 1)) cursor.textFrom(start, Spelling.escaped);
+    hasHalf ||= hasHalfCharacter(cursor.bytes, start + 1, cursor.at - 1);
     table.place(field, start + 1, cursor.at - 1, Kind.text);
     if (!escaped.includes(field)) escaped.push(field);
   }
@@ -121,7 +123,8 @@ export function plainRowReader(paths: [field: number, keys: string[]][], strict:
     const { at, line } = cursor;
     row++;
     if (escaped.length > 0) escaped.length = 0;
-    if (!readObject(cursor, shape!, table, 1)) return false;
+    hasHalf = false;
+    if (!readObject(cursor, shape!, table, 1) || hasHalf) return false;
     if (cursor.line === line) template.learn(cursor, at);
     // Only now is it sure that the row will not be read again.
     for (let index = 0; index < escaped.length; index++) table.shorten(escaped[index], unescapeText);

@@ -38,3 +38,14 @@ test("it is harmless with one value, where no field reads it, or if the last is 
   expect((await read('[{"a":"x","//":1,"//":2}]', paths("a"))).rows).toEqual([["x"]]);
   expect((await read('[{"a":1,"a":2}]', { repeats: "last" })).rows).toEqual([[2]]);
 });
+
+test("half a character fails its row, unless it may be replaced", async () => {
+  const text = String.raw`[{"a":"\ud83d\ude00"},{"a":"x\ud83d"},{"a":"\ude00"},{"a":"\\ud83d"}]`;
+  expect((await read(text, {})).rows).toEqual([["😀"], [String.raw`\ud83d`]]);
+  expect((await read(text, { halfCharacters: "replace" })).rows).toHaveLength(4);
+});
+
+test("a field that is kept as JSON keeps the quotes of a string", async () => {
+  const fields = [{ name: "a", type: "text", isJson: true }];
+  expect((await read('[{"a":"1"},{"a":1},{"a":null}]', { fields })).rows).toEqual([['"1"'], ["1"], [null]]);
+});

@@ -131,7 +131,9 @@ export function detectRecords(
     const hasNulls = records.some(({ cells }) => !cells[index]);
     const texts = [...(byKind.get(Kind.text) ?? []), ...(hasNulls ? [null] : [])];
     byKind.delete(Kind.text);
-    const { values, nullIf } = withoutNullWord(texts);
+    // A file that types its cells has a null of its own, so there NaN is a value.
+    const hasNaN = (text === "quoted" || text === "cells") && texts.includes("NaN");
+    const { values, nullIf } = withoutNullWord(hasNaN ? [...texts, null] : texts);
     const isText =
       (text === "quoted" && !values.every((each) => /^\d{4}-\d\d-\d\d/.test(each))) ||
       (text === "cells" && areCodes(values, byKind.size > 0, habits));
@@ -144,7 +146,7 @@ export function detectRecords(
       typed.length > 0 &&
       !(isText && values.length > 0) &&
       areSlips(names[index], { type: typed[0] }, odd, usual.length);
-    return { texts, values, nullIf, isText, typed, odd, hasSlips };
+    return { texts, values, nullIf, isText: isText || hasNaN, typed, odd, hasSlips: hasSlips && !hasNaN };
   });
   const { columns: texts, remarks: slips } = withoutSlips(
     names,

@@ -44,7 +44,7 @@ function planLayout(context: PlanContext) {
         `"${field.name}" is of type ${field.type} in the old rows, but ${other.type} in the new`,
       );
     }
-    return { ...commonField([field, other]), ...(other.ignoreCase && { ignoreCase: true }) };
+    return { ...commonField([field, other], context.conventions), ...(other.ignoreCase && { ignoreCase: true }) };
   });
   const aligner = (own: Field[]) => {
     const readers = fields.map((field) => {

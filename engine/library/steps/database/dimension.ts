@@ -70,7 +70,7 @@ async function planLookUp(settings: DimensionSettings, context: PlanContext): Pr
         const faults = new Faults();
         const keyValues = dimension.keys.values(batch, faults.add);
         const keyColumns = inferred?.fit(batch, faults.add) ?? [];
-        const dates = datesOf(batch, faults.add);
+        const dates = datesOf(batch, faults.add, dimension.clock);
         return worker.process(batch, reject, faults, async (rows) => {
           const versions = await dimension.read(keyValues, rows);
           const input = versions.size;
@@ -145,10 +145,10 @@ async function* load(
   given: Omit<OrderedRows, "places"> & { places?: Column },
   reject: Reject,
 ) {
-  const { batch, isSuperseded, places } = given;
+  const { batch, places } = given;
   const { fitted, faults } = await fit(loader, worker, batch);
   yield* worker.process(batch, reject, faults, async (rows, database) => {
-    const { keys, ...done } = await loader.load(fitted, rows, isSuperseded, database);
+    const { keys, ...done } = await loader.load(fitted, rows, given, database);
     return { ...done, batch: pick(batch, rows).append(places ? [keys, places.take(rows)] : [keys]) };
   });
 }
@@ -258,7 +258,7 @@ function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
         });
         const writer: TableWriter = gathers
           ? loadByDate(loader, worker, run, context)
-          : { process: (batch, reject) => load(loader, worker, { batch, isSuperseded: () => false }, reject) };
+          : { process: (batch, reject) => load(loader, worker, { batch, isSuperseded: () => false, isMerged: () => false }, reject) };
         if (!closes) return writer;
         async function* finish() {
           yield* (await writer.finish?.()) ?? [];

@@ -4,6 +4,7 @@ import type { Field } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import { asWrittenConverter, isLoss } from "../../../connectors/formats/records/written-numbers.ts";
 import { keepingConverter } from "../../../data/convert.ts";
+import { keepingDigits } from "../../../data/float-digits.ts";
 import { byteWriter, carriesSpelling, fieldAfterReading } from "../../../data/spelling.ts";
 import { dropScaleSetting, fieldFormatSettings, onSetting } from "../../../sdk/field-settings.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -80,7 +81,8 @@ export default defineStep({
       const convert = onSetting(["fields", at, given.mask ? "mask" : "type"], () => {
         if (given.mask && field.type !== "text" && field.type !== "binary") byteWriter(field, conventions);
         if (from.type === field.type) return undefined;
-        return (given.keepZeros ? asWrittenConverter : keepingConverter)(from, field, conventions);
+        const change = (given.keepZeros ? asWrittenConverter : keepingConverter)(from, field, conventions);
+        return keepingDigits(from, field, conventions, change);
       });
       const isRead = from.type === "text" && field.type !== "text" && conventions.carriedMasks === "same-type";
       return {

@@ -14,7 +14,7 @@ import { counted } from "../../../../shared/run-words.ts";
 export default defineStep({
   label: "Unpivot",
   icon: "table-rows-split",
-  help: "Turns columns into rows: one for each key, with the key and its value in place of the columns. Values of unlike types become text.",
+  help: "Turns columns into rows: one for each key, with the key and its value in place of the columns. Numbers of unlike types become decimals if any is one, dates among datetimes become datetimes, and other mixtures become text.",
   keywords: ["row normaliser", "melt", "gather", "columns to rows"],
   settings: setting.object({
     keyField: setting.newField("Key field").default("key"),
@@ -54,7 +54,7 @@ export default defineStep({
       const [first] = fields;
       // Where a number's length is a part of its spelling, the first column's holds for all.
       const speltAsFirst = likeKettle && fields.every(({ type }) => isNumeric(type) && type === first.type);
-      const field: Field = { ...commonField(fields), ...(speltAsFirst && { length: first.length }), name };
+      const field: Field = { ...commonField(fields, context.conventions), ...(speltAsFirst && { length: first.length }), name };
       const readers = keys.map((key) => {
         const source = own.find((each) => each.key === key);
         if (!source) return (batch: Batch) => constantColumn(field.type, null, batch.length);

@@ -210,6 +210,7 @@ export const mysql: Dialect = {
   tableOptions: "DEFAULT CHARSET utf8mb4 /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */",
   indexLimits: { columns: 16, bytes: 3072 },
   truncatesTimes: true,
+  narrowInstants: true,
   generatedKey: "BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY",
   generatedKeyRefuses: "zero",
   // Only the start of a long column can be indexed.

@@ -72,7 +72,8 @@ function loadStatement({ table, targets, columns }: Load): string {
   const places = targets.map(({ quoted, declared }, index) => {
     const variable = `@value${index}`;
     if (columns[index].type === "binary") computed.push(`${quoted} = UNHEX(${variable})`);
-    else if (/^bit\b/i.test(declared)) computed.push(`${quoted} = CAST(${variable} AS UNSIGNED)`);
+    // As text, 0 would be the year 2000.
+    else if (/^(bit|year)\b/i.test(declared)) computed.push(`${quoted} = CAST(${variable} AS UNSIGNED)`);
     else return quoted;
     return variable;
   });

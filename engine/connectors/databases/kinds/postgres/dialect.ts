@@ -68,7 +68,8 @@ function typeOf(declared: string): ColumnType {
   if (name === "timestamp" || name === "timestamptz")
     return typeOf(`timestamp ${name === "timestamp" ? "without" : "with"} time zone`);
   if (/^time with(out)? time zone$/.test(name)) return timeOfDay(size, !name.includes("without"));
-  if (name.startsWith("interval")) return { type: "text", scale: size ?? 6 };
+  if (name.startsWith("interval"))
+    return { type: "text", scale: size ?? 6, lastField: /(year|month|day|hour|minute)$/.exec(name)?.[1] };
   if (name === "character" || name === "character varying") return { type: "text", length: size };
   return Object.hasOwn(plainTypes, name) ? plainTypes[name] : { type: "text" };
 }
@@ -179,7 +180,7 @@ export const postgres: Dialect = {
       WHERE relkind IN ('r', 'p', 'f', 'v', 'm') AND nspname NOT IN ('pg_catalog', 'information_schema')
         AND NOT pg_is_other_temp_schema(n.oid)`,
     columns: columnsOf(TABLE),
-    details: columnDetails(TABLE),
+    details: columnDetails(TABLE, typeOf),
     async equalTexts({ schema, name }, column, ask) {
       if (!/^(text|character varying(\(\d+\))?)$/.test(column.declared)) return undefined;
       return (await ask(IS_DETERMINISTIC, 1, [schema, name, column.name])).length > 0 ? "identical" : undefined;
@@ -209,6 +210,9 @@ export const postgres: Dialect = {
     // It reads money by the server's locale, in which a point may group thousands.
     needsInserts: `SELECT 1 FROM pg_class WHERE oid = ?::regclass AND (relkind = 'v' OR relhasrules OR row_security_active(oid)
       OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = pg_class.oid AND atttypid = 'money'::regtype))`,
+    // The triggers and rules of a table with heirs send its rows on to those.
+    takesUncounted: `SELECT 1 FROM pg_class c WHERE oid = ?::regclass AND (relkind IN ('v', 'f') OR (relkind = 'r' AND relhassubclass)
+      OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgfoid = 'suppress_redundant_updates_trigger'::regproc))`,
     functions: "SELECT proname FROM pg_proc WHERE prokind = 'f' AND lower(proname) = lower(?)",
     // A DELETE reaches the table's partitions and heirs.
     cascades: `WITH RECURSIVE reached (id) AS (

@@ -19,6 +19,8 @@ import type { TextColumn } from "../../../../data/text-column.ts";
 const { builtins } = pg.types;
 const sized = (name: string, modifier: number) => (modifier < 4 ? name : `${name}(${modifier - 4})`);
 
+const countOf = ({ text }: { text: string }) => Number(/\d+$/.exec(text) ?? 0);
+
 const typeNames: Record<number, (modifier: number) => string> = {
   [builtins.BOOL]: () => "boolean",
   [builtins.BYTEA]: () => "bytea",
@@ -100,7 +102,7 @@ export async function connect(options: ClientOptions): Promise<Driver> {
       const text = asScript(statements, postgres);
       const counts: number[] = [];
       await send(text, {
-        handleCommandComplete: (done) => void counts.push(Number(/\d+$/.exec(done.text) ?? 0)),
+        handleCommandComplete: (done) => void counts.push(countOf(done)),
       });
       return counts;
     },
@@ -109,7 +111,9 @@ export async function connect(options: ClientOptions): Promise<Driver> {
       const format = binary ? "binary" : "csv, NULL 'NULL'";
       const text = `${before}COPY ${load.table} (${columnList(load.targets)}) FROM STDIN (FORMAT ${format})`;
       // The rows follow without waiting to be asked for: if the statement has failed, the server drops them.
-      await send(text, { handleCopyInResponse() {} }, (connection) => {
+      let taken = 0;
+      const handleCommandComplete = (done: { text: string }) => void (taken = countOf(done));
+      await send(text, { handleCopyInResponse() {}, handleCommandComplete }, (connection) => {
         try {
           if (binary) client.sendCopyData(BINARY_HEADER);
           for (const part of partsOf(load)) {
@@ -121,7 +125,7 @@ export async function connect(options: ClientOptions): Promise<Driver> {
           connection.sendCopyFail(messageOf(error));
         }
       });
-      return true;
+      return taken;
     },
     close: client.close,
   };

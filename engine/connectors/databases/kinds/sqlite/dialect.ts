@@ -63,6 +63,8 @@ const indexesWhere = (table: string, index: string) =>
       FROM given, pragma_index_list(given.name, given.owner) i, pragma_index_info(i.name, given.owner) c WHERE ${index}
   ) ORDER BY owner, place`;
 
+const IS_NAMED = `? = format('"%w"."%w"', t.schema, t.name)`;
+
 export const sqlite: Dialect = {
   syntax: {
     opaque: new RegExp(String.raw`${standardQuoting}|\x60[^\x60]*\x60|\[[^\]]*\]`, "g"),
@@ -136,6 +138,9 @@ export const sqlite: Dialect = {
         AND (type = 'trigger' OR sql LIKE '%CONFLICT%' OR sql LIKE '%COLLATE%'))`,
       `i."unique" AND NOT i.partial AND i.origin <> 'pk'`,
     ),
+    takesUncounted: `SELECT 1 FROM pragma_table_list t WHERE ${IS_NAMED} AND type <> 'table'`,
+    replacesRows: `SELECT 1 FROM pragma_table_list t JOIN sqlite_schema s ON s.name = t.name
+      WHERE ${IS_NAMED} AND s.sql LIKE '%ON%CONFLICT REPLACE%'`,
     cascades: `WITH given (owner, name) AS (VALUES (?, ?))
       SELECT t.schema, t.name FROM given, pragma_table_list t, pragma_foreign_key_list(t.name, t.schema) k
       WHERE t.schema = given.owner AND t.name <> given.name AND k."table" = given.name COLLATE NOCASE

@@ -56,21 +56,23 @@ function typeOfValues(values: unknown[]): string {
   return kinds.has("object") ? "BLOB" : kinds.has("number") ? "REAL" : "INTEGER";
 }
 
-/** Checks each row's computed columns of numbers for a later value that the type of their first would change. */
+/** Checks each row's computed columns of numbers for a value that the type of the others would change. */
 function checkOfComputed(columns: Sqlite.ColumnDefinition[], types: FieldType[]) {
   const computed = [...columns.keys()].filter((at) => !columns[at].type && /^(integer|float)$/.test(types[at]));
   const firstKinds: string[] = [];
   return (row: RawCell[]) => {
     for (const at of computed) {
       const cell = row[at];
-      if (cell === null || typeof cell === (firstKinds[at] ??= typeof cell) || firstKinds[at] === "string") continue;
+      if (cell === null) continue;
+      firstKinds[at] ??= typeof cell;
+      if (typeof cell === "string" ? firstKinds[at] === "string" : typeof cell !== "bigint" || types[at] !== "float") continue;
       const number = Number(cell);
       const isChanged =
         typeof cell === "string"
           ? cell.trim() !== "" && Number.isFinite(number) && String(number) !== cell
-          : typeof cell === "bigint" && types[at] === "float" && BigInt(number) !== cell;
+          : !Number.isSafeInteger(number) && String(number) !== String(cell);
       if (!isChanged) continue;
-      const fault = `The computed column ${columns[at].name} starts with numbers, and "${String(cell)}" would become ${number}`;
+      const fault = `The computed column ${columns[at].name} is read as numbers, and "${String(cell)}" would become ${number}`;
       throw new Error(`${fault}. Make it text or a decimal under Types, or CAST it in the query`);
     }
   };
@@ -151,8 +153,8 @@ export function connect(options: DriverOptions): Driver {
       }),
     async *query(statements, types, batchRows) {
       const collector = new RowCollector(types, Math.min(batchRows, ROWS_READ_AT_ONCE));
+      let check: ReturnType<typeof checkOfComputed> | undefined;
       for (const [index, sql] of statements.entries()) {
-        let check: ReturnType<typeof checkOfComputed> | undefined;
         function add(row: RawCell[]) {
           check?.(row);
           collector.add(row, index);
@@ -160,7 +162,7 @@ export function connect(options: DriverOptions): Driver {
         }
         // The lock is taken by the first step.
         const { fills, rows, first } = await patiently(() => {
-          if (statements.length === 1) check = checkOfComputed(prepare(sql.text).columns(), types);
+          if (sql.text !== statements[index - 1]?.text) check = checkOfComputed(prepare(sql.text).columns(), types);
           const handed = statements.length === 1 ? iterateHandingOver(sql, types.length) : undefined;
           const all = handed ?? iterate(sql);
           take = add;
@@ -193,6 +195,7 @@ export function connect(options: DriverOptions): Driver {
       const many = Math.ceil(VALUES_IN_AN_INSERT / columns.length);
       const into = `INSERT INTO ${table} (${columnList(targets)}) VALUES `;
       const texts = new Map([many, 1].map((size) => [size, into + Array(size).fill(marks).join()]));
+      let taken = 0;
       for (const part of partsOf(load, many * INSERTS_IN_A_PART, many * INSERTS_IN_A_PART)) {
         const cells = part.map(boundColumn);
         const rows = part[0].length;
@@ -206,11 +209,11 @@ export function connect(options: DriverOptions): Driver {
               const column = cells[index];
               for (let at = 0; at < size; at++) values[at * cells.length + index] = column[row + at];
             }
-            insert.run(...values);
+            taken += insert.run(...values).changes;
           }
         }
       }
-      return true;
+      return taken;
     },
     async close() {
       reading?.return?.();
