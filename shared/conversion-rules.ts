@@ -13,7 +13,7 @@ export const conversionRules = {
   extraDigits: {
     title: "More digits than a type holds",
     labels: { error: "Fail the row", drop: "Are dropped" },
-    description: "An integer beyond 2^53 that becomes a float, and text that is finer than a microsecond.",
+    description: "An integer beyond 2^53 or a long decimal that becomes a float, and text that is finer than a microsecond.",
   },
   trailingText: {
     title: "Text after a date",
@@ -69,7 +69,7 @@ export const conversionRules = {
     title: "A database column of another type",
     labels: { strict: "Needs a conversion", loose: "Is cast loosely" },
     description:
-      "Loosely, a number may go into a column for times, any integer is read as a boolean or a time, and a server may replace a 0 or a null.",
+      "Loosely, a number may go into a column for times, any integer is read as a boolean or a time, and a server may replace a 0 or a null, or skip a row.",
   },
   sentValues: {
     title: "Values that are sent to a database",

@@ -25,6 +25,12 @@ test.for([
   ["greatest(amount, rate)", tooLong],
   ["coalesce(rate, amount)", []],
   ["amount * rate", []],
-] as const)("%s", async ([formula, rejected]) => {
-  expect((await runStep("formula", { fields: [{ name: "x", formula }] }, { input })).rejected).toEqual(rejected);
+] as const)("%s", async ([expression, rejected]) => {
+  expect((await runStep("formula", { formulas: [{ field: "x", expression }] }, { input })).rejected).toEqual(rejected);
+});
+
+test("a formula of the type float keeps the digits too, and to_float drops them", async () => {
+  const run = (expression: string) => runStep("formula", { formulas: [{ field: "x", expression, type: "float" }] }, { input });
+  expect((await run("amount")).rejected).toEqual(tooLong);
+  expect((await run("to_float(amount)")).rejected).toEqual([]);
 });

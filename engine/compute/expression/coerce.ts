@@ -116,16 +116,18 @@ export function unify(terms: Term[], scope: Scope): Term[] {
   return kindred.map((term) => (term.type === type ? term : convert(term, { type }, scope)));
 }
 
-/** As `unify`, for terms of which one is chosen as the result. It must not lose digits to another's type. */
-export function unifyResults(terms: Term[], scope: Scope): Term[] {
-  return unify(terms, scope).map((alike, at) => {
-    const term = terms[at];
-    if (term.type !== "decimal" || alike.type !== "float" || term.constant !== undefined || term.quotient) return alike;
-    const [from, to] = [fieldOf(term), fieldOf(alike)];
-    const change = keepingDigits(from, to, scope.conventions, keepingConverter(from, to, scope.conventions));
-    return { ...alike, evaluate: (batch, reject) => change(term.evaluate(batch, reject), reject) };
-  });
+/** Gives `converted`, which fails a row where a decimal `term` loses digits in becoming it. */
+export function withAllDigits(term: Term, converted: Term, scope: Scope): Term {
+  if (term.type !== "decimal" || converted.type !== "float" || term.constant !== undefined || term.quotient) return converted;
+  const from = fieldOf(term);
+  const to = fieldOf(converted);
+  const change = keepingDigits(from, to, scope.conventions, keepingConverter(from, to, scope.conventions));
+  return { ...converted, evaluate: (batch, reject) => change(term.evaluate(batch, reject), reject) };
 }
+
+/** As `unify`, for terms of which one is chosen as the result. It must not lose digits to another's type. */
+export const unifyResults = (terms: Term[], scope: Scope): Term[] =>
+  unify(terms, scope).map((alike, at) => withAllDigits(terms[at], alike, scope));
 
 const usualTypes = { number: "decimal", time: "datetime" } as const;
 

@@ -285,9 +285,9 @@ export function dimensionShape(settings: DimensionSettings, context: PlanContext
 }
 
 /** When the run started, to the second, which any column holds. */
-export function startOfRun({ environment, conventions }: PlanContext, { type }: HistoryClock) {
+export function startOfRun({ environment, conventions }: PlanContext, clock?: HistoryClock) {
   const start = timeFromMilliseconds(Math.floor(environment.data.startedAt / 1000) * 1000);
-  return type === "instant" ? start : zoneOf(conventions.zone).toWall(start);
+  return clock?.type === "instant" ? start : zoneOf(conventions.zone).toWall(start);
 }
 
 /** Reads a field as times of whichever clock its table turns out to have. */

@@ -65,7 +65,7 @@ onDatabases(
       expect((await step("insert-update", { table, keys }, rows)).rejected).toEqual(saying('"1.10"', '"2.0"'));
       expect(await sql(`SELECT v FROM ${table} ORDER BY v`)).toEqual([[1], [3], [5], [7]]);
       await sql(`DROP TABLE ${table}`, `CREATE TABLE ${table} (sk int, k decimal(8,2))`);
-      const numbered = await step("surrogate-key", { table, ...natural, newKeys: "highest" }, rows);
+      const numbered = await step("surrogate-key", { table, ...natural, newKeys: "largest" }, rows);
       expect(numbered.rejected).toEqual(saying('"1.10"', '"2.0"'));
     });
   },
@@ -117,9 +117,10 @@ onDatabases(() => {
   });
 
   test("a computed column keeps a long integer that comes before a fraction", async () => {
-    const { step } = await testDatabase("sqlite");
+    const { table, sql, step } = await testDatabase("sqlite");
+    await sql(`CREATE TABLE ${table} (x)`);
     const { error } = await step("table-input", { sql: "SELECT 1234567890123456789 x UNION ALL SELECT 1.5" });
-    expect(error).toContain("would become 1234567890123456800");
+    expect(error.message).toContain("would become 1234567890123456800");
   });
 }, ["sqlite"]);
 

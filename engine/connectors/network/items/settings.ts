@@ -73,6 +73,10 @@ export const itemSettings = {
     ...xmlInputSettings.shape.repeats.unwrap().meta(),
     when: { format: ["xml"] },
   }),
+  halfCharacters: jsonInputSettings.shape.halfCharacters.meta({
+    ...jsonInputSettings.shape.halfCharacters.unwrap().meta(),
+    when: { format: ["json"] },
+  }),
   mayLackItems: setting
     .flag("An answer without items may leave their list out", {
       advanced,
@@ -99,6 +103,6 @@ export function readingOf(given: ItemSettings): { nesting: Nesting<NestedSetting
   const own = { rows, fields, children, key, missingLists, repeats, exampleFile, keepZeros, badValues };
   return {
     nesting: nesting as unknown as Nesting<NestedSettings>,
-    settings: { ...schema.parse({ textField: "answer" }), ...own, binaryAsBase64: true },
+    settings: { ...schema.parse({ textField: "answer" }), ...own, ...(format === "json" && { halfCharacters: given.halfCharacters }), binaryAsBase64: true },
   };
 }

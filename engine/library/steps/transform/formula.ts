@@ -5,7 +5,7 @@ import { MAIN } from "../../../../shared/flow.ts";
 import { Batch } from "../../../data/batch.ts";
 import { spellingOf } from "../../../data/spelling.ts";
 import type { Reject } from "../../../data/value.ts";
-import { convert, mixesTypes } from "../../../compute/expression/coerce.ts";
+import { convert, mixesTypes, withAllDigits } from "../../../compute/expression/coerce.ts";
 import { compileExpression } from "../../../compute/expression/compile.ts";
 import { fieldOf, firstFailures } from "../../../compute/expression/term.ts";
 import { dropScaleSetting, fieldFormatSettings } from "../../../sdk/field-settings.ts";
@@ -46,7 +46,7 @@ function planColumns(formulas: z.output<typeof formula>[], lengthFrom: string[],
       const old = columns[hidden] as Field | undefined;
       const term = compileExpression(expression, columns, context, ["formulas", index, "expression"], (found) => {
         const wanted = type ?? (found.written === "null" ? old?.type : undefined);
-        const typed = wanted ? convert(found, { ...format, type: wanted }, context) : found;
+        const typed = wanted ? withAllDigits(found, convert(found, { ...format, type: wanted }, context), context) : found;
         const inherited = old?.type === typed.type && (mixesTypes(context) ? old : spellingOf(old));
         const result = { ...usualSize, ...inherited, ...typed, ...format, name: old?.name ?? name };
         // Only a plain copy of a code is still one.
