@@ -13,7 +13,8 @@ export const conversionRules = {
   extraDigits: {
     title: "More digits than a type holds",
     labels: { error: "Fail the row", drop: "Are dropped" },
-    description: "An integer beyond 2^53 or a long decimal that becomes a float, and text that is finer than a microsecond.",
+    description:
+      "An integer beyond 2^53 or a long decimal that becomes a float, and text that is finer than a microsecond.",
   },
   trailingText: {
     title: "Text after a date",

@@ -30,7 +30,8 @@ test.for([
 });
 
 test("a formula of the type float keeps the digits too, and to_float drops them", async () => {
-  const run = (expression: string) => runStep("formula", { formulas: [{ field: "x", expression, type: "float" }] }, { input });
+  const run = (expression: string) =>
+    runStep("formula", { formulas: [{ field: "x", expression, type: "float" }] }, { input });
   expect((await run("amount")).rejected).toEqual(tooLong);
   expect((await run("to_float(amount)")).rejected).toEqual([]);
 });

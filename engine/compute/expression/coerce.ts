@@ -118,7 +118,8 @@ export function unify(terms: Term[], scope: Scope): Term[] {
 
 /** Gives `converted`, which fails a row where a decimal `term` loses digits in becoming it. */
 export function withAllDigits(term: Term, converted: Term, scope: Scope): Term {
-  if (term.type !== "decimal" || converted.type !== "float" || term.constant !== undefined || term.quotient) return converted;
+  if (term.type !== "decimal" || converted.type !== "float" || term.constant !== undefined || term.quotient)
+    return converted;
   const from = fieldOf(term);
   const to = fieldOf(converted);
   const change = keepingDigits(from, to, scope.conventions, keepingConverter(from, to, scope.conventions));

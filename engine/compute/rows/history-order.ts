@@ -68,11 +68,21 @@ export class HistoryOrder {
     }
     for (const batch of batches) {
       if (batch.length === 0) {
-        yield { batch, places: new NumberColumn("integer", batch.origins), isSuperseded: () => false, isMerged: () => false };
+        yield {
+          batch,
+          places: new NumberColumn("integer", batch.origins),
+          isSuperseded: () => false,
+          isMerged: () => false,
+        };
         continue;
       }
       const places = asNumbers(lastColumn(batch));
-      yield { batch: withoutLast(batch), places, isSuperseded: (row) => superseded[places.values[row]] > 0, isMerged: (row) => superseded[places.values[row]] === MERGED };
+      yield {
+        batch: withoutLast(batch),
+        places,
+        isSuperseded: (row) => superseded[places.values[row]] > 0,
+        isMerged: (row) => superseded[places.values[row]] === MERGED,
+      };
     }
   }
 

@@ -162,7 +162,9 @@ export class CopyTable {
     if (this.#mark) set.push([this.#mark.quoted, "NULL"]);
     return this.#sifting(rowRange(0, columns[0].length), async (database, rows) => {
       const stage = await this.#stage(database, targets, columns, rows);
-      const [count] = await database.execute(this.#staging.update(this.#table.quoted, stage, set, sameKeys(this.#keyNames)));
+      const [count] = await database.execute(
+        this.#staging.update(this.#table.quoted, stage, set, sameKeys(this.#keyNames)),
+      );
       await database.demandTaken(this.#table.quoted, count >= rows.length);
     });
   }

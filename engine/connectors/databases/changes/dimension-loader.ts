@@ -1,6 +1,5 @@
 import { findField } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
-import type { OrderedRows } from "../../../compute/rows/history-order.ts";
 import type { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import { columnOf, constantColumn } from "../../../data/column.ts";
@@ -38,7 +37,8 @@ function startsOf({ firstStart, startField, firstYear }: DimensionSettings, cont
     return timesOf(firstStart === "now" ? undefined : startField, "startField", context);
   }
   const start = firstStart === "null" ? null : timeOf(firstYear);
-  return (batch: Batch, _reject: Reject, clock: HistoryClock): Column => constantColumn(clock.type, start === null ? null : clock.at(start), batch.length);
+  return (batch: Batch, _reject: Reject, clock: HistoryClock): Column =>
+    constantColumn(clock.type, start === null ? null : clock.at(start), batch.length);
 }
 
 /** Checks the settings against the incoming fields. */
@@ -132,10 +132,14 @@ export class DimensionLoader {
     const { clock } = this.table;
     for (const check of this.#clockChecks) check(batch, reject);
     const unreadable = new Set<number>();
-    const exactDates = datesOf(batch, (row, failure) => {
-      unreadable.add(row);
-      reject(row, failure);
-    }, clock);
+    const exactDates = datesOf(
+      batch,
+      (row, failure) => {
+        unreadable.add(row);
+        reject(row, failure);
+      },
+      clock,
+    );
     for (let row = 0; row < batch.length && field; row++) {
       const date = exactDates.get(row) as Time | null;
       if (date === null) {
@@ -162,7 +166,7 @@ export class DimensionLoader {
   async load(
     given: DimensionRows,
     rows: Int32Array,
-    { isSuperseded, isMerged }: Pick<OrderedRows, "isSuperseded" | "isMerged">,
+    { isSuperseded, isMerged }: Record<"isSuperseded" | "isMerged", (row: number) => boolean>,
     database: Database,
   ): Promise<Done & { keys: Column }> {
     const { keyValues, dates, starts } = given;

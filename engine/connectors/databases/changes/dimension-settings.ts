@@ -219,7 +219,11 @@ function sightingColumns(settings: DimensionSettings, table?: TableDescription) 
 }
 
 /** The columns that the step fills by itself, by what they hold. */
-export function ownColumns(settings: DimensionSettings, table?: TableDescription, time: HistoryClock["type"] = "datetime") {
+export function ownColumns(
+  settings: DimensionSettings,
+  table?: TableDescription,
+  time: HistoryClock["type"] = "datetime",
+) {
   const names = { ...settings, ...sightingColumns(settings, table), inferredColumn: inferredColumnOf(settings, table) };
   const parts = {
     version: "integer",
@@ -263,7 +267,8 @@ export function dimensionShape(settings: DimensionSettings, context: PlanContext
   const keys = fieldsAsColumns(mapFields(settings.keys, context, () => false, "keys"));
   const own = ownColumns(settings);
   const isSighting = ({ part }: (typeof own)[number]) => part.endsWith("Seen");
-  const dates = settings.dateField === undefined ? undefined : context.input[context.field(settings.dateField, "dateField")];
+  const dates =
+    settings.dateField === undefined ? undefined : context.input[context.field(settings.dateField, "dateField")];
   const { zone, databaseCasts } = context.conventions;
   const needsZone = dates?.type === "instant" && databaseCasts === "strict" && !zoneOf(zone).fixed;
   return {
@@ -300,8 +305,9 @@ function clockReader(index: number, context: PlanContext) {
 
 /** The times in a field, or without one the start of the run. */
 export function timesOf(name: string | undefined, key: string, context: PlanContext) {
-  if (name === undefined) 
-    return (batch: Batch, _reject: Reject, clock: HistoryClock) => constantColumn(clock.type, startOfRun(context, clock), batch.length);
+  if (name === undefined)
+    return (batch: Batch, _reject: Reject, clock: HistoryClock) =>
+      constantColumn(clock.type, startOfRun(context, clock), batch.length);
   return clockReader(context.field(name, key), context);
 }
 

@@ -175,7 +175,8 @@ export class Database extends LiveConnection {
     const isLone = load.rows.length === 1 && this.dialect.loadStyle?.lenient;
     const { table, rows, mayReplace } = load;
     const { needsInserts, replacesRows } = this.dialect.catalog;
-    const mustAbort = !mayReplace && this.conventions.databaseCasts === "strict" && (await this.#holds(replacesRows, table));
+    const mustAbort =
+      !mayReplace && this.conventions.databaseCasts === "strict" && (await this.#holds(replacesRows, table));
     if (this.#loads && !isLone && !mustAbort && !(await this.#holds(needsInserts, table))) {
       const before = this.takeOwed();
       const taken = await this.call(() => this.driver.load(load, before));

@@ -107,7 +107,10 @@ export class TableKeys {
         const use = isEquality(comparison) ? "matched" : "compared";
         for (const guard of comparison === "like" ? [] : textNumberChecks(field, target, conventions, use))
           this.#guards.push((batch, reject) => guard(batch.column(index), reject));
-        const merges = [...clockChangeChecks({ field, target }, conventions), ...keySpellingChecks(field, target, conventions)];
+        const merges = [
+          ...clockChangeChecks({ field, target }, conventions),
+          ...keySpellingChecks(field, target, conventions),
+        ];
         for (const check of isEquality(comparison) ? merges : [])
           this.#mergeChecks.push((batch, doubt) => check(batch.column(index), doubt));
         const isPlainText = target.type === "text" && !target.content && comparison !== "like";

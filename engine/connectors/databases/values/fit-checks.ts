@@ -240,7 +240,9 @@ export function floatCheck(destination: Destination): Stage {
   const { single, scale } = destination.target;
   const survives = (value: number) => {
     const stored = Math.fround(value);
-    return stored === value || [6, 7, 8, 9, 1, 2, 3, 4, 5].some((digits) => Number(stored.toPrecision(digits)) === value);
+    return (
+      stored === value || [6, 7, 8, 9, 1, 2, 3, 4, 5].some((digits) => Number(stored.toPrecision(digits)) === value)
+    );
   };
   const fits = (value: Exact) =>
     (typeof value === "number" || decimalToText(Number(value)) === decimalToText(value)) &&

@@ -66,7 +66,10 @@ export const jsonInputSettings = setting.object({
     .choice(
       "Half a character",
       { fail: "Fails the row", replace: "Becomes �" },
-      { advanced, description: "For an escape such as `\\ud83d` on its own, which is left where an emoji was cut in two." },
+      {
+        advanced,
+        description: "For an escape such as `\\ud83d` on its own, which is left where an emoji was cut in two.",
+      },
     )
     .default("fail"),
   encoding: encodingSetting,

@@ -124,7 +124,8 @@ function formatOf(
         if (cell !== undefined && !(sideBySide && cell === null)) state.seen[index] = true;
         putJson(record, index, cell, fields[index].isJson);
         const text = record.cells[index];
-        if (refusesHalves && text?.isWellFormed() === false) record.fault = halfCharacterFailure(fields[index].name, text);
+        if (refusesHalves && text?.isWellFormed() === false)
+          record.fault = halfCharacterFailure(fields[index].name, text);
       }
       for (const index of mayRepeat && refusesRepeats ? inner : []) {
         const key = paths[index].fromTop ? undefined : repeatInField(row, paths[index].steps);
@@ -179,7 +180,8 @@ function formatOf(
   function beginFile(memory?: MemoryBudget): FileReading {
     const { state, beside, addRecords, end, arrived } = begin();
     const keyed = inner.map((index) => [index, keysOf(paths[index].steps)] as const);
-    const isPlain = !whole && rest.length === 0 && keyed.every(([index, keys]) => keys !== undefined && !fields[index].isJson);
+    const isPlain =
+      !whole && rest.length === 0 && keyed.every(([index, keys]) => keys !== undefined && !fields[index].isJson);
     const readPlain = isPlain && plainRowReader(keyed as [number, string[]][], detected, state.seen);
     const builders: TableBuilder[] = [];
     let isEmpty = true;

@@ -103,6 +103,11 @@ export function readingOf(given: ItemSettings): { nesting: Nesting<NestedSetting
   const own = { rows, fields, children, key, missingLists, repeats, exampleFile, keepZeros, badValues };
   return {
     nesting: nesting as unknown as Nesting<NestedSettings>,
-    settings: { ...schema.parse({ textField: "answer" }), ...own, ...(format === "json" && { halfCharacters: given.halfCharacters }), binaryAsBase64: true },
+    settings: {
+      ...schema.parse({ textField: "answer" }),
+      ...own,
+      ...(format === "json" && { halfCharacters: given.halfCharacters }),
+      binaryAsBase64: true,
+    },
   };
 }

@@ -258,7 +258,10 @@ function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
         });
         const writer: TableWriter = gathers
           ? loadByDate(loader, worker, run, context)
-          : { process: (batch, reject) => load(loader, worker, { batch, isSuperseded: () => false, isMerged: () => false }, reject) };
+          : {
+              process: (batch, reject) =>
+                load(loader, worker, { batch, isSuperseded: () => false, isMerged: () => false }, reject),
+            };
         if (!closes) return writer;
         async function* finish() {
           yield* (await writer.finish?.()) ?? [];

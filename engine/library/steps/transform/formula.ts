@@ -46,7 +46,9 @@ function planColumns(formulas: z.output<typeof formula>[], lengthFrom: string[],
       const old = columns[hidden] as Field | undefined;
       const term = compileExpression(expression, columns, context, ["formulas", index, "expression"], (found) => {
         const wanted = type ?? (found.written === "null" ? old?.type : undefined);
-        const typed = wanted ? withAllDigits(found, convert(found, { ...format, type: wanted }, context), context) : found;
+        const typed = wanted
+          ? withAllDigits(found, convert(found, { ...format, type: wanted }, context), context)
+          : found;
         const inherited = old?.type === typed.type && (mixesTypes(context) ? old : spellingOf(old));
         const result = { ...usualSize, ...inherited, ...typed, ...format, name: old?.name ?? name };
         // Only a plain copy of a code is still one.

@@ -54,7 +54,11 @@ export default defineStep({
       const [first] = fields;
       // Where a number's length is a part of its spelling, the first column's holds for all.
       const speltAsFirst = likeKettle && fields.every(({ type }) => isNumeric(type) && type === first.type);
-      const field: Field = { ...commonField(fields, context.conventions), ...(speltAsFirst && { length: first.length }), name };
+      const field: Field = {
+        ...commonField(fields, context.conventions),
+        ...(speltAsFirst && { length: first.length }),
+        name,
+      };
       const readers = keys.map((key) => {
         const source = own.find((each) => each.key === key);
         if (!source) return (batch: Batch) => constantColumn(field.type, null, batch.length);

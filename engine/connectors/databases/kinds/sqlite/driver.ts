@@ -65,7 +65,8 @@ function checkOfComputed(columns: Sqlite.ColumnDefinition[], types: FieldType[])
       const cell = row[at];
       if (cell === null) continue;
       firstKinds[at] ??= typeof cell;
-      if (typeof cell === "string" ? firstKinds[at] === "string" : typeof cell !== "bigint" || types[at] !== "float") continue;
+      if (typeof cell === "string" ? firstKinds[at] === "string" : typeof cell !== "bigint" || types[at] !== "float")
+        continue;
       const number = Number(cell);
       const isChanged =
         typeof cell === "string"
