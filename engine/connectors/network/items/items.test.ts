@@ -559,3 +559,10 @@ describe.each([
     expect(await read((all) => all.push(all.splice(4, 1)[0], { code: "h" }))).toBe("abcdfgeh");
   });
 });
+
+test("an item's strings can keep their quotes, and lose half a character", async () => {
+  const { url } = await startApi(() => String.raw`[{"a":"1","b":"\ud83d"}]`);
+  const settings = { url, rows: "$[*]", fields: [{ name: "a", isJson: true }, { name: "b" }] };
+  expect((await runStep("rest", settings)).rejected).toEqual([expect.stringContaining("half a character")]);
+  expect((await runStep("rest", { ...settings, halfCharacters: "replace" })).rows).toEqual([['"1"', "\ufffd"]]);
+});
