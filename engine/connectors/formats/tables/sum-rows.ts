@@ -160,20 +160,22 @@ export class SumRows {
   #judge(given: number[], evidence: number, isLabel = false, mayBeBreakdown = false): boolean {
     const rows = given.filter((row) => this.#isData[row]);
     if (rows.length === 0 || rows.length > this.#countAbove.at(-1)! * 0.75) return false;
-    let [shape, misses, hasSeveral] = [0, 0, false];
+    let [shape, misses, telling] = [0, 0, 0];
     for (const [at, row] of rows.entries()) {
       const sums = [-1, 1].flatMap((way) => this.#bestRun(row, way, rows, isLabel) ?? []);
       const best = sums.toSorted((one, other) => other.evidence - one.evidence).at(0);
       if (!best && ++misses > 2 + 2 * (at + 1 - misses)) {
-        hasSeveral = false;
+        telling = 0;
         break;
       }
       evidence += best?.evidence ?? 0;
       shape = Math.max(shape, best?.shape ?? 0);
-      hasSeveral ||= !!best && (best.evidence > FOR_A_REPEAT || rows.length === 1 || this.#hasSummaryWord(row));
+      if (best && (best.evidence > FOR_A_REPEAT || rows.length === 1 || this.#hasSummaryWord(row))) telling++;
     }
     const mostAddUp = rows.length - misses >= Math.max(misses, isLabel ? 2 : 1);
-    const isProven = hasSeveral && mostAddUp && evidence + shape - misses * MISS >= ENOUGH;
+    // Rows that only repeat their neighbours prove nothing, as the readings of a sensor at rest do.
+    const isProven =
+      telling * 4 >= rows.length - misses && telling > 0 && mostAddUp && evidence + shape - misses * MISS >= ENOUGH;
     if (!isProven && !(mayBeBreakdown && this.#isBreakdown(rows))) return false;
     this.#leaveOut(rows);
     return true;

@@ -73,6 +73,7 @@ describe.each([
     [`${leeds}Leeds,Kaikki,676.28\n${york}York,Kaikki,1210.54\nEly,Gold,5.00\nEly,Kaikki,5.00`, 5, 3],
     [`${leeds}Leeds,,676.28\n${york}York,,1210.54\n,Gold,934.19\n,Basic,952.63\n,,1886.82`, 4, 5],
     ["Row,Amount\nLeeds,676.28\nGold,453.37\nBasic,222.91\nYork,1210.54\nGold,480.82\nBasic,729.72", 4, 2],
+    [`t,x\n${many(12, (n) => `${n},43.86`)}12,12.31\n13,17.12\n14,29.43`, 15, 0],
     ["Ref,Item,Amount\nR1,Tea,453.37\nR2,Cup,222.91\nR3,,676.28\nR4,Tea,480.82", 4, 0],
     ["Who,Kind,Amount\nAnn,Sale,55.54\nAnn,Refund,-55.54\nBo,Sale,48.11\nBo,Sale,48.11", 4, 0],
     [`${leeds}${many(3, (n) => `Hull,All,${n}.15`)}${york}York,All,1210.54\nHull,Gold,5.00`, 9, 0],
