@@ -98,7 +98,7 @@ onDatabases((type) => {
     const keyKinds = names.map((name) => narrow[name]);
     const input = { fields: fieldsOf(keyKinds), rows: sampleRows(keyKinds, 2, 40) };
     const db = await testDatabase(type);
-    const own = `id int, version int, date_from ${time}, date_to ${time}, v int, w int`;
+    const own = `id int, version int, date_from ${time}, date_to ${time}, seen_from ${time}, seen_to ${time}, v int, w int`;
     await db.sql(`CREATE TABLE ${db.table} (a ${declared(keyKinds[0])}, b ${declared(keyKinds[1])}, ${own})`);
     for (const [step, settings] of writers) {
       await db.sql(`DELETE FROM ${db.table}`);
