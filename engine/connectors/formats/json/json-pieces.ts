@@ -15,6 +15,8 @@ import type { Walk } from "./parse-json.ts";
 import { isJsonText } from "./write-objects.ts";
 
 const BYTES_PER_ROW = 128;
+/** Each piece has a cost of its own, so files of this size in all get larger ones. */
+const LARGE = { bytes: 2 ** 26, times: 3 };
 const LONGEST_FIRST_LINE = 2 ** 18;
 /** So much is read beyond a piece at once, for the value that starts in it and ends after it. */
 const MARGIN = 2 ** 13;
@@ -64,7 +66,8 @@ export function jsonPieces(
   settings: JsonInputSettings,
   { batchRows, environment }: PlanContext,
 ): FileReader["pieces"] {
-  const pieceBytes = batchRows * BYTES_PER_ROW;
+  const usualBytes = batchRows * BYTES_PER_ROW;
+  const bytesOf = (files: ListedFile[]) => files.reduce((sum, { size }) => sum + size, 0);
 
   async function holdsLines(file: ListedFile): Promise<boolean> {
     if (!file.regular || compressionOf(file.path, settings.compression) !== "none") return false;
@@ -76,9 +79,9 @@ export function jsonPieces(
   }
 
   async function suit(files: ListedFile[]): Promise<boolean> {
-    const bytes = files.reduce((sum, { size }) => sum + size, 0);
+    const bytes = bytesOf(files);
     // Looking at each of many small files would cost more than threads gain.
-    if (bytes <= pieceBytes || bytes / files.length < pieceBytes / 16) return false;
+    if (bytes <= usualBytes || bytes / files.length < usualBytes / 16) return false;
     for (const file of files) {
       const isSkipped = file.regular && file.size === 0 && settings.skipEmptyFiles;
       if (!isSkipped && !(await holdsLines(file))) return false;
@@ -87,6 +90,8 @@ export function jsonPieces(
   }
 
   function open(files: ListedFile[]) {
+    const batches = bytesOf(files) < LARGE.bytes ? 1 : LARGE.times;
+    const pieceBytes = usualBytes * batches;
     const { count, enter, close } = piecesOfFiles(
       files,
       files.map(({ size }) => Math.ceil(size / pieceBytes)),
@@ -142,7 +147,7 @@ export function jsonPieces(
       }
     }
 
-    return { count, read, close, unit: "line" as const };
+    return { count, batches, read, close, unit: "line" as const };
   }
 
   return { suit, open };

@@ -118,14 +118,19 @@ export function plainRowReader(paths: [field: number, keys: string[]][], strict:
     }
   }
 
-  function readRow(cursor: Cursor, table: TableBuilder): boolean {
-    if (template.read(cursor, table)) return true;
+  function parseRow(cursor: Cursor, table: TableBuilder): boolean {
     const { at, line } = cursor;
     row++;
     if (escaped.length > 0) escaped.length = 0;
     hasHalf = false;
     if (!readObject(cursor, shape!, table, 1) || hasHalf) return false;
     if (cursor.line === line) template.learn(cursor, at);
+    return true;
+  }
+
+  function readRow(cursor: Cursor, table: TableBuilder): boolean {
+    if (escaped.length > 0) escaped.length = 0;
+    if (!template.read(cursor, table, escaped) && !parseRow(cursor, table)) return false;
     // Only now is it sure that the row will not be read again.
     for (let index = 0; index < escaped.length; index++) table.shorten(escaped[index], unescapeText);
     return true;

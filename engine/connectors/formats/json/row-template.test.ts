@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { jsonInputSettings } from "./input-settings.ts";
 import { jsonFormat } from "./json-reader.ts";
 
-const good = String.raw`null true false 0 -0.50 12 1e5 "" "abc" "é😀xyz¢" "a\"b" "\u00e9" [1] {"c":2}`.split(" ");
-const bad = ["01", "1.", "-", "nul", "falsy", "truex", '"a\nb"', '"a\tb"', '"\\x"'];
+const good = String.raw`null true false 0 -0.50 12 1e5 "" "abc" "é😀xyz¢" "a\"b" "\u00e9" "\\" "\\\"\n" [1] {"c":2}`.split(" ");
+const bad = ["01", "1.", "-", "nul", "falsy", "truex", '"a\nb"', '"a\tb"', '"\\x"', '"\\n\\u12"', '"\\n\tb"', '"\\\n"'];
 const value = fc.oneof(
   { weight: 200, arbitrary: fc.constantFrom(...good.slice(0, 10)) },
   { weight: 20, arbitrary: fc.constantFrom(...good) },
@@ -17,6 +17,9 @@ const shape = fc.constantFrom(
   '{"b":{"c":?},"b":{"d":?}}',
   '{"a":?,\n"x":?}',
   '{"A":?,"b":{"c":?}}',
+  '{"b":{"c":?},"a":?,"a rather long key":?}',
+  '{"b":{"c":?},"A":?,"a rather long key":?}',
+  '{"b":{"C":?},"a":?,"a rather long key":?}',
 );
 const lines = fc
   .array(fc.tuple(shape, fc.array(fc.array(value, { minLength: 3, maxLength: 3 }), { maxLength: 5 })), { maxLength: 4 })

@@ -1,11 +1,13 @@
 import { grown } from "../../../data/grow.ts";
+import { LONG_WORD } from "../../../data/slices.ts";
 import type { TableBuilder } from "../records/raw-table.ts";
 import { Kind } from "../records/record.ts";
 import { WORD } from "../text/marks.ts";
 import type { Cursor } from "./cursor.ts";
 import { QUOTE } from "./cursor.ts";
+import { hasHalfCharacter, hasValidEscapes } from "./escapes.ts";
 
-const [MINUS, POINT, ZERO] = Buffer.from("-.0");
+const [MINUS, POINT, ZERO, BACKSLASH] = Buffer.from("-.0\\");
 const [NULL, TRUE, FALS] = ["null", "true", "fals"].map((word) => Buffer.from(word).readInt32LE());
 const LETTER_E = "e".charCodeAt(0);
 /** A row is matched only if this many bytes follow each of its parts, so that words can be read freely. */
@@ -24,6 +26,14 @@ function endOfPlainText(view: DataView, at: number, last: number): number {
     if (marks !== 0) return at + ((31 - Math.clz32(marks & -marks)) >> 3);
   }
   return -1;
+}
+
+/** The place of the quote that ends a text whose first backslash or control character is at `at`. -1 if it needs a closer look. */
+function endOfEscapedText({ bytes, view }: Cursor, at: number, last: number): number {
+  let end = at;
+  while (end >= 0 && bytes[end] === BACKSLASH) end = endOfPlainText(view, end + 2, last);
+  if (end < 0 || bytes[end] !== QUOTE) return -1;
+  return hasValidEscapes(bytes, at, end) && !hasHalfCharacter(bytes, at, end) ? end : -1;
 }
 
 function afterDigits(view: DataView, at: number, last: number): number {
@@ -46,8 +56,10 @@ function endOfNumber(view: DataView, at: number, last: number): number {
  * and comparing them takes half the time of parsing them.
  */
 export class RowTemplate {
-  /** For each value: its field, the length of the bytes before it, and those bytes as words. Then the same for the row's end. */
-  #parts = new Int32Array(256);
+  /** For each value: its field, the length of the bytes before it, and those bytes as words if they are few. Then the same for the row's end. */
+  #parts = new Int32Array(64);
+  /** The other bytes as floats, to compare eight at a time. The last of a part may overlap the one before. */
+  #longWords = new Float64Array(64);
   #values = 0;
   /** The field, start and end of each value of the row that is being parsed. */
   readonly #noted: number[] = [];
@@ -65,21 +77,26 @@ export class RowTemplate {
     if (noted.length === 0 || rowEnd + SPARE > bytes.length) return;
     noted.push(-1, rowEnd, rowEnd);
     let size = 0;
+    let longWords = 0;
     for (let index = 0; index < noted.length; index += 3) {
       const length = noted[index + 1] - start;
-      const parts = (this.#parts = grown(this.#parts, size + 3 + length));
+      const parts = (this.#parts = grown(this.#parts, size + 4));
       parts[size++] = noted[index];
       parts[size++] = length;
-      for (let at = 0; at < length; at += WORD) parts[size++] = view.getInt32(start + at, true);
+      if (length < LONG_WORD) for (let at = 0; at < length; at += WORD) parts[size++] = view.getInt32(start + at, true);
+      for (let at = 0; length >= LONG_WORD && at < length; at += LONG_WORD) {
+        this.#longWords = grown(this.#longWords, longWords + 1);
+        this.#longWords[longWords++] = view.getFloat64(start + Math.min(at, length - LONG_WORD), true);
+      }
       start = noted[index + 2];
     }
     this.#values = noted.length / 3 - 1;
   }
 
-  /** Reads the next row if it fits, and its values need no closer look. If not, some cells may have been placed. */
-  read(cursor: Cursor, table: TableBuilder): boolean {
+  /** Reads the next row if it fits, and its values need no closer look. It adds to `escaped` the fields that have escapes. */
+  read(cursor: Cursor, table: TableBuilder, escaped: number[]): boolean {
     if (this.#rowsToSitOut > 0) this.#rowsToSitOut--;
-    else if (this.#values > 0 && this.#match(cursor, table)) {
+    else if (this.#values > 0 && this.#match(cursor, table, escaped)) {
       this.#misses = 0;
       return true;
     } else {
@@ -91,19 +108,25 @@ export class RowTemplate {
     return false;
   }
 
-  #match(cursor: Cursor, table: TableBuilder): boolean {
+  #match(cursor: Cursor, table: TableBuilder, escaped: number[]): boolean {
     const { view } = cursor;
     const parts = this.#parts;
+    const longWords = this.#longWords;
     const last = cursor.bytes.length - SPARE;
     let { at } = cursor;
-    for (let part = 0, left = this.#values; ; left--) {
+    for (let part = 0, long = 0, left = this.#values; ; left--) {
       const field = parts[part++];
       const start = at + parts[part++];
       if (start >= last) return false;
-      let difference = 0;
-      for (; at + WORD < start; at += WORD) difference |= view.getInt32(at, true) ^ parts[part++];
-      difference |= (view.getInt32(at, true) ^ parts[part++]) << (8 * (at + WORD - start));
-      if (difference !== 0) return false;
+      if (start - at >= LONG_WORD) {
+        for (; at + LONG_WORD < start; at += LONG_WORD) if (view.getFloat64(at, true) !== longWords[long++]) return false;
+        if (view.getFloat64(start - LONG_WORD, true) !== longWords[long++]) return false;
+      } else {
+        let difference = 0;
+        for (; at + WORD < start; at += WORD) difference |= view.getInt32(at, true) ^ parts[part++];
+        difference |= (view.getInt32(at, true) ^ parts[part++]) << (8 * (at + WORD - start));
+        if (difference !== 0) return false;
+      }
       if (left === 0) {
         cursor.at = start;
         return true;
@@ -114,7 +137,12 @@ export class RowTemplate {
       let kind: Kind = Kind.boolean;
       if ((word & 0xff) === QUOTE) {
         end = endOfPlainText(view, ++from, last);
-        if (end < 0 || view.getUint8(end) !== QUOTE) return false;
+        if (end < 0) return false;
+        if (view.getUint8(end) !== QUOTE) {
+          end = endOfEscapedText(cursor, end, last);
+          if (end < 0) return false;
+          if (field >= 0) escaped.push(field);
+        }
         kind = Kind.text;
       } else if (word === FALS && view.getUint8(end) === LETTER_E) end++;
       else if (word !== TRUE && word !== NULL) {
