@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { jsonInputSettings } from "./input-settings.ts";
 import { jsonFormat } from "./json-reader.ts";
 
-const good = String.raw`null true false 0 -0.50 12 1e5 "" "abc" "é😀xyz¢" "a\"b" "\u00e9" "\\" "\\\"\n" [1] {"c":2}`.split(" ");
+const good =
+  String.raw`null true false 0 -0.50 12 1e5 "" "abc" "é😀xyz¢" "a\"b" "\u00e9" "\\" "\\\"\n" [1] {"c":2}`.split(" ");
 const bad = ["01", "1.", "-", "nul", "falsy", "truex", '"a\nb"', '"a\tb"', '"\\x"', '"\\n\\u12"', '"\\n\tb"', '"\\\n"'];
 const value = fc.oneof(
   { weight: 200, arbitrary: fc.constantFrom(...good.slice(0, 10)) },

@@ -119,7 +119,8 @@ export class RowTemplate {
       const start = at + parts[part++];
       if (start >= last) return false;
       if (start - at >= LONG_WORD) {
-        for (; at + LONG_WORD < start; at += LONG_WORD) if (view.getFloat64(at, true) !== longWords[long++]) return false;
+        for (; at + LONG_WORD < start; at += LONG_WORD)
+          if (view.getFloat64(at, true) !== longWords[long++]) return false;
         if (view.getFloat64(start - LONG_WORD, true) !== longWords[long++]) return false;
       } else {
         let difference = 0;
