@@ -82,7 +82,10 @@ fuzz("JSON with listed fields", 50, () => {
   return {
     make: (random) => mutateText(random, json, jsonWords),
     async check(text) {
-      const { rows } = await read({ "data.json": text }, { rows: "$.items[*]", fields: [{ name: "name" }] });
+      const { rows } = await read(
+        { "data.json": text },
+        { rows: "$.items[*]", fields: [{ name: "name" }], halfCharacters: "replace" },
+      );
       let items;
       try {
         items = JSON.parse(text.replace(/^\ufeff/, ""))?.items;
