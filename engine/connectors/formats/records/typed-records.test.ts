@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { defaultConventions } from "../../../../shared/flow.ts";
 import { Batch } from "../../../data/batch.ts";
+import { converter } from "../../../data/convert.ts";
 import { tableOf } from "./raw-table.ts";
 import { Kind } from "./record.ts";
 import { recordConverter } from "./typed-records.ts";
@@ -29,4 +30,17 @@ test("a rejected row is read again with the values that it had, whatever the fie
     ]);
     expect(rejected).toEqual([2]);
   }
+});
+
+test.each([
+  ["integer", Kind.number, ["12", "345"]],
+  ["decimal", Kind.number, ["1.5", "3.25"]],
+  ["date", Kind.time, ["2024-01-31", "2024-02-29"]],
+])("a column of %s with both text and typed cells gives all of them as text", (type, kind, values) => {
+  const field = { name: "n", type };
+  const records = values.map((value, at) => ({ number: at + 1, cells: [value], kinds: [at ? kind : Kind.text] }));
+  const [column] = recordConverter({ fields: [field] }, defaultConventions)
+    .read(tableOf(records, 1))
+    .typed(expect.unreachable);
+  expect(converter(field, { name: "n", type: "text" }, defaultConventions)(column).strings).toEqual(values);
 });

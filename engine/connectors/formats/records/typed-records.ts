@@ -48,6 +48,8 @@ function overlay(column: Column, other: Column): Column {
   const from = asNumbers(other);
   for (let row = 0; row < to.length; row++) if (!Number.isNaN(from.values[row])) to.values[row] = from.values[row];
   for (const [row, wide] of from.wide ?? []) to.set(row, wide);
+  // What it knew of its cells was true of only some rows.
+  to.asRead = to.spelt = undefined;
   return to;
 }
 
