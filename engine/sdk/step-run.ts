@@ -103,7 +103,7 @@ export interface StepRun {
   beforeCommit(): Awaitable<void>;
   /** Await it once the table is made and fitted. The steps that delete from it side by side with this one then go first. */
   afterDeletes?(): Promise<void>;
-  /** Its outputs, other than the main one, that add to a table from which a later step deletes. */
+  /** Its outputs that add to a table from which a later step deletes. */
   replacingOutputs?(): string[];
   /** Call it while opening, with a way to list the tables that its own refers to. The steps that add to those go first. */
   refersTo?(findParents: () => Promise<string[]>): void;

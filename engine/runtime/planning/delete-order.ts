@@ -44,7 +44,7 @@ export function deletesFirst(steps: PlannedStep[]): DeleteFirst[] {
   return found;
 }
 
-/** The child outputs of a step whose rows are added to a table that its rows also lead to deleting from. */
+/** The outputs of a step whose rows are added to a table that its rows also lead to deleting from. */
 export function replacingOutputs({ step, outgoing }: PlannedStep, steps: PlannedStep[]): string[] {
   const links = steps.flatMap((planned) => planned.outgoing);
   function doingFrom(start: string, what: string): PlannedStep[] {
@@ -53,6 +53,8 @@ export function replacingOutputs({ step, outgoing }: PlannedStep, steps: Planned
   }
   const deleters = doingFrom(step.name, "deletes");
   const replaces = (writer: PlannedStep) => deleters.some((deleter) => shareTable(writer, deleter));
-  const children = outgoing.filter(({ output }) => output !== MAIN && output !== REJECTED);
-  return [...new Set(children.filter(({ to }) => doingFrom(to, "inserts").some(replaces)).map(({ output }) => output))];
+  const writersAfter = (output: string, to: string) =>
+    doingFrom(to, "inserts").filter((writer) => output !== MAIN || tableOf(writer)?.how !== "changes");
+  const hops = outgoing.filter(({ output, to }) => output !== REJECTED && writersAfter(output, to).some(replaces));
+  return [...new Set(hops.map(({ output }) => output))];
 }

@@ -60,7 +60,9 @@ export async function refuseIfRenamed(database: Database, table: RelatedTable, l
     if (other.name !== log.table.name || other.schema === log.table.schema) continue;
     // The log of another schema may be closed to this user.
     const listed = await tablesIn(database, other).catch(() => []);
-    entries.push(...listed.filter(({ logged }) => logged === table.name));
+    // It is another application's, and may be of any shape, unless its records are found in this table.
+    for (const entry of listed.filter(({ logged }) => logged === table.name))
+      if (await seemsMovedTo(database, table, entry).catch(() => false)) entries.push(entry);
   }
   const text = (value: string) => database.dialect.literal(value, "text");
   const own = log.table.quoted;

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { dirname } from "node:path";
-import type { DroppedSource, RowSource } from "../../../../shared/run.ts";
+import type { DroppedSource, DroppedTable, RowSource } from "../../../../shared/run.ts";
 import { findField } from "../../../../shared/fields.ts";
 import { counted } from "../../../../shared/run-words.ts";
 import { messageOf } from "../../../base/errors.ts";
@@ -11,9 +11,10 @@ import type { Location } from "../../../sdk/file-system.ts";
 import type { Position } from "../../../sdk/position.ts";
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
 import { inFolder, statFile } from "../../file-systems/file-systems.ts";
+import type { ListedFile } from "../../files/list-files.ts";
 import { withLocalCopies } from "../../files/local-copies.ts";
 import { FileRows } from "../records/file-rows.ts";
-import { partOfTable, tableOf } from "../records/raw-table.ts";
+import { partOfTable, tableOf, withoutRows } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
 import { withOwnAdvice } from "./advice.ts";
 import { addsRows, findGrowth } from "./added-rows.ts";
@@ -23,11 +24,13 @@ import type { History } from "./earlier-rows.ts";
 import { EarlierRows, TELL_FOLDERS, wasCut } from "./earlier-rows.ts";
 import { headingKey } from "./headings.ts";
 import type { SoundTable } from "./inspect-file.ts";
-import { inspectFile, tableConverter } from "./inspect-file.ts";
+import { inspectFile, outsideOf, tableConverter } from "./inspect-file.ts";
 import { looksCut } from "./last-line.ts";
 import type { LedgerValue, Loaded, Reading } from "./ledger.ts";
 import { describeLoaded, digestOf, hasName, Ledger, MOST_KNOWN_ROWS, readAlike, rowsOf } from "./ledger.ts";
-import { keysIn, rivalsOf } from "./older-files.ts";
+import { isNamedAfter, isSameVersion } from "./likeness.ts";
+import { findByReference, findMends, referenceIn } from "./mended-lines.ts";
+import { findChanger, keysIn, rivalsOf } from "./older-files.ts";
 import { ADDED_ENDING, referenceOf } from "./returned-rows.ts";
 import type { DropSettings } from "./settings.ts";
 import { isPlainText } from "./tables.ts";
@@ -66,8 +69,6 @@ function readingOf(settings: DropSettings): Reading | undefined {
   const columns = fields.map(({ name, column }) => digest(headingKey(column ?? name)));
   return { rows: digest(JSON.stringify([sheet, rows])), columns };
 }
-
-const referenceIn = (tables: SoundTable[]) => tables.map(({ table }) => referenceOf(table)).find(Boolean);
 
 /** One run of a drop folder. */
 export class DropRun {
@@ -161,6 +162,7 @@ export class DropRun {
     let growth;
     let tables;
     let twinOf;
+    let mending;
     try {
       // A file on a server is fetched once, so that a broken transfer is never taken for bad content.
       const [fetched] = this.#context.preview ? [file] : await withLocalCopies([file], this.#run);
@@ -170,19 +172,22 @@ export class DropRun {
         signal,
       );
       digest = hashed.digest;
-      if (ledger.has(digest, file.label) && !this.#goesBack(file, digest)) return this.#passOver(file, digest);
+      if (ledger.has(digest, file.label) && !(await this.#goesBack(file, fetched, digest))) return this.#passOver(file, digest);
       if (this.#until && !this.#until.has(digest, file.label)) return;
       const start = shorter.findLast((each) => hashed.starts.has(each.digest));
       if (file.isArchived && !start) return;
       isUnended = hashed.isUnended && isPlainText(file.label);
       if (isUnended && this.#doubtsLastLine && Date.now() - file.modified < UNENDED_MINUTES * 60_000)
         return log.warn(`${file.label} is left for a later run, as ${UNENDED}`);
-      tables = await inspectFile(fetched, this.#settings, this.#context, this.#run);
+      tables = await this.#inspect(fetched, this.#run);
       if (isUnended && this.#doubtsLastLine) await this.#refuseCut(file, tables);
       const bytes = start && { start, isAtBreak: hashed.starts.get(start.digest)! };
       const earlier = new EarlierRows(file, tables, this.#history);
       twinOf = await this.#twinElsewhere(file, digest, earlier);
-      if (mustNotRepeat && !twinOf) {
+      if (mustNotRepeat && !twinOf) mending = await findMends(file.label, tables, this.#known, (table) => this.#converter(table));
+      // Returned workbooks are compared with each other by their lines.
+      if (mending && ledger.versionsOf(file.label).every(({ mends }) => mends)) growth = undefined;
+      else if (mustNotRepeat && !twinOf) {
         growth = await earlier.growth(bytes);
         if (!this.#until && !this.#others.flat().some((other) => other.has(digest, file.label))) {
           await earlier.refuseGrowthElsewhere(growth);
@@ -213,6 +218,9 @@ export class DropRun {
       contents: isRepeat ? undefined : tables.map(({ sums }) => sums.content(isKnownWhole)),
       isUnended,
       hasUnread: tables.some(({ unread }) => unread.length > 0) || undefined,
+      outside: outsideOf(tables),
+      habits: tables[0]?.habits,
+      mends: mending?.mends,
       twinOf,
     };
     if (twinOf) {
@@ -232,19 +240,24 @@ export class DropRun {
       const dropped = { digest, movedTo, table, columns, spellings };
       const convert = this.#converter(dropped);
       const [from, to] = added?.[index] ?? [0, rows];
+      const repeated = mending?.repeated[index] ?? new Set();
+      if (repeated.size > 0)
+        log.write("minimal", `${table.label}: left out ${counted(repeated.size, "mended row")} that had come before`);
       let passed = 0;
       for await (const part of parts()) {
         const { length } = part.table.numbers;
         const first = Math.max(0, from - passed);
         const end = Math.min(length, to - passed);
+        const offset = passed + first;
         passed += length;
-        if (length === 0 || first < end)
-          yield {
-            ...part,
-            table: partOfTable(part.table, Math.min(first, length), Math.max(end, 0)),
-            about: { ...part.about, dropped },
-            convert,
-          };
+        if (length > 0 && first >= end) continue;
+        const taken = partOfTable(part.table, Math.min(first, length), Math.max(end, 0));
+        yield {
+          ...part,
+          table: repeated.size > 0 ? withoutRows(taken, (row) => repeated.has(offset + row)) : taken,
+          about: { ...part.about, dropped },
+          convert,
+        };
       }
       log.basic(`Read ${counted(to - from, "row")} from ${table.label}`);
     }
@@ -282,22 +295,55 @@ export class DropRun {
     return this.#position.mustNotRepeat && this.#settings.changedFiles === "refuse";
   }
 
-  /** Whether a sender has gone back to an earlier version of a file, and the targets can follow. */
-  #goesBack({ label, modified, isArchived }: Arrival, digest: string): boolean {
-    const named = this.#ledger.named(label);
-    const last = named.at(-1);
-    if (this.#position.mustNotRepeat || isArchived || !last || last.digest === digest) return false;
-    return (
-      modified > (last.modified ?? last.at) && !ADDED_ENDING.test(label) && named.some((each) => each.digest === digest)
-    );
+  /** Whether content that has been loaded is to replace what has come since. Throws if it may as well be a resend. */
+  async #goesBack({ label, modified, isArchived }: Arrival, fetched: ListedFile, digest: string): Promise<boolean> {
+    const { mustNotRepeat, targets = [] } = this.#position;
+    if (isArchived || ADDED_ENDING.test(label) || !targets.some(({ keyFields }) => keyFields) && mustNotRepeat) return false;
+    const last = this.#ledger.named(label).at(-1);
+    if (!mustNotRepeat && last && last.digest !== digest && modified > (last.modified ?? last.at)) return true;
+
+    const { latest } = this.#ledger;
+    const same = latest.filter((each) => each.digest === digest);
+    const first = same.at(-1);
+    if (!first || same.some((each) => each.label === label && each.modified === modified)) return false;
+    const later = latest
+      .slice(latest.indexOf(first) + 1)
+      .filter((each) => (each.modified ?? 0) <= modified && !ADDED_ENDING.test(each.label) && rowsOf(each.contents) > 0);
+    const isResent = same.some((each) => isSameVersion(label, each)) && !later.some((each) => isNamedAfter(label, each));
+    const rivals = isResent ? [] : rivalsOf(label, later, targets, this.#settings);
+    const tables = rivals.length > 0 ? await this.#inspect(fetched, this.#run) : undefined;
+    if (!tables || referenceIn(tables)) return false;
+    for (const each of rivals) {
+      const changer = await findChanger(tables, each, (table) => this.#converter(table), (file) => this.#tablesOf(file));
+      if (!changer) continue;
+      if (!mustNotRepeat && (this.#until || this.#settings.olderFiles === "load")) return true;
+      if (this.#until) return false;
+      const remedy = mustNotRepeat ? "change them in the target" : `send it under the name ${changer.label}. ${LOAD_OLDER}`;
+      throw new Error(
+        `${label} is the same as ${describeLoaded(first)}, whose rows in ${each.target} may since have been changed by ` +
+          `${describeLoaded(changer)}. If it was only sent again, remove it. If the values are to go back, ${remedy}`,
+      );
+    }
+    return false;
+  }
+
+  /** The latest files that the targets have got through any folder. */
+  get #known(): Loaded[] {
+    return [...this.#others.flat(), this.#ledger].flatMap(({ latest }) => latest);
+  }
+
+  /** What a returned workbook leaves open is spelt as in the file that its rows are from. */
+  #inspect(file: ListedFile, run: Pick<StepRun, "log" | "signal">) {
+    const habitsOf = (table: DroppedTable) => {
+      const reference = referenceOf(table);
+      return reference ? findByReference(this.#known, reference)?.habits : undefined;
+    };
+    return inspectFile(file, this.#settings, this.#context, run, habitsOf);
   }
 
   /** The loaded file that the rows of a returned workbook are from. */
   #originOf(tables: SoundTable[]): Loaded | undefined {
-    const reference = referenceIn(tables);
-    if (!reference) return undefined;
-    const known = [...this.#others.flat(), this.#ledger].flatMap(({ latest }) => latest);
-    return known.findLast(({ digest }) => digest.startsWith(reference));
+    return findByReference(this.#known, referenceIn(tables));
   }
 
   /** The rows of a workbook that has come back are as old as the file that they are from, or as the oldest that it may be. */
@@ -348,7 +394,7 @@ export class DropRun {
       const [copy] = await withLocalCopies([{ ...found, label }], this.#run);
       if ((await digestOf(copy, [], this.#run.signal)).digest !== digest) continue;
       const quietly = { signal: this.#run.signal, log: this.#run.log.forStep("", () => {}) };
-      const tables = await inspectFile(copy, this.#settings, this.#context, quietly).catch(() => undefined);
+      const tables = await this.#inspect(copy, quietly).catch(() => undefined);
       if (tables) return tables;
     }
     return undefined;
@@ -383,7 +429,7 @@ export class DropRun {
     type Taken = { digest: string; reading: Reading; by: DropRun };
     const taken = await this.#run.shared(`dropped files ${others.targets}`, () => new Map<string, Taken[]>());
     const goesByRows = this.#refusesChanges && tables.every(({ unread }) => unread.length === 0);
-    const marks = goesByRows ? [digest, String(tables.map(({ sums }) => sums.content(false).sum))] : [digest];
+    const marks = goesByRows ? [digest, `${String(tables.map(({ sums }) => sums.content(false).sum))} ${outsideOf(tables)}`] : [digest];
     const twin = marks
       .flatMap((mark) => taken.get(mark) ?? [])
       .find((each) => each.by !== this && readAlike(each.reading, reading));

@@ -6,15 +6,19 @@ import { addsRows, findGrowth, findLike, repeatsAny } from "./added-rows.ts";
 import type { Arrival } from "./arrivals.ts";
 import { headingKey } from "./headings.ts";
 import type { SoundTable } from "./inspect-file.ts";
+import { outsideOf } from "./inspect-file.ts";
 import type { Ledger, Loaded } from "./ledger.ts";
 import { describeLoaded, knowsAllRows, rowsOf } from "./ledger.ts";
-import { hasTellingRows, isNamedAfter, repeatsMost } from "./likeness.ts";
+import { hasTellingRows, isNamedAfter, isSameVersion, repeatsMost } from "./likeness.ts";
 import { ADDED_ENDING, sendersHeadings } from "./returned-rows.ts";
 
 export const TELL_FOLDERS =
   "If equal rows from two folders are different rows, give the step a file field (fileFields) for the folder";
 
 const ADD_WHOLE = "If each such file is meant to be added whole, set changedFiles: load";
+
+/** So many equal rows at the start of a longer file show that it has grown, whatever its name and titles. */
+const SURE_ROWS = 100;
 
 const alreadyHas = ({ label }: Arrival, start: Loaded) =>
   `${label} has all of ${describeLoaded(start)}, whose rows are loaded`;
@@ -67,6 +71,13 @@ export class EarlierRows {
       if (isVersion || others.includes(bytes.start)) growth = this.#growthByBytes(bytes);
       if (!isVersion && growth?.start === bytes.start) this.#refuseChance(growth);
     }
+    if (growth && this.#mayBeAnother(growth)) {
+      if (!this.#history.refuses) return undefined;
+      throw new Error(
+        `${file.label} has the rows of ${describeLoaded(growth.start)}, but other text outside the table, such as its title. ` +
+          `So it may be that file again, or a new delivery. If it is that file, send only the rows that are new, if any. ${ADD_WHOLE}`,
+      );
+    }
     if (growth && addsRows(growth) && ledger.hasGrownAs(growth.start, (each) => isNamedAfter(file.label, each)))
       throw new Error(`${alreadyHas(file, growth.start)}. Take them out of it`);
     return growth;
@@ -75,7 +86,9 @@ export class EarlierRows {
   /** A file of another folder with just the same rows. */
   async twinElsewhere(): Promise<Loaded | undefined> {
     const rows = rowsOf(this.#tables);
-    const alike = this.#elsewhere().filter(({ contents, hasUnread }) => rowsOf(contents) === rows && !hasUnread);
+    const alike = this.#elsewhere().filter(
+      ({ contents, hasUnread, outside }) => rowsOf(contents) === rows && !hasUnread && outside === outsideOf(this.#tables),
+    );
     return this.#hasUnread ? undefined : (await findGrowth(this.#asWide(alike), this.#tables, true))?.start;
   }
 
@@ -110,12 +123,31 @@ export class EarlierRows {
     earlier ??= (await this.#find(repeatsAny, namesakes, growth)) ?? (await this.#find(repeatsMost, own, growth));
     const far = earlier ? undefined : await this.#find(repeatsMost, this.#elsewhere().filter(isCurrent), growth);
     earlier ??= far;
-    if (!earlier) return;
+    if (!earlier) return growth ? undefined : this.#refuseCorrection(own);
     const folders = far || dirname(earlier.label) !== dirname(label) ? `. ${TELL_FOLDERS}` : "";
     throw new Error(
       `${label} repeats rows of ${describeLoaded(earlier)}${far ? " from another folder" : ""}, which would be added ` +
         `twice. Send only the new rows, or load with Insert or update. ${ADD_WHOLE}${folders}`,
     );
+  }
+
+  /** A correction may change every row, and then only its name tells. */
+  #refuseCorrection(files: Loaded[]): void {
+    const { label } = this.#file;
+    const namesakes = files.filter((each) => isNamedAfter(label, each) && rowsOf(each.contents) > 0);
+    if (namesakes.length === 0 || rowsOf(this.#tables) === 0 || namesakes.some((each) => isSameVersion(label, each))) return;
+    throw new Error(
+      `${label} is named as another version of ${describeLoaded(namesakes.at(-1)!)}, whose rows are loaded. If it corrects ` +
+        `them, change them in the target, or load with Insert or update. If its rows are further ones, give it a name of its own. ${ADD_WHOLE}`,
+    );
+  }
+
+  /** A title may name a delivery, or only the day on which a growing list was exported. */
+  #mayBeAnother(growth: Growth): boolean {
+    const { start, shared } = growth;
+    if (start.outside === outsideOf(this.#tables) || this.#file.isArchived) return false;
+    const isSure = shared >= SURE_ROWS || (isNamedAfter(this.#file.label, start) && hasTellingRows(start));
+    return !(addsRows(growth) && isSure);
   }
 
   get #hasUnread(): boolean {

@@ -1,7 +1,10 @@
+import { hash } from "node:crypto";
 import { isNumeric } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import type { DroppedSource, DroppedTable, LogLine } from "../../../../shared/run.ts";
 import { SettingError } from "../../../base/errors.ts";
+import type { Batch } from "../../../data/batch.ts";
+import { asText } from "../../../data/column.ts";
 import { spellingOf } from "../../../data/spelling.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
@@ -11,6 +14,10 @@ import type { RawTable } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
 import { withChosenSpelling } from "../records/chosen-spelling.ts";
 import { recordConverter } from "../records/typed-records.ts";
+import { rejectShortenedCodes } from "../records/written-numbers.ts";
+import type { Reject } from "../../../data/value.ts";
+import type { Loaded } from "./ledger.ts";
+import { filledCells } from "../tables/sample-row.ts";
 import { withOwnAdvice } from "./advice.ts";
 import type { Columns } from "./added-rows.ts";
 import { RowSums } from "./added-rows.ts";
@@ -38,6 +45,17 @@ export interface SoundTable extends Pick<DroppedSource, "columns" | "spellings">
   sumsBy(columns: Columns): Promise<RowSums | undefined>;
   /** The headings of the columns that no field reads. */
   unread: string[];
+  /** The text of its file that is in no table that is read. */
+  outside: string[];
+  habits: Loaded["habits"];
+  /** In a returned workbook: by row, the line that it says it is from. */
+  fromLines(): Promise<Map<number, string | null>>;
+}
+
+/** A hash of a file's text outside its tables, whatever its format. Undefined if it has none. */
+export function outsideOf(tables: SoundTable[]): string | undefined {
+  const texts = new Set(tables.flatMap(({ outside }) => outside).map((text) => text.trim()));
+  return texts.size > 0 ? hash("sha256", [...texts].sort().join("\n")).slice(0, 12) : undefined;
 }
 
 /** Reads the fields by their own spelling or else by that of the table. */
@@ -51,7 +69,23 @@ export function tableConverter(
       ? withChosenSpelling(field, settings)
       : { ...spellings[field.name], ...field },
   );
-  return recordConverter({ fields, masksDetected: true }, conventions, table?.format === "text");
+  const convert = recordConverter({ fields, masksDetected: true }, conventions, table?.format === "text");
+  return {
+    read(raw: RawTable) {
+      const { written, typed } = convert.read(raw);
+      return {
+        written,
+        typed(reject: Reject) {
+          rejectShortenedCodes(fields, raw.cells, reject);
+          return typed(reject);
+        },
+      };
+    },
+    retry(written: Batch, reject: Reject) {
+      rejectShortenedCodes(fields, written.columns.map(asText), reject);
+      return convert.retry(written, reject);
+    },
+  };
 }
 
 /** Each file is compared with up to a thousand others, so what is worked out of those is kept. */
@@ -123,7 +157,11 @@ async function inspectTable(
   let rows = 0;
   let lastLine = 0;
   let sharesLines = false;
-  for await (const part of readTable(file, found, wanted, reading)) {
+  const outside = [...(found.titles ?? [])];
+  const onLeftOut: TableReading["onLeftOut"] = (leftOut) => {
+    for (const { kind, row } of leftOut) if (kind === "note") outside.push(...filledCells(row));
+  };
+  for await (const part of readTable(file, found, wanted, { ...reading, onLeftOut })) {
     signal.throwIfAborted();
     const { numbers } = part.table;
     sample.add(part.table);
@@ -171,7 +209,15 @@ async function inspectTable(
       ));
     return known.set(key, other && other.rows === rows ? other.sums : undefined).get(key);
   }
-  return { table, rows, columns, spellings, parts, lastColumn, sums, sumsBy, unread };
+  async function fromLines() {
+    const lines = new Map<number, string | null>();
+    if (sendersHeadings(table) === table.headings) return lines;
+    for await (const part of readAgain([{ name: "line", type: "text", at: table.headings.length - 2 }]))
+      for (const [row, line] of part.table.cells[0].strings.entries()) lines.set(part.table.numbers[row], line);
+    return lines;
+  }
+  const habits = sample.habits(spellings);
+  return { table, rows, columns, spellings, parts, lastColumn, fromLines, sums, sumsBy, unread, outside, habits };
 }
 
 /** JSON that has no values but those beside its list, such as a count. */
@@ -188,6 +234,7 @@ export function inspectFile(
   settings: DropSettings,
   context: PlanContext,
   run: Pick<StepRun, "log" | "signal">,
+  habitsOf?: (table: DroppedTable) => Loaded["habits"],
 ) {
   const { fields, totals, otherTables, bareNumbers, sheet } = settings;
   const { conventions, batchRows } = context;
@@ -206,8 +253,12 @@ export function inspectFile(
     const tables: SoundTable[] = [];
     const reading = { totals, otherTables, bareNumbers, conventions, batchRows, log };
     for (const table of chosen) {
-      if (!hasEmptyList(table)) tables.push(await inspectTable(file, table, settings, reading, run.signal));
+      const { decimalMark = settings.decimalMark, dateOrder = settings.dateOrder } = habitsOf?.(table) ?? {};
+      const own = { ...settings, decimalMark, dateOrder };
+      if (!hasEmptyList(table)) tables.push(await inspectTable(file, table, own, reading, run.signal));
     }
+    for (const { titles = [], headings } of all.filter((table) => !chosen.includes(table)))
+      tables.at(0)?.outside.push(...titles, ...headings);
     for (const line of lines) run.log.sink({ ...line, message: withOwnAdvice(line.message) });
     return tables;
   });

@@ -4,6 +4,7 @@ import type { FieldType } from "../../../../shared/fields.ts";
 import { counted, formatTime } from "../../../../shared/run-words.ts";
 import type { FileInfo } from "../../../sdk/file-system.ts";
 import { readChunks } from "../../file-systems/file-systems.ts";
+import type { Habits } from "../detection/detect-type.ts";
 
 /** Hexadecimal digits of a SHA-256, which is 96 bits. */
 const DIGEST_LENGTH = 24;
@@ -28,6 +29,14 @@ export type TableContent = {
   sample: number[];
   /** The hashes of all its rows, in order, as floats in base64. Missing if there is no room or no need for them. */
   hashes?: string;
+};
+
+/** What a returned workbook mends. */
+export type Mends = {
+  /** The start of the hash of the file that its rows are from. */
+  reference: string;
+  /** Each row's place in it, the line of the first file that it stands for, and its hash if it could be read. */
+  rows: [place: string, line: string, hash: number | null][];
 };
 
 export type Loaded = {
@@ -55,6 +64,11 @@ export type Loaded = {
   twinOf?: string;
   /** It had columns that no field read. */
   hasUnread?: boolean;
+  /** A hash of its text outside the tables, if it had any. */
+  outside?: string;
+  /** How its values were spelt, where they showed it. */
+  habits?: Pick<Habits, "decimalMark" | "dateOrder">;
+  mends?: Mends;
 };
 
 /** The position of a drop folder: the hashes of the files that were loaded, in one text, and more about the latest. */

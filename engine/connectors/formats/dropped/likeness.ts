@@ -8,14 +8,29 @@ import { SAMPLE_ROWS } from "./ledger.ts";
 const TELLING_ROWS = 10;
 
 const ENDING = /\.[^./]+(\.gz)?$/;
-const COPY_MARKS = /(\s*\(\d{1,3}\)|[\s_.-]+(v\d{1,3}|copy( \d+)?|new|final|updated|corrected))+$/;
+const COPY = String.raw`\s*\(\d{1,3}\)|[\s_.-]+copy(?: \d+)?`;
+const CORRECTION =
+  "corrected|correction|corr|revised|amended|fixed|fix|updated|korrigiert|korrektur|corrig[eé]e?|corregido";
+const VERSION = String.raw`(?:v|ver|version|rev|revision)[ _.-]?\d{1,3}|(?:${CORRECTION}|rev|update|new|neu|final)(?:[ _-]?\d)?`;
+const LAST_MARKS = new RegExp(String.raw`(?:${COPY}|[\s_.-]+(?:${VERSION})|[\s_-]*\((?:${VERSION})\)|(?<=\d)v\d{1,3})+$`);
+const FIRST_MARK = new RegExp(String.raw`(?<=^|/)(?:${CORRECTION})[\s_.-]+(?=[^/]+$)`);
+const COPIES = new RegExp(COPY, "g");
 
-const stemOf = (label: string) => label.toLowerCase().replace(ENDING, "").replace(COPY_MARKS, "");
+const baseOf = (label: string) => label.toLowerCase().replace(ENDING, "");
+const stemOf = (label: string) => baseOf(label).replace(LAST_MARKS, "").replace(FIRST_MARK, "");
+
+const namesOf = ({ label, otherNames = [] }: Loaded) => [label, ...otherNames];
+
+/** Whether a name is one of a loaded file, but for its ending and the mark of a copy, such as ` (1)`. */
+export function isSameVersion(label: string, loaded: Loaded): boolean {
+  const versionOf = (name: string) => baseOf(name).replace(COPIES, "");
+  return namesOf(loaded).some((name) => versionOf(name) === versionOf(label));
+}
 
 /** Whether a name is one of a loaded file, but for its ending and a mark such as `_v2` or ` (1)`. */
 export function isNamedAfter(label: string, loaded: Loaded): boolean {
   const stem = stemOf(label);
-  return [loaded.label, ...(loaded.otherNames ?? [])].some((name) => stemOf(name) === stem);
+  return namesOf(loaded).some((name) => stemOf(name) === stem);
 }
 
 export const hasTellingRows = ({ contents = [] }: Loaded) =>

@@ -42,6 +42,24 @@ export function rivalsOf(label: string, newer: Loaded[], targets: Position["targ
   });
 }
 
+/** The latest of the files that came after these tables to have other rows under their keys. One that is gone may have. */
+export async function findChanger(
+  tables: SoundTable[],
+  { key, files }: Rivals,
+  converter: (table: SoundTable) => RecordConverter,
+  tablesOf: (loaded: Loaded) => Promise<SoundTable[] | undefined>,
+): Promise<Loaded | undefined> {
+  const open = await keysIn(tables, key, converter);
+  const same = new Set(tables.flatMap(({ sums }) => [...sums.hashes()]));
+  for (const file of files.toReversed()) {
+    if (open.size === 0) break;
+    const others = await tablesOf(file);
+    if (!others || [...(await keysIn(others, key, converter, same))].some((each) => open.has(each))) return file;
+    for (const each of await keysIn(others, key, converter)) open.delete(each);
+  }
+  return undefined;
+}
+
 /** The keys of the rows whose key fields can be read, each as one text. Rows whose hashes are in `except` do not count. */
 export async function keysIn(
   tables: SoundTable[],

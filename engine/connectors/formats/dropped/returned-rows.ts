@@ -1,5 +1,5 @@
 // A workbook of rejected rows that its sender has dropped in the folder again.
-import type { DroppedTable } from "../../../../shared/run.ts";
+import type { DroppedTable, Failure } from "../../../../shared/run.ts";
 import { describeFailure } from "../../../../shared/run.ts";
 import { rowRange } from "../../../data/batch.ts";
 import type { RawTable } from "../records/raw-table.ts";
@@ -26,14 +26,38 @@ const NOT_MENDED = "the cell has not been mended. If it is right, clear the Prob
 const FAULTS_OF_FILE =
   /^(?:is the error of a formula|is formatted as a code|is in another currency than the \S+ of earlier rows|is not an? [a-z ]+?(?= \((?:expected|the cell has)))/;
 
-/** The table with a fault for each cell that its last column still finds fault with. `fields` are by column. */
+const FAULT_OF_LINE = /^("(?:[^"\\]|\\.)*") ([^(;:]+)/;
+
+const signsOf = (text: string) => text.replaceAll(/[\s,;|"\\]/g, "");
+
+/** The fault of a whole line, such as too few fields, if its cells are still as they were returned. */
+function faultOfLine(problem: string, values: (string | null)[]): Failure | undefined {
+  const [, quoted, words] = FAULT_OF_LINE.exec(problem) ?? [];
+  if (!quoted) return undefined;
+  const reason = words.trim();
+  const isLong = reason === "has too many fields";
+  if (reason === "has too few fields" && values.at(-1)) return undefined;
+  const value = (isLong ? values.slice(0, 1) : values).filter(Boolean).join();
+  const now = signsOf(value);
+  const shown = signsOf(quoted.replaceAll(/\\[tnr]/g, ""));
+  // A long line is cut short where it is quoted, and follows in full.
+  const isSame = shown.endsWith("…") ? now.startsWith(shown.slice(0, -1)) && signsOf(problem).endsWith(now) : now === shown;
+  const detail = NOT_MENDED.replace("cell", "row");
+  return isSame ? { value, code: "CELL_ERROR", reason, detail } : undefined;
+}
+
+/** The table with a fault for each line or cell that its last column still finds fault with. `fields` are by column. */
 export function withUnmended(table: RawTable, headings: string[], fields: (RecordField | undefined)[]): RawTable {
   const { cells, kinds } = table;
   const faulty = new Set(table.faults.map(([row]) => row));
   const faults = [...table.faults];
   for (const [row, problem] of cells.at(-1)!.strings.entries()) {
-    for (const [at, field] of problem && !faulty.has(row) ? fields.entries() : []) {
-      const value = cells[at].strings[row];
+    if (!problem || faulty.has(row)) continue;
+    const values = headings.map((_, at) => cells[at].strings[row]);
+    const ofLine = faultOfLine(problem, values);
+    if (ofLine) faults.push([row, ofLine]);
+    for (const [at, field] of ofLine ? [] : fields.entries()) {
+      const value = values[at];
       if (!field || !value || value === field.nullIf || (kinds.at(at)?.[row] ?? Kind.text) !== Kind.text) continue;
       const subject = `; ${describeFailure({ field: headings[at], value, code: "", reason: "" })}`;
       const reason = FAULTS_OF_FILE.exec(`; ${problem}`.split(subject).at(1) ?? "")?.[0];

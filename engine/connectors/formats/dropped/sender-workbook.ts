@@ -57,14 +57,20 @@ async function cellsAt(file: ListedFile, dropped: DroppedSource, positions: Set<
   } as const;
   const found = new Map<number, Cell[]>();
   for await (const {
-    table: { numbers, cells, kinds },
+    table: { numbers, cells, kinds, faults },
   } of readTable(file, table, columns, reading)) {
-    for (const [row, number] of numbers.entries())
-      if (positions.has(number))
-        found.set(
-          number,
-          cells.map((column, at) => makers[at](column.get(row) as string | null, kinds.at(at)?.[row] ?? Kind.text)),
-        );
+    const misshapen = new Map(faults.filter(([, { field }]) => field === undefined));
+    for (const [row, number] of numbers.entries()) {
+      if (!positions.has(number)) continue;
+      const fault = misshapen.get(row);
+      // Nothing shows which values of a misshapen line are in their columns, so none is read, and a long one stays whole.
+      const isLong = fault?.code === "TOO_MANY_FIELDS" || fault?.reason === "has too many fields";
+      const made = cells.map((column, at) => {
+        if (isLong) return at === 0 ? fault.value! : null;
+        return (fault ? cellOf : makers[at])(column.get(row) as string | null, kinds.at(at)?.[row] ?? Kind.text);
+      });
+      found.set(number, made);
+    }
     if (found.size === positions.size) break;
   }
   return found;

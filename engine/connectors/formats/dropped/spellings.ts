@@ -16,7 +16,7 @@ const MOST_LOOKED_AT = 200_000;
 /** Where more of a column's values than this are spelt the other way, it has no one spelling. */
 const MOST_SLIPS = 0.2;
 
-const [ZERO, NINE, DASH, COLON] = Buffer.from("09-:");
+const [ZERO, NINE, DASH, COLON, POINT] = Buffer.from("09-:.");
 
 const lacksSpelling = ({ type, mask, decimalSymbol, groupingSymbol, alsoAccept }: Field) =>
   (isNumeric(type) || isTemporal(type)) && !(mask ?? decimalSymbol ?? groupingSymbol ?? alsoAccept);
@@ -67,6 +67,8 @@ interface SampledColumn {
   /** How many cells are typed, bare digits or ISO dates. */
   plain: number;
   hasBareDigits?: boolean;
+  /** Whether a typed number has decimals. */
+  hasTypedPoint?: boolean;
   /** How many more numbers have a percent sign than lack one. */
   percentLead: number;
 }
@@ -83,6 +85,21 @@ function settingSpelling({ field, values, hasBareDigits, percentLead }: SampledC
   );
   const lacksBare = hasBareDigits && usual.length > 0 && !usual.some((value) => /^-?\d(.*\d)?$/.test(value));
   return lacksBare && detectNumber(usual) && detectNumber([...usual, "1"]) ? [...usual, "1"] : usual;
+}
+
+const ENDS_IN = { point: /\.\d{1,2}$/, comma: /,\d{1,2}$/ };
+
+/** JSON's own numbers have a point, so beside them a decimal comma does not settle what `1.250` is. */
+function settlePoints({ field, values, hasTypedPoint }: SampledColumn, label: string, mark: Habits["decimalMark"]): void {
+  const open = [...values].find((value) => /^-?[1-9]\d{0,2}\.\d{3}$/.test(value));
+  const commas = [...values].filter((value) => ENDS_IN.comma.test(value));
+  if (!hasTypedPoint || !open || commas.length === 0 || mark === "comma") return;
+  if (!mark)
+    throw new Error(
+      `${label} has both numbers with a decimal point and "${commas[0]}" in ${field.name}, so "${open}" could be either. ` +
+        "Set Decimal mark (decimalMark)",
+    );
+  for (const value of commas) values.delete(value);
 }
 
 /** What a kind of file implies where its values do not tell. */
@@ -113,6 +130,7 @@ export class SpellingSample {
         if (typed?.[row] || isPlain(bytes, starts[row], ends[row])) {
           column.plain++;
           column.hasBareDigits ||= !typed?.[row];
+          column.hasTypedPoint ||= !!typed?.[row] && bytes.subarray(starts[row], ends[row]).includes(POINT);
           // A number cell up to 1 may itself be shown as a percentage.
           if (!typed?.[row] || Number(bytes.toString("latin1", starts[row], ends[row])) > 1) column.percentLead--;
           continue;
@@ -125,8 +143,21 @@ export class SpellingSample {
     }
   }
 
+  /** The decimal mark and the order of dates, where the table has just one. */
+  habits(spellings: Record<string, Partial<Field>>): Pick<Habits, "decimalMark" | "dateOrder"> {
+    const numbers = this.#columns.flatMap(({ field, values }) => (isNumeric(field.type) ? [...values] : []));
+    const marks = (["point", "comma"] as const).filter((mark) => numbers.some((value) => ENDS_IN[mark].test(value)));
+    const starts = new Set(Object.values(spellings).map(({ mask = "" }) => mask[0]));
+    const order = starts.has("d") ? "day-first" : "month-first";
+    return {
+      decimalMark: marks.length === 1 ? marks[0] : undefined,
+      dateOrder: starts.has("d") === starts.has("M") ? undefined : order,
+    };
+  }
+
   /** By field, the spelling. What a column leaves open is settled by the others, and then by `chosen`. Throws if neither does. */
   spellings(table: DroppedTable, { dateOrder, decimalMark }: Habits): Record<string, Partial<Field>> {
+    if (table.format === "json") for (const column of this.#columns) settlePoints(column, table.label, decimalMark);
     const columns = this.#columns.map((column) => settingSpelling(column, table.label));
     const usual = usualFor(table);
     const habits = (value: string) => ({

@@ -1,7 +1,6 @@
 // The tables in a file of any format, and their rows under chosen headings.
 import type { Conventions } from "../../../../shared/flow.ts";
 import type { DroppedTable } from "../../../../shared/run.ts";
-import type { Logger } from "../../../base/logger.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import { loadEncoding } from "../../files/encoding.ts";
 import { openContents } from "../../files/input-file.ts";
@@ -12,6 +11,8 @@ import { sheetTables } from "../excel/sheet-tables.ts";
 import { gathered } from "../records/file-rows.ts";
 import type { RawRows } from "../records/reader.ts";
 import type { RecordField } from "../records/settings.ts";
+import { filledCells } from "../tables/sample-row.ts";
+import type { LeftOutListener } from "../tables/table-messages.ts";
 import { inputSettings } from "../text/input-settings.ts";
 import { openText } from "../text/read-stream.ts";
 import { textReader } from "../text/text-reader.ts";
@@ -49,22 +50,21 @@ export async function findTables(
   const tables: DroppedTable[] = [];
   const survey = { header: true, likelyHeadings, otherTables: "ignore" as const };
   if (format === "workbook") {
-    for await (const { names, place, sheet: name } of sheetTables(file, { ...DEFAULTS.workbook, ...survey, sheet }))
-      tables.push({ format, label: place.label, encoding, headings: names, sheet: name });
+    for await (const { names, place, titles, sheet: name } of sheetTables(file, { ...DEFAULTS.workbook, ...survey, sheet }))
+      tables.push({ format, label: place.label, encoding, headings: names, sheet: name, titles: titles.flatMap(filledCells) });
     return tables;
   }
   for await (const content of openContents(file)) {
     const { layout } = await openText(content, { ...DEFAULTS.text, ...survey }, await loadEncoding(encoding));
-    tables.push({ format, label, encoding, headings: layout.names.slice(0, layout.used), separator: layout.separator });
+    tables.push({ format, label, encoding, headings: layout.names.slice(0, layout.used), separator: layout.separator, titles: layout.titles.flatMap(filledCells) });
   }
   return tables;
 }
 
-export interface TableReading extends Pick<DropSettings, "totals" | "otherTables"> {
+export interface TableReading extends Pick<DropSettings, "totals" | "otherTables">, LeftOutListener {
   bareNumbers?: boolean;
   conventions: Conventions;
   batchRows: number;
-  log: Logger;
 }
 
 /** A field, and its place among a table's headings. */
@@ -74,7 +74,7 @@ async function* allRows(
   file: ListedFile,
   table: DroppedTable,
   wanted: PlacedField[],
-  { totals, otherTables, bareNumbers = false, conventions, batchRows, log }: TableReading,
+  { totals, otherTables, bareNumbers = false, conventions, batchRows, log, onLeftOut }: TableReading,
 ): AsyncGenerator<RawRows> {
   if (table.format === "json")
     return yield* jsonRows(
@@ -86,13 +86,13 @@ async function* allRows(
   const settings = { header: true, fields, totals, otherTables };
   if (table.format === "text") {
     const reader = textReader({ ...DEFAULTS.text, ...settings }, await loadEncoding(table.encoding), batchRows);
-    return yield* reader.read(file, { log });
+    return yield* reader.read(file, { log, onLeftOut });
   }
   const read = workbookReader(
     { ...DEFAULTS.workbook, ...settings, bareNumbers, mergedCells: "labels", sheet: table.sheet },
     conventions,
   );
-  yield* gathered(read(file, { log }), batchRows, fields.length) as AsyncIterable<RawRows>;
+  yield* gathered(read(file, { log, onLeftOut }), batchRows, fields.length) as AsyncIterable<RawRows>;
 }
 
 /**

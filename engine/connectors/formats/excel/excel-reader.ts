@@ -6,7 +6,6 @@ import { valueConverter } from "../../../data/convert.ts";
 import { decimalToText } from "../../../data/exact.ts";
 import { spellingOf } from "../../../data/spelling.ts";
 import type { Failure } from "../../../../shared/run.ts";
-import type { StepRun } from "../../../sdk/step.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import { matchColumns } from "../detection/match-columns.ts";
 import type { NumberFormat, RawRecord } from "../records/record.ts";
@@ -14,6 +13,7 @@ import { Kind } from "../records/record.ts";
 import type { Records } from "../records/reader.ts";
 import { isFilled } from "../tables/sample-row.ts";
 import { mergedAmountFailure } from "./merged-cells.ts";
+import type { LeftOutListener } from "../tables/table-messages.ts";
 import { describeLeftOut, describeTitles } from "../tables/table-messages.ts";
 import { columnLetters } from "./cell-values.ts";
 import { isCodeUnder, isSameUnit, shownQualified, showNumber, showsInText } from "./number-formats.ts";
@@ -108,7 +108,7 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
     (asShown || (detected && showsInText(name, format)) || (!bareNumbers && shownQualified(cell, format)));
   /** The sheets that the user knows not to be read. Detection has told of those of the first workbook. */
   let told: Set<string> | undefined;
-  return async function* (file: ListedFile, { log }: Pick<StepRun, "log">): AsyncGenerator<Records> {
+  return async function* (file: ListedFile, { log, onLeftOut }: LeftOutListener): AsyncGenerator<Records> {
     for await (const table of sheetTables(file, settings)) {
       const { place, first, sheet, titles } = table;
       const { label } = place;
@@ -164,6 +164,7 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
       }
 
       for await (const { records, leftOut } of table.rows) {
+        onLeftOut?.(leftOut);
         for (const line of describeLeftOut(place, leftOut)) log.warn(line);
         yield {
           label,

@@ -1,3 +1,4 @@
+import { MAIN } from "../../../../shared/flow.ts";
 import { SettingError, withFixes } from "../../../base/errors.ts";
 import type { Batch, Lineage } from "../../../data/batch.ts";
 import type { Reject } from "../../../data/value.ts";
@@ -55,7 +56,8 @@ export function withChildOutputs<Settings extends NestedSettings>(
 
   async function open(run: StepRun): Promise<Runner> {
     const { of, note, hasFailed } = rejecters();
-    const replacing = (key.length > 0 && !run.isResumable && run.replacingOutputs?.()) || [];
+    const outputs = (key.length > 0 && !run.isResumable && run.replacingOutputs?.()) || [];
+    const replacing = outputs.filter((output) => output !== MAIN);
     if (replacing.length > 0 && run.copies > 1)
       throw new Error(
         `The rows of ${replacing[0]} replace a parent's old ones, so copies could mix two versions. Use one copy`,

@@ -27,17 +27,22 @@ export function partOfTable(table: RawTable, start: number, end: number): RawTab
   };
 }
 
-/** The rows in which some cell is not null, of a table that has no faults. */
-export function withoutBlankRows(table: RawTable): RawTable {
-  const { numbers, cells, kinds } = table;
-  const rows = rowRange(0, numbers.length).filter((row) => cells.some((column) => !column.isNull(row)));
+/** The table without some rows, of which none has a fault. */
+export function withoutRows(table: RawTable, isLeftOut: (row: number) => boolean): RawTable {
+  const { numbers, cells, kinds, faults } = table;
+  const rows = rowRange(0, numbers.length).filter((row) => !isLeftOut(row));
   if (rows.length === numbers.length) return table;
   return {
     numbers: Float64Array.from(rows, (row) => numbers[row]),
     cells: cells.map((column) => column.take(rows)),
     kinds: kinds.map((each) => Uint8Array.from(rows, (row) => each[row])),
-    faults: [],
+    faults: faults.map(([row, fault]) => [rows.indexOf(row), fault]),
   };
+}
+
+/** The rows in which some cell is not null, of a table that has no faults. */
+export function withoutBlankRows(table: RawTable): RawTable {
+  return withoutRows(table, (row) => table.cells.every((column) => column.isNull(row)));
 }
 
 /** No power of two, as the cells of a row would then compete for the same few places in the processor's cache. */

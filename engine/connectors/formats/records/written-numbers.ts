@@ -67,6 +67,16 @@ function rejectShortened(field: string, text: TextColumn, reject: Reject): void 
   }
 }
 
+/** The same for text fields. Under a name that is not a code's, only as many digits as a spreadsheet leaves count. */
+export function rejectShortenedCodes(fields: Field[], cells: TextColumn[], reject: Reject): void {
+  for (const [at, { name, type }] of fields.entries()) {
+    if (type !== "text") continue;
+    rejectShortened(name, cells[at], (row, failure) => {
+      if (namesCode(name) || /\d{4}E/.test(failure.value!)) reject(row, failure);
+    });
+  }
+}
+
 /** Sees to it that numbers which were written differently stay different: by their decimals, or else by failing the row. */
 export function keepAsWritten(field: Field, text: TextColumn, column: NumberColumn, reject: Reject): void {
   const { name, type, scale, decimalSymbol = ".", alsoAccept = [] } = field;

@@ -1,3 +1,4 @@
+import type { Logger } from "../../../base/logger.ts";
 import type { Fix } from "../../../../shared/fixes.ts";
 import type { Settings } from "../../../../shared/flow.ts";
 import type { Failure } from "../../../../shared/run.ts";
@@ -67,6 +68,12 @@ export const likelyTotalFailure = (value: string): Failure => ({
   value,
   detail: "set Rows of totals (totals) to skip or to keep",
 });
+
+/** Where a reader tells of what it leaves out. */
+export interface LeftOutListener {
+  log: Logger;
+  onLeftOut?: (rows: readonly LeftOut[]) => void;
+}
 
 const leftOutWords = {
   total: { noun: "total", advice: "Set Rows of totals (totals) to read such rows" },

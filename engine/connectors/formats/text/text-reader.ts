@@ -2,11 +2,11 @@ import type { Failure } from "../../../../shared/run.ts";
 import { counted } from "../../../../shared/run-words.ts";
 import type { Slices } from "../../../data/slices.ts";
 import { TextColumn } from "../../../data/text-column.ts";
-import type { StepRun } from "../../../sdk/step.ts";
 import type { Encoding } from "../../files/encoding.ts";
 import { openContents } from "../../files/input-file.ts";
 import type { RawTable } from "../records/raw-table.ts";
 import type { FileReader } from "../records/reader.ts";
+import type { LeftOutListener } from "../tables/table-messages.ts";
 import { describeLeftOut, describeTitles, likelyTotalFailure } from "../tables/table-messages.ts";
 import type { ReadSettings } from "./input-settings.ts";
 import type { Layout } from "./layout.ts";
@@ -16,7 +16,7 @@ import { openText, readCuts } from "./read-stream.ts";
 import type { Fault, Records } from "./records.ts";
 import { checkOwnSpelling } from "./own-spelling.ts";
 
-type Logging = Pick<StepRun, "log">;
+type Logging = LeftOutListener;
 
 function faultFailure({ kind, cells, text }: Fault, expected: number): Failure {
   const counts = `${cells} where ${counted(expected, "is", "are")} expected`;
@@ -66,7 +66,7 @@ export function describeLayout({ place, titles, skipped, absent }: Layout, { ski
 
 /** Reads delimited and fixed-width text. */
 export function textReader(settings: ReadSettings, encoding: Encoding, batchRows: number) {
-  function tableOf({ records, firstLine, leftOut }: Cut, layout: Layout, { log }: Logging): RawTable {
+  function tableOf({ records, firstLine, leftOut }: Cut, layout: Layout, { log, onLeftOut }: Logging): RawTable {
     const { columns, names, used, width, place } = layout;
     const extra = settings.detected ? names.filter((_, column) => column < used && !columns.includes(column)) : [];
     if (extra.length > 0 && records.count > 0) {
@@ -74,6 +74,7 @@ export function textReader(settings: ReadSettings, encoding: Encoding, batchRows
         `${place.label} has columns that the first file lacks (${extra.join(", ")}). Set the fields that you want`,
       );
     }
+    onLeftOut?.(leftOut);
     for (const line of describeLeftOut(place, leftOut)) log.warn(line);
     if (records.padding > 0) {
       const advice = "Set Empty rows (emptyRows) to read such rows";

@@ -297,6 +297,18 @@ describe("a cursor", () => {
     expect(await stored()).toBe("1,30,v30 2,40,v40");
   });
 
+  test("gives an item once where its own row replaces old ones, and stops if a table wants its versions", async () => {
+    for (const keys of [["id"], ["id", "at"]]) {
+      const { orders, order, sql, run, flow } = await orderLoader(keys);
+      flow.hops.at(-1).output = undefined;
+      flow.steps[2].settings.keys = [{ column: "id" }];
+      orders.push(order(1, 10), order(2, 10), order(1, 20));
+      const { log } = await run();
+      if (keys.length > 1) expect(log).toContain("id 1 comes in two versions");
+      else expect((await sql("SELECT id, substr(at, 15, 2) FROM lines ORDER BY 1")).join(" ")).toBe("1,20 2,10");
+    }
+  });
+
   test("gives all versions to a table that keeps them, and stops if another needs them in order", async () => {
     const { orders, order, sql, run, flow } = await orderLoader(["id", "at"]);
     orders.push(order(1, 30), order(1, 20));

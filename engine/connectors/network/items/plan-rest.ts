@@ -25,6 +25,7 @@ import type { CursorPosition } from "./cursor-window.ts";
 import { withItemFields, withTypeAdvice } from "./detect-items.ts";
 import { listFields } from "../../formats/records/nesting.ts";
 import { hashOfCells, hasPlaceholder, keyPositions, planCursor, sourceName } from "./item-cursor.ts";
+import { LastItems } from "./last-items.ts";
 import { itemReader } from "./item-reader.ts";
 import { PageMarkers } from "./page-markers.ts";
 import type { RestSettings } from "./requests.ts";
@@ -162,18 +163,28 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
       const hasEnded = run.start?.from?.isLast;
       const from = hasEnded ? undefined : markers?.begin(request);
       let isFirst = !from;
+      const isReplacing = key.length > 0 && !run.isResumable && !context.preview && run.replacingOutputs?.().includes(MAIN);
+      const lastItems = isReplacing ? new LastItems(settings!.fields, key, run) : undefined;
+      const held: Portion[] = [];
       async function* allPages() {
         for await (const answer of pager(paging, () => {})(request.url, senderOf(request)))
           yield await reader!.itemsOf(answer, true);
       }
       for await (const answer of hasEnded ? [] : answersFrom(request.url, senderOf(request), from)) {
-        const portion = await portionOf(answer, row, isFirst, news?.newAmong);
+        const portion = await portionOf(answer, row, isFirst, lastItems?.among ?? news?.newAmong);
         isFirst = false;
         if (markers?.isRepeat(answer.place, portion.content())) continue;
         await news?.recallFor(portion.items, allPages);
+        if (lastItems) {
+          lastItems.add(news?.newAmong(portion.items) ?? portion.items);
+          held.push(portion);
+          continue;
+        }
         yield* portion.batches();
         if (markers?.isDue(made)) yield markers.after(made, news?.progress());
       }
+      lastItems?.report();
+      for (const portion of held) yield* portion.batches();
       const last = markers?.after(made, news?.progress(), true);
       news?.move();
       if (last) yield last;

@@ -1018,6 +1018,107 @@ test("the rest of a cut line mends a value, and is a bad file if it was a key", 
   expect([rows, rejected("Drop")]).toEqual(["A15,B2", [expect.stringContaining("row 1, was cut short")]]);
 });
 
+test.for([
+  ["csv", (text) => `Note ${text}\n\nsku,price\nA,1\nB,2\n`],
+  ["csv", (text) => `sku,price\nA,1\nB,2\n\nThis is delivery note ${text}\n`],
+  ["xlsx", (text) => workbook({ One: [[`Note ${text}`], [], ["sku", "price"], ["A", 1], ["B", 2]] })],
+  ["xlsx", (text) => workbook({ Cover: [[`Note ${text}`]], One: [["sku", "price"], ["A", 1], ["B", 2]] })],
+] as const)("equal rows with other text around them may be a new delivery: %s %#", async ([ending, make]) => {
+  for (const changedFiles of ["refuse", "load"]) {
+    const { load } = await tableLoader({ changedFiles });
+    const first = await make(1);
+    await load({ [`in/dn-1.${ending}`]: first });
+    const { rows, rejected } = await load({ [`in/again.${ending}`]: first, [`in/dn-2.${ending}`]: await make(2) });
+    if (changedFiles === "load") expect(rows).toBe("A1,A1,B2,B2");
+    else expect([rows, rejected("in")]).toEqual(["A1,B2", [expect.stringContaining("or a new delivery")]]);
+  }
+});
+
+test("a list that grows under a dated title has only its new rows loaded", async () => {
+  const { load } = await tableLoader();
+  await load({ "in/a.csv": `Monday\n\n${numbered(0, 12)}` });
+  expect((await load({ "in/a.csv": `Tuesday\n\n${numbered(0, 14)}` })).rows.split(",")).toHaveLength(14);
+});
+
+test("a file that is named as a correction is not added on top, unlike the next of a series", async () => {
+  const { load } = await tableLoader({ afterLoad: "leave" });
+  const send = (names: string[], from: number) =>
+    load(Object.fromEntries(names.map((name, at) => [`in/${name}.csv`, `sku,price\nA,${from + at}\n`])));
+  await send(["dn-7"], 1);
+  await send(["dn-7", "dn-7 (1)", "dn-8"], 2);
+  const { rows, rejected } = await send(["dn-7_corrected", "dn-7 v2", "dn-7 (rev 1)", "Corrected dn-7"], 5);
+  expect(rows.split(",").toSorted()).toEqual(["A1", "A2", "A3", "A4"]);
+  expect(rejected("in")).toEqual(Array(4).fill(expect.stringContaining("named as another version")));
+});
+
+test("earlier content under a new name is a bad file only if its keys have changed since", async () => {
+  const load = await keyedLoader(["sku"]);
+  const first = "sku,price\nA,5\n";
+  await load({ "w1.csv": first }, 600);
+  await load({ "other.csv": "sku,price\nB,1\n" }, 500);
+  expect((await load({ "again.csv": first }, 400)).rejected("Drop")).toEqual([]);
+  await load({ "w2.csv": "sku,price\nA,2\n" }, 300);
+  const { rows, rejected } = await load({ "w1.csv": first, "w3.csv": first }, 200);
+  expect([rows, rejected("Drop")]).toEqual(["A2,B1", [expect.stringMatching(/w3.csv is the same.*name w2.csv/)]]);
+  expect((await load({ "w2.csv": first }, 100)).rows).toBe("A5,B1");
+});
+
+/** Loads a file into a table that only adds rows. `send` drops a returned workbook with some cells changed. */
+async function returning(text: string) {
+  const { run, sql, table, folder } = await testDatabase("sqlite");
+  const steps = [
+    { name: "Drop", type: "drop-folder", ...usual, fields: [sku, price, day] },
+    { name: "Load", type: "table-output", connection: "db", table, createTable: true },
+    { name: "Back", type: "reject-workbook", folder: "back" },
+  ];
+  const hops = [
+    { from: "Drop", to: "Load" },
+    { from: "Drop", to: "Back", output: "rejected" },
+  ];
+  async function load(files) {
+    writeFiles(folder, inFolder(files));
+    const result = await run(parseFlow(JSON.stringify({ samovar: 1, steps, hops }), "a.transform.yaml").flow, { folder });
+    expect(result.error).toBeUndefined();
+    const rows = await sql(`SELECT sku || CAST(price AS integer) FROM ${table} ORDER BY 1`);
+    return { rows: rows.join(), rejected: result.rejected("Drop"), back: result.resultFiles[0] };
+  }
+  let count = 0;
+  async function send(path: string, cells = {}) {
+    const book = await new ExcelJS.Workbook().xlsx.readFile(path);
+    for (const [cell, value] of Object.entries(cells)) book.worksheets[0].getCell(cell).value = value as string;
+    return load({ [`${count++}.xlsx`]: Buffer.from(await book.xlsx.writeBuffer()) });
+  }
+  return { ...(await load({ "a.csv": `sku,price,day\nA,1.50,\n${text}` })), send };
+}
+
+test("each line of a returned workbook is added once, in whichever round it is mended", async () => {
+  const { back, send } = await returning("B,x,\nC,y,\nD,z,\n");
+  const second = await send(back, { B2: 2 });
+  expect((await send(back, { B2: 2, B3: 3 })).rows).toBe("A1,B2,C3");
+  for (const [path, cells] of [[back, { B2: 9 }], [second.back, { B2: 9 }]] as const)
+    expect(await send(path, cells)).toMatchObject({ rows: "A1,B2,C3", rejected: [expect.stringContaining("with other values")] });
+  expect((await send(second.back, { B2: 3, B3: "1,250" })).rows).toBe("A1,B2,C3,D1250");
+});
+
+test("a line with too few or too many fields fails until it is mended", async () => {
+  const { back, send } = await returning(`B,2\nC,1,250.00,2027-01-01\n${"D".repeat(300)},2.50\nE,5,\nF,6,\nG,7,\nH,8,\n`);
+  const second = await send(back);
+  const third = await send(second.back, { B3: 4 });
+  expect([second.rejected.length, third.rejected.length, third.rows]).toEqual([3, 3, "A1,E5,F6,G7,H8"]);
+  expect((await send(third.back, { E2: null, A3: "C", B3: 1250 })).rows).toBe("A1,B2,C1250,E5,F6,G7,H8");
+});
+
+test("beside JSON's own numbers, one decimal comma does not make a point a thousands mark", async () => {
+  const files = { "a.json": JSON.stringify(["1.250", 2.5, "3,50"].map((each) => ({ sku: "A", price: each }))) };
+  expect((await drop(files)).rejected).toEqual([expect.stringContaining('"1.250" could be either')]);
+  expect((await drop(files, { decimalMark: "point" })).read).toEqual(["A,1.25", "A,2.5"]);
+});
+
+test("a code that a spreadsheet has shortened fails its row", async () => {
+  const { read, rejected } = await drop({ "a.csv": "sku,price\n4.00638E+12,1\n12E3,2\n" });
+  expect([read, rejected]).toEqual([["12E3,2"], [expect.stringContaining("lost its last digits")]]);
+});
+
 test("one odd date among plain ones fails only its row", async () => {
   const text = `sku,price,day\n${"A,1,2027-01-01\n".repeat(4)}B,1,27-01-01\n`;
   const { read, rejected } = await drop({ "a.csv": text }, { fields: [sku, price, day] });
