@@ -139,6 +139,8 @@ export interface Dialect {
   foldsToLowerCase?: boolean;
   /** CREATE INDEX names its table without the schema. */
   indexTakesNoSchema?: boolean;
+  /** Another schema is another database, which may be anyone's. */
+  schemasAreDatabases?: boolean;
   /** A column as an index names it, where that is not just its name. */
   indexed?(quoted: string, declared: string): string;
   addColumn(table: string, definition: string): string;

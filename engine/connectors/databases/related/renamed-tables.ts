@@ -35,6 +35,11 @@ async function seemsMovedTo(database: Database, table: RelatedTable, { quoted, l
   return true;
 }
 
+/** For the log of another schema. That of another database counts only if its records are found in this table. */
+async function mayBeOurs(database: Database, table: RelatedTable, { quoted, logged }: Logged): Promise<boolean> {
+  return (await hasLoggedRecords(database, table, quoted, logged)) ?? !database.dialect.schemasAreDatabases;
+}
+
 /** Rows would be skipped for, or linked to, records that only have the same keys as the logged ones. */
 async function refuseIfReplaced(database: Database, table: RelatedTable, log: IdLog): Promise<void> {
   const { quoted } = log.table;
@@ -60,9 +65,9 @@ export async function refuseIfRenamed(database: Database, table: RelatedTable, l
     if (other.name !== log.table.name || other.schema === log.table.schema) continue;
     // The log of another schema may be closed to this user.
     const listed = await tablesIn(database, other).catch(() => []);
-    // It is another application's, and may be of any shape, unless its records are found in this table.
+    // It may be another application's, and of any shape.
     for (const entry of listed.filter(({ logged }) => logged === table.name))
-      if (await seemsMovedTo(database, table, entry).catch(() => false)) entries.push(entry);
+      if (await mayBeOurs(database, table, entry).catch(() => false)) entries.push(entry);
   }
   const text = (value: string) => database.dialect.literal(value, "text");
   const own = log.table.quoted;

@@ -25,7 +25,7 @@ export async function recordHashes(database: Database, table: RelatedTable, keys
 
 /**
  * Whether a table has the records that a log has sampled under a name. An application may have edited them, so one value
- * that is still the same is enough, in a column that told them apart. Undefined where nothing shows it either way.
+ * that is still the same is enough, in a column that told them apart, and so is that all are. Undefined where nothing shows it either way.
  */
 export async function hasLoggedRecords(database: Database, table: RelatedTable, log: string, name: string) {
   const { literal, firstRows } = database.dialect;
@@ -49,5 +49,6 @@ export async function hasLoggedRecords(database: Database, table: RelatedTable, 
     const { size } = new Set(values.map(({ hash }) => hash));
     return size > 1 && size * 2 > values.length;
   });
+  if (pairs.length > 0 && pairs.every(({ isSame }) => isSame)) return true;
   return telling.length > 0 ? telling.flat().some(({ isSame }) => isSame) : undefined;
 }

@@ -41,8 +41,12 @@ export async function findDropped({ file, label, stamp, dropped }: RowSource): P
   return undefined;
 }
 
+const LINE_CODES = ["TOO_MANY_FIELDS", "TOO_FEW_FIELDS", "STRAY_QUOTE", "TOTAL_ROW", "CELL_ERROR"];
+
+const isOfLine = ({ field, code }: Failure) => field === undefined && LINE_CODES.includes(code);
+
 /** By line or row, all the cells that a file has there. */
-async function cellsAt(file: ListedFile, dropped: DroppedSource, positions: Set<number>): Promise<Map<number, Cell[]>> {
+async function cellsAt(file: ListedFile, dropped: DroppedSource, positions: Map<number, FailedRow[]>): Promise<Map<number, Cell[]>> {
   const table = dropped.table!;
   const spellings = new Map(Object.entries(dropped.spellings).map(([name, each]) => [dropped.columns[name], each]));
   const columns = table.headings.map((name, at) => ({ name, type: "text" as const, at, asShown: !spellings.has(at) }));
@@ -57,14 +61,13 @@ async function cellsAt(file: ListedFile, dropped: DroppedSource, positions: Set<
   } as const;
   const found = new Map<number, Cell[]>();
   for await (const {
-    table: { numbers, cells, kinds, faults },
+    table: { numbers, cells, kinds },
   } of readTable(file, table, columns, reading)) {
-    const misshapen = new Map(faults.filter(([, { field }]) => field === undefined));
     for (const [row, number] of numbers.entries()) {
       if (!positions.has(number)) continue;
-      const fault = misshapen.get(row);
+      const fault = positions.get(number)!.flatMap(({ failures }) => failures).find(isOfLine);
       // Nothing shows which values of a misshapen line are in their columns, so none is read, and a long one stays whole.
-      const isLong = fault?.code === "TOO_MANY_FIELDS" || fault?.reason === "has too many fields";
+      const isLong = fault?.reason === "has too many fields";
       const made = cells.map((column, at) => {
         if (isLong) return at === 0 ? fault.value! : null;
         return (fault ? cellOf : makers[at])(column.get(row) as string | null, kinds.at(at)?.[row] ?? Kind.text);
@@ -121,7 +124,7 @@ async function asSent(source: RowSource, rows: FailedRow[]): Promise<Content | u
   if (!file) return undefined;
   const headings = sendersHeadings(table);
   const byPosition = groupBy(rows, ({ position }) => position);
-  const cells = await cellsAt(file, source.dropped!, new Set(byPosition.keys()));
+  const cells = await cellsAt(file, source.dropped!, byPosition);
   if (cells.size < byPosition.size) return undefined;
   const placeOf = (field: string) =>
     Object.hasOwn(columns, field) && columns[field] < headings.length ? columns[field] : -1;

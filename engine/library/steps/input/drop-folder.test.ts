@@ -1020,12 +1020,12 @@ test("the rest of a cut line mends a value, and is a bad file if it was a key", 
 
 test.for([
   ["csv", (text) => `Note ${text}\n\nsku,price\nA,1\nB,2\n`],
-  ["csv", (text) => `sku,price\nA,1\nB,2\n\nThis is delivery note ${text}\n`],
+  ["csv", (text) => `sku,price\nA,1\nB,2\n\nNote: this is delivery ${text}\n`],
   ["xlsx", (text) => workbook({ One: [[`Note ${text}`], [], ["sku", "price"], ["A", 1], ["B", 2]] })],
   ["xlsx", (text) => workbook({ Cover: [[`Note ${text}`]], One: [["sku", "price"], ["A", 1], ["B", 2]] })],
 ] as const)("equal rows with other text around them may be a new delivery: %s %#", async ([ending, make]) => {
   for (const changedFiles of ["refuse", "load"]) {
-    const { load } = await tableLoader({ changedFiles });
+    const { load } = await tableLoader({ changedFiles, quietSeconds: 0 });
     const first = await make(1);
     await load({ [`in/dn-1.${ending}`]: first });
     const { rows, rejected } = await load({ [`in/again.${ending}`]: first, [`in/dn-2.${ending}`]: await make(2) });
@@ -1041,7 +1041,7 @@ test("a list that grows under a dated title has only its new rows loaded", async
 });
 
 test("a file that is named as a correction is not added on top, unlike the next of a series", async () => {
-  const { load } = await tableLoader({ afterLoad: "leave" });
+  const { load } = await tableLoader({ quietSeconds: 0 });
   const send = (names: string[], from: number) =>
     load(Object.fromEntries(names.map((name, at) => [`in/${name}.csv`, `sku,price\nA,${from + at}\n`])));
   await send(["dn-7"], 1);
@@ -1095,8 +1095,9 @@ test("each line of a returned workbook is added once, in whichever round it is m
   const { back, send } = await returning("B,x,\nC,y,\nD,z,\n");
   const second = await send(back, { B2: 2 });
   expect((await send(back, { B2: 2, B3: 3 })).rows).toBe("A1,B2,C3");
-  for (const [path, cells] of [[back, { B2: 9 }], [second.back, { B2: 9 }]] as const)
-    expect(await send(path, cells)).toMatchObject({ rows: "A1,B2,C3", rejected: [expect.stringContaining("with other values")] });
+  await send(back, { B2: 9 });
+  const { rows, rejected } = await send(second.back, { B2: 9 });
+  expect([rows, rejected]).toEqual(["A1,B2,C3", Array(2).fill(expect.stringContaining("with other values"))]);
   expect((await send(second.back, { B2: 3, B3: "1,250" })).rows).toBe("A1,B2,C3,D1250");
 });
 
