@@ -219,7 +219,7 @@ export class DropRun {
       isUnended,
       hasUnread: tables.some(({ unread }) => unread.length > 0) || undefined,
       outside: outsideOf(tables),
-      habits: tables[0]?.habits,
+      habits: this.#originOf(tables)?.habits ?? tables[0]?.habits,
       mends: mending?.mends,
       twinOf,
     };

@@ -173,6 +173,7 @@ function stageIndex(keys: { as: string; declared: string }[]): string {
 }
 
 export const mysql: Dialect = {
+  schemasAreDatabases: true,
   // A flow in the machine's zone sees TIMESTAMP columns and NOW() as the server's wall clock, as JDBC does.
   setUp: ({ zone }, { databaseCasts }) => [
     `SET sql_mode = ${databaseCasts === "loose" ? STRICT_MODE : EXACT_MODE}, autocommit = 1,
