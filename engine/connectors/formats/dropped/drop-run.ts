@@ -172,7 +172,8 @@ export class DropRun {
         signal,
       );
       digest = hashed.digest;
-      if (ledger.has(digest, file.label) && !(await this.#goesBack(file, fetched, digest))) return this.#passOver(file, digest);
+      if (ledger.has(digest, file.label) && !(await this.#goesBack(file, fetched, digest)))
+        return this.#passOver(file, digest);
       if (this.#until && !this.#until.has(digest, file.label)) return;
       const start = shorter.findLast((each) => hashed.starts.has(each.digest));
       if (file.isArchived && !start) return;
@@ -184,7 +185,8 @@ export class DropRun {
       const bytes = start && { start, isAtBreak: hashed.starts.get(start.digest)! };
       const earlier = new EarlierRows(file, tables, this.#history);
       twinOf = await this.#twinElsewhere(file, digest, earlier);
-      if (mustNotRepeat && !twinOf) mending = await findMends(file.label, tables, this.#known, (table) => this.#converter(table));
+      if (mustNotRepeat && !twinOf)
+        mending = await findMends(file.label, tables, this.#known, (table) => this.#converter(table));
       // Returned workbooks are compared with each other by their lines.
       if (mending && ledger.versionsOf(file.label).every(({ mends }) => mends)) growth = undefined;
       else if (mustNotRepeat && !twinOf) {
@@ -298,7 +300,8 @@ export class DropRun {
   /** Whether content that has been loaded is to replace what has come since. Throws if it may as well be a resend. */
   async #goesBack({ label, modified, isArchived }: Arrival, fetched: ListedFile, digest: string): Promise<boolean> {
     const { mustNotRepeat, targets = [] } = this.#position;
-    if (isArchived || ADDED_ENDING.test(label) || !targets.some(({ keyFields }) => keyFields) && mustNotRepeat) return false;
+    if (isArchived || ADDED_ENDING.test(label) || (!targets.some(({ keyFields }) => keyFields) && mustNotRepeat))
+      return false;
     const last = this.#ledger.named(label).at(-1);
     if (!mustNotRepeat && last && last.digest !== digest && modified > (last.modified ?? last.at)) return true;
 
@@ -308,17 +311,27 @@ export class DropRun {
     if (!first || same.some((each) => each.label === label && each.modified === modified)) return false;
     const later = latest
       .slice(latest.indexOf(first) + 1)
-      .filter((each) => (each.modified ?? 0) <= modified && !ADDED_ENDING.test(each.label) && rowsOf(each.contents) > 0);
-    const isResent = same.some((each) => isSameVersion(label, each)) && !later.some((each) => isNamedAfter(label, each));
+      .filter(
+        (each) => (each.modified ?? 0) <= modified && !ADDED_ENDING.test(each.label) && rowsOf(each.contents) > 0,
+      );
+    const isResent =
+      same.some((each) => isSameVersion(label, each)) && !later.some((each) => isNamedAfter(label, each));
     const rivals = isResent ? [] : rivalsOf(label, later, targets, this.#settings);
     const tables = rivals.length > 0 ? await this.#inspect(fetched, this.#run) : undefined;
     if (!tables || referenceIn(tables)) return false;
     for (const each of rivals) {
-      const changer = await findChanger(tables, each, (table) => this.#converter(table), (file) => this.#tablesOf(file));
+      const changer = await findChanger(
+        tables,
+        each,
+        (table) => this.#converter(table),
+        (file) => this.#tablesOf(file),
+      );
       if (!changer) continue;
       if (!mustNotRepeat && (this.#until || this.#settings.olderFiles === "load")) return true;
       if (this.#until) return false;
-      const remedy = mustNotRepeat ? "change them in the target" : `send it under the name ${changer.label}. ${LOAD_OLDER}`;
+      const remedy = mustNotRepeat
+        ? "change them in the target"
+        : `send it under the name ${changer.label}. ${LOAD_OLDER}`;
       throw new Error(
         `${label} is the same as ${describeLoaded(first)}, whose rows in ${each.target} may since have been changed by ` +
           `${describeLoaded(changer)}. If it was only sent again, remove it. If the values are to go back, ${remedy}`,
@@ -429,7 +442,9 @@ export class DropRun {
     type Taken = { digest: string; reading: Reading; by: DropRun };
     const taken = await this.#run.shared(`dropped files ${others.targets}`, () => new Map<string, Taken[]>());
     const goesByRows = this.#refusesChanges && tables.every(({ unread }) => unread.length === 0);
-    const marks = goesByRows ? [digest, `${String(tables.map(({ sums }) => sums.content(false).sum))} ${outsideOf(tables)}`] : [digest];
+    const marks = goesByRows
+      ? [digest, `${String(tables.map(({ sums }) => sums.content(false).sum))} ${outsideOf(tables)}`]
+      : [digest];
     const twin = marks
       .flatMap((mark) => taken.get(mark) ?? [])
       .find((each) => each.by !== this && readAlike(each.reading, reading));

@@ -87,7 +87,8 @@ export class EarlierRows {
   async twinElsewhere(): Promise<Loaded | undefined> {
     const rows = rowsOf(this.#tables);
     const alike = this.#elsewhere().filter(
-      ({ contents, hasUnread, outside }) => rowsOf(contents) === rows && !hasUnread && outside === outsideOf(this.#tables),
+      ({ contents, hasUnread, outside }) =>
+        rowsOf(contents) === rows && !hasUnread && outside === outsideOf(this.#tables),
     );
     return this.#hasUnread ? undefined : (await findGrowth(this.#asWide(alike), this.#tables, true))?.start;
   }
@@ -135,7 +136,8 @@ export class EarlierRows {
   #refuseCorrection(files: Loaded[]): void {
     const { label } = this.#file;
     const namesakes = files.filter((each) => isNamedAfter(label, each) && rowsOf(each.contents) > 0);
-    if (namesakes.length === 0 || rowsOf(this.#tables) === 0 || namesakes.some((each) => isSameVersion(label, each))) return;
+    if (namesakes.length === 0 || rowsOf(this.#tables) === 0 || namesakes.some((each) => isSameVersion(label, each)))
+      return;
     throw new Error(
       `${label} is named as another version of ${describeLoaded(namesakes.at(-1)!)}, whose rows are loaded. If it corrects ` +
         `them, change them in the target, or load with Insert or update. If its rows are further ones, give it a name of its own. ${ADD_WHOLE}`,

@@ -12,7 +12,9 @@ const COPY = String.raw`\s*\(\d{1,3}\)|[\s_.-]+copy(?: \d+)?`;
 const CORRECTION =
   "corrected|correction|corr|revised|amended|fixed|fix|updated|korrigiert|korrektur|corrig[eé]e?|corregido";
 const VERSION = String.raw`(?:v|ver|version|rev|revision)[ _.-]?\d{1,3}|(?:${CORRECTION}|rev|update|new|neu|final)(?:[ _-]?\d)?`;
-const LAST_MARKS = new RegExp(String.raw`(?:${COPY}|[\s_.-]+(?:${VERSION})|[\s_-]*\((?:${VERSION})\)|(?<=\d)v\d{1,3})+$`);
+const LAST_MARKS = new RegExp(
+  String.raw`(?:${COPY}|[\s_.-]+(?:${VERSION})|[\s_-]*\((?:${VERSION})\)|(?<=\d)v\d{1,3})+$`,
+);
 const FIRST_MARK = new RegExp(String.raw`(?<=^|/)(?:${CORRECTION})[\s_.-]+(?=[^/]+$)`);
 const COPIES = new RegExp(COPY, "g");
 

@@ -41,7 +41,9 @@ function faultOfLine(problem: string, values: (string | null)[]): Failure | unde
   const now = signsOf(value);
   const shown = signsOf(quoted.replaceAll(/\\[tnr]/g, ""));
   // A long line is cut short where it is quoted, and follows in full.
-  const isSame = shown.endsWith("…") ? now.startsWith(shown.slice(0, -1)) && signsOf(problem).endsWith(now) : now === shown;
+  const isSame = shown.endsWith("…")
+    ? now.startsWith(shown.slice(0, -1)) && signsOf(problem).endsWith(now)
+    : now === shown;
   const detail = NOT_MENDED.replace("cell", "row");
   return isSame ? { value, code: "CELL_ERROR", reason, detail } : undefined;
 }

@@ -46,7 +46,11 @@ const LINE_CODES = ["TOO_MANY_FIELDS", "TOO_FEW_FIELDS", "STRAY_QUOTE", "TOTAL_R
 const isOfLine = ({ field, code }: Failure) => field === undefined && LINE_CODES.includes(code);
 
 /** By line or row, all the cells that a file has there. */
-async function cellsAt(file: ListedFile, dropped: DroppedSource, positions: Map<number, FailedRow[]>): Promise<Map<number, Cell[]>> {
+async function cellsAt(
+  file: ListedFile,
+  dropped: DroppedSource,
+  positions: Map<number, FailedRow[]>,
+): Promise<Map<number, Cell[]>> {
   const table = dropped.table!;
   const spellings = new Map(Object.entries(dropped.spellings).map(([name, each]) => [dropped.columns[name], each]));
   const columns = table.headings.map((name, at) => ({ name, type: "text" as const, at, asShown: !spellings.has(at) }));
@@ -65,7 +69,10 @@ async function cellsAt(file: ListedFile, dropped: DroppedSource, positions: Map<
   } of readTable(file, table, columns, reading)) {
     for (const [row, number] of numbers.entries()) {
       if (!positions.has(number)) continue;
-      const fault = positions.get(number)!.flatMap(({ failures }) => failures).find(isOfLine);
+      const fault = positions
+        .get(number)!
+        .flatMap(({ failures }) => failures)
+        .find(isOfLine);
       // Nothing shows which values of a misshapen line are in their columns, so none is read, and a long one stays whole.
       const isLong = fault?.reason === "has too many fields";
       const made = cells.map((column, at) => {

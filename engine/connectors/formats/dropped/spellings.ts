@@ -90,7 +90,11 @@ function settingSpelling({ field, values, hasBareDigits, percentLead }: SampledC
 const ENDS_IN = { point: /\.\d{1,2}$/, comma: /,\d{1,2}$/ };
 
 /** JSON's own numbers have a point, so beside them a decimal comma does not settle what `1.250` is. */
-function settlePoints({ field, values, hasTypedPoint }: SampledColumn, label: string, mark: Habits["decimalMark"]): void {
+function settlePoints(
+  { field, values, hasTypedPoint }: SampledColumn,
+  label: string,
+  mark: Habits["decimalMark"],
+): void {
   const open = [...values].find((value) => /^-?[1-9]\d{0,2}\.\d{3}$/.test(value));
   const commas = [...values].filter((value) => ENDS_IN.comma.test(value));
   if (!hasTypedPoint || !open || commas.length === 0 || mark === "comma") return;

@@ -50,13 +50,31 @@ export async function findTables(
   const tables: DroppedTable[] = [];
   const survey = { header: true, likelyHeadings, otherTables: "ignore" as const };
   if (format === "workbook") {
-    for await (const { names, place, titles, sheet: name } of sheetTables(file, { ...DEFAULTS.workbook, ...survey, sheet }))
-      tables.push({ format, label: place.label, encoding, headings: names, sheet: name, titles: titles.flatMap(filledCells) });
+    for await (const { names, place, titles, sheet: name } of sheetTables(file, {
+      ...DEFAULTS.workbook,
+      ...survey,
+      sheet,
+    }))
+      tables.push({
+        format,
+        label: place.label,
+        encoding,
+        headings: names,
+        sheet: name,
+        titles: titles.flatMap(filledCells),
+      });
     return tables;
   }
   for await (const content of openContents(file)) {
     const { layout } = await openText(content, { ...DEFAULTS.text, ...survey }, await loadEncoding(encoding));
-    tables.push({ format, label, encoding, headings: layout.names.slice(0, layout.used), separator: layout.separator, titles: layout.titles.flatMap(filledCells) });
+    tables.push({
+      format,
+      label,
+      encoding,
+      headings: layout.names.slice(0, layout.used),
+      separator: layout.separator,
+      titles: layout.titles.flatMap(filledCells),
+    });
   }
   return tables;
 }

@@ -39,7 +39,9 @@ export class LastItems {
 
   report(): void {
     if (this.#repeats > 0)
-      this.#run.log.warn(`${counted(this.#repeats, "item")} had the key of an earlier one. Only the last of each key goes on`);
+      this.#run.log.warn(
+        `${counted(this.#repeats, "item")} had the key of an earlier one. Only the last of each key goes on`,
+      );
   }
 
   #refuseIfWanted(values: unknown[]): void {

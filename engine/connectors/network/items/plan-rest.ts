@@ -163,7 +163,8 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
       const hasEnded = run.start?.from?.isLast;
       const from = hasEnded ? undefined : markers?.begin(request);
       let isFirst = !from;
-      const isReplacing = key.length > 0 && !run.isResumable && !context.preview && run.replacingOutputs?.().includes(MAIN);
+      const isReplacing =
+        key.length > 0 && !run.isResumable && !context.preview && run.replacingOutputs?.().includes(MAIN);
       const lastItems = isReplacing ? new LastItems(settings!.fields, key, run) : undefined;
       const held: Portion[] = [];
       async function* allPages() {

@@ -1022,7 +1022,18 @@ test.for([
   ["csv", (text) => `Note ${text}\n\nsku,price\nA,1\nB,2\n`],
   ["csv", (text) => `sku,price\nA,1\nB,2\n\nNote: this is delivery ${text}\n`],
   ["xlsx", (text) => workbook({ One: [[`Note ${text}`], [], ["sku", "price"], ["A", 1], ["B", 2]] })],
-  ["xlsx", (text) => workbook({ Cover: [[`Note ${text}`]], One: [["sku", "price"], ["A", 1], ["B", 2]] })],
+  [
+    "xlsx",
+    (text) =>
+      workbook({
+        Cover: [[`Note ${text}`]],
+        One: [
+          ["sku", "price"],
+          ["A", 1],
+          ["B", 2],
+        ],
+      }),
+  ],
 ] as const)("equal rows with other text around them may be a new delivery: %s %#", async ([ending, make]) => {
   for (const changedFiles of ["refuse", "load"]) {
     const { load } = await tableLoader({ changedFiles, quietSeconds: 0 });
@@ -1077,7 +1088,9 @@ async function returning(text: string) {
   ];
   async function load(files) {
     writeFiles(folder, inFolder(files));
-    const result = await run(parseFlow(JSON.stringify({ samovar: 1, steps, hops }), "a.transform.yaml").flow, { folder });
+    const result = await run(parseFlow(JSON.stringify({ samovar: 1, steps, hops }), "a.transform.yaml").flow, {
+      folder,
+    });
     expect(result.error).toBeUndefined();
     const rows = await sql(`SELECT sku || CAST(price AS integer) FROM ${table} ORDER BY 1`);
     return { rows: rows.join(), rejected: result.rejected("Drop"), back: result.resultFiles[0] };
@@ -1102,7 +1115,9 @@ test("each line of a returned workbook is added once, in whichever round it is m
 });
 
 test("a line with too few or too many fields fails until it is mended", async () => {
-  const { back, send } = await returning(`B,2\nC,1,250.00,2027-01-01\n${"D".repeat(300)},2.50\nE,5,\nF,6,\nG,7,\nH,8,\n`);
+  const { back, send } = await returning(
+    `B,2\nC,1,250.00,2027-01-01\n${"D".repeat(300)},2.50\nE,5,\nF,6,\nG,7,\nH,8,\n`,
+  );
   const second = await send(back);
   const third = await send(second.back, { B3: 4 });
   expect([second.rejected.length, third.rejected.length, third.rows]).toEqual([3, 3, "A1,E5,F6,G7,H8"]);
