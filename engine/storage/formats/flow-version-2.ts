@@ -36,7 +36,7 @@ const kettleSettings: Record<string, (settings: Settings) => Settings> = {
   }),
   "json-output": keptParts,
   "xml-output": keptParts,
-  "text-file-input": () => ({ totals: "keep", otherTables: "rows", emptyRows: "skip" }),
+  "text-file-input": () => ({ totals: "keep", otherTables: "rows", emptyRows: "skip", keepFormulas: true }),
   "excel-input": () => ({
     totals: "keep",
     otherTables: "rows",

@@ -43,7 +43,9 @@ function readDigits(all: readonly string[], decimal: string): (Reading & { group
   const grouping = new RegExp(`[^\\d${decimal}]`).exec(
     all.find((digits) => /\D/.test(digits.replace(decimal, ""))) ?? "",
   )?.[0];
-  const grouped = grouping ? `|[1-9]\\d{0,2}(?:[${grouping}]\\d{3})+` : "";
+  // Any kind of space stands for another, as it does when the numbers are read.
+  const marks = grouping?.trim() === "" ? " \u00a0\u202f" : grouping;
+  const grouped = grouping ? `|[1-9]\\d{0,2}(?:[${marks}]\\d{3})+` : "";
   const fits = new RegExp(`^(?:0|[1-9]\\d*${grouped})?(?:[${decimal}]\\d+)?$`);
   const scales = new Set<number>();
   for (const digits of all) {

@@ -146,6 +146,24 @@ function mayBeLists(name: string, found: Readings | undefined): boolean {
 }
 
 /**
+ * The decimal mark of a column such as `1.250`, by what the other columns show and what the kind of file implies.
+ * None where the column itself speaks against them: no program writes the decimals `12.500` beside `990`.
+ */
+function likelyMark(name: string, values: string[], shown?: string, usual?: string): string | undefined {
+  const answer = shown ?? usual;
+  const marked = values.filter((value) => value.includes(answer === "comma" ? "," : "."));
+  if (marked.length === 0) return answer;
+  const padded = marked.filter((value) => /0\D*$/.test(value)).length;
+  const hasWhole = marked.length < values.length;
+  const isRound = padded === marked.length;
+  if (answer === "comma") return usual === "point" && padded > 0 && hasWhole ? undefined : answer;
+  // Few currencies have three decimals.
+  if (marked.some((value) => /\p{Sc}|EUR|USD|CHF|kr/u.test(value)) && (hasWhole || isRound)) return undefined;
+  if (shown === usual) return answer;
+  return (padded > 0 && hasWhole) || (!usual && isRound && headingKind(name) === "amount") ? undefined : answer;
+}
+
+/**
  * The types and spellings of columns of sample text. What one column leaves open is settled by `chosen`, else by the
  * other columns, else by `usual`, which may say what the kind of file implies for a column's first value.
  */
@@ -183,7 +201,10 @@ export function detectFields(
     const others = shown(habit);
     const example =
       samples[column].find((value) => habit !== "decimalMark" || /[.,]/.test(value)) ?? samples[column][0];
-    const answer = chosen[habit] ?? (others.length === 1 ? others[0] : usual?.(samples[column][0])[habit]);
+    const [agreed, implied] = [others.length === 1 ? others[0] : undefined, usual?.(example)[habit]];
+    const answer =
+      chosen[habit] ??
+      (habit === "decimalMark" ? likelyMark(name, samples[column], agreed, implied) : (agreed ?? implied));
     const reading = ways.size === 1 ? [...ways.values()][0] : ways.get(answer ?? "");
     if (!reading)
       doubts.push({

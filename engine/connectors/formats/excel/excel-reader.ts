@@ -12,7 +12,7 @@ import type { NumberFormat, RawRecord } from "../records/record.ts";
 import { Kind } from "../records/record.ts";
 import type { Records } from "../records/reader.ts";
 import { isFilled } from "../tables/sample-row.ts";
-import { mergedAmountFailure } from "./merged-cells.ts";
+import { mergedAmountFailure, repeatsNumber } from "./merged-cells.ts";
 import type { LeftOutListener } from "../tables/table-messages.ts";
 import { describeLeftOut, describeTitles } from "../tables/table-messages.ts";
 import { columnLetters } from "./cell-values.ts";
@@ -128,16 +128,29 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
       // Listed fields leave other columns out. But by position, a value before the first shows that they are misplaced.
       const watched = detected ? Infinity : byName ? 0 : first;
 
+      function settleMerged({ mergedNumbers, formats }: RawRecord, record: RawRecord): void {
+        const open: number[] = [];
+        for (const [index, column] of columns.entries()) {
+          const isBefore = mergedNumbers?.get(column);
+          if (isBefore === undefined) continue;
+          const number = { cell: record.cells[index]!, format: formats?.[column], isBefore };
+          const repeats = repeatsNumber(fields[index], settings.mergedCells, number);
+          if (repeats === undefined) open.push(index);
+          else if (!repeats) [record.cells[index], record.kinds[index]] = [undefined, undefined];
+        }
+        const [name, ...others] = open.map((index) => fields[index].name);
+        if (open.length > 0) record.fault ??= mergedAmountFailure(name, record.cells[open[0]]!, others);
+      }
+
       function recordOf(row: RawRecord): RawRecord {
         const cells = columns.map((column) => row.cells[column]);
         const kinds = columns.map((column) => row.kinds[column]);
         const record: RawRecord = { number: row.number, cells, kinds, fault: row.fault };
+        if (row.mergedNumbers) settleMerged(row, record);
         for (let index = 0; index < columns.length; index++) {
           const cell = cells[index];
           const kind = kinds[index];
           if (!cell) continue;
-          if (row.repeatedAmounts?.includes(columns[index]) && !fields[index].repeat)
-            record.fault ??= mergedAmountFailure(fields[index].name, cell);
           const format = row.formats?.[columns[index]];
           const fault = format && guards[index]?.(cell, format);
           record.fault ??= fault;

@@ -29,6 +29,13 @@ const field = setting.object({
       description: "A text field gets a number with the zeros, letters and currency of its format, as in K-0012.",
     })
     .optional(),
+  merged: setting
+    .choice(
+      "A number merged over rows",
+      { once: "Counts once", each: "Counts for each row" },
+      { advanced, placeholder: "As for all fields", description: "Read once, it leaves the rows below its first empty." },
+    )
+    .optional(),
 });
 
 export const excelInputSettings = setting.object({

@@ -1,18 +1,52 @@
 import type { Failure } from "../../../../shared/run.ts";
-import type { RawRecord } from "../records/record.ts";
+import { headingKind, namesCode } from "../detection/heading-words.ts";
+import type { NumberFormat, RawRecord } from "../records/record.ts";
 import { Kind } from "../records/record.ts";
+import { isAmount } from "../tables/amounts.ts";
 import { isFilled } from "../tables/sample-row.ts";
 import type { Merge } from "./cell-values.ts";
 import type { ExcelInputSettings } from "./input-settings.ts";
 import type { SheetRows } from "./sheet-rows.ts";
 
-export const mergedAmountFailure = (field: string, value: string): Failure => ({
+export const mergedAmountFailure = (field: string, value: string, others: string[]): Failure => ({
   code: "MERGED_CELL",
   field,
   value,
   reason: "is merged over several rows, and may count once or for each",
-  detail: "set Cells merged over rows (mergedCells)",
+  detail: [
+    ...others.map((name) => `so is "${name}"`),
+    "set the field's merged to once or each, or Cells merged over rows (mergedCells) for all fields",
+  ].join("; "),
 });
+
+/** Headings under which a whole number names a thing, where it stands before the row's own values. */
+const NAMES_THING =
+  /^(order|invoice|customer|account|project|store|branch|room|batch|group|year|quarter|month|week|zip|postcode|auftrag|bestellung|rechnung|kunde|konto|jahr|quartal|monat|kw|plz|commande|facture|année|pedido|factura|año)$/i;
+const ENDS_AS_NUMBER = /(#|nummer|\b(number|num|numéro|número|year))$/i;
+
+/** What a merged number plainly is, by its heading and how it is written. Undefined if it may be either. */
+function meaningOf(heading: string, cell: string, format: NumberFormat | undefined, isBefore: boolean) {
+  if (format?.isSureCode || /^0\d+$/.test(cell)) return "label";
+  if (format?.currency || format?.unit) return "amount";
+  if (namesCode(heading) || (ENDS_AS_NUMBER.test(heading) && /^(19|20)\d\d$/.test(cell))) return "label";
+  if (!/^\d+$/.test(cell) || format?.decimals) return "amount";
+  const isCounted = /\b(total|per|of)\b/i.test(heading);
+  if (ENDS_AS_NUMBER.test(heading) && !/year$/i.test(heading) && !isCounted) return "label";
+  if (isBefore && NAMES_THING.test(heading)) return "label";
+  return !isBefore || headingKind(heading) === "amount" ? "amount" : undefined;
+}
+
+/** Whether a row below the first of a merged number has that number too. Undefined if only the user can say. */
+export function repeatsNumber(
+  { name, column, merged, repeat }: ExcelInputSettings["fields"][number],
+  how: ExcelInputSettings["mergedCells"],
+  number: { cell: string; format: NumberFormat | undefined; isBefore: boolean },
+): boolean | undefined {
+  if (merged) return merged === "each";
+  if (repeat || how === "repeat") return true;
+  const meaning = meaningOf(column ?? name, number.cell.trim(), number.format, number.isBefore);
+  return meaning === "label" || (meaning === "amount" && how === "labels" ? false : undefined);
+}
 
 function byTop(merges: Merge[]): Map<number, Merge[]> {
   const found = new Map<number, Merge[]>();
@@ -63,18 +97,15 @@ export class MergedCells {
     if (!covering) return row;
     this.#covering.delete(row.number);
     const [cells, kinds, formats] = [row.cells.slice(), row.kinds.slice(), row.formats?.slice() ?? []];
-    const repeatedAmounts: number[] = [];
+    const mergedNumbers = new Map<number, boolean>();
     const firstOwn = row.cells.findIndex(isFilled);
     for (const { merge, source } of covering) {
       const { column } = merge;
       const cell = source.cells[column];
       if (!cell || cells[column]) continue;
-      // A whole number before the row's own values names its group, as a year or the number of an order does.
-      const isAmount = source.kinds[column] === Kind.number && (column > firstOwn || !Number.isInteger(Number(cell)));
-      if (isAmount && this.#how === "labels") continue;
-      if (isAmount && this.#how === "check") repeatedAmounts.push(column);
+      if (source.kinds[column] === Kind.number || isAmount(cell)) mergedNumbers.set(column, column < firstOwn);
       [cells[column], kinds[column], formats[column]] = [cell, source.kinds[column], source.formats?.[column]];
     }
-    return { ...row, cells, kinds, formats, repeatedAmounts };
+    return { ...row, cells, kinds, formats, mergedNumbers };
   }
 }

@@ -33,8 +33,8 @@ export interface RawRecord {
   cells: (string | null | undefined)[];
   kinds: (Kind | undefined)[];
   formats?: (NumberFormat | undefined)[];
-  /** The columns whose amounts are those of a merged cell above, and may not be meant twice. */
-  repeatedAmounts?: number[];
+  /** The columns whose numbers are those of a merged cell above, and whether each stands before the row's own values. */
+  mergedNumbers?: Map<number, boolean>;
   /** One of its cells has a formula that adds up other rows of its column. */
   hasSumFormula?: boolean;
   fault?: Failure;

@@ -6,12 +6,36 @@ import { spellingRemedies } from "../../../sdk/spelling-remedies.ts";
 import type { Remedy } from "../../../sdk/step.ts";
 import type { Choices } from "../detection/detect-type.ts";
 import { detectFields } from "../detection/detect-type.ts";
+import type { KnownRows } from "../tables/known-rows.ts";
 import type { RecordField, ValueSettings } from "./settings.ts";
 import { isLoss, SHORTENED_CODE } from "./written-numbers.ts";
 
+const MOST_KNOWN_ROWS = 20;
+
+/** Both answers for the rows that were asked about, and one for all rows like them. */
+function totalRemedies(known: KnownRows, failures: Failure[], cures: Remedy["cures"]): Remedy[] {
+  const message = "may be totals or footers, or may be data";
+  const rows = [...new Set(failures.flatMap(({ value }) => value ?? []))];
+  const skipAll = { label: "Leave out all rows in doubt", message, settings: { totals: "skip" }, cures };
+  if (rows.length === 0 || rows.length > MOST_KNOWN_ROWS)
+    return [skipAll, { label: "Read all rows, even totals", message, settings: { totals: "keep" }, cures }];
+  const answer = (label: string, is: string): Remedy => ({
+    label,
+    message,
+    settings: { knownRows: [...(known ?? []), ...rows.map((row) => ({ row, is }))] },
+    cures: (failure) => cures(failure) && rows.includes(failure.value ?? ""),
+  });
+  const isOne = rows.length === 1;
+  return [
+    answer(isOne ? "Read it as a row" : "Read them as rows", "data"),
+    answer(isOne ? "Leave it out" : "Leave them out", "total"),
+    skipAll,
+  ];
+}
+
 /** Changes to the settings, whose fields are filled in, that would let these rows through. */
 export function readingRemedies(
-  settings: ValueSettings & Choices,
+  settings: ValueSettings & Choices & { knownRows?: KnownRows },
   failures: Failure[],
   conventions: Conventions,
 ): Remedy[] {
@@ -20,19 +44,7 @@ export function readingRemedies(
   if (code === "TOO_FEW_FIELDS") {
     return [{ label: "Fill them with nulls", message: "end early", settings: { shortRows: "fill" }, cures }];
   }
-  if (code === "TOTAL_ROW") {
-    return [
-      { label: "Leave them out", message: "are totals", settings: { totals: "skip" }, cures },
-      { label: "Read them as rows", message: "are data", settings: { totals: "keep" }, cures },
-    ];
-  }
-  if (code === "MERGED_CELL") {
-    const message = "are below the first row of a merged amount";
-    return [
-      { label: "It counts once", message, settings: { mergedCells: "labels" }, cures },
-      { label: "It counts for each row", message, settings: { mergedCells: "repeat" }, cures },
-    ];
-  }
+  if (code === "TOTAL_ROW") return totalRemedies(settings.knownRows, failures.filter(cures), cures);
   const field = settings.fields.find((each) => each.name === name);
   const values = failures.flatMap((failure) => (cures(failure) ? (failure.value ?? []) : []));
   if (!field || values.length === 0) return [];
@@ -40,12 +52,19 @@ export function readingRemedies(
     fields: settings.fields.map((each) => (each === field ? { ...field, ...changed } : each)),
     keepZeros: settings.keepZeros,
   });
-  const remedy = (label: string, message: string, changed: Partial<RecordField> & { asShown?: boolean }): Remedy => ({
+  const remedy = (label: string, message: string, changed: Partial<RecordField> & { asShown?: boolean; merged?: string }): Remedy => ({
     label,
     message,
     settings: change(changed),
     cures,
   });
+  if (code === "MERGED_CELL") {
+    const message = "are merged over rows, and may count once or for each";
+    return [
+      remedy(`${field.name} counts once`, message, { merged: "once" }),
+      remedy(`${field.name} counts for each row`, message, { merged: "each" }),
+    ];
+  }
   if (code === "CELL_FORMAT") {
     const message = "have a format that a number would lose";
     return [

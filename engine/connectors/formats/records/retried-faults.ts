@@ -2,14 +2,17 @@
 import type { Field } from "../../../../shared/fields.ts";
 import { MAY_BE_MISPLACED } from "../../../../shared/rejects.ts";
 import type { StepPlan } from "../../../sdk/step.ts";
+import type { KnownRows } from "../tables/known-rows.ts";
+import { answerFor } from "../tables/known-rows.ts";
 
 /** The advice for a row that has a value which no detected field takes. */
 export const LIST_THE_FIELDS = "list the fields that you want";
 
 interface FaultSettings {
-  fields: readonly (Field & { nullIf?: string })[];
+  fields: readonly (Field & { nullIf?: string; merged?: string })[];
   detected?: boolean;
   totals?: string;
+  knownRows?: KnownRows;
   shortRows?: string;
   bareNumbers?: boolean;
   badValues?: string;
@@ -47,6 +50,7 @@ export const judgeFaults =
     fields,
     detected,
     totals,
+    knownRows,
     shortRows,
     bareNumbers,
     badValues,
@@ -56,7 +60,11 @@ export const judgeFaults =
     const failsUnless = (isCured: boolean | undefined) => (isCured ? undefined : "fails");
     if (name === undefined) {
       if (code === "TOTAL_ROW" && edited.length > 0) return undefined;
-      if (code === "TOTAL_ROW") return totals === "skip" ? "left-out" : failsUnless(totals === "keep");
+      if (code === "TOTAL_ROW") {
+        const answer = answerFor(knownRows, value ?? "");
+        if (totals === "keep" || answer === "data") return undefined;
+        return totals === "skip" || answer ? "left-out" : "fails";
+      }
       const isCured = code === "TOO_FEW_FIELDS" ? shortRows === "fill" : !detected && detail?.endsWith(LIST_THE_FIELDS);
       if (edited.length === 0) return failsUnless(isCured || code === MAY_BE_MISPLACED);
       const values = fields.map((field) => String(valueOf(field.name) ?? ""));
@@ -65,10 +73,15 @@ export const judgeFaults =
         ? undefined
         : { ...MISPLACED, value };
     }
+    if (code === "MERGED_CELL") {
+      // The detail names the row's other merged numbers, and each needs an answer of its own.
+      const asked = fields.filter((each) => each.name === name || detail?.includes(`"${each.name}"`));
+      const repeats = (merged?: string) => (merged ? merged === "each" : mergedCells === "repeat");
+      return failsUnless(asked.every((each) => edited.includes(each.name) || repeats(each.merged)));
+    }
     const field = fields.find((each) => each.name === name);
     if (!field || edited.includes(name)) return undefined;
     if (code === "CELL_FORMAT") return failsUnless(bareNumbers || field.type === "text");
-    if (code === "MERGED_CELL") return failsUnless(mergedCells === "repeat");
     if (code === "CELL_ERROR")
       return failsUnless(field.nullIf === value || (badValues === "null" && field.type !== "text"));
     // A value that could not even be kept as text would come back as null.

@@ -83,10 +83,31 @@ function standsOut(top: string, values: readonly string[]): boolean | undefined 
   return repeats || (isOneLength && top.length !== values[0].length) || undefined;
 }
 
-/** Whether a row is a header. Undefined if it and the rows below are all words, and nothing tells them apart. */
+/** What data says where a value is still to come. */
+const AWAITED = /^(pending|unknown|missing|unbekannt|inconnu)$/i;
+
+/** Whether a row with words over numbers or dates may be data that lacks some values, as `Ann Lee,n/a,pending` is. */
+function mayLackValues(rows: readonly SampleRow[], index: number): boolean {
+  if (headingShare(rows[index]) >= 0.5) return false;
+  const below = rowsBelow(rows, index);
+  const tops = rows[index].cells.flatMap((cell, column) => {
+    const values = valuesIn(below, column);
+    return isFilled(cell) && values.length > 0 && values.every(looksLikeValue) ? { text: cell.trim(), values } : [];
+  });
+  const formOf = (text: string) => text.replace(/\d+/g, "9");
+  const fitting = tops.filter(
+    ({ text, values }) =>
+      standsForValue(text) ||
+      AWAITED.test(text) ||
+      (/\d\D\d/.test(text) && values.every((value) => formOf(value) === formOf(text))),
+  );
+  return fitting.length > 0 && fitting.length * 2 >= tops.length;
+}
+
+/** Whether a row is a header. Undefined if nothing tells it from the rows below. */
 export function isHeader(rows: readonly SampleRow[], index: number): boolean | undefined {
   const row = rows[index];
-  if (headsValues(rows, index)) return true;
+  if (headsValues(rows, index)) return mayLackValues(rows, index) ? undefined : true;
   if (!isAllWords(row)) return namesYears(row) && !rows.slice(index + 1, index + 3).some(namesYears);
   const below = rowsBelow(rows, index);
   const isLetters = filledCells(row).every((cell) => /^\s*\p{L}\s*$/u.test(cell));

@@ -27,6 +27,17 @@ export function isOpeningBalance(cells: Cells, below: Cells[]): boolean {
   );
 }
 
+/** As in `* estimated`, `Source: census` and `(3 rows)`. */
+export const NOTE_START = /^\s*([*†#©]|\(\d+ rows?|[\p{L} ]+:(\s|$))/u;
+const NOTE_WORD = /^\s*(notes?|n\.?b\.?|sources?|hinweis|anmerkung|quelle|remarque|nota|fuente) ?:/i;
+
+/** Whether a row starts as a note does and no data has, as in `Note: less returns of,,12.00`. */
+export function isNoteWithValues(cells: Cells, above: RowShapes): boolean {
+  const text = cells[0];
+  if (!text || !NOTE_START.test(text) || above.startsAsData(cells)) return false;
+  return NOTE_WORD.test(text) || (above.gaps(cells) > 0 && /\p{L} \p{L}/u.test(text));
+}
+
 /** Whether a row has one value, as in `Year 7,,`, that is unlike those of its column `above` and in the full rows `below`. */
 export function headsGroup(cells: Cells, above: RowShapes, below: readonly Cells[]): boolean {
   const filled = cells.filter(isFilled);

@@ -2,6 +2,8 @@ import { looksLikeValue, withoutNullWord } from "../detection/detect-type.ts";
 import { headingShare, headsValues, namesYears } from "./find-header.ts";
 import { isUsualHeading } from "../detection/heading-words.ts";
 import { looseName } from "../detection/match-columns.ts";
+import { NOTE_START } from "./footers.ts";
+import { answerFor } from "./known-rows.ts";
 import type { Cells, SampleRow } from "./sample-row.ts";
 import { filledCells, isAllWords, isFilled } from "./sample-row.ts";
 import type { TableSettings } from "./table-settings.ts";
@@ -16,9 +18,6 @@ const PROFILED_ROWS = 50;
 /** A first look at a table seeks sums among so many rows. */
 const STUDIED_FIRST = 200;
 export const ROWS_AHEAD = 8;
-
-/** As in `* estimated`, `Source: census` and `(3 rows)`. */
-const NOTE_START = /^\s*([*†#©]|\(\d+ rows?|[\p{L} ]+:(\s|$))/u;
 
 /** As in `Page 1 of 2` and `Seite 3`. */
 const PAGE_NUMBER = /^\W*(page|seite|p[aá]gina|side|sida|strona|страница):? \d+( ?(\/|\p{L}{1,3}) ?\d+)?\W*$/iu;
@@ -76,12 +75,14 @@ export class TableBody {
     if (index === 0 && this.#settings.totals !== "keep") this.totals.study(atHand, goesOn);
     const odd = this.#outsideTable(rows, afterGap, this.#last) ?? this.#lastLines(rows, this.#last);
     const below = rows[0].beforeGap ? undefined : rows.at(1)?.cells;
+    const isData = !odd && this.#answerFor(rows[0]) === "data";
+    if (isData) this.totals.nextIsData(rows[0].cells);
     const total =
-      odd || this.#settings.totals === "keep"
+      odd || isData || this.#settings.totals === "keep"
         ? undefined
         : this.totals.next(rows[0], afterGap, below, () => this.#following(rows));
     this.hasOddRows ||= !!(odd ?? total);
-    const kind = odd ?? (total && (total === "sure" ? "total" : "likely-total"));
+    const kind = odd ?? (total && (total === "sure" ? "total" : this.#doubted(rows[0])));
     // The table goes on below the number of a page.
     if (kind !== "note" || !this.#isPageNumber(rows[0])) this.#last = kind;
     return kind;
@@ -90,7 +91,7 @@ export class TableBody {
   /** The same for a row further down, with rows in between that `next` has not seen. */
   later(rows: readonly SampleRow[], afterGap: boolean, above?: Iterable<Cells>, isLast = false): OddRow | undefined {
     const isTotal = () => this.#settings.totals !== "keep" && this.totals.later(rows[0].cells, above, isLast);
-    return this.#outsideTable(rows, afterGap) ?? (isTotal() ? "likely-total" : undefined);
+    return this.#outsideTable(rows, afterGap) ?? (isTotal() ? this.#doubted(rows[0]) : undefined);
   }
 
   /** The same for the first of a file's last `rows`, by their shape. `above` are the few rows before them. */
@@ -102,8 +103,19 @@ export class TableBody {
     const isFooter = () =>
       this.#settings.totals !== "keep" &&
       (totals.mayBeFooter(rows[0].cells, () => this.#following(rows), last, !!last) ||
-        totals.later(rows[0].cells, [], true));
-    return this.#lastLines(rows) ?? (isFooter() ? "likely-total" : undefined);
+        ((rows.length === 1 || !totals.isAmongCancelling(rows[0].cells)) && totals.later(rows[0].cells, [], true)));
+    return this.#lastLines(rows) ?? (isFooter() ? this.#doubted(rows[0]) : undefined);
+  }
+
+  #answerFor(row: SampleRow) {
+    const { knownRows } = this.#settings;
+    return knownRows?.length ? answerFor(knownRows, filledCells(row).join()) : undefined;
+  }
+
+  /** What a row is that may be a total. */
+  #doubted(row: SampleRow): OddRow | undefined {
+    const answer = this.#answerFor(row);
+    return answer === "data" ? undefined : (answer ?? "likely-total");
   }
 
   #following(rows: readonly SampleRow[]): Following {

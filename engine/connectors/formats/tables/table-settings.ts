@@ -28,6 +28,16 @@ export const tableSettings = {
       { advanced },
     )
     .default("check"),
+  knownRows: setting
+    .list(
+      "Rows in doubt",
+      setting.object({
+        row: setting.text("Row", { description: "Its values, as the error quotes them." }),
+        is: setting.choice("Is", { data: "Data", total: "No data" }),
+      }),
+      { advanced: true, description: "Settles single rows that may be totals or footers." },
+    )
+    .optional(),
   otherTables: setting
     .choice(
       "Other tables",

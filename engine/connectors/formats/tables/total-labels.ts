@@ -72,8 +72,13 @@ export function isBareLabel(cells: Cells): boolean {
 const CARRIED =
   /^\W*((balance|amount|total) )?((carried|brought) (forward|fwd|over|down)|[bc]\/f(wd)?|(seiten)?[üÜ]bertrag|à reporter|riporto|suma y sigue)\b/i;
 
+/** What an account held before or after its rows. */
+const BALANCE =
+  /^\W*((opening|closing|starting|beginning|ending|previous) balance|(anfangs|end|eröffnungs|schluss|begin|eind)saldo|(alter|neuer) (saldo|kontostand)|solde (initial|final)|(ancien|nouveau) solde|saldo (inicial|iniziale|anterior|finale?))( (as )?(at|of|on|am|per|au))?[\W\d]*$/i;
+
 /** Whether a row starts with `Carried forward` or the like, and has only numbers besides. */
 export function isCarriedAlone(cells: Cells): boolean {
   const first = cells.findIndex(isFilled);
-  return CARRIED.test(cells[first] ?? "") && isWordless(cells, first) && cells.some(isAmount);
+  const label = cells[first] ?? "";
+  return (CARRIED.test(label) || BALANCE.test(label)) && isWordless(cells, first) && cells.some(isAmount);
 }

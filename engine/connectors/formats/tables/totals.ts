@@ -1,5 +1,5 @@
 import { isAmount, isSmall, isSum, isWordless, readings } from "./amounts.ts";
-import { headsGroup, isOpeningBalance, makeDifference } from "./footers.ts";
+import { headsGroup, isNoteWithValues, isOpeningBalance, makeDifference } from "./footers.ts";
 import { RowShapes } from "./row-shapes.ts";
 import { RunningSums } from "./running-sums.ts";
 import type { Cells, SampleRow } from "./sample-row.ts";
@@ -110,13 +110,24 @@ export class Totals {
     const isWhole = () =>
       this.#sums.rows > 1 &&
       amountsIn(cells).some(
-        (column) => addedUp(column) === this.#sums.rows && (hasTotalLabel(cells) || !isSmall(cells[column]!)),
+        (column) => addedUp(column) === this.#sums.rows && ((hasTotalLabel(cells) && !isDoubtful) || !isSmall(cells[column]!)),
       );
     if (bySums) this.#last = { cells, since: [], isWhole: isWhole() };
     else if (this.#last && this.#last.since.push(cells) > MOST_BETWEEN) this.#last = undefined;
     if (kind || afterGap) this.#sums.startGroup();
     if (!kind) this.#addData(cells);
     return kind;
+  }
+
+  /** Takes the next row for data, whatever it looks like. */
+  nextIsData(cells: Cells): void {
+    [this.#isBelowTotal, this.#last] = [false, undefined];
+    this.#addData(cells);
+  }
+
+  /** Whether a row is like the data, and has its amounts where others cancel, so that their size tells nothing. */
+  isAmongCancelling(cells: Cells): boolean {
+    return !this.#standsApart(cells) && amountsIn(cells).every((column) => this.#sums.hasNegative[column]);
   }
 
   #addData(cells: Cells): void {
@@ -146,6 +157,7 @@ export class Totals {
       this.#sumRows?.isOfKind(cells) ||
       isBareLabel(cells) ||
       isCarriedAlone(cells) ||
+      (isLast && isNoteWithValues(cells, this.shapes)) ||
       (isLast && MEAN.test(cells[0] ?? "") && !this.#firstValues.has(cells[0])) ||
       (this.#hasHeads && this.#isHead(cells, () => ({ rows: [], areLast: false }))) ||
       this.#byLabel(cells, (column) => (exceedsAll(column) ? rows : 0)) ||
@@ -158,7 +170,7 @@ export class Totals {
   mayBeFooter(cells: Cells, following: () => Following, last = this.#last, isBelowTotal = this.#isBelowTotal): boolean {
     const { shapes } = this;
     if (this.isEmpty) return !last && isOpeningBalance(cells, following().rows);
-    if (this.#countsRows(cells) && following().areLast) return true;
+    if ((this.#countsRows(cells) || isNoteWithValues(cells, shapes)) && following().areLast) return true;
     const hasGaps = shapes.gaps(cells) > 0;
     if ((!hasGaps && !last) || (shapes.startsWithCode(cells) && !shapes.lacksFirst(cells))) return false;
     const { rows, areLast } = following();
@@ -216,7 +228,9 @@ export class Totals {
     const label = hasTotalLabel(cells) ? cells[labelColumn(cells)]! : "";
     const group = groupOf(label);
     if (SUBTOTAL.test(label) || (group && this.#firstValues.has(label.replace(TOTAL_WORD, "").trim()))) return true;
-    const amounts = amountsIn(cells).filter((column) => !isSmall(cells[column]!));
+    // With such a label, it is enough to add up the nearest rows, wherever their group began.
+    const isMarked = label !== "" && (this.#hasGap(cells) || !this.#isNamed(cells));
+    const amounts = amountsIn(cells).filter((column) => isMarked || !isSmall(cells[column]!));
     const sums = amounts.map(() => [0, 0]);
     const holds = (test: (value: number, sum: number) => boolean) =>
       amounts.some((column, at) => readings(cells[column]).some((value, way) => test(value, sums[at][way])));
@@ -229,6 +243,7 @@ export class Totals {
       if (rows++ === 0 && group && row.slice(0, LABEL_CELLS).some((value) => value && groupOf(value) === group))
         return true;
       amounts.forEach((column, at) => readings(row[column]).forEach((value, way) => (sums[at][way] += value)));
+      if (isMarked && rows > 1 && holds(isSum)) return true;
     }
     // Its group may have begun before the rows at hand.
     const fewest = summaries(cells) > 0 ? 1 : MANY_ROWS;

@@ -53,6 +53,20 @@ function unnamedSide(headings: Cells, rows: readonly Row[]): "first" | "last" | 
 /** The headings, with an empty one for a column that every row has and the header lacks. */
 function completeHeadings(headings: Cells, rows: readonly Row[], settings: InputSettings, label: string): Cells {
   const isByPlace = settings.fields.length > 0 && settings.match !== "name";
+  const isTitle = {
+    label: "The line above is a title, and there is no header",
+    settings: { skipLines: (rows[0]?.number ?? 1) - 1, header: false },
+  };
+  const areAllWider =
+    rows.length > 1 && rows.every(({ cells, faulty }) => !faulty && usedCells(cells) > headings.length + 1);
+  if (areAllWider && settings.fields.length === 0 && settings.longRows !== "cut") {
+    const cause = `and the lines below it have more values than the ${headings.length} above, which may be a title or a header`;
+    const advice = "Set Lines above the table (skipLines) and Header row (header), or longRows";
+    throw withFixes(new SettingError("header", `${label} line ${rows[0].number} ${cause}. ${advice}`), [
+      isTitle,
+      { label: "It is the header: drop the other values", settings: { longRows: "cut" } },
+    ]);
+  }
   const isShort = rows.length > 0 && rows.every(({ cells, faulty }) => !faulty && cells.length === headings.length + 1);
   if (!isShort || isByPlace || !rows.some(({ cells }) => usedCells(cells) > headings.length)) return headings;
   const side = settings.unnamedColumn ?? (settings.longRows === "cut" ? undefined : unnamedSide(headings, rows));
@@ -63,6 +77,7 @@ function completeHeadings(headings: Cells, rows: readonly Row[], settings: Input
   throw withFixes(new SettingError("unnamedColumn", `${label} line ${rows[0].number} ${cause}. ${advice}`), [
     { label: "The first column has no heading", settings: { unnamedColumn: "first" } },
     { label: "The last column has no heading", settings: { unnamedColumn: "last" } },
+    isTitle,
   ]);
 }
 

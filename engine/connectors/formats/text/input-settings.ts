@@ -142,6 +142,13 @@ export const inputSettings = setting.object({
         "It is taken as written, less any quotes around it all. A quoted value may then also look like whole rows.",
     })
     .default(false),
+  keepFormulas: setting
+    .flag("Keep the = and quotes around a value", {
+      advanced,
+      when: delimited,
+      description: 'Otherwise `="00123"` is read as 00123, in a file whose first rows have such a value.',
+    })
+    .optional(),
   keepDecimals: setting
     .flag("Other masks keep all decimals", {
       advanced,

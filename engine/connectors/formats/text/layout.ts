@@ -13,6 +13,7 @@ import { afterLineEnd, findLineEnd, sampleRows } from "./records.ts";
 import { detectDialect } from "./separator.ts";
 import type { Survey } from "./survey.ts";
 import { counter, SURVEYED_ROWS, surveyRows } from "./survey.ts";
+import { hasTextFormula, withBareCells, withoutTextFormulas } from "./text-formulas.ts";
 
 /** How one file is laid out: what the settings say, and the rest as its first lines show it. */
 export interface Layout {
@@ -105,7 +106,9 @@ function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, p
   const surveyed = surveyHead(head, atEnd, settings, wanted, place);
   if (!surveyed) return undefined;
   const { above, detects } = surveyed;
-  const { separator, quote, rows } = surveyed.survey;
+  const { separator, quote, rows: written } = surveyed.survey;
+  const unwraps = !settings.keepFormulas && written.some(hasTextFormula);
+  const rows = unwraps ? written.map(withBareCells) : written;
   const placed = skipLines !== undefined;
   const listed = (likelyHeadings ?? fields).length > 0 && !settings.detected;
   const { index, headerRows, headings } = locateTable(rows, { wanted, listed, placed, ...settings }, place);
@@ -124,7 +127,7 @@ function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, p
   const { names, used, absent, columns, width, fewest, spare } = columnsOf(headings, data, settings, place.label);
   const laterHeadings = headings?.slice(1, used) ?? [];
   const spaced = detects && laterHeadings.length > 0 && laterHeadings.every((cell) => cell?.startsWith(" "));
-  const cut = delimitedCutter({
+  const cutCells = delimitedCutter({
     separator,
     quote,
     escape,
@@ -135,6 +138,7 @@ function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, p
     emptyRows,
     lineRule: lineRuleOf(settings),
   });
+  const cut = unwraps ? withoutTextFormulas(cutCells) : cutCells;
   return {
     place,
     separator,

@@ -4,10 +4,29 @@ import { ELEMENT, textOf, xmlOf } from "./xml-tree.ts";
 
 const below = (path: string, step: string) => (path ? `${path}/${step}` : step);
 
+/** Whether an attribute is XML Schema's `nil`, under whichever prefix the document gives it. */
+function isNilName(element: TreeNode, name: string): boolean {
+  if (!name.endsWith(":nil")) return false;
+  const prefix = name.slice(0, -":nil".length);
+  for (let node: TreeNode | null = element; node; node = node.parentNode) {
+    const namespace = node.given?.[`xmlns:${prefix}`];
+    if (namespace) return namespace.endsWith("/XMLSchema-instance");
+  }
+  return prefix === "xsi";
+}
+
+/** Whether an empty element says that it has no value. */
+function isNil(node: TreeNode): boolean {
+  for (const name in node.given)
+    if (isNilName(node, name) && /^\s*(true|1)\s*$/.test(node.given[name])) return !textOf(node).trim();
+  return false;
+}
+
 /** Calls `found` with the path and text of each attribute and innermost element of a row. A second of a name has `[2]`. */
 export function eachValue(element: TreeNode, found: (path: string, text: string) => void, path = ""): void {
   let hasAttributes = false;
   for (const key in element.given) {
+    if (isNilName(element, key)) continue;
     hasAttributes = true;
     if (!/^(xmlns|xsi)(:|$)/.test(key)) found(below(path, `@${key}`), element.given[key]);
   }
@@ -42,6 +61,7 @@ export function valueReader(path: FieldPath, asXml: boolean, repeats: "fail" | "
   function valueOf(found: TreeNode[] | string): Reading {
     if (typeof found === "string") return found;
     if (found.length === 0) return undefined;
+    if (spell === textOf && isNil(found[0]) && (repeats === "first" || found.every(isNil))) return undefined;
     const first = spell(found[0]);
     if (found.length === 1 || repeats === "first") return first;
     if (repeats === "join")

@@ -37,6 +37,29 @@ test.each(["xlsx", "xls", "ods"])("in %s, a cell that is merged over rows is the
   expect(await shown({ mergedCells: "first" })).toBe(",,Cup, ,York,Pot,8 2025,,Lid,2 2026,,Mug,3");
 });
 
+test("a merged number repeats only where it is a label, and each field has its own answer", async () => {
+  const bookWith = (heading, value) => {
+    const sheet = sheetjs.utils.aoa_to_sheet([
+      [heading, "Item", "Freight"],
+      [value, "Tea", 5],
+      [null, "Cup", null],
+      [value, "Pot", 8],
+    ]);
+    sheet["!merges"] = ["A2:A3", "C2:C3"].map((range) => sheetjs.utils.decode_range(range));
+    return sheetjs.write(sheetjs.utils.book_new(sheet, "One"), { bookType: "xlsx", type: "buffer" });
+  };
+  const second = async (name, value, merged) => {
+    const fields = [{ name }, { name: "Item" }, { name: "Freight", type: "integer", merged }];
+    const { rows, rejected } = await read(bookWith(name, value), { fields });
+    return rejected[0] ?? rows[1];
+  };
+  for (const [name, value] of Object.entries({ "Invoice Amount": 5000, Headcount: 12, "No of guests": 4, Fee: "15,50 €" }))
+    expect(await second(name, value, "each")).toMatch(new RegExp(`^${name}.*merged`));
+  for (const name of ["Invoice", "Customer no", "Order number"])
+    expect(await second(name, 4711, "once")).toEqual(["4711", "Cup", null]);
+  expect(await second("Order", 7, "each")).toEqual(["7", "Cup", 5]);
+});
+
 const inline = (reference, text) => `<c r="${reference}" t="inlineStr"><is><t>${text}</t></is></c>`;
 const header = `<row r="1">${inline("A1", "a")}${inline("B1", "b")}${inline("C1", "c")}</row>`;
 

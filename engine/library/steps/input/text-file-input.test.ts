@@ -122,7 +122,6 @@ describe("files as people save them", () => {
     ["n,m\nkg,a\n1,a\n2,b\n3,c\n", 'n is text only because of "kg"'],
     ["id,amount\n1,450.00 CR\n2,20.50 DR\n", 'amount is text, as "450.00 CR"'],
     ["id,paid\n1,3 Oct 2026\n2,1st Oct 2026\n", 'paid is text, as "1st Oct 2026"'],
-    ['id,ref\n1,="007"\n', "kept with their = and quotes"],
     ["ean\n4.00638E+12\n", "a spreadsheet has dropped its last digits"],
   ])("%j is pointed out", async (content, remark) => {
     expect((await read(content)).problems[0].message).toContain(remark);
