@@ -4,7 +4,7 @@ import type { TableEntry } from "../databases/connections/catalog.ts";
 import { listTables, locateTable } from "../databases/connections/catalog.ts";
 import type { Database } from "../databases/connections/database.ts";
 import { joinName } from "../databases/drivers/sql-text.ts";
-import { shortened } from "../databases/tables/table-sql.ts";
+import { shortened } from "../databases/drivers/long-names.ts";
 import type { ReplicateSettings, TableSetting } from "./settings.ts";
 
 /** A table of the source, and what the settings say of it. */

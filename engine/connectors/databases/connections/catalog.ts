@@ -2,6 +2,7 @@ import { findField, isTemporal } from "../../../../shared/fields.ts";
 import type { Database } from "./database.ts";
 import type { ColumnType } from "../drivers/dialect.ts";
 import { isMilliseconds } from "./results.ts";
+import { shortColumnName } from "../drivers/long-names.ts";
 import { joinName, nameParts, objectName } from "../drivers/sql-text.ts";
 
 const SAMPLED_ROWS = 1000;
@@ -157,7 +158,7 @@ export async function demandTable(database: Database, reference: string, advice 
 }
 
 export const findColumn = ({ columns }: TableDescription, name: string): TableColumn | undefined =>
-  columns[findField(columns, name)] ?? columns[findField(columns, nameParts(name)[0])];
+  columns[findField(columns, name)] ?? columns[findField(columns, nameParts(name)[0])] ?? columns[findField(columns, shortColumnName(name))];
 
 export function columnNamed(table: TableDescription, name: string): TableColumn {
   const { reference, columns } = table;

@@ -135,6 +135,8 @@ export interface Dialect {
   generatedKeyRefuses?: "zero" | "any";
   /** The most bytes in a name, if fewer than 62. */
   longestName?: number;
+  /** Whether the server would cut a column's name short, or refuse it. */
+  isTooLongName?: (name: string) => boolean;
   /** A name without quotes is read in small letters. */
   foldsToLowerCase?: boolean;
   /** CREATE INDEX names its table without the schema. */

@@ -1,10 +1,10 @@
-import { hash } from "node:crypto";
 import { isCode } from "../../../data/codes.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import { describeTable, findColumn } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
 import { decimalsNote } from "../drivers/decimal-notes.ts";
+import { shortColumnName, shortened } from "../drivers/long-names.ts";
 import { nameParts } from "../drivers/sql-text.ts";
 import type { NeededField } from "./widening.ts";
 import { newLabels, widened } from "./widening.ts";
@@ -32,12 +32,8 @@ export interface TableShape {
   grows?: boolean;
 }
 
-/** A name that is cut short ends with a hash of the whole, so that it stays distinct. */
-export function shortened(name: string, bytes: number): string {
-  if (Buffer.byteLength(name) <= bytes) return name;
-  const { read } = new TextEncoder().encodeInto(name, new Uint8Array(bytes - 7));
-  return `${name.slice(0, read)}_${hash("sha256", name).slice(0, 6)}`;
-}
+const quoteColumn = (database: Naming, name: string) =>
+  database.quoteNew(database.dialect.isTooLongName?.(name) ? shortColumnName(name) : name);
 
 function indexName(database: Naming, table: string, columns: string[]): string {
   const words = [nameParts(table).at(-1), ...columns].join().match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -88,7 +84,7 @@ export function columnDefinition(database: Naming, table: string, field: Field, 
   const declared = named?.declared ?? declare(sized, isKey);
   return {
     before: named ? [named.statement] : [],
-    definition: `${database.quoteNew(name)} ${declared}${isSmall || labels ? growthMark : ""}`,
+    definition: `${quoteColumn(database, name)} ${declared}${isSmall || labels ? growthMark : ""}`,
   };
 }
 
@@ -103,7 +99,7 @@ export function createTableSql(database: Naming, table: string, shape: TableShap
     zoned.includes(field.name) ? { ...field, type: "instant" } : asNewColumn(field, keys),
   );
   const { declare, generatedKey, tableOptions } = database.dialect;
-  const quote = (name: string) => database.quoteNew(name);
+  const quote = (name: string) => quoteColumn(database, name);
   const keyFields = fields.filter(({ name }) => keys.includes(name));
   const fitted = fittedToIndex(database, keyFields);
   const quoted = database.quoteNew(...nameParts(table));

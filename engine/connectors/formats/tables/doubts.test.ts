@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { onDatabases, testDatabase } from "../../../testing/databases.ts";
 import { runStep } from "../../../testing/run.ts";
 
 const read = (text, settings = {}) =>
@@ -19,7 +20,7 @@ test.for([
 test("an answer for a row in doubt holds for that row alone", async () => {
   const kept = await read(withFreight, { knownRows: [{ row: "Freight,1,35.00", is: "data" }] });
   expect([kept.rows.map(([item]) => item), kept.rejected]).toEqual([["Desk", "Chair", "Freight"], []]);
-  const text = `Payee,Date,Amount\nOpening balance,,1000.00\n${payments}Total,2024-01-19,-55.31\n`;
+  const text = `Payee,Date,Amount\nOpening balance,,1000.00\n${payments}Total,,-55.31\n`;
   const dropped = await read(text, { knownRows: [{ row: "Opening balance,1000.00", is: "total" }] });
   expect([dropped.rows.length, dropped.rejected]).toEqual([3, [expect.stringContaining("Total")]]);
 });
@@ -60,3 +61,13 @@ test.for(["xsi", "i"])("an element that is %s:nil is null, and an empty one is n
   const files = { "a.xml": `<r xmlns:${prefix}="http://www.w3.org/2001/XMLSchema-instance">${rows}</r>` };
   expect((await runStep("xml-input", { file: "a.xml" }, { files })).rows).toEqual([[1, null], [2, ""], [3, "a"]]);
 });
+
+onDatabases((type) =>
+  test("long headings that start alike get a column each, in every run", async () => {
+    const { step, sql, table } = await testDatabase(type);
+    const heading = "Sehr lange Überschrift für die Umsätze des ersten Quartals im Jahr";
+    const input = { fields: { [`${heading} 2023`]: "integer", [`${heading} 2024`]: "integer" }, rows: [[1, 2]] };
+    for (const _ of [1, 2]) await step("table-output", { table, createTable: true }, { input });
+    expect((await sql(`SELECT * FROM ${table}`)).join(" ")).toBe("1,2 1,2");
+  }),
+);

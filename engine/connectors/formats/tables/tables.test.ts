@@ -329,6 +329,7 @@ describe("in a text file", () => {
       message: expect.stringContaining("line 2 has 3 values, as every row has, but the header names 2"),
       "The first column has no heading": "field_1,a,b 1,2,3 4,5,6",
       "The last column has no heading": "a,b,field_3 1,2,3 4,5,6",
+      "The line above is a title, and there is no header": "field_1,field_2,field_3 1,2,3 4,5,6",
     });
     for (const content of ["item,price\ntea,1,50\ncup,2,75\n", "name,amount\nSmith, John,5\nDoe, Jane,6\n"])
       expect((await readText(content)).error.message).toContain("If no value holds the separator");

@@ -212,6 +212,7 @@ export const mysql: Dialect = {
   indexLimits: { columns: 16, bytes: 3072 },
   truncatesTimes: true,
   narrowInstants: true,
+  isTooLongName: (name) => name.length > 64,
   generatedKey: "BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY",
   generatedKeyRefuses: "zero",
   // Only the start of a long column can be indexed.
