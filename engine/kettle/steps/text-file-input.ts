@@ -21,7 +21,14 @@ function fieldOf(field: XmlNode) {
 export const everyRow = { totals: "keep", otherTables: "rows" };
 
 /** Kettle mostly takes columns by position, and minds neither short rows nor stray quotes. */
-const habits = { ...everyRow, match: "position", skipLines: 0, shortRows: "fill", strayQuotes: true, keepFormulas: true };
+const habits = {
+  ...everyRow,
+  match: "position",
+  skipLines: 0,
+  shortRows: "fill",
+  strayQuotes: true,
+  keepFormulas: true,
+};
 
 const named = (name: string | undefined, value: string) => (name ? [{ name, value }] : []);
 

@@ -158,7 +158,9 @@ export async function demandTable(database: Database, reference: string, advice 
 }
 
 export const findColumn = ({ columns }: TableDescription, name: string): TableColumn | undefined =>
-  columns[findField(columns, name)] ?? columns[findField(columns, nameParts(name)[0])] ?? columns[findField(columns, shortColumnName(name))];
+  columns[findField(columns, name)] ??
+  columns[findField(columns, nameParts(name)[0])] ??
+  columns[findField(columns, shortColumnName(name))];
 
 export function columnNamed(table: TableDescription, name: string): TableColumn {
   const { reference, columns } = table;

@@ -33,7 +33,11 @@ const field = setting.object({
     .choice(
       "A number merged over rows",
       { once: "Counts once", each: "Counts for each row" },
-      { advanced, placeholder: "As for all fields", description: "Read once, it leaves the rows below its first empty." },
+      {
+        advanced,
+        placeholder: "As for all fields",
+        description: "Read once, it leaves the rows below its first empty.",
+      },
     )
     .optional(),
 });

@@ -52,7 +52,11 @@ export function readingRemedies(
     fields: settings.fields.map((each) => (each === field ? { ...field, ...changed } : each)),
     keepZeros: settings.keepZeros,
   });
-  const remedy = (label: string, message: string, changed: Partial<RecordField> & { asShown?: boolean; merged?: string }): Remedy => ({
+  const remedy = (
+    label: string,
+    message: string,
+    changed: Partial<RecordField> & { asShown?: boolean; merged?: string },
+  ): Remedy => ({
     label,
     message,
     settings: change(changed),

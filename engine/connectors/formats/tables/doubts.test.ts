@@ -6,7 +6,8 @@ const read = (text, settings = {}) =>
   runStep("text-file-input", { file: "a.csv", ...settings }, { files: { "a.csv": text } });
 
 const payments = "Edeka,2024-01-15,-43.17\nShell,2024-01-16,-61.20\nAldi,2024-01-18,-12.09\n";
-const withFreight = "Item,Qty,Amount\nDesk,2,413.50\nChair,7,227.25\nSubtotal,,640.75\nFreight,1,35.00\nTotal,,675.75\n";
+const withFreight =
+  "Item,Qty,Amount\nDesk,2,413.50\nChair,7,227.25\nSubtotal,,640.75\nFreight,1,35.00\nTotal,,675.75\n";
 
 test.for([
   [`Payee,Date,Amount\nOpening balance,,1000.00\n${payments}`, ["Opening balance"]],
@@ -59,7 +60,11 @@ test("a value's = and quotes can be kept", async () => {
 test.for(["xsi", "i"])("an element that is %s:nil is null, and an empty one is not", async (prefix) => {
   const rows = `<c><id>1</id><mail ${prefix}:nil="true"/></c><c><id>2</id><mail/></c><c><id>3</id><mail>a</mail></c>`;
   const files = { "a.xml": `<r xmlns:${prefix}="http://www.w3.org/2001/XMLSchema-instance">${rows}</r>` };
-  expect((await runStep("xml-input", { file: "a.xml" }, { files })).rows).toEqual([[1, null], [2, ""], [3, "a"]]);
+  expect((await runStep("xml-input", { file: "a.xml" }, { files })).rows).toEqual([
+    [1, null],
+    [2, ""],
+    [3, "a"],
+  ]);
 });
 
 onDatabases((type) =>

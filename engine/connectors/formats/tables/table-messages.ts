@@ -66,7 +66,7 @@ export const likelyTotalFailure = (value: string): Failure => ({
   code: "TOTAL_ROW",
   reason: "may be a row of totals or a footer, or the heading of a group",
   value,
-  detail: "set Rows of totals (totals) to skip or to keep",
+  detail: "say which in Rows in doubt (knownRows), or for all such rows set Rows of totals (totals) to skip",
 });
 
 /** Where a reader tells of what it leaves out. */

@@ -110,7 +110,8 @@ export class Totals {
     const isWhole = () =>
       this.#sums.rows > 1 &&
       amountsIn(cells).some(
-        (column) => addedUp(column) === this.#sums.rows && ((hasTotalLabel(cells) && !isDoubtful) || !isSmall(cells[column]!)),
+        (column) =>
+          addedUp(column) === this.#sums.rows && ((hasTotalLabel(cells) && !isDoubtful) || !isSmall(cells[column]!)),
       );
     if (bySums) this.#last = { cells, since: [], isWhole: isWhole() };
     else if (this.#last && this.#last.since.push(cells) > MOST_BETWEEN) this.#last = undefined;

@@ -53,7 +53,12 @@ test("a merged number repeats only where it is a label, and each field has its o
     const { rows, rejected } = await read(bookWith(name, value), { fields });
     return rejected[0] ?? rows[1];
   };
-  for (const [name, value] of Object.entries({ "Invoice Amount": 5000, Headcount: 12, "No of guests": 4, Fee: "15,50 €" }))
+  for (const [name, value] of Object.entries({
+    "Invoice Amount": 5000,
+    Headcount: 12,
+    "No of guests": 4,
+    Fee: "15,50 €",
+  }))
     expect(await second(name, value, "each")).toMatch(new RegExp(`^${name}.*merged`));
   for (const name of ["Invoice", "Customer no", "Order number"])
     expect(await second(name, 4711, "once")).toEqual(["4711", "Cup", null]);
