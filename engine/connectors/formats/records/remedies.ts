@@ -10,6 +10,8 @@ import type { KnownRows } from "../tables/known-rows.ts";
 import type { RecordField, ValueSettings } from "./settings.ts";
 import { isLoss, SHORTENED_CODE } from "./written-numbers.ts";
 
+/** So few rows are asked about one by one, as a charge and the total below it need different answers. */
+const FEW_ROWS = 4;
 const MOST_KNOWN_ROWS = 20;
 
 /** Both answers for the rows that were asked about, and one for all rows like them. */
@@ -19,16 +21,17 @@ function totalRemedies(known: KnownRows, failures: Failure[], cures: Remedy["cur
   const skipAll = { label: "Leave out all rows in doubt", message, settings: { totals: "skip" }, cures };
   if (rows.length === 0 || rows.length > MOST_KNOWN_ROWS)
     return [skipAll, { label: "Read all rows, even totals", message, settings: { totals: "keep" }, cures }];
+  const asked = rows.length > FEW_ROWS ? rows : rows.slice(0, 1);
   const answer = (label: string, is: string): Remedy => ({
     label,
     message,
-    settings: { knownRows: [...(known ?? []), ...rows.map((row) => ({ row, is }))] },
-    cures: (failure) => cures(failure) && rows.includes(failure.value ?? ""),
+    settings: { knownRows: [...(known ?? []), ...asked.map((row) => ({ row, is }))] },
+    cures: (failure) => cures(failure) && asked.includes(failure.value ?? ""),
   });
-  const isOne = rows.length === 1;
+  const which = asked.length > 1 ? "them" : rows.length > 1 ? `"${asked[0].slice(0, 24)}"` : "it";
   return [
-    answer(isOne ? "Read it as a row" : "Read them as rows", "data"),
-    answer(isOne ? "Leave it out" : "Leave them out", "total"),
+    answer(`Read ${which} as ${asked.length > 1 ? "rows" : "a row"}`, "data"),
+    answer(`Leave ${which} out`, "total"),
     skipAll,
   ];
 }

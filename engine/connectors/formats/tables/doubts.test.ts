@@ -53,6 +53,10 @@ test.for([
   expect((await read(text)).rows[0]).toEqual(first);
 });
 
+test("a question about the decimal mark names the other columns that its answer would change", async () => {
+  expect((await read("kg,Price\n1.125,$12.500\n2.375,$990\n")).error.message).toContain("also holds for kg");
+});
+
 test("a value's = and quotes can be kept", async () => {
   expect((await read('id,ref\n1,="007"\n', { keepFormulas: true })).rows).toEqual([[1, '="007"']]);
 });

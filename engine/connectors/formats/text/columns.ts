@@ -51,11 +51,11 @@ function unnamedSide(headings: Cells, rows: readonly Row[]): "first" | "last" | 
 }
 
 /** The headings, with an empty one for a column that every row has and the header lacks. */
-function completeHeadings(headings: Cells, rows: readonly Row[], settings: InputSettings, label: string): Cells {
+function completeHeadings(headings: Cells, rows: readonly Row[], settings: InputSettings, label: string, headerEnd: number): Cells {
   const isByPlace = settings.fields.length > 0 && settings.match !== "name";
   const isTitle = {
     label: "The line above is a title, and there is no header",
-    settings: { skipLines: (rows[0]?.number ?? 1) - 1, header: false },
+    settings: { skipLines: headerEnd, header: false },
   };
   const areAllWider =
     rows.length > 1 && rows.every(({ cells, faulty }) => !faulty && usedCells(cells) > headings.length + 1);
@@ -82,12 +82,12 @@ function completeHeadings(headings: Cells, rows: readonly Row[], settings: Input
 }
 
 /** The columns of a table, which of them the fields take, and how many cells a row may have. */
-export function columnsOf(given: Cells | undefined, rows: readonly Row[], settings: InputSettings, label: string) {
+export function columnsOf(given: Cells | undefined, rows: readonly Row[], settings: InputSettings, label: string, headerEnd: number) {
   const { fields, match } = settings;
   if ((given ?? rows[0]?.cells ?? []).length > MOST_COLUMNS) {
     throw new Error(`${label} has over ${MOST_COLUMNS.toLocaleString("en")} columns, which is the limit`);
   }
-  const headings = given && completeHeadings(given, rows, settings, label);
+  const headings = given && completeHeadings(given, rows, settings, label, headerEnd);
   const [usualCells, alike] = commonest(rows.map(({ cells }) => cells.length));
   const cellCount = headings?.length ?? usualCells;
   const named = usedCells(headings ?? []);

@@ -124,7 +124,7 @@ function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, p
     ? counter(dialect, headerRecords > 1 ? "skip" : "keep")(head, tableStart, atEnd, headerRecords)
     : { end: tableStart, endLine: 0 };
   const { profile, data } = firstTable(headings, rows.slice(index + headerRecords), settings);
-  const { names, used, absent, columns, width, fewest, spare } = columnsOf(headings, data, settings, place.label);
+  const { names, used, absent, columns, width, fewest, spare } = columnsOf(headings, data, settings, place.label, skipped + endLine);
   const laterHeadings = headings?.slice(1, used) ?? [];
   const spaced = detects && laterHeadings.length > 0 && laterHeadings.every((cell) => cell?.startsWith(" "));
   const cutCells = delimitedCutter({
