@@ -229,8 +229,7 @@ export function detectFields(
   });
   // The setting also holds for the columns that would be read without it, so the question names them.
   const alsoOpen = names.filter(
-    (_, column) =>
-      isNumeric(fields[column].type) && Object.keys(found[column]?.readings ?? {}).length > 1,
+    (_, column) => isNumeric(fields[column].type) && Object.keys(found[column]?.readings ?? {}).length > 1,
   );
   for (const doubt of alsoOpen.length > 0 ? doubts : [])
     if (doubt.setting === "decimalMark") doubt.message += `. The decimal mark also holds for ${alsoOpen.join(", ")}`;

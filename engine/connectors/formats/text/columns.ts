@@ -51,7 +51,13 @@ function unnamedSide(headings: Cells, rows: readonly Row[]): "first" | "last" | 
 }
 
 /** The headings, with an empty one for a column that every row has and the header lacks. */
-function completeHeadings(headings: Cells, rows: readonly Row[], settings: InputSettings, label: string, headerEnd: number): Cells {
+function completeHeadings(
+  headings: Cells,
+  rows: readonly Row[],
+  settings: InputSettings,
+  label: string,
+  headerEnd: number,
+): Cells {
   const isByPlace = settings.fields.length > 0 && settings.match !== "name";
   const isTitle = {
     label: "The line above is a title, and there is no header",
@@ -82,7 +88,13 @@ function completeHeadings(headings: Cells, rows: readonly Row[], settings: Input
 }
 
 /** The columns of a table, which of them the fields take, and how many cells a row may have. */
-export function columnsOf(given: Cells | undefined, rows: readonly Row[], settings: InputSettings, label: string, headerEnd: number) {
+export function columnsOf(
+  given: Cells | undefined,
+  rows: readonly Row[],
+  settings: InputSettings,
+  label: string,
+  headerEnd: number,
+) {
   const { fields, match } = settings;
   if ((given ?? rows[0]?.cells ?? []).length > MOST_COLUMNS) {
     throw new Error(`${label} has over ${MOST_COLUMNS.toLocaleString("en")} columns, which is the limit`);

@@ -13,7 +13,7 @@ import { afterLineEnd, findLineEnd, sampleRows } from "./records.ts";
 import { detectDialect } from "./separator.ts";
 import type { Survey } from "./survey.ts";
 import { counter, SURVEYED_ROWS, surveyRows } from "./survey.ts";
-import { hasTextFormula, withBareCells, withoutTextFormulas } from "./text-formulas.ts";
+import { hasOnlyTextFormulas, withBareCells, withoutTextFormulas } from "./text-formulas.ts";
 
 /** How one file is laid out: what the settings say, and the rest as its first lines show it. */
 export interface Layout {
@@ -107,7 +107,7 @@ function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, p
   if (!surveyed) return undefined;
   const { above, detects } = surveyed;
   const { separator, quote, rows: written } = surveyed.survey;
-  const unwraps = !settings.keepFormulas && written.some(hasTextFormula);
+  const unwraps = !settings.keepFormulas && hasOnlyTextFormulas(written);
   const rows = unwraps ? written.map(withBareCells) : written;
   const placed = skipLines !== undefined;
   const listed = (likelyHeadings ?? fields).length > 0 && !settings.detected;
@@ -124,7 +124,13 @@ function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, p
     ? counter(dialect, headerRecords > 1 ? "skip" : "keep")(head, tableStart, atEnd, headerRecords)
     : { end: tableStart, endLine: 0 };
   const { profile, data } = firstTable(headings, rows.slice(index + headerRecords), settings);
-  const { names, used, absent, columns, width, fewest, spare } = columnsOf(headings, data, settings, place.label, skipped + endLine);
+  const { names, used, absent, columns, width, fewest, spare } = columnsOf(
+    headings,
+    data,
+    settings,
+    place.label,
+    skipped + endLine,
+  );
   const laterHeadings = headings?.slice(1, used) ?? [];
   const spaced = detects && laterHeadings.length > 0 && laterHeadings.every((cell) => cell?.startsWith(" "));
   const cutCells = delimitedCutter({

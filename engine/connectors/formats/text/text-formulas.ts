@@ -7,7 +7,11 @@ const TEXT_FORMULA = /^="[^"]*"$/;
 const EQUALS = 61;
 const QUOTE = 34;
 
-export const hasTextFormula = ({ cells }: SampleRow) => cells.some((cell) => TEXT_FORMULA.test(cell ?? ""));
+/** Among other formulas, these too are meant as they are written. */
+export function hasOnlyTextFormulas(rows: readonly SampleRow[]): boolean {
+  const formulas = rows.flatMap(({ cells }) => cells.filter((cell) => cell?.startsWith("=") && /[^=]/.test(cell)));
+  return formulas.length > 0 && formulas.every((cell) => TEXT_FORMULA.test(cell!));
+}
 
 export const withBareCells = <Row extends SampleRow>(row: Row): Row => ({
   ...row,

@@ -65,6 +65,21 @@ test("a merged number repeats only where it is a label, and each field has its o
   expect(await second("Order", 7, "each")).toEqual(["7", "Cup", 5]);
 });
 
+test("a row in doubt is read or left out as it was answered", async () => {
+  const rows = [
+    ["Payee", "Ref", "Amount"],
+    ["Opening balance", null, 1000],
+    ["Ann", "A1", 43.17],
+    ["Bo", "A2", 61.2],
+  ];
+  const book = sheetjs.utils.book_new(sheetjs.utils.aoa_to_sheet(rows), "One");
+  const content = sheetjs.write(book, { bookType: "xlsx", type: "buffer" });
+  for (const [is, count] of Object.entries({ data: 3, total: 2 })) {
+    const result = await read(content, { knownRows: [{ row: "Opening balance, 1000", is }] });
+    expect([result.rows.length, result.rejected]).toEqual([count, []]);
+  }
+});
+
 const inline = (reference, text) => `<c r="${reference}" t="inlineStr"><is><t>${text}</t></is></c>`;
 const header = `<row r="1">${inline("A1", "a")}${inline("B1", "b")}${inline("C1", "c")}</row>`;
 
