@@ -19,6 +19,15 @@ test("the manual opens at its front page or the selected step, follows links and
   await expect(link("Validate")).toBeInViewport();
   await find.fill("zeroDatesAreNull");
   await expect(article("Databases").getByRole("row", { name: /^zeroDatesAreNull/ })).toBeInViewport();
+  await find.fill("every night");
+  await link("Checkpoints").click();
+  await expect(article("Jobs").getByRole("heading", { name: "Checkpoints" })).toBeInViewport();
+  await expect(page.getByRole("option", { name: "Jobs", exact: true })).toHaveAttribute("aria-selected", "true");
+  await page.getByRole("radio", { name: "Steps" }).click();
+  await find.fill("Kettle");
+  await expect(page.getByRole("option", { name: "Move from Kettle" })).toBeVisible();
+  await find.fill("duplicate rows");
+  await expect(page.getByRole("option").first()).toContainText("Unique");
   await page.keyboard.press("Escape");
 
   await designer.step("Load").click();

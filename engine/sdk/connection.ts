@@ -1,4 +1,6 @@
 // A project's connections, whatever they lead to. Databases have more to them: see `defineDatabase`.
+import { findName } from "../../shared/names.ts";
+import { PROJECT_FILE } from "../../shared/project.ts";
 import { ConnectionSettingsError } from "../base/errors.ts";
 import type { z } from "zod";
 import type { Connection } from "../../shared/connection.ts";
@@ -34,6 +36,13 @@ export function findConnection(name: string, { connections }: Environment): Conn
   throw new Error(`There is no connection "${name}" (${known})`);
 }
 
+/** A connection as an error in its settings names it: with the project's file, if it is written there. */
+export function connectionPlace(name: string, { data }: Environment): string {
+  const isIn = (connections = {}) => findName(Object.keys(connections), name) !== undefined;
+  const isProjects = !isIn(data.flow.connections) && isIn(data.project?.settings.connections);
+  return `Connection "${name}"${isProjects ? ` in ${PROJECT_FILE}` : ""}`;
+}
+
 const PATH_CONTROLS = ["file", "output-file", "folder"];
 
 /** A connection's settings, checked, with their variables replaced and their paths absolute. */
@@ -47,7 +56,7 @@ export function connectionSettings<Schema extends z.ZodObject>(
   const parsed = parseSettings<z.ZodObject>(schema, own, (text) => environment.expand(text));
   if (parsed.errors)
     throw new ConnectionSettingsError(
-      `Connection "${name}": ${parsed.errors.map(({ message }) => message).join("; ")}`,
+      `${connectionPlace(name, environment)}: ${parsed.errors.map(({ message }) => message).join("; ")}`,
     );
   const { settings } = parsed;
   for (const [key, { control = "" }] of Object.entries(describeSettings(schema).properties ?? {})) {

@@ -19,8 +19,9 @@ const MOST_REMEDIES = 3;
 const MOST_SAMPLES = 500;
 
 function numberCandidates(samples: string[]): Candidate[] {
+  const hasCommas = samples.some((sample) => /,.*\.|,\d{3},/.test(sample));
   const symbols = [
-    [".", ",", "use commas between thousands"],
+    [".", ",", hasCommas ? "use a decimal point, and commas between thousands" : "use a decimal point"],
     [",", ".", "use a decimal comma"],
     [",", " ", "use a decimal comma, and spaces between thousands"],
     [".", " ", "use spaces between thousands"],

@@ -29,6 +29,7 @@ export async function runAndReport(database: Database, script: string): Promise<
     // There, a definition commits what came before it even if it then fails.
     if (database.dialect.definitionsCommit && DEFINES.test(words)) commit();
     try {
+      await database.checkTargets?.(statement.text);
       await database.execute(statement.text);
     } catch (error) {
       statement.fate = "failed";

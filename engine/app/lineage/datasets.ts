@@ -59,7 +59,7 @@ export function tableOf(connection: string, parts: string[], around: Surrounding
     ? pathOf(read("file"), around)
     : [read("host") || "localhost", read("port") || definition?.usualPort].filter(Boolean).join(":");
   const namespace = definition && server && !hasVariable(server) ? `${scheme}://${server}` : `connection://${own}`;
-  const schema = read("schema") || usualSchema?.(read("user"));
+  const schema = read("schema").split(",")[0].trim() || usualSchema?.(read("user"));
   const usual = (schemas === false ? [read("database")] : [read("database"), schema]).map((part) => part ?? "");
   const whole = [...usual.slice(0, Math.max(0, usual.length + 1 - parts.length)), ...parts];
   const name = joinName(...whole.filter(Boolean));

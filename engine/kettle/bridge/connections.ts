@@ -52,7 +52,7 @@ async function connectionNode(name: string, original: XmlNode | undefined, envir
     ...(isKept ? [] : ["TIMESTAMP", "BOOLEAN"].map((kind) => [`SUPPORTS_${kind}_DATA_TYPE`, "Y"])),
     ["PORT_NUMBER", given.port],
     ["SQL_CONNECT", given.initialSql],
-    ["PREFERRED_SCHEMA_NAME", given.schema],
+    ["PREFERRED_SCHEMA_NAME", given.schema?.split(",")[0]],
   ].filter(([, value]) => value !== undefined);
   const kept = isKept ? original.all("attributes/attribute") : [];
   const isService = given.type === "oracle" && !("sid" in given && given.sid) && !given.database?.startsWith("(");

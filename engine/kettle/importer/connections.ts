@@ -217,5 +217,8 @@ export function importConnection(
   const unread = [...unreadTags(node, harmlessInConnections), ...attributes.unread(), ...options.unread()];
   if (unread.length > 1) return `the options ${unread.join(", ")} are not supported`;
   if (unread.length > 0) return `the option ${unread[0]} is not supported`;
-  return { type: database.type, ...settings, ...(booleanMask && { booleanMask }) };
+  // Kettle puts a preferred schema before the tables of steps. A flow's own SQL still finds those of `public`.
+  const preferred = database.type === "postgres" && !options.get("currentschema") && preferredSchemaOf(node);
+  const path = preferred && preferred !== "public" && { schema: `${preferred}, public` };
+  return { type: database.type, ...settings, ...path, ...(booleanMask && { booleanMask }) };
 }

@@ -189,7 +189,7 @@ test.for([
 test.for([
   ["MSSQLNATIVE", "", "sales.orders"],
   ["MSSQLNATIVE", "old", "old.orders"],
-  ["POSTGRESQL", "", "orders"],
+  ["POSTGRESQL", "", "sales.orders"],
 ])("with a preferred schema on %s, a table in the schema '%s' is %s", async ([type, schema, table]) => {
   const attribute = { code: "PREFERRED_SCHEMA_NAME", attribute: "sales" };
   const connection = { name: "db", type, server: "a", attributes: { attribute } };

@@ -38,12 +38,17 @@ export function ManualDialog({ articles, first, close }: Props) {
   const [place, setPlace] = useState<Place>({ topic: first ?? guides[0] });
   const [earlier, setEarlier] = useState<(Place & { scrollTop: number })[]>([]);
   const [text, setText] = useState("");
+  // A list whose items change selects its first, so each jump gets a new list, which starts at the page that is shown.
+  const [jumps, setJumps] = useState(0);
+  /** Its matches come first, also while a match of another book is read. */
+  const [searchedBook, setSearchedBook] = useState(place.topic.book);
   const [page, setPage] = useState<HTMLElement | null>(null);
   const [isBeside, setBeside] = useState(false);
   const returnTo = useRef<number>(undefined);
 
-  const here = foundIn(topics, place.topic.book, text);
-  const found = here.length > 0 ? here : books.flatMap(({ value }) => foundIn(topics, value, text));
+  const open = text.trim() ? searchedBook : place.topic.book;
+  const others = text.trim() ? books.map(({ value }) => value).filter((book) => book !== open) : [];
+  const found = [open, ...others].flatMap((book) => foundIn(topics, book, text));
   const shown = found.find((topic) => keyOf(topic) === keyOf(place.topic)) ?? found.at(0);
 
   useEffect(() => {
@@ -57,6 +62,7 @@ export function ManualDialog({ articles, first, close }: Props) {
 
   function goTo(next: Place) {
     setText("");
+    setJumps(jumps + 1);
     setPlace(next);
     page?.focus();
   }
@@ -79,6 +85,7 @@ export function ManualDialog({ articles, first, close }: Props) {
     if (topic && !matches(place.topic)) setPlace({ topic });
   }
   function find(wanted: string) {
+    if (!text.trim()) setSearchedBook(place.topic.book);
     setText(wanted);
     setPlace({ topic: place.topic });
   }
@@ -115,10 +122,14 @@ export function ManualDialog({ articles, first, close }: Props) {
               label="Part of the manual"
               value={place.topic.book}
               options={books}
-              onChange={(book) => choose((topic) => topic.book === book)}
+              onChange={(book) => {
+                setSearchedBook(book);
+                choose((topic) => topic.book === book);
+              }}
             />
           </div>
           <Command
+            key={jumps}
             label="Find in the manual"
             shouldFilter={false}
             disablePointerSelection
@@ -126,7 +137,7 @@ export function ManualDialog({ articles, first, close }: Props) {
             onValueChange={(key) => choose((topic) => keyOf(topic) === key)}
           >
             <Command.Input
-              autoFocus
+              autoFocus={jumps === 0}
               className="input"
               placeholder="Find, by Kettle's name too"
               value={text}
@@ -136,7 +147,7 @@ export function ManualDialog({ articles, first, close }: Props) {
               {found.map((topic) => (
                 <Command.Item key={keyOf(topic)} value={keyOf(topic)} className="menu-item">
                   <span className="truncate">{topic.label}</span>
-                  {"group" in topic && <kbd aria-hidden>{topic.group}</kbd>}
+                  {"group" in topic ? <kbd aria-hidden>{topic.group}</kbd> : text && <kbd aria-hidden>Guide</kbd>}
                 </Command.Item>
               ))}
             </Command.List>

@@ -157,6 +157,7 @@ export async function openDatabase(name: string, environment: Environment, optio
       await database.execute(statement);
     }
     if (settings.initialSql) await database.runScript(settings.initialSql);
+    database.checkTargets = database.dialect.targetCheck?.(settings, database.texts.bind(database));
     if (options.readOnly) await database.beginReadOnly();
     if (options.accounted) {
       database.scope = environment.run;

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Environment } from "../../../sdk/environment/environment.ts";
-import { connectionSettings, findConnection } from "../../../sdk/connection.ts";
+import { connectionPlace, connectionSettings, findConnection } from "../../../sdk/connection.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { DatabaseDefinition } from "../drivers/definition.ts";
 import { pluginDatabases } from "../drivers/definition.ts";
@@ -69,7 +69,8 @@ export function definitionOf(name: string, environment: Environment, given = fin
   if (definition) return { type, definition };
   const known = [...builtInDatabases.keys(), ...pluginDatabases.keys()].join(", ");
   const fault = type ? `must be one of ${known}, not "${type}"` : "needs a value";
-  throw new Error(`Connection "${name}": Type ${fault}`);
+  const advice = /^mariadb$/i.test(type) ? ". For MariaDB, use mysql" : "";
+  throw new Error(`${connectionPlace(name, environment)}: Type ${fault}${advice}`);
 }
 
 /** `given` stands in for the saved connection, as when an editor tests one. */

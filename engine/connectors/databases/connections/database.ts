@@ -4,7 +4,7 @@ import type { Conventions } from "../../../../shared/flow.ts";
 import { describeFailure } from "../../../../shared/run.ts";
 import { toJson } from "../../../data/json.ts";
 import { enumType, valuesList } from "../drivers/standard.ts";
-import type { ColumnType, Dialect } from "../drivers/dialect.ts";
+import type { ColumnType, Dialect, TargetCheck } from "../drivers/dialect.ts";
 import type { Driver, Parameter, Sql } from "../drivers/driver.ts";
 import type { Rows } from "./results.ts";
 import { collectRows, rowReader } from "./results.ts";
@@ -39,6 +39,7 @@ export interface QueryOptions {
 /** A connection to any kind of database. It takes one call at a time, and commits each unless `begin` was called. */
 export class Database extends LiveConnection {
   readonly conventions: Conventions;
+  checkTargets: TargetCheck | undefined;
   readonly #tableFacts = new Map<string, boolean>();
   #queries = 0;
   #loads = true;
@@ -157,6 +158,7 @@ export class Database extends LiveConnection {
 
   /** Runs statements, many in a round trip, and gives the number of rows that each matched. */
   async execute(sql: string | Sql | Sql[]): Promise<number[]> {
+    if (typeof sql === "string" && sql.startsWith("CREATE TABLE")) await this.checkTargets?.(sql);
     const counts: number[] = [];
     for (const part of roundTrips(asList(sql), this.dialect.syntax)) {
       const given = await this.send(part);

@@ -88,9 +88,14 @@ export type EqualTexts = "identical" | "by-case";
 export type AskCatalog = (text: string, width: number, values?: string[]) => Promise<string[][]>;
 
 /** What differs between databases, apart from how they are talked to. */
+/** Throws for SQL that would make or change a table in another schema than the connection's, without naming that one. */
+export type TargetCheck = (sql: string) => Promise<void>;
+
 export interface Dialect {
   /** Statements that make a new connection behave as this code expects. It is given the connection's settings. */
   setUp?(settings: { zone: string; schema?: string }, conventions: Conventions): string[];
+  /** For a database that looks for tables beyond the connection's schema. It is called once for each connection. */
+  targetCheck?(settings: { schema?: string }, ask: AskCatalog): TargetCheck | undefined;
   syntax: Syntax;
   quote(name: string): string;
   /** The name to give a new table or column, where it is not the one asked for. */

@@ -149,6 +149,7 @@ export async function planQuery(
       throw new Error(`${reason.replace(/\.$/, "")}. List ${writes ? "them all" : "all its columns"} under Types`);
     });
     if (fields.length === 0) throw new Error("This statement gives no rows. Run it with Execute SQL");
+    await database.checkTargets?.(text);
     await checkSql(database, text);
     return fields;
   });

@@ -41,7 +41,11 @@ export async function runScripts(
 ): Promise<Counts[]> {
   const statements = scripts.flat();
   const isRead = (sql: Sql) => countsReads && kindOf(sql) === "read";
-  const oneByOne = !database.holdsChanges || statements.some(isRead) || (await bearOnCommits(database, statements));
+  const { checkTargets } = database;
+  // A statement that makes or drops a table changes what the next one's names stand for.
+  const needsTurn = (sql: Sql) => isRead(sql) || (checkTargets !== undefined && !kindOf(sql));
+  const oneByOne = !database.holdsChanges || statements.some(needsTurn) || (await bearOnCommits(database, statements));
+  if (checkTargets && !oneByOne) for (const each of new Set(statements.map(({ text }) => text))) await checkTargets(each);
   const changes = () => [...new Set(statements.flatMap(({ text }) => changesOf(text)))];
   const matched = oneByOne ? [] : await database.changing(changes(), () => database.execute(statements));
   for (const sql of statements.slice(matched.length)) {

@@ -60,5 +60,6 @@ export async function runUserStatement<Result>(
   changes: Change[],
   work: () => Promise<Result>,
 ): Promise<Result> {
+  await database.checkTargets?.(text);
   return database.changingBy(await ownCommitOf(database, text), changes, work);
 }

@@ -54,7 +54,7 @@ export default defineStep({
   label: "Unique",
   icon: "copy-minus",
   help: "Keeps the first row of each key, in their order. The rows need not be sorted. Nulls equal each other.",
-  keywords: ["unique rows", "hash set", "distinct", "duplicates", "deduplicate"],
+  keywords: ["unique rows", "hash set", "distinct", "duplicates", "duplicate rows", "remove duplicates", "deduplicate"],
   settings: setting.object({
     by: setting
       .list("Compare", setting.object({ field: setting.field(), ignoreCase: ignoreCaseSetting }), {

@@ -19,6 +19,7 @@ import { hexOf } from "../../../formats/text/load-text.ts";
 import { columnDetails } from "./details.ts";
 import { namedEnums } from "./enums.ts";
 import { postgresReplication, TABLE } from "./replication.ts";
+import { isLent, searchPath, targetCheck } from "./search-path.ts";
 import { postgresSessions } from "./sessions.ts";
 import { zonedText } from "./zoned-times.ts";
 
@@ -107,7 +108,9 @@ function textLiteral(text: string): string {
   return text.includes("\\") ? `E${singleQuoted(text.replaceAll("\\", "\\\\"))}` : singleQuoted(text);
 }
 
-const NAMED_TABLE = "(SELECT oid FROM pg_class WHERE oid = to_regclass(?) AND relkind IN ('r', 'p', 'f', 'v', 'm'))";
+const NAMED_TABLE = `(SELECT c.oid FROM (SELECT ?::text) given (name), pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE c.oid = to_regclass(name) AND relkind IN ('r', 'p', 'f', 'v', 'm')
+    AND NOT (${isLent("nspname")} AND cardinality(parse_ident(name)) = 1))`;
 
 /** A domain stands for its base type, which may be another domain. */
 const columnsOf = (table: string) => `SELECT attname, (
@@ -128,8 +131,9 @@ export const postgres: Dialect = {
     `SET DateStyle = ISO; SET bytea_output = hex; SET extra_float_digits = 3; SET standard_conforming_strings = on;
     SET idle_in_transaction_session_timeout = 0; SET tcp_keepalives_idle = 60;
     SET TimeZone = ${textLiteral(zone === "local" ? Intl.DateTimeFormat().resolvedOptions().timeZone : zone)}`,
-    ...(schema ? [`SET search_path = ${[schema, schema.toLowerCase()].map(doubleQuoted).join()}, public`] : []),
+    ...(schema ? [`SET search_path = ${searchPath(schema)}`] : []),
   ],
+  targetCheck: ({ schema }, ask) => (schema ? targetCheck(schema, postgres.syntax, ask) : undefined),
   syntax: {
     opaque: new RegExp(
       String.raw`\b[eE]'(?:[^'\\]|\\[^]|'')*'|(?<![\w$])(\$(?:[A-Za-z_]\w*)?\$)[^]*?\1|${nestedComment}|${standardQuoting}`,
@@ -176,7 +180,7 @@ export const postgres: Dialect = {
     `INSERT INTO ${table} (${columns.join()}) OVERRIDING SYSTEM VALUE VALUES (${values.join()})`,
   catalog: {
     tables: `SELECT nspname AS owner, relname AS name, CASE WHEN relkind IN ('v', 'm') THEN 'view' END AS kind,
-        CASE WHEN pg_table_is_visible(c.oid) THEN 'default' END AS searched, '' AS lasting
+        CASE WHEN pg_table_is_visible(c.oid) AND NOT ${isLent("nspname")} THEN 'default' END AS searched, '' AS lasting
       FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
       WHERE relkind IN ('r', 'p', 'f', 'v', 'm') AND nspname NOT IN ('pg_catalog', 'information_schema')
         AND NOT pg_is_other_temp_schema(n.oid)`,

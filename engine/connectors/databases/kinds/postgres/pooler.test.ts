@@ -73,6 +73,34 @@ describe.runIf(canStart("postgres") && canStart("pgbouncer"))("behind PgBouncer 
     });
   });
 
+  test.for(["transaction", "direct"])("%s: a table of public never stands in for one of the schema", async (way) => {
+    const { table, stranger, connect } = await pooled(4);
+    const schema = `${table}_schema`;
+    const open = (more) => (way === "direct" ? testDatabase("postgres", { schema, ...more }) : connect(more));
+    const db = await open();
+    await db.sql(`DROP TABLE ${table}`, `CREATE DOMAIN public.${table}_kind AS int`);
+    onTestFinished(() => db.sql(`DROP DOMAIN public.${table}_kind CASCADE`).then(() => {}));
+    const input = { input: { fields: { n: "integer" }, rows: [[1]] } };
+    const replace = (on, more) => on.step("table-output", { table, existingRows: "replace", ...more }, input);
+    const failure = (running) => running.then(({ error }) => error?.message, String);
+    const run = (sql) => failure(db.step("execute-sql", { sql }));
+
+    expect(await failure(replace(db))).toMatch(/There is no table/);
+    for (const sql of ["TRUNCATE $", 'DROP TABLE IF EXISTS none, "$"', "UPDATE $ SET n = 5", "ALTER TABLE $ ADD m int"])
+      expect(await run(sql.replace("$", table))).toMatch(/would change public\./);
+    const lost = await open({ schema: "missing" });
+    expect(await failure(replace(lost, { createTable: true }))).toMatch(/schema missing does not exist/);
+
+    expect(await run(`CREATE TABLE ${table} (n ${table}_kind); DELETE FROM ${table}; DROP TABLE ${table}`)).toBeUndefined();
+    expect(await failure(replace(db, { createTable: true }))).toBeUndefined();
+    expect(await stranger(`SELECT n::int FROM ${schema}.${table}`)).toEqual([{ n: 1 }]);
+    expect(await stranger(`SELECT * FROM public.${table}`)).toEqual([{ n: -1 }]);
+
+    await db.sql(`DROP TABLE ${table}`);
+    expect(await failure(replace(db, { table: `public.${table}` }))).toBeUndefined();
+    expect(await failure(replace(await open({ schema: `${schema}, public` })))).toBeUndefined();
+  });
+
   test("what only a session could keep is refused, unless the connection says that it has one", async () => {
     const { table, connect } = await pooled(1);
     const db = await connect();

@@ -1,6 +1,7 @@
 import { errorCode } from "../../../../base/errors.ts";
 import type { SessionDialect } from "../../drivers/session-dialect.ts";
 import { singleQuoted } from "../../drivers/sql-text.ts";
+import { isLent } from "./search-path.ts";
 
 /** Two positive keys, so that `pg_locks` shows them as they were given. */
 const keysOf = (name: string) => [name.slice(0, 8), name.slice(8, 16)].map((hex) => parseInt(hex, 16) >>> 1).join();
@@ -34,7 +35,8 @@ export const postgresSessions: SessionDialect = {
     take: (table) => `LOCK TABLE ${table} IN EXCLUSIVE MODE NOWAIT`,
     isBusy: (error) => errorCode(error) === "55P03",
   },
-  defaultSchema: "SELECT current_schema()",
+  defaultSchema: `SELECT CASE WHEN ${isLent("current_schema()")}
+    THEN trim(split_part(current_setting('search_path'), ',', 1), '"') ELSE current_schema() END`,
   watch: {
     identity: () =>
       `SELECT ${SERVER}, ${SESSION} FROM pg_stat_activity WHERE pid = pg_backend_pid() AND state = 'active'`,
