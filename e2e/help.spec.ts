@@ -25,7 +25,7 @@ test("the manual opens at its front page or the selected step, follows links and
   await expect(page.getByRole("option", { name: "Jobs", exact: true })).toHaveAttribute("aria-selected", "true");
   await page.getByRole("radio", { name: "Steps" }).click();
   await find.fill("Kettle");
-  await expect(page.getByRole("option", { name: "Move from Kettle" })).toBeVisible();
+  await expect(page.getByRole("option", { name: "Move from Kettle" })).toBeInViewport();
   await find.fill("duplicate rows");
   await expect(page.getByRole("option").first()).toContainText("Unique");
   await page.keyboard.press("Escape");

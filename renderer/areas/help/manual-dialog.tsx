@@ -44,6 +44,7 @@ export function ManualDialog({ articles, first, close }: Props) {
   const [searchedBook, setSearchedBook] = useState(place.topic.book);
   const [page, setPage] = useState<HTMLElement | null>(null);
   const [isBeside, setBeside] = useState(false);
+  const list = useRef<HTMLDivElement>(null);
   const returnTo = useRef<number>(undefined);
 
   const open = text.trim() ? searchedBook : place.topic.book;
@@ -57,6 +58,13 @@ export function ManualDialog({ articles, first, close }: Props) {
     if (returnTo.current === undefined) partToShow(page, place, text)?.scrollIntoView();
     returnTo.current = undefined;
   }, [page, place, text]);
+
+  useEffect(() => {
+    const frame = requestAnimationFrame(() =>
+      list.current?.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" }),
+    );
+    return () => cancelAnimationFrame(frame);
+  }, [text]);
 
   useEffect(() => (isBeside ? makeRoomForManual() : undefined), [isBeside]);
 
@@ -143,7 +151,7 @@ export function ManualDialog({ articles, first, close }: Props) {
               value={text}
               onValueChange={find}
             />
-            <Command.List label="Pages">
+            <Command.List ref={list} label="Pages">
               {found.map((topic) => (
                 <Command.Item key={keyOf(topic)} value={keyOf(topic)} className="menu-item">
                   <span className="truncate">{topic.label}</span>

@@ -54,6 +54,11 @@ export const serverSettings = {
     .optional(),
 };
 
-export const schemaSetting = setting.text("Default schema", { advanced: true, description: "Where steps find and create a table whose name has no schema." }).optional();
+export const schemaSetting = setting
+  .text("Default schema", {
+    advanced: true,
+    description: "Where steps find and create a table whose name has no schema.",
+  })
+  .optional();
 
 export type ServerSettings = z.output<z.ZodObject<typeof serverSettings>>;

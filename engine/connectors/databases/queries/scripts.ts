@@ -45,7 +45,8 @@ export async function runScripts(
   // A statement that makes or drops a table changes what the next one's names stand for.
   const needsTurn = (sql: Sql) => isRead(sql) || (checkTargets !== undefined && !kindOf(sql));
   const oneByOne = !database.holdsChanges || statements.some(needsTurn) || (await bearOnCommits(database, statements));
-  if (checkTargets && !oneByOne) for (const each of new Set(statements.map(({ text }) => text))) await checkTargets(each);
+  if (checkTargets && !oneByOne)
+    for (const each of new Set(statements.map(({ text }) => text))) await checkTargets(each);
   const changes = () => [...new Set(statements.flatMap(({ text }) => changesOf(text)))];
   const matched = oneByOne ? [] : await database.changing(changes(), () => database.execute(statements));
   for (const sql of statements.slice(matched.length)) {

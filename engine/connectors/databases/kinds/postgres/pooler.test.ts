@@ -91,7 +91,9 @@ describe.runIf(canStart("postgres") && canStart("pgbouncer"))("behind PgBouncer 
     const lost = await open({ schema: "missing" });
     expect(await failure(replace(lost, { createTable: true }))).toMatch(/schema missing does not exist/);
 
-    expect(await run(`CREATE TABLE ${table} (n ${table}_kind); DELETE FROM ${table}; DROP TABLE ${table}`)).toBeUndefined();
+    expect(
+      await run(`CREATE TABLE ${table} (n ${table}_kind); DELETE FROM ${table}; DROP TABLE ${table}`),
+    ).toBeUndefined();
     expect(await failure(replace(db, { createTable: true }))).toBeUndefined();
     expect(await stranger(`SELECT n::int FROM ${schema}.${table}`)).toEqual([{ n: 1 }]);
     expect(await stranger(`SELECT * FROM public.${table}`)).toEqual([{ n: -1 }]);

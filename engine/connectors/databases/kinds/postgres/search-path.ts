@@ -62,7 +62,9 @@ export function targetCheck(schema: string, syntax: Syntax, ask: AskCatalog): Ta
         made.add(name.toLowerCase());
         if (temporary || /\bCREATE\s+SCHEMA\b/i.test(code)) continue;
         if ((await ask(`SELECT 1 WHERE ${isLent("current_schema()")}`, 1)).length === 0) continue;
-        throw new Error(`Cannot make ${name}: the connection's schema ${schema} does not exist, or this user may not use it`);
+        throw new Error(
+          `Cannot make ${name}: the connection's schema ${schema} does not exist, or this user may not use it`,
+        );
       }
       if (known.has(name) || made.has(name.toLowerCase())) continue;
       if ((await ask(IN_PUBLIC, 1, [name])).length > 0) {
