@@ -87,6 +87,8 @@ export interface Field extends Spelling {
   currency?: string;
   /** The mask that it was read by, or empty for none. As in Kettle, no other mask rounds such a float. */
   readMask?: string;
+  /** To Kettle it is a Date, but its values are a database's timestamps, which Java spells as SQL does. */
+  holdsTimestamps?: boolean;
   /** Spellings that are tried in turn when text does not fit the field's own. */
   alsoAccept?: Spelling[];
 }

@@ -7,7 +7,7 @@ import type { Slices } from "./slices.ts";
 
 const ZERO = 48;
 const NINE = 57;
-const MOST_DECIMALS = 126;
+export const MOST_DECIMALS = 126;
 
 /** How a value was written is stored as 0 for unknown, n + 1 for at least n decimals, and -(n + 1) for exactly n. */
 export function decimalsByNote(note: number, scale: number): number {

@@ -1,3 +1,4 @@
+import { SQL_TIME_MASK, withoutLastZeros } from "../../data/java-text.ts";
 import type { Time, Zone } from "../../data/time.ts";
 import { clockOf, millisecondsOf, shiftTime, timeFromMilliseconds } from "../../data/time.ts";
 
@@ -8,10 +9,20 @@ const STATES_ZONE = /^\d{4}(-\d\d){0,2}$|\d\s*(Z|UTC?|GMT|[ECMP][SD]T)\b|:\d\d(\
 export class ScriptDate extends Date {
   #microseconds = 0;
   #isGiven = false;
+  #isTimestamp = false;
 
   /** For a date that does not come from `new Date`, in a dialect that spells those its own way. */
   markAsGiven(): void {
     this.#isGiven = true;
+  }
+
+  /** For a database's time, which such a dialect spells as SQL does. */
+  markAsTimestamp(): void {
+    this.#isTimestamp = true;
+  }
+
+  get isTimestamp(): boolean {
+    return this.#isTimestamp;
   }
 
   get isGiven(): boolean {
@@ -109,6 +120,7 @@ export function dateClassIn(
       const copy = new ZonedDate(0);
       copy.instant = this.instant;
       if (this.isGiven) copy.markAsGiven();
+      if (this.isTimestamp) copy.markAsTimestamp();
       return copy;
     }
 
@@ -117,6 +129,7 @@ export function dateClassIn(
     }
 
     override toString(): string {
+      if (this.isGiven && this.isTimestamp) return withoutLastZeros(spell(this.instant, SQL_TIME_MASK));
       if (this.isGiven) return spell(this.instant);
       return Number.isNaN(this.getTime()) ? "Invalid Date" : `${this.toDateString()} ${this.toTimeString()}`;
     }

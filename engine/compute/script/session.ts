@@ -16,6 +16,8 @@ import { FASTER_SPLIT } from "./faster-split.ts";
 import { scriptGlobals, statuses } from "./globals.ts";
 import type { WaitingHost } from "./host.ts";
 import type { HeldValue, ScriptLanguage, ScriptLibrary } from "./language.ts";
+import { holdsTimestamps } from "../../data/java-text.ts";
+import { ScriptDate } from "./dates.ts";
 import type { Program } from "./program.ts";
 import type { AddedRow, Collector, Outcome } from "./results.ts";
 import { arranged, collector } from "./results.ts";
@@ -193,7 +195,10 @@ export class Session {
   #valueAt(column: number): unknown {
     const { row } = this.#position;
     const from = this.#columns[column];
-    return from && row >= 0 ? this.#values.toScript(from.get(row), from.type) : null;
+    const value = from && row >= 0 ? this.#values.toScript(from.get(row), from.type) : null;
+    const { input, columns } = this.#program;
+    if (value instanceof ScriptDate && holdsTimestamps(input[columns[column]])) value.markAsTimestamp();
+    return value;
   }
 
   #hold(column: number): HeldValue {

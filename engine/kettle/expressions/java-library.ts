@@ -13,7 +13,7 @@ export const givingText: Templates = {
   toUpperCase: "upper($0)",
   toLowerCase: "lower($0)",
   toString: "java_text($0)",
-  toPlainString: "java_text($0)",
+  toPlainString: "java_plain_text($0)",
   substring: ["substring($0, $1 + 1)", "substring($0, $1 + 1, $2 - $1)"],
   charAt: "substring($0, $1 + 1, 1)",
   concat: "$0 || $1",

@@ -1,6 +1,8 @@
 import type { FieldType } from "../../../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
+import { asNumbers } from "../../../data/column.ts";
 import * as exact from "../../../data/exact.ts";
+import { decimalsIn, withDecimals } from "../../../data/java-decimals.ts";
 import { ValueError } from "../../../base/errors.ts";
 import { coerce, convert, mixesTypes, unify } from "../coerce.ts";
 import type { Functions, Scalar } from "../define.ts";
@@ -72,7 +74,28 @@ export function calculate(operator: Operator, given: Term[], scope: Scope, narro
   const type = (terms.find((term) => term.type !== "integer")?.type ?? narrowest) as NumericType;
   const quotient = operator === "/" && type === "decimal" ? terms : undefined;
   const run = quotient ? exact.decimalDividers[scope.conventions.quotientDigits] : operations[operator][type];
+  if (type === "decimal" && scope.conventions.decimalZeros === "keep")
+    return { ...keepingZeros(operator, terms, run), quotient };
   return { ...eachRow(type, terms, run), quotient };
+}
+
+/** The result has the decimals that Java gives it. Kettle takes them from a product or quotient that is whole. */
+function keepingZeros(operator: Operator, terms: Term[], run: Scalar): Computed {
+  return {
+    type: "decimal",
+    evaluate(batch, reject) {
+      const columns = terms.map((term) => term.evaluate(batch, reject));
+      const operands = terms.map((term, at) => ({ ...term, evaluate: () => columns[at] }));
+      const result = asNumbers(eachRow("decimal", operands, run).evaluate(batch, reject));
+      const [first, second] = terms.map(({ scale }, at) => decimalsIn(columns[at], scale));
+      const needed = decimalsIn(result);
+      return withDecimals(result, (row) => {
+        const least = needed(row);
+        if (operator !== "*" && operator !== "/") return Math.max(least, first(row), second(row));
+        return least && Math.max(least, operator === "*" ? first(row) + second(row) : first(row) - second(row));
+      });
+    },
+  };
 }
 
 /** `+` and `-` are what people try first on text and dates, so these say what to write there. */

@@ -1,11 +1,11 @@
-import { withPlainRules } from "../../../../shared/conversion-rules.ts";
+import type { Converter } from "../../../data/convert.ts";
 import { decimalToText } from "../../../data/exact.ts";
-import { JAVA_DATE_MASK, javaDouble } from "../../../data/java-text.ts";
+import { javaDouble, javaSpeller, plainDecimalSpeller } from "../../../data/java-text.ts";
 import { asTextTerm, convert, unify } from "../coerce.ts";
 import type { Functions } from "../define.ts";
 import { eachRow, fixedText } from "../define.ts";
 import type { Computed, Scope, Term } from "../term.ts";
-import { constantOf } from "../term.ts";
+import { constantOf, fieldOf } from "../term.ts";
 import { calculate } from "./arithmetic.ts";
 import { firstNotNull } from "./logic.ts";
 import { joined, trimmed } from "./text.ts";
@@ -29,8 +29,6 @@ function plainText(term: Term, scope: Scope, ofFloat = spellings.float): Term {
   return { ...eachRow("text", [term], spell), name: term.name, range: term.range };
 }
 
-const JAVA_DATE = { type: "text", mask: JAVA_DATE_MASK } as const;
-
 const unmasked = ({ name, type, scale, range, evaluate, constant }: Term): Term => ({
   name,
   type,
@@ -40,11 +38,16 @@ const unmasked = ({ name, type, scale, range, evaluate, constant }: Term): Term 
   constant,
 });
 
+const speltBy = (spell: Converter, { name, range, evaluate }: Term): Term => ({
+  name,
+  range,
+  type: "text",
+  evaluate: (batch, reject) => spell(evaluate(batch, reject), reject),
+});
+
 function javaForm(term: Term, scope: Scope): Term {
-  if (term.type === "datetime") return { ...term, ...convert(term, JAVA_DATE, scope) };
-  if (term.type !== "decimal") return plainText(term, scope);
-  // Plain rules show the decimals that it was read with or rounded to.
-  return asTextTerm(unmasked(term), { ...scope, conventions: withPlainRules(scope.conventions) });
+  if (term.type !== "datetime" && term.type !== "instant" && term.type !== "decimal") return plainText(term, scope);
+  return speltBy(javaSpeller(fieldOf(term), scope.conventions), term);
 }
 
 const keepingEmptyText = (scope: Scope): Scope => ({
@@ -164,7 +167,7 @@ export default {
   },
   java_text: {
     takes: { value: "any" },
-    help: "A value as Java writes it: a float has at least one decimal, a datetime reads `Sat Mar 09 12:00:00 UTC 2024`, and null is the word.",
+    help: "A value as Java writes it: a float has at least one decimal, a datetime reads `Sat Mar 09 12:00:00 UTC 2024` or, if a database gave it, `2024-03-09 12:00:00.0`, and null is the word.",
     example: ["java_text(null)", "null"],
     gives: "text",
     compile: ([term], scope) => convert(javaText(term, scope), { type: "text" }, scope),
@@ -175,6 +178,16 @@ export default {
     example: ["java_form(1e2)", "100.0"],
     compile: ([term], scope) =>
       term.type === "binary" ? term : convert(javaForm(term, scope), { type: "text" }, scope),
+  },
+  java_plain_text: {
+    takes: { value: "any" },
+    help: "Like `java_text`, but a decimal never has an exponent.",
+    example: ["java_plain_text(0.0000001)", "0.0000001"],
+    gives: "text",
+    compile([term], scope) {
+      const plain = term.type === "decimal" && speltBy(plainDecimalSpeller(fieldOf(term), scope.conventions), term);
+      return convert(javaText(plain || term, scope), { type: "text" }, scope);
+    },
   },
   plain_text: {
     takes: { value: "any" },

@@ -7,6 +7,7 @@ import type { Column } from "../../../data/column.ts";
 import { asNumbers, asText, columnOf, joinColumns } from "../../../data/column.ts";
 import { converter, valueConverter } from "../../../data/convert.ts";
 import type { Reject } from "../../../data/value.ts";
+import { decimalsIn, withDecimals } from "../../../data/java-decimals.ts";
 import type { JdbcForm } from "../drivers/dialect.ts";
 import type { RawRows } from "../drivers/driver.ts";
 
@@ -40,7 +41,7 @@ export const clockSpellings = ["HH:mm:ss", "HH:mm:ss.SSSSSS", "HH:mm:ssX", "HH:m
 
 /** Gives a driver's columns the types of their fields. An instant with no offset is in UTC. */
 export function rowReader(fields: Field[], given: Conventions, looseTimes = false): (raw: RawRows) => Rows {
-  const conventions: Conventions = databaseRules(given);
+  const conventions: Conventions = { ...databaseRules(given), decimalZeros: given.decimalZeros };
   const converters = fields.map(({ name, type, content, detail }) => {
     const alsoAccept = content === "time" ? clockSpellings : undefined;
     const mask = detail?.year && isTemporal(type) ? "yyyy" : undefined;
@@ -74,7 +75,12 @@ export function rowReader(fields: Field[], given: Conventions, looseTimes = fals
       for (const row of counted) asNumbers(typed).set(row, valueOf(Number(textAt(row))));
       return typed;
     }
-    return { columns: columns.map(read), statements, length: statements.length, failures };
+    const values = columns.map(read);
+    const keepsZeros = (at: number) => given.decimalZeros === "keep" && fields[at].type === "decimal";
+    const noted = values.map((column, at) =>
+      keepsZeros(at) ? withDecimals(asNumbers(column), decimalsIn(column, fields[at].scale)) : column,
+    );
+    return { columns: noted, statements, length: statements.length, failures };
   };
 }
 

@@ -13,7 +13,7 @@ import type { Database } from "../connections/database.ts";
 import { connectionConventions, dialectOf, withDatabase } from "../connections/connect.ts";
 import type { Parameter } from "../drivers/driver.ts";
 import { asSent } from "../values/jdbc-values.ts";
-import { asInKettle } from "../values/kettle-types.ts";
+import { asInKettle, withQueryMask } from "../values/kettle-types.ts";
 import { outgoing, parametersOf } from "../values/mapping.ts";
 import { cutAtParameters, isProcedureCall, splitScript, trimStatement } from "../drivers/sql-text.ts";
 
@@ -154,7 +154,10 @@ export async function planQuery(
     return fields;
   });
   const inKettle = (field: Field): Field =>
-    asInKettle(field.type === "text" && dropsLengths ? { ...field, length: undefined } : field);
+    withQueryMask(
+      asInKettle(field.type === "text" && dropsLengths ? { ...field, length: undefined } : field),
+      context.conventions,
+    );
   const fields = settings.kettleTypes ? described.map(inKettle) : [...described];
   for (const [at, { name, type }] of settings.types.entries()) {
     const index = findField(fields, name);

@@ -1,8 +1,10 @@
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
-import { findField } from "../../../../shared/fields.ts";
+import { findField, isTemporal } from "../../../../shared/fields.ts";
 import { MAIN } from "../../../../shared/flow.ts";
 import { Batch } from "../../../data/batch.ts";
+import { holdsTimestamps } from "../../../data/java-text.ts";
+import { isTimestamp } from "../../../data/masks/date-mask.ts";
 import { spellingOf } from "../../../data/spelling.ts";
 import type { Reject } from "../../../data/value.ts";
 import { convert, mixesTypes, withAllDigits } from "../../../compute/expression/coerce.ts";
@@ -53,6 +55,9 @@ function planColumns(formulas: z.output<typeof formula>[], lengthFrom: string[],
         const result = { ...usualSize, ...inherited, ...typed, ...format, name: old?.name ?? name };
         // Only a plain copy of a code is still one.
         if (!typed.mayBeCode || format.rounding || format.scale !== undefined) delete result.mayBeCode;
+        const copiesTimestamps = isTemporal(result.type) && holdsTimestamps(found) && mixesTypes(context);
+        if (copiesTimestamps && !isTimestamp(result)) result.holdsTimestamps = true;
+        else delete result.holdsTimestamps;
         if (dropScale && result.type === "float") result.scale = format.scale;
         return leastLength ? { ...result, length: Math.max(leastLength, old?.length ?? 0) } : result;
       });

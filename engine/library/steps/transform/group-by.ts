@@ -72,13 +72,15 @@ function formatted(result: Field, values: Field | undefined, given: z.output<typ
   const { name, type } = result;
   if (given.format === "values") return result;
   const maskSuits = values && (values.type === type || (isNumeric(values.type) && isNumeric(type)));
-  // A float's scale does not spell it where it has no length, but a database may get it rounded to that.
-  const scale = type === "float" && values?.type === "float" ? values.scale : undefined;
+  // The scale does not spell a number that has no length. A database may get a float rounded to it, and a checksum sees a decimal's zeros.
+  const scale = type !== "integer" && isNumeric(type) && values?.type === type ? values.scale : undefined;
   if (given.format === "none") return { name, type, ...(scale !== undefined && { scale }) };
   return {
     name,
     type,
     ...(maskSuits && { mask: values.mask }),
+    ...(type === "decimal" && scale !== undefined && { scale }),
+    ...(result.holdsTimestamps && { holdsTimestamps: true }),
     ...(given.function.startsWith("count") && { length: COUNT_LENGTH }),
   };
 }

@@ -47,7 +47,11 @@ function changed(from: Field, given: z.output<typeof entry>, context: PlanContex
   const { length, ...field } = { ...(carries && kept), ...sized, ...change, ...whole, name: rename ?? from.name, type };
   // The decimals that are stated for text say nothing of the number in it. A Timestamp's say how it is spelt.
   const isTimestamp = isTemporal(from.type) && (from.scale ?? 0) > 3;
-  const isStale = (dropScale && !isTimestamp) || (from.type === "text" && type !== "text");
+  // One that is made a Date is spelt as such, but keeps its values.
+  const becomesDate = likeKettle && isTimestamp && change.type === "datetime" && change.scale === undefined;
+  const isStale = (dropScale && !isTimestamp) || becomesDate || (from.type === "text" && type !== "text");
+  if (becomesDate) field.holdsTimestamps = true;
+  if (!isTemporal(type)) delete field.holdsTimestamps;
   if (isStale && change.scale === undefined) delete field.scale;
   if (change.rounding || change.scale !== undefined) delete field.mayBeCode;
   return length ? { ...field, length } : field;
