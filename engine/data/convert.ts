@@ -12,7 +12,7 @@ import { compareExact, decimalToText, toDecimal, toInteger } from "./exact.ts";
 import { hasFraction, misspelt } from "./masks/reading.ts";
 import { isNonFinite, nonFiniteOf } from "./non-finite.ts";
 import type { NumberType } from "./number-column.ts";
-import { decimalsIn, withDecimals } from "./java-decimals.ts";
+import { asFromFloats } from "./java-decimals.ts";
 import { NumberColumn } from "./number-column.ts";
 import { allocateSlices, joinSlices, writeText } from "./slices.ts";
 import type { SpellingConventions } from "./spelling.ts";
@@ -133,7 +133,6 @@ export function converter(from: Field, to: Field, conventions: SpellingConventio
     };
   }
   const convert = betweenValues(from, to, conventions);
-  // Java makes a decimal from a float's text, in which a small whole number ends in `.0`.
   const keepsPoint = from.type === "float" && type === "decimal" && conventions.decimalZeros === "keep";
   const keepsNarrow = from.type === "date" ? type === "datetime" : type === "float" && isNumeric(from.type);
   return (column, reject) => {
@@ -149,9 +148,7 @@ export function converter(from: Field, to: Field, conventions: SpellingConventio
         reject(row, failureOf(error, value, from, to));
       }
     }
-    if (!keepsPoint) return converted;
-    const needed = decimalsIn(converted);
-    return withDecimals(converted, (row) => Math.max(needed(row), Math.abs(values[row]) < 1e7 ? 1 : 0));
+    return keepsPoint ? asFromFloats(converted) : converted;
   };
 }
 

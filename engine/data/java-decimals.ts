@@ -23,3 +23,9 @@ export function withDecimals({ type, values, wide }: NumberColumn, count: (row: 
     if (Number.isFinite(values[row])) notes[row] = -Math.min(count(row), MOST_DECIMALS) - 1;
   return new NumberColumn(type, values, wide, notes);
 }
+
+/** Java makes a decimal from a float's text, in which a whole number of up to seven digits ends in `.0`. */
+export function asFromFloats(column: NumberColumn): NumberColumn {
+  const needed = decimalsIn(column);
+  return withDecimals(column, (row) => Math.max(needed(row), Math.abs(column.values[row]) < 1e7 ? 1 : 0));
+}

@@ -4,7 +4,7 @@ import type { Failure } from "../../../shared/run.ts";
 import { ValueError } from "../../base/errors.ts";
 import { codeTexts, rejectMergingCodes } from "../../data/codes.ts";
 import type { Column } from "../../data/column.ts";
-import { asText, columnOf, valuesOf } from "../../data/column.ts";
+import { asNumbers, asText, columnOf, valuesOf } from "../../data/column.ts";
 import type { NumberColumn } from "../../data/number-column.ts";
 import type { Value } from "../../data/value.ts";
 import { limitBacktracking } from "../../base/java-regex.ts";
@@ -16,6 +16,7 @@ import { FASTER_SPLIT } from "./faster-split.ts";
 import { scriptGlobals, statuses } from "./globals.ts";
 import type { WaitingHost } from "./host.ts";
 import type { HeldValue, ScriptLanguage, ScriptLibrary } from "./language.ts";
+import { asFromFloats } from "../../data/java-decimals.ts";
 import { holdsTimestamps } from "../../data/java-text.ts";
 import { ScriptDate } from "./dates.ts";
 import type { Program } from "./program.ts";
@@ -292,7 +293,8 @@ export class Session {
     kept.columns = kept.columns.map((column, at) => {
       const variable = stores.find(({ field }) => field === fields[at])?.name;
       const from = loads.find(({ name }) => name === variable)?.column ?? columns.indexOf(fields[at]);
-      return withUntouched(column, this.#columns[from], kept.rows);
+      const isFromFloats = variable !== undefined && column.type === "decimal" && this.#program.dialect === "kettle";
+      return withUntouched(isFromFloats ? asFromFloats(asNumbers(column)) : column, this.#columns[from], kept.rows);
     });
     this.#before.read += done;
     this.#before.written += kept.rows.length;

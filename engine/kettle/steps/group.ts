@@ -39,7 +39,7 @@ type Grouping = "sorted" | "all rows" | "memory";
 /** What is left of the values' mask and length depends on the step. */
 function formatOf(type: string, grouping: Grouping): string | undefined {
   if (grouping === "all rows") return "mask";
-  const dropping = grouping === "memory" ? /^(MEDIAN|PERCENTILE)/ : /^(SUM|AVERAGE|MEDIAN|PERCENTILE)/;
+  const dropping = grouping === "memory" ? /^(STD_DEV|MEDIAN|PERCENTILE)/ : /^(SUM|AVERAGE|STD_DEV|MEDIAN|PERCENTILE)/;
   return dropping.test(type) ? "none" : undefined;
 }
 

@@ -1,6 +1,7 @@
+import { holdsTimestamps } from "../../../data/java-text.ts";
 import { rowRange } from "../../../data/batch.ts";
 import { Branches, evaluateAt, partByCondition, partRows } from "../branches.ts";
-import { coerce, unifyResults } from "../coerce.ts";
+import { coerce, mixesTypes, unifyResults } from "../coerce.ts";
 import { matcher, nullsOf, withFlowNulls } from "../comparing.ts";
 import type { Functions } from "../define.ts";
 import type { Computed, Evaluate, Scope, Term } from "../term.ts";
@@ -36,6 +37,7 @@ export function firstNotNull(terms: Term[], scope: Scope): Computed {
   const choices = alike.map((term, index) => (index < alike.length - 1 ? withFlowNulls(term, scope) : term));
   return {
     type: alike[0].type,
+    ...(mixesTypes(scope) && holdsTimestamps(alike[0]) && { holdsTimestamps: true }),
     evaluate(batch, reject) {
       const branches = new Branches(alike[0].type, batch, reject);
       let open = branches.rows;

@@ -7,7 +7,7 @@ import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import { columnNamed, demandTable, describeTable } from "../connections/catalog.ts";
 import { fieldOfColumn } from "../connections/database.ts";
 import type { Database } from "../connections/database.ts";
-import { clockSpellings } from "../connections/results.ts";
+import { clockSpellings, databaseRules } from "../connections/results.ts";
 import { storedType } from "../values/fit.ts";
 import { asInKettle } from "../values/kettle-types.ts";
 import { askDatabase } from "./queries.ts";
@@ -41,8 +41,10 @@ interface Returned {
 function withColumnType(given: Field, column: TableColumn, withLengths: boolean): Field {
   if (column.untyped || column.milliseconds !== undefined) return given;
   const own = asInKettle(fieldOfColumn(given.name, column));
-  if (isTemporal(own.type) && isTemporal(given.type)) return own.scale ? { ...given, scale: own.scale } : given;
-  return own.type === given.type && !withLengths ? given : own;
+  const { scale, holdsTimestamps } = own;
+  const kept = { ...given, ...(scale !== undefined && { scale }), ...(holdsTimestamps && { holdsTimestamps }) };
+  if (isTemporal(own.type) && isTemporal(given.type)) return kept;
+  return own.type === given.type && !withLengths ? kept : own;
 }
 
 /** The database is asked only if a type is not given, or may be overruled. `withLengths` takes a column's length with its type. */
@@ -91,8 +93,10 @@ export function returnedColumns({ values }: Returned, fields: Field[], table: Ta
     return { name, type: readAs(wanted, column, context) };
   });
   const converters = stored.map((field, at) => {
-    const alsoAccept = columns[at].content === "time" && isTemporal(fields[at].type) ? clockSpellings : undefined;
-    return converter(field, { ...fields[at], alsoAccept }, context.conventions);
+    const isClock = columns[at].content === "time" && isTemporal(fields[at].type);
+    return isClock
+      ? converter(field, { ...fields[at], alsoAccept: clockSpellings }, databaseRules(context.conventions))
+      : converter(field, fields[at], context.conventions);
   });
   return { columns, fields: stored, converters };
 }

@@ -4,6 +4,7 @@ import type { Column } from "../../../data/column.ts";
 import { columnOf, valuesOf } from "../../../data/column.ts";
 import type { Exact, Integer } from "../../../data/exact.ts";
 import { decimalToText } from "../../../data/exact.ts";
+import { decimalsIn } from "../../../data/java-decimals.ts";
 import { viewOf } from "../../../data/slices.ts";
 import type { Time } from "../../../data/time.ts";
 import { millisecondsOf } from "../../../data/time.ts";
@@ -28,8 +29,8 @@ const ofLong = (value: Integer) => Number(BigInt.asIntN(32, BigInt(value) ^ (Big
 const polynomial = (items: ArrayLike<number>, start = 0) =>
   Array.from(items).reduce((hash, item) => (Math.imul(hash, 31) + item) | 0, start);
 
-/** Java tells 1.5 from 1.50, so a decimal is taken to have at least its field's decimals. */
-function ofDecimal(value: Exact, scale = 0): number {
+/** Java tells 1.5 from 1.50. */
+function ofDecimal(value: Exact, scale: number): number {
   const [, sign, whole, given = ""] = /^(-?)(\d+)(?:\.(\d+))?$/.exec(decimalToText(value))!;
   const fraction = given.padEnd(scale, "0");
   const words: number[] = [];
@@ -37,11 +38,10 @@ function ofDecimal(value: Exact, scale = 0): number {
   return polynomial([sign ? -polynomial(words) : polynomial(words), fraction.length]);
 }
 
-function ofValue(value: NonNullable<Value>, { type, scale }: Field): number {
+function ofValue(value: NonNullable<Value>, type: FieldType): number {
   if (typeof value === "boolean") return value ? 1231 : 1237;
   if (value instanceof Uint8Array) return polynomial(Int8Array.from(value), 1);
   if (type === "text") return polynomial((value as string).split("").map((unit) => unit.charCodeAt(0)));
-  if (type === "decimal") return ofDecimal(value, scale);
   if (type === "float") return ofLong(viewOf(Float64Array.of(value as number)).getBigInt64(0, true));
   return ofLong(type === "integer" ? (value as Integer) : millisecondsOf(value as Time));
 }
@@ -51,8 +51,10 @@ export function javaHashes(columns: Column[], fields: Field[], conventions: Conv
   for (const [at, field] of fields.entries()) {
     const { type } = field;
     const convert = conversion(field, type, type === "date" || type === "datetime" ? "instant" : type, conventions);
+    const decimalsAt = type === "decimal" && decimalsIn(columns[at], field.scale);
     for (const [row, value] of valuesOf(convert(columns[at], () => {})).entries()) {
-      hashes[row] ^= value === null ? ofNull[type] : ofValue(value, field);
+      if (value === null) hashes[row] ^= ofNull[type];
+      else hashes[row] ^= decimalsAt ? ofDecimal(value as Exact, decimalsAt(row)) : ofValue(value, type);
     }
   }
   return columnOf("integer", hashes);

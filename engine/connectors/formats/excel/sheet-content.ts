@@ -5,10 +5,10 @@ import { formatCount } from "../../../../shared/run-words.ts";
 import type { Column } from "../../../data/column.ts";
 import { asNumbers, asText, columnOf, valuesOf } from "../../../data/column.ts";
 import { converter } from "../../../data/convert.ts";
-import { decimalToText } from "../../../data/exact.ts";
+import { decimalToText, scaleOf } from "../../../data/exact.ts";
 import { toJson } from "../../../data/json.ts";
 import { isNonFinite } from "../../../data/non-finite.ts";
-import type { NumberColumn } from "../../../data/number-column.ts";
+import { NumberColumn } from "../../../data/number-column.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import { clockOf, DAY, daysFromDate, truncateTime } from "../../../data/time.ts";
 import type { Time } from "../../../data/time.ts";
@@ -116,6 +116,22 @@ function toMilliseconds(times: NumberColumn): Column {
   return columnOf(times.type, valuesOf(times).map(cut));
 }
 
+/** A long fraction is left to its nearest float. A number with too many whole digits keeps them all. */
+function withNearestFractions(column: NumberColumn): NumberColumn {
+  const { type, values, wide, decimals } = column;
+  // Only zeros at the end call for a format of the cell's own.
+  const zeros = decimals?.map((note, row) =>
+    !wide?.has(row) && decimalsByNote(note, 0) > scaleOf(values[row]) ? note : 0,
+  );
+  const fitted = new NumberColumn(type, values.slice(), wide && new Map(wide), zeros);
+  for (const [row, value] of wide ?? []) {
+    if (!(Math.abs(Number(value)) < 1e15)) continue;
+    fitted.wide!.delete(row);
+    fitted.values[row] = Number(value);
+  }
+  return fitted;
+}
+
 /** Makes a column fit for a sheet: instants become the flow's wall clock, and binary base64. Long text is rejected. */
 export function sheetColumn(field: Field, conventions: Conventions, microseconds: "text" | "drop") {
   const cuts = microseconds === "drop" && isTemporal(field.type);
@@ -128,6 +144,7 @@ export function sheetColumn(field: Field, conventions: Conventions, microseconds
   return (column: Column, reject: Reject): Column => {
     if (!(column instanceof TextColumn)) {
       const wall = toWall(column, reject);
+      if (field.type === "decimal" && conventions.extraDigits === "drop") return withNearestFractions(asNumbers(wall));
       return cuts ? toMilliseconds(asNumbers(wall)) : wall;
     }
     const encoded = () =>

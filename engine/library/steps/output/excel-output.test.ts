@@ -34,6 +34,16 @@ describe.each(["a.xlsx", "a.xls"])("%s", (file) => {
     expect((await runStep("excel-input", { file, fields }, { folder: written.folder })).rows).toEqual(rows.slice(0, 2));
   });
 
+  test("writes a long fraction as a number where extra digits are dropped, but not a long whole number", async () => {
+    const input = { fields: { a: "decimal" }, rows: [["3.33333333333333333333"], ["12345678901234567890"]] };
+    const cells = async (conventions) => {
+      const { folder } = await runStep("excel-output", { file }, { input, folder: scratch(), conventions });
+      return Object.values(valuesIn(open(folder, file)))[0].slice(1);
+    };
+    expect(await cells({ extraDigits: "drop" })).toEqual([10 / 3, "12345678901234567890"]);
+    expect(await cells({})).toEqual(["3.33333333333333333333", "12345678901234567890"]);
+  });
+
   const gridOf = (book, name) => sheetjs.utils.sheet_to_json(book.Sheets[name], { header: 1, defval: null });
   const pair = {
     fields: { x: "integer", y: "text" },

@@ -68,18 +68,25 @@ const aggregate = setting.object({
 
 const COUNT_LENGTH = 10;
 
+/** A scale does not spell a number that has no length. A database may get a float rounded to it, and a checksum sees a decimal's zeros. */
+function scaleAfter({ type, scale }: Field, chosen: string): number | undefined {
+  if (type === "integer" || type === "text") return undefined;
+  // These are floats in Kettle, which have no more zeros than that of `.0`.
+  const isFloatInKettle = /^(median|percentile)|deviation$/.test(chosen);
+  return type === "decimal" && isFloatInKettle ? 1 : scale;
+}
+
 function formatted(result: Field, values: Field | undefined, given: z.output<typeof aggregate>): Field {
   const { name, type } = result;
   if (given.format === "values") return result;
   const maskSuits = values && (values.type === type || (isNumeric(values.type) && isNumeric(type)));
-  // The scale does not spell a number that has no length. A database may get a float rounded to it, and a checksum sees a decimal's zeros.
-  const scale = type !== "integer" && isNumeric(type) && values?.type === type ? values.scale : undefined;
+  const scale = values?.type === type ? scaleAfter(values, given.function) : undefined;
   if (given.format === "none") return { name, type, ...(scale !== undefined && { scale }) };
   return {
     name,
     type,
     ...(maskSuits && { mask: values.mask }),
-    ...(type === "decimal" && scale !== undefined && { scale }),
+    ...(type !== "float" && scale !== undefined && { scale }),
     ...(result.holdsTimestamps && { holdsTimestamps: true }),
     ...(given.function.startsWith("count") && { length: COUNT_LENGTH }),
   };
