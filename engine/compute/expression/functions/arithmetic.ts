@@ -74,25 +74,32 @@ export function calculate(operator: Operator, given: Term[], scope: Scope, narro
   const type = (terms.find((term) => term.type !== "integer")?.type ?? narrowest) as NumericType;
   const quotient = operator === "/" && type === "decimal" ? terms : undefined;
   const run = quotient ? exact.decimalDividers[scope.conventions.quotientDigits] : operations[operator][type];
-  if (type === "decimal" && scope.conventions.decimalZeros === "keep")
-    return { ...keepingZeros(operator, terms, run), quotient };
-  return { ...eachRow(type, terms, run), quotient };
+  // Kettle takes the zeros from a product or quotient that is whole.
+  const decimals: Decimals =
+    operator === "*" || operator === "/"
+      ? (needed, first, second) => needed && (operator === "*" ? first + second : first - second)
+      : (_, first, second) => Math.max(first, second);
+  return { ...keepingZeros(type, terms, run, decimals, scope), quotient };
 }
 
-/** The result has the decimals that Java gives it. Kettle takes them from a product or quotient that is whole. */
-function keepingZeros(operator: Operator, terms: Term[], run: Scalar): Computed {
+/** How many decimals Java gives a result, from those that it needs and those that its operands have, and the last operand. */
+type Decimals = (needed: number, first: number, second: number, last: number) => number;
+
+/** As `eachRow`, but by the rule `decimalZeros: keep` a decimal has zeros at its end. */
+function keepingZeros(type: NumericType, terms: Computed[], run: Scalar, decimals: Decimals, scope: Scope): Computed {
+  if (type !== "decimal" || scope.conventions.decimalZeros !== "keep") return eachRow(type, terms, run);
   return {
-    type: "decimal",
+    type,
     evaluate(batch, reject) {
       const columns = terms.map((term) => term.evaluate(batch, reject));
       const operands = terms.map((term, at) => ({ ...term, evaluate: () => columns[at] }));
       const result = asNumbers(eachRow("decimal", operands, run).evaluate(batch, reject));
-      const [first, second] = terms.map(({ scale }, at) => decimalsIn(columns[at], scale));
+      const [first, second = first] = terms.map(({ scale }, at) => decimalsIn(columns[at], scale));
       const needed = decimalsIn(result);
+      const last = asNumbers(columns.at(-1)!).values;
       return withDecimals(result, (row) => {
         const least = needed(row);
-        if (operator !== "*" && operator !== "/") return Math.max(least, first(row), second(row));
-        return least && Math.max(least, operator === "*" ? first(row) + second(row) : first(row) - second(row));
+        return Math.max(least, decimals(least, first(row), second(row), last[row]));
       });
     },
   };
@@ -123,7 +130,7 @@ const negations = {
 const rounders = { integer: exact.roundInteger, decimal: exact.roundDecimal, float: exact.roundFloat };
 const roundings = ["half-away", "half-up", "half-even", "floor", "ceiling", "truncate"] as const;
 
-function rounded(value: Term, rounding: exact.Rounding, places = constantOf("integer", 0)): Computed {
+function rounded(value: Term, rounding: exact.Rounding, scope: Scope, places = constantOf("integer", 0)): Computed {
   const type = value.type as NumericType;
   const bounded = (count: exact.Integer) =>
     Math.max(-exact.MOST_DECIMAL_DIGITS, Math.min(exact.MOST_DECIMAL_DIGITS, Number(count)));
@@ -134,15 +141,13 @@ function rounded(value: Term, rounding: exact.Rounding, places = constantOf("int
     return { ...eachRow(type, value.quotient, divide), scale };
   }
   const round = rounders[type];
-  return {
-    ...eachRow(type, [value, places], (number: never, count: number) => round(number, bounded(count), rounding)),
-    scale,
-  };
+  const run = (number: never, count: number) => round(number, bounded(count), rounding);
+  return { ...keepingZeros(type, [value, places], run, (_needed, _own, _none, count) => count, scope), scale };
 }
 
 const rounder = (rounding: exact.Rounding) => ({
   takes: { number: "number", "decimals?": "integer" } as const,
-  compile: ([value, places]: Term[]) => rounded(value, rounding, places),
+  compile: ([value, places]: Term[], scope: Scope) => rounded(value, rounding, scope, places),
 });
 
 const MOST_EXACT_POWER = 64;
@@ -235,9 +240,10 @@ export default {
     takes: { number: "number" },
     help: "The number without its sign.",
     example: ["abs(-2.5)", "2.5"],
-    compile([term]) {
-      const negate = negations[term.type as NumericType];
-      return eachRow(term.type, [term], (value: never) => (Number(value) < 0 ? negate(value) : value));
+    compile([term], scope) {
+      const type = term.type as NumericType;
+      const size = (value: never) => (Number(value) < 0 ? negations[type](value) : value);
+      return keepingZeros(type, [term], size, (_, own) => own, scope);
     },
   },
   sign: {
@@ -250,7 +256,8 @@ export default {
     takes: { number: "number", "decimals?": "integer", "rule?": "text" },
     help: "Rounded to some decimals, or with a negative count to tens, hundreds… Halves go away from zero, unless the rule is `half-up` (towards plus) or `half-even`.",
     example: ["round(1.005, 2)", "1.01"],
-    compile: ([value, places, rule]) => rounded(value, rule ? choose(rule, roundings) : "half-away", places),
+    compile: ([value, places, rule], scope) =>
+      rounded(value, rule ? choose(rule, roundings) : "half-away", scope, places),
   },
   floor: { ...rounder("floor"), help: "Rounded down.", example: ["floor(-2.5)", "-3"], knownAs: ["int"] },
   ceiling: { ...rounder("ceiling"), help: "Rounded up.", example: ["ceiling(2.01, 1)", "2.1"], knownAs: ["ceil"] },

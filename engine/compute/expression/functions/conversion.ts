@@ -102,7 +102,10 @@ export default {
       const { type } = model;
       const spelling = mask.length > 0 ? spellingFrom(mask, true) : value.type === "text" ? spellingOf(model) : {};
       const { evaluate, constant } = convert(value, { ...spelling, type }, scope);
-      return { ...fieldOf(model), evaluate, constant };
+      // Only with a length does the model's scale spell a decimal. Otherwise the value has its own zeros.
+      const hasOwnZeros = type === "decimal" && !model.length && scope.conventions.decimalZeros === "keep";
+      const scale = value.type === "decimal" ? value.scale : undefined;
+      return { ...fieldOf(model), ...(hasOwnZeros && { scale }), evaluate, constant };
     },
   },
   spelt_for: {

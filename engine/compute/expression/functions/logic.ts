@@ -1,3 +1,5 @@
+import { asNumbers } from "../../../data/column.ts";
+import { decimalsIn, withDecimals } from "../../../data/java-decimals.ts";
 import { holdsTimestamps } from "../../../data/java-text.ts";
 import { rowRange } from "../../../data/batch.ts";
 import { Branches, evaluateAt, partByCondition, partRows } from "../branches.ts";
@@ -35,6 +37,7 @@ function attempt(term: Computed, batch: Parameters<Evaluate>[0]) {
 export function firstNotNull(terms: Term[], scope: Scope): Computed {
   const alike = unifyResults(terms, scope);
   const choices = alike.map((term, index) => (index < alike.length - 1 ? withFlowNulls(term, scope) : term));
+  const keepsZeros = alike[0].type === "decimal" && scope.conventions.decimalZeros === "keep";
   return {
     type: alike[0].type,
     ...(mixesTypes(scope) && holdsTimestamps(alike[0]) && { holdsTimestamps: true }),
@@ -44,7 +47,9 @@ export function firstNotNull(terms: Term[], scope: Scope): Computed {
       for (const choice of choices) {
         if (open.length === 0) break;
         const column = evaluateAt(choice, batch, open, reject);
-        branches.put(open, column);
+        // Each decimal keeps its own zeros, so a constant does not get those of the field that it fills.
+        const scale = choice.constant === undefined ? choice.scale : 0;
+        branches.put(open, keepsZeros ? withDecimals(asNumbers(column), decimalsIn(column, scale)) : column);
         [open] = partRows(open, nullsOf(column));
       }
       return branches.finish();

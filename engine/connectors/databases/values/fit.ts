@@ -89,7 +89,11 @@ export function conversion(field: Field, from: FieldType, to: FieldType, convent
   const alsoAccept = from === "text" && others.length > 0 ? others : undefined;
   const rules = from === "boolean" ? conventions : databaseRules(conventions);
   const keepsZeros = field.type === "decimal" && to === "text" && conventions.decimalZeros === "keep";
-  return converter({ name, type: from, ...(keepsZeros && { scale: field.scale }) }, { name, type: to, alsoAccept }, rules);
+  return converter(
+    { name, type: from, ...(keepsZeros && { scale: field.scale }) },
+    { name, type: to, alsoAccept },
+    rules,
+  );
 }
 
 /** Types that count as text here, but whose values the server reads, so that they must be spelt plainly. */

@@ -58,6 +58,9 @@ function planColumns(formulas: z.output<typeof formula>[], lengthFrom: string[],
         const copiesTimestamps = isTemporal(result.type) && holdsTimestamps(found) && mixesTypes(context);
         if (copiesTimestamps && !isTimestamp(result)) result.holdsTimestamps = true;
         else delete result.holdsTimestamps;
+        // A new value has its own zeros. Only with a length does the field's scale spell it.
+        const hasOwnZeros = result.type === "decimal" && !result.length && mixesTypes(context);
+        if (hasOwnZeros) result.scale = format.scale ?? typed.scale;
         if (dropScale && result.type === "float") result.scale = format.scale;
         return leastLength ? { ...result, length: Math.max(leastLength, old?.length ?? 0) } : result;
       });
