@@ -19,9 +19,11 @@ const MOST_REMEDIES = 3;
 const MOST_SAMPLES = 500;
 
 function numberCandidates(samples: string[]): Candidate[] {
-  const hasCommas = samples.some((sample) => /,.*\.|,\d{3},/.test(sample));
+  const hasPoints = samples.some((sample) => sample.includes("."));
+  const hasCommas = samples.some((sample) => /,\d{3}/.test(sample));
+  const marks = [hasPoints && "a decimal point", hasCommas && "commas between thousands"].filter(Boolean);
   const symbols = [
-    [".", ",", hasCommas ? "use a decimal point, and commas between thousands" : "use a decimal point"],
+    [".", ",", `use ${marks.join(", and ") || "a decimal point"}`],
     [",", ".", "use a decimal comma"],
     [",", " ", "use a decimal comma, and spaces between thousands"],
     [".", " ", "use spaces between thousands"],

@@ -96,12 +96,16 @@ function mappedStep(node: XmlNode, type: string, kind: FlowKind, context: Mappin
 type Neighbours = Pick<MappingContext, "previous" | "next" | "upstream" | "routesErrors" | "heading">;
 
 function applyConnection(settings: Step["settings"], context: MappingContext, importing: Importing): void {
-  const { connection, table } = settings;
+  const { connection, table, tables, tablePer } = settings;
   if (typeof connection !== "string") return;
   const unusable = importing.unusableConnections.get(connection.toLowerCase());
   if (unusable) context.unsupported(`Its connection cannot be used: ${unusable}`);
-  if (typeof table === "string" && !table.includes("."))
-    settings.table = qualified(importing.preferredSchemas.get(connection.toLowerCase()), table);
+  const schema = importing.preferredSchemas.get(connection.toLowerCase());
+  if (!schema) return;
+  const placed = (name: unknown) => (typeof name === "string" && !name.includes(".") ? qualified(schema, name) : name);
+  if (table) settings.table = placed(table);
+  if (Array.isArray(tables)) settings.tables = tables.map(placed);
+  if (tablePer === "value") settings.tableSchema ||= schema;
 }
 
 /** Steps that have the same keys share a connection, though each has a variable of its own for the password. */

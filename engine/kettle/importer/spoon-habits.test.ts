@@ -195,6 +195,9 @@ test.for([
   const connection = { name: "db", type, server: "a", attributes: { attribute } };
   const step = { type: "TableOutput", connection: "db", schema, table: "orders" };
   expect((await stepSettings(step, { connection })).table).toBe(table);
+  const field = { name: "orders", schemaname: schema };
+  const entry = { name: "e", type: "TRUNCATE_TABLES", connection: "db", fields: { field } };
+  expect((await imported({ job: { connection, entries: { entry } } })).settings.tables).toEqual([table]);
 });
 
 test.for([

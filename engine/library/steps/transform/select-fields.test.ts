@@ -59,3 +59,14 @@ test.each([
   expect(remedies.map(({ label }) => label)).toEqual(labels);
   for (const remedy of remedies) expect(failures.every(remedy.cures)).toBe(true);
 });
+
+test.each([
+  ["12.50", "use a decimal point"],
+  ["1,204.50", "use a decimal point, and commas between thousands"],
+  ["1,204,000", "use commas between thousands"],
+])("the advice on %s names only the marks that it has", (value, message) => {
+  const failures = [{ field: "v", value, reason: "", code: "" }];
+  const field = { name: "v", type: "decimal", decimalSymbol: "," };
+  const remedies = spellingRemedies(field, failures, defaultConventions, () => ({}));
+  expect(remedies.map((each) => each.message)).toContain(message);
+});
