@@ -136,6 +136,7 @@ export interface StepMetrics extends StepCounts {
   state: "idle" | "running" | "finished" | "failed" | "stopped";
   /** Only of a step that changes a table's rows. The deleted are among the `updated`. */
   deleted?: number;
+  onlyDeletes?: boolean;
   unchanged?: number;
   /** Rows in the hops into and out of the step. */
   inputBuffer: number;

@@ -66,7 +66,9 @@ export interface Position<Value extends Json = Json> {
   /** Whether any target adds rows, and so would hold twice those that it is given twice. */
   readonly mustNotRepeat: boolean;
   /** Where its good rows go in this run. A target with `keyFields` keeps only the last row that has their values. */
-  readonly targets?: { label: string; keyFields?: string[] }[];
+  readonly targets?: { label: string; keyFields?: string[]; keptFields?: string[] }[];
+  /** Whether each of those targets replaces the rows of a key, if only by a Delete before it adds them. */
+  readonly replacesRows?: boolean;
   /** Call it once all rows are given. The value commits with the targets, or not at all. A preview stores nothing. */
   moveTo(value: Value): void;
 }

@@ -53,6 +53,8 @@ interface CommonPlan {
   tableRows?: "deletes" | "inserts";
   /** The fields by which it finds the rows of that table, so that a later row takes the place of an earlier one. */
   keyFields?: string[];
+  /** With `keyFields`: the incoming fields that do not change a row that is there. */
+  keptFields?: string[];
   /** Why sending rejected rows through this step later would be wrong, as in `replaces the table`. */
   whyNoRetry?: string;
   /**

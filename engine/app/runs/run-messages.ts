@@ -25,7 +25,8 @@ function describeCounts(metrics: StepMetrics): string {
     deleted === undefined
       ? { read, written: written - unchanged, skipped: unchanged, rejected, filtered, merged, updated }
       : { read, inserted: output, updated: updated - deleted, deleted, unchanged, rejected, filtered };
-  const always = deleted === undefined ? ["written"] : deleted > 0 ? [] : ["inserted", "updated"];
+  const changes = metrics.onlyDeletes ? ["deleted"] : deleted ? [] : ["inserted", "updated"];
+  const always = deleted === undefined ? ["written"] : changes;
   return Object.entries(counts)
     .filter(([counter, rows]) => rows > 0 || always.includes(counter))
     .map(([counter, rows]) => `${formatCount(rows)} ${counter}`)

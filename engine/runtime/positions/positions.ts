@@ -44,8 +44,11 @@ export function addingSlots({ steps }: FlowPlan, { slots, position }: Positioned
 
 export const labels = (slots: Slot[]) => slots.map(({ target }) => target.label).join(" and ");
 
+const replacesRows = (slots: Slot[]) =>
+  slots.some(({ target }) => !target.isForRejects) && slots.every(({ target }) => target.isForRejects || !target.keepsOldRows);
+
 const ofGoodRows = (slots: Slot[]) =>
-  slots.flatMap(({ target: { label, keyFields, isForRejects } }) => (isForRejects ? [] : [{ label, keyFields }]));
+  slots.flatMap(({ target: { label, keyFields, keptFields, isForRejects } }) => (isForRejects ? [] : [{ label, keyFields, keptFields }]));
 
 /** The positions of a run's sources. Each is stored by the commit that stores its rows. */
 export class Positions {
@@ -144,6 +147,7 @@ export class Positions {
         until: next?.stored!.value,
         others: othersOf(source),
         targets: ofGoodRows(written),
+        replacesRows: replacesRows(slots),
         mustNotRepeat: slots.some(({ target }) => target.adds),
         moveTo: (to) => this.#moveTo(move, to),
       },

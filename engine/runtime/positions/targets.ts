@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { dirname, relative } from "node:path";
 import { rootOf } from "../../../shared/addresses.ts";
-import { REJECTED } from "../../../shared/flow.ts";
+import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { hasNoRows, locateTable } from "../../connectors/databases/connections/catalog.ts";
 import type { Session } from "../../connectors/databases/sessions/session.ts";
@@ -31,6 +31,9 @@ export interface Target {
   isForRejects?: boolean;
   /** The fields by which a row takes the place of an earlier one. */
   keyFields?: string[];
+  keptFields?: string[];
+  /** Some step adds rows to it that no Delete has made room for. */
+  keepsOldRows?: boolean;
   /** Rows that it is given twice, it holds twice. */
   adds: boolean;
   session?: Session;
@@ -57,6 +60,19 @@ export const flowPath = ({ projectFolder, data }: Environment) =>
 export function stepsAfter({ steps }: FlowPlan, source: string, exceptBy?: string): PlannedStep[] {
   const links = [...steps.values()].flatMap(({ outgoing }) => outgoing).filter(({ output }) => output !== exceptBy);
   return Array.from(reachable(links, source, "downstream"), (name) => steps.get(name)!);
+}
+
+/** Whether a Delete gets every row that leads to the rows of `adder`. It does not where a filter sends each some of them. */
+function deletesFirst(plan: FlowPlan, source: string, deleter: string, adder: string): boolean {
+  const leadsToAdder = (name: string) => name === adder || stepsAfter(plan, name).some(({ step }) => step.name === adder);
+  if (leadsToAdder(deleter)) return true;
+  return [...plan.steps.values()].some(({ step, outgoing, plan: own }) => {
+    const link = outgoing.find(({ to, output }) => to === deleter && output !== REJECTED);
+    if (!link) return false;
+    if (step.name === source) return link.output === MAIN;
+    if (outgoing.some(({ to, output }) => output === link.output && leadsToAdder(to))) return true;
+    return own?.kind !== "source" && (own?.rows ?? "keeps") === "keeps" && link.output === MAIN && outgoing.every(({ output }) => [MAIN, REJECTED].includes(output)) && deletesFirst(plan, source, step.name, adder);
+  });
 }
 
 export async function inDatabase(connection: string, { environment, readOnly }: TargetOptions, table?: string) {
@@ -138,6 +154,7 @@ export async function targetsOf(
   const { environment, readOnly } = options;
   if (!readOnly) await takePlannedTurns(environment);
   const targets: Target[] = [];
+  const adders: [Target, string][] = [];
   const ofGoodRows = stepsAfter(plan, source, REJECTED);
   for (const planned of stepsAfter(plan, source)) {
     for (const found of await targetsOfStep(planned, options)) {
@@ -146,17 +163,20 @@ export async function targetsOf(
       if (isForRejects) found.isEmpty = undefined;
       let target = targets.find(({ store, subject }) => store === found.store && subject === found.subject);
       if (!target) targets.push((target = { ...found, isForRejects, steps: [], deleters: [] }));
-      const { keyFields, tableRows } = planned.plan!;
+      const { keyFields, keptFields, tableRows } = planned.plan!;
       target.adds ||= found.adds;
       target.isEmpty ??= found.isEmpty;
       target.isForRejects &&= isForRejects;
       target.steps.push(planned.step.name);
       if (tableRows === "deletes") target.deleters.push(planned.step.name);
       // A Delete goes first, so its keys say what is replaced.
-      if (tableRows === "deletes" || !target.keyFields) target.keyFields = keyFields;
+      if (tableRows === "deletes" || !target.keyFields) Object.assign(target, { keyFields, keptFields });
+      if (found.adds) adders.push([target, planned.step.name]);
     }
   }
+  for (const [target, adder] of adders)
+    target.keepsOldRows ||= !target.deleters.some((deleter) => deletesFirst(plan, source, deleter, adder));
   if (targets.length > 0) return targets;
   const own = await inFile(environment.projectFolder, essence, options);
-  return [{ ...own, label: "the flow", steps: [], deleters: [] }];
+  return [{ ...own, label: "the flow", keepsOldRows: true, steps: [], deleters: [] }];
 }

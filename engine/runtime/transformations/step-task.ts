@@ -113,6 +113,7 @@ export class StepTask {
       state: this.state,
       ...countsOf(rowCounts, this.plan, copy.counted, this.state === "finished"),
       deleted: copy.counted.deleted,
+      onlyDeletes: this.plan.tableRows === "deletes" || undefined,
       unchanged: copy.counted.unchanged,
       errors: this.state === "failed" && index === 0 ? 1 : 0,
       inputBuffer: index === 0 ? buffered(this.inputs) : 0,

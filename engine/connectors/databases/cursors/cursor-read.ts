@@ -59,11 +59,11 @@ export class CursorRead {
    */
   async *rows(): AsyncGenerator<Rows | CursorPosition> {
     const query = this.#query;
-    const { value, until, backfill, mustNotRepeat } = this.#position;
+    const { value, until, backfill } = this.#position;
     if (!until && !backfill) {
       const bounds = await boundsOf(query, query, this.#before, value?.readAt);
       // A target that goes by keys is also given a row that has changed twice within one tick of the cursor.
-      const key = mustNotRepeat ? await query.key() : undefined;
+      const key = this.#mustNotRepeat ? await query.key() : undefined;
       this.#next = new NextPosition(query.cursor, bounds, this.#before?.last, query.fields, key);
     }
     yield* this.#lateRows();
@@ -71,9 +71,13 @@ export class CursorRead {
     if (!backfill) yield until ?? this.#reached();
   }
 
+  get #mustNotRepeat(): boolean {
+    return this.#position.mustNotRepeat && !this.#position.replacesRows;
+  }
+
   #reached(): CursorPosition {
-    const { value, mustNotRepeat } = this.#position;
-    if (this.#next!.rows > 0 || !value) return this.#next!.finish(mustNotRepeat);
+    const { value } = this.#position;
+    if (this.#next!.rows > 0 || !value) return this.#next!.finish(this.#mustNotRepeat);
     const { name } = this.#query.cursor.field;
     if (value.seen && value.last !== undefined)
       this.#run.log.warn(`No row has ${name} near ${value.last} any more. If the source was rebuilt, reset the cursor`);
@@ -113,7 +117,7 @@ export class CursorRead {
       held.push(Batch.of(rows.columns, new Float64Array(rows.length)));
       failures.push(rows.failures);
     }
-    for (const window of windows) window.settle(this.#position.mustNotRepeat);
+    for (const window of windows) window.settle(this.#mustNotRepeat);
     for (const failed of failures) {
       const { columns, length } = held.shift()!;
       yield this.#only({ columns, length, failures: failed, statements: new Int32Array(length) }, this.#isWanted);
@@ -154,7 +158,7 @@ export class CursorRead {
       for (let row = 0; row < rows.length; row++) {
         if (due <= 0 && isPast(valueAt(row))) {
           yield picked(rows, kept);
-          yield next.finish(this.#position.mustNotRepeat);
+          yield next.finish(this.#mustNotRepeat);
           kept = [];
           due = Math.max(commitRows, next.isLarge ? LARGE_COMMIT_ROWS : 0);
         }

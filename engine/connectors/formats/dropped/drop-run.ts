@@ -17,7 +17,7 @@ import { FileRows } from "../records/file-rows.ts";
 import { partOfTable, tableOf, withoutRows } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
 import { withOwnAdvice } from "./advice.ts";
-import { addsRows, findGrowth } from "./added-rows.ts";
+import { addsRows, findGrowth, knownHashes } from "./added-rows.ts";
 import type { Arrival } from "./arrivals.ts";
 import { completeFiles, foldersOf, grownInArchive, isUnchanged, listArrivals, placesIn, putAway } from "./arrivals.ts";
 import type { History } from "./earlier-rows.ts";
@@ -25,11 +25,12 @@ import { EarlierRows, TELL_FOLDERS, wasCut } from "./earlier-rows.ts";
 import { headingKey } from "./headings.ts";
 import type { SoundTable } from "./inspect-file.ts";
 import { inspectFile, outsideOf, tableConverter } from "./inspect-file.ts";
+import type { Archive } from "./keyed-rows.ts";
+import { refuseBlanking, refuseEarlierLines } from "./keyed-rows.ts";
 import { looksCut } from "./last-line.ts";
 import type { LedgerValue, Loaded, Reading } from "./ledger.ts";
 import { describeLoaded, digestOf, hasName, Ledger, MOST_KNOWN_ROWS, readAlike, rowsOf } from "./ledger.ts";
-import { isNamedAfter, isSameVersion } from "./likeness.ts";
-import { findByReference, findMends, referenceIn } from "./mended-lines.ts";
+import { findByReference, findMendedElsewhere, findMends, mendingsOf, referenceIn } from "./mended-lines.ts";
 import { findChanger, keysIn, rivalsOf } from "./older-files.ts";
 import { ADDED_ENDING, referenceOf } from "./returned-rows.ts";
 import type { DropSettings } from "./settings.ts";
@@ -187,6 +188,7 @@ export class DropRun {
       twinOf = await this.#twinElsewhere(file, digest, earlier);
       if (mustNotRepeat && !twinOf)
         mending = await findMends(file.label, tables, this.#known, (table) => this.#converter(table));
+      if (mending && this.#refusesChanges) await this.#findMendedElsewhere(file, tables, mending.repeated);
       // Returned workbooks are compared with each other by their lines.
       if (mending && ledger.versionsOf(file.label).every(({ mends }) => mends)) growth = undefined;
       else if (mustNotRepeat && !twinOf) {
@@ -199,7 +201,11 @@ export class DropRun {
         growth = await findGrowth(ledger.versionsOf(file.label), tables);
         if (!twinOf && start?.isUnended && !bytes!.isAtBreak && this.#endsInKey(tables)) throw wasCut(file, start);
       }
-      if (!this.#until && !twinOf) await this.#refuseOlder(file, tables);
+      if (!this.#until && !twinOf) {
+        await this.#refuseOlder(file, tables);
+        if (!ledger.has(digest, file.label)) await this.#refuseSavedAgain(file, tables);
+        await this.#refuseUndoing(file, tables);
+      }
     } catch (error) {
       signal.throwIfAborted();
       if (!(await isUnchanged(file)))
@@ -223,12 +229,14 @@ export class DropRun {
       outside: outsideOf(tables),
       habits: this.#originOf(tables)?.habits ?? tables[0]?.habits,
       mends: mending?.mends,
+      firstOf: this.#firstOf(tables)?.digest,
       twinOf,
     };
     if (twinOf) {
       if (!ledger.named(file.label).some((each) => each.digest === digest)) ledger.add(loaded, growth?.start);
       return log.write("minimal", `${file.label} is not loaded again: the same rows have come through another folder`);
     }
+    if (mending) (await mendingsOf(this.#run)).set(digest, { mends: mending.mends, hasSheets: tables.length > 1 });
     if (isUnended && this.#doubtsLastLine)
       log.warn(`${file.label} has no line break at its end. It is taken to be complete, as it has stopped changing`);
     // Targets that go by keys take all the rows again, which also mends one that was cut short.
@@ -298,7 +306,8 @@ export class DropRun {
   }
 
   /** Whether content that has been loaded is to replace what has come since. Throws if it may as well be a resend. */
-  async #goesBack({ label, modified, isArchived }: Arrival, fetched: ListedFile, digest: string): Promise<boolean> {
+  async #goesBack(file: Arrival, fetched: ListedFile, digest: string): Promise<boolean> {
+    const { label, modified, isArchived } = file;
     const { mustNotRepeat, targets = [] } = this.#position;
     if (isArchived || ADDED_ENDING.test(label) || (!targets.some(({ keyFields }) => keyFields) && mustNotRepeat))
       return false;
@@ -309,15 +318,31 @@ export class DropRun {
     const same = latest.filter((each) => each.digest === digest);
     const first = same.at(-1);
     if (!first || same.some((each) => each.label === label && each.modified === modified)) return false;
+    return this.#wasChanged(file, first, () => this.#inspect(fetched, this.#run));
+  }
+
+  /** The rows of a loaded file in other bytes are as doubtful as that file itself. */
+  async #refuseSavedAgain(file: Arrival, tables: SoundTable[]): Promise<void> {
+    const { mustNotRepeat, targets = [] } = this.#position;
+    if (file.isArchived || ADDED_ENDING.test(file.label) || !targets.some(({ keyFields }) => keyFields)) return;
+    const loaded = this.#ledger.comparedWith(file.label);
+    const asLong = loaded.filter(({ contents }) => rowsOf(contents) === rowsOf(tables));
+    const first = (await findGrowth(asLong, tables))?.start;
+    if (!first) return;
+    const goesBack = loaded.slice(loaded.indexOf(first) + 1).some(({ label }) => label === file.label);
+    if (mustNotRepeat || !goesBack) await this.#wasChanged(file, first, async () => tables);
+  }
+
+  /** Whether a file with the rows of `first` is to undo what later files have changed. Throws if it may be a resend. */
+  async #wasChanged({ label, modified }: Arrival, first: Loaded, read: () => Promise<SoundTable[]>): Promise<boolean> {
+    const { mustNotRepeat, targets } = this.#position;
+    const { latest } = this.#ledger;
+    const gaveRows = ({ contents }: Loaded) => (contents ? rowsOf(contents) > 0 : !mustNotRepeat);
     const later = latest
       .slice(latest.indexOf(first) + 1)
-      .filter(
-        (each) => (each.modified ?? 0) <= modified && !ADDED_ENDING.test(each.label) && rowsOf(each.contents) > 0,
-      );
-    const isResent =
-      same.some((each) => isSameVersion(label, each)) && !later.some((each) => isNamedAfter(label, each));
-    const rivals = isResent ? [] : rivalsOf(label, later, targets, this.#settings);
-    const tables = rivals.length > 0 ? await this.#inspect(fetched, this.#run) : undefined;
+      .filter((each) => (each.modified ?? 0) <= modified && !ADDED_ENDING.test(each.label) && gaveRows(each));
+    const rivals = rivalsOf(label, later, targets, this.#settings);
+    const tables = rivals.length > 0 ? await read() : undefined;
     if (!tables || referenceIn(tables)) return false;
     for (const each of rivals) {
       const changer = await findChanger(
@@ -338,6 +363,40 @@ export class DropRun {
       );
     }
     return false;
+  }
+
+  /** A sender may have mended the lines of a returned workbook in a file of their own. */
+  async #findMendedElsewhere({ label }: Arrival, tables: SoundTable[], repeated: Set<number>[]): Promise<void> {
+    const known = this.#known;
+    const first = this.#firstOf(tables);
+    const later = known.filter((each) => each !== first && each.at >= (first?.at ?? 0) && !each.mends && !each.twinOf);
+    if (later.length === 0) return;
+    const sent = (first && (await this.#tablesOf(first))) ?? [];
+    const unmended = new Set([
+      ...sent.flatMap(({ sums }) => [...sums.hashes()]),
+      ...(first?.contents ?? []).flatMap((content) => [...knownHashes(content)]),
+    ]);
+    await findMendedElsewhere(label, tables, repeated, later, unmended);
+  }
+
+  /** Throws if a target that goes by keys would lose a later line of a mended file, or the values of a missing column. */
+  async #refuseUndoing({ label }: Arrival, tables: SoundTable[]): Promise<void> {
+    const archive: Archive = { converter: (table) => this.#converter(table), tablesOf: (each) => this.#tablesOf(each) };
+    const rivalsAmong = (files: Loaded[]) =>
+      rivalsOf(label, files, this.#position.targets, this.#settings).filter(({ key }) => key.length > 0);
+    const known = this.#known;
+    const first = this.#settings.olderFiles === "load" ? undefined : this.#firstOf(tables);
+    const rounds = known.filter(({ firstOf }) => firstOf === first?.digest);
+    for (const rivals of first ? rivalsAmong([first, ...rounds]) : [])
+      await refuseEarlierLines(label, tables, rivals, known, archive);
+    for (const rivals of rivalsAmong(known))
+      for (const table of tables) await refuseBlanking(table, this.#settings.fields, rivals, archive);
+  }
+
+  /** The file that a returned workbook's rows first came in. */
+  #firstOf(tables: SoundTable[]): Loaded | undefined {
+    const origin = this.#originOf(tables);
+    return origin?.firstOf ? findByReference(this.#known, origin.firstOf) : origin;
   }
 
   /** The latest files that the targets have got through any folder. */

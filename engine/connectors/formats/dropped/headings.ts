@@ -10,7 +10,7 @@ export const headingsOf = ({ name, column = name, headings = [] }: DropField) =>
 export const headingKey = (heading: string) => looseName(heading.replace(/[.:*]/g, ""));
 
 /** For each field, the places of the headings that it goes by. */
-export function placesOf(fields: DropField[], { headings }: DroppedTable): number[][] {
+export function placesOf(fields: DropField[], { headings }: Pick<DroppedTable, "headings">): number[][] {
   const keys = headings.map(headingKey);
   return fields.map((field) => {
     const own = new Set(headingsOf(field).map(headingKey));
@@ -42,6 +42,27 @@ export function matchHeadings(fields: DropField[], table: DroppedTable): Record<
     throw new Error(`${label} has several columns for ${fields[doubled].name}: ${both}`);
   }
   return Object.fromEntries(fields.flatMap(({ name }, index) => places[index].map((at) => [name, at])));
+}
+
+/** How much of what a row needs some headings have. */
+export function fitOf(headings: string[], fields: DropField[]): "all" | "most" | undefined {
+  const places = placesOf(fields, { headings });
+  const needed = fields.filter(({ optional }) => !optional);
+  if (places.filter(({ length }) => length > 0).length * 2 <= needed.length) return undefined;
+  return fields.every(({ optional }, at) => optional || places[at].length > 0) ? "all" : "most";
+}
+
+/** Throws if a sheet that is not read has half of the needed headings, and other columns that may be the rest. */
+export function refuseReworded(table: DroppedTable, fields: DropField[]): void {
+  const needed = fields.filter(({ optional }) => !optional);
+  const missing = placesOf(needed, table).flatMap(({ length }, at) => (length > 0 ? [] : [needed[at].name]));
+  const unread = table.headings.length - placesOf(fields, table).flat().length;
+  if (needed.length === 0 || missing.length * 2 > needed.length || unread < missing.length) return;
+  const lack = missing.length > 0 ? `none for ${missing.join(", ")}` : "fewer than another sheet";
+  throw new Error(
+    `${table.label} has some of the headings, but ${lack} (its columns are: ${listHeadings(table.headings)}). If it has ` +
+      "rows to load, give it the usual headings. If not, remove or hide it. Set Sheet to a name to read only one sheet",
+  );
 }
 
 /** Those of a file's tables that hold its rows. Of several sheets, these are the ones with over half as many of the headings as any has. */

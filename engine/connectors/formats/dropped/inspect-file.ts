@@ -21,7 +21,7 @@ import { filledCells } from "../tables/sample-row.ts";
 import { withOwnAdvice } from "./advice.ts";
 import type { Columns } from "./added-rows.ts";
 import { RowSums } from "./added-rows.ts";
-import { chooseTables, headingKey, headingsOf, listHeadings, matchHeadings, placesOf } from "./headings.ts";
+import { chooseTables, fitOf, headingKey, headingsOf, listHeadings, matchHeadings, placesOf, refuseReworded } from "./headings.ts";
 import { isOuter } from "./json-tables.ts";
 import { sendersHeadings } from "./returned-rows.ts";
 import type { DropField, DropSettings } from "./settings.ts";
@@ -223,11 +223,6 @@ async function inspectTable(
 /** JSON that has no values but those beside its list, such as a count. */
 const hasEmptyList = ({ paths }: DroppedTable) => paths?.flat().every(isOuter);
 
-/** The values beside an empty list are then a row themselves, as in a product with no tags. */
-const hasMostFields = (table: DroppedTable, fields: DropField[]) =>
-  placesOf(fields, table).filter(({ length }) => length > 0).length * 2 >
-  fields.filter(({ optional }) => !optional).length;
-
 /** Reads a file to its end before any of its rows is given, so that it is loaded whole or not at all. Throws if it is bad. */
 export function inspectFile(
   file: ListedFile,
@@ -242,12 +237,11 @@ export function inspectFile(
     // What is said of a file that turns out to be bad is beside the point.
     const lines: LogLine[] = [];
     const log = run.log.forStep(context.name, (line) => void lines.push(line));
-    const find = (rows?: string) =>
-      findTables(file, fields.flatMap(headingsOf), { ...settings, rows, encoding }, context);
-    let all = await find(settings.rows);
-    if (all.some((table) => hasEmptyList(table) && hasMostFields(table, fields))) all = await find("$");
+    const isRow = (headings: string[]) => fitOf(headings, fields);
+    const all = await findTables(file, fields.flatMap(headingsOf), { ...settings, encoding, isRow }, context);
     if (all.length === 0) throw new Error(`${file.label} has no visible sheet with anything on it`);
     const chosen = chooseTables(all, fields, sheet !== undefined);
+    for (const table of all) if (!chosen.includes(table)) refuseReworded(table, fields);
     const passedOver = all.filter((table) => !chosen.includes(table)).map(({ sheet: name }) => name);
     if (passedOver.length > 0) log.basic(`${file.label}: not read, for lack of the headings: ${passedOver.join(", ")}`);
     const tables: SoundTable[] = [];

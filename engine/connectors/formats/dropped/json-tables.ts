@@ -6,6 +6,7 @@ import type { PlanContext } from "../../../sdk/step.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import { columnNames } from "../detection/match-columns.ts";
 import { detectJson } from "../json/detect-json.ts";
+import type { RowTest } from "../json/empty-lists.ts";
 import { jsonInputSettings } from "../json/input-settings.ts";
 import { parsePath, pathOfKeys } from "../json/json-path.ts";
 import { jsonFormat } from "../json/json-reader.ts";
@@ -68,9 +69,10 @@ export async function jsonTable(
   likelyHeadings: string[],
   given: string | undefined,
   context: PlanContext,
+  isRow?: RowTest,
 ): Promise<DroppedTable> {
   const settings = { ...DEFAULTS, only: file, rows: given, encoding };
-  const { fields = [], rows } = (await detectJson(settings, context)).found;
+  const { fields = [], rows } = (await detectJson(settings, context, isRow)).found;
   const wanted = new Set(likelyHeadings.map(headingKey));
   const columns = fields.map(({ name, path }) => ({ name, path: path || pathOfKeys([name]) }));
   const first = columns.map(({ path }) => path);

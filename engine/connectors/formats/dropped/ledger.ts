@@ -37,6 +37,8 @@ export type Mends = {
   reference: string;
   /** Each row's place in it, the line of the first file that it stands for, and its hash if it could be read. */
   rows: [place: string, line: string, hash: number | null][];
+  /** The places of the rows that went back to the sender once more. */
+  returned?: string[];
 };
 
 export type Loaded = {
@@ -69,6 +71,8 @@ export type Loaded = {
   /** How its values were spelt, where they showed it. */
   habits?: Pick<Habits, "decimalMark" | "dateOrder">;
   mends?: Mends;
+  /** For a returned workbook, the hash of the file that its rows first came in. */
+  firstOf?: string;
 };
 
 /** The position of a drop folder: the hashes of the files that were loaded, in one text, and more about the latest. */

@@ -15,6 +15,8 @@ export interface Rivals {
   key: number[];
   /** The other fields of the key, which later steps make. */
   madeLater: string[];
+  /** The fields that leave a row of the target as it is. */
+  keptFields: string[];
   files: Loaded[];
 }
 
@@ -29,7 +31,7 @@ const FACTS: Partial<Record<FileFact, (label: string) => string>> = {
 export function rivalsOf(label: string, newer: Loaded[], targets: Position["targets"], settings: DropSettings) {
   const { fields, fileFields } = settings;
   const facts = fileFields.map(({ name }) => ({ name, type: "text" as const }));
-  return (targets ?? []).flatMap(({ label: target, keyFields }): Rivals[] => {
+  return (targets ?? []).flatMap(({ label: target, keyFields, keptFields = [] }): Rivals[] => {
     if (!keyFields) return [];
     const factOf = (name: string) => FACTS[fileFields[findField(facts, name)]?.value];
     const names = keyFields.filter((name) => !factOf(name));
@@ -38,7 +40,7 @@ export function rivalsOf(label: string, newer: Loaded[], targets: Position["targ
     const files = newer.filter((each) =>
       keyFields.every((name) => factOf(name)?.(each.label) === factOf(name)?.(label)),
     );
-    return files.length > 0 ? [{ target, key, madeLater, files }] : [];
+    return files.length > 0 ? [{ target, key, madeLater, keptFields, files }] : [];
   });
 }
 

@@ -8,6 +8,7 @@ import type { ListedFile } from "../../files/list-files.ts";
 import { workbookReader } from "../excel/excel-reader.ts";
 import { excelInputSettings } from "../excel/input-settings.ts";
 import { sheetTables } from "../excel/sheet-tables.ts";
+import type { RowTest } from "../json/empty-lists.ts";
 import { gathered } from "../records/file-rows.ts";
 import type { RawRows } from "../records/reader.ts";
 import type { RecordField } from "../records/settings.ts";
@@ -40,13 +41,13 @@ const DEFAULTS = {
 export async function findTables(
   file: ListedFile,
   likelyHeadings: string[],
-  { sheet, rows, encoding }: Pick<DropSettings, "sheet" | "rows"> & { encoding: string },
+  { sheet, rows, encoding, isRow }: Pick<DropSettings, "sheet" | "rows"> & { encoding: string; isRow?: RowTest },
   context: PlanContext,
 ): Promise<DroppedTable[]> {
   const { label } = file;
   const format = formats.find((each) => endings[each].test(label));
   if (!format) throw new Error(`${label} is not named as a CSV, Excel or JSON file`);
-  if (format === "json") return [await jsonTable(file, likelyHeadings, rows, context)];
+  if (format === "json") return [await jsonTable(file, likelyHeadings, rows, context, isRow)];
   const tables: DroppedTable[] = [];
   const survey = { header: true, likelyHeadings, otherTables: "ignore" as const };
   if (format === "workbook") {

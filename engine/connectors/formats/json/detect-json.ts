@@ -9,6 +9,8 @@ import { namesWithOuter, onlyRowsFix } from "../records/outside-rows.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Malformed } from "../records/record.ts";
 import type { Cursor } from "./cursor.ts";
+import type { Located, RowTest } from "./empty-lists.ts";
+import { holdsRemarks, leavesOf, listPath, rowsBesideEmptyList } from "./empty-lists.ts";
 import type { JsonInputSettings } from "./input-settings.ts";
 import { putJson } from "./json-fields.ts";
 import { parsePath, pathOfKeys } from "./json-path.ts";
@@ -29,16 +31,7 @@ const LONGEST_OUTER_ARRAY = 100;
 
 const inUtf8 = () => "UTF-8";
 
-type Located = [keys: string[], value: Json];
-
-/** The values other than objects that keys alone lead to. */
-function leavesOf([keys, value]: Located): Located[] {
-  if (!(value instanceof Map)) return [[keys, value]];
-  return [...value].flatMap(([key, each]) => leavesOf([[...keys, key], each]));
-}
-
 const lengthOf = ([, value]: Located) => (Array.isArray(value) ? value.length : 0);
-const listPath = (keys: string[]) => `$${pathOfKeys(keys)}[*]`;
 
 /** The values beside the list at `descent`. Undefined for an empty file. */
 async function valuesBeside(chunks: TextChunks, descent: string[]): Promise<Located[] | undefined> {
@@ -70,7 +63,7 @@ async function startOf(chunks: TextChunks): Promise<string> {
 const longestList = (document: Json) =>
   leavesOf([[], document])
     .filter(([, each]) => Array.isArray(each) && each.every((row) => row instanceof Map || row === null))
-    .sort((one, other) => lengthOf(other) - lengthOf(one))
+    .sort((one, other) => lengthOf(other) - lengthOf(one) || +holdsRemarks(one[0]) - +holdsRemarks(other[0]))
     .at(0)?.[0];
 
 const valueAt = (document: Json, keys: string[]) =>
@@ -78,9 +71,11 @@ const valueAt = (document: Json, keys: string[]) =>
 
 /**
  * The keys to the list of objects in documents that are each one object. Arrays and JSON Lines need no path. A later
- * document's list counts where the first has an object in its place.
+ * document's list counts where the first has an object in its place, or an empty list. `empty` is the first
+ * document, if none has anything in its list.
  */
-async function findList(settings: JsonInputSettings, context: PlanContext): Promise<string[] | undefined> {
+async function findList(settings: JsonInputSettings, context: PlanContext) {
+  let empty: { document: Json; label: string } | undefined;
   let first: Json | undefined;
   let keys: string[] | undefined;
   await lookAtDocuments(settings, inUtf8, context, async (chunks, label) => {
@@ -90,16 +85,23 @@ async function findList(settings: JsonInputSettings, context: PlanContext): Prom
     if (value === undefined) return false;
     if (!(value instanceof Map) || more || isJsonLines(label)) return true;
     const list = longestList(value);
-    if (!first || (list && valueAt(first, list) instanceof Map)) keys = list;
+    const isFilled = !!list && lengthOf([list, valueAt(value, list)!]) > 0;
+    if (empty) {
+      if (!isFilled || (holdsRemarks(list) && String(list) !== String(keys))) return false;
+      keys = list;
+    } else if (!first || (list && valueAt(first, list) instanceof Map)) keys = list;
     first ??= value;
-    return keys !== undefined;
+    empty = keys && !isFilled ? { document: value, label } : undefined;
+    return keys !== undefined && isFilled;
   });
-  return keys;
+  return { keys, empty };
 }
 
 /** The path of the rows, and the values beside them in each of the first documents. */
-async function findRows(settings: JsonInputSettings, context: PlanContext) {
-  const keys = await findList(settings, context);
+async function findRows(settings: JsonInputSettings, context: PlanContext, isRow?: RowTest) {
+  const { keys, empty } = await findList(settings, context);
+  const elsewhere = keys && empty && rowsBesideEmptyList(empty.document, keys, empty.label, isRow);
+  if (elsewhere) return { rows: elsewhere, documents: [], isStated: true };
   const rows = keys && listPath(keys);
   const documents: Located[][] = [];
   if (!keys) return { rows, documents };
@@ -179,15 +181,16 @@ async function sampleRows(settings: JsonInputSettings, rows: string | undefined,
 export async function detectJson(
   settings: JsonInputSettings,
   context: PlanContext,
+  isRow?: RowTest,
 ): Promise<Detected<Partial<JsonInputSettings>>> {
-  const { rows, documents } = settings.rows
-    ? { rows: settings.rows, documents: [] }
-    : await findRows(settings, context);
+  const { rows, documents, isStated } = settings.rows
+    ? { rows: settings.rows, documents: [], isStated: true }
+    : await findRows(settings, context, isRow);
   const outer = documents.at(0) ?? [];
   const hasKeys: IsLone = ({ size }) => size > 0;
-  let found = await sampleRows(settings, rows, settings.rows ? () => false : hasKeys, context);
+  let found = await sampleRows(settings, rows, isStated ? () => false : hasKeys, context);
   // Where Rows is set, an object's members are rows unless they are unlike the rows of the lists.
-  if (settings.rows && found.areUnlike) {
+  if (isStated && found.areUnlike) {
     const lone = await sampleRows(settings, rows, hasKeys, context);
     if (!lone.areUnlike) found = lone;
   }

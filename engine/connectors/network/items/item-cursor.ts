@@ -193,7 +193,7 @@ export function planCursor(
     const earliest = value.from === undefined ? undefined : BigInt(value.from);
     const range = backfill && [parse(backfill.from), parse(backfill.to)];
     // Where repeats do no harm, an item that has changed within one value of the cursor is given again.
-    const isKey = mustNotRepeat && key.length > 0;
+    const isKey = mustNotRepeat && !stored.replacesRows && key.length > 0;
     const identity = isKey ? key : [...cells.keys()];
     const hashed = identity.map((at) => sourceName(cells[at]));
     const covers = coverageBy(value, mustNotRepeat);

@@ -276,6 +276,14 @@ describe("a cursor", () => {
     return { orders, order, stored, sql, run, flow };
   }
 
+  test("replaces the lines of an order that has changed within one value of the cursor", async () => {
+    const { orders, order, stored } = await orderLoader();
+    orders.push(order(1, 10));
+    await stored();
+    orders[0] = { ...order(1, 10), lines: [{ sku: "new" }] };
+    expect([await stored(), await stored()]).toEqual(["1,10,new", "1,10,new"]);
+  });
+
   test.each(["DELETE FROM lines", "DROP TABLE lines"])(
     "fills a table beside its Delete again after %s",
     async (text) => {

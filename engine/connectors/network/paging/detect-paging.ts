@@ -2,6 +2,7 @@
 import { SettingError } from "../../../base/errors.ts";
 import type { Json } from "../../formats/json/value.ts";
 import { JsonNumber, stringify } from "../../formats/json/value.ts";
+import { holdsRemarks } from "../../formats/json/empty-lists.ts";
 import { statusOf } from "../answer.ts";
 import { saysMore, totalOf } from "./last-page.ts";
 import { nextInLinkHeader } from "./linked-pages.ts";
@@ -28,7 +29,9 @@ export function itemsPathOf({ listPaths, members }: Page): string | undefined {
   const length = (path: string) => (members.get(path) as Json[]).length;
   const usual = listPaths.filter((path) => path === "" || USUAL_LISTS.test(path));
   if (usual.length === 0 && members.has("id")) return undefined;
-  const ofObjects = listPaths.filter((path) => (members.get(path) as Json[]).every((item) => item instanceof Map));
+  const ofObjects = listPaths
+.filter((path) => (members.get(path) as Json[]).every((item) => item instanceof Map))
+.filter((path) => length(path) > 0 || !holdsRemarks([path]));
   return (usual.length > 0 ? usual : ofObjects).toSorted((one, other) => length(other) - length(one)).at(0);
 }
 

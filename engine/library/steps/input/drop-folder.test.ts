@@ -1070,20 +1070,26 @@ test("earlier content under a new name is a bad file only if its keys have chang
   expect((await load({ "again.csv": first }, 400)).rejected("Drop")).toEqual([]);
   await load({ "w2.csv": "sku,price\nA,2\n" }, 300);
   const { rows, rejected } = await load({ "w1.csv": first, "w3.csv": first }, 200);
-  expect([rows, rejected("Drop")]).toEqual(["A2,B1", [expect.stringMatching(/w3.csv is the same.*name w2.csv/)]]);
+  const doubts = ["w1", "w3"].map((name) => expect.stringMatching(`${name}.csv is the same.*name w2.csv`));
+  expect([rows, rejected("Drop")]).toEqual(["A2,B1", doubts]);
+  const saved = await load({ "w4.csv": "Preis;sku\n5;A\n", "b.csv": "price,sku\n1,B\n" }, 150);
+  expect([saved.rows, saved.rejected("Drop").slice(2)]).toEqual(["A2,B1", [expect.stringContaining("w4.csv is the same")]]);
   expect((await load({ "w2.csv": first }, 100)).rows).toBe("A5,B1");
 });
 
 /** Loads a file into a table that only adds rows. `send` drops a returned workbook with some cells changed. */
-async function returning(text: string) {
+async function returning(text: string, target = {}) {
   const { run, sql, table, folder } = await testDatabase("sqlite");
   const steps = [
     { name: "Drop", type: "drop-folder", ...usual, fields: [sku, price, day] },
-    { name: "Load", type: "table-output", connection: "db", table, createTable: true },
+    { name: "Check", type: "validate", rules: [{ field: "price", condition: "price > 0" }] },
+    { name: "Load", type: "table-output", connection: "db", table, createTable: true, ...target },
     { name: "Back", type: "reject-workbook", folder: "back" },
   ];
   const hops = [
-    { from: "Drop", to: "Load" },
+    { from: "Drop", to: "Check" },
+    { from: "Check", to: "Load" },
+    { from: "Check", to: "Back", output: "rejected" },
     { from: "Drop", to: "Back", output: "rejected" },
   ];
   async function load(files) {
@@ -1101,8 +1107,72 @@ async function returning(text: string) {
     for (const [cell, value] of Object.entries(cells)) book.worksheets[0].getCell(cell).value = value as string;
     return load({ [`${count++}.xlsx`]: Buffer.from(await book.xlsx.writeBuffer()) });
   }
-  return { ...(await load({ "a.csv": `sku,price,day\nA,1.50,\n${text}` })), send };
+  return { ...(await load({ "a.csv": `sku,price,day\nA,1.50,\n${text}` })), send, load };
 }
+
+test("a returned workbook does not add the mendings that another file has brought", async () => {
+  const { back, send, load } = await returning("B,x,\nC,y,\nD,z,\nE,-1,\n");
+  await load({ "fixes.csv": "sku,price\nB,2\n", "next.csv": "sku,price\nD,4\nE,-1\nF,6\nG,7\nH,8\n" });
+  expect((await send(back, { B2: 2, B3: 3 })).rows).toBe("A1,B2,C3,D4,F6,G7,H8");
+  const { rows, rejected } = await send(back, { B4: 4 });
+  expect([rows, rejected]).toEqual(["A1,B2,C3,D4,F6,G7,H8", [expect.stringContaining("the same mending")]]);
+});
+
+test("a line that was rejected again may still be mended in the first workbook", async () => {
+  const { back, send } = await returning("B,x,\nC,-3,\n");
+  await send(back, { B2: 2 });
+  expect((await send(back, { B2: 2, B3: 3 })).rows).toBe("A1,B2,C3");
+  expect((await send(back, { B2: 2, B3: 4 })).rejected).toEqual([expect.stringContaining("with other values")]);
+});
+
+const bySku = { type: "insert-update", keys: [{ column: "sku" }] };
+
+test("a mended line replaces an earlier line of its file, and never a later one", async () => {
+  const { back, send } = await returning("A,x,\nB,x,\nB,7,\nC,x,\nC,y,\n", bySku);
+  const second = await send(back, { B2: 2, B5: 6 });
+  expect(second.rows).toBe("A2,B7,C6");
+  await send(back, { B3: 3 });
+  const { rows, rejected } = await send(second.back, { B3: 5 });
+  expect([rows, rejected]).toEqual(["A2,B7,C6", Array(2).fill(expect.stringContaining("key of a later line"))]);
+});
+
+test("a file without an optional column does not blank its values", async () => {
+  const { load } = await returning("B,2,2027-01-01\n", bySku);
+  expect((await load({ "b.csv": "sku,price\nA,3\nC,4\n" })).rows).toBe("A3,B2,C4");
+  expect((await load({ "c.csv": "sku,price\nB,5\n" })).rejected).toEqual([expect.stringContaining("would blank")]);
+  expect((await load({ "c.csv": "sku,price,day\nB,5,\n" })).rows).toBe("A3,B5,C4");
+  expect((await load({ "d.csv": "sku,price\nB,6\n" })).rows).toBe("A3,B6,C4");
+  const columns = [{ field: "sku" }, { field: "price" }, { field: "day", update: false }];
+  const keeping = await returning("B,2,2027-01-01\n", { ...bySku, columns });
+  expect((await keeping.load({ "c.csv": "sku,price\nB,5\n" })).rows).toBe("A1,B5");
+});
+
+test("an empty list in JSON does not hide the rows beside it", async () => {
+  const row = (name: string) => ({ sku: name, price: 1 });
+  const documents = [
+    { errors: [], result: row("A") },
+    { errors: [], results: { b: row("B"), c: row("C") } },
+    { errors: [], ...row("D") },
+    { errors: [], results: [], shop: { name: "North" }, meta: { page: 1 } },
+    { columns: ["sku", "price"], rows: [] },
+    { warnings: [], columns: ["sku", "price"], rows: [["E", 1]] },
+    { tags: [], product: row("F") },
+    { errors: [], answer: { code: "G" } },
+  ];
+  const { read, rejected } = await drop(Object.fromEntries(documents.map((each, at) => [`${at}.json`, JSON.stringify(each)])));
+  expect([read, rejected]).toEqual([["A,1", "B,1", "C,1", "D,1"], Array(3).fill(expect.stringContaining("may have no rows"))]);
+  const input = (document: object) => runStep("json-input", { file: "a.json" }, { files: { "a.json": JSON.stringify(document) } });
+  for (const at of [0, 1, 2, 5]) expect((await input(documents[at])).error?.message).toContain("may have no rows");
+});
+
+test("a sheet with half of the headings makes a bad file if its other columns may be the rest", async () => {
+  const files = {
+    "a.xlsx": await workbook({ One: priced("A"), Two: [["sku", "cost"], ["B", 2]] }),
+    "b.xlsx": await workbook({ One: priced("C"), Codes: [["sku"], ["C"]] }),
+  };
+  const { rows, rejected } = await drop(files, { sheet: "*" });
+  expect([rows.map(([name]) => name), rejected]).toEqual([["C"], [expect.stringContaining("none for price")]]);
+});
 
 test("each line of a returned workbook is added once, in whichever round it is mended", async () => {
   const { back, send } = await returning("B,x,\nC,y,\nD,z,\n");

@@ -3,6 +3,7 @@ import type { Failure } from "../../../../shared/run.ts";
 import { counted } from "../../../../shared/run-words.ts";
 import { addToGroup } from "../../../base/groups.ts";
 import { createOutputFile } from "../../../connectors/files/output-file.ts";
+import { noteReturned } from "../../../connectors/formats/dropped/mended-lines.ts";
 import type { FailedRow } from "../../../connectors/formats/dropped/sender-workbook.ts";
 import { bySender } from "../../../connectors/formats/dropped/sender-workbook.ts";
 import { batchToJson } from "../../../data/json.ts";
@@ -50,6 +51,7 @@ export default defineStep({
             return batch;
           },
           async finish() {
+            await noteReturned(run, rows);
             for await (const { path, bytes, rows: count } of bySender(rows, environment.path(folder))) {
               run.signal.throwIfAborted();
               const file = await createOutputFile(run, path, { comesFirst: true });
