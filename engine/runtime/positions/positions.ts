@@ -45,10 +45,13 @@ export function addingSlots({ steps }: FlowPlan, { slots, position }: Positioned
 export const labels = (slots: Slot[]) => slots.map(({ target }) => target.label).join(" and ");
 
 const replacesRows = (slots: Slot[]) =>
-  slots.some(({ target }) => !target.isForRejects) && slots.every(({ target }) => target.isForRejects || !target.keepsOldRows);
+  slots.some(({ target }) => !target.isForRejects) &&
+  slots.every(({ target }) => target.isForRejects || !target.keepsOldRows);
 
 const ofGoodRows = (slots: Slot[]) =>
-  slots.flatMap(({ target: { label, keyFields, keptFields, isForRejects } }) => (isForRejects ? [] : [{ label, keyFields, keptFields }]));
+  slots.flatMap(({ target: { label, keyFields, keptFields, isForRejects } }) =>
+    isForRejects ? [] : [{ label, keyFields, keptFields }],
+  );
 
 /** The positions of a run's sources. Each is stored by the commit that stores its rows. */
 export class Positions {

@@ -64,14 +64,21 @@ export function stepsAfter({ steps }: FlowPlan, source: string, exceptBy?: strin
 
 /** Whether a Delete gets every row that leads to the rows of `adder`. It does not where a filter sends each some of them. */
 function deletesFirst(plan: FlowPlan, source: string, deleter: string, adder: string): boolean {
-  const leadsToAdder = (name: string) => name === adder || stepsAfter(plan, name).some(({ step }) => step.name === adder);
+  const leadsToAdder = (name: string) =>
+    name === adder || stepsAfter(plan, name).some(({ step }) => step.name === adder);
   if (leadsToAdder(deleter)) return true;
   return [...plan.steps.values()].some(({ step, outgoing, plan: own }) => {
     const link = outgoing.find(({ to, output }) => to === deleter && output !== REJECTED);
     if (!link) return false;
     if (step.name === source) return link.output === MAIN;
     if (outgoing.some(({ to, output }) => output === link.output && leadsToAdder(to))) return true;
-    return own?.kind !== "source" && (own?.rows ?? "keeps") === "keeps" && link.output === MAIN && outgoing.every(({ output }) => [MAIN, REJECTED].includes(output)) && deletesFirst(plan, source, step.name, adder);
+    return (
+      own?.kind !== "source" &&
+      (own?.rows ?? "keeps") === "keeps" &&
+      link.output === MAIN &&
+      outgoing.every(({ output }) => [MAIN, REJECTED].includes(output)) &&
+      deletesFirst(plan, source, step.name, adder)
+    );
   });
 }
 

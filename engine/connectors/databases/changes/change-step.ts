@@ -170,7 +170,9 @@ export function planChanges(
     writes: [tableWrite(settings, context)],
     tableRows: kind.onlyDeletes ? "deletes" : mayInsert ? "inserts" : undefined,
     keyFields: rules.keys.flatMap(({ operands }) => operands.map(({ field }) => field.name)),
-    keptFields: kind.onlyDeletes ? undefined : context.input.map(({ name }) => name).filter((name) => !updated.some(({ field }) => field.name === name)),
+    keptFields: kind.onlyDeletes
+      ? undefined
+      : context.input.map(({ name }) => name).filter((name) => !updated.some(({ field }) => field.name === name)),
     fields,
     async open(run) {
       const target = tableTarget(settings.connection, settings.table);

@@ -21,7 +21,16 @@ import { filledCells } from "../tables/sample-row.ts";
 import { withOwnAdvice } from "./advice.ts";
 import type { Columns } from "./added-rows.ts";
 import { RowSums } from "./added-rows.ts";
-import { chooseTables, fitOf, headingKey, headingsOf, listHeadings, matchHeadings, placesOf, refuseReworded } from "./headings.ts";
+import {
+  chooseTables,
+  fitOf,
+  headingKey,
+  headingsOf,
+  listHeadings,
+  matchHeadings,
+  placesOf,
+  refuseReworded,
+} from "./headings.ts";
 import { isOuter } from "./json-tables.ts";
 import { sendersHeadings } from "./returned-rows.ts";
 import type { DropField, DropSettings } from "./settings.ts";

@@ -98,7 +98,8 @@ export async function refuseBlanking(
   archive: Archive,
 ): Promise<void> {
   const absent = [...fields.keys()].filter(
-    (at) => !Object.hasOwn(table.columns, fields[at].name) && !key.includes(at) && !keptFields.includes(fields[at].name),
+    (at) =>
+      !Object.hasOwn(table.columns, fields[at].name) && !key.includes(at) && !keptFields.includes(fields[at].name),
   );
   const headings = absent.map((at) => headingKey(fields[at].column ?? fields[at].name));
   const wider = files.filter(({ contents }) =>

@@ -30,8 +30,8 @@ export function itemsPathOf({ listPaths, members }: Page): string | undefined {
   const usual = listPaths.filter((path) => path === "" || USUAL_LISTS.test(path));
   if (usual.length === 0 && members.has("id")) return undefined;
   const ofObjects = listPaths
-.filter((path) => (members.get(path) as Json[]).every((item) => item instanceof Map))
-.filter((path) => length(path) > 0 || !holdsRemarks([path]));
+    .filter((path) => (members.get(path) as Json[]).every((item) => item instanceof Map))
+    .filter((path) => length(path) > 0 || !holdsRemarks([path]));
   return (usual.length > 0 ? usual : ofObjects).toSorted((one, other) => length(other) - length(one)).at(0);
 }
 

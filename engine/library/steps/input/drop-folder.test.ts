@@ -1073,7 +1073,10 @@ test("earlier content under a new name is a bad file only if its keys have chang
   const doubts = ["w1", "w3"].map((name) => expect.stringMatching(`${name}.csv is the same.*name w2.csv`));
   expect([rows, rejected("Drop")]).toEqual(["A2,B1", doubts]);
   const saved = await load({ "w4.csv": "Preis;sku\n5;A\n", "b.csv": "price,sku\n1,B\n" }, 150);
-  expect([saved.rows, saved.rejected("Drop").slice(2)]).toEqual(["A2,B1", [expect.stringContaining("w4.csv is the same")]]);
+  expect([saved.rows, saved.rejected("Drop").slice(2)]).toEqual([
+    "A2,B1",
+    [expect.stringContaining("w4.csv is the same")],
+  ]);
   expect((await load({ "w2.csv": first }, 100)).rows).toBe("A5,B1");
 });
 
@@ -1159,15 +1162,27 @@ test("an empty list in JSON does not hide the rows beside it", async () => {
     { tags: [], product: row("F") },
     { errors: [], answer: { code: "G" } },
   ];
-  const { read, rejected } = await drop(Object.fromEntries(documents.map((each, at) => [`${at}.json`, JSON.stringify(each)])));
-  expect([read, rejected]).toEqual([["A,1", "B,1", "C,1", "D,1"], Array(3).fill(expect.stringContaining("may have no rows"))]);
-  const input = (document: object) => runStep("json-input", { file: "a.json" }, { files: { "a.json": JSON.stringify(document) } });
+  const { read, rejected } = await drop(
+    Object.fromEntries(documents.map((each, at) => [`${at}.json`, JSON.stringify(each)])),
+  );
+  expect([read, rejected]).toEqual([
+    ["A,1", "B,1", "C,1", "D,1"],
+    Array(3).fill(expect.stringContaining("may have no rows")),
+  ]);
+  const input = (document: object) =>
+    runStep("json-input", { file: "a.json" }, { files: { "a.json": JSON.stringify(document) } });
   for (const at of [0, 1, 2, 5]) expect((await input(documents[at])).error?.message).toContain("may have no rows");
 });
 
 test("a sheet with half of the headings makes a bad file if its other columns may be the rest", async () => {
   const files = {
-    "a.xlsx": await workbook({ One: priced("A"), Two: [["sku", "cost"], ["B", 2]] }),
+    "a.xlsx": await workbook({
+      One: priced("A"),
+      Two: [
+        ["sku", "cost"],
+        ["B", 2],
+      ],
+    }),
     "b.xlsx": await workbook({ One: priced("C"), Codes: [["sku"], ["C"]] }),
   };
   const { rows, rejected } = await drop(files, { sheet: "*" });
